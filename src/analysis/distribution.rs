@@ -1,0 +1,180 @@
+//! An output at one point: its statistics, and its distribution as reports show it.
+
+use super::estimate::Estimate;
+use super::statistics::{Z, dkw_reach};
+use crate::number::ALMOST_CERTAIN;
+use crate::rules::range::Range;
+use crate::sampler::Histogram;
+use crate::solver::Marginal;
+use crate::value::Value;
+
+const QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
+/// How many rows a distribution gets once it has too many values to list.
+const BINS: usize = 256;
+
+/// Statistics are in the order of `Statistic::ALL`.
+pub(crate) struct Output {
+    pub sampled: [Estimate; 7],
+    pub exact: [f64; 7],
+    pub rows: Vec<Row>,
+}
+
+/// One value, or a bin from `value` to `up_to`. A share is NaN where that method gave none.
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    pub value: Value,
+    pub up_to: Value,
+    pub share: f64,
+    pub exact: f64,
+}
+
+impl Output {
+    pub fn new(
+        sample: Option<(&Histogram, u64)>,
+        exact: Option<&Marginal>,
+        range: Range,
+        most_rows: usize,
+    ) -> Self {
+        let values = exact.and_then(|exact| exact.values.as_deref());
+        let none = |is_known: bool| if is_known { 0.0 } else { f64::NAN };
+        let of_bins = sample.into_iter().flat_map(|(histogram, trials)| {
+            let share = move |count: u64| count as f64 / trials as f64;
+            histogram.bins.iter().map(move |bin| Row {
+                value: bin.least,
+                up_to: bin.greatest,
+                share: share(bin.count),
+                exact: none(values.is_some()),
+            })
+        });
+        let of_values = values.into_iter().flatten().map(|&(value, exact)| Row {
+            value,
+            up_to: value,
+            share: none(sample.is_some()),
+            exact,
+        });
+        let mut rows: Vec<Row> = of_bins.chain(of_values).collect();
+        rows.sort_by_key(|row| row.value.rank());
+        merge_rows(&mut rows, |row| row.value.rank());
+        if rows.len() > most_rows || rows.iter().any(|row| row.value != row.up_to) {
+            bin_rows(&mut rows, BINS.min(most_rows));
+        }
+        if rows.len() > 1 {
+            rows.iter_mut()
+                .filter(|row| row.exact > ALMOST_CERTAIN)
+                .for_each(|row| row.exact = ALMOST_CERTAIN);
+        }
+        rows.shrink_to_fit();
+        Self {
+            sampled: sample.map_or([Estimate::MISSING; 7], |(histogram, trials)| {
+                sampled_statistics(histogram, trials, range)
+            }),
+            exact: exact.map_or([f64::NAN; 7], exact_statistics),
+            rows,
+        }
+    }
+}
+
+fn merge_rows(rows: &mut Vec<Row>, key: impl Fn(&Row) -> i64) {
+    rows.dedup_by(|later, kept| {
+        let same = key(later) == key(kept);
+        if same {
+            *kept = Row {
+                value: kept.value,
+                up_to: kept.up_to.max(later.up_to),
+                share: kept.share + later.share,
+                exact: kept.exact + later.exact,
+            };
+        }
+        same
+    });
+}
+
+/// Merges rows into about `most` equal bins, and returns their width. It is a power of two, so that
+/// the sampler's own bins fit inside. Zero keeps a row to itself.
+pub(crate) fn bin_rows(rows: &mut Vec<Row>, most: usize) -> f64 {
+    let mut nonzero = rows.iter().filter(|row| row.value.bits() != 0);
+    let Some(first) = nonzero.next() else { return 1.0 };
+    let reach =
+        nonzero.next_back().unwrap_or(first).up_to.float() / most as f64 - first.value.float() / most as f64;
+    let width = libm::exp2(libm::log2(reach.max(f64::MIN_POSITIVE)).ceil());
+    merge_rows(rows, |row| {
+        let position = row.value.float() / width;
+        Value::Float(if position > 0.0 { position.ceil() } else { position.floor() }).rank()
+    });
+    width
+}
+
+/// The least value whose running total of `weights` reaches `level`.
+fn quantile(weights: impl Iterator<Item = (f64, f64)>, level: f64) -> Option<f64> {
+    let mut total = 0.0;
+    let mut reached = weights.skip_while(|&(_, weight)| {
+        total += weight;
+        total < level - 1e-12
+    });
+    reached.next().map(|(value, _)| value)
+}
+
+fn exact_statistics(marginal: &Marginal) -> [f64; 7] {
+    let mut statistics = [f64::NAN; 7];
+    statistics[0] = marginal.mean;
+    if let Some(values) = &marginal.values {
+        let weights = values.iter().map(|&(value, probability)| (value.float(), probability));
+        let (least, greatest) = (values[0].0.float(), values[values.len() - 1].0.float());
+        let mean = marginal.mean.clamp(least, greatest);
+        let variance: f64 =
+            weights.clone().map(|(value, probability)| probability * (value - mean) * (value - mean)).sum();
+        let [p05, p50, p95] = QUANTILES.map(|level| quantile(weights.clone(), level).unwrap_or(greatest));
+        statistics = [mean, variance.sqrt(), least, p05, p50, p95, greatest];
+    }
+    statistics
+}
+
+fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Range) -> [Estimate; 7] {
+    let n = trials as f64;
+    let weights = bins.iter().map(|bin| (bin.mean, bin.count as f64 / n));
+    let mean = bins.iter().map(|bin| bin.mean * bin.count as f64).sum::<f64>() / n;
+    let moment = |power: i32| {
+        weights.clone().map(|(value, share)| share * libm::pow(value - mean, power.into())).sum::<f64>()
+    };
+    let within_bins = bins.iter().map(|bin| bin.squares).sum::<f64>() / n;
+    let variance = (moment(2) + within_bins) * n / (n - 1.0).max(1.0);
+    let around = |value: f64, variance: f64| {
+        Estimate::spanning(value, [-Z, Z].map(|z| value + z * (variance / n).sqrt()))
+    };
+
+    let (least, greatest) = (bins[0].least.float(), bins[bins.len() - 1].greatest.float());
+    let (floor, ceiling) = (range.low.float(), range.high.float());
+    let at =
+        |level: f64| if level <= 0.0 { floor } else { quantile(weights.clone(), level).unwrap_or(ceiling) };
+    let [p05, p50, p95] = QUANTILES.map(|level| {
+        Estimate::spanning(at(level), [-1.0, 1.0].map(|side| at(level + side * dkw_reach(trials))))
+    });
+    let mean = match bins[..] {
+        // Seeing one value only does not make it certain: up to z² trials in n may give any other.
+        [only] if only.least == only.greatest => Estimate::spanning(
+            least,
+            [floor, ceiling].map(|end| least + (end - least) * (Z * Z / (n + Z * Z))),
+        ),
+        _ => around(mean, variance),
+    };
+    let sd =
+        around(variance, (moment(4) - variance * variance).max(0.0)).map(|variance| variance.max(0.0).sqrt());
+    [mean, sd, Estimate::spanning(least, [floor]), p05, p50, p95, Estimate::spanning(greatest, [ceiling])]
+}
+
+/// The widest gap between the sampled and the exact cumulative distribution.
+pub(super) fn widest_gap(histogram: &Histogram, trials: u64, exact: &[(Value, f64)]) -> f64 {
+    let (mut values, mut exact_total, mut count, mut widest) = (exact.iter().peekable(), 0.0, 0, 0f64);
+    for bin in &histogram.bins {
+        for (last_rank, counted) in
+            [(bin.least.rank().saturating_sub(1), 0), (bin.greatest.rank(), bin.count)]
+        {
+            while let Some((_, probability)) = values.next_if(|(value, _)| value.rank() <= last_rank) {
+                exact_total += probability;
+            }
+            count += counted;
+            widest = widest.max((count as f64 / trials as f64 - exact_total).abs());
+        }
+    }
+    widest
+}

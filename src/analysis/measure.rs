@@ -1,0 +1,242 @@
+//! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
+
+use super::agreement::{Agreement, MOST_LOOKS};
+use super::distribution::Output;
+use super::estimate::{Estimate, evaluate};
+use super::point::{Ending, Point};
+use super::statistics::{Z, wilson};
+use super::{Method, Tick, kill};
+use crate::error::{Error, Result};
+use crate::number::ALMOST_CERTAIN;
+use crate::program::{Program, specialise};
+use crate::rules::Formula;
+use crate::sampler::{Sampler, Tally};
+use crate::scenario::{Effort, Kill, Scenario};
+use crate::solver::{Solution, Unsolved, solve};
+use crate::value::{Value, mix};
+
+/// The first look at a sample that runs to a precision.
+const FIRST_LOOK: u64 = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) struct Meter<'a> {
+    pub scenario: &'a Scenario,
+    pub method: Method,
+    /// For each output's distribution at each point.
+    pub most_rows: usize,
+    pub progress: &'a (dyn Fn(Tick) + Sync),
+}
+
+/// What a run reports once, however many points it holds for.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub agreement: Agreement,
+    pub unsolved: Gaps,
+    pub unsolved_kill: Gaps,
+}
+
+/// How many points have some gap, and the first of them.
+#[derive(Default)]
+pub(super) struct Gaps {
+    pub count: usize,
+    pub first: Option<(usize, Unsolved)>,
+}
+
+impl Gaps {
+    fn of(point: usize, gap: Option<Unsolved>) -> Self {
+        Self { count: gap.iter().len(), first: gap.map(|gap| (point, gap)) }
+    }
+
+    fn and(self, later: Self) -> Self {
+        Self { count: self.count + later.count, first: self.first.or(later.first) }
+    }
+}
+
+impl Remarks {
+    pub fn and(self, later: Self) -> Self {
+        Self {
+            agreement: self.agreement.and(later.agreement),
+            unsolved: self.unsolved.and(later.unsolved),
+            unsolved_kill: self.unsolved_kill.and(later.unsolved_kill),
+        }
+    }
+}
+
+/// The most trials that a point can take.
+pub(super) fn most_trials(effort: Effort) -> u64 {
+    match effort {
+        Effort::Trials(trials) => trials,
+        Effort::Precision(half_width) => ((Z / half_width / 2.0).powi(2).ceil() as u64).max(FIRST_LOOK),
+    }
+}
+
+/// Adds where it happened to an error at `point`.
+pub(super) fn at_point(
+    scenario: &Scenario,
+    point: usize,
+    nudge: Option<(usize, Value)>,
+    error: Error,
+) -> Error {
+    let nudged = nudge.map(|(stat, value)| format!("{} = {value}", scenario.grid.stats.list[stat].name));
+    let parts: Vec<String> =
+        [scenario.grid.describe(point)].into_iter().chain(nudged).filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() { error } else { error.note(format!("at {}", parts.join(", "))) }
+}
+
+/// A formula over a point's `values` and what is known of it so far.
+pub(super) fn evaluate_at(
+    scenario: &Scenario,
+    formula: &Formula,
+    values: &[Value],
+    point: &Point,
+) -> Estimate {
+    evaluate(formula, &|input| match input.checked_sub(values.len()) {
+        None => Estimate::exact(values[input].float()),
+        Some(column) => point.read(&scenario.rules, &scenario.questions.columns.all[column]),
+    })
+}
+
+impl Meter<'_> {
+    /// The point's values and what was measured there.
+    pub fn measure(
+        &self,
+        index: usize,
+        nudge: Option<(usize, Value)>,
+    ) -> Result<(Vec<Value>, Point, Remarks)> {
+        let scenario = self.scenario;
+        let measured = scenario.grid.values(&scenario.rules, index, nudge).and_then(|values| {
+            let (point, remarks) = self.measure_values(index, &values)?;
+            Ok((values, point, remarks))
+        });
+        (self.progress)(Tick::Point);
+        measured.map_err(|error| at_point(scenario, index, nudge, error))
+    }
+
+    fn measure_values(&self, index: usize, values: &[Value]) -> Result<(Point, Remarks)> {
+        let Scenario { rules, questions, effort, .. } = self.scenario;
+        let program = specialise(rules, &questions.shares, values, None)?;
+        let solution = if self.method == Method::Sample { Solution::default() } else { solve(&program)? };
+        let tally = (self.method != Method::Exact).then(|| self.sample(&program, values)).transpose()?;
+
+        let trials = tally.as_ref().map_or(0, |tally| tally.trials);
+        let histogram = |index: usize| tally.as_ref().map(|tally| (&tally.yields[index], trials));
+        let ending = |(position, &number): (usize, &usize)| Ending {
+            number,
+            count: tally.as_ref().map_or(0, |tally| tally.endings[position]),
+            exact: solution.endings.as_ref().map_or(f64::NAN, |exact| exact[position]),
+        };
+        let output = |index| {
+            Output::new(histogram(index), solution.yields.get(index), program.yields[index], self.most_rows)
+        };
+        let share = |index: usize| match (
+            program.yields[index].single(),
+            solution.yields.get(index),
+            histogram(index),
+        ) {
+            (Some(certain), ..) => Estimate::exact(certain.float()),
+            (_, Some(exact), _) if exact.values.as_ref().is_some_and(|values| values.len() == 1) => {
+                Estimate::exact(exact.mean.round())
+            }
+            (_, Some(exact), _) => Estimate::exact(exact.mean.min(ALMOST_CERTAIN)),
+            (.., Some((histogram, trials))) => wilson(histogram.count_of_true(), trials),
+            _ => Estimate::MISSING,
+        };
+        let mut point = Point {
+            derived: program.derived.clone(),
+            trials,
+            endings: program.endings.iter().enumerate().map(ending).collect(),
+            outputs: (0..rules.outputs.len()).map(output).collect(),
+            shares: (rules.outputs.len()..program.yields.len()).map(share).collect(),
+            kill: Vec::new(),
+            metrics: Vec::new(),
+        };
+
+        let mut kill_gap = None;
+        if let Some(kill) = &questions.kill {
+            let hp = evaluate_at(self.scenario, &kill.hp, values, &point).value;
+            if !hp.is_finite() {
+                return Err(kill.hp.place.error("`hp` has no value"));
+            }
+            point.kill = attacks(kill, hp, &program, &solution, tally.as_ref()).unwrap_or_else(|why| {
+                kill_gap = Some(Unsolved { why, place: kill.hp.place.clone() });
+                vec![Estimate::MISSING; 3 + kill.within.len()]
+            });
+        }
+        for metric in &questions.metrics {
+            point.metrics.push(evaluate_at(self.scenario, metric, values, &point));
+        }
+        let looks = if matches!(effort, Effort::Precision(_)) { MOST_LOOKS } else { 1.0 };
+        let agreement = tally.map(|tally| Agreement::of(&tally, &solution, looks, index)).unwrap_or_default();
+        Ok((
+            point,
+            Remarks {
+                agreement,
+                unsolved: Gaps::of(index, solution.gap),
+                unsolved_kill: Gaps::of(index, kill_gap),
+            },
+        ))
+    }
+
+    /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
+    fn seed(&self, values: &[Value]) -> u64 {
+        let inputs = self.scenario.grid.stats.list.iter().zip(values).take(self.scenario.rules.inputs.len());
+        let changed = inputs.filter(|(stat, value)| stat.default != **value);
+        mix(
+            self.scenario.seed,
+            changed.fold(0u64, |sum, (stat, value)| sum.wrapping_add(mix(stat.name_hash, value.bits()))),
+        )
+    }
+
+    fn sample(&self, program: &Program<'_>, values: &[Value]) -> Result<Tally> {
+        let progress = |trials| (self.progress)(Tick::Trials(trials));
+        let mut sampler = Sampler::new(program, self.seed(values), &progress)?;
+        let half_width = match self.scenario.effort {
+            Effort::Trials(trials) => return sampler.sample(trials),
+            Effort::Precision(half_width) => half_width,
+        };
+        let (rules, most) = (&self.scenario.rules, most_trials(self.scenario.effort));
+        let mut tally = sampler.sample(FIRST_LOOK)?;
+        loop {
+            let mut counts = vec![0; rules.outcomes.len()];
+            program
+                .endings
+                .iter()
+                .zip(&tally.endings)
+                .for_each(|(&ending, count)| counts[rules.endings[ending].outcome] += count);
+            let intervals = counts.iter().map(|&count| wilson(count, tally.trials));
+            let widest = intervals.map(|interval| (interval.high - interval.low) / 2.0).fold(0.0, f64::max);
+            if widest <= half_width || tally.trials >= most {
+                return Ok(tally);
+            }
+            // An early guess at the need is rough, so grow at most eightfold; and at least 3%, to bound the looks.
+            let growth = (widest / half_width).powi(2).clamp(1.03, 8.0);
+            let wanted = ((tally.trials as f64 * growth) as u64).next_multiple_of(FIRST_LOOK).min(most);
+            let more = sampler.sample(wanted - tally.trials)?;
+            tally = tally.merge(more);
+        }
+    }
+}
+
+fn attacks(
+    kill: &Kill,
+    hp: f64,
+    program: &Program<'_>,
+    solution: &Solution,
+    tally: Option<&Tally>,
+) -> Result<Vec<Estimate>, &'static str> {
+    match (solution.yields.get(kill.output).and_then(|exact| exact.values.as_ref()), tally) {
+        (Some(values), _) => {
+            let damage: Vec<(f64, f64)> =
+                values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
+            Ok(kill::exact(&damage, hp, &kill.within)?.into_iter().map(Estimate::exact).collect())
+        }
+        (None, Some(tally)) => kill::sampled(
+            &tally.yields[kill.output],
+            tally.trials,
+            program.yields[kill.output].high.float(),
+            hp,
+            &kill.within,
+        ),
+        (None, None) => Err("the damage has no exact distribution"),
+    }
+}

@@ -1,0 +1,65 @@
+//! `solve`: tries each value of a stat from the lowest up, so the curve need not be monotone.
+
+use super::measure::{Meter, Remarks, evaluate_at};
+use super::run::each_point;
+use super::{Estimate, RunOptions, Tick};
+use crate::error::{Error, Result};
+use crate::scenario::{Column, Quantity, Scenario, Search};
+use crate::value::Value;
+
+pub(crate) struct Solved<'s> {
+    /// The columns that the condition reads.
+    pub columns: Vec<&'s Column>,
+    /// One for each point.
+    pub answers: Vec<Answer>,
+    pub warnings: Vec<Error>,
+    /// What to say if sample and exact answer disagree.
+    pub alarm: Option<String>,
+}
+
+pub(crate) struct Answer {
+    /// The least value that surely meets the condition, and the columns there.
+    pub least: Option<(Value, Vec<Estimate>)>,
+    /// The least value below that which is too close to call, or has no value.
+    pub doubtful: Option<Value>,
+}
+
+pub(crate) fn solve<'s>(
+    scenario: &'s Scenario,
+    search: &Search,
+    options: &RunOptions,
+    progress: &(dyn Fn(Tick) + Sync),
+) -> Result<Solved<'s>> {
+    let read = search
+        .until
+        .expr
+        .inputs()
+        .into_iter()
+        .filter_map(|input| input.checked_sub(scenario.grid.stats.list.len()));
+    let columns: Vec<&Column> = read.map(|column| &scenario.questions.columns.all[column]).collect();
+    if columns.iter().any(|column| matches!(column.quantity, Quantity::Rank | Quantity::Delta)) {
+        return Err(search
+            .until
+            .place
+            .error("`solve` takes each build alone, so it cannot read `rank` or `delta`"));
+    }
+    let meter = Meter { scenario, method: options.method, most_rows: 1, progress };
+    let answer = |index: usize| {
+        let (mut doubtful, mut remarks) = (None, Remarks::default());
+        for &value in &search.values {
+            let (values, point, more) = meter.measure(index, Some((search.stat, value)))?;
+            remarks = remarks.and(more);
+            let met = evaluate_at(scenario, &search.until, &values, &point);
+            if met.is_surely_true() {
+                let readings = columns.iter().map(|column| point.read(&scenario.rules, column)).collect();
+                return Ok((Answer { least: Some((value, readings)), doubtful }, remarks));
+            }
+            doubtful = doubtful.or((!met.is_surely_false()).then_some(value));
+        }
+        Ok((Answer { least: None, doubtful }, remarks))
+    };
+    let (answers, remarks) = options.install(|| each_point(scenario.grid.len(), answer))?;
+    let alarm =
+        remarks.agreement.alarm().and_then(|_| remarks.agreement.sentence(|point| scenario.grid.at(point)));
+    Ok(Solved { columns, answers, warnings: remarks.warnings(scenario), alarm })
+}

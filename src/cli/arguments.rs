@@ -1,0 +1,165 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::{Format, Method, Overrides, RunOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  hitcurve new duel --rules d20     Write duel.toml
+  hitcurve run duel.toml            Write its tables, charts and page to reports/duel/
+  hitcurve explain elin             Show how one attack is decided
+  hitcurve check scenarios          Test every [[expect]] in a folder
+
+Exit status: 0 done; 1 an expectation failed, diff found a change, or sample and exact answer disagree; 2 bad input or I/O.";
+
+/// Hit, miss and crit curves for any game's combat rules: sampled fast, and checked against exact answers.
+#[derive(Parser)]
+#[command(name = "hitcurve", version, after_help = EXAMPLES, max_term_width = 110)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Run scenarios and write their reports
+    #[command(
+        after_help = "Examples:\n  hitcurve run scenarios\n  hitcurve run duel.toml --set defender.ac=18 --format csv,svg\n  hitcurve run duel.toml --watch"
+    )]
+    Run(Run),
+    /// Show each value on the way to a result at one point, and the chance of each reason
+    #[command(
+        after_help = "Examples:\n  hitcurve explain elin --set attacker.blind=true\n  hitcurve explain swords.toml --set build=Claymore --set defender.dv=40"
+    )]
+    Explain {
+        /// A built-in's name, a rules file, a ModDamage config or a scenario
+        #[arg(value_name = "RULES|SCENARIO")]
+        subject: String,
+        #[command(flatten)]
+        sampling: Sampling,
+    },
+    /// Find the least value of a stat that meets a condition, at each point
+    #[command(
+        after_help = "Example:\n  hitcurve solve duel.toml --for attacker.bonus=0..20 --until 'miss <= 25%'"
+    )]
+    Solve(Solve),
+    /// Validate scenarios and test their expectations, writing nothing
+    #[command(after_help = "Example:\n  hitcurve check scenarios --method exact")]
+    Check {
+        /// Scenario files, or folders of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        sampling: Sampling,
+    },
+    /// List what moved beyond noise between two report folders, as Markdown
+    #[command(after_help = "Example:\n  hitcurve diff main/reports reports > comment.md")]
+    Diff {
+        /// A report's folder, or a folder of reports
+        old: PathBuf,
+        /// The same after the change
+        new: PathBuf,
+    },
+    /// Write a commented scenario that runs
+    #[command(
+        after_help = "Examples:\n  hitcurve new duel --rules d20\n  hitcurve new server --rules config.yml"
+    )]
+    New {
+        /// The file to write; .toml is added
+        name: PathBuf,
+        /// A built-in's name, a rules file or a ModDamage config
+        #[arg(long, default_value = "d20")]
+        rules: String,
+    },
+    /// List the built-in rules, or the inputs of one
+    #[command(after_help = "Examples:\n  hitcurve rules elin\n  hitcurve rules d20 --source > house.rules")]
+    Rules {
+        /// A built-in's name, a rules file or a ModDamage config
+        #[arg(value_name = "NAME|PATH")]
+        name: Option<String>,
+        /// Print the rules' text; for a config, its translation
+        #[arg(long, requires = "name")]
+        source: bool,
+    },
+    /// Print shell completions
+    #[command(
+        after_help = "Example:\n  hitcurve completions bash > ~/.local/share/bash-completion/completions/hitcurve"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// Scenario files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Where each scenario's report folder goes
+    #[arg(long, value_name = "DIR", default_value = "reports")]
+    pub out: PathBuf,
+    /// The kinds of file to write
+    #[arg(long, value_delimiter = ',', ignore_case = true, default_value = "csv,svg,png,html,json")]
+    pub format: Vec<Format>,
+    /// Run again whenever a scenario, its rules or its tables are saved
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub sampling: Sampling,
+}
+
+#[derive(Args)]
+pub(super) struct Solve {
+    /// A scenario file
+    pub scenario: PathBuf,
+    /// The stat to vary and its range, both ends included
+    #[arg(long = "for", value_name = "STAT=LO..HI")]
+    pub range: String,
+    /// A condition on the point's columns, as in [[expect]]
+    #[arg(long, value_name = "COND", allow_hyphen_values = true)]
+    pub until: String,
+    /// The distance between the values tried [default: 1, or about a hundredth of a float's range]
+    #[arg(long)]
+    pub step: Option<f64>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+}
+
+#[derive(Args)]
+pub(super) struct Sampling {
+    /// Set an input or a var, or pick one build or table row; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Trials for each point, such as 2_000_000 or 1e7
+    #[arg(long, value_parser = count)]
+    trials: Option<u64>,
+    /// Replace the scenario's seed
+    #[arg(long)]
+    seed: Option<u64>,
+    /// How many threads to use; the results are the same [default: one for each core]
+    #[arg(long, value_parser = count)]
+    threads: Option<u64>,
+    /// Sample, solve exactly, or do both and compare them
+    #[arg(long, ignore_case = true, default_value = "both")]
+    pub method: Method,
+    /// Print only warnings, errors and what failed
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    let number =
+        text.replace('_', "").parse::<f64>().ok().filter(|number| *number >= 1.0 && number.fract() == 0.0);
+    number.map(|number| number as u64).ok_or("expected a whole number of at least 1")
+}
+
+impl Sampling {
+    pub fn overrides(&self) -> Overrides {
+        Overrides { settings: self.set.clone(), trials: self.trials, seed: self.seed, search: None }
+    }
+
+    pub fn options(&self) -> RunOptions {
+        RunOptions::default().method(self.method).threads(self.threads.unwrap_or(0) as usize)
+    }
+}

@@ -1,0 +1,53 @@
+//! The command line: a file for each command.
+
+mod arguments;
+mod diff;
+mod explain;
+mod new;
+mod rules;
+mod run;
+mod solve;
+mod terminal;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::error::Result;
+use arguments::{Arguments, Command};
+
+const INTERRUPTED: i32 = 130;
+
+/// Runs the command in the process's arguments. This serves the binary, and is not part of the API.
+pub fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    // Without the handler Ctrl-C still ends the process; it would only leave a staging folder behind.
+    let _ = ctrlc::set_handler(|| crate::report::folder::abandon_and_exit(INTERRUPTED));
+    match execute(command) {
+        Ok(passed) => ExitCode::from(u8::from(!passed)),
+        Err(error) => {
+            terminal::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether everything that the command tested held.
+fn execute(command: Command) -> Result<bool> {
+    match command {
+        Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
+        Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?),
+        Command::Check { paths, sampling } => run::check(&paths, &sampling),
+        Command::Explain { subject, sampling } => explain::explain(&subject, &sampling),
+        Command::Solve(arguments) => solve::solve(&arguments),
+        Command::Diff { old, new } => diff::diff(&old, &new),
+        Command::New { name, rules } => new::new(&name, &rules).map(|()| true),
+        Command::Rules { name, source } => rules::rules(name.as_deref(), source).map(|()| true),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "hitcurve", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| true)
+        }
+    }
+}

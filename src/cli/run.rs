@@ -1,0 +1,183 @@
+//! `run` and `check`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Run, Sampling};
+use super::terminal::{self, print_lines};
+use crate::analysis::{Results, Workload};
+use crate::error::{Error, Result};
+use crate::number::counted;
+use crate::report::overview::thinned;
+use crate::report::{Format, findings, write_gallery};
+use crate::scenario::Scenario;
+
+const MOST_ROWS: usize = 12;
+
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+/// Editors keep hidden copies beside the file being edited.
+pub(super) fn is_scenario_file(path: &Path) -> bool {
+    has_extension(path, &["toml"])
+        && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// The files named, and those in the folders named.
+pub(super) fn scenario_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files: Vec<PathBuf> = Vec::new();
+    for path in paths {
+        if has_extension(path, &["rules", "yml", "yaml", "mdscript"]) {
+            let error = Error::new(format!("{} holds rules, not a scenario", path.display()));
+            return Err(error
+                .help(format!("`hitcurve new NAME --rules {}` writes a scenario for it", path.display())));
+        } else if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut found: Vec<PathBuf> = entries.map_err(|cause| Error::io("read", path, &cause))?;
+        found.retain(|file| is_scenario_file(file) && !file.is_dir());
+        found.sort();
+        if found.is_empty() {
+            return Err(Error::new(format!("{} holds no scenario (.toml) files", path.display())));
+        }
+        files.append(&mut found);
+    }
+    let mut by_stem = rustc_hash::FxHashMap::default();
+    for file in &files {
+        if let Some(earlier) = by_stem.insert(file.file_stem().map(|stem| stem.to_ascii_lowercase()), file) {
+            return Err(Error::new(format!(
+                "{} and {} have one stem, so they would share a report",
+                earlier.display(),
+                file.display()
+            )));
+        }
+    }
+    Ok(files)
+}
+
+/// Loads them all before running any, so that a mistake in the last does not wait for the first.
+fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workload)>> {
+    let load = |file: &PathBuf| {
+        let scenario = Scenario::load_with(file, &sampling.overrides());
+        let scenario =
+            scenario.map_err(|error| if files.len() > 1 { error.while_reading(file) } else { error })?;
+        terminal::warn(&scenario.warnings);
+        scenario.prepare(sampling.method).map(|workload| (scenario, workload))
+    };
+    files.iter().map(load).collect()
+}
+
+fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling) -> Result<Results<'s>> {
+    let results = terminal::with_progress(scenario, workload, sampling.quiet, |tick| {
+        scenario.run_prepared(&sampling.options(), tick)
+    })?;
+    terminal::warn(&results.warnings);
+    Ok(results)
+}
+
+pub(super) fn run(arguments: &Run, files: &[PathBuf]) -> Result<bool> {
+    let (quiet, mut passed) = (arguments.sampling.quiet, true);
+    for (scenario, workload) in &load(files, &arguments.sampling)? {
+        let results = measure(scenario, workload, &arguments.sampling)?;
+        let written = results.write(&arguments.out, &arguments.format)?;
+        if !quiet {
+            print_lines(summary(&results))?;
+        }
+        print_lines(verdicts(&results, quiet))?;
+        if !quiet {
+            print_lines([wrote(&arguments.out.join(&scenario.name), &written), String::new()])?;
+        }
+        passed &= results.passed();
+    }
+    if arguments.format.contains(&Format::Html) {
+        match write_gallery(&arguments.out)? {
+            Some(gallery) if !quiet => {
+                print_lines([format!("Open {} to browse the reports.", gallery.display())])?
+            }
+            Some(_) => {}
+            None => terminal::warn(&[Error::new(format!(
+                "{} has an index.html of its own, so it gets no gallery",
+                arguments.out.display()
+            ))]),
+        }
+    }
+    Ok(passed)
+}
+
+pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
+    let (scenarios, mut failed) = (load(&scenario_files(paths)?, sampling)?, 0);
+    for (scenario, workload) in &scenarios {
+        let results = measure(scenario, workload, sampling)?;
+        if !sampling.quiet {
+            print_lines([format!("{}: {}", scenario.name, counted(results.points(), "point"))])?;
+        }
+        print_lines(verdicts(&results, sampling.quiet))?;
+        failed += usize::from(!results.passed());
+    }
+    let scenarios = counted(scenarios.len(), "scenario");
+    match failed {
+        0 if sampling.quiet => {}
+        0 => print_lines([format!("All is well in {scenarios}.")])?,
+        _ => print_lines([format!("{failed} of {scenarios} failed.")])?,
+    }
+    Ok(failed == 0)
+}
+
+fn summary(results: &Results<'_>) -> Vec<String> {
+    let (points, columns) = (results.points(), results.overview_columns());
+    let shown = thinned(&(0..points).collect::<Vec<_>>(), MOST_ROWS);
+    let rows: Vec<Vec<String>> = shown.iter().map(|&point| results.overview_row(point, &columns)).collect();
+    let mut lines = vec![
+        results.scenario.title.clone(),
+        format!("{}, {}", counted(points, "point"), findings::method(results)),
+        String::new(),
+    ];
+    lines.extend(terminal::table(&results.overview_header(&columns), &rows));
+    lines
+        .extend((shown.len() < points).then(|| format!("  ({} of {})", shown.len(), counted(points, "row"))));
+    lines.push(String::new());
+    lines.extend(findings::answers(results));
+    lines.extend(
+        results
+            .scenario
+            .questions
+            .kill
+            .as_ref()
+            .map(|_| "Attacks to kill takes the attacks as independent and identical.".into()),
+    );
+    lines
+}
+
+/// The expectations and the agreement; when `quiet`, only what failed.
+fn verdicts(results: &Results<'_>, quiet: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (holds, expectation, details) in
+        findings::expectations(results).into_iter().filter(|(holds, ..)| !(quiet && *holds))
+    {
+        let name = &results.scenario.name;
+        lines.push(if holds {
+            format!("ok: {expectation}")
+        } else {
+            format!("FAILED in {name}: {expectation}")
+        });
+        lines.extend(details.iter().map(|detail| format!("  {detail}")));
+    }
+    lines.extend(results.agreement_sentence().filter(|_| !quiet || results.agreement.alarm().is_some()));
+    lines
+}
+
+/// `Wrote reports/x/: results.csv, outcomes.svg+png`
+fn wrote(folder: &Path, files: &[PathBuf]) -> String {
+    let names = files.chunk_by(|a, b| a.file_stem() == b.file_stem()).map(|alike| {
+        let extensions: Vec<_> = alike
+            .iter()
+            .filter_map(|file| file.extension())
+            .map(|extension| extension.to_string_lossy())
+            .collect();
+        format!("{}.{}", alike[0].file_stem().unwrap_or_default().display(), extensions.join("+"))
+    });
+    format!("Wrote {}: {}", folder.join("").display(), names.collect::<Vec<_>>().join(", "))
+}

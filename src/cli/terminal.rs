@@ -1,0 +1,98 @@
+//! Results go to stdout; progress, warnings and errors to stderr.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{Level, Renderer};
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+use crate::analysis::{Tick, Workload};
+use crate::error::{Error, Result, printable};
+use crate::scenario::{Effort, Scenario};
+
+/// A reader that has closed the pipe has seen enough: the work goes on, and keeps its exit status.
+pub(super) fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints each of `lines`, which may hold a user's text.
+pub(super) fn print_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+    print(&lines.into_iter().map(|line| printable(line.as_ref()) + "\n").collect::<String>())
+}
+
+/// anstream drops the colours unless stderr is a terminal and `NO_COLOR` is unset.
+pub(super) fn note(text: &str) {
+    // If stderr itself fails there is nowhere left to say so.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub(super) fn error(error: &Error) {
+    note(&error.render(Level::ERROR, &Renderer::styled()));
+}
+
+pub(super) fn warn(warnings: &[Error]) {
+    warnings.iter().for_each(|warning| note(&warning.render(Level::WARNING, &Renderer::styled())));
+}
+
+/// The lines of a table. A column is set to the right if any cell starts like a number.
+pub(super) fn table(header: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<String> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    if !header.is_empty() {
+        table.set_header(header.iter().map(AsRef::as_ref));
+    }
+    table.add_rows(rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        let is_number = |row: &&Vec<String>| {
+            row[index]
+                .trim_start_matches(['<', '>', '+', '-'])
+                .starts_with(|c: char| c.is_ascii_digit() || c == '∞')
+        };
+        let is_numeric = !header.is_empty() && rows.iter().filter(is_number).count() * 2 >= rows.len();
+        column.set_padding((2, 0)).set_cell_alignment(if is_numeric {
+            CellAlignment::Right
+        } else {
+            CellAlignment::Left
+        });
+    }
+    table.lines().map(|line| line.trim_end().to_owned()).collect()
+}
+
+/// Runs `work` under a progress bar, which indicatif shows on a terminal only.
+pub(super) fn with_progress<T>(
+    scenario: &Scenario,
+    workload: &Workload,
+    quiet: bool,
+    work: impl FnOnce(&(dyn Fn(Tick) + Sync)) -> T,
+) -> T {
+    let counts_trials = workload.trials > 0 && matches!(scenario.effort, Effort::Trials(_));
+    let (length, unit) =
+        if counts_trials { (workload.trials, "trials") } else { (workload.points, "points") };
+    let bar = ProgressBar::new(length)
+        .with_message(printable(&scenario.name))
+        .with_finish(ProgressFinish::AndClear);
+    if quiet || bar.is_hidden() {
+        return work(&|_| ());
+    }
+    let rate = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+        let (size, prefix) = [(1e9, " billion"), (1e6, " million")]
+            .into_iter()
+            .find(|(size, _)| state.per_sec() >= *size)
+            .unwrap_or((1.0, ""));
+        let _ = write!(out, "{:.1}{prefix} {unit}/s", state.per_sec() / size);
+    };
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {rate}  {eta} left")
+        .expect("the template is valid");
+    bar.set_style(style.with_key("rate", rate));
+    work(&|tick| match tick {
+        Tick::Trials(trials) if counts_trials => bar.inc(trials),
+        Tick::Point if !counts_trials => bar.inc(1),
+        _ => {}
+    })
+}

@@ -1,0 +1,157 @@
+//! One error type for every stage, printed in rustc's style.
+
+use std::path::Path;
+use std::{fmt, io};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::Place;
+
+/// The result of anything that reads a user's input or writes a report.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad input or failed I/O. `Display` shows the cause, the line at fault and what to try.
+#[derive(Clone)]
+pub struct Error(Box<Diagnostic>);
+
+#[derive(Clone)]
+struct Diagnostic {
+    message: String,
+    place: Option<Place>,
+    related: Option<(Place, &'static str)>,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Diagnostic { message, place: None, related: None, notes: Vec::new(), help: None }))
+    }
+
+    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+        Self::new(format!("cannot {action} {}: {cause}", path.display()))
+    }
+
+    /// Points at `place`, unless the error has a place already.
+    pub(crate) fn at(mut self, place: &Place) -> Self {
+        self.0.place.get_or_insert_with(|| place.clone());
+        self
+    }
+
+    /// Points at the other side of a clash.
+    pub(crate) fn and_at(mut self, place: &Place, label: &'static str) -> Self {
+        self.0.related = Some((place.clone(), label));
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Names `file`, unless the error already points into it.
+    pub(crate) fn while_reading(self, file: &Path) -> Self {
+        let name = file.display().to_string();
+        if self.0.place.as_ref().is_some_and(|place| place.file_name() != name) {
+            self.note(format!("while reading {name}"))
+        } else {
+            self
+        }
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Helps with the candidate nearest to `typed`, or else lists them all if they are few.
+    pub(crate) fn suggest<S: AsRef<str>>(self, typed: &str, candidates: impl IntoIterator<Item = S>) -> Self {
+        let candidates: Vec<S> = candidates.into_iter().collect();
+        let names: Vec<&str> = candidates.iter().map(AsRef::as_ref).collect();
+        match nearest(typed, &names) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None if (1..=20).contains(&names.len()) => {
+                self.help(format!("expected one of: {}", names.join(", ")))
+            }
+            None => self,
+        }
+    }
+
+    /// The cause in one line, without its place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn render(&self, level: Level<'static>, renderer: &Renderer) -> String {
+        let Diagnostic { message, place, related, notes, help } = &*self.0;
+        let group = Group::with_title(level.primary_title(message))
+            .elements(place.iter().map(|place| snippet(place, AnnotationKind::Primary, None)))
+            .elements(
+                related.iter().map(|(place, label)| snippet(place, AnnotationKind::Context, Some(label))),
+            )
+            .elements(notes.iter().map(|note| Level::NOTE.message(printable(note))))
+            .elements(help.iter().map(|help| Level::HELP.message(printable(help))));
+        renderer.render(&[group])
+    }
+
+    /// The same diagnostic, for something that does not stop the run.
+    pub(crate) fn as_warning(&self) -> String {
+        self.render(Level::WARNING, &Renderer::plain())
+    }
+}
+
+fn snippet<'a>(
+    place: &'a Place,
+    kind: AnnotationKind,
+    label: Option<&'a str>,
+) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    let (line, range) = place.line();
+    Snippet::source(line)
+        .path(place.file_name())
+        .line_start(place.line_number())
+        .annotation(kind.span(range).label(label))
+}
+
+/// Replaces control characters, which would steer a terminal or break an XML file.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// The candidate that `typed` most likely means; the first of equals.
+pub(crate) fn nearest<'a>(typed: &str, candidates: &[&'a str]) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let (group, last) = typed.rsplit_once('.').unwrap_or(("", &typed));
+    let distance = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let (its_group, its_last) = candidate.rsplit_once('.').unwrap_or(("", &candidate));
+        if last.len().abs_diff(its_last.len()) > 20 || typed.len() > 200 {
+            return None;
+        }
+        let edits = strsim::osa_distance(last, its_last);
+        let abbreviates = last.len() >= 3 && its_last.contains(last);
+        let regrouped = strsim::osa_distance(group, its_group).min(2);
+        (edits <= last.len().div_ceil(3).min(last.len() / 2) || abbreviates)
+            .then_some(edits.min(4) + regrouped)
+    };
+    candidates
+        .iter()
+        .filter_map(|&name| Some((distance(name)?, name)))
+        .min_by_key(|pair| pair.0)
+        .map(|pair| pair.1)
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(Level::ERROR, &Renderer::plain()))
+    }
+}
+
+// `main` returning an error, and `unwrap`, print with `Debug`.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

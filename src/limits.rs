@@ -1,0 +1,64 @@
+//! Every stated limit. `docs/limits.md` lists the same figures, and a test holds the two together.
+
+use crate::error::{Error, Result};
+use crate::number::grouped;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    pub most: u64,
+    what: &'static str,
+}
+
+impl Limit {
+    pub fn check(self, amount: impl TryInto<u64>) -> Result<()> {
+        if amount.try_into().is_ok_and(|amount| amount <= self.most) { Ok(()) } else { Err(self.passed()) }
+    }
+
+    pub fn passed(self) -> Error {
+        Error::new(format!("past the limit of {} {}", grouped(self.most), self.what))
+    }
+}
+
+macro_rules! limits {
+    ($($name:ident = $most:expr, $what:literal;)*) => {
+        $(pub(crate) const $name: Limit = Limit { most: $most, what: $what };)*
+        #[cfg(test)]
+        const ALL: &[Limit] = &[$($name),*];
+    };
+}
+
+limits! {
+    FILE_BYTES = 2_000_000, "bytes in a scenario, rules file or config";
+    TABLE_BYTES = 50_000_000, "bytes in a table";
+    TABLE_CELLS = 2_000_000, "cells in a table";
+    REPORT_BYTES = 1_000_000_000, "bytes in a results file that is compared";
+    NESTING = 100, "levels of nesting";
+    EXPRESSION_DEPTH = 400, "operators in a chain";
+    CALL_DEPTH = 2_000, "levels of nesting through function calls";
+    NAMES = 5_000, "names, choices or entries of one kind";
+    CONFIG_NESTING = 40, "levels of nesting in a config";
+    CONFIG_ITEMS = 200_000, "items in a config once its aliases are expanded";
+    DICE = 10_000, "dice in one roll";
+    LOOP_TURNS = 100_000, "turns of one loop";
+    EVALUATIONS = 10_000_000, "evaluations to set up one point";
+    PROGRAM_STEPS = 200_000, "steps in a program after inlining";
+    TRIAL_STEPS = 500_000, "steps and dice in one trial";
+    LIVE_VALUES = 5_000, "rolled values in use at once";
+    POINTS = 2_000_000, "points in a run";
+    RESULT_CELLS = 100_000_000, "result cells in a run";
+    TRIALS = 10_000_000_000_000, "trials in a run";
+    THREADS = 256, "threads";
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_states_every_limit() {
+        for limit in ALL {
+            let row = format!("| {} | {} |", grouped(limit.most), limit.what);
+            assert!(include_str!("../docs/limits.md").contains(&row), "missing: {row}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `hitcurve` command.
+
+fn main() -> std::process::ExitCode {
+    hitcurve::command_line()
+}

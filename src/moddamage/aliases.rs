@@ -1,0 +1,115 @@
+//! The `Aliases:` section. A name is used as `_name`, and its letter case counts.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::config::repeated;
+use super::outline::Line;
+use super::routine::is_effect;
+use crate::error::{Error, Result};
+use crate::limits::CONFIG_NESTING;
+use crate::source::Place;
+
+const KINDS: [&str; 13] = [
+    "Item",
+    "Material",
+    "Armor",
+    "Routine",
+    "Group",
+    "Type",
+    "TypeName",
+    "Biome",
+    "World",
+    "Region",
+    "Enchantment",
+    "Message",
+    "Command",
+];
+
+/// A kind and a name.
+type Key<'a> = (&'static str, &'a str);
+
+pub(super) struct Aliases<'a> {
+    all: IndexMap<Key<'a>, &'a Line>,
+}
+
+/// The members of a list such as `IRON_AXE, _swords`.
+pub(super) fn listed(text: &str) -> impl Iterator<Item = &str> {
+    text.split(',').map(str::trim)
+}
+
+impl<'a> Aliases<'a> {
+    pub fn of(kinds: &'a [Line], warnings: &mut Vec<Error>) -> Result<Self> {
+        let mut sections: IndexMap<&'static str, &Line> = IndexMap::new();
+        for line in kinds.iter().filter(|line| !line.body.is_empty()) {
+            match KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(&line.text)) {
+                Some(kind) => {
+                    warnings.extend(sections.insert(kind, line).map(|earlier| repeated(earlier, line)))
+                }
+                None => warnings.push(
+                    line.place
+                        .error(format!("aliases of the kind `{}` are skipped", line.text))
+                        .suggest(&line.text, KINDS),
+                ),
+            }
+        }
+        let mut all = IndexMap::new();
+        for (kind, section) in sections {
+            for line in section.body.iter() {
+                warnings.extend(all.insert((kind, &*line.text), line).map(|earlier| repeated(earlier, line)));
+            }
+        }
+        let aliases = Self { all };
+        let mut depths = FxHashMap::default();
+        aliases.all.keys().try_for_each(|&key| aliases.depth(key, &mut depths, 0).map(drop))?;
+        Ok(aliases)
+    }
+
+    /// The wiki page wields a Material alias where the plugin wants an Item alias, so either serves.
+    fn find(&self, kind: &'static str, name: &str) -> Option<(Key<'a>, &'a Line)> {
+        let kinds = if matches!(kind, "Item" | "Material") { [kind, "Item", "Material"] } else { [kind; 3] };
+        let index = kinds.into_iter().find_map(|kind| self.all.get_index_of(&(kind, name)))?;
+        self.all.get_index(index).map(|(&key, &line)| (key, line))
+    }
+
+    /// The lines of the alias that `word` names, `_` and all.
+    pub fn lines(&self, kind: &'static str, word: &str, place: &Place) -> Result<&'a [Line]> {
+        self.find(kind, &word[1..]).map(|(_, line)| &line.body[..]).ok_or_else(|| {
+            let names = self.all.keys().filter(|key| key.0 == kind || (kind, key.0) == ("Item", "Material"));
+            place
+                .find(word)
+                .error(format!("unknown {kind} alias `{word}`"))
+                .suggest(word, names.map(|key| format!("_{}", key.1)))
+        })
+    }
+
+    /// How many aliases deep this one goes. Refuses one that contains itself, used or not.
+    fn depth(
+        &self,
+        key: Key<'a>,
+        known: &mut FxHashMap<Key<'a>, Option<usize>>,
+        above: usize,
+    ) -> Result<usize> {
+        if let Some(&Some(depth)) = known.get(&key) {
+            return Ok(depth);
+        }
+        known.insert(key, None);
+        let (mut open, mut deepest): (Vec<&Line>, usize) = (self.all[&key].body.iter().collect(), 0);
+        while let Some(line) = open.pop() {
+            open.extend(line.body.iter().filter(|_| !is_effect(&line.text)));
+            for (inner, _) in listed(&line.text).filter_map(|word| self.find(key.0, word.strip_prefix('_')?))
+            {
+                if known.get(&inner) == Some(&None) {
+                    return Err(line.place.error(format!("the alias `_{}` contains itself", inner.1)));
+                }
+                let within_limit =
+                    |depth: usize| CONFIG_NESTING.check(depth).map_err(|error| error.at(&line.place));
+                within_limit(above + 1)?;
+                deepest = deepest.max(1 + self.depth(inner, known, above + 1)?);
+                within_limit(deepest)?;
+            }
+        }
+        known.insert(key, Some(deepest));
+        Ok(deepest)
+    }
+}

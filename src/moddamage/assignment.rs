@@ -1,0 +1,121 @@
+//! Routines that store something: value routines, `set.`, `tag.` and `untag.`.
+
+use super::arithmetic::Number;
+use super::code::bare;
+use super::cursor::Cursor;
+use super::outline::{Form, Line};
+use super::scene::Kind;
+use super::translator::{Slot, Stat, Translator};
+use crate::error::Result;
+
+/// Properties that hold no number and that no test of ours reads, so setting one is only an effect.
+const LABELS: [&str; 5] = ["name", "customname", "displayname", "playerlistname", "stag"];
+
+impl Translator<'_> {
+    /// `[sign]operand`. A sign adds to the value or subtracts from it; without one the operand replaces it.
+    pub fn change_value(&mut self, line: &Line) -> Result<()> {
+        let (place, mut cursor) = (&line.place, Cursor::new(&line.text, &line.place));
+        if line.form == Form::Number {
+            let error =
+                place.error("the plugin refuses a number without quotes, and with it the whole event");
+            return Err(error.help(format!("write '{}'", line.text)));
+        }
+        let sign = cursor.eat_any(&["+", "add.", "-", "sub.", "=", "set."]);
+        if sign.is_some() && cursor.rest.starts_with(char::is_whitespace) {
+            return Err(place.error("the plugin refuses a space after the sign, and with it the whole event"));
+        }
+        let scaling = cursor.eat_any(&["div.", "divide.", "/", "\\", "mult.", "multiply.", "*"]);
+        let number = self.number(&mut cursor)?;
+        cursor.expect_end()?;
+
+        let (old, present) = (self.slot.number(), number.present);
+        let operand = match scaling {
+            None => number,
+            Some("mult." | "multiply." | "*") => self.binary('*', &old, &number, place),
+            Some(_) if old.is_int => Number::int(self.binary('/', &old, &number, place).whole()),
+            Some(_) => self.binary('/', &old, &number, place),
+        };
+        let new = match sign {
+            Some("+" | "add.") => self.binary('+', &old, &operand, place),
+            Some("-" | "sub.") => self.binary('-', &old, &operand, place),
+            _ => operand,
+        };
+        let assignment =
+            format!("{} = {}", self.slot.variable, bare(&if old.is_int { new.whole() } else { new.code }));
+        // A missing value leaves the old one alone.
+        self.body.add(
+            &present.map(|present| format!("if {present} {{ {assignment} }}")).unwrap_or(assignment),
+            place,
+        );
+        Ok(())
+    }
+
+    /// `set.NAME`, with the cursor at the name.
+    pub fn set(&mut self, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
+        let name = cursor.word();
+        if name.split('_').nth(1).is_some_and(|property| LABELS.contains(&&*property.to_lowercase())) {
+            self.skipped += 1;
+            return Ok(());
+        }
+        cursor.expect_end()?;
+        match name {
+            "value" => self.nested(&line.body, &line.place),
+            _ if name == self.event.value_name() => self.store(Slot::of_event(self.event), line),
+            _ => {
+                let stat = self.stat(name, &line.place)?;
+                self.store_stat(&stat, line)
+            }
+        }
+    }
+
+    /// `tag.SUBJECT.NAME` or `untag.SUBJECT.NAME`, with the cursor at the subject.
+    pub fn tag(&mut self, mut cursor: Cursor<'_>, is_tagging: bool, line: &Line) -> Result<()> {
+        let (subject, _) = self.subject(cursor.word(), &line.place)?;
+        cursor.expect(".")?;
+        let stat = Stat { subject, name: format!("tag_{}", cursor.word().to_lowercase()), kind: Kind::Float };
+        cursor.expect_end()?;
+        if is_tagging {
+            return self.store_stat(&stat, line);
+        }
+        let variable = self.scene.variable(subject, &stat.name, stat.kind);
+        self.body.add(&format!("{variable} = 0"), &line.place);
+        self.mark_tagged(&stat, false, line);
+        Ok(())
+    }
+
+    fn mark_tagged(&mut self, Stat { subject, name, .. }: &Stat, is_tagged: bool, line: &Line) {
+        if let Some(tag) = name.strip_prefix("tag_") {
+            let variable = self.scene.variable(*subject, &format!("tagged_{tag}"), Kind::Fact);
+            self.body.add(&format!("{variable} = {is_tagged}"), &line.place);
+        }
+    }
+
+    fn store_stat(&mut self, stat: &Stat, line: &Line) -> Result<()> {
+        self.scene.read(stat.subject, &stat.name, stat.kind);
+        let (variable, is_whole) =
+            (self.scene.variable(stat.subject, &stat.name, stat.kind), stat.kind == Kind::Int);
+        let present = stat.subject.present();
+        present.inspect(|present| self.body.add(&format!("if {present} {{"), &line.place));
+        self.store(Slot { variable, is_whole, is_float_variable: !is_whole }, line)?;
+        self.mark_tagged(stat, true, line);
+        present.inspect(|_| self.body.add("}", &line.place));
+        Ok(())
+    }
+
+    /// Runs the body on the target's value. The target keeps its old one until the body is done.
+    fn store(&mut self, target: Slot, line: &Line) -> Result<()> {
+        let is_one_step =
+            matches!(&line.body[..], [only] if !only.is_header() && !only.text.starts_with('_'));
+        let variable = if is_one_step { target.variable.clone() } else { self.new_variable("changing") };
+        if !is_one_step {
+            self.body.add(&format!("let {variable} = {}", target.variable), &line.place);
+        }
+        let outer = std::mem::replace(&mut self.slot, Slot { variable: variable.clone(), ..target });
+        self.nested(&line.body, &line.place)?;
+        self.slot = outer;
+        if !is_one_step {
+            self.body.add(&format!("{} = {variable}", target.variable), &line.place);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! Lines of the rules language, each remembering the config's line that it came from.
+
+use crate::error::Result;
+use crate::rules::Rules;
+use crate::source::Place;
+
+#[derive(Default)]
+pub(super) struct Code {
+    lines: Vec<(String, Option<Place>)>,
+    depth: usize,
+}
+
+impl Code {
+    /// Adds lines that no line of the config stands behind.
+    pub fn own(&mut self, text: &str) {
+        text.split('\n').for_each(|line| self.push(line, None));
+    }
+
+    pub fn add(&mut self, line: &str, place: &Place) {
+        self.push(line, Some(place.clone()));
+    }
+
+    /// Indents by the braces that start and end lines.
+    fn push(&mut self, line: &str, place: Option<Place>) {
+        self.depth -= usize::from(line.starts_with('}'));
+        let indent = if line.is_empty() { 0 } else { 4 * self.depth };
+        self.lines.push((format!("{:indent$}{line}\n", ""), place));
+        self.depth += usize::from(line.ends_with('{'));
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.lines.append(&mut other.lines);
+    }
+
+    /// The text, and its rules, whose errors point into the config.
+    pub fn into_rules(self, file_name: &str) -> Result<(String, Rules)> {
+        let (mut text, mut starts) = (String::new(), Vec::new());
+        for (line, _) in &self.lines {
+            starts.push(text.len());
+            text += line;
+        }
+        let own = Place::whole(format!("{file_name}, translated"), text.clone());
+        let rules = Rules::parse_translated(&text, &|range| {
+            let line = starts.partition_point(|&start| start <= range.start) - 1;
+            self.lines[line].1.clone().unwrap_or_else(|| own.part(range))
+        })?;
+        Ok((text, rules))
+    }
+}
+
+/// Joins conditions with `and` or `or`. A long list is grouped, to stay within the language's limits.
+pub(super) fn joined(terms: &[String], word: &str) -> String {
+    const GROUP: usize = 50;
+    match terms {
+        [] => (word == "and").to_string(),
+        [only] => only.clone(),
+        _ if terms.len() <= GROUP => format!("({})", terms.join(&format!(" {word} "))),
+        _ => joined(&terms.chunks(GROUP).map(|group| joined(group, word)).collect::<Vec<_>>(), word),
+    }
+}
+
+/// `text` without the brackets that enclose all of it.
+pub(super) fn bare(text: &str) -> &str {
+    let mut depth = 0;
+    let closes = text.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    });
+    if text.starts_with('(') && closes == Some(text.len() - 1) { &text[1..text.len() - 1] } else { text }
+}

@@ -1,0 +1,97 @@
+//! Sorts a config's top-level keys into the events that we simulate, aliases, and the rest.
+
+use super::aliases::Aliases;
+use super::outline::Line;
+use super::secrets::is_secret_key;
+use crate::error::{Error, Result, nearest};
+use crate::source::Place;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Event {
+    Damage,
+    Spawn,
+    Heal,
+    Death,
+}
+
+impl Event {
+    pub const ALL: [Self; 4] = [Self::Damage, Self::Spawn, Self::Heal, Self::Death];
+
+    pub fn name(self) -> &'static str {
+        ["damage", "spawn", "heal", "death"][self as usize]
+    }
+
+    /// What routines call the event's value.
+    pub fn value_name(self) -> &'static str {
+        ["damage", "health", "heal_amount", "experience"][self as usize]
+    }
+
+    pub fn has_attacker(self) -> bool {
+        matches!(self, Self::Damage | Self::Death)
+    }
+}
+
+pub(super) struct Config<'a> {
+    /// Those that have routines, in the order of the file.
+    pub events: Vec<(Event, &'a Line)>,
+    pub aliases: Aliases<'a>,
+    /// The names of the other events that have routines.
+    pub other_events: Vec<&'a str>,
+}
+
+/// `on Damage` as `Damage`.
+fn key_of(line: &Line) -> &str {
+    line.text
+        .split_once(char::is_whitespace)
+        .filter(|(on, _)| on.eq_ignore_ascii_case("on"))
+        .map_or(&line.text, |(_, key)| key.trim())
+}
+
+fn is_setting(key: &str) -> bool {
+    let settings = ["debug", "disable-", "tagging", "server", "settings", "log"];
+    is_secret_key(key)
+        || settings.iter().any(|setting| key.to_lowercase().starts_with(setting))
+            && !key.eq_ignore_ascii_case("login")
+}
+
+/// The warning for a key that `later` gives again.
+pub(super) fn repeated(earlier: &Line, later: &Line) -> Error {
+    let warning =
+        later.place.error(format!("`{}` is given again; as in the plugin, only the last counts", later.text));
+    warning.and_at(&earlier.place, "this one is ignored")
+}
+
+impl<'a> Config<'a> {
+    pub fn of(lines: &'a [Line], file: &Place, warnings: &mut Vec<Error>) -> Result<Self> {
+        let names = [&Event::ALL.map(Event::name)[..], &["aliases"]].concat();
+        let (mut known, mut other_events): (Vec<(usize, &Line)>, Vec<&str>) = (Vec::new(), Vec::new());
+        for line in lines {
+            let key = key_of(line);
+            if !line.is_header() {
+                return Err(line.place.error("expected a key, such as `Damage:`"));
+            } else if let Some(number) = names.iter().position(|name| name.eq_ignore_ascii_case(key)) {
+                let earlier = known.iter().position(|(other, _)| *other == number).map(|at| known.remove(at));
+                warnings.extend(earlier.map(|(_, earlier)| repeated(earlier, line)));
+                known.push((number, line));
+            } else if !line.body.is_empty() && !is_setting(key) {
+                let meant = nearest(key, &names).map(|name| format!("did you mean `{name}`?"));
+                warnings
+                    .extend(meant.map(|meant| line.place.error(format!("`{key}` is skipped")).help(meant)));
+                other_events.push(key);
+            }
+        }
+        if known.is_empty() {
+            let error = file
+                .part(0..0)
+                .error("this is not a ModDamage config: it has no Damage, Spawn, Heal or Death key");
+            return Err(warnings.iter().take(1).fold(error, |error, warning| error.note(warning.message())));
+        }
+        let aliases = known
+            .iter()
+            .find(|(number, _)| *number == Event::ALL.len())
+            .map_or(&[][..], |(_, line)| &line.body);
+        let events = known.iter().filter_map(|&(number, line)| Some((*Event::ALL.get(number)?, line)));
+        let events = events.filter(|(_, line)| !line.body.is_empty()).collect();
+        Ok(Self { events, aliases: Aliases::of(aliases, warnings)?, other_events })
+    }
+}

@@ -1,0 +1,121 @@
+//! Puts the rules file together: the inputs, each event's routines, and how each event ends.
+
+use super::Syntax;
+use super::code::Code;
+use super::config::{Config, Event};
+use super::scene::{Kind, Subject};
+use super::translator::{LateFunction, Slot, Translator};
+use super::types::{DAMAGE, ENTITIES};
+use crate::error::{Error, Result};
+use crate::number::counted;
+
+const MOST_WARNINGS: usize = 20;
+const MOST_EVENT_NAMES: usize = 8;
+
+pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Code> {
+    let mut translator = Translator::new(&config.aliases);
+    for &(event, line) in &config.events {
+        (translator.event, translator.slot) = (event, Slot::of_event(event));
+        translator.body.add(&format!("if context.event == {} {{", event.name()), &line.place);
+        translator.routines(&line.body)?;
+        translator.body.add("}", &line.place);
+        translator.body.own("");
+    }
+    let ending = ending(&mut translator);
+
+    let mut code = Code::default();
+    declare(&mut code, &translator, config, syntax);
+    late_functions(&mut code, &translator);
+    code.append(translator.functions);
+    code.own("\nvalue = if context.event == death { trunc(context.value) } else { context.value }\nlet is_cancelled = false");
+    translator.scene.declare_variables(&mut code);
+    code.own("");
+    code.append(translator.body);
+    code.own(&ending);
+
+    warnings.append(&mut translator.warnings);
+    if warnings.len() > MOST_WARNINGS {
+        let more = warnings.split_off(MOST_WARNINGS).len();
+        warnings.push(Error::new(format!("and {}", counted(more, "more warning"))));
+    }
+    warnings.extend(skipped(translator.skipped, &config.other_events));
+    Ok(code)
+}
+
+fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>, syntax: Syntax) {
+    let (events, entities) = (Event::ALL.map(Event::name).join(" | "), ENTITIES.all().join(" | "));
+    let first_event = config.events.first().map_or(Event::Damage, |(event, _)| *event).name();
+    let source = if syntax == Syntax::Script { "game" } else { "wiki" };
+    code.own(&format!(
+        "## A ModDamage config, translated.\n\n\
+         outcomes applied, cancelled\n\n\
+         input context.event: {events} = {first_event}\n\
+         input context.source: wiki | game = {source}  ## Which to follow where the wiki page and the plugin differ.\n\
+         input context.value: float = 1  ## The damage, health, heal amount or experience before any routine.\n\
+         input context.damage_type: {} = living\n\
+         input attacker.type: none | {entities} = player\n\
+         input defender.type: {entities} = player  ## The config's `target` or `entity`.",
+        DAMAGE.all().join(" | ")
+    ));
+    if translator.reads_projectile {
+        code.own(&format!(
+            "input context.projectile_type: none | {} = none",
+            ENTITIES.family("projectile").join(" | ")
+        ));
+    }
+    if translator.reads_reason {
+        code.own("input context.reason: text = \"\"");
+    }
+    translator.scene.declare_inputs(code);
+    code.own("\noutput value: float  ## After every routine; 0 when cancelled.\n");
+}
+
+fn late_functions(code: &mut Code, translator: &Translator<'_>) {
+    for (name, function) in &translator.late_functions {
+        match function {
+            LateFunction::Condition(condition) => {
+                code.own(&format!("fn {name}() -> bool {{ return {condition} }}"))
+            }
+            LateFunction::PiecesWorn(subject) => {
+                code.own(&format!("fn {name}() -> int {{\nlet pieces = 0"));
+                translator
+                    .scene
+                    .facts(*subject, "wearing_")
+                    .iter()
+                    .for_each(|piece| code.own(&format!("if {piece} {{ pieces += 1 }}")));
+                code.own("return pieces\n}");
+            }
+        }
+    }
+}
+
+fn ending(translator: &mut Translator<'_>) -> String {
+    let most = translator.scene.read(Subject::Defender, "maxhealth", Kind::Float);
+    let lifeless: Vec<String> =
+        ENTITIES.family("nonliving").iter().map(|name| format!("defender.type != {name}")).collect();
+    translator.late_functions.insert("has_health".into(), LateFunction::Condition(lifeless.join(" and ")));
+    format!(
+        "if is_cancelled {{\nvalue = 0\nresult cancelled \"cancel\"\n}}\n\
+         let ends_at_zero = match context.event {{\n\
+         damage => value != context.value\nspawn => has_health()\nheal => true\ndeath => false\n}}\n\
+         if ends_at_zero and value <= 0 {{\nvalue = 0\nresult cancelled \"0 or less\"\n}}\n\
+         if context.event == spawn and has_health() and value > {most} {{\nvalue = {most}\nresult applied \"capped at max health\"\n}}\n\
+         result applied"
+    )
+}
+
+fn skipped(routines: usize, other_events: &[&str]) -> Option<Error> {
+    let mut names: Vec<String> =
+        other_events.iter().take(MOST_EVENT_NAMES).map(|name| format!("{name:.40}")).collect();
+    names.extend((other_events.len() > MOST_EVENT_NAMES).then(|| "…".into()));
+    let parts = [
+        (routines > 0).then(|| {
+            format!("{routines} {}", if routines == 1 { "message or effect" } else { "messages and effects" })
+        }),
+        (!names.is_empty())
+            .then(|| format!("{} ({})", counted(other_events.len(), "other event"), names.join(", "))),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    (!parts.is_empty())
+        .then(|| Error::new(format!("skipped {}, which cannot change the value", parts.join(" and "))))
+}

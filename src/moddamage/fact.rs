@@ -1,0 +1,229 @@
+//! Yes/no tests of an entity or the scene: types, items, armour, groups, and any other.
+
+use super::aliases::listed;
+use super::code::{bare, joined};
+use super::cursor::Cursor;
+use super::scene::{Kind, Subject};
+use super::translator::{LateFunction, Translator};
+use super::types::{DAMAGE, ENTITIES, Tree};
+use crate::error::Result;
+use crate::source::Place;
+
+/// False for anything but a player.
+const OF_PLAYERS: [&str; 12] = [
+    "wielding",
+    "item",
+    "anyitem",
+    "items",
+    "allitems",
+    "wearing",
+    "wearingonly",
+    "group",
+    "permission",
+    "sneaking",
+    "sprinting",
+    "blocking",
+];
+
+/// A word of a list, and the line that it stands on.
+struct Member {
+    text: String,
+    place: Place,
+}
+
+/// `MATERIAL[@data][*minimum]`
+struct Item<'t> {
+    material: &'t str,
+    data: Option<u32>,
+    minimum: u32,
+}
+
+impl Member {
+    fn item(&self) -> Result<Item<'_>> {
+        let malformed = || {
+            self.place.find(&self.text).error("expected an item such as IRON_AXE, WOOL@14 or GHAST_TEAR*2")
+        };
+        let (rest, minimum) = self.text.split_once('*').unwrap_or((&self.text, "1"));
+        let (material, data) =
+            rest.split_once('@').map_or((rest, None), |(material, data)| (material, Some(data)));
+        if material.is_empty() || !material.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            return Err(malformed());
+        }
+        let number = |digits: &str| digits.parse().map_err(|_| malformed());
+        Ok(Item { material, data: data.map(number).transpose()?, minimum: number(minimum)? })
+    }
+}
+
+/// The rest of a test: up to a space that follows no comma, or a bracket that closes something else.
+fn path<'t>(cursor: &mut Cursor<'t>) -> &'t str {
+    let (mut depth, mut after_comma) = (0, false);
+    let path = cursor.take_while(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        after_comma = c == ',' || (after_comma && c == ' ');
+        depth > 0 || (depth == 0 && (after_comma || !(c.is_whitespace() || "<>=!".contains(c))))
+    });
+    &path[1..]
+}
+
+impl Translator<'_> {
+    /// The test of `name`, whose dot is next.
+    pub fn fact(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Result<String> {
+        let (path, place) = (path(cursor), cursor.place);
+        let (test, argument) = path.split_once('.').unwrap_or((path, ""));
+        let test = test.to_lowercase();
+        let is_type_test = test == "type" || test == "is";
+        let types = if is_type_test { argument } else { path };
+        if test.is_empty() || path.ends_with('.') || (is_type_test && argument.is_empty()) {
+            return Err(cursor.error(name, format!("the test `{name}.{path}` is not complete")));
+        } else if name == "damage_type" && self.event.has_attacker() {
+            return self.type_test("context.damage_type", &DAMAGE, types, place);
+        } else if name == "reason" && !self.event.has_attacker() {
+            self.reads_reason = true;
+            let is = |reason: &str| format!("context.reason == \"{}\"", reason.replace(['"', '(', ')'], ""));
+            return Ok(joined(&listed(types).map(is).collect::<Vec<_>>(), "or"));
+        }
+
+        let (subject, part) = self.subject(name, place)?;
+        let type_input = format!("{}type", subject.prefix());
+        let is_entity = part.is_empty() && !matches!(subject, Subject::World | Subject::Server);
+        if is_type_test && is_entity {
+            return self.type_test(&type_input, &ENTITIES, argument, place);
+        }
+        let stem = ["is", "has"]
+            .iter()
+            .find_map(|verb| test.strip_prefix(verb).filter(|stem| !stem.is_empty()))
+            .unwrap_or(&test);
+        let is_of_players = is_entity && OF_PLAYERS.contains(&stem);
+        if is_of_players && subject == Subject::Projectile {
+            return Ok("false".into());
+        } else if is_of_players && argument.is_empty() && OF_PLAYERS[..9].contains(&stem) {
+            return Err(cursor.error(name, format!("the test `{name}.{path}` is not complete")));
+        }
+        let stem = if part.is_empty() { stem.to_owned() } else { format!("{}_{stem}", part.to_lowercase()) };
+        let holds = self.test(subject, &stem, argument, place)?;
+        let guard = if is_of_players {
+            Some(format!("{type_input} == player"))
+        } else {
+            subject.present().map(str::to_owned)
+        };
+        Ok(joined(&guard.into_iter().chain([holds]).collect::<Vec<_>>(), "and"))
+    }
+
+    fn test(&mut self, subject: Subject, stem: &str, argument: &str, place: &Place) -> Result<String> {
+        if argument.is_empty() {
+            return Ok(self.scene.read(subject, stem, Kind::Fact));
+        }
+        let kind = match stem.rsplit('_').next().unwrap_or(stem) {
+            "wielding" | "item" | "anyitem" | "items" | "allitems" => "Item",
+            "wearing" | "wearingonly" => "Armor",
+            "group" => "Group",
+            "biome" => "Biome",
+            "region" => "Region",
+            "enchantment" => "Enchantment",
+            "material" | "type" => "Material",
+            _ => "World",
+        };
+        let mut tests = Vec::new();
+        for member in self.members(kind, argument, place)? {
+            tests.push(match stem {
+                "wielding" => self.wielding(subject, &member.item()?),
+                "item" | "anyitem" | "items" | "allitems" => {
+                    let Item { material, data, minimum } = member.item()?;
+                    let stat = format!(
+                        "item_{}{}",
+                        material.to_lowercase(),
+                        data.map(|data| format!("_{data}")).unwrap_or_default()
+                    );
+                    format!("{} >= {minimum}", self.scene.read(subject, &stat, Kind::Int))
+                }
+                "wearing" | "wearingonly" => self.wearing(subject, &member.text, stem == "wearingonly"),
+                "group" => self.scene.read(subject, &format!("group_{}", member.text), Kind::Fact),
+                _ => self.scene.read(subject, &format!("{stem}_{}", member.text.to_lowercase()), Kind::Fact),
+            });
+            self.scene.check_size(place)?;
+        }
+        Ok(joined(&tests, if matches!(stem, "items" | "allitems") { "and" } else { "or" }))
+    }
+
+    /// The words of a list, with each alias among them replaced by its own.
+    fn members(&mut self, kind: &'static str, list: &str, place: &Place) -> Result<Vec<Member>> {
+        let mut members = Vec::new();
+        for word in listed(list) {
+            self.count(1 + word.len() as u64 / 64, place)?;
+            if word.is_empty() {
+                return Err(place.error("this list has an empty entry"));
+            } else if word.starts_with('_') {
+                for line in self.aliases.lines(kind, word, place)? {
+                    members.extend(self.members(kind, &line.text, &line.place)?);
+                }
+            } else {
+                members.push(Member { text: word.into(), place: place.clone() });
+            }
+        }
+        Ok(members)
+    }
+
+    fn type_test(&mut self, input: &str, tree: &Tree, list: &str, place: &Place) -> Result<String> {
+        let (known, mut tests) = (tree.all(), Vec::new());
+        for Member { text, place } in self.members("Type", list, place)? {
+            if text.eq_ignore_ascii_case("none") && input != "context.damage_type" {
+                self.warn(
+                    place
+                        .error("`type.none` is never true in the plugin")
+                        .help("`!attacker.type.entity` tests for no attacker"),
+                    &place,
+                );
+                continue;
+            }
+            let Some(&name) = known.iter().find(|name| name.eq_ignore_ascii_case(&text)) else {
+                return Err(place.find(&text).error(format!("unknown type `{text}`")).suggest(&text, &known));
+            };
+            let mut family = tree.family(name);
+            if input == "context.projectile_type" {
+                family.retain(|member| ENTITIES.family("projectile").contains(member));
+            }
+            let any =
+                joined(&family.iter().map(|member| format!("{input} == {member}")).collect::<Vec<_>>(), "or");
+            tests.push(if family.len() > 1 {
+                let function =
+                    format!("{}_is_{name}", input.trim_start_matches("context.").replace('.', "_"));
+                self.late_functions.insert(function.clone(), LateFunction::Condition(bare(&any).into()));
+                function + "()"
+            } else {
+                any
+            });
+        }
+        Ok(joined(&tests, "or"))
+    }
+
+    fn wielding(&mut self, subject: Subject, item: &Item<'_>) -> String {
+        let mut terms =
+            vec![format!("{} == \"{}\"", self.scene.read(subject, "wielding", Kind::Text), item.material)];
+        terms.extend(
+            item.data
+                .map(|data| format!("{} == {data}", self.scene.read(subject, "wielding_data", Kind::Int))),
+        );
+        terms.extend((item.minimum > 1).then(|| {
+            format!("{} >= {}", self.scene.read(subject, "wielding_amount", Kind::Int), item.minimum)
+        }));
+        joined(&terms, "and")
+    }
+
+    fn wearing(&mut self, subject: Subject, set: &str, nothing_else: bool) -> String {
+        let mut terms: Vec<String> = set
+            .split('*')
+            .map(|piece| {
+                self.scene.read(subject, &format!("wearing_{}", piece.trim().to_lowercase()), Kind::Fact)
+            })
+            .collect();
+        terms.sort();
+        terms.dedup();
+        if nothing_else {
+            let function = format!("{}pieces_worn", subject.prefix().replace('.', "_"));
+            self.scene.read(subject, "wearing_other", Kind::Fact);
+            terms.push(format!("{function}() == {}", terms.len()));
+            self.late_functions.insert(function, LateFunction::PiecesWorn(subject));
+        }
+        joined(&terms, "and")
+    }
+}

@@ -1,0 +1,53 @@
+//! Translates a ModDamage config to the rules language, so that the one engine serves it.
+//!
+//! `yaml` and `script` read the two syntaxes into an `outline`, from which `config` takes the events
+//! and `aliases`. Each `routine` becomes lines of `code`, its `condition`s and `arithmetic` noting in
+//! the `scene` which inputs they read. `events` puts the file together.
+
+mod aliases;
+mod arithmetic;
+mod assignment;
+mod code;
+mod condition;
+mod config;
+mod cursor;
+mod events;
+mod expression;
+mod fact;
+mod outline;
+mod routine;
+mod scene;
+mod script;
+mod secrets;
+mod translator;
+mod types;
+mod yaml;
+
+use crate::error::{Error, Result};
+use crate::rules::Rules;
+use crate::source::Place;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Syntax {
+    Yaml,
+    Script,
+}
+
+pub(crate) struct Translation {
+    pub text: String,
+    pub rules: Rules,
+    pub warnings: Vec<Error>,
+}
+
+pub(crate) fn translate(file: &Place, syntax: Syntax) -> Result<Translation> {
+    let shown = secrets::masked(file);
+    let lines = match syntax {
+        Syntax::Yaml => yaml::read(file.text(), &shown)?,
+        Syntax::Script => script::read(file.text(), &shown)?,
+    };
+    let mut warnings = Vec::new();
+    let config = config::Config::of(&lines, &shown, &mut warnings)?;
+    let code = events::translate(&config, syntax, &mut warnings)?;
+    let (text, rules) = code.into_rules(file.file_name())?;
+    Ok(Translation { text, rules, warnings })
+}

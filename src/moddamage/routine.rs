@@ -1,0 +1,242 @@
+//! Routines that steer: `if` chains, `switch`, `with`, `cancel` and aliases; and those that are skipped.
+
+use super::code::bare;
+use super::cursor::Cursor;
+use super::outline::{Form, Line};
+use super::translator::{Binding, Translator};
+use crate::error::Result;
+use crate::limits::CONFIG_NESTING;
+use crate::source::Place;
+
+const MESSAGES: [&str; 4] = ["message", "log", "command", "delay"];
+const EFFECTS: [&str; 21] = [
+    "hurt",
+    "unknownhurt",
+    "heal",
+    "explode",
+    "knockback",
+    "spawn",
+    "launch",
+    "giveitem",
+    "takeitem",
+    "dropitem",
+    "addpotioneffect",
+    "removepotioneffect",
+    "teleport",
+    "playeffect",
+    "playsound",
+    "playentityeffect",
+    "lightning",
+    "despawn",
+    "chat",
+    "start",
+    "stop",
+];
+const STEERING: [&str; 15] = [
+    "if",
+    "elif",
+    "elseif",
+    "else",
+    "switch",
+    "switchall",
+    "while",
+    "with",
+    "set",
+    "change",
+    "tag",
+    "untag",
+    "nearby",
+    "nearest",
+    "for",
+];
+
+fn first_word(text: &str) -> String {
+    text.split(|c: char| !(c.is_alphanumeric() || c == '_')).next().unwrap_or_default().to_lowercase()
+}
+
+/// A message or an effect, whose body's numbers are its own and not the event's.
+pub(super) fn is_effect(text: &str) -> bool {
+    let first = first_word(text);
+    MESSAGES.contains(&&*first)
+        || (!STEERING.contains(&&*first)
+            && text.split('.').skip(1).any(|part| EFFECTS.contains(&&*first_word(part))))
+}
+
+fn has_only_effects(lines: &[Line]) -> bool {
+    let only_steers = |line: &Line| {
+        line.is_header() && !matches!(&*first_word(&line.text), "set" | "change" | "tag" | "while")
+    };
+    lines.iter().all(|line| is_effect(&line.text) || (only_steers(line) && has_only_effects(&line.body)))
+}
+
+impl Translator<'_> {
+    pub fn routines(&mut self, lines: &[Line]) -> Result<()> {
+        // The `if` of a chain whose last block is still open.
+        let mut chain: Option<&Place> = None;
+        for line in self.loaded(lines)? {
+            let mut cursor = Cursor::new(&line.text, &line.place);
+            let is_else = cursor.eat_word("else");
+            let is_elif = if is_else {
+                cursor.eat_word("if")
+            } else {
+                cursor.eat_word("elif") || cursor.eat_word("elseif")
+            };
+            if is_else || is_elif {
+                let open = chain
+                    .take()
+                    .ok_or_else(|| line.place.error("this must directly follow an `if` or an `elif`"))?;
+                if is_elif {
+                    self.branch("} else if", cursor, line)?;
+                    chain = Some(open);
+                } else {
+                    cursor.expect_end()?;
+                    self.block("} else", line)?;
+                }
+                continue;
+            }
+            chain.take().inspect(|open| self.body.add("}", open));
+            // The wiki page leaves out the `if` before a chance.
+            if cursor.eat_word("if") || { cursor }.eat("chance.") {
+                self.branch("if", cursor, line)?;
+                chain = Some(&line.place);
+            } else {
+                self.routine(line)?;
+            }
+        }
+        chain.inspect(|open| self.body.add("}", open));
+        Ok(())
+    }
+
+    /// The lines that the plugin loads.
+    fn loaded<'l>(&mut self, lines: &'l [Line]) -> Result<Vec<&'l Line>> {
+        for line in lines {
+            self.count(line.weight(), &line.place)?;
+            if line.form == Form::OneOfSeveralKeys(0) {
+                let warning = line.place.error("as in the plugin, this map is skipped: it has several keys");
+                self.warn(warning.help("start each routine with `- `"), &line.place);
+            }
+        }
+        Ok(lines.iter().filter(|line| !matches!(line.form, Form::OneOfSeveralKeys(_))).collect())
+    }
+
+    pub fn nested(&mut self, lines: &[Line], place: &Place) -> Result<()> {
+        self.depth += 1;
+        CONFIG_NESTING.check(self.depth).map_err(|error| error.at(place))?;
+        self.routines(lines)?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Leaves its block open.
+    fn branch(&mut self, keyword: &str, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
+        let condition = self.condition(&mut cursor)?;
+        cursor.expect_end()?;
+        if !line.is_header() {
+            return Err(line.place.error("this condition has no routines under it"));
+        }
+        self.body.add(&format!("{keyword} {} {{", bare(&condition)), &line.place);
+        self.nested(&line.body, &line.place)
+    }
+
+    fn block(&mut self, opening: &str, line: &Line) -> Result<()> {
+        self.body.add(&format!("{opening} {{"), &line.place);
+        self.nested(&line.body, &line.place)?;
+        self.body.add("}", &line.place);
+        Ok(())
+    }
+
+    fn routine(&mut self, line: &Line) -> Result<()> {
+        let (first, mut cursor) = (first_word(&line.text), Cursor::new(&line.text, &line.place));
+        cursor.word();
+        match first.as_str() {
+            _ if is_effect(&line.text) => self.skipped += 1,
+            "nearby" | "nearest" | "for" if has_only_effects(&line.body) => self.skipped += 1,
+            "while" | "nearby" | "nearest" | "for" => {
+                let error =
+                    line.place.error(format!("`{first}` cannot be simulated, and it could change the value"));
+                return Err(error.help("comment it out in a copy of the config to simulate the rest"));
+            }
+            "switch" | "switchall" if cursor.eat(".") => {
+                self.switch(cursor.rest, first == "switchall", line)?
+            }
+            "with" => self.with(cursor.rest, line)?,
+            "set" | "change" if line.is_header() && cursor.eat(".") => self.set(cursor, line)?,
+            "tag" | "untag" if cursor.eat(".") => self.tag(cursor, first == "tag", line)?,
+            _ if line.is_header() && !(line.body.is_empty() && first == "cancel") => {
+                let error = line.place.error(format!("unknown routine `{:.80}`", line.text));
+                let is_test = matches!(&*first, "attacker" | "target" | "entity" | "damage_type");
+                return Err(if is_test {
+                    error.help("a condition starts with `if`")
+                } else {
+                    error.suggest(&first, STEERING)
+                });
+            }
+            "cancel" if cursor.is_at_end() => self.body.add("is_cancelled = true", &line.place),
+            _ if line.text.starts_with('_') => {
+                self.nested(self.aliases.lines("Routine", &line.text, &line.place)?, &line.place)?
+            }
+            _ => self.change_value(line)?,
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, subject: &str, runs_all: bool, line: &Line) -> Result<()> {
+        let cases = self.loaded(&line.body)?;
+        for (index, case) in cases.iter().enumerate() {
+            self.count(line.weight() - 1, &line.place)?;
+            let condition = format!("{subject}.{}", case.text);
+            self.branch(
+                if index == 0 || runs_all { "if" } else { "} else if" },
+                Cursor::new(&condition, &case.place),
+                case,
+            )?;
+            if runs_all || index + 1 == cases.len() {
+                self.body.add("}", &case.place);
+            }
+        }
+        Ok(())
+    }
+
+    /// `with E as name`, or several such with commas between.
+    fn with<'l>(&mut self, mut rest: &'l str, line: &'l Line) -> Result<()> {
+        let outer = self.bindings.len();
+        while !rest.trim().is_empty() {
+            let after_quote =
+                rest.trim_start().strip_prefix('"').and_then(|text| text.find('"')).map_or(0, |end| end + 2);
+            let at = rest
+                .to_ascii_lowercase()
+                .match_indices(" as ")
+                .map(|(at, _)| at)
+                .find(|&at| at >= after_quote);
+            let at = at.ok_or_else(|| line.place.error("expected `with VALUE as NAME`"))?;
+            let (value, mut cursor) = (rest[..at].trim(), Cursor::new(&rest[at + 4..], &line.place));
+            let name = cursor.word();
+            if !cursor.eat(",") {
+                cursor.expect_end()?;
+            }
+            let binding = self.bound(value, name, &line.place);
+            self.bindings.push((name.into(), binding));
+            CONFIG_NESTING.check(self.bindings.len()).map_err(|error| error.at(&line.place))?;
+            rest = cursor.rest;
+        }
+        self.nested(&line.body, &line.place)?;
+        self.bindings.truncate(outer);
+        Ok(())
+    }
+
+    fn bound(&mut self, value: &str, name: &str, place: &Place) -> Binding {
+        if let Ok((subject, "")) = self.subject(value, place) {
+            return Binding::Subject(subject);
+        }
+        let mut cursor = Cursor::new(value, place);
+        match self.number(&mut cursor).and_then(|number| cursor.expect_end().map(|()| number)) {
+            Ok(mut number) => {
+                let variable = self.new_variable(&format!("with_{}", name.replace('$', "")));
+                self.body.add(&format!("let {variable} = {}", bare(&number.code)), place);
+                number.code = variable;
+                Binding::Number(number)
+            }
+            Err(error) => Binding::Other(error),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Reads `config.mdscript`, which nests by indentation and may put a body after a colon.
+
+use std::rc::Rc;
+
+use super::outline::{Form, Line};
+use crate::error::Result;
+use crate::limits::{CONFIG_ITEMS, CONFIG_NESTING};
+use crate::source::Place;
+
+/// `shown` is `text` with its secrets masked.
+pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
+    let (mut top, mut open): (Vec<Line>, Vec<(&str, Line)>) = (Vec::new(), Vec::new());
+    let (mut start, mut items) = (0, 0);
+    for raw in text.split_inclusive('\n') {
+        let code = &raw[..outside_quotes(raw, '#').unwrap_or(raw.len())];
+        let indent = &code[..code.len() - code.trim_start().len()];
+        let place = shown.part(start + indent.len()..start + code.trim_end().len());
+        start += raw.len();
+        if code.trim().is_empty() {
+            continue;
+        }
+        while let Some(&(above, _)) =
+            open.last().filter(|(above, _)| indent.len() <= above.len() || !indent.starts_with(above))
+        {
+            if !above.starts_with(indent) {
+                return Err(place.error("this line mixes tabs and spaces otherwise than the one above"));
+            }
+            close(&mut open, &mut top);
+        }
+        let line = split_at_colon(code.trim(), &place);
+        items += line.weight();
+        CONFIG_NESTING
+            .check(open.len() + 1)
+            .and(CONFIG_ITEMS.check(items))
+            .map_err(|error| error.at(&place))?;
+        open.push((indent, line));
+    }
+    while !open.is_empty() {
+        close(&mut open, &mut top);
+    }
+    Ok(top)
+}
+
+fn close(open: &mut Vec<(&str, Line)>, top: &mut Vec<Line>) {
+    let Some((_, line)) = open.pop() else { return };
+    match open.last_mut() {
+        Some((_, parent)) => {
+            parent.form = Form::Header;
+            Rc::make_mut(&mut parent.body).push(line);
+        }
+        None => top.push(Line { form: Form::Header, ..line }),
+    }
+}
+
+/// `set.damage: 0` is a header and its body. So is `if chance.5: set.damage: 0`, twice over.
+fn split_at_colon(text: &str, place: &Place) -> Line {
+    let (mut headers, mut start) = (Vec::new(), 0);
+    while let Some(colon) = outside_quotes(&text[start..], ':').filter(|_| headers.len() < 3) {
+        headers.push(Line::new(&text[start..start + colon], place.part(start..start + colon), Form::Header));
+        start = text.len() - text[start + colon + 1..].trim_start().len();
+    }
+    let last =
+        (start < text.len()).then(|| Line::new(&text[start..], place.part(start..text.len()), Form::Text));
+    let nested = headers
+        .into_iter()
+        .rfold(last, |body, header| Some(Line { body: Rc::new(body.into_iter().collect()), ..header }));
+    nested.expect("the line is not blank")
+}
+
+fn outside_quotes(text: &str, wanted: char) -> Option<usize> {
+    let mut quote = None;
+    text.find(|c: char| {
+        match quote {
+            Some(open) if c == open => quote = None,
+            None if c == '"' || c == '\'' => quote = Some(c),
+            _ => {}
+        }
+        quote.is_none() && c == wanted
+    })
+}

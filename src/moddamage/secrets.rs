@@ -1,0 +1,39 @@
+//! Keeps the `server-*` password out of everything that is printed.
+
+use crate::source::Place;
+
+const KEYS: [&str; 2] = ["server-", "password"];
+
+pub(super) fn is_secret_key(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    KEYS.iter().any(|secret| key.contains(secret))
+}
+
+/// The file as errors may show it: whatever follows a secret key is blanked, and nothing moves.
+pub(super) fn masked(file: &Place) -> Place {
+    let mut shown = String::with_capacity(file.text().len());
+    // A value may go on in the lines that are indented further than its key, or listed under it.
+    let mut key_indent = None;
+    for line in file.text().split_inclusive('\n') {
+        let (content, lower) = (line.trim_end_matches(['\r', '\n']), line.to_ascii_lowercase());
+        let indent = content.len() - content.trim_start().len();
+        let is_blank = indent == content.len();
+        key_indent =
+            key_indent.filter(|&key| indent > key || is_blank || content[indent..].starts_with(['-', '#']));
+        let key = KEYS.iter().filter_map(|key| lower.find(key)).min();
+        let kept = match key {
+            _ if key_indent.is_some() => indent,
+            Some(start) => {
+                key_indent = (start <= indent + 1 && !content[indent..].starts_with('#')).then_some(indent);
+                let in_key = |c: char| c.is_ascii_alphabetic() || c == '-';
+                content[start..].find(|c| !in_key(c)).map_or(content.len(), |length| start + length)
+            }
+            None => content.len(),
+        };
+        let hidden = content.len() - kept;
+        shown += &content[..kept];
+        shown.extend(" ***".chars().chain(std::iter::repeat(' ')).take(hidden));
+        shown += &line[content.len()..];
+    }
+    Place::whole(file.file_name(), shown)
+}

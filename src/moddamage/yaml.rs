@@ -1,0 +1,160 @@
+//! Reads `config.yml`.
+
+use std::rc::Rc;
+
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, Span};
+use rustc_hash::FxHashMap;
+
+use super::outline::{Form, Line};
+use crate::error::{Error, Result};
+use crate::limits::{CONFIG_ITEMS, CONFIG_NESTING};
+use crate::source::Place;
+
+/// A YAML node as lines, with its size and depth once its aliases are expanded.
+#[derive(Clone, Default)]
+struct Node {
+    lines: Rc<Vec<Line>>,
+    items: u64,
+    depth: usize,
+}
+
+struct Reader<'a, Events> {
+    text: &'a str,
+    shown: &'a Place,
+    events: Events,
+    anchors: FxHashMap<usize, Node>,
+    items: u64,
+}
+
+/// `shown` is `text` with its secrets masked.
+pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
+    let mut options = Options::default();
+    options.emit_comments = false;
+    let events = Parser::new_from_str_with_options(text, options);
+    let mut reader = Reader { text, shown, events, anchors: FxHashMap::default(), items: 0 };
+    let mut document = None;
+    loop {
+        match reader.next()? {
+            (Event::StreamEnd { .. }, _) => return Ok(document.map(Rc::unwrap_or_clone).unwrap_or_default()),
+            (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
+            (event, place) => {
+                let lines =
+                    Some(reader.node(event, &place, 0, true)?.lines).filter(|lines| !lines.is_empty());
+                if lines.is_some() && document.is_some() {
+                    return Err(place.error("a config is one YAML document, and this is a second"));
+                }
+                document = document.or(lines);
+            }
+        }
+    }
+}
+
+impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'a, Events> {
+    fn next(&mut self) -> Result<(Event<'a>, Place)> {
+        match self.events.next() {
+            Some(Ok((event, span))) => Ok((event, self.shown.part(span.byte_range().unwrap_or(0..0)))),
+            Some(Err(error)) => Err(self.malformed(&error)),
+            None => Err(self.shown.part(self.text.len()..self.text.len()).error("the YAML ends too soon")),
+        }
+    }
+
+    fn is_masked(&self, place: &Place) -> bool {
+        let line = place.line().0;
+        !self.text.lines().nth(place.line_number() - 1).is_none_or(|original| original == line)
+    }
+
+    fn malformed(&self, error: &ScanError) -> Error {
+        let at = error.marker().byte_offset().unwrap_or(0);
+        let place = self.shown.part(at..at + 1);
+        // The library's message may quote what it found.
+        let cause = if self.is_masked(&place) { "a malformed value".into() } else { error.info() };
+        place
+            .error(format!("this is not valid YAML: {cause}"))
+            .help("indent with spaces, and put each routine in quotes: '*2'")
+    }
+
+    fn count(&mut self, items: u64, place: &Place) -> Result<()> {
+        self.items += items;
+        CONFIG_ITEMS.check(self.items).map_err(|error| error.at(place))
+    }
+
+    /// A list right under a key is only that key's body, so it adds no level.
+    fn node(&mut self, event: Event<'a>, place: &Place, above: usize, is_under_key: bool) -> Result<Node> {
+        let within_limit = |depth: usize| CONFIG_NESTING.check(depth).map_err(|error| error.at(place));
+        within_limit(above)?;
+        let items_before = self.items;
+        let (lines, depth, anchor) = match event {
+            Event::Alias { anchor_id, .. } => {
+                let known = self.anchors.get(&anchor_id).cloned();
+                let node =
+                    known.ok_or_else(|| place.error("this YAML alias contains itself, or names a secret"))?;
+                within_limit(above + node.depth)?;
+                return self.count(node.items, place).map(|()| node);
+            }
+            Event::Scalar { value, style, anchor_id, .. } => {
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                let is_null = value.trim().is_empty()
+                    || (is_plain && (value == "~" || value.eq_ignore_ascii_case("null")));
+                let is_number = is_plain && value.parse().is_ok_and(f64::is_finite);
+                let line =
+                    Line::new(&value, place.clone(), if is_number { Form::Number } else { Form::Text });
+                self.count(line.weight(), place)?;
+                ((!is_null).then_some(line).into_iter().collect(), 0, anchor_id)
+            }
+            Event::SequenceStart { anchor_id, .. } => {
+                let level = usize::from(!is_under_key);
+                let (lines, depth) = self.list(above + level)?;
+                (lines, depth + level, anchor_id)
+            }
+            Event::MappingStart { anchor_id, .. } => {
+                let (lines, depth) = self.map(above + 1)?;
+                (lines, depth + 1, anchor_id)
+            }
+            _ => return Err(place.error("expected text, a list or a map")),
+        };
+        let node = Node { lines: Rc::new(lines), items: self.items - items_before + 1, depth };
+        if anchor != 0 && self.text[place.range()] == *place.text() {
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn list(&mut self, above: usize) -> Result<(Vec<Line>, usize)> {
+        let (mut lines, mut depth) = (Vec::new(), 0);
+        loop {
+            let (event, place) = self.next()?;
+            if matches!(event, Event::SequenceEnd { .. }) {
+                return Ok((lines, depth));
+            }
+            let item = self.node(event, &place, above, false)?;
+            depth = depth.max(item.depth);
+            lines.extend(item.lines.iter().cloned());
+        }
+    }
+
+    fn map(&mut self, above: usize) -> Result<(Vec<Line>, usize)> {
+        let (mut lines, mut depth): (Vec<Line>, usize) = (Vec::new(), 0);
+        loop {
+            let (event, place) = self.next()?;
+            if matches!(event, Event::MappingEnd { .. }) {
+                break;
+            }
+            let key = match &self.node(event, &place, above, false)?.lines[..] {
+                [key] if &*key.text == "<<" => return Err(place.error("YAML's merge key is not supported")),
+                [key] if !key.is_header() => key.clone(),
+                _ => return Err(place.error("expected text as a key")),
+            };
+            let (event, place) = self.next()?;
+            let body = self.node(event, &place, above, true)?;
+            depth = depth.max(body.depth);
+            lines.push(Line { body: body.lines, form: Form::Header, ..key });
+        }
+        if lines.len() > 1 {
+            lines
+                .iter_mut()
+                .enumerate()
+                .for_each(|(position, line)| line.form = Form::OneOfSeveralKeys(position));
+        }
+        Ok((lines, depth))
+    }
+}

@@ -1,0 +1,212 @@
+//! Appends steps to a program, computing at once whatever needs no roll.
+
+use smallvec::SmallVec;
+
+use super::{Id, Node, Operand, Step};
+use crate::error::Error;
+use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
+use crate::rules::ops::{Binary, Fault, Roll, Unary};
+use crate::rules::range::{Forecast, Range};
+use crate::rules::tree::Variable;
+use crate::source::Place;
+use crate::value::Value;
+
+/// Why the path being followed does not go on to the next statement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Halt {
+    /// Every trial on it has finished, failed or jumped.
+    Ended,
+    Break,
+    Return,
+    /// A limit was passed; the builder holds the error.
+    Refused,
+}
+
+pub(super) type Flow<T = Operand> = Result<T, Halt>;
+
+/// The value of a statement.
+pub(super) const NOTHING: Operand = Operand::Known(Value::Bool(false));
+
+/// Paths that will meet again, and the variables that may differ between them.
+#[derive(Default)]
+pub(super) struct Meeting<'r> {
+    variables: &'r [Variable],
+    /// Each path's jump, with its variables' values and then its own.
+    paths: Vec<(Id, SmallVec<[Operand; 2]>)>,
+}
+
+impl<'r> Meeting<'r> {
+    pub fn of(variables: &'r [Variable]) -> Self {
+        Self { variables, paths: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+}
+
+pub(super) struct Builder<'r> {
+    pub nodes: Vec<Node<'r>>,
+    pub variables: Vec<Operand>,
+    /// Where a refusal points.
+    pub place: &'r Place,
+    pub refusal: Option<Error>,
+    /// Dice and carried values, which cost a trial time without being steps.
+    extra_steps: u64,
+}
+
+impl<'r> Builder<'r> {
+    pub fn new(variables: Vec<Operand>, place: &'r Place) -> Self {
+        Self { nodes: Vec::new(), variables, place, refusal: None, extra_steps: 0 }
+    }
+
+    #[cold]
+    pub fn refuse(&mut self, limit: Limit) -> Halt {
+        let advice = "loops are unrolled and calls inlined, so lower a loop's bound or roll less";
+        self.refusal = Some(limit.passed().at(self.place).help(advice));
+        Halt::Refused
+    }
+
+    fn charge(&mut self, extra_steps: u64) -> Flow<()> {
+        self.extra_steps += extra_steps;
+        match self.nodes.len() as u64 {
+            steps if steps >= PROGRAM_STEPS.most => Err(self.refuse(PROGRAM_STEPS)),
+            steps if steps + self.extra_steps >= TRIAL_STEPS.most => Err(self.refuse(TRIAL_STEPS)),
+            _ => Ok(()),
+        }
+    }
+
+    fn push(&mut self, step: Step, Forecast { range, may_fail }: Forecast, place: &'r Place) -> Flow<Id> {
+        self.charge(0)?;
+        self.nodes.push(Node { step, range, may_fail, place });
+        Ok(self.nodes.len() - 1)
+    }
+
+    fn control(&mut self, step: Step) -> Flow<Id> {
+        self.push(step, Forecast { range: Range::EITHER, may_fail: false }, self.place)
+    }
+
+    fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
+        let only = forecast.range.single().map(Operand::Known);
+        match only.filter(|_| !forecast.may_fail) {
+            Some(known) => Ok(known),
+            None => self.push(step, forecast, place).map(|id| only.unwrap_or(Operand::Rolled(id))),
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, fault: Fault, place: &'r Place) -> Halt {
+        self.place = place;
+        self.control(Step::Fail(fault)).err().unwrap_or(Halt::Ended)
+    }
+
+    pub fn finish(&mut self, ending: usize, yields: Vec<Operand>) -> Flow {
+        self.charge(yields.len() as u64)?;
+        self.control(Step::Finish { ending, yields })?;
+        Err(Halt::Ended)
+    }
+
+    #[inline]
+    pub fn unary(&mut self, op: Unary, operand: Operand, place: &'r Place) -> Flow {
+        match operand {
+            Operand::Known(value) => {
+                op.apply(value).map(Operand::Known).map_err(|fault| self.fail(fault, place))
+            }
+            Operand::Rolled(id) => match Forecast::unary(op, self.nodes[id].range) {
+                Forecast { may_fail: false, .. } if op == Unary::I32 => Ok(operand),
+                forecast => self.value(Step::Unary(op, id), forecast, place),
+            },
+        }
+    }
+
+    #[inline]
+    pub fn binary(&mut self, op: Binary, a: Operand, b: Operand, place: &'r Place) -> Flow {
+        match (a, b) {
+            (Operand::Known(a), Operand::Known(b)) => {
+                op.apply(a, b).map(Operand::Known).map_err(|fault| self.fail(fault, place))
+            }
+            _ => self.rolled_binary(op, a, b, place),
+        }
+    }
+
+    fn rolled_binary(&mut self, op: Binary, a: Operand, b: Operand, place: &'r Place) -> Flow {
+        let swappable =
+            op.is_comparison() || matches!(op, Binary::Add | Binary::Multiply | Binary::Min | Binary::Max);
+        if swappable && a.known().is_some() {
+            return self.rolled_binary(op.mirrored(), b, a, place);
+        }
+        let (of_a, of_b) = (a.range(&self.nodes), b.range(&self.nodes));
+        let (a_is_lower, b_is_lower) = (of_a.high.order(of_b.low).is_le(), of_b.high.order(of_a.low).is_le());
+        match (op, b.known().map(Value::float)) {
+            (Binary::Add | Binary::Subtract, Some(0.0)) => Ok(a),
+            (Binary::Multiply | Binary::Divide | Binary::Quotient, Some(1.0)) => Ok(a),
+            (Binary::Min, _) if a_is_lower || b_is_lower => Ok(if a_is_lower { a } else { b }),
+            (Binary::Max, _) if a_is_lower || b_is_lower => Ok(if a_is_lower { b } else { a }),
+            (Binary::UpperBound, _) if a_is_lower => Ok(b),
+            _ => self.value(Step::Binary(op, a, b), Forecast::binary(op, of_a, of_b), place),
+        }
+    }
+
+    pub fn roll(&mut self, roll: Roll, arguments: SmallVec<[Operand; 3]>, place: &'r Place) -> Flow {
+        if roll == Roll::Dice && arguments[0] == Operand::Known(Value::Int(1)) {
+            return self.roll(Roll::Between, arguments, place);
+        }
+        let known: Option<SmallVec<[Value; 3]>> = arguments.iter().map(|argument| argument.known()).collect();
+        let forecast = match known.map(|values| roll.ends(&values)) {
+            Some(Ok((low, high))) => Forecast { range: Range { low, high }, may_fail: false },
+            Some(Err(fault)) => return Err(self.fail(fault, place)),
+            None => {
+                let ranges: SmallVec<[Range; 3]> =
+                    arguments.iter().map(|one| one.range(&self.nodes)).collect();
+                Forecast::roll(roll, &ranges)
+            }
+        };
+        if let Some(count) = roll.dice_argument() {
+            let most = arguments[count].range(&self.nodes).high.int().max(0);
+            if let Err(error) = DICE.check(most) {
+                self.refusal = Some(error.at(place).note(format!("the number of dice may reach {most}")));
+                return Err(Halt::Refused);
+            }
+            self.place = place;
+            self.charge(most as u64)?;
+        }
+        self.value(Step::Roll(roll, arguments), forecast, place)
+    }
+
+    /// Sends trials to `meeting` with `value`: all of them, or those for which `when` holds.
+    pub fn leave(&mut self, meeting: &mut Meeting<'r>, when: Option<(Id, bool)>, value: Operand) -> Flow<()> {
+        self.charge(meeting.variables.len() as u64)?;
+        let jump = self.control(Step::Jump { when, to: 0, carry: Vec::new() })?;
+        let values = meeting.variables.iter().map(|&variable| self.variables[variable]);
+        meeting.paths.push((jump, values.chain([value]).collect()));
+        Ok(())
+    }
+
+    /// Goes on from where the paths of `meeting` arrive; the current path must have ended.
+    pub fn resume(&mut self, Meeting { variables, paths }: Meeting<'r>) -> Flow {
+        let label = self.control(Step::Label)?;
+        let mut carried: SmallVec<[(Id, usize); 4]> = SmallVec::new();
+        let mut merge = |builder: &mut Self, column: usize| -> Flow {
+            let first = paths[0].1[column];
+            if paths.iter().all(|path| path.1[column] == first) {
+                return Ok(first);
+            }
+            let ranges = paths.iter().map(|path| path.1[column].range(&builder.nodes));
+            let range = ranges.fold(first.range(&builder.nodes), Range::union);
+            let merged = builder.push(Step::Merged, Forecast { range, may_fail: false }, builder.place)?;
+            carried.push((merged, column));
+            Ok(Operand::Rolled(merged))
+        };
+        for (column, &variable) in variables.iter().enumerate() {
+            self.variables[variable] = merge(self, column)?;
+        }
+        let value = merge(self, variables.len())?;
+        for (jump, values) in &paths {
+            if let Step::Jump { to, carry, .. } = &mut self.nodes[*jump].step {
+                *to = label;
+                carry.extend(carried.iter().map(|&(merged, column)| (merged, values[column])));
+            }
+        }
+        Ok(value)
+    }
+}

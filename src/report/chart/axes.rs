@@ -1,0 +1,159 @@
+//! Scales, their ticks, and the axes around a panel.
+
+use super::canvas::{Anchor, Area, Font, Pen, round_numbers};
+use super::palette::{GRID, INK, MUTED};
+use super::{Chart, Mark, Panel};
+use crate::number::{shortest, significant};
+use crate::scenario::ChartKind;
+
+pub(super) const TICK: Font = Font { size: 12.0, colour: MUTED, bold: false };
+pub(super) const LABEL: Font = Font { size: 13.0, colour: INK, bold: false };
+/// The room below a panel for its ticks and its axis's title.
+pub(super) const BELOW: f64 = 44.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    pub low: f64,
+    pub high: f64,
+    pub is_share: bool,
+    is_whole: bool,
+}
+
+impl Scale {
+    /// Covers the finite ones of `values`, and always has some length.
+    pub fn covering(values: impl Iterator<Item = f64>, is_share: bool) -> Self {
+        let finite = values.filter(|value| value.is_finite()).map(|value| value.clamp(-1e150, 1e150));
+        let start = (f64::INFINITY, f64::NEG_INFINITY, !is_share);
+        let (low, high, is_whole) = finite.fold(start, |(low, high, whole), value| {
+            (low.min(value), high.max(value), whole && value.fract() == 0.0)
+        });
+        let (low, high) = if low <= high { (low, high) } else { (0.0, 1.0) };
+        match high - low > f64::max(high.abs() * 1e-9, 1e-100) {
+            true => Self { low, high, is_share, is_whole },
+            false if low.abs() < 1e-99 => Self { low: 0.0, high: 1.0, is_share, is_whole },
+            false => Self { low: low - low.abs() / 2.0, high: high + high.abs() / 2.0, is_share, is_whole },
+        }
+    }
+
+    /// The scale of a panel's values, shared with the panels that measure the same.
+    pub fn of_values(chart: &Chart, panel: &Panel) -> Self {
+        let alike = chart.panels.iter().filter(|other| other.value_title == panel.value_title);
+        let stacked = alike
+            .clone()
+            .flat_map(|panel| (0..panel.steps.len()).flat_map(|step| stack(panel, step).map(|(_, top)| top)));
+        let marks = alike.flat_map(|panel| panel.marks.iter().flatten());
+        match chart.kind {
+            ChartKind::Heatmap => Self::covering(marks.map(|mark| mark.best.value), panel.is_share),
+            ChartKind::Stacked => {
+                Self::covering(stacked.map(|top| significant(top, 9)).chain([0.0]), panel.is_share)
+                    .rounded_out()
+            }
+            _ => Self::covering(marks.map(|mark| mark.best.value).chain([0.0]), panel.is_share).rounded_out(),
+        }
+    }
+
+    fn rounded_out(self) -> Self {
+        let ticks = round_numbers(self.low, self.high, 8);
+        let step = if let [first, second, ..] = ticks[..] { second - first } else { return self };
+        let high = (self.high / step - 1e-6).ceil() * step;
+        Self {
+            low: (self.low / step + 1e-6).floor() * step,
+            high: if self.is_share && self.high <= 1.0 { high.min(1.0) } else { high },
+            ..self
+        }
+    }
+
+    /// From 0 at the low end to 1 at the high; what lies outside is held at the ends.
+    pub fn level(self, value: f64) -> f64 {
+        ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+    }
+
+    pub fn across(self, area: Area, value: f64) -> f64 {
+        area.left + self.level(value) * area.width()
+    }
+
+    pub fn up(self, area: Area, value: f64) -> f64 {
+        area.bottom - self.level(value) * area.height()
+    }
+
+    /// Ticks for an axis of `length` pixels, about `spacing` apart or more.
+    pub fn ticks(self, length: f64, spacing: f64) -> Vec<(f64, String)> {
+        let slack = (self.high - self.low) * 1e-6;
+        let values =
+            round_numbers(self.low - slack, self.high + slack, (length / spacing).max(2.0) as usize + 1);
+        let tidy =
+            values.into_iter().map(|value| if value.abs() < slack { 0.0 } else { significant(value, 11) });
+        let label = |value: f64| {
+            if self.is_share {
+                format!("{}%", shortest(significant(value * 100.0, 11)))
+            } else {
+                shortest(value)
+            }
+        };
+        tidy.filter(|value| !self.is_whole || value.fract() == 0.0)
+            .map(|value| (value, label(value)))
+            .collect()
+    }
+}
+
+/// The bottom and the top of each series' layer at one step.
+pub(super) fn stack(panel: &Panel, step: usize) -> impl Iterator<Item = (f64, f64)> {
+    panel.marks.iter().scan(0.0, move |total, marks: &Vec<Mark>| {
+        let bottom = *total;
+        *total += Some(marks[step].best.value).filter(|value| value.is_finite()).unwrap_or(0.0);
+        Some((bottom, *total))
+    })
+}
+
+/// Draws an upright axis at the left of `outer`, and returns what is left for the data.
+pub(super) fn upright_axis(pen: &Pen<'_>, outer: Area, scale: Scale, title: &str, gridlines: bool) -> Area {
+    let ticks = scale.ticks(outer.height(), 44.0);
+    let widest = ticks.iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
+    let area = Area { left: outer.left + 28.0 + widest, ..outer };
+    for (value, label) in &ticks {
+        let y = scale.up(area, *value);
+        if gridlines {
+            pen.line(&[(area.left, y), (area.right, y)], GRID, 1.0);
+        }
+        pen.text(label, (area.left - 6.0, y), TICK, Anchor::Right);
+    }
+    pen.text(&LABEL.fit(title, area.height()), (outer.left + 6.0, area.centre().1), LABEL, Anchor::Upward);
+    area
+}
+
+/// Draws a level axis below `area`.
+pub(super) fn level_axis(pen: &Pen<'_>, area: Area, scale: Scale, title: &str, gridlines: bool) {
+    let widest =
+        scale.ticks(area.width(), 56.0).iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
+    for (value, label) in scale.ticks(area.width(), f64::max(48.0, widest + 14.0)) {
+        let x = scale.across(area, value);
+        pen.line(
+            &[(x, if gridlines { area.top } else { area.bottom }), (x, area.bottom + 4.0)],
+            if gridlines { GRID } else { MUTED },
+            1.0,
+        );
+        pen.text(&label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
+    }
+    pen.line(&[(area.left, area.bottom), (area.right, area.bottom)], MUTED, 1.0);
+    pen.text(&LABEL.fit(title, area.width()), (area.centre().0, area.bottom + 34.0), LABEL, Anchor::Centre);
+}
+
+/// Draws `labels` at the left of equal rows, and returns what is left for the data.
+pub(super) fn row_labels<'a>(
+    pen: &Pen<'_>,
+    outer: Area,
+    labels: impl ExactSizeIterator<Item = &'a String> + Clone,
+) -> Area {
+    let room = labels.clone().map(|label| LABEL.width(label)).fold(0.0, f64::max).min(outer.width() * 0.4);
+    let (area, pitch) =
+        (Area { left: outer.left + room + 8.0, ..outer }, outer.height() / labels.len() as f64);
+    for (row, label) in labels.enumerate() {
+        pen.text(
+            &LABEL.fit(label, room),
+            (area.left - 8.0, area.top + (row as f64 + 0.5) * pitch),
+            LABEL,
+            Anchor::Right,
+        );
+    }
+    area
+}

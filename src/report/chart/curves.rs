@@ -1,0 +1,134 @@
+//! Panels along a number line: curves with their bands, stacked areas, and histograms.
+
+use super::axes::{BELOW, Scale, TICK, level_axis, stack, upright_axis};
+use super::canvas::{Anchor, Area, Canvas, Font, Pen, Point};
+use super::palette::{Colour, INK, MUTED, WHITE};
+use super::{Chart, Hover, Mark, Panel};
+use crate::scenario::ChartKind;
+
+/// Closer than this many pixels, dots would blot the line.
+const DOT_SPACING: f64 = 9.0;
+
+struct Plot {
+    area: Area,
+    y: Scale,
+    /// Each step's place across the panel.
+    xs: Vec<f64>,
+}
+
+pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
+    let alike =
+        if chart.kind == ChartKind::Histogram { &chart.panels[..] } else { std::slice::from_ref(panel) };
+    let alike = alike.iter().filter(|other| other.value_title == panel.value_title);
+    let margin = if chart.kind == ChartKind::Histogram { bar_pitch(panel) } else { 0.0 };
+    let x = Scale::covering(
+        alike
+            .flat_map(|panel| &panel.steps)
+            .flat_map(|step| [step.position - margin, step.position + margin]),
+        false,
+    );
+    let y = Scale::of_values(chart, panel);
+    let area = canvas.draw(|pen| upright_axis(pen, outer, y, &panel.value_title, true));
+    let plot = Plot { area, y, xs: panel.steps.iter().map(|step| x.across(area, step.position)).collect() };
+
+    for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
+        let colour = series.stroke.colour;
+        canvas.group("series", index, series.stroke.dashed && chart.kind == ChartKind::Lines, |pen| {
+            match chart.kind {
+                ChartKind::Stacked => plot.layer(pen, panel, index, colour),
+                ChartKind::Histogram => {
+                    plot.columns(pen, marks, margin / (x.high - x.low) * area.width(), colour)
+                }
+                _ => plot.curve(pen, marks, colour),
+            }
+        });
+    }
+    canvas.draw(|pen| {
+        level_axis(pen, area, x, &chart.x_title, false);
+        plot.crossings(pen, panel, x);
+    });
+    (Hover::new(area, plot.xs.into_iter()), area.bottom + BELOW)
+}
+
+/// The least distance between two of a histogram's bars.
+fn bar_pitch(panel: &Panel) -> f64 {
+    panel.steps.windows(2).map(|pair| pair[1].position - pair[0].position).reduce(f64::min).unwrap_or(1.0)
+}
+
+impl Plot {
+    fn at(&self, step: usize, value: f64) -> Point {
+        (self.xs[step], self.y.up(self.area, value))
+    }
+
+    /// The line runs through the exact values; the band and the dots are the sample.
+    fn curve(&self, pen: &Pen<'_>, marks: &[Mark], colour: Colour) {
+        let steps: Vec<usize> = (0..marks.len()).collect();
+        let is_dotted = self.area.width() / marks.len() as f64 >= DOT_SPACING;
+        for run in steps.split(|&step| !marks[step].best.value.is_finite()).filter(|run| !run.is_empty()) {
+            if run.iter().any(|&step| marks[step].sampled.is_sampled()) {
+                let upper = run.iter().map(|&step| self.at(step, marks[step].sampled.high));
+                pen.polygon(
+                    upper.chain(run.iter().rev().map(|&step| self.at(step, marks[step].sampled.low))),
+                    colour,
+                    0.22,
+                );
+            }
+            pen.line(
+                &run.iter().map(|&step| self.at(step, marks[step].best.value)).collect::<Vec<_>>(),
+                colour,
+                2.0,
+            );
+            for &step in run.iter().filter(|_| is_dotted || run.len() == 1) {
+                pen.dot(self.at(step, marks[step].sampled.value), 2.5, colour);
+            }
+        }
+        let mut endless = steps.iter().filter(|&&step| marks[step].best.value == f64::INFINITY);
+        for &step in endless.by_ref().step_by(1 + (14.0 * marks.len() as f64 / self.area.width()) as usize) {
+            pen.text(
+                "∞",
+                (self.xs[step], self.area.top + 6.0),
+                Font { colour, size: 15.0, bold: true },
+                Anchor::Centre,
+            );
+        }
+    }
+
+    fn layer(&self, pen: &Pen<'_>, panel: &Panel, series: usize, colour: Colour) {
+        let edges: Vec<(f64, f64)> =
+            (0..self.xs.len()).filter_map(|step| stack(panel, step).nth(series)).collect();
+        let upper: Vec<Point> = edges.iter().enumerate().map(|(step, edge)| self.at(step, edge.1)).collect();
+        let lower = edges.iter().enumerate().rev().map(|(step, edge)| self.at(step, edge.0));
+        pen.polygon(upper.iter().copied().chain(lower), colour, 1.0);
+        if series + 1 < panel.marks.len() {
+            pen.line(&upper, WHITE, 0.75);
+        }
+    }
+
+    fn columns(&self, pen: &Pen<'_>, marks: &[Mark], pitch: f64, colour: Colour) {
+        let half = (pitch * 0.44).clamp(1.0, 24.0);
+        for (step, mark) in marks.iter().enumerate() {
+            let (x, top) = self.at(step, mark.best.value);
+            pen.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, colour);
+        }
+    }
+
+    fn crossings(&self, pen: &Pen<'_>, panel: &Panel, x: Scale) {
+        for (number, (position, leader)) in panel.crossings.iter().enumerate() {
+            let at = x.across(self.area, *position);
+            pen.line(&[(at, self.area.top - 12.0), (at, self.area.bottom)], MUTED, 1.0);
+            // Above the data, in whatever room there is before the next crossing.
+            let next = panel
+                .crossings
+                .get(number + 1)
+                .map_or(self.area.right + 8.0, |next| x.across(self.area, next.0));
+            if next - at > 40.0 {
+                pen.text(
+                    &TICK.fit(leader, next - at - 8.0),
+                    (at + 4.0, self.area.top - 8.0),
+                    Font { colour: INK, ..TICK },
+                    Anchor::Left,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What every chart has: a title, a legend above the data, a grid of panels, and a footer.
+
+use super::axes::LABEL;
+use super::canvas::{Anchor, Area, Canvas, Font};
+use super::palette::{INK, MUTED};
+use super::{Chart, Hover, Picture, bars, curves, heatmap};
+use crate::scenario::ChartKind;
+
+const MARGIN: f64 = 18.0;
+const GAP: f64 = 26.0;
+const TITLE: Font = Font { size: 18.0, colour: INK, bold: true };
+const SUBTITLE: Font = Font { size: 14.0, colour: MUTED, bold: false };
+const PANEL_TITLE: Font = Font { size: 13.0, colour: INK, bold: true };
+const FOOTER: Font = Font { size: 11.0, colour: MUTED, bold: false };
+
+/// A canvas filled from the top down.
+struct Page {
+    canvas: Canvas,
+    right: f64,
+    y: f64,
+}
+
+impl Page {
+    fn paragraph(&mut self, text: &str, font: Font, most_lines: usize) {
+        for line in font.wrap(text, self.right - MARGIN, most_lines) {
+            self.canvas.draw(|pen| pen.text(&line, (MARGIN, self.y + font.size * 0.7), font, Anchor::Left));
+            self.y += font.size * 1.45;
+        }
+    }
+}
+
+impl Chart {
+    pub fn draw(&self, width: f64) -> Picture {
+        self.draw_with(width, true)
+    }
+
+    /// For the page, which has the title and the footer's facts already.
+    pub fn draw_bare(&self, width: f64) -> Picture {
+        self.draw_with(width, false)
+    }
+
+    fn draw_with(&self, width: f64, stands_alone: bool) -> Picture {
+        let mut page = Page {
+            canvas: Canvas::default(),
+            right: width - MARGIN,
+            y: if stands_alone { MARGIN } else { 4.0 },
+        };
+        if stands_alone {
+            page.paragraph(&self.title, TITLE, 2);
+            page.paragraph(&self.subtitle, SUBTITLE, 2);
+        }
+        if self.series.len() > 1 && self.kind != ChartKind::Heatmap {
+            self.legend(&mut page);
+        }
+        let hovers = self.panel_grid(&mut page);
+        page.y += 8.0;
+        for line in self.footer.iter().skip(usize::from(!stands_alone)).filter(|line| !line.is_empty()) {
+            page.paragraph(line, FOOTER, 4);
+        }
+        Picture {
+            svg: page.canvas.finish(width, page.y + 12.0, &format!("{}. {}", self.title, self.subtitle)),
+            hovers,
+        }
+    }
+
+    fn legend(&self, page: &mut Page) {
+        const SWATCH: f64 = 20.0;
+        let (mut x, room) = (MARGIN, page.right - MARGIN - SWATCH - 6.0);
+        page.y += 16.0;
+        if !self.series_title.is_empty() {
+            let title = LABEL.fit(&format!("{}:", self.series_title), room);
+            page.canvas
+                .draw(|pen| pen.text(&title, (x, page.y), Font { colour: MUTED, ..LABEL }, Anchor::Left));
+            x += LABEL.width(&title) + 12.0;
+        }
+        for (index, series) in self.series.iter().enumerate() {
+            let name = LABEL.fit(&series.name, room);
+            let width = SWATCH + 6.0 + LABEL.width(&name);
+            if x + width > page.right {
+                (x, page.y) = (MARGIN, page.y + 20.0);
+            }
+            let y = page.y;
+            page.canvas.group("key", index, series.stroke.dashed, |pen| {
+                match self.kind {
+                    ChartKind::Lines => pen.line(&[(x, y), (x + SWATCH, y)], series.stroke.colour, 3.0),
+                    _ => pen.rectangle(
+                        Area { left: x + 6.0, top: y - 7.0, right: x + SWATCH, bottom: y + 7.0 },
+                        series.stroke.colour,
+                    ),
+                }
+                pen.text(&name, (x + SWATCH + 6.0, y), LABEL, Anchor::Left);
+            });
+            x += width + 16.0;
+        }
+        page.y += 8.0;
+    }
+
+    fn panel_grid(&self, page: &mut Page) -> Vec<Hover> {
+        let has_long_rows =
+            self.kind == ChartKind::Heatmap && !self.is_numeric && self.panels[0].steps.len() > 4;
+        let columns = match self.panels.len() {
+            _ if page.right < 600.0 || has_long_rows => 1,
+            count @ (1 | 2) => count,
+            4 | 8 => 2,
+            _ => 3,
+        };
+        let width = (page.right - MARGIN + GAP) / columns as f64 - GAP;
+        let mut hovers = Vec::new();
+        for row in self.panels.chunks(columns) {
+            let titles: Vec<Vec<String>> =
+                row.iter().map(|panel| PANEL_TITLE.wrap(&panel.title, width, 3)).collect();
+            let title_lines =
+                if row[0].title.is_empty() { 0 } else { titles.iter().map(Vec::len).fold(0, usize::max) };
+            let (titles_top, top) = (page.y + 18.0, page.y + 18.0 + 17.0 * title_lines as f64);
+            for (column, (panel, title)) in row.iter().zip(&titles).enumerate() {
+                let left = MARGIN + column as f64 * (width + GAP);
+                for (number, line) in title.iter().take(title_lines).enumerate() {
+                    page.canvas.draw(|pen| {
+                        pen.text(line, (left, titles_top + 17.0 * number as f64), PANEL_TITLE, Anchor::Left)
+                    });
+                }
+                // The height of the data where it is free to choose; each kind returns how far down it drew.
+                let area = Area {
+                    left,
+                    top,
+                    right: left + width - 8.0,
+                    bottom: top + (width * 0.42).clamp(210.0, 380.0),
+                };
+                let (hover, bottom) = match self.kind {
+                    ChartKind::Heatmap => heatmap::draw(&mut page.canvas, self, panel, area),
+                    _ if self.is_numeric && self.kind != ChartKind::Bars => {
+                        curves::draw(&mut page.canvas, self, panel, area)
+                    }
+                    _ => bars::draw(&mut page.canvas, self, panel, area),
+                };
+                hovers.push(hover);
+                page.y = page.y.max(bottom);
+            }
+        }
+        hovers
+    }
+}

@@ -1,0 +1,77 @@
+//! Colours that readers with any common colour blindness can tell apart.
+
+pub(super) type Colour = [u8; 3];
+
+pub(super) const WHITE: Colour = [255, 255, 255];
+pub(super) const INK: Colour = [0x1f, 0x29, 0x33];
+pub(super) const MUTED: Colour = [0x5b, 0x66, 0x70];
+pub(super) const GRID: Colour = [0xe4, 0xe7, 0xeb];
+
+/// Okabe and Ito's palette less its yellow, then five from Paul Tol's muted scheme.
+const DISTINCT: [Colour; 12] = [
+    [0x00, 0x72, 0xb2],
+    [0xd5, 0x5e, 0x00],
+    [0x00, 0x9e, 0x73],
+    [0xe6, 0x9f, 0x00],
+    [0xcc, 0x79, 0xa7],
+    [0x56, 0xb4, 0xe9],
+    [0x33, 0x33, 0x33],
+    [0x88, 0x22, 0x55],
+    [0x99, 0x99, 0x33],
+    [0x33, 0x22, 0x88],
+    [0x44, 0xaa, 0x99],
+    [0xaa, 0x44, 0x99],
+];
+
+/// Viridis, by Smith and van der Walt, at every eighth of its length.
+const VIRIDIS: [Colour; 9] = [
+    [68, 1, 84],
+    [71, 45, 123],
+    [59, 82, 139],
+    [44, 114, 142],
+    [33, 145, 140],
+    [40, 174, 128],
+    [94, 201, 98],
+    [173, 220, 48],
+    [253, 231, 37],
+];
+
+#[derive(Clone, Copy)]
+pub(super) struct Stroke {
+    pub colour: Colour,
+    /// Past seven series, colour alone does not tell lines apart.
+    pub dashed: bool,
+}
+
+impl Stroke {
+    pub fn distinct(index: usize) -> Self {
+        Self { colour: DISTINCT[index % DISTINCT.len()], dashed: index >= 7 }
+    }
+
+    /// Rules list the attacker's worst outcome first, so that one gets the warning colour.
+    pub fn of_outcome(index: usize) -> Self {
+        Self::distinct(if index < 2 { 1 - index } else { index })
+    }
+
+    pub fn solid(colour: Colour) -> Self {
+        Self { colour, dashed: false }
+    }
+}
+
+pub(super) fn blend(from: Colour, to: Colour, part: f64) -> Colour {
+    std::array::from_fn(|channel| {
+        (f64::from(from[channel]) * (1.0 - part) + f64::from(to[channel]) * part).round() as u8
+    })
+}
+
+/// `level` runs from 0 to 1.
+pub(super) fn sequential(level: f64) -> Colour {
+    let position = level.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64;
+    let lower = (position as usize).min(VIRIDIS.len() - 2);
+    blend(VIRIDIS[lower], VIRIDIS[lower + 1], position - lower as f64)
+}
+
+/// A colour for text on `background`.
+pub(super) fn text_on([red, green, blue]: Colour) -> Colour {
+    if 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue) > 1400 { INK } else { WHITE }
+}

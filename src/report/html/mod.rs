@@ -1,0 +1,200 @@
+//! A report as one page that needs no other file, and the gallery of a folder's reports.
+
+mod gallery;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub(crate) use gallery::write_gallery;
+
+use super::chart::{Chart, Hover, NARROW, WIDE};
+use super::findings;
+use crate::analysis::Results;
+use crate::error::printable;
+use crate::number::{counted, grouped};
+
+/// Marks a page as ours to replace.
+const GENERATOR: &str = "hitcurve";
+/// The table's share of the page. Rows past it are left to `results.csv`.
+const TABLE_BYTES: usize = 3_000_000;
+
+/// What `page.js` reads. Values are text already, so that it rounds nothing itself.
+#[derive(Serialize)]
+struct Data<'a> {
+    charts: Vec<ChartData<'a>>,
+    /// Each row's cells, joined by tabs.
+    rows: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ChartData<'a> {
+    series: Vec<&'a str>,
+    panels: Vec<PanelData<'a>>,
+    /// For the wide picture and the narrow one, where each panel lies.
+    layouts: [Vec<Hover>; 2],
+}
+
+#[derive(Serialize)]
+struct PanelData<'a> {
+    steps: Vec<&'a str>,
+    /// For each series, its values joined by tabs.
+    values: Vec<String>,
+}
+
+fn shell(title: &str, body: &Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="generator" content=(GENERATOR);
+                link rel="icon" href="data:,";
+                title { (title) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body { (body) }
+        }
+        "\n"
+    };
+    page.into_string()
+}
+
+fn chart_data(chart: &Chart) -> ([String; 2], ChartData<'_>) {
+    let [wide, narrow] = [WIDE, NARROW].map(|width| chart.draw_bare(width));
+    let panels = chart.panels.iter().map(|panel| PanelData {
+        steps: panel.steps.iter().map(|step| step.label.as_str()).collect(),
+        values: panel
+            .marks
+            .iter()
+            .map(|marks| {
+                marks.iter().map(|mark| mark.best.show(panel.is_share)).collect::<Vec<_>>().join("\t")
+            })
+            .collect(),
+    });
+    let series = chart.series.iter().map(|series| series.name.as_str()).collect();
+    (
+        [wide.svg, narrow.svg],
+        ChartData { series, panels: panels.collect(), layouts: [wide.hovers, narrow.hovers] },
+    )
+}
+
+pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
+    let (scenario, columns) = (results.scenario, results.overview_columns());
+    let (pictures, chart_data): (Vec<_>, Vec<_>) = charts.par_iter().map(chart_data).unzip();
+    let row = |point| {
+        results
+            .overview_row(point, &columns)
+            .iter()
+            .map(|cell| printable(cell))
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
+    let mut bytes = 0;
+    let fits = |row: &String| {
+        bytes += row.len() + columns.len() + 4;
+        bytes <= TABLE_BYTES
+    };
+    let data = Data { charts: chart_data, rows: (0..results.points()).map(row).take_while(fits).collect() };
+    // Inside a script element, `<` is all that could end it early.
+    let json = serde_json::to_string(&data).unwrap_or_default().replace('<', "\\u003c");
+
+    let body = html! {
+        header {
+            h1 { (scenario.title) }
+            p.muted { (counted(results.points(), "point")) ", " (findings::method(results)) }
+        }
+        (findings_section(results))
+        section {
+            h2 { "Charts" }
+            p.muted { "Point at a chart, or touch it, for its values. Choose a name in a legend to hide or show its series." }
+            @for (chart, [wide, narrow]) in charts.iter().zip(&pictures) {
+                figure {
+                    figcaption { (chart.subtitle) }
+                    div.wide { (PreEscaped(wide)) }
+                    div.narrow { (PreEscaped(narrow)) }
+                }
+            }
+        }
+        section {
+            h2 { "Table" }
+            p.muted {
+                "Values are exact where the solver has an answer. Choose a heading to sort by it."
+                @if data.rows.len() < results.points() {
+                    " These are the first " (grouped(data.rows.len() as u64)) " rows; results.csv has them all."
+                }
+            }
+            div.scroll {
+                table #results {
+                    thead { tr { @for name in results.overview_header(&columns) { th scope="col" { button type="button" { (name) } } } } }
+                    tbody {}
+                }
+            }
+            button #more type="button" hidden { "Show more rows" }
+        }
+        (inputs_section(results))
+        section {
+            h2 { "How this was made" }
+            @if let Some(sentence) = results.agreement_sentence() { p { (sentence) } }
+            @for warning in scenario.warnings.iter().chain(&results.warnings) { p { "Note: " (warning.message()) } }
+            @if scenario.questions.kill.is_some() { p { "Attacks to kill takes the attacks as independent and identical." } }
+            p { "To make it again, run this beside the scenario file:" }
+            pre { code { (findings::command(results)) } }
+        }
+        div #tooltip role="status" hidden {}
+        script #data type="application/json" { (PreEscaped(json)) }
+        script type="module" { (PreEscaped(include_str!("page.js"))) }
+    };
+    shell(&scenario.title, &body)
+}
+
+fn findings_section(results: &Results<'_>) -> Markup {
+    html! {
+        section {
+            h2 { "Findings" }
+            ul #findings {
+                @for sentence in findings::all(results) { li { (sentence) } }
+                @for (holds, expectation, details) in findings::expectations(results) {
+                    li {
+                        @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
+                        code { (expectation) }
+                        @for detail in details { br; (findings::capitalised(&detail)) "." }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn inputs_section(results: &Results<'_>) -> Markup {
+    let (grid, rules) = (&results.scenario.grid, &results.scenario.rules);
+    let defaults = rules.inputs.iter().enumerate().filter(|&(stat, _)| !grid.sets(stat));
+    html! {
+        section {
+            h2 { "Inputs" }
+            dl {
+                @for axis in grid.columns() {
+                    dt { (axis.name) }
+                    dd {
+                        @if axis.len() > 12 {
+                            (axis.label(0)) " to " (axis.label(axis.len() - 1)) ", " (counted(axis.len(), "step"))
+                        } @else {
+                            @for step in 0..axis.len() {
+                                @let settings = axis.settings(step, &grid.stats);
+                                @if step > 0 { @if settings.is_empty() { ", " } @else { br; } }
+                                (axis.label(step))
+                                @if !settings.is_empty() { span.muted { ": " (settings.join(", ")) } }
+                            }
+                        }
+                    }
+                }
+                @for (name, value) in &grid.fixed { dt { (name) } dd { (value) } }
+            }
+            details {
+                summary { "Inputs left at their defaults" }
+                dl { @for (_, input) in defaults { dt { (input.name) } dd { (input.default_text) } } }
+            }
+        }
+    }
+}

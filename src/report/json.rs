@@ -1,0 +1,119 @@
+//! `results.json`: the report's tables and findings, for programs.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde::ser::{SerializeSeq, Serializer};
+
+use super::tables::{Cell, Table};
+use super::{FORMAT_VERSION, findings};
+use crate::analysis::Results;
+use crate::value::Value;
+
+#[derive(Serialize)]
+struct Report<'a, 't> {
+    format_version: u32,
+    name: &'a str,
+    title: &'a str,
+    rules: &'a str,
+    seed: u64,
+    command: String,
+    #[serde(serialize_with = "as_map")]
+    inputs: Vec<(&'a str, &'a str)>,
+    axes: Vec<&'a str>,
+    findings: Vec<String>,
+    expectations: Vec<Expectation<'a>>,
+    agreement: Agreement,
+    #[serde(serialize_with = "as_map")]
+    tables: Vec<(&'a str, JsonTable<'a, 't>)>,
+}
+
+#[derive(Serialize)]
+struct Expectation<'a> {
+    that: &'a str,
+    r#where: Option<&'a str>,
+    points: usize,
+    failed: usize,
+}
+
+#[derive(Serialize)]
+struct Agreement {
+    checks: u64,
+    agrees: bool,
+    widest_gap: f64,
+}
+
+#[derive(Serialize)]
+struct JsonTable<'a, 't> {
+    columns: &'a [&'a str],
+    #[serde(serialize_with = "rows")]
+    rows: &'a Table<'t>,
+}
+
+pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn Write) -> io::Result<()> {
+    let (scenario, agreement) = (results.scenario, &results.agreement);
+    let expectations =
+        scenario.questions.expectations.iter().zip(&results.verdicts).map(|(expectation, verdict)| {
+            Expectation {
+                that: &expectation.that.text,
+                r#where: expectation.only_where.as_ref().map(|condition| condition.text.as_str()),
+                points: verdict.tested,
+                failed: verdict.failures.iter().map(|failure| failure.count).sum(),
+            }
+        });
+    let report = Report {
+        format_version: FORMAT_VERSION,
+        name: &scenario.name,
+        title: &scenario.title,
+        rules: &scenario.rules_name,
+        seed: scenario.seed,
+        command: findings::command(results),
+        inputs: scenario.grid.fixed.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        axes: scenario.grid.columns().map(|axis| axis.name.as_str()).collect(),
+        findings: findings::all(results),
+        expectations: expectations.collect(),
+        agreement: Agreement {
+            checks: agreement.checks,
+            agrees: agreement.alarm().is_none(),
+            widest_gap: agreement.widest_gap,
+        },
+        tables: tables
+            .iter()
+            .map(|table| (table.name, JsonTable { columns: &table.header, rows: table }))
+            .collect(),
+    };
+    serde_json::to_writer(&mut *out, &report)?;
+    writeln!(out)
+}
+
+fn as_map<S: Serializer>(pairs: &[(&str, impl Serialize)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}
+
+fn rows<S: Serializer>(table: &&Table<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+    let (mut rows, mut written) = (serializer.serialize_seq(None)?, Ok(()));
+    for point in 0..table.points() {
+        table.rows(point, &mut |cells| {
+            if written.is_ok() {
+                written = rows.serialize_element(
+                    &table.point_cells(point).chain(cells.iter().copied()).collect::<Vec<_>>(),
+                );
+            }
+        });
+    }
+    written.and_then(|()| rows.end())
+}
+
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Empty => serializer.serialize_none(),
+            Self::Value(Value::Int(value)) => serializer.serialize_i64(value),
+            Self::Value(Value::Bool(value)) => serializer.serialize_bool(value),
+            // JSON has no infinity, and null already means that there is no value.
+            Self::Number(value) if value.is_infinite() => serializer.collect_str(&value),
+            Self::Value(Value::Float(value)) | Self::Number(value) => serializer.serialize_f64(value),
+            Self::Text(text) => serializer.serialize_str(text),
+        }
+    }
+}

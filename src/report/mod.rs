@@ -1,0 +1,115 @@
+//! Results as files and as words. `tables` feeds `csv` and `json`; `chart` and `findings` feed `html`;
+//! `folder` puts a report in place whole or not at all.
+
+mod chart;
+mod csv;
+pub(crate) mod findings;
+pub(crate) mod folder;
+mod html;
+mod json;
+pub(crate) mod markdown;
+pub(crate) mod overview;
+mod tables;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::analysis::Results;
+use crate::error::{Error, Result};
+use folder::{Manifest, Staging};
+pub(crate) use html::write_gallery;
+
+/// The version of `results.json` and of a report's manifest. It rises when a reader would break.
+const FORMAT_VERSION: u32 = 1;
+
+/// A kind of file in a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Format {
+    /// results.csv and the tables beside it.
+    Csv,
+    /// The charts as vector images.
+    Svg,
+    /// The charts as bitmaps.
+    Png,
+    /// index.html, one page that works offline.
+    Html,
+    /// results.json.
+    Json,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Csv, Self::Svg, Self::Png, Self::Html, Self::Json];
+}
+
+type Writer<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>;
+
+impl Results<'_> {
+    /// Writes the report to a folder in `out` that is named after the scenario, and returns its files.
+    ///
+    /// Files that an earlier run wrote there and this one does not are removed. If any file cannot be
+    /// written, the earlier report stays as it was.
+    pub fn write(&self, out: impl AsRef<Path>, formats: &[Format]) -> Result<Vec<PathBuf>> {
+        let name = &self.scenario.name;
+        if name.trim_matches('.').is_empty() {
+            return Err(Error::new(format!("`{}` gives its report no usable name", self.scenario.file_name)));
+        }
+        let folder = out.as_ref().join(name);
+        self.options.install(|| self.write_folder(&folder, formats))
+    }
+
+    fn write_folder(&self, folder: &Path, formats: &[Format]) -> Result<Vec<PathBuf>> {
+        let wants = |format| formats.contains(&format);
+        let tables = tables::all(self);
+        let charts = if wants(Format::Svg) || wants(Format::Png) || wants(Format::Html) {
+            chart::plan(self)
+        } else {
+            Vec::new()
+        };
+        let pictures: Vec<chart::Picture> = charts.par_iter().map(|chart| chart.draw(chart::WIDE)).collect();
+
+        let mut files: Vec<(String, Writer<'_>)> = Vec::new();
+        for table in tables.iter().filter(|_| wants(Format::Csv)) {
+            files.push((format!("{}.csv", table.name), Box::new(move |out| csv::write(table, out))));
+        }
+        for (chart, picture) in charts.iter().zip(&pictures) {
+            if wants(Format::Svg) {
+                files.push((
+                    format!("{}.svg", chart.name),
+                    Box::new(|out| out.write_all(picture.svg.as_bytes())),
+                ));
+            }
+            if wants(Format::Png) {
+                files.push((
+                    format!("{}.png", chart.name),
+                    Box::new(|out| out.write_all(&chart::png(&picture.svg)?)),
+                ));
+            }
+        }
+        if wants(Format::Json) {
+            files.push(("results.json".into(), Box::new(|out| json::write(self, &tables, out))));
+        }
+        if wants(Format::Html) {
+            files.push((
+                "index.html".into(),
+                Box::new(|out| out.write_all(html::page(self, &charts).as_bytes())),
+            ));
+        }
+
+        let staging = Staging::new(folder)?;
+        files.par_iter().try_for_each(|(name, write)| staging.write(name, write))?;
+        let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
+        let paths = names.iter().map(|name| folder.join(name)).collect();
+        let finding = if wants(Format::Html) { findings::all(self).into_iter().next() } else { None };
+        staging.commit(&Manifest {
+            format_version: FORMAT_VERSION,
+            title: self.scenario.title.clone(),
+            finding,
+            files: names,
+        })?;
+        Ok(paths)
+    }
+}

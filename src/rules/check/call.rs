@@ -1,0 +1,165 @@
+//! Checks calls: the user's functions first, then the built-in ones.
+
+use super::{Checker, Typed};
+use crate::error::Result;
+use crate::rules::ops::{Binary, Roll, Unary};
+use crate::rules::syntax::{self, Name};
+use crate::rules::tree::Expr;
+use crate::source::Place;
+use crate::value::{Type, Value};
+
+#[derive(Clone, Copy)]
+enum Builtin {
+    Unary(Unary),
+    /// Takes two or more numbers.
+    Fold(Binary),
+    Clamp,
+    Below,
+    Roll(Roll),
+    Share,
+}
+
+const BUILTINS: [(&str, &[&str], Builtin); 21] = [
+    ("trunc", &["x"], Builtin::Unary(Unary::Trunc)),
+    ("floor", &["x"], Builtin::Unary(Unary::Floor)),
+    ("ceil", &["x"], Builtin::Unary(Unary::Ceil)),
+    ("round", &["x"], Builtin::Unary(Unary::Round)),
+    ("f32", &["x"], Builtin::Unary(Unary::F32)),
+    ("i32", &["x"], Builtin::Unary(Unary::I32)),
+    ("abs", &["x"], Builtin::Unary(Unary::Abs)),
+    ("sqrt", &["x"], Builtin::Unary(Unary::Sqrt)),
+    ("exp", &["x"], Builtin::Unary(Unary::Exp)),
+    ("ln", &["x"], Builtin::Unary(Unary::Ln)),
+    ("min", &["a", "b"], Builtin::Fold(Binary::Min)),
+    ("max", &["a", "b"], Builtin::Fold(Binary::Max)),
+    ("clamp", &["x", "low", "high"], Builtin::Clamp),
+    ("chance", &["p"], Builtin::Roll(Roll::Chance)),
+    ("below", &["n"], Builtin::Below),
+    ("between", &["low", "high"], Builtin::Roll(Roll::Between)),
+    ("uniform", &["low", "high"], Builtin::Roll(Roll::Uniform)),
+    ("dice", &["count", "sides"], Builtin::Roll(Roll::Dice)),
+    ("highest", &["kept", "count", "sides"], Builtin::Roll(Roll::Highest)),
+    ("lowest", &["kept", "count", "sides"], Builtin::Roll(Roll::Lowest)),
+    ("share", &["condition"], Builtin::Share),
+];
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
+        let wrong_count = |parameters: &[&str]| {
+            place.error(format!(
+                "`{}({})` takes {}, not {}",
+                name.text,
+                parameters.join(", "),
+                crate::number::counted(parameters.len(), "argument"),
+                arguments.len()
+            ))
+        };
+        if let Some((file, &number)) = self.file.zip(self.functions.get(name.text.as_str())) {
+            let syntax::Function { parameters, returns, .. } = &file.functions[number];
+            if parameters.len() != arguments.len() {
+                return Err(wrong_count(
+                    &parameters.iter().map(|one| one.name.text.as_str()).collect::<Vec<_>>(),
+                ));
+            }
+            self.calls.push((number, name.place.clone()));
+            let checked = arguments
+                .iter()
+                .zip(parameters)
+                .map(|(value, parameter)| self.expr_of_type(value, &parameter.ty));
+            return Ok(Typed {
+                expr: Expr::Call(number, checked.collect::<Result<_>>()?),
+                ty: returns.clone(),
+            });
+        }
+        let Some(&(_, parameters, builtin)) = BUILTINS.iter().find(|builtin| builtin.0 == name.text) else {
+            let own =
+                self.file.iter().flat_map(|file| &file.functions).map(|function| function.name.text.as_str());
+            let error = name.place.error(format!("unknown function `{}`", name.text));
+            return Err(error.suggest(&name.text, own.chain(BUILTINS.map(|builtin| builtin.0))));
+        };
+        if arguments.len() < parameters.len()
+            || (arguments.len() > parameters.len() && !matches!(builtin, Builtin::Fold(_)))
+        {
+            return Err(wrong_count(parameters));
+        }
+        self.builtin(builtin, arguments, place)
+    }
+
+    fn builtin(&mut self, builtin: Builtin, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
+        let binary = |op: Binary, a: Expr, b: Expr| Expr::Binary(op, Box::new([a, b]), place.clone());
+        let (expr, ty) = match builtin {
+            Builtin::Unary(op) => return self.function_of_number(op, &arguments[0], place),
+            Builtin::Fold(op) => {
+                let (mut numbers, ty) = self.numbers(arguments)?;
+                let first = numbers.remove(0);
+                (numbers.into_iter().fold(first, |a, b| binary(op, a, b)), ty)
+            }
+            Builtin::Clamp => {
+                let (mut numbers, ty) = self.numbers(arguments)?;
+                let [value, low, high] = [(); 3].map(|()| numbers.remove(0));
+                let lower = self.temporary(&ty);
+                let raised = binary(Binary::Max, value, Expr::Variable(lower));
+                let clamped =
+                    binary(Binary::Min, raised, binary(Binary::UpperBound, Expr::Variable(lower), high));
+                (Expr::Let { bindings: vec![(lower, low)], value: Box::new(clamped) }, ty)
+            }
+            Builtin::Below => {
+                let count = self.expr_of_type(&arguments[0], &Type::Int)?;
+                let last = binary(Binary::Subtract, count, Expr::Constant(Value::Int(1)));
+                (self.roll(Roll::Between, vec![Expr::Constant(Value::Int(0)), last], place)?, Type::Int)
+            }
+            Builtin::Roll(Roll::Chance) => {
+                let Typed { expr, ty } = self.number(&arguments[0])?;
+                if ty == Type::Int {
+                    let error =
+                        arguments[0].place.error("`chance` takes a probability from 0.0 to 1.0, not an int");
+                    return Err(error.help("for a percentage, add `/ 100`"));
+                }
+                (self.roll(Roll::Chance, vec![expr], place)?, Type::Bool)
+            }
+            Builtin::Roll(roll) => {
+                let ty = if roll == Roll::Uniform { Type::Float } else { Type::Int };
+                let arguments =
+                    arguments.iter().map(|value| self.expr_of_type(value, &ty)).collect::<Result<_>>()?;
+                (self.roll(roll, arguments, place)?, ty)
+            }
+            Builtin::Share => {
+                let names = self
+                    .names
+                    .in_share()
+                    .ok_or_else(|| place.error("`share` belongs in a scenario's metrics and conditions"))?;
+                let mut condition = Checker::new(names).formula(&arguments[0], None)?;
+                condition.expr = Typed { expr: condition.expr, ty: condition.ty.clone() }
+                    .into_type(&Type::Bool, &condition.place)?;
+                (self.names.share(condition), Type::Float)
+            }
+        };
+        Ok(Typed { expr, ty })
+    }
+
+    fn function_of_number(&mut self, op: Unary, argument: &syntax::Expr, place: &Place) -> Result<Typed> {
+        if op == Unary::I32 {
+            let whole = self.function_of_number(Unary::Trunc, argument, place)?;
+            return Ok(Typed { expr: Expr::Unary(op, Box::new(whole.expr), place.clone()), ty: Type::Int });
+        }
+        let number = self.number(argument)?;
+        if op.rounds_to_int() && number.ty == Type::Int {
+            return Ok(number);
+        }
+        let takes = if op == Unary::Abs { number.ty.clone() } else { Type::Float };
+        let operand = Box::new(number.into_type(&takes, place)?);
+        Ok(Typed {
+            expr: Expr::Unary(op, operand, place.clone()),
+            ty: if op.rounds_to_int() { Type::Int } else { takes },
+        })
+    }
+
+    pub(super) fn roll(&self, roll: Roll, arguments: Vec<Expr>, place: &Place) -> Result<Expr> {
+        match self.file {
+            Some(_) => Ok(Expr::Roll(roll, arguments, place.clone())),
+            None => {
+                Err(place.error("a roll cannot stand here").help("rolls belong in the body of a rules file"))
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Checks a file's declarations, and puts its checked parts together.
+
+use rustc_hash::FxHashMap;
+
+use super::{Checker, Names, declared_twice};
+use crate::error::Result;
+use crate::limits::CALL_DEPTH;
+use crate::rules::range::Range;
+use crate::rules::syntax::{self, Declared, ExprKind, File};
+use crate::rules::tree::{Expr, Function};
+use crate::rules::{GROUPS, Input, Outcome, Reported, Rules};
+use crate::source::Place;
+use crate::value::{Type, Value};
+
+#[derive(Default)]
+struct Inputs {
+    list: Vec<Input>,
+    numbers: FxHashMap<String, usize>,
+}
+
+impl Names for Inputs {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        self.numbers.get(name).map(|&number| (Expr::Input(number), self.list[number].ty.clone()))
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.list.iter().map(|input| input.name.clone()).collect()
+    }
+
+    fn bounds(&self, input: usize) -> Option<Range> {
+        self.list[input].bounds
+    }
+}
+
+pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> {
+    let Some(first_outcome) = file.outcomes.first() else {
+        return Err(start
+            .error("the rules declare no outcomes")
+            .help("add a line such as `outcomes miss, hit`"));
+    };
+    let mut inputs = Inputs::default();
+    for input in &file.inputs {
+        let name = &input.declared.name;
+        if let Some(earlier) = inputs.numbers.insert(name.text.clone(), inputs.list.len()) {
+            return Err(declared_twice(name, &file.inputs[earlier].declared.name.place));
+        }
+        inputs.list.push(check_input(input)?);
+    }
+
+    let mut checker = Checker::new(&inputs);
+    checker.file = Some(file);
+    checker.outcomes = file
+        .outcomes
+        .iter()
+        .map(|name| Outcome { name: name.text.clone(), place: name.place.clone() })
+        .collect();
+    for (number, function) in file.functions.iter().enumerate() {
+        if let Some(earlier) = checker.functions.insert(&function.name.text, number) {
+            return Err(declared_twice(&function.name, &file.functions[earlier].name.place));
+        }
+    }
+    let (derived, outputs, body) = checker.scoped(|checker| {
+        let derived = checker.reported(&file.derived, |ty| *ty != Type::Text, "text can only be compared")?;
+        let outputs =
+            checker.reported(&file.outputs, Type::is_number, "an output is an `int` or a `float`")?;
+        let (body, ends) = checker.statements(&file.body)?;
+        if !ends {
+            let last = file.body.last().map_or(&first_outcome.place, |statement| &statement.place);
+            return Err(last
+                .error("a trial can pass this point without a `result`")
+                .help(format!("end the file with a line such as `result {}`", first_outcome.text)));
+        }
+        Ok((derived, outputs, body))
+    })?;
+    if let Some(idle) = derived.iter().find(|derived| !file.reassigned.contains(&derived.name)) {
+        return Err(idle.place.error(format!("`{}` is never given a value", idle.name)));
+    }
+    let functions = checker.functions(file)?;
+
+    let Checker { outcomes, endings, variables, .. } = checker;
+    let (doc, place) = (file.doc.clone(), first_outcome.place.clone());
+    Ok(Rules {
+        doc,
+        outcomes,
+        endings,
+        inputs: inputs.list,
+        derived,
+        outputs,
+        functions,
+        body,
+        variables,
+        place,
+    })
+}
+
+fn check_input(input: &syntax::Input) -> Result<Input> {
+    let Declared { name, ty, doc } = &input.declared;
+    let (group, stat) = name.text.split_once('.').unwrap_or(("", &name.text));
+    if !GROUPS.contains(&group) || stat.contains('.') {
+        return Err(name
+            .place
+            .error("an input's name starts with `attacker.`, `defender.` or `context.`")
+            .suggest(&name.text, GROUPS.map(|group| format!("{group}.{stat}"))));
+    }
+    let literal = |expr: &syntax::Expr| -> Result<Value> {
+        match Checker::new(&Inputs::default()).expr_of_type(expr, ty)? {
+            Expr::Constant(value) => Ok(value),
+            _ => Err(expr.place.error("expected a plain value, not a formula")),
+        }
+    };
+    let default = literal(&input.default)?;
+    let bounds = match &input.bounds {
+        Some((low, _)) if !ty.is_number() => return Err(low.place.error("only a number can have bounds")),
+        Some((low, high)) => Some(Range { low: literal(low)?, high: literal(high)? }),
+        None => None,
+    };
+    if let Some(Range { low, high }) = bounds.filter(|bounds| !bounds.contains(default)) {
+        return Err(input
+            .default
+            .place
+            .error(format!("the default {default} is not within {low} to {high}")));
+    }
+    let default_text =
+        if let ExprKind::Text(text) = &input.default.kind { text.clone() } else { ty.show(default) };
+    Ok(Input { name: name.text.clone(), ty: ty.clone(), default, default_text, bounds, doc: doc.clone() })
+}
+
+impl<'a> Checker<'a> {
+    fn reported(
+        &mut self,
+        all: &[Declared],
+        allowed: fn(&Type) -> bool,
+        rule: &str,
+    ) -> Result<Vec<Reported>> {
+        let report = |Declared { name, ty, doc }: &Declared| {
+            if !allowed(ty) {
+                return Err(name.place.error(format!("`{}` cannot be of type `{ty}`: {rule}", name.text)));
+            }
+            let (variable, place) = (self.declare(name, ty, None)?, name.place.clone());
+            Ok(Reported { name: name.text.clone(), ty: ty.clone(), doc: doc.clone(), variable, place })
+        };
+        all.iter().map(report).collect()
+    }
+
+    fn functions(&mut self, file: &'a File) -> Result<Vec<Function>> {
+        let (mut functions, mut calls) = (Vec::new(), Vec::new());
+        for function in &file.functions {
+            self.calls.clear();
+            self.returns = Some(&function.returns);
+            functions.push(self.scoped(|checker| checker.function(function))?);
+            calls.push(self.calls.clone());
+        }
+        let mut graph = CallGraph { file, calls, depths: vec![Depth::Unknown; functions.len()] };
+        (0..functions.len()).try_for_each(|function| graph.depth(function, 0).map(drop))?;
+        Ok(functions)
+    }
+
+    fn function(&mut self, function: &syntax::Function) -> Result<Function> {
+        let declare = |parameter: &Declared| self.declare(&parameter.name, &parameter.ty, None);
+        let parameters = function.parameters.iter().map(declare).collect::<Result<_>>()?;
+        let (body, ends) = self.statements(&function.body.statements)?;
+        if !ends {
+            return Err(function
+                .body
+                .end
+                .error(format!("`{}` can end without a `return`", function.name.text)));
+        }
+        Ok(Function { parameters, body })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Depth {
+    Unknown,
+    BeingFound,
+    Known(usize),
+}
+
+struct CallGraph<'a> {
+    file: &'a File,
+    calls: Vec<Vec<(usize, Place)>>,
+    depths: Vec<Depth>,
+}
+
+impl CallGraph<'_> {
+    /// How deeply a function nests once its calls are inlined. Refuses recursion.
+    fn depth(&mut self, function: usize, above: usize) -> Result<usize> {
+        if let Depth::Known(depth) = self.depths[function] {
+            return Ok(depth);
+        }
+        self.depths[function] = Depth::BeingFound;
+        let declared = &self.file.functions[function];
+        let own = declared.body.height();
+        let within_limit = |depth| CALL_DEPTH.check(depth).map_err(|error| error.at(&declared.name.place));
+        within_limit(above + own)?;
+        let mut deepest = 0;
+        for (callee, place) in std::mem::take(&mut self.calls[function]) {
+            if let Depth::BeingFound = self.depths[callee] {
+                let name = &self.file.functions[callee].name.text;
+                return Err(place.error(format!("`{name}` calls itself")).help("use a `for` loop instead"));
+            }
+            deepest = deepest.max(self.depth(callee, above + own)?);
+        }
+        within_limit(own + deepest)?;
+        self.depths[function] = Depth::Known(own + deepest);
+        Ok(own + deepest)
+    }
+}

@@ -1,0 +1,239 @@
+//! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
+
+use super::{Checker, Typed};
+use crate::error::{Error, Result};
+use crate::rules::ops::{Binary, Roll, Unary};
+use crate::rules::syntax::{self, Block, ExprKind, StatementKind};
+use crate::rules::tree::Expr;
+use crate::source::Place;
+use crate::value::{Type, Value};
+
+impl Typed {
+    /// The expression as a `wanted`.
+    pub(super) fn into_type(self, wanted: &Type, place: &Place) -> Result<Expr> {
+        if !wanted.accepts(&self.ty) {
+            let error = place.error(format!("expected `{wanted}`, found `{}`", self.ty));
+            return Err(match (wanted, &self.ty) {
+                (Type::Int, Type::Float) => {
+                    error.help("round with `trunc`, `floor`, `ceil` or `round`, or divide with `div`")
+                }
+                (Type::Bool, Type::Int | Type::Float) => {
+                    error.help("compare it, or roll it with `chance(…)`")
+                }
+                (Type::Int | Type::Float, Type::Bool) => error.help("write `if … { 1 } else { 0 }`"),
+                _ => error,
+            });
+        }
+        Ok(match (wanted, &self.ty, self.expr) {
+            (Type::Float, Type::Int, Expr::Constant(value)) => Expr::Constant(Value::Float(value.float())),
+            (Type::Float, Type::Int, expr) => Expr::Unary(Unary::ToFloat, Box::new(expr), place.clone()),
+            (.., expr) => expr,
+        })
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn expr_of_type(&mut self, expr: &syntax::Expr, wanted: &Type) -> Result<Expr> {
+        self.expr(expr, Some(wanted))?.into_type(wanted, &expr.place)
+    }
+
+    /// `hint` is the type that the context would like: it resolves bare choices, and binds nothing.
+    pub(super) fn expr(&mut self, expr: &syntax::Expr, hint: Option<&Type>) -> Result<Typed> {
+        let place = &expr.place;
+        let (expr, ty) = match &expr.kind {
+            ExprKind::Literal(value @ Value::Int(_)) => (Expr::Constant(*value), Type::Int),
+            ExprKind::Literal(value @ Value::Float(_)) => (Expr::Constant(*value), Type::Float),
+            ExprKind::Literal(value @ Value::Bool(_)) => (Expr::Constant(*value), Type::Bool),
+            ExprKind::Text(text) => return text_or_choice(text, place, hint),
+            ExprKind::Name(name) => return self.name(name, place, hint),
+            ExprKind::Dice { count, sides } => {
+                let arguments = [count, sides].map(|&number| Expr::Constant(Value::Int(number)));
+                (self.roll(Roll::Dice, arguments.into(), place)?, Type::Int)
+            }
+            ExprKind::Negate(operand) => {
+                let Typed { expr, ty } = self.number(operand)?;
+                (Expr::Unary(Unary::Negate, Box::new(expr), place.clone()), ty)
+            }
+            ExprKind::Not(operand) => {
+                let operand = self.expr_of_type(operand, &Type::Bool)?;
+                (Expr::Unary(Unary::Not, Box::new(operand), place.clone()), Type::Bool)
+            }
+            ExprKind::And(pair) => (Expr::And(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
+            ExprKind::Or(pair) => (Expr::Or(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
+            ExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
+            ExprKind::Call(name, arguments) => return self.call(name, arguments, place),
+            ExprKind::If { otherwise: None, .. } => {
+                return Err(place.error("an `if` that gives a value needs an `else`"));
+            }
+            ExprKind::If { arms, otherwise } => {
+                let conditions = self.conditions(arms)?;
+                return self.selection(conditions, arms.iter().map(|arm| &arm.1).chain(otherwise), hint);
+            }
+            ExprKind::Match { subject, arms } => {
+                let (binding, conditions) = self.cases(subject, arms)?;
+                let Typed { expr, ty } = self.selection(conditions, arms.iter().map(|arm| &arm.1), hint)?;
+                (Expr::Let { bindings: vec![binding], value: Box::new(expr) }, ty)
+            }
+        };
+        Ok(Typed { expr, ty })
+    }
+
+    pub(super) fn conditions(&mut self, arms: &[(syntax::Expr, Block)]) -> Result<Vec<Expr>> {
+        arms.iter().map(|(condition, _)| self.expr_of_type(condition, &Type::Bool)).collect()
+    }
+
+    pub(super) fn number(&mut self, expr: &syntax::Expr) -> Result<Typed> {
+        let typed = self.expr(expr, None)?;
+        if typed.ty.is_number() {
+            return Ok(typed);
+        }
+        let error = expr.place.error(format!("expected a number, found `{}`", typed.ty));
+        Err(if typed.ty == Type::Bool { error.help("write `if … { 1 } else { 0 }`") } else { error })
+    }
+
+    /// Numbers brought to one type: ints if all are, else floats.
+    pub(super) fn numbers(&mut self, exprs: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
+        let typed = exprs.iter().map(|expr| self.number(expr)).collect::<Result<Vec<_>>>()?;
+        let ty = if typed.iter().all(|number| number.ty == Type::Int) { Type::Int } else { Type::Float };
+        let widened = typed.into_iter().zip(exprs).map(|(number, expr)| number.into_type(&ty, &expr.place));
+        Ok((widened.collect::<Result<_>>()?, ty))
+    }
+
+    fn pair_of_type(&mut self, [a, b]: &[syntax::Expr; 2], ty: &Type) -> Result<Box<[Expr; 2]>> {
+        Ok(Box::new([self.expr_of_type(a, ty)?, self.expr_of_type(b, ty)?]))
+    }
+
+    fn resolve(&self, name: &str) -> Option<Typed> {
+        let local = self
+            .local(name)
+            .map(|local| (Expr::Variable(local.variable), self.variables[local.variable].1.clone()));
+        local.or_else(|| self.names.resolve(name)).map(|(expr, ty)| Typed { expr, ty })
+    }
+
+    fn name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {
+        let choice_type = hint.filter(|ty| ty.choices().iter().any(|choice| choice == name));
+        match (self.resolve(name), choice_type) {
+            (Some(found), Some(ty)) if ty.accepts(&found.ty) => Ok(found),
+            (_, Some(ty)) => Ok(Typed { expr: Expr::Constant(Value::symbol(name)), ty: ty.clone() }),
+            (Some(found), None) => Ok(found),
+            (None, None) => Err(self.unknown_name(name, place, hint)),
+        }
+    }
+
+    pub(super) fn unknown_name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Error {
+        if let Some(Type::Choice(choices)) = hint.filter(|_| !name.contains('.')) {
+            return place.error(format!("unknown choice `{name}`")).suggest(name, choices.iter());
+        }
+        let error = place.error(format!("unknown name `{name}`"));
+        let is_reported =
+            |file: &syntax::File| file.derived.iter().chain(&file.outputs).any(|one| one.name.text == name);
+        if self.returns.is_some() && self.file.is_some_and(is_reported) {
+            return error.help("a function reads only inputs and its own parameters: pass it in");
+        }
+        if hint == Some(&Type::Text) && !name.contains('.') {
+            return error.help(format!("text goes in double quotes: \"{name}\""));
+        }
+        error.suggest(name, self.local_names().into_iter().chain(self.names.all()))
+    }
+
+    fn binary(&mut self, op: Binary, pair: &[syntax::Expr; 2], place: &Place) -> Result<Typed> {
+        let (operands, ty) = match op {
+            Binary::Equal | Binary::Unequal => (self.comparable(pair, place)?, Type::Bool),
+            Binary::Divide => (self.pair_of_type(pair, &Type::Float)?, Type::Float),
+            Binary::Quotient | Binary::Remainder => (self.pair_of_type(pair, &Type::Int)?, Type::Int),
+            _ => {
+                let (mut operands, ty) = self.numbers(pair)?;
+                (
+                    Box::new([operands.remove(0), operands.remove(0)]),
+                    if op.is_comparison() { Type::Bool } else { ty },
+                )
+            }
+        };
+        Ok(Typed { expr: Expr::Binary(op, operands, place.clone()), ty })
+    }
+
+    /// The two sides of `==`. A bare choice on either side takes its type from the other.
+    fn comparable(&mut self, [left, right]: &[syntax::Expr; 2], place: &Place) -> Result<Box<[Expr; 2]>> {
+        let needs_hint = |expr: &syntax::Expr| match &expr.kind {
+            ExprKind::Name(name) => !name.contains('.') && self.resolve(name).is_none(),
+            kind => matches!(kind, ExprKind::Text(_)),
+        };
+        let (left, right) =
+            if needs_hint(left) && !needs_hint(right) { (right, left) } else { (left, right) };
+        let a = self.expr(left, None)?;
+        let b = self.expr(right, Some(&a.ty))?;
+        let is_word = |ty: &Type| matches!(ty, Type::Text | Type::Choice(_));
+        if is_word(&a.ty) && is_word(&b.ty) {
+            return Ok(Box::new([a.expr, b.expr]));
+        }
+        let ty = common_type(&a.ty, &b.ty)
+            .ok_or_else(|| place.error(format!("cannot compare `{}` with `{}`", a.ty, b.ty)))?;
+        Ok(Box::new([a.into_type(&ty, place)?, b.into_type(&ty, place)?]))
+    }
+
+    /// The value of the first block whose condition holds; the last block has none.
+    fn selection<'b>(
+        &mut self,
+        conditions: Vec<Expr>,
+        blocks: impl Iterator<Item = &'b Block>,
+        hint: Option<&Type>,
+    ) -> Result<Typed> {
+        let mut values = Vec::new();
+        let mut so_far: Option<Type> = None;
+        for block in blocks {
+            let (value, place) =
+                self.scoped(|checker| checker.block_value(block, hint.or(so_far.as_ref())))?;
+            let earlier = so_far.unwrap_or_else(|| value.ty.clone());
+            let clash = || {
+                place.error(format!("this branch gives `{}`, but an earlier one gives `{earlier}`", value.ty))
+            };
+            so_far = Some(common_type(&earlier, &value.ty).ok_or_else(clash)?);
+            values.push((value, place));
+        }
+        let ty = so_far.expect("an `if` or a `match` has a branch");
+        let mut values = values
+            .into_iter()
+            .map(|(value, place)| value.into_type(&ty, place))
+            .collect::<Result<Vec<_>>>()?;
+        let otherwise = Box::new(values.remove(conditions.len()));
+        Ok(Typed { expr: Expr::If { arms: conditions.into_iter().zip(values).collect(), otherwise }, ty })
+    }
+
+    fn block_value<'b>(&mut self, block: &'b Block, hint: Option<&Type>) -> Result<(Typed, &'b Place)> {
+        let mut bindings = Vec::new();
+        for (index, statement) in block.statements.iter().enumerate() {
+            match &statement.kind {
+                StatementKind::Let { name, ty, value } => {
+                    bindings.push(self.binding(name, ty.as_ref(), value)?)
+                }
+                StatementKind::Expr(value) if index + 1 == block.statements.len() => {
+                    let Typed { expr, ty } = self.expr(value, hint)?;
+                    let expr = if bindings.is_empty() {
+                        expr
+                    } else {
+                        Expr::Let { bindings, value: Box::new(expr) }
+                    };
+                    return Ok((Typed { expr, ty }, &value.place));
+                }
+                _ => return Err(statement.place.error("only `let` lines may come before a branch's value")),
+            }
+        }
+        Err(block.end.error("this branch gives no value"))
+    }
+}
+
+fn text_or_choice(text: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {
+    let value = Value::symbol(text);
+    let ty = match hint {
+        Some(ty @ Type::Choice(choices)) if ty.choice_name(value).is_none() => {
+            return Err(place.error(format!("unknown choice `{text}`")).suggest(text, choices.iter()));
+        }
+        Some(ty @ Type::Choice(_)) => ty.clone(),
+        _ => Type::Text,
+    };
+    Ok(Typed { expr: Expr::Constant(value), ty })
+}
+
+fn common_type(a: &Type, b: &Type) -> Option<Type> {
+    [(a, b), (b, a)].into_iter().find(|(wide, narrow)| wide.accepts(narrow)).map(|(wide, _)| wide.clone())
+}

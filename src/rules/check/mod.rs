@@ -1,0 +1,181 @@
+//! Resolves names and checks types. This file holds the checker's state and its two entries: a
+//! whole rules file, and one formula of a scenario.
+
+mod call;
+mod declaration;
+mod expression;
+mod pattern;
+mod statement;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::parser::parse_formula;
+use super::range::Range;
+use super::syntax::{self, Name};
+use super::tree::{Expr, Variable};
+use super::{Ending, Outcome};
+use crate::error::{Error, Result};
+use crate::source::Place;
+use crate::value::Type;
+
+pub(super) use declaration::check_file;
+
+/// The names that come from outside the text being checked.
+pub(crate) trait Names {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)>;
+
+    /// Every name, for suggestions.
+    fn all(&self) -> Vec<String>;
+
+    /// The declared bounds of an input.
+    fn bounds(&self, _input: usize) -> Option<Range> {
+        None
+    }
+
+    /// The names that a `share(…)` condition may read, where one is allowed.
+    fn in_share(&self) -> Option<&dyn Names> {
+        None
+    }
+
+    /// Takes a checked `share(…)` condition, and returns what reads its result.
+    fn share(&self, condition: Formula) -> Expr {
+        condition.expr
+    }
+}
+
+/// One checked expression that does not roll.
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub expr: Expr,
+    pub ty: Type,
+    /// How many variables its `match` and `let` parts need.
+    pub variables: usize,
+    pub text: String,
+    pub place: Place,
+}
+
+/// Checks `text`, which stands somewhere within `place`. `hint` resolves bare choices.
+pub(crate) fn formula(text: &str, place: &Place, names: &dyn Names, hint: Option<&Type>) -> Result<Formula> {
+    let place = place.find(text);
+    let verbatim = place.text() == text;
+    let parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
+    Ok(Formula { text: text.into(), ..Checker::new(names).formula(&parsed, hint)? })
+}
+
+struct Typed {
+    expr: Expr,
+    ty: Type,
+}
+
+struct Local {
+    variable: Variable,
+    /// Why it cannot be assigned, if it cannot.
+    read_only: Option<&'static str>,
+    place: Place,
+}
+
+struct Checker<'a> {
+    names: &'a dyn Names,
+    /// `None` in a formula, which may neither roll nor call.
+    file: Option<&'a syntax::File>,
+    functions: FxHashMap<&'a str, usize>,
+    outcomes: Vec<Outcome>,
+    endings: Vec<Ending>,
+    ending_numbers: FxHashMap<(usize, String), usize>,
+    variables: Vec<(String, Type)>,
+    /// The bounds of each variable that keeps its first value.
+    fixed_ranges: FxHashMap<Variable, Range>,
+    scopes: Vec<FxHashMap<String, Local>>,
+    /// Every assignment so far, from which each `if` and `for` takes its own.
+    assignments: Vec<Variable>,
+    returns: Option<&'a Type>,
+    in_loop: bool,
+    calls: Vec<(usize, Place)>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(names: &'a dyn Names) -> Self {
+        Self {
+            names,
+            file: None,
+            functions: FxHashMap::default(),
+            outcomes: Vec::new(),
+            endings: Vec::new(),
+            ending_numbers: FxHashMap::default(),
+            variables: Vec::new(),
+            fixed_ranges: FxHashMap::default(),
+            scopes: Vec::new(),
+            assignments: Vec::new(),
+            returns: None,
+            in_loop: false,
+            calls: Vec::new(),
+        }
+    }
+
+    fn formula(mut self, parsed: &syntax::Expr, hint: Option<&Type>) -> Result<Formula> {
+        let Typed { expr, ty } = self.expr(parsed, hint)?;
+        Ok(Formula {
+            expr,
+            ty,
+            variables: self.variables.len(),
+            text: parsed.place.text().into(),
+            place: parsed.place.clone(),
+        })
+    }
+
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.scopes.push(FxHashMap::default());
+        let checked = check(self);
+        self.scopes.pop();
+        checked
+    }
+
+    fn temporary(&mut self, ty: &Type) -> Variable {
+        self.variables.push((String::new(), ty.clone()));
+        self.variables.len() - 1
+    }
+
+    /// An inner block may hide a variable, but not an output: `let damage = …` would leave it at 0.
+    fn declare(&mut self, name: &Name, ty: &Type, read_only: Option<&'static str>) -> Result<Variable> {
+        let reported = self.file.map_or(0, |file| file.derived.len() + file.outputs.len());
+        let in_same_block = self.scopes.last().is_some_and(|scope| scope.contains_key(&name.text));
+        if let Some(earlier) =
+            self.local(&name.text).filter(|local| in_same_block || local.variable < reported)
+        {
+            return Err(declared_twice(name, &earlier.place)
+                .help(format!("write `{} = …` to change it, or choose another name", name.text)));
+        }
+        let variable = self.variables.len();
+        self.variables.push((name.text.clone(), ty.clone()));
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.insert(name.text.clone(), Local { variable, read_only, place: name.place.clone() });
+        }
+        Ok(variable)
+    }
+
+    fn local(&self, name: &str) -> Option<&Local> {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name))
+    }
+
+    fn local_names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self.scopes.iter().flat_map(|scope| scope.keys().cloned()).collect();
+        names.sort();
+        names
+    }
+
+    /// Runs `check`, and lists the variables from outside it that it assigns.
+    fn noting_assignments<T>(
+        &mut self,
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Vec<Variable>)> {
+        let (first_assignment, first_inner) = (self.assignments.len(), self.variables.len());
+        let checked = check(self)?;
+        let mut seen = FxHashSet::default();
+        let outer = self.assignments[first_assignment..].iter().copied();
+        Ok((checked, outer.filter(|&variable| variable < first_inner && seen.insert(variable)).collect()))
+    }
+}
+
+fn declared_twice(name: &Name, earlier: &Place) -> Error {
+    name.place.error(format!("`{}` is declared twice", name.text)).and_at(earlier, "first declared here")
+}

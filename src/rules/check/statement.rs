@@ -1,0 +1,158 @@
+//! Checks statements, and whether a trial can run past the end of a block.
+
+use super::{Checker, Typed};
+use crate::error::Result;
+use crate::limits::NAMES;
+use crate::rules::Ending;
+use crate::rules::syntax::{self, Block, ExprKind, Name, StatementKind};
+use crate::rules::tree::{Expr, Loop, Statement, Variable};
+use crate::source::Place;
+use crate::value::Type;
+
+/// Checked statements, and whether every path leaves them by `result`, `return` or `break`.
+type Checked = (Vec<Statement>, bool);
+
+impl Checker<'_> {
+    pub(super) fn statements(&mut self, statements: &[syntax::Statement]) -> Result<Checked> {
+        let (mut checked, mut ends) = (Vec::new(), false);
+        for statement in statements {
+            ends |= self.statement(statement, &mut checked)?;
+        }
+        Ok((checked, ends))
+    }
+
+    fn block(&mut self, block: &Block) -> Result<Checked> {
+        self.scoped(|checker| checker.statements(&block.statements))
+    }
+
+    fn statement(&mut self, statement: &syntax::Statement, out: &mut Vec<Statement>) -> Result<bool> {
+        let place = statement.place.clone();
+        let checked = match &statement.kind {
+            StatementKind::Let { name, ty, value } => {
+                let (variable, value) = self.binding(name, ty.as_ref(), value)?;
+                Statement::Assign { variable, value, place }
+            }
+            StatementKind::Assign { name, value } => {
+                let variable = self.assignable(name)?;
+                let value = self.expr_of_type(value, &self.variables[variable].1.clone())?;
+                self.assignments.push(variable);
+                Statement::Assign { variable, value, place }
+            }
+            StatementKind::For { counter, from, to, body } => self.repeat(counter, from, to, body)?,
+            StatementKind::Break if self.in_loop => Statement::Break,
+            StatementKind::Break => return Err(place.error("`break` outside a loop")),
+            StatementKind::Return(value) => match self.returns {
+                Some(ty) => Statement::Return(self.expr_of_type(value, ty)?),
+                None => return Err(place.error("`return` outside a function").help("`result` ends a trial")),
+            },
+            StatementKind::Result { .. } if self.returns.is_some() => {
+                return Err(place
+                    .error("a function cannot give a `result`")
+                    .help("return a value, and test it"));
+            }
+            StatementKind::Result { outcome, reason } => Statement::Result(self.ending(outcome, reason)?),
+            StatementKind::Expr(expr) => return self.branching(expr, out),
+        };
+        let ends = matches!(checked, Statement::Break | Statement::Return(_) | Statement::Result(_));
+        out.push(checked);
+        Ok(ends)
+    }
+
+    pub(super) fn binding(
+        &mut self,
+        name: &Name,
+        ty: Option<&Type>,
+        value: &syntax::Expr,
+    ) -> Result<(Variable, Expr)> {
+        let Typed { expr, ty } = match ty {
+            Some(ty) => Typed { expr: self.expr_of_type(value, ty)?, ty: ty.clone() },
+            None => self.expr(value, None)?,
+        };
+        let variable = self.declare(name, &ty, None)?;
+        if ty == Type::Int && self.file.is_none_or(|file| !file.reassigned.contains(&name.text)) {
+            self.fixed_ranges.insert(variable, self.int_range(&expr));
+        }
+        Ok((variable, expr))
+    }
+
+    fn assignable(&self, name: &Name) -> Result<Variable> {
+        let Name { text, place } = name;
+        match self.local(text) {
+            Some(local) => local.read_only.map_or(Ok(local.variable), |why| Err(place.error(why))),
+            None if self.names.resolve(text).is_some() => {
+                Err(place.error("an input cannot be changed").help("copy it to a variable with `let`"))
+            }
+            None => Err(self
+                .unknown_name(text, place, None)
+                .note(format!("`let {text} = …` makes a new variable"))),
+        }
+    }
+
+    fn ending(&mut self, outcome: &Name, reason: &str) -> Result<usize> {
+        let names = self.outcomes.iter().map(|known| &known.name);
+        let Some(number) = names.clone().position(|name| *name == outcome.text) else {
+            return Err(outcome
+                .place
+                .error(format!("unknown outcome `{}`", outcome.text))
+                .suggest(&outcome.text, names));
+        };
+        let ending = *self.ending_numbers.entry((number, reason.into())).or_insert(self.endings.len());
+        if ending == self.endings.len() {
+            NAMES.check(ending + 1).map_err(|error| error.at(&outcome.place))?;
+            self.endings.push(Ending { outcome: number, reason: reason.into() });
+        }
+        Ok(ending)
+    }
+
+    fn repeat(
+        &mut self,
+        name: &Name,
+        from: &syntax::Expr,
+        to: &syntax::Expr,
+        body: &Block,
+    ) -> Result<Statement> {
+        let place = from.place.through(&to.place);
+        let (from, to) = (self.expr_of_type(from, &Type::Int)?, self.expr_of_type(to, &Type::Int)?);
+        let was_in_loop = std::mem::replace(&mut self.in_loop, true);
+        let ((counter, body), assigned) = self.noting_assignments(|checker| {
+            checker.scoped(|checker| {
+                let counter =
+                    checker.declare(name, &Type::Int, Some("a loop's counter cannot be changed"))?;
+                checker.fixed_ranges.insert(counter, checker.int_range(&from).union(checker.int_range(&to)));
+                Ok((counter, checker.block(body)?.0))
+            })
+        })?;
+        self.in_loop = was_in_loop;
+        Ok(Statement::For(Box::new(Loop { counter, from, to, body, assigned, place })))
+    }
+
+    /// An `if` or a `match` that stands as a statement.
+    fn branching(&mut self, expr: &syntax::Expr, out: &mut Vec<Statement>) -> Result<bool> {
+        let (conditions, blocks): (Vec<Expr>, Vec<&Block>) = match &expr.kind {
+            ExprKind::If { arms, otherwise } => {
+                (self.conditions(arms)?, arms.iter().map(|arm| &arm.1).chain(otherwise).collect())
+            }
+            ExprKind::Match { subject, arms } => {
+                let ((variable, value), conditions) = self.cases(subject, arms)?;
+                out.push(Statement::Assign { variable, value, place: subject.place.clone() });
+                (conditions, arms.iter().map(|arm| &arm.1).collect())
+            }
+            _ => return Err(self.unused_value(&expr.place)),
+        };
+        let (bodies, assigned) = self.noting_assignments(|checker| {
+            blocks.into_iter().map(|block| checker.block(block)).collect::<Result<Vec<Checked>>>()
+        })?;
+        let ends = bodies.len() > conditions.len() && bodies.iter().all(|body| body.1);
+        let mut bodies = bodies.into_iter().map(|body| body.0);
+        let arms = conditions.into_iter().zip(bodies.by_ref()).collect();
+        out.push(Statement::If { arms, otherwise: bodies.next().unwrap_or_default(), assigned });
+        Ok(ends)
+    }
+
+    fn unused_value(&self, place: &Place) -> crate::Error {
+        place.error("this value is not used").help(match self.returns {
+            Some(_) => "write `return` before it",
+            None => "assign it to a variable; to continue a line, end it with the operator",
+        })
+    }
+}

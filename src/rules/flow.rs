@@ -1,0 +1,141 @@
+//! Follows values through checked rules: what depends on a roll, and what only feeds an output.
+
+use super::Rules;
+use super::tree::{Expr, Statement, Variable, walk_statements};
+use crate::error::Result;
+
+/// A `derived` is one number for a point, so neither its value nor its assignment may hang on a roll.
+pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
+    let mut taint = Taint {
+        rules,
+        rolled: vec![false; rules.variables.len()],
+        function_rolls: vec![None; rules.functions.len()],
+        changes: 0,
+    };
+    taint.block(&rules.body, false).map(drop)
+}
+
+struct Taint<'r> {
+    rules: &'r Rules,
+    rolled: Vec<bool>,
+    function_rolls: Vec<Option<bool>>,
+    changes: usize,
+}
+
+impl Taint<'_> {
+    /// `by_chance`: whether a roll decides that the block runs. Returns whether one decides a `break` in it.
+    fn block(&mut self, statements: &[Statement], mut by_chance: bool) -> Result<bool> {
+        let mut breaks_by_chance = false;
+        for statement in statements {
+            match statement {
+                Statement::Assign { variable, value, place } if by_chance || self.is_rolled(value) => {
+                    if let Some(derived) = self.rules.derived.get(*variable) {
+                        let error =
+                            place.error(format!("`{}` is derived, but depends on a roll", derived.name));
+                        return Err(error.help("declare it as an `output` to see its distribution"));
+                    }
+                    self.mark(*variable);
+                }
+                Statement::If { arms, otherwise, .. } => {
+                    let mut arm_by_chance = by_chance;
+                    for (condition, body) in arms {
+                        arm_by_chance |= self.is_rolled(condition);
+                        breaks_by_chance |= self.block(body, arm_by_chance)?;
+                    }
+                    breaks_by_chance |= self.block(otherwise, arm_by_chance)?;
+                    by_chance |= breaks_by_chance;
+                }
+                Statement::For(repeat) => {
+                    let mut turn_by_chance =
+                        by_chance || self.is_rolled(&repeat.from) || self.is_rolled(&repeat.to);
+                    // A later turn reads what an earlier one rolled, so go round until nothing is new.
+                    loop {
+                        let before = self.changes;
+                        turn_by_chance |= self.rolled[repeat.counter];
+                        if self.block(&repeat.body, turn_by_chance)? || turn_by_chance {
+                            self.mark(repeat.counter);
+                        }
+                        if self.changes == before {
+                            break;
+                        }
+                    }
+                }
+                Statement::Break => breaks_by_chance |= by_chance,
+                _ => {}
+            }
+        }
+        Ok(breaks_by_chance)
+    }
+
+    fn mark(&mut self, variable: Variable) {
+        self.changes += usize::from(!std::mem::replace(&mut self.rolled[variable], true));
+    }
+
+    fn is_rolled(&mut self, expr: &Expr) -> bool {
+        let mut rolled = false;
+        expr.walk(&mut |part| {
+            rolled |= match *part {
+                Expr::Roll(..) => true,
+                Expr::Variable(variable) => self.rolled[variable],
+                Expr::Call(function, _) => self.function_rolls(function),
+                _ => false,
+            }
+        });
+        rolled
+    }
+
+    fn function_rolls(&mut self, function: usize) -> bool {
+        if let Some(known) = self.function_rolls[function] {
+            return known;
+        }
+        let mut rolls = false;
+        walk_statements(&self.rules.functions[function].body, &mut |expr, _| rolls |= self.is_rolled(expr));
+        *self.function_rolls[function].insert(rolls)
+    }
+}
+
+/// Removes the assignments whose values reach nothing but the `dropped` outputs.
+pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
+    let mut feeders = vec![Vec::new(); rules.variables.len()];
+    let mut roots: Vec<Variable> =
+        rules.derived.iter().chain(&rules.outputs).map(|kept| kept.variable).collect();
+    walk_statements(&rules.body, &mut |expr, target| {
+        expr.walk(&mut |part| {
+            if let Expr::Variable(read) = *part {
+                target.map_or(&mut roots, |target| &mut feeders[target]).push(read);
+            }
+        });
+    });
+    let reached_from = |mut open: Vec<Variable>| {
+        let mut reached = vec![false; feeders.len()];
+        while let Some(variable) = open.pop() {
+            if !std::mem::replace(&mut reached[variable], true) {
+                open.extend(&feeders[variable]);
+            }
+        }
+        reached
+    };
+    let serves_dropped = reached_from(dropped.to_vec());
+    // A variable that serves nothing stays, since its errors still count.
+    roots.extend((0..feeders.len()).filter(|&variable| !serves_dropped[variable]));
+    keep_assignments(&mut rules.body, &reached_from(roots));
+}
+
+fn keep_assignments(statements: &mut Vec<Statement>, needed: &[bool]) {
+    statements.retain_mut(|statement| {
+        match statement {
+            Statement::Assign { variable, .. } => return needed[*variable],
+            Statement::If { arms, otherwise, assigned } => {
+                arms.iter_mut().for_each(|(_, body)| keep_assignments(body, needed));
+                keep_assignments(otherwise, needed);
+                assigned.retain(|&variable| needed[variable]);
+            }
+            Statement::For(repeat) => {
+                keep_assignments(&mut repeat.body, needed);
+                repeat.assigned.retain(|&variable| needed[variable]);
+            }
+            _ => {}
+        }
+        true
+    });
+}

@@ -1,0 +1,190 @@
+//! Splits rules text into tokens. Line ends are tokens too, unless the line continues.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::source::Place;
+
+/// Gives the place in the user's file of a range of the text being read.
+pub(crate) type Locate<'a> = &'a dyn Fn(Range<usize>) -> Place;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind<'t> {
+    /// A keyword or a name, dots included.
+    Word(&'t str),
+    Int(i64),
+    Float(f64),
+    Dice {
+        count: i64,
+        sides: i64,
+    },
+    Text(&'t str),
+    Sign(&'static str),
+    LineEnd,
+    End,
+}
+
+pub(super) struct Token<'t> {
+    pub kind: Kind<'t>,
+    pub range: Range<usize>,
+    pub line: usize,
+}
+
+/// A `##` comment.
+pub(super) struct Doc<'t> {
+    pub text: &'t str,
+    pub alone_on_line: bool,
+}
+
+pub(super) struct Lexed<'t> {
+    pub tokens: Vec<Token<'t>>,
+    pub docs_by_line: FxHashMap<usize, Doc<'t>>,
+}
+
+// Longest first, so that `<=` is not read as `<`.
+const SIGNS: [&str; 24] = [
+    "==", "!=", "<=", ">=", "=>", "->", "+=", "-=", "*=", "+", "-", "*", "/", "^", "<", ">", "=", "|", ",",
+    ":", "(", ")", "{", "}",
+];
+
+pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
+    let mut tokens: Vec<Token<'t>> = Vec::new();
+    let mut docs_by_line = FxHashMap::default();
+    let mut brackets = Vec::new();
+    let (mut at, mut line) = (0, 0);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        if first == '#' {
+            let comment = rest.split('\n').next().unwrap_or(rest);
+            if let Some(doc) = comment.strip_prefix("##") {
+                let alone_on_line = tokens.last().is_none_or(|token| token.line < line);
+                docs_by_line.insert(line, Doc { text: doc.trim_start_matches('#').trim(), alone_on_line });
+            }
+            at += comment.len();
+        } else if first.is_whitespace() {
+            if first == '\n' {
+                if brackets.last() != Some(&"(") && tokens.last().is_some_and(|last| may_end_line(last.kind))
+                {
+                    tokens.push(Token { kind: Kind::LineEnd, range: at..at, line });
+                }
+                line += 1;
+            }
+            at += first.len_utf8();
+        } else {
+            let (kind, length) =
+                token(rest, first).map_err(|(length, cause)| locate(at..at + length).error(cause))?;
+            match kind {
+                Kind::Sign(open @ ("(" | "{")) => brackets.push(open),
+                Kind::Sign(")" | "}") => drop(brackets.pop()),
+                Kind::Word("else") => drop(tokens.pop_if(|last| last.kind == Kind::LineEnd)),
+                _ => {}
+            }
+            tokens.push(Token { kind, range: at..at + length, line });
+            at += length;
+        }
+    }
+    let end = text.trim_end().len();
+    tokens.push(Token { kind: Kind::End, range: end..end, line });
+    Ok(Lexed { tokens, docs_by_line })
+}
+
+fn may_end_line(last: Kind<'_>) -> bool {
+    match last {
+        Kind::Sign(sign) => matches!(sign, ")" | "}"),
+        Kind::Word("and" | "or" | "not" | "div" | "mod") | Kind::LineEnd => false,
+        _ => true,
+    }
+}
+
+/// A token and its length, or the length of the bad text and what is wrong with it.
+type Scanned<'t> = Result<(Kind<'t>, usize), (usize, String)>;
+
+fn token(rest: &str, first: char) -> Scanned<'_> {
+    if first.is_ascii_digit() || (first == '.' && rest[1..].starts_with(|c: char| c.is_ascii_digit())) {
+        return number(rest);
+    }
+    if first.is_alphabetic() || first == '_' {
+        let word = &rest[..word_length(rest)];
+        return dice(word).unwrap_or(Ok((Kind::Word(word), word.len())));
+    }
+    if first == '"' {
+        return match rest[1..].find(['"', '\n']) {
+            Some(length) if rest[1 + length..].starts_with('"') => {
+                Ok((Kind::Text(&rest[1..=length]), length + 2))
+            }
+            _ => Err((1, "this text has no closing `\"`".into())),
+        };
+    }
+    if let Some(sign) =
+        SIGNS.into_iter().find(|sign| rest.starts_with(sign)).filter(|_| !rest.starts_with("||"))
+    {
+        return Ok((Kind::Sign(sign), sign.len()));
+    }
+    let advice = match first {
+        '%' => ": it only follows a number, as in `5%`; write `mod` for a remainder",
+        '&' => ": write `and`",
+        '|' => ": write `or`",
+        '!' => ": write `not`",
+        ';' => ": put each statement on a line of its own",
+        '\'' | '“' | '”' => ": text goes in straight double quotes",
+        '×' | '·' => ": write `*`",
+        '−' | '–' => ": write `-`",
+        '÷' => ": write `/` or `div`",
+        _ => "",
+    };
+    Err((first.len_utf8(), format!("unexpected `{}`{advice}", first.escape_debug())))
+}
+
+fn word_length(rest: &str) -> usize {
+    let length = rest.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.')).unwrap_or(rest.len());
+    rest[..length].trim_end_matches('.').len()
+}
+
+/// Whether `word` may name a variable, a column or a choice.
+pub(crate) fn is_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && word.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && dice(word).is_none()
+}
+
+fn dice(word: &str) -> Option<Scanned<'static>> {
+    let (count, sides) = word.split_once('d')?;
+    let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if sides.is_empty() || !all_digits(count) || !all_digits(sides) {
+        return None;
+    }
+    Some(match (if count.is_empty() { Ok(1) } else { count.parse() }, sides.parse()) {
+        (Ok(count), Ok(sides)) => Ok((Kind::Dice { count, sides }, word.len())),
+        _ => Err((word.len(), "these dice are too large".into())),
+    })
+}
+
+fn number(rest: &str) -> Scanned<'static> {
+    let mut length = word_length(rest);
+    if rest[..length].ends_with(['e', 'E']) && rest[length..].starts_with(['+', '-']) {
+        length += 1 + word_length(&rest[length + 1..]);
+    }
+    if let Some(dice) = dice(&rest[..length]) {
+        return dice;
+    }
+    let mut digits = rest[..length].replace('_', "");
+    if rest[length..].starts_with('%') {
+        length += 1;
+        if rest[length..].trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit() || c == '(') {
+            return Err((length, "`%` means percent; write `mod` for a remainder".into()));
+        }
+        // Shifting the decimal point, unlike dividing, gives the float nearest to what was written.
+        digits.push_str("e-2");
+    }
+    let too_large = || (length, "this number is too large".to_owned());
+    if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return digits.parse().map(|value| (Kind::Int(value), length)).map_err(|_| too_large());
+    }
+    match digits.parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok((Kind::Float(value), length)),
+        Ok(_) => Err(too_large()),
+        Err(_) => Err((length, format!("`{}` is not a number", &rest[..length]))),
+    }
+}

@@ -1,0 +1,104 @@
+//! The rules language: text → tokens (`lexer`) → `syntax` (`parser`) → `tree` (`check`).
+
+pub(crate) mod builtin;
+mod check;
+mod flow;
+mod lexer;
+pub(crate) mod ops;
+mod parser;
+pub(crate) mod range;
+mod syntax;
+pub(crate) mod tree;
+
+pub(crate) use check::{Formula, Names, formula};
+pub(crate) use lexer::{Locate, is_name};
+pub(crate) use parser::RESERVED;
+
+use crate::error::Result;
+use crate::source::Place;
+use crate::value::{Type, Value};
+use range::Range;
+use tree::{Function, Statement, Variable};
+
+pub(crate) const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
+
+#[derive(Clone)]
+pub(crate) struct Rules {
+    pub doc: String,
+    pub outcomes: Vec<Outcome>,
+    /// Each distinct pair of outcome and reason, in the order of the file.
+    pub endings: Vec<Ending>,
+    pub inputs: Vec<Input>,
+    /// These are the first variables, in order.
+    pub derived: Vec<Reported>,
+    pub outputs: Vec<Reported>,
+    pub functions: Vec<Function>,
+    pub body: Vec<Statement>,
+    /// Each variable's name and type. The checker's own have no name.
+    pub variables: Vec<(String, Type)>,
+    /// The `outcomes` line, which stands for the whole file in errors.
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    pub name: String,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct Ending {
+    pub outcome: usize,
+    pub reason: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Input {
+    pub name: String,
+    pub ty: Type,
+    pub default: Value,
+    /// The default as a scenario would spell it, without quotes.
+    pub default_text: String,
+    pub bounds: Option<Range>,
+    pub doc: String,
+}
+
+/// A `derived` or an `output`.
+#[derive(Clone)]
+pub(crate) struct Reported {
+    pub name: String,
+    pub ty: Type,
+    pub doc: String,
+    pub variable: Variable,
+    pub place: Place,
+}
+
+impl Rules {
+    pub fn parse(file: &Place) -> Result<Self> {
+        Self::parse_translated(file.text(), &|range| file.part(range))
+    }
+
+    /// Parses text made from a user's file; `locate` leads errors back to that file.
+    pub fn parse_translated(text: &str, locate: Locate<'_>) -> Result<Self> {
+        let rules = check::check_file(&parser::parse_file(text, locate)?, &locate(0..0))?;
+        flow::reject_rolled_derived(&rules)?;
+        Ok(rules)
+    }
+
+    /// Keeps the outputs at these indexes, and drops the work that serves only the others.
+    pub fn keep_outputs(&mut self, kept: &[usize]) {
+        let dropped: Vec<Variable> = (0..self.outputs.len())
+            .filter(|index| !kept.contains(index))
+            .map(|index| self.outputs[index].variable)
+            .collect();
+        self.outputs = kept.iter().map(|&index| self.outputs[index].clone()).collect();
+        flow::drop_work_for(self, &dropped);
+    }
+
+    /// `miss: armour`, or just `miss` where no reason is given.
+    pub fn ending_label(&self, ending: usize) -> String {
+        let Ending { outcome, reason } = &self.endings[ending];
+        let outcome = &self.outcomes[*outcome].name;
+        if reason.is_empty() { outcome.clone() } else { format!("{outcome}: {reason}") }
+    }
+}

@@ -1,0 +1,171 @@
+//! Expressions, by precedence climbing. From loosest to tightest:
+//! `or`, `and`, `not`, comparisons, `+ -`, `* / div mod`, unary `-`, `^`.
+
+use super::{Parser, RESERVED};
+use crate::error::Result;
+use crate::limits::{EXPRESSION_DEPTH, NAMES};
+use crate::rules::lexer::Kind;
+use crate::rules::ops::Binary;
+use crate::rules::syntax::{Block, Expr, ExprKind, Pattern};
+use crate::value::Value;
+
+const NOT: u8 = 3;
+const COMPARISON: u8 = 4;
+const NEGATION: u8 = 7;
+
+enum Infix {
+    And,
+    Or,
+    Binary(Binary),
+}
+
+fn infix(token: Kind<'_>) -> Option<(Infix, u8)> {
+    let (Kind::Word(spelling) | Kind::Sign(spelling)) = token else { return None };
+    let (op, rank) = match spelling {
+        "or" => return Some((Infix::Or, 1)),
+        "and" => return Some((Infix::And, 2)),
+        "<" => (Binary::Less, COMPARISON),
+        "<=" => (Binary::AtMost, COMPARISON),
+        ">" => (Binary::Greater, COMPARISON),
+        ">=" => (Binary::AtLeast, COMPARISON),
+        "==" => (Binary::Equal, COMPARISON),
+        "!=" => (Binary::Unequal, COMPARISON),
+        "+" => (Binary::Add, 5),
+        "-" => (Binary::Subtract, 5),
+        "*" => (Binary::Multiply, 6),
+        "/" => (Binary::Divide, 6),
+        "div" => (Binary::Quotient, 6),
+        "mod" => (Binary::Remainder, 6),
+        "^" => (Binary::Power, 8),
+        _ => return None,
+    };
+    Some((Infix::Binary(op), rank))
+}
+
+impl Parser<'_> {
+    pub(super) fn expr(&mut self) -> Result<Expr> {
+        self.operand_of_rank(0)
+    }
+
+    pub(super) fn finish(&self, kind: ExprKind, first: usize) -> Result<Expr> {
+        let expr = Expr { height: kind.height(), kind, place: self.since(first) };
+        EXPRESSION_DEPTH.check(expr.height).map_err(|error| error.at(&expr.place))?;
+        Ok(expr)
+    }
+
+    /// Reads operators for as long as they bind at least as tightly as `least`.
+    fn operand_of_rank(&mut self, least: u8) -> Result<Expr> {
+        let first = self.next;
+        let mut left = self.prefixed()?;
+        let mut compared = false;
+        while let Some((op, rank)) = infix(self.peek()).filter(|&(_, rank)| rank >= least) {
+            if rank == COMPARISON && std::mem::replace(&mut compared, true) {
+                return Err(self
+                    .here()
+                    .error("comparisons cannot be chained")
+                    .help("write `a < b and b < c`"));
+            }
+            self.next += 1;
+            let right = match op {
+                Infix::Binary(Binary::Power) => self.nested(|parser| parser.operand_of_rank(NEGATION))?,
+                _ => self.operand_of_rank(rank + 1)?,
+            };
+            let pair = Box::new([left, right]);
+            let kind = match op {
+                Infix::And => ExprKind::And(pair),
+                Infix::Or => ExprKind::Or(pair),
+                Infix::Binary(op) => ExprKind::Binary(op, pair),
+            };
+            left = self.finish(kind, first)?;
+        }
+        Ok(left)
+    }
+
+    fn prefixed(&mut self) -> Result<Expr> {
+        let first = self.next;
+        let kind = if self.eat("not") {
+            ExprKind::Not(Box::new(self.nested(|parser| parser.operand_of_rank(NOT))?))
+        } else if self.eat("-") {
+            let operand = self.nested(|parser| parser.operand_of_rank(NEGATION))?;
+            match operand.kind {
+                ExprKind::Literal(Value::Int(value)) => ExprKind::Literal(Value::Int(-value)),
+                ExprKind::Literal(Value::Float(value)) => ExprKind::Literal(Value::Float(-value)),
+                _ => ExprKind::Negate(Box::new(operand)),
+            }
+        } else if self.eat("(") {
+            let inner = self.nested(Self::expr)?;
+            self.expect(")")?;
+            inner.kind
+        } else if self.eat("if") {
+            self.if_chain()?
+        } else if self.eat("match") {
+            self.match_arms()?
+        } else {
+            self.atom()?
+        };
+        self.finish(kind, first)
+    }
+
+    fn atom(&mut self) -> Result<ExprKind> {
+        let kind = match self.peek() {
+            Kind::Int(value) => ExprKind::Literal(Value::Int(value)),
+            Kind::Float(value) => ExprKind::Literal(Value::Float(value)),
+            Kind::Word(word @ ("true" | "false")) => ExprKind::Literal(Value::Bool(word == "true")),
+            Kind::Text(text) => ExprKind::Text(text.into()),
+            Kind::Dice { count, sides } => ExprKind::Dice { count, sides },
+            Kind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
+            Kind::Word(_) if self.peek_second() == Kind::Sign("(") => {
+                let name = self.dotted_name()?;
+                return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(Self::expr))?));
+            }
+            Kind::Word(word) => ExprKind::Name(word.into()),
+            _ => return Err(self.expected("a value")),
+        };
+        self.next += 1;
+        Ok(kind)
+    }
+
+    fn if_chain(&mut self) -> Result<ExprKind> {
+        let mut arms = Vec::new();
+        loop {
+            arms.push((self.nested(Self::expr)?, self.block()?));
+            if !self.eat("else") {
+                return Ok(ExprKind::If { arms, otherwise: None });
+            }
+            if !self.eat("if") {
+                return Ok(ExprKind::If { arms, otherwise: Some(self.block()?) });
+            }
+        }
+    }
+
+    fn match_arms(&mut self) -> Result<ExprKind> {
+        let subject = Box::new(self.nested(Self::expr)?);
+        let mut arms = Vec::new();
+        self.braced(|parser| {
+            NAMES.check(arms.len() + 1).map_err(|error| error.at(&parser.here()))?;
+            let mut patterns = vec![parser.pattern()?];
+            while parser.eat("|") || parser.eat(",") {
+                patterns.push(parser.pattern()?);
+            }
+            parser.expect("=>")?;
+            let body = if parser.peek() == Kind::Sign("{") {
+                parser.block()?
+            } else {
+                let statement = parser.statement()?;
+                Block { end: statement.place.clone(), statements: vec![statement] }
+            };
+            arms.push((patterns, body));
+            if parser.eat(",") { Ok(()) } else { parser.end_of_statement() }
+        })?;
+        Ok(ExprKind::Match { subject, arms })
+    }
+
+    fn pattern(&mut self) -> Result<Pattern> {
+        let place = self.here();
+        if self.eat("_") {
+            return Ok(Pattern::Anything(place));
+        }
+        let first = self.prefixed()?;
+        Ok(if self.eat("to") { Pattern::Range(first, self.prefixed()?) } else { Pattern::Equal(first) })
+    }
+}

@@ -1,0 +1,144 @@
+//! A rules file as it was written: names unresolved, types unchecked.
+
+use rustc_hash::FxHashSet;
+
+use super::ops::Binary;
+use crate::source::Place;
+use crate::value::{Type, Value};
+
+#[derive(Clone)]
+pub(super) struct Name {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Default)]
+pub(super) struct File {
+    pub doc: String,
+    pub outcomes: Vec<Name>,
+    pub inputs: Vec<Input>,
+    pub derived: Vec<Declared>,
+    pub outputs: Vec<Declared>,
+    pub functions: Vec<Function>,
+    pub body: Vec<Statement>,
+    /// The names that are assigned anywhere after their `let`.
+    pub reassigned: FxHashSet<String>,
+}
+
+pub(super) struct Declared {
+    pub name: Name,
+    pub ty: Type,
+    pub doc: String,
+}
+
+pub(super) struct Input {
+    pub declared: Declared,
+    pub default: Expr,
+    pub bounds: Option<(Expr, Expr)>,
+}
+
+pub(super) struct Function {
+    pub name: Name,
+    pub parameters: Vec<Declared>,
+    pub returns: Type,
+    pub body: Block,
+}
+
+pub(super) struct Block {
+    pub statements: Vec<Statement>,
+    /// The closing brace, or the one statement of a `match` arm.
+    pub end: Place,
+}
+
+pub(super) struct Statement {
+    pub kind: StatementKind,
+    pub place: Place,
+}
+
+pub(super) enum StatementKind {
+    Let {
+        name: Name,
+        ty: Option<Type>,
+        value: Expr,
+    },
+    Assign {
+        name: Name,
+        value: Expr,
+    },
+    For {
+        counter: Name,
+        from: Expr,
+        to: Expr,
+        body: Block,
+    },
+    Break,
+    Return(Expr),
+    Result {
+        outcome: Name,
+        reason: String,
+    },
+    /// An `if`, a `match`, or the value that ends a block.
+    Expr(Expr),
+}
+
+pub(super) struct Expr {
+    pub kind: ExprKind,
+    pub place: Place,
+    /// The depth of the tree below, which bounds every later stage's recursion.
+    pub height: usize,
+}
+
+pub(super) enum ExprKind {
+    Literal(Value),
+    Text(String),
+    Name(String),
+    Dice { count: i64, sides: i64 },
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Binary, Box<[Expr; 2]>),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    Call(Name, Vec<Expr>),
+    If { arms: Vec<(Expr, Block)>, otherwise: Option<Block> },
+    Match { subject: Box<Expr>, arms: Vec<(Vec<Pattern>, Block)> },
+}
+
+pub(super) enum Pattern {
+    Anything(Place),
+    Equal(Expr),
+    Range(Expr, Expr),
+}
+
+impl Block {
+    pub fn height(&self) -> usize {
+        let of_statement = |statement: &Statement| match &statement.kind {
+            StatementKind::Let { value, .. }
+            | StatementKind::Assign { value, .. }
+            | StatementKind::Return(value)
+            | StatementKind::Expr(value) => value.height,
+            StatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
+            StatementKind::Break | StatementKind::Result { .. } => 0,
+        };
+        1 + self.statements.iter().map(of_statement).max().unwrap_or(0)
+    }
+}
+
+impl ExprKind {
+    pub fn height(&self) -> usize {
+        let tallest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
+        1 + match self {
+            Self::Literal(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
+            Self::Negate(operand) | Self::Not(operand) => operand.height,
+            Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) => tallest(&**pair),
+            Self::Call(_, arguments) => tallest(arguments) + arguments.len(),
+            Self::If { arms, otherwise } => arms
+                .iter()
+                .map(|(condition, block)| condition.height.max(block.height()))
+                .fold(otherwise.as_ref().map_or(0, Block::height), usize::max),
+            Self::Match { subject, arms } => arms
+                .iter()
+                .map(|(patterns, block)| patterns.len().max(block.height()))
+                .fold(subject.height, usize::max),
+        }
+    }
+}

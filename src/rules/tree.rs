@@ -1,0 +1,126 @@
+//! Checked rules: names resolved to numbers, widenings written out, `match` turned into `if`.
+
+use super::ops::{Binary, Roll, Unary};
+use crate::source::Place;
+use crate::value::Value;
+
+/// Numbers a variable. There is no recursion, so each has one home, parameters included.
+pub(crate) type Variable = usize;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expr {
+    Constant(Value),
+    /// An index into the point's values: the rules' inputs first, then the scenario's own.
+    Input(usize),
+    Variable(Variable),
+    Unary(Unary, Box<Expr>, Place),
+    Binary(Binary, Box<[Expr; 2]>, Place),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    Roll(Roll, Vec<Expr>, Place),
+    Call(usize, Vec<Expr>),
+    If {
+        arms: Vec<(Expr, Expr)>,
+        otherwise: Box<Expr>,
+    },
+    Let {
+        bindings: Vec<(Variable, Expr)>,
+        value: Box<Expr>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Statement {
+    Assign {
+        variable: Variable,
+        value: Expr,
+        place: Place,
+    },
+    /// `assigned` lists the outer variables that the statement may change.
+    If {
+        arms: Vec<(Expr, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+        assigned: Vec<Variable>,
+    },
+    For(Box<Loop>),
+    Break,
+    Return(Expr),
+    /// An index into the rules' endings.
+    Result(usize),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Loop {
+    pub counter: Variable,
+    pub from: Expr,
+    pub to: Expr,
+    pub body: Vec<Statement>,
+    pub assigned: Vec<Variable>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub parameters: Vec<Variable>,
+    pub body: Vec<Statement>,
+}
+
+impl Expr {
+    /// Calls `visit` on this expression and on every one within it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        match self {
+            Self::Constant(_) | Self::Input(_) | Self::Variable(_) => {}
+            Self::Unary(_, operand, _) => operand.walk(visit),
+            Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {
+                pair.iter().for_each(|operand| operand.walk(visit));
+            }
+            Self::Roll(_, arguments, _) | Self::Call(_, arguments) => {
+                arguments.iter().for_each(|argument| argument.walk(visit));
+            }
+            Self::If { arms, otherwise } => {
+                for (condition, value) in arms {
+                    condition.walk(visit);
+                    value.walk(visit);
+                }
+                otherwise.walk(visit);
+            }
+            Self::Let { bindings, value } => {
+                bindings.iter().for_each(|(_, bound)| bound.walk(visit));
+                value.walk(visit);
+            }
+        }
+    }
+
+    /// The inputs that the expression reads.
+    pub fn inputs(&self) -> Vec<usize> {
+        let mut inputs = Vec::new();
+        self.walk(&mut |expr| inputs.extend(if let Self::Input(index) = expr { Some(*index) } else { None }));
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs
+    }
+}
+
+/// Calls `visit` on each statement's own expressions, with the variable that it assigns, if any.
+pub(crate) fn walk_statements(statements: &[Statement], visit: &mut impl FnMut(&Expr, Option<Variable>)) {
+    for statement in statements {
+        match statement {
+            Statement::Assign { variable, value, .. } => visit(value, Some(*variable)),
+            Statement::If { arms, otherwise, .. } => {
+                for (condition, body) in arms {
+                    visit(condition, None);
+                    walk_statements(body, visit);
+                }
+                walk_statements(otherwise, visit);
+            }
+            Statement::For(repeat) => {
+                visit(&repeat.from, None);
+                visit(&repeat.to, None);
+                walk_statements(&repeat.body, visit);
+            }
+            Statement::Return(value) => visit(value, None),
+            Statement::Break | Statement::Result(_) => {}
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Arithmetic over a whole batch.
+//!
+//! Each kernel is a plain loop over fixed-size arrays. It is inlined into a function compiled for
+//! the CPU's instruction set, where the compiler turns it into vector code.
+
+use super::lanes::{BATCH, COLUMNS, Input, Lane, Lanes, Mask, ROWS};
+use crate::rules::ops::{Binary, Unary};
+
+#[inline(always)]
+pub(super) fn map<A: Copy, B>(target: &mut Lanes<B>, source: &Lanes<A>, op: impl Fn(A) -> B) {
+    for lane in 0..BATCH {
+        target[lane] = op(source[lane]);
+    }
+}
+
+#[inline(always)]
+fn zip<T: Lane>(target: &mut Lanes<T>, a: Input<'_, T>, b: Input<'_, T>, op: impl Fn(T, T) -> T) {
+    match (a, b) {
+        (Input::Lanes(a), Input::Lanes(b)) => {
+            for lane in 0..BATCH {
+                target[lane] = op(a[lane], b[lane]);
+            }
+        }
+        (Input::Lanes(a), Input::Constant(b)) => map(target, a, |a| op(a, b)),
+        (Input::Constant(a), Input::Lanes(b)) => map(target, b, |b| op(a, b)),
+        (Input::Constant(a), Input::Constant(b)) => target.fill(op(a, b)),
+    }
+}
+
+#[inline(always)]
+pub(super) fn arithmetic<T: Lane>(op: Binary, target: &mut Lanes<T>, a: Input<'_, T>, b: Input<'_, T>) {
+    match op {
+        Binary::Add => zip(target, a, b, T::add),
+        Binary::Subtract => zip(target, a, b, T::subtract),
+        Binary::Multiply => zip(target, a, b, T::multiply),
+        Binary::Min => zip(target, a, b, |a, b| if b < a { b } else { a }),
+        Binary::Max => zip(target, a, b, |a, b| if b > a { b } else { a }),
+        other => unreachable!("{other:?} has a kernel of its own"),
+    }
+}
+
+#[inline(always)]
+pub(super) fn divide(target: &mut Lanes<f64>, a: Input<'_, f64>, b: Input<'_, f64>) {
+    zip(target, a, b, |a, b| a / b);
+}
+
+/// Divides toward zero by a positive constant, multiplying by its rounded-up reciprocal
+/// (Granlund and Montgomery, 1994). That is exact for every magnitude below half the lane's range.
+macro_rules! quotient {
+    ($name:ident, $signed:ty, $unsigned:ty, $wide:ty) => {
+        #[inline(always)]
+        pub(super) fn $name(target: &mut Lanes<$signed>, source: &Lanes<$signed>, divisor: i64) {
+            let shift = (divisor as u64).next_power_of_two().ilog2() - 1;
+            let reciprocal = (1u64 << (<$signed>::BITS + shift)).div_ceil(divisor as u64) as $unsigned;
+            map(target, source, |value| {
+                let high =
+                    (<$wide>::from(value.unsigned_abs()) * <$wide>::from(reciprocal)) >> <$signed>::BITS;
+                let magnitude = (high as $unsigned).wrapping_shr(shift) as $signed;
+                if value < 0 { magnitude.wrapping_neg() } else { magnitude }
+            });
+        }
+    };
+}
+quotient!(quotient_16, i16, u16, u32);
+quotient!(quotient_32, i32, u32, u64);
+
+#[inline(always)]
+pub(super) fn float_function(op: Unary, target: &mut Lanes<f64>, source: &Lanes<f64>) {
+    match op {
+        Unary::F32 => map(target, source, |x| f64::from(x as f32)),
+        _ => map(target, source, f64::sqrt),
+    }
+}
+
+#[inline(always)]
+pub(super) fn round(op: Unary, target: &mut Lanes<i32>, source: &Lanes<f64>) {
+    // Adding 1.5 × 2^52 leaves a whole float in the low bits. An `as` cast saturates, lane by lane.
+    let low_bits = |whole: f64| (whole + (3u64 << 51) as f64).to_bits() as i32;
+    match op {
+        Unary::Trunc => map(target, source, |x| low_bits(x.trunc())),
+        Unary::Floor => map(target, source, |x| low_bits(x.floor())),
+        Unary::Ceil => map(target, source, |x| low_bits(x.ceil())),
+        _ => map(target, source, |x| low_bits(x.round())),
+    }
+}
+
+/// The lanes for which `test` holds.
+#[inline(always)]
+pub(super) fn pack(test: impl Fn(usize) -> bool) -> Mask {
+    let mut mask = Mask::NONE;
+    let columns = mask.columns_mut();
+    for row in (0..ROWS).rev() {
+        for (column, bits) in columns.iter_mut().enumerate() {
+            *bits = *bits << 1 | u16::from(test(row * COLUMNS + column));
+        }
+    }
+    mask
+}
+
+#[inline(always)]
+pub(super) fn compare<T: Lane>(op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mask {
+    let mask = match (op, b) {
+        (Binary::Less | Binary::AtLeast, Input::Lanes(b)) => pack(|lane| a[lane] < b[lane]),
+        (Binary::Less | Binary::AtLeast, Input::Constant(b)) => pack(|lane| a[lane] < b),
+        (Binary::Greater | Binary::AtMost, Input::Lanes(b)) => pack(|lane| a[lane] > b[lane]),
+        (Binary::Greater | Binary::AtMost, Input::Constant(b)) => pack(|lane| a[lane] > b),
+        (_, Input::Lanes(b)) => pack(|lane| a[lane] == b[lane]),
+        (_, Input::Constant(b)) => pack(|lane| a[lane] == b),
+    };
+    let flip = if matches!(op, Binary::AtLeast | Binary::AtMost | Binary::Unequal) { u64::MAX } else { 0 };
+    mask.combine(&mask, |word, _| word ^ flip)
+}
+
+/// Copies `source` into the lanes of `target` that `mask` has.
+#[inline(always)]
+pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, source: Input<'_, T>, mask: &Mask) {
+    #[inline(always)]
+    fn by_rows<T: Lane>(target: &mut Lanes<T>, mask: &Mask, source: impl Fn(usize) -> T) {
+        let columns = *mask.columns();
+        for row in 0..ROWS {
+            for (column, bits) in columns.iter().enumerate() {
+                let lane = row * COLUMNS + column;
+                let (old, new) = (target[lane], source(lane));
+                target[lane] = std::hint::select_unpredictable(bits & (1 << row) != 0, new, old);
+            }
+        }
+    }
+    match source {
+        Input::Lanes(source) => by_rows(target, mask, |lane| source[lane]),
+        Input::Constant(value) => by_rows(target, mask, |_| value),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn multiplying_by_the_reciprocal_divides_exactly() {
+        let near = |divisor: i64, most: i64| -> Lanes<i64> {
+            let top = most / divisor * divisor;
+            std::array::from_fn(|lane| {
+                let value = [top, most, divisor, top / 2][lane % 4] - (lane / 8) as i64 % divisor.max(2);
+                if lane & 4 == 0 { value } else { -value }
+            })
+        };
+        for divisor in 2..=i64::from(i16::MAX) {
+            let (values, mut quotients) = (near(divisor, i16::MAX.into()), [0; BATCH]);
+            quotient_16(&mut quotients, &values.map(|value| value as i16), divisor);
+            assert_eq!(quotients.map(i64::from), values.map(|value| value / divisor), "by {divisor}");
+        }
+        for divisor in
+            (2..5000).chain((13..31).flat_map(|bits| [-1, 0, 1, 12345].map(|off| (1 << bits) + off)))
+        {
+            let (values, mut quotients) = (near(divisor, i32::MAX.into()), [0; BATCH]);
+            quotient_32(&mut quotients, &values.map(|value| value as i32), divisor);
+            assert_eq!(quotients.map(i64::from), values.map(|value| value / divisor), "by {divisor}");
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! Runs a tape over batches of trials.
+//!
+//! A mask tells which trials are on the current path. A jump parks some at a gate; when none are
+//! left, the machine skips to the next gate. Every such choice is made for the whole batch, never
+//! for a hardware vector, so all CPUs draw the same bits for the same trials.
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::kernels;
+use super::lanes::{BATCH, Input, Lane, Mask, Register, Registers, Source, Width, with_lane_type};
+use super::rolls::Roller;
+use super::tally::{Counter, Tally};
+use super::tape::{Instruction, Move, SingleStep, Tape};
+use crate::program::{Id, Program};
+use crate::rules::ops::{Binary, Fault, Unary};
+use crate::value::Value;
+
+type Failure = (Id, Fault);
+
+/// One thread's working memory, reused from point to point.
+pub(super) struct Machine {
+    registers: Registers,
+    roller: Roller,
+    gates: Vec<Option<Mask>>,
+}
+
+/// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
+macro_rules! kernel {
+    ($simd:expr, $body:expr) => {
+        out_of_line(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
+#[inline(never)]
+fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
+
+impl Machine {
+    pub fn new() -> Self {
+        Self { registers: Registers::default(), roller: Roller::new(), gates: Vec::new() }
+    }
+
+    pub fn run(
+        &mut self,
+        level: Level,
+        program: &Program<'_>,
+        tape: &Tape,
+        seed: u64,
+        trials: u64,
+    ) -> Result<Tally, Failure> {
+        self.roller.seed(seed);
+        self.registers.reserve(tape.register_words, tape.masks);
+        self.gates.clear();
+        self.gates.resize(tape.gates.len(), None);
+        let mut endings = vec![0; program.endings.len()];
+        let mut counters: Vec<Counter> =
+            program.yields.iter().map(|&range| Counter::new(range, trials)).collect();
+        for done in (0..trials).step_by(BATCH) {
+            let size = (trials - done).min(BATCH as u64) as usize;
+            let all = if size == BATCH { Mask::ALL } else { Mask::first(size) };
+            dispatch!(level, simd => self.batch(simd, tape, all, &mut endings))?;
+            for (counter, &register) in counters.iter_mut().zip(&tape.yields) {
+                counter.add(&self.registers, register, &all, size);
+            }
+        }
+        Ok(Tally { trials, endings, yields: counters.into_iter().map(Counter::finish).collect() })
+    }
+
+    #[inline(always)]
+    fn batch<S: Simd>(
+        &mut self,
+        simd: S,
+        tape: &Tape,
+        mut active: Mask,
+        endings: &mut [u64],
+    ) -> Result<(), Failure> {
+        let (mut next, mut next_gate, mut any_finished) = (0, 0, false);
+        while let Some(instruction) = tape.instructions.get(next) {
+            next += 1;
+            let path_is_empty = match instruction {
+                Instruction::Jump { when, gate, moves } => {
+                    let mut leaving = active;
+                    if let Some((condition, truth)) = *when {
+                        let flip = if truth { 0 } else { u64::MAX };
+                        leaving = active
+                            .combine(self.registers.mask(Source::Register(condition)), |a, c| a & (c ^ flip));
+                    }
+                    if !leaving.is_empty() {
+                        self.carry(simd, moves, &leaving, self.gates[*gate].is_none());
+                        let waiting = self.gates[*gate].get_or_insert(Mask::NONE);
+                        *waiting = waiting.combine(&leaving, |a, b| a | b);
+                        active = active.combine(&leaving, |a, b| a ^ b);
+                    }
+                    active.is_empty()
+                }
+                Instruction::Open { gate } => {
+                    next_gate = gate + 1;
+                    self.gates[*gate].take().map(|waiting| active = waiting).is_none()
+                }
+                Instruction::Finish { ending, moves } => {
+                    endings[*ending] += active.count();
+                    self.carry(simd, moves, &active, !std::mem::replace(&mut any_finished, true));
+                    true
+                }
+                Instruction::Fail { fault, id } => return Err((*id, *fault)),
+                Instruction::Single { target, step, sources, id } => {
+                    self.one_by_one(*target, *step, sources, &active).map_err(|fault| (*id, fault))?;
+                    false
+                }
+                _ => {
+                    self.compute(simd, instruction, &active);
+                    false
+                }
+            };
+            if path_is_empty {
+                next = tape.gates[next_gate];
+            }
+        }
+        Ok(())
+    }
+
+    /// The `first` trials to arrive may overwrite every lane, which is quicker than blending.
+    #[inline(always)]
+    fn carry<S: Simd>(&mut self, simd: S, moves: &[Move], trials: &Mask, first: bool) {
+        for &(target, source) in moves {
+            self.blend(simd, target, source, trials, first);
+        }
+    }
+
+    #[inline(always)]
+    fn blend<S: Simd>(&mut self, simd: S, target: Register, source: Source, mask: &Mask, whole: bool) {
+        let registers = &mut self.registers;
+        if target.width == Width::Bit {
+            let new = registers.mask(source).combine(mask, |new, mask| new & mask);
+            let old = &mut registers.masks[target.offset as usize];
+            *old = old.combine(mask, |old, mask| old & !mask).combine(&new, |old, new| old | new);
+            return;
+        }
+        with_lane_type!(target.width, T => kernel!(simd, {
+            let (lanes, others) = registers.write::<T>(target);
+            match others.input(source) {
+                Input::Lanes(source) if whole => *lanes = *source,
+                Input::Constant(value) if whole => lanes.fill(value),
+                source => kernels::blend(lanes, source, mask),
+            }
+        }));
+    }
+
+    #[inline(always)]
+    fn compute<S: Simd>(&mut self, simd: S, instruction: &Instruction, active: &Mask) {
+        let Self { registers, roller, .. } = self;
+        match *instruction {
+            Instruction::Chance { target, digits } => {
+                kernel!(simd, registers.masks[target.offset as usize] = roller.chance(simd, digits, active));
+            }
+            Instruction::Between { target, low, count } => with_lane_type!(target.width, T => {
+                kernel!(simd, roller.between::<S, T>(simd, registers.write(target).0, low, count, active));
+            }; I16 i16, I32 i32, I64 i64),
+            Instruction::Uniform { target, low, high } => {
+                kernel!(simd, roller.uniform(simd, registers.write(target).0, low, high))
+            }
+            Instruction::Binary { target, op, a: Source::Register(a), b } if target.width == Width::Bit => {
+                registers.masks[target.offset as usize] = compare(simd, registers, op, a, b);
+            }
+            Instruction::Binary { target, op: Binary::Divide, a, b } => kernel!(simd, {
+                let (lanes, others) = registers.write(target);
+                kernels::divide(lanes, others.input(a), others.input(b));
+            }),
+            Instruction::Binary { target, op, a, b } => with_lane_type!(target.width, T => kernel!(simd, {
+                let (lanes, others) = registers.write::<T>(target);
+                kernels::arithmetic(op, lanes, others.input(a), others.input(b));
+            })),
+            Instruction::Quotient { target, source, divisor } if target.width == Width::I16 => {
+                kernel!(simd, {
+                    let (lanes, others) = registers.write(target);
+                    kernels::quotient_16(lanes, others.lanes(source), divisor);
+                })
+            }
+            Instruction::Quotient { target, source, divisor } => kernel!(simd, {
+                let (lanes, others) = registers.write(target);
+                kernels::quotient_32(lanes, others.lanes(source), divisor);
+            }),
+            Instruction::Unary { target, op: op @ (Unary::F32 | Unary::Sqrt), source } => kernel!(simd, {
+                let (lanes, others) = registers.write(target);
+                kernels::float_function(op, lanes, others.lanes(source));
+            }),
+            Instruction::Unary { target, op, source } => kernel!(simd, {
+                let (lanes, others) = registers.write(target);
+                kernels::round(op, lanes, others.lanes(source));
+            }),
+            Instruction::Convert { target, source } => with_lane_type!(target.width, To => {
+                with_lane_type!(source.width, From => kernel!(simd, {
+                    let (lanes, others) = registers.write::<To>(target);
+                    kernels::map(lanes, others.lanes::<From>(source), |value| To::from_int(value.int()));
+                }); I16 i16, I32 i32, I64 i64)
+            }),
+            Instruction::Blend { target, source, mask } => {
+                let mask = registers.masks[mask.offset as usize];
+                self.blend(simd, target, source, &mask, false);
+            }
+            _ => unreachable!("`batch` runs the instructions that steer"),
+        }
+    }
+
+    fn one_by_one(
+        &mut self,
+        target: Register,
+        step: SingleStep,
+        sources: &[Source],
+        active: &Mask,
+    ) -> Result<(), Fault> {
+        let mut first_fault = None;
+        let mut values = [Value::Int(0); 3];
+        active.for_each(|lane| {
+            for (value, &source) in values.iter_mut().zip(sources) {
+                *value = self.registers.get(source, lane);
+            }
+            let result = match step {
+                SingleStep::Unary(op) => op.apply(values[0]),
+                SingleStep::Binary(op) => op.apply(values[0], values[1]),
+                SingleStep::Roll(roll) => self.roller.single(roll, &values[..sources.len()]),
+            };
+            match result {
+                Ok(value) => self.registers.set(target, lane, value),
+                Err(fault) => drop(first_fault.get_or_insert(fault)),
+            }
+        });
+        first_fault.map_or(Ok(()), Err)
+    }
+}
+
+#[inline(always)]
+fn compare<S: Simd>(simd: S, registers: &Registers, op: Binary, a: Register, b: Source) -> Mask {
+    if a.width == Width::Bit {
+        let flip = if op == Binary::Equal { u64::MAX } else { 0 };
+        return registers.mask(Source::Register(a)).combine(registers.mask(b), |a, b| a ^ b ^ flip);
+    }
+    let all = registers.all();
+    with_lane_type!(a.width, T => kernel!(simd, kernels::compare::<T>(op, all.lanes(a), all.input(b))))
+}

@@ -1,0 +1,93 @@
+//! Runs a point's program on random trials, a batch at a time.
+//!
+//! `lower` makes a `tape`, which the `machine` runs with `kernels` and `rolls` over `lanes`, into a
+//! `tally`. Trials are cut into chunks. Each is seeded from its number, and tallies merge in a fixed
+//! tree, so the number of threads changes nothing.
+
+#[cfg(target_endian = "big")]
+compile_error!("masks and random words are laid out for little-endian CPUs");
+
+mod kernels;
+mod lanes;
+mod lower;
+mod machine;
+mod random;
+mod rolls;
+mod tally;
+mod tape;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use fearless_simd::Level;
+
+pub(crate) use tally::{Bin, Histogram, Tally};
+
+use crate::error::Result;
+use crate::program::Program;
+use crate::value::mix;
+use machine::Machine;
+use tape::Tape;
+
+/// Trials in a chunk: long enough to hide seeding and merging, short enough to share out.
+const CHUNK: u64 = 1 << 18;
+
+thread_local! {
+    static MACHINE: RefCell<Box<Machine>> = RefCell::new(Box::new(Machine::new()));
+}
+
+pub(crate) struct Sampler<'a> {
+    program: &'a Program<'a>,
+    tape: Tape,
+    level: Level,
+    seed: u64,
+    next_chunk: u64,
+    first_failed_chunk: AtomicU64,
+    /// Told of each chunk's trials as it ends.
+    progress: &'a (dyn Fn(u64) + Sync),
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(program: &'a Program<'a>, seed: u64, progress: &'a (dyn Fn(u64) + Sync)) -> Result<Self> {
+        let (tape, first_failed_chunk) = (lower::lower(program)?, AtomicU64::new(u64::MAX));
+        Ok(Self { program, tape, level: Level::new(), seed, next_chunk: 0, first_failed_chunk, progress })
+    }
+
+    /// Runs `trials` new trials.
+    pub fn sample(&mut self, trials: u64) -> Result<Tally> {
+        let first = self.next_chunk;
+        self.next_chunk += trials.div_ceil(CHUNK);
+        self.chunks(first, trials).expect("the first chunk is never skipped")
+    }
+
+    /// `None` if an earlier chunk has failed, so that its error is the one to report.
+    fn chunks(&self, first: u64, trials: u64) -> Option<Result<Tally>> {
+        if first > self.first_failed_chunk.load(Ordering::Relaxed) {
+            return None;
+        }
+        if trials <= CHUNK {
+            return Some(self.chunk(first, trials));
+        }
+        let half = trials.div_ceil(CHUNK) / 2;
+        match rayon::join(
+            || self.chunks(first, half * CHUNK),
+            || self.chunks(first + half, trials - half * CHUNK),
+        ) {
+            (Some(Ok(earlier)), later) => Some(later?.map(|later| earlier.merge(later))),
+            (failed, _) => failed,
+        }
+    }
+
+    fn chunk(&self, number: u64, trials: u64) -> Result<Tally> {
+        let seed = mix(self.seed, number);
+        let tally = MACHINE
+            .with_borrow_mut(|machine| machine.run(self.level, self.program, &self.tape, seed, trials));
+        (self.progress)(trials);
+        tally.map_err(|(id, fault)| {
+            self.first_failed_chunk.fetch_min(number, Ordering::Relaxed);
+            self.program.fault(id, fault)
+        })
+    }
+}

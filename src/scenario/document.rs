@@ -1,0 +1,228 @@
+//! A TOML file as entries that remember their places. Keys match in any letter case.
+
+use rustc_hash::FxHashMap;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Result};
+use crate::limits::NAMES;
+use crate::source::Place;
+
+/// A plain value as the user wrote it, before it meets a type.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Literal {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    Text(String),
+}
+
+impl Literal {
+    /// Reads text from the command line, which has no quotes to tell its type by.
+    pub fn guess(text: &str) -> Self {
+        let float = || text.parse().ok().filter(|value: &f64| value.is_finite()).map(Self::Float);
+        let truth = || text.to_lowercase().parse().ok().map(Self::Bool);
+        text.parse()
+            .ok()
+            .map(Self::Int)
+            .or_else(float)
+            .or_else(truth)
+            .unwrap_or_else(|| Self::Text(text.into()))
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Int(value) => Some(value as f64),
+            Self::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// An int, or a float such as `1e6` that is one.
+    pub fn whole(&self) -> Option<i64> {
+        match *self {
+            Self::Int(value) => Some(value),
+            Self::Float(value) => (value.fract() == 0.0 && value.abs() < 9e18).then_some(value as i64),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Self::Int(value) => value.to_string(),
+            Self::Float(value) => crate::number::shortest(*value),
+            Self::Bool(value) => value.to_string(),
+            Self::Text(text) => text.clone(),
+        }
+    }
+}
+
+pub(super) struct Item {
+    pub place: Place,
+    content: Content,
+}
+
+enum Content {
+    Literal(Literal),
+    List(Vec<Item>),
+    Table(Vec<Entry>),
+}
+
+pub(super) struct Entry {
+    pub key: String,
+    pub key_place: Place,
+    pub item: Item,
+}
+
+pub(super) fn parse(file: &Place) -> Result<Item> {
+    let table = DeTable::parse(file.text()).map_err(|error| {
+        let error = file.part(error.span().unwrap_or(0..0)).error(error.message());
+        if error.message().contains("quoted") {
+            error.help("choices and formulas go in quotes: style = \"two_hand\"")
+        } else {
+            error
+        }
+    })?;
+    Ok(Item { place: file.part(0..0), content: entries(table.get_ref(), file)? })
+}
+
+fn entries(table: &DeTable<'_>, file: &Place) -> Result<Content> {
+    let mut seen = FxHashMap::default();
+    let entries = table.iter().map(|(key, value)| {
+        let (key, key_place) = (key.get_ref().to_string(), file.part(key.span()));
+        NAMES.check(seen.len() + 1).map_err(|error| error.at(&key_place))?;
+        match seen.insert(key.to_lowercase(), key_place.clone()) {
+            Some(earlier) => {
+                Err(key_place.error(format!("`{key}` is given twice")).and_at(&earlier, "first given here"))
+            }
+            None => Ok(Entry { key, key_place, item: item(value, file)? }),
+        }
+    });
+    entries.collect::<Result<_>>().map(Content::Table)
+}
+
+fn item(value: &Spanned<DeValue<'_>>, file: &Place) -> Result<Item> {
+    let place = file.part(value.span());
+    let literal = match value.get_ref() {
+        DeValue::Table(table) => return Ok(Item { content: entries(table, file)?, place }),
+        DeValue::Array(list) => {
+            let items = list.iter().map(|value| item(value, file)).collect::<Result<_>>()?;
+            return Ok(Item { content: Content::List(items), place });
+        }
+        DeValue::String(text) => Some(Literal::Text(text.trim().into())),
+        DeValue::Boolean(truth) => Some(Literal::Bool(*truth)),
+        DeValue::Integer(int) => i64::from_str_radix(int.as_str(), int.radix()).ok().map(Literal::Int),
+        DeValue::Float(float) => {
+            float.as_str().parse().ok().filter(|value: &f64| value.is_finite()).map(Literal::Float)
+        }
+        DeValue::Datetime(_) => Some(Literal::Text(place.text().into())),
+    };
+    let literal = literal.ok_or_else(|| place.error("this number is out of range"))?;
+    Ok(Item { content: Content::Literal(literal), place })
+}
+
+impl Item {
+    fn expected(&self, what: &str) -> Error {
+        let found = match &self.content {
+            Content::Literal(Literal::Text(text)) => format!("the text \"{text}\""),
+            Content::Literal(literal) => format!("`{}`", literal.text()),
+            Content::List(_) => "a list".into(),
+            Content::Table(_) => "a table".into(),
+        };
+        self.place.error(format!("expected {what}, found {found}"))
+    }
+
+    pub fn literal(&self) -> Result<&Literal> {
+        match &self.content {
+            Content::Literal(literal) => Ok(literal),
+            Content::List(_) => {
+                Err(self.expected("one value").help("to try several, put them in a `[[sweep]]`"))
+            }
+            Content::Table(_) => Err(self.expected("one value")),
+        }
+    }
+
+    fn plain<'a, T>(&'a self, what: &str, read: impl FnOnce(&'a Literal) -> Option<T>) -> Result<T> {
+        self.literal().ok().and_then(read).ok_or_else(|| self.expected(what))
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        self.plain("text in quotes", |literal| {
+            if let Literal::Text(text) = literal { Some(text.as_str()) } else { None }
+        })
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        self.plain("a number", Literal::number)
+    }
+
+    pub fn truth(&self) -> Result<bool> {
+        self.plain(
+            "`true` or `false`",
+            |literal| if let Literal::Bool(truth) = literal { Some(*truth) } else { None },
+        )
+    }
+
+    pub fn count(&self, least: u64) -> Result<u64> {
+        let count = |literal: &Literal| u64::try_from(literal.whole()?).ok().filter(|&count| count >= least);
+        self.plain(&format!("a whole number of at least {least}"), count)
+    }
+
+    /// The position of this text among `names`.
+    pub fn one_of<S: AsRef<str>>(&self, what: &str, names: &[S]) -> Result<usize> {
+        let text = self.text()?;
+        let exact = names.iter().position(|name| name.as_ref() == text);
+        let found = exact.or_else(|| names.iter().position(|name| name.as_ref().eq_ignore_ascii_case(text)));
+        found.ok_or_else(|| self.place.error(format!("unknown {what} `{text}`")).suggest(text, names))
+    }
+
+    /// A list's items. Anything else stands for a list of one, so `[sweep]` is as good as `[[sweep]]`.
+    pub fn items(&self) -> &[Self] {
+        if let Content::List(items) = &self.content { items } else { std::slice::from_ref(self) }
+    }
+
+    pub fn entries(&self) -> Result<&[Entry]> {
+        if let Content::Table(entries) = &self.content { Ok(entries) } else { Err(self.expected("a table")) }
+    }
+
+    /// Refuses a table that has any other key than these.
+    pub fn allow(&self, keys: &[&str]) -> Result<()> {
+        match self
+            .entries()?
+            .iter()
+            .find(|entry| !keys.iter().any(|key| key.eq_ignore_ascii_case(&entry.key)))
+        {
+            Some(Entry { key, key_place, .. }) => {
+                Err(key_place.error(format!("unknown key `{key}`")).suggest(key, keys))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Content::Table(entries) = &self.content else { return None };
+        entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &entry.item)
+    }
+
+    pub fn require(&self, key: &str) -> Result<&Self> {
+        self.get(key).ok_or_else(|| self.place.error(format!("`{key}` is missing")))
+    }
+
+    /// The items of the list under `key`; none if there is no such key.
+    pub fn list(&self, key: &str) -> Result<&[Self]> {
+        let items = self.get(key).map_or(&[][..], Self::items);
+        NAMES.check(items.len()).map_err(|error| error.at(&items[0].place)).map(|()| items)
+    }
+}
+
+impl Entry {
+    /// Each plain value below this entry, under its dotted name.
+    pub fn flattened(&self) -> Vec<(String, &Self)> {
+        let Content::Table(entries) = &self.item.content else { return vec![(self.key.clone(), self)] };
+        entries
+            .iter()
+            .flat_map(Self::flattened)
+            .map(|(name, leaf)| (format!("{}.{name}", self.key), leaf))
+            .collect()
+    }
+}

@@ -1,0 +1,316 @@
+//! What a scenario asks of its results: `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
+
+use rustc_hash::FxHashSet;
+
+use super::columns::{Column, Columns, Part, PointNames, Quantity, TrialNames};
+use super::document::{Entry, Item};
+use super::grid::Grid;
+use crate::error::Result;
+use crate::rules::ops::Binary;
+use crate::rules::tree::Expr;
+use crate::rules::{Formula, RESERVED, Rules, formula, is_name};
+use crate::source::Place;
+use crate::value::Type;
+
+const BOUNDS: [Part; 2] = [Part::Low, Part::High];
+
+#[derive(Default)]
+pub(crate) struct Questions {
+    pub columns: Columns,
+    /// The conditions of every `share(…)`, which each trial tests as it ends.
+    pub shares: Vec<Formula>,
+    pub kill: Option<Kill>,
+    pub metrics: Vec<Formula>,
+    pub compare: Option<Compare>,
+    pub expectations: Vec<Expectation>,
+    pub charts: Vec<ChartRequest>,
+    /// The stats that any of these read.
+    pub(super) stats_read: FxHashSet<usize>,
+}
+
+pub(crate) struct Kill {
+    pub hp: Formula,
+    pub output: usize,
+    pub within: Vec<u64>,
+}
+
+pub(crate) struct Compare {
+    pub by: Column,
+    pub lower_is_better: bool,
+    /// The axes whose combinations compete; none if only weights are asked for.
+    pub across: Vec<usize>,
+    /// Each stat, with its span if one is given.
+    pub weights: Vec<(usize, Option<f64>)>,
+}
+
+pub(crate) struct Expectation {
+    pub that: Formula,
+    pub only_where: Option<Formula>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ChartKind {
+    Lines,
+    Stacked,
+    Heatmap,
+    Bars,
+    Histogram,
+}
+
+impl ChartKind {
+    const ALL: [Self; 5] = [Self::Lines, Self::Stacked, Self::Heatmap, Self::Bars, Self::Histogram];
+    pub const NAMES: [&str; 5] = ["lines", "stacked", "heatmap", "bars", "histogram"];
+}
+
+pub(crate) struct ChartRequest {
+    pub kind: ChartKind,
+    pub y: Vec<Column>,
+    pub x: Option<usize>,
+    pub title: Option<String>,
+}
+
+pub(super) struct Reader<'a> {
+    pub rules: &'a Rules,
+    pub grid: &'a Grid,
+    pub questions: Questions,
+}
+
+impl Reader<'_> {
+    pub fn read(&mut self, document: &Item) -> Result<()> {
+        self.questions.columns = Columns::of(self.rules, &self.grid.stats)?;
+        self.questions.kill = document.get("kill").map(|item| self.kill(item)).transpose()?;
+        let metrics = document.get("metrics").map_or(Ok(&[][..]), Item::entries)?;
+        metrics.iter().try_for_each(|entry| self.metric(entry))?;
+        self.questions.compare = document.get("compare").map(|item| self.compare(item)).transpose()?;
+        for item in document.list("expect")? {
+            item.allow(&["that", "where"])?;
+            let mut condition = |item: &Item| self.formula(item.text()?, &item.place, &Type::Bool);
+            let expectation = Expectation {
+                that: condition(item.require("that")?)?,
+                only_where: item.get("where").map(condition).transpose()?,
+            };
+            self.questions.expectations.push(expectation);
+        }
+        self.questions.charts =
+            document.list("chart")?.iter().map(|item| self.chart(item)).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    pub fn formula(&mut self, text: &str, place: &Place, wanted: &Type) -> Result<Formula> {
+        let (stats, questions) = (&self.grid.stats, &mut self.questions);
+        let names = PointNames {
+            columns: &questions.columns,
+            trial: TrialNames { stats, rules: self.rules },
+            shares: Vec::new().into(),
+        };
+        let formula = formula(text, place, &names, None)?;
+        if !wanted.accepts(&formula.ty) {
+            let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
+            return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
+        }
+        questions.stats_read.extend(formula.expr.inputs());
+        for share in names.shares.into_inner() {
+            let (name, quantity) =
+                (format!("share({})", share.text), Quantity::Share(questions.shares.len()));
+            questions.columns.all.push(Column { name, quantity, part: Part::Plain, is_share: true });
+            questions.stats_read.extend(share.expr.inputs());
+            questions.shares.push(share);
+        }
+        Ok(formula)
+    }
+
+    fn add_column(&mut self, name: &str, quantity: Quantity, is_share: bool, place: &Place) -> Result<()> {
+        self.questions.columns.add(name, quantity, is_share, &BOUNDS, place, &self.grid.stats)
+    }
+
+    fn kill(&mut self, item: &Item) -> Result<Kill> {
+        item.allow(&["hp", "within", "damage"])?;
+        let outputs: Vec<&str> = self.rules.outputs.iter().map(|output| output.name.as_str()).collect();
+        let output =
+            match (item.get("damage"), outputs.iter().position(|&name| name == "damage"), outputs.len()) {
+                (Some(named), ..) => named.one_of("output", &outputs)?,
+                (None, Some(damage), _) => damage,
+                (None, None, 1) => 0,
+                (None, None, 0) => {
+                    return Err(item.place.error("`[kill]` needs an output, and this scenario has none"));
+                }
+                _ => {
+                    return Err(item
+                        .place
+                        .error(format!("say which output is the `damage`: {}", outputs.join(", "))));
+                }
+            };
+        let hp = item.require("hp")?;
+        let hp = self.formula(&hp.literal()?.text(), &hp.place, &Type::Float)?;
+        let stats = self.grid.stats.list.len();
+        if hp.expr.inputs().last().is_some_and(|&last| last >= stats + self.rules.derived.len()) {
+            return Err(hp
+                .place
+                .error("`hp` may read inputs, vars, table columns and derived values, but no result"));
+        }
+        for (index, name) in ["attacks", "attacks_p50", "attacks_p95"].into_iter().enumerate() {
+            self.add_column(name, Quantity::Kill(index), false, &item.place)?;
+        }
+        let mut within = Vec::new();
+        for attacks in item.list("within")? {
+            let count = attacks.count(1)?;
+            self.add_column(
+                &format!("kill_within_{count}"),
+                Quantity::Kill(3 + within.len()),
+                true,
+                &attacks.place,
+            )?;
+            within.push(count);
+        }
+        Ok(Kill { hp, output, within })
+    }
+
+    fn metric(&mut self, Entry { key, key_place, item }: &Entry) -> Result<()> {
+        if !is_name(key) || RESERVED.contains(&key.as_str()) {
+            return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
+        }
+        let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float);
+        let formula = formula.map_err(|error| match error.message().starts_with("unknown name") {
+            true => error.note("a metric reads the metrics above it, not those below"),
+            false => error,
+        })?;
+        self.add_column(
+            key,
+            Quantity::Metric(self.questions.metrics.len()),
+            self.is_share(&formula.expr),
+            key_place,
+        )?;
+        self.questions.metrics.push(formula);
+        Ok(())
+    }
+
+    /// Whether a formula is made of shares alone, and so reads best in percent.
+    fn is_share(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Input(input) => input
+                .checked_sub(self.grid.stats.list.len())
+                .is_some_and(|column| self.questions.columns.all[column].is_share),
+            Expr::Binary(Binary::Subtract, pair, _) if matches!(pair[0], Expr::Constant(one) if one.float() == 1.0) => {
+                self.is_share(&pair[1])
+            }
+            Expr::Binary(_, pair, _) => pair.iter().all(|operand| self.is_share(operand)),
+            _ => false,
+        }
+    }
+
+    fn column(&self, item: &Item) -> Result<Column> {
+        let is_number = |column: &&Column| match column.quantity {
+            Quantity::Derived(index) => self.rules.derived[index].ty.is_number(),
+            _ => column.is_listed(),
+        };
+        let columns: Vec<&Column> = self.questions.columns.all.iter().filter(is_number).collect();
+        let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+        let found = item
+            .one_of("column", &names)
+            .map_err(|error| error.note("a formula needs a name under `[metrics]` first"))?;
+        Ok(columns[found].clone())
+    }
+
+    fn axis(&self, item: &Item) -> Result<usize> {
+        item.one_of("axis", &self.grid.axes.iter().map(|axis| &axis.name).collect::<Vec<_>>())
+    }
+
+    fn compare(&mut self, item: &Item) -> Result<Compare> {
+        item.allow(&["by", "lower_is_better", "across", "weights", "span"])?;
+        let by = self.column(item.require("by")?)?;
+        let mut across: Vec<usize> = match item.get("across") {
+            Some(_) => item.list("across")?.iter().map(|axis| self.axis(axis)).collect::<Result<_>>()?,
+            None => self.grid.axes.iter().position(|axis| axis.name == "build").into_iter().collect(),
+        };
+        let mut seen = FxHashSet::default();
+        across.retain(|&axis| seen.insert(axis));
+        let weights = self.weights(item)?;
+        if across.is_empty() && weights.is_empty() {
+            return Err(item
+                .place
+                .error("there is nothing to compare")
+                .help("add `[[build]]`s, or list axes in `across`"));
+        }
+        if !across.is_empty() {
+            self.questions.columns.add("rank", Quantity::Rank, false, &[], &item.place, &self.grid.stats)?;
+            self.add_column("delta", Quantity::Delta, by.is_share, &item.place)?;
+        }
+        let lower_is_better = item.get("lower_is_better").map_or(Ok(false), Item::truth)?;
+        Ok(Compare { by, lower_is_better, across, weights })
+    }
+
+    /// `span` is one number for every stat, or a table of them by stat.
+    fn weights(&self, compare: &Item) -> Result<Vec<(usize, Option<f64>)>> {
+        let stats = &self.grid.stats;
+        let mut weights = Vec::new();
+        for item in compare.list("weights")? {
+            let stat = stats.settable(item.text()?, &item.place)?;
+            if !stats.list[stat].ty.is_number() {
+                return Err(item
+                    .place
+                    .error(format!("`{}` is not a number, so it has no weight", item.text()?)));
+            }
+            weights.push((stat, None));
+        }
+        let Some(span) = compare.get("span") else { return Ok(weights) };
+        let mut spans = Vec::new();
+        match span.entries() {
+            Ok(entries) => {
+                for (name, leaf) in entries.iter().flat_map(Entry::flattened) {
+                    let stat = stats.settable(&name, &leaf.key_place)?;
+                    let listed = weights.iter().position(|weight| weight.0 == stat);
+                    spans.push((
+                        listed
+                            .ok_or_else(|| leaf.key_place.error(format!("`{name}` is not in `weights`")))?,
+                        &leaf.item,
+                    ));
+                }
+            }
+            Err(_) => spans.extend((0..weights.len()).map(|index| (index, span))),
+        }
+        for (index, item) in spans {
+            let (stat, span) = (&stats.list[weights[index].0], item.number()?);
+            if span <= 0.0 || (stat.ty == Type::Int && span.fract() != 0.0) {
+                return Err(item
+                    .place
+                    .error(format!("the span of `{}` must be a positive `{}`", stat.name, stat.ty)));
+            }
+            weights[index].1 = Some(span);
+        }
+        Ok(weights)
+    }
+
+    fn chart(&self, item: &Item) -> Result<ChartRequest> {
+        item.allow(&["kind", "y", "x", "title"])?;
+        let kind = item.get("kind").map_or(Ok(0), |kind| kind.one_of("kind of chart", &ChartKind::NAMES))?;
+        let kind = ChartKind::ALL[kind];
+        let suits = |column: &Column| match kind {
+            ChartKind::Histogram => matches!(column.quantity, Quantity::Output(_, super::Statistic::Mean)),
+            _ => matches!(column.quantity, Quantity::Outcome(_)),
+        };
+        let mut y: Vec<Column> =
+            item.list("y")?.iter().map(|name| self.column(name)).collect::<Result<_>>()?;
+        if y.is_empty() {
+            y.extend(
+                self.questions
+                    .columns
+                    .all
+                    .iter()
+                    .filter(|column| column.part == Part::Plain && suits(column))
+                    .cloned(),
+            );
+        }
+        if kind == ChartKind::Histogram && (y.is_empty() || !y.iter().all(suits)) {
+            return Err(item
+                .get("y")
+                .unwrap_or(item)
+                .place
+                .error("a histogram shows an output, such as `damage`"));
+        }
+        if kind == ChartKind::Heatmap && self.grid.axes.len() < 2 {
+            return Err(item.place.error("a heatmap needs two axes"));
+        }
+        let title = item.get("title").map(Item::text).transpose()?.map(str::to_owned);
+        Ok(ChartRequest { kind, y, x: item.get("x").map(|axis| self.axis(axis)).transpose()?, title })
+    }
+}

@@ -1,0 +1,214 @@
+//! Gives every setting its type, and puts formulas in the order of their dependencies.
+
+use rustc_hash::FxHashMap;
+
+use super::document::Literal;
+use super::grid::{Assignment, Axis, Given, Grid, Steps};
+use super::stat::{StatKind, Stats};
+use super::sweep::{self, Setting, Sweep};
+use crate::error::Result;
+use crate::limits::POINTS;
+use crate::rules::formula;
+use crate::source::Place;
+use crate::value::{Type, Value};
+
+pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<Grid> {
+    let mut points = 1usize;
+    for sweep in sweeps {
+        points = points.saturating_mul(sweep.len());
+        POINTS.check(points).map_err(|error| error.at(&sweep.place))?;
+    }
+    // A sweep of a stat leaves nothing for that stat's section to do.
+    let base: Vec<&Setting> =
+        base.iter().filter(|setting| sweeps.iter().all(|sweep| sweep.stat() != Some(setting.stat))).collect();
+    let mut by_stat: Vec<Vec<&Setting>> = vec![Vec::new(); stats.list.len()];
+    for setting in base.iter().copied().chain(sweeps.iter().flat_map(Sweep::settings)) {
+        by_stat[setting.stat].push(setting);
+    }
+    let order = dependency_order(&stats, &by_stat)?;
+    for &stat in &order {
+        if stats.list[stat].kind == StatKind::Var {
+            stats.list[stat].ty = var_type(&stats, stat, &by_stat[stat], sweeps)?;
+        }
+    }
+
+    let has_formula =
+        |&stat: &usize| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
+    let formula_order = order.into_iter().filter(has_formula).collect();
+    let mut axes: Vec<Axis> = Vec::new();
+    for sweep in sweeps {
+        let stride = axes.last().map_or(1, |axis| axis.stride * axis.len());
+        axes.push(Axis { name: sweep.name.clone(), steps: steps(&stats, sweep)?, stride });
+    }
+    let fixed =
+        base.iter().map(|setting| (stats.list[setting.stat].name.clone(), setting.literal.text())).collect();
+    let base = base.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()?;
+    Ok(Grid { stats, axes, fixed, base, formula_order })
+}
+
+/// The setting's text, if it is a formula and not a word to take as it stands.
+fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
+    let Literal::Text(text) = &setting.literal else { return None };
+    let stat = &stats.list[setting.stat];
+    let reads_stats =
+        || stats.mentioned_in(text).any(|read| stats.list[read].name.contains('.') || text.contains('{'));
+    let is_words = || {
+        text.starts_with(char::is_alphabetic)
+            && text.chars().all(|c| c.is_alphanumeric() || "_ -".contains(c))
+    };
+    let is_formula = match stat.ty {
+        _ if !setting.may_be_formula => false,
+        _ if stat.kind == StatKind::Var => !is_words(),
+        Type::Text => reads_stats(),
+        Type::Choice(_) | Type::Bool => !is_words(),
+        Type::Int | Type::Float => true,
+    };
+    is_formula.then_some(text)
+}
+
+/// Every stat, each after those that its formulas read.
+fn dependency_order(stats: &Stats, by_stat: &[Vec<&Setting>]) -> Result<Vec<usize>> {
+    let reads = |settings: &[&'_ Setting]| -> Vec<(usize, Place)> {
+        let formulas =
+            settings.iter().filter_map(|setting| Some((formula_text(stats, setting)?, &setting.place)));
+        formulas
+            .flat_map(|(text, place)| stats.mentioned_in(text).map(move |read| (read, place.clone())))
+            .collect()
+    };
+    let mut unvisited: Vec<_> = by_stat.iter().map(|settings| reads(settings)).collect();
+    let (mut order, mut is_placed, mut is_on_path) =
+        (Vec::new(), vec![false; by_stat.len()], vec![false; by_stat.len()]);
+    for start in 0..by_stat.len() {
+        let mut path = vec![start];
+        while let Some(&stat) = path.last() {
+            is_on_path[stat] = true;
+            match unvisited[stat].pop() {
+                Some((read, place)) if is_on_path[read] => {
+                    let cycle = path.iter().skip_while(|&&stat| stat != read).chain([&read]);
+                    let names: Vec<&str> = cycle.map(|&stat| stats.list[stat].name.as_str()).collect();
+                    return Err(place.error(format!("these formulas form a cycle: {}", names.join(" → "))));
+                }
+                Some((read, _)) => path.push(read),
+                None => {
+                    order.extend((!std::mem::replace(&mut is_placed[stat], true)).then_some(stat));
+                    is_on_path[stat] = false;
+                    path.pop();
+                }
+            }
+        }
+    }
+    Ok(order)
+}
+
+/// The type that holds every value that the var is given anywhere.
+fn var_type(stats: &Stats, stat: usize, settings: &[&Setting], sweeps: &[Sweep]) -> Result<Type> {
+    let of_literal = |literal: &Literal| match literal {
+        Literal::Int(_) => Type::Int,
+        Literal::Float(_) => Type::Float,
+        Literal::Bool(_) => Type::Bool,
+        Literal::Text(_) => Type::Text,
+    };
+    let mut so_far = sweeps.iter().rev().find_map(|sweep| match &sweep.steps {
+        sweep::Steps::Range { stat: swept, range } if *swept == stat => {
+            range.values().next().as_ref().map(of_literal)
+        }
+        _ => None,
+    });
+    for setting in settings {
+        let ty = match formula_text(stats, setting) {
+            Some(text) => formula(text, &setting.place, stats, None)?.ty,
+            None => of_literal(&setting.literal),
+        };
+        so_far = Some(match so_far {
+            Some(earlier) if earlier.accepts(&ty) => earlier,
+            Some(earlier) if !ty.accepts(&earlier) => {
+                let name = &stats.list[stat].name;
+                return Err(setting
+                    .place
+                    .error(format!("`{name}` is `{earlier}` elsewhere, but `{ty}` here")));
+            }
+            _ => ty,
+        });
+    }
+    Ok(so_far.unwrap_or(Type::Int))
+}
+
+fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
+    let stat = &stats.list[setting.stat];
+    let given = match formula_text(stats, setting) {
+        None => {
+            let value = stat.read(&setting.literal).map_err(|error| error.at(&setting.place))?;
+            Given::Value(
+                value,
+                (stat.ty == Type::Text && stat.kind != StatKind::Cell).then(|| setting.literal.text().into()),
+            )
+        }
+        Some(text) => match formula(text, &setting.place, stats, Some(&stat.ty))? {
+            formula if stat.may_take(&formula.ty) => Given::Formula(Box::new(formula)),
+            other => {
+                return Err(other
+                    .place
+                    .error(format!("`{}` is `{}`, but this is `{}`", stat.name, stat.ty, other.ty)));
+            }
+        },
+    };
+    Ok(Assignment { stat: setting.stat, given })
+}
+
+fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
+    match &sweep.steps {
+        sweep::Steps::Range { stat, range } => {
+            let swept = &stats.list[*stat];
+            if !swept.ty.is_number() {
+                return Err(sweep
+                    .place
+                    .error(format!("`{}` is not a number", swept.name))
+                    .help("list its `values`"));
+            }
+            let values = range.values().map(|literal| swept.read(&literal)).collect::<Result<Vec<_>>>();
+            let values = values.map_err(|error| error.at(&sweep.place))?;
+            reject_repeats(values.iter().map(|value| (value.bits(), &sweep.place)))?;
+            Ok(Steps::Numbers { stat: *stat, values })
+        }
+        sweep::Steps::List { stat, values: listed } => {
+            let swept = &stats.list[*stat];
+            let read =
+                |setting: &Setting| swept.read(&setting.literal).map_err(|error| error.at(&setting.place));
+            let values = listed.iter().map(read).collect::<Result<Vec<Value>>>()?;
+            reject_repeats(values.iter().zip(listed).map(|(value, setting)| (value.bits(), &setting.place)))?;
+            if swept.ty.is_number() {
+                return Ok(Steps::Numbers { stat: *stat, values });
+            }
+            let row = |(value, setting): (Value, &Setting)| {
+                let label =
+                    if swept.ty == Type::Text { setting.literal.text() } else { swept.ty.show(value) };
+                (label, vec![Assignment { stat: *stat, given: Given::Value(value, None) }])
+            };
+            Ok(Steps::Labelled(values.into_iter().zip(listed).map(row).collect()))
+        }
+        sweep::Steps::Rows(rows) => {
+            if let Some(row) = rows.iter().find(|row| row.label.is_empty()) {
+                return Err(row.place.error(format!("this {} has no name", sweep.name)));
+            }
+            reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))?;
+            let row = |row: &sweep::Row| {
+                Ok((
+                    row.label.clone(),
+                    row.settings.iter().map(|setting| assignment(stats, setting)).collect::<Result<_>>()?,
+                ))
+            };
+            rows.iter().map(row).collect::<Result<_>>().map(Steps::Labelled)
+        }
+    }
+}
+
+/// Two steps of one label could not be told apart in a report.
+fn reject_repeats<'a>(steps: impl Iterator<Item = (u64, &'a Place)>) -> Result<()> {
+    let mut seen = FxHashMap::default();
+    for (key, place) in steps {
+        if let Some(earlier) = seen.insert(key, place) {
+            return Err(place.error("this is listed twice").and_at(earlier, "first listed here"));
+        }
+    }
+    Ok(())
+}

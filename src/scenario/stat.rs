@@ -1,0 +1,185 @@
+//! The values that make up a point: the rules' inputs, then vars, table columns and labels.
+
+use rustc_hash::FxHashMap;
+
+use super::document::Literal;
+use crate::error::{Error, Result};
+use crate::limits::NAMES;
+use crate::rules::range::Range;
+use crate::rules::tree::Expr;
+use crate::rules::{Names, Rules};
+use crate::source::Place;
+use crate::value::{Type, Value, hash_text};
+
+pub(crate) struct Stat {
+    pub name: String,
+    pub name_hash: u64,
+    pub ty: Type,
+    pub default: Value,
+    pub bounds: Option<Range>,
+    pub kind: StatKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StatKind {
+    Input,
+    Var,
+    /// A table's column, or the label of a row or a build: read, but never set.
+    Cell,
+}
+
+#[derive(Default)]
+pub(crate) struct Stats {
+    pub list: Vec<Stat>,
+    /// Under each name as declared, and in lower case.
+    numbers: FxHashMap<String, usize>,
+}
+
+impl Stats {
+    pub(super) fn of(rules: &Rules) -> Self {
+        let mut stats = Self::default();
+        for input in &rules.inputs {
+            let number = stats.push(&input.name, input.ty.clone(), StatKind::Input);
+            (stats.list[number].default, stats.list[number].bounds) = (input.default, input.bounds);
+        }
+        stats
+    }
+
+    fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> usize {
+        let number = self.list.len();
+        self.numbers.insert(name.into(), number);
+        self.numbers.entry(name.to_lowercase()).or_insert(number);
+        self.list.push(Stat {
+            name: name.into(),
+            name_hash: hash_text(name),
+            default: ty.zero(),
+            ty,
+            bounds: None,
+            kind,
+        });
+        number
+    }
+
+    pub(super) fn add(&mut self, name: &str, ty: Type, kind: StatKind, place: &Place) -> Result<usize> {
+        if self.find(name).is_some() {
+            return Err(place.error(format!("two columns are named `{name}`")));
+        }
+        NAMES.check(self.list.len() / 2).map_err(|error| error.at(place))?;
+        Ok(self.push(name, ty, kind))
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.numbers.get(name).or_else(|| self.numbers.get(&name.to_lowercase())).copied()
+    }
+
+    /// The input or var of this name.
+    pub fn settable(&self, name: &str, place: &Place) -> Result<usize> {
+        let is_settable = |stat: &Stat| stat.kind != StatKind::Cell;
+        self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
+            let error = match name.starts_with("vars.") {
+                true => place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`"),
+                false => place.error(format!("unknown input `{name}`")),
+            };
+            let listing = "`hitcurve rules NAME` lists the inputs";
+            error
+                .help(listing)
+                .suggest(name, self.list.iter().filter(|stat| is_settable(stat)).map(|stat| &stat.name))
+        })
+    }
+
+    /// The stats that a formula's text names.
+    pub(super) fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+        text.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'))
+            .filter_map(|word| self.find(word))
+    }
+}
+
+impl Names for Stats {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        self.find(name).map(|number| (Expr::Input(number), self.list[number].ty.clone()))
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.list.iter().map(|stat| stat.name.clone()).collect()
+    }
+
+    fn bounds(&self, input: usize) -> Option<Range> {
+        self.list[input].bounds
+    }
+}
+
+/// `true` and `false` as people and spreadsheets write them.
+pub(super) fn truth_word(word: &str) -> Option<bool> {
+    match word.to_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+/// A name with its letter case and spacing taken out.
+pub(super) fn squashed(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Stat {
+    /// The value that `literal` gives this stat.
+    pub(super) fn read(&self, literal: &Literal) -> Result<Value> {
+        let text = literal.text();
+        self.admit(match (&self.ty, literal) {
+            (Type::Text, _) => Value::symbol(&text),
+            (Type::Choice(choices), _) => {
+                let loosely = || choices.iter().find(|choice| squashed(choice) == squashed(&text));
+                let choice = choices.iter().find(|choice| **choice == text).or_else(loosely);
+                let unknown = || {
+                    Error::new(format!("unknown choice `{text}` for `{}`", self.name))
+                        .suggest(&text, choices.iter())
+                };
+                Value::symbol(choice.ok_or_else(unknown)?)
+            }
+            (Type::Bool, Literal::Int(flag @ 0..=1)) => Value::Bool(*flag == 1),
+            (Type::Bool, _) => {
+                Value::Bool(truth_word(&text).ok_or_else(|| self.mismatch("`true` or `false`", &text))?)
+            }
+            (_, Literal::Int(value)) => Value::Int(*value),
+            (_, Literal::Float(value)) => Value::Float(*value),
+            _ => return Err(self.mismatch("a number", &text)),
+        })
+    }
+
+    /// Whether a formula of type `ty` may give this stat its value; [`admit`](Self::admit) has the last word.
+    pub(super) fn may_take(&self, ty: &Type) -> bool {
+        let is_word = |ty: &Type| matches!(ty, Type::Text | Type::Choice(_));
+        self.ty == *ty || (self.ty.is_number() && ty.is_number()) || (is_word(&self.ty) && is_word(ty))
+    }
+
+    /// `value` in this stat's type, if it is one that the stat can have.
+    pub fn admit(&self, value: Value) -> Result<Value> {
+        let value = match (&self.ty, value) {
+            (Type::Float, _) => Value::Float(value.float() + 0.0),
+            (Type::Int, Value::Float(float)) => match Literal::Float(float).whole() {
+                Some(whole) => Value::Int(whole),
+                None => {
+                    return Err(self
+                        .mismatch("a whole number", &value.to_string())
+                        .help("in a formula, use `div` or `round(…)`"));
+                }
+            },
+            (Type::Choice(_), _) if self.ty.choice_name(value).is_none() => {
+                return Err(Error::new(format!(
+                    "`{}` is given a word that is not one of: {}",
+                    self.name, self.ty
+                )));
+            }
+            _ => value,
+        };
+        match self.bounds.filter(|bounds| !bounds.contains(value)) {
+            Some(Range { low, high }) => Err(self.mismatch(&format!("{low} to {high}"), &value.to_string())),
+            None => Ok(value),
+        }
+    }
+
+    fn mismatch(&self, wanted: &str, found: &str) -> Error {
+        Error::new(format!("`{}` takes {wanted}, not `{found}`", self.name))
+    }
+}

@@ -1,0 +1,185 @@
+//! A designer's sheet as a sweep: a row is a step, and its cells set inputs or feed formulas.
+
+mod numbers;
+mod sheet;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::document::{Item, Literal};
+use super::stat::{StatKind, Stats, squashed, truth_word};
+use super::sweep::{Row, Setting, Steps, Sweep};
+use crate::error::{Error, Result, nearest};
+use crate::rules::{GROUPS, RESERVED, is_name};
+use crate::source::Place;
+use crate::value::Type;
+use numbers::Notation;
+use sheet::{Cell, Sheet};
+
+/// Names that a report or a formula already uses.
+const TAKEN: [&str; 16] = [
+    "attacker", "defender", "context", "vars", "build", "outcome", "reason", "output", "value", "share",
+    "rank", "delta", "verdict", "stat", "span", "weight",
+];
+
+/// What can only be judged once all of the scenario's formulas are known.
+pub(super) struct Table {
+    place: Place,
+    columns: Vec<Column>,
+}
+
+struct Column {
+    header: String,
+    stat: usize,
+    /// It labels the rows or sets an input.
+    has_a_job: bool,
+    /// Why a formula could not read it.
+    flaw: Option<Error>,
+}
+
+/// `Base Attack` as `base_attack`.
+fn as_name(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep, Table)> {
+    let name = match item.get("name") {
+        Some(name) => name.text()?.to_owned(),
+        None => as_name(&path.file_stem().unwrap_or_default().to_string_lossy()),
+    };
+    let place = item.get("name").unwrap_or(item.require("table")?).place.clone();
+    if !is_name(&name) || TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(&name)) {
+        return Err(place
+            .error(format!("a table cannot go by the name `{name}`"))
+            .help("give the sweep another `name`"));
+    }
+    let groups = [&GROUPS[..], &["vars"]].concat();
+    let into =
+        item.get("into").map(|into| into.one_of("group", &groups)).transpose()?.map(|group| groups[group]);
+    let settable = stats.list.iter().enumerate().filter(|(_, stat)| stat.kind != StatKind::Cell);
+    let inputs: FxHashMap<String, usize> =
+        settable.map(|(number, stat)| (squashed(&stat.name), number)).collect();
+    let input_of = |header: &str| {
+        let in_group = || inputs.get(&squashed(&format!("{}{header}", into?)));
+        inputs.get(&squashed(header)).or_else(in_group).copied()
+    };
+
+    let sheet_name = item.get("sheet").map(Item::text).transpose()?;
+    let sheet = Sheet::read(path, sheet_name, |cell| squashed(cell) == "name" || input_of(cell).is_some())?;
+    let notation = Notation::of(&sheet);
+    let label_column = sheet.header.iter().position(|cell| squashed(&cell.text) == "name").unwrap_or(0);
+    let label_stat = stats.add(&name, Type::Text, StatKind::Cell, &place)?;
+    let setting = |stat, literal, cell: &Cell| Setting {
+        stat,
+        literal,
+        place: cell.place.clone(),
+        may_be_formula: false,
+    };
+    let labelled = |cells: &Vec<Cell>| {
+        let cell = &cells[label_column];
+        let settings = vec![setting(label_stat, Literal::Text(cell.text.clone()), cell)];
+        Row { label: cell.text.clone(), place: cell.place.clone(), settings }
+    };
+    let mut rows: Vec<Row> = sheet.rows.iter().map(labelled).collect();
+
+    let (mut columns, mut inputs_set) = (Vec::new(), FxHashSet::default());
+    for (index, header) in sheet.header.iter().enumerate() {
+        let cells: Vec<&Cell> = sheet.rows.iter().map(|row| &row[index]).collect();
+        let (ty, literals) = typed(&cells, &notation, &header.text);
+        let stat =
+            stats.add(&format!("{name}.{}", as_name(&header.text)), ty, StatKind::Cell, &header.place)?;
+        let input = input_of(&header.text);
+        if let Some(twice) = input.filter(|&input| !inputs_set.insert(input)) {
+            return Err(header.place.error(format!("two columns set `{}`", stats.list[twice].name)));
+        }
+        let mut flaw = None;
+        for ((row, cell), literal) in rows.iter_mut().zip(cells).zip(literals) {
+            if let Some(input) = input.filter(|_| !cell.text.is_empty()) {
+                row.settings.push(setting(input, notation.literal(cell)?, cell));
+            }
+            match literal {
+                Ok(literal) => row.settings.push(setting(stat, literal, cell)),
+                Err(error) => flaw = flaw.or(Some(error)),
+            }
+        }
+        columns.push(Column {
+            header: header.text.clone(),
+            stat,
+            has_a_job: index == label_column || input.is_some(),
+            flaw,
+        });
+    }
+    Ok((
+        Sweep { name, place, steps: Steps::Rows(rows) },
+        Table { place: sheet.header[0].place.clone(), columns },
+    ))
+}
+
+/// The type that most of a column's cells have, and each cell as one of that type.
+fn typed(cells: &[&Cell], notation: &Notation, header: &str) -> (Type, Vec<Result<Literal>>) {
+    let literals: Vec<Result<Literal>> = cells.iter().map(|cell| notation.literal(cell)).collect();
+    let filled = cells.iter().filter(|cell| !cell.text.is_empty()).count();
+    let numbers = literals.iter().filter(|literal| !matches!(literal, Ok(Literal::Text(_)))).count();
+    let truths = cells.iter().filter(|cell| truth_word(&cell.text).is_some()).count();
+    let ty = match () {
+        () if truths * 2 > filled => Type::Bool,
+        () if numbers == 0 || numbers * 2 < filled => Type::Text,
+        () if literals
+            .iter()
+            .flatten()
+            .any(|literal| literal.number().is_some() && literal.whole().is_none()) =>
+        {
+            Type::Float
+        }
+        () => Type::Int,
+    };
+    let convert = |(cell, literal): (&&Cell, Result<Literal>)| match (&ty, literal) {
+        (Type::Text, _) => Ok(Literal::Text(cell.text.clone())),
+        _ if cell.text.is_empty() => {
+            Err(cell.place.error(format!("a formula reads `{header}`, but this row leaves it empty")))
+        }
+        (Type::Bool, Ok(flag @ Literal::Int(0..=1))) => Ok(flag),
+        (Type::Bool, _) => truth_word(&cell.text)
+            .map(Literal::Bool)
+            .ok_or_else(|| cell.place.error(format!("`{header}` takes yes or no"))),
+        (_, Ok(Literal::Text(text))) => {
+            Err(cell.place.error(format!("`{header}` takes a number, not `{text}`")))
+        }
+        (_, number) => number,
+    };
+    let converted = cells.iter().zip(literals).map(convert).collect();
+    (ty, converted)
+}
+
+impl Table {
+    /// Refuses a flawed column that is `read`, and warns of the columns that serve nothing.
+    pub fn review(self, read: &FxHashSet<usize>, stats: &Stats) -> Result<Option<Error>> {
+        let (used, unused): (Vec<_>, Vec<_>) =
+            self.columns.into_iter().partition(|column| read.contains(&column.stat));
+        if let Some(flaw) = used.into_iter().find_map(|column| column.flaw) {
+            return Err(flaw);
+        }
+        let idle: Vec<String> =
+            unused.into_iter().filter(|column| !column.has_a_job).map(|column| column.header).collect();
+        if idle.is_empty() {
+            return Ok(None);
+        }
+        let inputs: Vec<&str> =
+            stats.list.iter().filter(|stat| stat.kind == StatKind::Input).map(|stat| &*stat.name).collect();
+        let guesses = idle
+            .iter()
+            .take(20)
+            .filter_map(|header| Some(format!("`{}` for `{header}`", nearest(&as_name(header), &inputs)?)));
+        let guesses = guesses.collect::<Vec<_>>().join(", ");
+        let warning = self.place.error(format!("nothing reads these columns: {}", idle.join(", ")));
+        Ok(Some(if guesses.is_empty() {
+            warning
+        } else {
+            warning.help(format!("did you mean {guesses}? Use the full name, or `into`"))
+        }))
+    }
+}

@@ -1,0 +1,82 @@
+//! Numbers as sheets write them: `1.5` or `1,5`, with or without marks between thousands.
+
+use super::sheet::{Cell, Sheet};
+use crate::error::Result;
+use crate::scenario::document::Literal;
+
+/// A sheet's decimal mark, where its cells or its separator give it away.
+pub(super) struct Notation {
+    decimal_mark: Option<char>,
+}
+
+impl Notation {
+    pub fn of(sheet: &Sheet) -> Self {
+        let proves = |mark: char, other: char| {
+            sheet
+                .rows
+                .iter()
+                .flatten()
+                .any(|cell| read(&cell.text, mark).is_some() && read(&cell.text, other).is_none())
+        };
+        let decimal_mark =
+            match sheet.separator.map(|separator| (separator, proves('.', ','), proves(',', '.'))) {
+                Some((_, false, true)) => Some(','),
+                Some((b';', false, false) | (_, true, true)) => None,
+                Some((_, false, false))
+                    if sheet
+                        .rows
+                        .iter()
+                        .flatten()
+                        .any(|cell| is_ambiguous(&cell.text) && cell.text.contains(',')) =>
+                {
+                    None
+                }
+                _ => Some('.'),
+            };
+        Self { decimal_mark }
+    }
+
+    /// A number, or else the cell's text.
+    pub fn literal(&self, cell: &Cell) -> Result<Literal> {
+        let text = &cell.text;
+        match self.decimal_mark {
+            None if is_ambiguous(text) => Err(cell
+                .place
+                .error(format!("`{text}` is ambiguous: its mark may stand for thousands or for decimals"))
+                .help(format!("write `{}` or `{text}0`", text.replace(['.', ','], "")))),
+            mark => {
+                let number =
+                    read(text, mark.unwrap_or('.')).or_else(|| read(text, ',').filter(|_| mark.is_none()));
+                Ok(number.unwrap_or_else(|| Literal::Text(text.clone())))
+            }
+        }
+    }
+}
+
+fn is_ambiguous(text: &str) -> bool {
+    read(text, '.').zip(read(text, ',')).is_some_and(|(a, b)| a != b)
+}
+
+fn read(text: &str, decimal_mark: char) -> Option<Literal> {
+    let (text, scale) = text.strip_suffix('%').map_or((text, ""), |number| (number.trim_end(), "e-2"));
+    let digits = text.trim_start_matches(['+', '-', '−']);
+    let sign = match &text[..text.len() - digits.len()] {
+        "" | "+" => "",
+        "-" | "−" => "-",
+        _ => return None,
+    };
+    let (whole, fraction) =
+        digits.split_once(decimal_mark).map_or((digits, None), |(whole, fraction)| (whole, Some(fraction)));
+    let groups: Vec<&str> = whole.split(['.', ',', ' ', '\'', '’', '_', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped_by_three = (1..=3).contains(&groups[0].len())
+        && !groups[0].starts_with('0')
+        && groups[1..]
+            .iter()
+            .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
+    if groups.len() > 1 && !is_grouped_by_three {
+        return None;
+    }
+    let fraction = fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
+    Some(Literal::guess(&format!("{sign}{}{fraction}{scale}", groups.concat())))
+        .filter(|literal| literal.number().is_some())
+}

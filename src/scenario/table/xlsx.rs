@@ -1,0 +1,44 @@
+//! A workbook's sheet as text, a line for each row, so that errors can point into it.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use calamine::{Data, Reader, Xlsx, XlsxError};
+
+use crate::error::{Error, Result};
+use crate::limits::{TABLE_BYTES, TABLE_CELLS};
+use crate::source::{Place, read_bytes};
+
+pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place> {
+    let unreadable = |cause: XlsxError| Error::new(format!("cannot read {}: {cause}", path.display()));
+    let mut workbook = Xlsx::new(Cursor::new(read_bytes(path, TABLE_BYTES)?)).map_err(unreadable)?;
+    let names = workbook.sheet_names();
+    let Some(name) = names.iter().find(|name| sheet.is_none_or(|sheet| sheet.eq_ignore_ascii_case(name)))
+    else {
+        let sheet = sheet.unwrap_or_default();
+        return Err(Error::new(format!("{} has no sheet `{sheet}`", path.display())).suggest(sheet, &names));
+    };
+    // Cell by cell: one stray cell far away would make the whole range huge.
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+    let (mut text, mut at, mut count) = (String::new(), (0, 0), 0u64);
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        count += 1;
+        TABLE_CELLS.check(count.max(row.into()).max(column.into()))?;
+        let value = match Data::from(cell.get_value().clone()) {
+            Data::Empty => continue,
+            // Spreadsheets turn `1-5` into a date, whose serial number would be a silent misread.
+            Data::DateTime(_) => "(a date)".into(),
+            value => value.to_string().replace(['\t', '\r', '\n'], " "),
+        };
+        if row > at.0 {
+            text.extend(std::iter::repeat_n('\n', (row - at.0) as usize));
+            at = (row, 0);
+        }
+        text.extend(std::iter::repeat_n('\t', column.saturating_sub(at.1) as usize));
+        at.1 = column;
+        text += &if value.contains('"') { format!("\"{}\"", value.replace('"', "\"\"")) } else { value };
+        TABLE_BYTES.check(text.len())?;
+    }
+    Ok(Place::whole(format!("{}[{name}]", path.display()), text))
+}

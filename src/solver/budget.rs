@@ -1,0 +1,58 @@
+//! When the solver gives up. Effort is counted in work, not time, so every machine gives up alike.
+
+use crate::rules::ops::Fault;
+use crate::source::Place;
+
+/// About one unit for each state visited.
+const WORK: u64 = 5_000_000;
+/// The values that one factor may hold, which bounds memory.
+const CELLS: usize = 1_500_000;
+
+const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
+pub(super) const CONTINUOUS: Stop =
+    Stop::GiveUp("a `uniform` roll is used in a way that has no closed form here");
+
+#[derive(Clone, Copy)]
+pub(super) enum Stop {
+    Fault(Fault),
+    GiveUp(&'static str),
+}
+
+pub(super) type Solving<T = ()> = Result<T, Stop>;
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+/// Why the solver has no answer, and where it stopped.
+pub(crate) struct Unsolved {
+    pub why: &'static str,
+    pub place: Place,
+}
+
+pub(super) struct Budget {
+    left: u64,
+}
+
+impl Budget {
+    pub fn new() -> Self {
+        Self { left: WORK }
+    }
+
+    /// Call before the work, so that giving up is immediate.
+    pub fn spend(&mut self, work: impl TryInto<u64>) -> Solving {
+        self.left = work.try_into().ok().and_then(|work| self.left.checked_sub(work)).ok_or(TOO_MUCH)?;
+        Ok(())
+    }
+
+    /// For multiply-adds over plain arrays, which are far cheaper than states.
+    pub fn spend_arithmetic(&mut self, factors: &[u64]) -> Solving {
+        self.spend(factors.iter().fold(1u64, |product, &factor| product.saturating_mul(factor)) / 32)
+    }
+
+    pub fn hold(cells: impl TryInto<usize>) -> Solving {
+        if cells.try_into().is_ok_and(|cells| cells <= CELLS) { Ok(()) } else { Err(TOO_MUCH) }
+    }
+}

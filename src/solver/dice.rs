@@ -1,0 +1,66 @@
+//! The distributions of dice pools. Only additions are used, so the far tails keep their digits.
+
+use super::budget::{Budget, Solving};
+
+/// The chance of each total of `count` dice, from the least up.
+pub(super) fn sum(count: usize, sides: usize, budget: &mut Budget) -> Solving<Vec<f64>> {
+    Budget::hold(count.saturating_mul(sides))?;
+    budget.spend_arithmetic(&[count as u64, count as u64, sides as u64, 2])?;
+    let mut totals = vec![1.0];
+    for _ in 0..count {
+        // A new total is a window of `sides` old ones: the end of one block and the start of the next.
+        totals.resize(totals.len() + sides - 1, 0.0);
+        let mut block_ends = totals.clone();
+        for block in block_ends.chunks_mut(sides) {
+            (1..block.len()).rev().for_each(|at| block[at - 1] += block[at]);
+        }
+        let mut block_start = 0.0;
+        for (at, total) in totals.iter_mut().enumerate() {
+            block_start = *total + if at % sides == 0 { 0.0 } else { block_start };
+            let earlier = if at >= sides && (at + 1) % sides != 0 { block_ends[at + 1 - sides] } else { 0.0 };
+            *total = (block_start + earlier) / sides as f64;
+        }
+    }
+    Ok(totals)
+}
+
+/// The chance of each total of the `kept` highest of `count` dice, from the least up.
+///
+/// It goes down the faces, deciding how many of the dice still unseen show each.
+pub(super) fn highest(kept: usize, count: usize, sides: usize, budget: &mut Budget) -> Solving<Vec<f64>> {
+    Budget::hold(kept.saturating_mul(kept).saturating_mul(sides))?;
+    let [k, n, s] = [kept, count, sides].map(|number| number as u64);
+    budget.spend_arithmetic(&[s, k, k, (k - 1) * s / 4 + 1])?;
+    budget.spend_arithmetic(&[s, k, n, 16])?;
+    // `open[seen][pips]`: so many dice are above the current face, and so many pips short of all top faces.
+    let mut open: Vec<Vec<f64>> = (0..kept).map(|seen| vec![0.0; seen * (sides - 1) + 1]).collect();
+    open[0][0] = 1.0;
+    let mut short_by = vec![0.0; kept * (sides - 1) + 1];
+    for face in (1..=sides).rev() {
+        let short = sides - face;
+        for seen in (0..kept).rev() {
+            let showing = binomial(count - seen, face);
+            let (wanted, enough) = (kept - seen, showing[kept - seen..].iter().sum::<f64>());
+            for pips in 0..=seen * short {
+                let share = open[seen][pips];
+                short_by[pips + wanted * short] += share * enough;
+                (1..wanted).for_each(|more| open[seen + more][pips + more * short] += share * showing[more]);
+                open[seen][pips] *= showing[0];
+            }
+        }
+    }
+    short_by.reverse();
+    Ok(short_by)
+}
+
+/// The chance that exactly 0, 1, 2, … of `dice` show the top one of `faces` faces.
+fn binomial(dice: usize, faces: usize) -> Vec<f64> {
+    // Weights relative to the likeliest count, so that none overflows.
+    let likeliest = ((dice + 1) / faces).min(dice);
+    let step_up = |count: usize| (dice - count) as f64 / ((count + 1) * (faces - 1)) as f64;
+    let mut weights = vec![1.0; dice + 1];
+    (likeliest..dice).for_each(|count| weights[count + 1] = weights[count] * step_up(count));
+    (0..likeliest).rev().for_each(|count| weights[count] = weights[count + 1] / step_up(count));
+    let total: f64 = weights.iter().sum();
+    weights.into_iter().map(|weight| weight / total).collect()
+}

@@ -1,0 +1,42 @@
+//! Which values may still be read at each step. The solver forgets the rest, and so merges states.
+
+use smallvec::SmallVec;
+
+use super::budget::{Budget, Solving};
+use crate::program::{Id, Operand, Program, Step};
+
+pub(super) type Live = SmallVec<[Id; 4]>;
+
+/// A set for each step, and an empty one past the end. A label's holds the values merged there.
+pub(super) fn live_before(
+    program: &Program<'_>,
+    with_yields: bool,
+    budget: &mut Budget,
+) -> Solving<Vec<Live>> {
+    let mut sets = vec![Live::new(); program.nodes.len() + 1];
+    for (id, node) in program.nodes.iter().enumerate().rev() {
+        let falls_through =
+            !matches!(node.step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. });
+        let mut live = if falls_through { sets[id + 1].clone() } else { Live::new() };
+        match &node.step {
+            Step::Jump { when, to, carry } => {
+                live.extend(when.map(|when| when.0));
+                live.extend(sets[*to].iter().copied().filter(|value| value < to));
+                let carried = carry.iter().filter(|(merged, _)| sets[*to].contains(merged));
+                live.extend(carried.filter_map(|&(_, value)| Operand::id(value)));
+            }
+            Step::Finish { .. } if with_yields => node.step.reads(|read| live.push(read)),
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) if node.may_fail || live.contains(&id) => {
+                live.retain(|value| *value != id);
+                node.step.reads(|read| live.push(read));
+            }
+            _ => {}
+        }
+        live.sort_unstable();
+        live.dedup();
+        // Sets are searched in order, so a step costs the square of its set's size.
+        budget.spend(live.len() + live.len().pow(2) / 32)?;
+        sets[id] = live;
+    }
+    Ok(sets)
+}

@@ -1,0 +1,170 @@
+//! One path through the program: its chance, and the distribution of its live values.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::budget::{Budget, Solving};
+use super::cell::{Action, Argument, Cell, Evaluation};
+use super::factor::{Factor, Gatherer, columns_of, for_each_state, possible};
+use super::liveness::Live;
+use super::shortcut;
+use crate::program::{Id, Operand};
+use crate::value::Value;
+
+pub(super) struct World {
+    pub weight: f64,
+    /// Independent of each other. Each live value is in exactly one.
+    factors: Vec<Rc<Factor>>,
+}
+
+impl World {
+    pub fn certain() -> Self {
+        Self { weight: 1.0, factors: Vec::new() }
+    }
+
+    fn find(&self, id: Id) -> (usize, usize) {
+        let mut places = self.factors.iter().enumerate();
+        places
+            .find_map(|(index, factor)| Some((index, factor.column(id)?)))
+            .expect("a value that is read is live")
+    }
+
+    /// Adds the value `id`, and forgets those of its operands that are not `live` afterwards.
+    pub fn compute(
+        &mut self,
+        id: Id,
+        action: Action,
+        operands: &[Operand],
+        live: &[Id],
+        budget: &mut Budget,
+    ) -> Solving {
+        let mut involved: Vec<Rc<Factor>> = Vec::new();
+        for operand in operands.iter().filter_map(|operand| operand.id()) {
+            if !involved.iter().any(|factor| factor.column(operand).is_some()) {
+                involved.push(self.factors.remove(self.find(operand).0));
+            }
+        }
+        if let (Action::Binary(op), [a, b], &[Operand::Rolled(left), Operand::Rolled(right)]) =
+            (action, &involved[..], operands)
+            && live.contains(&id)
+            && let Some(factor) = shortcut::independent_pair(id, op, (a, left), (b, right), live, budget)?
+        {
+            self.factors.push(factor);
+            return Ok(());
+        }
+        let mut layout = columns_of(&involved);
+        let arguments: SmallVec<[Argument; 3]> = operands
+            .iter()
+            .map(|&operand| match operand {
+                Operand::Known(value) => Argument::Known(value),
+                Operand::Rolled(id) => Argument::Column {
+                    index: layout.iter().position(|&column| column == id).expect("its factor was taken"),
+                    read_again: live.contains(&id)
+                        || operands.iter().filter(|&&other| other == operand).count() > 1,
+                },
+            })
+            .collect();
+        layout.push(id);
+        let mut gatherer = Gatherer::of_live(&layout, live);
+        for_each_state(&involved, budget, |state, probability, budget| {
+            state.push(Cell::Exact(Value::Bool(false)));
+            Evaluation { action, arguments: &arguments, state, gatherer: &mut gatherer, budget }
+                .run(probability)
+        })?;
+        self.factors.extend(gatherer.finish());
+        Ok(())
+    }
+
+    /// The worlds in which `condition` is and is not `truth`, where it can be.
+    pub fn split(
+        mut self,
+        condition: Id,
+        truth: bool,
+        budget: &mut Budget,
+    ) -> Solving<(Option<Self>, Option<Self>)> {
+        let (index, column) = self.find(condition);
+        let factor = self.factors.remove(index);
+        budget.spend(factor.rows.len() + self.factors.len())?;
+        let given = |truth: bool| {
+            let matching =
+                factor.rows.iter().filter(|(row, _)| row[column] == Cell::Exact(Value::Bool(truth)));
+            let share: f64 = matching.clone().map(|(_, probability)| probability).sum();
+            let rows: Vec<_> =
+                matching.map(|(row, probability)| (row.clone(), possible(probability / share))).collect();
+            let factor =
+                (!rows.is_empty()).then(|| Rc::new(Factor { columns: factor.columns.clone(), rows }))?;
+            let factors = self.factors.iter().cloned().chain([factor]).collect();
+            Some(Self { weight: possible(self.weight * share), factors })
+        };
+        Ok((given(truth), given(!truth)))
+    }
+
+    /// Forgets every value but the `live` ones.
+    pub fn keeping(mut self, live: &[Id], budget: &mut Budget) -> Solving<Self> {
+        for factor in std::mem::take(&mut self.factors) {
+            match factor.columns.iter().filter(|column| live.contains(column)).count() {
+                0 => {}
+                kept if kept == factor.columns.len() => self.factors.push(factor),
+                _ => {
+                    let mut gatherer = Gatherer::of_live(&factor.columns, live);
+                    for_each_state(&[factor], budget, |state, probability, _| {
+                        gatherer.add(state, probability)
+                    })?;
+                    self.factors.extend(gatherer.finish());
+                }
+            }
+        }
+        Ok(self)
+    }
+
+    /// The world as it arrives at a label where `live` is live.
+    pub fn carrying(mut self, carry: &[(Id, Operand)], live: &[Id], budget: &mut Budget) -> Solving<Self> {
+        let carry: Vec<_> = carry.iter().filter(|(merged, _)| live.contains(merged)).collect();
+        let live_with = |rest: &[&(Id, Operand)]| -> Live {
+            live.iter().copied().chain(rest.iter().filter_map(|pair| pair.1.id())).collect()
+        };
+        self = self.keeping(&live_with(&carry), budget)?;
+        for (done, &&(merged, value)) in carry.iter().enumerate() {
+            self.compute(merged, Action::Copy, &[value], &live_with(&carry[done + 1..]), budget)?;
+        }
+        Ok(self)
+    }
+
+    /// Mixes the worlds that meet at a label. What is alike in all of them stays independent.
+    pub fn join(mut worlds: Vec<Self>, budget: &mut Budget) -> Solving<Self> {
+        if worlds.len() == 1 {
+            return Ok(worlds.remove(0));
+        }
+        let holds = |factors: &[Rc<Factor>], factor: &Rc<Factor>| {
+            factors.iter().any(|own| Rc::ptr_eq(own, factor) || own == factor)
+        };
+        let mut factors = worlds[0].factors.clone();
+        factors.retain(|factor| worlds[1..].iter().all(|world| holds(&world.factors, factor)));
+        worlds.iter_mut().for_each(|world| world.factors.retain(|factor| !holds(&factors, factor)));
+
+        let weight = worlds.iter().map(|world| world.weight).sum();
+        let mut gatherer = Gatherer::new(columns_of(&worlds[0].factors));
+        for world in &worlds {
+            gatherer.expect_layout(&columns_of(&world.factors));
+            let share = world.weight / weight;
+            for_each_state(&world.factors, budget, |state, probability, _| {
+                gatherer.add(state, probability * share)
+            })?;
+        }
+        factors.extend(gatherer.finish());
+        Ok(Self { weight, factors })
+    }
+
+    pub fn cells_of(&self, operand: Operand, budget: &mut Budget) -> Solving<Vec<(Cell, f64)>> {
+        let (index, column) = match operand {
+            Operand::Known(value) => return Ok(vec![(Cell::Exact(value), 1.0)]),
+            Operand::Rolled(id) => self.find(id),
+        };
+        let cells: Vec<_> =
+            self.factors[index].rows.iter().map(|(row, probability)| (row[column], *probability)).collect();
+        let listed = |cell: Cell| cell.size().filter(|&size| size <= super::MOST_VALUES as u64).unwrap_or(0);
+        budget.spend(cells.iter().map(|&(cell, _)| 1 + listed(cell) / 4).sum::<u64>())?;
+        Ok(cells)
+    }
+}

@@ -1,0 +1,110 @@
+//! The text that users wrote, and places in it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+
+struct Source {
+    name: String,
+    text: String,
+}
+
+/// A stretch of a named text. A whole file is a `Place` too.
+#[derive(Clone)]
+pub(crate) struct Place {
+    source: Arc<Source>,
+    start: usize,
+    end: usize,
+}
+
+impl Place {
+    pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let source = Source { name: name.into(), text: text.into() };
+        Self { start: 0, end: source.text.len(), source: Arc::new(source) }
+    }
+
+    /// Reads a text file: UTF-8, or UTF-16 with a byte order mark.
+    pub fn read(path: &Path, limit: Limit) -> Result<Self> {
+        let bytes = read_bytes(path, limit)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let file = Self::whole(path.display().to_string(), text);
+        if malformed {
+            let before = file.text().split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            let line = before.matches('\n').count() + 1;
+            return Err(Error::new(format!("{}:{line}: this is not UTF-8 text", path.display()))
+                .help("save the file with the UTF-8 encoding"));
+        }
+        Ok(file)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text[self.start..self.end]
+    }
+
+    /// Where it stands in its file, in bytes.
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn file_name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The part at `range`, counted from this place's start and widened to whole characters.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let text = &self.source.text;
+        let start = text.floor_char_boundary((self.start + range.start).min(self.end));
+        let end = text.ceil_char_boundary((self.start + range.end).clamp(start, self.end));
+        Self { source: self.source.clone(), start, end }
+    }
+
+    /// Where `text` stands within this place; all of the place if it is spelled otherwise there.
+    pub fn find(&self, text: &str) -> Self {
+        self.text().find(text).map_or_else(|| self.clone(), |at| self.part(at..at + text.len()))
+    }
+
+    /// From the start of this place to the end of `last`.
+    pub fn through(&self, last: &Self) -> Self {
+        Self { end: last.end.max(self.end), ..self.clone() }
+    }
+
+    pub fn line_number(&self) -> usize {
+        self.source.text[..self.start].matches('\n').count() + 1
+    }
+
+    /// The line on which this place starts, and the place's range within that line.
+    pub fn line(&self) -> (&str, Range<usize>) {
+        let text = &self.source.text;
+        let from = text[..self.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[from..].split('\n').next().unwrap_or_default().trim_end_matches('\r');
+        (line, (self.start - from).min(line.len())..(self.end - from).min(line.len()))
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::new(message).at(self)
+    }
+}
+
+/// `elin.rules:12`. The folder is left out, so that a report may quote it.
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = Path::new(self.file_name()).file_name().unwrap_or_default();
+        write!(f, "{}:{}", name.display(), self.line_number())
+    }
+}
+
+/// Reads a file, stopping as soon as it is known to be too long.
+pub(crate) fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit.most + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::io("read", path, &cause))?;
+    limit.check(bytes.len()).map_err(|error| error.note(format!("in {}", path.display())))?;
+    Ok(bytes)
+}

@@ -1,0 +1,168 @@
+//! The values and types that rules, scenarios and programs share.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::number;
+
+/// Choices and text are only ever compared, so they travel as the `Int` that [`Value::symbol`] gives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Value {
+    Int(i64),
+    /// Always finite.
+    Float(f64),
+    Bool(bool),
+}
+
+impl Value {
+    /// A word's identity, whatever its letter case.
+    pub fn symbol(word: &str) -> Self {
+        Self::Int(hash_text(&word.to_lowercase()) as i64)
+    }
+
+    pub fn int(self) -> i64 {
+        match self {
+            Self::Int(value) => value,
+            Self::Float(value) => value as i64,
+            Self::Bool(value) => value.into(),
+        }
+    }
+
+    pub fn float(self) -> f64 {
+        match self {
+            Self::Float(value) => value,
+            other => other.int() as f64,
+        }
+    }
+
+    pub fn is_true(self) -> bool {
+        matches!(self, Self::Bool(true))
+    }
+
+    /// Equal for equal values of one type.
+    pub fn bits(self) -> u64 {
+        match self {
+            Self::Float(value) => (value + 0.0).to_bits(),
+            other => other.int() as u64,
+        }
+    }
+
+    pub fn order(self, other: Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(&b),
+            _ => self.float().partial_cmp(&other.float()).unwrap_or(Ordering::Equal),
+        }
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        if other.order(self).is_lt() { other } else { self }
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        if other.order(self).is_gt() { other } else { self }
+    }
+
+    /// The value's position among all values of its type: neighbours differ by one.
+    pub fn rank(self) -> i64 {
+        match self {
+            Self::Float(value) if value < 0.0 => -((-value).to_bits() as i64),
+            other => other.bits() as i64,
+        }
+    }
+
+    /// The value of this one's type that has the given [`rank`](Self::rank).
+    pub fn with_rank(self, rank: i64) -> Self {
+        match self {
+            Self::Int(_) => Self::Int(rank),
+            Self::Float(_) => Self::Float(f64::from_bits(rank.unsigned_abs()).copysign(rank as f64)),
+            Self::Bool(_) => Self::Bool(rank != 0),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Int(value) => value.fmt(f),
+            Self::Float(value) => f.write_str(&number::shortest(value)),
+            Self::Bool(value) => value.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Type {
+    Int,
+    Float,
+    Bool,
+    Text,
+    Choice(Arc<[String]>),
+}
+
+impl Type {
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int | Self::Float)
+    }
+
+    /// Whether a value of type `other` may stand where this type is wanted.
+    pub fn accepts(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float, Self::Int) => true,
+            (Self::Choice(mine), Self::Choice(theirs)) => {
+                Arc::ptr_eq(mine, theirs) || theirs.iter().all(|choice| mine.contains(choice))
+            }
+            _ => self == other,
+        }
+    }
+
+    /// What a variable holds before it is assigned.
+    pub fn zero(&self) -> Value {
+        match self {
+            Self::Int => Value::Int(0),
+            Self::Float => Value::Float(0.0),
+            Self::Bool => Value::Bool(false),
+            Self::Text => Value::symbol(""),
+            Self::Choice(choices) => Value::symbol(&choices[0]),
+        }
+    }
+
+    pub fn choices(&self) -> &[String] {
+        if let Self::Choice(choices) = self { choices } else { &[] }
+    }
+
+    pub fn choice_name(&self, value: Value) -> Option<&str> {
+        self.choices().iter().map(String::as_str).find(|choice| Value::symbol(choice) == value)
+    }
+
+    pub fn show(&self, value: Value) -> String {
+        self.choice_name(value).map_or_else(|| value.to_string(), str::to_owned)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int => f.write_str("int"),
+            Self::Float => f.write_str("float"),
+            Self::Bool => f.write_str("bool"),
+            Self::Text => f.write_str("text"),
+            Self::Choice(choices) => f.write_str(&choices.join(" | ")),
+        }
+    }
+}
+
+/// Folds `word` into `state` with SplitMix64's finaliser. Seeds depend on it, so unlike the
+/// standard library's hashers it is the same on every platform and compiler.
+pub(crate) fn mix(state: u64, word: u64) -> u64 {
+    let scramble = |mut x: u64| {
+        x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        x ^ (x >> 31)
+    };
+    scramble(scramble(state.wrapping_add(0x9e37_79b9_7f4a_7c15)) ^ word)
+}
+
+pub(crate) fn hash_text(text: &str) -> u64 {
+    text.bytes().fold(0, |state, byte| mix(state, byte.into()))
+}
