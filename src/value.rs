@@ -8,6 +8,8 @@ use crate::number;
 
 /// Choices and text are only ever compared, so they travel as the `Int` that [`Value::symbol`] gives.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// A word-sized tag keeps copies to two whole words, which the specialiser makes many of.
+#[repr(u64)]
 pub(crate) enum Value {
     Int(i64),
     /// Always finite.

@@ -33,17 +33,15 @@ impl Agreement {
             });
         };
         let share = |count: u64, exact: f64| {
-            (chernoff(count, trials, exact), (count as f64 / trials as f64 - exact).abs())
+            (chernoff(count, trials, exact.min(ALMOST_CERTAIN)), (count as f64 / trials as f64 - exact).abs())
         };
         for (&count, &exact) in tally.endings.iter().zip(solution.endings.iter().flatten()) {
-            let (log_bound, gap) = share(count, exact.min(ALMOST_CERTAIN));
+            let (log_bound, gap) = share(count, exact);
             check(log_bound, gap);
         }
         for (histogram, marginal) in tally.yields.iter().zip(&solution.yields) {
             let (log_bound, gap) = match marginal.values.as_deref() {
-                Some([(Value::Bool(_), _), ..]) => {
-                    share(histogram.count_of_true(), marginal.mean.min(ALMOST_CERTAIN))
-                }
+                Some([(Value::Bool(_), _), ..]) => share(histogram.count_of_true(), marginal.mean),
                 Some(values) => {
                     let gap = widest_gap(histogram, trials, values);
                     (dkw(gap, trials), gap)
@@ -76,7 +74,8 @@ impl Agreement {
 
     /// `describe` says where a point stands.
     pub fn sentence(&self, describe: impl Fn(usize) -> String) -> Option<String> {
-        let (checks, gap) = (counted(self.checks, "check"), rounded(significant(self.widest_gap * 100.0, 2)));
+        let (checks, gap) =
+            (counted(self.checks, "check"), rounded(significant((self.widest_gap * 1e9).round() / 1e7, 2)));
         (self.checks > 0).then(|| match self.alarm() {
             None => format!("Sample and exact answer agree: {checks} within chance, the widest gap {gap} percentage points."),
             Some(point) => format!("Sample and exact answer DISAGREE beyond chance{}. This is a fault in hitcurve; please report it.", describe(point)),

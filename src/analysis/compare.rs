@@ -149,6 +149,9 @@ fn lead(scores: &[Estimate], contenders: &[usize], factor: f64) -> Lead {
 
 /// The contender that `point` belongs to, in words.
 pub(crate) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String {
-    let phrases = compare.across.iter().map(|&axis| grid.axes[axis].phrase(grid.axes[axis].step(point)));
+    let phrases = compare.across.iter().map(|&axis| &grid.axes[axis]).map(|axis| {
+        let word = axis.word(axis.step(point)).filter(|word| word.parse::<bool>().is_err());
+        word.map_or_else(|| axis.phrase(axis.step(point)), str::to_owned)
+    });
     phrases.collect::<Vec<_>>().join(" + ")
 }

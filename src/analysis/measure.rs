@@ -9,7 +9,7 @@ use super::{Method, Tick, kill};
 use crate::error::{Error, Result};
 use crate::number::ALMOST_CERTAIN;
 use crate::program::{Program, specialise};
-use crate::rules::Formula;
+use crate::rules::{Formula, Rules};
 use crate::sampler::{Sampler, Tally};
 use crate::scenario::{Effort, Kill, Scenario};
 use crate::solver::{Solution, Unsolved, solve};
@@ -21,6 +21,8 @@ const FIRST_LOOK: u64 = 1024;
 #[derive(Clone, Copy)]
 pub(super) struct Meter<'a> {
     pub scenario: &'a Scenario,
+    /// From [`fixed_rules`].
+    pub rules: &'a Rules,
     pub method: Method,
     /// For each output's distribution at each point.
     pub most_rows: usize,
@@ -70,6 +72,15 @@ pub(super) fn most_trials(effort: Effort) -> u64 {
     }
 }
 
+/// The scenario's rules, with the inputs that no sweep, weight or search moves worked in.
+pub(super) fn fixed_rules(scenario: &Scenario) -> Rules {
+    let mut constants = scenario.grid.constants();
+    let weighed =
+        scenario.questions.compare.iter().flat_map(|compare| &compare.weights).map(|weight| weight.0);
+    weighed.chain(scenario.search.as_ref().map(|search| search.stat)).for_each(|stat| constants[stat] = None);
+    scenario.rules.with_fixed(&constants)
+}
+
 /// Adds where it happened to an error at `point`.
 pub(super) fn at_point(
     scenario: &Scenario,
@@ -114,7 +125,7 @@ impl Meter<'_> {
 
     fn measure_values(&self, index: usize, values: &[Value]) -> Result<(Point, Remarks)> {
         let Scenario { rules, questions, effort, .. } = self.scenario;
-        let program = specialise(rules, &questions.shares, values, None)?;
+        let program = specialise(self.rules, &questions.shares, values, None)?;
         let solution = if self.method == Method::Sample { Solution::default() } else { solve(&program)? };
         let tally = (self.method != Method::Exact).then(|| self.sample(&program, values)).transpose()?;
 

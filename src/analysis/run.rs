@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::measure::{Gaps, Meter, Remarks, at_point, most_trials};
+use super::measure::{Gaps, Meter, Remarks, at_point, fixed_rules, most_trials};
 use super::{Results, compare, expect, weights};
 use crate::error::{Error, Result};
 use crate::limits::{POINTS, RESULT_CELLS, THREADS, TRIALS};
@@ -117,7 +117,13 @@ impl Scenario {
         options.install(|| {
             let most_rows =
                 (ROWS / (self.grid.len() * self.rules.outputs.len()).max(1)).clamp(ROWS_EACH.0, ROWS_EACH.1);
-            let meter = Meter { scenario: self, method: options.method, most_rows, progress };
+            let meter = Meter {
+                scenario: self,
+                rules: &fixed_rules(self),
+                method: options.method,
+                most_rows,
+                progress,
+            };
             let (points, remarks) = each_point(self.grid.len(), |index| {
                 meter.measure(index, None).map(|(_, point, remarks)| (point, remarks))
             })?;

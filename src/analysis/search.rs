@@ -1,6 +1,6 @@
 //! `solve`: tries each value of a stat from the lowest up, so the curve need not be monotone.
 
-use super::measure::{Meter, Remarks, evaluate_at};
+use super::measure::{Meter, Remarks, evaluate_at, fixed_rules};
 use super::run::each_point;
 use super::{Estimate, RunOptions, Tick};
 use crate::error::{Error, Result};
@@ -43,7 +43,8 @@ pub(crate) fn solve<'s>(
             .place
             .error("`solve` takes each build alone, so it cannot read `rank` or `delta`"));
     }
-    let meter = Meter { scenario, method: options.method, most_rows: 1, progress };
+    let rules = options.install(|| Ok(fixed_rules(scenario)))?;
+    let meter = Meter { scenario, rules: &rules, method: options.method, most_rows: 1, progress };
     let answer = |index: usize| {
         let (mut doubtful, mut remarks) = (None, Remarks::default());
         for &value in &search.values {

@@ -13,6 +13,7 @@ use crate::value::Value;
 
 /// Why the path being followed does not go on to the next statement.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u64)]
 pub(super) enum Halt {
     /// Every trial on it has finished, failed or jumped.
     Ended,
@@ -76,6 +77,7 @@ impl<'r> Builder<'r> {
         }
     }
 
+    #[inline(always)]
     fn push(&mut self, step: Step, Forecast { range, may_fail }: Forecast, place: &'r Place) -> Flow<Id> {
         self.charge(0)?;
         self.nodes.push(Node { step, range, may_fail, place });
@@ -119,7 +121,7 @@ impl<'r> Builder<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn binary(&mut self, op: Binary, a: Operand, b: Operand, place: &'r Place) -> Flow {
         match (a, b) {
             (Operand::Known(a), Operand::Known(b)) => {

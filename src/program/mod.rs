@@ -96,6 +96,7 @@ impl Operand {
 
 impl Step {
     /// Calls `visit` on each value that the step reads.
+    #[inline(always)]
     pub fn reads(&self, mut visit: impl FnMut(Id)) {
         match self {
             Self::Unary(_, id) => visit(*id),

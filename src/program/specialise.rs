@@ -37,7 +37,7 @@ pub(crate) fn specialise<'r>(
     let mut specialiser =
         Specialiser { shares, trace, ..Specialiser::new(rules, inputs, variables, &rules.place) };
     specialiser.derived.resize(rules.derived.len(), None);
-    specialiser.builder.nodes.reserve(32);
+    specialiser.builder.nodes.reserve(40);
     // Every path reaches a `result`, so this always halts; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
     let Specialiser { builder: Builder { mut nodes, refusal, .. }, derived, .. } = specialiser;
@@ -299,7 +299,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         Ok(NOTHING)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expr(&mut self, expr: &'r Expr) -> Flow {
         match *expr {
             Expr::Constant(value) => Ok(Operand::Known(value)),
@@ -308,21 +308,30 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 Some(&value) => Operand::Known(value),
                 None => self.trial_end[input - self.inputs.len()],
             }),
+            Expr::Binary(op, ref pair, ref place) => self.binary(op, pair, place),
             _ => self.compound(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, op: Binary, [a, b]: &'r [Expr; 2], place: &'r Place) -> Flow {
+        self.evaluations += 1;
+        match (self.expr(a)?, self.expr(b)?) {
+            // Most of a point's work is on two known ints, so that case is compiled by itself.
+            (Operand::Known(Value::Int(a)), Operand::Known(Value::Int(b))) => {
+                self.builder.binary(op, Operand::Known(Value::Int(a)), Operand::Known(Value::Int(b)), place)
+            }
+            (a, b) => self.builder.binary(op, a, b, place),
         }
     }
 
     fn compound(&mut self, expr: &'r Expr) -> Flow {
         self.evaluations += 1;
         match expr {
-            Expr::Constant(_) | Expr::Variable(_) | Expr::Input(_) => self.expr(expr),
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Input(_) | Expr::Binary(..) => self.expr(expr),
             Expr::Unary(op, operand, place) => {
                 let operand = self.expr(operand)?;
                 self.builder.unary(*op, operand, place)
-            }
-            Expr::Binary(op, pair, place) => {
-                let (a, b) = (self.expr(&pair[0])?, self.expr(&pair[1])?);
-                self.builder.binary(*op, a, b, place)
             }
             Expr::And(_) | Expr::Or(_) => self.truth(expr),
             Expr::Roll(roll, arguments, place) => {
@@ -368,8 +377,16 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     fn call(&mut self, function: usize, arguments: &'r [Expr]) -> Flow {
         self.check_effort()?;
         let function = &self.rules.functions[function];
-        for (&parameter, value) in function.parameters.iter().zip(self.arguments(arguments)?) {
-            self.builder.variables[parameter] = value;
+        match (&function.parameters[..], arguments) {
+            (&[parameter], [only]) => self.builder.variables[parameter] = self.expr(only)?,
+            // A later argument may call this same function, so none is stored until all are known.
+            (parameters, _) => {
+                let values = self.arguments(arguments)?;
+                parameters
+                    .iter()
+                    .zip(&values)
+                    .for_each(|(&parameter, &value)| self.builder.variables[parameter] = value);
+            }
         }
         self.calls.push(Meeting::default());
         let path = self.block(&function.body);

@@ -3,6 +3,7 @@
 pub(crate) mod builtin;
 mod check;
 mod flow;
+mod fold;
 mod lexer;
 pub(crate) mod ops;
 mod parser;
@@ -93,6 +94,11 @@ impl Rules {
             .collect();
         self.outputs = kept.iter().map(|&index| self.outputs[index].clone()).collect();
         flow::drop_work_for(self, &dropped);
+    }
+
+    /// The same rules, quicker to specialise at points that share these `inputs`.
+    pub fn with_fixed(&self, inputs: &[Option<Value>]) -> Self {
+        fold::fold(self, inputs)
     }
 
     /// `miss: armour`, or just `miss` where no reason is given.

@@ -62,6 +62,7 @@ pub(crate) enum Roll {
 
 /// Why a trial cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub(crate) enum Fault {
     DivisionByZero,
     Overflow,
@@ -134,7 +135,7 @@ impl Unary {
 }
 
 impl Binary {
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, a: Value, b: Value) -> Result<Value, Fault> {
         match (self, a, b) {
             (Self::Add, Int(a), Int(b)) => checked(a.checked_add(b)),

@@ -23,6 +23,7 @@ pub(crate) struct Forecast {
 
 impl Range {
     pub const EITHER: Self = Self { low: Bool(false), high: Bool(true) };
+    pub const FLAG: Self = Self { low: Int(0), high: Int(1) };
     pub const ANY_INT: Self = Self { low: Int(i64::MIN), high: Int(i64::MAX) };
     const ANY_FLOAT: Self = Self { low: Float(f64::MIN), high: Float(f64::MAX) };
 

@@ -3,7 +3,9 @@
 //! Each kernel is a plain loop over fixed-size arrays. It is inlined into a function compiled for
 //! the CPU's instruction set, where the compiler turns it into vector code.
 
-use super::lanes::{BATCH, COLUMNS, Input, Lane, Lanes, Mask, ROWS};
+use bytemuck::cast;
+
+use super::lanes::{BATCH, Bits, COLUMNS, Input, Lane, Lanes, Mask, ROWS};
 use crate::rules::ops::{Binary, Unary};
 
 #[inline(always)]
@@ -56,7 +58,8 @@ macro_rules! quotient {
                 let high =
                     (<$wide>::from(value.unsigned_abs()) * <$wide>::from(reciprocal)) >> <$signed>::BITS;
                 let magnitude = (high as $unsigned).wrapping_shr(shift) as $signed;
-                if value < 0 { magnitude.wrapping_neg() } else { magnitude }
+                let sign = value >> (<$signed>::BITS - 1);
+                (magnitude ^ sign).wrapping_sub(sign)
             });
         }
     };
@@ -84,28 +87,33 @@ pub(super) fn round(op: Unary, target: &mut Lanes<i32>, source: &Lanes<f64>) {
     }
 }
 
-/// The lanes for which `test` holds.
+/// The lanes for which `test` holds. `B` is as wide as what it compares, so nothing is narrowed until the end.
 #[inline(always)]
-pub(super) fn pack(test: impl Fn(usize) -> bool) -> Mask {
-    let mut mask = Mask::NONE;
-    let columns = mask.columns_mut();
-    for row in (0..ROWS).rev() {
-        for (column, bits) in columns.iter_mut().enumerate() {
-            *bits = *bits << 1 | u16::from(test(row * COLUMNS + column));
+pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
+    let mut packed = [0u16; COLUMNS];
+    for start in (0..COLUMNS).step_by(B::ABREAST) {
+        let mut columns = [B::from(false); COLUMNS];
+        for row in (0..ROWS).rev() {
+            for (column, bits) in columns[..B::ABREAST].iter_mut().enumerate() {
+                *bits = *bits + *bits + B::from(test(row * COLUMNS + start + column));
+            }
+        }
+        for column in 0..B::ABREAST {
+            packed[start + column] = columns[column].narrowed();
         }
     }
-    mask
+    Mask(cast(packed))
 }
 
 #[inline(always)]
 pub(super) fn compare<T: Lane>(op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mask {
     let mask = match (op, b) {
-        (Binary::Less | Binary::AtLeast, Input::Lanes(b)) => pack(|lane| a[lane] < b[lane]),
-        (Binary::Less | Binary::AtLeast, Input::Constant(b)) => pack(|lane| a[lane] < b),
-        (Binary::Greater | Binary::AtMost, Input::Lanes(b)) => pack(|lane| a[lane] > b[lane]),
-        (Binary::Greater | Binary::AtMost, Input::Constant(b)) => pack(|lane| a[lane] > b),
-        (_, Input::Lanes(b)) => pack(|lane| a[lane] == b[lane]),
-        (_, Input::Constant(b)) => pack(|lane| a[lane] == b),
+        (Binary::Less | Binary::AtLeast, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] < b[lane]),
+        (Binary::Less | Binary::AtLeast, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] < b),
+        (Binary::Greater | Binary::AtMost, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] > b[lane]),
+        (Binary::Greater | Binary::AtMost, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] > b),
+        (_, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] == b[lane]),
+        (_, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] == b),
     };
     let flip = if matches!(op, Binary::AtLeast | Binary::AtMost | Binary::Unequal) { u64::MAX } else { 0 };
     mask.combine(&mask, |word, _| word ^ flip)
@@ -116,13 +124,16 @@ pub(super) fn compare<T: Lane>(op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mas
 pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, source: Input<'_, T>, mask: &Mask) {
     #[inline(always)]
     fn by_rows<T: Lane>(target: &mut Lanes<T>, mask: &Mask, source: impl Fn(usize) -> T) {
-        let columns = *mask.columns();
-        for row in 0..ROWS {
-            for (column, bits) in columns.iter().enumerate() {
-                let lane = row * COLUMNS + column;
-                let (old, new) = (target[lane], source(lane));
-                target[lane] = std::hint::select_unpredictable(bits & (1 << row) != 0, new, old);
+        let mut columns = [T::Bits::from(false); COLUMNS];
+        columns.iter_mut().zip(mask.columns()).for_each(|(wide, &bits)| *wide = bits.into());
+        for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
+            let (bit, mut blended) = (T::Bits::from(1u16 << row), *lanes);
+            for column in 0..COLUMNS {
+                let new = source(row * COLUMNS + column);
+                blended[column] =
+                    std::hint::select_unpredictable(columns[column] & bit == bit, new, blended[column]);
             }
+            *lanes = blended;
         }
     }
     match source {

@@ -1,5 +1,7 @@
 //! Where a batch keeps its values: one lane a trial, in the narrowest type that holds them.
 
+use std::ops::{Add, BitAnd};
+
 use bytemuck::{Pod, cast_mut, cast_ref, cast_slice, cast_slice_mut};
 
 use crate::rules::range::Range;
@@ -142,9 +144,33 @@ pub(super) enum Input<'a, T> {
     Constant(T),
 }
 
+/// An unsigned type as wide as some lanes, in which a column of their mask is built or read.
+pub(super) trait Bits:
+    Copy + Eq + From<bool> + From<u16> + Add<Output = Self> + BitAnd<Output = Self>
+{
+    /// So many columns fill four 256-bit registers.
+    const ABREAST: usize = 128 / size_of::<Self>();
+
+    fn narrowed(self) -> u16;
+}
+
+macro_rules! bits {
+    ($($type:ty),*) => {
+        $(impl Bits for $type {
+            #[inline(always)]
+            fn narrowed(self) -> u16 {
+                self as u16
+            }
+        })*
+    };
+}
+bits!(u16, u32, u64);
+
 /// A number type that lanes can have. Its arithmetic wraps: range analysis has shown that active
 /// lanes cannot, and what the others hold is never read.
 pub(super) trait Lane: Pod + PartialOrd {
+    type Bits: Bits;
+
     fn from_value(value: Value) -> Self;
     fn from_int(value: i64) -> Self;
     fn int(self) -> i64;
@@ -154,8 +180,10 @@ pub(super) trait Lane: Pod + PartialOrd {
 }
 
 macro_rules! lane {
-    ($type:ty, $from_value:ident, $add:path, $subtract:path, $multiply:path) => {
+    ($type:ty, $bits:ty, $from_value:ident, $add:path, $subtract:path, $multiply:path) => {
         impl Lane for $type {
+            type Bits = $bits;
+
             #[inline(always)]
             fn from_value(value: Value) -> Self {
                 value.$from_value() as Self
@@ -184,10 +212,10 @@ macro_rules! lane {
     };
 }
 
-lane!(i16, int, i16::wrapping_add, i16::wrapping_sub, i16::wrapping_mul);
-lane!(i32, int, i32::wrapping_add, i32::wrapping_sub, i32::wrapping_mul);
-lane!(i64, int, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul);
-lane!(f64, float, std::ops::Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
+lane!(i16, u16, int, i16::wrapping_add, i16::wrapping_sub, i16::wrapping_mul);
+lane!(i32, u32, int, i32::wrapping_add, i32::wrapping_sub, i32::wrapping_mul);
+lane!(i64, u64, int, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul);
+lane!(f64, u64, float, Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
 
 /// Evaluates `$body` with `$T` as the lane type of a number register's `$width`.
 macro_rules! with_lane_type {

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::fuse::{Fused, fuse};
 use super::lanes::{Register, Source, Width};
 use super::rolls::digits_of;
 use super::tape::{Instruction, Move, SingleStep, Tape};
@@ -76,12 +77,14 @@ impl Lowering<'_> {
 
     /// Frees the step's registers, all but `kept`.
     fn release(&mut self, kept: &[Register]) {
-        for register in std::mem::take(&mut self.scratch) {
-            if kept.contains(&register) {
-                self.scratch.push(register)
-            } else {
-                self.free[register.width as usize].push(register)
-            }
+        while self.scratch.len() > kept.len() {
+            let spare = self
+                .scratch
+                .iter()
+                .rposition(|register| !kept.contains(register))
+                .expect("`kept` is among them");
+            let register = self.scratch.swap_remove(spare);
+            self.free[register.width as usize].push(register);
         }
     }
 
@@ -123,13 +126,15 @@ impl Lowering<'_> {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
             Step::Removed | Step::Merged => return,
-            Step::Roll(..)
-                if self.as_chance(self.homes[id].last_read).is_some_and(|(roll, _)| roll == id) =>
-            {
+            Step::Roll(..) if self.homes[id].reads == 1 && self.fused(self.homes[id].last_read).is_some() => {
                 return;
             }
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) => {
-                let target = self.vector_step(id).unwrap_or_else(|| self.single_step(id));
+                let mut target = self.vector_step(id).unwrap_or_else(|| self.single_step(id));
+                // A small result of wide work makes all that follows it quicker in narrow lanes.
+                if !matches!(node.step, Step::Binary(Binary::Add | Binary::Subtract, ..)) {
+                    target = self.converted(target, Width::of(node.range));
+                }
                 if self.homes[id].reads > 0 {
                     self.scratch.retain(|register| *register != target);
                     self.homes[id].register = Some(target);
@@ -169,35 +174,8 @@ impl Lowering<'_> {
         self.release(&[]);
     }
 
-    /// If step `id` compares a number with a roll that nothing else reads: that roll, and the
-    /// binary digits of the chance. Drawing digits takes fewer bits than drawing the roll.
-    fn as_chance(&self, id: Id) -> Option<(Id, u64)> {
-        let Step::Binary(op, Operand::Rolled(roll), Operand::Known(threshold)) = self.program.nodes[id].step
-        else {
-            return None;
-        };
-        let Step::Roll(kind, arguments) = &self.program.nodes[roll].step else { return None };
-        let &[Operand::Known(low), Operand::Known(high)] = &arguments[..] else { return None };
-        if !op.is_comparison() || self.homes[roll].reads != 1 {
-            return None;
-        }
-        let holds = [-1, 0, 1].map(|order: i8| op.holds(order.cmp(&0)));
-        let digits = match kind {
-            Roll::Between if self.program.nodes[roll].range.contains(threshold) => {
-                let sizes = [threshold.int().abs_diff(low.int()), 1, high.int().abs_diff(threshold.int())]
-                    .map(u128::from);
-                let favourable: u128 =
-                    sizes.iter().zip(holds).map(|(size, holds)| size * u128::from(holds)).sum();
-                u64::try_from(favourable.checked_mul(1 << 64)? / sizes.iter().sum::<u128>()).ok()?
-            }
-            Roll::Uniform if holds[0] != holds[2] => {
-                let stretch =
-                    if holds[0] { threshold.float() - low.float() } else { high.float() - threshold.float() };
-                digits_of(stretch / (high.float() - low.float()))?
-            }
-            _ => return None,
-        };
-        Some((roll, digits))
+    fn fused(&self, id: Id) -> Option<Fused> {
+        fuse(&self.program.nodes[id].step, &self.program.nodes, |roll| self.homes[roll].reads == 1)
     }
 
     fn single_step(&mut self, id: Id) -> Register {
@@ -216,8 +194,11 @@ impl Lowering<'_> {
     fn vector_step(&mut self, id: Id) -> Option<Register> {
         let node = &self.program.nodes[id];
         let width = Width::of(node.range);
-        if let Some((_, digits)) = self.as_chance(id) {
-            return Some(self.emit(Width::Bit, |target| Instruction::Chance { target, digits }));
+        if let Some(fused) = self.fused(id) {
+            return Some(self.emit(Width::Bit, |target| match fused {
+                Fused::Chance(digits) => Instruction::Chance { target, digits },
+                Fused::Contest(ranges) => Instruction::Contest { target, ranges },
+            }));
         }
         match node.step {
             _ if node.may_fail => None,

@@ -21,7 +21,7 @@ type Failure = (Id, Fault);
 pub(super) struct Machine {
     registers: Registers,
     roller: Roller,
-    gates: Vec<Option<Mask>>,
+    gates: Vec<Mask>,
 }
 
 /// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
@@ -56,7 +56,7 @@ impl Machine {
         self.roller.seed(seed);
         self.registers.reserve(tape.register_words, tape.masks);
         self.gates.clear();
-        self.gates.resize(tape.gates.len(), None);
+        self.gates.resize(tape.gates.len(), Mask::NONE);
         let mut endings = vec![0; program.endings.len()];
         let mut counters: Vec<Counter> =
             program.yields.iter().map(|&range| Counter::new(range, trials)).collect();
@@ -91,16 +91,17 @@ impl Machine {
                             .combine(self.registers.mask(Source::Register(condition)), |a, c| a & (c ^ flip));
                     }
                     if !leaving.is_empty() {
-                        self.carry(simd, moves, &leaving, self.gates[*gate].is_none());
-                        let waiting = self.gates[*gate].get_or_insert(Mask::NONE);
-                        *waiting = waiting.combine(&leaving, |a, b| a | b);
+                        let is_first = self.gates[*gate].is_empty();
+                        self.carry(simd, moves, &leaving, is_first);
+                        self.gates[*gate] = self.gates[*gate].combine(&leaving, |a, b| a | b);
                         active = active.combine(&leaving, |a, b| a ^ b);
                     }
                     active.is_empty()
                 }
                 Instruction::Open { gate } => {
                     next_gate = gate + 1;
-                    self.gates[*gate].take().map(|waiting| active = waiting).is_none()
+                    active = std::mem::replace(&mut self.gates[*gate], Mask::NONE);
+                    active.is_empty()
                 }
                 Instruction::Finish { ending, moves } => {
                     endings[*ending] += active.count();
@@ -157,6 +158,9 @@ impl Machine {
         match *instruction {
             Instruction::Chance { target, digits } => {
                 kernel!(simd, registers.masks[target.offset as usize] = roller.chance(simd, digits, active));
+            }
+            Instruction::Contest { target, ranges } => {
+                kernel!(simd, registers.masks[target.offset as usize] = roller.contest(simd, ranges, active));
             }
             Instruction::Between { target, low, count } => with_lane_type!(target.width, T => {
                 kernel!(simd, roller.between::<S, T>(simd, registers.write(target).0, low, count, active));

@@ -13,6 +13,26 @@ pub(super) struct Random {
     single: Xoshiro256PlusPlus,
 }
 
+pub(super) struct Stream<S: Simd>([u64x8<S>; 4]);
+
+impl<S: Simd> Stream<S> {
+    /// The next word of each generator.
+    #[inline(always)]
+    pub fn next(&mut self) -> u64x8<S> {
+        let [s0, s1, s2, s3] = &mut self.0;
+        let sum = *s0 + *s3;
+        let words = ((sum << 23) | (sum >> 41)) + *s0;
+        let shifted = *s1 << 17;
+        *s2 ^= *s0;
+        *s3 ^= *s1;
+        *s1 ^= *s2;
+        *s0 ^= *s3;
+        *s2 ^= shifted;
+        *s3 = (*s3 << 45) | (*s3 >> 19);
+        words
+    }
+}
+
 impl Random {
     pub fn new(seed: u64) -> Self {
         let mut seeder = SplitMix64::seed_from_u64(seed);
@@ -26,27 +46,16 @@ impl Random {
         Self { state, single: Xoshiro256PlusPlus::from_rng(&mut seeder) }
     }
 
-    /// Fills `words`, whose length is a multiple of [`GENERATORS`].
+    /// Lends the generators to `draw`, which keeps them in vector registers for as long as it runs.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, words: &mut [u64]) {
-        let [a, b, c, d] = &mut self.state;
-        let (mut s0, mut s1) = (u64x8::from_slice(simd, a), u64x8::from_slice(simd, b));
-        let (mut s2, mut s3) = (u64x8::from_slice(simd, c), u64x8::from_slice(simd, d));
-        for step in words.as_chunks_mut::<GENERATORS>().0 {
-            let sum = s0 + s3;
-            (((sum << 23) | (sum >> 41)) + s0).store_slice(step);
-            let shifted = s1 << 17;
-            s2 ^= s0;
-            s3 ^= s1;
-            s1 ^= s2;
-            s0 ^= s3;
-            s2 ^= shifted;
-            s3 = (s3 << 45) | (s3 >> 19);
+    pub fn stream<S: Simd, R>(&mut self, simd: S, draw: impl FnOnce(&mut Stream<S>) -> R) -> R {
+        let load = |word: usize| u64x8::load_array_ref(simd, &self.state[word]);
+        let mut stream = Stream([load(0), load(1), load(2), load(3)]);
+        let drawn = draw(&mut stream);
+        for (state, vector) in self.state.iter_mut().zip(stream.0) {
+            *state = vector.to_array();
         }
-        s0.store_slice(a);
-        s1.store_slice(b);
-        s2.store_slice(c);
-        s3.store_slice(d);
+        drawn
     }
 
     pub fn word(&mut self) -> u64 {
@@ -66,12 +75,6 @@ impl Random {
     }
 }
 
-/// The top 52 bits of `word` as a real in `[0, 1)`.
-#[inline(always)]
-pub(super) fn unit_interval(word: u64) -> f64 {
-    f64::from_bits(word >> 12 | 1f64.to_bits()) - 1.0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,7 +86,9 @@ mod tests {
             let mut random = Random::new(42);
             let mut words = vec![0; GENERATORS * 500];
             for part in words.chunks_mut(GENERATORS * 100) {
-                fearless_simd::dispatch!(level, simd => random.fill(simd, part));
+                fearless_simd::dispatch!(level, simd => random.stream(simd, |stream| {
+                    part.chunks_mut(GENERATORS).for_each(|step| stream.next().store_slice(step));
+                }));
             }
             let mut seeder = SplitMix64::seed_from_u64(42);
             for lane in 0..GENERATORS {

@@ -1,26 +1,27 @@
 //! Turns random bits into rolls. Every trial has bits of its own, and no roll is biased.
 
-use bytemuck::cast_slice;
-use fearless_simd::Simd;
+use bytemuck::{cast, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, u64x8};
 
-use super::kernels::{map, pack};
+use super::kernels::pack;
 use super::lanes::{BATCH, Lane, Lanes, MASK_WORDS, Mask};
-use super::random::{Random, unit_interval};
+use super::random::{GENERATORS, Random};
 use crate::rules::ops::{Fault, Roll};
 use crate::value::Value;
 
 /// Binary digits drawn for every lane of a chance: enough to settle most batches whole.
-const PLANES: usize = 11;
+const PLANES: u32 = 11;
 
 /// A 16-bit draw is redrawn lane by lane; past this many rejected patterns, 32 bits are quicker.
-const MOST_NARROW_REJECTS: u64 = 1024;
+const MOST_NARROW_REJECTS: u32 = 1024;
 
 #[repr(align(64))]
-struct Bits([u64; BATCH]);
+struct Scratch([u64; BATCH]);
 
 pub(super) struct Roller {
     random: Random,
-    bits: Bits,
+    scratch: Scratch,
 }
 
 /// A probability as 64 binary digits, or `None` for certainty.
@@ -28,11 +29,17 @@ pub(super) fn digits_of(probability: f64) -> Option<u64> {
     (probability < 1.0).then(|| (probability * 2f64.powi(64)) as u64)
 }
 
-/// Where the real `unit` of `[0, 1)` falls in `[low, high)`.
+/// The top 52 bits of `word` as a real in `[low, high)`.
+fn real(word: u64, low: f64, high: f64) -> f64 {
+    let unit = f64::from_bits(word >> 12 | 1f64.to_bits()) - 1.0;
+    (unit * (high - low) + low).min(high.next_down())
+}
+
+/// Reads a loop's factors from memory on each turn. Left alone, the compiler widens them once, outside
+/// the loop, and then no longer sees that one "multiply high" instruction would do.
 #[inline(always)]
-fn scaled(unit: f64, low: f64, high: f64, below_high: f64) -> f64 {
-    let value = low + unit * (high - low);
-    if value < below_high { value } else { below_high }
+fn afresh<T: Copy>(factors: &T) -> T {
+    *std::hint::black_box(factors)
 }
 
 /// Defines a kernel that draws `low..low + count` from random words of one size, by Lemire's method:
@@ -48,18 +55,30 @@ macro_rules! between {
             count: $word,
             active: &Mask,
         ) {
-            let words = &mut self.bits.0[..size_of::<Lanes<$word>>() / 8];
-            self.random.fill(simd, words);
-            let words: &Lanes<$word> = &cast_slice(words).as_chunks().0[0];
+            const STEP: usize = 64 / size_of::<$word>();
             let (uneven, offset) = (count.wrapping_neg() % count, T::from_int(low));
-            let mut least = <$word>::MAX;
-            for lane in 0..BATCH {
-                let high = (<$wide>::from(words[lane]) * <$wide>::from(count)) >> <$word>::BITS;
-                target[lane] = T::from_int(high as i64).add(offset);
-                least = least.min(words[lane].wrapping_mul(count));
-            }
-            if least < uneven {
-                let rejected = pack(|lane| words[lane].wrapping_mul(count) < uneven);
+            let remainders: &mut [[$word; STEP]] = cast_slice_mut(&mut self.scratch.0);
+            let (counts, mut least) = ([count; STEP], [<$word>::MAX; STEP]);
+            self.random.stream(
+                simd,
+                #[inline(always)]
+                |stream| {
+                    for (rolls, kept) in target.as_chunks_mut::<STEP>().0.iter_mut().zip(&mut *remainders) {
+                        let words: [$word; STEP] = cast(stream.next().to_array());
+                        let (counts, mut high, mut rest) = (afresh(&counts), [offset; STEP], [0; STEP]);
+                        for lane in 0..STEP {
+                            let product = <$wide>::from(words[lane]) * <$wide>::from(counts[lane]);
+                            high[lane] = T::from_int((product >> <$word>::BITS) as i64).add(offset);
+                            rest[lane] = words[lane].wrapping_mul(counts[lane]);
+                            least[lane] = least[lane].min(rest[lane]);
+                        }
+                        (*rolls, *kept) = (high, rest);
+                    }
+                },
+            );
+            if least.iter().fold(<$word>::MAX, |least, &rest| least.min(rest)) < uneven {
+                let remainders = &remainders.as_flattened()[..BATCH];
+                let rejected = pack::<$word>(|lane| remainders[lane] < uneven);
                 rejected.combine(active, |a, b| a & b).for_each(|lane| {
                     target[lane] = T::from_int(self.random.up_to(u64::from(count) - 1) as i64).add(offset);
                 });
@@ -70,7 +89,7 @@ macro_rules! between {
 
 impl Roller {
     pub fn new() -> Self {
-        Self { random: Random::new(0), bits: Bits([0; BATCH]) }
+        Self { random: Random::new(0), scratch: Scratch([0; BATCH]) }
     }
 
     pub fn seed(&mut self, seed: u64) {
@@ -81,21 +100,36 @@ impl Roller {
     /// lanes at once. Each digit settles half of the lanes that are still open.
     #[inline(always)]
     pub fn chance<S: Simd>(&mut self, simd: S, digits: u64, active: &Mask) -> Mask {
-        let needed = (64 - digits.trailing_zeros()) as usize;
-        let planes = &mut self.bits.0[..needed.min(PLANES) * MASK_WORDS];
-        self.random.fill(simd, planes);
-        let (mut below, mut open, mut rest) = (Mask::NONE, *active, digits);
-        for plane in planes.as_chunks::<MASK_WORDS>().0 {
-            // A set bit means that the lane's digit differs from ours, which is as likely as not.
-            let digit = (rest as i64 >> 63) as u64;
-            for (word, differs) in plane.iter().enumerate() {
-                below.0[word] |= open.0[word] & differs & digit;
-                open.0[word] &= !differs;
-            }
-            rest <<= 1;
+        let planes = PLANES.min(64 - digits.trailing_zeros());
+        // The lanes still open before each digit, and after the last.
+        let open_before: &mut [[u64; MASK_WORDS]] = &mut self.scratch.0.as_chunks_mut().0[..=planes as usize];
+        open_before[0] = active.0;
+        self.random.stream(
+            simd,
+            #[inline(always)]
+            |stream| {
+                for start in (0..MASK_WORDS).step_by(GENERATORS) {
+                    let mut open = u64x8::from_slice(simd, &active.0[start..][..GENERATORS]);
+                    for kept in &mut open_before[1..] {
+                        // A set bit means that the lane's digit is the same as ours, which is as likely as not.
+                        open &= stream.next();
+                        open.store_slice(&mut kept[start..][..GENERATORS]);
+                    }
+                }
+            },
+        );
+        // A lane is below where it first differs, if our digit there is a one.
+        let (mut below, open, mut ones) =
+            (Mask::NONE, Mask(open_before[planes as usize]), digits.reverse_bits() % (1 << planes));
+        while ones != 0 {
+            let plane = ones.trailing_zeros() as usize;
+            let settled = Mask(open_before[plane])
+                .combine(&Mask(open_before[plane + 1]), |before, after| before ^ after);
+            below = below.combine(&settled, |a, b| a | b);
+            ones &= ones - 1;
         }
-        if rest != 0 && !open.is_empty() {
-            open.for_each(|lane| below.set(lane, self.random.word() < rest));
+        if digits << planes != 0 && !open.is_empty() {
+            open.for_each(|lane| below.set(lane, self.random.word() < digits << planes));
         }
         below
     }
@@ -113,7 +147,7 @@ impl Roller {
         active: &Mask,
     ) {
         match u16::try_from(count) {
-            Ok(count) if (1 << 16) % u64::from(count) <= MOST_NARROW_REJECTS => {
+            Ok(count) if (1 << 16) % u32::from(count) <= MOST_NARROW_REJECTS => {
                 self.between_16(simd, target, low, count, active)
             }
             _ => self.between_32(simd, target, low, count, active),
@@ -122,9 +156,69 @@ impl Roller {
 
     #[inline(always)]
     pub fn uniform<S: Simd>(&mut self, simd: S, target: &mut Lanes<f64>, low: f64, high: f64) {
-        self.random.fill(simd, &mut self.bits.0);
         let below_high = high.next_down();
-        map(target, &self.bits.0, |word| scaled(unit_interval(word), low, high, below_high));
+        self.random.stream(
+            simd,
+            #[inline(always)]
+            |stream| {
+                for reals in target.as_chunks_mut::<GENERATORS>().0 {
+                    let unit = ((stream.next() >> 12) | 1f64.to_bits()).bitcast::<f64x8<S>>() - 1.0;
+                    (unit * (high - low) + low).min(below_high).store_slice(reals);
+                }
+            },
+        );
+    }
+
+    /// True where a lane's roll of the first range is below its roll of the second. The leading 16 bits
+    /// of each settle nearly every lane, and only the near ties draw the rest of theirs.
+    #[inline(always)]
+    pub fn contest<S: Simd>(&mut self, simd: S, ranges: [(f64, f64); 2], active: &Mask) -> Mask {
+        const STEP: usize = 32;
+        const GRID: f64 = 32_000.0;
+        // Rounding the start, the width, the roll's bits and their product each loses less than 1.
+        const NEAR: u16 = 4;
+        let least = ranges[0].0.min(ranges[1].0);
+        let on_grid = |length: f64| (length / (ranges[0].1.max(ranges[1].1) - least) * GRID) as u16;
+        let [(start_a, width_a), (start_b, width_b)] =
+            ranges.map(|(low, high)| (on_grid(low - least), on_grid(high - low)));
+        let widths = [[width_a; STEP], [width_b; STEP]];
+        let rough = |word: u16, start: u16, width: u16| {
+            (((u32::from(word) * u32::from(width)) >> 16) as u16).wrapping_add(start)
+        };
+        let (words, gaps) =
+            cast_slice_mut::<_, [u16; STEP]>(&mut self.scratch.0).split_at_mut(2 * BATCH / STEP);
+        self.random.stream(
+            simd,
+            #[inline(always)]
+            |stream| {
+                for (kept, gaps) in words.as_chunks_mut::<2>().0.iter_mut().zip(&mut *gaps) {
+                    let [a, b]: [[u16; STEP]; 2] =
+                        [cast(stream.next().to_array()), cast(stream.next().to_array())];
+                    let (widths, mut gap) = (afresh(&widths), [0; STEP]);
+                    for lane in 0..STEP {
+                        gap[lane] = rough(a[lane], start_a, widths[0][lane]).wrapping_sub(rough(
+                            b[lane],
+                            start_b,
+                            widths[1][lane],
+                        ));
+                    }
+                    (*kept, *gaps) = ([a, b], gap);
+                }
+            },
+        );
+        let gaps = &gaps.as_flattened()[..BATCH];
+        let mut below = pack::<u16>(|lane| (gaps[lane] as i16) < 0);
+        pack::<u16>(|lane| gaps[lane].wrapping_add(NEAR) <= 2 * NEAR).combine(active, |a, b| a & b).for_each(
+            |lane| {
+                let [a, b] = [0, 1].map(|side| {
+                    let word = u64::from(words[lane / STEP * 2 + side][lane % STEP]) << 48
+                        | self.random.word() >> 16;
+                    real(word, ranges[side].0, ranges[side].1)
+                });
+                below.set(lane, a < b);
+            },
+        );
+        below
     }
 
     /// Any roll, for one trial.
@@ -141,12 +235,7 @@ impl Roller {
             Roll::Between => {
                 Value::Int(low.int().wrapping_add_unsigned(random.up_to(high.int().abs_diff(low.int()))))
             }
-            Roll::Uniform => Value::Float(scaled(
-                unit_interval(random.word()),
-                low.float(),
-                high.float(),
-                high.float().next_down(),
-            )),
+            Roll::Uniform => Value::Float(real(random.word(), low.float(), high.float())),
             Roll::Dice | Roll::Highest | Roll::Lowest => {
                 let (count, sides) =
                     (arguments[arguments.len() - 2].int(), arguments[arguments.len() - 1].int());

@@ -1,5 +1,7 @@
 //! Counts what trials yield, in memory that does not grow with their number.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::lanes::{Lane, Mask, Register, Registers, Source, Width, with_lane_type};
@@ -131,11 +133,16 @@ impl Counter {
                 count_in_array(&registers.all().lanes::<T>(register)[..size], *low, counts);
             }; I16 i16, I32 i32, I64 i64),
             Self::Map { bins, dropped_bits } => {
-                for lane in 0..size {
-                    let bin = Bin::of(registers.get(Source::Register(register), lane), 1);
-                    bins.entry(key(bin.least, *dropped_bits))
-                        .and_modify(|kept| kept.absorb(&bin))
-                        .or_insert(bin);
+                let mut count = |value: Value| match bins.entry(key(value, *dropped_bits)) {
+                    Entry::Occupied(kept) if *dropped_bits == 0 => kept.into_mut().count += 1,
+                    Entry::Occupied(kept) => kept.into_mut().absorb(&Bin::of(value, 1)),
+                    Entry::Vacant(place) => _ = place.insert(Bin::of(value, 1)),
+                };
+                match register.width {
+                    Width::F64 => registers.all().lanes(register)[..size]
+                        .iter()
+                        .for_each(|&value| count(Value::Float(value))),
+                    _ => (0..size).for_each(|lane| count(registers.get(Source::Register(register), lane))),
                 }
                 if bins.len() > MOST_BINS {
                     let coarser = sorted(bins, *dropped_bits);

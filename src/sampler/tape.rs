@@ -35,6 +35,11 @@ pub(super) enum Instruction {
         low: f64,
         high: f64,
     },
+    /// Whether a `uniform` roll of the first range is below one of the second.
+    Contest {
+        target: Register,
+        ranges: [(f64, f64); 2],
+    },
     /// Any two-operand step on lanes of one width, comparisons included.
     Binary {
         target: Register,

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::stat::Stats;
 use crate::error::Result;
+use crate::rules::range::Range;
 use crate::rules::tree::Expr;
 use crate::rules::{Formula, Names, Rules};
 use crate::source::Place;
@@ -159,6 +160,10 @@ impl Names for PointNames<'_> {
         self.columns.all.iter().map(|column| column.name.clone()).chain(self.trial.stats.all()).collect()
     }
 
+    fn bounds(&self, input: usize) -> Option<Range> {
+        self.trial.bounds(input)
+    }
+
     fn in_share(&self) -> Option<&dyn Names> {
         Some(&self.trial)
     }
@@ -197,5 +202,9 @@ impl Names for TrialNames<'_> {
 
     fn all(&self) -> Vec<String> {
         self.own().map(|(name, _)| name.clone()).chain(self.stats.all()).collect()
+    }
+
+    fn bounds(&self, input: usize) -> Option<Range> {
+        self.stats.bounds(input)
     }
 }

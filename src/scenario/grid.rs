@@ -165,15 +165,30 @@ impl Grid {
         if self.axes.is_empty() { String::new() } else { format!(" at {}", self.describe(point)) }
     }
 
-    /// Whether the scenario gives `stat` a value anywhere.
-    pub fn sets(&self, stat: usize) -> bool {
-        let is_among =
-            |assignments: &[Assignment]| assignments.iter().any(|assignment| assignment.stat == stat);
-        is_among(&self.base)
-            || self.axes.iter().any(|axis| match &axis.steps {
-                Steps::Numbers { stat: swept, .. } => *swept == stat,
-                Steps::Labelled(rows) => rows.iter().any(|row| is_among(&row.1)),
-            })
+    /// Each stat that a sweep or a build sets, perhaps many times over.
+    fn varied_stats(&self) -> impl Iterator<Item = usize> {
+        self.axes.iter().flat_map(|axis| {
+            let (swept, rows) = match &axis.steps {
+                Steps::Numbers { stat, .. } => (Some(*stat), &[][..]),
+                Steps::Labelled(rows) => (None, &rows[..]),
+            };
+            swept.into_iter().chain(rows.iter().flat_map(|row| &row.1).map(|assignment| assignment.stat))
+        })
+    }
+
+    /// The stats that the scenario gives a value anywhere.
+    pub fn stats_set(&self) -> rustc_hash::FxHashSet<usize> {
+        self.base.iter().map(|assignment| assignment.stat).chain(self.varied_stats()).collect()
+    }
+
+    /// The value of each stat that is the same at every point, and has no formula.
+    pub fn constants(&self) -> Vec<Option<Value>> {
+        let mut values: Vec<Option<Value>> = self.stats.list.iter().map(|stat| Some(stat.default)).collect();
+        for Assignment { stat, given } in &self.base {
+            values[*stat] = if let Given::Value(value, _) = given { Some(*value) } else { None };
+        }
+        self.varied_stats().for_each(|stat| values[stat] = None);
+        values
     }
 
     pub fn has_formulas(&self) -> bool {

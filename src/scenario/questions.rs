@@ -103,7 +103,7 @@ impl Reader<'_> {
             trial: TrialNames { stats, rules: self.rules },
             shares: Vec::new().into(),
         };
-        let formula = formula(text, place, &names, None)?;
+        let formula = formula(text, place, &names, Some(wanted))?;
         if !wanted.accepts(&formula.ty) {
             let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
             return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));

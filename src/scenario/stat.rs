@@ -104,7 +104,7 @@ impl Names for Stats {
     }
 
     fn bounds(&self, input: usize) -> Option<Range> {
-        self.list[input].bounds
+        self.list.get(input)?.bounds
     }
 }
 

@@ -167,12 +167,12 @@ pub(super) fn read_sweep(
     tables: &mut Vec<Table>,
     files: &mut Vec<PathBuf>,
 ) -> Result<Sweep> {
-    item.allow(&["stat", "from", "to", "step", "values", "table", "name", "into", "sheet"])?;
+    item.allow(&["stat", "from", "to", "step", "values", "table", "name", "into", "sheet", "ignore"])?;
     let only = |keys: &[&str], kind: &str| {
         item.allow(keys).map_err(|error| error.note(format!("this is a sweep {kind}")))
     };
     if let Some(file) = item.get("table") {
-        only(&["table", "name", "into", "sheet"], "over a table")?;
+        only(&["table", "name", "into", "sheet", "ignore"], "over a table")?;
         let path = folder.join(file.text()?.replace('\\', "/"));
         files.push(path.clone());
         let (sweep, table) = table::read(item, &path, stats).map_err(|error| error.at(&file.place))?;

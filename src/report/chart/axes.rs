@@ -107,7 +107,7 @@ pub(super) fn stack(panel: &Panel, step: usize) -> impl Iterator<Item = (f64, f6
 
 /// Draws an upright axis at the left of `outer`, and returns what is left for the data.
 pub(super) fn upright_axis(pen: &Pen<'_>, outer: Area, scale: Scale, title: &str, gridlines: bool) -> Area {
-    let ticks = scale.ticks(outer.height(), 44.0);
+    let ticks = scale.ticks(outer.height(), 36.0);
     let widest = ticks.iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
     let area = Area { left: outer.left + 28.0 + widest, ..outer };
     for (value, label) in &ticks {

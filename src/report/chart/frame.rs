@@ -124,7 +124,7 @@ impl Chart {
                     left,
                     top,
                     right: left + width - 8.0,
-                    bottom: top + (width * 0.42).clamp(210.0, 380.0),
+                    bottom: top + (width * 0.42).clamp(240.0, 380.0),
                 };
                 let (hover, bottom) = match self.kind {
                     ChartKind::Heatmap => heatmap::draw(&mut page.canvas, self, panel, area),

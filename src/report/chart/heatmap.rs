@@ -47,8 +47,14 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         Area { left, top, right: left + width, bottom: top + height }
     };
 
+    // A few huge values would leave all the others one colour.
+    let is_logarithmic = !panel.is_share && scale.low > 0.0 && scale.high > 200.0 * scale.low;
+    let level = |value: f64| match is_logarithmic {
+        true => (libm::log(value / scale.low) / libm::log(scale.high / scale.low)).min(1.0),
+        false => scale.level(value),
+    };
     let shade_of = |value: f64| {
-        if value.is_finite() { (scale.level(value) * (SHADES - 1) as f64).round() as usize } else { SHADES }
+        if value.is_finite() { (level(value) * (SHADES - 1) as f64).round() as usize } else { SHADES }
     };
     let mut by_shade: Vec<Vec<Area>> = vec![Vec::new(); SHADES + 1];
     for (series, marks) in panel.marks.iter().enumerate() {
@@ -77,7 +83,11 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         pen.text(&ends[0], (area.left, top - 25.0), TICK, Anchor::Left);
         pen.text(&ends[1], (area.right, top - 25.0), TICK, Anchor::Right);
         let room = area.width() - 2.0 * TICK.width(&ends[0]).max(TICK.width(&ends[1])) - 12.0;
-        pen.text(&TICK.fit(&panel.value_title, room), (area.centre().0, top - 25.0), TICK, Anchor::Centre);
+        let titles =
+            [format!("{}, on a log scale", panel.value_title), "log scale".into(), panel.value_title.clone()];
+        let fitting =
+            titles[if is_logarithmic { 0..2 } else { 2..3 }].iter().find(|title| TICK.width(title) <= room);
+        fitting.inspect(|title| pen.text(title, (area.centre().0, top - 25.0), TICK, Anchor::Centre));
         for (series, marks) in panel.marks.iter().enumerate().filter(|_| width >= 28.0 && height >= 14.0) {
             for (step, mark) in marks.iter().enumerate() {
                 let font = Font {

@@ -10,7 +10,7 @@ use crate::report::overview::thinned;
 use crate::scenario::{ChartKind, Column, Quantity, in_words};
 
 const MOST_BARS: usize = 80;
-const MOST_PANELS: usize = 6;
+const MOST_PANELS: usize = 9;
 
 impl Planner<'_> {
     /// Zero is stated and not drawn, so that the misses do not flatten the rest.
@@ -22,14 +22,14 @@ impl Planner<'_> {
             let is_binned = rows.len() > MOST_BARS || rows.iter().any(|row| row.value != row.up_to);
             let width = is_binned.then(|| bin_rows(&mut rows, MOST_BARS));
             let zero = rows.iter().position(|row| row.value.bits() == 0).map(|zero| rows.remove(zero));
-            let zero = zero.map(|row| format!("0 in {}", self.mark(point, &row).best.show(true)));
+            let zero = zero.map(|row| format!("{} are 0", self.mark(point, &row).best.show(true)));
             let title: Vec<String> = [grid.phrase(&grid.varying(), point)]
                 .into_iter()
                 .chain(zero)
                 .filter(|part| !part.is_empty())
                 .collect();
             Panel {
-                title: title.join(": "),
+                title: capitalised(&title.join(": ")),
                 value_title: "Share of attacks".into(),
                 is_share: true,
                 steps: rows.iter().map(|row| step(row, width)).collect(),
@@ -54,8 +54,12 @@ impl Planner<'_> {
         Mark { best, sampled: best }
     }
 
-    /// Each build or row, halfway along the other axes; else the ends and the middle of the one sweep.
+    /// All points if they are few. Else each build or row, halfway along the other axes; else the ends
+    /// and the middle of the one sweep.
     fn telling_points(&self) -> Vec<usize> {
+        if self.results.points() <= MOST_PANELS {
+            return (0..self.results.points()).collect();
+        }
         let axes: Vec<_> = self.results.scenario.grid.axes.iter().filter(|axis| axis.len() > 1).collect();
         let middle =
             axes.iter().fold(0, |point, axis| axis.moved(point, axis.ascending()[(axis.len() - 1) / 2]));

@@ -169,7 +169,8 @@ fn findings_section(results: &Results<'_>) -> Markup {
 
 fn inputs_section(results: &Results<'_>) -> Markup {
     let (grid, rules) = (&results.scenario.grid, &results.scenario.rules);
-    let defaults = rules.inputs.iter().enumerate().filter(|&(stat, _)| !grid.sets(stat));
+    let set = grid.stats_set();
+    let defaults = rules.inputs.iter().enumerate().filter(|(stat, _)| !set.contains(stat));
     html! {
         section {
             h2 { "Inputs" }

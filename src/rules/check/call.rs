@@ -128,7 +128,7 @@ impl Checker<'_> {
                     .names
                     .in_share()
                     .ok_or_else(|| place.error("`share` belongs in a scenario's metrics and conditions"))?;
-                let mut condition = Checker::new(names).formula(&arguments[0], None)?;
+                let mut condition = Checker::new(names).formula(&arguments[0], Some(&Type::Bool))?;
                 condition.expr = Typed { expr: condition.expr, ty: condition.ty.clone() }
                     .into_type(&Type::Bool, &condition.place)?;
                 (self.names.share(condition), Type::Float)

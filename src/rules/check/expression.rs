@@ -3,6 +3,7 @@
 use super::{Checker, Typed};
 use crate::error::{Error, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
+use crate::rules::range::Range;
 use crate::rules::syntax::{self, Block, ExprKind, StatementKind};
 use crate::rules::tree::Expr;
 use crate::source::Place;
@@ -115,9 +116,19 @@ impl Checker<'_> {
         match (self.resolve(name), choice_type) {
             (Some(found), Some(ty)) if ty.accepts(&found.ty) => Ok(found),
             (_, Some(ty)) => Ok(Typed { expr: Expr::Constant(Value::symbol(name)), ty: ty.clone() }),
+            (Some(found), None) if hint == Some(&Type::Bool) && self.is_flag(&found) => {
+                let pair = Box::new([found.expr, Expr::Constant(Value::Int(1))]);
+                Ok(Typed { expr: Expr::Binary(Binary::Equal, pair, place.clone()), ty: Type::Bool })
+            }
             (Some(found), None) => Ok(found),
             (None, None) => Err(self.unknown_name(name, place, hint)),
         }
+    }
+
+    /// A table's column of ones and zeros, which a formula may read as numbers or as truths.
+    fn is_flag(&self, found: &Typed) -> bool {
+        self.file.is_none()
+            && matches!(found.expr, Expr::Input(input) if self.names.bounds(input) == Some(Range::FLAG))
     }
 
     pub(super) fn unknown_name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Error {
@@ -155,7 +166,9 @@ impl Checker<'_> {
     /// The two sides of `==`. A bare choice on either side takes its type from the other.
     fn comparable(&mut self, [left, right]: &[syntax::Expr; 2], place: &Place) -> Result<Box<[Expr; 2]>> {
         let needs_hint = |expr: &syntax::Expr| match &expr.kind {
-            ExprKind::Name(name) => !name.contains('.') && self.resolve(name).is_none(),
+            ExprKind::Name(name) => {
+                self.resolve(name).map_or(!name.contains('.'), |found| self.is_flag(&found))
+            }
             kind => matches!(kind, ExprKind::Text(_)),
         };
         let (left, right) =

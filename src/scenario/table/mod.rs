@@ -13,6 +13,7 @@ use super::document::{Item, Literal};
 use super::stat::{StatKind, Stats, squashed, truth_word};
 use super::sweep::{Row, Setting, Steps, Sweep};
 use crate::error::{Error, Result, nearest};
+use crate::rules::range::Range;
 use crate::rules::{GROUPS, RESERVED, is_name};
 use crate::source::Place;
 use crate::value::Type;
@@ -86,12 +87,19 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     };
     let mut rows: Vec<Row> = sheet.rows.iter().map(labelled).collect();
 
+    let ignored = ignored_columns(item, &sheet)?;
     let (mut columns, mut inputs_set) = (Vec::new(), FxHashSet::default());
-    for (index, header) in sheet.header.iter().enumerate() {
+    for (index, header) in sheet.header.iter().enumerate().filter(|(index, _)| !ignored.contains(index)) {
         let cells: Vec<&Cell> = sheet.rows.iter().map(|row| &row[index]).collect();
         let (ty, literals) = typed(&cells, &notation, &header.text);
         let stat =
             stats.add(&format!("{name}.{}", as_name(&header.text)), ty, StatKind::Cell, &header.place)?;
+        stats.list[stat].bounds = literals
+            .iter()
+            .flatten()
+            .all(is_flag)
+            .then_some(Range::FLAG)
+            .filter(|_| stats.list[stat].ty == Type::Int);
         let input = input_of(&header.text);
         if let Some(twice) = input.filter(|&input| !inputs_set.insert(input)) {
             return Err(header.place.error(format!("two columns set `{}`", stats.list[twice].name)));
@@ -119,14 +127,29 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     ))
 }
 
+fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
+    let column = |listed: &Item| {
+        let (name, mut headers) = (listed.text()?, sheet.header.iter().map(|cell| &cell.text));
+        let unknown =
+            listed.place.error(format!("the table has no column `{name}`")).suggest(name, headers.clone());
+        headers.position(|header| squashed(header) == squashed(name)).ok_or(unknown)
+    };
+    item.list("ignore")?.iter().map(column).collect()
+}
+
+fn is_flag(literal: &Literal) -> bool {
+    matches!(literal, Literal::Int(0..=1))
+}
+
 /// The type that most of a column's cells have, and each cell as one of that type.
 fn typed(cells: &[&Cell], notation: &Notation, header: &str) -> (Type, Vec<Result<Literal>>) {
     let literals: Vec<Result<Literal>> = cells.iter().map(|cell| notation.literal(cell)).collect();
     let filled = cells.iter().filter(|cell| !cell.text.is_empty()).count();
     let numbers = literals.iter().filter(|literal| !matches!(literal, Ok(Literal::Text(_)))).count();
     let truths = cells.iter().filter(|cell| truth_word(&cell.text).is_some()).count();
+    let flags = literals.iter().flatten().filter(|literal| is_flag(literal)).count();
     let ty = match () {
-        () if truths * 2 > filled => Type::Bool,
+        () if truths > 0 && (truths + flags) * 2 > filled => Type::Bool,
         () if numbers == 0 || numbers * 2 < filled => Type::Text,
         () if literals
             .iter()
@@ -142,7 +165,7 @@ fn typed(cells: &[&Cell], notation: &Notation, header: &str) -> (Type, Vec<Resul
         _ if cell.text.is_empty() => {
             Err(cell.place.error(format!("a formula reads `{header}`, but this row leaves it empty")))
         }
-        (Type::Bool, Ok(flag @ Literal::Int(0..=1))) => Ok(flag),
+        (Type::Bool, Ok(flag)) if is_flag(&flag) => Ok(flag),
         (Type::Bool, _) => truth_word(&cell.text)
             .map(Literal::Bool)
             .ok_or_else(|| cell.place.error(format!("`{header}` takes yes or no"))),
@@ -176,6 +199,7 @@ impl Table {
             .filter_map(|header| Some(format!("`{}` for `{header}`", nearest(&as_name(header), &inputs)?)));
         let guesses = guesses.collect::<Vec<_>>().join(", ");
         let warning = self.place.error(format!("nothing reads these columns: {}", idle.join(", ")));
+        let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
         Ok(Some(if guesses.is_empty() {
             warning
         } else {

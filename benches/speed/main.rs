@@ -1,0 +1,198 @@
+//! `cargo bench`: the table of `docs/performance.md`. `cargo bench -- WORD` runs the rows that have WORD.
+
+mod baselines;
+mod harness;
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use baselines::Counts;
+use harness::{Job, hitcurve, seconds, side_by_side};
+use hitcurve::{Method, Overrides, RunOptions, Scenario};
+
+const OUR_TRIALS: u64 = 400_000_000;
+const BASELINE_TRIALS: u64 = 40_000_000;
+
+/// To-hit is 55 + hit_bonus, and evasion 28 + dv.
+const ELIN: &str =
+    "rules = 'elin'\noutputs = []\nattacker = { hit_bonus = 85, critical = 5 }\ndefender.dv = 62\n";
+const ELIN_IN_THE_THOUSANDS: &str =
+    "rules = 'elin'\noutputs = []\nattacker = { hit_bonus = 2945, critical = 5 }\ndefender.dv = 1972\n";
+const ELIN_WITH_DAMAGE: &str = "rules = 'elin'\ndefender = { dv = 62, pv = 20 }\n\
+    attacker = { hit_bonus = 85, critical = 5, dice = 3, sides = 8, damage_bonus = 4, tactics = 30, penetration = 10 }\n";
+const REMIXED_DUNGEON: &str = "rules = 'remixed-dungeon'\noutputs = []\ncontext.source = 'game'\nattacker.level = 10\ndefender.level = 7\n";
+const D20: &str = "rules = 'd20'\nattacker.edge = 'advantage'\n";
+const OSRS: &str = "rules = 'osrs'\noutputs = []\n";
+
+type Row = (&'static str, fn() -> String);
+
+const ROWS: [Row; 17] = [
+    ("Elin's hit test, to-hit 140, evasion 90", || against_rust(ELIN, baselines::elin)),
+    ("Elin's hit test, to-hit 3,000, evasion 2,000", || {
+        against_rust(ELIN_IN_THE_THOUSANDS, baselines::elin_in_the_thousands)
+    }),
+    ("Remixed Dungeon's hit and crit test", || against_rust(REMIXED_DUNGEON, baselines::remixed_dungeon)),
+    ("d20 with advantage and a damage histogram", || against_rust(D20, baselines::d20)),
+    ("Elin with damage", || against_rust(ELIN_WITH_DAMAGE, baselines::elin_with_damage)),
+    ("Elin's hit test beside NumPy", against_numpy),
+    ("One huge point on all cores", || on_all_cores(&Job::new(ELIN), 2_000_000_000)),
+    ("100,000 small points on all cores", || on_all_cores(&grid(1000, 100), 10_000)),
+    ("100,000 points of 1,000 trials", many_points),
+    ("Ten times the points", || ten_times((&grid(1000, 10), 1000), (&grid(1000, 100), 1000))),
+    ("Ten times the trials", || ten_times((&Job::new(ELIN), 100_000_000), (&Job::new(ELIN), 1_000_000_000))),
+    ("An exact Elin hit point", || exact_against_rust(ELIN)),
+    ("An exact RuneScape comparison", || exact_against_rust(OSRS)),
+    ("An exact Elin hit point beside icepool", || against_icepool(ELIN, "icepool-elin")),
+    ("An exact d20 point with damage beside icepool", || against_icepool(D20, "icepool-d20")),
+    ("Peak memory", memory),
+    ("Charts of the shipped scenarios", charts),
+];
+
+fn main() {
+    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    println!("| Work | Measured |\n|---|---|");
+    for (work, measure) in ROWS.iter().filter(|(work, _)| work.contains(&word)) {
+        println!("| {work} | {} |", measure());
+    }
+}
+
+/// Elin's hit test over so many skills and DVs.
+fn grid(skills: u32, dvs: u32) -> Job {
+    let sweep = |stat: &str, to: u32| format!("[[sweep]]\nstat = '{stat}'\nfrom = 1\nto = {to}\n");
+    Job::new(&format!("{ELIN}{}{}", sweep("attacker.weapon_skill", skills), sweep("defender.dv", dvs)))
+}
+
+/// A ratio means nothing unless both sides simulate the same thing.
+fn assert_close(what: &str, ours: f64, theirs: f64, spread: f64, trials: u64) {
+    assert!(
+        (ours - theirs).abs() <= 6.0 * spread / (trials as f64).sqrt(),
+        "{what} is {ours} here and {theirs} in the baseline"
+    );
+}
+
+fn assert_same_share(what: &str, ours: f64, theirs: f64, trials: u64) {
+    assert_close(what, ours, theirs, (ours * (1.0 - ours)).sqrt(), trials);
+}
+
+fn rates(ours: f64, theirs: f64, peer: &str) -> String {
+    format!(
+        "**{:.1}×** {peer}: {:.0} against {:.0} million trials a second",
+        ours / theirs,
+        ours / 1e6,
+        theirs / 1e6
+    )
+}
+
+fn against_rust(scenario: &str, baseline: fn(u64) -> Counts) -> String {
+    let (job, mut counts) = (Job::new(scenario), baseline(0));
+    let (ours, theirs) = side_by_side(
+        || seconds(|| job.run(OUR_TRIALS, 1)),
+        || seconds(|| counts = baseline(BASELINE_TRIALS)),
+    );
+    let share = |count: u64| count as f64 / BASELINE_TRIALS as f64;
+    for (outcome, count) in ["miss", "hit", "crit"].into_iter().zip(counts.outcomes) {
+        assert_same_share(outcome, job.result(outcome), share(count), BASELINE_TRIALS);
+    }
+    if !counts.damage.is_empty() {
+        let mean =
+            counts.damage.iter().enumerate().map(|(damage, &count)| damage as f64 * share(count)).sum();
+        assert_close("damage", job.result("damage"), mean, job.result("damage_sd"), BASELINE_TRIALS);
+    }
+    rates(OUR_TRIALS as f64 / ours, BASELINE_TRIALS as f64 / theirs, "hand-written Rust")
+}
+
+/// The seconds that `benches/peers.py` took for `work`, and the miss chance that it found.
+fn peer(work: &str) -> Option<(f64, f64)> {
+    let output =
+        Command::new("python3").args(["benches/peers.py", work]).stderr(Stdio::null()).output().ok()?;
+    let printed = String::from_utf8(output.stdout).ok()?;
+    let (seconds, miss) = printed.trim().split_once(' ')?;
+    seconds.parse().ok().zip(miss.parse().ok())
+}
+
+const NO_PEER: &str = "not measured: `pip install numpy icepool` first";
+
+fn against_numpy() -> String {
+    const TRIALS: u64 = 20_000_000;
+    let (job, Some((_, miss))) = (Job::new(ELIN), peer("numpy")) else { return NO_PEER.into() };
+    let (ours, theirs) =
+        side_by_side(|| seconds(|| job.run(OUR_TRIALS, 1)), || peer("numpy").expect("it ran before").0);
+    assert_same_share("miss", job.result("miss"), miss, TRIALS);
+    rates(OUR_TRIALS as f64 / ours, TRIALS as f64 / theirs, "vectorised NumPy")
+}
+
+fn on_all_cores(job: &Job, trials: u64) -> String {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (all, one) = side_by_side(|| seconds(|| job.run(trials, cores)), || seconds(|| job.run(trials, 1)));
+    format!("**{:.2}×** one thread, on {cores} cores", one / all)
+}
+
+fn many_points() -> String {
+    let job = grid(1000, 100);
+    let (ours, theirs) = side_by_side(
+        || seconds(|| job.run(1000, 1)),
+        || seconds(|| drop(black_box(baselines::elin(100_000_000)))),
+    );
+    format!(
+        "**{:.2}×** as fast as one point of 10^8 trials in hand-written Rust: {ours:.2} s against {theirs:.2} s",
+        theirs / ours
+    )
+}
+
+fn ten_times(small: (&Job, u64), large: (&Job, u64)) -> String {
+    let (small, large) =
+        side_by_side(|| seconds(|| small.0.run(small.1, 1)), || seconds(|| large.0.run(large.1, 1)));
+    format!("{:.1} times as long", large / small)
+}
+
+/// The seconds for one exact point, and its miss chance. A var makes a thousand points of one.
+fn exact(scenario: &str) -> (f64, f64) {
+    let text = format!("{scenario}vars.copy = 0\n[[sweep]]\nstat = 'vars.copy'\nfrom = 1\nto = 1000");
+    let scenario =
+        Scenario::parse(&text, "exact.toml", &Overrides::default()).expect("the scenario is valid");
+    let (options, mut miss) = (RunOptions::default().method(Method::Exact).threads(1), None);
+    let taken = seconds(|| miss = scenario.run(&options).expect("it runs").value(0, "miss_exact"));
+    (taken / 1000.0, miss.expect("it is solved"))
+}
+
+fn exact_against_rust(scenario: &str) -> String {
+    let (ours, theirs) =
+        side_by_side(|| exact(scenario).0, || seconds(|| drop(black_box(baselines::elin(1_000_000)))));
+    format!(
+        "**1/{:.0}** of a million trials of Elin in hand-written Rust: {:.1} µs",
+        theirs / ours,
+        ours * 1e6
+    )
+}
+
+fn against_icepool(scenario: &str, work: &str) -> String {
+    let Some((_, miss)) = peer(work) else { return NO_PEER.into() };
+    assert!((exact(scenario).1 - miss).abs() < 1e-9, "icepool finds a miss chance of {miss}");
+    let (ours, theirs) = side_by_side(|| exact(scenario).0, || peer(work).expect("it ran before").0);
+    format!("**{:.0}×** icepool: {:.1} µs against {:.1} ms", theirs / ours, ours * 1e6, theirs * 1e3)
+}
+
+fn memory() -> String {
+    let peaks = [(grid(41, 3), 2_000_000), (grid(41, 3), 20_000_000), (grid(1000, 1000), 1000)]
+        .map(|(job, trials)| job.peak_memory(trials));
+    let [Some(few), Some(more), Some(huge)] = peaks else { return "not measured: it needs Linux".into() };
+    format!(
+        "41 × 3 points: {:.1} MB at 2 million trials, {:.1} MB at 20 million; a million points: {:.0} bytes each",
+        few / 1e6,
+        more / 1e6,
+        huge / 1e6
+    )
+}
+
+fn charts() -> String {
+    let out = tempfile::tempdir().expect("a temporary folder");
+    let run = |formats: &str, trials: &str| {
+        let mut command = hitcurve(Path::new("scenarios"), out.path(), formats);
+        command.args(["--trials", trials, "--threads", "1"]).stdout(Stdio::null()).stderr(Stdio::null());
+        seconds(|| assert_ne!(command.status().expect("the binary starts").code(), Some(2)))
+    };
+    // With few trials, nearly all of the first run is drawing.
+    let (drawing, sampling) = (run("svg,png", "10000"), run("csv", "10000000"));
+    format!("{drawing:.1} s as SVG and PNG, against {sampling:.1} s to sample 10 million trials a point")
+}

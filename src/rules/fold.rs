@@ -1,0 +1,145 @@
+//! Works out once what is the same at every point of a sweep, so that each point has less to do.
+//!
+//! It only removes what specialising would compute and drop, so a point's program stays the same.
+
+use super::Rules;
+use super::tree::{Expr, Statement, Variable, walk_statements};
+use crate::value::Value;
+
+/// `inputs` has a value for each input that never varies.
+pub(super) fn fold(rules: &Rules, inputs: &[Option<Value>]) -> Rules {
+    let mut assignments = vec![0u32; rules.variables.len()];
+    let mut start_with_a_value: Vec<Variable> =
+        rules.derived.iter().chain(&rules.outputs).map(|reported| reported.variable).collect();
+    start_with_a_value.extend(rules.functions.iter().flat_map(|function| &function.parameters));
+    start_with_a_value.into_iter().for_each(|variable| assignments[variable] += 1);
+    for body in rules.functions.iter().map(|function| &function.body).chain([&rules.body]) {
+        walk_statements(body, &mut |_, target| {
+            target.into_iter().for_each(|variable| assignments[variable] += 1)
+        });
+    }
+    let (constants, functions) = (vec![None; assignments.len()], vec![None; rules.functions.len()]);
+    let mut folder = Folder { rules, inputs, assignments, constants, functions };
+    let mut folded = Rules { body: folder.block(rules.body.clone()), ..rules.clone() };
+    for (function, body) in folded.functions.iter_mut().zip(folder.functions) {
+        function.body = body.unwrap_or_default();
+    }
+    folded
+}
+
+struct Folder<'a> {
+    rules: &'a Rules,
+    inputs: &'a [Option<Value>],
+    assignments: Vec<u32>,
+    /// The value of each variable that is only ever given one, and that a constant.
+    constants: Vec<Option<Value>>,
+    /// The folded body of each function that is still called.
+    functions: Vec<Option<Vec<Statement>>>,
+}
+
+impl Folder<'_> {
+    fn block(&mut self, statements: Vec<Statement>) -> Vec<Statement> {
+        let mut kept = Vec::new();
+        for mut statement in statements {
+            match &mut statement {
+                Statement::Assign { variable, value, .. } => {
+                    if self.binds_constant(*variable, value) {
+                        continue;
+                    }
+                }
+                Statement::If { arms, otherwise, .. } => {
+                    self.drop_settled_arms(arms, otherwise);
+                    for body in arms.iter_mut().map(|arm| &mut arm.1).chain([&mut *otherwise]) {
+                        *body = self.block(std::mem::take(body));
+                    }
+                    if arms.is_empty() {
+                        kept.append(otherwise);
+                        continue;
+                    }
+                }
+                Statement::For(repeat) => {
+                    self.expr(&mut repeat.from);
+                    self.expr(&mut repeat.to);
+                    repeat.body = self.block(std::mem::take(&mut repeat.body));
+                }
+                Statement::Return(value) => _ = self.expr(value),
+                Statement::Break | Statement::Result(_) => {}
+            }
+            kept.push(statement);
+        }
+        kept
+    }
+
+    fn binds_constant(&mut self, variable: Variable, value: &mut Expr) -> bool {
+        self.constants[variable] = self.expr(value).filter(|_| self.assignments[variable] <= 1);
+        self.constants[variable].is_some()
+    }
+
+    fn drop_settled_arms<Body>(&mut self, arms: &mut Vec<(Expr, Body)>, otherwise: &mut Body) {
+        for (mut condition, body) in std::mem::take(arms) {
+            match self.expr(&mut condition).map(Value::is_true) {
+                Some(true) => return *otherwise = body,
+                Some(false) => {}
+                None => arms.push((condition, body)),
+            }
+        }
+    }
+
+    /// Folds `expr` in place, and returns its value if that is now a constant. What fails is left to fail.
+    fn expr(&mut self, expr: &mut Expr) -> Option<Value> {
+        let value = match expr {
+            Expr::Constant(value) => *value,
+            Expr::Input(input) => self.inputs[*input]?,
+            Expr::Variable(variable) => self.constants[*variable]?,
+            Expr::Unary(op, operand, _) => op.apply(self.expr(operand)?).ok()?,
+            Expr::Binary(op, pair, _) => {
+                let (a, b) = (self.expr(&mut pair[0]), self.expr(&mut pair[1]));
+                op.apply(a?, b?).ok()?
+            }
+            Expr::And(pair) => self.logic(pair, false)?,
+            Expr::Or(pair) => self.logic(pair, true)?,
+            Expr::Roll(_, arguments, _) => {
+                self.all_constant(arguments);
+                return None;
+            }
+            Expr::Call(function, arguments) => {
+                let (are_constant, returned) = (self.all_constant(arguments), self.function(*function));
+                returned.filter(|_| are_constant)?
+            }
+            Expr::If { arms, otherwise } => {
+                self.drop_settled_arms(arms, otherwise);
+                arms.iter_mut().for_each(|(_, value)| _ = self.expr(value));
+                self.expr(otherwise).filter(|_| arms.is_empty())?
+            }
+            Expr::Let { bindings, value } => {
+                bindings.retain_mut(|(variable, bound)| !self.binds_constant(*variable, bound));
+                self.expr(value).filter(|_| bindings.is_empty())?
+            }
+        };
+        *expr = Expr::Constant(value);
+        Some(value)
+    }
+
+    fn all_constant(&mut self, arguments: &mut [Expr]) -> bool {
+        arguments.iter_mut().filter_map(|argument| self.expr(argument)).count() == arguments.len()
+    }
+
+    /// `settles` is the truth of the first operand that makes the second moot.
+    fn logic(&mut self, [first, second]: &mut [Expr; 2], settles: bool) -> Option<Value> {
+        match self.expr(first) {
+            Some(first) if first.is_true() == settles => Some(first),
+            first => first.and(self.expr(second)),
+        }
+    }
+
+    /// What the function returns whatever its arguments, if that is a constant.
+    fn function(&mut self, function: usize) -> Option<Value> {
+        if self.functions[function].is_none() {
+            self.functions[function] = Some(self.block(self.rules.functions[function].body.clone()));
+        }
+        match self.functions[function].as_deref()? {
+            [Statement::Return(Expr::Constant(value)), ..] => Some(*value),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The rules language: what expressions mean, what the solver can do, and how errors read.
+
+use crate::sandbox::{Sandbox, assert_exact, assert_within};
+
+fn with_body(body: &str) -> Sandbox {
+    Sandbox::with_rules(
+        &format!("outcomes miss, hit\noutput x: float\n{body}\nresult miss"),
+        "trials = 100_000",
+    )
+}
+
+#[track_caller]
+fn chance_of(condition: &str) -> f64 {
+    with_body(&format!("if {condition} {{ result hit }}")).results("").first("hit_exact")
+}
+
+#[test]
+fn arithmetic_is_as_the_manual_says() {
+    let cases = [
+        ("1 / 20", 0.05),
+        ("5%", 0.05),
+        ("-7 div 2", -3.0),
+        ("-7 mod 2", -1.0),
+        ("2 * 7 div 4", 3.0),
+        ("-2 ^ 2", -4.0),
+        ("2 ^ 3 ^ 2", 512.0),
+        ("2.0 ^ -1", 0.5),
+        ("round(-2.5) + round(0.5)", -2.0),
+        ("trunc(-1.5) + floor(-1.5) + ceil(1.2)", -1.0),
+        ("f32(16_777_217)", 16_777_216.0),
+        ("i32(-2.9)", -2.0),
+        ("clamp(9, 1, 4) + min(3, 1, 2) + abs(-2)", 7.0),
+        ("ln(exp(2)) + sqrt(9)", 5.0),
+        ("match 3 { 1 to 4 => 10, _ => 20 }", 10.0),
+        ("(1 +\n 2)", 3.0),
+        ("dice(0, 6) + uniform(2, 2)", 2.0),
+    ];
+    for (expression, value) in cases {
+        assert_exact(&with_body(&format!("x = {expression}")).results("").numbers("x_exact"), &[value]);
+    }
+}
+
+#[test]
+fn a_named_roll_is_one_roll() {
+    assert_eq!(with_body("let die = d20\nif die == die { result hit }").results("").first("hit_exact"), 1.0);
+    assert_exact(&[chance_of("d20 == d20")], &[0.05]);
+}
+
+#[test]
+fn wide_rolls_are_solved_without_listing_their_pairs() {
+    // For a < d, the chance that 0..=a beats 0..=d is a / (2 (d + 1)).
+    assert_exact(&[chance_of("between(0, 700_000_000) > between(0, 999_999_999)")], &[0.35]);
+    let table = "let roll = below(100_000_000)\nif roll < 10_000_000 { result miss }\nif roll < 35_000_000 { result hit }";
+    assert_exact(&with_body(table).results("").numbers("hit_exact"), &[0.25]);
+    assert_exact(&[chance_of("max(d10000, d10000, d10000) <= 5000")], &[0.125]);
+}
+
+#[test]
+fn uniforms_are_solved_in_closed_form() {
+    assert_exact(
+        &[chance_of("uniform(0, 10) * 2 + 1 < 6"), chance_of("uniform(0, 4) > 2 * uniform(0, 1)")],
+        &[0.25, 0.75],
+    );
+    let triangle = with_body("x = trunc(2 * (uniform(0, 1) + uniform(0, 1)))");
+    triangle.results("");
+    assert_eq!(triangle.distribution(), [(0.0, 0.125), (1.0, 0.375), (2.0, 0.375), (3.0, 0.125)]);
+}
+
+#[test]
+fn the_best_three_of_four_dice_average_as_published() {
+    assert_exact(&with_body("x = highest(3, 4, 6)").results("").numbers("x_exact"), &[15_869.0 / 1296.0]);
+}
+
+#[test]
+fn past_its_budget_the_solver_says_why_and_the_sample_stands() {
+    let sandbox = with_body("if uniform(0, 1) * uniform(0, 1) < 0.5 { result hit }");
+    let ran =
+        sandbox.run("run x.toml --format csv").exits(0).warns("exact values are missing").warns("x.rules:3");
+    assert_eq!(ran.stderr.lines().count(), 1);
+    let results = sandbox.table("results");
+    assert_eq!(results.texts("hit_exact"), [""]);
+    assert_within(&results.numbers("hit"), &[0.5 + 0.5 * 2f64.ln()], 0.006);
+}
+
+#[test]
+fn an_output_whose_values_all_differ_is_binned() {
+    let sandbox = with_body("x = uniform(0, 100)");
+    let results = sandbox.results("--trials 1e6");
+    assert_within(
+        &["x", "x_p05", "x_p50", "x_p95", "x_sd"].map(|column| results.first(column)),
+        &[50.0, 5.0, 50.0, 95.0, 28.8675],
+        0.25,
+    );
+    let shares = sandbox.table("distributions").numbers("share");
+    assert!(shares.len() <= 257);
+    assert_exact(&[shares.iter().sum()], &[1.0]);
+}
+
+#[test]
+fn a_fault_counts_only_on_a_path_that_a_trial_takes() {
+    let guarded = "let die = below(4)\nif die != 0 { x = 12 div die }\nif die > 9 { x = 1 / 0 }";
+    assert_exact(&with_body(guarded).results("").numbers("x_exact"), &[5.5]);
+    for method in ["sample", "exact"] {
+        for (fault, cause) in [
+            ("12 div below(4)", "division by zero"),
+            ("below(d4 - 1)", "empty range"),
+            ("sqrt(d4 - 2)", "NaN"),
+            ("d4 ^ 70", "overflow"),
+        ] {
+            with_body(&format!("x = {fault}"))
+                .run(&format!("run x.toml --method {method}"))
+                .refuses(&[cause, "x.rules:3:"]);
+        }
+    }
+}
+
+#[test]
+fn a_fault_names_the_earliest_point_that_has_it() {
+    let rules = "outcomes hit\ninput attacker.n: int = 0\nlet x = below(50 - attacker.n)\nresult hit";
+    Sandbox::with_rules(rules, "[[sweep]]\nstat = 'attacker.n'\nfrom = 0\nto = 5000")
+        .run("run x.toml --trials 10")
+        .refuses(&["at attacker.n = 50\n"]);
+}
+
+#[test]
+fn errors_point_at_their_cause() {
+    let cases: [(&str, &[&str]); 12] = [
+        ("let roll = d6\nx = rol", &["x.rules:4:5", "^^^", "did you mean `roll`?"]),
+        ("result hti", &["unknown outcome", "did you mean `hit`?"]),
+        ("let n = 1\nn = 0.5", &["expected `int`, found `float`"]),
+        ("if chance(5) { result hit }", &["/ 100"]),
+        ("x = 2 ^ -1", &["2.0 ^ n"]),
+        ("x = 7 % 2", &["mod"]),
+        ("x = match d6 { 1 to 5 => 1 }", &["does not cover `6`"]),
+        ("fn f(n: int) -> int { return f(n) }", &["calls itself"]),
+        ("derived y: int\ny = d6", &["depends on a roll"]),
+        ("if true { let y = 1 }\nx = y", &["unknown name `y`"]),
+        (
+            "input attacker.edge: none | high = none\nif attacker.edge == hihg { result hit }",
+            &["did you mean `high`?"],
+        ),
+        ("if true {", &["never closed"]),
+    ];
+    for (body, parts) in cases {
+        with_body(body).run("check x.toml").refuses(parts).warns("--> x.rules:");
+    }
+    Sandbox::with_rules("outcomes hit\nif d2 == 1 { result hit }", "")
+        .run("check x.toml")
+        .refuses(&["without a `result`"]);
+}
+
+#[test]
+fn a_users_name_hides_a_built_in_function() {
+    assert_eq!(
+        with_body("fn round(n: int) -> int { return n + 1 }\nlet max = 3\nx = round(max)")
+            .results("")
+            .first("x"),
+        4.0
+    );
+}

@@ -1,0 +1,22 @@
+//! Tests of the product as its users meet it, nearly all through the binary.
+
+mod bad_input;
+mod compare;
+mod diff;
+mod expect;
+mod kill;
+mod language;
+mod limits;
+mod manual;
+mod moddamage;
+mod mutations;
+mod process;
+mod published;
+mod random_programs;
+mod reference;
+mod released;
+mod reports;
+mod reproducible;
+mod sandbox;
+mod scenarios;
+mod tables;

@@ -1,0 +1,65 @@
+//! Runs the manual's examples.
+//!
+//! A block fenced as `toml duel.toml` is saved under that name. In a `console` block each `$` line is
+//! run, and must print the lines below it, of which `…` stands for any. It must exit 0 unless its
+//! line ends with a comment such as `# exits 1`.
+
+use std::fs;
+
+use crate::sandbox::{Sandbox, in_project};
+
+/// Returns how many commands it ran.
+fn follow(page: &str) -> usize {
+    let (sandbox, mut commands) = (Sandbox::new(), 0);
+    sandbox.shell(&format!("cp -R '{}' .", in_project("scenarios").display())).exits(0);
+    for block in page.split("\n```").skip(1).step_by(2) {
+        let (fence, body) = block.split_once('\n').unwrap();
+        if let Some((_, file)) = fence.split_once(' ') {
+            sandbox.write(file, format!("{body}\n"));
+        }
+        for example in format!("\n{body}").split("\n$ ").skip(1).filter(|_| fence == "console") {
+            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+            let code = command.rsplit_once("# exits ").map_or(0, |(_, code)| code.parse().unwrap());
+            let ran = sandbox.shell(&format!("exec 2>&1; {command}")).exits(code);
+            let mut printed = ran.stdout.lines().map(str::trim_end);
+            for line in shown.lines().filter(|line| !matches!(line.trim(), "" | "…")) {
+                assert!(
+                    printed.any(|found| found == line),
+                    "`{command}` does not print\n{line}\nbut\n{}",
+                    ran.stdout
+                );
+            }
+            commands += 1;
+        }
+    }
+    commands
+}
+
+fn pages() -> Vec<std::path::PathBuf> {
+    fs::read_dir(in_project("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([in_project("README.md")])
+        .collect()
+}
+
+#[test]
+#[cfg(unix)]
+fn the_examples_print_what_the_manual_shows() {
+    assert!(pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap())).sum::<usize>() > 15);
+}
+
+#[test]
+fn links_within_the_project_lead_somewhere() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        for target in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|target| !target.contains("://"))
+        {
+            assert!(page.parent().unwrap().join(target).exists(), "{}: {target}", page.display());
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! ModDamage configs. The expected values are those of the plugin's wiki page, and of its parser where the two differ.
+
+use crate::sandbox::{Sandbox, assert_exact};
+
+const AXES: &str =
+    "Aliases:\n  Material:\n    axe: ['WOOD_AXE', 'STONE_AXE', 'IRON_AXE', 'GOLD_AXE', 'DIAMOND_AXE']\n";
+
+fn with_config(config: &str) -> Sandbox {
+    let file = if config.starts_with("on ") { "config.mdscript" } else { "config.yml" };
+    Sandbox::with(&[(file, config), ("x.toml", &format!("rules = '{file}'\ntrials = 20_000"))])
+}
+
+fn flags(start: f64, scene: &str) -> String {
+    scene
+        .split_whitespace()
+        .fold(format!("--set context.value={start}"), |flags, setting| format!("{flags} --set {setting}"))
+}
+
+/// Holds the exact distribution against `expected`, whose repeats make a value likelier.
+#[track_caller]
+fn assert_yields(config: &str, start: f64, scene: &str, expected: &[f64]) {
+    println!("{config}\n{scene}");
+    let sandbox = with_config(config);
+    sandbox.results(&flags(start, scene));
+    let runs =
+        expected.chunk_by(|a, b| a == b).flat_map(|run| [run[0], run.len() as f64 / expected.len() as f64]);
+    assert_exact(
+        &sandbox.distribution().into_iter().flat_map(|(value, chance)| [value, chance]).collect::<Vec<_>>(),
+        &runs.collect::<Vec<_>>(),
+    );
+}
+
+#[track_caller]
+fn under_both_sources(config: &str, start: f64, scene: &str, expected: &[f64]) {
+    for source in ["wiki", "game"] {
+        assert_yields(config, start, &format!("{scene} context.source={source}"), expected);
+    }
+}
+
+fn damage(routines: &[&str]) -> String {
+    routines.iter().fold("Damage:\n".into(), |config, routine| format!("{config}  - {routine}\n"))
+}
+
+fn one_in(count: usize, usual: f64, rare: f64) -> Vec<f64> {
+    std::iter::repeat_n(usual, count - 1).chain([rare]).collect()
+}
+
+#[test]
+fn the_pages_examples_of_set_and_add() {
+    let creeper = damage(&["'if attacker.type.creeper': '-2'"]);
+    under_both_sources(&creeper, 10.0, "attacker.type=Creeper", &[8.0]);
+    under_both_sources(&creeper, 10.0, "attacker.type=zombie", &[10.0]);
+    under_both_sources(&damage(&["'chance.10': '+2'"]), 5.0, "", &one_in(10, 5.0, 7.0));
+    under_both_sources(
+        &damage(&["'if attacker.type.Slime': '(attacker_health / 2)'"]),
+        4.0,
+        "attacker.type=slime attacker.health=5",
+        &[2.5],
+    );
+}
+
+#[test]
+fn the_pages_examples_of_roll() {
+    for six in ["roll(6)", "roll.6"] {
+        let config =
+            damage(&["'if attacker.wielding.air': 'roll'", &format!("'if !attacker.wielding.air': '{six}'")]);
+        under_both_sources(&config, 2.0, "", &[0.0, 1.0, 2.0]);
+        for scene in ["attacker.wielding=STICK", "attacker.type=zombie", "attacker.type=none"] {
+            under_both_sources(&config, 2.0, scene, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+        }
+    }
+    under_both_sources(&damage(&["'+roll.2'"]), 1.5, "", &[1.5, 2.5, 3.5]);
+    under_both_sources(&damage(&["'-roll.-2'"]), 1.0, "", &[1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn the_pages_examples_of_divide_and_multiply() {
+    for divide in ["div.", "divide.", "\\", "/"] {
+        let fall = damage(&[&format!("'if target.type.human and damage_type.is.fall': '{divide}3'")]);
+        under_both_sources(&fall, 10.0, "context.damage_type=fall", &[10.0 / 3.0]);
+        let tear = damage(&[&format!("'if attacker.hasitem.GHAST_TEAR*1': '+{divide}2'")]);
+        under_both_sources(&tear, 7.0, "attacker.item_ghast_tear=1", &[10.5]);
+        under_both_sources(&tear, 7.0, "", &[7.0]);
+    }
+    for multiply in ["mult.", "multiply.", "*"] {
+        let axe =
+            AXES.to_owned() + &damage(&[&format!("'if attacker.wielding._axe and chance.5': '{multiply}2'")]);
+        under_both_sources(&axe, 6.0, "attacker.wielding=IRON_AXE", &one_in(20, 6.0, 12.0));
+    }
+}
+
+#[test]
+fn the_pages_examples_of_ranges() {
+    under_both_sources(
+        "Spawn:\n  - 'if target.type.Pig': 'range(3,7)'",
+        10.0,
+        "defender.type=pig",
+        &[3.0, 4.0, 5.0, 6.0, 7.0],
+    );
+    let nerf = damage(&["'-range(0,2)'"]);
+    under_both_sources(&nerf, 5.0, "", &[3.0, 4.0, 5.0]);
+    under_both_sources(&nerf, 1.0, "", &[0.0, 0.0, 1.0]);
+    assert_exact(&with_config(&nerf).results("").numbers("cancelled_exact"), &[2.0 / 3.0]);
+    let zombie = "Spawn:\n  - 'if target.type.Zombie': 'range(3,12,3)'";
+    assert_yields(zombie, 20.0, "defender.type=zombie", &[3.0, 6.0, 9.0, 12.0]);
+    assert_yields(zombie, 20.0, "defender.type=zombie context.source=game", &[3.0, 6.0, 9.0]);
+    under_both_sources(&damage(&["'range(14,3,3)'"]), 1.0, "", &[3.0, 6.0, 9.0, 12.0]);
+}
+
+#[test]
+fn precedence_follows_the_source_and_a_difference_is_warned_of_once() {
+    let cases = [
+        ("2*3+4", 10.0, 14.0),
+        ("2+3*4", 14.0, 20.0),
+        ("10-3-2", 5.0, 5.0),
+        ("10-3-2-1", 4.0, 8.0),
+        ("2^3^2", 512.0, 64.0),
+        ("(2*3)+4", 10.0, 10.0),
+        ("1+2+3+damage", 7.0, 7.0),
+        ("9+(-2+1)", 8.0, 6.0),
+        ("range(3,3,1)", 3.0, 3.0),
+    ];
+    for (routine, wiki, game) in cases {
+        let config = damage(&[&format!("'{routine}'")]);
+        assert_yields(&config, 1.0, "", &[wiki]);
+        assert_yields(&config, 1.0, "context.source=game", &[game]);
+        assert_yields(&format!("on Damage\n\tset.damage: {routine}"), 1.0, "", &[game]);
+        assert_eq!(
+            with_config(&config).run("check x.toml").stderr.matches("config.yml:2:").count(),
+            usize::from(wiki != game),
+            "{routine}"
+        );
+    }
+    under_both_sources(&damage(&["'-2+1'"]), 10.0, "", &[7.0]);
+}
+
+#[test]
+fn logic_groups_to_the_right() {
+    let cases = [
+        ("false and false or true", 1.0),
+        ("!false and false", 1.0),
+        ("true xor true and false", 2.0),
+        ("false nor true", 2.0),
+        ("false nor false", 1.0),
+    ];
+    for (condition, value) in
+        cases.into_iter().chain([("(damage + 1) = 2 xnor (true nand false)", 2.0), ("chance.50*2", 2.0)])
+    {
+        under_both_sources(&damage(&[&format!("'if {condition}': '2'")]), 1.0, "", &[value]);
+    }
+}
+
+#[test]
+fn chains_switches_and_aliases_run_in_order() {
+    let config = "Aliases:\n  Routine: { twice: ['*2'] }\n  Type: { undead: [zombie, _bones], bones: skeleton }\nDamage:
+  - 'if damage > 9': 'cancel'
+  - 'elif damage > 4': ['_twice', '+1']
+  - 'else': '3'
+  - 'switch.attacker.type': [{ _undead: '+100' }, { mob: '+200' }]
+  - 'switchall.target.type': [{ human: '+1000' }, { living: '+2000' }, { pig: '0' }]";
+    assert_yields(config, 5.0, "attacker.type=wither_skeleton", &[3111.0]);
+    assert_yields(config, 1.0, "attacker.type=ghast defender.type=cow", &[2203.0]);
+    assert_yields(config, 10.0, "", &[0.0]);
+}
+
+#[test]
+fn what_is_set_is_read_later() {
+    let script = "on Damage
+    with range(1,2) as die
+        set.$bonus: die*die
+    set.target_tag_burn
+        +5
+        +target_tag_burn # still the old value
+    if target.istagged.burn
+        set.damage: (damage + $bonus) + target_tagvalue_burn
+    untag.target.burn
+    if target.istagged.burn or target_tag_burn != 0
+        cancel
+    message.attacker
+        \"It's #1: done\"";
+    assert_yields(script, 100.0, "defender.tag_burn=10", &[126.0, 129.0]);
+    with_config(script).run("check x.toml").warns("skipped 1 message or effect");
+}
+
+#[test]
+fn an_absent_attackers_properties_are_missing() {
+    for (routine, value) in [
+        ("'attacker_health'", 7.0),
+        ("'+(attacker_health+1)'", 7.0),
+        ("'1+attacker_health'", 1.0),
+        ("'if attacker_health >= 0': '1'", 7.0),
+    ] {
+        under_both_sources(&damage(&[routine]), 7.0, "attacker.type=none", &[value]);
+    }
+}
+
+#[test]
+fn items_armour_and_groups_are_for_players_only() {
+    let config = "Aliases:\n  Item: { kit: ['BREAD*2', 'WOOL@14'] }\n  Armor: { light: ['IRON_HELMET*IRON_BOOTS'] }\nDamage:
+  - 'if attacker.hasanyitem._kit': '+1'
+  - 'if attacker.hasallitems._kit': '+2'
+  - 'if attacker.wearing.IRON_HELMET': '+4'
+  - 'if attacker.wearingonly._light': '+8'
+  - 'if attacker.group.Fire and attacker.issneaking': '+16'";
+    let scene = "attacker.item_bread=2 attacker.wearing_iron_helmet=true attacker.wearing_iron_boots=true attacker.group_fire=true attacker.sneaking=true";
+    assert_yields(config, 100.0, scene, &[129.0]);
+    assert_yields(
+        config,
+        100.0,
+        &format!("{scene} attacker.item_wool_14=1 attacker.wearing_other=true"),
+        &[123.0],
+    );
+    assert_yields(config, 100.0, &format!("{scene} attacker.type=zombie"), &[100.0]);
+}
+
+#[test]
+fn each_event_ends_in_its_own_way() {
+    let config = "Damage:\nSpawn: '*10'\nHeal: '-3'\nDeath: ['*1.5', '-div.2', '+0.9']";
+    assert_yields(config, 3.0, "", &[20.0]);
+    assert_yields(config, 3.0, "defender.maxhealth=50", &[30.0]);
+    assert_yields(config, 2.0, "context.event=heal", &[0.0]);
+    assert_yields(config, 5.0, "context.event=death", &[4.0]);
+    let cancelled = |event: &str| {
+        with_config(config).results(&flags(0.0, &format!("context.event={event}"))).first("cancelled")
+    };
+    assert_eq!(["damage", "spawn", "heal", "death"].map(cancelled), [0.0, 1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn the_translation_is_a_rules_file_with_the_same_results() {
+    let sandbox = with_config(
+        &std::fs::read_to_string(crate::sandbox::in_project("scenarios/moddamage/config.yml")).unwrap(),
+    );
+    let before = sandbox.results("--set attacker.wielding=IRON_SWORD").rows;
+    sandbox.run("rules config.yml").prints("attacker.item_blaze_rod = 0").prints("attacker.health = 20");
+    sandbox.write("x.rules", sandbox.run("rules config.yml --source").exits(0).stdout);
+    sandbox.write("x.toml", "rules = 'x.rules'\ntrials = 20_000");
+    assert_eq!(sandbox.results("--set attacker.wielding=IRON_SWORD").rows, before);
+}
+
+#[test]
+fn what_the_plugin_drops_is_dropped_with_a_warning() {
+    let config = "Damage: '+1'\nJoin:\n  - 'message.player': 'Hello'\ndamage:\n  - '+2'\n  - 'if true': '+4'\n    'if !false': '+8'";
+    assert_yields(config, 1.0, "", &[3.0]);
+    with_config(config)
+        .run("check x.toml")
+        .warns("given again")
+        .warns("several keys")
+        .warns("1 other event (Join)");
+}
+
+#[test]
+fn an_error_names_the_configs_line() {
+    let cases = [
+        ("'while damage < 5': '+1'", "cannot be simulated"),
+        ("'nearby.target.5': { 'set.damage': '+1' }", "cannot be simulated"),
+        ("'if attacker.type.creper': '1'", "did you mean `creeper`?"),
+        ("'if attacker.wielding._axes': '1'", "did you mean `_axe`?"),
+        ("'_nothing'", "unknown Routine alias"),
+        ("'else': '1'", "must directly follow"),
+        ("'if damage + 1 > 5': '1'", "brackets"),
+        ("'Damage * 2'", "lower case"),
+        ("5", "without quotes"),
+        ("*2", "not valid YAML"),
+        ("'7%0'", "division by zero"),
+        ("'div.roll(1)'", "division by zero"),
+        ("'range(1,5,0)'", "empty range"),
+        ("'2000000000*roll(2)'", "overflow"),
+    ];
+    for (routine, cause) in cases {
+        with_config(&format!("{AXES}{}", damage(&[routine])))
+            .run("check x.toml")
+            .refuses(&["config.yml:5:", cause]);
+    }
+}
+
+#[test]
+fn cycles_bombs_and_deep_nesting_are_refused() {
+    let levels = |each: &dyn Fn(usize) -> String| (1..30).map(each).collect::<String>();
+    let cases = [
+        ("Damage:\nAliases:\n  Item: { a: _b, b: [STICK, _a] }".into(), "contains itself"),
+        ("Damage: _a\nAliases:\n  Routine: { a: { 'if true': _a } }".into(), "contains itself"),
+        ("Damage: &a ['+1', *a]".into(), "contains itself"),
+        (
+            format!(
+                "k0: &a0 []\n{}Damage: *a29",
+                levels(&|n| format!("k{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
+            ),
+            "200,000 items",
+        ),
+        (
+            format!(
+                "Damage: _a29\nAliases:\n Routine:\n  a0: '+1'\n{}",
+                levels(&|n| format!("  a{n}: [_a{0}, _a{0}]\n", n - 1))
+            ),
+            "200,000 items",
+        ),
+        (format!("Damage: {}'1'{}", "{'if true': ".repeat(60), "}".repeat(60)), "levels of nesting"),
+        (format!("Damage: '{}1{}'", "(".repeat(9999), ")".repeat(9999)), "levels of nesting"),
+        (
+            format!(
+                "on Damage\n{}",
+                (1..99).map(|depth| format!("{:depth$}if true\n", "")).collect::<String>()
+            ),
+            "levels of nesting",
+        ),
+    ];
+    for (config, cause) in cases {
+        with_config(&config).run("check x.toml").refuses(&[cause]);
+    }
+}
+
+#[test]
+fn the_password_is_never_printed() {
+    let configs = [
+        "server-password: hunter2\nDamage: '+1'",
+        "server-password: 'hunter2\nDamage: '+1'",
+        "server-password: @hunter2\nDamage: '+1'",
+        "server-password: *hunter2",
+        "server-password hunter2\nDamage: '+1'",
+        "server-password:\n  hunter2: [\nDamage: '+1'",
+        "server-password: &secret hunter2\nDamage: *secret",
+        "Server-Password: hunter2\nserver-password: hunter2\nDamage: nonsense",
+        "{ server-password: hunter2, Damage: nonsense }",
+        "Damage:\n  - '+1'\n  - server-password: hunter2",
+        "on Damage\n\tserver-password = hunter2",
+    ];
+    for config in configs {
+        let sandbox = with_config(config);
+        for command in ["run x.toml --format csv,html,json", "explain x.toml", "rules config.yml --source"] {
+            let ran = sandbox.run(command);
+            assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("hunter"), "{config}\n{}", ran.stderr);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a scenario file's keys do.
+
+use crate::sandbox::{Sandbox, assert_exact, assert_within, results_of};
+
+const SWEEP: &str = "[[sweep]]\nstat = 'defender.ac'\nvalues = [10, 15]\n";
+
+#[test]
+fn the_columns_are_those_of_the_manual() {
+    let scenario = format!(
+        "rules = 'd20'\nmetrics.lands = 'hit + crit'\nkill = {{ hp = 9, within = [2] }}\n{SWEEP}[[build]]\nname = 'A'"
+    );
+    assert_eq!(
+        results_of(&scenario, "--trials 1000").header.join(","),
+        "build,defender.ac,needed,trials,miss,miss_low,miss_high,miss_exact,hit,hit_low,hit_high,hit_exact,crit,crit_low,crit_high,\
+         crit_exact,damage,damage_low,damage_high,damage_exact,damage_sd,damage_min,damage_p05,damage_p50,damage_p95,damage_max,\
+         attacks,attacks_p50,attacks_p95,kill_within_2,lands"
+    );
+}
+
+#[test]
+fn the_first_sweep_varies_fastest_and_decimal_steps_stay_round() {
+    let scenario = format!(
+        "rules = 'd20'\nvars.v = 0.0\n[[sweep]]\nstat = 'vars.v'\nfrom = 0.1\nto = 0.3\nstep = 0.1\n{SWEEP}"
+    );
+    let results = results_of(&scenario, "--method exact");
+    assert_eq!(results.texts("vars.v"), ["0.1", "0.2", "0.3", "0.1", "0.2", "0.3"]);
+    assert_eq!(results.texts("defender.ac"), ["10", "10", "10", "15", "15", "15"]);
+    assert_eq!(results.texts("trials"), ["0"; 6]);
+    assert_eq!(results.texts("miss"), ["0.2", "0.2", "0.2", "0.45", "0.45", "0.45"]);
+}
+
+#[test]
+fn set_beats_a_build_which_beats_a_section_and_formulas_follow() {
+    let scenario =
+        "rules = 'd20'\nvars.level = 2\nattacker.bonus = 1\ndefender.ac = '10 + attacker.bonus * vars.level'
+        [[build]]\nname = 'Plain'\n[[build]]\nname = 'Keen'\nattacker.bonus = 4";
+    let needed = |flags: &str| results_of(scenario, &format!("--method exact {flags}")).numbers("needed");
+    assert_eq!(needed(""), [11.0, 14.0]);
+    assert_eq!(needed("--set attacker.bonus=3"), [13.0, 13.0]);
+    assert_eq!(needed("--set vars.level=3 --set build=keen"), [18.0]);
+}
+
+#[test]
+fn set_collapses_a_sweep() {
+    assert_eq!(
+        results_of(&format!("rules = 'd20'\n{SWEEP}"), "--set defender.ac=12").texts("defender.ac"),
+        ["12"]
+    );
+}
+
+#[test]
+fn keys_and_choices_match_in_any_letter_case() {
+    let results = results_of("Rules = 'D20'\n[Attacker]\nEdge = 'Advantage'", "--method exact");
+    assert_exact(&results.numbers("miss"), &[0.2025]);
+}
+
+#[test]
+fn no_outputs_leaves_their_columns_and_their_faults_out() {
+    let sandbox =
+        Sandbox::with_rules("outcomes hit\noutput x: int\nx = 1 div below(2)\nresult hit", "outputs = []");
+    assert_eq!(sandbox.results("").header, ["trials", "hit", "hit_low", "hit_high", "hit_exact"]);
+}
+
+#[test]
+fn a_share_counts_the_trials_that_meet_its_condition() {
+    let scenario =
+        "rules = 'd20'\nmetrics = { big = 'share(damage >= 11)', big_hit = 'share(hit and damage >= 11)' }";
+    // One face of 1d8+3, and the 43 of 64 throws of 2d8 that make at least 8.
+    let expected = [0.5 / 8.0 + 0.05 * 43.0 / 64.0, 0.5 / 8.0];
+    let both = |flags| ["big", "big_hit"].map(|column| results_of(scenario, flags).first(column));
+    assert_exact(&both(""), &expected);
+    assert_within(&both("--method sample"), &expected, 0.0015);
+}
+
+#[test]
+fn precision_samples_no_longer_than_it_needs_to() {
+    let results = results_of(&format!("rules = 'd20'\nprecision = 0.002\n{SWEEP}"), "");
+    for outcome in ["miss", "hit", "crit"] {
+        let (lows, highs) =
+            (results.numbers(&format!("{outcome}_low")), results.numbers(&format!("{outcome}_high")));
+        assert!(lows.iter().zip(highs).all(|(low, high)| (high - low) / 2.0 <= 0.002));
+    }
+    // z² p (1 - p) / precision², for the share nearest to a half.
+    assert_within(&results.numbers("trials"), &[180_068.0, 240_091.0], 12_000.0);
+}
+
+#[test]
+fn reasons_add_up_to_their_outcomes() {
+    let sandbox = Sandbox::with(&[("x.toml", "rules = 'd20'")]);
+    sandbox.results("");
+    let reasons = sandbox.table("reasons");
+    assert_eq!(reasons.header, ["outcome", "reason", "share", "share_exact"]);
+    assert_eq!(reasons.texts("reason"), ["natural 1", "crit range", "armour", "beat armour"]);
+    assert_eq!(reasons.numbers("share_exact"), [0.05, 0.05, 0.4, 0.5]);
+}
+
+#[test]
+fn explain_shows_each_modifier_and_each_reason() {
+    let ran = Sandbox::new().run("explain elin --set attacker.bane=true --set attacker.blind=true").exits(0);
+    ran.prints("to_hit = 55")
+        .prints("to_hit = 41")
+        .prints("to_hit = 13")
+        .prints("hit: 1 in 20")
+        .prints("5.00%")
+        .prints("4.75%");
+}
+
+#[test]
+fn new_writes_a_scenario_that_runs_for_every_built_in() {
+    let sandbox = Sandbox::new();
+    for rules in ["elin", "remixed-dungeon", "d20", "fire-emblem", "osrs", "pokemon", "wow-classic"] {
+        sandbox.run("rules").prints(rules);
+        sandbox.run(&format!("new {rules} --rules {rules}")).exits(0);
+        let ran = sandbox
+            .run(&format!("run {rules}.toml --trials 1000 --format csv"))
+            .exits(0)
+            .prints("21 points")
+            .prints("agree");
+        assert_eq!(ran.stderr, "");
+    }
+    sandbox.run("new d20").refuses(&["d20.toml"]);
+}

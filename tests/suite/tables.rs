@@ -1,0 +1,95 @@
+//! Tables as sweeps, in the forms that people save them.
+
+use crate::sandbox::{Sandbox, in_project};
+
+const CLEAN: &str = "name,defence_roll,hp,speed,boss\nRat,1500,8,1.5,false\nOgre,9000,40,0.25,true\n";
+
+fn with_table(file: &str, content: impl AsRef<[u8]>) -> Sandbox {
+    let scenario = format!(
+        "rules = 'osrs'\ntrials = 1000\nmetrics.threat = 'defender.hp * mob.speed * if mob.boss {{ 10 }} else {{ 1 }}'
+         [[sweep]]\ntable = '{file}'\nname = 'mob'\ninto = 'defender'"
+    );
+    let sandbox = Sandbox::with(&[("x.toml", &scenario)]);
+    sandbox.write(file, content);
+    sandbox
+}
+
+#[test]
+fn a_table_as_people_save_it_gives_the_clean_files_result() {
+    let clean = with_table("mobs.csv", CLEAN).results("");
+    assert_eq!((clean.texts("mob"), clean.numbers("threat")), (vec!["Rat", "Ogre"], vec![12.0, 100.0]));
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", CLEAN.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms = [
+        ("mobs.csv", CLEAN.replace(',', ";").replace('.', ",").into_bytes()),
+        ("mobs.tsv", CLEAN.replace(',', "\t").into()),
+        ("mobs.txt", utf16),
+        ("mobs.csv", format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into()),
+        ("mobs.csv", format!("Bestiary, second draft\n\n{}", CLEAN.replace('\n', "\n,,,,\n\n")).into()),
+        ("mobs.csv", "Name, Defence Roll ,Defender.HP,SPEED,Boss,\nRat,\"1,500\",8,1.5,no,\n\"Ogre\",9000,40.0,25%,TRUE,\n".into()),
+        ("mobs.csv", "hp,boss,speed,defence-roll,name\n8,0,1.5,1500,Rat\n40,yes,0.25,9000,Ogre".into()),
+        ("mobs.csv", CLEAN.replace("false", "0").replace("true", "1").into()),
+("mobs.csv", CLEAN.replace("false", "0").into()),
+        #[cfg(feature = "xlsx")]
+        ("mobs.xlsx", std::fs::read(in_project("tests/suite/mobs.xlsx")).unwrap()),
+    ];
+    for (file, content) in forms {
+        println!("{}", String::from_utf8_lossy(&content));
+        assert_eq!(with_table(file, content).results("").rows, clean.rows);
+    }
+}
+
+#[test]
+fn an_empty_cell_keeps_the_scenarios_value() {
+    assert_eq!(
+        with_table("mobs.csv", CLEAN.replace(",8,", ",,")).results("").numbers("threat"),
+        [150.0, 100.0]
+    );
+}
+
+#[test]
+fn what_is_wrong_or_ambiguous_is_named() {
+    let cases: [(String, &[&str]); 6] = [
+        (CLEAN.replace("9000", "lots"), &["mobs.csv:3:6", "takes a number"]),
+        (CLEAN.replace("1.5", ""), &["mobs.csv:2:", "leaves it empty"]),
+        (CLEAN.replace("Ogre", "Rat"), &["mobs.csv:3:1", "listed twice"]),
+        (CLEAN.replace("1.5", "1,5"), &["mobs.csv:2:", "no header"]),
+        (CLEAN.replace("Rat", "\"Rat"), &["mobs.csv:2:1", "never closed"]),
+        ("name;hp;speed;boss\nRat;1.500;2;no".into(), &["mobs.csv:2:5", "ambiguous"]),
+    ];
+    for (table, parts) in cases {
+        with_table("mobs.csv", table).run("check x.toml").refuses(parts);
+    }
+}
+
+#[test]
+fn idle_columns_get_one_warning_with_suggestions() {
+    let sandbox = with_table("mobs.csv", "name,defense_roll,speed,boss,notes\nRat,1,1,no,squeaks");
+    let ran = sandbox
+        .run("check x.toml")
+        .exits(0)
+        .warns("defense_roll, notes")
+        .warns("`defender.defence_roll` for `defense_roll`");
+    assert_eq!(ran.stderr.matches("warning").count(), 1);
+    sandbox.write("x.toml", sandbox.read("x.toml") + "\nignore = ['Defense roll', 'notes']");
+    assert_eq!(sandbox.run("check x.toml").exits(0).stderr, "");
+}
+
+#[test]
+fn the_shipped_weapons_have_their_accuracy_strength_penalty_and_delay() {
+    let sandbox = Sandbox::new();
+    let scenario = in_project("scenarios/remixed-weapons.toml");
+    sandbox
+        .run(&format!("run {} --format csv,svg --method exact --set mob=Rat", scenario.display()))
+        .exits(0);
+    let results = crate::sandbox::Table::parse(&sandbox.read("reports/remixed-weapons/results.csv"));
+    let of = |weapon: &str, column: &str| {
+        results.numbers(column)[results.texts("weapon").iter().position(|name| *name == weapon).unwrap()]
+    };
+    // 20 at full accuracy, 20 × 0.8, and 20 / 1.5² for two points of strength short.
+    assert_eq!(
+        ["Sword", "Wooden Bow", "Longsword"].map(|weapon| of(weapon, "attack_skill")),
+        [20.0, 16.0, 8.0]
+    );
+    crate::sandbox::assert_exact(&[of("Knuckles", "damage_per_turn")], &[2.0 * of("Knuckles", "damage")]);
+}
