@@ -17,7 +17,9 @@ fn main() -> hitcurve::Result<()> {
     let scenario = Scenario::parse(SCENARIO, "edge.toml", &Overrides::default().set("defender.ac", 17))?;
     let results = scenario.run(&RunOptions::default())?;
     for point in 0..results.points() {
-        if let Some((edge, attacks)) = results.label(point, "attacker.edge").zip(results.value(point, "attacks")) {
+        if let Some((edge, attacks)) =
+            results.label(point, "attacker.edge").zip(results.value(point, "attacks"))
+        {
             println!("{edge}: {attacks:.1} attacks to kill");
         }
     }

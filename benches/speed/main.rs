@@ -125,7 +125,15 @@ fn against_numpy() -> String {
 fn on_all_cores(job: &Job, trials: u64) -> String {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let (all, one) = side_by_side(|| seconds(|| job.run(trials, cores)), || seconds(|| job.run(trials, 1)));
-    format!("**{:.2}×** one thread, on {cores} cores", one / all)
+    // A shared or throttled machine cannot give each core its full speed, whatever the program.
+    let at_once =
+        || std::thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(|| job.run(trials, 1))));
+    let (together, alone) = side_by_side(|| seconds(at_once), || seconds(|| job.run(trials, 1)));
+    format!(
+        "**{:.2}×** one thread on {cores} cores, where separate processes reach {:.2}×",
+        one / all,
+        cores as f64 * alone / together
+    )
 }
 
 fn many_points() -> String {

@@ -27,6 +27,9 @@ const TOO_LONG: &str = "the fight has too many states to solve";
 /// The mean, the median and the 95th percentile, then the chance for each `within`.
 type Figures = Vec<f64>;
 
+/// Each amount of damage in whole units, with its probability.
+type Steps = Vec<(i64, f64)>;
+
 /// `damage` lists each value in order, with its probability.
 pub(super) fn exact(damage: &[(f64, f64)], hp: f64, within: &[u64]) -> Result<Figures, &'static str> {
     let constant =
@@ -119,7 +122,7 @@ fn in_whole_units(
     effective: &[(f64, f64)],
     lands: f64,
     hp: f64,
-) -> Result<(Vec<(i64, f64)>, i64), &'static str> {
+) -> Result<(Steps, i64), &'static str> {
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
     let scale = if effective.iter().all(|(value, _)| capped(*value).fract() == 0.0) { 1.0 } else { PARTS };

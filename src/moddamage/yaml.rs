@@ -60,7 +60,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
 
     fn is_masked(&self, place: &Place) -> bool {
         let line = place.line().0;
-        !self.text.lines().nth(place.line_number() - 1).is_none_or(|original| original == line)
+        self.text.lines().nth(place.line_number() - 1).is_some_and(|original| original != line)
     }
 
     fn malformed(&self, error: &ScanError) -> Error {

@@ -4,8 +4,10 @@
 //! the CPU's instruction set, where the compiler turns it into vector code.
 
 use bytemuck::cast;
+use fearless_simd::Simd;
 
-use super::lanes::{BATCH, Bits, COLUMNS, Input, Lane, Lanes, Mask, ROWS};
+use super::lanes::{BATCH, Bits, COLUMNS, Input, Lane, Lanes, ROWS};
+use super::mask::Mask;
 use crate::rules::ops::{Binary, Unary};
 
 #[inline(always)]
@@ -106,7 +108,7 @@ pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
 }
 
 #[inline(always)]
-pub(super) fn compare<T: Lane>(op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mask {
+pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mask {
     let mask = match (op, b) {
         (Binary::Less | Binary::AtLeast, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] < b[lane]),
         (Binary::Less | Binary::AtLeast, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] < b),
@@ -115,8 +117,11 @@ pub(super) fn compare<T: Lane>(op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mas
         (_, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] == b[lane]),
         (_, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] == b),
     };
-    let flip = if matches!(op, Binary::AtLeast | Binary::AtMost | Binary::Unequal) { u64::MAX } else { 0 };
-    mask.combine(&mask, |word, _| word ^ flip)
+    if matches!(op, Binary::AtLeast | Binary::AtMost | Binary::Unequal) {
+        Mask::ALL.without(simd, &mask)
+    } else {
+        mask
+    }
 }
 
 /// Copies `source` into the lanes of `target` that `mask` has.

@@ -2,8 +2,9 @@
 
 use std::ops::{Add, BitAnd};
 
-use bytemuck::{Pod, cast_mut, cast_ref, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
+use super::mask::Mask;
 use crate::rules::range::Range;
 use crate::value::Value;
 
@@ -11,85 +12,8 @@ use crate::value::Value;
 pub(super) const BATCH: usize = ROWS * COLUMNS;
 pub(super) const ROWS: usize = 16;
 pub(super) const COLUMNS: usize = 64;
-pub(super) const MASK_WORDS: usize = BATCH / 64;
 
 pub(super) type Lanes<T> = [T; BATCH];
-
-/// One bit a trial. Lane `row * COLUMNS + column` is bit `row` of the `column`th `u16`, so that
-/// packing a comparison takes plain vector `and`s and `or`s on every CPU.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(align(64))]
-pub(super) struct Mask(pub [u64; MASK_WORDS]);
-
-impl Mask {
-    pub const NONE: Self = Self([0; MASK_WORDS]);
-    pub const ALL: Self = Self([u64::MAX; MASK_WORDS]);
-
-    /// The first `count` lanes.
-    pub fn first(count: usize) -> Self {
-        let mut mask = Self::NONE;
-        for (column, bits) in mask.columns_mut().iter_mut().enumerate() {
-            let rows = count / COLUMNS + usize::from(column < count % COLUMNS);
-            *bits = ((1u32 << rows) - 1) as u16;
-        }
-        mask
-    }
-
-    #[inline(always)]
-    pub fn columns(&self) -> &[u16; COLUMNS] {
-        cast_ref(&self.0)
-    }
-
-    #[inline(always)]
-    pub fn columns_mut(&mut self) -> &mut [u16; COLUMNS] {
-        cast_mut(&mut self.0)
-    }
-
-    #[inline(always)]
-    pub fn combine(&self, other: &Self, op: impl Fn(u64, u64) -> u64) -> Self {
-        let mut result = Self::NONE;
-        for word in 0..MASK_WORDS {
-            result.0[word] = op(self.0[word], other.0[word]);
-        }
-        result
-    }
-
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) == 0
-    }
-
-    #[inline(always)]
-    pub fn count(&self) -> u64 {
-        self.0.iter().map(|word| u64::from(word.count_ones())).sum()
-    }
-
-    pub fn has(&self, lane: usize) -> bool {
-        self.columns()[lane % COLUMNS] >> (lane / COLUMNS) & 1 == 1
-    }
-
-    pub fn set(&mut self, lane: usize, truth: bool) {
-        let bits = &mut self.columns_mut()[lane % COLUMNS];
-        *bits = *bits & !(1 << (lane / COLUMNS)) | u16::from(truth) << (lane / COLUMNS);
-    }
-
-    /// Visits the set lanes, in time that grows with their number.
-    #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        let mut words =
-            (0..MASK_WORDS).fold(0u32, |words, word| words | u32::from(self.0[word] != 0) << word);
-        while words != 0 {
-            let word = words.trailing_zeros() as usize;
-            let mut bits = self.0[word];
-            while bits != 0 {
-                let bit = word * 64 + bits.trailing_zeros() as usize;
-                visit(bit % ROWS * COLUMNS + bit / ROWS);
-                bits &= bits - 1;
-            }
-            words &= words - 1;
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Width {

@@ -22,6 +22,7 @@ struct Home {
     register: Option<Register>,
     reads: u32,
     last_read: Id,
+    jumps: u32,
     gate: usize,
 }
 
@@ -29,10 +30,15 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     let mut homes = vec![Home::default(); program.nodes.len()];
     let mut gates = 0;
     for (id, node) in program.nodes.iter().enumerate() {
-        node.step
-            .reads(|read| homes[read] = Home { reads: homes[read].reads + 1, last_read: id, ..homes[read] });
-        homes[id].gate = gates;
-        gates += usize::from(matches!(node.step, Step::Label));
+        node.step.reads(|read| (homes[read].reads, homes[read].last_read) = (homes[read].reads + 1, id));
+        match node.step {
+            Step::Jump { to, .. } => homes[to].jumps += 1,
+            Step::Label if guard(program, &homes, id - 1).is_none() => {
+                homes[id].gate = gates;
+                gates += 1;
+            }
+            _ => {}
+        }
     }
     let (instructions, gates) = (Vec::with_capacity(program.nodes.len() + 8), Vec::with_capacity(gates + 1));
     let tape = Tape { instructions, yields: Vec::new(), register_words: 0, masks: 0, gates };
@@ -45,6 +51,17 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     }
     lowering.tape.gates.push(lowering.tape.instructions.len());
     Ok(lowering.tape)
+}
+
+/// The condition under which step `id` ends a trial, if it is all of an `if … { result … }`. The
+/// jump before it and the label after it then need no instructions.
+fn guard(program: &Program<'_>, homes: &[Home], id: Id) -> Option<(Id, bool)> {
+    match [&program.nodes[id.checked_sub(1)?].step, &program.nodes.get(id)?.step] {
+        [Step::Jump { when: Some((condition, truth)), to, carry }, Step::Finish { .. }] => {
+            (*to == id + 1 && homes[*to].jumps == 1 && carry.is_empty()).then_some((*condition, !truth))
+        }
+        _ => None,
+    }
 }
 
 struct Lowering<'a> {
@@ -126,6 +143,8 @@ impl Lowering<'_> {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
             Step::Removed | Step::Merged => return,
+            Step::Jump { .. } if guard(self.program, &self.homes, id + 1).is_some() => return,
+            Step::Label if guard(self.program, &self.homes, id - 1).is_some() => return,
             Step::Roll(..) if self.homes[id].reads == 1 && self.fused(self.homes[id].last_read).is_some() => {
                 return;
             }
@@ -161,17 +180,27 @@ impl Lowering<'_> {
                 let moves = (0..yields.len())
                     .map(|index| self.moved(yields[index], self.tape.yields[index]))
                     .collect();
-                Some(Instruction::Finish { ending: self.program.ending_position(*ending), moves })
+                let when = guard(self.program, &self.homes, id)
+                    .map(|(condition, truth)| (self.register(condition), truth));
+                if when.is_some() {
+                    self.retire_operands(id - 1);
+                }
+                Some(Instruction::Finish { when, ending: self.program.ending_position(*ending), moves })
             }
             Step::Fail(fault) => Some(Instruction::Fail { fault: *fault, id }),
         };
         self.tape.instructions.extend(instruction);
-        node.step.reads(|read| {
+        self.retire_operands(id);
+        self.release(&[]);
+    }
+
+    /// Marks for release the registers that step `id` is the last to read.
+    fn retire_operands(&mut self, id: Id) {
+        self.program.nodes[id].step.reads(|read| {
             if self.homes[read].last_read == id {
                 self.scratch.extend(self.homes[read].register.take());
             }
         });
-        self.release(&[]);
     }
 
     fn fused(&self, id: Id) -> Option<Fused> {

@@ -7,7 +7,8 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernels;
-use super::lanes::{BATCH, Input, Lane, Mask, Register, Registers, Source, Width, with_lane_type};
+use super::lanes::{BATCH, Input, Lane, Register, Registers, Source, Width, with_lane_type};
+use super::mask::Mask;
 use super::rolls::Roller;
 use super::tally::{Counter, Tally};
 use super::tape::{Instruction, Move, SingleStep, Tape};
@@ -65,7 +66,7 @@ impl Machine {
             let all = if size == BATCH { Mask::ALL } else { Mask::first(size) };
             dispatch!(level, simd => self.batch(simd, tape, all, &mut endings))?;
             for (counter, &register) in counters.iter_mut().zip(&tape.yields) {
-                counter.add(&self.registers, register, &all, size);
+                dispatch!(level, simd => counter.add(simd, &self.registers, register, &all, size));
             }
         }
         Ok(Tally { trials, endings, yields: counters.into_iter().map(Counter::finish).collect() })
@@ -84,33 +85,30 @@ impl Machine {
             next += 1;
             let path_is_empty = match instruction {
                 Instruction::Jump { when, gate, moves } => {
-                    let mut leaving = active;
-                    if let Some((condition, truth)) = *when {
-                        let flip = if truth { 0 } else { u64::MAX };
-                        leaving = active
-                            .combine(self.registers.mask(Source::Register(condition)), |a, c| a & (c ^ flip));
-                    }
-                    if !leaving.is_empty() {
-                        let is_first = self.gates[*gate].is_empty();
+                    let leaving = self.those(simd, &active, *when);
+                    if !leaving.is_empty(simd) {
+                        let is_first = self.gates[*gate].is_empty(simd);
                         self.carry(simd, moves, &leaving, is_first);
-                        self.gates[*gate] = self.gates[*gate].combine(&leaving, |a, b| a | b);
-                        active = active.combine(&leaving, |a, b| a ^ b);
+                        self.gates[*gate] = self.gates[*gate].or(simd, &leaving);
+                        active = active.xor(simd, &leaving);
                     }
-                    active.is_empty()
+                    active.is_empty(simd)
                 }
                 Instruction::Open { gate } => {
                     next_gate = gate + 1;
                     active = std::mem::replace(&mut self.gates[*gate], Mask::NONE);
-                    active.is_empty()
+                    active.is_empty(simd)
                 }
-                Instruction::Finish { ending, moves } => {
-                    endings[*ending] += active.count();
-                    self.carry(simd, moves, &active, !std::mem::replace(&mut any_finished, true));
-                    true
+                Instruction::Finish { when, ending, moves } => {
+                    let ended = self.those(simd, &active, *when);
+                    endings[*ending] += ended.count(simd);
+                    self.carry(simd, moves, &ended, !std::mem::replace(&mut any_finished, true));
+                    active = active.xor(simd, &ended);
+                    active.is_empty(simd)
                 }
                 Instruction::Fail { fault, id } => return Err((*id, *fault)),
                 Instruction::Single { target, step, sources, id } => {
-                    self.one_by_one(*target, *step, sources, &active).map_err(|fault| (*id, fault))?;
+                    self.one_by_one(simd, *target, *step, sources, &active).map_err(|fault| (*id, fault))?;
                     false
                 }
                 _ => {
@@ -125,6 +123,18 @@ impl Machine {
         Ok(())
     }
 
+    /// The `active` trials for which `when` holds.
+    #[inline(always)]
+    fn those<S: Simd>(&self, simd: S, active: &Mask, when: Option<(Register, bool)>) -> Mask {
+        match when {
+            Some((condition, true)) => active.and(simd, self.registers.mask(Source::Register(condition))),
+            Some((condition, false)) => {
+                active.without(simd, self.registers.mask(Source::Register(condition)))
+            }
+            None => *active,
+        }
+    }
+
     /// The `first` trials to arrive may overwrite every lane, which is quicker than blending.
     #[inline(always)]
     fn carry<S: Simd>(&mut self, simd: S, moves: &[Move], trials: &Mask, first: bool) {
@@ -137,9 +147,9 @@ impl Machine {
     fn blend<S: Simd>(&mut self, simd: S, target: Register, source: Source, mask: &Mask, whole: bool) {
         let registers = &mut self.registers;
         if target.width == Width::Bit {
-            let new = registers.mask(source).combine(mask, |new, mask| new & mask);
+            let new = registers.mask(source).and(simd, mask);
             let old = &mut registers.masks[target.offset as usize];
-            *old = old.combine(mask, |old, mask| old & !mask).combine(&new, |old, new| old | new);
+            *old = old.without(simd, mask).or(simd, &new);
             return;
         }
         with_lane_type!(target.width, T => kernel!(simd, {
@@ -211,8 +221,9 @@ impl Machine {
         }
     }
 
-    fn one_by_one(
+    fn one_by_one<S: Simd>(
         &mut self,
+        simd: S,
         target: Register,
         step: SingleStep,
         sources: &[Source],
@@ -220,7 +231,7 @@ impl Machine {
     ) -> Result<(), Fault> {
         let mut first_fault = None;
         let mut values = [Value::Int(0); 3];
-        active.for_each(|lane| {
+        active.for_each(simd, |lane| {
             for (value, &source) in values.iter_mut().zip(sources) {
                 *value = self.registers.get(source, lane);
             }
@@ -241,9 +252,9 @@ impl Machine {
 #[inline(always)]
 fn compare<S: Simd>(simd: S, registers: &Registers, op: Binary, a: Register, b: Source) -> Mask {
     if a.width == Width::Bit {
-        let flip = if op == Binary::Equal { u64::MAX } else { 0 };
-        return registers.mask(Source::Register(a)).combine(registers.mask(b), |a, b| a ^ b ^ flip);
+        let differ = registers.mask(Source::Register(a)).xor(simd, registers.mask(b));
+        return if op == Binary::Equal { Mask::ALL.without(simd, &differ) } else { differ };
     }
     let all = registers.all();
-    with_lane_type!(a.width, T => kernel!(simd, kernels::compare::<T>(op, all.lanes(a), all.input(b))))
+    with_lane_type!(a.width, T => kernel!(simd, kernels::compare::<S, T>(simd, op, all.lanes(a), all.input(b))))
 }

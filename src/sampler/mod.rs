@@ -1,7 +1,9 @@
 //! Runs a point's program on random trials, a batch at a time.
 //!
-//! `lower` makes a `tape`, which the `machine` runs with `kernels` and `rolls` over `lanes`, into a
-//! `tally`. Trials are cut into chunks. Each is seeded from its number, and tallies merge in a fixed
+//! `lower` makes a `tape`, which the `machine` runs with `kernels` and `rolls` over `lanes` and a `mask`,
+//! into a `tally`.
+//!
+//! Trials are cut into chunks. Each is seeded from its number, and tallies merge in a fixed
 //! tree, so the number of threads changes nothing.
 
 #[cfg(target_endian = "big")]
@@ -12,6 +14,7 @@ mod kernels;
 mod lanes;
 mod lower;
 mod machine;
+mod mask;
 mod random;
 mod rolls;
 mod tally;

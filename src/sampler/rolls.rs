@@ -1,11 +1,12 @@
 //! Turns random bits into rolls. Every trial has bits of its own, and no roll is biased.
 
 use bytemuck::{cast, cast_slice_mut};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u64x8};
 
 use super::kernels::pack;
-use super::lanes::{BATCH, Lane, Lanes, MASK_WORDS, Mask};
+use super::lanes::{BATCH, Lane, Lanes};
+use super::mask::Mask;
 use super::random::{GENERATORS, Random};
 use crate::rules::ops::{Fault, Roll};
 use crate::value::Value;
@@ -22,6 +23,7 @@ struct Scratch([u64; BATCH]);
 pub(super) struct Roller {
     random: Random,
     scratch: Scratch,
+    open_before: [Mask; PLANES as usize + 1],
 }
 
 /// A probability as 64 binary digits, or `None` for certainty.
@@ -79,7 +81,7 @@ macro_rules! between {
             if least.iter().fold(<$word>::MAX, |least, &rest| least.min(rest)) < uneven {
                 let remainders = &remainders.as_flattened()[..BATCH];
                 let rejected = pack::<$word>(|lane| remainders[lane] < uneven);
-                rejected.combine(active, |a, b| a & b).for_each(|lane| {
+                rejected.and(simd, active).for_each(simd, |lane| {
                     target[lane] = T::from_int(self.random.up_to(u64::from(count) - 1) as i64).add(offset);
                 });
             }
@@ -89,7 +91,11 @@ macro_rules! between {
 
 impl Roller {
     pub fn new() -> Self {
-        Self { random: Random::new(0), scratch: Scratch([0; BATCH]) }
+        Self {
+            random: Random::new(0),
+            scratch: Scratch([0; BATCH]),
+            open_before: [Mask::NONE; PLANES as usize + 1],
+        }
     }
 
     pub fn seed(&mut self, seed: u64) {
@@ -102,34 +108,32 @@ impl Roller {
     pub fn chance<S: Simd>(&mut self, simd: S, digits: u64, active: &Mask) -> Mask {
         let planes = PLANES.min(64 - digits.trailing_zeros());
         // The lanes still open before each digit, and after the last.
-        let open_before: &mut [[u64; MASK_WORDS]] = &mut self.scratch.0.as_chunks_mut().0[..=planes as usize];
-        open_before[0] = active.0;
+        let open_before = &mut self.open_before[..=planes as usize];
+        open_before[0] = *active;
         self.random.stream(
             simd,
             #[inline(always)]
             |stream| {
-                for start in (0..MASK_WORDS).step_by(GENERATORS) {
-                    let mut open = u64x8::from_slice(simd, &active.0[start..][..GENERATORS]);
+                for half in 0..2 {
+                    let mut open = active.half(simd, half);
                     for kept in &mut open_before[1..] {
                         // A set bit means that the lane's digit is the same as ours, which is as likely as not.
                         open &= stream.next();
-                        open.store_slice(&mut kept[start..][..GENERATORS]);
+                        kept.0[half] = open.to_array();
                     }
                 }
             },
         );
         // A lane is below where it first differs, if our digit there is a one.
         let (mut below, open, mut ones) =
-            (Mask::NONE, Mask(open_before[planes as usize]), digits.reverse_bits() % (1 << planes));
+            (Mask::NONE, &open_before[planes as usize], digits.reverse_bits() % (1 << planes));
         while ones != 0 {
             let plane = ones.trailing_zeros() as usize;
-            let settled = Mask(open_before[plane])
-                .combine(&Mask(open_before[plane + 1]), |before, after| before ^ after);
-            below = below.combine(&settled, |a, b| a | b);
+            below = below.or(simd, &open_before[plane].xor(simd, &open_before[plane + 1]));
             ones &= ones - 1;
         }
-        if digits << planes != 0 && !open.is_empty() {
-            open.for_each(|lane| below.set(lane, self.random.word() < digits << planes));
+        if digits << planes != 0 {
+            open.for_each(simd, |lane| below.set(lane, self.random.word() < digits << planes));
         }
         below
     }
@@ -208,7 +212,8 @@ impl Roller {
         );
         let gaps = &gaps.as_flattened()[..BATCH];
         let mut below = pack::<u16>(|lane| (gaps[lane] as i16) < 0);
-        pack::<u16>(|lane| gaps[lane].wrapping_add(NEAR) <= 2 * NEAR).combine(active, |a, b| a & b).for_each(
+        pack::<u16>(|lane| gaps[lane].wrapping_add(NEAR) <= 2 * NEAR).and(simd, active).for_each(
+            simd,
             |lane| {
                 let [a, b] = [0, 1].map(|side| {
                     let word = u64::from(words[lane / STEP * 2 + side][lane % STEP]) << 48

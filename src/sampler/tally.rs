@@ -2,9 +2,12 @@
 
 use std::collections::hash_map::Entry;
 
+use fearless_simd::Simd;
 use rustc_hash::FxHashMap;
 
-use super::lanes::{Lane, Mask, Register, Registers, Source, Width, with_lane_type};
+use super::kernels::map;
+use super::lanes::{BATCH, COLUMNS, Lane, Lanes, Register, Registers, Source, Width, with_lane_type};
+use super::mask::Mask;
 use crate::rules::range::Range;
 use crate::value::Value;
 
@@ -12,6 +15,8 @@ use crate::value::Value;
 const MOST_BINS: usize = 1 << 14;
 /// An int with no more possible values than this is counted in a plain array.
 const WIDEST_ARRAY: u64 = 1 << 16;
+/// With no more than this, a vector pass for each value is quicker than an increment for each trial.
+const FEW_VALUES: usize = 48;
 /// Equal neighbours would wait on each other's increment, so they go to separate counters.
 const SPLITS: usize = 4;
 
@@ -122,12 +127,25 @@ impl Counter {
     }
 
     /// Counts the first `size` lanes, which are those of `all`.
-    pub fn add(&mut self, registers: &Registers, register: Register, all: &Mask, size: usize) {
+    #[inline(always)]
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        registers: &Registers,
+        register: Register,
+        all: &Mask,
+        size: usize,
+    ) {
         match self {
             Self::Truths { yes, no } => {
-                let held = registers.mask(Source::Register(register)).combine(all, |a, b| a & b).count();
+                let held = registers.mask(Source::Register(register)).and(simd, all).count(simd);
                 *yes += held;
                 *no += size as u64 - held;
+            }
+            Self::Array { low, counts }
+                if counts.len() <= FEW_VALUES && size == BATCH && register.width == Width::I16 =>
+            {
+                count_value_by_value(registers.all().lanes(register), *low as i16, counts);
             }
             Self::Array { low, counts } => with_lane_type!(register.width, T => {
                 count_in_array(&registers.all().lanes::<T>(register)[..size], *low, counts);
@@ -175,6 +193,22 @@ fn sorted(bins: &mut FxHashMap<i64, Bin>, dropped_bits: u32) -> Histogram {
     let mut bins: Vec<Bin> = bins.drain().map(|(_, bin)| bin).collect();
     bins.sort_unstable_by_key(|bin| bin.least.rank());
     Histogram::new(bins, dropped_bits)
+}
+
+#[inline(always)]
+fn count_value_by_value(values: &Lanes<i16>, low: i16, counts: &mut [[u32; SPLITS]]) {
+    let mut offsets = [0u8; BATCH];
+    map(&mut offsets, values, |value| value.wrapping_sub(low) as u8);
+    for (offset, splits) in counts.iter_mut().enumerate() {
+        let mut matches = [0u8; COLUMNS];
+        for row in offsets.as_chunks::<COLUMNS>().0 {
+            matches
+                .iter_mut()
+                .zip(row)
+                .for_each(|(sum, &seen)| *sum = sum.wrapping_add(u8::from(seen == offset as u8)));
+        }
+        splits[0] += matches.iter().map(|&sum| u32::from(sum)).sum::<u32>();
+    }
 }
 
 fn count_in_array<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPLITS]]) {

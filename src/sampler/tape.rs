@@ -84,8 +84,10 @@ pub(super) enum Instruction {
     Open {
         gate: usize,
     },
-    /// `ending` is a position in the program's endings.
+    /// Ends all trials on the path, or those for which `when` holds. `ending` is a position in the
+    /// program's endings.
     Finish {
+        when: Option<(Register, bool)>,
         ending: usize,
         moves: Vec<Move>,
     },

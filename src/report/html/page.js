@@ -30,7 +30,9 @@ const describe = (chart, hovers, hidden, x, y) => {
   const panel = chart.panels[index];
   const step = nearest(steps, sideways ? y : x);
   const shown = rows.length > 0 ? [nearest(rows, y)] : [...panel.values.keys()].filter((series) => !hidden.has(series));
-  const lines = shown.map((series) => [chart.series[series], panel.values[series].split("\t")[step]].filter(Boolean).join(": "));
+  const lines = shown.map((series) =>
+    [chart.series[series], panel.values[series].split("\t")[step]].filter(Boolean).join(": "),
+  );
   return [panel.steps[step], ...lines].join("\n");
 };
 

@@ -1,0 +1,104 @@
+//! A set of a batch's trials: one bit a trial.
+
+use bytemuck::{cast_mut, cast_ref};
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+use super::lanes::{BATCH, COLUMNS, ROWS};
+
+const WORDS: usize = BATCH / 64;
+
+/// Lane `row * COLUMNS + column` is bit `row` of the `column`th `u16`, so that packing a comparison
+/// takes plain vector `and`s and `or`s on every CPU.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Mask(pub [[u64; 8]; 2]);
+
+/// These are written with vectors: left to itself, the compiler splits a mask at odd places.
+macro_rules! operations {
+    ($($name:ident = |$a:ident, $b:ident| $result:expr;)*) => {
+        $(#[inline(always)]
+        pub fn $name<S: Simd>(&self, simd: S, other: &Self) -> Self {
+            let mut result = Self::NONE;
+            for half in 0..2 {
+                let ($a, $b) = (self.half(simd, half), other.half(simd, half));
+                result.0[half] = $result.to_array();
+            }
+            result
+        })*
+    };
+}
+
+impl Mask {
+    pub const NONE: Self = Self([[0; 8]; 2]);
+    pub const ALL: Self = Self([[u64::MAX; 8]; 2]);
+
+    operations! {
+        and = |a, b| a & b;
+        or = |a, b| a | b;
+        xor = |a, b| a ^ b;
+        without = |a, b| a & !b;
+    }
+
+    /// The first `count` lanes.
+    pub fn first(count: usize) -> Self {
+        let mut mask = Self::NONE;
+        for (column, bits) in mask.columns_mut().iter_mut().enumerate() {
+            let rows = count / COLUMNS + usize::from(column < count % COLUMNS);
+            *bits = ((1u32 << rows) - 1) as u16;
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub fn half<S: Simd>(&self, simd: S, half: usize) -> u64x8<S> {
+        u64x8::load_array_ref(simd, &self.0[half])
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> &[u16; COLUMNS] {
+        cast_ref(&self.0)
+    }
+
+    #[inline(always)]
+    fn columns_mut(&mut self) -> &mut [u16; COLUMNS] {
+        cast_mut(&mut self.0)
+    }
+
+    #[inline(always)]
+    pub fn is_empty<S: Simd>(&self, simd: S) -> bool {
+        (self.half(simd, 0) | self.half(simd, 1)).simd_eq(0).all_true()
+    }
+
+    #[inline(always)]
+    pub fn count<S: Simd>(&self, simd: S) -> u64 {
+        (self.half(simd, 0).count_ones() + self.half(simd, 1).count_ones()).reduce_sum()
+    }
+
+    pub fn has(&self, lane: usize) -> bool {
+        self.columns()[lane % COLUMNS] >> (lane / COLUMNS) & 1 == 1
+    }
+
+    pub fn set(&mut self, lane: usize, truth: bool) {
+        let bits = &mut self.columns_mut()[lane % COLUMNS];
+        *bits = *bits & !(1 << (lane / COLUMNS)) | u16::from(truth) << (lane / COLUMNS);
+    }
+
+    /// Visits the set lanes, in time that grows with their number.
+    #[inline(always)]
+    pub fn for_each<S: Simd>(&self, simd: S, mut visit: impl FnMut(usize)) {
+        let are_zero =
+            self.half(simd, 0).simd_eq(0).to_bitmask() | self.half(simd, 1).simd_eq(0).to_bitmask() << 8;
+        let mut words = !are_zero % (1 << WORDS);
+        while words != 0 {
+            let word = words.trailing_zeros() as usize;
+            let mut bits = self.0.as_flattened()[word];
+            while bits != 0 {
+                let bit = word * 64 + bits.trailing_zeros() as usize;
+                visit(bit % ROWS * COLUMNS + bit / ROWS);
+                bits &= bits - 1;
+            }
+            words &= words - 1;
+        }
+    }
+}
