@@ -118,11 +118,7 @@ pub(super) fn sampled(
 }
 
 /// The damage of an attack that changes something, and the hit points, in their largest common unit.
-fn in_whole_units(
-    effective: &[(f64, f64)],
-    lands: f64,
-    hp: f64,
-) -> Result<(Steps, i64), &'static str> {
+fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Steps, i64), &'static str> {
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
     let scale = if effective.iter().all(|(value, _)| capped(*value).fract() == 0.0) { 1.0 } else { PARTS };

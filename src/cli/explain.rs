@@ -53,6 +53,12 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
         !rules.variables[assignment.variable].0.is_empty()
             && rules.variables[assignment.variable].1 != Type::Text
     });
+    // A config's translation has bookkeeping of its own, which stands on none of the user's lines.
+    let is_from_config =
+        |assignment: &Assignment<'_>| assignment.place.file_name() != rules.place.file_name();
+    if trace.iter().any(is_from_config) {
+        trace.retain(is_from_config);
+    }
     let rows: Vec<Vec<String>> =
         trace.iter().take(MOST_STEPS).map(|assignment| step(rules, assignment)).collect();
     let more = (trace.len() > MOST_STEPS).then(|| format!("  and {} more", trace.len() - MOST_STEPS));

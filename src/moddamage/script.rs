@@ -11,7 +11,7 @@ use crate::source::Place;
 pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
     let (mut top, mut open): (Vec<Line>, Vec<(&str, Line)>) = (Vec::new(), Vec::new());
     let (mut start, mut items) = (0, 0);
-    for raw in text.split_inclusive('\n') {
+    for raw in text.split_inclusive(['\n', '\r']) {
         let code = &raw[..outside_quotes(raw, '#').unwrap_or(raw.len())];
         let indent = &code[..code.len() - code.trim_start().len()];
         let place = shown.part(start + indent.len()..start + code.trim_end().len());

@@ -9,7 +9,6 @@
 #[cfg(target_endian = "big")]
 compile_error!("masks and random words are laid out for little-endian CPUs");
 
-mod fuse;
 mod kernels;
 mod lanes;
 mod lower;

@@ -188,9 +188,12 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
         }
         sweep::Steps::Rows(rows) => {
             if let Some(row) = rows.iter().find(|row| row.label.is_empty()) {
-                return Err(row.place.error(format!("this {} has no name", sweep.name)));
+                return Err(row.place.error("this has no name"));
             }
-            reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))?;
+            let advice =
+                "each build needs a name of its own; so does each row, in a `name` column or else the first";
+            reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))
+                .map_err(|error| error.note(advice))?;
             let row = |row: &sweep::Row| {
                 Ok((
                     row.label.clone(),

@@ -22,7 +22,8 @@ fn a_table_as_people_save_it_gives_the_clean_files_result() {
         format!("\u{feff}{}", CLEAN.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let forms = [
         ("mobs.csv", CLEAN.replace(',', ";").replace('.', ",").into_bytes()),
-        ("mobs.tsv", CLEAN.replace(',', "\t").into()),
+        ("mobs.csv", format!("{CLEAN}Total,10500,48,1.75,").into()),
+("mobs.tsv", CLEAN.replace(',', "\t").into()),
         ("mobs.txt", utf16),
         ("mobs.csv", format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into()),
         ("mobs.csv", format!("Bestiary, second draft\n\n{}", CLEAN.replace('\n', "\n,,,,\n\n")).into()),

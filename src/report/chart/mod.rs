@@ -1,13 +1,15 @@
-//! Charts: `plan` chooses them and gathers their numbers, `frame` lays each out, and `curves`, `bars`
-//! and `heatmap` fill its panels. Only `canvas` knows plotters, and only `png` knows resvg.
+//! Charts: `plan` chooses them, `gather` collects each `measure`'s numbers, `frame` lays them out, and
+//! `curves`, `bars` and `heatmap` fill the panels. Only `canvas` knows plotters, and only `png` resvg.
 
 mod axes;
 mod bars;
 mod canvas;
 mod curves;
 mod frame;
+mod gather;
 mod heatmap;
 mod histogram;
+mod measure;
 mod palette;
 mod plan;
 mod png;

@@ -26,10 +26,14 @@ const TAKEN: [&str; 16] = [
     "rank", "delta", "verdict", "stat", "span", "weight",
 ];
 
+/// Labels of a last row that sums up the others.
+const FOOTERS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "average"];
+
 /// What can only be judged once all of the scenario's formulas are known.
 pub(super) struct Table {
     place: Place,
     columns: Vec<Column>,
+    footer: Option<Error>,
 }
 
 struct Column {
@@ -70,9 +74,19 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     };
 
     let sheet_name = item.get("sheet").map(Item::text).transpose()?;
-    let sheet = Sheet::read(path, sheet_name, |cell| squashed(cell) == "name" || input_of(cell).is_some())?;
+    let mut sheet =
+        Sheet::read(path, sheet_name, |cell| squashed(cell) == "name" || input_of(cell).is_some())?;
     let notation = Notation::of(&sheet);
     let label_column = sheet.header.iter().position(|cell| squashed(&cell.text) == "name").unwrap_or(0);
+    let has_several = sheet.rows.len() > 1;
+    let footer =
+        sheet.rows.pop_if(|row| has_several && FOOTERS.contains(&&*squashed(&row[label_column].text)));
+    let footer = footer.map(|row| {
+        row[label_column]
+            .place
+            .error("this last row looks like a summary, so it is left out")
+            .help("rename it to keep it")
+    });
     let label_stat = stats.add(&name, Type::Text, StatKind::Cell, &place)?;
     let setting = |stat, literal, cell: &Cell| Setting {
         stat,
@@ -123,7 +137,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     }
     Ok((
         Sweep { name, place, steps: Steps::Rows(rows) },
-        Table { place: sheet.header[0].place.clone(), columns },
+        Table { place: sheet.header[0].place.clone(), columns, footer },
     ))
 }
 
@@ -180,7 +194,7 @@ fn typed(cells: &[&Cell], notation: &Notation, header: &str) -> (Type, Vec<Resul
 
 impl Table {
     /// Refuses a flawed column that is `read`, and warns of the columns that serve nothing.
-    pub fn review(self, read: &FxHashSet<usize>, stats: &Stats) -> Result<Option<Error>> {
+    pub fn review(self, read: &FxHashSet<usize>, stats: &Stats) -> Result<Vec<Error>> {
         let (used, unused): (Vec<_>, Vec<_>) =
             self.columns.into_iter().partition(|column| read.contains(&column.stat));
         if let Some(flaw) = used.into_iter().find_map(|column| column.flaw) {
@@ -189,7 +203,7 @@ impl Table {
         let idle: Vec<String> =
             unused.into_iter().filter(|column| !column.has_a_job).map(|column| column.header).collect();
         if idle.is_empty() {
-            return Ok(None);
+            return Ok(self.footer.into_iter().collect());
         }
         let inputs: Vec<&str> =
             stats.list.iter().filter(|stat| stat.kind == StatKind::Input).map(|stat| &*stat.name).collect();
@@ -200,10 +214,11 @@ impl Table {
         let guesses = guesses.collect::<Vec<_>>().join(", ");
         let warning = self.place.error(format!("nothing reads these columns: {}", idle.join(", ")));
         let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
-        Ok(Some(if guesses.is_empty() {
-            warning
-        } else {
-            warning.help(format!("did you mean {guesses}? Use the full name, or `into`"))
-        }))
+        let advice = format!("did you mean {guesses}? Use the full name, or `into`");
+        Ok(self
+            .footer
+            .into_iter()
+            .chain([if guesses.is_empty() { warning } else { warning.help(advice) }])
+            .collect())
     }
 }

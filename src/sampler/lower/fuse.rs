@@ -2,9 +2,9 @@
 //!
 //! Each trial still draws bits of its own, and as many as it takes to settle the comparison exactly.
 
-use super::rolls::digits_of;
 use crate::program::{Id, Node, Operand, Step};
 use crate::rules::ops::{Binary, Roll};
+use crate::sampler::rolls::digits_of;
 use crate::value::Value;
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,202 @@
+//! Turns a program into a tape: gives each value a register, and reuses those that are spent.
+
+mod fuse;
+mod select;
+
+use smallvec::SmallVec;
+
+use super::lanes::{Register, Source, Width};
+use super::tape::{Instruction, Move, Tape};
+use crate::error::Result;
+use crate::limits::LIVE_VALUES;
+use crate::program::{Id, Operand, Program, Step};
+use crate::rules::ops::Binary;
+use crate::rules::range::Range;
+
+/// What is known of each step's value, or for a label its gate.
+#[derive(Clone, Copy, Default)]
+struct Home {
+    register: Option<Register>,
+    reads: u32,
+    last_read: Id,
+    jumps: u32,
+    gate: usize,
+}
+
+pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
+    let mut homes = vec![Home::default(); program.nodes.len()];
+    let mut gates = 0;
+    for (id, node) in program.nodes.iter().enumerate() {
+        node.step.reads(|read| (homes[read].reads, homes[read].last_read) = (homes[read].reads + 1, id));
+        match node.step {
+            Step::Jump { to, .. } => homes[to].jumps += 1,
+            Step::Label if guard(program, &homes, id - 1).is_none() => {
+                homes[id].gate = gates;
+                gates += 1;
+            }
+            _ => {}
+        }
+    }
+    let (instructions, gates) = (Vec::with_capacity(program.nodes.len() + 8), Vec::with_capacity(gates + 1));
+    let tape = Tape { instructions, yields: Vec::new(), register_words: 0, masks: 0, gates };
+    let mut lowering =
+        Lowering { program, homes, tape, free: Default::default(), scratch: SmallVec::new(), made: 0 };
+    lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
+    for (id, node) in program.nodes.iter().enumerate() {
+        lowering.step(id);
+        LIVE_VALUES.check(lowering.made).map_err(|error| error.at(node.place))?;
+    }
+    lowering.tape.gates.push(lowering.tape.instructions.len());
+    Ok(lowering.tape)
+}
+
+/// The condition under which step `id` ends a trial, if it is all of an `if … { result … }`. The
+/// jump before it and the label after it then need no instructions.
+fn guard(program: &Program<'_>, homes: &[Home], id: Id) -> Option<(Id, bool)> {
+    match [&program.nodes[id.checked_sub(1)?].step, &program.nodes.get(id)?.step] {
+        [Step::Jump { when: Some((condition, truth)), to, carry }, Step::Finish { .. }] => {
+            (*to == id + 1 && homes[*to].jumps == 1 && carry.is_empty()).then_some((*condition, !truth))
+        }
+        _ => None,
+    }
+}
+
+struct Lowering<'a> {
+    program: &'a Program<'a>,
+    homes: Vec<Home>,
+    tape: Tape,
+    free: [SmallVec<[Register; 4]>; 5],
+    /// Registers taken for the current step.
+    scratch: SmallVec<[Register; 8]>,
+    made: usize,
+}
+
+impl Lowering<'_> {
+    fn allocate(&mut self, width: Width) -> Register {
+        self.free[width as usize].pop().unwrap_or_else(|| {
+            let used = if width == Width::Bit { &mut self.tape.masks } else { &mut self.tape.register_words };
+            *used += width.words();
+            self.made += 1;
+            Register { width, offset: (*used - width.words()) as u32 }
+        })
+    }
+
+    /// Emits an instruction that fills a new register, which lasts until the end of the step.
+    fn emit(&mut self, width: Width, instruction: impl FnOnce(Register) -> Instruction) -> Register {
+        let target = self.allocate(width);
+        self.scratch.push(target);
+        self.tape.instructions.push(instruction(target));
+        target
+    }
+
+    /// Frees the step's registers, all but `kept`.
+    fn release(&mut self, kept: &[Register]) {
+        while self.scratch.len() > kept.len() {
+            let spare = self
+                .scratch
+                .iter()
+                .rposition(|register| !kept.contains(register))
+                .expect("`kept` is among them");
+            let register = self.scratch.swap_remove(spare);
+            self.free[register.width as usize].push(register);
+        }
+    }
+
+    fn register(&self, id: Id) -> Register {
+        self.homes[id].register.expect("a value is made before it is read")
+    }
+
+    fn source(&self, operand: Operand) -> Source {
+        match operand {
+            Operand::Known(value) => Source::Constant(value),
+            Operand::Rolled(id) => Source::Register(self.register(id)),
+        }
+    }
+
+    fn range(&self, operand: Operand) -> Range {
+        operand.range(&self.program.nodes)
+    }
+
+    fn converted(&mut self, source: Register, width: Width) -> Register {
+        if source.width == width {
+            source
+        } else {
+            self.emit(width, |target| Instruction::Convert { target, source })
+        }
+    }
+
+    fn at_width(&mut self, source: Source, width: Width) -> Source {
+        match source {
+            Source::Register(register) => Source::Register(self.converted(register, width)),
+            constant => constant,
+        }
+    }
+
+    fn moved(&mut self, value: Operand, target: Register) -> Move {
+        (target, self.at_width(self.source(value), target.width))
+    }
+
+    fn step(&mut self, id: Id) {
+        let node = &self.program.nodes[id];
+        let instruction = match &node.step {
+            Step::Removed | Step::Merged => return,
+            Step::Jump { .. } if guard(self.program, &self.homes, id + 1).is_some() => return,
+            Step::Label if guard(self.program, &self.homes, id - 1).is_some() => return,
+            Step::Roll(..) if self.homes[id].reads == 1 && self.fused(self.homes[id].last_read).is_some() => {
+                return;
+            }
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) => {
+                let mut target = self.vector_step(id).unwrap_or_else(|| self.single_step(id));
+                // A small result of wide work makes all that follows it quicker in narrow lanes.
+                if !matches!(node.step, Step::Binary(Binary::Add | Binary::Subtract, ..)) {
+                    target = self.converted(target, Width::of(node.range));
+                }
+                if self.homes[id].reads > 0 {
+                    self.scratch.retain(|register| *register != target);
+                    self.homes[id].register = Some(target);
+                }
+                None
+            }
+            Step::Jump { when, to, carry } => {
+                let moves = carry.iter().map(|&(merged, value)| {
+                    if self.homes[merged].register.is_none() {
+                        self.homes[merged].register =
+                            Some(self.allocate(Width::of(self.program.nodes[merged].range)));
+                    }
+                    self.moved(value, self.register(merged))
+                });
+                let moves = moves.collect();
+                let when = when.map(|(condition, truth)| (self.register(condition), truth));
+                Some(Instruction::Jump { when, gate: self.homes[*to].gate, moves })
+            }
+            Step::Label => {
+                self.tape.gates.push(self.tape.instructions.len());
+                Some(Instruction::Open { gate: self.homes[id].gate })
+            }
+            Step::Finish { ending, yields } => {
+                let moves = (0..yields.len())
+                    .map(|index| self.moved(yields[index], self.tape.yields[index]))
+                    .collect();
+                let when = guard(self.program, &self.homes, id)
+                    .map(|(condition, truth)| (self.register(condition), truth));
+                if when.is_some() {
+                    self.retire_operands(id - 1);
+                }
+                Some(Instruction::Finish { when, ending: self.program.ending_position(*ending), moves })
+            }
+            Step::Fail(fault) => Some(Instruction::Fail { fault: *fault, id }),
+        };
+        self.tape.instructions.extend(instruction);
+        self.retire_operands(id);
+        self.release(&[]);
+    }
+
+    /// Marks for release the registers that step `id` is the last to read.
+    fn retire_operands(&mut self, id: Id) {
+        self.program.nodes[id].step.reads(|read| {
+            if self.homes[read].last_read == id {
+                self.scratch.extend(self.homes[read].register.take());
+            }
+        });
+    }
+}
