@@ -31,7 +31,7 @@ limits! {
     FILE_BYTES = 2_000_000, "bytes in a scenario, rules file or config";
     TABLE_BYTES = 50_000_000, "bytes in a table";
     TABLE_CELLS = 2_000_000, "cells in a table";
-    REPORT_BYTES = 1_000_000_000, "bytes in a results file that is compared";
+    REPORT_BYTES = 600_000_000, "bytes in a results file that is compared";
     NESTING = 100, "levels of nesting";
     EXPRESSION_DEPTH = 400, "operators in a chain";
     CALL_DEPTH = 2_000, "levels of nesting through function calls";

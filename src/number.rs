@@ -32,6 +32,11 @@ pub(crate) fn significant(value: f64, digits: i32) -> f64 {
     }
 }
 
+/// A `sum` of terms of about this `magnitude`; 0 if all that is left of them is rounding.
+pub(crate) fn cancelled(sum: f64, magnitude: f64) -> f64 {
+    if sum.abs() < magnitude * 1e-13 { 0.0 } else { sum }
+}
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()

@@ -2,7 +2,7 @@
 
 use super::estimate::Estimate;
 use super::statistics::{Z, dkw_reach};
-use crate::number::ALMOST_CERTAIN;
+use crate::number::{ALMOST_CERTAIN, cancelled};
 use crate::rules::range::Range;
 use crate::sampler::Histogram;
 use crate::solver::Marginal;
@@ -120,7 +120,8 @@ fn exact_statistics(marginal: &Marginal) -> [f64; 7] {
     if let Some(values) = &marginal.values {
         let weights = values.iter().map(|&(value, probability)| (value.float(), probability));
         let (least, greatest) = (values[0].0.float(), values[values.len() - 1].0.float());
-        let mean = marginal.mean.clamp(least, greatest);
+        let magnitude = weights.clone().map(|(value, probability)| value.abs() * probability).sum();
+        let mean = cancelled(marginal.mean, magnitude).clamp(least, greatest);
         let variance: f64 =
             weights.clone().map(|(value, probability)| probability * (value - mean) * (value - mean)).sum();
         let [p05, p50, p95] = QUANTILES.map(|level| quantile(weights.clone(), level).unwrap_or(greatest));

@@ -1,6 +1,6 @@
 //! A number with its interval, and formulas over such numbers by interval arithmetic.
 
-use crate::number::{percent, rounded, significant};
+use crate::number::{cancelled, percent, rounded, significant};
 use crate::rules::Formula;
 use crate::rules::ops::{Binary, Unary};
 use crate::rules::tree::Expr;
@@ -149,6 +149,17 @@ impl Evaluator<'_> {
     }
 }
 
+/// An exact 7 may come as 6.999…9, and its `floor` must still be 7.
+fn snapped(x: f64) -> f64 {
+    let half = (x * 2.0).round() / 2.0;
+    if (x - half).abs() <= (x.abs() * 1e-12).min(1e-6) { half } else { x }
+}
+
+/// `x - y`, which is 0 if they differ only by the solver's rounding.
+fn difference(x: f64, y: f64) -> f64 {
+    if x.fract() != 0.0 || y.fract() != 0.0 { cancelled(x - y, x.abs()) } else { x - y }
+}
+
 fn unary(op: Unary, x: Estimate) -> Estimate {
     match op {
         Unary::Not => x.map(|truth| 1.0 - truth),
@@ -158,7 +169,7 @@ fn unary(op: Unary, x: Estimate) -> Estimate {
         Unary::Sqrt => Estimate { low: x.low.max(0.0).min(x.value), ..x }.map(f64::sqrt),
         Unary::Exp => x.map(libm::exp),
         Unary::Ln => x.map(libm::log),
-        _ => x.map(|x| op.apply(Value::Float(x)).map_or(x, Value::float)),
+        _ => x.map(|x| op.apply(Value::Float(snapped(x))).map_or(x, Value::float)),
     }
 }
 
@@ -170,11 +181,11 @@ fn binary(op: Binary, a: Estimate, b: Estimate) -> Estimate {
         return comparison(op, a, b);
     }
     let apply = |x: f64, y: f64| match op {
-        Binary::Add => x + y,
-        Binary::Subtract => x - y,
+        Binary::Add => difference(x, -y),
+        Binary::Subtract => difference(x, y),
         Binary::Multiply => x * y,
         Binary::Divide => x / y,
-        Binary::Quotient => (x / y).trunc(),
+        Binary::Quotient => snapped(x / y).trunc(),
         Binary::Remainder => x % y,
         Binary::Power => libm::pow(x, y),
         Binary::Min => x.min(y),
@@ -185,6 +196,7 @@ fn binary(op: Binary, a: Estimate, b: Estimate) -> Estimate {
     let turning_point = match op {
         Binary::Divide | Binary::Quotient if b.is_sampled() && b.contains_zero() => Some(f64::NAN),
         Binary::Remainder if a.is_sampled() || b.is_sampled() => Some(f64::NAN),
+        Binary::Power if a.is_sampled() && a.contains_zero() && b.low < 0.0 => Some(f64::NAN),
         Binary::Power if a.contains_zero() => Some(apply(0.0, b.value)),
         _ => None,
     };

@@ -9,7 +9,7 @@ use crate::value::{Type, Value};
 
 /// A whole number of the halves, thirds, quarters and sixths that games cut stats into.
 const WIDE_SPAN: usize = 12;
-/// For a stat that `WIDE_SPAN` barely moves, such as one that is divided by 10 or 20.
+/// How far a curve is followed to see whether it climbs in steps, and so the widest default span.
 const WIDEST_SPAN: usize = 60;
 
 pub(crate) struct Weights {
@@ -32,7 +32,7 @@ pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
             let [before, after] =
                 [&points[index], &point].map(|point| point.read(&scenario.rules, &compare.by));
             let span = crate::number::significant(to.float() - from, 12);
-            Ok(((span, after.minus(before).map(|gain| gain / span)), remarks))
+            Ok(((span.abs(), after.minus(before).map(|gain| gain / span)), remarks))
         })?;
         all.push(Weights { stat, span, gains });
         remarks = remarks.and(more);
@@ -40,47 +40,69 @@ pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
     Ok((all, remarks))
 }
 
-/// The stat's value at a point, and that `span` higher; or as far as its bounds go, downward if they must.
+/// The stat's value at a point, and that `span` higher. If some input's bounds forbid that, `span` lower;
+/// and failing both, as far as its own bounds go.
 fn nudged(meter: &Meter<'_>, index: usize, stat: usize, span: f64) -> Result<Option<(f64, Value)>> {
-    let grid = &meter.scenario.grid;
-    let (from, stat) =
-        (grid.values(&meter.scenario.rules, index, None)?[stat].float(), &grid.stats.list[stat]);
-    let bounded =
-        |to: f64| stat.bounds.map_or(to, |bounds| to.clamp(bounds.low.float(), bounds.high.float()));
-    let to = [from + span, from - span].map(bounded).into_iter().find(|&to| to != from);
-    to.map(|to| Ok((from, stat.admit(Value::Float(to))?))).transpose()
+    let (grid, rules) = (&meter.scenario.grid, &meter.scenario.rules);
+    let from = grid.values(rules, index, None)?[stat].float();
+    let ends =
+        grid.stats.list[stat].bounds.into_iter().flat_map(|bounds| [bounds.high.float(), bounds.low.float()]);
+    let allowed =
+        [from + span, from - span].into_iter().chain(ends).filter(|&to| to != from).find_map(|to| {
+            let to = grid.stats.list[stat].admit(Value::Float(to)).ok()?;
+            grid.values(rules, index, Some((stat, to))).is_ok().then_some(to)
+        });
+    Ok(allowed.map(|to| (from, to)))
 }
 
-/// 1 where the exact curve is smooth. Where it climbs in steps or cannot be solved, a wide span.
+/// The narrowest span that evens out the exact curve's steps, at the first, the middle and the last point.
 fn default_span(meter: &Meter<'_>, stat: usize, by: &Column) -> f64 {
     let scenario = meter.scenario;
     if scenario.grid.stats.list[stat].ty == Type::Float {
         return 1.0;
-    } else if meter.method == Method::Sample {
-        return WIDE_SPAN as f64;
     }
     let exact = Meter { method: Method::Exact, progress: &|_| (), ..*meter };
     let span_at = |index: usize| -> Option<usize> {
         let start = scenario.grid.values(&scenario.rules, index, None).ok()?[stat].int();
-        let value_at = |step: usize| {
-            let value =
-                scenario.grid.stats.list[stat].admit(Value::Int(start.checked_add(step as i64)?)).ok()?;
+        let value_at = |offset: i64| {
+            let value = scenario.grid.stats.list[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
             let (_, point, _) = exact.measure(index, Some((stat, value))).ok()?;
             Some(point.read(&scenario.rules, by).value).filter(|value| value.is_finite())
         };
-        let curve: Vec<f64> = (0..=2 * WIDE_SPAN).map_while(value_at).collect();
-        let noise = curve.first()?.abs() * 1e-9;
-        let gains: Vec<f64> = curve.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let bends = || gains.windows(2).map(|pair| pair[1] - pair[0]);
-        let is_stepped =
-            bends().filter(|&bend| bend > noise).count().min(bends().filter(|&bend| bend < -noise).count())
-                > 0;
-        Some(match gains.iter().filter(|gain| gain.abs() > noise).count() {
-            1..=2 if is_stepped => WIDEST_SPAN,
-            _ if is_stepped => WIDE_SPAN,
-            _ => 1,
-        })
+        let ahead: Vec<f64> = (0..=WIDEST_SPAN as i64).map_while(value_at).collect();
+        ahead.first()?;
+        let mut curve: Vec<f64> =
+            (1..=(WIDEST_SPAN + 1 - ahead.len()) as i64).map_while(|back| value_at(-back)).collect();
+        curve.reverse();
+        Some(span_for(&[curve, ahead].concat()))
     };
     let probes = [0, scenario.grid.len() / 2, scenario.grid.len() - 1];
-    probes.into_iter().map(|index| span_at(index).unwrap_or(WIDE_SPAN)).fold(1, usize::max) as f64
+    let spans = probes
+        .map(|index| (meter.method != Method::Sample).then(|| span_at(index)).flatten().unwrap_or(WIDE_SPAN));
+    (1..WIDEST_SPAN).find(|common| spans.iter().all(|span| common % span == 0)).unwrap_or(WIDEST_SPAN) as f64
+}
+
+/// 1 for a curve that is smooth, caps and all; the length of a regular stair; a wide span for an irregular one.
+fn span_for(curve: &[f64]) -> usize {
+    let noise = curve.iter().fold(0.0, |largest, value| value.abs().max(largest)) * 1e-9;
+    let gains: Vec<f64> = curve.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let steps: Vec<usize> = (0..gains.len()).filter(|&at| gains[at].abs() > noise).collect();
+    let gaps: Vec<usize> = steps.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    // Only sharp bends near the start count: far off, any curve of whole hits turns into a stair.
+    let is_sharp =
+        |pair: &&[f64]| (pair[1] - pair[0]).abs() > noise.max(pair[0].abs().max(pair[1].abs()) / 10.0);
+    let bends = gains.windows(2).take(2 * WIDE_SPAN).filter(is_sharp).map(|pair| pair[1] - pair[0]);
+    let zigzags = bends
+        .map(f64::is_sign_positive)
+        .collect::<Vec<_>>()
+        .windows(2)
+        .filter(|pair| pair[0] != pair[1])
+        .count();
+    match (&steps[..], &gaps[..]) {
+        ([only], _) if *only > 0 => WIDEST_SPAN,
+        (_, [gap, others @ ..]) if *gap > 1 && others.iter().all(|other| other == gap) => *gap,
+        _ if gaps.iter().any(|&gap| gap > WIDE_SPAN) && gaps.iter().all(|&gap| gap > 1) => WIDEST_SPAN,
+        _ if zigzags > 4 => WIDE_SPAN,
+        _ => 1,
+    }
 }

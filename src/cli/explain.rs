@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use super::arguments::Sampling;
 use super::run::has_extension;
 use super::terminal::{self, print_lines, table};
@@ -59,19 +61,28 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     if trace.iter().any(is_from_config) {
         trace.retain(is_from_config);
     }
-    let rows: Vec<Vec<String>> =
-        trace.iter().take(MOST_STEPS).map(|assignment| step(rules, assignment)).collect();
-    let more = (trace.len() > MOST_STEPS).then(|| format!("  and {} more", trace.len() - MOST_STEPS));
+    let mut by_line: IndexMap<_, Vec<&Assignment<'_>>> = IndexMap::new();
+    trace.iter().for_each(|assignment| {
+        by_line.entry((assignment.variable, assignment.place.range())).or_default().push(assignment)
+    });
+    let rows: Vec<Vec<String>> = by_line.values().take(MOST_STEPS).map(|turns| step(rules, turns)).collect();
+    let more = (by_line.len() > MOST_STEPS).then(|| format!("  and {} more", by_line.len() - MOST_STEPS));
     Ok(table(&[""; 0], &rows).into_iter().filter(|_| !rows.is_empty()).chain(more).collect())
 }
 
-fn step(rules: &Rules, Assignment { variable, range, place }: &Assignment<'_>) -> Vec<String> {
+/// One line of the rules, with what it assigns on each turn of any loops around it.
+fn step(rules: &Rules, turns: &[&Assignment<'_>]) -> Vec<String> {
+    let Assignment { variable, range, place } = turns[turns.len() - 1];
     let (name, ty) = &rules.variables[*variable];
     let show = |value: Value| if let Value::Float(float) = value { rounded(float) } else { ty.show(value) };
-    let value = match range.single() {
-        Some(value) => format!("= {}", show(value)),
-        None if ty.is_number() => format!("is rolled: {} to {}", show(range.low), show(range.high)),
-        None => "is rolled".into(),
+    let value = match (turns.len(), range.single()) {
+        (1, Some(value)) => format!("= {}", show(value)),
+        (1, None) if ty.is_number() => {
+            format!("is rolled, within {} to {}", show(range.low), show(range.high))
+        }
+        (1, None) => "is rolled".into(),
+        (times, Some(last)) => format!("= {} on the last of {times} turns", show(last)),
+        (times, None) => format!("is rolled on up to {times} turns"),
     };
     let code = place.line().0.trim();
     let code = if code.chars().count() > 70 {

@@ -12,7 +12,8 @@ use crate::report::overview::thinned;
 use crate::report::{Format, findings, write_gallery};
 use crate::scenario::Scenario;
 
-const MOST_ROWS: usize = 12;
+const MOST_ROWS: usize = 24;
+const MOST_STEPS: usize = 11;
 
 pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
@@ -126,9 +127,20 @@ pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
     Ok(failed == 0)
 }
 
+/// All points if they are few; else the same few steps of the first sweep for each combination of the others.
+fn telling_points(results: &Results<'_>) -> Vec<usize> {
+    let (points, steps) = (results.points(), results.scenario.grid.axes.first().map_or(1, |axis| axis.len()));
+    if points <= MOST_ROWS {
+        return (0..points).collect();
+    }
+    let starts = thinned(&(0..points).step_by(steps).collect::<Vec<_>>(), MOST_ROWS / 2);
+    let steps = thinned(&(0..steps).collect::<Vec<_>>(), MOST_STEPS.min(MOST_ROWS / starts.len()));
+    starts.iter().flat_map(|start| steps.iter().map(move |step| start + step)).collect()
+}
+
 fn summary(results: &Results<'_>) -> Vec<String> {
     let (points, columns) = (results.points(), results.overview_columns());
-    let shown = thinned(&(0..points).collect::<Vec<_>>(), MOST_ROWS);
+    let shown = telling_points(results);
     let rows: Vec<Vec<String>> = shown.iter().map(|&point| results.overview_row(point, &columns)).collect();
     let mut lines = vec![
         results.scenario.title.clone(),

@@ -61,7 +61,11 @@ impl<'a> Aliases<'a> {
         }
         let aliases = Self { all };
         let mut depths = FxHashMap::default();
-        aliases.all.keys().try_for_each(|&key| aliases.depth(key, &mut depths, 0).map(drop))?;
+        aliases
+            .all
+            .keys()
+            .filter(|key| !matches!(key.0, "Message" | "Command"))
+            .try_for_each(|&key| aliases.depth(key, &mut depths, 0).map(drop))?;
         Ok(aliases)
     }
 

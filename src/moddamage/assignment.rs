@@ -1,5 +1,6 @@
 //! Routines that store something: value routines, `set.`, `tag.` and `untag.`.
 
+use super::Syntax;
 use super::arithmetic::Number;
 use super::code::bare;
 use super::cursor::Cursor;
@@ -16,18 +17,26 @@ impl Translator<'_> {
     pub fn change_value(&mut self, line: &Line) -> Result<()> {
         let (place, mut cursor) = (&line.place, Cursor::new(&line.text, &line.place));
         if line.form == Form::Number {
-            let error =
-                place.error("the plugin refuses a number without quotes, and with it the whole event");
+            let error = place.error("the plugin does not load a number without quotes");
             return Err(error.help(format!("write '{}'", line.text)));
         }
-        let sign = cursor.eat_any(&["+", "add.", "-", "sub.", "=", "set."]);
+        // In a script, what follows `set.NAME:` is an expression, whose minus sign negates.
+        let is_expression = self.syntax == Syntax::Script && self.slot.is_of_set;
+        let sign = cursor
+            .eat_any(&["+", "add.", "sub.", "=", "set."])
+            .or_else(|| (!is_expression && cursor.eat("-")).then_some("-"));
         if sign.is_some() && cursor.rest.starts_with(char::is_whitespace) {
-            return Err(place.error("the plugin refuses a space after the sign, and with it the whole event"));
+            return Err(place.error("the plugin does not load a space after the sign"));
         }
         let scaling = cursor.eat_any(&["div.", "divide.", "/", "\\", "mult.", "multiply.", "*"]);
         let number = self.number(&mut cursor)?;
         cursor.expect_end()?;
 
+        if self.syntax == Syntax::Script && !(is_expression && sign.or(scaling).is_none()) {
+            let warning =
+                place.error("this is simulated as a value routine, but the plugin has none in scripts");
+            self.warn(warning.help("write `set.damage: damage + 2`"), place);
+        }
         let (old, present) = (self.slot.number(), number.present);
         let operand = match scaling {
             None => number,
@@ -53,7 +62,10 @@ impl Translator<'_> {
     /// `set.NAME`, with the cursor at the name.
     pub fn set(&mut self, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
         let name = cursor.word();
-        if name.split('_').nth(1).is_some_and(|property| LABELS.contains(&&*property.to_lowercase())) {
+        let only = if let [only] = &line.body[..] { &*only.text } else { "" };
+        let is_label =
+            name.split('_').nth(1).is_some_and(|property| LABELS.contains(&&*property.to_lowercase()));
+        if is_label || (only.starts_with(['"', '\'']) && name != self.event.value_name()) {
             self.skipped += 1;
             return Ok(());
         }
@@ -61,6 +73,14 @@ impl Translator<'_> {
         match name {
             "value" => self.nested(&line.body, &line.place),
             _ if name == self.event.value_name() => self.store(Slot::of_event(self.event), line),
+            _ if only == "true" || only == "false" => {
+                let (subject, fact) = self.subject(name, &line.place)?;
+                let fact = fact.to_lowercase();
+                let variable =
+                    self.scene.variable(subject, fact.strip_prefix("is").unwrap_or(&fact), Kind::Fact);
+                self.body.add(&format!("{variable} = {only}"), &line.place);
+                Ok(())
+            }
             _ => {
                 let stat = self.stat(name, &line.place)?;
                 self.store_stat(&stat, line)
@@ -96,7 +116,7 @@ impl Translator<'_> {
             (self.scene.variable(stat.subject, &stat.name, stat.kind), stat.kind == Kind::Int);
         let present = stat.subject.present();
         present.inspect(|present| self.body.add(&format!("if {present} {{"), &line.place));
-        self.store(Slot { variable, is_whole, is_float_variable: !is_whole }, line)?;
+        self.store(Slot { variable, is_whole, is_float_variable: !is_whole, is_of_set: true }, line)?;
         self.mark_tagged(stat, true, line);
         present.inspect(|_| self.body.add("}", &line.place));
         Ok(())
@@ -110,7 +130,8 @@ impl Translator<'_> {
         if !is_one_step {
             self.body.add(&format!("let {variable} = {}", target.variable), &line.place);
         }
-        let outer = std::mem::replace(&mut self.slot, Slot { variable: variable.clone(), ..target });
+        let outer =
+            std::mem::replace(&mut self.slot, Slot { variable: variable.clone(), is_of_set: true, ..target });
         self.nested(&line.body, &line.place)?;
         self.slot = outer;
         if !is_one_step {

@@ -1,5 +1,6 @@
 //! Sorts a config's top-level keys into the events that we simulate, aliases, and the rest.
 
+use super::Syntax;
 use super::aliases::Aliases;
 use super::outline::Line;
 use super::secrets::is_secret_key;
@@ -54,6 +55,11 @@ fn is_setting(key: &str) -> bool {
             && !key.eq_ignore_ascii_case("login")
 }
 
+fn is_event_name(line: &Line, syntax: Syntax) -> bool {
+    let key = key_of(line);
+    !key.contains([' ', '.']) && (syntax == Syntax::Yaml || key.len() < line.text.len())
+}
+
 /// The warning for a key that `later` gives again.
 pub(super) fn repeated(earlier: &Line, later: &Line) -> Error {
     let warning =
@@ -62,7 +68,7 @@ pub(super) fn repeated(earlier: &Line, later: &Line) -> Error {
 }
 
 impl<'a> Config<'a> {
-    pub fn of(lines: &'a [Line], file: &Place, warnings: &mut Vec<Error>) -> Result<Self> {
+    pub fn of(lines: &'a [Line], file: &Place, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
         let names = [&Event::ALL.map(Event::name)[..], &["aliases"]].concat();
         let (mut known, mut other_events): (Vec<(usize, &Line)>, Vec<&str>) = (Vec::new(), Vec::new());
         for line in lines {
@@ -73,6 +79,11 @@ impl<'a> Config<'a> {
                 let earlier = known.iter().position(|(other, _)| *other == number).map(|at| known.remove(at));
                 warnings.extend(earlier.map(|(_, earlier)| repeated(earlier, line)));
                 known.push((number, line));
+            } else if !is_setting(key) && !is_event_name(line, syntax) {
+                return Err(line
+                    .place
+                    .error("expected an event")
+                    .help("a routine is indented under its event"));
             } else if !line.body.is_empty() && !is_setting(key) {
                 let meant = nearest(key, &names).map(|name| format!("did you mean `{name}`?"));
                 warnings

@@ -13,7 +13,7 @@ const MOST_WARNINGS: usize = 20;
 const MOST_EVENT_NAMES: usize = 8;
 
 pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Code> {
-    let mut translator = Translator::new(&config.aliases);
+    let mut translator = Translator::new(&config.aliases, syntax);
     for &(event, line) in &config.events {
         (translator.event, translator.slot) = (event, Slot::of_event(event));
         translator.body.add(&format!("if context.event == {} {{", event.name()), &line.place);
@@ -24,7 +24,7 @@ pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<
     let ending = ending(&mut translator);
 
     let mut code = Code::default();
-    declare(&mut code, &translator, config, syntax);
+    declare(&mut code, &translator, config);
     late_functions(&mut code, &translator);
     code.append(translator.functions);
     code.own("\nvalue = if context.event == death { trunc(context.value) } else { context.value }\nlet is_cancelled = false");
@@ -42,10 +42,10 @@ pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<
     Ok(code)
 }
 
-fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>, syntax: Syntax) {
+fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>) {
     let (events, entities) = (Event::ALL.map(Event::name).join(" | "), ENTITIES.all().join(" | "));
     let first_event = config.events.first().map_or(Event::Damage, |(event, _)| *event).name();
-    let source = if syntax == Syntax::Script { "game" } else { "wiki" };
+    let source = if translator.syntax == Syntax::Script { "game" } else { "wiki" };
     code.own(&format!(
         "## A ModDamage config, translated.\n\n\
          outcomes applied, cancelled\n\n\

@@ -150,7 +150,7 @@ impl<'t> Chain<'t> {
             Atom::Brackets(inner) => inner.depends_on_precedence(),
             _ => false,
         };
-        [1.7, 5.3, 23.9].into_iter().any(differs_at) || self.operands.iter().any(within)
+        [1.7, 5.3, 23.9, 977.7, 123_456.7].into_iter().any(differs_at) || self.operands.iter().any(within)
     }
 }
 

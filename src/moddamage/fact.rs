@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::scene::{Kind, Subject};
 use super::translator::{LateFunction, Translator};
 use super::types::{DAMAGE, ENTITIES, Tree};
-use crate::error::Result;
+use crate::error::{Result, nearest};
 use crate::source::Place;
 
 /// False for anything but a player.
@@ -24,6 +24,9 @@ const OF_PLAYERS: [&str; 12] = [
     "sprinting",
     "blocking",
 ];
+
+const OTHER_TESTS: [&str; 8] =
+    ["type", "onfire", "falling", "underwater", "potioneffect", "tagged", "biome", "region"];
 
 /// A word of a list, and the line that it stands on.
 struct Member {
@@ -93,6 +96,14 @@ impl Translator<'_> {
             .iter()
             .find_map(|verb| test.strip_prefix(verb).filter(|stem| !stem.is_empty()))
             .unwrap_or(&test);
+        let known = [&OF_PLAYERS[..], &OTHER_TESTS].concat();
+        if let Some(meant) = nearest(stem, &known).filter(|meant| *meant != stem && is_entity) {
+            let warning = cursor.error(
+                path,
+                format!("`{test}` is not a test that we know; it becomes an input, false by default"),
+            );
+            self.warn(warning.help(format!("did you mean `{meant}`?")), place);
+        }
         let is_of_players = is_entity && OF_PLAYERS.contains(&stem);
         if is_of_players && subject == Subject::Projectile {
             return Ok("false".into());
@@ -121,7 +132,11 @@ impl Translator<'_> {
             "region" => "Region",
             "enchantment" => "Enchantment",
             "material" | "type" => "Material",
-            _ => "World",
+            "world" | "named" => "World",
+            _ if argument.starts_with('_') => {
+                return Err(place.find(argument).error("this test takes no alias"));
+            }
+            _ => "",
         };
         let mut tests = Vec::new();
         for member in self.members(kind, argument, place)? {
@@ -136,13 +151,19 @@ impl Translator<'_> {
                     );
                     format!("{} >= {minimum}", self.scene.read(subject, &stat, Kind::Int))
                 }
+                "wearing" | "wearingonly" if member.text.contains("*_") => {
+                    return Err(member.place.error("an alias cannot be one piece of a set"));
+                }
                 "wearing" | "wearingonly" => self.wearing(subject, &member.text, stem == "wearingonly"),
                 "group" => self.scene.read(subject, &format!("group_{}", member.text), Kind::Fact),
                 _ => self.scene.read(subject, &format!("{stem}_{}", member.text.to_lowercase()), Kind::Fact),
             });
             self.scene.check_size(place)?;
         }
-        Ok(joined(&tests, if matches!(stem, "items" | "allitems") { "and" } else { "or" }))
+        Ok(joined(
+            &tests,
+            if matches!(stem, "items" | "allitems") && !tests.is_empty() { "and" } else { "or" },
+        ))
     }
 
     /// The words of a list, with each alias among them replaced by its own.
@@ -154,6 +175,13 @@ impl Translator<'_> {
                 return Err(place.error("this list has an empty entry"));
             } else if word.starts_with('_') {
                 for line in self.aliases.lines(kind, word, place)? {
+                    if !line.body.is_empty() {
+                        self.warn(
+                            line.place
+                                .error("what stands under this, such as enchantments, is not simulated"),
+                            &line.place,
+                        );
+                    }
                     members.extend(self.members(kind, &line.text, &line.place)?);
                 }
             } else {

@@ -46,7 +46,7 @@ pub(crate) fn translate(file: &Place, syntax: Syntax) -> Result<Translation> {
         Syntax::Script => script::read(file.text(), &shown)?,
     };
     let mut warnings = Vec::new();
-    let config = config::Config::of(&lines, &shown, &mut warnings)?;
+    let config = config::Config::of(&lines, &shown, syntax, &mut warnings)?;
     let code = events::translate(&config, syntax, &mut warnings)?;
     let (text, rules) = code.into_rules(file.file_name())?;
     Ok(Translation { text, rules, warnings })

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::secrets::without_password;
 use crate::source::Place;
 
 #[derive(Clone)]
@@ -25,7 +26,7 @@ pub(super) enum Form {
 
 impl Line {
     pub fn new(text: &str, place: Place, form: Form) -> Self {
-        Self { text: text.trim().into(), place, body: Rc::default(), form }
+        Self { text: without_password(text.trim()).into(), place, body: Rc::default(), form }
     }
 
     pub fn is_header(&self) -> bool {

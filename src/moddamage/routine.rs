@@ -57,16 +57,16 @@ fn first_word(text: &str) -> String {
 /// A message or an effect, whose body's numbers are its own and not the event's.
 pub(super) fn is_effect(text: &str) -> bool {
     let first = first_word(text);
-    MESSAGES.contains(&&*first)
-        || (!STEERING.contains(&&*first)
-            && text.split('.').skip(1).any(|part| EFFECTS.contains(&&*first_word(part))))
-}
-
-fn has_only_effects(lines: &[Line]) -> bool {
-    let only_steers = |line: &Line| {
-        line.is_header() && !matches!(&*first_word(&line.text), "set" | "change" | "tag" | "while")
-    };
-    lines.iter().all(|line| is_effect(&line.text) || (only_steers(line) && has_only_effects(&line.body)))
+    // The verb follows its subject, which has dots and spaces of its own only within brackets.
+    let mut depth = 0;
+    let end_of_subject = text.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0 && (c == '.' || c == ' ')
+    });
+    let verb = end_of_subject.and_then(|end| text[end..].strip_prefix('.')).map(first_word);
+    let may_be_subject =
+        !text.starts_with('_') && (!STEERING.contains(&&*first) || first.starts_with("near"));
+    MESSAGES.contains(&&*first) || (may_be_subject && verb.is_some_and(|verb| EFFECTS.contains(&&*verb)))
 }
 
 impl Translator<'_> {
@@ -107,6 +107,23 @@ impl Translator<'_> {
         Ok(())
     }
 
+    fn has_only_effects(&mut self, lines: &[Line]) -> Result<bool> {
+        let mut open: Vec<&Line> = lines.iter().collect();
+        while let Some(line) = open.pop() {
+            self.count(line.weight(), &line.place)?;
+            match &*first_word(&line.text) {
+                _ if is_effect(&line.text) => {}
+                "set" | "change" | "tag" | "while" => return Ok(false),
+                _ if line.is_header() => open.extend(line.body.iter()),
+                _ if line.text.starts_with('_') => {
+                    open.extend(self.aliases.lines("Routine", &line.text, &line.place)?)
+                }
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
     /// The lines that the plugin loads.
     fn loaded<'l>(&mut self, lines: &'l [Line]) -> Result<Vec<&'l Line>> {
         for line in lines {
@@ -120,6 +137,14 @@ impl Translator<'_> {
     }
 
     pub fn nested(&mut self, lines: &[Line], place: &Place) -> Result<()> {
+        if lines.is_empty() {
+            self.warn(
+                place
+                    .error("this has no routines under it")
+                    .help("its routines are indented further than it is"),
+                place,
+            );
+        }
         self.depth += 1;
         CONFIG_NESTING.check(self.depth).map_err(|error| error.at(place))?;
         self.routines(lines)?;
@@ -131,9 +156,6 @@ impl Translator<'_> {
     fn branch(&mut self, keyword: &str, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
         let condition = self.condition(&mut cursor)?;
         cursor.expect_end()?;
-        if !line.is_header() {
-            return Err(line.place.error("this condition has no routines under it"));
-        }
         self.body.add(&format!("{keyword} {} {{", bare(&condition)), &line.place);
         self.nested(&line.body, &line.place)
     }
@@ -150,7 +172,7 @@ impl Translator<'_> {
         cursor.word();
         match first.as_str() {
             _ if is_effect(&line.text) => self.skipped += 1,
-            "nearby" | "nearest" | "for" if has_only_effects(&line.body) => self.skipped += 1,
+            "nearby" | "nearest" | "for" if self.has_only_effects(&line.body)? => self.skipped += 1,
             "while" | "nearby" | "nearest" | "for" => {
                 let error =
                     line.place.error(format!("`{first}` cannot be simulated, and it could change the value"));
@@ -164,7 +186,7 @@ impl Translator<'_> {
             "tag" | "untag" if cursor.eat(".") => self.tag(cursor, first == "tag", line)?,
             _ if line.is_header() && !(line.body.is_empty() && first == "cancel") => {
                 let error = line.place.error(format!("unknown routine `{:.80}`", line.text));
-                let is_test = matches!(&*first, "attacker" | "target" | "entity" | "damage_type");
+                let is_test = matches!(&*first, "" | "attacker" | "target" | "entity" | "damage_type");
                 return Err(if is_test {
                     error.help("a condition starts with `if`")
                 } else {

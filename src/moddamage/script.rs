@@ -10,7 +10,8 @@ use crate::source::Place;
 /// `shown` is `text` with its secrets masked.
 pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
     let (mut top, mut open): (Vec<Line>, Vec<(&str, Line)>) = (Vec::new(), Vec::new());
-    let (mut start, mut items) = (0, 0);
+    // `whole_line` is where the last line starts that had a body after a colon.
+    let (mut start, mut items, mut whole_line) = (0, 0, usize::MAX);
     for raw in text.split_inclusive(['\n', '\r']) {
         let code = &raw[..outside_quotes(raw, '#').unwrap_or(raw.len())];
         let indent = &code[..code.len() - code.trim_start().len()];
@@ -27,7 +28,13 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
             }
             close(&mut open, &mut top);
         }
+        if let Some((_, above)) = open.last().filter(|(_, above)| above.place.range().start == whole_line) {
+            return Err(place
+                .error("this is indented under a line that has its body already")
+                .and_at(&above.place, "that line"));
+        }
         let line = split_at_colon(code.trim(), &place);
+        whole_line = if line.body.is_empty() { whole_line } else { place.range().start };
         items += line.weight();
         CONFIG_NESTING
             .check(open.len() + 1)

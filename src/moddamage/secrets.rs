@@ -9,6 +9,12 @@ pub(super) fn is_secret_key(key: &str) -> bool {
     KEYS.iter().any(|secret| key.contains(secret))
 }
 
+/// `text` up to the end of a `server-password` in it, which a slip in the YAML may have run into a routine.
+pub(super) fn without_password(text: &str) -> &str {
+    const KEY: &str = "server-password";
+    text.to_ascii_lowercase().find(KEY).map_or(text, |start| &text[..start + KEY.len()])
+}
+
 /// The file as errors may show it: whatever follows a secret key is blanked, and nothing moves.
 pub(super) fn masked(file: &Place) -> Place {
     let mut shown = String::with_capacity(file.text().len());
@@ -20,7 +26,11 @@ pub(super) fn masked(file: &Place) -> Place {
         let is_blank = indent == content.len();
         key_indent =
             key_indent.filter(|&key| indent > key || is_blank || content[indent..].starts_with(['-', '#']));
-        let key = KEYS.iter().filter_map(|key| lower.find(key)).min();
+        let key = KEYS
+            .iter()
+            .filter_map(|key| lower.find(key))
+            .filter(|&start| !lower[..start].ends_with("group."))
+            .min();
         let kept = match key {
             _ if key_indent.is_some() => indent,
             Some(start) => {

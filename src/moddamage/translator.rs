@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Syntax;
 use super::aliases::Aliases;
 use super::arithmetic::Number;
 use super::code::Code;
@@ -23,11 +24,17 @@ pub(super) struct Slot {
     pub is_whole: bool,
     /// The output is a float even in an event whose value is whole.
     pub is_float_variable: bool,
+    pub is_of_set: bool,
 }
 
 impl Slot {
     pub fn of_event(event: Event) -> Self {
-        Self { variable: "value".into(), is_whole: event == Event::Death, is_float_variable: true }
+        Self {
+            variable: "value".into(),
+            is_whole: event == Event::Death,
+            is_float_variable: true,
+            is_of_set: false,
+        }
     }
 
     pub fn number(&self) -> Number {
@@ -56,6 +63,7 @@ pub(super) struct Stat {
 
 pub(super) struct Translator<'a> {
     pub aliases: &'a Aliases<'a>,
+    pub syntax: Syntax,
     pub event: Event,
     pub slot: Slot,
     pub bindings: Vec<(String, Binding)>,
@@ -81,9 +89,10 @@ pub(super) enum LateFunction {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(aliases: &'a Aliases<'a>) -> Self {
+    pub fn new(aliases: &'a Aliases<'a>, syntax: Syntax) -> Self {
         Self {
             aliases,
+            syntax,
             event: Event::Damage,
             slot: Slot::of_event(Event::Damage),
             bindings: Vec::new(),
@@ -168,6 +177,7 @@ impl<'a> Translator<'a> {
             Some(lower) if !name.starts_with(lower) => {
                 error.help(format!("the plugin wants `{lower}` in lower case"))
             }
+            _ if name == "not" => error.help("write `!`"),
             _ => error.suggest(first, known),
         }
     }

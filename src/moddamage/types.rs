@@ -21,7 +21,8 @@ pub(super) const ENTITIES: Tree = Tree(&[
     ("skeleton", "normal_skeleton wither_skeleton"),
     ("slime", "slime_small slime_medium slime_large slime_huge slime_other"),
     ("spider", "spider_jockey spider_riderless"),
-    ("nonliving", "projectile tntprimed fallingblock"),
+    ("nonliving", "projectile tntprimed fallingblock vehicle painting item experienceorb endersignal"),
+    ("vehicle", "boat minecart"),
     ("projectile", "arrow egg enderpearl expbottle fireball fishingrod potion snowball wither_skull"),
     ("fireball", "fireball_small"),
 ]);

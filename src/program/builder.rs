@@ -89,6 +89,7 @@ impl<'r> Builder<'r> {
     }
 
     fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
+        self.place = place;
         let only = forecast.range.single().map(Operand::Known);
         match only.filter(|_| !forecast.may_fail) {
             Some(known) => Ok(known),

@@ -3,12 +3,9 @@
 use std::fmt::Write;
 
 use super::overview::change;
-use crate::analysis::diff::{Changes, Move, Reading};
+use crate::analysis::diff::{Changes, Few, Move, Reading};
 use crate::error::printable;
 use crate::number::counted;
-
-/// For one scenario; a pull request's comment has little room.
-const MOST_ROWS: usize = 20;
 
 #[derive(Default)]
 pub(crate) struct Diff {
@@ -36,18 +33,19 @@ impl Diff {
             return format!("No change beyond noise in {}.\n", counted(self.unchanged, "scenario"));
         }
         let mut text = String::from("## Balance changes\n");
-        list(&mut text, "Added scenarios", &self.added);
-        list(&mut text, "Removed scenarios", &self.removed);
+        list(&mut text, "Added scenarios", &self.added.iter().cloned().collect());
+        list(&mut text, "Removed scenarios", &self.removed.iter().cloned().collect());
         for (name, changes) in &self.changed {
             let _ = writeln!(text, "\n### {}", escaped(name));
-            if !changes.moved.is_empty() {
-                let count = counted(changes.moved.len(), "value");
-                let _ = writeln!(text, "\n{count} moved beyond noise, the largest first.\n");
+            let Few { listed, count } = &changes.moved;
+            if *count > 0 {
+                let _ =
+                    writeln!(text, "\n{} moved beyond noise, the largest first.\n", counted(*count, "value"));
                 text += "| Point | Column | Old | New | Change |\n|---|---|--:|--:|--:|\n";
-                text.extend(changes.moved.iter().take(MOST_ROWS).map(row));
-            }
-            if changes.moved.len() > MOST_ROWS {
-                let _ = writeln!(text, "\nAnd {} more.", changes.moved.len() - MOST_ROWS);
+                text.extend(listed.iter().map(row));
+                text.extend(
+                    (*count > listed.len()).then(|| format!("\nAnd {} more.\n", count - listed.len())),
+                );
             }
             list(&mut text, "Added points", &changes.added_points);
             list(&mut text, "Removed points", &changes.removed_points);
@@ -65,11 +63,11 @@ fn point_or_only(point: &str) -> String {
     if point.is_empty() { "the only point".into() } else { escaped(point) }
 }
 
-fn list(text: &mut String, heading: &str, items: &[String]) {
-    if !items.is_empty() {
-        let _ = writeln!(text, "\n**{heading} ({})**\n", items.len());
-        text.extend(items.iter().take(MOST_ROWS).map(|item| format!("- {}\n", point_or_only(item))));
-        text.extend((items.len() > MOST_ROWS).then(|| format!("- and {} more\n", items.len() - MOST_ROWS)));
+fn list(text: &mut String, heading: &str, Few { listed, count }: &Few<String>) {
+    if *count > 0 {
+        let _ = writeln!(text, "\n**{heading} ({count})**\n");
+        text.extend(listed.iter().map(|item| format!("- {}\n", point_or_only(item))));
+        text.extend((*count > listed.len()).then(|| format!("- and {} more\n", count - listed.len())));
     }
 }
 

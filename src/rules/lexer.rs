@@ -185,6 +185,9 @@ fn number(rest: &str) -> Scanned<'static> {
     match digits.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok((Kind::Float(value), length)),
         Ok(_) => Err(too_large()),
+        Err(_) if digits.contains(['d', 'D']) => {
+            Err((length, "dice are written `4d6`; to keep the best three, `highest(3, 4, 6)`".into()))
+        }
         Err(_) => Err((length, format!("`{}` is not a number", &rest[..length]))),
     }
 }

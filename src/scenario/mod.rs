@@ -217,7 +217,12 @@ impl Scenario {
         let mut grid = resolve::grid(stats, &base, &sweeps)?;
         let searched = overrides.search.as_ref().and_then(|_| grid.axes.pop());
 
-        let mut reader = questions::Reader { rules: &rules, grid: &grid, questions: Questions::default() };
+        let mut reader = questions::Reader {
+            rules: &rules,
+            grid: &grid,
+            questions: Questions::default(),
+            warnings: &mut warnings,
+        };
         reader.read(document)?;
         let search = match (&overrides.search, searched.map(|axis| axis.steps)) {
             (Some(SearchRequest { until, .. }), Some(grid::Steps::Numbers { stat, values })) => {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::columns::{Column, Columns, Part, PointNames, Quantity, TrialNames};
 use super::document::{Entry, Item};
 use super::grid::Grid;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
 use crate::rules::{Formula, RESERVED, Rules, formula, is_name};
@@ -73,6 +73,7 @@ pub(super) struct Reader<'a> {
     pub rules: &'a Rules,
     pub grid: &'a Grid,
     pub questions: Questions,
+    pub warnings: &'a mut Vec<Error>,
 }
 
 impl Reader<'_> {
@@ -116,7 +117,27 @@ impl Reader<'_> {
             questions.stats_read.extend(share.expr.inputs());
             questions.shares.push(share);
         }
+        self.warn_of_missing_percent(&formula.expr);
         Ok(formula)
+    }
+
+    /// `miss <= 35` holds whatever happens.
+    fn warn_of_missing_percent(&mut self, formula: &Expr) {
+        let mut warnings = Vec::new();
+        formula.walk(&mut |expr| {
+            let Expr::Binary(op, pair, place) = expr else { return };
+            let ([share, Expr::Constant(bound)] | [Expr::Constant(bound), share]) = &**pair else { return };
+            if op.is_comparison()
+                && bound.float() > 1.0
+                && self.is_share(share)
+                && !matches!(share, Expr::Binary(Binary::Divide, ..))
+            {
+                warnings.push(
+                    place.error("a share lies between 0 and 1").help(format!("did you mean `{bound}%`?")),
+                );
+            }
+        });
+        self.warnings.append(&mut warnings);
     }
 
     fn add_column(&mut self, name: &str, quantity: Quantity, is_share: bool, place: &Place) -> Result<()> {
@@ -234,6 +255,17 @@ impl Reader<'_> {
         if !across.is_empty() {
             self.questions.columns.add("rank", Quantity::Rank, false, &[], &item.place, &self.grid.stats)?;
             self.add_column("delta", Quantity::Delta, by.is_share, &item.place)?;
+        }
+        if matches!(by.quantity, Quantity::Kill(0..3))
+            && !across.is_empty()
+            && item.get("lower_is_better").is_none()
+        {
+            self.warnings.push(
+                item.require("by")?
+                    .place
+                    .error("the most attacks will rank first")
+                    .help("add `lower_is_better = true`"),
+            );
         }
         let lower_is_better = item.get("lower_is_better").map_or(Ok(false), Item::truth)?;
         Ok(Compare { by, lower_is_better, across, weights })

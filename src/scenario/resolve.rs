@@ -8,7 +8,7 @@ use super::stat::{StatKind, Stats};
 use super::sweep::{self, Setting, Sweep};
 use crate::error::Result;
 use crate::limits::POINTS;
-use crate::rules::formula;
+use crate::rules::{GROUPS, formula};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -59,7 +59,10 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
     let is_formula = match stat.ty {
         _ if !setting.may_be_formula => false,
         _ if stat.kind == StatKind::Var => !is_words(),
-        Type::Text => reads_stats(),
+        Type::Text => {
+            reads_stats()
+                || GROUPS.iter().chain(&["vars"]).any(|group| text.starts_with(&format!("{group}.")))
+        }
         Type::Choice(_) | Type::Bool => !is_words(),
         Type::Int | Type::Float => true,
     };

@@ -40,6 +40,10 @@ impl Cell {
     }
 
     fn spread(spread: Spread) -> Solving<Self> {
+        // So few floats lie in such a stretch that the sampler's roll is no continuum.
+        if spread.wide > 0.0 && spread.wide < spread.low.abs() * 1e-8 {
+            return Err(CONTINUOUS);
+        }
         Ok(if spread.checked()?.wide == 0.0 { Self::Exact(Float(spread.low)) } else { Self::Spread(spread) })
     }
 

@@ -85,7 +85,7 @@ fn weights_see_through_truncation_and_follow_formulas() {
         sandbox.table("weights")
     };
     assert_exact(&weights("").numbers("weight"), &[0.1, 0.2, 1.6]);
-    assert_eq!(weights("").numbers("span"), [1.0, 12.0, 1.0]);
+    assert_eq!(weights("").numbers("span"), [1.0, 4.0, 1.0]);
     assert_exact(&weights("span = 3").numbers("weight"), &[0.1, 0.0, 1.6]);
 }
 
@@ -111,4 +111,31 @@ fn solve_does_not_assume_a_monotone_curve() {
         "vars.n = 0\nattacker.skill = 'if vars.n == 7 or vars.n > 90 { 90 } else { 10 }'",
     );
     assert_eq!(solved(&sandbox, "--for vars.n=0..100 --until 'hit > 50%'"), ["7 90.00%"]);
+}
+
+#[test]
+fn a_default_span_fits_the_steps_the_caps_and_the_bounds() {
+    let weigh = |damage: &str, level: u32| {
+        let rules = format!(
+            "outcomes hit\ninput attacker.a: int = 0 in 0 to 100\noutput damage: int\ndamage = {damage}\nresult hit"
+        );
+        let scenario = format!(
+            "vars.level = {level}\nattacker.a = 'vars.level'\ncompare = {{ by = 'damage', weights = ['vars.level'] }}"
+        );
+        let sandbox = Sandbox::with_rules(&rules, &scenario);
+        sandbox.results("--method exact");
+        ["span", "weight"].map(|column| sandbox.table("weights").first(column))
+    };
+    assert_eq!([96, 99, 100].map(|level| weigh("attacker.a div 4", level)), [[4.0, 0.25]; 3]);
+    assert_eq!(weigh("attacker.a div 25", 0), [25.0, 0.04]);
+    assert_eq!(weigh("3 * clamp(attacker.a, 5, 12)", 8), [1.0, 3.0]);
+    assert_eq!(weigh("attacker.a div 2 + attacker.a div 3", 0), [12.0, 0.833333333333]);
+}
+
+#[test]
+fn ranking_by_attacks_without_a_direction_gets_a_warning() {
+    Sandbox::with_rules(RULES, &format!("kill.hp = 30\ncompare.by = 'attacks'\n{SWORDS}"))
+        .run("check x.toml")
+        .exits(0)
+        .warns("lower_is_better");
 }

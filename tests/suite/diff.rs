@@ -57,3 +57,12 @@ fn added_and_removed_points_and_scenarios_are_listed() {
     sandbox.run("diff new old").prints("**Removed scenarios (1)**");
     sandbox.run("diff old nowhere").refuses(&["nowhere"]);
 }
+
+#[test]
+fn a_new_spread_around_the_same_mean_is_a_change() {
+    let sandbox = Sandbox::with_rules("outcomes hit\noutput x: int\nx = d11 + 1\nresult hit", "");
+    sandbox.run("run x.toml --format csv --out old").exits(0);
+    sandbox.write("x.rules", "outcomes hit\noutput x: int\nx = 2d6\nresult hit");
+    sandbox.run("run x.toml --format csv --out new").exits(0);
+    sandbox.run("diff old new").exits(1).prints("1 value moved").prints("| x_sd |");
+}

@@ -1,6 +1,6 @@
 //! `[kill]` against closed forms.
 
-use crate::sandbox::{Sandbox, Table, assert_exact};
+use crate::sandbox::{Sandbox, Table, assert_exact, assert_within};
 
 fn fight(damage: &str, kill: &str) -> Sandbox {
     Sandbox::with_rules(
@@ -60,4 +60,27 @@ fn a_sampled_fight_has_an_interval_around_the_truth() {
     let results = fight("uniform(0, 1)", "hp = 1").results("");
     let (low, high) = (results.first("attacks_low"), results.first("attacks_high"));
     assert!(low < std::f64::consts::E && std::f64::consts::E < high && high - low < 0.1, "{low} to {high}");
+}
+
+#[test]
+fn a_long_sampled_fight_keeps_its_small_blows() {
+    // By renewal theory the mean is hp / 11 + E[x²] / (2 × 11²).
+    for hp in [10_000.0, 50_000.0] {
+        let attacks = fight("uniform(10, 12)", &format!("hp = {hp}")).results("").first("attacks");
+        assert_within(&[attacks / (hp / 11.0 + 0.501)], &[1.0], 0.001);
+    }
+}
+
+#[test]
+fn small_chances_and_small_damage_keep_their_digits() {
+    let within = |damage: &str, hp: u32, attacks: u32| {
+        fight(damage, &format!("hp = {hp}\nwithin = [{attacks}]"))
+            .results("")
+            .first(&format!("kill_within_{attacks}"))
+    };
+    assert_exact(
+        &[within("d20", 400, 20) * 20f64.powi(20), within("if chance(1e-6) { 1 } else { 0 }", 3, 3) * 1e18],
+        &[1.0, 1.0],
+    );
+    assert_eq!(figures(&fight("1e-10", "hp = 1e-6").results("")), [10_000.0; 3]);
 }

@@ -33,6 +33,7 @@ fn arithmetic_is_as_the_manual_says() {
         ("ln(exp(2)) + sqrt(9)", 5.0),
         ("match 3 { 1 to 4 => 10, _ => 20 }", 10.0),
         ("(1 +\n 2)", 3.0),
+        ("match clamp(7, 0, 1) { 0 => 10, 1 => 20 }", 20.0),
         ("dice(0, 6) + uniform(2, 2)", 2.0),
     ];
     for (expression, value) in cases {
@@ -124,7 +125,7 @@ fn a_fault_names_the_earliest_point_that_has_it() {
 
 #[test]
 fn errors_point_at_their_cause() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 14] = [
         ("let roll = d6\nx = rol", &["x.rules:4:5", "^^^", "did you mean `roll`?"]),
         ("result hti", &["unknown outcome", "did you mean `hit`?"]),
         ("let n = 1\nn = 0.5", &["expected `int`, found `float`"]),
@@ -140,6 +141,8 @@ fn errors_point_at_their_cause() {
             &["did you mean `high`?"],
         ),
         ("if true {", &["never closed"]),
+        ("while d6 == 6 { x += 1 }", &["`break`"]),
+        ("x = 4d6kh3", &["highest(3, 4, 6)"]),
     ];
     for (body, parts) in cases {
         with_body(body).run("check x.toml").refuses(parts).warns("--> x.rules:");

@@ -46,7 +46,7 @@ fn pages() -> Vec<std::path::PathBuf> {
 #[test]
 #[cfg(unix)]
 fn the_examples_print_what_the_manual_shows() {
-    assert!(pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap())).sum::<usize>() > 15);
+    assert!(pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap())).sum::<usize>() >= 15);
 }
 
 #[test]

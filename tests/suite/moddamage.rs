@@ -119,6 +119,7 @@ fn precedence_follows_the_source_and_a_difference_is_warned_of_once() {
         ("1+2+3+damage", 7.0, 7.0),
         ("9+(-2+1)", 8.0, 6.0),
         ("range(3,3,1)", 3.0, 3.0),
+        ("(damage*150)+1%100", 151.0, 51.0),
     ];
     for (routine, wiki, game) in cases {
         let config = damage(&[&format!("'{routine}'")]);
@@ -169,8 +170,8 @@ fn what_is_set_is_read_later() {
     with range(1,2) as die
         set.$bonus: die*die
     set.target_tag_burn
-        +5
-        +target_tag_burn # still the old value
+        value + 5
+        value + target_tag_burn # still the old value
     if target.istagged.burn
         set.damage: (damage + $bonus) + target_tagvalue_burn
     untag.target.burn
@@ -256,6 +257,7 @@ fn an_error_names_the_configs_line() {
         ("'nearby.target.5': { 'set.damage': '+1' }", "cannot be simulated"),
         ("'if attacker.type.creper': '1'", "did you mean `creeper`?"),
         ("'if attacker.wielding._axes': '1'", "did you mean `_axe`?"),
+        ("'target.region.spawn': '0'", "starts with `if`"),
         ("'_nothing'", "unknown Routine alias"),
         ("'else': '1'", "must directly follow"),
         ("'if damage + 1 > 5': '1'", "brackets"),
@@ -324,6 +326,8 @@ fn the_password_is_never_printed() {
         "{ server-password: hunter2, Damage: nonsense }",
         "Damage:\n  - '+1'\n  - server-password: hunter2",
         "on Damage\n\tserver-password = hunter2",
+        "Damage: roll\n  server-password:hunter2",
+        "Damage:\nAliases:\n  server-password:hunter2: x",
     ];
     for config in configs {
         let sandbox = with_config(config);
@@ -332,4 +336,38 @@ fn the_password_is_never_printed() {
             assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("hunter"), "{config}\n{}", ran.stderr);
         }
     }
+}
+
+#[test]
+fn a_scripts_minus_sign_negates_and_its_stray_lines_are_refused() {
+    assert_yields("on Damage\n\tset.$a: 5\n\tset.$a: -2\n\tset.damage: damage + $a", 10.0, "", &[8.0]);
+    with_config("on Damage\n\tset.damage: 5\n\t set.damage: 6")
+        .run("check x.toml")
+        .refuses(&["mdscript:3:", "its body already"]);
+    with_config("on Damage\nif true\n\tcancel")
+        .run("check x.toml")
+        .refuses(&["mdscript:2:", "expected an event"]);
+}
+
+#[test]
+fn likely_slips_get_a_warning() {
+    for (routine, warning) in [
+        ("'if attacker.weilding.STICK': '1'", "`wielding`?"),
+        ("'attacker_helth'", "`health`?"),
+        ("'if true':", "no routines"),
+    ] {
+        with_config(&damage(&[routine])).run("check x.toml").exits(0).warns(warning);
+    }
+}
+
+#[test]
+fn what_cannot_change_the_value_is_skipped() {
+    let config = damage(&[
+        "'nearby.target.5': [{ 'nearby.hurt': '1' }]",
+        "'delay.5': 'cancel'",
+        "'set.attacker_sneaking': 'true'",
+        "'if attacker.issneaking': '+1'",
+    ]);
+    assert_yields(&config, 1.0, "", &[2.0]);
+    with_config(&config).run("check x.toml").warns("skipped 2 messages and effects");
 }

@@ -120,3 +120,14 @@ fn new_writes_a_scenario_that_runs_for_every_built_in() {
     }
     sandbox.run("new d20").refuses(&["d20.toml"]);
 }
+
+#[test]
+fn the_solvers_rounding_does_not_reach_a_metric() {
+    let rules = "outcomes miss, hit\noutput x: int\noutput y: int\nx = 2d6\ny = d10 - d10\nif 3d6 > 10 { result hit }\nresult miss";
+    let results = Sandbox::with_rules(
+        rules,
+        "metrics = { down = 'floor(x)', up = 'ceil(70 / x)', gap = 'hit - miss' }",
+    )
+    .results("");
+    assert_eq!(["down", "up", "gap", "y_exact"].map(|column| results.first(column)), [7.0, 10.0, 0.0, 0.0]);
+}

@@ -94,3 +94,14 @@ fn the_shipped_weapons_have_their_accuracy_strength_penalty_and_delay() {
     );
     crate::sandbox::assert_exact(&[of("Knuckles", "damage_per_turn")], &[2.0 * of("Knuckles", "damage")]);
 }
+
+#[test]
+#[cfg(feature = "xlsx")]
+fn a_workbooks_formula_without_a_saved_value_is_refused() {
+    let sandbox = with_table("mobs.xlsx", std::fs::read(in_project("tests/suite/mobs.xlsx")).unwrap());
+    sandbox.write(
+        "x.toml",
+        "rules = 'osrs'\n[[sweep]]\ntable = 'mobs.xlsx'\nsheet = 'drafts'\ninto = 'defender'",
+    );
+    sandbox.run("check x.toml").refuses(&["mobs.xlsx[Drafts]:2:", "never saved"]);
+}

@@ -48,8 +48,20 @@ impl Scale {
                 Self::covering(stacked.map(|top| significant(top, 9)).chain([0.0]), panel.is_share)
                     .rounded_out()
             }
-            _ => Self::covering(marks.map(|mark| mark.best.value).chain([0.0]), panel.is_share).rounded_out(),
+            // A band is given room, unless it is so wide that it would flatten the line.
+            _ => Self::covering(
+                marks.flat_map(|mark| {
+                    [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)]
+                }),
+                panel.is_share,
+            )
+            .rounded_out(),
         }
+    }
+
+    /// Whether a few huge values would leave all the others looking alike.
+    pub fn needs_logarithms(self) -> bool {
+        !self.is_share && self.low > 0.0 && self.high > 100.0 * self.low
     }
 
     fn rounded_out(self) -> Self {
@@ -144,16 +156,21 @@ pub(super) fn row_labels<'a>(
     outer: Area,
     labels: impl ExactSizeIterator<Item = &'a String> + Clone,
 ) -> Area {
-    let room = labels.clone().map(|label| LABEL.width(label)).fold(0.0, f64::max).min(outer.width() * 0.4);
+    let room =
+        labels.clone().map(|label| LABEL.width(label) + 3.0).fold(0.0, f64::max).min(outer.width() * 0.4);
     let (area, pitch) =
         (Area { left: outer.left + room + 8.0, ..outer }, outer.height() / labels.len() as f64);
     for (row, label) in labels.enumerate() {
-        pen.text(
-            &LABEL.fit(label, room),
-            (area.left - 8.0, area.top + (row as f64 + 0.5) * pitch),
-            LABEL,
-            Anchor::Right,
-        );
+        let lines = LABEL.wrap(label, room, if pitch >= 30.0 { 2 } else { 1 });
+        for (number, line) in lines.iter().enumerate() {
+            let below_middle = 14.0 * (number as f64 - (lines.len() - 1) as f64 / 2.0);
+            pen.text(
+                line,
+                (area.left - 8.0, area.top + (row as f64 + 0.5) * pitch + below_middle),
+                LABEL,
+                Anchor::Right,
+            );
+        }
     }
     area
 }

@@ -88,18 +88,21 @@ impl Font {
             + full_width * self.size * 0.4
     }
 
-    /// `text`, cut short with an ellipsis if it is wider than `room`.
+    /// `text`, with an ellipsis in it if it is wider than `room`. Long names often differ only at the end.
     pub fn fit(self, text: &str, room: f64) -> String {
-        let letters: Vec<char> = text.chars().take(400).collect();
-        let start = |count: usize| letters[..count].iter().collect::<String>();
+        let letters: Vec<char> = text.chars().collect();
         if letters.len() < 400 && self.width(text) <= room {
             return text.into();
         }
-        let counts: Vec<usize> = (1..letters.len()).collect();
-        start(counts.partition_point(|&count| self.width(&(start(count) + "…")) <= room))
-            .trim_end()
-            .to_owned()
-            + "…"
+        let cut_to = |count: usize| -> String {
+            letters[..count - count / 3]
+                .iter()
+                .chain(&['…'])
+                .chain(&letters[letters.len() - count / 3..])
+                .collect()
+        };
+        let counts: Vec<usize> = (1..letters.len().min(400)).collect();
+        cut_to(counts.partition_point(|&count| self.width(&cut_to(count)) <= room))
     }
 
     /// `text` in at most `most_lines` lines.

@@ -20,7 +20,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let alike =
         if chart.kind == ChartKind::Histogram { &chart.panels[..] } else { std::slice::from_ref(panel) };
     let alike = alike.iter().filter(|other| other.value_title == panel.value_title);
-    let margin = if chart.kind == ChartKind::Histogram { bar_pitch(panel) } else { 0.0 };
+    let margin = if chart.kind == ChartKind::Histogram { bar_pitch(&chart.panels) } else { 0.0 };
     let x = Scale::covering(
         alike
             .flat_map(|panel| &panel.steps)
@@ -51,8 +51,9 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
 }
 
 /// The least distance between two of a histogram's bars.
-fn bar_pitch(panel: &Panel) -> f64 {
-    panel.steps.windows(2).map(|pair| pair[1].position - pair[0].position).reduce(f64::min).unwrap_or(1.0)
+fn bar_pitch(panels: &[Panel]) -> f64 {
+    let neighbours = panels.iter().flat_map(|panel| panel.steps.windows(2));
+    neighbours.map(|pair| pair[1].position - pair[0].position).reduce(f64::min).unwrap_or(1.0)
 }
 
 impl Plot {

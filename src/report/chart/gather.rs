@@ -73,7 +73,7 @@ impl Planner<'_> {
     }
 
     /// Offsets to each combination of the steps of `axes`, numbers in order; at most `most` of them.
-    fn offsets(&self, axes: &[usize], most: usize, left_out: &mut Vec<String>) -> Vec<usize> {
+    pub(super) fn offsets(&self, axes: &[usize], most: usize, left_out: &mut Vec<String>) -> Vec<usize> {
         let grid = &self.results.scenario.grid;
         let all = match *axes {
             [axis] if grid.axes[axis].len() > most || grid.axes[axis].is_numeric() => {
@@ -225,7 +225,7 @@ impl Planner<'_> {
         chart
     }
 
-    fn how_to_read(&self, chart: &Chart, left_out: &[String]) -> String {
+    pub(super) fn how_to_read(&self, chart: &Chart, left_out: &[String]) -> String {
         let has_sample = chart
             .panels
             .iter()

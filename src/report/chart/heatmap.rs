@@ -47,8 +47,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         Area { left, top, right: left + width, bottom: top + height }
     };
 
-    // A few huge values would leave all the others one colour.
-    let is_logarithmic = !panel.is_share && scale.low > 0.0 && scale.high > 200.0 * scale.low;
+    let is_logarithmic = scale.needs_logarithms();
     let level = |value: f64| match is_logarithmic {
         true => (libm::log(value / scale.low) / libm::log(scale.high / scale.low)).min(1.0),
         false => scale.level(value),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::axes::Scale;
 use super::gather::{Layout, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES};
 use super::measure::Measure;
 use super::palette::Stroke;
@@ -138,8 +139,11 @@ impl<'a> Planner<'a> {
             measure.title,
             if compare.lower_is_better { "lower" } else { "higher" }
         );
-        let is_matrix = !grid.axes[x].is_numeric()
-            && grid.axes[x].len() * grid.combinations(&layout.series).len() > MOST_BARS;
+        // Beside one huge bar the others could not be told apart.
+        let values = (0..grid.len()).map(|point| self.results.read(point, &compare.by).value);
+        let is_lopsided = !compare.by.is_share && Scale::covering(values, false).needs_logarithms();
+        let bars = grid.axes[x].len() * grid.combinations(&layout.series).len();
+        let is_matrix = !grid.axes[x].is_numeric() && (bars > MOST_BARS || is_lopsided);
         let kind = match () {
             () if is_matrix && !layout.series.is_empty() => ChartKind::Heatmap,
             () if ranking.x.is_none() => ChartKind::Bars,
@@ -164,12 +168,15 @@ impl<'a> Planner<'a> {
 
     fn weights(&self) -> Option<Chart> {
         let (results, grid) = (self.results, &self.results.scenario.grid);
-        let by = &results.scenario.questions.compare.as_ref().filter(|_| !results.weights.is_empty())?.by;
-        let point = findings::weighed_point(results);
-        let builds = grid.axes.iter().find(|axis| axis.name == "build");
-        let points: Vec<usize> = builds.map_or(vec![point], |axis| {
-            (0..axis.len().min(MOST_SERIES)).map(|step| axis.moved(point, step)).collect()
-        });
+        let compare = results.scenario.questions.compare.as_ref().filter(|_| !results.weights.is_empty())?;
+        let (by, point) = (&compare.by, findings::weighed_point(results));
+        let baseline = compare.across.iter().fold(point, |point, &axis| grid.axes[axis].moved(point, 0));
+        let mut left_out = Vec::new();
+        let points: Vec<usize> = self
+            .offsets(&compare.across, MOST_SERIES, &mut left_out)
+            .iter()
+            .map(|offset| baseline + offset)
+            .collect();
         let weights = &results.weights[..results.weights.len().min(MOST_CATEGORIES)];
         let label = |stat: usize, span: f64| {
             format!("{} (over {})", in_words(&grid.stats.list[stat].name), shortest(span))
@@ -182,10 +189,10 @@ impl<'a> Planner<'a> {
                 .collect()
         };
         let sweeps: Vec<usize> =
-            grid.varying().into_iter().filter(|&axis| grid.axes[axis].name != "build").collect();
+            grid.varying().into_iter().filter(|&axis| !compare.across.contains(&axis)).collect();
         let panel = Panel {
             title: capitalised(&grid.phrase(&sweeps, point)),
-            value_title: format!("Gain in {} for one more point", column_in_words(by)),
+            value_title: format!("Change in {} for one more point", column_in_words(by)),
             is_share: by.is_share,
             steps: weights
                 .iter()
@@ -194,15 +201,17 @@ impl<'a> Planner<'a> {
             marks: points.iter().map(marks_at).collect(),
             crossings: Vec::new(),
         };
-        let chart = self.chart(
+        let mut chart = self.chart(
             ChartKind::Bars,
             "weights",
             "Stat weights, each averaged over the span that it names".into(),
             vec![panel],
         );
-        let Some(axis) = builds else { return Some(chart) };
-        let series = (0..points.len())
-            .map(|step| Series { name: axis.label(step).into(), stroke: Stroke::distinct(step) });
-        Some(Chart { series: series.collect(), ..chart })
+        let series = |(index, &point): (usize, &usize)| Series {
+            name: contender(grid, compare, point),
+            stroke: Stroke::distinct(index),
+        };
+        chart.footer.push(self.how_to_read(&chart, &left_out));
+        Some(Chart { series: points.iter().enumerate().map(series).collect(), ..chart })
     }
 }

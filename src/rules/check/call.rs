@@ -98,6 +98,9 @@ impl Checker<'_> {
                 let (mut numbers, ty) = self.numbers(arguments)?;
                 let [value, low, high] = [(); 3].map(|()| numbers.remove(0));
                 let lower = self.temporary(&ty);
+                if ty == Type::Int {
+                    self.fixed_ranges.insert(lower, self.int_range(&low));
+                }
                 let raised = binary(Binary::Max, value, Expr::Variable(lower));
                 let clamped =
                     binary(Binary::Min, raised, binary(Binary::UpperBound, Expr::Variable(lower), high));

@@ -49,7 +49,7 @@ impl Parser<'_> {
 
     pub(super) fn finish(&self, kind: ExprKind, first: usize) -> Result<Expr> {
         let expr = Expr { height: kind.height(), kind, place: self.since(first) };
-        EXPRESSION_DEPTH.check(expr.height).map_err(|error| error.at(&expr.place))?;
+        EXPRESSION_DEPTH.check(expr.height - 1).map_err(|error| error.at(&expr.place))?;
         Ok(expr)
     }
 

@@ -100,9 +100,16 @@ impl<'t> Parser<'t> {
         };
         let error = self.here().error(format!("expected {what}, found {found}"));
         match token.kind {
+            Kind::Sign("=") if self.next > 0 && self.tokens[self.next - 1].kind == Kind::Sign("/") => {
+                error.help("write `x = x / y`, or `x = x div y`")
+            }
+            Kind::Sign("/") => error.help("a comment starts with `#`"),
             Kind::Sign("=") if !what.contains('=') => error.help("write `==` to compare"),
             Kind::Dice { .. } if what.contains("name") => {
                 error.help("`d` followed by digits is always a die")
+            }
+            Kind::Dice { .. } => {
+                error.help("for a number of dice that is not a literal, write `dice(count, sides)`")
             }
             _ => error,
         }
@@ -361,14 +368,24 @@ impl<'t> Parser<'t> {
 
     /// Two names in a row start no statement, so the first was meant as a keyword.
     fn reject_mistyped_keyword(&self) -> Result<()> {
-        let (Kind::Word(word), Kind::Word(second)) = (self.peek(), self.peek_second()) else { return Ok(()) };
-        if RESERVED.contains(&word) || RESERVED.contains(&second) {
-            return Ok(());
-        }
+        let word = match (self.peek(), self.peek_second()) {
+            (Kind::Word(word @ "continue"), Kind::LineEnd | Kind::Sign("}")) => word,
+            (Kind::Word(word), Kind::Word(second))
+                if !RESERVED.contains(&word) && !RESERVED.contains(&second) =>
+            {
+                word
+            }
+            (
+                Kind::Word(word @ ("while" | "elif" | "elseif")),
+                Kind::Dice { .. } | Kind::Int(_) | Kind::Word("true" | "not"),
+            ) => word,
+            _ => return Ok(()),
+        };
         let error = self.here().error(format!("unknown statement `{word}`"));
         Err(match (word, nearest(word, &[&RESERVED[..9], &DECLARATIONS[..]].concat())) {
             ("elif" | "elseif", _) => error.help("write `else if`"),
             ("while", _) => error.help("write `for turn in 1 to 100 { … }`, and leave it with `break`"),
+            ("continue", _) => error.help("put the rest of the turn in an `if`"),
             (_, Some(keyword)) => error.help(format!("did you mean `{keyword}`?")),
             _ => error,
         })

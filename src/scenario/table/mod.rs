@@ -31,13 +31,13 @@ const FOOTERS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "average"];
 
 /// What can only be judged once all of the scenario's formulas are known.
 pub(super) struct Table {
-    place: Place,
     columns: Vec<Column>,
     footer: Option<Error>,
 }
 
 struct Column {
     header: String,
+    place: Place,
     stat: usize,
     /// It labels the rows or sets an input.
     has_a_job: bool,
@@ -52,12 +52,16 @@ fn as_name(text: &str) -> String {
 }
 
 pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep, Table)> {
+    let sheet_name = item.get("sheet").map(Item::text).transpose()?;
     let name = match item.get("name") {
         Some(name) => name.text()?.to_owned(),
-        None => as_name(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        None => as_name(sheet_name.unwrap_or(&path.file_stem().unwrap_or_default().to_string_lossy())),
     };
     let place = item.get("name").unwrap_or(item.require("table")?).place.clone();
-    if !is_name(&name) || TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(&name)) {
+    if !is_name(&name)
+        || stats.find(&name).is_some()
+        || TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(&name))
+    {
         return Err(place
             .error(format!("a table cannot go by the name `{name}`"))
             .help("give the sweep another `name`"));
@@ -73,7 +77,6 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
         inputs.get(&squashed(header)).or_else(in_group).copied()
     };
 
-    let sheet_name = item.get("sheet").map(Item::text).transpose()?;
     let mut sheet =
         Sheet::read(path, sheet_name, |cell| squashed(cell) == "name" || input_of(cell).is_some())?;
     let notation = Notation::of(&sheet);
@@ -130,15 +133,13 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
         }
         columns.push(Column {
             header: header.text.clone(),
+            place: header.place.clone(),
             stat,
             has_a_job: index == label_column || input.is_some(),
             flaw,
         });
     }
-    Ok((
-        Sweep { name, place, steps: Steps::Rows(rows) },
-        Table { place: sheet.header[0].place.clone(), columns, footer },
-    ))
+    Ok((Sweep { name, place, steps: Steps::Rows(rows) }, Table { columns, footer }))
 }
 
 fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
@@ -200,11 +201,12 @@ impl Table {
         if let Some(flaw) = used.into_iter().find_map(|column| column.flaw) {
             return Err(flaw);
         }
-        let idle: Vec<String> =
-            unused.into_iter().filter(|column| !column.has_a_job).map(|column| column.header).collect();
-        if idle.is_empty() {
-            return Ok(self.footer.into_iter().collect());
-        }
+        let (places, idle): (Vec<Place>, Vec<String>) = unused
+            .into_iter()
+            .filter(|column| !column.has_a_job)
+            .map(|column| (column.place, column.header))
+            .unzip();
+        let Some(place) = places.first() else { return Ok(self.footer.into_iter().collect()) };
         let inputs: Vec<&str> =
             stats.list.iter().filter(|stat| stat.kind == StatKind::Input).map(|stat| &*stat.name).collect();
         let guesses = idle
@@ -212,9 +214,10 @@ impl Table {
             .take(20)
             .filter_map(|header| Some(format!("`{}` for `{header}`", nearest(&as_name(header), &inputs)?)));
         let guesses = guesses.collect::<Vec<_>>().join(", ");
-        let warning = self.place.error(format!("nothing reads these columns: {}", idle.join(", ")));
+        let warning = place.error(format!("nothing reads these columns: {}", idle.join(", ")));
         let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
-        let advice = format!("did you mean {guesses}? Use the full name, or `into`");
+        let advice =
+            format!("did you mean {guesses}? A header sets an input by its full name, or with `into`");
         Ok(self
             .footer
             .into_iter()

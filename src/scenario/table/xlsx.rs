@@ -21,11 +21,12 @@ pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place
     // Cell by cell: one stray cell far away would make the whole range huge.
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     let (mut text, mut at, mut count) = (String::new(), (0, 0), 0u64);
-    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-        let (row, column) = cell.get_position();
+    while let Some(cell) = cells.next_cell_with_formula().map_err(unreadable)? {
+        let (row, column) = cell.pos;
         count += 1;
         TABLE_CELLS.check(count.max(row.into()).max(column.into()))?;
-        let value = match Data::from(cell.get_value().clone()) {
+        let value = match Data::from(cell.value) {
+            Data::Empty if cell.formula.is_some() => "(a formula whose value was never saved)".into(),
             Data::Empty => continue,
             // Spreadsheets turn `1-5` into a date, whose serial number would be a silent misread.
             Data::DateTime(_) => "(a date)".into(),

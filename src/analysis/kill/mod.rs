@@ -3,24 +3,23 @@
 //! First it finds how many attacks that change anything are needed. The misses between them follow a
 //! binomial law, so a fight of rare hits costs no more to solve than one of sure hits.
 
+mod sampled;
+
 use rustc_hash::FxHashMap;
 
-use super::estimate::Estimate;
-use super::statistics::dkw_reach;
+pub(super) use sampled::sampled;
+
 use crate::number::ALMOST_CERTAIN;
-use crate::sampler::Histogram;
 
 /// Multiply-adds for one fight.
 const BUDGET: f64 = 2e9;
 /// A state in a hash map costs about as much as this many in an array.
 const SPARSE_COST: f64 = 200.0;
 const WIDEST_ARRAY: i64 = 1 << 22;
-/// A chance too small to show in twelve digits, even summed over every state.
-const NEGLIGIBLE: f64 = 1e-24;
+/// States less likely than this are dropped.
+const NEGLIGIBLE: f64 = 1e-40;
 /// Fractional damage is counted in parts of this size: halves, thirds, tenths and so on are whole.
 const PARTS: f64 = 720_720.0 * 64.0 * 125.0;
-/// Sampled damage with more values than this is rounded to as many steps of the hit points.
-const SAMPLED_STEPS: f64 = 2048.0;
 
 const TOO_LONG: &str = "the fight has too many states to solve";
 
@@ -49,11 +48,15 @@ pub(super) fn exact(damage: &[(f64, f64)], hp: f64, within: &[u64]) -> Result<Fi
     let (steps, target) = in_whole_units(&effective, lands, hp)?;
     // With healing as fast as harm the fight may never end, so only its first attacks are followed.
     let horizon = heals_as_fast.then(|| within.iter().copied().max().unwrap_or(0));
-    let fight = Fight { survival: survival(&steps, target, horizon)?, lands, misses };
+    let fight = Fight { odds: odds(&steps, target, horizon)?, lands, misses };
 
     let mut figures = match heals_as_fast {
         true => vec![f64::INFINITY, f64::NAN, f64::NAN],
-        false => vec![fight.survival.iter().sum::<f64>() / lands, fight.quantile(0.5), fight.quantile(0.95)],
+        false => vec![
+            fight.odds.iter().map(|odds| odds.alive).sum::<f64>() / lands,
+            fight.quantile(0.5),
+            fight.quantile(0.95),
+        ],
     };
     let is_enough = |attacks: u64, step: i64| i128::from(attacks) * i128::from(step) >= target.into();
     figures.extend(within.iter().map(|&attacks| match () {
@@ -64,64 +67,12 @@ pub(super) fn exact(damage: &[(f64, f64)], hp: f64, within: &[u64]) -> Result<Fi
     Ok(figures)
 }
 
-/// From a sample. The bounds come from the weakest and the strongest damage that the sample's DKW
-/// band allows; `ceiling` is the most that an attack could deal.
-pub(super) fn sampled(
-    histogram: &Histogram,
-    trials: u64,
-    ceiling: f64,
-    hp: f64,
-    within: &[u64],
-) -> Result<Vec<Estimate>, &'static str> {
-    let bins = &histogram.bins;
-    if bins[bins.len() - 1].greatest.float() <= 0.0 && ceiling > 0.0 && hp > 0.0 {
-        return Err("no sampled attack dealt damage");
-    }
-    let grain = (hp / SAMPLED_STEPS).max(f64::MIN_POSITIVE);
-    let is_rounded = bins.len() as f64 > SAMPLED_STEPS;
-    let damage = |round: fn(f64) -> f64, pick: fn(&crate::sampler::Bin) -> f64| -> Vec<(f64, f64)> {
-        let value = |bin| if is_rounded { round(pick(bin) / grain) } else { pick(bin) };
-        bins.iter().map(|bin| (value(bin), bin.count as f64 / trials as f64)).collect()
-    };
-    let (hp, ceiling) =
-        if is_rounded && hp > 0.0 { (SAMPLED_STEPS, (ceiling / grain).ceil()) } else { (hp, ceiling) };
-    let solve = |mut damage: Vec<(f64, f64)>| {
-        damage.sort_by(|a, b| a.0.total_cmp(&b.0));
-        damage.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
-        exact(&damage, hp, within)
-    };
-    let reach = dkw_reach(trials).min(1.0);
-    let moved = |damage: Vec<(f64, f64)>, to: f64| -> Vec<(f64, f64)> {
-        let mut left = reach;
-        let rest = damage.into_iter().map(|(value, share)| {
-            let taken = share.min(left);
-            left -= taken;
-            (value, share - taken)
-        });
-        rest.filter(|&(_, share)| share > 0.0).chain([(to, reach)]).collect()
-    };
-    let mut weak = damage(f64::floor, |bin| bin.least.float());
-    let floor = weak[0].0.min(0.0);
-    weak.reverse();
-    let strong = damage(f64::ceil, |bin| bin.greatest.float());
-    let ceiling = ceiling.min(hp.ceil()).max(strong[strong.len() - 1].0);
-    let bounds = [solve(moved(weak, floor)).ok(), solve(moved(strong, ceiling)).ok()];
-    let figures = solve(damage(f64::round, |bin| bin.mean))?.into_iter().enumerate();
-    Ok(figures
-        .map(|(index, value)| {
-            Estimate::spanning(
-                value,
-                bounds.iter().map(|bound| bound.as_ref().map_or(f64::NAN, |bound| bound[index])),
-            )
-        })
-        .collect())
-}
-
 /// The damage of an attack that changes something, and the hit points, in their largest common unit.
 fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Steps, i64), &'static str> {
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
-    let scale = if effective.iter().all(|(value, _)| capped(*value).fract() == 0.0) { 1.0 } else { PARTS };
+    let are_whole = effective.iter().all(|(value, _)| capped(*value).fract() == 0.0);
+    let scale = if are_whole { 1.0 } else { PARTS * libm::exp10(-libm::log10(hp.min(1.0)).floor()) };
     if effective.iter().map(|(value, _)| capped(*value).abs()).fold(hp, f64::max) * scale > 1e18 {
         return Err(TOO_LONG);
     }
@@ -143,8 +94,15 @@ fn greatest_common_divisor(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
-/// The chance that the target is alive after 0, 1, 2, … steps, until it is negligible or `horizon`.
-fn survival(steps: &[(i64, f64)], target: i64, horizon: Option<u64>) -> Result<Vec<f64>, &'static str> {
+/// Each is summed by itself, since 1 less the other would lose a small chance.
+#[derive(Clone, Copy)]
+struct Odds {
+    alive: f64,
+    dead: f64,
+}
+
+/// The odds after 0, 1, 2, … steps, until the target is all but surely dead or up to `horizon`.
+fn odds(steps: &[(i64, f64)], target: i64, horizon: Option<u64>) -> Result<Vec<Odds>, &'static str> {
     let (least, greatest) = (steps[0].0, steps[steps.len() - 1].0);
     let mean: f64 = steps.iter().map(|&(step, probability)| step as f64 * probability).sum();
     let fewest_rounds = horizon.map_or(target as f64 / mean, |horizon| horizon as f64);
@@ -159,21 +117,26 @@ fn survival(steps: &[(i64, f64)], target: i64, horizon: Option<u64>) -> Result<V
     if fewest_rounds * cost_of(expected_states) > BUDGET {
         return Err(TOO_LONG);
     }
-    let (mut states, mut survival, mut work) = (vec![(0i64, 1.0)], vec![1.0], 0.0);
-    while survival[survival.len() - 1] > 1e-17
-        && horizon.is_none_or(|horizon| survival.len() as u64 <= horizon)
-    {
+    let mut at_least = vec![0.0; steps.len() + 1];
+    (0..steps.len()).rev().for_each(|index| at_least[index] = at_least[index + 1] + steps[index].1);
+    let mut now = Odds { alive: 1.0, dead: 0.0 };
+    let (mut states, mut odds, mut work) = (vec![(0i64, 1.0)], vec![now], 0.0);
+    while now.alive > 1e-17 && horizon.is_none_or(|horizon| odds.len() as u64 <= horizon) {
         let (first, last) = (states[0].0, states[states.len() - 1].0);
         work += cost_of(if is_dense { (last - first) as f64 } else { states.len() as f64 });
         if work > BUDGET || first < -(if is_dense { WIDEST_ARRAY } else { i64::MAX / 2 }) {
             return Err(TOO_LONG);
         }
+        for &(total, probability) in states.iter().rev().take_while(|(total, _)| total + greatest >= target) {
+            now.dead += probability * at_least[steps.partition_point(|(step, _)| total + step < target)];
+        }
         states =
             if is_dense { dense_round(&states, steps, target) } else { sparse_round(&states, steps, target) };
         states.retain(|&(_, probability)| probability > NEGLIGIBLE);
-        survival.push(states.iter().map(|(_, probability)| probability).sum());
+        now.alive = states.iter().map(|(_, probability)| probability).sum();
+        odds.push(now);
     }
-    Ok(survival)
+    Ok(odds)
 }
 
 fn dense_round(states: &[(i64, f64)], steps: &[(i64, f64)], target: i64) -> Vec<(i64, f64)> {
@@ -202,26 +165,31 @@ fn sparse_round(states: &[(i64, f64)], steps: &[(i64, f64)], target: i64) -> Vec
 }
 
 struct Fight {
-    survival: Vec<f64>,
+    odds: Vec<Odds>,
     lands: f64,
     misses: f64,
 }
 
 impl Fight {
     fn ends_within(&self, attacks: f64) -> f64 {
-        if self.misses == 0.0 {
-            return 1.0 - self.survival.get(attacks as usize).unwrap_or(&0.0);
-        }
+        let after = |landed: usize| self.odds.get(landed).copied().unwrap_or(Odds { alive: 0.0, dead: 1.0 });
+        let Odds { alive, dead } =
+            if self.misses == 0.0 { after(attacks as usize) } else { self.with_misses(attacks, after) };
+        if alive > 0.99 { dead } else { 1.0 - alive }
+    }
+
+    /// Weighs the odds after each number of landed attacks by its binomial chance. `dead` is only
+    /// complete where it is small.
+    fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Odds) -> Odds {
         let log_miss = if self.lands < 0.5 { libm::log1p(-self.lands) } else { libm::log(self.misses) };
         let log_odds = libm::log(self.lands) - log_miss;
-        let (mut log_chance, mut alive) = (attacks * log_miss, 0.0);
-        for (landed, survives) in
-            self.survival.iter().enumerate().take_while(|&(landed, _)| landed as f64 <= attacks)
-        {
-            alive += libm::exp(log_chance) * survives;
+        let (mut log_chance, mut sum) = (attacks * log_miss, Odds { alive: 0.0, dead: 0.0 });
+        for landed in (0..2 * self.odds.len() + 20).take_while(|&landed| landed as f64 <= attacks) {
+            let (chance, odds) = (libm::exp(log_chance), after(landed));
+            sum = Odds { alive: sum.alive + chance * odds.alive, dead: sum.dead + chance * odds.dead };
             log_chance += libm::log((attacks - landed as f64) / (landed + 1) as f64) + log_odds;
         }
-        1.0 - alive
+        sum
     }
 
     fn quantile(&self, level: f64) -> f64 {

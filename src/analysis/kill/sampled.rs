@@ -1,0 +1,81 @@
+//! A fight whose damage is known only from a sample.
+
+use super::exact;
+use crate::analysis::Estimate;
+use crate::analysis::statistics::dkw_reach;
+use crate::sampler::{Bin, Histogram};
+
+/// Damage with more values than this is put on a grid. Fractions seldom add up alike, so they get less room.
+const MOST_WHOLE_VALUES: usize = 2048;
+const MOST_FRACTIONS: usize = 64;
+/// The grid has at least so many steps to the hit points, and to a typical blow.
+const STEPS_TO_A_KILL: f64 = 2048.0;
+const STEPS_TO_A_BLOW: f64 = 32.0;
+
+/// The bounds come from the weakest and the strongest damage that the sample's DKW band allows;
+/// `ceiling` is the most that an attack could deal.
+pub(in crate::analysis) fn sampled(
+    Histogram { bins, .. }: &Histogram,
+    trials: u64,
+    ceiling: f64,
+    hp: f64,
+    within: &[u64],
+) -> Result<Vec<Estimate>, &'static str> {
+    let greatest = bins[bins.len() - 1].greatest.float();
+    if greatest <= 0.0 && ceiling > 0.0 && hp > 0.0 {
+        return Err("no sampled attack dealt damage");
+    }
+    let grain = grain(bins, hp).filter(|_| greatest > 0.0 && hp > 0.0);
+    let on_grid = |round: fn(f64) -> f64, value: f64| grain.map_or(value, |grain| round(value / grain));
+    let share = |bin: &Bin| bin.count as f64 / trials as f64;
+    let hp = on_grid(f64::ceil, hp);
+    let solve = |mut damage: Vec<(f64, f64)>| {
+        damage.retain(|&(_, share)| share > 0.0);
+        damage.sort_by(|a, b| a.0.total_cmp(&b.0));
+        damage.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
+        exact(&damage, hp, within)
+    };
+
+    // A value is shared between its two neighbours on the grid, so that its mean stays the same.
+    let likeliest = bins.iter().flat_map(|bin| {
+        let (lower, past) = (on_grid(f64::floor, bin.mean), on_grid(|steps| steps, bin.mean));
+        [(lower, share(bin) * (1.0 - (past - lower))), (lower + 1.0, share(bin) * (past - lower))]
+    });
+    let figures = solve(likeliest.collect())?;
+
+    let reach = dkw_reach(trials).min(1.0);
+    let weak = bins.iter().rev().map(|bin| (on_grid(f64::floor, bin.least.float()), share(bin)));
+    let strong = bins.iter().map(|bin| (on_grid(f64::ceil, bin.greatest.float()), share(bin)));
+    let worst = on_grid(f64::floor, bins[0].least.float()).min(0.0);
+    let best = on_grid(f64::ceil, ceiling).min(hp.ceil()).max(on_grid(f64::ceil, greatest));
+    let bounds = [moved(weak, reach, worst), moved(strong, reach, best)].map(|damage| solve(damage).ok());
+    let estimate = |(index, value): (usize, f64)| {
+        Estimate::spanning(
+            value,
+            bounds.iter().map(|bound| bound.as_ref().map_or(f64::NAN, |bound| bound[index])),
+        )
+    };
+    Ok(figures.into_iter().enumerate().map(estimate).collect())
+}
+
+/// The grid's step, if one is needed. A power of two keeps small whole numbers on the grid.
+fn grain(bins: &[Bin], hp: f64) -> Option<f64> {
+    let are_whole = bins.iter().all(|bin| bin.mean.fract() == 0.0);
+    let blows = bins.iter().filter(|bin| bin.mean > 0.0);
+    let typical = blows.clone().map(|bin| bin.mean.min(hp) * bin.count as f64).sum::<f64>()
+        / blows.map(|bin| bin.count as f64).sum::<f64>();
+    let most = (hp / STEPS_TO_A_KILL).min(typical / STEPS_TO_A_BLOW).max(f64::MIN_POSITIVE);
+    (bins.len() > if are_whole { MOST_WHOLE_VALUES } else { MOST_FRACTIONS })
+        .then(|| libm::exp2(libm::log2(most).floor()))
+}
+
+/// Moves the first `reach` of the probability to the value `to`.
+fn moved(damage: impl Iterator<Item = (f64, f64)>, reach: f64, to: f64) -> Vec<(f64, f64)> {
+    let mut left = reach;
+    let rest = damage.map(|(value, share)| {
+        let taken = share.min(left);
+        left -= taken;
+        (value, share - taken)
+    });
+    rest.chain([(to, reach)]).collect()
+}
