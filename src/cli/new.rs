@@ -101,7 +101,7 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     text
 }
 
-/// The input, first value and step of the sweep along which the results change the most often.
+/// The input, first value and step of the sweep along which the results change the most.
 fn most_telling_sweep(rules: &Rules) -> Option<(&Input, i64, i64)> {
     let defaults: Vec<Value> = rules.inputs.iter().map(|input| input.default).collect();
     let candidates =
@@ -114,17 +114,18 @@ fn most_telling_sweep(rules: &Rules) -> Option<(&Input, i64, i64)> {
                     values[index] =
                         if input.ty == Type::Int { Value::Int(number) } else { Value::Float(number as f64) };
                     input.bounds.is_none_or(|bounds| bounds.contains(values[index])).then_some(())?;
-                    let solution = solve(&specialise(rules, &[], &values, None).ok()?).ok()?;
-                    Some((
-                        solution.endings?,
-                        solution.yields.iter().map(|output| output.mean).collect::<Vec<_>>(),
-                    ))
+                    let program = specialise(rules, &[], &values, None).ok()?;
+                    let (solution, mut results) = (solve(&program).ok()?, vec![0.0; rules.outcomes.len()]);
+                    for (&ending, chance) in program.endings.iter().zip(solution.endings?) {
+                        results[rules.endings[ending].outcome] += chance;
+                    }
+                    results.extend(solution.yields.iter().map(|output| output.mean.abs().ln_1p() / 100.0));
+                    Some(results)
                 };
                 let curve: Vec<_> = (0..=STEPS).map(results_at).collect::<Option<_>>()?;
-                let changes = curve
-                    .windows(2)
-                    .map(|pair| 2 * usize::from(pair[0].0 != pair[1].0) + usize::from(pair[0].1 != pair[1].1))
-                    .sum::<usize>();
+                // Roots make a steady climb count for more than one jump.
+                let pairs = curve.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
+                let changes = (pairs.map(|(a, b)| (a - b).abs().sqrt()).sum::<f64>() * 1000.0) as u64;
                 Some((changes, (input, from, step)))
             },
         );

@@ -6,7 +6,7 @@ use crate::source::Place;
 /// About one unit for each state visited.
 const WORK: u64 = 5_000_000;
 /// The values that one factor may hold, which bounds memory.
-const CELLS: usize = 1_500_000;
+const CELLS: usize = 600_000;
 
 const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
 pub(super) const CONTINUOUS: Stop =
@@ -32,6 +32,7 @@ pub(crate) struct Unsolved {
     pub place: Place,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Budget {
     left: u64,
 }
@@ -50,6 +51,11 @@ impl Budget {
     /// For multiply-adds over plain arrays, which are far cheaper than states.
     pub fn spend_arithmetic(&mut self, factors: &[u64]) -> Solving {
         self.spend(factors.iter().fold(1u64, |product, &factor| product.saturating_mul(factor)) / 32)
+    }
+
+    /// Gives up now if `times` as much work as was done since `earlier` would not fit.
+    pub fn expect(self, earlier: Self, times: u64) -> Solving {
+        { self }.spend((earlier.left - self.left).saturating_mul(times))
     }
 
     pub fn hold(cells: impl TryInto<usize>) -> Solving {

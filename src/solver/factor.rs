@@ -11,6 +11,8 @@ use super::cell::Cell;
 use crate::program::Id;
 use crate::value::Value;
 
+const SAMPLE: usize = 256;
+
 pub(super) type Row = SmallVec<[Cell; 2]>;
 
 #[derive(PartialEq)]
@@ -57,8 +59,12 @@ pub(super) fn for_each_state(
     let states = factors.iter().fold(1usize, |states, factor| states.saturating_mul(factor.rows.len()));
     let width: usize = factors.iter().map(|factor| factor.columns.len()).sum();
     budget.spend(states.saturating_mul(1 + width / 8))?;
-    let mut state = Vec::new();
+    let (mut state, at_start) = (Vec::new(), *budget);
     for number in 0..states {
+        // The first states show what the rest will cost, give or take a half.
+        if number == SAMPLE {
+            budget.expect(at_start, (states / SAMPLE / 2) as u64)?;
+        }
         state.clear();
         let (mut rest, mut probability) = (number, 1.0);
         for factor in factors {
