@@ -11,8 +11,8 @@ use baselines::Counts;
 use harness::{Job, hitcurve, seconds, side_by_side};
 use hitcurve::{Method, Overrides, RunOptions, Scenario};
 
-const OUR_TRIALS: u64 = 400_000_000;
-const BASELINE_TRIALS: u64 = 40_000_000;
+const OUR_TRIALS: u64 = 250_000_000;
+const BASELINE_TRIALS: u64 = 20_000_000;
 
 /// To-hit is 55 + hit_bonus, and evasion 28 + dv.
 const ELIN: &str =
@@ -36,8 +36,8 @@ const ROWS: [Row; 17] = [
     ("d20 with advantage and a damage histogram", || against_rust(D20, baselines::d20)),
     ("Elin with damage", || against_rust(ELIN_WITH_DAMAGE, baselines::elin_with_damage)),
     ("Elin's hit test beside NumPy", against_numpy),
-    ("One huge point on all cores", || on_all_cores(&Job::new(ELIN), 2_000_000_000)),
-    ("100,000 small points on all cores", || on_all_cores(&grid(1000, 100), 10_000)),
+    ("One huge point on all cores", || on_all_cores(&Job::new(ELIN), 1_000_000_000)),
+    ("30,000 points of 10,000 trials on all cores", || on_all_cores(&grid(1000, 30), 10_000)),
     ("100,000 points of 1,000 trials", many_points),
     ("Ten times the points", || ten_times((&grid(1000, 10), 1000), (&grid(1000, 100), 1000))),
     ("Ten times the trials", || ten_times((&Job::new(ELIN), 100_000_000), (&Job::new(ELIN), 1_000_000_000))),
@@ -124,15 +124,19 @@ fn against_numpy() -> String {
 
 fn on_all_cores(job: &Job, trials: u64) -> String {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let (all, one) = side_by_side(|| seconds(|| job.run(trials, cores)), || seconds(|| job.run(trials, 1)));
-    // A shared or throttled machine cannot give each core its full speed, whatever the program.
+    // A shared machine cannot give each core its full speed, whatever the program.
     let at_once =
         || std::thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(|| job.run(trials, 1))));
-    let (together, alone) = side_by_side(|| seconds(at_once), || seconds(|| job.run(trials, 1)));
+    let mut together = f64::INFINITY;
+    let on_all = || {
+        together = together.min(seconds(at_once));
+        seconds(|| job.run(trials, cores))
+    };
+    let (all, one) = side_by_side(on_all, || seconds(|| job.run(trials, 1)));
     format!(
         "**{:.2}×** one thread on {cores} cores, where separate processes reach {:.2}×",
         one / all,
-        cores as f64 * alone / together
+        cores as f64 * one / together
     )
 }
 

@@ -13,6 +13,8 @@ use crate::scenario::Scenario;
 
 /// Points that run together. What they leave to merge is dropped after each block.
 const BLOCK: usize = 4096;
+/// A block is cut into at least so many shares, so that no thread waits long for the last.
+const SHARES: usize = 256;
 /// Rows of distributions that a run keeps, and the most and fewest for one output at one point.
 const ROWS: usize = 8_000_000;
 const ROWS_EACH: (usize, usize) = (4, 4096);
@@ -159,6 +161,7 @@ pub(super) fn each_point<T: Send>(
         };
         (start..count.min(start + BLOCK))
             .into_par_iter()
+            .with_max_len(1 + count.min(BLOCK) / SHARES)
             .map(measure_unless_too_late)
             .collect_into_vec(&mut block);
         for measured in block.drain(..).flatten() {
