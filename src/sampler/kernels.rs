@@ -93,16 +93,12 @@ pub(super) fn round(op: Unary, target: &mut Lanes<i32>, source: &Lanes<f64>) {
 #[inline(always)]
 pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
     let mut packed = [0u16; COLUMNS];
-    for start in (0..COLUMNS).step_by(B::ABREAST) {
-        let mut columns = [B::from(false); COLUMNS];
+    for (column, packed) in packed.iter_mut().enumerate() {
+        let mut bits = B::from(false);
         for row in (0..ROWS).rev() {
-            for (column, bits) in columns[..B::ABREAST].iter_mut().enumerate() {
-                *bits = *bits + *bits + B::from(test(row * COLUMNS + start + column));
-            }
+            bits = bits + bits + B::from(test(row * COLUMNS + column));
         }
-        for column in 0..B::ABREAST {
-            packed[start + column] = columns[column].narrowed();
-        }
+        *packed = bits.narrowed();
     }
     Mask(cast(packed))
 }

@@ -72,9 +72,6 @@ pub(super) enum Input<'a, T> {
 pub(super) trait Bits:
     Copy + Eq + From<bool> + From<u16> + Add<Output = Self> + BitAnd<Output = Self>
 {
-    /// So many columns fill four 256-bit registers.
-    const ABREAST: usize = 128 / size_of::<Self>();
-
     fn narrowed(self) -> u16;
 }
 
