@@ -1,8 +1,8 @@
 //! Turns random bits into rolls. Every trial has bits of its own, and no roll is biased.
 
 use bytemuck::{cast, cast_slice_mut};
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, u64x8};
 
 use super::kernels::pack;
 use super::lanes::{BATCH, Lane, Lanes};
@@ -23,7 +23,6 @@ struct Scratch([u64; BATCH]);
 pub(super) struct Roller {
     random: Random,
     scratch: Scratch,
-    open_before: [Mask; PLANES as usize + 1],
 }
 
 /// A probability as 64 binary digits, or `None` for certainty.
@@ -91,11 +90,7 @@ macro_rules! between {
 
 impl Roller {
     pub fn new() -> Self {
-        Self {
-            random: Random::new(0),
-            scratch: Scratch([0; BATCH]),
-            open_before: [Mask::NONE; PLANES as usize + 1],
-        }
+        Self { random: Random::new(0), scratch: Scratch([0; BATCH]) }
     }
 
     pub fn seed(&mut self, seed: u64) {
@@ -107,31 +102,31 @@ impl Roller {
     #[inline(always)]
     pub fn chance<S: Simd>(&mut self, simd: S, digits: u64, active: &Mask) -> Mask {
         let planes = PLANES.min(64 - digits.trailing_zeros());
-        // The lanes still open before each digit, and after the last.
-        let open_before = &mut self.open_before[..=planes as usize];
-        open_before[0] = *active;
+        let (mut below, mut open) = (Mask::NONE, Mask::NONE);
         self.random.stream(
             simd,
             #[inline(always)]
             |stream| {
                 for half in 0..2 {
-                    let mut open = active.half(simd, half);
-                    for kept in &mut open_before[1..] {
-                        // A set bit means that the lane's digit is the same as ours, which is as likely as not.
-                        open &= stream.next();
-                        kept.0[half] = open.to_array();
+                    let (mut alike, mut settled_below) = (active.half(simd, half), u64x8::splat(simd, 0));
+                    let (mut rest, mut left) = (digits, planes);
+                    while left > 0 {
+                        // A lane is below if it first differs within a run of our ones.
+                        let (is_one, before) = (rest >> 63 == 1, alike);
+                        let run = left.min(if is_one { rest.leading_ones() } else { rest.leading_zeros() });
+                        for _ in 0..run {
+                            // A set bit means that the lane's digit is the same as ours, which is as likely as not.
+                            alike &= stream.next();
+                        }
+                        if is_one {
+                            settled_below |= before ^ alike;
+                        }
+                        (rest, left) = (rest << run, left - run);
                     }
+                    (below.0[half], open.0[half]) = (settled_below.to_array(), alike.to_array());
                 }
             },
         );
-        // A lane is below where it first differs, if our digit there is a one.
-        let (mut below, open, mut ones) =
-            (Mask::NONE, &open_before[planes as usize], digits.reverse_bits() % (1 << planes));
-        while ones != 0 {
-            let plane = ones.trailing_zeros() as usize;
-            below = below.or(simd, &open_before[plane].xor(simd, &open_before[plane + 1]));
-            ones &= ones - 1;
-        }
         if digits << planes != 0 {
             open.for_each(simd, |lane| below.set(lane, self.random.word() < digits << planes));
         }
