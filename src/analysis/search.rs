@@ -43,9 +43,7 @@ pub(crate) fn solve<'s>(
             .place
             .error("`solve` takes each build alone, so it cannot read `rank` or `delta`"));
     }
-    let rules = options.install(|| Ok(fixed_rules(scenario)))?;
-    let meter = Meter { scenario, rules: &rules, method: options.method, most_rows: 1, progress };
-    let answer = |index: usize| {
+    let answer = |meter: &Meter<'_>, index: usize| {
         let (mut doubtful, mut remarks) = (None, Remarks::default());
         for &value in &search.values {
             let (values, point, more) = meter.measure(index, Some((search.stat, value)))?;
@@ -59,7 +57,11 @@ pub(crate) fn solve<'s>(
         }
         Ok((Answer { least: None, doubtful }, remarks))
     };
-    let (answers, remarks) = options.install(|| each_point(scenario.grid.len(), answer))?;
+    let (answers, remarks) = options.install(|| {
+        let meter =
+            Meter { scenario, rules: &fixed_rules(scenario), method: options.method, most_rows: 1, progress };
+        each_point(scenario.grid.len(), |index| answer(&meter, index))
+    })?;
     let alarm =
         remarks.agreement.alarm().and_then(|_| remarks.agreement.sentence(|point| scenario.grid.at(point)));
     Ok(Solved { columns, answers, warnings: remarks.warnings(scenario), alarm })

@@ -60,6 +60,8 @@ fn default_span(meter: &Meter<'_>, stat: usize, by: &Column) -> f64 {
     let scenario = meter.scenario;
     if scenario.grid.stats.list[stat].ty == Type::Float {
         return 1.0;
+    } else if meter.method == Method::Sample {
+        return WIDE_SPAN as f64;
     }
     let exact = Meter { method: Method::Exact, progress: &|_| (), ..*meter };
     let span_at = |index: usize| -> Option<usize> {
@@ -77,8 +79,7 @@ fn default_span(meter: &Meter<'_>, stat: usize, by: &Column) -> f64 {
         Some(span_for(&[curve, ahead].concat()))
     };
     let probes = [0, scenario.grid.len() / 2, scenario.grid.len() - 1];
-    let spans = probes
-        .map(|index| (meter.method != Method::Sample).then(|| span_at(index)).flatten().unwrap_or(WIDE_SPAN));
+    let spans = probes.map(|index| span_at(index).unwrap_or(WIDE_SPAN));
     (1..WIDEST_SPAN).find(|common| spans.iter().all(|span| common % span == 0)).unwrap_or(WIDEST_SPAN) as f64
 }
 

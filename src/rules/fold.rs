@@ -20,7 +20,8 @@ pub(super) fn fold(rules: &Rules, inputs: &[Option<Value>]) -> Rules {
     }
     let (constants, functions) = (vec![None; assignments.len()], vec![None; rules.functions.len()]);
     let mut folder = Folder { rules, inputs, assignments, constants, functions };
-    let mut folded = Rules { body: folder.block(rules.body.clone()), ..rules.clone() };
+    let mut folded = rules.clone();
+    folded.body = folder.block(folded.body);
     for (function, body) in folded.functions.iter_mut().zip(folder.functions) {
         function.body = body.unwrap_or_default();
     }

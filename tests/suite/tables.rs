@@ -23,14 +23,14 @@ fn a_table_as_people_save_it_gives_the_clean_files_result() {
     let forms = [
         ("mobs.csv", CLEAN.replace(',', ";").replace('.', ",").into_bytes()),
         ("mobs.csv", format!("{CLEAN}Total,10500,48,1.75,").into()),
-("mobs.tsv", CLEAN.replace(',', "\t").into()),
+        ("mobs.tsv", CLEAN.replace(',', "\t").into()),
         ("mobs.txt", utf16),
         ("mobs.csv", format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into()),
         ("mobs.csv", format!("Bestiary, second draft\n\n{}", CLEAN.replace('\n', "\n,,,,\n\n")).into()),
         ("mobs.csv", "Name, Defence Roll ,Defender.HP,SPEED,Boss,\nRat,\"1,500\",8,1.5,no,\n\"Ogre\",9000,40.0,25%,TRUE,\n".into()),
         ("mobs.csv", "hp,boss,speed,defence-roll,name\n8,0,1.5,1500,Rat\n40,yes,0.25,9000,Ogre".into()),
         ("mobs.csv", CLEAN.replace("false", "0").replace("true", "1").into()),
-("mobs.csv", CLEAN.replace("false", "0").into()),
+        ("mobs.csv", CLEAN.replace("false", "0").into()),
         #[cfg(feature = "xlsx")]
         ("mobs.xlsx", std::fs::read(in_project("tests/suite/mobs.xlsx")).unwrap()),
     ];

@@ -82,10 +82,11 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         pen.text(&ends[0], (area.left, top - 25.0), TICK, Anchor::Left);
         pen.text(&ends[1], (area.right, top - 25.0), TICK, Anchor::Right);
         let room = area.width() - 2.0 * TICK.width(&ends[0]).max(TICK.width(&ends[1])) - 12.0;
-        let titles =
-            [format!("{}, on a log scale", panel.value_title), "log scale".into(), panel.value_title.clone()];
-        let fitting =
-            titles[if is_logarithmic { 0..2 } else { 2..3 }].iter().find(|title| TICK.width(title) <= room);
+        let titles = match is_logarithmic {
+            true => vec![format!("{}, on a log scale", panel.value_title), "log scale".into()],
+            false => vec![panel.value_title.clone()],
+        };
+        let fitting = titles.iter().find(|title| TICK.width(title) <= room);
         fitting.inspect(|title| pen.text(title, (area.centre().0, top - 25.0), TICK, Anchor::Centre));
         for (series, marks) in panel.marks.iter().enumerate().filter(|_| width >= 28.0 && height >= 14.0) {
             for (step, mark) in marks.iter().enumerate() {

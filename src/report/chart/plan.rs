@@ -141,9 +141,9 @@ impl<'a> Planner<'a> {
         );
         // Beside one huge bar the others could not be told apart.
         let values = (0..grid.len()).map(|point| self.results.read(point, &compare.by).value);
-        let is_lopsided = !compare.by.is_share && Scale::covering(values, false).needs_logarithms();
+        let is_lopsided = || Scale::covering(values, compare.by.is_share).needs_logarithms();
         let bars = grid.axes[x].len() * grid.combinations(&layout.series).len();
-        let is_matrix = !grid.axes[x].is_numeric() && (bars > MOST_BARS || is_lopsided);
+        let is_matrix = !grid.axes[x].is_numeric() && (bars > MOST_BARS || is_lopsided());
         let kind = match () {
             () if is_matrix && !layout.series.is_empty() => ChartKind::Heatmap,
             () if ranking.x.is_none() => ChartKind::Bars,

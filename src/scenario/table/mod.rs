@@ -144,10 +144,11 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
 
 fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
     let column = |listed: &Item| {
-        let (name, mut headers) = (listed.text()?, sheet.header.iter().map(|cell| &cell.text));
-        let unknown =
-            listed.place.error(format!("the table has no column `{name}`")).suggest(name, headers.clone());
-        headers.position(|header| squashed(header) == squashed(name)).ok_or(unknown)
+        let (name, headers) = (listed.text()?, sheet.header.iter().map(|cell| &cell.text));
+        let found = headers.clone().position(|header| squashed(header) == squashed(name));
+        found.ok_or_else(|| {
+            listed.place.error(format!("the table has no column `{name}`")).suggest(name, headers)
+        })
     };
     item.list("ignore")?.iter().map(column).collect()
 }
