@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::source::Place;
 use crate::value::{Type, Value};
 use range::Range;
-use tree::{Function, Statement, Variable};
+use tree::{Expr, Function, Statement, Variable};
 
 pub(crate) const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
 
@@ -74,6 +74,13 @@ pub(crate) struct Reported {
     pub place: Place,
 }
 
+impl Reported {
+    fn first_assignment(&self) -> Statement {
+        let value = Expr::Constant(self.ty.zero());
+        Statement::Assign { variable: self.variable, value, place: self.place.clone() }
+    }
+}
+
 impl Rules {
     pub fn parse(file: &Place) -> Result<Self> {
         Self::parse_translated(file.text(), &|range| file.part(range))
@@ -88,12 +95,15 @@ impl Rules {
 
     /// Keeps the outputs at these indexes, and drops the work that serves only the others.
     pub fn keep_outputs(&mut self, kept: &[usize]) {
-        let dropped: Vec<Variable> = (0..self.outputs.len())
+        let dropped: Vec<Reported> = (0..self.outputs.len())
             .filter(|index| !kept.contains(index))
-            .map(|index| self.outputs[index].variable)
+            .map(|index| self.outputs[index].clone())
             .collect();
         self.outputs = kept.iter().map(|&index| self.outputs[index].clone()).collect();
-        flow::drop_work_for(self, &dropped);
+        // The rules may still read a dropped output, so it becomes a plain variable that starts at 0.
+        self.body.splice(0..0, dropped.iter().map(Reported::first_assignment));
+        let variables: Vec<Variable> = dropped.iter().map(|output| output.variable).collect();
+        flow::drop_work_for(self, &variables);
     }
 
     /// The same rules, quicker to specialise at points that share these `inputs`.

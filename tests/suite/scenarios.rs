@@ -62,6 +62,24 @@ fn no_outputs_leaves_their_columns_and_their_faults_out() {
 }
 
 #[test]
+fn a_dropped_output_that_the_rules_read_still_starts_at_zero() {
+    let cases = [
+        ("int", "if chance(0.5) { x = 5 }", 0.5),
+        ("float", "if chance(0.25) { x = 0.5 }", 0.25),
+        ("int", "for shot in 1 to 3 { if d2 == 1 { x += d6 } }", 0.875),
+        ("float", "", 0.0),
+    ];
+    for (ty, body, hit) in cases {
+        let rules = format!(
+            "outcomes miss, hit\noutput x: {ty}\noutput y: int\n{body}\nif x == 0 {{ result miss }}\nresult hit"
+        );
+        for outputs in ["outputs = []", "outputs = ['y']"] {
+            assert_exact(&Sandbox::with_rules(&rules, outputs).results("").numbers("hit_exact"), &[hit]);
+        }
+    }
+}
+
+#[test]
 fn a_share_counts_the_trials_that_meet_its_condition() {
     let scenario =
         "rules = 'd20'\nmetrics = { big = 'share(damage >= 11)', big_hit = 'share(hit and damage >= 11)' }";
