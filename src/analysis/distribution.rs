@@ -165,17 +165,21 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
 
 /// The widest gap between the sampled and the exact cumulative distribution.
 pub(super) fn widest_gap(histogram: &Histogram, trials: u64, exact: &[(Value, f64)]) -> f64 {
-    let (mut values, mut exact_total, mut count, mut widest) = (exact.iter().peekable(), 0.0, 0, 0f64);
+    let mut values = exact.iter().peekable();
+    let mut exact_total = 0.0;
+    let mut count = 0;
+    let mut widest = 0f64;
     for bin in &histogram.bins {
-        for (last_rank, counted) in
-            [(bin.least.rank().saturating_sub(1), 0), (bin.greatest.rank(), bin.count)]
-        {
-            while let Some((_, probability)) = values.next_if(|(value, _)| value.rank() <= last_rank) {
-                exact_total += probability;
-            }
-            count += counted;
-            widest = widest.max((count as f64 / trials as f64 - exact_total).abs());
+        // Just below the bin, then at its end.
+        while let Some((_, probability)) = values.next_if(|(value, _)| value.order(bin.least).is_lt()) {
+            exact_total += probability;
         }
+        widest = widest.max((count as f64 / trials as f64 - exact_total).abs());
+        while let Some((_, probability)) = values.next_if(|(value, _)| value.order(bin.greatest).is_le()) {
+            exact_total += probability;
+        }
+        count += bin.count;
+        widest = widest.max((count as f64 / trials as f64 - exact_total).abs());
     }
     widest
 }

@@ -98,6 +98,23 @@ fn an_output_whose_values_all_differ_is_binned() {
 }
 
 #[test]
+fn the_least_and_the_greatest_int_are_values_like_any_other() {
+    let cases = [
+        ("-9223372036854775806 - d2", [i64::MIN, i64::MIN + 1]),
+        ("9223372036854775805 + d2", [i64::MAX - 1, i64::MAX]),
+        ("if d2 == 1 { -9223372036854775807 - 1 } else { 9223372036854775807 }", [i64::MIN, i64::MAX]),
+    ];
+    for (value, ends) in cases {
+        let sandbox =
+            Sandbox::with_rules(&format!("outcomes hit\noutput x: int\nx = {value}\nresult hit"), "");
+        sandbox.run("run x.toml --format csv,svg").exits(0).prints("agree");
+        let table = sandbox.table("distributions");
+        assert_eq!(table.texts("value"), ends.map(|end| end.to_string()));
+        assert_eq!(table.numbers("share_exact"), [0.5, 0.5]);
+    }
+}
+
+#[test]
 fn a_fault_counts_only_on_a_path_that_a_trial_takes() {
     let guarded = "let die = below(4)\nif die != 0 { x = 12 div die }\nif die > 9 { x = 1 / 0 }";
     assert_exact(&with_body(guarded).results("").numbers("x_exact"), &[5.5]);
