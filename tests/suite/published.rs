@@ -48,6 +48,23 @@ fn old_school_runescape_accuracy_and_damage_a_second() {
     assert_within(&both("dps"), &[0.677, 1.596, 0.825], 5e-4);
 }
 
+/// Computed from `getNormalAccuracyRoll` in weirdgloop/osrs-dps-calc.
+#[test]
+fn old_school_runescape_negative_rolls() {
+    let cases = [
+        (7040, -360, 1.0 - 1.0 / (359.0 * 7041.0)),
+        (7040, -2, 1.0 - 1.0 / 7041.0),
+        (-360, 500, 0.0),
+        (-12, -102, 1.0 - 12.0 / (2.0 * 101.0)),
+        (-102, -12, 10.0 / (2.0 * 101.0)),
+    ];
+    for (attack, defence, hit) in cases {
+        let scenario =
+            format!("rules = 'osrs'\nattacker.attack_roll = {attack}\ndefender.defence_roll = {defence}");
+        assert_within(&results_of(&scenario, "").numbers("hit_exact"), &[hit], 1e-12);
+    }
+}
+
 /// The tests of smogon/damage-calc, commit 636e5b9b.
 #[test]
 fn pokemon_damage_rolls_and_knockouts() {
