@@ -215,7 +215,9 @@ impl Meter<'_> {
                 .zip(&tally.endings)
                 .for_each(|(&ending, count)| counts[rules.endings[ending].outcome] += count);
             let intervals = counts.iter().map(|&count| wilson(count, tally.trials));
-            let widest = intervals.map(|interval| (interval.high - interval.low) / 2.0).fold(0.0, f64::max);
+            // Near 0% and 100% nearly all of an interval lies on one side.
+            let reaches = intervals.map(|share| f64::max(share.high - share.value, share.value - share.low));
+            let widest = reaches.fold(0.0, f64::max);
             if widest <= half_width || tally.trials >= most {
                 return Ok(tally);
             }

@@ -103,6 +103,18 @@ fn precision_samples_no_longer_than_it_needs_to() {
 }
 
 #[test]
+fn precision_holds_on_each_side_of_a_lopsided_interval() {
+    let rules =
+        "outcomes miss, hit\ninput attacker.p: float = 0\nif chance(attacker.p) { result hit }\nresult miss";
+    let scenario =
+        "precision = 0.002\n[[sweep]]\nstat = 'attacker.p'\nvalues = [1e-9, 0.001, 0.003, 0.02, 0.999]";
+    let results = Sandbox::with_rules(rules, scenario).results("");
+    for end in ["hit_low", "hit_high"] {
+        assert_within(&results.numbers(end), &results.numbers("hit"), 0.002);
+    }
+}
+
+#[test]
 fn reasons_add_up_to_their_outcomes() {
     let sandbox = Sandbox::with(&[("x.toml", "rules = 'd20'")]);
     sandbox.results("");
