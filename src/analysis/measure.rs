@@ -4,11 +4,12 @@ use super::agreement::{Agreement, MOST_LOOKS};
 use super::distribution::Output;
 use super::estimate::{Estimate, evaluate};
 use super::point::{Ending, Point};
+use super::remarks::{Concern, Remarks};
 use super::statistics::{Z, wilson};
 use super::{Method, Tick, kill};
 use crate::error::{Error, Result};
 use crate::number::ALMOST_CERTAIN;
-use crate::program::{Program, specialise};
+use crate::program::{Derived, Program, specialise};
 use crate::rules::{Formula, Rules};
 use crate::sampler::{Sampler, Tally};
 use crate::scenario::{Effort, Kill, Scenario};
@@ -27,41 +28,6 @@ pub(super) struct Meter<'a> {
     /// For each output's distribution at each point.
     pub most_rows: usize,
     pub progress: &'a (dyn Fn(Tick) + Sync),
-}
-
-/// What a run reports once, however many points it holds for.
-#[derive(Default)]
-pub(super) struct Remarks {
-    pub agreement: Agreement,
-    pub unsolved: Gaps,
-    pub unsolved_kill: Gaps,
-}
-
-/// How many points have some gap, and the first of them.
-#[derive(Default)]
-pub(super) struct Gaps {
-    pub count: usize,
-    pub first: Option<(usize, Unsolved)>,
-}
-
-impl Gaps {
-    fn of(point: usize, gap: Option<Unsolved>) -> Self {
-        Self { count: gap.iter().len(), first: gap.map(|gap| (point, gap)) }
-    }
-
-    fn and(self, later: Self) -> Self {
-        Self { count: self.count + later.count, first: self.first.or(later.first) }
-    }
-}
-
-impl Remarks {
-    pub fn and(self, later: Self) -> Self {
-        Self {
-            agreement: self.agreement.and(later.agreement),
-            unsolved: self.unsolved.and(later.unsolved),
-            unsolved_kill: self.unsolved_kill.and(later.unsolved_kill),
-        }
-    }
 }
 
 /// The most trials that a point can take.
@@ -153,7 +119,7 @@ impl Meter<'_> {
             _ => Estimate::MISSING,
         };
         let mut point = Point {
-            derived: program.derived.clone(),
+            derived: program.derived.iter().map(|derived| derived.value()).collect(),
             trials,
             endings: program.endings.iter().enumerate().map(ending).collect(),
             outputs: (0..rules.outputs.len()).map(output).collect(),
@@ -162,30 +128,39 @@ impl Meter<'_> {
             metrics: Vec::new(),
         };
 
-        let mut kill_gap = None;
+        let mut remarks = Remarks::default();
+        for (derived, _) in program.derived.iter().enumerate().filter(|(_, own)| **own == Derived::Rolled) {
+            remarks.note(Concern::RolledDerived(derived), index, None);
+        }
         if let Some(kill) = &questions.kill {
             let hp = evaluate_at(self.scenario, &kill.hp, values, &point).value;
-            if !hp.is_finite() {
+            let figures = if hp.is_finite() {
+                attacks(kill, hp, &program, &solution, tally.as_ref())
+            } else if program.derived.contains(&Derived::Rolled) {
+                Err("`hp` has no value")
+            } else {
                 return Err(kill.hp.place.error("`hp` has no value"));
-            }
-            point.kill = attacks(kill, hp, &program, &solution, tally.as_ref()).unwrap_or_else(|why| {
-                kill_gap = Some(Unsolved { why, place: kill.hp.place.clone() });
+            };
+            point.kill = figures.unwrap_or_else(|why| {
+                remarks.note(
+                    Concern::UnsolvedKill,
+                    index,
+                    Some(Unsolved { why, place: kill.hp.place.clone() }),
+                );
                 vec![Estimate::MISSING; 3 + kill.within.len()]
             });
         }
         for metric in &questions.metrics {
             point.metrics.push(evaluate_at(self.scenario, metric, values, &point));
         }
-        let looks = if matches!(effort, Effort::Precision(_)) { MOST_LOOKS } else { 1.0 };
-        let agreement = tally.map(|tally| Agreement::of(&tally, &solution, looks, index)).unwrap_or_default();
-        Ok((
-            point,
-            Remarks {
-                agreement,
-                unsolved: Gaps::of(index, solution.gap),
-                unsolved_kill: Gaps::of(index, kill_gap),
-            },
-        ))
+        if let Some(tally) = &tally {
+            let looks = if matches!(effort, Effort::Precision(_)) { MOST_LOOKS } else { 1.0 };
+            remarks.agreement = Agreement::of(tally, &solution, looks, index);
+        }
+        if solution.gap.is_some() {
+            remarks.note(Concern::Unsolved, index, solution.gap);
+        }
+        Ok((point, remarks))
     }
 
     /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.

@@ -10,6 +10,7 @@ pub(crate) mod expect;
 mod kill;
 mod measure;
 mod point;
+mod remarks;
 mod run;
 pub(crate) mod search;
 mod statistics;

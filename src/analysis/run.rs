@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::measure::{Gaps, Meter, Remarks, at_point, fixed_rules, most_trials};
+use super::measure::{Meter, at_point, fixed_rules, most_trials};
+use super::remarks::Remarks;
 use super::{Results, compare, expect, weights};
 use crate::error::{Error, Result};
 use crate::limits::{POINTS, RESULT_CELLS, THREADS, TRIALS};
@@ -171,20 +172,4 @@ pub(super) fn each_point<T: Send>(
         }
     }
     Ok((all, remarks))
-}
-
-impl Remarks {
-    /// One line for each kind of gap.
-    pub(super) fn warnings(&self, scenario: &Scenario) -> Vec<Error> {
-        let warning = |(gaps, what): (&Gaps, &str)| {
-            let (point, gap) = gaps.first.as_ref()?;
-            let (points, first) = (counted(gaps.count, "point"), scenario.grid.at(*point));
-            let first = if gaps.count > 1 { format!(", first{first}") } else { first };
-            Some(Error::new(format!("{what} for {points}{first}: {} ({:?})", gap.why, gap.place)))
-        };
-        [(&self.unsolved, "exact values are missing"), (&self.unsolved_kill, "attacks to kill are missing")]
-            .into_iter()
-            .filter_map(warning)
-            .collect()
-    }
 }

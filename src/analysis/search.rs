@@ -1,6 +1,7 @@
 //! `solve`: tries each value of a stat from the lowest up, so the curve need not be monotone.
 
-use super::measure::{Meter, Remarks, evaluate_at, fixed_rules};
+use super::measure::{Meter, evaluate_at, fixed_rules};
+use super::remarks::Remarks;
 use super::run::each_point;
 use super::{Estimate, RunOptions, Tick};
 use crate::error::{Error, Result};

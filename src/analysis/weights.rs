@@ -1,6 +1,7 @@
 //! Stat weights: the gain in the compared column for one more point of a stat.
 
-use super::measure::{Meter, Remarks};
+use super::measure::Meter;
+use super::remarks::Remarks;
 use super::run::each_point;
 use super::{Estimate, Method, Point};
 use crate::error::Result;

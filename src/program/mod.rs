@@ -69,12 +69,37 @@ pub(crate) struct Node<'r> {
 
 pub(crate) struct Program<'r> {
     pub nodes: Vec<Node<'r>>,
-    /// Each `derived`, unless the trial ends before it is assigned.
-    pub derived: Vec<Option<Value>>,
+    pub derived: Vec<Derived>,
     /// The endings that some step gives, in order. No other can happen at this point.
     pub endings: Vec<usize>,
     /// Bounds on each value that `Finish` yields.
     pub yields: Vec<Range>,
+}
+
+/// What a `derived` holds as the trials of a point end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Derived {
+    /// Every trial ends before it is assigned.
+    Unassigned,
+    /// The same in every trial that assigns it.
+    Known(Value),
+    /// It is changed between two places where a trial may end.
+    Rolled,
+}
+
+impl Derived {
+    pub fn value(self) -> Option<Value> {
+        if let Self::Known(value) = self { Some(value) } else { None }
+    }
+
+    /// Takes in some more trials, which end with `value`.
+    fn also(self, value: Option<Value>) -> Self {
+        match (self, value) {
+            (Self::Unassigned, Some(value)) => Self::Known(value),
+            (Self::Known(known), Some(value)) if known != value => Self::Rolled,
+            _ => self,
+        }
+    }
 }
 
 impl Operand {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::builder::{Builder, Flow, Halt, Meeting, NOTHING};
-use super::{Operand, Program, Step, simplify};
+use super::{Derived, Operand, Program, Step, simplify};
 use crate::error::Result;
 use crate::limits::{EVALUATIONS, LOOP_TURNS};
 use crate::rules::ops::{Binary, Unary};
@@ -36,7 +36,7 @@ pub(crate) fn specialise<'r>(
     }
     let mut specialiser =
         Specialiser { shares, trace, ..Specialiser::new(rules, inputs, variables, &rules.place) };
-    specialiser.derived.resize(rules.derived.len(), None);
+    specialiser.derived.resize(rules.derived.len(), (None, Derived::Unassigned));
     specialiser.builder.nodes.reserve(40);
     // Every path reaches a `result`, so this always halts; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
@@ -59,6 +59,7 @@ pub(crate) fn specialise<'r>(
     }
     endings.sort_unstable();
     endings.dedup();
+    let derived = derived.into_iter().map(|(_, at_ends)| at_ends).collect();
     let program = Program { nodes, derived, endings, yields: ranges };
     // With nothing else to reach, every trial fails; no need to sample to find that out.
     match first_failure(&program.nodes).filter(|_| program.endings.is_empty()) {
@@ -88,7 +89,8 @@ struct Specialiser<'r, 'a> {
     inputs: &'a [Value],
     trace: Option<&'a mut Vec<Assignment<'r>>>,
     builder: Builder<'r>,
-    derived: Vec<Option<Value>>,
+    /// Each one's latest value, and what it held wherever a trial has ended so far.
+    derived: Vec<(Option<Value>, Derived)>,
     /// What a `share(…)` condition reads past the inputs.
     trial_end: Vec<Operand>,
     /// Where `break` and `return` lead, innermost last.
@@ -146,8 +148,8 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     #[inline]
     fn assign(&mut self, variable: Variable, value: Operand, place: &'r Place) {
         self.builder.variables[variable] = value;
-        if let Some(derived) = self.derived.get_mut(variable) {
-            *derived = value.known();
+        if let Some((latest, _)) = self.derived.get_mut(variable) {
+            *latest = value.known();
         }
         if let Some(trace) = self.trace.as_mut().filter(|_| self.calls.is_empty()) {
             trace.push(Assignment { variable, range: value.range(&self.builder.nodes), place });
@@ -156,6 +158,9 @@ impl<'r, 'a> Specialiser<'r, 'a> {
 
     fn finish(&mut self, ending: usize) -> Flow {
         let rules = self.rules;
+        for (latest, at_ends) in &mut self.derived {
+            *at_ends = at_ends.also(*latest);
+        }
         let mut yields: Vec<Operand> =
             rules.outputs.iter().map(|output| self.builder.variables[output.variable]).collect();
         if !self.shares.is_empty() {

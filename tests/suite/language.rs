@@ -170,6 +170,33 @@ fn errors_point_at_their_cause() {
 }
 
 #[test]
+fn a_derived_value_that_differs_between_trials_is_left_empty() {
+    let with_derived = |body: &str| {
+        Sandbox::with_rules(
+            &format!(
+                "outcomes miss, hit\nderived n: int\noutput damage: int\ndamage = 1\n{body}\nresult miss"
+            ),
+            "kill.hp = 'n'",
+        )
+    };
+    for body in [
+        "for i in 1 to 3 {\nn = i\nif chance(0.5) { result hit }\n}",
+        "n = 1\nif d6 > 3 { result hit }\nn += 1",
+    ] {
+        let sandbox = with_derived(body);
+        sandbox.run("run x.toml --format csv").exits(0).warns("`n` depends on a roll").warns("x.rules:2:");
+        assert_eq!(
+            ["n", "attacks"].map(|column| sandbox.table("results").texts(column)[0].to_owned()),
+            ["", ""]
+        );
+    }
+    for body in ["if d6 > 3 { result hit }\nn = 1\nn += 2", "n = 3\nif d6 > 3 { result hit }\nn = 1\nn += 2"]
+    {
+        assert_eq!(with_derived(body).results("").numbers("n"), [3.0]);
+    }
+}
+
+#[test]
 fn a_users_name_hides_a_built_in_function() {
     assert_eq!(
         with_body("fn round(n: int) -> int { return n + 1 }\nlet max = 3\nx = round(max)")

@@ -1,0 +1,70 @@
+//! What a run says once, however many points it holds for.
+
+use std::collections::BTreeMap;
+
+use super::agreement::Agreement;
+use crate::error::Error;
+use crate::number::counted;
+use crate::scenario::Scenario;
+use crate::solver::Unsolved;
+
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub agreement: Agreement,
+    concerns: BTreeMap<Concern, Occurrences>,
+}
+
+/// Something about a point that is worth a warning.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Concern {
+    Unsolved,
+    UnsolvedKill,
+    /// This `derived` differs from trial to trial.
+    RolledDerived(usize),
+}
+
+struct Occurrences {
+    count: usize,
+    first_point: usize,
+    /// Why the first point has no answer, if that is the concern.
+    gap: Option<Unsolved>,
+}
+
+impl Remarks {
+    pub fn note(&mut self, concern: Concern, point: usize, gap: Option<Unsolved>) {
+        self.concerns.insert(concern, Occurrences { count: 1, first_point: point, gap });
+    }
+
+    pub fn and(mut self, later: Self) -> Self {
+        for (concern, more) in later.concerns {
+            self.concerns.entry(concern).and_modify(|known| known.count += more.count).or_insert(more);
+        }
+        Self { agreement: self.agreement.and(later.agreement), ..self }
+    }
+
+    /// One for each concern.
+    pub fn warnings(&self, scenario: &Scenario) -> Vec<Error> {
+        self.concerns.iter().map(|(&concern, occurrences)| occurrences.warning(concern, scenario)).collect()
+    }
+}
+
+impl Occurrences {
+    fn warning(&self, concern: Concern, scenario: &Scenario) -> Error {
+        let first = if self.count > 1 { ", first" } else { "" };
+        let extent = format!("{}{first}{}", counted(self.count, "point"), scenario.grid.at(self.first_point));
+        let why = self.gap.as_ref().map(|gap| format!(": {} ({:?})", gap.why, gap.place)).unwrap_or_default();
+        match concern {
+            Concern::Unsolved => Error::new(format!("exact values are missing for {extent}{why}")),
+            Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
+            Concern::RolledDerived(index) => {
+                let derived = &scenario.rules.derived[index];
+                let message = format!("`{}` depends on a roll, so it is empty for {extent}", derived.name);
+                derived
+                    .place
+                    .error(message)
+                    .note("it changes after a `result` that only some trials reach")
+                    .help("declare it as an `output` to see its distribution")
+            }
+        }
+    }
+}
