@@ -132,6 +132,9 @@ impl Meter<'_> {
         for (derived, _) in program.derived.iter().enumerate().filter(|(_, own)| **own == Derived::Rolled) {
             remarks.note(Concern::RolledDerived(derived), index, None);
         }
+        for &caution in &program.cautions {
+            remarks.note(Concern::Caution(caution), index, None);
+        }
         if let Some(kill) = &questions.kill {
             let hp = evaluate_at(self.scenario, &kill.hp, values, &point).value;
             let figures = if hp.is_finite() {

@@ -81,7 +81,7 @@ impl Results<'_> {
         self.agreement.alarm().is_none() && self.verdicts.iter().all(|verdict| verdict.failures.is_empty())
     }
 
-    /// Why some exact values or attacks to kill are missing, ready to print.
+    /// Why some values are missing, and what the rules warn of, ready to print.
     pub fn warnings(&self) -> Vec<String> {
         self.warnings.iter().map(Error::as_warning).collect()
     }

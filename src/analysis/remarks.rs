@@ -21,6 +21,8 @@ pub(super) enum Concern {
     UnsolvedKill,
     /// This `derived` differs from trial to trial.
     RolledDerived(usize),
+    /// A trial may reach this `warn` of the rules.
+    Caution(usize),
 }
 
 struct Occurrences {
@@ -56,6 +58,7 @@ impl Occurrences {
         match concern {
             Concern::Unsolved => Error::new(format!("exact values are missing for {extent}{why}")),
             Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
+            Concern::Caution(index) => scenario.rules.cautions[index].clone().note(format!("for {extent}")),
             Concern::RolledDerived(index) => {
                 let derived = &scenario.rules.derived[index];
                 let message = format!("`{}` depends on a roll, so it is empty for {extent}", derived.name);

@@ -16,6 +16,8 @@ mod builder;
 mod simplify;
 mod specialise;
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 pub(crate) use specialise::{Assignment, evaluate, specialise};
@@ -70,6 +72,8 @@ pub(crate) struct Node<'r> {
 pub(crate) struct Program<'r> {
     pub nodes: Vec<Node<'r>>,
     pub derived: Vec<Derived>,
+    /// The rules' cautions whose `warn` a trial may reach.
+    pub cautions: BTreeSet<usize>,
     /// The endings that some step gives, in order. No other can happen at this point.
     pub endings: Vec<usize>,
     /// Bounds on each value that `Finish` yields.

@@ -1,5 +1,7 @@
 //! Runs the rules with a point's inputs, and writes down only what a roll leaves open.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 use super::builder::{Builder, Flow, Halt, Meeting, NOTHING};
@@ -40,7 +42,7 @@ pub(crate) fn specialise<'r>(
     specialiser.builder.nodes.reserve(40);
     // Every path reaches a `result`, so this always halts; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
-    let Specialiser { builder: Builder { mut nodes, refusal, .. }, derived, .. } = specialiser;
+    let Specialiser { builder: Builder { mut nodes, refusal, .. }, derived, cautions, .. } = specialiser;
     if let Some(error) = refusal {
         return Err(error);
     }
@@ -60,7 +62,7 @@ pub(crate) fn specialise<'r>(
     endings.sort_unstable();
     endings.dedup();
     let derived = derived.into_iter().map(|(_, at_ends)| at_ends).collect();
-    let program = Program { nodes, derived, endings, yields: ranges };
+    let program = Program { nodes, derived, cautions, endings, yields: ranges };
     // With nothing else to reach, every trial fails; no need to sample to find that out.
     match first_failure(&program.nodes).filter(|_| program.endings.is_empty()) {
         Some(error) => Err(error),
@@ -91,6 +93,7 @@ struct Specialiser<'r, 'a> {
     builder: Builder<'r>,
     /// Each one's latest value, and what it held wherever a trial has ended so far.
     derived: Vec<(Option<Value>, Derived)>,
+    cautions: BTreeSet<usize>,
     /// What a `share(…)` condition reads past the inputs.
     trial_end: Vec<Operand>,
     /// Where `break` and `return` lead, innermost last.
@@ -109,6 +112,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             trace: None,
             builder: Builder::new(variables, place),
             derived: Vec::new(),
+            cautions: BTreeSet::new(),
             trial_end: Vec::new(),
             loops: Vec::new(),
             calls: Vec::new(),
@@ -140,6 +144,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                     return Err(Halt::Return);
                 }
                 Statement::Result(ending) => return self.finish(*ending),
+                Statement::Warn(caution) => _ = self.cautions.insert(*caution),
             }
         }
         Ok(NOTHING)

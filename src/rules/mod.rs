@@ -15,7 +15,7 @@ pub(crate) use check::{Formula, Names, formula};
 pub(crate) use lexer::{Locate, is_name};
 pub(crate) use parser::RESERVED;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::source::Place;
 use crate::value::{Type, Value};
 use range::Range;
@@ -29,6 +29,8 @@ pub(crate) struct Rules {
     pub outcomes: Vec<Outcome>,
     /// Each distinct pair of outcome and reason, in the order of the file.
     pub endings: Vec<Ending>,
+    /// What each `warn` statement says.
+    pub cautions: Vec<Error>,
     pub inputs: Vec<Input>,
     /// These are the first variables, in order.
     pub derived: Vec<Reported>,

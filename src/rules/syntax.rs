@@ -77,6 +77,7 @@ pub(super) enum StatementKind {
         outcome: Name,
         reason: String,
     },
+    Warn(String),
     /// An `if`, a `match`, or the value that ends a block.
     Expr(Expr),
 }
@@ -117,7 +118,7 @@ impl Block {
             | StatementKind::Return(value)
             | StatementKind::Expr(value) => value.height,
             StatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
-            StatementKind::Break | StatementKind::Result { .. } => 0,
+            StatementKind::Break | StatementKind::Result { .. } | StatementKind::Warn(_) => 0,
         };
         1 + self.statements.iter().map(of_statement).max().unwrap_or(0)
     }

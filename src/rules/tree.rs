@@ -47,6 +47,8 @@ pub(crate) enum Statement {
     Return(Expr),
     /// An index into the rules' endings.
     Result(usize),
+    /// An index into the rules' cautions.
+    Warn(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -120,7 +122,7 @@ pub(crate) fn walk_statements(statements: &[Statement], visit: &mut impl FnMut(&
                 walk_statements(&repeat.body, visit);
             }
             Statement::Return(value) => visit(value, None),
-            Statement::Break | Statement::Result(_) => {}
+            Statement::Break | Statement::Result(_) | Statement::Warn(_) => {}
         }
     }
 }

@@ -197,6 +197,18 @@ fn a_derived_value_that_differs_between_trials_is_left_empty() {
 }
 
 #[test]
+fn the_rules_warn_once_of_the_points_that_reach_a_warning() {
+    let sandbox = Sandbox::with(&[(
+        "x.toml",
+        "rules = 'wow-classic'\ntrials = 1000\n[[sweep]]\nstat = 'attacker.glance'\nvalues = [0, 20, 40]",
+    )]);
+    let ran = sandbox.run("check x.toml").exits(0).warns("for 2 points, first at attacker.glance = 20");
+    assert_eq!(ran.stderr.matches("warning: only players glance").count(), 1);
+    assert_eq!(sandbox.run("check x.toml --set attacker.crush=0").exits(0).stderr, "");
+    assert_eq!(with_body("let warn = 2\nwarn += 1\nx = warn").results("").first("x"), 3.0);
+}
+
+#[test]
 fn a_users_name_hides_a_built_in_function() {
     assert_eq!(
         with_body("fn round(n: int) -> int { return n + 1 }\nlet max = 3\nx = round(max)")

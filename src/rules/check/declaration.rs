@@ -77,12 +77,13 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
     }
     let functions = checker.functions(file)?;
 
-    let Checker { outcomes, endings, variables, .. } = checker;
+    let Checker { outcomes, endings, cautions, variables, .. } = checker;
     let (doc, place) = (file.doc.clone(), first_outcome.place.clone());
     Ok(Rules {
         doc,
         outcomes,
         endings,
+        cautions,
         inputs: inputs.list,
         derived,
         outputs,

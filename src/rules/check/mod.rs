@@ -82,6 +82,7 @@ struct Checker<'a> {
     outcomes: Vec<Outcome>,
     endings: Vec<Ending>,
     ending_numbers: FxHashMap<(usize, String), usize>,
+    cautions: Vec<Error>,
     variables: Vec<(String, Type)>,
     /// The bounds of each variable that keeps its first value.
     fixed_ranges: FxHashMap<Variable, Range>,
@@ -102,6 +103,7 @@ impl<'a> Checker<'a> {
             outcomes: Vec::new(),
             endings: Vec::new(),
             ending_numbers: FxHashMap::default(),
+            cautions: Vec::new(),
             variables: Vec::new(),
             fixed_ranges: FxHashMap::default(),
             scopes: Vec::new(),

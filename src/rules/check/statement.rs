@@ -51,6 +51,11 @@ impl Checker<'_> {
                     .help("return a value, and test it"));
             }
             StatementKind::Result { outcome, reason } => Statement::Result(self.ending(outcome, reason)?),
+            StatementKind::Warn(message) => {
+                NAMES.check(self.cautions.len() + 1).map_err(|error| error.at(&place))?;
+                self.cautions.push(place.error(message));
+                Statement::Warn(self.cautions.len() - 1)
+            }
             StatementKind::Expr(expr) => return self.branching(expr, out),
         };
         let ends = matches!(checked, Statement::Break | Statement::Return(_) | Statement::Result(_));

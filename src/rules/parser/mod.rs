@@ -6,7 +6,8 @@
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block
 //! type      = "int" | "float" | "bool" | "text" | name "|" name {"|" name}
 //! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
-//!           | "for" name "in" expr "to" expr block | "break" | "return" expr | "result" name [text] | expr
+//!           | "for" name "in" expr "to" expr block | "break" | "return" expr | "result" name [text]
+//!           | "warn" text | expr
 //! block     = "{" {statement} "}"
 //! ```
 
@@ -340,6 +341,9 @@ impl<'t> Parser<'t> {
             let reason = if let Kind::Text(reason) = self.peek() { Some(reason) } else { None };
             self.next += usize::from(reason.is_some());
             StatementKind::Result { outcome, reason: reason.unwrap_or_default().into() }
+        } else if let (Kind::Word("warn"), Kind::Text(message)) = (self.peek(), self.peek_second()) {
+            self.next += 2;
+            StatementKind::Warn(message.into())
         } else if let Kind::Sign(sign @ ("=" | "+=" | "-=" | "*=")) = self.peek_second() {
             self.assignment(sign)?
         } else {
