@@ -1,16 +1,20 @@
 //! Holds the sample against the exact answer.
 
+use std::collections::BTreeMap;
+
 use super::distribution::widest_gap;
 use super::statistics::{FALSE_ALARM, chernoff, dkw};
 use crate::number::{ALMOST_CERTAIN, counted, rounded, significant};
 use crate::sampler::Tally;
+use crate::scenario::Scenario;
 use crate::solver::Solution;
 use crate::value::Value;
 
 /// Sampling to a precision looks at the tally fewer times than this; each look is a chance of an alarm.
 pub(super) const MOST_LOOKS: f64 = 1000.0;
+const MOST_NAMES: usize = 8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Agreement {
     pub checks: u64,
     /// The checks, each counted for every look that it had.
@@ -19,51 +23,66 @@ pub(crate) struct Agreement {
     least_likely: (f64, usize),
     /// In a share, or in a cumulative distribution.
     pub widest_gap: f64,
+    points: usize,
+    /// At how many points each had no exact answer to be held against.
+    unchecked: BTreeMap<Subject, usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Outcomes,
+    /// An output, or past those a `share(…)`.
+    Yield(usize),
 }
 
 impl Agreement {
     pub(super) fn of(tally: &Tally, solution: &Solution, looks: f64, point: usize) -> Self {
-        let (mut agreement, trials) = (Self::default(), tally.trials);
-        let mut check = |log_bound: f64, widest_gap: f64| {
-            agreement = agreement.and(Self {
-                checks: 1,
-                chances: looks,
-                least_likely: (log_bound, point),
-                widest_gap,
-            });
+        let mut agreement = Self { points: 1, ..Self::default() };
+        let mut unchecked = BTreeMap::new();
+        let trials = tally.trials;
+        let mut check = |(log_bound, gap): (f64, f64)| {
+            agreement.checks += 1;
+            agreement.chances += looks;
+            agreement.least_likely = (agreement.least_likely.0.min(log_bound), point);
+            agreement.widest_gap = agreement.widest_gap.max(gap);
         };
         let share = |count: u64, exact: f64| {
             (chernoff(count, trials, exact.min(ALMOST_CERTAIN)), (count as f64 / trials as f64 - exact).abs())
         };
-        for (&count, &exact) in tally.endings.iter().zip(solution.endings.iter().flatten()) {
-            let (log_bound, gap) = share(count, exact);
-            check(log_bound, gap);
+        match &solution.endings {
+            // Where every trial ends alike, a check of that could not fail.
+            _ if tally.endings.len() == 1 => {}
+            Some(exact) => {
+                tally.endings.iter().zip(exact).for_each(|(&count, &exact)| check(share(count, exact)))
+            }
+            None => _ = unchecked.insert(Subject::Outcomes, 1),
         }
-        for (histogram, marginal) in tally.yields.iter().zip(&solution.yields) {
-            let (log_bound, gap) = match marginal.values.as_deref() {
-                Some([(Value::Bool(_), _), ..]) => share(histogram.count_of_true(), marginal.mean),
-                Some(values) => {
+        for (index, histogram) in tally.yields.iter().enumerate() {
+            let exact = solution.yields.get(index);
+            match exact.and_then(|exact| Some((exact.values.as_deref()?, exact.mean))) {
+                Some(([(Value::Bool(_), _), ..], mean)) => check(share(histogram.count_of_true(), mean)),
+                Some((values, _)) => {
                     let gap = widest_gap(histogram, trials, values);
-                    (dkw(gap, trials), gap)
+                    check((dkw(gap, trials), gap));
                 }
-                None => continue,
-            };
-            check(log_bound, gap);
+                None => _ = unchecked.insert(Subject::Yield(index), 1),
+            }
         }
-        agreement
+        Self { unchecked, ..agreement }
     }
 
-    pub(super) fn and(self, later: Self) -> Self {
-        Self {
-            checks: self.checks + later.checks,
-            chances: self.chances + later.chances,
-            least_likely: if later.least_likely.0 < self.least_likely.0 {
-                later.least_likely
-            } else {
-                self.least_likely
-            },
-            widest_gap: self.widest_gap.max(later.widest_gap),
+    pub(super) fn and(mut self, later: Self) -> Self {
+        self.checks += later.checks;
+        self.chances += later.chances;
+        if later.least_likely.0 < self.least_likely.0 {
+            self.least_likely = later.least_likely;
         }
+        self.widest_gap = self.widest_gap.max(later.widest_gap);
+        self.points += later.points;
+        for (subject, points) in later.unchecked {
+            *self.unchecked.entry(subject).or_default() += points;
+        }
+        self
     }
 
     /// The point at which they differ most, if that is beyond chance for a run of this many checks.
@@ -72,14 +91,49 @@ impl Agreement {
             .then_some(self.least_likely.1)
     }
 
-    /// `describe` says where a point stands.
-    pub fn sentence(&self, describe: impl Fn(usize) -> String) -> Option<String> {
-        let (checks, gap) =
-            (counted(self.checks, "check"), rounded(significant((self.widest_gap * 1e9).round() / 1e7, 2)));
-        (self.checks > 0).then(|| match self.alarm() {
-            None => format!("Sample and exact answer agree: {checks} within chance, the widest gap {gap} percentage points."),
-            Some(point) => format!("Sample and exact answer DISAGREE beyond chance{}. This is a fault in hitcurve; please report it.", describe(point)),
-        })
+    /// What was sampled but had no exact answer, in words.
+    pub fn unchecked(&self, scenario: &Scenario) -> Vec<String> {
+        let outputs = scenario.rules.outputs.iter().map(|output| output.name.clone());
+        let shares = scenario.questions.shares.iter().map(|share| format!("share({})", share.text));
+        let names: Vec<String> = outputs.chain(shares).collect();
+        let in_words = |(subject, &points): (&Subject, &usize)| {
+            let name = match *subject {
+                Subject::Outcomes => "the outcomes".into(),
+                Subject::Yield(index) => format!("`{}`", names[index]),
+            };
+            if points == self.points { name } else { format!("{name} at {}", counted(points, "point")) }
+        };
+        self.unchecked.iter().map(in_words).collect()
+    }
+
+    pub fn sentence(&self, scenario: &Scenario) -> Option<String> {
+        if let Some(point) = self.alarm() {
+            let at = scenario.grid.at(point);
+            return Some(format!(
+                "Sample and exact answer DISAGREE beyond chance{at}. This is a fault in hitcurve; please report it."
+            ));
+        }
+        let mut unchecked = self.unchecked(scenario);
+        if unchecked.len() > MOST_NAMES {
+            let more = unchecked.split_off(MOST_NAMES).len();
+            unchecked.push(format!("and {more} more"));
+        }
+        let unchecked = unchecked.join(", ");
+        let gap = rounded(significant((self.widest_gap * 1e9).round() / 1e7, 2));
+        let checks = format!(
+            "{} within chance, the widest gap {gap} percentage points",
+            counted(self.checks, "check")
+        );
+        match (self.checks, unchecked.is_empty()) {
+            (0, true) => None,
+            (0, false) => {
+                Some(format!("Nothing was checked: the solver has no distribution for {unchecked}."))
+            }
+            (_, true) => Some(format!("Sample and exact answer agree: {checks}.")),
+            (_, false) => Some(format!(
+                "Not checked: {unchecked}. On the rest, sample and exact answer agree: {checks}."
+            )),
+        }
     }
 }
 

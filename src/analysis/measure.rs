@@ -156,7 +156,7 @@ impl Meter<'_> {
         for metric in &questions.metrics {
             point.metrics.push(evaluate_at(self.scenario, metric, values, &point));
         }
-        if let Some(tally) = &tally {
+        if let Some(tally) = tally.as_ref().filter(|_| self.method == Method::Both) {
             let looks = if matches!(effort, Effort::Precision(_)) { MOST_LOOKS } else { 1.0 };
             remarks.agreement = Agreement::of(tally, &solution, looks, index);
         }

@@ -105,7 +105,7 @@ impl Results<'_> {
     }
 
     pub(crate) fn agreement_sentence(&self) -> Option<String> {
-        self.agreement.sentence(|point| self.scenario.grid.at(point))
+        self.agreement.sentence(self.scenario)
     }
 }
 

@@ -63,7 +63,6 @@ pub(crate) fn solve<'s>(
             Meter { scenario, rules: &fixed_rules(scenario), method: options.method, most_rows: 1, progress };
         each_point(scenario.grid.len(), |index| answer(&meter, index))
     })?;
-    let alarm =
-        remarks.agreement.alarm().and_then(|_| remarks.agreement.sentence(|point| scenario.grid.at(point)));
+    let alarm = remarks.agreement.alarm().and_then(|_| remarks.agreement.sentence(scenario));
     Ok(Solved { columns, answers, warnings: remarks.warnings(scenario), alarm })
 }

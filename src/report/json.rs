@@ -41,6 +41,7 @@ struct Agreement {
     checks: u64,
     agrees: bool,
     widest_gap: f64,
+    unchecked: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -76,6 +77,7 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
             checks: agreement.checks,
             agrees: agreement.alarm().is_none(),
             widest_gap: agreement.widest_gap,
+            unchecked: agreement.unchecked(scenario),
         },
         tables: tables
             .iter()

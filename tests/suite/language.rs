@@ -84,6 +84,26 @@ fn past_its_budget_the_solver_says_why_and_the_sample_stands() {
 }
 
 #[test]
+fn the_verdict_names_what_had_no_exact_answer() {
+    let tangled = "uniform(0, 1) * uniform(0, 1)";
+    let ran = with_body(&format!("x = {tangled}")).run("check x.toml").exits(0).prints("Nothing was checked");
+    assert!(ran.stdout.contains("`x`") && !ran.stdout.contains("agree"), "{}", ran.stdout);
+    with_body(&format!("x = {tangled}\nif d6 > 3 {{ result hit }}"))
+        .run("check x.toml")
+        .prints("Not checked: `x`. On the rest, sample and exact answer agree: 2 checks");
+    let sandbox = with_body(&format!(
+        "input attacker.n: int = 0\nif (attacker.n > 1 and {tangled} < 0.5) or d6 > 3 {{ result hit }}"
+    ));
+    sandbox.write(
+        "x.toml",
+        "rules = 'x.rules'\noutputs = []\nsweep = { stat = 'attacker.n', from = 1, to = 3 }",
+    );
+    sandbox.run("run x.toml --format json").prints("Not checked: the outcomes at 2 points.");
+    assert!(sandbox.read("reports/x/results.json").contains(r#""unchecked":["the outcomes at 2 points"]"#));
+    assert!(!sandbox.run("check x.toml --method sample").stdout.contains("checked"));
+}
+
+#[test]
 fn an_output_whose_values_all_differ_is_binned() {
     let sandbox = with_body("x = uniform(0, 100)");
     let results = sandbox.results("--trials 1e6");
