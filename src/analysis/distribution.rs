@@ -1,7 +1,7 @@
 //! An output at one point: its statistics, and its distribution as reports show it.
 
 use super::estimate::Estimate;
-use super::statistics::{Z, dkw_reach};
+use super::statistics::{Z, dkw_reach, far_dkw_reach};
 use crate::number::{ALMOST_CERTAIN, cancelled};
 use crate::rules::range::Range;
 use crate::sampler::Histogram;
@@ -148,7 +148,8 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
     let at =
         |level: f64| if level <= 0.0 { floor } else { quantile(weights.clone(), level).unwrap_or(ceiling) };
     let [p05, p50, p95] = QUANTILES.map(|level| {
-        Estimate::spanning(at(level), [-1.0, 1.0].map(|side| at(level + side * dkw_reach(trials))))
+        let within = |reach: f64| Estimate::spanning(at(level), [at(level - reach), at(level + reach)]);
+        within(dkw_reach(trials)).opened_to(within(far_dkw_reach(trials)))
     });
     let mean = match bins[..] {
         // Seeing one value only does not make it certain: up to z² trials in n may give any other.

@@ -1,5 +1,6 @@
 //! A number with its interval, and formulas over such numbers by interval arithmetic.
 
+use super::statistics::far_factor;
 use crate::number::{cancelled, percent, rounded, significant};
 use crate::rules::Formula;
 use crate::rules::ops::{Binary, Unary};
@@ -62,6 +63,24 @@ impl Estimate {
         Self::spanning(value, [value - down, value + up])
     }
 
+    /// The same value, with an interval that reaches `factor` times as far.
+    pub fn stretched(self, factor: f64) -> Self {
+        let end = |end: f64| if end == self.value { end } else { self.value + (end - self.value) * factor };
+        Self::spanning(self.value, [self.low, self.high].map(end))
+    }
+
+    /// Whether an end of the interval lies at the value, as it does between two steps of a stair.
+    pub fn has_closed_side(self) -> bool {
+        self.low == self.value || self.high == self.value
+    }
+
+    /// A closed side would stay closed however far it is stretched, so it takes the end of `far`.
+    pub fn opened_to(self, far: Self) -> Self {
+        let low = if self.low == self.value { far.low } else { self.low };
+        let high = if self.high == self.value { far.high } else { self.high };
+        Self::spanning(self.value, [low, high])
+    }
+
     /// Whether it stays on its side of zero with its interval stretched by `factor`.
     pub fn is_clear_of_zero(self, factor: f64) -> bool {
         let near_end = if self.value > 0.0 { self.low } else { self.high };
@@ -89,12 +108,23 @@ impl Estimate {
     }
 }
 
+/// How sure a formula must be of the side of a step, such as a rounding or a comparison, that it is on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Doubt {
+    /// As sure as its 95% intervals, for a condition that is judged by itself.
+    Usual,
+    /// Beyond chance at every point, for a metric. A lead or a change stretches a metric's interval,
+    /// which tells nothing if that has shrunk to a point between two steps.
+    Far,
+}
+
 /// Evaluates `formula`. What has no value, such as `0 / 0`, is missing and not an error.
-pub(crate) fn evaluate(formula: &Formula, input: &dyn Fn(usize) -> Estimate) -> Estimate {
-    Evaluator { input, variables: vec![Estimate::MISSING; formula.variables] }.expr(&formula.expr)
+pub(crate) fn evaluate(formula: &Formula, doubt: Doubt, input: &dyn Fn(usize) -> Estimate) -> Estimate {
+    Evaluator { doubt, input, variables: vec![Estimate::MISSING; formula.variables] }.expr(&formula.expr)
 }
 
 struct Evaluator<'a> {
+    doubt: Doubt,
     input: &'a dyn Fn(usize) -> Estimate,
     variables: Vec<Estimate>,
 }
@@ -105,8 +135,12 @@ impl Evaluator<'_> {
             Expr::Constant(value) => Estimate::exact(value.float()),
             Expr::Input(input) => (self.input)(*input),
             Expr::Variable(variable) => self.variables[*variable],
+            Expr::Unary(op, operand, _) if op.rounds_to_int() => {
+                let operand = self.expr(operand);
+                within_a_step(unary(*op, operand), unary(*op, self.doubted(operand)))
+            }
             Expr::Unary(op, operand, _) => unary(*op, self.expr(operand)),
-            Expr::Binary(op, pair, _) => binary(*op, self.expr(&pair[0]), self.expr(&pair[1])),
+            Expr::Binary(op, pair, _) => self.binary(*op, pair),
             Expr::And(pair) => match self.expr(&pair[0]) {
                 first if first.is_surely_false() => first,
                 first => binary(Binary::Min, first, self.expr(&pair[1])),
@@ -123,6 +157,29 @@ impl Evaluator<'_> {
                 self.expr(value)
             }
             Expr::Roll(..) | Expr::Call(..) => unreachable!("a formula neither rolls nor calls"),
+        }
+    }
+
+    fn doubted(&self, estimate: Estimate) -> Estimate {
+        if self.doubt == Doubt::Far && estimate.is_sampled() {
+            estimate.stretched(far_factor())
+        } else {
+            estimate
+        }
+    }
+
+    fn binary(&mut self, op: Binary, pair: &[Expr; 2]) -> Estimate {
+        let [a, b] = pair.each_ref().map(|operand| self.expr(operand));
+        let near = binary(op, a, b);
+        let far = || binary(op, self.doubted(a), self.doubted(b));
+        if op.is_comparison() {
+            far()
+        } else if op == Binary::Quotient {
+            within_a_step(near, far())
+        } else if matches!(op, Binary::Min | Binary::Max) {
+            near.opened_to(far())
+        } else {
+            near
         }
     }
 
@@ -147,6 +204,11 @@ impl Evaluator<'_> {
         }
         Estimate::spanning(value.unwrap_or(f64::NAN), ends)
     }
+}
+
+/// `near`, and the next whole number on each side that `far` reaches.
+fn within_a_step(near: Estimate, far: Estimate) -> Estimate {
+    Estimate::spanning(near.value, [far.low.max(near.low - 1.0), far.high.min(near.high + 1.0)])
 }
 
 /// An exact 7 may come as 6.999…9, and its `floor` must still be 7.

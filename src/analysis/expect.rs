@@ -1,6 +1,6 @@
 //! Tests each `[[expect]]` at every point that it applies to.
 
-use super::estimate::evaluate;
+use super::estimate::{Doubt, evaluate};
 use super::{Estimate, Results};
 use crate::error::Result;
 use crate::rules::Formula;
@@ -60,7 +60,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn evaluate(&self, formula: &Formula) -> Estimate {
-        evaluate(formula, &|input| match input.checked_sub(self.values.len()) {
+        evaluate(formula, Doubt::Usual, &|input| match input.checked_sub(self.values.len()) {
             None => Estimate::exact(self.values[input].float()),
             Some(column) => {
                 self.results.read(self.point, &self.results.scenario.questions.columns.all[column])

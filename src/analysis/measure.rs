@@ -2,7 +2,7 @@
 
 use super::agreement::{Agreement, MOST_LOOKS};
 use super::distribution::Output;
-use super::estimate::{Estimate, evaluate};
+use super::estimate::{Doubt, Estimate, evaluate};
 use super::point::{Ending, Point};
 use super::remarks::{Concern, Remarks};
 use super::statistics::{Z, wilson};
@@ -64,10 +64,11 @@ pub(super) fn at_point(
 pub(super) fn evaluate_at(
     scenario: &Scenario,
     formula: &Formula,
+    doubt: Doubt,
     values: &[Value],
     point: &Point,
 ) -> Estimate {
-    evaluate(formula, &|input| match input.checked_sub(values.len()) {
+    evaluate(formula, doubt, &|input| match input.checked_sub(values.len()) {
         None => Estimate::exact(values[input].float()),
         Some(column) => point.read(&scenario.rules, &scenario.questions.columns.all[column]),
     })
@@ -136,7 +137,7 @@ impl Meter<'_> {
             remarks.note(Concern::Caution(caution), index, None);
         }
         if let Some(kill) = &questions.kill {
-            let hp = evaluate_at(self.scenario, &kill.hp, values, &point).value;
+            let hp = evaluate_at(self.scenario, &kill.hp, Doubt::Usual, values, &point).value;
             let figures = if hp.is_finite() {
                 attacks(kill, hp, &program, &solution, tally.as_ref())
             } else if program.derived.contains(&Derived::Rolled) {
@@ -154,7 +155,7 @@ impl Meter<'_> {
             });
         }
         for metric in &questions.metrics {
-            point.metrics.push(evaluate_at(self.scenario, metric, values, &point));
+            point.metrics.push(evaluate_at(self.scenario, metric, Doubt::Far, values, &point));
         }
         if let Some(tally) = tally.as_ref().filter(|_| self.method == Method::Both) {
             let looks = if matches!(effort, Effort::Precision(_)) { MOST_LOOKS } else { 1.0 };

@@ -1,5 +1,6 @@
 //! `solve`: tries each value of a stat from the lowest up, so the curve need not be monotone.
 
+use super::estimate::Doubt;
 use super::measure::{Meter, evaluate_at, fixed_rules};
 use super::remarks::Remarks;
 use super::run::each_point;
@@ -49,7 +50,7 @@ pub(crate) fn solve<'s>(
         for &value in &search.values {
             let (values, point, more) = meter.measure(index, Some((search.stat, value)))?;
             remarks = remarks.and(more);
-            let met = evaluate_at(scenario, &search.until, &values, &point);
+            let met = evaluate_at(scenario, &search.until, Doubt::Usual, &values, &point);
             if met.is_surely_true() {
                 let readings = columns.iter().map(|column| point.read(&scenario.rules, column)).collect();
                 return Ok((Answer { least: Some((value, readings)), doubtful }, remarks));

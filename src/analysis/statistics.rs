@@ -1,6 +1,7 @@
 //! Intervals and bounds for sampled shares and distributions.
 
 use super::estimate::Estimate;
+use crate::limits::POINTS;
 
 /// The normal quantile for 95% intervals.
 pub(crate) const Z: f64 = 1.959_963_984_540_054;
@@ -41,6 +42,16 @@ pub(crate) fn dkw(gap: f64, trials: u64) -> f64 {
 /// The gap that the same bound allows one sample in twenty.
 pub(crate) fn dkw_reach(trials: u64) -> f64 {
     (libm::log(2.0 / 0.05) / (2.0 * trials as f64)).sqrt()
+}
+
+/// The gap that it allows at no point of the largest run, but once in a million.
+pub(crate) fn far_dkw_reach(trials: u64) -> f64 {
+    (libm::log(2.0 * POINTS.most as f64 / FALSE_ALARM) / (2.0 * trials as f64)).sqrt()
+}
+
+/// The [`noise_factor`] of the largest run.
+pub(crate) fn far_factor() -> f64 {
+    noise_factor(POINTS.most as usize)
 }
 
 /// How many times its 95% interval's reach a difference must be, for chance to produce it in none

@@ -66,6 +66,42 @@ fn noise_makes_no_crossing() {
 }
 
 #[test]
+fn noise_makes_no_lead_in_a_value_that_moves_in_steps() {
+    // Every point is the same die, whose mean and median both lie on a step.
+    let rules = "outcomes roll\ninput attacker.n: int = 0\ninput attacker.cosmetic: int = 0
+        output damage: int\ndamage = d6\nresult roll";
+    let stairs = [
+        "round(damage)",
+        "floor(2 * damage)",
+        "round(100 * damage) div 50",
+        "if damage > 3.5 { 1 } else { 0 }",
+        "damage_p50",
+        "attacks_p50",
+    ];
+    for stair in stairs {
+        let scenario = format!(
+            "trials = 1000\nkill.hp = 4\nmetrics.shown = '{stair}'\ncompare.by = 'shown'
+             sweep = {{ stat = 'attacker.n', from = 1, to = 3000 }}
+             build = [{{ name = 'A' }}, {{ name = 'B', attacker.cosmetic = 1 }}]"
+        );
+        let sandbox = Sandbox::with_rules(rules, &scenario);
+        sandbox
+            .run("run x.toml --format csv --method sample")
+            .exits(0)
+            .prints("too close to call throughout");
+    }
+}
+
+#[test]
+fn a_value_well_between_two_steps_still_leads() {
+    let scenario = format!("metrics.shown = 'round(damage)'\ncompare.by = 'shown'\n{SWORDS}");
+    let sandbox = Sandbox::with_rules(RULES, &scenario);
+    sandbox
+        .run("run x.toml --format csv --method sample")
+        .prints("Claymore is ahead with 11, +2 on Long sword");
+}
+
+#[test]
 fn combinations_of_axes_compete() {
     let scenario = format!(
         "compare = {{ by = 'damage', across = ['build', 'attacker.dex'] }}\n[[sweep]]\nstat = 'attacker.dex'\nvalues = [0, 12]\n{SWORDS}"

@@ -2,7 +2,7 @@
 
 use super::exact;
 use crate::analysis::Estimate;
-use crate::analysis::statistics::dkw_reach;
+use crate::analysis::statistics::{dkw_reach, far_dkw_reach};
 use crate::sampler::{Bin, Histogram};
 
 /// Damage with more values than this is put on a grid. Fractions seldom add up alike, so they get less room.
@@ -11,6 +11,9 @@ const MOST_FRACTIONS: usize = 64;
 /// The grid has at least so many steps to the hit points, and to a typical blow.
 const STEPS_TO_A_KILL: f64 = 2048.0;
 const STEPS_TO_A_BLOW: f64 = 32.0;
+
+/// Where the median and the 95th percentile stand among the figures.
+const QUANTILES: std::ops::Range<usize> = 1..3;
 
 /// The bounds come from the weakest and the strongest damage that the sample's DKW band allows;
 /// `ceiling` is the most that an attack could deal.
@@ -43,19 +46,28 @@ pub(in crate::analysis) fn sampled(
     });
     let figures = solve(likeliest.collect())?;
 
-    let reach = dkw_reach(trials).min(1.0);
     let weak = bins.iter().rev().map(|bin| (on_grid(f64::floor, bin.least.float()), share(bin)));
     let strong = bins.iter().map(|bin| (on_grid(f64::ceil, bin.greatest.float()), share(bin)));
     let worst = on_grid(f64::floor, bins[0].least.float()).min(0.0);
     let best = on_grid(f64::ceil, ceiling).min(hp.ceil()).max(on_grid(f64::ceil, greatest));
-    let bounds = [moved(weak, reach, worst), moved(strong, reach, best)].map(|damage| solve(damage).ok());
-    let estimate = |(index, value): (usize, f64)| {
-        Estimate::spanning(
-            value,
-            bounds.iter().map(|bound| bound.as_ref().map_or(f64::NAN, |bound| bound[index])),
-        )
+    let within_band = |reach: f64| -> Vec<Estimate> {
+        let reach = reach.min(1.0);
+        let bounds = [moved(weak.clone(), reach, worst), moved(strong.clone(), reach, best)];
+        let bounds = bounds.map(|damage| solve(damage).ok());
+        let estimate = |(index, &value): (usize, &f64)| {
+            let ends = bounds.iter().map(|bound| bound.as_ref().map_or(f64::NAN, |bound| bound[index]));
+            Estimate::spanning(value, ends)
+        };
+        figures.iter().enumerate().map(estimate).collect()
     };
-    Ok(figures.into_iter().enumerate().map(estimate).collect())
+    let mut estimates = within_band(dkw_reach(trials));
+    if estimates[QUANTILES].iter().any(|quantile| quantile.has_closed_side()) {
+        let far = within_band(far_dkw_reach(trials));
+        for index in QUANTILES {
+            estimates[index] = estimates[index].opened_to(far[index]);
+        }
+    }
+    Ok(estimates)
 }
 
 /// The grid's step, if one is needed. A power of two keeps small whole numbers on the grid.
