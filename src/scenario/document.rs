@@ -142,6 +142,14 @@ impl Item {
         }
     }
 
+    /// The value where text is wanted: an unquoted `1.10` is not `1.1`.
+    pub fn spelling(&self) -> Result<String> {
+        Ok(match self.literal()? {
+            Literal::Float(_) => self.place.text().into(),
+            other => other.text(),
+        })
+    }
+
     fn plain<'a, T>(&'a self, what: &str, read: impl FnOnce(&'a Literal) -> Option<T>) -> Result<T> {
         self.literal().ok().and_then(read).ok_or_else(|| self.expected(what))
     }

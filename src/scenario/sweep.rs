@@ -20,6 +20,16 @@ pub(super) struct Setting {
     pub may_be_formula: bool,
 }
 
+impl Setting {
+    fn of(item: &Item, stat: usize, stats: &Stats, may_be_formula: bool) -> Result<Self> {
+        let literal = match stats.list[stat].ty {
+            Type::Text => Literal::Text(item.spelling()?),
+            _ => item.literal()?.clone(),
+        };
+        Ok(Self { stat, literal, place: item.place.clone(), may_be_formula })
+    }
+}
+
 pub(super) struct Row {
     pub label: String,
     pub place: Place,
@@ -149,12 +159,7 @@ fn settings<'a>(entries: impl Iterator<Item = &'a Entry>, stats: &Stats) -> Resu
                 .error(format!("`{name}` is given twice"))
                 .and_at(earlier, "first given here"));
         }
-        Ok(Setting {
-            stat,
-            literal: item.literal()?.clone(),
-            place: item.place.clone(),
-            may_be_formula: true,
-        })
+        Setting::of(item, stat, stats, true)
     });
     leaves.collect()
 }
@@ -183,14 +188,7 @@ pub(super) fn read_sweep(
     let stat = stats.settable(named.text()?, &named.place)?;
     let steps = if let Some(list) = item.get("values") {
         only(&["stat", "values"], "by list")?;
-        let value = |item: &Item| {
-            Ok(Setting {
-                stat,
-                literal: item.literal()?.clone(),
-                place: item.place.clone(),
-                may_be_formula: false,
-            })
-        };
+        let value = |item: &Item| Setting::of(item, stat, stats, false);
         if list.items().is_empty() {
             return Err(list.place.error("the sweep is empty: it lists no values"));
         }
@@ -216,7 +214,7 @@ pub(super) fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<S
     let row = |build: &Item| {
         let entries = build.entries()?.iter().filter(|entry| !entry.key.eq_ignore_ascii_case("name"));
         let (mut settings, name) = (settings(entries, stats)?, build.require("name")?);
-        let (label, place) = (name.literal()?.text(), name.place.clone());
+        let (label, place) = (name.spelling()?, name.place.clone());
         settings.push(Setting {
             stat: label_stat,
             literal: Literal::Text(label.clone()),
@@ -253,7 +251,9 @@ pub(super) fn apply_override(
         return Ok(());
     }
     let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
-    let setting = Setting { stat, literal: Literal::guess(value), place, may_be_formula: true };
+    let is_text = stats.list[stat].ty == Type::Text;
+    let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
+    let setting = Setting { stat, literal, place, may_be_formula: true };
     base.retain(|earlier| earlier.stat != stat);
     for sweep in sweeps.iter_mut() {
         if let Steps::Rows(rows) = &mut sweep.steps {

@@ -55,6 +55,28 @@ fn keys_and_choices_match_in_any_letter_case() {
 }
 
 #[test]
+fn text_that_looks_like_a_number_keeps_its_spelling() {
+    for (text, look_alike) in [("1.10", "1.1"), ("1.0", "1"), ("1e3", "1000"), ("1.500", "1.5")] {
+        let rules = format!(
+            "outcomes miss, hit\ninput context.patch: text = \"\"
+             if context.patch == \"{text}\" {{ result hit }}\nresult miss"
+        );
+        let hits = |scenario: &str, flags: &str| {
+            let sandbox = Sandbox::with_rules(&rules, scenario);
+            sandbox.write("patches.csv", format!("name;context.patch\nNew;{text}\nOld;{look_alike}"));
+            sandbox.results(&format!("--method exact {flags}")).numbers("hit")
+        };
+        assert_eq!(hits("", &format!("--set context.patch={text}")), [1.0]);
+        assert_eq!(hits(&format!("context.patch = {text}"), ""), [1.0]);
+        assert_eq!(hits("sweep.table = 'patches.csv'", ""), [1.0, 0.0]);
+        let listed = format!("sweep = {{ stat = 'context.patch', values = [{text}, {look_alike}] }}");
+        assert_eq!(hits(&listed, ""), [1.0, 0.0]);
+    }
+    let builds = results_of("rules = 'd20'\nbuild = [{ name = 1.10 }, { name = 1.1 }]", "--method exact");
+    assert_eq!(builds.texts("build"), ["1.10", "1.1"]);
+}
+
+#[test]
 fn no_outputs_leaves_their_columns_and_their_faults_out() {
     let sandbox =
         Sandbox::with_rules("outcomes hit\noutput x: int\nx = 1 div below(2)\nresult hit", "outputs = []");

@@ -124,7 +124,10 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
         let mut flaw = None;
         for ((row, cell), literal) in rows.iter_mut().zip(cells).zip(literals) {
             if let Some(input) = input.filter(|_| !cell.text.is_empty()) {
-                row.settings.push(setting(input, notation.literal(cell)?, cell));
+                let is_text = stats.list[input].ty == Type::Text;
+                let given =
+                    if is_text { Literal::Text(cell.text.clone()) } else { notation.literal(cell)? };
+                row.settings.push(setting(input, given, cell));
             }
             match literal {
                 Ok(literal) => row.settings.push(setting(stat, literal, cell)),
