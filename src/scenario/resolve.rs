@@ -58,7 +58,7 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
     };
     let is_formula = match stat.ty {
         _ if !setting.may_be_formula => false,
-        _ if stat.kind == StatKind::Var => !is_words(),
+        _ if stat.kind == StatKind::Var => !is_words() && !is_phrase(stats, text, &setting.place),
         Type::Text => {
             reads_stats()
                 || GROUPS.iter().chain(&["vars"]).any(|group| text.starts_with(&format!("{group}.")))
@@ -67,6 +67,21 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
         Type::Int | Type::Float => true,
     };
     is_formula.then_some(text)
+}
+
+/// Whether a var's text is a name with punctuation, such as `Mage's staff`, and not a formula or a
+/// mistyped one.
+fn is_phrase(stats: &Stats, text: &str, place: &Place) -> bool {
+    let letters: Vec<char> = text.chars().collect();
+    let has_stat_or_call = letters.windows(3).any(|three| match *three {
+        [before, '.', after] => before.is_alphabetic() && after.is_alphabetic(),
+        [before, '(', _] => before.is_alphanumeric(),
+        _ => false,
+    });
+    text.contains(char::is_alphabetic)
+        && !has_stat_or_call
+        && !text.contains('{')
+        && formula(text, place, stats, None).is_err()
 }
 
 /// Every stat, each after those that its formulas read.

@@ -77,6 +77,23 @@ fn text_that_looks_like_a_number_keeps_its_spelling() {
 }
 
 #[test]
+fn a_var_may_be_a_name_with_punctuation() {
+    for name in
+        ["Mage's staff", "+1 sword", "Sword (rusty)", "St. George", "Fire & Ice", "2H axe", "Fire/Ice"]
+    {
+        let bonus = format!("if vars.weapon == {name:?} {{ 9 }} else {{ 0 }}");
+        let scenario = format!("rules = 'd20'\nvars.weapon = {name:?}\nattacker.bonus = {bonus:?}");
+        assert_eq!(results_of(&scenario, "--method exact").numbers("needed"), [6.0], "{name}");
+    }
+    for (slip, cause) in
+        [("attaker.bonus + 1", "unknown name"), ("rond(1.5)", "`round`"), ("2 + * 3", "expected")]
+    {
+        let sandbox = Sandbox::with(&[("x.toml", &format!("rules = 'd20'\nvars.x = '{slip}'"))]);
+        sandbox.run("check x.toml").refuses(&[cause]);
+    }
+}
+
+#[test]
 fn no_outputs_leaves_their_columns_and_their_faults_out() {
     let sandbox =
         Sandbox::with_rules("outcomes hit\noutput x: int\nx = 1 div below(2)\nresult hit", "outputs = []");
