@@ -32,6 +32,11 @@ pub(crate) fn significant(value: f64, digits: i32) -> f64 {
     }
 }
 
+/// Shifts the decimal point, which unlike dividing gives the float nearest to what was written.
+pub(crate) fn hundredth(count: f64) -> f64 {
+    format!("{count}e-2").parse().unwrap_or(count / 100.0)
+}
+
 /// A `sum` of terms of about this `magnitude`; 0 if all that is left of them is rounding.
 pub(crate) fn cancelled(sum: f64, magnitude: f64) -> f64 {
     if sum.abs() < magnitude * 1e-13 { 0.0 } else { sum }

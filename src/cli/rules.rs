@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::terminal::{self, print_lines, table};
 use crate::error::Result;
-use crate::rules::{Input, Reported, builtin};
+use crate::rules::{Input, Reported, Unit, builtin};
 use crate::scenario::RulesFile;
 
 /// A longer list of choices goes below the table.
@@ -25,8 +25,12 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     let input = |input: &Input| {
         let bounds =
             input.bounds.map(|bounds| format!(", {} to {}", bounds.low, bounds.high)).unwrap_or_default();
-        let ty =
-            if is_long(&input) { "a choice, listed below".into() } else { format!("{}{bounds}", input.ty) };
+        let unit = if input.unit == Unit::Percent { " percent" } else { "" };
+        let ty = if is_long(&input) {
+            "a choice, listed below".into()
+        } else {
+            format!("{}{unit}{bounds}", input.ty)
+        };
         vec![format!("{} = {}", input.name, input.default_text), ty, input.doc.clone()]
     };
     let reported = |all: &[Reported]| {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::source::Place;
+use crate::value::Value;
 
 /// Gives the place in the user's file of a range of the text being read.
 pub(crate) type Locate<'a> = &'a dyn Fn(Range<usize>) -> Place;
@@ -16,6 +17,8 @@ pub(super) enum Kind<'t> {
     Word(&'t str),
     Int(i64),
     Float(f64),
+    /// The number before a `%`.
+    Percent(Value),
     Dice {
         count: i64,
         sides: i64,
@@ -169,14 +172,16 @@ fn number(rest: &str) -> Scanned<'static> {
     if let Some(dice) = dice(&rest[..length]) {
         return dice;
     }
-    let mut digits = rest[..length].replace('_', "");
-    if rest[length..].starts_with('%') {
-        length += 1;
-        if rest[length..].trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit() || c == '(') {
-            return Err((length, "`%` means percent; write `mod` for a remainder".into()));
+    let digits = rest[..length].replace('_', "");
+    if let Some(after) = rest[length..].strip_prefix('%') {
+        if after.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit() || c == '(') {
+            return Err((length + 1, "`%` means percent; write `mod` for a remainder".into()));
         }
-        // Shifting the decimal point, unlike dividing, gives the float nearest to what was written.
-        digits.push_str("e-2");
+        let real = digits.parse().ok().filter(|count: &f64| count.is_finite()).map(Value::Float);
+        return match digits.parse().ok().map(Value::Int).or(real) {
+            Some(count) => Ok((Kind::Percent(count), length + 1)),
+            None => Err((length + 1, format!("`{}` is not a number", &rest[..=length]))),
+        };
     }
     let too_large = || (length, "this number is too large".to_owned());
     if digits.bytes().all(|byte| byte.is_ascii_digit()) {

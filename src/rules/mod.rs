@@ -7,6 +7,7 @@ mod fold;
 mod lexer;
 pub(crate) mod ops;
 mod parser;
+mod percent;
 pub(crate) mod range;
 mod syntax;
 pub(crate) mod tree;
@@ -14,6 +15,7 @@ pub(crate) mod tree;
 pub(crate) use check::{Formula, Names, formula};
 pub(crate) use lexer::{Locate, is_name};
 pub(crate) use parser::RESERVED;
+pub(crate) use percent::Unit;
 
 use crate::error::{Error, Result};
 use crate::source::Place;
@@ -31,6 +33,8 @@ pub(crate) struct Rules {
     pub endings: Vec<Ending>,
     /// What each `warn` statement says.
     pub cautions: Vec<Error>,
+    /// What looks wrong in the text itself.
+    pub warnings: Vec<Error>,
     pub inputs: Vec<Input>,
     /// These are the first variables, in order.
     pub derived: Vec<Reported>,
@@ -59,6 +63,7 @@ pub(crate) struct Ending {
 pub(crate) struct Input {
     pub name: String,
     pub ty: Type,
+    pub unit: Unit,
     pub default: Value,
     /// The default as a scenario would spell it, without quotes.
     pub default_text: String,
@@ -90,7 +95,9 @@ impl Rules {
 
     /// Parses text made from a user's file; `locate` leads errors back to that file.
     pub fn parse_translated(text: &str, locate: Locate<'_>) -> Result<Self> {
-        let rules = check::check_file(&parser::parse_file(text, locate)?, &locate(0..0))?;
+        let mut file = parser::parse_file(text, locate)?;
+        let warnings = percent::scale_file(&mut file);
+        let rules = Self { warnings, ..check::check_file(&file, &locate(0..0))? };
         flow::reject_rolled_derived(&rules)?;
         Ok(rules)
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ops::Binary;
+use super::percent::Unit;
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -33,6 +34,7 @@ pub(super) struct Declared {
 
 pub(super) struct Input {
     pub declared: Declared,
+    pub unit: Unit,
     pub default: Expr,
     pub bounds: Option<(Expr, Expr)>,
 }
@@ -91,17 +93,28 @@ pub(super) struct Expr {
 
 pub(super) enum ExprKind {
     Literal(Value),
+    /// The number before a `%`.
+    Percent(Value),
     Text(String),
     Name(String),
-    Dice { count: i64, sides: i64 },
+    Dice {
+        count: i64,
+        sides: i64,
+    },
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Call(Name, Vec<Expr>),
-    If { arms: Vec<(Expr, Block)>, otherwise: Option<Block> },
-    Match { subject: Box<Expr>, arms: Vec<(Vec<Pattern>, Block)> },
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    Match {
+        subject: Box<Expr>,
+        arms: Vec<(Vec<Pattern>, Block)>,
+    },
 }
 
 pub(super) enum Pattern {
@@ -128,7 +141,7 @@ impl ExprKind {
     pub fn height(&self) -> usize {
         let tallest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
         1 + match self {
-            Self::Literal(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
+            Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
             Self::Negate(operand) | Self::Not(operand) => operand.height,
             Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) => tallest(&**pair),
             Self::Call(_, arguments) => tallest(arguments) + arguments.len(),

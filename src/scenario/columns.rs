@@ -8,7 +8,7 @@ use super::stat::Stats;
 use crate::error::Result;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
-use crate::rules::{Formula, Names, Rules};
+use crate::rules::{Formula, Names, Rules, Unit};
 use crate::source::Place;
 use crate::value::Type;
 
@@ -162,6 +162,10 @@ impl Names for PointNames<'_> {
 
     fn bounds(&self, input: usize) -> Option<Range> {
         self.trial.bounds(input)
+    }
+
+    fn unit(&self, name: &str) -> Unit {
+        self.trial.stats.unit(name)
     }
 
     fn in_share(&self) -> Option<&dyn Names> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::stat::{StatKind, Stats};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::program::evaluate;
 use crate::rules::{Formula, Rules};
 use crate::value::Value;
@@ -17,6 +17,7 @@ pub(crate) struct Grid {
     pub(super) base: Vec<Assignment>,
     /// The stats that may have a formula, each after those that it reads.
     pub(super) formula_order: Vec<usize>,
+    pub(super) warnings: Vec<Error>,
 }
 
 pub(crate) struct Axis {

@@ -8,7 +8,7 @@ use super::grid::Grid;
 use crate::error::{Error, Result};
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
-use crate::rules::{Formula, RESERVED, Rules, formula, is_name};
+use crate::rules::{Formula, RESERVED, Rules, Unit, formula, is_name};
 use crate::source::Place;
 use crate::value::Type;
 
@@ -78,6 +78,7 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read(&mut self, document: &Item) -> Result<()> {
+        self.warnings.extend(self.rules.warnings.iter().chain(&self.grid.warnings).cloned());
         self.questions.columns = Columns::of(self.rules, &self.grid.stats)?;
         self.questions.kill = document.get("kill").map(|item| self.kill(item)).transpose()?;
         let metrics = document.get("metrics").map_or(Ok(&[][..]), Item::entries)?;
@@ -104,7 +105,8 @@ impl Reader<'_> {
             trial: TrialNames { stats, rules: self.rules },
             shares: Vec::new().into(),
         };
-        let formula = formula(text, place, &names, Some(wanted))?;
+        let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
+        self.warnings.extend(formula.warnings.iter().cloned());
         if !wanted.accepts(&formula.ty) {
             let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
             return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));

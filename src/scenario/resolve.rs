@@ -6,9 +6,9 @@ use super::document::Literal;
 use super::grid::{Assignment, Axis, Given, Grid, Steps};
 use super::stat::{StatKind, Stats};
 use super::sweep::{self, Setting, Sweep};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits::POINTS;
-use crate::rules::{GROUPS, formula};
+use crate::rules::{Formula, GROUPS, Unit, formula};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -29,8 +29,10 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     for &stat in &order {
         if stats.list[stat].kind == StatKind::Var {
             stats.list[stat].ty = var_type(&stats, stat, &by_stat[stat], sweeps)?;
+            stats.list[stat].unit = Unit::common(by_stat[stat].iter().filter_map(|one| unit(&stats, one)));
         }
     }
+    let warnings = by_stat.iter().filter_map(|settings| percent_warning(&stats, settings)).collect();
 
     let has_formula =
         |&stat: &usize| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
@@ -43,7 +45,7 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     let fixed =
         base.iter().map(|setting| (stats.list[setting.stat].name.clone(), setting.literal.text())).collect();
     let base = base.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()?;
-    Ok(Grid { stats, axes, fixed, base, formula_order })
+    Ok(Grid { stats, axes, fixed, base, formula_order, warnings })
 }
 
 /// The setting's text, if it is a formula and not a word to take as it stands.
@@ -81,7 +83,7 @@ fn is_phrase(stats: &Stats, text: &str, place: &Place) -> bool {
     text.contains(char::is_alphabetic)
         && !has_stat_or_call
         && !text.contains('{')
-        && formula(text, place, stats, None).is_err()
+        && formula(text, place, stats, None, Unit::Plain).is_err()
 }
 
 /// Every stat, each after those that its formulas read.
@@ -122,7 +124,7 @@ fn dependency_order(stats: &Stats, by_stat: &[Vec<&Setting>]) -> Result<Vec<usiz
 fn var_type(stats: &Stats, stat: usize, settings: &[&Setting], sweeps: &[Sweep]) -> Result<Type> {
     let of_literal = |literal: &Literal| match literal {
         Literal::Int(_) => Type::Int,
-        Literal::Float(_) => Type::Float,
+        Literal::Float(_) | Literal::Percent(_) => Type::Float,
         Literal::Bool(_) => Type::Bool,
         Literal::Text(_) => Type::Text,
     };
@@ -134,7 +136,7 @@ fn var_type(stats: &Stats, stat: usize, settings: &[&Setting], sweeps: &[Sweep])
     });
     for setting in settings {
         let ty = match formula_text(stats, setting) {
-            Some(text) => formula(text, &setting.place, stats, None)?.ty,
+            Some(text) => formula(text, &setting.place, stats, None, Unit::Plain)?.ty,
             None => of_literal(&setting.literal),
         };
         so_far = Some(match so_far {
@@ -151,6 +153,38 @@ fn var_type(stats: &Stats, stat: usize, settings: &[&Setting], sweeps: &[Sweep])
     Ok(so_far.unwrap_or(Type::Int))
 }
 
+fn checked(stats: &Stats, setting: &Setting, text: &str) -> Result<Formula> {
+    let stat = &stats.list[setting.stat];
+    formula(text, &setting.place, stats, Some(&stat.ty), stat.unit)
+}
+
+/// The unit that a setting was written in; `None` for zero.
+fn unit(stats: &Stats, setting: &Setting) -> Option<Unit> {
+    match (formula_text(stats, setting), &setting.literal) {
+        (Some(text), _) => checked(stats, setting, text).ok().map(|formula| formula.unit),
+        (None, Literal::Text(text)) => Literal::percent(text)?.unit(),
+        (None, literal) => literal.unit(),
+    }
+}
+
+/// One warning, if it is unclear whether the `settings` of a stat mean percent or hundredths.
+fn percent_warning(stats: &Stats, settings: &[&Setting]) -> Option<Error> {
+    let stat = &stats.list[settings.first()?.stat];
+    let name = &stat.name;
+    if stat.may_count_percent()
+        && let Some(setting) = settings.iter().find(|setting| unit(stats, setting) == Some(Unit::Fraction))
+    {
+        let warning =
+            setting.place.error(format!("`{name}` is not declared `percent`, so `100%` gives it 1"));
+        return Some(
+            warning.help(format!("if it counts percent, declare it `{} percent` in the rules", stat.ty)),
+        );
+    }
+    let formulas =
+        settings.iter().filter_map(|setting| checked(stats, setting, formula_text(stats, setting)?).ok());
+    formulas.flat_map(|formula| formula.warnings).next()
+}
+
 fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
     let stat = &stats.list[setting.stat];
     let given = match formula_text(stats, setting) {
@@ -161,7 +195,7 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
                 (stat.ty == Type::Text && stat.kind != StatKind::Cell).then(|| setting.literal.text().into()),
             )
         }
-        Some(text) => match formula(text, &setting.place, stats, Some(&stat.ty))? {
+        Some(text) => match checked(stats, setting, text)? {
             formula if stat.may_take(&formula.ty) => Given::Formula(Box::new(formula)),
             other => {
                 return Err(other

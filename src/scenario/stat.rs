@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::document::Literal;
 use crate::error::{Error, Result};
 use crate::limits::NAMES;
+use crate::number::hundredth;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
-use crate::rules::{Names, Rules};
+use crate::rules::{Names, Rules, Unit};
 use crate::source::Place;
 use crate::value::{Type, Value, hash_text};
 
@@ -15,6 +16,7 @@ pub(crate) struct Stat {
     pub name: String,
     pub name_hash: u64,
     pub ty: Type,
+    pub unit: Unit,
     pub default: Value,
     pub bounds: Option<Range>,
     pub kind: StatKind,
@@ -40,7 +42,10 @@ impl Stats {
         let mut stats = Self::default();
         for input in &rules.inputs {
             let number = stats.push(&input.name, input.ty.clone(), StatKind::Input);
-            (stats.list[number].default, stats.list[number].bounds) = (input.default, input.bounds);
+            let stat = &mut stats.list[number];
+            stat.unit = input.unit;
+            stat.default = input.default;
+            stat.bounds = input.bounds;
         }
         stats
     }
@@ -54,6 +59,7 @@ impl Stats {
             name_hash: hash_text(name),
             default: ty.zero(),
             ty,
+            unit: Unit::Plain,
             bounds: None,
             kind,
         });
@@ -106,6 +112,10 @@ impl Names for Stats {
     fn bounds(&self, input: usize) -> Option<Range> {
         self.list.get(input)?.bounds
     }
+
+    fn unit(&self, name: &str) -> Unit {
+        self.find(name).map_or(Unit::Plain, |number| self.list[number].unit)
+    }
 }
 
 /// `true` and `false` as people and spreadsheets write them.
@@ -143,8 +153,19 @@ impl Stat {
             }
             (_, Literal::Int(value)) => Value::Int(*value),
             (_, Literal::Float(value)) => Value::Float(*value),
-            _ => return Err(self.mismatch("a number", &text)),
+            (_, Literal::Percent(count)) if self.unit == Unit::Percent => Value::Float(*count),
+            (_, Literal::Percent(count)) => Value::Float(hundredth(*count)),
+            _ => return self.read(&Literal::percent(&text).ok_or_else(|| self.mismatch("a number", &text))?),
         })
+    }
+
+    /// Whether it is an input that does not say so, yet seems to count percent.
+    pub(super) fn may_count_percent(&self) -> bool {
+        let ends_at_100 = self.bounds.is_some_and(|bounds| bounds.high.float() == 100.0);
+        self.kind == StatKind::Input
+            && self.unit == Unit::Plain
+            && (self.ty == Type::Int
+                || (self.ty == Type::Float && (ends_at_100 || self.default.float() >= 5.0)))
     }
 
     /// Whether a formula of type `ty` may give this stat its value; [`admit`](Self::admit) has the last word.

@@ -10,6 +10,7 @@ mod limits;
 mod manual;
 mod moddamage;
 mod mutations;
+mod percent;
 mod process;
 mod published;
 mod random_programs;

@@ -84,6 +84,7 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         outcomes,
         endings,
         cautions,
+        warnings: Vec::new(),
         inputs: inputs.list,
         derived,
         outputs,
@@ -123,7 +124,15 @@ fn check_input(input: &syntax::Input) -> Result<Input> {
     }
     let default_text =
         if let ExprKind::Text(text) = &input.default.kind { text.clone() } else { ty.show(default) };
-    Ok(Input { name: name.text.clone(), ty: ty.clone(), default, default_text, bounds, doc: doc.clone() })
+    Ok(Input {
+        name: name.text.clone(),
+        ty: ty.clone(),
+        unit: input.unit,
+        default,
+        default_text,
+        bounds,
+        doc: doc.clone(),
+    })
 }
 
 impl<'a> Checker<'a> {

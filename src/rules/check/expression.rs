@@ -3,6 +3,7 @@
 use super::{Checker, Typed};
 use crate::error::{Error, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
+use crate::rules::percent;
 use crate::rules::range::Range;
 use crate::rules::syntax::{self, Block, ExprKind, StatementKind};
 use crate::rules::tree::Expr;
@@ -45,6 +46,7 @@ impl Checker<'_> {
             ExprKind::Literal(value @ Value::Int(_)) => (Expr::Constant(*value), Type::Int),
             ExprKind::Literal(value @ Value::Float(_)) => (Expr::Constant(*value), Type::Float),
             ExprKind::Literal(value @ Value::Bool(_)) => (Expr::Constant(*value), Type::Bool),
+            ExprKind::Percent(count) => (Expr::Constant(percent::fraction(*count)), Type::Float),
             ExprKind::Text(text) => return text_or_choice(text, place, hint),
             ExprKind::Name(name) => return self.name(name, place, hint),
             ExprKind::Dice { count, sides } => {

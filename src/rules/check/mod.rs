@@ -10,6 +10,7 @@ mod statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parser::parse_formula;
+use super::percent::{Unit, scale_formula};
 use super::range::Range;
 use super::syntax::{self, Name};
 use super::tree::{Expr, Variable};
@@ -32,6 +33,10 @@ pub(crate) trait Names {
         None
     }
 
+    fn unit(&self, _name: &str) -> Unit {
+        Unit::Plain
+    }
+
     /// The names that a `share(…)` condition may read, where one is allowed.
     fn in_share(&self) -> Option<&dyn Names> {
         None
@@ -52,14 +57,24 @@ pub(crate) struct Formula {
     pub variables: usize,
     pub text: String,
     pub place: Place,
+    pub unit: Unit,
+    pub warnings: Vec<Error>,
 }
 
-/// Checks `text`, which stands somewhere within `place`. `hint` resolves bare choices.
-pub(crate) fn formula(text: &str, place: &Place, names: &dyn Names, hint: Option<&Type>) -> Result<Formula> {
+/// Checks `text`, which stands somewhere within `place`. `hint` resolves bare choices, and `unit` is that of
+/// the stat that it sets.
+pub(crate) fn formula(
+    text: &str,
+    place: &Place,
+    names: &dyn Names,
+    hint: Option<&Type>,
+    unit: Unit,
+) -> Result<Formula> {
     let place = place.find(text);
     let verbatim = place.text() == text;
-    let parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
-    Ok(Formula { text: text.into(), ..Checker::new(names).formula(&parsed, hint)? })
+    let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
+    let (unit, warnings) = scale_formula(&mut parsed, unit, &|name| names.unit(name));
+    Ok(Formula { text: text.into(), unit, warnings, ..Checker::new(names).formula(&parsed, hint)? })
 }
 
 struct Typed {
@@ -122,6 +137,8 @@ impl<'a> Checker<'a> {
             variables: self.variables.len(),
             text: parsed.place.text().into(),
             place: parsed.place.clone(),
+            unit: Unit::Plain,
+            warnings: Vec::new(),
         })
     }
 

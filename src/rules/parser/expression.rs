@@ -90,6 +90,8 @@ impl Parser<'_> {
             match operand.kind {
                 ExprKind::Literal(Value::Int(value)) => ExprKind::Literal(Value::Int(-value)),
                 ExprKind::Literal(Value::Float(value)) => ExprKind::Literal(Value::Float(-value)),
+                ExprKind::Percent(Value::Int(count)) => ExprKind::Percent(Value::Int(-count)),
+                ExprKind::Percent(Value::Float(count)) => ExprKind::Percent(Value::Float(-count)),
                 _ => ExprKind::Negate(Box::new(operand)),
             }
         } else if self.eat("(") {
@@ -110,6 +112,7 @@ impl Parser<'_> {
         let kind = match self.peek() {
             Kind::Int(value) => ExprKind::Literal(Value::Int(value)),
             Kind::Float(value) => ExprKind::Literal(Value::Float(value)),
+            Kind::Percent(count) => ExprKind::Percent(count),
             Kind::Word(word @ ("true" | "false")) => ExprKind::Literal(Value::Bool(word == "true")),
             Kind::Text(text) => ExprKind::Text(text.into()),
             Kind::Dice { count, sides } => ExprKind::Dice { count, sides },

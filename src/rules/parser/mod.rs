@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | function | statement }
-//! input     = "input" name ":" type "=" expr ["in" expr "to" expr]
+//! input     = "input" name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block
 //! type      = "int" | "float" | "bool" | "text" | name "|" name {"|" name}
 //! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Doc, Kind, Lexed, Locate, Token, lex};
 use super::ops::Binary;
+use super::percent::Unit;
 use super::syntax::{Block, Declared, Expr, ExprKind, File, Function, Input, Name, Statement, StatementKind};
 use crate::error::{Error, Result, nearest};
 use crate::limits::{NAMES, NESTING};
@@ -239,12 +240,17 @@ impl<'t> Parser<'t> {
         let name = self.dotted_name()?;
         self.expect(":")?;
         let ty = self.ty()?;
+        let after_type = self.here();
+        let unit = if self.eat("percent") { Unit::Percent } else { Unit::Plain };
+        if unit == Unit::Percent && !ty.is_number() {
+            return Err(after_type.error("only a number can count percent"));
+        }
         if !self.eat("=") {
             return Err(self.expected("`=` and a default value"));
         }
         let default = self.expr()?;
         let bounds = if self.eat("in") { Some(self.range()?) } else { None };
-        Ok(Input { declared: Declared { name, ty, doc: self.doc(first) }, default, bounds })
+        Ok(Input { declared: Declared { name, ty, doc: self.doc(first) }, unit, default, bounds })
     }
 
     fn range(&mut self) -> Result<(Expr, Expr)> {
@@ -263,6 +269,10 @@ impl<'t> Parser<'t> {
             "float" => Ok(Type::Float),
             "bool" => Ok(Type::Bool),
             "text" => Ok(Type::Text),
+            "percent" => Err(only
+                .place
+                .error("`percent` follows a type")
+                .help("write `int percent` or `float percent`")),
             other => Err(only
                 .place
                 .error(format!("unknown type `{other}`"))

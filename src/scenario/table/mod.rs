@@ -10,11 +10,11 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Item, Literal};
-use super::stat::{StatKind, Stats, squashed, truth_word};
+use super::stat::{Stat, StatKind, Stats, squashed, truth_word};
 use super::sweep::{Row, Setting, Steps, Sweep};
 use crate::error::{Error, Result, nearest};
 use crate::rules::range::Range;
-use crate::rules::{GROUPS, RESERVED, is_name};
+use crate::rules::{GROUPS, RESERVED, Unit, is_name};
 use crate::source::Place;
 use crate::value::Type;
 use numbers::Notation;
@@ -32,7 +32,7 @@ const FOOTERS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "average"];
 /// What can only be judged once all of the scenario's formulas are known.
 pub(super) struct Table {
     columns: Vec<Column>,
-    footer: Option<Error>,
+    warnings: Vec<Error>,
 }
 
 struct Column {
@@ -105,6 +105,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     let mut rows: Vec<Row> = sheet.rows.iter().map(labelled).collect();
 
     let ignored = ignored_columns(item, &sheet)?;
+    let mut warnings: Vec<Error> = footer.into_iter().collect();
     let (mut columns, mut inputs_set) = (Vec::new(), FxHashSet::default());
     for (index, header) in sheet.header.iter().enumerate().filter(|(index, _)| !ignored.contains(index)) {
         let cells: Vec<&Cell> = sheet.rows.iter().map(|row| &row[index]).collect();
@@ -117,7 +118,11 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
             .all(is_flag)
             .then_some(Range::FLAG)
             .filter(|_| stats.list[stat].ty == Type::Int);
+        stats.list[stat].unit = Unit::common(literals.iter().flatten().filter_map(Literal::unit));
         let input = input_of(&header.text);
+        if let Some(input) = input {
+            warnings.extend(bare_fractions(&stats.list[input], &cells, &literals));
+        }
         if let Some(twice) = input.filter(|&input| !inputs_set.insert(input)) {
             return Err(header.place.error(format!("two columns set `{}`", stats.list[twice].name)));
         }
@@ -142,7 +147,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
             flaw,
         });
     }
-    Ok((Sweep { name, place, steps: Steps::Rows(rows) }, Table { columns, footer }))
+    Ok((Sweep { name, place, steps: Steps::Rows(rows) }, Table { columns, warnings }))
 }
 
 fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
@@ -154,6 +159,20 @@ fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
         })
     };
     item.list("ignore")?.iter().map(column).collect()
+}
+
+/// A sheet keeps 15% as 0.15, and may lose the sign as it is saved or pasted.
+fn bare_fractions(input: &Stat, cells: &[&Cell], literals: &[Result<Literal>]) -> Option<Error> {
+    let is_fraction = |literal: &Literal| matches!(*literal, Literal::Float(value) if value.abs() < 1.0);
+    let may_be_fraction = |literal: &Literal| is_fraction(literal) || is_flag(literal);
+    if input.unit != Unit::Percent || !literals.iter().flatten().all(may_be_fraction) {
+        return None;
+    }
+    let first = literals.iter().position(|literal| literal.as_ref().is_ok_and(is_fraction))?;
+    let Cell { text, place } = cells[first];
+    let warning = place
+        .error(format!("`{text}` is ambiguous: `{}` counts percent, so it is read as {text}%", input.name));
+    Some(warning.help("write 15% as `15` or `15%`, not as `0.15`; a `%` sign after this number settles it"))
 }
 
 fn is_flag(literal: &Literal) -> bool {
@@ -210,7 +229,7 @@ impl Table {
             .filter(|column| !column.has_a_job)
             .map(|column| (column.place, column.header))
             .unzip();
-        let Some(place) = places.first() else { return Ok(self.footer.into_iter().collect()) };
+        let Some(place) = places.first() else { return Ok(self.warnings) };
         let inputs: Vec<&str> =
             stats.list.iter().filter(|stat| stat.kind == StatKind::Input).map(|stat| &*stat.name).collect();
         let guesses = idle
@@ -223,7 +242,7 @@ impl Table {
         let advice =
             format!("did you mean {guesses}? A header sets an input by its full name, or with `into`");
         Ok(self
-            .footer
+            .warnings
             .into_iter()
             .chain([if guesses.is_empty() { warning } else { warning.help(advice) }])
             .collect())

@@ -58,7 +58,13 @@ fn is_ambiguous(text: &str) -> bool {
 }
 
 fn read(text: &str, decimal_mark: char) -> Option<Literal> {
-    let (text, scale) = text.strip_suffix('%').map_or((text, ""), |number| (number.trim_end(), "e-2"));
+    match text.strip_suffix('%') {
+        Some(count) => read_plain(count.trim_end(), decimal_mark)?.number().map(Literal::Percent),
+        None => read_plain(text, decimal_mark),
+    }
+}
+
+fn read_plain(text: &str, decimal_mark: char) -> Option<Literal> {
     let digits = text.trim_start_matches(['+', '-', '−']);
     let sign = match &text[..text.len() - digits.len()] {
         "" | "+" => "",
@@ -77,6 +83,6 @@ fn read(text: &str, decimal_mark: char) -> Option<Literal> {
         return None;
     }
     let fraction = fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
-    Some(Literal::guess(&format!("{sign}{}{fraction}{scale}", groups.concat())))
+    Some(Literal::guess(&format!("{sign}{}{fraction}", groups.concat())))
         .filter(|literal| literal.number().is_some())
 }

@@ -4,9 +4,11 @@ use std::io::Cursor;
 use std::path::Path;
 
 use calamine::{Data, Reader, Xlsx, XlsxError};
+use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
 use crate::limits::{TABLE_BYTES, TABLE_CELLS};
+use crate::number::significant;
 use crate::source::{Place, read_bytes};
 
 pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place> {
@@ -18,6 +20,7 @@ pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place
         let sheet = sheet.unwrap_or_default();
         return Err(Error::new(format!("{} has no sheet `{sheet}`", path.display())).suggest(sheet, &names));
     };
+    let in_percent = cells_in_percent(&mut workbook, name).map_err(unreadable)?;
     // Cell by cell: one stray cell far away would make the whole range huge.
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     let (mut text, mut at, mut count) = (String::new(), (0, 0), 0u64);
@@ -30,6 +33,9 @@ pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place
             Data::Empty => continue,
             // Spreadsheets turn `1-5` into a date, whose serial number would be a silent misread.
             Data::DateTime(_) => "(a date)".into(),
+            Data::Float(fraction) if in_percent.contains(&cell.pos) => {
+                format!("{}%", significant(fraction * 100.0, 15))
+            }
             value => value.to_string().replace(['\t', '\r', '\n'], " "),
         };
         if row > at.0 {
@@ -42,4 +48,29 @@ pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place
         TABLE_BYTES.check(text.len())?;
     }
     Ok(Place::whole(format!("{}[{name}]", path.display()), text))
+}
+
+/// The cells that hold 0.15 and show 15%.
+fn cells_in_percent(
+    workbook: &mut Xlsx<Cursor<Vec<u8>>>,
+    sheet: &str,
+) -> Result<FxHashSet<(u32, u32)>, XlsxError> {
+    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+    let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
+    let scales: Vec<bool> =
+        formats.map(|format| format.is_some_and(|format| scales_by_100(&format.format_code))).collect();
+    let mut found = FxHashSet::default();
+    // A longer sheet is refused as its values are read.
+    for _ in 0..TABLE_CELLS.most {
+        let Some((row, column, style)) = cells.next_style_id()? else { break };
+        if scales[style] {
+            found.insert((row, column));
+        }
+    }
+    Ok(found)
+}
+
+/// A `%` in quotes or after a backslash is only shown.
+fn scales_by_100(format_code: &str) -> bool {
+    format_code.replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
 }
