@@ -6,6 +6,7 @@ use super::columns::{Column, Columns, Part, PointNames, Quantity, TrialNames};
 use super::document::{Entry, Item};
 use super::grid::Grid;
 use crate::error::{Error, Result};
+use crate::limits::NAMES;
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
 use crate::rules::{Formula, RESERVED, Rules, Unit, formula, is_name};
@@ -24,6 +25,8 @@ pub(crate) struct Questions {
     pub compare: Option<Compare>,
     pub expectations: Vec<Expectation>,
     pub charts: Vec<ChartRequest>,
+    /// For each metric, the shares that it adds up, if that is all that it does.
+    summed_by_metrics: Vec<Option<Vec<Quantity>>>,
     /// The stats that any of these read.
     pub(super) stats_read: FxHashSet<usize>,
 }
@@ -129,11 +132,7 @@ impl Reader<'_> {
         formula.walk(&mut |expr| {
             let Expr::Binary(op, pair, place) = expr else { return };
             let ([share, Expr::Constant(bound)] | [Expr::Constant(bound), share]) = &**pair else { return };
-            if op.is_comparison()
-                && bound.float() > 1.0
-                && self.is_share(share)
-                && !matches!(share, Expr::Binary(Binary::Divide, ..))
-            {
+            if op.is_comparison() && bound.float() > 1.0 && self.is_share(share) {
                 warnings.push(
                     place.error("a share lies between 0 and 1").help(format!("did you mean `{bound}%`?")),
                 );
@@ -203,22 +202,50 @@ impl Reader<'_> {
             self.is_share(&formula.expr),
             key_place,
         )?;
+        let mut summed = self.summed(&formula.expr);
+        summed.iter_mut().for_each(|shares| shares.truncate(NAMES.most as usize));
+        self.questions.summed_by_metrics.push(summed);
         self.questions.metrics.push(formula);
         Ok(())
     }
 
-    /// Whether a formula is made of shares alone, and so reads best in percent.
+    /// Whether a formula gives a share, and so reads best in percent.
     fn is_share(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Input(input) => input
-                .checked_sub(self.grid.stats.list.len())
-                .is_some_and(|column| self.questions.columns.all[column].is_share),
-            Expr::Binary(Binary::Subtract, pair, _) if matches!(pair[0], Expr::Constant(one) if one.float() == 1.0) => {
-                self.is_share(&pair[1])
-            }
+            Expr::Input(_) => self.column_read(expr).is_some_and(|column| column.is_share),
+            Expr::Binary(Binary::Subtract, pair, _) if is_one(&pair[0]) => self.is_share(&pair[1]),
+            // `crit / (hit + crit)` is a part of a whole; `hit / crit` is only a ratio.
+            Expr::Binary(Binary::Divide, pair, _) => match (self.summed(&pair[0]), self.summed(&pair[1])) {
+                (Some(part), Some(whole)) => part.iter().all(|share| whole.contains(share)),
+                _ => false,
+            },
             Expr::Binary(_, pair, _) => pair.iter().all(|operand| self.is_share(operand)),
             _ => false,
         }
+    }
+
+    /// The shares that `expr` adds up, if that is all that it does. `1 - miss` adds up the other outcomes.
+    fn summed(&self, expr: &Expr) -> Option<Vec<Quantity>> {
+        match expr {
+            Expr::Binary(Binary::Add, pair, _) => {
+                Some([self.summed(&pair[0])?, self.summed(&pair[1])?].concat())
+            }
+            Expr::Binary(Binary::Subtract, pair, _) if is_one(&pair[0]) => {
+                let excluded = self.summed(&pair[1])?;
+                let outcomes = (0..self.rules.outcomes.len()).map(Quantity::Outcome);
+                let are_outcomes = excluded.iter().all(|share| matches!(share, Quantity::Outcome(_)));
+                are_outcomes.then(|| outcomes.filter(|outcome| !excluded.contains(outcome)).collect())
+            }
+            _ => match self.column_read(expr).filter(|column| column.is_share)?.quantity {
+                Quantity::Metric(metric) => self.questions.summed_by_metrics[metric].clone(),
+                share => Some(vec![share]),
+            },
+        }
+    }
+
+    fn column_read(&self, expr: &Expr) -> Option<&Column> {
+        let Expr::Input(input) = expr else { return None };
+        Some(&self.questions.columns.all[input.checked_sub(self.grid.stats.list.len())?])
     }
 
     fn column(&self, item: &Item) -> Result<Column> {
@@ -347,4 +374,8 @@ impl Reader<'_> {
         let title = item.get("title").map(Item::text).transpose()?.map(str::to_owned);
         Ok(ChartRequest { kind, y, x: item.get("x").map(|axis| self.axis(axis)).transpose()?, title })
     }
+}
+
+fn is_one(expr: &Expr) -> bool {
+    matches!(expr, Expr::Constant(value) if value.float() == 1.0)
 }

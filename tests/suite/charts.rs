@@ -1,0 +1,22 @@
+//! What charts and tables show, held against what the run found.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_part_of_a_whole_reads_in_percent_and_a_ratio_does_not() {
+    // d20's defaults miss 45%, hit 50% and crit 5% of the time.
+    let cases = [
+        ("hit / crit", "10"),
+        ("hit / (1 - hit)", "1"),
+        ("crit / (hit + crit)", "9.09%"),
+        ("crit / (1 - miss)", "9.09%"),
+        ("hit / lands", "90.91%"),
+        ("lands / crit", "11"),
+    ];
+    for (formula, shown) in cases {
+        let scenario = format!("rules = 'd20'\nmetrics = {{ lands = 'hit + crit', asked = '{formula}' }}");
+        let ran = Sandbox::with(&[("x.toml", &scenario)]).run("explain x.toml --method exact").exits(0);
+        let line = ran.stdout.lines().find(|line| line.contains("asked")).unwrap();
+        assert_eq!(line.split_whitespace().last(), Some(shown), "{formula}");
+    }
+}
