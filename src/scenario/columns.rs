@@ -58,6 +58,8 @@ pub(crate) struct Column {
     pub part: Part,
     /// It lies between 0 and 1, and people read it in percent.
     pub is_share: bool,
+    /// It is a figure of `[kill]`, or is worked out from one.
+    pub rests_on_kill: bool,
 }
 
 /// Everything that a formula can read at a point, past its stats.
@@ -119,7 +121,13 @@ impl Columns {
                     .into_iter()
                     .fold(error, |error, (_, earlier)| error.and_at(&earlier, "the other comes from here")));
             }
-            self.all.push(Column { name, quantity, part, is_share });
+            self.all.push(Column {
+                name,
+                quantity,
+                part,
+                is_share,
+                rests_on_kill: matches!(quantity, Quantity::Kill(_)),
+            });
         }
         Ok(())
     }

@@ -118,7 +118,13 @@ impl Reader<'_> {
         for share in names.shares.into_inner() {
             let (name, quantity) =
                 (format!("share({})", share.text), Quantity::Share(questions.shares.len()));
-            questions.columns.all.push(Column { name, quantity, part: Part::Plain, is_share: true });
+            questions.columns.all.push(Column {
+                name,
+                quantity,
+                part: Part::Plain,
+                is_share: true,
+                rests_on_kill: false,
+            });
             questions.stats_read.extend(share.expr.inputs());
             questions.shares.push(share);
         }
@@ -196,12 +202,20 @@ impl Reader<'_> {
             true => error.note("a metric reads the metrics above it, not those below"),
             false => error,
         })?;
+        let mut rests_on_kill = false;
+        formula
+            .expr
+            .walk(&mut |part| rests_on_kill |= self.column_read(part).is_some_and(|read| read.rests_on_kill));
+        let first = self.questions.columns.all.len();
         self.add_column(
             key,
             Quantity::Metric(self.questions.metrics.len()),
             self.is_share(&formula.expr),
             key_place,
         )?;
+        self.questions.columns.all[first..]
+            .iter_mut()
+            .for_each(|column| column.rests_on_kill = rests_on_kill);
         let mut summed = self.summed(&formula.expr);
         summed.iter_mut().for_each(|shares| shares.truncate(NAMES.most as usize));
         self.questions.summed_by_metrics.push(summed);

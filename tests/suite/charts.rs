@@ -20,3 +20,13 @@ fn a_part_of_a_whole_reads_in_percent_and_a_ratio_does_not() {
         assert_eq!(line.split_whitespace().last(), Some(shown), "{formula}");
     }
 }
+
+#[test]
+fn the_note_on_kills_is_on_the_charts_that_rest_on_one() {
+    let scenario = "rules = 'd20'\nkill.hp = 20\nsweep = { stat = 'defender.ac', from = 10, to = 12 }
+        metrics = { skill_gap = 'hit - miss', seconds = '6 * attacks', minutes = 'seconds / 60' }";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    sandbox.run("run x.toml --format svg --method exact").exits(0);
+    let has_note = |chart: &str| sandbox.read(&format!("reports/x/{chart}.svg")).contains("independent");
+    assert_eq!(["skill_gap", "damage", "attacks", "minutes"].map(has_note), [false, false, true, true]);
+}

@@ -221,11 +221,12 @@ impl Planner<'_> {
             };
             chart.series = groups[0].iter().enumerate().map(series).collect();
         }
-        chart.footer.push(self.how_to_read(&chart, &left_out));
+        let rests_on_kill = measures.iter().any(|measure| measure.rests_on_kill);
+        chart.footer.push(self.how_to_read(&chart, rests_on_kill, &left_out));
         chart
     }
 
-    pub(super) fn how_to_read(&self, chart: &Chart, left_out: &[String]) -> String {
+    pub(super) fn how_to_read(&self, chart: &Chart, rests_on_kill: bool, left_out: &[String]) -> String {
         let has_sample = chart
             .panels
             .iter()
@@ -238,11 +239,7 @@ impl Planner<'_> {
             (ChartKind::Lines, _) if has_sample => "Bands are 95% intervals.",
             _ => "",
         };
-        let kill = if chart.subtitle.contains("kill") {
-            "Attacks are taken as independent and identical."
-        } else {
-            ""
-        };
+        let kill = if rests_on_kill { "Attacks are taken as independent and identical." } else { "" };
         let shown =
             if left_out.is_empty() { String::new() } else { format!("Showing {}.", left_out.join(" and ")) };
         [marks, kill, &shown]

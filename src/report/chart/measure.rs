@@ -12,6 +12,7 @@ pub(super) struct Measure<'a> {
     /// As an axis names it.
     pub title: String,
     pub is_share: bool,
+    pub rests_on_kill: bool,
     pub stroke: Option<Stroke>,
     pub read: Box<dyn Fn(usize) -> Mark + 'a>,
 }
@@ -35,6 +36,7 @@ impl<'a> Planner<'a> {
             label: in_words(&column.name),
             title: capitalised(&column_in_words(column)),
             is_share: column.is_share,
+            rests_on_kill: column.rests_on_kill,
             stroke,
             read: Box::new(read),
         }
@@ -69,6 +71,7 @@ impl<'a> Planner<'a> {
                 label: rules.ending_label(ending),
                 title: String::new(),
                 is_share: true,
+                rests_on_kill: false,
                 stroke: Some(Stroke::solid(colour)),
                 read: Box::new(read),
             }

@@ -211,7 +211,7 @@ impl<'a> Planner<'a> {
             name: contender(grid, compare, point),
             stroke: Stroke::distinct(index),
         };
-        chart.footer.push(self.how_to_read(&chart, &left_out));
+        chart.footer.push(self.how_to_read(&chart, by.rests_on_kill, &left_out));
         Some(Chart { series: points.iter().enumerate().map(series).collect(), ..chart })
     }
 }
