@@ -30,3 +30,18 @@ fn the_note_on_kills_is_on_the_charts_that_rest_on_one() {
     let has_note = |chart: &str| sandbox.read(&format!("reports/x/{chart}.svg")).contains("independent");
     assert_eq!(["skill_gap", "damage", "attacks", "minutes"].map(has_note), [false, false, true, true]);
 }
+
+#[test]
+fn no_chart_takes_a_name_that_windows_keeps_for_a_device() {
+    let scenario = "rules = 'd20'\nsweep = { stat = 'defender.ac', from = 10, to = 12 }
+        metrics = { con = 'damage', AUX = 'damage', com1 = 'damage', combo = 'damage' }";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    sandbox.run("run x.toml --format svg --method exact").exits(0);
+    let files = sandbox.files("reports/x");
+    assert!(
+        ["con-chart", "AUX-chart", "com1-chart", "combo"]
+            .iter()
+            .all(|stem| files.contains_key(&format!("{stem}.svg")))
+    );
+    assert!(["con", "AUX", "com1"].iter().all(|stem| !files.contains_key(&format!("{stem}.svg"))));
+}

@@ -30,12 +30,23 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     charts.extend(planner.weights());
     let mut taken = FxHashSet::default();
     for chart in &mut charts {
-        let stem: String = chart.name.chars().take(60).collect();
+        let mut stem: String = chart.name.chars().take(60).collect();
+        if is_device_on_windows(&stem) {
+            stem += "-chart";
+        }
         let numbered =
             (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
         chart.name = numbered.into_iter().find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
     }
     charts
+}
+
+/// No file there can have such a stem, so a repository that holds one cannot be checked out.
+fn is_device_on_windows(stem: &str) -> bool {
+    let stem = stem.to_lowercase();
+    let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
+    let is_digit = |rest: &str| rest.chars().count() == 1 && "0123456789¹²³".contains(rest);
+    matches!(stem.as_str(), "con" | "prn" | "aux" | "nul") || port.is_some_and(is_digit)
 }
 
 impl<'a> Planner<'a> {
