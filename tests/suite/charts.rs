@@ -45,3 +45,44 @@ fn no_chart_takes_a_name_that_windows_keeps_for_a_device() {
     );
     assert!(["con", "AUX", "com1"].iter().all(|stem| !files.contains_key(&format!("{stem}.svg"))));
 }
+
+/// The text of a chart, in the order that it is drawn.
+fn texts(svg: &str) -> Vec<&str> {
+    let elements = svg.split("<text").skip(1);
+    elements.map(|element| element.split(['>', '<']).nth(1).unwrap().trim()).collect()
+}
+
+#[test]
+fn each_panel_marks_the_crossing_that_the_findings_give() {
+    // 15 (75 + edge - dv) and 10 (91 + edge - dv) are equal at 43 + edge.
+    let rules = "outcomes miss, hit\noutput damage: int
+        input attacker.skill: int = 91\ninput attacker.power: int = 10\ninput attacker.edge: int = 0\ninput defender.dv: int = 0
+        if below(1000) >= attacker.skill + attacker.edge - defender.dv { result miss }
+        damage = attacker.power\nresult hit";
+    for edges in [
+        "-30, -20, -10",
+        "-10, -20, -30",
+        "-20, -10, -30",
+        "-10, -12, -14, -16, -18, -20, -22, -24, -26, -28, -30, -32, -34",
+    ] {
+        let scenario = format!(
+            "compare.by = 'damage'
+             sweep = [{{ stat = 'defender.dv', from = 0, to = 50 }}, {{ stat = 'attacker.edge', values = [{edges}] }}]
+             build = [{{ name = 'A' }}, {{ name = 'B', attacker = {{ skill = 75, power = 15 }} }}]"
+        );
+        let sandbox = Sandbox::with_rules(rules, &scenario);
+        let findings = sandbox.run("run x.toml --format svg --method exact").exits(0).stdout;
+        let svg = sandbox.read("reports/x/compare.svg");
+        let texts = texts(&svg);
+        let titles = texts.iter().filter_map(|text| text.strip_prefix("attacker edge "));
+        let marks: Vec<&str> = texts.iter().filter_map(|text| text.strip_prefix("A f")).collect();
+        assert!(marks.len() >= 3 && titles.clone().count() == marks.len(), "{texts:?}");
+        for (edge, mark) in titles.zip(marks) {
+            let from = 44 + edge.parse::<i32>().unwrap();
+            assert!(mark.ends_with(&from.to_string()), "edge {edge}: {mark}");
+            let said = findings.lines().find(|line| line.contains(&format!("at attacker edge {edge},")));
+            assert!(said.is_none_or(|said| said.ends_with(&format!("A is ahead from {from}."))), "{said:?}");
+        }
+        assert!(findings.contains("at attacker edge -10,"), "{findings}");
+    }
+}

@@ -13,7 +13,7 @@ use crate::scenario::{ChartKind, in_words};
 pub(super) const MOST_SERIES: usize = 12;
 const MOST_CURVES_OF_A_NUMBER: usize = 7;
 const MOST_LAYERS: usize = 30;
-pub(super) const MOST_PANELS: usize = 12;
+const MOST_PANELS: usize = 12;
 pub(super) const MOST_CATEGORIES: usize = 40;
 pub(super) const MOST_BARS: usize = 72;
 const MOST_STEPS: usize = 501;
@@ -179,6 +179,7 @@ impl Planner<'_> {
                 _ => if group[0].is_share { "Chance" } else { "Value" }.into(),
             };
             Panel {
+                origin,
                 title: title.join(", "),
                 value_title,
                 is_share: group[0].is_share,

@@ -29,6 +29,7 @@ impl Planner<'_> {
                 .filter(|part| !part.is_empty())
                 .collect();
             Panel {
+                origin: point,
                 title: capitalised(&title.join(": ")),
                 value_title: "Share of attacks".into(),
                 is_share: true,

@@ -53,6 +53,8 @@ pub(super) struct Series {
 }
 
 pub(super) struct Panel {
+    /// The point from which its series and steps are counted.
+    origin: usize,
     title: String,
     /// What is measured. Panels that agree in it share a scale.
     value_title: String,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::axes::Scale;
-use super::gather::{Layout, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES};
+use super::gather::{Layout, MOST_BARS, MOST_CATEGORIES, MOST_SERIES};
 use super::measure::Measure;
 use super::palette::Stroke;
 use super::{Chart, Mark, Panel, Series, Step};
@@ -11,7 +11,6 @@ use crate::analysis::Results;
 use crate::analysis::compare::{Lead, contender};
 use crate::number::shortest;
 use crate::report::findings::{self, capitalised, column_in_words};
-use crate::report::overview::thinned;
 use crate::scenario::{ChartKind, ChartRequest, Quantity, in_words};
 
 const MOST_CHARTS: usize = 40;
@@ -161,8 +160,9 @@ impl<'a> Planner<'a> {
             () => ChartKind::Lines,
         };
         let mut chart = self.gather(kind, "compare", &what, &[measure], &layout);
-        let (axis, races) = (&grid.axes[x], thinned(&ranking.races.iter().collect::<Vec<_>>(), MOST_PANELS));
-        for (panel, race) in chart.panels.iter_mut().zip(races) {
+        let axis = &grid.axes[x];
+        for panel in &mut chart.panels {
+            let Some(race) = ranking.races.iter().find(|race| race.origin == panel.origin) else { continue };
             let marks = race.crossings().into_iter().filter_map(|(before, after)| {
                 let Lead::Clear(leader) =
                     race.stretches.iter().find(|stretch| stretch.steps[0] == after)?.lead
@@ -202,6 +202,7 @@ impl<'a> Planner<'a> {
         let sweeps: Vec<usize> =
             grid.varying().into_iter().filter(|&axis| !compare.across.contains(&axis)).collect();
         let panel = Panel {
+            origin: baseline,
             title: capitalised(&grid.phrase(&sweeps, point)),
             value_title: format!("Change in {} for one more point", column_in_words(by)),
             is_share: by.is_share,
