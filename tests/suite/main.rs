@@ -15,6 +15,7 @@ mod percent;
 mod process;
 mod published;
 mod random_programs;
+mod rare;
 mod reference;
 mod released;
 mod reports;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use table::{Reading, Table};
 
 use super::statistics::noise_factor;
-use table::{Quantity, fingerprint};
+use table::{Hindsight, Quantity, fingerprint};
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
 const ROUNDING: f64 = 1e-10;
@@ -77,15 +77,25 @@ pub(crate) fn changes(old: &Table, new: &Table, comparisons: usize) -> Changes {
         .map(|all| all.iter().copied().collect::<FxHashMap<&String, Quantity>>());
     let shared: Vec<_> =
         new_quantities.iter().filter_map(|&(name, new)| Some((name, *in_old.get(name)?, new))).collect();
+    let outputs: Vec<_> =
+        shared.iter().filter_map(|(name, ..)| old.output(name).zip(new.output(name))).collect();
 
     let (factor, mut moved) = (noise_factor(comparisons), Few::from_iter([]));
     let compare_or_add = |(row, point): (usize, String)| {
         let Some(old_row) = unmatched.remove(&fingerprint(&point)) else { return Some(point) };
         let (old_row, new_row) = (old.row(old_row), new.row(row));
+        // The file does not say which outputs a metric reads, so each takes the stretch of the worst.
+        let mut stretches = [1.0f64; 2];
+        for &(was, is) in &outputs {
+            stretches[0] = stretches[0].max(old_row.understatement(was, &new_row, is));
+            stretches[1] = stretches[1].max(new_row.understatement(is, &old_row, was));
+        }
         for &(column, was, is) in &shared {
-            let Some((old, new)) = old.reading(&old_row, was).zip(new.reading(&new_row, is)) else {
-                continue;
-            };
+            let old =
+                old_row.reading(was, Hindsight { stretch: stretches[0], extremes: new_row.extremes(is) });
+            let new =
+                new_row.reading(is, Hindsight { stretch: stretches[1], extremes: old_row.extremes(was) });
+            let Some((old, new)) = old.zip(new) else { continue };
             if let Some(size) = size_of_move(&old, &new, is.is_share, factor) {
                 moved.add(size, || Move {
                     point: point.clone(),

@@ -8,7 +8,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Estimate;
-use crate::analysis::statistics::Z;
+use crate::analysis::statistics::{Z, noise_factor};
 use crate::error::{Error, Result};
 use crate::limits::REPORT_BYTES;
 
@@ -40,10 +40,21 @@ enum Noise {
     None,
     /// The columns of the interval's ends.
     Interval([usize; 2]),
+    /// The same for a share that was counted, to which an output's unseen values do nothing.
+    OfShare([usize; 2]),
     /// A standard deviation's, which follows from the columns of the least and the greatest value.
     OfSpread([usize; 2]),
     /// A sample's quantile, whose noise the file does not give.
     Unknown,
+}
+
+/// Where an output's cells stand in a row.
+#[derive(Clone, Copy)]
+pub(super) struct Output {
+    mean: usize,
+    high: usize,
+    exact: usize,
+    sd: usize,
 }
 
 pub(super) fn fingerprint(text: &str) -> u64 {
@@ -82,8 +93,9 @@ impl Table {
         self.rows.len() * self.header.len()
     }
 
-    pub(super) fn row(&self, row: usize) -> Vec<&str> {
-        self.rows[row].split(BETWEEN).collect()
+    pub(super) fn row(&self, row: usize) -> Row<'_> {
+        let cells: Vec<&str> = self.rows[row].split(BETWEEN).collect();
+        Row { trials: cells[self.trials].parse().unwrap_or(f64::NAN), cells }
     }
 
     /// The point's own columns: every swept stat, and as many more as it takes to tell the rows apart.
@@ -104,7 +116,7 @@ impl Table {
         let columns: Vec<usize> =
             keys.iter().filter_map(|&key| self.header.iter().position(|name| name == key)).collect();
         (0..self.rows.len()).map(move |row| {
-            let cells = self.row(row);
+            let cells = self.row(row).cells;
             let part = |&at: &usize| {
                 format!("{} = {}", self.header[at], cells[at].strip_prefix('\'').unwrap_or(cells[at]))
             };
@@ -128,8 +140,12 @@ impl Table {
                 _ => pair(name, ["_low", "_high"]).map_or(Noise::None, Noise::Interval),
             };
             let exact = beside(name, "_exact");
-            let is_share =
-                (exact.is_some() && beside(name, "_sd").is_none()) || name.starts_with("kill_within_");
+            let is_outcome = exact.is_some() && beside(name, "_sd").is_none();
+            let is_share = is_outcome || name.starts_with("kill_within_");
+            let noise = match noise {
+                Noise::Interval(ends) if is_share => Noise::OfShare(ends),
+                other => other,
+            };
             Some(Quantity { plain, exact, noise, is_share })
         };
         let own =
@@ -137,22 +153,76 @@ impl Table {
         own.filter_map(|(at, name)| Some((name, quantity(at, name)?))).collect()
     }
 
+    /// The output named `name`, if there is one.
+    pub(super) fn output(&self, name: &str) -> Option<Output> {
+        let at =
+            |suffix: &str| self.header.iter().position(|column| column.strip_suffix(suffix) == Some(name));
+        Some(Output { sd: at("_sd")?, mean: at("")?, high: at("_high")?, exact: at("_exact")? })
+    }
+}
+
+/// A row's cells.
+pub(super) struct Row<'a> {
+    cells: Vec<&'a str>,
+    trials: f64,
+}
+
+impl Row<'_> {
+    fn number(&self, at: usize) -> f64 {
+        self.cells[at].parse().unwrap_or(f64::NAN)
+    }
+
+    /// How many times too narrow this row's interval for an output's mean is, going by what `other` knows of
+    /// that output. A sample that saw none of some rare huge values cannot tell that by itself.
+    pub fn understatement(&self, own: Output, other: &Self, its: Output) -> f64 {
+        let reach = self.number(own.high) - self.number(own.mean);
+        if reach == 0.0 || !self.number(own.exact).is_nan() || other.number(its.exact).is_nan() {
+            return 1.0;
+        }
+        let by_its_spread = Z * other.number(its.sd) / self.trials.sqrt();
+        let its_error = (other.number(its.mean) - other.number(its.exact)).abs();
+        let its_reach = other.number(its.high) - other.number(its.mean);
+        // Its own sample missed them too, if that lies far outside its interval.
+        let by_its_error = if its_error > its_reach * noise_factor(1) { its_error } else { 0.0 };
+        (by_its_spread.max(by_its_error) / reach).max(1.0)
+    }
+
+    /// The least and the greatest value of the output whose spread is `quantity`.
+    pub fn extremes(&self, quantity: Quantity) -> Option<[f64; 2]> {
+        if let Noise::OfSpread(columns) = quantity.noise {
+            Some(columns.map(|at| self.number(at)))
+        } else {
+            None
+        }
+    }
+
     /// `None` for a value that cannot be told from noise.
-    pub(super) fn reading(&self, row: &[&str], quantity: Quantity) -> Option<Reading> {
-        let number = |at: usize| row[at].parse::<f64>().unwrap_or(f64::NAN);
-        let (value, trials) = (number(quantity.plain), number(self.trials));
-        let exact = quantity.exact.map(number).filter(|exact| !exact.is_nan());
+    pub fn reading(&self, quantity: Quantity, hindsight: Hindsight) -> Option<Reading> {
+        let value = self.number(quantity.plain);
+        let exact = quantity.exact.map(|at| self.number(at)).filter(|exact| !exact.is_nan());
+        let interval = |ends: [usize; 2]| Estimate::spanning(value, ends.map(|at| self.number(at)));
         Some(Reading::Number(match (exact, quantity.noise) {
             (Some(exact), _) => Estimate::exact(exact),
-            (_, Noise::Unknown) if trials != 0.0 => return None,
-            _ if value.is_nan() => return Some(Reading::Text(row[quantity.plain].into())),
-            (_, Noise::Interval(ends)) => Estimate::spanning(value, ends.map(number)),
+            (_, Noise::Unknown) if self.trials != 0.0 => return None,
+            _ if value.is_nan() => return Some(Reading::Text(self.cells[quantity.plain].into())),
+            (_, Noise::OfShare(ends)) => interval(ends),
+            (_, Noise::Interval(ends)) => interval(ends).stretched(hindsight.stretch),
             // Twice the most that its standard error can be, which also covers a few rare outliers.
-            (_, Noise::OfSpread([least, greatest])) if trials != 0.0 => {
-                let reach = Z * (number(greatest) - number(least)) / trials.sqrt();
+            (_, Noise::OfSpread(_)) if self.trials != 0.0 => {
+                let ends = self.extremes(quantity).into_iter().chain(hindsight.extremes).flatten();
+                let all = Estimate::spanning(self.extremes(quantity)?[0], ends.filter(|end| !end.is_nan()));
+                let reach = Z * (all.high - all.low) / self.trials.sqrt();
                 Estimate::spanning(value, [value - reach, value + reach])
             }
             _ => Estimate::exact(value),
         }))
     }
+}
+
+/// What the other report shows of values that this one's sample may have missed.
+#[derive(Clone, Copy)]
+pub(super) struct Hindsight {
+    /// How many times too narrow the interval of a mean, or of what follows from one, may be.
+    pub stretch: f64,
+    pub extremes: Option<[f64; 2]>,
 }
