@@ -46,6 +46,7 @@ limits! {
     LIVE_VALUES = 5_000, "rolled values in use at once";
     POINTS = 2_000_000, "points in a run";
     RESULT_CELLS = 100_000_000, "result cells in a run";
+    RESULT_BYTES = 1_850_000_000, "bytes of results held in memory";
     TRIALS = 10_000_000_000_000, "trials in a run";
     THREADS = 256, "threads";
 }

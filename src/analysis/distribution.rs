@@ -5,18 +5,44 @@ use super::statistics::{Z, dkw_reach, far_dkw_reach};
 use crate::number::{ALMOST_CERTAIN, cancelled};
 use crate::rules::range::Range;
 use crate::sampler::Histogram;
+use crate::scenario::Statistic;
 use crate::solver::Marginal;
 use crate::value::Value;
 
 const QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
 /// How many rows a distribution gets once it has too many values to list.
 const BINS: usize = 256;
+/// With room for fewer rows than this, one row covers all values.
+const FEWEST_BINS: usize = 4;
 
-/// Statistics are in the order of `Statistic::ALL`.
+/// Arrays are in the order of `Statistic::ALL`. A run may hold millions of these, so they are kept small.
 pub(crate) struct Output {
-    pub sampled: [Estimate; 7],
-    pub exact: [f64; 7],
-    pub rows: Vec<Row>,
+    /// As `results.csv` has them: from the sample, if one was taken.
+    plain: [f64; 7],
+    mean_interval: [f64; 2],
+    exact_mean: f64,
+    /// Kept only if something reads a statistic other than the mean.
+    detail: Option<Box<Detail>>,
+    pub rows: Box<[Row]>,
+}
+
+struct Detail {
+    sampled: [Estimate; 7],
+    exact: [f64; 7],
+}
+
+/// How much of an output a run keeps at each point.
+#[derive(Clone, Copy)]
+pub(super) struct Keep {
+    pub most_rows: usize,
+    pub detail: bool,
+}
+
+impl Keep {
+    /// What an output takes, apart from its rows. An allocation costs about 16 bytes.
+    pub fn bytes(self) -> usize {
+        size_of::<Output>() + 16 + if self.detail { size_of::<Detail>() + 16 } else { 0 }
+    }
 }
 
 /// One value, or a bin from `value` to `up_to`. A share is NaN where that method gave none.
@@ -29,11 +55,11 @@ pub(crate) struct Row {
 }
 
 impl Output {
-    pub fn new(
+    pub(super) fn new(
         sample: Option<(&Histogram, u64)>,
         exact: Option<&Marginal>,
         range: Range,
-        most_rows: usize,
+        Keep { most_rows, detail }: Keep,
     ) -> Self {
         let values = exact.and_then(|exact| exact.values.as_deref());
         let none = |is_known: bool| if is_known { 0.0 } else { f64::NAN };
@@ -55,7 +81,9 @@ impl Output {
         let mut rows: Vec<Row> = of_bins.chain(of_values).collect();
         rows.sort_by_key(|row| row.value.rank());
         merge_rows(&mut rows, |row| row.value.rank());
-        if rows.len() > most_rows || rows.iter().any(|row| row.value != row.up_to) {
+        if rows.len() > most_rows && most_rows < FEWEST_BINS {
+            merge_rows(&mut rows, |_| 0);
+        } else if rows.len() > most_rows || rows.iter().any(|row| row.value != row.up_to) {
             bin_rows(&mut rows, BINS.min(most_rows));
         }
         if rows.len() > 1 {
@@ -63,13 +91,37 @@ impl Output {
                 .filter(|row| row.exact > ALMOST_CERTAIN)
                 .for_each(|row| row.exact = ALMOST_CERTAIN);
         }
-        rows.shrink_to_fit();
+        let exact = exact.map_or([f64::NAN; 7], exact_statistics);
+        let sampled = match sample {
+            Some((histogram, trials)) => sampled_statistics(histogram, trials, range),
+            None => exact.map(Estimate::exact),
+        };
         Self {
-            sampled: sample.map_or([Estimate::MISSING; 7], |(histogram, trials)| {
-                sampled_statistics(histogram, trials, range)
-            }),
-            exact: exact.map_or([f64::NAN; 7], exact_statistics),
-            rows,
+            plain: sampled.map(|statistic| statistic.value),
+            mean_interval: [sampled[0].low, sampled[0].high],
+            exact_mean: exact[0],
+            detail: detail.then(|| Box::new(Detail { sampled, exact })),
+            // A copy is exactly as large as it needs to be, where a shrunk buffer leaves holes in the heap.
+            rows: rows.as_slice().into(),
+        }
+    }
+
+    /// From the sample with its interval, if one was taken.
+    pub fn sampled(&self, statistic: Statistic) -> Estimate {
+        let value = self.plain[statistic as usize];
+        match &self.detail {
+            Some(detail) => detail.sampled[statistic as usize],
+            None if statistic == Statistic::Mean => Estimate::spanning(value, self.mean_interval),
+            None => Estimate::spanning(value, [f64::NEG_INFINITY, f64::INFINITY]),
+        }
+    }
+
+    /// NaN where the solver has no answer, or it was not kept.
+    pub fn exact(&self, statistic: Statistic) -> f64 {
+        match &self.detail {
+            Some(detail) => detail.exact[statistic as usize],
+            None if statistic == Statistic::Mean => self.exact_mean,
+            None => f64::NAN,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
 
 use super::agreement::{Agreement, MOST_LOOKS};
-use super::distribution::Output;
+use super::distribution::{Keep, Output};
 use super::estimate::{Doubt, Estimate, evaluate};
 use super::point::{Ending, Point};
 use super::remarks::{Concern, Remarks};
@@ -25,8 +25,8 @@ pub(super) struct Meter<'a> {
     /// From [`fixed_rules`].
     pub rules: &'a Rules,
     pub method: Method,
-    /// For each output's distribution at each point.
-    pub most_rows: usize,
+    /// One for each output.
+    pub keep: &'a [Keep],
     pub progress: &'a (dyn Fn(Tick) + Sync),
 }
 
@@ -104,7 +104,7 @@ impl Meter<'_> {
             exact: solution.endings.as_ref().map_or(f64::NAN, |exact| exact[position]),
         };
         let output = |index| {
-            Output::new(histogram(index), solution.yields.get(index), program.yields[index], self.most_rows)
+            Output::new(histogram(index), solution.yields.get(index), program.yields[index], self.keep[index])
         };
         let share = |index: usize| match (
             program.yields[index].single(),

@@ -9,6 +9,7 @@ mod estimate;
 pub(crate) mod expect;
 mod kill;
 mod measure;
+mod memory;
 mod point;
 mod remarks;
 mod run;

@@ -97,8 +97,8 @@ impl Point {
             }
             Quantity::Trials => Estimate::exact(self.trials as f64),
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).best(),
-            Quantity::Output(index, statistic) => match self.outputs[index].exact[statistic as usize] {
-                exact if exact.is_nan() => self.outputs[index].sampled[statistic as usize],
+            Quantity::Output(index, statistic) => match self.outputs[index].exact(statistic) {
+                exact if exact.is_nan() => self.outputs[index].sampled(statistic),
                 exact => Estimate::exact(exact),
             },
             Quantity::Kill(index) => self.kill[index],
@@ -112,9 +112,7 @@ impl Point {
     pub fn sampled(&self, rules: &Rules, quantity: Quantity) -> Estimate {
         match quantity {
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).sampled(),
-            Quantity::Output(index, statistic) if self.trials > 0 => {
-                self.outputs[index].sampled[statistic as usize]
-            }
+            Quantity::Output(index, statistic) => self.outputs[index].sampled(statistic),
             _ => self.best(rules, quantity),
         }
     }
@@ -123,9 +121,7 @@ impl Point {
     pub fn cell(&self, rules: &Rules, column: &Column) -> f64 {
         match (column.part, column.quantity) {
             (Part::Exact, Quantity::Outcome(outcome)) => self.outcome(rules, outcome).exact,
-            (Part::Exact, Quantity::Output(index, statistic)) => {
-                self.outputs[index].exact[statistic as usize]
-            }
+            (Part::Exact, Quantity::Output(index, statistic)) => self.outputs[index].exact(statistic),
             (Part::Low, quantity) => self.sampled(rules, quantity).low,
             (Part::High, quantity) => self.sampled(rules, quantity).high,
             (_, quantity) => self.sampled(rules, quantity).value,

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::measure::{Meter, at_point, fixed_rules, most_trials};
 use super::remarks::Remarks;
-use super::{Results, compare, expect, weights};
+use super::{Results, compare, expect, memory, weights};
 use crate::error::{Error, Result};
-use crate::limits::{POINTS, RESULT_CELLS, THREADS, TRIALS};
+use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, THREADS, TRIALS};
 use crate::number::counted;
 use crate::scenario::Scenario;
 
@@ -16,9 +16,6 @@ use crate::scenario::Scenario;
 const BLOCK: usize = 4096;
 /// A block is cut into at least so many shares, so that no thread waits long for the last.
 const SHARES: usize = 256;
-/// Rows of distributions that a run keeps, and the most and fewest for one output at one point.
-const ROWS: usize = 8_000_000;
-const ROWS_EACH: (usize, usize) = (4, 4096);
 /// Deep enough for rules nested to the stated limits.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -102,6 +99,10 @@ impl Scenario {
             )
         };
         within_limits.map_err(|error| error.note(size()))?;
+        if self.search.is_none() {
+            let advice = "list fewer `outputs`, or split the sweep";
+            RESULT_BYTES.check(memory::bytes(self)).map_err(|error| error.note(size()).help(advice))?;
+        }
         if self.grid.has_formulas() && self.search.is_none() {
             for point in 0..self.grid.len() {
                 self.grid
@@ -118,13 +119,11 @@ impl Scenario {
         progress: &(dyn Fn(Tick) + Sync),
     ) -> Result<Results<'_>> {
         options.install(|| {
-            let most_rows =
-                (ROWS / (self.grid.len() * self.rules.outputs.len()).max(1)).clamp(ROWS_EACH.0, ROWS_EACH.1);
             let meter = Meter {
                 scenario: self,
                 rules: &fixed_rules(self),
                 method: options.method,
-                most_rows,
+                keep: &memory::keep(self),
                 progress,
             };
             let (points, remarks) = each_point(self.grid.len(), |index| {

@@ -1,5 +1,6 @@
 //! `solve`: tries each value of a stat from the lowest up, so the curve need not be monotone.
 
+use super::distribution::Keep;
 use super::estimate::Doubt;
 use super::measure::{Meter, evaluate_at, fixed_rules};
 use super::remarks::Remarks;
@@ -59,9 +60,10 @@ pub(crate) fn solve<'s>(
         }
         Ok((Answer { least: None, doubtful }, remarks))
     };
+    let keep = vec![Keep { most_rows: 1, detail: true }; scenario.rules.outputs.len()];
     let (answers, remarks) = options.install(|| {
         let meter =
-            Meter { scenario, rules: &fixed_rules(scenario), method: options.method, most_rows: 1, progress };
+            Meter { scenario, rules: &fixed_rules(scenario), method: options.method, keep: &keep, progress };
         each_point(scenario.grid.len(), |index| answer(&meter, index))
     })?;
     let alarm = remarks.agreement.alarm().and_then(|_| remarks.agreement.sentence(scenario));

@@ -76,6 +76,14 @@ impl Column {
         matches!(self.quantity, Quantity::Kill(_) | Quantity::Metric(_)) && self.part != Part::Plain
     }
 
+    /// The output of which it is a statistic other than the mean.
+    pub fn spread_of(&self) -> Option<usize> {
+        match self.quantity {
+            Quantity::Output(output, statistic) if statistic != Statistic::Mean => Some(output),
+            _ => None,
+        }
+    }
+
     pub fn is_listed(&self) -> bool {
         !matches!(self.quantity, Quantity::Share(_) | Quantity::Rank | Quantity::Delta)
     }

@@ -25,6 +25,8 @@ pub(crate) struct Questions {
     pub compare: Option<Compare>,
     pub expectations: Vec<Expectation>,
     pub charts: Vec<ChartRequest>,
+    /// The outputs of which any of these reads a statistic other than the mean.
+    pub spreads_read: FxHashSet<usize>,
     /// For each metric, the shares that it adds up, if that is all that it does.
     summed_by_metrics: Vec<Option<Vec<Quantity>>>,
     /// The stats that any of these read.
@@ -98,6 +100,9 @@ impl Reader<'_> {
         }
         self.questions.charts =
             document.list("chart")?.iter().map(|item| self.chart(item)).collect::<Result<_>>()?;
+        let drawn = self.questions.charts.iter().flat_map(|chart| &chart.y);
+        let ranked = self.questions.compare.iter().map(|compare| &compare.by);
+        self.questions.spreads_read.extend(drawn.chain(ranked).filter_map(Column::spread_of));
         Ok(())
     }
 
@@ -128,6 +133,9 @@ impl Reader<'_> {
             questions.stats_read.extend(share.expr.inputs());
             questions.shares.push(share);
         }
+        let mut spreads = Vec::new();
+        formula.expr.walk(&mut |part| spreads.extend(self.column_read(part).and_then(Column::spread_of)));
+        self.questions.spreads_read.extend(spreads);
         self.warn_of_missing_percent(&formula.expr);
         Ok(formula)
     }

@@ -99,6 +99,28 @@ fn runs_past_a_limit_are_refused() {
     }
 }
 
+/// So many points of twenty `d4` outputs.
+fn many_outputs(points: u32, metrics: &str) -> Sandbox {
+    let outputs: String = (0..20).map(|n| format!("output x{n}: int\nx{n} = d4\n")).collect();
+    Sandbox::with_rules(
+        &format!("outcomes hit\ninput attacker.n: int = 0\n{outputs}result hit"),
+        &format!("trials = 20\nsweep = {{ stat = 'attacker.n', from = 1, to = {points} }}\n{metrics}"),
+    )
+}
+
+#[test]
+fn nine_million_distributions_fit() {
+    let command = "ulimit -v 2000000 && exec hitcurve check x.toml --method sample --threads 2";
+    many_outputs(460_000, "").shell(command).exits(0).prints("460,000 points");
+}
+
+#[test]
+fn results_that_would_not_fit_are_refused() {
+    let medians: Vec<String> = (0..20).map(|n| format!("x{n}_p50")).collect();
+    let sandbox = many_outputs(460_000, &format!("metrics.all = '{}'", medians.join(" + ")));
+    limited(&sandbox, "check x.toml").refuses(&["past the limit", "held in memory", "fewer `outputs`"]);
+}
+
 #[test]
 fn deeply_nested_toml_is_refused() {
     for nested in [format!("a = {}", "[".repeat(200_000)), format!("{}a = 1", "a.".repeat(200_000))] {

@@ -18,7 +18,7 @@ impl Planner<'_> {
         let Quantity::Output(output, _) = column.quantity else { return None };
         let (grid, name) = (&self.results.scenario.grid, in_words(&column.name));
         let panel = |point: usize| {
-            let mut rows = self.results.points[point].outputs[output].rows.clone();
+            let mut rows = self.results.points[point].outputs[output].rows.to_vec();
             let is_binned = rows.len() > MOST_BARS || rows.iter().any(|row| row.value != row.up_to);
             let width = is_binned.then(|| bin_rows(&mut rows, MOST_BARS));
             let zero = rows.iter().position(|row| row.value.bits() == 0).map(|zero| rows.remove(zero));
