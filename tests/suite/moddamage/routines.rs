@@ -1,44 +1,13 @@
-//! ModDamage configs. The expected values are those of the plugin's wiki page, and of its parser where the two differ.
+//! What routines compute.
 
-use crate::sandbox::{Sandbox, assert_exact};
-
-const AXES: &str =
-    "Aliases:\n  Material:\n    axe: ['WOOD_AXE', 'STONE_AXE', 'IRON_AXE', 'GOLD_AXE', 'DIAMOND_AXE']\n";
-
-fn with_config(config: &str) -> Sandbox {
-    let file = if config.starts_with("on ") { "config.mdscript" } else { "config.yml" };
-    Sandbox::with(&[(file, config), ("x.toml", &format!("rules = '{file}'\ntrials = 20_000"))])
-}
-
-fn flags(start: f64, scene: &str) -> String {
-    scene
-        .split_whitespace()
-        .fold(format!("--set context.value={start}"), |flags, setting| format!("{flags} --set {setting}"))
-}
-
-/// Holds the exact distribution against `expected`, whose repeats make a value likelier.
-#[track_caller]
-fn assert_yields(config: &str, start: f64, scene: &str, expected: &[f64]) {
-    println!("{config}\n{scene}");
-    let sandbox = with_config(config);
-    sandbox.results(&flags(start, scene));
-    let runs =
-        expected.chunk_by(|a, b| a == b).flat_map(|run| [run[0], run.len() as f64 / expected.len() as f64]);
-    assert_exact(
-        &sandbox.distribution().into_iter().flat_map(|(value, chance)| [value, chance]).collect::<Vec<_>>(),
-        &runs.collect::<Vec<_>>(),
-    );
-}
+use super::{AXES, assert_yields, damage, flags, with_config};
+use crate::sandbox::assert_exact;
 
 #[track_caller]
 fn under_both_sources(config: &str, start: f64, scene: &str, expected: &[f64]) {
     for source in ["wiki", "game"] {
         assert_yields(config, start, &format!("{scene} context.source={source}"), expected);
     }
-}
-
-fn damage(routines: &[&str]) -> String {
-    routines.iter().fold("Damage:\n".into(), |config, routine| format!("{config}  - {routine}\n"))
 }
 
 fn one_in(count: usize, usual: f64, rare: f64) -> Vec<f64> {
@@ -237,127 +206,6 @@ fn the_translation_is_a_rules_file_with_the_same_results() {
     sandbox.write("x.rules", sandbox.run("rules config.yml --source").exits(0).stdout);
     sandbox.write("x.toml", "rules = 'x.rules'\ntrials = 20_000");
     assert_eq!(sandbox.results("--set attacker.wielding=IRON_SWORD").rows, before);
-}
-
-#[test]
-fn what_the_plugin_drops_is_dropped_with_a_warning() {
-    let config = "Damage: '+1'\nJoin:\n  - 'message.player': 'Hello'\ndamage:\n  - '+2'\n  - 'if true': '+4'\n    'if !false': '+8'";
-    assert_yields(config, 1.0, "", &[3.0]);
-    with_config(config)
-        .run("check x.toml")
-        .warns("given again")
-        .warns("several keys")
-        .warns("1 other event (Join)");
-}
-
-#[test]
-fn an_error_names_the_configs_line() {
-    let cases = [
-        ("'while damage < 5': '+1'", "cannot be simulated"),
-        ("'nearby.target.5': { 'set.damage': '+1' }", "cannot be simulated"),
-        ("'if attacker.type.creper': '1'", "did you mean `creeper`?"),
-        ("'if attacker.wielding._axes': '1'", "did you mean `_axe`?"),
-        ("'target.region.spawn': '0'", "starts with `if`"),
-        ("'_nothing'", "unknown Routine alias"),
-        ("'else': '1'", "must directly follow"),
-        ("'if damage + 1 > 5': '1'", "brackets"),
-        ("'Damage * 2'", "lower case"),
-        ("5", "without quotes"),
-        ("*2", "not valid YAML"),
-        ("'7%0'", "division by zero"),
-        ("'div.roll(1)'", "division by zero"),
-        ("'range(1,5,0)'", "empty range"),
-        ("'2000000000*roll(2)'", "overflow"),
-    ];
-    for (routine, cause) in cases {
-        with_config(&format!("{AXES}{}", damage(&[routine])))
-            .run("check x.toml")
-            .refuses(&["config.yml:5:", cause]);
-    }
-}
-
-#[test]
-fn cycles_bombs_and_deep_nesting_are_refused() {
-    let levels = |each: &dyn Fn(usize) -> String| (1..30).map(each).collect::<String>();
-    let cases = [
-        ("Damage:\nAliases:\n  Item: { a: _b, b: [STICK, _a] }".into(), "contains itself"),
-        ("Damage: _a\nAliases:\n  Routine: { a: { 'if true': _a } }".into(), "contains itself"),
-        ("Damage: &a ['+1', *a]".into(), "contains itself"),
-        (
-            format!(
-                "k0: &a0 []\n{}Damage: *a29",
-                levels(&|n| format!("k{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
-            ),
-            "200,000 items",
-        ),
-        (
-            format!(
-                "Damage: _a29\nAliases:\n Routine:\n  a0: '+1'\n{}",
-                levels(&|n| format!("  a{n}: [_a{0}, _a{0}]\n", n - 1))
-            ),
-            "200,000 items",
-        ),
-        (format!("Damage: {}'1'{}", "{'if true': ".repeat(60), "}".repeat(60)), "levels of nesting"),
-        (format!("Damage: '{}1{}'", "(".repeat(9999), ")".repeat(9999)), "levels of nesting"),
-        (
-            format!(
-                "on Damage\n{}",
-                (1..99).map(|depth| format!("{:depth$}if true\n", "")).collect::<String>()
-            ),
-            "levels of nesting",
-        ),
-    ];
-    for (config, cause) in cases {
-        with_config(&config).run("check x.toml").refuses(&[cause]);
-    }
-}
-
-#[test]
-fn the_password_is_never_printed() {
-    let configs = [
-        "server-password: hunter2\nDamage: '+1'",
-        "server-password: 'hunter2\nDamage: '+1'",
-        "server-password: @hunter2\nDamage: '+1'",
-        "server-password: *hunter2",
-        "server-password hunter2\nDamage: '+1'",
-        "server-password:\n  hunter2: [\nDamage: '+1'",
-        "server-password: &secret hunter2\nDamage: *secret",
-        "Server-Password: hunter2\nserver-password: hunter2\nDamage: nonsense",
-        "{ server-password: hunter2, Damage: nonsense }",
-        "Damage:\n  - '+1'\n  - server-password: hunter2",
-        "on Damage\n\tserver-password = hunter2",
-        "Damage: roll\n  server-password:hunter2",
-        "Damage:\nAliases:\n  server-password:hunter2: x",
-    ];
-    for config in configs {
-        let sandbox = with_config(config);
-        for command in ["run x.toml --format csv,html,json", "explain x.toml", "rules config.yml --source"] {
-            let ran = sandbox.run(command);
-            assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("hunter"), "{config}\n{}", ran.stderr);
-        }
-    }
-}
-
-#[test]
-fn a_scripts_minus_sign_negates_and_its_stray_lines_are_refused() {
-    assert_yields("on Damage\n\tset.$a: 5\n\tset.$a: -2\n\tset.damage: damage + $a", 10.0, "", &[8.0]);
-    with_config("on Damage\n\tset.damage: 5\n\t set.damage: 6")
-        .run("check x.toml")
-        .refuses(&["mdscript:3:", "its body already"]);
-    with_config("on Damage\nif true\n\tcancel")
-        .run("check x.toml")
-        .refuses(&["mdscript:2:", "expected an event"]);
-}
-
-#[test]
-fn likely_slips_get_a_warning() {
-    for (routine, warning) in [
-        ("'if attacker.weilding.STICK': '1'", "`wielding`?"),
-        ("'attacker_helth'", "`health`?"),
-        ("'if true':", "no routines"),
-    ] {
-        with_config(&damage(&[routine])).run("check x.toml").exits(0).warns(warning);
-    }
 }
 
 #[test]
