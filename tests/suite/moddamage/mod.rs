@@ -9,8 +9,12 @@ use crate::sandbox::{Sandbox, assert_exact};
 const AXES: &str =
     "Aliases:\n  Material:\n    axe: ['WOOD_AXE', 'STONE_AXE', 'IRON_AXE', 'GOLD_AXE', 'DIAMOND_AXE']\n";
 
+fn file_name(config: &str) -> &'static str {
+    if config.starts_with("on ") { "config.mdscript" } else { "config.yml" }
+}
+
 fn with_config(config: &str) -> Sandbox {
-    let file = if config.starts_with("on ") { "config.mdscript" } else { "config.yml" };
+    let file = file_name(config);
     Sandbox::with(&[(file, config), ("x.toml", &format!("rules = '{file}'\ntrials = 20_000"))])
 }
 
