@@ -22,6 +22,7 @@ mod secrets;
 mod translator;
 mod types;
 mod yaml;
+mod yaml_input;
 
 use crate::error::{Error, Result};
 use crate::rules::Rules;

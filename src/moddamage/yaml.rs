@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, Span};
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput};
 use rustc_hash::FxHashMap;
 
 use super::outline::{Form, Line};
+use super::yaml_input::CloseComments;
 use crate::error::{Error, Result};
 use crate::limits::{CONFIG_ITEMS, CONFIG_NESTING};
 use crate::source::Place;
@@ -30,7 +31,7 @@ struct Reader<'a, Events> {
 pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
     let mut options = Options::default();
     options.emit_comments = false;
-    let events = Parser::new_from_str_with_options(text, options);
+    let events = Parser::with_options(CloseComments(StrInput::new(text)), options);
     let mut reader = Reader { text, shown, events, anchors: FxHashMap::default(), items: 0 };
     let mut document = None;
     loop {

@@ -3,6 +3,7 @@
 mod faults;
 mod routines;
 mod secrets;
+mod yaml;
 
 use crate::sandbox::{Sandbox, assert_exact};
 
