@@ -66,6 +66,8 @@ impl Translator<'_> {
             return Ok(format!("chance({} / 100)", self.number(cursor)?.or_zero().whole()));
         } else if let Some(truth) = ["true", "false"].into_iter().find(|truth| cursor.eat_word(truth)) {
             return Ok(truth.into());
+        } else if let Some(equality) = self.text_equality(cursor)? {
+            return Ok(equality);
         }
         let mut ahead = *cursor;
         let name = ahead.word();

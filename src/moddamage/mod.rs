@@ -11,6 +11,7 @@ mod code;
 mod condition;
 mod config;
 mod cursor;
+mod equality;
 mod events;
 mod expression;
 mod fact;

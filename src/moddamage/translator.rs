@@ -171,6 +171,16 @@ impl<'a> Translator<'a> {
         let own: &[&str] =
             if self.event.has_attacker() { &["attacker", "projectile", "damage_type"] } else { &["reason"] };
         let known = [&[self.event.value_name(), "target", "entity", "world"], own].concat();
+        if known.contains(&name) {
+            let usage = match name {
+                "damage_type" | "reason" => format!("`{name}.is.NAME` or `{name} == \"NAME\"`"),
+                _ => format!("`{name} > 5`"),
+            };
+            return place
+                .find(name)
+                .error(format!("`{name}` cannot be used in this way"))
+                .help(format!("write {usage}"));
+        }
         let error = place.find(name).error(format!("the {} event has no `{name}`", self.event.name()));
         match known.iter().find(|known| known.eq_ignore_ascii_case(first) || known.eq_ignore_ascii_case(name))
         {

@@ -25,6 +25,8 @@ fn an_error_names_the_configs_line() {
         ("'else': '1'", "must directly follow"),
         ("'if damage + 1 > 5': '1'", "brackets"),
         ("'Damage * 2'", "lower case"),
+        ("'if damage_type == FALL': '1'", "`damage_type == \"NAME\"`"),
+        ("'if attacker_name == \"Al\"': '1'", "cannot be compared with text"),
         ("5", "without quotes"),
         ("*2", "not valid YAML"),
         ("'7%0'", "division by zero"),

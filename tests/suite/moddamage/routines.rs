@@ -219,3 +219,35 @@ fn what_cannot_change_the_value_is_skipped() {
     assert_yields(&config, 1.0, "", &[2.0]);
     with_config(&config).run("check x.toml").warns("skipped 2 messages and effects");
 }
+
+#[test]
+fn an_enum_compares_with_text() {
+    let cases = [
+        ("Damage", "damage_type == \"FALL\"", "context.damage_type=fall", "context.damage_type=lava"),
+        ("Damage", "'FALL'=damage_type and true", "context.damage_type=fall", ""),
+        ("Death", "(damage_type != 'STARVATION')", "", "context.damage_type=starvation"),
+        ("Damage", "!damage_type == 'NATURE'", "context.damage_type=fall", "context.damage_type=nature"),
+        ("Damage", "attacker_type != 'ZOMBIE'", "", "attacker.type=zombie"),
+        ("Damage", "attacker_type != 'ZOMBIE'", "attacker.type=pig", "attacker.type=none"),
+        ("Damage", "projectile_type == 'ARROW'", "context.projectile_type=arrow", ""),
+        ("Spawn", "'PIG' == entity_type", "defender.type=pig", ""),
+        ("Spawn", "reason == 'SPAWNER_EGG'", "context.reason=spawner_egg", "context.reason=natural"),
+        ("Heal", "reason != 'MAGIC'", "", "context.reason=MAGIC"),
+    ];
+    for (event, condition, holds, fails) in cases {
+        let script = format!("on {event}\n\tif {condition}\n\t\tset.value: 7");
+        assert_yields(&script, 6.0, holds, &[7.0]);
+        assert_yields(&script, 6.0, fails, &[6.0]);
+    }
+    let yaml = damage(&["'if damage_type == \"FALL\"': '0'"]);
+    assert_yields(&yaml, 6.0, "context.damage_type=fall", &[0.0]);
+}
+
+#[test]
+fn text_that_names_no_member_of_an_enum_never_equals_it() {
+    for text in ["fall", "FAL"] {
+        let script = format!("on Damage\n\tif damage_type == '{text}'\n\t\tcancel");
+        assert_yields(&script, 6.0, "context.damage_type=fall", &[6.0]);
+        with_config(&script).run("check x.toml").warns("never equals").warns("did you mean `FALL`?");
+    }
+}

@@ -1,0 +1,119 @@
+//! An enum compared with text: `damage_type == "FALL"`.
+
+use super::cursor::Cursor;
+use super::scene::Subject;
+use super::translator::Translator;
+use super::types::{DAMAGE, ENTITIES, Tree};
+use crate::error::Result;
+use crate::source::Place;
+
+/// The input that holds one of the plugin's enums.
+struct Enum {
+    input: String,
+    /// A tree, and the part of it that the input takes. `None` where it takes any text.
+    members: Option<(&'static Tree, Vec<&'static str>)>,
+    present: Option<&'static str>,
+}
+
+enum Side<'t> {
+    Name(&'t str),
+    Text(&'t str),
+}
+
+fn side<'t>(cursor: &mut Cursor<'t>) -> Option<Side<'t>> {
+    let Some(quote) = cursor.eat_any(&["\"", "'"]) else { return Some(Side::Name(cursor.word())) };
+    let (text, rest) = cursor.rest.split_once(quote)?;
+    cursor.rest = rest;
+    Some(Side::Text(text))
+}
+
+/// The name, the sign and the text, whichever side each stands on.
+fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<(&'t str, &'static str, &'t str)> {
+    let left = side(cursor)?;
+    let sign = if cursor.eat_any(&["==", "!=", "="])? == "!=" { "!=" } else { "==" };
+    match (left, side(cursor)?) {
+        (Side::Name(name), Side::Text(text)) | (Side::Text(text), Side::Name(name)) => {
+            Some((name, sign, text))
+        }
+        _ => None,
+    }
+}
+
+impl Translator<'_> {
+    /// The comparison with text that is ahead, if one is.
+    pub fn text_equality(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<String>> {
+        let mut ahead = *cursor;
+        let Some((name, sign, text)) = parse(&mut ahead) else { return Ok(None) };
+        *cursor = ahead;
+        if text.contains("%{") {
+            return Err(cursor.error(text, "text with `%{…}` in it cannot be compared"));
+        }
+        let Enum { input, members, present } = self.named_enum(name, cursor.place)?;
+        let test = match self.member(members, text, cursor.place) {
+            Some(member) => format!("{input} {sign} {member}"),
+            None => (sign == "!=").to_string(),
+        };
+        Ok(Some(match present {
+            Some(present) => format!("({present} and {test})"),
+            None => test,
+        }))
+    }
+
+    fn named_enum(&mut self, name: &str, place: &Place) -> Result<Enum> {
+        if name == "damage_type" && self.event.has_attacker() {
+            return Ok(Enum {
+                input: "context.damage_type".into(),
+                members: Some((&DAMAGE, DAMAGE.all())),
+                present: None,
+            });
+        } else if name == "reason" && !self.event.has_attacker() {
+            self.reads_reason = true;
+            return Ok(Enum { input: "context.reason".into(), members: None, present: None });
+        }
+        let no_enum = || {
+            let error = place.find(name).error(format!("`{name}` cannot be compared with text"));
+            error.help("`damage_type`, `reason` and an entity's type, such as `target_type`, can")
+        };
+        if !name.to_lowercase().ends_with("_type") && name != "reason" {
+            return Err(no_enum());
+        }
+        let (subject, property) = self.subject(name, place)?;
+        let members = match subject {
+            _ if !property.eq_ignore_ascii_case("type") => return Err(no_enum()),
+            Subject::Attacker | Subject::Defender => ENTITIES.all(),
+            Subject::Projectile => ENTITIES.family("projectile"),
+            _ => return Err(no_enum()),
+        };
+        Ok(Enum {
+            input: format!("{}type", subject.prefix()),
+            members: Some((&ENTITIES, members)),
+            present: subject.present(),
+        })
+    }
+
+    /// The code for the member whose name is `text`, letter for letter. Warns if there is none.
+    fn member(
+        &mut self,
+        members: Option<(&Tree, Vec<&'static str>)>,
+        text: &str,
+        place: &Place,
+    ) -> Option<String> {
+        let never = place.find(text).error(format!("this never equals `{text:.40}`"));
+        let Some((tree, members)) = members else {
+            if !text.is_empty() && text.chars().all(|c| c.is_ascii_uppercase() || c == '_') {
+                return Some(format!("\"{text}\""));
+            }
+            self.warn(never.help("the plugin names each reason in capitals"), place);
+            return None;
+        };
+        let Some(&member) = members.iter().find(|member| member.to_uppercase() == text) else {
+            self.warn(never.suggest(text, members.iter().map(|member| member.to_uppercase())), place);
+            return None;
+        };
+        if tree.family(member).len() > 1 {
+            let warning = place.find(text).error(format!("the types under `{text}` do not equal it"));
+            self.warn(warning.help(format!("the test `.is.{member}` holds for them too")), place);
+        }
+        Some(member.into())
+    }
+}
