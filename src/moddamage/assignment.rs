@@ -3,6 +3,7 @@
 use super::Syntax;
 use super::arithmetic::Number;
 use super::code::bare;
+use super::config::Event;
 use super::cursor::Cursor;
 use super::outline::{Form, Line};
 use super::scene::Kind;
@@ -73,6 +74,10 @@ impl Translator<'_> {
         match name {
             "value" => self.nested(&line.body, &line.place),
             _ if name == self.event.value_name() => self.store(Slot::of_event(self.event), line),
+            "cancelled" if only == "true" || only == "false" => {
+                self.set_cancelled(only == "true", line);
+                Ok(())
+            }
             _ if only == "true" || only == "false" => {
                 let (subject, fact) = self.subject(name, &line.place)?;
                 let fact = fact.to_lowercase();
@@ -86,6 +91,14 @@ impl Translator<'_> {
                 self.store_stat(&stat, line)
             }
         }
+    }
+
+    pub fn set_cancelled(&mut self, is_cancelled: bool, line: &Line) {
+        if is_cancelled && self.event == Event::Death {
+            let warning = line.place.error("the plugin cannot cancel a death, so the experience stays");
+            self.warn(warning, &line.place);
+        }
+        self.body.add(&format!("is_cancelled = {is_cancelled}"), &line.place);
     }
 
     /// `tag.SUBJECT.NAME` or `untag.SUBJECT.NAME`, with the cursor at the subject.

@@ -66,6 +66,8 @@ impl Translator<'_> {
             return Ok(format!("chance({} / 100)", self.number(cursor)?.or_zero().whole()));
         } else if let Some(truth) = ["true", "false"].into_iter().find(|truth| cursor.eat_word(truth)) {
             return Ok(truth.into());
+        } else if self.eat_cancelled(cursor) {
+            return Ok("is_cancelled".into());
         } else if let Some(equality) = self.text_equality(cursor)? {
             return Ok(equality);
         }
@@ -85,6 +87,11 @@ impl Translator<'_> {
             };
         }
         self.comparison(cursor)
+    }
+
+    /// Takes the event's `cancelled`, unless `with` has given that name to something else.
+    fn eat_cancelled(&self, cursor: &mut Cursor<'_>) -> bool {
+        self.binding("cancelled").is_none() && cursor.eat_word("cancelled")
     }
 
     fn comparison(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {

@@ -95,7 +95,7 @@ fn ending(translator: &mut Translator<'_>) -> String {
         ENTITIES.family("nonliving").iter().map(|name| format!("defender.type != {name}")).collect();
     translator.late_functions.insert("has_health".into(), LateFunction::Condition(lifeless.join(" and ")));
     format!(
-        "if is_cancelled {{\nvalue = 0\nresult cancelled \"cancel\"\n}}\n\
+        "if is_cancelled and context.event != death {{\nvalue = 0\nresult cancelled \"cancel\"\n}}\n\
          let ends_at_zero = match context.event {{\n\
          damage => value != context.value\nspawn => has_health()\nheal => true\ndeath => false\n}}\n\
          if ends_at_zero and value <= 0 {{\nvalue = 0\nresult cancelled \"0 or less\"\n}}\n\

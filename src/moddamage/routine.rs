@@ -193,7 +193,7 @@ impl Translator<'_> {
                     error.suggest(&first, STEERING)
                 });
             }
-            "cancel" if cursor.is_at_end() => self.body.add("is_cancelled = true", &line.place),
+            "cancel" if cursor.is_at_end() => self.set_cancelled(true, line),
             _ if line.text.starts_with('_') => {
                 self.nested(self.aliases.lines("Routine", &line.text, &line.place)?, &line.place)?
             }

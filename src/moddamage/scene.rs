@@ -16,6 +16,8 @@ pub(super) enum Subject {
     Projectile,
     World,
     Server,
+    /// The event itself.
+    Context,
     /// The owner of `$name`s, which are no inputs.
     Local,
 }
@@ -23,8 +25,15 @@ pub(super) enum Subject {
 impl Subject {
     /// What its inputs' names start with.
     pub fn prefix(self) -> &'static str {
-        ["attacker.", "defender.", "context.projectile_", "context.world_", "context.server_", "local_"]
-            [self as usize]
+        [
+            "attacker.",
+            "defender.",
+            "context.projectile_",
+            "context.world_",
+            "context.server_",
+            "context.",
+            "local_",
+        ][self as usize]
     }
 
     /// The condition that it is there, if it may be absent.

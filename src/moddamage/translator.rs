@@ -140,7 +140,7 @@ impl<'a> Translator<'a> {
         written.clone()
     }
 
-    fn binding(&self, name: &str) -> Option<&Binding> {
+    pub fn binding(&self, name: &str) -> Option<&Binding> {
         self.bindings.iter().rfind(|(bound, _)| bound == name).map(|(_, binding)| binding)
     }
 
@@ -168,8 +168,11 @@ impl<'a> Translator<'a> {
     }
 
     fn unknown_name(&self, name: &str, first: &str, place: &Place) -> Error {
-        let own: &[&str] =
-            if self.event.has_attacker() { &["attacker", "projectile", "damage_type"] } else { &["reason"] };
+        let own: &[&str] = if self.event.has_attacker() {
+            &["attacker", "projectile", "damage_type", "damage"]
+        } else {
+            &["reason"]
+        };
         let known = [&[self.event.value_name(), "target", "entity", "world"], own].concat();
         if known.contains(&name) {
             let usage = match name {
@@ -195,6 +198,8 @@ impl<'a> Translator<'a> {
     pub fn stat(&mut self, name: &str, place: &Place) -> Result<Stat> {
         if let Some(local) = name.strip_prefix('$') {
             return Ok(Stat { subject: Subject::Local, name: format!("var_{local}"), kind: Kind::Float });
+        } else if name == "damage" && self.event == Event::Death && self.binding(name).is_none() {
+            return Ok(Stat { subject: Subject::Context, name: "last_damage".into(), kind: Kind::Float });
         }
         let (subject, property) = self.subject(name, place)?;
         let lower = property.to_lowercase();

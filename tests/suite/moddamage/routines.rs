@@ -251,3 +251,16 @@ fn text_that_names_no_member_of_an_enum_never_equals_it() {
         with_config(&script).run("check x.toml").warns("never equals").warns("did you mean `FALL`?");
     }
 }
+
+#[test]
+fn death_has_the_variables_of_the_last_blow() {
+    let script = "on Death\n\tif damage > 2\n\t\tset.experience: 7";
+    assert_yields(script, 6.0, "context.last_damage=2.5", &[7.0]);
+    assert_yields(script, 6.0, "context.last_damage=2", &[6.0]);
+    let script = "on Death\n\tset.damage: damage*2\n\tset.experience: experience + damage";
+    assert_yields(script, 6.0, "context.last_damage=1.75", &[9.0]);
+    // The plugin's Death never reads `cancelled` back.
+    assert_yields("on Death\n\tcancel\n\tif cancelled\n\t\tset.experience: 7", 6.0, "", &[7.0]);
+    assert_yields("on Damage\n\tset.cancelled: true", 6.0, "", &[0.0]);
+    assert_yields("on Damage\n\tcancel\n\tset.cancelled: false", 6.0, "", &[6.0]);
+}
