@@ -13,6 +13,8 @@ use crate::limits::Limit;
 struct Source {
     name: String,
     text: String,
+    /// See [`Place::standing_for`].
+    cause: Option<Error>,
 }
 
 /// A stretch of a named text. A whole file is a `Place` too.
@@ -25,8 +27,14 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let source = Source { name: name.into(), text: text.into() };
+        let source = Source { name: name.into(), text: text.into(), cause: None };
         Self { start: 0, end: source.text.len(), source: Arc::new(source) }
+    }
+
+    /// The place of generated code that stands in for text with a fault. Any error there is that fault.
+    pub fn standing_for(cause: Error) -> Self {
+        let source = Source { name: String::new(), text: String::new(), cause: Some(cause) };
+        Self { start: 0, end: 0, source: Arc::new(source) }
     }
 
     /// Reads a text file: UTF-8, or UTF-16 with a byte order mark.
@@ -87,7 +95,7 @@ impl Place {
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::new(message).at(self)
+        self.source.cause.clone().unwrap_or_else(|| Error::new(message).at(self))
     }
 }
 

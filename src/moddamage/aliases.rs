@@ -31,6 +31,8 @@ type Key<'a> = (&'static str, &'a str);
 
 pub(super) struct Aliases<'a> {
     all: IndexMap<Key<'a>, &'a Line>,
+    /// At least one alias of each cycle, with the fault of any event that uses it.
+    cycles: FxHashMap<Key<'a>, Error>,
 }
 
 /// The members of a list such as `IRON_AXE, _swords`.
@@ -59,13 +61,13 @@ impl<'a> Aliases<'a> {
                 warnings.extend(all.insert((kind, &*line.text), line).map(|earlier| repeated(earlier, line)));
             }
         }
-        let aliases = Self { all };
+        let keys: Vec<Key<'a>> =
+            all.keys().copied().filter(|key| !matches!(key.0, "Message" | "Command")).collect();
+        let mut aliases = Self { all, cycles: FxHashMap::default() };
         let mut depths = FxHashMap::default();
-        aliases
-            .all
-            .keys()
-            .filter(|key| !matches!(key.0, "Message" | "Command"))
-            .try_for_each(|&key| aliases.depth(key, &mut depths, 0).map(drop))?;
+        for key in keys {
+            aliases.depth(key, &mut depths, 0)?;
+        }
         Ok(aliases)
     }
 
@@ -78,18 +80,20 @@ impl<'a> Aliases<'a> {
 
     /// The lines of the alias that `word` names, `_` and all.
     pub fn lines(&self, kind: &'static str, word: &str, place: &Place) -> Result<&'a [Line]> {
-        self.find(kind, &word[1..]).map(|(_, line)| &line.body[..]).ok_or_else(|| {
+        let Some((key, line)) = self.find(kind, &word[1..]) else {
             let names = self.all.keys().filter(|key| key.0 == kind || (kind, key.0) == ("Item", "Material"));
-            place
-                .find(word)
-                .error(format!("unknown {kind} alias `{word}`"))
-                .suggest(word, names.map(|key| format!("_{}", key.1)))
-        })
+            let error = place.find(word).error(format!("unknown {kind} alias `{word}`"));
+            return Err(error.suggest(word, names.map(|key| format!("_{}", key.1))));
+        };
+        match self.cycles.get(&key) {
+            Some(fault) => Err(fault.clone()),
+            None => Ok(&line.body),
+        }
     }
 
-    /// How many aliases deep this one goes. Refuses one that contains itself, used or not.
+    /// How many aliases deep this one goes. Notes the cycles that it meets.
     fn depth(
-        &self,
+        &mut self,
         key: Key<'a>,
         known: &mut FxHashMap<Key<'a>, Option<usize>>,
         above: usize,
@@ -101,10 +105,12 @@ impl<'a> Aliases<'a> {
         let (mut open, mut deepest): (Vec<&Line>, usize) = (self.all[&key].body.iter().collect(), 0);
         while let Some(line) = open.pop() {
             open.extend(line.body.iter().filter(|_| !is_effect(&line.text)));
-            for (inner, _) in listed(&line.text).filter_map(|word| self.find(key.0, word.strip_prefix('_')?))
-            {
+            for name in listed(&line.text).filter_map(|word| word.strip_prefix('_')) {
+                let Some((inner, _)) = self.find(key.0, name) else { continue };
                 if known.get(&inner) == Some(&None) {
-                    return Err(line.place.error(format!("the alias `_{}` contains itself", inner.1)));
+                    self.cycles
+                        .insert(inner, line.place.error(format!("the alias `_{name}` contains itself")));
+                    continue;
                 }
                 let within_limit =
                     |depth: usize| CONFIG_NESTING.check(depth).map_err(|error| error.at(&line.place));

@@ -22,10 +22,16 @@ impl Code {
 
     /// Indents by the braces that start and end lines.
     fn push(&mut self, line: &str, place: Option<Place>) {
-        self.depth -= usize::from(line.starts_with('}'));
+        self.depth = self.depth.saturating_sub(usize::from(line.starts_with('}')));
         let indent = if line.is_empty() { 0 } else { 4 * self.depth };
         self.lines.push((format!("{:indent$}{line}\n", ""), place));
         self.depth += usize::from(line.ends_with('{'));
+    }
+
+    /// Adds whole blocks within the one that is open.
+    pub fn nest(&mut self, inner: Self) {
+        let indent = "    ".repeat(self.depth);
+        self.lines.extend(inner.lines.into_iter().map(|(line, place)| (indent.clone() + &line, place)));
     }
 
     pub fn append(&mut self, mut other: Self) {

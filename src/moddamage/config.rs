@@ -22,6 +22,10 @@ impl Event {
         ["damage", "spawn", "heal", "death"][self as usize]
     }
 
+    fn named(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|event| event.name().eq_ignore_ascii_case(key))
+    }
+
     /// What routines call the event's value.
     pub fn value_name(self) -> &'static str {
         ["damage", "health", "heal_amount", "experience"][self as usize]
@@ -73,6 +77,11 @@ impl<'a> Config<'a> {
         let (mut known, mut other_events): (Vec<(usize, &Line)>, Vec<&str>) = (Vec::new(), Vec::new());
         for line in lines {
             let key = key_of(line);
+            match &line.fault {
+                Some(fault) if key.eq_ignore_ascii_case("aliases") => return Err(fault.clone()),
+                Some(fault) if Event::named(key).is_none() => warnings.push(fault.clone()),
+                _ => {}
+            }
             if !line.is_header() {
                 return Err(line.place.error("expected a key, such as `Damage:`"));
             } else if let Some(number) = names.iter().position(|name| name.eq_ignore_ascii_case(key)) {

@@ -4,22 +4,38 @@ use super::Syntax;
 use super::code::Code;
 use super::config::{Config, Event};
 use super::scene::{Kind, Subject};
-use super::translator::{LateFunction, Slot, Translator};
+use super::translator::{LateFunction, Translator};
 use super::types::{DAMAGE, ENTITIES};
 use crate::error::{Error, Result};
 use crate::number::counted;
+use crate::source::Place;
 
 const MOST_WARNINGS: usize = 20;
 const MOST_EVENT_NAMES: usize = 8;
 
 pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Code> {
     let mut translator = Translator::new(&config.aliases, syntax);
+    let mut faults = Vec::new();
     for &(event, line) in &config.events {
-        (translator.event, translator.slot) = (event, Slot::of_event(event));
+        let routines = translator.event_routines(event, line)?;
         translator.body.add(&format!("if context.event == {} {{", event.name()), &line.place);
-        translator.routines(&line.body)?;
+        match translator.fault.take() {
+            None => translator.body.nest(routines),
+            Some(fault) => {
+                // This fails at just those points that simulate the event, and fails as the fault.
+                let refusal = "let refused = 1 div 0  # The config has a fault in this event.";
+                translator.body.add(refusal, &Place::standing_for(fault.clone()));
+                faults.push((event, fault));
+            }
+        }
         translator.body.add("}", &line.place);
         translator.body.own("");
+    }
+    // Damage is what a config is for: with that at fault and no other event left, there is nothing to run.
+    if faults.len() == config.events.len()
+        && let Some((_, fault)) = faults.iter().find(|(event, _)| *event == Event::Damage)
+    {
+        return Err(fault.clone());
     }
     let ending = ending(&mut translator);
 
@@ -37,6 +53,9 @@ pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<
     if warnings.len() > MOST_WARNINGS {
         let more = warnings.split_off(MOST_WARNINGS).len();
         warnings.push(Error::new(format!("and {}", counted(more, "more warning"))));
+    }
+    for (event, fault) in faults {
+        warnings.push(fault.note(format!("so the {} event cannot be simulated", event.name())));
     }
     warnings.extend(skipped(translator.skipped, &config.other_events));
     Ok(code)

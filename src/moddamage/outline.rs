@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::secrets::without_password;
+use crate::error::Error;
 use crate::source::Place;
 
 #[derive(Clone)]
@@ -11,6 +12,8 @@ pub(super) struct Line {
     pub place: Place,
     pub body: Rc<Vec<Line>>,
     pub form: Form,
+    /// On a script's top-level line: the first fault in the indentation under it.
+    pub fault: Option<Error>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +29,7 @@ pub(super) enum Form {
 
 impl Line {
     pub fn new(text: &str, place: Place, form: Form) -> Self {
-        Self { text: without_password(text.trim()).into(), place, body: Rc::default(), form }
+        Self { text: without_password(text.trim()).into(), place, body: Rc::default(), form, fault: None }
     }
 
     pub fn is_header(&self) -> bool {

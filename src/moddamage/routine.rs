@@ -4,7 +4,7 @@ use super::code::bare;
 use super::cursor::Cursor;
 use super::outline::{Form, Line};
 use super::translator::{Binding, Translator};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits::CONFIG_NESTING;
 use crate::source::Place;
 
@@ -71,40 +71,57 @@ pub(super) fn is_effect(text: &str) -> bool {
 
 impl Translator<'_> {
     pub fn routines(&mut self, lines: &[Line]) -> Result<()> {
-        // The `if` of a chain whose last block is still open.
-        let mut chain: Option<&Place> = None;
+        let mut chain = None;
         for line in self.loaded(lines)? {
-            let mut cursor = Cursor::new(&line.text, &line.place);
-            let is_else = cursor.eat_word("else");
-            let is_elif = if is_else {
-                cursor.eat_word("if")
-            } else {
-                cursor.eat_word("elif") || cursor.eat_word("elseif")
-            };
-            if is_else || is_elif {
-                let open = chain
-                    .take()
-                    .ok_or_else(|| line.place.error("this must directly follow an `if` or an `elif`"))?;
-                if is_elif {
-                    self.branch("} else if", cursor, line)?;
-                    chain = Some(open);
-                } else {
-                    cursor.expect_end()?;
-                    self.block("} else", line)?;
-                }
-                continue;
-            }
-            chain.take().inspect(|open| self.body.add("}", open));
-            // The wiki page leaves out the `if` before a chance.
-            if cursor.eat_word("if") || { cursor }.eat("chance.") {
-                self.branch("if", cursor, line)?;
-                chain = Some(&line.place);
-            } else {
-                self.routine(line)?;
+            if let Err(fault) = self.link(line, &mut chain) {
+                self.go_past(fault, line)?;
             }
         }
-        chain.inspect(|open| self.body.add("}", open));
+        if let Some(open) = chain {
+            self.body.add("}", open);
+        }
         Ok(())
+    }
+
+    /// Notes the event's fault and reads on, so that a scenario may still set the inputs of the other lines.
+    fn go_past(&mut self, fault: Error, line: &Line) -> Result<()> {
+        // A config that is too large is refused whole.
+        self.count(0, &line.place)?;
+        self.fault.get_or_insert(fault);
+        if CONFIG_NESTING.check(self.depth + 1).is_ok() && !line.body.is_empty() {
+            self.nested(&line.body, &line.place)?;
+        }
+        Ok(())
+    }
+
+    /// `chain` is the `if` of a chain whose last block is still open.
+    fn link<'l>(&mut self, line: &'l Line, chain: &mut Option<&'l Place>) -> Result<()> {
+        let mut cursor = Cursor::new(&line.text, &line.place);
+        let is_else = cursor.eat_word("else");
+        let is_elif = if is_else {
+            cursor.eat_word("if")
+        } else {
+            cursor.eat_word("elif") || cursor.eat_word("elseif")
+        };
+        if (is_else || is_elif) && chain.is_none() {
+            return Err(line.place.error("this must directly follow an `if` or an `elif`"));
+        } else if is_elif {
+            return self.branch("} else if", cursor, line);
+        } else if is_else {
+            *chain = None;
+            cursor.expect_end()?;
+            return self.block("} else", line);
+        }
+        if let Some(open) = chain.take() {
+            self.body.add("}", open);
+        }
+        // The wiki page leaves out the `if` before a chance.
+        if cursor.eat_word("if") || { cursor }.eat("chance.") {
+            *chain = Some(&line.place);
+            self.branch("if", cursor, line)
+        } else {
+            self.routine(line)
+        }
     }
 
     fn has_only_effects(&mut self, lines: &[Line]) -> Result<bool> {
@@ -145,8 +162,8 @@ impl Translator<'_> {
                 place,
             );
         }
+        CONFIG_NESTING.check(self.depth + 1).map_err(|error| error.at(place))?;
         self.depth += 1;
-        CONFIG_NESTING.check(self.depth).map_err(|error| error.at(place))?;
         self.routines(lines)?;
         self.depth -= 1;
         Ok(())
@@ -207,11 +224,10 @@ impl Translator<'_> {
         for (index, case) in cases.iter().enumerate() {
             self.count(line.weight() - 1, &line.place)?;
             let condition = format!("{subject}.{}", case.text);
-            self.branch(
-                if index == 0 || runs_all { "if" } else { "} else if" },
-                Cursor::new(&condition, &case.place),
-                case,
-            )?;
+            let keyword = if index == 0 || runs_all { "if" } else { "} else if" };
+            if let Err(fault) = self.branch(keyword, Cursor::new(&condition, &case.place), case) {
+                self.go_past(fault, case)?;
+            }
             if runs_all || index + 1 == cases.len() {
                 self.body.add("}", &case.place);
             }

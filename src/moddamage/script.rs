@@ -24,14 +24,19 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
             open.last().filter(|(above, _)| indent.len() <= above.len() || !indent.starts_with(above))
         {
             if !above.starts_with(indent) {
-                return Err(place.error("this line mixes tabs and spaces otherwise than the one above"));
+                let fault = place.error("this line mixes tabs and spaces otherwise than the one above");
+                // Between top-level lines, there is no telling whose line this is.
+                if open.len() == 1 {
+                    return Err(fault);
+                }
+                open[0].1.fault.get_or_insert(fault);
             }
             close(&mut open, &mut top);
         }
         if let Some((_, above)) = open.last().filter(|(_, above)| above.place.range().start == whole_line) {
-            return Err(place
-                .error("this is indented under a line that has its body already")
-                .and_at(&above.place, "that line"));
+            let fault = place.error("this is indented under a line that has its body already");
+            let fault = fault.and_at(&above.place, "that line");
+            open[0].1.fault.get_or_insert(fault);
         }
         let line = split_at_colon(code.trim(), &place);
         whole_line = if line.body.is_empty() { whole_line } else { place.range().start };

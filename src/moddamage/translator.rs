@@ -8,6 +8,7 @@ use super::aliases::Aliases;
 use super::arithmetic::Number;
 use super::code::Code;
 use super::config::Event;
+use super::outline::Line;
 use super::scene::{Kind, Scene, Subject};
 use crate::error::{Error, Result, nearest};
 use crate::limits::CONFIG_ITEMS;
@@ -76,6 +77,8 @@ pub(super) struct Translator<'a> {
     pub reads_reason: bool,
     pub skipped: usize,
     pub warnings: Vec<Error>,
+    /// The first in the event that is being translated.
+    pub fault: Option<Error>,
     pub depth: usize,
     helpers: FxHashMap<(&'static str, usize), String>,
     warned: FxHashSet<(usize, String)>,
@@ -104,12 +107,30 @@ impl<'a> Translator<'a> {
             reads_reason: false,
             skipped: 0,
             warnings: Vec::new(),
+            fault: None,
             depth: 0,
             helpers: FxHashMap::default(),
             warned: FxHashSet::default(),
             variables: 0,
             items: 0,
         }
+    }
+
+    /// The code of the routines under an event's key, of use only if they leave no `fault`.
+    pub fn event_routines(&mut self, event: Event, key: &Line) -> Result<Code> {
+        self.event = event;
+        self.slot = Slot::of_event(event);
+        self.fault = key.fault.clone();
+        self.bindings.clear();
+        self.code_of(&key.body)
+    }
+
+    /// Translates `lines` without adding them to the body. The inputs that they read are still declared.
+    pub fn code_of(&mut self, lines: &[Line]) -> Result<Code> {
+        let outer = std::mem::take(&mut self.body);
+        let translated = self.routines(lines);
+        let code = std::mem::replace(&mut self.body, outer);
+        translated.map(|()| code)
     }
 
     /// Once for a line, however often an alias repeats it.

@@ -1,6 +1,6 @@
 //! Configs that are refused, or warned of.
 
-use super::{AXES, assert_yields, damage, with_config};
+use super::{AXES, assert_yields, damage, file_name, with_config};
 
 #[test]
 fn what_the_plugin_drops_is_dropped_with_a_warning() {
@@ -45,7 +45,10 @@ fn an_error_names_the_configs_line() {
 fn cycles_bombs_and_deep_nesting_are_refused() {
     let levels = |each: &dyn Fn(usize) -> String| (1..30).map(each).collect::<String>();
     let cases = [
-        ("Damage:\nAliases:\n  Item: { a: _b, b: [STICK, _a] }".into(), "contains itself"),
+        (
+            "Damage: {'if target.wielding._b': '1'}\nAliases:\n  Item: { a: _b, b: [STICK, _a] }".into(),
+            "contains itself",
+        ),
         ("Damage: _a\nAliases:\n  Routine: { a: { 'if true': _a } }".into(), "contains itself"),
         ("Damage: &a ['+1', *a]".into(), "contains itself"),
         (
@@ -97,4 +100,56 @@ fn likely_slips_get_a_warning() {
     ] {
         with_config(&damage(&[routine])).run("check x.toml").exits(0).warns(warning);
     }
+}
+
+#[test]
+fn a_fault_stops_only_the_points_that_simulate_its_event() {
+    let cases = [
+        ("Damage: '*2'\nDeath:\n  - 'if target.type.creper': '1'", "unknown type `creper`"),
+        ("Death:\n  - '+1'\n  - 'while true': '+1'\nDamage: '*2'", "`while` cannot be simulated"),
+        ("Damage: '*2'\nDeath:\n  - 'set.attacker_health': ['else': '1', 5]", "must directly follow"),
+        ("Damage: '*2'\nDeath: _a\nAliases: { Routine: { a: _b, b: _a } }", "contains itself"),
+        ("on Death\n\tset.experience: 1\n\t\tcancel\non Damage\n\tset.damage: damage*2", "its body already"),
+        ("on Death\n\tcancel\n  cancel\non Damage\n\tset.damage: damage*2", "mixes tabs and spaces"),
+    ];
+    for (config, cause) in cases {
+        assert_yields(config, 6.0, "context.event=damage", &[12.0]);
+        let sandbox = with_config(config);
+        sandbox.run("check x.toml --set context.event=damage").exits(0).warns(cause);
+
+        let file = file_name(config);
+        let sweep = "[[sweep]]\nstat = 'context.event'\nvalues = ['damage', 'death']";
+        sandbox.write("swept.toml", format!("rules = '{file}'\ntrials = 100\n{sweep}"));
+        sandbox.write("bare.toml", format!("rules = '{file}'\noutputs = []\ncontext.event = 'death'"));
+        for command in [
+            "run x.toml --set context.event=death --method sample",
+            "explain x.toml --set context.event=death",
+            "run swept.toml --method exact",
+            "check bare.toml",
+        ] {
+            let stderr = sandbox.run(command).exits(2).stderr;
+            let (_, error) = stderr.split_once("error: ").unwrap();
+            assert!(error.contains(cause) && error.contains(&format!("{file}:3:")), "{command}\n{stderr}");
+        }
+    }
+}
+
+#[test]
+fn an_event_with_a_fault_is_never_passed_over_for_a_value() {
+    let config =
+        "Death:\n  - 'if nonsense': { 'if attacker.issneaking': '1' }\n  - 'attacker_level'\nDamage: '*2'";
+    let sandbox = with_config(config);
+    sandbox
+        .run("run x.toml --set attacker.sneaking=true --set attacker.level=3")
+        .refuses(&["error: the death event has no `nonsense`"]);
+    sandbox.write("x.rules", sandbox.run("rules config.yml --source").exits(0).stdout);
+    sandbox.run("explain x.rules").refuses(&["The config has a fault in this event"]);
+}
+
+#[test]
+fn a_fault_outside_the_four_events_is_at_most_a_warning() {
+    let script = "on Join\n\tmessage.player: 'a'\n\t\t'b'\non Damage\n\tset.damage: damage*2";
+    assert_yields(script, 6.0, "", &[12.0]);
+    with_config(script).run("check x.toml").warns("its body already");
+    assert_yields("Damage: '*2'\nAliases: { Item: { unused: _unused } }", 6.0, "", &[12.0]);
 }
