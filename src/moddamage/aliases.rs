@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::config::repeated;
-use super::outline::Line;
+use super::Syntax;
+use super::outline::{Line, Section, repeated, sections};
 use super::routine::is_effect;
 use crate::error::{Error, Result};
 use crate::limits::CONFIG_NESTING;
@@ -29,8 +29,14 @@ const KINDS: [&str; 13] = [
 /// A kind and a name.
 type Key<'a> = (&'static str, &'a str);
 
+pub(super) struct Alias<'a> {
+    pub lines: &'a [Line],
+    /// Why the plugin does not load it, if it does not.
+    pub unloaded: Option<Error>,
+}
+
 pub(super) struct Aliases<'a> {
-    all: IndexMap<Key<'a>, &'a Line>,
+    all: IndexMap<Key<'a>, Alias<'a>>,
     /// At least one alias of each cycle, with the fault of any event that uses it.
     cycles: FxHashMap<Key<'a>, Error>,
 }
@@ -40,26 +46,45 @@ pub(super) fn listed(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim)
 }
 
+/// The keys under `Aliases`, each with the kind that it names.
+fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(&'static str, &'a Line)> {
+    let mut kinds = Vec::new();
+    for line in top.body.iter() {
+        match KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(&line.text)) {
+            Some(kind) => kinds.push((kind, line)),
+            None if line.body.is_empty() => {}
+            None => {
+                let warning = line.place.error(format!("aliases of the kind `{}` are skipped", line.text));
+                warnings.push(warning.suggest(&line.text, KINDS));
+            }
+        }
+    }
+    kinds
+}
+
 impl<'a> Aliases<'a> {
-    pub fn of(kinds: &'a [Line], warnings: &mut Vec<Error>) -> Result<Self> {
-        let mut sections: IndexMap<&'static str, &Line> = IndexMap::new();
-        for line in kinds.iter().filter(|line| !line.body.is_empty()) {
-            match KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(&line.text)) {
-                Some(kind) => {
-                    warnings.extend(sections.insert(kind, line).map(|earlier| repeated(earlier, line)))
+    pub fn of(tops: &[Section<'a>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
+        let mut loaded = IndexMap::new();
+        let mut ignored = IndexMap::new();
+        for top in tops {
+            for kind in sections(kinds(top.key, warnings), syntax, warnings) {
+                for line in kind.key.body.iter() {
+                    let key = (kind.name, &*line.text);
+                    if top.is_ignored || kind.is_ignored {
+                        ignored.insert(key, line);
+                    } else if let Some(earlier) = loaded.insert(key, line) {
+                        warnings.push(repeated(line, earlier, "only the last counts"));
+                    }
                 }
-                None => warnings.push(
-                    line.place
-                        .error(format!("aliases of the kind `{}` are skipped", line.text))
-                        .suggest(&line.text, KINDS),
-                ),
             }
         }
         let mut all = IndexMap::new();
-        for (kind, section) in sections {
-            for line in section.body.iter() {
-                warnings.extend(all.insert((kind, &*line.text), line).map(|earlier| repeated(earlier, line)));
-            }
+        for (key, line) in loaded {
+            all.insert(key, Alias { lines: &line.body, unloaded: None });
+        }
+        for (key, line) in ignored {
+            let unloaded = Some(line.place.error("this alias is under a key that the plugin ignores"));
+            all.entry(key).or_insert(Alias { lines: &line.body, unloaded });
         }
         let keys: Vec<Key<'a>> =
             all.keys().copied().filter(|key| !matches!(key.0, "Message" | "Command")).collect();
@@ -72,22 +97,22 @@ impl<'a> Aliases<'a> {
     }
 
     /// The wiki page wields a Material alias where the plugin wants an Item alias, so either serves.
-    fn find(&self, kind: &'static str, name: &str) -> Option<(Key<'a>, &'a Line)> {
+    fn find(&self, kind: &'static str, name: &str) -> Option<(Key<'a>, &Alias<'a>)> {
         let kinds = if matches!(kind, "Item" | "Material") { [kind, "Item", "Material"] } else { [kind; 3] };
         let index = kinds.into_iter().find_map(|kind| self.all.get_index_of(&(kind, name)))?;
-        self.all.get_index(index).map(|(&key, &line)| (key, line))
+        self.all.get_index(index).map(|(&key, alias)| (key, alias))
     }
 
-    /// The lines of the alias that `word` names, `_` and all.
-    pub fn lines(&self, kind: &'static str, word: &str, place: &Place) -> Result<&'a [Line]> {
-        let Some((key, line)) = self.find(kind, &word[1..]) else {
+    /// The alias that `word` names, `_` and all.
+    pub fn get(&self, kind: &'static str, word: &str, place: &Place) -> Result<&Alias<'a>> {
+        let Some((key, alias)) = self.find(kind, &word[1..]) else {
             let names = self.all.keys().filter(|key| key.0 == kind || (kind, key.0) == ("Item", "Material"));
             let error = place.find(word).error(format!("unknown {kind} alias `{word}`"));
             return Err(error.suggest(word, names.map(|key| format!("_{}", key.1))));
         };
         match self.cycles.get(&key) {
             Some(fault) => Err(fault.clone()),
-            None => Ok(&line.body),
+            None => Ok(alias),
         }
     }
 
@@ -102,7 +127,7 @@ impl<'a> Aliases<'a> {
             return Ok(depth);
         }
         known.insert(key, None);
-        let (mut open, mut deepest): (Vec<&Line>, usize) = (self.all[&key].body.iter().collect(), 0);
+        let (mut open, mut deepest): (Vec<&Line>, usize) = (self.all[&key].lines.iter().collect(), 0);
         while let Some(line) = open.pop() {
             open.extend(line.body.iter().filter(|_| !is_effect(&line.text)));
             for name in listed(&line.text).filter_map(|word| word.strip_prefix('_')) {

@@ -2,7 +2,7 @@
 
 use super::Syntax;
 use super::aliases::Aliases;
-use super::outline::Line;
+use super::outline::{Line, Section, sections};
 use super::secrets::is_secret_key;
 use crate::error::{Error, Result, nearest};
 use crate::source::Place;
@@ -37,8 +37,8 @@ impl Event {
 }
 
 pub(super) struct Config<'a> {
-    /// Those that have routines, in the order of the file.
-    pub events: Vec<(Event, &'a Line)>,
+    /// The keys of events that have routines, in the order of the file.
+    pub events: Vec<(Event, Section<'a>)>,
     pub aliases: Aliases<'a>,
     /// The names of the other events that have routines.
     pub other_events: Vec<&'a str>,
@@ -64,17 +64,11 @@ fn is_event_name(line: &Line, syntax: Syntax) -> bool {
     !key.contains([' ', '.']) && (syntax == Syntax::Yaml || key.len() < line.text.len())
 }
 
-/// The warning for a key that `later` gives again.
-pub(super) fn repeated(earlier: &Line, later: &Line) -> Error {
-    let warning =
-        later.place.error(format!("`{}` is given again; as in the plugin, only the last counts", later.text));
-    warning.and_at(&earlier.place, "this one is ignored")
-}
-
 impl<'a> Config<'a> {
     pub fn of(lines: &'a [Line], file: &Place, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
         let names = [&Event::ALL.map(Event::name)[..], &["aliases"]].concat();
-        let (mut known, mut other_events): (Vec<(usize, &Line)>, Vec<&str>) = (Vec::new(), Vec::new());
+        let mut known = Vec::new();
+        let mut other_events = Vec::new();
         for line in lines {
             let key = key_of(line);
             match &line.fault {
@@ -84,10 +78,8 @@ impl<'a> Config<'a> {
             }
             if !line.is_header() {
                 return Err(line.place.error("expected a key, such as `Damage:`"));
-            } else if let Some(number) = names.iter().position(|name| name.eq_ignore_ascii_case(key)) {
-                let earlier = known.iter().position(|(other, _)| *other == number).map(|at| known.remove(at));
-                warnings.extend(earlier.map(|(_, earlier)| repeated(earlier, line)));
-                known.push((number, line));
+            } else if let Some(&name) = names.iter().find(|name| name.eq_ignore_ascii_case(key)) {
+                known.push((name, line));
             } else if !is_setting(key) && !is_event_name(line, syntax) {
                 return Err(line
                     .place
@@ -106,12 +98,15 @@ impl<'a> Config<'a> {
                 .error("this is not a ModDamage config: it has no Damage, Spawn, Heal or Death key");
             return Err(warnings.iter().take(1).fold(error, |error, warning| error.note(warning.message())));
         }
-        let aliases = known
-            .iter()
-            .find(|(number, _)| *number == Event::ALL.len())
-            .map_or(&[][..], |(_, line)| &line.body);
-        let events = known.iter().filter_map(|&(number, line)| Some((*Event::ALL.get(number)?, line)));
-        let events = events.filter(|(_, line)| !line.body.is_empty()).collect();
-        Ok(Self { events, aliases: Aliases::of(aliases, warnings)?, other_events })
+        let mut events = Vec::new();
+        let mut aliases = Vec::new();
+        for section in sections(known, syntax, warnings) {
+            match Event::named(section.name) {
+                Some(_) if section.key.body.is_empty() => {}
+                Some(event) => events.push((event, section)),
+                None => aliases.push(section),
+            }
+        }
+        Ok(Self { events, aliases: Aliases::of(&aliases, syntax, warnings)?, other_events })
     }
 }

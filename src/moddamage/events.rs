@@ -3,8 +3,9 @@
 use super::Syntax;
 use super::code::Code;
 use super::config::{Config, Event};
+use super::outline::Section;
 use super::scene::{Kind, Subject};
-use super::translator::{LateFunction, Translator};
+use super::translator::{LateFunction, Loaded, Translator};
 use super::types::{DAMAGE, ENTITIES};
 use crate::error::{Error, Result};
 use crate::number::counted;
@@ -15,28 +16,7 @@ const MOST_EVENT_NAMES: usize = 8;
 
 pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Code> {
     let mut translator = Translator::new(&config.aliases, syntax);
-    let mut faults = Vec::new();
-    for &(event, line) in &config.events {
-        let routines = translator.event_routines(event, line)?;
-        translator.body.add(&format!("if context.event == {} {{", event.name()), &line.place);
-        match translator.fault.take() {
-            None => translator.body.nest(routines),
-            Some(fault) => {
-                // This fails at just those points that simulate the event, and fails as the fault.
-                let refusal = "let refused = 1 div 0  # The config has a fault in this event.";
-                translator.body.add(refusal, &Place::standing_for(fault.clone()));
-                faults.push((event, fault));
-            }
-        }
-        translator.body.add("}", &line.place);
-        translator.body.own("");
-    }
-    // Damage is what a config is for: with that at fault and no other event left, there is nothing to run.
-    if faults.len() == config.events.len()
-        && let Some((_, fault)) = faults.iter().find(|(event, _)| *event == Event::Damage)
-    {
-        return Err(fault.clone());
-    }
+    let losses = events(&mut translator, config)?;
     let ending = ending(&mut translator);
 
     let mut code = Code::default();
@@ -54,11 +34,47 @@ pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<
         let more = warnings.split_off(MOST_WARNINGS).len();
         warnings.push(Error::new(format!("and {}", counted(more, "more warning"))));
     }
-    for (event, fault) in faults {
-        warnings.push(fault.note(format!("so the {} event cannot be simulated", event.name())));
-    }
+    warnings.extend(losses);
     warnings.extend(skipped(translator.skipped, &config.other_events));
     Ok(code)
+}
+
+/// Writes each event's routines. Returns a warning for each event that loses them.
+fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Error>> {
+    let mut losses = Vec::new();
+    let mut faults: Vec<(Event, Error)> = Vec::new();
+    for (event, Section { key, is_ignored, .. }) in &config.events {
+        let name = event.name();
+        // An ignored key is translated too, so that a scenario may set the inputs that it reads.
+        let loaded = translator.event_routines(*event, key)?;
+        if *is_ignored || faults.iter().any(|(faulty, _)| faulty == event) {
+            continue;
+        }
+        translator.body.add(&format!("if context.event == {name} {{"), &key.place);
+        match loaded {
+            Loaded::Whole(code) => translator.body.nest(code),
+            Loaded::Dropped(why) => {
+                losses.push(why.note(format!("so, as in the plugin, the whole {name} event is dropped")))
+            }
+            Loaded::Faulty(fault) => {
+                // This fails at just those points that simulate the event, and fails as the fault.
+                let refusal = "let refused = 1 div 0  # The config has a fault in this event.";
+                translator.body.add(refusal, &Place::standing_for(fault.clone()));
+                losses.push(fault.clone().note(format!("so the {name} event cannot be simulated")));
+                faults.push((*event, fault));
+            }
+        }
+        translator.body.add("}", &key.place);
+        translator.body.own("");
+    }
+    // Damage is what a config is for: with that at fault and no other event left, there is nothing to run.
+    let fault_of = |event: Event| faults.iter().find(|(faulty, _)| *faulty == event);
+    match fault_of(Event::Damage) {
+        Some((_, fault)) if config.events.iter().all(|(event, _)| fault_of(*event).is_some()) => {
+            Err(fault.clone())
+        }
+        _ => Ok(losses),
+    }
 }
 
 fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>) {

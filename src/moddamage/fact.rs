@@ -174,7 +174,13 @@ impl Translator<'_> {
             if word.is_empty() {
                 return Err(place.error("this list has an empty entry"));
             } else if word.starts_with('_') {
-                for line in self.aliases.lines(kind, word, place)? {
+                let alias = self.aliases.get(kind, word, place)?;
+                // A test with nothing to look for does not load.
+                if let Some(why) = &alias.unloaded {
+                    self.unloaded
+                        .get_or_insert_with(|| why.clone().and_at(&place.find(word), "it is used here"));
+                }
+                for line in alias.lines {
                     if !line.body.is_empty() {
                         self.warn(
                             line.place

@@ -43,11 +43,11 @@ pub(crate) struct Translation {
 
 pub(crate) fn translate(file: &Place, syntax: Syntax) -> Result<Translation> {
     let shown = secrets::masked(file);
+    let mut warnings = Vec::new();
     let lines = match syntax {
-        Syntax::Yaml => yaml::read(file.text(), &shown)?,
+        Syntax::Yaml => yaml::read(file.text(), &shown, &mut warnings)?,
         Syntax::Script => script::read(file.text(), &shown)?,
     };
-    let mut warnings = Vec::new();
     let config = config::Config::of(&lines, &shown, syntax, &mut warnings)?;
     let code = events::translate(&config, syntax, &mut warnings)?;
     let (text, rules) = code.into_rules(file.file_name())?;

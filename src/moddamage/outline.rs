@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
+use super::Syntax;
 use super::secrets::without_password;
 use crate::error::Error;
 use crate::source::Place;
@@ -40,4 +43,41 @@ impl Line {
     pub fn weight(&self) -> u64 {
         1 + self.text.len() as u64 / 64
     }
+}
+
+/// The warning for a key that is given twice. It does not quote the key, which may be part of a secret.
+pub(super) fn repeated(kept: &Line, ignored: &Line, rule: &str) -> Error {
+    kept.place
+        .error(format!("this key is given again, and {rule}"))
+        .and_at(&ignored.place, "this one is ignored")
+}
+
+/// A key that the plugin looks up in any letter case: an event, `Aliases`, or a kind of alias.
+pub(super) struct Section<'a> {
+    pub name: &'static str,
+    pub key: &'a Line,
+    pub is_ignored: bool,
+}
+
+/// Of YAML keys that have one name, the plugin finds the first. A script's all count.
+pub(super) fn sections<'a>(
+    named: Vec<(&'static str, &'a Line)>,
+    syntax: Syntax,
+    warnings: &mut Vec<Error>,
+) -> Vec<Section<'a>> {
+    let mut firsts = FxHashMap::default();
+    let mut sections = Vec::new();
+    for (name, key) in named {
+        let first = *firsts.entry(name).or_insert(key);
+        let is_ignored = syntax == Syntax::Yaml && !std::ptr::eq(first, key);
+        if is_ignored {
+            warnings.push(repeated(
+                first,
+                key,
+                "of keys that differ only in case the plugin takes the first",
+            ));
+        }
+        sections.push(Section { name, key, is_ignored });
+    }
+    sections
 }

@@ -133,7 +133,7 @@ impl Translator<'_> {
                 "set" | "change" | "tag" | "while" => return Ok(false),
                 _ if line.is_header() => open.extend(line.body.iter()),
                 _ if line.text.starts_with('_') => {
-                    open.extend(self.aliases.lines("Routine", &line.text, &line.place)?)
+                    open.extend(self.aliases.get("Routine", &line.text, &line.place)?.lines)
                 }
                 _ => return Ok(false),
             }
@@ -211,10 +211,25 @@ impl Translator<'_> {
                 });
             }
             "cancel" if cursor.is_at_end() => self.set_cancelled(true, line),
-            _ if line.text.starts_with('_') => {
-                self.nested(self.aliases.lines("Routine", &line.text, &line.place)?, &line.place)?
-            }
+            _ if line.text.starts_with('_') => self.routine_alias(line)?,
             _ => self.change_value(line)?,
+        }
+        Ok(())
+    }
+
+    /// What the plugin cannot load in a Routine alias costs that alias, and not the event.
+    fn routine_alias(&mut self, line: &Line) -> Result<()> {
+        let alias = self.aliases.get("Routine", &line.text, &line.place)?;
+        let outer = std::mem::replace(&mut self.unloaded, alias.unloaded.clone());
+        let code = self.apart(|this| this.nested(alias.lines, &line.place))?;
+        match std::mem::replace(&mut self.unloaded, outer) {
+            None => self.body.nest(code),
+            Some(why) => {
+                self.warn(
+                    why.note(format!("so, as in the plugin, `{}` does nothing", line.text)),
+                    &line.place,
+                );
+            }
         }
         Ok(())
     }

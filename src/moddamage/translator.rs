@@ -79,11 +79,22 @@ pub(super) struct Translator<'a> {
     pub warnings: Vec<Error>,
     /// The first in the event that is being translated.
     pub fault: Option<Error>,
+    /// Why the plugin drops the event or the Routine alias that is being translated.
+    pub unloaded: Option<Error>,
     pub depth: usize,
     helpers: FxHashMap<(&'static str, usize), String>,
     warned: FxHashSet<(usize, String)>,
     variables: usize,
     items: u64,
+}
+
+/// What becomes of an event's routines.
+pub(super) enum Loaded {
+    Whole(Code),
+    /// The plugin runs none of them.
+    Dropped(Error),
+    /// They cannot be simulated.
+    Faulty(Error),
 }
 
 pub(super) enum LateFunction {
@@ -108,6 +119,7 @@ impl<'a> Translator<'a> {
             skipped: 0,
             warnings: Vec::new(),
             fault: None,
+            unloaded: None,
             depth: 0,
             helpers: FxHashMap::default(),
             warned: FxHashSet::default(),
@@ -116,19 +128,24 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// The code of the routines under an event's key, of use only if they leave no `fault`.
-    pub fn event_routines(&mut self, event: Event, key: &Line) -> Result<Code> {
+    /// Translates the routines under an event's key.
+    pub fn event_routines(&mut self, event: Event, key: &Line) -> Result<Loaded> {
         self.event = event;
         self.slot = Slot::of_event(event);
         self.fault = key.fault.clone();
         self.bindings.clear();
-        self.code_of(&key.body)
+        let code = self.apart(|this| this.routines(&key.body))?;
+        Ok(match (self.fault.take(), self.unloaded.take()) {
+            (Some(fault), _) => Loaded::Faulty(fault),
+            (None, Some(why)) => Loaded::Dropped(why),
+            (None, None) => Loaded::Whole(code),
+        })
     }
 
-    /// Translates `lines` without adding them to the body. The inputs that they read are still declared.
-    pub fn code_of(&mut self, lines: &[Line]) -> Result<Code> {
+    /// What `translate` would add to the body. The inputs that it reads are declared, used or not.
+    pub fn apart(&mut self, translate: impl FnOnce(&mut Self) -> Result<()>) -> Result<Code> {
         let outer = std::mem::take(&mut self.body);
-        let translated = self.routines(lines);
+        let translated = translate(self);
         let code = std::mem::replace(&mut self.body, outer);
         translated.map(|()| code)
     }

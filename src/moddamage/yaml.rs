@@ -3,20 +3,32 @@
 use std::rc::Rc;
 
 use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::outline::{Form, Line};
+use super::outline::{Form, Line, repeated};
 use super::yaml_input::CloseComments;
 use crate::error::{Error, Result};
 use crate::limits::{CONFIG_ITEMS, CONFIG_NESTING};
 use crate::source::Place;
 
 /// A YAML node as lines, with its size and depth once its aliases are expanded.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Node {
     lines: Rc<Vec<Line>>,
     items: u64,
     depth: usize,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Scalar,
+    /// A plain `<<`.
+    MergeKey,
+    Map,
+    ListOfMaps,
+    List,
 }
 
 struct Reader<'a, Events> {
@@ -25,14 +37,15 @@ struct Reader<'a, Events> {
     events: Events,
     anchors: FxHashMap<usize, Node>,
     items: u64,
+    warnings: &'a mut Vec<Error>,
 }
 
 /// `shown` is `text` with its secrets masked.
-pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
+pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Result<Vec<Line>> {
     let mut options = Options::default();
     options.emit_comments = false;
     let events = Parser::with_options(CloseComments(StrInput::new(text)), options);
-    let mut reader = Reader { text, shown, events, anchors: FxHashMap::default(), items: 0 };
+    let mut reader = Reader { text, shown, events, anchors: FxHashMap::default(), items: 0, warnings };
     let mut document = None;
     loop {
         match reader.next()? {
@@ -50,7 +63,7 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
     }
 }
 
-impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'a, Events> {
+impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'_, Events> {
     fn next(&mut self) -> Result<(Event<'a>, Place)> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, self.shown.part(span.byte_range().unwrap_or(0..0)))),
@@ -84,7 +97,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
         let within_limit = |depth: usize| CONFIG_NESTING.check(depth).map_err(|error| error.at(place));
         within_limit(above)?;
         let items_before = self.items;
-        let (lines, depth, anchor) = match event {
+        let (lines, depth, shape, anchor) = match event {
             Event::Alias { anchor_id, .. } => {
                 let known = self.anchors.get(&anchor_id).cloned();
                 let node =
@@ -100,62 +113,100 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
                 let line =
                     Line::new(&value, place.clone(), if is_number { Form::Number } else { Form::Text });
                 self.count(line.weight(), place)?;
-                ((!is_null).then_some(line).into_iter().collect(), 0, anchor_id)
+                let shape = if is_plain && value == "<<" { Shape::MergeKey } else { Shape::Scalar };
+                ((!is_null).then_some(line).into_iter().collect(), 0, shape, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } => {
                 let level = usize::from(!is_under_key);
-                let (lines, depth) = self.list(above + level)?;
-                (lines, depth + level, anchor_id)
+                let (lines, depth, shape) = self.list(above + level)?;
+                (lines, depth + level, shape, anchor_id)
             }
             Event::MappingStart { anchor_id, .. } => {
                 let (lines, depth) = self.map(above + 1)?;
-                (lines, depth + 1, anchor_id)
+                (lines, depth + 1, Shape::Map, anchor_id)
             }
             _ => return Err(place.error("expected text, a list or a map")),
         };
-        let node = Node { lines: Rc::new(lines), items: self.items - items_before + 1, depth };
+        let node = Node { lines: Rc::new(lines), items: self.items - items_before + 1, depth, shape };
         if anchor != 0 && self.text[place.range()] == *place.text() {
             self.anchors.insert(anchor, node.clone());
         }
         Ok(node)
     }
 
-    fn list(&mut self, above: usize) -> Result<(Vec<Line>, usize)> {
-        let (mut lines, mut depth) = (Vec::new(), 0);
+    fn list(&mut self, above: usize) -> Result<(Vec<Line>, usize, Shape)> {
+        let mut lines = Vec::new();
+        let mut depth = 0;
+        let mut shape = Shape::ListOfMaps;
         loop {
             let (event, place) = self.next()?;
             if matches!(event, Event::SequenceEnd { .. }) {
-                return Ok((lines, depth));
+                return Ok((lines, depth, shape));
             }
             let item = self.node(event, &place, above, false)?;
             depth = depth.max(item.depth);
+            if item.shape != Shape::Map {
+                shape = Shape::List;
+            }
             lines.extend(item.lines.iter().cloned());
         }
     }
 
     fn map(&mut self, above: usize) -> Result<(Vec<Line>, usize)> {
-        let (mut lines, mut depth): (Vec<Line>, usize) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut depth = 0;
         loop {
             let (event, place) = self.next()?;
             if matches!(event, Event::MappingEnd { .. }) {
                 break;
             }
-            let key = match &self.node(event, &place, above, false)?.lines[..] {
-                [key] if &*key.text == "<<" => return Err(place.error("YAML's merge key is not supported")),
+            let key_node = self.node(event, &place, above, false)?;
+            let key = match &key_node.lines[..] {
                 [key] if !key.is_header() => key.clone(),
                 _ => return Err(place.error("expected text as a key")),
             };
             let (event, place) = self.next()?;
             let body = self.node(event, &place, above, true)?;
             depth = depth.max(body.depth);
-            lines.push(Line { body: body.lines, form: Form::Header, ..key });
+            if key_node.shape != Shape::MergeKey {
+                entries.push(Entry::Own(Line { body: body.lines, form: Form::Header, ..key }));
+            } else if matches!(body.shape, Shape::Map | Shape::ListOfMaps) {
+                entries.extend(body.lines.iter().cloned().map(Entry::Merged));
+            } else {
+                return Err(key.place.error("`<<` merges a map, or a list of maps"));
+            }
         }
-        if lines.len() > 1 {
-            lines
-                .iter_mut()
-                .enumerate()
-                .for_each(|(position, line)| line.form = Form::OneOfSeveralKeys(position));
+        let mut lines = distinct(&entries, self.warnings);
+        let has_several = lines.len() > 1;
+        for (position, line) in lines.iter_mut().enumerate() {
+            line.form = if has_several { Form::OneOfSeveralKeys(position) } else { Form::Header };
         }
         Ok((lines, depth))
     }
+}
+
+enum Entry {
+    Own(Line),
+    Merged(Line),
+}
+
+/// A map's keys as SnakeYAML leaves them: the last of its own that are alike, or else the first merged one.
+fn distinct(entries: &[Entry], warnings: &mut Vec<Error>) -> Vec<Line> {
+    let mut last_own = FxHashMap::default();
+    for (position, entry) in entries.iter().enumerate() {
+        if let Entry::Own(line) = entry
+            && let Some((_, earlier)) = last_own.insert(&line.text, (position, line))
+        {
+            warnings.push(repeated(line, earlier, "only the last counts"));
+        }
+    }
+    let mut kept = IndexMap::new();
+    for (position, entry) in entries.iter().enumerate() {
+        match entry {
+            Entry::Own(line) if last_own[&line.text].0 == position => _ = kept.insert(&line.text, line),
+            Entry::Own(_) => {}
+            Entry::Merged(line) => _ = kept.entry(&line.text).or_insert(line),
+        }
+    }
+    kept.into_values().cloned().collect()
 }

@@ -4,7 +4,7 @@ use super::{AXES, assert_yields, damage, file_name, with_config};
 
 #[test]
 fn what_the_plugin_drops_is_dropped_with_a_warning() {
-    let config = "Damage: '+1'\nJoin:\n  - 'message.player': 'Hello'\ndamage:\n  - '+2'\n  - 'if true': '+4'\n    'if !false': '+8'";
+    let config = "Damage: '+1'\nJoin:\n  - 'message.player': 'Hello'\nDamage:\n  - '+2'\n  - 'if true': '+4'\n    'if !false': '+8'";
     assert_yields(config, 1.0, "", &[3.0]);
     with_config(config)
         .run("check x.toml")

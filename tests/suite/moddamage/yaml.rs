@@ -2,6 +2,12 @@
 
 use super::{assert_yields, with_config};
 
+#[track_caller]
+fn assert_yields_and_warns(config: &str, expected: f64, warning: &str) {
+    assert_yields(config, 6.0, "", &[expected]);
+    with_config(config).run("check x.toml").exits(0).warns(warning);
+}
+
 #[test]
 fn a_comment_needs_no_space_after_a_quote_or_a_bracket() {
     for config in [
@@ -14,4 +20,70 @@ fn a_comment_needs_no_space_after_a_quote_or_a_bracket() {
         assert_yields(config, 6.0, "", &[12.0]);
     }
     with_config("Damage: roll#six").run("check x.toml").refuses(&["config.yml:1:", "found `#six`"]);
+}
+
+#[test]
+fn of_keys_that_differ_in_case_the_first_counts() {
+    for (config, value) in [
+        ("Damage:\n  - '*2'\ndamage:\n  - '*3'", 12.0),
+        ("Damage:\ndamage: '*3'", 6.0),
+        ("Damage: '*2'\ndamage: nonsense", 12.0),
+        ("Damage: '*2'\ndamage: '*3'\nDamage: '*4'", 18.0),
+        ("Damage: _a\nAliases: {Routine: {a: ['*2']}}\naliases: {Routine: {a: ['*3']}}", 12.0),
+        ("Damage: _a\nAliases: {Routine: {a: ['*2']}, routine: {a: ['*3']}}", 12.0),
+        ("Damage: [_a, '+1']\nAliases: {Routine: {}, routine: {a: ['*3']}}", 7.0),
+        ("Damage: ['if target.type._a': '*3', '+1']\nAliases: {Type: {}, type: {a: player}}", 6.0),
+    ] {
+        assert_yields_and_warns(config, value, "takes the first");
+    }
+    assert_yields("Damage: '*2'\ndamage: 'attacker_level'", 6.0, "attacker.level=3", &[12.0]);
+    assert_yields("Damage: [_a, _A]\nAliases: {Routine: {a: ['*2'], A: ['+1']}}", 6.0, "", &[13.0]);
+    assert_yields_and_warns("Damage: {'if true': '*2', 'IF true': '*3'}", 6.0, "several keys");
+}
+
+#[test]
+fn of_keys_that_are_the_same_the_last_counts() {
+    for config in [
+        "Damage:\n  - 'if chance.100': '*2'\n    'if chance.100': '*3'",
+        "Damage: '*2'\n'Damage': '*3'",
+        "Damage: {'switch.target.type': [{player: '*2', player: '*3'}]}",
+        "Damage: _a\nAliases: {Routine: {a: ['*2'], a: ['*3']}}",
+        "Damage: _a\nAliases: {Routine: {a: ['*2']}, Routine: {a: ['*3']}}",
+        "Damage: _a\nAliases: {Routine: {a: [{else: '*2', else: '*3'}]}}\nAliases: {Routine: {a: ['*3']}}",
+    ] {
+        assert_yields_and_warns(config, 18.0, "only the last counts");
+    }
+}
+
+#[test]
+fn a_script_runs_every_block_of_an_event() {
+    assert_yields("on Damage\n\tset.damage: damage*2\non Damage\n\tset.damage: damage+1", 6.0, "", &[13.0]);
+}
+
+#[test]
+fn a_merge_yields_to_the_maps_own_keys_and_to_earlier_merges() {
+    let anchors = "x: &x {a: ['*2']}\ny: &y {a: ['*3'], b: ['+1']}\nDamage: [_a, _b]\nAliases:\n  Routine: ";
+    for (routines, value) in [
+        ("{<<: *y}", 19.0),
+        ("{<<: [*x, *y]}", 13.0),
+        ("{<<: [*y, *x]}", 19.0),
+        ("{<<: *x, <<: *y}", 13.0),
+        ("{<<: *y, a: ['*4']}", 25.0),
+        ("{a: ['*4'], <<: *y}", 25.0),
+        ("{<<: {<<: *y, b: ['+2']}}", 20.0),
+    ] {
+        assert_yields(&format!("{anchors}{routines}"), 6.0, "", &[value]);
+    }
+    for config in [
+        "Aliases:\n  Item: &i\n    a: IRON_AXE\n  Material:\n    <<: *i\nDamage:\n  - '*2'",
+        "<<: {Damage: '*2'}",
+        "Heal: &h {'if true': '*3'}\nDamage: {<<: *h, 'if true': '*2'}",
+    ] {
+        assert_yields(config, 6.0, "context.event=damage", &[12.0]);
+    }
+    for merged in ["a", "[a]", ""] {
+        with_config(&format!("Damage: '*2'\n<<: {merged}"))
+            .run("check x.toml")
+            .refuses(&["yml:2:", "merges a map"]);
+    }
 }
