@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::Syntax;
-use super::outline::{Line, Section, repeated, sections};
+use super::outline::{Form, Line, Section, left_empty, repeated, sections};
 use super::routine::is_effect;
 use crate::error::{Error, Result};
 use crate::limits::CONFIG_NESTING;
@@ -52,7 +52,7 @@ fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(&'static str, &'a
     for line in top.body.iter() {
         match KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(&line.text)) {
             Some(kind) => kinds.push((kind, line)),
-            None if line.body.is_empty() => {}
+            None if !line.has_body() => {}
             None => {
                 let warning = line.place.error(format!("aliases of the kind `{}` are skipped", line.text));
                 warnings.push(warning.suggest(&line.text, KINDS));
@@ -68,7 +68,7 @@ impl<'a> Aliases<'a> {
         let mut ignored = IndexMap::new();
         for top in tops {
             for kind in sections(kinds(top.key, warnings), syntax, warnings) {
-                for line in kind.key.body.iter() {
+                for line in kind.key.filled() {
                     let key = (kind.name, &*line.text);
                     if top.is_ignored || kind.is_ignored {
                         ignored.insert(key, line);
@@ -80,7 +80,8 @@ impl<'a> Aliases<'a> {
         }
         let mut all = IndexMap::new();
         for (key, line) in loaded {
-            all.insert(key, Alias { lines: &line.body, unloaded: None });
+            let unloaded = line.body.iter().find(|member| member.form == Form::Null).map(left_empty);
+            all.insert(key, Alias { lines: &line.body, unloaded });
         }
         for (key, line) in ignored {
             let unloaded = Some(line.place.error("this alias is under a key that the plugin ignores"));

@@ -63,7 +63,7 @@ impl Translator<'_> {
     /// `set.NAME`, with the cursor at the name.
     pub fn set(&mut self, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
         let name = cursor.word();
-        let only = if let [only] = &line.body[..] { &*only.text } else { "" };
+        let only = if let [only] = line.filled().collect::<Vec<_>>()[..] { &*only.text } else { "" };
         let is_label =
             name.split('_').nth(1).is_some_and(|property| LABELS.contains(&&*property.to_lowercase()));
         if is_label || (only.starts_with(['"', '\'']) && name != self.event.value_name()) {

@@ -69,7 +69,7 @@ impl<'a> Config<'a> {
         let names = [&Event::ALL.map(Event::name)[..], &["aliases"]].concat();
         let mut known = Vec::new();
         let mut other_events = Vec::new();
-        for line in lines {
+        for line in lines.iter().filter(|line| !line.is_empty()) {
             let key = key_of(line);
             match &line.fault {
                 Some(fault) if key.eq_ignore_ascii_case("aliases") => return Err(fault.clone()),
@@ -85,7 +85,7 @@ impl<'a> Config<'a> {
                     .place
                     .error("expected an event")
                     .help("a routine is indented under its event"));
-            } else if !line.body.is_empty() && !is_setting(key) {
+            } else if line.has_body() && !is_setting(key) {
                 let meant = nearest(key, &names).map(|name| format!("did you mean `{name}`?"));
                 warnings
                     .extend(meant.map(|meant| line.place.error(format!("`{key}` is skipped")).help(meant)));
@@ -102,7 +102,7 @@ impl<'a> Config<'a> {
         let mut aliases = Vec::new();
         for section in sections(known, syntax, warnings) {
             match Event::named(section.name) {
-                Some(_) if section.key.body.is_empty() => {}
+                Some(_) if !section.key.has_body() => {}
                 Some(event) => events.push((event, section)),
                 None => aliases.push(section),
             }

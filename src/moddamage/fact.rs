@@ -180,8 +180,8 @@ impl Translator<'_> {
                     self.unloaded
                         .get_or_insert_with(|| why.clone().and_at(&place.find(word), "it is used here"));
                 }
-                for line in alias.lines {
-                    if !line.body.is_empty() {
+                for line in alias.lines.iter().filter(|line| !line.is_empty()) {
+                    if line.has_body() {
                         self.warn(
                             line.place
                                 .error("what stands under this, such as enchantments, is not simulated"),

@@ -24,6 +24,10 @@ pub(super) enum Form {
     Text,
     /// A YAML number without quotes, which the plugin does not take for a routine.
     Number,
+    /// A YAML null: a key or a `-` with nothing after it, `~` or `null`.
+    Null,
+    /// `''`, which only a message can be.
+    Blank,
     /// A key of a YAML map, or a line that has a colon or a body.
     Header,
     /// The key at this position in a YAML map that has several.
@@ -37,6 +41,19 @@ impl Line {
 
     pub fn is_header(&self) -> bool {
         matches!(self.form, Form::Header | Form::OneOfSeveralKeys(_))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.form, Form::Null | Form::Blank)
+    }
+
+    /// The lines under this one that hold something.
+    pub fn filled(&self) -> impl Iterator<Item = &Self> {
+        self.body.iter().filter(|line| !line.is_empty())
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.filled().next().is_some()
     }
 
     /// What the line counts for toward the limit on items. A long one counts for more.
@@ -80,4 +97,9 @@ pub(super) fn sections<'a>(
         sections.push(Section { name, key, is_ignored });
     }
     sections
+}
+
+/// The reason that the plugin gives up on whatever holds this empty line.
+pub(super) fn left_empty(line: &Line) -> Error {
+    line.place.error("this is left empty, which the plugin does not load")
 }

@@ -2,7 +2,7 @@
 
 use super::code::bare;
 use super::cursor::Cursor;
-use super::outline::{Form, Line};
+use super::outline::{Form, Line, left_empty};
 use super::translator::{Binding, Translator};
 use crate::error::{Error, Result};
 use crate::limits::CONFIG_NESTING;
@@ -69,6 +69,15 @@ pub(super) fn is_effect(text: &str) -> bool {
     MESSAGES.contains(&&*first) || (may_be_subject && verb.is_some_and(|verb| EFFECTS.contains(&&*verb)))
 }
 
+/// A null at or under `line`, even among the lines that we skip. The plugin never looks into a map with several keys.
+fn first_null(line: &Line) -> Option<&Line> {
+    match line.form {
+        Form::Null => Some(line),
+        Form::Header => line.body.iter().find_map(first_null),
+        _ => None,
+    }
+}
+
 impl Translator<'_> {
     pub fn routines(&mut self, lines: &[Line]) -> Result<()> {
         let mut chain = None;
@@ -129,7 +138,7 @@ impl Translator<'_> {
         while let Some(line) = open.pop() {
             self.count(line.weight(), &line.place)?;
             match &*first_word(&line.text) {
-                _ if is_effect(&line.text) => {}
+                _ if line.is_empty() || is_effect(&line.text) => {}
                 "set" | "change" | "tag" | "while" => return Ok(false),
                 _ if line.is_header() => open.extend(line.body.iter()),
                 _ if line.text.starts_with('_') => {
@@ -149,8 +158,14 @@ impl Translator<'_> {
                 let warning = line.place.error("as in the plugin, this map is skipped: it has several keys");
                 self.warn(warning.help("start each routine with `- `"), &line.place);
             }
+            if self.unloaded.is_none() {
+                self.unloaded = if line.is_empty() { Some(line) } else { first_null(line) }.map(left_empty);
+            }
         }
-        Ok(lines.iter().filter(|line| !matches!(line.form, Form::OneOfSeveralKeys(_))).collect())
+        Ok(lines
+            .iter()
+            .filter(|line| !line.is_empty() && !matches!(line.form, Form::OneOfSeveralKeys(_)))
+            .collect())
     }
 
     pub fn nested(&mut self, lines: &[Line], place: &Place) -> Result<()> {
@@ -201,7 +216,7 @@ impl Translator<'_> {
             "with" => self.with(cursor.rest, line)?,
             "set" | "change" if line.is_header() && cursor.eat(".") => self.set(cursor, line)?,
             "tag" | "untag" if cursor.eat(".") => self.tag(cursor, first == "tag", line)?,
-            _ if line.is_header() && !(line.body.is_empty() && first == "cancel") => {
+            _ if line.is_header() && (line.has_body() || first != "cancel") => {
                 let error = line.place.error(format!("unknown routine `{:.80}`", line.text));
                 let is_test = matches!(&*first, "" | "attacker" | "target" | "entity" | "damage_type");
                 return Err(if is_test {
@@ -235,6 +250,10 @@ impl Translator<'_> {
     }
 
     fn switch(&mut self, subject: &str, runs_all: bool, line: &Line) -> Result<()> {
+        if let Some(case) = line.body.iter().find(|case| matches!(case.form, Form::OneOfSeveralKeys(_))) {
+            let why = case.place.error("the plugin does not load a `switch` with several cases in one map");
+            self.unloaded.get_or_insert(why.help("start each case with `- `"));
+        }
         let cases = self.loaded(&line.body)?;
         for (index, case) in cases.iter().enumerate() {
             self.count(line.weight() - 1, &line.place)?;

@@ -52,8 +52,8 @@ pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Resu
             (Event::StreamEnd { .. }, _) => return Ok(document.map(Rc::unwrap_or_clone).unwrap_or_default()),
             (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
             (event, place) => {
-                let lines =
-                    Some(reader.node(event, &place, 0, true)?.lines).filter(|lines| !lines.is_empty());
+                let lines = Some(reader.node(event, &place, 0, true)?.lines)
+                    .filter(|lines| !lines.iter().all(Line::is_empty));
                 if lines.is_some() && document.is_some() {
                     return Err(place.error("a config is one YAML document, and this is a second"));
                 }
@@ -107,14 +107,20 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             }
             Event::Scalar { value, style, anchor_id, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                let is_null = value.trim().is_empty()
-                    || (is_plain && (value == "~" || value.eq_ignore_ascii_case("null")));
-                let is_number = is_plain && value.parse().is_ok_and(f64::is_finite);
-                let line =
-                    Line::new(&value, place.clone(), if is_number { Form::Number } else { Form::Text });
+                let form =
+                    if is_plain && (value.is_empty() || value == "~" || value.eq_ignore_ascii_case("null")) {
+                        Form::Null
+                    } else if value.trim().is_empty() {
+                        Form::Blank
+                    } else if is_plain && value.parse().is_ok_and(f64::is_finite) {
+                        Form::Number
+                    } else {
+                        Form::Text
+                    };
+                let line = Line::new(&value, place.clone(), form);
                 self.count(line.weight(), place)?;
                 let shape = if is_plain && value == "<<" { Shape::MergeKey } else { Shape::Scalar };
-                ((!is_null).then_some(line).into_iter().collect(), 0, shape, anchor_id)
+                (vec![line], 0, shape, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } => {
                 let level = usize::from(!is_under_key);
@@ -162,11 +168,13 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             }
             let key_node = self.node(event, &place, above, false)?;
             let key = match &key_node.lines[..] {
-                [key] if !key.is_header() => key.clone(),
+                [key] if !key.is_header() && !key.is_empty() => key.clone(),
                 _ => return Err(place.error("expected text as a key")),
             };
             let (event, place) = self.next()?;
-            let body = self.node(event, &place, above, true)?;
+            // A value that is left out has no text of its own to point at.
+            let is_left_out = matches!(&event, Event::Scalar { .. }) && place.text().is_empty();
+            let body = self.node(event, if is_left_out { &key.place } else { &place }, above, true)?;
             depth = depth.max(body.depth);
             if key_node.shape != Shape::MergeKey {
                 entries.push(Entry::Own(Line { body: body.lines, form: Form::Header, ..key }));

@@ -96,7 +96,7 @@ fn likely_slips_get_a_warning() {
     for (routine, warning) in [
         ("'if attacker.weilding.STICK': '1'", "`wielding`?"),
         ("'attacker_helth'", "`health`?"),
-        ("'if true':", "no routines"),
+        ("'if true': []", "no routines"),
     ] {
         with_config(&damage(&[routine])).run("check x.toml").exits(0).warns(warning);
     }

@@ -87,3 +87,60 @@ fn a_merge_yields_to_the_maps_own_keys_and_to_earlier_merges() {
             .refuses(&["yml:2:", "merges a map"]);
     }
 }
+
+#[test]
+fn a_null_drops_its_whole_event() {
+    for routine in [
+        "",
+        "~",
+        "null",
+        "''",
+        "'if chance.100':",
+        "'if false': [{'if true': ['+1', ~]}]",
+        "'switch.target.type': [{pig: }, {player: '+1'}]",
+        "'switch.target.type': [~, {player: '+1'}]",
+        "'switch.target.type': [{pig: '+2', player: '+1'}]",
+        "'set.damage':",
+        "'cancel':",
+        "'message.target':",
+        "'delay.5': ['cancel', ~]",
+        "'nearby.target.5': [{'nearby.hurt': '1'}, ~]",
+    ] {
+        let config = format!("Damage:\n  - '*2'\n  - {routine}\n  - '*3'\nHeal: '+1'");
+        assert_yields(&config, 6.0, "", &[6.0]);
+        assert_yields(&config, 6.0, "context.event=heal", &[7.0]);
+        with_config(&config)
+            .run("check x.toml")
+            .warns("config.yml:3:")
+            .warns("whole damage event is dropped");
+    }
+    assert_yields("Damage: ['attacker_level', ~]", 6.0, "attacker.level=3", &[6.0]);
+}
+
+#[test]
+fn a_null_in_an_alias_costs_what_uses_it() {
+    for (aliases, routine, value, warning) in [
+        ("Routine: {a: ['+1', ~]}", "_a", 12.0, "`_a` does nothing"),
+        ("Routine: {a: }", "_a", 12.0, "`_a` does nothing"),
+        ("Routine: {a: ['+1', _b], b: ['+2', {'if true': }]}", "_a", 13.0, "`_b` does nothing"),
+        ("Type: {a: [player, ~]}", "'if target.type._a': '+1'", 6.0, "event is dropped"),
+        ("Group: {a: }", "'if !target.group._a': '+1'", 6.0, "event is dropped"),
+    ] {
+        assert_yields_and_warns(
+            &format!("Aliases: {{{aliases}}}\nDamage: ['*2', {routine}]"),
+            value,
+            warning,
+        );
+    }
+}
+
+#[test]
+fn what_the_plugin_lets_be_empty_drops_nothing() {
+    for config in [
+        "Spawn:\nJoin:\nAliases:\n  Item:\n  Type: {unused: [~]}\nDamage: '*2'\n---\n",
+        "Damage: ['*2', [], {'if true': []}, {'message.target': ['', 'Hello']}]",
+        "Damage: ['*2', {'if true': , 'if false': }]",
+    ] {
+        assert_yields(config, 6.0, "", &[12.0]);
+    }
+}
