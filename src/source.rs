@@ -25,6 +25,20 @@ pub(crate) struct Place {
     end: usize,
 }
 
+/// A text file, with U+FFFD for any bytes that are not text.
+pub(crate) struct Decoded {
+    pub file: Place,
+    pub is_lossy: bool,
+}
+
+impl Decoded {
+    pub fn read(path: &Path, limit: Limit) -> Result<Self> {
+        let bytes = read_bytes(path, limit)?;
+        let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+        Ok(Self { file: Place::whole(path.display().to_string(), text), is_lossy })
+    }
+}
+
 impl Place {
     pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
         let source = Source { name: name.into(), text: text.into(), cause: None };
@@ -39,10 +53,8 @@ impl Place {
 
     /// Reads a text file: UTF-8, or UTF-16 with a byte order mark.
     pub fn read(path: &Path, limit: Limit) -> Result<Self> {
-        let bytes = read_bytes(path, limit)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let file = Self::whole(path.display().to_string(), text);
-        if malformed {
+        let Decoded { file, is_lossy } = Decoded::read(path, limit)?;
+        if is_lossy {
             let before = file.text().split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
             let line = before.matches('\n').count() + 1;
             return Err(Error::new(format!("{}:{line}: this is not UTF-8 text", path.display()))

@@ -14,8 +14,13 @@ use crate::source::Place;
 const MOST_WARNINGS: usize = 20;
 const MOST_EVENT_NAMES: usize = 8;
 
-pub(super) fn translate(config: &Config<'_>, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Code> {
-    let mut translator = Translator::new(&config.aliases, syntax);
+pub(super) fn translate(
+    config: &Config<'_>,
+    syntax: Syntax,
+    is_lossy: bool,
+    warnings: &mut Vec<Error>,
+) -> Result<Code> {
+    let mut translator = Translator::new(&config.aliases, syntax, is_lossy);
     let losses = events(&mut translator, config)?;
     let ending = ending(&mut translator);
 

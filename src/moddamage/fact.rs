@@ -168,6 +168,7 @@ impl Translator<'_> {
 
     /// The words of a list, with each alias among them replaced by its own.
     fn members(&mut self, kind: &'static str, list: &str, place: &Place) -> Result<Vec<Member>> {
+        self.check_decoded(list, place)?;
         let mut members = Vec::new();
         for word in listed(list) {
             self.count(1 + word.len() as u64 / 64, place)?;

@@ -27,7 +27,7 @@ mod yaml_input;
 
 use crate::error::{Error, Result};
 use crate::rules::Rules;
-use crate::source::Place;
+use crate::source::Decoded;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Syntax {
@@ -41,7 +41,7 @@ pub(crate) struct Translation {
     pub warnings: Vec<Error>,
 }
 
-pub(crate) fn translate(file: &Place, syntax: Syntax) -> Result<Translation> {
+pub(crate) fn translate(Decoded { file, is_lossy }: &Decoded, syntax: Syntax) -> Result<Translation> {
     let shown = secrets::masked(file);
     let mut warnings = Vec::new();
     let lines = match syntax {
@@ -49,7 +49,7 @@ pub(crate) fn translate(file: &Place, syntax: Syntax) -> Result<Translation> {
         Syntax::Script => script::read(file.text(), &shown)?,
     };
     let config = config::Config::of(&lines, &shown, syntax, &mut warnings)?;
-    let code = events::translate(&config, syntax, &mut warnings)?;
+    let code = events::translate(&config, syntax, *is_lossy, &mut warnings)?;
     let (text, rules) = code.into_rules(file.file_name())?;
     Ok(Translation { text, rules, warnings })
 }

@@ -105,6 +105,10 @@ impl Translator<'_> {
 
     /// `chain` is the `if` of a chain whose last block is still open.
     fn link<'l>(&mut self, line: &'l Line, chain: &mut Option<&'l Place>) -> Result<()> {
+        // The text that `with` names can only be for a message.
+        if !is_effect(&line.text) && first_word(&line.text) != "with" {
+            self.check_decoded(&line.text, &line.place)?;
+        }
         let mut cursor = Cursor::new(&line.text, &line.place);
         let is_else = cursor.eat_word("else");
         let is_elif = if is_else {
@@ -186,6 +190,7 @@ impl Translator<'_> {
 
     /// Leaves its block open.
     fn branch(&mut self, keyword: &str, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
+        self.check_decoded(cursor.rest, &line.place)?;
         let condition = self.condition(&mut cursor)?;
         cursor.expect_end()?;
         self.body.add(&format!("{keyword} {} {{", bare(&condition)), &line.place);

@@ -65,6 +65,8 @@ pub(super) struct Stat {
 pub(super) struct Translator<'a> {
     pub aliases: &'a Aliases<'a>,
     pub syntax: Syntax,
+    /// Whether the file has bytes that are not UTF-8.
+    is_lossy: bool,
     pub event: Event,
     pub slot: Slot,
     pub bindings: Vec<(String, Binding)>,
@@ -103,10 +105,11 @@ pub(super) enum LateFunction {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(aliases: &'a Aliases<'a>, syntax: Syntax) -> Self {
+    pub fn new(aliases: &'a Aliases<'a>, syntax: Syntax, is_lossy: bool) -> Self {
         Self {
             aliases,
             syntax,
+            is_lossy,
             event: Event::Damage,
             slot: Slot::of_event(Event::Damage),
             bindings: Vec::new(),
@@ -155,6 +158,15 @@ impl<'a> Translator<'a> {
         if self.warned.insert((line.range().start, warning.message().into())) {
             self.warnings.push(warning);
         }
+    }
+
+    /// Refuses text that lost a byte as it was decoded, since two names could then pass for one.
+    pub fn check_decoded(&self, text: &str, place: &Place) -> Result<()> {
+        if self.is_lossy && text.contains(char::REPLACEMENT_CHARACTER) {
+            let error = place.find("\u{fffd}").error("this is not UTF-8 text");
+            return Err(error.help("save the file with the UTF-8 encoding"));
+        }
+        Ok(())
     }
 
     pub fn count(&mut self, items: u64, place: &Place) -> Result<()> {

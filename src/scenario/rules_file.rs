@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::limits::FILE_BYTES;
 use crate::moddamage::{self, Syntax, Translation};
 use crate::rules::{Rules, builtin};
-use crate::source::Place;
+use crate::source::{Decoded, Place};
 
 pub(crate) struct RulesFile {
     pub rules: Rules,
@@ -31,7 +31,7 @@ impl RulesFile {
             (None, Some(kind @ ("yml" | "yaml" | "mdscript"))) => {
                 let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
                 let Translation { text, rules, warnings } =
-                    moddamage::translate(&Place::read(&path, FILE_BYTES)?, syntax)?;
+                    moddamage::translate(&Decoded::read(&path, FILE_BYTES)?, syntax)?;
                 return Ok(Self { rules, source: text, warnings });
             }
             _ => {

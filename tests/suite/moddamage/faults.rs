@@ -1,6 +1,17 @@
 //! Configs that are refused, or warned of.
 
 use super::{AXES, assert_yields, damage, file_name, with_config};
+use crate::sandbox::Sandbox;
+
+fn latin_1(text: &str) -> Vec<u8> {
+    text.chars().map(|c| u8::try_from(c).unwrap()).collect()
+}
+
+fn with_latin_1(config: &str) -> Sandbox {
+    let sandbox = with_config(config);
+    sandbox.write(file_name(config), latin_1(config));
+    sandbox
+}
 
 #[test]
 fn what_the_plugin_drops_is_dropped_with_a_warning() {
@@ -152,4 +163,37 @@ fn a_fault_outside_the_four_events_is_at_most_a_warning() {
     assert_yields(script, 6.0, "", &[12.0]);
     with_config(script).run("check x.toml").warns("its body already");
     assert_yields("Damage: '*2'\nAliases: { Item: { unused: _unused } }", 6.0, "", &[12.0]);
+}
+
+#[test]
+fn a_byte_that_is_not_utf_8_is_harmless_where_nothing_is_simulated() {
+    for config in [
+        "Damage: ['*2', 'message.target': '§cOuch', 'message.target.§c'] # §",
+        "Damage: '*2'\nJoin: {'if player.group.Café': '§'}\nAliases: {Message: {a: §c}, Group: {b: Café}}",
+        "Damage: '*2'\nDeath: {'if target.group.Café': '1'}",
+        "on Damage # §\n\twith \"§c\" as red\n\t\tset.damage: damage*2\n\tset.target_name: \"§c\"",
+    ] {
+        let sandbox = with_latin_1(config);
+        sandbox.results("--set context.value=6");
+        assert_eq!(sandbox.distribution(), [(12.0, 1.0)], "{config}");
+    }
+}
+
+#[test]
+fn a_byte_that_is_not_utf_8_is_refused_in_a_name_that_is_simulated() {
+    for config in [
+        "Damage:\n  - 'if attacker.group.Café': '*2'",
+        "Damage:\n  - 'attacker_tag_café'",
+        "Damage:\n  - 'switch.attacker.group': [Café: '*2']",
+        "Damage: {'if attacker.group._a': '*2'}\nAliases: {Group: {a: Café}}",
+        "Aliases: {Routine: {é: ['*2'], è: ['*3']}}\nDamage: _é",
+        "on Damage\n\tset.$é: 2",
+    ] {
+        with_latin_1(config).run("check x.toml").refuses(&[":2:", "error: this is not UTF-8"]);
+    }
+    for (file, text) in [("x.toml", "rules = 'x.rules' # §"), ("x.rules", "outcomes a # §\nresult a")] {
+        let sandbox = Sandbox::with_rules("outcomes a\nresult a", "");
+        sandbox.write(file, latin_1(text));
+        sandbox.run("check x.toml").refuses(&[&format!("{file}:1: this is not UTF-8")]);
+    }
 }
