@@ -22,7 +22,7 @@ const INTERRUPTED: i32 = 130;
 /// Runs the command in the process's arguments. This serves the binary, and is not part of the API.
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    // Without the handler Ctrl-C still ends the process; it would only leave a staging folder behind.
+    // Without the handler Ctrl-C still ends the process; the next run would clear up, as after a kill.
     let _ = ctrlc::set_handler(|| crate::report::folder::abandon_and_exit(INTERRUPTED));
     match execute(command) {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
@@ -37,7 +37,7 @@ pub fn main() -> ExitCode {
 fn execute(command: Command) -> Result<bool> {
     match command {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
-        Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?),
+        Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),
         Command::Check { paths, sampling } => run::check(&paths, &sampling),
         Command::Explain { subject, sampling } => explain::explain(&subject, &sampling),
         Command::Solve(arguments) => solve::solve(&arguments),

@@ -8,6 +8,7 @@ use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::error::{Error, Result};
 use crate::number::counted;
+use crate::report::folder::{IfAbsent, Inputs};
 use crate::report::overview::thinned;
 use crate::report::{Format, findings, write_gallery};
 use crate::scenario::Scenario;
@@ -79,11 +80,17 @@ fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling)
     Ok(results)
 }
 
-pub(super) fn run(arguments: &Run, files: &[PathBuf]) -> Result<bool> {
+/// `also_read` are the files of the command's other scenarios, when only some run again.
+pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> Result<bool> {
     let (quiet, mut passed) = (arguments.sampling.quiet, true);
-    for (scenario, workload) in &load(files, &arguments.sampling)? {
+    let scenarios = load(files, &arguments.sampling)?;
+    let inputs = Inputs::new(scenarios.iter().flat_map(|(scenario, _)| &scenario.files).chain(also_read));
+    for (scenario, _) in &scenarios {
+        scenario.prepare_report(&arguments.out, &arguments.format, &inputs)?;
+    }
+    for (scenario, workload) in &scenarios {
         let results = measure(scenario, workload, &arguments.sampling)?;
-        let written = results.write(&arguments.out, &arguments.format)?;
+        let written = results.write_sparing(&inputs, &arguments.out, &arguments.format)?;
         if !quiet {
             print_lines(summary(&results))?;
         }
@@ -94,7 +101,7 @@ pub(super) fn run(arguments: &Run, files: &[PathBuf]) -> Result<bool> {
         passed &= results.passed();
     }
     if arguments.format.contains(&Format::Html) {
-        match write_gallery(&arguments.out)? {
+        match write_gallery(&arguments.out, IfAbsent::Create)? {
             Some(gallery) if !quiet => {
                 print_lines([format!("Open {} to browse the reports.", gallery.display())])?
             }
@@ -104,6 +111,8 @@ pub(super) fn run(arguments: &Run, files: &[PathBuf]) -> Result<bool> {
                 arguments.out.display()
             ))]),
         }
+    } else {
+        write_gallery(&arguments.out, IfAbsent::Skip)?;
     }
     Ok(passed)
 }

@@ -49,7 +49,7 @@ pub(super) fn watch(arguments: &Run) -> Result<bool> {
                 }
             }
             files_of.insert(scenario.clone(), files);
-            if let Err(error) = run(arguments, std::slice::from_ref(scenario)) {
+            if let Err(error) = run(arguments, std::slice::from_ref(scenario), &[]) {
                 terminal::error(&error);
             }
         }

@@ -18,11 +18,14 @@ use rayon::prelude::*;
 
 use crate::analysis::Results;
 use crate::error::{Error, Result};
-use folder::{Manifest, Staging};
+use crate::scenario::Scenario;
+use folder::{IfAbsent, Inputs, Manifest, PAGE, Staging};
 pub(crate) use html::write_gallery;
 
 /// The version of `results.json` and of a report's manifest. It rises when a reader would break.
 const FORMAT_VERSION: u32 = 1;
+
+const JSON: &str = "results.json";
 
 /// A kind of file in a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -47,21 +50,58 @@ impl Format {
 
 type Writer<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>;
 
+impl Scenario {
+    fn report_folder(&self, out: &Path) -> Result<PathBuf> {
+        if self.name.trim_matches('.').is_empty() {
+            return Err(Error::new(format!("`{}` gives its report no usable name", self.file_name)));
+        }
+        Ok(out.join(&self.name))
+    }
+
+    /// Clears up after any killed run, and refuses a report that is already known to have a file in its way.
+    /// Which charts there will be is known only from the results.
+    pub(crate) fn prepare_report(&self, out: &Path, formats: &[Format], inputs: &Inputs) -> Result<()> {
+        let folder = self.report_folder(out)?;
+        folder::recover(out, inputs)?;
+        folder::recover(&folder, inputs)?;
+        let compare = self.questions.compare.as_ref();
+        let files = [
+            (Format::Csv, "results.csv", true),
+            (Format::Csv, "reasons.csv", true),
+            (Format::Csv, "distributions.csv", !self.rules.outputs.is_empty()),
+            (Format::Csv, "compare.csv", compare.is_some_and(|compare| !compare.across.is_empty())),
+            (Format::Csv, "weights.csv", compare.is_some_and(|compare| !compare.weights.is_empty())),
+            (Format::Json, JSON, true),
+            (Format::Html, PAGE, true),
+        ];
+        let made = files.into_iter().filter(|(format, _, is_made)| *is_made && formats.contains(format));
+        folder::check_replaceable(&folder, &made.map(|(_, name, _)| name).collect::<Vec<_>>(), inputs)
+    }
+}
+
 impl Results<'_> {
     /// Writes the report to a folder in `out` that is named after the scenario, and returns its files.
     ///
     /// Files that an earlier run wrote there and this one does not are removed. If any file cannot be
-    /// written, the earlier report stays as it was.
+    /// written, the earlier report stays as it was. It is an error if the report would replace a file
+    /// that the scenario was read from, or one that hitcurve did not write.
     pub fn write(&self, out: impl AsRef<Path>, formats: &[Format]) -> Result<Vec<PathBuf>> {
-        let name = &self.scenario.name;
-        if name.trim_matches('.').is_empty() {
-            return Err(Error::new(format!("`{}` gives its report no usable name", self.scenario.file_name)));
-        }
-        let folder = out.as_ref().join(name);
-        self.options.install(|| self.write_folder(&folder, formats))
+        let inputs = Inputs::new(&self.scenario.files);
+        self.scenario.prepare_report(out.as_ref(), formats, &inputs)?;
+        self.write_sparing(&inputs, out.as_ref(), formats)
     }
 
-    fn write_folder(&self, folder: &Path, formats: &[Format]) -> Result<Vec<PathBuf>> {
+    pub(crate) fn write_sparing(
+        &self,
+        inputs: &Inputs,
+        out: &Path,
+        formats: &[Format],
+    ) -> Result<Vec<PathBuf>> {
+        self.options.install(|| self.write_folder(inputs, out, formats))
+    }
+
+    fn write_folder(&self, inputs: &Inputs, out: &Path, formats: &[Format]) -> Result<Vec<PathBuf>> {
+        let folder = &self.scenario.report_folder(out)?;
         let wants = |format| formats.contains(&format);
         let tables = tables::all(self);
         let charts = if wants(Format::Svg) || wants(Format::Png) || wants(Format::Html) {
@@ -90,26 +130,27 @@ impl Results<'_> {
             }
         }
         if wants(Format::Json) {
-            files.push(("results.json".into(), Box::new(|out| json::write(self, &tables, out))));
+            files.push((JSON.into(), Box::new(|out| json::write(self, &tables, out))));
         }
         if wants(Format::Html) {
-            files.push((
-                "index.html".into(),
-                Box::new(|out| out.write_all(html::page(self, &charts).as_bytes())),
-            ));
+            files.push((PAGE.into(), Box::new(|out| out.write_all(html::page(self, &charts).as_bytes()))));
         }
 
-        let staging = Staging::new(folder)?;
+        let staging = Staging::new(folder, inputs)?;
         files.par_iter().try_for_each(|(name, write)| staging.write(name, write))?;
         let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
         let paths = names.iter().map(|name| folder.join(name)).collect();
         let finding = if wants(Format::Html) { findings::all(self).into_iter().next() } else { None };
-        staging.commit(&Manifest {
+        let removed = staging.commit(&Manifest {
             format_version: FORMAT_VERSION,
             title: self.scenario.title.clone(),
             finding,
             files: names,
         })?;
+        // A gallery may link to what was removed.
+        if !removed.is_empty() {
+            write_gallery(out, IfAbsent::Skip)?;
+        }
         Ok(paths)
     }
 }

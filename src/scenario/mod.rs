@@ -41,6 +41,8 @@ pub struct Scenario {
     pub(crate) name: String,
     pub(crate) title: String,
     pub(crate) file_name: String,
+    /// Every file that it was read from, which no report may replace.
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) rules_name: String,
     pub(crate) rules: Rules,
     pub(crate) effort: Effort,
@@ -258,6 +260,7 @@ impl Scenario {
             name,
             title,
             file_name,
+            files: files.iter().filter_map(|file| file.canonicalize().ok()).collect(),
             rules_name: part_of_path(Path::new(rules_name).file_name()),
             rules,
             effort: effort(document, overrides)?,

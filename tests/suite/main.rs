@@ -5,6 +5,7 @@ mod charts;
 mod compare;
 mod diff;
 mod expect;
+mod folders;
 mod kill;
 mod language;
 mod limits;
