@@ -1,79 +1,137 @@
 //! `run --watch`.
+//!
+//! It polls each file by the path that names it. The system's notices follow a folder and not its path, so
+//! they stop when any folder or link on the way is replaced; and the files are few.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, SystemTime};
 
-use notify::{Event, EventKind, RecursiveMode, Watcher};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::arguments::Run;
-use super::run::{is_scenario_file, run, scenario_files};
+use super::run::{run, scenario_files};
 use super::terminal;
-use crate::error::{Error, Result};
-use crate::scenario::Scenario;
+use crate::error::Result;
+use crate::scenario::{Overrides, Scenario};
 
-/// One save is often several events; they are over after this long a silence.
-const SETTLE: Duration = Duration::from_millis(120);
+/// Between two looks. One save is often several changes; they are over when two looks see the same.
+const PAUSE: Duration = Duration::from_millis(100);
 
-/// Editors save by replacing a file, so folders are watched, and events are matched by real path.
-fn real(path: &Path) -> PathBuf {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let not_there_yet =
-        || folder.canonicalize().unwrap_or_default().join(path.file_name().unwrap_or_default());
-    path.canonicalize().unwrap_or_else(|_| not_there_yet())
+/// Differs once a file is saved, or its path leads to another.
+#[derive(PartialEq)]
+struct Stamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+    identity: Identity,
+}
+
+/// The inode and the time of its last change, which no copy or rename can preserve.
+#[cfg(unix)]
+type Identity = (u64, i64, i64);
+#[cfg(not(unix))]
+type Identity = Option<SystemTime>;
+
+#[cfg(unix)]
+fn identity(metadata: &Metadata) -> Identity {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn identity(metadata: &Metadata) -> Identity {
+    metadata.created().ok()
+}
+
+fn stamps(files: &[PathBuf]) -> Vec<Option<Stamp>> {
+    let stamp = |file: &PathBuf| {
+        let metadata = file.metadata().ok()?;
+        Some(Stamp {
+            bytes: metadata.len(),
+            modified: metadata.modified().ok(),
+            identity: identity(&metadata),
+        })
+    };
+    files.iter().map(stamp).collect()
+}
+
+/// The files that a scenario tries to read, as they were before it last ran.
+struct Sources {
+    files: Vec<PathBuf>,
+    stamps: Vec<Option<Stamp>>,
+}
+
+impl Sources {
+    /// Stamps the files before it reads them, so that no save is lost. `files` is a first guess at them.
+    fn find(scenario: &Path, overrides: &Overrides, mut files: Vec<PathBuf>) -> Self {
+        loop {
+            let stamps = stamps(&files);
+            let mut read = Vec::new();
+            // The run reports any error.
+            let _ = Scenario::load_noting_files(scenario, overrides, &mut read);
+            if read == files {
+                return Self { files, stamps };
+            }
+            files = read;
+        }
+    }
+
+    fn have_changed(&self) -> bool {
+        stamps(&self.files) != self.stamps
+    }
+}
+
+/// The scenarios that the command names, or why there are none.
+type Listing = Result<Vec<PathBuf>, String>;
+
+fn listing(found: &Result<Vec<PathBuf>>) -> Listing {
+    found.clone().map_err(|error| error.message().into())
 }
 
 pub(super) fn watch(arguments: &Run) -> Result<bool> {
-    let cannot_watch = |cause: notify::Error| Error::new(format!("cannot watch for changes: {cause}"));
-    let (sender, events) = mpsc::channel::<notify::Result<Event>>();
-    let mut watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
-    let folders: Vec<PathBuf> =
-        arguments.paths.iter().filter(|path| path.is_dir()).map(|path| real(path)).collect();
-    let mut watched = FxHashSet::default();
-    let mut files_of: FxHashMap<PathBuf, Vec<PathBuf>> = FxHashMap::default();
-    let mut changed = FxHashSet::default();
+    let overrides = arguments.sampling.overrides();
     let mut scenarios = scenario_files(&arguments.paths)?;
+    let mut listed = Ok(scenarios.clone());
+    let mut sources: FxHashMap<PathBuf, Sources> = FxHashMap::default();
     loop {
-        for scenario in &scenarios {
-            if files_of.get(scenario).is_some_and(|files| !files.iter().any(|file| changed.contains(file))) {
-                continue;
-            }
-            // The watch starts before the run, so that a save during it is not lost. `run` reports any error.
-            let mut files = Vec::new();
-            let _ = Scenario::load_noting_files(scenario, &arguments.sampling.overrides(), &mut files);
-            let files: Vec<PathBuf> = files.iter().map(|file| real(file)).collect();
-            for folder in files.iter().filter_map(|file| file.parent()).filter(|folder| folder.is_dir()) {
-                if watched.insert(folder.to_owned()) {
-                    watcher.watch(folder, RecursiveMode::NonRecursive).map_err(cannot_watch)?;
-                }
-            }
-            files_of.insert(scenario.clone(), files);
-            if let Err(error) = run(arguments, std::slice::from_ref(scenario), &[]) {
+        sources.retain(|scenario, _| scenarios.contains(scenario));
+        let due: Vec<&PathBuf> = scenarios
+            .iter()
+            .filter(|&scenario| sources.get(scenario).is_none_or(Sources::have_changed))
+            .collect();
+        for &scenario in &due {
+            let earlier = sources.remove(scenario).map(|earlier| earlier.files).unwrap_or_default();
+            sources.insert(scenario.clone(), Sources::find(scenario, &overrides, earlier));
+        }
+        let files: Vec<PathBuf> = sources.values().flat_map(|sources| sources.files.clone()).collect();
+        for scenario in due {
+            if let Err(error) = run(arguments, std::slice::from_ref(scenario), &files) {
                 terminal::error(&error);
             }
         }
         terminal::note("Watching for changes; Ctrl-C ends.");
 
-        let matters = |path: &PathBuf| {
-            files_of.values().flatten().any(|file| file == path)
-                || (is_scenario_file(path) && folders.iter().any(|folder| path.parent() == Some(folder)))
-        };
-        changed.clear();
-        while let Some(event) =
-            if changed.is_empty() { events.recv().ok() } else { events.recv_timeout(SETTLE).ok() }
-        {
-            let event = event.map_err(cannot_watch)?;
-            if !matches!(event.kind, EventKind::Access(_)) {
-                changed.extend(event.paths.into_iter().filter(matters));
-            }
+        let list = || listing(&scenario_files(&arguments.paths));
+        while list() == listed && !sources.values().any(Sources::have_changed) {
+            thread::sleep(PAUSE);
         }
-        if changed.is_empty() {
-            return Err(Error::new("cannot watch for changes: the watcher has stopped"));
-        }
-        match scenario_files(&arguments.paths) {
+        wait_until_still(|| (list(), stamps(&files)));
+        let found = scenario_files(&arguments.paths);
+        listed = listing(&found);
+        match found {
             Ok(found) => scenarios = found,
             Err(error) => terminal::error(&error),
+        }
+    }
+}
+
+fn wait_until_still<T: PartialEq>(look: impl Fn() -> T) {
+    loop {
+        let before = look();
+        thread::sleep(PAUSE);
+        if look() == before {
+            return;
         }
     }
 }

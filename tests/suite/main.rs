@@ -24,3 +24,4 @@ mod reproducible;
 mod sandbox;
 mod scenarios;
 mod tables;
+mod watch;
