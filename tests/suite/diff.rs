@@ -64,5 +64,48 @@ fn a_new_spread_around_the_same_mean_is_a_change() {
     sandbox.run("run x.toml --format csv --out old").exits(0);
     sandbox.write("x.rules", "outcomes hit\noutput x: int\nx = 2d6\nresult hit");
     sandbox.run("run x.toml --format csv --out new").exits(0);
-    sandbox.run("diff old new").exits(1).prints("1 value moved").prints("| x_sd |");
+    sandbox.run("diff old new").exits(1).prints("1 value moved").prints(r"| x\_sd |");
+}
+
+/// Two folders of reports, in each of which every label's `hit` moves.
+fn moved_labels(scenarios: usize, labels: &[String]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (folder, hit) in [("old", 1), ("new", 2)] {
+        let rows: String = labels.iter().map(|label| format!("{label},0,{hit}\n")).collect();
+        for scenario in 0..scenarios {
+            sandbox.write(&format!("{folder}/s{scenario}/results.csv"), format!("build,trials,hit\n{rows}"));
+        }
+    }
+    sandbox
+}
+
+#[test]
+fn users_text_stays_text_in_markdown() {
+    let sandbox = moved_labels(1, &["_a_ $b$ *c* http://d www.e".into()]);
+    for name in ["__x__", "- y", "1. z"] {
+        sandbox.write(&format!("new/{name}/results.csv"), "trials\n0");
+    }
+    let ran = sandbox.run("diff old new").exits(1);
+    ran.prints(r"| build = \_a\_ \$b\$ \*c\* http\://d www\.e | hit |")
+        .prints("- \\- y\n- 1\\. z\n- \\_\\_x\\_\\_\n");
+}
+
+#[test]
+fn the_output_fits_a_comment_and_says_what_it_cut() {
+    let diff = |scenarios: usize, label: &str| {
+        let labels: Vec<String> = (0..20).map(|number| format!("{label}{number}")).collect();
+        let ran = moved_labels(scenarios, &labels).run("diff old new").exits(1);
+        assert!(ran.stdout.len() < 65_536, "{} bytes", ran.stdout.len());
+        ran
+    };
+    let whole = diff(2, &"a".repeat(300)).stdout;
+    assert!(!whole.contains('…') && !whole.contains("Cut"), "{whole}");
+    diff(1, &"_😀".repeat(20_000)).prints("texts to 200 characters. ").prints("…").prints("😀19 | hit |");
+    diff(100, "Claymore ")
+        .prints("each table and list to 10 rows")
+        .prints("### s99\n")
+        .prints("And 10 more.");
+    let ran = diff(600, "Claymore ");
+    let shown = ran.stdout.matches("\n### ").count();
+    ran.prints(&format!("Left out: {} more scenarios with changes", 600 - shown));
 }
