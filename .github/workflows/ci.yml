@@ -18,12 +18,27 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2 # A pull request is checked out as a merge, whose first parent is its base.
       - run: rustup default 1.95
       - name: Regenerate the charts
-        run: cargo run --release --locked -- run scenarios --out fresh
+        id: regenerate
+        run: |
+          status=0
+          cargo run --release --locked -- run scenarios --out fresh || status=$?
+          if [ "$status" -le 1 ]; then
+            echo written=true >> "$GITHUB_OUTPUT"
+          else
+            echo "Nothing was compared: the scenarios did not run. See the log." >> "$GITHUB_STEP_SUMMARY"
+          fi
+          exit "$status"
       - name: Say what moved
-        run: target/release/hitcurve diff reports fresh >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
-      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() && steps.regenerate.outputs.written && github.event_name == 'pull_request' }}
+        run: |
+          git worktree add -q --detach "$RUNNER_TEMP/base" HEAD^
+          target/release/hitcurve diff "$RUNNER_TEMP/base/reports" fresh >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
+      - if: ${{ !cancelled() && steps.regenerate.outputs.written }}
+        uses: actions/upload-artifact@v4
         with:
           name: reports
           path: fresh

@@ -25,3 +25,4 @@ mod sandbox;
 mod scenarios;
 mod tables;
 mod watch;
+mod workflow;
