@@ -4,6 +4,7 @@
 mod columns;
 mod document;
 mod grid;
+mod precedence;
 mod questions;
 mod resolve;
 mod rules_file;
@@ -200,7 +201,9 @@ impl Scenario {
             |item| sweep::read_sweep(item, path.parent().unwrap_or(path), &mut stats, &mut tables, files);
         let mut sweeps = document.list("sweep")?.iter().map(read_sweep).collect::<Result<Vec<Sweep>>>()?;
         sweeps.extend(sweep::read_builds(document.list("build")?, &mut stats)?);
-        sweep::reject_clashes(&sweeps, &stats)?;
+        let formulas = precedence::Formulas::of(&base, &stats);
+        warnings.extend(formulas.beat_columns(&mut sweeps));
+        formulas.reject_clashes(&sweeps)?;
         overrides
             .settings
             .iter()
@@ -253,8 +256,7 @@ impl Scenario {
         let part_of_path =
             |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
         let (name, file_name) = (part_of_path(path.file_stem()), part_of_path(path.file_name()));
-        let title =
-            document.get("title").map_or(Ok(name.clone()), |title| title.literal().map(Literal::text))?;
+        let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
         let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
         Ok(Self {
             name,

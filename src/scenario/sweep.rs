@@ -18,6 +18,8 @@ pub(super) struct Setting {
     pub literal: Literal,
     pub place: Place,
     pub may_be_formula: bool,
+    /// The table's column, as formulas read it, whose cell this copies into an input or a var.
+    pub column: Option<usize>,
 }
 
 impl Setting {
@@ -26,7 +28,7 @@ impl Setting {
             Type::Text => Literal::Text(item.spelling()?),
             _ => item.literal()?.clone(),
         };
-        Ok(Self { stat, literal, place: item.place.clone(), may_be_formula })
+        Ok(Self { stat, literal, place: item.place.clone(), may_be_formula, column: None })
     }
 }
 
@@ -220,6 +222,7 @@ pub(super) fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<S
             literal: Literal::Text(label.clone()),
             place: place.clone(),
             may_be_formula: false,
+            column: None,
         });
         Ok(Row { label, place, settings })
     };
@@ -253,7 +256,7 @@ pub(super) fn apply_override(
     let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
     let is_text = stats.list[stat].ty == Type::Text;
     let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
-    let setting = Setting { stat, literal, place, may_be_formula: true };
+    let setting = Setting { stat, literal, place, may_be_formula: true, column: None };
     base.retain(|earlier| earlier.stat != stat);
     for sweep in sweeps.iter_mut() {
         if let Steps::Rows(rows) = &mut sweep.steps {
@@ -265,26 +268,6 @@ pub(super) fn apply_override(
             sweep.steps = Steps::List { stat, values: vec![Setting { may_be_formula: false, ..setting }] }
         }
         None => base.push(setting),
-    }
-    Ok(())
-}
-
-/// Refuses a stat that two sweeps set, or a sweep and a build.
-pub(super) fn reject_clashes(sweeps: &[Sweep], stats: &Stats) -> Result<()> {
-    let mut owners: FxHashMap<usize, (usize, &Place)> = FxHashMap::default();
-    for (number, sweep) in sweeps.iter().enumerate() {
-        let own = sweep.stat().map(|stat| (stat, &sweep.place));
-        for (stat, place) in
-            own.into_iter().chain(sweep.settings().map(|setting| (setting.stat, &setting.place)))
-        {
-            let (owner, earlier) = *owners.entry(stat).or_insert((number, place));
-            if owner != number {
-                let by = if sweep.name == "build" { "a build and a sweep" } else { "two sweeps" };
-                return Err(place
-                    .error(format!("`{}` is set by {by}", stats.list[stat].name))
-                    .and_at(earlier, "also set here"));
-            }
-        }
     }
     Ok(())
 }

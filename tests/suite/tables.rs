@@ -49,6 +49,27 @@ fn an_empty_cell_keeps_the_scenarios_value() {
 }
 
 #[test]
+fn a_formula_that_reads_a_column_beats_that_columns_own_setting() {
+    let hit_points = |settings: &str, header: &str| {
+        let scenario = format!(
+            "rules = 'd20'\nmetrics.hp = 'defender.hp'\nsweep = {{ table = 'mob.csv', into = 'defender' }}\n{settings}"
+        );
+        let sandbox =
+            Sandbox::with(&[("x.toml", &scenario), ("mob.csv", &format!("name,{header}\nRat,8\nOgre,40"))]);
+        let ran = sandbox.run("run x.toml --format csv --method exact").exits(0);
+        (sandbox.table("results").numbers("hp"), ran.stderr.contains("never used"))
+    };
+    let scaled = (vec![32.0, 160.0], false);
+    assert_eq!(hit_points("defender.hp = 'mob.hp * 4'", "hp"), scaled);
+    assert_eq!(hit_points("defender.hp = 'mob.defender_hp * 4'", "defender.hp"), scaled);
+    assert_eq!(hit_points("vars.twice = 'mob.hp * 2'\ndefender.hp = 'vars.twice * 2'", "hp"), scaled);
+    let builds = "build = [{ name = 'Normal' }, { name = 'Hard', defender.hp = 'mob.hp * 4' }]";
+    assert_eq!(hit_points(builds, "hp"), (vec![8.0, 40.0, 32.0, 160.0], false));
+    assert_eq!(hit_points("defender.hp = 99", "hp"), (vec![8.0, 40.0], false));
+    assert_eq!(hit_points("defender.hp = 'defender.ac * 4'", "hp"), (vec![8.0, 40.0], true));
+}
+
+#[test]
 fn what_is_wrong_or_ambiguous_is_named() {
     let cases: [(String, &[&str]); 6] = [
         (CLEAN.replace("9000", "lots"), &["mobs.csv:3:6", "takes a number"]),

@@ -96,6 +96,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
         literal,
         place: cell.place.clone(),
         may_be_formula: false,
+        column: None,
     };
     let labelled = |cells: &Vec<Cell>| {
         let cell = &cells[label_column];
@@ -132,7 +133,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
                 let is_text = stats.list[input].ty == Type::Text;
                 let given =
                     if is_text { Literal::Text(cell.text.clone()) } else { notation.literal(cell)? };
-                row.settings.push(setting(input, given, cell));
+                row.settings.push(Setting { column: Some(stat), ..setting(input, given, cell) });
             }
             match literal {
                 Ok(literal) => row.settings.push(setting(stat, literal, cell)),

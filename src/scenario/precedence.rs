@@ -1,0 +1,110 @@
+//! Settles which setting counts where a table's column and a formula both give a stat its value.
+//!
+//! The column does, unless the formula reads it: `hp = "mob.hp * 4"` is not undone by `into`.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::document::Literal;
+use super::stat::Stats;
+use super::sweep::{Row, Setting, Steps, Sweep};
+use crate::error::{Error, Result};
+use crate::source::Place;
+
+/// What each stat's formula in the file's sections names.
+pub(super) struct Formulas<'a> {
+    stats: &'a Stats,
+    base: FxHashMap<usize, &'a Setting>,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn of(base: &'a [Setting], stats: &'a Stats) -> Self {
+        Self { stats, base: base.iter().map(|setting| (setting.stat, setting)).collect() }
+    }
+
+    fn named_by<'s>(&'s self, setting: &'s Setting) -> Vec<usize> {
+        match &setting.literal {
+            Literal::Text(text) if setting.may_be_formula => self.stats.mentioned_in(text).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The stats that `setting` reads, by itself or through other formulas: those of `own`, or else the sections'.
+    fn read_by(&self, setting: &Setting, own: &[Setting]) -> FxHashSet<usize> {
+        let mut read = FxHashSet::default();
+        let mut open = self.named_by(setting);
+        while let Some(stat) = open.pop() {
+            if read.insert(stat) {
+                let next = own.iter().find(|setting| setting.stat == stat).or(self.base.get(&stat).copied());
+                open.extend(next.into_iter().flat_map(|next| self.named_by(next)));
+            }
+        }
+        read
+    }
+
+    /// Takes from the tables' rows what a section's formula beats. Warns of a formula that never counts.
+    pub fn beat_columns(&self, sweeps: &mut [Sweep]) -> Vec<Error> {
+        let mut warnings = Vec::new();
+        for sweep in sweeps {
+            let Steps::Rows(rows) = &mut sweep.steps else { continue };
+            for (stat, column) in columns_that_set(rows) {
+                let Some(&setting) = self.base.get(&stat) else { continue };
+                let read = self.read_by(setting, &[]);
+                let sets_it = |row: &Row| row.settings.iter().any(|own| own.stat == stat);
+                if read.contains(&column) {
+                    rows.iter_mut().for_each(|row| row.settings.retain(|own| own.stat != stat));
+                } else if !read.is_empty() && rows.iter().all(sets_it) {
+                    let [stat, column] = [stat, column].map(|stat| &self.stats.list[stat].name);
+                    let warning = setting
+                        .place
+                        .error(format!("this formula is never used: `{column}` sets `{stat}` in every row"));
+                    warnings.push(warning.help(format!("read `{column}` in it, or `ignore` that column")));
+                }
+            }
+        }
+        warnings
+    }
+
+    /// Refuses a stat that two sweeps set, or a sweep and a build, unless the build's formula reads the column.
+    pub fn reject_clashes(&self, sweeps: &[Sweep]) -> Result<()> {
+        let mut owners: FxHashMap<usize, Owner<'_>> = FxHashMap::default();
+        for (number, sweep) in sweeps.iter().enumerate() {
+            let mut claim = |stat: usize, owner, beats: &dyn Fn(usize) -> bool| {
+                let Owner { place, .. } = owner;
+                let earlier = *owners.entry(stat).or_insert(owner);
+                if earlier.sweep == number || earlier.column.is_some_and(beats) {
+                    return Ok(());
+                }
+                let by = if sweep.name == "build" { "a build and a sweep" } else { "two sweeps" };
+                let error = place.error(format!("`{}` is set by {by}", self.stats.list[stat].name));
+                Err(error.and_at(earlier.place, "also set here"))
+            };
+            if let Some(stat) = sweep.stat() {
+                claim(stat, Owner { sweep: number, place: &sweep.place, column: None }, &|_| false)?;
+            }
+            let Steps::Rows(rows) = &sweep.steps else { continue };
+            for row in rows {
+                for setting in &row.settings {
+                    let owner = Owner { sweep: number, place: &setting.place, column: setting.column };
+                    claim(setting.stat, owner, &|column| {
+                        self.read_by(setting, &row.settings).contains(&column)
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What first set a stat.
+#[derive(Clone, Copy)]
+struct Owner<'a> {
+    sweep: usize,
+    place: &'a Place,
+    column: Option<usize>,
+}
+
+/// Each stat that a column sets, with that column, in order.
+fn columns_that_set(rows: &[Row]) -> std::collections::BTreeMap<usize, usize> {
+    let settings = rows.iter().flat_map(|row| &row.settings);
+    settings.filter_map(|setting| Some((setting.stat, setting.column?))).collect()
+}
