@@ -152,3 +152,6 @@ fn comparison(op: Binary, a: Range, b: Range) -> Range {
     let settled = answer == op.holds(greatest) && (!may_tie || answer == op.holds(std::cmp::Ordering::Equal));
     if settled { Range::only(Bool(answer)) } else { Range::EITHER }
 }
+
+#[cfg(test)]
+mod tests;
