@@ -1,8 +1,9 @@
-//! Each of our parsers, fed mutated and random text: it may refuse, but it never panics.
+//! Each of our parsers, fed mutated and random text: it may refuse, but it never panics, and
+//! what it accepts gets a sample and an exact answer that agree.
 
 use std::fs;
 
-use hitcurve::{Format, Overrides, RunOptions, Scenario};
+use hitcurve::{Format, Overrides, Results, RunOptions, Scenario};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -90,15 +91,29 @@ fn survives(file: &str, originals: &[String], scenario: &str) {
         let text = mutated(originals.choose(&mut rng).unwrap(), &mut rng);
         sandbox.write(file, &text);
         let run = || {
-            let scenario = Scenario::load_with(sandbox.path("x.toml"), &Overrides::default().trials(50))?;
+            let scenario = Scenario::load_with(sandbox.path("x.toml"), &Overrides::default().trials(2048))?;
             scenario.warnings();
             let formats = if seed % 4 == 0 { &[Format::Csv, Format::Html, Format::Json][..] } else { &[] };
-            scenario.run(&RunOptions::default().threads(1))?.write(sandbox.path("reports"), formats)
+            let results = scenario.run(&RunOptions::default().threads(1))?;
+            assert_agreement(&results);
+            results.write(sandbox.path("reports"), formats)
         };
         let outcome = std::panic::catch_unwind(|| run().map_err(|error| error.to_string()));
         ran += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed}:\n{text}")).is_ok());
     }
     assert!(ran > cases / 50 && ran < cases, "{ran} of {cases} ran");
+}
+
+/// A mutation may break an `[[expect]]`, but nothing else may keep a run from passing.
+fn assert_agreement(results: &Results<'_>) {
+    if results.passed() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    results.write(sandbox.path("reports"), &[Format::Json]).unwrap();
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("reports/x/results.json")).unwrap();
+    assert_eq!(report["agreement"]["agrees"], true, "sample and exact answer disagree");
+    assert!(report["expectations"].as_array().unwrap().iter().any(|expectation| expectation["failed"] != 0));
 }
 
 fn shipped(paths: &[&str]) -> Vec<String> {
