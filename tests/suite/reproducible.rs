@@ -39,3 +39,34 @@ fn the_seed_changes_the_sample() {
         results_of("rules = 'd20'\nseed = 1", "").first("hit")
     );
 }
+
+/// These are no truths, only what each kind of roll drew when it was last looked at; other tests say
+/// whether a roll is fair. If one moves on some CPU or platform alone, that is a fault. If it moves
+/// everywhere, users' sampled digits move too: where that is meant, put the new values here and
+/// regenerate `reports/`.
+#[test]
+fn a_seed_gives_the_same_sample_everywhere() {
+    let pinned = [
+        ("if chance(0.3) { 1 } else { 0 }", "0.298718631179"),
+        ("if chance(d4 / 5) { 1 } else { 0 }", "0.499536121673"),
+        ("d20", "10.506148289"),
+        ("below(1_000_000)", "500269.977757"),
+        ("between(1, 10_000_000_000)", "4996434914.55"),
+        ("below(d20)", "4.74573003802"),
+        ("3d6", "10.4958098859"),
+        ("dice(d4, d8)", "6.86836501901"),
+        ("highest(3, 4, 6)", "12.2436692015"),
+        ("lowest(1, 2, 20)", "7.17868441065"),
+        ("uniform(1, 3)", "2.00007940369"),
+        ("uniform(0, d6)", "1.75030593703"),
+        ("if uniform(0, 3) < uniform(0, 2) { 1 } else { 0 }", "0.331117870722"),
+    ];
+    // The trials fill one chunk and part of a batch of the next, and the input goes into the seed.
+    let scenario = "seed = 7\ntrials = 263_000\ncontext.n = 1";
+    let drawn = pinned.map(|(roll, _)| {
+        let rules =
+            format!("outcomes hit\ninput context.n: int = 0\noutput x: float\nx = {roll}\nresult hit");
+        (roll, Sandbox::with_rules(&rules, scenario).results("--method sample").texts("x")[0].to_owned())
+    });
+    assert_eq!(drawn, pinned.map(|(roll, mean)| (roll, mean.to_owned())));
+}
