@@ -1,6 +1,7 @@
 //! Tests of the product as its users meet it, nearly all through the binary.
 
 mod bad_input;
+mod chance;
 mod charts;
 mod compare;
 mod diff;

@@ -1,166 +1,264 @@
-//! A plain tree-walking evaluator, run once for every way that the rolls can fall.
+//! A plain tree-walking evaluator of one trial. It shares no code with the product.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use super::generate::{Expr, Program, Statement};
+use super::arithmetic;
+use super::feature::Feature;
+use super::luck::Luck;
+use super::tree::Value::{Bool, Float, Int};
+use super::tree::*;
 
-const MOST_PATHS: usize = 100_000;
+/// Into how many cells a [`Roll::CellUniform`] cuts each unit.
+const CELLS: i64 = 4;
 
-#[derive(Default)]
-pub struct Truth {
-    pub outcomes: [f64; 3],
-    pub values: BTreeMap<i64, f64>,
-    /// Some trial divides by zero or overflows.
-    pub fails: bool,
+pub enum End {
+    /// `outputs` are in the order of `OUTPUTS`.
+    Result {
+        outcome: usize,
+        outputs: [Value; OUTPUTS.len()],
+        shares: Vec<bool>,
+    },
+    Fault,
 }
 
 enum Exit {
     Fault,
     Break,
     Result(usize),
-    Return(i64),
+    Return(Value),
 }
+
+type Frame = [Value; Variable::ALL.len()];
 
 struct Trial<'a> {
-    program: &'a Program,
-    variables: [i64; 3],
-    /// Each roll's face and how many it has. Those that are there already are replayed.
-    rolls: &'a mut Vec<(i64, i64)>,
-    rolled: usize,
+    case: &'a Case,
+    inputs: &'a [Value],
+    luck: &'a mut dyn Luck,
+    seen: Option<&'a mut BTreeSet<Feature>>,
+    variables: Frame,
+    rolls: usize,
+    outcome: Option<usize>,
 }
 
-/// `None` if there are too many ways.
-pub fn enumerate(program: &Program) -> Option<Truth> {
-    let (mut truth, mut rolls) = (Truth::default(), Vec::new());
-    for _ in 0..MOST_PATHS {
-        let mut trial = Trial { program, variables: [0; 3], rolls: &mut rolls, rolled: 0 };
-        let (exit, output) = (trial.block(&program.body), trial.variables[0]);
-        let chance = rolls.iter().map(|&(_, faces)| 1.0 / faces as f64).product::<f64>();
-        match exit {
-            Err(Exit::Result(outcome)) => truth.outcomes[outcome] += chance,
-            _ => truth.fails = true,
-        }
-        *truth.values.entry(output).or_default() += chance;
-        while rolls.pop_if(|(face, faces)| *face + 1 == *faces).is_some() {}
-        match rolls.last_mut() {
-            Some((face, _)) => *face += 1,
-            None => return Some(truth),
-        }
-    }
-    None
+/// Runs a trial, and adds the features that it meets to `seen`.
+pub fn trial(
+    case: &Case,
+    inputs: &[Value],
+    luck: &mut dyn Luck,
+    seen: Option<&mut BTreeSet<Feature>>,
+) -> End {
+    let mut trial = Trial { case, inputs, luck, seen, variables: zeros(), rolls: 0, outcome: None };
+    let Err(Exit::Result(outcome)) = trial.block(&case.body) else { return End::Fault };
+    trial.outcome = Some(outcome);
+    trial.seen = None;
+    let shares = case.shares.iter().map(|share| matches!(trial.expr(share), Ok(Bool(true)))).collect();
+    End::Result { outcome, outputs: OUTPUTS.map(|output| trial.variables[output as usize]), shares }
+}
+
+fn zeros() -> Frame {
+    std::array::from_fn(|index| if Variable::ALL[index].ty() == Type::Float { Float(0.0) } else { Int(0) })
 }
 
 impl Trial<'_> {
-    fn below(&mut self, faces: i64) -> i64 {
-        if self.rolled == self.rolls.len() {
-            self.rolls.push((0, faces));
+    fn note(&mut self, feature: Feature) {
+        if let Some(seen) = &mut self.seen {
+            seen.insert(feature);
         }
-        self.rolled += 1;
-        self.rolls[self.rolled - 1].0
     }
 
-    fn dice(&mut self, count: i64, sides: i64) -> Vec<i64> {
-        let mut dice: Vec<i64> = (0..count).map(|_| 1 + self.below(sides)).collect();
-        dice.sort_unstable();
-        dice
+    fn block(&mut self, block: &Block) -> Result<(), Exit> {
+        block.iter().try_for_each(|statement| self.statement(statement))
     }
 
-    fn block(&mut self, statements: &[Statement]) -> Result<(), Exit> {
-        for statement in statements {
-            match statement {
-                Statement::Assign(variable, value) => self.variables[*variable] = self.expr(value)?,
-                Statement::If(condition, yes, no) => {
-                    self.expr(condition).and_then(|holds| self.block(if holds == 1 { yes } else { no }))?
-                }
-                Statement::For(turns, body) => {
-                    match (0..self.expr(turns)?).try_for_each(|_| self.block(body)) {
-                        Err(Exit::Break) => {}
-                        other => other?,
-                    }
-                }
-                Statement::Break => return Err(Exit::Break),
-                Statement::Result(outcome) => return Err(Exit::Result(*outcome)),
-                Statement::Return(value) => return Err(Exit::Return(self.expr(value)?)),
+    fn statement(&mut self, statement: &Statement) -> Result<(), Exit> {
+        match statement {
+            Statement::Let(variable, value) | Statement::Assign(variable, value) => {
+                self.variables[*variable as usize] = self.expr(value)?;
             }
+            Statement::Update(variable, op, value) => {
+                let value = self.expr(value)?;
+                self.variables[*variable as usize] =
+                    self.infix(*op, self.variables[*variable as usize], value)?;
+            }
+            Statement::If(condition, yes, no) => {
+                let holds = self.expr(condition)?.truth();
+                self.block(if holds { yes } else { no })?;
+            }
+            Statement::Match(cases) => {
+                let body = self.arm(cases, Feature::MatchStatement)?;
+                self.block(body)?;
+            }
+            Statement::For(from, to, body) => self.repeat(from, to, body)?,
+            Statement::Break => return Err(Exit::Break),
+            Statement::Result(outcome) => return Err(Exit::Result(*outcome)),
+            Statement::Return(value) => return Err(Exit::Return(self.expr(value)?)),
         }
         Ok(())
     }
 
-    fn expr(&mut self, expr: &Expr) -> Result<i64, Exit> {
-        let value = match expr {
-            Expr::Int(value) => Some(*value),
-            Expr::Variable(variable) => Some(self.variables[*variable]),
-            Expr::Infix(op, pair) => match (*op, self.expr(&pair[0])?) {
-                ("and", 0) => Some(0),
-                ("or", 1) => Some(1),
-                (op, a) => infix(op, a, self.expr(&pair[1])?),
-            },
-            Expr::Call(name, arguments) => {
-                let arguments =
-                    arguments.iter().map(|argument| self.expr(argument)).collect::<Result<Vec<_>, _>>()?;
-                self.call(name, &arguments)
+    fn repeat(&mut self, from: &Expr, to: &Expr, body: &Block) -> Result<(), Exit> {
+        let bounds = self.arguments([from, to], Feature::RolledLoopBound)?;
+        let outer_turn = self.variables[Variable::Turn as usize];
+        for turn in bounds[0].int()..=bounds[1].int() {
+            self.variables[Variable::Turn as usize] = Int(turn);
+            match self.block(body) {
+                Err(Exit::Break) => {
+                    self.note(Feature::Break);
+                    break;
+                }
+                other => other?,
             }
-            Expr::Quarters(name, operand) => {
-                let real = self.expr(operand)? as f64 / 4.0;
-                Some(match *name {
-                    "trunc" => real.trunc(),
-                    "floor" => real.floor(),
-                    "ceil" => real.ceil(),
-                    _ => real.round(),
-                } as i64)
-            }
-            Expr::Chance(eighths) => Some(match self.expr(eighths)? {
-                ..=0 => 0,
-                8.. => 1,
-                eighths => (self.below(8) < eighths).into(),
-            }),
-            Expr::If(parts) => {
-                Some(self.expr(&parts[0]).and_then(|holds| self.expr(&parts[2 - holds as usize]))?)
-            }
-        };
-        value.ok_or(Exit::Fault)
+        }
+        self.variables[Variable::Turn as usize] = outer_turn;
+        Ok(())
     }
 
-    fn call(&mut self, name: &str, arguments: &[i64]) -> Option<i64> {
-        Some(match (name, arguments) {
-            ("below", &[count]) => self.below(count),
-            ("between", &[low, high]) => low + self.below(high - low + 1),
-            ("dice", &[count, sides]) => self.dice(count, sides).iter().sum(),
-            ("highest", &[kept, count, sides]) => {
-                self.dice(count, sides).iter().rev().take(kept as usize).sum()
+    fn arm<'m, Body>(&mut self, cases: &'m Match<Body>, kind: fn(Type) -> Feature) -> Result<&'m Body, Exit> {
+        let subject = self.expr(&cases.subject)?;
+        self.note(kind(subject.ty()));
+        for (patterns, body) in &cases.arms {
+            for pattern in patterns {
+                match *pattern {
+                    Pattern::Equal(value) if arithmetic::compare(Comparison::Equal, subject, value) => {}
+                    Pattern::Range(low, high) if (low..=high).contains(&subject.int()) => {
+                        self.note(Feature::RangePattern);
+                    }
+                    Pattern::Anything => {}
+                    _ => continue,
+                }
+                return Ok(body);
             }
-            ("lowest", &[kept, count, sides]) => self.dice(count, sides).iter().take(kept as usize).sum(),
-            ("clamp", &[value, low, high]) => value.clamp(low, high),
-            ("min", &[a, b]) => a.min(b),
-            ("max", &[a, b]) => a.max(b),
-            ("abs", &[a]) => a.checked_abs()?,
-            ("-", &[a]) => a.checked_neg()?,
-            ("i32", &[a]) => i32::try_from(a).ok()?.into(),
-            ("not", &[a]) => 1 - a,
-            _ => {
-                let outer = std::mem::replace(&mut self.variables, arguments.try_into().unwrap());
-                let exit = self.block(&self.program.function);
-                self.variables = outer;
-                let Err(Exit::Return(value)) = exit else { return None };
-                value
+        }
+        panic!("no arm takes {subject}")
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Result<Value, Exit> {
+        Ok(match expr {
+            Expr::Literal(value) => *value,
+            Expr::Variable(variable) => {
+                if OUTPUTS.contains(variable) && !self.case.kept.contains(variable) {
+                    self.note(Feature::DroppedOutputRead);
+                }
+                self.variables[*variable as usize]
+            }
+            Expr::Input(ty) => {
+                self.note(match self.case.inputs[*ty as usize].setting {
+                    Setting::Default => Feature::DefaultInput(*ty),
+                    Setting::Set(_) => Feature::SetInput(*ty),
+                    Setting::Swept(_) => Feature::SweptInput(*ty),
+                });
+                self.inputs[*ty as usize]
+            }
+            Expr::Ended(outcome) => Bool(self.outcome == Some(*outcome)),
+            Expr::Widened(int) => Float(self.expr(int)?.real()),
+            Expr::Marked(feature, inner) => {
+                self.note(*feature);
+                self.expr(inner)?
+            }
+            Expr::Infix(op, pair) => {
+                let a = self.expr(&pair[0])?;
+                let b = self.expr(&pair[1])?;
+                self.infix(*op, a, b)?
+            }
+            Expr::Compare(op, pair) => {
+                self.note(Feature::Comparison(*op));
+                Bool(arithmetic::compare(*op, self.expr(&pair[0])?, self.expr(&pair[1])?))
+            }
+            Expr::And(pair) => Bool(self.expr(&pair[0])?.truth() && self.expr(&pair[1])?.truth()),
+            Expr::Or(pair) => Bool(self.expr(&pair[0])?.truth() || self.expr(&pair[1])?.truth()),
+            Expr::Builtin(builtin, arguments) => {
+                self.note(Feature::Builtin(*builtin));
+                arithmetic::builtin(*builtin, &self.values(arguments)?).ok_or(Exit::Fault)?
+            }
+            Expr::Roll(roll, arguments) => {
+                self.note(Feature::Roll(*roll));
+                let arguments = self.arguments(arguments, Feature::RolledArgument(*roll))?;
+                self.rolls += 1;
+                self.roll(*roll, &arguments).ok_or(Exit::Fault)?
+            }
+            Expr::Call(returns, arguments) => self.call(*returns, arguments)?,
+            Expr::If(parts) => {
+                let holds = self.expr(&parts[0])?.truth();
+                self.expr(if holds { &parts[1] } else { &parts[2] })?
+            }
+            Expr::Match(cases) => {
+                let value = self.arm(cases, Feature::MatchExpression)?;
+                self.expr(value)?
             }
         })
     }
-}
 
-fn infix(op: &str, a: i64, b: i64) -> Option<i64> {
-    match op {
-        "+" => a.checked_add(b),
-        "-" => a.checked_sub(b),
-        "*" => a.checked_mul(b),
-        "div" => a.checked_div(b),
-        "mod" => (b != 0).then(|| a.wrapping_rem(b)),
-        "<" => Some((a < b).into()),
-        "<=" => Some((a <= b).into()),
-        ">" => Some((a > b).into()),
-        ">=" => Some((a >= b).into()),
-        "==" => Some((a == b).into()),
-        "!=" => Some((a != b).into()),
-        _ => Some(b),
+    fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Value>, Exit> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn arguments<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+        if_rolled: Feature,
+    ) -> Result<Vec<Value>, Exit> {
+        let rolls_before = self.rolls;
+        let values = self.values(exprs)?;
+        if self.rolls > rolls_before {
+            self.note(if_rolled);
+        }
+        Ok(values)
+    }
+
+    fn infix(&mut self, op: Infix, a: Value, b: Value) -> Result<Value, Exit> {
+        let value = arithmetic::infix(op, a, b).ok_or(Exit::Fault)?;
+        self.note(Feature::Infix(op, value.ty()));
+        Ok(value)
+    }
+
+    fn call(&mut self, returns: Type, arguments: &[Expr]) -> Result<Value, Exit> {
+        self.note(Feature::Call(returns));
+        let mut frame = zeros();
+        for (parameter, argument) in PARAMETERS.into_iter().zip(arguments) {
+            frame[parameter as usize] = self.expr(argument)?;
+        }
+        let function = self.case.functions.iter().find(|function| function.returns == returns).unwrap();
+        let outer = std::mem::replace(&mut self.variables, frame);
+        let exit = self.block(&function.body);
+        self.variables = outer;
+        if let Err(Exit::Return(value)) = exit { Ok(value) } else { Err(Exit::Fault) }
+    }
+
+    fn roll(&mut self, roll: Roll, arguments: &[Value]) -> Option<Value> {
+        Some(match (roll, arguments) {
+            (Roll::Chance, &[Float(p)]) => Bool(p >= 1.0 || (p > 0.0 && self.luck.chance(p))),
+            (Roll::Below, &[Int(count)]) => Int(self.between(0, count.checked_sub(1)?)?),
+            (Roll::Between, &[Int(low), Int(high)]) => Int(self.between(low, high)?),
+            (Roll::Dice, &[Int(count), Int(sides)]) => Int(self.dice(count, count, sides)?.iter().sum()),
+            (Roll::Highest, &[Int(kept), Int(count), Int(sides)]) => {
+                Int(self.dice(kept, count, sides)?.iter().rev().take(kept as usize).sum())
+            }
+            (Roll::Lowest, &[Int(kept), Int(count), Int(sides)]) => {
+                Int(self.dice(kept, count, sides)?.iter().take(kept as usize).sum())
+            }
+            (Roll::Uniform, &[Float(low), Float(high)]) if low > high || (high - low).is_infinite() => {
+                return None;
+            }
+            (Roll::Uniform, &[Float(low), Float(high)]) => Float(low + (high - low) * self.luck.fraction()),
+            (Roll::CellUniform, &[Int(low), Int(high)]) => {
+                let cell = self.between(low * CELLS, high * CELLS - 1)?;
+                Float((cell as f64 + 0.5) / CELLS as f64)
+            }
+            _ => panic!("`{roll}` does not take {arguments:?}"),
+        })
+    }
+
+    fn between(&mut self, low: i64, high: i64) -> Option<i64> {
+        (low <= high).then(|| self.luck.between(low, high))
+    }
+
+    /// The faces, from the lowest up.
+    fn dice(&mut self, kept: i64, count: i64, sides: i64) -> Option<Vec<i64>> {
+        if !(0..=count).contains(&kept) {
+            return None;
+        }
+        let mut faces = (0..count).map(|_| self.between(1, sides)).collect::<Option<Vec<_>>>()?;
+        faces.sort_unstable();
+        Some(faces)
     }
 }

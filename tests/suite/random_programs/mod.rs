@@ -1,54 +1,94 @@
-//! Seeded random programs, on which the sampler, the solver and a plain evaluator must agree.
+//! Seeded random rules and scenarios, on which the sampler, the solver and a plain evaluator must agree.
+//!
+//! Sampler and solver share the checker, folding, specialising and ranges; the evaluator shares nothing.
+//! `generate` makes a `tree`, `text` writes it out, `truth` says what it gives, and `hold` compares.
 
+mod arithmetic;
 mod evaluate;
+mod feature;
 mod generate;
+mod hold;
+mod luck;
+mod text;
+mod tree;
+mod truth;
 
-use crate::sandbox::{Sandbox, assert_exact};
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::catch_unwind;
 
-const TRIALS: f64 = 30_000.0;
+use feature::Feature;
+use hold::Verdict;
+use tree::{Case, OUTPUTS, Roll};
+use truth::Truth;
 
-/// By Bernstein's inequality a share strays this far in under one case in 10^8, however rare it is.
-fn is_within_chance(sampled: f64, exact: f64) -> bool {
-    let reach =
-        if exact == 0.0 { 0.0 } else { (40.0 * exact * (1.0 - exact).abs() / TRIALS).sqrt() + 14.0 / TRIALS };
-    (sampled - exact).abs() <= reach
+use crate::chance::Basis;
+
+const CASES: u64 = 800;
+
+/// `HITCURVE_PROGRAMS` asks for more cases.
+#[test]
+fn sampler_solver_and_evaluator_agree() {
+    let cases = std::env::var("HITCURVE_PROGRAMS").map_or(CASES, |cases| cases.parse().unwrap());
+    let mut census = Census::default();
+    let mut wrong = Vec::new();
+    for seed in 0..cases {
+        let case = generate::case(seed);
+        let truths: Vec<Truth> = case.points().iter().map(|inputs| Truth::of(&case, inputs)).collect();
+        match catch_unwind(|| hold::hold(&case, &truths)) {
+            Ok(verdict) => census.add(&case, &truths, verdict),
+            Err(_) => {
+                eprintln!("That was seed {seed}.");
+                wrong.push((seed, format!("{}\n{}", case.rules(), case.scenario(&case.kept, hold::TRIALS))));
+            }
+        }
+    }
+    if let Some((seed, files)) = wrong.iter().min_by_key(|(_, files)| files.len()) {
+        panic!("{} of {cases} cases are wrong. The shortest has seed {seed}:\n{files}", wrong.len());
+    }
+    println!("{census:?}");
+    assert!(census.sound > cases / 2 && census.faulty > cases / 20 && census.unsettled <= cases / 100);
+    for feature in Feature::all() {
+        let count = census.features.get(&feature).copied().unwrap_or(0);
+        assert!(count >= cases / 80, "only {count} sound cases have {feature:?}");
+    }
 }
 
-#[test]
-fn sampler_solver_and_enumeration_agree() {
-    let (mut sound, mut faulty) = (0, 0);
-    for seed in 0..600 {
-        let program = generate::program(seed);
-        let Some(truth) = evaluate::enumerate(&program) else { continue };
-        let text = program.to_string();
-        let sandbox = Sandbox::with_rules(&text, &format!("trials = {TRIALS}"));
-        println!("seed {seed}:\n{text}");
-        if truth.fails {
-            sandbox.run("run x.toml --format csv --method exact").refuses(&["x.rules:"]);
-            faulty += 1;
-            continue;
+#[derive(Debug, Default)]
+struct Census {
+    sound: u64,
+    faulty: u64,
+    unsettled: u64,
+    /// How many sound cases have each.
+    features: BTreeMap<Feature, u64>,
+}
+
+impl Census {
+    fn add(&mut self, case: &Case, truths: &[Truth], verdict: Verdict) {
+        match verdict {
+            Verdict::Faulty => self.faulty += 1,
+            Verdict::Unsettled => self.unsettled += 1,
+            Verdict::Sound { is_solved } => {
+                self.sound += 1;
+                for feature in features(case, truths, is_solved) {
+                    *self.features.entry(feature).or_default() += 1;
+                }
+            }
         }
-        let results = sandbox.results("");
-        let exact = generate::OUTCOMES.map(|outcome| results.first(&format!("{outcome}_exact")));
-        assert_exact(&exact, &truth.outcomes);
-        assert_exact(
-            &[exact.iter().sum(), generate::OUTCOMES.iter().map(|outcome| results.first(outcome)).sum()],
-            &[1.0, 1.0],
-        );
-        for (outcome, exact) in generate::OUTCOMES.into_iter().zip(truth.outcomes) {
-            assert!(is_within_chance(results.first(outcome), exact), "{outcome}");
-        }
-        let table = sandbox.table("distributions");
-        assert_eq!(table.texts("value"), truth.values.keys().map(i64::to_string).collect::<Vec<_>>());
-        assert_exact(&table.numbers("share_exact"), &truth.values.values().copied().collect::<Vec<_>>());
-        assert!(
-            table
-                .numbers("share")
-                .into_iter()
-                .zip(truth.values.into_values())
-                .all(|(sampled, exact)| is_within_chance(sampled, exact))
-        );
-        sound += 1;
     }
-    assert!(sound > 300 && faulty > 20, "{sound} sound programs and {faulty} faulty ones");
+}
+
+fn features(case: &Case, truths: &[Truth], is_solved: bool) -> BTreeSet<Feature> {
+    let mut features = truth::features(case);
+    let has_uniform =
+        [Roll::Uniform, Roll::CellUniform].iter().any(|&roll| features.contains(&Feature::Roll(roll)));
+    let is_telling = |share: &f64| (0.01..0.99).contains(share);
+    let of_the_whole = [
+        (Feature::SolvedUniform, is_solved && has_uniform),
+        (Feature::DroppedOutput, case.kept != OUTPUTS),
+        (Feature::Share, truths.iter().any(|truth| truth.shares.iter().any(is_telling))),
+        (Feature::ListedTruth, truths.iter().any(|truth| truth.basis == Basis::Exact)),
+        (Feature::EstimatedTruth, truths.iter().any(|truth| truth.basis != Basis::Exact)),
+    ];
+    features.extend(of_the_whole.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature));
+    features
 }

@@ -1,0 +1,147 @@
+//! A case as the files that a user would write.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::tree::*;
+
+impl Case {
+    pub fn rules(&self) -> String {
+        let mut text = format!("outcomes {}\n", OUTCOMES.join(", "));
+        for Input { default, .. } in &self.inputs {
+            text += &format!("input {}: {} = {default}\n", input_name(default.ty()), default.ty());
+        }
+        for output in OUTPUTS {
+            text += &format!("output {output}: {}\n", output.ty());
+        }
+        let parameters = joined(PARAMETERS.map(|one| format!("{one}: {}", one.ty())), ", ");
+        for Function { returns, body } in &self.functions {
+            text += &format!("fn some_{returns}({parameters}) -> {returns} {}\n", braced(body));
+        }
+        text + &lines(&self.body)
+    }
+
+    /// For rules in `x.rules`.
+    pub fn scenario(&self, outputs: &[Variable], trials: u32) -> String {
+        let mut text = format!("rules = 'x.rules'\ntrials = {trials}\n");
+        if outputs != OUTPUTS {
+            text += &format!("outputs = [{}]\n", joined(outputs.iter().map(|one| format!("'{one}'")), ", "));
+        }
+        for (index, condition) in self.shares.iter().enumerate() {
+            text += &format!("metrics.{} = 'share({condition})'\n", share_name(index));
+        }
+        let mut sweeps = String::new();
+        for input in &self.inputs {
+            let name = input_name(input.default.ty());
+            match input.setting {
+                Setting::Default => {}
+                Setting::Set(value) => text += &format!("{name} = {}\n", toml(value)),
+                Setting::Swept(values) => {
+                    sweeps +=
+                        &format!("[[sweep]]\nstat = '{name}'\nvalues = [{}]\n", values.map(toml).join(", "));
+                }
+            }
+        }
+        text + &sweeps
+    }
+}
+
+pub fn share_name(index: usize) -> String {
+    format!("share_{index}")
+}
+
+pub fn input_name(ty: Type) -> &'static str {
+    match ty {
+        Type::Int => "attacker.bonus",
+        Type::Float => "attacker.power",
+        Type::Bool => "defender.warded",
+        Type::Choice => "defender.guard",
+        Type::Text => "context.element",
+    }
+}
+
+fn toml(value: Value) -> String {
+    if let Value::Choice(choice) = value { format!("'{choice}'") } else { value.to_string() }
+}
+
+fn joined(parts: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    parts.into_iter().map(|part| part.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+fn lines(block: &Block) -> String {
+    block.iter().map(|statement| format!("{statement}\n")).collect()
+}
+
+fn braced(block: &Block) -> String {
+    format!("{{\n{}}}", lines(block))
+}
+
+impl Display for Value {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(value) => value.fmt(f),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Bool(value) => value.fmt(f),
+            Self::Choice(choice) => f.write_str(choice),
+            Self::Text(text) => write!(f, "\"{text}\""),
+        }
+    }
+}
+
+impl Display for Pattern {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Equal(value) => value.fmt(f),
+            Self::Range(low, high) => write!(f, "{low} to {high}"),
+            Self::Anything => f.write_str("_"),
+        }
+    }
+}
+
+impl Display for Expr {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Literal(value) => value.fmt(f),
+            Self::Variable(variable) => variable.fmt(f),
+            Self::Input(ty) => f.write_str(input_name(*ty)),
+            Self::Ended(outcome) => f.write_str(OUTCOMES[*outcome]),
+            Self::Widened(inner) | Self::Marked(_, inner) => inner.fmt(f),
+            // `-2 ^ 2` is -4.
+            Self::Infix(Infix::Power, pair) => write!(f, "(({}) ^ {})", pair[0], pair[1]),
+            Self::Infix(op, pair) => write!(f, "({} {op} {})", pair[0], pair[1]),
+            Self::Compare(op, pair) => write!(f, "({} {op} {})", pair[0], pair[1]),
+            Self::And(pair) => write!(f, "({} and {})", pair[0], pair[1]),
+            Self::Or(pair) => write!(f, "({} or {})", pair[0], pair[1]),
+            Self::Builtin(op @ (Builtin::Negate | Builtin::Not), only) => write!(f, "({op} {})", only[0]),
+            Self::Builtin(name, arguments) => write!(f, "{name}({})", joined(arguments, ", ")),
+            Self::Roll(name, arguments) => write!(f, "{name}({})", joined(arguments, ", ")),
+            Self::Call(returns, arguments) => write!(f, "some_{returns}({})", joined(arguments, ", ")),
+            Self::If(parts) => write!(f, "(if {} {{ {} }} else {{ {} }})", parts[0], parts[1], parts[2]),
+            Self::Match(cases) => {
+                let arms = cases.arms.iter().map(|arm| format!("{} => {}", joined(&arm.0, " | "), arm.1));
+                write!(f, "(match {} {{ {} }})", cases.subject, joined(arms, ", "))
+            }
+        }
+    }
+}
+
+impl Display for Statement {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Let(variable, value) => write!(f, "let {variable}: {} = {value}", variable.ty()),
+            Self::Assign(variable, value) => write!(f, "{variable} = {value}"),
+            Self::Update(variable, op, value) => write!(f, "{variable} {op}= {value}"),
+            Self::If(condition, yes, no) if no.is_empty() => write!(f, "if {condition} {}", braced(yes)),
+            Self::If(condition, yes, no) => write!(f, "if {condition} {} else {}", braced(yes), braced(no)),
+            Self::Match(Match { subject, arms }) => {
+                let arms = arms.iter().map(|arm| format!("{} => {}", joined(&arm.0, " | "), braced(&arm.1)));
+                write!(f, "match {subject} {{\n{}\n}}", joined(arms, "\n"))
+            }
+            Self::For(from, to, body) => {
+                write!(f, "for {} in {from} to {to} {}", Variable::Turn, braced(body))
+            }
+            Self::Break => f.write_str("break"),
+            Self::Result(outcome) => write!(f, "result {}", OUTCOMES[*outcome]),
+            Self::Return(value) => write!(f, "return {value}"),
+        }
+    }
+}
