@@ -1,30 +1,241 @@
 //! Files stored with each released format version still open, and still mean the same.
 //!
 //! Never edit what is under `tests/released/`; a new format version gets a folder of its own.
+//! Today's reports may have more files, columns and keys, and other sampled digits.
 
+use std::fs;
+
+use serde_json::Value as Json;
+
+use crate::chance::{Basis, cumulative_gap, shares_agree};
 use crate::sandbox::{Sandbox, Table, in_project};
+
+/// Each stored report, and whether its scenario fixes the number of trials.
+const REPORTS: [(&str, bool); 2] = [("everything", true), ("script", false)];
+
+fn run_format_1() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("run {} --format csv,json", in_project("tests/released/1").display())).exits(0);
+    sandbox
+}
 
 #[test]
 fn format_1_scenarios_give_their_stored_reports() {
-    let (sandbox, stored) = (Sandbox::new(), in_project("tests/released/1"));
-    sandbox.run(&format!("run {} --format csv", stored.display())).exits(0);
-    // New columns may come, and they are all that `diff` may find.
-    let ran = sandbox.run(&format!("diff {}/reports reports", stored.display()));
-    assert!(
-        ran.stderr.is_empty() && !ran.stdout.contains("moved") && !ran.stdout.contains("Removed"),
-        "{}{}",
-        ran.stdout,
-        ran.stderr
-    );
-    for table in ["results", "reasons", "distributions", "compare", "weights"] {
-        let path = format!("reports/everything/{table}.csv");
-        let (old, new) = (
-            Table::parse(&std::fs::read_to_string(stored.join(&path)).unwrap()),
-            Table::parse(&sandbox.read(&path)),
-        );
-        assert!(
-            old.header.iter().all(|column| new.header.contains(column)) && old.rows.len() == new.rows.len(),
-            "{table}"
-        );
+    let sandbox = run_format_1();
+    let reports = in_project("tests/released/1/reports");
+    assert_eq!(fs::read_dir(&reports).unwrap().count(), REPORTS.len());
+    for (name, has_fixed_trials) in REPORTS {
+        let stored = |file: &str| fs::read_to_string(reports.join(name).join(file)).unwrap();
+        let today = |file: &str| sandbox.read(&format!("reports/{name}/{file}"));
+        let both = |file: &str| [stored(file), today(file)];
+        let [old, new] = both("results.json").map(|text| serde_json::from_str::<Json>(&text).unwrap());
+        let report = Report {
+            axes: old["axes"].as_array().unwrap().len(),
+            has_fixed_trials,
+            distributions: Table::parse(&stored("distributions.csv")),
+            results: Table::parse(&today("results.csv")),
+        };
+        for entry in fs::read_dir(reports.join(name)).unwrap() {
+            let file = entry.unwrap().file_name().into_string().unwrap();
+            println!("{name}/{file}");
+            match file.as_str() {
+                ".hitcurve" => hold_manifest(both(&file)),
+                "results.json" => report.hold_json(&old, &new),
+                _ => report.hold_table(both(&file).map(|text| Table::parse(&text))),
+            }
+        }
     }
+}
+
+#[test]
+fn diff_reads_format_1_reports() {
+    let sandbox = run_format_1();
+    let stored = in_project("tests/released/1/reports");
+    let diff = || sandbox.run(&format!("diff {} reports", stored.display()));
+    // New columns may come, and they are all that `diff` may find.
+    let ran = diff();
+    let finds_nothing = !ran.stdout.contains("moved") && !ran.stdout.contains("Removed");
+    assert!(ran.stderr.is_empty() && finds_nothing, "{}{}", ran.stdout, ran.stderr);
+
+    let scenario = in_project("tests/released/1/everything.toml");
+    sandbox.run(&format!("run {} --format csv,json --set vars.level=9", scenario.display())).exits(0);
+    diff().exits(1).prints("moved");
+}
+
+fn hold_manifest(texts: [String; 2]) {
+    let [old, new] = texts.map(|text| serde_json::from_str::<Json>(&text).unwrap());
+    assert_eq!(new["title"], old["title"]);
+    for file in old["files"].as_array().unwrap() {
+        assert!(new["files"].as_array().unwrap().contains(file), "{file} is not listed");
+    }
+}
+
+/// `new` has all that `old` has, though its objects may have more keys.
+fn assert_keeps(old: &Json, new: &Json) {
+    match (old, new) {
+        (Json::Object(old), _) => old.iter().for_each(|(key, old)| assert_keeps(old, &new[key])),
+        (Json::Array(old), Json::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).for_each(|(old, new)| assert_keeps(old, new));
+        }
+        _ => assert_eq!(new, old),
+    }
+}
+
+/// A word keeps its quotes, so that it cannot pass for a number.
+fn table_of(json: &Json) -> Table {
+    let cells = |row: &Json| row.as_array().unwrap().iter().map(Json::to_string).collect();
+    Table {
+        header: serde_json::from_value(json["columns"].clone()).unwrap(),
+        rows: json["rows"].as_array().unwrap().iter().map(cells).collect(),
+    }
+}
+
+/// What the cells of one report are judged by.
+struct Report {
+    /// How many columns name a row's point.
+    axes: usize,
+    has_fixed_trials: bool,
+    /// As stored.
+    distributions: Table,
+    /// Today's.
+    results: Table,
+}
+
+/// The same row of a stored table and of today's.
+struct Row<'a> {
+    tables: &'a [Table; 2],
+    index: usize,
+}
+
+impl Row<'_> {
+    fn texts(&self, column: &str) -> [&str; 2] {
+        self.tables.each_ref().map(|table| table.texts(column)[self.index])
+    }
+
+    fn numbers(&self, column: &str) -> [f64; 2] {
+        self.texts(column).map(|cell| cell.parse().unwrap())
+    }
+
+    /// Of the 95% intervals.
+    fn widths(&self, column: &str) -> [f64; 2] {
+        let [low, high] = ["low", "high"].map(|end| self.numbers(&format!("{column}_{end}")));
+        [high[0] - low[0], high[1] - low[1]]
+    }
+
+    /// A sampled column has an exact one beside it.
+    fn is_sampled(&self, column: &str) -> bool {
+        self.tables[0].header.contains(&format!("{column}_exact"))
+    }
+}
+
+impl Report {
+    fn hold_json(&self, old: &Json, new: &Json) {
+        for (key, old) in old.as_object().unwrap() {
+            let new = &new[key];
+            match key.as_str() {
+                "tables" => {
+                    for (name, old) in old.as_object().unwrap() {
+                        self.hold_table([old, &new[name]].map(table_of));
+                    }
+                }
+                // Sentences for people, which may be reworded.
+                "findings" => assert!(new[0].is_string()),
+                "agreement" => {
+                    assert_eq!(new["agrees"], true);
+                    assert!(new["checks"].as_u64() >= Some(1) && new["widest_gap"].is_number());
+                }
+                _ => assert_keeps(old, new),
+            }
+        }
+    }
+
+    fn hold_table(&self, tables: [Table; 2]) {
+        assert_eq!(tables[1].rows.len(), tables[0].rows.len());
+        for index in 0..tables[0].rows.len() {
+            let row = Row { tables: &tables, index };
+            for column in &tables[0].header {
+                let [old, new] = row.texts(column);
+                assert!(self.cell_holds(&row, column), "row {index}: `{column}` was {old}, and is {new}");
+            }
+        }
+    }
+
+    fn cell_holds(&self, row: &Row<'_>, column: &str) -> bool {
+        let cells = &row.tables[0].rows[row.index];
+        let point: Vec<&str> = cells[..self.axes].iter().map(|cell| cell.trim_matches('"')).collect();
+        let index = self.results.rows.iter().position(|row| row[..self.axes] == point).unwrap();
+        let trials = self.results.numbers("trials")[index];
+        match column.rsplit_once('_').filter(|(stem, _)| row.is_sampled(stem)) {
+            None if column == "trials" && !self.has_fixed_trials => trials > 0.0,
+            None if column == "share" => {
+                let [stored_exact, _] = row.numbers("share_exact");
+                shares_agree((row.numbers(column)[1], Basis::Trials(trials)), (stored_exact, Basis::Exact))
+            }
+            None if row.is_sampled(column) => is_within_intervals(row, column, column),
+            Some((stem, "low" | "high")) => {
+                is_within_intervals(row, stem, column) && is_like_interval(row, stem)
+            }
+            Some((output, statistic)) if statistic != "exact" => {
+                statistic_holds(statistic, row.numbers(column)[1], &self.distribution(&point, output), trials)
+            }
+            _ => is_same(row.texts(column)),
+        }
+    }
+
+    /// Each value with its stored exact chance.
+    fn distribution(&self, point: &[&str], output: &str) -> Vec<(f64, f64)> {
+        let table = &self.distributions;
+        let values = table.numbers("value").into_iter().zip(table.numbers("share_exact"));
+        let rows =
+            values.zip(&table.rows).filter(|(_, row)| row[..self.axes] == *point && row[self.axes] == output);
+        rows.map(|(value, _)| value).collect()
+    }
+}
+
+/// A sum taken in another order may round the twelfth digit the other way.
+fn is_same([old, new]: [&str; 2]) -> bool {
+    match (old.parse::<f64>(), new.parse::<f64>()) {
+        (Ok(old), Ok(new)) => old == new || (old - new).abs() <= 2e-11 * old.abs(),
+        _ => old == new,
+    }
+}
+
+/// Of hundreds of 95% intervals some miss, so this allows a gap of nearly six standard errors.
+fn is_within_intervals(row: &Row<'_>, stem: &str, column: &str) -> bool {
+    let [old, new] = row.numbers(column);
+    let [old_width, new_width] = row.widths(stem);
+    (old - new).abs() <= 1.5 * old_width.hypot(new_width)
+}
+
+/// It holds its value, and is about as wide as it was, or as much narrower as more trials can make it.
+fn is_like_interval(row: &Row<'_>, stem: &str) -> bool {
+    let [low, value, high] = ["_low", "", "_high"].map(|end| row.numbers(&format!("{stem}{end}"))[1]);
+    let [old_width, new_width] = row.widths(stem);
+    let [old_trials, new_trials] = row.numbers("trials");
+    let widths = 0.7 * old_width * old_trials / new_trials..=1.3 * old_width;
+    (low..=high).contains(&value) && widths.contains(&new_width)
+}
+
+/// Whether a sample of the `exact` distribution could have this statistic.
+fn statistic_holds(statistic: &str, found: f64, exact: &[(f64, f64)], trials: f64) -> bool {
+    let mean_of =
+        |of: &dyn Fn(f64) -> f64| exact.iter().map(|&(value, chance)| of(value) * chance).sum::<f64>();
+    let level = match statistic {
+        "sd" => {
+            let mean = mean_of(&|value| value);
+            let [variance, fourth] = [2, 4].map(|power| mean_of(&|value| (value - mean).powi(power)));
+            return (found * found - variance).abs()
+                <= 6.0 * ((fourth - variance * variance) / trials).sqrt();
+        }
+        "min" => 0.0,
+        "p05" => 0.05,
+        "p50" => 0.5,
+        "p95" => 0.95,
+        "max" => 1.0,
+        _ => panic!("unknown statistic `{statistic}`"),
+    };
+    let below = mean_of(&|value| f64::from(value < found));
+    let at = mean_of(&|value| f64::from(value == found));
+    let gap = cumulative_gap(Basis::Trials(trials), Basis::Exact);
+    at > 0.0 && (below - gap..=below + at + gap).contains(&level)
 }
