@@ -19,6 +19,7 @@ pub enum Feature {
     MatchExpression(Type),
     MatchStatement(Type),
     RangePattern,
+    ThresholdTest,
     /// A guard kept a trial from a step that would have failed.
     GuardedStep,
     GuardedRoll,
@@ -39,6 +40,7 @@ impl Feature {
         let mut all = vec![
             Self::WideRoll,
             Self::RangePattern,
+            Self::ThresholdTest,
             Self::GuardedStep,
             Self::GuardedRoll,
             Self::RolledLoopBound,

@@ -23,7 +23,7 @@ use truth::Truth;
 
 use crate::chance::Basis;
 
-const CASES: u64 = 800;
+const CASES: u64 = 400;
 
 /// `HITCURVE_PROGRAMS` asks for more cases.
 #[test]

@@ -162,10 +162,29 @@ impl Generator {
         Expr::If(Box::new([is_zero(divisor), self.expr(ty, 0).marked(Feature::GuardedStep), quotient]))
     }
 
+    /// A roll, put through a few steps with numbers and held against a number. The product moves such a
+    /// test onto the roll, which is right only if no step turns back.
+    pub(super) fn threshold_test(&mut self) -> Expr {
+        let mut value = Expr::Roll(Roll::Between, vec![Expr::int(-2), Expr::int(self.pick(&[1, 3]))]);
+        for _ in 0..=self.below(2) {
+            let number = Expr::int(self.pick(&[-2, -1, 2, 3]));
+            value = match self.below(6) {
+                0 | 1 => value.through(self.pick(&[Builtin::Abs, Builtin::Abs, Builtin::Negate])),
+                2 => Expr::Builtin(self.pick(&[Builtin::Min, Builtin::Max]), vec![value, number]),
+                3 => value.infix(Infix::Divide, number).through(self.pick(&ROUNDINGS)),
+                4 => value.infix(self.pick(&[Infix::Add, Infix::Multiply, Infix::Div, Infix::Mod]), number),
+                _ => number.infix(Infix::Subtract, value),
+            };
+        }
+        let threshold = Expr::int(self.pick(&[-1, 0, 1, 2]));
+        value.compared(self.pick(Comparison::ALL), threshold).marked(Feature::ThresholdTest)
+    }
+
     fn truth(&mut self, depth: u32) -> Expr {
         let comparison = self.pick(Comparison::ALL);
         let operands = depth + u32::from(self.one_in(3));
-        match self.below(14) {
+        match self.below(15) {
+            14 => self.threshold_test(),
             0 | 1 => self.chance(depth),
             2..5 if self.rolls == Rolls::CellUniforms => {
                 self.cells(depth).compared(comparison, self.small(depth).widened())

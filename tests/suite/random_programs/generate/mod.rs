@@ -119,8 +119,11 @@ impl Generator {
         for output in OUTPUTS {
             body.push(Statement::Update(output, Infix::Add, self.wanted(output.ty(), 2)));
         }
-        // Whatever the outputs are is often what decides the outcome.
-        let last_test = if self.one_in(2) { self.output_test(&OUTPUTS) } else { self.expr(Type::Bool, 1) };
+        let last_test = match self.below(5) {
+            0 | 1 => self.output_test(&OUTPUTS),
+            2 | 3 => self.threshold_test(),
+            _ => self.expr(Type::Bool, 1),
+        };
         body.push(Statement::If(last_test, vec![Statement::Result(2)], Vec::new()));
         body.push(Statement::Result(1));
         body
