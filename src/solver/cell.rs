@@ -95,17 +95,12 @@ impl Cell {
                 }
             }
             Self::Spread(spread) => {
-                let at = threshold.float().clamp(spread.low, spread.high());
-                parts.push((
-                    Less,
-                    Self::Spread(Spread::flat(spread.low, at)),
-                    spread.below(threshold.float()),
-                ));
-                parts.push((
-                    Greater,
-                    Self::Spread(Spread::flat(at, spread.high())),
-                    spread.above(threshold.float()),
-                ));
+                // A `uniform` stops short of its high end, so no roll lies above the last float before that.
+                let is_last = threshold.float() == spread.high().next_down();
+                let threshold = if is_last { spread.high() } else { threshold.float() };
+                let at = threshold.clamp(spread.low, spread.high());
+                parts.push((Less, Self::Spread(Spread::flat(spread.low, at)), spread.below(threshold)));
+                parts.push((Greater, Self::Spread(Spread::flat(at, spread.high())), spread.above(threshold)));
                 parts.retain(|part| part.2 > 0.0);
             }
         }
