@@ -25,6 +25,7 @@
 mod analysis;
 mod cli;
 mod error;
+mod index;
 mod limits;
 mod moddamage;
 mod number;

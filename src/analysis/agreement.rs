@@ -151,7 +151,8 @@ mod tests {
             let text = format!("outcomes miss, hit\noutput x: int\n{body}\nresult miss");
             Rules::parse(&Place::whole("test", text)).unwrap()
         });
-        let [sampled, solved] = [&sampled, &solved].map(|rules| specialise(rules, &[], &[], None).unwrap());
+        let [sampled, solved] =
+            [&sampled, &solved].map(|rules| specialise(rules, &[], Default::default(), None).unwrap());
         let tally = Sampler::new(&sampled, 1, &|_| ()).unwrap().sample(1_000_000).unwrap();
         Agreement::of(&tally, &crate::solver::solve(&solved).unwrap(), 1.0, 0).alarm().is_some()
     }

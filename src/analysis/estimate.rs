@@ -1,10 +1,11 @@
 //! A number with its interval, and formulas over such numbers by interval arithmetic.
 
 use super::statistics::far_factor;
+use crate::index::{List, Slice, filled};
 use crate::number::{cancelled, percent, rounded, significant};
-use crate::rules::Formula;
 use crate::rules::ops::{Binary, Unary};
-use crate::rules::tree::Expr;
+use crate::rules::tree::{Expr, Variable};
+use crate::rules::{ColumnId, Formula, StatId};
 use crate::value::Value;
 
 /// An exact value has no width; a missing one is NaN. A condition is 1 or 0, and reaches from 0 to 1
@@ -119,21 +120,29 @@ pub(crate) enum Doubt {
 }
 
 /// Evaluates `formula`. What has no value, such as `0 / 0`, is missing and not an error.
-pub(crate) fn evaluate(formula: &Formula, doubt: Doubt, input: &dyn Fn(usize) -> Estimate) -> Estimate {
-    Evaluator { doubt, input, variables: vec![Estimate::MISSING; formula.variables] }.expr(&formula.expr)
+pub(crate) fn evaluate(
+    formula: &Formula,
+    doubt: Doubt,
+    stats: &Slice<StatId, Value>,
+    column: &dyn Fn(ColumnId) -> Estimate,
+) -> Estimate {
+    Evaluator { doubt, stats, column, variables: filled(Estimate::MISSING, formula.variables) }
+        .expr(&formula.expr)
 }
 
 struct Evaluator<'a> {
     doubt: Doubt,
-    input: &'a dyn Fn(usize) -> Estimate,
-    variables: Vec<Estimate>,
+    stats: &'a Slice<StatId, Value>,
+    column: &'a dyn Fn(ColumnId) -> Estimate,
+    variables: List<Variable, Estimate>,
 }
 
 impl Evaluator<'_> {
     fn expr(&mut self, expr: &Expr) -> Estimate {
         match expr {
             Expr::Constant(value) => Estimate::exact(value.float()),
-            Expr::Input(input) => (self.input)(*input),
+            Expr::Stat(stat) => Estimate::exact(self.stats[*stat].float()),
+            Expr::Column(column) => (self.column)(*column),
             Expr::Variable(variable) => self.variables[*variable],
             Expr::Unary(op, operand, _) if op.rounds_to_int() => {
                 let operand = self.expr(operand);
@@ -156,7 +165,7 @@ impl Evaluator<'_> {
                 }
                 self.expr(value)
             }
-            Expr::Roll(..) | Expr::Call(..) => unreachable!("a formula neither rolls nor calls"),
+            Expr::Roll(..) | Expr::Call(..) | Expr::Trial(_) => unreachable!("only a trial has these"),
         }
     }
 

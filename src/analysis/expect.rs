@@ -3,9 +3,10 @@
 use super::estimate::{Doubt, evaluate};
 use super::{Estimate, Results};
 use crate::error::Result;
-use crate::rules::Formula;
+use crate::index::Slice;
 use crate::rules::ops::Unary;
 use crate::rules::tree::Expr;
+use crate::rules::{Formula, StatId};
 use crate::scenario::Expectation;
 use crate::value::Value;
 
@@ -55,16 +56,14 @@ pub(super) fn test(results: &Results<'_>) -> Result<Vec<Verdict>> {
 struct Judge<'a> {
     results: &'a Results<'a>,
     point: usize,
-    values: &'a [Value],
+    values: &'a Slice<StatId, Value>,
 }
 
 impl Judge<'_> {
     fn evaluate(&self, formula: &Formula) -> Estimate {
-        evaluate(formula, Doubt::Usual, &|input| match input.checked_sub(self.values.len()) {
-            None => Estimate::exact(self.values[input].float()),
-            Some(column) => {
-                self.results.read(self.point, &self.results.scenario.questions.columns.all[column])
-            }
+        let columns = &self.results.scenario.questions.columns.all;
+        evaluate(formula, Doubt::Usual, self.values, &|column| {
+            self.results.read(self.point, &columns[column])
         })
     }
 

@@ -8,9 +8,10 @@ use super::remarks::{Concern, Remarks};
 use super::statistics::{Z, wilson};
 use super::{Method, Tick, kill};
 use crate::error::{Error, Result};
+use crate::index::{List, Slice, filled};
 use crate::number::ALMOST_CERTAIN;
 use crate::program::{Derived, Program, specialise};
-use crate::rules::{Formula, Rules};
+use crate::rules::{EndingId, Formula, OutcomeId, OutputId, Rules, StatId};
 use crate::sampler::{Sampler, Tally};
 use crate::scenario::{Effort, Kill, Scenario};
 use crate::solver::{Solution, Unsolved, solve};
@@ -26,7 +27,7 @@ pub(super) struct Meter<'a> {
     pub rules: &'a Rules,
     pub method: Method,
     /// One for each output.
-    pub keep: &'a [Keep],
+    pub keep: &'a Slice<OutputId, Keep>,
     pub progress: &'a (dyn Fn(Tick) + Sync),
 }
 
@@ -51,7 +52,7 @@ pub(super) fn fixed_rules(scenario: &Scenario) -> Rules {
 pub(super) fn at_point(
     scenario: &Scenario,
     point: usize,
-    nudge: Option<(usize, Value)>,
+    nudge: Option<(StatId, Value)>,
     error: Error,
 ) -> Error {
     let nudged = nudge.map(|(stat, value)| format!("{} = {value}", scenario.grid.stats.list[stat].name));
@@ -65,12 +66,11 @@ pub(super) fn evaluate_at(
     scenario: &Scenario,
     formula: &Formula,
     doubt: Doubt,
-    values: &[Value],
+    values: &Slice<StatId, Value>,
     point: &Point,
 ) -> Estimate {
-    evaluate(formula, doubt, &|input| match input.checked_sub(values.len()) {
-        None => Estimate::exact(values[input].float()),
-        Some(column) => point.read(&scenario.rules, &scenario.questions.columns.all[column]),
+    evaluate(formula, doubt, values, &|column| {
+        point.read(&scenario.rules, &scenario.questions.columns.all[column])
     })
 }
 
@@ -79,8 +79,8 @@ impl Meter<'_> {
     pub fn measure(
         &self,
         index: usize,
-        nudge: Option<(usize, Value)>,
-    ) -> Result<(Vec<Value>, Point, Remarks)> {
+        nudge: Option<(StatId, Value)>,
+    ) -> Result<(List<StatId, Value>, Point, Remarks)> {
         let scenario = self.scenario;
         let measured = scenario.grid.values(&scenario.rules, index, nudge).and_then(|values| {
             let (point, remarks) = self.measure_values(index, &values)?;
@@ -90,7 +90,7 @@ impl Meter<'_> {
         measured.map_err(|error| at_point(scenario, index, nudge, error))
     }
 
-    fn measure_values(&self, index: usize, values: &[Value]) -> Result<(Point, Remarks)> {
+    fn measure_values(&self, index: usize, values: &Slice<StatId, Value>) -> Result<(Point, Remarks)> {
         let Scenario { rules, questions, effort, .. } = self.scenario;
         let program = specialise(self.rules, &questions.shares, values, None)?;
         let solution = if self.method == Method::Sample { Solution::default() } else { solve(&program)? };
@@ -98,13 +98,18 @@ impl Meter<'_> {
 
         let trials = tally.as_ref().map_or(0, |tally| tally.trials);
         let histogram = |index: usize| tally.as_ref().map(|tally| (&tally.yields[index], trials));
-        let ending = |(position, &number): (usize, &usize)| Ending {
+        let ending = |(position, &number): (usize, &EndingId)| Ending {
             number,
             count: tally.as_ref().map_or(0, |tally| tally.endings[position]),
             exact: solution.endings.as_ref().map_or(f64::NAN, |exact| exact[position]),
         };
         let output = |index| {
-            Output::new(histogram(index), solution.yields.get(index), program.yields[index], self.keep[index])
+            Output::new(
+                histogram(index),
+                solution.yields.get(index),
+                program.yields[index],
+                self.keep[OutputId::from(index)],
+            )
         };
         let share = |index: usize| match (
             program.yields[index].single(),
@@ -130,7 +135,7 @@ impl Meter<'_> {
         };
 
         let mut remarks = Remarks::default();
-        for (derived, _) in program.derived.iter().enumerate().filter(|(_, own)| **own == Derived::Rolled) {
+        for (derived, _) in program.derived.iter_enumerated().filter(|(_, own)| **own == Derived::Rolled) {
             remarks.note(Concern::RolledDerived(derived), index, None);
         }
         for &caution in &program.cautions {
@@ -168,7 +173,7 @@ impl Meter<'_> {
     }
 
     /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
-    fn seed(&self, values: &[Value]) -> u64 {
+    fn seed(&self, values: &Slice<StatId, Value>) -> u64 {
         let inputs = self.scenario.grid.stats.list.iter().zip(values).take(self.scenario.rules.inputs.len());
         let changed = inputs.filter(|(stat, value)| stat.default != **value);
         mix(
@@ -177,7 +182,7 @@ impl Meter<'_> {
         )
     }
 
-    fn sample(&self, program: &Program<'_>, values: &[Value]) -> Result<Tally> {
+    fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
         let progress = |trials| (self.progress)(Tick::Trials(trials));
         let mut sampler = Sampler::new(program, self.seed(values), &progress)?;
         let half_width = match self.scenario.effort {
@@ -187,7 +192,7 @@ impl Meter<'_> {
         let (rules, most) = (&self.scenario.rules, most_trials(self.scenario.effort));
         let mut tally = sampler.sample(FIRST_LOOK)?;
         loop {
-            let mut counts = vec![0; rules.outcomes.len()];
+            let mut counts: List<OutcomeId, u64> = filled(0, rules.outcomes.len());
             program
                 .endings
                 .iter()
@@ -216,16 +221,17 @@ fn attacks(
     solution: &Solution,
     tally: Option<&Tally>,
 ) -> Result<Vec<Estimate>, &'static str> {
-    match (solution.yields.get(kill.output).and_then(|exact| exact.values.as_ref()), tally) {
+    let output = usize::from(kill.output);
+    match (solution.yields.get(output).and_then(|exact| exact.values.as_ref()), tally) {
         (Some(values), _) => {
             let damage: Vec<(f64, f64)> =
                 values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
             Ok(kill::exact(&damage, hp, &kill.within)?.into_iter().map(Estimate::exact).collect())
         }
         (None, Some(tally)) => kill::sampled(
-            &tally.yields[kill.output],
+            &tally.yields[output],
             tally.trials,
-            program.yields[kill.output].high.float(),
+            program.yields[output].high.float(),
             hp,
             &kill.within,
         ),

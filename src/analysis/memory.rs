@@ -4,7 +4,9 @@ use super::compare::Standing;
 use super::distribution::{Keep, Row};
 use super::point::Ending;
 use super::{Estimate, Point};
+use crate::index::List;
 use crate::program::specialise;
+use crate::rules::OutputId;
 use crate::scenario::Scenario;
 use crate::value::Value;
 
@@ -15,13 +17,13 @@ const MOST_ROWS_EACH: usize = 4096;
 const OVERHEAD: usize = 16;
 
 /// One for each output.
-pub(super) fn keep(scenario: &Scenario) -> Vec<Keep> {
+pub(super) fn keep(scenario: &Scenario) -> List<OutputId, Keep> {
     let outputs = scenario.rules.outputs.len();
     let most_rows = (ROWS / (scenario.grid.len() * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
     // `explain` shows the spread of its one point.
     let detail =
-        |output: usize| scenario.grid.len() == 1 || scenario.questions.spreads_read.contains(&output);
-    (0..outputs).map(|output| Keep { most_rows, detail: detail(output) }).collect()
+        |output: OutputId| scenario.grid.len() == 1 || scenario.questions.spreads_read.contains(&output);
+    scenario.rules.outputs.keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
 }
 
 /// About how many bytes the results take, if every point ends in as many ways as the first.

@@ -73,7 +73,7 @@ impl Results<'_> {
         if let Some(axis) = grid.axes.iter().find(|axis| axis.name == column) {
             return Some(axis.label(axis.step(point)).into());
         }
-        let index = rules.derived.iter().position(|derived| derived.name == column)?;
+        let index = rules.derived.position(|derived| derived.name == column)?;
         Some(rules.derived[index].ty.show(measured.derived[index]?))
     }
 

@@ -3,17 +3,18 @@
 use super::distribution::Output;
 use super::estimate::Estimate;
 use super::statistics::wilson;
+use crate::index::List;
 use crate::number::ALMOST_CERTAIN;
-use crate::rules::Rules;
+use crate::rules::{DerivedId, EndingId, OutcomeId, OutputId, Rules};
 use crate::scenario::{Column, Part, Quantity};
 use crate::value::Value;
 
 pub(crate) struct Point {
-    pub derived: Vec<Option<Value>>,
+    pub derived: List<DerivedId, Option<Value>>,
     pub trials: u64,
     /// Only those that the point's program has.
     pub endings: Vec<Ending>,
-    pub outputs: Vec<Output>,
+    pub outputs: List<OutputId, Output>,
     pub shares: Vec<Estimate>,
     pub kill: Vec<Estimate>,
     pub metrics: Vec<Estimate>,
@@ -21,7 +22,7 @@ pub(crate) struct Point {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ending {
-    pub number: usize,
+    pub number: EndingId,
     pub count: u64,
     /// NaN where the solver has no answer.
     pub exact: f64,
@@ -57,7 +58,7 @@ impl Share {
 }
 
 impl Point {
-    pub fn share(&self, includes: impl Fn(usize) -> bool) -> Share {
+    pub fn share(&self, includes: impl Fn(EndingId) -> bool) -> Share {
         let (mut count, mut exact, mut inside, mut others_can_happen) = (0, 0.0, 0, false);
         for ending in &self.endings {
             if includes(ending.number) {
@@ -85,7 +86,7 @@ impl Point {
         }
     }
 
-    pub fn outcome(&self, rules: &Rules, outcome: usize) -> Share {
+    pub fn outcome(&self, rules: &Rules, outcome: OutcomeId) -> Share {
         self.share(|ending| rules.endings[ending].outcome == outcome)
     }
 

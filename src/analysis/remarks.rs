@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::agreement::Agreement;
 use crate::error::Error;
 use crate::number::counted;
+use crate::rules::{CautionId, DerivedId};
 use crate::scenario::Scenario;
 use crate::solver::Unsolved;
 
@@ -20,9 +21,9 @@ pub(super) enum Concern {
     Unsolved,
     UnsolvedKill,
     /// This `derived` differs from trial to trial.
-    RolledDerived(usize),
+    RolledDerived(DerivedId),
     /// A trial may reach this `warn` of the rules.
-    Caution(usize),
+    Caution(CautionId),
 }
 
 struct Occurrences {

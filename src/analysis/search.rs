@@ -7,6 +7,7 @@ use super::remarks::Remarks;
 use super::run::each_point;
 use super::{Estimate, RunOptions, Tick};
 use crate::error::{Error, Result};
+use crate::index::filled;
 use crate::scenario::{Column, Quantity, Scenario, Search};
 use crate::value::Value;
 
@@ -33,12 +34,7 @@ pub(crate) fn solve<'s>(
     options: &RunOptions,
     progress: &(dyn Fn(Tick) + Sync),
 ) -> Result<Solved<'s>> {
-    let read = search
-        .until
-        .expr
-        .inputs()
-        .into_iter()
-        .filter_map(|input| input.checked_sub(scenario.grid.stats.list.len()));
+    let read = search.until.expr.columns().into_iter();
     let columns: Vec<&Column> = read.map(|column| &scenario.questions.columns.all[column]).collect();
     if columns.iter().any(|column| matches!(column.quantity, Quantity::Rank | Quantity::Delta)) {
         return Err(search
@@ -60,7 +56,7 @@ pub(crate) fn solve<'s>(
         }
         Ok((Answer { least: None, doubtful }, remarks))
     };
-    let keep = vec![Keep { most_rows: 1, detail: true }; scenario.rules.outputs.len()];
+    let keep = filled(Keep { most_rows: 1, detail: true }, scenario.rules.outputs.len());
     let (answers, remarks) = options.install(|| {
         let meter =
             Meter { scenario, rules: &fixed_rules(scenario), method: options.method, keep: &keep, progress };

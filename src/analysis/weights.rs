@@ -5,6 +5,7 @@ use super::remarks::Remarks;
 use super::run::each_point;
 use super::{Estimate, Method, Point};
 use crate::error::Result;
+use crate::rules::StatId;
 use crate::scenario::Column;
 use crate::value::{Type, Value};
 
@@ -14,7 +15,7 @@ const WIDE_SPAN: usize = 12;
 const WIDEST_SPAN: usize = 60;
 
 pub(crate) struct Weights {
-    pub stat: usize,
+    pub stat: StatId,
     pub span: f64,
     /// For each point: the span that its bounds allowed, and the gain for one point of the stat.
     pub gains: Vec<(f64, Estimate)>,
@@ -43,7 +44,7 @@ pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
 
 /// The stat's value at a point, and that `span` higher. If some input's bounds forbid that, `span` lower;
 /// and failing both, as far as its own bounds go.
-fn nudged(meter: &Meter<'_>, index: usize, stat: usize, span: f64) -> Result<Option<(f64, Value)>> {
+fn nudged(meter: &Meter<'_>, index: usize, stat: StatId, span: f64) -> Result<Option<(f64, Value)>> {
     let (grid, rules) = (&meter.scenario.grid, &meter.scenario.rules);
     let from = grid.values(rules, index, None)?[stat].float();
     let ends =
@@ -57,7 +58,7 @@ fn nudged(meter: &Meter<'_>, index: usize, stat: usize, span: f64) -> Result<Opt
 }
 
 /// The narrowest span that evens out the exact curve's steps, at the first, the middle and the last point.
-fn default_span(meter: &Meter<'_>, stat: usize, by: &Column) -> f64 {
+fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
     let scenario = meter.scenario;
     if scenario.grid.stats.list[stat].ty == Type::Float {
         return 1.0;

@@ -11,7 +11,7 @@ use crate::analysis::Results;
 use crate::error::Result;
 use crate::number::{counted, rounded};
 use crate::program::{Assignment, specialise};
-use crate::rules::Rules;
+use crate::rules::{Declaration, Rules};
 use crate::scenario::{Quantity, Scenario, Statistic};
 use crate::value::{Type, Value};
 
@@ -52,8 +52,8 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     let (rules, mut trace) = (&scenario.rules, Vec::new());
     specialise(rules, &[], &scenario.grid.values(rules, 0, None)?, Some(&mut trace))?;
     trace.retain(|assignment| {
-        !rules.variables[assignment.variable].0.is_empty()
-            && rules.variables[assignment.variable].1 != Type::Text
+        let Declaration { name, ty } = &rules.variables[assignment.variable];
+        name.is_some() && *ty != Type::Text
     });
     // A config's translation has bookkeeping of its own, which stands on none of the user's lines.
     let is_from_config =
@@ -73,7 +73,8 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
 /// One line of the rules, with what it assigns on each turn of any loops around it.
 fn step(rules: &Rules, turns: &[&Assignment<'_>]) -> Vec<String> {
     let Assignment { variable, range, place } = turns[turns.len() - 1];
-    let (name, ty) = &rules.variables[*variable];
+    let Declaration { name, ty } = &rules.variables[*variable];
+    let name = name.as_deref().unwrap_or_default();
     let show = |value: Value| if let Value::Float(float) = value { rounded(float) } else { ty.show(value) };
     let value = match (turns.len(), range.single()) {
         (1, Some(value)) => format!("= {}", show(value)),

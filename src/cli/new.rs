@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use super::run::has_extension;
 use super::terminal::{self, print_lines};
 use crate::error::{Error, Result};
+use crate::index::List;
 use crate::program::specialise;
-use crate::rules::{GROUPS, Input, Rules, builtin};
+use crate::rules::{GROUPS, Input, Rules, StatId, builtin};
 use crate::scenario::RulesFile;
 use crate::solver::solve;
 use crate::value::{Type, Value};
@@ -96,16 +97,16 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     let _ = writeln!(
         text,
         "# `hitcurve check` fails unless this holds at every point.\n# [[expect]]\n# that = \"{} <= 95%\"",
-        rules.outcomes[0].name
+        rules.outcomes.raw[0].name
     );
     text
 }
 
 /// The input, first value and step of the sweep along which the results change the most.
 fn most_telling_sweep(rules: &Rules) -> Option<(&Input, i64, i64)> {
-    let defaults: Vec<Value> = rules.inputs.iter().map(|input| input.default).collect();
+    let defaults: List<StatId, Value> = rules.inputs.iter().map(|input| input.default).collect();
     let candidates =
-        rules.inputs.iter().enumerate().filter(|(_, input)| input.ty.is_number()).take(100).filter_map(
+        rules.inputs.iter_enumerated().filter(|(_, input)| input.ty.is_number()).take(100).filter_map(
             |(index, input)| {
                 let step = (input.default.float().abs().min(1e12) / 10.0).round().max(1.0) as i64;
                 let from = input.bounds.map_or(0, |bounds| bounds.low.float().clamp(0.0, 1e12).ceil() as i64);
@@ -117,7 +118,7 @@ fn most_telling_sweep(rules: &Rules) -> Option<(&Input, i64, i64)> {
                     let program = specialise(rules, &[], &values, None).ok()?;
                     let (solution, mut results) = (solve(&program).ok()?, vec![0.0; rules.outcomes.len()]);
                     for (&ending, chance) in program.endings.iter().zip(solution.endings?) {
-                        results[rules.endings[ending].outcome] += chance;
+                        results[usize::from(rules.endings[ending].outcome)] += chance;
                     }
                     results.extend(solution.yields.iter().map(|output| output.mean.abs().ln_1p() / 100.0));
                     Some(results)

@@ -38,8 +38,8 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     };
     let sections: [(&str, Vec<Vec<String>>); 3] = [
         ("Inputs and their defaults", rules.inputs.iter().map(input).collect()),
-        ("Derived", reported(&rules.derived)),
-        ("Outputs", reported(&rules.outputs)),
+        ("Derived", reported(&rules.derived.raw)),
+        ("Outputs", reported(&rules.outputs.raw)),
     ];
     for (title, rows) in sections.iter().filter(|(_, rows)| !rows.is_empty()) {
         lines.extend([String::new(), (*title).into()].into_iter().chain(table(&[""; 0], rows)));

@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use super::{Id, Node, Operand, Step};
 use crate::error::Error;
+use crate::index::List;
 use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
 use crate::rules::range::{Forecast, Range};
-use crate::rules::tree::Variable;
+use crate::rules::tree::{EndingId, Variable};
 use crate::source::Place;
 use crate::value::Value;
 
@@ -48,7 +49,7 @@ impl<'r> Meeting<'r> {
 
 pub(super) struct Builder<'r> {
     pub nodes: Vec<Node<'r>>,
-    pub variables: Vec<Operand>,
+    pub variables: List<Variable, Operand>,
     /// Where a refusal points.
     pub place: &'r Place,
     pub refusal: Option<Error>,
@@ -57,7 +58,7 @@ pub(super) struct Builder<'r> {
 }
 
 impl<'r> Builder<'r> {
-    pub fn new(variables: Vec<Operand>, place: &'r Place) -> Self {
+    pub fn new(variables: List<Variable, Operand>, place: &'r Place) -> Self {
         Self { nodes: Vec::new(), variables, place, refusal: None, extra_steps: 0 }
     }
 
@@ -103,7 +104,7 @@ impl<'r> Builder<'r> {
         self.control(Step::Fail(fault)).err().unwrap_or(Halt::Ended)
     }
 
-    pub fn finish(&mut self, ending: usize, yields: Vec<Operand>) -> Flow {
+    pub fn finish(&mut self, ending: EndingId, yields: Vec<Operand>) -> Flow {
         self.charge(yields.len() as u64)?;
         self.control(Step::Finish { ending, yields })?;
         Err(Halt::Ended)

@@ -23,8 +23,10 @@ use smallvec::SmallVec;
 pub(crate) use specialise::{Assignment, evaluate, specialise};
 
 use crate::error::Error;
+use crate::index::List;
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
 use crate::rules::range::Range;
+use crate::rules::{CautionId, DerivedId, EndingId};
 use crate::source::Place;
 use crate::value::Value;
 
@@ -54,7 +56,7 @@ pub(crate) enum Step {
     Merged,
     /// Ends the trial. It yields each output, then each `share(…)` condition.
     Finish {
-        ending: usize,
+        ending: EndingId,
         yields: Vec<Operand>,
     },
     Fail(Fault),
@@ -71,11 +73,11 @@ pub(crate) struct Node<'r> {
 
 pub(crate) struct Program<'r> {
     pub nodes: Vec<Node<'r>>,
-    pub derived: Vec<Derived>,
+    pub derived: List<DerivedId, Derived>,
     /// The rules' cautions whose `warn` a trial may reach.
-    pub cautions: BTreeSet<usize>,
+    pub cautions: BTreeSet<CautionId>,
     /// The endings that some step gives, in order. No other can happen at this point.
-    pub endings: Vec<usize>,
+    pub endings: Vec<EndingId>,
     /// Bounds on each value that `Finish` yields.
     pub yields: Vec<Range>,
 }
@@ -145,7 +147,7 @@ impl Step {
 
 impl Program<'_> {
     /// The position in `endings` of one of the rules' endings.
-    pub fn ending_position(&self, ending: usize) -> usize {
+    pub fn ending_position(&self, ending: EndingId) -> usize {
         self.endings.partition_point(|&listed| listed < ending)
     }
 

@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::builder::{Builder, Flow, Halt, Meeting, NOTHING};
 use super::{Derived, Operand, Program, Step, simplify};
 use crate::error::Result;
+use crate::index::{List, Slice, filled};
 use crate::limits::{EVALUATIONS, LOOP_TURNS};
 use crate::rules::ops::{Binary, Unary};
 use crate::rules::range::Range;
-use crate::rules::tree::{Expr, Loop, Statement, Variable};
-use crate::rules::{Formula, Rules};
+use crate::rules::tree::{Expr, FunctionId, Loop, Statement, TrialValue, Variable};
+use crate::rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, StatId};
 use crate::source::Place;
 use crate::value::Value;
 
@@ -24,15 +25,14 @@ pub(crate) struct Assignment<'r> {
 
 /// The program for one point.
 ///
-/// Each of `shares` is tested as a trial ends. Past the point's `inputs` it reads the outputs, then
-/// the derived values, then whether each outcome happened.
+/// Each of `shares` is tested as a trial ends.
 pub(crate) fn specialise<'r>(
     rules: &'r Rules,
     shares: &'r [Formula],
-    inputs: &[Value],
+    inputs: &Slice<StatId, Value>,
     trace: Option<&mut Vec<Assignment<'r>>>,
 ) -> Result<Program<'r>> {
-    let mut variables = vec![NOTHING; rules.variables.len()];
+    let mut variables: List<Variable, Operand> = filled(NOTHING, rules.variables.len());
     for reported in rules.derived.iter().chain(&rules.outputs) {
         variables[reported.variable] = Operand::Known(reported.ty.zero());
     }
@@ -71,8 +71,8 @@ pub(crate) fn specialise<'r>(
 }
 
 /// The value of a scenario's formula.
-pub(crate) fn evaluate(rules: &Rules, formula: &Formula, inputs: &[Value]) -> Result<Value> {
-    let mut specialiser = Specialiser::new(rules, inputs, vec![NOTHING; formula.variables], &formula.place);
+pub(crate) fn evaluate(rules: &Rules, formula: &Formula, inputs: &Slice<StatId, Value>) -> Result<Value> {
+    let mut specialiser = Specialiser::new(rules, inputs, filled(NOTHING, formula.variables), &formula.place);
     let value = specialiser.expr(&formula.expr).ok().and_then(Operand::known);
     let Builder { nodes, refusal, .. } = specialiser.builder;
     value.ok_or_else(|| refusal.or_else(|| first_failure(&nodes)).expect("a formula does not roll"))
@@ -88,14 +88,14 @@ fn first_failure(nodes: &[super::Node<'_>]) -> Option<crate::Error> {
 struct Specialiser<'r, 'a> {
     rules: &'r Rules,
     shares: &'r [Formula],
-    inputs: &'a [Value],
+    inputs: &'a Slice<StatId, Value>,
     trace: Option<&'a mut Vec<Assignment<'r>>>,
     builder: Builder<'r>,
     /// Each one's latest value, and what it held wherever a trial has ended so far.
-    derived: Vec<(Option<Value>, Derived)>,
-    cautions: BTreeSet<usize>,
-    /// What a `share(…)` condition reads past the inputs.
-    trial_end: Vec<Operand>,
+    derived: List<DerivedId, (Option<Value>, Derived)>,
+    cautions: BTreeSet<CautionId>,
+    /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
+    ended: Option<(OutcomeId, List<Variable, Operand>)>,
     /// Where `break` and `return` lead, innermost last.
     loops: Vec<Meeting<'r>>,
     calls: Vec<Meeting<'r>>,
@@ -104,16 +104,21 @@ struct Specialiser<'r, 'a> {
 }
 
 impl<'r, 'a> Specialiser<'r, 'a> {
-    fn new(rules: &'r Rules, inputs: &'a [Value], variables: Vec<Operand>, place: &'r Place) -> Self {
+    fn new(
+        rules: &'r Rules,
+        inputs: &'a Slice<StatId, Value>,
+        variables: List<Variable, Operand>,
+        place: &'r Place,
+    ) -> Self {
         Self {
             rules,
             shares: &[],
             inputs,
             trace: None,
             builder: Builder::new(variables, place),
-            derived: Vec::new(),
+            derived: List::new(),
             cautions: BTreeSet::new(),
-            trial_end: Vec::new(),
+            ended: None,
             loops: Vec::new(),
             calls: Vec::new(),
             returned: NOTHING,
@@ -153,40 +158,41 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     #[inline]
     fn assign(&mut self, variable: Variable, value: Operand, place: &'r Place) {
         self.builder.variables[variable] = value;
-        if let Some((latest, _)) = self.derived.get_mut(variable) {
-            *latest = value.known();
+        if let Some(derived) = self.rules.derived_in(variable) {
+            self.derived[derived].0 = value.known();
         }
         if let Some(trace) = self.trace.as_mut().filter(|_| self.calls.is_empty()) {
             trace.push(Assignment { variable, range: value.range(&self.builder.nodes), place });
         }
     }
 
-    fn finish(&mut self, ending: usize) -> Flow {
+    fn finish(&mut self, ending: EndingId) -> Flow {
         let rules = self.rules;
         for (latest, at_ends) in &mut self.derived {
             *at_ends = at_ends.also(*latest);
         }
         let mut yields: Vec<Operand> =
             rules.outputs.iter().map(|output| self.builder.variables[output.variable]).collect();
-        if !self.shares.is_empty() {
-            let derived = &self.builder.variables[..rules.derived.len()];
-            let happened = |outcome| Operand::Known(Value::Bool(outcome == rules.endings[ending].outcome));
-            self.trial_end = yields
-                .iter()
-                .chain(derived)
-                .copied()
-                .chain((0..rules.outcomes.len()).map(happened))
-                .collect();
-            self.evaluations += self.trial_end.len() as u64;
-        }
         for share in self.shares {
-            let outer = std::mem::replace(&mut self.builder.variables, vec![NOTHING; share.variables]);
+            let variables = std::mem::replace(&mut self.builder.variables, filled(NOTHING, share.variables));
+            self.ended = Some((rules.endings[ending].outcome, variables));
             let holds = self.expr(&share.expr);
-            self.builder.variables = outer;
+            if let Some((_, variables)) = self.ended.take() {
+                self.builder.variables = variables;
+            }
             self.check_effort()?;
             yields.push(holds?);
         }
         self.builder.finish(ending, yields)
+    }
+
+    fn of_ended_trial(&self, value: TrialValue) -> Operand {
+        let (outcome, variables) = self.ended.as_ref().expect("only a share reads a trial");
+        match value {
+            TrialValue::Output(output) => variables[self.rules.outputs[output].variable],
+            TrialValue::Derived(derived) => variables[self.rules.derived[derived].variable],
+            TrialValue::Happened(asked) => Operand::Known(Value::Bool(asked == *outcome)),
+        }
     }
 
     /// An `if` chain, as a statement or as an expression.
@@ -314,10 +320,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         match *expr {
             Expr::Constant(value) => Ok(Operand::Known(value)),
             Expr::Variable(variable) => Ok(self.builder.variables[variable]),
-            Expr::Input(input) => Ok(match self.inputs.get(input) {
-                Some(&value) => Operand::Known(value),
-                None => self.trial_end[input - self.inputs.len()],
-            }),
+            Expr::Stat(stat) => Ok(Operand::Known(self.inputs[stat])),
             Expr::Binary(op, ref pair, ref place) => self.binary(op, pair, place),
             _ => self.compound(expr),
         }
@@ -338,7 +341,9 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     fn compound(&mut self, expr: &'r Expr) -> Flow {
         self.evaluations += 1;
         match expr {
-            Expr::Constant(_) | Expr::Variable(_) | Expr::Input(_) | Expr::Binary(..) => self.expr(expr),
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Stat(_) | Expr::Binary(..) => self.expr(expr),
+            Expr::Trial(value) => Ok(self.of_ended_trial(*value)),
+            Expr::Column(_) => unreachable!("what reads a result is evaluated after the run"),
             Expr::Unary(op, operand, place) => {
                 let operand = self.expr(operand)?;
                 self.builder.unary(*op, operand, place)
@@ -384,7 +389,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         self.meet(end, failed)
     }
 
-    fn call(&mut self, function: usize, arguments: &'r [Expr]) -> Flow {
+    fn call(&mut self, function: FunctionId, arguments: &'r [Expr]) -> Flow {
         self.check_effort()?;
         let function = &self.rules.functions[function];
         match (&function.parameters[..], arguments) {

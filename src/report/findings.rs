@@ -201,11 +201,7 @@ pub(crate) fn expectations(results: &Results<'_>) -> Vec<(bool, String, Vec<Stri
     let report = |(Expectation { that, only_where }, verdict): (&Expectation, &Verdict)| {
         let scope =
             only_where.as_ref().map(|condition| format!(" where {}", condition.text)).unwrap_or_default();
-        let read = that
-            .expr
-            .inputs()
-            .into_iter()
-            .filter_map(|input| input.checked_sub(scenario.grid.stats.list.len()));
+        let read = that.expr.columns().into_iter();
         let columns: Vec<&Column> = read.map(|column| &scenario.questions.columns.all[column]).collect();
         let details = verdict.failures.iter().map(|failure| {
             let reading = |column: &&Column| {

@@ -1,15 +1,16 @@
 //! Follows values through checked rules: what depends on a roll, and what only feeds an output.
 
 use super::Rules;
-use super::tree::{Expr, Statement, Variable, walk_statements};
+use super::tree::{Expr, FunctionId, Statement, Variable, walk_statements};
 use crate::error::Result;
+use crate::index::{List, Slice, filled};
 
 /// A `derived` is one number for a point, so neither its value nor its assignment may hang on a roll.
 pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
     let mut taint = Taint {
         rules,
-        rolled: vec![false; rules.variables.len()],
-        function_rolls: vec![None; rules.functions.len()],
+        rolled: filled(false, rules.variables.len()),
+        function_rolls: filled(None, rules.functions.len()),
         changes: 0,
     };
     taint.block(&rules.body, false).map(drop)
@@ -17,8 +18,8 @@ pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
 
 struct Taint<'r> {
     rules: &'r Rules,
-    rolled: Vec<bool>,
-    function_rolls: Vec<Option<bool>>,
+    rolled: List<Variable, bool>,
+    function_rolls: List<FunctionId, Option<bool>>,
     changes: usize,
 }
 
@@ -29,7 +30,8 @@ impl Taint<'_> {
         for statement in statements {
             match statement {
                 Statement::Assign { variable, value, place } if by_chance || self.is_rolled(value) => {
-                    if let Some(derived) = self.rules.derived.get(*variable) {
+                    if let Some(derived) = self.rules.derived_in(*variable) {
+                        let derived = &self.rules.derived[derived];
                         let error =
                             place.error(format!("`{}` is derived, but depends on a roll", derived.name));
                         return Err(error.help("declare it as an `output` to see its distribution"));
@@ -84,7 +86,7 @@ impl Taint<'_> {
         rolled
     }
 
-    fn function_rolls(&mut self, function: usize) -> bool {
+    fn function_rolls(&mut self, function: FunctionId) -> bool {
         if let Some(known) = self.function_rolls[function] {
             return known;
         }
@@ -96,7 +98,7 @@ impl Taint<'_> {
 
 /// Removes the assignments whose values reach nothing but the `dropped` outputs.
 pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
-    let mut feeders = vec![Vec::new(); rules.variables.len()];
+    let mut feeders: List<Variable, Vec<Variable>> = filled(Vec::new(), rules.variables.len());
     let mut roots: Vec<Variable> =
         rules.derived.iter().chain(&rules.outputs).map(|kept| kept.variable).collect();
     walk_statements(&rules.body, &mut |expr, target| {
@@ -107,7 +109,7 @@ pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
         });
     });
     let reached_from = |mut open: Vec<Variable>| {
-        let mut reached = vec![false; feeders.len()];
+        let mut reached: List<Variable, bool> = filled(false, feeders.len());
         while let Some(variable) = open.pop() {
             if !std::mem::replace(&mut reached[variable], true) {
                 open.extend(&feeders[variable]);
@@ -117,11 +119,11 @@ pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
     };
     let serves_dropped = reached_from(dropped.to_vec());
     // A variable that serves nothing stays, since its errors still count.
-    roots.extend((0..feeders.len()).filter(|&variable| !serves_dropped[variable]));
+    roots.extend(feeders.keys().filter(|&variable| !serves_dropped[variable]));
     keep_assignments(&mut rules.body, &reached_from(roots));
 }
 
-fn keep_assignments(statements: &mut Vec<Statement>, needed: &[bool]) {
+fn keep_assignments(statements: &mut Vec<Statement>, needed: &Slice<Variable, bool>) {
     statements.retain_mut(|statement| {
         match statement {
             Statement::Assign { variable, .. } => return needed[*variable],

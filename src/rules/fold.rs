@@ -3,12 +3,13 @@
 //! It only removes what specialising would compute and drop, so a point's program stays the same.
 
 use super::Rules;
-use super::tree::{Expr, Statement, Variable, walk_statements};
+use super::tree::{Expr, FunctionId, StatId, Statement, Variable, walk_statements};
+use crate::index::{List, Slice, filled};
 use crate::value::Value;
 
 /// `inputs` has a value for each input that never varies.
-pub(super) fn fold(rules: &Rules, inputs: &[Option<Value>]) -> Rules {
-    let mut assignments = vec![0u32; rules.variables.len()];
+pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rules {
+    let mut assignments: List<Variable, u32> = filled(0, rules.variables.len());
     let mut start_with_a_value: Vec<Variable> =
         rules.derived.iter().chain(&rules.outputs).map(|reported| reported.variable).collect();
     start_with_a_value.extend(rules.functions.iter().flat_map(|function| &function.parameters));
@@ -18,7 +19,8 @@ pub(super) fn fold(rules: &Rules, inputs: &[Option<Value>]) -> Rules {
             target.into_iter().for_each(|variable| assignments[variable] += 1)
         });
     }
-    let (constants, functions) = (vec![None; assignments.len()], vec![None; rules.functions.len()]);
+    let constants = filled(None, assignments.len());
+    let functions = filled(None, rules.functions.len());
     let mut folder = Folder { rules, inputs, assignments, constants, functions };
     let mut folded = rules.clone();
     folded.body = folder.block(folded.body);
@@ -30,12 +32,12 @@ pub(super) fn fold(rules: &Rules, inputs: &[Option<Value>]) -> Rules {
 
 struct Folder<'a> {
     rules: &'a Rules,
-    inputs: &'a [Option<Value>],
-    assignments: Vec<u32>,
+    inputs: &'a Slice<StatId, Option<Value>>,
+    assignments: List<Variable, u32>,
     /// The value of each variable that is only ever given one, and that a constant.
-    constants: Vec<Option<Value>>,
+    constants: List<Variable, Option<Value>>,
     /// The folded body of each function that is still called.
-    functions: Vec<Option<Vec<Statement>>>,
+    functions: List<FunctionId, Option<Vec<Statement>>>,
 }
 
 impl Folder<'_> {
@@ -90,7 +92,8 @@ impl Folder<'_> {
     fn expr(&mut self, expr: &mut Expr) -> Option<Value> {
         let value = match expr {
             Expr::Constant(value) => *value,
-            Expr::Input(input) => self.inputs[*input]?,
+            Expr::Stat(stat) => self.inputs[*stat]?,
+            Expr::Column(_) | Expr::Trial(_) => return None,
             Expr::Variable(variable) => self.constants[*variable]?,
             Expr::Unary(op, operand, _) => op.apply(self.expr(operand)?).ok()?,
             Expr::Binary(op, pair, _) => {
@@ -134,7 +137,7 @@ impl Folder<'_> {
     }
 
     /// What the function returns whatever its arguments, if that is a constant.
-    fn function(&mut self, function: usize) -> Option<Value> {
+    fn function(&mut self, function: FunctionId) -> Option<Value> {
         if self.functions[function].is_none() {
             self.functions[function] = Some(self.block(self.rules.functions[function].body.clone()));
         }

@@ -18,31 +18,32 @@ pub(crate) use parser::RESERVED;
 pub(crate) use percent::Unit;
 
 use crate::error::{Error, Result};
+use crate::index::{List, Slice};
 use crate::source::Place;
 use crate::value::{Type, Value};
 use range::Range;
-use tree::{Expr, Function, Statement, Variable};
+pub(crate) use tree::{CautionId, ColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
+use tree::{Expr, Function, FunctionId, Statement, Variable};
 
 pub(crate) const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
 
 #[derive(Clone)]
 pub(crate) struct Rules {
     pub doc: String,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: List<OutcomeId, Outcome>,
     /// Each distinct pair of outcome and reason, in the order of the file.
-    pub endings: Vec<Ending>,
+    pub endings: List<EndingId, Ending>,
     /// What each `warn` statement says.
-    pub cautions: Vec<Error>,
+    pub cautions: List<CautionId, Error>,
     /// What looks wrong in the text itself.
     pub warnings: Vec<Error>,
-    pub inputs: Vec<Input>,
+    pub inputs: List<StatId, Input>,
     /// These are the first variables, in order.
-    pub derived: Vec<Reported>,
-    pub outputs: Vec<Reported>,
-    pub functions: Vec<Function>,
+    pub derived: List<DerivedId, Reported>,
+    pub outputs: List<OutputId, Reported>,
+    pub functions: List<FunctionId, Function>,
     pub body: Vec<Statement>,
-    /// Each variable's name and type. The checker's own have no name.
-    pub variables: Vec<(String, Type)>,
+    pub variables: List<Variable, Declaration>,
     /// The `outcomes` line, which stands for the whole file in errors.
     pub place: Place,
 }
@@ -55,7 +56,7 @@ pub(crate) struct Outcome {
 
 #[derive(Clone)]
 pub(crate) struct Ending {
-    pub outcome: usize,
+    pub outcome: OutcomeId,
     pub reason: String,
 }
 
@@ -69,6 +70,13 @@ pub(crate) struct Input {
     pub default_text: String,
     pub bounds: Option<Range>,
     pub doc: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Declaration {
+    /// The checker's own variables have none.
+    pub name: Option<String>,
+    pub ty: Type,
 }
 
 /// A `derived` or an `output`.
@@ -103,8 +111,8 @@ impl Rules {
     }
 
     /// Keeps the outputs at these indexes, and drops the work that serves only the others.
-    pub fn keep_outputs(&mut self, kept: &[usize]) {
-        let dropped: Vec<Reported> = (0..self.outputs.len())
+    pub fn keep_outputs(&mut self, kept: &[OutputId]) {
+        let dropped: Vec<Reported> = (self.outputs.keys())
             .filter(|index| !kept.contains(index))
             .map(|index| self.outputs[index].clone())
             .collect();
@@ -116,12 +124,19 @@ impl Rules {
     }
 
     /// The same rules, quicker to specialise at points that share these `inputs`.
-    pub fn with_fixed(&self, inputs: &[Option<Value>]) -> Self {
+    pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
         fold::fold(self, inputs)
     }
 
+    /// The `derived` that `variable` holds, if it holds one.
+    #[inline]
+    pub fn derived_in(&self, variable: Variable) -> Option<DerivedId> {
+        let position = usize::from(variable);
+        (position < self.derived.len()).then(|| position.into())
+    }
+
     /// `miss: armour`, or just `miss` where no reason is given.
-    pub fn ending_label(&self, ending: usize) -> String {
+    pub fn ending_label(&self, ending: EndingId) -> String {
         let Ending { outcome, reason } = &self.endings[ending];
         let outcome = &self.outcomes[*outcome].name;
         if reason.is_empty() { outcome.clone() } else { format!("{outcome}: {reason}") }

@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::ops::Binary;
 use super::percent::Unit;
+use super::tree::FunctionId;
+use crate::index::List;
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -20,7 +22,7 @@ pub(super) struct File {
     pub inputs: Vec<Input>,
     pub derived: Vec<Declared>,
     pub outputs: Vec<Declared>,
-    pub functions: Vec<Function>,
+    pub functions: List<FunctionId, Function>,
     pub body: Vec<Statement>,
     /// The names that are assigned anywhere after their `let`.
     pub reassigned: FxHashSet<String>,

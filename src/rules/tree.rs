@@ -1,32 +1,52 @@
 //! Checked rules: names resolved to numbers, widenings written out, `match` turned into `if`.
 
+use std::collections::BTreeSet;
+
 use super::ops::{Binary, Roll, Unary};
+use crate::index::index_types;
 use crate::source::Place;
 use crate::value::Value;
 
-/// Numbers a variable. There is no recursion, so each has one home, parameters included.
-pub(crate) type Variable = usize;
+index_types! {
+    /// There is no recursion, so each variable has one home, parameters included.
+    Variable;
+    FunctionId;
+    /// One of a point's values: the rules' inputs first, then the scenario's own.
+    StatId;
+    /// One of a point's results. Only a scenario's formulas read these.
+    ColumnId;
+    OutcomeId;
+    /// An outcome with one of its reasons.
+    EndingId;
+    OutputId;
+    DerivedId;
+    /// A `warn` statement.
+    CautionId;
+}
+
+/// What a `share(…)` condition reads of a trial that has just ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TrialValue {
+    Output(OutputId),
+    Derived(DerivedId),
+    Happened(OutcomeId),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Expr {
     Constant(Value),
-    /// An index into the point's values: the rules' inputs first, then the scenario's own.
-    Input(usize),
+    Stat(StatId),
+    Column(ColumnId),
+    Trial(TrialValue),
     Variable(Variable),
     Unary(Unary, Box<Expr>, Place),
     Binary(Binary, Box<[Expr; 2]>, Place),
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Roll(Roll, Vec<Expr>, Place),
-    Call(usize, Vec<Expr>),
-    If {
-        arms: Vec<(Expr, Expr)>,
-        otherwise: Box<Expr>,
-    },
-    Let {
-        bindings: Vec<(Variable, Expr)>,
-        value: Box<Expr>,
-    },
+    Call(FunctionId, Vec<Expr>),
+    If { arms: Vec<(Expr, Expr)>, otherwise: Box<Expr> },
+    Let { bindings: Vec<(Variable, Expr)>, value: Box<Expr> },
 }
 
 #[derive(Clone, Debug)]
@@ -45,10 +65,8 @@ pub(crate) enum Statement {
     For(Box<Loop>),
     Break,
     Return(Expr),
-    /// An index into the rules' endings.
-    Result(usize),
-    /// An index into the rules' cautions.
-    Warn(usize),
+    Result(EndingId),
+    Warn(CautionId),
 }
 
 #[derive(Clone, Debug)]
@@ -72,7 +90,7 @@ impl Expr {
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         match self {
-            Self::Constant(_) | Self::Input(_) | Self::Variable(_) => {}
+            Self::Constant(_) | Self::Stat(_) | Self::Column(_) | Self::Trial(_) | Self::Variable(_) => {}
             Self::Unary(_, operand, _) => operand.walk(visit),
             Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {
                 pair.iter().for_each(|operand| operand.walk(visit));
@@ -94,13 +112,24 @@ impl Expr {
         }
     }
 
-    /// The inputs that the expression reads.
-    pub fn inputs(&self) -> Vec<usize> {
-        let mut inputs = Vec::new();
-        self.walk(&mut |expr| inputs.extend(if let Self::Input(index) = expr { Some(*index) } else { None }));
-        inputs.sort_unstable();
-        inputs.dedup();
-        inputs
+    pub fn stats(&self) -> BTreeSet<StatId> {
+        let mut stats = BTreeSet::new();
+        self.walk(&mut |part| {
+            if let Self::Stat(stat) = *part {
+                stats.insert(stat);
+            }
+        });
+        stats
+    }
+
+    pub fn columns(&self) -> BTreeSet<ColumnId> {
+        let mut columns = BTreeSet::new();
+        self.walk(&mut |part| {
+            if let Self::Column(column) = *part {
+                columns.insert(column);
+            }
+        });
+        columns
     }
 }
 

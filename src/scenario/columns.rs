@@ -6,19 +6,20 @@ use rustc_hash::FxHashMap;
 
 use super::stat::Stats;
 use crate::error::Result;
+use crate::index::List;
 use crate::rules::range::Range;
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, Names, Rules, Unit};
+use crate::rules::tree::{Expr, TrialValue};
+use crate::rules::{ColumnId, DerivedId, Formula, Names, OutcomeId, OutputId, Rules, StatId, Unit};
 use crate::source::Place;
 use crate::value::Type;
 
 /// Something measured at each point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Quantity {
-    Derived(usize),
+    Derived(DerivedId),
     Trials,
-    Outcome(usize),
-    Output(usize, Statistic),
+    Outcome(OutcomeId),
+    Output(OutputId, Statistic),
     /// The mean, the median and the 95th percentile of the attacks, then each `within`.
     Kill(usize),
     Metric(usize),
@@ -65,9 +66,9 @@ pub(crate) struct Column {
 /// Everything that a formula can read at a point, past its stats.
 #[derive(Default)]
 pub(crate) struct Columns {
-    /// `Expr::Input(stats + n)` reads the nth. `results.csv` has those that [are listed](Column::is_listed).
-    pub all: Vec<Column>,
-    numbers: FxHashMap<String, (usize, Place)>,
+    /// `results.csv` has those that [are listed](Column::is_listed).
+    pub all: List<ColumnId, Column>,
+    numbers: FxHashMap<String, (ColumnId, Place)>,
 }
 
 impl Column {
@@ -77,7 +78,7 @@ impl Column {
     }
 
     /// The output of which it is a statistic other than the mean.
-    pub fn spread_of(&self) -> Option<usize> {
+    pub fn spread_of(&self) -> Option<OutputId> {
         match self.quantity {
             Quantity::Output(output, statistic) if statistic != Statistic::Mean => Some(output),
             _ => None,
@@ -92,15 +93,15 @@ impl Column {
 impl Columns {
     pub(super) fn of(rules: &Rules, stats: &Stats) -> Result<Self> {
         let mut columns = Self::default();
-        for (index, derived) in rules.derived.iter().enumerate() {
+        for (index, derived) in rules.derived.iter_enumerated() {
             columns.add(&derived.name, Quantity::Derived(index), false, &[], &derived.place, stats)?;
         }
         columns.add("trials", Quantity::Trials, false, &[], &rules.place, stats)?;
         let parts = [Part::Low, Part::High, Part::Exact];
-        for (index, outcome) in rules.outcomes.iter().enumerate() {
+        for (index, outcome) in rules.outcomes.iter_enumerated() {
             columns.add(&outcome.name, Quantity::Outcome(index), true, &parts, &outcome.place, stats)?;
         }
-        for (index, output) in rules.outputs.iter().enumerate() {
+        for (index, output) in rules.outputs.iter_enumerated() {
             for (statistic, suffix) in Statistic::ALL.into_iter().zip(Statistic::SUFFIXES) {
                 let (name, parts) =
                     (format!("{}{suffix}", output.name), if suffix.is_empty() { &parts[..] } else { &[] });
@@ -122,7 +123,7 @@ impl Columns {
     ) -> Result<()> {
         for &part in [Part::Plain].iter().chain(parts) {
             let name = format!("{name}{}", ["", "_low", "_high", "_exact"][part as usize]);
-            let earlier = self.numbers.insert(name.clone(), (self.all.len(), place.clone()));
+            let earlier = self.numbers.insert(name.clone(), (self.all.next_key(), place.clone()));
             if earlier.is_some() || stats.find(&name).is_some() {
                 let error = place.error(format!("two columns are named `{name}`")).help("rename one of them");
                 return Err(earlier
@@ -140,7 +141,7 @@ impl Columns {
         Ok(())
     }
 
-    pub fn find(&self, name: &str) -> Option<usize> {
+    pub fn find(&self, name: &str) -> Option<ColumnId> {
         self.numbers.get(name).or_else(|| self.numbers.get(&name.to_lowercase())).map(|found| found.0)
     }
 
@@ -168,7 +169,7 @@ impl Names for PointNames<'_> {
                 Quantity::Trials | Quantity::Rank => Type::Int,
                 _ => Type::Float,
             };
-            Some((Expr::Input(stats.list.len() + number), ty))
+            Some((Expr::Column(number), ty))
         })
     }
 
@@ -176,7 +177,7 @@ impl Names for PointNames<'_> {
         self.columns.all.iter().map(|column| column.name.clone()).chain(self.trial.stats.all()).collect()
     }
 
-    fn bounds(&self, input: usize) -> Option<Range> {
+    fn bounds(&self, input: StatId) -> Option<Range> {
         self.trial.bounds(input)
     }
 
@@ -190,11 +191,11 @@ impl Names for PointNames<'_> {
 
     fn share(&self, condition: Formula) -> Expr {
         self.shares.borrow_mut().push(condition);
-        Expr::Input(self.trial.stats.list.len() + self.columns.all.len() + self.shares.borrow().len() - 1)
+        Expr::Column((self.columns.all.len() + self.shares.borrow().len() - 1).into())
     }
 }
 
-/// What a `share(…)` condition may read, in the order that `specialise` supplies it.
+/// What a `share(…)` condition may read.
 #[derive(Clone, Copy)]
 pub(super) struct TrialNames<'a> {
     pub stats: &'a Stats,
@@ -202,29 +203,30 @@ pub(super) struct TrialNames<'a> {
 }
 
 impl TrialNames<'_> {
-    fn own(&self) -> impl Iterator<Item = (&String, &Type)> {
-        let reported = self
-            .rules
-            .outputs
-            .iter()
-            .chain(&self.rules.derived)
-            .map(|reported| (&reported.name, &reported.ty));
-        reported.chain(self.rules.outcomes.iter().map(|outcome| (&outcome.name, &Type::Bool)))
+    fn own(&self) -> impl Iterator<Item = (&String, TrialValue, &Type)> {
+        let Rules { outputs, derived, outcomes, .. } = self.rules;
+        let outputs = outputs.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Output(id), &own.ty));
+        let derived =
+            derived.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Derived(id), &own.ty));
+        let outcomes =
+            outcomes.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Happened(id), &Type::Bool));
+        outputs.chain(derived).chain(outcomes)
     }
 }
 
 impl Names for TrialNames<'_> {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
-        let own = self.own().enumerate().find(|(_, (own, _))| *own == name);
-        own.map(|(index, (_, ty))| (Expr::Input(self.stats.list.len() + index), ty.clone()))
-            .or_else(|| self.stats.resolve(name))
+        match self.own().find(|(own, ..)| *own == name) {
+            Some((_, value, ty)) => Some((Expr::Trial(value), ty.clone())),
+            None => self.stats.resolve(name),
+        }
     }
 
     fn all(&self) -> Vec<String> {
-        self.own().map(|(name, _)| name.clone()).chain(self.stats.all()).collect()
+        self.own().map(|(name, ..)| name.clone()).chain(self.stats.all()).collect()
     }
 
-    fn bounds(&self, input: usize) -> Option<Range> {
+    fn bounds(&self, input: StatId) -> Option<Range> {
         self.stats.bounds(input)
     }
 }

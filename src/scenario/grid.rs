@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::stat::{StatKind, Stats};
 use crate::error::{Error, Result};
+use crate::index::{List, filled};
 use crate::program::evaluate;
-use crate::rules::{Formula, Rules};
+use crate::rules::{Formula, Rules, StatId};
 use crate::value::Value;
 
 pub(crate) struct Grid {
@@ -16,7 +17,7 @@ pub(crate) struct Grid {
     pub fixed: Vec<(String, String)>,
     pub(super) base: Vec<Assignment>,
     /// The stats that may have a formula, each after those that it reads.
-    pub(super) formula_order: Vec<usize>,
+    pub(super) formula_order: Vec<StatId>,
     pub(super) warnings: Vec<Error>,
 }
 
@@ -29,7 +30,7 @@ pub(crate) struct Axis {
 
 pub(super) enum Steps {
     Numbers {
-        stat: usize,
+        stat: StatId,
         values: Vec<Value>,
     },
     /// Choices, a table's rows, or builds.
@@ -37,7 +38,7 @@ pub(super) enum Steps {
 }
 
 pub(super) struct Assignment {
-    pub stat: usize,
+    pub stat: StatId,
     pub given: Given,
 }
 
@@ -167,7 +168,7 @@ impl Grid {
     }
 
     /// Each stat that a sweep or a build sets, perhaps many times over.
-    fn varied_stats(&self) -> impl Iterator<Item = usize> {
+    fn varied_stats(&self) -> impl Iterator<Item = StatId> {
         self.axes.iter().flat_map(|axis| {
             let (swept, rows) = match &axis.steps {
                 Steps::Numbers { stat, .. } => (Some(*stat), &[][..]),
@@ -178,13 +179,14 @@ impl Grid {
     }
 
     /// The stats that the scenario gives a value anywhere.
-    pub fn stats_set(&self) -> rustc_hash::FxHashSet<usize> {
+    pub fn stats_set(&self) -> rustc_hash::FxHashSet<StatId> {
         self.base.iter().map(|assignment| assignment.stat).chain(self.varied_stats()).collect()
     }
 
     /// The value of each stat that is the same at every point, and has no formula.
-    pub fn constants(&self) -> Vec<Option<Value>> {
-        let mut values: Vec<Option<Value>> = self.stats.list.iter().map(|stat| Some(stat.default)).collect();
+    pub fn constants(&self) -> List<StatId, Option<Value>> {
+        let mut values: List<StatId, Option<Value>> =
+            self.stats.list.iter().map(|stat| Some(stat.default)).collect();
         for Assignment { stat, given } in &self.base {
             values[*stat] = if let Given::Value(value, _) = given { Some(*value) } else { None };
         }
@@ -197,11 +199,16 @@ impl Grid {
     }
 
     /// Every stat's value at `point`. A `nudge` replaces one, and the formulas that read it follow.
-    pub fn values(&self, rules: &Rules, point: usize, nudge: Option<(usize, Value)>) -> Result<Vec<Value>> {
-        let mut values: Vec<Value> = self.stats.list.iter().map(|stat| stat.default).collect();
-        let mut formulas: Vec<Option<&Formula>> =
-            vec![None; if self.has_formulas() { values.len() } else { 0 }];
-        let mut assign = |stat: usize, value: Option<Value>, formula| {
+    pub fn values(
+        &self,
+        rules: &Rules,
+        point: usize,
+        nudge: Option<(StatId, Value)>,
+    ) -> Result<List<StatId, Value>> {
+        let mut values: List<StatId, Value> = self.stats.list.iter().map(|stat| stat.default).collect();
+        let mut formulas: List<StatId, Option<&Formula>> =
+            filled(None, if self.has_formulas() { values.len() } else { 0 });
+        let mut assign = |stat: StatId, value: Option<Value>, formula| {
             values[stat] = value.unwrap_or(values[stat]);
             if let Some(slot) = formulas.get_mut(stat) {
                 *slot = formula;

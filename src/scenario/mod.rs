@@ -190,7 +190,7 @@ impl Scenario {
             let kept = document
                 .list("outputs")?
                 .iter()
-                .map(|name| name.one_of("output", &names))
+                .map(|name| name.one_of("output", &names).map(Into::into))
                 .collect::<Result<Vec<_>>>()?;
             rules.keep_outputs(&kept);
         }

@@ -2,18 +2,21 @@
 //!
 //! The column does, unless the formula reads it: `hp = "mob.hp * 4"` is not undone by `into`.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::Literal;
 use super::stat::Stats;
 use super::sweep::{Row, Setting, Steps, Sweep};
 use crate::error::{Error, Result};
+use crate::rules::StatId;
 use crate::source::Place;
 
 /// What each stat's formula in the file's sections names.
 pub(super) struct Formulas<'a> {
     stats: &'a Stats,
-    base: FxHashMap<usize, &'a Setting>,
+    base: FxHashMap<StatId, &'a Setting>,
 }
 
 impl<'a> Formulas<'a> {
@@ -21,7 +24,7 @@ impl<'a> Formulas<'a> {
         Self { stats, base: base.iter().map(|setting| (setting.stat, setting)).collect() }
     }
 
-    fn named_by<'s>(&'s self, setting: &'s Setting) -> Vec<usize> {
+    fn named_by<'s>(&'s self, setting: &'s Setting) -> Vec<StatId> {
         match &setting.literal {
             Literal::Text(text) if setting.may_be_formula => self.stats.mentioned_in(text).collect(),
             _ => Vec::new(),
@@ -29,7 +32,7 @@ impl<'a> Formulas<'a> {
     }
 
     /// The stats that `setting` reads, by itself or through other formulas: those of `own`, or else the sections'.
-    fn read_by(&self, setting: &Setting, own: &[Setting]) -> FxHashSet<usize> {
+    fn read_by(&self, setting: &Setting, own: &[Setting]) -> FxHashSet<StatId> {
         let mut read = FxHashSet::default();
         let mut open = self.named_by(setting);
         while let Some(stat) = open.pop() {
@@ -66,9 +69,9 @@ impl<'a> Formulas<'a> {
 
     /// Refuses a stat that two sweeps set, or a sweep and a build, unless the build's formula reads the column.
     pub fn reject_clashes(&self, sweeps: &[Sweep]) -> Result<()> {
-        let mut owners: FxHashMap<usize, Owner<'_>> = FxHashMap::default();
+        let mut owners: FxHashMap<StatId, Owner<'_>> = FxHashMap::default();
         for (number, sweep) in sweeps.iter().enumerate() {
-            let mut claim = |stat: usize, owner, beats: &dyn Fn(usize) -> bool| {
+            let mut claim = |stat: StatId, owner, beats: &dyn Fn(StatId) -> bool| {
                 let Owner { place, .. } = owner;
                 let earlier = *owners.entry(stat).or_insert(owner);
                 if earlier.sweep == number || earlier.column.is_some_and(beats) {
@@ -100,11 +103,11 @@ impl<'a> Formulas<'a> {
 struct Owner<'a> {
     sweep: usize,
     place: &'a Place,
-    column: Option<usize>,
+    column: Option<StatId>,
 }
 
 /// Each stat that a column sets, with that column, in order.
-fn columns_that_set(rows: &[Row]) -> std::collections::BTreeMap<usize, usize> {
+fn columns_that_set(rows: &[Row]) -> BTreeMap<StatId, StatId> {
     let settings = rows.iter().flat_map(|row| &row.settings);
     settings.filter_map(|setting| Some((setting.stat, setting.column?))).collect()
 }

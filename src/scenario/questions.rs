@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::limits::NAMES;
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
-use crate::rules::{Formula, RESERVED, Rules, Unit, formula, is_name};
+use crate::rules::{ColumnId, Formula, OutputId, RESERVED, Rules, StatId, Unit, formula, is_name};
 use crate::source::Place;
 use crate::value::Type;
 
@@ -26,16 +26,16 @@ pub(crate) struct Questions {
     pub expectations: Vec<Expectation>,
     pub charts: Vec<ChartRequest>,
     /// The outputs of which any of these reads a statistic other than the mean.
-    pub spreads_read: FxHashSet<usize>,
+    pub spreads_read: FxHashSet<OutputId>,
     /// For each metric, the shares that it adds up, if that is all that it does.
     summed_by_metrics: Vec<Option<Vec<Quantity>>>,
     /// The stats that any of these read.
-    pub(super) stats_read: FxHashSet<usize>,
+    pub(super) stats_read: FxHashSet<StatId>,
 }
 
 pub(crate) struct Kill {
     pub hp: Formula,
-    pub output: usize,
+    pub output: OutputId,
     pub within: Vec<u64>,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Compare {
     /// The axes whose combinations compete; none if only weights are asked for.
     pub across: Vec<usize>,
     /// Each stat, with its span if one is given.
-    pub weights: Vec<(usize, Option<f64>)>,
+    pub weights: Vec<(StatId, Option<f64>)>,
 }
 
 pub(crate) struct Expectation {
@@ -119,7 +119,7 @@ impl Reader<'_> {
             let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
             return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
         }
-        questions.stats_read.extend(formula.expr.inputs());
+        questions.stats_read.extend(formula.expr.stats());
         for share in names.shares.into_inner() {
             let (name, quantity) =
                 (format!("share({})", share.text), Quantity::Share(questions.shares.len()));
@@ -130,7 +130,7 @@ impl Reader<'_> {
                 is_share: true,
                 rests_on_kill: false,
             });
-            questions.stats_read.extend(share.expr.inputs());
+            questions.stats_read.extend(share.expr.stats());
             questions.shares.push(share);
         }
         let mut spreads = Vec::new();
@@ -178,8 +178,9 @@ impl Reader<'_> {
             };
         let hp = item.require("hp")?;
         let hp = self.formula(&hp.literal()?.text(), &hp.place, &Type::Float)?;
-        let stats = self.grid.stats.list.len();
-        if hp.expr.inputs().last().is_some_and(|&last| last >= stats + self.rules.derived.len()) {
+        let is_result =
+            |column: ColumnId| !matches!(self.questions.columns.all[column].quantity, Quantity::Derived(_));
+        if hp.expr.columns().into_iter().any(is_result) {
             return Err(hp
                 .place
                 .error("`hp` may read inputs, vars, table columns and derived values, but no result"));
@@ -198,7 +199,7 @@ impl Reader<'_> {
             )?;
             within.push(count);
         }
-        Ok(Kill { hp, output, within })
+        Ok(Kill { hp, output: output.into(), within })
     }
 
     fn metric(&mut self, Entry { key, key_place, item }: &Entry) -> Result<()> {
@@ -214,7 +215,7 @@ impl Reader<'_> {
         formula
             .expr
             .walk(&mut |part| rests_on_kill |= self.column_read(part).is_some_and(|read| read.rests_on_kill));
-        let first = self.questions.columns.all.len();
+        let first = self.questions.columns.all.next_key();
         self.add_column(
             key,
             Quantity::Metric(self.questions.metrics.len()),
@@ -234,7 +235,7 @@ impl Reader<'_> {
     /// Whether a formula gives a share, and so reads best in percent.
     fn is_share(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Input(_) => self.column_read(expr).is_some_and(|column| column.is_share),
+            Expr::Column(_) => self.column_read(expr).is_some_and(|column| column.is_share),
             Expr::Binary(Binary::Subtract, pair, _) if is_one(&pair[0]) => self.is_share(&pair[1]),
             // `crit / (hit + crit)` is a part of a whole; `hit / crit` is only a ratio.
             Expr::Binary(Binary::Divide, pair, _) => match (self.summed(&pair[0]), self.summed(&pair[1])) {
@@ -254,7 +255,7 @@ impl Reader<'_> {
             }
             Expr::Binary(Binary::Subtract, pair, _) if is_one(&pair[0]) => {
                 let excluded = self.summed(&pair[1])?;
-                let outcomes = (0..self.rules.outcomes.len()).map(Quantity::Outcome);
+                let outcomes = self.rules.outcomes.keys().map(Quantity::Outcome);
                 let are_outcomes = excluded.iter().all(|share| matches!(share, Quantity::Outcome(_)));
                 are_outcomes.then(|| outcomes.filter(|outcome| !excluded.contains(outcome)).collect())
             }
@@ -266,8 +267,8 @@ impl Reader<'_> {
     }
 
     fn column_read(&self, expr: &Expr) -> Option<&Column> {
-        let Expr::Input(input) = expr else { return None };
-        Some(&self.questions.columns.all[input.checked_sub(self.grid.stats.list.len())?])
+        let Expr::Column(column) = *expr else { return None };
+        Some(&self.questions.columns.all[column])
     }
 
     fn column(&self, item: &Item) -> Result<Column> {
@@ -323,7 +324,7 @@ impl Reader<'_> {
     }
 
     /// `span` is one number for every stat, or a table of them by stat.
-    fn weights(&self, compare: &Item) -> Result<Vec<(usize, Option<f64>)>> {
+    fn weights(&self, compare: &Item) -> Result<Vec<(StatId, Option<f64>)>> {
         let stats = &self.grid.stats;
         let mut weights = Vec::new();
         for item in compare.list("weights")? {

@@ -7,8 +7,9 @@ use super::grid::{Assignment, Axis, Given, Grid, Steps};
 use super::stat::{StatKind, Stats};
 use super::sweep::{self, Setting, Sweep};
 use crate::error::{Error, Result};
+use crate::index::{List, Slice, filled};
 use crate::limits::POINTS;
-use crate::rules::{Formula, GROUPS, Unit, formula};
+use crate::rules::{Formula, GROUPS, StatId, Unit, formula};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -21,7 +22,7 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     // A sweep of a stat leaves nothing for that stat's section to do.
     let base: Vec<&Setting> =
         base.iter().filter(|setting| sweeps.iter().all(|sweep| sweep.stat() != Some(setting.stat))).collect();
-    let mut by_stat: Vec<Vec<&Setting>> = vec![Vec::new(); stats.list.len()];
+    let mut by_stat: List<StatId, Vec<&Setting>> = filled(Vec::new(), stats.list.len());
     for setting in base.iter().copied().chain(sweeps.iter().flat_map(Sweep::settings)) {
         by_stat[setting.stat].push(setting);
     }
@@ -35,7 +36,7 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     let warnings = by_stat.iter().filter_map(|settings| percent_warning(&stats, settings)).collect();
 
     let has_formula =
-        |&stat: &usize| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
+        |&stat: &StatId| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
     let formula_order = order.into_iter().filter(has_formula).collect();
     let mut axes: Vec<Axis> = Vec::new();
     for sweep in sweeps {
@@ -87,18 +88,19 @@ fn is_phrase(stats: &Stats, text: &str, place: &Place) -> bool {
 }
 
 /// Every stat, each after those that its formulas read.
-fn dependency_order(stats: &Stats, by_stat: &[Vec<&Setting>]) -> Result<Vec<usize>> {
-    let reads = |settings: &[&'_ Setting]| -> Vec<(usize, Place)> {
+fn dependency_order(stats: &Stats, by_stat: &Slice<StatId, Vec<&Setting>>) -> Result<Vec<StatId>> {
+    let reads = |settings: &[&'_ Setting]| -> Vec<(StatId, Place)> {
         let formulas =
             settings.iter().filter_map(|setting| Some((formula_text(stats, setting)?, &setting.place)));
         formulas
             .flat_map(|(text, place)| stats.mentioned_in(text).map(move |read| (read, place.clone())))
             .collect()
     };
-    let mut unvisited: Vec<_> = by_stat.iter().map(|settings| reads(settings)).collect();
-    let (mut order, mut is_placed, mut is_on_path) =
-        (Vec::new(), vec![false; by_stat.len()], vec![false; by_stat.len()]);
-    for start in 0..by_stat.len() {
+    let mut unvisited: List<StatId, _> = by_stat.iter().map(|settings| reads(settings)).collect();
+    let mut order = Vec::new();
+    let mut is_placed: List<StatId, bool> = filled(false, by_stat.len());
+    let mut is_on_path = is_placed.clone();
+    for start in by_stat.keys() {
         let mut path = vec![start];
         while let Some(&stat) = path.last() {
             is_on_path[stat] = true;
@@ -121,7 +123,7 @@ fn dependency_order(stats: &Stats, by_stat: &[Vec<&Setting>]) -> Result<Vec<usiz
 }
 
 /// The type that holds every value that the var is given anywhere.
-fn var_type(stats: &Stats, stat: usize, settings: &[&Setting], sweeps: &[Sweep]) -> Result<Type> {
+fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]) -> Result<Type> {
     let of_literal = |literal: &Literal| match literal {
         Literal::Int(_) => Type::Int,
         Literal::Float(_) | Literal::Percent(_) => Type::Float,

@@ -4,7 +4,7 @@ use super::document::Literal;
 use super::stat::Stats;
 use super::sweep::Stepped;
 use crate::error::Result;
-use crate::rules::Formula;
+use crate::rules::{Formula, StatId};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -18,7 +18,7 @@ pub(crate) struct SearchRequest {
 }
 
 pub(crate) struct Search {
-    pub stat: usize,
+    pub stat: StatId,
     /// Lowest first.
     pub values: Vec<Value>,
     pub until: Formula,
@@ -26,7 +26,7 @@ pub(crate) struct Search {
 
 impl SearchRequest {
     /// The stat, and the values to try as they would be written in a sweep.
-    pub(super) fn sweep(&self, stats: &Stats) -> Result<(usize, Stepped, Place)> {
+    pub(super) fn sweep(&self, stats: &Stats) -> Result<(StatId, Stepped, Place)> {
         let place = Place::whole("--for", &self.range);
         let malformed = || place.error("expected STAT=LO..HI, such as attacker.bonus=0..20");
         let (name, range) = self.range.split_once('=').ok_or_else(malformed)?;

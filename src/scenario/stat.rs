@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::document::Literal;
 use crate::error::{Error, Result};
+use crate::index::List;
 use crate::limits::NAMES;
 use crate::number::hundredth;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
-use crate::rules::{Names, Rules, Unit};
+use crate::rules::{Names, Rules, StatId, Unit};
 use crate::source::Place;
 use crate::value::{Type, Value, hash_text};
 
@@ -32,9 +33,9 @@ pub(crate) enum StatKind {
 
 #[derive(Default)]
 pub(crate) struct Stats {
-    pub list: Vec<Stat>,
+    pub list: List<StatId, Stat>,
     /// Under each name as declared, and in lower case.
-    numbers: FxHashMap<String, usize>,
+    numbers: FxHashMap<String, StatId>,
 }
 
 impl Stats {
@@ -50,8 +51,8 @@ impl Stats {
         stats
     }
 
-    fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> usize {
-        let number = self.list.len();
+    fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> StatId {
+        let number = self.list.next_key();
         self.numbers.insert(name.into(), number);
         self.numbers.entry(name.to_lowercase()).or_insert(number);
         self.list.push(Stat {
@@ -66,7 +67,7 @@ impl Stats {
         number
     }
 
-    pub(super) fn add(&mut self, name: &str, ty: Type, kind: StatKind, place: &Place) -> Result<usize> {
+    pub(super) fn add(&mut self, name: &str, ty: Type, kind: StatKind, place: &Place) -> Result<StatId> {
         if self.find(name).is_some() {
             return Err(place.error(format!("two columns are named `{name}`")));
         }
@@ -74,12 +75,12 @@ impl Stats {
         Ok(self.push(name, ty, kind))
     }
 
-    pub fn find(&self, name: &str) -> Option<usize> {
+    pub fn find(&self, name: &str) -> Option<StatId> {
         self.numbers.get(name).or_else(|| self.numbers.get(&name.to_lowercase())).copied()
     }
 
     /// The input or var of this name.
-    pub fn settable(&self, name: &str, place: &Place) -> Result<usize> {
+    pub fn settable(&self, name: &str, place: &Place) -> Result<StatId> {
         let is_settable = |stat: &Stat| stat.kind != StatKind::Cell;
         self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
             let error = match name.starts_with("vars.") {
@@ -94,7 +95,7 @@ impl Stats {
     }
 
     /// The stats that a formula's text names.
-    pub(super) fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+    pub(super) fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = StatId> + 'a {
         text.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'))
             .filter_map(|word| self.find(word))
     }
@@ -102,15 +103,15 @@ impl Stats {
 
 impl Names for Stats {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
-        self.find(name).map(|number| (Expr::Input(number), self.list[number].ty.clone()))
+        self.find(name).map(|number| (Expr::Stat(number), self.list[number].ty.clone()))
     }
 
     fn all(&self) -> Vec<String> {
         self.list.iter().map(|stat| stat.name.clone()).collect()
     }
 
-    fn bounds(&self, input: usize) -> Option<Range> {
-        self.list.get(input)?.bounds
+    fn bounds(&self, input: StatId) -> Option<Range> {
+        self.list[input].bounds
     }
 
     fn unit(&self, name: &str) -> Unit {

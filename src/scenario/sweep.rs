@@ -9,21 +9,21 @@ use super::stat::{StatKind, Stats};
 use super::table::{self, Table};
 use crate::error::Result;
 use crate::limits::POINTS;
-use crate::rules::{GROUPS, is_name};
+use crate::rules::{GROUPS, StatId, is_name};
 use crate::source::Place;
 use crate::value::Type;
 
 pub(super) struct Setting {
-    pub stat: usize,
+    pub stat: StatId,
     pub literal: Literal,
     pub place: Place,
     pub may_be_formula: bool,
     /// The table's column, as formulas read it, whose cell this copies into an input or a var.
-    pub column: Option<usize>,
+    pub column: Option<StatId>,
 }
 
 impl Setting {
-    fn of(item: &Item, stat: usize, stats: &Stats, may_be_formula: bool) -> Result<Self> {
+    fn of(item: &Item, stat: StatId, stats: &Stats, may_be_formula: bool) -> Result<Self> {
         let literal = match stats.list[stat].ty {
             Type::Text => Literal::Text(item.spelling()?),
             _ => item.literal()?.clone(),
@@ -45,8 +45,8 @@ pub(super) struct Sweep {
 }
 
 pub(super) enum Steps {
-    Range { stat: usize, range: Stepped },
-    List { stat: usize, values: Vec<Setting> },
+    Range { stat: StatId, range: Stepped },
+    List { stat: StatId, values: Vec<Setting> },
     Rows(Vec<Row>),
 }
 
@@ -115,7 +115,7 @@ impl Sweep {
     }
 
     /// The one stat that it sweeps, unless it is a table or the builds.
-    pub fn stat(&self) -> Option<usize> {
+    pub fn stat(&self) -> Option<StatId> {
         match self.steps {
             Steps::Range { stat, .. } | Steps::List { stat, .. } => Some(stat),
             Steps::Rows(_) => None,

@@ -3,7 +3,9 @@
 use super::Mark;
 use super::palette::{self, Stroke};
 use super::plan::Planner;
+use crate::index::{List, filled};
 use crate::report::findings::{capitalised, column_in_words};
+use crate::rules::EndingId;
 use crate::scenario::{Column, Part, Quantity, in_words};
 
 /// Something to draw, and how to read it at a point.
@@ -45,19 +47,19 @@ impl<'a> Planner<'a> {
     /// The endings that happen anywhere, each in a shade of its outcome's colour.
     pub(super) fn reasons(&self) -> Vec<Measure<'a>> {
         let (results, rules) = (self.results, &self.results.scenario.rules);
-        let mut happens = vec![false; rules.endings.len()];
+        let mut happens: List<EndingId, bool> = filled(false, rules.endings.len());
         results
             .points
             .iter()
             .flat_map(|point| &point.endings)
             .for_each(|ending| happens[ending.number] |= ending.count > 0 || ending.exact > 0.0);
-        let mut endings: Vec<usize> = (0..happens.len()).filter(|&ending| happens[ending]).collect();
+        let mut endings: Vec<EndingId> = happens.keys().filter(|&ending| happens[ending]).collect();
         endings.sort_by_key(|&ending| rules.endings[ending].outcome);
         let kin = endings.chunk_by(|&a, &b| rules.endings[a].outcome == rules.endings[b].outcome);
         let shaded = kin.flat_map(|kin| {
             kin.iter().enumerate().map(|(index, &ending)| (ending, index as f64 / kin.len() as f64))
         });
-        let measure = |(ending, paleness): (usize, f64)| {
+        let measure = |(ending, paleness): (EndingId, f64)| {
             let colour = palette::blend(
                 Stroke::of_outcome(rules.endings[ending].outcome).colour,
                 palette::WHITE,

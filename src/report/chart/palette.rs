@@ -1,5 +1,7 @@
 //! Colours that readers with any common colour blindness can tell apart.
 
+use crate::rules::OutcomeId;
+
 pub(super) type Colour = [u8; 3];
 
 pub(super) const WHITE: Colour = [255, 255, 255];
@@ -49,7 +51,8 @@ impl Stroke {
     }
 
     /// Rules list the attacker's worst outcome first, so that one gets the warning colour.
-    pub fn of_outcome(index: usize) -> Self {
+    pub fn of_outcome(outcome: OutcomeId) -> Self {
+        let index = usize::from(outcome);
         Self::distinct(if index < 2 { 1 - index } else { index })
     }
 

@@ -11,6 +11,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::{Lead, contender};
 use crate::number::shortest;
 use crate::report::findings::{self, capitalised, column_in_words};
+use crate::rules::StatId;
 use crate::scenario::{ChartKind, ChartRequest, Quantity, in_words};
 
 const MOST_CHARTS: usize = 40;
@@ -189,7 +190,7 @@ impl<'a> Planner<'a> {
             .map(|offset| baseline + offset)
             .collect();
         let weights = &results.weights[..results.weights.len().min(MOST_CATEGORIES)];
-        let label = |stat: usize, span: f64| {
+        let label = |stat: StatId, span: f64| {
             format!("{} (over {})", in_words(&grid.stats.list[stat].name), shortest(span))
         };
         let marks_at = |&point: &usize| {

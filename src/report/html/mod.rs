@@ -170,7 +170,7 @@ fn findings_section(results: &Results<'_>) -> Markup {
 fn inputs_section(results: &Results<'_>) -> Markup {
     let (grid, rules) = (&results.scenario.grid, &results.scenario.rules);
     let set = grid.stats_set();
-    let defaults = rules.inputs.iter().enumerate().filter(|(stat, _)| !set.contains(stat));
+    let defaults = rules.inputs.iter_enumerated().filter(|(stat, _)| !set.contains(stat));
     html! {
         section {
             h2 { "Inputs" }

@@ -4,30 +4,31 @@ use rustc_hash::FxHashMap;
 
 use super::{Checker, Names, declared_twice};
 use crate::error::Result;
+use crate::index::{List, filled};
 use crate::limits::CALL_DEPTH;
 use crate::rules::range::Range;
 use crate::rules::syntax::{self, Declared, ExprKind, File};
-use crate::rules::tree::{Expr, Function};
+use crate::rules::tree::{Expr, Function, FunctionId, StatId};
 use crate::rules::{GROUPS, Input, Outcome, Reported, Rules};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
 #[derive(Default)]
 struct Inputs {
-    list: Vec<Input>,
-    numbers: FxHashMap<String, usize>,
+    list: List<StatId, Input>,
+    numbers: FxHashMap<String, StatId>,
 }
 
 impl Names for Inputs {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
-        self.numbers.get(name).map(|&number| (Expr::Input(number), self.list[number].ty.clone()))
+        self.numbers.get(name).map(|&number| (Expr::Stat(number), self.list[number].ty.clone()))
     }
 
     fn all(&self) -> Vec<String> {
         self.list.iter().map(|input| input.name.clone()).collect()
     }
 
-    fn bounds(&self, input: usize) -> Option<Range> {
+    fn bounds(&self, input: StatId) -> Option<Range> {
         self.list[input].bounds
     }
 }
@@ -41,8 +42,8 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
     let mut inputs = Inputs::default();
     for input in &file.inputs {
         let name = &input.declared.name;
-        if let Some(earlier) = inputs.numbers.insert(name.text.clone(), inputs.list.len()) {
-            return Err(declared_twice(name, &file.inputs[earlier].declared.name.place));
+        if let Some(earlier) = inputs.numbers.insert(name.text.clone(), inputs.list.next_key()) {
+            return Err(declared_twice(name, &file.inputs[usize::from(earlier)].declared.name.place));
         }
         inputs.list.push(check_input(input)?);
     }
@@ -54,7 +55,7 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         .iter()
         .map(|name| Outcome { name: name.text.clone(), place: name.place.clone() })
         .collect();
-    for (number, function) in file.functions.iter().enumerate() {
+    for (number, function) in file.functions.iter_enumerated() {
         if let Some(earlier) = checker.functions.insert(&function.name.text, number) {
             return Err(declared_twice(&function.name, &file.functions[earlier].name.place));
         }
@@ -86,8 +87,8 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         cautions,
         warnings: Vec::new(),
         inputs: inputs.list,
-        derived,
-        outputs,
+        derived: derived.into(),
+        outputs: outputs.into(),
         functions,
         body,
         variables,
@@ -152,16 +153,16 @@ impl<'a> Checker<'a> {
         all.iter().map(report).collect()
     }
 
-    fn functions(&mut self, file: &'a File) -> Result<Vec<Function>> {
-        let (mut functions, mut calls) = (Vec::new(), Vec::new());
+    fn functions(&mut self, file: &'a File) -> Result<List<FunctionId, Function>> {
+        let (mut functions, mut calls) = (List::new(), List::new());
         for function in &file.functions {
             self.calls.clear();
             self.returns = Some(&function.returns);
             functions.push(self.scoped(|checker| checker.function(function))?);
             calls.push(self.calls.clone());
         }
-        let mut graph = CallGraph { file, calls, depths: vec![Depth::Unknown; functions.len()] };
-        (0..functions.len()).try_for_each(|function| graph.depth(function, 0).map(drop))?;
+        let mut graph = CallGraph { file, calls, depths: filled(Depth::Unknown, functions.len()) };
+        functions.keys().try_for_each(|function| graph.depth(function, 0).map(drop))?;
         Ok(functions)
     }
 
@@ -188,13 +189,13 @@ enum Depth {
 
 struct CallGraph<'a> {
     file: &'a File,
-    calls: Vec<Vec<(usize, Place)>>,
-    depths: Vec<Depth>,
+    calls: List<FunctionId, Vec<(FunctionId, Place)>>,
+    depths: List<FunctionId, Depth>,
 }
 
 impl CallGraph<'_> {
     /// How deeply a function nests once its calls are inlined. Refuses recursion.
-    fn depth(&mut self, function: usize, above: usize) -> Result<usize> {
+    fn depth(&mut self, function: FunctionId, above: usize) -> Result<usize> {
         if let Depth::Known(depth) = self.depths[function] {
             return Ok(depth);
         }

@@ -109,7 +109,7 @@ impl Checker<'_> {
     fn resolve(&self, name: &str) -> Option<Typed> {
         let local = self
             .local(name)
-            .map(|local| (Expr::Variable(local.variable), self.variables[local.variable].1.clone()));
+            .map(|local| (Expr::Variable(local.variable), self.variables[local.variable].ty.clone()));
         local.or_else(|| self.names.resolve(name)).map(|(expr, ty)| Typed { expr, ty })
     }
 
@@ -130,7 +130,7 @@ impl Checker<'_> {
     /// A table's column of ones and zeros, which a formula may read as numbers or as truths.
     fn is_flag(&self, found: &Typed) -> bool {
         self.file.is_none()
-            && matches!(found.expr, Expr::Input(input) if self.names.bounds(input) == Some(Range::FLAG))
+            && matches!(found.expr, Expr::Stat(stat) if self.names.bounds(stat) == Some(Range::FLAG))
     }
 
     pub(super) fn unknown_name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Error {

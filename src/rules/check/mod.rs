@@ -13,9 +13,10 @@ use super::parser::parse_formula;
 use super::percent::{Unit, scale_formula};
 use super::range::Range;
 use super::syntax::{self, Name};
-use super::tree::{Expr, Variable};
-use super::{Ending, Outcome};
+use super::tree::{CautionId, EndingId, Expr, FunctionId, OutcomeId, StatId, Variable};
+use super::{Declaration, Ending, Outcome};
 use crate::error::{Error, Result};
+use crate::index::List;
 use crate::source::Place;
 use crate::value::Type;
 
@@ -29,7 +30,7 @@ pub(crate) trait Names {
     fn all(&self) -> Vec<String>;
 
     /// The declared bounds of an input.
-    fn bounds(&self, _input: usize) -> Option<Range> {
+    fn bounds(&self, _stat: StatId) -> Option<Range> {
         None
     }
 
@@ -93,12 +94,12 @@ struct Checker<'a> {
     names: &'a dyn Names,
     /// `None` in a formula, which may neither roll nor call.
     file: Option<&'a syntax::File>,
-    functions: FxHashMap<&'a str, usize>,
-    outcomes: Vec<Outcome>,
-    endings: Vec<Ending>,
-    ending_numbers: FxHashMap<(usize, String), usize>,
-    cautions: Vec<Error>,
-    variables: Vec<(String, Type)>,
+    functions: FxHashMap<&'a str, FunctionId>,
+    outcomes: List<OutcomeId, Outcome>,
+    endings: List<EndingId, Ending>,
+    ending_numbers: FxHashMap<(OutcomeId, String), EndingId>,
+    cautions: List<CautionId, Error>,
+    variables: List<Variable, Declaration>,
     /// The bounds of each variable that keeps its first value.
     fixed_ranges: FxHashMap<Variable, Range>,
     scopes: Vec<FxHashMap<String, Local>>,
@@ -106,7 +107,7 @@ struct Checker<'a> {
     assignments: Vec<Variable>,
     returns: Option<&'a Type>,
     in_loop: bool,
-    calls: Vec<(usize, Place)>,
+    calls: Vec<(FunctionId, Place)>,
 }
 
 impl<'a> Checker<'a> {
@@ -115,11 +116,11 @@ impl<'a> Checker<'a> {
             names,
             file: None,
             functions: FxHashMap::default(),
-            outcomes: Vec::new(),
-            endings: Vec::new(),
+            outcomes: List::new(),
+            endings: List::new(),
             ending_numbers: FxHashMap::default(),
-            cautions: Vec::new(),
-            variables: Vec::new(),
+            cautions: List::new(),
+            variables: List::new(),
             fixed_ranges: FxHashMap::default(),
             scopes: Vec::new(),
             assignments: Vec::new(),
@@ -150,8 +151,7 @@ impl<'a> Checker<'a> {
     }
 
     fn temporary(&mut self, ty: &Type) -> Variable {
-        self.variables.push((String::new(), ty.clone()));
-        self.variables.len() - 1
+        self.variables.push_and_get_key(Declaration { name: None, ty: ty.clone() })
     }
 
     /// An inner block may hide a variable, but not an output: `let damage = …` would leave it at 0.
@@ -159,13 +159,13 @@ impl<'a> Checker<'a> {
         let reported = self.file.map_or(0, |file| file.derived.len() + file.outputs.len());
         let in_same_block = self.scopes.last().is_some_and(|scope| scope.contains_key(&name.text));
         if let Some(earlier) =
-            self.local(&name.text).filter(|local| in_same_block || local.variable < reported)
+            self.local(&name.text).filter(|local| in_same_block || usize::from(local.variable) < reported)
         {
             return Err(declared_twice(name, &earlier.place)
                 .help(format!("write `{} = …` to change it, or choose another name", name.text)));
         }
-        let variable = self.variables.len();
-        self.variables.push((name.text.clone(), ty.clone()));
+        let variable =
+            self.variables.push_and_get_key(Declaration { name: Some(name.text.clone()), ty: ty.clone() });
         if let Some(scope) = self.scopes.last_mut() {
             scope.insert(name.text.clone(), Local { variable, read_only, place: name.place.clone() });
         }
@@ -187,7 +187,7 @@ impl<'a> Checker<'a> {
         &mut self,
         check: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Vec<Variable>)> {
-        let (first_assignment, first_inner) = (self.assignments.len(), self.variables.len());
+        let (first_assignment, first_inner) = (self.assignments.len(), self.variables.next_key());
         let checked = check(self)?;
         let mut seen = FxHashSet::default();
         let outer = self.assignments[first_assignment..].iter().copied();

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::limits::NAMES;
 use crate::rules::Ending;
 use crate::rules::syntax::{self, Block, ExprKind, Name, StatementKind};
-use crate::rules::tree::{Expr, Loop, Statement, Variable};
+use crate::rules::tree::{EndingId, Expr, Loop, Statement, Variable};
 use crate::source::Place;
 use crate::value::Type;
 
@@ -34,7 +34,7 @@ impl Checker<'_> {
             }
             StatementKind::Assign { name, value } => {
                 let variable = self.assignable(name)?;
-                let value = self.expr_of_type(value, &self.variables[variable].1.clone())?;
+                let value = self.expr_of_type(value, &self.variables[variable].ty.clone())?;
                 self.assignments.push(variable);
                 Statement::Assign { variable, value, place }
             }
@@ -53,8 +53,7 @@ impl Checker<'_> {
             StatementKind::Result { outcome, reason } => Statement::Result(self.ending(outcome, reason)?),
             StatementKind::Warn(message) => {
                 NAMES.check(self.cautions.len() + 1).map_err(|error| error.at(&place))?;
-                self.cautions.push(place.error(message));
-                Statement::Warn(self.cautions.len() - 1)
+                Statement::Warn(self.cautions.push_and_get_key(place.error(message)))
             }
             StatementKind::Expr(expr) => return self.branching(expr, out),
         };
@@ -93,17 +92,17 @@ impl Checker<'_> {
         }
     }
 
-    fn ending(&mut self, outcome: &Name, reason: &str) -> Result<usize> {
+    fn ending(&mut self, outcome: &Name, reason: &str) -> Result<EndingId> {
         let names = self.outcomes.iter().map(|known| &known.name);
-        let Some(number) = names.clone().position(|name| *name == outcome.text) else {
+        let Some(number) = self.outcomes.position(|known| known.name == outcome.text) else {
             return Err(outcome
                 .place
                 .error(format!("unknown outcome `{}`", outcome.text))
                 .suggest(&outcome.text, names));
         };
-        let ending = *self.ending_numbers.entry((number, reason.into())).or_insert(self.endings.len());
-        if ending == self.endings.len() {
-            NAMES.check(ending + 1).map_err(|error| error.at(&outcome.place))?;
+        let ending = *self.ending_numbers.entry((number, reason.into())).or_insert(self.endings.next_key());
+        if ending == self.endings.next_key() {
+            NAMES.check(self.endings.len() + 1).map_err(|error| error.at(&outcome.place))?;
             self.endings.push(Ending { outcome: number, reason: reason.into() });
         }
         Ok(ending)

@@ -14,7 +14,7 @@ use super::stat::{Stat, StatKind, Stats, squashed, truth_word};
 use super::sweep::{Row, Setting, Steps, Sweep};
 use crate::error::{Error, Result, nearest};
 use crate::rules::range::Range;
-use crate::rules::{GROUPS, RESERVED, Unit, is_name};
+use crate::rules::{GROUPS, RESERVED, StatId, Unit, is_name};
 use crate::source::Place;
 use crate::value::Type;
 use numbers::Notation;
@@ -38,7 +38,7 @@ pub(super) struct Table {
 struct Column {
     header: String,
     place: Place,
-    stat: usize,
+    stat: StatId,
     /// It labels the rows or sets an input.
     has_a_job: bool,
     /// Why a formula could not read it.
@@ -69,8 +69,8 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     let groups = [&GROUPS[..], &["vars"]].concat();
     let into =
         item.get("into").map(|into| into.one_of("group", &groups)).transpose()?.map(|group| groups[group]);
-    let settable = stats.list.iter().enumerate().filter(|(_, stat)| stat.kind != StatKind::Cell);
-    let inputs: FxHashMap<String, usize> =
+    let settable = stats.list.iter_enumerated().filter(|(_, stat)| stat.kind != StatKind::Cell);
+    let inputs: FxHashMap<String, StatId> =
         settable.map(|(number, stat)| (squashed(&stat.name), number)).collect();
     let input_of = |header: &str| {
         let in_group = || inputs.get(&squashed(&format!("{}{header}", into?)));
@@ -219,7 +219,7 @@ fn typed(cells: &[&Cell], notation: &Notation, header: &str) -> (Type, Vec<Resul
 
 impl Table {
     /// Refuses a flawed column that is `read`, and warns of the columns that serve nothing.
-    pub fn review(self, read: &FxHashSet<usize>, stats: &Stats) -> Result<Vec<Error>> {
+    pub fn review(self, read: &FxHashSet<StatId>, stats: &Stats) -> Result<Vec<Error>> {
         let (used, unused): (Vec<_>, Vec<_>) =
             self.columns.into_iter().partition(|column| read.contains(&column.stat));
         if let Some(flaw) = used.into_iter().find_map(|column| column.flaw) {
