@@ -13,7 +13,7 @@ use crate::number::ALMOST_CERTAIN;
 use crate::program::{Derived, Program, specialise};
 use crate::rules::{EndingId, Formula, OutcomeId, OutputId, Rules, StatId};
 use crate::sampler::{Sampler, Tally};
-use crate::scenario::{Effort, Kill, Scenario};
+use crate::scenario::{Effort, Scenario};
 use crate::solver::{Solution, Unsolved, solve};
 use crate::value::{Value, mix};
 
@@ -130,7 +130,7 @@ impl Meter<'_> {
             endings: program.endings.iter().enumerate().map(ending).collect(),
             outputs: (0..rules.outputs.len()).map(output).collect(),
             shares: (rules.outputs.len()..program.yields.len()).map(share).collect(),
-            kill: Vec::new(),
+            kill: None,
             metrics: Vec::new(),
         };
 
@@ -144,20 +144,19 @@ impl Meter<'_> {
         if let Some(kill) = &questions.kill {
             let hp = evaluate_at(self.scenario, &kill.hp, Doubt::Usual, values, &point).value;
             let figures = if hp.is_finite() {
-                attacks(kill, hp, &program, &solution, tally.as_ref())
+                kill::attacks(kill, hp, &program, &solution, tally.as_ref())
             } else if program.derived.contains(&Derived::Rolled) {
                 Err("`hp` has no value")
             } else {
                 return Err(kill.hp.place.error("`hp` has no value"));
             };
-            point.kill = figures.unwrap_or_else(|why| {
-                remarks.note(
-                    Concern::UnsolvedKill,
-                    index,
-                    Some(Unsolved { why, place: kill.hp.place.clone() }),
-                );
-                vec![Estimate::MISSING; 3 + kill.within.len()]
-            });
+            match figures {
+                Ok(figures) => point.kill = Some(Box::new(figures)),
+                Err(why) => {
+                    let gap = Unsolved { why, place: kill.hp.place.clone() };
+                    remarks.note(Concern::UnsolvedKill, index, Some(gap));
+                }
+            }
         }
         for metric in &questions.metrics {
             point.metrics.push(evaluate_at(self.scenario, metric, Doubt::Far, values, &point));
@@ -211,30 +210,5 @@ impl Meter<'_> {
             let more = sampler.sample(wanted - tally.trials)?;
             tally = tally.merge(more);
         }
-    }
-}
-
-fn attacks(
-    kill: &Kill,
-    hp: f64,
-    program: &Program<'_>,
-    solution: &Solution,
-    tally: Option<&Tally>,
-) -> Result<Vec<Estimate>, &'static str> {
-    let output = usize::from(kill.output);
-    match (solution.yields.get(output).and_then(|exact| exact.values.as_ref()), tally) {
-        (Some(values), _) => {
-            let damage: Vec<(f64, f64)> =
-                values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
-            Ok(kill::exact(&damage, hp, &kill.within)?.into_iter().map(Estimate::exact).collect())
-        }
-        (None, Some(tally)) => kill::sampled(
-            &tally.yields[output],
-            tally.trials,
-            program.yields[output].high.float(),
-            hp,
-            &kill.within,
-        ),
-        (None, None) => Err("the damage has no exact distribution"),
     }
 }

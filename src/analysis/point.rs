@@ -6,7 +6,8 @@ use super::statistics::wilson;
 use crate::index::List;
 use crate::number::ALMOST_CERTAIN;
 use crate::rules::{DerivedId, EndingId, OutcomeId, OutputId, Rules};
-use crate::scenario::{Column, Part, Quantity};
+use crate::scenario::{Column, KillFigure, Part, Quantity};
+use crate::solver::Attacks;
 use crate::value::Value;
 
 pub(crate) struct Point {
@@ -16,7 +17,7 @@ pub(crate) struct Point {
     pub endings: Vec<Ending>,
     pub outputs: List<OutputId, Output>,
     pub shares: Vec<Estimate>,
-    pub kill: Vec<Estimate>,
+    pub kill: Option<Box<Attacks<Estimate>>>,
     pub metrics: Vec<Estimate>,
 }
 
@@ -102,7 +103,12 @@ impl Point {
                 exact if exact.is_nan() => self.outputs[index].sampled(statistic),
                 exact => Estimate::exact(exact),
             },
-            Quantity::Kill(index) => self.kill[index],
+            Quantity::Kill(figure) => self.kill.as_ref().map_or(Estimate::MISSING, |attacks| match figure {
+                KillFigure::Mean => attacks.mean,
+                KillFigure::Median => attacks.median,
+                KillFigure::P95 => attacks.p95,
+                KillFigure::Within(position) => attacks.within[position],
+            }),
             Quantity::Metric(index) => self.metrics[index],
             Quantity::Share(index) => self.shares[index],
             Quantity::Rank | Quantity::Delta => Estimate::MISSING,

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::number::{counted, rounded};
 use crate::program::{Assignment, specialise};
 use crate::rules::{Declaration, Rules};
-use crate::scenario::{Quantity, Scenario, Statistic};
+use crate::scenario::{KillFigure, Quantity, Scenario, Statistic};
 use crate::value::{Type, Value};
 
 const MOST_STEPS: usize = 200;
@@ -123,7 +123,7 @@ fn totals(results: &Results<'_>) -> Vec<String> {
                     of(Statistic::Max)
                 )
             }
-            Quantity::Kill(0) => "on average, taking the attacks as independent".into(),
+            Quantity::Kill(KillFigure::Mean) => "on average, taking the attacks as independent".into(),
             _ => String::new(),
         };
         vec![column.name.clone(), format!("{:>7}", results.show(0, column)), spread]

@@ -5,7 +5,7 @@ use crate::analysis::compare::{Lead, Race, Ranking, Stretch, contender};
 use crate::analysis::expect::{Breach, Verdict};
 use crate::analysis::{Method, Results};
 use crate::number::{counted, grouped, shortest};
-use crate::scenario::{Column, Compare, Effort, Expectation, Quantity, in_words};
+use crate::scenario::{Column, Compare, Effort, Expectation, KillFigure, Quantity, in_words};
 
 /// Of any one kind; the tables have the rest.
 const MOST_SENTENCES: usize = 8;
@@ -59,7 +59,7 @@ pub(crate) fn column_in_words(column: &Column) -> String {
     match column.quantity {
         Quantity::Outcome(_) => format!("{} chance", in_words(&column.name)),
         Quantity::Output(_, crate::scenario::Statistic::Mean) => format!("mean {}", in_words(&column.name)),
-        Quantity::Kill(0) => "attacks to kill".into(),
+        Quantity::Kill(KillFigure::Mean) => "attacks to kill".into(),
         _ => in_words(&column.name),
     }
 }

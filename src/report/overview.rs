@@ -2,7 +2,7 @@
 
 use crate::analysis::{Estimate, Results};
 use crate::number::{rounded, signed};
-use crate::scenario::{Column, Part, Quantity, Statistic};
+use crate::scenario::{Column, KillFigure, Part, Quantity, Statistic};
 
 /// At most `most` of `items`, evenly spread, the first and the last among them.
 pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
@@ -30,7 +30,10 @@ impl Results<'_> {
             column.part == Part::Plain
                 && matches!(
                     column.quantity,
-                    Outcome(_) | Output(_, Statistic::Mean) | Kill(0 | 3..) | Metric(_)
+                    Outcome(_)
+                        | Output(_, Statistic::Mean)
+                        | Kill(KillFigure::Mean | KillFigure::Within(_))
+                        | Metric(_)
                 )
         };
         self.scenario.questions.columns.all.iter().filter(is_main)

@@ -20,12 +20,21 @@ pub(crate) enum Quantity {
     Trials,
     Outcome(OutcomeId),
     Output(OutputId, Statistic),
-    /// The mean, the median and the 95th percentile of the attacks, then each `within`.
-    Kill(usize),
+    Kill(KillFigure),
     Metric(usize),
     Share(usize),
     Rank,
     Delta,
+}
+
+/// Of the attacks that a kill takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum KillFigure {
+    Mean,
+    Median,
+    P95,
+    /// The chance of a kill in so many attacks; this is the number's position in `within`.
+    Within(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

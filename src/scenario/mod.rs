@@ -15,7 +15,7 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use columns::{Column, Part, Quantity, Statistic};
+pub(crate) use columns::{Column, KillFigure, Part, Quantity, Statistic};
 pub(crate) use grid::{Axis, Grid, in_words};
 pub(crate) use questions::{ChartKind, ChartRequest, Compare, Expectation, Kill, Questions};
 pub(crate) use rules_file::RulesFile;

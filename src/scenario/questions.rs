@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::columns::{Column, Columns, Part, PointNames, Quantity, TrialNames};
+use super::columns::{Column, Columns, KillFigure, Part, PointNames, Quantity, TrialNames};
 use super::document::{Entry, Item};
 use super::grid::Grid;
 use crate::error::{Error, Result};
@@ -185,15 +185,19 @@ impl Reader<'_> {
                 .place
                 .error("`hp` may read inputs, vars, table columns and derived values, but no result"));
         }
-        for (index, name) in ["attacks", "attacks_p50", "attacks_p95"].into_iter().enumerate() {
-            self.add_column(name, Quantity::Kill(index), false, &item.place)?;
+        for (name, figure) in [
+            ("attacks", KillFigure::Mean),
+            ("attacks_p50", KillFigure::Median),
+            ("attacks_p95", KillFigure::P95),
+        ] {
+            self.add_column(name, Quantity::Kill(figure), false, &item.place)?;
         }
         let mut within = Vec::new();
         for attacks in item.list("within")? {
             let count = attacks.count(1)?;
             self.add_column(
                 &format!("kill_within_{count}"),
-                Quantity::Kill(3 + within.len()),
+                Quantity::Kill(KillFigure::Within(within.len())),
                 true,
                 &attacks.place,
             )?;
@@ -308,7 +312,7 @@ impl Reader<'_> {
             self.questions.columns.add("rank", Quantity::Rank, false, &[], &item.place, &self.grid.stats)?;
             self.add_column("delta", Quantity::Delta, by.is_share, &item.place)?;
         }
-        if matches!(by.quantity, Quantity::Kill(0..3))
+        if matches!(by.quantity, Quantity::Kill(KillFigure::Mean | KillFigure::Median | KillFigure::P95))
             && !across.is_empty()
             && item.get("lower_is_better").is_none()
         {

@@ -8,6 +8,7 @@ mod budget;
 mod cell;
 mod dice;
 mod factor;
+mod kill;
 mod liveness;
 mod shortcut;
 mod spread;
@@ -23,6 +24,7 @@ use cell::{Action, Cell};
 use world::World;
 
 pub(crate) use budget::Unsolved;
+pub(crate) use kill::{Attacks, attacks_to_kill};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
 const MOST_VALUES: usize = 200_000;

@@ -12,7 +12,7 @@ use crate::analysis::compare::{Lead, contender};
 use crate::number::shortest;
 use crate::report::findings::{self, capitalised, column_in_words};
 use crate::rules::StatId;
-use crate::scenario::{ChartKind, ChartRequest, Quantity, in_words};
+use crate::scenario::{ChartKind, ChartRequest, KillFigure, Quantity, in_words};
 
 const MOST_CHARTS: usize = 40;
 
@@ -89,17 +89,18 @@ impl<'a> Planner<'a> {
             ));
         }
         for column in columns(|quantity| {
-            matches!(quantity, Quantity::Output(..) | Quantity::Kill(0) | Quantity::Metric(_))
+            matches!(quantity, Quantity::Output(..) | Quantity::Kill(KillFigure::Mean) | Quantity::Metric(_))
         })
         .take(MOST_CHARTS)
         {
             let measure = self.measure(column);
             if !varying.is_empty() {
                 views(&mut charts, &column.name, &measure.title.clone(), &[measure]);
-            } else if column.quantity == Quantity::Kill(0) {
-                let figures = (0..3).map(|index| {
-                    self.measure(results.scenario.questions.columns.of_quantity(Quantity::Kill(index)))
-                });
+            } else if column.quantity == Quantity::Kill(KillFigure::Mean) {
+                let figures =
+                    [KillFigure::Mean, KillFigure::Median, KillFigure::P95].into_iter().map(|index| {
+                        self.measure(results.scenario.questions.columns.of_quantity(Quantity::Kill(index)))
+                    });
                 charts.push(draw(
                     ChartKind::Bars,
                     "attacks",
@@ -109,9 +110,10 @@ impl<'a> Planner<'a> {
             }
             charts.extend(self.histogram(column));
         }
-        let within: Vec<Measure<'_>> = columns(|quantity| matches!(quantity, Quantity::Kill(3..)))
-            .map(|column| self.measure(column))
-            .collect();
+        let within: Vec<Measure<'_>> =
+            columns(|quantity| matches!(quantity, Quantity::Kill(KillFigure::Within(_))))
+                .map(|column| self.measure(column))
+                .collect();
         if !within.is_empty() {
             views(&mut charts, "kill-within", "Chance to kill within so many attacks", &within);
         }

@@ -3,11 +3,7 @@
 //! First it finds how many attacks that change anything are needed. The misses between them follow a
 //! binomial law, so a fight of rare hits costs no more to solve than one of sure hits.
 
-mod sampled;
-
 use rustc_hash::FxHashMap;
-
-pub(super) use sampled::sampled;
 
 use crate::number::ALMOST_CERTAIN;
 
@@ -23,21 +19,50 @@ const PARTS: f64 = 720_720.0 * 64.0 * 125.0;
 
 const TOO_LONG: &str = "the fight has too many states to solve";
 
-/// The mean, the median and the 95th percentile, then the chance for each `within`.
-type Figures = Vec<f64>;
+/// How many attacks a kill takes.
+#[derive(Clone)]
+pub(crate) struct Attacks<T = f64> {
+    pub mean: T,
+    pub median: T,
+    pub p95: T,
+    /// The chance of a kill in so many attacks, for each number that was asked for.
+    pub within: Box<[T]>,
+}
+
+impl<T: Copy> Attacks<T> {
+    pub fn constant(attacks: T, chance: T, chances: usize) -> Self {
+        Self { mean: attacks, median: attacks, p95: attacks, within: vec![chance; chances].into() }
+    }
+
+    /// Each figure, combined with the same one of `other`.
+    pub fn zip<U: Copy, R>(&self, other: &Attacks<U>, combine: impl Fn(T, U) -> R) -> Attacks<R> {
+        Attacks {
+            mean: combine(self.mean, other.mean),
+            median: combine(self.median, other.median),
+            p95: combine(self.p95, other.p95),
+            within: self.within.iter().zip(&other.within).map(|(&own, &its)| combine(own, its)).collect(),
+        }
+    }
+
+    pub fn map<R>(&self, change: impl Fn(T) -> R) -> Attacks<R> {
+        self.zip(self, |figure, _| change(figure))
+    }
+}
 
 /// Each amount of damage in whole units, with its probability.
-type Steps = Vec<(i64, f64)>;
+type Blows = Vec<(i64, f64)>;
 
 /// `damage` lists each value in order, with its probability.
-pub(super) fn exact(damage: &[(f64, f64)], hp: f64, within: &[u64]) -> Result<Figures, &'static str> {
-    let constant =
-        |attacks: f64, chance: f64| [attacks; 3].into_iter().chain(within.iter().map(|_| chance)).collect();
+pub(crate) fn attacks_to_kill(
+    damage: &[(f64, f64)],
+    hp: f64,
+    within: &[u64],
+) -> Result<Attacks, &'static str> {
     let (least, greatest) = (damage[0].0, damage[damage.len() - 1].0);
     if hp <= 0.0 {
-        return Ok(constant(0.0, 1.0));
+        return Ok(Attacks::constant(0.0, 1.0, within.len()));
     } else if greatest <= 0.0 {
-        return Ok(constant(f64::INFINITY, 0.0));
+        return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()));
     }
     let effective: Vec<(f64, f64)> = damage.iter().copied().filter(|&(value, _)| value != 0.0).collect();
     let lands: f64 = effective.iter().map(|(_, probability)| probability).sum();
@@ -50,25 +75,26 @@ pub(super) fn exact(damage: &[(f64, f64)], hp: f64, within: &[u64]) -> Result<Fi
     let horizon = heals_as_fast.then(|| within.iter().copied().max().unwrap_or(0));
     let fight = Fight { odds: odds(&steps, target, horizon)?, lands, misses };
 
-    let mut figures = match heals_as_fast {
-        true => vec![f64::INFINITY, f64::NAN, f64::NAN],
-        false => vec![
-            fight.odds.iter().map(|odds| odds.alive).sum::<f64>() / lands,
-            fight.quantile(0.5),
-            fight.quantile(0.95),
-        ],
-    };
     let is_enough = |attacks: u64, step: i64| i128::from(attacks) * i128::from(step) >= target.into();
-    figures.extend(within.iter().map(|&attacks| match () {
-        () if !is_enough(attacks, steps[steps.len() - 1].0) => 0.0,
-        () if misses == 0.0 && is_enough(attacks, steps[0].0) => 1.0,
-        () => fight.ends_within(attacks as f64).clamp(f64::MIN_POSITIVE, ALMOST_CERTAIN),
-    }));
-    Ok(figures)
+    let chance_within = |&attacks: &u64| {
+        if !is_enough(attacks, steps[steps.len() - 1].0) {
+            0.0
+        } else if misses == 0.0 && is_enough(attacks, steps[0].0) {
+            1.0
+        } else {
+            fight.ends_within(attacks as f64).clamp(f64::MIN_POSITIVE, ALMOST_CERTAIN)
+        }
+    };
+    let within = within.iter().map(chance_within).collect();
+    if heals_as_fast {
+        return Ok(Attacks { mean: f64::INFINITY, median: f64::NAN, p95: f64::NAN, within });
+    }
+    let mean = fight.odds.iter().map(|odds| odds.alive).sum::<f64>() / lands;
+    Ok(Attacks { mean, median: fight.quantile(0.5), p95: fight.quantile(0.95), within })
 }
 
 /// The damage of an attack that changes something, and the hit points, in their largest common unit.
-fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Steps, i64), &'static str> {
+fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blows, i64), &'static str> {
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
     let are_whole = effective.iter().all(|(value, _)| capped(*value).fract() == 0.0);

@@ -1,9 +1,11 @@
-//! A fight whose damage is known only from a sample.
+//! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
-use super::exact;
-use crate::analysis::Estimate;
-use crate::analysis::statistics::{dkw_reach, far_dkw_reach};
-use crate::sampler::{Bin, Histogram};
+use super::Estimate;
+use super::statistics::{dkw_reach, far_dkw_reach};
+use crate::program::Program;
+use crate::sampler::{Bin, Histogram, Tally};
+use crate::scenario::Kill;
+use crate::solver::{Attacks, Solution, attacks_to_kill};
 
 /// Damage with more values than this is put on a grid. Fractions seldom add up alike, so they get less room.
 const MOST_WHOLE_VALUES: usize = 2048;
@@ -12,18 +14,33 @@ const MOST_FRACTIONS: usize = 64;
 const STEPS_TO_A_KILL: f64 = 2048.0;
 const STEPS_TO_A_BLOW: f64 = 32.0;
 
-/// Where the median and the 95th percentile stand among the figures.
-const QUANTILES: std::ops::Range<usize> = 1..3;
+/// The error says why there is no answer.
+pub(super) fn attacks(
+    kill: &Kill,
+    hp: f64,
+    program: &Program<'_>,
+    solution: &Solution,
+    tally: Option<&Tally>,
+) -> Result<Attacks<Estimate>, &'static str> {
+    let output = usize::from(kill.output);
+    if let Some(values) = solution.yields.get(output).and_then(|exact| exact.values.as_ref()) {
+        let damage: Vec<(f64, f64)> =
+            values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
+        return Ok(attacks_to_kill(&damage, hp, &kill.within)?.map(Estimate::exact));
+    }
+    let tally = tally.ok_or("the damage has no exact distribution")?;
+    sampled(&tally.yields[output], tally.trials, program.yields[output].high.float(), hp, &kill.within)
+}
 
 /// The bounds come from the weakest and the strongest damage that the sample's DKW band allows;
 /// `ceiling` is the most that an attack could deal.
-pub(in crate::analysis) fn sampled(
+fn sampled(
     Histogram { bins, .. }: &Histogram,
     trials: u64,
     ceiling: f64,
     hp: f64,
     within: &[u64],
-) -> Result<Vec<Estimate>, &'static str> {
+) -> Result<Attacks<Estimate>, &'static str> {
     let greatest = bins[bins.len() - 1].greatest.float();
     if greatest <= 0.0 && ceiling > 0.0 && hp > 0.0 {
         return Err("no sampled attack dealt damage");
@@ -36,7 +53,7 @@ pub(in crate::analysis) fn sampled(
         damage.retain(|&(_, share)| share > 0.0);
         damage.sort_by(|a, b| a.0.total_cmp(&b.0));
         damage.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
-        exact(&damage, hp, within)
+        attacks_to_kill(&damage, hp, within)
     };
 
     // A value is shared between its two neighbours on the grid, so that its mean stays the same.
@@ -50,22 +67,21 @@ pub(in crate::analysis) fn sampled(
     let strong = bins.iter().map(|bin| (on_grid(f64::ceil, bin.greatest.float()), share(bin)));
     let worst = on_grid(f64::floor, bins[0].least.float()).min(0.0);
     let best = on_grid(f64::ceil, ceiling).min(hp.ceil()).max(on_grid(f64::ceil, greatest));
-    let within_band = |reach: f64| -> Vec<Estimate> {
+    let within_band = |reach: f64| {
         let reach = reach.min(1.0);
-        let bounds = [moved(weak.clone(), reach, worst), moved(strong.clone(), reach, best)];
-        let bounds = bounds.map(|damage| solve(damage).ok());
-        let estimate = |(index, &value): (usize, &f64)| {
-            let ends = bounds.iter().map(|bound| bound.as_ref().map_or(f64::NAN, |bound| bound[index]));
-            Estimate::spanning(value, ends)
-        };
-        figures.iter().enumerate().map(estimate).collect()
+        let mut estimates = figures.map(Estimate::exact);
+        for damage in [moved(weak.clone(), reach, worst), moved(strong.clone(), reach, best)] {
+            let bound = solve(damage).unwrap_or_else(|_| Attacks::constant(f64::NAN, f64::NAN, within.len()));
+            estimates = estimates
+                .zip(&bound, |so_far, end| Estimate::spanning(so_far.value, [so_far.low, so_far.high, end]));
+        }
+        estimates
     };
     let mut estimates = within_band(dkw_reach(trials));
-    if estimates[QUANTILES].iter().any(|quantile| quantile.has_closed_side()) {
+    if estimates.median.has_closed_side() || estimates.p95.has_closed_side() {
         let far = within_band(far_dkw_reach(trials));
-        for index in QUANTILES {
-            estimates[index] = estimates[index].opened_to(far[index]);
-        }
+        estimates.median = estimates.median.opened_to(far.median);
+        estimates.p95 = estimates.p95.opened_to(far.p95);
     }
     Ok(estimates)
 }
