@@ -14,8 +14,23 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone)]
 pub struct Error(Box<Diagnostic>);
 
+/// The text that an [`Error`] points at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// As the error prints it: a path, a workbook's path with its `[sheet]`, or a flag such as `--set`.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    /// In characters, up to the end of the line.
+    pub length: usize,
+}
+
 #[derive(Clone)]
 struct Diagnostic {
+    kind: Kind,
     message: String,
     place: Option<Place>,
     related: Option<(Place, &'static str)>,
@@ -23,14 +38,45 @@ struct Diagnostic {
     help: Option<String>,
 }
 
+/// For the few errors that a caller tells from the others.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Other,
+    /// A formula names something that does not exist.
+    UnknownName,
+    /// A scenario sets an input that the rules do not have.
+    UnknownInput,
+    Cancelled,
+}
+
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Diagnostic { message, place: None, related: None, notes: Vec::new(), help: None }))
+        Self(Box::new(Diagnostic {
+            kind: Kind::Other,
+            message,
+            place: None,
+            related: None,
+            notes: Vec::new(),
+            help: None,
+        }))
     }
 
     pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         Self::new(format!("cannot {action} {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new("the run was cancelled").of_kind(Kind::Cancelled)
+    }
+
+    pub(crate) fn of_kind(mut self, kind: Kind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.0.kind
     }
 
     /// Points at `place`, unless the error has a place already.
@@ -83,8 +129,25 @@ impl Error {
         &self.0.message
     }
 
+    /// Where the cause stands, if it is in a text.
+    pub fn location(&self) -> Option<Location> {
+        let place = self.0.place.as_ref()?;
+        let (line, range) = place.line();
+        Some(Location {
+            file: place.file_name().into(),
+            line: place.line_number(),
+            column: line[..range.start].chars().count() + 1,
+            length: line[range].chars().count(),
+        })
+    }
+
+    /// Whether a run ended because its progress callback asked it to.
+    pub fn is_cancelled(&self) -> bool {
+        self.kind() == Kind::Cancelled
+    }
+
     pub(crate) fn render(&self, level: Level<'static>, renderer: &Renderer) -> String {
-        let Diagnostic { message, place, related, notes, help } = &*self.0;
+        let Diagnostic { message, place, related, notes, help, .. } = &*self.0;
         let group = Group::with_title(level.primary_title(message))
             .elements(place.iter().map(|place| snippet(place, AnnotationKind::Primary, None)))
             .elements(

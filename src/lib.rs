@@ -38,9 +38,9 @@ mod solver;
 mod source;
 mod value;
 
-pub use analysis::{Method, Results, RunOptions};
+pub use analysis::{Method, Progress, Results, RunOptions};
 #[doc(hidden)]
 pub use cli::main as command_line;
-pub use error::{Error, Result};
+pub use error::{Error, Location, Result};
 pub use report::Format;
 pub use scenario::{Overrides, Scenario};

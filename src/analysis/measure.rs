@@ -4,9 +4,10 @@ use super::agreement::{Agreement, MOST_LOOKS};
 use super::distribution::{Keep, Output};
 use super::estimate::{Doubt, Estimate, evaluate};
 use super::point::{Ending, Point};
+use super::progress::{Observer, Progress, tell};
 use super::remarks::{Concern, Remarks};
 use super::statistics::{Z, wilson};
-use super::{Method, Tick, kill};
+use super::{Method, kill};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::number::ALMOST_CERTAIN;
@@ -28,7 +29,7 @@ pub(super) struct Meter<'a> {
     pub method: Method,
     /// One for each output.
     pub keep: &'a Slice<OutputId, Keep>,
-    pub progress: &'a (dyn Fn(Tick) + Sync),
+    pub progress: Observer<'a>,
 }
 
 /// The most trials that a point can take.
@@ -86,7 +87,7 @@ impl Meter<'_> {
             let (point, remarks) = self.measure_values(index, &values)?;
             Ok((values, point, remarks))
         });
-        (self.progress)(Tick::Point);
+        tell(self.progress, Progress::Point)?;
         measured.map_err(|error| at_point(scenario, index, nudge, error))
     }
 
@@ -182,7 +183,7 @@ impl Meter<'_> {
     }
 
     fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
-        let progress = |trials| (self.progress)(Tick::Trials(trials));
+        let progress = |trials| tell(self.progress, Progress::Trials(trials));
         let mut sampler = Sampler::new(program, self.seed(values), &progress)?;
         let half_width = match self.scenario.effort {
             Effort::Trials(trials) => return sampler.sample(trials),

@@ -11,6 +11,7 @@ mod kill;
 mod measure;
 mod memory;
 mod point;
+mod progress;
 mod remarks;
 mod run;
 pub(crate) mod search;
@@ -19,8 +20,10 @@ pub(crate) mod weights;
 
 pub(crate) use estimate::Estimate;
 pub(crate) use point::Point;
+pub use progress::Progress;
+pub(crate) use progress::{Observer, UNOBSERVED};
+pub(crate) use run::Workload;
 pub use run::{Method, RunOptions};
-pub(crate) use run::{Tick, Workload};
 pub(crate) use statistics::wilson;
 
 use crate::error::Error;

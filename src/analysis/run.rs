@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::measure::{Meter, at_point, fixed_rules, most_trials};
+use super::progress::{Observer, UNOBSERVED};
 use super::remarks::Remarks;
 use super::{Results, compare, expect, memory, weights};
 use crate::error::{Error, Result};
@@ -60,13 +61,6 @@ impl RunOptions {
     }
 }
 
-/// Work just finished.
-#[derive(Clone, Copy)]
-pub(crate) enum Tick {
-    Point,
-    Trials(u64),
-}
-
 /// The most work that a run can take.
 pub(crate) struct Workload {
     pub points: u64,
@@ -77,7 +71,7 @@ impl Scenario {
     /// Measures every point, then ranks the builds and tests the expectations.
     pub fn run(&self, options: &RunOptions) -> Result<Results<'_>> {
         self.prepare(options.method)?;
-        self.run_prepared(options, &|_| ())
+        self.run_prepared(options, UNOBSERVED)
     }
 
     /// Refuses a run that is past a limit, or whose formulas fail at some point, before any sampling.
@@ -113,11 +107,7 @@ impl Scenario {
         Ok(Workload { points, trials })
     }
 
-    pub(crate) fn run_prepared(
-        &self,
-        options: &RunOptions,
-        progress: &(dyn Fn(Tick) + Sync),
-    ) -> Result<Results<'_>> {
+    pub(crate) fn run_prepared(&self, options: &RunOptions, progress: Observer<'_>) -> Result<Results<'_>> {
         options.install(|| {
             let meter = Meter {
                 scenario: self,

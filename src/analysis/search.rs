@@ -5,7 +5,7 @@ use super::estimate::Doubt;
 use super::measure::{Meter, evaluate_at, fixed_rules};
 use super::remarks::Remarks;
 use super::run::each_point;
-use super::{Estimate, RunOptions, Tick};
+use super::{Estimate, Observer, RunOptions};
 use crate::error::{Error, Result};
 use crate::index::filled;
 use crate::scenario::{Column, Quantity, Scenario, Search};
@@ -32,7 +32,7 @@ pub(crate) fn solve<'s>(
     scenario: &'s Scenario,
     search: &Search,
     options: &RunOptions,
-    progress: &(dyn Fn(Tick) + Sync),
+    progress: Observer<'_>,
 ) -> Result<Solved<'s>> {
     let read = search.until.expr.columns().into_iter();
     let columns: Vec<&Column> = read.map(|column| &scenario.questions.columns.all[column]).collect();

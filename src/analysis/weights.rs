@@ -3,7 +3,7 @@
 use super::measure::Meter;
 use super::remarks::Remarks;
 use super::run::each_point;
-use super::{Estimate, Method, Point};
+use super::{Estimate, Method, Point, UNOBSERVED};
 use crate::error::Result;
 use crate::rules::StatId;
 use crate::scenario::Column;
@@ -65,7 +65,7 @@ fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
     } else if meter.method == Method::Sample {
         return WIDE_SPAN as f64;
     }
-    let exact = Meter { method: Method::Exact, progress: &|_| (), ..*meter };
+    let exact = Meter { method: Method::Exact, progress: UNOBSERVED, ..*meter };
     let span_at = |index: usize| -> Option<usize> {
         let start = scenario.grid.values(&scenario.rules, index, None).ok()?[stat].int();
         let value_at = |offset: i64| {

@@ -1,12 +1,13 @@
 //! Results go to stdout; progress, warnings and errors to stderr.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 
 use annotate_snippets::{Level, Renderer};
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
-use crate::analysis::{Tick, Workload};
+use crate::analysis::{Observer, Progress, UNOBSERVED, Workload};
 use crate::error::{Error, Result, printable};
 use crate::scenario::{Effort, Scenario};
 
@@ -69,7 +70,7 @@ pub(super) fn with_progress<T>(
     scenario: &Scenario,
     workload: &Workload,
     quiet: bool,
-    work: impl FnOnce(&(dyn Fn(Tick) + Sync)) -> T,
+    work: impl FnOnce(Observer<'_>) -> T,
 ) -> T {
     let counts_trials = workload.trials > 0 && matches!(scenario.effort, Effort::Trials(_));
     let (length, unit) =
@@ -78,7 +79,7 @@ pub(super) fn with_progress<T>(
         .with_message(printable(&scenario.name))
         .with_finish(ProgressFinish::AndClear);
     if quiet || bar.is_hidden() {
-        return work(&|_| ());
+        return work(UNOBSERVED);
     }
     let rate = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
         let (size, prefix) = [(1e9, " billion"), (1e6, " million")]
@@ -90,9 +91,12 @@ pub(super) fn with_progress<T>(
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {rate}  {eta} left")
         .expect("the template is valid");
     bar.set_style(style.with_key("rate", rate));
-    work(&|tick| match tick {
-        Tick::Trials(trials) if counts_trials => bar.inc(trials),
-        Tick::Point if !counts_trials => bar.inc(1),
-        _ => {}
+    work(&|progress| {
+        match progress {
+            Progress::Trials(trials) if counts_trials => bar.inc(trials),
+            Progress::Point if !counts_trials => bar.inc(1),
+            Progress::Trials(_) | Progress::Point => {}
+        }
+        ControlFlow::Continue(())
     })
 }

@@ -48,12 +48,16 @@ pub(crate) struct Sampler<'a> {
     seed: u64,
     next_chunk: u64,
     first_failed_chunk: AtomicU64,
-    /// Told of each chunk's trials as it ends.
-    progress: &'a (dyn Fn(u64) + Sync),
+    /// Told of each chunk's trials as it ends. An error from it ends the sample.
+    progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(program: &'a Program<'a>, seed: u64, progress: &'a (dyn Fn(u64) + Sync)) -> Result<Self> {
+    pub fn new(
+        program: &'a Program<'a>,
+        seed: u64,
+        progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
+    ) -> Result<Self> {
         let (tape, first_failed_chunk) = (lower::lower(program)?, AtomicU64::new(u64::MAX));
         Ok(Self { program, tape, level: Level::new(), seed, next_chunk: 0, first_failed_chunk, progress })
     }
@@ -87,10 +91,10 @@ impl<'a> Sampler<'a> {
         let seed = mix(self.seed, number);
         let tally = MACHINE
             .with_borrow_mut(|machine| machine.run(self.level, self.program, &self.tape, seed, trials));
-        (self.progress)(trials);
-        tally.map_err(|(id, fault)| {
+        let tally = (self.progress)(trials).and(tally.map_err(|(id, fault)| self.program.fault(id, fault)));
+        if tally.is_err() {
             self.first_failed_chunk.fetch_min(number, Ordering::Relaxed);
-            self.program.fault(id, fault)
-        })
+        }
+        tally
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::columns::{Column, Columns, KillFigure, Part, PointNames, Quantity, TrialNames};
 use super::document::{Entry, Item};
 use super::grid::Grid;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::limits::NAMES;
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
@@ -211,9 +211,9 @@ impl Reader<'_> {
             return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
         }
         let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float);
-        let formula = formula.map_err(|error| match error.message().starts_with("unknown name") {
-            true => error.note("a metric reads the metrics above it, not those below"),
-            false => error,
+        let formula = formula.map_err(|error| match error.kind() {
+            Kind::UnknownName => error.note("a metric reads the metrics above it, not those below"),
+            _ => error,
         })?;
         let mut rests_on_kill = false;
         formula

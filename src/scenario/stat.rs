@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::document::Literal;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::limits::NAMES;
 use crate::number::hundredth;
@@ -85,7 +85,7 @@ impl Stats {
         self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
             let error = match name.starts_with("vars.") {
                 true => place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`"),
-                false => place.error(format!("unknown input `{name}`")),
+                false => place.error(format!("unknown input `{name}`")).of_kind(Kind::UnknownInput),
             };
             let listing = "`hitcurve rules NAME` lists the inputs";
             error

@@ -1,7 +1,7 @@
 //! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
 
 use super::{Checker, Typed};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::rules::percent;
 use crate::rules::range::Range;
@@ -137,7 +137,7 @@ impl Checker<'_> {
         if let Some(Type::Choice(choices)) = hint.filter(|_| !name.contains('.')) {
             return place.error(format!("unknown choice `{name}`")).suggest(name, choices.iter());
         }
-        let error = place.error(format!("unknown name `{name}`"));
+        let error = place.error(format!("unknown name `{name}`")).of_kind(Kind::UnknownName);
         let is_reported =
             |file: &syntax::File| file.derived.iter().chain(&file.outputs).any(|one| one.name.text == name);
         if self.returns.is_some() && self.file.is_some_and(is_reported) {
