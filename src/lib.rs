@@ -42,5 +42,5 @@ pub use analysis::{Method, Progress, Results, RunOptions};
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use error::{Error, Location, Result};
-pub use report::Format;
+pub use report::{Cell, Format, Table};
 pub use scenario::{Overrides, Scenario};

@@ -1,5 +1,16 @@
 //! Numbers as text: in full for files, rounded for people.
 
+use serde::{Deserialize, Serialize};
+
+/// How people read a number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DisplayUnit {
+    Number,
+    /// It lies between 0 and 1, and a change in it is in percentage points.
+    Percent,
+}
+
 /// The shortest text that reads back as `value`, without a trailing `.0`.
 pub(crate) fn shortest(value: f64) -> String {
     shortest_in(&mut zmij::Buffer::new(), value).to_owned()

@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use super::distribution::widest_gap;
 use super::statistics::{FALSE_ALARM, chernoff, dkw};
-use crate::number::{ALMOST_CERTAIN, counted, rounded, significant};
+use crate::number::ALMOST_CERTAIN;
 use crate::sampler::Tally;
-use crate::scenario::Scenario;
 use crate::solver::Solution;
 use crate::value::Value;
 
 /// Sampling to a precision looks at the tally fewer times than this; each look is a chance of an alarm.
 pub(super) const MOST_LOOKS: f64 = 1000.0;
-const MOST_NAMES: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct Agreement {
@@ -29,7 +27,7 @@ pub(crate) struct Agreement {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Subject {
+pub(crate) enum Subject {
     Outcomes,
     /// An output, or past those a `share(…)`.
     Yield(usize),
@@ -91,49 +89,9 @@ impl Agreement {
             .then_some(self.least_likely.1)
     }
 
-    /// What was sampled but had no exact answer, in words.
-    pub fn unchecked(&self, scenario: &Scenario) -> Vec<String> {
-        let outputs = scenario.rules.outputs.iter().map(|output| output.name.clone());
-        let shares = scenario.questions.shares.iter().map(|share| format!("share({})", share.text));
-        let names: Vec<String> = outputs.chain(shares).collect();
-        let in_words = |(subject, &points): (&Subject, &usize)| {
-            let name = match *subject {
-                Subject::Outcomes => "the outcomes".into(),
-                Subject::Yield(index) => format!("`{}`", names[index]),
-            };
-            if points == self.points { name } else { format!("{name} at {}", counted(points, "point")) }
-        };
-        self.unchecked.iter().map(in_words).collect()
-    }
-
-    pub fn sentence(&self, scenario: &Scenario) -> Option<String> {
-        if let Some(point) = self.alarm() {
-            let at = scenario.grid.at(point);
-            return Some(format!(
-                "Sample and exact answer DISAGREE beyond chance{at}. This is a fault in hitcurve; please report it."
-            ));
-        }
-        let mut unchecked = self.unchecked(scenario);
-        if unchecked.len() > MOST_NAMES {
-            let more = unchecked.split_off(MOST_NAMES).len();
-            unchecked.push(format!("and {more} more"));
-        }
-        let unchecked = unchecked.join(", ");
-        let gap = rounded(significant((self.widest_gap * 1e9).round() / 1e7, 2));
-        let checks = format!(
-            "{} within chance, the widest gap {gap} percentage points",
-            counted(self.checks, "check")
-        );
-        match (self.checks, unchecked.is_empty()) {
-            (0, true) => None,
-            (0, false) => {
-                Some(format!("Nothing was checked: the solver has no distribution for {unchecked}."))
-            }
-            (_, true) => Some(format!("Sample and exact answer agree: {checks}.")),
-            (_, false) => Some(format!(
-                "Not checked: {unchecked}. On the rest, sample and exact answer agree: {checks}."
-            )),
-        }
+    /// What was sampled but had no exact answer, and at how many points if not at all of them.
+    pub fn unchecked(&self) -> impl Iterator<Item = (Subject, Option<usize>)> {
+        self.unchecked.iter().map(|(&subject, &points)| (subject, (points < self.points).then_some(points)))
     }
 }
 

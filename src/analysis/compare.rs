@@ -3,16 +3,16 @@
 use super::statistics::noise_factor;
 use super::{Estimate, Point};
 use crate::number::significant;
-use crate::scenario::{Compare, Grid, Scenario};
+use crate::scenario::{AxisId, Compare, Scenario};
 
 pub(crate) struct Ranking {
     /// One for each point.
     pub standings: Vec<Standing>,
     /// The first axis that does not compete, if there is one.
-    pub x: Option<usize>,
+    pub x: Option<AxisId>,
     /// One for each combination of the other axes that do not compete.
     pub races: Vec<Race>,
-    pub other_axes: Vec<usize>,
+    pub other_axes: Vec<AxisId>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +21,18 @@ pub(crate) struct Standing {
     pub rank: Estimate,
     /// From the baseline, which is the first contender.
     pub delta: Estimate,
-    pub verdict: &'static str,
+    /// `None` where it or the baseline has no value.
+    pub verdict: Option<Verdict>,
+}
+
+/// How a contender stands to the baseline.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    Baseline,
+    Better,
+    Worse,
+    Tied,
+    TooClose,
 }
 
 /// The lead along the x axis.
@@ -38,7 +49,7 @@ pub(crate) struct Stretch {
 }
 
 /// A contender is given by the offset of its point from the baseline's.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Lead {
     Clear(usize),
     Tied(Vec<usize>),
@@ -46,51 +57,78 @@ pub(crate) enum Lead {
     Unknown,
 }
 
+/// One clear leader gives way to another.
+pub(crate) struct Crossing {
+    /// The old leader's last step.
+    pub before: usize,
+    /// The new leader's first.
+    pub after: usize,
+    pub leader: usize,
+}
+
 impl Race {
-    /// The last step of one clear leader and the first of the next, wherever they differ.
-    pub fn crossings(&self) -> Vec<(usize, usize)> {
-        let clear: Vec<&Stretch> =
-            self.stretches.iter().filter(|stretch| matches!(stretch.lead, Lead::Clear(_))).collect();
-        let changes = clear.windows(2).filter(|pair| pair[0].lead != pair[1].lead);
-        changes.map(|pair| (pair[0].steps[pair[0].steps.len() - 1], pair[1].steps[0])).collect()
+    pub fn crossings(&self) -> Vec<Crossing> {
+        let mut crossings = Vec::new();
+        let mut latest: Option<(usize, &Stretch)> = None;
+        for stretch in &self.stretches {
+            let Lead::Clear(leader) = stretch.lead else { continue };
+            if let Some((earlier, its_stretch)) = latest
+                && earlier != leader
+            {
+                crossings.push(Crossing { before: its_stretch.last(), after: stretch.first(), leader });
+            }
+            latest = Some((leader, stretch));
+        }
+        crossings
+    }
+
+    fn add(&mut self, step: usize, lead: Lead) {
+        match self.stretches.last_mut() {
+            Some(stretch) if stretch.lead == lead => stretch.steps.push(step),
+            _ => self.stretches.push(Stretch { lead, steps: vec![step] }),
+        }
+    }
+}
+
+impl Stretch {
+    pub fn first(&self) -> usize {
+        self.steps[0]
+    }
+
+    pub fn last(&self) -> usize {
+        self.steps[self.steps.len() - 1]
     }
 }
 
 pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Option<Ranking> {
-    let (grid, compare) =
-        (&scenario.grid, scenario.questions.compare.as_ref().filter(|compare| !compare.across.is_empty())?);
-    let mut other_axes: Vec<usize> =
-        grid.varying().into_iter().filter(|axis| !compare.across.contains(axis)).collect();
-    let x = (!other_axes.is_empty()).then(|| other_axes.remove(0));
+    let grid = scenario.grid();
+    let compare = scenario.compare().filter(|compare| !compare.across.is_empty())?;
+    let mut idle_axes = grid.varying().into_iter().filter(|axis| !compare.across.contains(axis));
+    let x = idle_axes.next();
+    let other_axes: Vec<AxisId> = idle_axes.collect();
     let steps = x.map_or(vec![0], |x| grid.axes[x].ascending());
     let contenders = grid.combinations(&compare.across);
     // A lead must stand clear of the noise in every comparison at once, or noise would make crossings.
     let factor = noise_factor(points.len());
 
-    let mut standings =
-        vec![Standing { rank: Estimate::MISSING, delta: Estimate::MISSING, verdict: "" }; points.len()];
-    let mut race = |origin: usize| {
-        let mut stretches: Vec<Stretch> = Vec::new();
+    let unranked = Standing { rank: Estimate::MISSING, delta: Estimate::MISSING, verdict: None };
+    let mut standings = vec![unranked; points.len()];
+    let mut races = Vec::new();
+    for origin in grid.combinations(&other_axes) {
+        let mut race = Race { origin, stretches: Vec::new() };
         for &step in &steps {
             let baseline = x.map_or(origin, |x| grid.axes[x].moved(origin, step));
-            let values: Vec<Estimate> = contenders
-                .iter()
-                .map(|offset| points[baseline + offset].read(&scenario.rules, &compare.by))
-                .collect();
+            let read = |offset: &usize| points[baseline + offset].read(scenario.rules(), &compare.by);
+            let values: Vec<Estimate> = contenders.iter().map(read).collect();
             let scores: Vec<Estimate> =
                 values.iter().map(|value| value.map(|value| score(compare, value))).collect();
             for (offset, standing) in contenders.iter().zip(stand(compare, &values, &scores)) {
                 standings[baseline + offset] = standing;
             }
-            let lead = lead(&scores, &contenders, factor);
-            match stretches.last_mut().filter(|stretch| stretch.lead == lead) {
-                Some(stretch) => stretch.steps.push(step),
-                None => stretches.push(Stretch { lead, steps: vec![step] }),
-            }
+            race.add(step, lead(&scores, &contenders, factor));
         }
-        Race { origin, stretches }
-    };
-    let races = grid.combinations(&other_axes).into_iter().map(&mut race).collect();
+        races.push(race);
+    }
     Some(Ranking { standings, x, races, other_axes })
 }
 
@@ -105,8 +143,9 @@ fn stand(compare: &Compare, values: &[Estimate], scores: &[Estimate]) -> Vec<Sta
         ends.sort_by(|a, b| b.total_cmp(a));
         ends
     };
-    let (middles, lows, highs) =
-        (sorted(|score| score.value), sorted(|score| score.low), sorted(|score| score.high));
+    let middles = sorted(|score| score.value);
+    let lows = sorted(|score| score.low);
+    let highs = sorted(|score| score.high);
     let above = |ends: &[f64], level: f64| ends.partition_point(|&end| end > level) as f64;
     let standing = |(index, own): (usize, &Estimate)| {
         let delta = if index == 0 && !own.is_missing() {
@@ -115,12 +154,12 @@ fn stand(compare: &Compare, values: &[Estimate], scores: &[Estimate]) -> Vec<Sta
             values[index].minus(values[0])
         };
         let verdict = match score(compare, delta.value) {
-            _ if delta.is_missing() => "",
-            _ if index == 0 => "baseline",
-            _ if delta.is_sampled() && !delta.is_clear_of_zero(1.0) => "too close to call",
-            0.0 => "tied",
-            0.0.. => "better",
-            _ => "worse",
+            _ if delta.is_missing() => None,
+            _ if index == 0 => Some(Verdict::Baseline),
+            _ if delta.is_sampled() && !delta.is_clear_of_zero(1.0) => Some(Verdict::TooClose),
+            0.0 => Some(Verdict::Tied),
+            0.0.. => Some(Verdict::Better),
+            _ => Some(Verdict::Worse),
         };
         let may_be_above = above(&highs, own.low) - f64::from(own.is_sampled());
         let rank = Estimate::spanning(
@@ -145,13 +184,4 @@ fn lead(scores: &[Estimate], contenders: &[usize], factor: f64) -> Lead {
         _ if level.iter().any(|&index| scores[index].is_sampled()) => Lead::TooClose,
         _ => Lead::Tied(level.into_iter().map(|index| contenders[index]).collect()),
     }
-}
-
-/// The contender that `point` belongs to, in words.
-pub(crate) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String {
-    let phrases = compare.across.iter().map(|&axis| &grid.axes[axis]).map(|axis| {
-        let word = axis.word(axis.step(point)).filter(|word| word.parse::<bool>().is_err());
-        word.map_or_else(|| axis.phrase(axis.step(point)), str::to_owned)
-    });
-    phrases.collect::<Vec<_>>().join(" + ")
 }

@@ -23,7 +23,7 @@ pub(crate) struct Output {
     exact_mean: f64,
     /// Kept only if something reads a statistic other than the mean.
     detail: Option<Box<Detail>>,
-    pub rows: Box<[Row]>,
+    pub rows: Box<[Bucket]>,
 }
 
 struct Detail {
@@ -47,7 +47,7 @@ impl Keep {
 
 /// One value, or a bin from `value` to `up_to`. A share is NaN where that method gave none.
 #[derive(Clone, Copy)]
-pub(crate) struct Row {
+pub(crate) struct Bucket {
     pub value: Value,
     pub up_to: Value,
     pub share: f64,
@@ -65,20 +65,20 @@ impl Output {
         let none = |is_known: bool| if is_known { 0.0 } else { f64::NAN };
         let of_bins = sample.into_iter().flat_map(|(histogram, trials)| {
             let share = move |count: u64| count as f64 / trials as f64;
-            histogram.bins.iter().map(move |bin| Row {
+            histogram.bins.iter().map(move |bin| Bucket {
                 value: bin.least,
                 up_to: bin.greatest,
                 share: share(bin.count),
                 exact: none(values.is_some()),
             })
         });
-        let of_values = values.into_iter().flatten().map(|&(value, exact)| Row {
+        let of_values = values.into_iter().flatten().map(|&(value, exact)| Bucket {
             value,
             up_to: value,
             share: none(sample.is_some()),
             exact,
         });
-        let mut rows: Vec<Row> = of_bins.chain(of_values).collect();
+        let mut rows: Vec<Bucket> = of_bins.chain(of_values).collect();
         rows.sort_by_key(|row| row.value.rank());
         merge_rows(&mut rows, |row| row.value.rank());
         if rows.len() > most_rows && most_rows < FEWEST_BINS {
@@ -126,11 +126,11 @@ impl Output {
     }
 }
 
-fn merge_rows(rows: &mut Vec<Row>, key: impl Fn(&Row) -> i64) {
+fn merge_rows(rows: &mut Vec<Bucket>, key: impl Fn(&Bucket) -> i64) {
     rows.dedup_by(|later, kept| {
         let same = key(later) == key(kept);
         if same {
-            *kept = Row {
+            *kept = Bucket {
                 value: kept.value,
                 up_to: kept.up_to.max(later.up_to),
                 share: kept.share + later.share,
@@ -143,7 +143,7 @@ fn merge_rows(rows: &mut Vec<Row>, key: impl Fn(&Row) -> i64) {
 
 /// Merges rows into about `most` equal bins, and returns their width. It is a power of two, so that
 /// the sampler's own bins fit inside. Zero keeps a row to itself.
-pub(crate) fn bin_rows(rows: &mut Vec<Row>, most: usize) -> f64 {
+pub(crate) fn bin_rows(rows: &mut Vec<Bucket>, most: usize) -> f64 {
     let mut nonzero = rows.iter().filter(|row| row.value.bits() != 0);
     let Some(first) = nonzero.next() else { return 1.0 };
     let reach =

@@ -1,20 +1,31 @@
 //! Tests each `[[expect]]` at every point that it applies to.
 
-use super::estimate::{Doubt, evaluate};
-use super::{Estimate, Results};
+use super::Estimate;
+use super::formula::{Doubt, evaluate};
 use crate::error::Result;
 use crate::index::Slice;
 use crate::rules::ops::Unary;
 use crate::rules::tree::Expr;
 use crate::rules::{Formula, StatId};
-use crate::scenario::Expectation;
+use crate::scenario::{Column, Expectation, Scenario};
 use crate::value::Value;
 
-pub(crate) struct Verdict {
+/// Gives the best value of a column at a point.
+type Read<'a> = &'a dyn Fn(usize, &Column) -> Estimate;
+
+/// How one expectation fared.
+#[derive(Default)]
+pub(crate) struct Judgement {
     /// The points that `where` lets through.
     pub tested: usize,
     /// At most one of each kind, the gravest first.
     pub failures: Vec<Failure>,
+}
+
+impl Judgement {
+    pub fn holds(&self) -> bool {
+        self.failures.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,48 +42,48 @@ pub(crate) struct Failure {
     worst_by: f64,
 }
 
-pub(super) fn test(results: &Results<'_>) -> Result<Vec<Verdict>> {
-    let (scenario, expectations) = (results.scenario, &results.scenario.questions.expectations);
-    let mut verdicts: Vec<Verdict> =
-        expectations.iter().map(|_| Verdict { tested: 0, failures: Vec::new() }).collect();
-    for point in (0..results.points.len()).filter(|_| !expectations.is_empty()) {
-        let values = scenario.grid.values(&scenario.rules, point, None)?;
-        let judge = Judge { results, point, values: &values };
-        for (expectation, verdict) in expectations.iter().zip(&mut verdicts) {
-            judge.test(expectation, verdict);
+pub(super) fn test(scenario: &Scenario, read: Read<'_>) -> Result<Vec<Judgement>> {
+    let expectations = scenario.expectations();
+    if expectations.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut judgements: Vec<Judgement> = expectations.iter().map(|_| Judgement::default()).collect();
+    for point in 0..scenario.grid().len() {
+        let judge = Judge { scenario, read, point, values: &scenario.values_at(point, None)? };
+        for (expectation, judgement) in expectations.iter().zip(&mut judgements) {
+            judge.test(expectation, judgement);
         }
     }
-    for (expectation, verdict) in expectations.iter().zip(&mut verdicts) {
-        if let Some(unmatched) = expectation.only_where.as_ref().filter(|_| verdict.tested == 0) {
+    for (expectation, judgement) in expectations.iter().zip(&mut judgements) {
+        if let (Some(unmatched), 0) = (&expectation.only_where, judgement.tested) {
             return Err(unmatched
                 .place
                 .error("this `where` matches no point, so its expectation tests nothing"));
         }
-        verdict.failures.sort_by_key(|failure| failure.breach);
+        judgement.failures.sort_by_key(|failure| failure.breach);
     }
-    Ok(verdicts)
+    Ok(judgements)
 }
 
 struct Judge<'a> {
-    results: &'a Results<'a>,
+    scenario: &'a Scenario,
+    read: Read<'a>,
     point: usize,
     values: &'a Slice<StatId, Value>,
 }
 
 impl Judge<'_> {
     fn evaluate(&self, formula: &Formula) -> Estimate {
-        let columns = &self.results.scenario.questions.columns.all;
-        evaluate(formula, Doubt::Usual, self.values, &|column| {
-            self.results.read(self.point, &columns[column])
-        })
+        let read = |column| (self.read)(self.point, &self.scenario.columns()[column]);
+        evaluate(formula, Doubt::Usual, self.values, &read)
     }
 
-    fn test(&self, Expectation { that, only_where }: &Expectation, verdict: &mut Verdict) {
+    fn test(&self, Expectation { that, only_where }: &Expectation, judgement: &mut Judgement) {
         let applies = only_where.as_ref().map_or(Estimate::exact(1.0), |condition| self.evaluate(condition));
         if applies.is_surely_false() {
             return;
         }
-        verdict.tested += 1;
+        judgement.tested += 1;
         let breach = match self.evaluate(that) {
             holds if holds.is_surely_true() => return,
             holds if holds.is_missing() || applies.is_missing() => Breach::NoValue,
@@ -85,10 +96,10 @@ impl Judge<'_> {
             worst_point: self.point,
             worst_by: self.shortfall(that, &that.expr, true),
         };
-        match verdict.failures.iter_mut().find(|failure| failure.breach == breach) {
+        match judgement.failures.iter_mut().find(|failure| failure.breach == breach) {
             Some(old) if new.worst_by > old.worst_by => *old = Failure { count: old.count + 1, ..new },
             Some(old) => old.count += 1,
-            None => verdict.failures.push(new),
+            None => judgement.failures.push(new),
         }
     }
 

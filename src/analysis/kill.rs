@@ -1,11 +1,11 @@
 //! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
 use super::Estimate;
+use super::measure::Answers;
 use super::statistics::{dkw_reach, far_dkw_reach};
-use crate::program::Program;
-use crate::sampler::{Bin, Histogram, Tally};
+use crate::sampler::{Bin, Histogram};
 use crate::scenario::Kill;
-use crate::solver::{Attacks, Solution, attacks_to_kill};
+use crate::solver::{Attacks, attacks_to_kill};
 
 /// Damage with more values than this is put on a grid. Fractions seldom add up alike, so they get less room.
 const MOST_WHOLE_VALUES: usize = 2048;
@@ -18,9 +18,7 @@ const STEPS_TO_A_BLOW: f64 = 32.0;
 pub(super) fn attacks(
     kill: &Kill,
     hp: f64,
-    program: &Program<'_>,
-    solution: &Solution,
-    tally: Option<&Tally>,
+    Answers { program, solution, tally }: &Answers<'_>,
 ) -> Result<Attacks<Estimate>, &'static str> {
     let output = usize::from(kill.output);
     if let Some(values) = solution.yields.get(output).and_then(|exact| exact.values.as_ref()) {
@@ -28,7 +26,7 @@ pub(super) fn attacks(
             values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
         return Ok(attacks_to_kill(&damage, hp, &kill.within)?.map(Estimate::exact));
     }
-    let tally = tally.ok_or("the damage has no exact distribution")?;
+    let tally = tally.as_ref().ok_or("the damage has no exact distribution")?;
     sampled(&tally.yields[output], tally.trials, program.yields[output].high.float(), hp, &kill.within)
 }
 

@@ -1,13 +1,15 @@
 //! How much of each point a run keeps, and the memory that this takes.
 
 use super::compare::Standing;
-use super::distribution::{Keep, Row};
+use super::distribution::{Bucket, Keep};
 use super::point::Ending;
+use super::weights::Gain;
 use super::{Estimate, Point};
 use crate::index::List;
 use crate::program::specialise;
 use crate::rules::OutputId;
 use crate::scenario::Scenario;
+use crate::solver::Attacks;
 use crate::value::Value;
 
 /// Rows of distributions that a run keeps, and the most for one output at one point.
@@ -18,34 +20,34 @@ const OVERHEAD: usize = 16;
 
 /// One for each output.
 pub(super) fn keep(scenario: &Scenario) -> List<OutputId, Keep> {
-    let outputs = scenario.rules.outputs.len();
-    let most_rows = (ROWS / (scenario.grid.len() * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
+    let outputs = scenario.rules().outputs.len();
+    let most_rows = (ROWS / (scenario.grid().len() * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
     // `explain` shows the spread of its one point.
-    let detail =
-        |output: OutputId| scenario.grid.len() == 1 || scenario.questions.spreads_read.contains(&output);
-    scenario.rules.outputs.keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
+    let detail = |output: OutputId| scenario.grid().len() == 1 || scenario.reads_spread_of(output);
+    scenario.rules().outputs.keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
 }
 
 /// About how many bytes the results take, if every point ends in as many ways as the first.
 pub(super) fn bytes(scenario: &Scenario) -> usize {
-    let Scenario { rules, grid, questions, .. } = scenario;
+    let rules = scenario.rules();
     let list = |length: usize, each: usize| if length == 0 { 0 } else { length * each + OVERHEAD };
-    let first = grid.values(rules, 0, None).and_then(|values| specialise(rules, &[], &values, None));
+    let first = scenario.values_at(0, None).and_then(|values| specialise(rules, &[], &values, None));
     let endings = first.map_or(0, |program| program.endings.len());
-    let kill_figures = questions.kill.as_ref().map_or(0, |kill| 3 + kill.within.len());
-    let compared = questions
-        .compare
-        .as_ref()
-        .map_or(0, |compare| size_of::<Standing>() + compare.weights.len() * size_of::<(f64, Estimate)>());
+    let kill = scenario.kill().map_or(0, |kill| {
+        size_of::<Attacks<Estimate>>() + OVERHEAD + list(kill.within.len(), size_of::<Estimate>())
+    });
+    let compared = scenario
+        .compare()
+        .map_or(0, |compare| size_of::<Standing>() + compare.weights.len() * size_of::<Gain>());
     let outputs: usize =
-        keep(scenario).iter().map(|keep| keep.bytes() + keep.most_rows * size_of::<Row>()).sum();
+        keep(scenario).iter().map(|keep| keep.bytes() + keep.most_rows * size_of::<Bucket>()).sum();
     let point = size_of::<Point>()
         + list(rules.derived.len(), size_of::<Option<Value>>())
         + list(endings, size_of::<Ending>())
-        + list(questions.shares.len(), size_of::<Estimate>())
-        + list(kill_figures, size_of::<Estimate>())
-        + list(questions.metrics.len(), size_of::<Estimate>())
+        + list(scenario.shares().len(), size_of::<Estimate>())
+        + kill
+        + list(scenario.metrics().len(), size_of::<Estimate>())
         + outputs
         + compared;
-    point.saturating_mul(grid.len())
+    point.saturating_mul(scenario.grid().len())
 }

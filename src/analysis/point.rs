@@ -6,7 +6,7 @@ use super::statistics::wilson;
 use crate::index::List;
 use crate::number::ALMOST_CERTAIN;
 use crate::rules::{DerivedId, EndingId, OutcomeId, OutputId, Rules};
-use crate::scenario::{Column, KillFigure, Part, Quantity};
+use crate::scenario::{Column, KillFigure, MetricId, Part, Quantity, ShareId};
 use crate::solver::Attacks;
 use crate::value::Value;
 
@@ -16,14 +16,14 @@ pub(crate) struct Point {
     /// Only those that the point's program has.
     pub endings: Vec<Ending>,
     pub outputs: List<OutputId, Output>,
-    pub shares: Vec<Estimate>,
+    pub shares: List<ShareId, Estimate>,
     pub kill: Option<Box<Attacks<Estimate>>>,
-    pub metrics: Vec<Estimate>,
+    pub metrics: List<MetricId, Estimate>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ending {
-    pub number: EndingId,
+    pub id: EndingId,
     pub count: u64,
     /// NaN where the solver has no answer.
     pub exact: f64,
@@ -51,27 +51,34 @@ impl Share {
     }
 
     pub fn best(self) -> Estimate {
-        Some(self.exact)
-            .filter(|exact| !exact.is_nan())
-            .or(self.certain)
-            .map_or_else(|| self.sampled(), Estimate::exact)
+        if !self.exact.is_nan() {
+            return Estimate::exact(self.exact);
+        }
+        self.certain.map_or_else(|| self.sampled(), Estimate::exact)
     }
 }
 
 impl Point {
     pub fn share(&self, includes: impl Fn(EndingId) -> bool) -> Share {
-        let (mut count, mut exact, mut inside, mut others_can_happen) = (0, 0.0, 0, false);
+        let mut count = 0;
+        let mut exact = 0.0;
+        let mut inside = 0;
+        let mut others_can_happen = false;
         for ending in &self.endings {
-            if includes(ending.number) {
-                (count, exact, inside) = (count + ending.count, exact + ending.exact, inside + 1);
+            if includes(ending.id) {
+                count += ending.count;
+                exact += ending.exact;
+                inside += 1;
             } else {
                 others_can_happen |= ending.exact > 0.0;
             }
         }
-        let exact = match () {
-            () if self.endings[0].exact.is_nan() => f64::NAN,
-            () if others_can_happen => f64::min(exact, ALMOST_CERTAIN),
-            () => 1.0,
+        let exact = if self.endings[0].exact.is_nan() {
+            f64::NAN
+        } else if others_can_happen {
+            f64::min(exact, ALMOST_CERTAIN)
+        } else {
+            1.0
         };
         let certain = (inside == 0 || inside == self.endings.len()).then_some(f64::from(inside > 0));
         Share { count, trials: self.trials, exact, certain }
@@ -80,9 +87,7 @@ impl Point {
     /// [`share`](Self::share) for one ending, which seldom needs a pass over the others.
     pub fn share_of(&self, ending: &Ending) -> Share {
         match ending.exact {
-            exact if exact >= ALMOST_CERTAIN || self.endings.len() == 1 => {
-                self.share(|number| number == ending.number)
-            }
+            exact if exact >= ALMOST_CERTAIN || self.endings.len() == 1 => self.share(|id| id == ending.id),
             exact => Share { count: ending.count, trials: self.trials, exact, certain: None },
         }
     }
@@ -124,23 +129,57 @@ impl Point {
         }
     }
 
-    /// The number in a column of `results.csv`; NaN for an empty cell.
-    pub fn cell(&self, rules: &Rules, column: &Column) -> f64 {
-        match (column.part, column.quantity) {
-            (Part::Exact, Quantity::Outcome(outcome)) => self.outcome(rules, outcome).exact,
-            (Part::Exact, Quantity::Output(index, statistic)) => self.outputs[index].exact(statistic),
-            (Part::Low, quantity) => self.sampled(rules, quantity).low,
-            (Part::High, quantity) => self.sampled(rules, quantity).high,
-            (_, quantity) => self.sampled(rules, quantity).value,
+    /// NaN where the solver has no answer, or the quantity has no `_exact` column.
+    fn exact(&self, rules: &Rules, quantity: Quantity) -> f64 {
+        match quantity {
+            Quantity::Outcome(outcome) => self.outcome(rules, outcome).exact,
+            Quantity::Output(output, statistic) => self.outputs[output].exact(statistic),
+            _ => f64::NAN,
         }
+    }
+
+    /// What a column of `results.csv` holds.
+    pub fn datum<'r>(&self, rules: &'r Rules, column: &Column) -> Datum<'r> {
+        Datum::Measured(match (column.quantity, column.part) {
+            (Quantity::Derived(derived), _) => {
+                let Some(value) = self.derived[derived] else { return Datum::Measured(f64::NAN) };
+                return rules.derived[derived].ty.choice_name(value).map_or(Datum::Given(value), Datum::Text);
+            }
+            (Quantity::Trials, _) => return Datum::Given(Value::Int(self.trials as i64)),
+            (Quantity::Outcome(outcome), Part::Plain) => self.outcome(rules, outcome).plain(),
+            (quantity, Part::Plain) => self.sampled(rules, quantity).value,
+            (quantity, Part::Low) => self.sampled(rules, quantity).low,
+            (quantity, Part::High) => self.sampled(rules, quantity).high,
+            (quantity, Part::Exact) => self.exact(rules, quantity),
+        })
     }
 
     /// What a formula, a ranking or a chart reads under a column's name.
     pub fn read(&self, rules: &Rules, column: &Column) -> Estimate {
-        if column.part == Part::Plain {
-            self.best(rules, column.quantity)
-        } else {
-            Estimate::exact(self.cell(rules, column))
+        match column.part {
+            Part::Plain => self.best(rules, column.quantity),
+            Part::Low | Part::High | Part::Exact => Estimate::exact(self.datum(rules, column).number()),
+        }
+    }
+}
+
+/// What a table has in one place.
+#[derive(Clone, Copy)]
+pub(crate) enum Datum<'a> {
+    /// A stat's value or a count, to be written in full.
+    Given(Value),
+    /// NaN if it is missing. It may be infinite.
+    Measured(f64),
+    Text(&'a str),
+}
+
+impl Datum<'_> {
+    /// NaN for text.
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Given(value) => value.float(),
+            Self::Measured(value) => value,
+            Self::Text(_) => f64::NAN,
         }
     }
 }

@@ -54,14 +54,15 @@ impl Remarks {
 impl Occurrences {
     fn warning(&self, concern: Concern, scenario: &Scenario) -> Error {
         let first = if self.count > 1 { ", first" } else { "" };
-        let extent = format!("{}{first}{}", counted(self.count, "point"), scenario.grid.at(self.first_point));
+        let extent =
+            format!("{}{first}{}", counted(self.count, "point"), scenario.grid().at(self.first_point));
         let why = self.gap.as_ref().map(|gap| format!(": {} ({:?})", gap.why, gap.place)).unwrap_or_default();
         match concern {
             Concern::Unsolved => Error::new(format!("exact values are missing for {extent}{why}")),
             Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
-            Concern::Caution(index) => scenario.rules.cautions[index].clone().note(format!("for {extent}")),
+            Concern::Caution(index) => scenario.rules().cautions[index].clone().note(format!("for {extent}")),
             Concern::RolledDerived(index) => {
-                let derived = &scenario.rules.derived[index];
+                let derived = &scenario.rules().derived[index];
                 let message = format!("`{}` depends on a roll, so it is empty for {extent}", derived.name);
                 derived
                     .place

@@ -156,7 +156,7 @@ fn count(text: &str) -> Result<u64, &'static str> {
 
 impl Sampling {
     pub fn overrides(&self) -> Overrides {
-        Overrides { settings: self.set.clone(), trials: self.trials, seed: self.seed, search: None }
+        Overrides { settings: self.set.clone(), trials: self.trials, seed: self.seed, tuning: None }
     }
 
     pub fn options(&self) -> RunOptions {

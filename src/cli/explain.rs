@@ -9,10 +9,13 @@ use super::run::has_extension;
 use super::terminal::{self, print_lines, table};
 use crate::analysis::Results;
 use crate::error::Result;
-use crate::number::{counted, rounded};
+use crate::number::{DisplayUnit, counted, rounded};
 use crate::program::{Assignment, specialise};
+use crate::report::findings;
+use crate::report::overview::{main_columns, shown_at};
+use crate::report::words::{caveat_in_words, shown};
 use crate::rules::{Declaration, Rules};
-use crate::scenario::{KillFigure, Quantity, Scenario, Statistic};
+use crate::scenario::{Column, Kind, Quantity, Scenario, Statistic};
 use crate::value::{Type, Value};
 
 const MOST_STEPS: usize = 200;
@@ -23,17 +26,17 @@ pub(super) fn explain(subject: &str, sampling: &Sampling) -> Result<bool> {
         true => Scenario::load_with(subject, &sampling.overrides())?,
         false => Scenario::of_rules(subject, &sampling.overrides())?,
     };
-    terminal::warn(&scenario.warnings);
-    let points = scenario.grid.len();
+    terminal::warn(scenario.diagnostics());
+    let points = scenario.grid().len();
     let choice = if points > 1 {
         format!(" (the first of {}; choose another with --set)", counted(points, "point"))
     } else {
         String::new()
     };
-    let heading = format!("{}{}{choice}", scenario.title, scenario.grid.at(0));
+    let heading = format!("{}{}{choice}", scenario.title(), scenario.grid().at(0));
     scenario.keep_first_point();
     let results = scenario.run(&sampling.options())?;
-    terminal::warn(&results.warnings);
+    terminal::warn(results.diagnostics());
 
     let mut lines = vec![heading];
     let steps = sampling.options().install(|| steps(&scenario))?;
@@ -44,13 +47,18 @@ pub(super) fn explain(subject: &str, sampling: &Sampling) -> Result<bool> {
             lines.extend([String::new(), title.into()].into_iter().chain(section));
         }
     }
-    lines.extend(results.agreement_sentence().into_iter().flat_map(|sentence| [String::new(), sentence]));
+    lines.extend(
+        findings::agreement(results.agreement(), &scenario)
+            .into_iter()
+            .flat_map(|sentence| [String::new(), sentence]),
+    );
     print_lines(lines).map(|()| results.passed())
 }
 
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {
-    let (rules, mut trace) = (&scenario.rules, Vec::new());
-    specialise(rules, &[], &scenario.grid.values(rules, 0, None)?, Some(&mut trace))?;
+    let rules = scenario.rules();
+    let mut trace = Vec::new();
+    specialise(rules, &[], &scenario.values_at(0, None)?, Some(&mut trace))?;
     trace.retain(|assignment| {
         let Declaration { name, ty } = &rules.variables[assignment.variable];
         name.is_some() && *ty != Type::Text
@@ -95,12 +103,12 @@ fn step(rules: &Rules, turns: &[&Assignment<'_>]) -> Vec<String> {
 }
 
 fn reasons(results: &Results<'_>) -> Vec<String> {
-    let (point, rules) = (&results.points[0], &results.scenario.rules);
+    let point = results.point(0);
     let rows = point.endings.iter().filter(|ending| ending.exact != 0.0).map(|ending| {
         let share = point.share_of(ending).best();
         vec![
-            rules.ending_label(ending.number),
-            format!("{:>7}", share.show(true)),
+            results.scenario().rules().ending_label(ending.id),
+            format!("{:>7}", shown(share, DisplayUnit::Percent)),
             "█".repeat((share.value * BAR_WIDTH).round() as usize),
         ]
     });
@@ -108,25 +116,30 @@ fn reasons(results: &Results<'_>) -> Vec<String> {
 }
 
 fn totals(results: &Results<'_>) -> Vec<String> {
-    let rows = results.main_columns().map(|column| {
-        let spread = match column.quantity {
-            Quantity::Output(output, _) => {
-                let of = |statistic| {
-                    results.points[0]
-                        .best(&results.scenario.rules, Quantity::Output(output, statistic))
-                        .show(false)
-                };
-                format!(
-                    "on average; median {}, from {} to {}",
-                    of(Statistic::P50),
-                    of(Statistic::Min),
-                    of(Statistic::Max)
-                )
-            }
-            Quantity::Kill(KillFigure::Mean) => "on average, taking the attacks as independent".into(),
-            _ => String::new(),
-        };
-        vec![column.name.clone(), format!("{:>7}", results.show(0, column)), spread]
-    });
-    table(&[""; 0], &rows.collect::<Vec<_>>())
+    let row = |column: &Column| {
+        vec![
+            column.name.clone(),
+            format!("{:>7}", shown_at(results, 0, column)),
+            after_total(results, column),
+        ]
+    };
+    table(&[""; 0], &main_columns(results.scenario()).map(row).collect::<Vec<_>>())
+}
+
+fn after_total(results: &Results<'_>, column: &Column) -> String {
+    match (column.quantity, column.about.caveat) {
+        (Quantity::Output(output, _), _) => {
+            let rules = results.scenario().rules();
+            let of =
+                |statistic| rounded(results.point(0).best(rules, Quantity::Output(output, statistic)).value);
+            format!(
+                "on average; median {}, from {} to {}",
+                of(Statistic::P50),
+                of(Statistic::Min),
+                of(Statistic::Max)
+            )
+        }
+        (_, Some(caveat)) if column.about.kind == Kind::Mean => caveat_in_words(caveat).after_mean.into(),
+        _ => String::new(),
+    }
 }

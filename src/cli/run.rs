@@ -9,8 +9,12 @@ use crate::analysis::{Results, Workload};
 use crate::error::{Error, Result};
 use crate::number::counted;
 use crate::report::folder::{IfAbsent, Inputs};
-use crate::report::overview::thinned;
-use crate::report::{Format, findings, write_gallery};
+use crate::report::overview::{Overview, thinned};
+use crate::report::{
+    Format,
+    findings::{self, Expected},
+    write_gallery,
+};
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;
@@ -66,25 +70,27 @@ fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workloa
         let scenario = Scenario::load_with(file, &sampling.overrides());
         let scenario =
             scenario.map_err(|error| if files.len() > 1 { error.while_reading(file) } else { error })?;
-        terminal::warn(&scenario.warnings);
-        scenario.prepare(sampling.method).map(|workload| (scenario, workload))
+        terminal::warn(scenario.diagnostics());
+        Workload::of(&scenario, sampling.method).map(|workload| (scenario, workload))
     };
     files.iter().map(load).collect()
 }
 
 fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling) -> Result<Results<'s>> {
-    let results = terminal::with_progress(scenario, workload, sampling.quiet, |tick| {
-        scenario.run_prepared(&sampling.options(), tick)
+    let results = terminal::with_progress(scenario, workload, sampling.quiet, |progress| {
+        let options = sampling.options();
+        options.install(|| Results::of(scenario, options, progress))
     })?;
-    terminal::warn(&results.warnings);
+    terminal::warn(results.diagnostics());
     Ok(results)
 }
 
 /// `also_read` are the files of the command's other scenarios, when only some run again.
 pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> Result<bool> {
-    let (quiet, mut passed) = (arguments.sampling.quiet, true);
+    let quiet = arguments.sampling.quiet;
+    let mut passed = true;
     let scenarios = load(files, &arguments.sampling)?;
-    let inputs = Inputs::new(scenarios.iter().flat_map(|(scenario, _)| &scenario.files).chain(also_read));
+    let inputs = Inputs::new(scenarios.iter().flat_map(|(scenario, _)| scenario.files()).chain(also_read));
     for (scenario, _) in &scenarios {
         scenario.prepare_report(&arguments.out, &arguments.format, &inputs)?;
     }
@@ -96,7 +102,7 @@ pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> 
         }
         print_lines(verdicts(&results, quiet))?;
         if !quiet {
-            print_lines([wrote(&arguments.out.join(&scenario.name), &written), String::new()])?;
+            print_lines([wrote(&arguments.out.join(scenario.name()), &written), String::new()])?;
         }
         passed &= results.passed();
     }
@@ -118,11 +124,12 @@ pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> 
 }
 
 pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
-    let (scenarios, mut failed) = (load(&scenario_files(paths)?, sampling)?, 0);
+    let scenarios = load(&scenario_files(paths)?, sampling)?;
+    let mut failed = 0;
     for (scenario, workload) in &scenarios {
         let results = measure(scenario, workload, sampling)?;
         if !sampling.quiet {
-            print_lines([format!("{}: {}", scenario.name, counted(results.points(), "point"))])?;
+            print_lines([format!("{}: {}", scenario.name(), counted(results.points(), "point"))])?;
         }
         print_lines(verdicts(&results, sampling.quiet))?;
         failed += usize::from(!results.passed());
@@ -138,7 +145,8 @@ pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
 
 /// All points if they are few; else the same few steps of the first sweep for each combination of the others.
 fn telling_points(results: &Results<'_>) -> Vec<usize> {
-    let (points, steps) = (results.points(), results.scenario.grid.axes.first().map_or(1, |axis| axis.len()));
+    let points = results.points();
+    let steps = results.scenario().grid().axes.first().map_or(1, |axis| axis.len());
     if points <= MOST_ROWS {
         return (0..points).collect();
     }
@@ -148,45 +156,39 @@ fn telling_points(results: &Results<'_>) -> Vec<usize> {
 }
 
 fn summary(results: &Results<'_>) -> Vec<String> {
-    let (points, columns) = (results.points(), results.overview_columns());
-    let shown = telling_points(results);
-    let rows: Vec<Vec<String>> = shown.iter().map(|&point| results.overview_row(point, &columns)).collect();
+    let points = results.points();
+    let overview = Overview::of(results);
+    let rows: Vec<Vec<String>> =
+        telling_points(results).into_iter().map(|point| overview.row(point)).collect();
     let mut lines = vec![
-        results.scenario.title.clone(),
+        results.scenario().title().into(),
         format!("{}, {}", counted(points, "point"), findings::method(results)),
         String::new(),
     ];
-    lines.extend(terminal::table(&results.overview_header(&columns), &rows));
-    lines
-        .extend((shown.len() < points).then(|| format!("  ({} of {})", shown.len(), counted(points, "row"))));
+    lines.extend(terminal::table(&overview.header(), &rows));
+    if rows.len() < points {
+        lines.push(format!("  ({} of {})", rows.len(), counted(points, "row")));
+    }
     lines.push(String::new());
     lines.extend(findings::answers(results));
-    lines.extend(
-        results
-            .scenario
-            .questions
-            .kill
-            .as_ref()
-            .map(|_| "Attacks to kill takes the attacks as independent and identical.".into()),
-    );
+    lines.extend(findings::caveats(results.scenario()).into_iter().map(str::to_owned));
     lines
 }
 
 /// The expectations and the agreement; when `quiet`, only what failed.
 fn verdicts(results: &Results<'_>, quiet: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for (holds, expectation, details) in
-        findings::expectations(results).into_iter().filter(|(holds, ..)| !(quiet && *holds))
-    {
-        let name = &results.scenario.name;
-        lines.push(if holds {
-            format!("ok: {expectation}")
-        } else {
-            format!("FAILED in {name}: {expectation}")
-        });
-        lines.extend(details.iter().map(|detail| format!("  {detail}")));
+    for Expected { holds, condition, failures } in findings::expectations(results) {
+        if !holds {
+            lines.push(format!("FAILED in {}: {condition}", results.scenario().name()));
+            lines.extend(failures.iter().map(|failure| format!("  {failure}")));
+        } else if !quiet {
+            lines.push(format!("ok: {condition}"));
+        }
     }
-    lines.extend(results.agreement_sentence().filter(|_| !quiet || results.agreement.alarm().is_some()));
+    if !quiet || results.agreement().alarm().is_some() {
+        lines.extend(findings::agreement(results.agreement(), results.scenario()));
+    }
     lines
 }
 

@@ -72,11 +72,11 @@ pub(super) fn with_progress<T>(
     quiet: bool,
     work: impl FnOnce(Observer<'_>) -> T,
 ) -> T {
-    let counts_trials = workload.trials > 0 && matches!(scenario.effort, Effort::Trials(_));
+    let counts_trials = workload.trials > 0 && matches!(scenario.effort(), Effort::Trials(_));
     let (length, unit) =
         if counts_trials { (workload.trials, "trials") } else { (workload.points, "points") };
     let bar = ProgressBar::new(length)
-        .with_message(printable(&scenario.name))
+        .with_message(printable(scenario.name()))
         .with_finish(ProgressFinish::AndClear);
     if quiet || bar.is_hidden() {
         return work(UNOBSERVED);

@@ -8,10 +8,9 @@ use serde::ser::{SerializeSeq, Serializer};
 use super::tables::{Cell, Table};
 use super::{FORMAT_VERSION, findings};
 use crate::analysis::Results;
-use crate::value::Value;
 
 #[derive(Serialize)]
-struct Report<'a, 't> {
+struct Document<'a, 't> {
     format_version: u32,
     name: &'a str,
     title: &'a str,
@@ -52,36 +51,35 @@ struct JsonTable<'a, 't> {
 }
 
 pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn Write) -> io::Result<()> {
-    let (scenario, agreement) = (results.scenario, &results.agreement);
-    let expectations =
-        scenario.questions.expectations.iter().zip(&results.verdicts).map(|(expectation, verdict)| {
-            Expectation {
-                that: &expectation.that.text,
-                r#where: expectation.only_where.as_ref().map(|condition| condition.text.as_str()),
-                points: verdict.tested,
-                failed: verdict.failures.iter().map(|failure| failure.count).sum(),
-            }
-        });
-    let report = Report {
+    let scenario = results.scenario();
+    let agreement = results.agreement();
+    let judged = scenario.expectations().iter().zip(results.judgements());
+    let expectations = judged.map(|(expectation, judgement)| Expectation {
+        that: &expectation.that.text,
+        r#where: expectation.only_where.as_ref().map(|condition| condition.text.as_str()),
+        points: judgement.tested,
+        failed: judgement.failures.iter().map(|failure| failure.count).sum(),
+    });
+    let report = Document {
         format_version: FORMAT_VERSION,
-        name: &scenario.name,
-        title: &scenario.title,
-        rules: &scenario.rules_name,
-        seed: scenario.seed,
+        name: scenario.name(),
+        title: scenario.title(),
+        rules: scenario.rules_name(),
+        seed: scenario.seed(),
         command: findings::command(results),
-        inputs: scenario.grid.fixed.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-        axes: scenario.grid.columns().map(|axis| axis.name.as_str()).collect(),
+        inputs: scenario.grid().fixed.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        axes: scenario.grid().columns().map(|axis| axis.name.as_str()).collect(),
         findings: findings::all(results),
         expectations: expectations.collect(),
         agreement: Agreement {
             checks: agreement.checks,
             agrees: agreement.alarm().is_none(),
             widest_gap: agreement.widest_gap,
-            unchecked: agreement.unchecked(scenario),
+            unchecked: findings::unchecked(agreement, scenario),
         },
         tables: tables
             .iter()
-            .map(|table| (table.name, JsonTable { columns: &table.header, rows: table }))
+            .map(|table| (table.name(), JsonTable { columns: table.columns(), rows: table }))
             .collect(),
     };
     serde_json::to_writer(&mut *out, &report)?;
@@ -93,29 +91,31 @@ fn as_map<S: Serializer>(pairs: &[(&str, impl Serialize)], serializer: S) -> Res
 }
 
 fn rows<S: Serializer>(table: &&Table<'_>, serializer: S) -> Result<S::Ok, S::Error> {
-    let (mut rows, mut written) = (serializer.serialize_seq(None)?, Ok(()));
+    let mut list = serializer.serialize_seq(None)?;
+    let mut rows = Vec::new();
     for point in 0..table.points() {
-        table.rows(point, &mut |cells| {
-            if written.is_ok() {
-                written = rows.serialize_element(
-                    &table.point_cells(point).chain(cells.iter().copied()).collect::<Vec<_>>(),
-                );
-            }
-        });
+        table.rows_at(point, &mut rows);
+        for rest in rows.chunks(table.width()) {
+            let row: Vec<JsonCell<'_>> =
+                table.point_cells(point).chain(rest.iter().copied()).map(JsonCell).collect();
+            list.serialize_element(&row)?;
+        }
     }
-    written.and_then(|()| rows.end())
+    list.end()
 }
 
-impl Serialize for Cell<'_> {
+struct JsonCell<'a>(Cell<'a>);
+
+impl Serialize for JsonCell<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Empty => serializer.serialize_none(),
-            Self::Value(Value::Int(value)) => serializer.serialize_i64(value),
-            Self::Value(Value::Bool(value)) => serializer.serialize_bool(value),
+        match self.0 {
+            Cell::Empty => serializer.serialize_none(),
+            Cell::Int(value) => serializer.serialize_i64(value),
+            Cell::Bool(value) => serializer.serialize_bool(value),
             // JSON has no infinity, and null already means that there is no value.
-            Self::Number(value) if value.is_infinite() => serializer.collect_str(&value),
-            Self::Value(Value::Float(value)) | Self::Number(value) => serializer.serialize_f64(value),
-            Self::Text(text) => serializer.serialize_str(text),
+            Cell::Number(value) if value.is_infinite() => serializer.collect_str(&value),
+            Cell::Number(value) => serializer.serialize_f64(value),
+            Cell::Text(text) => serializer.serialize_str(text),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::overview::change;
+use super::words::{change, shown};
 use crate::analysis::diff::{Changes, Few, Move, Reading};
 use crate::error::printable;
 use crate::number::counted;
@@ -120,12 +120,12 @@ impl Detail {
 
     fn row(self, moved: &Move) -> String {
         let show = |reading: &Reading| match reading {
-            Reading::Number(number) => self.text(&number.show(moved.is_share)),
+            Reading::Number(number) => self.text(&shown(*number, moved.unit)),
             Reading::Text(text) if text.is_empty() => "empty".into(),
             Reading::Text(text) => self.text(text),
         };
         let difference = match (&moved.old, &moved.new) {
-            (Reading::Number(old), Reading::Number(new)) => change(new.minus(*old), moved.is_share),
+            (Reading::Number(old), Reading::Number(new)) => change(new.minus(*old).value, moved.unit),
             _ => String::new(),
         };
         format!(

@@ -10,6 +10,7 @@ mod json;
 pub(crate) mod markdown;
 pub(crate) mod overview;
 mod tables;
+pub(crate) mod words;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ use crate::error::{Error, Result};
 use crate::scenario::Scenario;
 use folder::{IfAbsent, Inputs, Manifest, PAGE, Staging};
 pub(crate) use html::write_gallery;
+use tables::TableKind;
+pub use tables::{Cell, Table};
 
 /// The version of `results.json` and of a report's manifest. It rises when a reader would break.
 const FORMAT_VERSION: u32 = 1;
@@ -52,10 +55,10 @@ type Writer<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>;
 
 impl Scenario {
     fn report_folder(&self, out: &Path) -> Result<PathBuf> {
-        if self.name.trim_matches('.').is_empty() {
-            return Err(Error::new(format!("`{}` gives its report no usable name", self.file_name)));
+        if self.name().trim_matches('.').is_empty() {
+            return Err(Error::new(format!("`{}` gives its report no usable name", self.file_name())));
         }
-        Ok(out.join(&self.name))
+        Ok(out.join(self.name()))
     }
 
     /// Clears up after any killed run, and refuses a report that is already known to have a file in its way.
@@ -64,18 +67,16 @@ impl Scenario {
         let folder = self.report_folder(out)?;
         folder::recover(out, inputs)?;
         folder::recover(&folder, inputs)?;
-        let compare = self.questions.compare.as_ref();
-        let files = [
-            (Format::Csv, "results.csv", true),
-            (Format::Csv, "reasons.csv", true),
-            (Format::Csv, "distributions.csv", !self.rules.outputs.is_empty()),
-            (Format::Csv, "compare.csv", compare.is_some_and(|compare| !compare.across.is_empty())),
-            (Format::Csv, "weights.csv", compare.is_some_and(|compare| !compare.weights.is_empty())),
-            (Format::Json, JSON, true),
-            (Format::Html, PAGE, true),
-        ];
-        let made = files.into_iter().filter(|(format, _, is_made)| *is_made && formats.contains(format));
-        folder::check_replaceable(&folder, &made.map(|(_, name, _)| name).collect::<Vec<_>>(), inputs)
+        let mut names = Vec::new();
+        for format in formats {
+            match format {
+                Format::Csv => names.extend(TableKind::of(self).map(|table| format!("{}.csv", table.name()))),
+                Format::Json => names.push(JSON.into()),
+                Format::Html => names.push(PAGE.into()),
+                Format::Svg | Format::Png => {}
+            }
+        }
+        folder::check_replaceable(&folder, &names.iter().map(String::as_str).collect::<Vec<_>>(), inputs)
     }
 }
 
@@ -86,8 +87,8 @@ impl Results<'_> {
     /// written, the earlier report stays as it was. It is an error if the report would replace a file
     /// that the scenario was read from, or one that hitcurve did not write.
     pub fn write(&self, out: impl AsRef<Path>, formats: &[Format]) -> Result<Vec<PathBuf>> {
-        let inputs = Inputs::new(&self.scenario.files);
-        self.scenario.prepare_report(out.as_ref(), formats, &inputs)?;
+        let inputs = Inputs::new(self.scenario().files());
+        self.scenario().prepare_report(out.as_ref(), formats, &inputs)?;
         self.write_sparing(&inputs, out.as_ref(), formats)
     }
 
@@ -97,13 +98,13 @@ impl Results<'_> {
         out: &Path,
         formats: &[Format],
     ) -> Result<Vec<PathBuf>> {
-        self.options.install(|| self.write_folder(inputs, out, formats))
+        self.options().install(|| self.write_folder(inputs, out, formats))
     }
 
     fn write_folder(&self, inputs: &Inputs, out: &Path, formats: &[Format]) -> Result<Vec<PathBuf>> {
-        let folder = &self.scenario.report_folder(out)?;
+        let folder = &self.scenario().report_folder(out)?;
         let wants = |format| formats.contains(&format);
-        let tables = tables::all(self);
+        let tables = TableKind::of(self.scenario()).map(|kind| Table::new(kind, self)).collect::<Vec<_>>();
         let charts = if wants(Format::Svg) || wants(Format::Png) || wants(Format::Html) {
             chart::plan(self)
         } else {
@@ -113,7 +114,7 @@ impl Results<'_> {
 
         let mut files: Vec<(String, Writer<'_>)> = Vec::new();
         for table in tables.iter().filter(|_| wants(Format::Csv)) {
-            files.push((format!("{}.csv", table.name), Box::new(move |out| csv::write(table, out))));
+            files.push((format!("{}.csv", table.name()), Box::new(move |out| csv::write(table, out))));
         }
         for (chart, picture) in charts.iter().zip(&pictures) {
             if wants(Format::Svg) {
@@ -143,7 +144,7 @@ impl Results<'_> {
         let finding = if wants(Format::Html) { findings::all(self).into_iter().next() } else { None };
         let removed = staging.commit(&Manifest {
             format_version: FORMAT_VERSION,
-            title: self.scenario.title.clone(),
+            title: self.scenario().title().into(),
             finding,
             files: names,
         })?;

@@ -1,8 +1,10 @@
 //! The main columns, rounded for people: the table on the terminal and on the page.
 
-use crate::analysis::{Estimate, Results};
-use crate::number::{rounded, signed};
-use crate::scenario::{Column, KillFigure, Part, Quantity, Statistic};
+use super::words::{change, shown, verdict_in_words};
+use crate::analysis::Results;
+use crate::analysis::compare::{Standing, Verdict};
+use crate::number::{DisplayUnit, rounded};
+use crate::scenario::{Column, Prominence, Quantity, Scenario};
 
 /// At most `most` of `items`, evenly spread, the first and the last among them.
 pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
@@ -13,78 +15,60 @@ pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     items[..items.len() - 1].iter().step_by(stride).chain(items.last()).copied().collect()
 }
 
-/// A difference. That of two shares is in percentage points.
-pub(crate) fn change(difference: Estimate, is_share: bool) -> String {
-    if is_share && difference.value.is_finite() {
-        format!("{} pp", signed(difference.value * 100.0))
-    } else {
-        signed(difference.value)
+/// Each outcome, each output's mean, the kill and the metrics.
+pub(crate) fn main_columns(scenario: &Scenario) -> impl Iterator<Item = &Column> + Clone {
+    scenario.columns().plain().filter(|column| column.about.prominence == Prominence::Main)
+}
+
+pub(crate) struct Overview<'a> {
+    results: &'a Results<'a>,
+    columns: Vec<&'a Column>,
+}
+
+impl<'a> Overview<'a> {
+    pub fn of(results: &'a Results<'a>) -> Self {
+        let mut columns: Vec<&Column> = results.scenario().columns().plain().collect();
+        columns.retain(|column| column.about.prominence != Prominence::Hidden);
+        columns.sort_by_key(|column| column.about.prominence);
+        Self { results, columns }
+    }
+
+    /// Past the point's own.
+    pub fn columns(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn header(&self) -> Vec<&'a str> {
+        let axes = self.results.scenario().grid().columns().map(|axis| axis.name.as_str());
+        axes.chain(self.columns.iter().map(|column| column.name.as_str())).collect()
+    }
+
+    pub fn row(&self, point: usize) -> Vec<String> {
+        let labels = self.results.scenario().grid().columns().map(|axis| axis.label_at(point).into_owned());
+        labels.chain(self.columns.iter().map(|column| shown_at(self.results, point, column))).collect()
     }
 }
 
-impl Results<'_> {
-    /// Each outcome, each output's mean, the kill and the metrics.
-    pub(crate) fn main_columns(&self) -> impl Iterator<Item = &Column> {
-        use Quantity::{Kill, Metric, Outcome, Output};
-        let is_main = |column: &&Column| {
-            column.part == Part::Plain
-                && matches!(
-                    column.quantity,
-                    Outcome(_)
-                        | Output(_, Statistic::Mean)
-                        | Kill(KillFigure::Mean | KillFigure::Within(_))
-                        | Metric(_)
-                )
-        };
-        self.scenario.questions.columns.all.iter().filter(is_main)
+/// The best value of `column` at `point`.
+pub(crate) fn shown_at(results: &Results<'_>, point: usize, column: &Column) -> String {
+    if !column.about.ty.is_number() {
+        return results.label(point, &column.name).unwrap_or_else(|| rounded(f64::NAN));
     }
-
-    pub(crate) fn overview_columns(&self) -> Vec<&Column> {
-        let of = |wanted: fn(Quantity) -> bool| {
-            self.scenario
-                .questions
-                .columns
-                .all
-                .iter()
-                .filter(move |column| column.part == Part::Plain && wanted(column.quantity))
-        };
-        let derived = of(|quantity| matches!(quantity, Quantity::Derived(_)));
-        derived
-            .chain(self.main_columns())
-            .chain(of(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)))
-            .collect()
+    match (column.quantity, results.ranking()) {
+        (Quantity::Delta, Some(ranking)) => shown_delta(ranking.standings[point], column.about.unit),
+        _ => shown(results.read(point, column), column.about.unit),
     }
+}
 
-    pub(crate) fn overview_header(&self, columns: &[&Column]) -> Vec<String> {
-        self.scenario
-            .grid
-            .columns()
-            .map(|axis| axis.name.clone())
-            .chain(columns.iter().map(|column| column.name.clone()))
-            .collect()
-    }
-
-    pub(crate) fn overview_row(&self, point: usize, columns: &[&Column]) -> Vec<String> {
-        let labels = self.scenario.grid.columns().map(|axis| axis.label(axis.step(point)).into_owned());
-        labels.chain(columns.iter().map(|column| self.show(point, column))).collect()
-    }
-
-    pub(crate) fn show(&self, point: usize, column: &Column) -> String {
-        let value = self.read(point, column);
-        match (column.quantity, &self.ranking) {
-            (Quantity::Derived(index), _) if !self.scenario.rules.derived[index].ty.is_number() => {
-                self.label(point, &column.name).unwrap_or_else(|| rounded(f64::NAN))
-            }
-            (Quantity::Delta, Some(ranking)) => match ranking.standings[point].verdict {
-                "better" | "worse" if value.is_sampled() => {
-                    let [value, low, high] = [value.value, value.low, value.high]
-                        .map(|end| change(Estimate::exact(end), column.is_share));
-                    format!("{value} ({low} to {high})")
-                }
-                "better" | "worse" | "" => change(value, column.is_share),
-                verdict => verdict.into(),
-            },
-            _ => value.show(column.is_share),
+fn shown_delta(Standing { delta, verdict, .. }: Standing, unit: DisplayUnit) -> String {
+    let value = change(delta.value, unit);
+    match verdict {
+        Some(Verdict::Better | Verdict::Worse) if delta.is_sampled() => {
+            format!("{value} ({} to {})", change(delta.low, unit), change(delta.high, unit))
+        }
+        Some(Verdict::Better | Verdict::Worse) | None => value,
+        Some(verdict @ (Verdict::Baseline | Verdict::Tied | Verdict::TooClose)) => {
+            verdict_in_words(verdict).into()
         }
     }
 }

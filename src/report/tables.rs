@@ -1,178 +1,209 @@
 //! A report's tables as rows of cells, made on demand so that none is ever held whole.
 
-use crate::analysis::{Estimate, Results};
+use super::words::verdict_in_words;
+use crate::analysis::compare::Ranking;
+use crate::analysis::weights::Gain;
+use crate::analysis::{Datum, Estimate, Results};
 use crate::number::significant;
-use crate::scenario::{Column, Part, Quantity, Scenario};
+use crate::scenario::{Column, Scenario};
 use crate::value::Value;
 
-#[derive(Clone, Copy)]
-pub(super) enum Cell<'a> {
+/// One place in a [`Table`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cell<'a> {
+    /// There is no value, such as an exact one where the solver has no answer.
     Empty,
-    Value(Value),
-    /// A measured number, which may be infinite.
+    /// A whole number: an `int`, or the number of trials.
+    Int(i64),
+    /// Any other number. A measured one has 12 significant digits, and may be infinite.
     Number(f64),
+    /// A `derived` of type `bool`.
+    Bool(bool),
+    /// A label, a name or a choice.
     Text(&'a str),
 }
 
-fn number(value: f64) -> Cell<'static> {
-    if value.is_nan() { Cell::Empty } else { Cell::Number(significant(value, 12)) }
-}
-
-fn with_bounds(estimate: Estimate) -> [Cell<'static>; 3] {
-    [estimate.value, estimate.low, estimate.high].map(number)
-}
-
-/// Takes the cells that follow a point's own in one row.
-type Emit<'a, 'e> = &'e mut dyn FnMut(&[Cell<'a>]);
-type Rows<'a> = Box<dyn Fn(usize, Emit<'a, '_>) + Sync + 'a>;
-
-pub(super) struct Table<'a> {
-    pub name: &'static str,
-    pub header: Vec<&'a str>,
-    scenario: &'a Scenario,
-    rows: Rows<'a>,
-}
-
-impl<'a> Table<'a> {
-    fn new(
-        name: &'static str,
-        scenario: &'a Scenario,
-        header: &[&'a str],
-        rows: impl Fn(usize, Emit<'a, '_>) + Sync + 'a,
-    ) -> Self {
-        let header =
-            scenario.grid.columns().map(|axis| axis.name.as_str()).chain(header.iter().copied()).collect();
-        Self { name, header, scenario, rows: Box::new(rows) }
+impl<'a> Cell<'a> {
+    fn measured(value: f64) -> Self {
+        if value.is_nan() { Self::Empty } else { Self::Number(significant(value, 12)) }
     }
 
-    pub fn points(&self) -> usize {
-        self.scenario.grid.len()
+    fn given(value: Value) -> Self {
+        match value {
+            Value::Int(value) => Self::Int(value),
+            Value::Float(value) => Self::Number(value),
+            Value::Bool(value) => Self::Bool(value),
+        }
     }
 
-    /// The cells that start each of a point's rows.
-    pub fn point_cells(&self, point: usize) -> impl Iterator<Item = Cell<'a>> {
-        self.scenario.grid.columns().map(move |axis| {
-            let step = axis.step(point);
-            axis.number(step).map(Cell::Value).or(axis.word(step).map(Cell::Text)).unwrap_or(Cell::Empty)
+    fn of(datum: Datum<'a>) -> Self {
+        match datum {
+            Datum::Given(value) => Self::given(value),
+            Datum::Measured(value) => Self::measured(value),
+            Datum::Text(text) => Self::Text(text),
+        }
+    }
+
+    fn with_bounds(estimate: Estimate) -> [Self; 3] {
+        [estimate.value, estimate.low, estimate.high].map(Self::measured)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TableKind {
+    Results,
+    Reasons,
+    Distributions,
+    Compare,
+    Weights,
+}
+
+impl TableKind {
+    /// Those of the scenario's report, in order.
+    pub fn of(scenario: &Scenario) -> impl Iterator<Item = Self> {
+        let all = [Self::Results, Self::Reasons, Self::Distributions, Self::Compare, Self::Weights];
+        all.into_iter().filter(|kind| match kind {
+            Self::Results | Self::Reasons => true,
+            Self::Distributions => !scenario.rules().outputs.is_empty(),
+            Self::Compare => scenario.compare().is_some_and(|compare| !compare.across.is_empty()),
+            Self::Weights => !scenario.weighed().is_empty(),
         })
     }
 
-    pub fn rows(&self, point: usize, emit: Emit<'a, '_>) {
-        (self.rows)(point, emit);
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Results => "results",
+            Self::Reasons => "reasons",
+            Self::Distributions => "distributions",
+            Self::Compare => "compare",
+            Self::Weights => "weights",
+        }
+    }
+
+    /// Past the point's own. Those of `results` are the scenario's.
+    fn fixed_header(self) -> &'static [&'static str] {
+        match self {
+            Self::Results => &[],
+            Self::Reasons => &["outcome", "reason", "share", "share_exact"],
+            Self::Distributions => &["output", "value", "share", "share_exact", "value_max"],
+            Self::Compare => &["rank", "value", "delta", "delta_low", "delta_high", "verdict"],
+            Self::Weights => &["stat", "span", "weight", "weight_low", "weight_high"],
+        }
     }
 }
 
-pub(super) fn all<'a>(results: &'a Results<'a>) -> Vec<Table<'a>> {
-    let optional = [
-        (!results.scenario.rules.outputs.is_empty()).then(|| distributions(results)),
-        compare(results),
-        (!results.weights.is_empty()).then(|| weights(results)),
-    ];
-    [main_table(results), reasons(results)].into_iter().chain(optional.into_iter().flatten()).collect()
+/// One of a report's tables, with the same cells as its CSV file.
+pub struct Table<'a> {
+    kind: TableKind,
+    results: &'a Results<'a>,
+    /// Of `results`.
+    listed: Vec<&'a Column>,
+    header: Vec<&'a str>,
 }
 
-fn main_table<'a>(results: &'a Results<'a>) -> Table<'a> {
-    let (scenario, columns) = (results.scenario, results.listed_columns());
-    let header: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
-    Table::new("results", scenario, &header, move |index, emit| {
-        let (point, rules) = (&results.points[index], &scenario.rules);
-        // A quantity's bounds follow its plain column, so its interval is worked out once.
-        let mut sampled = Estimate::MISSING;
-        let cell = |column: &&Column| match (column.quantity, column.part) {
-            (Quantity::Derived(index), _) => point.derived[index].map_or(Cell::Empty, |value| {
-                rules.derived[index].ty.choice_name(value).map_or(Cell::Value(value), Cell::Text)
-            }),
-            (Quantity::Trials, _) => Cell::Value(Value::Int(point.trials as i64)),
-            (quantity, Part::Plain) => {
-                sampled = point.sampled(rules, quantity);
-                number(sampled.value)
+impl<'a> Table<'a> {
+    pub(super) fn new(kind: TableKind, results: &'a Results<'a>) -> Self {
+        let listed = if kind == TableKind::Results { results.listed_columns() } else { Vec::new() };
+        let mut header: Vec<&str> =
+            results.scenario().grid().columns().map(|axis| axis.name.as_str()).collect();
+        header.extend(listed.iter().map(|column| column.name.as_str()));
+        header.extend(kind.fixed_header());
+        Self { kind, results, listed, header }
+    }
+
+    /// Its file's stem: `results`, `reasons`, `distributions`, `compare` or `weights`.
+    pub fn name(&self) -> &'static str {
+        self.kind.name()
+    }
+
+    /// The names of its columns, the point's own first.
+    pub fn columns(&self) -> &[&'a str] {
+        &self.header
+    }
+
+    /// The cells under `name`, from the top; `None` if it has no such column.
+    pub fn column(&self, name: &str) -> Option<Vec<Cell<'a>>> {
+        let position = self.header.iter().position(|column| *column == name)?;
+        let mut column = Vec::new();
+        let mut rows = Vec::new();
+        for point in 0..self.points() {
+            let own: Vec<Cell<'a>> = self.point_cells(point).collect();
+            self.rows_at(point, &mut rows);
+            column.extend(rows.chunks(self.width()).filter_map(|rest| own.iter().chain(rest).nth(position)));
+        }
+        Some(column)
+    }
+
+    pub(super) fn points(&self) -> usize {
+        self.results.points()
+    }
+
+    /// The cells that start each of a point's rows.
+    pub(super) fn point_cells(&self, point: usize) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+        self.results.scenario().grid().columns().map(move |axis| {
+            let step = axis.step(point);
+            axis.word(step).map(Cell::Text).or(axis.number(step).map(Cell::given)).unwrap_or(Cell::Empty)
+        })
+    }
+
+    /// How many cells follow those.
+    pub(super) fn width(&self) -> usize {
+        self.listed.len() + self.kind.fixed_header().len()
+    }
+
+    /// Fills `cells` with the rest of each of the point's rows, one after another.
+    pub(super) fn rows_at(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        cells.clear();
+        match self.kind {
+            TableKind::Results => {
+                cells.extend(self.listed.iter().map(|column| Cell::of(self.results.datum(point, column))))
             }
-            (_, Part::Low) => number(sampled.low),
-            (_, Part::High) => number(sampled.high),
-            (_, Part::Exact) => number(point.cell(rules, column)),
-        };
-        emit(&columns.iter().map(cell).collect::<Vec<_>>());
-    })
-}
+            TableKind::Reasons => self.reasons(point, cells),
+            TableKind::Distributions => self.distributions(point, cells),
+            TableKind::Compare => self.standing(point, cells),
+            TableKind::Weights => self.weights(point, cells),
+        }
+    }
 
-fn reasons<'a>(results: &'a Results<'a>) -> Table<'a> {
-    let rules = &results.scenario.rules;
-    Table::new(
-        "reasons",
-        results.scenario,
-        &["outcome", "reason", "share", "share_exact"],
-        move |index, emit| {
-            let point = &results.points[index];
-            for ending in point.endings.iter().filter(|ending| ending.exact != 0.0 || ending.count > 0) {
-                let (share, named) = (point.share_of(ending), &rules.endings[ending.number]);
-                emit(&[
-                    Cell::Text(&rules.outcomes[named.outcome].name),
-                    Cell::Text(&named.reason),
-                    number(share.plain()),
-                    number(share.exact),
-                ]);
+    fn reasons(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        let rules = self.results.scenario().rules();
+        let point = self.results.point(point);
+        for ending in point.endings.iter().filter(|ending| ending.exact != 0.0 || ending.count > 0) {
+            let share = point.share_of(ending);
+            let named = &rules.endings[ending.id];
+            cells.extend([Cell::Text(&rules.outcomes[named.outcome].name), Cell::Text(&named.reason)]);
+            cells.extend([Cell::measured(share.plain()), Cell::measured(share.exact)]);
+        }
+    }
+
+    fn distributions(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        let point = self.results.point(point);
+        for (output, declared) in point.outputs.iter().zip(&self.results.scenario().rules().outputs) {
+            for row in &output.rows {
+                let share = if point.trials == 0 { row.exact } else { row.share };
+                cells.extend([Cell::Text(&declared.name), Cell::given(row.value)]);
+                cells.extend([Cell::measured(share), Cell::measured(row.exact), Cell::given(row.up_to)]);
             }
-        },
-    )
-}
+        }
+    }
 
-fn distributions<'a>(results: &'a Results<'a>) -> Table<'a> {
-    Table::new(
-        "distributions",
-        results.scenario,
-        &["output", "value", "share", "share_exact", "value_max"],
-        move |index, emit| {
-            let point = &results.points[index];
-            for (output, declared) in point.outputs.iter().zip(&results.scenario.rules.outputs) {
-                for row in &output.rows {
-                    let share = if point.trials == 0 { row.exact } else { row.share };
-                    emit(&[
-                        Cell::Text(&declared.name),
-                        Cell::Value(row.value),
-                        number(share),
-                        number(row.exact),
-                        Cell::Value(row.up_to),
-                    ]);
-                }
-            }
-        },
-    )
-}
+    fn standing(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        let Some(Ranking { standings, .. }) = self.results.ranking() else { return };
+        let Some(compare) = self.results.scenario().compare() else { return };
+        let standing = standings[point];
+        cells.push(Cell::measured(standing.rank.value));
+        cells.push(Cell::measured(self.results.read(point, &compare.by).value));
+        cells.extend(Cell::with_bounds(standing.delta));
+        cells.push(Cell::Text(standing.verdict.map_or("", verdict_in_words)));
+    }
 
-fn compare<'a>(results: &'a Results<'a>) -> Option<Table<'a>> {
-    let (ranking, by) = (results.ranking.as_ref()?, &results.scenario.questions.compare.as_ref()?.by);
-    let header = ["rank", "value", "delta", "delta_low", "delta_high", "verdict"];
-    Some(Table::new("compare", results.scenario, &header, move |point, emit| {
-        let standing = ranking.standings[point];
-        let [delta, low, high] = with_bounds(standing.delta);
-        emit(&[
-            number(standing.rank.value),
-            number(results.read(point, by).value),
-            delta,
-            low,
-            high,
-            Cell::Text(standing.verdict),
-        ]);
-    }))
-}
-
-fn weights<'a>(results: &'a Results<'a>) -> Table<'a> {
-    Table::new(
-        "weights",
-        results.scenario,
-        &["stat", "span", "weight", "weight_low", "weight_high"],
-        move |point, emit| {
-            for weights in &results.weights {
-                let (span, gain) = weights.gains[point];
-                let [weight, low, high] = with_bounds(gain);
-                emit(&[
-                    Cell::Text(&results.scenario.grid.stats.list[weights.stat].name),
-                    number(span),
-                    weight,
-                    low,
-                    high,
-                ]);
-            }
-        },
-    )
+    fn weights(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        let stats = &self.results.scenario().grid().stats;
+        for weights in self.results.weights() {
+            let Gain { span, weight } = weights.gains[point];
+            cells.extend([Cell::Text(&stats[weights.stat].name), Cell::measured(span)]);
+            cells.extend(Cell::with_bounds(weight));
+        }
+    }
 }

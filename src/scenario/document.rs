@@ -237,6 +237,11 @@ impl Item {
         self.get(key).ok_or_else(|| self.place.error(format!("`{key}` is missing")))
     }
 
+    /// The entries of the table under `key`; none if there is no such key.
+    pub fn section(&self, key: &str) -> Result<&[Entry]> {
+        self.get(key).map_or(Ok(&[]), Self::entries)
+    }
+
     /// The items of the list under `key`; none if there is no such key.
     pub fn list(&self, key: &str) -> Result<&[Self]> {
         let items = self.get(key).map_or(&[][..], Self::items);

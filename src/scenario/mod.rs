@@ -1,32 +1,45 @@
 //! Scenario files: TOML (`document`) → settings and sweeps (`sweep`, `table`) → a typed `grid`
 //! (`resolve`), and the `questions` to ask at each of its points.
 
+mod axis;
 mod columns;
 mod document;
 mod grid;
+mod names;
 mod precedence;
+mod quantity;
 mod questions;
 mod resolve;
 mod rules_file;
-mod search;
 mod stat;
 mod sweep;
 mod table;
+mod tuning;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use columns::{Column, KillFigure, Part, Quantity, Statistic};
-pub(crate) use grid::{Axis, Grid, in_words};
-pub(crate) use questions::{ChartKind, ChartRequest, Compare, Expectation, Kill, Questions};
+pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, Given};
+pub(crate) use columns::{Column, Columns};
+pub(crate) use grid::{Grid, Nudge};
+pub(crate) use quantity::{
+    Caveat, DefaultChart, Family, KillFigure, Kind, Listing, MetricId, Part, Prominence, Quantity, ShareId,
+    Statistic,
+};
+pub(crate) use questions::{ChartKind, ChartRequest, Compare, Expectation, Kill, Weighed};
 pub(crate) use rules_file::RulesFile;
-pub(crate) use search::{Search, SearchRequest};
+pub(crate) use stat::StatKind;
+pub(crate) use tuning::{Tuning, TuningRequest};
 
 use crate::error::{Error, Result};
+use crate::index::{List, Slice};
 use crate::limits::FILE_BYTES;
 use crate::rules::Rules;
+use crate::rules::{Formula, OutputId, StatId};
 use crate::source::Place;
 use crate::value::Type;
+use crate::value::Value;
 use document::{Item, Literal};
+use questions::Questions;
 use stat::Stats;
 use sweep::{Steps, Sweep};
 
@@ -39,20 +52,19 @@ const DEFAULT_TRIALS: u64 = 1_000_000;
 
 /// A scenario file, read and checked: its rules, its points and what to measure at each.
 pub struct Scenario {
-    pub(crate) name: String,
-    pub(crate) title: String,
-    pub(crate) file_name: String,
-    /// Every file that it was read from, which no report may replace.
-    pub(crate) files: Vec<PathBuf>,
-    pub(crate) rules_name: String,
-    pub(crate) rules: Rules,
-    pub(crate) effort: Effort,
-    pub(crate) seed: u64,
-    pub(crate) grid: Grid,
-    pub(crate) questions: Questions,
-    pub(crate) search: Option<Search>,
-    pub(crate) overrides: Overrides,
-    pub(crate) warnings: Vec<Error>,
+    name: String,
+    title: String,
+    file_name: String,
+    files: Vec<PathBuf>,
+    rules_name: String,
+    rules: Rules,
+    effort: Effort,
+    seed: u64,
+    grid: Grid,
+    questions: Questions,
+    tuning: Option<Tuning>,
+    overrides: Overrides,
+    warnings: Vec<Error>,
 }
 
 /// How long to sample each point.
@@ -69,7 +81,7 @@ pub struct Overrides {
     pub(crate) settings: Vec<String>,
     pub(crate) trials: Option<u64>,
     pub(crate) seed: Option<u64>,
-    pub(crate) search: Option<SearchRequest>,
+    pub(crate) tuning: Option<TuningRequest>,
 }
 
 impl Overrides {
@@ -131,6 +143,91 @@ impl Scenario {
         self.warnings.iter().map(Error::as_warning).collect()
     }
 
+    pub(crate) fn diagnostics(&self) -> &[Error] {
+        &self.warnings
+    }
+
+    pub(crate) fn file_name(&self) -> &str {
+        &self.file_name
+    }
+
+    /// Every file that it was read from, which no report may replace.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    pub(crate) fn rules_name(&self) -> &str {
+        &self.rules_name
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub(crate) fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub(crate) fn overrides(&self) -> &Overrides {
+        &self.overrides
+    }
+
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Every stat's value at `point`.
+    pub(crate) fn values_at(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
+        self.grid.values(&self.rules, point, nudge)
+    }
+
+    pub(crate) fn columns(&self) -> &Columns {
+        &self.questions.columns
+    }
+
+    /// The conditions of every `share(…)`, which each trial tests as it ends.
+    pub(crate) fn shares(&self) -> &Slice<ShareId, Formula> {
+        &self.questions.shares
+    }
+
+    pub(crate) fn kill(&self) -> Option<&Kill> {
+        self.questions.kill.as_ref()
+    }
+
+    pub(crate) fn metrics(&self) -> &Slice<MetricId, Formula> {
+        &self.questions.metrics
+    }
+
+    pub(crate) fn compare(&self) -> Option<&Compare> {
+        self.questions.compare.as_ref()
+    }
+
+    /// The stats that `[compare]` weighs.
+    pub(crate) fn weighed(&self) -> &[Weighed] {
+        self.compare().map_or(&[], |compare| &compare.weights)
+    }
+
+    pub(crate) fn expectations(&self) -> &[Expectation] {
+        &self.questions.expectations
+    }
+
+    pub(crate) fn charts(&self) -> &[ChartRequest] {
+        &self.questions.charts
+    }
+
+    pub(crate) fn tuning(&self) -> Option<&Tuning> {
+        self.tuning.as_ref()
+    }
+
+    /// Whether a question reads a statistic of `output` other than its mean.
+    pub(crate) fn reads_spread_of(&self, output: OutputId) -> bool {
+        self.questions.spreads_read.contains(&output)
+    }
+
     /// Adds each file that it tries to read to `files`, whether or not the scenario loads.
     pub(crate) fn load_noting_files(
         path: &Path,
@@ -156,11 +253,7 @@ impl Scenario {
     /// Drops the other points, and the questions that look across them.
     pub(crate) fn keep_first_point(&mut self) {
         for axis in &mut self.grid.axes {
-            axis.stride = 1;
-            match &mut axis.steps {
-                grid::Steps::Numbers { values, .. } => values.truncate(1),
-                grid::Steps::Labelled(rows) => rows.truncate(1),
-            }
+            axis.keep_first_step();
         }
         self.questions.compare = None;
         self.questions.expectations.clear();
@@ -210,28 +303,24 @@ impl Scenario {
             .try_for_each(|text| sweep::apply_override(text, &stats, &mut base, &mut sweeps))?;
         // The searched stat is typed, checked and counted as one more sweep, the outermost.
         if let Some((stat, range, place)) =
-            overrides.search.as_ref().map(|search| search.sweep(&stats)).transpose()?
+            overrides.tuning.as_ref().map(|search| search.sweep(&stats)).transpose()?
         {
             sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
             sweeps.push(Sweep {
-                name: stats.list[stat].name.clone(),
+                name: stats[stat].name.clone(),
+                kind: AxisKind::Stat(stat),
                 place,
                 steps: Steps::Range { stat, range },
             });
         }
-        let mut grid = resolve::grid(stats, &base, &sweeps)?;
-        let searched = overrides.search.as_ref().and_then(|_| grid.axes.pop());
+        let (mut grid, doubts) = resolve::grid(stats, &base, &sweeps)?;
+        warnings.extend(rules.warnings.iter().cloned().chain(doubts));
+        let searched = overrides.tuning.as_ref().and_then(|_| grid.axes.pop());
 
-        let mut reader = questions::Reader {
-            rules: &rules,
-            grid: &grid,
-            questions: Questions::default(),
-            warnings: &mut warnings,
-        };
-        reader.read(document)?;
-        let search = match (&overrides.search, searched.map(|axis| axis.steps)) {
-            (Some(SearchRequest { until, .. }), Some(grid::Steps::Numbers { stat, values })) => {
-                Some(Search {
+        let mut reader = questions::Reader::read(document, &rules, &grid)?;
+        let tuning = match (&overrides.tuning, searched.map(|axis| axis.steps)) {
+            (Some(TuningRequest { until, .. }), Some(axis::Steps::Numbers { stat, values })) => {
+                Some(Tuning {
                     stat,
                     values,
                     until: reader.formula(until, &Place::whole("--until", until), &Type::Bool)?,
@@ -239,7 +328,8 @@ impl Scenario {
             }
             _ => None,
         };
-        let mut questions = reader.questions;
+        let (mut questions, doubts) = reader.finish();
+        warnings.extend(doubts);
         for setting in base
             .iter()
             .chain(sweeps.iter().flat_map(Sweep::settings))
@@ -269,7 +359,7 @@ impl Scenario {
             seed: overrides.seed.unwrap_or(seed),
             grid,
             questions,
-            search,
+            tuning,
             overrides: overrides.clone(),
             warnings,
         })

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::axis::AxisKind;
 use super::document::Literal;
 use super::stat::Stats;
 use super::sweep::{Row, Setting, Steps, Sweep};
@@ -56,7 +57,7 @@ impl<'a> Formulas<'a> {
                 if read.contains(&column) {
                     rows.iter_mut().for_each(|row| row.settings.retain(|own| own.stat != stat));
                 } else if !read.is_empty() && rows.iter().all(sets_it) {
-                    let [stat, column] = [stat, column].map(|stat| &self.stats.list[stat].name);
+                    let [stat, column] = [stat, column].map(|stat| &self.stats[stat].name);
                     let warning = setting
                         .place
                         .error(format!("this formula is never used: `{column}` sets `{stat}` in every row"));
@@ -77,8 +78,8 @@ impl<'a> Formulas<'a> {
                 if earlier.sweep == number || earlier.column.is_some_and(beats) {
                     return Ok(());
                 }
-                let by = if sweep.name == "build" { "a build and a sweep" } else { "two sweeps" };
-                let error = place.error(format!("`{}` is set by {by}", self.stats.list[stat].name));
+                let by = if sweep.kind == AxisKind::Builds { "a build and a sweep" } else { "two sweeps" };
+                let error = place.error(format!("`{}` is set by {by}", self.stats[stat].name));
                 Err(error.and_at(earlier.place, "also set here"))
             };
             if let Some(stat) = sweep.stat() {

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::axis::{Assignment, Axis, AxisId, Given, LabelledStep, Steps};
 use super::document::Literal;
-use super::grid::{Assignment, Axis, Given, Grid, Steps};
+use super::grid::Grid;
 use super::stat::{StatKind, Stats};
 use super::sweep::{self, Setting, Sweep};
 use crate::error::{Error, Result};
@@ -13,7 +14,8 @@ use crate::rules::{Formula, GROUPS, StatId, Unit, formula};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
-pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<Grid> {
+/// The grid, and what looked wrong on the way.
+pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<(Grid, Vec<Error>)> {
     let mut points = 1usize;
     for sweep in sweeps {
         points = points.saturating_mul(sweep.len());
@@ -22,15 +24,15 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     // A sweep of a stat leaves nothing for that stat's section to do.
     let base: Vec<&Setting> =
         base.iter().filter(|setting| sweeps.iter().all(|sweep| sweep.stat() != Some(setting.stat))).collect();
-    let mut by_stat: List<StatId, Vec<&Setting>> = filled(Vec::new(), stats.list.len());
+    let mut by_stat: List<StatId, Vec<&Setting>> = filled(Vec::new(), stats.len());
     for setting in base.iter().copied().chain(sweeps.iter().flat_map(Sweep::settings)) {
         by_stat[setting.stat].push(setting);
     }
     let order = dependency_order(&stats, &by_stat)?;
     for &stat in &order {
-        if stats.list[stat].kind == StatKind::Var {
-            stats.list[stat].ty = var_type(&stats, stat, &by_stat[stat], sweeps)?;
-            stats.list[stat].unit = Unit::common(by_stat[stat].iter().filter_map(|one| unit(&stats, one)));
+        if stats[stat].kind == StatKind::Var {
+            stats[stat].ty = var_type(&stats, stat, &by_stat[stat], sweeps)?;
+            stats[stat].unit = Unit::common(by_stat[stat].iter().filter_map(|one| unit(&stats, one)));
         }
     }
     let warnings = by_stat.iter().filter_map(|settings| percent_warning(&stats, settings)).collect();
@@ -38,23 +40,23 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     let has_formula =
         |&stat: &StatId| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
     let formula_order = order.into_iter().filter(has_formula).collect();
-    let mut axes: Vec<Axis> = Vec::new();
+    let mut axes: List<AxisId, Axis> = List::new();
     for sweep in sweeps {
         let stride = axes.last().map_or(1, |axis| axis.stride * axis.len());
-        axes.push(Axis { name: sweep.name.clone(), steps: steps(&stats, sweep)?, stride });
+        axes.push(Axis { name: sweep.name.clone(), kind: sweep.kind, steps: steps(&stats, sweep)?, stride });
     }
     let fixed =
-        base.iter().map(|setting| (stats.list[setting.stat].name.clone(), setting.literal.text())).collect();
+        base.iter().map(|setting| (stats[setting.stat].name.clone(), setting.literal.text())).collect();
     let base = base.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()?;
-    Ok(Grid { stats, axes, fixed, base, formula_order, warnings })
+    Ok((Grid { stats, axes, fixed, base, formula_order }, warnings))
 }
 
 /// The setting's text, if it is a formula and not a word to take as it stands.
 fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
     let Literal::Text(text) = &setting.literal else { return None };
-    let stat = &stats.list[setting.stat];
+    let stat = &stats[setting.stat];
     let reads_stats =
-        || stats.mentioned_in(text).any(|read| stats.list[read].name.contains('.') || text.contains('{'));
+        || stats.mentioned_in(text).any(|read| stats[read].name.contains('.') || text.contains('{'));
     let is_words = || {
         text.starts_with(char::is_alphabetic)
             && text.chars().all(|c| c.is_alphanumeric() || "_ -".contains(c))
@@ -107,7 +109,7 @@ fn dependency_order(stats: &Stats, by_stat: &Slice<StatId, Vec<&Setting>>) -> Re
             match unvisited[stat].pop() {
                 Some((read, place)) if is_on_path[read] => {
                     let cycle = path.iter().skip_while(|&&stat| stat != read).chain([&read]);
-                    let names: Vec<&str> = cycle.map(|&stat| stats.list[stat].name.as_str()).collect();
+                    let names: Vec<&str> = cycle.map(|&stat| stats[stat].name.as_str()).collect();
                     return Err(place.error(format!("these formulas form a cycle: {}", names.join(" → "))));
                 }
                 Some((read, _)) => path.push(read),
@@ -144,7 +146,7 @@ fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]
         so_far = Some(match so_far {
             Some(earlier) if earlier.accepts(&ty) => earlier,
             Some(earlier) if !ty.accepts(&earlier) => {
-                let name = &stats.list[stat].name;
+                let name = &stats[stat].name;
                 return Err(setting
                     .place
                     .error(format!("`{name}` is `{earlier}` elsewhere, but `{ty}` here")));
@@ -156,7 +158,7 @@ fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]
 }
 
 fn checked(stats: &Stats, setting: &Setting, text: &str) -> Result<Formula> {
-    let stat = &stats.list[setting.stat];
+    let stat = &stats[setting.stat];
     formula(text, &setting.place, stats, Some(&stat.ty), stat.unit)
 }
 
@@ -171,7 +173,7 @@ fn unit(stats: &Stats, setting: &Setting) -> Option<Unit> {
 
 /// One warning, if it is unclear whether the `settings` of a stat mean percent or hundredths.
 fn percent_warning(stats: &Stats, settings: &[&Setting]) -> Option<Error> {
-    let stat = &stats.list[settings.first()?.stat];
+    let stat = &stats[settings.first()?.stat];
     let name = &stat.name;
     if stat.may_count_percent()
         && let Some(setting) = settings.iter().find(|setting| unit(stats, setting) == Some(Unit::Fraction))
@@ -188,7 +190,7 @@ fn percent_warning(stats: &Stats, settings: &[&Setting]) -> Option<Error> {
 }
 
 fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
-    let stat = &stats.list[setting.stat];
+    let stat = &stats[setting.stat];
     let given = match formula_text(stats, setting) {
         None => {
             let value = stat.read(&setting.literal).map_err(|error| error.at(&setting.place))?;
@@ -212,7 +214,7 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
 fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
     match &sweep.steps {
         sweep::Steps::Range { stat, range } => {
-            let swept = &stats.list[*stat];
+            let swept = &stats[*stat];
             if !swept.ty.is_number() {
                 return Err(sweep
                     .place
@@ -225,7 +227,7 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
             Ok(Steps::Numbers { stat: *stat, values })
         }
         sweep::Steps::List { stat, values: listed } => {
-            let swept = &stats.list[*stat];
+            let swept = &stats[*stat];
             let read =
                 |setting: &Setting| swept.read(&setting.literal).map_err(|error| error.at(&setting.place));
             let values = listed.iter().map(read).collect::<Result<Vec<Value>>>()?;
@@ -236,7 +238,10 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
             let row = |(value, setting): (Value, &Setting)| {
                 let label =
                     if swept.ty == Type::Text { setting.literal.text() } else { swept.ty.show(value) };
-                (label, vec![Assignment { stat: *stat, given: Given::Value(value, None) }])
+                LabelledStep {
+                    label,
+                    assignments: vec![Assignment { stat: *stat, given: Given::Value(value, None) }],
+                }
             };
             Ok(Steps::Labelled(values.into_iter().zip(listed).map(row).collect()))
         }
@@ -249,10 +254,11 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
             reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))
                 .map_err(|error| error.note(advice))?;
             let row = |row: &sweep::Row| {
-                Ok((
-                    row.label.clone(),
-                    row.settings.iter().map(|setting| assignment(stats, setting)).collect::<Result<_>>()?,
-                ))
+                let assignments = row.settings.iter().map(|setting| assignment(stats, setting));
+                Ok(LabelledStep {
+                    label: row.label.clone(),
+                    assignments: assignments.collect::<Result<_>>()?,
+                })
             };
             rows.iter().map(row).collect::<Result<_>>().map(Steps::Labelled)
         }

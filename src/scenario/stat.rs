@@ -1,5 +1,7 @@
 //! The values that make up a point: the rules' inputs, then vars, table columns and labels.
 
+use std::ops::{Index, IndexMut};
+
 use rustc_hash::FxHashMap;
 
 use super::document::Literal;
@@ -33,17 +35,43 @@ pub(crate) enum StatKind {
 
 #[derive(Default)]
 pub(crate) struct Stats {
-    pub list: List<StatId, Stat>,
+    list: List<StatId, Stat>,
     /// Under each name as declared, and in lower case.
     numbers: FxHashMap<String, StatId>,
 }
 
+impl Index<StatId> for Stats {
+    type Output = Stat;
+
+    fn index(&self, stat: StatId) -> &Stat {
+        &self.list[stat]
+    }
+}
+
+impl IndexMut<StatId> for Stats {
+    fn index_mut(&mut self, stat: StatId) -> &mut Stat {
+        &mut self.list[stat]
+    }
+}
+
 impl Stats {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Stat> {
+        self.list.iter()
+    }
+
+    pub fn iter_enumerated(&self) -> impl Iterator<Item = (StatId, &Stat)> {
+        self.list.iter_enumerated()
+    }
+
     pub(super) fn of(rules: &Rules) -> Self {
         let mut stats = Self::default();
         for input in &rules.inputs {
             let number = stats.push(&input.name, input.ty.clone(), StatKind::Input);
-            let stat = &mut stats.list[number];
+            let stat = &mut stats[number];
             stat.unit = input.unit;
             stat.default = input.default;
             stat.bounds = input.bounds;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::axis::AxisKind;
 use super::document::{Entry, Item, Literal};
 use super::stat::{StatKind, Stats};
 use super::table::{self, Table};
@@ -24,7 +25,7 @@ pub(super) struct Setting {
 
 impl Setting {
     fn of(item: &Item, stat: StatId, stats: &Stats, may_be_formula: bool) -> Result<Self> {
-        let literal = match stats.list[stat].ty {
+        let literal = match stats[stat].ty {
             Type::Text => Literal::Text(item.spelling()?),
             _ => item.literal()?.clone(),
         };
@@ -40,6 +41,7 @@ pub(super) struct Row {
 
 pub(super) struct Sweep {
     pub name: String,
+    pub kind: AxisKind,
     pub place: Place,
     pub steps: Steps,
 }
@@ -135,7 +137,7 @@ impl Sweep {
 
 /// Declares the vars, and returns what `[vars]` and the groups' sections set.
 pub(super) fn read_sections(document: &Item, stats: &mut Stats) -> Result<Vec<Setting>> {
-    for Entry { key, key_place, .. } in document.get("vars").map_or(Ok(&[][..]), Item::entries)? {
+    for Entry { key, key_place, .. } in document.section("vars")? {
         if !is_name(key) {
             return Err(key_place.error("a var's name is letters, digits and `_`"));
         }
@@ -207,7 +209,12 @@ pub(super) fn read_sweep(
             range: Stepped::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)?,
         }
     };
-    Ok(Sweep { name: stats.list[stat].name.clone(), place: named.place.clone(), steps })
+    Ok(Sweep {
+        name: stats[stat].name.clone(),
+        kind: AxisKind::Stat(stat),
+        place: named.place.clone(),
+        steps,
+    })
 }
 
 pub(super) fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<Sweep>> {
@@ -227,7 +234,12 @@ pub(super) fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<S
         Ok(Row { label, place, settings })
     };
     let rows = builds.iter().map(row).collect::<Result<_>>()?;
-    Ok(Some(Sweep { name: "build".into(), place: first.place.clone(), steps: Steps::Rows(rows) }))
+    Ok(Some(Sweep {
+        name: "build".into(),
+        kind: AxisKind::Builds,
+        place: first.place.clone(),
+        steps: Steps::Rows(rows),
+    }))
 }
 
 /// Applies one `--set NAME=VALUE`. It collapses a sweep of that stat, or picks a build or a row.
@@ -254,7 +266,7 @@ pub(super) fn apply_override(
         return Ok(());
     }
     let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
-    let is_text = stats.list[stat].ty == Type::Text;
+    let is_text = stats[stat].ty == Type::Text;
     let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
     let setting = Setting { stat, literal, place, may_be_formula: true, column: None };
     base.retain(|earlier| earlier.stat != stat);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use table::{Reading, Table};
 
 use super::statistics::noise_factor;
+use crate::number::DisplayUnit;
 use table::{Hindsight, Quantity, fingerprint};
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
@@ -34,7 +35,7 @@ pub(crate) struct Move {
     pub column: String,
     pub old: Reading,
     pub new: Reading,
-    pub is_share: bool,
+    pub unit: DisplayUnit,
     /// A share's change; any other value's as a part of the larger of the two.
     size: f64,
 }
@@ -102,7 +103,7 @@ pub(crate) fn changes(old: &Table, new: &Table, comparisons: usize) -> Changes {
                     column: column.clone(),
                     old,
                     new,
-                    is_share: is.is_share,
+                    unit: if is.is_share { DisplayUnit::Percent } else { DisplayUnit::Number },
                     size,
                 });
             }

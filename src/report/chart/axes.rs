@@ -3,7 +3,7 @@
 use super::canvas::{Anchor, Area, Font, Pen, round_numbers};
 use super::palette::{GRID, INK, MUTED};
 use super::{Chart, Mark, Panel};
-use crate::number::{shortest, significant};
+use crate::number::{DisplayUnit, shortest, significant};
 use crate::scenario::ChartKind;
 
 pub(super) const TICK: Font = Font { size: 12.0, colour: MUTED, bold: false };
@@ -15,47 +15,49 @@ pub(super) const BELOW: f64 = 44.0;
 pub(super) struct Scale {
     pub low: f64,
     pub high: f64,
-    pub is_share: bool,
+    is_share: bool,
     is_whole: bool,
 }
 
 impl Scale {
     /// Covers the finite ones of `values`, and always has some length.
-    pub fn covering(values: impl Iterator<Item = f64>, is_share: bool) -> Self {
-        let finite = values.filter(|value| value.is_finite()).map(|value| value.clamp(-1e150, 1e150));
-        let start = (f64::INFINITY, f64::NEG_INFINITY, !is_share);
-        let (low, high, is_whole) = finite.fold(start, |(low, high, whole), value| {
-            (low.min(value), high.max(value), whole && value.fract() == 0.0)
-        });
-        let (low, high) = if low <= high { (low, high) } else { (0.0, 1.0) };
-        match high - low > f64::max(high.abs() * 1e-9, 1e-100) {
-            true => Self { low, high, is_share, is_whole },
-            false if low.abs() < 1e-99 => Self { low: 0.0, high: 1.0, is_share, is_whole },
-            false => Self { low: low - low.abs() / 2.0, high: high + high.abs() / 2.0, is_share, is_whole },
+    pub fn covering(values: impl Iterator<Item = f64>, unit: DisplayUnit) -> Self {
+        let is_share = unit == DisplayUnit::Percent;
+        let mut scale = Self { low: f64::INFINITY, high: f64::NEG_INFINITY, is_share, is_whole: !is_share };
+        for value in values.filter(|value| value.is_finite()) {
+            let value = value.clamp(-1e150, 1e150);
+            scale.low = scale.low.min(value);
+            scale.high = scale.high.max(value);
+            scale.is_whole &= value.fract() == 0.0;
+        }
+        let Self { low, high, .. } = scale;
+        if high - low > f64::max(high.abs() * 1e-9, 1e-100) {
+            scale
+        } else if low > high || low.abs() < 1e-99 {
+            Self { low: 0.0, high: 1.0, ..scale }
+        } else {
+            Self { low: low - low.abs() / 2.0, high: high + high.abs() / 2.0, ..scale }
         }
     }
 
     /// The scale of a panel's values, shared with the panels that measure the same.
     pub fn of_values(chart: &Chart, panel: &Panel) -> Self {
-        let alike = chart.panels.iter().filter(|other| other.value_title == panel.value_title);
-        let stacked = alike
-            .clone()
-            .flat_map(|panel| (0..panel.steps.len()).flat_map(|step| stack(panel, step).map(|(_, top)| top)));
-        let marks = alike.flat_map(|panel| panel.marks.iter().flatten());
+        let alike = chart.panels_like(panel);
+        let marks = alike.clone().flat_map(|panel| panel.marks.iter().flatten());
         match chart.kind {
-            ChartKind::Heatmap => Self::covering(marks.map(|mark| mark.best.value), panel.is_share),
+            ChartKind::Heatmap => Self::covering(marks.map(|mark| mark.best.value), panel.unit),
             ChartKind::Stacked => {
-                Self::covering(stacked.map(|top| significant(top, 9)).chain([0.0]), panel.is_share)
-                    .rounded_out()
+                let layers =
+                    alike.flat_map(|panel| (0..panel.steps.len()).flat_map(|step| stack(panel, step)));
+                let tops = layers.map(|(_, top)| significant(top, 9));
+                Self::covering(tops.chain([0.0]), panel.unit).rounded_out()
             }
-            // A band is given room, unless it is so wide that it would flatten the line.
-            _ => Self::covering(
-                marks.flat_map(|mark| {
-                    [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)]
-                }),
-                panel.is_share,
-            )
-            .rounded_out(),
+            ChartKind::Lines | ChartKind::Bars | ChartKind::Histogram => {
+                // A band is given room, unless it is so wide that it would flatten the line.
+                let reach =
+                    |mark: &Mark| [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)];
+                Self::covering(marks.flat_map(reach), panel.unit).rounded_out()
+            }
         }
     }
 
@@ -112,7 +114,10 @@ impl Scale {
 pub(super) fn stack(panel: &Panel, step: usize) -> impl Iterator<Item = (f64, f64)> {
     panel.marks.iter().scan(0.0, move |total, marks: &Vec<Mark>| {
         let bottom = *total;
-        *total += Some(marks[step].best.value).filter(|value| value.is_finite()).unwrap_or(0.0);
+        let value = marks[step].best.value;
+        if value.is_finite() {
+            *total += value;
+        }
         Some((bottom, *total))
     })
 }
@@ -158,8 +163,8 @@ pub(super) fn row_labels<'a>(
 ) -> Area {
     let room =
         labels.clone().map(|label| LABEL.width(label) + 3.0).fold(0.0, f64::max).min(outer.width() * 0.4);
-    let (area, pitch) =
-        (Area { left: outer.left + room + 8.0, ..outer }, outer.height() / labels.len() as f64);
+    let area = Area { left: outer.left + room + 8.0, ..outer };
+    let pitch = outer.height() / labels.len() as f64;
     for (row, label) in labels.enumerate() {
         let lines = LABEL.wrap(label, room, if pitch >= 30.0 { 2 } else { 1 });
         for (number, line) in lines.iter().enumerate() {

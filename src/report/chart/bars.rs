@@ -1,9 +1,10 @@
 //! Panels of categories. Bars lie on their side, so that long names stay level.
 
 use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, stack};
-use super::canvas::{Anchor, Area, Canvas, Font};
-use super::palette::{INK, text_on};
-use super::{Chart, Hover, Panel};
+use super::canvas::{Anchor, Area, Canvas, Font, Pen};
+use super::palette::{Colour, INK, text_on};
+use super::{Chart, Hover, Mark, Panel};
+use crate::report::words::shown;
 use crate::scenario::ChartKind;
 
 const VALUE: Font = Font { size: 11.0, colour: INK, bold: false };
@@ -24,41 +25,66 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     });
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
+        let below_first = if is_stacked { 0.0 } else { thickness * index as f64 };
         canvas.group("series", index, false, |pen| {
             for (step, mark) in marks.iter().enumerate() {
-                let top = area.top
-                    + pitch * step as f64
-                    + 4.5
-                    + if is_stacked { 0.0 } else { thickness * index as f64 };
-                let value = if mark.best.value.is_finite() { mark.best.value } else { 0.0 };
-                let (from, to) = stack(panel, step).nth(index).filter(|_| is_stacked).unwrap_or((0.0, value));
-                let bar = Area {
-                    left: scale.across(area, from),
-                    top,
-                    right: scale.across(area, to),
-                    bottom: top + thickness - 1.0,
-                };
-                let (text, middle) = (mark.best.show(panel.is_share), bar.centre().1);
-                pen.rectangle(bar, series.stroke.colour);
-                if !is_stacked {
-                    let [low, high] =
-                        [mark.sampled.low, mark.sampled.high].map(|end| scale.across(area, end));
-                    if high - low >= 1.0 && value != 0.0 {
-                        pen.line(&[(low, middle), (high, middle)], INK, 1.25);
-                    }
-                    let end = bar.left.max(bar.right).max(if value == 0.0 { 0.0 } else { high });
-                    pen.text(&text, (end + 4.0, middle), VALUE, Anchor::Left);
-                } else if VALUE.width(&text) + 6.0 < bar.width() {
-                    pen.text(
-                        &text,
-                        bar.centre(),
-                        Font { colour: text_on(series.stroke.colour), ..VALUE },
-                        Anchor::Centre,
-                    );
+                let top = area.top + pitch * step as f64 + 4.5 + below_first;
+                let row = Area { top, bottom: top + thickness - 1.0, ..area };
+                let bar =
+                    Bar { row, scale, colour: series.stroke.colour, text: shown(mark.best, panel.unit) };
+                if is_stacked {
+                    bar.draw_layer(pen, stack(panel, step).nth(index).unwrap_or_default());
+                } else {
+                    bar.draw_alone(pen, mark);
                 }
             }
         });
     }
     let rows = (0..panel.steps.len()).map(|step| area.top + pitch * (step as f64 + 0.5));
     (Hover { sideways: true, ..Hover::new(area, rows) }, area.bottom + BELOW)
+}
+
+struct Bar {
+    /// The strip that it lies in.
+    row: Area,
+    scale: Scale,
+    colour: Colour,
+    text: String,
+}
+
+impl Bar {
+    fn between(&self, from: f64, to: f64) -> Area {
+        Area { left: self.scale.across(self.row, from), right: self.scale.across(self.row, to), ..self.row }
+    }
+
+    /// With its value inside, if that fits.
+    fn draw_layer(&self, pen: &Pen<'_>, (from, to): (f64, f64)) {
+        let area = self.between(from, to);
+        pen.rectangle(area, self.colour);
+        if VALUE.width(&self.text) + 6.0 < area.width() {
+            pen.text(
+                &self.text,
+                area.centre(),
+                Font { colour: text_on(self.colour), ..VALUE },
+                Anchor::Centre,
+            );
+        }
+    }
+
+    /// With its interval, and its value beyond that.
+    fn draw_alone(&self, pen: &Pen<'_>, mark: &Mark) {
+        let value = if mark.best.value.is_finite() { mark.best.value } else { 0.0 };
+        let area = self.between(0.0, value);
+        let middle = area.centre().1;
+        pen.rectangle(area, self.colour);
+        let mut end = area.left.max(area.right);
+        if value != 0.0 {
+            let interval = self.between(mark.sampled.low, mark.sampled.high);
+            if interval.width() >= 1.0 {
+                pen.line(&[(interval.left, middle), (interval.right, middle)], INK, 1.25);
+            }
+            end = end.max(interval.right);
+        }
+        pen.text(&self.text, (end + 4.0, middle), VALUE, Anchor::Left);
+    }
 }

@@ -3,7 +3,8 @@
 use super::axes::{BELOW, Scale, TICK, level_axis, stack, upright_axis};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen, Point};
 use super::palette::{Colour, INK, MUTED, WHITE};
-use super::{Chart, Hover, Mark, Panel};
+use super::{Chart, CrossingMark, Hover, Mark, Panel};
+use crate::number::DisplayUnit;
 use crate::scenario::ChartKind;
 
 /// Closer than this many pixels, dots would blot the line.
@@ -17,15 +18,14 @@ struct Plot {
 }
 
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
-    let alike =
-        if chart.kind == ChartKind::Histogram { &chart.panels[..] } else { std::slice::from_ref(panel) };
-    let alike = alike.iter().filter(|other| other.value_title == panel.value_title);
-    let margin = if chart.kind == ChartKind::Histogram { bar_pitch(&chart.panels) } else { 0.0 };
+    // Histograms share their x axis, and need room for the outermost bars.
+    let is_histogram = chart.kind == ChartKind::Histogram;
+    let alike = if is_histogram { &chart.panels[..] } else { std::slice::from_ref(panel) };
+    let margin = if is_histogram { bar_pitch(&chart.panels) } else { 0.0 };
+    let steps = alike.iter().flat_map(|panel| &panel.steps);
     let x = Scale::covering(
-        alike
-            .flat_map(|panel| &panel.steps)
-            .flat_map(|step| [step.position - margin, step.position + margin]),
-        false,
+        steps.flat_map(|step| [step.position - margin, step.position + margin]),
+        DisplayUnit::Number,
     );
     let y = Scale::of_values(chart, panel);
     let area = canvas.draw(|pen| upright_axis(pen, outer, y, &panel.value_title, true));
@@ -39,7 +39,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
                 ChartKind::Histogram => {
                     plot.columns(pen, marks, margin / (x.high - x.low) * area.width(), colour)
                 }
-                _ => plot.curve(pen, marks, colour),
+                ChartKind::Lines | ChartKind::Bars | ChartKind::Heatmap => plot.curve(pen, marks, colour),
             }
         });
     }
@@ -83,8 +83,8 @@ impl Plot {
                 pen.dot(self.at(step, marks[step].sampled.value), 2.5, colour);
             }
         }
-        let mut endless = steps.iter().filter(|&&step| marks[step].best.value == f64::INFINITY);
-        for &step in endless.by_ref().step_by(1 + (14.0 * marks.len() as f64 / self.area.width()) as usize) {
+        let endless = steps.iter().filter(|&&step| marks[step].best.value == f64::INFINITY);
+        for &step in endless.step_by(1 + (14.0 * marks.len() as f64 / self.area.width()) as usize) {
             pen.text(
                 "∞",
                 (self.xs[step], self.area.top + 6.0),
@@ -114,17 +114,17 @@ impl Plot {
     }
 
     fn crossings(&self, pen: &Pen<'_>, panel: &Panel, x: Scale) {
-        for (number, (position, leader)) in panel.crossings.iter().enumerate() {
+        for (number, CrossingMark { position, label }) in panel.crossings.iter().enumerate() {
             let at = x.across(self.area, *position);
             pen.line(&[(at, self.area.top - 12.0), (at, self.area.bottom)], MUTED, 1.0);
             // Above the data, in whatever room there is before the next crossing.
             let next = panel
                 .crossings
                 .get(number + 1)
-                .map_or(self.area.right + 8.0, |next| x.across(self.area, next.0));
+                .map_or(self.area.right + 8.0, |next| x.across(self.area, next.position));
             if next - at > 40.0 {
                 pen.text(
-                    &TICK.fit(leader, next - at - 8.0),
+                    &TICK.fit(label, next - at - 8.0),
                     (at + 4.0, self.area.top - 8.0),
                     Font { colour: INK, ..TICK },
                     Anchor::Left,

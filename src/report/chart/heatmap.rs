@@ -3,8 +3,10 @@
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
 use super::palette::{Colour, GRID, sequential, text_on};
-use super::{Chart, Hover, Panel, pixel};
+use super::{Chart, Hover, Mark, Panel, pixel};
 use crate::analysis::Estimate;
+use crate::number::{DisplayUnit, rounded, significant};
+use crate::report::words::shown;
 
 /// Cells of one shade share a path, which keeps a large grid small.
 const SHADES: usize = 64;
@@ -13,126 +15,172 @@ const KEY_HEIGHT: f64 = 34.0;
 const MOST_LABELS: usize = 16;
 
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
-    let scale = Scale::of_values(chart, panel);
-    let (rows, columns) = (chart.series.len(), panel.steps.len());
-    let top = outer.top + KEY_HEIGHT;
-    let positions = chart.series_positions.as_deref().filter(|_| rows > MOST_LABELS);
-    let height = if positions.is_some() {
+    let rows = chart.series.len();
+    let has_ticks = chart.series_are_numbers && rows > MOST_LABELS;
+    let height = if has_ticks {
         outer.height()
     } else {
         (rows as f64 * 22.0).max(outer.height().min(rows as f64 * 40.0))
     };
+    let top = outer.top + KEY_HEIGHT;
     let outer = Area { top, bottom: top + height, ..outer };
-    // Numbers grow upward, as on any axis; a list reads downward.
-    let row_of = |series: usize| if chart.series_positions.is_some() { rows - 1 - series } else { series };
-
+    let every = if has_ticks { label_stride(rows, height / 30.0) } else { 1 };
     let (area, bottom) = canvas.draw(|pen| {
-        pen.text(
-            &LABEL.fit(&chart.series_title, height + 60.0),
-            (outer.left + 6.0, outer.centre().1),
-            LABEL,
-            Anchor::Upward,
-        );
-        let every = if positions.is_some() { label_stride(rows, height / 30.0) } else { 1 };
-        let blank = String::new();
-        let labels = (0..rows)
-            .map(row_of)
-            .map(|series| if series % every == 0 { &chart.series[series].name } else { &blank });
-        let area = row_labels(pen, Area { left: outer.left + 22.0, ..outer }, labels);
+        let title = LABEL.fit(&chart.series_title, height + 60.0);
+        pen.text(&title, (outer.left + 6.0, outer.centre().1), LABEL, Anchor::Upward);
+        let area = series_labels(pen, chart, Area { left: outer.left + 22.0, ..outer }, every);
         (area, column_labels(pen, chart, panel, area))
     });
-    let (width, height) = (area.width() / columns as f64, area.height() / rows as f64);
-    let cell = |series: usize, step: usize| {
-        let (left, top) = (area.left + step as f64 * width, area.top + row_of(series) as f64 * height);
-        Area { left, top, right: left + width, bottom: top + height }
-    };
 
-    let is_logarithmic = scale.needs_logarithms();
-    let level = |value: f64| match is_logarithmic {
-        true => (libm::log(value / scale.low) / libm::log(scale.high / scale.low)).min(1.0),
-        false => scale.level(value),
+    let heatmap = Heatmap { chart, panel, area, scale: Scale::of_values(chart, panel) };
+    heatmap.fill(canvas);
+    canvas.draw(|pen| {
+        heatmap.label_key(pen);
+        heatmap.label_cells(pen);
+    });
+    (heatmap.hover(), bottom)
+}
+
+/// Numbers grow upward, as on any axis; a list reads downward. It is its own inverse.
+fn row_of(chart: &Chart, series: usize) -> usize {
+    if chart.series_are_numbers { chart.series.len() - 1 - series } else { series }
+}
+
+/// Names every so many rows, and returns what is left for the cells.
+fn series_labels(pen: &Pen<'_>, chart: &Chart, outer: Area, every: usize) -> Area {
+    let blank = String::new();
+    let label = |row: usize| {
+        let series = row_of(chart, row);
+        if series.is_multiple_of(every) { &chart.series[series].name } else { &blank }
     };
-    let shade_of = |value: f64| {
-        if value.is_finite() { (level(value) * (SHADES - 1) as f64).round() as usize } else { SHADES }
-    };
-    let mut by_shade: Vec<Vec<Area>> = vec![Vec::new(); SHADES + 1];
-    for (series, marks) in panel.marks.iter().enumerate() {
-        let mut step = 0;
-        for run in marks.chunk_by(|a, b| shade_of(a.best.value) == shade_of(b.best.value)) {
-            by_shade[shade_of(run[0].best.value)]
-                .push(Area { right: cell(series, step + run.len() - 1).right, ..cell(series, step) });
-            step += run.len();
-        }
+    row_labels(pen, outer, (0..chart.series.len()).map(label))
+}
+
+struct Heatmap<'a> {
+    chart: &'a Chart,
+    panel: &'a Panel,
+    /// Of the cells. The colour key lies above it.
+    area: Area,
+    scale: Scale,
+}
+
+impl Heatmap<'_> {
+    fn cell_width(&self) -> f64 {
+        self.area.width() / self.panel.steps.len() as f64
     }
-    for (shade, areas) in by_shade.iter_mut().enumerate() {
-        let slice = area.width() / SHADES as f64;
-        let left = area.left + shade as f64 * slice;
-        areas.extend((shade < SHADES).then_some(Area {
-            left,
-            top: top - 16.0,
-            right: left + slice,
-            bottom: top - 8.0,
-        }));
-        if !areas.is_empty() {
+
+    fn cell_height(&self) -> f64 {
+        self.area.height() / self.chart.series.len() as f64
+    }
+
+    fn cell(&self, series: usize, step: usize) -> Area {
+        let left = self.area.left + step as f64 * self.cell_width();
+        let top = self.area.top + row_of(self.chart, series) as f64 * self.cell_height();
+        Area { left, top, right: left + self.cell_width(), bottom: top + self.cell_height() }
+    }
+
+    /// `SHADES` itself is for no value.
+    fn shade(&self, mark: &Mark) -> usize {
+        let value = mark.best.value;
+        let Scale { low, high, .. } = self.scale;
+        if !value.is_finite() {
+            return SHADES;
+        }
+        let level = if self.scale.needs_logarithms() {
+            (libm::log(value / low) / libm::log(high / low)).min(1.0)
+        } else {
+            self.scale.level(value)
+        };
+        (level * (SHADES - 1) as f64).round() as usize
+    }
+
+    /// Colours the cells and the key.
+    fn fill(&self, canvas: &mut Canvas) {
+        let mut by_shade: Vec<Vec<Area>> = vec![Vec::new(); SHADES + 1];
+        for (series, marks) in self.panel.marks.iter().enumerate() {
+            let mut step = 0;
+            for run in marks.chunk_by(|a, b| self.shade(a) == self.shade(b)) {
+                let right = self.cell(series, step + run.len() - 1).right;
+                by_shade[self.shade(&run[0])].push(Area { right, ..self.cell(series, step) });
+                step += run.len();
+            }
+        }
+        let slice = self.area.width() / SHADES as f64;
+        for (shade, areas) in by_shade.iter_mut().enumerate().take(SHADES) {
+            let left = self.area.left + shade as f64 * slice;
+            areas.push(Area {
+                left,
+                top: self.area.top - 16.0,
+                right: left + slice,
+                bottom: self.area.top - 8.0,
+            });
+        }
+        for (shade, areas) in by_shade.iter().enumerate().filter(|(_, areas)| !areas.is_empty()) {
             canvas.boxes(areas, colour_of(shade));
         }
     }
-    canvas.draw(|pen| {
-        let ends = [scale.low, scale.high].map(|end| end_of_key(chart, panel, end));
-        pen.text(&ends[0], (area.left, top - 25.0), TICK, Anchor::Left);
-        pen.text(&ends[1], (area.right, top - 25.0), TICK, Anchor::Right);
-        let room = area.width() - 2.0 * TICK.width(&ends[0]).max(TICK.width(&ends[1])) - 12.0;
-        let titles = match is_logarithmic {
-            true => vec![format!("{}, on a log scale", panel.value_title), "log scale".into()],
-            false => vec![panel.value_title.clone()],
+
+    fn label_key(&self, pen: &Pen<'_>) {
+        let y = self.area.top - 25.0;
+        let low = self.end_of_key(self.scale.low);
+        let high = self.end_of_key(self.scale.high);
+        pen.text(&low, (self.area.left, y), TICK, Anchor::Left);
+        pen.text(&high, (self.area.right, y), TICK, Anchor::Right);
+        let room = self.area.width() - 2.0 * TICK.width(&low).max(TICK.width(&high)) - 12.0;
+        let titles = if self.scale.needs_logarithms() {
+            vec![format!("{}, on a log scale", self.panel.value_title), "log scale".into()]
+        } else {
+            vec![self.panel.value_title.clone()]
         };
-        let fitting = titles.iter().find(|title| TICK.width(title) <= room);
-        fitting.inspect(|title| pen.text(title, (area.centre().0, top - 25.0), TICK, Anchor::Centre));
-        for (series, marks) in panel.marks.iter().enumerate().filter(|_| width >= 28.0 && height >= 14.0) {
+        if let Some(title) = titles.iter().find(|title| TICK.width(title) <= room) {
+            pen.text(title, (self.area.centre().0, y), TICK, Anchor::Centre);
+        }
+    }
+
+    /// An end of the colour scale, as the cell that has that value shows it.
+    fn end_of_key(&self, end: f64) -> String {
+        let mark = self.chart.marks().find(|mark| mark.best.value == end);
+        shown(mark.map_or(Estimate::exact(end), |mark| mark.best), self.panel.unit)
+    }
+
+    fn label_cells(&self, pen: &Pen<'_>) {
+        let width = self.cell_width();
+        if width < 28.0 || self.cell_height() < 14.0 {
+            return;
+        }
+        let size = if width < 46.0 { 10.0 } else { 11.0 };
+        for (series, marks) in self.panel.marks.iter().enumerate() {
             for (step, mark) in marks.iter().enumerate() {
-                let font = Font {
-                    size: if width < 46.0 { 10.0 } else { 11.0 },
-                    colour: text_on(colour_of(shade_of(mark.best.value))),
-                    bold: false,
-                };
-                pen.text(
-                    &in_cell(mark.best, panel.is_share, width),
-                    cell(series, step).centre(),
-                    font,
-                    Anchor::Centre,
-                );
+                let font = Font { size, colour: text_on(colour_of(self.shade(mark))), bold: false };
+                let text = in_cell(mark.best, self.panel.unit, width);
+                pen.text(&text, self.cell(series, step).centre(), font, Anchor::Centre);
             }
         }
-    });
-    let rows = (0..rows).map(|series| pixel(cell(series, 0).centre().1)).collect();
-    (Hover { rows, ..Hover::new(area, (0..columns).map(|step| cell(0, step).centre().0)) }, bottom)
+    }
+
+    fn hover(&self) -> Hover {
+        let rows = (0..self.chart.series.len()).map(|series| pixel(self.cell(series, 0).centre().1));
+        let steps = (0..self.panel.steps.len()).map(|step| self.cell(0, step).centre().0);
+        Hover { rows: rows.collect(), ..Hover::new(self.area, steps) }
+    }
 }
 
 fn colour_of(shade: usize) -> Colour {
     if shade < SHADES { sequential(shade as f64 / (SHADES - 1) as f64) } else { GRID }
 }
 
-/// An end of the colour scale, as the cell that has that value shows it.
-fn end_of_key(chart: &Chart, panel: &Panel, end: f64) -> String {
-    let mut marks = chart.panels.iter().flat_map(|panel| panel.marks.iter().flatten());
-    marks
-        .find(|mark| mark.best.value == end)
-        .map_or(Estimate::exact(end), |mark| mark.best)
-        .show(panel.is_share)
-}
-
 /// A value with no more digits than fit, yet never rounded to certainty.
-fn in_cell(value: Estimate, is_share: bool, width: f64) -> String {
-    let is_certain = !value.is_sampled() && value.value.fract() == 0.0;
-    match value.value {
-        _ if width >= 54.0 || !value.value.is_finite() => value.show(is_share),
-        0.0..0.01 if is_share && !is_certain => "<1%".into(),
-        0.99..=1.0 if is_share && !is_certain => ">99%".into(),
-        share if is_share => format!("{:.0}%", share * 100.0),
-        number => crate::number::rounded(crate::number::significant(
-            number,
-            if number.abs() < 100.0 { 2 } else { 3 },
-        )),
+fn in_cell(estimate: Estimate, unit: DisplayUnit, width: f64) -> String {
+    let value = estimate.value;
+    if width >= 54.0 || !value.is_finite() {
+        return shown(estimate, unit);
+    }
+    let is_certain = !estimate.is_sampled() && value.fract() == 0.0;
+    match (unit, value) {
+        (DisplayUnit::Number, _) => rounded(significant(value, if value.abs() < 100.0 { 2 } else { 3 })),
+        (DisplayUnit::Percent, 0.0..0.01) if !is_certain => "<1%".into(),
+        (DisplayUnit::Percent, 0.99..=1.0) if !is_certain => ">99%".into(),
+        (DisplayUnit::Percent, _) => format!("{:.0}%", value * 100.0),
     }
 }
 
@@ -156,9 +204,10 @@ fn column_labels(pen: &Pen<'_>, chart: &Chart, panel: &Panel, area: Area) -> f64
     let depth = if is_turned { widest.min(130.0) - 10.0 } else { 0.0 };
     for (column, step) in panel.steps.iter().enumerate().step_by(every) {
         let x = area.left + (column as f64 + 0.5) * pitch;
-        match is_turned {
-            true => pen.text(&TICK.fit(&step.label, 130.0), (x, area.bottom + 6.0), TICK, Anchor::Hanging),
-            false => pen.text(&step.label, (x, area.bottom + 14.0), TICK, Anchor::Centre),
+        if is_turned {
+            pen.text(&TICK.fit(&step.label, 130.0), (x, area.bottom + 6.0), TICK, Anchor::Hanging);
+        } else {
+            pen.text(&step.label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
         }
     }
     pen.text(

@@ -1,17 +1,21 @@
-//! Charts: `plan` chooses them, `gather` collects each `measure`'s numbers, `frame` lays them out, and
-//! `curves`, `bars` and `heatmap` fill the panels. Only `canvas` knows plotters, and only `png` resvg.
+//! Charts. `plan` chooses them; `layout` says where a sweep's axes go, and `gather` fills that with what is
+//! `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only `canvas` knows
+//! plotters, and only `png` resvg.
 
 mod axes;
 mod bars;
 mod canvas;
+mod caption;
+mod comparison;
 mod curves;
 mod frame;
 mod gather;
 mod heatmap;
 mod histogram;
-mod measure;
+mod layout;
 mod palette;
 mod plan;
+mod plotted;
 mod png;
 
 use serde::Serialize;
@@ -19,8 +23,9 @@ use serde::Serialize;
 pub(super) use plan::plan;
 pub(super) use png::png;
 
-use crate::analysis::Estimate;
-use crate::scenario::ChartKind;
+use crate::analysis::{Estimate, Results};
+use crate::number::DisplayUnit;
+use crate::scenario::{ChartKind, Quantity};
 use palette::Stroke;
 
 /// Widths in pixels: of the files, and of the page's charts on a phone.
@@ -41,7 +46,7 @@ pub(super) struct Chart {
     series_title: String,
     pub series: Vec<Series>,
     /// The series are steps along a number line.
-    series_positions: Option<Vec<f64>>,
+    series_are_numbers: bool,
     pub panels: Vec<Panel>,
     /// The fixed stats, the trials and the seed, and how to read the marks.
     footer: Vec<String>,
@@ -56,14 +61,27 @@ pub(super) struct Panel {
     /// The point from which its series and steps are counted.
     origin: usize,
     title: String,
-    /// What is measured. Panels that agree in it share a scale.
+    /// What is measured.
     value_title: String,
-    pub is_share: bool,
+    scale: ScaleKey,
+    pub unit: DisplayUnit,
     pub steps: Vec<Step>,
     /// For each series, a mark at each step.
     pub marks: Vec<Vec<Mark>>,
-    /// Where the lead changes, and who takes it.
-    crossings: Vec<(f64, String)>,
+    crossings: Vec<CrossingMark>,
+}
+
+/// A chart's panels that agree in this share a scale.
+#[derive(Clone, Copy, PartialEq)]
+enum ScaleKey {
+    Of(Quantity),
+    Common,
+}
+
+/// Where the lead changes, and who takes it.
+struct CrossingMark {
+    position: f64,
+    label: String,
 }
 
 #[derive(Clone)]
@@ -94,6 +112,46 @@ pub(super) struct Hover {
     sideways: bool,
     /// Each series' place down a heatmap.
     rows: Vec<f32>,
+}
+
+impl Chart {
+    /// A chart of one unnamed series.
+    fn new(results: &Results<'_>, kind: ChartKind, name: &str, subtitle: &str, panels: Vec<Panel>) -> Self {
+        Self {
+            name: name.into(),
+            title: results.scenario().title().into(),
+            subtitle: subtitle.into(),
+            kind,
+            x_title: String::new(),
+            is_numeric: false,
+            series_title: String::new(),
+            series: vec![Series { name: String::new(), stroke: Stroke::distinct(0) }],
+            series_are_numbers: false,
+            panels,
+            footer: vec![caption::conditions(results)],
+        }
+    }
+
+    fn marks(&self) -> impl Iterator<Item = &Mark> {
+        self.panels.iter().flat_map(|panel| panel.marks.iter().flatten())
+    }
+
+    /// `panel`, and the others on its scale.
+    fn panels_like<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = &'a Panel> + Clone {
+        self.panels.iter().filter(|other| other.scale == panel.scale)
+    }
+}
+
+impl Step {
+    fn category(label: String) -> Self {
+        Self { position: 0.0, label }
+    }
+}
+
+impl Mark {
+    fn of(estimate: Estimate) -> Self {
+        Self { best: estimate, sampled: estimate }
+    }
 }
 
 impl Hover {

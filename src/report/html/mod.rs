@@ -9,10 +9,13 @@ use serde::Serialize;
 pub(crate) use gallery::write_gallery;
 
 use super::chart::{Chart, Hover, NARROW, WIDE};
-use super::findings;
+use super::findings::{self, Expected};
+use super::overview::Overview;
+use super::words::{capitalised, shown};
 use crate::analysis::Results;
 use crate::error::printable;
 use crate::number::{counted, grouped};
+use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid, StatKind};
 
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";
@@ -62,15 +65,14 @@ fn shell(title: &str, body: &Markup) -> String {
 }
 
 fn chart_data(chart: &Chart) -> ([String; 2], ChartData<'_>) {
-    let [wide, narrow] = [WIDE, NARROW].map(|width| chart.draw_bare(width));
+    let wide = chart.draw_bare(WIDE);
+    let narrow = chart.draw_bare(NARROW);
     let panels = chart.panels.iter().map(|panel| PanelData {
         steps: panel.steps.iter().map(|step| step.label.as_str()).collect(),
         values: panel
             .marks
             .iter()
-            .map(|marks| {
-                marks.iter().map(|mark| mark.best.show(panel.is_share)).collect::<Vec<_>>().join("\t")
-            })
+            .map(|marks| marks.iter().map(|mark| shown(mark.best, panel.unit)).collect::<Vec<_>>().join("\t"))
             .collect(),
     });
     let series = chart.series.iter().map(|series| series.name.as_str()).collect();
@@ -81,28 +83,16 @@ fn chart_data(chart: &Chart) -> ([String; 2], ChartData<'_>) {
 }
 
 pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
-    let (scenario, columns) = (results.scenario, results.overview_columns());
+    let scenario = results.scenario();
+    let overview = Overview::of(results);
     let (pictures, chart_data): (Vec<_>, Vec<_>) = charts.par_iter().map(chart_data).unzip();
-    let row = |point| {
-        results
-            .overview_row(point, &columns)
-            .iter()
-            .map(|cell| printable(cell))
-            .collect::<Vec<_>>()
-            .join("\t")
-    };
-    let mut bytes = 0;
-    let fits = |row: &String| {
-        bytes += row.len() + columns.len() + 4;
-        bytes <= TABLE_BYTES
-    };
-    let data = Data { charts: chart_data, rows: (0..results.points()).map(row).take_while(fits).collect() };
+    let data = Data { charts: chart_data, rows: rows(&overview, results.points()) };
     // Inside a script element, `<` is all that could end it early.
     let json = serde_json::to_string(&data).unwrap_or_default().replace('<', "\\u003c");
 
     let body = html! {
         header {
-            h1 { (scenario.title) }
+            h1 { (scenario.title()) }
             p.muted { (counted(results.points(), "point")) ", " (findings::method(results)) }
         }
         (findings_section(results))
@@ -127,7 +117,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
             }
             div.scroll {
                 table #results {
-                    thead { tr { @for name in results.overview_header(&columns) { th scope="col" { button type="button" { (name) } } } } }
+                    thead { tr { @for name in overview.header() { th scope="col" { button type="button" { (name) } } } } }
                     tbody {}
                 }
             }
@@ -136,9 +126,9 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
         (inputs_section(results))
         section {
             h2 { "How this was made" }
-            @if let Some(sentence) = results.agreement_sentence() { p { (sentence) } }
-            @for warning in scenario.warnings.iter().chain(&results.warnings) { p { "Note: " (warning.message()) } }
-            @if scenario.questions.kill.is_some() { p { "Attacks to kill takes the attacks as independent and identical." } }
+            @if let Some(sentence) = findings::agreement(results.agreement(), scenario) { p { (sentence) } }
+            @for warning in scenario.diagnostics().iter().chain(results.diagnostics()) { p { "Note: " (warning.message()) } }
+            @for caveat in findings::caveats(scenario) { p { (caveat) } }
             p { "To make it again, run this beside the scenario file:" }
             pre { code { (findings::command(results)) } }
         }
@@ -146,7 +136,23 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
         script #data type="application/json" { (PreEscaped(json)) }
         script type="module" { (PreEscaped(include_str!("page.js"))) }
     };
-    shell(&scenario.title, &body)
+    shell(scenario.title(), &body)
+}
+
+/// As many of the table's rows as fit.
+fn rows(overview: &Overview<'_>, points: usize) -> Vec<String> {
+    let mut rows = Vec::new();
+    let mut bytes = 0;
+    for point in 0..points {
+        let cells: Vec<String> = overview.row(point).iter().map(|cell| printable(cell)).collect();
+        let row = cells.join("\t");
+        bytes += row.len() + overview.columns() + 4;
+        if bytes > TABLE_BYTES {
+            break;
+        }
+        rows.push(row);
+    }
+    rows
 }
 
 fn findings_section(results: &Results<'_>) -> Markup {
@@ -155,11 +161,11 @@ fn findings_section(results: &Results<'_>) -> Markup {
             h2 { "Findings" }
             ul #findings {
                 @for sentence in findings::all(results) { li { (sentence) } }
-                @for (holds, expectation, details) in findings::expectations(results) {
+                @for Expected { holds, condition, failures } in findings::expectations(results) {
                     li {
                         @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
-                        code { (expectation) }
-                        @for detail in details { br; (findings::capitalised(&detail)) "." }
+                        code { (condition) }
+                        @for failure in failures { br; (capitalised(&failure)) "." }
                     }
                 }
             }
@@ -168,9 +174,10 @@ fn findings_section(results: &Results<'_>) -> Markup {
 }
 
 fn inputs_section(results: &Results<'_>) -> Markup {
-    let (grid, rules) = (&results.scenario.grid, &results.scenario.rules);
+    let grid = results.scenario().grid();
     let set = grid.stats_set();
-    let defaults = rules.inputs.iter_enumerated().filter(|(stat, _)| !set.contains(stat));
+    let defaults =
+        results.scenario().rules().inputs.iter_enumerated().filter(|(stat, _)| !set.contains(stat));
     html! {
         section {
             h2 { "Inputs" }
@@ -182,7 +189,7 @@ fn inputs_section(results: &Results<'_>) -> Markup {
                             (axis.label(0)) " to " (axis.label(axis.len() - 1)) ", " (counted(axis.len(), "step"))
                         } @else {
                             @for step in 0..axis.len() {
-                                @let settings = axis.settings(step, &grid.stats);
+                                @let settings = settings(grid, axis, step);
                                 @if step > 0 { @if settings.is_empty() { ", " } @else { br; } }
                                 (axis.label(step))
                                 @if !settings.is_empty() { span.muted { ": " (settings.join(", ")) } }
@@ -198,4 +205,20 @@ fn inputs_section(results: &Results<'_>) -> Markup {
             }
         }
     }
+}
+
+/// What a build or a table's row sets, such as `attacker.dice = 3`.
+fn settings(grid: &Grid, axis: &Axis, step: usize) -> Vec<String> {
+    let is_worth_saying = |Assignment { stat, .. }: &&Assignment| {
+        grid.stats[*stat].kind != StatKind::Cell && axis.kind != AxisKind::Stat(*stat)
+    };
+    let as_written = |Assignment { stat, given }: &Assignment| {
+        let stat = &grid.stats[*stat];
+        match given {
+            Given::Value(_, Some(text)) => format!("{} = {text}", stat.name),
+            Given::Value(value, None) => format!("{} = {}", stat.name, stat.ty.show(*value)),
+            Given::Formula(formula) => format!("{} = {}", stat.name, formula.text),
+        }
+    };
+    axis.assignments(step).iter().filter(is_worth_saying).map(as_written).collect()
 }

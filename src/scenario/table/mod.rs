@@ -9,6 +9,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::axis::AxisKind;
 use super::document::{Item, Literal};
 use super::stat::{Stat, StatKind, Stats, squashed, truth_word};
 use super::sweep::{Row, Setting, Steps, Sweep};
@@ -69,7 +70,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
     let groups = [&GROUPS[..], &["vars"]].concat();
     let into =
         item.get("into").map(|into| into.one_of("group", &groups)).transpose()?.map(|group| groups[group]);
-    let settable = stats.list.iter_enumerated().filter(|(_, stat)| stat.kind != StatKind::Cell);
+    let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind != StatKind::Cell);
     let inputs: FxHashMap<String, StatId> =
         settable.map(|(number, stat)| (squashed(&stat.name), number)).collect();
     let input_of = |header: &str| {
@@ -113,24 +114,24 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
         let (ty, literals) = typed(&cells, &notation, &header.text);
         let stat =
             stats.add(&format!("{name}.{}", as_name(&header.text)), ty, StatKind::Cell, &header.place)?;
-        stats.list[stat].bounds = literals
+        stats[stat].bounds = literals
             .iter()
             .flatten()
             .all(is_flag)
             .then_some(Range::FLAG)
-            .filter(|_| stats.list[stat].ty == Type::Int);
-        stats.list[stat].unit = Unit::common(literals.iter().flatten().filter_map(Literal::unit));
+            .filter(|_| stats[stat].ty == Type::Int);
+        stats[stat].unit = Unit::common(literals.iter().flatten().filter_map(Literal::unit));
         let input = input_of(&header.text);
         if let Some(input) = input {
-            warnings.extend(bare_fractions(&stats.list[input], &cells, &literals));
+            warnings.extend(bare_fractions(&stats[input], &cells, &literals));
         }
         if let Some(twice) = input.filter(|&input| !inputs_set.insert(input)) {
-            return Err(header.place.error(format!("two columns set `{}`", stats.list[twice].name)));
+            return Err(header.place.error(format!("two columns set `{}`", stats[twice].name)));
         }
         let mut flaw = None;
         for ((row, cell), literal) in rows.iter_mut().zip(cells).zip(literals) {
             if let Some(input) = input.filter(|_| !cell.text.is_empty()) {
-                let is_text = stats.list[input].ty == Type::Text;
+                let is_text = stats[input].ty == Type::Text;
                 let given =
                     if is_text { Literal::Text(cell.text.clone()) } else { notation.literal(cell)? };
                 row.settings.push(Setting { column: Some(stat), ..setting(input, given, cell) });
@@ -148,7 +149,7 @@ pub(super) fn read(item: &Item, path: &Path, stats: &mut Stats) -> Result<(Sweep
             flaw,
         });
     }
-    Ok((Sweep { name, place, steps: Steps::Rows(rows) }, Table { columns, warnings }))
+    Ok((Sweep { name, kind: AxisKind::Table, place, steps: Steps::Rows(rows) }, Table { columns, warnings }))
 }
 
 fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
@@ -232,7 +233,7 @@ impl Table {
             .unzip();
         let Some(place) = places.first() else { return Ok(self.warnings) };
         let inputs: Vec<&str> =
-            stats.list.iter().filter(|stat| stat.kind == StatKind::Input).map(|stat| &*stat.name).collect();
+            stats.iter().filter(|stat| stat.kind == StatKind::Input).map(|stat| &*stat.name).collect();
         let guesses = idle
             .iter()
             .take(20)

@@ -1,4 +1,4 @@
-//! What `solve` looks for: the least value of a stat that meets a condition.
+//! What the command `solve` looks for: the least value of a stat that meets a condition.
 
 use super::document::Literal;
 use super::stat::Stats;
@@ -10,21 +10,21 @@ use crate::value::{Type, Value};
 
 /// As typed on the command line.
 #[derive(Clone, Debug)]
-pub(crate) struct SearchRequest {
+pub(crate) struct TuningRequest {
     /// `STAT=LO..HI`
     pub range: String,
     pub step: Option<f64>,
     pub until: String,
 }
 
-pub(crate) struct Search {
+pub(crate) struct Tuning {
     pub stat: StatId,
     /// Lowest first.
     pub values: Vec<Value>,
     pub until: Formula,
 }
 
-impl SearchRequest {
+impl TuningRequest {
     /// The stat, and the values to try as they would be written in a sweep.
     pub(super) fn sweep(&self, stats: &Stats) -> Result<(StatId, Stepped, Place)> {
         let place = Place::whole("--for", &self.range);
@@ -34,7 +34,7 @@ impl SearchRequest {
         let [low, high] = [low, high.trim_start_matches('=')].map(|end| Literal::guess(end.trim()));
         let width = high.number().zip(low.number()).map(|(high, low)| high - low).ok_or_else(malformed)?;
         let stat = stats.settable(name.trim(), &place.part(0..name.len()))?;
-        let is_whole = stats.list[stat].ty != Type::Float && low.whole().is_some() && high.whole().is_some();
+        let is_whole = stats[stat].ty != Type::Float && low.whole().is_some() && high.whole().is_some();
         let step = match self.step {
             Some(step) if step > 0.0 && step.is_finite() => Literal::guess(&step.to_string()),
             Some(_) => return Err(crate::Error::new("`--step` must be above 0")),

@@ -1,0 +1,186 @@
+//! What a run measured and found.
+
+use super::agreement::Agreement;
+use super::compare::{self, Ranking};
+use super::expect::{self, Judgement};
+use super::measure::{Meter, fixed_rules};
+use super::parallel::each_point;
+use super::weights::{self, Weights};
+use super::{Datum, Estimate, Method, Observer, Point, RunOptions, memory};
+use crate::error::{Error, Result};
+use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario};
+
+/// What a run measured: the table of `results.csv`, and the findings drawn from it.
+///
+/// Points are numbered as that table's rows are, from 0.
+pub struct Results<'s> {
+    scenario: &'s Scenario,
+    options: RunOptions,
+    points: Vec<Point>,
+    ranking: Option<Ranking>,
+    weights: Vec<Weights>,
+    agreement: Agreement,
+    judgements: Vec<Judgement>,
+    warnings: Vec<Error>,
+}
+
+impl<'s> Results<'s> {
+    /// Measures a scenario whose [`Workload`](super::Workload) was accepted.
+    pub(crate) fn of(scenario: &'s Scenario, options: RunOptions, progress: Observer<'_>) -> Result<Self> {
+        let rules = &fixed_rules(scenario);
+        let meter =
+            Meter { scenario, rules, method: options.method, keep: &memory::keep(scenario), progress };
+        let (points, remarks) = each_point(scenario.grid().len(), |index| {
+            meter.measure(index, None).map(|measured| (measured.point, measured.remarks))
+        })?;
+        let (weights, more) = weights::measure(&meter, &points)?;
+        let ranking = compare::rank(scenario, &points);
+        let judgements = expect::test(scenario, &|point, column| {
+            read(scenario, &points, ranking.as_ref(), point, column)
+        })?;
+        let warnings = remarks.warnings(scenario);
+        let agreement = remarks.agreement.and(more.agreement);
+        Ok(Self { scenario, options, points, ranking, weights, agreement, judgements, warnings })
+    }
+
+    /// The number of points.
+    pub fn points(&self) -> usize {
+        self.points.len()
+    }
+
+    /// The header of `results.csv`.
+    pub fn columns(&self) -> Vec<&str> {
+        let axes = self.scenario.grid().columns().map(|axis| axis.name.as_str());
+        axes.chain(self.listed_columns().into_iter().map(|column| column.name.as_str())).collect()
+    }
+
+    /// The number in `column` at `point`; `None` if the cell is empty, is a label, or does not exist.
+    pub fn value(&self, point: usize, column: &str) -> Option<f64> {
+        let measured = self.points.get(point)?;
+        if let Some(axis) = self.axis(column) {
+            return axis.number(axis.step(point)).map(|number| number.float());
+        }
+        let columns = self.scenario.columns();
+        let column = &columns[columns.find(column)?];
+        let value = match column.quantity {
+            Quantity::Rank | Quantity::Delta => self.read(point, column).value,
+            _ => measured.datum(self.scenario.rules(), column).number(),
+        };
+        (!value.is_nan()).then_some(value)
+    }
+
+    /// Where `point` stands on the axis named `column`, such as a build's name; or a `derived` as text.
+    pub fn label(&self, point: usize, column: &str) -> Option<String> {
+        let measured = self.points.get(point)?;
+        if let Some(axis) = self.axis(column) {
+            return Some(axis.label_at(point).into());
+        }
+        let derived = &self.scenario.rules().derived;
+        let found = derived.position(|derived| derived.name == column)?;
+        Some(derived[found].ty.show(measured.derived[found]?))
+    }
+
+    /// Whether every expectation holds, and sample and exact answer agree.
+    pub fn passed(&self) -> bool {
+        self.agreement.alarm().is_none() && self.judgements.iter().all(Judgement::holds)
+    }
+
+    /// Why some values are missing, and what the rules warn of, ready to print.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.iter().map(Error::as_warning).collect()
+    }
+
+    pub(crate) fn diagnostics(&self) -> &[Error] {
+        &self.warnings
+    }
+
+    pub(crate) fn scenario(&self) -> &'s Scenario {
+        self.scenario
+    }
+
+    pub(crate) fn options(&self) -> RunOptions {
+        self.options
+    }
+
+    pub(crate) fn method(&self) -> Method {
+        self.options.method
+    }
+
+    pub(crate) fn point(&self, point: usize) -> &Point {
+        &self.points[point]
+    }
+
+    pub(crate) fn ranking(&self) -> Option<&Ranking> {
+        self.ranking.as_ref()
+    }
+
+    pub(crate) fn weights(&self) -> &[Weights] {
+        &self.weights
+    }
+
+    pub(crate) fn agreement(&self) -> &Agreement {
+        &self.agreement
+    }
+
+    /// One for each of the scenario's expectations.
+    pub(crate) fn judgements(&self) -> &[Judgement] {
+        &self.judgements
+    }
+
+    /// The columns of `results.csv` after the point's own.
+    pub(crate) fn listed_columns(&self) -> Vec<&'s Column> {
+        let rules = self.scenario.rules();
+        let is_listed = |column: &&Column| match column.about.listing {
+            Listing::Always => true,
+            Listing::BoundsIfSampled => {
+                column.part == Part::Plain
+                    || self.points.iter().any(|point| point.best(rules, column.quantity).is_sampled())
+            }
+            Listing::Never => false,
+        };
+        self.scenario.columns().iter().filter(is_listed).collect()
+    }
+
+    /// What `results.csv` has in `column` at `point`.
+    pub(crate) fn datum(&self, point: usize, column: &Column) -> Datum<'s> {
+        self.points[point].datum(self.scenario.rules(), column)
+    }
+
+    /// The best value of `column` at `point`.
+    pub(crate) fn read(&self, point: usize, column: &Column) -> Estimate {
+        read(self.scenario, &self.points, self.ranking(), point, column)
+    }
+
+    /// As [`read`](Self::read), but from the sample if one was taken.
+    pub(crate) fn read_sampled(&self, point: usize, column: &Column) -> Estimate {
+        match column.part {
+            Part::Plain => self.points[point].sampled(self.scenario.rules(), column.quantity),
+            Part::Low | Part::High | Part::Exact => self.read(point, column),
+        }
+    }
+
+    fn axis(&self, name: &str) -> Option<&Axis> {
+        self.scenario.grid().axes.iter().find(|axis| axis.name == name)
+    }
+}
+
+fn read(
+    scenario: &Scenario,
+    points: &[Point],
+    ranking: Option<&Ranking>,
+    point: usize,
+    column: &Column,
+) -> Estimate {
+    match (ranking, column.quantity) {
+        (Some(ranking), Quantity::Rank) => ranking.standings[point].rank,
+        (Some(ranking), Quantity::Delta) => {
+            let delta = ranking.standings[point].delta;
+            match column.part {
+                Part::Plain | Part::Exact => delta,
+                Part::Low => Estimate::exact(delta.low),
+                Part::High => Estimate::exact(delta.high),
+            }
+        }
+        _ => points[point].read(scenario.rules(), column),
+    }
+}

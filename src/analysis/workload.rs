@@ -1,0 +1,49 @@
+//! The size of a run, worked out before it starts.
+
+use super::measure::{at_point, most_trials};
+use super::{Method, memory};
+use crate::error::{Error, Result};
+use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
+use crate::number::counted;
+use crate::scenario::Scenario;
+
+/// The most work that a run can take.
+pub(crate) struct Workload {
+    pub points: u64,
+    pub trials: u64,
+}
+
+impl Workload {
+    /// Refuses a run that is past a limit, or whose formulas fail at some point, before any sampling.
+    pub fn of(scenario: &Scenario, method: Method) -> Result<Self> {
+        let grid = scenario.grid();
+        let each = scenario.tuning().map_or(1 + scenario.weighed().len(), |tuning| tuning.values.len());
+        let points = (grid.len() as u64).saturating_mul(each as u64);
+        let trials_each = most_trials(scenario.effort());
+        let trials = if method == Method::Exact { 0 } else { points.saturating_mul(trials_each) };
+        let cells = points.saturating_mul((scenario.columns().len() + scenario.rules().endings.len()) as u64);
+        let with_size = |error: Error| {
+            let size = format!("{} of up to {}", counted(points, "point"), counted(trials_each, "trial"));
+            error.note(format!("{} asks for {size}", scenario.file_name()))
+        };
+        POINTS.check(points).map_err(with_size)?;
+        TRIALS.check(trials).map_err(with_size)?;
+        RESULT_CELLS.check(cells).map_err(with_size)?;
+        // `solve` keeps no point, and gives its own values to a stat that formulas may read.
+        if scenario.tuning().is_none() {
+            let advice = "list fewer `outputs`, or split the sweep";
+            RESULT_BYTES.check(memory::bytes(scenario)).map_err(|error| with_size(error).help(advice))?;
+            check_formulas(scenario)?;
+        }
+        Ok(Self { points, trials })
+    }
+}
+
+fn check_formulas(scenario: &Scenario) -> Result<()> {
+    if scenario.grid().has_formulas() {
+        for point in 0..scenario.grid().len() {
+            scenario.values_at(point, None).map_err(|error| at_point(scenario, point, None, error))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! The lines under a chart.
+
+use super::Chart;
+use crate::analysis::{Method, Results};
+use crate::report::findings;
+use crate::report::words::{caveat_in_words, joined};
+use crate::scenario::{Caveat, ChartKind};
+
+/// The rules, the trials, the seed and the fixed stats.
+pub(super) fn conditions(results: &Results<'_>) -> String {
+    let grid = results.scenario().grid();
+    let of_one_step = grid.columns().filter(|axis| axis.len() == 1);
+    let mut fixed: Vec<String> =
+        of_one_step.map(|axis| format!("{} = {}", axis.name, axis.label(0))).collect();
+    fixed.extend(grid.fixed.iter().map(|(name, value)| format!("{name} = {value}")));
+    let method = findings::method(results);
+    if fixed.is_empty() {
+        format!("{method}. Other inputs at their defaults.")
+    } else {
+        format!("{method}. Fixed: {}.", fixed.join(", "))
+    }
+}
+
+pub(super) fn how_to_read(
+    chart: &Chart,
+    method: Method,
+    caveat: Option<Caveat>,
+    left_out: &[String],
+) -> String {
+    let has_bands = chart.kind == ChartKind::Lines && chart.marks().any(|mark| mark.sampled.is_sampled());
+    let marks = match method {
+        _ if !has_bands => "",
+        Method::Both => "Lines are exact where solved; dots and bands are the sample and its 95% interval.",
+        Method::Sample | Method::Exact => "Bands are 95% intervals.",
+    };
+    let caveat = caveat.map_or("", |caveat| caveat_in_words(caveat).under_chart);
+    let shown =
+        if left_out.is_empty() { String::new() } else { format!("Showing {}.", left_out.join(" and ")) };
+    joined([marks.into(), caveat.into(), shown], " ")
+}

@@ -1,0 +1,103 @@
+//! What a chart can draw: a column, or the chance of a reason.
+
+use super::palette::{self, Stroke};
+use super::{Mark, ScaleKey};
+use crate::analysis::Results;
+use crate::index::{List, filled};
+use crate::number::DisplayUnit;
+use crate::report::words::{capitalised, column_in_words, in_words};
+use crate::rules::EndingId;
+use crate::scenario::{Caveat, Column, Quantity};
+
+pub(super) struct Plotted<'a> {
+    pub label: String,
+    pub stroke: Option<Stroke>,
+    subject: Subject<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Column(&'a Column),
+    Reason(EndingId),
+}
+
+impl<'a> Plotted<'a> {
+    pub fn column(column: &'a Column) -> Self {
+        let stroke = if let Quantity::Outcome(outcome) = column.quantity {
+            Some(Stroke::of_outcome(outcome))
+        } else {
+            None
+        };
+        Self { label: in_words(&column.name), stroke, subject: Subject::Column(column) }
+    }
+
+    pub fn columns(columns: impl IntoIterator<Item = &'a Column>) -> Vec<Self> {
+        columns.into_iter().map(Self::column).collect()
+    }
+
+    /// Each of `endings` in a shade of its outcome's colour.
+    pub fn reasons(results: &Results<'_>, endings: &[EndingId]) -> Vec<Self> {
+        let rules = results.scenario().rules();
+        let outcome = |ending: &EndingId| rules.endings[*ending].outcome;
+        let mut reasons = Vec::new();
+        for kin in endings.chunk_by(|a, b| outcome(a) == outcome(b)) {
+            for (index, ending) in kin.iter().enumerate() {
+                let paleness = index as f64 / kin.len() as f64 * 0.85;
+                let colour =
+                    palette::blend(Stroke::of_outcome(outcome(ending)).colour, palette::WHITE, paleness);
+                let stroke = Some(Stroke::solid(colour));
+                reasons.push(Self {
+                    label: rules.ending_label(*ending),
+                    stroke,
+                    subject: Subject::Reason(*ending),
+                });
+            }
+        }
+        reasons
+    }
+
+    fn as_column(&self) -> Option<&'a Column> {
+        if let Subject::Column(column) = self.subject { Some(column) } else { None }
+    }
+
+    /// As an axis of its own names it.
+    pub fn title(&self) -> Option<String> {
+        self.as_column().map(|column| capitalised(&column_in_words(column)))
+    }
+
+    pub fn scale(&self) -> ScaleKey {
+        self.as_column().map_or(ScaleKey::Common, |column| ScaleKey::Of(column.quantity))
+    }
+
+    pub fn unit(&self) -> DisplayUnit {
+        self.as_column().map_or(DisplayUnit::Percent, |column| column.about.unit)
+    }
+
+    pub fn caveat(&self) -> Option<Caveat> {
+        self.as_column()?.about.caveat
+    }
+
+    pub fn mark(&self, results: &Results<'_>, point: usize) -> Mark {
+        match self.subject {
+            Subject::Column(column) => {
+                Mark { best: results.read(point, column), sampled: results.read_sampled(point, column) }
+            }
+            Subject::Reason(ending) => {
+                let share = results.point(point).share(|other| other == ending);
+                Mark { best: share.best(), sampled: share.sampled() }
+            }
+        }
+    }
+}
+
+/// The endings that happen at any point, by outcome.
+pub(super) fn endings_that_happen(results: &Results<'_>) -> Vec<EndingId> {
+    let rules = results.scenario().rules();
+    let mut happens: List<EndingId, bool> = filled(false, rules.endings.len());
+    for ending in (0..results.points()).flat_map(|point| &results.point(point).endings) {
+        happens[ending.id] |= ending.count > 0 || ending.exact > 0.0;
+    }
+    let mut endings: Vec<EndingId> = happens.keys().filter(|&ending| happens[ending]).collect();
+    endings.sort_by_key(|&ending| rules.endings[ending].outcome);
+    endings
+}

@@ -1,0 +1,99 @@
+//! How a run's checks went: its expectations, and the agreement of sample and exact answer.
+
+use super::MOST_SENTENCES;
+use crate::analysis::agreement::{Agreement, Subject};
+use crate::analysis::expect::{Breach, Failure, Judgement};
+use crate::analysis::{Estimate, Results};
+use crate::number::{counted, rounded, significant};
+use crate::report::words::shown;
+use crate::scenario::{Column, Expectation, Scenario};
+
+pub(crate) struct Expected {
+    pub holds: bool,
+    /// As the scenario has it.
+    pub condition: String,
+    /// A line for each way in which it fails.
+    pub failures: Vec<String>,
+}
+
+pub(crate) fn expectations(results: &Results<'_>) -> Vec<Expected> {
+    let report = |(Expectation { that, only_where }, judgement): (&Expectation, &Judgement)| {
+        let scope = only_where.as_ref().map(|condition| format!(" where {}", condition.text));
+        let columns = results.scenario().columns().read_by(that);
+        let failures = judgement.failures.iter().map(|one| failure(results, one, judgement.tested, &columns));
+        Expected {
+            holds: judgement.holds(),
+            condition: format!("{}{}", that.text, scope.unwrap_or_default()),
+            failures: failures.collect(),
+        }
+    };
+    results.scenario().expectations().iter().zip(results.judgements()).map(report).collect()
+}
+
+fn failure(results: &Results<'_>, failure: &Failure, tested: usize, columns: &[&Column]) -> String {
+    let (what, advice) = match failure.breach {
+        Breach::Broken => ("broken", ""),
+        Breach::NoValue => ("empty or not a number", ""),
+        Breach::TooClose => ("too close to call", "; run more trials"),
+    };
+    let points = counted(tested, "point");
+    let at = results.scenario().grid().at(failure.worst_point);
+    let readings: Vec<String> =
+        columns.iter().map(|column| reading(column, results.read(failure.worst_point, column))).collect();
+    let colon = if readings.is_empty() { "" } else { ": " };
+    format!("{what} at {} of {points}; the worst{at}{colon}{}{advice}", failure.count, readings.join(", "))
+}
+
+fn reading(column: &Column, value: Estimate) -> String {
+    let unit = column.about.unit;
+    let mut text = format!("{} = {}", column.name, shown(value, unit));
+    if value.is_sampled() {
+        let end = |end: f64| shown(Estimate::exact(end), unit);
+        text += &format!(" ({} to {})", end(value.low), end(value.high));
+    }
+    text
+}
+
+/// What was sampled but had no exact answer.
+pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<String> {
+    let outputs = scenario.rules().outputs.iter().map(|output| output.name.clone());
+    let shares = scenario.shares().iter().map(|share| format!("share({})", share.text));
+    let yields: Vec<String> = outputs.chain(shares).collect();
+    let in_words = |(subject, points): (Subject, Option<usize>)| {
+        let name = match subject {
+            Subject::Outcomes => "the outcomes".into(),
+            Subject::Yield(position) => format!("`{}`", yields[position]),
+        };
+        match points {
+            Some(points) => format!("{name} at {}", counted(points, "point")),
+            None => name,
+        }
+    };
+    agreement.unchecked().map(in_words).collect()
+}
+
+pub(crate) fn agreement(agreement: &Agreement, scenario: &Scenario) -> Option<String> {
+    if let Some(point) = agreement.alarm() {
+        let at = scenario.grid().at(point);
+        return Some(format!(
+            "Sample and exact answer DISAGREE beyond chance{at}. This is a fault in hitcurve; please report it."
+        ));
+    }
+    let mut unchecked = unchecked(agreement, scenario);
+    if unchecked.len() > MOST_SENTENCES {
+        let more = unchecked.split_off(MOST_SENTENCES).len();
+        unchecked.push(format!("and {more} more"));
+    }
+    let unchecked = unchecked.join(", ");
+    let gap = rounded(significant((agreement.widest_gap * 1e9).round() / 1e7, 2));
+    let checks = counted(agreement.checks, "check");
+    let checks = format!("{checks} within chance, the widest gap {gap} percentage points");
+    match (agreement.checks, unchecked.is_empty()) {
+        (0, true) => None,
+        (0, false) => Some(format!("Nothing was checked: the solver has no distribution for {unchecked}.")),
+        (_, true) => Some(format!("Sample and exact answer agree: {checks}.")),
+        (_, false) => {
+            Some(format!("Not checked: {unchecked}. On the rest, sample and exact answer agree: {checks}."))
+        }
+    }
+}

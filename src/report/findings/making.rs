@@ -1,0 +1,53 @@
+//! How a report was made.
+
+use crate::analysis::{Method, Results};
+use crate::number::{grouped, shortest};
+use crate::report::words::caveat_in_words;
+use crate::scenario::{Effort, Scenario};
+
+/// The rules, the trials and the seed.
+pub(crate) fn method(results: &Results<'_>) -> String {
+    let scenario = results.scenario();
+    let seed = scenario.seed();
+    let how = match (results.method(), scenario.effort()) {
+        (Method::Exact, _) => "solved exactly".into(),
+        (_, Effort::Trials(trials)) => format!("{} trials a point, seed {seed}", grouped(trials)),
+        (_, Effort::Precision(reach)) => format!("sampled to ±{}, seed {seed}", shortest(reach)),
+    };
+    format!("{} rules, {how}", scenario.rules_name())
+}
+
+/// What the columns take for granted, each thing once.
+pub(crate) fn caveats(scenario: &Scenario) -> Vec<&'static str> {
+    let mut sentences = Vec::new();
+    for caveat in scenario.columns().iter().filter_map(|column| column.about.caveat) {
+        let sentence = caveat_in_words(caveat).in_report;
+        if !sentences.contains(&sentence) {
+            sentences.push(sentence);
+        }
+    }
+    sentences
+}
+
+/// The command that makes this report again, from the scenario's folder.
+pub(crate) fn command(results: &Results<'_>) -> String {
+    let scenario = results.scenario();
+    let overrides = scenario.overrides();
+    let mut words: Vec<String> = vec!["hitcurve".into(), "run".into(), scenario.file_name().into()];
+    let mut flag = |name: &str, value: String| words.extend([name.into(), value]);
+    for setting in &overrides.settings {
+        flag("--set", setting.clone());
+    }
+    if let Some(trials) = overrides.trials {
+        flag("--trials", trials.to_string());
+    }
+    if let Some(seed) = overrides.seed {
+        flag("--seed", seed.to_string());
+    }
+    match results.method() {
+        Method::Both => {}
+        Method::Sample => flag("--method", "sample".into()),
+        Method::Exact => flag("--method", "exact".into()),
+    }
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
+}

@@ -1,0 +1,88 @@
+//! What a run found, in sentences.
+
+mod checks;
+mod making;
+mod race;
+
+pub(crate) use checks::{Expected, agreement, expectations, unchecked};
+pub(crate) use making::{caveats, command, method};
+
+use super::overview::{main_columns, shown_at};
+use super::words::{capitalised, change, column_in_words, in_words, place_in_words};
+use crate::analysis::Results;
+use crate::analysis::weights::{Gain, Weights};
+use crate::number::{counted, shortest};
+use crate::scenario::{Column, Compare, Grid};
+
+/// Of any one kind; the tables have the rest.
+const MOST_SENTENCES: usize = 8;
+
+pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
+    let columns = main_columns(results.scenario()).take(2 * MOST_SENTENCES);
+    answers(results).into_iter().chain(columns.filter_map(|column| range(results, column))).collect()
+}
+
+/// The answers to `[compare]`.
+pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
+    let Some(compare) = results.scenario().compare() else { return Vec::new() };
+    let mut sentences = Vec::new();
+    if let Some(ranking) = results.ranking() {
+        for race in ranking.races.iter().take(MOST_SENTENCES) {
+            sentences.push(race::sentence(results, compare, ranking, race));
+        }
+        if ranking.races.len() > MOST_SENTENCES {
+            let others = counted(ranking.races.len() - MOST_SENTENCES, "case");
+            sentences.push(format!("compare.csv has the other {others}."));
+        }
+    }
+    if !results.weights().is_empty() {
+        sentences.push(weights(results, compare));
+    }
+    sentences
+}
+
+fn range(results: &Results<'_>, column: &Column) -> Option<String> {
+    let grid = results.scenario().grid();
+    let name = capitalised(&column_in_words(column));
+    let values = (0..results.points()).map(|point| (point, results.read(point, column).value));
+    let values = values.filter(|(_, value)| !value.is_nan());
+    let (least, _) = values.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (greatest, _) = values.min_by(|a, b| b.1.total_cmp(&a.1))?;
+    let low = shown_at(results, least, column);
+    let high = shown_at(results, greatest, column);
+    let at = |point: usize| place_in_words(grid, &grid.varying(), point);
+    Some(if results.points() == 1 {
+        format!("{name} is {low}.")
+    } else if low == high {
+        format!("{name} is {low} throughout.")
+    } else {
+        format!("{name} runs from {low} ({}) to {high} ({}).", at(least), at(greatest))
+    })
+}
+
+/// The point whose weights are put in words and drawn: the baseline, halfway along the first sweep.
+pub(super) fn weighed_point(grid: &Grid) -> usize {
+    grid.axes.first().filter(|axis| axis.is_numeric()).map_or(0, |axis| axis.moved(0, axis.middle()))
+}
+
+fn weights(results: &Results<'_>, compare: &Compare) -> String {
+    let grid = results.scenario().grid();
+    let point = weighed_point(grid);
+    let size = |weights: &Weights| weights.gains[point].weight.value.abs();
+    let mut ranked: Vec<&Weights> = results.weights().iter().collect();
+    ranked.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    let in_brief = |weights: &Weights| {
+        let Gain { span, weight } = weights.gains[point];
+        let stat = in_words(&grid.stats[weights.stat].name);
+        let doubt =
+            if weight.is_sampled() && !weight.is_clear_of_zero(1.0) { ", too close to call" } else { "" };
+        format!("{stat} {} (over {}{doubt})", change(weight.value, compare.by.about.unit), shortest(span))
+    };
+    let parts: Vec<String> = ranked.into_iter().map(in_brief).collect();
+    let at = if grid.len() > 1 {
+        format!(" at {}", place_in_words(grid, &grid.varying(), point))
+    } else {
+        String::new()
+    };
+    format!("What one more point does to {}{at}: {}.", column_in_words(&compare.by), parts.join(", "))
+}

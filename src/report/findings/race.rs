@@ -1,0 +1,107 @@
+//! Who leads where, in one sentence.
+
+use indexmap::IndexMap;
+
+use super::MOST_SENTENCES;
+use crate::analysis::Results;
+use crate::analysis::compare::{Lead, Race, Ranking, Stretch};
+use crate::report::overview::shown_at;
+use crate::report::words::{change, column_in_words, contender, listed, place_in_words, step_in_words};
+use crate::scenario::{Axis, Compare};
+
+pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranking, race: &Race) -> String {
+    let grid = results.scenario().grid();
+    let mut opening = format!("By {}", column_in_words(&compare.by));
+    if !ranking.other_axes.is_empty() {
+        opening += &format!(" at {}", place_in_words(grid, &ranking.other_axes, race.origin));
+    }
+    let commentary = Commentary { results, compare, ranking, race };
+    let leads = match (ranking.x.map(|x| &grid.axes[x]), &race.stretches[..]) {
+        (None, [only, ..]) => {
+            format!("{}{}", commentary.statement(&only.lead), commentary.margin(&only.lead))
+        }
+        (Some(_), [only]) => format!("{} throughout", commentary.statement(&only.lead)),
+        (Some(axis), _) if axis.is_numeric() => cut_short(commentary.along_numbers(axis)).join(", "),
+        (Some(axis), _) => cut_short(commentary.among_labels(axis)).join("; "),
+        (None, []) => unreachable!("a race has a step"),
+    };
+    format!("{opening}, {leads}.")
+}
+
+fn cut_short(mut clauses: Vec<String>) -> Vec<String> {
+    if clauses.len() > MOST_SENTENCES {
+        let more = clauses.split_off(MOST_SENTENCES - 1).len();
+        clauses.push(format!("and {more} more changes of lead"));
+    }
+    clauses
+}
+
+struct Commentary<'a> {
+    results: &'a Results<'a>,
+    compare: &'a Compare,
+    ranking: &'a Ranking,
+    race: &'a Race,
+}
+
+impl Commentary<'_> {
+    /// `A is ahead up to defender DV 20`, `B from 25`.
+    fn along_numbers(&self, axis: &Axis) -> Vec<String> {
+        let stretches = &self.race.stretches;
+        let clause = |(index, stretch): (usize, &Stretch)| {
+            let is_one_step = stretch.first() == stretch.last();
+            let first = axis.label(stretch.first());
+            let extent = match index {
+                0 if is_one_step => format!("at {}", step_in_words(axis, stretch.last())),
+                0 => format!("up to {}", step_in_words(axis, stretch.last())),
+                _ if index + 1 == stretches.len() => format!("from {first}"),
+                _ if is_one_step => format!("at {first}"),
+                _ => format!("from {first} to {}", axis.label(stretch.last())),
+            };
+            let follows_a_leader = index > 0 && matches!(stretches[index - 1].lead, Lead::Clear(_));
+            match stretch.lead {
+                Lead::Clear(leader) if follows_a_leader => format!("{} {extent}", self.name(leader)),
+                _ => format!("{} {extent}", self.statement(&stretch.lead)),
+            }
+        };
+        stretches.iter().enumerate().map(clause).collect()
+    }
+
+    /// `A is ahead for Rat and Bat`.
+    fn among_labels(&self, axis: &Axis) -> Vec<String> {
+        let mut by_lead: IndexMap<&Lead, Vec<String>> = IndexMap::new();
+        for Stretch { lead, steps } in &self.race.stretches {
+            by_lead.entry(lead).or_default().extend(steps.iter().map(|&step| step_in_words(axis, step)));
+        }
+        by_lead
+            .into_iter()
+            .map(|(lead, steps)| format!("{} for {}", self.statement(lead), listed(steps)))
+            .collect()
+    }
+
+    fn name(&self, offset: usize) -> String {
+        contender(self.results.scenario().grid(), self.compare, offset)
+    }
+
+    fn statement(&self, lead: &Lead) -> String {
+        match lead {
+            Lead::Clear(leader) => format!("{} is ahead", self.name(*leader)),
+            Lead::Tied(leaders) => {
+                format!("{} are tied", listed(leaders.iter().map(|&leader| self.name(leader)).collect()))
+            }
+            Lead::TooClose => "it is too close to call".into(),
+            Lead::Unknown => "a value is missing".into(),
+        }
+    }
+
+    /// Where there is one point to speak of: by how much the leader beats the baseline.
+    fn margin(&self, lead: &Lead) -> String {
+        let &Lead::Clear(leader) = lead else { return String::new() };
+        let point = self.race.origin + leader;
+        let value = shown_at(self.results, point, &self.compare.by);
+        if leader == 0 {
+            return format!(" with {value}");
+        }
+        let delta = change(self.ranking.standings[point].delta.value, self.compare.by.about.unit);
+        format!(" with {value}, {delta} on {}", self.name(0))
+    }
+}

@@ -1,0 +1,120 @@
+//! Names, places and numbers as people read them.
+
+use crate::analysis::Estimate;
+use crate::analysis::compare::Verdict;
+use crate::number::{DisplayUnit, percent, rounded, signed, significant};
+use crate::scenario::{Axis, AxisId, AxisKind, Caveat, Column, Compare, Grid};
+
+const MOST_NAMES: usize = 4;
+
+/// `defender.dv` as `defender DV`, `vars.hero_level` as `hero level`.
+pub(crate) fn in_words(name: &str) -> String {
+    let name = name.trim_start_matches("vars.").trim_start_matches("context.");
+    let part_in_words = |part: &str| {
+        let is_initials = part.len() == 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
+        if is_initials { part.to_uppercase() } else { part.replace('_', " ") }
+    };
+    name.split('.').map(part_in_words).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `a, b and c`; a long list is cut short.
+pub(super) fn listed(mut names: Vec<String>) -> String {
+    if names.len() > MOST_NAMES + 1 {
+        let more = names.split_off(MOST_NAMES).len();
+        names.push(format!("{more} more"));
+    }
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
+/// Those of `parts` that are not empty, with `separator` between them.
+pub(super) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
+}
+
+/// A column as a chart's axis or a sentence names it.
+pub(crate) fn column_in_words(column: &Column) -> String {
+    column.about.wording.replace("{}", &in_words(&column.name))
+}
+
+/// A step in words that stand alone: `Claymore`, or `defender DV 30`.
+pub(super) fn step_in_words(axis: &Axis, step: usize) -> String {
+    match axis.kind {
+        AxisKind::Stat(_) => format!("{} {}", in_words(&axis.name), axis.label(step)),
+        AxisKind::Table | AxisKind::Builds => axis.label(step).into(),
+    }
+}
+
+/// Where `point` stands on `axes`.
+pub(super) fn place_in_words(grid: &Grid, axes: &[AxisId], point: usize) -> String {
+    let axes = axes.iter().map(|&axis| &grid.axes[axis]);
+    axes.map(|axis| step_in_words(axis, axis.step(point))).collect::<Vec<_>>().join(", ")
+}
+
+/// The contender that `point` belongs to.
+pub(super) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String {
+    let name = |&axis: &AxisId| {
+        let axis = &grid.axes[axis];
+        let step = axis.step(point);
+        match axis.word(step) {
+            // These two say nothing without their stat.
+            None | Some("true" | "false") => step_in_words(axis, step),
+            Some(word) => word.into(),
+        }
+    };
+    compare.across.iter().map(name).collect::<Vec<_>>().join(" + ")
+}
+
+/// A sample that saw an event never, or always, shows its bound and not 0% or 100%.
+pub(crate) fn shown(estimate: Estimate, unit: DisplayUnit) -> String {
+    if unit == DisplayUnit::Number {
+        return rounded(estimate.value);
+    }
+    match significant(estimate.value, 12) {
+        0.0 if estimate.is_sampled() => format!("<{:.2}%", (estimate.high * 1e4).ceil() / 100.0),
+        1.0 if estimate.is_sampled() => format!(">{:.2}%", (estimate.low * 1e4).floor() / 100.0),
+        share => percent(share),
+    }
+}
+
+/// A difference. That of two shares is in percentage points.
+pub(crate) fn change(difference: f64, unit: DisplayUnit) -> String {
+    if unit == DisplayUnit::Percent && difference.is_finite() {
+        format!("{} pp", signed(difference * 100.0))
+    } else {
+        signed(difference)
+    }
+}
+
+/// As `compare.csv` has it.
+pub(super) fn verdict_in_words(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Baseline => "baseline",
+        Verdict::Better => "better",
+        Verdict::Worse => "worse",
+        Verdict::Tied => "tied",
+        Verdict::TooClose => "too close to call",
+    }
+}
+
+/// How each place says a caveat.
+pub(crate) struct CaveatWords {
+    pub in_report: &'static str,
+    pub under_chart: &'static str,
+    pub after_mean: &'static str,
+}
+
+pub(crate) fn caveat_in_words(caveat: Caveat) -> CaveatWords {
+    match caveat {
+        Caveat::IndependentAttacks => CaveatWords {
+            in_report: "Attacks to kill takes the attacks as independent and identical.",
+            under_chart: "Attacks are taken as independent and identical.",
+            after_mean: "on average, taking the attacks as independent",
+        },
+    }
+}

@@ -1,0 +1,121 @@
+//! One axis of the grid: a sweep, or the builds.
+
+use std::borrow::Cow;
+
+use crate::index::index_types;
+use crate::rules::{Formula, StatId};
+use crate::value::Value;
+
+index_types! {
+    AxisId;
+}
+
+pub(crate) struct Axis {
+    pub name: String,
+    pub kind: AxisKind,
+    pub(super) steps: Steps,
+    /// How many points lie between two of its steps.
+    pub(super) stride: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AxisKind {
+    /// It sweeps this one stat.
+    Stat(StatId),
+    Table,
+    Builds,
+}
+
+pub(super) enum Steps {
+    Numbers {
+        stat: StatId,
+        values: Vec<Value>,
+    },
+    /// Choices, a table's rows, or builds.
+    Labelled(Vec<LabelledStep>),
+}
+
+pub(super) struct LabelledStep {
+    pub label: String,
+    pub assignments: Vec<Assignment>,
+}
+
+pub(crate) struct Assignment {
+    pub stat: StatId,
+    pub given: Given,
+}
+
+pub(crate) enum Given {
+    /// Text keeps its spelling, since its value is only a hash.
+    Value(Value, Option<Box<str>>),
+    Formula(Box<Formula>),
+}
+
+impl Axis {
+    pub fn len(&self) -> usize {
+        match &self.steps {
+            Steps::Numbers { values, .. } => values.len(),
+            Steps::Labelled(steps) => steps.len(),
+        }
+    }
+
+    /// The step at which `point` stands.
+    pub fn step(&self, point: usize) -> usize {
+        point / self.stride % self.len()
+    }
+
+    /// The point that differs from `point` only in standing at `step`.
+    pub fn moved(&self, point: usize, step: usize) -> usize {
+        point - self.step(point) * self.stride + step * self.stride
+    }
+
+    pub fn number(&self, step: usize) -> Option<Value> {
+        if let Steps::Numbers { values, .. } = &self.steps { Some(values[step]) } else { None }
+    }
+
+    /// A step's label, unless the steps are numbers.
+    pub fn word(&self, step: usize) -> Option<&str> {
+        if let Steps::Labelled(steps) = &self.steps { Some(&steps[step].label) } else { None }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.steps, Steps::Numbers { .. })
+    }
+
+    pub fn label(&self, step: usize) -> Cow<'_, str> {
+        match &self.steps {
+            Steps::Numbers { values, .. } => values[step].to_string().into(),
+            Steps::Labelled(steps) => steps[step].label.as_str().into(),
+        }
+    }
+
+    /// The label of the step at which `point` stands.
+    pub fn label_at(&self, point: usize) -> Cow<'_, str> {
+        self.label(self.step(point))
+    }
+
+    /// What a labelled step sets.
+    pub fn assignments(&self, step: usize) -> &[Assignment] {
+        if let Steps::Labelled(steps) = &self.steps { &steps[step].assignments } else { &[] }
+    }
+
+    /// The steps from the lowest number up; labels keep their order.
+    pub fn ascending(&self) -> Vec<usize> {
+        let mut steps: Vec<usize> = (0..self.len()).collect();
+        steps.sort_by_key(|&step| self.number(step).map(Value::rank));
+        steps
+    }
+
+    /// The step that lies halfway up.
+    pub fn middle(&self) -> usize {
+        self.ascending()[(self.len() - 1) / 2]
+    }
+
+    pub(super) fn keep_first_step(&mut self) {
+        self.stride = 1;
+        match &mut self.steps {
+            Steps::Numbers { values, .. } => values.truncate(1),
+            Steps::Labelled(steps) => steps.truncate(1),
+        }
+    }
+}

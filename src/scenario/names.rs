@@ -1,0 +1,84 @@
+//! The names that a scenario's metrics and conditions may read.
+
+use std::cell::RefCell;
+
+use super::columns::Columns;
+use super::stat::Stats;
+use crate::rules::range::Range;
+use crate::rules::tree::{Expr, TrialValue};
+use crate::rules::{Formula, Names, Rules, StatId, Unit};
+use crate::value::Type;
+
+/// What a metric or a condition may read: the point's stats and its columns so far.
+pub(super) struct PointNames<'a> {
+    pub columns: &'a Columns,
+    pub trial: TrialNames<'a>,
+    /// The `share(…)` conditions of the formula being checked; their columns are added after it.
+    pub shares: RefCell<Vec<Formula>>,
+}
+
+impl Names for PointNames<'_> {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        self.trial.stats.resolve(name).or_else(|| {
+            let column = self.columns.find(name)?;
+            Some((Expr::Column(column), self.columns[column].about.ty.clone()))
+        })
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).chain(self.trial.stats.all()).collect()
+    }
+
+    fn bounds(&self, input: StatId) -> Option<Range> {
+        self.trial.bounds(input)
+    }
+
+    fn unit(&self, name: &str) -> Unit {
+        self.trial.stats.unit(name)
+    }
+
+    fn in_share(&self) -> Option<&dyn Names> {
+        Some(&self.trial)
+    }
+
+    fn share(&self, condition: Formula) -> Expr {
+        self.shares.borrow_mut().push(condition);
+        Expr::Column((self.columns.len() + self.shares.borrow().len() - 1).into())
+    }
+}
+
+/// What a `share(…)` condition may read.
+#[derive(Clone, Copy)]
+pub(super) struct TrialNames<'a> {
+    pub stats: &'a Stats,
+    pub rules: &'a Rules,
+}
+
+impl TrialNames<'_> {
+    fn own(&self) -> impl Iterator<Item = (&String, TrialValue, &Type)> {
+        let Rules { outputs, derived, outcomes, .. } = self.rules;
+        let outputs = outputs.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Output(id), &own.ty));
+        let derived =
+            derived.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Derived(id), &own.ty));
+        let outcomes =
+            outcomes.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Happened(id), &Type::Bool));
+        outputs.chain(derived).chain(outcomes)
+    }
+}
+
+impl Names for TrialNames<'_> {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        match self.own().find(|(own, ..)| *own == name) {
+            Some((_, value, ty)) => Some((Expr::Trial(value), ty.clone())),
+            None => self.stats.resolve(name),
+        }
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.own().map(|(name, ..)| name.clone()).chain(self.stats.all()).collect()
+    }
+
+    fn bounds(&self, input: StatId) -> Option<Range> {
+        self.stats.bounds(input)
+    }
+}

@@ -1,0 +1,252 @@
+//! What can be measured at a point, each described once.
+//!
+//! Tables, charts, findings, formulas and `diff` ask the description, so a new quantity needs only a variant
+//! here, a name in the scenario's `Columns`, and a value in `Point`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::index::index_types;
+use crate::number::DisplayUnit;
+use crate::rules::{DerivedId, OutcomeId, OutputId};
+use crate::value::Type;
+
+index_types! {
+    MetricId;
+    /// A `share(…)` in a formula.
+    ShareId;
+}
+
+/// Where a column's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Quantity {
+    Derived(DerivedId),
+    Trials,
+    Outcome(OutcomeId),
+    Output(OutputId, Statistic),
+    Kill(KillFigure),
+    Metric(MetricId),
+    Share(ShareId),
+    Rank,
+    Delta,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Statistic {
+    Mean,
+    Sd,
+    Min,
+    P05,
+    P50,
+    P95,
+    Max,
+}
+
+/// Of the attacks that a kill takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum KillFigure {
+    Mean,
+    Median,
+    P95,
+    /// The chance of a kill in so many attacks; this is the number's position in `within`.
+    Within(usize),
+}
+
+/// Which of a quantity's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Part {
+    Plain,
+    Low,
+    High,
+    Exact,
+}
+
+/// What sort of number a quantity is, and so what noise it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    /// It depends on no roll.
+    Fixed,
+    Share,
+    Mean,
+    Count,
+    /// An output's standard deviation.
+    Spread,
+    /// An output's least value.
+    Least,
+    /// An output's greatest value.
+    Greatest,
+    /// One of an output's quantiles.
+    Quantile,
+    /// It is worked out from other columns.
+    Formula,
+}
+
+/// Whether `results.csv` has it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Listing {
+    Always,
+    /// Its interval is listed only if some point has no exact value.
+    BoundsIfSampled,
+    Never,
+}
+
+/// Where tables for people put it. They run in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Prominence {
+    /// Before the results, as their context.
+    Leading,
+    /// The findings give its range too.
+    Main,
+    Trailing,
+    Hidden,
+}
+
+/// How it is drawn when the scenario asks for no chart.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum DefaultChart {
+    None,
+    /// With the other outcomes, as curves and stacked.
+    Outcomes,
+    /// By itself.
+    Own,
+    /// With the other quantities of a family.
+    Family(Family),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Family {
+    /// The chart's file stem.
+    pub name: &'static str,
+    pub title: &'static str,
+}
+
+const KILL_WITHIN: Family = Family { name: "kill-within", title: "Chance to kill within so many attacks" };
+
+/// What a value takes for granted, and so must be said wherever it is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Caveat {
+    IndependentAttacks,
+}
+
+#[derive(Clone)]
+pub(crate) struct Description {
+    pub kind: Kind,
+    pub unit: DisplayUnit,
+    /// As formulas read it.
+    pub ty: Type,
+    /// How sentences and axes name it; `{}` is the column's name in words.
+    pub wording: &'static str,
+    /// Its columns beside the plain one.
+    pub parts: &'static [Part],
+    pub listing: Listing,
+    pub prominence: Prominence,
+    pub chart: DefaultChart,
+    pub caveat: Option<Caveat>,
+    /// Less of it is nearly always better.
+    pub is_cost: bool,
+}
+
+impl Statistic {
+    pub const ALL: [Self; 7] = [Self::Mean, Self::Sd, Self::Min, Self::P05, Self::P50, Self::P95, Self::Max];
+
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Mean => "",
+            Self::Sd => "_sd",
+            Self::Min => "_min",
+            Self::P05 => "_p05",
+            Self::P50 => "_p50",
+            Self::P95 => "_p95",
+            Self::Max => "_max",
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Mean => Kind::Mean,
+            Self::Sd => Kind::Spread,
+            Self::Min => Kind::Least,
+            Self::Max => Kind::Greatest,
+            Self::P05 | Self::P50 | Self::P95 => Kind::Quantile,
+        }
+    }
+}
+
+impl Part {
+    const BOUNDS: &[Self] = &[Self::Low, Self::High];
+    pub const BOUNDS_AND_EXACT: &[Self] = &[Self::Low, Self::High, Self::Exact];
+
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Low => "_low",
+            Self::High => "_high",
+            Self::Exact => "_exact",
+        }
+    }
+}
+
+impl Quantity {
+    /// A `derived` then takes its declared type; a metric and `delta` the unit and caveat of what they read.
+    pub(super) fn describe(self) -> Description {
+        let of_kind = |kind: Kind| Description {
+            kind,
+            unit: if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number },
+            ty: Type::Float,
+            wording: "{}",
+            parts: &[],
+            listing: Listing::Always,
+            prominence: Prominence::Hidden,
+            chart: DefaultChart::None,
+            caveat: None,
+            is_cost: false,
+        };
+        let main = |kind: Kind, chart: DefaultChart| Description {
+            prominence: Prominence::Main,
+            chart,
+            ..of_kind(kind)
+        };
+        let solved_or_bounded = |description: Description| Description {
+            parts: Part::BOUNDS,
+            listing: Listing::BoundsIfSampled,
+            ..description
+        };
+        let of_kill = |description: Description| Description {
+            caveat: Some(Caveat::IndependentAttacks),
+            is_cost: description.kind != Kind::Share,
+            ..solved_or_bounded(description)
+        };
+        let standing = |kind: Kind| Description {
+            listing: Listing::Never,
+            prominence: Prominence::Trailing,
+            ..of_kind(kind)
+        };
+        match self {
+            Self::Derived(_) => Description { prominence: Prominence::Leading, ..of_kind(Kind::Fixed) },
+            Self::Trials => Description { ty: Type::Int, ..of_kind(Kind::Count) },
+            Self::Outcome(_) => Description {
+                wording: "{} chance",
+                parts: Part::BOUNDS_AND_EXACT,
+                ..main(Kind::Share, DefaultChart::Outcomes)
+            },
+            Self::Output(_, Statistic::Mean) => Description {
+                wording: "mean {}",
+                parts: Part::BOUNDS_AND_EXACT,
+                ..main(Kind::Mean, DefaultChart::Own)
+            },
+            Self::Output(_, statistic) => of_kind(statistic.kind()),
+            Self::Kill(KillFigure::Mean) => {
+                of_kill(Description { wording: "attacks to kill", ..main(Kind::Mean, DefaultChart::Own) })
+            }
+            Self::Kill(KillFigure::Median | KillFigure::P95) => of_kill(of_kind(Kind::Count)),
+            Self::Kill(KillFigure::Within(_)) => {
+                of_kill(main(Kind::Share, DefaultChart::Family(KILL_WITHIN)))
+            }
+            Self::Metric(_) => solved_or_bounded(main(Kind::Formula, DefaultChart::Own)),
+            Self::Share(_) => Description { listing: Listing::Never, ..of_kind(Kind::Share) },
+            Self::Rank => Description { ty: Type::Int, ..standing(Kind::Count) },
+            Self::Delta => Description { parts: Part::BOUNDS, ..standing(Kind::Formula) },
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `[compare]`.
+
+use super::Reader;
+use crate::error::Result;
+use crate::rules::StatId;
+use crate::scenario::axis::AxisId;
+use crate::scenario::columns::Column;
+use crate::scenario::document::{Entry, Item};
+use crate::scenario::quantity::{Description, Quantity};
+use crate::scenario::stat::{Stat, Stats};
+use crate::value::Type;
+
+pub(crate) struct Compare {
+    pub by: Column,
+    pub lower_is_better: bool,
+    /// The axes whose combinations compete; none if only weights are asked for.
+    pub across: Vec<AxisId>,
+    pub weights: Vec<Weighed>,
+}
+
+pub(crate) struct Weighed {
+    pub stat: StatId,
+    /// If the scenario gives one.
+    pub span: Option<f64>,
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
+    item.allow(&["by", "lower_is_better", "across", "weights", "span"])?;
+    let named = item.require("by")?;
+    let by = reader.column(named)?;
+    let across = competing_axes(reader, item)?;
+    let weights = weights(&reader.grid.stats, item)?;
+    if across.is_empty() && weights.is_empty() {
+        let error = item.place.error("there is nothing to compare");
+        return Err(error.help("add `[[build]]`s, or list axes in `across`"));
+    }
+    let direction = item.get("lower_is_better");
+    if !across.is_empty() {
+        reader.add_column("rank", Quantity::Rank, Quantity::Rank.describe(), &item.place)?;
+        let delta =
+            Description { unit: by.about.unit, caveat: by.about.caveat, ..Quantity::Delta.describe() };
+        reader.add_column("delta", Quantity::Delta, delta, &item.place)?;
+        if by.about.is_cost && direction.is_none() {
+            let warning = named.place.error("the most attacks will rank first");
+            reader.warnings.push(warning.help("add `lower_is_better = true`"));
+        }
+    }
+    let lower_is_better = direction.map_or(Ok(false), Item::truth)?;
+    Ok(Compare { by, lower_is_better, across, weights })
+}
+
+fn competing_axes(reader: &Reader<'_>, compare: &Item) -> Result<Vec<AxisId>> {
+    if compare.get("across").is_none() {
+        return Ok(reader.grid.builds().into_iter().collect());
+    }
+    let mut axes = Vec::new();
+    for item in compare.list("across")? {
+        let axis = reader.axis(item)?;
+        if !axes.contains(&axis) {
+            axes.push(axis);
+        }
+    }
+    Ok(axes)
+}
+
+/// `span` is one number for every stat, or a table of them by stat.
+fn weights(stats: &Stats, compare: &Item) -> Result<Vec<Weighed>> {
+    let mut weights = Vec::new();
+    for item in compare.list("weights")? {
+        let name = item.text()?;
+        let stat = stats.settable(name, &item.place)?;
+        if !stats[stat].ty.is_number() {
+            return Err(item.place.error(format!("`{name}` is not a number, so it has no weight")));
+        }
+        weights.push(Weighed { stat, span: None });
+    }
+    let Some(spans) = compare.get("span") else { return Ok(weights) };
+    let Ok(entries) = spans.entries() else {
+        for weighed in &mut weights {
+            weighed.span = Some(span(&stats[weighed.stat], spans)?);
+        }
+        return Ok(weights);
+    };
+    for (name, leaf) in entries.iter().flat_map(Entry::flattened) {
+        let stat = stats.settable(&name, &leaf.key_place)?;
+        let Some(weighed) = weights.iter_mut().find(|weighed| weighed.stat == stat) else {
+            return Err(leaf.key_place.error(format!("`{name}` is not in `weights`")));
+        };
+        weighed.span = Some(span(&stats[stat], &leaf.item)?);
+    }
+    Ok(weights)
+}
+
+fn span(stat: &Stat, item: &Item) -> Result<f64> {
+    let span = item.number()?;
+    if span <= 0.0 || (stat.ty == Type::Int && span.fract() != 0.0) {
+        return Err(item
+            .place
+            .error(format!("the span of `{}` must be a positive `{}`", stat.name, stat.ty)));
+    }
+    Ok(span)
+}

@@ -1,0 +1,180 @@
+//! What a scenario asks of its results: `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
+
+mod chart;
+mod compare;
+mod kill;
+mod shares;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use chart::{ChartKind, ChartRequest};
+pub(crate) use compare::{Compare, Weighed};
+pub(crate) use kill::Kill;
+
+use super::axis::AxisId;
+use super::columns::{Column, Columns};
+use super::document::{Entry, Item};
+use super::grid::Grid;
+use super::names::{PointNames, TrialNames};
+use super::quantity::{Description, MetricId, Quantity, ShareId};
+use crate::error::{Error, Kind, Result};
+use crate::index::List;
+use crate::number::DisplayUnit;
+use crate::rules::{Formula, OutputId, RESERVED, Rules, StatId, Unit, formula, is_name};
+use crate::source::Place;
+use crate::value::Type;
+use shares::Shares;
+
+#[derive(Default)]
+pub(super) struct Questions {
+    pub columns: Columns,
+    /// The conditions of every `share(…)`, which each trial tests as it ends.
+    pub shares: List<ShareId, Formula>,
+    pub kill: Option<Kill>,
+    pub metrics: List<MetricId, Formula>,
+    pub compare: Option<Compare>,
+    pub expectations: Vec<Expectation>,
+    pub charts: Vec<ChartRequest>,
+    /// The stats that any of these read.
+    pub stats_read: FxHashSet<StatId>,
+    /// The outputs of which any of these reads a statistic other than the mean.
+    pub spreads_read: FxHashSet<OutputId>,
+}
+
+pub(crate) struct Expectation {
+    pub that: Formula,
+    pub only_where: Option<Formula>,
+}
+
+/// Reads the sections in order, since each may name the columns of those before it.
+pub(super) struct Reader<'a> {
+    rules: &'a Rules,
+    grid: &'a Grid,
+    questions: Questions,
+    /// For each metric, the shares that it adds up, if that is all that it does.
+    summed_by_metrics: List<MetricId, Option<Vec<Quantity>>>,
+    warnings: Vec<Error>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn read(document: &Item, rules: &'a Rules, grid: &'a Grid) -> Result<Self> {
+        let questions = Questions { columns: Columns::of(rules, &grid.stats)?, ..Questions::default() };
+        let mut reader =
+            Self { rules, grid, questions, summed_by_metrics: List::new(), warnings: Vec::new() };
+        if let Some(item) = document.get("kill") {
+            reader.questions.kill = Some(kill::read(&mut reader, item)?);
+        }
+        for entry in document.section("metrics")? {
+            reader.metric(entry)?;
+        }
+        if let Some(item) = document.get("compare") {
+            reader.questions.compare = Some(compare::read(&mut reader, item)?);
+        }
+        for item in document.list("expect")? {
+            let expectation = reader.expectation(item)?;
+            reader.questions.expectations.push(expectation);
+        }
+        for item in document.list("chart")? {
+            let chart = chart::read(&mut reader, item)?;
+            reader.questions.charts.push(chart);
+        }
+        Ok(reader)
+    }
+
+    /// The questions, and what looked wrong in them.
+    pub fn finish(self) -> (Questions, Vec<Error>) {
+        (self.questions, self.warnings)
+    }
+
+    /// Checks a formula over a point's stats and its columns so far.
+    pub fn formula(&mut self, text: &str, place: &Place, wanted: &Type) -> Result<Formula> {
+        let questions = &mut self.questions;
+        let trial = TrialNames { stats: &self.grid.stats, rules: self.rules };
+        let names = PointNames { columns: &questions.columns, trial, shares: Vec::new().into() };
+        let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
+        if !wanted.accepts(&formula.ty) {
+            let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
+            return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
+        }
+        for share in names.shares.into_inner() {
+            let quantity = Quantity::Share(questions.shares.next_key());
+            questions.columns.add_unnamed(format!("share({})", share.text), quantity);
+            questions.stats_read.extend(share.expr.stats());
+            questions.shares.push(share);
+        }
+        questions.stats_read.extend(formula.expr.stats());
+        let columns = questions.columns.read_by(&formula);
+        questions.spreads_read.extend(columns.into_iter().filter_map(Column::spread_of));
+        self.warnings.extend(formula.warnings.iter().cloned());
+        self.warnings.extend(self.shares().missing_percent_signs(&formula.expr));
+        Ok(formula)
+    }
+
+    fn shares(&self) -> Shares<'_> {
+        Shares {
+            rules: self.rules,
+            columns: &self.questions.columns,
+            summed_by_metrics: &self.summed_by_metrics,
+        }
+    }
+
+    fn add_column(
+        &mut self,
+        name: &str,
+        quantity: Quantity,
+        about: Description,
+        place: &Place,
+    ) -> Result<()> {
+        self.questions.columns.add_described(name, quantity, about, place, &self.grid.stats)
+    }
+
+    fn metric(&mut self, Entry { key, key_place, item }: &Entry) -> Result<()> {
+        if !is_name(key) || RESERVED.contains(&key.as_str()) {
+            return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
+        }
+        let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float);
+        let formula = formula.map_err(|error| match error.kind() {
+            Kind::UnknownName => error.note("a metric reads the metrics above it, not those below"),
+            _ => error,
+        })?;
+        let quantity = Quantity::Metric(self.questions.metrics.next_key());
+        let about = Description {
+            unit: if self.shares().is_share(&formula.expr) {
+                DisplayUnit::Percent
+            } else {
+                DisplayUnit::Number
+            },
+            caveat: self.questions.columns.read_by(&formula).iter().find_map(|column| column.about.caveat),
+            ..quantity.describe()
+        };
+        self.add_column(key, quantity, about, key_place)?;
+        self.summed_by_metrics.push(self.shares().summed(&formula.expr));
+        self.questions.metrics.push(formula);
+        Ok(())
+    }
+
+    fn expectation(&mut self, item: &Item) -> Result<Expectation> {
+        item.allow(&["that", "where"])?;
+        let mut condition = |item: &Item| self.formula(item.text()?, &item.place, &Type::Bool);
+        let that = condition(item.require("that")?)?;
+        Ok(Expectation { that, only_where: item.get("where").map(condition).transpose()? })
+    }
+
+    /// The column of numbers that `item` names.
+    fn column(&mut self, item: &Item) -> Result<Column> {
+        let is_number = |column: &&Column| column.may_be_listed() && column.about.ty.is_number();
+        let columns: Vec<&Column> = self.questions.columns.iter().filter(is_number).collect();
+        let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+        let found = item.one_of("column", &names);
+        let column = columns
+            [found.map_err(|error| error.note("a formula needs a name under `[metrics]` first"))?]
+        .clone();
+        self.questions.spreads_read.extend(column.spread_of());
+        Ok(column)
+    }
+
+    fn axis(&self, item: &Item) -> Result<AxisId> {
+        let names: Vec<&String> = self.grid.axes.iter().map(|axis| &axis.name).collect();
+        item.one_of("axis", &names).map(AxisId::from)
+    }
+}
