@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Id, Node, Operand, Step};
+use super::{Node, Operand, Step, StepId, comparisons};
 use crate::error::Error;
 use crate::index::List;
 use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
@@ -33,8 +33,14 @@ pub(super) const NOTHING: Operand = Operand::Known(Value::Bool(false));
 #[derive(Default)]
 pub(super) struct Meeting<'r> {
     variables: &'r [Variable],
-    /// Each path's jump, with its variables' values and then its own.
-    paths: Vec<(Id, SmallVec<[Operand; 2]>)>,
+    paths: Vec<Path>,
+}
+
+/// One way to a meeting.
+struct Path {
+    jump: StepId,
+    /// What the meeting's variables hold on this path, and last the path's own value.
+    values: SmallVec<[Operand; 2]>,
 }
 
 impl<'r> Meeting<'r> {
@@ -48,7 +54,7 @@ impl<'r> Meeting<'r> {
 }
 
 pub(super) struct Builder<'r> {
-    pub nodes: Vec<Node<'r>>,
+    pub nodes: List<StepId, Node<'r>>,
     pub variables: List<Variable, Operand>,
     /// Where a refusal points.
     pub place: &'r Place,
@@ -59,7 +65,7 @@ pub(super) struct Builder<'r> {
 
 impl<'r> Builder<'r> {
     pub fn new(variables: List<Variable, Operand>, place: &'r Place) -> Self {
-        Self { nodes: Vec::new(), variables, place, refusal: None, extra_steps: 0 }
+        Self { nodes: List::new(), variables, place, refusal: None, extra_steps: 0 }
     }
 
     #[cold]
@@ -71,31 +77,37 @@ impl<'r> Builder<'r> {
 
     fn charge(&mut self, extra_steps: u64) -> Flow<()> {
         self.extra_steps += extra_steps;
-        match self.nodes.len() as u64 {
-            steps if steps >= PROGRAM_STEPS.most => Err(self.refuse(PROGRAM_STEPS)),
-            steps if steps + self.extra_steps >= TRIAL_STEPS.most => Err(self.refuse(TRIAL_STEPS)),
-            _ => Ok(()),
+        let steps = self.nodes.len() as u64;
+        if steps >= PROGRAM_STEPS.most {
+            return Err(self.refuse(PROGRAM_STEPS));
         }
+        if steps + self.extra_steps >= TRIAL_STEPS.most {
+            return Err(self.refuse(TRIAL_STEPS));
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn push(&mut self, step: Step, Forecast { range, may_fail }: Forecast, place: &'r Place) -> Flow<Id> {
+    fn push(&mut self, step: Step, Forecast { range, may_fail }: Forecast, place: &'r Place) -> Flow<StepId> {
         self.charge(0)?;
-        self.nodes.push(Node { step, range, may_fail, place });
-        Ok(self.nodes.len() - 1)
+        Ok(self.nodes.push_and_get_key(Node { step, range, may_fail, place }))
     }
 
-    fn control(&mut self, step: Step) -> Flow<Id> {
+    fn control(&mut self, step: Step) -> Flow<StepId> {
         self.push(step, Forecast { range: Range::EITHER, may_fail: false }, self.place)
     }
 
     fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
         self.place = place;
         let only = forecast.range.single().map(Operand::Known);
-        match only.filter(|_| !forecast.may_fail) {
-            Some(known) => Ok(known),
-            None => self.push(step, forecast, place).map(|id| only.unwrap_or(Operand::Rolled(id))),
+        if let Some(known) = only
+            && !forecast.may_fail
+        {
+            return Ok(known);
         }
+        // A step that may fail stays, even if it can give only one value.
+        let id = self.push(step, forecast, place)?;
+        Ok(only.unwrap_or(Operand::Rolled(id)))
     }
 
     #[cold]
@@ -134,21 +146,35 @@ impl<'r> Builder<'r> {
     }
 
     fn rolled_binary(&mut self, op: Binary, a: Operand, b: Operand, place: &'r Place) -> Flow {
-        let swappable =
-            op.is_comparison() || matches!(op, Binary::Add | Binary::Multiply | Binary::Min | Binary::Max);
-        if swappable && a.known().is_some() {
+        if can_swap(op) && a.known().is_some() {
             return self.rolled_binary(op.mirrored(), b, a, place);
         }
-        let (of_a, of_b) = (a.range(&self.nodes), b.range(&self.nodes));
-        let (a_is_lower, b_is_lower) = (of_a.high.order(of_b.low).is_le(), of_b.high.order(of_a.low).is_le());
-        match (op, b.known().map(Value::float)) {
-            (Binary::Add | Binary::Subtract, Some(0.0)) => Ok(a),
-            (Binary::Multiply | Binary::Divide | Binary::Quotient, Some(1.0)) => Ok(a),
-            (Binary::Min, _) if a_is_lower || b_is_lower => Ok(if a_is_lower { a } else { b }),
-            (Binary::Max, _) if a_is_lower || b_is_lower => Ok(if a_is_lower { b } else { a }),
-            (Binary::UpperBound, _) if a_is_lower => Ok(b),
-            _ => self.value(Step::Binary(op, a, b), Forecast::binary(op, of_a, of_b), place),
+        let of_a = a.range(&self.nodes);
+        let of_b = b.range(&self.nodes);
+        let a_is_lower = of_a.high.order(of_b.low).is_le();
+        let b_is_lower = of_b.high.order(of_a.low).is_le();
+        let b_is = |number: f64| b.known().map(Value::float) == Some(number);
+        // Where the result is always one of the operands, no step is needed.
+        match op {
+            Binary::Add | Binary::Subtract if b_is(0.0) => return Ok(a),
+            Binary::Multiply | Binary::Divide | Binary::Quotient if b_is(1.0) => return Ok(a),
+            Binary::Min if a_is_lower => return Ok(a),
+            Binary::Min if b_is_lower => return Ok(b),
+            Binary::Max | Binary::UpperBound if a_is_lower => return Ok(b),
+            Binary::Max if b_is_lower => return Ok(a),
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
+            | Binary::Divide
+            | Binary::Quotient
+            | Binary::Remainder
+            | Binary::Power
+            | Binary::Min
+            | Binary::Max
+            | Binary::UpperBound
+            | comparisons!() => {}
         }
+        self.value(Step::Binary(op, a, b), Forecast::binary(op, of_a, of_b), place)
     }
 
     pub fn roll(&mut self, roll: Roll, arguments: SmallVec<[Operand; 3]>, place: &'r Place) -> Flow {
@@ -178,24 +204,30 @@ impl<'r> Builder<'r> {
     }
 
     /// Sends trials to `meeting` with `value`: all of them, or those for which `when` holds.
-    pub fn leave(&mut self, meeting: &mut Meeting<'r>, when: Option<(Id, bool)>, value: Operand) -> Flow<()> {
+    pub fn leave(
+        &mut self,
+        meeting: &mut Meeting<'r>,
+        when: Option<(StepId, bool)>,
+        value: Operand,
+    ) -> Flow<()> {
         self.charge(meeting.variables.len() as u64)?;
-        let jump = self.control(Step::Jump { when, to: 0, carry: Vec::new() })?;
+        // `resume` fills in where it leads and what it carries.
+        let jump = self.control(Step::Jump { when, to: StepId::from(0), carry: Vec::new() })?;
         let values = meeting.variables.iter().map(|&variable| self.variables[variable]);
-        meeting.paths.push((jump, values.chain([value]).collect()));
+        meeting.paths.push(Path { jump, values: values.chain([value]).collect() });
         Ok(())
     }
 
     /// Goes on from where the paths of `meeting` arrive; the current path must have ended.
     pub fn resume(&mut self, Meeting { variables, paths }: Meeting<'r>) -> Flow {
         let label = self.control(Step::Label)?;
-        let mut carried: SmallVec<[(Id, usize); 4]> = SmallVec::new();
+        let mut carried: SmallVec<[(StepId, usize); 4]> = SmallVec::new();
         let mut merge = |builder: &mut Self, column: usize| -> Flow {
-            let first = paths[0].1[column];
-            if paths.iter().all(|path| path.1[column] == first) {
+            let first = paths[0].values[column];
+            if paths.iter().all(|path| path.values[column] == first) {
                 return Ok(first);
             }
-            let ranges = paths.iter().map(|path| path.1[column].range(&builder.nodes));
+            let ranges = paths.iter().map(|path| path.values[column].range(&builder.nodes));
             let range = ranges.fold(first.range(&builder.nodes), Range::union);
             let merged = builder.push(Step::Merged, Forecast { range, may_fail: false }, builder.place)?;
             carried.push((merged, column));
@@ -205,12 +237,25 @@ impl<'r> Builder<'r> {
             self.variables[variable] = merge(self, column)?;
         }
         let value = merge(self, variables.len())?;
-        for (jump, values) in &paths {
+        for Path { jump, values } in &paths {
             if let Step::Jump { to, carry, .. } = &mut self.nodes[*jump].step {
                 *to = label;
                 carry.extend(carried.iter().map(|&(merged, column)| (merged, values[column])));
             }
         }
         Ok(value)
+    }
+}
+
+/// Whether the operands may change places, once the operator is mirrored.
+fn can_swap(op: Binary) -> bool {
+    match op {
+        Binary::Add | Binary::Multiply | Binary::Min | Binary::Max | comparisons!() => true,
+        Binary::Subtract
+        | Binary::Divide
+        | Binary::Quotient
+        | Binary::Remainder
+        | Binary::Power
+        | Binary::UpperBound => false,
     }
 }

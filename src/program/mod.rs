@@ -5,16 +5,21 @@
 //!
 //! ```text
 //! 0  Roll(Between, 1, 20)
-//! 1  Binary(AtMost, #0, 9)
-//! 2  Jump to 4 when #1 is false
-//! 3  Finish(miss)
-//! 4  Label
-//! 5  Finish(hit)
+//! 2  Binary(AtMost, #0, 9)
+//! 3  Jump to 5 when #2 is false
+//! 4  Finish(miss)
+//! 5  Label
+//! 6  Finish(hit)
 //! ```
+//!
+//! `#0` is the value of step 0. Step 1 added the 5, until `simplify` moved that into the comparison.
 
 mod builder;
+mod print;
 mod simplify;
 mod specialise;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::collections::BTreeSet;
 
@@ -23,32 +28,56 @@ use smallvec::SmallVec;
 pub(crate) use specialise::{Assignment, evaluate, specialise};
 
 use crate::error::Error;
-use crate::index::List;
+use crate::index::{List, Slice, index_types};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
 use crate::rules::range::Range;
-use crate::rules::{CautionId, DerivedId, EndingId};
+use crate::rules::{CautionId, DerivedId, EndingId, Rules};
 use crate::source::Place;
 use crate::value::Value;
 
-/// A step's position, which also names the value that it makes.
-pub(crate) type Id = usize;
+/// A pattern for every comparison, so that a match on [`Binary`] can be whole without listing them.
+macro_rules! comparisons {
+    () => {
+        Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast | Binary::Equal | Binary::Unequal
+    };
+}
+pub(crate) use comparisons;
+
+index_types! {
+    /// A step's position, which also names the value that it makes.
+    StepId;
+    /// A position in a program's `endings`, which are only some of the rules'.
+    EndingPosition;
+}
+
+impl StepId {
+    #[inline]
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    #[inline]
+    pub fn previous(self) -> Option<Self> {
+        self.0.checked_sub(1).map(Self)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Operand {
     Known(Value),
-    Rolled(Id),
+    Rolled(StepId),
 }
 
 #[derive(Debug)]
 pub(crate) enum Step {
-    Unary(Unary, Id),
+    Unary(Unary, StepId),
     Binary(Binary, Operand, Operand),
     Roll(Roll, SmallVec<[Operand; 3]>),
     /// Sends trials on to a label, and gives the `Merged` values there theirs.
     Jump {
-        when: Option<(Id, bool)>,
-        to: Id,
-        carry: Vec<(Id, Operand)>,
+        when: Option<(StepId, bool)>,
+        to: StepId,
+        carry: Vec<(StepId, Operand)>,
     },
     /// Reached only by jumps.
     Label,
@@ -72,7 +101,8 @@ pub(crate) struct Node<'r> {
 }
 
 pub(crate) struct Program<'r> {
-    pub nodes: Vec<Node<'r>>,
+    rules: &'r Rules,
+    pub nodes: List<StepId, Node<'r>>,
     pub derived: List<DerivedId, Derived>,
     /// The rules' cautions whose `warn` a trial may reach.
     pub cautions: BTreeSet<CautionId>,
@@ -109,7 +139,7 @@ impl Derived {
 }
 
 impl Operand {
-    pub fn id(self) -> Option<Id> {
+    pub fn id(self) -> Option<StepId> {
         if let Self::Rolled(id) = self { Some(id) } else { None }
     }
 
@@ -117,7 +147,7 @@ impl Operand {
         if let Self::Known(value) = self { Some(value) } else { None }
     }
 
-    pub fn range(self, nodes: &[Node<'_>]) -> Range {
+    pub fn range(self, nodes: &Slice<StepId, Node<'_>>) -> Range {
         match self {
             Self::Known(value) => Range::only(value),
             Self::Rolled(id) => nodes[id].range,
@@ -128,17 +158,27 @@ impl Operand {
 impl Step {
     /// Calls `visit` on each value that the step reads.
     #[inline(always)]
-    pub fn reads(&self, mut visit: impl FnMut(Id)) {
+    pub fn reads(&self, mut visit: impl FnMut(StepId)) {
+        let mut read = |operand: Operand| {
+            if let Operand::Rolled(id) = operand {
+                visit(id);
+            }
+        };
         match self {
-            Self::Unary(_, id) => visit(*id),
-            Self::Binary(_, a, b) => a.id().into_iter().chain(b.id()).for_each(visit),
-            Self::Roll(_, operands) => operands.iter().filter_map(|operand| operand.id()).for_each(visit),
-            Self::Finish { yields, .. } => yields.iter().filter_map(|operand| operand.id()).for_each(visit),
+            Self::Unary(_, id) => read(Operand::Rolled(*id)),
+            Self::Binary(_, a, b) => {
+                read(*a);
+                read(*b);
+            }
+            Self::Roll(_, arguments) => arguments.iter().copied().for_each(read),
+            Self::Finish { yields, .. } => yields.iter().copied().for_each(read),
             Self::Jump { when, carry, .. } => {
-                when.map(|when| when.0)
-                    .into_iter()
-                    .chain(carry.iter().filter_map(|pair| pair.1.id()))
-                    .for_each(visit);
+                if let Some((condition, _)) = *when {
+                    read(Operand::Rolled(condition));
+                }
+                for &(_, value) in carry {
+                    read(value);
+                }
             }
             Self::Label | Self::Merged | Self::Fail(_) | Self::Removed => {}
         }
@@ -147,12 +187,12 @@ impl Step {
 
 impl Program<'_> {
     /// The position in `endings` of one of the rules' endings.
-    pub fn ending_position(&self, ending: EndingId) -> usize {
-        self.endings.partition_point(|&listed| listed < ending)
+    pub fn ending_position(&self, ending: EndingId) -> EndingPosition {
+        self.endings.partition_point(|&listed| listed < ending).into()
     }
 
     /// The error for a trial that meets `fault` at step `id`.
-    pub fn fault(&self, id: Id, fault: Fault) -> Error {
+    pub fn fault(&self, id: StepId, fault: Fault) -> Error {
         self.nodes[id].place.error(fault.to_string())
     }
 }

@@ -5,7 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Id, Node, Operand, Step};
+use super::{Node, Operand, Step, StepId, comparisons};
+use crate::index::{List, Slice, filled};
 use crate::rules::ops::{Binary, Unary};
 use crate::value::Value;
 
@@ -19,10 +20,24 @@ enum Use {
     Read,
 }
 
-pub(super) fn simplify(nodes: &mut [Node<'_>]) {
-    let mut uses = vec![Use::Unread; nodes.len()];
+pub(super) fn simplify(nodes: &mut Slice<StepId, Node<'_>>) {
+    let bypassed = remove_unread(nodes);
+    let Some(&first) = bypassed.first() else { return };
+    for id in nodes.keys().skip(first.into()) {
+        if let Some(direct) = bypass(nodes, &bypassed, &nodes[id].step) {
+            nodes[id].step = direct;
+        }
+    }
+    for id in bypassed {
+        nodes[id].step = Step::Removed;
+    }
+}
+
+/// Returns, in order, the monotone steps that lead only to comparisons with thresholds.
+fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
+    let mut uses: List<StepId, Use> = filled(Use::Unread, nodes.len());
     let mut bypassed = Vec::new();
-    for id in (0..nodes.len()).rev() {
+    for id in nodes.keys().rev() {
         let node = &mut nodes[id];
         if let Step::Jump { carry, .. } = &mut node.step {
             carry.retain(|&(merged, _)| uses[merged] != Use::Unread);
@@ -44,62 +59,81 @@ pub(super) fn simplify(nodes: &mut [Node<'_>]) {
         node.step.reads(|operand| uses[operand] = uses[operand].max(use_of_operands));
     }
     bypassed.reverse();
-    for id in bypassed.first().map_or(0..0, |&first| first..nodes.len()) {
-        if let Some(direct) = bypass(nodes, &bypassed, &nodes[id].step) {
-            nodes[id].step = direct;
-        }
-    }
-    bypassed.into_iter().for_each(|id| nodes[id].step = Step::Removed);
+    bypassed
 }
 
-fn threshold_test(step: &Step) -> Option<(Binary, Id, Value)> {
-    match *step {
-        Step::Binary(
-            op @ (Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast),
-            Operand::Rolled(id),
-            Operand::Known(threshold),
-        ) => Some((op, id, threshold)),
-        _ => None,
-    }
+fn threshold_test(step: &Step) -> Option<(Binary, StepId, Value)> {
+    let Step::Binary(op, Operand::Rolled(id), Operand::Known(threshold)) = *step else { return None };
+    let is_ordering = matches!(op, Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast);
+    is_ordering.then_some((op, id, threshold))
 }
 
 /// The one rolled operand of a step whose result never turns back as that operand grows.
-fn monotone_operand(node: &Node<'_>) -> Option<Id> {
-    use Binary::{Add, Divide, Max, Min, Multiply, Quotient, Subtract};
+fn monotone_operand(node: &Node<'_>) -> Option<StepId> {
+    if node.may_fail {
+        return None;
+    }
     match node.step {
-        _ if node.may_fail => None,
-        Step::Unary(Unary::Not | Unary::Abs | Unary::Exp | Unary::Ln, _) => None,
-        Step::Unary(_, id)
-        | Step::Binary(
-            Add | Subtract | Multiply | Divide | Quotient | Min | Max,
-            Operand::Rolled(id),
-            Operand::Known(_),
-        )
-        | Step::Binary(Subtract, Operand::Known(_), Operand::Rolled(id)) => Some(id),
-        _ => None,
+        Step::Unary(op, id) => is_monotone(op).then_some(id),
+        Step::Binary(op, Operand::Rolled(id), Operand::Known(_)) => is_monotone_in_first(op).then_some(id),
+        Step::Binary(Binary::Subtract, Operand::Known(_), Operand::Rolled(id)) => Some(id),
+        Step::Binary(..)
+        | Step::Roll(..)
+        | Step::Jump { .. }
+        | Step::Label
+        | Step::Merged
+        | Step::Finish { .. }
+        | Step::Fail(_)
+        | Step::Removed => None,
+    }
+}
+
+fn is_monotone(op: Unary) -> bool {
+    use Unary::*;
+    match op {
+        Negate | ToFloat | Trunc | Floor | Ceil | Round | F32 | I32 | Sqrt => true,
+        // `exp` and `ln` are not correctly rounded, so their last digit may turn back.
+        Not | Abs | Exp | Ln => false,
+    }
+}
+
+fn is_monotone_in_first(op: Binary) -> bool {
+    use Binary::*;
+    match op {
+        Add | Subtract | Multiply | Divide | Quotient | Min | Max => true,
+        Remainder | Power | UpperBound | comparisons!() => false,
     }
 }
 
 /// The same test of the value at the start of the chain. Bisection finds the exact new threshold,
 /// whatever the steps round.
-fn bypass(nodes: &[Node<'_>], bypassed: &[Id], test: &Step) -> Option<Step> {
+fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> Option<Step> {
     let (op, mut root, threshold) = threshold_test(test)?;
     let mut chain: SmallVec<[&Step; LONGEST_CHAIN as usize]> = SmallVec::new();
     while bypassed.binary_search(&root).is_ok() {
         chain.push(&nodes[root].step);
         root = monotone_operand(&nodes[root])?;
     }
-    chain.first()?;
+    if chain.is_empty() {
+        return None;
+    }
     let range = nodes[root].range;
     let holds_at = |rank: i64| {
         let end = chain.iter().rev().try_fold(range.low.with_rank(rank), |value, step| match **step {
             Step::Unary(op, _) => op.apply(value),
             Step::Binary(op, a, b) => op.apply(a.known().unwrap_or(value), b.known().unwrap_or(value)),
-            _ => Ok(value),
+            Step::Roll(..)
+            | Step::Jump { .. }
+            | Step::Label
+            | Step::Merged
+            | Step::Finish { .. }
+            | Step::Fail(_)
+            | Step::Removed => unreachable!("only operators are bypassed"),
         });
         end.is_ok_and(|end| op.holds(end.order(threshold)))
     };
-    let (mut last_alike, mut most) = (range.low.rank(), range.high.rank());
+    let mut last_alike = range.low.rank();
+    let mut most = range.high.rank();
     let holds_at_low_end = holds_at(last_alike);
     while last_alike < most {
         let middle = most.wrapping_sub((most.abs_diff(last_alike) / 2) as i64);

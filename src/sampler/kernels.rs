@@ -6,9 +6,42 @@
 use bytemuck::cast;
 use fearless_simd::Simd;
 
-use super::lanes::{BATCH, Bits, COLUMNS, Input, Lane, Lanes, ROWS};
+use super::batch::{BATCH, COLUMNS, ROWS};
+use super::lanes::{Bits, Lane, Lanes, Loaded};
 use super::mask::Mask;
-use crate::rules::ops::{Binary, Unary};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Comparison {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum FloatFunction {
+    F32,
+    Sqrt,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rounding {
+    Trunc,
+    Floor,
+    Ceil,
+    Round,
+}
 
 #[inline(always)]
 pub(super) fn map<A: Copy, B>(target: &mut Lanes<B>, source: &Lanes<A>, op: impl Fn(A) -> B) {
@@ -18,33 +51,32 @@ pub(super) fn map<A: Copy, B>(target: &mut Lanes<B>, source: &Lanes<A>, op: impl
 }
 
 #[inline(always)]
-fn zip<T: Lane>(target: &mut Lanes<T>, a: Input<'_, T>, b: Input<'_, T>, op: impl Fn(T, T) -> T) {
+fn zip<T: Lane>(target: &mut Lanes<T>, a: Loaded<'_, T>, b: Loaded<'_, T>, op: impl Fn(T, T) -> T) {
     match (a, b) {
-        (Input::Lanes(a), Input::Lanes(b)) => {
+        (Loaded::Lanes(a), Loaded::Lanes(b)) => {
             for lane in 0..BATCH {
                 target[lane] = op(a[lane], b[lane]);
             }
         }
-        (Input::Lanes(a), Input::Constant(b)) => map(target, a, |a| op(a, b)),
-        (Input::Constant(a), Input::Lanes(b)) => map(target, b, |b| op(a, b)),
-        (Input::Constant(a), Input::Constant(b)) => target.fill(op(a, b)),
+        (Loaded::Lanes(a), Loaded::Constant(b)) => map(target, a, |a| op(a, b)),
+        (Loaded::Constant(a), Loaded::Lanes(b)) => map(target, b, |b| op(a, b)),
+        (Loaded::Constant(a), Loaded::Constant(b)) => target.fill(op(a, b)),
     }
 }
 
 #[inline(always)]
-pub(super) fn arithmetic<T: Lane>(op: Binary, target: &mut Lanes<T>, a: Input<'_, T>, b: Input<'_, T>) {
+pub(super) fn arithmetic<T: Lane>(op: Arithmetic, target: &mut Lanes<T>, a: Loaded<'_, T>, b: Loaded<'_, T>) {
     match op {
-        Binary::Add => zip(target, a, b, T::add),
-        Binary::Subtract => zip(target, a, b, T::subtract),
-        Binary::Multiply => zip(target, a, b, T::multiply),
-        Binary::Min => zip(target, a, b, |a, b| if b < a { b } else { a }),
-        Binary::Max => zip(target, a, b, |a, b| if b > a { b } else { a }),
-        other => unreachable!("{other:?} has a kernel of its own"),
+        Arithmetic::Add => zip(target, a, b, T::add),
+        Arithmetic::Subtract => zip(target, a, b, T::subtract),
+        Arithmetic::Multiply => zip(target, a, b, T::multiply),
+        Arithmetic::Min => zip(target, a, b, |a, b| if b < a { b } else { a }),
+        Arithmetic::Max => zip(target, a, b, |a, b| if b > a { b } else { a }),
     }
 }
 
 #[inline(always)]
-pub(super) fn divide(target: &mut Lanes<f64>, a: Input<'_, f64>, b: Input<'_, f64>) {
+pub(super) fn divide(target: &mut Lanes<f64>, a: Loaded<'_, f64>, b: Loaded<'_, f64>) {
     zip(target, a, b, |a, b| a / b);
 }
 
@@ -70,22 +102,22 @@ quotient!(quotient_16, i16, u16, u32);
 quotient!(quotient_32, i32, u32, u64);
 
 #[inline(always)]
-pub(super) fn float_function(op: Unary, target: &mut Lanes<f64>, source: &Lanes<f64>) {
+pub(super) fn float_function(op: FloatFunction, target: &mut Lanes<f64>, source: &Lanes<f64>) {
     match op {
-        Unary::F32 => map(target, source, |x| f64::from(x as f32)),
-        _ => map(target, source, f64::sqrt),
+        FloatFunction::F32 => map(target, source, |x| f64::from(x as f32)),
+        FloatFunction::Sqrt => map(target, source, f64::sqrt),
     }
 }
 
 #[inline(always)]
-pub(super) fn round(op: Unary, target: &mut Lanes<i32>, source: &Lanes<f64>) {
+pub(super) fn round(op: Rounding, target: &mut Lanes<i32>, source: &Lanes<f64>) {
     // Adding 1.5 × 2^52 leaves a whole float in the low bits. An `as` cast saturates, lane by lane.
     let low_bits = |whole: f64| (whole + (3u64 << 51) as f64).to_bits() as i32;
     match op {
-        Unary::Trunc => map(target, source, |x| low_bits(x.trunc())),
-        Unary::Floor => map(target, source, |x| low_bits(x.floor())),
-        Unary::Ceil => map(target, source, |x| low_bits(x.ceil())),
-        _ => map(target, source, |x| low_bits(x.round())),
+        Rounding::Trunc => map(target, source, |x| low_bits(x.trunc())),
+        Rounding::Floor => map(target, source, |x| low_bits(x.floor())),
+        Rounding::Ceil => map(target, source, |x| low_bits(x.ceil())),
+        Rounding::Round => map(target, source, |x| low_bits(x.round())),
     }
 }
 
@@ -104,16 +136,26 @@ pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
 }
 
 #[inline(always)]
-pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Binary, a: &Lanes<T>, b: Input<'_, T>) -> Mask {
+pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Comparison, a: &Lanes<T>, b: Loaded<'_, T>) -> Mask {
     let mask = match (op, b) {
-        (Binary::Less | Binary::AtLeast, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] < b[lane]),
-        (Binary::Less | Binary::AtLeast, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] < b),
-        (Binary::Greater | Binary::AtMost, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] > b[lane]),
-        (Binary::Greater | Binary::AtMost, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] > b),
-        (_, Input::Lanes(b)) => pack::<T::Bits>(|lane| a[lane] == b[lane]),
-        (_, Input::Constant(b)) => pack::<T::Bits>(|lane| a[lane] == b),
+        (Comparison::Less | Comparison::AtLeast, Loaded::Lanes(b)) => {
+            pack::<T::Bits>(|lane| a[lane] < b[lane])
+        }
+        (Comparison::Less | Comparison::AtLeast, Loaded::Constant(b)) => pack::<T::Bits>(|lane| a[lane] < b),
+        (Comparison::Greater | Comparison::AtMost, Loaded::Lanes(b)) => {
+            pack::<T::Bits>(|lane| a[lane] > b[lane])
+        }
+        (Comparison::Greater | Comparison::AtMost, Loaded::Constant(b)) => {
+            pack::<T::Bits>(|lane| a[lane] > b)
+        }
+        (Comparison::Equal | Comparison::Unequal, Loaded::Lanes(b)) => {
+            pack::<T::Bits>(|lane| a[lane] == b[lane])
+        }
+        (Comparison::Equal | Comparison::Unequal, Loaded::Constant(b)) => {
+            pack::<T::Bits>(|lane| a[lane] == b)
+        }
     };
-    if matches!(op, Binary::AtLeast | Binary::AtMost | Binary::Unequal) {
+    if matches!(op, Comparison::AtLeast | Comparison::AtMost | Comparison::Unequal) {
         Mask::ALL.without(simd, &mask)
     } else {
         mask
@@ -122,13 +164,16 @@ pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Binary, a: &Lanes<T>, b: In
 
 /// Copies `source` into the lanes of `target` that `mask` has.
 #[inline(always)]
-pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, source: Input<'_, T>, mask: &Mask) {
+pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, source: Loaded<'_, T>, mask: &Mask) {
     #[inline(always)]
     fn by_rows<T: Lane>(target: &mut Lanes<T>, mask: &Mask, source: impl Fn(usize) -> T) {
         let mut columns = [T::Bits::from(false); COLUMNS];
-        columns.iter_mut().zip(mask.columns()).for_each(|(wide, &bits)| *wide = bits.into());
+        for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
+            *wide = bits.into();
+        }
         for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
-            let (bit, mut blended) = (T::Bits::from(1u16 << row), *lanes);
+            let bit = T::Bits::from(1u16 << row);
+            let mut blended = *lanes;
             for column in 0..COLUMNS {
                 let new = source(row * COLUMNS + column);
                 blended[column] =
@@ -138,8 +183,8 @@ pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, source: Input<'_, T>, mask: 
         }
     }
     match source {
-        Input::Lanes(source) => by_rows(target, mask, |lane| source[lane]),
-        Input::Constant(value) => by_rows(target, mask, |_| value),
+        Loaded::Lanes(source) => by_rows(target, mask, |lane| source[lane]),
+        Loaded::Constant(value) => by_rows(target, mask, |_| value),
     }
 }
 
@@ -157,14 +202,16 @@ mod tests {
             })
         };
         for divisor in 2..=i64::from(i16::MAX) {
-            let (values, mut quotients) = (near(divisor, i16::MAX.into()), [0; BATCH]);
+            let values = near(divisor, i16::MAX.into());
+            let mut quotients = [0; BATCH];
             quotient_16(&mut quotients, &values.map(|value| value as i16), divisor);
             assert_eq!(quotients.map(i64::from), values.map(|value| value / divisor), "by {divisor}");
         }
         for divisor in
             (2..5000).chain((13..31).flat_map(|bits| [-1, 0, 1, 12345].map(|off| (1 << bits) + off)))
         {
-            let (values, mut quotients) = (near(divisor, i32::MAX.into()), [0; BATCH]);
+            let values = near(divisor, i32::MAX.into());
+            let mut quotients = [0; BATCH];
             quotient_32(&mut quotients, &values.map(|value| value as i32), divisor);
             assert_eq!(quotients.map(i64::from), values.map(|value| value / divisor), "by {divisor}");
         }

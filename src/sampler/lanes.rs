@@ -1,17 +1,14 @@
 //! Where a batch keeps its values: one lane a trial, in the narrowest type that holds them.
 
+use std::fmt;
 use std::ops::{Add, BitAnd};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
+use super::batch::BATCH;
 use super::mask::Mask;
 use crate::rules::range::Range;
 use crate::value::Value;
-
-/// Trials in a batch. A dozen narrow registers of this size fit in the first-level cache.
-pub(super) const BATCH: usize = ROWS * COLUMNS;
-pub(super) const ROWS: usize = 16;
-pub(super) const COLUMNS: usize = 64;
 
 pub(super) type Lanes<T> = [T; BATCH];
 
@@ -49,21 +46,37 @@ impl Width {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Register {
     pub width: Width,
     pub offset: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Source {
+/// Where an instruction finds an operand.
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
     Register(Register),
     Constant(Value),
 }
 
-/// A [`Source`] as a kernel reads it.
+impl fmt::Debug for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}@{}", self.width, self.offset)
+    }
+}
+
+impl fmt::Debug for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Register(register) => write!(f, "{register:?}"),
+            Self::Constant(value) => write!(f, "{value}"),
+        }
+    }
+}
+
+/// A [`Slot`] as a kernel reads it.
 #[derive(Clone, Copy)]
-pub(super) enum Input<'a, T> {
+pub(super) enum Loaded<'a, T> {
     Lanes(&'a Lanes<T>),
     Constant(T),
 }
@@ -185,7 +198,8 @@ impl Registers {
 
     #[inline(always)]
     pub fn write<T: Lane>(&mut self, target: Register) -> (&mut Lanes<T>, Others<'_>) {
-        let (offset, length) = (target.offset as usize, size_of::<Lanes<T>>() / 8);
+        let offset = target.offset as usize;
+        let length = size_of::<Lanes<T>>() / 8;
         let (before, rest) = self.words[self.start..].split_at_mut(offset);
         let (words, after) = rest.split_at_mut(length);
         (
@@ -195,18 +209,18 @@ impl Registers {
     }
 
     #[inline(always)]
-    pub fn mask(&self, source: Source) -> &Mask {
+    pub fn mask(&self, source: Slot) -> &Mask {
         match source {
-            Source::Register(register) => &self.masks[register.offset as usize],
-            Source::Constant(Value::Bool(true)) => &Mask::ALL,
-            Source::Constant(_) => &Mask::NONE,
+            Slot::Register(register) => &self.masks[register.offset as usize],
+            Slot::Constant(Value::Bool(true)) => &Mask::ALL,
+            Slot::Constant(_) => &Mask::NONE,
         }
     }
 
-    pub fn get(&self, source: Source, lane: usize) -> Value {
+    pub fn get(&self, source: Slot, lane: usize) -> Value {
         match source {
-            Source::Constant(value) => value,
-            Source::Register(register) => match register.width {
+            Slot::Constant(value) => value,
+            Slot::Register(register) => match register.width {
                 Width::Bit => Value::Bool(self.mask(source).has(lane)),
                 Width::F64 => Value::Float(self.all().lanes(register)[lane]),
                 width => with_lane_type!(width, T => Value::Int(self.all().lanes::<T>(register)[lane].int())),
@@ -235,10 +249,10 @@ impl<'a> Others<'a> {
     }
 
     #[inline(always)]
-    pub fn input<T: Lane>(&self, source: Source) -> Input<'a, T> {
+    pub fn load<T: Lane>(&self, source: Slot) -> Loaded<'a, T> {
         match source {
-            Source::Register(register) => Input::Lanes(self.lanes(register)),
-            Source::Constant(value) => Input::Constant(T::from_value(value)),
+            Slot::Register(register) => Loaded::Lanes(self.lanes(register)),
+            Slot::Constant(value) => Loaded::Constant(T::from_value(value)),
         }
     }
 }

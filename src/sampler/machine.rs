@@ -6,23 +6,25 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::kernels;
-use super::lanes::{BATCH, Input, Lane, Register, Registers, Source, Width, with_lane_type};
+use super::batch::BATCH;
+use super::kernels::{self, Comparison};
+use super::lanes::{Lane, Loaded, Register, Registers, Slot, Width, with_lane_type};
 use super::mask::Mask;
 use super::rolls::Roller;
 use super::tally::{Counter, Tally};
-use super::tape::{Instruction, Move, SingleStep, Tape};
-use crate::program::{Id, Program};
-use crate::rules::ops::{Binary, Fault, Unary};
+use super::tape::{Gate, Instruction, Move, SingleStep, Tape};
+use crate::index::List;
+use crate::program::{Program, StepId};
+use crate::rules::ops::Fault;
 use crate::value::Value;
 
-type Failure = (Id, Fault);
+type Failure = (StepId, Fault);
 
 /// One thread's working memory, reused from point to point.
 pub(super) struct Machine {
     registers: Registers,
     roller: Roller,
-    gates: Vec<Mask>,
+    gates: List<Gate, Mask>,
 }
 
 /// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
@@ -43,7 +45,7 @@ fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
 
 impl Machine {
     pub fn new() -> Self {
-        Self { registers: Registers::default(), roller: Roller::new(), gates: Vec::new() }
+        Self { registers: Registers::default(), roller: Roller::new(), gates: List::new() }
     }
 
     pub fn run(
@@ -80,7 +82,9 @@ impl Machine {
         mut active: Mask,
         endings: &mut [u64],
     ) -> Result<(), Failure> {
-        let (mut next, mut next_gate, mut any_finished) = (0, 0, false);
+        let mut next = 0;
+        let mut next_gate = Gate::from(0);
+        let mut any_finished = false;
         while let Some(instruction) = tape.instructions.get(next) {
             next += 1;
             let path_is_empty = match instruction {
@@ -95,14 +99,15 @@ impl Machine {
                     active.is_empty(simd)
                 }
                 Instruction::Open { gate } => {
-                    next_gate = gate + 1;
+                    next_gate = Gate::from(usize::from(*gate) + 1);
                     active = std::mem::replace(&mut self.gates[*gate], Mask::NONE);
                     active.is_empty(simd)
                 }
                 Instruction::Finish { when, ending, moves } => {
                     let ended = self.those(simd, &active, *when);
-                    endings[*ending] += ended.count(simd);
-                    self.carry(simd, moves, &ended, !std::mem::replace(&mut any_finished, true));
+                    endings[usize::from(*ending)] += ended.count(simd);
+                    self.carry(simd, moves, &ended, !any_finished);
+                    any_finished = true;
                     active = active.xor(simd, &ended);
                     active.is_empty(simd)
                 }
@@ -111,7 +116,18 @@ impl Machine {
                     self.one_by_one(simd, *target, *step, sources, &active).map_err(|fault| (*id, fault))?;
                     false
                 }
-                _ => {
+                Instruction::Chance { .. }
+                | Instruction::Between { .. }
+                | Instruction::Uniform { .. }
+                | Instruction::Contest { .. }
+                | Instruction::Arithmetic { .. }
+                | Instruction::Divide { .. }
+                | Instruction::Compare { .. }
+                | Instruction::Quotient { .. }
+                | Instruction::FloatFunction { .. }
+                | Instruction::Round { .. }
+                | Instruction::Convert { .. }
+                | Instruction::Blend { .. } => {
                     self.compute(simd, instruction, &active);
                     false
                 }
@@ -127,10 +143,8 @@ impl Machine {
     #[inline(always)]
     fn those<S: Simd>(&self, simd: S, active: &Mask, when: Option<(Register, bool)>) -> Mask {
         match when {
-            Some((condition, true)) => active.and(simd, self.registers.mask(Source::Register(condition))),
-            Some((condition, false)) => {
-                active.without(simd, self.registers.mask(Source::Register(condition)))
-            }
+            Some((condition, true)) => active.and(simd, self.registers.mask(Slot::Register(condition))),
+            Some((condition, false)) => active.without(simd, self.registers.mask(Slot::Register(condition))),
             None => *active,
         }
     }
@@ -144,7 +158,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn blend<S: Simd>(&mut self, simd: S, target: Register, source: Source, mask: &Mask, whole: bool) {
+    fn blend<S: Simd>(&mut self, simd: S, target: Register, source: Slot, mask: &Mask, whole: bool) {
         let registers = &mut self.registers;
         if target.width == Width::Bit {
             let new = registers.mask(source).and(simd, mask);
@@ -154,9 +168,9 @@ impl Machine {
         }
         with_lane_type!(target.width, T => kernel!(simd, {
             let (lanes, others) = registers.write::<T>(target);
-            match others.input(source) {
-                Input::Lanes(source) if whole => *lanes = *source,
-                Input::Constant(value) if whole => lanes.fill(value),
+            match others.load(source) {
+                Loaded::Lanes(source) if whole => *lanes = *source,
+                Loaded::Constant(value) if whole => lanes.fill(value),
                 source => kernels::blend(lanes, source, mask),
             }
         }));
@@ -178,17 +192,19 @@ impl Machine {
             Instruction::Uniform { target, low, high } => {
                 kernel!(simd, roller.uniform(simd, registers.write(target).0, low, high))
             }
-            Instruction::Binary { target, op, a: Source::Register(a), b } if target.width == Width::Bit => {
+            Instruction::Compare { target, op, a, b } => {
                 registers.masks[target.offset as usize] = compare(simd, registers, op, a, b);
             }
-            Instruction::Binary { target, op: Binary::Divide, a, b } => kernel!(simd, {
+            Instruction::Divide { target, a, b } => kernel!(simd, {
                 let (lanes, others) = registers.write(target);
-                kernels::divide(lanes, others.input(a), others.input(b));
+                kernels::divide(lanes, others.load(a), others.load(b));
             }),
-            Instruction::Binary { target, op, a, b } => with_lane_type!(target.width, T => kernel!(simd, {
-                let (lanes, others) = registers.write::<T>(target);
-                kernels::arithmetic(op, lanes, others.input(a), others.input(b));
-            })),
+            Instruction::Arithmetic { target, op, a, b } => {
+                with_lane_type!(target.width, T => kernel!(simd, {
+                    let (lanes, others) = registers.write::<T>(target);
+                    kernels::arithmetic(op, lanes, others.load(a), others.load(b));
+                }))
+            }
             Instruction::Quotient { target, source, divisor } if target.width == Width::I16 => {
                 kernel!(simd, {
                     let (lanes, others) = registers.write(target);
@@ -199,11 +215,11 @@ impl Machine {
                 let (lanes, others) = registers.write(target);
                 kernels::quotient_32(lanes, others.lanes(source), divisor);
             }),
-            Instruction::Unary { target, op: op @ (Unary::F32 | Unary::Sqrt), source } => kernel!(simd, {
+            Instruction::FloatFunction { target, op, source } => kernel!(simd, {
                 let (lanes, others) = registers.write(target);
                 kernels::float_function(op, lanes, others.lanes(source));
             }),
-            Instruction::Unary { target, op, source } => kernel!(simd, {
+            Instruction::Round { target, op, source } => kernel!(simd, {
                 let (lanes, others) = registers.write(target);
                 kernels::round(op, lanes, others.lanes(source));
             }),
@@ -217,7 +233,11 @@ impl Machine {
                 let mask = registers.masks[mask.offset as usize];
                 self.blend(simd, target, source, &mask, false);
             }
-            _ => unreachable!("`batch` runs the instructions that steer"),
+            Instruction::Single { .. }
+            | Instruction::Jump { .. }
+            | Instruction::Open { .. }
+            | Instruction::Finish { .. }
+            | Instruction::Fail { .. } => unreachable!("`batch` runs the instructions that steer"),
         }
     }
 
@@ -226,7 +246,7 @@ impl Machine {
         simd: S,
         target: Register,
         step: SingleStep,
-        sources: &[Source],
+        sources: &[Slot],
         active: &Mask,
     ) -> Result<(), Fault> {
         let mut first_fault = None;
@@ -242,7 +262,7 @@ impl Machine {
             };
             match result {
                 Ok(value) => self.registers.set(target, lane, value),
-                Err(fault) => drop(first_fault.get_or_insert(fault)),
+                Err(fault) => first_fault = first_fault.or(Some(fault)),
             }
         });
         first_fault.map_or(Ok(()), Err)
@@ -250,11 +270,17 @@ impl Machine {
 }
 
 #[inline(always)]
-fn compare<S: Simd>(simd: S, registers: &Registers, op: Binary, a: Register, b: Source) -> Mask {
+fn compare<S: Simd>(simd: S, registers: &Registers, op: Comparison, a: Register, b: Slot) -> Mask {
     if a.width == Width::Bit {
-        let differ = registers.mask(Source::Register(a)).xor(simd, registers.mask(b));
-        return if op == Binary::Equal { Mask::ALL.without(simd, &differ) } else { differ };
+        let differ = registers.mask(Slot::Register(a)).xor(simd, registers.mask(b));
+        return match op {
+            Comparison::Equal => Mask::ALL.without(simd, &differ),
+            Comparison::Unequal => differ,
+            Comparison::Less | Comparison::AtMost | Comparison::Greater | Comparison::AtLeast => {
+                unreachable!("truths have no order")
+            }
+        };
     }
     let all = registers.all();
-    with_lane_type!(a.width, T => kernel!(simd, kernels::compare::<S, T>(simd, op, all.lanes(a), all.input(b))))
+    with_lane_type!(a.width, T => kernel!(simd, kernels::compare::<S, T>(simd, op, all.lanes(a), all.load(b))))
 }

@@ -4,7 +4,7 @@ use bytemuck::{cast_mut, cast_ref};
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-use super::lanes::{BATCH, COLUMNS, ROWS};
+use super::batch::{BATCH, COLUMNS, ROWS};
 
 const WORDS: usize = BATCH / 64;
 
@@ -21,7 +21,8 @@ macro_rules! operations {
         pub fn $name<S: Simd>(&self, simd: S, other: &Self) -> Self {
             let mut result = Self::NONE;
             for half in 0..2 {
-                let ($a, $b) = (self.half(simd, half), other.half(simd, half));
+                let $a = self.half(simd, half);
+                let $b = other.half(simd, half);
                 result.0[half] = $result.to_array();
             }
             result

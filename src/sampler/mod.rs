@@ -5,10 +5,23 @@
 //!
 //! Trials are cut into chunks. Each is seeded from its number, and tallies merge in a fixed
 //! tree, so the number of threads changes nothing.
+//!
+//! The example in [`crate::program`] becomes this tape, where `Bit@0` is a register by width and offset:
+//!
+//! ```text
+//! 0  Chance { target: Bit@0, digits: 8301034833169298227 }
+//! 1  Finish { when: Some((Bit@0, true)), ending: EndingPosition(0), moves: [] }
+//! 2  Finish { when: None, ending: EndingPosition(1), moves: [] }
+//! ```
+//!
+//! Only the comparison read the d20, so the two are one chance of 9 in 20, and the jump is part of the
+//! first `Finish`. Say that of four trials, the chance gives `0110`. The path's mask starts as `1111`.
+//! Instruction 1 counts `0110` as two misses and leaves `1001`, which instruction 2 counts as two hits.
 
 #[cfg(target_endian = "big")]
 compile_error!("masks and random words are laid out for little-endian CPUs");
 
+mod batch;
 mod kernels;
 mod lanes;
 mod lower;
@@ -58,7 +71,8 @@ impl<'a> Sampler<'a> {
         seed: u64,
         progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Self> {
-        let (tape, first_failed_chunk) = (lower::lower(program)?, AtomicU64::new(u64::MAX));
+        let tape = lower::lower(program)?;
+        let first_failed_chunk = AtomicU64::new(u64::MAX);
         Ok(Self { program, tape, level: Level::new(), seed, next_chunk: 0, first_failed_chunk, progress })
     }
 
@@ -78,10 +92,11 @@ impl<'a> Sampler<'a> {
             return Some(self.chunk(first, trials));
         }
         let half = trials.div_ceil(CHUNK) / 2;
-        match rayon::join(
+        let halves = rayon::join(
             || self.chunks(first, half * CHUNK),
             || self.chunks(first + half, trials - half * CHUNK),
-        ) {
+        );
+        match halves {
             (Some(Ok(earlier)), later) => Some(later?.map(|later| earlier.merge(later))),
             (failed, _) => failed,
         }

@@ -4,8 +4,9 @@ use bytemuck::{cast, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};
 
+use super::batch::BATCH;
 use super::kernels::pack;
-use super::lanes::{BATCH, Lane, Lanes};
+use super::lanes::{Lane, Lanes};
 use super::mask::Mask;
 use super::random::{GENERATORS, Random};
 use crate::rules::ops::{Fault, Roll};
@@ -57,23 +58,28 @@ macro_rules! between {
             active: &Mask,
         ) {
             const STEP: usize = 64 / size_of::<$word>();
-            let (uneven, offset) = (count.wrapping_neg() % count, T::from_int(low));
+            let uneven = count.wrapping_neg() % count;
+            let offset = T::from_int(low);
             let remainders: &mut [[$word; STEP]] = cast_slice_mut(&mut self.scratch.0);
-            let (counts, mut least) = ([count; STEP], [<$word>::MAX; STEP]);
+            let counts = [count; STEP];
+            let mut least = [<$word>::MAX; STEP];
             self.random.stream(
                 simd,
                 #[inline(always)]
                 |stream| {
                     for (rolls, kept) in target.as_chunks_mut::<STEP>().0.iter_mut().zip(&mut *remainders) {
                         let words: [$word; STEP] = cast(stream.next().to_array());
-                        let (counts, mut high, mut rest) = (afresh(&counts), [offset; STEP], [0; STEP]);
+                        let counts = afresh(&counts);
+                        let mut high = [offset; STEP];
+                        let mut rest = [0; STEP];
                         for lane in 0..STEP {
                             let product = <$wide>::from(words[lane]) * <$wide>::from(counts[lane]);
                             high[lane] = T::from_int((product >> <$word>::BITS) as i64).add(offset);
                             rest[lane] = words[lane].wrapping_mul(counts[lane]);
                             least[lane] = least[lane].min(rest[lane]);
                         }
-                        (*rolls, *kept) = (high, rest);
+                        *rolls = high;
+                        *kept = rest;
                     }
                 },
             );
@@ -102,17 +108,21 @@ impl Roller {
     #[inline(always)]
     pub fn chance<S: Simd>(&mut self, simd: S, digits: u64, active: &Mask) -> Mask {
         let planes = PLANES.min(64 - digits.trailing_zeros());
-        let (mut below, mut open) = (Mask::NONE, Mask::NONE);
+        let mut below = Mask::NONE;
+        let mut open = Mask::NONE;
         self.random.stream(
             simd,
             #[inline(always)]
             |stream| {
                 for half in 0..2 {
-                    let (mut alike, mut settled_below) = (active.half(simd, half), u64x8::splat(simd, 0));
-                    let (mut rest, mut left) = (digits, planes);
+                    let mut alike = active.half(simd, half);
+                    let mut settled_below = u64x8::splat(simd, 0);
+                    let mut rest = digits;
+                    let mut left = planes;
                     while left > 0 {
                         // A lane is below if it first differs within a run of our ones.
-                        let (is_one, before) = (rest >> 63 == 1, alike);
+                        let is_one = rest >> 63 == 1;
+                        let before = alike;
                         let run = left.min(if is_one { rest.leading_ones() } else { rest.leading_zeros() });
                         for _ in 0..run {
                             // A set bit means that the lane's digit is the same as ours, which is as likely as not.
@@ -121,9 +131,11 @@ impl Roller {
                         if is_one {
                             settled_below |= before ^ alike;
                         }
-                        (rest, left) = (rest << run, left - run);
+                        rest <<= run;
+                        left -= run;
                     }
-                    (below.0[half], open.0[half]) = (settled_below.to_array(), alike.to_array());
+                    below.0[half] = settled_below.to_array();
+                    open.0[half] = alike.to_array();
                 }
             },
         );
@@ -193,7 +205,8 @@ impl Roller {
                 for (kept, gaps) in words.as_chunks_mut::<2>().0.iter_mut().zip(&mut *gaps) {
                     let [a, b]: [[u16; STEP]; 2] =
                         [cast(stream.next().to_array()), cast(stream.next().to_array())];
-                    let (widths, mut gap) = (afresh(&widths), [0; STEP]);
+                    let widths = afresh(&widths);
+                    let mut gap = [0; STEP];
                     for lane in 0..STEP {
                         gap[lane] = rough(a[lane], start_a, widths[0][lane]).wrapping_sub(rough(
                             b[lane],
@@ -201,7 +214,8 @@ impl Roller {
                             widths[1][lane],
                         ));
                     }
-                    (*kept, *gaps) = ([a, b], gap);
+                    *kept = [a, b];
+                    *gaps = gap;
                 }
             },
         );
@@ -210,11 +224,13 @@ impl Roller {
         pack::<u16>(|lane| gaps[lane].wrapping_add(NEAR) <= 2 * NEAR).and(simd, active).for_each(
             simd,
             |lane| {
-                let [a, b] = [0, 1].map(|side| {
+                let mut whole_roll = |side: usize| {
                     let word = u64::from(words[lane / STEP * 2 + side][lane % STEP]) << 48
                         | self.random.word() >> 16;
                     real(word, ranges[side].0, ranges[side].1)
-                });
+                };
+                let a = whole_roll(0);
+                let b = whole_roll(1);
                 below.set(lane, a < b);
             },
         );
@@ -237,8 +253,8 @@ impl Roller {
             }
             Roll::Uniform => Value::Float(real(random.word(), low.float(), high.float())),
             Roll::Dice | Roll::Highest | Roll::Lowest => {
-                let (count, sides) =
-                    (arguments[arguments.len() - 2].int(), arguments[arguments.len() - 1].int());
+                let count = arguments[arguments.len() - 2].int();
+                let sides = arguments[arguments.len() - 1].int();
                 let dice = (0..count).map(|_| 1 + random.up_to(sides as u64 - 1) as i64);
                 if roll == Roll::Dice {
                     return Ok(Value::Int(dice.sum()));

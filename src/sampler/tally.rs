@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 use fearless_simd::Simd;
 use rustc_hash::FxHashMap;
 
+use super::batch::{BATCH, COLUMNS};
 use super::kernels::map;
-use super::lanes::{BATCH, COLUMNS, Lane, Lanes, Register, Registers, Source, Width, with_lane_type};
+use super::lanes::{Lane, Lanes, Register, Registers, Slot, Width, with_lane_type};
 use super::mask::Mask;
 use crate::rules::range::Range;
 use crate::value::Value;
@@ -32,8 +33,12 @@ pub(crate) struct Tally {
 impl Tally {
     pub fn merge(mut self, later: Self) -> Self {
         self.trials += later.trials;
-        self.endings.iter_mut().zip(later.endings).for_each(|(count, more)| *count += more);
-        self.yields.iter_mut().zip(later.yields).for_each(|(histogram, more)| histogram.merge(more));
+        for (count, more) in self.endings.iter_mut().zip(later.endings) {
+            *count += more;
+        }
+        for (histogram, more) in self.yields.iter_mut().zip(later.yields) {
+            histogram.merge(more);
+        }
         self
     }
 }
@@ -56,8 +61,8 @@ impl Bin {
 
     /// Chan's update, which stays accurate when the spread is small beside the mean.
     fn absorb(&mut self, other: &Self) {
-        let (gap, its_share) =
-            (other.mean - self.mean, other.count as f64 / (self.count + other.count) as f64);
+        let gap = other.mean - self.mean;
+        let its_share = other.count as f64 / (self.count + other.count) as f64;
         self.squares += other.squares + gap * gap * self.count as f64 * its_share;
         self.mean += gap * its_share;
         self.count += other.count;
@@ -88,7 +93,10 @@ impl Histogram {
             let bits = histogram.dropped_bits;
             histogram.bins.dedup_by(|later, kept| {
                 let same = key(later.least, bits) == key(kept.least, bits);
-                same.then(|| kept.absorb(later)).is_some()
+                if same {
+                    kept.absorb(later);
+                }
+                same
             });
             if histogram.bins.len() <= MOST_BINS {
                 return histogram;
@@ -138,7 +146,7 @@ impl Counter {
     ) {
         match self {
             Self::Truths { yes, no } => {
-                let held = registers.mask(Source::Register(register)).and(simd, all).count(simd);
+                let held = registers.mask(Slot::Register(register)).and(simd, all).count(simd);
                 *yes += held;
                 *no += size as u64 - held;
             }
@@ -154,13 +162,18 @@ impl Counter {
                 let mut count = |value: Value| match bins.entry(key(value, *dropped_bits)) {
                     Entry::Occupied(kept) if *dropped_bits == 0 => kept.into_mut().count += 1,
                     Entry::Occupied(kept) => kept.into_mut().absorb(&Bin::of(value, 1)),
-                    Entry::Vacant(place) => _ = place.insert(Bin::of(value, 1)),
+                    Entry::Vacant(place) => {
+                        place.insert(Bin::of(value, 1));
+                    }
                 };
-                match register.width {
-                    Width::F64 => registers.all().lanes(register)[..size]
-                        .iter()
-                        .for_each(|&value| count(Value::Float(value))),
-                    _ => (0..size).for_each(|lane| count(registers.get(Source::Register(register), lane))),
+                if register.width == Width::F64 {
+                    for &value in &registers.all().lanes(register)[..size] {
+                        count(Value::Float(value));
+                    }
+                } else {
+                    for lane in 0..size {
+                        count(registers.get(Slot::Register(register), lane));
+                    }
                 }
                 if bins.len() > MOST_BINS {
                     let coarser = sorted(bins, *dropped_bits);
@@ -202,10 +215,9 @@ fn count_value_by_value(values: &Lanes<i16>, low: i16, counts: &mut [[u32; SPLIT
     for (offset, splits) in counts.iter_mut().enumerate() {
         let mut matches = [0u8; COLUMNS];
         for row in offsets.as_chunks::<COLUMNS>().0 {
-            matches
-                .iter_mut()
-                .zip(row)
-                .for_each(|(sum, &seen)| *sum = sum.wrapping_add(u8::from(seen == offset as u8)));
+            for (sum, &seen) in matches.iter_mut().zip(row) {
+                *sum = sum.wrapping_add(u8::from(seen == offset as u8));
+            }
         }
         splits[0] += matches.iter().map(|&sum| u32::from(sum)).sum::<u32>();
     }
@@ -218,5 +230,7 @@ fn count_in_array<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPLITS]])
             counts[(value.int() - low) as usize][split] += 1;
         }
     }
-    rest.iter().for_each(|value| counts[(value.int() - low) as usize][0] += 1);
+    for value in rest {
+        counts[(value.int() - low) as usize][0] += 1;
+    }
 }

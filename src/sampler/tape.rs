@@ -1,10 +1,19 @@
 //! A program as the batch machine runs it: instructions over registers.
 
+use std::fmt;
+
 use smallvec::SmallVec;
 
-use super::lanes::{Register, Source};
-use crate::program::Id;
+use super::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
+use super::lanes::{Register, Slot};
+use crate::index::{List, index_types};
+use crate::program::{EndingPosition, StepId};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
+
+index_types! {
+    /// Where trials that have jumped wait for the tape to reach their label.
+    Gate;
+}
 
 pub(super) struct Tape {
     pub instructions: Vec<Instruction>,
@@ -13,12 +22,13 @@ pub(super) struct Tape {
     pub register_words: usize,
     pub masks: usize,
     /// Where each gate's `Open` instruction stands, and last the end of the tape.
-    pub gates: Vec<usize>,
+    pub gates: List<Gate, usize>,
 }
 
 /// Copies a value into a register for the trials that take a jump or finish.
-pub(super) type Move = (Register, Source);
+pub(super) type Move = (Register, Slot);
 
+#[derive(Debug)]
 pub(super) enum Instruction {
     /// The probability is `digits / 2^64`.
     Chance {
@@ -40,12 +50,24 @@ pub(super) enum Instruction {
         target: Register,
         ranges: [(f64, f64); 2],
     },
-    /// Any two-operand step on lanes of one width, comparisons included.
-    Binary {
+    /// Both operands are in lanes of the target's width.
+    Arithmetic {
         target: Register,
-        op: Binary,
-        a: Source,
-        b: Source,
+        op: Arithmetic,
+        a: Slot,
+        b: Slot,
+    },
+    /// Division of floats.
+    Divide {
+        target: Register,
+        a: Slot,
+        b: Slot,
+    },
+    Compare {
+        target: Register,
+        op: Comparison,
+        a: Register,
+        b: Slot,
     },
     /// Division by a constant of at least 2.
     Quotient {
@@ -53,9 +75,14 @@ pub(super) enum Instruction {
         source: Register,
         divisor: i64,
     },
-    Unary {
+    FloatFunction {
         target: Register,
-        op: Unary,
+        op: FloatFunction,
+        source: Register,
+    },
+    Round {
+        target: Register,
+        op: Rounding,
         source: Register,
     },
     Convert {
@@ -65,41 +92,49 @@ pub(super) enum Instruction {
     /// Overwrites the lanes that `mask` has.
     Blend {
         target: Register,
-        source: Source,
+        source: Slot,
         mask: Register,
     },
     /// A step that may fail or has no vector form: the active trials take it one by one.
     Single {
         target: Register,
         step: SingleStep,
-        sources: SmallVec<[Source; 3]>,
-        id: Id,
+        sources: SmallVec<[Slot; 3]>,
+        id: StepId,
     },
     /// Trials wait at a gate until the tape reaches it.
     Jump {
         when: Option<(Register, bool)>,
-        gate: usize,
+        gate: Gate,
         moves: Vec<Move>,
     },
     Open {
-        gate: usize,
+        gate: Gate,
     },
-    /// Ends all trials on the path, or those for which `when` holds. `ending` is a position in the
-    /// program's endings.
+    /// Ends all trials on the path, or those for which `when` holds.
     Finish {
         when: Option<(Register, bool)>,
-        ending: usize,
+        ending: EndingPosition,
         moves: Vec<Move>,
     },
     Fail {
         fault: Fault,
-        id: Id,
+        id: StepId,
     },
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum SingleStep {
     Unary(Unary),
     Binary(Binary),
     Roll(Roll),
+}
+
+impl fmt::Display for Tape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, instruction) in self.instructions.iter().enumerate() {
+            writeln!(f, "{position:<2} {instruction:?}")?;
+        }
+        Ok(())
+    }
 }

@@ -118,3 +118,10 @@ fn rolls_of_one_trial_are_independent() {
     let body = "x = 16 * below(4) + 4 * trunc(uniform(0, 4)) + (if chance(0.5) { 2 } else { 0 }) + (if d6 > 3 { 1 } else { 0 })";
     assert_distributed(body, &[1.0 / 64.0; 64]);
 }
+
+#[test]
+fn the_attacks_tape_is_printed_as_shown() {
+    use crate::program::tests::{ATTACK, assert_shown, program, rules};
+    let tape = super::lower::lower(&program(&rules(ATTACK))).unwrap();
+    assert_shown(include_str!("mod.rs"), &tape);
+}

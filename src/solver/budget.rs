@@ -6,7 +6,7 @@ use crate::source::Place;
 /// About one unit for each state visited.
 const WORK: u64 = 5_000_000;
 /// The values that one factor may hold, which bounds memory.
-const CELLS: usize = 600_000;
+const MOST_ENTRIES: usize = 600_000;
 
 const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
 pub(super) const CONTINUOUS: Stop =
@@ -44,7 +44,8 @@ impl Budget {
 
     /// Call before the work, so that giving up is immediate.
     pub fn spend(&mut self, work: impl TryInto<u64>) -> Solving {
-        self.left = work.try_into().ok().and_then(|work| self.left.checked_sub(work)).ok_or(TOO_MUCH)?;
+        let work: u64 = work.try_into().map_err(|_| TOO_MUCH)?;
+        self.left = self.left.checked_sub(work).ok_or(TOO_MUCH)?;
         Ok(())
     }
 
@@ -55,10 +56,12 @@ impl Budget {
 
     /// Gives up now if `times` as much work as was done since `earlier` would not fit.
     pub fn expect(self, earlier: Self, times: u64) -> Solving {
-        { self }.spend((earlier.left - self.left).saturating_mul(times))
+        let done = earlier.left - self.left;
+        if done.saturating_mul(times) <= self.left { Ok(()) } else { Err(TOO_MUCH) }
     }
 
-    pub fn hold(cells: impl TryInto<usize>) -> Solving {
-        if cells.try_into().is_ok_and(|cells| cells <= CELLS) { Ok(()) } else { Err(TOO_MUCH) }
+    /// Gives up if so many entries are too many to keep at once.
+    pub fn hold(entries: impl TryInto<usize>) -> Solving {
+        if entries.try_into().is_ok_and(|entries| entries <= MOST_ENTRIES) { Ok(()) } else { Err(TOO_MUCH) }
     }
 }

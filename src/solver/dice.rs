@@ -12,7 +12,9 @@ pub(super) fn sum(count: usize, sides: usize, budget: &mut Budget) -> Solving<Ve
         totals.resize(totals.len() + sides - 1, 0.0);
         let mut block_ends = totals.clone();
         for block in block_ends.chunks_mut(sides) {
-            (1..block.len()).rev().for_each(|at| block[at - 1] += block[at]);
+            for at in (1..block.len()).rev() {
+                block[at - 1] += block[at];
+            }
         }
         let mut block_start = 0.0;
         for (at, total) in totals.iter_mut().enumerate() {
@@ -29,9 +31,8 @@ pub(super) fn sum(count: usize, sides: usize, budget: &mut Budget) -> Solving<Ve
 /// It goes down the faces, deciding how many of the dice still unseen show each.
 pub(super) fn highest(kept: usize, count: usize, sides: usize, budget: &mut Budget) -> Solving<Vec<f64>> {
     Budget::hold(kept.saturating_mul(kept).saturating_mul(sides))?;
-    let [k, n, s] = [kept, count, sides].map(|number| number as u64);
-    budget.spend_arithmetic(&[s, k, k, (k - 1) * s / 4 + 1])?;
-    budget.spend_arithmetic(&[s, k, n, 16])?;
+    budget.spend_arithmetic(&[sides, kept, kept, (kept - 1) * sides / 4 + 1].map(|size| size as u64))?;
+    budget.spend_arithmetic(&[sides as u64, kept as u64, count as u64, 16])?;
     // `open[seen][pips]`: so many dice are above the current face, and so many pips short of all top faces.
     let mut open: Vec<Vec<f64>> = (0..kept).map(|seen| vec![0.0; seen * (sides - 1) + 1]).collect();
     open[0][0] = 1.0;
@@ -40,11 +41,14 @@ pub(super) fn highest(kept: usize, count: usize, sides: usize, budget: &mut Budg
         let short = sides - face;
         for seen in (0..kept).rev() {
             let showing = binomial(count - seen, face);
-            let (wanted, enough) = (kept - seen, showing[kept - seen..].iter().sum::<f64>());
+            let wanted = kept - seen;
+            let enough: f64 = showing[wanted..].iter().sum();
             for pips in 0..=seen * short {
                 let share = open[seen][pips];
                 short_by[pips + wanted * short] += share * enough;
-                (1..wanted).for_each(|more| open[seen + more][pips + more * short] += share * showing[more]);
+                for more in 1..wanted {
+                    open[seen + more][pips + more * short] += share * showing[more];
+                }
                 open[seen][pips] *= showing[0];
             }
         }
@@ -59,8 +63,12 @@ fn binomial(dice: usize, faces: usize) -> Vec<f64> {
     let likeliest = ((dice + 1) / faces).min(dice);
     let step_up = |count: usize| (dice - count) as f64 / ((count + 1) * (faces - 1)) as f64;
     let mut weights = vec![1.0; dice + 1];
-    (likeliest..dice).for_each(|count| weights[count + 1] = weights[count] * step_up(count));
-    (0..likeliest).rev().for_each(|count| weights[count] = weights[count + 1] / step_up(count));
+    for count in likeliest..dice {
+        weights[count + 1] = weights[count] * step_up(count);
+    }
+    for count in (0..likeliest).rev() {
+        weights[count] = weights[count + 1] / step_up(count);
+    }
     let total: f64 = weights.iter().sum();
     weights.into_iter().map(|weight| weight / total).collect()
 }

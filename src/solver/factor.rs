@@ -7,70 +7,86 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
-use super::cell::Cell;
-use crate::program::Id;
+use super::possible::Possible;
+use crate::program::StepId;
 use crate::value::Value;
 
+/// After so many states, the cost of the rest is foreseen.
 const SAMPLE: usize = 256;
 
-pub(super) type Row = SmallVec<[Cell; 2]>;
+/// One way that a factor's values can be: an entry for each of its columns.
+pub(super) type State = SmallVec<[Possible; 2]>;
 
 #[derive(PartialEq)]
 pub(super) struct Factor {
-    pub columns: Vec<Id>,
+    pub columns: Vec<StepId>,
     /// Distinct states, with probabilities that add up to 1.
-    pub rows: Vec<(Row, f64)>,
+    pub states: Vec<(State, f64)>,
 }
 
 /// Keeps what can happen from rounding to what cannot.
-pub(super) fn possible(probability: f64) -> f64 {
+pub(super) fn above_zero(probability: f64) -> f64 {
     probability.max(f64::MIN_POSITIVE)
 }
 
 /// In order of value, each value once.
 pub(super) fn sorted(mut values: Vec<(Value, f64)>) -> Vec<(Value, f64)> {
     values.sort_by_key(|(value, _)| value.rank());
-    values.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
+    merge_neighbours(&mut values);
     values
 }
 
+/// Makes one of each run of equal values, adding up their probabilities.
+pub(super) fn merge_neighbours<T: PartialEq>(values: &mut Vec<(T, f64)>) {
+    values.dedup_by(|(value, probability), (kept, total)| {
+        let same = value == kept;
+        if same {
+            *total += *probability;
+        }
+        same
+    });
+}
+
 impl Factor {
-    pub fn single(id: Id, values: impl Iterator<Item = (Value, f64)>) -> Self {
-        let rows =
-            values.map(|(value, probability)| (Row::from_elem(Cell::Exact(value), 1), possible(probability)));
-        Self { columns: vec![id], rows: rows.collect() }
+    pub fn single(id: StepId, values: impl Iterator<Item = (Value, f64)>) -> Self {
+        let states = values.map(|(value, probability)| {
+            (State::from_elem(Possible::Exact(value), 1), above_zero(probability))
+        });
+        Self { columns: vec![id], states: states.collect() }
     }
 
-    pub fn column(&self, id: Id) -> Option<usize> {
+    pub fn column(&self, id: StepId) -> Option<usize> {
         self.columns.iter().position(|&column| column == id)
     }
 }
 
-pub(super) fn columns_of(factors: &[Rc<Factor>]) -> Vec<Id> {
+pub(super) fn columns_of(factors: &[Rc<Factor>]) -> Vec<StepId> {
     factors.iter().flat_map(|factor| &factor.columns).copied().collect()
 }
 
-/// Visits every combination of the factors' rows, laid side by side.
+/// Visits every combination of the factors' states, laid side by side.
 pub(super) fn for_each_state(
     factors: &[Rc<Factor>],
     budget: &mut Budget,
-    mut visit: impl FnMut(&mut Vec<Cell>, f64, &mut Budget) -> Solving,
+    mut visit: impl FnMut(&mut Vec<Possible>, f64, &mut Budget) -> Solving,
 ) -> Solving {
-    let states = factors.iter().fold(1usize, |states, factor| states.saturating_mul(factor.rows.len()));
+    let states = factors.iter().fold(1usize, |states, factor| states.saturating_mul(factor.states.len()));
     let width: usize = factors.iter().map(|factor| factor.columns.len()).sum();
     budget.spend(states.saturating_mul(1 + width / 8))?;
-    let (mut state, at_start) = (Vec::new(), *budget);
+    let mut state = Vec::new();
+    let at_start = *budget;
     for number in 0..states {
         // The first states show what the rest will cost, give or take a half.
         if number == SAMPLE {
             budget.expect(at_start, (states / SAMPLE / 2) as u64)?;
         }
         state.clear();
-        let (mut rest, mut probability) = (number, 1.0);
+        let mut rest = number;
+        let mut probability = 1.0;
         for factor in factors {
-            let (row, share) = &factor.rows[rest % factor.rows.len()];
-            rest /= factor.rows.len();
-            state.extend_from_slice(row);
+            let (part, share) = &factor.states[rest % factor.states.len()];
+            rest /= factor.states.len();
+            state.extend_from_slice(part);
             probability *= share;
         }
         visit(&mut state, probability, budget)?;
@@ -80,39 +96,42 @@ pub(super) fn for_each_state(
 
 /// Builds a factor, merging equal states.
 pub(super) struct Gatherer {
-    columns: Vec<Id>,
+    columns: Vec<StepId>,
     /// Where each of `columns` stands in the states being added.
     positions: Vec<usize>,
-    rows: IndexMap<Row, f64, FxBuildHasher>,
+    states: IndexMap<State, f64, FxBuildHasher>,
 }
 
 impl Gatherer {
-    pub fn new(columns: Vec<Id>) -> Self {
-        Self { positions: (0..columns.len()).collect(), columns, rows: IndexMap::default() }
+    pub fn new(columns: Vec<StepId>) -> Self {
+        Self { positions: (0..columns.len()).collect(), columns, states: IndexMap::default() }
     }
 
     /// Gathers those of `layout` that are `live`.
-    pub fn of_live(layout: &[Id], live: &[Id]) -> Self {
+    pub fn of_live(layout: &[StepId], live: &[StepId]) -> Self {
         let mut gatherer = Self::new(layout.iter().copied().filter(|id| live.contains(id)).collect());
         gatherer.expect_layout(layout);
         gatherer
     }
 
-    pub fn expect_layout(&mut self, layout: &[Id]) {
-        let position =
-            |column: &Id| layout.iter().position(|id| id == column).expect("a live value is in the state");
+    pub fn expect_layout(&mut self, layout: &[StepId]) {
+        let position = |column: &StepId| {
+            layout.iter().position(|id| id == column).expect("a live value is in the state")
+        };
         self.positions = self.columns.iter().map(position).collect();
     }
 
-    pub fn add(&mut self, state: &[Cell], probability: f64) -> Solving {
-        *self.rows.entry(self.positions.iter().map(|&at| state[at]).collect()).or_default() +=
-            possible(probability);
-        Budget::hold(self.rows.len() * self.columns.len().max(2))
+    pub fn add(&mut self, state: &[Possible], probability: f64) -> Solving {
+        let kept: State = self.positions.iter().map(|&at| state[at]).collect();
+        *self.states.entry(kept).or_default() += above_zero(probability);
+        Budget::hold(self.states.len() * self.columns.len().max(2))
     }
 
     /// `None` if no value is left to describe.
     pub fn finish(self) -> Option<Rc<Factor>> {
-        (!self.columns.is_empty())
-            .then(|| Rc::new(Factor { columns: self.columns, rows: self.rows.into_iter().collect() }))
+        if self.columns.is_empty() {
+            return None;
+        }
+        Some(Rc::new(Factor { columns: self.columns, states: self.states.into_iter().collect() }))
     }
 }

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::factor::merge_neighbours;
 use crate::number::ALMOST_CERTAIN;
 
 /// Multiply-adds for one fight.
@@ -58,7 +59,8 @@ pub(crate) fn attacks_to_kill(
     hp: f64,
     within: &[u64],
 ) -> Result<Attacks, &'static str> {
-    let (least, greatest) = (damage[0].0, damage[damage.len() - 1].0);
+    let least = damage[0].0;
+    let greatest = damage[damage.len() - 1].0;
     if hp <= 0.0 {
         return Ok(Attacks::constant(0.0, 1.0, within.len()));
     } else if greatest <= 0.0 {
@@ -67,9 +69,8 @@ pub(crate) fn attacks_to_kill(
     let effective: Vec<(f64, f64)> = damage.iter().copied().filter(|&(value, _)| value != 0.0).collect();
     let lands: f64 = effective.iter().map(|(_, probability)| probability).sum();
     let misses = damage.iter().find(|(value, _)| *value == 0.0).map_or(0.0, |zero| zero.1);
-    let heals_as_fast = effective.iter().map(|(value, probability)| value * probability).sum::<f64>()
-        <= 1e-12 * greatest * lands
-        && least < 0.0;
+    let mean_damage: f64 = effective.iter().map(|(value, probability)| value * probability).sum();
+    let heals_as_fast = least < 0.0 && mean_damage <= 1e-12 * greatest * lands;
     let (steps, target) = in_whole_units(&effective, lands, hp)?;
     // With healing as fast as harm the fight may never end, so only its first attacks are followed.
     let horizon = heals_as_fast.then(|| within.iter().copied().max().unwrap_or(0));
@@ -112,7 +113,7 @@ fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blow
         .iter()
         .map(|&(value, probability)| (units(capped(value)) / unit, probability / lands))
         .collect();
-    steps.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
+    merge_neighbours(&mut steps);
     Ok((steps, (units(hp) + unit - 1) / unit))
 }
 
@@ -129,7 +130,8 @@ struct Odds {
 
 /// The odds after 0, 1, 2, … steps, until the target is all but surely dead or up to `horizon`.
 fn odds(steps: &[(i64, f64)], target: i64, horizon: Option<u64>) -> Result<Vec<Odds>, &'static str> {
-    let (least, greatest) = (steps[0].0, steps[steps.len() - 1].0);
+    let least = steps[0].0;
+    let greatest = steps[steps.len() - 1].0;
     let mean: f64 = steps.iter().map(|&(step, probability)| step as f64 * probability).sum();
     let fewest_rounds = horizon.map_or(target as f64 / mean, |horizon| horizon as f64);
     let is_dense = target <= WIDEST_ARRAY && -least <= WIDEST_ARRAY;
@@ -144,11 +146,16 @@ fn odds(steps: &[(i64, f64)], target: i64, horizon: Option<u64>) -> Result<Vec<O
         return Err(TOO_LONG);
     }
     let mut at_least = vec![0.0; steps.len() + 1];
-    (0..steps.len()).rev().for_each(|index| at_least[index] = at_least[index + 1] + steps[index].1);
+    for index in (0..steps.len()).rev() {
+        at_least[index] = at_least[index + 1] + steps[index].1;
+    }
     let mut now = Odds { alive: 1.0, dead: 0.0 };
-    let (mut states, mut odds, mut work) = (vec![(0i64, 1.0)], vec![now], 0.0);
+    let mut states = vec![(0i64, 1.0)];
+    let mut odds = vec![now];
+    let mut work = 0.0;
     while now.alive > 1e-17 && horizon.is_none_or(|horizon| odds.len() as u64 <= horizon) {
-        let (first, last) = (states[0].0, states[states.len() - 1].0);
+        let first = states[0].0;
+        let last = states[states.len() - 1].0;
         work += cost_of(if is_dense { (last - first) as f64 } else { states.len() as f64 });
         if work > BUDGET || first < -(if is_dense { WIDEST_ARRAY } else { i64::MAX / 2 }) {
             return Err(TOO_LONG);
@@ -166,14 +173,19 @@ fn odds(steps: &[(i64, f64)], target: i64, horizon: Option<u64>) -> Result<Vec<O
 }
 
 fn dense_round(states: &[(i64, f64)], steps: &[(i64, f64)], target: i64) -> Vec<(i64, f64)> {
-    let (first, last) = (states[0].0, states[states.len() - 1].0);
+    let first = states[0].0;
+    let last = states[states.len() - 1].0;
     let mut before = vec![0.0; (last - first) as usize + 1];
-    states.iter().for_each(|&(total, probability)| before[(total - first) as usize] = probability);
+    for &(total, probability) in states {
+        before[(total - first) as usize] = probability;
+    }
     let start = first + steps[0].0;
     let mut after = vec![0.0; ((last + steps[steps.len() - 1].0 + 1).min(target) - start).max(0) as usize];
     for &(step, chance) in steps {
         let reached = after.get_mut((first + step - start) as usize..).unwrap_or_default();
-        reached.iter_mut().zip(&before).for_each(|(after, before)| *after += before * chance);
+        for (after, before) in reached.iter_mut().zip(&before) {
+            *after += before * chance;
+        }
     }
     (start..).zip(after).collect()
 }
@@ -209,9 +221,11 @@ impl Fight {
     fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Odds) -> Odds {
         let log_miss = if self.lands < 0.5 { libm::log1p(-self.lands) } else { libm::log(self.misses) };
         let log_odds = libm::log(self.lands) - log_miss;
-        let (mut log_chance, mut sum) = (attacks * log_miss, Odds { alive: 0.0, dead: 0.0 });
+        let mut log_chance = attacks * log_miss;
+        let mut sum = Odds { alive: 0.0, dead: 0.0 };
         for landed in (0..2 * self.odds.len() + 20).take_while(|&landed| landed as f64 <= attacks) {
-            let (chance, odds) = (libm::exp(log_chance), after(landed));
+            let chance = libm::exp(log_chance);
+            let odds = after(landed);
             sum = Odds { alive: sum.alive + chance * odds.alive, dead: sum.dead + chance * odds.dead };
             log_chance += libm::log((attacks - landed as f64) / (landed + 1) as f64) + log_odds;
         }
@@ -220,13 +234,19 @@ impl Fight {
 
     fn quantile(&self, level: f64) -> f64 {
         let is_enough = |attacks: f64| attacks.is_infinite() || self.ends_within(attacks) >= level - 1e-12;
-        let (mut too_few, mut enough) = (0.0, 1.0);
+        let mut too_few = 0.0;
+        let mut enough = 1.0;
         while !is_enough(enough) {
-            (too_few, enough) = (enough, enough * 2.0);
+            too_few = enough;
+            enough *= 2.0;
         }
         while enough - too_few > f64::max(1.0, enough * 1e-13) {
             let middle = ((too_few + enough) / 2.0f64).floor();
-            *(if is_enough(middle) { &mut enough } else { &mut too_few }) = middle;
+            if is_enough(middle) {
+                enough = middle;
+            } else {
+                too_few = middle;
+            }
         }
         enough
     }

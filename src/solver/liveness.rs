@@ -3,24 +3,25 @@
 use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
-use crate::program::{Id, Operand, Program, Step};
+use crate::index::{List, filled};
+use crate::program::{Operand, Program, Step, StepId};
 
-pub(super) type Live = SmallVec<[Id; 4]>;
+pub(super) type Live = SmallVec<[StepId; 4]>;
 
 /// A set for each step, and an empty one past the end. A label's holds the values merged there.
 pub(super) fn live_before(
     program: &Program<'_>,
     with_yields: bool,
     budget: &mut Budget,
-) -> Solving<Vec<Live>> {
-    let mut sets = vec![Live::new(); program.nodes.len() + 1];
-    for (id, node) in program.nodes.iter().enumerate().rev() {
+) -> Solving<List<StepId, Live>> {
+    let mut sets: List<StepId, Live> = filled(Live::new(), program.nodes.len() + 1);
+    for (id, node) in program.nodes.iter_enumerated().rev() {
         let falls_through =
             !matches!(node.step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. });
-        let mut live = if falls_through { sets[id + 1].clone() } else { Live::new() };
+        let mut live = if falls_through { sets[id.next()].clone() } else { Live::new() };
         match &node.step {
             Step::Jump { when, to, carry } => {
-                live.extend(when.map(|when| when.0));
+                live.extend(when.map(|(condition, _)| condition));
                 live.extend(sets[*to].iter().copied().filter(|value| value < to));
                 let carried = carry.iter().filter(|(merged, _)| sets[*to].contains(merged));
                 live.extend(carried.filter_map(|&(_, value)| Operand::id(value)));
@@ -30,7 +31,14 @@ pub(super) fn live_before(
                 live.retain(|value| *value != id);
                 node.step.reads(|read| live.push(read));
             }
-            _ => {}
+            Step::Unary(..)
+            | Step::Binary(..)
+            | Step::Roll(..)
+            | Step::Label
+            | Step::Merged
+            | Step::Finish { .. }
+            | Step::Fail(_)
+            | Step::Removed => {}
         }
         live.sort_unstable();
         live.dedup();

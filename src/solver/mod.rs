@@ -2,14 +2,26 @@
 //!
 //! It walks the steps with a `World`: the chance of being on this path, and the distribution of the
 //! values that are still to be read. Independent values stay in separate `Factor`s, equal states
-//! merge, and a roll stays a span of values (a `Cell`) until something needs them one by one.
+//! merge, and a roll stays a span of values (a `Possible`) until something needs them one by one.
+//!
+//! Take `let roll = d20`, `if roll < 10 { result miss }`, `damage = roll + 2` and `result hit`:
+//!
+//! | After | Chance of the path | `roll` | Also |
+//! |---|---|---|---|
+//! | the roll | 1 | 1 to 20 | one state, not twenty |
+//! | the comparison | 1 | 1 to 9, 10, or 11 to 20 | three states, each with its truth |
+//! | the jump, staying | 0.45 | forgotten | `miss` gains 0.45 |
+//! | the jump, leaving | 0.55 | 10, or 11 to 20 | two states, of chances 1/11 and 10/11 |
+//! | the sum | 0.55 | forgotten | `hit` gains 0.55, and `damage` 0.05 for each of 12 to 22 |
 
 mod budget;
-mod cell;
+mod closed_form;
 mod dice;
+mod evaluation;
 mod factor;
 mod kill;
 mod liveness;
+mod possible;
 mod shortcut;
 mod spread;
 mod world;
@@ -17,10 +29,11 @@ mod world;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::program::{Id, Operand, Program, Step};
+use crate::program::{Operand, Program, Step, StepId};
 use crate::value::Value;
 use budget::{Budget, Solving, Stop};
-use cell::{Action, Cell};
+use evaluation::Action;
+use possible::Possible;
 use world::World;
 
 pub(crate) use budget::Unsolved;
@@ -50,8 +63,9 @@ pub(crate) struct Marginal {
 pub(crate) fn solve(program: &Program<'_>) -> Result<Solution> {
     let mut gap = None;
     // If the outputs are too much, the outcomes alone may not be.
-    for with_yields in [true, false].into_iter().take(1 + usize::from(!program.yields.is_empty())) {
-        let mut at = 0;
+    let attempts: &[bool] = if program.yields.is_empty() { &[true] } else { &[true, false] };
+    for &with_yields in attempts {
+        let mut at = StepId::from(0);
         match walk(program, with_yields, &mut at) {
             Ok(solution) => return Ok(Solution { gap, ..solution }),
             Err(Stop::Fault(fault)) => return Err(program.fault(at, fault)),
@@ -61,23 +75,22 @@ pub(crate) fn solve(program: &Program<'_>) -> Result<Solution> {
     Ok(Solution { endings: None, yields: Vec::new(), gap })
 }
 
-fn walk(program: &Program<'_>, with_yields: bool, at: &mut Id) -> Solving<Solution> {
+/// `at` follows the steps, so that it tells where the walk stopped.
+fn walk(program: &Program<'_>, with_yields: bool, at: &mut StepId) -> Solving<Solution> {
     let budget = &mut Budget::new();
     let live = liveness::live_before(program, with_yields, budget)?;
     let mut endings = vec![0.0; program.endings.len()];
-    let mut yields = vec![
-        Marginal { mean: 0.0, values: Some(Vec::new()) };
-        if with_yields { program.yields.len() } else { 0 }
-    ];
-    let mut waiting: FxHashMap<Id, Vec<World>> = FxHashMap::default();
+    let wanted_yields = if with_yields { program.yields.len() } else { 0 };
+    let mut yields = vec![Marginal { mean: 0.0, values: Some(Vec::new()) }; wanted_yields];
+    let mut waiting: FxHashMap<StepId, Vec<World>> = FxHashMap::default();
     let mut current = Some(World::certain());
-    for (id, node) in program.nodes.iter().enumerate() {
+    for (id, node) in program.nodes.iter_enumerated() {
         *at = id;
         if let Some(arrivals) = waiting.remove(&id) {
             current = Some(World::join(arrivals, budget)?);
         }
         let Some(mut world) = current.take() else { continue };
-        let after = &live[id + 1];
+        let after = &live[id.next()];
         let is_needed = node.may_fail || after.contains(&id);
         match &node.step {
             Step::Unary(op, a) if is_needed => {
@@ -101,29 +114,36 @@ fn walk(program: &Program<'_>, with_yields: bool, at: &mut Id) -> Solving<Soluti
                 continue;
             }
             Step::Finish { ending, yields: operands } => {
-                endings[program.ending_position(*ending)] += world.weight;
+                endings[usize::from(program.ending_position(*ending))] += world.weight;
                 for (marginal, &operand) in yields.iter_mut().zip(operands) {
-                    marginal.add(&world.cells_of(operand, budget)?, world.weight);
+                    marginal.add(&world.distribution_of(operand, budget)?, world.weight);
                 }
                 continue;
             }
             Step::Fail(fault) => return Err(Stop::Fault(*fault)),
-            _ => {}
+            Step::Unary(..)
+            | Step::Binary(..)
+            | Step::Roll(..)
+            | Step::Label
+            | Step::Merged
+            | Step::Removed => {}
         }
         current = Some(world);
     }
-    yields.iter_mut().for_each(Marginal::tidy);
+    for marginal in &mut yields {
+        marginal.tidy();
+    }
     Ok(Solution { endings: Some(endings), yields, gap: None })
 }
 
 impl Marginal {
-    fn add(&mut self, cells: &[(Cell, f64)], weight: f64) {
-        for &(cell, probability) in cells {
-            let probability = factor::possible(probability * weight);
-            self.mean += cell.mean() * probability;
-            match (&mut self.values, cell.size().filter(|&size| size <= MOST_VALUES as u64)) {
+    fn add(&mut self, entries: &[(Possible, f64)], weight: f64) {
+        for &(entry, probability) in entries {
+            let probability = factor::above_zero(probability * weight);
+            self.mean += entry.mean() * probability;
+            match (&mut self.values, entry.size().filter(|&size| size <= MOST_VALUES as u64)) {
                 (Some(values), Some(size)) => {
-                    values.extend(cell.values().map(|value| (value, probability / size as f64)))
+                    values.extend(entry.values().map(|value| (value, probability / size as f64)))
                 }
                 _ => self.values = None,
             }

@@ -32,13 +32,18 @@ impl Spread {
         }
     }
 
+    pub fn negated(self) -> Self {
+        self.scaled(|x| -x)
+    }
+
     pub fn shifted(self, by: f64) -> Self {
         Self { low: self.low + by, ..self }
     }
 
     /// `None` if that would be a sum of more than two rolls.
     pub fn plus(self, other: Self) -> Option<Self> {
-        let (wide, narrow) = (self.wide.max(other.wide), self.wide.min(other.wide));
+        let wide = self.wide.max(other.wide);
+        let narrow = self.wide.min(other.wide);
         (self.is_flat() && other.is_flat()).then_some(Self { low: self.low + other.low, wide, narrow })
     }
 
@@ -50,12 +55,16 @@ impl Spread {
     fn within(self, distance: f64) -> f64 {
         let Self { wide, narrow, .. } = self;
         let corner = |depth: f64| depth / wide * (depth / narrow) / 2.0;
-        match distance {
-            ..=0.0 => 0.0,
-            _ if distance >= wide + narrow => 1.0,
-            _ if distance < narrow => corner(distance),
-            _ if distance <= wide => (distance - narrow / 2.0) / wide,
-            _ => 1.0 - corner(wide + narrow - distance),
+        if distance <= 0.0 {
+            0.0
+        } else if distance >= wide + narrow {
+            1.0
+        } else if distance < narrow {
+            corner(distance)
+        } else if distance <= wide {
+            (distance - narrow / 2.0) / wide
+        } else {
+            1.0 - corner(wide + narrow - distance)
         }
     }
 

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
-use super::cell::{Action, Argument, Cell, Evaluation};
-use super::factor::{Factor, Gatherer, columns_of, for_each_state, possible};
+use super::evaluation::{Action, Argument, Evaluation};
+use super::factor::{Factor, Gatherer, above_zero, columns_of, for_each_state};
 use super::liveness::Live;
+use super::possible::Possible;
 use super::shortcut;
-use crate::program::{Id, Operand};
+use crate::program::{Operand, StepId};
 use crate::value::Value;
 
 pub(super) struct World {
@@ -23,7 +24,8 @@ impl World {
         Self { weight: 1.0, factors: Vec::new() }
     }
 
-    fn find(&self, id: Id) -> (usize, usize) {
+    /// Which factor holds the value, and in which column.
+    fn find(&self, id: StepId) -> (usize, usize) {
         let mut places = self.factors.iter().enumerate();
         places
             .find_map(|(index, factor)| Some((index, factor.column(id)?)))
@@ -33,20 +35,22 @@ impl World {
     /// Adds the value `id`, and forgets those of its operands that are not `live` afterwards.
     pub fn compute(
         &mut self,
-        id: Id,
+        id: StepId,
         action: Action,
         operands: &[Operand],
-        live: &[Id],
+        live: &[StepId],
         budget: &mut Budget,
     ) -> Solving {
         let mut involved: Vec<Rc<Factor>> = Vec::new();
         for operand in operands.iter().filter_map(|operand| operand.id()) {
             if !involved.iter().any(|factor| factor.column(operand).is_some()) {
-                involved.push(self.factors.remove(self.find(operand).0));
+                let (index, _) = self.find(operand);
+                involved.push(self.factors.remove(index));
             }
         }
-        if let (Action::Binary(op), [a, b], &[Operand::Rolled(left), Operand::Rolled(right)]) =
-            (action, &involved[..], operands)
+        if let Action::Binary(op) = action
+            && let [a, b] = &involved[..]
+            && let [Operand::Rolled(left), Operand::Rolled(right)] = *operands
             && live.contains(&id)
             && let Some(factor) = shortcut::independent_pair(id, op, (a, left), (b, right), live, budget)?
         {
@@ -68,7 +72,8 @@ impl World {
         layout.push(id);
         let mut gatherer = Gatherer::of_live(&layout, live);
         for_each_state(&involved, budget, |state, probability, budget| {
-            state.push(Cell::Exact(Value::Bool(false)));
+            // A place for the result.
+            state.push(Possible::Exact(Value::Bool(false)));
             Evaluation { action, arguments: &arguments, state, gatherer: &mut gatherer, budget }
                 .run(probability)
         })?;
@@ -79,29 +84,34 @@ impl World {
     /// The worlds in which `condition` is and is not `truth`, where it can be.
     pub fn split(
         mut self,
-        condition: Id,
+        condition: StepId,
         truth: bool,
         budget: &mut Budget,
     ) -> Solving<(Option<Self>, Option<Self>)> {
         let (index, column) = self.find(condition);
         let factor = self.factors.remove(index);
-        budget.spend(factor.rows.len() + self.factors.len())?;
+        budget.spend(factor.states.len() + self.factors.len())?;
         let given = |truth: bool| {
-            let matching =
-                factor.rows.iter().filter(|(row, _)| row[column] == Cell::Exact(Value::Bool(truth)));
+            let matching = factor
+                .states
+                .iter()
+                .filter(|(state, _)| state[column] == Possible::Exact(Value::Bool(truth)));
             let share: f64 = matching.clone().map(|(_, probability)| probability).sum();
-            let rows: Vec<_> =
-                matching.map(|(row, probability)| (row.clone(), possible(probability / share))).collect();
-            let factor =
-                (!rows.is_empty()).then(|| Rc::new(Factor { columns: factor.columns.clone(), rows }))?;
+            let states: Vec<_> = matching
+                .map(|(state, probability)| (state.clone(), above_zero(probability / share)))
+                .collect();
+            if states.is_empty() {
+                return None;
+            }
+            let factor = Rc::new(Factor { columns: factor.columns.clone(), states });
             let factors = self.factors.iter().cloned().chain([factor]).collect();
-            Some(Self { weight: possible(self.weight * share), factors })
+            Some(Self { weight: above_zero(self.weight * share), factors })
         };
         Ok((given(truth), given(!truth)))
     }
 
     /// Forgets every value but the `live` ones.
-    pub fn keeping(mut self, live: &[Id], budget: &mut Budget) -> Solving<Self> {
+    pub fn keeping(mut self, live: &[StepId], budget: &mut Budget) -> Solving<Self> {
         for factor in std::mem::take(&mut self.factors) {
             match factor.columns.iter().filter(|column| live.contains(column)).count() {
                 0 => {}
@@ -119,10 +129,15 @@ impl World {
     }
 
     /// The world as it arrives at a label where `live` is live.
-    pub fn carrying(mut self, carry: &[(Id, Operand)], live: &[Id], budget: &mut Budget) -> Solving<Self> {
+    pub fn carrying(
+        mut self,
+        carry: &[(StepId, Operand)],
+        live: &[StepId],
+        budget: &mut Budget,
+    ) -> Solving<Self> {
         let carry: Vec<_> = carry.iter().filter(|(merged, _)| live.contains(merged)).collect();
-        let live_with = |rest: &[&(Id, Operand)]| -> Live {
-            live.iter().copied().chain(rest.iter().filter_map(|pair| pair.1.id())).collect()
+        let live_with = |rest: &[&(StepId, Operand)]| -> Live {
+            live.iter().copied().chain(rest.iter().filter_map(|(_, value)| value.id())).collect()
         };
         self = self.keeping(&live_with(&carry), budget)?;
         for (done, &&(merged, value)) in carry.iter().enumerate() {
@@ -141,7 +156,9 @@ impl World {
         };
         let mut factors = worlds[0].factors.clone();
         factors.retain(|factor| worlds[1..].iter().all(|world| holds(&world.factors, factor)));
-        worlds.iter_mut().for_each(|world| world.factors.retain(|factor| !holds(&factors, factor)));
+        for world in &mut worlds {
+            world.factors.retain(|factor| !holds(&factors, factor));
+        }
 
         let weight = worlds.iter().map(|world| world.weight).sum();
         let mut gatherer = Gatherer::new(columns_of(&worlds[0].factors));
@@ -156,15 +173,19 @@ impl World {
         Ok(Self { weight, factors })
     }
 
-    pub fn cells_of(&self, operand: Operand, budget: &mut Budget) -> Solving<Vec<(Cell, f64)>> {
+    pub fn distribution_of(&self, operand: Operand, budget: &mut Budget) -> Solving<Vec<(Possible, f64)>> {
         let (index, column) = match operand {
-            Operand::Known(value) => return Ok(vec![(Cell::Exact(value), 1.0)]),
+            Operand::Known(value) => return Ok(vec![(Possible::Exact(value), 1.0)]),
             Operand::Rolled(id) => self.find(id),
         };
-        let cells: Vec<_> =
-            self.factors[index].rows.iter().map(|(row, probability)| (row[column], *probability)).collect();
-        let listed = |cell: Cell| cell.size().filter(|&size| size <= super::MOST_VALUES as u64).unwrap_or(0);
-        budget.spend(cells.iter().map(|&(cell, _)| 1 + listed(cell) / 4).sum::<u64>())?;
-        Ok(cells)
+        let entries: Vec<_> = self.factors[index]
+            .states
+            .iter()
+            .map(|(state, probability)| (state[column], *probability))
+            .collect();
+        let listed =
+            |entry: Possible| entry.size().filter(|&size| size <= super::MOST_VALUES as u64).unwrap_or(0);
+        budget.spend(entries.iter().map(|&(entry, _)| 1 + listed(entry) / 4).sum::<u64>())?;
+        Ok(entries)
     }
 }

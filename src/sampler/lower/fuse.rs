@@ -2,7 +2,10 @@
 //!
 //! Each trial still draws bits of its own, and as many as it takes to settle the comparison exactly.
 
-use crate::program::{Id, Node, Operand, Step};
+use std::cmp::Ordering;
+
+use crate::index::Slice;
+use crate::program::{Node, Operand, Step, StepId};
 use crate::rules::ops::{Binary, Roll};
 use crate::sampler::rolls::digits_of;
 use crate::value::Value;
@@ -16,21 +19,26 @@ pub(super) enum Fused {
 }
 
 /// What replaces the step and the rolls that it reads, if anything can.
-pub(super) fn fuse(step: &Step, nodes: &[Node<'_>], is_read_once: impl Fn(Id) -> bool) -> Option<Fused> {
+pub(super) fn fuse(
+    step: &Step,
+    nodes: &Slice<StepId, Node<'_>>,
+    is_read_once: impl Fn(StepId) -> bool,
+) -> Option<Fused> {
     let Step::Binary(op, Operand::Rolled(left), right) = *step else { return None };
-    let roll = |id: Id| match &nodes[id].step {
-        Step::Roll(roll, arguments) if op.is_comparison() && is_read_once(id) => match arguments[..] {
-            [Operand::Known(low), Operand::Known(high)] => Some((*roll, low, high)),
-            _ => None,
-        },
-        _ => None,
+    if !op.is_comparison() {
+        return None;
+    }
+    let roll = |id: StepId| {
+        let Step::Roll(roll, arguments) = &nodes[id].step else { return None };
+        let [Operand::Known(low), Operand::Known(high)] = arguments[..] else { return None };
+        is_read_once(id).then_some((*roll, low, high))
     };
     let [if_less, _, if_greater] = truths(op);
     match (roll(left)?, right) {
         ((Roll::Between, low, high), Operand::Known(threshold)) => {
             among_ints(op, low, high, threshold).map(Fused::Chance)
         }
-        _ if if_less == if_greater => None,
+        ((Roll::Uniform, ..), _) if if_less == if_greater => None,
         ((Roll::Uniform, low, high), Operand::Known(threshold)) => {
             let stretch =
                 if if_less { threshold.float() - low.float() } else { high.float() - threshold.float() };
@@ -38,25 +46,28 @@ pub(super) fn fuse(step: &Step, nodes: &[Node<'_>], is_read_once: impl Fn(Id) ->
         }
         ((Roll::Uniform, low, high), Operand::Rolled(right)) => {
             let (Roll::Uniform, its_low, its_high) = roll(right)? else { return None };
-            let (a, b) = ((low.float(), high.float()), (its_low.float(), its_high.float()));
-            (a.1.max(b.1) - a.0.min(b.0)).is_finite().then_some(Fused::Contest(if if_less {
-                [a, b]
-            } else {
-                [b, a]
-            }))
+            let a = (low.float(), high.float());
+            let b = (its_low.float(), its_high.float());
+            let extent = a.1.max(b.1) - a.0.min(b.0);
+            let ranges = if if_less { [a, b] } else { [b, a] };
+            extent.is_finite().then_some(Fused::Contest(ranges))
         }
-        _ => None,
+        ((Roll::Chance | Roll::Between | Roll::Dice | Roll::Highest | Roll::Lowest, ..), _) => None,
     }
 }
 
 /// Whether the comparison holds of a value below, at and above the other.
 fn truths(op: Binary) -> [bool; 3] {
-    [-1, 0, 1].map(|order: i8| op.holds(order.cmp(&0)))
+    [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| op.holds(order))
 }
 
 fn among_ints(op: Binary, low: Value, high: Value, threshold: Value) -> Option<u64> {
-    let (low, high, threshold) = (low.int(), high.int(), threshold.int());
-    (low..=high).contains(&threshold).then_some(())?;
+    let low = low.int();
+    let high = high.int();
+    let threshold = threshold.int();
+    if !(low..=high).contains(&threshold) {
+        return None;
+    }
     let sizes = [threshold.abs_diff(low), 1, high.abs_diff(threshold)].map(u128::from);
     let favourable: u128 = sizes.iter().zip(truths(op)).map(|(size, holds)| size * u128::from(holds)).sum();
     u64::try_from(favourable.checked_mul(1 << 64)? / sizes.iter().sum::<u128>()).ok()

@@ -5,44 +5,49 @@ mod select;
 
 use smallvec::SmallVec;
 
-use super::lanes::{Register, Source, Width};
-use super::tape::{Instruction, Move, Tape};
+use super::lanes::{Register, Slot, Width};
+use super::tape::{Gate, Instruction, Move, Tape};
 use crate::error::Result;
+use crate::index::{List, Slice, filled};
 use crate::limits::LIVE_VALUES;
-use crate::program::{Id, Operand, Program, Step};
+use crate::program::{Operand, Program, Step, StepId};
 use crate::rules::ops::Binary;
 use crate::rules::range::Range;
 
 /// What is known of each step's value, or for a label its gate.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Home {
     register: Option<Register>,
     reads: u32,
-    last_read: Id,
+    last_read: StepId,
     jumps: u32,
-    gate: usize,
+    gate: Gate,
 }
 
 pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
-    let mut homes = vec![Home::default(); program.nodes.len()];
+    let unread = Home { register: None, reads: 0, last_read: 0.into(), jumps: 0, gate: 0.into() };
+    let mut homes: List<StepId, Home> = filled(unread, program.nodes.len());
     let mut gates = 0;
-    for (id, node) in program.nodes.iter().enumerate() {
-        node.step.reads(|read| (homes[read].reads, homes[read].last_read) = (homes[read].reads + 1, id));
-        match node.step {
-            Step::Jump { to, .. } => homes[to].jumps += 1,
-            Step::Label if guard(program, &homes, id - 1).is_none() => {
-                homes[id].gate = gates;
-                gates += 1;
-            }
-            _ => {}
+    for (id, node) in program.nodes.iter_enumerated() {
+        node.step.reads(|read| {
+            homes[read].reads += 1;
+            homes[read].last_read = id;
+        });
+        if let Step::Jump { to, .. } = node.step {
+            homes[to].jumps += 1;
+        }
+        if matches!(node.step, Step::Label) && !follows_guard(program, &homes, id) {
+            homes[id].gate = gates.into();
+            gates += 1;
         }
     }
-    let (instructions, gates) = (Vec::with_capacity(program.nodes.len() + 8), Vec::with_capacity(gates + 1));
+    let instructions = Vec::with_capacity(program.nodes.len() + 8);
+    let gates = List::with_capacity(gates + 1);
     let tape = Tape { instructions, yields: Vec::new(), register_words: 0, masks: 0, gates };
     let mut lowering =
         Lowering { program, homes, tape, free: Default::default(), scratch: SmallVec::new(), made: 0 };
     lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
-    for (id, node) in program.nodes.iter().enumerate() {
+    for (id, node) in program.nodes.iter_enumerated() {
         lowering.step(id);
         LIVE_VALUES.check(lowering.made).map_err(|error| error.at(node.place))?;
     }
@@ -52,18 +57,23 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
 
 /// The condition under which step `id` ends a trial, if it is all of an `if … { result … }`. The
 /// jump before it and the label after it then need no instructions.
-fn guard(program: &Program<'_>, homes: &[Home], id: Id) -> Option<(Id, bool)> {
-    match [&program.nodes[id.checked_sub(1)?].step, &program.nodes.get(id)?.step] {
-        [Step::Jump { when: Some((condition, truth)), to, carry }, Step::Finish { .. }] => {
-            (*to == id + 1 && homes[*to].jumps == 1 && carry.is_empty()).then_some((*condition, !truth))
-        }
-        _ => None,
-    }
+fn guard(program: &Program<'_>, homes: &Slice<StepId, Home>, id: StepId) -> Option<(StepId, bool)> {
+    let Step::Finish { .. } = program.nodes.get(id)?.step else { return None };
+    let Step::Jump { when: Some((condition, truth)), to, ref carry } = program.nodes[id.previous()?].step
+    else {
+        return None;
+    };
+    let skips_only_this = to == id.next() && homes[to].jumps == 1 && carry.is_empty();
+    skips_only_this.then_some((condition, !truth))
+}
+
+fn follows_guard(program: &Program<'_>, homes: &Slice<StepId, Home>, label: StepId) -> bool {
+    label.previous().is_some_and(|before| guard(program, homes, before).is_some())
 }
 
 struct Lowering<'a> {
     program: &'a Program<'a>,
-    homes: Vec<Home>,
+    homes: List<StepId, Home>,
     tape: Tape,
     free: [SmallVec<[Register; 4]>; 5],
     /// Registers taken for the current step.
@@ -102,14 +112,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn register(&self, id: Id) -> Register {
+    fn register(&self, id: StepId) -> Register {
         self.homes[id].register.expect("a value is made before it is read")
     }
 
-    fn source(&self, operand: Operand) -> Source {
+    fn slot(&self, operand: Operand) -> Slot {
         match operand {
-            Operand::Known(value) => Source::Constant(value),
-            Operand::Rolled(id) => Source::Register(self.register(id)),
+            Operand::Known(value) => Slot::Constant(value),
+            Operand::Rolled(id) => Slot::Register(self.register(id)),
         }
     }
 
@@ -125,23 +135,23 @@ impl Lowering<'_> {
         }
     }
 
-    fn at_width(&mut self, source: Source, width: Width) -> Source {
+    fn at_width(&mut self, source: Slot, width: Width) -> Slot {
         match source {
-            Source::Register(register) => Source::Register(self.converted(register, width)),
+            Slot::Register(register) => Slot::Register(self.converted(register, width)),
             constant => constant,
         }
     }
 
     fn moved(&mut self, value: Operand, target: Register) -> Move {
-        (target, self.at_width(self.source(value), target.width))
+        (target, self.at_width(self.slot(value), target.width))
     }
 
-    fn step(&mut self, id: Id) {
+    fn step(&mut self, id: StepId) {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
             Step::Removed | Step::Merged => return,
-            Step::Jump { .. } if guard(self.program, &self.homes, id + 1).is_some() => return,
-            Step::Label if guard(self.program, &self.homes, id - 1).is_some() => return,
+            Step::Jump { .. } if guard(self.program, &self.homes, id.next()).is_some() => return,
+            Step::Label if follows_guard(self.program, &self.homes, id) => return,
             Step::Roll(..) if self.homes[id].reads == 1 && self.fused(self.homes[id].last_read).is_some() => {
                 return;
             }
@@ -179,8 +189,10 @@ impl Lowering<'_> {
                     .collect();
                 let when = guard(self.program, &self.homes, id)
                     .map(|(condition, truth)| (self.register(condition), truth));
-                if when.is_some() {
-                    self.retire_operands(id - 1);
+                if when.is_some()
+                    && let Some(jump) = id.previous()
+                {
+                    self.retire_operands(jump);
                 }
                 Some(Instruction::Finish { when, ending: self.program.ending_position(*ending), moves })
             }
@@ -192,7 +204,7 @@ impl Lowering<'_> {
     }
 
     /// Marks for release the registers that step `id` is the last to read.
-    fn retire_operands(&mut self, id: Id) {
+    fn retire_operands(&mut self, id: StepId) {
         self.program.nodes[id].step.reads(|read| {
             if self.homes[read].last_read == id {
                 self.scratch.extend(self.homes[read].register.take());

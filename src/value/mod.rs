@@ -1,8 +1,12 @@
 //! The values and types that rules, scenarios and programs share.
 
+mod hash;
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
+
+pub(crate) use hash::{hash_text, mix};
 
 use crate::number;
 
@@ -152,19 +156,4 @@ impl fmt::Display for Type {
             Self::Choice(choices) => f.write_str(&choices.join(" | ")),
         }
     }
-}
-
-/// Folds `word` into `state` with SplitMix64's finaliser. Seeds depend on it, so unlike the
-/// standard library's hashers it is the same on every platform and compiler.
-pub(crate) fn mix(state: u64, word: u64) -> u64 {
-    let scramble = |mut x: u64| {
-        x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        x ^ (x >> 31)
-    };
-    scramble(scramble(state.wrapping_add(0x9e37_79b9_7f4a_7c15)) ^ word)
-}
-
-pub(crate) fn hash_text(text: &str) -> u64 {
-    text.bytes().fold(0, |state, byte| mix(state, byte.into()))
 }

@@ -1,0 +1,110 @@
+//! Evaluates expressions, inlining calls.
+
+use smallvec::SmallVec;
+
+use super::Specialiser;
+use crate::program::Operand;
+use crate::program::builder::{Flow, Halt, Meeting};
+use crate::rules::ops::Binary;
+use crate::rules::tree::{Expr, FunctionId, TrialValue};
+use crate::source::Place;
+use crate::value::Value;
+
+impl<'r> Specialiser<'r, '_> {
+    #[inline(always)]
+    pub(super) fn expr(&mut self, expr: &'r Expr) -> Flow {
+        match *expr {
+            Expr::Constant(value) => Ok(Operand::Known(value)),
+            Expr::Variable(variable) => Ok(self.builder.variables[variable]),
+            Expr::Stat(stat) => Ok(Operand::Known(self.inputs[stat])),
+            Expr::Binary(op, ref pair, ref place) => self.binary(op, pair, place),
+            Expr::Column(_)
+            | Expr::Trial(_)
+            | Expr::Unary(..)
+            | Expr::And(_)
+            | Expr::Or(_)
+            | Expr::Roll(..)
+            | Expr::Call(..)
+            | Expr::If { .. }
+            | Expr::Let { .. } => self.compound(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, op: Binary, [a, b]: &'r [Expr; 2], place: &'r Place) -> Flow {
+        self.evaluations += 1;
+        match (self.expr(a)?, self.expr(b)?) {
+            // Most of a point's work is on two known ints, so that case is compiled by itself.
+            (Operand::Known(Value::Int(a)), Operand::Known(Value::Int(b))) => {
+                self.builder.binary(op, Operand::Known(Value::Int(a)), Operand::Known(Value::Int(b)), place)
+            }
+            (a, b) => self.builder.binary(op, a, b, place),
+        }
+    }
+
+    fn compound(&mut self, expr: &'r Expr) -> Flow {
+        self.evaluations += 1;
+        match expr {
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Stat(_) | Expr::Binary(..) => self.expr(expr),
+            Expr::Trial(value) => Ok(self.of_ended_trial(*value)),
+            Expr::Column(_) => unreachable!("what reads a result is evaluated after the run"),
+            Expr::Unary(op, operand, place) => {
+                let operand = self.expr(operand)?;
+                self.builder.unary(*op, operand, place)
+            }
+            Expr::And(_) | Expr::Or(_) => self.truth(expr),
+            Expr::Roll(roll, arguments, place) => {
+                let arguments = self.arguments(arguments)?;
+                self.builder.roll(*roll, arguments, place)
+            }
+            Expr::Call(function, arguments) => self.call(*function, arguments),
+            Expr::If { arms, otherwise } => {
+                self.choose(arms, &**otherwise, &[], |this, value| this.expr(value))
+            }
+            Expr::Let { bindings, value } => {
+                self.evaluations += bindings.len() as u64;
+                for (variable, bound) in bindings {
+                    self.builder.variables[*variable] = self.expr(bound)?;
+                }
+                self.expr(value)
+            }
+        }
+    }
+
+    fn arguments(&mut self, arguments: &'r [Expr]) -> Flow<SmallVec<[Operand; 3]>> {
+        self.evaluations += arguments.len() as u64;
+        let mut values = SmallVec::new();
+        for argument in arguments {
+            values.push(self.expr(argument)?);
+        }
+        Ok(values)
+    }
+
+    fn call(&mut self, function: FunctionId, arguments: &'r [Expr]) -> Flow {
+        self.check_effort()?;
+        let function = &self.rules.functions[function];
+        match (&function.parameters[..], arguments) {
+            (&[parameter], [only]) => self.builder.variables[parameter] = self.expr(only)?,
+            // A later argument may call this same function, so none is stored until all are known.
+            (parameters, _) => {
+                let values = self.arguments(arguments)?;
+                for (&parameter, &value) in parameters.iter().zip(&values) {
+                    self.builder.variables[parameter] = value;
+                }
+            }
+        }
+        self.calls.push(Meeting::default());
+        let path = self.block(&function.body);
+        let end = self.calls.pop().unwrap_or_default();
+        self.meet(end, if path == Err(Halt::Return) { Ok(self.returned) } else { path })
+    }
+
+    fn of_ended_trial(&self, value: TrialValue) -> Operand {
+        let (outcome, variables) = self.ended.as_ref().expect("only a share reads a trial");
+        match value {
+            TrialValue::Output(output) => variables[self.rules.outputs[output].variable],
+            TrialValue::Derived(derived) => variables[self.rules.derived[derived].variable],
+            TrialValue::Happened(asked) => Operand::Known(Value::Bool(asked == *outcome)),
+        }
+    }
+}

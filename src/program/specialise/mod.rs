@@ -1,0 +1,155 @@
+//! Runs the rules with a point's inputs, and writes down only what a roll leaves open.
+
+mod branch;
+mod expression;
+mod statement;
+
+use std::collections::BTreeSet;
+
+use super::builder::{Builder, Flow, Meeting, NOTHING};
+use super::{Derived, Node, Operand, Program, Step, StepId, simplify};
+use crate::error::{Error, Result};
+use crate::index::{List, Slice, filled};
+use crate::limits::EVALUATIONS;
+use crate::rules::range::Range;
+use crate::rules::tree::Variable;
+use crate::rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, StatId};
+use crate::source::Place;
+use crate::value::Value;
+
+/// One value on the way to a result, for `explain`.
+pub(crate) struct Assignment<'r> {
+    pub variable: Variable,
+    pub range: Range,
+    pub place: &'r Place,
+}
+
+/// The program for one point.
+///
+/// Each of `shares` is tested as a trial ends.
+pub(crate) fn specialise<'r>(
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &Slice<StatId, Value>,
+    trace: Option<&mut Vec<Assignment<'r>>>,
+) -> Result<Program<'r>> {
+    let mut variables: List<Variable, Operand> = filled(NOTHING, rules.variables.len());
+    for reported in rules.derived.iter().chain(&rules.outputs) {
+        variables[reported.variable] = Operand::Known(reported.ty.zero());
+    }
+    let mut specialiser =
+        Specialiser { shares, trace, ..Specialiser::new(rules, inputs, variables, &rules.place) };
+    specialiser
+        .derived
+        .resize(rules.derived.len(), DerivedSoFar { latest: None, at_ends: Derived::Unassigned });
+    specialiser.builder.nodes.reserve(40);
+    // Every path reaches a `result`, so this always halts; only a refusal is an error.
+    let _ = specialiser.block(&rules.body);
+    let Specialiser { builder: Builder { mut nodes, refusal, .. }, derived, cautions, .. } = specialiser;
+    if let Some(error) = refusal {
+        return Err(error);
+    }
+    simplify::simplify(&mut nodes);
+
+    let (endings, yields) = endings_and_yields(&nodes);
+    // With nothing else to reach, every trial fails; no need to sample to find that out.
+    if endings.is_empty()
+        && let Some(error) = first_failure(&nodes)
+    {
+        return Err(error);
+    }
+    let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
+    Ok(Program { rules, nodes, derived, cautions, endings, yields })
+}
+
+/// The endings that the steps give, and bounds on what they yield.
+fn endings_and_yields(nodes: &Slice<StepId, Node<'_>>) -> (Vec<EndingId>, Vec<Range>) {
+    let mut endings = Vec::with_capacity(8);
+    let mut ranges = Vec::new();
+    for node in nodes {
+        let Step::Finish { ending, yields } = &node.step else { continue };
+        let here = yields.iter().map(|value| value.range(nodes));
+        if endings.is_empty() {
+            ranges.extend(here);
+        } else {
+            for (range, here) in ranges.iter_mut().zip(here) {
+                *range = here.union(*range);
+            }
+        }
+        endings.push(*ending);
+    }
+    endings.sort_unstable();
+    endings.dedup();
+    (endings, ranges)
+}
+
+/// The value of a scenario's formula.
+pub(crate) fn evaluate(rules: &Rules, formula: &Formula, inputs: &Slice<StatId, Value>) -> Result<Value> {
+    let mut specialiser = Specialiser::new(rules, inputs, filled(NOTHING, formula.variables), &formula.place);
+    let value = specialiser.expr(&formula.expr).ok().and_then(Operand::known);
+    let Builder { nodes, refusal, .. } = specialiser.builder;
+    value.ok_or_else(|| refusal.or_else(|| first_failure(&nodes)).expect("a formula does not roll"))
+}
+
+fn first_failure(nodes: &Slice<StepId, Node<'_>>) -> Option<Error> {
+    for node in nodes {
+        if let Step::Fail(fault) = node.step {
+            return Some(node.place.error(fault.to_string()));
+        }
+    }
+    None
+}
+
+#[derive(Clone, Copy)]
+struct DerivedSoFar {
+    latest: Option<Value>,
+    /// What it held wherever a trial has ended.
+    at_ends: Derived,
+}
+
+struct Specialiser<'r, 'a> {
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &'a Slice<StatId, Value>,
+    trace: Option<&'a mut Vec<Assignment<'r>>>,
+    builder: Builder<'r>,
+    derived: List<DerivedId, DerivedSoFar>,
+    cautions: BTreeSet<CautionId>,
+    /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
+    ended: Option<(OutcomeId, List<Variable, Operand>)>,
+    /// Where `break` and `return` lead, innermost last.
+    loops: Vec<Meeting<'r>>,
+    calls: Vec<Meeting<'r>>,
+    /// The value of the `return` that the current path has just met.
+    returned: Operand,
+    evaluations: u64,
+}
+
+impl<'r, 'a> Specialiser<'r, 'a> {
+    fn new(
+        rules: &'r Rules,
+        inputs: &'a Slice<StatId, Value>,
+        variables: List<Variable, Operand>,
+        place: &'r Place,
+    ) -> Self {
+        Self {
+            rules,
+            shares: &[],
+            inputs,
+            trace: None,
+            builder: Builder::new(variables, place),
+            derived: List::new(),
+            cautions: BTreeSet::new(),
+            ended: None,
+            loops: Vec::new(),
+            calls: Vec::new(),
+            returned: NOTHING,
+            evaluations: 0,
+        }
+    }
+
+    /// Only loops and calls can multiply the work, so only they check the count.
+    fn check_effort(&mut self) -> Flow<()> {
+        if self.evaluations > EVALUATIONS.most { Err(self.builder.refuse(EVALUATIONS)) } else { Ok(()) }
+    }
+}

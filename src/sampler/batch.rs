@@ -1,0 +1,6 @@
+//! The shape of a batch, which lanes and masks share.
+
+/// Trials in a batch. A dozen narrow registers of this size fit in the first-level cache.
+pub(super) const BATCH: usize = ROWS * COLUMNS;
+pub(super) const ROWS: usize = 16;
+pub(super) const COLUMNS: usize = 64;
