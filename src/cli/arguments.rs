@@ -40,6 +40,9 @@ pub(super) enum Command {
         subject: String,
         #[command(flatten)]
         sampling: Sampling,
+        /// Print the point's program and tape instead, for work on the engine
+        #[arg(long, hide = true)]
+        program: bool,
     },
     /// Find the least value of a stat that meets a condition, at each point
     #[command(

@@ -15,18 +15,23 @@ use crate::report::findings;
 use crate::report::overview::{main_columns, shown_at};
 use crate::report::words::{caveat_in_words, shown};
 use crate::rules::{Declaration, Rules};
+use crate::sampler::tape_of;
 use crate::scenario::{Column, Kind, Quantity, Scenario, Statistic};
 use crate::value::{Type, Value};
 
 const MOST_STEPS: usize = 200;
 const BAR_WIDTH: f64 = 30.0;
 
-pub(super) fn explain(subject: &str, sampling: &Sampling) -> Result<bool> {
+pub(super) fn explain(subject: &str, sampling: &Sampling, only_program: bool) -> Result<bool> {
     let mut scenario = match has_extension(Path::new(subject), &["toml"]) {
         true => Scenario::load_with(subject, &sampling.overrides())?,
         false => Scenario::of_rules(subject, &sampling.overrides())?,
     };
     terminal::warn(scenario.diagnostics());
+    if only_program {
+        terminal::print(&sampling.options().install(|| program_and_tape(&scenario))?)?;
+        return Ok(true);
+    }
     let points = scenario.grid().len();
     let choice = if points > 1 {
         format!(" (the first of {}; choose another with --set)", counted(points, "point"))
@@ -53,6 +58,12 @@ pub(super) fn explain(subject: &str, sampling: &Sampling) -> Result<bool> {
             .flat_map(|sentence| [String::new(), sentence]),
     );
     print_lines(lines).map(|()| results.passed())
+}
+
+fn program_and_tape(scenario: &Scenario) -> Result<String> {
+    let values = scenario.values_at(0, None)?;
+    let program = specialise(scenario.rules(), &scenario.shares().raw, &values, None)?;
+    Ok(format!("Program\n{program}\nTape\n{}", tape_of(&program)?))
 }
 
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {

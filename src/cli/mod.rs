@@ -39,7 +39,7 @@ fn execute(command: Command) -> Result<bool> {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),
         Command::Check { paths, sampling } => run::check(&paths, &sampling),
-        Command::Explain { subject, sampling } => explain::explain(&subject, &sampling),
+        Command::Explain { subject, sampling, program } => explain::explain(&subject, &sampling, program),
         Command::Solve(arguments) => solve::solve(&arguments),
         Command::Diff { old, new } => diff::diff(&old, &new),
         Command::New { name, rules } => new::new(&name, &rules).map(|()| true),

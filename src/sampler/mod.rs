@@ -54,6 +54,11 @@ thread_local! {
     static MACHINE: RefCell<Box<Machine>> = RefCell::new(Box::new(Machine::new()));
 }
 
+/// The program's tape, to be printed.
+pub(crate) fn tape_of(program: &Program<'_>) -> Result<impl std::fmt::Display> {
+    lower::lower(program)
+}
+
 pub(crate) struct Sampler<'a> {
     program: &'a Program<'a>,
     tape: Tape,
