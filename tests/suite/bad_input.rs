@@ -3,33 +3,13 @@
 use crate::sandbox::Sandbox;
 
 #[test]
-fn a_mistake_in_a_scenario_is_named_and_placed() {
-    let cases: [(&str, &[&str]); 19] = [
-        ("trails = 5", &["x.toml:2:1", "did you mean `trials`?"]),
-        ("[attacker]\nbonsu = 5", &["x.toml:3:1", "did you mean `attacker.bonus`?"]),
-        ("[attacker]\nedge = 'advantag'", &["x.toml:3:8", "did you mean `advantage`?"]),
-        ("[attacker]\nedge = advantage", &["x.toml:3:8", "quotes"]),
-        ("[attacker]\nbonus = true", &["x.toml:3:9", "takes a number"]),
-        ("[attacker]\nbonus = 1.5", &["x.toml:3:9", "whole number"]),
-        ("[attacker]\nbonus = 'defender.ac / 2'", &["x.toml:3:10", "whole number"]),
-        ("[attacker]\ncrit_from = 30", &["x.toml:3:13", "2 to 20"]),
-        ("[attacker]\nseed = 3", &["x.toml:3:1", "belongs at the top"]),
-        ("attacker.bonus = 'defender.ac'\ndefender.ac = 'attacker.bonus'", &["x.toml:", "cycle"]),
-        ("[[sweep]]\nstat = 'defender.ac'\nvalues = []", &["x.toml:4:10", "empty"]),
-        ("[[sweep]]\nstat = 'defender.ac'\nfrom = 9\nto = 1", &["x.toml:5:6", "empty"]),
-        ("[[sweep]]\nstat = 'defender.ac'\nfrom = 1\nto = 9\nstep = 0", &["x.toml:6:8", "step is zero"]),
-        (
-            "sweep = [{ stat = 'defender.ac', values = [1] }, { stat = 'defender.ac', values = [2] }]",
-            &["x.toml:2:", "two sweeps"],
-        ),
-        (
-            "sweep = { stat = 'defender.ac', values = [1] }\nbuild = { name = 'A', defender.ac = 2 }",
-            &["x.toml:3:", "a build and a sweep"],
-        ),
+fn a_mistake_in_any_scenario_stops_the_run_before_it_samples() {
+    let cases: [(&str, &[&str]); 4] = [
+        ("trails = 5", &["x.toml:2:1"]),
+        ("[attacker]\nbonus = 'defender.ac / 2'", &["x.toml:3:10"]),
+        ("metrics.lands = 'hit + crti'", &["x.toml:2:24"]),
+        // Its message ends in the system's own words, so it has no snapshot.
         ("[[sweep]]\ntable = 'mobs.csv'", &["x.toml:3:9", "cannot read mobs.csv"]),
-        ("metrics.hit = '1'", &["x.toml:2:", "two columns"]),
-        ("metrics.lands = 'hit + crti'", &["x.toml:2:24", "did you mean `crit`?"]),
-        ("trials = 5\nprecision = 0.1", &["x.toml:3:", "not both"]),
     ];
     for (mistake, parts) in cases {
         // The sound scenario comes first, and would take hours.

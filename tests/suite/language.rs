@@ -1,4 +1,4 @@
-//! The rules language: what expressions mean, what the solver can do, and how errors read.
+//! The rules language: what expressions mean, and what the solver can do. `errors` has its messages.
 
 use crate::sandbox::{Sandbox, assert_exact, assert_within};
 
@@ -158,35 +158,6 @@ fn a_fault_names_the_earliest_point_that_has_it() {
     Sandbox::with_rules(rules, "[[sweep]]\nstat = 'attacker.n'\nfrom = 0\nto = 5000")
         .run("run x.toml --trials 10")
         .refuses(&["at attacker.n = 50\n"]);
-}
-
-#[test]
-fn errors_point_at_their_cause() {
-    let cases: [(&str, &[&str]); 14] = [
-        ("let roll = d6\nx = rol", &["x.rules:4:5", "^^^", "did you mean `roll`?"]),
-        ("result hti", &["unknown outcome", "did you mean `hit`?"]),
-        ("let n = 1\nn = 0.5", &["expected `int`, found `float`"]),
-        ("if chance(5) { result hit }", &["/ 100"]),
-        ("x = 2 ^ -1", &["2.0 ^ n"]),
-        ("x = 7 % 2", &["mod"]),
-        ("x = match d6 { 1 to 5 => 1 }", &["does not cover `6`"]),
-        ("fn f(n: int) -> int { return f(n) }", &["calls itself"]),
-        ("derived y: int\ny = d6", &["depends on a roll"]),
-        ("if true { let y = 1 }\nx = y", &["unknown name `y`"]),
-        (
-            "input attacker.edge: none | high = none\nif attacker.edge == hihg { result hit }",
-            &["did you mean `high`?"],
-        ),
-        ("if true {", &["never closed"]),
-        ("while d6 == 6 { x += 1 }", &["`break`"]),
-        ("x = 4d6kh3", &["highest(3, 4, 6)"]),
-    ];
-    for (body, parts) in cases {
-        with_body(body).run("check x.toml").refuses(parts).warns("--> x.rules:");
-    }
-    Sandbox::with_rules("outcomes hit\nif d2 == 1 { result hit }", "")
-        .run("check x.toml")
-        .refuses(&["without a `result`"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod chance;
 mod charts;
 mod compare;
 mod diff;
+mod errors;
 mod expect;
 mod folders;
 mod kill;

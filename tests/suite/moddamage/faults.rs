@@ -1,6 +1,6 @@
 //! Configs that are refused, or warned of.
 
-use super::{AXES, assert_yields, damage, file_name, with_config};
+use super::{assert_yields, file_name, with_config};
 use crate::sandbox::Sandbox;
 
 fn latin_1(text: &str) -> Vec<u8> {
@@ -22,34 +22,6 @@ fn what_the_plugin_drops_is_dropped_with_a_warning() {
         .warns("given again")
         .warns("several keys")
         .warns("1 other event (Join)");
-}
-
-#[test]
-fn an_error_names_the_configs_line() {
-    let cases = [
-        ("'while damage < 5': '+1'", "cannot be simulated"),
-        ("'nearby.target.5': { 'set.damage': '+1' }", "cannot be simulated"),
-        ("'if attacker.type.creper': '1'", "did you mean `creeper`?"),
-        ("'if attacker.wielding._axes': '1'", "did you mean `_axe`?"),
-        ("'target.region.spawn': '0'", "starts with `if`"),
-        ("'_nothing'", "unknown Routine alias"),
-        ("'else': '1'", "must directly follow"),
-        ("'if damage + 1 > 5': '1'", "brackets"),
-        ("'Damage * 2'", "lower case"),
-        ("'if damage_type == FALL': '1'", "`damage_type == \"NAME\"`"),
-        ("'if attacker_name == \"Al\"': '1'", "cannot be compared with text"),
-        ("5", "without quotes"),
-        ("*2", "not valid YAML"),
-        ("'7%0'", "division by zero"),
-        ("'div.roll(1)'", "division by zero"),
-        ("'range(1,5,0)'", "empty range"),
-        ("'2000000000*roll(2)'", "overflow"),
-    ];
-    for (routine, cause) in cases {
-        with_config(&format!("{AXES}{}", damage(&[routine])))
-            .run("check x.toml")
-            .refuses(&["config.yml:5:", cause]);
-    }
 }
 
 #[test]
@@ -100,17 +72,6 @@ fn a_scripts_minus_sign_negates_and_its_stray_lines_are_refused() {
     with_config("on Damage\nif true\n\tcancel")
         .run("check x.toml")
         .refuses(&["mdscript:2:", "expected an event"]);
-}
-
-#[test]
-fn likely_slips_get_a_warning() {
-    for (routine, warning) in [
-        ("'if attacker.weilding.STICK': '1'", "`wielding`?"),
-        ("'attacker_helth'", "`health`?"),
-        ("'if true': []", "no routines"),
-    ] {
-        with_config(&damage(&[routine])).run("check x.toml").exits(0).warns(warning);
-    }
 }
 
 #[test]

@@ -1,0 +1,3 @@
+Damage: _a
+Aliases:
+  Routine: { a: _a }

@@ -1,0 +1,2 @@
+Damage:
+  - 'if damage + 1 > 5': '1'

@@ -1,0 +1,2 @@
+Damage:
+  - 'Damage * 2'

@@ -1,0 +1,2 @@
+Damage:
+  - 'target.region.spawn': '0'

@@ -1,0 +1,2 @@
+Damage:
+  - 'div.roll(1)'

@@ -1,0 +1,2 @@
+Damage:
+  - 'else': '1'

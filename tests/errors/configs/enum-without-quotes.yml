@@ -1,0 +1,2 @@
+Damage:
+  - 'if damage_type == FALL': '1'

@@ -1,0 +1,2 @@
+Damage:
+  - 'attacker_helth'

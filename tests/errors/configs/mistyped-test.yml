@@ -1,0 +1,2 @@
+Damage:
+  - 'if attacker.weilding.STICK': '1'

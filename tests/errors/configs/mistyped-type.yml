@@ -1,0 +1,2 @@
+Damage:
+  - 'if attacker.type.creper': '1'

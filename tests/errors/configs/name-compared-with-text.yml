@@ -1,0 +1,2 @@
+Damage:
+  - 'if attacker_name == "Al"': '1'

@@ -1,0 +1,2 @@
+Damage:
+  - 'nearby.target.5': { 'set.damage': '+1' }

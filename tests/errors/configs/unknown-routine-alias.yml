@@ -1,0 +1,2 @@
+Damage:
+  - '_nothing'

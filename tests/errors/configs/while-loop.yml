@@ -1,0 +1,2 @@
+Damage:
+  - 'while damage < 5': '+1'
