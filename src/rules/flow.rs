@@ -70,7 +70,10 @@ impl Taint<'_> {
     }
 
     fn mark(&mut self, variable: Variable) {
-        self.changes += usize::from(!std::mem::replace(&mut self.rolled[variable], true));
+        if !self.rolled[variable] {
+            self.rolled[variable] = true;
+            self.changes += 1;
+        }
     }
 
     fn is_rolled(&mut self, expr: &Expr) -> bool {
@@ -92,7 +95,8 @@ impl Taint<'_> {
         }
         let mut rolls = false;
         walk_statements(&self.rules.functions[function].body, &mut |expr, _| rolls |= self.is_rolled(expr));
-        *self.function_rolls[function].insert(rolls)
+        self.function_rolls[function] = Some(rolls);
+        rolls
     }
 }
 
@@ -104,14 +108,18 @@ pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
     walk_statements(&rules.body, &mut |expr, target| {
         expr.walk(&mut |part| {
             if let Expr::Variable(read) = *part {
-                target.map_or(&mut roots, |target| &mut feeders[target]).push(read);
+                match target {
+                    Some(target) => feeders[target].push(read),
+                    None => roots.push(read),
+                }
             }
         });
     });
     let reached_from = |mut open: Vec<Variable>| {
         let mut reached: List<Variable, bool> = filled(false, feeders.len());
         while let Some(variable) = open.pop() {
-            if !std::mem::replace(&mut reached[variable], true) {
+            if !reached[variable] {
+                reached[variable] = true;
                 open.extend(&feeders[variable]);
             }
         }

@@ -13,10 +13,14 @@ pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rule
     let mut start_with_a_value: Vec<Variable> =
         rules.derived.iter().chain(&rules.outputs).map(|reported| reported.variable).collect();
     start_with_a_value.extend(rules.functions.iter().flat_map(|function| &function.parameters));
-    start_with_a_value.into_iter().for_each(|variable| assignments[variable] += 1);
+    for variable in start_with_a_value {
+        assignments[variable] += 1;
+    }
     for body in rules.functions.iter().map(|function| &function.body).chain([&rules.body]) {
         walk_statements(body, &mut |_, target| {
-            target.into_iter().for_each(|variable| assignments[variable] += 1)
+            if let Some(variable) = target {
+                assignments[variable] += 1;
+            }
         });
     }
     let constants = filled(None, assignments.len());
@@ -81,7 +85,10 @@ impl Folder<'_> {
     fn drop_settled_arms<Body>(&mut self, arms: &mut Vec<(Expr, Body)>, otherwise: &mut Body) {
         for (mut condition, body) in std::mem::take(arms) {
             match self.expr(&mut condition).map(Value::is_true) {
-                Some(true) => return *otherwise = body,
+                Some(true) => {
+                    *otherwise = body;
+                    return;
+                }
                 Some(false) => {}
                 None => arms.push((condition, body)),
             }
@@ -97,7 +104,8 @@ impl Folder<'_> {
             Expr::Variable(variable) => self.constants[*variable]?,
             Expr::Unary(op, operand, _) => op.apply(self.expr(operand)?).ok()?,
             Expr::Binary(op, pair, _) => {
-                let (a, b) = (self.expr(&mut pair[0]), self.expr(&mut pair[1]));
+                let a = self.expr(&mut pair[0]);
+                let b = self.expr(&mut pair[1]);
                 op.apply(a?, b?).ok()?
             }
             Expr::And(pair) => self.logic(pair, false)?,
@@ -107,12 +115,15 @@ impl Folder<'_> {
                 return None;
             }
             Expr::Call(function, arguments) => {
-                let (are_constant, returned) = (self.all_constant(arguments), self.function(*function));
+                let are_constant = self.all_constant(arguments);
+                let returned = self.function(*function);
                 returned.filter(|_| are_constant)?
             }
             Expr::If { arms, otherwise } => {
                 self.drop_settled_arms(arms, otherwise);
-                arms.iter_mut().for_each(|(_, value)| _ = self.expr(value));
+                for (_, value) in arms.iter_mut() {
+                    self.expr(value);
+                }
                 self.expr(otherwise).filter(|_| arms.is_empty())?
             }
             Expr::Let { bindings, value } => {

@@ -12,7 +12,7 @@ use crate::value::Value;
 pub(crate) type Locate<'a> = &'a dyn Fn(Range<usize>) -> Place;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind<'t> {
+pub(super) enum TokenKind<'t> {
     /// A keyword or a name, dots included.
     Word(&'t str),
     Int(i64),
@@ -30,7 +30,7 @@ pub(super) enum Kind<'t> {
 }
 
 pub(super) struct Token<'t> {
-    pub kind: Kind<'t>,
+    pub kind: TokenKind<'t>,
     pub range: Range<usize>,
     pub line: usize,
 }
@@ -56,7 +56,8 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
     let mut tokens: Vec<Token<'t>> = Vec::new();
     let mut docs_by_line = FxHashMap::default();
     let mut brackets = Vec::new();
-    let (mut at, mut line) = (0, 0);
+    let mut at = 0;
+    let mut line = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         if first == '#' {
@@ -70,7 +71,7 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
             if first == '\n' {
                 if brackets.last() != Some(&"(") && tokens.last().is_some_and(|last| may_end_line(last.kind))
                 {
-                    tokens.push(Token { kind: Kind::LineEnd, range: at..at, line });
+                    tokens.push(Token { kind: TokenKind::LineEnd, range: at..at, line });
                 }
                 line += 1;
             }
@@ -79,9 +80,9 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
             let (kind, length) =
                 token(rest, first).map_err(|(length, cause)| locate(at..at + length).error(cause))?;
             match kind {
-                Kind::Sign(open @ ("(" | "{")) => brackets.push(open),
-                Kind::Sign(")" | "}") => drop(brackets.pop()),
-                Kind::Word("else") => drop(tokens.pop_if(|last| last.kind == Kind::LineEnd)),
+                TokenKind::Sign(open @ ("(" | "{")) => brackets.push(open),
+                TokenKind::Sign(")" | "}") => drop(brackets.pop()),
+                TokenKind::Word("else") => drop(tokens.pop_if(|last| last.kind == TokenKind::LineEnd)),
                 _ => {}
             }
             tokens.push(Token { kind, range: at..at + length, line });
@@ -89,20 +90,20 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
         }
     }
     let end = text.trim_end().len();
-    tokens.push(Token { kind: Kind::End, range: end..end, line });
+    tokens.push(Token { kind: TokenKind::End, range: end..end, line });
     Ok(Lexed { tokens, docs_by_line })
 }
 
-fn may_end_line(last: Kind<'_>) -> bool {
+fn may_end_line(last: TokenKind<'_>) -> bool {
     match last {
-        Kind::Sign(sign) => matches!(sign, ")" | "}"),
-        Kind::Word("and" | "or" | "not" | "div" | "mod") | Kind::LineEnd => false,
+        TokenKind::Sign(sign) => matches!(sign, ")" | "}"),
+        TokenKind::Word("and" | "or" | "not" | "div" | "mod") | TokenKind::LineEnd => false,
         _ => true,
     }
 }
 
 /// A token and its length, or the length of the bad text and what is wrong with it.
-type Scanned<'t> = Result<(Kind<'t>, usize), (usize, String)>;
+type Scanned<'t> = Result<(TokenKind<'t>, usize), (usize, String)>;
 
 fn token(rest: &str, first: char) -> Scanned<'_> {
     if first.is_ascii_digit() || (first == '.' && rest[1..].starts_with(|c: char| c.is_ascii_digit())) {
@@ -110,20 +111,20 @@ fn token(rest: &str, first: char) -> Scanned<'_> {
     }
     if first.is_alphabetic() || first == '_' {
         let word = &rest[..word_length(rest)];
-        return dice(word).unwrap_or(Ok((Kind::Word(word), word.len())));
+        return dice(word).unwrap_or(Ok((TokenKind::Word(word), word.len())));
     }
     if first == '"' {
         return match rest[1..].find(['"', '\n']) {
             Some(length) if rest[1 + length..].starts_with('"') => {
-                Ok((Kind::Text(&rest[1..=length]), length + 2))
+                Ok((TokenKind::Text(&rest[1..=length]), length + 2))
             }
             _ => Err((1, "this text has no closing `\"`".into())),
         };
     }
-    if let Some(sign) =
-        SIGNS.into_iter().find(|sign| rest.starts_with(sign)).filter(|_| !rest.starts_with("||"))
+    if !rest.starts_with("||")
+        && let Some(sign) = SIGNS.into_iter().find(|sign| rest.starts_with(sign))
     {
-        return Ok((Kind::Sign(sign), sign.len()));
+        return Ok((TokenKind::Sign(sign), sign.len()));
     }
     let advice = match first {
         '%' => ": it only follows a number, as in `5%`; write `mod` for a remainder",
@@ -158,8 +159,9 @@ fn dice(word: &str) -> Option<Scanned<'static>> {
     if sides.is_empty() || !all_digits(count) || !all_digits(sides) {
         return None;
     }
-    Some(match (if count.is_empty() { Ok(1) } else { count.parse() }, sides.parse()) {
-        (Ok(count), Ok(sides)) => Ok((Kind::Dice { count, sides }, word.len())),
+    let count = if count.is_empty() { "1" } else { count };
+    Some(match (count.parse(), sides.parse()) {
+        (Ok(count), Ok(sides)) => Ok((TokenKind::Dice { count, sides }, word.len())),
         _ => Err((word.len(), "these dice are too large".into())),
     })
 }
@@ -179,16 +181,16 @@ fn number(rest: &str) -> Scanned<'static> {
         }
         let real = digits.parse().ok().filter(|count: &f64| count.is_finite()).map(Value::Float);
         return match digits.parse().ok().map(Value::Int).or(real) {
-            Some(count) => Ok((Kind::Percent(count), length + 1)),
+            Some(count) => Ok((TokenKind::Percent(count), length + 1)),
             None => Err((length + 1, format!("`{}` is not a number", &rest[..=length]))),
         };
     }
     let too_large = || (length, "this number is too large".to_owned());
     if digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return digits.parse().map(|value| (Kind::Int(value), length)).map_err(|_| too_large());
+        return digits.parse().map(|value| (TokenKind::Int(value), length)).map_err(|_| too_large());
     }
     match digits.parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok((Kind::Float(value), length)),
+        Ok(value) if value.is_finite() => Ok((TokenKind::Float(value), length)),
         Ok(_) => Err(too_large()),
         Err(_) if digits.contains(['d', 'D']) => {
             Err((length, "dice are written `4d6`; to keep the best three, `highest(3, 4, 6)`".into()))

@@ -112,10 +112,8 @@ impl Rules {
 
     /// Keeps the outputs at these indexes, and drops the work that serves only the others.
     pub fn keep_outputs(&mut self, kept: &[OutputId]) {
-        let dropped: Vec<Reported> = (self.outputs.keys())
-            .filter(|index| !kept.contains(index))
-            .map(|index| self.outputs[index].clone())
-            .collect();
+        let dropped = self.outputs.keys().filter(|index| !kept.contains(index));
+        let dropped: Vec<Reported> = dropped.map(|index| self.outputs[index].clone()).collect();
         self.outputs = kept.iter().map(|&index| self.outputs[index].clone()).collect();
         // The rules may still read a dropped output, so it becomes a plain variable that starts at 0.
         self.body.splice(0..0, dropped.iter().map(Reported::first_assignment));
@@ -132,7 +130,7 @@ impl Rules {
     #[inline]
     pub fn derived_in(&self, variable: Variable) -> Option<DerivedId> {
         let position = usize::from(variable);
-        (position < self.derived.len()).then(|| position.into())
+        if position < self.derived.len() { Some(position.into()) } else { None }
     }
 
     /// `miss: armour`, or just `miss` where no reason is given.

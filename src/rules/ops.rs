@@ -44,6 +44,31 @@ pub(crate) enum Binary {
     Unequal,
 }
 
+/// A pattern for each `Binary` that gives a truth. With `arithmetic!` it stands in for a `_`, which would
+/// let a new operator compile with another's meaning.
+macro_rules! comparisons {
+    () => {
+        Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast | Binary::Equal | Binary::Unequal
+    };
+}
+pub(super) use comparisons;
+
+/// A pattern for each `Binary` that gives a number.
+macro_rules! arithmetic {
+    () => {
+        Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
+            | Binary::Divide
+            | Binary::Quotient
+            | Binary::Remainder
+            | Binary::Power
+            | Binary::Min
+            | Binary::Max
+            | Binary::UpperBound
+    };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Roll {
     /// `(p)`
@@ -90,10 +115,12 @@ impl fmt::Display for Fault {
 }
 
 fn finite(value: f64) -> Result<Value, Fault> {
-    match value {
-        _ if value.is_finite() => Ok(Float(value)),
-        _ if value.is_nan() => Err(Fault::NotANumber),
-        _ => Err(Fault::Overflow),
+    if value.is_finite() {
+        Ok(Float(value))
+    } else if value.is_nan() {
+        Err(Fault::NotANumber)
+    } else {
+        Err(Fault::Overflow)
     }
 }
 
@@ -130,7 +157,11 @@ impl Unary {
     }
 
     pub fn rounds_to_int(self) -> bool {
-        matches!(self, Self::Trunc | Self::Floor | Self::Ceil | Self::Round)
+        match self {
+            Self::Trunc | Self::Floor | Self::Ceil | Self::Round => true,
+            Self::Negate | Self::Not | Self::Abs | Self::ToFloat | Self::F32 | Self::I32 => false,
+            Self::Sqrt | Self::Exp | Self::Ln => false,
+        }
     }
 }
 
@@ -157,18 +188,18 @@ impl Binary {
             (Self::Max, ..) => Ok(a.max(b)),
             (Self::UpperBound, ..) if a.order(b).is_gt() => Err(Fault::EmptyRange),
             (Self::UpperBound, ..) => Ok(b),
-            _ => Ok(Bool(self.holds(a.order(b)))),
+            (comparisons!(), ..) => Ok(Bool(self.holds(a.order(b)))),
         }
     }
 
     pub fn is_comparison(self) -> bool {
-        matches!(
-            self,
-            Self::Less | Self::AtMost | Self::Greater | Self::AtLeast | Self::Equal | Self::Unequal
-        )
+        match self {
+            comparisons!() => true,
+            arithmetic!() => false,
+        }
     }
 
-    /// Whether this comparison is true of operands in the given order.
+    /// Whether this is a comparison that is true of operands in the given order.
     #[inline]
     pub fn holds(self, order: std::cmp::Ordering) -> bool {
         match self {
@@ -177,7 +208,8 @@ impl Binary {
             Self::Greater => order.is_gt(),
             Self::AtLeast => order.is_ge(),
             Self::Equal => order.is_eq(),
-            _ => order.is_ne(),
+            Self::Unequal => order.is_ne(),
+            arithmetic!() => false,
         }
     }
 
@@ -188,7 +220,7 @@ impl Binary {
             Self::AtMost => Self::AtLeast,
             Self::Greater => Self::Less,
             Self::AtLeast => Self::AtMost,
-            other => other,
+            Self::Equal | Self::Unequal | arithmetic!() => self,
         }
     }
 }
@@ -204,21 +236,15 @@ fn int_power(base: i64, exponent: i64) -> Result<Value, Fault> {
 impl Roll {
     /// The least and the greatest value that the roll gives with these arguments.
     pub fn ends(self, arguments: &[Value]) -> Result<(Value, Value), Fault> {
-        let (first, last) = (arguments[0], arguments[arguments.len() - 1]);
+        let first = arguments[0];
+        let last = arguments[arguments.len() - 1];
         match self {
             Self::Chance => Ok((Bool(first.float() >= 1.0), Bool(first.float() > 0.0))),
             Self::Between | Self::Uniform if first.order(last).is_gt() => Err(Fault::EmptyRange),
             Self::Between => Ok((first, last)),
             Self::Uniform => finite(last.float() - first.float()).map(|_| (first, last)),
-            Self::Dice | Self::Highest | Self::Lowest => {
-                let (kept, count, sides) = (first.int(), arguments[arguments.len() - 2].int(), last.int());
-                match () {
-                    () if kept < 0 || count < 0 => Err(Fault::NegativeDice),
-                    () if kept > count => Err(Fault::TooFewDice),
-                    () if count > 0 && sides < 1 => Err(Fault::EmptyRange),
-                    () => Ok((first, checked(kept.checked_mul(sides))?)),
-                }
-            }
+            Self::Dice => dice_ends(first.int(), first.int(), last.int()),
+            Self::Highest | Self::Lowest => dice_ends(first.int(), arguments[1].int(), last.int()),
         }
     }
 
@@ -227,7 +253,20 @@ impl Roll {
         match self {
             Self::Dice => Some(0),
             Self::Highest | Self::Lowest => Some(1),
-            _ => None,
+            Self::Chance | Self::Between | Self::Uniform => None,
         }
     }
+}
+
+fn dice_ends(kept: i64, count: i64, sides: i64) -> Result<(Value, Value), Fault> {
+    if kept < 0 || count < 0 {
+        return Err(Fault::NegativeDice);
+    }
+    if kept > count {
+        return Err(Fault::TooFewDice);
+    }
+    if count > 0 && sides < 1 {
+        return Err(Fault::EmptyRange);
+    }
+    Ok((Int(kept), checked(kept.checked_mul(sides))?))
 }

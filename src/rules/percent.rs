@@ -135,7 +135,8 @@ impl Scaler<'_> {
             _ => true,
         };
         if is_whole_term {
-            return terms.push(expr);
+            terms.push(expr);
+            return;
         }
         match &mut expr.kind {
             ExprKind::Negate(operand) => self.collect_terms(operand, terms),

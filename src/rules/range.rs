@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::ops::{Binary, Fault, Roll, Unary};
+use super::ops::{Binary, Fault, Roll, Unary, comparisons};
 use crate::value::Value::{self, Bool, Float, Int};
 
 /// Both ends are included and have the value's type.
@@ -25,6 +25,7 @@ impl Range {
     pub const EITHER: Self = Self { low: Bool(false), high: Bool(true) };
     pub const FLAG: Self = Self { low: Int(0), high: Int(1) };
     pub const ANY_INT: Self = Self { low: Int(i64::MIN), high: Int(i64::MAX) };
+    const ANY_I32: Self = Self { low: Int(i32::MIN as i64), high: Int(i32::MAX as i64) };
     const ANY_FLOAT: Self = Self { low: Float(f64::MIN), high: Float(f64::MAX) };
 
     pub fn only(value: Value) -> Self {
@@ -70,7 +71,8 @@ impl Forecast {
 
     /// Spans the results at the points where the operator has its extremes.
     fn spanning(results: impl Iterator<Item = Result<Value, Fault>>, widest: Range) -> Self {
-        let (mut range, mut may_fail): (Option<Range>, bool) = (None, false);
+        let mut range: Option<Range> = None;
+        let mut may_fail = false;
         for result in results {
             match result.map(Range::only) {
                 Ok(only) => range = Some(range.map_or(only, |range| range.union(only))),
@@ -90,15 +92,17 @@ impl Forecast {
     }
 
     pub fn unary(op: Unary, operand: Range) -> Self {
-        let widest = match op {
-            Unary::Negate | Unary::Abs => operand.widest(),
-            Unary::I32 => Range { low: Int(i32::MIN.into()), high: Int(i32::MAX.into()) },
-            _ if op.rounds_to_int() => Range::ANY_INT,
-            _ => Range::ANY_FLOAT,
+        let at_corners = |turning_points: &[i64], widest: Range| {
+            Self::spanning(operand.corners(turning_points).map(|value| op.apply(value)), widest)
         };
-        let turning_points: &[i64] = if op == Unary::Not { &[] } else { &[0] };
-        let forecast = Self::spanning(operand.corners(turning_points).map(|value| op.apply(value)), widest);
-        if matches!(op, Unary::Exp | Unary::Ln) { forecast.padded() } else { forecast }
+        match op {
+            Unary::Not => at_corners(&[], Range::EITHER),
+            Unary::Negate | Unary::Abs => at_corners(&[0], operand.widest()),
+            Unary::I32 => at_corners(&[0], Range::ANY_I32),
+            Unary::Trunc | Unary::Floor | Unary::Ceil | Unary::Round => at_corners(&[0], Range::ANY_INT),
+            Unary::ToFloat | Unary::F32 | Unary::Sqrt => at_corners(&[0], Range::ANY_FLOAT),
+            Unary::Exp | Unary::Ln => at_corners(&[0], Range::ANY_FLOAT).padded(),
+        }
     }
 
     pub fn binary(op: Binary, a: Range, b: Range) -> Self {
@@ -107,13 +111,14 @@ impl Forecast {
             Self::spanning(results, a.widest())
         };
         match op {
-            _ if op.is_comparison() => Self::safe(comparison(op, a, b)),
+            comparisons!() => Self::safe(comparison(op, a, b)),
             Binary::UpperBound => Self { range: b, may_fail: a.high.order(b.low).is_gt() },
             Binary::Divide if b.contains(Float(0.0)) => Self::unknown(Range::ANY_FLOAT),
             Binary::Quotient => at_corners(&[], &[-1, 0, 1]),
             Binary::Remainder => {
                 let largest = (b.low.int().unsigned_abs().max(b.high.int().unsigned_abs()).max(1) - 1) as i64;
-                let (low, high) = (a.low.int().clamp(-largest, 0), a.high.int().clamp(0, largest));
+                let low = a.low.int().clamp(-largest, 0);
+                let high = a.high.int().clamp(0, largest);
                 Self { range: Range { low: Int(low), high: Int(high) }, may_fail: b.contains(Int(0)) }
             }
             Binary::Power if a.low.float() > 0.0 || (a.low.float() == 0.0 && b.low.float() >= 0.0) => {
@@ -121,12 +126,19 @@ impl Forecast {
             }
             Binary::Power if b.low == b.high && !b.is_float() => at_corners(&[0], &[]),
             Binary::Power => Self::unknown(a.widest()),
-            _ => at_corners(&[], &[]),
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
+            | Binary::Divide
+            | Binary::Min
+            | Binary::Max => at_corners(&[], &[]),
         }
     }
 
     pub fn roll(roll: Roll, arguments: &[Range]) -> Self {
-        let (first, last) = (arguments[0], arguments[arguments.len() - 1]);
+        let first = arguments[0];
+        let last = arguments[arguments.len() - 1];
+        // Each bit picks one argument's low or high end.
         let corner = |bits: usize| -> SmallVec<[Value; 3]> {
             let end =
                 |(index, range): (usize, &Range)| if bits >> index & 1 == 0 { range.low } else { range.high };
@@ -136,17 +148,19 @@ impl Forecast {
         let (low, high) = match roll {
             Roll::Chance => (Bool(first.low.float() >= 1.0), Bool(first.high.float() > 0.0)),
             Roll::Between | Roll::Uniform => (first.low, last.high),
-            _ => (
-                Int(first.low.int().max(0)),
-                Int(first.high.int().max(0).saturating_mul(last.high.int().max(1))),
-            ),
+            Roll::Dice | Roll::Highest | Roll::Lowest => {
+                let most_kept = first.high.int().max(0);
+                let most_sides = last.high.int().max(1);
+                (Int(first.low.int().max(0)), Int(most_kept.saturating_mul(most_sides)))
+            }
         };
         Self { range: Range { low, high: high.max(low) }, may_fail }
     }
 }
 
 fn comparison(op: Binary, a: Range, b: Range) -> Range {
-    let (least, greatest) = (a.low.order(b.high), a.high.order(b.low));
+    let least = a.low.order(b.high);
+    let greatest = a.high.order(b.low);
     let may_tie = least.is_le() && greatest.is_ge();
     let answer = op.holds(least);
     let settled = answer == op.holds(greatest) && (!may_tie || answer == op.holds(std::cmp::Ordering::Equal));

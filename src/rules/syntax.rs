@@ -19,7 +19,7 @@ pub(super) struct Name {
 pub(super) struct File {
     pub doc: String,
     pub outcomes: Vec<Name>,
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<InputLine>,
     pub derived: Vec<Declared>,
     pub outputs: Vec<Declared>,
     pub functions: List<FunctionId, Function>,
@@ -34,7 +34,8 @@ pub(super) struct Declared {
     pub doc: String,
 }
 
-pub(super) struct Input {
+/// An `input` declaration, whose default and bounds are not yet values.
+pub(super) struct InputLine {
     pub declared: Declared,
     pub unit: Unit,
     pub default: Expr,
@@ -147,14 +148,15 @@ impl ExprKind {
             Self::Negate(operand) | Self::Not(operand) => operand.height,
             Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) => tallest(&**pair),
             Self::Call(_, arguments) => tallest(arguments) + arguments.len(),
-            Self::If { arms, otherwise } => arms
-                .iter()
-                .map(|(condition, block)| condition.height.max(block.height()))
-                .fold(otherwise.as_ref().map_or(0, Block::height), usize::max),
-            Self::Match { subject, arms } => arms
-                .iter()
-                .map(|(patterns, block)| patterns.len().max(block.height()))
-                .fold(subject.height, usize::max),
+            Self::If { arms, otherwise } => {
+                let of_arms = arms.iter().map(|(condition, block)| condition.height.max(block.height()));
+                let of_otherwise = otherwise.as_ref().map_or(0, Block::height);
+                of_arms.fold(of_otherwise, usize::max)
+            }
+            Self::Match { subject, arms } => {
+                let of_arms = arms.iter().map(|(patterns, block)| patterns.len().max(block.height()));
+                of_arms.fold(subject.height, usize::max)
+            }
         }
     }
 }

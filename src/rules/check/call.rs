@@ -54,12 +54,13 @@ impl Checker<'_> {
                 arguments.len()
             ))
         };
-        if let Some((file, &number)) = self.file.zip(self.functions.get(name.text.as_str())) {
+        if let Some(file) = self.file
+            && let Some(&number) = self.functions.get(name.text.as_str())
+        {
             let syntax::Function { parameters, returns, .. } = &file.functions[number];
             if parameters.len() != arguments.len() {
-                return Err(wrong_count(
-                    &parameters.iter().map(|one| one.name.text.as_str()).collect::<Vec<_>>(),
-                ));
+                let names: Vec<&str> = parameters.iter().map(|one| one.name.text.as_str()).collect();
+                return Err(wrong_count(&names));
             }
             self.calls.push((number, name.place.clone()));
             let checked = arguments
@@ -96,7 +97,9 @@ impl Checker<'_> {
             }
             Builtin::Clamp => {
                 let (mut numbers, ty) = self.numbers(arguments)?;
-                let [value, low, high] = [(); 3].map(|()| numbers.remove(0));
+                let value = numbers.remove(0);
+                let low = numbers.remove(0);
+                let high = numbers.remove(0);
                 let lower = self.temporary(&ty);
                 if ty == Type::Int {
                     self.fixed_ranges.insert(lower, self.int_range(&low));
@@ -120,41 +123,61 @@ impl Checker<'_> {
                 }
                 (self.roll(Roll::Chance, vec![expr], place)?, Type::Bool)
             }
-            Builtin::Roll(roll) => {
-                let ty = if roll == Roll::Uniform { Type::Float } else { Type::Int };
-                let arguments =
-                    arguments.iter().map(|value| self.expr_of_type(value, &ty)).collect::<Result<_>>()?;
-                (self.roll(roll, arguments, place)?, ty)
+            Builtin::Roll(roll @ Roll::Uniform) => {
+                return self.roll_of_type(roll, arguments, Type::Float, place);
+            }
+            Builtin::Roll(roll @ (Roll::Between | Roll::Dice | Roll::Highest | Roll::Lowest)) => {
+                return self.roll_of_type(roll, arguments, Type::Int, place);
             }
             Builtin::Share => {
-                let names = self
-                    .names
-                    .in_share()
-                    .ok_or_else(|| place.error("`share` belongs in a scenario's metrics and conditions"))?;
+                let Some(names) = self.names.in_share() else {
+                    return Err(place.error("`share` belongs in a scenario's metrics and conditions"));
+                };
                 let mut condition = Checker::new(names).formula(&arguments[0], Some(&Type::Bool))?;
-                condition.expr = Typed { expr: condition.expr, ty: condition.ty.clone() }
-                    .into_type(&Type::Bool, &condition.place)?;
+                let typed = Typed { expr: condition.expr, ty: condition.ty.clone() };
+                condition.expr = typed.into_type(&Type::Bool, &condition.place)?;
                 (self.names.share(condition), Type::Float)
             }
         };
         Ok(Typed { expr, ty })
     }
 
-    fn function_of_number(&mut self, op: Unary, argument: &syntax::Expr, place: &Place) -> Result<Typed> {
-        if op == Unary::I32 {
-            let whole = self.function_of_number(Unary::Trunc, argument, place)?;
-            return Ok(Typed { expr: Expr::Unary(op, Box::new(whole.expr), place.clone()), ty: Type::Int });
-        }
+    pub(super) fn function_of_number(
+        &mut self,
+        op: Unary,
+        argument: &syntax::Expr,
+        place: &Place,
+    ) -> Result<Typed> {
         let number = self.number(argument)?;
-        if op.rounds_to_int() && number.ty == Type::Int {
-            return Ok(number);
-        }
-        let takes = if op == Unary::Abs { number.ty.clone() } else { Type::Float };
-        let operand = Box::new(number.into_type(&takes, place)?);
-        Ok(Typed {
-            expr: Expr::Unary(op, operand, place.clone()),
-            ty: if op.rounds_to_int() { Type::Int } else { takes },
+        let apply = |op: Unary, operand: Expr| Expr::Unary(op, Box::new(operand), place.clone());
+        Ok(match op {
+            Unary::Trunc | Unary::Floor | Unary::Ceil | Unary::Round if number.ty == Type::Int => number,
+            Unary::Trunc | Unary::Floor | Unary::Ceil | Unary::Round => {
+                Typed { expr: apply(op, number.expr), ty: Type::Int }
+            }
+            Unary::I32 => {
+                let whole =
+                    if number.ty == Type::Int { number.expr } else { apply(Unary::Trunc, number.expr) };
+                Typed { expr: apply(op, whole), ty: Type::Int }
+            }
+            Unary::Abs | Unary::Negate => Typed { expr: apply(op, number.expr), ty: number.ty },
+            Unary::F32 | Unary::Sqrt | Unary::Exp | Unary::Ln => {
+                Typed { expr: apply(op, number.into_type(&Type::Float, place)?), ty: Type::Float }
+            }
+            Unary::Not | Unary::ToFloat => unreachable!("{op:?} is no function of a number"),
         })
+    }
+
+    /// A roll whose arguments and result are all of one type.
+    fn roll_of_type(
+        &mut self,
+        roll: Roll,
+        arguments: &[syntax::Expr],
+        ty: Type,
+        place: &Place,
+    ) -> Result<Typed> {
+        let arguments = arguments.iter().map(|value| self.expr_of_type(value, &ty)).collect::<Result<_>>()?;
+        Ok(Typed { expr: self.roll(roll, arguments, place)?, ty })
     }
 
     pub(super) fn roll(&self, roll: Roll, arguments: Vec<Expr>, place: &Place) -> Result<Expr> {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::statement::Checked;
 use super::{Checker, Names, declared_twice};
 use crate::error::Result;
 use crate::index::{List, filled};
@@ -64,7 +65,7 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         let derived = checker.reported(&file.derived, |ty| *ty != Type::Text, "text can only be compared")?;
         let outputs =
             checker.reported(&file.outputs, Type::is_number, "an output is an `int` or a `float`")?;
-        let (body, ends) = checker.statements(&file.body)?;
+        let Checked { statements: body, ends } = checker.statements(&file.body)?;
         if !ends {
             let last = file.body.last().map_or(&first_outcome.place, |statement| &statement.place);
             return Err(last
@@ -79,9 +80,8 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
     let functions = checker.functions(file)?;
 
     let Checker { outcomes, endings, cautions, variables, .. } = checker;
-    let (doc, place) = (file.doc.clone(), first_outcome.place.clone());
     Ok(Rules {
-        doc,
+        doc: file.doc.clone(),
         outcomes,
         endings,
         cautions,
@@ -92,11 +92,11 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         functions,
         body,
         variables,
-        place,
+        place: first_outcome.place.clone(),
     })
 }
 
-fn check_input(input: &syntax::Input) -> Result<Input> {
+fn check_input(input: &syntax::InputLine) -> Result<Input> {
     let Declared { name, ty, doc } = &input.declared;
     let (group, stat) = name.text.split_once('.').unwrap_or(("", &name.text));
     if !GROUPS.contains(&group) || stat.contains('.') {
@@ -117,11 +117,11 @@ fn check_input(input: &syntax::Input) -> Result<Input> {
         Some((low, high)) => Some(Range { low: literal(low)?, high: literal(high)? }),
         None => None,
     };
-    if let Some(Range { low, high }) = bounds.filter(|bounds| !bounds.contains(default)) {
-        return Err(input
-            .default
-            .place
-            .error(format!("the default {default} is not within {low} to {high}")));
+    if let Some(bounds @ Range { low, high }) = bounds
+        && !bounds.contains(default)
+    {
+        let message = format!("the default {default} is not within {low} to {high}");
+        return Err(input.default.place.error(message));
     }
     let default_text =
         if let ExprKind::Text(text) = &input.default.kind { text.clone() } else { ty.show(default) };
@@ -147,14 +147,16 @@ impl<'a> Checker<'a> {
             if !allowed(ty) {
                 return Err(name.place.error(format!("`{}` cannot be of type `{ty}`: {rule}", name.text)));
             }
-            let (variable, place) = (self.declare(name, ty, None)?, name.place.clone());
+            let variable = self.declare(name, ty, None)?;
+            let place = name.place.clone();
             Ok(Reported { name: name.text.clone(), ty: ty.clone(), doc: doc.clone(), variable, place })
         };
         all.iter().map(report).collect()
     }
 
     fn functions(&mut self, file: &'a File) -> Result<List<FunctionId, Function>> {
-        let (mut functions, mut calls) = (List::new(), List::new());
+        let mut functions = List::new();
+        let mut calls = List::new();
         for function in &file.functions {
             self.calls.clear();
             self.returns = Some(&function.returns);
@@ -162,19 +164,19 @@ impl<'a> Checker<'a> {
             calls.push(self.calls.clone());
         }
         let mut graph = CallGraph { file, calls, depths: filled(Depth::Unknown, functions.len()) };
-        functions.keys().try_for_each(|function| graph.depth(function, 0).map(drop))?;
+        for function in functions.keys() {
+            graph.depth(function, 0)?;
+        }
         Ok(functions)
     }
 
     fn function(&mut self, function: &syntax::Function) -> Result<Function> {
         let declare = |parameter: &Declared| self.declare(&parameter.name, &parameter.ty, None);
         let parameters = function.parameters.iter().map(declare).collect::<Result<_>>()?;
-        let (body, ends) = self.statements(&function.body.statements)?;
+        let Checked { statements: body, ends } = self.statements(&function.body.statements)?;
         if !ends {
-            return Err(function
-                .body
-                .end
-                .error(format!("`{}` can end without a `return`", function.name.text)));
+            let message = format!("`{}` can end without a `return`", function.name.text);
+            return Err(function.body.end.error(message));
         }
         Ok(Function { parameters, body })
     }

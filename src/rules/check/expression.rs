@@ -1,6 +1,6 @@
 //! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
 
-use super::{Checker, Typed};
+use super::{Checker, Local, Typed};
 use crate::error::{Error, Kind, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::rules::percent;
@@ -53,10 +53,7 @@ impl Checker<'_> {
                 let arguments = [count, sides].map(|&number| Expr::Constant(Value::Int(number)));
                 (self.roll(Roll::Dice, arguments.into(), place)?, Type::Int)
             }
-            ExprKind::Negate(operand) => {
-                let Typed { expr, ty } = self.number(operand)?;
-                (Expr::Unary(Unary::Negate, Box::new(expr), place.clone()), ty)
-            }
+            ExprKind::Negate(operand) => return self.function_of_number(Unary::Negate, operand, place),
             ExprKind::Not(operand) => {
                 let operand = self.expr_of_type(operand, &Type::Bool)?;
                 (Expr::Unary(Unary::Not, Box::new(operand), place.clone()), Type::Bool)
@@ -102,15 +99,21 @@ impl Checker<'_> {
         Ok((widened.collect::<Result<_>>()?, ty))
     }
 
+    fn pair_of_numbers(&mut self, pair: &[syntax::Expr; 2]) -> Result<(Box<[Expr; 2]>, Type)> {
+        let (numbers, ty) = self.numbers(pair)?;
+        Ok((numbers.try_into().expect("a pair gives two numbers"), ty))
+    }
+
     fn pair_of_type(&mut self, [a, b]: &[syntax::Expr; 2], ty: &Type) -> Result<Box<[Expr; 2]>> {
         Ok(Box::new([self.expr_of_type(a, ty)?, self.expr_of_type(b, ty)?]))
     }
 
     fn resolve(&self, name: &str) -> Option<Typed> {
-        let local = self
-            .local(name)
-            .map(|local| (Expr::Variable(local.variable), self.variables[local.variable].ty.clone()));
-        local.or_else(|| self.names.resolve(name)).map(|(expr, ty)| Typed { expr, ty })
+        if let Some(&Local { variable, .. }) = self.local(name) {
+            return Some(Typed { expr: Expr::Variable(variable), ty: self.variables[variable].ty.clone() });
+        }
+        let (expr, ty) = self.names.resolve(name)?;
+        Some(Typed { expr, ty })
     }
 
     fn name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {
@@ -134,7 +137,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn unknown_name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Error {
-        if let Some(Type::Choice(choices)) = hint.filter(|_| !name.contains('.')) {
+        if let Some(Type::Choice(choices)) = hint
+            && !name.contains('.')
+        {
             return place.error(format!("unknown choice `{name}`")).suggest(name, choices.iter());
         }
         let error = place.error(format!("unknown name `{name}`")).of_kind(Kind::UnknownName);
@@ -154,13 +159,14 @@ impl Checker<'_> {
             Binary::Equal | Binary::Unequal => (self.comparable(pair, place)?, Type::Bool),
             Binary::Divide => (self.pair_of_type(pair, &Type::Float)?, Type::Float),
             Binary::Quotient | Binary::Remainder => (self.pair_of_type(pair, &Type::Int)?, Type::Int),
-            _ => {
-                let (mut operands, ty) = self.numbers(pair)?;
-                (
-                    Box::new([operands.remove(0), operands.remove(0)]),
-                    if op.is_comparison() { Type::Bool } else { ty },
-                )
+            Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast => {
+                let (operands, _) = self.pair_of_numbers(pair)?;
+                (operands, Type::Bool)
             }
+            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Power => {
+                self.pair_of_numbers(pair)?
+            }
+            Binary::Min | Binary::Max | Binary::UpperBound => self.pair_of_numbers(pair)?,
         };
         Ok(Typed { expr: Expr::Binary(op, operands, place.clone()), ty })
     }
@@ -250,5 +256,5 @@ fn text_or_choice(text: &str, place: &Place, hint: Option<&Type>) -> Result<Type
 }
 
 fn common_type(a: &Type, b: &Type) -> Option<Type> {
-    [(a, b), (b, a)].into_iter().find(|(wide, narrow)| wide.accepts(narrow)).map(|(wide, _)| wide.clone())
+    [a, b].into_iter().find(|wide| wide.accepts(a) && wide.accepts(b)).cloned()
 }

@@ -75,7 +75,8 @@ pub(crate) fn formula(
     let verbatim = place.text() == text;
     let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
     let (unit, warnings) = scale_formula(&mut parsed, unit, &|name| names.unit(name));
-    Ok(Formula { text: text.into(), unit, warnings, ..Checker::new(names).formula(&parsed, hint)? })
+    let checked = Checker::new(names).formula(&parsed, hint)?;
+    Ok(Formula { text: text.into(), unit, warnings, ..checked })
 }
 
 struct Typed {
@@ -158,8 +159,8 @@ impl<'a> Checker<'a> {
     fn declare(&mut self, name: &Name, ty: &Type, read_only: Option<&'static str>) -> Result<Variable> {
         let reported = self.file.map_or(0, |file| file.derived.len() + file.outputs.len());
         let in_same_block = self.scopes.last().is_some_and(|scope| scope.contains_key(&name.text));
-        if let Some(earlier) =
-            self.local(&name.text).filter(|local| in_same_block || usize::from(local.variable) < reported)
+        if let Some(earlier) = self.local(&name.text)
+            && (in_same_block || usize::from(earlier.variable) < reported)
         {
             return Err(declared_twice(name, &earlier.place)
                 .help(format!("write `{} = …` to change it, or choose another name", name.text)));
@@ -187,7 +188,8 @@ impl<'a> Checker<'a> {
         &mut self,
         check: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Vec<Variable>)> {
-        let (first_assignment, first_inner) = (self.assignments.len(), self.variables.next_key());
+        let first_assignment = self.assignments.len();
+        let first_inner = self.variables.next_key();
         let checked = check(self)?;
         let mut seen = FxHashSet::default();
         let outer = self.assignments[first_assignment..].iter().copied();

@@ -32,7 +32,9 @@ impl Checker<'_> {
                 subject.place.clone(),
             )
         };
-        let (mut conditions, mut covered, mut has_rest) = (Vec::new(), Vec::new(), false);
+        let mut conditions = Vec::new();
+        let mut covered = Vec::new();
+        let mut has_rest = false;
         let mut seen = FxHashSet::default();
         for (index, (patterns, _)) in arms.iter().enumerate() {
             let mut tests = Vec::new();
@@ -51,21 +53,21 @@ impl Checker<'_> {
                     Pattern::Range(first, last) => (first, last),
                     Pattern::Equal(only) => (only, only),
                 };
-                let (low, high) = (self.case_value(first, &ty)?, self.case_value(last, &ty)?);
+                let low = self.case_value(first, &ty)?;
+                let high = self.case_value(last, &ty)?;
                 if low.order(high).is_gt() || !seen.insert((low.int(), high.int())) {
                     return Err(first.place.through(&last.place).error("this case can never be taken"));
                 }
                 covered.push((low.int(), high.int()));
-                tests.push(match low == high {
-                    true => compare(Binary::Equal, low),
-                    false => {
-                        Expr::And(Box::new([compare(Binary::AtLeast, low), compare(Binary::AtMost, high)]))
-                    }
+                tests.push(if low == high {
+                    compare(Binary::Equal, low)
+                } else {
+                    Expr::And(Box::new([compare(Binary::AtLeast, low), compare(Binary::AtMost, high)]))
                 });
             }
             conditions.extend(tests.into_iter().reduce(|a, b| Expr::Or(Box::new([a, b]))));
         }
-        if let Some(missing) = self.first_uncovered(&expr, &ty, covered).filter(|_| !has_rest) {
+        if !has_rest && let Some(missing) = self.first_uncovered(&expr, &ty, covered) {
             let error = subject.place.error(format!("this `match` does not cover {missing}"));
             return Err(error.help("add the case, or end with `_ => …`"));
         }
@@ -104,7 +106,7 @@ impl Checker<'_> {
                     if range == Range::ANY_INT { "every number".into() } else { format!("`{next}`") };
                 (next <= range.high.int().into()).then_some(missing)
             }
-            _ => Some("every text".into()),
+            Type::Text | Type::Float => Some("every text".into()),
         }
     }
 
@@ -121,11 +123,8 @@ impl Checker<'_> {
                 Forecast::binary(*op, self.int_range(&pair[0]), self.int_range(&pair[1])).range
             }
             Expr::Roll(roll, arguments, _) => {
-                Forecast::roll(
-                    *roll,
-                    &arguments.iter().map(|argument| self.int_range(argument)).collect::<Vec<_>>(),
-                )
-                .range
+                let ranges: Vec<Range> = arguments.iter().map(|argument| self.int_range(argument)).collect();
+                Forecast::roll(*roll, &ranges).range
             }
             Expr::If { arms, otherwise } => arms
                 .iter()

@@ -1,6 +1,6 @@
 //! Checks statements, and whether a trial can run past the end of a block.
 
-use super::{Checker, Typed};
+use super::{Checker, Local, Typed};
 use crate::error::Result;
 use crate::limits::NAMES;
 use crate::rules::Ending;
@@ -9,16 +9,20 @@ use crate::rules::tree::{EndingId, Expr, Loop, Statement, Variable};
 use crate::source::Place;
 use crate::value::Type;
 
-/// Checked statements, and whether every path leaves them by `result`, `return` or `break`.
-type Checked = (Vec<Statement>, bool);
+pub(super) struct Checked {
+    pub statements: Vec<Statement>,
+    /// Whether every path leaves them by `result`, `return` or `break`.
+    pub ends: bool,
+}
 
 impl Checker<'_> {
     pub(super) fn statements(&mut self, statements: &[syntax::Statement]) -> Result<Checked> {
-        let (mut checked, mut ends) = (Vec::new(), false);
+        let mut checked = Vec::new();
+        let mut ends = false;
         for statement in statements {
             ends |= self.statement(statement, &mut checked)?;
         }
-        Ok((checked, ends))
+        Ok(Checked { statements: checked, ends })
     }
 
     fn block(&mut self, block: &Block) -> Result<Checked> {
@@ -82,7 +86,8 @@ impl Checker<'_> {
     fn assignable(&self, name: &Name) -> Result<Variable> {
         let Name { text, place } = name;
         match self.local(text) {
-            Some(local) => local.read_only.map_or(Ok(local.variable), |why| Err(place.error(why))),
+            Some(Local { read_only: Some(why), .. }) => Err(place.error(*why)),
+            Some(local) => Ok(local.variable),
             None if self.names.resolve(text).is_some() => {
                 Err(place.error("an input cannot be changed").help("copy it to a variable with `let`"))
             }
@@ -100,11 +105,13 @@ impl Checker<'_> {
                 .error(format!("unknown outcome `{}`", outcome.text))
                 .suggest(&outcome.text, names));
         };
-        let ending = *self.ending_numbers.entry((number, reason.into())).or_insert(self.endings.next_key());
-        if ending == self.endings.next_key() {
-            NAMES.check(self.endings.len() + 1).map_err(|error| error.at(&outcome.place))?;
-            self.endings.push(Ending { outcome: number, reason: reason.into() });
+        let key = (number, reason.to_owned());
+        if let Some(&known) = self.ending_numbers.get(&key) {
+            return Ok(known);
         }
+        NAMES.check(self.endings.len() + 1).map_err(|error| error.at(&outcome.place))?;
+        let ending = self.endings.push_and_get_key(Ending { outcome: number, reason: reason.into() });
+        self.ending_numbers.insert(key, ending);
         Ok(ending)
     }
 
@@ -116,14 +123,15 @@ impl Checker<'_> {
         body: &Block,
     ) -> Result<Statement> {
         let place = from.place.through(&to.place);
-        let (from, to) = (self.expr_of_type(from, &Type::Int)?, self.expr_of_type(to, &Type::Int)?);
+        let from = self.expr_of_type(from, &Type::Int)?;
+        let to = self.expr_of_type(to, &Type::Int)?;
         let was_in_loop = std::mem::replace(&mut self.in_loop, true);
         let ((counter, body), assigned) = self.noting_assignments(|checker| {
             checker.scoped(|checker| {
                 let counter =
                     checker.declare(name, &Type::Int, Some("a loop's counter cannot be changed"))?;
                 checker.fixed_ranges.insert(counter, checker.int_range(&from).union(checker.int_range(&to)));
-                Ok((counter, checker.block(body)?.0))
+                Ok((counter, checker.block(body)?.statements))
             })
         })?;
         self.in_loop = was_in_loop;
@@ -146,8 +154,8 @@ impl Checker<'_> {
         let (bodies, assigned) = self.noting_assignments(|checker| {
             blocks.into_iter().map(|block| checker.block(block)).collect::<Result<Vec<Checked>>>()
         })?;
-        let ends = bodies.len() > conditions.len() && bodies.iter().all(|body| body.1);
-        let mut bodies = bodies.into_iter().map(|body| body.0);
+        let ends = bodies.len() > conditions.len() && bodies.iter().all(|body| body.ends);
+        let mut bodies = bodies.into_iter().map(|body| body.statements);
         let arms = conditions.into_iter().zip(bodies.by_ref()).collect();
         out.push(Statement::If { arms, otherwise: bodies.next().unwrap_or_default(), assigned });
         Ok(ends)

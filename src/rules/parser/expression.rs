@@ -4,14 +4,20 @@
 use super::{Parser, RESERVED};
 use crate::error::Result;
 use crate::limits::{EXPRESSION_DEPTH, NAMES};
-use crate::rules::lexer::Kind;
+use crate::rules::lexer::TokenKind;
 use crate::rules::ops::Binary;
 use crate::rules::syntax::{Block, Expr, ExprKind, Pattern};
 use crate::value::Value;
 
+// How tightly each kind of operator binds.
+const OR: u8 = 1;
+const AND: u8 = 2;
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
+const SUM: u8 = 5;
+const PRODUCT: u8 = 6;
 const NEGATION: u8 = 7;
+const POWER: u8 = 8;
 
 enum Infix {
     And,
@@ -19,24 +25,24 @@ enum Infix {
     Binary(Binary),
 }
 
-fn infix(token: Kind<'_>) -> Option<(Infix, u8)> {
-    let (Kind::Word(spelling) | Kind::Sign(spelling)) = token else { return None };
+fn infix(token: TokenKind<'_>) -> Option<(Infix, u8)> {
+    let (TokenKind::Word(spelling) | TokenKind::Sign(spelling)) = token else { return None };
     let (op, rank) = match spelling {
-        "or" => return Some((Infix::Or, 1)),
-        "and" => return Some((Infix::And, 2)),
+        "or" => return Some((Infix::Or, OR)),
+        "and" => return Some((Infix::And, AND)),
         "<" => (Binary::Less, COMPARISON),
         "<=" => (Binary::AtMost, COMPARISON),
         ">" => (Binary::Greater, COMPARISON),
         ">=" => (Binary::AtLeast, COMPARISON),
         "==" => (Binary::Equal, COMPARISON),
         "!=" => (Binary::Unequal, COMPARISON),
-        "+" => (Binary::Add, 5),
-        "-" => (Binary::Subtract, 5),
-        "*" => (Binary::Multiply, 6),
-        "/" => (Binary::Divide, 6),
-        "div" => (Binary::Quotient, 6),
-        "mod" => (Binary::Remainder, 6),
-        "^" => (Binary::Power, 8),
+        "+" => (Binary::Add, SUM),
+        "-" => (Binary::Subtract, SUM),
+        "*" => (Binary::Multiply, PRODUCT),
+        "/" => (Binary::Divide, PRODUCT),
+        "div" => (Binary::Quotient, PRODUCT),
+        "mod" => (Binary::Remainder, PRODUCT),
+        "^" => (Binary::Power, POWER),
         _ => return None,
     };
     Some((Infix::Binary(op), rank))
@@ -59,16 +65,17 @@ impl Parser<'_> {
         let mut left = self.prefixed()?;
         let mut compared = false;
         while let Some((op, rank)) = infix(self.peek()).filter(|&(_, rank)| rank >= least) {
-            if rank == COMPARISON && std::mem::replace(&mut compared, true) {
-                return Err(self
-                    .here()
-                    .error("comparisons cannot be chained")
-                    .help("write `a < b and b < c`"));
+            if rank == COMPARISON && compared {
+                let error = self.here().error("comparisons cannot be chained");
+                return Err(error.help("write `a < b and b < c`"));
             }
+            compared |= rank == COMPARISON;
             self.next += 1;
-            let right = match op {
-                Infix::Binary(Binary::Power) => self.nested(|parser| parser.operand_of_rank(NEGATION))?,
-                _ => self.operand_of_rank(rank + 1)?,
+            // Only `^` groups to the right, and its exponent may be negated.
+            let right = if rank == POWER {
+                self.nested(|parser| parser.operand_of_rank(NEGATION))?
+            } else {
+                self.operand_of_rank(rank + 1)?
             };
             let pair = Box::new([left, right]);
             let kind = match op {
@@ -110,18 +117,18 @@ impl Parser<'_> {
 
     fn atom(&mut self) -> Result<ExprKind> {
         let kind = match self.peek() {
-            Kind::Int(value) => ExprKind::Literal(Value::Int(value)),
-            Kind::Float(value) => ExprKind::Literal(Value::Float(value)),
-            Kind::Percent(count) => ExprKind::Percent(count),
-            Kind::Word(word @ ("true" | "false")) => ExprKind::Literal(Value::Bool(word == "true")),
-            Kind::Text(text) => ExprKind::Text(text.into()),
-            Kind::Dice { count, sides } => ExprKind::Dice { count, sides },
-            Kind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
-            Kind::Word(_) if self.peek_second() == Kind::Sign("(") => {
+            TokenKind::Int(value) => ExprKind::Literal(Value::Int(value)),
+            TokenKind::Float(value) => ExprKind::Literal(Value::Float(value)),
+            TokenKind::Percent(count) => ExprKind::Percent(count),
+            TokenKind::Word(word @ ("true" | "false")) => ExprKind::Literal(Value::Bool(word == "true")),
+            TokenKind::Text(text) => ExprKind::Text(text.into()),
+            TokenKind::Dice { count, sides } => ExprKind::Dice { count, sides },
+            TokenKind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
+            TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("(") => {
                 let name = self.dotted_name()?;
                 return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(Self::expr))?));
             }
-            Kind::Word(word) => ExprKind::Name(word.into()),
+            TokenKind::Word(word) => ExprKind::Name(word.into()),
             _ => return Err(self.expected("a value")),
         };
         self.next += 1;
@@ -151,7 +158,7 @@ impl Parser<'_> {
                 patterns.push(parser.pattern()?);
             }
             parser.expect("=>")?;
-            let body = if parser.peek() == Kind::Sign("{") {
+            let body = if parser.peek() == TokenKind::Sign("{") {
                 parser.block()?
             } else {
                 let statement = parser.statement()?;

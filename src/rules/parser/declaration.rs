@@ -1,0 +1,129 @@
+//! What stands only at the top level of a file: outcomes, inputs, derived values, outputs and functions.
+
+use super::Parser;
+use crate::error::Result;
+use crate::limits::NAMES;
+use crate::rules::lexer::TokenKind;
+use crate::rules::percent::Unit;
+use crate::rules::syntax::{Declared, Expr, File, Function, InputLine};
+use crate::value::Type;
+
+/// A word that starts a declaration.
+#[derive(Clone, Copy)]
+pub(super) enum Keyword {
+    Outcomes,
+    Input,
+    Derived,
+    Output,
+    Function,
+}
+
+impl Keyword {
+    pub const ALL: [Self; 5] = [Self::Outcomes, Self::Input, Self::Derived, Self::Output, Self::Function];
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Outcomes => "outcomes",
+            Self::Input => "input",
+            Self::Derived => "derived",
+            Self::Output => "output",
+            Self::Function => "fn",
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn declaration_ahead(&self) -> Option<Keyword> {
+        match (self.peek(), self.peek_second()) {
+            (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
+                Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn item(&mut self, file: &mut File) -> Result<()> {
+        let Some(keyword) = self.declaration_ahead() else {
+            file.body.push(self.statement()?);
+            return Ok(());
+        };
+        let first = self.next;
+        let place = self.here();
+        self.next += 1;
+        match keyword {
+            Keyword::Outcomes if !file.outcomes.is_empty() => {
+                let error = place.error("the outcomes are declared twice");
+                return Err(error.and_at(&file.outcomes[0].place, "first declared here"));
+            }
+            Keyword::Outcomes => file.outcomes = self.names(",", "outcome")?,
+            Keyword::Input => file.inputs.push(self.input(first)?),
+            Keyword::Derived => file.derived.push(self.reported(first)?),
+            Keyword::Output => file.outputs.push(self.reported(first)?),
+            Keyword::Function => file.functions.push(self.function()?),
+        }
+        let counts = [file.inputs.len(), file.functions.len(), file.derived.len(), file.outputs.len()];
+        NAMES.check(counts.into_iter().fold(0, usize::max)).map_err(|error| error.at(&place))
+    }
+
+    fn reported(&mut self, first: usize) -> Result<Declared> {
+        let doc = self.doc(first);
+        Ok(Declared { doc, ..self.typed_name()? })
+    }
+
+    fn typed_name(&mut self) -> Result<Declared> {
+        let name = self.name()?;
+        self.expect(":")?;
+        Ok(Declared { name, ty: self.ty()?, doc: String::new() })
+    }
+
+    fn input(&mut self, first: usize) -> Result<InputLine> {
+        let name = self.dotted_name()?;
+        self.expect(":")?;
+        let ty = self.ty()?;
+        let after_type = self.here();
+        let unit = if self.eat("percent") { Unit::Percent } else { Unit::Plain };
+        if unit == Unit::Percent && !ty.is_number() {
+            return Err(after_type.error("only a number can count percent"));
+        }
+        if !self.eat("=") {
+            return Err(self.expected("`=` and a default value"));
+        }
+        let default = self.expr()?;
+        let bounds = if self.eat("in") { Some(self.range()?) } else { None };
+        Ok(InputLine { declared: Declared { name, ty, doc: self.doc(first) }, unit, default, bounds })
+    }
+
+    pub(super) fn range(&mut self) -> Result<(Expr, Expr)> {
+        let from = self.expr()?;
+        self.expect("to")?;
+        Ok((from, self.expr()?))
+    }
+
+    pub(super) fn ty(&mut self) -> Result<Type> {
+        let names = self.names("|", "choice")?;
+        let [only] = &names[..] else {
+            return Ok(Type::Choice(names.into_iter().map(|name| name.text).collect()));
+        };
+        match only.text.as_str() {
+            "int" => Ok(Type::Int),
+            "float" => Ok(Type::Float),
+            "bool" => Ok(Type::Bool),
+            "text" => Ok(Type::Text),
+            "percent" => Err(only
+                .place
+                .error("`percent` follows a type")
+                .help("write `int percent` or `float percent`")),
+            other => Err(only
+                .place
+                .error(format!("unknown type `{other}`"))
+                .suggest(other, ["int", "float", "bool", "text", "choices such as a | b"])),
+        }
+    }
+
+    fn function(&mut self) -> Result<Function> {
+        let name = self.name()?;
+        let parameters = self.list(Self::typed_name)?;
+        self.expect("->")?;
+        Ok(Function { name, parameters, returns: self.ty()?, body: self.block()? })
+    }
+}
