@@ -10,24 +10,71 @@ use crate::error::{Error, Result};
 use crate::limits::CONFIG_NESTING;
 use crate::source::Place;
 
-const KINDS: [&str; 13] = [
-    "Item",
-    "Material",
-    "Armor",
-    "Routine",
-    "Group",
-    "Type",
-    "TypeName",
-    "Biome",
-    "World",
-    "Region",
-    "Enchantment",
-    "Message",
-    "Command",
-];
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum AliasKind {
+    Item,
+    Material,
+    Armor,
+    Routine,
+    Group,
+    Type,
+    TypeName,
+    Biome,
+    World,
+    Region,
+    Enchantment,
+    Message,
+    Command,
+}
+
+impl AliasKind {
+    const ALL: [Self; 13] = [
+        Self::Item,
+        Self::Material,
+        Self::Armor,
+        Self::Routine,
+        Self::Group,
+        Self::Type,
+        Self::TypeName,
+        Self::Biome,
+        Self::World,
+        Self::Region,
+        Self::Enchantment,
+        Self::Message,
+        Self::Command,
+    ];
+
+    /// Its key under `Aliases`.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Item => "Item",
+            Self::Material => "Material",
+            Self::Armor => "Armor",
+            Self::Routine => "Routine",
+            Self::Group => "Group",
+            Self::Type => "Type",
+            Self::TypeName => "TypeName",
+            Self::Biome => "Biome",
+            Self::World => "World",
+            Self::Region => "Region",
+            Self::Enchantment => "Enchantment",
+            Self::Message => "Message",
+            Self::Command => "Command",
+        }
+    }
+
+    /// The wiki page wields a Material alias where the plugin wants an Item alias, so either serves.
+    fn stand_in(self) -> Option<Self> {
+        match self {
+            Self::Item => Some(Self::Material),
+            Self::Material => Some(Self::Item),
+            _ => None,
+        }
+    }
+}
 
 /// A kind and a name.
-type Key<'a> = (&'static str, &'a str);
+type Key<'a> = (AliasKind, &'a str);
 
 pub(super) struct Alias<'a> {
     pub lines: &'a [Line],
@@ -47,15 +94,15 @@ pub(super) fn listed(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The keys under `Aliases`, each with the kind that it names.
-fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(&'static str, &'a Line)> {
+fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(AliasKind, &'a Line)> {
     let mut kinds = Vec::new();
     for line in top.body.iter() {
-        match KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(&line.text)) {
+        match AliasKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(&line.text)) {
             Some(kind) => kinds.push((kind, line)),
             None if !line.has_body() => {}
             None => {
                 let warning = line.place.error(format!("aliases of the kind `{}` are skipped", line.text));
-                warnings.push(warning.suggest(&line.text, KINDS));
+                warnings.push(warning.suggest(&line.text, AliasKind::ALL.map(AliasKind::name)));
             }
         }
     }
@@ -63,7 +110,7 @@ fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(&'static str, &'a
 }
 
 impl<'a> Aliases<'a> {
-    pub fn of(tops: &[Section<'a>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
+    pub fn of(tops: &[Section<'a, &str>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
         let mut loaded = IndexMap::new();
         let mut ignored = IndexMap::new();
         for top in tops {
@@ -87,8 +134,11 @@ impl<'a> Aliases<'a> {
             let unloaded = Some(line.place.error("this alias is under a key that the plugin ignores"));
             all.entry(key).or_insert(Alias { lines: &line.body, unloaded });
         }
-        let keys: Vec<Key<'a>> =
-            all.keys().copied().filter(|key| !matches!(key.0, "Message" | "Command")).collect();
+        let keys: Vec<Key<'a>> = all
+            .keys()
+            .copied()
+            .filter(|(kind, _)| !matches!(kind, AliasKind::Message | AliasKind::Command))
+            .collect();
         let mut aliases = Self { all, cycles: FxHashMap::default() };
         let mut depths = FxHashMap::default();
         for key in keys {
@@ -97,18 +147,20 @@ impl<'a> Aliases<'a> {
         Ok(aliases)
     }
 
-    /// The wiki page wields a Material alias where the plugin wants an Item alias, so either serves.
-    fn find(&self, kind: &'static str, name: &str) -> Option<(Key<'a>, &Alias<'a>)> {
-        let kinds = if matches!(kind, "Item" | "Material") { [kind, "Item", "Material"] } else { [kind; 3] };
-        let index = kinds.into_iter().find_map(|kind| self.all.get_index_of(&(kind, name)))?;
+    fn find(&self, kind: AliasKind, name: &str) -> Option<(Key<'a>, &Alias<'a>)> {
+        let index_as = |kind: AliasKind| self.all.get_index_of(&(kind, name));
+        let index = index_as(kind).or_else(|| index_as(kind.stand_in()?))?;
         self.all.get_index(index).map(|(&key, alias)| (key, alias))
     }
 
     /// The alias that `word` names, `_` and all.
-    pub fn get(&self, kind: &'static str, word: &str, place: &Place) -> Result<&Alias<'a>> {
+    pub fn get(&self, kind: AliasKind, word: &str, place: &Place) -> Result<&Alias<'a>> {
         let Some((key, alias)) = self.find(kind, &word[1..]) else {
-            let names = self.all.keys().filter(|key| key.0 == kind || (kind, key.0) == ("Item", "Material"));
-            let error = place.find(word).error(format!("unknown {kind} alias `{word}`"));
+            let names = self
+                .all
+                .keys()
+                .filter(|key| key.0 == kind || (kind, key.0) == (AliasKind::Item, AliasKind::Material));
+            let error = place.find(word).error(format!("unknown {} alias `{word}`", kind.name()));
             return Err(error.suggest(word, names.map(|key| format!("_{}", key.1))));
         };
         match self.cycles.get(&key) {
@@ -128,9 +180,12 @@ impl<'a> Aliases<'a> {
             return Ok(depth);
         }
         known.insert(key, None);
-        let (mut open, mut deepest): (Vec<&Line>, usize) = (self.all[&key].lines.iter().collect(), 0);
+        let mut open: Vec<&Line> = self.all[&key].lines.iter().collect();
+        let mut deepest = 0;
         while let Some(line) = open.pop() {
-            open.extend(line.body.iter().filter(|_| !is_effect(&line.text)));
+            if !is_effect(&line.text) {
+                open.extend(line.body.iter());
+            }
             for name in listed(&line.text).filter_map(|word| word.strip_prefix('_')) {
                 let Some((inner, _)) = self.find(key.0, name) else { continue };
                 if known.get(&inner) == Some(&None) {

@@ -2,7 +2,7 @@
 
 use super::code::bare;
 use super::cursor::Cursor;
-use super::expression::{self, Atom, Chain, Source, Tree};
+use super::expression::{self, Atom, Chain, Grouped, Operator, Precedence};
 use super::translator::Translator;
 use crate::error::Result;
 use crate::number::shortest;
@@ -38,8 +38,10 @@ impl Number {
     }
 
     pub fn as_float(&self) -> String {
+        if !self.is_int {
+            return self.code.clone();
+        }
         match self.literal() {
-            _ if !self.is_int => self.code.clone(),
             Some(literal) => format!("({literal}.0)"),
             None => format!("(1.0 * {})", self.code),
         }
@@ -57,18 +59,15 @@ impl Number {
 
 impl Translator<'_> {
     pub fn number(&mut self, cursor: &mut Cursor<'_>) -> Result<Number> {
-        let (chain, place) = (expression::parse(cursor)?, cursor.place);
+        let chain = expression::parse(cursor)?;
+        let place = cursor.place;
         if chain.depends_on_precedence() {
-            let help = "add brackets, or choose with `context.source = wiki | game`";
-            self.warn(
-                place
-                    .error("the plugin groups this arithmetic otherwise than usual precedence does")
-                    .help(help),
-                place,
-            );
+            let warning =
+                place.error("the plugin groups this arithmetic otherwise than usual precedence does");
+            self.warn(warning.help("add brackets, or choose with `context.source = wiki | game`"), place);
         }
-        let (wiki, game) =
-            (self.chain(&chain, Source::Wiki, place)?, self.chain(&chain, Source::Game, place)?);
+        let wiki = self.chain(&chain, Precedence::Wiki, place)?;
+        let game = self.chain(&chain, Precedence::Game, place)?;
         if wiki == game {
             return Ok(wiki);
         }
@@ -77,60 +76,73 @@ impl Translator<'_> {
         Ok(Number { code, is_int: wiki.is_int && game.is_int, present: None })
     }
 
-    fn chain(&mut self, chain: &Chain<'_>, source: Source, place: &Place) -> Result<Number> {
-        self.tree(&chain.grouped(source), source, place)
+    fn chain(&mut self, chain: &Chain<'_>, precedence: Precedence, place: &Place) -> Result<Number> {
+        self.grouped(&chain.grouped(precedence), precedence, place)
     }
 
-    fn tree(&mut self, tree: &Tree<'_, '_>, source: Source, place: &Place) -> Result<Number> {
-        Ok(match tree {
-            Tree::Atom(Atom::Int(value)) => Number::int(value.to_string()),
-            Tree::Atom(Atom::Float(value)) if value.fract() == 0.0 => Number::float(format!("{value:.1}")),
-            Tree::Atom(Atom::Float(value)) => Number::float(shortest(*value)),
-            Tree::Atom(Atom::Name(name)) => self.read(name, place)?,
-            Tree::Atom(Atom::Brackets(inner)) => self.chain(inner, source, place)?,
-            Tree::Atom(Atom::Call(name, arguments)) => {
-                let arguments = arguments
-                    .iter()
-                    .map(|argument| Ok(Number::int(self.chain(argument, source, place)?.or_zero().whole())));
-                let arguments = arguments.collect::<Result<Vec<Number>>>()?;
-                self.call(name, &arguments, place)?
+    fn grouped(
+        &mut self,
+        grouped: &Grouped<'_, '_>,
+        precedence: Precedence,
+        place: &Place,
+    ) -> Result<Number> {
+        Ok(match grouped {
+            Grouped::Atom(Atom::Int(value)) => Number::int(value.to_string()),
+            Grouped::Atom(Atom::Float(value)) if value.fract() == 0.0 => Number::float(format!("{value:.1}")),
+            Grouped::Atom(Atom::Float(value)) => Number::float(shortest(*value)),
+            Grouped::Atom(Atom::Name(name)) => self.read(name, place)?,
+            Grouped::Atom(Atom::Brackets(inner)) => self.chain(inner, precedence, place)?,
+            Grouped::Atom(Atom::Call(name, arguments)) => {
+                let mut wholes = Vec::new();
+                for argument in arguments {
+                    let number = self.chain(argument, precedence, place)?;
+                    wholes.push(Number::int(number.or_zero().whole()));
+                }
+                self.call(name, &wholes, place)?
             }
-            Tree::Negate(operand) => {
-                let operand = self.tree(operand, source, place)?;
-                let code = operand
-                    .literal()
-                    .map_or_else(|| format!("(-{})", operand.code), |literal| (-literal).to_string());
+            Grouped::Negate(operand) => {
+                let operand = self.grouped(operand, precedence, place)?;
+                let code = match operand.literal() {
+                    Some(literal) => (-literal).to_string(),
+                    None => format!("(-{})", operand.code),
+                };
                 Number { code, ..operand }
             }
-            Tree::Binary(operator, pair) => {
-                let (a, b) = (self.tree(&pair[0], source, place)?, self.tree(&pair[1], source, place)?);
+            Grouped::Binary(operator, pair) => {
+                let a = self.grouped(&pair[0], precedence, place)?;
+                let b = self.grouped(&pair[1], precedence, place)?;
                 // A missing value makes the result 0 from the left, and counts as 0 on the right.
-                Number { present: a.present, ..self.binary(*operator, &a, &b.or_zero(), place) }.or_zero()
+                let result = self.binary(*operator, &a, &b.or_zero(), place);
+                Number { present: a.present, ..result }.or_zero()
             }
         })
     }
 
-    pub fn binary(&mut self, operator: char, a: &Number, b: &Number, place: &Place) -> Number {
-        let (x, y, are_ints) = (&a.code, &b.code, a.is_int && b.is_int);
+    pub fn binary(&mut self, operator: Operator, a: &Number, b: &Number, place: &Place) -> Number {
+        let x = &a.code;
+        let y = &b.code;
+        let sign = operator.sign();
+        let are_ints = a.is_int && b.is_int;
         match operator {
-            '^' => Number::int(format!("i32({} ^ {y})", a.as_float())),
-            '%' if are_ints => Number::int(format!("({x} mod {y})")),
-            '%' => {
-                let function = self.helper(
-                    "remainder",
-                    "(a: float, b: float) -> float",
-                    &["return a - b * trunc(a / b)"],
-                    place,
-                );
+            Operator::Power => Number::int(format!("i32({} ^ {y})", a.as_float())),
+            Operator::Remainder if are_ints => Number::int(format!("({x} mod {y})")),
+            Operator::Remainder => {
+                let body = ["return a - b * trunc(a / b)"];
+                let function = self.helper("remainder", "(a: float, b: float) -> float", &body, place);
                 Number::float(format!("{function}({x}, {y})"))
             }
-            _ if are_ints && operator != '/' => Number::int(format!("i32({x} {operator} {y})")),
-            _ => Number::float(format!("({x} {operator} {y})")),
+            Operator::Add | Operator::Subtract | Operator::Multiply if are_ints => {
+                Number::int(format!("i32({x} {sign} {y})"))
+            }
+            Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide => {
+                Number::float(format!("({x} {sign} {y})"))
+            }
         }
     }
 
     fn call(&mut self, name: &str, arguments: &[Number], place: &Place) -> Result<Number> {
-        let (zero, function) = (Number::int("0"), name.to_lowercase());
+        let zero = Number::int("0");
+        let function = name.to_lowercase();
         let listed = arguments.iter().map(|argument| bare(&argument.code)).collect::<Vec<_>>().join(", ");
         Ok(Number::int(match (function.as_str(), arguments) {
             ("roll", []) => self.range(&zero, &Number::int(self.slot.number().whole()), place),
@@ -144,16 +156,12 @@ impl Translator<'_> {
             ("sqrt", [_]) => format!("trunc(sqrt(max(0, {listed})))"),
             ("min" | "max", [_, _, ..]) => format!("{function}({listed})"),
             (known, _) if FUNCTIONS.contains(&known) => {
-                return Err(place.find(name).error(format!(
-                    "`{known}` does not take {}",
-                    crate::number::counted(arguments.len(), "argument")
-                )));
+                let given = crate::number::counted(arguments.len(), "argument");
+                return Err(place.find(name).error(format!("`{known}` does not take {given}")));
             }
             _ => {
-                return Err(place
-                    .find(name)
-                    .error(format!("unknown function `{name}`"))
-                    .suggest(name, FUNCTIONS));
+                let error = place.find(name).error(format!("unknown function `{name}`"));
+                return Err(error.suggest(name, FUNCTIONS));
             }
         }))
     }

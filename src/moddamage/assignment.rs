@@ -5,58 +5,93 @@ use super::arithmetic::Number;
 use super::code::bare;
 use super::config::Event;
 use super::cursor::Cursor;
+use super::expression::Operator;
 use super::outline::{Form, Line};
-use super::scene::Kind;
-use super::translator::{Slot, Stat, Translator};
+use super::scene::PropertyType;
+use super::translator::{Property, Slot, Translator};
 use crate::error::Result;
 
 /// Properties that hold no number and that no test of ours reads, so setting one is only an effect.
 const LABELS: [&str; 5] = ["name", "customname", "displayname", "playerlistname", "stag"];
 
+/// What a value routine does with its operand.
+#[derive(Clone, Copy)]
+enum Sign {
+    Add,
+    Subtract,
+    Replace,
+}
+
+/// In an expression a minus negates, so it is left for the operand.
+fn eat_sign(cursor: &mut Cursor<'_>, is_expression: bool) -> Option<Sign> {
+    if cursor.eat("+") || cursor.eat("add.") {
+        Some(Sign::Add)
+    } else if cursor.eat("sub.") || (!is_expression && cursor.eat("-")) {
+        Some(Sign::Subtract)
+    } else if cursor.eat("=") || cursor.eat("set.") {
+        Some(Sign::Replace)
+    } else {
+        None
+    }
+}
+
+/// The operator that makes the operand a multiple or a part of the old value.
+fn eat_scaling(cursor: &mut Cursor<'_>) -> Option<Operator> {
+    if cursor.eat_any(&["div.", "divide.", "/", "\\"]).is_some() {
+        Some(Operator::Divide)
+    } else if cursor.eat_any(&["mult.", "multiply.", "*"]).is_some() {
+        Some(Operator::Multiply)
+    } else {
+        None
+    }
+}
+
 impl Translator<'_> {
     /// `[sign]operand`. A sign adds to the value or subtracts from it; without one the operand replaces it.
     pub fn change_value(&mut self, line: &Line) -> Result<()> {
-        let (place, mut cursor) = (&line.place, Cursor::new(&line.text, &line.place));
+        let place = &line.place;
+        let mut cursor = Cursor::new(&line.text, place);
         if line.form == Form::Number {
             let error = place.error("the plugin does not load a number without quotes");
             return Err(error.help(format!("write '{}'", line.text)));
         }
         // In a script, what follows `set.NAME:` is an expression, whose minus sign negates.
         let is_expression = self.syntax == Syntax::Script && self.slot.is_of_set;
-        let sign = cursor
-            .eat_any(&["+", "add.", "sub.", "=", "set."])
-            .or_else(|| (!is_expression && cursor.eat("-")).then_some("-"));
+        let sign = eat_sign(&mut cursor, is_expression);
         if sign.is_some() && cursor.rest.starts_with(char::is_whitespace) {
             return Err(place.error("the plugin does not load a space after the sign"));
         }
-        let scaling = cursor.eat_any(&["div.", "divide.", "/", "\\", "mult.", "multiply.", "*"]);
+        let scaling = eat_scaling(&mut cursor);
         let number = self.number(&mut cursor)?;
         cursor.expect_end()?;
 
-        if self.syntax == Syntax::Script && !(is_expression && sign.or(scaling).is_none()) {
+        let is_plain_expression = is_expression && sign.is_none() && scaling.is_none();
+        if self.syntax == Syntax::Script && !is_plain_expression {
             let warning =
                 place.error("this is simulated as a value routine, but the plugin has none in scripts");
             self.warn(warning.help("write `set.damage: damage + 2`"), place);
         }
-        let (old, present) = (self.slot.number(), number.present);
+        let old = self.slot.number();
+        let present = number.present;
         let operand = match scaling {
             None => number,
-            Some("mult." | "multiply." | "*") => self.binary('*', &old, &number, place),
-            Some(_) if old.is_int => Number::int(self.binary('/', &old, &number, place).whole()),
-            Some(_) => self.binary('/', &old, &number, place),
+            Some(Operator::Divide) if old.is_int => {
+                Number::int(self.binary(Operator::Divide, &old, &number, place).whole())
+            }
+            Some(operator) => self.binary(operator, &old, &number, place),
         };
         let new = match sign {
-            Some("+" | "add.") => self.binary('+', &old, &operand, place),
-            Some("-" | "sub.") => self.binary('-', &old, &operand, place),
-            _ => operand,
+            Some(Sign::Add) => self.binary(Operator::Add, &old, &operand, place),
+            Some(Sign::Subtract) => self.binary(Operator::Subtract, &old, &operand, place),
+            Some(Sign::Replace) | None => operand,
         };
-        let assignment =
-            format!("{} = {}", self.slot.variable, bare(&if old.is_int { new.whole() } else { new.code }));
-        // A missing value leaves the old one alone.
-        self.body.add(
-            &present.map(|present| format!("if {present} {{ {assignment} }}")).unwrap_or(assignment),
-            place,
-        );
+        let new = if old.is_int { new.whole() } else { new.code };
+        let assignment = format!("{} = {}", self.slot.variable, bare(&new));
+        match present {
+            // A missing value leaves the old one alone.
+            Some(present) => self.body.add(&format!("if {present} {{ {assignment} }}"), place),
+            None => self.body.add(&assignment, place),
+        }
         Ok(())
     }
 
@@ -81,14 +116,17 @@ impl Translator<'_> {
             _ if only == "true" || only == "false" => {
                 let (subject, fact) = self.subject(name, &line.place)?;
                 let fact = fact.to_lowercase();
-                let variable =
-                    self.scene.variable(subject, fact.strip_prefix("is").unwrap_or(&fact), Kind::Fact);
+                let variable = self.scene.variable(
+                    subject,
+                    fact.strip_prefix("is").unwrap_or(&fact),
+                    PropertyType::Fact,
+                );
                 self.body.add(&format!("{variable} = {only}"), &line.place);
                 Ok(())
             }
             _ => {
-                let stat = self.stat(name, &line.place)?;
-                self.store_stat(&stat, line)
+                let property = self.property(name, &line.place)?;
+                self.store_property(&property, line)
             }
         }
     }
@@ -105,33 +143,41 @@ impl Translator<'_> {
     pub fn tag(&mut self, mut cursor: Cursor<'_>, is_tagging: bool, line: &Line) -> Result<()> {
         let (subject, _) = self.subject(cursor.word(), &line.place)?;
         cursor.expect(".")?;
-        let stat = Stat { subject, name: format!("tag_{}", cursor.word().to_lowercase()), kind: Kind::Float };
+        let property = Property {
+            subject,
+            name: format!("tag_{}", cursor.word().to_lowercase()),
+            ty: PropertyType::Float,
+        };
         cursor.expect_end()?;
         if is_tagging {
-            return self.store_stat(&stat, line);
+            return self.store_property(&property, line);
         }
-        let variable = self.scene.variable(subject, &stat.name, stat.kind);
+        let variable = self.scene.variable(subject, &property.name, property.ty);
         self.body.add(&format!("{variable} = 0"), &line.place);
-        self.mark_tagged(&stat, false, line);
+        self.mark_tagged(&property, false, line);
         Ok(())
     }
 
-    fn mark_tagged(&mut self, Stat { subject, name, .. }: &Stat, is_tagged: bool, line: &Line) {
+    fn mark_tagged(&mut self, Property { subject, name, .. }: &Property, is_tagged: bool, line: &Line) {
         if let Some(tag) = name.strip_prefix("tag_") {
-            let variable = self.scene.variable(*subject, &format!("tagged_{tag}"), Kind::Fact);
+            let variable = self.scene.variable(*subject, &format!("tagged_{tag}"), PropertyType::Fact);
             self.body.add(&format!("{variable} = {is_tagged}"), &line.place);
         }
     }
 
-    fn store_stat(&mut self, stat: &Stat, line: &Line) -> Result<()> {
-        self.scene.read(stat.subject, &stat.name, stat.kind);
-        let (variable, is_whole) =
-            (self.scene.variable(stat.subject, &stat.name, stat.kind), stat.kind == Kind::Int);
-        let present = stat.subject.present();
-        present.inspect(|present| self.body.add(&format!("if {present} {{"), &line.place));
+    fn store_property(&mut self, property: &Property, line: &Line) -> Result<()> {
+        self.scene.read(property.subject, &property.name, property.ty);
+        let variable = self.scene.variable(property.subject, &property.name, property.ty);
+        let is_whole = property.ty == PropertyType::Int;
+        let present = property.subject.present();
+        if let Some(present) = present {
+            self.body.add(&format!("if {present} {{"), &line.place);
+        }
         self.store(Slot { variable, is_whole, is_float_variable: !is_whole, is_of_set: true }, line)?;
-        self.mark_tagged(stat, true, line);
-        present.inspect(|_| self.body.add("}", &line.place));
+        self.mark_tagged(property, true, line);
+        if present.is_some() {
+            self.body.add("}", &line.place);
+        }
         Ok(())
     }
 

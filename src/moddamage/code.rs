@@ -40,7 +40,8 @@ impl Code {
 
     /// The text, and its rules, whose errors point into the config.
     pub fn into_rules(self, file_name: &str) -> Result<(String, Rules)> {
-        let (mut text, mut starts) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut starts = Vec::new();
         for (line, _) in &self.lines {
             starts.push(text.len());
             text += line;
@@ -54,14 +55,27 @@ impl Code {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Joint {
+    And,
+    Or,
+}
+
 /// Joins conditions with `and` or `or`. A long list is grouped, to stay within the language's limits.
-pub(super) fn joined(terms: &[String], word: &str) -> String {
+pub(super) fn joined(terms: &[String], joint: Joint) -> String {
     const GROUP: usize = 50;
+    let separator = match joint {
+        Joint::And => " and ",
+        Joint::Or => " or ",
+    };
     match terms {
-        [] => (word == "and").to_string(),
+        [] => (joint == Joint::And).to_string(),
         [only] => only.clone(),
-        _ if terms.len() <= GROUP => format!("({})", terms.join(&format!(" {word} "))),
-        _ => joined(&terms.chunks(GROUP).map(|group| joined(group, word)).collect::<Vec<_>>(), word),
+        _ if terms.len() <= GROUP => format!("({})", terms.join(separator)),
+        _ => {
+            let groups: Vec<String> = terms.chunks(GROUP).map(|group| joined(group, joint)).collect();
+            joined(&groups, joint)
+        }
     }
 }
 

@@ -1,14 +1,30 @@
 //! Conditions: logic, comparisons and chances. `fact` has the tests of an entity or the scene.
 
-use super::code::{bare, joined};
+use super::code::{Joint, bare, joined};
 use super::cursor::Cursor;
+use super::expression::{self, Operator};
 use super::translator::Translator;
 use crate::error::Result;
 use crate::limits::{CONFIG_NESTING, NAMES};
 
-const LOGIC: [&str; 6] = ["and", "or", "xor", "nand", "nor", "xnor"];
+#[derive(Clone, Copy, PartialEq)]
+enum Logic {
+    Joint(Joint),
+    Xor,
+    Nand,
+    Nor,
+    Xnor,
+}
+
+const LOGIC: [(&str, Logic); 6] = [
+    ("and", Logic::Joint(Joint::And)),
+    ("or", Logic::Joint(Joint::Or)),
+    ("xor", Logic::Xor),
+    ("nand", Logic::Nand),
+    ("nor", Logic::Nor),
+    ("xnor", Logic::Xnor),
+];
 const COMPARISONS: [&str; 7] = ["<=", ">=", "==", "!=", "<", ">", "="];
-const ARITHMETIC: [&str; 6] = ["+", "-", "*", "/", "%", "^"];
 
 /// Whether the brackets ahead hold a number: an operator on numbers follows them.
 fn brackets_hold_a_number(mut ahead: Cursor<'_>) -> bool {
@@ -17,39 +33,36 @@ fn brackets_hold_a_number(mut ahead: Cursor<'_>) -> bool {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth > 0
     });
-    ahead.eat(")") && ahead.eat_any(&COMPARISONS).or_else(|| ahead.eat_any(&ARITHMETIC)).is_some()
+    ahead.eat(")") && (ahead.eat_any(&COMPARISONS).is_some() || Operator::eat(&mut ahead).is_some())
 }
 
 impl Translator<'_> {
     /// All of the logic's words rank alike, and group to the right.
     pub fn condition(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {
-        let (mut terms, mut words) = (vec![self.term(cursor)?], Vec::new());
-        while let Some(word) = LOGIC.into_iter().find(|word| cursor.eat_word(word)) {
+        let mut terms = vec![self.term(cursor)?];
+        let mut words = Vec::new();
+        while let Some((_, word)) = LOGIC.into_iter().find(|(word, _)| cursor.eat_word(word)) {
             NAMES.check(terms.len()).map_err(|error| error.at(cursor.place))?;
             words.push(word);
             terms.push(self.term(cursor)?);
         }
         let mut rest = terms.split_off(words.len()).remove(0);
-        let runs = words.chunk_by(|a, b| a == b && matches!(*a, "and" | "or"));
+        let runs = words.chunk_by(|a, b| a == b && matches!(a, Logic::Joint(_)));
         CONFIG_NESTING.check(runs.clone().count()).map_err(|error| error.at(cursor.place))?;
         for run in runs.rev() {
             let mut firsts = terms.split_off(terms.len() - run.len());
             rest = match run[0] {
-                "xor" => format!("(({}) != ({}))", bare(&firsts[0]), bare(&rest)),
-                "xnor" => format!("(({}) == ({}))", bare(&firsts[0]), bare(&rest)),
-                "nand" => format!("not ({} and {rest})", firsts[0]),
-                "nor" => {
-                    self.warn(
-                        cursor
-                            .place
-                            .error("the plugin takes `A nor B` as `!A and B`, and so does this simulation"),
-                        cursor.place,
-                    );
+                Logic::Xor => format!("(({}) != ({}))", bare(&firsts[0]), bare(&rest)),
+                Logic::Xnor => format!("(({}) == ({}))", bare(&firsts[0]), bare(&rest)),
+                Logic::Nand => format!("not ({} and {rest})", firsts[0]),
+                Logic::Nor => {
+                    let message = "the plugin takes `A nor B` as `!A and B`, and so does this simulation";
+                    self.warn(cursor.place.error(message), cursor.place);
                     format!("(not {} and {rest})", firsts[0])
                 }
-                word => {
+                Logic::Joint(joint) => {
                     firsts.push(rest);
-                    joined(&firsts, word)
+                    joined(&firsts, joint)
                 }
             };
         }
@@ -61,7 +74,8 @@ impl Translator<'_> {
             return Ok(format!("not ({})", bare(&cursor.nested(|cursor| self.term(cursor))?)));
         } else if !brackets_hold_a_number(*cursor) && cursor.eat("(") {
             let inner = cursor.nested(|cursor| self.condition(cursor))?;
-            return cursor.expect(")").map(|()| inner);
+            cursor.expect(")")?;
+            return Ok(inner);
         } else if cursor.eat("chance.") {
             return Ok(format!("chance({} / 100)", self.number(cursor)?.or_zero().whole()));
         } else if let Some(truth) = ["true", "false"].into_iter().find(|truth| cursor.eat_word(truth)) {
@@ -79,12 +93,11 @@ impl Translator<'_> {
         {
             *cursor = ahead;
             let fact = self.fact(name, cursor)?;
-            return match { *cursor }.eat_any(&COMPARISONS) {
-                Some(_) => Err(cursor
-                    .error(name, "a yes/no test cannot be compared")
-                    .help(format!("a property follows a `_`: `{name}_health`"))),
-                None => Ok(fact),
-            };
+            if COMPARISONS.iter().any(|sign| cursor.sees(sign)) {
+                let error = cursor.error(name, "a yes/no test cannot be compared");
+                return Err(error.help(format!("a property follows a `_`: `{name}_health`")));
+            }
+            return Ok(fact);
         }
         self.comparison(cursor)
     }
@@ -95,7 +108,8 @@ impl Translator<'_> {
     }
 
     fn comparison(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {
-        if super::expression::parse(&mut { *cursor })?.has_operator() {
+        let mut ahead = *cursor;
+        if expression::parse(&mut ahead)?.has_operator() {
             let error = cursor.place.error("the plugin does not load arithmetic on the left of a comparison");
             return Err(error.help("put it in brackets: `(damage + 1) > 5`"));
         }
@@ -107,6 +121,6 @@ impl Translator<'_> {
             left.present.into_iter().chain(right.present).map(str::to_owned).collect();
         terms.dedup();
         terms.push(format!("{} {} {}", left.code, if sign == "=" { "==" } else { sign }, right.code));
-        Ok(joined(&terms, "and"))
+        Ok(joined(&terms, Joint::And))
     }
 }

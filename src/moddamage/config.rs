@@ -19,7 +19,12 @@ impl Event {
     pub const ALL: [Self; 4] = [Self::Damage, Self::Spawn, Self::Heal, Self::Death];
 
     pub fn name(self) -> &'static str {
-        ["damage", "spawn", "heal", "death"][self as usize]
+        match self {
+            Self::Damage => "damage",
+            Self::Spawn => "spawn",
+            Self::Heal => "heal",
+            Self::Death => "death",
+        }
     }
 
     fn named(key: &str) -> Option<Self> {
@@ -28,7 +33,12 @@ impl Event {
 
     /// What routines call the event's value.
     pub fn value_name(self) -> &'static str {
-        ["damage", "health", "heal_amount", "experience"][self as usize]
+        match self {
+            Self::Damage => "damage",
+            Self::Spawn => "health",
+            Self::Heal => "heal_amount",
+            Self::Death => "experience",
+        }
     }
 
     pub fn has_attacker(self) -> bool {
@@ -38,7 +48,7 @@ impl Event {
 
 pub(super) struct Config<'a> {
     /// The keys of events that have routines, in the order of the file.
-    pub events: Vec<(Event, Section<'a>)>,
+    pub events: Vec<(Event, Section<'a, &'static str>)>,
     pub aliases: Aliases<'a>,
     /// The names of the other events that have routines.
     pub other_events: Vec<&'a str>,
@@ -46,17 +56,17 @@ pub(super) struct Config<'a> {
 
 /// `on Damage` as `Damage`.
 fn key_of(line: &Line) -> &str {
-    line.text
-        .split_once(char::is_whitespace)
-        .filter(|(on, _)| on.eq_ignore_ascii_case("on"))
-        .map_or(&line.text, |(_, key)| key.trim())
+    match line.text.split_once(char::is_whitespace) {
+        Some((on, key)) if on.eq_ignore_ascii_case("on") => key.trim(),
+        _ => &line.text,
+    }
 }
 
 fn is_setting(key: &str) -> bool {
     let settings = ["debug", "disable-", "tagging", "server", "settings", "log"];
-    is_secret_key(key)
-        || settings.iter().any(|setting| key.to_lowercase().starts_with(setting))
-            && !key.eq_ignore_ascii_case("login")
+    let lower = key.to_lowercase();
+    let starts_as_setting = settings.iter().any(|setting| lower.starts_with(setting));
+    is_secret_key(key) || (starts_as_setting && lower != "login")
 }
 
 fn is_event_name(line: &Line, syntax: Syntax) -> bool {
@@ -81,14 +91,13 @@ impl<'a> Config<'a> {
             } else if let Some(&name) = names.iter().find(|name| name.eq_ignore_ascii_case(key)) {
                 known.push((name, line));
             } else if !is_setting(key) && !is_event_name(line, syntax) {
-                return Err(line
-                    .place
-                    .error("expected an event")
-                    .help("a routine is indented under its event"));
+                let error = line.place.error("expected an event");
+                return Err(error.help("a routine is indented under its event"));
             } else if line.has_body() && !is_setting(key) {
-                let meant = nearest(key, &names).map(|name| format!("did you mean `{name}`?"));
-                warnings
-                    .extend(meant.map(|meant| line.place.error(format!("`{key}` is skipped")).help(meant)));
+                if let Some(meant) = nearest(key, &names) {
+                    let warning = line.place.error(format!("`{key}` is skipped"));
+                    warnings.push(warning.help(format!("did you mean `{meant}`?")));
+                }
                 other_events.push(key);
             }
         }
@@ -96,7 +105,10 @@ impl<'a> Config<'a> {
             let error = file
                 .part(0..0)
                 .error("this is not a ModDamage config: it has no Damage, Spawn, Heal or Death key");
-            return Err(warnings.iter().take(1).fold(error, |error, warning| error.note(warning.message())));
+            return Err(match warnings.first() {
+                Some(warning) => error.note(warning.message()),
+                None => error,
+            });
         }
         let mut events = Vec::new();
         let mut aliases = Vec::new();

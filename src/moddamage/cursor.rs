@@ -20,19 +20,29 @@ impl<'t> Cursor<'t> {
         Self { rest: text.trim(), place, depth: 0 }
     }
 
-    /// Takes `prefix` in any letter case, and the spaces before it.
+    /// Whether `prefix` is next, in any letter case and after any spaces.
+    pub fn sees(&self, prefix: &str) -> bool {
+        let start = self.rest.trim_start().get(..prefix.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    }
+
+    /// Takes `prefix` if it is next.
     pub fn eat(&mut self, prefix: &str) -> bool {
-        let split = self.rest.trim_start().split_at_checked(prefix.len());
-        split
-            .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
-            .map(|(_, rest)| self.rest = rest)
-            .is_some()
+        let found = self.sees(prefix);
+        if found {
+            self.rest = &self.rest.trim_start()[prefix.len()..];
+        }
+        found
     }
 
     /// As [`eat`](Self::eat), unless a longer word stands there.
     pub fn eat_word(&mut self, word: &str) -> bool {
         let mut ahead = *self;
-        (ahead.eat(word) && !ahead.rest.starts_with(is_in_word)).then(|| *self = ahead).is_some()
+        let found = ahead.eat(word) && !ahead.rest.starts_with(is_in_word);
+        if found {
+            *self = ahead;
+        }
+        found
     }
 
     pub fn eat_any(&mut self, prefixes: &[&'static str]) -> Option<&'static str> {

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::scene::Subject;
 use super::translator::Translator;
-use super::types::{DAMAGE, ENTITIES, Tree};
+use super::types::{DAMAGE, ENTITIES, TypeTree};
 use crate::error::Result;
 use crate::source::Place;
 
@@ -11,7 +11,7 @@ use crate::source::Place;
 struct Enum {
     input: String,
     /// A tree, and the part of it that the input takes. `None` where it takes any text.
-    members: Option<(&'static Tree, Vec<&'static str>)>,
+    members: Option<(&'static TypeTree, Vec<&'static str>)>,
     present: Option<&'static str>,
 }
 
@@ -78,8 +78,10 @@ impl Translator<'_> {
             return Err(no_enum());
         }
         let (subject, property) = self.subject(name, place)?;
+        if !property.eq_ignore_ascii_case("type") {
+            return Err(no_enum());
+        }
         let members = match subject {
-            _ if !property.eq_ignore_ascii_case("type") => return Err(no_enum()),
             Subject::Attacker | Subject::Defender => ENTITIES.all(),
             Subject::Projectile => ENTITIES.family("projectile"),
             _ => return Err(no_enum()),
@@ -94,7 +96,7 @@ impl Translator<'_> {
     /// The code for the member whose name is `text`, letter for letter. Warns if there is none.
     fn member(
         &mut self,
-        members: Option<(&Tree, Vec<&'static str>)>,
+        members: Option<(&TypeTree, Vec<&'static str>)>,
         text: &str,
         place: &Place,
     ) -> Option<String> {

@@ -4,7 +4,7 @@ use super::Syntax;
 use super::code::Code;
 use super::config::{Config, Event};
 use super::outline::Section;
-use super::scene::{Kind, Subject};
+use super::scene::{PropertyType, Subject};
 use super::translator::{LateFunction, Loaded, Translator};
 use super::types::{DAMAGE, ENTITIES};
 use crate::error::{Error, Result};
@@ -83,7 +83,8 @@ fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Er
 }
 
 fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>) {
-    let (events, entities) = (Event::ALL.map(Event::name).join(" | "), ENTITIES.all().join(" | "));
+    let events = Event::ALL.map(Event::name).join(" | ");
+    let entities = ENTITIES.all().join(" | ");
     let first_event = config.events.first().map_or(Event::Damage, |(event, _)| *event).name();
     let source = if translator.syntax == Syntax::Script { "game" } else { "wiki" };
     code.own(&format!(
@@ -118,11 +119,9 @@ fn late_functions(code: &mut Code, translator: &Translator<'_>) {
             }
             LateFunction::PiecesWorn(subject) => {
                 code.own(&format!("fn {name}() -> int {{\nlet pieces = 0"));
-                translator
-                    .scene
-                    .facts(*subject, "wearing_")
-                    .iter()
-                    .for_each(|piece| code.own(&format!("if {piece} {{ pieces += 1 }}")));
+                for piece in translator.scene.facts(*subject, "wearing_") {
+                    code.own(&format!("if {piece} {{ pieces += 1 }}"));
+                }
                 code.own("return pieces\n}");
             }
         }
@@ -130,7 +129,7 @@ fn late_functions(code: &mut Code, translator: &Translator<'_>) {
 }
 
 fn ending(translator: &mut Translator<'_>) -> String {
-    let most = translator.scene.read(Subject::Defender, "maxhealth", Kind::Float);
+    let most = translator.scene.read(Subject::Defender, "maxhealth", PropertyType::Float);
     let lifeless: Vec<String> =
         ENTITIES.family("nonliving").iter().map(|name| format!("defender.type != {name}")).collect();
     translator.late_functions.insert("has_health".into(), LateFunction::Condition(lifeless.join(" and ")));
@@ -147,15 +146,20 @@ fn ending(translator: &mut Translator<'_>) -> String {
 fn skipped(routines: usize, other_events: &[&str]) -> Option<Error> {
     let mut names: Vec<String> =
         other_events.iter().take(MOST_EVENT_NAMES).map(|name| format!("{name:.40}")).collect();
-    names.extend((other_events.len() > MOST_EVENT_NAMES).then(|| "…".into()));
-    let parts = [
-        (routines > 0).then(|| {
-            format!("{routines} {}", if routines == 1 { "message or effect" } else { "messages and effects" })
-        }),
-        (!names.is_empty())
-            .then(|| format!("{} ({})", counted(other_events.len(), "other event"), names.join(", "))),
-    ];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
-    (!parts.is_empty())
-        .then(|| Error::new(format!("skipped {}, which cannot change the value", parts.join(" and "))))
+    if other_events.len() > MOST_EVENT_NAMES {
+        names.push("…".into());
+    }
+    let mut parts = Vec::new();
+    match routines {
+        0 => {}
+        1 => parts.push("1 message or effect".into()),
+        _ => parts.push(format!("{routines} messages and effects")),
+    }
+    if !names.is_empty() {
+        parts.push(format!("{} ({})", counted(other_events.len(), "other event"), names.join(", ")));
+    }
+    if parts.is_empty() {
+        return None;
+    }
+    Some(Error::new(format!("skipped {}, which cannot change the value", parts.join(" and "))))
 }

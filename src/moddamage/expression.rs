@@ -4,16 +4,56 @@ use super::cursor::Cursor;
 use crate::error::Result;
 use crate::limits::EXPRESSION_DEPTH;
 
+/// Whose way of grouping: that of the wiki page, or the plugin's own. A scenario's `context.source` chooses.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
+pub(super) enum Precedence {
     Wiki,
     Game,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+}
+
+impl Operator {
+    const ALL: [Self; 6] =
+        [Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::Remainder, Self::Power];
+
+    /// Takes the operator that is next, if one is.
+    pub fn eat(cursor: &mut Cursor<'_>) -> Option<Self> {
+        Self::ALL.into_iter().find(|operator| cursor.eat(operator.sign()))
+    }
+
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Power => "^",
+        }
+    }
+
+    fn rank(self) -> u8 {
+        match self {
+            Self::Add | Self::Subtract => 1,
+            Self::Multiply | Self::Divide | Self::Remainder => 2,
+            Self::Power => 3,
+        }
+    }
 }
 
 /// Operands with an operator between each two, not yet grouped.
 pub(super) struct Chain<'t> {
     operands: Vec<Operand<'t>>,
-    operators: Vec<char>,
+    operators: Vec<Operator>,
 }
 
 struct Operand<'t> {
@@ -29,18 +69,18 @@ pub(super) enum Atom<'t> {
     Brackets(Chain<'t>),
 }
 
-pub(super) enum Tree<'c, 't> {
+pub(super) enum Grouped<'c, 't> {
     Atom(&'c Atom<'t>),
     Negate(Box<Self>),
-    Binary(char, Box<[Self; 2]>),
+    Binary(Operator, Box<[Self; 2]>),
 }
 
 pub(super) fn parse<'t>(cursor: &mut Cursor<'t>) -> Result<Chain<'t>> {
     let mut chain = Chain { operands: Vec::new(), operators: Vec::new() };
     loop {
         chain.operands.push(Operand { is_negated: cursor.eat("-"), atom: atom(cursor)? });
-        let Some(operator) = cursor.eat_any(&["+", "-", "*", "/", "%", "^"]) else { return Ok(chain) };
-        chain.operators.extend(operator.chars());
+        let Some(operator) = Operator::eat(cursor) else { return Ok(chain) };
+        chain.operators.push(operator);
         EXPRESSION_DEPTH.check(chain.operators.len()).map_err(|error| error.at(cursor.place))?;
     }
 }
@@ -48,7 +88,8 @@ pub(super) fn parse<'t>(cursor: &mut Cursor<'t>) -> Result<Chain<'t>> {
 fn atom<'t>(cursor: &mut Cursor<'t>) -> Result<Atom<'t>> {
     if cursor.eat("(") {
         let inner = cursor.nested(parse)?;
-        return cursor.expect(")").map(|()| Atom::Brackets(inner));
+        cursor.expect(")")?;
+        return Ok(Atom::Brackets(inner));
     }
     let digits = cursor.take_while(|c| c.is_ascii_digit() || c == '.');
     if digits.contains('.') {
@@ -79,15 +120,8 @@ fn atom<'t>(cursor: &mut Cursor<'t>) -> Result<Atom<'t>> {
     while cursor.eat(",") {
         arguments.push(cursor.nested(parse)?);
     }
-    cursor.expect(")").map(|()| Atom::Call(name, arguments))
-}
-
-fn rank(operator: char) -> u8 {
-    match operator {
-        '+' | '-' => 1,
-        '^' => 3,
-        _ => 2,
-    }
+    cursor.expect(")")?;
+    Ok(Atom::Call(name, arguments))
 }
 
 impl<'t> Chain<'t> {
@@ -95,54 +129,60 @@ impl<'t> Chain<'t> {
         !self.operators.is_empty()
     }
 
-    pub fn grouped(&self, source: Source) -> Tree<'_, 't> {
-        match source {
-            Source::Wiki => self.usual(&mut 0, 0),
-            Source::Game => self.inverted(),
+    pub fn grouped(&self, precedence: Precedence) -> Grouped<'_, 't> {
+        match precedence {
+            Precedence::Wiki => self.usual(&mut 0, 0),
+            Precedence::Game => self.inverted(),
         }
     }
 
     /// From operand `next` on, for as long as operators rank at least `least`.
-    fn usual(&self, next: &mut usize, least: u8) -> Tree<'_, 't> {
+    fn usual(&self, next: &mut usize, least: u8) -> Grouped<'_, 't> {
         let Operand { is_negated, atom } = &self.operands[*next];
-        let mut left = Tree::Atom(atom);
-        if self.operators.get(*next) == Some(&'^') {
+        let mut left = Grouped::Atom(atom);
+        if self.operators.get(*next) == Some(&Operator::Power) {
             *next += 1;
-            left = Tree::Binary('^', Box::new([left, self.usual(next, rank('^'))]));
+            left =
+                Grouped::Binary(Operator::Power, Box::new([left, self.usual(next, Operator::Power.rank())]));
         }
         left = left.negated_if(*is_negated);
-        while let Some(&operator) = self.operators.get(*next).filter(|&&operator| rank(operator) >= least) {
+        while let Some(&operator) = self.operators.get(*next)
+            && operator.rank() >= least
+        {
             *next += 1;
-            left = Tree::Binary(operator, Box::new([left, self.usual(next, rank(operator) + 1)]));
+            left = Grouped::Binary(operator, Box::new([left, self.usual(next, operator.rank() + 1)]));
         }
         left
     }
 
     /// The plugin parses the rest first, and lets the looser operator bind the tighter. A minus sign
     /// covers all that follows it.
-    fn inverted(&self) -> Tree<'_, 't> {
+    fn inverted(&self) -> Grouped<'_, 't> {
         let last = &self.operands[self.operators.len()];
-        self.operands.iter().zip(&self.operators).rfold(
-            Tree::Atom(&last.atom).negated_if(last.is_negated),
-            |rest, (first, &operator)| {
-                let with_first = |right| Tree::Binary(operator, Box::new([Tree::Atom(&first.atom), right]));
-                let joined = match rest {
-                    Tree::Binary(second, pair) if rank(second) >= rank(operator) => {
-                        let [middle, right] = *pair;
-                        Tree::Binary(second, Box::new([with_first(middle), right]))
-                    }
-                    rest => with_first(rest),
-                };
-                joined.negated_if(first.is_negated)
-            },
-        )
+        let mut rest = Grouped::Atom(&last.atom).negated_if(last.is_negated);
+        for (first, &operator) in self.operands.iter().zip(&self.operators).rev() {
+            let with_first = |right| Grouped::Binary(operator, Box::new([Grouped::Atom(&first.atom), right]));
+            let joined = match rest {
+                Grouped::Binary(second, pair) if second.rank() >= operator.rank() => {
+                    let [middle, right] = *pair;
+                    Grouped::Binary(second, Box::new([with_first(middle), right]))
+                }
+                rest => with_first(rest),
+            };
+            rest = joined.negated_if(first.is_negated);
+        }
+        rest
     }
 
     /// Whether the two groupings give different results, judged at a few values of the names and calls.
     pub fn depends_on_precedence(&self) -> bool {
         let differs_at = |probe: f64| {
-            let [wiki, game] =
-                [Source::Wiki, Source::Game].map(|source| self.grouped(source).value(&mut { probe }));
+            let value_by = |precedence: Precedence| {
+                let mut next_probe = probe;
+                self.grouped(precedence).value(&mut next_probe)
+            };
+            let wiki = value_by(Precedence::Wiki);
+            let game = value_by(Precedence::Game);
             (wiki - game).abs() > 1e-9 * wiki.abs().min(game.abs()) || wiki.is_nan() != game.is_nan()
         };
         let within = |operand: &Operand<'t>| match &operand.atom {
@@ -154,7 +194,7 @@ impl<'t> Chain<'t> {
     }
 }
 
-impl Tree<'_, '_> {
+impl Grouped<'_, '_> {
     fn negated_if(self, is_negated: bool) -> Self {
         if is_negated { Self::Negate(Box::new(self)) } else { self }
     }
@@ -167,14 +207,15 @@ impl Tree<'_, '_> {
             Self::Atom(_) => std::mem::replace(probe, *probe + 1.3),
             Self::Negate(operand) => -operand.value(probe),
             Self::Binary(operator, pair) => {
-                let (a, b) = (pair[0].value(probe), pair[1].value(probe));
+                let a = pair[0].value(probe);
+                let b = pair[1].value(probe);
                 match operator {
-                    '+' => a + b,
-                    '-' => a - b,
-                    '*' => a * b,
-                    '/' => a / b,
-                    '%' => a % b,
-                    _ => libm::pow(a, b).trunc(),
+                    Operator::Add => a + b,
+                    Operator::Subtract => a - b,
+                    Operator::Multiply => a * b,
+                    Operator::Divide => a / b,
+                    Operator::Remainder => a % b,
+                    Operator::Power => libm::pow(a, b).trunc(),
                 }
             }
         }

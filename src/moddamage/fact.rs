@@ -1,29 +1,20 @@
 //! Yes/no tests of an entity or the scene: types, items, armour, groups, and any other.
 
-use super::aliases::listed;
-use super::code::{bare, joined};
+use super::aliases::{AliasKind, listed};
+use super::code::{Joint, bare, joined};
 use super::cursor::Cursor;
-use super::scene::{Kind, Subject};
+use super::scene::{PropertyType, Subject};
 use super::translator::{LateFunction, Translator};
-use super::types::{DAMAGE, ENTITIES, Tree};
+use super::types::{DAMAGE, ENTITIES, TypeTree};
 use crate::error::{Result, nearest};
 use crate::source::Place;
 
-/// False for anything but a player.
-const OF_PLAYERS: [&str; 12] = [
-    "wielding",
-    "item",
-    "anyitem",
-    "items",
-    "allitems",
-    "wearing",
-    "wearingonly",
-    "group",
-    "permission",
-    "sneaking",
-    "sprinting",
-    "blocking",
-];
+/// Tests that need a list to look for. They are false for anything but a player.
+const PLAYER_LISTS: [&str; 9] =
+    ["wielding", "item", "anyitem", "items", "allitems", "wearing", "wearingonly", "group", "permission"];
+
+/// Tests that stand alone. They too are false for anything but a player.
+const PLAYER_STATES: [&str; 3] = ["sneaking", "sprinting", "blocking"];
 
 const OTHER_TESTS: [&str; 8] =
     ["type", "onfire", "falling", "underwater", "potioneffect", "tagged", "biome", "region"];
@@ -59,7 +50,8 @@ impl Member {
 
 /// The rest of a test: up to a space that follows no comma, or a bracket that closes something else.
 fn path<'t>(cursor: &mut Cursor<'t>) -> &'t str {
-    let (mut depth, mut after_comma) = (0, false);
+    let mut depth = 0;
+    let mut after_comma = false;
     let path = cursor.take_while(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');
         after_comma = c == ',' || (after_comma && c == ' ');
@@ -68,10 +60,26 @@ fn path<'t>(cursor: &mut Cursor<'t>) -> &'t str {
     &path[1..]
 }
 
+/// The kind of alias that may stand in this test's list.
+fn alias_kind(stem: &str) -> Option<AliasKind> {
+    match stem.rsplit('_').next()? {
+        "wielding" | "item" | "anyitem" | "items" | "allitems" => Some(AliasKind::Item),
+        "wearing" | "wearingonly" => Some(AliasKind::Armor),
+        "group" => Some(AliasKind::Group),
+        "biome" => Some(AliasKind::Biome),
+        "region" => Some(AliasKind::Region),
+        "enchantment" => Some(AliasKind::Enchantment),
+        "material" | "type" => Some(AliasKind::Material),
+        "world" | "named" => Some(AliasKind::World),
+        _ => None,
+    }
+}
+
 impl Translator<'_> {
     /// The test of `name`, whose dot is next.
     pub fn fact(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Result<String> {
-        let (path, place) = (path(cursor), cursor.place);
+        let path = path(cursor);
+        let place = cursor.place;
         let (test, argument) = path.split_once('.').unwrap_or((path, ""));
         let test = test.to_lowercase();
         let is_type_test = test == "type" || test == "is";
@@ -83,7 +91,7 @@ impl Translator<'_> {
         } else if name == "reason" && !self.event.has_attacker() {
             self.reads_reason = true;
             let is = |reason: &str| format!("context.reason == \"{}\"", reason.replace(['"', '(', ')'], ""));
-            return Ok(joined(&listed(types).map(is).collect::<Vec<_>>(), "or"));
+            return Ok(joined(&listed(types).map(is).collect::<Vec<_>>(), Joint::Or));
         }
 
         let (subject, part) = self.subject(name, place)?;
@@ -96,18 +104,22 @@ impl Translator<'_> {
             .iter()
             .find_map(|verb| test.strip_prefix(verb).filter(|stem| !stem.is_empty()))
             .unwrap_or(&test);
-        let known = [&OF_PLAYERS[..], &OTHER_TESTS].concat();
-        if let Some(meant) = nearest(stem, &known).filter(|meant| *meant != stem && is_entity) {
+        let known = [&PLAYER_LISTS[..], &PLAYER_STATES, &OTHER_TESTS].concat();
+        if is_entity
+            && let Some(meant) = nearest(stem, &known)
+            && meant != stem
+        {
             let warning = cursor.error(
                 path,
                 format!("`{test}` is not a test that we know; it becomes an input, false by default"),
             );
             self.warn(warning.help(format!("did you mean `{meant}`?")), place);
         }
-        let is_of_players = is_entity && OF_PLAYERS.contains(&stem);
+        let needs_list = PLAYER_LISTS.contains(&stem);
+        let is_of_players = is_entity && (needs_list || PLAYER_STATES.contains(&stem));
         if is_of_players && subject == Subject::Projectile {
             return Ok("false".into());
-        } else if is_of_players && argument.is_empty() && OF_PLAYERS[..9].contains(&stem) {
+        } else if is_of_players && argument.is_empty() && needs_list {
             return Err(cursor.error(name, format!("the test `{name}.{path}` is not complete")));
         }
         let stem = if part.is_empty() { stem.to_owned() } else { format!("{}_{stem}", part.to_lowercase()) };
@@ -117,57 +129,46 @@ impl Translator<'_> {
         } else {
             subject.present().map(str::to_owned)
         };
-        Ok(joined(&guard.into_iter().chain([holds]).collect::<Vec<_>>(), "and"))
+        Ok(match guard {
+            Some(guard) => joined(&[guard, holds], Joint::And),
+            None => holds,
+        })
     }
 
     fn test(&mut self, subject: Subject, stem: &str, argument: &str, place: &Place) -> Result<String> {
         if argument.is_empty() {
-            return Ok(self.scene.read(subject, stem, Kind::Fact));
+            return Ok(self.scene.read(subject, stem, PropertyType::Fact));
         }
-        let kind = match stem.rsplit('_').next().unwrap_or(stem) {
-            "wielding" | "item" | "anyitem" | "items" | "allitems" => "Item",
-            "wearing" | "wearingonly" => "Armor",
-            "group" => "Group",
-            "biome" => "Biome",
-            "region" => "Region",
-            "enchantment" => "Enchantment",
-            "material" | "type" => "Material",
-            "world" | "named" => "World",
-            _ if argument.starts_with('_') => {
-                return Err(place.find(argument).error("this test takes no alias"));
-            }
-            _ => "",
-        };
+        let kind = alias_kind(stem);
         let mut tests = Vec::new();
         for member in self.members(kind, argument, place)? {
             tests.push(match stem {
                 "wielding" => self.wielding(subject, &member.item()?),
                 "item" | "anyitem" | "items" | "allitems" => {
                     let Item { material, data, minimum } = member.item()?;
-                    let stat = format!(
-                        "item_{}{}",
-                        material.to_lowercase(),
-                        data.map(|data| format!("_{data}")).unwrap_or_default()
-                    );
-                    format!("{} >= {minimum}", self.scene.read(subject, &stat, Kind::Int))
+                    let data = data.map(|data| format!("_{data}")).unwrap_or_default();
+                    let property = format!("item_{}{data}", material.to_lowercase());
+                    format!("{} >= {minimum}", self.scene.read(subject, &property, PropertyType::Int))
                 }
                 "wearing" | "wearingonly" if member.text.contains("*_") => {
                     return Err(member.place.error("an alias cannot be one piece of a set"));
                 }
                 "wearing" | "wearingonly" => self.wearing(subject, &member.text, stem == "wearingonly"),
-                "group" => self.scene.read(subject, &format!("group_{}", member.text), Kind::Fact),
-                _ => self.scene.read(subject, &format!("{stem}_{}", member.text.to_lowercase()), Kind::Fact),
+                "group" => self.scene.read(subject, &format!("group_{}", member.text), PropertyType::Fact),
+                _ => self.scene.read(
+                    subject,
+                    &format!("{stem}_{}", member.text.to_lowercase()),
+                    PropertyType::Fact,
+                ),
             });
             self.scene.check_size(place)?;
         }
-        Ok(joined(
-            &tests,
-            if matches!(stem, "items" | "allitems") && !tests.is_empty() { "and" } else { "or" },
-        ))
+        let needs_all = matches!(stem, "items" | "allitems") && !tests.is_empty();
+        Ok(joined(&tests, if needs_all { Joint::And } else { Joint::Or }))
     }
 
     /// The words of a list, with each alias among them replaced by its own.
-    fn members(&mut self, kind: &'static str, list: &str, place: &Place) -> Result<Vec<Member>> {
+    fn members(&mut self, kind: Option<AliasKind>, list: &str, place: &Place) -> Result<Vec<Member>> {
         self.check_decoded(list, place)?;
         let mut members = Vec::new();
         for word in listed(list) {
@@ -175,6 +176,9 @@ impl Translator<'_> {
             if word.is_empty() {
                 return Err(place.error("this list has an empty entry"));
             } else if word.starts_with('_') {
+                let Some(kind) = kind else {
+                    return Err(place.find(word).error("this test takes no alias"));
+                };
                 let alias = self.aliases.get(kind, word, place)?;
                 // A test with nothing to look for does not load.
                 if let Some(why) = &alias.unloaded {
@@ -183,13 +187,10 @@ impl Translator<'_> {
                 }
                 for line in alias.lines.iter().filter(|line| !line.is_empty()) {
                     if line.has_body() {
-                        self.warn(
-                            line.place
-                                .error("what stands under this, such as enchantments, is not simulated"),
-                            &line.place,
-                        );
+                        let message = "what stands under this, such as enchantments, is not simulated";
+                        self.warn(line.place.error(message), &line.place);
                     }
-                    members.extend(self.members(kind, &line.text, &line.place)?);
+                    members.extend(self.members(Some(kind), &line.text, &line.place)?);
                 }
             } else {
                 members.push(Member { text: word.into(), place: place.clone() });
@@ -198,16 +199,13 @@ impl Translator<'_> {
         Ok(members)
     }
 
-    fn type_test(&mut self, input: &str, tree: &Tree, list: &str, place: &Place) -> Result<String> {
-        let (known, mut tests) = (tree.all(), Vec::new());
-        for Member { text, place } in self.members("Type", list, place)? {
+    fn type_test(&mut self, input: &str, tree: &TypeTree, list: &str, place: &Place) -> Result<String> {
+        let known = tree.all();
+        let mut tests = Vec::new();
+        for Member { text, place } in self.members(Some(AliasKind::Type), list, place)? {
             if text.eq_ignore_ascii_case("none") && input != "context.damage_type" {
-                self.warn(
-                    place
-                        .error("`type.none` is never true in the plugin")
-                        .help("`!attacker.type.entity` tests for no attacker"),
-                    &place,
-                );
+                let warning = place.error("`type.none` is never true in the plugin");
+                self.warn(warning.help("`!attacker.type.entity` tests for no attacker"), &place);
                 continue;
             }
             let Some(&name) = known.iter().find(|name| name.eq_ignore_ascii_case(&text)) else {
@@ -217,8 +215,9 @@ impl Translator<'_> {
             if input == "context.projectile_type" {
                 family.retain(|member| ENTITIES.family("projectile").contains(member));
             }
-            let any =
-                joined(&family.iter().map(|member| format!("{input} == {member}")).collect::<Vec<_>>(), "or");
+            let equalities: Vec<String> =
+                family.iter().map(|member| format!("{input} == {member}")).collect();
+            let any = joined(&equalities, Joint::Or);
             tests.push(if family.len() > 1 {
                 let function =
                     format!("{}_is_{name}", input.trim_start_matches("context.").replace('.', "_"));
@@ -228,37 +227,37 @@ impl Translator<'_> {
                 any
             });
         }
-        Ok(joined(&tests, "or"))
+        Ok(joined(&tests, Joint::Or))
     }
 
     fn wielding(&mut self, subject: Subject, item: &Item<'_>) -> String {
-        let mut terms =
-            vec![format!("{} == \"{}\"", self.scene.read(subject, "wielding", Kind::Text), item.material)];
-        terms.extend(
-            item.data
-                .map(|data| format!("{} == {data}", self.scene.read(subject, "wielding_data", Kind::Int))),
-        );
-        terms.extend((item.minimum > 1).then(|| {
-            format!("{} >= {}", self.scene.read(subject, "wielding_amount", Kind::Int), item.minimum)
-        }));
-        joined(&terms, "and")
+        let material = self.scene.read(subject, "wielding", PropertyType::Text);
+        let mut terms = vec![format!("{material} == \"{}\"", item.material)];
+        if let Some(wanted) = item.data {
+            let data = self.scene.read(subject, "wielding_data", PropertyType::Int);
+            terms.push(format!("{data} == {wanted}"));
+        }
+        if item.minimum > 1 {
+            let amount = self.scene.read(subject, "wielding_amount", PropertyType::Int);
+            terms.push(format!("{amount} >= {}", item.minimum));
+        }
+        joined(&terms, Joint::And)
     }
 
     fn wearing(&mut self, subject: Subject, set: &str, nothing_else: bool) -> String {
-        let mut terms: Vec<String> = set
-            .split('*')
-            .map(|piece| {
-                self.scene.read(subject, &format!("wearing_{}", piece.trim().to_lowercase()), Kind::Fact)
-            })
-            .collect();
+        let mut terms = Vec::new();
+        for piece in set.split('*') {
+            let property = format!("wearing_{}", piece.trim().to_lowercase());
+            terms.push(self.scene.read(subject, &property, PropertyType::Fact));
+        }
         terms.sort();
         terms.dedup();
         if nothing_else {
             let function = format!("{}pieces_worn", subject.prefix().replace('.', "_"));
-            self.scene.read(subject, "wearing_other", Kind::Fact);
+            self.scene.read(subject, "wearing_other", PropertyType::Fact);
             terms.push(format!("{function}() == {}", terms.len()));
             self.late_functions.insert(function, LateFunction::PiecesWorn(subject));
         }
-        joined(&terms, "and")
+        joined(&terms, Joint::And)
     }
 }

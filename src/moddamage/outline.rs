@@ -1,5 +1,6 @@
 //! A config in either syntax: lines, each with the lines under it.
 
+use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -70,29 +71,26 @@ pub(super) fn repeated(kept: &Line, ignored: &Line, rule: &str) -> Error {
 }
 
 /// A key that the plugin looks up in any letter case: an event, `Aliases`, or a kind of alias.
-pub(super) struct Section<'a> {
-    pub name: &'static str,
+pub(super) struct Section<'a, Name> {
+    pub name: Name,
     pub key: &'a Line,
     pub is_ignored: bool,
 }
 
 /// Of YAML keys that have one name, the plugin finds the first. A script's all count.
-pub(super) fn sections<'a>(
-    named: Vec<(&'static str, &'a Line)>,
+pub(super) fn sections<'a, Name: Copy + Eq + Hash>(
+    named: Vec<(Name, &'a Line)>,
     syntax: Syntax,
     warnings: &mut Vec<Error>,
-) -> Vec<Section<'a>> {
+) -> Vec<Section<'a, Name>> {
     let mut firsts = FxHashMap::default();
     let mut sections = Vec::new();
     for (name, key) in named {
         let first = *firsts.entry(name).or_insert(key);
         let is_ignored = syntax == Syntax::Yaml && !std::ptr::eq(first, key);
         if is_ignored {
-            warnings.push(repeated(
-                first,
-                key,
-                "of keys that differ only in case the plugin takes the first",
-            ));
+            let rule = "of keys that differ only in case the plugin takes the first";
+            warnings.push(repeated(first, key, rule));
         }
         sections.push(Section { name, key, is_ignored });
     }

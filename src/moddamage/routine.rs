@@ -1,5 +1,6 @@
 //! Routines that steer: `if` chains, `switch`, `with`, `cancel` and aliases; and those that are skipped.
 
+use super::aliases::AliasKind;
 use super::code::bare;
 use super::cursor::Cursor;
 use super::outline::{Form, Line, left_empty};
@@ -129,7 +130,7 @@ impl Translator<'_> {
             self.body.add("}", open);
         }
         // The wiki page leaves out the `if` before a chance.
-        if cursor.eat_word("if") || { cursor }.eat("chance.") {
+        if cursor.eat_word("if") || cursor.sees("chance.") {
             *chain = Some(&line.place);
             self.branch("if", cursor, line)
         } else {
@@ -146,7 +147,7 @@ impl Translator<'_> {
                 "set" | "change" | "tag" | "while" => return Ok(false),
                 _ if line.is_header() => open.extend(line.body.iter()),
                 _ if line.text.starts_with('_') => {
-                    open.extend(self.aliases.get("Routine", &line.text, &line.place)?.lines)
+                    open.extend(self.aliases.get(AliasKind::Routine, &line.text, &line.place)?.lines)
                 }
                 _ => return Ok(false),
             }
@@ -163,7 +164,8 @@ impl Translator<'_> {
                 self.warn(warning.help("start each routine with `- `"), &line.place);
             }
             if self.unloaded.is_none() {
-                self.unloaded = if line.is_empty() { Some(line) } else { first_null(line) }.map(left_empty);
+                let empty = if line.is_empty() { Some(line) } else { first_null(line) };
+                self.unloaded = empty.map(left_empty);
             }
         }
         Ok(lines
@@ -174,12 +176,8 @@ impl Translator<'_> {
 
     pub fn nested(&mut self, lines: &[Line], place: &Place) -> Result<()> {
         if lines.is_empty() {
-            self.warn(
-                place
-                    .error("this has no routines under it")
-                    .help("its routines are indented further than it is"),
-                place,
-            );
+            let warning = place.error("this has no routines under it");
+            self.warn(warning.help("its routines are indented further than it is"), place);
         }
         CONFIG_NESTING.check(self.depth + 1).map_err(|error| error.at(place))?;
         self.depth += 1;
@@ -205,7 +203,8 @@ impl Translator<'_> {
     }
 
     fn routine(&mut self, line: &Line) -> Result<()> {
-        let (first, mut cursor) = (first_word(&line.text), Cursor::new(&line.text, &line.place));
+        let first = first_word(&line.text);
+        let mut cursor = Cursor::new(&line.text, &line.place);
         cursor.word();
         match first.as_str() {
             _ if is_effect(&line.text) => self.skipped += 1,
@@ -239,16 +238,14 @@ impl Translator<'_> {
 
     /// What the plugin cannot load in a Routine alias costs that alias, and not the event.
     fn routine_alias(&mut self, line: &Line) -> Result<()> {
-        let alias = self.aliases.get("Routine", &line.text, &line.place)?;
+        let alias = self.aliases.get(AliasKind::Routine, &line.text, &line.place)?;
         let outer = std::mem::replace(&mut self.unloaded, alias.unloaded.clone());
         let code = self.apart(|this| this.nested(alias.lines, &line.place))?;
         match std::mem::replace(&mut self.unloaded, outer) {
             None => self.body.nest(code),
             Some(why) => {
-                self.warn(
-                    why.note(format!("so, as in the plugin, `{}` does nothing", line.text)),
-                    &line.place,
-                );
+                let warning = why.note(format!("so, as in the plugin, `{}` does nothing", line.text));
+                self.warn(warning, &line.place);
             }
         }
         Ok(())
@@ -280,13 +277,11 @@ impl Translator<'_> {
         while !rest.trim().is_empty() {
             let after_quote =
                 rest.trim_start().strip_prefix('"').and_then(|text| text.find('"')).map_or(0, |end| end + 2);
-            let at = rest
-                .to_ascii_lowercase()
-                .match_indices(" as ")
-                .map(|(at, _)| at)
-                .find(|&at| at >= after_quote);
+            let lower = rest.to_ascii_lowercase();
+            let at = lower.match_indices(" as ").map(|(at, _)| at).find(|&at| at >= after_quote);
             let at = at.ok_or_else(|| line.place.error("expected `with VALUE as NAME`"))?;
-            let (value, mut cursor) = (rest[..at].trim(), Cursor::new(&rest[at + 4..], &line.place));
+            let value = rest[..at].trim();
+            let mut cursor = Cursor::new(&rest[at + " as ".len()..], &line.place);
             let name = cursor.word();
             if !cursor.eat(",") {
                 cursor.expect_end()?;

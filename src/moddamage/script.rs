@@ -9,9 +9,13 @@ use crate::source::Place;
 
 /// `shown` is `text` with its secrets masked.
 pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
-    let (mut top, mut open): (Vec<Line>, Vec<(&str, Line)>) = (Vec::new(), Vec::new());
-    // `whole_line` is where the last line starts that had a body after a colon.
-    let (mut start, mut items, mut whole_line) = (0, 0, usize::MAX);
+    let mut top: Vec<Line> = Vec::new();
+    // The lines whose bodies may go on, outermost first, each with its indent.
+    let mut open: Vec<(&str, Line)> = Vec::new();
+    let mut start = 0;
+    let mut items = 0;
+    // Where the last line starts that had a body after a colon.
+    let mut whole_line = None;
     for raw in text.split_inclusive(['\n', '\r']) {
         let code = &raw[..outside_quotes(raw, '#').unwrap_or(raw.len())];
         let indent = &code[..code.len() - code.trim_start().len()];
@@ -20,8 +24,8 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
         if code.trim().is_empty() {
             continue;
         }
-        while let Some(&(above, _)) =
-            open.last().filter(|(above, _)| indent.len() <= above.len() || !indent.starts_with(above))
+        while let Some(&(above, _)) = open.last()
+            && (indent.len() <= above.len() || !indent.starts_with(above))
         {
             if !above.starts_with(indent) {
                 let fault = place.error("this line mixes tabs and spaces otherwise than the one above");
@@ -33,18 +37,20 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
             }
             close(&mut open, &mut top);
         }
-        if let Some((_, above)) = open.last().filter(|(_, above)| above.place.range().start == whole_line) {
+        if let Some((_, above)) = open.last()
+            && whole_line == Some(above.place.range().start)
+        {
             let fault = place.error("this is indented under a line that has its body already");
             let fault = fault.and_at(&above.place, "that line");
             open[0].1.fault.get_or_insert(fault);
         }
         let line = split_at_colon(code.trim(), &place);
-        whole_line = if line.body.is_empty() { whole_line } else { place.range().start };
+        if !line.body.is_empty() {
+            whole_line = Some(place.range().start);
+        }
         items += line.weight();
-        CONFIG_NESTING
-            .check(open.len() + 1)
-            .and(CONFIG_ITEMS.check(items))
-            .map_err(|error| error.at(&place))?;
+        CONFIG_NESTING.check(open.len() + 1).map_err(|error| error.at(&place))?;
+        CONFIG_ITEMS.check(items).map_err(|error| error.at(&place))?;
         open.push((indent, line));
     }
     while !open.is_empty() {
@@ -66,16 +72,21 @@ fn close(open: &mut Vec<(&str, Line)>, top: &mut Vec<Line>) {
 
 /// `set.damage: 0` is a header and its body. So is `if chance.5: set.damage: 0`, twice over.
 fn split_at_colon(text: &str, place: &Place) -> Line {
-    let (mut headers, mut start) = (Vec::new(), 0);
-    while let Some(colon) = outside_quotes(&text[start..], ':').filter(|_| headers.len() < 3) {
+    let mut headers = Vec::new();
+    let mut start = 0;
+    while headers.len() < 3
+        && let Some(colon) = outside_quotes(&text[start..], ':')
+    {
         headers.push(Line::new(&text[start..start + colon], place.part(start..start + colon), Form::Header));
         start = text.len() - text[start + colon + 1..].trim_start().len();
     }
-    let last =
-        (start < text.len()).then(|| Line::new(&text[start..], place.part(start..text.len()), Form::Text));
-    let nested = headers
-        .into_iter()
-        .rfold(last, |body, header| Some(Line { body: Rc::new(body.into_iter().collect()), ..header }));
+    let mut nested = None;
+    if start < text.len() {
+        nested = Some(Line::new(&text[start..], place.part(start..text.len()), Form::Text));
+    }
+    for header in headers.into_iter().rev() {
+        nested = Some(Line { body: Rc::new(nested.into_iter().collect()), ..header });
+    }
     nested.expect("the line is not blank")
 }
 

@@ -21,7 +21,8 @@ pub(super) fn masked(file: &Place) -> Place {
     // A value may go on in the lines that are indented further than its key, or listed under it.
     let mut key_indent = None;
     for line in file.text().split_inclusive('\n') {
-        let (content, lower) = (line.trim_end_matches(['\r', '\n']), line.to_ascii_lowercase());
+        let content = line.trim_end_matches(['\r', '\n']);
+        let lower = line.to_ascii_lowercase();
         let indent = content.len() - content.trim_start().len();
         let is_blank = indent == content.len();
         key_indent =
@@ -34,7 +35,10 @@ pub(super) fn masked(file: &Place) -> Place {
         let kept = match key {
             _ if key_indent.is_some() => indent,
             Some(start) => {
-                key_indent = (start <= indent + 1 && !content[indent..].starts_with('#')).then_some(indent);
+                let starts_the_line = start <= indent + 1 && !content[indent..].starts_with('#');
+                if starts_the_line {
+                    key_indent = Some(indent);
+                }
                 let in_key = |c: char| c.is_ascii_alphabetic() || c == '-';
                 content[start..].find(|c| !in_key(c)).map_or(content.len(), |length| start + length)
             }

@@ -9,7 +9,7 @@ use super::arithmetic::Number;
 use super::code::Code;
 use super::config::Event;
 use super::outline::Line;
-use super::scene::{Kind, Scene, Subject};
+use super::scene::{PropertyType, Scene, Subject};
 use crate::error::{Error, Result, nearest};
 use crate::limits::CONFIG_ITEMS;
 use crate::source::Place;
@@ -56,10 +56,10 @@ pub(super) enum Binding {
 }
 
 /// A property, a tag or a `$local`.
-pub(super) struct Stat {
+pub(super) struct Property {
     pub subject: Subject,
     pub name: String,
-    pub kind: Kind,
+    pub ty: PropertyType,
 }
 
 pub(super) struct Translator<'a> {
@@ -171,7 +171,8 @@ impl<'a> Translator<'a> {
 
     pub fn count(&mut self, items: u64, place: &Place) -> Result<()> {
         self.items += items;
-        CONFIG_ITEMS.check(self.items).map_err(|error| error.at(place)).and(self.scene.check_size(place))
+        CONFIG_ITEMS.check(self.items).map_err(|error| error.at(place))?;
+        self.scene.check_size(place)
     }
 
     pub fn new_variable(&mut self, stem: &str) -> String {
@@ -229,10 +230,8 @@ impl<'a> Translator<'a> {
                 "damage_type" | "reason" => format!("`{name}.is.NAME` or `{name} == \"NAME\"`"),
                 _ => format!("`{name} > 5`"),
             };
-            return place
-                .find(name)
-                .error(format!("`{name}` cannot be used in this way"))
-                .help(format!("write {usage}"));
+            let error = place.find(name).error(format!("`{name}` cannot be used in this way"));
+            return error.help(format!("write {usage}"));
         }
         let error = place.find(name).error(format!("the {} event has no `{name}`", self.event.name()));
         match known.iter().find(|known| known.eq_ignore_ascii_case(first) || known.eq_ignore_ascii_case(name))
@@ -245,34 +244,40 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub fn stat(&mut self, name: &str, place: &Place) -> Result<Stat> {
+    pub fn property(&mut self, name: &str, place: &Place) -> Result<Property> {
         if let Some(local) = name.strip_prefix('$') {
-            return Ok(Stat { subject: Subject::Local, name: format!("var_{local}"), kind: Kind::Float });
+            return Ok(Property {
+                subject: Subject::Local,
+                name: format!("var_{local}"),
+                ty: PropertyType::Float,
+            });
         } else if name == "damage" && self.event == Event::Death && self.binding(name).is_none() {
-            return Ok(Stat { subject: Subject::Context, name: "last_damage".into(), kind: Kind::Float });
+            return Ok(Property {
+                subject: Subject::Context,
+                name: "last_damage".into(),
+                ty: PropertyType::Float,
+            });
         }
         let (subject, property) = self.subject(name, place)?;
         let lower = property.to_lowercase();
-        if let Some((_, tag)) =
-            lower.split_once('_').filter(|(start, _)| matches!(*start, "tag" | "tagvalue"))
-        {
-            return Ok(Stat { subject, name: format!("tag_{tag}"), kind: Kind::Float });
+        if let Some(("tag" | "tagvalue", tag)) = lower.split_once('_') {
+            return Ok(Property { subject, name: format!("tag_{tag}"), ty: PropertyType::Float });
         } else if property.is_empty() {
-            return Err(place
-                .find(name)
-                .error(format!("`{name}` is not a number"))
-                .help(format!("a property follows a `_`: `{name}_health`")));
+            let error = place.find(name).error(format!("`{name}` is not a number"));
+            return Err(error.help(format!("a property follows a `_`: `{name}_health`")));
         }
         let known = [&WHOLE_PROPERTIES[..], &OTHER_PROPERTIES].concat();
-        if let Some(meant) = nearest(&lower, &known).filter(|meant| !meant.contains(&lower)) {
+        if let Some(meant) = nearest(&lower, &known)
+            && !meant.contains(&lower)
+        {
             let warning = place
                 .find(name)
                 .error(format!("`{lower}` is not a property that we know; it becomes an input"));
             self.warn(warning.help(format!("did you mean `{meant}`?")), place);
         }
-        Ok(Stat {
+        Ok(Property {
             subject,
-            kind: if WHOLE_PROPERTIES.contains(&&*lower) { Kind::Int } else { Kind::Float },
+            ty: if WHOLE_PROPERTIES.contains(&&*lower) { PropertyType::Int } else { PropertyType::Float },
             name: lower,
         })
     }
@@ -285,10 +290,10 @@ impl<'a> Translator<'a> {
             None if name == self.event.value_name() => return Ok(Slot::of_event(self.event).number()),
             _ => {}
         }
-        let Stat { subject, name, kind } = self.stat(name, place)?;
+        let Property { subject, name, ty } = self.property(name, place)?;
         Ok(Number {
-            code: self.scene.read(subject, &name, kind),
-            is_int: kind == Kind::Int,
+            code: self.scene.read(subject, &name, ty),
+            is_int: ty == PropertyType::Int,
             present: subject.present(),
         })
     }

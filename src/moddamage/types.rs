@@ -1,9 +1,9 @@
 //! The plugin's trees of entity types and damage types. A test of a type holds for its descendants.
 
 /// Each parent with its children. The first is the root.
-pub(super) struct Tree(&'static [(&'static str, &'static str)]);
+pub(super) struct TypeTree(&'static [(&'static str, &'static str)]);
 
-pub(super) const ENTITIES: Tree = Tree(&[
+pub(super) const ENTITIES: TypeTree = TypeTree(&[
     ("entity", "living nonliving"),
     ("living", "animal human mob ambient snowman"),
     ("ambient", "bat"),
@@ -27,7 +27,7 @@ pub(super) const ENTITIES: Tree = Tree(&[
     ("fireball", "fireball_small"),
 ]);
 
-pub(super) const DAMAGE: Tree = Tree(&[
+pub(super) const DAMAGE: TypeTree = TypeTree(&[
     ("", "living projectile unknown nature"),
     (
         "nature",
@@ -36,19 +36,18 @@ pub(super) const DAMAGE: Tree = Tree(&[
     ("explosion", "explosion_entity explosion_block"),
 ]);
 
-impl Tree {
+impl TypeTree {
     pub fn all(&self) -> Vec<&'static str> {
         self.family(self.0[0].0)
     }
 
     /// `name` and its descendants.
     pub fn family(&self, name: &'static str) -> Vec<&'static str> {
-        let children =
-            self.0.iter().filter(|(parent, _)| *parent == name).flat_map(|(_, children)| children.split(' '));
-        Some(name)
-            .filter(|name| !name.is_empty())
-            .into_iter()
-            .chain(children.flat_map(|child| self.family(child)))
-            .collect()
+        // The root of the damage types has no name.
+        let mut family = if name.is_empty() { Vec::new() } else { vec![name] };
+        for (_, children) in self.0.iter().filter(|(parent, _)| *parent == name) {
+            family.extend(children.split(' ').flat_map(|child| self.family(child)));
+        }
+        family
     }
 }

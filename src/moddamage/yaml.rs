@@ -52,12 +52,14 @@ pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Resu
             (Event::StreamEnd { .. }, _) => return Ok(document.map(Rc::unwrap_or_clone).unwrap_or_default()),
             (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
             (event, place) => {
-                let lines = Some(reader.node(event, &place, 0, true)?.lines)
-                    .filter(|lines| !lines.iter().all(Line::is_empty));
-                if lines.is_some() && document.is_some() {
+                let lines = reader.node(event, &place, 0, true)?.lines;
+                if lines.iter().all(Line::is_empty) {
+                    continue;
+                }
+                if document.is_some() {
                     return Err(place.error("a config is one YAML document, and this is a second"));
                 }
-                document = document.or(lines);
+                document = Some(lines);
             }
         }
     }
@@ -103,21 +105,12 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
                 let node =
                     known.ok_or_else(|| place.error("this YAML alias contains itself, or names a secret"))?;
                 within_limit(above + node.depth)?;
-                return self.count(node.items, place).map(|()| node);
+                self.count(node.items, place)?;
+                return Ok(node);
             }
             Event::Scalar { value, style, anchor_id, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                let form =
-                    if is_plain && (value.is_empty() || value == "~" || value.eq_ignore_ascii_case("null")) {
-                        Form::Null
-                    } else if value.trim().is_empty() {
-                        Form::Blank
-                    } else if is_plain && value.parse().is_ok_and(f64::is_finite) {
-                        Form::Number
-                    } else {
-                        Form::Text
-                    };
-                let line = Line::new(&value, place.clone(), form);
+                let line = Line::new(&value, place.clone(), scalar_form(&value, is_plain));
                 self.count(line.weight(), place)?;
                 let shape = if is_plain && value == "<<" { Shape::MergeKey } else { Shape::Scalar };
                 (vec![line], 0, shape, anchor_id)
@@ -190,6 +183,19 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             line.form = if has_several { Form::OneOfSeveralKeys(position) } else { Form::Header };
         }
         Ok((lines, depth))
+    }
+}
+
+/// A plain scalar is one without quotes.
+fn scalar_form(value: &str, is_plain: bool) -> Form {
+    if is_plain && (value.is_empty() || value == "~" || value.eq_ignore_ascii_case("null")) {
+        Form::Null
+    } else if value.trim().is_empty() {
+        Form::Blank
+    } else if is_plain && value.parse().is_ok_and(f64::is_finite) {
+        Form::Number
+    } else {
+        Form::Text
     }
 }
 
