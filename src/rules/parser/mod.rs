@@ -100,6 +100,7 @@ impl<'t> Parser<'t> {
         let found = match token.kind {
             TokenKind::LineEnd => "the end of the line".into(),
             TokenKind::End => "the end of the text".into(),
+            TokenKind::Word(word) if RESERVED.contains(&word) => format!("the reserved word `{word}`"),
             _ => format!("`{}`", &self.text[token.range.clone()]),
         };
         let error = self.here().error(format!("expected {what}, found {found}"));
@@ -150,6 +151,9 @@ impl<'t> Parser<'t> {
                 let place = self.here();
                 self.next += 1;
                 Ok(Name { text: word.into(), place })
+            }
+            TokenKind::Word(word) => {
+                Err(self.expected("a name").help(format!("choose another name, such as `my_{word}`")))
             }
             _ => Err(self.expected("a name")),
         }
