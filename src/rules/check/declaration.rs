@@ -157,7 +157,9 @@ impl<'a> Checker<'a> {
     fn functions(&mut self, file: &'a File) -> Result<List<FunctionId, Function>> {
         let mut functions = List::new();
         let mut calls = List::new();
+        self.outer_names = std::mem::take(&mut self.own_names);
         for function in &file.functions {
+            self.own_names.clear();
             self.calls.clear();
             self.returns = Some(&function.returns);
             functions.push(self.scoped(|checker| checker.function(function))?);

@@ -142,11 +142,15 @@ impl Checker<'_> {
         {
             return place.error(format!("unknown choice `{name}`")).suggest(name, choices.iter());
         }
-        let error = place.error(format!("unknown name `{name}`")).of_kind(Kind::UnknownName);
-        let is_reported =
-            |file: &syntax::File| file.derived.iter().chain(&file.outputs).any(|one| one.name.text == name);
-        if self.returns.is_some() && self.file.is_some_and(is_reported) {
+        if self.is_outside_function(name) {
+            let error = place.error(format!("a function cannot read `{name}`, which is declared outside it"));
             return error.help("a function reads only inputs and its own parameters: pass it in");
+        }
+        let error = place.error(format!("unknown name `{name}`")).of_kind(Kind::UnknownName);
+        if self.own_names.contains(name) {
+            return error.help(format!(
+                "`{name}` ended with the block that declared it: put its `let` before that block"
+            ));
         }
         if hint == Some(&Type::Text) && !name.contains('.') {
             return error.help(format!("text goes in double quotes: \"{name}\""));

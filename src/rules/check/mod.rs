@@ -107,6 +107,10 @@ struct Checker<'a> {
     /// Every assignment so far, from which each `if` and `for` takes its own.
     assignments: Vec<Variable>,
     returns: Option<&'a Type>,
+    /// The names of the body's variables, once the functions are being checked.
+    outer_names: FxHashSet<String>,
+    /// The names that the body, or the function being checked, has declared so far.
+    own_names: FxHashSet<String>,
     in_loop: bool,
     calls: Vec<(FunctionId, Place)>,
 }
@@ -126,6 +130,8 @@ impl<'a> Checker<'a> {
             scopes: Vec::new(),
             assignments: Vec::new(),
             returns: None,
+            outer_names: FxHashSet::default(),
+            own_names: FxHashSet::default(),
             in_loop: false,
             calls: Vec::new(),
         }
@@ -167,6 +173,7 @@ impl<'a> Checker<'a> {
         }
         let variable =
             self.variables.push_and_get_key(Declaration { name: Some(name.text.clone()), ty: ty.clone() });
+        self.own_names.insert(name.text.clone());
         if let Some(scope) = self.scopes.last_mut() {
             scope.insert(name.text.clone(), Local { variable, read_only, place: name.place.clone() });
         }
@@ -175,6 +182,11 @@ impl<'a> Checker<'a> {
 
     fn local(&self, name: &str) -> Option<&Local> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name))
+    }
+
+    /// Whether a function that finds no `name` in scope most likely means a variable of the body.
+    fn is_outside_function(&self, name: &str) -> bool {
+        self.outer_names.contains(name) && !self.own_names.contains(name)
     }
 
     fn local_names(&self) -> Vec<String> {

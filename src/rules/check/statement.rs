@@ -91,6 +91,11 @@ impl Checker<'_> {
             None if self.names.resolve(text).is_some() => {
                 Err(place.error("an input cannot be changed").help("copy it to a variable with `let`"))
             }
+            None if self.is_outside_function(text) => {
+                let error =
+                    place.error(format!("a function cannot change `{text}`, which is declared outside it"));
+                Err(error.help("return the new value, and assign it where the function is called"))
+            }
             None => Err(self
                 .unknown_name(text, place, None)
                 .note(format!("`let {text} = …` makes a new variable"))),
