@@ -191,11 +191,15 @@ pub(crate) fn nearest<'a>(typed: &str, candidates: &[&'a str]) -> Option<&'a str
         if last.len().abs_diff(its_last.len()) > 20 || typed.len() > 200 {
             return None;
         }
+        // With one of two letters changed, it is another word: `xp` is no slip for `hp`.
+        if last.chars().count() <= 2 && !last.chars().all(|letter| its_last.contains(letter)) {
+            return None;
+        }
         let edits = strsim::osa_distance(last, its_last);
         let abbreviates = last.len() >= 3 && its_last.contains(last);
         let regrouped = strsim::osa_distance(group, its_group).min(2);
-        (edits <= last.len().div_ceil(3).min(last.len() / 2) || abbreviates)
-            .then_some(edits.min(4) + regrouped)
+        let most_edits = last.len().div_ceil(3).min(last.len() / 2);
+        if edits <= most_edits || abbreviates { Some(edits.min(4) + regrouped) } else { None }
     };
     candidates
         .iter()
