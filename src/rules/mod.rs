@@ -105,7 +105,8 @@ impl Rules {
     pub fn parse_translated(text: &str, locate: Locate<'_>) -> Result<Self> {
         let mut file = parser::parse_file(text, locate)?;
         let warnings = percent::scale_file(&mut file);
-        let rules = Self { warnings, ..check::check_file(&file, &locate(0..0))? };
+        let mut rules = check::check_file(&file, &locate(0..0))?;
+        rules.warnings.extend(warnings);
         flow::reject_rolled_derived(&rules)?;
         Ok(rules)
     }

@@ -126,6 +126,16 @@ pub(super) enum Pattern {
     Range(Expr, Expr),
 }
 
+impl Pattern {
+    pub fn place(&self) -> Place {
+        match self {
+            Self::Anything(place) => place.clone(),
+            Self::Equal(only) => only.place.clone(),
+            Self::Range(first, last) => first.place.through(&last.place),
+        }
+    }
+}
+
 impl Block {
     pub fn height(&self) -> usize {
         let of_statement = |statement: &Statement| match &statement.kind {

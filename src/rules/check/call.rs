@@ -136,6 +136,7 @@ impl Checker<'_> {
                 let mut condition = Checker::new(names).formula(&arguments[0], Some(&Type::Bool))?;
                 let typed = Typed { expr: condition.expr, ty: condition.ty.clone() };
                 condition.expr = typed.into_type(&Type::Bool, &condition.place)?;
+                self.warnings.append(&mut condition.warnings);
                 (self.names.share(condition), Type::Float)
             }
         };

@@ -79,13 +79,13 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
     }
     let functions = checker.functions(file)?;
 
-    let Checker { outcomes, endings, cautions, variables, .. } = checker;
+    let Checker { outcomes, endings, cautions, warnings, variables, .. } = checker;
     Ok(Rules {
         doc: file.doc.clone(),
         outcomes,
         endings,
         cautions,
-        warnings: Vec::new(),
+        warnings,
         inputs: inputs.list,
         derived: derived.into(),
         outputs: outputs.into(),

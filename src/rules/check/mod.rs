@@ -2,6 +2,7 @@
 //! whole rules file, and one formula of a scenario.
 
 mod call;
+mod coverage;
 mod declaration;
 mod expression;
 mod pattern;
@@ -74,8 +75,9 @@ pub(crate) fn formula(
     let place = place.find(text);
     let verbatim = place.text() == text;
     let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
-    let (unit, warnings) = scale_formula(&mut parsed, unit, &|name| names.unit(name));
-    let checked = Checker::new(names).formula(&parsed, hint)?;
+    let (unit, mut warnings) = scale_formula(&mut parsed, unit, &|name| names.unit(name));
+    let mut checked = Checker::new(names).formula(&parsed, hint)?;
+    warnings.append(&mut checked.warnings);
     Ok(Formula { text: text.into(), unit, warnings, ..checked })
 }
 
@@ -100,6 +102,7 @@ struct Checker<'a> {
     endings: List<EndingId, Ending>,
     ending_numbers: FxHashMap<(OutcomeId, String), EndingId>,
     cautions: List<CautionId, Error>,
+    warnings: Vec<Error>,
     variables: List<Variable, Declaration>,
     /// The bounds of each variable that keeps its first value.
     fixed_ranges: FxHashMap<Variable, Range>,
@@ -125,6 +128,7 @@ impl<'a> Checker<'a> {
             endings: List::new(),
             ending_numbers: FxHashMap::default(),
             cautions: List::new(),
+            warnings: Vec::new(),
             variables: List::new(),
             fixed_ranges: FxHashMap::default(),
             scopes: Vec::new(),
@@ -146,7 +150,7 @@ impl<'a> Checker<'a> {
             text: parsed.place.text().into(),
             place: parsed.place.clone(),
             unit: Unit::Plain,
-            warnings: Vec::new(),
+            warnings: self.warnings,
         })
     }
 

@@ -1,14 +1,17 @@
-//! Turns a `match` into conditions, and checks that it covers every case.
+//! Turns a `match` into conditions, and checks that it covers every case and that each arm can be reached.
 
 use rustc_hash::FxHashSet;
 
+use super::coverage::Coverage;
 use super::{Checker, Typed};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::ops::Binary;
 use crate::rules::range::{Forecast, Range};
 use crate::rules::syntax::{self, Block, Pattern};
 use crate::rules::tree::{Expr, Variable};
 use crate::value::{Type, Value};
+
+const MOST_WARNINGS: usize = 20;
 
 impl Checker<'_> {
     /// The binding that holds the subject, and a condition for every arm but the last.
@@ -33,11 +36,17 @@ impl Checker<'_> {
             )
         };
         let mut conditions = Vec::new();
-        let mut covered = Vec::new();
+        let range = if ty == Type::Int { self.int_range(&expr) } else { Range::ANY_INT };
+        let mut coverage = Coverage::new(&ty, range);
+        // A column of ones and zeros may hold other numbers tomorrow, so an arm for those is no slip.
+        let may_widen = self.file.is_none()
+            && expr.stats().into_iter().any(|stat| self.names.bounds(stat) == Some(Range::FLAG));
         let mut has_rest = false;
         let mut seen = FxHashSet::default();
         for (index, (patterns, _)) in arms.iter().enumerate() {
             let mut tests = Vec::new();
+            let mut is_possible = false;
+            let mut is_reached = false;
             for pattern in patterns {
                 let (first, last) = match pattern {
                     Pattern::Anything(place) if index + 1 < arms.len() => {
@@ -45,6 +54,8 @@ impl Checker<'_> {
                     }
                     Pattern::Anything(_) => {
                         has_rest = true;
+                        is_possible = true;
+                        is_reached |= coverage.first_missing().is_some();
                         continue;
                     }
                     Pattern::Range(first, _) if ty != Type::Int => {
@@ -58,16 +69,27 @@ impl Checker<'_> {
                 if low.order(high).is_gt() || !seen.insert((low.int(), high.int())) {
                     return Err(first.place.through(&last.place).error("this case can never be taken"));
                 }
-                covered.push((low.int(), high.int()));
+                is_possible |= coverage.is_possible(low, high);
+                is_reached |= coverage.add(low, high);
                 tests.push(if low == high {
                     compare(Binary::Equal, low)
                 } else {
                     Expr::And(Box::new([compare(Binary::AtLeast, low), compare(Binary::AtMost, high)]))
                 });
             }
+            if !is_reached && !may_widen {
+                self.warn_of_arm(
+                    patterns,
+                    if is_possible {
+                        "the arms above it take all of its values".into()
+                    } else {
+                        coverage.describe_range()
+                    },
+                );
+            }
             conditions.extend(tests.into_iter().reduce(|a, b| Expr::Or(Box::new([a, b]))));
         }
-        if !has_rest && let Some(missing) = self.first_uncovered(&expr, &ty, covered) {
+        if !has_rest && let Some(missing) = coverage.first_missing() {
             let error = subject.place.error(format!("this `match` does not cover {missing}"));
             return Err(error.help("add the case, or end with `_ => …`"));
         }
@@ -83,30 +105,12 @@ impl Checker<'_> {
         }
     }
 
-    fn first_uncovered(&self, subject: &Expr, ty: &Type, mut covered: Vec<(i64, i64)>) -> Option<String> {
-        covered.sort_unstable();
-        let lacks = |value: Value| covered.binary_search(&(value.int(), value.int())).is_err();
-        match ty {
-            Type::Choice(choices) => {
-                choices.iter().find(|name| lacks(Value::symbol(name))).map(|name| format!("`{name}`"))
-            }
-            Type::Bool => [false, true]
-                .into_iter()
-                .find(|&truth| lacks(Value::Bool(truth)))
-                .map(|truth| format!("`{truth}`")),
-            Type::Int => {
-                let range = self.int_range(subject);
-                let mut next = i128::from(range.low.int());
-                for (low, high) in covered {
-                    if i128::from(low) <= next {
-                        next = next.max(i128::from(high) + 1);
-                    }
-                }
-                let missing =
-                    if range == Range::ANY_INT { "every number".into() } else { format!("`{next}`") };
-                (next <= range.high.int().into()).then_some(missing)
-            }
-            Type::Text | Type::Float => Some("every text".into()),
+    fn warn_of_arm(&mut self, patterns: &[Pattern], why: String) {
+        let place = patterns[0].place().through(&patterns[patterns.len() - 1].place());
+        if self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(place.error("this arm can never be reached").note(why));
+        } else if self.warnings.len() == MOST_WARNINGS {
+            self.warnings.push(Error::new("and more arms that can never be reached"));
         }
     }
 
