@@ -66,8 +66,12 @@ impl Checker<'_> {
                 };
                 let low = self.case_value(first, &ty)?;
                 let high = self.case_value(last, &ty)?;
-                if low.order(high).is_gt() || !seen.insert((low.int(), high.int())) {
-                    return Err(first.place.through(&last.place).error("this case can never be taken"));
+                if low.order(high).is_gt() {
+                    let error = pattern.place().error("this range is empty");
+                    return Err(error.help(format!("write `{high} to {low}`")));
+                }
+                if !seen.insert((low.int(), high.int())) {
+                    return Err(pattern.place().error("this case is listed twice"));
                 }
                 is_possible |= coverage.is_possible(low, high);
                 is_reached |= coverage.add(low, high);
