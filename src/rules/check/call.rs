@@ -78,9 +78,12 @@ impl Checker<'_> {
             let error = name.place.error(format!("unknown function `{}`", name.text));
             return Err(error.suggest(&name.text, own.chain(BUILTINS.map(|builtin| builtin.0))));
         };
-        if arguments.len() < parameters.len()
-            || (arguments.len() > parameters.len() && !matches!(builtin, Builtin::Fold(_)))
-        {
+        let is_fold = matches!(builtin, Builtin::Fold(_));
+        if is_fold && arguments.len() < 2 {
+            let message = format!("`{}` takes 2 or more arguments, not {}", name.text, arguments.len());
+            return Err(place.error(message));
+        }
+        if !is_fold && arguments.len() != parameters.len() {
             return Err(wrong_count(parameters));
         }
         self.builtin(builtin, arguments, place)
