@@ -110,7 +110,9 @@ impl<'t> Parser<'t> {
             {
                 error.help("write `x = x / y`, or `x = x div y`")
             }
-            TokenKind::Sign("/") => error.help("a comment starts with `#`"),
+            TokenKind::Sign("/") if self.looks_like_comment(token.range.start) => {
+                error.help("a comment starts with `#`")
+            }
             TokenKind::Sign("=") if !what.contains('=') => error.help("write `==` to compare"),
             TokenKind::Dice { .. } if what.contains("name") => {
                 error.help("`d` followed by digits is always a die")
@@ -120,6 +122,11 @@ impl<'t> Parser<'t> {
             }
             _ => error,
         }
+    }
+
+    /// Whether the slash at this byte is part of a `//` or a `/*`.
+    fn looks_like_comment(&self, slash: usize) -> bool {
+        self.text[..slash].ends_with('/') || self.text[slash + 1..].starts_with(['/', '*'])
     }
 
     fn skip_line_ends(&mut self) -> TokenKind<'t> {
