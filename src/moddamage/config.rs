@@ -102,9 +102,12 @@ impl<'a> Config<'a> {
             }
         }
         if known.is_empty() {
-            let error = file
+            let mut error = file
                 .part(0..0)
                 .error("this is not a ModDamage config: it has no Damage, Spawn, Heal or Death key");
+            if let Some(meant) = other_events.iter().find_map(|key| nearest(key, &names)) {
+                error = error.help(format!("did you mean `{meant}`?"));
+            }
             return Err(match warnings.first() {
                 Some(warning) => error.note(warning.message()),
                 None => error,
