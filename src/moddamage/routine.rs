@@ -177,7 +177,7 @@ impl Translator<'_> {
     pub fn nested(&mut self, lines: &[Line], place: &Place) -> Result<()> {
         if lines.is_empty() {
             let warning = place.error("this has no routines under it");
-            self.warn(warning.help("its routines are indented further than it is"), place);
+            self.warn(warning.help("indent its routines further than this line"), place);
         }
         CONFIG_NESTING.check(self.depth + 1).map_err(|error| error.at(place))?;
         self.depth += 1;
