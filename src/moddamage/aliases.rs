@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::Syntax;
+use super::config::TopKey;
 use super::outline::{Form, Line, Section, left_empty, repeated, sections};
 use super::routine::is_effect;
 use crate::error::{Error, Result};
@@ -110,7 +111,7 @@ fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(AliasKind, &'a Li
 }
 
 impl<'a> Aliases<'a> {
-    pub fn of(tops: &[Section<'a, &str>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
+    pub fn of(tops: &[Section<'a, TopKey>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
         let mut loaded = IndexMap::new();
         let mut ignored = IndexMap::new();
         for top in tops {

@@ -7,7 +7,7 @@ use super::secrets::is_secret_key;
 use crate::error::{Error, Result, nearest};
 use crate::source::Place;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Event {
     Damage,
     Spawn,
@@ -46,9 +46,25 @@ impl Event {
     }
 }
 
+/// A top-level key that we read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum TopKey {
+    Event(Event),
+    Aliases,
+}
+
+impl TopKey {
+    fn named(key: &str) -> Option<Self> {
+        if key.eq_ignore_ascii_case("aliases") {
+            return Some(Self::Aliases);
+        }
+        Event::named(key).map(Self::Event)
+    }
+}
+
 pub(super) struct Config<'a> {
     /// The keys of events that have routines, in the order of the file.
-    pub events: Vec<(Event, Section<'a, &'static str>)>,
+    pub events: Vec<(Event, Section<'a, TopKey>)>,
     pub aliases: Aliases<'a>,
     /// The names of the other events that have routines.
     pub other_events: Vec<&'a str>,
@@ -81,15 +97,19 @@ impl<'a> Config<'a> {
         let mut other_events = Vec::new();
         for line in lines.iter().filter(|line| !line.is_empty()) {
             let key = key_of(line);
-            match &line.fault {
-                Some(fault) if key.eq_ignore_ascii_case("aliases") => return Err(fault.clone()),
-                Some(fault) if Event::named(key).is_none() => warnings.push(fault.clone()),
-                _ => {}
+            let top_key = TopKey::named(key);
+            if let Some(fault) = &line.fault {
+                match top_key {
+                    Some(TopKey::Aliases) => return Err(fault.clone()),
+                    // It counts once the event is simulated.
+                    Some(TopKey::Event(_)) => {}
+                    None => warnings.push(fault.clone()),
+                }
             }
             if !line.is_header() {
                 return Err(line.place.error("expected a key, such as `Damage:`"));
-            } else if let Some(&name) = names.iter().find(|name| name.eq_ignore_ascii_case(key)) {
-                known.push((name, line));
+            } else if let Some(top_key) = top_key {
+                known.push((top_key, line));
             } else if !is_setting(key) && !is_event_name(line, syntax) {
                 let error = line.place.error("expected an event");
                 return Err(error.help("a routine is indented under its event"));
@@ -116,10 +136,10 @@ impl<'a> Config<'a> {
         let mut events = Vec::new();
         let mut aliases = Vec::new();
         for section in sections(known, syntax, warnings) {
-            match Event::named(section.name) {
-                Some(_) if !section.key.has_body() => {}
-                Some(event) => events.push((event, section)),
-                None => aliases.push(section),
+            match section.name {
+                TopKey::Event(_) if !section.key.has_body() => {}
+                TopKey::Event(event) => events.push((event, section)),
+                TopKey::Aliases => aliases.push(section),
             }
         }
         Ok(Self { events, aliases: Aliases::of(&aliases, syntax, warnings)?, other_events })

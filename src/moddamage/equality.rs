@@ -27,13 +27,22 @@ fn side<'t>(cursor: &mut Cursor<'t>) -> Option<Side<'t>> {
     Some(Side::Text(text))
 }
 
-/// The name, the sign and the text, whichever side each stands on.
-fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<(&'t str, &'static str, &'t str)> {
+struct Equality<'t> {
+    name: &'t str,
+    text: &'t str,
+    is_negated: bool,
+}
+
+/// The name and the text may stand on either side.
+fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<Equality<'t>> {
     let left = side(cursor)?;
-    let sign = if cursor.eat_any(&["==", "!=", "="])? == "!=" { "!=" } else { "==" };
+    let is_negated = cursor.eat("!=");
+    if !is_negated {
+        cursor.eat_any(&["==", "="])?;
+    }
     match (left, side(cursor)?) {
         (Side::Name(name), Side::Text(text)) | (Side::Text(text), Side::Name(name)) => {
-            Some((name, sign, text))
+            Some(Equality { name, text, is_negated })
         }
         _ => None,
     }
@@ -43,15 +52,16 @@ impl Translator<'_> {
     /// The comparison with text that is ahead, if one is.
     pub fn text_equality(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<String>> {
         let mut ahead = *cursor;
-        let Some((name, sign, text)) = parse(&mut ahead) else { return Ok(None) };
+        let Some(Equality { name, text, is_negated }) = parse(&mut ahead) else { return Ok(None) };
         *cursor = ahead;
         if text.contains("%{") {
             return Err(cursor.error(text, "text with `%{…}` in it cannot be compared"));
         }
         let Enum { input, members, present } = self.named_enum(name, cursor.place)?;
         let test = match self.member(members, text, cursor.place) {
-            Some(member) => format!("{input} {sign} {member}"),
-            None => (sign == "!=").to_string(),
+            Some(member) if is_negated => format!("{input} != {member}"),
+            Some(member) => format!("{input} == {member}"),
+            None => is_negated.to_string(),
         };
         Ok(Some(match present {
             Some(present) => format!("({present} and {test})"),
@@ -87,7 +97,7 @@ impl Translator<'_> {
             _ => return Err(no_enum()),
         };
         Ok(Enum {
-            input: format!("{}type", subject.prefix()),
+            input: subject.type_input(),
             members: Some((&ENTITIES, members)),
             present: subject.present(),
         })

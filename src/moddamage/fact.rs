@@ -5,7 +5,7 @@ use super::code::{Joint, bare, joined};
 use super::cursor::Cursor;
 use super::scene::{PropertyType, Subject};
 use super::translator::{LateFunction, Translator};
-use super::types::{DAMAGE, ENTITIES, TypeTree};
+use super::types::{DAMAGE, ENTITIES};
 use crate::error::{Result, nearest};
 use crate::source::Place;
 
@@ -18,6 +18,40 @@ const PLAYER_STATES: [&str; 3] = ["sneaking", "sprinting", "blocking"];
 
 const OTHER_TESTS: [&str; 8] =
     ["type", "onfire", "falling", "underwater", "potioneffect", "tagged", "biome", "region"];
+
+/// What a test looks for among the members of its list.
+#[derive(Clone, Copy, PartialEq)]
+enum ListTest {
+    Wielding,
+    AnyItem,
+    AllItems,
+    Wearing,
+    WearingOnly,
+    Group,
+    /// One that we know nothing of: each member becomes a yes/no input.
+    Other,
+}
+
+impl ListTest {
+    fn named(stem: &str) -> Self {
+        match stem {
+            "wielding" => Self::Wielding,
+            "item" | "anyitem" => Self::AnyItem,
+            "items" | "allitems" => Self::AllItems,
+            "wearing" => Self::Wearing,
+            "wearingonly" => Self::WearingOnly,
+            "group" => Self::Group,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Whose type a test asks for.
+#[derive(Clone, Copy, PartialEq)]
+enum TypeOf {
+    Damage,
+    Entity(Subject),
+}
 
 /// A word of a list, and the line that it stands on.
 struct Member {
@@ -38,8 +72,10 @@ impl Member {
             self.place.find(&self.text).error("expected an item such as IRON_AXE, WOOL@14 or GHAST_TEAR*2")
         };
         let (rest, minimum) = self.text.split_once('*').unwrap_or((&self.text, "1"));
-        let (material, data) =
-            rest.split_once('@').map_or((rest, None), |(material, data)| (material, Some(data)));
+        let (material, data) = match rest.split_once('@') {
+            Some((material, data)) => (material, Some(data)),
+            None => (rest, None),
+        };
         if material.is_empty() || !material.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             return Err(malformed());
         }
@@ -87,7 +123,7 @@ impl Translator<'_> {
         if test.is_empty() || path.ends_with('.') || (is_type_test && argument.is_empty()) {
             return Err(cursor.error(name, format!("the test `{name}.{path}` is not complete")));
         } else if name == "damage_type" && self.event.has_attacker() {
-            return self.type_test("context.damage_type", &DAMAGE, types, place);
+            return self.type_test(TypeOf::Damage, types, place);
         } else if name == "reason" && !self.event.has_attacker() {
             self.reads_reason = true;
             let is = |reason: &str| format!("context.reason == \"{}\"", reason.replace(['"', '(', ')'], ""));
@@ -95,10 +131,10 @@ impl Translator<'_> {
         }
 
         let (subject, part) = self.subject(name, place)?;
-        let type_input = format!("{}type", subject.prefix());
+
         let is_entity = part.is_empty() && !matches!(subject, Subject::World | Subject::Server);
         if is_type_test && is_entity {
-            return self.type_test(&type_input, &ENTITIES, argument, place);
+            return self.type_test(TypeOf::Entity(subject), argument, place);
         }
         let stem = ["is", "has"]
             .iter()
@@ -125,7 +161,7 @@ impl Translator<'_> {
         let stem = if part.is_empty() { stem.to_owned() } else { format!("{}_{stem}", part.to_lowercase()) };
         let holds = self.test(subject, &stem, argument, place)?;
         let guard = if is_of_players {
-            Some(format!("{type_input} == player"))
+            Some(format!("{} == player", subject.type_input()))
         } else {
             subject.present().map(str::to_owned)
         };
@@ -139,23 +175,28 @@ impl Translator<'_> {
         if argument.is_empty() {
             return Ok(self.scene.read(subject, stem, PropertyType::Fact));
         }
+        let test = ListTest::named(stem);
         let kind = alias_kind(stem);
         let mut tests = Vec::new();
         for member in self.members(kind, argument, place)? {
-            tests.push(match stem {
-                "wielding" => self.wielding(subject, &member.item()?),
-                "item" | "anyitem" | "items" | "allitems" => {
+            tests.push(match test {
+                ListTest::Wielding => self.wielding(subject, &member.item()?),
+                ListTest::AnyItem | ListTest::AllItems => {
                     let Item { material, data, minimum } = member.item()?;
                     let data = data.map(|data| format!("_{data}")).unwrap_or_default();
                     let property = format!("item_{}{data}", material.to_lowercase());
                     format!("{} >= {minimum}", self.scene.read(subject, &property, PropertyType::Int))
                 }
-                "wearing" | "wearingonly" if member.text.contains("*_") => {
+                ListTest::Wearing | ListTest::WearingOnly if member.text.contains("*_") => {
                     return Err(member.place.error("an alias cannot be one piece of a set"));
                 }
-                "wearing" | "wearingonly" => self.wearing(subject, &member.text, stem == "wearingonly"),
-                "group" => self.scene.read(subject, &format!("group_{}", member.text), PropertyType::Fact),
-                _ => self.scene.read(
+                ListTest::Wearing | ListTest::WearingOnly => {
+                    self.wearing(subject, &member.text, test == ListTest::WearingOnly)
+                }
+                ListTest::Group => {
+                    self.scene.read(subject, &format!("group_{}", member.text), PropertyType::Fact)
+                }
+                ListTest::Other => self.scene.read(
                     subject,
                     &format!("{stem}_{}", member.text.to_lowercase()),
                     PropertyType::Fact,
@@ -163,7 +204,7 @@ impl Translator<'_> {
             });
             self.scene.check_size(place)?;
         }
-        let needs_all = matches!(stem, "items" | "allitems") && !tests.is_empty();
+        let needs_all = test == ListTest::AllItems && !tests.is_empty();
         Ok(joined(&tests, if needs_all { Joint::And } else { Joint::Or }))
     }
 
@@ -199,11 +240,15 @@ impl Translator<'_> {
         Ok(members)
     }
 
-    fn type_test(&mut self, input: &str, tree: &TypeTree, list: &str, place: &Place) -> Result<String> {
+    fn type_test(&mut self, of: TypeOf, list: &str, place: &Place) -> Result<String> {
+        let (input, tree) = match of {
+            TypeOf::Damage => ("context.damage_type".into(), &DAMAGE),
+            TypeOf::Entity(subject) => (subject.type_input(), &ENTITIES),
+        };
         let known = tree.all();
         let mut tests = Vec::new();
         for Member { text, place } in self.members(Some(AliasKind::Type), list, place)? {
-            if text.eq_ignore_ascii_case("none") && input != "context.damage_type" {
+            if text.eq_ignore_ascii_case("none") && of != TypeOf::Damage {
                 let warning = place.error("`type.none` is never true in the plugin");
                 self.warn(warning.help("`!attacker.type.entity` tests for no attacker"), &place);
                 continue;
@@ -212,7 +257,7 @@ impl Translator<'_> {
                 return Err(place.find(&text).error(format!("unknown type `{text}`")).suggest(&text, &known));
             };
             let mut family = tree.family(name);
-            if input == "context.projectile_type" {
+            if of == TypeOf::Entity(Subject::Projectile) {
                 family.retain(|member| ENTITIES.family("projectile").contains(member));
             }
             let equalities: Vec<String> =

@@ -36,6 +36,11 @@ impl Subject {
         }
     }
 
+    /// The input that holds an entity's type.
+    pub fn type_input(self) -> String {
+        format!("{}type", self.prefix())
+    }
+
     /// The condition that it is there, if it may be absent.
     pub fn present(self) -> Option<&'static str> {
         match self {

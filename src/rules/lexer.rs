@@ -81,8 +81,12 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
                 token(rest, first).map_err(|(length, cause)| locate(at..at + length).error(cause))?;
             match kind {
                 TokenKind::Sign(open @ ("(" | "{")) => brackets.push(open),
-                TokenKind::Sign(")" | "}") => drop(brackets.pop()),
-                TokenKind::Word("else") => drop(tokens.pop_if(|last| last.kind == TokenKind::LineEnd)),
+                TokenKind::Sign(")" | "}") => {
+                    brackets.pop();
+                }
+                TokenKind::Word("else") => {
+                    tokens.pop_if(|last| last.kind == TokenKind::LineEnd);
+                }
                 _ => {}
             }
             tokens.push(Token { kind, range: at..at + length, line });

@@ -183,10 +183,13 @@ impl Checker<'_> {
             }
             kind => matches!(kind, ExprKind::Text(_)),
         };
-        let (left, right) =
-            if needs_hint(left) && !needs_hint(right) { (right, left) } else { (left, right) };
-        let a = self.expr(left, None)?;
-        let b = self.expr(right, Some(&a.ty))?;
+        let mut sides = [left, right];
+        if needs_hint(left) && !needs_hint(right) {
+            sides.reverse();
+        }
+        let [first, second] = sides;
+        let a = self.expr(first, None)?;
+        let b = self.expr(second, Some(&a.ty))?;
         let is_word = |ty: &Type| matches!(ty, Type::Text | Type::Choice(_));
         if is_word(&a.ty) && is_word(&b.ty) {
             return Ok(Box::new([a.expr, b.expr]));
