@@ -1,6 +1,6 @@
 //! The rules language: what expressions mean, and what the solver can do. `errors` has its messages.
 
-use crate::sandbox::{Sandbox, assert_exact, assert_within};
+use crate::sandbox::{Sandbox, assert_exact, assert_within, in_project};
 
 fn with_body(body: &str) -> Sandbox {
     Sandbox::with_rules(
@@ -207,4 +207,30 @@ fn a_users_name_hides_a_built_in_function() {
             .first("x"),
         4.0
     );
+}
+
+#[test]
+fn an_arm_that_some_value_reaches_gets_no_warning() {
+    for body in [
+        "x = match d6 { 1 to 3 => 1, 5 to 6 => 2, 2 to 5 => 3 }",
+        "x = match d6 { 0 to 1 => 1, 7 | 2 => 2, _ => 3 }",
+        "let n = 1\nn += d6\nx = match n { 1 => 1, 5 => 2, _ => 3 }",
+        "input attacker.n: int = 0\nx = match attacker.n { 0 to 9223372036854775807 => 1, _ => 2 }",
+        "input attacker.name: text = \"a\"\nx = match attacker.name { \"a\" => 1, _ => 2 }",
+        "x = match d6 > 3 { true => 1, _ => 2 }",
+    ] {
+        assert_eq!(with_body(body).run("check x.toml").exits(0).stderr, "", "{body}");
+    }
+}
+
+#[test]
+fn the_built_in_rules_and_a_translation_have_no_idle_arm() {
+    let entries = std::fs::read_dir(in_project("scenarios/rules")).unwrap();
+    let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    files.push(in_project("scenarios/moddamage/config.yml"));
+    for file in files {
+        let scenario = format!("rules = '{}'\ntrials = 100", file.display());
+        let ran = Sandbox::with(&[("x.toml", &scenario)]).run("check x.toml").exits(0);
+        assert!(!ran.stderr.contains("never be reached"), "{}", ran.stderr);
+    }
 }

@@ -22,10 +22,8 @@ impl Checker<'_> {
     ) -> Result<((Variable, Expr), Vec<Expr>)> {
         let Typed { expr, ty } = self.expr(subject, None)?;
         if ty == Type::Float {
-            return Err(subject
-                .place
-                .error("`match` cannot take a float")
-                .help("use `if`, or round it first"));
+            let error = subject.place.error("`match` cannot take a float");
+            return Err(error.help("use `if`, or round it first"));
         }
         let variable = self.temporary(&ty);
         let compare = |op: Binary, value: Value| {
@@ -35,12 +33,13 @@ impl Checker<'_> {
                 subject.place.clone(),
             )
         };
-        let mut conditions = Vec::new();
+
         let range = if ty == Type::Int { self.int_range(&expr) } else { Range::ANY_INT };
         let mut coverage = Coverage::new(&ty, range);
         // A column of ones and zeros may hold other numbers tomorrow, so an arm for those is no slip.
         let may_widen = self.file.is_none()
             && expr.stats().into_iter().any(|stat| self.names.bounds(stat) == Some(Range::FLAG));
+        let mut conditions = Vec::new();
         let mut has_rest = false;
         let mut seen = FxHashSet::default();
         for (index, (patterns, _)) in arms.iter().enumerate() {
@@ -82,14 +81,12 @@ impl Checker<'_> {
                 });
             }
             if !is_reached && !may_widen {
-                self.warn_of_arm(
-                    patterns,
-                    if is_possible {
-                        "the arms above it take all of its values".into()
-                    } else {
-                        coverage.describe_range()
-                    },
-                );
+                let why = if is_possible {
+                    "the arms above it take all of its values".into()
+                } else {
+                    coverage.describe_range()
+                };
+                self.warn_of_arm(patterns, why);
             }
             conditions.extend(tests.into_iter().reduce(|a, b| Expr::Or(Box::new([a, b]))));
         }
