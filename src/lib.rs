@@ -25,6 +25,8 @@
 mod analysis;
 mod cli;
 mod error;
+mod files;
+mod host;
 mod index;
 mod limits;
 mod moddamage;
@@ -42,5 +44,7 @@ pub use analysis::{Method, Progress, Results, RunOptions};
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use error::{Error, Location, Result};
-pub use report::{Cell, Format, Table};
-pub use scenario::{Overrides, Scenario};
+pub use files::{Files, MemoryFiles};
+pub use host::Disk;
+pub use report::{Cell, Format, ReportFile, Table};
+pub use scenario::{Overrides, Scenario, StatInfo, StatType};

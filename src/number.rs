@@ -25,7 +25,8 @@ pub(crate) fn shortest_in(buffer: &mut zmij::Buffer, value: f64) -> &str {
 pub(crate) fn significant(value: f64, digits: i32) -> f64 {
     // The powers of ten that a float holds exactly.
     const POWERS: [f64; 23] = {
-        let (mut powers, mut n) = ([1.0; 23], 1);
+        let mut powers = [1.0; 23];
+        let mut n = 1;
         while n < powers.len() {
             powers[n] = powers[n - 1] * 10.0;
             n += 1;
@@ -55,7 +56,10 @@ pub(crate) fn cancelled(sum: f64, magnitude: f64) -> f64 {
 
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
 }
 
 /// `1 point`, `2 points`.

@@ -1,16 +1,13 @@
 //! The text that users wrote, and places in it.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::limits::Limit;
+use crate::error::Error;
 
-struct Source {
+struct NamedText {
     name: String,
     text: String,
     /// See [`Place::standing_for`].
@@ -20,7 +17,7 @@ struct Source {
 /// A stretch of a named text. A whole file is a `Place` too.
 #[derive(Clone)]
 pub(crate) struct Place {
-    source: Arc<Source>,
+    source: Arc<NamedText>,
     start: usize,
     end: usize,
 }
@@ -31,36 +28,16 @@ pub(crate) struct Decoded {
     pub is_lossy: bool,
 }
 
-impl Decoded {
-    pub fn read(path: &Path, limit: Limit) -> Result<Self> {
-        let bytes = read_bytes(path, limit)?;
-        let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
-        Ok(Self { file: Place::whole(path.display().to_string(), text), is_lossy })
-    }
-}
-
 impl Place {
     pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let source = Source { name: name.into(), text: text.into(), cause: None };
+        let source = NamedText { name: name.into(), text: text.into(), cause: None };
         Self { start: 0, end: source.text.len(), source: Arc::new(source) }
     }
 
     /// The place of generated code that stands in for text with a fault. Any error there is that fault.
     pub fn standing_for(cause: Error) -> Self {
-        let source = Source { name: String::new(), text: String::new(), cause: Some(cause) };
+        let source = NamedText { name: String::new(), text: String::new(), cause: Some(cause) };
         Self { start: 0, end: 0, source: Arc::new(source) }
-    }
-
-    /// Reads a text file: UTF-8, or UTF-16 with a byte order mark.
-    pub fn read(path: &Path, limit: Limit) -> Result<Self> {
-        let Decoded { file, is_lossy } = Decoded::read(path, limit)?;
-        if is_lossy {
-            let before = file.text().split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
-            return Err(Error::new(format!("{}:{line}: this is not UTF-8 text", path.display()))
-                .help("save the file with the UTF-8 encoding"));
-        }
-        Ok(file)
     }
 
     pub fn text(&self) -> &str {
@@ -117,14 +94,4 @@ impl fmt::Debug for Place {
         let name = Path::new(self.file_name()).file_name().unwrap_or_default();
         write!(f, "{}:{}", name.display(), self.line_number())
     }
-}
-
-/// Reads a file, stopping as soon as it is known to be too long.
-pub(crate) fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit.most + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::io("read", path, &cause))?;
-    limit.check(bytes.len()).map_err(|error| error.note(format!("in {}", path.display())))?;
-    Ok(bytes)
 }

@@ -1,12 +1,14 @@
 //! What a run measured and found.
 
+use std::ops::ControlFlow;
+
 use super::agreement::Agreement;
 use super::compare::{self, Ranking};
 use super::expect::{self, Judgement};
 use super::measure::{Meter, fixed_rules};
 use super::parallel::each_point;
 use super::weights::{self, Weights};
-use super::{Datum, Estimate, Method, Observer, Point, RunOptions, memory};
+use super::{Datum, Estimate, Method, Point, Progress, RunOptions, Workload, memory};
 use crate::error::{Error, Result};
 use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario};
 
@@ -25,8 +27,17 @@ pub struct Results<'s> {
 }
 
 impl<'s> Results<'s> {
-    /// Measures a scenario whose [`Workload`](super::Workload) was accepted.
-    pub(crate) fn of(scenario: &'s Scenario, options: RunOptions, progress: Observer<'_>) -> Result<Self> {
+    /// As [`Scenario::run_observed`], but it starts no threads, and so ignores [`RunOptions::threads`].
+    ///
+    /// It works on the caller's rayon pool, or on the calling thread where there can be no others. Rules nested
+    /// to the stated limits need a stack of 8 MB.
+    pub fn measure(
+        scenario: &'s Scenario,
+        options: &RunOptions,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+    ) -> Result<Self> {
+        Workload::of(scenario, options.method)?;
+        let progress = &progress;
         let rules = &fixed_rules(scenario);
         let meter =
             Meter { scenario, rules, method: options.method, keep: &memory::keep(scenario), progress };
@@ -40,7 +51,7 @@ impl<'s> Results<'s> {
         })?;
         let warnings = remarks.warnings(scenario);
         let agreement = remarks.agreement.and(more.agreement);
-        Ok(Self { scenario, options, points, ranking, weights, agreement, judgements, warnings })
+        Ok(Self { scenario, options: *options, points, ranking, weights, agreement, judgements, warnings })
     }
 
     /// The number of points.

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::PossibleValue;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::{Format, Method, Overrides, RunOptions};
 
@@ -164,5 +165,35 @@ impl Sampling {
 
     pub fn options(&self) -> RunOptions {
         RunOptions::default().method(self.method).threads(self.threads.unwrap_or(0) as usize)
+    }
+}
+
+impl ValueEnum for Method {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Both, Self::Sample, Self::Exact]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Both => PossibleValue::new("both").help("Sample, solve, and check one against the other"),
+            Self::Sample => PossibleValue::new("sample").help("Only sample"),
+            Self::Exact => PossibleValue::new("exact").help("Only solve"),
+        })
+    }
+}
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Csv => PossibleValue::new("csv").help("results.csv and the tables beside it"),
+            Self::Svg => PossibleValue::new("svg").help("The charts as vector images"),
+            Self::Png => PossibleValue::new("png").help("The charts as bitmaps"),
+            Self::Html => PossibleValue::new("html").help("index.html, one page that works offline"),
+            Self::Json => PossibleValue::new("json").help("results.json"),
+        })
     }
 }

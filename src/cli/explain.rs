@@ -9,6 +9,7 @@ use super::run::has_extension;
 use super::terminal::{self, print_lines, table};
 use crate::analysis::Results;
 use crate::error::Result;
+use crate::host::Disk;
 use crate::number::{DisplayUnit, counted, rounded};
 use crate::program::{Assignment, specialise};
 use crate::report::findings;
@@ -23,9 +24,10 @@ const MOST_STEPS: usize = 200;
 const BAR_WIDTH: f64 = 30.0;
 
 pub(super) fn explain(subject: &str, sampling: &Sampling, only_program: bool) -> Result<bool> {
-    let mut scenario = match has_extension(Path::new(subject), &["toml"]) {
-        true => Scenario::load_with(subject, &sampling.overrides())?,
-        false => Scenario::of_rules(subject, &sampling.overrides())?,
+    let mut scenario = if has_extension(Path::new(subject), &["toml"]) {
+        Scenario::load_with(subject, &sampling.overrides())?
+    } else {
+        Scenario::of_rules(subject, &sampling.overrides(), &Disk)?
     };
     terminal::warn(scenario.diagnostics());
     if only_program {

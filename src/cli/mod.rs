@@ -23,7 +23,7 @@ const INTERRUPTED: i32 = 130;
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
     // Without the handler Ctrl-C still ends the process; the next run would clear up, as after a kill.
-    let _ = ctrlc::set_handler(|| crate::report::folder::abandon_and_exit(INTERRUPTED));
+    let _ = ctrlc::set_handler(|| crate::host::folder::abandon_and_exit(INTERRUPTED));
     match execute(command) {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::run::has_extension;
 use super::terminal::{self, print_lines};
 use crate::error::{Error, Result};
+use crate::host::Disk;
 use crate::index::List;
 use crate::program::specialise;
 use crate::rules::{GROUPS, Input, Rules, StatId, builtin};
@@ -20,7 +21,7 @@ const STEPS: i64 = 20;
 
 pub(super) fn new(name: &Path, rules_name: &str) -> Result<()> {
     let path = if has_extension(name, &["toml"]) { name.into() } else { name.with_added_extension("toml") };
-    let RulesFile { rules, warnings, .. } = RulesFile::load(rules_name, Path::new(""))?;
+    let RulesFile { rules, warnings, .. } = RulesFile::load(rules_name, Path::new(""), &Disk)?;
     terminal::warn(&warnings);
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let written = fs::create_dir_all(folder).and_then(|()| {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::terminal::{self, print_lines, table};
 use crate::error::Result;
+use crate::host::Disk;
 use crate::rules::{Input, Reported, Unit, builtin};
 use crate::scenario::RulesFile;
 
@@ -12,7 +13,7 @@ const WIDEST_TYPE: usize = 44;
 
 pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     let Some(name) = name else { return list() };
-    let RulesFile { rules, source, warnings } = RulesFile::load(name, Path::new(""))?;
+    let RulesFile { rules, source, warnings } = RulesFile::load(name, Path::new(""), &Disk)?;
     terminal::warn(&warnings);
     if wants_source {
         return terminal::print(&source);
@@ -58,7 +59,7 @@ fn list() -> Result<()> {
     let row = |name: &str| {
         Ok(vec![
             name.into(),
-            RulesFile::load(name, Path::new(""))?.rules.doc.lines().next().unwrap_or_default().into(),
+            RulesFile::load(name, Path::new(""), &Disk)?.rules.doc.lines().next().unwrap_or_default().into(),
         ])
     };
     print_lines(table(&[""; 0], &builtin::names().map(row).collect::<Result<Vec<_>>>()?))?;

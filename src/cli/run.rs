@@ -7,13 +7,13 @@ use super::arguments::{Run, Sampling};
 use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::error::{Error, Result};
+use crate::host::Destination;
+use crate::host::folder::{IfAbsent, Inputs, write_gallery};
 use crate::number::counted;
-use crate::report::folder::{IfAbsent, Inputs};
 use crate::report::overview::{Overview, thinned};
 use crate::report::{
     Format,
     findings::{self, Expected},
-    write_gallery,
 };
 use crate::scenario::Scenario;
 
@@ -78,8 +78,7 @@ fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workloa
 
 fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling) -> Result<Results<'s>> {
     let results = terminal::with_progress(scenario, workload, sampling.quiet, |progress| {
-        let options = sampling.options();
-        options.install(|| Results::of(scenario, options, progress))
+        scenario.run_observed(&sampling.options(), progress)
     })?;
     terminal::warn(results.diagnostics());
     Ok(results)
@@ -91,12 +90,13 @@ pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> 
     let mut passed = true;
     let scenarios = load(files, &arguments.sampling)?;
     let inputs = Inputs::new(scenarios.iter().flat_map(|(scenario, _)| scenario.files()).chain(also_read));
+    let destination = Destination { out: &arguments.out, formats: &arguments.format, inputs: &inputs };
     for (scenario, _) in &scenarios {
-        scenario.prepare_report(&arguments.out, &arguments.format, &inputs)?;
+        destination.prepare(scenario)?;
     }
     for (scenario, workload) in &scenarios {
         let results = measure(scenario, workload, &arguments.sampling)?;
-        let written = results.write_sparing(&inputs, &arguments.out, &arguments.format)?;
+        let written = destination.write(&results)?;
         if !quiet {
             print_lines(summary(&results))?;
         }

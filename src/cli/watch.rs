@@ -14,6 +14,8 @@ use super::arguments::Run;
 use super::run::{run, scenario_files};
 use super::terminal;
 use crate::error::Result;
+use crate::files::Noting;
+use crate::host::Disk;
 use crate::scenario::{Overrides, Scenario};
 
 /// Between two looks. One save is often several changes; they are over when two looks see the same.
@@ -67,9 +69,10 @@ impl Sources {
     fn find(scenario: &Path, overrides: &Overrides, mut files: Vec<PathBuf>) -> Self {
         loop {
             let stamps = stamps(&files);
-            let mut read = Vec::new();
+            let noting = Noting::new(&Disk);
             // The run reports any error.
-            let _ = Scenario::load_noting_files(scenario, overrides, &mut read);
+            let _ = Scenario::load_from(&noting, scenario, overrides);
+            let read = noting.into_paths();
             if read == files {
                 return Self { files, stamps };
             }

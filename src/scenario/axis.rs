@@ -13,7 +13,7 @@ index_types! {
 pub(crate) struct Axis {
     pub name: String,
     pub kind: AxisKind,
-    pub(super) steps: Steps,
+    pub(super) steps: AxisSteps,
     /// How many points lie between two of its steps.
     pub(super) stride: usize,
 }
@@ -26,7 +26,7 @@ pub(crate) enum AxisKind {
     Builds,
 }
 
-pub(super) enum Steps {
+pub(super) enum AxisSteps {
     Numbers {
         stat: StatId,
         values: Vec<Value>,
@@ -54,8 +54,8 @@ pub(crate) enum Given {
 impl Axis {
     pub fn len(&self) -> usize {
         match &self.steps {
-            Steps::Numbers { values, .. } => values.len(),
-            Steps::Labelled(steps) => steps.len(),
+            AxisSteps::Numbers { values, .. } => values.len(),
+            AxisSteps::Labelled(steps) => steps.len(),
         }
     }
 
@@ -70,22 +70,22 @@ impl Axis {
     }
 
     pub fn number(&self, step: usize) -> Option<Value> {
-        if let Steps::Numbers { values, .. } = &self.steps { Some(values[step]) } else { None }
+        if let AxisSteps::Numbers { values, .. } = &self.steps { Some(values[step]) } else { None }
     }
 
     /// A step's label, unless the steps are numbers.
     pub fn word(&self, step: usize) -> Option<&str> {
-        if let Steps::Labelled(steps) = &self.steps { Some(&steps[step].label) } else { None }
+        if let AxisSteps::Labelled(steps) = &self.steps { Some(&steps[step].label) } else { None }
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.steps, Steps::Numbers { .. })
+        matches!(self.steps, AxisSteps::Numbers { .. })
     }
 
     pub fn label(&self, step: usize) -> Cow<'_, str> {
         match &self.steps {
-            Steps::Numbers { values, .. } => values[step].to_string().into(),
-            Steps::Labelled(steps) => steps[step].label.as_str().into(),
+            AxisSteps::Numbers { values, .. } => values[step].to_string().into(),
+            AxisSteps::Labelled(steps) => steps[step].label.as_str().into(),
         }
     }
 
@@ -96,7 +96,7 @@ impl Axis {
 
     /// What a labelled step sets.
     pub fn assignments(&self, step: usize) -> &[Assignment] {
-        if let Steps::Labelled(steps) = &self.steps { &steps[step].assignments } else { &[] }
+        if let AxisSteps::Labelled(steps) = &self.steps { &steps[step].assignments } else { &[] }
     }
 
     /// The steps from the lowest number up; labels keep their order.
@@ -114,8 +114,8 @@ impl Axis {
     pub(super) fn keep_first_step(&mut self) {
         self.stride = 1;
         match &mut self.steps {
-            Steps::Numbers { values, .. } => values.truncate(1),
-            Steps::Labelled(steps) => steps.truncate(1),
+            AxisSteps::Numbers { values, .. } => values.truncate(1),
+            AxisSteps::Labelled(steps) => steps.truncate(1),
         }
     }
 }

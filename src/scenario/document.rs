@@ -110,7 +110,8 @@ pub(super) fn parse(file: &Place) -> Result<Item> {
 fn entries(table: &DeTable<'_>, file: &Place) -> Result<Content> {
     let mut seen = FxHashMap::default();
     let entries = table.iter().map(|(key, value)| {
-        let (key, key_place) = (key.get_ref().to_string(), file.part(key.span()));
+        let key_place = file.part(key.span());
+        let key = key.get_ref().to_string();
         NAMES.check(seen.len() + 1).map_err(|error| error.at(&key_place))?;
         match seen.insert(key.to_lowercase(), key_place.clone()) {
             Some(earlier) => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::axis::{Assignment, Axis, AxisId, AxisKind, Given, Steps};
+use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given};
 use super::stat::Stats;
 use crate::error::Result;
 use crate::index::{List, filled};
@@ -76,8 +76,8 @@ impl Grid {
         let mut stats = FxHashSet::default();
         for axis in &self.axes {
             match &axis.steps {
-                Steps::Numbers { stat, .. } => _ = stats.insert(*stat),
-                Steps::Labelled(steps) => {
+                AxisSteps::Numbers { stat, .. } => _ = stats.insert(*stat),
+                AxisSteps::Labelled(steps) => {
                     stats.extend(steps.iter().flat_map(|step| &step.assignments).map(|one| one.stat))
                 }
             }
@@ -126,7 +126,7 @@ impl Grid {
             }
         }
         for axis in &self.axes {
-            if let Steps::Numbers { stat, values } = &axis.steps {
+            if let AxisSteps::Numbers { stat, values } = &axis.steps {
                 draft.set(*stat, values[axis.step(point)]);
             }
         }

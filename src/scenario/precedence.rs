@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::axis::AxisKind;
 use super::document::Literal;
 use super::stat::Stats;
-use super::sweep::{Row, Setting, Steps, Sweep};
+use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::rules::StatId;
 use crate::source::Place;
@@ -49,11 +49,11 @@ impl<'a> Formulas<'a> {
     pub fn beat_columns(&self, sweeps: &mut [Sweep]) -> Vec<Error> {
         let mut warnings = Vec::new();
         for sweep in sweeps {
-            let Steps::Rows(rows) = &mut sweep.steps else { continue };
+            let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
             for (stat, column) in columns_that_set(rows) {
                 let Some(&setting) = self.base.get(&stat) else { continue };
                 let read = self.read_by(setting, &[]);
-                let sets_it = |row: &Row| row.settings.iter().any(|own| own.stat == stat);
+                let sets_it = |row: &Choice| row.settings.iter().any(|own| own.stat == stat);
                 if read.contains(&column) {
                     rows.iter_mut().for_each(|row| row.settings.retain(|own| own.stat != stat));
                 } else if !read.is_empty() && rows.iter().all(sets_it) {
@@ -85,7 +85,7 @@ impl<'a> Formulas<'a> {
             if let Some(stat) = sweep.stat() {
                 claim(stat, Owner { sweep: number, place: &sweep.place, column: None }, &|_| false)?;
             }
-            let Steps::Rows(rows) = &sweep.steps else { continue };
+            let SweepSteps::Choices(rows) = &sweep.steps else { continue };
             for row in rows {
                 for setting in &row.settings {
                     let owner = Owner { sweep: number, place: &setting.place, column: setting.column };
@@ -108,7 +108,7 @@ struct Owner<'a> {
 }
 
 /// Each stat that a column sets, with that column, in order.
-fn columns_that_set(rows: &[Row]) -> BTreeMap<StatId, StatId> {
+fn columns_that_set(rows: &[Choice]) -> BTreeMap<StatId, StatId> {
     let settings = rows.iter().flat_map(|row| &row.settings);
     settings.filter_map(|setting| Some((setting.stat, setting.column?))).collect()
 }

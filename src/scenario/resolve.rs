@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::axis::{Assignment, Axis, AxisId, Given, LabelledStep, Steps};
+use super::axis::{Assignment, Axis, AxisId, AxisSteps, Given, LabelledStep};
 use super::document::Literal;
 use super::grid::Grid;
 use super::stat::{StatKind, Stats};
-use super::sweep::{self, Setting, Sweep};
+use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::limits::POINTS;
@@ -133,7 +133,7 @@ fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]
         Literal::Text(_) => Type::Text,
     };
     let mut so_far = sweeps.iter().rev().find_map(|sweep| match &sweep.steps {
-        sweep::Steps::Range { stat: swept, range } if *swept == stat => {
+        SweepSteps::Range { stat: swept, range } if *swept == stat => {
             range.values().next().as_ref().map(of_literal)
         }
         _ => None,
@@ -196,7 +196,8 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
             let value = stat.read(&setting.literal).map_err(|error| error.at(&setting.place))?;
             Given::Value(
                 value,
-                (stat.ty == Type::Text && stat.kind != StatKind::Cell).then(|| setting.literal.text().into()),
+                (stat.ty == Type::Text && stat.kind != StatKind::ReadOnly)
+                    .then(|| setting.literal.text().into()),
             )
         }
         Some(text) => match checked(stats, setting, text)? {
@@ -211,9 +212,9 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
     Ok(Assignment { stat: setting.stat, given })
 }
 
-fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
+fn steps(stats: &Stats, sweep: &Sweep) -> Result<AxisSteps> {
     match &sweep.steps {
-        sweep::Steps::Range { stat, range } => {
+        SweepSteps::Range { stat, range } => {
             let swept = &stats[*stat];
             if !swept.ty.is_number() {
                 return Err(sweep
@@ -224,16 +225,16 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
             let values = range.values().map(|literal| swept.read(&literal)).collect::<Result<Vec<_>>>();
             let values = values.map_err(|error| error.at(&sweep.place))?;
             reject_repeats(values.iter().map(|value| (value.bits(), &sweep.place)))?;
-            Ok(Steps::Numbers { stat: *stat, values })
+            Ok(AxisSteps::Numbers { stat: *stat, values })
         }
-        sweep::Steps::List { stat, values: listed } => {
+        SweepSteps::List { stat, values: listed } => {
             let swept = &stats[*stat];
             let read =
                 |setting: &Setting| swept.read(&setting.literal).map_err(|error| error.at(&setting.place));
             let values = listed.iter().map(read).collect::<Result<Vec<Value>>>()?;
             reject_repeats(values.iter().zip(listed).map(|(value, setting)| (value.bits(), &setting.place)))?;
             if swept.ty.is_number() {
-                return Ok(Steps::Numbers { stat: *stat, values });
+                return Ok(AxisSteps::Numbers { stat: *stat, values });
             }
             let row = |(value, setting): (Value, &Setting)| {
                 let label =
@@ -243,9 +244,9 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
                     assignments: vec![Assignment { stat: *stat, given: Given::Value(value, None) }],
                 }
             };
-            Ok(Steps::Labelled(values.into_iter().zip(listed).map(row).collect()))
+            Ok(AxisSteps::Labelled(values.into_iter().zip(listed).map(row).collect()))
         }
-        sweep::Steps::Rows(rows) => {
+        SweepSteps::Choices(rows) => {
             if let Some(row) = rows.iter().find(|row| row.label.is_empty()) {
                 return Err(row.place.error("this has no name"));
             }
@@ -253,14 +254,14 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<Steps> {
                 "each build needs a name of its own; so does each row, in a `name` column or else the first";
             reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))
                 .map_err(|error| error.note(advice))?;
-            let row = |row: &sweep::Row| {
+            let row = |row: &Choice| {
                 let assignments = row.settings.iter().map(|setting| assignment(stats, setting));
                 Ok(LabelledStep {
                     label: row.label.clone(),
                     assignments: assignments.collect::<Result<_>>()?,
                 })
             };
-            rows.iter().map(row).collect::<Result<_>>().map(Steps::Labelled)
+            rows.iter().map(row).collect::<Result<_>>().map(AxisSteps::Labelled)
         }
     }
 }

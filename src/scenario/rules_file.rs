@@ -1,12 +1,12 @@
 //! Finds the rules that a scenario or a command names.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::files::{Files, read_lossily, read_text};
 use crate::limits::FILE_BYTES;
 use crate::moddamage::{self, Syntax, Translation};
 use crate::rules::{Rules, builtin};
-use crate::source::{Decoded, Place};
 
 pub(crate) struct RulesFile {
     pub rules: Rules,
@@ -15,23 +15,18 @@ pub(crate) struct RulesFile {
     pub warnings: Vec<Error>,
 }
 
-/// The file that `name` stands for, unless it is built in.
-pub(crate) fn path_of(name: &str, folder: &Path) -> Option<PathBuf> {
-    builtin::source(name).is_none().then(|| folder.join(name.replace('\\', "/")))
-}
-
 impl RulesFile {
     /// `name` is a built-in's, or a path from `folder`.
-    pub fn load(name: &str, folder: &Path) -> Result<Self> {
-        let path = path_of(name, folder).unwrap_or_default();
+    pub fn load(name: &str, folder: &Path, files: &dyn Files) -> Result<Self> {
+        let path = folder.join(name.replace('\\', "/"));
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
         let file = match (builtin::source(name), extension.as_deref()) {
             (Some(builtin), _) => builtin,
-            (None, Some("rules")) => Place::read(&path, FILE_BYTES)?,
+            (None, Some("rules")) => read_text(files, &path, FILE_BYTES)?,
             (None, Some(kind @ ("yml" | "yaml" | "mdscript"))) => {
                 let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
                 let Translation { text, rules, warnings } =
-                    moddamage::translate(&Decoded::read(&path, FILE_BYTES)?, syntax)?;
+                    moddamage::translate(&read_lossily(files, &path, FILE_BYTES)?, syntax)?;
                 return Ok(Self { rules, source: text, warnings });
             }
             _ => {

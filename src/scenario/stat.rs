@@ -30,7 +30,7 @@ pub(crate) enum StatKind {
     Input,
     Var,
     /// A table's column, or the label of a row or a build: read, but never set.
-    Cell,
+    ReadOnly,
 }
 
 #[derive(Default)]
@@ -109,11 +109,12 @@ impl Stats {
 
     /// The input or var of this name.
     pub fn settable(&self, name: &str, place: &Place) -> Result<StatId> {
-        let is_settable = |stat: &Stat| stat.kind != StatKind::Cell;
+        let is_settable = |stat: &Stat| stat.kind != StatKind::ReadOnly;
         self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
-            let error = match name.starts_with("vars.") {
-                true => place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`"),
-                false => place.error(format!("unknown input `{name}`")).of_kind(Kind::UnknownInput),
+            let error = if name.starts_with("vars.") {
+                place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`")
+            } else {
+                place.error(format!("unknown input `{name}`")).of_kind(Kind::UnknownInput)
             };
             let listing = "`hitcurve rules NAME` lists the inputs";
             error

@@ -10,6 +10,7 @@ mod expect;
 mod folders;
 mod kill;
 mod language;
+mod library;
 mod limits;
 mod manual;
 mod moddamage;

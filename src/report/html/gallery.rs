@@ -1,22 +1,23 @@
 //! `index.html` beside the reports: a card for each.
 
-use std::path::{Path, PathBuf};
-
 use maud::html;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::shell;
-use crate::error::Result;
-use crate::report::folder::{Card, IfAbsent, PAGE, put_gallery};
+use crate::report::PAGE;
 
 const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-/// Lists every report in `out` that has a page. `None` if it is skipped, or another page has its place.
-pub(crate) fn write_gallery(out: &Path, if_absent: IfAbsent) -> Result<Option<PathBuf>> {
-    put_gallery(out, if_absent, page)
+/// A report that has a page.
+pub(crate) struct Card {
+    pub folder: String,
+    pub title: String,
+    pub finding: Option<String>,
+    /// The file of its first chart.
+    pub cover: Option<String>,
 }
 
-fn page(cards: &[Card]) -> String {
+pub(crate) fn gallery(cards: &[Card]) -> String {
     let link = |folder: &str, file: &str| {
         [folder, file].map(|part| utf8_percent_encode(part, ESCAPED_IN_LINKS).to_string()).join("/")
     };

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub(crate) use gallery::write_gallery;
+pub(crate) use gallery::{Card, gallery};
 
 use super::chart::{Chart, Hover, NARROW, WIDE};
 use super::findings::{self, Expected};
@@ -210,7 +210,7 @@ fn inputs_section(results: &Results<'_>) -> Markup {
 /// What a build or a table's row sets, such as `attacker.dice = 3`.
 fn settings(grid: &Grid, axis: &Axis, step: usize) -> Vec<String> {
     let is_worth_saying = |Assignment { stat, .. }: &&Assignment| {
-        grid.stats[*stat].kind != StatKind::Cell && axis.kind != AxisKind::Stat(*stat)
+        grid.stats[*stat].kind != StatKind::ReadOnly && axis.kind != AxisKind::Stat(*stat)
     };
     let as_written = |Assignment { stat, given }: &Assignment| {
         let stat = &grid.stats[*stat];

@@ -1,6 +1,6 @@
 //! Numbers as sheets write them: `1.5` or `1,5`, with or without marks between thousands.
 
-use super::sheet::{Cell, Sheet};
+use super::sheet::{Sheet, SheetCell};
 use crate::error::Result;
 use crate::scenario::document::Literal;
 
@@ -11,33 +11,24 @@ pub(super) struct Notation {
 
 impl Notation {
     pub fn of(sheet: &Sheet) -> Self {
+        let Some(separator) = sheet.separator else { return Self { decimal_mark: Some('.') } };
+        let texts = || sheet.rows.iter().flatten().map(|cell| cell.text.as_str());
         let proves = |mark: char, other: char| {
-            sheet
-                .rows
-                .iter()
-                .flatten()
-                .any(|cell| read(&cell.text, mark).is_some() && read(&cell.text, other).is_none())
+            texts().any(|text| read(text, mark).is_some() && read(text, other).is_none())
         };
-        let decimal_mark =
-            match sheet.separator.map(|separator| (separator, proves('.', ','), proves(',', '.'))) {
-                Some((_, false, true)) => Some(','),
-                Some((b';', false, false) | (_, true, true)) => None,
-                Some((_, false, false))
-                    if sheet
-                        .rows
-                        .iter()
-                        .flatten()
-                        .any(|cell| is_ambiguous(&cell.text) && cell.text.contains(',')) =>
-                {
-                    None
-                }
-                _ => Some('.'),
-            };
+        let may_use_comma =
+            || separator == b';' || texts().any(|text| text.contains(',') && is_ambiguous(text));
+        let decimal_mark = match (proves('.', ','), proves(',', '.')) {
+            (false, true) => Some(','),
+            (true, true) => None,
+            (false, false) if may_use_comma() => None,
+            _ => Some('.'),
+        };
         Self { decimal_mark }
     }
 
     /// A number, or else the cell's text.
-    pub fn literal(&self, cell: &Cell) -> Result<Literal> {
+    pub fn literal(&self, cell: &SheetCell) -> Result<Literal> {
         let text = &cell.text;
         match self.decimal_mark {
             None if is_ambiguous(text) => Err(cell

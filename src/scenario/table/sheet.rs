@@ -3,41 +3,47 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::files::{Files, read_text};
 use crate::limits::{NAMES, TABLE_BYTES, TABLE_CELLS};
 use crate::source::Place;
 
 /// The header is among the first so many rows.
 const TOP: usize = 20;
 
-pub(super) struct Cell {
+pub(super) struct SheetCell {
     pub text: String,
     pub place: Place,
 }
 
 pub(super) struct Sheet {
-    pub header: Vec<Cell>,
+    pub header: Vec<SheetCell>,
     /// Each as long as the header.
-    pub rows: Vec<Vec<Cell>>,
+    pub rows: Vec<Vec<SheetCell>>,
     /// `None` for a workbook, whose numbers are not text and so never ambiguous.
     pub separator: Option<u8>,
 }
 
-fn filled(row: &[Cell]) -> usize {
+fn filled(row: &[SheetCell]) -> usize {
     row.iter().filter(|cell| !cell.text.is_empty()).count()
 }
 
 impl Sheet {
     /// `is_known` tells the words that mark a row as the header.
-    pub fn read(path: &Path, sheet: Option<&str>, is_known: impl Fn(&str) -> bool) -> Result<Self> {
+    pub fn read(
+        files: &dyn Files,
+        path: &Path,
+        sheet: Option<&str>,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let (file, separator) = match extension.as_str() {
             #[cfg(feature = "xlsx")]
-            "xlsx" | "xlsm" => (super::xlsx::as_tab_separated(path, sheet)?, None),
+            "xlsx" | "xlsm" => (super::xlsx::as_tab_separated(files, path, sheet)?, None),
             "csv" | "tsv" | "txt" if sheet.is_some() => {
                 return Err(Error::new("only a workbook has a `sheet`"));
             }
             "csv" | "tsv" | "txt" => {
-                let file = Place::read(path, TABLE_BYTES)?;
+                let file = read_text(files, path, TABLE_BYTES)?;
                 let separator = separator(&file);
                 (file, Some(separator))
             }
@@ -67,7 +73,7 @@ impl Sheet {
 }
 
 /// The row's cell under each header, empty where the row stops short.
-fn under_header(row: Vec<Cell>, header: &[Cell]) -> Result<Vec<Cell>> {
+fn under_header(row: Vec<SheetCell>, header: &[SheetCell]) -> Result<Vec<SheetCell>> {
     let end = row[row.len() - 1].place.clone();
     let mut cells = Vec::new();
     for (index, cell) in row.into_iter().enumerate() {
@@ -81,7 +87,7 @@ fn under_header(row: Vec<Cell>, header: &[Cell]) -> Result<Vec<Cell>> {
             return Err(error.help("name the column, or quote a cell that holds the separator"));
         }
     }
-    cells.resize_with(filled(header), || Cell { text: String::new(), place: end.clone() });
+    cells.resize_with(filled(header), || SheetCell { text: String::new(), place: end.clone() });
     Ok(cells)
 }
 
@@ -97,14 +103,16 @@ fn separator(file: &Place) -> u8 {
 }
 
 /// The first `most` rows that are not blank.
-fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Vec<Cell>>> {
+fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Vec<SheetCell>>> {
     let text = file.text();
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let (mut rows, mut record, mut cells) = (Vec::new(), csv::StringRecord::new(), 0);
+    let mut rows = Vec::new();
+    let mut record = csv::StringRecord::new();
+    let mut cells = 0;
     while rows.len() < most
         && reader
             .read_record(&mut record)
@@ -127,7 +135,7 @@ fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Vec<Cell>>> {
             let written = raw.len() + if is_quoted { 2 + raw.matches('"').count() } else { 0 };
             let place = line.part(at..at + written);
             at += written + 1;
-            Cell { text: raw.trim().into(), place }
+            SheetCell { text: raw.trim().into(), place }
         };
         rows.push(record.iter().map(cell).collect());
     }

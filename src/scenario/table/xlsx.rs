@@ -7,13 +7,14 @@ use calamine::{Data, Reader, Xlsx, XlsxError};
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
+use crate::files::{Files, read_bytes};
 use crate::limits::{TABLE_BYTES, TABLE_CELLS};
 use crate::number::significant;
-use crate::source::{Place, read_bytes};
+use crate::source::Place;
 
-pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place> {
+pub(super) fn as_tab_separated(files: &dyn Files, path: &Path, sheet: Option<&str>) -> Result<Place> {
     let unreadable = |cause: XlsxError| Error::new(format!("cannot read {}: {cause}", path.display()));
-    let mut workbook = Xlsx::new(Cursor::new(read_bytes(path, TABLE_BYTES)?)).map_err(unreadable)?;
+    let mut workbook = Xlsx::new(Cursor::new(read_bytes(files, path, TABLE_BYTES)?)).map_err(unreadable)?;
     let names = workbook.sheet_names();
     let Some(name) = names.iter().find(|name| sheet.is_none_or(|sheet| sheet.eq_ignore_ascii_case(name)))
     else {
@@ -23,7 +24,9 @@ pub(super) fn as_tab_separated(path: &Path, sheet: Option<&str>) -> Result<Place
     let in_percent = cells_in_percent(&mut workbook, name).map_err(unreadable)?;
     // Cell by cell: one stray cell far away would make the whole range huge.
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let (mut text, mut at, mut count) = (String::new(), (0, 0), 0u64);
+    let mut text = String::new();
+    let mut at = (0, 0);
+    let mut count = 0u64;
     while let Some(cell) = cells.next_cell_with_formula().map_err(unreadable)? {
         let (row, column) = cell.pos;
         count += 1;

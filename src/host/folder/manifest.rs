@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(super) const MANIFEST: &str = ".hitcurve";
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::report) struct Manifest {
+pub(in crate::host) struct Manifest {
     pub format_version: u32,
     pub title: String,
     pub finding: Option<String>,

@@ -40,7 +40,7 @@ pub(super) fn is_in_use(staging: &Path) -> bool {
     File::open(staging.join(IN_USE)).is_ok_and(|file| file.try_lock_shared().is_err())
 }
 
-pub(in crate::report) struct Staging<'a> {
+pub(in crate::host) struct Staging<'a> {
     folder: &'a Path,
     inputs: &'a Inputs,
     path: PathBuf,

@@ -8,6 +8,7 @@ use super::signature::is_gallery;
 use super::staging::Staging;
 use super::{PAGE, is_taken, names_in};
 use crate::error::{Error, Result};
+use crate::report::html::{Card, gallery};
 
 /// What to do in a folder that has no gallery yet.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,21 +17,9 @@ pub(crate) enum IfAbsent {
     Skip,
 }
 
-/// A report that has a page.
-pub(in crate::report) struct Card {
-    pub folder: String,
-    pub title: String,
-    pub finding: Option<String>,
-    /// The file of its first chart.
-    pub cover: Option<String>,
-}
-
-/// Returns the gallery's path; `None` if it is skipped, or if another page has its place.
-pub(in crate::report) fn put_gallery(
-    out: &Path,
-    if_absent: IfAbsent,
-    render: impl FnOnce(&[Card]) -> String,
-) -> Result<Option<PathBuf>> {
+/// Lists every report in `out` that has a page, and returns the gallery's path; `None` if it is skipped, or if
+/// another page has its place.
+pub(crate) fn write_gallery(out: &Path, if_absent: IfAbsent) -> Result<Option<PathBuf>> {
     let path = out.join(PAGE);
     let is_wanted = if is_taken(&path) { is_gallery(&path) } else { if_absent == IfAbsent::Create };
     if !is_wanted {
@@ -43,7 +32,7 @@ pub(in crate::report) fn put_gallery(
     let lock = staging.lock()?;
     let folders = names_in(out).map_err(|cause| Error::io("read", out, &cause))?;
     let cards: Vec<Card> = folders.into_iter().filter_map(|folder| card(out, folder)).collect();
-    staging.write(PAGE, |file| file.write_all(render(&cards).as_bytes()))?;
+    staging.write(PAGE, |file| file.write_all(gallery(&cards).as_bytes()))?;
     staging.swap(lock, &[PAGE], &[])?;
     Ok(Some(path))
 }

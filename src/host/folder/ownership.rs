@@ -36,7 +36,7 @@ impl Inputs {
 }
 
 /// Refuses if a file of one of these names is in the way, and names them all.
-pub(in crate::report) fn check_replaceable(folder: &Path, names: &[&str], inputs: &Inputs) -> Result<()> {
+pub(in crate::host) fn check_replaceable(folder: &Path, names: &[&str], inputs: &Inputs) -> Result<()> {
     let obstacle = |path: PathBuf| {
         let why = if inputs.contains(&path) {
             "this run reads it"

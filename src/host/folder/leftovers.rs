@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 const FORMAT_1_PREFIX: &str = ".writing-";
 
 /// Leaves `folder` with a whole report and no leftovers. A folder that has none is not written to.
-pub(in crate::report) fn recover(folder: &Path, inputs: &Inputs) -> Result<()> {
+pub(in crate::host) fn recover(folder: &Path, inputs: &Inputs) -> Result<()> {
     let is_left =
         |name: &String| name == LOCK || name.starts_with(PREFIX) || is_format_1_staging(folder, name, inputs);
     if names_in(folder).is_ok_and(|names| names.iter().any(is_left)) {

@@ -15,8 +15,7 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
-pub(crate) use gallery::IfAbsent;
-pub(super) use gallery::{Card, put_gallery};
+pub(crate) use gallery::{IfAbsent, write_gallery};
 pub(super) use leftovers::recover;
 pub(super) use manifest::Manifest;
 pub(crate) use ownership::Inputs;
@@ -24,8 +23,7 @@ pub(super) use ownership::check_replaceable;
 pub(super) use staging::Staging;
 pub(crate) use staging::abandon_and_exit;
 
-/// A report's page, and the gallery beside the reports.
-pub(super) const PAGE: &str = "index.html";
+use crate::report::PAGE;
 
 /// The names in `folder` as it spells them, in order. Ours are all Unicode, so others are left out.
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {

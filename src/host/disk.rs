@@ -1,0 +1,44 @@
+//! Scenarios from the file system.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::files::Files;
+use crate::limits::FILE_BYTES;
+use crate::scenario::{Overrides, Scenario};
+use crate::source::Place;
+
+/// The file system.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        Ok(Box::new(File::open(path)?))
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok()
+    }
+}
+
+impl Scenario {
+    /// Reads a scenario file, with the rules and tables that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &Overrides::default())
+    }
+
+    /// As [`load`](Self::load), with changes.
+    pub fn load_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
+        Self::load_from(&Disk, path, overrides)
+    }
+
+    /// Reads `text` as if it were the file at `path`, which names the report and anchors relative paths.
+    pub fn parse(text: &str, path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
+        FILE_BYTES.check(text.len())?;
+        let path = path.as_ref();
+        Self::read(&Place::whole(path.display().to_string(), text), path, overrides, &Disk)
+    }
+}

@@ -1,0 +1,37 @@
+//! A pool of threads for a run.
+
+use std::ops::ControlFlow;
+
+use crate::analysis::{Progress, Results, RunOptions, UNOBSERVED};
+use crate::error::{Error, Result};
+use crate::limits::THREADS;
+use crate::scenario::Scenario;
+
+/// Deep enough for rules nested to the stated limits.
+const STACK_BYTES: usize = 8 << 20;
+
+impl RunOptions {
+    /// Runs `work` on this many threads.
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        THREADS.check(self.threads)?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES).build();
+        pool.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?.install(work)
+    }
+}
+
+impl Scenario {
+    /// Measures every point, then ranks the builds and tests the expectations.
+    pub fn run(&self, options: &RunOptions) -> Result<Results<'_>> {
+        self.run_observed(options, UNOBSERVED)
+    }
+
+    /// As [`run`](Self::run), telling `progress` of the work done, from any thread. If that breaks, the run
+    /// ends soon after with an error that [is cancelled](Error::is_cancelled).
+    pub fn run_observed(
+        &self,
+        options: &RunOptions,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+    ) -> Result<Results<'_>> {
+        options.install(|| Results::measure(self, options, &progress))
+    }
+}

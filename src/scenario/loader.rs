@@ -1,0 +1,160 @@
+//! The steps from a scenario's text to a [`Scenario`].
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::axis::{AxisKind, AxisSteps};
+use super::document::{self, Item};
+use super::precedence::Formulas;
+use super::questions::Reader;
+use super::sections::{Sections, TOP_KEYS};
+use super::stat::Stats;
+use super::sweep::{Sweep, SweepSteps};
+use super::{Effort, Overrides, RulesFile, Scenario, Tuning, TuningRequest, overrides, resolve};
+use crate::error::{Error, Result};
+use crate::files::Noting;
+use crate::rules::Rules;
+use crate::source::Place;
+use crate::value::Type;
+
+const SECTIONS: [&str; 11] = [
+    "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "compare", "expect",
+    "chart",
+];
+const DEFAULT_TRIALS: u64 = 1_000_000;
+
+pub(super) struct Loader<'a> {
+    /// Of the scenario's file.
+    pub path: &'a Path,
+    pub overrides: &'a Overrides,
+    pub files: Noting<'a>,
+}
+
+impl Loader<'_> {
+    pub fn scenario(self, file: &Place) -> Result<Scenario> {
+        let document = document::parse(file)?;
+        document.allow(&[&TOP_KEYS[..], &SECTIONS].concat())?;
+        let named = document
+            .require("rules")
+            .map_err(|error| error.help("start with a line such as `rules = \"d20\"`"))?;
+        let rules_name = named.text()?;
+        let rules = RulesFile::load(rules_name, self.folder(), &self.files);
+        self.assemble(&document, rules_name, rules.map_err(|error| error.at(&named.place))?)
+    }
+
+    pub fn bare_rules(self, name: &str) -> Result<Scenario> {
+        let rules = RulesFile::load(name, Path::new(""), &self.files)?;
+        self.assemble(&document::parse(&Place::whole(name, ""))?, name, rules)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    fn assemble(&self, document: &Item, rules_name: &str, rules: RulesFile) -> Result<Scenario> {
+        let RulesFile { mut rules, mut warnings, .. } = rules;
+        keep_listed_outputs(document, &mut rules)?;
+
+        let mut stats = Stats::of(&rules);
+        let sections = self.sections(document, &mut stats, &mut warnings)?;
+        let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps)?;
+        warnings.extend(rules.warnings.iter().cloned().chain(doubts));
+        let tuned_axis = self.overrides.tuning.as_ref().and_then(|_| grid.axes.pop());
+
+        let mut reader = Reader::read(document, &rules, &grid)?;
+        let tuning = match (&self.overrides.tuning, tuned_axis.map(|axis| axis.steps)) {
+            (Some(TuningRequest { until, .. }), Some(AxisSteps::Numbers { stat, values })) => {
+                let until = reader.formula(until, &Place::whole("--until", until), &Type::Bool)?;
+                Some(Tuning { stat, values, until })
+            }
+            _ => None,
+        };
+        let (mut questions, doubts) = reader.finish();
+        warnings.extend(doubts);
+
+        questions.stats_read.extend(sections.stats_read(&grid.stats));
+        for table in sections.tables {
+            warnings.extend(table.review(&questions.stats_read, &grid.stats)?);
+        }
+
+        let name = text_of(self.path.file_stem());
+        let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
+        let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
+        Ok(Scenario {
+            name,
+            title,
+            file_name: text_of(self.path.file_name()),
+            files: self.files.on_disk(self.path),
+            rules_name: text_of(Path::new(rules_name).file_name()),
+            rules,
+            effort: effort(document, self.overrides)?,
+            seed: self.overrides.seed.unwrap_or(seed),
+            grid,
+            questions,
+            tuning,
+            overrides: self.overrides.clone(),
+            warnings,
+        })
+    }
+
+    /// The file's settings and sweeps, with clashes settled and the overrides applied.
+    fn sections(&self, document: &Item, stats: &mut Stats, warnings: &mut Vec<Error>) -> Result<Sections> {
+        let mut sections = Sections::read(document, stats, self.folder(), &self.files)?;
+        let formulas = Formulas::of(&sections.base, stats);
+        warnings.extend(formulas.beat_columns(&mut sections.sweeps));
+        formulas.reject_clashes(&sections.sweeps)?;
+        for text in &self.overrides.settings {
+            overrides::apply(text, stats, &mut sections)?;
+        }
+        if let Some(request) = &self.overrides.tuning {
+            add_tuned_sweep(request, stats, &mut sections.sweeps)?;
+        }
+        Ok(sections)
+    }
+}
+
+fn text_of(part_of_path: Option<&OsStr>) -> String {
+    part_of_path.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn keep_listed_outputs(document: &Item, rules: &mut Rules) -> Result<()> {
+    if document.get("outputs").is_none() {
+        return Ok(());
+    }
+    let names: Vec<&String> = rules.outputs.iter().map(|output| &output.name).collect();
+    let mut kept = Vec::new();
+    for name in document.list("outputs")? {
+        kept.push(name.one_of("output", &names)?.into());
+    }
+    rules.keep_outputs(&kept);
+    Ok(())
+}
+
+/// The tuned stat is typed, checked and counted as one more sweep, the outermost.
+fn add_tuned_sweep(request: &TuningRequest, stats: &Stats, sweeps: &mut Vec<Sweep>) -> Result<()> {
+    let (stat, range, place) = request.sweep(stats)?;
+    sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
+    let name = stats[stat].name.clone();
+    sweeps.push(Sweep { name, kind: AxisKind::Stat(stat), place, steps: SweepSteps::Range { stat, range } });
+    Ok(())
+}
+
+fn effort(document: &Item, overrides: &Overrides) -> Result<Effort> {
+    let in_file = match (document.get("trials"), document.get("precision")) {
+        (Some(trials), Some(precision)) => {
+            return Err(precision
+                .place
+                .error("give `trials` or `precision`, not both")
+                .and_at(&trials.place, "`trials` is here"));
+        }
+        (None, Some(precision)) => match precision.number()? {
+            half_width if half_width > 0.0 && half_width < 0.5 => Effort::Precision(half_width),
+            _ => return Err(precision.place.error("`precision` lies between 0 and 0.5, such as 0.0005")),
+        },
+        (trials, None) => Effort::Trials(trials.map_or(Ok(DEFAULT_TRIALS), |trials| trials.count(1))?),
+    };
+    match overrides.trials {
+        Some(0) => Err(Error::new("the number of trials must be at least 1")),
+        trials => Ok(trials.map_or(in_file, Effort::Trials)),
+    }
+}

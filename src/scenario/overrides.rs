@@ -1,0 +1,86 @@
+//! Changes to a scenario as it is loaded.
+
+use super::document::Literal;
+use super::sections::Sections;
+use super::stat::Stats;
+use super::sweep::{Choice, Setting, Sweep, SweepSteps};
+use super::tuning::TuningRequest;
+use crate::error::Result;
+use crate::source::Place;
+use crate::value::Type;
+
+/// Changes to a scenario as it is loaded: the command line's `--set`, `--trials` and `--seed`.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub(crate) settings: Vec<String>,
+    pub(crate) trials: Option<u64>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) tuning: Option<TuningRequest>,
+}
+
+impl Overrides {
+    /// Sets an input or a var, such as `defender.dv`, to a value or a formula. A sweep of it collapses
+    /// to that value. `build`, or a table's name, picks one build or row.
+    #[must_use]
+    pub fn set(mut self, name: &str, value: impl std::fmt::Display) -> Self {
+        self.settings.push(format!("{name}={value}"));
+        self
+    }
+
+    /// Runs so many trials at each point, in place of the file's `trials` or `precision`.
+    #[must_use]
+    pub fn trials(self, trials: u64) -> Self {
+        Self { trials: Some(trials), ..self }
+    }
+
+    /// Replaces the file's seed.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+}
+
+/// Applies one `--set NAME=VALUE`. It collapses a sweep of that stat, or picks a build or a row.
+pub(super) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Result<()> {
+    let whole = Place::whole("--set", text);
+    let (name, value) = text.split_once('=').ok_or_else(|| whole.error("expected NAME=VALUE"))?;
+    let place = whole.part(name.len() + 1..text.len());
+    let value = value.trim();
+    let named = sections.sweeps.iter_mut().find(|sweep| sweep.name.eq_ignore_ascii_case(name.trim()));
+    if let Some(Sweep { steps: SweepSteps::Choices(choices), name, .. }) = named {
+        return pick(choices, name, value, &place);
+    }
+    let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
+    let is_text = stats[stat].ty == Type::Text;
+    let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
+    replace(sections, Setting::plain(stat, literal, &place));
+    Ok(())
+}
+
+fn pick(choices: &mut Vec<Choice>, sweep: &str, label: &str, place: &Place) -> Result<()> {
+    let exactly = choices.iter().position(|choice| choice.label == label);
+    let loosely = || choices.iter().position(|choice| choice.label.to_lowercase() == label.to_lowercase());
+    let Some(picked) = exactly.or_else(loosely) else {
+        let error = place.error(format!("there is no {sweep} `{label}`"));
+        return Err(error.suggest(label, choices.iter().map(|choice| &choice.label)));
+    };
+    *choices = vec![choices.swap_remove(picked)];
+    Ok(())
+}
+
+/// Makes `setting` the only one of its stat.
+fn replace(Sections { base, sweeps, .. }: &mut Sections, setting: Setting) {
+    let stat = setting.stat;
+    base.retain(|earlier| earlier.stat != stat);
+    for sweep in sweeps.iter_mut() {
+        if let SweepSteps::Choices(choices) = &mut sweep.steps {
+            for choice in choices {
+                choice.settings.retain(|earlier| earlier.stat != stat);
+            }
+        }
+    }
+    match sweeps.iter_mut().find(|sweep| sweep.stat() == Some(stat)) {
+        Some(sweep) => sweep.steps = SweepSteps::List { stat, values: vec![setting] },
+        None => base.push(Setting { may_be_formula: true, ..setting }),
+    }
+}

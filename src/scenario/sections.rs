@@ -1,0 +1,157 @@
+//! Reads a scenario's `[vars]`, groups, `[[sweep]]`s and `[[build]]`s.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::axis::AxisKind;
+use super::document::{Entry, Item, Literal};
+use super::stat::{StatKind, Stats};
+use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
+use super::table::{self, ColumnUse};
+use crate::error::Result;
+use crate::files::Files;
+use crate::rules::{GROUPS, StatId, is_name};
+use crate::value::Type;
+
+/// The keys above every section.
+pub(super) const TOP_KEYS: [&str; 6] = ["title", "rules", "trials", "precision", "seed", "outputs"];
+
+/// What the sections say of the stats.
+pub(super) struct Sections {
+    /// What holds at every point, unless a sweep says otherwise.
+    pub base: Vec<Setting>,
+    /// In the file's order, then the builds.
+    pub sweeps: Vec<Sweep>,
+    pub tables: Vec<ColumnUse>,
+}
+
+impl Sections {
+    /// Adds the vars, labels and tables' columns to `stats`. Tables are found from `folder`.
+    pub fn read(document: &Item, stats: &mut Stats, folder: &Path, files: &dyn Files) -> Result<Self> {
+        let base = read_base(document, stats)?;
+        let mut sweeps = Vec::new();
+        let mut tables = Vec::new();
+        for item in document.list("sweep")? {
+            item.allow(&[
+                "stat", "from", "to", "step", "values", "table", "name", "into", "sheet", "ignore",
+            ])?;
+            if let Some(file) = item.get("table") {
+                allow_only(item, &["table", "name", "into", "sheet", "ignore"], "over a table")?;
+                let path = folder.join(file.text()?.replace('\\', "/"));
+                let read = table::read(item, &path, files, stats);
+                let (sweep, columns) = read.map_err(|error| error.at(&file.place))?;
+                sweeps.push(sweep);
+                tables.push(columns);
+            } else {
+                sweeps.push(read_sweep_of_stat(item, stats)?);
+            }
+        }
+        sweeps.extend(read_builds(document.list("build")?, stats)?);
+        Ok(Self { base, sweeps, tables })
+    }
+
+    /// The stats that the settings' formulas name.
+    pub fn stats_read(&self, stats: &Stats) -> Vec<StatId> {
+        let mut read = Vec::new();
+        for setting in self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings)) {
+            if let (Literal::Text(text), true) = (&setting.literal, setting.may_be_formula) {
+                read.extend(stats.mentioned_in(text));
+            }
+        }
+        read
+    }
+}
+
+/// Declares the vars, and returns what `[vars]` and the groups' sections set.
+fn read_base(document: &Item, stats: &mut Stats) -> Result<Vec<Setting>> {
+    for Entry { key, key_place, .. } in document.section("vars")? {
+        if !is_name(key) {
+            return Err(key_place.error("a var's name is letters, digits and `_`"));
+        }
+        stats.add(&format!("vars.{key}"), Type::Int, StatKind::Var, key_place)?;
+    }
+    let is_section =
+        |entry: &&Entry| GROUPS.iter().chain(&["vars"]).any(|group| group.eq_ignore_ascii_case(&entry.key));
+    settings(document.entries()?.iter().filter(is_section), stats)
+}
+
+fn settings<'a>(entries: impl Iterator<Item = &'a Entry>, stats: &Stats) -> Result<Vec<Setting>> {
+    let mut seen = FxHashMap::default();
+    let mut settings = Vec::new();
+    for (name, Entry { key, key_place, item }) in entries.flat_map(Entry::flattened) {
+        let stat = match stats.settable(&name, key_place) {
+            Err(error) if TOP_KEYS.contains(&key.as_str()) => {
+                return Err(
+                    error.help(format!("`{key}` belongs at the top of the file, above every `[section]`"))
+                );
+            }
+            found => found?,
+        };
+        if let Some(earlier) = seen.insert(stat, key_place) {
+            let error = key_place.error(format!("`{name}` is given twice"));
+            return Err(error.and_at(earlier, "first given here"));
+        }
+        settings.push(Setting::of(item, stat, stats, true)?);
+    }
+    Ok(settings)
+}
+
+fn allow_only(sweep: &Item, keys: &[&str], kind: &str) -> Result<()> {
+    sweep.allow(keys).map_err(|error| error.note(format!("this is a sweep {kind}")))
+}
+
+fn read_sweep_of_stat(item: &Item, stats: &Stats) -> Result<Sweep> {
+    let named = item.require("stat")?;
+    let stat = stats.settable(named.text()?, &named.place)?;
+    let steps = if let Some(list) = item.get("values") {
+        allow_only(item, &["stat", "values"], "by list")?;
+        if list.items().is_empty() {
+            return Err(list.place.error("the sweep is empty: it lists no values"));
+        }
+        let values = list.items().iter().map(|value| Setting::of(value, stat, stats, false));
+        SweepSteps::List { stat, values: values.collect::<Result<_>>()? }
+    } else {
+        allow_only(item, &["stat", "from", "to", "step"], "by range")?;
+        SweepSteps::Range { stat, range: read_range(item)? }
+    };
+    Ok(Sweep {
+        name: stats[stat].name.clone(),
+        kind: AxisKind::Stat(stat),
+        place: named.place.clone(),
+        steps,
+    })
+}
+
+fn read_range(sweep: &Item) -> Result<Stepped> {
+    let end =
+        |key| sweep.require(key).map_err(|error| error.help("a sweep takes `from` and `to`, or `values`"));
+    let from = end("from")?;
+    let to = end("to")?;
+    let step = sweep.get("step");
+    for item in [from, to].into_iter().chain(step) {
+        item.number()?;
+    }
+    let stride = step.map_or(Ok(&Literal::Int(1)), Item::literal)?;
+    Stepped::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)
+}
+
+fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<Sweep>> {
+    let Some(first) = builds.first() else { return Ok(None) };
+    let label_stat = stats.add("build", Type::Text, StatKind::ReadOnly, &first.place)?;
+    let mut choices = Vec::new();
+    for build in builds {
+        let entries = build.entries()?.iter().filter(|entry| !entry.key.eq_ignore_ascii_case("name"));
+        let mut settings = settings(entries, stats)?;
+        let name = build.require("name")?;
+        let label = name.spelling()?;
+        settings.push(Setting::plain(label_stat, Literal::Text(label.clone()), &name.place));
+        choices.push(Choice { label, place: name.place.clone(), settings });
+    }
+    Ok(Some(Sweep {
+        name: "build".into(),
+        kind: AxisKind::Builds,
+        place: first.place.clone(),
+        steps: SweepSteps::Choices(choices),
+    }))
+}

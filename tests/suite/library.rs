@@ -1,0 +1,140 @@
+//! What a front end needs of the library: no disk, progress that can cancel, stats, tables and places.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hitcurve::{
+    Cell, Format, MemoryFiles, Method, Overrides, Progress, Results, RunOptions, Scenario, StatType,
+};
+
+use crate::sandbox::{Sandbox, in_project};
+
+const RULES: &str = "\
+outcomes hit, miss
+input defender.evade: int percent = 10 in 0 to 100  ## The chance to dodge.
+input attacker.stance: low | high = low
+if chance(defender.evade) { miss \"dodged\" }
+hit";
+const SCENARIO: &str = "\
+rules = '../rules/game.rules'
+trials = 5000
+[vars]
+level = 3
+[[sweep]]
+table = './foes.csv'
+into = 'defender'";
+const FOES: &str = "name,evade\nRat,25\nBat,50";
+
+fn game() -> [(&'static str, &'static str); 3] {
+    [("sweeps/x.toml", SCENARIO), ("rules/game.rules", RULES), ("sweeps/foes.csv", FOES)]
+}
+
+fn in_memory(files: &[(&str, &str)]) -> hitcurve::Result<Scenario> {
+    let files = files.iter().fold(MemoryFiles::default(), |files, (path, text)| files.with(path, *text));
+    Scenario::load_from(&files, "sweeps/x.toml", &Overrides::default())
+}
+
+#[test]
+fn a_report_made_in_memory_has_the_bytes_of_one_made_on_disk() {
+    let scenario = in_memory(&game()).unwrap();
+    let results = Results::measure(&scenario, &RunOptions::default(), |_| ControlFlow::Continue(())).unwrap();
+    let rendered = results.render(Format::ALL).unwrap();
+
+    let sandbox = Sandbox::with(&game());
+    sandbox.run("run sweeps/x.toml").exits(0);
+    let mut written = sandbox.files("reports/x");
+    written.remove(".hitcurve");
+    assert!(written.len() > 5);
+    assert!(written == rendered.into_iter().map(|file| (file.name, file.bytes)).collect());
+}
+
+#[test]
+fn tables_are_read_by_column() {
+    let scenario = in_memory(&game()).unwrap();
+    let results = scenario.run(&RunOptions::default().method(Method::Exact)).unwrap();
+    let tables = results.tables();
+    assert_eq!(tables.iter().map(|table| table.name()).collect::<Vec<_>>(), ["results", "reasons"]);
+    assert_eq!(tables[0].column("foes").unwrap(), [Cell::Text("Rat"), Cell::Text("Bat")]);
+    assert_eq!(tables[0].column("hit_exact").unwrap(), [Cell::Number(0.75), Cell::Number(0.5)]);
+    assert_eq!(tables[0].column("evade"), None);
+    assert_eq!(tables[1].columns(), ["foes", "outcome", "reason", "share", "share_exact"]);
+    assert_eq!(tables[1].column("foes").unwrap(), ["Rat", "Rat", "Bat", "Bat"].map(Cell::Text));
+}
+
+#[test]
+fn stats_come_with_their_types_bounds_and_docs() {
+    let stats = in_memory(&game()).unwrap().stats();
+    let [evade, stance, level] = &stats[..] else { panic!("{stats:?}") };
+    assert_eq!((&*evade.name, &evade.ty, evade.is_percent), ("defender.evade", &StatType::Int, true));
+    assert_eq!((evade.bounds, evade.default.as_deref()), (Some((0.0, 100.0)), Some("10")));
+    assert_eq!(evade.doc, "The chance to dodge.");
+    assert_eq!(stance.ty, StatType::Choice(vec!["low".into(), "high".into()]));
+    assert_eq!((&*level.name, &level.ty, &level.default), ("vars.level", &StatType::Int, &None));
+}
+
+#[test]
+fn an_error_gives_its_file_line_and_column() {
+    let [scenario, rules, _] = game();
+    let error =
+        in_memory(&[scenario, rules, ("sweeps/foes.csv", "name,evade\nRat,25\nÉlan,lots")]).err().unwrap();
+    let location = error.location().unwrap();
+    assert_eq!(Path::new(&location.file), Path::new("sweeps/foes.csv"));
+    assert_eq!((location.line, location.column, location.length), (3, 6, 4));
+
+    let missing = in_memory(&[scenario, rules]).err().unwrap();
+    assert!(missing.message().starts_with("cannot read"), "{missing}");
+    assert_eq!(missing.location().unwrap().line, 6);
+}
+
+#[test]
+fn progress_counts_every_trial_and_can_cancel() {
+    let scenario = in_memory(&game()).unwrap();
+    let trials = AtomicU64::new(0);
+    let count = |progress| {
+        if let Progress::Trials(more) = progress {
+            trials.fetch_add(more, Ordering::Relaxed);
+        }
+        ControlFlow::Continue(())
+    };
+    scenario.run_observed(&RunOptions::default(), count).unwrap();
+    assert_eq!(trials.into_inner(), 10_000);
+
+    let endless = Scenario::parse("rules = 'd20'\ntrials = 1e12", "x.toml", &Overrides::default()).unwrap();
+    let cancelled = endless.run_observed(&RunOptions::default(), |_| ControlFlow::Break(()));
+    assert!(cancelled.err().unwrap().is_cancelled());
+}
+
+#[test]
+fn only_the_host_and_the_command_line_name_the_disk_a_pool_or_the_terminal() {
+    const BARRED: [&str; 12] = [
+        "std::fs",
+        "std::env",
+        "std::thread",
+        "std::process",
+        "std::time",
+        "canonicalize(",
+        "ThreadPool",
+        "println!",
+        "stdout(",
+        "indicatif",
+        "clap",
+        "crate::host",
+    ];
+    let exempt = ["src/host", "src/cli", "src/main.rs"].map(in_project);
+    let mut open = vec![in_project("src")];
+    let mut checked = 0;
+    while let Some(path) = open.pop() {
+        if exempt.contains(&path) {
+            continue;
+        } else if path.is_dir() {
+            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let code = std::fs::read_to_string(&path).unwrap();
+            let named: Vec<&str> = BARRED.into_iter().filter(|word| code.contains(word)).collect();
+            assert!(named.is_empty(), "{} names {named:?}", path.display());
+            checked += 1;
+        }
+    }
+    assert!(checked > 100);
+}
