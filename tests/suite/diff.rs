@@ -109,3 +109,17 @@ fn the_output_fits_a_comment_and_says_what_it_cut() {
     let shown = ran.stdout.matches("\n### ").count();
     ran.prints(&format!("Left out: {} more scenarios with changes", 600 - shown));
 }
+
+#[test]
+fn a_metric_is_not_taken_for_what_its_name_resembles() {
+    let scenario =
+        "rules = 'd20'\n[metrics]\nswing = 'damage'\nswing_exact = 'damage * 2'\nlands = 'hit + crit'";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    sandbox.run("run x.toml --method exact --format csv --out old --set defender.ac=10").exits(0);
+    sandbox.run("run x.toml --method exact --format csv --out new --set defender.ac=11").exits(0);
+    let listed = sandbox.run("diff old new").exits(1).stdout;
+    let line_of = |name: &str| listed.lines().find(|line| line.contains(&format!(" {name} |"))).unwrap();
+    assert!(!line_of("swing").contains('%'), "{listed}");
+    // The d20 has a bonus of 5, so it must show 5, and then 6.
+    assert!(line_of("lands").contains("80.00% | 75.00%"), "{listed}");
+}

@@ -1,14 +1,19 @@
-//! What moved between two `results.csv` files, beyond noise. It needs no other file of a report.
+//! What moved between two `results.csv` files, beyond noise.
 
-mod table;
+mod legend;
+mod row;
+mod stored;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use table::{Reading, Table};
+pub(crate) use legend::Legend;
+pub(crate) use row::Reading;
+pub(crate) use stored::StoredResults;
 
 use super::statistics::noise_factor;
 use crate::number::DisplayUnit;
-use table::{Hindsight, Quantity, fingerprint};
+use row::{Hindsight, OutputPositions, Positions, StoredRow};
+use stored::fingerprint;
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
 const ROUNDING: f64 = 1e-10;
@@ -42,9 +47,18 @@ pub(crate) struct Move {
 
 impl<T> FromIterator<T> for Few<T> {
     fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
-        let mut items = items.into_iter().fuse();
-        let listed: Vec<T> = items.by_ref().take(MOST_LISTED).collect();
-        Self { count: listed.len() + items.count(), listed }
+        let mut few = Self { listed: Vec::new(), count: 0 };
+        items.into_iter().for_each(|item| few.push(item));
+        few
+    }
+}
+
+impl<T> Few<T> {
+    fn push(&mut self, item: T) {
+        self.count += 1;
+        if self.listed.len() < MOST_LISTED {
+            self.listed.push(item);
+        }
     }
 }
 
@@ -67,58 +81,45 @@ impl Changes {
 }
 
 /// `comparisons` counts those of the whole diff, so that its false alarms are as rare as a run's.
-pub(crate) fn changes(old: &Table, new: &Table, comparisons: usize) -> Changes {
-    let new_keys = new.key_names();
-    let keys: Vec<&String> =
-        new_keys.iter().chain(old.key_names().iter().filter(|name| !new_keys.contains(name))).collect();
-    let mut unmatched: FxHashMap<u64, usize> =
-        old.points(&keys).enumerate().map(|(row, point)| (fingerprint(&point), row)).collect();
-    let (old_quantities, new_quantities) = (old.quantities(&keys), new.quantities(&keys));
-    let [in_old, in_new] = [&old_quantities, &new_quantities]
-        .map(|all| all.iter().copied().collect::<FxHashMap<&String, Quantity>>());
-    let shared: Vec<_> =
-        new_quantities.iter().filter_map(|&(name, new)| Some((name, *in_old.get(name)?, new))).collect();
-    let outputs: Vec<_> =
-        shared.iter().filter_map(|(name, ..)| old.output(name).zip(new.output(name))).collect();
-
-    let (factor, mut moved) = (noise_factor(comparisons), Few::from_iter([]));
-    let compare_or_add = |(row, point): (usize, String)| {
-        let Some(old_row) = unmatched.remove(&fingerprint(&point)) else { return Some(point) };
-        let (old_row, new_row) = (old.row(old_row), new.row(row));
-        // The file does not say which outputs a metric reads, so each takes the stretch of the worst.
-        let mut stretches = [1.0f64; 2];
-        for &(was, is) in &outputs {
-            stretches[0] = stretches[0].max(old_row.understatement(was, &new_row, is));
-            stretches[1] = stretches[1].max(new_row.understatement(is, &old_row, was));
-        }
-        for &(column, was, is) in &shared {
-            let old =
-                old_row.reading(was, Hindsight { stretch: stretches[0], extremes: new_row.extremes(is) });
-            let new =
-                new_row.reading(is, Hindsight { stretch: stretches[1], extremes: old_row.extremes(was) });
-            let Some((old, new)) = old.zip(new) else { continue };
-            if let Some(size) = size_of_move(&old, &new, is.is_share, factor) {
-                moved.add(size, || Move {
-                    point: point.clone(),
-                    column: column.clone(),
-                    old,
-                    new,
-                    unit: if is.is_share { DisplayUnit::Percent } else { DisplayUnit::Number },
-                    size,
-                });
-            }
-        }
-        None
+pub(crate) fn changes(old: &StoredResults, new: &StoredResults, comparisons: usize) -> Changes {
+    let only_old_axes = old.axes().iter().filter(|name| !new.axes().contains(name));
+    let axes: Vec<&String> = new.axes().iter().chain(only_old_axes).collect();
+    let old_quantities = old.quantities(&axes);
+    let new_quantities = new.quantities(&axes);
+    let in_old: FxHashMap<&String, Positions> = old_quantities.iter().copied().collect();
+    let in_new: FxHashMap<&String, Positions> = new_quantities.iter().copied().collect();
+    let old_outputs = old.outputs();
+    let shared = Shared {
+        quantities: new_quantities
+            .iter()
+            .filter_map(|&(name, is)| Some((name, *in_old.get(name)?, is)))
+            .collect(),
+        outputs: new
+            .outputs()
+            .into_iter()
+            .filter_map(|(name, is)| Some((*old_outputs.get(name)?, is)))
+            .collect(),
+        noise_factor: noise_factor(comparisons),
     };
-    let added_points = new.points(&keys).enumerate().filter_map(compare_or_add).collect();
-    let missing = |from: &FxHashMap<&String, Quantity>, all: &[(&String, Quantity)]| {
+
+    let mut unmatched: FxHashMap<u64, usize> =
+        old.points(&axes).enumerate().map(|(row, point)| (fingerprint(&point), row)).collect();
+    let mut moved = Few::from_iter([]);
+    let mut added_points = Few::from_iter([]);
+    for (row, point) in new.points(&axes).enumerate() {
+        match unmatched.remove(&fingerprint(&point)) {
+            Some(old_row) => shared.compare(&point, &old.row(old_row), &new.row(row), &mut moved),
+            None => added_points.push(point),
+        }
+    }
+    let missing = |from: &FxHashMap<&String, Positions>, all: &[(&String, Positions)]| {
         all.iter().filter(|(name, _)| !from.contains_key(name)).map(|&(name, _)| name.clone()).collect()
     };
     Changes {
         moved,
         added_points,
         removed_points: old
-            .points(&keys)
+            .points(&axes)
             .filter(|point| unmatched.contains_key(&fingerprint(point)))
             .collect(),
         added_columns: missing(&in_old, &new_quantities),
@@ -126,15 +127,52 @@ pub(crate) fn changes(old: &Table, new: &Table, comparisons: usize) -> Changes {
     }
 }
 
-fn size_of_move(old: &Reading, new: &Reading, is_share: bool, factor: f64) -> Option<f64> {
-    match (old, new) {
-        (Reading::Number(old), Reading::Number(new)) => {
-            let (change, larger) = (new.minus(*old), old.value.abs().max(new.value.abs()));
-            let relative = if larger.is_infinite() { 1.0 } else { change.value.abs() / larger };
-            (change.is_clear_of_zero(factor) && relative > ROUNDING)
-                .then(|| if is_share { change.value.abs() } else { relative })
+/// What both tables have: where it was, and where it is.
+struct Shared<'a> {
+    quantities: Vec<(&'a String, Positions, Positions)>,
+    outputs: Vec<(OutputPositions, OutputPositions)>,
+    noise_factor: f64,
+}
+
+impl Shared<'_> {
+    fn compare(&self, point: &str, old_row: &StoredRow<'_>, new_row: &StoredRow<'_>, moved: &mut Few<Move>) {
+        // A report does not say which outputs a metric reads, so each takes the stretch of the worst.
+        let mut old_stretch = 1.0f64;
+        let mut new_stretch = 1.0f64;
+        for &(was, is) in &self.outputs {
+            old_stretch = old_stretch.max(old_row.understatement(was, new_row, is));
+            new_stretch = new_stretch.max(new_row.understatement(is, old_row, was));
         }
-        (Reading::Text(old), Reading::Text(new)) if old == new => None,
-        _ => Some(1.0),
+        for &(column, was, is) in &self.quantities {
+            let old =
+                old_row.reading(was, Hindsight { stretch: old_stretch, extremes: new_row.extremes(is) });
+            let new =
+                new_row.reading(is, Hindsight { stretch: new_stretch, extremes: old_row.extremes(was) });
+            let Some((old, new)) = old.zip(new) else { continue };
+            if let Some(size) = self.size_of_move(&old, &new, is.unit) {
+                moved.add(size, || Move {
+                    point: point.into(),
+                    column: column.clone(),
+                    old,
+                    new,
+                    unit: is.unit,
+                    size,
+                });
+            }
+        }
+    }
+
+    fn size_of_move(&self, old: &Reading, new: &Reading, unit: DisplayUnit) -> Option<f64> {
+        match (old, new) {
+            (Reading::Number(old), Reading::Number(new)) => {
+                let change = new.minus(*old);
+                let larger = old.value.abs().max(new.value.abs());
+                let relative = if larger.is_infinite() { 1.0 } else { change.value.abs() / larger };
+                let size = if unit == DisplayUnit::Percent { change.value.abs() } else { relative };
+                (change.is_clear_of_zero(self.noise_factor) && relative > ROUNDING).then_some(size)
+            }
+            (Reading::Text(old), Reading::Text(new)) if old == new => None,
+            _ => Some(1.0),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! `.hitcurve`: what a run wrote, for the next run and for the gallery.
+//! `.hitcurve`: what a run wrote, for the next run, the gallery and `diff`.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,18 +6,22 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::diff::Legend;
+
 pub(super) const MANIFEST: &str = ".hitcurve";
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::host) struct Manifest {
+pub(crate) struct Manifest {
     pub format_version: u32,
     pub title: String,
     pub finding: Option<String>,
     pub files: Vec<String>,
+    /// Format 1 has none.
+    pub legend: Option<Legend>,
 }
 
 impl Manifest {
-    pub(super) fn read(folder: &Path) -> Option<Self> {
+    pub fn read(folder: &Path) -> Option<Self> {
         let mut manifest: Self = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
         manifest.files.retain(|name| Path::new(name).file_name().is_some_and(|plain| plain == name.as_str()));
         Some(manifest)

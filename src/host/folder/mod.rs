@@ -17,7 +17,7 @@ use std::path::Path;
 
 pub(crate) use gallery::{IfAbsent, write_gallery};
 pub(super) use leftovers::recover;
-pub(super) use manifest::Manifest;
+pub(crate) use manifest::Manifest;
 pub(crate) use ownership::Inputs;
 pub(super) use ownership::check_replaceable;
 pub(super) use staging::Staging;

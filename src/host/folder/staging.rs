@@ -125,7 +125,15 @@ mod tests {
             let staging = Staging::new(folder.path(), &inputs).unwrap();
             staging.write(name, |out| write!(out, "trials,outcome,reason,share,share_exact")).unwrap();
             let files = vec![name.into()];
-            move || staging.commit(&Manifest { format_version: 1, title: "x".into(), finding: None, files })
+            move || {
+                staging.commit(&Manifest {
+                    format_version: 1,
+                    title: "x".into(),
+                    finding: None,
+                    files,
+                    legend: None,
+                })
+            }
         };
         let slow = stage("results.csv");
         let quick = stage("reasons.csv");

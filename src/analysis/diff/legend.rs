@@ -1,0 +1,72 @@
+//! What the columns of a stored `results.csv` mean.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::Results;
+use crate::number::DisplayUnit;
+use crate::scenario::{Kind, Part, Statistic};
+
+/// A run leaves it in its report's manifest, for `diff`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Legend {
+    /// The first columns, which name the point.
+    pub axes: Vec<String>,
+    /// All the others, in order.
+    pub columns: Vec<Meaning>,
+}
+
+/// See [`Column`](crate::scenario::Column).
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Meaning {
+    pub name: String,
+    pub subject: String,
+    pub part: Part,
+    pub kind: Kind,
+    pub unit: DisplayUnit,
+}
+
+impl Legend {
+    pub fn of(results: &Results<'_>) -> Self {
+        let axes = results.scenario().grid().columns().map(|axis| axis.name.clone());
+        let columns = results.listed_columns().into_iter().map(|column| Meaning {
+            name: column.name.clone(),
+            subject: column.subject.clone(),
+            part: column.part,
+            kind: column.about.kind,
+            unit: column.about.unit,
+        });
+        Self { axes: axes.collect(), columns: columns.collect() }
+    }
+
+    pub(super) fn describes(&self, header: &[String]) -> bool {
+        self.axes.iter().chain(self.columns.iter().map(|column| &column.name)).eq(header)
+    }
+
+    /// Going by the names alone, for a report of format 1 or one that was stored without its manifest.
+    pub(super) fn guessed(header: &[String], axes: usize) -> Self {
+        let (axes, names) = header.split_at(axes);
+        let all: FxHashSet<&str> = names.iter().map(String::as_str).collect();
+        let has = |stem: &str, suffix: &str| all.contains(format!("{stem}{suffix}").as_str());
+        let meaning = |name: &String| {
+            let as_part = |&part: &Part| {
+                let stem = name.strip_suffix(part.suffix())?;
+                (has(stem, "") && has(stem, "_low")).then_some((stem, part))
+            };
+            let (stem, part) = Part::BOUNDS_AND_EXACT.iter().find_map(as_part).unwrap_or((name, Part::Plain));
+            let as_statistic = |statistic: Statistic| {
+                let output = stem.strip_suffix(statistic.suffix())?;
+                ["_sd", "_min", "_max"]
+                    .iter()
+                    .all(|own| has(output, own))
+                    .then_some((output, statistic.kind()))
+            };
+            let is_share = has(stem, "_exact") || stem.starts_with("kill_within_");
+            let otherwise = (stem, if is_share { Kind::Share } else { Kind::Formula });
+            let (subject, kind) = Statistic::ALL.into_iter().find_map(as_statistic).unwrap_or(otherwise);
+            let unit = if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number };
+            Meaning { name: name.clone(), subject: subject.into(), part, kind, unit }
+        };
+        Self { axes: axes.to_vec(), columns: names.iter().map(meaning).collect() }
+    }
+}

@@ -1,0 +1,147 @@
+//! A stored `results.csv`: which columns name the point, and where each quantity's cells stand.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::Read;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::legend::{Legend, Meaning};
+use super::row::{Noise, OutputPositions, Positions, StoredRow};
+use crate::error::{Error, Result};
+use crate::scenario::{Kind, Part};
+
+/// Between a row's cells, which are kept as one string so that memory stays near the file's size.
+const BETWEEN: &str = "\0";
+
+pub(crate) struct StoredResults {
+    header: Vec<String>,
+    legend: Legend,
+    rows: Vec<Box<str>>,
+    trials: usize,
+}
+
+pub(super) fn fingerprint(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
+}
+
+impl StoredResults {
+    /// `path` names the file in errors. A `legend` of other columns is passed over.
+    pub fn read(file: impl Read, path: &Path, legend: Option<Legend>) -> Result<Self> {
+        let malformed = |cause: csv::Error| Error::new(format!("{}: {cause}", path.display()));
+        let mut reader = csv::Reader::from_reader(file);
+        let header: Vec<String> = reader.headers().map_err(malformed)?.iter().map(str::to_owned).collect();
+        let Some(trials) = header.iter().position(|name| name == "trials") else {
+            let path = path.display();
+            return Err(Error::new(format!("{path} is not a hitcurve report: it has no `trials` column")));
+        };
+        let mut rows = Vec::new();
+        for record in reader.records() {
+            let cells: Vec<String> =
+                record.map_err(malformed)?.iter().map(|cell| cell.replace(BETWEEN, " ")).collect();
+            rows.push(cells.join(BETWEEN).into());
+        }
+        let legend = legend.filter(|legend| legend.describes(&header));
+        let legend = legend.unwrap_or_else(|| Legend::guessed(&header, count_axes(&header[..trials], &rows)));
+        Ok(Self { header, legend, rows, trials })
+    }
+
+    /// An upper bound on the comparisons that a diff makes in this table.
+    pub fn cells(&self) -> usize {
+        self.rows.len() * self.header.len()
+    }
+
+    pub(super) fn row(&self, row: usize) -> StoredRow<'_> {
+        let cells: Vec<&str> = self.rows[row].split(BETWEEN).collect();
+        StoredRow { trials: cells[self.trials].parse().unwrap_or(f64::NAN), cells }
+    }
+
+    pub(super) fn axes(&self) -> &[String] {
+        &self.legend.axes
+    }
+
+    /// Each row's point in words, by those of `axes` that this table has.
+    pub(super) fn points(&self, axes: &[&String]) -> impl Iterator<Item = String> {
+        let columns: Vec<usize> =
+            axes.iter().filter_map(|&axis| self.header.iter().position(|name| name == axis)).collect();
+        (0..self.rows.len()).map(move |row| {
+            let cells = self.row(row).cells;
+            let part = |&at: &usize| {
+                format!("{} = {}", self.header[at], cells[at].strip_prefix('\'').unwrap_or(cells[at]))
+            };
+            columns.iter().map(part).collect::<Vec<_>>().join(", ")
+        })
+    }
+
+    /// What there is to compare, by name. The other table may know a column for one of the `axes`.
+    pub(super) fn quantities(&self, axes: &[&String]) -> Vec<(&String, Positions)> {
+        let finder = Finder::of(self);
+        let is_compared = |&(at, column): &(usize, &Meaning)| {
+            column.part == Part::Plain && at != self.trials && !axes.contains(&&column.name)
+        };
+        let compared = self.meanings().filter(is_compared);
+        compared.map(|(at, column)| (&column.name, finder.quantity(at, column))).collect()
+    }
+
+    pub(super) fn outputs(&self) -> FxHashMap<&str, OutputPositions> {
+        let finder = Finder::of(self);
+        let spreads = self.legend.columns.iter().filter(|column| column.kind == Kind::Spread);
+        spreads.filter_map(|column| Some((&*column.subject, finder.output(&column.subject)?))).collect()
+    }
+
+    fn meanings(&self) -> impl Iterator<Item = (usize, &Meaning)> {
+        (self.legend.axes.len()..).zip(&self.legend.columns)
+    }
+}
+
+/// Without a legend: every swept stat, and as many more columns as it takes to tell the rows apart.
+fn count_axes(before_trials: &[String], rows: &[Box<str>]) -> usize {
+    let is_swept = |name: &String| name.contains('.') || name == "build";
+    let swept = before_trials.iter().rposition(is_swept).map_or(0, |last| last + 1);
+    let tells_apart = |&count: &usize| {
+        let start_of = |row: &str| fingerprint(&row.split_inclusive(BETWEEN).take(count).collect::<String>());
+        let mut seen = FxHashSet::default();
+        rows.iter().all(|row| seen.insert(start_of(row)))
+    };
+    (swept..before_trials.len()).find(tells_apart).unwrap_or(before_trials.len())
+}
+
+/// Finds a column's position by what it means.
+struct Finder<'a>(FxHashMap<(&'a str, Kind, Part), usize>);
+
+impl<'a> Finder<'a> {
+    fn of(table: &'a StoredResults) -> Self {
+        Self(
+            table.meanings().map(|(at, column)| ((&*column.subject, column.kind, column.part), at)).collect(),
+        )
+    }
+
+    fn find(&self, subject: &str, kind: Kind, part: Part) -> Option<usize> {
+        self.0.get(&(subject, kind, part)).copied()
+    }
+
+    fn quantity(&self, plain: usize, column: &Meaning) -> Positions {
+        let part = |part: Part| self.find(&column.subject, column.kind, part);
+        let statistic = |kind: Kind| self.find(&column.subject, kind, Part::Plain);
+        let interval = part(Part::Low).zip(part(Part::High)).map(Into::into);
+        let extremes = statistic(Kind::Least).zip(statistic(Kind::Greatest)).map(Into::into);
+        let noise = match column.kind {
+            Kind::Share => interval.map_or(Noise::None, Noise::OfShare),
+            Kind::Fixed | Kind::Mean | Kind::Count | Kind::Formula => {
+                interval.map_or(Noise::None, Noise::Interval)
+            }
+            Kind::Spread => extremes.map_or(Noise::Unknown, Noise::OfSpread),
+            Kind::Least | Kind::Greatest | Kind::Quantile => Noise::Unknown,
+        };
+        Positions { plain, exact: part(Part::Exact), noise, unit: column.unit }
+    }
+
+    fn output(&self, name: &str) -> Option<OutputPositions> {
+        Some(OutputPositions {
+            mean: self.find(name, Kind::Mean, Part::Plain)?,
+            high: self.find(name, Kind::Mean, Part::High)?,
+            exact: self.find(name, Kind::Mean, Part::Exact)?,
+            sd: self.find(name, Kind::Spread, Part::Plain)?,
+        })
+    }
+}
