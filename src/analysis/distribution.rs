@@ -171,7 +171,8 @@ fn exact_statistics(marginal: &Marginal) -> [f64; 7] {
     statistics[0] = marginal.mean;
     if let Some(values) = &marginal.values {
         let weights = values.iter().map(|&(value, probability)| (value.float(), probability));
-        let (least, greatest) = (values[0].0.float(), values[values.len() - 1].0.float());
+        let least = values[0].0.float();
+        let greatest = values[values.len() - 1].0.float();
         let magnitude = weights.clone().map(|(value, probability)| value.abs() * probability).sum();
         let mean = cancelled(marginal.mean, magnitude).clamp(least, greatest);
         let variance: f64 =
@@ -195,8 +196,10 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
         Estimate::spanning(value, [-Z, Z].map(|z| value + z * (variance / n).sqrt()))
     };
 
-    let (least, greatest) = (bins[0].least.float(), bins[bins.len() - 1].greatest.float());
-    let (floor, ceiling) = (range.low.float(), range.high.float());
+    let least = bins[0].least.float();
+    let greatest = bins[bins.len() - 1].greatest.float();
+    let floor = range.low.float();
+    let ceiling = range.high.float();
     let at =
         |level: f64| if level <= 0.0 { floor } else { quantile(weights.clone(), level).unwrap_or(ceiling) };
     let [p05, p50, p95] = QUANTILES.map(|level| {

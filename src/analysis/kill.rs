@@ -56,7 +56,8 @@ fn sampled(
 
     // A value is shared between its two neighbours on the grid, so that its mean stays the same.
     let likeliest = bins.iter().flat_map(|bin| {
-        let (lower, past) = (on_grid(f64::floor, bin.mean), on_grid(|steps| steps, bin.mean));
+        let lower = on_grid(f64::floor, bin.mean);
+        let past = on_grid(|steps| steps, bin.mean);
         [(lower, share(bin) * (1.0 - (past - lower))), (lower + 1.0, share(bin) * (past - lower))]
     });
     let figures = solve(likeliest.collect())?;

@@ -1,5 +1,5 @@
 //! From a scenario to its `results`: `run` has each point `measure`d, then `compare`, `weights` and
-//! `expect` look across the points. `tuning` and `diff` serve the commands `solve` and `diff`.
+//! `expect` look across the points. `tuning`, `telling` and `diff` serve the commands `solve`, `new` and `diff`.
 
 pub(crate) mod agreement;
 pub(crate) mod compare;
@@ -18,6 +18,7 @@ mod remarks;
 mod results;
 mod run;
 mod statistics;
+pub(crate) mod telling;
 pub(crate) mod tuning;
 pub(crate) mod weights;
 mod workload;

@@ -11,7 +11,8 @@ pub(crate) const FALSE_ALARM: f64 = 1e-6;
 
 /// The share `count / trials` with its 95% Wilson interval.
 pub(crate) fn wilson(count: u64, trials: u64) -> Estimate {
-    let (n, share) = (trials as f64, count as f64 / trials as f64);
+    let n = trials as f64;
+    let share = count as f64 / n;
     let centre = (count as f64 + Z * Z / 2.0) / (n + Z * Z);
     let reach = Z * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt() / (n + Z * Z);
     let low = if count == 0 { 0.0 } else { centre - reach };

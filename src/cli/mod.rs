@@ -6,8 +6,8 @@ mod explain;
 mod new;
 mod rules;
 mod run;
-mod solve;
 mod terminal;
+mod tune;
 mod watch;
 
 use std::process::ExitCode;
@@ -40,7 +40,7 @@ fn execute(command: Command) -> Result<bool> {
         Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),
         Command::Check { paths, sampling } => run::check(&paths, &sampling),
         Command::Explain { subject, sampling, program } => explain::explain(&subject, &sampling, program),
-        Command::Solve(arguments) => solve::solve(&arguments),
+        Command::Solve(arguments) => tune::solve(&arguments),
         Command::Diff { old, new } => diff::diff(&old, &new),
         Command::New { name, rules } => new::new(&name, &rules).map(|()| true),
         Command::Rules { name, source } => rules::rules(name.as_deref(), source).map(|()| true),

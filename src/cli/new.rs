@@ -7,17 +7,12 @@ use std::path::{Path, PathBuf};
 
 use super::run::has_extension;
 use super::terminal::{self, print_lines};
+use crate::analysis::telling::{TellingSweep, most_telling_sweep};
 use crate::error::{Error, Result};
 use crate::host::Disk;
-use crate::index::List;
-use crate::program::specialise;
-use crate::rules::{GROUPS, Input, Rules, StatId, builtin};
+use crate::rules::{GROUPS, Input, Rules, builtin};
 use crate::scenario::RulesFile;
-use crate::solver::solve;
-use crate::value::{Type, Value};
-
-/// The sweep has this many steps past its first.
-const STEPS: i64 = 20;
+use crate::value::Type;
 
 pub(super) fn new(name: &Path, rules_name: &str) -> Result<()> {
     let path = if has_extension(name, &["toml"]) { name.into() } else { name.with_added_extension("toml") };
@@ -60,76 +55,36 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     text += "\n# Every input, at its default. Take the # off a line to change it.\n";
     for group in GROUPS {
         let _ = writeln!(text, "[{group}]");
-        for input in
-            rules.inputs.iter().filter(|input| sweep.is_none_or(|(swept, ..)| swept.name != input.name))
-        {
-            let Some(key) = input.name.strip_prefix(group).and_then(|rest| rest.strip_prefix('.')) else {
-                continue;
-            };
-            let value = if matches!(input.ty, Type::Text | Type::Choice(_)) {
-                quoted(&input.default_text)
-            } else {
-                input.default_text.clone()
-            };
-            let choices = if (1..=8).contains(&input.ty.choices().len()) {
-                format!("{}. ", input.ty)
-            } else {
-                String::new()
-            };
-            let note = format!("# {choices}{}", input.doc);
-            let _ = writeln!(
-                text,
-                "{}",
-                format!("{:<34} {note}", format!("# {key} = {value}")).trim_end_matches([' ', '#'])
-            );
-        }
+        let unswept =
+            rules.inputs.iter().filter(|input| sweep.is_none_or(|sweep| sweep.input.name != input.name));
+        text.extend(unswept.filter_map(|input| commented_line(input, group)));
         text.push('\n');
     }
-    if let Some((input, from, step)) = sweep {
-        let (name, to) = (quoted(&input.name), from + step * STEPS);
+    if let Some(sweep @ TellingSweep { input, from, step }) = sweep {
+        text += "# The first sweep is the x axis; a second makes a grid.\n[[sweep]]\n";
         let _ = writeln!(
             text,
-            "# The first sweep is the x axis; a second makes a grid.\n[[sweep]]\nstat = {name}\nfrom = {from}\nto = {to}\nstep = {step}\n"
+            "stat = {}\nfrom = {from}\nto = {}\nstep = {step}\n",
+            quoted(&input.name),
+            sweep.to()
         );
     }
     if rules.inputs.iter().any(|input| input.name == "defender.hp") && !rules.outputs.is_empty() {
         text += "# The attacks that it takes to deal this much.\n# [kill]\n# hp = \"defender.hp\"\n\n";
     }
-    let _ = writeln!(
-        text,
-        "# `hitcurve check` fails unless this holds at every point.\n# [[expect]]\n# that = \"{} <= 95%\"",
-        rules.outcomes.raw[0].name
-    );
+    text += "# `hitcurve check` fails unless this holds at every point.\n# [[expect]]\n";
+    let _ = writeln!(text, "# that = \"{} <= 95%\"", rules.outcomes.raw[0].name);
     text
 }
 
-/// The input, first value and step of the sweep along which the results change the most.
-fn most_telling_sweep(rules: &Rules) -> Option<(&Input, i64, i64)> {
-    let defaults: List<StatId, Value> = rules.inputs.iter().map(|input| input.default).collect();
-    let candidates =
-        rules.inputs.iter_enumerated().filter(|(_, input)| input.ty.is_number()).take(100).filter_map(
-            |(index, input)| {
-                let step = (input.default.float().abs().min(1e12) / 10.0).round().max(1.0) as i64;
-                let from = input.bounds.map_or(0, |bounds| bounds.low.float().clamp(0.0, 1e12).ceil() as i64);
-                let results_at = |count: i64| {
-                    let (mut values, number) = (defaults.clone(), from + step * count);
-                    values[index] =
-                        if input.ty == Type::Int { Value::Int(number) } else { Value::Float(number as f64) };
-                    input.bounds.is_none_or(|bounds| bounds.contains(values[index])).then_some(())?;
-                    let program = specialise(rules, &[], &values, None).ok()?;
-                    let (solution, mut results) = (solve(&program).ok()?, vec![0.0; rules.outcomes.len()]);
-                    for (&ending, chance) in program.endings.iter().zip(solution.endings?) {
-                        results[usize::from(rules.endings[ending].outcome)] += chance;
-                    }
-                    results.extend(solution.yields.iter().map(|output| output.mean.abs().ln_1p() / 100.0));
-                    Some(results)
-                };
-                let curve: Vec<_> = (0..=STEPS).map(results_at).collect::<Option<_>>()?;
-                // Roots make a steady climb count for more than one jump.
-                let pairs = curve.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
-                let changes = (pairs.map(|(a, b)| (a - b).abs().sqrt()).sum::<f64>() * 1000.0) as u64;
-                Some((changes, (input, from, step)))
-            },
-        );
-    candidates.min_by_key(|(changes, _)| std::cmp::Reverse(*changes)).map(|(_, sweep)| sweep)
+/// `None` for an input of another group.
+fn commented_line(input: &Input, group: &str) -> Option<String> {
+    let key = input.name.strip_prefix(group)?.strip_prefix('.')?;
+    let is_word = matches!(input.ty, Type::Text | Type::Choice(_));
+    let value = if is_word { quoted(&input.default_text) } else { input.default_text.clone() };
+    let has_few_choices = (1..=8).contains(&input.ty.choices().len());
+    let choices = if has_few_choices { format!("{}. ", input.ty) } else { String::new() };
+    let setting = format!("# {key} = {value}");
+    let line = format!("{setting:<34} # {choices}{}", input.doc);
+    Some(format!("{}\n", line.trim_end_matches([' ', '#'])))
 }

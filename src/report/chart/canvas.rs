@@ -109,9 +109,13 @@ impl Font {
     pub fn wrap(self, text: &str, room: f64, most_lines: usize) -> Vec<String> {
         let mut lines = vec![(String::new(), 0.0)];
         for word in text.split_inclusive(' ').take(500) {
-            let (width, is_last) = (self.width(word), lines.len() == most_lines);
+            let width = self.width(word);
+            let is_last = lines.len() == most_lines;
             match lines.last_mut().filter(|(line, used)| line.is_empty() || is_last || used + width <= room) {
-                Some((line, used)) => (*line, *used) = (std::mem::take(line) + word, *used + width),
+                Some((line, used)) => {
+                    line.push_str(word);
+                    *used += width;
+                }
                 None => lines.push((word.into(), width)),
             }
         }

@@ -65,7 +65,8 @@ impl Chart {
 
     fn legend(&self, page: &mut Page) {
         const SWATCH: f64 = 20.0;
-        let (mut x, room) = (MARGIN, page.right - MARGIN - SWATCH - 6.0);
+        let room = page.right - MARGIN - SWATCH - 6.0;
+        let mut x = MARGIN;
         page.y += 16.0;
         if !self.series_title.is_empty() {
             let title = LABEL.fit(&format!("{}:", self.series_title), room);
@@ -111,7 +112,8 @@ impl Chart {
                 row.iter().map(|panel| PANEL_TITLE.wrap(&panel.title, width, 3)).collect();
             let title_lines =
                 if row[0].title.is_empty() { 0 } else { titles.iter().map(Vec::len).fold(0, usize::max) };
-            let (titles_top, top) = (page.y + 18.0, page.y + 18.0 + 17.0 * title_lines as f64);
+            let titles_top = page.y + 18.0;
+            let top = titles_top + 17.0 * title_lines as f64;
             for (column, (panel, title)) in row.iter().zip(&titles).enumerate() {
                 let left = MARGIN + column as f64 * (width + GAP);
                 for (number, line) in title.iter().take(title_lines).enumerate() {
