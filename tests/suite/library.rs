@@ -14,8 +14,8 @@ const RULES: &str = "\
 outcomes hit, miss
 input defender.evade: int percent = 10 in 0 to 100  ## The chance to dodge.
 input attacker.stance: low | high = low
-if chance(defender.evade) { miss \"dodged\" }
-hit";
+if chance(defender.evade / 100) { result miss \"dodged\" }
+result hit";
 const SCENARIO: &str = "\
 rules = '../rules/game.rules'
 trials = 5000
