@@ -11,7 +11,7 @@ use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
 use super::sweep::{Sweep, SweepSteps};
 use super::{Effort, Overrides, RulesFile, Scenario, Tuning, TuningRequest, overrides, resolve};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
 use crate::rules::Rules;
 use crate::source::Place;
@@ -21,6 +21,7 @@ const SECTIONS: [&str; 11] = [
     "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "compare", "expect",
     "chart",
 ];
+const MOST_CAUSES: usize = 3;
 const DEFAULT_TRIALS: u64 = 1_000_000;
 
 pub(super) struct Loader<'a> {
@@ -56,7 +57,9 @@ impl Loader<'_> {
         keep_listed_outputs(document, &mut rules)?;
 
         let mut stats = Stats::of(&rules);
-        let sections = self.sections(document, &mut stats, &mut warnings)?;
+        let config_faults = warnings.clone();
+        let sections = self.sections(document, &mut stats, &mut warnings);
+        let sections = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
         let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps)?;
         warnings.extend(rules.warnings.iter().cloned().chain(doubts));
         let tuned_axis = self.overrides.tuning.as_ref().and_then(|_| grid.axes.pop());
@@ -111,6 +114,17 @@ impl Loader<'_> {
         }
         Ok(sections)
     }
+}
+
+/// A config's inputs are those that its lines read, so a line with a fault may take an input with it.
+fn with_possible_causes(error: Error, config_faults: &[Error]) -> Error {
+    if error.kind() != Kind::UnknownInput {
+        return error;
+    }
+    let causes = config_faults.iter().filter_map(|fault| Some((fault.location()?, fault.message())));
+    causes.take(MOST_CAUSES).fold(error, |error, (Location { file, line, .. }, message)| {
+        error.note(format!("this may be why, at {file}:{line}: {message}"))
+    })
 }
 
 fn text_of(part_of_path: Option<&OsStr>) -> String {

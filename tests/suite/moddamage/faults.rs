@@ -158,3 +158,13 @@ fn a_byte_that_is_not_utf_8_is_refused_in_a_name_that_is_simulated() {
         sandbox.run("check x.toml").refuses(&[&format!("{file}:1: this is not UTF-8")]);
     }
 }
+
+#[test]
+fn an_input_that_only_a_faulty_line_reads_is_refused_with_that_fault() {
+    let config = "Damage:\n  - '3'\nSpawn:\n  - 'set.health': 'entity_air +'\n";
+    let sandbox =
+        Sandbox::with(&[("config.yml", config), ("x.toml", "rules = 'config.yml'\ndefender.air = 5")]);
+    sandbox
+        .run("check x.toml")
+        .refuses(&["unknown input `defender.air`", "this may be why, at config.yml:4"]);
+}
