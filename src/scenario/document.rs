@@ -97,11 +97,15 @@ pub(super) struct Entry {
 
 pub(super) fn parse(file: &Place) -> Result<Item> {
     let table = DeTable::parse(file.text()).map_err(|error| {
-        let error = file.part(error.span().unwrap_or(0..0)).error(error.message());
-        if error.message().contains("quoted") {
-            error.help("choices and formulas go in quotes: style = \"two_hand\"")
+        let place = file.part(error.span().unwrap_or(0..0));
+        if error.message().contains("must be quoted") {
+            let (line, range) = place.line();
+            let value = line[range.start..].split('#').next().unwrap_or_default().trim_end();
+            let is_whole_value = line[..range.start].trim_end().ends_with('=') && !line.contains('{');
+            let example = if is_whole_value { value } else { place.text() };
+            place.error("choices, names and formulas go in quotes").help(format!("write `\"{example}\"`"))
         } else {
-            error
+            place.error(error.message())
         }
     })?;
     Ok(Item { place: file.part(0..0), content: entries(table.get_ref(), file)? })

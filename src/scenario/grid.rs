@@ -137,7 +137,7 @@ impl Grid {
             if let Some(formula) = draft.formulas[stat] {
                 let value = evaluate(rules, formula, &draft.values)?;
                 draft.values[stat] =
-                    self.stats[stat].admit(value).map_err(|error| error.at(&formula.place))?;
+                    self.stats[stat].admit_computed(value).map_err(|error| error.at(&formula.place))?;
             }
         }
         Ok(draft.values)

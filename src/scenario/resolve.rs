@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::axis::{Assignment, Axis, AxisId, AxisSteps, Given, LabelledStep};
+use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given, LabelledStep};
 use super::document::Literal;
 use super::grid::Grid;
 use super::stat::{StatKind, Stats};
@@ -247,11 +247,14 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<AxisSteps> {
             Ok(AxisSteps::Labelled(values.into_iter().zip(listed).map(row).collect()))
         }
         SweepSteps::Choices(rows) => {
+            let (what, advice) = if sweep.kind == AxisKind::Builds {
+                ("build", "each build needs a name of its own")
+            } else {
+                ("row", "each row needs a name of its own, in a `name` column or else the first")
+            };
             if let Some(row) = rows.iter().find(|row| row.label.is_empty()) {
-                return Err(row.place.error("this has no name"));
+                return Err(row.place.error(format!("this {what} has no name")).note(advice));
             }
-            let advice =
-                "each build needs a name of its own; so does each row, in a `name` column or else the first";
             reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))
                 .map_err(|error| error.note(advice))?;
             let row = |row: &Choice| {

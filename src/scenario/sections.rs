@@ -143,7 +143,7 @@ fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<Sweep>> {
     for build in builds {
         let entries = build.entries()?.iter().filter(|entry| !entry.key.eq_ignore_ascii_case("name"));
         let mut settings = settings(entries, stats)?;
-        let name = build.require("name")?;
+        let name = build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?;
         let label = name.spelling()?;
         settings.push(Setting::plain(label_stat, Literal::Text(label.clone()), &name.place));
         choices.push(Choice { label, place: name.place.clone(), settings });

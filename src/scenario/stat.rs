@@ -185,7 +185,7 @@ impl Stat {
             (_, Literal::Float(value)) => Value::Float(*value),
             (_, Literal::Percent(count)) if self.unit == Unit::Percent => Value::Float(*count),
             (_, Literal::Percent(count)) => Value::Float(hundredth(*count)),
-            _ => return self.read(&Literal::percent(&text).ok_or_else(|| self.mismatch("a number", &text))?),
+            _ => return self.read(&Literal::percent(&text).ok_or_else(|| self.not_a_number(&text))?),
         })
     }
 
@@ -210,11 +210,7 @@ impl Stat {
             (Type::Float, _) => Value::Float(value.float() + 0.0),
             (Type::Int, Value::Float(float)) => match Literal::Float(float).whole() {
                 Some(whole) => Value::Int(whole),
-                None => {
-                    return Err(self
-                        .mismatch("a whole number", &value.to_string())
-                        .help("in a formula, use `div` or `round(…)`"));
-                }
+                None => return Err(self.mismatch("a whole number", &value.to_string())),
             },
             (Type::Choice(_), _) if self.ty.choice_name(value).is_none() => {
                 return Err(Error::new(format!(
@@ -227,6 +223,24 @@ impl Stat {
         match self.bounds.filter(|bounds| !bounds.contains(value)) {
             Some(Range { low, high }) => Err(self.mismatch(&format!("{low} to {high}"), &value.to_string())),
             None => Ok(value),
+        }
+    }
+
+    /// As [`admit`](Self::admit), for what a formula gave.
+    pub(super) fn admit_computed(&self, value: Value) -> Result<Value> {
+        let has_fraction = self.ty == Type::Int && value.float().fract() != 0.0;
+        self.admit(value)
+            .map_err(|error| if has_fraction { error.help("use `div` or `round(…)`") } else { error })
+    }
+
+    fn not_a_number(&self, text: &str) -> Error {
+        let error = self.mismatch("a number", text);
+        let after_count = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let sides = after_count.strip_prefix(['d', 'D']);
+        if sides.is_some_and(|sides| sides.starts_with(|c: char| c.is_ascii_digit())) {
+            error.help("give the count, the sides and the bonus a column each")
+        } else {
+            error
         }
     }
 

@@ -64,8 +64,9 @@ impl<'a> Reader<'a> {
         if let Some(item) = document.get("kill") {
             reader.questions.kill = Some(kill::read(&mut reader, item)?);
         }
-        for entry in document.section("metrics")? {
-            reader.metric(entry)?;
+        let metrics = document.section("metrics")?;
+        for (position, entry) in metrics.iter().enumerate() {
+            reader.metric(entry).map_err(|error| explain_order(error, &metrics[position..]))?;
         }
         if let Some(item) = document.get("compare") {
             reader.questions.compare = Some(compare::read(&mut reader, item)?);
@@ -93,8 +94,12 @@ impl<'a> Reader<'a> {
         let names = PointNames { columns: &questions.columns, trial, shares: Vec::new().into() };
         let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
         if !wanted.accepts(&formula.ty) {
-            let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
-            return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
+            let expected =
+                |what: &str| formula.place.error(format!("expected {what}, found `{}`", formula.ty));
+            return Err(match wanted {
+                Type::Bool => expected("a condition").help("compare it with something, as in `hit >= 50%`"),
+                _ => expected("a number"),
+            });
         }
         for share in names.shares.into_inner() {
             let quantity = Quantity::Share(questions.shares.next_key());
@@ -132,11 +137,7 @@ impl<'a> Reader<'a> {
         if !is_name(key) || RESERVED.contains(&key.as_str()) {
             return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
         }
-        let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float);
-        let formula = formula.map_err(|error| match error.kind() {
-            Kind::UnknownName => error.note("a metric reads the metrics above it, not those below"),
-            _ => error,
-        })?;
+        let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float)?;
         let quantity = Quantity::Metric(self.questions.metrics.next_key());
         let about = Description {
             unit: if self.shares().is_share(&formula.expr) {
@@ -176,5 +177,15 @@ impl<'a> Reader<'a> {
     fn axis(&self, item: &Item) -> Result<AxisId> {
         let names: Vec<&String> = self.grid.axes.iter().map(|axis| &axis.name).collect();
         item.one_of("axis", &names).map(AxisId::from)
+    }
+}
+
+/// Says why a name is unknown, if it is one of the metrics that are `not_yet_read`.
+fn explain_order(error: Error, not_yet_read: &[Entry]) -> Error {
+    let names = |entry: &Entry| error.message().contains(&format!("`{}`", entry.key));
+    if error.kind() == Kind::UnknownName && not_yet_read.iter().any(names) {
+        error.note("a metric reads the metrics above it, not those below")
+    } else {
+        error
     }
 }

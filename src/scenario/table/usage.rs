@@ -49,7 +49,10 @@ fn idle_warning(idle: &[&SheetColumn], stats: &Stats) -> Option<Error> {
 
     let inputs = stats.iter().filter(|stat| stat.kind == StatKind::Input);
     let inputs: Vec<&str> = inputs.map(|stat| stat.name.as_str()).collect();
-    let guess = |header: &&str| Some(format!("`{}` for `{header}`", nearest(&as_name(header), &inputs)?));
+    let guess = |header: &&str| {
+        let input = nearest(header, &inputs).or_else(|| nearest(&as_name(header), &inputs))?;
+        Some(format!("`{input}` for `{header}`"))
+    };
     let guesses: Vec<String> = headers.iter().take(MOST_GUESSES).filter_map(guess).collect();
     if guesses.is_empty() {
         return Some(warning);
