@@ -130,10 +130,12 @@ impl Chart {
                 };
                 let (hover, bottom) = match self.kind {
                     ChartKind::Heatmap => heatmap::draw(&mut page.canvas, self, panel, area),
-                    _ if self.is_numeric && self.kind != ChartKind::Bars => {
+                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram if self.is_numeric => {
                         curves::draw(&mut page.canvas, self, panel, area)
                     }
-                    _ => bars::draw(&mut page.canvas, self, panel, area),
+                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram | ChartKind::Bars => {
+                        bars::draw(&mut page.canvas, self, panel, area)
+                    }
                 };
                 hovers.push(hover);
                 page.y = page.y.max(bottom);
