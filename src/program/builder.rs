@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Node, Operand, Step, StepId, comparisons};
+use super::{Node, Operand, Step, StepId};
 use crate::error::Error;
 use crate::index::List;
 use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
-use crate::rules::ops::{Binary, Fault, Roll, Unary};
+use crate::rules::ops::{Binary, Fault, Roll, Unary, comparisons};
 use crate::rules::range::{Forecast, Range};
 use crate::rules::tree::{EndingId, Variable};
 use crate::source::Place;

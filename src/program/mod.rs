@@ -35,14 +35,6 @@ use crate::rules::{CautionId, DerivedId, EndingId, Rules};
 use crate::source::Place;
 use crate::value::Value;
 
-/// A pattern for every comparison, so that a match on [`Binary`] can be whole without listing them.
-macro_rules! comparisons {
-    () => {
-        Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast | Binary::Equal | Binary::Unequal
-    };
-}
-pub(crate) use comparisons;
-
 index_types! {
     /// A step's position, which also names the value that it makes.
     StepId;

@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Node, Operand, Step, StepId, comparisons};
+use super::{Node, Operand, Step, StepId};
 use crate::index::{List, Slice, filled};
-use crate::rules::ops::{Binary, Unary};
+use crate::rules::ops::{Binary, Unary, comparisons};
 use crate::value::Value;
 
 const LONGEST_CHAIN: u8 = 8;

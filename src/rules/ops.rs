@@ -51,7 +51,7 @@ macro_rules! comparisons {
         Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast | Binary::Equal | Binary::Unequal
     };
 }
-pub(super) use comparisons;
+pub(crate) use comparisons;
 
 /// A pattern for each `Binary` that gives a number.
 macro_rules! arithmetic {

@@ -6,8 +6,7 @@ use super::budget::{Budget, CONTINUOUS, Solving};
 use super::evaluation::{Action, Evaluation};
 use super::possible::Possible;
 use super::spread::Spread;
-use crate::program::comparisons;
-use crate::rules::ops::{Binary, Unary};
+use crate::rules::ops::{Binary, Unary, comparisons};
 use crate::value::Value::{self, Bool, Float, Int};
 
 impl Evaluation<'_> {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::budget::{Budget, Solving};
 use super::factor::{Factor, Gatherer, sorted};
 use super::possible::Possible;
-use crate::program::{StepId, comparisons};
-use crate::rules::ops::Binary;
+use crate::program::StepId;
+use crate::rules::ops::{Binary, comparisons};
 use crate::value::Value;
 
 /// A value, and the factor that holds it.
