@@ -1,7 +1,7 @@
 //! Runs a tape over batches of trials.
 //!
 //! A mask tells which trials are on the current path. A jump parks some at a gate; when none are
-//! left, the machine skips to the next gate. Every such choice is made for the whole batch, never
+//! left, the machine skips to the first gate at which any wait. Every such choice is made for the whole batch, never
 //! for a hardware vector, so all CPUs draw the same bits for the same trials.
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -13,7 +13,6 @@ use super::mask::Mask;
 use super::rolls::Roller;
 use super::tally::{Counter, Tally};
 use super::tape::{Gate, Instruction, Move, SingleStep, Tape};
-use crate::index::List;
 use crate::program::{Program, StepId};
 use crate::rules::ops::Fault;
 use crate::value::Value;
@@ -24,7 +23,8 @@ type Failure = (StepId, Fault);
 pub(super) struct Machine {
     registers: Registers,
     roller: Roller,
-    gates: List<Gate, Mask>,
+    /// The gates at which trials wait, the nearest last.
+    waiting: Vec<(Gate, Mask)>,
 }
 
 /// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
@@ -45,7 +45,7 @@ fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
 
 impl Machine {
     pub fn new() -> Self {
-        Self { registers: Registers::default(), roller: Roller::new(), gates: List::new() }
+        Self { registers: Registers::default(), roller: Roller::new(), waiting: Vec::new() }
     }
 
     pub fn run(
@@ -58,8 +58,7 @@ impl Machine {
     ) -> Result<Tally, Failure> {
         self.roller.seed(seed);
         self.registers.reserve(tape.register_words, tape.masks);
-        self.gates.clear();
-        self.gates.resize(tape.gates.len(), Mask::NONE);
+        self.waiting.clear();
         let mut endings = vec![0; program.endings.len()];
         let mut counters: Vec<Counter> =
             program.yields.iter().map(|&range| Counter::new(range, trials)).collect();
@@ -83,7 +82,6 @@ impl Machine {
         endings: &mut [u64],
     ) -> Result<(), Failure> {
         let mut next = 0;
-        let mut next_gate = Gate::from(0);
         let mut any_finished = false;
         while let Some(instruction) = tape.instructions.get(next) {
             next += 1;
@@ -91,24 +89,21 @@ impl Machine {
                 Instruction::Jump { when, gate, moves } => {
                     let leaving = self.those(simd, &active, *when);
                     if !leaving.is_empty(simd) {
-                        let is_first = self.gates[*gate].is_empty(simd);
+                        let is_first = self.park(simd, *gate, &leaving);
                         self.carry(simd, moves, &leaving, is_first);
-                        self.gates[*gate] = self.gates[*gate].or(simd, &leaving);
                         active = active.xor(simd, &leaving);
                     }
                     active.is_empty(simd)
                 }
-                Instruction::Open { gate } => {
-                    next_gate = Gate::from(usize::from(*gate) + 1);
-                    active = std::mem::replace(&mut self.gates[*gate], Mask::NONE);
-                    active.is_empty(simd)
-                }
                 Instruction::Finish { when, ending, moves } => {
                     let ended = self.those(simd, &active, *when);
-                    endings[usize::from(*ending)] += ended.count(simd);
-                    self.carry(simd, moves, &ended, !any_finished);
-                    any_finished = true;
-                    active = active.xor(simd, &ended);
+                    let count = ended.count(simd);
+                    if count > 0 {
+                        endings[usize::from(*ending)] += count;
+                        self.carry(simd, moves, &ended, !any_finished);
+                        any_finished = true;
+                        active = active.xor(simd, &ended);
+                    }
                     active.is_empty(simd)
                 }
                 Instruction::Fail { fault, id } => return Err((*id, *fault)),
@@ -133,10 +128,28 @@ impl Machine {
                 }
             };
             if path_is_empty {
-                next = tape.gates[next_gate];
+                let Some((gate, trials)) = self.waiting.pop() else { break };
+                next = tape.gates[gate];
+                active = trials;
             }
         }
         Ok(())
+    }
+
+    /// Returns whether `trials` are the first to wait at `gate`.
+    #[inline(always)]
+    fn park<S: Simd>(&mut self, simd: S, gate: Gate, trials: &Mask) -> bool {
+        let after = self.waiting.iter().rposition(|&(other, _)| other >= gate).map_or(0, |at| at + 1);
+        match self.waiting[..after].last_mut() {
+            Some((same, earlier)) if *same == gate => {
+                *earlier = earlier.or(simd, trials);
+                false
+            }
+            _ => {
+                self.waiting.insert(after, (gate, *trials));
+                true
+            }
+        }
     }
 
     /// The `active` trials for which `when` holds.
@@ -235,7 +248,6 @@ impl Machine {
             }
             Instruction::Single { .. }
             | Instruction::Jump { .. }
-            | Instruction::Open { .. }
             | Instruction::Finish { .. }
             | Instruction::Fail { .. } => unreachable!("`batch` runs the instructions that steer"),
         }

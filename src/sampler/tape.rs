@@ -21,7 +21,7 @@ pub(super) struct Tape {
     pub yields: Vec<Register>,
     pub register_words: usize,
     pub masks: usize,
-    /// Where each gate's `Open` instruction stands, and last the end of the tape.
+    /// The instruction with which each gate's trials go on. No path runs into one: all come by a jump.
     pub gates: List<Gate, usize>,
 }
 
@@ -108,9 +108,6 @@ pub(super) enum Instruction {
         gate: Gate,
         moves: Vec<Move>,
     },
-    Open {
-        gate: Gate,
-    },
     /// Ends all trials on the path, or those for which `when` holds.
     Finish {
         when: Option<(Register, bool)>,
@@ -133,6 +130,9 @@ pub(super) enum SingleStep {
 impl fmt::Display for Tape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, instruction) in self.instructions.iter().enumerate() {
+            if let Some(gate) = self.gates.position(|&start| start == position) {
+                writeln!(f, "{gate:?}:")?;
+            }
             writeln!(f, "{position:<2} {instruction:?}")?;
         }
         Ok(())

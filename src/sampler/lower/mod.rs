@@ -42,7 +42,7 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
         }
     }
     let instructions = Vec::with_capacity(program.nodes.len() + 8);
-    let gates = List::with_capacity(gates + 1);
+    let gates = List::with_capacity(gates);
     let tape = Tape { instructions, yields: Vec::new(), register_words: 0, masks: 0, gates };
     let mut lowering =
         Lowering { program, homes, tape, free: Default::default(), scratch: SmallVec::new(), made: 0 };
@@ -51,7 +51,6 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
         lowering.step(id);
         LIVE_VALUES.check(lowering.made).map_err(|error| error.at(node.place))?;
     }
-    lowering.tape.gates.push(lowering.tape.instructions.len());
     Ok(lowering.tape)
 }
 
@@ -181,7 +180,7 @@ impl Lowering<'_> {
             }
             Step::Label => {
                 self.tape.gates.push(self.tape.instructions.len());
-                Some(Instruction::Open { gate: self.homes[id].gate })
+                None
             }
             Step::Finish { ending, yields } => {
                 let moves = (0..yields.len())
