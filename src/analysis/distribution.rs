@@ -187,11 +187,11 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
     let n = trials as f64;
     let weights = bins.iter().map(|bin| (bin.mean, bin.count as f64 / n));
     let mean = bins.iter().map(|bin| bin.mean * bin.count as f64).sum::<f64>() / n;
-    let moment = |power: i32| {
-        weights.clone().map(|(value, share)| share * libm::pow(value - mean, power.into())).sum::<f64>()
-    };
+    let squares = weights.clone().map(|(value, share)| ((value - mean) * (value - mean), share));
+    let second_moment: f64 = squares.clone().map(|(square, share)| share * square).sum();
+    let fourth_moment: f64 = squares.map(|(square, share)| share * (square * square)).sum();
     let within_bins = bins.iter().map(|bin| bin.squares).sum::<f64>() / n;
-    let variance = (moment(2) + within_bins) * n / (n - 1.0).max(1.0);
+    let variance = (second_moment + within_bins) * n / (n - 1.0).max(1.0);
     let around = |value: f64, variance: f64| {
         Estimate::spanning(value, [-Z, Z].map(|z| value + z * (variance / n).sqrt()))
     };
@@ -214,8 +214,8 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
         ),
         _ => around(mean, variance),
     };
-    let sd =
-        around(variance, (moment(4) - variance * variance).max(0.0)).map(|variance| variance.max(0.0).sqrt());
+    let sd = around(variance, (fourth_moment - variance * variance).max(0.0))
+        .map(|variance| variance.max(0.0).sqrt());
     [mean, sd, Estimate::spanning(least, [floor]), p05, p50, p95, Estimate::spanning(greatest, [ceiling])]
 }
 

@@ -183,6 +183,15 @@ impl Program<'_> {
         self.endings.partition_point(|&listed| listed < ending).into()
     }
 
+    /// The steps and dice of a trial that takes every path.
+    pub fn most_work(&self) -> u64 {
+        let dice = |node: &Node<'_>| {
+            let Step::Roll(roll, arguments) = &node.step else { return None };
+            Some(arguments[roll.dice_argument()?].range(&self.nodes).high.int().max(0) as u64)
+        };
+        self.nodes.len() as u64 + self.nodes.iter().filter_map(dice).sum::<u64>()
+    }
+
     /// The error for a trial that meets `fault` at step `id`.
     pub fn fault(&self, id: StepId, fault: Fault) -> Error {
         self.nodes[id].place.error(fault.to_string())

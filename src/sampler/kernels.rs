@@ -43,6 +43,23 @@ pub(super) enum Rounding {
     Round,
 }
 
+/// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
+macro_rules! kernel {
+    ($simd:expr, $body:expr) => {
+        $crate::sampler::kernels::out_of_line(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(super) use kernel;
+
+#[inline(never)]
+pub(super) fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
+
 #[inline(always)]
 pub(super) fn map<A: Copy, B>(target: &mut Lanes<B>, source: &Lanes<A>, op: impl Fn(A) -> B) {
     for lane in 0..BATCH {

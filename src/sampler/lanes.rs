@@ -108,13 +108,21 @@ pub(super) trait Lane: Pod + PartialOrd {
     fn from_value(value: Value) -> Self;
     fn from_int(value: i64) -> Self;
     fn int(self) -> i64;
+    /// Of its [rank](Value::rank).
+    fn magnitude(self) -> u64;
     fn add(self, other: Self) -> Self;
     fn subtract(self, other: Self) -> Self;
     fn multiply(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn rank(self) -> i64 {
+        let magnitude = self.magnitude() as i64;
+        if self < Self::from_int(0) { magnitude.wrapping_neg() } else { magnitude }
+    }
 }
 
 macro_rules! lane {
-    ($type:ty, $bits:ty, $from_value:ident, $add:path, $subtract:path, $multiply:path) => {
+    ($type:ty, $bits:ty, $from_value:ident, $magnitude:expr, $add:path, $subtract:path, $multiply:path) => {
         impl Lane for $type {
             type Bits = $bits;
 
@@ -129,6 +137,10 @@ macro_rules! lane {
             #[inline(always)]
             fn int(self) -> i64 {
                 self as i64
+            }
+            #[inline(always)]
+            fn magnitude(self) -> u64 {
+                $magnitude(self).into()
             }
             #[inline(always)]
             fn add(self, other: Self) -> Self {
@@ -146,10 +158,10 @@ macro_rules! lane {
     };
 }
 
-lane!(i16, u16, int, i16::wrapping_add, i16::wrapping_sub, i16::wrapping_mul);
-lane!(i32, u32, int, i32::wrapping_add, i32::wrapping_sub, i32::wrapping_mul);
-lane!(i64, u64, int, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul);
-lane!(f64, u64, float, Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
+lane!(i16, u16, int, i16::unsigned_abs, i16::wrapping_add, i16::wrapping_sub, i16::wrapping_mul);
+lane!(i32, u32, int, i32::unsigned_abs, i32::wrapping_add, i32::wrapping_sub, i32::wrapping_mul);
+lane!(i64, u64, int, i64::unsigned_abs, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul);
+lane!(f64, u64, float, |float: f64| float.abs().to_bits(), Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
 
 /// Evaluates `$body` with `$T` as the lane type of a number register's `$width`.
 macro_rules! with_lane_type {

@@ -7,11 +7,12 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::batch::BATCH;
-use super::kernels::{self, Comparison};
+use super::count::Counter;
+use super::kernels::{self, Comparison, kernel};
 use super::lanes::{Lane, Loaded, Register, Registers, Slot, Width, with_lane_type};
 use super::mask::Mask;
 use super::rolls::Roller;
-use super::tally::{Counter, Tally};
+use super::tally::Tally;
 use super::tape::{Gate, Instruction, Move, SingleStep, Tape};
 use crate::program::{Program, StepId};
 use crate::rules::ops::Fault;
@@ -25,22 +26,6 @@ pub(super) struct Machine {
     roller: Roller,
     /// The gates at which trials wait, the nearest last.
     waiting: Vec<(Gate, Mask)>,
-}
-
-/// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
-macro_rules! kernel {
-    ($simd:expr, $body:expr) => {
-        out_of_line(
-            $simd,
-            #[inline(always)]
-            || $body,
-        )
-    };
-}
-
-#[inline(never)]
-fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
-    simd.vectorize(body)
 }
 
 impl Machine {

@@ -1,7 +1,7 @@
 //! Runs a point's program on random trials, a batch at a time.
 //!
 //! `lower` makes a `tape`, which the `machine` runs with `kernels` and `rolls` over `lanes` and a `mask`,
-//! into a `tally`.
+//! and `count`s into a `tally`.
 //!
 //! Trials are cut into chunks. Each is seeded from its number, and tallies merge in a fixed
 //! tree, so the number of threads changes nothing.
@@ -22,6 +22,7 @@
 compile_error!("masks and random words are laid out for little-endian CPUs");
 
 mod batch;
+mod count;
 mod kernels;
 mod lanes;
 mod lower;
@@ -43,12 +44,17 @@ pub(crate) use tally::{Bin, Histogram, Tally};
 
 use crate::error::Result;
 use crate::program::Program;
-use crate::value::mix;
+use crate::rules::range::Range;
+use crate::value::{Value, mix};
 use machine::Machine;
 use tape::Tape;
 
 /// Trials in a chunk: long enough to hide seeding and merging, short enough to share out.
 const CHUNK: u64 = 1 << 18;
+/// An int with more values than this, or a float, may fill so many bins that merging needs a longer chunk.
+const MANY_VALUES: u64 = 1 << 12;
+/// A longer chunk runs at most so many steps in all, so that a run can still be cancelled soon.
+const STEPS_IN_LONG_CHUNK: u64 = 1 << 27;
 
 thread_local! {
     static MACHINE: RefCell<Box<Machine>> = RefCell::new(Box::new(Machine::new()));
@@ -64,6 +70,7 @@ pub(crate) struct Sampler<'a> {
     tape: Tape,
     level: Level,
     seed: u64,
+    chunk_trials: u64,
     next_chunk: u64,
     first_failed_chunk: AtomicU64,
     /// Told of each chunk's trials as it ends. An error from it ends the sample.
@@ -78,13 +85,22 @@ impl<'a> Sampler<'a> {
     ) -> Result<Self> {
         let tape = lower::lower(program)?;
         let first_failed_chunk = AtomicU64::new(u64::MAX);
-        Ok(Self { program, tape, level: Level::new(), seed, next_chunk: 0, first_failed_chunk, progress })
+        Ok(Self {
+            chunk_trials: chunk_trials(program),
+            program,
+            tape,
+            level: Level::new(),
+            seed,
+            next_chunk: 0,
+            first_failed_chunk,
+            progress,
+        })
     }
 
     /// Runs `trials` new trials.
     pub fn sample(&mut self, trials: u64) -> Result<Tally> {
         let first = self.next_chunk;
-        self.next_chunk += trials.div_ceil(CHUNK);
+        self.next_chunk += trials.div_ceil(self.chunk_trials);
         self.chunks(first, trials).expect("the first chunk is never skipped")
     }
 
@@ -93,14 +109,13 @@ impl<'a> Sampler<'a> {
         if first > self.first_failed_chunk.load(Ordering::Relaxed) {
             return None;
         }
-        if trials <= CHUNK {
+        if trials <= self.chunk_trials {
             return Some(self.chunk(first, trials));
         }
-        let half = trials.div_ceil(CHUNK) / 2;
-        let halves = rayon::join(
-            || self.chunks(first, half * CHUNK),
-            || self.chunks(first + half, trials - half * CHUNK),
-        );
+        let half = trials.div_ceil(self.chunk_trials) / 2;
+        let in_half = half * self.chunk_trials;
+        let halves =
+            rayon::join(|| self.chunks(first, in_half), || self.chunks(first + half, trials - in_half));
         match halves {
             (Some(Ok(earlier)), later) => Some(later?.map(|later| earlier.merge(later))),
             (failed, _) => failed,
@@ -117,4 +132,16 @@ impl<'a> Sampler<'a> {
         }
         tally
     }
+}
+
+fn chunk_trials(program: &Program<'_>) -> u64 {
+    let has_many_values = |range: &Range| match range.low {
+        Value::Int(low) => range.high.int().abs_diff(low) > MANY_VALUES,
+        Value::Float(_) => true,
+        Value::Bool(_) => false,
+    };
+    if !program.yields.iter().any(has_many_values) {
+        return CHUNK;
+    }
+    (STEPS_IN_LONG_CHUNK / program.most_work()).next_multiple_of(CHUNK).clamp(CHUNK, count::MOST_TRIALS)
 }

@@ -1,0 +1,110 @@
+//! Counts what a batch's trials yield: close `ints` in an array, and `scattered` values by a hash, or in the
+//! `fine` bins once they are too many.
+
+mod fine;
+mod ints;
+mod scattered;
+
+use fearless_simd::Simd;
+
+use super::kernels::kernel;
+use super::lanes::{Lane, Register, Registers, Slot, Width, with_lane_type};
+use super::mask::Mask;
+use super::tally::{Bin, Histogram};
+use crate::rules::range::Range;
+use crate::value::Value;
+pub(super) use fine::MOST_TRIALS;
+use ints::CloseInts;
+use scattered::Scattered;
+
+pub(super) enum Counter {
+    Truths {
+        yes: u64,
+        no: u64,
+    },
+    /// An int is counted as a scattered one from the first batch whose values lie too far apart.
+    Ints {
+        close: CloseInts,
+        far: Option<Box<Scattered>>,
+    },
+    Floats(Box<Scattered>),
+}
+
+impl Counter {
+    /// For at most [`MOST_TRIALS`].
+    pub fn new(range: Range, trials: u64) -> Self {
+        match range.low {
+            Value::Bool(_) => Self::Truths { yes: 0, no: 0 },
+            Value::Int(low) => Self::Ints { close: CloseInts::new(low, range.high.int(), trials), far: None },
+            Value::Float(_) => Self::Floats(Box::new(Scattered::new(Value::Float(0.0), trials))),
+        }
+    }
+
+    /// Counts the first `size` lanes, which are those of `all`.
+    #[inline(always)]
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        registers: &Registers,
+        register: Register,
+        all: &Mask,
+        size: usize,
+    ) {
+        match self {
+            Self::Truths { yes, no } => {
+                let held = registers.mask(Slot::Register(register)).and(simd, all).count(simd);
+                *yes += held;
+                *no += size as u64 - held;
+            }
+            Self::Ints { close, far } => with_lane_type!(register.width, T => kernel!(simd, {
+                let values = &registers.all().lanes::<T>(register)[..size];
+                if far.is_some() || !close.add(values) {
+                    far.get_or_insert_with(|| Box::new(Scattered::new(Value::Int(0), close.trials))).add(values);
+                }
+            }); I16 i16, I32 i32, I64 i64),
+            Self::Floats(scattered) => {
+                kernel!(simd, scattered.add(&registers.all().lanes::<f64>(register)[..size]))
+            }
+        }
+    }
+
+    pub fn finish(self) -> Histogram {
+        match self {
+            Self::Truths { yes, no } => {
+                let seen = [(false, no), (true, yes)].into_iter().filter(|&(_, count)| count > 0);
+                Histogram::new(seen.map(|(truth, count)| Bin::of(Value::Bool(truth), count)).collect(), 0)
+            }
+            Self::Ints { close, far } => {
+                let mut histogram = close.finish();
+                if let Some(far) = far {
+                    histogram.merge(far.finish());
+                }
+                histogram
+            }
+            Self::Floats(scattered) => scattered.finish(),
+        }
+    }
+}
+
+/// The least and the greatest of `values`, which are not none.
+#[inline(always)]
+fn extremes<T: Lane>(values: &[T]) -> (T, T) {
+    const SIDE_BY_SIDE: usize = 16;
+    let lesser = |a: T, b: T| if b < a { b } else { a };
+    let greater = |a: T, b: T| if b > a { b } else { a };
+    let mut least = [values[0]; SIDE_BY_SIDE];
+    let mut greatest = least;
+    let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();
+    for group in groups {
+        for lane in 0..SIDE_BY_SIDE {
+            least[lane] = lesser(least[lane], group[lane]);
+            greatest[lane] = greater(greatest[lane], group[lane]);
+        }
+    }
+    let least = least.iter().chain(rest).copied().fold(values[0], lesser);
+    let greatest = greatest.iter().chain(rest).copied().fold(values[0], greater);
+    (least, greatest)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,86 @@
+//! Counts floats, and ints that lie far apart.
+
+use rustc_hash::FxHashMap;
+
+use super::fine::FineBins;
+use crate::sampler::lanes::Lane;
+use crate::sampler::tally::{Bin, Histogram, MOST_BINS};
+use crate::value::{Value, mix};
+
+const MOST_RECENT: u64 = 1 << 12;
+
+pub(in crate::sampler) struct Scattered {
+    /// Any value of the type.
+    like: Value,
+    /// The rank last seen with each hash, and its count since. An output of few values never gets further.
+    recent: Vec<(i64, u64)>,
+    each: EachValue,
+    /// Takes over once there are too many values.
+    fine: Option<FineBins>,
+}
+
+/// A count for each rank.
+#[derive(Default)]
+struct EachValue(FxHashMap<Rank, u64>);
+
+#[derive(PartialEq, Eq)]
+struct Rank(i64);
+
+/// Round floats differ only in their top bits, on which the map's own hash collides.
+impl std::hash::Hash for Rank {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(mix(0, self.0 as u64));
+    }
+}
+
+impl EachValue {
+    fn add(&mut self, rank: i64, count: u64) {
+        if count > 0 {
+            *self.0.entry(Rank(rank)).or_default() += count;
+        }
+    }
+}
+
+impl Scattered {
+    pub(super) fn new(like: Value, trials: u64) -> Self {
+        let slots = (trials / 4).next_power_of_two().clamp(2, MOST_RECENT);
+        Self { like, recent: vec![(0, 0); slots as usize], each: EachValue::default(), fine: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn add<T: Lane>(&mut self, values: &[T]) {
+        if let Some(fine) = &mut self.fine {
+            return fine.add(values, |rank| self.each.add(rank, 1));
+        }
+        let shift = 64 - self.recent.len().ilog2();
+        for value in values {
+            let rank = value.rank();
+            // Fibonacci hashing, whose top bits depend on all of the rank's.
+            let hash = (rank ^ rank >> 32).cast_unsigned().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift;
+            let slot = &mut self.recent[hash as usize];
+            if slot.0 == rank {
+                slot.1 += 1;
+            } else {
+                let (earlier, count) = std::mem::replace(slot, (rank, 1));
+                self.each.add(earlier, count);
+            }
+        }
+        if self.each.0.len() > MOST_BINS {
+            self.fine = Some(FineBins::fitted_to(self.each.0.keys().map(|rank| rank.0)));
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Histogram {
+        for (rank, count) in self.recent {
+            self.each.add(rank, count);
+        }
+        let mut seen: Vec<(i64, u64)> =
+            self.each.0.into_iter().map(|(rank, count)| (rank.0, count)).collect();
+        seen.sort_unstable();
+        let bins = seen.into_iter().map(|(rank, count)| Bin::of(self.like.with_rank(rank), count)).collect();
+        match self.fine {
+            Some(fine) => fine.finish(bins, self.like),
+            None => Histogram::new(bins, 0),
+        }
+    }
+}
