@@ -1,18 +1,23 @@
 //! `cargo bench`: the table of `docs/performance.md`. `cargo bench -- WORD` runs the rows that have WORD.
+//! `HITCURVE_BINARY` names another binary to measure; the rows of one exact point still call this library.
 
 mod baselines;
-mod harness;
+mod corpus;
+mod growth;
+mod job;
+mod race;
+mod tally;
+mod timing;
 
 use std::hint::black_box;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use baselines::Counts;
-use harness::{Job, hitcurve, seconds, side_by_side};
 use hitcurve::{Method, Overrides, RunOptions, Scenario};
-
-const OUR_TRIALS: u64 = 250_000_000;
-const BASELINE_TRIALS: u64 = 20_000_000;
+use job::{Job, hitcurve};
+use race::{Lap, OUR_SECONDS, Race, trials_for};
+use tally::{Baseline, Figure};
+use timing::{seconds, side_by_side};
 
 /// To-hit is 55 + hit_bonus, and evasion 28 + dv.
 const ELIN: &str =
@@ -27,7 +32,7 @@ const OSRS: &str = "rules = 'osrs'\noutputs = []\n";
 
 type Row = (&'static str, fn() -> String);
 
-const ROWS: [Row; 17] = [
+const ROWS: &[Row] = &[
     ("Elin's hit test, to-hit 140, evasion 90", || against_rust(ELIN, baselines::elin)),
     ("Elin's hit test, to-hit 3,000, evasion 2,000", || {
         against_rust(ELIN_IN_THE_THOUSANDS, baselines::elin_in_the_thousands)
@@ -36,11 +41,17 @@ const ROWS: [Row; 17] = [
     ("d20 with advantage and a damage histogram", || against_rust(D20, baselines::d20)),
     ("Elin with damage", || against_rust(ELIN_WITH_DAMAGE, baselines::elin_with_damage)),
     ("Elin's hit test beside NumPy", against_numpy),
-    ("One huge point on all cores", || on_all_cores(&Job::new(ELIN), 1_000_000_000)),
+    ("One huge point on all cores", huge_point),
     ("30,000 points of 10,000 trials on all cores", || on_all_cores(&grid(1000, 30), 10_000)),
     ("100,000 points of 1,000 trials", many_points),
-    ("Ten times the points", || ten_times((&grid(1000, 10), 1000), (&grid(1000, 100), 1000))),
-    ("Ten times the trials", || ten_times((&Job::new(ELIN), 100_000_000), (&Job::new(ELIN), 1_000_000_000))),
+    ("Ten times the points", ten_times_the_points),
+    ("Ten times the trials", ten_times_the_trials),
+    ("An exploding d6 with a loop bound of 2,000", || {
+        growth::loop_bound(include_str!("corpus/exploding-dice.rules"))
+    }),
+    ("A duel with a loop bound of 2,000", || growth::loop_bound(include_str!("corpus/duel.rules"))),
+    ("`[kill]` at 3,000,000 hit points", growth::kill),
+    ("The default method on 200 points where the solver gives up", growth::giving_up),
     ("An exact Elin hit point", || exact_against_rust(ELIN)),
     ("An exact RuneScape comparison", || exact_against_rust(OSRS)),
     ("An exact Elin hit point beside icepool", || against_icepool(ELIN, "icepool-elin")),
@@ -52,9 +63,14 @@ const ROWS: [Row; 17] = [
 fn main() {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     println!("| Work | Measured |\n|---|---|");
+    corpus::print_rows(&word);
     for (work, measure) in ROWS.iter().filter(|(work, _)| work.contains(&word)) {
-        println!("| {work} | {} |", measure());
+        print_row(work, &measure());
     }
+}
+
+fn print_row(work: &str, measured: &str) {
+    println!("| {work} | {measured} |");
 }
 
 /// Elin's hit test over so many skills and DVs.
@@ -63,43 +79,8 @@ fn grid(skills: u32, dvs: u32) -> Job {
     Job::new(&format!("{ELIN}{}{}", sweep("attacker.weapon_skill", skills), sweep("defender.dv", dvs)))
 }
 
-/// A ratio means nothing unless both sides simulate the same thing.
-fn assert_close(what: &str, ours: f64, theirs: f64, spread: f64, trials: u64) {
-    assert!(
-        (ours - theirs).abs() <= 6.0 * spread / (trials as f64).sqrt(),
-        "{what} is {ours} here and {theirs} in the baseline"
-    );
-}
-
-fn assert_same_share(what: &str, ours: f64, theirs: f64, trials: u64) {
-    assert_close(what, ours, theirs, (ours * (1.0 - ours)).sqrt(), trials);
-}
-
-fn rates(ours: f64, theirs: f64, peer: &str) -> String {
-    format!(
-        "**{:.1}×** {peer}: {:.0} against {:.0} million trials a second",
-        ours / theirs,
-        ours / 1e6,
-        theirs / 1e6
-    )
-}
-
-fn against_rust(scenario: &str, baseline: fn(u64) -> Counts) -> String {
-    let (job, mut counts) = (Job::new(scenario), baseline(0));
-    let (ours, theirs) = side_by_side(
-        || seconds(|| job.run(OUR_TRIALS, 1)),
-        || seconds(|| counts = baseline(BASELINE_TRIALS)),
-    );
-    let share = |count: u64| count as f64 / BASELINE_TRIALS as f64;
-    for (outcome, count) in ["miss", "hit", "crit"].into_iter().zip(counts.outcomes) {
-        assert_same_share(outcome, job.result(outcome), share(count), BASELINE_TRIALS);
-    }
-    if !counts.damage.is_empty() {
-        let mean =
-            counts.damage.iter().enumerate().map(|(damage, &count)| damage as f64 * share(count)).sum();
-        assert_close("damage", job.result("damage"), mean, job.result("damage_sd"), BASELINE_TRIALS);
-    }
-    rates(OUR_TRIALS as f64 / ours, BASELINE_TRIALS as f64 / theirs, "hand-written Rust")
+fn against_rust(scenario: &str, baseline: Baseline) -> String {
+    Race::against_rust(&Job::new(scenario), baseline).to_string()
 }
 
 /// The seconds that `benches/peers.py` took for `work`, and the miss chance that it found.
@@ -115,24 +96,35 @@ const NO_PEER: &str = "not measured: `pip install numpy icepool` first";
 
 fn against_numpy() -> String {
     const TRIALS: u64 = 20_000_000;
-    let (job, Some((_, miss))) = (Job::new(ELIN), peer("numpy")) else { return NO_PEER.into() };
-    let (ours, theirs) =
-        side_by_side(|| seconds(|| job.run(OUR_TRIALS, 1)), || peer("numpy").expect("it ran before").0);
-    assert_same_share("miss", job.result("miss"), miss, TRIALS);
-    rates(OUR_TRIALS as f64 / ours, TRIALS as f64 / theirs, "vectorised NumPy")
+    let Some((_, miss)) = peer("numpy") else { return NO_PEER.into() };
+    let job = Job::new(ELIN);
+    let trials = trials_for(&job, OUR_SECONDS);
+    let (ours, theirs) = side_by_side(|| job.sample(trials, 1), || peer("numpy").expect("it ran before").0);
+    let race = Race {
+        ours: Lap { trials, seconds: ours },
+        theirs: Lap { trials: TRIALS, seconds: theirs },
+        peer: "vectorised NumPy",
+    };
+    race.assert_same_share(&job, &Figure { column: "miss", value: miss });
+    race.to_string()
+}
+
+fn huge_point() -> String {
+    let job = Job::new(ELIN);
+    on_all_cores(&job, trials_for(&job, 0.4))
 }
 
 fn on_all_cores(job: &Job, trials: u64) -> String {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     // A shared machine cannot give each core its full speed, whatever the program.
     let at_once =
-        || std::thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(|| job.run(trials, 1))));
+        || std::thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(|| job.sample(trials, 1))));
     let mut together = f64::INFINITY;
     let on_all = || {
         together = together.min(seconds(at_once));
-        seconds(|| job.run(trials, cores))
+        job.sample(trials, cores)
     };
-    let (all, one) = side_by_side(on_all, || seconds(|| job.run(trials, 1)));
+    let (all, one) = side_by_side(on_all, || job.sample(trials, 1));
     format!(
         "**{:.2}×** one thread on {cores} cores, where separate processes reach {:.2}×",
         one / all,
@@ -142,9 +134,10 @@ fn on_all_cores(job: &Job, trials: u64) -> String {
 
 fn many_points() -> String {
     let job = grid(1000, 100);
+    // The loop's time is in proportion to its trials, so a tenth of them will do.
     let (ours, theirs) = side_by_side(
-        || seconds(|| job.run(1000, 1)),
-        || seconds(|| drop(black_box(baselines::elin(100_000_000)))),
+        || job.sample(1000, 1),
+        || 10.0 * seconds(|| drop(black_box(baselines::elin(10_000_000)))),
     );
     format!(
         "**{:.2}×** as fast as one point of 10^8 trials in hand-written Rust: {ours:.2} s against {theirs:.2} s",
@@ -152,9 +145,20 @@ fn many_points() -> String {
     )
 }
 
-fn ten_times(small: (&Job, u64), large: (&Job, u64)) -> String {
-    let (small, large) =
-        side_by_side(|| seconds(|| small.0.run(small.1, 1)), || seconds(|| large.0.run(large.1, 1)));
+fn ten_times_the_points() -> String {
+    let few = grid(1000, 10);
+    let many = grid(1000, 100);
+    ten_times(|| few.sample(1000, 1), || many.sample(1000, 1))
+}
+
+fn ten_times_the_trials() -> String {
+    let job = Job::new(ELIN);
+    let trials = trials_for(&job, 0.05);
+    ten_times(|| job.sample(trials, 1), || job.sample(10 * trials, 1))
+}
+
+fn ten_times(small: impl FnMut() -> f64, large: impl FnMut() -> f64) -> String {
+    let (small, large) = side_by_side(small, large);
     format!("{:.1} times as long", large / small)
 }
 
@@ -163,7 +167,8 @@ fn exact(scenario: &str) -> (f64, f64) {
     let text = format!("{scenario}vars.copy = 0\n[[sweep]]\nstat = 'vars.copy'\nfrom = 1\nto = 1000");
     let scenario =
         Scenario::parse(&text, "exact.toml", &Overrides::default()).expect("the scenario is valid");
-    let (options, mut miss) = (RunOptions::default().method(Method::Exact).threads(1), None);
+    let options = RunOptions::default().method(Method::Exact).threads(1);
+    let mut miss = None;
     let taken = seconds(|| miss = scenario.run(&options).expect("it runs").value(0, "miss_exact"));
     (taken / 1000.0, miss.expect("it is solved"))
 }
@@ -201,10 +206,12 @@ fn charts() -> String {
     let out = tempfile::tempdir().expect("a temporary folder");
     let run = |formats: &str, trials: &str| {
         let mut command = hitcurve(Path::new("scenarios"), out.path(), formats);
-        command.args(["--trials", trials, "--threads", "1"]).stdout(Stdio::null()).stderr(Stdio::null());
+        command.args(["--method", "sample", "--trials", trials, "--threads", "1"]);
+        command.stdout(Stdio::null()).stderr(Stdio::null());
         seconds(|| assert_ne!(command.status().expect("the binary starts").code(), Some(2)))
     };
     // With few trials, nearly all of the first run is drawing.
-    let (drawing, sampling) = (run("svg,png", "10000"), run("csv", "10000000"));
-    format!("{drawing:.1} s as SVG and PNG, against {sampling:.1} s to sample 10 million trials a point")
+    let drawing = run("svg,png", "10000");
+    let sampling = run("csv", "1000000");
+    format!("{drawing:.1} s as SVG and PNG, against {sampling:.1} s to sample a million trials a point")
 }

@@ -1,0 +1,124 @@
+//! Runs the release binary, or the one that `HITCURVE_BINARY` names, and reads its results.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::timing::seconds;
+
+const POLL: Duration = Duration::from_millis(1);
+
+/// A scenario, with a folder of its own for the report.
+pub struct Job {
+    scenario: PathBuf,
+    folder: TempDir,
+}
+
+impl Job {
+    pub fn open(scenario: &Path) -> Self {
+        Self { scenario: scenario.into(), folder: TempDir::new().expect("a temporary folder") }
+    }
+
+    pub fn new(scenario: &str) -> Self {
+        let folder = TempDir::new().expect("a temporary folder");
+        let path = folder.path().join("job.toml");
+        fs::write(&path, scenario).expect("the folder is writable");
+        Self { scenario: path, folder }
+    }
+
+    /// `scenario` has every key but `rules`.
+    pub fn with_rules(rules: &str, scenario: &str) -> Self {
+        let job = Self::new(&format!("rules = 'job.rules'\n{scenario}"));
+        fs::write(job.folder.path().join("job.rules"), rules).expect("the folder is writable");
+        job
+    }
+
+    fn log(&self) -> PathBuf {
+        self.folder.path().join("stderr.txt")
+    }
+
+    fn command(&self, method: &str, threads: usize) -> Command {
+        let mut command = hitcurve(&self.scenario, self.folder.path(), "csv");
+        command.args(["--method", method, "--threads", &threads.to_string()]);
+        command.stderr(File::create(self.log()).expect("the folder is writable"));
+        command
+    }
+
+    fn sampling(&self, trials: u64, threads: usize) -> Command {
+        let mut command = self.command("sample", threads);
+        command.args(["--trials", &trials.to_string()]);
+        command
+    }
+
+    fn assert_success(&self, status: ExitStatus) {
+        assert!(status.success(), "{status}: {}", fs::read_to_string(self.log()).unwrap_or_default());
+    }
+
+    fn time(&self, mut command: Command) -> f64 {
+        seconds(|| self.assert_success(command.status().expect("the binary starts")))
+    }
+
+    /// The seconds that it takes to sample.
+    pub fn sample(&self, trials: u64, threads: usize) -> f64 {
+        self.time(self.sampling(trials, threads))
+    }
+
+    /// The seconds that `--method` takes on one thread.
+    pub fn run(&self, method: &str) -> f64 {
+        self.time(self.command(method, 1))
+    }
+
+    /// As [`Self::run`], but stops a run that passes `limit` seconds.
+    pub fn run_within(&self, method: &str, limit: f64) -> Option<f64> {
+        let start = Instant::now();
+        let mut child = self.command(method, 1).spawn().expect("the binary starts");
+        while start.elapsed().as_secs_f64() < limit {
+            if let Some(status) = child.try_wait().expect("the child is ours") {
+                self.assert_success(status);
+                return Some(start.elapsed().as_secs_f64());
+            }
+            std::thread::sleep(POLL);
+        }
+        child.kill().expect("the child is ours");
+        child.wait().expect("the child is ours");
+        None
+    }
+
+    /// The run's peak resident memory in bytes, where Linux's `/proc` tells it.
+    pub fn peak_memory(&self, trials: u64) -> Option<f64> {
+        let mut child = self.sampling(trials, 2).spawn().expect("the binary starts");
+        let mut peak = None;
+        while child.try_wait().expect("the child is ours").is_none() {
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let kilobytes = status
+                .lines()
+                .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
+            peak = kilobytes.map(|kilobytes| kilobytes * 1024.0).or(peak);
+            std::thread::sleep(POLL);
+        }
+        peak
+    }
+
+    /// A cell of the last run's first row, unless it is empty.
+    pub fn cell(&self, column: &str) -> Option<f64> {
+        let report = self.folder.path().join(self.scenario.file_stem().expect("a scenario is a file"));
+        let mut table = csv::Reader::from_path(report.join("results.csv")).expect("the job has run");
+        let header = table.headers().expect("a header");
+        let at = header.iter().position(|name| name == column).expect("the column exists");
+        table.records().flatten().next().expect("a row")[at].parse().ok()
+    }
+
+    pub fn result(&self, column: &str) -> f64 {
+        self.cell(column).expect("a number")
+    }
+}
+
+pub fn hitcurve(scenarios: &Path, out: &Path, formats: &str) -> Command {
+    let binary = std::env::var_os("HITCURVE_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_hitcurve").into());
+    let mut command = Command::new(binary);
+    command.arg("run").arg(scenarios).arg("--out").arg(out).args(["--quiet", "--format", formats]);
+    command
+}
