@@ -153,7 +153,7 @@ fn ten_times_the_points() -> String {
 
 fn ten_times_the_trials() -> String {
     let job = Job::new(ELIN);
-    let trials = trials_for(&job, 0.05);
+    let trials = trials_for(&job, 0.08);
     ten_times(|| job.sample(trials, 1), || job.sample(10 * trials, 1))
 }
 

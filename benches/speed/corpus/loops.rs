@@ -195,12 +195,15 @@ pub fn continuous_output(trials: u64) -> Tally {
 }
 
 pub fn might_overflow(trials: u64) -> Tally {
-    let d6 = die(6);
+    let blow = between(0, 5);
     let poise = black_box(30);
     let damage = |rng: &mut Generator| {
         let mut total = 0;
-        while total < poise {
-            total += total + d6.sample(rng);
+        for _ in 0..100 {
+            total += total + blow.sample(rng);
+            if total >= poise {
+                break;
+            }
         }
         total
     };
