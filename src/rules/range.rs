@@ -25,11 +25,20 @@ impl Range {
     pub const EITHER: Self = Self { low: Bool(false), high: Bool(true) };
     pub const FLAG: Self = Self { low: Int(0), high: Int(1) };
     pub const ANY_INT: Self = Self { low: Int(i64::MIN), high: Int(i64::MAX) };
-    const ANY_I32: Self = Self { low: Int(i32::MIN as i64), high: Int(i32::MAX as i64) };
-    const ANY_FLOAT: Self = Self { low: Float(f64::MIN), high: Float(f64::MAX) };
+    pub const ANY_I32: Self = Self { low: Int(i32::MIN as i64), high: Int(i32::MAX as i64) };
+    pub const ANY_FLOAT: Self = Self { low: Float(f64::MIN), high: Float(f64::MAX) };
 
     pub fn only(value: Value) -> Self {
         Self { low: value, high: value }
+    }
+
+    pub fn around_zero(most: i64) -> Self {
+        Self { low: Int(-most), high: Int(most) }
+    }
+
+    /// How far from zero an int may be.
+    pub fn magnitude(self) -> u64 {
+        self.low.int().unsigned_abs().max(self.high.int().unsigned_abs())
     }
 
     pub fn single(self) -> Option<Value> {
@@ -116,7 +125,7 @@ impl Forecast {
             Binary::Divide if b.contains(Float(0.0)) => Self::unknown(Range::ANY_FLOAT),
             Binary::Quotient => at_corners(&[], &[-1, 0, 1]),
             Binary::Remainder => {
-                let largest = (b.low.int().unsigned_abs().max(b.high.int().unsigned_abs()).max(1) - 1) as i64;
+                let largest = (b.magnitude().max(1) - 1) as i64;
                 let low = a.low.int().clamp(-largest, 0);
                 let high = a.high.int().clamp(0, largest);
                 Self { range: Range { low: Int(low), high: Int(high) }, may_fail: b.contains(Int(0)) }

@@ -9,6 +9,8 @@ use fearless_simd::Simd;
 use super::batch::{BATCH, COLUMNS, ROWS};
 use super::lanes::{Bits, Lane, Lanes, Loaded};
 use super::mask::Mask;
+use super::series;
+use crate::rules::range::Range;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Arithmetic {
@@ -33,6 +35,8 @@ pub(super) enum Comparison {
 pub(super) enum FloatFunction {
     F32,
     Sqrt,
+    Exp,
+    Ln,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,13 +127,15 @@ pub(super) fn float_function(op: FloatFunction, target: &mut Lanes<f64>, source:
     match op {
         FloatFunction::F32 => map(target, source, |x| f64::from(x as f32)),
         FloatFunction::Sqrt => map(target, source, f64::sqrt),
+        FloatFunction::Exp => map(target, source, series::exp),
+        FloatFunction::Ln => map(target, source, series::ln),
     }
 }
 
 #[inline(always)]
-pub(super) fn round(op: Rounding, target: &mut Lanes<i32>, source: &Lanes<f64>) {
-    // Adding 1.5 × 2^52 leaves a whole float in the low bits. An `as` cast saturates, lane by lane.
-    let low_bits = |whole: f64| (whole + (3u64 << 51) as f64).to_bits() as i32;
+pub(super) fn round<T: Lane>(op: Rounding, target: &mut Lanes<T>, source: &Lanes<f64>) {
+    // An `as` cast saturates, lane by lane.
+    let low_bits = |whole: f64| T::from_int(series::nearest_int(whole));
     match op {
         Rounding::Trunc => map(target, source, |x| low_bits(x.trunc())),
         Rounding::Floor => map(target, source, |x| low_bits(x.floor())),
@@ -179,30 +185,58 @@ pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Comparison, a: &Lanes<T>, b
     }
 }
 
-/// Copies `source` into the lanes of `target` that `mask` has.
 #[inline(always)]
-pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, source: Loaded<'_, T>, mask: &Mask) {
-    #[inline(always)]
-    fn by_rows<T: Lane>(target: &mut Lanes<T>, mask: &Mask, source: impl Fn(usize) -> T) {
-        let mut columns = [T::Bits::from(false); COLUMNS];
-        for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
-            *wide = bits.into();
+pub(super) fn outside<T: Lane>(source: &Lanes<T>, range: Range) -> Mask {
+    let low = T::from_value(range.low);
+    let high = T::from_value(range.high);
+    pack::<T::Bits>(|lane| !((source[lane] >= low) & (source[lane] <= high)))
+}
+
+/// Copies `source` into the lanes of `target` that `mask` has, or into the `whole` of it.
+#[inline(always)]
+pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, mask: &Mask, whole: bool, source: impl Fn(usize) -> T) {
+    if whole {
+        for (lane, value) in target.iter_mut().enumerate() {
+            *value = source(lane);
         }
-        for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
-            let bit = T::Bits::from(1u16 << row);
-            let mut blended = *lanes;
-            for column in 0..COLUMNS {
-                let new = source(row * COLUMNS + column);
-                blended[column] =
-                    std::hint::select_unpredictable(columns[column] & bit == bit, new, blended[column]);
-            }
-            *lanes = blended;
+        return;
+    }
+    let mut columns = [T::Bits::from(false); COLUMNS];
+    for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
+        *wide = bits.into();
+    }
+    // Seen through, the widened columns are rebuilt from scalars in every row.
+    let columns = std::hint::black_box(&columns);
+    for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
+        let bit = T::Bits::from(1u16 << row);
+        let mut blended = *lanes;
+        for column in 0..COLUMNS {
+            let new = source(row * COLUMNS + column);
+            blended[column] =
+                std::hint::select_unpredictable(columns[column] & bit == bit, new, blended[column]);
+        }
+        *lanes = blended;
+    }
+}
+
+/// The least and the greatest of `values`, which are not none.
+#[inline(always)]
+pub(super) fn extremes<T: Lane>(values: &[T]) -> (T, T) {
+    const SIDE_BY_SIDE: usize = 16;
+    let lesser = |a: T, b: T| if b < a { b } else { a };
+    let greater = |a: T, b: T| if b > a { b } else { a };
+    let mut least = [values[0]; SIDE_BY_SIDE];
+    let mut greatest = least;
+    let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();
+    for group in groups {
+        for lane in 0..SIDE_BY_SIDE {
+            least[lane] = lesser(least[lane], group[lane]);
+            greatest[lane] = greater(greatest[lane], group[lane]);
         }
     }
-    match source {
-        Loaded::Lanes(source) => by_rows(target, mask, |lane| source[lane]),
-        Loaded::Constant(value) => by_rows(target, mask, |_| value),
-    }
+    let least = least.iter().chain(rest).copied().fold(values[0], lesser);
+    let greatest = greatest.iter().chain(rest).copied().fold(values[0], greater);
+    (least, greatest)
 }
 
 #[cfg(test)]

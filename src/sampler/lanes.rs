@@ -27,7 +27,7 @@ impl Width {
         match range.low {
             Value::Bool(_) => Self::Bit,
             Value::Float(_) => Self::F64,
-            Value::Int(low) => match low.unsigned_abs().max(range.high.int().unsigned_abs()) {
+            Value::Int(_) => match range.magnitude() {
                 0..0x8000 => Self::I16,
                 0x8000..0x8000_0000 => Self::I32,
                 _ => Self::I64,
@@ -104,6 +104,8 @@ bits!(u16, u32, u64);
 /// lanes cannot, and what the others hold is never read.
 pub(super) trait Lane: Pod + PartialOrd {
     type Bits: Bits;
+    /// The greatest int that it holds.
+    const MOST: i64;
 
     fn from_value(value: Value) -> Self;
     fn from_int(value: i64) -> Self;
@@ -125,6 +127,7 @@ macro_rules! lane {
     ($type:ty, $bits:ty, $from_value:ident, $magnitude:expr, $add:path, $subtract:path, $multiply:path) => {
         impl Lane for $type {
             type Bits = $bits;
+            const MOST: i64 = <$type>::MAX as i64;
 
             #[inline(always)]
             fn from_value(value: Value) -> Self {

@@ -11,6 +11,7 @@ use super::count::Counter;
 use super::kernels::{self, Comparison, kernel};
 use super::lanes::{Lane, Loaded, Register, Registers, Slot, Width, with_lane_type};
 use super::mask::Mask;
+use super::pool::{Spare, Thrower};
 use super::rolls::Roller;
 use super::tally::Tally;
 use super::tape::{Gate, Instruction, Move, SingleStep, Tape};
@@ -24,13 +25,19 @@ type Failure = (StepId, Fault);
 pub(super) struct Machine {
     registers: Registers,
     roller: Roller,
+    spare: Spare,
     /// The gates at which trials wait, the nearest last.
     waiting: Vec<(Gate, Mask)>,
 }
 
 impl Machine {
     pub fn new() -> Self {
-        Self { registers: Registers::default(), roller: Roller::new(), waiting: Vec::new() }
+        Self {
+            registers: Registers::default(),
+            roller: Roller::new(),
+            spare: Spare::default(),
+            waiting: Vec::new(),
+        }
     }
 
     pub fn run(
@@ -92,12 +99,18 @@ impl Machine {
                     active.is_empty(simd)
                 }
                 Instruction::Fail { fault, id } => return Err((*id, *fault)),
-                Instruction::Single { target, step, sources, id } => {
-                    self.one_by_one(simd, *target, *step, sources, &active).map_err(|fault| (*id, fault))?;
+                Instruction::Single { target, only, step, sources, id } => {
+                    let trials = self.those(simd, &active, only.map(|only| (only, true)));
+                    if !trials.is_empty(simd) {
+                        self.one_by_one(simd, *target, *step, sources, &trials)
+                            .map_err(|fault| (*id, fault))?;
+                    }
                     false
                 }
                 Instruction::Chance { .. }
                 | Instruction::Between { .. }
+                | Instruction::Below { .. }
+                | Instruction::Pool { .. }
                 | Instruction::Uniform { .. }
                 | Instruction::Contest { .. }
                 | Instruction::Arithmetic { .. }
@@ -107,7 +120,7 @@ impl Machine {
                 | Instruction::FloatFunction { .. }
                 | Instruction::Round { .. }
                 | Instruction::Convert { .. }
-                | Instruction::Blend { .. } => {
+                | Instruction::Outside { .. } => {
                     self.compute(simd, instruction, &active);
                     false
                 }
@@ -164,19 +177,27 @@ impl Machine {
             *old = old.without(simd, mask).or(simd, &new);
             return;
         }
-        with_lane_type!(target.width, T => kernel!(simd, {
-            let (lanes, others) = registers.write::<T>(target);
-            match others.load(source) {
-                Loaded::Lanes(source) if whole => *lanes = *source,
-                Loaded::Constant(value) if whole => lanes.fill(value),
-                source => kernels::blend(lanes, source, mask),
-            }
-        }));
+        match source {
+            Slot::Register(source) if source.width != target.width => with_lane_type!(target.width, To => {
+                with_lane_type!(source.width, From => kernel!(simd, {
+                    let (lanes, others) = registers.write::<To>(target);
+                    let source = others.lanes::<From>(source);
+                    kernels::blend(lanes, mask, whole, |lane| To::from_int(source[lane].int()));
+                }); I16 i16, I32 i32)
+            }; I32 i32, I64 i64),
+            _ => with_lane_type!(target.width, T => kernel!(simd, {
+                let (lanes, others) = registers.write::<T>(target);
+                match others.load(source) {
+                    Loaded::Lanes(source) => kernels::blend(lanes, mask, whole, |lane| source[lane]),
+                    Loaded::Constant(value) => kernels::blend(lanes, mask, whole, |_| value),
+                }
+            })),
+        }
     }
 
     #[inline(always)]
     fn compute<S: Simd>(&mut self, simd: S, instruction: &Instruction, active: &Mask) {
-        let Self { registers, roller, .. } = self;
+        let Self { registers, roller, spare, .. } = self;
         match *instruction {
             Instruction::Chance { target, digits } => {
                 kernel!(simd, registers.masks[target.offset as usize] = roller.chance(simd, digits, active));
@@ -187,6 +208,14 @@ impl Machine {
             Instruction::Between { target, low, count } => with_lane_type!(target.width, T => {
                 kernel!(simd, roller.between::<S, T>(simd, registers.write(target).0, low, count, active));
             }; I16 i16, I32 i32, I64 i64),
+            Instruction::Below { target, counts } => with_lane_type!(target.width, T => kernel!(simd, {
+                let (lanes, others) = registers.write::<T>(target);
+                roller.below_each(simd, lanes, others.lanes(counts), active);
+            }); I16 i16, I32 i32),
+            Instruction::Pool { target, ref pool } => with_lane_type!(target.width, T => kernel!(simd, {
+                let (lanes, others) = registers.write::<T>(target);
+                pool.throw(simd, lanes, &others, Thrower { roller, spare, active });
+            }); I16 i16, I32 i32, I64 i64),
             Instruction::Uniform { target, low, high } => {
                 kernel!(simd, roller.uniform(simd, registers.write(target).0, low, high))
             }
@@ -217,19 +246,20 @@ impl Machine {
                 let (lanes, others) = registers.write(target);
                 kernels::float_function(op, lanes, others.lanes(source));
             }),
-            Instruction::Round { target, op, source } => kernel!(simd, {
-                let (lanes, others) = registers.write(target);
+            Instruction::Round { target, op, source } => with_lane_type!(target.width, T => kernel!(simd, {
+                let (lanes, others) = registers.write::<T>(target);
                 kernels::round(op, lanes, others.lanes(source));
-            }),
+            }); I32 i32, I64 i64),
             Instruction::Convert { target, source } => with_lane_type!(target.width, To => {
                 with_lane_type!(source.width, From => kernel!(simd, {
                     let (lanes, others) = registers.write::<To>(target);
                     kernels::map(lanes, others.lanes::<From>(source), |value| To::from_int(value.int()));
                 }); I16 i16, I32 i32, I64 i64)
             }),
-            Instruction::Blend { target, source, mask } => {
-                let mask = registers.masks[mask.offset as usize];
-                self.blend(simd, target, source, &mask, false);
+            Instruction::Outside { target, source, range } => {
+                registers.masks[target.offset as usize] = with_lane_type!(source.width, T => {
+                    kernel!(simd, kernels::outside(registers.all().lanes::<T>(source), range))
+                });
             }
             Instruction::Single { .. }
             | Instruction::Jump { .. }

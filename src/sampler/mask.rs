@@ -85,12 +85,24 @@ impl Mask {
         *bits = *bits & !(1 << (lane / COLUMNS)) | u16::from(truth) << (lane / COLUMNS);
     }
 
+    /// A bit for each word that has a lane set.
+    #[inline(always)]
+    fn occupied_words<S: Simd>(&self, simd: S) -> u64 {
+        let are_zero =
+            self.half(simd, 0).simd_eq(0).to_bitmask() | self.half(simd, 1).simd_eq(0).to_bitmask() << 8;
+        !are_zero % (1 << WORDS)
+    }
+
+    /// Whether it has so few lanes that rolling for each is quicker than rolling for all.
+    #[inline(always)]
+    pub fn is_sparse<S: Simd>(&self, simd: S) -> bool {
+        self.occupied_words(simd).count_ones() <= 6
+    }
+
     /// Visits the set lanes, in time that grows with their number.
     #[inline(always)]
     pub fn for_each<S: Simd>(&self, simd: S, mut visit: impl FnMut(usize)) {
-        let are_zero =
-            self.half(simd, 0).simd_eq(0).to_bitmask() | self.half(simd, 1).simd_eq(0).to_bitmask() << 8;
-        let mut words = !are_zero % (1 << WORDS);
+        let mut words = self.occupied_words(simd);
         while words != 0 {
             let word = words.trailing_zeros() as usize;
             let mut bits = self.0.as_flattened()[word];

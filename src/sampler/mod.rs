@@ -28,8 +28,10 @@ mod lanes;
 mod lower;
 mod machine;
 mod mask;
+mod pool;
 mod random;
 mod rolls;
+mod series;
 mod tally;
 mod tape;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Turns random bits into rolls. Every trial has bits of its own, and no roll is biased.
 
-use bytemuck::{cast, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};
 
@@ -16,7 +16,7 @@ use crate::value::Value;
 const PLANES: u32 = 11;
 
 /// A 16-bit draw is redrawn lane by lane; past this many rejected patterns, 32 bits are quicker.
-const MOST_NARROW_REJECTS: u32 = 1024;
+pub(super) const MOST_NARROW_REJECTS: u32 = 1024;
 
 #[repr(align(64))]
 struct Scratch([u64; BATCH]);
@@ -94,6 +94,44 @@ macro_rules! between {
     };
 }
 
+/// The same with a count for each lane. The uneven few are fewer than the count, so only a low half below that
+/// needs the division which tells.
+macro_rules! below_each {
+    ($name:ident, $word:ty, $wide:ty) => {
+        #[inline(always)]
+        fn $name<S: Simd, T: Lane>(
+            &mut self,
+            simd: S,
+            target: &mut Lanes<T>,
+            counts: &Lanes<T>,
+            active: &Mask,
+        ) {
+            let words = &mut self.scratch.0[..BATCH * size_of::<$word>() / 8];
+            self.random.stream(
+                simd,
+                #[inline(always)]
+                |stream| {
+                    for words in words.as_chunks_mut::<GENERATORS>().0 {
+                        *words = stream.next().to_array();
+                    }
+                },
+            );
+            let words: &Lanes<$word> = &cast_slice(words).as_chunks().0[0];
+            let count = |lane: usize| counts[lane].int() as $word;
+            for lane in 0..BATCH {
+                let product = <$wide>::from(words[lane]) * <$wide>::from(count(lane));
+                target[lane] = T::from_int((product >> <$word>::BITS) as i64);
+            }
+            let rest = |lane: usize| words[lane].wrapping_mul(count(lane));
+            pack::<$word>(|lane| rest(lane) < count(lane)).and(simd, active).for_each(simd, |lane| {
+                if rest(lane) < count(lane).wrapping_neg() % count(lane) {
+                    target[lane] = T::from_int(self.random.up_to(u64::from(count(lane)) - 1) as i64);
+                }
+            });
+        }
+    };
+}
+
 impl Roller {
     pub fn new() -> Self {
         Self { random: Random::new(0), scratch: Scratch([0; BATCH]) }
@@ -157,11 +195,35 @@ impl Roller {
         count: u32,
         active: &Mask,
     ) {
+        if active.is_sparse(simd) {
+            return active.for_each(simd, |lane| {
+                target[lane] = T::from_int(low + self.random.up_to(u64::from(count) - 1) as i64);
+            });
+        }
         match u16::try_from(count) {
             Ok(count) if (1 << 16) % u32::from(count) <= MOST_NARROW_REJECTS => {
                 self.between_16(simd, target, low, count, active)
             }
             _ => self.between_32(simd, target, low, count, active),
+        }
+    }
+
+    below_each!(below_each_16, u16, u32);
+    below_each!(below_each_32, u32, u64);
+
+    /// A lane whose count is not positive gets any value.
+    #[inline(always)]
+    pub fn below_each<S: Simd, T: Lane>(
+        &mut self,
+        simd: S,
+        target: &mut Lanes<T>,
+        counts: &Lanes<T>,
+        active: &Mask,
+    ) {
+        if size_of::<T>() == size_of::<u16>() {
+            self.below_each_16(simd, target, counts, active);
+        } else {
+            self.below_each_32(simd, target, counts, active);
         }
     }
 

@@ -6,9 +6,11 @@ use smallvec::SmallVec;
 
 use super::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use super::lanes::{Register, Slot};
+use super::pool::Pool;
 use crate::index::{List, index_types};
 use crate::program::{EndingPosition, StepId};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
+use crate::rules::range::Range;
 
 index_types! {
     /// Where trials that have jumped wait for the tape to reach their label.
@@ -25,7 +27,7 @@ pub(super) struct Tape {
     pub gates: List<Gate, usize>,
 }
 
-/// Copies a value into a register for the trials that take a jump or finish.
+/// Copies a value into a register at least as wide, for the trials that take a jump or finish.
 pub(super) type Move = (Register, Slot);
 
 #[derive(Debug)]
@@ -39,6 +41,15 @@ pub(super) enum Instruction {
         target: Register,
         low: i64,
         count: u32,
+    },
+    /// From 0 up to each lane's own count. Narrow lanes draw 16 bits, and others 32.
+    Below {
+        target: Register,
+        counts: Register,
+    },
+    Pool {
+        target: Register,
+        pool: Pool,
     },
     Uniform {
         target: Register,
@@ -89,15 +100,17 @@ pub(super) enum Instruction {
         target: Register,
         source: Register,
     },
-    /// Overwrites the lanes that `mask` has.
-    Blend {
+    /// The lanes that are not within `range`, or are no number.
+    Outside {
         target: Register,
-        source: Slot,
-        mask: Register,
+        source: Register,
+        range: Range,
     },
-    /// A step that may fail or has no vector form: the active trials take it one by one.
+    /// The active trials take a step one by one: all of them, or `only` those for which a vector form may be
+    /// wrong. Every fault of an operator or a roll is found here.
     Single {
         target: Register,
+        only: Option<Register>,
         step: SingleStep,
         sources: SmallVec<[Slot; 3]>,
         id: StepId,

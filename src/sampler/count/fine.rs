@@ -3,8 +3,8 @@
 //! A bin holds the values whose [rank](Value::rank) has the same sign and the same leading bits. Its word has the
 //! count on top, and below it the sum of each value's next bits, which gives the bin's mean.
 
-use super::extremes;
 use crate::sampler::batch::BATCH;
+use crate::sampler::kernels::extremes;
 use crate::sampler::lanes::Lane;
 use crate::sampler::tally::{Bin, Histogram, MOST_BINS};
 use crate::value::Value;

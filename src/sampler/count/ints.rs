@@ -1,7 +1,7 @@
 //! Counts ints that lie close together, whatever bounds the program puts on them.
 
-use super::extremes;
 use crate::sampler::batch::{BATCH, COLUMNS};
+use crate::sampler::kernels::extremes;
 use crate::sampler::lanes::Lane;
 use crate::sampler::tally::{Bin, Histogram};
 use crate::value::Value;

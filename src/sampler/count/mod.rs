@@ -86,25 +86,5 @@ impl Counter {
     }
 }
 
-/// The least and the greatest of `values`, which are not none.
-#[inline(always)]
-fn extremes<T: Lane>(values: &[T]) -> (T, T) {
-    const SIDE_BY_SIDE: usize = 16;
-    let lesser = |a: T, b: T| if b < a { b } else { a };
-    let greater = |a: T, b: T| if b > a { b } else { a };
-    let mut least = [values[0]; SIDE_BY_SIDE];
-    let mut greatest = least;
-    let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();
-    for group in groups {
-        for lane in 0..SIDE_BY_SIDE {
-            least[lane] = lesser(least[lane], group[lane]);
-            greatest[lane] = greater(greatest[lane], group[lane]);
-        }
-    }
-    let least = least.iter().chain(rest).copied().fold(values[0], lesser);
-    let greatest = greatest.iter().chain(rest).copied().fold(values[0], greater);
-    (least, greatest)
-}
-
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,8 @@
 //! Turns a program into a tape: gives each value a register, and reuses those that are spent.
 
+mod continuous;
 mod fuse;
+mod roll;
 mod select;
 
 use smallvec::SmallVec;
@@ -11,7 +13,6 @@ use crate::error::Result;
 use crate::index::{List, Slice, filled};
 use crate::limits::LIVE_VALUES;
 use crate::program::{Operand, Program, Step, StepId};
-use crate::rules::ops::Binary;
 use crate::rules::range::Range;
 
 /// What is known of each step's value, or for a label its gate.
@@ -44,8 +45,15 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     let instructions = Vec::with_capacity(program.nodes.len() + 8);
     let gates = List::with_capacity(gates);
     let tape = Tape { instructions, yields: Vec::new(), register_words: 0, masks: 0, gates };
-    let mut lowering =
-        Lowering { program, homes, tape, free: Default::default(), scratch: SmallVec::new(), made: 0 };
+    let mut lowering = Lowering {
+        program,
+        homes,
+        tape,
+        free: Default::default(),
+        scratch: SmallVec::new(),
+        doubts: SmallVec::new(),
+        made: 0,
+    };
     lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
     for (id, node) in program.nodes.iter_enumerated() {
         lowering.step(id);
@@ -77,6 +85,8 @@ struct Lowering<'a> {
     free: [SmallVec<[Register; 4]>; 5],
     /// Registers taken for the current step.
     scratch: SmallVec<[Register; 8]>,
+    /// Masks of the lanes in which the current step's vector form may be wrong.
+    doubts: SmallVec<[Register; 4]>,
     made: usize,
 }
 
@@ -98,15 +108,9 @@ impl Lowering<'_> {
         target
     }
 
-    /// Frees the step's registers, all but `kept`.
-    fn release(&mut self, kept: &[Register]) {
-        while self.scratch.len() > kept.len() {
-            let spare = self
-                .scratch
-                .iter()
-                .rposition(|register| !kept.contains(register))
-                .expect("`kept` is among them");
-            let register = self.scratch.swap_remove(spare);
+    /// Frees the step's registers.
+    fn release(&mut self) {
+        while let Some(register) = self.scratch.pop() {
             self.free[register.width as usize].push(register);
         }
     }
@@ -142,7 +146,10 @@ impl Lowering<'_> {
     }
 
     fn moved(&mut self, value: Operand, target: Register) -> Move {
-        (target, self.at_width(self.slot(value), target.width))
+        match self.slot(value) {
+            Slot::Register(source) if source.width < target.width => (target, Slot::Register(source)),
+            source => (target, self.at_width(source, target.width)),
+        }
     }
 
     fn step(&mut self, id: StepId) {
@@ -155,11 +162,7 @@ impl Lowering<'_> {
                 return;
             }
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) => {
-                let mut target = self.vector_step(id).unwrap_or_else(|| self.single_step(id));
-                // A small result of wide work makes all that follows it quicker in narrow lanes.
-                if !matches!(node.step, Step::Binary(Binary::Add | Binary::Subtract, ..)) {
-                    target = self.converted(target, Width::of(node.range));
-                }
+                let target = self.value(id);
                 if self.homes[id].reads > 0 {
                     self.scratch.retain(|register| *register != target);
                     self.homes[id].register = Some(target);
@@ -199,7 +202,7 @@ impl Lowering<'_> {
         };
         self.tape.instructions.extend(instruction);
         self.retire_operands(id);
-        self.release(&[]);
+        self.release();
     }
 
     /// Marks for release the registers that step `id` is the last to read.

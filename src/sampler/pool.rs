@@ -1,0 +1,160 @@
+//! Throws several dice in each trial, and sums them or the best or worst of them.
+//!
+//! All lanes throw as many dice as the greediest active one needs, and blank those past their own count.
+
+use bytemuck::cast_slice_mut;
+use fearless_simd::Simd;
+
+use super::batch::BATCH;
+use super::kernels::{blend, extremes, kernel};
+use super::lanes::{Lane, Lanes, Loaded, Others, Slot};
+use super::mask::Mask;
+use super::rolls::Roller;
+
+/// Each die is passed down all the kept ones; with more of those, sorting trial by trial is quicker.
+pub(super) const MOST_KEPT: i64 = 128;
+
+/// Its registers have the width of the result.
+#[derive(Debug)]
+pub(super) struct Pool {
+    pub kept: Kept,
+    pub count: Slot,
+    pub sides: Slot,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kept {
+    All,
+    Highest(Slot),
+    Lowest(Slot),
+}
+
+/// Room for the dice that a pool holds on the way.
+#[derive(Default)]
+pub(super) struct Spare(Vec<u64>);
+
+impl Spare {
+    #[inline(always)]
+    fn take<T: Lane>(&mut self, registers: usize) -> &mut [Lanes<T>] {
+        let words = registers * size_of::<Lanes<T>>() / 8;
+        self.0.resize(self.0.len().max(words + 8), 0);
+        let start = self.0.as_ptr().align_offset(64).min(8);
+        cast_slice_mut(&mut self.0[start..][..words]).as_chunks_mut().0
+    }
+}
+
+pub(super) struct Thrower<'a> {
+    pub roller: &'a mut Roller,
+    pub spare: &'a mut Spare,
+    pub active: &'a Mask,
+}
+
+impl Pool {
+    #[inline(always)]
+    pub fn throw<S: Simd, T: Lane>(
+        &self,
+        simd: S,
+        sum: &mut Lanes<T>,
+        others: &Others<'_>,
+        thrower: Thrower<'_>,
+    ) {
+        let Thrower { roller, spare, active } = thrower;
+        let count = others.load::<T>(self.count);
+        let sides = others.load::<T>(self.sides);
+        let most = most_of(count, active, sum);
+        let (kept, keeps_highest) = match self.kept {
+            Kept::Highest(kept) => (others.load::<T>(kept), true),
+            Kept::Lowest(kept) => (others.load::<T>(kept), false),
+            Kept::All => {
+                let die = &mut spare.take::<T>(1)[0];
+                sum.fill(T::from_int(0));
+                for thrown in 0..most {
+                    kernel!(simd, throw_one(simd, roller, die, sides, active));
+                    add_if_within(sum, die, thrown, count);
+                }
+                return;
+            }
+        };
+        let most_kept = most_of(kept, active, sum);
+        let (die, best) = spare.take::<T>(1 + most_kept).split_first_mut().expect("one is for the die");
+        let blank = T::from_int(if keeps_highest { 0 } else { T::MOST });
+        best.as_flattened_mut().fill(blank);
+        for thrown in 0..most {
+            kernel!(simd, throw_one(simd, roller, die, sides, active));
+            if let Loaded::Lanes(counts) = count {
+                for lane in 0..BATCH {
+                    die[lane] = if counts[lane] > T::from_int(thrown as i64) { die[lane] } else { blank };
+                }
+            }
+            for held in best.iter_mut().take(thrown + 1) {
+                if keeps_highest { order(die, held) } else { order(held, die) }
+            }
+        }
+        sum.fill(T::from_int(0));
+        for (position, held) in best.iter().enumerate() {
+            add_if_within(sum, held, position, kept);
+        }
+    }
+}
+
+/// The greatest of the `active` lanes, and at least 0.
+#[inline(always)]
+fn most_of<T: Lane>(numbers: Loaded<'_, T>, active: &Mask, room: &mut Lanes<T>) -> usize {
+    let most = match numbers {
+        Loaded::Constant(number) => number,
+        Loaded::Lanes(numbers) => {
+            room.fill(T::from_int(0));
+            blend(room, active, false, |lane| numbers[lane]);
+            extremes(room).1
+        }
+    };
+    most.int().max(0) as usize
+}
+
+#[inline(always)]
+fn throw_one<S: Simd, T: Lane>(
+    simd: S,
+    roller: &mut Roller,
+    die: &mut Lanes<T>,
+    sides: Loaded<'_, T>,
+    active: &Mask,
+) {
+    match sides {
+        Loaded::Constant(sides) => roller.between(simd, die, 1, sides.int() as u32, active),
+        Loaded::Lanes(sides) => {
+            roller.below_each(simd, die, sides, active);
+            for face in die {
+                *face = face.add(T::from_int(1));
+            }
+        }
+    }
+}
+
+/// Adds the die at `position`, in the lanes whose `count` reaches that far.
+#[inline(always)]
+fn add_if_within<T: Lane>(sum: &mut Lanes<T>, die: &Lanes<T>, position: usize, count: Loaded<'_, T>) {
+    match count {
+        Loaded::Constant(_) => {
+            for lane in 0..BATCH {
+                sum[lane] = sum[lane].add(die[lane]);
+            }
+        }
+        Loaded::Lanes(counts) => {
+            for lane in 0..BATCH {
+                let is_within = counts[lane] > T::from_int(position as i64);
+                let face = die[lane];
+                sum[lane] = sum[lane].add(if is_within { face } else { T::from_int(0) });
+            }
+        }
+    }
+}
+
+/// Swaps the two dice in each lane that has them the wrong way round.
+#[inline(always)]
+fn order<T: Lane>(lower: &mut Lanes<T>, higher: &mut Lanes<T>) {
+    for (lower, higher) in lower.iter_mut().zip(higher) {
+        let [a, b] = [*lower, *higher];
+        *lower = if b < a { b } else { a };
+        *higher = if b < a { a } else { b };
+    }
+}
