@@ -111,7 +111,7 @@ mod tests {
         });
         let [sampled, solved] =
             [&sampled, &solved].map(|rules| specialise(rules, &[], Default::default(), None).unwrap());
-        let tally = Sampler::new(&sampled, 1, &|_| Ok(())).unwrap().sample(1_000_000).unwrap();
+        let tally = Sampler::new(&sampled, 1, 0, &|_| Ok(())).unwrap().sample(1_000_000).unwrap();
         Agreement::of(&tally, &crate::solver::solve(&solved).unwrap(), 1.0, 0).alarm().is_some()
     }
 

@@ -45,7 +45,7 @@ pub(super) struct Answers<'r> {
 }
 
 /// The most trials that a point can take.
-pub(super) fn most_trials(effort: Effort) -> u64 {
+pub(crate) fn most_trials(effort: Effort) -> u64 {
     match effort {
         Effort::Trials(trials) => trials,
         Effort::Precision(reach) => ((Z / reach / 2.0).powi(2).ceil() as u64).max(FIRST_LOOK),
@@ -202,13 +202,13 @@ impl Meter<'_> {
     }
 
     fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
+        let most = most_trials(self.scenario.effort());
         let progress = |trials| tell(self.progress, Progress::Trials(trials));
-        let mut sampler = Sampler::new(program, self.seed(values), &progress)?;
+        let mut sampler = Sampler::new(program, self.seed(values), most, &progress)?;
         let precision = match self.scenario.effort() {
             Effort::Trials(trials) => return sampler.sample(trials),
             Effort::Precision(precision) => precision,
         };
-        let most = most_trials(self.scenario.effort());
         let mut tally = sampler.sample(FIRST_LOOK)?;
         loop {
             let widest = self.widest_reach(program, &tally);

@@ -24,6 +24,7 @@ pub(crate) mod weights;
 mod workload;
 
 pub(crate) use estimate::Estimate;
+pub(crate) use measure::most_trials;
 pub(crate) use point::{Datum, Point};
 pub use progress::Progress;
 pub(crate) use progress::{Observer, UNOBSERVED};

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::arguments::Sampling;
 use super::run::has_extension;
 use super::terminal::{self, print_lines, table};
-use crate::analysis::Results;
+use crate::analysis::{Results, most_trials};
 use crate::error::Result;
 use crate::host::Disk;
 use crate::number::{DisplayUnit, counted, rounded};
@@ -16,7 +16,7 @@ use crate::report::findings;
 use crate::report::overview::{main_columns, shown_at};
 use crate::report::words::{caveat_in_words, shown};
 use crate::rules::{Declaration, Rules};
-use crate::sampler::tape_of;
+use crate::sampler::listing;
 use crate::scenario::{Column, Kind, Quantity, Scenario, Statistic};
 use crate::value::{Type, Value};
 
@@ -65,7 +65,7 @@ pub(super) fn explain(subject: &str, sampling: &Sampling, only_program: bool) ->
 fn program_and_tape(scenario: &Scenario) -> Result<String> {
     let values = scenario.values_at(0, None)?;
     let program = specialise(scenario.rules(), &scenario.shares().raw, &values, None)?;
-    Ok(format!("Program\n{program}\nTape\n{}", tape_of(&program)?))
+    Ok(format!("Program\n{program}\n{}", listing(&program, most_trials(scenario.effort()))?))
 }
 
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {

@@ -18,14 +18,17 @@ mod builder;
 mod print;
 mod simplify;
 mod specialise;
+mod tabulate;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 pub(crate) use specialise::{Assignment, evaluate, specialise};
+pub(crate) use tabulate::{Tabulated, tabulate};
 
 use crate::error::Error;
 use crate::index::{List, Slice, index_types};
@@ -65,6 +68,8 @@ pub(crate) enum Step {
     Unary(Unary, StepId),
     Binary(Binary, Operand, Operand),
     Roll(Roll, SmallVec<[Operand; 3]>),
+    /// Only [`tabulate`] makes these, so the solver meets none.
+    Lookup(Lookup),
     /// Sends trials on to a label, and gives the `Merged` values there theirs.
     Jump {
         when: Option<(StepId, bool)>,
@@ -82,6 +87,14 @@ pub(crate) enum Step {
     },
     Fail(Fault),
     Removed,
+}
+
+/// The entry of `values` that a rolled int names, counting from `low`.
+#[derive(Clone, Debug)]
+pub(crate) struct Lookup {
+    pub code: StepId,
+    pub low: i64,
+    pub values: Arc<[Value]>,
 }
 
 #[derive(Debug)]
@@ -157,7 +170,7 @@ impl Step {
             }
         };
         match self {
-            Self::Unary(_, id) => read(Operand::Rolled(*id)),
+            Self::Unary(_, id) | Self::Lookup(Lookup { code: id, .. }) => read(Operand::Rolled(*id)),
             Self::Binary(_, a, b) => {
                 read(*a);
                 read(*b);

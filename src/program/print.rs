@@ -13,6 +13,7 @@ impl Display for Program<'_> {
                 Step::Binary(op, a, b) => format!("Binary({op:?}, {a}, {b})"),
                 Step::Roll(roll, arguments) => format!("Roll({roll:?}{})", after_commas(arguments)),
                 Step::Jump { when, to, carry } => jump(*when, *to, carry),
+                Step::Lookup(lookup) => format!("Lookup(#{}, {} values)", lookup.code, lookup.values.len()),
                 Step::Label => "Label".into(),
                 Step::Merged => "Merged".into(),
                 Step::Finish { ending, yields } => {

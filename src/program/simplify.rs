@@ -42,8 +42,10 @@ fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
         if let Step::Jump { carry, .. } = &mut node.step {
             carry.retain(|&(merged, _)| uses[merged] != Use::Unread);
         }
-        let makes_value =
-            matches!(node.step, Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Merged);
+        let makes_value = matches!(
+            node.step,
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) | Step::Merged
+        );
         let use_of_operands = match uses[id] {
             Use::Unread if makes_value && !node.may_fail => {
                 node.step = Step::Removed;
@@ -79,6 +81,7 @@ fn monotone_operand(node: &Node<'_>) -> Option<StepId> {
         Step::Binary(Binary::Subtract, Operand::Known(_), Operand::Rolled(id)) => Some(id),
         Step::Binary(..)
         | Step::Roll(..)
+        | Step::Lookup(_)
         | Step::Jump { .. }
         | Step::Label
         | Step::Merged
@@ -123,6 +126,7 @@ fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> 
             Step::Unary(op, _) => op.apply(value),
             Step::Binary(op, a, b) => op.apply(a.known().unwrap_or(value), b.known().unwrap_or(value)),
             Step::Roll(..)
+            | Step::Lookup(_)
             | Step::Jump { .. }
             | Step::Label
             | Step::Merged

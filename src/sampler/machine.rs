@@ -119,6 +119,7 @@ impl Machine {
                 | Instruction::Quotient { .. }
                 | Instruction::FloatFunction { .. }
                 | Instruction::Round { .. }
+                | Instruction::Lookup { .. }
                 | Instruction::Convert { .. }
                 | Instruction::Outside { .. } => {
                     self.compute(simd, instruction, &active);
@@ -250,6 +251,12 @@ impl Machine {
                 let (lanes, others) = registers.write::<T>(target);
                 kernels::round(op, lanes, others.lanes(source));
             }); I32 i32, I64 i64),
+            Instruction::Lookup { target, code, ref table } => {
+                with_lane_type!(target.width, T => kernel!(simd, {
+                    let (lanes, others) = registers.write::<T>(target);
+                    table.look_up(lanes, others.lanes(code));
+                }))
+            }
             Instruction::Convert { target, source } => with_lane_type!(target.width, To => {
                 with_lane_type!(source.width, From => kernel!(simd, {
                     let (lanes, others) = registers.write::<To>(target);

@@ -32,6 +32,7 @@ mod pool;
 mod random;
 mod rolls;
 mod series;
+mod table;
 mod tally;
 mod tape;
 #[cfg(test)]
@@ -45,7 +46,7 @@ use fearless_simd::Level;
 pub(crate) use tally::{Bin, Histogram, Tally};
 
 use crate::error::Result;
-use crate::program::Program;
+use crate::program::{Program, Tabulated, tabulate};
 use crate::rules::range::Range;
 use crate::value::{Value, mix};
 use machine::Machine;
@@ -62,13 +63,17 @@ thread_local! {
     static MACHINE: RefCell<Box<Machine>> = RefCell::new(Box::new(Machine::new()));
 }
 
-/// The program's tape, to be printed.
-pub(crate) fn tape_of(program: &Program<'_>) -> Result<impl std::fmt::Display> {
-    lower::lower(program)
+/// The program that so many trials would run and its tape, to be printed.
+pub(crate) fn listing(program: &Program<'_>, trials: u64) -> Result<String> {
+    let sampler = Sampler::new(program, 0, trials, &|_| Ok(()))?;
+    let tabulated = sampler.tabulated.as_ref().map(|tabulated| format!("Tabulated\n{}\n", tabulated.program));
+    Ok(format!("{}Tape\n{}", tabulated.unwrap_or_default(), sampler.tape))
 }
 
 pub(crate) struct Sampler<'a> {
     program: &'a Program<'a>,
+    /// Run in its place.
+    tabulated: Option<Tabulated<'a>>,
     tape: Tape,
     level: Level,
     seed: u64,
@@ -80,21 +85,24 @@ pub(crate) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
+    /// `most_trials` says how much work ahead of the trials is worth doing.
     pub fn new(
         program: &'a Program<'a>,
         seed: u64,
+        most_trials: u64,
         progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Self> {
-        let tape = lower::lower(program)?;
-        let first_failed_chunk = AtomicU64::new(u64::MAX);
+        let tabulated = tabulate(program, most_trials);
+        let run = tabulated.as_ref().map_or(program, |tabulated| &tabulated.program);
         Ok(Self {
-            chunk_trials: chunk_trials(program),
+            tape: lower::lower(run)?,
+            chunk_trials: chunk_trials(run),
             program,
-            tape,
+            tabulated,
             level: Level::new(),
             seed,
             next_chunk: 0,
-            first_failed_chunk,
+            first_failed_chunk: AtomicU64::new(u64::MAX),
             progress,
         })
     }
@@ -103,7 +111,14 @@ impl<'a> Sampler<'a> {
     pub fn sample(&mut self, trials: u64) -> Result<Tally> {
         let first = self.next_chunk;
         self.next_chunk += trials.div_ceil(self.chunk_trials);
-        self.chunks(first, trials).expect("the first chunk is never skipped")
+        let mut tally = self.chunks(first, trials).expect("the first chunk is never skipped")?;
+        let meanings = self.tabulated.iter().flat_map(|tabulated| &tabulated.meanings);
+        for (histogram, meanings) in tally.yields.iter_mut().zip(meanings) {
+            if let Some(meanings) = meanings {
+                *histogram = histogram.decoded(meanings);
+            }
+        }
+        Ok(tally)
     }
 
     /// `None` if an earlier chunk has failed, so that its error is the one to report.
@@ -126,9 +141,10 @@ impl<'a> Sampler<'a> {
 
     fn chunk(&self, number: u64, trials: u64) -> Result<Tally> {
         let seed = mix(self.seed, number);
-        let tally = MACHINE
-            .with_borrow_mut(|machine| machine.run(self.level, self.program, &self.tape, seed, trials));
-        let tally = (self.progress)(trials).and(tally.map_err(|(id, fault)| self.program.fault(id, fault)));
+        let program = self.tabulated.as_ref().map_or(self.program, |tabulated| &tabulated.program);
+        let tally =
+            MACHINE.with_borrow_mut(|machine| machine.run(self.level, program, &self.tape, seed, trials));
+        let tally = (self.progress)(trials).and(tally.map_err(|(id, fault)| program.fault(id, fault)));
         if tally.is_err() {
             self.first_failed_chunk.fetch_min(number, Ordering::Relaxed);
         }

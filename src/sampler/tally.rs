@@ -91,6 +91,14 @@ impl Histogram {
         }
     }
 
+    /// This histogram of codes, as one of their `meanings`.
+    pub(super) fn decoded(&self, meanings: &[Value]) -> Self {
+        // Its rank makes 0 of −0.
+        let meaning = |code: Value| meanings[code.int() as usize];
+        let canonical = |value: Value| value.with_rank(value.rank());
+        Self::new(self.bins.iter().map(|bin| Bin::of(canonical(meaning(bin.least)), bin.count)).collect(), 0)
+    }
+
     pub fn count_of_true(&self) -> u64 {
         self.bins.last().filter(|bin| bin.least.is_true()).map_or(0, |bin| bin.count)
     }

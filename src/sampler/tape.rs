@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use super::lanes::{Register, Slot};
 use super::pool::Pool;
+use super::table::Table;
 use crate::index::{List, index_types};
 use crate::program::{EndingPosition, StepId};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
@@ -95,6 +96,11 @@ pub(super) enum Instruction {
         target: Register,
         op: Rounding,
         source: Register,
+    },
+    Lookup {
+        target: Register,
+        code: Register,
+        table: Table,
     },
     Convert {
         target: Register,

@@ -21,7 +21,7 @@ pub(super) fn instruction_sets() -> Vec<Level> {
 
 fn sample(rules: &Rules, inputs: &[Value], level: Level, trials: u64) -> Tally {
     let program = specialise(rules, &[], inputs.as_ref(), None).unwrap();
-    Sampler { level, ..Sampler::new(&program, 7, &|_| Ok(())).unwrap() }.sample(trials).unwrap()
+    Sampler { level, ..Sampler::new(&program, 7, trials, &|_| Ok(())).unwrap() }.sample(trials).unwrap()
 }
 
 fn rules_with(body: &str) -> Rules {

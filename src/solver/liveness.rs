@@ -35,6 +35,7 @@ pub(super) fn live_before(
             | Step::Binary(..)
             | Step::Roll(..)
             | Step::Label
+            | Step::Lookup(_)
             | Step::Merged
             | Step::Finish { .. }
             | Step::Fail(_)

@@ -127,6 +127,7 @@ fn walk(program: &Program<'_>, with_yields: bool, at: &mut StepId) -> Solving<So
             | Step::Label
             | Step::Merged
             | Step::Removed => {}
+            Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
         }
         current = Some(world);
     }

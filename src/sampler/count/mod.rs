@@ -8,7 +8,7 @@ mod scattered;
 use fearless_simd::Simd;
 
 use super::kernels::kernel;
-use super::lanes::{Lane, Register, Registers, Slot, Width, with_lane_type};
+use super::lanes::{Register, Registers, Slot, Width, with_lane_type};
 use super::mask::Mask;
 use super::tally::{Bin, Histogram};
 use crate::rules::range::Range;

@@ -41,6 +41,7 @@ fn within(nodes: &Slice<StepId, Node<'_>>, operand: Operand, depth: u32) -> bool
             (Binary::Quotient | Binary::Remainder | comparisons!(), ..) => false,
         },
         Step::Roll(Roll::Chance | Roll::Between | Roll::Dice | Roll::Highest | Roll::Lowest, _)
+        | Step::Lookup(_)
         | Step::Jump { .. }
         | Step::Label
         | Step::Merged

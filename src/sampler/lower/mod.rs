@@ -161,7 +161,7 @@ impl Lowering<'_> {
             Step::Roll(..) if self.homes[id].reads == 1 && self.fused(self.homes[id].last_read).is_some() => {
                 return;
             }
-            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) => {
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) => {
                 let target = self.value(id);
                 if self.homes[id].reads > 0 {
                     self.scratch.retain(|register| *register != target);

@@ -12,6 +12,7 @@ use crate::rules::range::Range;
 use crate::sampler::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use crate::sampler::lanes::{Register, Slot, Width};
 use crate::sampler::series::{EXP_TAKES, LN_TAKES, MOST_ROUNDED};
+use crate::sampler::table::Table;
 use crate::sampler::tape::{Instruction, SingleStep};
 use crate::value::Value;
 
@@ -52,12 +53,13 @@ impl Lowering<'_> {
             Step::Unary(op, operand) => (SingleStep::Unary(op), &[Operand::Rolled(operand)]),
             Step::Binary(op, a, b) => (SingleStep::Binary(op), &[a, b]),
             Step::Roll(roll, ref arguments) => (SingleStep::Roll(roll), arguments),
-            Step::Jump { .. }
+            Step::Lookup(_)
+            | Step::Jump { .. }
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }
             | Step::Fail(_)
-            | Step::Removed => unreachable!("only these steps compute a value"),
+            | Step::Removed => unreachable!("only these steps may need single trials"),
         };
         let sources = operands.iter().map(|&operand| self.slot(operand)).collect();
         self.tape.instructions.push(Instruction::Single { target, only, step, sources, id });
@@ -77,6 +79,14 @@ impl Lowering<'_> {
             Step::Unary(op, operand) => self.unary(op, operand, width)?,
             Step::Binary(op, a, b) => self.binary(op, a, b, width, node.may_fail)?,
             Step::Roll(roll, ref arguments) => self.roll(roll, arguments, width)?,
+            Step::Lookup(ref lookup) => {
+                let code = self.converted(self.register(lookup.code), Width::I16);
+                self.emit(width, |target| Instruction::Lookup {
+                    target,
+                    code,
+                    table: Table::of(lookup, width),
+                })
+            }
             Step::Jump { .. }
             | Step::Label
             | Step::Merged

@@ -1,0 +1,43 @@
+//! A [`Lookup`]'s values, laid out for lanes.
+
+use std::fmt;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::kernels::map;
+use super::lanes::{Lane, Lanes, Width, with_lane_type};
+use crate::program::Lookup;
+
+/// Its length is a power of two, and a code's low bits are its position. So whatever an idle lane holds, it
+/// names some entry.
+pub(super) struct Table {
+    words: Vec<u64>,
+    length: usize,
+}
+
+impl Table {
+    pub fn of(lookup: &Lookup, width: Width) -> Self {
+        let length = lookup.values.len().next_power_of_two();
+        let mut words = vec![0; length];
+        with_lane_type!(width, T => {
+            let entries: &mut [T] = cast_slice_mut(&mut words);
+            for (code, &value) in (lookup.low..).zip(lookup.values.iter()) {
+                entries[code.rem_euclid(length as i64) as usize] = T::from_value(value);
+            }
+        });
+        Self { words, length }
+    }
+
+    #[inline(always)]
+    pub fn look_up<T: Lane>(&self, target: &mut Lanes<T>, codes: &Lanes<i16>) {
+        let last = self.length - 1;
+        let entries: &[T] = &cast_slice(&self.words)[..=last];
+        map(target, codes, |code| entries[usize::from(code as u16) & last]);
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} entries", self.length)
+    }
+}
