@@ -97,6 +97,11 @@ pub(crate) struct Lookup {
     pub values: Arc<[Value]>,
 }
 
+impl Lookup {
+    /// The most entries that a table of truths may have.
+    pub const MOST_TRUTHS: usize = 32;
+}
+
 #[derive(Debug)]
 pub(crate) struct Node<'r> {
     pub step: Step,

@@ -3,7 +3,7 @@
 //! Each kernel is a plain loop over fixed-size arrays. It is inlined into a function compiled for
 //! the CPU's instruction set, where the compiler turns it into vector code.
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 use fearless_simd::Simd;
 
 use super::batch::{BATCH, COLUMNS, ROWS};
@@ -201,21 +201,23 @@ pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, mask: &Mask, whole: bool, so
         }
         return;
     }
+    // Lanes of any width are blended as 16-bit words. Wider ones would become masked stores, which some CPUs
+    // take ten times as long over.
     let mut columns = [T::Bits::from(false); COLUMNS];
     for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
-        *wide = bits.into();
+        *wide = T::Bits::repeating(bits);
     }
-    // Seen through, the widened columns are rebuilt from scalars in every row.
-    let columns = std::hint::black_box(&columns);
+    let columns: &[u16] = cast_slice(std::hint::black_box(&columns));
     for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
-        let bit = T::Bits::from(1u16 << row);
-        let mut blended = *lanes;
-        for column in 0..COLUMNS {
-            let new = source(row * COLUMNS + column);
-            blended[column] =
-                std::hint::select_unpredictable(columns[column] & bit == bit, new, blended[column]);
+        let mut new = [T::from_int(0); COLUMNS];
+        for (column, new) in new.iter_mut().enumerate() {
+            *new = source(row * COLUMNS + column);
         }
-        *lanes = blended;
+        let bit = 1u16 << row;
+        let words: &mut [u16] = cast_slice_mut(lanes);
+        for ((old, &new), &bits) in words.iter_mut().zip(cast_slice::<T, u16>(&new)).zip(columns) {
+            *old = std::hint::select_unpredictable(bits & bit == bit, new, *old);
+        }
     }
 }
 
@@ -225,6 +227,11 @@ pub(super) fn extremes<T: Lane>(values: &[T]) -> (T, T) {
     const SIDE_BY_SIDE: usize = 16;
     let lesser = |a: T, b: T| if b < a { b } else { a };
     let greater = |a: T, b: T| if b > a { b } else { a };
+    if !T::IS_FLOAT {
+        let widen = |(least, greatest): (T, T), &value: &T| (lesser(least, value), greater(greatest, value));
+        return values.iter().fold((values[0], values[0]), widen);
+    }
+    // The compiler will not reorder a fold of floats by itself.
     let mut least = [values[0]; SIDE_BY_SIDE];
     let mut greatest = least;
     let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();

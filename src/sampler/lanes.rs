@@ -1,7 +1,7 @@
 //! Where a batch keeps its values: one lane a trial, in the narrowest type that holds them.
 
 use std::fmt;
-use std::ops::{Add, BitAnd};
+use std::ops::Add;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
@@ -82,10 +82,10 @@ pub(super) enum Loaded<'a, T> {
 }
 
 /// An unsigned type as wide as some lanes, in which a column of their mask is built or read.
-pub(super) trait Bits:
-    Copy + Eq + From<bool> + From<u16> + Add<Output = Self> + BitAnd<Output = Self>
-{
+pub(super) trait Bits: Pod + Eq + From<bool> + Add<Output = Self> {
     fn narrowed(self) -> u16;
+    /// With `bits` in each of its 16-bit words.
+    fn repeating(bits: u16) -> Self;
 }
 
 macro_rules! bits {
@@ -94,6 +94,10 @@ macro_rules! bits {
             #[inline(always)]
             fn narrowed(self) -> u16 {
                 self as u16
+            }
+            #[inline(always)]
+            fn repeating(bits: u16) -> Self {
+                Self::from(bits).wrapping_mul(Self::MAX / Self::from(u16::MAX))
             }
         })*
     };
@@ -106,6 +110,7 @@ pub(super) trait Lane: Pod + PartialOrd {
     type Bits: Bits;
     /// The greatest int that it holds.
     const MOST: i64;
+    const IS_FLOAT: bool;
 
     fn from_value(value: Value) -> Self;
     fn from_int(value: i64) -> Self;
@@ -128,6 +133,7 @@ macro_rules! lane {
         impl Lane for $type {
             type Bits = $bits;
             const MOST: i64 = <$type>::MAX as i64;
+            const IS_FLOAT: bool = 0.5 as $type > 0 as $type;
 
             #[inline(always)]
             fn from_value(value: Value) -> Self {

@@ -145,7 +145,10 @@ impl Machine {
                 false
             }
             _ => {
-                self.waiting.insert(after, (gate, *trials));
+                self.waiting.push((gate, *trials));
+                for at in (after + 1..self.waiting.len()).rev() {
+                    self.waiting.swap(at - 1, at);
+                }
                 true
             }
         }
@@ -251,6 +254,10 @@ impl Machine {
                 let (lanes, others) = registers.write::<T>(target);
                 kernels::round(op, lanes, others.lanes(source));
             }); I32 i32, I64 i64),
+            Instruction::Lookup { target, code, ref table } if target.width == Width::Bit => {
+                registers.masks[target.offset as usize] =
+                    kernel!(simd, table.truths(registers.all().lanes(code)));
+            }
             Instruction::Lookup { target, code, ref table } => {
                 with_lane_type!(target.width, T => kernel!(simd, {
                     let (lanes, others) = registers.write::<T>(target);

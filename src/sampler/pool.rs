@@ -2,6 +2,8 @@
 //!
 //! All lanes throw as many dice as the greediest active one needs, and blank those past their own count.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::cast_slice_mut;
 use fearless_simd::Simd;
 
@@ -83,7 +85,8 @@ impl Pool {
             kernel!(simd, throw_one(simd, roller, die, sides, active));
             if let Loaded::Lanes(counts) = count {
                 for lane in 0..BATCH {
-                    die[lane] = if counts[lane] > T::from_int(thrown as i64) { die[lane] } else { blank };
+                    let is_within = counts[lane] > T::from_int(thrown as i64);
+                    die[lane] = select_unpredictable(is_within, die[lane], blank);
                 }
             }
             for held in best.iter_mut().take(thrown + 1) {
@@ -142,8 +145,7 @@ fn add_if_within<T: Lane>(sum: &mut Lanes<T>, die: &Lanes<T>, position: usize, c
         Loaded::Lanes(counts) => {
             for lane in 0..BATCH {
                 let is_within = counts[lane] > T::from_int(position as i64);
-                let face = die[lane];
-                sum[lane] = sum[lane].add(if is_within { face } else { T::from_int(0) });
+                sum[lane] = sum[lane].add(select_unpredictable(is_within, die[lane], T::from_int(0)));
             }
         }
     }

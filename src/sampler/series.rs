@@ -25,29 +25,29 @@ pub(super) fn nearest_int(x: f64) -> i64 {
     (x + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i64
 }
 
-/// `Σ coefficients[n] xⁿ`, the even and the odd terms apart so that neither waits for the other.
+const TERMS: usize = 12;
+
+/// `Σ terms[n] xⁿ` by Estrin's scheme, whose parts do not wait for each other.
 #[inline(always)]
-fn polynomial<const PAIRS: usize>(coefficients: &[[f64; 2]; PAIRS], x: f64) -> f64 {
+fn polynomial(terms: &[f64; TERMS], x: f64) -> f64 {
     let square = x * x;
-    let [mut even, mut odd] = coefficients[PAIRS - 1];
-    for pair in (0..PAIRS - 1).rev() {
-        even = even * square + coefficients[pair][0];
-        odd = odd * square + coefficients[pair][1];
-    }
-    even + odd * x
+    let fourth = square * square;
+    let two = |from: usize| terms[from] + terms[from + 1] * x;
+    let four = |from: usize| two(from) + two(from + 2) * square;
+    (four(0) + four(4) * fourth) + four(8) * (fourth * fourth)
 }
 
 /// 2^k × e^r, where r is small enough for Taylor's series.
 #[inline(always)]
 pub(super) fn exp(x: f64) -> f64 {
     /// 1/1!, 1/2!, …
-    const TERMS: [[f64; 2]; 6] = {
-        let mut terms = [[0.0; 2]; 6];
+    const SERIES: [f64; TERMS] = {
+        let mut terms = [0.0; TERMS];
         let mut factorial = 1.0;
         let mut n = 0;
-        while n < 12 {
+        while n < TERMS {
             factorial *= (n + 1) as f64;
-            terms[n / 2][n % 2] = 1.0 / factorial;
+            terms[n] = 1.0 / factorial;
             n += 1;
         }
         terms
@@ -55,7 +55,7 @@ pub(super) fn exp(x: f64) -> f64 {
     let shifted = x * LOG2_E + SHIFTER;
     let k = shifted - SHIFTER;
     let r = (x - k * LN_2_HEAD) - k * LN_2_TAIL;
-    let near_one = 1.0 + r * polynomial(&TERMS, r);
+    let near_one = 1.0 + r * polynomial(&SERIES, r);
     f64::from_bits(near_one.to_bits().wrapping_add(shifted.to_bits() << MANTISSA_BITS))
 }
 
@@ -63,11 +63,11 @@ pub(super) fn exp(x: f64) -> f64 {
 #[inline(always)]
 pub(super) fn ln(x: f64) -> f64 {
     /// 2/1, 2/3, 2/5, …
-    const TERMS: [[f64; 2]; 5] = {
-        let mut terms = [[0.0; 2]; 5];
+    const SERIES: [f64; TERMS] = {
+        let mut terms = [0.0; TERMS];
         let mut n = 0;
-        while n < 10 {
-            terms[n / 2][n % 2] = 2.0 / (2 * n + 1) as f64;
+        while n < TERMS {
+            terms[n] = 2.0 / (2 * n + 1) as f64;
             n += 1;
         }
         terms
@@ -78,7 +78,7 @@ pub(super) fn ln(x: f64) -> f64 {
     let m = f64::from_bits(x.to_bits().wrapping_sub(biased.wrapping_sub(BIAS) << MANTISSA_BITS));
     let k = f64::from_bits(SHIFTER.to_bits() + biased) - (SHIFTER + BIAS as f64);
     let s = (m - 1.0) / (m + 1.0);
-    k * LN_2_HEAD + (k * LN_2_TAIL + s * polynomial(&TERMS, s * s))
+    k * LN_2_HEAD + (k * LN_2_TAIL + s * polynomial(&SERIES, s * s))
 }
 
 #[cfg(test)]

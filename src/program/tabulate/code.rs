@@ -156,7 +156,7 @@ impl Rewriter<'_, '_> {
         if let Some((op, with)) = code.as_comparison() {
             return self.push(compared(op, code.step, with), Range::EITHER);
         }
-        if let Value::Bool(_) = code.values[0] {
+        if matches!(code.values[0], Value::Bool(_)) && code.values.len() > Lookup::MOST_TRUTHS {
             let values = code.values.iter().map(|truth| Value::Int(truth.int())).collect();
             let flag = self.read(&Code { values, ..code.clone() });
             return self.push(compared(Binary::Unequal, flag, 0), Range::EITHER);

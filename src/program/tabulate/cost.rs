@@ -1,6 +1,6 @@
 //! Rough costs of the sampler's kernels. They choose between forms that give the same values.
 
-use crate::program::{Node, Operand, Program, Step};
+use crate::program::{Lookup, Node, Operand, Program, Step};
 use crate::rules::ops::{Binary, Unary, comparisons};
 use crate::rules::range::Range;
 use crate::value::Value;
@@ -48,7 +48,11 @@ pub(super) fn of_step(node: &Node<'_>) -> Cost {
 }
 
 pub(super) fn of_lookup(values: &[Value]) -> Cost {
-    if let Value::Float(_) = values[0] { LOOKUP + 2 } else { LOOKUP }
+    match values[0] {
+        Value::Bool(_) if values.len() <= Lookup::MOST_TRUTHS => 5,
+        Value::Int(_) => LOOKUP,
+        Value::Bool(_) | Value::Float(_) => LOOKUP + 2,
+    }
 }
 
 pub(super) fn of_counting(range: Range) -> Cost {

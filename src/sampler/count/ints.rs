@@ -136,7 +136,7 @@ impl Pairs {
         }
         for group in indices.as_chunks::<8>().0 {
             for &index in group {
-                self.counts[usize::from(index) % (PAIRED * PAIRED)] += 1;
+                self.counts[usize::from(index)] += 1;
             }
         }
     }
