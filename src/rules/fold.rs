@@ -7,6 +7,9 @@ use super::tree::{Expr, FunctionId, StatId, Statement, Variable, walk_statements
 use crate::index::{List, Slice, filled};
 use crate::value::Value;
 
+/// A call with constant arguments is replaced by what it returns, if that has no more parts than this.
+const MOST_INLINED: usize = 32;
+
 /// `inputs` has a value for each input that never varies.
 pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rules {
     let mut assignments: List<Variable, u32> = filled(0, rules.variables.len());
@@ -116,8 +119,15 @@ impl Folder<'_> {
             }
             Expr::Call(function, arguments) => {
                 let are_constant = self.all_constant(arguments);
-                let returned = self.function(*function);
-                returned.filter(|_| are_constant)?
+                let mut returned = self.short_result(*function).filter(|_| are_constant)?;
+                let parameters = &self.rules.functions[*function].parameters;
+                for (&parameter, argument) in parameters.iter().zip(arguments) {
+                    self.constants[parameter] = self.expr(argument);
+                }
+                let value = self.expr(&mut returned);
+                parameters.iter().for_each(|&parameter| self.constants[parameter] = None);
+                *expr = returned;
+                value?
             }
             Expr::If { arms, otherwise } => {
                 self.drop_settled_arms(arms, otherwise);
@@ -147,14 +157,18 @@ impl Folder<'_> {
         }
     }
 
-    /// What the function returns whatever its arguments, if that is a constant.
-    fn function(&mut self, function: FunctionId) -> Option<Value> {
+    /// Folds the function. Returns what it returns, if that is all it does, and is short and calls no other.
+    fn short_result(&mut self, function: FunctionId) -> Option<Expr> {
         if self.functions[function].is_none() {
             self.functions[function] = Some(self.block(self.rules.functions[function].body.clone()));
         }
-        match self.functions[function].as_deref()? {
-            [Statement::Return(Expr::Constant(value)), ..] => Some(*value),
-            _ => None,
-        }
+        let [Statement::Return(returned), ..] = self.functions[function].as_deref()? else { return None };
+        let mut parts = 0;
+        let mut has_call = false;
+        returned.walk(&mut |part| {
+            parts += 1;
+            has_call |= matches!(part, Expr::Call(..));
+        });
+        (parts <= MOST_INLINED && !has_call).then(|| returned.clone())
     }
 }
