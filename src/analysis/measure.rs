@@ -1,6 +1,7 @@
 //! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
 
 use super::agreement::{Agreement, MOST_LOOKS};
+use super::common::Common;
 use super::distribution::{Keep, Output};
 use super::formula::{Doubt, evaluate};
 use super::point::{Ending, Point};
@@ -11,12 +12,12 @@ use super::{Estimate, Method, kill};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::number::ALMOST_CERTAIN;
-use crate::program::{Derived, Program, specialise};
-use crate::rules::{Formula, OutcomeId, OutputId, Rules, StatId};
+use crate::program::{Derived, Program};
+use crate::rules::{Formula, OutcomeId, OutputId, StatId};
 use crate::sampler::{Sampler, Tally};
 use crate::scenario::{Effort, Kill, Nudge, Scenario};
 use crate::solver::{Solution, Unsolved, solve};
-use crate::value::{Value, mix};
+use crate::value::Value;
 
 /// The first look at a sample that runs to a precision.
 const FIRST_LOOK: u64 = 1024;
@@ -24,8 +25,7 @@ const FIRST_LOOK: u64 = 1024;
 #[derive(Clone, Copy)]
 pub(super) struct Meter<'a> {
     pub scenario: &'a Scenario,
-    /// From [`fixed_rules`].
-    pub rules: &'a Rules,
+    pub common: &'a Common<'a>,
     pub method: Method,
     pub keep: &'a Slice<OutputId, Keep>,
     pub progress: Observer<'a>,
@@ -50,16 +50,6 @@ pub(crate) fn most_trials(effort: Effort) -> u64 {
         Effort::Trials(trials) => trials,
         Effort::Precision(reach) => ((Z / reach / 2.0).powi(2).ceil() as u64).max(FIRST_LOOK),
     }
-}
-
-/// The scenario's rules, with the inputs that no sweep, weight or tuning moves worked in.
-pub(super) fn fixed_rules(scenario: &Scenario) -> Rules {
-    let mut constants = scenario.grid().constants();
-    let weighed = scenario.weighed().iter().map(|weighed| weighed.stat);
-    for stat in weighed.chain(scenario.tuning().map(|tuning| tuning.stat)) {
-        constants[stat] = None;
-    }
-    scenario.rules().with_fixed(&constants)
 }
 
 /// Adds where it happened to an error at `point`.
@@ -109,7 +99,7 @@ impl Meter<'_> {
     }
 
     fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
-        let program = specialise(self.rules, &self.scenario.shares().raw, values, None)?;
+        let program = self.common.program(values)?;
         let solution = if self.method == Method::Sample { Solution::default() } else { solve(&program)? };
         let tally = if self.method == Method::Exact { None } else { Some(self.sample(&program, values)?) };
         Ok(Answers { program, solution, tally })
@@ -193,18 +183,10 @@ impl Meter<'_> {
         Ok(())
     }
 
-    /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
-    fn seed(&self, values: &Slice<StatId, Value>) -> u64 {
-        let inputs = self.scenario.grid().stats.iter().zip(values).take(self.rules.inputs.len());
-        let changed = inputs.filter(|(stat, value)| stat.default != **value);
-        let hashes = changed.map(|(stat, value)| mix(stat.name_hash, value.bits()));
-        mix(self.scenario.seed(), hashes.fold(0, u64::wrapping_add))
-    }
-
     fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
         let most = most_trials(self.scenario.effort());
         let progress = |trials| tell(self.progress, Progress::Trials(trials));
-        let mut sampler = Sampler::new(program, self.seed(values), most, &progress)?;
+        let mut sampler = Sampler::new(program, self.common.seed(values), most, &progress)?;
         let precision = match self.scenario.effort() {
             Effort::Trials(trials) => return sampler.sample(trials),
             Effort::Precision(precision) => precision,
@@ -225,9 +207,9 @@ impl Meter<'_> {
 
     /// Of either side of any outcome's interval. Near 0% and 100% nearly all of one lies on one side.
     fn widest_reach(&self, program: &Program<'_>, tally: &Tally) -> f64 {
-        let mut counts: List<OutcomeId, u64> = filled(0, self.rules.outcomes.len());
+        let mut counts: List<OutcomeId, u64> = filled(0, self.scenario.rules().outcomes.len());
         for (&ending, count) in program.endings.iter().zip(&tally.endings) {
-            counts[self.rules.endings[ending].outcome] += count;
+            counts[self.scenario.rules().endings[ending].outcome] += count;
         }
         let shares = counts.iter().map(|&count| wilson(count, tally.trials));
         shares.map(|share| f64::max(share.high - share.value, share.value - share.low)).fold(0.0, f64::max)

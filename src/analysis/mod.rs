@@ -2,6 +2,7 @@
 //! `expect` look across the points. `tuning`, `telling` and `diff` serve the commands `solve`, `new` and `diff`.
 
 pub(crate) mod agreement;
+mod common;
 pub(crate) mod compare;
 pub(crate) mod diff;
 pub(crate) mod distribution;

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::agreement::Agreement;
+use super::common::Common;
 use super::compare::{self, Ranking};
 use super::expect::{self, Judgement};
-use super::measure::{Meter, fixed_rules};
+use super::measure::Meter;
 use super::parallel::each_point;
 use super::weights::{self, Weights};
 use super::{Datum, Estimate, Method, Point, Progress, RunOptions, Workload, memory};
@@ -38,9 +39,9 @@ impl<'s> Results<'s> {
     ) -> Result<Self> {
         Workload::of(scenario, options.method)?;
         let progress = &progress;
-        let rules = &fixed_rules(scenario);
+        let common = &Common::of(scenario);
         let meter =
-            Meter { scenario, rules, method: options.method, keep: &memory::keep(scenario), progress };
+            Meter { scenario, common, method: options.method, keep: &memory::keep(scenario), progress };
         let (points, remarks) = each_point(scenario.grid().len(), |index| {
             meter.measure(index, None).map(|measured| (measured.point, measured.remarks))
         })?;

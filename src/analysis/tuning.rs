@@ -1,9 +1,10 @@
 //! The command `solve`: tries each value of a stat from the lowest up, so the curve need not be monotone.
 
 use super::agreement::Agreement;
+use super::common::Common;
 use super::distribution::Keep;
 use super::formula::Doubt;
-use super::measure::{Meter, fixed_rules};
+use super::measure::Meter;
 use super::parallel::each_point;
 use super::remarks::Remarks;
 use super::{Estimate, Method, Observer};
@@ -40,7 +41,7 @@ pub(crate) fn tune<'s>(
         return Err(tuning.until.place.error(message));
     }
     let keep = filled(Keep { most_rows: 1, detail: true }, scenario.rules().outputs.len());
-    let meter = Meter { scenario, rules: &fixed_rules(scenario), method, keep: &keep, progress };
+    let meter = Meter { scenario, common: &Common::of(scenario), method, keep: &keep, progress };
     let (answers, remarks) =
         each_point(scenario.grid().len(), |index| answer(&meter, tuning, &columns, index))?;
     Ok(Tuned { columns, answers, warnings: remarks.warnings(scenario), agreement: remarks.agreement })
@@ -59,7 +60,7 @@ fn answer(
         let met = measured.evaluate(meter.scenario, &tuning.until, Doubt::Usual);
         remarks = remarks.and(measured.remarks);
         if met.is_surely_true() {
-            let readings = columns.iter().map(|column| measured.point.read(meter.rules, column));
+            let readings = columns.iter().map(|column| measured.point.read(meter.scenario.rules(), column));
             answer.least = Some((value, readings.collect()));
             break;
         }

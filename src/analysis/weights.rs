@@ -42,8 +42,8 @@ pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
                 return Ok((Gain { span: 0.0, weight: Estimate::MISSING }, Remarks::default()));
             };
             let nudged = meter.measure(index, Some(nudge))?;
-            let before = points[index].read(meter.rules, &compare.by);
-            let after = nudged.point.read(meter.rules, &compare.by);
+            let before = points[index].read(meter.scenario.rules(), &compare.by);
+            let after = nudged.point.read(meter.scenario.rules(), &compare.by);
             let span = significant(nudge.value.float() - from, 12);
             Ok((
                 Gain { span: span.abs(), weight: after.minus(before).map(|gain| gain / span) },
@@ -89,7 +89,7 @@ fn curve(meter: &Meter<'_>, index: usize, stat: StatId, by: &Column) -> Option<V
     let value_at = |offset: i64| {
         let value = meter.scenario.grid().stats[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
         let measured = meter.measure(index, Some(Nudge { stat, value })).ok()?;
-        Some(measured.point.read(meter.rules, by).value).filter(|value| value.is_finite())
+        Some(measured.point.read(meter.scenario.rules(), by).value).filter(|value| value.is_finite())
     };
     let ahead: Vec<f64> = (0..=WIDEST_SPAN as i64).map_while(value_at).collect();
     if ahead.is_empty() {

@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub(crate) use specialise::{Assignment, evaluate, specialise};
+pub(crate) use specialise::{Assignment, CallMemory, evaluate, specialise};
 pub(crate) use tabulate::{Tabulated, tabulate};
 
 use crate::error::Error;

@@ -1,12 +1,16 @@
 //! Evaluates expressions, inlining calls.
 
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use super::Specialiser;
+use super::memory::Call;
+use crate::limits::EVALUATIONS;
 use crate::program::Operand;
 use crate::program::builder::{Flow, Halt, Meeting};
 use crate::rules::ops::Binary;
-use crate::rules::tree::{Expr, FunctionId, TrialValue};
+use crate::rules::tree::{Expr, Function, FunctionId, TrialValue};
 use crate::source::Place;
 use crate::value::Value;
 
@@ -80,19 +84,39 @@ impl<'r> Specialiser<'r, '_> {
         Ok(values)
     }
 
-    fn call(&mut self, function: FunctionId, arguments: &'r [Expr]) -> Flow {
+    fn call(&mut self, id: FunctionId, arguments: &'r [Expr]) -> Flow {
         self.check_effort()?;
-        let function = &self.rules.functions[function];
-        match (&function.parameters[..], arguments) {
-            (&[parameter], [only]) => self.builder.variables[parameter] = self.expr(only)?,
-            // A later argument may call this same function, so none is stored until all are known.
-            (parameters, _) => {
-                let values = self.arguments(arguments)?;
-                for (&parameter, &value) in parameters.iter().zip(&values) {
-                    self.builder.variables[parameter] = value;
-                }
-            }
+        let memory = self.memory.filter(|memory| memory.keeps(id));
+        let function = &self.rules.functions[id];
+        if let ([parameter], [only], None) = (&function.parameters[..], arguments, memory) {
+            self.builder.variables[*parameter] = self.expr(only)?;
+            return self.run(function);
         }
+        // A later argument may call this same function, so none is stored until all are known.
+        let arguments = self.arguments(arguments)?;
+        let slot = memory.and_then(|memory| memory.slot(id, &arguments));
+        if let Some(call) = slot.and_then(OnceLock::get)
+            && call.function == id
+            && call.arguments == arguments
+            && self.evaluations + call.evaluations <= EVALUATIONS.most
+        {
+            self.evaluations += call.evaluations;
+            return Ok(Operand::Known(call.returned));
+        }
+        for (&parameter, &value) in function.parameters.iter().zip(&arguments) {
+            self.builder.variables[parameter] = value;
+        }
+        let before = self.evaluations;
+        let value = self.run(function)?;
+        if let (Some(slot), Operand::Known(returned)) = (slot, value) {
+            let evaluations = self.evaluations - before;
+            slot.get_or_init(|| Box::new(Call { function: id, arguments, returned, evaluations }));
+        }
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn run(&mut self, function: &'r Function) -> Flow {
         self.calls.push(Meeting::default());
         let path = self.block(&function.body);
         let end = self.calls.pop().unwrap_or_default();

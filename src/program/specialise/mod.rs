@@ -2,6 +2,7 @@
 
 mod branch;
 mod expression;
+mod memory;
 mod statement;
 
 use std::collections::BTreeSet;
@@ -16,6 +17,7 @@ use crate::rules::tree::Variable;
 use crate::rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, StatId};
 use crate::source::Place;
 use crate::value::Value;
+pub(crate) use memory::CallMemory;
 
 /// One value on the way to a result, for `explain`.
 pub(crate) struct Assignment<'r> {
@@ -33,12 +35,34 @@ pub(crate) fn specialise<'r>(
     inputs: &Slice<StatId, Value>,
     trace: Option<&mut Vec<Assignment<'r>>>,
 ) -> Result<Program<'r>> {
+    run(rules, shares, inputs, trace, None)
+}
+
+impl CallMemory {
+    /// As [`specialise`], for one of many points of the `rules` that it was made for.
+    pub fn specialise<'r>(
+        &self,
+        rules: &'r Rules,
+        shares: &'r [Formula],
+        inputs: &Slice<StatId, Value>,
+    ) -> Result<Program<'r>> {
+        run(rules, shares, inputs, None, Some(self))
+    }
+}
+
+fn run<'r>(
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &Slice<StatId, Value>,
+    trace: Option<&mut Vec<Assignment<'r>>>,
+    memory: Option<&CallMemory>,
+) -> Result<Program<'r>> {
     let mut variables: List<Variable, Operand> = filled(NOTHING, rules.variables.len());
     for reported in rules.derived.iter().chain(&rules.outputs) {
         variables[reported.variable] = Operand::Known(reported.ty.zero());
     }
     let mut specialiser =
-        Specialiser { shares, trace, ..Specialiser::new(rules, inputs, variables, &rules.place) };
+        Specialiser { shares, trace, memory, ..Specialiser::new(rules, inputs, variables, &rules.place) };
     specialiser
         .derived
         .resize(rules.derived.len(), DerivedSoFar { latest: None, at_ends: Derived::Unassigned });
@@ -112,6 +136,7 @@ struct Specialiser<'r, 'a> {
     shares: &'r [Formula],
     inputs: &'a Slice<StatId, Value>,
     trace: Option<&'a mut Vec<Assignment<'r>>>,
+    memory: Option<&'a CallMemory>,
     builder: Builder<'r>,
     derived: List<DerivedId, DerivedSoFar>,
     cautions: BTreeSet<CautionId>,
@@ -137,6 +162,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             shares: &[],
             inputs,
             trace: None,
+            memory: None,
             builder: Builder::new(variables, place),
             derived: List::new(),
             cautions: BTreeSet::new(),

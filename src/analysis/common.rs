@@ -1,0 +1,54 @@
+//! What all the points of a run have in common, worked out once.
+
+use crate::error::Result;
+use crate::index::Slice;
+use crate::program::{CallMemory, Program};
+use crate::rules::{Rules, StatId};
+use crate::scenario::Scenario;
+use crate::value::{Value, mix};
+
+pub(super) struct Common<'s> {
+    scenario: &'s Scenario,
+    /// With the inputs that no sweep, weight or tuning moves worked in.
+    rules: Rules,
+    calls: CallMemory,
+    /// The other inputs.
+    moving: Vec<StatId>,
+    /// What the fixed inputs add to a seed.
+    fixed_hashes: u64,
+}
+
+impl<'s> Common<'s> {
+    pub fn of(scenario: &'s Scenario) -> Self {
+        let mut constants = scenario.grid().constants();
+        let weighed = scenario.weighed().iter().map(|weighed| weighed.stat);
+        for stat in weighed.chain(scenario.tuning().map(|tuning| tuning.stat)) {
+            constants[stat] = None;
+        }
+        let mut moving = Vec::new();
+        let mut fixed_hashes = 0u64;
+        for input in scenario.rules().inputs.keys() {
+            match constants[input] {
+                Some(value) => fixed_hashes = fixed_hashes.wrapping_add(hash_of(scenario, input, value)),
+                None => moving.push(input),
+            }
+        }
+        let rules = scenario.rules().with_fixed(&constants);
+        Self { scenario, calls: CallMemory::new(&rules, scenario.grid().len()), rules, moving, fixed_hashes }
+    }
+
+    pub fn program(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
+        self.calls.specialise(&self.rules, &self.scenario.shares().raw, values)
+    }
+
+    /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
+    pub fn seed(&self, values: &Slice<StatId, Value>) -> u64 {
+        let hashes = self.moving.iter().map(|&input| hash_of(self.scenario, input, values[input]));
+        mix(self.scenario.seed(), hashes.fold(self.fixed_hashes, u64::wrapping_add))
+    }
+}
+
+fn hash_of(scenario: &Scenario, input: StatId, value: Value) -> u64 {
+    let stat = &scenario.grid().stats[input];
+    if stat.default == value { 0 } else { mix(stat.name_hash, value.bits()) }
+}
