@@ -37,7 +37,10 @@ pub(crate) fn significant(value: f64, digits: i32) -> f64 {
         return value;
     }
     let least = POWERS[digits as usize - 1];
-    let scale = POWERS.iter().find(|&&scale| value.abs() * scale >= least);
+    // The binary exponent rules out most scales: each three of its steps are less than a power of ten.
+    let exponent = (value.abs().to_bits() >> 52) as i32 - 1023;
+    let skipped = (digits - 2 - exponent.max(0) / 3).max(0) as usize;
+    let scale = POWERS[skipped..].iter().find(|&&scale| value.abs() * scale >= least);
     match scale {
         Some(&scale) if value.abs() < least * 10.0 => (value * scale).round() / scale,
         _ => format!("{value:.*e}", digits as usize - 1).parse().unwrap_or(value),

@@ -38,9 +38,8 @@ impl Random {
         let mut seeder = SplitMix64::seed_from_u64(seed);
         let mut state = [[0; GENERATORS]; 4];
         for lane in 0..GENERATORS {
-            let bytes = Xoshiro256PlusPlus::from_rng(&mut seeder).state();
-            for (word, bytes) in state.iter_mut().zip(bytes.as_chunks().0) {
-                word[lane] = u64::from_le_bytes(*bytes);
+            for word in &mut state {
+                word[lane] = seeder.next_u64();
             }
         }
         Self { state, single: Xoshiro256PlusPlus::from_rng(&mut seeder) }

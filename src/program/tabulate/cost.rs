@@ -67,7 +67,10 @@ pub(super) fn of_counting(range: Range) -> Cost {
 
 /// An entry takes as long as one trial's slow step, and many trials' quick ones.
 pub(super) fn trials_to_repay_an_entry(program: &Program<'_>) -> u64 {
-    let has_slow_step = program.nodes.iter().any(|node| of_step(node) >= ONE_BY_ONE);
+    let is_slow = |step: &Step| {
+        matches!(step, Step::Unary(Unary::Exp | Unary::Ln, _) | Step::Binary(Binary::Power, ..))
+    };
+    let has_slow_step = program.nodes.iter().any(|node| is_slow(&node.step));
     let has_float_yield = program.yields.iter().any(|range| matches!(range.low, Value::Float(_)));
     if has_slow_step || has_float_yield { 4 } else { 128 }
 }

@@ -14,6 +14,7 @@ use crate::index::{List, Slice, filled};
 use crate::limits::LIVE_VALUES;
 use crate::program::{Operand, Program, Step, StepId};
 use crate::rules::range::Range;
+use fuse::Fused;
 
 /// What is known of each step's value, or for a label its gate.
 #[derive(Clone, Copy)]
@@ -52,6 +53,7 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
         free: Default::default(),
         scratch: SmallVec::new(),
         doubts: SmallVec::new(),
+        fused: SmallVec::new(),
         made: 0,
     };
     lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
@@ -87,6 +89,8 @@ struct Lowering<'a> {
     scratch: SmallVec<[Register; 8]>,
     /// Masks of the lanes in which the current step's vector form may be wrong.
     doubts: SmallVec<[Register; 4]>,
+    /// Comparisons ahead that have taken the place of their rolls.
+    fused: SmallVec<[(StepId, Fused); 2]>,
     made: usize,
 }
 
@@ -158,9 +162,7 @@ impl Lowering<'_> {
             Step::Removed | Step::Merged => return,
             Step::Jump { .. } if guard(self.program, &self.homes, id.next()).is_some() => return,
             Step::Label if follows_guard(self.program, &self.homes, id) => return,
-            Step::Roll(..) if self.homes[id].reads == 1 && self.fused(self.homes[id].last_read).is_some() => {
-                return;
-            }
+            Step::Roll(..) if self.is_fused_into_reader(id) => return,
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) => {
                 let target = self.value(id);
                 if self.homes[id].reads > 0 {

@@ -23,8 +23,21 @@ pub(super) const HALF_OF_ANY: i64 = i64::MAX / 2;
 const MOST_FACTORS: i64 = 8;
 
 impl Lowering<'_> {
-    pub(super) fn fused(&self, id: StepId) -> Option<Fused> {
-        fuse(&self.program.nodes[id].step, &self.program.nodes, |roll| self.homes[roll].reads == 1)
+    pub(super) fn is_fused_into_reader(&mut self, roll: StepId) -> bool {
+        let is_read_once = |roll: StepId| self.homes[roll].reads == 1;
+        let reader = self.homes[roll].last_read;
+        if !is_read_once(roll) {
+            return false;
+        }
+        // The other roll of a contest has come first.
+        if self.fused.last().is_some_and(|&(known, _)| known == reader) {
+            return true;
+        }
+        let Some(fused) = fuse(&self.program.nodes[reader].step, &self.program.nodes, is_read_once) else {
+            return false;
+        };
+        self.fused.push((reader, fused));
+        true
     }
 
     /// Returns the new register that holds the step's value.
@@ -69,7 +82,8 @@ impl Lowering<'_> {
     fn vector_step(&mut self, id: StepId) -> Option<Register> {
         let node = &self.program.nodes[id];
         let width = Width::of(node.range);
-        if let Some(fused) = self.fused(id) {
+        if let Some(&(_, fused)) = self.fused.iter().rfind(|&&(reader, _)| reader == id) {
+            self.fused.retain(|&mut (reader, _)| reader != id);
             return Some(self.emit(Width::Bit, |target| match fused {
                 Fused::Chance(digits) => Instruction::Chance { target, digits },
                 Fused::Contest(ranges) => Instruction::Contest { target, ranges },
