@@ -3,8 +3,9 @@
 //! Each kernel is a plain loop over fixed-size arrays. It is inlined into a function compiled for
 //! the CPU's instruction set, where the compiler turns it into vector code.
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
-use fearless_simd::Simd;
+use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::u16x32;
 
 use super::batch::{BATCH, COLUMNS, ROWS};
 use super::lanes::{Bits, Lane, Lanes, Loaded};
@@ -194,12 +195,16 @@ pub(super) fn outside<T: Lane>(source: &Lanes<T>, range: Range) -> Mask {
 
 /// Copies `source` into the lanes of `target` that `mask` has, or into the `whole` of it.
 #[inline(always)]
-pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, mask: &Mask, whole: bool, source: impl Fn(usize) -> T) {
+pub(super) fn blend<S: Simd, T: Lane>(simd: S, target: &mut Lanes<T>, mask: &Mask, whole: bool, source: impl Fn(usize) -> T) {
+    const WORDS_IN_VECTOR: usize = 32;
     if whole {
         for (lane, value) in target.iter_mut().enumerate() {
             *value = source(lane);
         }
         return;
+    }
+    if size_of::<T>() > size_of::<u16>() && mask.is_sparse(simd) {
+        return mask.for_each(simd, |lane| target[lane] = source(lane));
     }
     // Lanes of any width are blended as 16-bit words. Wider ones would become masked stores, which some CPUs
     // take ten times as long over.
@@ -207,18 +212,27 @@ pub(super) fn blend<T: Lane>(target: &mut Lanes<T>, mask: &Mask, whole: bool, so
     for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
         *wide = T::Bits::repeating(bits);
     }
-    let columns: &[u16] = cast_slice(std::hint::black_box(&columns));
+    // Seen through, the widened columns are rebuilt from scalars in every row.
+    let columns = std::hint::black_box(&columns);
+    let in_vector = WORDS_IN_VECTOR * size_of::<u16>() / size_of::<T>();
     for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
+        let bit = u16x32::splat(simd, 1 << row);
         let mut new = [T::from_int(0); COLUMNS];
         for (column, new) in new.iter_mut().enumerate() {
             *new = source(row * COLUMNS + column);
         }
-        let bit = 1u16 << row;
-        let words: &mut [u16] = cast_slice_mut(lanes);
-        for ((old, &new), &bits) in words.iter_mut().zip(cast_slice::<T, u16>(&new)).zip(columns) {
-            *old = std::hint::select_unpredictable(bits & bit == bit, new, *old);
+        for vector in 0..COLUMNS / in_vector {
+            let part = vector * in_vector..(vector + 1) * in_vector;
+            let is_set = (words_of(simd, &columns[part.clone()]) & bit).simd_eq(bit);
+            let blended = is_set.select(words_of(simd, &new[part.clone()]), words_of(simd, &lanes[part.clone()]));
+            blended.store_slice(cast_slice_mut(&mut lanes[part]));
         }
     }
+}
+
+#[inline(always)]
+fn words_of<S: Simd, T: Pod>(simd: S, lanes: &[T]) -> u16x32<S> {
+    u16x32::from_slice(simd, cast_slice(lanes))
 }
 
 /// The least and the greatest of `values`, which are not none.

@@ -186,14 +186,14 @@ impl Machine {
                 with_lane_type!(source.width, From => kernel!(simd, {
                     let (lanes, others) = registers.write::<To>(target);
                     let source = others.lanes::<From>(source);
-                    kernels::blend(lanes, mask, whole, |lane| To::from_int(source[lane].int()));
+                    kernels::blend(simd, lanes, mask, whole, |lane| To::from_int(source[lane].int()));
                 }); I16 i16, I32 i32)
             }; I32 i32, I64 i64),
             _ => with_lane_type!(target.width, T => kernel!(simd, {
                 let (lanes, others) = registers.write::<T>(target);
                 match others.load(source) {
-                    Loaded::Lanes(source) => kernels::blend(lanes, mask, whole, |lane| source[lane]),
-                    Loaded::Constant(value) => kernels::blend(lanes, mask, whole, |_| value),
+                    Loaded::Lanes(source) => kernels::blend(simd, lanes, mask, whole, |lane| source[lane]),
+                    Loaded::Constant(value) => kernels::blend(simd, lanes, mask, whole, |_| value),
                 }
             })),
         }

@@ -63,7 +63,7 @@ impl Pool {
         let Thrower { roller, spare, active } = thrower;
         let count = others.load::<T>(self.count);
         let sides = others.load::<T>(self.sides);
-        let most = most_of(count, active, sum);
+        let most = most_of(simd, count, active, sum);
         let (kept, keeps_highest) = match self.kept {
             Kept::Highest(kept) => (others.load::<T>(kept), true),
             Kept::Lowest(kept) => (others.load::<T>(kept), false),
@@ -77,7 +77,7 @@ impl Pool {
                 return;
             }
         };
-        let most_kept = most_of(kept, active, sum);
+        let most_kept = most_of(simd, kept, active, sum);
         let (die, best) = spare.take::<T>(1 + most_kept).split_first_mut().expect("one is for the die");
         let blank = T::from_int(if keeps_highest { 0 } else { T::MOST });
         best.as_flattened_mut().fill(blank);
@@ -102,12 +102,12 @@ impl Pool {
 
 /// The greatest of the `active` lanes, and at least 0.
 #[inline(always)]
-fn most_of<T: Lane>(numbers: Loaded<'_, T>, active: &Mask, room: &mut Lanes<T>) -> usize {
+fn most_of<S: Simd, T: Lane>(simd: S, numbers: Loaded<'_, T>, active: &Mask, room: &mut Lanes<T>) -> usize {
     let most = match numbers {
         Loaded::Constant(number) => number,
         Loaded::Lanes(numbers) => {
             room.fill(T::from_int(0));
-            blend(room, active, false, |lane| numbers[lane]);
+            blend(simd, room, active, false, |lane| numbers[lane]);
             extremes(room).1
         }
     };

@@ -40,6 +40,10 @@ impl FineBins {
         let left_out = magnitudes.len() / 4096;
         let (_, &mut low, larger) = magnitudes.select_nth_unstable(left_out);
         let high = larger.iter().copied().fold(low, u64::max);
+        // Later values will lie a little further out.
+        let margin = (high - low) / 64;
+        let low = low.saturating_sub(margin);
+        let high = (high + margin).min(i64::MAX as u64);
         let mut dropped_bits = 0;
         while (high >> dropped_bits) - (low >> dropped_bits) >= MOST_BINS as u64 {
             dropped_bits += 1;
