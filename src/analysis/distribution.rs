@@ -4,7 +4,7 @@ use super::estimate::Estimate;
 use super::statistics::{Z, dkw_reach, far_dkw_reach};
 use crate::number::{ALMOST_CERTAIN, cancelled};
 use crate::rules::range::Range;
-use crate::sampler::Histogram;
+use crate::sampler::{Bin, Histogram};
 use crate::scenario::Statistic;
 use crate::solver::Marginal;
 use crate::value::Value;
@@ -200,10 +200,17 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
     let greatest = bins[bins.len() - 1].greatest.float();
     let floor = range.low.float();
     let ceiling = range.high.float();
-    let at =
-        |level: f64| if level <= 0.0 { floor } else { quantile(weights.clone(), level).unwrap_or(ceiling) };
+    // Of the bin that holds a level: its mean stands for the quantile, and its ends bound it.
+    let at = |level: f64, value: fn(&Bin) -> f64| {
+        let weights = bins.iter().map(|bin| (value(bin), bin.count as f64 / n));
+        if level <= 0.0 { floor } else { quantile(weights, level).unwrap_or(ceiling) }
+    };
     let [p05, p50, p95] = QUANTILES.map(|level| {
-        let within = |reach: f64| Estimate::spanning(at(level), [at(level - reach), at(level + reach)]);
+        let within = |reach: f64| {
+            let ends =
+                [at(level - reach, |bin| bin.least.float()), at(level + reach, |bin| bin.greatest.float())];
+            Estimate::spanning(at(level, |bin| bin.mean), ends)
+        };
         within(dkw_reach(trials)).opened_to(within(far_dkw_reach(trials)))
     });
     let mean = match bins[..] {
