@@ -195,7 +195,13 @@ pub(super) fn outside<T: Lane>(source: &Lanes<T>, range: Range) -> Mask {
 
 /// Copies `source` into the lanes of `target` that `mask` has, or into the `whole` of it.
 #[inline(always)]
-pub(super) fn blend<S: Simd, T: Lane>(simd: S, target: &mut Lanes<T>, mask: &Mask, whole: bool, source: impl Fn(usize) -> T) {
+pub(super) fn blend<S: Simd, T: Lane>(
+    simd: S,
+    target: &mut Lanes<T>,
+    mask: &Mask,
+    whole: bool,
+    source: impl Fn(usize) -> T,
+) {
     const WORDS_IN_VECTOR: usize = 32;
     if whole {
         for (lane, value) in target.iter_mut().enumerate() {
@@ -224,7 +230,8 @@ pub(super) fn blend<S: Simd, T: Lane>(simd: S, target: &mut Lanes<T>, mask: &Mas
         for vector in 0..COLUMNS / in_vector {
             let part = vector * in_vector..(vector + 1) * in_vector;
             let is_set = (words_of(simd, &columns[part.clone()]) & bit).simd_eq(bit);
-            let blended = is_set.select(words_of(simd, &new[part.clone()]), words_of(simd, &lanes[part.clone()]));
+            let blended =
+                is_set.select(words_of(simd, &new[part.clone()]), words_of(simd, &lanes[part.clone()]));
             blended.store_slice(cast_slice_mut(&mut lanes[part]));
         }
     }
