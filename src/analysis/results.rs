@@ -153,6 +153,15 @@ impl<'s> Results<'s> {
         self.scenario.columns().iter().filter(is_listed).collect()
     }
 
+    /// Whether, with no sample, some value is known only to lie between two bounds.
+    pub(crate) fn is_only_bounded(&self) -> bool {
+        self.method() == Method::Exact
+            && self
+                .listed_columns()
+                .iter()
+                .any(|column| column.about.listing == Listing::BoundsIfSampled && column.part == Part::Low)
+    }
+
     /// What `results.csv` has in `column` at `point`.
     pub(crate) fn datum(&self, point: usize, column: &Column) -> Datum<'s> {
         self.points[point].datum(self.scenario.rules(), column)

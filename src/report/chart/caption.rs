@@ -31,7 +31,8 @@ pub(super) fn how_to_read(
     let marks = match method {
         _ if !has_bands => "",
         Method::Both => "Lines are exact where solved; dots and bands are the sample and its 95% interval.",
-        Method::Sample | Method::Exact => "Bands are 95% intervals.",
+        Method::Sample => "Bands are 95% intervals.",
+        Method::Exact => "Bands are bounds that hold the true value.",
     };
     let caveat = caveat.map_or("", |caveat| caveat_in_words(caveat).under_chart);
     let shown =

@@ -3,7 +3,7 @@
 use super::MOST_SENTENCES;
 use crate::analysis::agreement::{Agreement, Subject};
 use crate::analysis::expect::{Breach, Failure, Judgement};
-use crate::analysis::{Estimate, Results};
+use crate::analysis::{Estimate, Method, Results};
 use crate::number::{counted, rounded, significant};
 use crate::report::words::shown;
 use crate::scenario::{Column, Expectation, Scenario};
@@ -34,6 +34,7 @@ fn failure(results: &Results<'_>, failure: &Failure, tested: usize, columns: &[&
     let (what, advice) = match failure.breach {
         Breach::Broken => ("broken", ""),
         Breach::NoValue => ("empty or not a number", ""),
+        Breach::TooClose if results.method() == Method::Exact => ("too close to call", ""),
         Breach::TooClose => ("too close to call", "; run more trials"),
     };
     let points = counted(tested, "point");

@@ -10,6 +10,7 @@ pub(crate) fn method(results: &Results<'_>) -> String {
     let scenario = results.scenario();
     let seed = scenario.seed();
     let how = match (results.method(), scenario.effort()) {
+        (Method::Exact, _) if results.is_only_bounded() => "solved, attacks to kill within bounds".into(),
         (Method::Exact, _) => "solved exactly".into(),
         (_, Effort::Trials(trials)) => format!("{} trials a point, seed {seed}", grouped(trials)),
         (_, Effort::Precision(reach)) => format!("sampled to ±{}, seed {seed}", shortest(reach)),
