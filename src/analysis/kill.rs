@@ -5,7 +5,7 @@ use super::measure::Answers;
 use super::statistics::{dkw_reach, far_dkw_reach};
 use crate::sampler::{Bin, Histogram};
 use crate::scenario::Kill;
-use crate::solver::{Attacks, attacks_to_kill};
+use crate::solver::{Aim, Attacks, Bracket, attacks_to_kill};
 
 /// Damage with more values than this is put on a grid. Fractions seldom add up alike, so they get less room.
 const MOST_WHOLE_VALUES: usize = 2048;
@@ -13,6 +13,8 @@ const MOST_FRACTIONS: usize = 64;
 /// The grid has at least so many steps to the hit points, and to a typical blow.
 const STEPS_TO_A_KILL: f64 = 2048.0;
 const STEPS_TO_A_BLOW: f64 = 32.0;
+/// A fight too long for the first of those is not followed blow by blow, so a finer grid costs little.
+const STEPS_TO_A_BLOW_OF_MANY: f64 = 512.0;
 
 /// The error says why there is no answer.
 pub(super) fn attacks(
@@ -24,10 +26,14 @@ pub(super) fn attacks(
     if let Some(values) = solution.yields.get(output).and_then(|exact| exact.values.as_ref()) {
         let damage: Vec<(f64, f64)> =
             values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
-        return Ok(attacks_to_kill(&damage, hp, &kill.within)?.map(Estimate::exact));
+        return Ok(attacks_to_kill(&damage, hp, &kill.within, Aim::Exact)?.map(estimate));
     }
     let tally = tally.as_ref().ok_or("the damage has no exact distribution")?;
     sampled(&tally.yields[output], tally.trials, program.yields[output].high.float(), hp, &kill.within)
+}
+
+fn estimate(Bracket { value, low, high }: Bracket) -> Estimate {
+    Estimate { value, low, high }
 }
 
 /// The bounds come from the weakest and the strongest damage that the sample's DKW band allows;
@@ -51,7 +57,7 @@ fn sampled(
         damage.retain(|&(_, share)| share > 0.0);
         damage.sort_by(|a, b| a.0.total_cmp(&b.0));
         damage.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
-        attacks_to_kill(&damage, hp, within)
+        attacks_to_kill(&damage, hp, within, Aim::Bounds).map(|attacks| attacks.map(estimate))
     };
 
     // A value is shared between its two neighbours on the grid, so that its mean stays the same.
@@ -68,11 +74,13 @@ fn sampled(
     let best = on_grid(f64::ceil, ceiling).min(hp.ceil()).max(on_grid(f64::ceil, greatest));
     let within_band = |reach: f64| {
         let reach = reach.min(1.0);
-        let mut estimates = figures.map(Estimate::exact);
+        let mut estimates = figures.clone();
         for damage in [moved(weak.clone(), reach, worst), moved(strong.clone(), reach, best)] {
-            let bound = solve(damage).unwrap_or_else(|_| Attacks::constant(f64::NAN, f64::NAN, within.len()));
-            estimates = estimates
-                .zip(&bound, |so_far, end| Estimate::spanning(so_far.value, [so_far.low, so_far.high, end]));
+            let bound = solve(damage)
+                .unwrap_or_else(|_| Attacks::constant(Estimate::MISSING, Estimate::MISSING, within.len()));
+            estimates = estimates.zip(&bound, |so_far, end| {
+                Estimate::spanning(so_far.value, [so_far.low, so_far.high, end.low, end.high])
+            });
         }
         estimates
     };
@@ -91,7 +99,9 @@ fn grain(bins: &[Bin], hp: f64) -> Option<f64> {
     let blows = bins.iter().filter(|bin| bin.mean > 0.0);
     let typical = blows.clone().map(|bin| bin.mean.min(hp) * bin.count as f64).sum::<f64>()
         / blows.map(|bin| bin.count as f64).sum::<f64>();
-    let most = (hp / STEPS_TO_A_KILL).min(typical / STEPS_TO_A_BLOW).max(f64::MIN_POSITIVE);
+    let is_long = hp / STEPS_TO_A_KILL > typical / STEPS_TO_A_BLOW;
+    let most = if is_long { typical / STEPS_TO_A_BLOW_OF_MANY } else { hp / STEPS_TO_A_KILL };
+    let most = most.max(f64::MIN_POSITIVE);
     (bins.len() > if are_whole { MOST_WHOLE_VALUES } else { MOST_FRACTIONS })
         .then(|| libm::exp2(libm::log2(most).floor()))
 }

@@ -37,7 +37,7 @@ use possible::Possible;
 use world::World;
 
 pub(crate) use budget::Unsolved;
-pub(crate) use kill::{Attacks, attacks_to_kill};
+pub(crate) use kill::{Aim, Attacks, Bracket, attacks_to_kill};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
 const MOST_VALUES: usize = 200_000;

@@ -1,6 +1,12 @@
 //! Puts the misses back between the blows that land.
 
+use std::iter::successors;
+
+use super::arithmetic::threshold;
 use super::rounds::Odds;
+
+/// A chance so near to a quantile's level reaches it.
+pub(super) const TIE: f64 = 1e-12;
 
 pub(super) struct Fight {
     pub odds: Vec<Odds>,
@@ -16,38 +22,32 @@ impl Fight {
         if alive > 0.99 { dead } else { 1.0 - alive }
     }
 
-    /// Weighs the odds after each number of landed attacks by its binomial chance. `dead` is only
-    /// complete where it is small.
+    /// Weighs the odds after each number of landed attacks by its binomial chance. The weights are built
+    /// outward from the likeliest number, since logs of a long fight's factorials would lose digits.
     fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Odds) -> Odds {
-        let log_miss = if self.lands < 0.5 { libm::log1p(-self.lands) } else { libm::log(self.misses) };
-        let log_odds = libm::log(self.lands) - log_miss;
-        let mut log_chance = attacks * log_miss;
-        let mut sum = Odds { alive: 0.0, dead: 0.0 };
-        for landed in (0..2 * self.odds.len() + 20).take_while(|&landed| landed as f64 <= attacks) {
-            let chance = libm::exp(log_chance);
-            let odds = after(landed);
-            sum = Odds { alive: sum.alive + chance * odds.alive, dead: sum.dead + chance * odds.dead };
-            log_chance += libm::log((attacks - landed as f64) / (landed + 1) as f64) + log_odds;
+        let likeliest = (attacks * self.lands).floor().min(attacks);
+        if likeliest > (2 * self.odds.len() + 1000) as f64 {
+            return Odds { alive: 0.0, dead: 1.0 };
         }
-        sum
+        let likeliest = likeliest as usize;
+        let rise = |landed: usize| (attacks - landed as f64) / (landed + 1) as f64 * self.lands / self.misses;
+        let upward =
+            successors(Some((likeliest, 1.0)), |&(landed, weight)| Some((landed + 1, weight * rise(landed))));
+        let downward = successors(Some((likeliest, 1.0)), |&(landed, weight): &(usize, f64)| {
+            landed.checked_sub(1).map(|fewer| (fewer, weight / rise(fewer)))
+        });
+        let counts = |&(_, weight): &(usize, f64)| weight >= f64::MIN_POSITIVE;
+        let mut total = 0.0;
+        let mut sum = Odds { alive: 0.0, dead: 0.0 };
+        for (landed, weight) in upward.take_while(counts).chain(downward.skip(1).take_while(counts)) {
+            let odds = after(landed);
+            sum = Odds { alive: sum.alive + weight * odds.alive, dead: sum.dead + weight * odds.dead };
+            total += weight;
+        }
+        Odds { alive: sum.alive / total, dead: sum.dead / total }
     }
 
     pub fn quantile(&self, level: f64) -> f64 {
-        let is_enough = |attacks: f64| attacks.is_infinite() || self.ends_within(attacks) >= level - 1e-12;
-        let mut too_few = 0.0;
-        let mut enough = 1.0;
-        while !is_enough(enough) {
-            too_few = enough;
-            enough *= 2.0;
-        }
-        while enough - too_few > f64::max(1.0, enough * 1e-13) {
-            let middle = ((too_few + enough) / 2.0f64).floor();
-            if is_enough(middle) {
-                enough = middle;
-            } else {
-                too_few = middle;
-            }
-        }
-        enough
+        threshold(|attacks| self.ends_within(attacks) >= level - TIE)[1]
     }
 }

@@ -2,15 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::TOO_LONG;
+use super::arithmetic::{Sum, total_chance};
+use super::runs::{self, Run};
 
-/// Multiply-adds for one fight.
+/// In multiply-adds. A fight that takes no more is not worth a Fourier series.
+const QUICK: f64 = 2e7;
+/// Nor is one of so few blows, whose sum is too rough for it.
+const FEW_ROUNDS: f64 = 8.0;
+/// The most for one fight, counted value by value; or else, counted by runs.
 const BUDGET: f64 = 2e9;
+const BUDGET_OF_RUNS: f64 = 5e8;
 /// A state in a hash map costs about as much as this many in an array.
 const SPARSE_COST: f64 = 200.0;
 const WIDEST_ARRAY: i64 = 1 << 22;
 /// States less likely than this are dropped.
 const NEGLIGIBLE: f64 = 1e-40;
+/// So a chance below this may have lost digits.
+pub(super) const LEAST_SURE: f64 = 1e-25;
 
 /// Each is summed by itself, since 1 less the other would lose a small chance.
 #[derive(Clone, Copy)]
@@ -19,31 +27,50 @@ pub(super) struct Odds {
     pub dead: f64,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Patience {
+    Little,
+    Full,
+}
+
 /// The odds after 0, 1, 2, … steps, until the target is all but surely dead or up to `horizon`.
 pub(super) fn odds(
     steps: &[(i64, f64)],
-    target: i64,
+    target: i128,
     horizon: Option<u64>,
-) -> Result<Vec<Odds>, &'static str> {
+    patience: Patience,
+) -> Option<Vec<Odds>> {
+    let target = i64::try_from(target).ok().filter(|&target| target < i64::MAX / 2)?;
     let least = steps[0].0;
     let greatest = steps[steps.len() - 1].0;
     let mean: f64 = steps.iter().map(|&(step, probability)| step as f64 * probability).sum();
     let fewest_rounds = horizon.map_or(target as f64 / mean, |horizon| horizon as f64);
     let is_dense = target <= WIDEST_ARRAY && -least <= WIDEST_ARRAY;
-    let cost_of =
-        |states: f64| 100.0 + states * steps.len() as f64 * if is_dense { 1.0 } else { SPARSE_COST };
+    let runs = if is_dense { runs::runs(steps) } else { Vec::new() };
+    let each = if is_dense { runs::cost(&runs) as f64 } else { steps.len() as f64 * SPARSE_COST };
+    let cost_of = |states: f64| 100.0 + states * each;
+    let budget = match patience {
+        Patience::Little if fewest_rounds > FEW_ROUNDS => QUICK,
+        Patience::Little | Patience::Full => {
+            (BUDGET * each / steps.len() as f64).clamp(BUDGET_OF_RUNS, BUDGET)
+        }
+    };
     let expected_states = if is_dense {
         ((greatest - least) as f64 * fewest_rounds.sqrt()).min(target as f64 / 2.0)
     } else {
-        1.0
+        // The count of all but the likeliest step has about this standard deviation.
+        let likeliest = steps.iter().fold(0.0, |most, step| step.1.max(most));
+        (fewest_rounds * likeliest * (1.0 - likeliest)).sqrt().max(1.0)
     };
-    if fewest_rounds * cost_of(expected_states) > BUDGET {
-        return Err(TOO_LONG);
+    if fewest_rounds * cost_of(expected_states) > budget {
+        return None;
     }
     let mut at_least = vec![0.0; steps.len() + 1];
+    let mut tail = Sum::default();
     for index in (0..steps.len()).rev() {
-        at_least[index] = at_least[index + 1] + steps[index].1;
+        at_least[index] = tail.add(steps[index].1);
     }
+    let mut dead = Sum::default();
     let mut now = Odds { alive: 1.0, dead: 0.0 };
     let mut states = vec![(0i64, 1.0)];
     let mut odds = vec![now];
@@ -52,22 +79,29 @@ pub(super) fn odds(
         let first = states[0].0;
         let last = states[states.len() - 1].0;
         work += cost_of(if is_dense { (last - first) as f64 } else { states.len() as f64 });
-        if work > BUDGET || first < -(if is_dense { WIDEST_ARRAY } else { i64::MAX / 2 }) {
-            return Err(TOO_LONG);
+        if work > budget || first < -(if is_dense { WIDEST_ARRAY } else { i64::MAX / 2 }) {
+            return None;
         }
+        let mut fatal = 0;
         for &(total, probability) in states.iter().rev().take_while(|(total, _)| total + greatest >= target) {
-            now.dead += probability * at_least[steps.partition_point(|(step, _)| total + step < target)];
+            while fatal < steps.len() && total + steps[fatal].0 < target {
+                fatal += 1;
+            }
+            now.dead = dead.add(probability * at_least[fatal]);
         }
-        states =
-            if is_dense { dense_round(&states, steps, target) } else { sparse_round(&states, steps, target) };
+        states = if is_dense {
+            dense_round(&states, steps, &runs, target)
+        } else {
+            sparse_round(&states, steps, target)
+        };
         states.retain(|&(_, probability)| probability > NEGLIGIBLE);
-        now.alive = states.iter().map(|(_, probability)| probability).sum();
+        now.alive = total_chance(&states);
         odds.push(now);
     }
-    Ok(odds)
+    Some(odds)
 }
 
-fn dense_round(states: &[(i64, f64)], steps: &[(i64, f64)], target: i64) -> Vec<(i64, f64)> {
+fn dense_round(states: &[(i64, f64)], steps: &[(i64, f64)], runs: &[Run], target: i64) -> Vec<(i64, f64)> {
     let first = states[0].0;
     let last = states[states.len() - 1].0;
     let mut before = vec![0.0; (last - first) as usize + 1];
@@ -76,11 +110,8 @@ fn dense_round(states: &[(i64, f64)], steps: &[(i64, f64)], target: i64) -> Vec<
     }
     let start = first + steps[0].0;
     let mut after = vec![0.0; ((last + steps[steps.len() - 1].0 + 1).min(target) - start).max(0) as usize];
-    for &(step, chance) in steps {
-        let reached = after.get_mut((first + step - start) as usize..).unwrap_or_default();
-        for (after, before) in reached.iter_mut().zip(&before) {
-            *after += before * chance;
-        }
+    for run in runs {
+        run.spread(&before, after.get_mut((first + run.first - start) as usize..).unwrap_or_default());
     }
     (start..).zip(after).collect()
 }

@@ -1,0 +1,165 @@
+//! A fight without healing, at a cost that does not grow with the hit points.
+//!
+//! Without healing the target is dead after `n` attacks just if their sum reaches it, so no path need be followed.
+
+use std::ops::Range;
+
+use super::arithmetic::{Bracket, Complex, Sum, threshold};
+use super::fight::{Fight, TIE};
+use super::law::{Law, UNLIKELY};
+use super::rounds::Odds;
+use super::spectrum::{Spectrum, geometric};
+use super::{Attacks, Blows, Problem};
+
+/// Up to so many landed blows, the misses are put back by the binomial law. Taken as blows of no damage, they
+/// would leave lumps in a short sum, which take many harmonics.
+const MOST_LISTED: f64 = 400.0;
+/// A chance below this may need a series of its own to have twelve digits.
+const SMALL: f64 = 0.05;
+/// A chance of e to the minus this is less than any float.
+const UNDERFLOW: f64 = 750.0;
+
+pub(super) fn solve(problem: &Problem<'_>) -> Attacks<Bracket> {
+    let &Problem { ref steps, target, lands, misses, within } = problem;
+    let landed = Sums::new(steps.clone(), target);
+    let landed_spectrum = landed.spectrum();
+    let mean = landed.mean(&landed_spectrum).and(renewal(steps, target)).map(|blows| blows / lands);
+    if misses == 0.0 {
+        return figures(mean, within, &landed, &|attacks| landed.dead(&landed_spectrum, attacks));
+    }
+    let all = Sums::of_attacks(problem);
+    if landed.undecided.end > MOST_LISTED {
+        let spectrum = all.spectrum();
+        return figures(mean, within, &all, &|attacks| all.dead(&spectrum, attacks));
+    }
+    let dead: Vec<Bracket> = (0..=landed.undecided.end as usize)
+        .map(|blows| landed.dead(&landed_spectrum, blows as f64))
+        .collect();
+    let fight = |end: fn(&Bracket) -> f64| {
+        let odds = dead.iter().map(end).map(|dead| Odds { alive: 1.0 - dead, dead });
+        Fight { odds: odds.collect(), lands, misses }
+    };
+    let fights = [fight(|dead| dead.value), fight(|dead| dead.low), fight(|dead| dead.high)];
+    figures(mean, within, &all, &|attacks| {
+        let [value, low, high] = fights.each_ref().map(|fight| fight.ends_within(attacks));
+        Bracket { value, low: low.min(value), high: high.max(value) }
+    })
+}
+
+/// The chance of a kill in so many attacks, if that is small.
+pub(super) fn small_chance(problem: &Problem<'_>, attacks: u64) -> Option<Bracket> {
+    let spares = i128::from(problem.steps[0].0) < problem.target;
+    if !spares {
+        return None;
+    }
+    Sums::of_attacks(problem).seldom_dead(attacks as f64).map(Bracket::settled)
+}
+
+/// `dead` gives the chance of a kill in so many attacks, to some decimal place.
+fn figures(mean: Bracket, within: &[u64], sums: &Sums, dead: &dyn Fn(f64) -> Bracket) -> Attacks<Bracket> {
+    let quantile = |level: f64| {
+        let [too_few, _] = threshold(|attacks| dead(attacks).high >= level - TIE);
+        let [_, high] = threshold(|attacks| dead(attacks).low >= level - TIE);
+        let low = (too_few + 1.0).min(high);
+        if Bracket::around(high, (high - low) / 2.0).settled().is_exact() {
+            return Bracket::exact(high);
+        }
+        let [_, value] = threshold(|attacks| dead(attacks).value >= level - TIE);
+        Bracket { value: value.clamp(low, high), low, high }
+    };
+    let chance = |&attacks: &u64| {
+        let rough = dead(attacks as f64);
+        if rough.value > SMALL || rough.settled().is_exact() {
+            return rough.settled();
+        }
+        sums.seldom_dead(attacks as f64).map_or(rough, |close| close.and(rough)).settled()
+    };
+    Attacks {
+        mean: mean.settled(),
+        median: quantile(0.5),
+        p95: quantile(0.95),
+        within: within.iter().map(chance).collect(),
+    }
+}
+
+/// The mean number of blows by Wald's identity, with Lorden's bound on the overkill. The value has the
+/// overkill that a long fight settles to.
+fn renewal(steps: &[(i64, f64)], target: i128) -> Bracket {
+    let mean = Sum::of(steps.iter().map(|&(step, chance)| step as f64 * chance));
+    let square = Sum::of(steps.iter().map(|&(step, chance)| step as f64 * step as f64 * chance));
+    let most = (square / mean - 1.0).max(0.0);
+    Bracket { value: most / 2.0, low: 0.0, high: most }.map(|overkill| (target as f64 + overkill) / mean)
+}
+
+/// The sums of any number of blows, against the target.
+struct Sums {
+    /// Of the blows that do not kill outright, which would only widen the period.
+    law: Law,
+    /// The log of the chance that a blow is one of those.
+    log_spared: f64,
+    target: i128,
+    /// Fewer of them all but surely fall short, and more all but surely kill.
+    undecided: Range<f64>,
+}
+
+impl Sums {
+    fn new(mut steps: Blows, target: i128) -> Self {
+        let outright = steps.split_off(steps.partition_point(|step| i128::from(step.0) < target));
+        let [spared, outright] = [&steps, &outright].map(|steps| Sum::of(steps.iter().map(|step| step.1)));
+        let log_spared = -libm::log1p(outright / spared);
+        let law = Law::new(steps);
+        let [too_few, _] = threshold(|blows| law.reach(blows, target, UNLIKELY)[1] >= 0.0);
+        let [_, enough] = threshold(|blows| law.reach(blows, target, UNLIKELY)[0] >= 0.0);
+        Self { law, log_spared, target, undecided: too_few + 1.0..enough }
+    }
+
+    /// With the misses as blows of no damage.
+    fn of_attacks(problem: &Problem<'_>) -> Self {
+        let misses = [(0, problem.misses)].into_iter().filter(|miss| miss.1 > 0.0);
+        let blows = problem.steps.iter().map(|&(step, chance)| (step, chance * problem.lands));
+        Self::new(misses.chain(blows).collect(), problem.target)
+    }
+
+    fn spectrum(&self) -> Option<Spectrum<'_>> {
+        (!self.undecided.is_empty()).then(|| Spectrum::new(&self.law, self.target, self.undecided.clone()))
+    }
+
+    fn or_outright(&self, blows: f64, reaches: Bracket) -> Bracket {
+        let log_spared = blows * self.log_spared;
+        reaches.map(|reaches| libm::exp(log_spared) * reaches.clamp(0.0, 1.0) - libm::expm1(log_spared))
+    }
+
+    fn dead(&self, spectrum: &Option<Spectrum<'_>>, blows: f64) -> Bracket {
+        let reaches = match spectrum {
+            Some(spectrum) if self.undecided.contains(&blows) => spectrum.reaches(blows),
+            _ => Bracket::around(f64::from(blows >= self.undecided.end), libm::exp(-UNLIKELY)),
+        };
+        self.or_outright(blows, reaches)
+    }
+
+    /// A small chance to as many digits as a great one: under a tilted law, it is no longer small.
+    fn seldom_dead(&self, blows: f64) -> Option<Bracket> {
+        if self.law.reach(blows, self.target, UNDERFLOW)[1] < 0.0 {
+            return Some(self.or_outright(blows, Bracket::exact(0.0)));
+        } else if blows * self.law.mean() >= self.target as f64 {
+            return None;
+        }
+        let tilt = self.law.tilt_to_reach(blows, self.target);
+        let (law, [growth, fall]) = self.law.tilted(tilt, blows, self.target);
+        // Without a series, the scale alone is Chernoff's bound.
+        let spectrum = Spectrum::tilted(&law, self.target, blows, tilt);
+        let part = spectrum.map_or(Bracket::around(0.5, 0.5), |spectrum| spectrum.reaches(blows));
+        let rounding = f64::EPSILON * (growth.abs() + fall.abs() + tilt * blows * self.law.variance.sqrt());
+        let part = Bracket::around(part.value, part.width() / 2.0 + part.high * rounding);
+        Some(self.or_outright(blows, part.map(|part| part * libm::exp(growth + fall))))
+    }
+
+    /// The mean number of blows is the sum, over every number, of the chance to survive so many.
+    fn mean(&self, spectrum: &Option<Spectrum<'_>>) -> Bracket {
+        let Range { start, end } = self.undecided;
+        let spared = geometric(Complex::new(self.log_spared, 0.0), end).re;
+        let Some(spectrum) = spectrum else { return Bracket::exact(spared) };
+        let reached = spectrum.total(start, end - start, self.log_spared);
+        reached.map(|reached| spared - libm::exp(start * self.log_spared) * reached)
+    }
+}
