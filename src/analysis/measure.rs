@@ -16,7 +16,7 @@ use crate::program::{Derived, Program};
 use crate::rules::{Formula, OutcomeId, OutputId, StatId};
 use crate::sampler::{Sampler, Tally};
 use crate::scenario::{Effort, Kill, Nudge, Scenario};
-use crate::solver::{Solution, Unsolved, solve};
+use crate::solver::{Solution, Solver, Unsolved};
 use crate::value::Value;
 
 /// The first look at a sample that runs to a precision.
@@ -27,6 +27,7 @@ pub(super) struct Meter<'a> {
     pub scenario: &'a Scenario,
     pub common: &'a Common<'a>,
     pub method: Method,
+    pub solver: &'a Solver,
     pub keep: &'a Slice<OutputId, Keep>,
     pub progress: Observer<'a>,
 }
@@ -100,7 +101,8 @@ impl Meter<'_> {
 
     fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
         let program = self.common.program(values)?;
-        let solution = if self.method == Method::Sample { Solution::default() } else { solve(&program)? };
+        let solution =
+            if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
         let tally = if self.method == Method::Exact { None } else { Some(self.sample(&program, values)?) };
         Ok(Answers { program, solution, tally })
     }

@@ -12,6 +12,7 @@ use super::weights::{self, Weights};
 use super::{Datum, Estimate, Method, Point, Progress, RunOptions, Workload, memory};
 use crate::error::{Error, Result};
 use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario};
+use crate::solver::Solver;
 
 /// What a run measured: the table of `results.csv`, and the findings drawn from it.
 ///
@@ -40,8 +41,15 @@ impl<'s> Results<'s> {
         Workload::of(scenario, options.method)?;
         let progress = &progress;
         let common = &Common::of(scenario);
-        let meter =
-            Meter { scenario, common, method: options.method, keep: &memory::keep(scenario), progress };
+        let solver = &Solver::default();
+        let meter = Meter {
+            scenario,
+            common,
+            method: options.method,
+            solver,
+            keep: &memory::keep(scenario),
+            progress,
+        };
         let (points, remarks) = each_point(scenario.grid().len(), |index| {
             meter.measure(index, None).map(|measured| (measured.point, measured.remarks))
         })?;

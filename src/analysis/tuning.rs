@@ -11,6 +11,7 @@ use super::{Estimate, Method, Observer};
 use crate::error::{Error, Result};
 use crate::index::filled;
 use crate::scenario::{Column, Nudge, Quantity, Scenario, Tuning};
+use crate::solver::Solver;
 use crate::value::Value;
 
 pub(crate) struct Tuned<'s> {
@@ -41,7 +42,8 @@ pub(crate) fn tune<'s>(
         return Err(tuning.until.place.error(message));
     }
     let keep = filled(Keep { most_rows: 1, detail: true }, scenario.rules().outputs.len());
-    let meter = Meter { scenario, common: &Common::of(scenario), method, keep: &keep, progress };
+    let solver = &Solver::default();
+    let meter = Meter { scenario, common: &Common::of(scenario), method, solver, keep: &keep, progress };
     let (answers, remarks) =
         each_point(scenario.grid().len(), |index| answer(&meter, tuning, &columns, index))?;
     Ok(Tuned { columns, answers, warnings: remarks.warnings(scenario), agreement: remarks.agreement })

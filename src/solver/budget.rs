@@ -4,7 +4,7 @@ use crate::rules::ops::Fault;
 use crate::source::Place;
 
 /// About one unit for each state visited.
-const WORK: u64 = 5_000_000;
+pub(super) const WORK: u64 = 5_000_000;
 /// The values that one factor may hold, which bounds memory.
 const MOST_ENTRIES: usize = 600_000;
 
@@ -38,8 +38,21 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new() -> Self {
-        Self { left: WORK }
+    pub fn of(work: u64) -> Self {
+        Self { left: work }
+    }
+
+    pub fn left(self) -> u64 {
+        self.left
+    }
+
+    pub fn earn(&mut self, work: u64) {
+        self.left += work;
+    }
+
+    /// Whether more was spent since `earlier` than it takes to look a failure up.
+    pub fn is_well_used_since(self, earlier: Self) -> bool {
+        self.left + 1000 < earlier.left
     }
 
     /// Call before the work, so that giving up is immediate.

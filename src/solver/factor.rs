@@ -55,6 +55,13 @@ impl Factor {
         Self { columns: vec![id], states: states.collect() }
     }
 
+    /// Whether the two differ in their probabilities at most.
+    pub fn has_states_of(&self, other: &Self) -> bool {
+        self.columns == other.columns
+            && self.states.len() == other.states.len()
+            && self.states.iter().zip(&other.states).all(|(own, other)| own.0 == other.0)
+    }
+
     pub fn column(&self, id: StepId) -> Option<usize> {
         self.columns.iter().position(|&column| column == id)
     }

@@ -8,6 +8,10 @@ use crate::program::{Operand, Program, Step, StepId};
 
 pub(super) type Live = SmallVec<[StepId; 4]>;
 
+pub(super) fn falls_through(step: &Step) -> bool {
+    !matches!(step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. })
+}
+
 /// A set for each step, and an empty one past the end. A label's holds the values merged there.
 pub(super) fn live_before(
     program: &Program<'_>,
@@ -16,9 +20,7 @@ pub(super) fn live_before(
 ) -> Solving<List<StepId, Live>> {
     let mut sets: List<StepId, Live> = filled(Live::new(), program.nodes.len() + 1);
     for (id, node) in program.nodes.iter_enumerated().rev() {
-        let falls_through =
-            !matches!(node.step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. });
-        let mut live = if falls_through { sets[id.next()].clone() } else { Live::new() };
+        let mut live = if falls_through(&node.step) { sets[id.next()].clone() } else { Live::new() };
         match &node.step {
             Step::Jump { when, to, carry } => {
                 live.extend(when.map(|(condition, _)| condition));

@@ -13,28 +13,32 @@
 //! | the jump, staying | 0.45 | forgotten | `miss` gains 0.45 |
 //! | the jump, leaving | 0.55 | 10, or 11 to 20 | two states, of chances 1/11 and 10/11 |
 //! | the sum | 0.55 | forgotten | `hit` gains 0.55, and `damage` 0.05 for each of 12 to 22 |
+//!
+//! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, another
+//! walk drops its `tail`. A walk that gives up is kept among the `failures`, so that no later point repeats it.
 
 mod budget;
 mod closed_form;
 mod dice;
 mod evaluation;
 mod factor;
+mod failures;
 mod kill;
 mod liveness;
 mod possible;
 mod shortcut;
 mod spread;
+mod tail;
+mod walk;
 mod world;
 
-use rustc_hash::FxHashMap;
-
 use crate::error::Result;
-use crate::program::{Operand, Program, Step, StepId};
+use crate::program::Program;
 use crate::value::Value;
-use budget::{Budget, Solving, Stop};
-use evaluation::Action;
+use budget::Stop;
+use failures::Failures;
 use possible::Possible;
-use world::World;
+use walk::{Failure, Plan, walk};
 
 pub(crate) use budget::Unsolved;
 pub(crate) use kill::{Aim, Attacks, Bracket, attacks_to_kill};
@@ -54,87 +58,81 @@ pub(crate) struct Solution {
 
 #[derive(Clone)]
 pub(crate) struct Marginal {
+    /// NaN if the dropped tail of a loop could change it.
     pub mean: f64,
     /// Each possible value in order, with its probability; `None` if there are too many to list.
     pub values: Option<Vec<(Value, f64)>>,
+    pub unsure: Unsure,
 }
 
-/// An error is one that some trial can reach. Giving up is no error.
+/// The statistics of a marginal's `values` that the dropped tail of a loop could change.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Unsure {
+    pub sd: bool,
+    pub least: bool,
+    pub greatest: bool,
+}
+
+/// Solves the points of a run. What it solved before changes the time that a point takes, and never its answer.
+#[derive(Default)]
+pub(crate) struct Solver {
+    failures: Failures,
+}
+
+/// [`Solver::solve`], for a program on its own.
 pub(crate) fn solve(program: &Program<'_>) -> Result<Solution> {
-    let mut gap = None;
-    // If the outputs are too much, the outcomes alone may not be.
-    let attempts: &[bool] = if program.yields.is_empty() { &[true] } else { &[true, false] };
-    for &with_yields in attempts {
-        let mut at = StepId::from(0);
-        match walk(program, with_yields, &mut at) {
-            Ok(solution) => return Ok(Solution { gap, ..solution }),
-            Err(Stop::Fault(fault)) => return Err(program.fault(at, fault)),
-            Err(Stop::GiveUp(why)) => gap = Some(Unsolved { why, place: program.nodes[at].place.clone() }),
-        }
-    }
-    Ok(Solution { endings: None, yields: Vec::new(), gap })
+    Solver::default().solve(program)
 }
 
-/// `at` follows the steps, so that it tells where the walk stopped.
-fn walk(program: &Program<'_>, with_yields: bool, at: &mut StepId) -> Solving<Solution> {
-    let budget = &mut Budget::new();
-    let live = liveness::live_before(program, with_yields, budget)?;
-    let mut endings = vec![0.0; program.endings.len()];
-    let wanted_yields = if with_yields { program.yields.len() } else { 0 };
-    let mut yields = vec![Marginal { mean: 0.0, values: Some(Vec::new()) }; wanted_yields];
-    let mut waiting: FxHashMap<StepId, Vec<World>> = FxHashMap::default();
-    let mut current = Some(World::certain());
-    for (id, node) in program.nodes.iter_enumerated() {
-        *at = id;
-        if let Some(arrivals) = waiting.remove(&id) {
-            current = Some(World::join(arrivals, budget)?);
+impl Solver {
+    /// An error is one that some trial can reach. Giving up is no error.
+    pub fn solve(&self, program: &Program<'_>) -> Result<Solution> {
+        let failure = match self.whole(program, true)? {
+            Ok(solution) => return Ok(solution),
+            Err(failure) => failure,
+        };
+        // If the outputs are too much, the outcomes alone may not be.
+        let outcomes = if program.yields.is_empty() { None } else { Some(self.whole(program, false)?) };
+        if let Some(mut solution) = self.without_tail(program, true, failure) {
+            if let Some(Ok(whole)) = outcomes {
+                solution.endings = whole.endings;
+            }
+            return Ok(solution);
         }
-        let Some(mut world) = current.take() else { continue };
-        let after = &live[id.next()];
-        let is_needed = node.may_fail || after.contains(&id);
-        match &node.step {
-            Step::Unary(op, a) if is_needed => {
-                world.compute(id, Action::Unary(*op), &[Operand::Rolled(*a)], after, budget)?
-            }
-            Step::Binary(op, a, b) if is_needed => {
-                world.compute(id, Action::Binary(*op), &[*a, *b], after, budget)?
-            }
-            Step::Roll(roll, arguments) if is_needed => {
-                world.compute(id, Action::Roll(*roll), arguments, after, budget)?
-            }
-            Step::Jump { when, to, carry } => {
-                let (leaving, staying) = match *when {
-                    Some((condition, truth)) => world.split(condition, truth, budget)?,
-                    None => (Some(world), None),
-                };
-                if let Some(leaving) = leaving {
-                    waiting.entry(*to).or_default().push(leaving.carrying(carry, &live[*to], budget)?);
-                }
-                current = staying.map(|world| world.keeping(after, budget)).transpose()?;
-                continue;
-            }
-            Step::Finish { ending, yields: operands } => {
-                endings[usize::from(program.ending_position(*ending))] += world.weight;
-                for (marginal, &operand) in yields.iter_mut().zip(operands) {
-                    marginal.add(&world.distribution_of(operand, budget)?, world.weight);
-                }
-                continue;
-            }
-            Step::Fail(fault) => return Err(Stop::Fault(*fault)),
-            Step::Unary(..)
-            | Step::Binary(..)
-            | Step::Roll(..)
-            | Step::Label
-            | Step::Merged
-            | Step::Removed => {}
-            Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
+        let (solution, failure) = match outcomes {
+            Some(Ok(solution)) => (solution, failure),
+            Some(Err(again)) => match self.without_tail(program, false, again) {
+                Some(solution) => (solution, failure),
+                None => (Solution::default(), again),
+            },
+            None => (Solution::default(), failure),
+        };
+        let Stop::GiveUp(why) = failure.stop else { unreachable!("a fault is an error") };
+        Ok(Solution {
+            gap: Some(Unsolved { why, place: program.nodes[failure.at].place.clone() }),
+            ..solution
+        })
+    }
+
+    fn whole(&self, program: &Program<'_>, with_yields: bool) -> Result<Result<Solution, Failure>> {
+        match walk(program, Plan { with_yields, floor: None }, &self.failures) {
+            Ok(walked) => Ok(Ok(walked.into_solution(program))),
+            Err(Failure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
+            Err(failure) => Ok(Err(failure)),
         }
-        current = Some(world);
     }
-    for marginal in &mut yields {
-        marginal.tidy();
+
+    /// Only a whole walk reports a fault: rules that ran without an exact answer must go on running.
+    fn without_tail(&self, program: &Program<'_>, with_yields: bool, whole: Failure) -> Option<Solution> {
+        if !whole.has_tail {
+            return None;
+        }
+        let down_to = |floor| walk(program, Plan { with_yields, floor: Some(floor) }, &self.failures).ok();
+        let floor = tail::first_floor(if with_yields { &program.yields } else { &[] });
+        let first = down_to(floor)?;
+        let deeper = first.tail.deeper_floor(floor, &first.endings, &first.yields).and_then(down_to);
+        Some(deeper.unwrap_or(first).into_solution(program))
     }
-    Ok(Solution { endings: Some(endings), yields, gap: None })
 }
 
 impl Marginal {

@@ -110,6 +110,33 @@ impl World {
         Ok((given(truth), given(!truth)))
     }
 
+    /// Whether the value depends on another that is still to be read.
+    pub fn is_entangled(&self, id: StepId) -> bool {
+        self.factors[self.find(id).0].columns.len() > 1
+    }
+
+    /// Just after a split: whether a state of the factor that was split has less chance than `floor` in all.
+    pub fn has_state_below(&self, floor: f64) -> bool {
+        let floor = floor / self.weight;
+        self.factors.last().is_some_and(|factor| factor.states.iter().any(|&(_, share)| share < floor))
+    }
+
+    /// Drops those states. Returns what is left of the world, and the chance that it lost.
+    pub fn without_states_below(mut self, floor: f64) -> (Option<Self>, f64) {
+        let floor = floor / self.weight;
+        let factor = self.factors.last_mut().and_then(Rc::get_mut).expect("a split makes a new factor");
+        let dropped: f64 =
+            factor.states.extract_if(.., |(_, share)| *share < floor).map(|(_, share)| share).sum();
+        let lost = above_zero(dropped * self.weight);
+        if factor.states.is_empty() {
+            return (None, lost);
+        }
+        let kept: f64 = factor.states.iter().map(|(_, share)| share).sum();
+        factor.states.iter_mut().for_each(|(_, share)| *share /= kept);
+        self.weight *= kept;
+        (Some(self), lost)
+    }
+
     /// Forgets every value but the `live` ones.
     pub fn keeping(mut self, live: &[StepId], budget: &mut Budget) -> Solving<Self> {
         for factor in std::mem::take(&mut self.factors) {
@@ -147,12 +174,21 @@ impl World {
     }
 
     /// Mixes the worlds that meet at a label. What is alike in all of them stays independent.
-    pub fn join(mut worlds: Vec<Self>, budget: &mut Budget) -> Solving<Self> {
+    ///
+    /// Sets `compared_chances` if it took their chances to tell whether two factors are alike.
+    pub fn join(mut worlds: Vec<Self>, compared_chances: &mut bool, budget: &mut Budget) -> Solving<Self> {
         if worlds.len() == 1 {
             return Ok(worlds.remove(0));
         }
-        let holds = |factors: &[Rc<Factor>], factor: &Rc<Factor>| {
-            factors.iter().any(|own| Rc::ptr_eq(own, factor) || own == factor)
+        let mut holds = |factors: &[Rc<Factor>], factor: &Rc<Factor>| {
+            factors.iter().any(|own| {
+                if Rc::ptr_eq(own, factor) {
+                    return true;
+                }
+                let has_same_states = own.has_states_of(factor);
+                *compared_chances |= has_same_states;
+                has_same_states && own == factor
+            })
         };
         let mut factors = worlds[0].factors.clone();
         factors.retain(|factor| worlds[1..].iter().all(|world| holds(&world.factors, factor)));

@@ -12,6 +12,7 @@ mod kill;
 mod language;
 mod library;
 mod limits;
+mod long_loops;
 mod manual;
 mod moddamage;
 mod mutations;

@@ -1,0 +1,196 @@
+//! The walks of a run that gave up, so that no other point pays to find out the same.
+//!
+//! A failure is kept under a digest of all that the walk had read by then. A program with that digest would do the
+//! same work and give up at the same step, so it makes no difference which point or thread came first.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::budget::Budget;
+use super::liveness::Live;
+use super::walk::{Failure, Plan};
+use crate::index::{List, Slice, filled};
+use crate::program::{Operand, Program, Step, StepId};
+use crate::rules::ops::{Binary, Roll};
+use crate::rules::range::{Forecast, Range};
+use crate::value::Value;
+
+#[derive(Default)]
+pub(super) struct Failures(RwLock<FxHashMap<u64, Failure>>);
+
+impl Failures {
+    pub fn recall(
+        &self,
+        program: &Program<'_>,
+        live: &Slice<StepId, Live>,
+        plan: Plan,
+        budget: Budget,
+    ) -> Option<Failure> {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        if known.is_empty() {
+            return None;
+        }
+        [false, true].into_iter().find_map(|chances_matter| {
+            let mut digest = Digest::new(program, live, plan, budget, chances_matter);
+            program.nodes.keys().find_map(|id| known.get(&digest.after(id)).copied())
+        })
+    }
+
+    /// `budget` is what the walk began with.
+    pub fn keep(
+        &self,
+        program: &Program<'_>,
+        live: &Slice<StepId, Live>,
+        plan: Plan,
+        budget: Budget,
+        failure: Failure,
+        chances_matter: bool,
+    ) {
+        let mut digest = Digest::new(program, live, plan, budget, chances_matter);
+        let walked = program.nodes.keys().take_while(|&id| id <= failure.at);
+        let key = walked.fold(0, |_, id| digest.after(id));
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, failure);
+    }
+}
+
+/// Of a program's steps from the first, leaving out the numbers that cannot change a walk's work.
+struct Digest<'a> {
+    program: &'a Program<'a>,
+    live: &'a Slice<StepId, Live>,
+    chances_matter: bool,
+    is_read: List<StepId, bool>,
+    hasher: DefaultHasher,
+}
+
+impl<'a> Digest<'a> {
+    fn new(
+        program: &'a Program<'a>,
+        live: &'a Slice<StepId, Live>,
+        plan: Plan,
+        budget: Budget,
+        chances_matter: bool,
+    ) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (plan.with_yields, plan.floor.map(f64::to_bits), budget.left(), chances_matter).hash(&mut hasher);
+        Self { program, live, chances_matter, is_read: filled(false, program.nodes.len()), hasher }
+    }
+
+    /// Takes in the next step.
+    fn after(&mut self, id: StepId) -> u64 {
+        let node = &self.program.nodes[id];
+        let is_coin = !self.chances_matter && self.is_coin(id);
+        (discriminant(&node.step), node.may_fail, is_coin, &self.live[id.next()]).hash(&mut self.hasher);
+        match &node.step {
+            Step::Unary(op, a) => {
+                discriminant(op).hash(&mut self.hasher);
+                self.read(Operand::Rolled(*a));
+            }
+            Step::Binary(op, a, _) if is_coin => (discriminant(op), a.id()).hash(&mut self.hasher),
+            Step::Binary(op, a, b) => {
+                discriminant(op).hash(&mut self.hasher);
+                self.read(*a);
+                self.read(*b);
+            }
+            Step::Roll(roll, arguments) => {
+                let is_span = self.span(id).is_some();
+                (discriminant(roll), is_span).hash(&mut self.hasher);
+                if !is_coin && !is_span {
+                    arguments.iter().for_each(|&argument| self.read(argument));
+                }
+            }
+            Step::Jump { when, to, carry } => {
+                (when, to, &self.live[*to], carry.len()).hash(&mut self.hasher);
+                for &(merged, value) in carry {
+                    merged.hash(&mut self.hasher);
+                    self.read(value);
+                }
+            }
+            Step::Finish { yields, .. } => {
+                yields.iter().filter(|value| value.id().is_some()).for_each(|&value| self.read(value));
+            }
+            Step::Fail(fault) => discriminant(fault).hash(&mut self.hasher),
+            Step::Label | Step::Merged | Step::Removed => {}
+            Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
+        }
+        self.hasher.finish()
+    }
+
+    fn read(&mut self, operand: Operand) {
+        operand.id().hash(&mut self.hasher);
+        match operand {
+            Operand::Known(value) => (discriminant(&value), value.bits()).hash(&mut self.hasher),
+            Operand::Rolled(id) => {
+                self.is_read[id] = true;
+                // A span is one state however wide, so its ends count only from here.
+                self.span(id).map(|span| [span.low, span.high].map(Value::bits)).hash(&mut self.hasher);
+            }
+        }
+    }
+
+    /// The ends of a roll between two known ints.
+    fn span(&self, id: StepId) -> Option<Range> {
+        let Step::Roll(Roll::Between, arguments) = &self.program.nodes[id].step else { return None };
+        let span = Range { low: arguments[0].known()?, high: arguments[1].known()? };
+        span.low.order(span.high).is_lt().then_some(span)
+    }
+
+    /// Whether the step gives true or false, each with some chance, independently of all else.
+    fn is_coin(&self, id: StepId) -> bool {
+        match self.program.nodes[id].step {
+            Step::Roll(Roll::Chance, ref arguments) => {
+                arguments[0].known().is_some_and(|chance| chance.float() > 0.0 && chance.float() < 1.0)
+            }
+            Step::Binary(
+                op @ (Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast),
+                Operand::Rolled(roll),
+                Operand::Known(threshold),
+            ) => {
+                let is_only_read = !self.is_read[roll] && !self.live[id.next()].contains(&roll);
+                let is_open =
+                    |span| Forecast::binary(op, span, Range::only(threshold)).range == Range::EITHER;
+                is_only_read && self.span(roll).is_some_and(is_open)
+            }
+            _ => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::specialise;
+    use crate::rules::Rules;
+    use crate::solver::walk::walk;
+    use crate::source::Place;
+
+    fn count_failures(points: &[(&str, &str, &str)]) -> usize {
+        let failures = Failures::default();
+        for (base, test, bonus) in points {
+            let text = format!(
+                "outcomes hit\noutput damage: float\nlet base = {base}\nlet m = 1.0
+                for i in 1 to 24 {{ if {test} {{ m *= 1 + i / 101 }} }}\ndamage = base * m + {bonus}\nresult hit"
+            );
+            let rules = Rules::parse(&Place::whole("test", text)).unwrap();
+            let program = specialise(&rules, &[], Default::default(), None).unwrap();
+            let plan = Plan { with_yields: true, floor: None };
+            let known = failures.0.read().unwrap().len();
+            let mut budget = Budget::of(crate::solver::budget::WORK);
+            let live = crate::solver::liveness::live_before(&program, true, &mut budget).ok().unwrap();
+            if failures.recall(&program, &live, plan, budget).is_none() {
+                assert!(walk(&program, plan, &failures).is_err());
+                assert_eq!(failures.0.read().unwrap().len(), known + 1);
+            }
+        }
+        failures.0.into_inner().unwrap().len()
+    }
+
+    #[test]
+    fn points_that_would_fail_alike_are_walked_once() {
+        assert_eq!(count_failures(&[("d6", "chance(0.3)", "1"), ("d8", "chance(0.4)", "2")]), 1);
+        assert_eq!(count_failures(&[("d6", "d20 > 5", "1"), ("d6", "d20 > 9", "1")]), 1);
+        assert_eq!(count_failures(&[("2d6", "d20 > 5", "1"), ("2d8", "d20 > 5", "1")]), 2);
+    }
+}

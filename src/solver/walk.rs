@@ -1,0 +1,206 @@
+//! One pass over a program's steps.
+
+use rustc_hash::FxHashMap;
+
+use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
+use super::evaluation::Action;
+use super::failures::Failures;
+use super::liveness::{Live, live_before};
+use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
+use super::world::World;
+use super::{Marginal, Solution, Unsure};
+use crate::index::Slice;
+use crate::program::{Operand, Program, Step, StepId};
+
+/// A walk that may drop a tail earns another budget each time that a path gets so much lighter.
+const LIGHTER: f64 = 1e-4;
+const MOST_BUDGETS: u64 = 4;
+/// So many ways out, or tests of a value that lives on, suggest a loop that trials leave.
+const LOOP_SIGNS: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub with_yields: bool,
+    /// A state with less chance than this is dropped.
+    pub floor: Option<f64>,
+}
+
+pub(super) struct Walked {
+    pub endings: Vec<f64>,
+    pub yields: Vec<Marginal>,
+    pub tail: Tail,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Failure {
+    pub stop: Stop,
+    pub at: StepId,
+    /// Whether dropping what is very unlikely may help.
+    pub has_tail: bool,
+}
+
+struct Walk<'a> {
+    program: &'a Program<'a>,
+    live: &'a Slice<StepId, Live>,
+    floor: Option<f64>,
+    budget: Budget,
+    budgets_earned: u64,
+    waiting: FxHashMap<StepId, Vec<World>>,
+    found: Walked,
+    signs: Signs,
+}
+
+/// What a walk has seen, from which to judge another if it fails.
+#[derive(Default)]
+struct Signs {
+    ways_out: usize,
+    tests_of_state: usize,
+    has_light_path: bool,
+    has_faint_state: bool,
+    /// Whether it compared chances, and so might have done other work had they been different.
+    compared_chances: bool,
+}
+
+pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Result<Walked, Failure> {
+    // Liveness covers every turn of a loop, so a walk that follows only some pays for it apart.
+    let mut budget = Budget::of(if plan.floor.is_some() { MOST_BUDGETS * WORK } else { WORK });
+    let live = live_before(program, plan.with_yields, &mut budget).map_err(|stop| Failure {
+        stop,
+        at: StepId::from(0),
+        has_tail: true,
+    })?;
+    if plan.floor.is_some() {
+        budget = Budget::of(WORK);
+    }
+    if let Some(failure) = failures.recall(program, &live, plan, budget) {
+        return Err(failure);
+    }
+    let wanted_yields = if plan.with_yields { program.yields.len() } else { 0 };
+    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), unsure: Unsure::default() };
+    let found = Walked {
+        endings: vec![0.0; program.endings.len()],
+        yields: vec![nothing; wanted_yields],
+        tail: Tail::default(),
+    };
+    let mut walk = Walk {
+        program,
+        live: &live,
+        floor: plan.floor,
+        budget,
+        budgets_earned: 0,
+        waiting: FxHashMap::default(),
+        found,
+        signs: Signs::default(),
+    };
+    let mut current = Some(World::certain());
+    for at in program.nodes.keys() {
+        current = match walk.step(at, current) {
+            Ok(next) => next,
+            Err(stop) => {
+                let signs = &walk.signs;
+                let may_loop = signs.ways_out.max(signs.tests_of_state) >= LOOP_SIGNS;
+                let is_long = budget.left() < WORK / 10 * 9;
+                let has_tail = is_long || may_loop && (signs.has_light_path || signs.has_faint_state);
+                let failure = Failure { stop, at, has_tail };
+                let chances_matter = may_loop || signs.compared_chances || plan.floor.is_some();
+                if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
+                    failures.keep(program, &live, plan, budget, failure, chances_matter);
+                }
+                return Err(failure);
+            }
+        };
+    }
+    let mut found = walk.found;
+    found.yields.iter_mut().for_each(Marginal::tidy);
+    found.tail.follow(program);
+    Ok(found)
+}
+
+impl Walk<'_> {
+    /// Takes the world that comes from the step before, and returns the one that goes on to the next.
+    fn step(&mut self, id: StepId, mut current: Option<World>) -> Solving<Option<World>> {
+        let budget = &mut self.budget;
+        if let Some(arrivals) = self.waiting.remove(&id) {
+            current = Some(World::join(arrivals, &mut self.signs.compared_chances, budget)?);
+        }
+        let Some(mut world) = current else { return Ok(None) };
+        let node = &self.program.nodes[id];
+        let after = &self.live[id.next()];
+        let is_needed = node.may_fail || after.contains(&id);
+        match &node.step {
+            Step::Unary(op, a) if is_needed => {
+                world.compute(id, Action::Unary(*op), &[Operand::Rolled(*a)], after, budget)?
+            }
+            Step::Binary(op, a, b) if is_needed => {
+                world.compute(id, Action::Binary(*op), &[*a, *b], after, budget)?
+            }
+            Step::Roll(roll, arguments) if is_needed => {
+                world.compute(id, Action::Roll(*roll), arguments, after, budget)?
+            }
+            Step::Jump { when, to, carry } => {
+                let (leaving, staying) = match *when {
+                    Some((condition, truth)) => {
+                        self.signs.tests_of_state += usize::from(world.is_entangled(condition));
+                        let (leaving, staying) = world.split(condition, truth, budget)?;
+                        (self.trimmed(leaving, *to), self.trimmed(staying, id.next()))
+                    }
+                    None => (Some(world), None),
+                };
+                if let Some(leaving) = leaving {
+                    let arrivals = self.waiting.entry(*to).or_default();
+                    arrivals.push(leaving.carrying(carry, &self.live[*to], &mut self.budget)?);
+                    self.signs.ways_out += usize::from(arrivals.len() > 2);
+                }
+                return staying.map(|world| world.keeping(after, &mut self.budget)).transpose();
+            }
+            Step::Finish { ending, yields } => {
+                self.signs.ways_out += 1;
+                self.found.endings[usize::from(self.program.ending_position(*ending))] += world.weight;
+                for (marginal, &operand) in self.found.yields.iter_mut().zip(yields) {
+                    marginal.add(&world.distribution_of(operand, budget)?, world.weight);
+                }
+                return Ok(None);
+            }
+            Step::Fail(fault) => return Err(Stop::Fault(*fault)),
+            Step::Unary(..)
+            | Step::Binary(..)
+            | Step::Roll(..)
+            | Step::Label
+            | Step::Merged
+            | Step::Removed => {}
+            Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
+        }
+        Ok(Some(world))
+    }
+
+    /// One side of a split, on its way to the step `next`, without what lies below the floor.
+    fn trimmed(&mut self, side: Option<World>, next: StepId) -> Option<World> {
+        let world = side?;
+        let Some(floor) = self.floor else {
+            self.signs.has_light_path |= world.weight < LIGHTER;
+            self.signs.has_faint_state |= world.has_state_below(HIGHEST_FLOOR);
+            return Some(world);
+        };
+        let deserved = (1..MOST_BUDGETS).filter(|&times| world.weight < libm::pow(LIGHTER, times as f64));
+        for _ in self.budgets_earned..deserved.count() as u64 {
+            self.budgets_earned += 1;
+            self.budget.earn(WORK);
+        }
+        if !world.has_state_below(floor) {
+            return Some(world);
+        }
+        let (rest, dropped) = world.without_states_below(floor);
+        self.found.tail.add(dropped, next);
+        rest
+    }
+}
+
+impl Walked {
+    pub fn into_solution(mut self, program: &Program<'_>) -> Solution {
+        self.tail.allow_for(&mut self.endings, &mut self.yields);
+        let has_gap = self.yields.iter().any(|marginal| marginal.mean.is_nan());
+        let start = self.tail.start().filter(|_| has_gap);
+        let gap = start.map(|at| Unsolved { why: TOO_HEAVY, place: program.nodes[at].place.clone() });
+        Solution { endings: Some(self.endings), yields: self.yields, gap }
+    }
+}
