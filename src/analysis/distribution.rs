@@ -178,7 +178,11 @@ fn exact_statistics(marginal: &Marginal) -> [f64; 7] {
         let variance: f64 =
             weights.clone().map(|(value, probability)| probability * (value - mean) * (value - mean)).sum();
         let [p05, p50, p95] = QUANTILES.map(|level| quantile(weights.clone(), level).unwrap_or(greatest));
-        statistics = [mean, variance.sqrt(), least, p05, p50, p95, greatest];
+        let unless = |is_unsure: bool, value: f64| if is_unsure { f64::NAN } else { value };
+        let sd = unless(marginal.unsure.sd, variance.sqrt());
+        let least = unless(marginal.unsure.least, least);
+        let greatest = unless(marginal.unsure.greatest, greatest);
+        statistics = [mean, sd, least, p05, p50, p95, greatest];
     }
     statistics
 }
