@@ -103,6 +103,9 @@ impl Meter<'_> {
         let program = self.common.program(values)?;
         let solution =
             if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
+        if solution.gap.is_some() {
+            tell(self.progress, Progress::Unsolved)?;
+        }
         let tally = if self.method == Method::Exact { None } else { Some(self.sample(&program, values)?) };
         Ok(Answers { program, solution, tally })
     }

@@ -12,6 +12,9 @@ pub enum Progress {
     Point,
     /// So many trials were run.
     Trials(u64),
+    /// The solver gave up on some of a point's exact values. [`Results::warnings`](super::Results::warnings)
+    /// will say where and why.
+    Unsolved,
 }
 
 /// Called from any thread.

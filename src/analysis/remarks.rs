@@ -58,7 +58,10 @@ impl Occurrences {
             format!("{}{first}{}", counted(self.count, "point"), scenario.grid().at(self.first_point));
         let why = self.gap.as_ref().map(|gap| format!(": {} ({:?})", gap.why, gap.place)).unwrap_or_default();
         match concern {
-            Concern::Unsolved => Error::new(format!("exact values are missing for {extent}{why}")),
+            Concern::Unsolved => {
+                let remedy = "let fewer values reach that line, or use `--method sample`";
+                Error::new(format!("exact values are missing for {extent}{why}; {remedy}"))
+            }
             Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
             Concern::Caution(index) => scenario.rules().cautions[index].clone().note(format!("for {extent}")),
             Concern::RolledDerived(index) => {

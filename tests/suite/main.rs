@@ -8,6 +8,7 @@ mod diff;
 mod errors;
 mod expect;
 mod folders;
+mod giving_up;
 mod kill;
 mod language;
 mod library;
