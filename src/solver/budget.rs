@@ -73,6 +73,11 @@ impl Budget {
         if done.saturating_mul(times) <= self.left { Ok(()) } else { Err(TOO_MUCH) }
     }
 
+    /// [`hold`](Self::hold), for a factor's states.
+    pub fn hold_states(states: usize, columns: usize) -> Solving {
+        Self::hold(states * columns.max(2))
+    }
+
     /// Gives up if so many entries are too many to keep at once.
     pub fn hold(entries: impl TryInto<usize>) -> Solving {
         if entries.try_into().is_ok_and(|entries| entries <= MOST_ENTRIES) { Ok(()) } else { Err(TOO_MUCH) }

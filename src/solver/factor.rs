@@ -131,7 +131,7 @@ impl Gatherer {
     pub fn add(&mut self, state: &[Possible], probability: f64) -> Solving {
         let kept: State = self.positions.iter().map(|&at| state[at]).collect();
         *self.states.entry(kept).or_default() += above_zero(probability);
-        Budget::hold(self.states.len() * self.columns.len().max(2))
+        Budget::hold_states(self.states.len(), self.columns.len())
     }
 
     /// `None` if no value is left to describe.

@@ -10,16 +10,23 @@ use std::sync::{PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
+use super::foresight::{is_coin, span};
 use super::liveness::Live;
 use super::walk::{Failure, Plan};
-use crate::index::{List, Slice, filled};
+use crate::index::Slice;
 use crate::program::{Operand, Program, Step, StepId};
-use crate::rules::ops::{Binary, Roll};
-use crate::rules::range::{Forecast, Range};
+use crate::rules::ops::Binary;
 use crate::value::Value;
 
 #[derive(Default)]
 pub(super) struct Failures(RwLock<FxHashMap<u64, Failure>>);
+
+/// What decided a failure.
+pub(super) struct Grounds {
+    /// The last that the walk or its foresight read.
+    pub last_step: StepId,
+    pub chances_matter: bool,
+}
 
 impl Failures {
     pub fn recall(
@@ -47,10 +54,10 @@ impl Failures {
         plan: Plan,
         budget: Budget,
         failure: Failure,
-        chances_matter: bool,
+        Grounds { last_step, chances_matter }: Grounds,
     ) {
         let mut digest = Digest::new(program, live, plan, budget, chances_matter);
-        let walked = program.nodes.keys().take_while(|&id| id <= failure.at);
+        let walked = program.nodes.keys().take_while(|&id| id <= last_step);
         let key = walked.fold(0, |_, id| digest.after(id));
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, failure);
     }
@@ -61,7 +68,6 @@ struct Digest<'a> {
     program: &'a Program<'a>,
     live: &'a Slice<StepId, Live>,
     chances_matter: bool,
-    is_read: List<StepId, bool>,
     hasher: DefaultHasher,
 }
 
@@ -75,15 +81,20 @@ impl<'a> Digest<'a> {
     ) -> Self {
         let mut hasher = DefaultHasher::new();
         (plan.with_yields, plan.floor.map(f64::to_bits), budget.left(), chances_matter).hash(&mut hasher);
-        Self { program, live, chances_matter, is_read: filled(false, program.nodes.len()), hasher }
+        Self { program, live, chances_matter, hasher }
     }
 
     /// Takes in the next step.
     fn after(&mut self, id: StepId) -> u64 {
         let node = &self.program.nodes[id];
-        let is_coin = !self.chances_matter && self.is_coin(id);
-        (discriminant(&node.step), node.may_fail, is_coin, &self.live[id.next()]).hash(&mut self.hasher);
+        let is_coin = !self.chances_matter && is_coin(self.program, self.live, id);
+        let is_last_shift = self.is_last_shift(id);
+        (discriminant(&node.step), node.may_fail, is_coin, is_last_shift, &self.live[id.next()])
+            .hash(&mut self.hasher);
+        let is_needed = node.may_fail || self.live[id.next()].contains(&id);
         match &node.step {
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) if !is_needed => {}
+            Step::Binary(_, a, _) if is_last_shift => self.read(*a),
             Step::Unary(op, a) => {
                 discriminant(op).hash(&mut self.hasher);
                 self.read(Operand::Rolled(*a));
@@ -95,7 +106,7 @@ impl<'a> Digest<'a> {
                 self.read(*b);
             }
             Step::Roll(roll, arguments) => {
-                let is_span = self.span(id).is_some();
+                let is_span = span(self.program, id).is_some();
                 (discriminant(roll), is_span).hash(&mut self.hasher);
                 if !is_coin && !is_span {
                     arguments.iter().for_each(|&argument| self.read(argument));
@@ -123,38 +134,21 @@ impl<'a> Digest<'a> {
         match operand {
             Operand::Known(value) => (discriminant(&value), value.bits()).hash(&mut self.hasher),
             Operand::Rolled(id) => {
-                self.is_read[id] = true;
                 // A span is one state however wide, so its ends count only from here.
-                self.span(id).map(|span| [span.low, span.high].map(Value::bits)).hash(&mut self.hasher);
+                span(self.program, id)
+                    .map(|span| [span.low, span.high].map(Value::bits))
+                    .hash(&mut self.hasher);
             }
         }
     }
 
-    /// The ends of a roll between two known ints.
-    fn span(&self, id: StepId) -> Option<Range> {
-        let Step::Roll(Roll::Between, arguments) = &self.program.nodes[id].step else { return None };
-        let span = Range { low: arguments[0].known()?, high: arguments[1].known()? };
-        span.low.order(span.high).is_lt().then_some(span)
-    }
-
-    /// Whether the step gives true or false, each with some chance, independently of all else.
-    fn is_coin(&self, id: StepId) -> bool {
-        match self.program.nodes[id].step {
-            Step::Roll(Roll::Chance, ref arguments) => {
-                arguments[0].known().is_some_and(|chance| chance.float() > 0.0 && chance.float() < 1.0)
-            }
-            Step::Binary(
-                op @ (Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast),
-                Operand::Rolled(roll),
-                Operand::Known(threshold),
-            ) => {
-                let is_only_read = !self.is_read[roll] && !self.live[id.next()].contains(&roll);
-                let is_open =
-                    |span| Forecast::binary(op, span, Range::only(threshold)).range == Range::EITHER;
-                is_only_read && self.span(roll).is_some_and(is_open)
-            }
-            _ => false,
-        }
+    /// Whether the step only shifts an int on its way into a `Finish`, which keeps every state apart.
+    fn is_last_shift(&self, id: StepId) -> bool {
+        let node = &self.program.nodes[id];
+        let next = self.program.nodes.get(id.next()).map(|next| &next.step);
+        matches!(node.step, Step::Binary(Binary::Add | Binary::Subtract, _, Operand::Known(Value::Int(_))))
+            && !node.may_fail
+            && matches!(next, Some(Step::Finish { .. }))
     }
 }
 
@@ -163,6 +157,8 @@ mod tests {
     use super::*;
     use crate::program::specialise;
     use crate::rules::Rules;
+    use crate::solver::budget::WORK;
+    use crate::solver::liveness::live_before;
     use crate::solver::walk::walk;
     use crate::source::Place;
 
@@ -177,8 +173,8 @@ mod tests {
             let program = specialise(&rules, &[], Default::default(), None).unwrap();
             let plan = Plan { with_yields: true, floor: None };
             let known = failures.0.read().unwrap().len();
-            let mut budget = Budget::of(crate::solver::budget::WORK);
-            let live = crate::solver::liveness::live_before(&program, true, &mut budget).ok().unwrap();
+            let mut budget = Budget::of(WORK);
+            let live = live_before(&program, true, &mut budget).ok().unwrap();
             if failures.recall(&program, &live, plan, budget).is_none() {
                 assert!(walk(&program, plan, &failures).is_err());
                 assert_eq!(failures.0.read().unwrap().len(), known + 1);

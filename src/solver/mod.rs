@@ -16,6 +16,7 @@
 //!
 //! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, another
 //! walk drops its `tail`. A walk that gives up is kept among the `failures`, so that no later point repeats it.
+//! Where it can, `foresight` ends such a walk early.
 
 mod budget;
 mod closed_form;
@@ -23,6 +24,7 @@ mod dice;
 mod evaluation;
 mod factor;
 mod failures;
+mod foresight;
 mod kill;
 mod liveness;
 mod possible;

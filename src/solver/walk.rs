@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
 use super::evaluation::Action;
-use super::failures::Failures;
+use super::failures::{Failures, Grounds};
+use super::foresight::look_ahead;
 use super::liveness::{Live, live_before};
 use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
 use super::world::World;
@@ -17,6 +18,8 @@ const LIGHTER: f64 = 1e-4;
 const MOST_BUDGETS: u64 = 4;
 /// So many ways out, or tests of a value that lives on, suggest a loop that trials leave.
 const LOOP_SIGNS: usize = 6;
+/// A walk looks ahead once a factor has so many states, and again whenever one has eight times as many.
+const FIRST_LOOK: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -48,6 +51,8 @@ struct Walk<'a> {
     waiting: FxHashMap<StepId, Vec<World>>,
     found: Walked,
     signs: Signs,
+    next_look: usize,
+    looked_to: StepId,
 }
 
 /// What a walk has seen, from which to judge another if it fails.
@@ -59,6 +64,12 @@ struct Signs {
     has_faint_state: bool,
     /// Whether it compared chances, and so might have done other work had they been different.
     compared_chances: bool,
+}
+
+impl Signs {
+    fn may_loop(&self) -> bool {
+        self.ways_out.max(self.tests_of_state) >= LOOP_SIGNS
+    }
 }
 
 pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Result<Walked, Failure> {
@@ -91,20 +102,23 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
         waiting: FxHashMap::default(),
         found,
         signs: Signs::default(),
+        next_look: FIRST_LOOK,
+        looked_to: StepId::from(0),
     };
     let mut current = Some(World::certain());
-    for at in program.nodes.keys() {
-        current = match walk.step(at, current) {
+    for mut at in program.nodes.keys() {
+        current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
             Ok(next) => next,
             Err(stop) => {
                 let signs = &walk.signs;
-                let may_loop = signs.ways_out.max(signs.tests_of_state) >= LOOP_SIGNS;
+                let may_loop = signs.may_loop();
                 let is_long = budget.left() < WORK / 10 * 9;
                 let has_tail = is_long || may_loop && (signs.has_light_path || signs.has_faint_state);
                 let failure = Failure { stop, at, has_tail };
                 let chances_matter = may_loop || signs.compared_chances || plan.floor.is_some();
                 if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
-                    failures.keep(program, &live, plan, budget, failure, chances_matter);
+                    let grounds = Grounds { last_step: at.max(walk.looked_to), chances_matter };
+                    failures.keep(program, &live, plan, budget, failure, grounds);
                 }
                 return Err(failure);
             }
@@ -171,6 +185,24 @@ impl Walk<'_> {
             Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
         }
         Ok(Some(world))
+    }
+
+    /// Passes on the world after the step `at`, unless it is sure to fail. Then `at` is where.
+    fn foresee(&mut self, world: Option<World>, at: &mut StepId) -> Solving<Option<World>> {
+        let is_due = self.floor.is_none() && matches!(self.program.nodes[*at].step, Step::Label);
+        let Some(seed) =
+            world.as_ref().filter(|_| is_due).and_then(|world| world.latest_values(self.next_look))
+        else {
+            return Ok(world);
+        };
+        self.next_look = seed.1.len() * 8;
+        let mut reached = *at;
+        let verdict = look_ahead(self.program, self.live, seed, self.budget, &mut reached);
+        self.looked_to = self.looked_to.max(reached);
+        if verdict.is_err() {
+            *at = reached;
+        }
+        verdict.map(|()| world)
     }
 
     /// One side of a split, on its way to the step `next`, without what lies below the floor.

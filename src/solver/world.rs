@@ -115,6 +115,13 @@ impl World {
         self.factors[self.find(id).0].columns.len() > 1
     }
 
+    /// The value made last and all that it can be, if its factor has at least so many `states`, and no span.
+    pub fn latest_values(&self, states: usize) -> Option<(StepId, Vec<Value>)> {
+        let factor = self.factors.last().filter(|factor| factor.states.len() >= states)?;
+        let (column, &id) = factor.columns.iter().enumerate().max_by_key(|&(_, id)| id)?;
+        Some((id, factor.states.iter().map(|(state, _)| state[column].exact()).collect::<Option<_>>()?))
+    }
+
     /// Just after a split: whether a state of the factor that was split has less chance than `floor` in all.
     pub fn has_state_below(&self, floor: f64) -> bool {
         let floor = floor / self.weight;

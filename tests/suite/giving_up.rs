@@ -62,6 +62,14 @@ fn a_failure_costs_no_other_point_its_exact_answer() {
 }
 
 #[test]
+fn procs_that_only_just_fit_are_solved() {
+    let rules = "outcomes hit\ninput attacker.procs: int = 1\noutput damage: int\nlet worth = 1
+        for i in 1 to attacker.procs { if chance(0.25) { damage += worth }\nworth *= 2 }\nresult hit";
+    let sandbox = Sandbox::with_rules(rules, "[[sweep]]\nstat = 'attacker.procs'\nvalues = [19, 18]");
+    assert_eq!(sandbox.results("--method exact").texts("damage"), ["", "65535.75"]);
+}
+
+#[test]
 fn a_roll_that_was_too_wide_at_one_point_may_suit_the_next() {
     let rules = "outcomes hit\ninput attacker.n: int = 2\noutput damage: int
         damage = between(1, attacker.n) * between(1, attacker.n)\nresult hit";
