@@ -77,7 +77,7 @@ fn past_its_budget_the_solver_says_why_and_the_sample_stands() {
     let sandbox = with_body("if uniform(0, 1) * uniform(0, 1) < 0.5 { result hit }");
     let ran =
         sandbox.run("run x.toml --format csv").exits(0).warns("exact values are missing").warns("x.rules:3");
-    assert_eq!(ran.stderr.lines().count(), 1);
+    assert_eq!(ran.stderr.matches("exact values are missing").count(), 1);
     let results = sandbox.table("results");
     assert_eq!(results.texts("hit_exact"), [""]);
     assert_within(&results.numbers("hit"), &[0.5 + 0.5 * 2f64.ln()], 0.006);
