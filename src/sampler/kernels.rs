@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
-use fearless_simd::u16x32;
+use fearless_simd::{f64x8, u16x32};
 
 use super::batch::{BATCH, COLUMNS, ROWS};
 use super::lanes::{Bits, Lane, Lanes, Loaded};
@@ -244,27 +244,24 @@ fn words_of<S: Simd, T: Pod>(simd: S, lanes: &[T]) -> u16x32<S> {
 
 /// The least and the greatest of `values`, which are not none.
 #[inline(always)]
-pub(super) fn extremes<T: Lane>(values: &[T]) -> (T, T) {
-    const SIDE_BY_SIDE: usize = 16;
-    let lesser = |a: T, b: T| if b < a { b } else { a };
-    let greater = |a: T, b: T| if b > a { b } else { a };
+pub(super) fn extremes<S: Simd, T: Lane>(simd: S, values: &[T]) -> (T, T) {
+    let widen = |(least, greatest): (T, T), &value: &T| {
+        (if value < least { value } else { least }, if value > greatest { value } else { greatest })
+    };
     if !T::IS_FLOAT {
-        let widen = |(least, greatest): (T, T), &value: &T| (lesser(least, value), greater(greatest, value));
         return values.iter().fold((values[0], values[0]), widen);
     }
     // The compiler will not reorder a fold of floats by itself.
-    let mut least = [values[0]; SIDE_BY_SIDE];
+    let (vectors, rest) = values.as_chunks::<8>();
+    let mut least = f64x8::splat(simd, cast_slice::<T, f64>(values)[0]);
     let mut greatest = least;
-    let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();
-    for group in groups {
-        for lane in 0..SIDE_BY_SIDE {
-            least[lane] = lesser(least[lane], group[lane]);
-            greatest[lane] = greater(greatest[lane], group[lane]);
-        }
+    for vector in vectors {
+        let vector = f64x8::from_slice(simd, cast_slice(vector));
+        least = least.min(vector);
+        greatest = greatest.max(vector);
     }
-    let least = least.iter().chain(rest).copied().fold(values[0], lesser);
-    let greatest = greatest.iter().chain(rest).copied().fold(values[0], greater);
-    (least, greatest)
+    let ends = [least.to_array(), greatest.to_array()];
+    cast_slice::<f64, T>(ends.as_flattened()).iter().chain(rest).fold((values[0], values[0]), widen)
 }
 
 #[cfg(test)]

@@ -69,8 +69,13 @@ impl Pool {
             Kept::Lowest(kept) => (others.load::<T>(kept), false),
             Kept::All => {
                 let die = &mut spare.take::<T>(1)[0];
-                sum.fill(T::from_int(0));
-                for thrown in 0..most {
+                let starts_with_a_die = matches!(count, Loaded::Constant(_)) && most > 0;
+                if starts_with_a_die {
+                    kernel!(simd, throw_one(simd, roller, sum, sides, active));
+                } else {
+                    sum.fill(T::from_int(0));
+                }
+                for thrown in usize::from(starts_with_a_die)..most {
                     kernel!(simd, throw_one(simd, roller, die, sides, active));
                     add_if_within(sum, die, thrown, count);
                 }
@@ -108,7 +113,7 @@ fn most_of<S: Simd, T: Lane>(simd: S, numbers: Loaded<'_, T>, active: &Mask, roo
         Loaded::Lanes(numbers) => {
             room.fill(T::from_int(0));
             blend(simd, room, active, false, |lane| numbers[lane]);
-            extremes(room).1
+            extremes(simd, room).1
         }
     };
     most.int().max(0) as usize

@@ -8,6 +8,7 @@ use crate::sampler::kernels::extremes;
 use crate::sampler::lanes::Lane;
 use crate::sampler::tally::{Bin, Histogram, MOST_BINS};
 use crate::value::Value;
+use fearless_simd::Simd;
 
 const MOST_FRACTION_BITS: u32 = 18;
 const COUNT_SHIFT: u32 = 41;
@@ -23,14 +24,42 @@ const FIRST_BIN: u64 = STRAYS + 1;
 const SEEN_OFTEN: u64 = 16;
 
 pub(super) struct FineBins {
+    grid: BinGrid,
+    words: Vec<u64>,
+    /// Room for a batch's places.
+    located: Vec<u64>,
+    least: i64,
+    greatest: i64,
+}
+
+#[derive(Clone, Copy)]
+struct BinGrid {
     dropped_bits: u32,
     fraction_bits: u32,
     /// The bins cover the magnitudes above `base`: so many for positive ranks, then as many for negative.
     base: u64,
     for_each_sign: u64,
-    words: Vec<u64>,
-    least: i64,
-    greatest: i64,
+}
+
+impl BinGrid {
+    /// The position of a rank's word, followed by the rank's fraction bits.
+    #[inline(always)]
+    fn locate(self, is_negative: bool, magnitude: u64, lane: usize) -> u64 {
+        let bits = self.fraction_bits;
+        let past_base = magnitude.wrapping_sub(self.base).wrapping_sub(1);
+        let first = FIRST_BIN << bits;
+        let first = if is_negative { first + (self.for_each_sign << bits) } else { first };
+        let binned = first.wrapping_add(past_base >> (self.dropped_bits - bits));
+        let located =
+            if past_base < self.for_each_sign << self.dropped_bits { binned } else { STRAYS << bits };
+        if magnitude == 0 { (lane as u64 % ZERO_WORDS) << bits } else { located }
+    }
+
+    /// What one value at `place` adds to its word.
+    #[inline(always)]
+    fn addend(self, place: u64) -> u64 {
+        (1 << COUNT_SHIFT) | (place & ((1 << self.fraction_bits) - 1))
+    }
 }
 
 impl FineBins {
@@ -49,47 +78,45 @@ impl FineBins {
             dropped_bits += 1;
         }
         let for_each_sign = (high >> dropped_bits) - (low >> dropped_bits) + 1;
-        Self {
+        let grid = BinGrid {
             dropped_bits,
             fraction_bits: dropped_bits.min(MOST_FRACTION_BITS),
             base: low >> dropped_bits << dropped_bits,
             for_each_sign,
+        };
+        Self {
+            grid,
+            located: vec![0; BATCH],
             words: vec![0; (FIRST_BIN + 2 * for_each_sign) as usize],
             least: i64::MAX,
             greatest: i64::MIN,
         }
     }
 
-    /// The position of a rank's word, followed by the rank's fraction bits.
-    #[inline(always)]
-    fn locate(&self, is_negative: bool, magnitude: u64, lane: usize) -> u64 {
-        let bits = self.fraction_bits;
-        let past_base = magnitude.wrapping_sub(self.base).wrapping_sub(1);
-        let first = FIRST_BIN << bits;
-        let first = if is_negative { first + (self.for_each_sign << bits) } else { first };
-        let binned = first.wrapping_add(past_base >> (self.dropped_bits - bits));
-        let located =
-            if past_base < self.for_each_sign << self.dropped_bits { binned } else { STRAYS << bits };
-        if magnitude == 0 { (lane as u64 % ZERO_WORDS) << bits } else { located }
-    }
-
     /// Hands the rank of each value that has no bin to `stray`.
     #[inline(always)]
-    pub fn add<T: Lane>(&mut self, values: &[T], mut stray: impl FnMut(i64)) {
-        let (least, greatest) = extremes(values);
+    pub fn add<S: Simd, T: Lane>(&mut self, simd: S, values: &[T], mut stray: impl FnMut(i64)) {
+        let (least, greatest) = extremes(simd, values);
         self.least = self.least.min(least.rank());
         self.greatest = self.greatest.max(greatest.rank());
 
-        let mut located = [0; BATCH];
-        for (lane, (place, value)) in located.iter_mut().zip(values).enumerate() {
-            *place = self.locate(*value < T::from_int(0), value.magnitude(), lane);
+        let grid = self.grid;
+        let located = &mut self.located[..values.len()];
+        let lanes = located.iter_mut().zip(values).enumerate();
+        if least.rank() >= 0 {
+            lanes.for_each(|(lane, (place, value))| *place = grid.locate(false, value.magnitude(), lane));
+        } else {
+            let zero = T::from_int(0);
+            lanes.for_each(|(lane, (place, value))| {
+                *place = grid.locate(*value < zero, value.magnitude(), lane)
+            });
         }
-        let located = &located[..values.len()];
-        let bits = self.fraction_bits;
+        let bits = grid.fraction_bits;
         let words = &mut self.words[..];
-        for place in located {
-            words[(place >> bits) as usize] += (1 << COUNT_SHIFT) | (place & ((1 << bits) - 1));
-        }
+        let mut count = |place: u64| words[(place >> bits) as usize] += grid.addend(place);
+        let (groups, rest) = located.as_chunks::<4>();
+        groups.iter().for_each(|group| group.iter().copied().for_each(&mut count));
+        rest.iter().copied().for_each(count);
         if std::mem::take(&mut words[STRAYS as usize]) > 0 {
             let strays = located.iter().zip(values).filter(|(place, _)| **place == STRAYS << bits);
             strays.for_each(|(_, value)| stray(value.rank()));
@@ -98,26 +125,27 @@ impl FineBins {
 
     /// Joins its bins with those of the `singles`: the values that came before it, and the strays.
     pub fn finish(mut self, singles: Vec<Bin>, like: Value) -> Histogram {
-        let mut histogram = Histogram::new(singles, self.dropped_bits);
+        let mut histogram = Histogram::new(singles, self.grid.dropped_bits);
         let mut bins = Vec::new();
         for single in histogram.bins.iter().filter(|bin| bin.least == bin.greatest && bin.count >= SEEN_OFTEN)
         {
             bins.extend(self.take_if_all_are(single.least));
         }
         let zeros: u64 = self.words[..ZERO_WORDS as usize].iter().map(|word| word >> COUNT_SHIFT).sum();
-        let (positive, negative) = self.words[FIRST_BIN as usize..].split_at(self.for_each_sign as usize);
+        let (positive, negative) =
+            self.words[FIRST_BIN as usize..].split_at(self.grid.for_each_sign as usize);
         bins.extend(negative.iter().enumerate().rev().filter_map(|(at, &word)| self.bin(-1, at, word, like)));
         bins.extend((zeros > 0).then(|| Bin::of(like.with_rank(0), zeros)));
         bins.extend(positive.iter().enumerate().filter_map(|(at, &word)| self.bin(1, at, word, like)));
-        histogram.merge(Histogram::new(bins, self.dropped_bits));
+        histogram.merge(Histogram::new(bins, self.grid.dropped_bits));
         histogram
     }
 
     /// Empties the bin of `value`, if its sum shows nothing else in it.
     fn take_if_all_are(&mut self, value: Value) -> Option<Bin> {
-        let place = self.locate(value.rank() < 0, value.rank().unsigned_abs(), 0);
-        let position = place >> self.fraction_bits;
-        let each = (1 << COUNT_SHIFT) | (place & ((1 << self.fraction_bits) - 1));
+        let place = self.grid.locate(value.rank() < 0, value.rank().unsigned_abs(), 0);
+        let position = place >> self.grid.fraction_bits;
+        let each = self.grid.addend(place);
         let word = &mut self.words[position as usize];
         let count = *word >> COUNT_SHIFT;
         if position < FIRST_BIN || count == 0 || *word != count * each {
@@ -132,8 +160,8 @@ impl FineBins {
         if count == 0 {
             return None;
         }
-        let width = 1u64 << self.dropped_bits;
-        let first = i128::from(self.base + at as u64 * width) + 1;
+        let width = 1u64 << self.grid.dropped_bits;
+        let first = i128::from(self.grid.base + at as u64 * width) + 1;
         let seen = |magnitude: i128| {
             like.with_rank((sign * magnitude).clamp(self.least.into(), self.greatest.into()) as i64)
         };
@@ -142,7 +170,7 @@ impl FineBins {
         let greatest = near.max(far);
 
         // Each fraction stands for the middle of the ranks that share it.
-        let ranks_in_fraction = (1u64 << (self.dropped_bits - self.fraction_bits)) as f64;
+        let ranks_in_fraction = (1u64 << (self.grid.dropped_bits - self.grid.fraction_bits)) as f64;
         let mean_fraction = (word % (1 << COUNT_SHIFT)) as f64 / count as f64;
         let past_first = (mean_fraction + 0.5) * ranks_in_fraction - 0.5;
         let whole = like.with_rank((sign * (first + past_first as i128)) as i64).float();

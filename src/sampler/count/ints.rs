@@ -5,12 +5,13 @@ use crate::sampler::kernels::extremes;
 use crate::sampler::lanes::Lane;
 use crate::sampler::tally::{Bin, Histogram};
 use crate::value::Value;
+use fearless_simd::Simd;
 
 const WIDEST_ARRAY: u64 = 1 << 16;
 /// With no more than this, a vector pass for each value is quicker than an increment for each trial.
 const FEW_VALUES: u64 = 48;
 /// The same beside an increment for each two trials.
-const VERY_FEW_VALUES: u64 = 20;
+const VERY_FEW_VALUES: u64 = 16;
 /// Equal neighbours would wait on each other's increment, so they go to separate counters.
 const SPLITS: usize = 4;
 /// Two values out of so many make one index, into a table that still fits the first-level cache.
@@ -41,8 +42,8 @@ impl CloseInts {
 
     /// Counts nothing, and returns false, if the values lie too far from each other or from earlier ones.
     #[inline(always)]
-    pub(super) fn add<T: Lane>(&mut self, values: &[T]) -> bool {
-        let (least, greatest) = self.bounds_of(values);
+    pub(super) fn add<S: Simd, T: Lane>(&mut self, simd: S, values: &[T]) -> bool {
+        let (least, greatest) = self.bounds_of(simd, values);
         if !self.cover(least, greatest) {
             return false;
         }
@@ -66,11 +67,13 @@ impl CloseInts {
     }
 
     #[inline(always)]
-    fn bounds_of<T: Lane>(&self, values: &[T]) -> (i64, i64) {
-        if self.ceiling.abs_diff(self.floor) < 8 {
+    fn bounds_of<S: Simd, T: Lane>(&self, simd: S, values: &[T]) -> (i64, i64) {
+        // Where the program's bounds already make counting quick, closer ones are not worth finding.
+        let quick_span = if self.trials >= FEWEST_TRIALS_TO_PAIR { PAIRED as u64 } else { 8 };
+        if self.ceiling.abs_diff(self.floor) < quick_span {
             return (self.floor, self.ceiling);
         }
-        let (least, greatest) = extremes(values);
+        let (least, greatest) = extremes(simd, values);
         (least.int(), greatest.int())
     }
 

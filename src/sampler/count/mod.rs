@@ -58,12 +58,12 @@ impl Counter {
             }
             Self::Ints { close, far } => with_lane_type!(register.width, T => kernel!(simd, {
                 let values = &registers.all().lanes::<T>(register)[..size];
-                if far.is_some() || !close.add(values) {
-                    far.get_or_insert_with(|| Box::new(Scattered::new(Value::Int(0), close.trials))).add(values);
+                if far.is_some() || !close.add(simd, values) {
+                    far.get_or_insert_with(|| Box::new(Scattered::new(Value::Int(0), close.trials))).add(simd, values);
                 }
             }); I16 i16, I32 i32, I64 i64),
             Self::Floats(scattered) => {
-                kernel!(simd, scattered.add(&registers.all().lanes::<f64>(register)[..size]))
+                kernel!(simd, scattered.add(simd, &registers.all().lanes::<f64>(register)[..size]))
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Counts floats, and ints that lie far apart.
 
+use fearless_simd::Simd;
 use rustc_hash::FxHashMap;
 
 use super::fine::FineBins;
@@ -17,6 +18,9 @@ pub(in crate::sampler) struct Scattered {
     each: EachValue,
     /// Takes over once there are too many values.
     fine: Option<FineBins>,
+    trials: u64,
+    trials_seen: u64,
+    has_looked_ahead: bool,
 }
 
 /// A count for each rank.
@@ -44,13 +48,21 @@ impl EachValue {
 impl Scattered {
     pub(super) fn new(like: Value, trials: u64) -> Self {
         let slots = (trials / 4).next_power_of_two().clamp(2, MOST_RECENT);
-        Self { like, recent: vec![(0, 0); slots as usize], each: EachValue::default(), fine: None }
+        Self {
+            like,
+            recent: vec![(0, 0); slots as usize],
+            each: EachValue::default(),
+            fine: None,
+            trials,
+            trials_seen: 0,
+            has_looked_ahead: false,
+        }
     }
 
     #[inline(always)]
-    pub(super) fn add<T: Lane>(&mut self, values: &[T]) {
+    pub(super) fn add<S: Simd, T: Lane>(&mut self, simd: S, values: &[T]) {
         if let Some(fine) = &mut self.fine {
-            return fine.add(values, |rank| self.each.add(rank, 1));
+            return fine.add(simd, values, |rank| self.each.add(rank, 1));
         }
         let shift = 64 - self.recent.len().ilog2();
         for value in values {
@@ -65,9 +77,27 @@ impl Scattered {
                 self.each.add(earlier, count);
             }
         }
-        if self.each.0.len() > MOST_BINS {
+        self.trials_seen += values.len() as u64;
+        if self.has_too_many_values() {
             self.fine = Some(FineBins::fitted_to(self.each.0.keys().map(|rank| rank.0)));
         }
+    }
+
+    /// Or it surely will: a few thousand drawn from [`MOST_BINS`] values would repeat over a hundred of them.
+    fn has_too_many_values(&mut self) -> bool {
+        const TELLING: usize = MOST_BINS / 4;
+        if self.has_looked_ahead || self.each.0.len() + self.recent.len() / 2 < TELLING {
+            return self.each.0.len() > MOST_BINS;
+        }
+        self.has_looked_ahead = true;
+        for (rank, count) in &mut self.recent {
+            self.each.add(*rank, std::mem::take(count));
+        }
+        let kinds = self.each.0.len() as u64;
+        let repeated = self.each.0.values().filter(|&&count| count > 1).count();
+        kinds >= TELLING as u64 / 2
+            && repeated < 8
+            && kinds * self.trials / self.trials_seen > 2 * MOST_BINS as u64
     }
 
     pub(super) fn finish(mut self) -> Histogram {

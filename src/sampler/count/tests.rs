@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use fearless_simd::{Level, dispatch};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
@@ -19,7 +20,7 @@ fn drawn<T>(mut draw: impl FnMut(&mut Rng, usize) -> T) -> Vec<T> {
 
 fn scattered<T: Lane>(values: &[T], like: Value) -> Histogram {
     let mut counter = Scattered::new(like, TRIALS as u64);
-    values.chunks(BATCH).for_each(|batch| counter.add(batch));
+    values.chunks(BATCH).for_each(|batch| dispatch!(Level::new(), simd => counter.add(simd, batch)));
     counter.finish()
 }
 
@@ -49,12 +50,14 @@ fn assert_bins_hold(histogram: &Histogram, mut values: Vec<f64>) {
 
 #[test]
 fn close_ints_are_counted_whatever_their_span_and_as_they_drift() {
-    for span in [1, 7, 20, 21, 48, 64, 65, 5000] {
+    for span in [1, 7, 16, 17, 48, 64, 65, 5000] {
         for (start, drift) in [(-3, 0), (1000, 1), (0, -3), (i64::MAX - span, 0), (i64::MIN, 0)] {
             let values =
                 drawn(|rng, trial| start + rng.random_range(0..span) + drift * (trial / BATCH) as i64);
             let mut counter = CloseInts::new(i64::MIN, i64::MAX, TRIALS as u64);
-            assert!(values.chunks(BATCH).all(|batch| counter.add(batch)));
+            assert!(
+                values.chunks(BATCH).all(|batch| dispatch!(Level::new(), simd => counter.add(simd, batch)))
+            );
             assert_counts_each(&counter.finish(), &values);
         }
     }
