@@ -2,7 +2,7 @@
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u64x8};
+use fearless_simd::{f64x8, u16x32, u64x8};
 
 use super::batch::BATCH;
 use super::kernels::pack;
@@ -183,6 +183,29 @@ impl Roller {
         below
     }
 
+    /// A small power of two needs four bits at most, and no redraw.
+    #[inline(always)]
+    fn between_nibbles<S: Simd, T: Lane>(&mut self, simd: S, target: &mut Lanes<T>, low: i64, count: u16) {
+        const STEP: usize = 32;
+        let offset = T::from_int(low);
+        self.random.stream(
+            simd,
+            #[inline(always)]
+            |stream| {
+                for four in target.as_chunks_mut::<STEP>().0.as_chunks_mut::<4>().0 {
+                    let mut words = stream.next().bitcast::<u16x32<S>>();
+                    for rolls in four {
+                        let nibbles = (words & (count - 1)).to_array();
+                        for lane in 0..STEP {
+                            rolls[lane] = T::from_int(nibbles[lane].into()).add(offset);
+                        }
+                        words >>= 4;
+                    }
+                }
+            },
+        );
+    }
+
     between!(between_16, u16, u32);
     between!(between_32, u32, u64);
 
@@ -201,6 +224,7 @@ impl Roller {
             });
         }
         match u16::try_from(count) {
+            Ok(count @ (2 | 4 | 8 | 16)) => self.between_nibbles(simd, target, low, count),
             Ok(count) if (1 << 16) % u32::from(count) <= MOST_NARROW_REJECTS => {
                 self.between_16(simd, target, low, count, active)
             }

@@ -71,8 +71,10 @@ fn assert_distributed(body: &str, chances: &[f64]) {
 #[test]
 fn rolls_are_uniform_also_near_the_word_sizes() {
     let near = |size: i64| [size / 4 * 3, size / 2 + 1, size - 1000, size - 1, size, size + 1];
-    for count in
-        [2, 3, 20, 140, 1000, 3000, 21_600, 32_300].into_iter().chain(near(1 << 16)).chain(near(1 << 32))
+    for count in [2, 3, 8, 16, 20, 140, 1000, 3000, 21_600, 32_300]
+        .into_iter()
+        .chain(near(1 << 16))
+        .chain(near(1 << 32))
     {
         // A biased mapping favours every so-manyth value, or one end of the range.
         for classes in [count.min(3), count.min(64)] {
@@ -243,4 +245,19 @@ fn a_tabulated_program_gives_each_trial_what_the_plain_one_does() {
         assert!(plain.tabulated.is_none() && tabulated.tabulated.is_some(), "{body}");
         assert!(plain.sample(50_001).unwrap() == tabulated.sample(50_001).unwrap(), "{body}");
     }
+}
+
+#[test]
+fn trials_that_share_a_random_word_share_no_bits() {
+    // Were two of a word's four trials alike, the counts would spread as those of fewer trials do.
+    let rules = rules_with("x = below(16)");
+    let program = specialise(&rules, &[], [].as_slice().as_ref(), None).unwrap();
+    let mut sampler = Sampler::new(&program, 7, 0, &|_| Ok(())).unwrap();
+    let mut statistic = 0.0;
+    for _ in 0..200 {
+        let bins = sampler.sample(4096).unwrap().yields.remove(0).bins;
+        statistic += bins.iter().map(|bin| (bin.count as f64 - 256.0).powi(2) / 256.0).sum::<f64>();
+    }
+    // Chi-square with 3,000 degrees of freedom has a standard deviation of 77.
+    assert!((statistic - 3000.0).abs() < 370.0, "{statistic}");
 }
