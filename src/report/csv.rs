@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use csv::ByteRecord;
 use rayon::prelude::*;
 
 use super::tables::{Cell, Table};
@@ -26,41 +25,54 @@ pub(super) fn write(table: &Table<'_>, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
+/// Nearly every cell is a number or a plain word. Those skip the CSV writer, which is slow for each byte.
 fn piece(table: &Table<'_>, points: Range<usize>) -> io::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut record = ByteRecord::new();
+    let mut text = Vec::with_capacity(points.len() * table.columns().len() * 16);
+    let mut start = Vec::new();
     let mut rows = Vec::new();
     for point in points {
-        record.clear();
+        start.clear();
         for cell in table.point_cells(point) {
-            push(&mut record, cell);
+            push(&mut start, cell)?;
         }
-        let own = record.len();
         table.rows_at(point, &mut rows);
         for row in rows.chunks(table.width()) {
-            record.truncate(own);
+            text.extend_from_slice(&start);
             for &cell in row {
-                push(&mut record, cell);
+                push(&mut text, cell)?;
             }
-            writer.write_byte_record(&record)?;
+            text.pop();
+            text.push(b'\n');
         }
     }
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    Ok(text)
 }
 
-fn push(record: &mut ByteRecord, cell: Cell<'_>) {
+/// Adds the cell and a comma.
+#[inline(always)]
+fn push(line: &mut Vec<u8>, cell: Cell<'_>) -> io::Result<()> {
     match cell {
-        Cell::Empty => record.push_field(b""),
-        Cell::Int(value) => record.push_field(itoa::Buffer::new().format(value).as_bytes()),
-        Cell::Bool(value) => record.push_field(if value { b"true" } else { b"false" }),
-        Cell::Number(value) => record.push_field(shortest_in(&mut zmij::Buffer::new(), value).as_bytes()),
-        // A spreadsheet would run such text as a formula; a leading apostrophe keeps it text.
-        Cell::Text(text)
-            if text.starts_with(['=', '+', '-', '@', '\t', '\r'])
-                && !text.parse().is_ok_and(f64::is_finite) =>
-        {
-            record.push_field(format!("'{text}").as_bytes());
+        Cell::Empty => {}
+        Cell::Int(value) => line.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+        Cell::Bool(value) => line.extend_from_slice(if value { b"true" } else { b"false" }),
+        Cell::Number(value) => {
+            line.extend_from_slice(shortest_in(&mut zmij::Buffer::new(), value).as_bytes())
         }
-        Cell::Text(text) => record.push_field(text.as_bytes()),
+        Cell::Text(text) if text.bytes().all(|byte| byte == b' ' || byte.is_ascii_alphanumeric()) => {
+            line.extend_from_slice(text.as_bytes());
+        }
+        Cell::Text(text) => push_text(line, text)?,
     }
+    line.push(b',');
+    Ok(())
+}
+
+fn push_text(line: &mut Vec<u8>, text: &str) -> io::Result<()> {
+    // A spreadsheet would run such text as a formula; a leading apostrophe keeps it text.
+    let would_run =
+        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite);
+    let guarded = if would_run { &format!("'{text}") } else { text };
+    csv::WriterBuilder::new().buffer_capacity(64).from_writer(&mut *line).write_record([guarded])?;
+    line.pop();
+    Ok(())
 }
