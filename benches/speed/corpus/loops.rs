@@ -200,7 +200,7 @@ pub fn might_overflow(trials: u64) -> Tally {
     let damage = |rng: &mut Generator| {
         let mut total = 0;
         for _ in 0..100 {
-            total += total + blow.sample(rng);
+            total = 2 * total + blow.sample(rng);
             if total >= poise {
                 break;
             }
