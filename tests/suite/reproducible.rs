@@ -48,20 +48,20 @@ fn the_seed_changes_the_sample() {
 fn a_seed_gives_the_same_sample_everywhere() {
     let pinned = [
         ("if chance(0.3) { 1 } else { 0 }", "0.298718631179"),
-        ("if chance(d4 / 5) { 1 } else { 0 }", "0.499536121673"),
+        ("if chance(d4 / 5) { 1 } else { 0 }", "0.499646387833"),
         ("d20", "10.506148289"),
-        ("below(1_000_000)", "500269.977757"),
-        ("between(1, 10_000_000_000)", "4996434914.55"),
-        ("below(d20)", "4.74573003802"),
+        ("below(1_000_000)", "500184.498234"),
+        ("between(1, 10_000_000_000)", "4996768546.31"),
+        ("below(d20)", "4.75174144487"),
         ("3d6", "10.4958098859"),
-        ("dice(d4, d8)", "6.86836501901"),
+        ("dice(d4, d8)", "6.87778326996"),
         ("highest(3, 4, 6)", "12.2436692015"),
         ("lowest(1, 2, 20)", "7.17868441065"),
-        ("uniform(1, 3)", "2.00007940369"),
-        ("uniform(0, d6)", "1.75030593703"),
+        ("uniform(1, 3)", "2.0000695991"),
+        ("uniform(0, d6)", "1.74841537926"),
         ("if uniform(0, 3) < uniform(0, 2) { 1 } else { 0 }", "0.331117870722"),
     ];
-    // The trials fill one chunk and part of a batch of the next, and the input goes into the seed.
+    // The trials fill a short chunk and part of a batch of the next, and the input goes into the seed.
     let scenario = "seed = 7\ntrials = 263_000\ncontext.n = 1";
     let drawn = pinned.map(|(roll, _)| {
         let rules =
