@@ -36,8 +36,10 @@ pub(crate) struct Tabulated<'r> {
 
 /// `None` if so many trials would gain nothing.
 pub(crate) fn tabulate<'r>(program: &Program<'r>, trials: u64) -> Option<Tabulated<'r>> {
-    let entries = (trials / cost::trials_to_repay_an_entry(program)).min(MOST_ENTRIES) as usize;
-    if entries < 32 {
+    // Copying a step takes as long as filling some entries, and most of a long loop's steps are never run.
+    let affordable = trials / cost::trials_to_repay_an_entry(program);
+    let entries = affordable.min(MOST_ENTRIES) as usize;
+    if affordable < 32.max(program.nodes.len().saturating_sub(64) as u64 * 16) {
         return None;
     }
     let mut rewriter = Rewriter {
