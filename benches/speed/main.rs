@@ -134,11 +134,8 @@ fn on_all_cores(job: &Job, trials: u64) -> String {
 
 fn many_points() -> String {
     let job = grid(1000, 100);
-    // The loop's time is in proportion to its trials, so a tenth of them will do.
-    let (ours, theirs) = side_by_side(
-        || job.sample(1000, 1),
-        || 10.0 * seconds(|| drop(black_box(baselines::elin(10_000_000)))),
-    );
+    let by_hand = || seconds(|| drop(black_box(baselines::elin(100_000_000))));
+    let (ours, theirs) = side_by_side(|| job.sample(1000, 1), by_hand);
     format!(
         "**{:.2}×** as fast as one point of 10^8 trials in hand-written Rust: {ours:.2} s against {theirs:.2} s",
         theirs / ours
