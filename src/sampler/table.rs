@@ -11,12 +11,12 @@ use crate::program::Lookup;
 
 /// Its length is a power of two, and a code's low bits are its position. So whatever an idle lane holds, it
 /// names some entry.
-pub(super) struct Table {
+pub(super) struct LaneTable {
     words: Vec<u64>,
     length: usize,
 }
 
-impl Table {
+impl LaneTable {
     pub fn of(lookup: &Lookup, width: Width) -> Self {
         let length = lookup.values.len().next_power_of_two();
         let mut words = vec![0; length];
@@ -50,7 +50,7 @@ impl Table {
     }
 }
 
-impl fmt::Debug for Table {
+impl fmt::Debug for LaneTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} entries", self.length)
     }

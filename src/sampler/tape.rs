@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use super::lanes::{Register, Slot};
 use super::pool::Pool;
-use super::table::Table;
+use super::table::LaneTable;
 use crate::index::{List, index_types};
 use crate::program::{EndingPosition, StepId};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
@@ -100,7 +100,7 @@ pub(super) enum Instruction {
     Lookup {
         target: Register,
         code: Register,
-        table: Table,
+        table: LaneTable,
     },
     Convert {
         target: Register,

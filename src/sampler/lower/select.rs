@@ -12,7 +12,7 @@ use crate::rules::range::Range;
 use crate::sampler::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use crate::sampler::lanes::{Register, Slot, Width};
 use crate::sampler::series::{EXP_TAKES, LN_TAKES, MOST_ROUNDED};
-use crate::sampler::table::Table;
+use crate::sampler::table::LaneTable;
 use crate::sampler::tape::{Instruction, SingleStep};
 use crate::value::Value;
 
@@ -98,7 +98,7 @@ impl Lowering<'_> {
                 self.emit(width, |target| Instruction::Lookup {
                     target,
                     code,
-                    table: Table::of(lookup, width),
+                    table: LaneTable::of(lookup, width),
                 })
             }
             Step::Jump { .. }
