@@ -9,7 +9,7 @@ use super::expect::{self, Judgement};
 use super::measure::Meter;
 use super::parallel::each_point;
 use super::weights::{self, Weights};
-use super::{Datum, Estimate, Method, Point, Progress, RunOptions, Workload, memory};
+use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, memory};
 use crate::error::{Error, Result};
 use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario};
 use crate::solver::Solver;
@@ -39,7 +39,15 @@ impl<'s> Results<'s> {
         progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<Self> {
         Workload::of(scenario, options.method)?;
-        let progress = &progress;
+        Self::of_accepted(scenario, options, &progress)
+    }
+
+    /// For a caller that already has the scenario's [`Workload`], which may take a pass over every point.
+    pub(crate) fn of_accepted(
+        scenario: &'s Scenario,
+        options: &RunOptions,
+        progress: Observer<'_>,
+    ) -> Result<Self> {
         let common = &Common::of(scenario);
         let solver = &Solver::default();
         let meter = Meter {

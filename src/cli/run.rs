@@ -78,7 +78,8 @@ fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workloa
 
 fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling) -> Result<Results<'s>> {
     let results = terminal::with_progress(scenario, workload, sampling.quiet, |progress| {
-        scenario.run_observed(&sampling.options(), progress)
+        let options = sampling.options();
+        options.install(|| Results::of_accepted(scenario, &options, progress))
     })?;
     terminal::warn(results.diagnostics());
     Ok(results)
