@@ -6,7 +6,7 @@ use super::{Node, Operand, Step, StepId};
 use crate::error::Error;
 use crate::index::List;
 use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
-use crate::rules::ops::{Binary, Fault, Roll, Unary, comparisons};
+use crate::rules::ops::{Binary, Fault, Roll, Unary, arithmetic, comparisons};
 use crate::rules::range::{Forecast, Range};
 use crate::rules::tree::{EndingId, Variable};
 use crate::source::Place;
@@ -162,17 +162,7 @@ impl<'r> Builder<'r> {
             Binary::Min if b_is_lower => return Ok(b),
             Binary::Max | Binary::UpperBound if a_is_lower => return Ok(b),
             Binary::Max if b_is_lower => return Ok(a),
-            Binary::Add
-            | Binary::Subtract
-            | Binary::Multiply
-            | Binary::Divide
-            | Binary::Quotient
-            | Binary::Remainder
-            | Binary::Power
-            | Binary::Min
-            | Binary::Max
-            | Binary::UpperBound
-            | comparisons!() => {}
+            arithmetic!() | comparisons!() => {}
         }
         self.value(Step::Binary(op, a, b), Forecast::binary(op, of_a, of_b), place)
     }

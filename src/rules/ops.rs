@@ -68,6 +68,7 @@ macro_rules! arithmetic {
             | Binary::UpperBound
     };
 }
+pub(crate) use arithmetic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Roll {
