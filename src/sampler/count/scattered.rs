@@ -90,9 +90,7 @@ impl Scattered {
             return self.each.0.len() > MOST_BINS;
         }
         self.has_looked_ahead = true;
-        for (rank, count) in &mut self.recent {
-            self.each.add(*rank, std::mem::take(count));
-        }
+        self.flush_recent();
         let kinds = self.each.0.len() as u64;
         let repeated = self.each.0.values().filter(|&&count| count > 1).count();
         kinds >= TELLING as u64 / 2
@@ -100,10 +98,14 @@ impl Scattered {
             && kinds * self.trials / self.trials_seen > 2 * MOST_BINS as u64
     }
 
-    pub(super) fn finish(mut self) -> Histogram {
-        for (rank, count) in self.recent {
-            self.each.add(rank, count);
+    fn flush_recent(&mut self) {
+        for (rank, count) in &mut self.recent {
+            self.each.add(*rank, std::mem::take(count));
         }
+    }
+
+    pub(super) fn finish(mut self) -> Histogram {
+        self.flush_recent();
         let mut seen: Vec<(i64, u64)> =
             self.each.0.into_iter().map(|(rank, count)| (rank.0, count)).collect();
         seen.sort_unstable();
