@@ -36,6 +36,7 @@ mod report;
 mod rules;
 mod sampler;
 mod scenario;
+mod sheet;
 mod solver;
 mod source;
 mod value;

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::terminal::{self, print_lines, table};
 use crate::error::Result;
 use crate::host::Disk;
-use crate::rules::{Input, Reported, Unit, builtin};
+use crate::rules::{Input, Reported, builtin};
 use crate::scenario::RulesFile;
+use crate::value::Unit;
 
 /// A longer list of choices goes below the table.
 const WIDEST_TYPE: usize = 44;

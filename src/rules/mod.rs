@@ -15,12 +15,11 @@ pub(crate) mod tree;
 pub(crate) use check::{Formula, Names, formula};
 pub(crate) use lexer::{Locate, is_name};
 pub(crate) use parser::RESERVED;
-pub(crate) use percent::Unit;
 
 use crate::error::{Error, Result};
 use crate::index::{List, Slice};
 use crate::source::Place;
-use crate::value::{Type, Value};
+use crate::value::{Type, Unit, Value};
 use range::Range;
 pub(crate) use tree::{CautionId, ColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
 use tree::{Expr, Function, FunctionId, Statement, Variable};

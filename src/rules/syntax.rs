@@ -3,11 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::ops::Binary;
-use super::percent::Unit;
 use super::tree::FunctionId;
 use crate::index::List;
 use crate::source::Place;
-use crate::value::{Type, Value};
+use crate::value::{Type, Unit, Value};
 
 #[derive(Clone)]
 pub(super) struct Name {

@@ -6,77 +6,8 @@ use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
 use crate::limits::NAMES;
-use crate::number::hundredth;
-use crate::rules::Unit;
 use crate::source::Place;
-
-/// A plain value as the user wrote it, before it meets a type.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Literal {
-    Int(i64),
-    Float(f64),
-    /// The number before a `%`.
-    Percent(f64),
-    Bool(bool),
-    Text(String),
-}
-
-impl Literal {
-    /// Reads text from the command line, which has no quotes to tell its type by.
-    pub fn guess(text: &str) -> Self {
-        let float = || text.parse().ok().filter(|value: &f64| value.is_finite()).map(Self::Float);
-        let truth = || text.to_lowercase().parse().ok().map(Self::Bool);
-        text.parse()
-            .ok()
-            .map(Self::Int)
-            .or_else(float)
-            .or_else(truth)
-            .unwrap_or_else(|| Self::Text(text.into()))
-    }
-
-    /// Text such as `15%` as a number.
-    pub fn percent(text: &str) -> Option<Self> {
-        Self::guess(text.strip_suffix('%')?.trim_end()).number().map(Self::Percent)
-    }
-
-    /// `None` for zero, which is the same in any.
-    pub fn unit(&self) -> Option<Unit> {
-        match self {
-            _ if self.number() == Some(0.0) => None,
-            Self::Percent(_) => Some(Unit::Fraction),
-            _ => Some(Unit::Plain),
-        }
-    }
-
-    pub fn number(&self) -> Option<f64> {
-        match *self {
-            Self::Percent(count) => Some(hundredth(count)),
-            Self::Int(value) => Some(value as f64),
-            Self::Float(value) => Some(value),
-            _ => None,
-        }
-    }
-
-    /// An int, or a float such as `1e6` that is one.
-    pub fn whole(&self) -> Option<i64> {
-        match *self {
-            Self::Int(value) => Some(value),
-            Self::Float(value) => (value.fract() == 0.0 && value.abs() < 9e18).then_some(value as i64),
-            Self::Percent(count) => Self::Float(hundredth(count)).whole(),
-            _ => None,
-        }
-    }
-
-    pub fn text(&self) -> String {
-        match self {
-            Self::Int(value) => value.to_string(),
-            Self::Float(value) => crate::number::shortest(*value),
-            Self::Percent(count) => format!("{}%", crate::number::shortest(*count)),
-            Self::Bool(value) => value.to_string(),
-            Self::Text(text) => text.clone(),
-        }
-    }
-}
+use crate::value::Literal;
 
 pub(super) struct Item {
     pub place: Place,

@@ -6,8 +6,8 @@ use super::columns::Columns;
 use super::stat::Stats;
 use crate::rules::range::Range;
 use crate::rules::tree::{Expr, TrialValue};
-use crate::rules::{Formula, Names, Rules, StatId, Unit};
-use crate::value::Type;
+use crate::rules::{Formula, Names, Rules, StatId};
+use crate::value::{Type, Unit};
 
 /// What a metric or a condition may read: the point's stats and its columns so far.
 pub(super) struct PointNames<'a> {

@@ -1,13 +1,12 @@
 //! Changes to a scenario as it is loaded.
 
-use super::document::Literal;
 use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use super::tuning::TuningRequest;
 use crate::error::Result;
 use crate::source::Place;
-use crate::value::Type;
+use crate::value::{Literal, Type};
 
 /// Changes to a scenario as it is loaded: the command line's `--set`, `--trials` and `--seed`.
 #[derive(Clone, Debug, Default)]

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::axis::AxisKind;
-use super::document::Literal;
 use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::rules::StatId;
 use crate::source::Place;
+use crate::value::Literal;
 
 /// What each stat's formula in the file's sections names.
 pub(super) struct Formulas<'a> {

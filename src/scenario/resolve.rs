@@ -3,16 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given, LabelledStep};
-use super::document::Literal;
 use super::grid::Grid;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::limits::POINTS;
-use crate::rules::{Formula, GROUPS, StatId, Unit, formula};
+use crate::rules::{Formula, GROUPS, StatId, formula};
 use crate::source::Place;
-use crate::value::{Type, Value};
+use crate::value::{Literal, Type, Unit, Value};
 
 /// The grid, and what looked wrong on the way.
 pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<(Grid, Vec<Error>)> {

@@ -5,14 +5,14 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::axis::AxisKind;
-use super::document::{Entry, Item, Literal};
+use super::document::{Entry, Item};
 use super::stat::{StatKind, Stats};
 use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
 use super::table::{self, ColumnUse};
 use crate::error::Result;
 use crate::files::Files;
 use crate::rules::{GROUPS, StatId, is_name};
-use crate::value::Type;
+use crate::value::{Literal, Type};
 
 /// The keys above every section.
 pub(super) const TOP_KEYS: [&str; 6] = ["title", "rules", "trials", "precision", "seed", "outputs"];

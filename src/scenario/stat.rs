@@ -4,16 +4,16 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::document::Literal;
 use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::limits::NAMES;
 use crate::number::hundredth;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
-use crate::rules::{Names, Rules, StatId, Unit};
+use crate::rules::{Names, Rules, StatId};
+use crate::sheet::{squashed, truth_word};
 use crate::source::Place;
-use crate::value::{Type, Value, hash_text};
+use crate::value::{Literal, Type, Unit, Value, hash_text};
 
 pub(crate) struct Stat {
     pub name: String,
@@ -146,20 +146,6 @@ impl Names for Stats {
     fn unit(&self, name: &str) -> Unit {
         self.find(name).map_or(Unit::Plain, |number| self.list[number].unit)
     }
-}
-
-/// `true` and `false` as people and spreadsheets write them.
-pub(super) fn truth_word(word: &str) -> Option<bool> {
-    match word.to_lowercase().as_str() {
-        "true" | "yes" => Some(true),
-        "false" | "no" => Some(false),
-        _ => None,
-    }
-}
-
-/// A name with its letter case and spacing taken out.
-pub(super) fn squashed(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Stat {

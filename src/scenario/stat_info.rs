@@ -1,8 +1,8 @@
 //! A scenario's stats as a front end needs them, to offer a control for each.
 
 use super::stat::{Stat, StatKind, Stats};
-use crate::rules::{Rules, StatId, Unit};
-use crate::value::Type;
+use crate::rules::{Rules, StatId};
+use crate::value::{Type, Unit};
 
 /// An input of the rules, or a var.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,13 +1,13 @@
 //! What a scenario sets, sweeps and builds, before any of it meets a type.
 
 use super::axis::AxisKind;
-use super::document::{Item, Literal};
+use super::document::Item;
 use super::stat::Stats;
 use crate::error::Result;
 use crate::limits::POINTS;
 use crate::rules::StatId;
 use crate::source::Place;
-use crate::value::Type;
+use crate::value::{Literal, Type};
 
 pub(super) struct Setting {
     pub stat: StatId,

@@ -1,12 +1,11 @@
 //! What the command `solve` looks for: the least value of a stat that meets a condition.
 
-use super::document::Literal;
 use super::stat::Stats;
 use super::sweep::Stepped;
 use crate::error::Result;
 use crate::rules::{Formula, StatId};
 use crate::source::Place;
-use crate::value::{Type, Value};
+use crate::value::{Literal, Type, Value};
 
 /// As typed on the command line.
 #[derive(Clone, Debug)]

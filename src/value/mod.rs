@@ -1,12 +1,16 @@
 //! The values and types that rules, scenarios and programs share.
 
 mod hash;
+mod literal;
+mod unit;
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use hash::{hash_text, mix};
+pub(crate) use literal::Literal;
+pub(crate) use unit::Unit;
 
 use crate::number;
 

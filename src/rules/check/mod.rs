@@ -11,7 +11,7 @@ mod statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parser::parse_formula;
-use super::percent::{Unit, scale_formula};
+use super::percent::scale_formula;
 use super::range::Range;
 use super::syntax::{self, Name};
 use super::tree::{CautionId, EndingId, Expr, FunctionId, OutcomeId, StatId, Variable};
@@ -19,7 +19,7 @@ use super::{Declaration, Ending, Outcome};
 use crate::error::{Error, Result};
 use crate::index::List;
 use crate::source::Place;
-use crate::value::Type;
+use crate::value::{Type, Unit};
 
 pub(super) use declaration::check_file;
 

@@ -4,9 +4,8 @@ use super::Parser;
 use crate::error::Result;
 use crate::limits::NAMES;
 use crate::rules::lexer::TokenKind;
-use crate::rules::percent::Unit;
 use crate::rules::syntax::{Declared, Expr, File, Function, InputLine};
-use crate::value::Type;
+use crate::value::{Type, Unit};
 
 /// A word that starts a declaration.
 #[derive(Clone, Copy)]

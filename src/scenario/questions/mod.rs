@@ -20,9 +20,9 @@ use super::quantity::{Description, MetricId, Quantity, ShareId};
 use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::number::DisplayUnit;
-use crate::rules::{Formula, OutputId, RESERVED, Rules, StatId, Unit, formula, is_name};
+use crate::rules::{Formula, OutputId, RESERVED, Rules, StatId, formula, is_name};
 use crate::source::Place;
-use crate::value::Type;
+use crate::value::{Type, Unit};
 use shares::Shares;
 
 #[derive(Default)]

@@ -1,27 +1,22 @@
 //! A designer's sheet as a sweep: a row is a step, and its cells set inputs or feed formulas.
 
-mod numbers;
-mod sheet;
 mod typing;
 mod usage;
-#[cfg(feature = "xlsx")]
-mod xlsx;
 
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::axis::AxisKind;
-use super::document::{Item, Literal};
-use super::stat::{StatKind, Stats, squashed};
+use super::document::Item;
+use super::stat::{StatKind, Stats};
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::Files;
 use crate::rules::{GROUPS, RESERVED, StatId, is_name};
+use crate::sheet::{Notation, Sheet, SheetCell, as_name, drop_footer, is_label_header, squashed};
 use crate::source::Place;
-use crate::value::Type;
-use numbers::Notation;
-use sheet::{Sheet, SheetCell};
+use crate::value::{Literal, Type};
 use typing::{TypedColumn, bare_fractions};
 pub(super) use usage::ColumnUse;
 use usage::SheetColumn;
@@ -31,15 +26,6 @@ const TAKEN: [&str; 16] = [
     "attacker", "defender", "context", "vars", "build", "outcome", "reason", "output", "value", "share",
     "rank", "delta", "verdict", "stat", "span", "weight",
 ];
-
-/// Labels of a last row that sums up the others.
-const FOOTERS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "average"];
-
-/// `Base Attack` as `base_attack`.
-fn as_name(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").to_lowercase()
-}
 
 /// Reads the table of the sweep `item`, and adds its label and its columns to `stats`.
 pub(super) fn read(
@@ -94,19 +80,6 @@ fn name_of(item: &Item, sheet_name: Option<&str>, path: &Path, stats: &Stats) ->
         return Err(error.help("give the sweep another `name`"));
     }
     Ok((name, place))
-}
-
-fn is_label_header(header: &str) -> bool {
-    squashed(header) == "name"
-}
-
-/// Returns the warning, if there was a footer.
-fn drop_footer(sheet: &mut Sheet, label_column: usize) -> Option<Error> {
-    let has_several = sheet.rows.len() > 1;
-    let footer =
-        sheet.rows.pop_if(|row| has_several && FOOTERS.contains(&&*squashed(&row[label_column].text)))?;
-    let warning = footer[label_column].place.error("this last row looks like a summary, so it is left out");
-    Some(warning.help("rename it to keep it"))
 }
 
 fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {

@@ -1,13 +1,10 @@
 //! What type a column has, going by its cells.
 
-use super::numbers::Notation;
-use super::sheet::SheetCell;
 use crate::error::{Error, Result};
-use crate::rules::Unit;
 use crate::rules::range::Range;
-use crate::scenario::document::Literal;
-use crate::scenario::stat::{Stat, truth_word};
-use crate::value::Type;
+use crate::scenario::stat::Stat;
+use crate::sheet::{Notation, SheetCell, truth_word};
+use crate::value::{Literal, Type, Unit};
 
 /// The type that most of a column's cells have, and each cell as one of that type.
 pub(super) struct TypedColumn {

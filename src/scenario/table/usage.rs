@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::as_name;
 use crate::error::{Error, Result, nearest};
 use crate::rules::StatId;
 use crate::scenario::stat::{StatKind, Stats};
+use crate::sheet::as_name;
 use crate::source::Place;
 
 /// So many headers get a suggestion.

@@ -1,6 +1,16 @@
 //! Finds the header and the rows in a file as people save it.
 
+mod extras;
+mod numbers;
+mod words;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
 use std::path::Path;
+
+pub(crate) use extras::drop_footer;
+pub(crate) use numbers::Notation;
+pub(crate) use words::{as_name, is_label_header, squashed, truth_word};
 
 use crate::error::{Error, Result};
 use crate::files::{Files, read_text};
@@ -10,12 +20,12 @@ use crate::source::Place;
 /// The header is among the first so many rows.
 const TOP: usize = 20;
 
-pub(super) struct SheetCell {
+pub(crate) struct SheetCell {
     pub text: String,
     pub place: Place,
 }
 
-pub(super) struct Sheet {
+pub(crate) struct Sheet {
     pub header: Vec<SheetCell>,
     /// Each as long as the header.
     pub rows: Vec<Vec<SheetCell>>,
@@ -38,7 +48,7 @@ impl Sheet {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let (file, separator) = match extension.as_str() {
             #[cfg(feature = "xlsx")]
-            "xlsx" | "xlsm" => (super::xlsx::as_tab_separated(files, path, sheet)?, None),
+            "xlsx" | "xlsm" => (xlsx::as_tab_separated(files, path, sheet)?, None),
             "csv" | "tsv" | "txt" if sheet.is_some() => {
                 return Err(Error::new("only a workbook has a `sheet`"));
             }

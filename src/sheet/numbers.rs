@@ -1,11 +1,11 @@
 //! Numbers as sheets write them: `1.5` or `1,5`, with or without marks between thousands.
 
-use super::sheet::{Sheet, SheetCell};
+use super::{Sheet, SheetCell};
 use crate::error::Result;
-use crate::scenario::document::Literal;
+use crate::value::Literal;
 
 /// A sheet's decimal mark, where its cells or its separator give it away.
-pub(super) struct Notation {
+pub(crate) struct Notation {
     decimal_mark: Option<char>,
 }
 

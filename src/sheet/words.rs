@@ -1,0 +1,25 @@
+//! Words as people and spreadsheets write them.
+
+/// `true` and `false` as people and spreadsheets write them.
+pub(crate) fn truth_word(word: &str) -> Option<bool> {
+    match word.to_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+/// A name with its letter case and spacing taken out.
+pub(crate) fn squashed(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// `Base Attack` as `base_attack`.
+pub(crate) fn as_name(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+pub(crate) fn is_label_header(header: &str) -> bool {
+    squashed(header) == "name"
+}
