@@ -8,7 +8,6 @@ mod xlsx;
 
 use std::path::Path;
 
-pub(crate) use extras::drop_footer;
 pub(crate) use numbers::Notation;
 pub(crate) use words::{as_name, is_label_header, squashed, truth_word};
 
@@ -31,6 +30,8 @@ pub(crate) struct Sheet {
     pub rows: Vec<Vec<SheetCell>>,
     /// `None` for a workbook, whose numbers are not text and so never ambiguous.
     pub separator: Option<u8>,
+    /// What was left out or looks wrong.
+    pub warnings: Vec<Error>,
 }
 
 fn filled(row: &[SheetCell]) -> usize {
@@ -38,6 +39,11 @@ fn filled(row: &[SheetCell]) -> usize {
 }
 
 impl Sheet {
+    /// The column that names the rows, unless the user chooses another.
+    pub fn label_column(&self) -> usize {
+        self.header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(0)
+    }
+
     /// `is_known` tells the words that mark a row as the header.
     pub fn read(
         files: &dyn Files,
@@ -78,7 +84,7 @@ impl Sheet {
             *row = under_header(std::mem::take(row), &header)?;
         }
         header.retain(|cell| !cell.text.is_empty());
-        Ok(Self { header, rows: body, separator })
+        Ok(Self { header, rows: body, separator, warnings: Vec::new() })
     }
 }
 

@@ -14,7 +14,7 @@ use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::Result;
 use crate::files::Files;
 use crate::rules::{GROUPS, RESERVED, StatId, is_name};
-use crate::sheet::{Notation, Sheet, SheetCell, as_name, drop_footer, is_label_header, squashed};
+use crate::sheet::{Notation, Sheet, SheetCell, as_name, is_label_header, squashed};
 use crate::source::Place;
 use crate::value::{Literal, Type};
 use typing::{TypedColumn, bare_fractions};
@@ -40,8 +40,9 @@ pub(super) fn read(
     let marks_header = |cell: &str| is_label_header(cell) || targets.find(cell).is_some();
     let mut sheet = Sheet::read(files, path, sheet_name, marks_header)?;
     let notation = Notation::of(&sheet);
-    let label_column = sheet.header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(0);
-    let warnings = Vec::from_iter(drop_footer(&mut sheet, label_column));
+    let label_column = sheet.label_column();
+    sheet.drop_extra_rows(label_column);
+    let warnings = std::mem::take(&mut sheet.warnings);
 
     let label_stat = stats.add(&name, Type::Text, StatKind::ReadOnly, &place)?;
     let labelled = |cells: &Vec<SheetCell>| {
