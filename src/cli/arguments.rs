@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::examples;
 use crate::{Format, Method, Overrides, RunOptions};
 
 const EXAMPLES: &str = "\
@@ -69,7 +70,8 @@ pub(super) enum Command {
     },
     /// Write a commented scenario that runs
     #[command(
-        after_help = "Examples:\n  hitcurve new duel --rules d20\n  hitcurve new server --rules config.yml"
+        after_help = "Examples:\n  hitcurve new duel --rules d20\n  hitcurve new server --rules config.yml\n  \
+                      hitcurve new mobs --example remixed-bestiary"
     )]
     New {
         /// The file to write; .toml is added
@@ -77,6 +79,9 @@ pub(super) enum Command {
         /// A built-in's name, a rules file or a ModDamage config
         #[arg(long, default_value = "d20")]
         rules: String,
+        /// Copy a shipped scenario instead, with the files that it reads
+        #[arg(long, conflicts_with = "rules", value_parser = PossibleValuesParser::new(examples::names()))]
+        example: Option<String>,
     },
     /// List the built-in rules, or the inputs of one
     #[command(after_help = "Examples:\n  hitcurve rules elin\n  hitcurve rules d20 --source > house.rules")]

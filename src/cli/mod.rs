@@ -2,6 +2,7 @@
 
 mod arguments;
 mod diff;
+mod examples;
 mod explain;
 mod new;
 mod rules;
@@ -42,7 +43,10 @@ fn execute(command: Command) -> Result<bool> {
         Command::Explain { subject, sampling, program } => explain::explain(&subject, &sampling, program),
         Command::Solve(arguments) => tune::solve(&arguments),
         Command::Diff { old, new } => diff::diff(&old, &new),
-        Command::New { name, rules } => new::new(&name, &rules).map(|()| true),
+        Command::New { name, example: Some(example), .. } => {
+            new::from_example(&name, &example).map(|()| true)
+        }
+        Command::New { name, rules, example: None } => new::new(&name, &rules).map(|()| true),
         Command::Rules { name, source } => rules::rules(name.as_deref(), source).map(|()| true),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,10 +1,11 @@
-//! `new`: a scenario to start from, made from the rules' own inputs.
+//! `new`: a scenario to start from, made from the rules' own inputs or copied from an example.
 
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+use super::examples;
 use super::run::has_extension;
 use super::terminal::{self, print_lines};
 use crate::analysis::telling::{TellingSweep, most_telling_sweep};
@@ -15,7 +16,7 @@ use crate::scenario::RulesFile;
 use crate::value::Type;
 
 pub(super) fn new(name: &Path, rules_name: &str) -> Result<()> {
-    let path = if has_extension(name, &["toml"]) { name.into() } else { name.with_added_extension("toml") };
+    let path = scenario_path(name);
     let RulesFile { rules, warnings, .. } = RulesFile::load(rules_name, Path::new(""), &Disk)?;
     terminal::warn(&warnings);
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -30,7 +31,36 @@ pub(super) fn new(name: &Path, rules_name: &str) -> Result<()> {
         File::create_new(&path)?.write_all(text.as_bytes())
     });
     written.map_err(|cause| Error::io("create", &path, &cause))?;
-    print_lines([format!("Wrote {0}. Edit it, then: hitcurve run {0}", path.display())])
+    print_lines([next_step(&path)])
+}
+
+/// Writes nothing if a different file is in the way of any of the example's.
+pub(super) fn from_example(name: &Path, example: &str) -> Result<()> {
+    let path = scenario_path(name);
+    let mut missing = Vec::new();
+    for (file, contents) in examples::files(example, &path)? {
+        if !file.exists() {
+            missing.push((file, contents));
+        } else if fs::read(&file).map_err(|cause| Error::io("read", &file, &cause))? != contents {
+            let error = Error::new(format!("{} exists, and differs from the example's", file.display()));
+            return Err(error.help("move it, or give a name in another folder"));
+        }
+    }
+    for (file, contents) in &missing {
+        fs::create_dir_all(file.parent().unwrap_or(Path::new("")))
+            .and_then(|()| File::create_new(file)?.write_all(contents))
+            .map_err(|cause| Error::io("create", file, &cause))?;
+    }
+    let others = missing.iter().filter(|(file, _)| *file != path);
+    print_lines(others.map(|(file, _)| format!("Wrote {}.", file.display())).chain([next_step(&path)]))
+}
+
+fn scenario_path(name: &Path) -> PathBuf {
+    if has_extension(name, &["toml"]) { name.into() } else { name.with_added_extension("toml") }
+}
+
+fn next_step(path: &Path) -> String {
+    format!("Wrote {0}. Edit it, then: hitcurve run {0}", path.display())
 }
 
 /// The way from `folder` to `target`, both absolute.

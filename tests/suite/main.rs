@@ -6,6 +6,7 @@ mod charts;
 mod compare;
 mod diff;
 mod errors;
+mod examples;
 mod expect;
 mod folders;
 mod giving_up;
