@@ -113,7 +113,9 @@ pub(crate) fn read_text(files: &dyn Files, path: &Path, limit: Limit) -> Result<
         let before = file.text().split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
         let line = before.matches('\n').count() + 1;
         let error = Error::new(format!("{}:{line}: this is not UTF-8 text", path.display()));
-        return Err(error.help("save the file with the UTF-8 encoding"));
+        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let in_excel = if is_csv { "; Excel calls it \"CSV UTF-8\"" } else { "" };
+        return Err(error.help(format!("save the file with the UTF-8 encoding{in_excel}")));
     }
     Ok(file)
 }

@@ -23,3 +23,8 @@ pub(crate) fn as_name(text: &str) -> String {
 pub(crate) fn is_label_header(header: &str) -> bool {
     squashed(header) == "name"
 }
+
+/// Whether a cell starts as a number or dice do, which few headers do.
+pub(super) fn is_figure(text: &str) -> bool {
+    text.trim_start_matches(['+', '-', '−', '.']).starts_with(|c: char| c.is_ascii_digit())
+}

@@ -29,6 +29,7 @@ mod reports;
 mod reproducible;
 mod sandbox;
 mod scenarios;
+mod sheet_files;
 mod tables;
 mod watch;
 mod workflow;

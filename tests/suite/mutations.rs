@@ -160,6 +160,17 @@ fn tables() {
 }
 
 #[test]
+fn json_tables() {
+    let scenario =
+        "rules = 'd20'\nmetrics.m = 'mobs.skills_dr'\n[[sweep]]\ntable = 'mobs.json'\ninto = 'defender'";
+    let originals = [
+        r#"[{"name": "Rat", "ac": 12, "skills": {"dr": 1.5}, "tags": ["a", 1]}, {"name": "Ogre", "hp": null, "skills": {"dr": 2}}]"#,
+        r#"{"version": 1, "mobs": {"R\u00e2t": {"ac": 12, "skills": {"dr": 1}}, "Ogre": {"ac": "15", "skills": {"dr": 2e0}}}}"#,
+    ];
+    survives("mobs.json", &originals.map(String::from), scenario);
+}
+
+#[test]
 fn yaml_configs() {
     survives(
         "config.yml",

@@ -1,0 +1,69 @@
+//! Splits text such as CSV into rows of cells.
+
+use super::{SheetCell, TOP};
+use crate::error::{Error, Result};
+use crate::limits::TABLE_CELLS;
+use crate::source::Place;
+
+/// The rows that are not blank, and their separator, which Excel's `sep=;` line may declare.
+pub(super) fn read(file: &Place) -> Result<(Vec<Vec<SheetCell>>, u8)> {
+    let first_line = file.text().lines().next().unwrap_or_default();
+    if let [b's', b'e', b'p', b'=', declared] = *first_line.trim_matches('"').to_ascii_lowercase().as_bytes()
+    {
+        let rest = file.part(first_line.len()..file.text().len());
+        return Ok((records(&rest, declared, usize::MAX)?, declared));
+    }
+    let separator = separator(file);
+    Ok((records(file, separator, usize::MAX)?, separator))
+}
+
+/// The separator that splits the most of the first rows into equally many cells.
+fn separator(file: &Place) -> u8 {
+    let score = |&separator: &u8| {
+        let widths: Vec<usize> =
+            records(file, separator, TOP).unwrap_or_default().iter().map(Vec::len).collect();
+        let split = widths.iter().filter(|&&width| width > 1);
+        split.map(|width| (widths.iter().filter(|other| *other == width).count(), *width)).max()
+    };
+    [b'|', b'\t', b';', b','].into_iter().max_by_key(score).unwrap_or(b',')
+}
+
+/// The first `most` rows that are not blank.
+pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Vec<SheetCell>>> {
+    let text = file.text();
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut rows = Vec::new();
+    let mut record = csv::StringRecord::new();
+    let mut cells = 0;
+    while rows.len() < most
+        && reader
+            .read_record(&mut record)
+            .map_err(|cause| Error::new(format!("{}: {cause}", file.file_name())))?
+    {
+        if record.iter().all(|cell| cell.trim().is_empty()) {
+            continue;
+        }
+        cells += record.len();
+        TABLE_CELLS.check(cells)?;
+        let line = file.part(
+            record.position().map_or(0, csv::Position::byte) as usize..reader.position().byte() as usize,
+        );
+        let mut at = line.text().len() - line.text().trim_start_matches(['\r', '\n']).len();
+        if line.text().matches('"').count() % 2 == 1 && record.iter().any(|cell| cell.contains('\n')) {
+            return Err(line.part(at..at + 1).error("a quote in this row is never closed"));
+        }
+        let cell = |raw: &str| {
+            let is_quoted = line.text().as_bytes().get(at) == Some(&b'"');
+            let written = raw.len() + if is_quoted { 2 + raw.matches('"').count() } else { 0 };
+            let place = line.part(at..at + written);
+            at += written + 1;
+            SheetCell { text: raw.trim().into(), place }
+        };
+        rows.push(record.iter().map(cell).collect());
+    }
+    Ok(rows)
+}

@@ -1,0 +1,185 @@
+//! Chooses a workbook's sheet, and reads it.
+
+mod grid;
+mod ods;
+mod xls;
+mod xlsx;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use calamine::{SheetType, SheetVisible};
+
+use super::{Sheet, SheetCell, TOP, Wanted, delimited, filled, header, squashed};
+use crate::error::{Error, Result};
+use crate::source::Place;
+use grid::Grid;
+
+trait Workbook {
+    fn sheets(&self) -> &[calamine::Sheet];
+    fn grid(&mut self, sheet: &str) -> Result<Grid>;
+}
+
+pub(super) fn read(
+    bytes: &[u8],
+    path: &Path,
+    extension: &str,
+    wanted: Wanted<'_>,
+    is_known: &dyn Fn(&str) -> bool,
+) -> Result<Sheet> {
+    let in_file = |error: Error| error.note(format!("in {}", path.display()));
+    let workbook: Box<dyn Workbook> = match extension {
+        "ods" => Box::new(ods::open(bytes).map_err(in_file)?),
+        "xls" => Box::new(xls::open(bytes).map_err(in_file)?),
+        _ => Box::new(xlsx::open(bytes).map_err(in_file)?),
+    };
+    let mut chooser = Chooser { workbook, path, is_known };
+    let page = match wanted {
+        Wanted::Named(name) => chooser.named(name)?,
+        Wanted::FirstTable => chooser.first_table()?,
+        Wanted::Preferably(name) => chooser.named_or_only(name)?,
+    };
+    let mut sheet = header::split(page.rows, page.text.file_name(), is_known)?;
+    sheet.warnings.extend(page.warnings);
+    Ok(sheet)
+}
+
+/// A sheet whose header is yet to be found.
+struct Page {
+    text: Place,
+    rows: Vec<Vec<SheetCell>>,
+    warnings: Vec<Error>,
+    has_known_header: bool,
+}
+
+impl Page {
+    fn holds_table(&self) -> bool {
+        self.has_known_header || self.rows.iter().filter(|row| filled(row) > 1).count() > 1
+    }
+}
+
+struct Chooser<'a> {
+    workbook: Box<dyn Workbook + 'a>,
+    path: &'a Path,
+    is_known: &'a dyn Fn(&str) -> bool,
+}
+
+impl Chooser<'_> {
+    fn names(&self) -> Vec<String> {
+        self.workbook.sheets().iter().map(|sheet| sheet.name.clone()).collect()
+    }
+
+    fn visible_names(&self) -> Vec<String> {
+        let worksheets = self.workbook.sheets().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        worksheets
+            .filter(|sheet| sheet.visible == SheetVisible::Visible)
+            .map(|sheet| sheet.name.clone())
+            .collect()
+    }
+
+    fn page(&mut self, name: &str) -> Result<Page> {
+        let title = format!("{}[{name}]", self.path.display());
+        let in_sheet = |error: Error| error.note(format!("in {title}"));
+        let grid = self.workbook.grid(name).map_err(in_sheet)?;
+        let text = grid.as_tab_separated(&title).map_err(in_sheet)?;
+        let rows = delimited::records(&text, b'\t', usize::MAX).map_err(in_sheet)?;
+        let above_last = rows.iter().take(TOP.min(rows.len().saturating_sub(1)));
+        let has_known_header = above_last.flatten().any(|cell| (self.is_known)(&cell.text));
+        Ok(Page { warnings: grid.uncalculated(&text).into_iter().collect(), text, rows, has_known_header })
+    }
+
+    fn find(&self, wanted: &str) -> Option<String> {
+        let names = self.names();
+        let exact = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+        exact.or_else(|| names.iter().find(|name| squashed(name) == squashed(wanted))).cloned()
+    }
+
+    fn named(&mut self, wanted: &str) -> Result<Page> {
+        let missing = || Error::new(format!("{} has no sheet `{wanted}`", self.path.display()));
+        let name = self.find(wanted).ok_or_else(|| missing().suggest(wanted, self.names()))?;
+        self.page(&name)
+    }
+
+    fn first_table(&mut self) -> Result<Page> {
+        let names = self.names();
+        for name in self.visible_names() {
+            let mut page = self.page(&name)?;
+            if !page.holds_table() {
+                continue;
+            }
+            if names.len() > 1 && (name != names[0] || !page.has_known_header) {
+                let message =
+                    format!("`{name}` is read, as the first visible table in {}", self.path.display());
+                page.warnings.push(self.asking_for_sheet(message, &names));
+            }
+            return Ok(page);
+        }
+        self.first_visible()
+    }
+
+    fn named_or_only(&mut self, wanted: &str) -> Result<Page> {
+        if let Some(name) = self.find(wanted) {
+            return self.page(&name);
+        }
+        let mut tables = Vec::new();
+        for name in self.visible_names() {
+            if self.page(&name)?.holds_table() {
+                tables.push(name);
+            }
+        }
+        match &tables[..] {
+            [] => self.first_visible(),
+            [only] => self.page(only),
+            _ => {
+                let message = format!("{} has several tables, and no sheet `{wanted}`", self.path.display());
+                Err(self.asking_for_sheet(message, &tables))
+            }
+        }
+    }
+
+    /// For a workbook in which nothing looks like a table, though a single column may be one.
+    fn first_visible(&mut self) -> Result<Page> {
+        let names = self.names();
+        let message = format!("no visible sheet of {} looks like a table", self.path.display());
+        let doubt = self.asking_for_sheet(message, &names);
+        let Some(first) = self.visible_names().into_iter().next() else { return Err(doubt) };
+        let mut page = self.page(&first)?;
+        if names.len() > 1 {
+            page.warnings.push(doubt.note(format!("`{first}` is read")));
+        }
+        Ok(page)
+    }
+
+    fn asking_for_sheet(&self, message: String, names: &[String]) -> Error {
+        Error::new(message).help(format!("`sheet` chooses one of: {}", names.join(", ")))
+    }
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::new(format!("cannot read the workbook: {cause}"))
+}
+
+/// A `%` in quotes or after a backslash is only shown.
+fn scales_by_100(format_code: &str) -> bool {
+    format_code.replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::MemoryFiles;
+
+    #[test]
+    fn a_lookup_takes_the_sheet_of_its_name_or_the_only_table() {
+        let read = |file: &str, name: &str| {
+            let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sheets").join(file));
+            let files = MemoryFiles::default().with(file, bytes.unwrap());
+            let sheet = Sheet::read_for_lookup(&files, Path::new(file), None, name, |_| false);
+            sheet.map(|sheet| sheet.rows[0][0].text.clone()).map_err(|error| error.to_string())
+        };
+        assert_eq!(read("kinds.ods", "odd_cells").unwrap(), "Bat");
+        assert_eq!(read("cover.xlsx", "growth").unwrap(), "Rat");
+        assert_eq!(read("hidden.xlsx", "growth").unwrap(), "Rat");
+        assert!(read("kinds.ods", "growth").unwrap_err().contains("one of: Mobs, Odd Cells"));
+    }
+}

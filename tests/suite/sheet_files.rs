@@ -1,0 +1,190 @@
+//! Each kind of file that holds a table, and the untidy forms that people keep them in.
+
+use crate::sandbox::{Ran, Sandbox};
+
+/// A sweep of `file`, with the metric `m`.
+fn sweep(file: &str, content: impl AsRef<[u8]>, metric: &str, keys: &str) -> Sandbox {
+    let scenario = format!(
+        "rules = 'd20'\nmetrics.m = '{metric}'\n[[sweep]]\ntable = '{file}'\nname = 'mob'\ninto = 'defender'\n{keys}"
+    );
+    let sandbox = Sandbox::with(&[("x.toml", &scenario)]);
+    sandbox.write(file, content);
+    sandbox
+}
+
+/// Asserts each row's label and metric, as in `Rat 12, Ogre 14`.
+#[track_caller]
+fn gives(sandbox: &Sandbox, expected: &str) -> Ran {
+    let ran = sandbox.run("run x.toml --format csv --method exact").exits(0);
+    let results = sandbox.table("results");
+    let rows = results.texts("mob").into_iter().zip(results.numbers("m"));
+    assert_eq!(rows.map(|(label, m)| format!("{label} {m}")).collect::<Vec<_>>().join(", "), expected);
+    ran
+}
+
+fn csv(content: &str) -> Sandbox {
+    sweep("mobs.csv", content, "defender.ac", "")
+}
+
+fn json(content: &str, metric: &str) -> Sandbox {
+    sweep("mobs.json", content, metric, "")
+}
+
+const MOBS: &str = "name,ac,hp\nRat,12,7\nOgre,14,9\n";
+
+#[test]
+fn summaries_and_notes_under_a_table_are_left_out() {
+    for (tail, warning) in [
+        ("Mean,13,8", "a summary"),
+        ("Total,26,16\nAverage,13,8", "a summary"),
+        ("Total,26,16\nMin,12,7\nMax,14,9", "a summary"),
+        ("Total,26,16\nAll from the wiki", "a note"),
+        ("\nAll from the wiki\nand the forum", "a note"),
+        (",,\r\nAll from the wiki,,", "a note"),
+        ("Source: the wiki, 2020", "a note"),
+        ("* before the patch", "a note"),
+        (",,checked twice", "a note"),
+    ] {
+        gives(&csv(&format!("{MOBS}{tail}")), "Rat 12, Ogre 14").warns(warning);
+    }
+}
+
+#[test]
+fn rows_that_only_resemble_extras_stay() {
+    let with = |rows: &str| sweep("mobs.csv", format!("{MOBS}{rows}"), "defender.ac", "[defender]\nac = 5");
+    assert_eq!(gives(&with("Max,13,30"), "Rat 12, Ogre 14, Max 13").stderr, "");
+    gives(&with("Mean,13,8\nBat,11,1"), "Rat 12, Ogre 14, Mean 13, Bat 11").warns("kept as data");
+    gives(&with("Nothing,,"), "Rat 12, Ogre 14, Nothing 5");
+    gives(&with("\nUndead,,\nGhoul,9,9\n\nSource: the wiki"), "Rat 12, Ogre 14, Undead 5, Ghoul 9");
+}
+
+#[test]
+fn a_declared_separator_and_a_data_frames_index_are_understood() {
+    gives(&csv("sep=;\r\nname;ac\r\nRat, big;12\r\n"), "Rat, big 12");
+    gives(&csv(",name,ac\n0,Rat,10\n1,Ogre,20"), "Rat 10, Ogre 20");
+    gives(&csv(",name,ac\n7,Rat,10\n3,Ogre,20"), "Rat 10, Ogre 20");
+    gives(&csv(",monster,ac\n0,Rat,10\n1,Ogre,20"), "Rat 10, Ogre 20");
+}
+
+#[test]
+fn a_header_is_found_with_no_known_word() {
+    for table in [
+        "level,mult\n0,1.5\n1,2",
+        "Growth\nlevel,mult\n0,1.5\n1,2",
+        "Growth,draft\nlevel,mult\n0,1.5\n1,2",
+        "Version,2\n\nlevel,mult\n0,1.5\n1,2",
+        "Growth,draft,\nBy,Ann,\nlevel,mult,more\n0,1.5,1\n1,2,1",
+        ",mult\n0,1.5\n1,2",
+        "Growth,\n,mult\n0,1.5\n1,2",
+        ",Growth\nlevel,mult\n0,1.5\n1,2",
+        "Growth\n,mult,more\n0,1.5,1\n1,2,1",
+        ",,\n,level,mult\n,0,1.5\n,1,2",
+    ] {
+        println!("{table}");
+        gives(&sweep("t.csv", table, "mob.mult", ""), "0 1.5, 1 2");
+    }
+    gives(&sweep("t.csv", ",cloth,plate\nslash,1,0.75\nfire,2,1", "mob.plate", ""), "slash 0.75, fire 1");
+}
+
+#[test]
+fn a_legacy_code_page_is_refused_with_excels_name_for_the_remedy() {
+    let sandbox = sweep("mobs.csv", b"name,ac\nK\xe4fer,12", "1", "");
+    sandbox.run("check x.toml").refuses(&["mobs.csv:2", "CSV UTF-8"]);
+}
+
+#[test]
+fn json_rosters_of_each_shape_give_the_same_rows() {
+    let list = r#"[{"name": "Rat", "ac": 12, "skills": {"def": 1}}, {"skills": {"def": 2e0}, "AC": "14", "name": "Ogre"}]"#;
+    let keyed = r#"{"Rat": {"ac": 12, "skills": {"def": 1}}, "Ogre": {"ac": 14.0, "skills": {"def": [2]}}}"#;
+    for roster in [
+        list.into(),
+        keyed.into(),
+        format!("\u{feff} {list}\r\n"),
+        format!(r#"{{"version": 2, "meta": {{"by": "Ann"}}, "mobs": {list}}}"#),
+        format!(r#"{{"mobs": {keyed}}}"#),
+    ] {
+        let sandbox = json(&roster, "defender.ac * 10 + mob.skills_def");
+        assert_eq!(gives(&sandbox, "Rat 121, Ogre 142").stderr, "");
+    }
+}
+
+#[test]
+fn json_keeps_keys_and_spelling_and_leaves_nulls_empty() {
+    gives(&json(r#"{"7": {"name": "Rat"}, "3": {"name": "Total"}}"#, "mob.key"), "Rat 7, Total 3");
+    gives(&json(r#"[{"name": 1.10, "ac": 3}, {"name": ["a", "b"], "ac": 4}]"#, "mob.ac"), "1.10 3, a, b 4");
+    let sparse = r#"[{"name": "Rat", "ac": null}, {"name": "Bat"}, null, {"name": "Ogre", "ac": 14}]"#;
+    let sandbox = sweep("mobs.json", sparse, "defender.ac", "[defender]\nac = 5");
+    gives(&sandbox, "Rat 5, Bat 5, Ogre 14").warns("not objects");
+}
+
+#[test]
+fn json_past_a_limit_is_refused() {
+    let sparse: Vec<String> = (0..4000).map(|row| format!(r#"{{"c{row}": 1}}"#)).collect();
+    let deep = format!("[{}1{}]", r#"{"a":"#.repeat(50_000), "}".repeat(50_000));
+    for (roster, limit) in [
+        (format!("[{}]", sparse.join(",")), "cells in a table"),
+        (deep, "20 levels of nesting"),
+        (format!(r#"[{{"{}": 1}}]"#, "a".repeat(501)), "500 bytes"),
+    ] {
+        json(&roster, "1").run("check x.toml").refuses(&[limit]);
+    }
+}
+
+#[cfg(feature = "xlsx")]
+mod workbooks {
+    use super::*;
+    use crate::sandbox::in_project;
+
+    fn workbook(file: &str, metric: &str, keys: &str) -> Sandbox {
+        sweep(file, std::fs::read(in_project("tests/sheets").join(file)).unwrap(), metric, keys)
+    }
+
+    /// An error that quotes the first row as it was read, since its name is no number.
+    fn shown(file: &str, sheet: &str) -> Ran {
+        let sandbox = workbook(file, "1", &format!("sheet = '{sheet}'"));
+        sandbox.write("x.toml", sandbox.read("x.toml").replace("'d20'", "'x.rules'"));
+        let d20 = std::fs::read_to_string(in_project("scenarios/rules/d20.rules")).unwrap();
+        sandbox.write("x.rules", format!("input defender.name: int = 0\n{d20}"));
+        sandbox.run("check x.toml").exits(2)
+    }
+
+    #[test]
+    fn covers_and_hidden_sheets_are_passed_over_unless_named() {
+        for file in ["cover.xlsx", "hidden.xlsx"] {
+            gives(&workbook(file, "defender.ac", ""), "Rat 12").warns("`Mobs` is read");
+        }
+        assert_eq!(gives(&workbook("hidden.xlsx", "defender.ac", "sheet = 'sheet'"), "Old rat 1").stderr, "");
+    }
+
+    #[test]
+    fn cells_count_as_they_are_shown() {
+        gives(&workbook("merged.xlsx", "defender.ac", ""), "Rat 12, Bat 12");
+        assert_eq!(gives(&workbook("float-dust.xlsx", "defender.ac", ""), "Rat 14").stderr, "");
+        gives(&workbook("placeholder.xlsx", "mob.ac", ""), "Rat 0, Ogre 0")
+            .warns("never have been calculated");
+    }
+
+    #[test]
+    fn ods_and_xls_keep_merged_cells_percentages_truths_dates_and_errors() {
+        for file in ["kinds.ods", "kinds.xls"] {
+            gives(&workbook(file, "if mob.boss { 100 } else { 0 } + defender.ac", ""), "Rat 12, Ogre 112");
+            gives(&workbook(file, "mob.dodge + mob.block", ""), "Rat 1.15, Ogre 0.625");
+            shown(file, "Mobs").warns("15%").warns("100%");
+            shown(file, "odd cells").warns("(a date)").warns("#DIV/0!");
+        }
+    }
+
+    #[test]
+    fn a_small_file_that_spans_too_many_cells_is_refused() {
+        for file in ["far.ods", "repeated.ods", "far.xls"] {
+            workbook(file, "1", "").run("check x.toml").refuses(&["cells in a table", file]);
+        }
+    }
+
+    #[test]
+    fn a_file_of_another_kind_than_its_name_is_refused() {
+        for file in ["mobs.xlsx", "mobs.ods", "mobs.xls"] {
+            sweep(file, MOBS, "1", "").run("check x.toml").refuses(&["cannot read", file]);
+        }
+    }
+}
