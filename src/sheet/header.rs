@@ -34,9 +34,12 @@ fn text_at(row: &[SheetCell], column: usize) -> &str {
 fn find(rows: &[Vec<SheetCell>], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<Error>) -> usize {
     let top = &rows[..rows.len().min(TOP)];
     let widest = top.iter().map(|row| filled(row)).max().unwrap_or(0);
-    let has_empty_corner = |row: &[SheetCell]| widest == 2 && row.len() == 2 && row[0].text.is_empty();
+    let has_empty_corner = |at: usize| {
+        let is_over_figure = rows.get(at + 1).is_some_and(|next| is_figure(text_at(next, 1)));
+        widest == 2 && text_at(&top[at], 0).is_empty() && !text_at(&top[at], 1).is_empty() && is_over_figure
+    };
     let candidates: Vec<usize> =
-        (0..top.len()).filter(|&at| filled(&top[at]) * 2 > widest || has_empty_corner(&top[at])).collect();
+        (0..top.len()).filter(|&at| filled(&top[at]) * 2 > widest || has_empty_corner(at)).collect();
     if let Some(&known) = candidates.iter().find(|&&at| top[at].iter().any(|cell| is_known(&cell.text))) {
         return known;
     }

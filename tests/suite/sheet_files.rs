@@ -83,6 +83,7 @@ fn a_header_is_found_with_no_known_word() {
         println!("{table}");
         gives(&sweep("t.csv", table, "mob.mult", ""), "0 1.5, 1 2");
     }
+    gives(&sweep("t.csv", ",Growth\nlevel,mult\n1,2", "mob.mult", ""), "1 2");
     gives(&sweep("t.csv", ",cloth,plate\nslash,1,0.75\nfire,2,1", "mob.plate", ""), "slash 0.75, fire 1");
 }
 
@@ -158,6 +159,7 @@ mod workbooks {
 
     #[test]
     fn cells_count_as_they_are_shown() {
+        gives(&workbook("merged-across.xlsx", "defender.ac", ""), "Rat 12, Bat 9");
         gives(&workbook("merged.xlsx", "defender.ac", ""), "Rat 12, Bat 12");
         assert_eq!(gives(&workbook("float-dust.xlsx", "defender.ac", ""), "Rat 14").stderr, "");
         gives(&workbook("placeholder.xlsx", "mob.ac", ""), "Rat 0, Ogre 0")

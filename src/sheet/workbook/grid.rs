@@ -1,6 +1,6 @@
 //! A workbook's sheet as text, a line for each row, so that errors can point into it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use calamine::{Data, Dimensions, Range};
 use rustc_hash::FxHashSet;
@@ -31,8 +31,7 @@ impl Grid {
     ) -> Result<Self> {
         let mut grid = Self::default();
         let with_formula: FxHashSet<Position> = used_positions(formulas).collect();
-        let all: std::collections::BTreeSet<Position> =
-            used_positions(values).chain(used_positions(formulas)).collect();
+        let all: BTreeSet<Position> = used_positions(values).chain(used_positions(formulas)).collect();
         for at in all {
             let value = values.get_value(at).unwrap_or(&Data::Empty);
             grid.add(at, value, with_formula.contains(&at), in_percent.contains(&at))?;
@@ -72,6 +71,8 @@ impl Grid {
     pub fn spread(&mut self, merged: &[Dimensions]) -> Result<()> {
         let has_figure = |cells: &BTreeMap<u32, String>| cells.values().any(|text| is_figure(text));
         let first_data_row = self.rows.iter().find(|(_, cells)| has_figure(cells)).map_or(0, |(row, _)| *row);
+        // Some merge only to make a column wider, and then the next has nothing of its own.
+        let used_columns: BTreeSet<u32> = self.rows.values().flat_map(BTreeMap::keys).copied().collect();
         for &Dimensions { start: (top, left), end: (bottom, right) } in merged {
             let Some(cells) = self.rows.get(&top) else { continue };
             let Some(text) = cells.get(&left).cloned() else { continue };
@@ -79,7 +80,9 @@ impl Grid {
             let right = if is_heading { left } else { right.max(left) };
             let rows: Vec<u32> = self.rows.range(top..=bottom.max(top)).map(|(row, _)| *row).collect();
             for row in rows {
-                (left..=right).try_for_each(|column| self.put((row, column), text.clone()))?;
+                used_columns
+                    .range(left..=right)
+                    .try_for_each(|&column| self.put((row, column), text.clone()))?;
             }
         }
         Ok(())
