@@ -36,7 +36,12 @@ struct Diagnostic {
     related: Option<(Place, &'static str)>,
     notes: Vec<String>,
     help: Option<String>,
+    /// Printed after it, each in full.
+    others: Vec<Error>,
 }
+
+/// Of many errors of one kind, so many are shown with their lines.
+pub(crate) const MOST_IN_FULL: usize = 20;
 
 /// For the few errors that a caller tells from the others.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +51,8 @@ pub(crate) enum Kind {
     UnknownName,
     /// A scenario sets an input that the rules do not have.
     UnknownInput,
+    /// A table's cell cannot be read, or a key finds no row.
+    Cell,
     Cancelled,
 }
 
@@ -59,6 +66,7 @@ impl Error {
             related: None,
             notes: Vec::new(),
             help: None,
+            others: Vec::new(),
         }))
     }
 
@@ -96,6 +104,27 @@ impl Error {
         self
     }
 
+    /// The first of `errors`, which prints the others too.
+    pub(crate) fn all(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut errors = errors.into_iter();
+        let Some(mut first) = errors.next() else { return Ok(()) };
+        first.0.others.extend(errors);
+        Err(first)
+    }
+
+    pub(crate) fn points_at(&self, place: &Place) -> bool {
+        self.0
+            .place
+            .as_ref()
+            .is_some_and(|own| own.range() == place.range() && own.file_name() == place.file_name())
+    }
+
+    /// Whether both say the same of the same text.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        let ranges = [self, other].map(|error| error.0.place.as_ref().map(Place::range));
+        self.message() == other.message() && ranges[0] == ranges[1]
+    }
+
     /// Names `file`, unless the error already points into it.
     pub(crate) fn while_reading(self, file: &Path) -> Self {
         let name = file.display().to_string();
@@ -124,6 +153,18 @@ impl Error {
         }
     }
 
+    /// As [`suggest`](Self::suggest), but of many candidates it lists the few most like `typed`.
+    pub(crate) fn suggest_nearest<'a>(self, typed: &str, candidates: impl Iterator<Item = &'a str>) -> Self {
+        const SHOWN: usize = 5;
+        const LONGEST_COMPARED: usize = 50;
+        let start = |text: &str| text.to_lowercase().chars().take(LONGEST_COMPARED).collect::<String>();
+        let typed = start(typed);
+        let mut names: Vec<&str> = candidates.collect();
+        names.sort_by_cached_key(|name| strsim::osa_distance(&typed, &start(name)));
+        let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+        self.help(format!("nearest: {}", shown.join(", ")))
+    }
+
     /// The cause in one line, without its place.
     pub fn message(&self) -> &str {
         &self.0.message
@@ -147,15 +188,16 @@ impl Error {
     }
 
     pub(crate) fn render(&self, level: Level<'static>, renderer: &Renderer) -> String {
-        let Diagnostic { message, place, related, notes, help, .. } = &*self.0;
-        let group = Group::with_title(level.primary_title(message))
+        let Diagnostic { message, place, related, notes, help, others, .. } = &*self.0;
+        let group = Group::with_title(level.clone().primary_title(message))
             .elements(place.iter().map(|place| snippet(place, AnnotationKind::Primary, None)))
             .elements(
                 related.iter().map(|(place, label)| snippet(place, AnnotationKind::Context, Some(label))),
             )
             .elements(notes.iter().map(|note| Level::NOTE.message(printable(note))))
             .elements(help.iter().map(|help| Level::HELP.message(printable(help))));
-        renderer.render(&[group])
+        let others = others.iter().map(|other| format!("\n\n{}", other.render(level.clone(), renderer)));
+        renderer.render(&[group]) + &others.collect::<String>()
     }
 
     /// The same diagnostic, for something that does not stop the run.

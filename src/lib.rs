@@ -39,6 +39,7 @@ mod scenario;
 mod sheet;
 mod solver;
 mod source;
+mod table;
 mod value;
 
 pub use analysis::{Method, Progress, Results, RunOptions};

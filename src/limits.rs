@@ -41,6 +41,9 @@ limits! {
     CONFIG_NESTING = 40, "levels of nesting in a config";
     CONFIG_ITEMS = 200_000, "items in a config once its aliases are expanded";
     DICE = 10_000, "dice in one roll";
+    DICE_KINDS = 20, "kinds of die in a `dice` value";
+    DICE_NUMBER = 1_000_000_000, "sides of a die, or points added, in a `dice` value";
+    DICE_TEXT = 200, "characters of dice text";
     LOOP_TURNS = 100_000, "turns of one loop";
     EVALUATIONS = 10_000_000, "evaluations to set up one point";
     PROGRAM_STEPS = 200_000, "steps in a program after inlining";

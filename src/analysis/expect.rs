@@ -2,6 +2,7 @@
 
 use super::Estimate;
 use super::formula::{Doubt, evaluate};
+use super::measure::at_point;
 use crate::error::Result;
 use crate::index::Slice;
 use crate::rules::ops::Unary;
@@ -51,7 +52,7 @@ pub(super) fn test(scenario: &Scenario, read: Read<'_>) -> Result<Vec<Judgement>
     for point in 0..scenario.grid().len() {
         let judge = Judge { scenario, read, point, values: &scenario.values_at(point, None)? };
         for (expectation, judgement) in expectations.iter().zip(&mut judgements) {
-            judge.test(expectation, judgement);
+            judge.test(expectation, judgement).map_err(|error| at_point(scenario, point, None, error))?;
         }
     }
     for (expectation, judgement) in expectations.iter().zip(&mut judgements) {
@@ -73,19 +74,20 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn evaluate(&self, formula: &Formula) -> Estimate {
+    fn evaluate(&self, formula: &Formula) -> Result<Estimate> {
         let read = |column| (self.read)(self.point, &self.scenario.columns()[column]);
         evaluate(formula, Doubt::Usual, self.values, &read)
     }
 
-    fn test(&self, Expectation { that, only_where }: &Expectation, judgement: &mut Judgement) {
-        let applies = only_where.as_ref().map_or(Estimate::exact(1.0), |condition| self.evaluate(condition));
+    fn test(&self, Expectation { that, only_where }: &Expectation, judgement: &mut Judgement) -> Result<()> {
+        let applies =
+            only_where.as_ref().map_or(Ok(Estimate::exact(1.0)), |condition| self.evaluate(condition))?;
         if applies.is_surely_false() {
-            return;
+            return Ok(());
         }
         judgement.tested += 1;
-        let breach = match self.evaluate(that) {
-            holds if holds.is_surely_true() => return,
+        let breach = match self.evaluate(that)? {
+            holds if holds.is_surely_true() => return Ok(()),
             holds if holds.is_missing() || applies.is_missing() => Breach::NoValue,
             holds if holds.is_surely_false() && applies.is_surely_true() => Breach::Broken,
             _ => Breach::TooClose,
@@ -101,11 +103,15 @@ impl Judge<'_> {
             Some(old) => old.count += 1,
             None => judgement.failures.push(new),
         }
+        Ok(())
     }
 
     /// How far `part` of the formula is from being `wanted`, to tell which failure is the worst.
     fn shortfall(&self, formula: &Formula, part: &Expr, wanted: bool) -> f64 {
-        let value = |expr: &Expr| self.evaluate(&Formula { expr: expr.clone(), ..formula.clone() }).value;
+        let value = |expr: &Expr| {
+            let part = Formula { expr: expr.clone(), ..formula.clone() };
+            self.evaluate(&part).map_or(f64::NAN, |estimate| estimate.value)
+        };
         match part {
             Expr::Unary(Unary::Not, inner, _) => self.shortfall(formula, inner, !wanted),
             Expr::And(pair) | Expr::Or(pair) => {

@@ -1,14 +1,17 @@
 //! Metrics and conditions, by interval arithmetic on estimates.
 //!
-//! Unlike the rules they work in real numbers and never fail: `1 / 0` is infinite, and `0 / 0` missing.
+//! Unlike the rules they work in real numbers and their arithmetic never fails: `1 / 0` is infinite, and `0 / 0`
+//! missing.
 
 use std::cmp::Ordering;
 
 use super::Estimate;
 use super::statistics::far_factor;
+use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::number::{cancelled, significant};
 use crate::rules::ops::{Binary, Unary};
+use crate::rules::query::Query;
 use crate::rules::tree::{Expr, Variable};
 use crate::rules::{ColumnId, Formula, StatId};
 use crate::value::Value;
@@ -28,9 +31,11 @@ pub(crate) fn evaluate(
     doubt: Doubt,
     stats: &Slice<StatId, Value>,
     column: &dyn Fn(ColumnId) -> Estimate,
-) -> Estimate {
-    Evaluator { doubt, stats, column, variables: filled(Estimate::MISSING, formula.variables) }
-        .expr(&formula.expr)
+) -> Result<Estimate> {
+    let variables = filled(Estimate::MISSING, formula.variables);
+    let mut evaluator = Evaluator { doubt, stats, column, variables, failure: None };
+    let estimate = evaluator.expr(&formula.expr);
+    evaluator.failure.map_or(Ok(estimate), Err)
 }
 
 struct Evaluator<'a> {
@@ -38,6 +43,8 @@ struct Evaluator<'a> {
     stats: &'a Slice<StatId, Value>,
     column: &'a dyn Fn(ColumnId) -> Estimate,
     variables: List<Variable, Estimate>,
+    /// The first table that could not be read.
+    failure: Option<Error>,
 }
 
 impl Evaluator<'_> {
@@ -68,8 +75,29 @@ impl Evaluator<'_> {
                 }
                 self.expr(value)
             }
-            Expr::Roll(..) | Expr::Call(..) | Expr::Trial(_) => unreachable!("only a trial has these"),
+            Expr::Query(query, arguments, place) => self.query(query, arguments).unwrap_or_else(|error| {
+                self.failure.get_or_insert(error.at(place));
+                Estimate::MISSING
+            }),
+            Expr::Roll(..) | Expr::RollDice(..) | Expr::Call(..) | Expr::Trial(_) => {
+                unreachable!("only a trial has these")
+            }
         }
+    }
+
+    /// A sampled key gives an interval that covers the cells at the ends of its own.
+    fn query(&mut self, query: &Query, arguments: &[Expr]) -> Result<Estimate> {
+        let arguments: Vec<Estimate> = arguments.iter().map(|argument| self.expr(argument)).collect();
+        if arguments.iter().any(|argument| argument.is_missing()) {
+            return Ok(Estimate::MISSING);
+        }
+        let at = |end: fn(&Estimate) -> f64| {
+            let values: Vec<Value> =
+                arguments.iter().map(|argument| Value::Int(end(argument) as i64)).collect();
+            query.apply(&values).map(Value::float)
+        };
+        let ends = [at(|key| key.low), at(|key| key.high)].map(|end| end.unwrap_or(f64::NAN));
+        Ok(Estimate::spanning(at(|key| key.value)?, ends))
     }
 
     fn doubted(&self, estimate: Estimate) -> Estimate {

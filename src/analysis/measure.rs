@@ -68,7 +68,7 @@ pub(super) fn at_point(scenario: &Scenario, point: usize, nudge: Option<Nudge>, 
 
 impl Measured {
     /// A formula over the point's stats and what is known of it so far.
-    pub fn evaluate(&self, scenario: &Scenario, formula: &Formula, doubt: Doubt) -> Estimate {
+    pub fn evaluate(&self, scenario: &Scenario, formula: &Formula, doubt: Doubt) -> Result<Estimate> {
         let read = |column| self.point.read(scenario.rules(), &scenario.columns()[column]);
         evaluate(formula, doubt, &self.values, &read)
     }
@@ -90,7 +90,7 @@ impl Meter<'_> {
             self.add_kill(kill, index, &answers, &mut measured)?;
         }
         for metric in self.scenario.metrics() {
-            let value = measured.evaluate(self.scenario, metric, Doubt::Far);
+            let value = measured.evaluate(self.scenario, metric, Doubt::Far)?;
             measured.point.metrics.push(value);
         }
         if let Some(gap) = answers.solution.gap {
@@ -170,7 +170,7 @@ impl Meter<'_> {
         measured: &mut Measured,
     ) -> Result<()> {
         const NO_HP: &str = "`hp` has no value";
-        let hp = measured.evaluate(self.scenario, &kill.hp, Doubt::Usual).value;
+        let hp = measured.evaluate(self.scenario, &kill.hp, Doubt::Usual)?.value;
         let attacks = if hp.is_finite() {
             kill::attacks(kill, hp, answers)
         } else if answers.program.derived.contains(&Derived::Rolled) {

@@ -105,7 +105,7 @@ impl<'s> Results<'s> {
         }
         let derived = &self.scenario.rules().derived;
         let found = derived.position(|derived| derived.name == column)?;
-        Some(derived[found].ty.show(measured.derived[found]?))
+        Some(derived[found].ty.show(measured.derived[found]?, &self.scenario.rules().tables.lexicon))
     }
 
     /// Whether every expectation holds, and sample and exact answer agree.

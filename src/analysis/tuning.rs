@@ -59,7 +59,7 @@ fn answer(
     let mut remarks = Remarks::default();
     for &value in &tuning.values {
         let measured = meter.measure(index, Some(Nudge { stat: tuning.stat, value }))?;
-        let met = measured.evaluate(meter.scenario, &tuning.until, Doubt::Usual);
+        let met = measured.evaluate(meter.scenario, &tuning.until, Doubt::Usual)?;
         remarks = remarks.and(measured.remarks);
         if met.is_surely_true() {
             let readings = columns.iter().map(|column| measured.point.read(meter.scenario.rules(), column));

@@ -2,7 +2,7 @@
 
 use super::measure::{at_point, most_trials};
 use super::{Method, memory};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, MOST_IN_FULL, Result};
 use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
 use crate::number::counted;
 use crate::scenario::Scenario;
@@ -39,11 +39,24 @@ impl Workload {
     }
 }
 
+/// It goes on past a bad cell or a missing key, so that one run names them all.
 fn check_formulas(scenario: &Scenario) -> Result<()> {
-    if scenario.grid().has_formulas() {
-        for point in 0..scenario.grid().len() {
-            scenario.values_at(point, None).map_err(|error| at_point(scenario, point, None, error))?;
+    let points = if scenario.grid().has_formulas() { scenario.grid().len() } else { 0 };
+    let mut bad_cells: Vec<Error> = Vec::new();
+    for point in 0..points {
+        let Err(error) = scenario.values_at(point, None) else { continue };
+        if bad_cells.iter().any(|known| known.repeats(&error)) {
+            continue;
+        }
+        if bad_cells.len() == MOST_IN_FULL {
+            bad_cells.push(Error::new("more cells or keys fail, at later points"));
+            break;
+        }
+        let is_cell = error.kind() == Kind::Cell;
+        bad_cells.push(at_point(scenario, point, None, error));
+        if !is_cell {
+            break;
         }
     }
-    Ok(())
+    Error::all(bad_cells)
 }

@@ -96,7 +96,9 @@ fn step(rules: &Rules, turns: &[&Assignment<'_>]) -> Vec<String> {
     let Assignment { variable, range, place } = turns[turns.len() - 1];
     let Declaration { name, ty } = &rules.variables[*variable];
     let name = name.as_deref().unwrap_or_default();
-    let show = |value: Value| if let Value::Float(float) = value { rounded(float) } else { ty.show(value) };
+    let show = |value: Value| {
+        if let Value::Float(float) = value { rounded(float) } else { ty.show(value, &rules.tables.lexicon) }
+    };
     let value = match (turns.len(), range.single()) {
         (1, Some(value)) => format!("= {}", show(value)),
         (1, None) if ty.is_number() => {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Node, Operand, Step, StepId};
+use super::{Lookup, Node, Operand, Step, StepId};
 use crate::error::Error;
 use crate::index::List;
 use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
@@ -59,13 +59,14 @@ pub(super) struct Builder<'r> {
     /// Where a refusal points.
     pub place: &'r Place,
     pub refusal: Option<Error>,
+    pub explanations: Vec<(StepId, Error)>,
     /// Dice and carried values, which cost a trial time without being steps.
     extra_steps: u64,
 }
 
 impl<'r> Builder<'r> {
     pub fn new(variables: List<Variable, Operand>, place: &'r Place) -> Self {
-        Self { nodes: List::new(), variables, place, refusal: None, extra_steps: 0 }
+        Self { nodes: List::new(), variables, place, refusal: None, explanations: Vec::new(), extra_steps: 0 }
     }
 
     #[cold]
@@ -114,6 +115,25 @@ impl<'r> Builder<'r> {
     fn fail(&mut self, fault: Fault, place: &'r Place) -> Halt {
         self.place = place;
         self.control(Step::Fail(fault)).err().unwrap_or(Halt::Ended)
+    }
+
+    /// The trials on this path meet `error`.
+    #[cold]
+    pub fn fail_with(&mut self, error: Error, place: &'r Place) -> Halt {
+        self.explanations.push((self.nodes.next_key(), error.at(place)));
+        self.fail(Fault::Explained, place)
+    }
+
+    /// `values` has an entry for each int in the range of `code`.
+    pub fn lookup(&mut self, code: StepId, values: Vec<Value>, place: &'r Place) -> Flow {
+        if matches!(values[0], Value::Bool(_)) && values.len() > Lookup::MOST_TRUTHS {
+            let flag =
+                self.lookup(code, values.iter().map(|truth| Value::Int(truth.int())).collect(), place)?;
+            return self.binary(Binary::Equal, flag, Operand::Known(Value::Int(1)), place);
+        }
+        let range = values.iter().copied().map(Range::only).fold(Range::only(values[0]), Range::union);
+        let lookup = Lookup { code, low: self.nodes[code].range.low.int(), values: values.into() };
+        self.value(Step::Lookup(lookup), Forecast { range, may_fail: false }, place)
     }
 
     pub fn finish(&mut self, ending: EndingId, yields: Vec<Operand>) -> Flow {

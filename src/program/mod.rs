@@ -68,7 +68,6 @@ pub(crate) enum Step {
     Unary(Unary, StepId),
     Binary(Binary, Operand, Operand),
     Roll(Roll, SmallVec<[Operand; 3]>),
-    /// Only [`tabulate`] makes these, so the solver meets none.
     Lookup(Lookup),
     /// Sends trials on to a label, and gives the `Merged` values there theirs.
     Jump {
@@ -100,6 +99,12 @@ pub(crate) struct Lookup {
 impl Lookup {
     /// The most entries that a table of truths may have.
     pub const MOST_TRUTHS: usize = 32;
+    /// The most that any table may have, since a code's low 16 bits name its entry.
+    pub const MOST_ENTRIES: usize = 1 << 16;
+
+    pub fn entry(&self, code: Value) -> Value {
+        self.values[(code.int() - self.low) as usize]
+    }
 }
 
 #[derive(Debug)]
@@ -120,6 +125,8 @@ pub(crate) struct Program<'r> {
     pub endings: Vec<EndingId>,
     /// Bounds on each value that `Finish` yields.
     pub yields: Vec<Range>,
+    /// The error of each step that fails with [`Fault::Explained`].
+    explanations: Vec<(StepId, Error)>,
 }
 
 /// What a `derived` holds as the trials of a point end.
@@ -212,6 +219,11 @@ impl Program<'_> {
 
     /// The error for a trial that meets `fault` at step `id`.
     pub fn fault(&self, id: StepId, fault: Fault) -> Error {
-        self.nodes[id].place.error(fault.to_string())
+        failure(&self.nodes[id], id, fault, &self.explanations)
     }
+}
+
+fn failure(node: &Node<'_>, id: StepId, fault: Fault, explanations: &[(StepId, Error)]) -> Error {
+    let explained = explanations.iter().find(|(step, _)| *step == id);
+    explained.map_or_else(|| node.place.error(fault.to_string()), |(_, error)| error.clone())
 }

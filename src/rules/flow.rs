@@ -80,7 +80,7 @@ impl Taint<'_> {
         let mut rolled = false;
         expr.walk(&mut |part| {
             rolled |= match *part {
-                Expr::Roll(..) => true,
+                Expr::Roll(..) | Expr::RollDice(..) => true,
                 Expr::Variable(variable) => self.rolled[variable],
                 Expr::Call(function, _) => self.function_rolls(function),
                 _ => false,

@@ -117,6 +117,14 @@ impl Folder<'_> {
                 self.all_constant(arguments);
                 return None;
             }
+            Expr::RollDice(dice, _) => {
+                self.expr(dice);
+                return None;
+            }
+            Expr::Query(query, arguments, _) => {
+                let values: Vec<_> = arguments.iter_mut().map(|argument| self.expr(argument)).collect();
+                query.apply(&values.into_iter().collect::<Option<Vec<Value>>>()?).ok()?
+            }
             Expr::Call(function, arguments) => {
                 let are_constant = self.all_constant(arguments);
                 let mut returned = self.short_result(*function).filter(|_| are_constant)?;

@@ -24,6 +24,8 @@ pub(super) enum TokenKind<'t> {
         sides: i64,
     },
     Text(&'t str),
+    /// The name after `].`, which may be any word.
+    Field(&'t str),
     Sign(&'static str),
     LineEnd,
     End,
@@ -47,9 +49,9 @@ pub(super) struct Lexed<'t> {
 }
 
 // Longest first, so that `<=` is not read as `<`.
-const SIGNS: [&str; 24] = [
+const SIGNS: [&str; 26] = [
     "==", "!=", "<=", ">=", "=>", "->", "+=", "-=", "*=", "+", "-", "*", "/", "^", "<", ">", "=", "|", ",",
-    ":", "(", ")", "{", "}",
+    ":", "(", ")", "{", "}", "[", "]",
 ];
 
 pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
@@ -69,19 +71,23 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
             at += comment.len();
         } else if first.is_whitespace() {
             if first == '\n' {
-                if brackets.last() != Some(&"(") && tokens.last().is_some_and(|last| may_end_line(last.kind))
-                {
+                let is_in_brackets = matches!(brackets.last(), Some(&("(" | "[")));
+                if !is_in_brackets && tokens.last().is_some_and(|last| may_end_line(last.kind)) {
                     tokens.push(Token { kind: TokenKind::LineEnd, range: at..at, line });
                 }
                 line += 1;
             }
             at += first.len_utf8();
+        } else if first == '.' && text[..at].ends_with(']') {
+            let length = 1 + word_length(&rest[1..]);
+            tokens.push(Token { kind: TokenKind::Field(&rest[1..length]), range: at..at + length, line });
+            at += length;
         } else {
             let (kind, length) =
                 token(rest, first).map_err(|(length, cause)| locate(at..at + length).error(cause))?;
             match kind {
-                TokenKind::Sign(open @ ("(" | "{")) => brackets.push(open),
-                TokenKind::Sign(")" | "}") => {
+                TokenKind::Sign(open @ ("(" | "{" | "[")) => brackets.push(open),
+                TokenKind::Sign(")" | "}" | "]") => {
                     brackets.pop();
                 }
                 TokenKind::Word("else") => {
@@ -100,7 +106,7 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
 
 fn may_end_line(last: TokenKind<'_>) -> bool {
     match last {
-        TokenKind::Sign(sign) => matches!(sign, ")" | "}"),
+        TokenKind::Sign(sign) => matches!(sign, ")" | "}" | "]"),
         TokenKind::Word("and" | "or" | "not" | "div" | "mod") | TokenKind::LineEnd => false,
         _ => true,
     }

@@ -8,6 +8,7 @@ mod lexer;
 pub(crate) mod ops;
 mod parser;
 mod percent;
+pub(crate) mod query;
 pub(crate) mod range;
 mod syntax;
 pub(crate) mod tree;
@@ -19,8 +20,10 @@ pub(crate) use parser::RESERVED;
 use crate::error::{Error, Result};
 use crate::index::{List, Slice};
 use crate::source::Place;
+use crate::table::Tables;
 use crate::value::{Type, Unit, Value};
 use range::Range;
+pub(crate) use syntax::TableLine;
 pub(crate) use tree::{CautionId, ColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
@@ -36,6 +39,8 @@ pub(crate) struct Rules {
     pub cautions: List<CautionId, Error>,
     /// What looks wrong in the text itself.
     pub warnings: Vec<Error>,
+    /// Its own, and those that its scenario gave it.
+    pub tables: Tables,
     pub inputs: List<StatId, Input>,
     /// These are the first variables, in order.
     pub derived: List<DerivedId, Reported>,
@@ -68,6 +73,8 @@ pub(crate) struct Input {
     /// The default as a scenario would spell it, without quotes.
     pub default_text: String,
     pub bounds: Option<Range>,
+    /// Whether a built-in gained it after scenarios with a column of its name may have been stored.
+    pub is_added: bool,
     pub doc: String,
 }
 
@@ -96,18 +103,39 @@ impl Reported {
 }
 
 impl Rules {
+    /// `load` gives the tables that the file may look up, from those that it declares.
+    pub fn parse_with_tables(
+        file: &Place,
+        load: impl FnOnce(&[TableLine]) -> Result<Tables>,
+    ) -> Result<Self> {
+        let locate = |range| file.part(range);
+        let parsed = parser::parse_file(file.text(), &locate)?;
+        let tables = load(&parsed.tables)?;
+        Self::check(parsed, tables, &locate(0..0))
+    }
+
+    #[cfg(test)]
     pub fn parse(file: &Place) -> Result<Self> {
-        Self::parse_translated(file.text(), &|range| file.part(range))
+        Self::parse_with_tables(file, |_| Ok(Tables::default()))
     }
 
     /// Parses text made from a user's file; `locate` leads errors back to that file.
     pub fn parse_translated(text: &str, locate: Locate<'_>) -> Result<Self> {
-        let mut file = parser::parse_file(text, locate)?;
-        let warnings = percent::scale_file(&mut file);
-        let mut rules = check::check_file(&file, &locate(0..0))?;
+        Self::check(parser::parse_file(text, locate)?, Tables::default(), &locate(0..0))
+    }
+
+    fn check(mut file: syntax::File, tables: Tables, start: &Place) -> Result<Self> {
+        let warnings = percent::scale_file(&mut file, &tables);
+        let mut rules = check::check_file(&file, tables, start)?;
         rules.warnings.extend(warnings);
         flow::reject_rolled_derived(&rules)?;
         Ok(rules)
+    }
+
+    /// For a scenario's formula, which calls no function and ends no trial.
+    pub fn empty() -> Self {
+        Self::parse_translated("outcomes done\nresult done", &|_| Place::whole("", ""))
+            .expect("these are rules")
     }
 
     /// Keeps the outputs at these indexes, and drops the work that serves only the others.

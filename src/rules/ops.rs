@@ -97,6 +97,8 @@ pub(crate) enum Fault {
     EmptyRange,
     NegativeDice,
     TooFewDice,
+    /// The program has the whole error.
+    Explained,
 }
 
 impl fmt::Display for Fault {
@@ -111,6 +113,7 @@ impl fmt::Display for Fault {
             Self::EmptyRange => "empty range: there is no value to take",
             Self::NegativeDice => "the number of dice is negative",
             Self::TooFewDice => "more dice are kept than are rolled",
+            Self::Explained => "this cannot be worked out",
         })
     }
 }

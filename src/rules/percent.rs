@@ -5,18 +5,20 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Names;
 use super::ops::Binary;
 use super::syntax::{Block, Expr, ExprKind, File, Name, Statement, StatementKind};
 use crate::error::Error;
 use crate::number::hundredth;
+use crate::table::{Fields, KeyKind, Tables};
 use crate::value::{Unit, Value};
 
 /// Returns its warnings.
-pub(super) fn scale_file(file: &mut File) -> Vec<Error> {
+pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Vec<Error> {
     let units: FxHashMap<String, Unit> =
         file.inputs.iter().map(|input| (input.declared.name.text.clone(), input.unit)).collect();
     let unit_of = |name: &str| units.get(name).copied().unwrap_or_default();
-    let mut scaler = Scaler { unit_of: &unit_of, warnings: Vec::new() };
+    let mut scaler = Scaler { unit_of: &unit_of, tables, warnings: Vec::new() };
     for input in &mut file.inputs {
         scaler.expr(&mut input.default, input.unit);
         if let Some((low, high)) = &mut input.bounds {
@@ -32,17 +34,15 @@ pub(super) fn scale_file(file: &mut File) -> Vec<Error> {
 }
 
 /// Rewrites a formula that gives a value in the `wanted` unit. Returns its own unit, and its warnings.
-pub(super) fn scale_formula(
-    formula: &mut Expr,
-    wanted: Unit,
-    unit_of: &dyn Fn(&str) -> Unit,
-) -> (Unit, Vec<Error>) {
-    let mut scaler = Scaler { unit_of, warnings: Vec::new() };
+pub(super) fn scale_formula(formula: &mut Expr, wanted: Unit, names: &dyn Names) -> (Unit, Vec<Error>) {
+    let mut scaler =
+        Scaler { unit_of: &|name| names.unit(name), tables: names.tables(), warnings: Vec::new() };
     (scaler.expr(formula, wanted), scaler.warnings)
 }
 
 struct Scaler<'a> {
     unit_of: &'a dyn Fn(&str) -> Unit,
+    tables: &'a Tables,
     warnings: Vec<Error>,
 }
 
@@ -136,8 +136,19 @@ impl Scaler<'_> {
         match &term.kind {
             ExprKind::Percent(_) => Unit::Fraction,
             ExprKind::Name(name) => (self.unit_of)(name),
+            ExprKind::Index { name, field, .. } => {
+                self.unit_of_cells(name, field.as_ref()).unwrap_or_default()
+            }
             _ => Unit::Plain,
         }
+    }
+
+    fn unit_of_cells(&self, table: &Name, field: Option<&Name>) -> Option<Unit> {
+        let table = self.tables.find(&table.text)?;
+        Some(table.unit(match field {
+            Some(field) => Fields::One(table.field(&field.text, &field.place).ok()?),
+            None => Fields::ByKey(KeyKind::Word),
+        }))
     }
 
     fn count_in_percent(&mut self, term: &mut Expr) {
@@ -182,7 +193,7 @@ impl Scaler<'_> {
             ExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair),
             ExprKind::Binary(_, pair) | ExprKind::And(pair) | ExprKind::Or(pair) => &mut **pair,
             ExprKind::Not(operand) => std::slice::from_mut(&mut **operand),
-            ExprKind::Call(_, arguments) => arguments,
+            ExprKind::Call(_, arguments) | ExprKind::Index { keys: arguments, .. } => arguments,
             _ => &mut [],
         };
         for operand in operands {

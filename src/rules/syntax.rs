@@ -18,6 +18,7 @@ pub(super) struct Name {
 pub(super) struct File {
     pub doc: String,
     pub outcomes: Vec<Name>,
+    pub tables: Vec<TableLine>,
     pub inputs: Vec<InputLine>,
     pub derived: Vec<Declared>,
     pub outputs: Vec<Declared>,
@@ -31,6 +32,14 @@ pub(super) struct Declared {
     pub name: Name,
     pub ty: Type,
     pub doc: String,
+}
+
+/// `table elements = "game.xlsx" sheet "Elements"`
+pub(crate) struct TableLine {
+    pub name: String,
+    pub path: String,
+    pub sheet: Option<String>,
+    pub place: Place,
 }
 
 /// An `input` declaration, whose default and bounds are not yet values.
@@ -109,6 +118,12 @@ pub(super) enum ExprKind {
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Call(Name, Vec<Expr>),
+    /// `weapons[key].column`, or `elements[key, key]`.
+    Index {
+        name: Name,
+        keys: Vec<Expr>,
+        field: Option<Name>,
+    },
     If {
         arms: Vec<(Expr, Block)>,
         otherwise: Option<Block>,
@@ -156,7 +171,9 @@ impl ExprKind {
             Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
             Self::Negate(operand) | Self::Not(operand) => operand.height,
             Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) => tallest(&**pair),
-            Self::Call(_, arguments) => tallest(arguments) + arguments.len(),
+            Self::Call(_, arguments) | Self::Index { keys: arguments, .. } => {
+                tallest(arguments) + arguments.len()
+            }
             Self::If { arms, otherwise } => {
                 let of_arms = arms.iter().map(|(condition, block)| condition.height.max(block.height()));
                 let of_otherwise = otherwise.as_ref().map_or(0, Block::height);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ops::{Binary, Roll, Unary};
+use super::query::Query;
 use crate::index::index_types;
 use crate::source::Place;
 use crate::value::Value;
@@ -44,9 +45,18 @@ pub(crate) enum Expr {
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Roll(Roll, Vec<Expr>, Place),
+    /// A roll of a `dice` value.
+    RollDice(Box<Expr>, Place),
+    Query(Box<Query>, Vec<Expr>, Place),
     Call(FunctionId, Vec<Expr>),
-    If { arms: Vec<(Expr, Expr)>, otherwise: Box<Expr> },
-    Let { bindings: Vec<(Variable, Expr)>, value: Box<Expr> },
+    If {
+        arms: Vec<(Expr, Expr)>,
+        otherwise: Box<Expr>,
+    },
+    Let {
+        bindings: Vec<(Variable, Expr)>,
+        value: Box<Expr>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -87,15 +97,15 @@ pub(crate) struct Function {
 
 impl Expr {
     /// Calls `visit` on this expression and on every one within it.
-    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         match self {
             Self::Constant(_) | Self::Stat(_) | Self::Column(_) | Self::Trial(_) | Self::Variable(_) => {}
-            Self::Unary(_, operand, _) => operand.walk(visit),
+            Self::Unary(_, operand, _) | Self::RollDice(operand, _) => operand.walk(visit),
             Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {
                 pair.iter().for_each(|operand| operand.walk(visit));
             }
-            Self::Roll(_, arguments, _) | Self::Call(_, arguments) => {
+            Self::Roll(_, arguments, _) | Self::Query(_, arguments, _) | Self::Call(_, arguments) => {
                 arguments.iter().for_each(|argument| argument.walk(visit));
             }
             Self::If { arms, otherwise } => {
@@ -120,6 +130,16 @@ impl Expr {
             }
         });
         stats
+    }
+
+    pub fn queries(&self) -> Vec<&Query> {
+        let mut queries = Vec::new();
+        self.walk(&mut |part| {
+            if let Self::Query(query, ..) = part {
+                queries.push(&**query);
+            }
+        });
+        queries
     }
 
     pub fn columns(&self) -> BTreeSet<ColumnId> {

@@ -37,6 +37,8 @@ pub(super) enum AxisSteps {
 
 pub(super) struct LabelledStep {
     pub label: String,
+    /// Where a table is labelled by a column of numbers.
+    pub number: Option<Value>,
     pub assignments: Vec<Assignment>,
 }
 
@@ -46,7 +48,7 @@ pub(crate) struct Assignment {
 }
 
 pub(crate) enum Given {
-    /// Text keeps its spelling, since its value is only a hash.
+    /// Text and dice keep the spelling that they have here.
     Value(Value, Option<Box<str>>),
     Formula(Box<Formula>),
 }
@@ -70,16 +72,22 @@ impl Axis {
     }
 
     pub fn number(&self, step: usize) -> Option<Value> {
-        if let AxisSteps::Numbers { values, .. } = &self.steps { Some(values[step]) } else { None }
+        match &self.steps {
+            AxisSteps::Numbers { values, .. } => Some(values[step]),
+            AxisSteps::Labelled(steps) => steps[step].number,
+        }
     }
 
     /// A step's label, unless the steps are numbers.
     pub fn word(&self, step: usize) -> Option<&str> {
-        if let AxisSteps::Labelled(steps) = &self.steps { Some(&steps[step].label) } else { None }
+        match &self.steps {
+            AxisSteps::Labelled(steps) if !self.is_numeric() => Some(&steps[step].label),
+            AxisSteps::Labelled(_) | AxisSteps::Numbers { .. } => None,
+        }
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.steps, AxisSteps::Numbers { .. })
+        self.number(0).is_some()
     }
 
     pub fn label(&self, step: usize) -> Cow<'_, str> {

@@ -7,7 +7,7 @@ use super::stat::Stats;
 use crate::error::Result;
 use crate::index::{List, filled};
 use crate::program::evaluate;
-use crate::rules::{Formula, Rules, StatId};
+use crate::rules::{Formula, StatId};
 use crate::value::Value;
 
 pub(crate) struct Grid {
@@ -103,17 +103,21 @@ impl Grid {
         values
     }
 
+    /// Those that set a stat, at any point.
+    pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        let steps = self.axes.iter().flat_map(|axis| (0..axis.len()).flat_map(|step| axis.assignments(step)));
+        self.base.iter().chain(steps).filter_map(|assignment| match &assignment.given {
+            Given::Formula(formula) => Some(&**formula),
+            Given::Value(..) => None,
+        })
+    }
+
     pub fn has_formulas(&self) -> bool {
         !self.formula_order.is_empty()
     }
 
     /// Every stat's value at `point`.
-    pub(super) fn values(
-        &self,
-        rules: &Rules,
-        point: usize,
-        nudge: Option<Nudge>,
-    ) -> Result<List<StatId, Value>> {
+    pub(super) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
         let mut draft = Draft {
             values: self.stats.iter().map(|stat| stat.default).collect(),
             formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
@@ -135,9 +139,9 @@ impl Grid {
         }
         for &stat in &self.formula_order {
             if let Some(formula) = draft.formulas[stat] {
-                let value = evaluate(rules, formula, &draft.values)?;
+                let value = evaluate(formula, &draft.values)?;
                 draft.values[stat] =
-                    self.stats[stat].admit_computed(value).map_err(|error| error.at(&formula.place))?;
+                    self.stats.admit_computed(stat, value).map_err(|error| error.at(&formula.place))?;
             }
         }
         Ok(draft.values)

@@ -10,16 +10,18 @@ use super::questions::Reader;
 use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
 use super::sweep::{Sweep, SweepSteps};
+use super::table::{self, Shelf};
 use super::{Effort, Overrides, RulesFile, Scenario, Tuning, TuningRequest, overrides, resolve};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
-use crate::rules::Rules;
+use crate::rules::{Formula, Rules};
 use crate::source::Place;
+use crate::table::Tables;
 use crate::value::Type;
 
-const SECTIONS: [&str; 11] = [
-    "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "compare", "expect",
-    "chart",
+const SECTIONS: [&str; 12] = [
+    "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "compare",
+    "expect", "chart",
 ];
 const MOST_CAUSES: usize = 3;
 const DEFAULT_TRIALS: u64 = 1_000_000;
@@ -39,24 +41,36 @@ impl Loader<'_> {
             .require("rules")
             .map_err(|error| error.help("start with a line such as `rules = \"d20\"`"))?;
         let rules_name = named.text()?;
-        let rules = RulesFile::load(rules_name, self.folder(), &self.files);
-        self.assemble(&document, rules_name, rules.map_err(|error| error.at(&named.place))?)
+        let mut warnings = Vec::new();
+        let tables = table::read_section(&document, self.shelf(), &mut warnings)?;
+        let mut rules = RulesFile::load_with(rules_name, self.shelf(), &tables)
+            .map_err(|error| error.at(&named.place))?;
+        rules.warnings.extend(warnings);
+        self.assemble(&document, rules_name, rules, tables)
     }
 
     pub fn bare_rules(self, name: &str) -> Result<Scenario> {
         let rules = RulesFile::load(name, Path::new(""), &self.files)?;
-        self.assemble(&document::parse(&Place::whole(name, ""))?, name, rules)
+        let tables = rules.rules.tables.clone();
+        self.assemble(&document::parse(&Place::whole(name, ""))?, name, rules, tables)
     }
 
-    fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(self.path)
+    fn shelf(&self) -> Shelf<'_> {
+        Shelf { folder: self.path.parent().unwrap_or(self.path), files: &self.files }
     }
 
-    fn assemble(&self, document: &Item, rules_name: &str, rules: RulesFile) -> Result<Scenario> {
+    fn assemble(
+        &self,
+        document: &Item,
+        rules_name: &str,
+        rules: RulesFile,
+        mut tables: Tables,
+    ) -> Result<Scenario> {
         let RulesFile { mut rules, mut warnings, .. } = rules;
         keep_listed_outputs(document, &mut rules)?;
 
-        let mut stats = Stats::of(&rules);
+        rules.tables.iter().for_each(|table| tables.add(table.clone()));
+        let mut stats = Stats::of(&rules, tables);
         let config_faults = warnings.clone();
         let sections = self.sections(document, &mut stats, &mut warnings);
         let sections = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
@@ -72,13 +86,12 @@ impl Loader<'_> {
             }
             _ => None,
         };
-        let (mut questions, doubts) = reader.finish();
+        let (questions, doubts) = reader.finish();
         warnings.extend(doubts);
 
-        questions.stats_read.extend(sections.stats_read(&grid.stats));
-        for table in sections.tables {
-            warnings.extend(table.review(&questions.stats_read, &grid.stats)?);
-        }
+        let formulas: Vec<&Formula> = grid.formulas().chain(&questions.formulas).collect();
+        warnings.extend(table::review(&sections.tables, &formulas, &grid.stats)?);
+        warnings.extend(table::unread(document, &rules, &formulas)?);
 
         let name = text_of(self.path.file_stem());
         let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
@@ -102,7 +115,7 @@ impl Loader<'_> {
 
     /// The file's settings and sweeps, with clashes settled and the overrides applied.
     fn sections(&self, document: &Item, stats: &mut Stats, warnings: &mut Vec<Error>) -> Result<Sections> {
-        let mut sections = Sections::read(document, stats, self.folder(), &self.files)?;
+        let mut sections = Sections::read(document, stats, self.shelf())?;
         let formulas = Formulas::of(&sections.base, stats);
         warnings.extend(formulas.beat_columns(&mut sections.sweeps));
         formulas.reject_clashes(&sections.sweeps)?;
@@ -112,6 +125,7 @@ impl Loader<'_> {
         if let Some(request) = &self.overrides.tuning {
             add_tuned_sweep(request, stats, &mut sections.sweeps)?;
         }
+        table::choose_rows(&mut sections, stats)?;
         Ok(sections)
     }
 }

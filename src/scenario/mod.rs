@@ -32,7 +32,6 @@ pub(crate) use quantity::{
 };
 pub(crate) use questions::{ChartKind, ChartRequest, Compare, Expectation, Kill, Weighed};
 pub(crate) use rules_file::RulesFile;
-pub(crate) use stat::StatKind;
 pub use stat_info::{StatInfo, StatType};
 pub(crate) use tuning::{Tuning, TuningRequest};
 
@@ -158,7 +157,7 @@ impl Scenario {
 
     /// Every stat's value at `point`.
     pub(crate) fn values_at(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
-        self.grid.values(&self.rules, point, nudge)
+        self.grid.values(point, nudge)
     }
 
     pub(crate) fn columns(&self) -> &Columns {

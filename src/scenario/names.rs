@@ -7,6 +7,7 @@ use super::stat::Stats;
 use crate::rules::range::Range;
 use crate::rules::tree::{Expr, TrialValue};
 use crate::rules::{Formula, Names, Rules, StatId};
+use crate::table::Tables;
 use crate::value::{Type, Unit};
 
 /// What a metric or a condition may read: the point's stats and its columns so far.
@@ -35,6 +36,10 @@ impl Names for PointNames<'_> {
 
     fn unit(&self, name: &str) -> Unit {
         self.trial.stats.unit(name)
+    }
+
+    fn tables(&self) -> &Tables {
+        self.trial.tables()
     }
 
     fn in_share(&self) -> Option<&dyn Names> {
@@ -76,6 +81,10 @@ impl Names for TrialNames<'_> {
 
     fn all(&self) -> Vec<String> {
         self.own().map(|(name, ..)| name.clone()).chain(self.stats.all()).collect()
+    }
+
+    fn tables(&self) -> &Tables {
+        &self.stats.tables
     }
 
     fn bounds(&self, input: StatId) -> Option<Range> {

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given, LabelledStep};
+use super::axis::{Assignment, Axis, AxisId, AxisSteps, Given, LabelledStep};
 use super::grid::Grid;
-use super::stat::{StatKind, Stats};
+use super::stat::{Stat, StatKind, Stats};
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::limits::POINTS;
 use crate::rules::{Formula, GROUPS, StatId, formula};
 use crate::source::Place;
-use crate::value::{Literal, Type, Unit, Value};
+use crate::value::{Dice, Literal, Type, Unit, Value};
 
 /// The grid, and what looked wrong on the way.
 pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<(Grid, Vec<Error>)> {
@@ -50,6 +50,31 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
     Ok((Grid { stats, axes, fixed, base, formula_order }, warnings))
 }
 
+/// The value of each input and var that no sweep sets and no formula gives, for what is read before the grid is made.
+pub(super) fn plain_values(
+    stats: &mut Stats,
+    base: &[Setting],
+    sweeps: &[Sweep],
+) -> Result<List<StatId, Option<Value>>> {
+    let default = |stat: &Stat| Some(stat.default).filter(|_| stat.kind.is_settable());
+    let mut values: List<StatId, Option<Value>> = stats.iter().map(default).collect();
+    let swept =
+        sweeps.iter().flat_map(|sweep| sweep.settings().map(|setting| setting.stat).chain(sweep.stat()));
+    swept.for_each(|stat| values[stat] = None);
+    for setting in base {
+        let stat = setting.stat;
+        if values[stat].is_none() || formula_text(stats, setting).is_some() {
+            values[stat] = None;
+            continue;
+        }
+        if stats[stat].kind == StatKind::Var {
+            stats[stat].ty = var_type(stats, stat, &[setting], &[])?;
+        }
+        values[stat] = Some(stats.read(stat, &setting.literal).map_err(|error| error.at(&setting.place))?);
+    }
+    Ok(values)
+}
+
 /// The setting's text, if it is a formula and not a word to take as it stands.
 fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
     let Literal::Text(text) = &setting.literal else { return None };
@@ -62,6 +87,8 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
     };
     let is_formula = match stat.ty {
         _ if !setting.may_be_formula => false,
+        _ if stats.has_lookup_in(text) => true,
+        Type::Dice => Dice::parse(text).is_none(),
         _ if stat.kind == StatKind::Var => !is_words() && !is_phrase(stats, text, &setting.place),
         Type::Text => {
             reads_stats()
@@ -137,6 +164,17 @@ fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]
         }
         _ => None,
     });
+    // `"1d8"` is text until dice are wanted, but beside a bare `4` both can only be dice.
+    let is_dice =
+        |setting: &&Setting| formula_text(stats, setting).is_none() && setting.literal.dice("").is_ok();
+    let is_text = |setting: &&Setting| matches!(setting.literal, Literal::Text(_));
+    if settings.iter().all(is_dice)
+        && settings.iter().any(is_text)
+        && !settings.iter().all(is_text)
+        && so_far.is_none()
+    {
+        return Ok(Type::Dice);
+    }
     for setting in settings {
         let ty = match formula_text(stats, setting) {
             Some(text) => formula(text, &setting.place, stats, None, Unit::Plain)?.ty,
@@ -192,10 +230,11 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
     let stat = &stats[setting.stat];
     let given = match formula_text(stats, setting) {
         None => {
-            let value = stat.read(&setting.literal).map_err(|error| error.at(&setting.place))?;
+            let value =
+                stats.read(setting.stat, &setting.literal).map_err(|error| error.at(&setting.place))?;
             Given::Value(
                 value,
-                (stat.ty == Type::Text && stat.kind != StatKind::ReadOnly)
+                (matches!(stat.ty, Type::Text | Type::Dice) && stat.kind.is_settable())
                     .then(|| setting.literal.text().into()),
             )
         }
@@ -221,45 +260,39 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<AxisSteps> {
                     .error(format!("`{}` is not a number", swept.name))
                     .help("list its `values`"));
             }
-            let values = range.values().map(|literal| swept.read(&literal)).collect::<Result<Vec<_>>>();
+            let values =
+                range.values().map(|literal| stats.read(*stat, &literal)).collect::<Result<Vec<_>>>();
             let values = values.map_err(|error| error.at(&sweep.place))?;
             reject_repeats(values.iter().map(|value| (value.bits(), &sweep.place)))?;
             Ok(AxisSteps::Numbers { stat: *stat, values })
         }
         SweepSteps::List { stat, values: listed } => {
             let swept = &stats[*stat];
-            let read =
-                |setting: &Setting| swept.read(&setting.literal).map_err(|error| error.at(&setting.place));
+            let read = |setting: &Setting| {
+                stats.read(*stat, &setting.literal).map_err(|error| error.at(&setting.place))
+            };
             let values = listed.iter().map(read).collect::<Result<Vec<Value>>>()?;
             reject_repeats(values.iter().zip(listed).map(|(value, setting)| (value.bits(), &setting.place)))?;
             if swept.ty.is_number() {
                 return Ok(AxisSteps::Numbers { stat: *stat, values });
             }
             let row = |(value, setting): (Value, &Setting)| {
-                let label =
-                    if swept.ty == Type::Text { setting.literal.text() } else { swept.ty.show(value) };
+                let is_spelled = matches!(swept.ty, Type::Text | Type::Dice);
+                let label = if is_spelled { setting.literal.text() } else { stats.show(*stat, value) };
                 LabelledStep {
                     label,
+                    number: None,
                     assignments: vec![Assignment { stat: *stat, given: Given::Value(value, None) }],
                 }
             };
             Ok(AxisSteps::Labelled(values.into_iter().zip(listed).map(row).collect()))
         }
         SweepSteps::Choices(rows) => {
-            let (what, advice) = if sweep.kind == AxisKind::Builds {
-                ("build", "each build needs a name of its own")
-            } else {
-                ("row", "each row needs a name of its own, in a `name` column or else the first")
-            };
-            if let Some(row) = rows.iter().find(|row| row.label.is_empty()) {
-                return Err(row.place.error(format!("this {what} has no name")).note(advice));
-            }
-            reject_repeats(rows.iter().map(|row| (Value::symbol(&row.label).bits(), &row.place)))
-                .map_err(|error| error.note(advice))?;
             let row = |row: &Choice| {
                 let assignments = row.settings.iter().map(|setting| assignment(stats, setting));
                 Ok(LabelledStep {
                     label: row.label.clone(),
+                    number: row.number,
                     assignments: assignments.collect::<Result<_>>()?,
                 })
             };
@@ -269,7 +302,7 @@ fn steps(stats: &Stats, sweep: &Sweep) -> Result<AxisSteps> {
 }
 
 /// Two steps of one label could not be told apart in a report.
-fn reject_repeats<'a>(steps: impl Iterator<Item = (u64, &'a Place)>) -> Result<()> {
+pub(super) fn reject_repeats<'a>(steps: impl Iterator<Item = (u64, &'a Place)>) -> Result<()> {
     let mut seen = FxHashMap::default();
     for (key, place) in steps {
         if let Some(earlier) = seen.insert(key, place) {

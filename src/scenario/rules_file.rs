@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use super::table::{Shelf, read_declared};
 use crate::error::{Error, Result};
 use crate::files::{Files, read_lossily, read_text};
 use crate::limits::FILE_BYTES;
 use crate::moddamage::{self, Syntax, Translation};
 use crate::rules::{Rules, builtin};
+use crate::table::Tables;
 
 pub(crate) struct RulesFile {
     pub rules: Rules,
@@ -18,15 +20,22 @@ pub(crate) struct RulesFile {
 impl RulesFile {
     /// `name` is a built-in's, or a path from `folder`.
     pub fn load(name: &str, folder: &Path, files: &dyn Files) -> Result<Self> {
-        let path = folder.join(name.replace('\\', "/"));
+        Self::load_with(name, Shelf { folder, files }, &Tables::default())
+    }
+
+    /// The `given` tables stand in for those of the same names that the rules declare.
+    pub(super) fn load_with(name: &str, shelf: Shelf<'_>, given: &Tables) -> Result<Self> {
+        let files = shelf.files;
+        let path = shelf.path(name);
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
         let file = match (builtin::source(name), extension.as_deref()) {
             (Some(builtin), _) => builtin,
             (None, Some("rules")) => read_text(files, &path, FILE_BYTES)?,
             (None, Some(kind @ ("yml" | "yaml" | "mdscript"))) => {
                 let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
-                let Translation { text, rules, warnings } =
+                let Translation { text, mut rules, warnings } =
                     moddamage::translate(&read_lossily(files, &path, FILE_BYTES)?, syntax)?;
+                rules.tables = given.without_tables();
                 return Ok(Self { rules, source: text, warnings });
             }
             _ => {
@@ -35,6 +44,14 @@ impl RulesFile {
                     .suggest(name, builtin::names()));
             }
         };
-        Ok(Self { rules: Rules::parse(&file)?, source: file.text().into(), warnings: Vec::new() })
+        let beside_rules = Shelf { folder: path.parent().unwrap_or(shelf.folder), files };
+        let mut warnings = Vec::new();
+        let mut rules = Rules::parse_with_tables(&file, |lines| {
+            read_declared(lines, given, beside_rules, &mut warnings)
+        })?;
+        for input in &mut rules.inputs {
+            input.is_added = builtin::has_added(name, &input.name);
+        }
+        Ok(Self { rules, source: file.text().into(), warnings })
     }
 }

@@ -1,17 +1,16 @@
 //! Reads a scenario's `[vars]`, groups, `[[sweep]]`s and `[[build]]`s.
 
-use std::path::Path;
-
 use rustc_hash::FxHashMap;
 
 use super::axis::AxisKind;
 use super::document::{Entry, Item};
+use super::resolve::reject_repeats;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
-use super::table::{self, ColumnUse};
+use super::table::{self, Shelf, SweptTable};
 use crate::error::Result;
-use crate::files::Files;
-use crate::rules::{GROUPS, StatId, is_name};
+use crate::rules::{GROUPS, is_name};
+use crate::value::Value;
 use crate::value::{Literal, Type};
 
 /// The keys above every section.
@@ -23,43 +22,30 @@ pub(super) struct Sections {
     pub base: Vec<Setting>,
     /// In the file's order, then the builds.
     pub sweeps: Vec<Sweep>,
-    pub tables: Vec<ColumnUse>,
+    pub tables: Vec<SweptTable>,
 }
 
 impl Sections {
-    /// Adds the vars, labels and tables' columns to `stats`. Tables are found from `folder`.
-    pub fn read(document: &Item, stats: &mut Stats, folder: &Path, files: &dyn Files) -> Result<Self> {
+    /// Adds the vars, labels and tables' columns to `stats`.
+    pub fn read(document: &Item, stats: &mut Stats, shelf: Shelf<'_>) -> Result<Self> {
         let base = read_base(document, stats)?;
         let mut sweeps = Vec::new();
         let mut tables = Vec::new();
         for item in document.list("sweep")? {
-            item.allow(&[
-                "stat", "from", "to", "step", "values", "table", "name", "into", "sheet", "ignore",
-            ])?;
+            let of_table = [&table::KEYS[..], &["name", "into"]].concat();
+            item.allow(&[&["stat", "from", "to", "step", "values"], &of_table[..]].concat())?;
             if let Some(file) = item.get("table") {
-                allow_only(item, &["table", "name", "into", "sheet", "ignore"], "over a table")?;
-                let path = folder.join(file.text()?.replace('\\', "/"));
-                let read = table::read(item, &path, files, stats);
-                let (sweep, columns) = read.map_err(|error| error.at(&file.place))?;
+                allow_only(item, &of_table, "over a table")?;
+                let (sweep, table) =
+                    table::read_sweep(item, shelf, stats).map_err(|error| error.at(&file.place))?;
                 sweeps.push(sweep);
-                tables.push(columns);
+                tables.push(table);
             } else {
                 sweeps.push(read_sweep_of_stat(item, stats)?);
             }
         }
         sweeps.extend(read_builds(document.list("build")?, stats)?);
         Ok(Self { base, sweeps, tables })
-    }
-
-    /// The stats that the settings' formulas name.
-    pub fn stats_read(&self, stats: &Stats) -> Vec<StatId> {
-        let mut read = Vec::new();
-        for setting in self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings)) {
-            if let (Literal::Text(text), true) = (&setting.literal, setting.may_be_formula) {
-                read.extend(stats.mentioned_in(text));
-            }
-        }
-        read
     }
 }
 
@@ -146,12 +132,22 @@ fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<Sweep>> {
         let name = build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?;
         let label = name.spelling()?;
         settings.push(Setting::plain(label_stat, Literal::Text(label.clone()), &name.place));
-        choices.push(Choice { label, place: name.place.clone(), settings });
+        choices.push(Choice { label, place: name.place.clone(), settings, row: None, number: None });
     }
+    reject_unclear_names(&choices)?;
     Ok(Some(Sweep {
         name: "build".into(),
         kind: AxisKind::Builds,
         place: first.place.clone(),
         steps: SweepSteps::Choices(choices),
     }))
+}
+
+fn reject_unclear_names(builds: &[Choice]) -> Result<()> {
+    const ADVICE: &str = "each build needs a name of its own";
+    if let Some(build) = builds.iter().find(|build| build.label.is_empty()) {
+        return Err(build.place.error("this build has no name").note(ADVICE));
+    }
+    reject_repeats(builds.iter().map(|build| (Value::symbol(&build.label).bits(), &build.place)))
+        .map_err(|error| error.note(ADVICE))
 }

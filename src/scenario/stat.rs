@@ -13,7 +13,8 @@ use crate::rules::tree::Expr;
 use crate::rules::{Names, Rules, StatId};
 use crate::sheet::{squashed, truth_word};
 use crate::source::Place;
-use crate::value::{Literal, Type, Unit, Value, hash_text};
+use crate::table::Tables;
+use crate::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
 
 pub(crate) struct Stat {
     pub name: String,
@@ -23,6 +24,10 @@ pub(crate) struct Stat {
     pub default: Value,
     pub bounds: Option<Range>,
     pub kind: StatKind,
+    /// See [`Input::is_added`](crate::rules::Input::is_added).
+    pub is_added: bool,
+    /// For a swept table's column, which holds no value itself: what reads its cell in the point's row.
+    pub(super) cell: Option<(Expr, Type)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +36,14 @@ pub(crate) enum StatKind {
     Var,
     /// A table's column, or the label of a row or a build: read, but never set.
     ReadOnly,
+    /// The number of a swept table's row, which no formula can name.
+    Row,
+}
+
+impl StatKind {
+    pub fn is_settable(self) -> bool {
+        matches!(self, Self::Input | Self::Var)
+    }
 }
 
 #[derive(Default)]
@@ -38,6 +51,8 @@ pub(crate) struct Stats {
     list: List<StatId, Stat>,
     /// Under each name as declared, and in lower case.
     numbers: FxHashMap<String, StatId>,
+    /// All that the scenario's formulas can look up.
+    pub tables: Tables,
 }
 
 impl Index<StatId> for Stats {
@@ -67,14 +82,22 @@ impl Stats {
         self.list.iter_enumerated()
     }
 
-    pub(super) fn of(rules: &Rules) -> Self {
-        let mut stats = Self::default();
+    pub(super) fn new(tables: Tables) -> Self {
+        Self { tables, ..Self::default() }
+    }
+
+    pub(super) fn of(rules: &Rules, tables: Tables) -> Self {
+        let mut stats = Self::new(tables);
         for input in &rules.inputs {
+            if input.ty == Type::Text {
+                stats.tables.lexicon.add_word(&input.default_text);
+            }
             let number = stats.push(&input.name, input.ty.clone(), StatKind::Input);
             let stat = &mut stats[number];
             stat.unit = input.unit;
             stat.default = input.default;
             stat.bounds = input.bounds;
+            stat.is_added = input.is_added;
         }
         stats
     }
@@ -91,6 +114,8 @@ impl Stats {
             unit: Unit::Plain,
             bounds: None,
             kind,
+            is_added: false,
+            cell: None,
         });
         number
     }
@@ -109,7 +134,7 @@ impl Stats {
 
     /// The input or var of this name.
     pub fn settable(&self, name: &str, place: &Place) -> Result<StatId> {
-        let is_settable = |stat: &Stat| stat.kind != StatKind::ReadOnly;
+        let is_settable = |stat: &Stat| stat.kind.is_settable();
         self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
             let error = if name.starts_with("vars.") {
                 place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`")
@@ -123,20 +148,59 @@ impl Stats {
         })
     }
 
+    /// The value that `literal` gives a stat.
+    pub(super) fn read(&self, stat: StatId, literal: &Literal) -> Result<Value> {
+        self[stat].read(literal, &self.tables.lexicon)
+    }
+
+    /// As [`Stat::admit`], for what a formula gave.
+    pub(super) fn admit_computed(&self, stat: StatId, value: Value) -> Result<Value> {
+        let ty = &self[stat].ty;
+        if matches!(ty, Type::Choice(_)) && ty.choice_name(value).is_none() {
+            let word = self.tables.lexicon.word(value);
+            if !word.is_empty() {
+                return self.read(stat, &Literal::Text(word.to_string()));
+            }
+        }
+        let has_fraction = *ty == Type::Int && value.float().fract() != 0.0;
+        self[stat]
+            .admit(value)
+            .map_err(|error| if has_fraction { error.help("use `div` or `round(…)`") } else { error })
+    }
+
+    pub fn show(&self, stat: StatId, value: Value) -> String {
+        self[stat].ty.show(value, &self.tables.lexicon)
+    }
+
+    /// Whether a formula's text looks a table up.
+    pub(super) fn has_lookup_in(&self, text: &str) -> bool {
+        let before_brackets = text.split('[').rev().skip(1);
+        let mut names = before_brackets.filter_map(|before| before.rsplit(|c: char| !is_in_name(c)).next());
+        names.any(|name| self.tables.find(name).is_some())
+    }
+
     /// The stats that a formula's text names.
     pub(super) fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = StatId> + 'a {
-        text.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'))
-            .filter_map(|word| self.find(word))
+        text.split(|c: char| !is_in_name(c)).filter_map(|word| self.find(word))
     }
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
 }
 
 impl Names for Stats {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
-        self.find(name).map(|number| (Expr::Stat(number), self.list[number].ty.clone()))
+        let number = self.find(name)?;
+        Some(self[number].cell.clone().unwrap_or_else(|| (Expr::Stat(number), self[number].ty.clone())))
     }
 
     fn all(&self) -> Vec<String> {
-        self.list.iter().map(|stat| stat.name.clone()).collect()
+        self.list.iter().filter(|stat| stat.kind != StatKind::Row).map(|stat| stat.name.clone()).collect()
+    }
+
+    fn tables(&self) -> &Tables {
+        &self.tables
     }
 
     fn bounds(&self, input: StatId) -> Option<Range> {
@@ -149,11 +213,11 @@ impl Names for Stats {
 }
 
 impl Stat {
-    /// The value that `literal` gives this stat.
-    pub(super) fn read(&self, literal: &Literal) -> Result<Value> {
+    fn read(&self, literal: &Literal, lexicon: &Lexicon) -> Result<Value> {
         let text = literal.text();
         self.admit(match (&self.ty, literal) {
-            (Type::Text, _) => Value::symbol(&text),
+            (Type::Text, _) => lexicon.add_word(&text),
+            (Type::Dice, _) => lexicon.add_dice(literal.dice(&self.name)?),
             (Type::Choice(choices), _) => {
                 let loosely = || choices.iter().find(|choice| squashed(choice) == squashed(&text));
                 let choice = choices.iter().find(|choice| **choice == text).or_else(loosely);
@@ -171,7 +235,10 @@ impl Stat {
             (_, Literal::Float(value)) => Value::Float(*value),
             (_, Literal::Percent(count)) if self.unit == Unit::Percent => Value::Float(*count),
             (_, Literal::Percent(count)) => Value::Float(hundredth(*count)),
-            _ => return self.read(&Literal::percent(&text).ok_or_else(|| self.not_a_number(&text))?),
+            _ => {
+                let percent = Literal::percent(&text).ok_or_else(|| Literal::no_number(&self.name, &text))?;
+                return self.read(&percent, lexicon);
+            }
         })
     }
 
@@ -186,8 +253,7 @@ impl Stat {
 
     /// Whether a formula of type `ty` may give this stat its value; [`admit`](Self::admit) has the last word.
     pub(super) fn may_take(&self, ty: &Type) -> bool {
-        let is_word = |ty: &Type| matches!(ty, Type::Text | Type::Choice(_));
-        self.ty == *ty || (self.ty.is_number() && ty.is_number()) || (is_word(&self.ty) && is_word(ty))
+        self.ty == *ty || (self.ty.is_number() && ty.is_number()) || (self.ty.is_word() && ty.is_word())
     }
 
     /// `value` in this stat's type, if it is one that the stat can have.
@@ -209,24 +275,6 @@ impl Stat {
         match self.bounds.filter(|bounds| !bounds.contains(value)) {
             Some(Range { low, high }) => Err(self.mismatch(&format!("{low} to {high}"), &value.to_string())),
             None => Ok(value),
-        }
-    }
-
-    /// As [`admit`](Self::admit), for what a formula gave.
-    pub(super) fn admit_computed(&self, value: Value) -> Result<Value> {
-        let has_fraction = self.ty == Type::Int && value.float().fract() != 0.0;
-        self.admit(value)
-            .map_err(|error| if has_fraction { error.help("use `div` or `round(…)`") } else { error })
-    }
-
-    fn not_a_number(&self, text: &str) -> Error {
-        let error = self.mismatch("a number", text);
-        let after_count = text.trim_start_matches(|c: char| c.is_ascii_digit());
-        let sides = after_count.strip_prefix(['d', 'D']);
-        if sides.is_some_and(|sides| sides.starts_with(|c: char| c.is_ascii_digit())) {
-            error.help("give the count, the sides and the bonus a column each")
-        } else {
-            error
         }
     }
 

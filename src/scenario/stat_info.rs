@@ -1,6 +1,6 @@
 //! A scenario's stats as a front end needs them, to offer a control for each.
 
-use super::stat::{Stat, StatKind, Stats};
+use super::stat::{Stat, Stats};
 use crate::rules::{Rules, StatId};
 use crate::value::{Type, Unit};
 
@@ -34,12 +34,14 @@ pub enum StatType {
     Bool,
     /// Any text.
     Text,
+    /// Dice, such as `2d6+1`.
+    Dice,
     /// One of these words.
     Choice(Vec<String>),
 }
 
 pub(super) fn all(rules: &Rules, stats: &Stats) -> Vec<StatInfo> {
-    let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind != StatKind::ReadOnly);
+    let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind.is_settable());
     let describe = |(id, stat): (StatId, &Stat)| {
         let input = rules.inputs.get(id);
         StatInfo {
@@ -49,6 +51,7 @@ pub(super) fn all(rules: &Rules, stats: &Stats) -> Vec<StatInfo> {
                 Type::Float => StatType::Float,
                 Type::Bool => StatType::Bool,
                 Type::Text => StatType::Text,
+                Type::Dice => StatType::Dice,
                 Type::Choice(choices) => StatType::Choice(choices.to_vec()),
             },
             is_percent: stat.unit == Unit::Percent,

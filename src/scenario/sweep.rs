@@ -3,11 +3,12 @@
 use super::axis::AxisKind;
 use super::document::Item;
 use super::stat::Stats;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits::POINTS;
 use crate::rules::StatId;
 use crate::source::Place;
-use crate::value::{Literal, Type};
+use crate::table::RowId;
+use crate::value::{Literal, Type, Value};
 
 pub(super) struct Setting {
     pub stat: StatId,
@@ -16,12 +17,14 @@ pub(super) struct Setting {
     pub may_be_formula: bool,
     /// The table's column, as formulas read it, whose cell this copies into an input or a var.
     pub column: Option<StatId>,
+    /// Why that cell cannot set the stat.
+    pub refusal: Option<Error>,
 }
 
 impl Setting {
     /// A value that is taken as it stands.
     pub fn plain(stat: StatId, literal: Literal, place: &Place) -> Self {
-        Self { stat, literal, place: place.clone(), may_be_formula: false, column: None }
+        Self { stat, literal, place: place.clone(), may_be_formula: false, column: None, refusal: None }
     }
 
     pub fn of(item: &Item, stat: StatId, stats: &Stats, may_be_formula: bool) -> Result<Self> {
@@ -29,7 +32,7 @@ impl Setting {
             Type::Text => Literal::Text(item.spelling()?),
             _ => item.literal()?.clone(),
         };
-        Ok(Self { stat, literal, place: item.place.clone(), may_be_formula, column: None })
+        Ok(Self { may_be_formula, ..Self::plain(stat, literal, &item.place) })
     }
 }
 
@@ -38,6 +41,9 @@ pub(super) struct Choice {
     pub label: String,
     pub place: Place,
     pub settings: Vec<Setting>,
+    pub row: Option<RowId>,
+    /// Where a table is labelled by a column of numbers.
+    pub number: Option<Value>,
 }
 
 pub(super) struct Sweep {

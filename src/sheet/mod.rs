@@ -22,11 +22,13 @@ use crate::source::Place;
 /// The header is among the first so many rows.
 const TOP: usize = 20;
 
+#[derive(Clone)]
 pub(crate) struct SheetCell {
     pub text: String,
     pub place: Place,
 }
 
+#[derive(Clone)]
 pub(crate) struct Sheet {
     pub header: Vec<SheetCell>,
     /// Each as long as the header.
@@ -70,7 +72,6 @@ impl Sheet {
     }
 
     /// With no `sheet`, it takes a workbook's sheet called `table_name`, or else its only table.
-    #[cfg_attr(not(all(test, feature = "xlsx")), expect(dead_code))]
     pub fn read_for_lookup(
         files: &dyn Files,
         path: &Path,

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::value::Literal;
 
 /// A sheet's decimal mark, where its cells or its separator give it away.
+#[derive(Clone, Copy)]
 pub(crate) struct Notation {
     decimal_mark: Option<char>,
 }
@@ -27,21 +28,41 @@ impl Notation {
         Self { decimal_mark }
     }
 
-    /// A number, or else the cell's text.
-    pub fn literal(&self, cell: &SheetCell) -> Result<Literal> {
-        let text = &cell.text;
+    /// The cell as a number, if it is nothing but one.
+    pub fn plain_number(self, cell: &SheetCell) -> Option<Result<Literal>> {
+        self.number_in(&cell.text, cell)
+    }
+
+    /// Also the 14 of `14 (natural)`, and a fraction such as `1/8`.
+    pub fn number(self, cell: &SheetCell) -> Option<Result<Literal>> {
+        let before_note = cell.text.strip_suffix(')').and_then(|text| text.split_once('('));
+        let text = before_note.map_or(&*cell.text, |(before, _)| before.trim_end());
+        self.number_in(text, cell).or_else(|| fraction(text).map(Ok))
+    }
+
+    fn number_in(self, text: &str, cell: &SheetCell) -> Option<Result<Literal>> {
         match self.decimal_mark {
-            None if is_ambiguous(text) => Err(cell
+            Some(mark) => read(text, mark).map(Ok),
+            None if is_ambiguous(text) => Some(Err(cell
                 .place
                 .error(format!("`{text}` is ambiguous: its mark may stand for thousands or for decimals"))
-                .help(format!("write `{}` or `{text}0`", text.replace(['.', ','], "")))),
-            mark => {
-                let number =
-                    read(text, mark.unwrap_or('.')).or_else(|| read(text, ',').filter(|_| mark.is_none()));
-                Ok(number.unwrap_or_else(|| Literal::Text(text.clone())))
-            }
+                .help(format!("write `{}` or `{text}0`", text.replace(['.', ','], ""))))),
+            None => read(text, '.').or_else(|| read(text, ',')).map(Ok),
         }
     }
+}
+
+/// Only a proper fraction in its lowest terms: `10/20` and `5/3` are as often two numbers.
+fn fraction(text: &str) -> Option<Literal> {
+    let (units, fraction) = text.split_once(' ').unwrap_or(("0", text));
+    let (above, below) = fraction.split_once('/')?;
+    let units: u32 = units.parse().ok()?;
+    let above: u8 = above.parse().ok()?;
+    let below: u8 = below.parse().ok()?;
+    let has_common_factor =
+        (2..=above).any(|factor| above.is_multiple_of(factor) && below.is_multiple_of(factor));
+    let is_proper = (1..below).contains(&above) && !has_common_factor;
+    is_proper.then(|| Literal::Float(f64::from(units) + f64::from(above) / f64::from(below)))
 }
 
 fn is_ambiguous(text: &str) -> bool {

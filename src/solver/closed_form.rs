@@ -16,7 +16,7 @@ impl Evaluation<'_> {
             Action::Copy => self.give(operands[0], probability)?,
             Action::Unary(op) => return self.unary(op, operands[0], probability),
             Action::Binary(op) => return self.binary(op, operands[0], operands[1], probability),
-            Action::Roll(_) => return Ok(false),
+            Action::Roll(_) | Action::Lookup(_) => return Ok(false),
         }
         Ok(true)
     }

@@ -7,15 +7,17 @@ use super::dice;
 use super::factor::Gatherer;
 use super::possible::Possible;
 use super::spread::Spread;
+use crate::program::Lookup;
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::value::Value::{self, Bool, Int};
 
 #[derive(Clone, Copy)]
-pub(super) enum Action {
+pub(super) enum Action<'a> {
     Copy,
     Unary(Unary),
     Binary(Binary),
     Roll(Roll),
+    Lookup(&'a Lookup),
 }
 
 #[derive(Clone, Copy)]
@@ -26,7 +28,7 @@ pub(super) enum Argument {
 
 /// One step applied to one state. The result goes in the state's last entry.
 pub(super) struct Evaluation<'a> {
-    pub action: Action,
+    pub action: Action<'a>,
     pub arguments: &'a [Argument],
     pub state: &'a mut [Possible],
     pub gatherer: &'a mut Gatherer,
@@ -45,6 +47,7 @@ impl Evaluation<'_> {
                 Action::Binary(op) => {
                     self.give(Possible::Exact(op.apply(values[0], values[1])?), probability)
                 }
+                Action::Lookup(lookup) => self.give(Possible::Exact(lookup.entry(values[0])), probability),
                 Action::Roll(roll) => self.roll(roll, &values, probability),
             };
         }

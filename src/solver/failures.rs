@@ -124,7 +124,11 @@ impl<'a> Digest<'a> {
             }
             Step::Fail(fault) => discriminant(fault).hash(&mut self.hasher),
             Step::Label | Step::Merged | Step::Removed => {}
-            Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
+            Step::Lookup(lookup) => {
+                self.read(Operand::Rolled(lookup.code));
+                lookup.low.hash(&mut self.hasher);
+                lookup.values.iter().for_each(|&value| self.read(Operand::Known(value)));
+            }
         }
         self.hasher.finish()
     }

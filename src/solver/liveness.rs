@@ -29,7 +29,9 @@ pub(super) fn live_before(
                 live.extend(carried.filter_map(|&(_, value)| Operand::id(value)));
             }
             Step::Finish { .. } if with_yields => node.step.reads(|read| live.push(read)),
-            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) if node.may_fail || live.contains(&id) => {
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_)
+                if node.may_fail || live.contains(&id) =>
+            {
                 live.retain(|value| *value != id);
                 node.step.reads(|read| live.push(read));
             }

@@ -151,6 +151,9 @@ impl Walk<'_> {
             Step::Roll(roll, arguments) if is_needed => {
                 world.compute(id, Action::Roll(*roll), arguments, after, budget)?
             }
+            Step::Lookup(lookup) if is_needed => {
+                world.compute(id, Action::Lookup(lookup), &[Operand::Rolled(lookup.code)], after, budget)?
+            }
             Step::Jump { when, to, carry } => {
                 let (leaving, staying) = match *when {
                     Some((condition, truth)) => {
@@ -179,10 +182,10 @@ impl Walk<'_> {
             Step::Unary(..)
             | Step::Binary(..)
             | Step::Roll(..)
+            | Step::Lookup(_)
             | Step::Label
             | Step::Merged
             | Step::Removed => {}
-            Step::Lookup(_) => unreachable!("only the sampler's programs are tabulated"),
         }
         Ok(Some(world))
     }

@@ -36,7 +36,7 @@ impl World {
     pub fn compute(
         &mut self,
         id: StepId,
-        action: Action,
+        action: Action<'_>,
         operands: &[Operand],
         live: &[StepId],
         budget: &mut Budget,

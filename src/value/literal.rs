@@ -1,6 +1,7 @@
 //! A plain value as the user wrote it, before it meets a type.
 
-use super::Unit;
+use super::{Dice, Unit};
+use crate::error::{Error, Result};
 use crate::number::hundredth;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +57,30 @@ impl Literal {
             Self::Float(value) => (value.fract() == 0.0 && value.abs() < 9e18).then_some(value as i64),
             Self::Percent(count) => Self::Float(hundredth(count)).whole(),
             _ => None,
+        }
+    }
+
+    /// As the dice that `taker` wants.
+    pub fn dice(&self, taker: &str) -> Result<Dice> {
+        let read = match self {
+            Self::Text(text) => Dice::parse(text),
+            Self::Int(_) | Self::Float(_) => self.whole().map(Dice::flat),
+            Self::Percent(_) | Self::Bool(_) => None,
+        };
+        read.unwrap_or_else(|| {
+            let error = Error::new(format!("`{taker}` takes dice, not `{}`", self.text()));
+            Err(error.help("dice are written `2d6+1`, `3-7` or `4`"))
+        })
+    }
+
+    /// The error for `text` where `taker` wants a number.
+    pub fn no_number(taker: &str, text: &str) -> Error {
+        let error = Error::new(format!("`{taker}` takes a number, not `{text}`"));
+        match Dice::parse(text) {
+            Some(Ok(dice)) if !dice.groups.is_empty() => error.help(
+                "these are dice: give them to an input of type `dice`, or read their `mean(…)` in a formula",
+            ),
+            _ => error,
         }
     }
 

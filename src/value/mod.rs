@@ -1,6 +1,8 @@
 //! The values and types that rules, scenarios and programs share.
 
+mod dice;
 mod hash;
+mod lexicon;
 mod literal;
 mod unit;
 
@@ -8,13 +10,15 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use dice::{Dice, DiceGroup};
 pub(crate) use hash::{hash_text, mix};
+pub(crate) use lexicon::{Lexicon, SymbolKey};
 pub(crate) use literal::Literal;
 pub(crate) use unit::Unit;
 
 use crate::number;
 
-/// Choices and text are only ever compared, so they travel as the `Int` that [`Value::symbol`] gives.
+/// Choices, text and dice travel as the `Int` that [`Value::symbol`] gives; a [`Lexicon`] leads back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 // A word-sized tag keeps copies to two whole words, which the specialiser makes many of.
 #[repr(u64)]
@@ -107,12 +111,17 @@ pub(crate) enum Type {
     Float,
     Bool,
     Text,
+    Dice,
     Choice(Arc<[String]>),
 }
 
 impl Type {
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Int | Self::Float)
+    }
+
+    pub fn is_word(&self) -> bool {
+        matches!(self, Self::Text | Self::Choice(_))
     }
 
     /// Whether a value of type `other` may stand where this type is wanted.
@@ -133,6 +142,7 @@ impl Type {
             Self::Float => Value::Float(0.0),
             Self::Bool => Value::Bool(false),
             Self::Text => Value::symbol(""),
+            Self::Dice => Value::symbol("0"),
             Self::Choice(choices) => Value::symbol(&choices[0]),
         }
     }
@@ -145,8 +155,13 @@ impl Type {
         self.choices().iter().map(String::as_str).find(|choice| Value::symbol(choice) == value)
     }
 
-    pub fn show(&self, value: Value) -> String {
-        self.choice_name(value).map_or_else(|| value.to_string(), str::to_owned)
+    pub fn show(&self, value: Value, lexicon: &Lexicon) -> String {
+        match self {
+            Self::Int | Self::Float | Self::Bool => value.to_string(),
+            Self::Text => lexicon.word(value).to_string(),
+            Self::Dice => lexicon.dice(value).to_string(),
+            Self::Choice(_) => self.choice_name(value).unwrap_or_default().into(),
+        }
     }
 }
 
@@ -157,6 +172,7 @@ impl fmt::Display for Type {
             Self::Float => f.write_str("float"),
             Self::Bool => f.write_str("bool"),
             Self::Text => f.write_str("text"),
+            Self::Dice => f.write_str("dice"),
             Self::Choice(choices) => f.write_str(&choices.join(" | ")),
         }
     }

@@ -71,10 +71,9 @@ fn a_formula_that_reads_a_column_beats_that_columns_own_setting() {
 
 #[test]
 fn what_is_wrong_or_ambiguous_is_named() {
-    let cases: [(String, &[&str]); 6] = [
+    let cases: [(String, &[&str]); 5] = [
         (CLEAN.replace("9000", "lots"), &["mobs.csv:3:6", "takes a number"]),
         (CLEAN.replace("1.5", ""), &["mobs.csv:2:", "leaves it empty"]),
-        (CLEAN.replace("Ogre", "Rat"), &["mobs.csv:3:1", "listed twice"]),
         (CLEAN.replace("1.5", "1,5"), &["mobs.csv:2:", "no header"]),
         (CLEAN.replace("Rat", "\"Rat"), &["mobs.csv:2:1", "never closed"]),
         ("name;hp;speed;boss\nRat;1.500;2;no".into(), &["mobs.csv:2:5", "ambiguous"]),

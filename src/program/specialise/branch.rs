@@ -68,6 +68,22 @@ impl<'r> Specialiser<'r, '_> {
         self.meet(end, last)
     }
 
+    /// The value of `run(true)` for the trials in which `condition` holds, and of `run(false)` for the others.
+    pub(super) fn either(&mut self, condition: Operand, run: &dyn Fn(&mut Self, bool) -> Flow) -> Flow {
+        let id = match condition {
+            Operand::Known(truth) => return run(self, truth.is_true()),
+            Operand::Rolled(id) => id,
+        };
+        let mut others = Meeting::default();
+        let mut end = Meeting::default();
+        self.builder.leave(&mut others, Some((id, false)), NOTHING)?;
+        let taken = run(self, true);
+        self.send(taken, &mut end)?;
+        self.builder.resume(others)?;
+        let rest = run(self, false);
+        self.meet(end, rest)
+    }
+
     /// Splits the current trials by whether `condition` equals `wanted`.
     ///
     /// Some for which it does not may jump to `others`. For the rest, it returns whether it does.
@@ -91,6 +107,8 @@ impl<'r> Specialiser<'r, '_> {
             | Expr::Unary(..)
             | Expr::Binary(..)
             | Expr::Roll(..)
+            | Expr::RollDice(..)
+            | Expr::Query(..)
             | Expr::Call(..)
             | Expr::If { .. }
             | Expr::Let { .. } => match self.expr(condition)? {

@@ -28,6 +28,8 @@ impl<'r> Specialiser<'r, '_> {
             | Expr::And(_)
             | Expr::Or(_)
             | Expr::Roll(..)
+            | Expr::RollDice(..)
+            | Expr::Query(..)
             | Expr::Call(..)
             | Expr::If { .. }
             | Expr::Let { .. } => self.compound(expr),
@@ -60,6 +62,14 @@ impl<'r> Specialiser<'r, '_> {
             Expr::Roll(roll, arguments, place) => {
                 let arguments = self.arguments(arguments)?;
                 self.builder.roll(*roll, arguments, place)
+            }
+            Expr::RollDice(dice, place) => {
+                let dice = self.expr(dice)?;
+                self.for_each_word(dice, place, &|this, dice| this.roll_dice(dice, place))
+            }
+            Expr::Query(query, arguments, place) => {
+                let arguments = self.arguments(arguments)?;
+                self.query(query, &arguments, place)
             }
             Expr::Call(function, arguments) => self.call(*function, arguments),
             Expr::If { arms, otherwise } => {

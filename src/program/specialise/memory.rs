@@ -59,7 +59,12 @@ fn has_loop(body: &[Statement]) -> bool {
 fn reads_only_arguments(body: &[Statement]) -> bool {
     let is_plain = |expr: &Expr| {
         let mut is_plain = true;
-        expr.walk(&mut |part| is_plain &= !matches!(part, Expr::Stat(_) | Expr::Roll(..) | Expr::Call(..)));
+        expr.walk(&mut |part| {
+            is_plain &= !matches!(
+                part,
+                Expr::Stat(_) | Expr::Roll(..) | Expr::RollDice(..) | Expr::Query(..) | Expr::Call(..)
+            )
+        });
         is_plain
     };
     body.iter().all(|statement| match statement {

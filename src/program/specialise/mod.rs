@@ -3,12 +3,14 @@
 mod branch;
 mod expression;
 mod memory;
+mod query;
 mod statement;
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::builder::{Builder, Flow, Meeting, NOTHING};
-use super::{Derived, Node, Operand, Program, Step, StepId, simplify};
+use super::{Derived, Node, Operand, Program, Step, StepId, failure, simplify};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::limits::EVALUATIONS;
@@ -69,7 +71,8 @@ fn run<'r>(
     specialiser.builder.nodes.reserve(40);
     // Every path reaches a `result`, so this always halts; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
-    let Specialiser { builder: Builder { mut nodes, refusal, .. }, derived, cautions, .. } = specialiser;
+    let Specialiser { builder: Builder { mut nodes, refusal, explanations, .. }, derived, cautions, .. } =
+        specialiser;
     if let Some(error) = refusal {
         return Err(error);
     }
@@ -78,12 +81,12 @@ fn run<'r>(
     let (endings, yields) = endings_and_yields(&nodes);
     // With nothing else to reach, every trial fails; no need to sample to find that out.
     if endings.is_empty()
-        && let Some(error) = first_failure(&nodes)
+        && let Some(error) = first_failure(&nodes, &explanations)
     {
         return Err(error);
     }
     let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
-    Ok(Program { rules, nodes, derived, cautions, endings, yields })
+    Ok(Program { rules, nodes, derived, cautions, endings, yields, explanations })
 }
 
 /// The endings that the steps give, and bounds on what they yield.
@@ -108,17 +111,21 @@ fn endings_and_yields(nodes: &Slice<StepId, Node<'_>>) -> (Vec<EndingId>, Vec<Ra
 }
 
 /// The value of a scenario's formula.
-pub(crate) fn evaluate(rules: &Rules, formula: &Formula, inputs: &Slice<StatId, Value>) -> Result<Value> {
-    let mut specialiser = Specialiser::new(rules, inputs, filled(NOTHING, formula.variables), &formula.place);
+pub(crate) fn evaluate(formula: &Formula, inputs: &Slice<StatId, Value>) -> Result<Value> {
+    static NO_RULES: LazyLock<Rules> = LazyLock::new(Rules::empty);
+    let mut specialiser =
+        Specialiser::new(&NO_RULES, inputs, filled(NOTHING, formula.variables), &formula.place);
     let value = specialiser.expr(&formula.expr).ok().and_then(Operand::known);
-    let Builder { nodes, refusal, .. } = specialiser.builder;
-    value.ok_or_else(|| refusal.or_else(|| first_failure(&nodes)).expect("a formula does not roll"))
+    let Builder { nodes, refusal, explanations, .. } = specialiser.builder;
+    value.ok_or_else(|| {
+        refusal.or_else(|| first_failure(&nodes, &explanations)).expect("a formula does not roll")
+    })
 }
 
-fn first_failure(nodes: &Slice<StepId, Node<'_>>) -> Option<Error> {
-    for node in nodes {
+fn first_failure(nodes: &Slice<StepId, Node<'_>>, explanations: &[(StepId, Error)]) -> Option<Error> {
+    for (id, node) in nodes.iter_enumerated() {
         if let Step::Fail(fault) = node.step {
-            return Some(node.place.error(fault.to_string()));
+            return Some(failure(node, id, fault, explanations));
         }
     }
     None

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Lookup, Node, Operand, Program, Step, StepId, simplify};
+use crate::error::Error;
 use crate::index::List;
 use crate::rules::ops::{Binary, Fault};
 use crate::rules::range::{Forecast, Range};
@@ -292,7 +293,8 @@ impl<'r> Rewriter<'_, 'r> {
             }
         }
         simplify::simplify(&mut self.nodes);
-        let Program { rules, derived, cautions, endings, .. } = self.old;
+        let Program { rules, derived, cautions, endings, explanations, .. } = self.old;
+        let moved = |(step, error): &(StepId, Error)| (self.forms[*step].copy, error.clone());
         let program = Program {
             rules,
             nodes: self.nodes,
@@ -300,6 +302,7 @@ impl<'r> Rewriter<'_, 'r> {
             cautions: cautions.clone(),
             endings: endings.clone(),
             yields,
+            explanations: explanations.iter().map(moved).collect(),
         };
         Some(Tabulated { program, meanings })
     }

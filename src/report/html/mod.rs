@@ -15,7 +15,7 @@ use super::words::{capitalised, shown};
 use crate::analysis::Results;
 use crate::error::printable;
 use crate::number::{counted, grouped};
-use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid, StatKind};
+use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid};
 
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";
@@ -210,14 +210,14 @@ fn inputs_section(results: &Results<'_>) -> Markup {
 /// What a build or a table's row sets, such as `attacker.dice = 3`.
 fn settings(grid: &Grid, axis: &Axis, step: usize) -> Vec<String> {
     let is_worth_saying = |Assignment { stat, .. }: &&Assignment| {
-        grid.stats[*stat].kind != StatKind::ReadOnly && axis.kind != AxisKind::Stat(*stat)
+        grid.stats[*stat].kind.is_settable() && axis.kind != AxisKind::Stat(*stat)
     };
     let as_written = |Assignment { stat, given }: &Assignment| {
-        let stat = &grid.stats[*stat];
+        let name = &grid.stats[*stat].name;
         match given {
-            Given::Value(_, Some(text)) => format!("{} = {text}", stat.name),
-            Given::Value(value, None) => format!("{} = {}", stat.name, stat.ty.show(*value)),
-            Given::Formula(formula) => format!("{} = {}", stat.name, formula.text),
+            Given::Value(_, Some(text)) => format!("{name} = {text}"),
+            Given::Value(value, None) => format!("{name} = {}", grid.stats.show(*stat, *value)),
+            Given::Formula(formula) => format!("{name} = {}", formula.text),
         }
     };
     axis.assignments(step).iter().filter(is_worth_saying).map(as_written).collect()

@@ -3,7 +3,8 @@
 use super::{Checker, Typed};
 use crate::error::Result;
 use crate::rules::ops::{Binary, Roll, Unary};
-use crate::rules::syntax::{self, Name};
+use crate::rules::query::DiceQuery;
+use crate::rules::syntax::{self, ExprKind, Name};
 use crate::rules::tree::Expr;
 use crate::source::Place;
 use crate::value::{Type, Value};
@@ -17,9 +18,13 @@ enum Builtin {
     Below,
     Roll(Roll),
     Share,
+    RollDice,
+    /// It describes dice, and rolls nothing.
+    OfDice(DiceQuery),
+    Has,
 }
 
-const BUILTINS: [(&str, &[&str], Builtin); 21] = [
+const BUILTINS: [(&str, &[&str], Builtin); 25] = [
     ("trunc", &["x"], Builtin::Unary(Unary::Trunc)),
     ("floor", &["x"], Builtin::Unary(Unary::Floor)),
     ("ceil", &["x"], Builtin::Unary(Unary::Ceil)),
@@ -40,6 +45,10 @@ const BUILTINS: [(&str, &[&str], Builtin); 21] = [
     ("dice", &["count", "sides"], Builtin::Roll(Roll::Dice)),
     ("highest", &["kept", "count", "sides"], Builtin::Roll(Roll::Highest)),
     ("lowest", &["kept", "count", "sides"], Builtin::Roll(Roll::Lowest)),
+    ("roll", &["dice"], Builtin::RollDice),
+    ("mean", &["dice"], Builtin::OfDice(DiceQuery::Mean)),
+    ("flat", &["dice"], Builtin::OfDice(DiceQuery::Flat)),
+    ("has", &["cell"], Builtin::Has),
     ("share", &["condition"], Builtin::Share),
 ];
 
@@ -79,9 +88,21 @@ impl Checker<'_> {
             return Err(error.suggest(&name.text, own.chain(BUILTINS.map(|builtin| builtin.0))));
         };
         let is_fold = matches!(builtin, Builtin::Fold(_));
-        if is_fold && arguments.len() < 2 {
-            let message = format!("`{}` takes 2 or more arguments, not {}", name.text, arguments.len());
-            return Err(place.error(message));
+        let too_few = || {
+            place.error(format!(
+                "`{}` takes dice, or 2 or more arguments, not {}",
+                name.text,
+                arguments.len()
+            ))
+        };
+        match (builtin, arguments) {
+            (Builtin::Fold(_), [])
+            | (Builtin::Fold(_), [syntax::Expr { kind: ExprKind::Literal(_), .. }]) => return Err(too_few()),
+            (Builtin::Fold(op), [_]) => {
+                let end = if op == Binary::Min { DiceQuery::Least } else { DiceQuery::Greatest };
+                return self.builtin(Builtin::OfDice(end), arguments, place);
+            }
+            _ => {}
         }
         if !is_fold && arguments.len() != parameters.len() {
             return Err(wrong_count(parameters));
@@ -132,6 +153,16 @@ impl Checker<'_> {
             Builtin::Roll(roll @ (Roll::Between | Roll::Dice | Roll::Highest | Roll::Lowest)) => {
                 return self.roll_of_type(roll, arguments, Type::Int, place);
             }
+            Builtin::RollDice => {
+                self.may_roll(place)?;
+                (Expr::RollDice(Box::new(self.dice(&arguments[0])?), place.clone()), Type::Int)
+            }
+            Builtin::OfDice(query) => {
+                let dice = self.dice(&arguments[0])?;
+                let ty = if query == DiceQuery::Mean { Type::Float } else { Type::Int };
+                (self.dice_query(query, vec![dice], place)?, ty)
+            }
+            Builtin::Has => (self.has(&arguments[0])?, Type::Bool),
             Builtin::Share => {
                 let Some(names) = self.names.in_share() else {
                     return Err(place.error("`share` belongs in a scenario's metrics and conditions"));
@@ -185,8 +216,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn roll(&self, roll: Roll, arguments: Vec<Expr>, place: &Place) -> Result<Expr> {
+        self.may_roll(place).map(|()| Expr::Roll(roll, arguments, place.clone()))
+    }
+
+    fn may_roll(&self, place: &Place) -> Result<()> {
         match self.file {
-            Some(_) => Ok(Expr::Roll(roll, arguments, place.clone())),
+            Some(_) => Ok(()),
             None => {
                 Err(place.error("a roll cannot stand here").help("rolls belong in the body of a rules file"))
             }

@@ -12,10 +12,12 @@ use crate::rules::syntax::{self, Declared, ExprKind, File};
 use crate::rules::tree::{Expr, Function, FunctionId, StatId};
 use crate::rules::{GROUPS, Input, Outcome, Reported, Rules};
 use crate::source::Place;
+use crate::table::Tables;
 use crate::value::{Type, Value};
 
 #[derive(Default)]
 struct Inputs {
+    tables: Tables,
     list: List<StatId, Input>,
     numbers: FxHashMap<String, StatId>,
 }
@@ -29,24 +31,28 @@ impl Names for Inputs {
         self.list.iter().map(|input| input.name.clone()).collect()
     }
 
+    fn tables(&self) -> &Tables {
+        &self.tables
+    }
+
     fn bounds(&self, input: StatId) -> Option<Range> {
         self.list[input].bounds
     }
 }
 
-pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> {
+pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<Rules> {
     let Some(first_outcome) = file.outcomes.first() else {
         return Err(start
             .error("the rules declare no outcomes")
             .help("add a line such as `outcomes miss, hit`"));
     };
-    let mut inputs = Inputs::default();
+    let mut inputs = Inputs { tables, ..Inputs::default() };
     for input in &file.inputs {
         let name = &input.declared.name;
         if let Some(earlier) = inputs.numbers.insert(name.text.clone(), inputs.list.next_key()) {
             return Err(declared_twice(name, &file.inputs[usize::from(earlier)].declared.name.place));
         }
-        inputs.list.push(check_input(input)?);
+        inputs.list.push(check_input(input, &inputs.tables)?);
     }
 
     let mut checker = Checker::new(&inputs);
@@ -62,7 +68,11 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         }
     }
     let (derived, outputs, body) = checker.scoped(|checker| {
-        let derived = checker.reported(&file.derived, |ty| *ty != Type::Text, "text can only be compared")?;
+        let derived = checker.reported(
+            &file.derived,
+            |ty| !matches!(ty, Type::Text | Type::Dice),
+            "a column holds a number, a truth or a choice",
+        )?;
         let outputs =
             checker.reported(&file.outputs, Type::is_number, "an output is an `int` or a `float`")?;
         let Checked { statements: body, ends } = checker.statements(&file.body)?;
@@ -86,6 +96,7 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
         endings,
         cautions,
         warnings,
+        tables: inputs.tables,
         inputs: inputs.list,
         derived: derived.into(),
         outputs: outputs.into(),
@@ -96,7 +107,7 @@ pub(in crate::rules) fn check_file(file: &File, start: &Place) -> Result<Rules> 
     })
 }
 
-fn check_input(input: &syntax::InputLine) -> Result<Input> {
+fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
     let Declared { name, ty, doc } = &input.declared;
     let (group, stat) = name.text.split_once('.').unwrap_or(("", &name.text));
     if !GROUPS.contains(&group) || stat.contains('.') {
@@ -105,8 +116,9 @@ fn check_input(input: &syntax::InputLine) -> Result<Input> {
             .error("an input's name starts with `attacker.`, `defender.` or `context.`")
             .suggest(&name.text, GROUPS.map(|group| format!("{group}.{stat}"))));
     }
+    let no_inputs = Inputs { tables: tables.clone(), ..Inputs::default() };
     let literal = |expr: &syntax::Expr| -> Result<Value> {
-        match Checker::new(&Inputs::default()).expr_of_type(expr, ty)? {
+        match Checker::new(&no_inputs).expr_of_type(expr, ty)? {
             Expr::Constant(value) => Ok(value),
             _ => Err(expr.place.error("expected a plain value, not a formula")),
         }
@@ -123,8 +135,11 @@ fn check_input(input: &syntax::InputLine) -> Result<Input> {
         let message = format!("the default {default} is not within {low} to {high}");
         return Err(input.default.place.error(message));
     }
-    let default_text =
-        if let ExprKind::Text(text) = &input.default.kind { text.clone() } else { ty.show(default) };
+    let default_text = if let ExprKind::Text(text) = &input.default.kind {
+        text.clone()
+    } else {
+        ty.show(default, &tables.lexicon)
+    };
     Ok(Input {
         name: name.text.clone(),
         ty: ty.clone(),
@@ -132,6 +147,7 @@ fn check_input(input: &syntax::InputLine) -> Result<Input> {
         default,
         default_text,
         bounds,
+        is_added: false,
         doc: doc.clone(),
     })
 }

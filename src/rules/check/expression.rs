@@ -4,13 +4,24 @@ use super::{Checker, Local, Typed};
 use crate::error::{Error, Kind, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::rules::percent;
-use crate::rules::range::Range;
 use crate::rules::syntax::{self, Block, ExprKind, StatementKind};
 use crate::rules::tree::Expr;
 use crate::source::Place;
-use crate::value::{Type, Value};
+use crate::value::{Lexicon, Type, Value};
+
+const USING_DICE: &str = "`roll(…)` rolls dice, in rules; `mean(…)`, `min(…)` and `max(…)` describe them";
 
 impl Typed {
+    fn into_number(self, place: &Place) -> Result<Self> {
+        let error = || place.error(format!("expected a number, found `{}`", self.ty));
+        match self.ty {
+            Type::Int | Type::Float => Ok(self),
+            Type::Bool => Err(error().help("write `if … { 1 } else { 0 }`")),
+            Type::Dice => Err(error().help(USING_DICE)),
+            Type::Text | Type::Choice(_) => Err(error()),
+        }
+    }
+
     /// The expression as a `wanted`.
     pub(super) fn into_type(self, wanted: &Type, place: &Place) -> Result<Expr> {
         if !wanted.accepts(&self.ty) {
@@ -23,6 +34,7 @@ impl Typed {
                     error.help("compare it, or roll it with `chance(…)`")
                 }
                 (Type::Int | Type::Float, Type::Bool) => error.help("write `if … { 1 } else { 0 }`"),
+                (Type::Int | Type::Float, Type::Dice) => error.help(USING_DICE),
                 _ => error,
             });
         }
@@ -39,15 +51,23 @@ impl Checker<'_> {
         self.expr(expr, Some(wanted))?.into_type(wanted, &expr.place)
     }
 
-    /// `hint` is the type that the context would like: it resolves bare choices, and binds nothing.
+    /// `hint` is the type that the context would like: it resolves bare choices, and says how to read a cell.
     pub(super) fn expr(&mut self, expr: &syntax::Expr, hint: Option<&Type>) -> Result<Typed> {
+        match hint {
+            Some(Type::Dice) => Ok(Typed { expr: self.dice(expr)?, ty: Type::Dice }),
+            Some(wanted) => Ok(self.as_written(expr, hint)?.read_as(wanted)),
+            None => self.as_written(expr, None),
+        }
+    }
+
+    pub(super) fn as_written(&mut self, expr: &syntax::Expr, hint: Option<&Type>) -> Result<Typed> {
         let place = &expr.place;
         let (expr, ty) = match &expr.kind {
             ExprKind::Literal(value @ Value::Int(_)) => (Expr::Constant(*value), Type::Int),
             ExprKind::Literal(value @ Value::Float(_)) => (Expr::Constant(*value), Type::Float),
             ExprKind::Literal(value @ Value::Bool(_)) => (Expr::Constant(*value), Type::Bool),
             ExprKind::Percent(count) => (Expr::Constant(percent::fraction(*count)), Type::Float),
-            ExprKind::Text(text) => return text_or_choice(text, place, hint),
+            ExprKind::Text(text) => return text_or_choice(text, place, hint, &self.names.tables().lexicon),
             ExprKind::Name(name) => return self.name(name, place, hint),
             ExprKind::Dice { count, sides } => {
                 let arguments = [count, sides].map(|&number| Expr::Constant(Value::Int(number)));
@@ -62,6 +82,7 @@ impl Checker<'_> {
             ExprKind::Or(pair) => (Expr::Or(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
             ExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
             ExprKind::Call(name, arguments) => return self.call(name, arguments, place),
+            ExprKind::Index { name, keys, field } => return self.lookup(name, keys, field.as_ref(), place),
             ExprKind::If { otherwise: None, .. } => {
                 return Err(place.error("an `if` that gives a value needs an `else`"));
             }
@@ -83,20 +104,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn number(&mut self, expr: &syntax::Expr) -> Result<Typed> {
-        let typed = self.expr(expr, None)?;
-        if typed.ty.is_number() {
-            return Ok(typed);
-        }
-        let error = expr.place.error(format!("expected a number, found `{}`", typed.ty));
-        Err(if typed.ty == Type::Bool { error.help("write `if … { 1 } else { 0 }`") } else { error })
+        self.expr(expr, Some(&Type::Float))?.into_number(&expr.place)
     }
 
-    /// Numbers brought to one type: ints if all are, else floats.
     pub(super) fn numbers(&mut self, exprs: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
-        let typed = exprs.iter().map(|expr| self.number(expr)).collect::<Result<Vec<_>>>()?;
-        let ty = if typed.iter().all(|number| number.ty == Type::Int) { Type::Int } else { Type::Float };
-        let widened = typed.into_iter().zip(exprs).map(|(number, expr)| number.into_type(&ty, &expr.place));
-        Ok((widened.collect::<Result<_>>()?, ty))
+        of_one_type(exprs.iter().map(|expr| self.number(expr)).collect::<Result<_>>()?, exprs)
     }
 
     fn pair_of_numbers(&mut self, pair: &[syntax::Expr; 2]) -> Result<(Box<[Expr; 2]>, Type)> {
@@ -121,19 +133,9 @@ impl Checker<'_> {
         match (self.resolve(name), choice_type) {
             (Some(found), Some(ty)) if ty.accepts(&found.ty) => Ok(found),
             (_, Some(ty)) => Ok(Typed { expr: Expr::Constant(Value::symbol(name)), ty: ty.clone() }),
-            (Some(found), None) if hint == Some(&Type::Bool) && self.is_flag(&found) => {
-                let pair = Box::new([found.expr, Expr::Constant(Value::Int(1))]);
-                Ok(Typed { expr: Expr::Binary(Binary::Equal, pair, place.clone()), ty: Type::Bool })
-            }
             (Some(found), None) => Ok(found),
             (None, None) => Err(self.unknown_name(name, place, hint)),
         }
-    }
-
-    /// A table's column of ones and zeros, which a formula may read as numbers or as truths.
-    fn is_flag(&self, found: &Typed) -> bool {
-        self.file.is_none()
-            && matches!(found.expr, Expr::Stat(stat) if self.names.bounds(stat) == Some(Range::FLAG))
     }
 
     pub(super) fn unknown_name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Error {
@@ -152,6 +154,9 @@ impl Checker<'_> {
                 "`{name}` ended with the block that declared it: put its `let` before that block"
             ));
         }
+        if self.names.tables().find(name).is_some() {
+            return error.help(format!("it is a table: write `{name}[row].column`"));
+        }
         if hint == Some(&Type::Text) && !name.contains('.') {
             return error.help(format!("text goes in double quotes: \"{name}\""));
         }
@@ -167,6 +172,9 @@ impl Checker<'_> {
                 let (operands, _) = self.pair_of_numbers(pair)?;
                 (operands, Type::Bool)
             }
+            Binary::Add | Binary::Subtract if self.file.is_none() => {
+                return self.sum_in_formula(op, pair, place);
+            }
             Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Power => {
                 self.pair_of_numbers(pair)?
             }
@@ -175,12 +183,25 @@ impl Checker<'_> {
         Ok(Typed { expr: Expr::Binary(op, operands, place.clone()), ty })
     }
 
+    /// A scenario's formula does not roll, so there a sum with dice in it is dice.
+    fn sum_in_formula(&mut self, op: Binary, pair: &[syntax::Expr; 2], place: &Place) -> Result<Typed> {
+        let sides = [self.expr(&pair[0], Some(&Type::Float))?, self.expr(&pair[1], Some(&Type::Float))?];
+        if sides.iter().any(|side| side.ty == Type::Dice) {
+            let sides = sides.into_iter().zip(pair).map(|(side, written)| self.to_dice(side, &written.place));
+            return Ok(Typed {
+                expr: self.sum_of_dice(op, sides.collect::<Result<_>>()?, place)?,
+                ty: Type::Dice,
+            });
+        }
+        let (numbers, ty) = of_one_type(sides.into(), pair)?;
+        let numbers = numbers.try_into().expect("a pair gives two numbers");
+        Ok(Typed { expr: Expr::Binary(op, numbers, place.clone()), ty })
+    }
+
     /// The two sides of `==`. A bare choice on either side takes its type from the other.
     fn comparable(&mut self, [left, right]: &[syntax::Expr; 2], place: &Place) -> Result<Box<[Expr; 2]>> {
         let needs_hint = |expr: &syntax::Expr| match &expr.kind {
-            ExprKind::Name(name) => {
-                self.resolve(name).map_or(!name.contains('.'), |found| self.is_flag(&found))
-            }
+            ExprKind::Name(name) => self.resolve(name).is_none() && !name.contains('.'),
             kind => matches!(kind, ExprKind::Text(_)),
         };
         let mut sides = [left, right];
@@ -190,8 +211,8 @@ impl Checker<'_> {
         let [first, second] = sides;
         let a = self.expr(first, None)?;
         let b = self.expr(second, Some(&a.ty))?;
-        let is_word = |ty: &Type| matches!(ty, Type::Text | Type::Choice(_));
-        if is_word(&a.ty) && is_word(&b.ty) {
+        let a = a.read_as(&b.ty);
+        if a.ty.is_word() && b.ty.is_word() {
             return Ok(Box::new([a.expr, b.expr]));
         }
         let ty = common_type(&a.ty, &b.ty)
@@ -250,8 +271,16 @@ impl Checker<'_> {
     }
 }
 
-fn text_or_choice(text: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {
-    let value = Value::symbol(text);
+/// Numbers brought to one type: ints if all are, else floats.
+fn of_one_type(numbers: Vec<Typed>, written: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
+    let ty = if numbers.iter().all(|number| number.ty == Type::Int) { Type::Int } else { Type::Float };
+    let widened =
+        |(number, expr): (Typed, &syntax::Expr)| number.into_number(&expr.place)?.into_type(&ty, &expr.place);
+    Ok((numbers.into_iter().zip(written).map(widened).collect::<Result<_>>()?, ty))
+}
+
+fn text_or_choice(text: &str, place: &Place, hint: Option<&Type>, lexicon: &Lexicon) -> Result<Typed> {
+    let value = lexicon.add_word(text);
     let ty = match hint {
         Some(ty @ Type::Choice(choices)) if ty.choice_name(value).is_none() => {
             return Err(place.error(format!("unknown choice `{text}`")).suggest(text, choices.iter()));

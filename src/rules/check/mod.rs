@@ -4,7 +4,9 @@
 mod call;
 mod coverage;
 mod declaration;
+mod dice;
 mod expression;
+mod lookup;
 mod pattern;
 mod statement;
 
@@ -19,6 +21,7 @@ use super::{Declaration, Ending, Outcome};
 use crate::error::{Error, Result};
 use crate::index::List;
 use crate::source::Place;
+use crate::table::Tables;
 use crate::value::{Type, Unit};
 
 pub(super) use declaration::check_file;
@@ -29,6 +32,8 @@ pub(crate) trait Names {
 
     /// Every name, for suggestions.
     fn all(&self) -> Vec<String>;
+
+    fn tables(&self) -> &Tables;
 
     /// The declared bounds of an input.
     fn bounds(&self, _stat: StatId) -> Option<Range> {
@@ -75,7 +80,7 @@ pub(crate) fn formula(
     let place = place.find(text);
     let verbatim = place.text() == text;
     let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
-    let (unit, mut warnings) = scale_formula(&mut parsed, unit, &|name| names.unit(name));
+    let (unit, mut warnings) = scale_formula(&mut parsed, unit, names);
     let mut checked = Checker::new(names).formula(&parsed, hint)?;
     warnings.append(&mut checked.warnings);
     Ok(Formula { text: text.into(), unit, warnings, ..checked })

@@ -6,12 +6,17 @@ use super::coverage::Coverage;
 use super::{Checker, Typed};
 use crate::error::{Error, Result};
 use crate::rules::ops::Binary;
+use crate::rules::query::Query;
 use crate::rules::range::{Forecast, Range};
 use crate::rules::syntax::{self, Block, Pattern};
 use crate::rules::tree::{Expr, Variable};
 use crate::value::{Type, Value};
 
 const MOST_WARNINGS: usize = 20;
+
+fn gives_flags(query: &Query) -> bool {
+    matches!(query, Query::Cell(cell) if cell.holds_flags())
+}
 
 impl Checker<'_> {
     /// The binding that holds the subject, and a condition for every arm but the last.
@@ -20,7 +25,15 @@ impl Checker<'_> {
         subject: &syntax::Expr,
         arms: &[(Vec<Pattern>, Block)],
     ) -> Result<((Variable, Expr), Vec<Expr>)> {
-        let Typed { expr, ty } = self.expr(subject, None)?;
+        let is_text = |pattern: &Pattern| {
+            matches!(pattern, Pattern::Equal(syntax::Expr { kind: syntax::ExprKind::Text(_), .. }))
+        };
+        let has_text = arms.iter().flat_map(|arm| &arm.0).any(is_text);
+        let found = self.expr(subject, None)?;
+        let Typed { expr, ty } = if has_text { found.read_as(&Type::Text) } else { found };
+        if ty == Type::Dice {
+            return Err(subject.place.error("`match` cannot take dice").help("roll them with `roll(…)`"));
+        }
         if ty == Type::Float {
             let error = subject.place.error("`match` cannot take a float");
             return Err(error.help("use `if`, or round it first"));
@@ -37,8 +50,7 @@ impl Checker<'_> {
         let range = if ty == Type::Int { self.int_range(&expr) } else { Range::ANY_INT };
         let mut coverage = Coverage::new(&ty, range);
         // A column of ones and zeros may hold other numbers tomorrow, so an arm for those is no slip.
-        let may_widen = self.file.is_none()
-            && expr.stats().into_iter().any(|stat| self.names.bounds(stat) == Some(Range::FLAG));
+        let may_widen = expr.queries().into_iter().any(gives_flags);
         let mut conditions = Vec::new();
         let mut has_rest = false;
         let mut seen = FxHashSet::default();
@@ -134,6 +146,7 @@ impl Checker<'_> {
             Expr::If { arms, otherwise } => arms
                 .iter()
                 .fold(self.int_range(otherwise), |range, (_, value)| range.union(self.int_range(value))),
+            Expr::Query(query, ..) if gives_flags(query) => Range::FLAG,
             Expr::Let { value, .. } => self.int_range(value),
             _ => Range::ANY_INT,
         }

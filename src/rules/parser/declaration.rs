@@ -1,16 +1,17 @@
 //! What stands only at the top level of a file: outcomes, inputs, derived values, outputs and functions.
 
-use super::Parser;
+use super::{Parser, ROUND};
 use crate::error::Result;
 use crate::limits::NAMES;
 use crate::rules::lexer::TokenKind;
-use crate::rules::syntax::{Declared, Expr, File, Function, InputLine};
+use crate::rules::syntax::{Declared, Expr, File, Function, InputLine, TableLine};
 use crate::value::{Type, Unit};
 
 /// A word that starts a declaration.
 #[derive(Clone, Copy)]
 pub(super) enum Keyword {
     Outcomes,
+    Table,
     Input,
     Derived,
     Output,
@@ -18,11 +19,13 @@ pub(super) enum Keyword {
 }
 
 impl Keyword {
-    pub const ALL: [Self; 5] = [Self::Outcomes, Self::Input, Self::Derived, Self::Output, Self::Function];
+    pub const ALL: [Self; 6] =
+        [Self::Outcomes, Self::Table, Self::Input, Self::Derived, Self::Output, Self::Function];
 
     pub fn spelling(self) -> &'static str {
         match self {
             Self::Outcomes => "outcomes",
+            Self::Table => "table",
             Self::Input => "input",
             Self::Derived => "derived",
             Self::Output => "output",
@@ -35,7 +38,12 @@ impl Parser<'_> {
     pub(super) fn declaration_ahead(&self) -> Option<Keyword> {
         match (self.peek(), self.peek_second()) {
             (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
-                Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)
+                let keyword = Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)?;
+                match keyword {
+                    // As a name, it may stand before a word such as `and`.
+                    Keyword::Table => (self.peek_past(2) == TokenKind::Sign("=")).then_some(keyword),
+                    _ => Some(keyword),
+                }
             }
             _ => None,
         }
@@ -55,13 +63,29 @@ impl Parser<'_> {
                 return Err(error.and_at(&file.outcomes[0].place, "first declared here"));
             }
             Keyword::Outcomes => file.outcomes = self.names(",", "outcome")?,
+            Keyword::Table => file.tables.push(self.table(first)?),
             Keyword::Input => file.inputs.push(self.input(first)?),
             Keyword::Derived => file.derived.push(self.reported(first)?),
             Keyword::Output => file.outputs.push(self.reported(first)?),
             Keyword::Function => file.functions.push(self.function()?),
         }
-        let counts = [file.inputs.len(), file.functions.len(), file.derived.len(), file.outputs.len()];
+        let counts = [
+            file.tables.len(),
+            file.inputs.len(),
+            file.functions.len(),
+            file.derived.len(),
+            file.outputs.len(),
+        ];
         NAMES.check(counts.into_iter().fold(0, usize::max)).map_err(|error| error.at(&place))
+    }
+
+    fn table(&mut self, first: usize) -> Result<TableLine> {
+        let name = self.name()?.text;
+        self.expect("=")?;
+        let path = self.text("a file's name in double quotes")?;
+        let sheet =
+            if self.eat("sheet") { Some(self.text("a sheet's name in double quotes")?) } else { None };
+        Ok(TableLine { name, path, sheet, place: self.since(first) })
     }
 
     fn reported(&mut self, first: usize) -> Result<Declared> {
@@ -108,6 +132,7 @@ impl Parser<'_> {
             "float" => Ok(Type::Float),
             "bool" => Ok(Type::Bool),
             "text" => Ok(Type::Text),
+            "dice" => Ok(Type::Dice),
             "percent" => Err(only
                 .place
                 .error("`percent` follows a type")
@@ -115,13 +140,13 @@ impl Parser<'_> {
             other => Err(only
                 .place
                 .error(format!("unknown type `{other}`"))
-                .suggest(other, ["int", "float", "bool", "text", "choices such as a | b"])),
+                .suggest(other, ["int", "float", "bool", "text", "dice", "choices such as a | b"])),
         }
     }
 
     fn function(&mut self) -> Result<Function> {
         let name = self.name()?;
-        let parameters = self.list(Self::typed_name)?;
+        let parameters = self.list(ROUND, Self::typed_name)?;
         self.expect("->")?;
         Ok(Function { name, parameters, returns: self.ty()?, body: self.block()? })
     }

@@ -1,12 +1,12 @@
 //! Expressions, by precedence climbing. From loosest to tightest:
 //! `or`, `and`, `not`, comparisons, `+ -`, `* / div mod`, unary `-`, `^`.
 
-use super::{Parser, RESERVED};
+use super::{Parser, RESERVED, ROUND, SQUARE};
 use crate::error::Result;
 use crate::limits::{EXPRESSION_DEPTH, NAMES};
 use crate::rules::lexer::TokenKind;
 use crate::rules::ops::Binary;
-use crate::rules::syntax::{Block, Expr, ExprKind, Pattern};
+use crate::rules::syntax::{Block, Expr, ExprKind, Name, Pattern};
 use crate::value::Value;
 
 // How tightly each kind of operator binds.
@@ -126,13 +126,25 @@ impl Parser<'_> {
             TokenKind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("(") => {
                 let name = self.dotted_name()?;
-                return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(Self::expr))?));
+                return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(ROUND, Self::expr))?));
             }
+            TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("[") => return self.index(),
             TokenKind::Word(word) => ExprKind::Name(word.into()),
             _ => return Err(self.expected("a value")),
         };
         self.next += 1;
         Ok(kind)
+    }
+
+    fn index(&mut self) -> Result<ExprKind> {
+        let name = self.dotted_name()?;
+        let keys = self.nested(|parser| parser.list(SQUARE, Self::expr))?;
+        let mut field = None;
+        if let TokenKind::Field(text) = self.peek() {
+            field = Some(Name { text: text.into(), place: self.here() });
+            self.next += 1;
+        }
+        Ok(ExprKind::Index { name, keys, field })
     }
 
     fn if_chain(&mut self) -> Result<ExprKind> {

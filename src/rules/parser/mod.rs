@@ -2,10 +2,11 @@
 //! the grammar, and `doc` the `##` comments.
 //!
 //! ```text
-//! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | function | statement }
+//! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | table | function | statement }
 //! input     = "input" name ":" type ["percent"] "=" expr ["in" expr "to" expr]
+//! table     = "table" name "=" text ["sheet" text]
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block
-//! type      = "int" | "float" | "bool" | "text" | name "|" name {"|" name}
+//! type      = "int" | "float" | "bool" | "text" | "dice" | name "|" name {"|" name}
 //! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
 //!           | "for" name "in" expr "to" expr block | "break" | "return" expr | "result" name [text]
 //!           | "warn" text | expr
@@ -30,6 +31,9 @@ pub(crate) const RESERVED: [&str; 16] = [
     "if", "else", "match", "for", "fn", "let", "return", "break", "result", "and", "or", "not", "div", "mod",
     "true", "false",
 ];
+
+const ROUND: [&str; 2] = ["(", ")"];
+const SQUARE: [&str; 2] = ["[", "]"];
 
 pub(super) fn parse_file(text: &str, locate: Locate<'_>) -> Result<File> {
     let mut parser = Parser::new(text, locate)?;
@@ -71,7 +75,11 @@ impl<'t> Parser<'t> {
     }
 
     fn peek_second(&self) -> TokenKind<'t> {
-        self.tokens.get(self.next + 1).map_or(TokenKind::End, |token| token.kind)
+        self.peek_past(1)
+    }
+
+    fn peek_past(&self, skipped: usize) -> TokenKind<'t> {
+        self.tokens.get(self.next + skipped).map_or(TokenKind::End, |token| token.kind)
     }
 
     fn here(&self) -> Place {
@@ -188,14 +196,24 @@ impl<'t> Parser<'t> {
         Ok(names)
     }
 
-    /// Items in parentheses, separated by commas.
-    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        self.expect("(")?;
+    fn text(&mut self, what: &str) -> Result<String> {
+        let TokenKind::Text(text) = self.peek() else { return Err(self.expected(what)) };
+        self.next += 1;
+        Ok(text.into())
+    }
+
+    /// Items between two brackets, separated by commas.
+    fn list<T>(
+        &mut self,
+        [open, close]: [&'static str; 2],
+        item: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.expect(open)?;
         let mut items = Vec::new();
-        while !self.eat(")") {
+        while !self.eat(close) {
             items.push(item(self)?);
-            if !self.eat(",") && self.peek() != TokenKind::Sign(")") {
-                return Err(self.expected("`,` or `)`"));
+            if !self.eat(",") && self.peek() != TokenKind::Sign(close) {
+                return Err(self.expected(&format!("`,` or `{close}`")));
             }
         }
         Ok(items)

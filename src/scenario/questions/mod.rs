@@ -20,7 +20,7 @@ use super::quantity::{Description, MetricId, Quantity, ShareId};
 use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::number::DisplayUnit;
-use crate::rules::{Formula, OutputId, RESERVED, Rules, StatId, formula, is_name};
+use crate::rules::{Formula, OutputId, RESERVED, Rules, formula, is_name};
 use crate::source::Place;
 use crate::value::{Type, Unit};
 use shares::Shares;
@@ -35,8 +35,8 @@ pub(super) struct Questions {
     pub compare: Option<Compare>,
     pub expectations: Vec<Expectation>,
     pub charts: Vec<ChartRequest>,
-    /// The stats that any of these read.
-    pub stats_read: FxHashSet<StatId>,
+    /// Those of all of these.
+    pub formulas: Vec<Formula>,
     /// The outputs of which any of these reads a statistic other than the mean.
     pub spreads_read: FxHashSet<OutputId>,
 }
@@ -104,10 +104,10 @@ impl<'a> Reader<'a> {
         for share in names.shares.into_inner() {
             let quantity = Quantity::Share(questions.shares.next_key());
             questions.columns.add_unnamed(format!("share({})", share.text), quantity);
-            questions.stats_read.extend(share.expr.stats());
+            questions.formulas.push(share.clone());
             questions.shares.push(share);
         }
-        questions.stats_read.extend(formula.expr.stats());
+        questions.formulas.push(formula.clone());
         let columns = questions.columns.read_by(&formula);
         questions.spreads_read.extend(columns.into_iter().filter_map(Column::spread_of));
         self.warnings.extend(formula.warnings.iter().cloned());

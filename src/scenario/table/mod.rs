@@ -1,71 +1,143 @@
-//! A designer's sheet as a sweep: a row is a step, and its cells set inputs or feed formulas.
+//! A designer's sheets in a scenario. As a sweep, a row is a step, and its cells set inputs or feed formulas.
 
-mod typing;
+mod bad_cells;
+mod filter;
+mod lookups;
+mod naming;
+mod source;
+mod targets;
 mod usage;
 
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+
+pub(super) use lookups::{read_declared, read_section, unread};
+pub(super) use source::{KEYS, Shelf};
+pub(super) use usage::review;
 
 use super::axis::AxisKind;
 use super::document::Item;
-use super::stat::{StatKind, Stats};
+use super::resolve;
+use super::sections::Sections;
+use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
-use crate::error::Result;
-use crate::files::Files;
-use crate::rules::{GROUPS, RESERVED, StatId, is_name};
-use crate::sheet::{Notation, Sheet, SheetCell, as_name, is_label_header, squashed};
+use crate::error::{Error, Result};
+use crate::index::List;
+use crate::rules::StatId;
+use crate::sheet::{Sheet, as_name};
 use crate::source::Place;
-use crate::value::{Literal, Type};
-use typing::{TypedColumn, bare_fractions};
-pub(super) use usage::ColumnUse;
-use usage::SheetColumn;
+use crate::table::{FieldId, RowId};
+use crate::value::Literal;
+use filter::Filter;
+use naming::{RowNames, check_name, unfit_name};
+use source::Layout;
+use targets::{Targets, bare_fractions, literal_for};
 
-/// Names that a report or a formula already uses.
-const TAKEN: [&str; 16] = [
-    "attacker", "defender", "context", "vars", "build", "outcome", "reason", "output", "value", "share",
-    "rank", "delta", "verdict", "stat", "span", "weight",
-];
+/// What is kept of a table's sweep until all of the scenario's formulas are known.
+pub(super) struct SweptTable {
+    names: RowNames,
+    filter: Option<Filter>,
+    /// The stat that each column sets.
+    targets: List<FieldId, Option<StatId>>,
+    /// The rows that are left once `--set` and `where` have chosen.
+    rows: Vec<RowId>,
+    /// The cells of those that cannot set their stats.
+    refused: Vec<(RowId, FieldId, Error)>,
+    warnings: Vec<Error>,
+}
 
 /// Reads the table of the sweep `item`, and adds its label and its columns to `stats`.
-pub(super) fn read(
-    item: &Item,
-    path: &Path,
-    files: &dyn Files,
-    stats: &mut Stats,
-) -> Result<(Sweep, ColumnUse)> {
-    let sheet_name = item.get("sheet").map(Item::text).transpose()?;
-    let (name, place) = name_of(item, sheet_name, path, stats)?;
+pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Result<(Sweep, SweptTable)> {
+    let path = shelf.path(item.require("table")?.text()?);
+    let layout = Layout::of(item)?;
+    let (name, place) = name_of(item, layout.sheet, &path, stats)?;
     let targets = Targets::of(item, stats)?;
-    let marks_header = |cell: &str| is_label_header(cell) || targets.find(cell).is_some();
-    let mut sheet = Sheet::read(files, path, sheet_name, marks_header)?;
-    let notation = Notation::of(&sheet);
-    let label_column = sheet.label_column();
-    sheet.drop_extra_rows(label_column);
-    let warnings = std::mem::take(&mut sheet.warnings);
-
-    let label_stat = stats.add(&name, Type::Text, StatKind::ReadOnly, &place)?;
-    let labelled = |cells: &Vec<SheetCell>| {
-        let SheetCell { text, place } = &cells[label_column];
-        let settings = vec![Setting::plain(label_stat, Literal::Text(text.clone()), place)];
-        Choice { label: text.clone(), place: place.clone(), settings }
-    };
-    let mut reader = ColumnReader {
-        table: &name,
-        sheet: &sheet,
-        notation,
-        targets,
-        label_column,
-        rows: sheet.rows.iter().map(labelled).collect(),
-        already_set: FxHashSet::default(),
-        usage: ColumnUse { columns: Vec::new(), warnings },
-    };
-    let ignored = ignored_columns(item, &sheet)?;
-    for column in (0..sheet.header.len()).filter(|column| !ignored.contains(column)) {
-        reader.read(column, stats)?;
+    let marks_header = |cell: &str| layout.marks_header(cell) || targets.named_by(cell).is_some();
+    let mut sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header)?;
+    let mut warnings = layout.tidy(&mut sheet)?;
+    let table = layout.table(&name, sheet, &stats.tables.lexicon)?;
+    let names = RowNames::add(&table, !layout.label.is_empty(), &place, stats)?;
+    if stats.tables.find(&name).is_none() {
+        stats.tables.add(table.clone());
     }
-    let ColumnReader { rows, usage, .. } = reader;
-    Ok((Sweep { name, kind: AxisKind::Table, place, steps: SweepSteps::Choices(rows) }, usage))
+
+    let targets: List<FieldId, Option<StatId>> =
+        table.fields.iter().map(|field| targets.set_by(field, stats)).collect();
+    let mut already_set = FxHashSet::default();
+    for (field, target) in table.fields.iter().zip(&targets) {
+        let &Some(target) = target else { continue };
+        if !already_set.insert(target) {
+            return Err(field.header.place.error(format!("two columns set `{}`", stats[target].name)));
+        }
+        warnings.extend(bare_fractions(&stats[target], field));
+    }
+    let swept = SweptTable {
+        names,
+        filter: Filter::of(item)?,
+        targets,
+        rows: Vec::new(),
+        refused: Vec::new(),
+        warnings,
+    };
+    let rows = table.labels.keys().map(|row| swept.choice(row, stats)).collect();
+    Ok((Sweep { name, kind: AxisKind::Table, place, steps: SweepSteps::Choices(rows) }, swept))
+}
+
+/// Applies each table's `where`, and sets aside the cells that cannot set their stats, for [`review`].
+pub(super) fn choose_rows(Sections { base, sweeps, tables }: &mut Sections, stats: &mut Stats) -> Result<()> {
+    let has_filter = tables.iter().any(|table| table.filter.is_some());
+    let known = if has_filter { resolve::plain_values(stats, base, sweeps)? } else { List::new() };
+    for (sweep, table) in sweeps.iter_mut().filter(|sweep| sweep.kind == AxisKind::Table).zip(tables) {
+        let SweepSteps::Choices(choices) = &mut sweep.steps else { continue };
+        if let Some(filter) = &table.filter {
+            let rows = choices.iter().filter_map(|choice| choice.row);
+            let mut kept = filter.keeps(&table.names, rows, stats, known.clone())?.into_iter();
+            choices.retain(|_| kept.next() == Some(true));
+        }
+        for choice in choices {
+            table.admit(choice);
+        }
+    }
+    Ok(())
+}
+
+impl SweptTable {
+    /// A cell that cannot be read is set as it is written. It counts only if its row and its setting stay.
+    fn choice(&self, row: RowId, stats: &Stats) -> Choice {
+        let RowNames { table, row_stat, label_stat, field_stats, labels, .. } = &self.names;
+        let place = &table.labels[row].place;
+        let number = self.names.number(row);
+        let label = number.map_or_else(|| labels[row].clone(), |number| number.to_string());
+        let mut settings = vec![Setting::plain(*row_stat, Literal::Int(usize::from(row) as i64), place)];
+        if !label.is_empty() {
+            let literal =
+                if number.is_some() { Literal::guess(&label) } else { Literal::Text(label.clone()) };
+            settings.push(Setting::plain(*label_stat, literal, place));
+        }
+        for (id, field) in table.fields.iter_enumerated() {
+            let Some(target) = self.targets[id] else { continue };
+            let Some(literal) = literal_for(target, field, row, stats) else { continue };
+            let cell = &field.cells[row];
+            let refusal = literal.as_ref().err().cloned();
+            let literal = literal.unwrap_or_else(|_| Literal::Text(cell.text.clone()));
+            settings.push(Setting {
+                column: Some(field_stats[id]),
+                refusal,
+                ..Setting::plain(target, literal, &cell.place)
+            });
+        }
+        Choice { label, place: place.clone(), settings, row: Some(row), number }
+    }
+
+    fn admit(&mut self, choice: &mut Choice) {
+        let Some(row) = choice.row else { return };
+        self.rows.push(row);
+        for setting in choice.settings.extract_if(.., |setting| setting.refusal.is_some()) {
+            let field = self.names.field_stats.position(|&stat| Some(stat) == setting.column);
+            self.refused.extend(field.zip(setting.refusal).map(|(field, error)| (row, field, error)));
+        }
+    }
 }
 
 /// What formulas and reports call the table, and where that comes from.
@@ -75,112 +147,7 @@ fn name_of(item: &Item, sheet_name: Option<&str>, path: &Path, stats: &Stats) ->
         None => as_name(sheet_name.unwrap_or(&path.file_stem().unwrap_or_default().to_string_lossy())),
     };
     let place = item.get("name").unwrap_or(item.require("table")?).place.clone();
-    let is_taken = TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(&name));
-    if !is_name(&name) || is_taken || stats.find(&name).is_some() {
-        let error = place.error(format!("a table cannot go by the name `{name}`"));
-        return Err(error.help("give the sweep another `name`"));
-    }
+    let is_free = if stats.find(&name).is_some() { Err(unfit_name(&name)) } else { check_name(&name) };
+    is_free.map_err(|error| error.at(&place).help("give the sweep another `name`"))?;
     Ok((name, place))
-}
-
-fn ignored_columns(item: &Item, sheet: &Sheet) -> Result<Vec<usize>> {
-    let headers: Vec<&String> = sheet.header.iter().map(|cell| &cell.text).collect();
-    let mut ignored = Vec::new();
-    for listed in item.list("ignore")? {
-        let name = listed.text()?;
-        let unknown =
-            || listed.place.error(format!("the table has no column `{name}`")).suggest(name, &headers);
-        ignored
-            .push(headers.iter().position(|header| squashed(header) == squashed(name)).ok_or_else(unknown)?);
-    }
-    Ok(ignored)
-}
-
-/// The inputs and vars that a header may name.
-struct Targets {
-    by_squashed_name: FxHashMap<String, StatId>,
-    into: Option<&'static str>,
-}
-
-impl Targets {
-    fn of(item: &Item, stats: &Stats) -> Result<Self> {
-        let groups = [&GROUPS[..], &["vars"]].concat();
-        let into = item.get("into").map(|into| into.one_of("group", &groups)).transpose()?;
-        let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind != StatKind::ReadOnly);
-        Ok(Self {
-            by_squashed_name: settable.map(|(id, stat)| (squashed(&stat.name), id)).collect(),
-            into: into.map(|group| groups[group]),
-        })
-    }
-
-    fn find(&self, header: &str) -> Option<StatId> {
-        let named = |name: &str| self.by_squashed_name.get(&squashed(name)).copied();
-        named(header).or_else(|| named(&format!("{}{header}", self.into?)))
-    }
-}
-
-/// Adds one column after another to the rows' settings.
-struct ColumnReader<'a> {
-    table: &'a str,
-    sheet: &'a Sheet,
-    notation: Notation,
-    targets: Targets,
-    label_column: usize,
-    rows: Vec<Choice>,
-    already_set: FxHashSet<StatId>,
-    usage: ColumnUse,
-}
-
-impl ColumnReader<'_> {
-    fn read(&mut self, column: usize, stats: &mut Stats) -> Result<()> {
-        let SheetCell { text: header, place } = &self.sheet.header[column];
-        let cells: Vec<&SheetCell> = self.sheet.rows.iter().map(|row| &row[column]).collect();
-        let typed = TypedColumn::of(&cells, &self.notation, header);
-        let name = format!("{}.{}", self.table, as_name(header));
-        let stat = stats.add(&name, typed.ty.clone(), StatKind::ReadOnly, place)?;
-        stats[stat].bounds = typed.bounds();
-        stats[stat].unit = typed.unit();
-
-        let target = self.targets.find(header);
-        if let Some(target) = target {
-            self.usage.warnings.extend(bare_fractions(&stats[target], &cells, &typed.literals));
-            if !self.already_set.insert(target) {
-                return Err(place.error(format!("two columns set `{}`", stats[target].name)));
-            }
-            self.copy_into(target, stats[target].ty == Type::Text, &cells, stat)?;
-        }
-        let mut flaw = None;
-        for ((row, cell), literal) in self.rows.iter_mut().zip(cells).zip(typed.literals) {
-            match literal {
-                Ok(literal) => row.settings.push(Setting::plain(stat, literal, &cell.place)),
-                Err(error) => flaw = flaw.or(Some(error)),
-            }
-        }
-        let has_a_job = column == self.label_column || target.is_some();
-        self.usage.columns.push(SheetColumn {
-            header: header.clone(),
-            place: place.clone(),
-            stat,
-            has_a_job,
-            flaw,
-        });
-        Ok(())
-    }
-
-    /// An empty cell leaves `target` as it is.
-    fn copy_into(
-        &mut self,
-        target: StatId,
-        is_text: bool,
-        cells: &[&SheetCell],
-        column: StatId,
-    ) -> Result<()> {
-        for (row, cell) in self.rows.iter_mut().zip(cells).filter(|(_, cell)| !cell.text.is_empty()) {
-            let literal =
-                if is_text { Literal::Text(cell.text.clone()) } else { self.notation.literal(cell)? };
-            row.settings
-                .push(Setting { column: Some(column), ..Setting::plain(target, literal, &cell.place) });
-        }
-        Ok(())
-    }
 }

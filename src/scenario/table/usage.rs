@@ -1,49 +1,129 @@
 //! What becomes of a table's columns, which is known only once all of the scenario's formulas are.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
+use super::SweptTable;
+use super::bad_cells::{BadCell, is_not, report, where_line};
 use crate::error::{Error, Result, nearest};
-use crate::rules::StatId;
+use crate::number::counted;
+use crate::rules::Formula;
+use crate::rules::query::Query;
 use crate::scenario::stat::{StatKind, Stats};
-use crate::sheet::as_name;
-use crate::source::Place;
+use crate::sheet::{SheetCell, as_name};
+use crate::table::{CellQuery, FieldId, Fields, KeyKind, RowId};
 
 /// So many headers get a suggestion.
 const MOST_GUESSES: usize = 20;
 
-pub(in crate::scenario) struct ColumnUse {
-    pub(super) columns: Vec<SheetColumn>,
-    pub(super) warnings: Vec<Error>,
+/// Refuses all the bad cells that the `formulas` or the stats need, and warns of what serves nothing.
+pub(in crate::scenario) fn review(
+    tables: &[SweptTable],
+    formulas: &[&Formula],
+    stats: &Stats,
+) -> Result<Vec<Error>> {
+    let bad: Vec<BadCell<'_>> = tables.iter().flat_map(|table| table.bad_cells(formulas)).collect();
+    report(&bad, stats)?;
+    let filters = tables.iter().filter_map(|table| table.filter.as_ref()).map(|filter| filter.formula(stats));
+    let filters = filters.collect::<Result<Vec<Formula>>>()?;
+    let formulas: Vec<&Formula> = formulas.iter().copied().chain(&filters).collect();
+    let mut warnings: Vec<Error> = filters.iter().flat_map(|filter| filter.warnings.clone()).collect();
+    for table in tables {
+        warnings.extend(table.warnings.iter().cloned());
+        warnings.extend(table.labels_alone(stats));
+        warnings.extend(idle_warning(&table.idle_headers(&formulas), stats));
+    }
+    Ok(warnings)
 }
 
-pub(super) struct SheetColumn {
-    pub header: String,
-    pub place: Place,
-    pub stat: StatId,
-    /// It labels the rows or sets an input.
-    pub has_a_job: bool,
-    /// Why a formula could not read it.
-    pub flaw: Option<Error>,
-}
+impl SweptTable {
+    /// The column of this table that `cell` reads in the point's own row.
+    fn own_field(&self, cell: &CellQuery) -> Option<FieldId> {
+        match cell.fields {
+            Fields::One(field)
+                if cell.row == KeyKind::Position && Arc::ptr_eq(&cell.table, &self.names.table) =>
+            {
+                Some(field)
+            }
+            Fields::One(_) | Fields::ByKey(_) => None,
+        }
+    }
 
-impl ColumnUse {
-    /// Refuses a flawed column that is `read`, and warns of the columns that serve nothing.
-    pub fn review(mut self, read: &FxHashSet<StatId>, stats: &Stats) -> Result<Vec<Error>> {
-        let mut idle = Vec::new();
-        for column in &self.columns {
-            match (read.contains(&column.stat), &column.flaw) {
-                (true, Some(flaw)) => return Err(flaw.clone()),
-                (false, _) if !column.has_a_job => idle.push(column),
-                _ => {}
+    /// In the order of the file. A formula that asks `has` of a column sees to its empty cells itself.
+    fn bad_cells(&self, formulas: &[&Formula]) -> Vec<BadCell<'_>> {
+        let names = &self.names;
+        let bad_cell =
+            |row: RowId, field: FieldId, error: Error| BadCell { names, row, field: Some(field), error };
+        let mut bad: Vec<BadCell<'_>> =
+            self.refused.iter().map(|(row, field, error)| bad_cell(*row, *field, error.clone())).collect();
+        let mut readings = IndexSet::new();
+        for queries in formulas.iter().map(|formula| formula.expr.queries()) {
+            for query in &queries {
+                let Query::Cell(cell) = query else { continue };
+                let Some(field) = self.own_field(cell) else { continue };
+                let asks =
+                    |query: &&Query| matches!(query, Query::Has(cell) if self.own_field(cell) == Some(field));
+                readings.insert((field, cell.reading, queries.iter().any(asks)));
             }
         }
-        self.warnings.extend(idle_warning(&idle, stats));
-        Ok(self.warnings)
+        for (id, reading, may_be_empty) in readings {
+            let field = &names.table.fields[id];
+            let rows = self.rows.iter().filter(|&&row| field.has(row) || !may_be_empty);
+            bad.extend(rows.filter_map(|&row| Some(bad_cell(row, id, field.value(row, reading).err()?))));
+        }
+        for &row in self.rows.iter().filter(|&&row| names.labels[row].is_empty()) {
+            let error = names.table.labels[row].place.error("this row has no name");
+            let error =
+                error.note("a row's name is in its `label` column: by default `name`, or else the first");
+            bad.push(BadCell { names, row, field: names.table.label_fields.first().copied(), error });
+        }
+        bad.sort_by_key(|cell| (cell.row, cell.field));
+        bad.dedup_by_key(|cell| (cell.row, cell.field));
+        bad
+    }
+
+    /// Such a row may be a heading, or a choice such as "no ring".
+    fn labels_alone(&self, stats: &Stats) -> Option<Error> {
+        let table = &self.names.table;
+        let (alone, others): (Vec<RowId>, Vec<RowId>) =
+            self.rows.iter().partition(|&&row| table.has_label_alone(row));
+        let first = &table.labels[*alone.first()?];
+        let is_telling = |&field: &FieldId| {
+            !table.label_fields.contains(&field) && others.iter().all(|&row| table.fields[field].has(row))
+        };
+        let terms = match table.fields.keys().find(is_telling) {
+            Some(field) => IndexSet::from([format!("has({})", stats[self.names.field_stats[field]].name)]),
+            None => alone.iter().map(|&row| is_not(&self.names, row)).collect(),
+        };
+        let warning = first.place.error(format!("`{}` has a name and nothing else, and is kept", first.text));
+        let warning = if alone.len() > 1 {
+            warning.note(format!("{} are like this", counted(alone.len(), "row")))
+        } else {
+            warning
+        };
+        Some(warning.help(format!("if it is a heading, leave it out: {}", where_line(&terms))))
+    }
+
+    fn idle_headers(&self, formulas: &[&Formula]) -> Vec<&SheetCell> {
+        let table = &self.names.table;
+        let mut read: FxHashSet<FieldId> = table.label_fields.iter().copied().collect();
+        for query in formulas.iter().flat_map(|formula| formula.expr.queries()) {
+            match query.cell().filter(|cell| Arc::ptr_eq(&cell.table, table)).map(|cell| cell.fields) {
+                Some(Fields::One(field)) => _ = read.insert(field),
+                Some(Fields::ByKey(_)) => return Vec::new(),
+                None => {}
+            }
+        }
+        let idle =
+            table.fields.keys().filter(|field| !read.contains(field) && self.targets[*field].is_none());
+        idle.map(|field| &table.fields[field].header).collect()
     }
 }
 
-fn idle_warning(idle: &[&SheetColumn], stats: &Stats) -> Option<Error> {
-    let headers: Vec<&str> = idle.iter().map(|column| column.header.as_str()).collect();
+fn idle_warning(idle: &[&SheetCell], stats: &Stats) -> Option<Error> {
+    let headers: Vec<&str> = idle.iter().map(|header| header.text.as_str()).collect();
     let warning = idle.first()?.place.error(format!("nothing reads these columns: {}", headers.join(", ")));
     let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
 

@@ -163,23 +163,3 @@ fn unreadable(cause: impl Display) -> Error {
 fn scales_by_100(format_code: &str) -> bool {
     format_code.replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::files::MemoryFiles;
-
-    #[test]
-    fn a_lookup_takes_the_sheet_of_its_name_or_the_only_table() {
-        let read = |file: &str, name: &str| {
-            let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sheets").join(file));
-            let files = MemoryFiles::default().with(file, bytes.unwrap());
-            let sheet = Sheet::read_for_lookup(&files, Path::new(file), None, name, |_| false);
-            sheet.map(|sheet| sheet.rows[0][0].text.clone()).map_err(|error| error.to_string())
-        };
-        assert_eq!(read("kinds.ods", "odd_cells").unwrap(), "Bat");
-        assert_eq!(read("cover.xlsx", "growth").unwrap(), "Rat");
-        assert_eq!(read("hidden.xlsx", "growth").unwrap(), "Rat");
-        assert!(read("kinds.ods", "growth").unwrap_err().contains("one of: Mobs, Odd Cells"));
-    }
-}

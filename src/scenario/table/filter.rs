@@ -1,0 +1,84 @@
+//! A table's `where`, which keeps some of its rows.
+
+use super::bad_cells::{BadCell, report};
+use super::naming::RowNames;
+use crate::error::{Kind, Result};
+use crate::index::List;
+use crate::program::evaluate;
+use crate::rules::{Formula, StatId, formula};
+use crate::scenario::document::Item;
+use crate::scenario::stat::Stats;
+use crate::source::Place;
+use crate::table::RowId;
+use crate::value::{Type, Unit, Value};
+
+pub(super) struct Filter {
+    text: String,
+    place: Place,
+}
+
+impl Filter {
+    pub fn of(item: &Item) -> Result<Option<Self>> {
+        let Some(condition) = item.get("where") else { return Ok(None) };
+        Ok(Some(Self { text: condition.text()?.into(), place: condition.place.clone() }))
+    }
+
+    pub fn formula(&self, stats: &Stats) -> Result<Formula> {
+        let condition = formula(&self.text, &self.place, stats, Some(&Type::Bool), Unit::Plain)?;
+        if condition.ty != Type::Bool {
+            let error = condition.place.error(format!("expected a condition, found `{}`", condition.ty));
+            return Err(error.help("compare it with something, or ask `has(…)` of it"));
+        }
+        Ok(condition)
+    }
+
+    /// Whether each of `rows` stays. `known` has the other stats that the condition may read.
+    pub fn keeps(
+        &self,
+        names: &RowNames,
+        rows: impl Iterator<Item = RowId>,
+        stats: &Stats,
+        mut known: List<StatId, Option<Value>>,
+    ) -> Result<Vec<bool>> {
+        let condition = self.formula(stats)?;
+        known[names.row_stat] = Some(Value::Int(0));
+        known[names.label_stat] = Some(Value::Int(0));
+        if let Some(stat) = condition.expr.stats().into_iter().find(|&stat| known[stat].is_none()) {
+            let error = condition.place.error(format!("`where` cannot read the {}", describe(stats, stat)));
+            return Err(
+                error.help("it reads its own row, lookups, and stats that are set to one plain value")
+            );
+        }
+        let mut values: List<StatId, Value> =
+            known.iter().map(|value| value.unwrap_or(Value::Int(0))).collect();
+        let mut kept = Vec::new();
+        let mut bad = Vec::new();
+        for row in rows {
+            values[names.row_stat] = Value::Int(usize::from(row) as i64);
+            values[names.label_stat] =
+                names.number(row).unwrap_or_else(|| stats.tables.lexicon.add_word(&names.labels[row]));
+            match evaluate(&condition, &values) {
+                Ok(holds) => kept.push(holds.is_true()),
+                Err(error) if error.kind() == Kind::Cell => bad.push(BadCell::pointed_at(error, names, row)),
+                Err(error) => {
+                    return Err(error.note(format!("at {} = {}", names.table.name, names.labels[row])));
+                }
+            }
+        }
+        report(&bad, stats)?;
+        if !kept.contains(&true) {
+            return Err(condition
+                .place
+                .error(format!("this `where` keeps no row of `{}`", names.table.name)));
+        }
+        Ok(kept)
+    }
+}
+
+fn describe(stats: &Stats, stat: StatId) -> String {
+    if stats[stat].kind.is_settable() {
+        format!("value of `{}`, which is swept or worked out", stats[stat].name)
+    } else {
+        "row of another sweep".into()
+    }
+}

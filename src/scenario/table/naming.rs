@@ -1,0 +1,114 @@
+//! The names by which formulas read the row of a table that they are at: `mob`, `mob.hp` and so on.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::error::{Error, Result};
+use crate::index::List;
+use crate::rules::query::Query;
+use crate::rules::tree::Expr;
+use crate::rules::{RESERVED, StatId, is_name};
+use crate::scenario::stat::{StatKind, Stats};
+use crate::sheet::as_name;
+use crate::source::Place;
+use crate::table::{CellQuery, FieldId, Fields, KeyKind, Reading, RowId, Table};
+use crate::value::{Type, Value};
+
+/// Names that a report or a formula already uses.
+const TAKEN: [&str; 16] = [
+    "attacker", "defender", "context", "vars", "build", "outcome", "reason", "output", "value", "share",
+    "rank", "delta", "verdict", "stat", "span", "weight",
+];
+
+pub(super) fn check_name(name: &str) -> Result<()> {
+    let is_taken = TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(name));
+    if is_name(name) && !is_taken { Ok(()) } else { Err(unfit_name(name)) }
+}
+
+pub(super) fn unfit_name(name: &str) -> Error {
+    Error::new(format!("a table cannot go by the name `{name}`"))
+}
+
+pub(super) struct RowNames {
+    pub table: Arc<Table>,
+    pub row_stat: StatId,
+    pub label_stat: StatId,
+    pub field_stats: List<FieldId, StatId>,
+    /// No two are alike, but a row without a label has an empty one.
+    pub labels: List<RowId, String>,
+    /// Where the labels are numbers, and make an axis of numbers.
+    pub numbers: Option<List<RowId, Option<Value>>>,
+}
+
+impl RowNames {
+    /// With `may_be_numbers`, one label column of numbers that all differ counts as numbers.
+    pub fn add(table: &Arc<Table>, may_be_numbers: bool, place: &Place, stats: &mut Stats) -> Result<Self> {
+        let numbers = label_numbers(table).filter(|_| may_be_numbers);
+        let label_type =
+            if numbers.is_some() { table.fields[table.label_fields[0]].numeric.ty() } else { Type::Text };
+        let label_stat = stats.add(&table.name, label_type, StatKind::ReadOnly, place)?;
+        let row_stat = stats.add(&format!("row of {}", table.name), Type::Int, StatKind::Row, place)?;
+        let mut field_stats = List::new();
+        for (id, field) in table.fields.iter_enumerated() {
+            let mut cell = CellQuery::new(table.clone(), KeyKind::Position, Fields::One(id))?;
+            // Unless a number is wanted, such a column is text, as it was in format 1.
+            if field.is_mostly_text {
+                cell.reading = Reading::Text;
+            }
+            let ty = cell.reading.ty();
+            let place = &field.header.place;
+            let name = format!("{}.{}", table.name, as_name(&field.header.text));
+            let stat = stats.add(&name, ty.clone(), StatKind::ReadOnly, place)?;
+            let read = Expr::Query(Box::new(Query::Cell(cell)), vec![Expr::Stat(row_stat)], place.clone());
+            stats[stat].cell = Some((read, ty));
+            stats[stat].unit = field.unit;
+            field_stats.push(stat);
+        }
+        Ok(Self {
+            table: table.clone(),
+            row_stat,
+            label_stat,
+            field_stats,
+            labels: distinct_labels(table),
+            numbers,
+        })
+    }
+
+    pub fn number(&self, row: RowId) -> Option<Value> {
+        self.numbers.as_ref()?[row]
+    }
+}
+
+/// A row without a label has no number.
+fn label_numbers(table: &Table) -> Option<List<RowId, Option<Value>>> {
+    let [field] = table.label_fields[..] else { return None };
+    let field = &table.fields[field];
+    let mut seen = FxHashSet::default();
+    let number = |row: RowId| {
+        if field.cells[row].text.is_empty() {
+            return Some(None);
+        }
+        let number = field.value(row, field.numeric).ok()?;
+        seen.insert(number.bits()).then_some(Some(number))
+    };
+    field.cells.keys().map(number).collect()
+}
+
+/// The second `Goblin` is `Goblin (2)`, unless the table has one of that name too.
+fn distinct_labels(table: &Table) -> List<RowId, String> {
+    let written: FxHashSet<String> = table.labels.iter().map(|label| label.text.to_lowercase()).collect();
+    let mut last_numbers: FxHashMap<String, usize> = FxHashMap::default();
+    let mut distinct = |label: &str| {
+        let number = last_numbers.entry(label.to_lowercase()).or_default();
+        *number += 1;
+        if *number == 1 || label.is_empty() {
+            return label.to_owned();
+        }
+        while written.contains(&format!("{label} ({number})").to_lowercase()) {
+            *number += 1;
+        }
+        format!("{label} ({number})")
+    };
+    table.labels.iter().map(|label| distinct(&label.text)).collect()
+}

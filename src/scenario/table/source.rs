@@ -1,0 +1,75 @@
+//! Opens the table that a sweep, `[tables]` or the rules name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::files::Files;
+use crate::scenario::document::Item;
+use crate::sheet::{Sheet, is_label_header, squashed};
+use crate::table::Table;
+use crate::value::Lexicon;
+
+/// What a sweep and an entry of `[tables]` may both say.
+pub(in crate::scenario) const KEYS: [&str; 5] = ["table", "sheet", "label", "where", "ignore"];
+
+/// Where the files that a scenario or some rules name are found.
+#[derive(Clone, Copy)]
+pub(in crate::scenario) struct Shelf<'a> {
+    pub folder: &'a Path,
+    pub files: &'a dyn Files,
+}
+
+impl Shelf<'_> {
+    pub fn path(&self, written: &str) -> PathBuf {
+        self.folder.join(written.replace('\\', "/"))
+    }
+}
+
+/// How to make a table of a sheet.
+#[derive(Default)]
+pub(super) struct Layout<'a> {
+    pub sheet: Option<&'a str>,
+    pub label: &'a [Item],
+    pub ignore: &'a [Item],
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(item: &'a Item) -> Result<Self> {
+        let sheet = item.get("sheet").map(Item::text).transpose()?;
+        Ok(Self { sheet, label: item.list("label")?, ignore: item.list("ignore")? })
+    }
+
+    /// Whether a row with this cell is the header.
+    pub fn marks_header(&self, cell: &str) -> bool {
+        let is_named = |item: &Item| item.text().is_ok_and(|name| squashed(name) == squashed(cell));
+        is_label_header(cell) || (!cell.is_empty() && self.label.iter().any(is_named))
+    }
+
+    /// Leaves out the rows that are no data, and hands over the sheet's warnings.
+    pub fn tidy(&self, sheet: &mut Sheet) -> Result<Vec<Error>> {
+        sheet.drop_extra_rows(self.label_columns(sheet)?[0]);
+        Ok(std::mem::take(&mut sheet.warnings))
+    }
+
+    pub fn table(&self, name: &str, sheet: Sheet, lexicon: &Arc<Lexicon>) -> Result<Arc<Table>> {
+        let labels = self.label_columns(&sheet)?;
+        let ignored = columns(self.ignore, &sheet)?;
+        Ok(Arc::new(Table::new(name, sheet, &labels, &ignored, lexicon)))
+    }
+
+    fn label_columns(&self, sheet: &Sheet) -> Result<Vec<usize>> {
+        if self.label.is_empty() { Ok(vec![sheet.label_column()]) } else { columns(self.label, sheet) }
+    }
+}
+
+fn columns(names: &[Item], sheet: &Sheet) -> Result<Vec<usize>> {
+    let headers: Vec<&String> = sheet.header.iter().map(|cell| &cell.text).collect();
+    let position = |listed: &Item| {
+        let name = listed.text()?;
+        let unknown =
+            || listed.place.error(format!("the table has no column `{name}`")).suggest(name, &headers);
+        headers.iter().position(|header| squashed(header) == squashed(name)).ok_or_else(unknown)
+    };
+    names.iter().map(position).collect()
+}

@@ -1,0 +1,95 @@
+//! The inputs and vars that a table's headers name, and what their cells give them.
+
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Result};
+use crate::rules::{GROUPS, StatId};
+use crate::scenario::document::Item;
+use crate::scenario::stat::{Stat, StatKind, Stats};
+use crate::sheet::{SheetCell, squashed};
+use crate::table::{Field, Reading, RowId};
+use crate::value::{Literal, Type, Unit};
+
+pub(super) struct Targets {
+    by_squashed_name: FxHashMap<String, StatId>,
+    into: Option<&'static str>,
+}
+
+impl Targets {
+    pub fn of(item: &Item, stats: &Stats) -> Result<Self> {
+        let groups = [&GROUPS[..], &["vars"]].concat();
+        let into = item.get("into").map(|into| into.one_of("group", &groups)).transpose()?;
+        let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind.is_settable());
+        Ok(Self {
+            by_squashed_name: settable.map(|(id, stat)| (squashed(&stat.name), id)).collect(),
+            into: into.map(|group| groups[group]),
+        })
+    }
+
+    pub fn named_by(&self, header: &str) -> Option<StatId> {
+        self.named(header).or_else(|| self.named(&format!("{}{header}", self.into?)))
+    }
+
+    /// An input that a built-in gained later takes a column only by its full name, or for the dice in it. A
+    /// stored table may have a `weapon` column of names, which must go on setting nothing.
+    pub fn set_by(&self, field: &Field, stats: &Stats) -> Option<StatId> {
+        let header = &field.header.text;
+        let is_meant = |stat: &Stat| {
+            !stat.is_added || self.named(header).is_some() || (stat.ty == Type::Dice && field.holds_dice())
+        };
+        self.named_by(header).filter(|&stat| is_meant(&stats[stat]))
+    }
+
+    fn named(&self, name: &str) -> Option<StatId> {
+        self.by_squashed_name.get(&squashed(name)).copied()
+    }
+}
+
+/// What a cell gives `target`; `None` if it is empty, and leaves it as it is.
+pub(super) fn literal_for(
+    target: StatId,
+    field: &Field,
+    row: RowId,
+    stats: &Stats,
+) -> Option<Result<Literal>> {
+    let SheetCell { text, place } = &field.cells[row];
+    let as_text = || Ok(Literal::Text(text.clone()));
+    let checked = |literal: Literal| stats.read(target, &literal).map(|_| literal);
+    let literal = match &stats[target] {
+        _ if text.is_empty() => return None,
+        // A var has no type until all of its values are known.
+        Stat { kind: StatKind::Var, .. } if field.usual != field.numeric || field.holds_dice() => {
+            field.plain_number(row).unwrap_or_else(as_text)
+        }
+        Stat { kind: StatKind::Var, name, .. } => {
+            field.number(row).unwrap_or_else(|| Err(Literal::no_number(name, text)))
+        }
+        Stat { ty: Type::Text, .. } => as_text(),
+        Stat { ty: Type::Int | Type::Float, .. } => {
+            field.number(row).unwrap_or_else(as_text).and_then(checked)
+        }
+        _ => field.plain_number(row).unwrap_or_else(as_text).and_then(checked),
+    };
+    // `N/A` is a value only for a stat that can take it.
+    match literal {
+        Err(_) if !field.has(row) => None,
+        literal => Some(literal.map_err(|error| error.at(place))),
+    }
+}
+
+/// A sheet keeps 15% as 0.15, and may lose the sign as it is saved or pasted.
+pub(super) fn bare_fractions(input: &Stat, field: &Field) -> Option<Error> {
+    if input.unit != Unit::Percent || field.usual != Reading::Float {
+        return None;
+    }
+    let mut numbers = field.cells.keys().filter_map(|row| Some((row, field.number(row)?.ok()?)));
+    let is_fraction = |literal: &Literal| matches!(*literal, Literal::Float(value) if value.abs() < 1.0);
+    if !numbers.clone().all(|(_, number)| is_fraction(&number) || matches!(number, Literal::Int(0..=1))) {
+        return None;
+    }
+    let (first, _) = numbers.find(|(_, number)| is_fraction(number))?;
+    let SheetCell { text, place } = &field.cells[first];
+    let warning = place
+        .error(format!("`{text}` is ambiguous: `{}` counts percent, so it is read as {text}%", input.name));
+    Some(warning.help("write 15% as `15` or `15%`, not as `0.15`; a `%` sign after this number settles it"))
+}

@@ -1,0 +1,152 @@
+//! One column of a table. A cell means what is wanted of it: `59 (7d10+21)` is a number, dice or text.
+
+use std::sync::{Arc, OnceLock};
+
+use super::RowId;
+use crate::error::{Error, Kind, Result};
+use crate::index::List;
+use crate::sheet::{Notation, SheetCell, truth_word};
+use crate::value::{Dice, Lexicon, Literal, Type, Unit, Value};
+
+/// What a cell is taken as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reading {
+    Int,
+    Float,
+    Truth,
+    Text,
+    Dice,
+}
+
+impl Reading {
+    const COUNT: usize = Self::Dice as usize + 1;
+
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Int => Type::Int,
+            Self::Float => Type::Float,
+            Self::Truth => Type::Bool,
+            Self::Text => Type::Text,
+            Self::Dice => Type::Dice,
+        }
+    }
+}
+
+pub(crate) struct Field {
+    pub header: SheetCell,
+    pub cells: List<RowId, SheetCell>,
+    /// What most of its cells are, where nothing else is wanted of them.
+    pub usual: Reading,
+    /// `Int` or `Float`, for where a number is wanted.
+    pub numeric: Reading,
+    /// Whether its numbers are all 0 or 1, and so may stand for a condition.
+    pub holds_flags: bool,
+    /// Whether most of its cells hold more than a bare number, as `1/8` and `N/A` do.
+    pub is_mostly_text: bool,
+    pub unit: Unit,
+    notation: Notation,
+    lexicon: Arc<Lexicon>,
+    /// For each reading that has been asked for; `None` for a cell that cannot be read so.
+    values: [OnceLock<List<RowId, Option<Value>>>; Reading::COUNT],
+}
+
+/// Whether a cell is empty, or says that it is.
+fn is_blank(text: &str) -> bool {
+    matches!(text, "" | "-" | "–" | "—") || text.eq_ignore_ascii_case("n/a")
+}
+
+fn is_flag(literal: &Literal) -> bool {
+    matches!(literal, Literal::Int(0..=1))
+}
+
+impl Field {
+    pub(super) fn new(
+        header: SheetCell,
+        cells: List<RowId, SheetCell>,
+        notation: Notation,
+        lexicon: &Arc<Lexicon>,
+    ) -> Self {
+        let count = |holds: &dyn Fn(&SheetCell) -> bool| cells.iter().filter(|cell| holds(cell)).count();
+        let numbers: Vec<Result<Literal>> = cells.iter().filter_map(|cell| notation.number(cell)).collect();
+        let clear = || numbers.iter().flatten();
+        let filled = count(&|cell| !is_blank(&cell.text));
+        let truths = count(&|cell| truth_word(&cell.text).is_some());
+        let flags = clear().filter(|number| is_flag(number)).count();
+        let numeric =
+            if clear().all(|number| number.whole().is_some()) { Reading::Int } else { Reading::Float };
+        let usual = if truths > 0 && (truths + flags) * 2 > filled {
+            Reading::Truth
+        } else if numbers.is_empty() || numbers.len() * 2 < filled {
+            Reading::Text
+        } else {
+            numeric
+        };
+        let bare = count(&|cell| notation.plain_number(cell).is_some());
+        Self {
+            usual,
+            numeric,
+            holds_flags: usual == Reading::Int && clear().all(is_flag),
+            is_mostly_text: usual == numeric && bare * 2 < count(&|cell| !cell.text.is_empty()),
+            unit: Unit::common(clear().filter_map(Literal::unit)),
+            header,
+            cells,
+            notation,
+            lexicon: lexicon.clone(),
+            values: Default::default(),
+        }
+    }
+
+    pub fn has(&self, row: RowId) -> bool {
+        !is_blank(&self.cells[row].text)
+    }
+
+    /// The cell's number, if it has one.
+    pub fn number(&self, row: RowId) -> Option<Result<Literal>> {
+        self.notation.number(&self.cells[row])
+    }
+
+    /// The cell's number, if it has nothing else.
+    pub fn plain_number(&self, row: RowId) -> Option<Result<Literal>> {
+        self.notation.plain_number(&self.cells[row])
+    }
+
+    /// Whether any cell has a die or a range.
+    pub fn holds_dice(&self) -> bool {
+        let rolls =
+            |cell: &SheetCell| matches!(Dice::parse(&cell.text), Some(Ok(dice)) if !dice.groups.is_empty());
+        self.cells.iter().any(rolls)
+    }
+
+    pub fn value(&self, row: RowId, reading: Reading) -> Result<Value> {
+        let all = || self.cells.keys().map(|row| self.read(row, reading).ok()).collect();
+        match self.values[reading as usize].get_or_init(all)[row] {
+            Some(value) => Ok(value),
+            None => {
+                self.read(row, reading).map_err(|error| error.at(&self.cells[row].place).of_kind(Kind::Cell))
+            }
+        }
+    }
+
+    fn read(&self, row: RowId, reading: Reading) -> Result<Value> {
+        let text = &self.cells[row].text;
+        let header = &self.header.text;
+        let number = || self.number(row).unwrap_or_else(|| Err(Literal::no_number(header, text)));
+        match reading {
+            Reading::Text => Ok(self.lexicon.add_word(text)),
+            _ if is_blank(text) => {
+                Err(Error::new(format!("a formula reads `{header}`, but this row leaves it empty")))
+            }
+            Reading::Int => Ok(Value::Int(number()?.whole().unwrap_or_default())),
+            Reading::Float => Ok(Value::Float(number()?.number().unwrap_or_default() + 0.0)),
+            Reading::Truth => {
+                let flag = number().ok().filter(is_flag).map(|flag| flag == Literal::Int(1));
+                let unclear = || Error::new(format!("`{header}` takes yes or no"));
+                truth_word(text).or(flag).map(Value::Bool).ok_or_else(unclear)
+            }
+            Reading::Dice => {
+                let literal = self.plain_number(row).unwrap_or_else(|| Ok(Literal::Text(text.clone())))?;
+                Ok(self.lexicon.add_dice(literal.dice(header)?))
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Finds a row by its label or a column by its header: a word by a hash, an int among ranges such as `3-5`.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::error::{Error, Kind, Result};
+use crate::sheet::{Notation, SheetCell};
+use crate::value::{Lexicon, SymbolKey, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum KeyKind {
+    /// Text or a choice.
+    Word,
+    Int,
+    /// The row's own number, which a sweep holds.
+    Position,
+}
+
+/// The positions of the labels that a key finds.
+pub(super) type Found = SmallVec<[usize; 1]>;
+
+/// Each index is made when a key first needs it.
+pub(super) struct Keys {
+    table: String,
+    /// `row` or `column`.
+    what: &'static str,
+    labels: Vec<SheetCell>,
+    notation: Notation,
+    lexicon: Arc<Lexicon>,
+    words: OnceLock<FxHashMap<SymbolKey, Found>>,
+    loose_words: OnceLock<FxHashMap<SymbolKey, Found>>,
+    ranges: OnceLock<Vec<Stretch>>,
+}
+
+/// The ints that one label stands for.
+#[derive(Clone, Copy)]
+struct Stretch {
+    first: i64,
+    last: i64,
+    position: usize,
+}
+
+impl Keys {
+    pub fn new(
+        table: &str,
+        what: &'static str,
+        labels: Vec<SheetCell>,
+        notation: Notation,
+        lexicon: &Arc<Lexicon>,
+    ) -> Self {
+        Self {
+            table: table.into(),
+            what,
+            labels,
+            notation,
+            lexicon: lexicon.clone(),
+            words: OnceLock::new(),
+            loose_words: OnceLock::new(),
+            ranges: OnceLock::new(),
+        }
+    }
+
+    pub fn label(&self, position: usize) -> &SheetCell {
+        &self.labels[position]
+    }
+
+    /// Empty if there is no such label.
+    pub fn find(&self, kind: KeyKind, key: Value) -> Found {
+        match kind {
+            KeyKind::Position => Found::from([key.int() as usize]),
+            KeyKind::Int => {
+                let next = self.ranges().get(self.first_not_below(key.int()));
+                next.iter().filter(|range| range.first <= key.int()).map(|range| range.position).collect()
+            }
+            KeyKind::Word => {
+                let loosely = || {
+                    let index = self.loose_words.get_or_init(|| self.index(loose_symbol));
+                    index.get(&SymbolKey::of(loose_symbol(&self.lexicon.word(key))))
+                };
+                let index = self.words.get_or_init(|| self.index(Value::symbol));
+                index.get(&SymbolKey::of(key)).or_else(loosely).cloned().unwrap_or_default()
+            }
+        }
+    }
+
+    /// The last int from `key` on that finds what `key` does.
+    pub fn last_alike(&self, key: i64) -> i64 {
+        match self.ranges().get(self.first_not_below(key)) {
+            Some(range) if range.first <= key => range.last,
+            Some(range) => range.first - 1,
+            None => i64::MAX,
+        }
+    }
+
+    /// Refuses labels among which an int would find none, or two.
+    pub fn check_ranges(&self) -> Result<()> {
+        if self.ranges().is_empty() {
+            let error = Error::new(format!("no {} of `{}` is labelled with a number", self.what, self.table));
+            return Err(self.with_unreadable_label(error));
+        }
+        match self.ranges().windows(2).find(|pair| pair[0].last >= pair[1].first) {
+            Some(&[earlier, later]) => Err(self.labels[later.position]
+                .place
+                .error(format!(
+                    "two {}s of `{}` hold {}",
+                    self.what,
+                    self.table,
+                    later.first.max(earlier.first)
+                ))
+                .and_at(&self.labels[earlier.position].place, "the other")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn missing(&self, kind: KeyKind, key: Value) -> Error {
+        let error = |key: &str| {
+            Error::new(format!("`{}` has no {} `{key}`", self.table, self.what)).of_kind(Kind::Cell)
+        };
+        if kind == KeyKind::Word {
+            let word = self.lexicon.word(key);
+            return error(&word).suggest_nearest(&word, self.labels.iter().map(|label| label.text.as_str()));
+        }
+        let next = self.first_not_below(key.int());
+        let neighbours = &self.ranges()[next.saturating_sub(1)..self.ranges().len().min(next + 1)];
+        let labels: Vec<String> =
+            neighbours.iter().map(|range| format!("`{}`", self.labels[range.position].text)).collect();
+        self.with_unreadable_label(error(&key.to_string()).help(format!("nearest: {}", labels.join(" and "))))
+    }
+
+    fn with_unreadable_label(&self, error: Error) -> Error {
+        if self.ranges().len() == self.labels.len() {
+            return error;
+        }
+        let unreadable = self.labels.iter().filter(|label| self.range_of(label).is_none());
+        unreadable.take(1).fold(error, |error, label| {
+            error.and_at(&label.place, "this is no whole number, and no range such as `3-5` or `20+`")
+        })
+    }
+
+    fn index(&self, symbol: fn(&str) -> Value) -> FxHashMap<SymbolKey, Found> {
+        let mut index: FxHashMap<SymbolKey, Found> = FxHashMap::default();
+        for (position, label) in self.labels.iter().enumerate() {
+            index.entry(SymbolKey::of(symbol(&label.text))).or_default().push(position);
+        }
+        index
+    }
+
+    fn ranges(&self) -> &[Stretch] {
+        self.ranges.get_or_init(|| {
+            let stretch = |(position, label)| {
+                self.range_of(label).map(|(first, last)| Stretch { first, last, position })
+            };
+            let mut ranges: Vec<Stretch> = self.labels.iter().enumerate().filter_map(stretch).collect();
+            ranges.sort_by_key(|range| range.first);
+            ranges
+        })
+    }
+
+    fn first_not_below(&self, key: i64) -> usize {
+        self.ranges().partition_point(|range| range.last < key)
+    }
+
+    fn range_of(&self, label: &SheetCell) -> Option<(i64, i64)> {
+        let whole = |text: &str| {
+            let cell = SheetCell { text: text.trim().into(), place: label.place.clone() };
+            self.notation.plain_number(&cell)?.ok()?.whole()
+        };
+        let text = label.text.to_lowercase().replace(['–', '—', '−'], "-");
+        let ending = |signs: [&str; 2]| signs.into_iter().find_map(|sign| whole(text.strip_suffix(sign)?));
+        let starting = |signs: [&str; 2]| signs.into_iter().find_map(|sign| whole(text.strip_prefix(sign)?));
+        if let Some(only) = whole(&text) {
+            return Some((only, only));
+        }
+        if let Some(first) = ending(["+", "or more"]).or(starting([">=", "≥"])) {
+            return Some((first, i64::MAX));
+        }
+        if let Some(last) = ending(["-", "or less"]).or(starting(["<=", "≤"])) {
+            return Some((i64::MIN, last));
+        }
+        // The first number may have a sign of its own.
+        let joints = ["-", "to", ".."].into_iter().flat_map(|joint| text.match_indices(joint).take(2));
+        let mut ranges =
+            joints.filter_map(|(at, joint)| Some((whole(&text[..at])?, whole(&text[at + joint.len()..])?)));
+        ranges.find(|(first, last)| first <= last)
+    }
+}
+
+/// `cold_iron` finds `Cold Iron` and `Cold-iron`, but `Sword -1` must not find `Sword 1`.
+fn loose_symbol(word: &str) -> Value {
+    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    let is_spacing = |c: char| c.is_whitespace() || c == '_' || (c == '-' && !has_digit);
+    Value::symbol(&word.replace(is_spacing, ""))
+}

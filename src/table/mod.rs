@@ -1,0 +1,144 @@
+//! What a sheet's cells mean: a typed `column` for each header, and `keys` that find a row or a column.
+//!
+//! Sweeps and lookups read a cell alike, through a [`CellQuery`].
+
+mod column;
+mod keys;
+mod query;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+pub(crate) use column::{Field, Reading};
+pub(crate) use keys::KeyKind;
+pub(crate) use query::{CellQuery, Fields};
+
+use crate::error::Result;
+use crate::index::{List, index_types};
+use crate::sheet::{Notation, Sheet, SheetCell, as_name, squashed};
+use crate::source::Place;
+use crate::value::Lexicon;
+use keys::Keys;
+
+index_types! {
+    RowId;
+    /// A table's column. The columns of a run's results are another thing.
+    FieldId;
+}
+
+pub(crate) struct Table {
+    pub name: String,
+    pub fields: List<FieldId, Field>,
+    /// As they are written, so some may be empty or repeated.
+    pub labels: List<RowId, SheetCell>,
+    pub label_fields: Vec<FieldId>,
+    rows: Keys,
+    /// The fields that label nothing, which a second key finds by their headers.
+    value_fields: Vec<FieldId>,
+    headers: Keys,
+}
+
+/// The tables that some rules or a scenario can look up, and the lexicon that they share with them.
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    pub lexicon: Arc<Lexicon>,
+    by_name: IndexMap<String, Arc<Table>>,
+}
+
+impl Tables {
+    /// None yet, with the same lexicon.
+    pub fn without_tables(&self) -> Self {
+        Self { lexicon: self.lexicon.clone(), by_name: IndexMap::new() }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Table>> {
+        self.by_name.values()
+    }
+
+    /// It hides any other of its name.
+    pub fn add(&mut self, table: Arc<Table>) {
+        self.by_name.insert(table.name.to_lowercase(), table);
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Arc<Table>> {
+        self.by_name.get(&name.to_lowercase())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|table| table.name.as_str())
+    }
+}
+
+impl Table {
+    /// The columns of `sheet` but the `ignored`, with a row's label made of its cells in `label_columns`.
+    pub fn new(
+        name: &str,
+        sheet: Sheet,
+        label_columns: &[usize],
+        ignored: &[usize],
+        lexicon: &Arc<Lexicon>,
+    ) -> Self {
+        let notation = Notation::of(&sheet);
+        let labels: List<RowId, SheetCell> = sheet.rows.iter().map(|row| label(row, label_columns)).collect();
+        let mut rows: Vec<_> = sheet.rows.into_iter().map(Vec::into_iter).collect();
+        let mut fields = List::new();
+        let mut label_fields = Vec::new();
+        let mut value_fields = Vec::new();
+        for (column, header) in sheet.header.into_iter().enumerate() {
+            let cells = rows.iter_mut().filter_map(Iterator::next).collect();
+            if !ignored.contains(&column) {
+                let field = fields.push_and_get_key(Field::new(header, cells, notation, lexicon));
+                if label_columns.contains(&column) { &mut label_fields } else { &mut value_fields }
+                    .push(field);
+            }
+        }
+        let headers = value_fields.iter().map(|&field: &FieldId| fields[field].header.clone());
+        Self {
+            name: name.into(),
+            rows: Keys::new(name, "row", labels.raw.clone(), notation, lexicon),
+            headers: Keys::new(name, "column", headers.collect(), notation, lexicon),
+            fields,
+            labels,
+            label_fields,
+            value_fields,
+        }
+    }
+
+    /// The field that a formula calls `name`.
+    pub fn field(&self, name: &str, place: &Place) -> Result<FieldId> {
+        let by = |spelling: fn(&str) -> String| -> Vec<FieldId> {
+            let matches = |&field: &FieldId| spelling(&self.fields[field].header.text) == spelling(name);
+            self.fields.keys().filter(matches).collect()
+        };
+        let named = by(as_name);
+        match if named.is_empty() { by(squashed) } else { named }[..] {
+            [only] => Ok(only),
+            [] => Err(place
+                .error(format!("`{}` has no column `{name}`", self.name))
+                .suggest(name, self.fields.iter().map(|field| as_name(&field.header.text)))),
+            [first, second, ..] => Err(self.fields[second]
+                .header
+                .place
+                .error(format!("two columns are named `{name}`"))
+                .and_at(&self.fields[first].header.place, "the other")),
+        }
+    }
+
+    /// Whether the row has nothing but its label, though the table has more columns.
+    pub fn has_label_alone(&self, row: RowId) -> bool {
+        let is_empty = |&field: &FieldId| self.fields[field].cells[row].text.is_empty();
+        !self.value_fields.is_empty() && self.value_fields.iter().all(is_empty)
+    }
+}
+
+fn label(row: &[SheetCell], columns: &[usize]) -> SheetCell {
+    let parts = columns.iter().map(|&column| row[column].text.as_str()).filter(|part| !part.is_empty());
+    SheetCell { text: parts.collect::<Vec<_>>().join(" "), place: row[columns[0]].place.clone() }
+}
+
+impl std::fmt::Debug for Table {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}

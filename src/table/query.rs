@@ -1,0 +1,151 @@
+//! A formula's reading of one cell.
+
+use std::sync::Arc;
+
+use super::keys::{Found, Keys};
+use super::{Field, FieldId, KeyKind, Reading, RowId, Table};
+use crate::error::{Error, Kind, Result};
+use crate::value::{Type, Unit, Value};
+
+/// Its keys are the row's, then the column's if that is taken by value.
+#[derive(Clone, Debug)]
+pub(crate) struct CellQuery {
+    pub table: Arc<Table>,
+    pub row: KeyKind,
+    pub fields: Fields,
+    pub reading: Reading,
+}
+
+/// The columns that a query may read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fields {
+    One(FieldId),
+    ByKey(KeyKind),
+}
+
+impl Table {
+    fn fields_of(&self, fields: Fields) -> impl Iterator<Item = &Field> + Clone {
+        let (one, all) = match fields {
+            Fields::One(field) => (Some(field), &[][..]),
+            Fields::ByKey(_) => (None, &self.value_fields[..]),
+        };
+        one.into_iter().chain(all.iter().copied()).map(|field| &self.fields[field])
+    }
+
+    pub fn unit(&self, fields: Fields) -> Unit {
+        let is_zero = |field: &Field, row: RowId| {
+            field.number(row).is_none_or(|number| number.is_ok_and(|number| number.unit().is_none()))
+        };
+        // A column of zeros is the same in any unit.
+        let telling =
+            self.fields_of(fields).filter(|field| !field.cells.keys().all(|row| is_zero(field, row)));
+        Unit::common(telling.map(|field| field.unit))
+    }
+}
+
+impl CellQuery {
+    /// It reads the cells as what most of them are.
+    pub fn new(table: Arc<Table>, row: KeyKind, fields: Fields) -> Result<Self> {
+        if row == KeyKind::Int {
+            table.rows.check_ranges()?;
+        }
+        if fields == Fields::ByKey(KeyKind::Int) {
+            table.headers.check_ranges()?;
+        }
+        let mut query = Self { table, row, fields, reading: Reading::Text };
+        let filled =
+            || query.table.fields_of(fields).filter(|field| field.cells.keys().any(|row| field.has(row)));
+        if filled().any(|field| field.usual == Reading::Truth) {
+            query.reading = Reading::Truth;
+        } else if filled().any(|field| field.usual == field.numeric) {
+            query.reading = query.numeric();
+        }
+        Ok(query)
+    }
+
+    fn numeric(&self) -> Reading {
+        let are_whole = self.table.fields_of(self.fields).all(|field| field.numeric == Reading::Int);
+        if are_whole { Reading::Int } else { Reading::Float }
+    }
+
+    pub fn holds_flags(&self) -> bool {
+        self.reading == Reading::Int && self.table.fields_of(self.fields).all(|field| field.holds_flags)
+    }
+
+    /// Reads the cells as a `wanted` from now on, if they can be read so.
+    pub fn read_as(&mut self, wanted: &Type) {
+        self.reading = match wanted {
+            Type::Int | Type::Float if self.reading == Reading::Text => self.numeric(),
+            Type::Bool if self.holds_flags() || self.reading == Reading::Text => Reading::Truth,
+            Type::Text | Type::Choice(_) => Reading::Text,
+            Type::Dice => Reading::Dice,
+            Type::Int | Type::Float | Type::Bool => self.reading,
+        }
+    }
+
+    pub fn key_kind(&self, position: usize) -> KeyKind {
+        self.keys(position).1
+    }
+
+    /// The last int from `key` on that, as the key at `position`, finds what `key` does.
+    pub fn last_alike(&self, position: usize, key: i64) -> i64 {
+        self.keys(position).0.last_alike(key)
+    }
+
+    /// Whether the keys find a cell, and it is not empty.
+    pub fn has(&self, keys: &[Value]) -> bool {
+        self.cells(keys).any(|(row, field)| self.table.fields[field].has(row))
+    }
+
+    /// A label that is repeated is an error only if the cells differ.
+    pub fn value(&self, keys: &[Value]) -> Result<Value> {
+        let mut values =
+            self.cells(keys).map(|(row, field)| self.table.fields[field].value(row, self.reading));
+        let first = values.next().unwrap_or_else(|| Err(self.missing(keys)))?;
+        for other in values {
+            if other? != first {
+                return Err(self.repeated(keys));
+            }
+        }
+        Ok(first)
+    }
+
+    fn keys(&self, position: usize) -> (&Keys, KeyKind) {
+        match self.fields {
+            Fields::ByKey(kind) if position == 1 => (&self.table.headers, kind),
+            Fields::ByKey(_) | Fields::One(_) => (&self.table.rows, self.row),
+        }
+    }
+
+    fn found(&self, keys: &[Value], position: usize) -> Found {
+        let (labels, kind) = self.keys(position);
+        labels.find(kind, keys[position])
+    }
+
+    fn cells(&self, keys: &[Value]) -> impl Iterator<Item = (RowId, FieldId)> {
+        let fields: smallvec::SmallVec<[FieldId; 1]> = match self.fields {
+            Fields::One(field) => [field].into(),
+            Fields::ByKey(_) => self.found(keys, 1).iter().map(|&at| self.table.value_fields[at]).collect(),
+        };
+        let rows = self.found(keys, 0).into_iter();
+        rows.flat_map(move |row| fields.clone().into_iter().map(move |field| (row.into(), field)))
+    }
+
+    fn missing(&self, keys: &[Value]) -> Error {
+        let position = if self.found(keys, 0).is_empty() { 0 } else { 1 };
+        let (labels, kind) = self.keys(position);
+        labels.missing(kind, keys[position])
+    }
+
+    fn repeated(&self, keys: &[Value]) -> Error {
+        let position = if self.found(keys, 0).len() > 1 { 0 } else { 1 };
+        let found = self.found(keys, position);
+        let [first, second] = [found[0], found[1]].map(|at| self.keys(position).0.label(at));
+        second
+            .place
+            .error(format!("`{}` is in `{}` twice, with different values", second.text, self.table.name))
+            .and_at(&first.place, "first here")
+            .help("under `[tables]`, `label` may list several columns, and `where` leaves rows out")
+            .of_kind(Kind::Cell)
+    }
+}
