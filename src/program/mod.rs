@@ -15,6 +15,7 @@
 //! `#0` is the value of step 0. Step 1 added the 5, until `simplify` moved that into the comparison.
 
 mod builder;
+pub(crate) mod fight;
 mod print;
 mod simplify;
 mod specialise;
@@ -34,9 +35,10 @@ use crate::error::Error;
 use crate::index::{List, Slice, index_types};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
 use crate::rules::range::Range;
-use crate::rules::{CautionId, DerivedId, EndingId, Rules};
+use crate::rules::{CautionId, DerivedId, EndingId, OutcomeId, Rules};
 use crate::source::Place;
 use crate::value::Value;
+use fight::Load;
 
 index_types! {
     /// A step's position, which also names the value that it makes.
@@ -65,6 +67,8 @@ pub(crate) enum Operand {
 
 #[derive(Debug)]
 pub(crate) enum Step {
+    /// A value that the loop of a fight gives the program.
+    Load(Load),
     Unary(Unary, StepId),
     Binary(Binary, Operand, Operand),
     Roll(Roll, SmallVec<[Operand; 3]>),
@@ -197,7 +201,7 @@ impl Step {
                     read(value);
                 }
             }
-            Self::Label | Self::Merged | Self::Fail(_) | Self::Removed => {}
+            Self::Load(_) | Self::Label | Self::Merged | Self::Fail(_) | Self::Removed => {}
         }
     }
 }
@@ -206,6 +210,18 @@ impl Program<'_> {
     /// The position in `endings` of one of the rules' endings.
     pub fn ending_position(&self, ending: EndingId) -> EndingPosition {
         self.endings.partition_point(|&listed| listed < ending).into()
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = (StepId, Load)> {
+        let load = |(id, node): (StepId, &Node<'_>)| {
+            if let Step::Load(load) = node.step { Some((id, load)) } else { None }
+        };
+        self.nodes.iter_enumerated().filter_map(load)
+    }
+
+    /// The outcome of one of its `endings`.
+    pub fn outcome(&self, ending: EndingId) -> OutcomeId {
+        self.rules.endings[ending].outcome
     }
 
     /// The steps and dice of a trial that takes every path.

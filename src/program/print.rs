@@ -14,6 +14,7 @@ impl Display for Program<'_> {
                 Step::Roll(roll, arguments) => format!("Roll({roll:?}{})", after_commas(arguments)),
                 Step::Jump { when, to, carry } => jump(*when, *to, carry),
                 Step::Lookup(lookup) => format!("Lookup(#{}, {} values)", lookup.code, lookup.values.len()),
+                Step::Load(load) => format!("Load({load:?})"),
                 Step::Label => "Label".into(),
                 Step::Merged => "Merged".into(),
                 Step::Finish { ending, yields } => {

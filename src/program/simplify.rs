@@ -44,7 +44,12 @@ fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
         }
         let makes_value = matches!(
             node.step,
-            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) | Step::Merged
+            Step::Load(_)
+                | Step::Unary(..)
+                | Step::Binary(..)
+                | Step::Roll(..)
+                | Step::Lookup(_)
+                | Step::Merged
         );
         let use_of_operands = match uses[id] {
             Use::Unread if makes_value && !node.may_fail => {
@@ -83,6 +88,7 @@ fn monotone_operand(node: &Node<'_>) -> Option<StepId> {
         | Step::Roll(..)
         | Step::Lookup(_)
         | Step::Jump { .. }
+        | Step::Load(_)
         | Step::Label
         | Step::Merged
         | Step::Finish { .. }
@@ -128,6 +134,7 @@ fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> 
             Step::Roll(..)
             | Step::Lookup(_)
             | Step::Jump { .. }
+            | Step::Load(_)
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }

@@ -23,6 +23,7 @@ compile_error!("masks and random words are laid out for little-endian CPUs");
 
 mod batch;
 mod count;
+mod fight;
 mod kernels;
 mod lanes;
 mod lower;
@@ -43,6 +44,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::Level;
 
+pub(crate) use fight::{FightSampler, FightTally, Sums};
 pub(crate) use tally::{Bin, Histogram, Tally};
 
 use crate::error::Result;

@@ -108,6 +108,7 @@ pub(super) fn look_ahead(
             }
             Step::Binary(..)
             | Step::Roll(..)
+            | Step::Load(_)
             | Step::Label
             | Step::Lookup(_)
             | Step::Finish { .. }

@@ -38,6 +38,7 @@ pub(super) fn live_before(
             Step::Unary(..)
             | Step::Binary(..)
             | Step::Roll(..)
+            | Step::Load(_)
             | Step::Label
             | Step::Lookup(_)
             | Step::Merged

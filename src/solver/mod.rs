@@ -19,6 +19,7 @@
 //! Where it can, `foresight` ends such a walk early.
 
 mod budget;
+mod chain;
 mod closed_form;
 mod dice;
 mod evaluation;
@@ -43,6 +44,7 @@ use possible::Possible;
 use walk::{Failure, Plan, walk};
 
 pub(crate) use budget::Unsolved;
+pub(crate) use chain::{Allowance, FightSolution};
 pub(crate) use kill::{Aim, Attacks, Bracket, attacks_to_kill};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.

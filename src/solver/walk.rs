@@ -183,6 +183,7 @@ impl Walk<'_> {
             | Step::Binary(..)
             | Step::Roll(..)
             | Step::Lookup(_)
+            | Step::Load(_)
             | Step::Label
             | Step::Merged
             | Step::Removed => {}

@@ -148,6 +148,7 @@ impl<'r> Rewriter<'_, 'r> {
             Step::Lookup(ref lookup) => {
                 Step::Lookup(Lookup { code: self.forms[lookup.code].plain, ..lookup.clone() })
             }
+            Step::Load(load) => Step::Load(load),
             Step::Label => Step::Label,
             Step::Fail(fault) => Step::Fail(fault),
             Step::Removed => Step::Removed,

@@ -43,6 +43,7 @@ fn within(nodes: &Slice<StepId, Node<'_>>, operand: Operand, depth: u32) -> bool
         Step::Roll(Roll::Chance | Roll::Between | Roll::Dice | Roll::Highest | Roll::Lowest, _)
         | Step::Lookup(_)
         | Step::Jump { .. }
+        | Step::Load(_)
         | Step::Label
         | Step::Merged
         | Step::Finish { .. }

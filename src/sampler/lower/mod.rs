@@ -159,7 +159,7 @@ impl Lowering<'_> {
     fn step(&mut self, id: StepId) {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
-            Step::Removed | Step::Merged => return,
+            Step::Load(_) | Step::Removed | Step::Merged => return,
             Step::Jump { .. } if guard(self.program, &self.homes, id.next()).is_some() => return,
             Step::Label if follows_guard(self.program, &self.homes, id) => return,
             Step::Roll(..) if self.is_fused_into_reader(id) => return,

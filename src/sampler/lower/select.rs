@@ -68,6 +68,7 @@ impl Lowering<'_> {
             Step::Roll(roll, ref arguments) => (SingleStep::Roll(roll), arguments),
             Step::Lookup(_)
             | Step::Jump { .. }
+            | Step::Load(_)
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }
@@ -102,6 +103,7 @@ impl Lowering<'_> {
                 })
             }
             Step::Jump { .. }
+            | Step::Load(_)
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }

@@ -1,0 +1,226 @@
+//! A whole fight at one point: a program for each side's attack, and what the loop around them needs.
+//!
+//! No program loops. Sampler and solver each play the turns by themselves, in this way:
+//!
+//! 1. If a fighter is [down](Down), the fight ends.
+//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if the times [tie](ties).
+//!    If none has strikes left, or the earlier time [reaches](Fight::is_past_limit) the limit, it ends undecided.
+//! 3. One that is due attacks, at its own time. Of two, [`First`] says which, or that both do.
+//! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
+//! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
+//! 6. Only if the fight goes on does the striker's time [move on](after) by its [`Delay`].
+
+mod side;
+
+pub(crate) use side::{Side, Sides};
+
+use super::Program;
+use crate::error::Error;
+use crate::index::{List, index_types};
+use crate::rules::OutputId;
+use crate::rules::range::Range;
+use crate::source::Place;
+use crate::value::Value;
+
+index_types! {
+    SlotId;
+}
+
+/// Times this close are the same.
+const TIE: f64 = 1e-5;
+/// Thirds, sevenths, five decimal places and so on are whole numbers of these parts.
+const PARTS: f64 = 720_720.0 * 10_000.0;
+/// Past this, a float is coarser than those parts.
+const GREATEST_IN_PARTS: f64 = 1e5;
+
+pub(crate) struct Fight<'r> {
+    pub slots: List<SlotId, Slot<'r>>,
+    pub fighters: Sides<Fighter<'r>>,
+    /// The output that is taken off the other's hit points, where it has any.
+    pub damage: Option<OutputId>,
+    pub first: First,
+    /// No attack starts at this time or later. It may be infinite.
+    pub limit: f64,
+    /// What is counted of each fight as it ends, with bounds on it.
+    pub measures: Vec<(Measure<'r>, Range)>,
+    /// The outputs whose mean over the attacker's attacks is wanted.
+    pub averaged: Vec<OutputId>,
+    /// The scenario's section.
+    pub place: &'r Place,
+}
+
+/// A value that lasts from one attack to the next: some `state`, or hit points.
+pub(crate) struct Slot<'r> {
+    /// As the scenario would name it, such as `defender.hp`.
+    pub name: String,
+    pub first: Value,
+    /// Holds whenever an attack starts.
+    pub range: Range,
+    /// Holds after any attack too, before its bounds are checked.
+    pub reach: Range,
+    /// Only if `reach` passes them. To be outside after an attack is an error, but for the hit points of
+    /// a fighter who is down.
+    pub bounds: Option<Range>,
+    /// Whether two changes at once add up. Otherwise it is a truth, or the symbol of some word.
+    pub is_number: bool,
+    pub place: &'r Place,
+}
+
+pub(crate) struct Fighter<'r> {
+    /// `None` if it has no strikes. It yields each of the rules' outputs, then a value for each of `changes`.
+    pub attack: Option<Program<'r>>,
+    pub changes: Vec<SlotId>,
+    /// A float if the damage is one.
+    pub hp: Option<SlotId>,
+    pub down: Down<'r>,
+    /// The time of its first attack; never negative.
+    pub start: f64,
+    pub every: Delay<'r>,
+    /// The most attacks that it makes.
+    pub strikes: u64,
+}
+
+pub(crate) enum Down<'r> {
+    Never,
+    AtMost(SlotId, Value),
+    /// It yields one truth, and does not roll. It may load slots and the clock.
+    When(Program<'r>),
+}
+
+pub(crate) enum Delay<'r> {
+    /// Never negative.
+    Fixed(f64),
+    /// It yields one float, and does not roll; it fails by itself on a negative one. It may load the slots
+    /// as the attack left them, the clock, and that attack's outputs and outcome.
+    Varying(Program<'r>),
+}
+
+/// Who strikes when both are due.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum First {
+    Always(Side),
+    /// Tossed once a fight.
+    Random,
+    /// Both read the slots from before either. Then their changes are [merged](Slot::merged), both damages
+    /// are taken off, and only then is anything checked. Of the two times, the later is the fight's last.
+    Together,
+}
+
+/// What a [`Step::Load`](super::Step::Load) reads. Loads stand first in a program, each at most once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Load {
+    Slot(SlotId),
+    /// The time of the attack, as a float; 0 before the first.
+    Clock,
+    /// Of the attack just made.
+    Output(OutputId),
+    /// The number of that attack's `OutcomeId`.
+    Outcome,
+    Ended(FightValue),
+}
+
+/// Of a fight that has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum FightValue {
+    /// The number of its [`FightOutcome`].
+    Outcome,
+    /// The attacker's.
+    Strikes,
+    /// A float: the time of the last attack (0 if there was none), or the limit if that ended the fight.
+    Duration,
+    /// Of its slot's type, and never below 0.
+    HpLeft(Side),
+    /// The sum over the attacker's attacks, of the output's type.
+    Total(OutputId),
+}
+
+pub(crate) enum Measure<'r> {
+    Value(FightValue),
+    /// The duration if this side is down at the end, and else [`NEVER_DOWN`].
+    DownAt(Side),
+    /// It yields one number or truth, does not roll, and loads only [`Load::Ended`].
+    Formula(Program<'r>),
+}
+
+pub(crate) const NEVER_DOWN: f64 = -1.0;
+
+/// For the attacker.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FightOutcome {
+    Win,
+    Lose,
+    Draw,
+    Undecided,
+}
+
+impl FightOutcome {
+    /// In the order of their numbers, and of the endings of a fight's tally or solution.
+    pub const ALL: [Self; 4] = [Self::Win, Self::Lose, Self::Draw, Self::Undecided];
+
+    pub fn of(is_down: Sides<bool>) -> Self {
+        match (is_down[Side::Attacker], is_down[Side::Defender]) {
+            (false, true) => Self::Win,
+            (true, false) => Self::Lose,
+            (true, true) => Self::Draw,
+            (false, false) => Self::Undecided,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Win => "win",
+            Self::Lose => "lose",
+            Self::Draw => "draw",
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
+impl Fight<'_> {
+    #[inline(always)]
+    pub fn is_past_limit(&self, time: f64) -> bool {
+        time >= self.limit - TIE
+    }
+}
+
+impl Slot<'_> {
+    /// What it holds once two attacks, made together, have each changed it from `before`.
+    pub fn merged(&self, before: Value, after: Sides<Value>) -> Value {
+        let [attacker, defender] = Side::BOTH.map(|side| after[side]);
+        match before {
+            _ if defender == before => attacker,
+            _ if attacker == before || !self.is_number => defender,
+            Value::Float(before) => Value::Float(tidy(attacker.float() + defender.float() - before)),
+            _ => Value::Int(attacker.int() + defender.int() - before.int()),
+        }
+    }
+
+    pub fn out_of_bounds(&self, value: Value) -> Error {
+        let Range { low, high } = self.bounds.unwrap_or(self.range);
+        let error =
+            self.place.error(format!("`{}` reaches {value}, past its bounds of {low} to {high}", self.name));
+        error.help("cap it with `min` or `max`, or widen the bounds")
+    }
+}
+
+#[inline(always)]
+pub(crate) fn ties(a: f64, b: f64) -> bool {
+    (a - b).abs() <= TIE
+}
+
+#[inline(always)]
+pub(crate) fn after(time: f64, delay: f64) -> f64 {
+    tidy(time + delay)
+}
+
+/// Hit points that are a float, less some damage. Those that are an int need only the subtraction.
+#[inline(always)]
+pub(crate) fn wounded(hp: f64, damage: f64) -> f64 {
+    tidy(hp - damage)
+}
+
+/// Keeps rounding from adding up: three blows of 10/3 take exactly 10, in whatever order blows fall.
+#[inline(always)]
+pub(crate) fn tidy(value: f64) -> f64 {
+    if value.abs() < GREATEST_IN_PARTS { (value * PARTS).round_ties_even() / PARTS + 0.0 } else { value }
+}
