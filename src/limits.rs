@@ -49,6 +49,9 @@ limits! {
     PROGRAM_STEPS = 200_000, "steps in a program after inlining";
     TRIAL_STEPS = 500_000, "steps and dice in one trial";
     LIVE_VALUES = 5_000, "rolled values in use at once";
+    STRIKES = 10_000_000, "attacks by one fighter in a fight";
+    FIGHT_OUTPUT = 100_000_000_000, "points in an int output of one attack in a fight";
+    STATE_WORDS = 64, "different texts or dice in one `state`";
     POINTS = 2_000_000, "points in a run";
     RESULT_CELLS = 100_000_000, "result cells in a run";
     RESULT_BYTES = 1_850_000_000, "bytes of results held in memory";

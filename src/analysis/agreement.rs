@@ -9,9 +9,6 @@ use crate::sampler::Tally;
 use crate::solver::Solution;
 use crate::value::Value;
 
-/// Sampling to a precision looks at the tally fewer times than this; each look is a chance of an alarm.
-pub(super) const MOST_LOOKS: f64 = 1000.0;
-
 #[derive(Clone, Default)]
 pub(crate) struct Agreement {
     pub checks: u64,
@@ -31,6 +28,8 @@ pub(crate) enum Subject {
     Outcomes,
     /// An output, or past those a `share(…)`.
     Yield(usize),
+    /// With state, where they are sampled by themselves.
+    Kill,
 }
 
 impl Agreement {
@@ -39,9 +38,7 @@ impl Agreement {
         let mut unchecked = BTreeMap::new();
         let trials = tally.trials;
         let mut check = |(log_bound, gap): (f64, f64)| {
-            agreement.checks += 1;
-            agreement.chances += looks;
-            agreement.least_likely = (agreement.least_likely.0.min(log_bound), point);
+            agreement.add_check(log_bound, looks, point);
             agreement.widest_gap = agreement.widest_gap.max(gap);
         };
         let share = |count: u64, exact: f64| {
@@ -67,6 +64,26 @@ impl Agreement {
             }
         }
         Self { unchecked, ..agreement }
+    }
+
+    /// Takes in one more check at its point. See [`chernoff`] for the `log_bound`.
+    pub(super) fn add_check(&mut self, log_bound: f64, looks: f64, point: usize) {
+        self.checks += 1;
+        self.chances += looks;
+        self.least_likely = (self.least_likely.0.min(log_bound), point);
+    }
+
+    /// For what has been checked in another way, or is nothing that a user asked for.
+    pub(super) fn excuse(&mut self, subject: Subject) {
+        self.unchecked.remove(&subject);
+    }
+
+    /// The same checks, to be added to those of their point.
+    pub(super) fn of_kill(mut self) -> Self {
+        if !self.unchecked.is_empty() {
+            self.unchecked = BTreeMap::from([(Subject::Kill, 1)]);
+        }
+        Self { points: 0, ..self }
     }
 
     pub(super) fn and(mut self, later: Self) -> Self {

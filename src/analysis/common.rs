@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::index::Slice;
+use crate::program::fight::{Delay, Fight, Terms};
 use crate::program::{CallMemory, Program};
 use crate::rules::{Rules, StatId};
 use crate::scenario::Scenario;
@@ -38,7 +39,7 @@ impl<'s> Common<'s> {
     }
 
     pub fn program(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
-        self.calls.specialise(&self.rules, &self.scenario.shares().raw, values)
+        self.calls.specialise(&self.rules, self.scenario.shares_of_attacks(), values)
     }
 
     /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
@@ -46,6 +47,22 @@ impl<'s> Common<'s> {
         let hashes = self.moving.iter().map(|&input| hash_of(self.scenario, input, values[input]));
         mix(self.scenario.seed(), hashes.fold(self.fixed_hashes, u64::wrapping_add))
     }
+}
+
+/// A fight also depends on what the rules do not see, such as a var for its `limit`.
+pub(super) fn seed_of_fight(
+    of_attack: u64,
+    fight: &Fight<'_>,
+    terms: &Terms,
+    values: &Slice<StatId, Value>,
+) -> u64 {
+    let firsts = fight.slots.iter().map(|slot| slot.first.bits());
+    let of_sides = terms.context.0.iter().flatten().map(|&(_, stat)| values[stat].bits());
+    let timing = fight.fighters.0.iter().flat_map(|fighter| {
+        let delay = if let Delay::Fixed(delay) = fighter.every { delay } else { 0.0 };
+        [fighter.start.to_bits(), delay.to_bits(), fighter.strikes]
+    });
+    firsts.chain(of_sides).chain(timing).fold(mix(of_attack, fight.limit.to_bits()), mix)
 }
 
 fn hash_of(scenario: &Scenario, input: StatId, value: Value) -> u64 {

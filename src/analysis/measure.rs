@@ -1,26 +1,24 @@
 //! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
 
-use super::agreement::{Agreement, MOST_LOOKS};
+use super::UNOBSERVED;
+use super::agreement::Agreement;
 use super::common::Common;
-use super::distribution::{Keep, Output};
+use super::distribution::Keep;
+use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::formula::{Doubt, evaluate};
 use super::point::{Ending, Point};
 use super::progress::{Observer, Progress, tell};
 use super::remarks::{Concern, Remarks};
-use super::statistics::{Z, wilson};
+use super::yields::Yields;
 use super::{Estimate, Method, kill};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
-use crate::number::ALMOST_CERTAIN;
-use crate::program::{Derived, Program};
+use crate::program::Program;
 use crate::rules::{Formula, OutcomeId, OutputId, StatId};
 use crate::sampler::{Sampler, Tally};
-use crate::scenario::{Effort, Kill, Nudge, Scenario};
+use crate::scenario::{Effort, Nudge, Scenario};
 use crate::solver::{Solution, Solver, Unsolved};
 use crate::value::Value;
-
-/// The first look at a sample that runs to a precision.
-const FIRST_LOOK: u64 = 1024;
 
 #[derive(Clone, Copy)]
 pub(super) struct Meter<'a> {
@@ -43,14 +41,6 @@ pub(super) struct Answers<'r> {
     pub program: Program<'r>,
     pub solution: Solution,
     pub tally: Option<Tally>,
-}
-
-/// The most trials that a point can take.
-pub(crate) fn most_trials(effort: Effort) -> u64 {
-    match effort {
-        Effort::Trials(trials) => trials,
-        Effort::Precision(reach) => ((Z / reach / 2.0).powi(2).ceil() as u64).max(FIRST_LOOK),
-    }
 }
 
 /// Adds where it happened to an error at `point`.
@@ -83,23 +73,32 @@ impl Meter<'_> {
     }
 
     fn measure_values(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
-        let answers = self.answers(&values)?;
-        let mut measured =
-            Measured { values, point: self.point(&answers), remarks: self.remarks(index, &answers) };
-        if let Some(kill) = self.scenario.kill() {
-            self.add_kill(kill, index, &answers, &mut measured)?;
-        }
+        let mut measured = match self.scenario.fight() {
+            Some(plan) => self.measure_fights(plan, index, values)?,
+            None => self.measure_attacks(index, values)?,
+        };
         for metric in self.scenario.metrics() {
             let value = measured.evaluate(self.scenario, metric, Doubt::Far)?;
             measured.point.metrics.push(value);
         }
+        Ok(measured)
+    }
+
+    fn measure_attacks(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
+        let answers = self.answers(&values)?;
+        let mut remarks = Remarks::of_program(&answers.program, index);
+        if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
+            remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
+        }
+        let mut measured = Measured { values, point: self.point(&answers), remarks };
+        self.add_kill(index, Some(&answers), &mut measured)?;
         if let Some(gap) = answers.solution.gap {
             measured.remarks.note(Concern::Unsolved, index, Some(gap));
         }
         Ok(measured)
     }
 
-    fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
+    pub fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
         let program = self.common.program(values)?;
         let solution =
             if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
@@ -118,65 +117,40 @@ impl Meter<'_> {
             count: tally.as_ref().map_or(0, |tally| tally.endings[position]),
             exact: solution.endings.as_ref().map_or(f64::NAN, |exact| exact[position]),
         });
-        // A program yields the outputs, and then the shares.
-        let sample = |position: usize| tally.as_ref().map(|tally| (&tally.yields[position], trials));
-        let outputs = self.keep.iter().enumerate().map(|(position, &keep)| {
-            Output::new(sample(position), solution.yields.get(position), program.yields[position], keep)
-        });
-        let shares = (self.keep.len()..program.yields.len()).map(|position| {
-            match (program.yields[position].single(), solution.yields.get(position), sample(position)) {
-                (Some(certain), ..) => Estimate::exact(certain.float()),
-                (_, Some(exact), _) if exact.values.as_ref().is_some_and(|values| values.len() == 1) => {
-                    Estimate::exact(exact.mean.round())
-                }
-                (_, Some(exact), _) => Estimate::exact(exact.mean.min(ALMOST_CERTAIN)),
-                (.., Some((histogram, trials))) => wilson(histogram.count_of_true(), trials),
-                (None, None, None) => Estimate::MISSING,
-            }
-        });
+        let yields = Yields { ranges: &program.yields, solution, tally: tally.as_ref() };
         Point {
             derived: program.derived.iter().map(|derived| derived.value()).collect(),
             trials,
             endings: endings.collect(),
-            outputs: outputs.collect(),
-            shares: shares.collect(),
+            outputs: yields.outputs(self.keep),
+            shares: yields.shares(self.scenario),
+            fight: None,
             kill: None,
             metrics: List::with_capacity(self.scenario.metrics().len()),
         }
     }
 
-    fn remarks(&self, index: usize, Answers { program, solution, tally }: &Answers<'_>) -> Remarks {
-        let mut remarks = Remarks::default();
-        for (derived, &at_ends) in program.derived.iter_enumerated() {
-            if at_ends == Derived::Rolled {
-                remarks.note(Concern::RolledDerived(derived), index, None);
-            }
-        }
-        for &caution in &program.cautions {
-            remarks.note(Concern::Caution(caution), index, None);
-        }
-        if let (Some(tally), Method::Both) = (tally, self.method) {
-            let looks = if matches!(self.scenario.effort(), Effort::Precision(_)) { MOST_LOOKS } else { 1.0 };
-            remarks.agreement = Agreement::of(tally, solution, looks, index);
-        }
-        remarks
-    }
-
-    fn add_kill(
+    /// `answers` are those of the point's one attack, if that has been measured.
+    pub fn add_kill(
         &self,
-        kill: &Kill,
         index: usize,
-        answers: &Answers<'_>,
+        answers: Option<&Answers<'_>>,
         measured: &mut Measured,
     ) -> Result<()> {
         const NO_HP: &str = "`hp` has no value";
+        let Some(kill) = self.scenario.kill() else { return Ok(()) };
         let hp = measured.evaluate(self.scenario, &kill.hp, Doubt::Usual)?.value;
-        let attacks = if hp.is_finite() {
-            kill::attacks(kill, hp, answers)
-        } else if answers.program.derived.contains(&Derived::Rolled) {
-            Err(NO_HP)
-        } else {
-            return Err(kill.hp.place.error(NO_HP));
+        let attacks = match answers {
+            _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NO_HP),
+            _ if !hp.is_finite() => return Err(kill.hp.place.error(NO_HP)),
+            _ if !self.scenario.rules().states.is_empty() => {
+                self.kill_with_state(kill, hp, index, measured)?
+            }
+            Some(answers) => kill::attacks(kill, hp, answers),
+            None => {
+                let unobserved = Meter { progress: UNOBSERVED, ..*self };
+                kill::attacks(kill, hp, &unobserved.answers(&measured.values)?)
+            }
         };
         match attacks {
             Ok(attacks) => measured.point.kill = Some(Box::new(attacks)),
@@ -189,34 +163,24 @@ impl Meter<'_> {
     }
 
     fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
-        let most = most_trials(self.scenario.effort());
+        let effort = self.scenario.effort();
         let progress = |trials| tell(self.progress, Progress::Trials(trials));
-        let mut sampler = Sampler::new(program, self.common.seed(values), most, &progress)?;
-        let precision = match self.scenario.effort() {
-            Effort::Trials(trials) => return sampler.sample(trials),
-            Effort::Precision(precision) => precision,
-        };
-        let mut tally = sampler.sample(FIRST_LOOK)?;
-        loop {
-            let widest = self.widest_reach(program, &tally);
-            if widest <= precision || tally.trials >= most {
-                return Ok(tally);
-            }
-            // An early guess at the need is rough, so grow at most eightfold; and at least 3%, to bound the looks.
-            let growth = (widest / precision).powi(2).clamp(1.03, 8.0);
-            let wanted = ((tally.trials as f64 * growth) as u64).next_multiple_of(FIRST_LOOK).min(most);
-            let more = sampler.sample(wanted - tally.trials)?;
-            tally = tally.merge(more);
+        let mut sampler = Sampler::new(program, self.common.seed(values), most_trials(effort), &progress)?;
+        if let Effort::Trials(trials) = effort {
+            return sampler.sample(trials);
         }
+        let mut tally = sampler.sample(FIRST_LOOK)?;
+        while let Some(more) = more_trials(effort, &self.outcome_counts(program, &tally)) {
+            tally = tally.merge(sampler.sample(more)?);
+        }
+        Ok(tally)
     }
 
-    /// Of either side of any outcome's interval. Near 0% and 100% nearly all of one lies on one side.
-    fn widest_reach(&self, program: &Program<'_>, tally: &Tally) -> f64 {
+    fn outcome_counts(&self, program: &Program<'_>, tally: &Tally) -> Vec<u64> {
         let mut counts: List<OutcomeId, u64> = filled(0, self.scenario.rules().outcomes.len());
         for (&ending, count) in program.endings.iter().zip(&tally.endings) {
-            counts[self.scenario.rules().endings[ending].outcome] += count;
+            counts[program.outcome(ending)] += count;
         }
-        let shares = counts.iter().map(|&count| wilson(count, tally.trials));
-        shares.map(|share| f64::max(share.high - share.value, share.value - share.low)).fold(0.0, f64::max)
+        counts.into()
     }
 }

@@ -2,12 +2,14 @@
 
 use super::compare::Standing;
 use super::distribution::{Bucket, Keep};
+use super::fight::{FightPoint, PerAttack};
 use super::point::Ending;
 use super::weights::Gain;
 use super::{Estimate, Point};
 use crate::index::List;
 use crate::program::specialise;
 use crate::rules::OutputId;
+use crate::rules::fight::Side;
 use crate::scenario::Scenario;
 use crate::solver::Attacks;
 use crate::value::Value;
@@ -20,11 +22,16 @@ const OVERHEAD: usize = 16;
 
 /// One for each output.
 pub(super) fn keep(scenario: &Scenario) -> List<OutputId, Keep> {
-    let outputs = scenario.rules().outputs.len();
+    let outputs = scenario.outputs().len() + down_times(scenario);
     let most_rows = (ROWS / (scenario.grid().len() * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
     // `explain` shows the spread of its one point.
     let detail = |output: OutputId| scenario.grid().len() == 1 || scenario.reads_spread_of(output);
-    scenario.rules().outputs.keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
+    scenario.outputs().keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
+}
+
+/// Each side's times of going down take as much room as an output.
+fn down_times(scenario: &Scenario) -> usize {
+    if scenario.fight().is_some_and(|plan| plan.has_down_times) { Side::BOTH.len() } else { 0 }
 }
 
 /// About how many bytes the results take, if every point ends in as many ways as the first.
@@ -41,7 +48,16 @@ pub(super) fn bytes(scenario: &Scenario) -> usize {
         .map_or(0, |compare| size_of::<Standing>() + compare.weights.len() * size_of::<Gain>());
     let outputs: usize =
         keep(scenario).iter().map(|keep| keep.bytes() + keep.most_rows * size_of::<Bucket>()).sum();
+    let fight = scenario.fight().map_or(0, |plan| {
+        let means = list(plan.terms.averaged.len(), size_of::<PerAttack>())
+            + list(rules.outcomes.len(), size_of::<f64>());
+        size_of::<FightPoint>()
+            + OVERHEAD
+            + means
+            + down_times(scenario) * outputs / scenario.outputs().len().max(1)
+    });
     let point = size_of::<Point>()
+        + fight
         + list(rules.derived.len(), size_of::<Option<Value>>())
         + list(endings, size_of::<Ending>())
         + list(scenario.shares().len(), size_of::<Estimate>())

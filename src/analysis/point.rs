@@ -2,6 +2,7 @@
 
 use super::distribution::Output;
 use super::estimate::Estimate;
+use super::fight::FightPoint;
 use super::statistics::wilson;
 use crate::index::List;
 use crate::number::ALMOST_CERTAIN;
@@ -13,10 +14,11 @@ use crate::value::Value;
 pub(crate) struct Point {
     pub derived: List<DerivedId, Option<Value>>,
     pub trials: u64,
-    /// Only those that the point's program has.
+    /// Only those that the point's program has. In a fight, over all of the attacker's attacks.
     pub endings: Vec<Ending>,
     pub outputs: List<OutputId, Output>,
     pub shares: List<ShareId, Estimate>,
+    pub fight: Option<Box<FightPoint>>,
     pub kill: Option<Box<Attacks<Estimate>>>,
     pub metrics: List<MetricId, Estimate>,
 }
@@ -37,12 +39,44 @@ pub(crate) struct Share {
     pub exact: f64,
     /// 0 or 1, where the program has none of these endings or no other.
     certain: Option<f64>,
+    /// How much wider its interval is than that of independent trials.
+    stretch: f64,
 }
 
 impl Share {
+    /// Of `all` the ways in which something can end, each with its count and its exact chance: the `chosen`.
+    pub fn among(all: impl Iterator<Item = (bool, u64, f64)>) -> Self {
+        let mut share = Self { count: 0, trials: 0, exact: 0.0, certain: None, stretch: 1.0 };
+        let mut has_own = false;
+        let mut has_others = false;
+        let mut others = 0.0;
+        for (chosen, count, exact) in all {
+            share.trials += count;
+            if chosen {
+                has_own = true;
+                share.count += count;
+                share.exact += exact;
+            } else {
+                has_others = true;
+                others += exact;
+            }
+        }
+        share.exact = match others {
+            _ if (share.exact + others).is_nan() || !(has_own || has_others) => f64::NAN,
+            0.0 => 1.0,
+            _ => share.exact.min(ALMOST_CERTAIN),
+        };
+        share.certain = (has_own != has_others).then_some(f64::from(has_own));
+        share
+    }
+
     /// The sampled share with its Wilson interval; without trials, the exact one.
     pub fn sampled(self) -> Estimate {
-        if self.trials == 0 { Estimate::exact(self.exact) } else { wilson(self.count, self.trials) }
+        match self.trials {
+            0 => Estimate::exact(self.exact),
+            trials if self.stretch == 1.0 => wilson(self.count, trials),
+            trials => wilson(self.count, trials).stretched(self.stretch).map(|share| share.clamp(0.0, 1.0)),
+        }
     }
 
     /// As [`sampled`](Self::sampled), without the cost of the interval.
@@ -60,40 +94,29 @@ impl Share {
 
 impl Point {
     pub fn share(&self, includes: impl Fn(EndingId) -> bool) -> Share {
-        let mut count = 0;
-        let mut exact = 0.0;
-        let mut inside = 0;
-        let mut others_can_happen = false;
-        for ending in &self.endings {
-            if includes(ending.id) {
-                count += ending.count;
-                exact += ending.exact;
-                inside += 1;
-            } else {
-                others_can_happen |= ending.exact > 0.0;
-            }
-        }
-        let exact = if self.endings[0].exact.is_nan() {
-            f64::NAN
-        } else if others_can_happen {
-            f64::min(exact, ALMOST_CERTAIN)
-        } else {
-            1.0
-        };
-        let certain = (inside == 0 || inside == self.endings.len()).then_some(f64::from(inside > 0));
-        Share { count, trials: self.trials, exact, certain }
+        Share::among(self.endings.iter().map(|ending| (includes(ending.id), ending.count, ending.exact)))
     }
 
     /// [`share`](Self::share) for one ending, which seldom needs a pass over the others.
     pub fn share_of(&self, ending: &Ending) -> Share {
         match ending.exact {
-            exact if exact >= ALMOST_CERTAIN || self.endings.len() == 1 => self.share(|id| id == ending.id),
-            exact => Share { count: ending.count, trials: self.trials, exact, certain: None },
+            exact if exact >= ALMOST_CERTAIN || self.endings.len() == 1 || self.fight.is_some() => {
+                self.share(|id| id == ending.id)
+            }
+            exact => Share { count: ending.count, trials: self.trials, exact, certain: None, stretch: 1.0 },
         }
     }
 
     pub fn outcome(&self, rules: &Rules, outcome: OutcomeId) -> Share {
-        self.share(|ending| rules.endings[ending].outcome == outcome)
+        let stretch = self.fight.as_ref().and_then(|fight| fight.stretches.get(outcome));
+        Share {
+            stretch: stretch.copied().unwrap_or(1.0),
+            ..self.share(|ending| rules.endings[ending].outcome == outcome)
+        }
+    }
+
+    fn in_fight(&self) -> &FightPoint {
+        self.fight.as_ref().expect("only a fight has such a column")
     }
 
     /// The exact value where there is one, else the sampled one with its interval.
@@ -107,6 +130,11 @@ impl Point {
             Quantity::Output(index, statistic) => match self.outputs[index].exact(statistic) {
                 exact if exact.is_nan() => self.outputs[index].sampled(statistic),
                 exact => Estimate::exact(exact),
+            },
+            Quantity::FightOutcome(outcome) => self.in_fight().share(outcome).best(),
+            Quantity::PerAttack(output) => match self.in_fight().per_attack(output) {
+                mean if mean.exact.is_nan() => mean.sampled,
+                mean => Estimate::exact(mean.exact),
             },
             Quantity::Kill(figure) => self.kill.as_ref().map_or(Estimate::MISSING, |attacks| match figure {
                 KillFigure::Mean => attacks.mean,
@@ -125,6 +153,8 @@ impl Point {
         match quantity {
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).sampled(),
             Quantity::Output(index, statistic) => self.outputs[index].sampled(statistic),
+            Quantity::FightOutcome(outcome) => self.in_fight().share(outcome).sampled(),
+            Quantity::PerAttack(output) => self.in_fight().per_attack(output).sampled,
             _ => self.best(rules, quantity),
         }
     }
@@ -134,6 +164,8 @@ impl Point {
         match quantity {
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).exact,
             Quantity::Output(output, statistic) => self.outputs[output].exact(statistic),
+            Quantity::FightOutcome(outcome) => self.in_fight().share(outcome).exact,
+            Quantity::PerAttack(output) => self.in_fight().per_attack(output).exact,
             _ => f64::NAN,
         }
     }

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::agreement::Agreement;
+use super::effort::FIRST_LOOK;
 use crate::error::Error;
-use crate::number::counted;
+use crate::number::{counted, grouped};
+use crate::program::fight::DEFAULT_STRIKES;
+use crate::program::{Derived, Program};
 use crate::rules::{CautionId, DerivedId};
 use crate::scenario::Scenario;
 use crate::solver::Unsolved;
@@ -19,7 +22,10 @@ pub(super) struct Remarks {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Concern {
     Unsolved,
+    UnsolvedFight,
     UnsolvedKill,
+    /// Most fights ran out of strikes, so few were played.
+    Endless,
     /// This `derived` differs from trial to trial.
     RolledDerived(DerivedId),
     /// A trial may reach this `warn` of the rules.
@@ -34,6 +40,27 @@ struct Occurrences {
 }
 
 impl Remarks {
+    pub fn of_program(program: &Program<'_>, point: usize) -> Self {
+        let mut remarks = Self::default();
+        remarks.note_rolled_derived(program, point);
+        for &caution in &program.cautions {
+            remarks.note(Concern::Caution(caution), point, None);
+        }
+        remarks
+    }
+
+    pub fn note_rolled_derived(&mut self, program: &Program<'_>, point: usize) {
+        for (derived, &at_ends) in program.derived.iter_enumerated() {
+            if at_ends == Derived::Rolled {
+                self.note(Concern::RolledDerived(derived), point, None);
+            }
+        }
+    }
+
+    pub fn has_rolled_derived(&self) -> bool {
+        self.concerns.keys().any(|concern| matches!(concern, Concern::RolledDerived(_)))
+    }
+
     pub fn note(&mut self, concern: Concern, point: usize, gap: Option<Unsolved>) {
         self.concerns.insert(concern, Occurrences { count: 1, first_point: point, gap });
     }
@@ -61,6 +88,15 @@ impl Occurrences {
             Concern::Unsolved => {
                 let remedy = "let fewer values reach that line, or use `--method sample`";
                 Error::new(format!("exact values are missing for {extent}{why}; {remedy}"))
+            }
+            Concern::UnsolvedFight => Error::new(format!("exact values are missing for {extent}{why}"))
+                .help("`method = \"sample\"` in the scenario asks for none"),
+            Concern::Endless => {
+                let strikes = grouped(DEFAULT_STRIKES);
+                let message = format!("most fights are undecided after {strikes} attacks, for {extent}");
+                Error::new(message)
+                    .note(format!("so at most {} were played there", counted(FIRST_LOOK, "fight")))
+                    .help("give `[fight]` its `strikes` or a `limit`, to have them all played")
             }
             Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
             Concern::Caution(index) => scenario.rules().cautions[index].clone().note(format!("for {extent}")),

@@ -38,7 +38,7 @@ impl<'s> Results<'s> {
         options: &RunOptions,
         progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<Self> {
-        Workload::of(scenario, options.method)?;
+        Workload::of(scenario, options.method_for(scenario))?;
         Self::of_accepted(scenario, options, &progress)
     }
 
@@ -53,7 +53,7 @@ impl<'s> Results<'s> {
         let meter = Meter {
             scenario,
             common,
-            method: options.method,
+            method: options.method_for(scenario),
             solver,
             keep: &memory::keep(scenario),
             progress,
@@ -131,7 +131,7 @@ impl<'s> Results<'s> {
     }
 
     pub(crate) fn method(&self) -> Method {
-        self.options.method
+        self.options.method_for(self.scenario)
     }
 
     pub(crate) fn point(&self, point: usize) -> &Point {

@@ -40,7 +40,17 @@ pub(crate) fn dkw(gap: f64, trials: u64) -> f64 {
     std::f64::consts::LN_2 - 2.0 * trials as f64 * gap * gap
 }
 
-/// The gap that the same bound allows one sample in twenty.
+/// The log of the empirical Bernstein bound (Audibert, Munos and Szepesvári, 2009) on the chance that the mean of
+/// values at most `width` apart, with this sampled `variance`, strays by `gap`.
+pub(crate) fn bernstein(gap: f64, variance: f64, width: f64, trials: u64) -> f64 {
+    // The gap is `linear * root + square * root²`, where the bound is 3 / e^(root²).
+    let linear = (2.0 * variance / trials as f64).sqrt();
+    let square = 3.0 * width / trials as f64;
+    let root = 2.0 * gap / (linear + (linear * linear + 4.0 * square * gap).sqrt()).max(f64::MIN_POSITIVE);
+    libm::log(3.0) - root * root
+}
+
+/// The gap that the DKW bound allows one sample in twenty.
 pub(crate) fn dkw_reach(trials: u64) -> f64 {
     (libm::log(2.0 / 0.05) / (2.0 * trials as f64)).sqrt()
 }

@@ -41,7 +41,7 @@ pub(crate) fn tune<'s>(
         let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
         return Err(tuning.until.place.error(message));
     }
-    let keep = filled(Keep { most_rows: 1, detail: true }, scenario.rules().outputs.len());
+    let keep = filled(Keep { most_rows: 1, detail: true }, scenario.outputs().len());
     let solver = &Solver::default();
     let meter = Meter { scenario, common: &Common::of(scenario), method, solver, keep: &keep, progress };
     let (answers, remarks) =

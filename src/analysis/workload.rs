@@ -1,6 +1,7 @@
 //! The size of a run, worked out before it starts.
 
-use super::measure::{at_point, most_trials};
+use super::measure::at_point;
+use super::most_trials;
 use super::{Method, memory};
 use crate::error::{Error, Kind, MOST_IN_FULL, Result};
 use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};

@@ -149,9 +149,9 @@ pub(super) struct Sampling {
     /// How many threads to use; the results are the same [default: one for each core]
     #[arg(long, value_parser = count)]
     threads: Option<u64>,
-    /// Sample, solve exactly, or do both and compare them
-    #[arg(long, ignore_case = true, default_value = "both")]
-    pub method: Method,
+    /// Sample, solve exactly, or do both and compare them [default: the scenario's, or both]
+    #[arg(long, ignore_case = true)]
+    method: Option<Method>,
     /// Print only warnings, errors and what failed
     #[arg(long, short)]
     pub quiet: bool,
@@ -169,7 +169,7 @@ impl Sampling {
     }
 
     pub fn options(&self) -> RunOptions {
-        RunOptions::default().method(self.method).threads(self.threads.unwrap_or(0) as usize)
+        RunOptions { method: self.method, threads: self.threads.unwrap_or(0) as usize }
     }
 }
 

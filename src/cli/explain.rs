@@ -64,7 +64,7 @@ pub(super) fn explain(subject: &str, sampling: &Sampling, only_program: bool) ->
 
 fn program_and_tape(scenario: &Scenario) -> Result<String> {
     let values = scenario.values_at(0, None)?;
-    let program = specialise(scenario.rules(), &scenario.shares().raw, &values, None)?;
+    let program = specialise(scenario.rules(), scenario.shares_of_attacks(), &values, None)?;
     Ok(format!("Program\n{program}\n{}", listing(&program, most_trials(scenario.effort()))?))
 }
 

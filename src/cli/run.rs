@@ -71,7 +71,7 @@ fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workloa
         let scenario =
             scenario.map_err(|error| if files.len() > 1 { error.while_reading(file) } else { error })?;
         terminal::warn(scenario.diagnostics());
-        Workload::of(&scenario, sampling.method).map(|workload| (scenario, workload))
+        Workload::of(&scenario, sampling.options().method_for(&scenario)).map(|workload| (scenario, workload))
     };
     files.iter().map(load).collect()
 }

@@ -20,9 +20,10 @@ pub(super) fn solve(arguments: &Solve) -> Result<bool> {
     let scenario = Scenario::load_with(&arguments.scenario, &overrides)?;
     terminal::warn(scenario.diagnostics());
     let tuning = scenario.tuning().expect("the scenario was loaded with a tuning");
-    let workload = Workload::of(&scenario, sampling.method)?;
+    let method = sampling.options().method_for(&scenario);
+    let workload = Workload::of(&scenario, method)?;
     let tuned = terminal::with_progress(&scenario, &workload, sampling.quiet, |progress| {
-        sampling.options().install(|| tune(&scenario, tuning, sampling.method, progress))
+        sampling.options().install(|| tune(&scenario, tuning, method, progress))
     })?;
     terminal::warn(&tuned.warnings);
     print_lines(answers(&scenario, tuning, &tuned))?;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::fight::Load;
 use super::{Lookup, Node, Operand, Step, StepId};
 use crate::error::Error;
 use crate::index::List;
@@ -39,7 +40,7 @@ pub(super) struct Meeting<'r> {
 /// One way to a meeting.
 struct Path {
     jump: StepId,
-    /// What the meeting's variables hold on this path, and last the path's own value.
+    /// What the meeting's variables and the states hold on this path, and last the path's own value.
     values: SmallVec<[Operand; 2]>,
 }
 
@@ -56,6 +57,8 @@ impl<'r> Meeting<'r> {
 pub(super) struct Builder<'r> {
     pub nodes: List<StepId, Node<'r>>,
     pub variables: List<Variable, Operand>,
+    /// A call in any expression may change these, so every meeting takes them in.
+    pub states: &'r [Variable],
     /// Where a refusal points.
     pub place: &'r Place,
     pub refusal: Option<Error>,
@@ -66,7 +69,15 @@ pub(super) struct Builder<'r> {
 
 impl<'r> Builder<'r> {
     pub fn new(variables: List<Variable, Operand>, place: &'r Place) -> Self {
-        Self { nodes: List::new(), variables, place, refusal: None, explanations: Vec::new(), extra_steps: 0 }
+        Self {
+            nodes: List::new(),
+            variables,
+            states: &[],
+            place,
+            refusal: None,
+            explanations: Vec::new(),
+            extra_steps: 0,
+        }
     }
 
     #[cold]
@@ -122,6 +133,10 @@ impl<'r> Builder<'r> {
     pub fn fail_with(&mut self, error: Error, place: &'r Place) -> Halt {
         self.explanations.push((self.nodes.next_key(), error.at(place)));
         self.fail(Fault::Explained, place)
+    }
+
+    pub fn load(&mut self, load: Load, range: Range) -> Flow {
+        self.value(Step::Load(load), Forecast { range, may_fail: false }, self.place)
     }
 
     /// `values` has an entry for each int in the range of `code`.
@@ -220,10 +235,10 @@ impl<'r> Builder<'r> {
         when: Option<(StepId, bool)>,
         value: Operand,
     ) -> Flow<()> {
-        self.charge(meeting.variables.len() as u64)?;
+        self.charge((meeting.variables.len() + self.states.len()) as u64)?;
         // `resume` fills in where it leads and what it carries.
         let jump = self.control(Step::Jump { when, to: StepId::from(0), carry: Vec::new() })?;
-        let values = meeting.variables.iter().map(|&variable| self.variables[variable]);
+        let values = meeting.variables.iter().chain(self.states).map(|&variable| self.variables[variable]);
         meeting.paths.push(Path { jump, values: values.chain([value]).collect() });
         Ok(())
     }
@@ -243,10 +258,10 @@ impl<'r> Builder<'r> {
             carried.push((merged, column));
             Ok(Operand::Rolled(merged))
         };
-        for (column, &variable) in variables.iter().enumerate() {
+        for (column, &variable) in variables.iter().chain(self.states).enumerate() {
             self.variables[variable] = merge(self, column)?;
         }
-        let value = merge(self, variables.len())?;
+        let value = merge(self, variables.len() + self.states.len())?;
         for Path { jump, values } in &paths {
             if let Step::Jump { to, carry, .. } = &mut self.nodes[*jump].step {
                 *to = label;

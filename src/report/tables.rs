@@ -65,7 +65,7 @@ impl TableKind {
         let all = [Self::Results, Self::Reasons, Self::Distributions, Self::Compare, Self::Weights];
         all.into_iter().filter(|kind| match kind {
             Self::Results | Self::Reasons => true,
-            Self::Distributions => !scenario.rules().outputs.is_empty(),
+            Self::Distributions => !scenario.outputs().is_empty(),
             Self::Compare => scenario.compare().is_some_and(|compare| !compare.across.is_empty()),
             Self::Weights => !scenario.weighed().is_empty(),
         })
@@ -179,10 +179,10 @@ impl<'a> Table<'a> {
 
     fn distributions(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
         let point = self.results.point(point);
-        for (output, declared) in point.outputs.iter().zip(&self.results.scenario().rules().outputs) {
+        for (output, name) in point.outputs.iter().zip(self.results.scenario().outputs()) {
             for row in &output.rows {
                 let share = if point.trials == 0 { row.exact } else { row.share };
-                cells.extend([Cell::Text(&declared.name), Cell::given(row.value)]);
+                cells.extend([Cell::Text(name), Cell::given(row.value)]);
                 cells.extend([Cell::measured(share), Cell::measured(row.exact), Cell::given(row.up_to)]);
             }
         }

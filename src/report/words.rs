@@ -116,5 +116,15 @@ pub(crate) fn caveat_in_words(caveat: Caveat) -> CaveatWords {
             under_chart: "Attacks are taken as independent and identical.",
             after_mean: "on average, taking the attacks as independent",
         },
+        Caveat::FirstAttack => CaveatWords {
+            in_report: "These rules have state: the outcomes and outputs are those of the first attack.",
+            under_chart: "This is the first attack, before any state has changed.",
+            after_mean: "on average, in the first attack",
+        },
+        Caveat::OverAllAttacks => CaveatWords {
+            in_report: "The rules' own outcomes and outputs are over all of the attacker's attacks in all fights.",
+            under_chart: "This is over all of the attacker's attacks in all fights.",
+            after_mean: "on average, over all of the attacker's attacks",
+        },
     }
 }

@@ -11,6 +11,7 @@ pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
         rules,
         rolled: filled(false, rules.variables.len()),
         function_rolls: filled(None, rules.functions.len()),
+        touches_state: filled(None, rules.functions.len()),
         changes: 0,
     };
     taint.block(&rules.body, false).map(drop)
@@ -20,6 +21,7 @@ struct Taint<'r> {
     rules: &'r Rules,
     rolled: List<Variable, bool>,
     function_rolls: List<FunctionId, Option<bool>>,
+    touches_state: List<FunctionId, Option<bool>>,
     changes: usize,
 }
 
@@ -29,7 +31,7 @@ impl Taint<'_> {
         let mut breaks_by_chance = false;
         for statement in statements {
             match statement {
-                Statement::Assign { variable, value, place } if by_chance || self.is_rolled(value) => {
+                Statement::Assign { variable, value, place } if self.is_rolled(value) | by_chance => {
                     if let Some(derived) = self.rules.derived_in(*variable) {
                         let derived = &self.rules.derived[derived];
                         let error =
@@ -82,11 +84,34 @@ impl Taint<'_> {
             rolled |= match *part {
                 Expr::Roll(..) | Expr::RollDice(..) => true,
                 Expr::Variable(variable) => self.rolled[variable],
+                // What such a call does is not followed, so all state counts as rolled from here on.
+                Expr::Call(function, _) if self.touches_state(function) => {
+                    self.rules.states.iter().for_each(|&state| self.mark(state));
+                    true
+                }
                 Expr::Call(function, _) => self.function_rolls(function),
                 _ => false,
             }
         });
         rolled
+    }
+
+    fn touches_state(&mut self, function: FunctionId) -> bool {
+        if let Some(known) = self.touches_state[function] {
+            return known;
+        }
+        let states = &self.rules.states;
+        let mut touches = false;
+        walk_statements(&self.rules.functions[function].body, &mut |expr, target| {
+            touches |= target.is_some_and(|target| states.contains(&target));
+            expr.walk(&mut |part| match *part {
+                Expr::Variable(variable) => touches |= states.contains(&variable),
+                Expr::Call(other, _) => touches |= self.touches_state(other),
+                _ => {}
+            });
+        });
+        self.touches_state[function] = Some(touches);
+        touches
     }
 
     fn function_rolls(&mut self, function: FunctionId) -> bool {
@@ -105,7 +130,12 @@ pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
     let mut feeders: List<Variable, Vec<Variable>> = filled(Vec::new(), rules.variables.len());
     let mut roots: Vec<Variable> =
         rules.derived.iter().chain(&rules.outputs).map(|kept| kept.variable).collect();
+    roots.extend(&rules.states);
     walk_statements(&rules.body, &mut |expr, target| {
+        // A call may change state, so it stays.
+        if !rules.states.is_empty() && expr.any(|part| matches!(part, Expr::Call(..))) {
+            roots.extend(target);
+        }
         expr.walk(&mut |part| {
             if let Expr::Variable(read) = *part {
                 match target {

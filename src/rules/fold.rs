@@ -16,6 +16,7 @@ pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rule
     let mut start_with_a_value: Vec<Variable> =
         rules.derived.iter().chain(&rules.outputs).map(|reported| reported.variable).collect();
     start_with_a_value.extend(rules.functions.iter().flat_map(|function| &function.parameters));
+    start_with_a_value.extend(&rules.states);
     for variable in start_with_a_value {
         assignments[variable] += 1;
     }

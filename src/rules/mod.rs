@@ -2,6 +2,7 @@
 
 pub(crate) mod builtin;
 mod check;
+pub(crate) mod fight;
 mod flow;
 mod fold;
 mod lexer;
@@ -10,6 +11,7 @@ mod parser;
 mod percent;
 pub(crate) mod query;
 pub(crate) mod range;
+mod sides;
 mod syntax;
 pub(crate) mod tree;
 
@@ -22,6 +24,7 @@ use crate::index::{List, Slice};
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Type, Unit, Value};
+use fight::Side;
 use range::Range;
 pub(crate) use syntax::TableLine;
 pub(crate) use tree::{CautionId, ColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
@@ -45,6 +48,8 @@ pub(crate) struct Rules {
     /// These are the first variables, in order.
     pub derived: List<DerivedId, Reported>,
     pub outputs: List<OutputId, Reported>,
+    /// The variable of each input that is `state`, in their order.
+    pub states: Vec<Variable>,
     pub functions: List<FunctionId, Function>,
     pub body: Vec<Statement>,
     pub variables: List<Variable, Declaration>,
@@ -75,7 +80,12 @@ pub(crate) struct Input {
     pub bounds: Option<Range>,
     /// Whether a built-in gained it after scenarios with a column of its name may have been stored.
     pub is_added: bool,
+    /// For `state`: the variable that holds it during an attack.
+    pub state: Option<Variable>,
+    /// The other fighter's stat of this name, for `state` and in a fight.
+    pub mirror: Option<StatId>,
     pub doc: String,
+    pub place: Place,
 }
 
 #[derive(Clone)]
@@ -93,6 +103,21 @@ pub(crate) struct Reported {
     pub doc: String,
     pub variable: Variable,
     pub place: Place,
+}
+
+impl Input {
+    /// Whether it is a `context` choice of `attacker` or `defender`, which swaps with the roles.
+    pub fn names_a_side(&self) -> bool {
+        let is_choice = |side: Side| self.ty.choice_name(Value::symbol(side.name())).is_some();
+        Side::of_stat(&self.name).is_none() && Side::BOTH.into_iter().all(is_choice)
+    }
+
+    pub fn past_bounds(&self) -> Error {
+        let bounds =
+            self.bounds.map(|Range { low, high }| format!(" of {low} to {high}")).unwrap_or_default();
+        let error = self.place.error(format!("an attack leaves `{}` past its bounds{bounds}", self.name));
+        error.help("cap it with `min` or `max`, or widen the bounds")
+    }
 }
 
 impl Reported {
@@ -159,6 +184,10 @@ impl Rules {
     pub fn derived_in(&self, variable: Variable) -> Option<DerivedId> {
         let position = usize::from(variable);
         if position < self.derived.len() { Some(position.into()) } else { None }
+    }
+
+    pub fn state_inputs(&self) -> impl Iterator<Item = (StatId, &Input, Variable)> {
+        self.inputs.iter_enumerated().filter_map(|(stat, input)| Some((stat, input, input.state?)))
     }
 
     /// `miss: armour`, or just `miss` where no reason is given.

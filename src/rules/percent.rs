@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Names;
+use super::fight::Side;
 use super::ops::Binary;
 use super::syntax::{Block, Expr, ExprKind, File, Name, Statement, StatementKind};
 use crate::error::Error;
@@ -15,8 +16,14 @@ use crate::value::{Unit, Value};
 
 /// Returns its warnings.
 pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Vec<Error> {
-    let units: FxHashMap<String, Unit> =
-        file.inputs.iter().map(|input| (input.declared.name.text.clone(), input.unit)).collect();
+    let mut units: FxHashMap<String, Unit> = FxHashMap::default();
+    for input in &file.inputs {
+        let name = &input.declared.name.text;
+        units.insert(name.clone(), input.unit);
+        if let Some((side, stat)) = Side::of_stat(name).filter(|_| input.is_state) {
+            units.insert(format!("{}.{stat}", side.other().name()), input.unit);
+        }
+    }
     let unit_of = |name: &str| units.get(name).copied().unwrap_or_default();
     let mut scaler = Scaler { unit_of: &unit_of, tables, warnings: Vec::new() };
     for input in &mut file.inputs {
@@ -191,7 +198,9 @@ impl Scaler<'_> {
     fn operands(&mut self, term: &mut Expr) {
         let operands: &mut [Expr] = match &mut term.kind {
             ExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair),
-            ExprKind::Binary(_, pair) | ExprKind::And(pair) | ExprKind::Or(pair) => &mut **pair,
+            ExprKind::Binary(_, pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Where(pair) => {
+                &mut **pair
+            }
             ExprKind::Not(operand) => std::slice::from_mut(&mut **operand),
             ExprKind::Call(_, arguments) | ExprKind::Index { keys: arguments, .. } => arguments,
             _ => &mut [],

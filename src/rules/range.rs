@@ -58,7 +58,26 @@ impl Range {
     }
 
     fn widest(self) -> Self {
-        if self.is_float() { Self::ANY_FLOAT } else { Self::ANY_INT }
+        Self::widest_like(self.low)
+    }
+
+    /// Every value of the type of `value`.
+    pub fn widest_like(value: Value) -> Self {
+        match value {
+            Int(_) => Self::ANY_INT,
+            Float(_) => Self::ANY_FLOAT,
+            Bool(_) => Self::EITHER,
+        }
+    }
+
+    /// The part that lies within `other`, which it must meet.
+    pub fn within(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    /// `rising` must keep the order of the ends.
+    pub fn map(self, rising: impl Fn(Value) -> Value) -> Self {
+        Self { low: rising(self.low), high: rising(self.high) }
     }
 
     /// The ends, and those of `turning_points` that lie within.

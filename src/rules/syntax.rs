@@ -42,9 +42,10 @@ pub(crate) struct TableLine {
     pub place: Place,
 }
 
-/// An `input` declaration, whose default and bounds are not yet values.
+/// An `input` or `state` declaration, whose default and bounds are not yet values.
 pub(super) struct InputLine {
     pub declared: Declared,
+    pub is_state: bool,
     pub unit: Unit,
     pub default: Expr,
     pub bounds: Option<(Expr, Expr)>,
@@ -77,6 +78,8 @@ pub(super) enum StatementKind {
     Assign {
         name: Name,
         value: Expr,
+        /// `x -= y`, whose value is `x - y`.
+        combines: bool,
     },
     For {
         counter: Name,
@@ -118,6 +121,8 @@ pub(super) enum ExprKind {
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Call(Name, Vec<Expr>),
+    /// `value where condition`, as the argument of `mean`.
+    Where(Box<[Expr; 2]>),
     /// `weapons[key].column`, or `elements[key, key]`.
     Index {
         name: Name,
@@ -170,7 +175,7 @@ impl ExprKind {
         1 + match self {
             Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
             Self::Negate(operand) | Self::Not(operand) => operand.height,
-            Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) => tallest(&**pair),
+            Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) | Self::Where(pair) => tallest(&**pair),
             Self::Call(_, arguments) | Self::Index { keys: arguments, .. } => {
                 tallest(arguments) + arguments.len()
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::fight::{FightOutcome, FightValue};
 use super::ops::{Binary, Roll, Unary};
 use super::query::Query;
 use crate::index::index_types;
@@ -25,12 +26,14 @@ index_types! {
     CautionId;
 }
 
-/// What a `share(…)` condition reads of a trial that has just ended.
+/// What a formula reads of an attack or a fight that has just ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TrialValue {
     Output(OutputId),
     Derived(DerivedId),
     Happened(OutcomeId),
+    OfFight(FightValue),
+    FightEndedIn(FightOutcome),
 }
 
 #[derive(Clone, Debug)]
@@ -130,6 +133,13 @@ impl Expr {
             }
         });
         stats
+    }
+
+    /// Whether `test` holds of this expression or of any within it.
+    pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut holds = false;
+        self.walk(&mut |part| holds |= test(part));
+        holds
     }
 
     pub fn queries(&self) -> Vec<&Query> {

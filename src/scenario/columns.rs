@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::quantity::{Description, Listing, Part, Quantity, Statistic};
+use super::quantity::{Caveat, Description, Listing, Part, Quantity, Statistic};
 use super::stat::Stats;
 use crate::error::Result;
 use crate::index::List;
@@ -44,7 +44,7 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// Those that the rules alone give.
+    /// Those that every scenario starts with.
     pub(super) fn of(rules: &Rules, stats: &Stats) -> Result<Self> {
         let mut columns = Self::default();
         for (id, derived) in rules.derived.iter_enumerated() {
@@ -53,15 +53,24 @@ impl Columns {
             columns.add_described(&derived.name, quantity, about, &derived.place, stats)?;
         }
         columns.add("trials", Quantity::Trials, &rules.place, stats)?;
+        Ok(columns)
+    }
+
+    /// Those of a scenario whose trial is one attack.
+    pub(super) fn add_of_attacks(&mut self, rules: &Rules, stats: &Stats) -> Result<()> {
+        let caveat = Some(Caveat::FirstAttack).filter(|_| !rules.states.is_empty());
+        let mut add = |name: &str, quantity: Quantity, place: &Place| {
+            self.add_described(name, quantity, Description { caveat, ..quantity.describe() }, place, stats)
+        };
         for (id, outcome) in rules.outcomes.iter_enumerated() {
-            columns.add(&outcome.name, Quantity::Outcome(id), &outcome.place, stats)?;
+            add(&outcome.name, Quantity::Outcome(id), &outcome.place)?;
         }
         for (id, output) in rules.outputs.iter_enumerated() {
             for statistic in Statistic::ALL {
-                columns.add(&output.name, Quantity::Output(id, statistic), &output.place, stats)?;
+                add(&output.name, Quantity::Output(id, statistic), &output.place)?;
             }
         }
-        Ok(columns)
+        Ok(())
     }
 
     /// Adds a column for each part of `quantity`.
@@ -100,14 +109,8 @@ impl Columns {
     }
 
     /// Adds a column that only one formula reads, and that has no name to be found by.
-    pub(super) fn add_unnamed(&mut self, text: String, quantity: Quantity) {
-        self.all.push(Column {
-            subject: text.clone(),
-            name: text,
-            quantity,
-            part: Part::Plain,
-            about: quantity.describe(),
-        });
+    pub(super) fn add_unnamed(&mut self, text: String, quantity: Quantity, about: Description) {
+        self.all.push(Column { subject: text.clone(), name: text, quantity, part: Part::Plain, about });
     }
 
     pub fn len(&self) -> usize {

@@ -150,6 +150,16 @@ impl Item {
         if let Content::Table(entries) = &self.content { Ok(entries) } else { Err(self.expected("a table")) }
     }
 
+    /// Every text in it, however deep.
+    pub fn texts(&self) -> Vec<&str> {
+        match &self.content {
+            Content::Literal(Literal::Text(text)) => vec![text],
+            Content::Literal(_) => Vec::new(),
+            Content::List(items) => items.iter().flat_map(Self::texts).collect(),
+            Content::Table(entries) => entries.iter().flat_map(|entry| entry.item.texts()).collect(),
+        }
+    }
+
     /// Refuses a table that has any other key than these.
     pub fn allow(&self, keys: &[&str]) -> Result<()> {
         match self

@@ -11,20 +11,21 @@ use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
 use super::sweep::{Sweep, SweepSteps};
 use super::table::{self, Shelf};
-use super::{Effort, Overrides, RulesFile, Scenario, Tuning, TuningRequest, overrides, resolve};
+use super::{
+    Overrides, RulesFile, Scenario, Tuning, TuningRequest, effort, outputs, overrides, resolve, sides,
+};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
-use crate::rules::{Formula, Rules};
+use crate::rules::Formula;
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::Type;
 
-const SECTIONS: [&str; 12] = [
-    "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "compare",
-    "expect", "chart",
+const SECTIONS: [&str; 13] = [
+    "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",
+    "compare", "expect", "chart",
 ];
 const MOST_CAUSES: usize = 3;
-const DEFAULT_TRIALS: u64 = 1_000_000;
 
 pub(super) struct Loader<'a> {
     /// Of the scenario's file.
@@ -67,10 +68,17 @@ impl Loader<'_> {
         mut tables: Tables,
     ) -> Result<Scenario> {
         let RulesFile { mut rules, mut warnings, .. } = rules;
-        keep_listed_outputs(document, &mut rules)?;
+        outputs::keep_needed(document, &mut rules)?;
+        let is_fight = document.get("fight").is_some();
+        if is_fight {
+            rules.give_both_sides()?;
+        }
 
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
+        if is_fight {
+            sides::add_context_stats(&rules, &mut stats)?;
+        }
         let config_faults = warnings.clone();
         let sections = self.sections(document, &mut stats, &mut warnings);
         let sections = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
@@ -103,7 +111,8 @@ impl Loader<'_> {
             files: self.files.on_disk(self.path),
             rules_name: text_of(Path::new(rules_name).file_name()),
             rules,
-            effort: effort(document, self.overrides)?,
+            method: effort::method(document)?,
+            effort: effort::effort(document, self.overrides)?,
             seed: self.overrides.seed.unwrap_or(seed),
             grid,
             questions,
@@ -125,6 +134,7 @@ impl Loader<'_> {
         if let Some(request) = &self.overrides.tuning {
             add_tuned_sweep(request, stats, &mut sections.sweeps)?;
         }
+        sides::fill_in_context(&mut sections, stats);
         table::choose_rows(&mut sections, stats)?;
         Ok(sections)
     }
@@ -145,19 +155,6 @@ fn text_of(part_of_path: Option<&OsStr>) -> String {
     part_of_path.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn keep_listed_outputs(document: &Item, rules: &mut Rules) -> Result<()> {
-    if document.get("outputs").is_none() {
-        return Ok(());
-    }
-    let names: Vec<&String> = rules.outputs.iter().map(|output| &output.name).collect();
-    let mut kept = Vec::new();
-    for name in document.list("outputs")? {
-        kept.push(name.one_of("output", &names)?.into());
-    }
-    rules.keep_outputs(&kept);
-    Ok(())
-}
-
 /// The tuned stat is typed, checked and counted as one more sweep, the outermost.
 fn add_tuned_sweep(request: &TuningRequest, stats: &Stats, sweeps: &mut Vec<Sweep>) -> Result<()> {
     let (stat, range, place) = request.sweep(stats)?;
@@ -165,24 +162,4 @@ fn add_tuned_sweep(request: &TuningRequest, stats: &Stats, sweeps: &mut Vec<Swee
     let name = stats[stat].name.clone();
     sweeps.push(Sweep { name, kind: AxisKind::Stat(stat), place, steps: SweepSteps::Range { stat, range } });
     Ok(())
-}
-
-fn effort(document: &Item, overrides: &Overrides) -> Result<Effort> {
-    let in_file = match (document.get("trials"), document.get("precision")) {
-        (Some(trials), Some(precision)) => {
-            return Err(precision
-                .place
-                .error("give `trials` or `precision`, not both")
-                .and_at(&trials.place, "`trials` is here"));
-        }
-        (None, Some(precision)) => match precision.number()? {
-            half_width if half_width > 0.0 && half_width < 0.5 => Effort::Precision(half_width),
-            _ => return Err(precision.place.error("`precision` lies between 0 and 0.5, such as 0.0005")),
-        },
-        (trials, None) => Effort::Trials(trials.map_or(Ok(DEFAULT_TRIALS), |trials| trials.count(1))?),
-    };
-    match overrides.trials {
-        Some(0) => Err(Error::new("the number of trials must be at least 1")),
-        trials => Ok(trials.map_or(in_file, Effort::Trials)),
-    }
 }

@@ -4,9 +4,11 @@
 mod axis;
 mod columns;
 mod document;
+mod effort;
 mod grid;
 mod loader;
 mod names;
+mod outputs;
 mod overrides;
 mod precedence;
 mod quantity;
@@ -14,6 +16,7 @@ mod questions;
 mod resolve;
 mod rules_file;
 mod sections;
+mod sides;
 mod stat;
 mod stat_info;
 mod sweep;
@@ -24,13 +27,17 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, Given};
 pub(crate) use columns::{Column, Columns};
+pub(crate) use effort::Effort;
+pub use effort::Method;
 pub(crate) use grid::{Grid, Nudge};
 pub use overrides::Overrides;
 pub(crate) use quantity::{
     Caveat, DefaultChart, Family, KillFigure, Kind, Listing, MetricId, Part, Prominence, Quantity, ShareId,
     Statistic,
 };
-pub(crate) use questions::{ChartKind, ChartRequest, Compare, Expectation, Kill, Weighed};
+pub(crate) use questions::{
+    ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Weighed, share_in_words,
+};
 pub(crate) use rules_file::RulesFile;
 pub use stat_info::{StatInfo, StatType};
 pub(crate) use tuning::{Tuning, TuningRequest};
@@ -53,6 +60,7 @@ pub struct Scenario {
     files: Vec<PathBuf>,
     rules_name: String,
     rules: Rules,
+    method: Method,
     effort: Effort,
     seed: u64,
     grid: Grid,
@@ -60,14 +68,6 @@ pub struct Scenario {
     tuning: Option<Tuning>,
     overrides: Overrides,
     warnings: Vec<Error>,
-}
-
-/// How long to sample each point.
-#[derive(Clone, Copy)]
-pub(crate) enum Effort {
-    Trials(u64),
-    /// Until no outcome's 95% interval reaches further than this from its middle.
-    Precision(f64),
 }
 
 impl Scenario {
@@ -139,6 +139,10 @@ impl Scenario {
         &self.rules
     }
 
+    pub(crate) fn method(&self) -> Method {
+        self.method
+    }
+
     pub(crate) fn effort(&self) -> Effort {
         self.effort
     }
@@ -164,7 +168,21 @@ impl Scenario {
         &self.questions.columns
     }
 
-    /// The conditions of every `share(…)`, which each trial tests as it ends.
+    /// The names of what each trial yields a distribution of: the rules' outputs, or those of a fight.
+    pub(crate) fn outputs(&self) -> &Slice<OutputId, String> {
+        &self.questions.outputs
+    }
+
+    pub(crate) fn fight(&self) -> Option<&FightPlan> {
+        self.questions.fight.as_ref()
+    }
+
+    /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).
+    pub(crate) fn shares_of_attacks(&self) -> &[Formula] {
+        if self.fight().is_some() { &[] } else { &self.questions.shares.raw }
+    }
+
+    /// See [`Questions::shares`].
     pub(crate) fn shares(&self) -> &Slice<ShareId, Formula> {
         &self.questions.shares
     }

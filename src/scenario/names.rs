@@ -52,35 +52,42 @@ impl Names for PointNames<'_> {
     }
 }
 
-/// What a `share(…)` condition may read.
+/// What a formula on one trial may read.
 #[derive(Clone, Copy)]
 pub(super) struct TrialNames<'a> {
     pub stats: &'a Stats,
-    pub rules: &'a Rules,
+    pub own: &'a [TrialName],
 }
 
-impl TrialNames<'_> {
-    fn own(&self) -> impl Iterator<Item = (&String, TrialValue, &Type)> {
-        let Rules { outputs, derived, outcomes, .. } = self.rules;
-        let outputs = outputs.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Output(id), &own.ty));
-        let derived =
-            derived.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Derived(id), &own.ty));
-        let outcomes =
-            outcomes.iter_enumerated().map(|(id, own)| (&own.name, TrialValue::Happened(id), &Type::Bool));
-        outputs.chain(derived).chain(outcomes)
-    }
+pub(super) struct TrialName {
+    pub name: String,
+    pub value: TrialValue,
+    pub ty: Type,
+}
+
+/// The outputs, the derived values and the outcomes.
+pub(super) fn of_attack(Rules { outputs, derived, outcomes, .. }: &Rules) -> Vec<TrialName> {
+    let named =
+        |name: &String, value: TrialValue, ty: &Type| TrialName { name: name.clone(), value, ty: ty.clone() };
+    let outputs =
+        outputs.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Output(id), &own.ty));
+    let derived =
+        derived.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Derived(id), &own.ty));
+    let outcomes =
+        outcomes.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Happened(id), &Type::Bool));
+    outputs.chain(derived).chain(outcomes).collect()
 }
 
 impl Names for TrialNames<'_> {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
-        match self.own().find(|(own, ..)| *own == name) {
-            Some((_, value, ty)) => Some((Expr::Trial(value), ty.clone())),
+        match self.own.iter().find(|own| own.name == name) {
+            Some(own) => Some((Expr::Trial(own.value), own.ty.clone())),
             None => self.stats.resolve(name),
         }
     }
 
     fn all(&self) -> Vec<String> {
-        self.own().map(|(name, ..)| name.clone()).chain(self.stats.all()).collect()
+        self.own.iter().map(|own| own.name.clone()).chain(self.stats.all()).collect()
     }
 
     fn tables(&self) -> &Tables {

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::index::index_types;
 use crate::number::DisplayUnit;
+use crate::rules::fight::FightOutcome;
 use crate::rules::{DerivedId, OutcomeId, OutputId};
 use crate::value::Type;
 
 index_types! {
     MetricId;
-    /// A `share(…)` in a formula.
+    /// A `share(…)` in a formula, or either half of a `mean(… where …)`.
     ShareId;
 }
 
@@ -21,8 +22,13 @@ index_types! {
 pub(crate) enum Quantity {
     Derived(DerivedId),
     Trials,
+    /// In a fight, over all of the attacker's attacks.
     Outcome(OutcomeId),
+    /// Of one of the scenario's [`outputs`](super::Scenario::outputs).
     Output(OutputId, Statistic),
+    FightOutcome(FightOutcome),
+    /// In a fight: the mean of one of the rules' outputs, over all of the attacker's attacks.
+    PerAttack(OutputId),
     Kill(KillFigure),
     Metric(MetricId),
     Share(ShareId),
@@ -127,6 +133,9 @@ const KILL_WITHIN: Family = Family { name: "kill-within", title: "Chance to kill
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Caveat {
     IndependentAttacks,
+    /// The rules have state, but nothing carries it on.
+    FirstAttack,
+    OverAllAttacks,
 }
 
 #[derive(Clone)]
@@ -225,7 +234,7 @@ impl Quantity {
         match self {
             Self::Derived(_) => Description { prominence: Prominence::Leading, ..of_kind(Kind::Fixed) },
             Self::Trials => Description { ty: Type::Int, ..of_kind(Kind::Count) },
-            Self::Outcome(_) => Description {
+            Self::Outcome(_) | Self::FightOutcome(_) => Description {
                 wording: "{} chance",
                 parts: Part::BOUNDS_AND_EXACT,
                 ..main(Kind::Share, DefaultChart::Outcomes)
@@ -234,6 +243,13 @@ impl Quantity {
                 wording: "mean {}",
                 parts: Part::BOUNDS_AND_EXACT,
                 ..main(Kind::Mean, DefaultChart::Own)
+            },
+            Self::PerAttack(_) => Description {
+                wording: "mean {} an attack",
+                parts: Part::BOUNDS_AND_EXACT,
+                prominence: Prominence::Hidden,
+                caveat: Some(Caveat::OverAllAttacks),
+                ..of_kind(Kind::Mean)
             },
             Self::Output(_, statistic) => of_kind(statistic.kind()),
             Self::Kill(KillFigure::Mean) => {

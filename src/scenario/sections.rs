@@ -14,7 +14,7 @@ use crate::value::Value;
 use crate::value::{Literal, Type};
 
 /// The keys above every section.
-pub(super) const TOP_KEYS: [&str; 6] = ["title", "rules", "trials", "precision", "seed", "outputs"];
+pub(super) const TOP_KEYS: [&str; 7] = ["title", "rules", "method", "trials", "precision", "seed", "outputs"];
 
 /// What the sections say of the stats.
 pub(super) struct Sections {
@@ -59,7 +59,9 @@ fn read_base(document: &Item, stats: &mut Stats) -> Result<Vec<Setting>> {
     }
     let is_section =
         |entry: &&Entry| GROUPS.iter().chain(&["vars"]).any(|group| group.eq_ignore_ascii_case(&entry.key));
-    settings(document.entries()?.iter().filter(is_section), stats)
+    let in_fight = document.get("fight").map_or(Ok(&[][..]), Item::entries)?;
+    let of_sides = in_fight.iter().filter(|entry| entry.key.eq_ignore_ascii_case("context"));
+    settings(document.entries()?.iter().filter(is_section).chain(of_sides), stats)
 }
 
 fn settings<'a>(entries: impl Iterator<Item = &'a Entry>, stats: &Stats) -> Result<Vec<Setting>> {

@@ -8,6 +8,7 @@ use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::limits::NAMES;
 use crate::number::hundredth;
+use crate::rules::fight::Side;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
 use crate::rules::{Names, Rules, StatId};
@@ -34,6 +35,8 @@ pub(crate) struct Stat {
 pub(crate) enum StatKind {
     Input,
     Var,
+    /// In a fight: the value that this `context` input has when this side strikes.
+    ForSide(Side, StatId),
     /// A table's column, or the label of a row or a build: read, but never set.
     ReadOnly,
     /// The number of a swept table's row, which no formula can name.
@@ -42,7 +45,7 @@ pub(crate) enum StatKind {
 
 impl StatKind {
     pub fn is_settable(self) -> bool {
-        matches!(self, Self::Input | Self::Var)
+        matches!(self, Self::Input | Self::Var | Self::ForSide(..))
     }
 }
 
@@ -140,6 +143,14 @@ impl Stats {
                 place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`")
             } else {
                 place.error(format!("unknown input `{name}`")).of_kind(Kind::UnknownInput)
+            };
+            let mirrored = Side::of_stat(name).map(|(side, stat)| format!("{}.{stat}", side.other().name()));
+            let is_for_side = Side::BOTH.iter().any(|side| name.ends_with(&format!(".{}", side.name())));
+            let is_for_fights = mirrored.is_some_and(|name| self.find(&name).is_some()) || is_for_side;
+            let error = if is_for_fights {
+                error.note("only under `[fight]` does each side have every stat")
+            } else {
+                error
             };
             let listing = "`hitcurve rules NAME` lists the inputs";
             error

@@ -1,5 +1,6 @@
 //! A scenario's stats as a front end needs them, to offer a control for each.
 
+use super::stat::StatKind;
 use super::stat::{Stat, Stats};
 use crate::rules::{Rules, StatId};
 use crate::value::{Type, Unit};
@@ -41,7 +42,8 @@ pub enum StatType {
 }
 
 pub(super) fn all(rules: &Rules, stats: &Stats) -> Vec<StatInfo> {
-    let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind.is_settable());
+    let settable =
+        stats.iter_enumerated().filter(|(_, stat)| matches!(stat.kind, StatKind::Input | StatKind::Var));
     let describe = |(id, stat): (StatId, &Stat)| {
         let input = rules.inputs.get(id);
         StatInfo {

@@ -10,15 +10,20 @@
 //! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
 //! 6. Only if the fight goes on does the striker's time [move on](after) by its [`Delay`].
 
-mod side;
+mod build;
+mod domain;
+mod slots;
+mod terms;
 
-pub(crate) use side::{Side, Sides};
+pub(crate) use crate::rules::fight::{FightOutcome, FightValue, Side, Sides};
+pub(super) use domain::Domain;
+pub(crate) use terms::{DEFAULT_STRIKES, HitPoints, Term, Terms, Wanted};
 
 use super::Program;
 use crate::error::Error;
 use crate::index::{List, index_types};
-use crate::rules::OutputId;
 use crate::rules::range::Range;
+use crate::rules::{OutputId, StatId};
 use crate::source::Place;
 use crate::value::Value;
 
@@ -27,7 +32,7 @@ index_types! {
 }
 
 /// Times this close are the same.
-const TIE: f64 = 1e-5;
+pub(super) const TIE: f64 = 1e-5;
 /// Thirds, sevenths, five decimal places and so on are whole numbers of these parts.
 const PARTS: f64 = 720_720.0 * 10_000.0;
 /// Past this, a float is coarser than those parts.
@@ -53,6 +58,8 @@ pub(crate) struct Fight<'r> {
 pub(crate) struct Slot<'r> {
     /// As the scenario would name it, such as `defender.hp`.
     pub name: String,
+    /// The scenario's stat, if it is one.
+    pub stat: Option<StatId>,
     pub first: Value,
     /// Holds whenever an attack starts.
     pub range: Range,
@@ -70,7 +77,7 @@ pub(crate) struct Fighter<'r> {
     /// `None` if it has no strikes. It yields each of the rules' outputs, then a value for each of `changes`.
     pub attack: Option<Program<'r>>,
     pub changes: Vec<SlotId>,
-    /// A float if the damage is one.
+    /// A float if the damage is one, or the hit points are.
     pub hp: Option<SlotId>,
     pub down: Down<'r>,
     /// The time of its first attack; never negative.
@@ -119,21 +126,6 @@ pub(crate) enum Load {
     Ended(FightValue),
 }
 
-/// Of a fight that has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum FightValue {
-    /// The number of its [`FightOutcome`].
-    Outcome,
-    /// The attacker's.
-    Strikes,
-    /// A float: the time of the last attack (0 if there was none), or the limit if that ended the fight.
-    Duration,
-    /// Of its slot's type, and never below 0.
-    HpLeft(Side),
-    /// The sum over the attacker's attacks, of the output's type.
-    Total(OutputId),
-}
-
 pub(crate) enum Measure<'r> {
     Value(FightValue),
     /// The duration if this side is down at the end, and else [`NEVER_DOWN`].
@@ -143,38 +135,6 @@ pub(crate) enum Measure<'r> {
 }
 
 pub(crate) const NEVER_DOWN: f64 = -1.0;
-
-/// For the attacker.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum FightOutcome {
-    Win,
-    Lose,
-    Draw,
-    Undecided,
-}
-
-impl FightOutcome {
-    /// In the order of their numbers, and of the endings of a fight's tally or solution.
-    pub const ALL: [Self; 4] = [Self::Win, Self::Lose, Self::Draw, Self::Undecided];
-
-    pub fn of(is_down: Sides<bool>) -> Self {
-        match (is_down[Side::Attacker], is_down[Side::Defender]) {
-            (false, true) => Self::Win,
-            (true, false) => Self::Lose,
-            (true, true) => Self::Draw,
-            (false, false) => Self::Undecided,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Win => "win",
-            Self::Lose => "lose",
-            Self::Draw => "draw",
-            Self::Undecided => "undecided",
-        }
-    }
-}
 
 impl Fight<'_> {
     #[inline(always)]

@@ -20,7 +20,11 @@ impl<'r> Specialiser<'r, '_> {
         match *expr {
             Expr::Constant(value) => Ok(Operand::Known(value)),
             Expr::Variable(variable) => Ok(self.builder.variables[variable]),
-            Expr::Stat(stat) => Ok(Operand::Known(self.inputs[stat])),
+            Expr::Stat(stat) => Ok(self
+                .turn
+                .as_ref()
+                .and_then(|turn| turn.seen(stat))
+                .unwrap_or(Operand::Known(self.inputs[stat]))),
             Expr::Binary(op, ref pair, ref place) => self.binary(op, pair, place),
             Expr::Column(_)
             | Expr::Trial(_)
@@ -52,6 +56,7 @@ impl<'r> Specialiser<'r, '_> {
         self.evaluations += 1;
         match expr {
             Expr::Constant(_) | Expr::Variable(_) | Expr::Stat(_) | Expr::Binary(..) => self.expr(expr),
+            Expr::Trial(value) if self.turn.is_some() => self.loaded_of_trial(*value),
             Expr::Trial(value) => Ok(self.of_ended_trial(*value)),
             Expr::Column(_) => unreachable!("what reads a result is evaluated after the run"),
             Expr::Unary(op, operand, place) => {
@@ -139,6 +144,7 @@ impl<'r> Specialiser<'r, '_> {
             TrialValue::Output(output) => variables[self.rules.outputs[output].variable],
             TrialValue::Derived(derived) => variables[self.rules.derived[derived].variable],
             TrialValue::Happened(asked) => Operand::Known(Value::Bool(asked == *outcome)),
+            TrialValue::OfFight(_) | TrialValue::FightEndedIn(_) => unreachable!("a fight loads these"),
         }
     }
 }

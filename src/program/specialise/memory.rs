@@ -31,7 +31,12 @@ impl CallMemory {
         let is_worth_keeping: List<FunctionId, bool> = rules
             .functions
             .iter()
-            .map(|function| points > 1 && has_loop(&function.body) && reads_only_arguments(&function.body))
+            .map(|function| {
+                points > 1
+                    && has_loop(&function.body)
+                    && reads_only_arguments(&function.body)
+                    && rules.states.is_empty()
+            })
             .collect();
         let slots = if is_worth_keeping.contains(&true) { points.min(MOST_SLOTS) } else { 0 };
         Self { is_worth_keeping, slots: (0..slots).map(|_| OnceLock::new()).collect() }

@@ -5,6 +5,7 @@ mod expression;
 mod memory;
 mod query;
 mod statement;
+mod turn;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -20,6 +21,8 @@ use crate::rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, St
 use crate::source::Place;
 use crate::value::Value;
 pub(crate) use memory::CallMemory;
+use turn::Turn;
+pub(super) use turn::{Attack, Changing, Fighting, attack, of_formula};
 
 /// One value on the way to a result, for `explain`.
 pub(crate) struct Assignment<'r> {
@@ -59,34 +62,17 @@ fn run<'r>(
     trace: Option<&mut Vec<Assignment<'r>>>,
     memory: Option<&CallMemory>,
 ) -> Result<Program<'r>> {
-    let mut variables: List<Variable, Operand> = filled(NOTHING, rules.variables.len());
-    for reported in rules.derived.iter().chain(&rules.outputs) {
-        variables[reported.variable] = Operand::Known(reported.ty.zero());
-    }
-    let mut specialiser =
-        Specialiser { shares, trace, memory, ..Specialiser::new(rules, inputs, variables, &rules.place) };
-    specialiser
-        .derived
-        .resize(rules.derived.len(), DerivedSoFar { latest: None, at_ends: Derived::Unassigned });
-    specialiser.builder.nodes.reserve(40);
+    let mut specialiser = Specialiser { shares, trace, memory, ..Specialiser::of_attack(rules, inputs) };
     // Every path reaches a `result`, so this always halts; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
-    let Specialiser { builder: Builder { mut nodes, refusal, explanations, .. }, derived, cautions, .. } =
-        specialiser;
-    if let Some(error) = refusal {
-        return Err(error);
-    }
-    simplify::simplify(&mut nodes);
-
-    let (endings, yields) = endings_and_yields(&nodes);
+    let program = specialiser.into_program()?;
     // With nothing else to reach, every trial fails; no need to sample to find that out.
-    if endings.is_empty()
-        && let Some(error) = first_failure(&nodes, &explanations)
+    if program.endings.is_empty()
+        && let Some(error) = first_failure(&program.nodes, &program.explanations)
     {
         return Err(error);
     }
-    let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
-    Ok(Program { rules, nodes, derived, cautions, endings, yields, explanations })
+    Ok(program)
 }
 
 /// The endings that the steps give, and bounds on what they yield.
@@ -144,6 +130,8 @@ struct Specialiser<'r, 'a> {
     inputs: &'a Slice<StatId, Value>,
     trace: Option<&'a mut Vec<Assignment<'r>>>,
     memory: Option<&'a CallMemory>,
+    /// In a fight.
+    turn: Option<Box<Turn<'a>>>,
     builder: Builder<'r>,
     derived: List<DerivedId, DerivedSoFar>,
     cautions: BTreeSet<CautionId>,
@@ -170,6 +158,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             inputs,
             trace: None,
             memory: None,
+            turn: None,
             builder: Builder::new(variables, place),
             derived: List::new(),
             cautions: BTreeSet::new(),
@@ -179,6 +168,40 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             returned: NOTHING,
             evaluations: 0,
         }
+    }
+
+    #[inline]
+    fn of_attack(rules: &'r Rules, inputs: &'a Slice<StatId, Value>) -> Self {
+        let mut variables: List<Variable, Operand> = filled(NOTHING, rules.variables.len());
+        for reported in rules.derived.iter().chain(&rules.outputs) {
+            variables[reported.variable] = Operand::Known(reported.ty.zero());
+        }
+        if !rules.states.is_empty() {
+            rules
+                .state_inputs()
+                .for_each(|(stat, _, variable)| variables[variable] = Operand::Known(inputs[stat]));
+        }
+        let mut specialiser = Self::new(rules, inputs, variables, &rules.place);
+        specialiser
+            .derived
+            .resize(rules.derived.len(), DerivedSoFar { latest: None, at_ends: Derived::Unassigned });
+        specialiser.builder.states = &rules.states;
+        specialiser.builder.nodes.reserve(40);
+        specialiser
+    }
+
+    #[inline]
+    fn into_program(self) -> Result<Program<'r>> {
+        let Self {
+            rules, builder: Builder { mut nodes, refusal, explanations, .. }, derived, cautions, ..
+        } = self;
+        if let Some(error) = refusal {
+            return Err(error);
+        }
+        simplify::simplify(&mut nodes);
+        let (endings, yields) = endings_and_yields(&nodes);
+        let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
+        Ok(Program { rules, nodes, derived, cautions, endings, yields, explanations })
     }
 
     /// Only loops and calls can multiply the work, so only they check the count.

@@ -95,8 +95,8 @@ impl<'r> Specialiser<'r, '_> {
         self.builder.binary(Binary::Add, total, int(dice.flat), place)
     }
 
-    /// No step computes a word, so each comes from a table, or by a jump from another.
-    fn words_of(&mut self, word: StepId) -> Flow<BTreeSet<i64>> {
+    /// No step computes a word, so each comes from a table or a load, or by a jump from another.
+    pub(super) fn words_of(&mut self, word: StepId) -> Flow<BTreeSet<i64>> {
         let mut words = BTreeSet::new();
         let mut sources = BTreeSet::from([word]);
         self.evaluations += usize::from(word) as u64;
@@ -105,6 +105,9 @@ impl<'r> Specialiser<'r, '_> {
             match &node.step {
                 Step::Lookup(lookup) if sources.contains(&id) => {
                     words.extend(lookup.values.iter().map(|word| word.int()));
+                }
+                Step::Load(load) if sources.contains(&id) => {
+                    words.extend(self.turn.iter().flat_map(|turn| turn.words_of(*load)));
                 }
                 Step::Jump { carry, .. } => {
                     for &(merged, value) in carry {

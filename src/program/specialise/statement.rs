@@ -59,6 +59,22 @@ impl<'r> Specialiser<'r, '_> {
         }
         let mut yields: Vec<Operand> =
             rules.outputs.iter().map(|output| self.builder.variables[output.variable]).collect();
+        if self.turn.is_some() {
+            return self.finish_turn(ending, yields);
+        }
+        if !rules.states.is_empty() {
+            self.check_bounds_of_state()?;
+        }
+        // A share has variables of its own.
+        self.builder.states = &[];
+        let all_tested = self.test_shares(ending, &mut yields);
+        self.builder.states = &rules.states;
+        all_tested?;
+        self.builder.finish(ending, yields)
+    }
+
+    fn test_shares(&mut self, ending: EndingId, yields: &mut Vec<Operand>) -> Flow<()> {
+        let rules = self.rules;
         for share in self.shares {
             let variables = std::mem::replace(&mut self.builder.variables, filled(NOTHING, share.variables));
             self.ended = Some((rules.endings[ending].outcome, variables));
@@ -69,7 +85,7 @@ impl<'r> Specialiser<'r, '_> {
             self.check_effort()?;
             yields.push(holds?);
         }
-        self.builder.finish(ending, yields)
+        Ok(())
     }
 
     fn repeat(&mut self, repeat: &'r Loop) -> Flow {

@@ -6,7 +6,7 @@ use crate::analysis::expect::{Breach, Failure, Judgement};
 use crate::analysis::{Estimate, Method, Results};
 use crate::number::{counted, rounded, significant};
 use crate::report::words::shown;
-use crate::scenario::{Column, Expectation, Scenario};
+use crate::scenario::{Column, Expectation, Scenario, share_in_words};
 
 pub(crate) struct Expected {
     pub holds: bool,
@@ -57,12 +57,12 @@ fn reading(column: &Column, value: Estimate) -> String {
 
 /// What was sampled but had no exact answer.
 pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<String> {
-    let outputs = scenario.rules().outputs.iter().map(|output| output.name.clone());
-    let shares = scenario.shares().iter().map(|share| format!("share({})", share.text));
-    let yields: Vec<String> = outputs.chain(shares).collect();
+    let shares = scenario.shares().iter().map(share_in_words);
+    let yields: Vec<String> = scenario.outputs().iter().cloned().chain(shares).collect();
     let in_words = |(subject, points): (Subject, Option<usize>)| {
         let name = match subject {
             Subject::Outcomes => "the outcomes".into(),
+            Subject::Kill => "the attacks to kill".into(),
             Subject::Yield(position) => format!("`{}`", yields[position]),
         };
         match points {

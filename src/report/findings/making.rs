@@ -9,10 +9,11 @@ use crate::scenario::{Effort, Scenario};
 pub(crate) fn method(results: &Results<'_>) -> String {
     let scenario = results.scenario();
     let seed = scenario.seed();
+    let trials = if scenario.fight().is_some() { "fights" } else { "trials" };
     let how = match (results.method(), scenario.effort()) {
         (Method::Exact, _) if results.is_only_bounded() => "solved, attacks to kill within bounds".into(),
         (Method::Exact, _) => "solved exactly".into(),
-        (_, Effort::Trials(trials)) => format!("{} trials a point, seed {seed}", grouped(trials)),
+        (_, Effort::Trials(count)) => format!("{} {trials} a point, seed {seed}", grouped(count)),
         (_, Effort::Precision(reach)) => format!("sampled to ±{}, seed {seed}", shortest(reach)),
     };
     format!("{} rules, {how}", scenario.rules_name())
@@ -46,7 +47,8 @@ pub(crate) fn command(results: &Results<'_>) -> String {
         flag("--seed", seed.to_string());
     }
     match results.method() {
-        Method::Both => {}
+        method if method == scenario.method() => {}
+        Method::Both => flag("--method", "both".into()),
         Method::Sample => flag("--method", "sample".into()),
         Method::Exact => flag("--method", "exact".into()),
     }

@@ -121,9 +121,15 @@ impl Checker<'_> {
             }
             Builtin::Clamp => {
                 let (mut numbers, ty) = self.numbers(arguments)?;
-                let value = numbers.remove(0);
+                let mut value = numbers.remove(0);
                 let low = numbers.remove(0);
                 let high = numbers.remove(0);
+                let mut bindings = Vec::new();
+                // Only where a call may change state can the order of evaluation show.
+                if !self.states.is_empty() {
+                    let first = self.temporary(&ty);
+                    bindings.push((first, std::mem::replace(&mut value, Expr::Variable(first))));
+                }
                 let lower = self.temporary(&ty);
                 if ty == Type::Int {
                     self.fixed_ranges.insert(lower, self.int_range(&low));
@@ -131,7 +137,8 @@ impl Checker<'_> {
                 let raised = binary(Binary::Max, value, Expr::Variable(lower));
                 let clamped =
                     binary(Binary::Min, raised, binary(Binary::UpperBound, Expr::Variable(lower), high));
-                (Expr::Let { bindings: vec![(lower, low)], value: Box::new(clamped) }, ty)
+                bindings.push((lower, low));
+                (Expr::Let { bindings, value: Box::new(clamped) }, ty)
             }
             Builtin::Below => {
                 let count = self.expr_of_type(&arguments[0], &Type::Int)?;
@@ -158,21 +165,17 @@ impl Checker<'_> {
                 (Expr::RollDice(Box::new(self.dice(&arguments[0])?), place.clone()), Type::Int)
             }
             Builtin::OfDice(query) => {
+                if query == DiceQuery::Mean
+                    && let Some(expr) = self.mean_of_trials(&arguments[0], place)?
+                {
+                    return Ok(Typed { expr, ty: Type::Float });
+                }
                 let dice = self.dice(&arguments[0])?;
                 let ty = if query == DiceQuery::Mean { Type::Float } else { Type::Int };
                 (self.dice_query(query, vec![dice], place)?, ty)
             }
             Builtin::Has => (self.has(&arguments[0])?, Type::Bool),
-            Builtin::Share => {
-                let Some(names) = self.names.in_share() else {
-                    return Err(place.error("`share` belongs in a scenario's metrics and conditions"));
-                };
-                let mut condition = Checker::new(names).formula(&arguments[0], Some(&Type::Bool))?;
-                let typed = Typed { expr: condition.expr, ty: condition.ty.clone() };
-                condition.expr = typed.into_type(&Type::Bool, &condition.place)?;
-                self.warnings.append(&mut condition.warnings);
-                (self.names.share(condition), Type::Float)
-            }
+            Builtin::Share => (self.share(&arguments[0], place)?, Type::Float),
         };
         Ok(Typed { expr, ty })
     }

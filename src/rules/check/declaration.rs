@@ -8,12 +8,16 @@ use crate::error::Result;
 use crate::index::{List, filled};
 use crate::limits::CALL_DEPTH;
 use crate::rules::range::Range;
+use crate::rules::sides::mirror;
 use crate::rules::syntax::{self, Declared, ExprKind, File};
 use crate::rules::tree::{Expr, Function, FunctionId, StatId};
-use crate::rules::{GROUPS, Input, Outcome, Reported, Rules};
+use crate::rules::{Declaration, GROUPS, Input, Outcome, Reported, Rules};
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Type, Value};
+
+/// Those of an int `state` that declares none.
+const STATE_BOUNDS: Range = Range { low: Value::Int(-1_000_000_000), high: Value::Int(1_000_000_000) };
 
 #[derive(Default)]
 struct Inputs {
@@ -54,6 +58,22 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
         }
         inputs.list.push(check_input(input, &inputs.tables)?);
     }
+    let is_declared_state = |stat: StatId| file.inputs[usize::from(stat)].is_state;
+    mirror(&mut inputs.list, is_declared_state)?;
+    let mut states = Vec::new();
+    for (stat, input) in inputs.list.iter_mut_enumerated() {
+        inputs.numbers.insert(input.name.clone(), stat);
+        if input.mirror.is_some() || is_declared_state(stat) {
+            input.bounds = input.bounds.or(Some(STATE_BOUNDS).filter(|_| input.ty == Type::Int));
+            if input.bounds.is_some_and(|bounds| !bounds.contains(input.default)) {
+                return Err(input
+                    .place
+                    .error("this state starts past its bounds")
+                    .help("give it some with `in`"));
+            }
+            states.push(stat);
+        }
+    }
 
     let mut checker = Checker::new(&inputs);
     checker.file = Some(file);
@@ -75,6 +95,11 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
         )?;
         let outputs =
             checker.reported(&file.outputs, Type::is_number, "an output is an `int` or a `float`")?;
+        for Input { name, ty, .. } in states.iter().map(|&stat| &inputs.list[stat]) {
+            let variable =
+                checker.variables.push_and_get_key(Declaration { name: Some(name.clone()), ty: ty.clone() });
+            checker.states.insert(name.clone(), variable);
+        }
         let Checked { statements: body, ends } = checker.statements(&file.body)?;
         if !ends {
             let last = file.body.last().map_or(&first_outcome.place, |statement| &statement.place);
@@ -89,13 +114,17 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
     }
     let functions = checker.functions(file)?;
 
-    let Checker { outcomes, endings, cautions, warnings, variables, .. } = checker;
+    let Checker { outcomes, endings, cautions, warnings, variables, states, .. } = checker;
+    for input in &mut inputs.list {
+        input.state = states.get(&input.name).copied();
+    }
     Ok(Rules {
         doc: file.doc.clone(),
         outcomes,
         endings,
         cautions,
         warnings,
+        states: inputs.list.iter().filter_map(|input| input.state).collect(),
         tables: inputs.tables,
         inputs: inputs.list,
         derived: derived.into(),
@@ -148,6 +177,9 @@ fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
         default_text,
         bounds,
         is_added: false,
+        state: None,
+        mirror: None,
+        place: name.place.clone(),
         doc: doc.clone(),
     })
 }

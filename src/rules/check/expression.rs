@@ -1,6 +1,6 @@
 //! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
 
-use super::{Checker, Local, Typed};
+use super::{Checker, Typed};
 use crate::error::{Error, Kind, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::rules::percent;
@@ -82,6 +82,7 @@ impl Checker<'_> {
             ExprKind::Or(pair) => (Expr::Or(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
             ExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
             ExprKind::Call(name, arguments) => return self.call(name, arguments, place),
+            ExprKind::Where(_) => return Err(place.error("`where` belongs in a scenario's `mean(…)`")),
             ExprKind::Index { name, keys, field } => return self.lookup(name, keys, field.as_ref(), place),
             ExprKind::If { otherwise: None, .. } => {
                 return Err(place.error("an `if` that gives a value needs an `else`"));
@@ -121,7 +122,8 @@ impl Checker<'_> {
     }
 
     fn resolve(&self, name: &str) -> Option<Typed> {
-        if let Some(&Local { variable, .. }) = self.local(name) {
+        let local = self.local(name).map(|local| &local.variable);
+        if let Some(&variable) = local.or_else(|| self.states.get(name)) {
             return Some(Typed { expr: Expr::Variable(variable), ty: self.variables[variable].ty.clone() });
         }
         let (expr, ty) = self.names.resolve(name)?;

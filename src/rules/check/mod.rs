@@ -9,6 +9,7 @@ mod expression;
 mod lookup;
 mod pattern;
 mod statement;
+mod trial;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::index::List;
 use crate::source::Place;
 use crate::table::Tables;
+use crate::value::Value;
 use crate::value::{Type, Unit};
 
 pub(super) use declaration::check_file;
@@ -49,7 +51,7 @@ pub(crate) trait Names {
         None
     }
 
-    /// Takes a checked `share(…)` condition, and returns what reads its result.
+    /// Takes a checked condition or number of a trial, and returns what reads its mean.
     fn share(&self, condition: Formula) -> Expr {
         condition.expr
     }
@@ -66,6 +68,26 @@ pub(crate) struct Formula {
     pub place: Place,
     pub unit: Unit,
     pub warnings: Vec<Error>,
+}
+
+impl Formula {
+    pub fn constant(value: Value, place: &Place) -> Self {
+        let ty = match value {
+            Value::Int(_) => Type::Int,
+            Value::Float(_) => Type::Float,
+            Value::Bool(_) => Type::Bool,
+        };
+        let expr = Expr::Constant(value);
+        Self {
+            expr,
+            ty,
+            variables: 0,
+            text: value.to_string(),
+            place: place.clone(),
+            unit: Unit::Plain,
+            warnings: Vec::new(),
+        }
+    }
 }
 
 /// Checks `text`, which stands somewhere within `place`. `hint` resolves bare choices, and `unit` is that of
@@ -103,6 +125,7 @@ struct Checker<'a> {
     /// `None` in a formula, which may neither roll nor call.
     file: Option<&'a syntax::File>,
     functions: FxHashMap<&'a str, FunctionId>,
+    states: FxHashMap<String, Variable>,
     outcomes: List<OutcomeId, Outcome>,
     endings: List<EndingId, Ending>,
     ending_numbers: FxHashMap<(OutcomeId, String), EndingId>,
@@ -129,6 +152,7 @@ impl<'a> Checker<'a> {
             names,
             file: None,
             functions: FxHashMap::default(),
+            states: FxHashMap::default(),
             outcomes: List::new(),
             endings: List::new(),
             ending_numbers: FxHashMap::default(),

@@ -36,7 +36,13 @@ impl Checker<'_> {
                 let (variable, value) = self.binding(name, ty.as_ref(), value)?;
                 Statement::Assign { variable, value, place }
             }
-            StatementKind::Assign { name, value } => {
+            StatementKind::Assign { name, value, combines } if self.states.contains_key(&name.text) => {
+                let variable = self.states[&name.text];
+                let value = self.expr_of_type(value, &self.variables[variable].ty.clone())?;
+                let value = if *combines { self.reading_target_last(value, variable) } else { value };
+                Statement::Assign { variable, value, place }
+            }
+            StatementKind::Assign { name, value, .. } => {
                 let variable = self.assignable(name)?;
                 let value = self.expr_of_type(value, &self.variables[variable].ty.clone())?;
                 self.assignments.push(variable);
@@ -59,11 +65,28 @@ impl Checker<'_> {
                 NAMES.check(self.cautions.len() + 1).map_err(|error| error.at(&place))?;
                 Statement::Warn(self.cautions.push_and_get_key(place.error(message)))
             }
+            StatementKind::Expr(call @ syntax::Expr { kind: ExprKind::Call(name, _), .. })
+                if !self.states.is_empty() && self.functions.contains_key(name.text.as_str()) =>
+            {
+                let Typed { expr, ty } = self.expr(call, None)?;
+                Statement::Assign { variable: self.temporary(&ty), value: expr, place }
+            }
             StatementKind::Expr(expr) => return self.branching(expr, out),
         };
         let ends = matches!(checked, Statement::Break | Statement::Return(_) | Statement::Result(_));
         out.push(checked);
         Ok(ends)
+    }
+
+    /// In `x -= f()`, `f` may change `x`.
+    fn reading_target_last(&mut self, mut value: Expr, target: Variable) -> Expr {
+        let Expr::Binary(_, pair, _) = &mut value else { return value };
+        if !pair[1].any(|part| matches!(part, Expr::Call(..))) {
+            return value;
+        }
+        let operand = self.temporary(&self.variables[target].ty.clone());
+        let bound = std::mem::replace(&mut pair[1], Expr::Variable(operand));
+        Expr::Let { bindings: vec![(operand, bound)], value: Box::new(value) }
     }
 
     pub(super) fn binding(
@@ -88,9 +111,9 @@ impl Checker<'_> {
         match self.local(text) {
             Some(Local { read_only: Some(why), .. }) => Err(place.error(*why)),
             Some(local) => Ok(local.variable),
-            None if self.names.resolve(text).is_some() => {
-                Err(place.error("an input cannot be changed").help("copy it to a variable with `let`"))
-            }
+            None if self.names.resolve(text).is_some() => Err(place
+                .error("an input cannot be changed")
+                .help("copy it to a variable with `let`, or declare it as `state`")),
             None if self.is_outside_function(text) => {
                 let error =
                     place.error(format!("a function cannot change `{text}`, which is declared outside it"));

@@ -13,20 +13,22 @@ pub(super) enum Keyword {
     Outcomes,
     Table,
     Input,
+    State,
     Derived,
     Output,
     Function,
 }
 
 impl Keyword {
-    pub const ALL: [Self; 6] =
-        [Self::Outcomes, Self::Table, Self::Input, Self::Derived, Self::Output, Self::Function];
+    pub const ALL: [Self; 7] =
+        [Self::Outcomes, Self::Table, Self::Input, Self::State, Self::Derived, Self::Output, Self::Function];
 
     pub fn spelling(self) -> &'static str {
         match self {
             Self::Outcomes => "outcomes",
             Self::Table => "table",
             Self::Input => "input",
+            Self::State => "state",
             Self::Derived => "derived",
             Self::Output => "output",
             Self::Function => "fn",
@@ -40,8 +42,9 @@ impl Parser<'_> {
             (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
                 let keyword = Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)?;
                 match keyword {
-                    // As a name, it may stand before a word such as `and`.
+                    // As names, these may stand before a word such as `and`.
                     Keyword::Table => (self.peek_past(2) == TokenKind::Sign("=")).then_some(keyword),
+                    Keyword::State => (self.peek_past(2) == TokenKind::Sign(":")).then_some(keyword),
                     _ => Some(keyword),
                 }
             }
@@ -65,6 +68,7 @@ impl Parser<'_> {
             Keyword::Outcomes => file.outcomes = self.names(",", "outcome")?,
             Keyword::Table => file.tables.push(self.table(first)?),
             Keyword::Input => file.inputs.push(self.input(first)?),
+            Keyword::State => file.inputs.push(InputLine { is_state: true, ..self.input(first)? }),
             Keyword::Derived => file.derived.push(self.reported(first)?),
             Keyword::Output => file.outputs.push(self.reported(first)?),
             Keyword::Function => file.functions.push(self.function()?),
@@ -113,7 +117,13 @@ impl Parser<'_> {
         }
         let default = self.expr()?;
         let bounds = if self.eat("in") { Some(self.range()?) } else { None };
-        Ok(InputLine { declared: Declared { name, ty, doc: self.doc(first) }, unit, default, bounds })
+        Ok(InputLine {
+            declared: Declared { name, ty, doc: self.doc(first) },
+            is_state: false,
+            unit,
+            default,
+            bounds,
+        })
     }
 
     pub(super) fn range(&mut self) -> Result<(Expr, Expr)> {

@@ -11,7 +11,8 @@ impl Parser<'_> {
             return String::new();
         };
         let end = (start..first_code.line).find(|line| !self.docs_by_line.contains_key(line));
-        if end.is_none() && matches!(first_code.kind, TokenKind::Word("input" | "derived" | "output" | "fn"))
+        if end.is_none()
+            && matches!(first_code.kind, TokenKind::Word("input" | "state" | "derived" | "output" | "fn"))
         {
             return String::new();
         }

@@ -126,7 +126,8 @@ impl Parser<'_> {
             TokenKind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("(") => {
                 let name = self.dotted_name()?;
-                return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(ROUND, Self::expr))?));
+                let argument = if name.text == "mean" { Self::value_on_condition } else { Self::expr };
+                return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(ROUND, argument))?));
             }
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("[") => return self.index(),
             TokenKind::Word(word) => ExprKind::Name(word.into()),
@@ -134,6 +135,16 @@ impl Parser<'_> {
         };
         self.next += 1;
         Ok(kind)
+    }
+
+    fn value_on_condition(&mut self) -> Result<Expr> {
+        let first = self.next;
+        let value = self.expr()?;
+        if !self.eat("where") {
+            return Ok(value);
+        }
+        let condition = self.expr()?;
+        self.finish(ExprKind::Where(Box::new([value, condition])), first)
     }
 
     fn index(&mut self) -> Result<ExprKind> {

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | table | function | statement }
-//! input     = "input" name ":" type ["percent"] "=" expr ["in" expr "to" expr]
+//! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block
 //! type      = "int" | "float" | "bool" | "text" | "dice" | name "|" name {"|" name}

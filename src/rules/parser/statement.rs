@@ -85,11 +85,11 @@ impl Parser<'_> {
         self.reassigned.insert(name.text.clone());
         let value = self.expr()?;
         let Assignment::Combine(op) = assignment else {
-            return Ok(StatementKind::Assign { name, value });
+            return Ok(StatementKind::Assign { name, value, combines: false });
         };
         let old = Expr { kind: ExprKind::Name(name.text.clone()), place: name.place.clone(), height: 1 };
         let value = self.finish(ExprKind::Binary(op, Box::new([old, value])), first)?;
-        Ok(StatementKind::Assign { name, value })
+        Ok(StatementKind::Assign { name, value, combines: true })
     }
 
     /// Two names in a row start no statement, so the first was meant as a keyword.

@@ -16,7 +16,7 @@ pub(crate) struct Kill {
 
 pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
     item.allow(&["hp", "within", "damage"])?;
-    let output = damage_output(reader.rules, item)?;
+    let output = damage_output(reader.rules, item, "`[kill]`")?;
     let hp = item.require("hp")?;
     let hp = reader.formula(&hp.literal()?.text(), &hp.place, &Type::Float)?;
     if reader.questions.columns.read_by(&hp).iter().any(|column| column.about.kind != Kind::Fixed) {
@@ -25,7 +25,9 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
             .error("`hp` may read inputs, vars, table columns and derived values, but no result"));
     }
     let mut add = |name: &str, figure: KillFigure, place: &Place| {
-        reader.questions.columns.add(name, Quantity::Kill(figure), place, &reader.grid.stats)
+        let mut about = Quantity::Kill(figure).describe();
+        about.caveat = about.caveat.filter(|_| reader.rules.states.is_empty());
+        reader.add_column(name, Quantity::Kill(figure), about, place)
     };
     add("attacks", KillFigure::Mean, &item.place)?;
     add("attacks_p50", KillFigure::Median, &item.place)?;
@@ -40,7 +42,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
 }
 
 /// The one that `damage` names; else the one called that; else the only one.
-fn damage_output(rules: &Rules, item: &Item) -> Result<OutputId> {
+pub(super) fn damage_output(rules: &Rules, item: &Item, needed_by: &str) -> Result<OutputId> {
     let names: Vec<&str> = rules.outputs.iter().map(|output| output.name.as_str()).collect();
     if let Some(named) = item.get("damage") {
         return named.one_of("output", &names).map(OutputId::from);
@@ -49,7 +51,7 @@ fn damage_output(rules: &Rules, item: &Item) -> Result<OutputId> {
         return Ok(damage);
     }
     match rules.outputs.first_key() {
-        None => Err(item.place.error("`[kill]` needs an output, and this scenario has none")),
+        None => Err(item.place.error(format!("{needed_by} needs an output, and this scenario has none"))),
         Some(only) if names.len() == 1 => Ok(only),
         Some(_) => Err(item.place.error(format!("say which output is the `damage`: {}", names.join(", ")))),
     }

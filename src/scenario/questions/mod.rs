@@ -1,7 +1,8 @@
-//! What a scenario asks of its results: `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
+//! What a scenario asks of its results: `[fight]`, `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
 
 mod chart;
 mod compare;
+mod fight;
 mod kill;
 mod shares;
 
@@ -9,14 +10,15 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use chart::{ChartKind, ChartRequest};
 pub(crate) use compare::{Compare, Weighed};
+pub(crate) use fight::FightPlan;
 pub(crate) use kill::Kill;
 
 use super::axis::AxisId;
 use super::columns::{Column, Columns};
 use super::document::{Entry, Item};
 use super::grid::Grid;
-use super::names::{PointNames, TrialNames};
-use super::quantity::{Description, MetricId, Quantity, ShareId};
+use super::names::{self, PointNames, TrialName, TrialNames};
+use super::quantity::{Description, Kind as Sort, MetricId, Quantity, ShareId};
 use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::number::DisplayUnit;
@@ -28,7 +30,10 @@ use shares::Shares;
 #[derive(Default)]
 pub(super) struct Questions {
     pub columns: Columns,
-    /// The conditions of every `share(…)`, which each trial tests as it ends.
+    pub outputs: List<OutputId, String>,
+    pub fight: Option<FightPlan>,
+    /// What each trial yields past its outputs: the condition of each `share(…)`, and for a `mean(… where …)` its
+    /// condition and then its number.
     pub shares: List<ShareId, Formula>,
     pub kill: Option<Kill>,
     pub metrics: List<MetricId, Formula>,
@@ -51,6 +56,8 @@ pub(super) struct Reader<'a> {
     rules: &'a Rules,
     grid: &'a Grid,
     questions: Questions,
+    /// What a formula may read of one trial.
+    trial_names: Vec<TrialName>,
     /// For each metric, the shares that it adds up, if that is all that it does.
     summed_by_metrics: List<MetricId, Option<Vec<Quantity>>>,
     warnings: Vec<Error>,
@@ -59,8 +66,21 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn read(document: &Item, rules: &'a Rules, grid: &'a Grid) -> Result<Self> {
         let questions = Questions { columns: Columns::of(rules, &grid.stats)?, ..Questions::default() };
-        let mut reader =
-            Self { rules, grid, questions, summed_by_metrics: List::new(), warnings: Vec::new() };
+        let mut reader = Self {
+            rules,
+            grid,
+            questions,
+            trial_names: Vec::new(),
+            summed_by_metrics: List::new(),
+            warnings: Vec::new(),
+        };
+        if let Some(item) = document.get("fight") {
+            reader.questions.fight = Some(fight::read(&mut reader, item, document)?);
+        } else {
+            reader.questions.columns.add_of_attacks(rules, &grid.stats)?;
+            reader.questions.outputs = rules.outputs.iter().map(|output| output.name.clone()).collect();
+            reader.trial_names = names::of_attack(rules);
+        }
         if let Some(item) = document.get("kill") {
             reader.questions.kill = Some(kill::read(&mut reader, item)?);
         }
@@ -83,14 +103,17 @@ impl<'a> Reader<'a> {
     }
 
     /// The questions, and what looked wrong in them.
-    pub fn finish(self) -> (Questions, Vec<Error>) {
+    pub fn finish(mut self) -> (Questions, Vec<Error>) {
+        if let Some(fight) = &mut self.questions.fight {
+            fight.add_measures(&self.questions.shares.raw);
+        }
         (self.questions, self.warnings)
     }
 
     /// Checks a formula over a point's stats and its columns so far.
     pub fn formula(&mut self, text: &str, place: &Place, wanted: &Type) -> Result<Formula> {
         let questions = &mut self.questions;
-        let trial = TrialNames { stats: &self.grid.stats, rules: self.rules };
+        let trial = TrialNames { stats: &self.grid.stats, own: &self.trial_names };
         let names = PointNames { columns: &questions.columns, trial, shares: Vec::new().into() };
         let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
         if !wanted.accepts(&formula.ty) {
@@ -103,7 +126,11 @@ impl<'a> Reader<'a> {
         }
         for share in names.shares.into_inner() {
             let quantity = Quantity::Share(questions.shares.next_key());
-            questions.columns.add_unnamed(format!("share({})", share.text), quantity);
+            let mut about = quantity.describe();
+            if share.ty != Type::Bool {
+                about = Description { kind: Sort::Mean, unit: DisplayUnit::Number, ..about };
+            }
+            questions.columns.add_unnamed(share_in_words(&share), quantity, about);
             questions.formulas.push(share.clone());
             questions.shares.push(share);
         }
@@ -178,6 +205,10 @@ impl<'a> Reader<'a> {
         let names: Vec<&String> = self.grid.axes.iter().map(|axis| &axis.name).collect();
         item.one_of("axis", &names).map(AxisId::from)
     }
+}
+
+pub(crate) fn share_in_words(share: &Formula) -> String {
+    format!("{}({})", if share.ty == Type::Bool { "share" } else { "mean" }, share.text)
 }
 
 /// Says why a name is unknown, if it is one of the metrics that are `not_yet_read`.

@@ -5,6 +5,7 @@ use crate::index::Slice;
 use crate::limits::NAMES;
 use crate::number::DisplayUnit;
 use crate::rules::Rules;
+use crate::rules::fight::FightOutcome;
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
 use crate::scenario::columns::Columns;
@@ -41,11 +42,11 @@ impl Shares<'_> {
             }
             Expr::Binary(Binary::Subtract, pair, _) if is_one(&pair[0]) => {
                 let excluded = self.summed(&pair[1])?;
-                if !excluded.iter().all(|share| matches!(share, Quantity::Outcome(_))) {
-                    return None;
-                }
-                let outcomes = self.rules.outcomes.keys().map(Quantity::Outcome);
-                Some(outcomes.filter(|outcome| !excluded.contains(outcome)).collect())
+                let of_attacks: Vec<Quantity> = self.rules.outcomes.keys().map(Quantity::Outcome).collect();
+                let wholes = [of_attacks, FightOutcome::ALL.map(Quantity::FightOutcome).into()];
+                let whole =
+                    wholes.into_iter().find(|whole| excluded.iter().all(|share| whole.contains(share)))?;
+                Some(whole.into_iter().filter(|outcome| !excluded.contains(outcome)).collect())
             }
             Expr::Column(column) if self.is_share(expr) => match self.columns[*column].quantity {
                 Quantity::Metric(metric) => self.summed_by_metrics[metric].clone(),

@@ -1,0 +1,146 @@
+//! The rules' own outcomes and outputs, over all of the attacker's attacks in all fights.
+//!
+//! Each is a ratio of two sums over fights. Fights are independent, but with state their attacks are not.
+
+use super::Played;
+use crate::analysis::Estimate;
+use crate::analysis::point::Ending;
+use crate::analysis::statistics::{FALSE_ALARM, Z, bernstein, chernoff};
+use crate::index::List;
+use crate::program::Program;
+use crate::program::fight::{FightValue, Measure, Side};
+use crate::rules::range::Range;
+use crate::rules::{OutcomeId, OutputId};
+use crate::sampler::{FightTally, Sums};
+
+/// A fight is taken to make at most so many times the usual number of attacks, but for a few too rare to count.
+const LONGEST_FIGHT: f64 = 4.0;
+
+pub(crate) struct PerAttack {
+    pub output: OutputId,
+    /// Without a sample, the exact mean.
+    pub sampled: Estimate,
+    /// NaN where the solver has no answer.
+    pub exact: f64,
+}
+
+/// The standard error of the total of `sums` for each attack, by the delta method.
+fn error_of_ratio(sums: Sums, tally: &FightTally) -> f64 {
+    let attacks = tally.endings.iter().sum::<u64>() as f64;
+    let ratio = sums.plain / attacks;
+    let squares = sums.squared - 2.0 * ratio * sums.times_strikes + ratio * ratio * tally.squared_strikes;
+    squares.max(0.0).sqrt() / attacks
+}
+
+impl Played<'_> {
+    fn attack(&self) -> Option<&Program<'_>> {
+        self.fight.fighters[Side::Attacker].attack.as_ref()
+    }
+
+    /// NaN if it was not solved.
+    fn mean_strikes(&self) -> f64 {
+        if self.solution.fights.endings.is_some() { self.solution.endings.iter().sum() } else { f64::NAN }
+    }
+
+    fn output_range(&self, output: OutputId) -> Option<Range> {
+        Some(self.attack()?.yields[usize::from(output)])
+    }
+
+    /// None if the attacker never strikes.
+    pub(super) fn endings(&self) -> Vec<Ending> {
+        let strikes = self.mean_strikes();
+        let ending = |(position, &id)| Ending {
+            id,
+            count: self.tally.as_ref().map_or(0, |tally| tally.endings[position]),
+            exact: self.solution.endings.get(position).map_or(f64::NAN, |count: &f64| count / strikes),
+        };
+        let attack = self.attack().filter(|_| strikes != 0.0);
+        attack.iter().flat_map(|attack| &attack.endings).enumerate().map(ending).collect()
+    }
+
+    pub(super) fn per_attack(&self) -> Vec<PerAttack> {
+        let mean = |(position, &output): (usize, &OutputId)| {
+            let exact =
+                self.solution.averaged.get(position).map_or(f64::NAN, |total| total / self.mean_strikes());
+            let Some(tally) = &self.tally else {
+                return PerAttack { output, sampled: Estimate::exact(exact), exact };
+            };
+            let attacks = tally.endings.iter().sum::<u64>() as f64;
+            let sums = tally.averaged.get(position).copied().unwrap_or_default();
+            let mean = sums.plain / attacks;
+            let reach = Z * error_of_ratio(sums, tally);
+            let ends = match self.output_range(output) {
+                // Seeing one value only does not make it certain.
+                Some(Range { low, high }) if reach == 0.0 => {
+                    [low, high].map(|end| mean + (end.float() - mean) * (Z * Z / (attacks + Z * Z)))
+                }
+                _ => [mean - reach, mean + reach],
+            };
+            PerAttack { output, sampled: Estimate::spanning(mean, ends), exact }
+        };
+        self.fight.averaged.iter().enumerate().map(mean).collect()
+    }
+
+    /// Never below 1: a sample that has seen few of an outcome would understate its error.
+    pub(super) fn stretches(&self) -> List<OutcomeId, f64> {
+        let Some(tally) = &self.tally else { return List::new() };
+        let attacks = tally.endings.iter().sum::<u64>() as f64;
+        let stretch = |&sums: &Sums| {
+            let share = sums.plain / attacks;
+            let if_independent = (share * (1.0 - share) / attacks).sqrt();
+            if if_independent > 0.0 { (error_of_ratio(sums, tally) / if_independent).max(1.0) } else { 1.0 }
+        };
+        tally.outcomes.iter().map(stretch).collect()
+    }
+
+    /// The log of a bound for each outcome and each output.
+    pub(super) fn checks_of_attacks(&self, tally: &FightTally) -> Vec<f64> {
+        let (Some(attack), true) = (self.attack(), self.mean_strikes() > 0.0) else { return Vec::new() };
+        let attacks: u64 = tally.endings.iter().sum();
+        let exact_counts = attack.endings.iter().zip(&self.solution.endings);
+        let mut checks = Vec::new();
+        if tally.outcomes.is_empty() && attack.endings.len() > 1 && attacks > 0 {
+            let shares = self.solution.endings.iter().map(|count| (count / self.mean_strikes()).min(1.0));
+            checks.extend(
+                tally.endings.iter().zip(shares).map(|(&count, exact)| chernoff(count, attacks, exact)),
+            );
+        }
+        for (outcome, &sums) in tally.outcomes.iter().enumerate() {
+            let own =
+                exact_counts.clone().filter(|(ending, _)| usize::from(attack.outcome(**ending)) == outcome);
+            checks.extend(self.check_of_sums(sums, own.map(|(_, count)| count).sum(), 1.0));
+        }
+        for ((&output, &sums), &exact) in
+            self.fight.averaged.iter().zip(&tally.averaged).zip(&self.solution.averaged)
+        {
+            checks.extend(self.check_of_sums(sums, exact, self.greatest_of(output)));
+        }
+        checks
+    }
+
+    /// For a measure that is a total, of which the solver has only the mean.
+    pub(super) fn check_of_total(&self, position: usize) -> Option<f64> {
+        let Measure::Value(FightValue::Total(output)) = self.fight.measures[position].0 else { return None };
+        let exact = self.solution.fights.yields.get(position).filter(|exact| exact.values.is_none())?;
+        let mut sums = Sums::default();
+        for bin in &self.tally.as_ref()?.fights.yields[position].bins {
+            sums.plain += bin.mean * bin.count as f64;
+            sums.squared += bin.squares + bin.mean * bin.mean * bin.count as f64;
+        }
+        self.check_of_sums(sums, exact.mean, self.greatest_of(output))
+    }
+
+    fn greatest_of(&self, output: OutputId) -> f64 {
+        self.output_range(output).map_or(0.0, |range| range.high.float().abs().max(range.low.float().abs()))
+    }
+
+    /// Of a sum to which one attack adds at most `each`. `None` if not even a mean of 0 could fail it.
+    fn check_of_sums(&self, sums: Sums, exact: f64, each: f64) -> Option<f64> {
+        let fights = self.tally.as_ref()?.fights.trials;
+        let mean = sums.plain / fights as f64;
+        let variance = (sums.squared / fights as f64 - mean * mean).max(0.0);
+        let width = each * (1.0 + LONGEST_FIGHT * self.mean_strikes()) + LONGEST_FIGHT * variance.sqrt();
+        let can_fail = bernstein(exact.abs(), variance, width, fights) < libm::log(FALSE_ALARM);
+        can_fail.then(|| bernstein((mean - exact).abs(), variance, width, fights))
+    }
+}

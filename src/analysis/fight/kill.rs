@@ -1,0 +1,121 @@
+//! `[kill]` on rules with state: a fight against a defender who never strikes.
+
+use super::Played;
+use crate::analysis::agreement::Agreement;
+use crate::analysis::distribution::Keep;
+use crate::analysis::effort::looks;
+use crate::analysis::measure::{Measured, Meter};
+use crate::analysis::remarks::Concern;
+use crate::analysis::statistics::wilson;
+use crate::analysis::{Estimate, Method};
+use crate::error::Result;
+use crate::number::ALMOST_CERTAIN;
+use crate::program::fight::{
+    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, Side, Term, Terms, Wanted,
+};
+use crate::rules::StatId;
+use crate::rules::tree::Expr;
+use crate::scenario::{Kill, Statistic};
+use crate::solver::Attacks;
+use crate::value::Value;
+
+const TOO_LONG: &str = "with state, a kill is followed for 10,000 attacks; `[fight]` can go further";
+/// A chance of going on that is less than this changes no digit of a mean.
+const NEGLIGIBLE: f64 = 1e-16;
+
+impl Meter<'_> {
+    /// The inner error says why there is no answer.
+    pub(in crate::analysis) fn kill_with_state(
+        &self,
+        kill: &Kill,
+        hp: f64,
+        index: usize,
+        measured: &mut Measured,
+    ) -> Result<Result<Attacks<Estimate>, &'static str>> {
+        let terms = self.terms_of_kill(kill, hp);
+        let played = self.play(&terms, &measured.values, &|_| 0)?;
+        if let (Some(tally), Method::Both) = (&played.tally, self.method) {
+            let checks =
+                Agreement::of(&tally.fights, &played.solution.fights, looks(self.scenario.effort()), index);
+            let so_far = std::mem::take(&mut measured.remarks.agreement);
+            measured.remarks.agreement = so_far.and(checks.of_kill());
+        }
+        for caution in played.fight.fighters[Side::Attacker].attack.iter().flat_map(|attack| &attack.cautions)
+        {
+            measured.remarks.note(Concern::Caution(*caution), index, None);
+        }
+        Ok(played.attacks(&kill.within))
+    }
+
+    fn terms_of_kill(&self, kill: &Kill, hp: f64) -> Terms {
+        let place = &kill.hp.place;
+        let is_defenders_state = |stat: StatId| {
+            let input = self.scenario.rules().inputs.get(stat);
+            input.is_some_and(|input| input.state.is_some() && !input.name.starts_with("attacker."))
+        };
+        let mut terms = Terms::new(place);
+        terms.hp[Side::Defender] = Some(match kill.hp.expr {
+            Expr::Stat(stat) if is_defenders_state(stat) => HitPoints::Stat(stat),
+            _ => HitPoints::Number(Term::constant(Value::Float(hp), place)),
+        });
+        terms.damage = Some(kill.output);
+        terms.strikes[Side::Defender] = Some(Term::constant(Value::Int(0), place));
+        terms.measures = vec![Wanted::Value(FightValue::Strikes)];
+        terms
+    }
+}
+
+impl Played<'_> {
+    fn attacks(&self, within: &[u64]) -> Result<Attacks<Estimate>, &'static str> {
+        let defender = &self.fight.fighters[Side::Defender];
+        let hp = &self.fight.slots[defender.hp.expect("a kill has hit points")];
+        if hp.reach.low.float() > 0.0 {
+            return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));
+        }
+        let exact = self.solution.fights.yields.first().and_then(|strikes| strikes.values.as_deref());
+        let sample = self.tally.as_ref().map(|tally| &tally.fights);
+        let (count, chance) = self.outcome(FightOutcome::Undecided);
+        let unfinished = match (exact, sample) {
+            (Some(_), _) => chance,
+            (None, Some(sample)) => count as f64 / sample.trials as f64,
+            (None, None) => return Err(self.solution.fights.gap.as_ref().map_or(TOO_LONG, |gap| gap.why)),
+        };
+        if unfinished > NEGLIGIBLE {
+            return Err(TOO_LONG);
+        }
+        let strikes = self.yields().output(0, Keep { most_rows: 1, detail: true });
+        let best = |statistic| {
+            if exact.is_some() {
+                Estimate::exact(strikes.exact(statistic))
+            } else {
+                strikes.sampled(statistic)
+            }
+        };
+        let chance_within = |&attacks: &u64| {
+            let is_soon = |value: Value| value.int() as u64 <= attacks.min(DEFAULT_STRIKES);
+            match (exact, sample) {
+                (Some(values), _)
+                    if values.iter().all(|&(value, _)| is_soon(value))
+                        && !self.solution.fights.yields[0].unsure.greatest =>
+                {
+                    Estimate::exact(1.0)
+                }
+                (Some(values), _) => {
+                    let soon = values.iter().filter(|&&(value, _)| is_soon(value));
+                    Estimate::exact(soon.fold(0.0, |sum, (_, chance)| sum + chance).min(ALMOST_CERTAIN))
+                }
+                (None, Some(sample)) => {
+                    let soon = sample.yields[0].bins.iter().filter(|bin| is_soon(bin.greatest));
+                    wilson(soon.map(|bin| bin.count).sum(), sample.trials)
+                }
+                (None, None) => Estimate::MISSING,
+            }
+        };
+        Ok(Attacks {
+            mean: best(Statistic::Mean),
+            median: best(Statistic::P50),
+            p95: best(Statistic::P95),
+            within: within.iter().map(chance_within).collect(),
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! Gives each fighter the stats that the rules declare only for the other.
+
+use rustc_hash::FxHashMap;
+
+use super::fight::Side;
+use super::ops::Binary;
+use super::range::Range;
+use super::tree::{Expr, walk_statements};
+use super::{Input, OutputId, Rules, StatId};
+use crate::error::Result;
+use crate::index::List;
+use crate::source::Place;
+
+/// Pairs each input that `is_wanted` with the other group's of its name, which it adds if there is none.
+pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId) -> bool) -> Result<()> {
+    let by_name: FxHashMap<String, StatId> =
+        inputs.iter_enumerated().map(|(stat, input)| (input.name.clone(), stat)).collect();
+    for stat in inputs.keys().filter(|&stat| is_wanted(stat)).collect::<Vec<_>>() {
+        let own = inputs[stat].clone();
+        let Some((side, name)) = Side::of_stat(&own.name).filter(|_| own.mirror.is_none()) else { continue };
+        let name = format!("{}.{name}", side.other().name());
+        let other = match by_name.get(&name) {
+            Some(&other) => other,
+            None => inputs.push_and_get_key(Input { name, ..own.clone() }),
+        };
+        let bounds = shared_bounds(&own, &inputs[other])?;
+        for (stat, other) in [(stat, other), (other, stat)] {
+            inputs[stat].mirror = Some(other);
+            inputs[stat].bounds = bounds;
+        }
+    }
+    Ok(())
+}
+
+/// A fighter's stat is read under both names, so it must suit both declarations.
+fn shared_bounds(own: &Input, other: &Input) -> Result<Option<Range>> {
+    let clash = |what: &str| {
+        let error = other.place.error(format!("`{}` and `{}` {what}", other.name, own.name));
+        error
+            .and_at(&own.place, "the other")
+            .note("they are one stat of a fighter, who takes both roles in turn")
+    };
+    if !(own.ty.accepts(&other.ty) && other.ty.accepts(&own.ty)) || own.unit != other.unit {
+        return Err(clash("differ in type"));
+    }
+    let bounds = match (own.bounds, other.bounds) {
+        (Some(own), Some(other)) => {
+            Some(Range { low: own.low.max(other.low), high: own.high.min(other.high) })
+        }
+        (own, other) => own.or(other),
+    };
+    if bounds.is_some_and(|bounds| !bounds.contains(own.default) || !bounds.contains(other.default)) {
+        return Err(clash("each need a default within the other's bounds"));
+    }
+    Ok(bounds)
+}
+
+impl Rules {
+    /// Each fighter gets every stat of both groups.
+    pub fn give_both_sides(&mut self) -> Result<()> {
+        mirror(&mut self.inputs, |_| true)
+    }
+
+    /// Where the rules subtract `output` from the state `stat`, if they do.
+    pub fn subtraction(&self, output: OutputId, stat: StatId) -> Option<Place> {
+        let state = self.inputs.get(stat)?.state?;
+        let output = self.outputs[output].variable;
+        let is = |expr: &Expr, wanted| match expr {
+            Expr::Unary(_, widened, _) => matches!(**widened, Expr::Variable(variable) if variable == wanted),
+            _ => matches!(*expr, Expr::Variable(variable) if variable == wanted),
+        };
+        let mut found = None;
+        walk_statements(&self.body, &mut |value, target| {
+            value.walk(&mut |part| {
+                if let Expr::Binary(Binary::Subtract, pair, place) = part
+                    && target == Some(state)
+                    && is(&pair[0], state)
+                    && is(&pair[1], output)
+                {
+                    found.get_or_insert_with(|| place.clone());
+                }
+            });
+        });
+        found
+    }
+}

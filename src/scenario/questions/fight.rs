@@ -1,0 +1,214 @@
+//! `[fight]`.
+
+use super::Reader;
+use super::kill::damage_output;
+use crate::error::Result;
+use crate::program::fight::{FightOutcome, FightValue, First, HitPoints, Side, Sides, Term, Terms, Wanted};
+use crate::rules::query::Query;
+use crate::rules::tree::{Expr, TrialValue};
+use crate::rules::{Formula, OutputId, StatId, formula};
+use crate::scenario::document::Item;
+use crate::scenario::names::{self, TrialName, TrialNames};
+use crate::scenario::quantity::{Caveat, DefaultChart, Description, Prominence, Quantity, Statistic};
+use crate::scenario::{outputs, sides};
+use crate::table::KeyKind;
+use crate::value::{Type, Unit};
+
+const KEYS: [&str; 10] =
+    ["hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];
+
+pub(crate) struct FightPlan {
+    /// Its measures are the scenario's outputs, then its shares, and last each side's `DownAt` if it has those.
+    pub terms: Terms,
+    pub has_down_times: bool,
+}
+
+impl FightPlan {
+    pub(super) fn add_measures(&mut self, shares: &[Formula]) {
+        self.terms.measures.extend(shares.iter().cloned().map(Wanted::Formula));
+        if self.has_down_times {
+            self.terms.measures.extend(Side::BOTH.map(Wanted::DownAt));
+        }
+    }
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Result<FightPlan> {
+    item.allow(&KEYS)?;
+    let mut terms = Terms::new(&item.place);
+    let mut of_attack = names::of_attack(reader.rules);
+    of_attack.retain(|name| !matches!(name.value, TrialValue::Derived(_)));
+    terms.hp = hit_points(reader, item)?;
+    if terms.hp.0.iter().any(Option::is_some) {
+        terms.damage = Some(damage_output(reader.rules, item, "`hp`")?);
+    } else if let Some(damage) = item.get("damage") {
+        return Err(damage.place.error("there is no `hp` to take `damage` off"));
+    }
+    if let Some(condition) = item.get("down") {
+        terms.down = for_both(reader, condition, Side::Defender, &[], &Type::Bool)?;
+    }
+    terms.every = for_each(reader, item.get("every"), Side::Attacker, &of_attack)?;
+    terms.start = for_each(reader, item.get("start"), Side::Attacker, &[])?;
+    terms.strikes = for_each(reader, item.get("strikes"), Side::Attacker, &[])?;
+    if let Some(limit) = item.get("limit") {
+        terms.limit = Some(Term { formula: checked(reader, limit, &[], &Type::Float)?, view: None });
+    }
+    if let Some(first) = item.get("first") {
+        let all =
+            [First::Always(Side::Attacker), First::Always(Side::Defender), First::Random, First::Together];
+        terms.first = all[first.one_of("order", &["attacker", "defender", "random", "together"])?];
+    }
+    terms.clock = item.get("clock").map(|clock| clock_stat(reader, clock)).transpose()?;
+    terms.context = sides::context_given(reader.grid);
+    add_columns(reader, &mut terms, document)?;
+
+    let has_duration =
+        terms.measures.iter().any(|wanted| matches!(wanted, Wanted::Value(FightValue::Duration)));
+    let can_end = terms.damage.is_some() || item.get("down").is_some();
+    Ok(FightPlan { terms, has_down_times: has_duration && can_end })
+}
+
+/// A formula on the stats and the `own` names, but on no result.
+fn checked(reader: &mut Reader<'_>, item: &Item, own: &[TrialName], wanted: &Type) -> Result<Formula> {
+    let names = TrialNames { stats: &reader.grid.stats, own };
+    let formula = formula(&item.literal()?.text(), &item.place, &names, Some(wanted), Unit::Plain)?;
+    if !wanted.accepts(&formula.ty) {
+        let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
+        return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
+    }
+    reader.warnings.extend(formula.warnings.iter().cloned());
+    reader.questions.formulas.push(formula.clone());
+    Ok(formula)
+}
+
+/// One formula, in which each side in turn takes the `role` that it is written for.
+fn for_both(
+    reader: &mut Reader<'_>,
+    item: &Item,
+    role: Side,
+    own: &[TrialName],
+    wanted: &Type,
+) -> Result<Sides<Option<Term>>> {
+    let formula = checked(reader, item, own, wanted)?;
+    let is_of_row = |query: &Query| query.cell().is_some_and(|cell| cell.row == KeyKind::Position);
+    if formula.expr.queries().into_iter().any(is_of_row) {
+        let error =
+            formula.place.error("this formula serves both fighters, so it cannot read a table's column");
+        return Err(
+            error.help("give the column to a stat and read that, or write `{ attacker = …, defender = … }`")
+        );
+    }
+    let view = |side: Side| if side == role { Side::Attacker } else { Side::Defender };
+    Ok(Sides::each(|side| Some(Term { formula: formula.clone(), view: Some(view(side)) })))
+}
+
+/// A number for both sides, or a table with one for either.
+fn for_each(
+    reader: &mut Reader<'_>,
+    item: Option<&Item>,
+    role: Side,
+    own: &[TrialName],
+) -> Result<Sides<Option<Term>>> {
+    let Some(item) = item else { return Ok(Sides::default()) };
+    if item.entries().is_err() {
+        return for_both(reader, item, role, own, &Type::Float);
+    }
+    item.allow(&Side::BOTH.map(Side::name))?;
+    Sides::try_each(|side| {
+        let formula =
+            item.get(side.name()).map(|item| checked(reader, item, own, &Type::Float)).transpose()?;
+        Ok(formula.map(|formula| Term { formula, view: None }))
+    })
+}
+
+fn hit_points(reader: &mut Reader<'_>, fight: &Item) -> Result<Sides<Option<HitPoints>>> {
+    let terms = for_each(reader, fight.get("hp"), Side::Defender, &[])?;
+    let inputs = &reader.rules.inputs;
+    Sides::try_each(|side| {
+        let Some(term) = &terms[side] else { return Ok(None) };
+        let named = if let Expr::Stat(stat) = term.formula.expr {
+            inputs.get(stat).map(|input| (stat, input))
+        } else {
+            None
+        };
+        let Some((stat, input)) = named else { return Ok(Some(HitPoints::Number(term.clone()))) };
+        Ok(Some(match (Side::of_stat(&input.name), input.mirror) {
+            (Some((group, _)), _) if group == side => HitPoints::Stat(stat),
+            // Under either group's name, a stat that serves both is each fighter's own.
+            (_, Some(mirror)) if term.view.is_some() => HitPoints::Stat(mirror),
+            _ => HitPoints::Number(term.clone()),
+        }))
+    })
+}
+
+fn clock_stat(reader: &Reader<'_>, item: &Item) -> Result<StatId> {
+    let name = item.text()?;
+    let stat = reader.grid.stats.settable(name, &item.place)?;
+    match reader.rules.inputs.get(stat) {
+        Some(input)
+            if Side::of_stat(&input.name).is_none() && input.ty.is_number() && input.state.is_none() =>
+        {
+            Ok(stat)
+        }
+        _ => Err(item
+            .place
+            .error(format!("`{name}` cannot be the clock"))
+            .help("it takes a `context` input that is a number")),
+    }
+}
+
+fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> Result<()> {
+    let rules = reader.rules;
+    let place = terms.place.clone();
+    let mut values = outputs::of_fights(rules);
+    values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(side) if terms.hp[side].is_none()));
+    let names = values
+        .iter()
+        .map(|(name, _)| name.as_str())
+        .chain(rules.outputs.iter().map(|output| output.name.as_str()));
+    let listed = outputs::listed(document, &names.collect::<Vec<_>>())?;
+
+    for outcome in FightOutcome::ALL {
+        let quantity = Quantity::FightOutcome(outcome);
+        reader.add_column(outcome.name(), quantity, quantity.describe(), &place)?;
+        reader.trial_names.push(TrialName {
+            name: outcome.name().into(),
+            value: TrialValue::FightEndedIn(outcome),
+            ty: Type::Bool,
+        });
+    }
+    for (name, value) in listed.iter().filter_map(|&position| values.get(position)) {
+        let output = reader.questions.outputs.push_and_get_key(name.clone());
+        terms.measures.push(Wanted::Value(*value));
+        for quantity in Statistic::ALL.map(|statistic| Quantity::Output(output, statistic)) {
+            reader.add_column(name, quantity, quantity.describe(), &place)?;
+        }
+    }
+    for (id, outcome) in rules.outcomes.iter_enumerated() {
+        let about = Description {
+            prominence: Prominence::Hidden,
+            chart: DefaultChart::None,
+            caveat: Some(Caveat::OverAllAttacks),
+            ..Quantity::Outcome(id).describe()
+        };
+        reader.add_column(&outcome.name, Quantity::Outcome(id), about, &outcome.place)?;
+    }
+    for id in listed.iter().filter_map(|position| position.checked_sub(values.len())).map(OutputId::from) {
+        let output = &rules.outputs[id];
+        reader.add_column(
+            &output.name,
+            Quantity::PerAttack(id),
+            Quantity::PerAttack(id).describe(),
+            &output.place,
+        )?;
+        terms.averaged.push(id);
+    }
+    for (name, value) in values {
+        let ty = match value {
+            FightValue::Strikes | FightValue::Outcome => Type::Int,
+            FightValue::Total(output) => rules.outputs[output].ty.clone(),
+            FightValue::Duration | FightValue::HpLeft(_) => Type::Float,
+        };
+        reader.trial_names.push(TrialName { name, value: TrialValue::OfFight(value), ty });
+    }
+    Ok(())
+}

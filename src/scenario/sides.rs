@@ -1,0 +1,54 @@
+//! A `context` input that differs with who strikes: `distance = { attacker = 1, defender = 5 }`.
+//!
+//! Each side's value is a stat of its own, `context.distance.attacker`, so whatever sets a stat can set it.
+
+use super::grid::Grid;
+use super::sections::Sections;
+use super::stat::{StatKind, Stats};
+use super::sweep::{Setting, Sweep};
+use crate::error::Result;
+use crate::rules::fight::{Side, Sides};
+use crate::rules::{Rules, StatId};
+use crate::value::Literal;
+
+pub(super) fn add_context_stats(rules: &Rules, stats: &mut Stats) -> Result<()> {
+    for (shared, input) in rules.inputs.iter_enumerated() {
+        if Side::of_stat(&input.name).is_some() || input.state.is_some() {
+            continue;
+        }
+        for side in Side::BOTH {
+            let name = format!("{}.{}", input.name, side.name());
+            let stat = stats.add(&name, input.ty.clone(), StatKind::ForSide(side, shared), &input.place)?;
+            stats[stat].unit = input.unit;
+            stats[stat].bounds = input.bounds;
+        }
+    }
+    Ok(())
+}
+
+/// A side's value that only some points set is the shared one at the others.
+pub(super) fn fill_in_context(Sections { base, sweeps, .. }: &mut Sections, stats: &Stats) {
+    for setting in sweeps.iter().flat_map(Sweep::settings) {
+        if let StatKind::ForSide(_, shared) = stats[setting.stat].kind
+            && base.iter().all(|known| known.stat != setting.stat)
+        {
+            let formula = Literal::Text(stats[shared].name.clone());
+            base.push(Setting {
+                may_be_formula: true,
+                ..Setting::plain(setting.stat, formula, &setting.place)
+            });
+        }
+    }
+}
+
+/// For each side, the `context` inputs that the scenario gives it a value of its own for, with that stat.
+pub(super) fn context_given(grid: &Grid) -> Sides<Vec<(StatId, StatId)>> {
+    let set = grid.stats_set();
+    let mut given: Sides<Vec<(StatId, StatId)>> = Sides::default();
+    for (id, stat) in grid.stats.iter_enumerated().filter(|(id, _)| set.contains(id)) {
+        if let StatKind::ForSide(side, shared) = stat.kind {
+            given[side].push((shared, id));
+        }
+    }
+    given
+}
