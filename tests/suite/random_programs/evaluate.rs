@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::arithmetic;
 use super::feature::Feature;
+use super::gear::{COLUMN_TYPES, Dice, DiceExpr};
 use super::luck::Luck;
 use super::tree::Value::{Bool, Float, Int};
 use super::tree::*;
@@ -176,6 +177,23 @@ impl Trial<'_> {
                 self.rolls += 1;
                 self.roll(*roll, &arguments).ok_or(Exit::Fault)?
             }
+            Expr::Dice(usage, dice) => self.use_dice(*usage, dice)?,
+            Expr::Wound(ty, key) => {
+                let key = self.arguments([&**key], Feature::RolledKey(*ty))?[0].int();
+                let column = COLUMN_TYPES.iter().position(|column| column == ty).unwrap();
+                self.case.gear.wound(key).ok_or(Exit::Fault)?.cells[column]
+            }
+            Expr::HasWound(key) => Bool(self.case.gear.wound(self.expr(key)?.int()).is_some()),
+            Expr::Grid(keys) => {
+                let rolls_before = self.rolls;
+                let row = self.expr(&keys[0])?;
+                let column = if self.rolls > rolls_before {
+                    self.arguments([&keys[1]], Feature::TwoRolledKeys)?[0]
+                } else {
+                    self.expr(&keys[1])?
+                };
+                Int(self.case.gear.grid_cell(row, column.int()).ok_or(Exit::Fault)?)
+            }
             Expr::Call(returns, arguments) => self.call(*returns, arguments)?,
             Expr::If(parts) => {
                 let holds = self.expr(&parts[0])?.truth();
@@ -184,6 +202,42 @@ impl Trial<'_> {
             Expr::Match(cases) => {
                 let value = self.arm(cases, Feature::MatchExpression)?;
                 self.expr(value)?
+            }
+        })
+    }
+
+    fn use_dice(&mut self, usage: DiceUse, dice: &DiceExpr) -> Result<Value, Exit> {
+        self.note(Feature::Dice(usage));
+        let rolls_before = self.rolls;
+        let dice = self.dice_value(dice)?;
+        if self.rolls > rolls_before {
+            self.note(Feature::RolledDice);
+        }
+        Ok(match usage {
+            DiceUse::Roll => {
+                self.rolls += 1;
+                let face = |sides: &i64| sides.signum() * self.luck.between(1, sides.abs());
+                Int(dice.flat + dice.sides.iter().map(face).sum::<i64>())
+            }
+            DiceUse::Mean => Float(dice.mean()),
+            DiceUse::Min => Int(dice.extreme(i64::min)),
+            DiceUse::Max => Int(dice.extreme(i64::max)),
+            DiceUse::Flat => Int(dice.flat),
+        })
+    }
+
+    fn dice_value(&mut self, dice: &DiceExpr) -> Result<Dice, Exit> {
+        let gear = &self.case.gear;
+        Ok(match dice {
+            DiceExpr::Weapon => gear.given.as_ref().unwrap_or(&gear.weapon).clone(),
+            DiceExpr::Literal(dice) => dice.clone(),
+            DiceExpr::Cell(key) => gear.wound(self.expr(key)?.int()).ok_or(Exit::Fault)?.dice.clone(),
+            DiceExpr::Int(int) => Dice { sides: Vec::new(), flat: self.expr(int)?.int() },
+            DiceExpr::Plus(pair) => self.dice_value(&pair[0])?.plus(&self.dice_value(&pair[1])?, 1),
+            DiceExpr::Minus(pair) => self.dice_value(&pair[0])?.plus(&self.dice_value(&pair[1])?, -1),
+            DiceExpr::If(condition, pair) => {
+                let holds = self.expr(condition)?.truth();
+                self.dice_value(if holds { &pair[0] } else { &pair[1] })?
             }
         })
     }

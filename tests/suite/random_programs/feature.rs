@@ -1,6 +1,7 @@
 //! What the cases must exercise. A part of the rules counts only when a trial really runs it.
 
-use super::tree::{Builtin, Comparison, Infix, Roll, Type};
+use super::gear::COLUMN_TYPES;
+use super::tree::{Builtin, Comparison, DiceUse, Infix, Roll, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
@@ -11,6 +12,12 @@ pub enum Feature {
     Roll(Roll),
     RolledArgument(Roll),
     WideRoll,
+    Dice(DiceUse),
+    /// Which dice they are depends on a roll.
+    RolledDice,
+    /// With the type of the cell.
+    RolledKey(Type),
+    TwoRolledKeys,
     Call(Type),
     DefaultInput(Type),
     SetInput(Type),
@@ -39,6 +46,8 @@ impl Feature {
     pub fn all() -> Vec<Self> {
         let mut all = vec![
             Self::WideRoll,
+            Self::RolledDice,
+            Self::TwoRolledKeys,
             Self::RangePattern,
             Self::ThresholdTest,
             Self::GuardedStep,
@@ -71,6 +80,8 @@ impl Feature {
         for &roll in Roll::ALL {
             all.extend([Self::Roll(roll), Self::RolledArgument(roll)]);
         }
+        all.extend(DiceUse::ALL.iter().copied().map(Self::Dice));
+        all.extend(COLUMN_TYPES.map(Self::RolledKey));
         all.extend(Comparison::ALL.iter().copied().map(Self::Comparison));
         all.extend(Builtin::ALL.iter().copied().map(Self::Builtin));
         all

@@ -13,7 +13,16 @@ const SAMPLE: Basis = Basis::Trials(TRIALS as f64);
 /// The sample meets a fault of this chance, even an estimated one, in all but one case in 10^8.
 const LIKELY: f64 = 0.005;
 /// A part of each message for a trial that cannot go on.
-const FAULTS: [&str; 6] = ["division by zero", "overflow", "NaN", "negative power", "empty range", "dice"];
+const FAULTS: [&str; 8] = [
+    "division by zero",
+    "overflow",
+    "NaN",
+    "negative power",
+    "empty range",
+    "dice",
+    "has no row",
+    "has no column",
+];
 
 pub enum Verdict {
     Sound {
@@ -73,7 +82,10 @@ fn hold_faulty(case: &Case, truths: &[Truth]) -> Verdict {
 }
 
 fn load(case: &Case, outputs: &[Variable]) -> (Sandbox, Scenario) {
-    let sandbox = Sandbox::with(&[("x.rules", &case.rules()), ("x.toml", &case.scenario(outputs, TRIALS))]);
+    let sandbox = Sandbox::new();
+    for (name, text) in case.files(outputs, TRIALS) {
+        sandbox.write(name, text);
+    }
     let scenario = Scenario::load(sandbox.path("x.toml")).unwrap_or_else(|error| panic!("{error}"));
     (sandbox, scenario)
 }

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod evaluate;
 mod feature;
+mod gear;
 mod generate;
 mod hold;
 mod luck;
@@ -39,7 +40,8 @@ fn sampler_solver_and_evaluator_agree() {
             Ok(verdict) => census.add(&case, &truths, verdict),
             Err(_) => {
                 eprintln!("That was seed {seed}.");
-                wrong.push((seed, format!("{}\n{}", case.rules(), case.scenario(&case.kept, hold::TRIALS))));
+                let files = case.files(&case.kept, hold::TRIALS).map(|(_, text)| text);
+                wrong.push((seed, files.join("\n")));
             }
         }
     }

@@ -5,8 +5,18 @@ use std::fmt::{self, Display, Formatter};
 use super::tree::*;
 
 impl Case {
+    pub fn files(&self, outputs: &[Variable], trials: u32) -> [(&'static str, String); 4] {
+        [
+            ("x.rules", self.rules()),
+            ("x.toml", self.scenario(outputs, trials)),
+            ("wounds.csv", self.gear.wounds_csv()),
+            ("grid.csv", self.gear.grid_csv()),
+        ]
+    }
+
     pub fn rules(&self) -> String {
         let mut text = format!("outcomes {}\n", OUTCOMES.join(", "));
+        text += &self.gear.declarations();
         for Input { default, .. } in &self.inputs {
             text += &format!("input {}: {} = {default}\n", input_name(default.ty()), default.ty());
         }
@@ -20,14 +30,16 @@ impl Case {
         text + &lines(&self.body)
     }
 
-    /// For rules in `x.rules`.
-    pub fn scenario(&self, outputs: &[Variable], trials: u32) -> String {
+    fn scenario(&self, outputs: &[Variable], trials: u32) -> String {
         let mut text = format!("rules = 'x.rules'\ntrials = {trials}\n");
         if outputs != OUTPUTS {
             text += &format!("outputs = [{}]\n", joined(outputs.iter().map(|one| format!("'{one}'")), ", "));
         }
         for (index, condition) in self.shares.iter().enumerate() {
             text += &format!("metrics.{} = 'share({condition})'\n", share_name(index));
+        }
+        if let Some(dice) = &self.gear.given {
+            text += &format!("attacker.weapon = '{dice}'\n");
         }
         let mut sweeps = String::new();
         for input in &self.inputs {
@@ -114,6 +126,10 @@ impl Display for Expr {
             Self::Builtin(op @ (Builtin::Negate | Builtin::Not), only) => write!(f, "({op} {})", only[0]),
             Self::Builtin(name, arguments) => write!(f, "{name}({})", joined(arguments, ", ")),
             Self::Roll(name, arguments) => write!(f, "{name}({})", joined(arguments, ", ")),
+            Self::Dice(usage, dice) => write!(f, "{usage}({dice})"),
+            Self::Wound(ty, key) => write!(f, "wounds[{key}].of_{ty}"),
+            Self::HasWound(key) => write!(f, "has(wounds[{key}].of_int)"),
+            Self::Grid(keys) => write!(f, "grid[{}, {}]", keys[0], keys[1]),
             Self::Call(returns, arguments) => write!(f, "some_{returns}({})", joined(arguments, ", ")),
             Self::If(parts) => write!(f, "(if {} {{ {} }} else {{ {} }})", parts[0], parts[1], parts[2]),
             Self::Match(cases) => {

@@ -1,6 +1,7 @@
 //! A random case as a tree: its rules, and the scenario that runs them.
 
 use super::feature::Feature;
+use super::gear::{DiceExpr, Gear};
 
 pub const OUTCOMES: [&str; 3] = ["miss", "hit", "crit"];
 pub const CHOICES: [&str; 3] = ["low", "mid", "high"];
@@ -88,6 +89,8 @@ spelled!(Roll {
     CellUniform = "uniform",
 });
 
+spelled!(DiceUse { Roll = "roll", Mean = "mean", Min = "min", Max = "max", Flat = "flat", });
+
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Value {
     Int(i64),
@@ -114,6 +117,12 @@ pub enum Expr {
     Or(Box<[Expr; 2]>),
     Builtin(Builtin, Vec<Expr>),
     Roll(Roll, Vec<Expr>),
+    Dice(DiceUse, Box<DiceExpr>),
+    /// The cell of this type, in the row of `wounds` with this key.
+    Wound(Type, Box<Expr>),
+    HasWound(Box<Expr>),
+    /// A cell of `grid`, by a word and an int.
+    Grid(Box<[Expr; 2]>),
     /// Of the function that returns this type.
     Call(Type, Vec<Expr>),
     If(Box<[Expr; 3]>),
@@ -167,6 +176,7 @@ pub enum Setting {
 pub struct Case {
     /// In the order of `Type::ALL`.
     pub inputs: Vec<Input>,
+    pub gear: Gear,
     pub functions: Vec<Function>,
     pub body: Block,
     /// The outputs that the scenario asks for.

@@ -21,7 +21,7 @@ impl Generator {
             return if self.one_in(3) { Expr::Literal(self.value(ty)) } else { self.named(ty) };
         }
         let inner = depth - 1;
-        match (self.below(12), ty) {
+        match (self.below(14), ty) {
             (0, _) | (1..8, Type::Choice) => {
                 Expr::If(Box::new([self.truth(inner), self.expr(ty, inner), self.wanted(ty, inner)]))
             }
@@ -30,6 +30,7 @@ impl Generator {
                 Expr::Call(ty, PARAMETERS.map(|parameter| self.wanted(parameter.ty(), inner)).into())
             }
             (2..6, Type::Int | Type::Float) => self.arithmetic(ty, inner),
+            (12.., Type::Int | Type::Float | Type::Bool) => self.read_gear(ty, inner),
             (_, Type::Int) => self.int(inner),
             (_, Type::Float) => self.float(inner),
             (_, Type::Bool) => self.truth(inner),

@@ -1,6 +1,7 @@
 //! Makes a well-typed case from a seed: here its outline and its scenario.
 
 mod expression;
+mod gear;
 mod roll;
 mod statement;
 
@@ -45,6 +46,7 @@ pub fn case(seed: u64) -> Case {
         generator.pick(&[&OUTPUTS[..], &OUTPUTS, &OUTPUTS, &OUTPUTS[..1], &OUTPUTS[1..], &[]]).to_vec();
     Case {
         inputs: Type::ALL.iter().map(|&ty| generator.input(ty)).collect(),
+        gear: generator.gear(),
         functions: [Type::Int, Type::Float].map(|returns| generator.function(returns)).into(),
         body: generator.body(),
         shares: (0..generator.below(3)).map(|_| generator.share(&kept, 2)).collect(),
