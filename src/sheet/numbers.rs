@@ -97,4 +97,12 @@ fn read_plain(text: &str, decimal_mark: char) -> Option<Literal> {
     let fraction = fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
     Some(Literal::guess(&format!("{sign}{}{fraction}", groups.concat())))
         .filter(|literal| literal.number().is_some())
+        .map(without_dust)
+}
+
+/// A program that exports its sums writes 14.000000000000002 for 14.
+fn without_dust(literal: Literal) -> Literal {
+    let Literal::Float(value) = literal else { return literal };
+    let is_dust = value.abs() < 1e9 && (value - value.round()).abs() <= 4.0 * f64::EPSILON * value.abs();
+    if is_dust { Literal::Float(value.round()) } else { literal }
 }

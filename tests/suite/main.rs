@@ -27,6 +27,7 @@ mod reference;
 mod released;
 mod reports;
 mod reproducible;
+mod rosters;
 mod sandbox;
 mod scenarios;
 mod sheet_files;

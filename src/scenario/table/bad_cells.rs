@@ -28,44 +28,56 @@ impl<'a> BadCell<'a> {
     }
 
     /// A condition that is false of its row, and of others with the same fault.
-    fn term(&self, stats: &Stats) -> String {
+    fn term(&self, stats: &Stats) -> Option<String> {
         let Some(field) = self.field else { return is_not(self.names, self.row) };
         let name = &stats[self.names.field_stats[field]].name;
         let field = &self.names.table.fields[field];
-        let text = &field.cells[self.row].text;
         if !field.has(self.row) {
-            format!("has({name})")
-        } else if text.contains(['"', '\'']) {
-            is_not(self.names, self.row)
-        } else {
-            format!("{name} != \"{text}\"")
+            return Some(format!("has({name})"));
         }
+        differs(name, &field.cells[self.row].text).or_else(|| is_not(self.names, self.row))
     }
 }
 
-pub(super) fn is_not(names: &RowNames, row: RowId) -> String {
+/// `None` for text that a formula cannot quote.
+fn differs(name: &str, text: &str) -> Option<String> {
+    if text.contains(['"', '\n']) { None } else { Some(format!("{name} != \"{text}\"")) }
+}
+
+pub(super) fn is_not(names: &RowNames, row: RowId) -> Option<String> {
     match names.number(row) {
-        Some(number) => format!("{} != {number}", names.table.name),
-        None => format!("{} != \"{}\"", names.table.name, names.labels[row]),
+        Some(number) => Some(format!("{} != {number}", names.table.name)),
+        None => differs(&names.table.name, &names.labels[row]),
     }
 }
 
-/// As it is written in a scenario.
-pub(super) fn where_line(terms: &IndexSet<String>) -> String {
-    let condition = terms.iter().map(String::as_str).collect::<Vec<_>>().join(" and ");
-    format!("where = {}", toml::Value::String(condition))
+/// As it is written in a scenario, in place of the table's own. `None` if it is too long to help.
+pub(super) fn where_line(names: &RowNames, terms: &IndexSet<String>) -> Option<String> {
+    if terms.len() > MOST_TERMS {
+        return None;
+    }
+    // The table's own comes last, since it may fail on the rows that the terms leave out.
+    let own = names.condition.iter().map(|condition| format!("({condition})"));
+    let condition = terms.iter().cloned().chain(own).collect::<Vec<_>>().join(" and ");
+    Some(format!("where = {}", toml::Value::String(condition)))
 }
 
+/// For the bad cells of one table, unless no row would be left.
+fn advice(cells: &[BadCell<'_>], stats: &Stats) -> Option<String> {
+    let names = cells[0].names;
+    let rows: IndexSet<RowId> = cells.iter().map(|cell| cell.row).collect();
+    if rows.len() == names.labels.len() {
+        return None;
+    }
+    let terms = cells.iter().map(|cell| cell.term(stats)).collect::<Option<_>>()?;
+    Some(format!("to leave such rows of `{}` out: {}", names.table.name, where_line(names, &terms)?))
+}
+
+/// The cells of each table stand together.
 pub(super) fn report(cells: &[BadCell<'_>], stats: &Stats) -> Result<()> {
-    let mut terms: IndexMap<&str, IndexSet<String>> = IndexMap::new();
-    for cell in cells {
-        terms.entry(&cell.names.table.name).or_default().insert(cell.term(stats));
-    }
     let with_advice = |error: Error| {
-        let short = terms.iter().filter(|(_, terms)| terms.len() <= MOST_TERMS);
-        short.fold(error, |error, (table, terms)| {
-            error.note(format!("to leave such rows of `{table}` out: {}", where_line(terms)))
-        })
+        let by_table = cells.chunk_by(|a, b| std::ptr::eq(a.names, b.names));
+        by_table.filter_map(|cells| advice(cells, stats)).fold(error, Error::note)
     };
     match cells {
         [] => Ok(()),

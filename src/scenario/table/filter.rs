@@ -13,7 +13,7 @@ use crate::table::RowId;
 use crate::value::{Type, Unit, Value};
 
 pub(super) struct Filter {
-    text: String,
+    pub text: String,
     place: Place,
 }
 

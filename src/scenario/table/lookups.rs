@@ -46,7 +46,8 @@ fn read_entry(
     if let Some(filter) = Filter::of(item)? {
         let whole = layout.table(name, sheet.clone(), &earlier.lexicon)?;
         let mut stats = Stats::new(earlier.clone());
-        let names = RowNames::add(&whole, false, &item.place, &mut stats)?;
+        let mut names = RowNames::add(&whole, false, &item.place, &mut stats)?;
+        names.condition = Some(filter.text.clone());
         let known = stats.iter().map(|_| None).collect();
         let mut kept = filter.keeps(&names, whole.labels.keys(), &stats, known)?.into_iter();
         sheet.rows.retain(|_| kept.next() == Some(true));

@@ -57,7 +57,9 @@ pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Re
     let mut sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header)?;
     let mut warnings = layout.tidy(&mut sheet)?;
     let table = layout.table(&name, sheet, &stats.tables.lexicon)?;
-    let names = RowNames::add(&table, !layout.label.is_empty(), &place, stats)?;
+    let filter = Filter::of(item)?;
+    let mut names = RowNames::add(&table, !layout.label.is_empty(), &place, stats)?;
+    names.condition = filter.as_ref().map(|filter| filter.text.clone());
     if stats.tables.find(&name).is_none() {
         stats.tables.add(table.clone());
     }
@@ -72,14 +74,7 @@ pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Re
         }
         warnings.extend(bare_fractions(&stats[target], field));
     }
-    let swept = SweptTable {
-        names,
-        filter: Filter::of(item)?,
-        targets,
-        rows: Vec::new(),
-        refused: Vec::new(),
-        warnings,
-    };
+    let swept = SweptTable { names, filter, targets, rows: Vec::new(), refused: Vec::new(), warnings };
     let rows = table.labels.keys().map(|row| swept.choice(row, stats)).collect();
     Ok((Sweep { name, kind: AxisKind::Table, place, steps: SweepSteps::Choices(rows) }, swept))
 }

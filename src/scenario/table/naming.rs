@@ -39,6 +39,8 @@ pub(super) struct RowNames {
     pub labels: List<RowId, String>,
     /// Where the labels are numbers, and make an axis of numbers.
     pub numbers: Option<List<RowId, Option<Value>>>,
+    /// The `where` that the table has, which any advice must keep.
+    pub condition: Option<String>,
 }
 
 impl RowNames {
@@ -72,6 +74,7 @@ impl RowNames {
             field_stats,
             labels: distinct_labels(table),
             numbers,
+            condition: None,
         })
     }
 

@@ -94,7 +94,9 @@ impl SweptTable {
             !table.label_fields.contains(&field) && others.iter().all(|&row| table.fields[field].has(row))
         };
         let terms = match table.fields.keys().find(is_telling) {
-            Some(field) => IndexSet::from([format!("has({})", stats[self.names.field_stats[field]].name)]),
+            Some(field) => {
+                Some(IndexSet::from([format!("has({})", stats[self.names.field_stats[field]].name)]))
+            }
             None => alone.iter().map(|&row| is_not(&self.names, row)).collect(),
         };
         let warning = first.place.error(format!("`{}` has a name and nothing else, and is kept", first.text));
@@ -103,7 +105,10 @@ impl SweptTable {
         } else {
             warning
         };
-        Some(warning.help(format!("if it is a heading, leave it out: {}", where_line(&terms))))
+        Some(match terms.and_then(|terms| where_line(&self.names, &terms)) {
+            Some(line) => warning.help(format!("if it is a heading, leave it out: {line}")),
+            None => warning.help("if it is a heading, leave it out with a `where`"),
+        })
     }
 
     fn idle_headers(&self, formulas: &[&Formula]) -> Vec<&SheetCell> {
