@@ -1,6 +1,7 @@
 //! One error type for every stage, printed in rustc's style.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -36,8 +37,33 @@ struct Diagnostic {
     related: Option<(Place, &'static str)>,
     notes: Vec<String>,
     help: Option<String>,
+    nearest: Option<Nearest>,
     /// Printed after it, each in full.
     others: Vec<Error>,
+}
+
+/// It is worked out only for an error that is shown, since it reads every candidate.
+#[derive(Clone)]
+struct Nearest {
+    typed: String,
+    candidates: Arc<[String]>,
+}
+
+impl Nearest {
+    fn sentence(&self) -> Option<String> {
+        const SHOWN: usize = 5;
+        const LONGEST_COMPARED: usize = 50;
+        let start = |text: &str| text.to_lowercase().chars().take(LONGEST_COMPARED).collect::<String>();
+        let typed = start(&self.typed);
+        let mut names: Vec<&String> = self.candidates.iter().collect();
+        // Edits are counted against the length, or any short name would be near.
+        names.sort_by_cached_key(|name| {
+            let name = start(name);
+            strsim::osa_distance(&typed, &name) * 1000 / name.len().max(typed.len()).max(1)
+        });
+        let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+        if shown.is_empty() { None } else { Some(format!("nearest: {}", shown.join(", "))) }
+    }
 }
 
 /// Of many errors of one kind, so many are shown with their lines.
@@ -66,6 +92,7 @@ impl Error {
             related: None,
             notes: Vec::new(),
             help: None,
+            nearest: None,
             others: Vec::new(),
         }))
     }
@@ -154,15 +181,9 @@ impl Error {
     }
 
     /// As [`suggest`](Self::suggest), but of many candidates it lists the few most like `typed`.
-    pub(crate) fn suggest_nearest<'a>(self, typed: &str, candidates: impl Iterator<Item = &'a str>) -> Self {
-        const SHOWN: usize = 5;
-        const LONGEST_COMPARED: usize = 50;
-        let start = |text: &str| text.to_lowercase().chars().take(LONGEST_COMPARED).collect::<String>();
-        let typed = start(typed);
-        let mut names: Vec<&str> = candidates.collect();
-        names.sort_by_cached_key(|name| strsim::osa_distance(&typed, &start(name)));
-        let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-        self.help(format!("nearest: {}", shown.join(", ")))
+    pub(crate) fn suggest_nearest(mut self, typed: &str, candidates: Arc<[String]>) -> Self {
+        self.0.nearest = Some(Nearest { typed: typed.into(), candidates });
+        self
     }
 
     /// The cause in one line, without its place.
@@ -188,7 +209,8 @@ impl Error {
     }
 
     pub(crate) fn render(&self, level: Level<'static>, renderer: &Renderer) -> String {
-        let Diagnostic { message, place, related, notes, help, others, .. } = &*self.0;
+        let Diagnostic { message, place, related, notes, help, nearest, others, .. } = &*self.0;
+        let help = nearest.as_ref().and_then(Nearest::sentence).or_else(|| help.clone());
         let group = Group::with_title(level.clone().primary_title(message))
             .elements(place.iter().map(|place| snippet(place, AnnotationKind::Primary, None)))
             .elements(

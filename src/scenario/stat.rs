@@ -187,7 +187,9 @@ impl Stats {
     pub(super) fn has_lookup_in(&self, text: &str) -> bool {
         let before_brackets = text.split('[').rev().skip(1);
         let mut names = before_brackets.filter_map(|before| before.rsplit(|c: char| !is_in_name(c)).next());
-        names.any(|name| self.tables.find(name).is_some())
+        // Beside a sweep called `sword`, the text `sword[3]` is still a name.
+        let names_column = text.contains("].") || text.contains(',');
+        names.any(|name| self.tables.find(name).is_some() && (names_column || self.find(name).is_none()))
     }
 
     /// The stats that a formula's text names.

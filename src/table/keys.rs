@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::error::{Error, Kind, Result};
-use crate::sheet::{Notation, SheetCell};
+use crate::sheet::{Notation, SheetCell, is_label_header};
 use crate::value::{Lexicon, SymbolKey, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,11 +28,16 @@ pub(super) struct Keys {
     /// `row` or `column`.
     what: &'static str,
     labels: Vec<SheetCell>,
+    /// The header above the labels, where the user may have meant another column.
+    doubtful_header: Option<String>,
     notation: Notation,
     lexicon: Arc<Lexicon>,
     words: OnceLock<FxHashMap<SymbolKey, Found>>,
     loose_words: OnceLock<FxHashMap<SymbolKey, Found>>,
     ranges: OnceLock<Vec<Stretch>>,
+    /// These two are for errors, which every point may meet.
+    distinct_labels: OnceLock<Arc<[String]>>,
+    first_unreadable: OnceLock<Option<usize>>,
 }
 
 /// The ints that one label stands for.
@@ -54,16 +60,28 @@ impl Keys {
             table: table.into(),
             what,
             labels,
+            doubtful_header: None,
             notation,
             lexicon: lexicon.clone(),
             words: OnceLock::new(),
             loose_words: OnceLock::new(),
             ranges: OnceLock::new(),
+            distinct_labels: OnceLock::new(),
+            first_unreadable: OnceLock::new(),
         }
+    }
+
+    pub fn under(mut self, header: Option<&SheetCell>) -> Self {
+        self.doubtful_header = header.map(|header| header.text.clone()).filter(|text| !is_label_header(text));
+        self
     }
 
     pub fn label(&self, position: usize) -> &SheetCell {
         &self.labels[position]
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        !self.ranges().is_empty()
     }
 
     /// Empty if there is no such label.
@@ -96,7 +114,7 @@ impl Keys {
 
     /// Refuses labels among which an int would find none, or two.
     pub fn check_ranges(&self) -> Result<()> {
-        if self.ranges().is_empty() {
+        if !self.has_numbers() {
             let error = Error::new(format!("no {} of `{}` is labelled with a number", self.what, self.table));
             return Err(self.with_unreadable_label(error));
         }
@@ -116,11 +134,18 @@ impl Keys {
 
     pub fn missing(&self, kind: KeyKind, key: Value) -> Error {
         let error = |key: &str| {
-            Error::new(format!("`{}` has no {} `{key}`", self.table, self.what)).of_kind(Kind::Cell)
+            let error =
+                Error::new(format!("`{}` has no {} `{key}`", self.table, self.what)).of_kind(Kind::Cell);
+            match &self.doubtful_header {
+                Some(header) => error.note(format!(
+                    "its labels are under `{header}`; in `[tables]`, `label` picks another column"
+                )),
+                None => error,
+            }
         };
         if kind == KeyKind::Word {
             let word = self.lexicon.word(key);
-            return error(&word).suggest_nearest(&word, self.labels.iter().map(|label| label.text.as_str()));
+            return error(&word).suggest_nearest(&word, self.distinct_labels());
         }
         let next = self.first_not_below(key.int());
         let neighbours = &self.ranges()[next.saturating_sub(1)..self.ranges().len().min(next + 1)];
@@ -129,14 +154,23 @@ impl Keys {
         self.with_unreadable_label(error(&key.to_string()).help(format!("nearest: {}", labels.join(" and "))))
     }
 
+    fn distinct_labels(&self) -> Arc<[String]> {
+        let distinct = || {
+            let labels: IndexSet<&String> = self.labels.iter().map(|label| &label.text).collect();
+            labels.into_iter().filter(|label| !label.is_empty()).cloned().collect()
+        };
+        self.distinct_labels.get_or_init(distinct).clone()
+    }
+
     fn with_unreadable_label(&self, error: Error) -> Error {
-        if self.ranges().len() == self.labels.len() {
-            return error;
+        let first = || (0..self.labels.len()).find(|&position| self.range_of(position).is_none());
+        match *self.first_unreadable.get_or_init(first) {
+            Some(position) => error.and_at(
+                &self.labels[position].place,
+                "this is no whole number, and no range such as `3-5` or `20+`",
+            ),
+            None => error,
         }
-        let unreadable = self.labels.iter().filter(|label| self.range_of(label).is_none());
-        unreadable.take(1).fold(error, |error, label| {
-            error.and_at(&label.place, "this is no whole number, and no range such as `3-5` or `20+`")
-        })
     }
 
     fn index(&self, symbol: fn(&str) -> Value) -> FxHashMap<SymbolKey, Found> {
@@ -149,10 +183,9 @@ impl Keys {
 
     fn ranges(&self) -> &[Stretch] {
         self.ranges.get_or_init(|| {
-            let stretch = |(position, label)| {
-                self.range_of(label).map(|(first, last)| Stretch { first, last, position })
-            };
-            let mut ranges: Vec<Stretch> = self.labels.iter().enumerate().filter_map(stretch).collect();
+            let stretch =
+                |position| self.range_of(position).map(|(first, last)| Stretch { first, last, position });
+            let mut ranges: Vec<Stretch> = (0..self.labels.len()).filter_map(stretch).collect();
             ranges.sort_by_key(|range| range.first);
             ranges
         })
@@ -162,7 +195,9 @@ impl Keys {
         self.ranges().partition_point(|range| range.last < key)
     }
 
-    fn range_of(&self, label: &SheetCell) -> Option<(i64, i64)> {
+    /// Percentile dice show 100 as `00`, so `91-00` and a `00` after 99 end there.
+    fn range_of(&self, position: usize) -> Option<(i64, i64)> {
+        let label = &self.labels[position];
         let whole = |text: &str| {
             let cell = SheetCell { text: text.trim().into(), place: label.place.clone() };
             self.notation.plain_number(&cell)?.ok()?.whole()
@@ -170,6 +205,9 @@ impl Keys {
         let text = label.text.to_lowercase().replace(['–', '—', '−'], "-");
         let ending = |signs: [&str; 2]| signs.into_iter().find_map(|sign| whole(text.strip_suffix(sign)?));
         let starting = |signs: [&str; 2]| signs.into_iter().find_map(|sign| whole(text.strip_prefix(sign)?));
+        if text == "00" && position > 0 && self.labels[position - 1].text.ends_with("99") {
+            return Some((100, 100));
+        }
         if let Some(only) = whole(&text) {
             return Some((only, only));
         }
@@ -178,6 +216,16 @@ impl Keys {
         }
         if let Some(last) = ending(["-", "or less"]).or(starting(["<=", "≤"])) {
             return Some((i64::MIN, last));
+        }
+        if let Some(below) = text.strip_prefix('>').and_then(whole) {
+            return Some((below.checked_add(1)?, i64::MAX));
+        }
+        if let Some(above) = text.strip_prefix('<').and_then(whole) {
+            return Some((i64::MIN, above.checked_sub(1)?));
+        }
+        if let Some(first) = text.strip_suffix("-00").and_then(whole).filter(|first| (1..100).contains(first))
+        {
+            return Some((first, 100));
         }
         // The first number may have a sign of its own.
         let joints = ["-", "to", ".."].into_iter().flat_map(|joint| text.match_indices(joint).take(2));

@@ -34,6 +34,8 @@ pub(crate) struct Table {
     pub labels: List<RowId, SheetCell>,
     pub label_fields: Vec<FieldId>,
     rows: Keys,
+    /// An int finds its row here if no label is a number, as in `roll,name,damage`.
+    first_column: Keys,
     /// The fields that label nothing, which a second key finds by their headers.
     value_fields: Vec<FieldId>,
     headers: Keys,
@@ -81,6 +83,11 @@ impl Table {
     ) -> Self {
         let notation = Notation::of(&sheet);
         let labels: List<RowId, SheetCell> = sheet.rows.iter().map(|row| label(row, label_columns)).collect();
+        let row_keys = |labels| Keys::new(name, "row", labels, notation, lexicon);
+        let label_header = if let [only] = label_columns { sheet.header.get(*only) } else { None };
+        let by_label = row_keys(labels.raw.clone()).under(label_header);
+        let first_column =
+            row_keys(sheet.rows.iter().map(|row| row[0].clone()).collect()).under(sheet.header.first());
         let mut rows: Vec<_> = sheet.rows.into_iter().map(Vec::into_iter).collect();
         let mut fields = List::new();
         let mut label_fields = Vec::new();
@@ -96,7 +103,8 @@ impl Table {
         let headers = value_fields.iter().map(|&field: &FieldId| fields[field].header.clone());
         Self {
             name: name.into(),
-            rows: Keys::new(name, "row", labels.raw.clone(), notation, lexicon),
+            rows: by_label,
+            first_column,
             headers: Keys::new(name, "column", headers.collect(), notation, lexicon),
             fields,
             labels,

@@ -24,6 +24,10 @@ pub(crate) enum Fields {
 }
 
 impl Table {
+    fn rows_for(&self, kind: KeyKind) -> &Keys {
+        if kind == KeyKind::Int && !self.rows.has_numbers() { &self.first_column } else { &self.rows }
+    }
+
     fn fields_of(&self, fields: Fields) -> impl Iterator<Item = &Field> + Clone {
         let (one, all) = match fields {
             Fields::One(field) => (Some(field), &[][..]),
@@ -47,7 +51,7 @@ impl CellQuery {
     /// It reads the cells as what most of them are.
     pub fn new(table: Arc<Table>, row: KeyKind, fields: Fields) -> Result<Self> {
         if row == KeyKind::Int {
-            table.rows.check_ranges()?;
+            table.rows_for(row).check_ranges()?;
         }
         if fields == Fields::ByKey(KeyKind::Int) {
             table.headers.check_ranges()?;
@@ -113,7 +117,7 @@ impl CellQuery {
     fn keys(&self, position: usize) -> (&Keys, KeyKind) {
         match self.fields {
             Fields::ByKey(kind) if position == 1 => (&self.table.headers, kind),
-            Fields::ByKey(_) | Fields::One(_) => (&self.table.rows, self.row),
+            Fields::ByKey(_) | Fields::One(_) => (self.table.rows_for(self.row), self.row),
         }
     }
 

@@ -15,6 +15,7 @@ mod language;
 mod library;
 mod limits;
 mod long_loops;
+mod lookups;
 mod manual;
 mod moddamage;
 mod mutations;

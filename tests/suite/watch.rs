@@ -74,6 +74,26 @@ fn it_follows_saves_survives_errors_and_ends_on_ctrl_c() {
 }
 
 #[test]
+fn it_follows_the_tables_that_rules_and_scenario_look_up() {
+    let rules = "outcomes miss, hit\ntable cover = \"cover.csv\"\ninput defender.ac: int = 0\n\
+        if d10 > defender.ac + cover[1].ac { result hit }\nresult miss";
+    let sandbox = Sandbox::with(&[
+        ("x.toml", "rules = 'game/x.rules'\ntables.mobs = 'mobs.csv'\ndefender.ac = 'mobs[\"Rat\"].ac'"),
+        ("mobs.csv", "name,ac\nRat,1"),
+        ("game/x.rules", rules),
+        ("game/cover.csv", "level,ac\n1,0"),
+    ]);
+    let watching = Watching::start(&sandbox, "x.toml");
+    watching.wait_for_hit(0.9);
+    sandbox.write("mobs.csv", "name,ac\nRat,2");
+    watching.wait_for_hit(0.8);
+    sandbox.write("game/cover.csv", "level,ac\n2,3");
+    watching.wait_for("has no row");
+    sandbox.write("game/cover.csv", "level,ac\n1,3");
+    watching.wait_for_hit(0.5);
+}
+
+#[test]
 fn it_notices_a_folder_that_is_removed_and_made_again() {
     let sandbox = Sandbox::with(&[
         ("game/x.toml", &format!("rules = 'x.rules'\n{OVER_MOBS}")),

@@ -17,6 +17,8 @@ use crate::value::{DiceGroup, Value};
 
 /// A lookup may have so many entries for each of its cases.
 const ENTRIES_A_CASE: u64 = 256;
+/// The solver takes a lookup's keys one by one, so an outer case this wide is cut off by a comparison.
+const WIDE_CASE: u64 = 10_000;
 /// Where each case needs steps of its own, there may be so many.
 const MOST_CASES_OF_DICE: u64 = 1000;
 
@@ -92,7 +94,8 @@ impl<'r> Specialiser<'r, '_> {
             let op = if is_subtracted { Binary::Subtract } else { Binary::Add };
             total = self.builder.binary(op, total, rolled, place)?;
         }
-        self.builder.binary(Binary::Add, total, int(dice.flat), place)
+        let op = if dice.flat < 0 { Binary::Subtract } else { Binary::Add };
+        self.builder.binary(op, total, int(dice.flat.abs()), place)
     }
 
     /// No step computes a word, so each comes from a table or a load, or by a jump from another.
@@ -162,7 +165,13 @@ impl<'r> Specialiser<'r, '_> {
         let high = cases[cases.len() - 1].first;
         let most_entries = (cases.len() as u64 * ENTRIES_A_CASE).min(Lookup::MOST_ENTRIES as u64);
         let mut half = cases.len() / 2;
-        if high.abs_diff(low) < most_entries {
+        let are_close = high.abs_diff(low) < most_entries;
+        let is_wide = |case: &Case| case.last.abs_diff(case.first) >= WIDE_CASE;
+        if are_close && is_wide(&cases[0]) {
+            half = 1;
+        } else if are_close && is_wide(&cases[cases.len() - 1]) {
+            half = cases.len() - 1;
+        } else if are_close {
             let values: Vec<Value> =
                 cases.iter().map_while(|case| (split.known)(Value::Int(case.example))).collect();
             if values.len() == cases.len() {
