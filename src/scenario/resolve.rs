@@ -34,7 +34,9 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
             stats[stat].unit = Unit::common(by_stat[stat].iter().filter_map(|one| unit(&stats, one)));
         }
     }
-    let warnings = by_stat.iter().filter_map(|settings| percent_warning(&stats, settings)).collect();
+    let mut warnings: Vec<Error> =
+        by_stat.iter().filter_map(|settings| percent_warning(&stats, settings)).collect();
+    warnings.extend(by_stat.iter().flatten().filter_map(|setting| range_warning(&stats, setting)));
 
     let has_formula =
         |&stat: &StatId| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
@@ -224,6 +226,14 @@ fn percent_warning(stats: &Stats, settings: &[&Setting]) -> Option<Error> {
     let formulas =
         settings.iter().filter_map(|setting| checked(stats, setting, formula_text(stats, setting)?).ok());
     formulas.flat_map(|formula| formula.warnings).next()
+}
+
+/// `3-7` is a range only where dice are wanted.
+fn range_warning(stats: &Stats, setting: &Setting) -> Option<Error> {
+    let text = formula_text(stats, setting)?;
+    let dice = Dice::parse(text)?.ok().filter(|dice| !dice.groups.is_empty() && !text.contains(' '))?;
+    let warning = setting.place.error(format!("`{text}` is a subtraction here, not a range"));
+    Some(warning.help(format!("as dice, write `{dice}`")))
 }
 
 fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {

@@ -44,6 +44,7 @@ pub(crate) struct Field {
     /// Whether most of its cells hold more than a bare number, as `1/8` and `N/A` do.
     pub is_mostly_text: bool,
     pub unit: Unit,
+    holds_dice: OnceLock<bool>,
     notation: Notation,
     lexicon: Arc<Lexicon>,
     /// For each reading that has been asked for; `None` for a cell that cannot be read so.
@@ -90,6 +91,7 @@ impl Field {
             unit: Unit::common(clear().filter_map(Literal::unit)),
             header,
             cells,
+            holds_dice: OnceLock::new(),
             notation,
             lexicon: lexicon.clone(),
             values: Default::default(),
@@ -110,11 +112,13 @@ impl Field {
         self.notation.plain_number(&self.cells[row])
     }
 
-    /// Whether any cell has a die or a range.
+    /// Whether some cell has a die or a range, and most are dice. A weapon called `D20` is not enough.
     pub fn holds_dice(&self) -> bool {
-        let rolls =
-            |cell: &SheetCell| matches!(Dice::parse(&cell.text), Some(Ok(dice)) if !dice.groups.is_empty());
-        self.cells.iter().any(rolls)
+        *self.holds_dice.get_or_init(|| {
+            let filled = self.cells.iter().filter(|cell| !is_blank(&cell.text));
+            let dice: Vec<Dice> = filled.clone().filter_map(|cell| Dice::parse(&cell.text)?.ok()).collect();
+            dice.iter().any(|dice| !dice.groups.is_empty()) && dice.len() * 2 > filled.count()
+        })
     }
 
     pub fn value(&self, row: RowId, reading: Reading) -> Result<Value> {
@@ -134,7 +138,8 @@ impl Field {
         match reading {
             Reading::Text => Ok(self.lexicon.add_word(text)),
             _ if is_blank(text) => {
-                Err(Error::new(format!("a formula reads `{header}`, but this row leaves it empty")))
+                Err(Error::new(format!("a formula reads `{header}`, but this row leaves it empty"))
+                    .help("the formula may ask `has(…)` of the cell first"))
             }
             Reading::Int => Ok(Value::Int(number()?.whole().unwrap_or_default())),
             Reading::Float => Ok(Value::Float(number()?.number().unwrap_or_default() + 0.0)),

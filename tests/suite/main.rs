@@ -4,6 +4,7 @@ mod bad_input;
 mod chance;
 mod charts;
 mod compare;
+mod dice;
 mod diff;
 mod errors;
 mod examples;

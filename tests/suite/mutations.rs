@@ -84,11 +84,16 @@ fn mutated(text: &str, rng: &mut Xoshiro256PlusPlus) -> String {
 
 /// Runs `scenario` with `file` mutated. `HITCURVE_MUTATIONS` asks for more cases.
 fn survives(file: &str, originals: &[String], scenario: &str) {
+    survives_within(file, originals, scenario, |text| text);
+}
+
+/// `frame` makes the file of the mutated text.
+fn survives_within(file: &str, originals: &[String], scenario: &str, frame: fn(String) -> String) {
     let cases = std::env::var("HITCURVE_MUTATIONS").map_or(400, |cases| cases.parse().unwrap());
     let (sandbox, mut ran) = (Sandbox::with(&[("x.toml", scenario)]), 0);
     for seed in 0..cases {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let text = mutated(originals.choose(&mut rng).unwrap(), &mut rng);
+        let text = frame(mutated(originals.choose(&mut rng).unwrap(), &mut rng));
         sandbox.write(file, &text);
         let run = || {
             let scenario = Scenario::load_with(sandbox.path("x.toml"), &Overrides::default().trials(2048))?;
@@ -168,6 +173,22 @@ fn json_tables() {
         r#"{"version": 1, "mobs": {"R\u00e2t": {"ac": 12, "skills": {"dr": 1}}, "Ogre": {"ac": "15", "skills": {"dr": 2e0}}}}"#,
     ];
     survives("mobs.json", &originals.map(String::from), scenario);
+}
+
+#[test]
+fn dice_text() {
+    let scenario = "rules = 'd20'\nmetrics.m = 'mean(arms.hurt)'\nattacker.weapon = 'arms.hurt'\n[[sweep]]\ntable = 'arms.csv'";
+    let texts = ["2d6+1", "1 D 8 + 1d6 - 1", "3-7", "2 to 12", "59 (7d10 + 21)", "d% − d4", "1d8 (1d10)"];
+    survives_within("arms.csv", &texts.map(String::from), scenario, |text| {
+        format!("name,hurt\nAxe,\"{}\"", text.replace('"', "\"\""))
+    });
+}
+
+#[test]
+fn lookup_tables() {
+    let scenario = "rules = 'd20'\ntables.t = 't.csv'\nattacker.weapon = 't[4].hurt'\nmetrics.m = 'share(damage > t[damage, 2])'";
+    let table = "roll,hurt,1-3\n<1,2,0\n1 to 3,d4,1\n4,2d6+1,2\n5-9,3-7,3\n10+,1,4\n";
+    survives("t.csv", &[table.into()], scenario);
 }
 
 #[test]
