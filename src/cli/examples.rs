@@ -33,6 +33,16 @@ const EXAMPLES: &[Example] = &[
     example!("", "moddamage-spawn", "moddamage/config.yml"),
     example!("", "osrs-accuracy"),
     example!("", "pokemon-knockouts"),
+    example!(
+        "quest/",
+        "quest-damage",
+        "quest-damage.rules",
+        "classes.csv",
+        "elements.csv",
+        "growth.csv",
+        "monsters.csv",
+        "weapons.csv"
+    ),
     example!("", "remixed-bestiary", "tables/remixed-mobs.csv"),
     example!("", "remixed-hero-level"),
     example!("", "remixed-weapons", "tables/remixed-mobs.csv", "tables/remixed-weapons.csv"),

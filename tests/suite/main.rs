@@ -23,6 +23,7 @@ mod mutations;
 mod percent;
 mod process;
 mod published;
+mod quest;
 mod random_programs;
 mod rare;
 mod reference;
