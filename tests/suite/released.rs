@@ -11,20 +11,31 @@ use crate::chance::{Basis, cumulative_gap, shares_agree};
 use crate::sandbox::{Sandbox, Table, in_project};
 
 /// Each stored report, and whether its scenario fixes the number of trials.
-const REPORTS: [(&str, bool); 2] = [("everything", true), ("script", false)];
+const FORMAT_1: [(&str, bool); 2] = [("everything", true), ("script", false)];
+const FORMAT_2: [(&str, bool); 1] = [("sheets", true)];
 
-fn run_format_1() -> Sandbox {
+fn run_format(version: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.run(&format!("run {} --format csv,json", in_project("tests/released/1").display())).exits(0);
+    let folder = in_project(&format!("tests/released/{version}"));
+    sandbox.run(&format!("run {} --format csv,json", folder.display())).exits(0);
     sandbox
 }
 
 #[test]
 fn format_1_scenarios_give_their_stored_reports() {
-    let sandbox = run_format_1();
-    let reports = in_project("tests/released/1/reports");
-    assert_eq!(fs::read_dir(&reports).unwrap().count(), REPORTS.len());
-    for (name, has_fixed_trials) in REPORTS {
+    hold_reports(1, &FORMAT_1);
+}
+
+#[test]
+fn format_2_scenarios_give_their_stored_reports() {
+    hold_reports(2, &FORMAT_2);
+}
+
+fn hold_reports(version: u32, listed: &[(&str, bool)]) {
+    let sandbox = run_format(version);
+    let reports = in_project(&format!("tests/released/{version}/reports"));
+    assert_eq!(fs::read_dir(&reports).unwrap().count(), listed.len());
+    for &(name, has_fixed_trials) in listed {
         let stored = |file: &str| fs::read_to_string(reports.join(name).join(file)).unwrap();
         let today = |file: &str| sandbox.read(&format!("reports/{name}/{file}"));
         let both = |file: &str| [stored(file), today(file)];
@@ -49,7 +60,7 @@ fn format_1_scenarios_give_their_stored_reports() {
 
 #[test]
 fn diff_reads_format_1_reports() {
-    let sandbox = run_format_1();
+    let sandbox = run_format(1);
     let stored = in_project("tests/released/1/reports");
     let diff = || sandbox.run(&format!("diff {} reports", stored.display()));
     // New columns may come, and they are all that `diff` may find.
