@@ -31,9 +31,13 @@ impl Job {
 
     /// `scenario` has every key but `rules`.
     pub fn with_rules(rules: &str, scenario: &str) -> Self {
-        let job = Self::new(&format!("rules = 'job.rules'\n{scenario}"));
-        fs::write(job.folder.path().join("job.rules"), rules).expect("the folder is writable");
-        job
+        Self::new(&format!("rules = 'job.rules'\n{scenario}")).with_file("job.rules", rules)
+    }
+
+    /// With a file beside the scenario.
+    pub fn with_file(self, name: &str, text: &str) -> Self {
+        fs::write(self.folder.path().join(name), text).expect("the folder is writable");
+        self
     }
 
     fn log(&self) -> PathBuf {

@@ -6,6 +6,7 @@ mod corpus;
 mod growth;
 mod job;
 mod race;
+mod sheets;
 mod tally;
 mod timing;
 
@@ -52,6 +53,8 @@ const ROWS: &[Row] = &[
     ("A duel with a loop bound of 2,000", || growth::loop_bound(include_str!("corpus/duel.rules"))),
     ("`[kill]` at 3,000,000 hit points", growth::kill),
     ("The default method on 200 points where the solver gives up", growth::giving_up),
+    ("A roster of 7,000 rows with dice cells", sheets::roster),
+    ("A lookup in a table of 10,000 rows", sheets::lookup),
     ("An exact Elin hit point", || exact_against_rust(ELIN)),
     ("An exact RuneScape comparison", || exact_against_rust(OSRS)),
     ("An exact Elin hit point beside icepool", || against_icepool(ELIN, "icepool-elin")),
