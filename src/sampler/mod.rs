@@ -22,6 +22,7 @@
 compile_error!("masks and random words are laid out for little-endian CPUs");
 
 mod batch;
+mod chunks;
 mod count;
 mod fight;
 mod kernels;
@@ -40,7 +41,6 @@ mod tape;
 mod tests;
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::Level;
 
@@ -51,6 +51,7 @@ use crate::error::Result;
 use crate::program::{Program, Tabulated, tabulate};
 use crate::rules::range::Range;
 use crate::value::{Value, mix};
+use chunks::{Chunk, Chunks};
 use machine::Machine;
 use tape::Tape;
 
@@ -79,9 +80,7 @@ pub(crate) struct Sampler<'a> {
     tape: Tape,
     level: Level,
     seed: u64,
-    chunk_trials: u64,
-    next_chunk: u64,
-    first_failed_chunk: AtomicU64,
+    chunks: Chunks,
     /// Told of each chunk's trials as it ends. An error from it ends the sample.
     progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
 }
@@ -98,22 +97,25 @@ impl<'a> Sampler<'a> {
         let run = tabulated.as_ref().map_or(program, |tabulated| &tabulated.program);
         Ok(Self {
             tape: lower::lower(run)?,
-            chunk_trials: chunk_trials(run),
+            chunks: Chunks::of(chunk_trials(run)),
             program,
             tabulated,
             level: Level::new(),
             seed,
-            next_chunk: 0,
-            first_failed_chunk: AtomicU64::new(u64::MAX),
             progress,
         })
     }
 
     /// Runs `trials` new trials.
     pub fn sample(&mut self, trials: u64) -> Result<Tally> {
-        let first = self.next_chunk;
-        self.next_chunk += trials.div_ceil(self.chunk_trials);
-        let mut tally = self.chunks(first, trials).expect("the first chunk is never skipped")?;
+        let program = self.tabulated.as_ref().map_or(self.program, |tabulated| &tabulated.program);
+        let run = |chunk: Chunk<'_>| {
+            let seed = mix(self.seed, chunk.number);
+            let tally = MACHINE
+                .with_borrow_mut(|machine| machine.run(self.level, program, &self.tape, seed, chunk.trials));
+            (self.progress)(chunk.trials).and(tally.map_err(|(id, fault)| program.fault(id, fault)))
+        };
+        let mut tally = self.chunks.sample(trials, run, Tally::merge)?;
         let meanings = self.tabulated.iter().flat_map(|tabulated| &tabulated.meanings);
         for (histogram, meanings) in tally.yields.iter_mut().zip(meanings) {
             if let Some(meanings) = meanings {
@@ -121,36 +123,6 @@ impl<'a> Sampler<'a> {
             }
         }
         Ok(tally)
-    }
-
-    /// `None` if an earlier chunk has failed, so that its error is the one to report.
-    fn chunks(&self, first: u64, trials: u64) -> Option<Result<Tally>> {
-        if first > self.first_failed_chunk.load(Ordering::Relaxed) {
-            return None;
-        }
-        if trials <= self.chunk_trials {
-            return Some(self.chunk(first, trials));
-        }
-        let half = trials.div_ceil(self.chunk_trials) / 2;
-        let in_half = half * self.chunk_trials;
-        let halves =
-            rayon::join(|| self.chunks(first, in_half), || self.chunks(first + half, trials - in_half));
-        match halves {
-            (Some(Ok(earlier)), later) => Some(later?.map(|later| earlier.merge(later))),
-            (failed, _) => failed,
-        }
-    }
-
-    fn chunk(&self, number: u64, trials: u64) -> Result<Tally> {
-        let seed = mix(self.seed, number);
-        let program = self.tabulated.as_ref().map_or(self.program, |tabulated| &tabulated.program);
-        let tally =
-            MACHINE.with_borrow_mut(|machine| machine.run(self.level, program, &self.tape, seed, trials));
-        let tally = (self.progress)(trials).and(tally.map_err(|(id, fault)| program.fault(id, fault)));
-        if tally.is_err() {
-            self.first_failed_chunk.fetch_min(number, Ordering::Relaxed);
-        }
-        tally
     }
 }
 
