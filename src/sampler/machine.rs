@@ -14,7 +14,7 @@ use super::mask::Mask;
 use super::pool::{Spare, Thrower};
 use super::rolls::Roller;
 use super::tally::Tally;
-use super::tape::{Gate, Instruction, Move, SingleStep, Tape};
+use super::tape::{Gate, Instruction, Move, SingleStep, Tape, Yield};
 use crate::program::{Program, StepId};
 use crate::rules::ops::Fault;
 use crate::value::Value;
@@ -28,6 +28,8 @@ pub(super) struct Machine {
     spare: Spare,
     /// The gates at which trials wait, the nearest last.
     waiting: Vec<(Gate, Mask)>,
+    /// For each yield, the [run](Yield::run) whose value the unfinished trials already hold.
+    runs: Vec<Option<StepId>>,
 }
 
 impl Machine {
@@ -37,6 +39,7 @@ impl Machine {
             roller: Roller::new(),
             spare: Spare::default(),
             waiting: Vec::new(),
+            runs: Vec::new(),
         }
     }
 
@@ -75,6 +78,9 @@ impl Machine {
     ) -> Result<(), Failure> {
         let mut next = 0;
         let mut any_finished = false;
+        let mut unfinished = active;
+        self.runs.clear();
+        self.runs.resize(tape.yields.len(), None);
         while let Some(instruction) = tape.instructions.get(next) {
             next += 1;
             let path_is_empty = match instruction {
@@ -92,8 +98,15 @@ impl Machine {
                     let count = ended.count(simd);
                     if count > 0 {
                         endings[usize::from(*ending)] += count;
-                        self.carry(simd, moves, &ended, !any_finished);
+                        for (index, &Yield { target, source, run }) in moves.iter().enumerate() {
+                            let held = std::mem::replace(&mut self.runs[index], run);
+                            if run.is_none() || run != held {
+                                let trials = if run.is_some() { &unfinished } else { &ended };
+                                self.blend(simd, target, source, trials, !any_finished);
+                            }
+                        }
                         any_finished = true;
+                        unfinished = unfinished.xor(simd, &ended);
                         active = active.xor(simd, &ended);
                     }
                     active.is_empty(simd)

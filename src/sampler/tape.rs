@@ -28,8 +28,18 @@ pub(super) struct Tape {
     pub gates: List<Gate, usize>,
 }
 
-/// Copies a value into a register at least as wide, for the trials that take a jump or finish.
+/// Copies a value into a register at least as wide, for the trials that take a jump.
 pub(super) type Move = (Register, Slot);
+
+/// The move of one yield, as some trials finish.
+#[derive(Debug)]
+pub(super) struct Yield {
+    pub target: Register,
+    pub source: Slot,
+    /// The first of several finishes in a row that yield this same value. Whichever of them a batch comes to
+    /// first moves it for all unfinished trials, and the others have nothing to do.
+    pub run: Option<StepId>,
+}
 
 #[derive(Debug)]
 pub(super) enum Instruction {
@@ -131,7 +141,7 @@ pub(super) enum Instruction {
     Finish {
         when: Option<(Register, bool)>,
         ending: EndingPosition,
-        moves: Vec<Move>,
+        moves: Vec<Yield>,
     },
     Fail {
         fault: Fault,

@@ -8,7 +8,7 @@ mod select;
 use smallvec::SmallVec;
 
 use super::lanes::{Register, Slot, Width};
-use super::tape::{Gate, Instruction, Move, Tape};
+use super::tape::{Gate, Instruction, Move, Tape, Yield};
 use crate::error::Result;
 use crate::index::{List, Slice, filled};
 use crate::limits::LIVE_VALUES;
@@ -54,6 +54,7 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
         scratch: SmallVec::new(),
         doubts: SmallVec::new(),
         fused: SmallVec::new(),
+        runs: vec![None; program.yields.len()],
         made: 0,
     };
     lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
@@ -91,6 +92,8 @@ struct Lowering<'a> {
     doubts: SmallVec<[Register; 4]>,
     /// Comparisons ahead that have taken the place of their rolls.
     fused: SmallVec<[(StepId, Fused); 2]>,
+    /// For each yield, the [run](Yield::run) that goes on to the next finish.
+    runs: Vec<Option<StepId>>,
     made: usize,
 }
 
@@ -156,6 +159,22 @@ impl Lowering<'_> {
         }
     }
 
+    fn yielded(&mut self, finish: StepId, yields: &[Operand]) -> Vec<Yield> {
+        let mut later = self.program.nodes[finish.next()..].iter();
+        let next = later.find_map(|node| match &node.step {
+            Step::Finish { yields, .. } => Some(yields),
+            _ => None,
+        });
+        let yielded = |(index, &value): (usize, &Operand)| {
+            let (target, source) = self.moved(value, self.tape.yields[index]);
+            let goes_on = next.is_some_and(|next| next[index] == value);
+            let run = self.runs[index].or(goes_on.then_some(finish));
+            self.runs[index] = run.filter(|_| goes_on);
+            Yield { target, source, run }
+        };
+        yields.iter().enumerate().map(yielded).collect()
+    }
+
     fn step(&mut self, id: StepId) {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
@@ -188,9 +207,7 @@ impl Lowering<'_> {
                 None
             }
             Step::Finish { ending, yields } => {
-                let moves = (0..yields.len())
-                    .map(|index| self.moved(yields[index], self.tape.yields[index]))
-                    .collect();
+                let moves = self.yielded(id, yields);
                 let when = guard(self.program, &self.homes, id)
                     .map(|(condition, truth)| (self.register(condition), truth));
                 if when.is_some()
