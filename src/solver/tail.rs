@@ -46,6 +46,11 @@ pub(super) fn first_floor(yields: &[Range]) -> f64 {
 }
 
 impl Tail {
+    /// One that no walk dropped, and that may reach these `endings` and `yields`.
+    pub fn reaching(chance: f64, endings: Vec<bool>, yields: Vec<Range>) -> Self {
+        Self { chance, starts: Vec::new(), endings, yields }
+    }
+
     pub fn add(&mut self, chance: f64, next: StepId) {
         self.chance += chance;
         self.starts.push(next);
@@ -86,15 +91,20 @@ impl Tail {
 
     /// The floor for another walk, if this one's `floor` left some digits in doubt that a lower one can settle.
     pub fn deeper_floor(&self, floor: f64, endings: &[f64], yields: &[Marginal]) -> Option<f64> {
+        // More states lie near a lower floor, hence the margin.
+        let floors = self.doubts(endings, yields).map(|doubt| floor / doubt / 1000.0);
+        floors.filter(|&floor| floor >= LOWEST_FLOOR).reduce(f64::min)
+    }
+
+    /// For each figure that it could change, how many times too heavy it is.
+    pub fn doubts(&self, endings: &[f64], yields: &[Marginal]) -> impl Iterator<Item = f64> {
         let reached =
             endings.iter().zip(&self.endings).filter(|&(&chance, &reached)| reached && chance >= TINY);
         let of_endings = reached.map(|(chance, _)| self.chance / (chance * TOLERANCE));
         let of_yields = yields.iter().zip(&self.yields).flat_map(|(marginal, &range)| {
             [Some(self.doubt_of_mean(marginal, range)), self.doubt_of_variance(marginal, range)]
         });
-        let doubts = of_endings.chain(of_yields.flatten()).filter(|&doubt| doubt > 1.0);
-        // More states lie near a lower floor, hence the margin.
-        doubts.map(|doubt| floor / doubt / 1000.0).filter(|&floor| floor >= LOWEST_FLOOR).reduce(f64::min)
+        of_endings.chain(of_yields.flatten()).filter(|&doubt| doubt > 1.0)
     }
 
     /// Gives its chance to whatever it may reach, and takes back the figures that it could change.

@@ -11,7 +11,10 @@ use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
 use super::world::World;
 use super::{Marginal, Solution, Unsure};
 use crate::index::Slice;
+use crate::program::fight::Load;
 use crate::program::{Operand, Program, Step, StepId};
+use crate::rules::EndingId;
+use crate::value::Value;
 
 /// A walk that may drop a tail earns another budget each time that a path gets so much lighter.
 const LIGHTER: f64 = 1e-4;
@@ -28,6 +31,7 @@ pub(super) struct Plan {
     pub floor: Option<f64>,
 }
 
+#[derive(Default)]
 pub(super) struct Walked {
     pub endings: Vec<f64>,
     pub yields: Vec<Marginal>,
@@ -93,18 +97,7 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
         yields: vec![nothing; wanted_yields],
         tail: Tail::default(),
     };
-    let mut walk = Walk {
-        program,
-        live: &live,
-        floor: plan.floor,
-        budget,
-        budgets_earned: 0,
-        waiting: FxHashMap::default(),
-        found,
-        signs: Signs::default(),
-        next_look: FIRST_LOOK,
-        looked_to: StepId::from(0),
-    };
+    let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, budget) };
     let mut current = Some(World::certain());
     for mut at in program.nodes.keys() {
         current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
@@ -130,7 +123,51 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
     Ok(found)
 }
 
-impl Walk<'_> {
+/// Walks all of a program whose loads are known, and hands each world that ends to `finish`.
+pub(super) fn walk_loaded(
+    program: &Program<'_>,
+    live: &Slice<StepId, Live>,
+    load: impl Fn(Load) -> Value,
+    budget: &mut Budget,
+    mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
+) -> Result<(), (Stop, StepId)> {
+    let mut walk = Walk::new(program, live, *budget);
+    let mut current = Some(World::certain());
+    for (id, node) in program.nodes.iter_enumerated() {
+        let next = match (&node.step, current) {
+            (Step::Load(source), Some(mut world)) => {
+                let value = [Operand::Known(load(*source))];
+                world
+                    .compute(id, Action::Copy, &value, &live[id.next()], &mut walk.budget)
+                    .map(|()| Some(world))
+            }
+            (Step::Finish { ending, yields }, Some(world)) => {
+                finish(*ending, yields, world, &mut walk.budget).map(|()| None)
+            }
+            (_, world) => walk.step(id, world),
+        };
+        *budget = walk.budget;
+        current = next.map_err(|stop| (stop, id))?;
+    }
+    Ok(())
+}
+
+impl<'a> Walk<'a> {
+    fn new(program: &'a Program<'a>, live: &'a Slice<StepId, Live>, budget: Budget) -> Self {
+        Self {
+            program,
+            live,
+            floor: None,
+            budget,
+            budgets_earned: 0,
+            waiting: FxHashMap::default(),
+            found: Walked::default(),
+            signs: Signs::default(),
+            next_look: FIRST_LOOK,
+            looked_to: StepId::from(0),
+        }
+    }
+
     /// Takes the world that comes from the step before, and returns the one that goes on to the next.
     fn step(&mut self, id: StepId, mut current: Option<World>) -> Solving<Option<World>> {
         let budget = &mut self.budget;

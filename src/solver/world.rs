@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::budget::{Budget, Solving};
+use super::budget::{Budget, CONTINUOUS, Solving};
 use super::evaluation::{Action, Argument, Evaluation};
 use super::factor::{Factor, Gatherer, above_zero, columns_of, for_each_state};
 use super::liveness::Live;
@@ -214,6 +214,45 @@ impl World {
         }
         factors.extend(gatherer.finish());
         Ok(Self { weight, factors })
+    }
+
+    /// Visits each way that the `operands` can be together, with its chance in all. A way may come twice.
+    pub fn for_each_joint(
+        self,
+        operands: &[Operand],
+        budget: &mut Budget,
+        mut visit: impl FnMut(&[Value], f64) -> Solving,
+    ) -> Solving {
+        let wanted: Live = operands.iter().filter_map(|operand| operand.id()).collect();
+        let world = self.keeping(&wanted, budget)?;
+        let layout = columns_of(&world.factors);
+        let mut values = Vec::with_capacity(operands.len());
+        for_each_state(&world.factors, budget, |state, probability, budget| {
+            let ways = state.iter().try_fold(1u64, |ways, entry| Some(ways.saturating_mul(entry.size()?)));
+            let ways = ways.ok_or(CONTINUOUS)?;
+            budget.spend(ways)?;
+            for mut way in 0..ways {
+                values.clear();
+                values.extend(operands.iter().map(|operand| operand.known().unwrap_or(Value::Int(0))));
+                for (&id, entry) in layout.iter().zip(state.iter()) {
+                    let value = match *entry {
+                        Possible::Exact(value) => value,
+                        Possible::Span(low, high) => {
+                            let size = high.abs_diff(low) + 1;
+                            let offset = way % size;
+                            way /= size;
+                            Value::Int(low + offset as i64)
+                        }
+                        Possible::Spread(_) => return Err(CONTINUOUS),
+                    };
+                    let places =
+                        values.iter_mut().zip(operands).filter(|(_, operand)| operand.id() == Some(id));
+                    places.for_each(|(place, _)| *place = value);
+                }
+                visit(&values, world.weight * probability / ways as f64)?;
+            }
+            Ok(())
+        })
     }
 
     pub fn distribution_of(&self, operand: Operand, budget: &mut Budget) -> Solving<Vec<(Possible, f64)>> {
