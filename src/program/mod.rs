@@ -29,7 +29,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub(crate) use specialise::{Assignment, CallMemory, evaluate, specialise};
-pub(crate) use tabulate::{Tabulated, tabulate};
+pub(crate) use tabulate::{Tabulated, tabulate, tabulate_steps};
 
 use crate::error::Error;
 use crate::index::{List, Slice, index_types};
@@ -222,6 +222,11 @@ impl Program<'_> {
     /// The outcome of one of its `endings`.
     pub fn outcome(&self, ending: EndingId) -> OutcomeId {
         self.rules.endings[ending].outcome
+    }
+
+    /// How many outcomes the rules have.
+    pub fn outcome_count(&self) -> usize {
+        self.rules.outcomes.len()
     }
 
     /// The steps and dice of a trial that takes every path.

@@ -23,8 +23,8 @@ type Failure = (StepId, Fault);
 
 /// One thread's working memory, reused from point to point.
 pub(super) struct Machine {
-    registers: Registers,
-    roller: Roller,
+    pub registers: Registers,
+    pub roller: Roller,
     spare: Spare,
     /// The gates at which trials wait, the nearest last.
     waiting: Vec<(Gate, Mask)>,
@@ -53,19 +53,31 @@ impl Machine {
     ) -> Result<Tally, Failure> {
         self.roller.seed(seed);
         self.registers.reserve(tape.register_words, tape.masks);
-        self.waiting.clear();
         let mut endings = vec![0; program.endings.len()];
         let mut counters: Vec<Counter> =
             program.yields.iter().map(|&range| Counter::new(range, trials)).collect();
         for done in (0..trials).step_by(BATCH) {
             let size = (trials - done).min(BATCH as u64) as usize;
             let all = if size == BATCH { Mask::ALL } else { Mask::first(size) };
-            dispatch!(level, simd => self.batch(simd, tape, all, &mut endings))?;
+            self.run_batch(level, tape, &all, &mut endings, &mut [])?;
             for (counter, &register) in counters.iter_mut().zip(&tape.yields) {
-                dispatch!(level, simd => counter.add(simd, &self.registers, register, &all, size));
+                counter.add(level, &self.registers, register, &all, size);
             }
         }
         Ok(Tally { trials, endings, yields: counters.into_iter().map(Counter::finish).collect() })
+    }
+
+    /// Adds the `active` trials to the count of their ending, and to its mask if there are `masks`.
+    pub fn run_batch(
+        &mut self,
+        level: Level,
+        tape: &Tape,
+        active: &Mask,
+        endings: &mut [u64],
+        masks: &mut [Mask],
+    ) -> Result<(), Failure> {
+        self.waiting.clear();
+        dispatch!(level, simd => self.batch(simd, tape, *active, endings, masks))
     }
 
     #[inline(always)]
@@ -75,6 +87,7 @@ impl Machine {
         tape: &Tape,
         mut active: Mask,
         endings: &mut [u64],
+        masks: &mut [Mask],
     ) -> Result<(), Failure> {
         let mut next = 0;
         let mut any_finished = false;
@@ -98,6 +111,9 @@ impl Machine {
                     let count = ended.count(simd);
                     if count > 0 {
                         endings[usize::from(*ending)] += count;
+                        if let Some(mask) = masks.get_mut(usize::from(*ending)) {
+                            *mask = mask.or(simd, &ended);
+                        }
                         for (index, &Yield { target, source, run }) in moves.iter().enumerate() {
                             let held = std::mem::replace(&mut self.runs[index], run);
                             if run.is_none() || run != held {

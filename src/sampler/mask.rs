@@ -1,5 +1,7 @@
 //! A set of a batch's trials: one bit a trial.
 
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
 use bytemuck::{cast_mut, cast_ref};
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
@@ -10,7 +12,7 @@ const WORDS: usize = BATCH / 64;
 
 /// Lane `row * COLUMNS + column` is bit `row` of the `column`th `u16`, so that packing a comparison
 /// takes plain vector `and`s and `or`s on every CPU.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
 pub(super) struct Mask(pub [[u64; 8]; 2]);
 
@@ -28,6 +30,33 @@ macro_rules! operations {
             result
         })*
     };
+}
+
+/// For code that steers, and so is not compiled for each instruction set.
+macro_rules! operators {
+    ($($trait:ident $name:ident),*) => {
+        $(impl $trait for Mask {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $name(mut self, other: Self) -> Self {
+                for (word, other) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+                    *word = word.$name(other);
+                }
+                self
+            }
+        })*
+    };
+}
+operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Not for Mask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::ALL
+    }
 }
 
 impl Mask {
@@ -48,6 +77,14 @@ impl Mask {
             let rows = count / COLUMNS + usize::from(column < count % COLUMNS);
             *bits = ((1u32 << rows) - 1) as u16;
         }
+        mask
+    }
+
+    /// `lane`, and all that [`for_each`](Self::for_each) would visit after it.
+    pub fn visited_from(lane: usize) -> Self {
+        let mut mask = Self::NONE;
+        mask.columns_mut()[lane % COLUMNS..].fill(u16::MAX);
+        mask.columns_mut()[lane % COLUMNS] <<= lane / COLUMNS;
         mask
     }
 
@@ -74,6 +111,11 @@ impl Mask {
     #[inline(always)]
     pub fn count<S: Simd>(&self, simd: S) -> u64 {
         (self.half(simd, 0).count_ones() + self.half(simd, 1).count_ones()).reduce_sum()
+    }
+
+    #[inline(always)]
+    pub fn has_any(&self) -> bool {
+        self.0.as_flattened().iter().fold(0, |all, word| all | word) != 0
     }
 
     pub fn has(&self, lane: usize) -> bool {

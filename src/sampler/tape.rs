@@ -9,6 +9,7 @@ use super::lanes::{Register, Slot};
 use super::pool::Pool;
 use super::table::LaneTable;
 use crate::index::{List, index_types};
+use crate::program::fight::Load;
 use crate::program::{EndingPosition, StepId};
 use crate::rules::ops::{Binary, Fault, Roll, Unary};
 use crate::rules::range::Range;
@@ -20,6 +21,8 @@ index_types! {
 
 pub(super) struct Tape {
     pub instructions: Vec<Instruction>,
+    /// The registers that a fight fills before each batch.
+    pub loads: Vec<(Load, Register)>,
     /// The registers that hold what each trial yields, once the batch is done.
     pub yields: Vec<Register>,
     pub register_words: usize,

@@ -37,6 +37,15 @@ pub(crate) struct Tabulated<'r> {
 
 /// `None` if so many trials would gain nothing.
 pub(crate) fn tabulate<'r>(program: &Program<'r>, trials: u64) -> Option<Tabulated<'r>> {
+    rewrite(program, trials, program.yields.iter().map(|_| Gathering::default()).collect())
+}
+
+/// The same for yields that are used and not only counted, so that none may become a code.
+pub(crate) fn tabulate_steps<'r>(program: &Program<'r>, trials: u64) -> Option<Program<'r>> {
+    rewrite(program, trials, Vec::new()).map(|tabulated| tabulated.program)
+}
+
+fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> Option<Tabulated<'r>> {
     // Copying a step takes as long as filling some entries, and most of a long loop's steps are never run.
     let affordable = trials / cost::trials_to_repay_an_entry(program);
     let entries = affordable.min(MOST_ENTRIES) as usize;
@@ -50,7 +59,7 @@ pub(crate) fn tabulate<'r>(program: &Program<'r>, trials: u64) -> Option<Tabulat
         place: &program.rules.place,
         entries_left: entries,
         merging: FxHashMap::default(),
-        yielding: program.yields.iter().map(|_| Gathering::default()).collect(),
+        yielding,
         jumps: Vec::new(),
         code_carries: Vec::new(),
         has_gained: false,

@@ -5,7 +5,7 @@ mod fine;
 mod ints;
 mod scattered;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernels::kernel;
 use super::lanes::{Register, Registers, Slot, Width, with_lane_type};
@@ -41,8 +41,12 @@ impl Counter {
     }
 
     /// Counts the first `size` lanes, which are those of `all`.
+    pub fn add(&mut self, level: Level, registers: &Registers, register: Register, all: &Mask, size: usize) {
+        dispatch!(level, simd => self.add_with(simd, registers, register, all, size));
+    }
+
     #[inline(always)]
-    pub fn add<S: Simd>(
+    fn add_with<S: Simd>(
         &mut self,
         simd: S,
         registers: &Registers,

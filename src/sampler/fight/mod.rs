@@ -1,57 +1,69 @@
 //! Plays whole fights, blow by blow.
+//!
+//! A `plan` gives all that lasts through a fight a column, and each program a `routine`. A `troop` of fights holds
+//! those `columns`, a batch at a time, and the `player` takes it through each `turn`: by one `schedule` if the
+//! delays are fixed, and else by each fight's own `clocks`. A fight that ends is entered in the `ledger` at
+//! once, so its lane may hold anything from then on.
 
-use super::Tally;
+mod clocks;
+mod columns;
+mod ledger;
+mod page;
+mod plan;
+mod player;
+mod routine;
+mod schedule;
+mod tally;
+mod trace;
+mod troop;
+mod turn;
+
+use fearless_simd::Level;
+
+pub(crate) use tally::{FightTally, Sums};
+pub(crate) use trace::{Blow, Change, Trace, TracedTurn, trace_fights};
+
+use super::chunks::{Chunk, Chunks};
 use crate::error::{Error, Result};
 use crate::program::fight::Fight;
+use crate::value::mix;
+use plan::Plan;
+use player::Player;
+
+/// Fights in a chunk: enough to hide the last few that drag on, and few enough to share out.
+const CHUNK: u64 = 1 << 15;
 
 pub(crate) struct FightSampler<'a> {
-    fight: &'a Fight<'a>,
-}
-
-/// What a run of fights gave.
-pub(crate) struct FightTally {
-    /// An ending for each `FightOutcome`, and a yield for each of the fight's measures.
-    pub fights: Tally,
-    /// How many of the attacker's attacks ended in each of its program's endings.
-    pub endings: Vec<u64>,
-    /// The sum of the squares of the attacker's attacks in each fight. Needed only beside some `Sums`.
-    pub squared_strikes: f64,
-    /// For each `OutcomeId`, of how often it came in a fight. Empty if the attack loads nothing, since attacks
-    /// are then independent.
-    pub outcomes: Vec<Sums>,
-    /// For each of the fight's `averaged`, of its total in a fight.
-    pub averaged: Vec<Sums>,
-    /// The undecided fights in which some fighter made all of its strikes, and had any.
-    pub exhausted: u64,
-}
-
-/// Over fights, of a number that each gives.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Sums {
-    pub plain: f64,
-    pub squared: f64,
-    pub times_strikes: f64,
-}
-
-impl FightTally {
-    pub fn merge(self, _later: Self) -> Self {
-        self
-    }
+    plan: Plan<'a>,
+    level: Level,
+    seed: u64,
+    chunks: Chunks,
+    progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
 }
 
 impl<'a> FightSampler<'a> {
     /// `progress` is told of fights as they end, and of 0 now and then in a long chunk. An error from it ends the sample.
     pub fn new(
         fight: &'a Fight<'a>,
-        _seed: u64,
-        _most_fights: u64,
-        _progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
+        seed: u64,
+        most_fights: u64,
+        progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Self> {
-        Ok(Self { fight })
+        let plan = Plan::new(fight, most_fights)?;
+        Ok(Self { plan, level: Level::new(), seed, chunks: Chunks::of(CHUNK), progress })
     }
 
     /// Plays so many new fights.
-    pub fn sample(&mut self, _fights: u64) -> Result<FightTally> {
-        Err(Error::new("fights are not sampled yet"))
+    pub fn sample(&mut self, fights: u64) -> Result<FightTally> {
+        let play = |chunk: Chunk<'_>| {
+            let progress = |ended| {
+                if chunk.follows_failure() { Err(Error::cancelled()) } else { (self.progress)(ended) }
+            };
+            let seed = mix(self.seed, chunk.number);
+            let mut player = Player::new(&self.plan, self.level, seed, chunk.trials, &progress);
+            player.play()?;
+            player.finish()
+        };
+        self.chunks.sample(fights, play, FightTally::merge)
     }
 }

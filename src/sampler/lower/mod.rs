@@ -45,7 +45,8 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     }
     let instructions = Vec::with_capacity(program.nodes.len() + 8);
     let gates = List::with_capacity(gates);
-    let tape = Tape { instructions, yields: Vec::new(), register_words: 0, masks: 0, gates };
+    let tape =
+        Tape { instructions, loads: Vec::new(), yields: Vec::new(), register_words: 0, masks: 0, gates };
     let mut lowering = Lowering {
         program,
         homes,
@@ -58,6 +59,11 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
         made: 0,
     };
     lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
+    for (id, load) in program.loads() {
+        let register = lowering.allocate(Width::of(program.nodes[id].range));
+        lowering.homes[id].register = Some(register);
+        lowering.tape.loads.push((load, register));
+    }
     for (id, node) in program.nodes.iter_enumerated() {
         lowering.step(id);
         LIVE_VALUES.check(lowering.made).map_err(|error| error.at(node.place))?;
