@@ -137,7 +137,7 @@ fn a_d20_crit_doubles_the_dice_of_weapon_and_extra() {
 }
 
 #[test]
-fn a_column_sets_the_d20_weapon_only_if_it_holds_dice() {
+fn a_column_sets_the_d20_weapon_only_by_its_full_name() {
     let means = |table: &str| {
         let scenario = "rules = 'd20'\n[[sweep]]\ntable = 'heroes.csv'\ninto = 'attacker'";
         Sandbox::with(&[("x.toml", scenario), ("heroes.csv", table)])
@@ -146,5 +146,7 @@ fn a_column_sets_the_d20_weapon_only_if_it_holds_dice() {
     };
     let usual = d20_mean(4.5, 3.0);
     assert_exact(&means("name,weapon,extra\na,Sword,3\nb,Axe,2\nc,D20,1"), &[usual; 3]);
-    assert_exact(&means("name,weapon,extra\na,2d6+1,d4\nb,,2"), &[d20_mean(9.5, 1.0), d20_mean(4.5, 5.0)]);
+    assert_exact(&means("name,weapon,extra\na,2d6+1,d4\nb,,2"), &[usual; 2]);
+    let named_in_full = "name,attacker.weapon,attacker.extra\na,2d6+1,d4\nb,,2";
+    assert_exact(&means(named_in_full), &[d20_mean(9.5, 1.0), d20_mean(4.5, 5.0)]);
 }

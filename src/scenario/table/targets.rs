@@ -30,14 +30,11 @@ impl Targets {
         self.named(header).or_else(|| self.named(&format!("{}{header}", self.into?)))
     }
 
-    /// An input that a built-in gained later takes a column only by its full name, or for the dice in it. A
-    /// stored table may have a `weapon` column of names, which must go on setting nothing.
+    /// An input that a built-in gained later takes a column only by its full name. A stored table may have a
+    /// `weapon` column, which must go on setting nothing.
     pub fn set_by(&self, field: &Field, stats: &Stats) -> Option<StatId> {
         let header = &field.header.text;
-        let is_meant = |stat: &Stat| {
-            !stat.is_added || self.named(header).is_some() || (stat.ty == Type::Dice && field.holds_dice())
-        };
-        self.named_by(header).filter(|&stat| is_meant(&stats[stat]))
+        self.named_by(header).filter(|&stat| !stats[stat].is_added || self.named(header).is_some())
     }
 
     fn named(&self, name: &str) -> Option<StatId> {
