@@ -30,8 +30,9 @@ use crate::value::Value;
 
 /// What a point has of its fights, beside their outputs.
 pub(crate) struct FightPoint {
-    /// For each [`FightOutcome`]: its count, and its exact chance or NaN.
-    outcomes: [(u64, f64); 4],
+    /// Each with its count, and its exact chance or NaN.
+    /// Those that the fight's terms rule out are left out.
+    outcomes: Vec<(FightOutcome, u64, f64)>,
     per_attack: Vec<PerAttack>,
     /// See [`Share`]. Empty if the attacks are independent.
     pub(super) stretches: List<OutcomeId, f64>,
@@ -41,8 +42,7 @@ pub(crate) struct FightPoint {
 
 impl FightPoint {
     pub fn share(&self, outcome: FightOutcome) -> Share {
-        let all = FightOutcome::ALL.into_iter().zip(self.outcomes);
-        Share::among(all.map(|(other, (count, exact))| (other == outcome, count, exact)))
+        Share::among(self.outcomes.iter().map(|&(other, count, exact)| (other == outcome, count, exact)))
     }
 
     pub fn per_attack(&self, output: OutputId) -> &PerAttack {
@@ -112,8 +112,13 @@ impl Meter<'_> {
             let position = played.fight.measures.iter().position(is_its)?;
             Some(yields.output(position, Keep { detail: false, ..*self.keep.first()? }).rows)
         };
+        let possible = FightOutcome::ALL.into_iter().filter(|&outcome| played.fight.may_end_in(outcome));
+        let with_counts = |outcome: FightOutcome| {
+            let (count, exact) = played.outcome(outcome);
+            (outcome, count, exact)
+        };
         let fight = FightPoint {
-            outcomes: FightOutcome::ALL.map(|outcome| played.outcome(outcome)),
+            outcomes: possible.map(with_counts).collect(),
             per_attack: played.per_attack(),
             stretches: played.stretches(),
             down_times: Sides::each(|side| down_times(side).unwrap_or_default()),

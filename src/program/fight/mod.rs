@@ -137,6 +137,31 @@ pub(crate) enum Measure<'r> {
 pub(crate) const NEVER_DOWN: f64 = -1.0;
 
 impl Fight<'_> {
+    /// False only where the terms rule it out.
+    pub fn may_end_in(&self, outcome: FightOutcome) -> bool {
+        let may_fall = |side: Side| match self.fighters[side].down {
+            Down::Never => false,
+            Down::AtMost(slot, most) => self.slots[slot].reach.low.order(most).is_le(),
+            Down::When(_) => true,
+        };
+        let falls_only_to_a_blow = |side: Side| match self.fighters[side].down {
+            Down::AtMost(slot, most) => {
+                self.slots[slot].first.order(most).is_gt() && !self.fighters[side].changes.contains(&slot)
+            }
+            Down::Never | Down::When(_) => false,
+        };
+        match outcome {
+            FightOutcome::Win => may_fall(Side::Defender),
+            FightOutcome::Lose => may_fall(Side::Attacker),
+            FightOutcome::Draw => {
+                let fall_in_turn =
+                    self.first != First::Together && Side::BOTH.into_iter().all(falls_only_to_a_blow);
+                Side::BOTH.into_iter().all(may_fall) && !fall_in_turn
+            }
+            FightOutcome::Undecided => true,
+        }
+    }
+
     #[inline(always)]
     pub fn is_past_limit(&self, time: f64) -> bool {
         time >= self.limit - TIE
