@@ -34,6 +34,7 @@ mod rosters;
 mod sandbox;
 mod scenarios;
 mod sheet_files;
+mod state;
 mod tables;
 mod watch;
 mod workflow;
