@@ -11,42 +11,53 @@ struct Example {
     files: &'static [(&'static str, &'static [u8])],
 }
 
-/// Takes the scenario's folder within `scenarios/`, such as `""` or `"quest/"`, its name, and its files.
+/// Takes the name of a scenario in `scenarios/`, and its files.
 macro_rules! example {
-    ($folder:literal, $name:literal $(, $file:literal)* $(,)?) => {
+    ($name:literal $(, $file:literal)* $(,)?) => {
         Example {
             name: $name,
-            scenario: include_bytes!(concat!("../../scenarios/", $folder, $name, ".toml")),
-            files: &[$(($file, include_bytes!(concat!("../../scenarios/", $folder, $file)))),*],
+            scenario: include_bytes!(concat!("../../scenarios/", $name, ".toml")),
+            files: &[$(($file, include_bytes!(concat!("../../scenarios/", $file)))),*],
         }
     };
 }
 
 const EXAMPLES: &[Example] = &[
-    example!("", "d20-advantage"),
-    example!("", "elin-skill-vs-dv"),
-    example!("", "elin-swords"),
-    example!("", "elin-weapon-kinds"),
-    example!("", "elin-wiki-vs-game"),
-    example!("", "fire-emblem-true-hit"),
-    example!("", "moddamage-damage", "moddamage/config.yml"),
-    example!("", "moddamage-spawn", "moddamage/config.yml"),
-    example!("", "osrs-accuracy"),
-    example!("", "pokemon-knockouts"),
+    example!("d20-advantage"),
+    example!("elin-duel"),
+    example!("elin-skill-vs-dv"),
+    example!("elin-swords"),
+    example!("elin-weapon-kinds"),
+    example!("elin-wiki-vs-game"),
+    example!("fire-emblem-true-hit"),
+    example!("moddamage-damage", "moddamage/config.yml"),
+    example!("moddamage-spawn", "moddamage/config.yml"),
+    example!("osrs-accuracy"),
+    example!("pokemon-knockouts"),
     example!(
-        "quest/",
-        "quest-damage",
-        "quest-damage.rules",
-        "classes.csv",
-        "elements.csv",
-        "growth.csv",
-        "monsters.csv",
-        "weapons.csv"
+        "quest",
+        "quest/quest.rules",
+        "quest/classes.csv",
+        "quest/elements.csv",
+        "quest/growth.csv",
+        "quest/monsters.csv",
+        "quest/weapons.csv"
     ),
-    example!("", "remixed-bestiary", "tables/remixed-mobs.csv"),
-    example!("", "remixed-hero-level"),
-    example!("", "remixed-weapons", "tables/remixed-mobs.csv", "tables/remixed-weapons.csv"),
-    example!("", "wow-attack-table"),
+    example!(
+        "quest-damage",
+        "quest/quest-damage.rules",
+        "quest/classes.csv",
+        "quest/elements.csv",
+        "quest/growth.csv",
+        "quest/monsters.csv",
+        "quest/weapons.csv"
+    ),
+    example!("remixed-bestiary", "tables/remixed-mobs.csv"),
+    example!("remixed-fights", "tables/remixed-mobs.csv"),
+    example!("remixed-hero-level"),
+    example!("remixed-weapons", "tables/remixed-mobs.csv", "tables/remixed-weapons.csv"),
+    example!("training-dummy", "training-dummy.rules"),
+    example!("wow-attack-table"),
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {

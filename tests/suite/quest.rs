@@ -25,7 +25,7 @@ fn totals(dice: &str) -> Vec<f64> {
 fn each_mean_damage_is_that_of_a_count_by_hand() {
     let sandbox = quest();
     let cell = |sheet: &str, row: &str, column: &str| {
-        let table = Table::parse(&sandbox.read(&format!("{sheet}.csv")));
+        let table = Table::parse(&sandbox.read(&format!("quest/{sheet}.csv")));
         table.texts(column)[table.rows.iter().position(|cells| cells[0] == row).unwrap()].to_owned()
     };
     let number = |sheet: &str, row: &str, column: &str| -> f64 {
@@ -60,11 +60,12 @@ fn the_five_sheets_in_one_workbook_give_the_same_results() {
     let from_files = sandbox.results("");
     let mut scenario = sandbox.read("x.toml").replace("[tables]", "[tables]\nelements = 'quest.xlsx'");
     for name in ["classes", "monsters"] {
-        scenario = scenario.replace(&format!("\"{name}.csv\""), &format!("'quest.xlsx'\nsheet = '{name}'"));
+        scenario =
+            scenario.replace(&format!("\"quest/{name}.csv\""), &format!("'quest.xlsx'\nsheet = '{name}'"));
     }
     for name in ["classes", "monsters", "weapons", "growth", "elements"] {
-        scenario = scenario.replace(&format!("{name}.csv"), "quest.xlsx");
-        std::fs::remove_file(sandbox.path(&format!("{name}.csv"))).unwrap();
+        scenario = scenario.replace(&format!("quest/{name}.csv"), "quest.xlsx");
+        std::fs::remove_file(sandbox.path(&format!("quest/{name}.csv"))).unwrap();
     }
     sandbox.write("x.toml", scenario);
     sandbox
