@@ -10,6 +10,7 @@ use super::{Input, OutputId, Rules, StatId};
 use crate::error::Result;
 use crate::index::List;
 use crate::source::Place;
+use crate::value::Type;
 
 /// Pairs each input that `is_wanted` with the other group's of its name, which it adds if there is none.
 pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId) -> bool) -> Result<()> {
@@ -23,9 +24,10 @@ pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId
             Some(&other) => other,
             None => inputs.push_and_get_key(Input { name, ..own.clone() }),
         };
-        let bounds = shared_bounds(&own, &inputs[other])?;
+        let (ty, bounds) = shared_values(&own, &inputs[other])?;
         for (stat, other) in [(stat, other), (other, stat)] {
             inputs[stat].mirror = Some(other);
+            inputs[stat].ty = ty.clone();
             inputs[stat].bounds = bounds;
         }
     }
@@ -33,15 +35,23 @@ pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId
 }
 
 /// A fighter's stat is read under both names, so it must suit both declarations.
-fn shared_bounds(own: &Input, other: &Input) -> Result<Option<Range>> {
+fn shared_values(own: &Input, other: &Input) -> Result<(Type, Option<Range>)> {
     let clash = |what: &str| {
         let error = other.place.error(format!("`{}` and `{}` {what}", other.name, own.name));
         error
             .and_at(&own.place, "the other")
             .note("they are one stat of a fighter, who takes both roles in turn")
     };
-    if !(own.ty.accepts(&other.ty) && other.ty.accepts(&own.ty)) || own.unit != other.unit {
-        return Err(clash("differ in type"));
+    let ty = match (&own.ty, &other.ty) {
+        (Type::Choice(_), Type::Choice(_)) if own.ty.accepts(&other.ty) => &other.ty,
+        (Type::Choice(_), Type::Choice(_)) if other.ty.accepts(&own.ty) => &own.ty,
+        (ty, its) if ty == its && own.unit == other.unit => ty,
+        _ => return Err(clash("differ in type")),
+    };
+    if matches!(ty, Type::Choice(_))
+        && [own, other].iter().any(|input| ty.choice_name(input.default).is_none())
+    {
+        return Err(clash("each need a default that the other lists"));
     }
     let bounds = match (own.bounds, other.bounds) {
         (Some(own), Some(other)) => {
@@ -52,7 +62,7 @@ fn shared_bounds(own: &Input, other: &Input) -> Result<Option<Range>> {
     if bounds.is_some_and(|bounds| !bounds.contains(own.default) || !bounds.contains(other.default)) {
         return Err(clash("each need a default within the other's bounds"));
     }
-    Ok(bounds)
+    Ok((ty.clone(), bounds))
 }
 
 impl Rules {
