@@ -3,6 +3,7 @@
 
 mod baselines;
 mod corpus;
+mod fights;
 mod growth;
 mod job;
 mod race;
@@ -41,6 +42,8 @@ const ROWS: &[Row] = &[
     ("Remixed Dungeon's hit and crit test", || against_rust(REMIXED_DUNGEON, baselines::remixed_dungeon)),
     ("d20 with advantage and a damage histogram", || against_rust(D20, baselines::d20)),
     ("Elin with damage", || against_rust(ELIN_WITH_DAMAGE, baselines::elin_with_damage)),
+    ("A fight: the d20 duel at 60 hp, with a histogram of strikes", fights::duel),
+    ("A fight: Quest with poison, stun and pity, and every output", fights::quest),
     ("Elin's hit test beside NumPy", against_numpy),
     ("One huge point on all cores", huge_point),
     ("30,000 points of 10,000 trials on all cores", || on_all_cores(&grid(1000, 30), 10_000)),

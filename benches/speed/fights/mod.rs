@@ -1,0 +1,22 @@
+//! Whole fights, each beside a hand-written loop that counts the same things.
+
+mod duel;
+mod quest;
+
+use std::path::Path;
+
+use crate::job::Job;
+use crate::race::Race;
+use crate::tally::Baseline;
+
+pub fn duel() -> String {
+    against_rust("duel.toml", duel::fights)
+}
+
+pub fn quest() -> String {
+    against_rust("quest.toml", quest::fights)
+}
+
+fn against_rust(scenario: &str, baseline: Baseline) -> String {
+    Race::against_rust(&Job::open(&Path::new("benches/speed/fights").join(scenario)), baseline).to_string()
+}
