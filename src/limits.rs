@@ -56,6 +56,7 @@ limits! {
     RESULT_CELLS = 100_000_000, "result cells in a run";
     RESULT_BYTES = 1_850_000_000, "bytes of results held in memory";
     TRIALS = 10_000_000_000_000, "trials in a run";
+    TRACED_FIGHTS = 100, "fights in a trace";
     THREADS = 256, "threads";
 }
 

@@ -34,7 +34,7 @@ pub(super) enum Command {
     Run(Run),
     /// Show each value on the way to a result at one point, and the chance of each reason
     #[command(
-        after_help = "Examples:\n  hitcurve explain elin --set attacker.blind=true\n  hitcurve explain swords.toml --set build=Claymore --set defender.dv=40"
+        after_help = "Examples:\n  hitcurve explain elin --set attacker.blind=true\n  hitcurve explain swords.toml --set build=Claymore --set defender.dv=40\n  hitcurve explain fight.toml --trace 3"
     )]
     Explain {
         /// A built-in's name, a rules file, a ModDamage config or a scenario
@@ -42,6 +42,9 @@ pub(super) enum Command {
         subject: String,
         #[command(flatten)]
         sampling: Sampling,
+        /// Print so many sampled fights instead, blow by blow; at most 100
+        #[arg(long, value_name = "N", value_parser = count, conflicts_with = "program")]
+        trace: Option<u64>,
         /// Print the point's program and tape instead, for work on the engine
         #[arg(long, hide = true)]
         program: bool,

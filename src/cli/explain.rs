@@ -7,13 +7,14 @@ use indexmap::IndexMap;
 use super::arguments::Sampling;
 use super::run::has_extension;
 use super::terminal::{self, print_lines, table};
-use crate::analysis::{Results, most_trials};
+use crate::analysis::{Results, fight, most_trials};
 use crate::error::Result;
 use crate::host::Disk;
 use crate::number::{DisplayUnit, counted, rounded};
 use crate::program::{Assignment, specialise};
 use crate::report::findings;
 use crate::report::overview::{main_columns, shown_at};
+use crate::report::trace::Narrator;
 use crate::report::words::{caveat_in_words, shown};
 use crate::rules::{Declaration, Rules};
 use crate::sampler::listing;
@@ -23,7 +24,12 @@ use crate::value::{Type, Value};
 const MOST_STEPS: usize = 200;
 const BAR_WIDTH: f64 = 30.0;
 
-pub(super) fn explain(subject: &str, sampling: &Sampling, only_program: bool) -> Result<bool> {
+pub(super) fn explain(
+    subject: &str,
+    sampling: &Sampling,
+    traced_fights: Option<u64>,
+    only_program: bool,
+) -> Result<bool> {
     let mut scenario = if has_extension(Path::new(subject), &["toml"]) {
         Scenario::load_with(subject, &sampling.overrides())?
     } else {
@@ -42,6 +48,10 @@ pub(super) fn explain(subject: &str, sampling: &Sampling, only_program: bool) ->
     };
     let heading = format!("{}{}{choice}", scenario.title(), scenario.grid().at(0));
     scenario.keep_first_point();
+    if let Some(fights) = traced_fights {
+        let lines = sampling.options().install(|| blow_by_blow(&scenario, fights))?;
+        return print_lines([heading].into_iter().chain(lines)).map(|()| true);
+    }
     let results = scenario.run(&sampling.options())?;
     terminal::warn(results.diagnostics());
 
@@ -66,6 +76,21 @@ fn program_and_tape(scenario: &Scenario) -> Result<String> {
     let values = scenario.values_at(0, None)?;
     let program = specialise(scenario.rules(), scenario.shares_of_attacks(), &values, None)?;
     Ok(format!("Program\n{program}\n{}", listing(&program, most_trials(scenario.effort()))?))
+}
+
+fn blow_by_blow(scenario: &Scenario, fights: u64) -> Result<Vec<String>> {
+    let traced = fight::trace(scenario, fights)?;
+    let narrator = Narrator { scenario, fight: &traced.fight };
+    let mut lines = Vec::new();
+    for (number, trace) in (1..).zip(&traced.traces) {
+        lines.extend([String::new(), format!("Fight {number}")]);
+        let rows = narrator.rows(trace);
+        if !rows.is_empty() {
+            lines.extend(table(&narrator.header(), &rows));
+        }
+        lines.push(format!("  {}", narrator.ending(trace)));
+    }
+    Ok(lines)
 }
 
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {

@@ -40,7 +40,9 @@ fn execute(command: Command) -> Result<bool> {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),
         Command::Check { paths, sampling } => run::check(&paths, &sampling),
-        Command::Explain { subject, sampling, program } => explain::explain(&subject, &sampling, program),
+        Command::Explain { subject, sampling, trace, program } => {
+            explain::explain(&subject, &sampling, trace, program)
+        }
         Command::Solve(arguments) => tune::solve(&arguments),
         Command::Diff { old, new } => diff::diff(&old, &new),
         Command::New { name, example: Some(example), .. } => {

@@ -10,6 +10,7 @@ mod json;
 pub(crate) mod markdown;
 pub(crate) mod overview;
 mod tables;
+pub(crate) mod trace;
 pub(crate) mod words;
 
 pub(crate) use contents::{Contents, names_known_ahead};

@@ -44,7 +44,7 @@ use std::cell::RefCell;
 
 use fearless_simd::Level;
 
-pub(crate) use fight::{FightSampler, FightTally, Sums};
+pub(crate) use fight::{Blow, Change, FightSampler, FightTally, Sums, Trace, TracedTurn, trace_fights};
 pub(crate) use tally::{Bin, Histogram, Tally};
 
 use crate::error::Result;

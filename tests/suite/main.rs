@@ -9,6 +9,7 @@ mod diff;
 mod errors;
 mod examples;
 mod expect;
+mod fight_sampling;
 mod folders;
 mod giving_up;
 mod kill;

@@ -2,8 +2,10 @@
 
 mod attacks;
 mod kill;
+mod trace;
 
 pub(crate) use attacks::PerAttack;
+pub(crate) use trace::trace;
 
 use super::Method;
 use super::agreement::{Agreement, Subject};

@@ -14,6 +14,8 @@ mod player;
 mod routine;
 mod schedule;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod troop;
 mod turn;

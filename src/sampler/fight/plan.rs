@@ -12,8 +12,6 @@ use crate::value::Value;
 
 /// A guess at a fighter's attacks in a fight, to weigh work that is done ahead of them.
 const USUAL_STRIKES: u64 = 8;
-/// An int total within this, and any int added to it, give a sum that is either right or outside it.
-const GREATEST_TOTAL: i64 = (1 << 62) - 1;
 
 pub(super) struct Plan<'a> {
     pub fight: &'a Fight<'a>,
@@ -48,8 +46,8 @@ pub(super) struct Layout {
 pub(super) struct Total {
     pub output: OutputId,
     pub column: Register,
-    /// What it must stay within, if it might not.
-    pub bounds: Option<Range>,
+    /// Only a float can: the limits on an int output and on `strikes` keep their product in an int.
+    pub may_overflow: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -197,12 +195,12 @@ impl<'a> Plan<'a> {
             let each = attack.map_or(Range::FLAG, |attack| attack.program.yields[usize::from(output)]);
             let most =
                 each.low.float().abs().max(each.high.float().abs()) * self.strikes(Side::Attacker) as f64;
-            let (width, allowed) = match each.low {
-                Value::Float(_) => (Width::F64, Range::ANY_FLOAT),
-                _ => (Width::of(Range::around_zero(most as i64)), Range::around_zero(GREATEST_TOTAL)),
+            let width = match each.low {
+                Value::Float(_) => Width::F64,
+                Value::Int(_) | Value::Bool(_) => Width::of(Range::around_zero(most as i64)),
             };
-            let bounds = (most >= allowed.high.float() / 2.0).then_some(allowed);
-            self.totals.push(Total { output, column: self.layout.add(width, Value::Int(0)), bounds });
+            let column = self.layout.add(width, Value::Int(0));
+            self.totals.push(Total { output, column, may_overflow: most >= f64::MAX / 2.0 });
         }
     }
 

@@ -6,6 +6,7 @@ use super::player::{Player, Strikers};
 use super::troop::Batch;
 use crate::error::Result;
 use crate::program::fight::{Down, FightOutcome, Side, Sides, SlotId};
+use crate::rules::range::Range;
 use crate::sampler::lanes::{Register, Registers, Slot, Width};
 use crate::sampler::mask::Mask;
 use crate::value::Value;
@@ -139,12 +140,12 @@ impl Player<'_> {
 
     fn add_to_totals(&self, columns: &mut Registers, lanes: &Mask) -> Result<()> {
         let yields = self.attacks[Side::Attacker].registers();
-        for &Total { output, column, bounds } in &self.plan.totals {
+        for &Total { output, column, may_overflow } in &self.plan.totals {
             let yielded = self.plan.yields(Side::Attacker).0[usize::from(output)];
             columns::update(self.level, Update::Add, columns, column, yields, yielded);
-            if bounds.is_some_and(|bounds| {
-                (columns::outside(self.level, columns, column, bounds) & *lanes).has_any()
-            }) {
+            if may_overflow
+                && (columns::outside(self.level, columns, column, Range::ANY_FLOAT) & *lanes).has_any()
+            {
                 let error = self.plan.fight.place.error("an output's total over a fight grows too large");
                 return Err(error.help("leave that output out of `outputs`, or lower `strikes`"));
             }

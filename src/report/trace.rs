@@ -1,0 +1,80 @@
+//! A sampled fight in words: a row for each blow, and a sentence on how it ended.
+
+use crate::number::{counted, shortest, significant};
+use crate::program::fight::{Fight, FightOutcome, Side, SlotId};
+use crate::sampler::{Blow, Change, Trace, TracedTurn};
+use crate::scenario::Scenario;
+use crate::value::Value;
+
+/// Enough to tell a long fight's times apart.
+const DIGITS: i32 = 8;
+
+pub(crate) struct Narrator<'a> {
+    pub scenario: &'a Scenario,
+    pub fight: &'a Fight<'a>,
+}
+
+impl Narrator<'_> {
+    pub fn header(&self) -> Vec<&str> {
+        let outputs = self.scenario.rules().outputs.iter().map(|output| output.name.as_str());
+        ["time", "striker", "outcome"].into_iter().chain(outputs).chain(["changes"]).collect()
+    }
+
+    pub fn rows(&self, trace: &Trace) -> Vec<Vec<String>> {
+        let mut rows: Vec<Vec<String>> = trace.opening.iter().flat_map(|turn| self.turn(turn)).collect();
+        if trace.left_out > 0 {
+            let mut cut =
+                vec!["…".into(), String::new(), format!("{} left out", counted(trace.left_out, "attack"))];
+            cut.resize(self.header().len(), String::new());
+            rows.push(cut);
+        }
+        rows.extend(trace.closing.iter().flat_map(|turn| self.turn(turn)));
+        rows
+    }
+
+    pub fn ending(&self, trace: &Trace) -> String {
+        let has_strikes_left = |side: Side| trace.strikes[side] < self.fight.fighters[side].strikes;
+        let verdict = match trace.outcome {
+            FightOutcome::Win => "The attacker wins".into(),
+            FightOutcome::Lose => "The attacker loses".into(),
+            FightOutcome::Draw => "A draw: both are down".into(),
+            FightOutcome::Undecided if Side::BOTH.into_iter().any(has_strikes_left) => {
+                format!("Undecided at the limit of {}", number(Value::Float(self.fight.limit)))
+            }
+            FightOutcome::Undecided => "Undecided: neither has a strike left".to_owned(),
+        };
+        let [own, others] = trace.strikes.0.map(|strikes| counted(strikes, "attack"));
+        format!("{verdict}, after {own} by the attacker and {others} by the defender.")
+    }
+
+    /// What two blows change together stands beside the second.
+    fn turn(&self, turn: &TracedTurn) -> Vec<Vec<String>> {
+        let changes: Vec<String> = turn.changes.iter().map(|change| self.change(change)).collect();
+        let row = |(position, blow): (usize, &Blow)| {
+            let mut row = vec![
+                number(Value::Float(blow.time)),
+                blow.side.name().into(),
+                self.scenario.rules().ending_label(blow.ending),
+            ];
+            row.extend(blow.outputs.iter().copied().map(number));
+            row.push(if position + 1 == turn.blows.len() { changes.join(", ") } else { String::new() });
+            row
+        };
+        turn.blows.iter().enumerate().map(row).collect()
+    }
+
+    fn change(&self, &Change { slot, before, after }: &Change) -> String {
+        format!("{} {} → {}", self.fight.slots[slot].name, self.held(slot, before), self.held(slot, after))
+    }
+
+    fn held(&self, slot: SlotId, value: Value) -> String {
+        let slot = &self.fight.slots[slot];
+        let Some(stat) = slot.stat.filter(|_| !slot.is_number) else { return number(value) };
+        let shown = self.scenario.grid().stats[stat].ty.show(value, &self.scenario.rules().tables.lexicon);
+        if shown.is_empty() { "\"\"".into() } else { shown }
+    }
+}
+
+fn number(value: Value) -> String {
+    if let Value::Float(float) = value { shortest(significant(float, DIGITS)) } else { value.to_string() }
+}
