@@ -10,6 +10,7 @@ mod errors;
 mod examples;
 mod expect;
 mod fight_sampling;
+mod fights;
 mod folders;
 mod giving_up;
 mod kill;
