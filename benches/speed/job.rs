@@ -106,13 +106,22 @@ impl Job {
         peak
     }
 
-    /// A cell of the last run's first row, unless it is empty.
-    pub fn cell(&self, column: &str) -> Option<f64> {
+    /// A column of the last run's results, with `None` for an empty cell.
+    fn cells(&self, column: &str) -> impl Iterator<Item = Option<f64>> {
         let report = self.folder.path().join(self.scenario.file_stem().expect("a scenario is a file"));
         let mut table = csv::Reader::from_path(report.join("results.csv")).expect("the job has run");
         let header = table.headers().expect("a header");
         let at = header.iter().position(|name| name == column).expect("the column exists");
-        table.records().flatten().next().expect("a row")[at].parse().ok()
+        table.into_records().flatten().map(move |row| row[at].parse().ok())
+    }
+
+    /// A cell of the last run's first row, unless it is empty.
+    pub fn cell(&self, column: &str) -> Option<f64> {
+        self.cells(column).next().expect("a row")
+    }
+
+    pub fn filled_cells(&self, column: &str) -> usize {
+        self.cells(column).flatten().count()
     }
 
     pub fn result(&self, column: &str) -> f64 {

@@ -8,6 +8,7 @@ mod growth;
 mod job;
 mod race;
 mod sheets;
+mod solved_fights;
 mod tally;
 mod timing;
 
@@ -62,6 +63,8 @@ const ROWS: &[Row] = &[
     ("An exact RuneScape comparison", || exact_against_rust(OSRS)),
     ("An exact Elin hit point beside icepool", || against_icepool(ELIN, "icepool-elin")),
     ("An exact d20 point with damage beside icepool", || against_icepool(D20, "icepool-d20")),
+    ("An exact d20 duel at 60 hp", solved_fights::duel),
+    ("The default method on all 1,200 Quest points", solved_fights::quest),
     ("Peak memory", memory),
     ("Charts of the shipped scenarios", charts),
 ];
