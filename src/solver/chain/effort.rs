@@ -8,8 +8,8 @@ use crate::solver::Unsolved;
 /// What a whole run may always spend.
 const OF_RUN: f64 = 2e9;
 /// The sampler's work on an attack, and on each step of its program. Both err low.
-const SAMPLED_ATTACK: f64 = 0.5;
-const SAMPLED_STEP: f64 = 0.025;
+const SAMPLED_ATTACK: f64 = 1.0;
+const SAMPLED_STEP: f64 = 0.04;
 /// The attacks that a fight is taken to have until its first turns tell more.
 const SHORTEST: f64 = 2.0;
 /// A fight of more attacks earns no more, so that one which cannot end is soon left.

@@ -21,8 +21,8 @@ use crate::solver::world::World;
 use crate::value::Value;
 
 /// The work of a unit of a walk's budget, and of a step besides.
-const WALKED_STATE: u64 = 60;
-const WALKED_STEP: usize = 150;
+const WALKED_STATE: u64 = 120;
+const WALKED_STEP: usize = 300;
 /// No blow counts as less likely, so that what can happen never rounds to what cannot.
 const FAINTEST: f64 = 1e-100;
 
