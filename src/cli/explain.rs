@@ -11,6 +11,7 @@ use crate::analysis::{Results, fight, most_trials};
 use crate::error::Result;
 use crate::host::Disk;
 use crate::number::{DisplayUnit, counted, rounded};
+use crate::program::fight::{Fight, Side};
 use crate::program::{Assignment, specialise};
 use crate::report::findings;
 use crate::report::overview::{main_columns, shown_at};
@@ -57,9 +58,23 @@ pub(super) fn explain(
 
     let mut lines = vec![heading];
     let steps = sampling.options().install(|| steps(&scenario))?;
-    for (title, section) in
-        [("On the way", steps), ("What decides the attack", reasons(&results)), ("In all", totals(&results))]
-    {
+    let totals = values(&results, main_columns(&results));
+    let sections = if scenario.fight().is_some() {
+        let means =
+            scenario.columns().plain().filter(|column| matches!(column.quantity, Quantity::PerAttack(_)));
+        vec![
+            ("The fight, for the attacker", totals),
+            ("On the way through the attacker's first attack", steps),
+            ("What decides the attacker's attacks, over all fights", reasons(&results)),
+            (
+                "What an attack gives",
+                values(&results, means.filter(|column| !results.read(0, column).value.is_nan())),
+            ),
+        ]
+    } else {
+        vec![("On the way", steps), ("What decides the attack", reasons(&results)), ("In all", totals)]
+    };
+    for (title, section) in sections {
         if !section.is_empty() {
             lines.extend([String::new(), title.into()].into_iter().chain(section));
         }
@@ -95,8 +110,16 @@ fn blow_by_blow(scenario: &Scenario, fights: u64) -> Result<Vec<String>> {
 
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     let rules = scenario.rules();
+    let mut values = scenario.values_at(0, None)?;
+    if let Some(plan) = scenario.fight() {
+        let fight = Fight::new(rules, &plan.terms, &values)?;
+        if fight.fighters[Side::Attacker].attack.is_none() {
+            return Ok(Vec::new());
+        }
+        values = fight.first_attack_values(rules, &plan.terms, &values);
+    }
     let mut trace = Vec::new();
-    specialise(rules, &[], &scenario.values_at(0, None)?, Some(&mut trace))?;
+    specialise(rules, &[], &values, Some(&mut trace))?;
     trace.retain(|assignment| {
         let Declaration { name, ty } = &rules.variables[assignment.variable];
         name.is_some() && *ty != Type::Text
@@ -155,7 +178,7 @@ fn reasons(results: &Results<'_>) -> Vec<String> {
     table(&[""; 0], &rows.collect::<Vec<_>>())
 }
 
-fn totals(results: &Results<'_>) -> Vec<String> {
+fn values<'a>(results: &Results<'_>, columns: impl Iterator<Item = &'a Column>) -> Vec<String> {
     let row = |column: &Column| {
         vec![
             column.name.clone(),
@@ -163,11 +186,17 @@ fn totals(results: &Results<'_>) -> Vec<String> {
             after_total(results, column),
         ]
     };
-    table(&[""; 0], &main_columns(results.scenario()).map(row).collect::<Vec<_>>())
+    table(&[""; 0], &columns.map(row).collect::<Vec<_>>())
 }
 
 fn after_total(results: &Results<'_>, column: &Column) -> String {
     match (column.quantity, column.about.caveat) {
+        // Of a fight's total the solver has only the mean.
+        (Quantity::Output(output, _), _)
+            if results.scenario().fight().is_some() && results.point(0).outputs[output].rows.is_empty() =>
+        {
+            "on average".into()
+        }
         (Quantity::Output(output, _), _) => {
             let rules = results.scenario().rules();
             let of =

@@ -4,6 +4,7 @@
 mod chart;
 mod contents;
 mod csv;
+mod fight;
 pub(crate) mod findings;
 pub(crate) mod html;
 mod json;

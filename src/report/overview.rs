@@ -1,10 +1,11 @@
 //! The main columns, rounded for people: the table on the terminal and on the page.
 
+use super::fight::Gist;
 use super::words::{change, shown, verdict_in_words};
 use crate::analysis::Results;
 use crate::analysis::compare::{Standing, Verdict};
 use crate::number::{DisplayUnit, rounded};
-use crate::scenario::{Column, Prominence, Quantity, Scenario};
+use crate::scenario::{Column, Prominence, Quantity};
 
 /// At most `most` of `items`, evenly spread, the first and the last among them.
 pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
@@ -15,9 +16,20 @@ pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     items[..items.len() - 1].iter().step_by(stride).chain(items.last()).copied().collect()
 }
 
+/// Those that tables for people have, in order.
+fn shown_columns<'a>(results: &'a Results<'a>) -> Vec<&'a Column> {
+    if let Some(gist) = Gist::of(results) {
+        return gist.columns();
+    }
+    let mut columns: Vec<&Column> = results.scenario().columns().plain().collect();
+    columns.retain(|column| column.about.prominence != Prominence::Hidden);
+    columns.sort_by_key(|column| column.about.prominence);
+    columns
+}
+
 /// Each outcome, each output's mean, the kill and the metrics.
-pub(crate) fn main_columns(scenario: &Scenario) -> impl Iterator<Item = &Column> + Clone {
-    scenario.columns().plain().filter(|column| column.about.prominence == Prominence::Main)
+pub(crate) fn main_columns<'a>(results: &'a Results<'a>) -> impl Iterator<Item = &'a Column> {
+    shown_columns(results).into_iter().filter(|column| column.about.prominence == Prominence::Main)
 }
 
 pub(crate) struct Overview<'a> {
@@ -27,10 +39,7 @@ pub(crate) struct Overview<'a> {
 
 impl<'a> Overview<'a> {
     pub fn of(results: &'a Results<'a>) -> Self {
-        let mut columns: Vec<&Column> = results.scenario().columns().plain().collect();
-        columns.retain(|column| column.about.prominence != Prominence::Hidden);
-        columns.sort_by_key(|column| column.about.prominence);
-        Self { results, columns }
+        Self { results, columns: shown_columns(results) }
     }
 
     /// Past the point's own.

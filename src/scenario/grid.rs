@@ -90,6 +90,11 @@ impl Grid {
         self.base.iter().map(|assignment| assignment.stat).chain(self.varied_stats()).collect()
     }
 
+    /// What the file's sections or `--set` give `stat`.
+    pub fn given(&self, stat: StatId) -> Option<&Given> {
+        self.base.iter().rfind(|assignment| assignment.stat == stat).map(|assignment| &assignment.given)
+    }
+
     /// The value of each stat that is the same at every point, and has no formula.
     pub fn constants(&self) -> List<StatId, Option<Value>> {
         let mut values: List<StatId, Option<Value>> =

@@ -216,6 +216,11 @@ impl Quantity {
             chart,
             ..of_kind(kind)
         };
+        let outcome = |wording: &'static str| Description {
+            wording,
+            parts: Part::BOUNDS_AND_EXACT,
+            ..main(Kind::Share, DefaultChart::Outcomes)
+        };
         let solved_or_bounded = |description: Description| Description {
             parts: Part::BOUNDS,
             listing: Listing::BoundsIfSampled,
@@ -234,11 +239,9 @@ impl Quantity {
         match self {
             Self::Derived(_) => Description { prominence: Prominence::Leading, ..of_kind(Kind::Fixed) },
             Self::Trials => Description { ty: Type::Int, ..of_kind(Kind::Count) },
-            Self::Outcome(_) | Self::FightOutcome(_) => Description {
-                wording: "{} chance",
-                parts: Part::BOUNDS_AND_EXACT,
-                ..main(Kind::Share, DefaultChart::Outcomes)
-            },
+            Self::FightOutcome(FightOutcome::Lose) => outcome("chance to lose"),
+            Self::FightOutcome(FightOutcome::Undecided) => outcome("chance of an undecided fight"),
+            Self::Outcome(_) | Self::FightOutcome(_) => outcome("{} chance"),
             Self::Output(_, Statistic::Mean) => Description {
                 wording: "mean {}",
                 parts: Part::BOUNDS_AND_EXACT,

@@ -2,7 +2,7 @@
 
 use super::axes::Scale;
 use super::gather::{Brief, gather};
-use super::layout::{Dimension, MOST_BARS, MOST_CATEGORIES, MOST_SERIES, Roles};
+use super::layout::{Dimension, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
 use super::palette::Stroke;
 use super::plotted::Plotted;
 use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption};
@@ -32,8 +32,8 @@ pub(super) fn contenders(results: &Results<'_>) -> Option<Chart> {
     let subtitle = format!("{} ({better} is better)", capitalised(&column_in_words(&compare.by)));
     let brief =
         Brief { kind, name: "compare", subtitle: &subtitle, plotted: &[Plotted::column(&compare.by)] };
-    let mut chart =
-        gather(results, &brief, &Roles { x: Some(x), series, panels: ranking.other_axes.clone() });
+    let roles = Roles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
+    let mut chart = gather(results, &brief, &roles);
     for panel in &mut chart.panels {
         if let Some(race) = ranking.races.iter().find(|race| race.origin == panel.origin) {
             panel.crossings = crossing_marks(grid, compare, &grid.axes[x], race);

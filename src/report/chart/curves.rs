@@ -15,6 +15,7 @@ struct Plot {
     y: Scale,
     /// Each step's place across the panel.
     xs: Vec<f64>,
+    is_stepped: bool,
 }
 
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
@@ -29,7 +30,8 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     );
     let y = Scale::of_values(chart, panel);
     let area = canvas.draw(|pen| upright_axis(pen, outer, y, &panel.value_title, true));
-    let plot = Plot { area, y, xs: panel.steps.iter().map(|step| x.across(area, step.position)).collect() };
+    let xs = panel.steps.iter().map(|step| x.across(area, step.position)).collect();
+    let plot = Plot { area, y, xs, is_stepped: chart.is_stepped };
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let colour = series.stroke.colour;
@@ -61,24 +63,30 @@ impl Plot {
         (self.xs[step], self.y.up(self.area, value))
     }
 
+    /// Through the `value` at each step of `run`.
+    fn path(&self, run: &[usize], value: impl Fn(usize) -> f64) -> Vec<Point> {
+        let mut path: Vec<Point> = Vec::new();
+        for &step in run {
+            let (x, y) = self.at(step, value(step));
+            if let Some(&(_, held)) = path.last().filter(|(_, held)| self.is_stepped && *held != y) {
+                path.push((x, held));
+            }
+            path.push((x, y));
+        }
+        path
+    }
+
     /// The line runs through the exact values; the band and the dots are the sample.
     fn curve(&self, pen: &Pen<'_>, marks: &[Mark], colour: Colour) {
         let steps: Vec<usize> = (0..marks.len()).collect();
         let is_dotted = self.area.width() / marks.len() as f64 >= DOT_SPACING;
         for run in steps.split(|&step| !marks[step].best.value.is_finite()).filter(|run| !run.is_empty()) {
             if run.iter().any(|&step| marks[step].sampled.is_sampled()) {
-                let upper = run.iter().map(|&step| self.at(step, marks[step].sampled.high));
-                pen.polygon(
-                    upper.chain(run.iter().rev().map(|&step| self.at(step, marks[step].sampled.low))),
-                    colour,
-                    0.22,
-                );
+                let upper = self.path(run, |step| marks[step].sampled.high);
+                let lower = self.path(run, |step| marks[step].sampled.low);
+                pen.polygon(upper.into_iter().chain(lower.into_iter().rev()), colour, 0.22);
             }
-            pen.line(
-                &run.iter().map(|&step| self.at(step, marks[step].best.value)).collect::<Vec<_>>(),
-                colour,
-                2.0,
-            );
+            pen.line(&self.path(run, |step| marks[step].best.value), colour, 2.0);
             for &step in run.iter().filter(|_| is_dotted || run.len() == 1) {
                 pen.dot(self.at(step, marks[step].sampled.value), 2.5, colour);
             }

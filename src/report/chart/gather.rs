@@ -65,7 +65,7 @@ fn panel(
     let (value_title, scale) = match (first.title(), first.unit()) {
         (Some(own), _) if group.len() == 1 => (own, first.scale()),
         (_, DisplayUnit::Percent) => ("Chance".into(), ScaleKey::Common),
-        (_, DisplayUnit::Number) => ("Value".into(), ScaleKey::Common),
+        (_, DisplayUnit::Number) => (first.value_title.unwrap_or("Value").into(), ScaleKey::Common),
     };
     Panel { origin, title, value_title, scale, unit: first.unit(), steps, marks, crossings: Vec::new() }
 }

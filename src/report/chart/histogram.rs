@@ -1,49 +1,103 @@
 //! Gathers an output's distribution at a few points.
 
+use super::layout::telling_points;
 use super::{Chart, Mark, Panel, ScaleKey, Step};
 use crate::analysis::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::number::{DisplayUnit, rounded};
-use crate::report::overview::thinned;
 use crate::report::words::{capitalised, in_words, joined, place_in_words, shown};
 use crate::rules::OutputId;
-use crate::scenario::{Axis, ChartKind, Column, Grid, Quantity};
+use crate::rules::fight::{FightValue, Side};
+use crate::scenario::{ChartKind, Column, Quantity};
 
 const MOST_BARS: usize = 80;
 const MOST_PANELS: usize = 9;
 
+/// How a histogram speaks of its output.
+struct Wording {
+    subject: String,
+    x_title: String,
+    /// What the bars count.
+    trials: &'static str,
+    /// After the share of those that give 0.
+    zeros: &'static str,
+}
+
+impl Wording {
+    fn of(name: &str, in_fight: Option<FightValue>) -> Self {
+        let of_fights = |subject: &str, x_title: &str, zeros| Self {
+            subject: subject.into(),
+            x_title: x_title.into(),
+            trials: "fights",
+            zeros,
+        };
+        let name = in_words(name);
+        match in_fight {
+            None => Self {
+                subject: format!("Distribution of {name}"),
+                x_title: capitalised(&name),
+                trials: "attacks",
+                zeros: "are 0",
+            },
+            Some(FightValue::Strikes) => {
+                of_fights("How many attacks the attacker makes in a fight", "Strikes", "have none")
+            }
+            Some(FightValue::Duration) => of_fights("How long a fight lasts", "Duration", "end at once"),
+            Some(FightValue::HpLeft(Side::Attacker)) => {
+                of_fights("The attacker's hit points when the fight ends", "Hit points left", "end with none")
+            }
+            Some(FightValue::HpLeft(Side::Defender)) => {
+                of_fights("The defender's hit points when the fight ends", "Hit points left", "end with none")
+            }
+            Some(FightValue::Total(_) | FightValue::Outcome) => {
+                of_fights(&format!("The attacker's {name} in a fight"), &capitalised(&name), "are 0")
+            }
+        }
+    }
+}
+
 /// `None` unless `column` is of an output that is not always zero.
 pub(super) fn histogram(results: &Results<'_>, column: &Column) -> Option<Chart> {
     let Quantity::Output(output, _) = column.quantity else { return None };
-    let points = telling_points(results.scenario().grid());
-    let panels: Vec<Panel> = points.into_iter().map(|point| panel(results, output, point)).collect();
+    let in_fight = results.scenario().fight().and_then(|plan| plan.value_of(output));
+    let wording = Wording::of(&column.name, in_fight);
+    let points = telling_points(results.scenario().grid(), MOST_PANELS);
+    let panels: Vec<Panel> = points.iter().map(|&point| panel(results, output, point, &wording)).collect();
     if panels.iter().all(|panel| panel.steps.is_empty()) {
         return None;
     }
-    let name = in_words(&column.name);
-    let subtitle = format!("Distribution of {name}; zero is stated, not drawn");
+    let has_zero = |&point: &usize| results.point(point).outputs[output].rows.iter().any(is_zero);
+    let mut subtitle = wording.subject;
+    if in_fight.is_none() || points.iter().any(has_zero) {
+        subtitle += "; zero is stated, not drawn";
+    }
     let chart =
         Chart::new(results, ChartKind::Histogram, &format!("{}-histogram", column.name), &subtitle, panels);
-    Some(Chart { x_title: capitalised(&name), is_numeric: true, ..chart })
+    Some(Chart { x_title: wording.x_title, is_numeric: true, ..chart })
+}
+
+fn is_zero(row: &Bucket) -> bool {
+    row.value.bits() == 0
 }
 
 /// Zero is stated and not drawn, so that the misses do not flatten the rest.
-fn panel(results: &Results<'_>, output: OutputId, point: usize) -> Panel {
+fn panel(results: &Results<'_>, output: OutputId, point: usize, wording: &Wording) -> Panel {
     let grid = results.scenario().grid();
     let measured = results.point(point);
     let mut rows = measured.outputs[output].rows.to_vec();
     let is_binned = rows.len() > MOST_BARS || rows.iter().any(|row| row.value != row.up_to);
     let bin_width = is_binned.then(|| bin_rows(&mut rows, MOST_BARS));
-    let zeros = match rows.iter().position(|row| row.value.bits() == 0) {
+    let zeros = match rows.iter().position(is_zero) {
         Some(zero) => {
-            format!("{} are 0", shown(share(&rows.remove(zero), measured.trials), DisplayUnit::Percent))
+            let share = share(&rows.remove(zero), measured.trials);
+            format!("{} {}", shown(share, DisplayUnit::Percent), wording.zeros)
         }
         None => String::new(),
     };
     Panel {
         origin: point,
         title: capitalised(&joined([place_in_words(grid, &grid.varying(), point), zeros], ": ")),
-        value_title: "Share of attacks".into(),
+        value_title: format!("Share of {}", wording.trials),
         scale: ScaleKey::Common,
         unit: DisplayUnit::Percent,
         steps: rows.iter().map(|row| step(row, bin_width)).collect(),
@@ -58,19 +112,6 @@ fn share(row: &Bucket, trials: u64) -> Estimate {
     } else {
         Estimate::exact(row.exact)
     }
-}
-
-/// All points if they are few. Else each build or row, halfway along the other axes; else the ends
-/// and the middle of the one sweep.
-fn telling_points(grid: &Grid) -> Vec<usize> {
-    if grid.len() <= MOST_PANELS {
-        return (0..grid.len()).collect();
-    }
-    let axes: Vec<&Axis> = grid.axes.iter().filter(|axis| axis.len() > 1).collect();
-    let middle = axes.iter().fold(0, |point, axis| axis.moved(point, axis.middle()));
-    let axis = axes.iter().rfind(|axis| !axis.is_numeric()).unwrap_or(&axes[0]);
-    let most = if axis.is_numeric() && axis.len() > MOST_PANELS { 3 } else { MOST_PANELS };
-    thinned(&axis.ascending(), most).into_iter().map(|step| axis.moved(middle, step)).collect()
 }
 
 fn step(row: &Bucket, bin_width: Option<f64>) -> Step {

@@ -4,13 +4,13 @@ use super::Step;
 use crate::number::DisplayUnit;
 use crate::report::overview::thinned;
 use crate::report::words::{capitalised, in_words};
-use crate::scenario::{AxisId, ChartKind, Grid};
+use crate::scenario::{Axis, AxisId, ChartKind, Grid};
 
 // What still reads well. A chart that had to leave something out says so.
 pub(super) const MOST_SERIES: usize = 12;
 const MOST_CURVES_OF_A_NUMBER: usize = 7;
 const MOST_LAYERS: usize = 30;
-const MOST_PANELS: usize = 12;
+pub(super) const MOST_PANELS: usize = 12;
 pub(super) const MOST_CATEGORIES: usize = 40;
 pub(super) const MOST_BARS: usize = 72;
 const MOST_STEPS: usize = 501;
@@ -21,6 +21,7 @@ pub(super) struct Roles {
     pub x: Option<AxisId>,
     pub series: Vec<AxisId>,
     pub panels: Vec<AxisId>,
+    pub most_panels: usize,
 }
 
 impl Roles {
@@ -38,7 +39,7 @@ impl Roles {
             let builds = rest.iter().position(|&axis| Some(axis) == grid.builds());
             series.push(rest.remove(builds.unwrap_or(0)));
         }
-        Self { x, series, panels: rest }
+        Self { x, series, panels: rest, most_panels: MOST_PANELS }
     }
 }
 
@@ -91,6 +92,19 @@ impl<'a> Dimension<'a> {
     }
 }
 
+/// All points if they are at `most` so many. Else each build or row, halfway along the other axes; else the ends
+/// and the middle of the one sweep.
+pub(super) fn telling_points(grid: &Grid, most: usize) -> Vec<usize> {
+    if grid.len() <= most {
+        return (0..grid.len()).collect();
+    }
+    let axes: Vec<&Axis> = grid.axes.iter().filter(|axis| axis.len() > 1).collect();
+    let middle = axes.iter().fold(0, |point, axis| axis.moved(point, axis.middle()));
+    let axis = axes.iter().rfind(|axis| !axis.is_numeric()).unwrap_or(&axes[0]);
+    let most = if axis.is_numeric() && axis.len() > most { 3 } else { most };
+    thinned(&axis.ascending(), most).into_iter().map(|step| axis.moved(middle, step)).collect()
+}
+
 fn is_number_line(grid: &Grid, axes: &[AxisId]) -> bool {
     matches!(*axes, [axis] if grid.axes[axis].is_numeric() && grid.axes[axis].len() > 1)
 }
@@ -130,7 +144,7 @@ impl<'a> Layout<'a> {
         let share_a_panel = roles.series.is_empty() && units.iter().all(|&unit| unit == units[0]);
         let shown = units.len().min(if share_a_panel { MOST_LAYERS } else { MOST_PANELS });
         let per_panel = if share_a_panel { MOST_LAYERS } else { 1 };
-        let most_panels = if kind == ChartKind::Stacked { MOST_PANELS / 2 } else { MOST_PANELS };
+        let most_panels = if kind == ChartKind::Stacked { roles.most_panels / 2 } else { roles.most_panels };
         let most_origins = (most_panels / shown.div_ceil(per_panel).max(1)).max(1);
         Self {
             kind,

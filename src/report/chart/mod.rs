@@ -1,6 +1,6 @@
-//! Charts. `plan` chooses them; `layout` says where a sweep's axes go, and `gather` fills that with what is
-//! `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only `canvas` knows
-//! plotters, and only `png` resvg.
+//! Charts. `plan` chooses them, and `fight` a fight's; `layout` says where a sweep's axes go, and `gather` fills
+//! that with what is `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
+//! `canvas` knows plotters, and only `png` resvg.
 
 mod axes;
 mod bars;
@@ -8,6 +8,8 @@ mod canvas;
 mod caption;
 mod comparison;
 mod curves;
+mod down;
+mod fight;
 mod frame;
 mod gather;
 mod heatmap;
@@ -42,6 +44,8 @@ pub(super) struct Chart {
     x_title: String,
     /// The steps along x are numbers, not categories.
     is_numeric: bool,
+    /// A curve keeps its value from one step to the next.
+    is_stepped: bool,
     /// What the series are: the legend's title, or a heatmap's y axis.
     series_title: String,
     pub series: Vec<Series>,
@@ -124,6 +128,7 @@ impl Chart {
             kind,
             x_title: String::new(),
             is_numeric: false,
+            is_stepped: false,
             series_title: String::new(),
             series: vec![Series { name: String::new(), stroke: Stroke::distinct(0) }],
             series_are_numbers: false,

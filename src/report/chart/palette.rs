@@ -1,6 +1,7 @@
 //! Colours that readers with any common colour blindness can tell apart.
 
 use crate::rules::OutcomeId;
+use crate::rules::fight::FightOutcome;
 
 pub(super) type Colour = [u8; 3];
 
@@ -54,6 +55,11 @@ impl Stroke {
     pub fn of_outcome(outcome: OutcomeId) -> Self {
         let index = usize::from(outcome);
         Self::distinct(if index < 2 { 1 - index } else { index })
+    }
+
+    /// The same in every chart, whichever others happen.
+    pub fn of_fight_outcome(outcome: FightOutcome) -> Self {
+        Self::distinct(outcome as usize)
     }
 
     pub fn solid(colour: Colour) -> Self {

@@ -8,10 +8,12 @@ use super::layout::{MOST_BARS, Roles};
 use super::plotted::{Plotted, endings_that_happen};
 use super::{Chart, comparison};
 use crate::analysis::Results;
+use crate::report::fight::Gist;
 use crate::report::words::{capitalised, column_in_words};
-use crate::scenario::{ChartKind, ChartRequest, Column, DefaultChart, Family, KillFigure, Quantity};
+use crate::rules::fight::FightOutcome;
+use crate::scenario::{ChartKind, ChartRequest, Column, DefaultChart, Family, KillFigure, Part, Quantity};
 
-const MOST_CHARTS: usize = 40;
+pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
 
 pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
@@ -19,7 +21,10 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     plan.charts.extend(comparison::contenders(results));
     let requests = results.scenario().charts();
     if requests.is_empty() {
-        plan.add_defaults();
+        match Gist::of(results) {
+            Some(gist) => plan.add_defaults_of_fight(&gist),
+            None => plan.add_defaults(),
+        }
     }
     for request in requests {
         plan.add_requested(request);
@@ -29,19 +34,22 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     plan.charts
 }
 
-struct Plan<'a> {
-    results: &'a Results<'a>,
-    charts: Vec<Chart>,
+pub(super) struct Plan<'a> {
+    pub results: &'a Results<'a>,
+    pub charts: Vec<Chart>,
 }
 
 impl<'a> Plan<'a> {
-    fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+    pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
         let roles = Roles::choose(self.results.scenario().grid(), kind, None);
         self.charts.push(gather(self.results, &Brief { kind, name, subtitle, plotted }, &roles));
     }
 
     /// Curves or bars, and a heatmap where there are two axes.
-    fn add_views(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+    pub fn add_views(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+        if self.results.scenario().fight().is_some() {
+            return self.add_views_of_fight(name, subtitle, plotted);
+        }
         let grid = self.results.scenario().grid();
         let axes: Vec<_> = grid.varying().into_iter().map(|axis| &grid.axes[axis]).collect();
         let has_too_many_bars =
@@ -54,11 +62,11 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn columns(&self, chart: DefaultChart) -> impl Iterator<Item = &'a Column> + use<'a> {
+    pub fn columns(&self, chart: DefaultChart) -> impl Iterator<Item = &'a Column> + use<'a> {
         self.results.scenario().columns().plain().filter(move |column| column.about.chart == chart)
     }
 
-    fn is_one_point(&self) -> bool {
+    pub fn is_one_point(&self) -> bool {
         self.results.points() == 1
     }
 
@@ -69,7 +77,12 @@ impl<'a> Plan<'a> {
             self.add(ChartKind::Stacked, "stacked", "Share of each outcome", &outcomes);
         }
         self.add_reasons();
-        for column in self.columns(DefaultChart::Own).take(MOST_CHARTS) {
+        self.add_each(self.columns(DefaultChart::Own));
+    }
+
+    /// The charts of each of `columns`, and then of each family.
+    pub fn add_each(&mut self, columns: impl Iterator<Item = &'a Column>) {
+        for column in columns.take(MOST_CHARTS) {
             self.add_own(column);
         }
         for family in self.families() {
@@ -79,21 +92,20 @@ impl<'a> Plan<'a> {
     }
 
     /// Unless they would only repeat the outcomes.
-    fn add_reasons(&mut self) {
+    pub fn add_reasons(&mut self) {
         let rules = self.results.scenario().rules();
         let endings = endings_that_happen(self.results);
         if endings.iter().any(|&ending| !rules.endings[ending].reason.is_empty()) {
             let kind = if self.is_one_point() { ChartKind::Bars } else { ChartKind::Stacked };
-            self.add(
-                kind,
-                "reasons",
-                "Which rule decided the attack",
-                &Plotted::reasons(self.results, &endings),
-            );
+            let subtitle = match self.results.scenario().fight() {
+                Some(_) => "Which rule decided the attack, over all of the attacker's attacks",
+                None => "Which rule decided the attack",
+            };
+            self.add(kind, "reasons", subtitle, &Plotted::reasons(self.results, &endings));
         }
     }
 
-    fn add_own(&mut self, column: &'a Column) {
+    pub fn add_own(&mut self, column: &'a Column) {
         let subtitle = capitalised(&column_in_words(column));
         if !self.is_one_point() {
             self.add_views(&column.name, &subtitle, &[Plotted::column(column)]);
@@ -123,11 +135,24 @@ impl<'a> Plan<'a> {
         families
     }
 
+    /// A fight's four outcomes are what a chart shows if it names no column. Any other list stands.
+    fn without_what_never_happens(&self, y: &[Column]) -> Vec<Column> {
+        let quantities = y.iter().map(|column| (column.quantity, column.part));
+        let outcomes = FightOutcome::ALL.map(|outcome| (Quantity::FightOutcome(outcome), Part::Plain));
+        match Gist::of(self.results).filter(|gist| !gist.outcomes().is_empty()) {
+            Some(gist) if quantities.eq(outcomes) => {
+                gist.outcomes().iter().map(|&outcome| y[outcome as usize].clone()).collect()
+            }
+            _ => y.into(),
+        }
+    }
+
     fn add_requested(&mut self, ChartRequest { kind, y, x, title }: &ChartRequest) {
         let first = self.charts.len();
         if *kind == ChartKind::Histogram {
             self.charts.extend(y.iter().filter_map(|column| histogram(self.results, column)));
         } else {
+            let y = &self.without_what_never_happens(y);
             let names: Vec<&str> = y.iter().map(|column| column.name.as_str()).chain([kind.name()]).collect();
             let subtitle = capitalised(&y.iter().map(column_in_words).collect::<Vec<_>>().join(", "));
             let brief = Brief {

@@ -7,11 +7,14 @@ use crate::index::{List, filled};
 use crate::number::DisplayUnit;
 use crate::report::words::{capitalised, column_in_words, in_words};
 use crate::rules::EndingId;
+use crate::rules::fight::Side;
 use crate::scenario::{Caveat, Column, Quantity};
 
 pub(super) struct Plotted<'a> {
     pub label: String,
     pub stroke: Option<Stroke>,
+    /// For the axis of a panel that it shares, where its unit says too little.
+    pub value_title: Option<&'static str>,
     subject: Subject<'a>,
 }
 
@@ -23,12 +26,17 @@ enum Subject<'a> {
 
 impl<'a> Plotted<'a> {
     pub fn column(column: &'a Column) -> Self {
-        let stroke = if let Quantity::Outcome(outcome) = column.quantity {
-            Some(Stroke::of_outcome(outcome))
-        } else {
-            None
+        let stroke = match column.quantity {
+            Quantity::Outcome(outcome) => Some(Stroke::of_outcome(outcome)),
+            Quantity::FightOutcome(outcome) => Some(Stroke::of_fight_outcome(outcome)),
+            _ => None,
         };
-        Self { label: in_words(&column.name), stroke, subject: Subject::Column(column) }
+        Self { label: in_words(&column.name), stroke, value_title: None, subject: Subject::Column(column) }
+    }
+
+    /// A side's hit points left, to be drawn beside the other's.
+    pub fn hit_points(side: Side, column: &'a Column) -> Self {
+        Self { label: side.name().into(), value_title: Some("Hit points"), ..Self::column(column) }
     }
 
     pub fn columns(columns: impl IntoIterator<Item = &'a Column>) -> Vec<Self> {
@@ -49,6 +57,7 @@ impl<'a> Plotted<'a> {
                 reasons.push(Self {
                     label: rules.ending_label(*ending),
                     stroke,
+                    value_title: None,
                     subject: Subject::Reason(*ending),
                 });
             }

@@ -3,7 +3,7 @@
 use crate::analysis::{Method, Results};
 use crate::number::{grouped, shortest};
 use crate::report::words::caveat_in_words;
-use crate::scenario::{Effort, Scenario};
+use crate::scenario::{Effort, Prominence, Scenario};
 
 /// The rules, the trials and the seed.
 pub(crate) fn method(results: &Results<'_>) -> String {
@@ -19,10 +19,13 @@ pub(crate) fn method(results: &Results<'_>) -> String {
     format!("{} rules, {how}", scenario.rules_name())
 }
 
-/// What the columns take for granted, each thing once.
+/// What the columns that people are shown take for granted, each thing once.
 pub(crate) fn caveats(scenario: &Scenario) -> Vec<&'static str> {
     let mut sentences = Vec::new();
-    for caveat in scenario.columns().iter().filter_map(|column| column.about.caveat) {
+    let shown = scenario.columns().iter().filter(|column| column.about.prominence != Prominence::Hidden);
+    for caveat in
+        shown.chain(scenario.compare().map(|compare| &compare.by)).filter_map(|column| column.about.caveat)
+    {
         let sentence = caveat_in_words(caveat).in_report;
         if !sentences.contains(&sentence) {
             sentences.push(sentence);

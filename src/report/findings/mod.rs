@@ -18,7 +18,7 @@ use crate::scenario::{Column, Compare, Grid};
 const MOST_SENTENCES: usize = 8;
 
 pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
-    let columns = main_columns(results.scenario()).take(2 * MOST_SENTENCES);
+    let columns = main_columns(results).take(2 * MOST_SENTENCES);
     answers(results).into_iter().chain(columns.filter_map(|column| range(results, column))).collect()
 }
 

@@ -35,5 +35,5 @@ pub(crate) fn gallery(cards: &[Card]) -> String {
             }
         }
     };
-    shell("Reports", &body)
+    shell("Reports", "", &body)
 }

@@ -1,5 +1,6 @@
 //! A report as one page that needs no other file, and the gallery of a folder's reports.
 
+mod fight;
 mod gallery;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -15,6 +16,7 @@ use super::words::{capitalised, shown};
 use crate::analysis::Results;
 use crate::error::printable;
 use crate::number::{counted, grouped};
+use crate::rules::fight::Side;
 use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid};
 
 /// Marks a page as ours to replace.
@@ -45,7 +47,7 @@ struct PanelData<'a> {
     values: Vec<String>,
 }
 
-fn shell(title: &str, body: &Markup) -> String {
+fn shell(title: &str, more_style: &str, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -55,7 +57,7 @@ fn shell(title: &str, body: &Markup) -> String {
                 meta name="generator" content=(GENERATOR);
                 link rel="icon" href="data:,";
                 title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(more_style)) }
             }
             body { (body) }
         }
@@ -123,6 +125,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
             }
             button #more type="button" hidden { "Show more rows" }
         }
+        @if let Some(plan) = scenario.fight() { (fight::section(scenario, &plan.terms)) }
         (inputs_section(results))
         section {
             h2 { "How this was made" }
@@ -136,7 +139,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
         script #data type="application/json" { (PreEscaped(json)) }
         script type="module" { (PreEscaped(include_str!("page.js"))) }
     };
-    shell(scenario.title(), &body)
+    shell(scenario.title(), if scenario.fight().is_some() { fight::STYLE } else { "" }, &body)
 }
 
 /// As many of the table's rows as fit.
@@ -176,8 +179,16 @@ fn findings_section(results: &Results<'_>) -> Markup {
 fn inputs_section(results: &Results<'_>) -> Markup {
     let grid = results.scenario().grid();
     let set = grid.stats_set();
-    let defaults =
-        results.scenario().rules().inputs.iter_enumerated().filter(|(stat, _)| !set.contains(stat));
+    // The fighters have a section of their own.
+    let is_listed = |name: &str| results.scenario().fight().is_none() || Side::of_stat(name).is_none();
+    let inputs = results.scenario().rules().inputs.iter_enumerated();
+    let defaults: Vec<_> =
+        inputs.filter(|(stat, input)| !set.contains(stat) && is_listed(&input.name)).collect();
+    let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
+    let has_defaults = !defaults.is_empty() || results.scenario().fight().is_none();
+    if !has_defaults && fixed.is_empty() && grid.axes.is_empty() {
+        return html! {};
+    }
     html! {
         section {
             h2 { "Inputs" }
@@ -197,11 +208,13 @@ fn inputs_section(results: &Results<'_>) -> Markup {
                         }
                     }
                 }
-                @for (name, value) in &grid.fixed { dt { (name) } dd { (value) } }
+                @for (name, value) in fixed { dt { (name) } dd { (value) } }
             }
-            details {
-                summary { "Inputs left at their defaults" }
-                dl { @for (_, input) in defaults { dt { (input.name) } dd { (input.default_text) } } }
+            @if has_defaults {
+                details {
+                    summary { "Inputs left at their defaults" }
+                    dl { @for (_, input) in defaults { dt { (input.name) } dd { (input.default_text) } } }
+                }
             }
         }
     }

@@ -20,10 +20,17 @@ const KEYS: [&str; 10] =
 pub(crate) struct FightPlan {
     /// Its measures are the scenario's outputs, then its shares, and last each side's `DownAt` if it has those.
     pub terms: Terms,
+    /// Whether a fighter can go down at all.
+    pub can_end: bool,
     pub has_down_times: bool,
 }
 
 impl FightPlan {
+    /// What one of the scenario's outputs measures.
+    pub fn value_of(&self, output: OutputId) -> Option<FightValue> {
+        if let Wanted::Value(value) = self.terms.measures[usize::from(output)] { Some(value) } else { None }
+    }
+
     pub(super) fn add_measures(&mut self, shares: &[Formula]) {
         self.terms.measures.extend(shares.iter().cloned().map(Wanted::Formula));
         if self.has_down_times {
@@ -64,7 +71,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Res
     let has_duration =
         terms.measures.iter().any(|wanted| matches!(wanted, Wanted::Value(FightValue::Duration)));
     let can_end = terms.damage.is_some() || item.get("down").is_some();
-    Ok(FightPlan { terms, has_down_times: has_duration && can_end })
+    Ok(FightPlan { terms, can_end, has_down_times: has_duration && can_end })
 }
 
 /// A formula on the stats and the `own` names, but on no result.
@@ -156,6 +163,15 @@ fn clock_stat(reader: &Reader<'_>, item: &Item) -> Result<StatId> {
     }
 }
 
+fn wording_of_mean(value: FightValue) -> &'static str {
+    match value {
+        FightValue::Strikes => "mean number of strikes",
+        FightValue::HpLeft(Side::Attacker) => "mean hit points left",
+        FightValue::HpLeft(Side::Defender) => "defender's mean hit points left",
+        FightValue::Duration | FightValue::Total(_) | FightValue::Outcome => "mean {}",
+    }
+}
+
 fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> Result<()> {
     let rules = reader.rules;
     let place = terms.place.clone();
@@ -180,7 +196,11 @@ fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> R
         let output = reader.questions.outputs.push_and_get_key(name.clone());
         terms.measures.push(Wanted::Value(*value));
         for quantity in Statistic::ALL.map(|statistic| Quantity::Output(output, statistic)) {
-            reader.add_column(name, quantity, quantity.describe(), &place)?;
+            let mut about = quantity.describe();
+            if quantity == Quantity::Output(output, Statistic::Mean) {
+                about.wording = wording_of_mean(*value);
+            }
+            reader.add_column(name, quantity, about, &place)?;
         }
     }
     for (id, outcome) in rules.outcomes.iter_enumerated() {

@@ -1,0 +1,119 @@
+//! Gathers how likely each fighter is to be down by each moment, at a few points.
+
+use super::layout::telling_points;
+use super::palette::Stroke;
+use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
+use crate::analysis::distribution::Bucket;
+use crate::analysis::{Estimate, Point, Results, wilson};
+use crate::number::{DisplayUnit, rounded};
+use crate::report::overview::thinned;
+use crate::report::words::{capitalised, place_in_words};
+use crate::rules::fight::{FightOutcome, Side};
+use crate::scenario::ChartKind;
+
+const MOST_PANELS: usize = 6;
+const MOST_MOMENTS: usize = 160;
+/// The curves stop once no more than this share of all falls is still to come.
+const TAIL: f64 = 0.001;
+
+/// `None` if nobody goes down at those points, or the times were not kept.
+pub(super) fn down_by_time(results: &Results<'_>) -> Option<Chart> {
+    let points = telling_points(results.scenario().grid(), MOST_PANELS);
+    let ever_falls = |&side: &Side| points.iter().any(|&point| falls(results.point(point), side).count() > 0);
+    let sides: Vec<Side> = [Side::Defender, Side::Attacker].into_iter().filter(ever_falls).collect();
+    let subtitle = match sides[..] {
+        [] => return None,
+        [only] => format!("Chance that the {} is down by each moment", only.name()),
+        _ => "Chance that each fighter is down by each moment".into(),
+    };
+    let panels = points.iter().map(|&point| panel(results, point, &sides)).collect::<Option<_>>()?;
+    let series = |side: &Side| Series {
+        name: format!("{} is down", side.name()),
+        stroke: Stroke::of_fight_outcome(match side {
+            Side::Attacker => FightOutcome::Lose,
+            Side::Defender => FightOutcome::Win,
+        }),
+    };
+    let mut chart = Chart {
+        x_title: "Time".into(),
+        is_numeric: true,
+        is_stepped: true,
+        series: sides.iter().map(series).collect(),
+        ..Chart::new(results, ChartKind::Lines, "down", &subtitle, panels)
+    };
+    chart.footer.push(caption::how_to_read(&chart, results.method(), None, &[]));
+    Some(chart)
+}
+
+fn times(point: &Point, side: Side) -> &[Bucket] {
+    point.fight.as_ref().map_or(&[], |fight| &fight.down_times[side])
+}
+
+/// The times at which `side` goes down, the earliest first.
+fn falls(point: &Point, side: Side) -> impl Iterator<Item = &Bucket> {
+    times(point, side).iter().filter(|row| row.value.float() >= 0.0)
+}
+
+/// `None` where there was so little room that one row holds both falls and fights without one.
+fn panel(results: &Results<'_>, index: usize, sides: &[Side]) -> Option<Panel> {
+    let grid = results.scenario().grid();
+    let point = results.point(index);
+    let is_mixed = |row: &Bucket| row.value.float() < 0.0 && row.up_to.float() >= 0.0;
+    if sides.iter().flat_map(|&side| times(point, side)).any(is_mixed) {
+        return None;
+    }
+    let moments = moments(point, sides);
+    let curve = |&side: &Side| moments.iter().map(|&moment| down_by(point, side, moment)).collect();
+    Some(Panel {
+        origin: index,
+        title: capitalised(&place_in_words(grid, &grid.varying(), index)),
+        value_title: "Chance to be down".into(),
+        scale: ScaleKey::Common,
+        unit: DisplayUnit::Percent,
+        steps: moments
+            .iter()
+            .map(|&position| Step { position, label: format!("by {}", rounded(position)) })
+            .collect(),
+        marks: sides.iter().map(curve).collect(),
+        crossings: Vec::new(),
+    })
+}
+
+/// 0, those at which a curve rises, and one more so that the last rise is not lost in the frame.
+fn moments(point: &Point, sides: &[Side]) -> Vec<f64> {
+    let chance = |row: &Bucket| if row.exact.is_nan() { row.share } else { row.exact };
+    let mut rows: Vec<&Bucket> = sides.iter().flat_map(|&side| falls(point, side)).collect();
+    rows.sort_by_key(|row| row.up_to.rank());
+    let total: f64 = rows.iter().copied().map(chance).sum();
+    let mut to_come = total;
+    let mut moments = vec![0.0];
+    for row in rows {
+        if to_come <= TAIL * total {
+            break;
+        }
+        to_come -= chance(row);
+        moments.push(row.up_to.float());
+    }
+    moments.dedup();
+    let last = moments[moments.len() - 1];
+    let are_whole = moments.iter().all(|moment| moment.fract() == 0.0);
+    let mut moments = thinned(&moments, MOST_MOMENTS);
+    moments.push(if are_whole { (last * 1.04).floor() + 1.0 } else { last * 1.04 });
+    moments
+}
+
+fn down_by(point: &Point, side: Side, moment: f64) -> Mark {
+    let so_far = || falls(point, side).take_while(|row| row.up_to.float() <= moment);
+    let is_solved = times(point, side).first().is_some_and(|row| !row.exact.is_nan());
+    let exact = if is_solved {
+        Estimate::exact(so_far().fold(0.0, |sum, row| sum + row.exact).min(1.0))
+    } else {
+        Estimate::MISSING
+    };
+    if point.trials == 0 {
+        return Mark::of(exact);
+    }
+    let share: f64 = so_far().map(|row| row.share).sum();
+    let sampled = wilson((share * point.trials as f64).round() as u64, point.trials);
+    Mark { best: if is_solved { exact } else { sampled }, sampled }
+}

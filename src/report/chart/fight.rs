@@ -1,0 +1,146 @@
+//! The default charts of a fight: who wins, with how much left, and how soon.
+
+use super::down::down_by_time;
+use super::gather::{Brief, gather};
+use super::histogram::histogram;
+use super::layout::Roles;
+use super::plan::{MOST_CHARTS, Plan};
+use super::plotted::Plotted;
+use crate::report::fight::Gist;
+use crate::report::words::{capitalised, column_in_words};
+use crate::rules::fight::{FightOutcome, FightValue, Side};
+use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Quantity};
+
+/// A matchup is shown at the ends and the middle of any other axis.
+const MOST_MATCHUPS: usize = 3;
+/// So many need no heatmap beside them.
+const FEW_CURVES: usize = 6;
+const MOST_BARS_BESIDE_HEATMAP: usize = 24;
+
+impl<'a> Plan<'a> {
+    pub(super) fn add_defaults_of_fight(&mut self, gist: &Gist<'a>) {
+        let columns = gist.columns();
+        let of_value = |value| columns.iter().copied().find(|column| gist.value_of(column) == Some(value));
+        if gist.is_never_decided() {
+            self.add_asked();
+            let is_total = |column: &&&Column| matches!(gist.value_of(column), Some(FightValue::Total(_)));
+            for total in columns.iter().filter(is_total).take(MOST_CHARTS) {
+                self.add_own(total);
+            }
+        } else {
+            self.add_fight_outcomes(gist);
+            let hp_left: Vec<(Side, &Column)> = Side::BOTH
+                .into_iter()
+                .filter_map(|side| Some((side, of_value(FightValue::HpLeft(side))?)))
+                .collect();
+            self.add_hit_points(&hp_left);
+            let down = down_by_time(self.results);
+            let length = of_value(FightValue::Duration).or(of_value(FightValue::Strikes));
+            match length {
+                Some(length) if down.is_none() => self.add_own(length),
+                // With the winner beyond doubt, what is left to ask is how long it takes.
+                Some(length) if gist.outcomes().len() == 1 && !self.is_one_point() => self.add_mean(length),
+                _ => {}
+            }
+            self.charts.extend(down);
+            self.add_asked();
+        }
+        self.add_reasons();
+    }
+
+    /// The metrics, and the columns of `[kill]`.
+    fn add_asked(&mut self) {
+        let own = self.columns(DefaultChart::Own);
+        self.add_each(own.filter(|column| !matches!(column.quantity, Quantity::Output(..))));
+    }
+
+    fn add_fight_outcomes(&mut self, gist: &Gist<'_>) {
+        let happens = |column: &&Column| matches!(column.quantity, Quantity::FightOutcome(outcome) if gist.outcomes().contains(&outcome));
+        let outcomes: Vec<&Column> = self.columns(DefaultChart::Outcomes).filter(happens).collect();
+        let Some(first) = outcomes.first() else { return };
+        let plotted = Plotted::columns(outcomes.iter().copied());
+        let grid = self.results.scenario().grid();
+        let subtitle = "How the fight ends for the attacker";
+        match grid.varying()[..] {
+            [only] if !grid.axes[only].is_numeric() => {
+                self.add(ChartKind::Stacked, "outcomes", subtitle, &plotted)
+            }
+            [] | [_] => self.add(ChartKind::Lines, "outcomes", subtitle, &plotted),
+            _ => {
+                let chance = format!("The attacker's {}", column_in_words(first));
+                self.add_views(&first.name, &chance, &plotted[..1]);
+                // Otherwise the one chance tells the other.
+                let is_neither =
+                    |outcome: &FightOutcome| matches!(outcome, FightOutcome::Draw | FightOutcome::Undecided);
+                if gist.outcomes().iter().any(is_neither) {
+                    self.add(ChartKind::Stacked, "outcomes", subtitle, &plotted);
+                }
+            }
+        }
+    }
+
+    /// Of the sides whose hit points vary. Where the axes leave room for one side only, it is the first.
+    fn add_hit_points(&mut self, hp_left: &[(Side, &'a Column)]) {
+        let Some(&(_, first)) = hp_left.first() else { return };
+        let axes = self.results.scenario().grid().varying().len();
+        if axes == 1 && hp_left.len() > 1 {
+            let of_side = |&(side, column): &(Side, &'a Column)| Plotted::hit_points(side, column);
+            let plotted: Vec<Plotted<'_>> = hp_left.iter().map(of_side).collect();
+            self.add_views(&first.name, "Mean hit points left, over all fights", &plotted);
+        } else if axes > 0 {
+            self.add_mean(first);
+        }
+        // A few points' histograms say little of a large grid.
+        let shown = match axes {
+            0 => hp_left,
+            1 => &hp_left[..1],
+            _ => &[],
+        };
+        self.charts.extend(shown.iter().filter_map(|(_, column)| histogram(self.results, column)));
+    }
+
+    fn add_mean(&mut self, column: &Column) {
+        let subtitle = format!("{}, over all fights", capitalised(&column_in_words(column)));
+        self.add_views(&column.name, &subtitle, &[Plotted::column(column)]);
+    }
+
+    /// Curves along the first sweep of numbers, and a heatmap that sets roster against roster if there are two.
+    pub(super) fn add_views_of_fight(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+        let grid = self.results.scenario().grid();
+        let axes = grid.varying();
+        let number_line = axes.iter().copied().find(|&axis| grid.axes[axis].is_numeric());
+        let mut add = |kind: ChartKind, name: &str, roles: Roles| {
+            self.charts.push(gather(self.results, &Brief { kind, name, subtitle, plotted }, &roles));
+        };
+        let matchup = matchup(grid);
+        let has_few_curves = number_line.is_some_and(|axis| grid.len() <= FEW_CURVES * grid.axes[axis].len());
+        if matchup.is_some() || (axes.len() > 1 && !has_few_curves) {
+            let roles = matchup.unwrap_or_else(|| Roles::choose(grid, ChartKind::Heatmap, number_line));
+            add(ChartKind::Heatmap, &format!("{name}-heatmap"), roles);
+        }
+        if number_line.is_some() || axes.len() < 2 || grid.len() <= MOST_BARS_BESIDE_HEATMAP {
+            add(ChartKind::Lines, name, Roles::choose(grid, ChartKind::Lines, number_line));
+        }
+    }
+}
+
+/// With two axes of names: a row for each attacker, and a column for each defender.
+fn matchup(grid: &Grid) -> Option<Roles> {
+    let mut rosters = grid.varying();
+    rosters.retain(|&axis| !grid.axes[axis].is_numeric());
+    let sets = |axis: AxisId, side: Side| {
+        let axis = &grid.axes[axis];
+        let mut stats = (0..axis.len()).flat_map(|step| axis.assignments(step));
+        stats.any(|one| Side::of_stat(&grid.stats[one.stat].name).is_some_and(|(own, _)| own == side))
+    };
+    let mut take = |side: Side| {
+        let likeliest =
+            (0..rosters.len()).min_by_key(|&at| (sets(rosters[at], side.other()), !sets(rosters[at], side)));
+        Some(rosters.remove(likeliest?))
+    };
+    let attackers = take(Side::Attacker)?;
+    let defenders = take(Side::Defender)?;
+    let mut panels = grid.varying();
+    panels.retain(|axis| ![attackers, defenders].contains(axis));
+    Some(Roles { x: Some(defenders), series: vec![attackers], panels, most_panels: MOST_MATCHUPS })
+}

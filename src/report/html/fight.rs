@@ -1,0 +1,176 @@
+//! The page's account of a fight: both fighters' stats side by side, and the terms on which they meet.
+
+use maud::{Markup, html};
+
+use crate::index::{List, filled};
+use crate::number::{grouped, rounded};
+use crate::program::fight::{DEFAULT_STRIKES, First, HitPoints, Side, Sides, Term, Terms};
+use crate::report::words::{caveat_in_words, in_words, listed};
+use crate::rules::StatId;
+use crate::scenario::{Axis, AxisKind, Caveat, Given, Scenario};
+use crate::value::{Unit, Value};
+
+pub(super) const STYLE: &str = include_str!("fight.css");
+/// Of a stat's different words.
+const MOST_WORDS: usize = 4;
+
+pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Markup {
+    let seen = values_seen(scenario);
+    let stats = scenario.rules().inputs.iter_enumerated().filter_map(|(stat, input)| {
+        let (side, name) = Side::of_stat(&input.name)?;
+        let mirror = input.mirror?;
+        let pair = if side == Side::Attacker { [stat, mirror] } else { [mirror, stat] };
+        (stat < mirror).then_some((name, pair))
+    });
+    html! {
+        section {
+            h2 { "The fighters" }
+            p.muted { "Each has every stat, since they take turns to strike. A stat that the scenario leaves out has the rules' default." }
+            table #fighters {
+                thead { tr { th scope="col" { "Stat" } th scope="col" { "Attacker" } th scope="col" { "Defender" } } }
+                tbody {
+                    @for (name, pair) in stats {
+                        tr {
+                            th scope="row" { (name) }
+                            @for stat in pair { td { (stat_cell(scenario, stat, &seen[stat])) } }
+                        }
+                    }
+                }
+            }
+            h2 { "The fight" }
+            dl #terms { @for (key, setting) in settings(scenario, terms) { dt { (key) } dd { (setting) } } }
+            p.muted { (caveat_in_words(Caveat::OverAllAttacks).in_report) }
+        }
+    }
+}
+
+/// What a stat is over all points: the least and the greatest of a number, or the first few of its words.
+#[derive(Clone, Default)]
+struct Seen(Vec<Value>);
+
+fn values_seen(scenario: &Scenario) -> List<StatId, Seen> {
+    let inputs = &scenario.rules().inputs;
+    let mut seen: List<StatId, Seen> = filled(Seen::default(), inputs.len());
+    for values in (0..scenario.grid().len()).filter_map(|point| scenario.values_at(point, None).ok()) {
+        for ((Seen(seen), input), &value) in seen.iter_mut().zip(inputs).zip(&values) {
+            if seen.contains(&value) {
+                continue;
+            }
+            if input.ty.is_number() {
+                seen.push(value);
+                seen.sort_by_key(|value| value.rank());
+                if seen.len() > 2 {
+                    seen.remove(1);
+                }
+            } else if seen.len() <= MOST_WORDS {
+                seen.push(value);
+            }
+        }
+    }
+    seen
+}
+
+fn in_brief(scenario: &Scenario, stat: StatId, Seen(values): &Seen) -> String {
+    let input = &scenario.rules().inputs[stat];
+    let show = |&value: &Value| {
+        let text = match value {
+            Value::Float(number) if input.ty.is_number() => rounded(number),
+            _ => scenario.grid().stats.show(stat, value),
+        };
+        if input.unit == Unit::Percent { text + "%" } else { text }
+    };
+    let mut texts: Vec<String> = values.iter().map(show).collect();
+    if let Some(one_too_many) = texts.get_mut(MOST_WORDS) {
+        *one_too_many = "…".into();
+    }
+    texts.join(if input.ty.is_number() { " to " } else { ", " })
+}
+
+/// Its values, and where they come from.
+fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
+    let grid = scenario.grid();
+    let input = &scenario.rules().inputs[stat];
+    let fixed = grid.given(stat);
+    let sets = |axis: &Axis, step: usize| axis.assignments(step).iter().any(|one| one.stat == stat);
+    let is_setter =
+        |axis: &&Axis| axis.kind == AxisKind::Stat(stat) || (0..axis.len()).any(|step| sets(axis, step));
+    let axes: Vec<&Axis> = grid.axes.iter().filter(is_setter).collect();
+    let values = in_brief(scenario, stat, seen);
+    if axes.is_empty() {
+        return match fixed {
+            None => html! { span.default { (input.default_text) " (default)" } },
+            Some(Given::Value(_, text)) => html! { (text.as_deref().unwrap_or(&values)) },
+            Some(Given::Formula(formula)) => {
+                html! { (values) br; span.muted { "= " code { (formula.text) } } }
+            }
+        };
+    }
+    if axes.iter().any(|axis| axis.kind == AxisKind::Stat(stat)) {
+        return html! { (values) " " span.muted { "(swept)" } };
+    }
+    // An empty cell, or a build that is silent on the stat, leaves it as it was.
+    let left_out = |axis: &&Axis| -> Vec<String> {
+        (0..axis.len()).filter(|&step| !sets(axis, step)).map(|step| axis.label(step).into()).collect()
+    };
+    let left_out: Vec<Vec<String>> = axes.iter().map(left_out).collect();
+    let has_default = fixed.is_none() && left_out.iter().all(|labels| !labels.is_empty());
+    html! {
+        (values) " "
+        span.muted { "(by " (listed(axes.iter().map(|axis| in_words(&axis.name)).collect())) ")" }
+        @if has_default {
+            br;
+            span.default {
+                (input.default_text) " (default) for "
+                (left_out.into_iter().map(listed).collect::<Vec<_>>().join(", with "))
+            }
+        }
+    }
+}
+
+/// Each key of `[fight]` that has a bearing.
+fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
+    let stats = &scenario.grid().stats;
+    let text = |term: &Option<Term>| term.as_ref().map(|term| term.formula.text.clone());
+    let texts = |terms: &Sides<Option<Term>>| Sides::each(|side| text(&terms[side]));
+    let hp = Sides::each(|side| match terms.hp[side].as_ref()? {
+        HitPoints::Stat(stat) => Some(stats[*stat].name.clone()),
+        HitPoints::Number(term) => Some(term.formula.text.clone()),
+    });
+    let first = match terms.first {
+        First::Always(Side::Attacker) => None,
+        First::Always(Side::Defender) => Some("defender"),
+        First::Random => Some("random"),
+        First::Together => Some("together"),
+    };
+    let down = if terms.damage.is_some() { "hit points at 0 or less" } else { "never" };
+    let mut settings = vec![("hp", for_each(&hp, "none"))];
+    if let Some(damage) = terms.damage {
+        settings.push(("damage", setting(Some(&scenario.rules().outputs[damage].name), "")));
+    }
+    settings.extend([
+        ("down", for_each(&texts(&terms.down), down)),
+        ("every", for_each(&texts(&terms.every), "1")),
+        ("start", for_each(&texts(&terms.start), "0")),
+        ("strikes", for_each(&texts(&terms.strikes), &grouped(DEFAULT_STRIKES))),
+        ("limit", setting(text(&terms.limit).as_deref(), "none")),
+        ("first", setting(first, "attacker")),
+    ]);
+    settings.extend(terms.clock.map(|clock| ("clock", setting(Some(&stats[clock].name), ""))));
+    settings
+}
+
+fn setting(given: Option<&str>, default: &str) -> Markup {
+    match given {
+        Some(text) => html! { code { (text) } },
+        None => html! { span.default { (default) " (default)" } },
+    }
+}
+
+fn for_each(given: &Sides<Option<String>>, default: &str) -> Markup {
+    let [attacker, defender] = Side::BOTH.map(|side| setting(given[side].as_deref(), default));
+    if given[Side::Attacker] == given[Side::Defender] {
+        attacker
+    } else {
+        html! { (attacker) " for the attacker, " (defender) " for the defender" }
+    }
+}
