@@ -5,12 +5,15 @@ use std::path::Path;
 use super::terminal::{self, print_lines, table};
 use crate::error::Result;
 use crate::host::Disk;
-use crate::rules::{Input, Reported, builtin};
+use crate::number::counted;
+use crate::rules::{Input, Reported, STATE_BOUNDS, builtin};
 use crate::scenario::RulesFile;
+use crate::table::Table;
 use crate::value::Unit;
 
 /// A longer list of choices goes below the table.
 const WIDEST_TYPE: usize = 44;
+const MOST_HEADERS: usize = 12;
 
 pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     let Some(name) = name else { return list() };
@@ -25,8 +28,8 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
 
     let is_long = |input: &&Input| input.ty.to_string().len() > WIDEST_TYPE;
     let input = |input: &Input| {
-        let bounds =
-            input.bounds.map(|bounds| format!(", {} to {}", bounds.low, bounds.high)).unwrap_or_default();
+        let bounds = input.bounds.filter(|&bounds| input.state.is_none() || bounds != STATE_BOUNDS);
+        let bounds = bounds.map(|bounds| format!(", {} to {}", bounds.low, bounds.high)).unwrap_or_default();
         let unit = if input.unit == Unit::Percent { " percent" } else { "" };
         let ty = if is_long(&input) {
             "a choice, listed below".into()
@@ -38,8 +41,15 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     let reported = |all: &[Reported]| {
         all.iter().map(|one| vec![one.name.clone(), one.ty.to_string(), one.doc.clone()]).collect()
     };
-    let sections: [(&str, Vec<Vec<String>>); 3] = [
-        ("Inputs and their defaults", rules.inputs.iter().map(input).collect()),
+    let (states, inputs): (Vec<&Input>, Vec<&Input>) =
+        rules.inputs.iter().partition(|input| input.state.is_some());
+    let sections: [(&str, Vec<Vec<String>>); 5] = [
+        ("Inputs and their defaults", inputs.into_iter().map(input).collect()),
+        (
+            "State, which lasts from one attack to the next, and how it starts",
+            in_pairs(states).into_iter().map(input).collect(),
+        ),
+        ("Tables", rules.tables.iter().map(|table| table_row(table)).collect()),
         ("Derived", reported(&rules.derived.raw)),
         ("Outputs", reported(&rules.outputs.raw)),
     ];
@@ -54,6 +64,21 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
             .flat_map(|input| [String::new(), format!("{}: {}", input.name, input.ty)]),
     );
     print_lines(lines.iter().skip_while(|line| line.is_empty()))
+}
+
+/// Each fighter's state beside the other's of that name.
+fn in_pairs(mut states: Vec<&Input>) -> Vec<&Input> {
+    states.sort_by_key(|input| (input.place.range().start, &input.name));
+    states
+}
+
+fn table_row(table: &Table) -> Vec<String> {
+    let mut headers: Vec<&str> = table.fields.iter().map(|field| field.header.text.as_str()).collect();
+    headers.retain(|header| !header.is_empty());
+    if headers.len() > MOST_HEADERS {
+        headers.splice(MOST_HEADERS.., ["…"]);
+    }
+    vec![table.name.clone(), counted(table.labels.len(), "row"), headers.join(", ")]
 }
 
 fn list() -> Result<()> {

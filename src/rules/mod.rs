@@ -31,6 +31,9 @@ pub(crate) use tree::{CautionId, ColumnId, DerivedId, EndingId, OutcomeId, Outpu
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
 pub(crate) const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
+/// Those of an int `state` that declares none.
+pub(crate) const STATE_BOUNDS: Range =
+    Range { low: Value::Int(-1_000_000_000), high: Value::Int(1_000_000_000) };
 
 #[derive(Clone)]
 pub(crate) struct Rules {

@@ -171,6 +171,18 @@ fn only_a_report_without_a_fight_speaks_of_the_first_attack() {
 }
 
 #[test]
+fn rules_lists_state_and_tables_apart_from_inputs() {
+    let stdout = stateful("").run("rules x.rules").exits(0).stdout;
+    let sections: Vec<String> = stdout
+        .split("\n\n")
+        .map(|section| section.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert_eq!(sections[1], "Inputs and their defaults attacker.arm = 1 int");
+    assert!(sections[2].ends_with("starts attacker.rage = 0 int defender.rage = 0 int"), "{stdout}");
+    assert_eq!(sections[3], "Tables blows 2 rows arm, weight");
+}
+
+#[test]
 fn explain_gives_the_fight_and_then_the_attack() {
     let words = |sandbox: Sandbox| {
         let stdout = sandbox.run("explain x.toml --method exact").exits(0).stdout;

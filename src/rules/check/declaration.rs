@@ -7,6 +7,7 @@ use super::{Checker, Names, declared_twice};
 use crate::error::Result;
 use crate::index::{List, filled};
 use crate::limits::CALL_DEPTH;
+use crate::rules::STATE_BOUNDS;
 use crate::rules::range::Range;
 use crate::rules::sides::mirror;
 use crate::rules::syntax::{self, Declared, ExprKind, File};
@@ -15,9 +16,6 @@ use crate::rules::{Declaration, GROUPS, Input, Outcome, Reported, Rules};
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Type, Value};
-
-/// Those of an int `state` that declares none.
-const STATE_BOUNDS: Range = Range { low: Value::Int(-1_000_000_000), high: Value::Int(1_000_000_000) };
 
 #[derive(Default)]
 struct Inputs {
