@@ -101,6 +101,8 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     }
     if rules.inputs.iter().any(|input| input.name == "defender.hp") && !rules.outputs.is_empty() {
         text += "# The attacks that it takes to deal this much.\n# [kill]\n# hp = \"defender.hp\"\n\n";
+        text += "# Whole fights, in which the two take turns and each has every stat. Use fewer `trials`.\n";
+        text += "# [fight]\n# hp = \"defender.hp\"\n\n";
     }
     text += "# `hitcurve check` fails unless this holds at every point.\n# [[expect]]\n";
     let _ = writeln!(text, "# that = \"{} <= 95%\"", rules.outcomes.raw[0].name);
