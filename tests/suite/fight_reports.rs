@@ -1,5 +1,7 @@
 //! What people are shown of fights: charts, tables, the page, `explain`, `rules` and `diff`.
 
+use std::fs;
+
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
@@ -195,4 +197,61 @@ fn explain_gives_the_fight_and_then_the_attack() {
     let dummy = words(stateful(DUMMY));
     assert!(dummy.contains("for the attacker damage_total 275 on average"), "{dummy}");
     assert!(dummy.contains("damage = 5 ") && dummy.contains("damage 27.5 on average"), "{dummy}");
+}
+
+#[test]
+fn diff_tells_a_change_of_a_fight_from_noise_with_or_without_the_manifest() {
+    let scenario = "rules = 'd20'\ntrials = 500\nfight.hp = 'defender.hp'
+        sweep = { stat = 'attacker.hp', from = 1, to = 41, step = 4 }";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    let runs = [
+        ("old", "--method sample"),
+        ("seed", "--method sample --seed 1"),
+        ("both", "--seed 2"),
+        ("exact", "--method exact"),
+        ("buffed", "--method exact --set attacker.damage_bonus=5"),
+    ];
+    for (folder, flags) in runs {
+        sandbox.run(&format!("run x.toml --format csv --out {folder} {flags}")).exits(0);
+    }
+    let compare = || {
+        for pair in ["old seed", "old both", "old exact", "exact both"] {
+            sandbox.run(&format!("diff {pair}")).exits(0);
+        }
+        sandbox.run("diff old buffed").exits(1);
+        sandbox.run("diff exact buffed").exits(1).stdout
+    };
+    let with_manifest = compare();
+    for (folder, _) in runs {
+        fs::remove_file(sandbox.path(&format!("{folder}/x/.hitcurve"))).unwrap();
+    }
+    assert_eq!(compare(), with_manifest);
+}
+
+#[test]
+fn diff_without_a_manifest_reads_a_mean_for_each_attack_as_no_share() {
+    for (outputs, aim, row) in [
+        ("", "1", "| damage | 0.5 | 1 | +0.5 |"),
+        ("outputs = ['damage']", "0.75", "| damage | 1.5 | 2.25 | +0.75 |"),
+    ] {
+        let rules = if outputs.is_empty() { COIN.into() } else { COIN.replace("damage = 1", "damage = 3") };
+        let sandbox = Sandbox::with_rules(&rules, &format!("{DUMMY}{outputs}"));
+        sandbox.run("run x.toml --format csv --out old").exits(0);
+        sandbox.run(&format!("run x.toml --format csv --out new --set attacker.aim={aim}")).exits(0);
+        for folder in ["old", "new"] {
+            fs::remove_file(sandbox.path(&format!("{folder}/x/.hitcurve"))).unwrap();
+        }
+        sandbox.run("diff old new").exits(1).prints(row).prints("| hit | 50.00% |");
+    }
+}
+
+#[test]
+fn diff_passes_over_a_mean_whose_condition_one_sample_never_met() {
+    let sandbox = Sandbox::new();
+    let header = "trials,quick,quick_low,quick_high\n";
+    sandbox.write("old/results.csv", format!("{header}100,,,\n"));
+    sandbox.write("new/results.csv", format!("{header}100,5,3,7\n"));
+    sandbox.write("solved/results.csv", format!("{header}0,,,\n"));
+    sandbox.run("diff old new").exits(0);
+    sandbox.run("diff solved new").exits(1);
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::Results;
 use crate::number::DisplayUnit;
+use crate::rules::fight::FightOutcome;
 use crate::scenario::{Kind, Part, Statistic};
 
 /// A run leaves it in its report's manifest, for `diff`.
@@ -44,10 +45,12 @@ impl Legend {
     }
 
     /// Going by the names alone, for a report of format 1 or one that was stored without its manifest.
-    pub(super) fn guessed(header: &[String], axes: usize) -> Self {
+    /// `holds_shares` says whether all of a column's numbers lie from 0 to 1.
+    pub(super) fn guessed(header: &[String], axes: usize, holds_shares: impl Fn(&str) -> bool) -> Self {
         let (axes, names) = header.split_at(axes);
         let all: FxHashSet<&str> = names.iter().map(String::as_str).collect();
         let has = |stem: &str, suffix: &str| all.contains(format!("{stem}{suffix}").as_str());
+        let is_fight = FightOutcome::ALL.iter().all(|outcome| has(outcome.name(), "_exact"));
         let meaning = |name: &String| {
             let as_part = |&part: &Part| {
                 let stem = name.strip_suffix(part.suffix())?;
@@ -61,8 +64,15 @@ impl Legend {
                     .all(|own| has(output, own))
                     .then_some((output, statistic.kind()))
             };
-            let is_share = has(stem, "_exact") || stem.starts_with("kill_within_");
-            let otherwise = (stem, if is_share { Kind::Share } else { Kind::Formula });
+            // In a fight, an output's mean for each attack has the same columns as an outcome.
+            let is_mean = is_fight && has(stem, "_exact") && (has(stem, "_total_sd") || !holds_shares(stem));
+            let otherwise = if is_mean {
+                (stem, Kind::Mean)
+            } else if has(stem, "_exact") || stem.starts_with("kill_within_") {
+                (stem, Kind::Share)
+            } else {
+                (stem, Kind::Formula)
+            };
             let (subject, kind) = Statistic::ALL.into_iter().find_map(as_statistic).unwrap_or(otherwise);
             let unit = if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number };
             Meaning { name: name.clone(), subject: subject.into(), part, kind, unit }

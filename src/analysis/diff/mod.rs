@@ -149,6 +149,9 @@ impl Shared<'_> {
             let new =
                 new_row.reading(is, Hindsight { stretch: new_stretch, extremes: old_row.extremes(was) });
             let Some((old, new)) = old.zip(new) else { continue };
+            if old_row.may_have_missed(&old, &new) || new_row.may_have_missed(&new, &old) {
+                continue;
+            }
             if let Some(size) = self.size_of_move(&old, &new, is.unit) {
                 moved.add(size, || Move {
                     point: point.into(),

@@ -75,6 +75,13 @@ impl StoredRow<'_> {
         }
     }
 
+    /// Whether its `own` cell may be empty by chance, as `mean(strikes where win)` is if a sample had no win.
+    /// A real change then shows in the chance of the condition.
+    pub fn may_have_missed(&self, own: &Reading, other: &Reading) -> bool {
+        let is_empty = matches!(own, Reading::Text(text) if text.is_empty());
+        is_empty && self.trials != 0.0 && matches!(other, Reading::Number(number) if number.is_sampled())
+    }
+
     /// `None` for a value that cannot be told from noise.
     pub fn reading(&self, quantity: Positions, hindsight: Hindsight) -> Option<Reading> {
         let value = self.number(quantity.plain);
@@ -83,6 +90,8 @@ impl StoredRow<'_> {
         Some(Reading::Number(match (exact, quantity.noise) {
             (Some(exact), _) => Estimate::exact(exact),
             (_, Noise::Unknown) if self.trials != 0.0 => return None,
+            // The solver may know an output's mean alone, as it does a fight's total.
+            (_, Noise::OfSpread(_)) if value.is_nan() => return None,
             _ if value.is_nan() => return Some(Reading::Text(self.cells[quantity.plain].into())),
             (_, Noise::OfShare(ends)) => interval(ends),
             (_, Noise::Interval(ends)) => interval(ends).stretched(hindsight.stretch),

@@ -42,7 +42,12 @@ impl StoredResults {
             rows.push(cells.join(BETWEEN).into());
         }
         let legend = legend.filter(|legend| legend.describes(&header));
-        let legend = legend.unwrap_or_else(|| Legend::guessed(&header, count_axes(&header[..trials], &rows)));
+        let legend = legend.unwrap_or_else(|| {
+            let beyond_shares = columns_beyond_shares(&header, &rows);
+            Legend::guessed(&header, count_axes(&header[..trials], &rows), |name| {
+                !beyond_shares.contains(name)
+            })
+        });
         Ok(Self { header, legend, rows, trials })
     }
 
@@ -92,6 +97,13 @@ impl StoredResults {
     fn meanings(&self) -> impl Iterator<Item = (usize, &Meaning)> {
         (self.legend.axes.len()..).zip(&self.legend.columns)
     }
+}
+
+/// Those that have a number below 0 or above 1.
+fn columns_beyond_shares<'a>(header: &'a [String], rows: &[Box<str>]) -> FxHashSet<&'a str> {
+    let is_beyond = |cell: &str| cell.parse().is_ok_and(|number: f64| !(0.0..=1.0).contains(&number));
+    let cells = rows.iter().flat_map(|row| header.iter().zip(row.split(BETWEEN)));
+    cells.filter(|(_, cell)| is_beyond(cell)).map(|(name, _)| name.as_str()).collect()
 }
 
 /// Without a legend: every swept stat, and as many more columns as it takes to tell the rows apart.
