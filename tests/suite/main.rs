@@ -9,6 +9,7 @@ mod diff;
 mod errors;
 mod examples;
 mod expect;
+mod fight_faults;
 mod fight_reports;
 mod fight_sampling;
 mod fights;

@@ -253,6 +253,7 @@ fn described<'r>(slots: &Slots<'r, '_>, before: &Domains, after: &Domains) -> Li
             range: before[slot].range,
             reach,
             bounds: Some(kept.bounds).filter(|bounds| bounds.union(checked) != *bounds),
+            stated: kept.stated,
             is_number: kept.ty.is_number(),
             place: kept.place,
         }

@@ -68,6 +68,8 @@ pub(crate) struct Slot<'r> {
     /// Only if `reach` passes them. To be outside after an attack is an error, but for the hit points of
     /// a fighter who is down.
     pub bounds: Option<Range>,
+    /// The bounds that an error names. An int stat's are whole, even if its slot keeps a fraction.
+    pub stated: Range,
     /// Whether two changes at once add up. Otherwise it is a truth, or the symbol of some word.
     pub is_number: bool,
     pub place: &'r Place,
@@ -181,7 +183,7 @@ impl Slot<'_> {
     }
 
     pub fn out_of_bounds(&self, value: Value) -> Error {
-        let Range { low, high } = self.bounds.unwrap_or(self.range);
+        let Range { low, high } = self.stated;
         let error =
             self.place.error(format!("`{}` reaches {value}, past its bounds of {low} to {high}", self.name));
         error.help("cap it with `min` or `max`, or widen the bounds")

@@ -27,6 +27,8 @@ pub(super) struct Kept<'r> {
     pub ty: Type,
     pub first: Value,
     pub bounds: Range,
+    /// The bounds as the rules see them, who may see hit points rounded up.
+    pub stated: Range,
     /// For hit points: the most at which their fighter is down.
     pub down_at: Option<Value>,
     pub place: &'r Place,
@@ -65,12 +67,14 @@ impl<'r, 'a> Slots<'r, 'a> {
     fn of_stat(&self, stat: StatId) -> Kept<'r> {
         let input = &self.rules.inputs[stat];
         let first = self.views.of(None)[stat];
+        let bounds = input.bounds.unwrap_or(Range::widest_like(first));
         Kept {
             name: input.name.clone(),
             stat: Some(stat),
             ty: input.ty.clone(),
             first,
-            bounds: input.bounds.unwrap_or(Range::widest_like(first)),
+            bounds,
+            stated: bounds,
             down_at: None,
             place: &input.place,
         }
@@ -92,6 +96,7 @@ impl<'r, 'a> Slots<'r, 'a> {
                     ty: if is_whole { Type::Int } else { Type::Float },
                     first,
                     bounds: Range::widest_like(first),
+                    stated: Range::widest_like(first),
                     down_at: None,
                     place: &term.formula.place,
                 })
@@ -102,6 +107,7 @@ impl<'r, 'a> Slots<'r, 'a> {
             let is_usual = kept.first.int().abs() <= USUAL_MOST && kept.bounds == Range::ANY_INT;
             kept.bounds =
                 kept.bounds.within(Range::around_zero(if is_usual { USUAL_MOST } else { GREATEST_HP }));
+            kept.stated = kept.bounds;
             if !kept.bounds.contains(kept.first) {
                 return Err(kept
                     .place
@@ -112,8 +118,12 @@ impl<'r, 'a> Slots<'r, 'a> {
         if kept.ty == Type::Float
             || self.terms.damage.is_some_and(|damage| self.rules.outputs[damage].ty == Type::Float)
         {
-            let [first, low, high] = [kept.first, kept.bounds.low, kept.bounds.high]
+            let [first, mut low, high] = [kept.first, kept.bounds.low, kept.bounds.high]
                 .map(|value| Value::Float(tidy(value.float())));
+            if kept.ty == Type::Int {
+                // Whatever rounds up to the bound is within it.
+                low = low.min(Value::Float((low.float() - 1.0).next_up()));
+            }
             kept.ty = Type::Float;
             kept.first = first;
             kept.bounds = Range { low, high };
