@@ -21,3 +21,11 @@ fn an_int_stat_is_within_its_bounds_if_its_hit_points_round_up_to_them() {
         .run("run x.toml")
         .refuses(&["past its bounds of 0 to 9"]);
 }
+
+#[test]
+fn every_is_not_read_after_the_last_strike() {
+    let rules = "outcomes hit\nstate attacker.arrows: int = 3\nattacker.arrows -= 1\nresult hit";
+    let scenario = "trials = 100\n[fight]\nevery = '2 / attacker.arrows'\nstrikes = 3";
+    let results = Sandbox::with_rules(rules, scenario).results("");
+    assert_exact(&[results.first("duration"), results.first("duration_exact")], &[1.0 + 2.0; 2]);
+}

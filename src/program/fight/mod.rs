@@ -8,7 +8,7 @@
 //! 3. One that is due attacks, at its own time. Of two, [`First`] says which, or that both do.
 //! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
 //! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
-//! 6. Only if the fight goes on does the striker's time [move on](after) by its [`Delay`].
+//! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](after) by its [`Delay`].
 
 mod build;
 mod domain;

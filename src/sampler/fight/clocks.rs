@@ -125,11 +125,13 @@ impl Player<'_> {
     ) -> Result<()> {
         let next = clocks.next[side];
         let mut later = [0.0; BATCH];
+        let spent = self.spent(columns, clocks, side) & *lanes;
+        let striking_again = *lanes ^ spent;
         let times = columns.all().lanes::<f64>(next);
         if let Delay::Fixed(delay) = self.plan.fight.fighters[side].every {
             dispatch!(self.level, simd => kernel!(simd, map(&mut later, times, |time| after(time, delay))));
-        } else {
-            let result = self.run_delay(columns, next, lanes, side)?;
+        } else if striking_again.has_any() {
+            let result = self.run_delay(columns, next, &striking_again, side)?;
             let delays = self.formulas.registers().all().lanes::<f64>(result);
             dispatch!(self.level, simd => kernel!(simd, {
                 for lane in 0..BATCH {
@@ -137,7 +139,6 @@ impl Player<'_> {
                 }
             }));
         }
-        let spent = self.spent(columns, clocks, side) & *lanes;
         if spent.has_any() {
             columns::blend_lanes(self.level, &mut later, &[f64::INFINITY; BATCH], &spent);
         }
