@@ -1,25 +1,43 @@
 //! A plain tree-walking evaluator of one trial. It shares no code with the product.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::arithmetic;
 use super::feature::Feature;
+use super::fight::referee::Ending;
 use super::gear::{COLUMN_TYPES, Dice, DiceExpr};
-use super::luck::Luck;
+use super::luck::{Luck, Odometer};
+use super::state::{Stat, Stats};
 use super::tree::Value::{Bool, Float, Int};
 use super::tree::*;
 
 /// Into how many cells a [`Roll::CellUniform`] cuts each unit.
 const CELLS: i64 = 4;
 
-pub enum End {
-    /// `outputs` are in the order of `OUTPUTS`.
-    Result {
-        outcome: usize,
-        outputs: [Value; OUTPUTS.len()],
-        shares: Vec<bool>,
-    },
-    Fault,
+/// A case at one point, as the fighter who strikes sees it.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub case: &'a Case,
+    pub inputs: &'a [Value],
+    pub striker: Group,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct Attack {
+    pub outcome: usize,
+    /// In the order of `OUTPUTS`.
+    pub outputs: [Value; OUTPUTS.len()],
+    /// As the rules left them.
+    pub stats: Stats,
+}
+
+/// What a scenario's formula may read, besides stats.
+#[derive(Clone, Copy)]
+pub enum Known<'a> {
+    Nothing,
+    Attack(&'a Attack),
+    Fight(&'a Ending),
 }
 
 enum Exit {
@@ -34,26 +52,54 @@ type Frame = [Value; Variable::ALL.len()];
 struct Trial<'a> {
     case: &'a Case,
     inputs: &'a [Value],
+    striker: Group,
     luck: &'a mut dyn Luck,
     seen: Option<&'a mut BTreeSet<Feature>>,
     variables: Frame,
+    stats: Cow<'a, Stats>,
     rolls: usize,
-    outcome: Option<usize>,
+    known: Known<'a>,
 }
 
-/// Runs a trial, and adds the features that it meets to `seen`.
-pub fn trial(
-    case: &Case,
-    inputs: &[Value],
-    luck: &mut dyn Luck,
-    seen: Option<&mut BTreeSet<Feature>>,
-) -> End {
-    let mut trial = Trial { case, inputs, luck, seen, variables: zeros(), rolls: 0, outcome: None };
-    let Err(Exit::Result(outcome)) = trial.block(&case.body) else { return End::Fault };
-    trial.outcome = Some(outcome);
-    trial.seen = None;
-    let shares = case.shares.iter().map(|share| matches!(trial.expr(share), Ok(Bool(true)))).collect();
-    End::Result { outcome, outputs: OUTPUTS.map(|output| trial.variables[output as usize]), shares }
+impl<'a> Scene<'a> {
+    fn trial(self, stats: &'a Stats, luck: &'a mut dyn Luck) -> Trial<'a> {
+        let Self { case, inputs, striker } = self;
+        let stats = Cow::Borrowed(stats);
+        Trial {
+            case,
+            inputs,
+            striker,
+            luck,
+            seen: None,
+            variables: zeros(),
+            stats,
+            rolls: 0,
+            known: Known::Nothing,
+        }
+    }
+
+    /// Runs the rules, and adds the features that they meet to `seen`. `None` is a fault.
+    pub fn attack(
+        self,
+        stats: &'a Stats,
+        luck: &'a mut dyn Luck,
+        seen: Option<&'a mut BTreeSet<Feature>>,
+    ) -> Option<Attack> {
+        let mut trial = Trial { seen, ..self.trial(stats, luck) };
+        let Err(Exit::Result(outcome)) = trial.block(&self.case.body) else { return None };
+        let outputs = OUTPUTS.map(|output| trial.variables[output as usize]);
+        Some(Attack { outcome, outputs, stats: trial.stats.into_owned() })
+    }
+
+    /// The value of a scenario's formula, which neither rolls nor fails.
+    pub fn formula(self, expr: &Expr, stats: &Stats, known: Known<'_>) -> Value {
+        let mut luck = Odometer::new();
+        let mut trial = Trial { known, ..self.trial(stats, &mut luck) };
+        if let Known::Attack(attack) = known {
+            trial.variables[..OUTPUTS.len()].copy_from_slice(&attack.outputs);
+        }
+        trial.expr(expr).unwrap_or_else(|_| panic!("`{expr}` fails"))
+    }
 }
 
 fn zeros() -> Frame {
@@ -81,6 +127,7 @@ impl Trial<'_> {
                 self.variables[*variable as usize] =
                     self.infix(*op, self.variables[*variable as usize], value)?;
             }
+            Statement::Change(stat, op, value) => self.change(*stat, *op, value)?,
             Statement::If(condition, yes, no) => {
                 let holds = self.expr(condition)?.truth();
                 self.block(if holds { yes } else { no })?;
@@ -95,6 +142,31 @@ impl Trial<'_> {
             Statement::Return(value) => return Err(Exit::Return(self.expr(value)?)),
         }
         Ok(())
+    }
+
+    fn change(&mut self, stat: Stat, op: Option<Infix>, value: &Expr) -> Result<(), Exit> {
+        let before = self.stats[&stat];
+        let mut value = self.expr(value)?;
+        if let Some(op) = op {
+            if self.stats[&stat] != before {
+                self.note(Feature::TargetReadLast);
+            }
+            value = self.infix(op, self.stats[&stat], value)?;
+        }
+        self.note(Feature::Change(stat.0, value.ty()));
+        self.stats.to_mut().insert(stat, value);
+        Ok(())
+    }
+
+    /// `and` if the first operand `decides` by being false, and `or` if by being true.
+    fn short_circuit(&mut self, pair: &[Expr; 2], decides: bool) -> Result<Value, Exit> {
+        if self.expr(&pair[0])?.truth() != decides {
+            return self.expr(&pair[1]);
+        }
+        if let Expr::Marked(Feature::ChangingOperand, _) = pair[1] {
+            self.note(Feature::SkippedChange);
+        }
+        Ok(Bool(decides))
     }
 
     fn repeat(&mut self, from: &Expr, to: &Expr, body: &Block) -> Result<(), Exit> {
@@ -150,7 +222,12 @@ impl Trial<'_> {
                 });
                 self.inputs[*ty as usize]
             }
-            Expr::Ended(outcome) => Bool(self.outcome == Some(*outcome)),
+            Expr::Stat(stat) => self.stats[stat],
+            Expr::Ended(outcome) => {
+                Bool(matches!(self.known, Known::Attack(attack) if attack.outcome == *outcome))
+            }
+            Expr::FightEnded(outcome) => Bool(self.ending().outcome == *outcome),
+            Expr::Measure(measure) => Float(self.ending().measures[*measure as usize]),
             Expr::Widened(int) => Float(self.expr(int)?.real()),
             Expr::Marked(feature, inner) => {
                 self.note(*feature);
@@ -165,8 +242,8 @@ impl Trial<'_> {
                 self.note(Feature::Comparison(*op));
                 Bool(arithmetic::compare(*op, self.expr(&pair[0])?, self.expr(&pair[1])?))
             }
-            Expr::And(pair) => Bool(self.expr(&pair[0])?.truth() && self.expr(&pair[1])?.truth()),
-            Expr::Or(pair) => Bool(self.expr(&pair[0])?.truth() || self.expr(&pair[1])?.truth()),
+            Expr::And(pair) => self.short_circuit(pair, false)?,
+            Expr::Or(pair) => self.short_circuit(pair, true)?,
             Expr::Builtin(builtin, arguments) => {
                 self.note(Feature::Builtin(*builtin));
                 arithmetic::builtin(*builtin, &self.values(arguments)?).ok_or(Exit::Fault)?
@@ -206,6 +283,11 @@ impl Trial<'_> {
         })
     }
 
+    fn ending(&self) -> &Ending {
+        let Known::Fight(ending) = self.known else { panic!("no fight has ended") };
+        ending
+    }
+
     fn use_dice(&mut self, usage: DiceUse, dice: &DiceExpr) -> Result<Value, Exit> {
         self.note(Feature::Dice(usage));
         let rolls_before = self.rolls;
@@ -229,6 +311,7 @@ impl Trial<'_> {
     fn dice_value(&mut self, dice: &DiceExpr) -> Result<Dice, Exit> {
         let gear = &self.case.gear;
         Ok(match dice {
+            DiceExpr::Weapon if self.striker == Group::Defender => gear.weapon.clone(),
             DiceExpr::Weapon => gear.given.as_ref().unwrap_or(&gear.weapon).clone(),
             DiceExpr::Literal(dice) => dice.clone(),
             DiceExpr::Cell(key) => gear.wound(self.expr(key)?.int()).ok_or(Exit::Fault)?.dice.clone(),

@@ -1,7 +1,8 @@
 //! What the cases must exercise. A part of the rules counts only when a trial really runs it.
 
+use super::fight::terms::Section;
 use super::gear::COLUMN_TYPES;
-use super::tree::{Builtin, Comparison, DiceUse, Infix, Roll, Type};
+use super::tree::{Builtin, Comparison, DiceUse, FightOutcome, First, Group, Infix, Roll, StatName, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
@@ -33,17 +34,111 @@ pub enum Feature {
     RolledLoopBound,
     FarLoopBound,
     Break,
+    /// Of state in this group, and of this type.
+    Change(Group, Type),
+    /// An operand read state, and the next called a function that changes it.
+    ChangingOperand,
+    /// `and` or `or` skipped such operands.
+    SkippedChange,
+    /// The right side of `-=` changed its target.
+    TargetReadLast,
     Share,
+    MeanWhere,
     DroppedOutput,
     DroppedOutputRead,
     ListedTruth,
     EstimatedTruth,
     /// The solver gave an exact answer, though a trial rolled a `uniform`.
     SolvedUniform,
+    Fight(InFight),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InFight {
+    HpState(Section),
+    HpInput(Section),
+    HpNumber(Section),
+    NoHp,
+    NoState,
+    EachHp,
+    EachEvery,
+    EachStart,
+    EachStrikes,
+    EachContext,
+    SideChoice,
+    Down,
+    Clock,
+    EveryFixed,
+    EveryOfOutcome,
+    EveryOfOutput,
+    EveryOfState,
+    Share,
+    MeanWhere,
+    Outcome(FightOutcome),
+    /// Both fighters were due at once.
+    Tie(First),
+    /// An attack left this state changed.
+    Carried(StatName),
+    /// Two attacks made together changed one value.
+    BothChange,
+    RulesChangeHp,
+    Healing,
+    /// Damage that is not whole came off a stat of this type.
+    FractionOff(Type),
+    DownAtOnce,
+    OutOfStrikes,
+    OutOfTime,
+}
+
+impl InFight {
+    pub fn all() -> Vec<Self> {
+        let mut all = vec![
+            Self::NoHp,
+            Self::NoState,
+            Self::EachHp,
+            Self::EachEvery,
+            Self::EachStart,
+            Self::EachStrikes,
+            Self::EachContext,
+            Self::SideChoice,
+            Self::Down,
+            Self::Clock,
+            Self::EveryFixed,
+            Self::EveryOfOutcome,
+            Self::EveryOfOutput,
+            Self::EveryOfState,
+            Self::Share,
+            Self::MeanWhere,
+            Self::BothChange,
+            Self::RulesChangeHp,
+            Self::Healing,
+            Self::DownAtOnce,
+            Self::OutOfStrikes,
+            Self::OutOfTime,
+        ];
+        for section in [Section::Fight, Section::Kill] {
+            all.extend([Self::HpState(section), Self::HpInput(section), Self::HpNumber(section)]);
+        }
+        all.extend(FightOutcome::ALL.iter().copied().map(Self::Outcome));
+        all.extend(First::ALL.iter().copied().map(Self::Tie));
+        let is_state = |name: &StatName| ![StatName::Hp, StatName::Now].contains(name);
+        all.extend(StatName::ALL.iter().copied().filter(is_state).map(Self::Carried));
+        all.extend([Type::Int, Type::Float].map(Self::FractionOff));
+        all
+    }
 }
 
 impl Feature {
-    pub fn all() -> Vec<Self> {
+    pub fn of_state() -> Vec<Self> {
+        let mut all = vec![Self::ChangingOperand, Self::SkippedChange, Self::TargetReadLast];
+        for &group in Group::ALL {
+            all.extend([Type::Int, Type::Float, Type::Bool, Type::Choice].map(|ty| Self::Change(group, ty)));
+        }
+        all
+    }
+
+    /// All but those of state and of fights.
+    pub fn of_attacks() -> Vec<Self> {
         let mut all = vec![
             Self::WideRoll,
             Self::RolledDice,
@@ -56,6 +151,7 @@ impl Feature {
             Self::FarLoopBound,
             Self::Break,
             Self::Share,
+            Self::MeanWhere,
             Self::DroppedOutput,
             Self::DroppedOutputRead,
             Self::ListedTruth,

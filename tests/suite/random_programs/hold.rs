@@ -2,18 +2,18 @@
 
 use hitcurve::{Format, Method, Results, RunOptions, Scenario};
 
-use super::text::share_name;
+use super::text::{mean_name, share_name};
 use super::tree::{Case, OUTCOMES, OUTPUTS, Setting, Type, Value, Variable};
-use super::truth::Truth;
+use super::truth::{Answers, Ratio, Truth};
 use crate::chance::{Basis, cumulative_gap, shares_agree};
 use crate::sandbox::{Sandbox, Table};
 
 pub const TRIALS: u32 = 30_000;
-const SAMPLE: Basis = Basis::Trials(TRIALS as f64);
+pub const SAMPLE: Basis = Basis::Trials(TRIALS as f64);
 /// The sample meets a fault of this chance, even an estimated one, in all but one case in 10^8.
 const LIKELY: f64 = 0.005;
 /// A part of each message for a trial that cannot go on.
-const FAULTS: [&str; 8] = [
+const FAULTS: [&str; 10] = [
     "division by zero",
     "overflow",
     "NaN",
@@ -22,6 +22,8 @@ const FAULTS: [&str; 8] = [
     "dice",
     "has no row",
     "has no column",
+    "bounds",
+    "negative",
 ];
 
 pub enum Verdict {
@@ -31,12 +33,14 @@ pub enum Verdict {
     Faulty,
     /// One side met a fault that is too rare for the other's sample to confirm.
     Unsettled,
+    /// The evaluator cannot follow all of its fights.
+    TooLarge,
 }
 
 /// Panics if the product is wrong.
 pub fn hold(case: &Case, truths: &[Truth]) -> Verdict {
-    if truths.iter().any(|truth| truth.fault.is_some()) {
-        return hold_faulty(case, truths);
+    if let Some(chance) = truths.iter().filter_map(|truth| truth.fault).reduce(f64::max) {
+        return hold_faulty(case, chance);
     }
     let (sandbox, scenario) = load(case, &case.kept);
     let is_listed = truths.iter().all(|truth| truth.basis == Basis::Exact);
@@ -53,10 +57,14 @@ pub fn hold(case: &Case, truths: &[Truth]) -> Verdict {
     assert_eq!(results.points(), truths.len());
     results.write(sandbox.path("reports"), &[Format::Csv]).unwrap();
     for (index, truth) in truths.iter().enumerate() {
-        let point = Point { results: &results, index, truth };
-        point.hold_shares();
+        let point = Point { results: &results, index, basis: truth.basis };
+        for (outcome, expected) in OUTCOMES.into_iter().zip(truth.outcomes) {
+            point.hold_outcome(outcome, expected);
+        }
+        point.hold_answers(&truth.answers);
         for &output in &case.kept {
-            point.hold_output(output, &rows(case, &sandbox, index, output));
+            let rows = rows(case, &sandbox, index, &output.to_string(), output.ty());
+            point.hold_output(output, &rows, &truth.outputs[output as usize]);
         }
     }
     let has_outcomes = (0..truths.len()).all(|point| results.value(point, "hit_exact").is_some());
@@ -66,7 +74,8 @@ pub fn hold(case: &Case, truths: &[Truth]) -> Verdict {
     Verdict::Sound { is_solved }
 }
 
-fn hold_faulty(case: &Case, truths: &[Truth]) -> Verdict {
+/// `chance` is that of a fault, at the point where it is greatest.
+pub fn hold_faulty(case: &Case, chance: f64) -> Verdict {
     // A dropped output's faults are dropped with it.
     let (_sandbox, scenario) = load(case, &OUTPUTS);
     let mut verdict = Verdict::Unsettled;
@@ -74,14 +83,14 @@ fn hold_faulty(case: &Case, truths: &[Truth]) -> Verdict {
         Ok(results) => assert!(!results.warnings().is_empty(), "the solver misses a fault"),
         Err(_) => verdict = Verdict::Faulty,
     }
-    if truths.iter().any(|truth| truth.fault >= Some(LIKELY)) {
+    if chance >= LIKELY {
         assert!(run(&scenario, Method::Sample).is_err(), "the sampler misses a fault");
         verdict = Verdict::Faulty;
     }
     verdict
 }
 
-fn load(case: &Case, outputs: &[Variable]) -> (Sandbox, Scenario) {
+pub fn load(case: &Case, outputs: &[Variable]) -> (Sandbox, Scenario) {
     let sandbox = Sandbox::new();
     for (name, text) in case.files(outputs, TRIALS) {
         sandbox.write(name, text);
@@ -91,32 +100,32 @@ fn load(case: &Case, outputs: &[Variable]) -> (Sandbox, Scenario) {
 }
 
 /// An error is a trial's fault, with its place.
-fn run(scenario: &Scenario, method: Method) -> Result<Results<'_>, String> {
+pub fn run(scenario: &Scenario, method: Method) -> Result<Results<'_>, String> {
     scenario.run(&RunOptions::default().method(method).threads(1)).map_err(|error| {
         let error = error.to_string();
         let message = error.lines().next().unwrap();
-        assert!(error.contains("x.rules:") && FAULTS.iter().any(|fault| message.contains(fault)), "{error}");
+        let has_place = error.contains("x.rules:") || error.contains("x.toml:");
+        assert!(has_place && FAULTS.iter().any(|fault| message.contains(fault)), "{error}");
         error
     })
 }
 
 /// Of `distributions.csv`.
 #[derive(Debug)]
-struct Row {
-    least: Value,
+pub struct Row {
+    pub least: Value,
     greatest: Value,
-    share: f64,
-    exact: Option<f64>,
+    pub share: f64,
+    pub exact: Option<f64>,
 }
 
-fn rows(case: &Case, sandbox: &Sandbox, point: usize, output: Variable) -> Vec<Row> {
+pub fn rows(case: &Case, sandbox: &Sandbox, point: usize, name: &str, ty: Type) -> Vec<Row> {
     let axes = case.inputs.iter().filter(|input| matches!(input.setting, Setting::Swept(_))).count();
     let place = &sandbox.table("results").rows[point][..axes];
     let Table { header, mut rows } = sandbox.table("distributions");
-    let name = output.to_string();
     rows.retain(|row| row.starts_with(place) && row[axes] == name);
     let table = Table { header, rows };
-    let value = |cell: &str| match output.ty() {
+    let value = |cell: &str| match ty {
         Type::Int => Value::Int(cell.parse().unwrap()),
         _ => Value::Float(cell.parse().unwrap()),
     };
@@ -131,43 +140,71 @@ fn rows(case: &Case, sandbox: &Sandbox, point: usize, output: Variable) -> Vec<R
     (0..table.rows.len()).map(row).collect()
 }
 
-struct Point<'a> {
-    results: &'a Results<'a>,
-    index: usize,
-    truth: &'a Truth,
+pub struct Point<'a> {
+    pub results: &'a Results<'a>,
+    pub index: usize,
+    /// Of the truth that it is held against.
+    pub basis: Basis,
 }
 
 impl Point<'_> {
-    fn cell(&self, column: &str) -> Option<f64> {
+    pub fn cell(&self, column: &str) -> Option<f64> {
         self.results.value(self.index, column)
     }
 
     /// Only an exact value may be missing.
     #[track_caller]
-    fn hold_share(&self, what: &str, found: Option<f64>, basis: Basis, expected: f64) {
+    pub fn hold_share(&self, what: &str, found: Option<f64>, basis: Basis, expected: f64) {
         let agrees = match found {
-            Some(found) => shares_agree((found, basis), (expected, self.truth.basis)),
+            Some(found) => shares_agree((found, basis), (expected, self.basis)),
             None => basis == Basis::Exact,
         };
         assert!(agrees, "point {}, {what}: {found:?} ({basis:?}) for {expected}", self.index);
     }
 
-    fn hold_shares(&self) {
-        for (outcome, expected) in OUTCOMES.into_iter().zip(self.truth.outcomes) {
-            self.hold_share(outcome, self.cell(outcome), SAMPLE, expected);
-            self.hold_share(outcome, self.cell(&format!("{outcome}_exact")), Basis::Exact, expected);
-        }
-        for (index, &expected) in self.truth.shares.iter().enumerate() {
+    pub fn hold_outcome(&self, outcome: &str, expected: f64) {
+        self.hold_share(outcome, self.cell(outcome), SAMPLE, expected);
+        self.hold_share(outcome, self.cell(&format!("{outcome}_exact")), Basis::Exact, expected);
+    }
+
+    pub fn hold_answers(&self, answers: &Answers) {
+        let basis_of = |name: &str| {
+            let [low, high] = ["low", "high"].map(|end| self.cell(&format!("{name}_{end}")));
+            if low.is_some() && low == high { Basis::Exact } else { SAMPLE }
+        };
+        for (index, &expected) in answers.shares.iter().enumerate() {
             let name = share_name(index);
-            let [low, high] = ["low", "high"].map(|end| self.cell(&format!("{name}_{end}")).unwrap());
-            let basis = if low == high { Basis::Exact } else { SAMPLE };
-            self.hold_share(&name, Some(self.cell(&name).unwrap()), basis, expected);
+            self.hold_share(&name, Some(self.cell(&name).unwrap()), basis_of(&name), expected);
+        }
+        if self.basis != Basis::Exact {
+            return;
+        }
+        // A sample of values that are all alike has no width either, so its shares say what it is.
+        let is_exact = ["hit_exact", "win_exact"].iter().any(|name| self.cell(name).is_some());
+        for (index, mean) in answers.means.iter().enumerate() {
+            let name = mean_name(index);
+            self.hold_ratio(&name, if is_exact { basis_of(&name) } else { SAMPLE }, mean);
         }
     }
 
-    fn hold_output(&self, output: Variable, rows: &[Row]) {
-        let values = &self.truth.outputs[OUTPUTS.iter().position(|&one| one == output).unwrap()];
-        if self.truth.basis == Basis::Exact {
+    /// For a truth that is exact. A mean of no values is an empty cell.
+    #[track_caller]
+    pub fn hold_ratio(&self, column: &str, basis: Basis, ratio: &Ratio) {
+        let found = self.cell(column);
+        let gap = cumulative_gap(basis, Basis::Exact) * ratio.most_in_a_trial;
+        let least_count = ratio.count - gap;
+        let agrees = match found {
+            None => least_count <= 0.0,
+            Some(_) if ratio.count == 0.0 => false,
+            // A trial's values, each less the true mean, have a sum of mean 0 and of bounded range.
+            Some(found) => (found - ratio.sum / ratio.count).abs() * least_count <= 2.0 * ratio.reach * gap,
+        };
+        let expected = ratio.sum / ratio.count;
+        assert!(agrees, "point {}, {column}: {found:?} ({basis:?}) for {expected}", self.index);
+    }
+
+    fn hold_output(&self, output: Variable, rows: &[Row], values: &[(Value, f64)]) {
+        if self.basis == Basis::Exact {
             self.hold_each_row(output, rows, values);
         }
         self.hold_cumulative(output, rows, values, SAMPLE, |row| row.share);
@@ -204,7 +241,7 @@ impl Point<'_> {
         let mut values = values.iter().peekable();
         let mut gap = 0.0;
         let hold = |gap: f64, row: &Row| {
-            let is_near = gap.abs() <= cumulative_gap(basis, self.truth.basis);
+            let is_near = gap.abs() <= cumulative_gap(basis, self.basis);
             assert!(is_near, "point {}, {output} ({basis:?}): off by {gap} at {row:?}", self.index);
         };
         for row in rows {
@@ -230,7 +267,7 @@ impl Point<'_> {
         let greatest = values[values.len() - 1].0.real().max(rows[rows.len() - 1].greatest.real());
         for (column, basis) in [(output.to_string(), SAMPLE), (format!("{output}_exact"), Basis::Exact)] {
             let Some(found) = self.cell(&column) else { continue };
-            let by_chance = match (basis, self.truth.basis) {
+            let by_chance = match (basis, self.basis) {
                 (Basis::Exact, Basis::Exact) => 0.0,
                 (a, b) => cumulative_gap(a, b) * (greatest - least),
             };

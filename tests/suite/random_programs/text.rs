@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::fight::terms::{Section, Terms};
 use super::tree::*;
 
 impl Case {
@@ -20,6 +21,7 @@ impl Case {
         for Input { default, .. } in &self.inputs {
             text += &format!("input {}: {} = {default}\n", input_name(default.ty()), default.ty());
         }
+        text.extend(self.state.declared.iter().map(|declared| format!("{declared}\n")));
         for output in OUTPUTS {
             text += &format!("output {output}: {}\n", output.ty());
         }
@@ -32,12 +34,22 @@ impl Case {
 
     fn scenario(&self, outputs: &[Variable], trials: u32) -> String {
         let mut text = format!("rules = 'x.rules'\ntrials = {trials}\n");
-        if outputs != OUTPUTS {
-            text += &format!("outputs = [{}]\n", joined(outputs.iter().map(|one| format!("'{one}'")), ", "));
+        let fight = self.terms.as_ref().filter(|terms| terms.section == Section::Fight);
+        if outputs != OUTPUTS || fight.is_some_and(|terms| terms.measures != terms.possible_measures()) {
+            let measures = fight.iter().flat_map(|terms| &terms.measures).map(|one| format!("'{one}'"));
+            let names = outputs.iter().map(|one| format!("'{one}'")).chain(measures);
+            text += &format!("outputs = [{}]\n", joined(names, ", "));
         }
         for (index, condition) in self.shares.iter().enumerate() {
             text += &format!("metrics.{} = 'share({condition})'\n", share_name(index));
         }
+        for (index, (value, condition)) in self.means.iter().enumerate() {
+            text += &format!("metrics.{} = 'mean({value} where {condition})'\n", mean_name(index));
+        }
+        for (stat, &value) in &self.state.given {
+            text += &format!("{stat} = {}\n", toml(value));
+        }
+        text.extend(self.terms.as_ref().map(Terms::settings));
         if let Some(dice) = &self.gear.given {
             text += &format!("attacker.weapon = '{dice}'\n");
         }
@@ -53,12 +65,17 @@ impl Case {
                 }
             }
         }
+        text.extend(self.terms.as_ref().map(Terms::table));
         text + &sweeps
     }
 }
 
 pub fn share_name(index: usize) -> String {
     format!("share_{index}")
+}
+
+pub fn mean_name(index: usize) -> String {
+    format!("mean_{index}")
 }
 
 pub fn input_name(ty: Type) -> &'static str {
@@ -71,7 +88,7 @@ pub fn input_name(ty: Type) -> &'static str {
     }
 }
 
-fn toml(value: Value) -> String {
+pub fn toml(value: Value) -> String {
     if let Value::Choice(choice) = value { format!("'{choice}'") } else { value.to_string() }
 }
 
@@ -115,6 +132,9 @@ impl Display for Expr {
             Self::Literal(value) => value.fmt(f),
             Self::Variable(variable) => variable.fmt(f),
             Self::Input(ty) => f.write_str(input_name(*ty)),
+            Self::Stat(stat) => stat.fmt(f),
+            Self::FightEnded(outcome) => outcome.fmt(f),
+            Self::Measure(measure) => measure.fmt(f),
             Self::Ended(outcome) => f.write_str(OUTCOMES[*outcome]),
             Self::Widened(inner) | Self::Marked(_, inner) => inner.fmt(f),
             // `-2 ^ 2` is -4.
@@ -146,6 +166,8 @@ impl Display for Statement {
             Self::Let(variable, value) => write!(f, "let {variable}: {} = {value}", variable.ty()),
             Self::Assign(variable, value) => write!(f, "{variable} = {value}"),
             Self::Update(variable, op, value) => write!(f, "{variable} {op}= {value}"),
+            Self::Change(stat, None, value) => write!(f, "{stat} = {value}"),
+            Self::Change(stat, Some(op), value) => write!(f, "{stat} {op}= {value}"),
             Self::If(condition, yes, no) if no.is_empty() => write!(f, "if {condition} {}", braced(yes)),
             Self::If(condition, yes, no) => write!(f, "if {condition} {} else {}", braced(yes), braced(no)),
             Self::Match(Match { subject, arms }) => {

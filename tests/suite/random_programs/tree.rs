@@ -1,7 +1,11 @@
 //! A random case as a tree: its rules, and the scenario that runs them.
 
+use std::hash::{Hash, Hasher};
+
 use super::feature::Feature;
+use super::fight::terms::Terms;
 use super::gear::{DiceExpr, Gear};
+use super::state::{Stat, State};
 
 pub const OUTCOMES: [&str; 3] = ["miss", "hit", "crit"];
 pub const CHOICES: [&str; 3] = ["low", "mid", "high"];
@@ -13,7 +17,7 @@ pub const PARAMETERS: [Variable; 3] = [Variable::A, Variable::B, Variable::R];
 macro_rules! spelled {
     ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $spelling:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name { $($(#[$note])* $variant),* }
 
         impl $name {
@@ -91,6 +95,36 @@ spelled!(Roll {
 
 spelled!(DiceUse { Roll = "roll", Mean = "mean", Min = "min", Max = "max", Flat = "flat", });
 
+spelled!(Group { Attacker = "attacker", Defender = "defender", Context = "context", });
+
+spelled!(StatName {
+    Charge = "charge",
+    Heat = "heat",
+    Stunned = "stunned",
+    Mood = "mood",
+    Hp = "hp",
+    /// A choice of `attacker` or `defender`.
+    Home = "home",
+    /// A fight's clock.
+    Now = "now",
+});
+
+spelled!(First { Attacker = "attacker", Defender = "defender", Random = "random", Together = "together", });
+
+spelled!(FightOutcome { Win = "win", Lose = "lose", Draw = "draw", Undecided = "undecided", });
+
+spelled!(
+    /// What a fight yields.
+    Measure {
+        Strikes = "strikes",
+        Duration = "duration",
+        HpLeft = "hp_left",
+        DefenderHpLeft = "defender_hp_left",
+        XTotal = "x_total",
+        YTotal = "y_total",
+    }
+);
+
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Value {
     Int(i64),
@@ -105,8 +139,11 @@ pub enum Expr {
     Variable(Variable),
     /// Each type has one input.
     Input(Type),
-    /// Whether the trial ended in this outcome; only in a `share`.
+    Stat(Stat),
+    /// Whether the attack ended in this outcome. This and the next two are only for a scenario's formulas.
     Ended(usize),
+    FightEnded(FightOutcome),
+    Measure(Measure),
     /// An int where the language must widen it unasked.
     Widened(Box<Expr>),
     /// The same expression. A trial that reaches it has met the feature.
@@ -148,6 +185,8 @@ pub enum Statement {
     Assign(Variable, Expr),
     /// `+=` and its like.
     Update(Variable, Infix, Expr),
+    /// Of state, with `=` or else with `+=` and its like.
+    Change(Stat, Option<Infix>, Expr),
     If(Expr, Block, Block),
     Match(Match<Block>),
     For(Expr, Expr, Block),
@@ -177,12 +216,16 @@ pub struct Case {
     /// In the order of `Type::ALL`.
     pub inputs: Vec<Input>,
     pub gear: Gear,
+    pub state: State,
     pub functions: Vec<Function>,
     pub body: Block,
     /// The outputs that the scenario asks for.
     pub kept: Vec<Variable>,
     /// The condition of each `share(…)` metric.
     pub shares: Vec<Expr>,
+    /// The value and the condition of each `mean(… where …)` metric.
+    pub means: Vec<(Expr, Expr)>,
+    pub terms: Option<Terms>,
 }
 
 impl Case {
@@ -209,6 +252,27 @@ impl Variable {
             Self::Y | Self::R | Self::U => Type::Float,
             Self::Flag => Type::Bool,
             Self::Stance => Type::Choice,
+        }
+    }
+}
+
+impl Measure {
+    pub fn is_total(self) -> bool {
+        matches!(self, Self::XTotal | Self::YTotal)
+    }
+}
+
+/// A NaN is a fault, and never a value.
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self {
+            Self::Int(value) => value.hash(hasher),
+            // Adding zero makes -0.0 into the 0.0 that it equals.
+            Self::Float(value) => (value + 0.0).to_bits().hash(hasher),
+            Self::Bool(value) => value.hash(hasher),
+            Self::Choice(word) | Self::Text(word) => word.hash(hasher),
         }
     }
 }

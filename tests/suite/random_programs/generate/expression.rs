@@ -38,8 +38,11 @@ impl Generator {
         }
     }
 
-    /// A variable or an input.
+    /// A variable, an input or state.
     pub(super) fn named(&mut self, ty: Type) -> Expr {
+        if let Some(stat) = self.stat_of(ty).filter(|_| self.one_in(3)) {
+            return Expr::Stat(stat);
+        }
         match self.variable(ty) {
             Some(variable) if !self.one_in(4) => Expr::Variable(variable),
             _ => Expr::Input(ty),

@@ -1,15 +1,19 @@
 //! Makes a well-typed case from a seed: here its outline and its scenario.
 
 mod expression;
+mod fight;
 mod gear;
 mod roll;
+mod state;
 mod statement;
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::state::{Stat, State};
 use super::tree::*;
+pub use fight::fight;
 
 /// Each lies at the edge of a lane's width, or of what a float holds exactly.
 const AWKWARD_INTS: [i64; 12] =
@@ -36,25 +40,67 @@ struct Generator {
     /// What the function being written returns.
     returns: Option<Type>,
     loops: u32,
+    state: State,
+    /// Those that the rules may read.
+    stats: Vec<Stat>,
+    /// The int state that each call of the int function changes.
+    counter: Option<Stat>,
+    /// In a fight, outputs lie between this and 3.
+    least_output: Option<i64>,
 }
 
 pub fn case(seed: u64) -> Case {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let rolls = *[Rolls::Small, Rolls::Small, Rolls::CellUniforms, Rolls::Unlisted].choose(&mut rng).unwrap();
-    let mut generator = Generator { rng, rolls, scope: Vec::new(), returns: None, loops: 0 };
+    let mut generator =
+        Generator::new(seed, &[Rolls::Small, Rolls::Small, Rolls::CellUniforms, Rolls::Unlisted]);
     let kept =
         generator.pick(&[&OUTPUTS[..], &OUTPUTS, &OUTPUTS, &OUTPUTS[..1], &OUTPUTS[1..], &[]]).to_vec();
     Case {
         inputs: Type::ALL.iter().map(|&ty| generator.input(ty)).collect(),
         gear: generator.gear(),
-        functions: [Type::Int, Type::Float].map(|returns| generator.function(returns)).into(),
+        functions: [Type::Int, Type::Float].map(|returns| generator.function(returns, 1)).into(),
         body: generator.body(),
         shares: (0..generator.below(3)).map(|_| generator.share(&kept, 2)).collect(),
+        means: generator.mean(&kept).into_iter().collect(),
         kept,
+        state: generator.state,
+        terms: None,
+    }
+}
+
+/// Short rules with state, and no fight.
+pub fn first_attack(seed: u64) -> Case {
+    let mut generator = Generator::new(seed, &[Rolls::Small]);
+    generator.declare_state();
+    generator.least_output = Some(-1);
+    Case {
+        inputs: Type::ALL.iter().map(|&ty| generator.input(ty)).collect(),
+        gear: generator.gear(),
+        functions: [Type::Int, Type::Float].map(|returns| generator.function(returns, 0)).into(),
+        body: generator.showing_body(),
+        shares: vec![generator.share(&OUTPUTS, 2)],
+        means: generator.mean(&OUTPUTS).into_iter().collect(),
+        kept: OUTPUTS.into(),
+        state: generator.state,
+        terms: None,
     }
 }
 
 impl Generator {
+    fn new(seed: u64, rolls: &[Rolls]) -> Self {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        Self {
+            rolls: *rolls.choose(&mut rng).unwrap(),
+            rng,
+            scope: Vec::new(),
+            returns: None,
+            loops: 0,
+            state: State::default(),
+            stats: Vec::new(),
+            counter: None,
+            least_output: None,
+        }
+    }
+
     fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         *options.choose(&mut self.rng).unwrap()
     }
@@ -90,11 +136,12 @@ impl Generator {
         Input { default, setting }
     }
 
-    fn function(&mut self, returns: Type) -> Function {
+    fn function(&mut self, returns: Type, depth: u32) -> Function {
         self.scope = PARAMETERS.into();
         self.returns = Some(returns);
-        let mut body = self.block(1);
-        body.push(Statement::Return(self.wanted(returns, 1)));
+        let mut body = Block::from_iter(if returns == Type::Int { self.count_call() } else { None });
+        body.extend(self.block(depth));
+        body.push(Statement::Return(self.wanted(returns, depth)));
         Function { returns, body }
     }
 
@@ -131,6 +178,23 @@ impl Generator {
         body
     }
 
+    /// Its outputs show the state that it leaves.
+    fn showing_body(&mut self) -> Block {
+        let mut body = self.short_body(Variable::X);
+        let last = body.pop();
+        body.extend(self.order_test());
+        body.extend(self.change());
+        body.push(self.statement(1));
+        for stat in self.stats.clone() {
+            let double = Statement::Update(Variable::X, Infix::Multiply, Expr::int(2));
+            let count = Statement::Update(Variable::X, Infix::Add, Expr::int(1));
+            body.extend([double, Statement::If(self.stat_test(stat), vec![count], Vec::new())]);
+        }
+        body.push(Statement::Update(Variable::Y, Infix::Add, Expr::Variable(Variable::B).widened()));
+        body.extend(last);
+        body
+    }
+
     fn output_test(&mut self, outputs: &[Variable]) -> Expr {
         let output = self.pick(outputs);
         let ty = output.ty();
@@ -138,8 +202,18 @@ impl Generator {
         Expr::Variable(output).compared(self.pick(Comparison::ALL), other)
     }
 
-    /// A condition that cannot fail, on the outcome and the `kept` outputs.
+    fn mean(&mut self, kept: &[Variable]) -> Option<(Expr, Expr)> {
+        if kept.is_empty() || self.one_in(2) {
+            return None;
+        }
+        Some((Expr::Variable(self.pick(kept)), self.share(kept, 1)))
+    }
+
+    /// A condition that cannot fail, on the outcome, the `kept` outputs and the state.
     fn share(&mut self, kept: &[Variable], depth: u32) -> Expr {
+        if let Some(stat) = self.stat_where(|_| true).filter(|_| self.one_in(6)) {
+            return self.stat_test(stat);
+        }
         match self.below(if depth == 0 { 3 } else { 6 }) {
             0 | 1 if !kept.is_empty() => self.output_test(kept),
             0..3 => Expr::Ended(self.below(3) as usize),

@@ -12,7 +12,7 @@ impl Generator {
         (0..1 + self.below(2 + depth / 2)).map(|_| self.statement(depth)).collect()
     }
 
-    fn statement(&mut self, depth: u32) -> Statement {
+    pub(super) fn statement(&mut self, depth: u32) -> Statement {
         match self.below(if depth == 0 { 4 } else { 9 }) {
             0..3 => self.assignment(),
             3 => Statement::If(self.expr(Type::Bool, 1), vec![self.exit()], Vec::new()),
@@ -26,9 +26,18 @@ impl Generator {
     }
 
     fn assignment(&mut self) -> Statement {
+        if !self.stats.is_empty()
+            && self.one_in(4)
+            && let Some(change) = self.change()
+        {
+            return change;
+        }
         let targets: Vec<Variable> =
             self.scope.iter().copied().filter(|&one| one != Variable::Turn).collect();
         let target = self.pick(&targets);
+        if let Some(least) = self.least_output.filter(|_| OUTPUTS.contains(&target)) {
+            return Statement::Assign(target, self.tame(target.ty(), least, 1));
+        }
         if matches!(target.ty(), Type::Int | Type::Float) && self.one_in(3) {
             let op = self.pick(&[Infix::Add, Infix::Subtract, Infix::Multiply]);
             return Statement::Update(target, op, self.wanted(target.ty(), 1));
