@@ -122,7 +122,7 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     specialise(rules, &[], &values, Some(&mut trace))?;
     trace.retain(|assignment| {
         let Declaration { name, ty } = &rules.variables[assignment.variable];
-        name.is_some() && *ty != Type::Text
+        name.is_some() && !matches!(ty, Type::Text | Type::List(_))
     });
     // A config's translation has bookkeeping of its own, which stands on none of the user's lines.
     let is_from_config =

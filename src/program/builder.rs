@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::fight::Load;
-use super::{Lookup, Node, Operand, Step, StepId};
+use super::{ItemId, Lookup, Node, Operand, Step, StepId};
 use crate::error::Error;
-use crate::index::List;
+use crate::index::{List, Slice};
 use crate::limits::{DICE, Limit, PROGRAM_STEPS, TRIAL_STEPS};
 use crate::rules::ops::{Binary, Fault, Roll, Unary, arithmetic, comparisons};
 use crate::rules::range::{Forecast, Range};
@@ -40,7 +40,7 @@ pub(super) struct Meeting<'r> {
 /// One way to a meeting.
 struct Path {
     jump: StepId,
-    /// What the meeting's variables and the states hold on this path, and last the path's own value.
+    /// What the meeting's variables and the states hold on this path, and last the path's own values.
     values: SmallVec<[Operand; 2]>,
 }
 
@@ -51,6 +51,15 @@ impl<'r> Meeting<'r> {
 
     pub fn is_empty(&self) -> bool {
         self.paths.is_empty()
+    }
+
+    /// Gives the paths that have fewer values than the last some that mean nothing, and widen no range.
+    pub fn fill_up(&mut self, nodes: &Slice<StepId, Node<'_>>) {
+        let Some((last, others)) = self.paths.split_last_mut() else { return };
+        for path in others {
+            let missing = last.values[path.values.len()..].iter();
+            path.values.extend(missing.map(|value| Operand::Known(value.range(nodes).low)));
+        }
     }
 }
 
@@ -83,7 +92,12 @@ impl<'r> Builder<'r> {
     #[cold]
     pub fn refuse(&mut self, limit: Limit) -> Halt {
         let advice = "loops are unrolled and calls inlined, so lower a loop's bound or roll less";
-        self.refusal = Some(limit.passed().at(self.place).help(advice));
+        self.refuse_with(limit.passed().at(self.place).help(advice))
+    }
+
+    #[cold]
+    pub fn refuse_with(&mut self, error: Error) -> Halt {
+        self.refusal = Some(error);
         Halt::Refused
     }
 
@@ -109,7 +123,7 @@ impl<'r> Builder<'r> {
         self.push(step, Forecast { range: Range::EITHER, may_fail: false }, self.place)
     }
 
-    fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
+    pub fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
         self.place = place;
         let only = forecast.range.single().map(Operand::Known);
         if let Some(known) = only
@@ -123,7 +137,7 @@ impl<'r> Builder<'r> {
     }
 
     #[cold]
-    fn fail(&mut self, fault: Fault, place: &'r Place) -> Halt {
+    pub fn fail(&mut self, fault: Fault, place: &'r Place) -> Halt {
         self.place = place;
         self.control(Step::Fail(fault)).err().unwrap_or(Halt::Ended)
     }
@@ -217,15 +231,25 @@ impl<'r> Builder<'r> {
             }
         };
         if let Some(count) = roll.dice_argument() {
-            let most = arguments[count].range(&self.nodes).high.int().max(0);
-            if let Err(error) = DICE.check(most) {
-                self.refusal = Some(error.at(place).note(format!("the number of dice may reach {most}")));
-                return Err(Halt::Refused);
-            }
-            self.place = place;
+            let most = self.most_dice(arguments[count], place)?;
             self.charge(most as u64)?;
         }
         self.value(Step::Roll(roll, arguments), forecast, place)
+    }
+
+    /// The most that `count` may be, if that is within the limit.
+    pub fn most_dice(&mut self, count: Operand, place: &'r Place) -> Flow<i64> {
+        let most = count.range(&self.nodes).high.int().max(0);
+        if let Err(error) = DICE.check(most) {
+            self.refusal = Some(error.at(place).note(format!("the number of dice may reach {most}")));
+            return Err(Halt::Refused);
+        }
+        self.place = place;
+        Ok(most)
+    }
+
+    pub fn pool(&mut self, item: ItemId, count: Operand, place: &'r Place) -> Flow<StepId> {
+        self.push(Step::Pool(item, count), Forecast { range: Range::EITHER, may_fail: false }, place)
     }
 
     /// Sends trials to `meeting` with `value`: all of them, or those for which `when` holds.
@@ -235,16 +259,33 @@ impl<'r> Builder<'r> {
         when: Option<(StepId, bool)>,
         value: Operand,
     ) -> Flow<()> {
-        self.charge((meeting.variables.len() + self.states.len()) as u64)?;
+        self.leave_with(meeting, when, &[value])
+    }
+
+    /// Every path to a meeting has equally many values of its `own`.
+    pub fn leave_with(
+        &mut self,
+        meeting: &mut Meeting<'r>,
+        when: Option<(StepId, bool)>,
+        own: &[Operand],
+    ) -> Flow<()> {
+        self.charge((meeting.variables.len() + self.states.len() + own.len() / 2) as u64)?;
         // `resume` fills in where it leads and what it carries.
         let jump = self.control(Step::Jump { when, to: StepId::from(0), carry: Vec::new() })?;
         let values = meeting.variables.iter().chain(self.states).map(|&variable| self.variables[variable]);
-        meeting.paths.push(Path { jump, values: values.chain([value]).collect() });
+        meeting.paths.push(Path { jump, values: values.chain(own.iter().copied()).collect() });
         Ok(())
     }
 
     /// Goes on from where the paths of `meeting` arrive; the current path must have ended.
-    pub fn resume(&mut self, Meeting { variables, paths }: Meeting<'r>) -> Flow {
+    pub fn resume(&mut self, meeting: Meeting<'r>) -> Flow {
+        Ok(self.resume_with_all(meeting)?[0])
+    }
+
+    pub fn resume_with_all(
+        &mut self,
+        Meeting { variables, paths }: Meeting<'r>,
+    ) -> Flow<SmallVec<[Operand; 1]>> {
         let label = self.control(Step::Label)?;
         let mut carried: SmallVec<[(StepId, usize); 4]> = SmallVec::new();
         let mut merge = |builder: &mut Self, column: usize| -> Flow {
@@ -261,14 +302,15 @@ impl<'r> Builder<'r> {
         for (column, &variable) in variables.iter().chain(self.states).enumerate() {
             self.variables[variable] = merge(self, column)?;
         }
-        let value = merge(self, variables.len() + self.states.len())?;
+        let own_columns = variables.len() + self.states.len()..paths[0].values.len();
+        let own = own_columns.map(|column| merge(self, column)).collect::<Flow<_>>()?;
         for Path { jump, values } in &paths {
             if let Step::Jump { to, carry, .. } = &mut self.nodes[*jump].step {
                 *to = label;
                 carry.extend(carried.iter().map(|&(merged, column)| (merged, values[column])));
             }
         }
-        Ok(value)
+        Ok(own)
     }
 }
 

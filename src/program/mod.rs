@@ -16,6 +16,7 @@
 
 mod builder;
 pub(crate) mod fight;
+mod pool;
 mod print;
 mod simplify;
 mod specialise;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub(crate) use pool::{ItemId, PoolQuery};
 pub(crate) use specialise::{Assignment, CallMemory, evaluate, specialise};
 pub(crate) use tabulate::{Tabulated, tabulate, tabulate_steps};
 
@@ -73,6 +75,10 @@ pub(crate) enum Step {
     Binary(Binary, Operand, Operand),
     Roll(Roll, SmallVec<[Operand; 3]>),
     Lookup(Lookup),
+    /// So many independent rolls of an item; never a negative number. Only `OfPool` reads it, and only the solver
+    /// meets either.
+    Pool(ItemId, Operand),
+    OfPool(StepId, PoolQuery, Operand),
     /// Sends trials on to a label, and gives the `Merged` values there theirs.
     Jump {
         when: Option<(StepId, bool)>,
@@ -129,6 +135,11 @@ pub(crate) struct Program<'r> {
     pub endings: Vec<EndingId>,
     /// Bounds on each value that `Finish` yields.
     pub yields: Vec<Range>,
+    /// What its pools roll: each yields one number, loads nothing and cannot fail. One may have pools of the items
+    /// before it.
+    pub items: List<ItemId, Program<'r>>,
+    /// See [`pool`].
+    pooled: Option<Box<Program<'r>>>,
     /// The error of each step that fails with [`Fault::Explained`].
     explanations: Vec<(StepId, Error)>,
 }
@@ -190,6 +201,11 @@ impl Step {
             Self::Binary(_, a, b) => {
                 read(*a);
                 read(*b);
+            }
+            Self::Pool(_, count) => read(*count),
+            Self::OfPool(pool, _, argument) => {
+                read(Operand::Rolled(*pool));
+                read(*argument);
             }
             Self::Roll(_, arguments) => arguments.iter().copied().for_each(read),
             Self::Finish { yields, .. } => yields.iter().copied().for_each(read),

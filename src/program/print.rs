@@ -15,6 +15,8 @@ impl Display for Program<'_> {
                 Step::Jump { when, to, carry } => jump(*when, *to, carry),
                 Step::Lookup(lookup) => format!("Lookup(#{}, {} values)", lookup.code, lookup.values.len()),
                 Step::Load(load) => format!("Load({load:?})"),
+                Step::Pool(item, count) => format!("Pool({count} of item {})", usize::from(*item)),
+                Step::OfPool(pool, query, argument) => format!("OfPool(#{pool}, {query:?}, {argument})"),
                 Step::Label => "Label".into(),
                 Step::Merged => "Merged".into(),
                 Step::Finish { ending, yields } => {

@@ -44,7 +44,9 @@ fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
         }
         let makes_value = matches!(
             node.step,
-            Step::Load(_)
+            Step::Pool(..)
+                | Step::OfPool(..)
+                | Step::Load(_)
                 | Step::Unary(..)
                 | Step::Binary(..)
                 | Step::Roll(..)
@@ -89,6 +91,8 @@ fn monotone_operand(node: &Node<'_>) -> Option<StepId> {
         | Step::Lookup(_)
         | Step::Jump { .. }
         | Step::Load(_)
+        | Step::Pool(..)
+        | Step::OfPool(..)
         | Step::Label
         | Step::Merged
         | Step::Finish { .. }
@@ -135,6 +139,8 @@ fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> 
             | Step::Lookup(_)
             | Step::Jump { .. }
             | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }

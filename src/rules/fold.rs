@@ -114,12 +114,8 @@ impl Folder<'_> {
             }
             Expr::And(pair) => self.logic(pair, false)?,
             Expr::Or(pair) => self.logic(pair, true)?,
-            Expr::Roll(_, arguments, _) => {
+            Expr::Roll(_, arguments, _) | Expr::RollDice(_, arguments, _) | Expr::List(_, arguments, _) => {
                 self.all_constant(arguments);
-                return None;
-            }
-            Expr::RollDice(dice, _) => {
-                self.expr(dice);
                 return None;
             }
             Expr::Query(query, arguments, _) => {

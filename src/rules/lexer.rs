@@ -203,7 +203,7 @@ fn number(rest: &str) -> Scanned<'static> {
         Ok(value) if value.is_finite() => Ok((TokenKind::Float(value), length)),
         Ok(_) => Err(too_large()),
         Err(_) if digits.contains(['d', 'D']) => {
-            Err((length, "dice are written `4d6`; to keep the best three, `highest(3, 4, 6)`".into()))
+            Err((length, "dice are written `4d6`; to keep the best three, `highest(3, 4 of d6)`".into()))
         }
         Err(_) if digits.contains("..") => Err((length, "a range is written `1 to 6`".into())),
         Err(_) => Err((length, format!("`{}` is not a number", &rest[..length]))),

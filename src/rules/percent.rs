@@ -198,11 +198,16 @@ impl Scaler<'_> {
     fn operands(&mut self, term: &mut Expr) {
         let operands: &mut [Expr] = match &mut term.kind {
             ExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair),
-            ExprKind::Binary(_, pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Where(pair) => {
-                &mut **pair
-            }
+            ExprKind::Binary(_, pair)
+            | ExprKind::And(pair)
+            | ExprKind::Or(pair)
+            | ExprKind::Where(pair)
+            | ExprKind::Of(pair)
+            | ExprKind::Item(pair) => &mut **pair,
             ExprKind::Not(operand) => std::slice::from_mut(&mut **operand),
-            ExprKind::Call(_, arguments) | ExprKind::Index { keys: arguments, .. } => arguments,
+            ExprKind::Call(_, arguments)
+            | ExprKind::List(arguments)
+            | ExprKind::Index { keys: arguments, .. } => arguments,
             _ => &mut [],
         };
         for operand in operands {

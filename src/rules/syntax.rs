@@ -123,12 +123,18 @@ pub(super) enum ExprKind {
     Call(Name, Vec<Expr>),
     /// `value where condition`, as the argument of `mean`.
     Where(Box<[Expr; 2]>),
-    /// `weapons[key].column`, or `elements[key, key]`.
+    /// `weapons[key].column`, `elements[key, key]`, or an item of a named list.
     Index {
         name: Name,
         keys: Vec<Expr>,
         field: Option<Name>,
     },
+    /// `[2, 2, 3]`
+    List(Vec<Expr>),
+    /// `6 of d10`
+    Of(Box<[Expr; 2]>),
+    /// `descending(pool)[1]`
+    Item(Box<[Expr; 2]>),
     If {
         arms: Vec<(Expr, Block)>,
         otherwise: Option<Block>,
@@ -175,10 +181,16 @@ impl ExprKind {
         1 + match self {
             Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
             Self::Negate(operand) | Self::Not(operand) => operand.height,
-            Self::Binary(_, pair) | Self::And(pair) | Self::Or(pair) | Self::Where(pair) => tallest(&**pair),
+            Self::Binary(_, pair)
+            | Self::And(pair)
+            | Self::Or(pair)
+            | Self::Where(pair)
+            | Self::Of(pair)
+            | Self::Item(pair) => tallest(&**pair),
             Self::Call(_, arguments) | Self::Index { keys: arguments, .. } => {
                 tallest(arguments) + arguments.len()
             }
+            Self::List(items) => tallest(items),
             Self::If { arms, otherwise } => {
                 let of_arms = arms.iter().map(|(condition, block)| condition.height.max(block.height()));
                 let of_otherwise = otherwise.as_ref().map_or(0, Block::height);

@@ -36,6 +36,39 @@ pub(crate) enum TrialValue {
     FightEndedIn(FightOutcome),
 }
 
+/// How each die of some `dice` is thrown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Throw {
+    Plain,
+    /// `(dice)`, or `(dice, most)` for at most so many more rolls
+    Exploding,
+    /// `(dice, low)`: a die that shows so much or less is replaced, once.
+    Rerolled,
+}
+
+/// Positions count from 1. Truths in a list are held as 0 and 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ListOp {
+    /// `(item, …)`
+    Literal,
+    /// `(count, item)`; the item is evaluated so many times.
+    Repeat,
+    /// `(list)`
+    Length,
+    /// `(list)`
+    Descending,
+    /// `(list, position)`
+    Item,
+    /// `(list, zero)`, where the zero has the items' type
+    Sum,
+    /// `(list, other)`: how many items stand in this comparison to the other value.
+    Count(Binary),
+    /// `(kept, list, zero)`
+    Highest,
+    /// `(kept, list, zero)`
+    Lowest,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Expr {
     Constant(Value),
@@ -48,9 +81,10 @@ pub(crate) enum Expr {
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Roll(Roll, Vec<Expr>, Place),
-    /// A roll of a `dice` value.
-    RollDice(Box<Expr>, Place),
+    /// A roll of the `dice` value that is its first argument.
+    RollDice(Throw, Vec<Expr>, Place),
     Query(Box<Query>, Vec<Expr>, Place),
+    List(ListOp, Vec<Expr>, Place),
     Call(FunctionId, Vec<Expr>),
     If {
         arms: Vec<(Expr, Expr)>,
@@ -104,11 +138,15 @@ impl Expr {
         visit(self);
         match self {
             Self::Constant(_) | Self::Stat(_) | Self::Column(_) | Self::Trial(_) | Self::Variable(_) => {}
-            Self::Unary(_, operand, _) | Self::RollDice(operand, _) => operand.walk(visit),
+            Self::Unary(_, operand, _) => operand.walk(visit),
             Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {
                 pair.iter().for_each(|operand| operand.walk(visit));
             }
-            Self::Roll(_, arguments, _) | Self::Query(_, arguments, _) | Self::Call(_, arguments) => {
+            Self::Roll(_, arguments, _)
+            | Self::RollDice(_, arguments, _)
+            | Self::List(_, arguments, _)
+            | Self::Query(_, arguments, _)
+            | Self::Call(_, arguments) => {
                 arguments.iter().for_each(|argument| argument.walk(visit));
             }
             Self::If { arms, otherwise } => {

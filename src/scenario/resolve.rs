@@ -97,7 +97,7 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
                 || GROUPS.iter().chain(&["vars"]).any(|group| text.starts_with(&format!("{group}.")))
         }
         Type::Choice(_) | Type::Bool => !is_words(),
-        Type::Int | Type::Float => true,
+        Type::Int | Type::Float | Type::List(_) => true,
     };
     is_formula.then_some(text)
 }
@@ -182,6 +182,12 @@ fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]
             Some(text) => formula(text, &setting.place, stats, None, Unit::Plain)?.ty,
             None => of_literal(&setting.literal),
         };
+        if matches!(ty, Type::List(_)) {
+            return Err(setting
+                .place
+                .error("a var cannot be a list")
+                .help("take an item of it, as in `[1, 2, 4][vars.rank]`"));
+        }
         so_far = Some(match so_far {
             Some(earlier) if earlier.accepts(&ty) => earlier,
             Some(earlier) if !ty.accepts(&earlier) => {

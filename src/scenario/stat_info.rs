@@ -54,6 +54,7 @@ pub(super) fn all(rules: &Rules, stats: &Stats) -> Vec<StatInfo> {
                 Type::Bool => StatType::Bool,
                 Type::Text => StatType::Text,
                 Type::Dice => StatType::Dice,
+                Type::List(_) => unreachable!("no stat is a list"),
                 Type::Choice(choices) => StatType::Choice(choices.to_vec()),
             },
             is_percent: stat.unit == Unit::Percent,

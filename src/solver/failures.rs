@@ -123,7 +123,12 @@ impl<'a> Digest<'a> {
                 yields.iter().filter(|value| value.id().is_some()).for_each(|&value| self.read(value));
             }
             Step::Fail(fault) => discriminant(fault).hash(&mut self.hasher),
-            Step::Load(_) | Step::Label | Step::Merged | Step::Removed => {}
+            Step::Pool(..)
+            | Step::OfPool(..)
+            | Step::Load(_)
+            | Step::Label
+            | Step::Merged
+            | Step::Removed => {}
             Step::Lookup(lookup) => {
                 self.read(Operand::Rolled(lookup.code));
                 lookup.low.hash(&mut self.hasher);

@@ -109,6 +109,8 @@ pub(super) fn look_ahead(
             Step::Binary(..)
             | Step::Roll(..)
             | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
             | Step::Label
             | Step::Lookup(_)
             | Step::Finish { .. }

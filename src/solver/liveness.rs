@@ -39,6 +39,8 @@ pub(super) fn live_before(
             | Step::Binary(..)
             | Step::Roll(..)
             | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
             | Step::Label
             | Step::Lookup(_)
             | Step::Merged

@@ -221,6 +221,8 @@ impl<'a> Walk<'a> {
             | Step::Roll(..)
             | Step::Lookup(_)
             | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
             | Step::Label
             | Step::Merged
             | Step::Removed => {}

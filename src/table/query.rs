@@ -83,7 +83,7 @@ impl CellQuery {
             Type::Bool if self.holds_flags() || self.reading == Reading::Text => Reading::Truth,
             Type::Text | Type::Choice(_) => Reading::Text,
             Type::Dice => Reading::Dice,
-            Type::Int | Type::Float | Type::Bool => self.reading,
+            Type::Int | Type::Float | Type::Bool | Type::List(_) => self.reading,
         }
     }
 

@@ -112,6 +112,8 @@ pub(crate) enum Type {
     Bool,
     Text,
     Dice,
+    /// A value of this type is the number of a list that the specialiser holds.
+    List(Arc<Type>),
     Choice(Arc<[String]>),
 }
 
@@ -138,7 +140,7 @@ impl Type {
     /// What a variable holds before it is assigned.
     pub fn zero(&self) -> Value {
         match self {
-            Self::Int => Value::Int(0),
+            Self::Int | Self::List(_) => Value::Int(0),
             Self::Float => Value::Float(0.0),
             Self::Bool => Value::Bool(false),
             Self::Text => Value::symbol(""),
@@ -158,6 +160,7 @@ impl Type {
     pub fn show(&self, value: Value, lexicon: &Lexicon) -> String {
         match self {
             Self::Int | Self::Float | Self::Bool => value.to_string(),
+            Self::List(_) => "a list".into(),
             Self::Text => lexicon.word(value).to_string(),
             Self::Dice => lexicon.dice(value).to_string(),
             Self::Choice(_) => self.choice_name(value).unwrap_or_default().into(),
@@ -173,6 +176,8 @@ impl fmt::Display for Type {
             Self::Bool => f.write_str("bool"),
             Self::Text => f.write_str("text"),
             Self::Dice => f.write_str("dice"),
+            Self::List(item) if **item == Self::Int => f.write_str("list"),
+            Self::List(item) => write!(f, "list of {item}"),
             Self::Choice(choices) => f.write_str(&choices.join(" | ")),
         }
     }

@@ -23,10 +23,13 @@
 //! ```
 
 use super::Specialiser;
+use crate::error::Error;
 use crate::program::Operand;
 use crate::program::builder::{Flow, Halt, Meeting, NOTHING};
-use crate::rules::ops::Unary;
+use crate::rules::ops::{Binary, Unary};
+use crate::rules::range::Range;
 use crate::rules::tree::{Expr, Variable};
+use crate::source::Place;
 use crate::value::Value;
 
 impl<'r> Specialiser<'r, '_> {
@@ -84,6 +87,34 @@ impl<'r> Specialiser<'r, '_> {
         self.meet(end, rest)
     }
 
+    pub(super) fn fail_if(
+        &mut self,
+        condition: Operand,
+        place: &'r Place,
+        error: &dyn Fn() -> Error,
+    ) -> Flow {
+        self.either(condition, &|this, fails| {
+            if fails { Err(this.builder.fail_with(error(), place)) } else { Ok(NOTHING) }
+        })
+    }
+
+    /// `value`, for the trials in which it is `allowed`. The others fail.
+    pub(super) fn within(
+        &mut self,
+        mut value: Operand,
+        allowed: Range,
+        place: &'r Place,
+        error: &dyn Fn() -> Error,
+    ) -> Flow {
+        let ends = [(Binary::Less, Binary::Max, allowed.low), (Binary::Greater, Binary::Min, allowed.high)];
+        for (passes, cap, end) in ends {
+            let is_past = self.builder.binary(passes, value, Operand::Known(end), place)?;
+            self.fail_if(is_past, place, error)?;
+            value = self.builder.binary(cap, value, Operand::Known(end), place)?;
+        }
+        Ok(value)
+    }
+
     /// Splits the current trials by whether `condition` equals `wanted`.
     ///
     /// Some for which it does not may jump to `others`. For the rest, it returns whether it does.
@@ -109,6 +140,7 @@ impl<'r> Specialiser<'r, '_> {
             | Expr::Roll(..)
             | Expr::RollDice(..)
             | Expr::Query(..)
+            | Expr::List(..)
             | Expr::Call(..)
             | Expr::If { .. }
             | Expr::Let { .. } => match self.expr(condition)? {

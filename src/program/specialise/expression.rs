@@ -34,6 +34,7 @@ impl<'r> Specialiser<'r, '_> {
             | Expr::Roll(..)
             | Expr::RollDice(..)
             | Expr::Query(..)
+            | Expr::List(..)
             | Expr::Call(..)
             | Expr::If { .. }
             | Expr::Let { .. } => self.compound(expr),
@@ -68,10 +69,14 @@ impl<'r> Specialiser<'r, '_> {
                 let arguments = self.arguments(arguments)?;
                 self.builder.roll(*roll, arguments, place)
             }
-            Expr::RollDice(dice, place) => {
-                let dice = self.expr(dice)?;
-                self.for_each_word(dice, place, &|this, dice| this.roll_dice(dice, place))
+            Expr::RollDice(throw, arguments, place) => {
+                let arguments = self.arguments(arguments)?;
+                let number = arguments.get(1).copied();
+                self.for_each_word(arguments[0], place, &|this, dice| {
+                    this.roll_dice(dice, *throw, number, place)
+                })
             }
+            Expr::List(op, arguments, place) => self.list(*op, arguments, place),
             Expr::Query(query, arguments, place) => {
                 let arguments = self.arguments(arguments)?;
                 self.query(query, &arguments, place)
@@ -90,7 +95,7 @@ impl<'r> Specialiser<'r, '_> {
         }
     }
 
-    fn arguments(&mut self, arguments: &'r [Expr]) -> Flow<SmallVec<[Operand; 3]>> {
+    pub(super) fn arguments(&mut self, arguments: &'r [Expr]) -> Flow<SmallVec<[Operand; 3]>> {
         self.evaluations += arguments.len() as u64;
         let mut values = SmallVec::new();
         for argument in arguments {

@@ -67,7 +67,12 @@ fn reads_only_arguments(body: &[Statement]) -> bool {
         expr.walk(&mut |part| {
             is_plain &= !matches!(
                 part,
-                Expr::Stat(_) | Expr::Roll(..) | Expr::RollDice(..) | Expr::Query(..) | Expr::Call(..)
+                Expr::Stat(_)
+                    | Expr::Roll(..)
+                    | Expr::RollDice(..)
+                    | Expr::Query(..)
+                    | Expr::List(..)
+                    | Expr::Call(..)
             )
         });
         is_plain

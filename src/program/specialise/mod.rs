@@ -1,8 +1,12 @@
 //! Runs the rules with a point's inputs, and writes down only what a roll leaves open.
 
 mod branch;
+mod dice;
 mod expression;
+mod fold;
+mod list;
 mod memory;
+mod pool;
 mod query;
 mod statement;
 mod turn;
@@ -21,6 +25,7 @@ use crate::rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, St
 use crate::source::Place;
 use crate::value::Value;
 pub(crate) use memory::CallMemory;
+use pool::{Pools, with_pools};
 use turn::Turn;
 pub(super) use turn::{Attack, Changing, Fighting, attack, of_formula};
 
@@ -65,6 +70,7 @@ fn run<'r>(
     let mut specialiser = Specialiser { shares, trace, memory, ..Specialiser::of_attack(rules, inputs) };
     // Every path reaches a `result`, so this always halts; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
+    let has_pools = specialiser.pools.were_met();
     let program = specialiser.into_program()?;
     // With nothing else to reach, every trial fails; no need to sample to find that out.
     if program.endings.is_empty()
@@ -72,7 +78,31 @@ fn run<'r>(
     {
         return Err(error);
     }
-    Ok(program)
+    if !has_pools {
+        return Ok(program);
+    }
+    Ok(with_pools(program, |pools| {
+        let mut specialiser = Specialiser { shares, pools, ..Specialiser::of_attack(rules, inputs) };
+        let _ = specialiser.block(&rules.body);
+        specialiser
+    }))
+}
+
+/// A program of these steps alone.
+fn finished<'r>(rules: &'r Rules, mut nodes: List<StepId, Node<'r>>) -> Program<'r> {
+    simplify::simplify(&mut nodes);
+    let (endings, yields) = endings_and_yields(&nodes);
+    Program {
+        rules,
+        nodes,
+        derived: List::new(),
+        cautions: BTreeSet::new(),
+        endings,
+        yields,
+        items: List::new(),
+        pooled: None,
+        explanations: Vec::new(),
+    }
 }
 
 /// The endings that the steps give, and bounds on what they yield.
@@ -132,6 +162,8 @@ struct Specialiser<'r, 'a> {
     memory: Option<&'a CallMemory>,
     /// In a fight.
     turn: Option<Box<Turn<'a>>>,
+    lists: Vec<list::Rolled>,
+    pools: Pools<'r>,
     builder: Builder<'r>,
     derived: List<DerivedId, DerivedSoFar>,
     cautions: BTreeSet<CautionId>,
@@ -159,6 +191,8 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             trace: None,
             memory: None,
             turn: None,
+            lists: Vec::new(),
+            pools: Pools::NoneMet,
             builder: Builder::new(variables, place),
             derived: List::new(),
             cautions: BTreeSet::new(),
@@ -192,16 +226,13 @@ impl<'r, 'a> Specialiser<'r, 'a> {
 
     #[inline]
     fn into_program(self) -> Result<Program<'r>> {
-        let Self {
-            rules, builder: Builder { mut nodes, refusal, explanations, .. }, derived, cautions, ..
-        } = self;
+        let Self { rules, builder: Builder { nodes, refusal, explanations, .. }, derived, cautions, .. } =
+            self;
         if let Some(error) = refusal {
             return Err(error);
         }
-        simplify::simplify(&mut nodes);
-        let (endings, yields) = endings_and_yields(&nodes);
         let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
-        Ok(Program { rules, nodes, derived, cautions, endings, yields, explanations })
+        Ok(Program { derived, cautions, explanations, ..finished(rules, nodes) })
     }
 
     /// Only loops and calls can multiply the work, so only they check the count.

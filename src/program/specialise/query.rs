@@ -5,15 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Specialiser;
 use crate::program::builder::Flow;
 use crate::program::{Lookup, Operand, Step, StepId};
-use crate::rules::ops::{Binary, Roll};
+use crate::rules::ops::Binary;
 use crate::rules::query::Query;
 use crate::source::Place;
-use crate::value::{DiceGroup, Value};
+use crate::value::Value;
 
 /// A lookup may have so many entries for each of its cases.
 const ENTRIES_A_CASE: u64 = 256;
@@ -41,7 +41,7 @@ struct Split<'a, 'r, S> {
     known: &'a dyn Fn(Value) -> Option<Value>,
 }
 
-fn int(value: i64) -> Operand {
+pub(super) fn int(value: i64) -> Operand {
     Operand::Known(Value::Int(value))
 }
 
@@ -86,16 +86,25 @@ impl<'r> Specialiser<'r, '_> {
         self.split(&Split { key, place, run, known: &|_| None }, &cases)
     }
 
-    pub(super) fn roll_dice(&mut self, dice: Value, place: &'r Place) -> Flow {
-        let dice = self.rules.tables.lexicon.dice(dice);
-        let mut total = int(0);
-        for &DiceGroup { is_subtracted, count, sides } in &dice.groups {
-            let rolled = self.builder.roll(Roll::Dice, smallvec![int(count), int(sides)], place)?;
-            let op = if is_subtracted { Binary::Subtract } else { Binary::Add };
-            total = self.builder.binary(op, total, rolled, place)?;
-        }
-        let op = if dice.flat < 0 { Binary::Subtract } else { Binary::Add };
-        self.builder.binary(op, total, int(dice.flat.abs()), place)
+    /// The item of `items` at a `position` that is known to be within them.
+    pub(super) fn pick(&mut self, items: &[Operand], position: Operand, place: &'r Place) -> Flow {
+        let at = |position: Value| items[position.int() as usize - 1];
+        let key = match position {
+            Operand::Known(position) => return Ok(at(position)),
+            Operand::Rolled(id) => id,
+        };
+        let range = self.builder.nodes[key].range;
+        let only = |position: i64| Case { first: position, last: position, example: position };
+        let cases: Vec<Case> = (range.low.int()..=range.high.int()).map(only).collect();
+        self.split(
+            &Split {
+                key,
+                place,
+                run: &|_, position| Ok(at(position)),
+                known: &|position| at(position).known(),
+            },
+            &cases,
+        )
     }
 
     /// No step computes a word, so each comes from a table or a load, or by a jump from another.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Specialiser;
+use super::{Pools, Specialiser, with_pools};
 use crate::error::{Error, Result};
 use crate::index::{Slice, filled};
 use crate::limits::FIGHT_OUTPUT;
@@ -14,7 +14,6 @@ use crate::rules::ops::{Binary, Unary};
 use crate::rules::range::Range;
 use crate::rules::tree::{TrialValue, Variable};
 use crate::rules::{EndingId, Formula, Rules, StatId};
-use crate::source::Place;
 use crate::value::{Type, Value};
 
 /// An int that a fight keeps stays within this, so that adding a few of them cannot overflow.
@@ -78,28 +77,42 @@ impl Turn<'_> {
 }
 
 pub(in crate::program) fn attack<'r>(rules: &'r Rules, fighting: Fighting<'_>) -> Result<Attack<'r>> {
-    let mut specialiser = Specialiser::of_attack(rules, fighting.inputs);
-    let _ = specialiser.load(fighting, true).and_then(|()| specialiser.block(&rules.body));
+    let run = |pools| {
+        let mut specialiser = Specialiser { pools, ..Specialiser::of_attack(rules, fighting.inputs) };
+        let _ = specialiser.load(fighting, true).and_then(|()| specialiser.block(&rules.body));
+        specialiser
+    };
+    let mut specialiser = run(Pools::NoneMet);
     let held = specialiser.turn.take().map(|turn| turn.held).unwrap_or_default();
     let states: Vec<(&Changing, Held)> =
         fighting.changing.iter().zip(held).filter(|(_, held)| held.variable.is_some()).collect();
 
     let outputs = rules.outputs.len();
-    let nodes = &mut specialiser.builder.nodes;
     let mut is_changed = vec![false; states.len()];
-    for node in nodes.iter() {
+    for node in &specialiser.builder.nodes {
         let Step::Finish { yields, .. } = &node.step else { continue };
         for ((is_changed, (_, held)), value) in is_changed.iter_mut().zip(&states).zip(&yields[outputs..]) {
             *is_changed |= *value != held.loaded;
         }
     }
-    for node in nodes.iter_mut() {
-        let Step::Finish { yields, .. } = &mut node.step else { continue };
-        let mut is_kept = std::iter::repeat_n(&true, outputs).chain(&is_changed);
-        yields.retain(|_| is_kept.next() == Some(&true));
-    }
+    let drop_unchanged = |specialiser: &mut Specialiser<'_, '_>| {
+        for node in &mut specialiser.builder.nodes {
+            let Step::Finish { yields, .. } = &mut node.step else { continue };
+            let mut is_kept = std::iter::repeat_n(&true, outputs).chain(&is_changed);
+            yields.retain(|_| is_kept.next() == Some(&true));
+        }
+    };
+    drop_unchanged(&mut specialiser);
 
+    let has_pools = specialiser.pools.were_met();
     let mut program = specialiser.into_program()?;
+    if has_pools && !program.endings.is_empty() {
+        program = with_pools(program, |pools| {
+            let mut specialiser = run(pools);
+            drop_unchanged(&mut specialiser);
+            specialiser
+        });
+    }
     if program.endings.is_empty() {
         program.yields = rules.outputs.iter().map(|output| Range::only(output.ty.zero())).collect();
     }
@@ -228,7 +241,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             Type::Int => {
                 value = self.within(value, Range::around_zero(MOST_KEPT), place, &|| input.past_bounds())?
             }
-            Type::Float | Type::Bool => {}
+            Type::Float | Type::Bool | Type::List(_) => {}
             Type::Text | Type::Dice | Type::Choice(_) => {
                 value = self.with_sides_swapped(stat, value)?;
                 let words = match value {
@@ -249,25 +262,6 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             }
         }
         Ok(())
-    }
-
-    /// `value`, for the trials in which it is `allowed`. The others fail.
-    fn within(
-        &mut self,
-        mut value: Operand,
-        allowed: Range,
-        place: &'r Place,
-        error: &dyn Fn() -> Error,
-    ) -> Flow {
-        let ends = [(Binary::Less, Binary::Max, allowed.low), (Binary::Greater, Binary::Min, allowed.high)];
-        for (passes, cap, end) in ends {
-            let is_past = self.builder.binary(passes, value, Operand::Known(end), place)?;
-            self.either(is_past, &|this, is_past| {
-                if is_past { Err(this.builder.fail_with(error(), place)) } else { Ok(NOTHING) }
-            })?;
-            value = self.builder.binary(cap, value, Operand::Known(end), place)?;
-        }
-        Ok(value)
     }
 
     pub(super) fn loaded_of_trial(&mut self, value: TrialValue) -> Flow {

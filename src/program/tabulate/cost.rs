@@ -42,7 +42,7 @@ pub(super) fn of_step(node: &Node<'_>) -> Cost {
         Step::Binary(Binary::UpperBound | comparisons!(), ..) => simple,
         Step::Lookup(ref lookup) => of_lookup(&lookup.values),
         Step::Load(_) | Step::Roll(..) | Step::Jump { .. } | Step::Label | Step::Merged => 0,
-        Step::Finish { .. } | Step::Fail(_) | Step::Removed => 0,
+        Step::Pool(..) | Step::OfPool(..) | Step::Finish { .. } | Step::Fail(_) | Step::Removed => 0,
     };
     if node.may_fail { own + 5 } else { own }
 }

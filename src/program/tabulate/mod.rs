@@ -158,6 +158,7 @@ impl<'r> Rewriter<'_, 'r> {
                 Step::Lookup(Lookup { code: self.forms[lookup.code].plain, ..lookup.clone() })
             }
             Step::Load(load) => Step::Load(load),
+            Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
             Step::Label => Step::Label,
             Step::Fail(fault) => Step::Fail(fault),
             Step::Removed => Step::Removed,
@@ -312,6 +313,8 @@ impl<'r> Rewriter<'_, 'r> {
             cautions: cautions.clone(),
             endings: endings.clone(),
             yields,
+            items: List::new(),
+            pooled: None,
             explanations: explanations.iter().map(moved).collect(),
         };
         Some(Tabulated { program, meanings })

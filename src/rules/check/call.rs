@@ -1,11 +1,12 @@
 //! Checks calls: the user's functions first, then the built-in ones.
 
+use super::list::OfList;
 use super::{Checker, Typed};
 use crate::error::Result;
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::rules::query::DiceQuery;
 use crate::rules::syntax::{self, ExprKind, Name};
-use crate::rules::tree::Expr;
+use crate::rules::tree::{Expr, ListOp, Throw};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -18,13 +19,14 @@ enum Builtin {
     Below,
     Roll(Roll),
     Share,
-    RollDice,
+    RollDice(Throw),
+    OfList(OfList),
     /// It describes dice, and rolls nothing.
     OfDice(DiceQuery),
     Has,
 }
 
-const BUILTINS: [(&str, &[&str], Builtin); 25] = [
+const BUILTINS: [(&str, &[&str], Builtin); 31] = [
     ("trunc", &["x"], Builtin::Unary(Unary::Trunc)),
     ("floor", &["x"], Builtin::Unary(Unary::Floor)),
     ("ceil", &["x"], Builtin::Unary(Unary::Ceil)),
@@ -45,7 +47,13 @@ const BUILTINS: [(&str, &[&str], Builtin); 25] = [
     ("dice", &["count", "sides"], Builtin::Roll(Roll::Dice)),
     ("highest", &["kept", "count", "sides"], Builtin::Roll(Roll::Highest)),
     ("lowest", &["kept", "count", "sides"], Builtin::Roll(Roll::Lowest)),
-    ("roll", &["dice"], Builtin::RollDice),
+    ("roll", &["dice"], Builtin::RollDice(Throw::Plain)),
+    ("explode", &["dice"], Builtin::RollDice(Throw::Exploding)),
+    ("reroll", &["dice", "at_most"], Builtin::RollDice(Throw::Rerolled)),
+    ("len", &["list"], Builtin::OfList(OfList::Length)),
+    ("sum", &["list"], Builtin::OfList(OfList::Sum)),
+    ("descending", &["list"], Builtin::OfList(OfList::Descending)),
+    ("count", &["comparison"], Builtin::OfList(OfList::Count)),
     ("mean", &["dice"], Builtin::OfDice(DiceQuery::Mean)),
     ("flat", &["dice"], Builtin::OfDice(DiceQuery::Flat)),
     ("has", &["cell"], Builtin::Has),
@@ -90,7 +98,7 @@ impl Checker<'_> {
         let is_fold = matches!(builtin, Builtin::Fold(_));
         let too_few = || {
             place.error(format!(
-                "`{}` takes dice, or 2 or more arguments, not {}",
+                "`{}` takes dice, a list, or 2 or more arguments, not {}",
                 name.text,
                 arguments.len()
             ))
@@ -98,6 +106,14 @@ impl Checker<'_> {
         match (builtin, arguments) {
             (Builtin::Fold(_), [])
             | (Builtin::Fold(_), [syntax::Expr { kind: ExprKind::Literal(_), .. }]) => return Err(too_few()),
+            (Builtin::Roll(Roll::Highest), [kept, list]) => {
+                return self.kept(ListOp::Highest, kept, list, place);
+            }
+            (Builtin::Roll(Roll::Lowest), [kept, list]) => {
+                return self.kept(ListOp::Lowest, kept, list, place);
+            }
+            (Builtin::RollDice(Throw::Exploding), [_, _]) => return self.builtin(builtin, arguments, place),
+            (Builtin::Fold(op), [list]) if self.is_list(list) => return self.extreme(op, list, place),
             (Builtin::Fold(op), [_]) => {
                 let end = if op == Binary::Min { DiceQuery::Least } else { DiceQuery::Greatest };
                 return self.builtin(Builtin::OfDice(end), arguments, place);
@@ -160,10 +176,15 @@ impl Checker<'_> {
             Builtin::Roll(roll @ (Roll::Between | Roll::Dice | Roll::Highest | Roll::Lowest)) => {
                 return self.roll_of_type(roll, arguments, Type::Int, place);
             }
-            Builtin::RollDice => {
+            Builtin::RollDice(throw) => {
                 self.may_roll(place)?;
-                (Expr::RollDice(Box::new(self.dice(&arguments[0])?), place.clone()), Type::Int)
+                let mut checked = vec![self.dice(&arguments[0])?];
+                for number in &arguments[1..] {
+                    checked.push(self.expr_of_type(number, &Type::Int)?);
+                }
+                (Expr::RollDice(throw, checked, place.clone()), Type::Int)
             }
+            Builtin::OfList(function) => return self.of_list(function, &arguments[0], place),
             Builtin::OfDice(query) => {
                 if query == DiceQuery::Mean
                     && let Some(expr) = self.mean_of_trials(&arguments[0], place)?

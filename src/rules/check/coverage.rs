@@ -65,7 +65,7 @@ impl<'t> Coverage<'t> {
                 let gap = self.first_gap(self.range.low.int(), self.range.high.int())?;
                 Some(if self.range == Range::ANY_INT { "every number".into() } else { format!("`{gap}`") })
             }
-            Type::Text | Type::Float | Type::Dice => Some("every text".into()),
+            Type::Text | Type::Float | Type::Dice | Type::List(_) => Some("every text".into()),
         }
     }
 

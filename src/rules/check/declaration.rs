@@ -88,7 +88,7 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
     let (derived, outputs, body) = checker.scoped(|checker| {
         let derived = checker.reported(
             &file.derived,
-            |ty| !matches!(ty, Type::Text | Type::Dice),
+            |ty| !matches!(ty, Type::Text | Type::Dice | Type::List(_)),
             "a column holds a number, a truth or a choice",
         )?;
         let outputs =
@@ -142,6 +142,12 @@ fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
             .place
             .error("an input's name starts with `attacker.`, `defender.` or `context.`")
             .suggest(&name.text, GROUPS.map(|group| format!("{group}.{stat}"))));
+    }
+    if matches!(ty, Type::List(_)) {
+        return Err(name
+            .place
+            .error("an input cannot be a list")
+            .help("look it up in a table, or roll it from a count"));
     }
     let no_inputs = Inputs { tables: tables.clone(), ..Inputs::default() };
     let literal = |expr: &syntax::Expr| -> Result<Value> {
@@ -220,6 +226,13 @@ impl<'a> Checker<'a> {
 
     fn function(&mut self, function: &syntax::Function) -> Result<Function> {
         let declare = |parameter: &Declared| self.declare(&parameter.name, &parameter.ty, None);
+        if matches!(function.returns, Type::List(_)) {
+            return Err(function
+                .name
+                .place
+                .error("a function cannot return a list")
+                .help("roll it with `of` where it is called"));
+        }
         let parameters = function.parameters.iter().map(declare).collect::<Result<_>>()?;
         let Checked { statements: body, ends } = self.statements(&function.body.statements)?;
         if !ends {

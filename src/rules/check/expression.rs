@@ -1,5 +1,6 @@
 //! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
 
+use super::list::USING_LISTS;
 use super::{Checker, Typed};
 use crate::error::{Error, Kind, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
@@ -12,12 +13,13 @@ use crate::value::{Lexicon, Type, Value};
 const USING_DICE: &str = "`roll(…)` rolls dice, in rules; `mean(…)`, `min(…)` and `max(…)` describe them";
 
 impl Typed {
-    fn into_number(self, place: &Place) -> Result<Self> {
+    pub(super) fn into_number(self, place: &Place) -> Result<Self> {
         let error = || place.error(format!("expected a number, found `{}`", self.ty));
         match self.ty {
             Type::Int | Type::Float => Ok(self),
             Type::Bool => Err(error().help("write `if … { 1 } else { 0 }`")),
             Type::Dice => Err(error().help(USING_DICE)),
+            Type::List(_) => Err(error().help(USING_LISTS)),
             Type::Text | Type::Choice(_) => Err(error()),
         }
     }
@@ -34,6 +36,7 @@ impl Typed {
                     error.help("compare it, or roll it with `chance(…)`")
                 }
                 (Type::Int | Type::Float, Type::Bool) => error.help("write `if … { 1 } else { 0 }`"),
+                (Type::Int | Type::Float, Type::List(_)) => error.help(USING_LISTS),
                 (Type::Int | Type::Float, Type::Dice) => error.help(USING_DICE),
                 _ => error,
             });
@@ -83,6 +86,18 @@ impl Checker<'_> {
             ExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
             ExprKind::Call(name, arguments) => return self.call(name, arguments, place),
             ExprKind::Where(_) => return Err(place.error("`where` belongs in a scenario's `mean(…)`")),
+            ExprKind::List(items) => return self.list(items, place),
+            ExprKind::Of(pair) => return self.repetition(pair, place),
+            ExprKind::Item(pair) => {
+                let list = self.expr(&pair[0], None)?;
+                return self.item(list, &pair[1], place);
+            }
+            ExprKind::Index { name, keys, field: None }
+                if keys.len() == 1 && self.local(&name.text).is_some() =>
+            {
+                let list = self.name(&name.text, &name.place, None)?;
+                return self.item(list, &keys[0], place);
+            }
             ExprKind::Index { name, keys, field } => return self.lookup(name, keys, field.as_ref(), place),
             ExprKind::If { otherwise: None, .. } => {
                 return Err(place.error("an `if` that gives a value needs an `else`"));
@@ -212,6 +227,9 @@ impl Checker<'_> {
         }
         let [first, second] = sides;
         let a = self.expr(first, None)?;
+        if matches!(a.ty, Type::List(_)) {
+            return Err(first.place.error("a list cannot be compared here").help(USING_LISTS));
+        }
         let b = self.expr(second, Some(&a.ty))?;
         let a = a.read_as(&b.ty);
         if a.ty.is_word() && b.ty.is_word() {
@@ -274,7 +292,7 @@ impl Checker<'_> {
 }
 
 /// Numbers brought to one type: ints if all are, else floats.
-fn of_one_type(numbers: Vec<Typed>, written: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
+pub(super) fn of_one_type(numbers: Vec<Typed>, written: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
     let ty = if numbers.iter().all(|number| number.ty == Type::Int) { Type::Int } else { Type::Float };
     let widened =
         |(number, expr): (Typed, &syntax::Expr)| number.into_number(&expr.place)?.into_type(&ty, &expr.place);

@@ -6,6 +6,7 @@ mod coverage;
 mod declaration;
 mod dice;
 mod expression;
+mod list;
 mod lookup;
 mod pattern;
 mod statement;
@@ -207,6 +208,7 @@ impl<'a> Checker<'a> {
         let variable =
             self.variables.push_and_get_key(Declaration { name: Some(name.text.clone()), ty: ty.clone() });
         self.own_names.insert(name.text.clone());
+        let read_only = read_only.or(matches!(ty, Type::List(_)).then_some("a list cannot be changed"));
         if let Some(scope) = self.scopes.last_mut() {
             scope.insert(name.text.clone(), Local { variable, read_only, place: name.place.clone() });
         }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::coverage::Coverage;
+use super::list::USING_LISTS;
 use super::{Checker, Typed};
 use crate::error::{Error, Result};
 use crate::rules::ops::Binary;
@@ -33,6 +34,9 @@ impl Checker<'_> {
         let Typed { expr, ty } = if has_text { found.read_as(&Type::Text) } else { found };
         if ty == Type::Dice {
             return Err(subject.place.error("`match` cannot take dice").help("roll them with `roll(…)`"));
+        }
+        if matches!(ty, Type::List(_)) {
+            return Err(subject.place.error("`match` cannot take a list").help(USING_LISTS));
         }
         if ty == Type::Float {
             let error = subject.place.error("`match` cannot take a float");

@@ -143,6 +143,7 @@ impl Parser<'_> {
             "bool" => Ok(Type::Bool),
             "text" => Ok(Type::Text),
             "dice" => Ok(Type::Dice),
+            "list" => Ok(Type::List(Type::Int.into())),
             "percent" => Err(only
                 .place
                 .error("`percent` follows a type")
@@ -150,7 +151,7 @@ impl Parser<'_> {
             other => Err(only
                 .place
                 .error(format!("unknown type `{other}`"))
-                .suggest(other, ["int", "float", "bool", "text", "dice", "choices such as a | b"])),
+                .suggest(other, ["int", "float", "bool", "text", "dice", "list", "choices such as a | b"])),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Expressions, by precedence climbing. From loosest to tightest:
-//! `or`, `and`, `not`, comparisons, `+ -`, `* / div mod`, unary `-`, `^`.
+//! `or`, `and`, `not`, comparisons, `+ -`, `* / div mod`, unary `-`, `^`. `of` binds tighter than a
+//! comparison, and does not mix with arithmetic.
 
 use super::{Parser, RESERVED, ROUND, SQUARE};
 use crate::error::Result;
@@ -63,6 +64,9 @@ impl Parser<'_> {
     fn operand_of_rank(&mut self, least: u8) -> Result<Expr> {
         let first = self.next;
         let mut left = self.prefixed()?;
+        if self.peek() == TokenKind::Word("of") {
+            left = self.repetition(left, first, least)?;
+        }
         let mut compared = false;
         while let Some((op, rank)) = infix(self.peek()).filter(|&(_, rank)| rank >= least) {
             if rank == COMPARISON && compared {
@@ -88,6 +92,18 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// `2 + n of d6 + 1` could be read in four ways, so it is read in none.
+    fn repetition(&mut self, count: Expr, first: usize, least: u8) -> Result<Expr> {
+        let word = self.here();
+        self.next += 1;
+        let item = self.nested(Self::prefixed)?;
+        if least > SUM || infix(self.peek()).is_some_and(|(_, rank)| rank >= SUM) {
+            let error = word.error("arithmetic beside `of` needs brackets");
+            return Err(error.help("write `(n + 1) of d6`, `n of (d6 + 1)` or `sum(n of d6) + 1`"));
+        }
+        self.finish(ExprKind::Of(Box::new([count, item])), first)
+    }
+
     fn prefixed(&mut self) -> Result<Expr> {
         let first = self.next;
         let kind = if self.eat("not") {
@@ -109,10 +125,20 @@ impl Parser<'_> {
             self.if_chain()?
         } else if self.eat("match") {
             self.match_arms()?
+        } else if self.peek() == TokenKind::Sign("[") {
+            let items = self.nested(|parser| parser.list(SQUARE, Self::expr))?;
+            NAMES.check(items.len()).map_err(|error| error.at(&self.since(first)))?;
+            ExprKind::List(items)
         } else {
             self.atom()?
         };
-        self.finish(kind, first)
+        let value = self.finish(kind, first)?;
+        if !self.eat("[") {
+            return Ok(value);
+        }
+        let position = self.nested(Self::expr)?;
+        self.expect("]")?;
+        self.finish(ExprKind::Item(Box::new([value, position])), first)
     }
 
     fn atom(&mut self) -> Result<ExprKind> {

@@ -6,7 +6,7 @@
 //! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block
-//! type      = "int" | "float" | "bool" | "text" | "dice" | name "|" name {"|" name}
+//! type      = "int" | "float" | "bool" | "text" | "dice" | "list" | name "|" name {"|" name}
 //! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
 //!           | "for" name "in" expr "to" expr block | "break" | "return" expr | "result" name [text]
 //!           | "warn" text | expr

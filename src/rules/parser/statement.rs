@@ -97,7 +97,7 @@ impl Parser<'_> {
         let word = match (self.peek(), self.peek_second()) {
             (TokenKind::Word(word @ "continue"), TokenKind::LineEnd | TokenKind::Sign("}")) => word,
             (TokenKind::Word(word), TokenKind::Word(second))
-                if !RESERVED.contains(&word) && !RESERVED.contains(&second) =>
+                if !RESERVED.contains(&word) && !RESERVED.contains(&second) && second != "of" =>
             {
                 word
             }

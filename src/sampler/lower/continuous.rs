@@ -44,6 +44,8 @@ fn within(nodes: &Slice<StepId, Node<'_>>, operand: Operand, depth: u32) -> bool
         | Step::Lookup(_)
         | Step::Jump { .. }
         | Step::Load(_)
+        | Step::Pool(..)
+        | Step::OfPool(..)
         | Step::Label
         | Step::Merged
         | Step::Finish { .. }

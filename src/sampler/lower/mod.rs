@@ -208,6 +208,7 @@ impl Lowering<'_> {
                 let when = when.map(|(condition, truth)| (self.register(condition), truth));
                 Some(Instruction::Jump { when, gate: self.homes[*to].gate, moves })
             }
+            Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
             Step::Label => {
                 self.tape.gates.push(self.tape.instructions.len());
                 None

@@ -69,6 +69,8 @@ impl Lowering<'_> {
             Step::Lookup(_)
             | Step::Jump { .. }
             | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }
@@ -104,6 +106,8 @@ impl Lowering<'_> {
             }
             Step::Jump { .. }
             | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
             | Step::Label
             | Step::Merged
             | Step::Finish { .. }

@@ -37,7 +37,9 @@ pub(super) fn evaluate(program: &Program<'_>, load: impl Fn(Load) -> Value) -> R
             Step::Finish { yields, .. } => return Ok(read(&values, yields[0])),
             Step::Fail(fault) => Err(*fault),
             Step::Label | Step::Merged | Step::Removed => continue,
-            Step::Roll(..) => unreachable!("a fight's formulas do not roll"),
+            Step::Roll(..) | Step::Pool(..) | Step::OfPool(..) => {
+                unreachable!("a fight's formulas do not roll")
+            }
         };
         values[usize::from(id)] = value.map_err(|fault| program.fault(id, fault))?;
     }
