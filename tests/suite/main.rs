@@ -19,6 +19,7 @@ mod kill;
 mod language;
 mod library;
 mod limits;
+mod lists;
 mod long_loops;
 mod lookups;
 mod manual;
