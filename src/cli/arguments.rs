@@ -13,6 +13,7 @@ Examples:
   hitcurve new duel --rules d20     Write duel.toml
   hitcurve run duel.toml            Write its tables, charts and page to reports/duel/
   hitcurve explain elin             Show how one attack is decided
+  hitcurve roll '2d6 + 3'           Show a roll's distribution
   hitcurve check scenarios          Test every [[expect]] in a folder
 
 Exit status: 0 done; 1 an expectation failed, diff found a change, or sample and exact answer disagree; 2 bad input or I/O.";
@@ -48,6 +49,17 @@ pub(super) enum Command {
         /// Print the point's program and tape instead, for work on the engine
         #[arg(long, hide = true)]
         program: bool,
+    },
+    /// Print the distribution of a roll; several stand side by side
+    #[command(
+        after_help = "Examples:\n  hitcurve roll 'highest(3, 4 of d6)'\n  hitcurve roll 2d6 d12 'reroll(2d6, 2)'\n  hitcurve roll 'max(d20, d20) + 5 >= 18'"
+    )]
+    Roll {
+        /// In the rules language: a number, or a condition
+        #[arg(required = true, value_name = "EXPRESSION")]
+        expressions: Vec<String>,
+        #[command(flatten)]
+        sampling: Sampling,
     },
     /// Find the least value of a stat that meets a condition, at each point
     #[command(

@@ -5,6 +5,7 @@ mod diff;
 mod examples;
 mod explain;
 mod new;
+mod roll;
 mod rules;
 mod run;
 mod terminal;
@@ -43,6 +44,7 @@ fn execute(command: Command) -> Result<bool> {
         Command::Explain { subject, sampling, trace, program } => {
             explain::explain(&subject, &sampling, trace, program)
         }
+        Command::Roll { expressions, sampling } => roll::roll(&expressions, &sampling),
         Command::Solve(arguments) => tune::solve(&arguments),
         Command::Diff { old, new } => diff::diff(&old, &new),
         Command::New { name, example: Some(example), .. } => {

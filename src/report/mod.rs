@@ -9,6 +9,7 @@ pub(crate) mod findings;
 pub(crate) mod html;
 mod json;
 pub(crate) mod markdown;
+pub(crate) mod odds;
 pub(crate) mod overview;
 mod tables;
 pub(crate) mod trace;

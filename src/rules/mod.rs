@@ -2,6 +2,7 @@
 
 pub(crate) mod builtin;
 mod check;
+mod expression;
 pub(crate) mod fight;
 mod flow;
 mod fold;

@@ -50,8 +50,7 @@ impl Loader<'_> {
         self.assemble(&document, rules_name, rules, tables)
     }
 
-    pub fn bare_rules(self, name: &str) -> Result<Scenario> {
-        let rules = RulesFile::load(name, Path::new(""), &self.files)?;
+    pub fn bare_rules(self, name: &str, rules: RulesFile) -> Result<Scenario> {
         let tables = rules.rules.tables.clone();
         self.assemble(&document::parse(&Place::whole(name, ""))?, name, rules, tables)
     }

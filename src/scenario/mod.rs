@@ -43,7 +43,7 @@ pub use stat_info::{StatInfo, StatType};
 pub(crate) use tuning::{Tuning, TuningRequest};
 
 use crate::error::{Error, Result};
-use crate::files::{self, Files, Noting};
+use crate::files::{self, Files, MemoryFiles, Noting};
 use crate::index::{List, Slice};
 use crate::limits::FILE_BYTES;
 use crate::rules::{Formula, OutputId, Rules, StatId};
@@ -95,7 +95,15 @@ impl Scenario {
 
     /// One point of these rules, with every input at its default.
     pub(crate) fn of_rules(name: &str, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
-        Loader { path: Path::new(name), overrides, files: Noting::new(files) }.bare_rules(name)
+        let rules = RulesFile::load(name, Path::new(""), files)?;
+        Loader { path: Path::new(name), overrides, files: Noting::new(files) }.bare_rules(name, rules)
+    }
+
+    /// The one point of rules that come from no file.
+    pub(crate) fn of_given_rules(rules: Rules, overrides: &Overrides) -> Result<Self> {
+        let rules = RulesFile { rules, source: String::new(), warnings: Vec::new() };
+        let files = MemoryFiles::default();
+        Loader { path: Path::new(""), overrides, files: Noting::new(&files) }.bare_rules("", rules)
     }
 
     /// The file's stem, which names the report's folder.

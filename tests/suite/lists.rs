@@ -191,3 +191,27 @@ fn the_manuals_recipes_give_what_they_say() {
         &[13.825, 34.0 / 3.0, wild, kept.sum(), 3.2, 8.0 / 3.0, risk, blades, 40.0 / 9.0, largest_set],
     );
 }
+
+#[test]
+fn roll_prints_distributions_side_by_side() {
+    let words = |arguments: &str| -> Vec<String> {
+        let ran = Sandbox::new().run(&format!("roll {arguments}")).exits(0);
+        ran.stdout
+            .lines()
+            .map(|line| line.replace('█', "").split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
+    };
+    let has = |lines: &[String], line: &str| {
+        assert!(lines.iter().any(|found| found.starts_with(line)), "{lines:#?}")
+    };
+    let lines = words("2d6 d12");
+    has(&lines, "1 100% 8.33% 100%");
+    has(&lines, "7 16.67% 58.33% 8.33% 50.00%");
+    has(&words("'max(explode(d8), explode(d6)) >= 10'"), "true 18.36%");
+    let lines = words("'explode(d6)'");
+    assert!(lines.len() < 45, "{lines:#?}");
+    has(&lines, "explode(d6): mean 4.2,");
+    has(&words("'uniform(0, 10)'"), "uniform(0, 10): mean 5,");
+    Sandbox::new().run("roll '4 of d6'").refuses(&["sum(4 of d6)"]);
+    Sandbox::new().run("roll 'd6 + dex'").refuses(&["roll:1:6", "unknown name `dex`"]);
+}
