@@ -24,6 +24,7 @@ macro_rules! example {
 
 const EXAMPLES: &[Example] = &[
     example!("d20-advantage"),
+    example!("d20-power-attack"),
     example!("elin-duel"),
     example!("elin-skill-vs-dv"),
     example!("elin-swords"),

@@ -12,7 +12,17 @@ const BUILTINS: &[(&str, &str)] =
     builtins!["elin", "remixed-dungeon", "d20", "fire-emblem", "osrs", "pokemon", "wow-classic"];
 
 /// The inputs that format 1 did not have.
-const ADDED_INPUTS: [(&str, &[&str]); 1] = [("d20", &["attacker.weapon", "attacker.extra"])];
+const ADDED_INPUTS: [(&str, &[&str]); 1] = [(
+    "d20",
+    &[
+        "attacker.weapon",
+        "attacker.extra",
+        "attacker.attacks",
+        "attacker.bonus_die",
+        "attacker.reroll",
+        "attacker.once",
+    ],
+)];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     BUILTINS.iter().map(|builtin| builtin.0)

@@ -215,3 +215,25 @@ fn roll_prints_distributions_side_by_side() {
     Sandbox::new().run("roll '4 of d6'").refuses(&["sum(4 of d6)"]);
     Sandbox::new().run("roll 'd6 + dex'").refuses(&["roll:1:6", "unknown name `dex`"]);
 }
+
+#[test]
+fn a_d20_turn_has_several_attacks_a_bonus_die_rerolls_and_damage_once() {
+    let attacker = "attacks = 2, bonus = 5, weapon = '2d6+3', reroll = 2, bonus_die = 'd4', once = '3d6'";
+    let results = results_of(&format!("rules = 'd20'\nattacker = {{ {attacker} }}"), "--trials 50000");
+    // It needs a 10, less the 2.5 of the d4.
+    let (hit, crit): (f64, f64) = (12.5 / 20.0, 0.05);
+    let miss = 1.0 - hit - crit;
+    let weapon = hit * (25.0 / 3.0 + 3.0) + crit * (50.0 / 3.0 + 3.0);
+    let once = (1.0 + miss) * (hit * 10.5 + crit * 21.0);
+    let found = ["miss", "crit", "damage"].map(|column| results.first(&format!("{column}_exact")));
+    assert_exact(&found, &[miss * miss, 1.0 - 0.95 * 0.95, 2.0 * weapon + once]);
+}
+
+#[test]
+fn the_shipped_scenario_finds_where_a_power_attack_stops_paying() {
+    // A hit deals 13⅓, and the crit's dice are the same either way: (25 - AC) × 23⅓ > (30 - AC) × 13⅓ up to 18.
+    let scenario = in_project("scenarios/d20-power-attack.toml");
+    let arguments =
+        format!("run {} --method exact --format csv --set attacker.edge=none", scenario.display());
+    Sandbox::new().run(&arguments).exits(0).prints("+10 damage is ahead up to defender AC 18");
+}
