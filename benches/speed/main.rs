@@ -7,6 +7,7 @@ mod fights;
 mod growth;
 mod job;
 mod race;
+mod sampled_pools;
 mod sheets;
 mod solved_fights;
 mod tally;
@@ -73,6 +74,7 @@ fn main() {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     println!("| Work | Measured |\n|---|---|");
     corpus::print_rows(&word);
+    sampled_pools::print_rows(&word);
     for (work, measure) in ROWS.iter().filter(|(work, _)| work.contains(&word)) {
         print_row(work, &measure());
     }
