@@ -8,7 +8,7 @@ pub(super) const WORK: u64 = 5_000_000;
 /// The values that one factor may hold, which bounds memory.
 const MOST_ENTRIES: usize = 600_000;
 
-const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
+pub(super) const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
 pub(super) const CONTINUOUS: Stop =
     Stop::GiveUp("a `uniform` roll is used in a way that has no closed form here");
 

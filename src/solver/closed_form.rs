@@ -16,7 +16,7 @@ impl Evaluation<'_> {
             Action::Copy => self.give(operands[0], probability)?,
             Action::Unary(op) => return self.unary(op, operands[0], probability),
             Action::Binary(op) => return self.binary(op, operands[0], operands[1], probability),
-            Action::Roll(_) | Action::Lookup(_) => return Ok(false),
+            Action::Roll(_) | Action::Lookup(_) | Action::Ask(_) => return Ok(false),
         }
         Ok(true)
     }
@@ -60,6 +60,10 @@ impl Evaluation<'_> {
                 let added = if op == Add { b } else { b.negated() };
                 Possible::spread(a.plus(added).ok_or(CONTINUOUS)?)?
             }
+            (Possible::Spread(a), Possible::Spread(b)) if matches!(op, Min | Max) => {
+                self.best_of(op, &[a, b], None, probability)?;
+                return Ok(true);
+            }
             (Possible::Exact(x), Possible::Spread(a)) if op == Subtract => {
                 Possible::spread(a.negated().shifted(x.float()))?
             }
@@ -100,7 +104,11 @@ impl Evaluation<'_> {
                 }
                 return Ok(true);
             }
-            Min | Max | Quotient | Remainder | Power | UpperBound | comparisons!() => return Ok(false),
+            Min | Max => {
+                self.best_of(op, &[spread], Some(x), probability)?;
+                return Ok(true);
+            }
+            Quotient | Remainder | Power | UpperBound | comparisons!() => return Ok(false),
         };
         self.give(Possible::spread(result)?, probability)?;
         Ok(true)

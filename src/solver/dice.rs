@@ -40,7 +40,7 @@ pub(super) fn highest(kept: usize, count: usize, sides: usize, budget: &mut Budg
     for face in (1..=sides).rev() {
         let short = sides - face;
         for seen in (0..kept).rev() {
-            let showing = binomial(count - seen, face);
+            let showing = binomial(count - seen, 1.0, (face - 1) as f64);
             let wanted = kept - seen;
             let enough: f64 = showing[wanted..].iter().sum();
             for pips in 0..=seen * short {
@@ -57,11 +57,11 @@ pub(super) fn highest(kept: usize, count: usize, sides: usize, budget: &mut Budg
     Ok(short_by)
 }
 
-/// The chance that exactly 0, 1, 2, … of `dice` show the top one of `faces` faces.
-fn binomial(dice: usize, faces: usize) -> Vec<f64> {
+/// The chance that exactly 0, 1, 2, … of `dice` are hits, when a hit and a miss have these weights.
+pub(super) fn binomial(dice: usize, hit: f64, miss: f64) -> Vec<f64> {
     // Weights relative to the likeliest count, so that none overflows.
-    let likeliest = ((dice + 1) / faces).min(dice);
-    let step_up = |count: usize| (dice - count) as f64 / ((count + 1) * (faces - 1)) as f64;
+    let likeliest = (((dice + 1) as f64 * hit / (hit + miss)) as usize).min(dice);
+    let step_up = |count: usize| (dice - count) as f64 * hit / ((count + 1) as f64 * miss);
     let mut weights = vec![1.0; dice + 1];
     for count in likeliest..dice {
         weights[count + 1] = weights[count] * step_up(count);

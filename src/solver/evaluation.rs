@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::budget::{Budget, CONTINUOUS, Solving};
 use super::dice;
 use super::factor::Gatherer;
+use super::pools::Asking;
 use super::possible::Possible;
 use super::spread::Spread;
 use crate::program::Lookup;
@@ -18,6 +19,7 @@ pub(super) enum Action<'a> {
     Binary(Binary),
     Roll(Roll),
     Lookup(&'a Lookup),
+    Ask(&'a Asking<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +51,7 @@ impl Evaluation<'_> {
                 }
                 Action::Lookup(lookup) => self.give(Possible::Exact(lookup.entry(values[0])), probability),
                 Action::Roll(roll) => self.roll(roll, &values, probability),
+                Action::Ask(asking) => self.ask(asking, &values, probability),
             };
         }
         match (self.action, &entries[..]) {
@@ -111,6 +114,28 @@ impl Evaluation<'_> {
             self.give(Possible::Exact(Int(total)), probability * share)?;
         }
         Ok(())
+    }
+
+    /// Unlike any other step it changes an operand: a pool is left as what is then known of it.
+    fn ask(&mut self, asking: &Asking<'_>, values: &[Value], probability: f64) -> Solving {
+        let replies = asking.replies(values, self.budget)?;
+        self.budget.spend(replies.len())?;
+        if asking.is_of_pair {
+            // The first pool knows all that is left of both.
+            self.set(1, Int(0));
+        }
+        for reply in replies.iter() {
+            self.set(0, reply.pool);
+            self.give(Possible::Exact(reply.answer), probability * reply.chance)?;
+        }
+        values.iter().enumerate().for_each(|(argument, &value)| self.set(argument, value));
+        Ok(())
+    }
+
+    fn set(&mut self, argument: usize, value: Value) {
+        if let Argument::Column { index, .. } = self.arguments[argument] {
+            self.state[index] = Possible::Exact(value);
+        }
     }
 
     /// Compares an argument with a number, and leaves it as the part that gave each answer.

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::budget::Budget;
 use super::foresight::{is_coin, span};
 use super::liveness::Live;
+use super::pools::Survey;
 use super::walk::{Failure, Plan};
 use crate::index::Slice;
 use crate::program::{Operand, Program, Step, StepId};
@@ -81,6 +82,13 @@ impl<'a> Digest<'a> {
     ) -> Self {
         let mut hasher = DefaultHasher::new();
         (plan.with_yields, plan.floor.map(f64::to_bits), budget.left(), chances_matter).hash(&mut hasher);
+        if !program.items.is_empty() {
+            // How a pool is dealt depends on its item, and on questions that the walk may not have reached.
+            format!("{:?}", Survey::of(program, live)).hash(&mut hasher);
+            for node in program.items.iter().flat_map(|item| &item.nodes) {
+                format!("{:?}{:?}", node.step, node.range).hash(&mut hasher);
+            }
+        }
         Self { program, live, chances_matter, hasher }
     }
 
@@ -123,12 +131,8 @@ impl<'a> Digest<'a> {
                 yields.iter().filter(|value| value.id().is_some()).for_each(|&value| self.read(value));
             }
             Step::Fail(fault) => discriminant(fault).hash(&mut self.hasher),
-            Step::Pool(..)
-            | Step::OfPool(..)
-            | Step::Load(_)
-            | Step::Label
-            | Step::Merged
-            | Step::Removed => {}
+            Step::Pool(_, operand) | Step::OfPool(_, _, operand) => self.read(*operand),
+            Step::Load(_) | Step::Label | Step::Merged | Step::Removed => {}
             Step::Lookup(lookup) => {
                 self.read(Operand::Rolled(lookup.code));
                 lookup.low.hash(&mut self.hasher);

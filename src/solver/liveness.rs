@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
+use super::pools::pairings;
 use crate::index::{List, filled};
 use crate::program::{Operand, Program, Step, StepId};
 
@@ -19,6 +20,7 @@ pub(super) fn live_before(
     budget: &mut Budget,
 ) -> Solving<List<StepId, Live>> {
     let mut sets: List<StepId, Live> = filled(Live::new(), program.nodes.len() + 1);
+    let pairings = pairings(program);
     for (id, node) in program.nodes.iter_enumerated().rev() {
         let mut live = if falls_through(&node.step) { sets[id.next()].clone() } else { Live::new() };
         match &node.step {
@@ -29,7 +31,16 @@ pub(super) fn live_before(
                 live.extend(carried.filter_map(|&(_, value)| Operand::id(value)));
             }
             Step::Finish { .. } if with_yields => node.step.reads(|read| live.push(read)),
-            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_)
+            Step::Binary(..) if pairings.contains_key(&id) && live.contains(&id) => {
+                live.retain(|value| *value != id);
+                live.extend(pairings[&id].pools);
+            }
+            Step::Unary(..)
+            | Step::Binary(..)
+            | Step::Roll(..)
+            | Step::Lookup(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
                 if node.may_fail || live.contains(&id) =>
             {
                 live.retain(|value| *value != id);

@@ -16,8 +16,9 @@
 //!
 //! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, another
 //! walk drops its `tail`. A walk that gives up is kept among the `failures`, so that no later point repeats it.
-//! Where it can, `foresight` ends such a walk early.
+//! Where it can, `foresight` ends such a walk early. Lists of like dice are left to `pools`.
 
+mod best;
 mod budget;
 mod chain;
 mod closed_form;
@@ -28,6 +29,7 @@ mod failures;
 mod foresight;
 mod kill;
 mod liveness;
+mod pools;
 mod possible;
 mod shortcut;
 mod spread;
@@ -91,6 +93,18 @@ pub(crate) fn solve(program: &Program<'_>) -> Result<Solution> {
 impl Solver {
     /// An error is one that some trial can reach. Giving up is no error.
     pub fn solve(&self, program: &Program<'_>) -> Result<Solution> {
+        let pooled = program.for_solver();
+        let solution = self.solve_form(pooled)?;
+        if solution.gap.is_none() || std::ptr::eq(pooled, program) {
+            return Ok(solution);
+        }
+        // Some pools are easier item by item, such as one of `uniform`s.
+        let plain = self.solve_form(program)?;
+        let extent = |found: &Solution| (found.gap.is_none(), found.yields.len(), found.endings.is_some());
+        Ok(if extent(&plain) > extent(&solution) { plain } else { solution })
+    }
+
+    fn solve_form(&self, program: &Program<'_>) -> Result<Solution> {
         let failure = match self.whole(program, true)? {
             Ok(solution) => return Ok(solution),
             Err(failure) => failure,

@@ -73,7 +73,7 @@ impl Possible {
         match self {
             Self::Exact(value) => value.float(),
             Self::Span(low, high) => (low as f64).midpoint(high as f64),
-            Self::Spread(spread) => spread.low.midpoint(spread.high()),
+            Self::Spread(spread) => spread.mean(),
         }
     }
 

@@ -7,6 +7,7 @@ use super::evaluation::Action;
 use super::failures::{Failures, Grounds};
 use super::foresight::look_ahead;
 use super::liveness::{Live, live_before};
+use super::pools::Dealer;
 use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
 use super::world::World;
 use super::{Marginal, Solution, Unsure};
@@ -46,9 +47,10 @@ pub(super) struct Failure {
     pub has_tail: bool,
 }
 
-struct Walk<'a> {
+struct Walk<'a, 'd> {
     program: &'a Program<'a>,
     live: &'a Slice<StepId, Live>,
+    dealer: &'a mut Dealer<'d>,
     floor: Option<f64>,
     budget: Budget,
     budgets_earned: u64,
@@ -97,7 +99,8 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
         yields: vec![nothing; wanted_yields],
         tail: Tail::default(),
     };
-    let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, budget) };
+    let mut dealer = Dealer::new(program, &live);
+    let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
     let mut current = Some(World::certain());
     for mut at in program.nodes.keys() {
         current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
@@ -127,11 +130,12 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
 pub(super) fn walk_loaded(
     program: &Program<'_>,
     live: &Slice<StepId, Live>,
+    dealer: &mut Dealer<'_>,
     load: impl Fn(Load) -> Value,
     budget: &mut Budget,
     mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
 ) -> Result<(), (Stop, StepId)> {
-    let mut walk = Walk::new(program, live, *budget);
+    let mut walk = Walk::new(program, live, dealer, *budget);
     let mut current = Some(World::certain());
     for (id, node) in program.nodes.iter_enumerated() {
         let next = match (&node.step, current) {
@@ -152,11 +156,17 @@ pub(super) fn walk_loaded(
     Ok(())
 }
 
-impl<'a> Walk<'a> {
-    fn new(program: &'a Program<'a>, live: &'a Slice<StepId, Live>, budget: Budget) -> Self {
+impl<'a, 'd> Walk<'a, 'd> {
+    fn new(
+        program: &'a Program<'a>,
+        live: &'a Slice<StepId, Live>,
+        dealer: &'a mut Dealer<'d>,
+        budget: Budget,
+    ) -> Self {
         Self {
             program,
             live,
+            dealer,
             floor: None,
             budget,
             budgets_earned: 0,
@@ -179,6 +189,11 @@ impl<'a> Walk<'a> {
         let after = &self.live[id.next()];
         let is_needed = node.may_fail || after.contains(&id);
         match &node.step {
+            Step::Pool(_, count) if is_needed => world.compute(id, Action::Copy, &[*count], after, budget)?,
+            Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
+                let asking = self.dealer.asking(id, after, budget)?;
+                world.compute(id, Action::Ask(&asking), &asking.operands, after, budget)?
+            }
             Step::Unary(op, a) if is_needed => {
                 world.compute(id, Action::Unary(*op), &[Operand::Rolled(*a)], after, budget)?
             }

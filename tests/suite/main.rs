@@ -26,6 +26,7 @@ mod manual;
 mod moddamage;
 mod mutations;
 mod percent;
+mod pools;
 mod process;
 mod published;
 mod quest;

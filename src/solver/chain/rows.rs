@@ -1,5 +1,6 @@
 //! What one side's attack can do from each state. States that agree in what the attack loads share a row.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -16,6 +17,7 @@ use crate::solver::Unsolved;
 use crate::solver::budget::{Budget, Solving, Stop, WORK};
 use crate::solver::factor::sorted;
 use crate::solver::liveness::{Live, live_before};
+use crate::solver::pools::Dealer;
 use crate::solver::walk::walk_loaded;
 use crate::solver::world::World;
 use crate::value::Value;
@@ -54,6 +56,7 @@ pub(super) struct Rows<'a> {
     side: Side,
     attack: &'a Program<'a>,
     live: List<StepId, Live>,
+    dealer: RefCell<Dealer<'a>>,
     loads: Vec<Load>,
     watched: Vec<Load>,
     known: FxHashMap<State, Rc<Row>>,
@@ -67,6 +70,7 @@ impl<'a> Rows<'a> {
     pub fn new(layout: &Layout<'a>, side: Side) -> Playing<Option<Self>> {
         let fighter = &layout.fight.fighters[side];
         let Some(attack) = &fighter.attack else { return Ok(None) };
+        let attack = attack.for_solver();
         let live = live_before(attack, true, &mut Budget::of(WORK))
             .map_err(|stop| halt(attack, stop, StepId::from(0)))?;
         let mut watched = Vec::new();
@@ -78,7 +82,18 @@ impl<'a> Rows<'a> {
             watched.extend(layout.carried.iter().copied().map(Load::Output));
         }
         let loads = attack.loads().map(|(_, load)| load).collect();
-        Ok(Some(Self { side, attack, live, loads, watched, known: FxHashMap::default(), room: 0, work: 0 }))
+        let dealer = RefCell::new(Dealer::new(attack, &live));
+        Ok(Some(Self {
+            side,
+            attack,
+            live,
+            dealer,
+            loads,
+            watched,
+            known: FxHashMap::default(),
+            room: 0,
+            work: 0,
+        }))
     }
 
     pub fn row(
@@ -136,10 +151,14 @@ impl<'a> Rows<'a> {
             means: vec![0.0; summed.len()],
         };
         let load = |load| layout.load(state, time, load);
-        let walked =
-            walk_loaded(self.attack, &self.live, load, &mut budget, |ending, yields, world, budget| {
-                found.add(ending, yields, world, budget)
-            });
+        let walked = walk_loaded(
+            self.attack,
+            &self.live,
+            &mut self.dealer.borrow_mut(),
+            load,
+            &mut budget,
+            |ending, yields, world, budget| found.add(ending, yields, world, budget),
+        );
         effort.spend(((granted - budget.left()) * WALKED_STATE) as usize)?;
         walked.map_err(|(stop, at)| match stop {
             // The fight ran short, and this attack is not to blame.
@@ -162,8 +181,8 @@ fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Halt {
 }
 
 /// A row, while its walk goes on.
-struct Found<'a> {
-    rows: &'a Rows<'a>,
+struct Found<'a, 'r> {
+    rows: &'a Rows<'r>,
     layout: &'a Layout<'a>,
     summed: &'a [OutputId],
     effects: Table<State, Effect>,
@@ -172,7 +191,7 @@ struct Found<'a> {
     means: Vec<f64>,
 }
 
-impl Found<'_> {
+impl Found<'_, '_> {
     fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
         let Rows { side, attack, ref watched, .. } = *self.rows;
         self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(FAINTEST);
