@@ -6,6 +6,7 @@ mod corpus;
 mod fights;
 mod growth;
 mod job;
+mod pools;
 mod race;
 mod sampled_pools;
 mod sheets;
@@ -78,6 +79,7 @@ fn main() {
     for (work, measure) in ROWS.iter().filter(|(work, _)| work.contains(&word)) {
         print_row(work, &measure());
     }
+    pools::print_rows(&word);
 }
 
 fn print_row(work: &str, measured: &str) {
@@ -96,11 +98,15 @@ fn against_rust(scenario: &str, baseline: Baseline) -> String {
 
 /// The seconds that `benches/peers.py` took for `work`, and the miss chance that it found.
 fn peer(work: &str) -> Option<(f64, f64)> {
-    let output =
-        Command::new("python3").args(["benches/peers.py", work]).stderr(Stdio::null()).output().ok()?;
+    python("benches/peers.py", work)
+}
+
+/// The seconds and the figure that a script prints.
+fn python(script: &str, work: &str) -> Option<(f64, f64)> {
+    let output = Command::new("python3").args([script, work]).stderr(Stdio::null()).output().ok()?;
     let printed = String::from_utf8(output.stdout).ok()?;
-    let (seconds, miss) = printed.trim().split_once(' ')?;
-    seconds.parse().ok().zip(miss.parse().ok())
+    let (seconds, figure) = printed.trim().split_once(' ')?;
+    seconds.parse().ok().zip(figure.parse().ok())
 }
 
 const NO_PEER: &str = "not measured: `pip install numpy icepool` first";
