@@ -13,6 +13,7 @@ use super::budget::Budget;
 use super::foresight::{is_coin, span};
 use super::liveness::Live;
 use super::pools::Survey;
+use super::stretches::stretches;
 use super::walk::{Failure, Plan};
 use crate::index::Slice;
 use crate::program::{Operand, Program, Step, StepId};
@@ -85,6 +86,7 @@ impl<'a> Digest<'a> {
         if !program.items.is_empty() {
             // How a pool is dealt depends on its item, and on questions that the walk may not have reached.
             format!("{:?}", Survey::of(program, live)).hash(&mut hasher);
+            stretches(program, live).hash(&mut hasher);
             for node in program.items.iter().flat_map(|item| &item.nodes) {
                 format!("{:?}{:?}", node.step, node.range).hash(&mut hasher);
             }

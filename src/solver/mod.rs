@@ -16,7 +16,8 @@
 //!
 //! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, another
 //! walk drops its `tail`. A walk that gives up is kept among the `failures`, so that no later point repeats it.
-//! Where it can, `foresight` ends such a walk early. Lists of like dice are left to `pools`.
+//! Where it can, `foresight` ends such a walk early. Lists of like dice are left to `pools`, and loops of them
+//! to `turns`.
 
 mod best;
 mod budget;
@@ -33,7 +34,9 @@ mod pools;
 mod possible;
 mod shortcut;
 mod spread;
+mod stretches;
 mod tail;
+mod turns;
 mod walk;
 mod world;
 

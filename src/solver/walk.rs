@@ -1,14 +1,18 @@
 //! One pass over a program's steps.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
 use super::evaluation::Action;
+use super::factor::above_zero;
 use super::failures::{Failures, Grounds};
 use super::foresight::look_ahead;
 use super::liveness::{Live, live_before};
 use super::pools::Dealer;
 use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
+use super::turns::{Taken, Turns};
 use super::world::World;
 use super::{Marginal, Solution, Unsure};
 use crate::index::Slice;
@@ -102,7 +106,18 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
     let mut dealer = Dealer::new(program, &live);
     let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
     let mut current = Some(World::certain());
-    for mut at in program.nodes.keys() {
+    let mut turns = Turns::new(program, &live, plan.with_yields);
+    let mut next = StepId::from(0);
+    while next < program.nodes.next_key() {
+        if plan.floor.is_none()
+            && let Some(taken) = turns.take(next, current.as_ref(), walk.dealer)
+        {
+            next = taken.next;
+            current = walk.take_in(taken);
+            continue;
+        }
+        let mut at = next;
+        next = at.next();
         current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
             Ok(next) => next,
             Err(stop) => {
@@ -154,6 +169,31 @@ pub(super) fn walk_loaded(
         current = next.map_err(|stop| (stop, id))?;
     }
     Ok(())
+}
+
+/// Walks some `steps` that no jump enters or leaves, and returns the world that goes on after them.
+pub(super) fn walk_part(
+    program: &Program<'_>,
+    live: &Slice<StepId, Live>,
+    dealer: &mut Dealer<'_>,
+    steps: Range<StepId>,
+    mut current: Option<World>,
+    budget: &mut Budget,
+    mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
+) -> Solving<Option<World>> {
+    budget.spend(program.nodes[steps.clone()].len())?;
+    let mut walk = Walk::new(program, live, dealer, *budget);
+    for id in (usize::from(steps.start)..steps.end.into()).map(StepId::from) {
+        let next = match (&program.nodes[id].step, current) {
+            (Step::Finish { ending, yields }, Some(world)) => {
+                finish(*ending, yields, world, &mut walk.budget).map(|()| None)
+            }
+            (_, world) => walk.step(id, world),
+        };
+        *budget = walk.budget;
+        current = next?;
+    }
+    Ok(current)
 }
 
 impl<'a, 'd> Walk<'a, 'd> {
@@ -243,6 +283,22 @@ impl<'a, 'd> Walk<'a, 'd> {
             | Step::Removed => {}
         }
         Ok(Some(world))
+    }
+
+    /// Counts the trials that end in a stretch, and returns the world of the others.
+    fn take_in(&mut self, taken: Taken) -> Option<World> {
+        self.signs.compared_chances = true;
+        for (row, chance) in &taken.rows {
+            for end in &row.ends {
+                let weight = above_zero(chance * end.chance);
+                self.signs.ways_out += 1;
+                self.found.endings[usize::from(self.program.ending_position(end.ending))] += weight;
+                for (marginal, entries) in self.found.yields.iter_mut().zip(&end.yields) {
+                    marginal.add(entries, weight);
+                }
+            }
+        }
+        taken.world
     }
 
     /// Passes on the world after the step `at`, unless it is sure to fail. Then `at` is where.

@@ -13,6 +13,7 @@ use super::shortcut;
 use crate::program::{Operand, StepId};
 use crate::value::Value;
 
+#[derive(Clone)]
 pub(super) struct World {
     pub weight: f64,
     /// Independent of each other. Each live value is in exactly one.
@@ -22,6 +23,16 @@ pub(super) struct World {
 impl World {
     pub fn certain() -> Self {
         Self { weight: 1.0, factors: Vec::new() }
+    }
+
+    pub fn of(weight: f64, factor: Option<Rc<Factor>>) -> Self {
+        Self { weight, factors: factor.into_iter().collect() }
+    }
+
+    /// Whether all that varies is one factor of at most so many `states`.
+    pub fn is_one_factor_within(&self, states: usize) -> bool {
+        let mut sizes = self.factors.iter().map(|factor| factor.states.len()).filter(|&size| size > 1);
+        sizes.next().is_none_or(|size| size <= states) && sizes.next().is_none()
     }
 
     /// Which factor holds the value, and in which column.

@@ -189,3 +189,26 @@ fn a_pool_past_the_budget_says_why_and_costs_no_other_point_its_answer() {
     let means = sandbox.table("results").numbers("total_exact");
     assert!(means[0].is_nan() && means[1] > 0.0, "{means:?}");
 }
+
+#[test]
+fn the_like_turns_of_a_loop_share_their_work() {
+    // A die stays for another turn on 3 or more.
+    let stays = |turns: i32| (2.0f64 / 3.0).powi(turns);
+    let dwindling = "let left = 6\nfor turn in 1 to 10 {\nleft = count(left of d6 >= 3)\n";
+    check(
+        &format!("{dwindling}}}\ntotal = left"),
+        6.0 * stays(10),
+        (6.0 * stays(10) * (1.0 - stays(10))).sqrt(),
+    );
+    let turns_left: f64 = (1..=10).map(|turns| 1.0 - (1.0 - stays(turns)).powi(6)).sum();
+    check_mean("int", &format!("{dwindling}if left == 0 {{ result done }}\ntotal += 1 }}"), turns_left);
+    // Turns that differ in their item or their question share nothing.
+    let ones = "for turn in 1 to 8 { total = max(total, count(2 of between(1, turn + 1) == 1)) }";
+    let below =
+        |each: fn(f64) -> f64| 1.0 - (2..=9).map(|sides| each(1.0 / f64::from(sides))).product::<f64>();
+    let mean = below(|one| (1.0 - one).powi(2)) + below(|one| 1.0 - one * one);
+    check_mean("int", ones, mean);
+    check_mean("int", "for turn in 1 to 8 { total += count(2 of d10 <= turn) }", 7.2);
+    // The states soon outgrow the rows.
+    check("for turn in 1 to 30 { total += count(4 of d6 >= 4) }", 60.0, 30f64.sqrt());
+}
