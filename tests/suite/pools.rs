@@ -212,3 +212,15 @@ fn the_like_turns_of_a_loop_share_their_work() {
     // The states soon outgrow the rows.
     check("for turn in 1 to 30 { total += count(4 of d6 >= 4) }", 60.0, 30f64.sqrt());
 }
+
+#[test]
+fn a_loop_stays_within_only_the_pools_that_bound_it() {
+    let pools = "let n = d3\nlet a = descending(n of d6)\nlet b = descending(d3 of d6)\n";
+    check_mean("int", &format!("{pools}for i in 1 to n {{ total += a[i] }}"), 7.0);
+    for past_the_end in
+        ["1 to n { total += b[i] }", "1 to max(n, len(b)) { total += a[i] }", "1 to n { total += a[i + 1] }"]
+    {
+        let sandbox = with_total("int", &format!("{pools}for i in {past_the_end}"));
+        sandbox.run("run x.toml --method exact").refuses(&["no item"]);
+    }
+}

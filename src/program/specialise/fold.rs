@@ -5,7 +5,7 @@ use super::list::{Items, Source};
 use super::query::int;
 use crate::error::Error;
 use crate::program::builder::{Flow, Halt, Meeting, NOTHING};
-use crate::program::{Operand, PoolQuery, StepId};
+use crate::program::{Operand, PoolQuery, Step, StepId};
 use crate::rules::ops::{Binary, Fault, Unary, arithmetic};
 use crate::rules::range::{Forecast, Range};
 use crate::source::Place;
@@ -198,12 +198,24 @@ impl<'r> Specialiser<'r, '_> {
         place: &'r Place,
         error: &dyn Fn() -> Error,
     ) -> Flow {
-        if most.known().is_none() && value != most {
+        let is_counted_to =
+            |&(counter, last): &(Operand, Operand)| counter == value && self.is_at_most(last, most);
+        if most.known().is_none() && value != most && !self.counters.iter().any(is_counted_to) {
             let is_past = self.builder.binary(Binary::Greater, value, most, place)?;
             self.fail_if(is_past, place, error)?;
         }
         let high = most.range(&self.builder.nodes).high;
         self.within(value, Range { low: Value::Int(least), high }, place, error)
+    }
+
+    /// Whether the steps that made the two show it, as they do for `min(a, b)` and the length of `a of d6`.
+    fn is_at_most(&self, low: Operand, high: Operand) -> bool {
+        let with_operands =
+            |value: Operand, wanted: Binary| match value.id().map(|id| &self.builder.nodes[id].step) {
+                Some(&Step::Binary(op, a, b)) if op == wanted => [value, a, b],
+                _ => [value; 3],
+            };
+        with_operands(low, Binary::Min).iter().any(|above| with_operands(high, Binary::Max).contains(above))
     }
 
     /// Of so many values within `each`.

@@ -172,6 +172,8 @@ struct Specialiser<'r, 'a> {
     /// Where `break` and `return` lead, innermost last.
     loops: Vec<Meeting<'r>>,
     calls: Vec<Meeting<'r>>,
+    /// The counter of each loop whose body this is and whose last turn is rolled, with that last turn.
+    counters: Vec<(Operand, Operand)>,
     /// The value of the `return` that the current path has just met.
     returned: Operand,
     evaluations: u64,
@@ -199,6 +201,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             ended: None,
             loops: Vec::new(),
             calls: Vec::new(),
+            counters: Vec::new(),
             returned: NOTHING,
             evaluations: 0,
         }

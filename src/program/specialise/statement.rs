@@ -118,7 +118,13 @@ impl<'r> Specialiser<'r, '_> {
                 Operand::Known(_) => {}
             }
             self.builder.variables[repeat.counter] = counter;
-            self.block(&repeat.body)?;
+            let outer = self.counters.len();
+            if to.known().is_none() {
+                self.counters.push((counter, to));
+            }
+            let body = self.block(&repeat.body);
+            self.counters.truncate(outer);
+            body?;
         }
         Ok(NOTHING)
     }
