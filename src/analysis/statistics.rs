@@ -19,6 +19,27 @@ pub(crate) fn wilson(count: u64, trials: u64) -> Estimate {
     Estimate { value: share, low, high: if count == trials { 1.0 } else { centre + reach } }
 }
 
+/// What takes the place of [`Z`] for the mean of only so many values: Student's t, in closed form for two or three,
+/// and else by the series of Abramowitz and Stegun, 26.7.5.
+pub(crate) fn student(values: u64) -> f64 {
+    const LEVEL: f64 = 0.95;
+    match values {
+        ..=2 => libm::tan(std::f64::consts::FRAC_PI_2 * LEVEL),
+        3 => LEVEL * (2.0 / (1.0 - LEVEL * LEVEL)).sqrt(),
+        _ => {
+            let square = Z * Z;
+            let terms = [
+                1.0,
+                (square + 1.0) / 4.0,
+                ((5.0 * square + 16.0) * square + 3.0) / 96.0,
+                (((3.0 * square + 19.0) * square + 17.0) * square - 15.0) / 384.0,
+                ((((79.0 * square + 776.0) * square + 1482.0) * square - 1920.0) * square - 945.0) / 92160.0,
+            ];
+            Z * terms.iter().rev().fold(0.0, |sum, term| sum / (values - 1) as f64 + term)
+        }
+    }
+}
+
 /// The log of Chernoff's bound on the chance of a share as far from `exact` as this one, either way.
 /// Unlike a count of standard errors, it holds however rare the event.
 pub(crate) fn chernoff(count: u64, trials: u64, exact: f64) -> f64 {
@@ -74,6 +95,14 @@ pub(crate) fn noise_factor(comparisons: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    // NIST/SEMATECH e-Handbook of Statistical Methods, 1.3.6.7.2.
+    #[test]
+    fn student_matches_the_published_table() {
+        for (freedom, quantile) in [(1, 12.706), (2, 4.303), (3, 3.182), (10, 2.228), (100, 1.984)] {
+            assert!((student(freedom + 1) - quantile).abs() < 0.005, "{freedom}");
+        }
+    }
 
     // Newcombe, "Two-sided confidence intervals for the single proportion" (1998), table II.
     #[test]

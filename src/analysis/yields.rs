@@ -2,7 +2,7 @@
 
 use super::Estimate;
 use super::distribution::{Keep, Output};
-use super::statistics::{Z, wilson};
+use super::statistics::{Z, student, wilson};
 use crate::index::{List, Slice};
 use crate::number::ALMOST_CERTAIN;
 use crate::rules::OutputId;
@@ -70,7 +70,8 @@ impl Yields<'_> {
         });
         let error = (squares.sum::<f64>() / (count - 1.0) / count).sqrt();
         if error > 0.0 {
-            return Estimate::spanning(mean, [mean - Z * error, mean + Z * error]);
+            let reach = student(count as u64) * error;
+            return Estimate::spanning(mean, [mean - reach, mean + reach]);
         }
         // Seeing one value only does not make it certain.
         let Range { low, high } = self.ranges[position];
