@@ -224,3 +224,18 @@ fn a_loop_stays_within_only_the_pools_that_bound_it() {
         sandbox.run("run x.toml --method exact").refuses(&["no item"]);
     }
 }
+
+#[test]
+fn a_fight_is_solved_with_its_pools() {
+    let first_blow_wins = |damage: &str, hp: u32| {
+        let rules = format!("outcomes hit\noutput damage: int\ndamage = {damage}\nresult hit");
+        let fight = format!("{TRIALS}[fight]\nhp = {hp}\nstrikes = 1\nfirst = 'attacker'");
+        Sandbox::with_rules(&rules, &fight).results("").first("win_exact")
+    };
+    let one_reaches = 1.0 - (1.0 - exploding_reaches(15)).powi(20);
+    assert_exact(&[first_blow_wins("max(20 of explode(d10))", 15)], &[one_reaches]);
+    // Only the pool kept whole can be solved.
+    let all_but_one = "highest(19, 20 of explode(d10)) - 19";
+    assert_exact(&[first_blow_wins(all_but_one, 1)], &[1.0]);
+    assert_exact(&[first_blow_wins("ceil(max(3 of uniform(0, 10)))", 8)], &[1.0 - 0.343]);
+}

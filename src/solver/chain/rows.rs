@@ -68,9 +68,13 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// `None` for a side that does not attack.
     pub fn new(layout: &Layout<'a>, side: Side) -> Playing<Option<Self>> {
+        let attack = layout.fight.fighters[side].attack.as_ref();
+        attack.map(|attack| Self::of(layout, side, attack.for_solver())).transpose()
+    }
+
+    /// `attack` is either form of the side's.
+    fn of(layout: &Layout<'a>, side: Side, attack: &'a Program<'a>) -> Playing<Self> {
         let fighter = &layout.fight.fighters[side];
-        let Some(attack) = &fighter.attack else { return Ok(None) };
-        let attack = attack.for_solver();
         let live = live_before(attack, true, &mut Budget::of(WORK))
             .map_err(|stop| halt(attack, stop, StepId::from(0)))?;
         let mut watched = Vec::new();
@@ -83,22 +87,12 @@ impl<'a> Rows<'a> {
         }
         let loads = attack.loads().map(|(_, load)| load).collect();
         let dealer = RefCell::new(Dealer::new(attack, &live));
-        Ok(Some(Self {
-            side,
-            attack,
-            live,
-            dealer,
-            loads,
-            watched,
-            known: FxHashMap::default(),
-            room: 0,
-            work: 0,
-        }))
+        Ok(Self { side, attack, live, dealer, loads, watched, known: FxHashMap::default(), room: 0, work: 0 })
     }
 
     pub fn row(
         &mut self,
-        layout: &Layout<'_>,
+        layout: &Layout<'a>,
         state: &[i64],
         time: f64,
         effort: &mut Effort,
@@ -109,7 +103,15 @@ impl<'a> Rows<'a> {
             return Ok(row.clone());
         }
         let spent = effort.spent();
-        let row = Rc::new(self.walk(layout, state, time, effort)?);
+        let walked = self.walk(layout, state, time, effort);
+        if let (Err(Halt::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.side].attack)
+            && !std::ptr::eq(plain, self.attack)
+        {
+            // Some pools are easier item by item.
+            *self = Self::of(layout, self.side, plain)?;
+            return self.row(layout, state, time, effort);
+        }
+        let row = Rc::new(walked?);
         self.work += effort.spent() - spent;
         self.room += 32 + row.effects.iter().map(|effect| 20 + 3 * effect.blows.len()).sum::<usize>();
         hold(self.room)?;
@@ -118,7 +120,7 @@ impl<'a> Rows<'a> {
     }
 
     /// How many damages it can deal from the first state. The fight may never ask that, so a failure is none.
-    pub fn first_damages(&mut self, layout: &Layout<'_>, effort: &mut Effort) -> usize {
+    pub fn first_damages(&mut self, layout: &Layout<'a>, effort: &mut Effort) -> usize {
         let start = layout.fight.fighters[self.side].start;
         let row = self.row(layout, &layout.first_state(), start, effort);
         row.map_or(0, |row| row.effects.iter().map(|effect| effect.blows.len()).sum())

@@ -92,7 +92,7 @@ pub(super) fn play<'a>(
     layout: &'a Layout<'a>,
     queue: &mut Queue<'a>,
     due: Due,
-    rows: &mut Sides<Option<Rows<'_>>>,
+    rows: &mut Sides<Option<Rows<'a>>>,
     effort: &mut Effort,
 ) -> Playing<Played> {
     let mut played = Played::default();
