@@ -6,7 +6,8 @@ icepool keeps what it has solved, so a process solves one roll, once.
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 import icepool
 from icepool import d6, d8, d10
@@ -17,39 +18,42 @@ def keep(kept: int, count: int, die: icepool.Die[int]) -> float:
 
 
 def risk() -> float:
-    return float(d6.pool(3).sort_pair(">", d6.pool(2)).size().probability(2))
+    won = cast(icepool.Die[int], d6.pool(3).sort_pair(">", d6.pool(2)).size())
+    return float(won.probability(2))
 
 
-def attrition() -> float:
-    losses = Losses()
-
-    def lose(a: int, b: int, won: int, lost: int) -> tuple[int, int]:
-        return a - lost, b - won
-
-    def bout(a: int, b: int) -> icepool.Die[tuple[int, int]] | tuple[int, int]:
-        if a == 0 or b == 0:
-            return a, b
-        return losses.evaluate(d6.pool(a), d6.pool(b)).map(lambda won, lost: lose(a, b, won, lost))
-
-    left = icepool.Die([(4, 3)]).map(bout, repeat="inf")
-    return float(left.marginals[1].probability(0))
-
-
-class Losses(icepool.MultisetEvaluator[int, tuple[int, int]]):
+class Pairs(icepool.MultisetEvaluator[int, tuple[int, int]]):
     """The pairs that the first pool wins and loses. `lead` is how many more of its dice have been seen."""
 
-    def initial_state(self, order: icepool.Order, *_: object, **__: object) -> tuple[int, int, int]:
+    def initial_state(self, order: icepool.Order, /, *_: Any, **__: Any) -> tuple[int, int, int]:
         if order != icepool.Order.Descending:
             raise icepool.UnsupportedOrder
         return 0, 0, 0
 
-    def next_state(self, state: Any, order: icepool.Order, outcome: int, /, *counts: int) -> tuple[int, int, int]:
+    def next_state(self, state: Any, order: icepool.Order, outcome: int, /, *counts: int) -> Any:
         won, lost, lead = state
         first, second = counts
         return won + min(max(lead, 0), second), lost + min(max(-lead, 0), first), lead + first - second
 
-    def final_outcome(self, final_state: Any, *_: object, **__: object) -> tuple[int, int]:
-        return final_state[0], final_state[1]
+    def final_outcome(self, *arguments: Any, **_: Any) -> tuple[int, int]:
+        won, lost, _lead = arguments[0]
+        return won, lost
+
+
+def attrition() -> float:
+    """Solving each bout once, and chaining them in floats, is quicker than icepool's own `map(repeat=…)`."""
+    pairs = Pairs()
+
+    @cache
+    def first_wins(a: int, b: int) -> float:
+        if a == 0 or b == 0:
+            return float(b == 0)
+        bout = cast(icepool.Die[tuple[int, int]], pairs.evaluate(d6.pool(a), d6.pool(b)))
+        decisive = [(won, lost, ways) for (won, lost), ways in bout.items() if won + lost > 0]
+        wins = sum(ways * first_wins(a - lost, b - won) for won, lost, ways in decisive)
+        return wins / sum(ways for _, _, ways in decisive)
+
+    return first_wins(4, 3)
 
 
 def ten_again() -> float:
