@@ -69,13 +69,13 @@ fn standings(
         let among = |seen: usize| (0..pairs.len()).map(|at| Pairs::from(pairs[at][side] < seen) << at).sum();
         (0..=reach[side]).map(among).collect::<Vec<Pairs>>()
     });
-    let faces = [0, 1].map(|side| faces_of_both(&laws[side], &laws[1 - side]));
+    let faces = faces_of_both(&laws[0], &laws[1]).into_iter().zip(faces_of_both(&laws[1], &laws[0]));
     let mut open = Chances::from_iter([(([0, 0], [0, 0]), 1.0)]);
     let mut finished = Chances::default();
-    for turn in 0..faces[0].len() {
+    for face in faces.map(<[Face; 2]>::from) {
         budget.spend(1 + (reach[0] * counts[0] + reach[1] * counts[1]) / 4)?;
         let showing = [0, 1].map(|side| {
-            let Face { chance, later, .. } = faces[side][turn];
+            let Face { chance, later, .. } = face[side];
             let ways = |seen| hits(counts[side] - seen, chance, later, reach[side] - seen);
             (0..reach[side].max(1)).map(ways).collect::<Vec<_>>()
         });
