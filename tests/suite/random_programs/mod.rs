@@ -10,6 +10,7 @@ mod fight;
 mod gear;
 mod generate;
 mod hold;
+mod lists;
 mod luck;
 mod state;
 mod text;
