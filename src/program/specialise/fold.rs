@@ -140,7 +140,11 @@ impl<'r> Specialiser<'r, '_> {
 
     /// `item` for the trials in which a list is so long, and some value of its kind for the others.
     /// `None` if only those go on.
-    pub(super) fn item_if(&mut self, is_within: StepId, item: &dyn Fn(&mut Self) -> Flow) -> Flow<Option<Operand>> {
+    pub(super) fn item_if(
+        &mut self,
+        is_within: StepId,
+        item: &dyn Fn(&mut Self) -> Flow,
+    ) -> Flow<Option<Operand>> {
         let mut end = Meeting::default();
         self.builder.leave_with(&mut end, Some((is_within, false)), &[])?;
         match item(self) {

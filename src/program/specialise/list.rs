@@ -190,7 +190,12 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     /// There are fewer `items` than the length may be if no trial outlives the next one.
-    pub(super) fn list_of(&mut self, mut length: Operand, items: Vec<Operand>, place: &'r Place) -> Flow<Rolled> {
+    pub(super) fn list_of(
+        &mut self,
+        mut length: Operand,
+        items: Vec<Operand>,
+        place: &'r Place,
+    ) -> Flow<Rolled> {
         let most = items.len() as i64;
         if length.range(&self.builder.nodes).high.int() > most {
             length = self.builder.binary(Binary::Min, length, int(most), place)?;
