@@ -103,13 +103,16 @@ impl Stretch {
 pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Option<Ranking> {
     let grid = scenario.grid();
     let compare = scenario.compare().filter(|compare| !compare.across.is_empty())?;
-    let mut idle_axes = grid.varying().into_iter().filter(|axis| !compare.across.contains(axis));
+    let mut idle_axes = grid
+        .varying()
+        .into_iter()
+        .filter(|axis| compare.along.contains(axis) && !compare.across.contains(axis));
     let x = idle_axes.next();
     let other_axes: Vec<AxisId> = idle_axes.collect();
     let steps = x.map_or(vec![0], |x| grid.axes[x].ascending());
     let contenders = grid.combinations(&compare.across);
     // A lead must stand clear of the noise in every comparison at once, or noise would make crossings.
-    let factor = noise_factor(points.len());
+    let factor = noise_factor(compare.along.iter().map(|&axis| grid.axes[axis].len()).product());
 
     let unranked = Standing { rank: Estimate::MISSING, delta: Estimate::MISSING, verdict: None };
     let mut standings = vec![unranked; points.len()];
@@ -128,6 +131,9 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Option<Ranking> {
             race.add(step, lead(&scores, &contenders, factor));
         }
         races.push(race);
+    }
+    for point in 0..points.len() {
+        standings[point] = standings[grid.projected(point, &compare.along)];
     }
     Some(Ranking { standings, x, races, other_axes })
 }

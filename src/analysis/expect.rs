@@ -49,10 +49,16 @@ pub(super) fn test(scenario: &Scenario, read: Read<'_>) -> Result<Vec<Judgement>
         return Ok(Vec::new());
     }
     let mut judgements: Vec<Judgement> = expectations.iter().map(|_| Judgement::default()).collect();
+    // An aggregate has one value at many points, and is judged at the first of them that `where` lets through.
+    let mut judged = vec![vec![false; scenario.grid().len()]; expectations.len()];
     for point in 0..scenario.grid().len() {
         let judge = Judge { scenario, read, point, values: &scenario.values_at(point, None)? };
-        for (expectation, judgement) in expectations.iter().zip(&mut judgements) {
-            judge.test(expectation, judgement).map_err(|error| at_point(scenario, point, None, error))?;
+        for ((expectation, judgement), judged) in expectations.iter().zip(&mut judgements).zip(&mut judged) {
+            let is_judged = &mut judged[scenario.grid().projected(point, &expectation.along)];
+            if !*is_judged {
+                let tested = judge.test(expectation, judgement);
+                *is_judged = tested.map_err(|error| at_point(scenario, point, None, error))?;
+            }
         }
     }
     for (expectation, judgement) in expectations.iter().zip(&mut judgements) {
@@ -79,15 +85,20 @@ impl Judge<'_> {
         evaluate(formula, Doubt::Usual, self.values, &read)
     }
 
-    fn test(&self, Expectation { that, only_where }: &Expectation, judgement: &mut Judgement) -> Result<()> {
+    /// Whether it applies here.
+    fn test(
+        &self,
+        Expectation { that, only_where, .. }: &Expectation,
+        judgement: &mut Judgement,
+    ) -> Result<bool> {
         let applies =
             only_where.as_ref().map_or(Ok(Estimate::exact(1.0)), |condition| self.evaluate(condition))?;
         if applies.is_surely_false() {
-            return Ok(());
+            return Ok(false);
         }
         judgement.tested += 1;
         let breach = match self.evaluate(that)? {
-            holds if holds.is_surely_true() => return Ok(()),
+            holds if holds.is_surely_true() => return Ok(true),
             holds if holds.is_missing() || applies.is_missing() => Breach::NoValue,
             holds if holds.is_surely_false() && applies.is_surely_true() => Breach::Broken,
             _ => Breach::TooClose,
@@ -103,7 +114,7 @@ impl Judge<'_> {
             Some(old) => old.count += 1,
             None => judgement.failures.push(new),
         }
-        Ok(())
+        Ok(true)
     }
 
     /// How far `part` of the formula is from being `wanted`, to tell which failure is the worst.

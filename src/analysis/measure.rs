@@ -16,7 +16,7 @@ use crate::index::{List, Slice, filled};
 use crate::program::Program;
 use crate::rules::{Formula, OutcomeId, OutputId, StatId};
 use crate::sampler::{Sampler, Tally};
-use crate::scenario::{Effort, Nudge, Scenario};
+use crate::scenario::{Effort, Nudge, Scenario, Stage};
 use crate::solver::{Solution, Solver, Unsolved};
 use crate::value::Value;
 
@@ -78,7 +78,10 @@ impl Meter<'_> {
             None => self.measure_attacks(index, values)?,
         };
         for metric in self.scenario.metrics() {
-            let value = measured.evaluate(self.scenario, metric, Doubt::Far)?;
+            let value = match metric.stage {
+                Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, Doubt::Far)?,
+                Stage::AllPoints | Stage::Ranked => Estimate::MISSING,
+            };
             measured.point.metrics.push(value);
         }
         Ok(measured)

@@ -1,6 +1,7 @@
 //! From a scenario to its `results`: `run` has each point `measure`d, then `compare`, `weights` and
 //! `expect` look across the points. `tuning`, `telling` and `diff` serve the commands `solve`, `new` and `diff`.
 
+mod across;
 pub(crate) mod agreement;
 mod common;
 pub(crate) mod compare;
@@ -10,6 +11,7 @@ mod effort;
 mod estimate;
 pub(crate) mod expect;
 pub(crate) mod fight;
+mod fold;
 mod formula;
 mod kill;
 mod measure;

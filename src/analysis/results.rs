@@ -9,9 +9,9 @@ use super::expect::{self, Judgement};
 use super::measure::Meter;
 use super::parallel::each_point;
 use super::weights::{self, Weights};
-use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, memory};
+use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, across, memory};
 use crate::error::{Error, Result};
-use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario};
+use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario, Stage};
 use crate::solver::Solver;
 
 /// What a run measured: the table of `results.csv`, and the findings drawn from it.
@@ -58,11 +58,18 @@ impl<'s> Results<'s> {
             keep: &memory::keep(scenario),
             progress,
         };
-        let (points, remarks) = each_point(scenario.grid().len(), |index| {
+        let (mut points, remarks) = each_point(scenario.grid().len(), |index| {
             meter.measure(index, None).map(|measured| (measured.point, measured.remarks))
+        })?;
+        let stats = |point| scenario.values_at(point, None);
+        across::fill(scenario, Stage::AllPoints, &mut points, &stats, &|points, point, column| {
+            read(scenario, points, None, point, column)
         })?;
         let (weights, more) = weights::measure(&meter, &points)?;
         let ranking = compare::rank(scenario, &points);
+        across::fill(scenario, Stage::Ranked, &mut points, &stats, &|points, point, column| {
+            read(scenario, points, ranking.as_ref(), point, column)
+        })?;
         let judgements = expect::test(scenario, &|point, column| {
             read(scenario, &points, ranking.as_ref(), point, column)
         })?;
@@ -210,14 +217,7 @@ fn read(
 ) -> Estimate {
     match (ranking, column.quantity) {
         (Some(ranking), Quantity::Rank) => ranking.standings[point].rank,
-        (Some(ranking), Quantity::Delta) => {
-            let delta = ranking.standings[point].delta;
-            match column.part {
-                Part::Plain | Part::Exact => delta,
-                Part::Low => Estimate::exact(delta.low),
-                Part::High => Estimate::exact(delta.high),
-            }
-        }
+        (Some(ranking), Quantity::Delta) => ranking.standings[point].delta.part(column.part),
         _ => points[point].read(scenario.rules(), column),
     }
 }

@@ -92,6 +92,12 @@ pub(crate) fn noise_factor(comparisons: usize) -> f64 {
     (2.0 * libm::log(comparisons.max(1) as f64 / FALSE_ALARM)).sqrt() / Z
 }
 
+/// How far so many 95% intervals must each be stretched for all to hold at once, 19 times in 20. A normal tail
+/// past `z` falls at least as fast as `exp(-z² / 2)`.
+pub(crate) fn joint_factor(intervals: usize) -> f64 {
+    (1.0 + 2.0 * libm::log(intervals.max(1) as f64) / (Z * Z)).sqrt()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,11 +3,11 @@
 use super::measure::Meter;
 use super::parallel::each_point;
 use super::remarks::Remarks;
-use super::{Estimate, Method, Point, UNOBSERVED};
+use super::{Estimate, Method, Point, UNOBSERVED, across};
 use crate::error::Result;
 use crate::number::significant;
 use crate::rules::StatId;
-use crate::scenario::{Column, Nudge, Scenario, Weighed};
+use crate::scenario::{Column, Nudge, Scenario, Stage, Weighed};
 use crate::value::{Type, Value};
 
 /// A whole number of the halves, thirds, quarters and sixths that games cut stats into.
@@ -36,24 +36,75 @@ pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
     let Some(compare) = meter.scenario.compare() else { return Ok((all, remarks)) };
     for &Weighed { stat, span } in &compare.weights {
         let span = span.unwrap_or_else(|| default_span(meter, stat, &compare.by));
-        let (gains, more) = each_point(points.len(), |index| {
-            let from = meter.scenario.values_at(index, None)?[stat].float();
-            let Some(nudge) = nudge(meter.scenario, index, stat, from, span) else {
-                return Ok((Gain { span: 0.0, weight: Estimate::MISSING }, Remarks::default()));
-            };
-            let nudged = meter.measure(index, Some(nudge))?;
-            let before = points[index].read(meter.scenario.rules(), &compare.by);
-            let after = nudged.point.read(meter.scenario.rules(), &compare.by);
-            let span = significant(nudge.value.float() - from, 12);
-            Ok((
-                Gain { span: span.abs(), weight: after.minus(before).map(|gain| gain / span) },
-                nudged.remarks,
-            ))
-        })?;
+        let (gains, more) = if meter.scenario.grounds([compare.by.id]).spanned.is_empty() {
+            point_by_point(meter, points, &compare.by, stat, span)?
+        } else {
+            all_points_at_once(meter, points, &compare.by, stat, span)?
+        };
         all.push(Weights { stat, span, gains });
         remarks = remarks.and(more);
     }
     Ok((all, remarks))
+}
+
+const NO_GAIN: Gain = Gain { span: 0.0, weight: Estimate::MISSING };
+
+fn point_by_point(
+    meter: &Meter<'_>,
+    points: &[Point],
+    by: &Column,
+    stat: StatId,
+    span: f64,
+) -> Result<(Vec<Gain>, Remarks)> {
+    let rules = meter.scenario.rules();
+    each_point(points.len(), |index| {
+        let from = meter.scenario.values_at(index, None)?[stat].float();
+        let Some(nudge) = nudge(meter.scenario, index, stat, from, span) else {
+            return Ok((NO_GAIN, Remarks::default()));
+        };
+        let nudged = meter.measure(index, Some(nudge))?;
+        let span = significant(nudge.value.float() - from, 12);
+        Ok((gain(points[index].read(rules, by), nudged.point.read(rules, by), span), nudged.remarks))
+    })
+}
+
+/// Under an aggregate the stat must move alike at every point: `span` up, or else down.
+fn all_points_at_once(
+    meter: &Meter<'_>,
+    points: &[Point],
+    by: &Column,
+    stat: StatId,
+    span: f64,
+) -> Result<(Vec<Gain>, Remarks)> {
+    let scenario = meter.scenario;
+    let moved_by = |span: f64| {
+        let at = |index: usize| {
+            let to = scenario.values_at(index, None).ok()?[stat].float() + span;
+            let nudge = Nudge { stat, value: scenario.grid().stats[stat].admit(Value::Float(to)).ok()? };
+            scenario.values_at(index, Some(nudge)).is_ok().then_some(nudge)
+        };
+        Some((span, (0..points.len()).map(at).collect::<Option<Vec<Nudge>>>()?))
+    };
+    let Some((span, nudges)) = moved_by(span).or_else(|| moved_by(-span)) else {
+        return Ok((vec![NO_GAIN; points.len()], Remarks::default()));
+    };
+    let (mut nudged, remarks) = each_point(points.len(), |index| {
+        meter.measure(index, Some(nudges[index])).map(|measured| (measured.point, measured.remarks))
+    })?;
+    let rules = scenario.rules();
+    let stats = |index: usize| scenario.values_at(index, Some(nudges[index]));
+    across::fill(scenario, Stage::AllPoints, &mut nudged, &stats, &|points, index, column| {
+        points[index].read(rules, column)
+    })?;
+    let gains = points
+        .iter()
+        .zip(&nudged)
+        .map(|(before, after)| gain(before.read(rules, by), after.read(rules, by), span));
+    Ok((gains.collect(), remarks))
+}
+
+fn gain(before: Estimate, after: Estimate, span: f64) -> Gain {
+    Gain { span: span.abs(), weight: after.minus(before).map(|gain| gain / span) }
 }
 
 /// The stat `span` higher than `from`. If some input's bounds forbid that, `span` lower; and failing both, as
@@ -75,6 +126,10 @@ fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
     } else if meter.method == Method::Sample {
         return WIDE_SPAN as f64;
     }
+    // An aggregate has the steps of what it is made from.
+    let grounds = meter.scenario.grounds([by.id]);
+    let measured = grounds.measured.first().filter(|_| !grounds.spanned.is_empty());
+    let by = measured.map_or(by, |&column| &meter.scenario.columns()[column]);
     let exact = Meter { method: Method::Exact, progress: UNOBSERVED, ..*meter };
     let probes = [0, grid.len() / 2, grid.len() - 1];
     let spans =

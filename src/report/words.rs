@@ -39,6 +39,9 @@ pub(super) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -
 
 /// A column as a chart's axis or a sentence names it.
 pub(crate) fn column_in_words(column: &Column) -> String {
+    if column.is_unnamed_metric() {
+        return column.name.clone();
+    }
     column.about.wording.replace("{}", &in_words(&column.name))
 }
 

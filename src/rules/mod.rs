@@ -16,7 +16,7 @@ mod sides;
 mod syntax;
 pub(crate) mod tree;
 
-pub(crate) use check::{Formula, Names, formula};
+pub(crate) use check::{AggregateCall, Fold, Formula, Names, formula};
 pub(crate) use lexer::{Locate, is_name};
 pub(crate) use parser::RESERVED;
 

@@ -204,7 +204,7 @@ impl Scaler<'_> {
             | ExprKind::Where(pair)
             | ExprKind::Of(pair)
             | ExprKind::Item(pair) => &mut **pair,
-            ExprKind::Not(operand) => std::slice::from_mut(&mut **operand),
+            ExprKind::Not(operand) | ExprKind::Over(operand, _) => std::slice::from_mut(&mut **operand),
             ExprKind::Call(_, arguments)
             | ExprKind::List(arguments)
             | ExprKind::Index { keys: arguments, .. } => arguments,

@@ -123,6 +123,8 @@ pub(super) enum ExprKind {
     Call(Name, Vec<Expr>),
     /// `value where condition`, as the argument of `mean`.
     Where(Box<[Expr; 2]>),
+    /// `win over monster, vars.level`, as the argument of an aggregate.
+    Over(Box<Expr>, Vec<Name>),
     /// `weapons[key].column`, `elements[key, key]`, or an item of a named list.
     Index {
         name: Name,
@@ -180,7 +182,7 @@ impl ExprKind {
         let tallest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
         1 + match self {
             Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
-            Self::Negate(operand) | Self::Not(operand) => operand.height,
+            Self::Negate(operand) | Self::Not(operand) | Self::Over(operand, _) => operand.height,
             Self::Binary(_, pair)
             | Self::And(pair)
             | Self::Or(pair)

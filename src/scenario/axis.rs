@@ -1,6 +1,7 @@
 //! One axis of the grid: a sweep, or the builds.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use crate::index::index_types;
 use crate::rules::{Formula, StatId};
@@ -9,6 +10,8 @@ use crate::value::Value;
 index_types! {
     AxisId;
 }
+
+pub(crate) type AxisSet = BTreeSet<AxisId>;
 
 pub(crate) struct Axis {
     pub name: String,
@@ -105,6 +108,18 @@ impl Axis {
     /// What a labelled step sets.
     pub fn assignments(&self, step: usize) -> &[Assignment] {
         if let AxisSteps::Labelled(steps) = &self.steps { &steps[step].assignments } else { &[] }
+    }
+
+    /// What any of its steps sets.
+    pub(super) fn all_assignments(&self) -> impl Iterator<Item = &Assignment> {
+        let steps = if let AxisSteps::Labelled(steps) = &self.steps { &steps[..] } else { &[] };
+        steps.iter().flat_map(|step| &step.assignments)
+    }
+
+    /// Those that it moves, some more than once.
+    pub(super) fn stats(&self) -> impl Iterator<Item = StatId> {
+        let swept = if let AxisSteps::Numbers { stat, .. } = self.steps { Some(stat) } else { None };
+        self.all_assignments().map(|assignment| assignment.stat).chain(swept)
     }
 
     /// The steps from the lowest number up; labels keep their order.

@@ -13,6 +13,7 @@ use crate::source::Place;
 
 #[derive(Clone)]
 pub(crate) struct Column {
+    pub id: ColumnId,
     pub name: String,
     /// What it is a part or a statistic of: `damage`, for `damage_low` and for `damage_sd`.
     pub subject: String,
@@ -28,6 +29,11 @@ impl Column {
             Quantity::Output(output, statistic) if statistic != Statistic::Mean => Some(output),
             _ => None,
         }
+    }
+
+    /// Whether its name is the text of a formula.
+    pub fn is_unnamed_metric(&self) -> bool {
+        matches!(self.quantity, Quantity::Metric(_)) && !self.may_be_listed()
     }
 
     /// Whether `results.csv` may have it.
@@ -103,14 +109,17 @@ impl Columns {
                     None => error,
                 });
             }
-            self.all.push(Column { name, subject: subject.into(), quantity, part, about: about.clone() });
+            let id = self.all.next_key();
+            self.all.push(Column { id, name, subject: subject.into(), quantity, part, about: about.clone() });
         }
         Ok(())
     }
 
     /// Adds a column that only one formula reads, and that has no name to be found by.
-    pub(super) fn add_unnamed(&mut self, text: String, quantity: Quantity, about: Description) {
-        self.all.push(Column { subject: text.clone(), name: text, quantity, part: Part::Plain, about });
+    pub(super) fn add_unnamed(&mut self, text: String, quantity: Quantity, about: Description) -> &Column {
+        let id = self.all.next_key();
+        self.all.push(Column { id, subject: text.clone(), name: text, quantity, part: Part::Plain, about });
+        &self.all[id]
     }
 
     pub fn len(&self) -> usize {

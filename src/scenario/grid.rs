@@ -1,13 +1,16 @@
 //! The points of a scenario, and each one's values.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
-use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given};
+use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, AxisSteps, Given};
 use super::stat::Stats;
 use crate::error::Result;
 use crate::index::{List, filled};
 use crate::program::evaluate;
 use crate::rules::{Formula, StatId};
+use crate::source::Place;
 use crate::value::Value;
 
 pub(crate) struct Grid {
@@ -37,6 +40,14 @@ impl Grid {
         self.axes.position(|axis| axis.kind == AxisKind::Builds)
     }
 
+    pub(super) fn axis_named(&self, name: &str, place: &Place) -> Result<AxisId> {
+        let exactly = self.axes.position(|axis| axis.name == name);
+        exactly.or_else(|| self.axes.position(|axis| axis.name.eq_ignore_ascii_case(name))).ok_or_else(|| {
+            let names = self.axes.iter().map(|axis| &axis.name);
+            place.error(format!("unknown axis `{name}`")).suggest(name, names)
+        })
+    }
+
     /// The axes as tables show them: `build` first.
     pub fn columns(&self) -> impl Iterator<Item = &Axis> + Clone {
         let builds = self.axes.iter().filter(|axis| axis.kind == AxisKind::Builds);
@@ -60,10 +71,32 @@ impl Grid {
         offsets
     }
 
+    /// The point that stands where `point` does on the `kept` axes, and at the first step of the others.
+    pub fn projected<'a>(&self, point: usize, kept: impl IntoIterator<Item = &'a AxisId>) -> usize {
+        kept.into_iter().map(|&axis| &self.axes[axis]).map(|axis| axis.step(point) * axis.stride).sum()
+    }
+
+    /// The points that differ from `point` only on `axes`, and `point` itself.
+    pub fn through(&self, point: usize, axes: &[AxisId]) -> impl Iterator<Item = usize> + use<> {
+        let origin = point - self.projected(point, axes);
+        self.combinations(axes).into_iter().map(move |offset| origin + offset)
+    }
+
+    /// Those of [`columns`](Self::columns) that belong to `axes`.
+    pub fn columns_of(&self, axes: &AxisSet) -> Vec<&Axis> {
+        let is_listed = |axis: &&Axis| axes.iter().any(|&listed| self.axes[listed].name == axis.name);
+        self.columns().filter(is_listed).collect()
+    }
+
     /// Where `point` stands, as `--set` would name it.
     pub fn describe(&self, point: usize) -> String {
-        let parts = self.columns().map(|axis| format!("{} = {}", axis.name, axis.label_at(point)));
-        parts.collect::<Vec<_>>().join(", ")
+        described(self.columns(), point)
+    }
+
+    /// As [`at`](Self::at), of some axes only.
+    pub fn at_on(&self, axes: &AxisSet, point: usize) -> String {
+        let columns = self.columns_of(axes);
+        if columns.is_empty() { String::new() } else { format!(" at {}", described(columns, point)) }
     }
 
     /// The end of a message: ` at defender.dv = 30`, or nothing where there is one point.
@@ -71,18 +104,32 @@ impl Grid {
         if self.axes.is_empty() { String::new() } else { format!(" at {}", self.describe(point)) }
     }
 
-    /// The stats that a sweep or a build sets.
-    fn varied_stats(&self) -> FxHashSet<StatId> {
-        let mut stats = FxHashSet::default();
-        for axis in &self.axes {
-            match &axis.steps {
-                AxisSteps::Numbers { stat, .. } => _ = stats.insert(*stat),
-                AxisSteps::Labelled(steps) => {
-                    stats.extend(steps.iter().flat_map(|step| &step.assignments).map(|one| one.stat))
-                }
+    /// For each stat, the axes along which its value may change.
+    pub(super) fn axes_of_stats(&self) -> List<StatId, AxisSet> {
+        let mut axes: List<StatId, AxisSet> = filled(AxisSet::new(), self.stats.len());
+        for (id, axis) in self.axes.iter_enumerated() {
+            axis.stats().for_each(|stat| _ = axes[stat].insert(id));
+        }
+        let mut reads: List<StatId, BTreeSet<StatId>> = filled(BTreeSet::new(), self.stats.len());
+        for Assignment { stat, given } in self.assignments() {
+            if let Given::Formula(formula) = given {
+                reads[*stat].extend(formula.expr.stats());
             }
         }
-        stats
+        for &stat in &self.formula_order {
+            let inherited: AxisSet = reads[stat].iter().flat_map(|&read| &axes[read]).copied().collect();
+            axes[stat].extend(inherited);
+        }
+        axes
+    }
+
+    fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        self.base.iter().chain(self.axes.iter().flat_map(Axis::all_assignments))
+    }
+
+    /// The stats that a sweep or a build sets.
+    fn varied_stats(&self) -> FxHashSet<StatId> {
+        self.axes.iter().flat_map(Axis::stats).collect()
     }
 
     /// The stats that the scenario gives a value anywhere.
@@ -110,8 +157,7 @@ impl Grid {
 
     /// Those that set a stat, at any point.
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
-        let steps = self.axes.iter().flat_map(|axis| (0..axis.len()).flat_map(|step| axis.assignments(step)));
-        self.base.iter().chain(steps).filter_map(|assignment| match &assignment.given {
+        self.assignments().filter_map(|assignment| match &assignment.given {
             Given::Formula(formula) => Some(&**formula),
             Given::Value(..) => None,
         })
@@ -151,6 +197,11 @@ impl Grid {
         }
         Ok(draft.values)
     }
+}
+
+fn described<'a>(axes: impl IntoIterator<Item = &'a Axis>, point: usize) -> String {
+    let parts = axes.into_iter().map(|axis| format!("{} = {}", axis.name, axis.label_at(point)));
+    parts.collect::<Vec<_>>().join(", ")
 }
 
 /// A point's values before its formulas are evaluated.

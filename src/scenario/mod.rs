@@ -7,6 +7,7 @@ mod document;
 mod effort;
 mod grid;
 mod loader;
+mod metric;
 mod names;
 mod outputs;
 mod overrides;
@@ -30,6 +31,7 @@ pub(crate) use columns::{Column, Columns};
 pub(crate) use effort::Effort;
 pub use effort::Method;
 pub(crate) use grid::{Grid, Nudge};
+pub(crate) use metric::{Aggregate, Grounds, Metric, PointFilter, Stage};
 pub use overrides::Overrides;
 pub(crate) use quantity::{
     Caveat, DefaultChart, Family, KillFigure, Kind, Listing, MetricId, Part, Prominence, Quantity, ShareId,
@@ -46,7 +48,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, Files, MemoryFiles, Noting};
 use crate::index::{List, Slice};
 use crate::limits::FILE_BYTES;
-use crate::rules::{Formula, OutputId, Rules, StatId};
+use crate::rules::{ColumnId, Formula, OutputId, Rules, StatId};
 use crate::source::Place;
 use crate::value::Value;
 use loader::Loader;
@@ -199,8 +201,22 @@ impl Scenario {
         self.questions.kill.as_ref()
     }
 
-    pub(crate) fn metrics(&self) -> &Slice<MetricId, Formula> {
+    pub(crate) fn metrics(&self) -> &Slice<MetricId, Metric> {
         &self.questions.metrics
+    }
+
+    pub(crate) fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Grounds {
+        self.questions.grounds(read)
+    }
+
+    /// The varying axes that a column is shown along: all but those that aggregates have done away with.
+    pub(crate) fn axes_of(&self, column: &Column) -> Vec<AxisId> {
+        let mut axes = self.grid.varying();
+        if !matches!(column.quantity, Quantity::Metric(id) if self.metrics()[id].stage == Stage::OwnPoint) {
+            let along = self.questions.along(column, &self.grid);
+            axes.retain(|axis| along.contains(axis));
+        }
+        axes
     }
 
     pub(crate) fn compare(&self) -> Option<&Compare> {

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::stat::Stats;
 use crate::rules::range::Range;
 use crate::rules::tree::{Expr, TrialValue};
-use crate::rules::{Formula, Names, Rules, StatId};
+use crate::rules::{AggregateCall, Formula, Names, Rules, StatId};
 use crate::table::Tables;
 use crate::value::{Type, Unit};
 
@@ -14,8 +14,20 @@ use crate::value::{Type, Unit};
 pub(super) struct PointNames<'a> {
     pub columns: &'a Columns,
     pub trial: TrialNames<'a>,
-    /// The `share(…)` conditions of the formula being checked; their columns are added after it.
-    pub shares: RefCell<Vec<Formula>>,
+    /// What the formula being checked needs columns for, innermost first. They are added after it.
+    pub needs: RefCell<Vec<Need>>,
+}
+
+pub(super) enum Need {
+    Share(Formula),
+    Aggregate(AggregateCall),
+}
+
+impl PointNames<'_> {
+    fn column_for(&self, need: Need) -> Expr {
+        self.needs.borrow_mut().push(need);
+        Expr::Column((self.columns.len() + self.needs.borrow().len() - 1).into())
+    }
 }
 
 impl Names for PointNames<'_> {
@@ -47,8 +59,11 @@ impl Names for PointNames<'_> {
     }
 
     fn share(&self, condition: Formula) -> Expr {
-        self.shares.borrow_mut().push(condition);
-        Expr::Column((self.columns.len() + self.shares.borrow().len() - 1).into())
+        self.column_for(Need::Share(condition))
+    }
+
+    fn aggregate(&self, call: AggregateCall) -> Expr {
+        self.column_for(Need::Aggregate(call))
     }
 }
 

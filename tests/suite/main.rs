@@ -1,5 +1,6 @@
 //! Tests of the product as its users meet it, nearly all through the binary.
 
+mod aggregates;
 mod bad_input;
 mod chance;
 mod charts;

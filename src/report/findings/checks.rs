@@ -5,8 +5,10 @@ use crate::analysis::agreement::{Agreement, Subject};
 use crate::analysis::expect::{Breach, Failure, Judgement};
 use crate::analysis::{Estimate, Method, Results};
 use crate::number::{counted, rounded, significant};
-use crate::report::words::shown;
-use crate::scenario::{Column, Expectation, Scenario, share_in_words};
+use crate::report::words::{place_in_words, shown};
+use crate::rules::Fold;
+use crate::rules::tree::Expr;
+use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
 
 pub(crate) struct Expected {
     pub holds: bool,
@@ -17,10 +19,11 @@ pub(crate) struct Expected {
 }
 
 pub(crate) fn expectations(results: &Results<'_>) -> Vec<Expected> {
-    let report = |(Expectation { that, only_where }, judgement): (&Expectation, &Judgement)| {
+    let report = |(expectation, judgement): (&Expectation, &Judgement)| {
+        let Expectation { that, only_where, .. } = expectation;
         let scope = only_where.as_ref().map(|condition| format!(" where {}", condition.text));
-        let columns = results.scenario().columns().read_by(that);
-        let failures = judgement.failures.iter().map(|one| failure(results, one, judgement.tested, &columns));
+        let failures =
+            judgement.failures.iter().map(|one| failure(results, one, judgement.tested, expectation));
         Expected {
             holds: judgement.holds(),
             condition: format!("{}{}", that.text, scope.unwrap_or_default()),
@@ -30,29 +33,50 @@ pub(crate) fn expectations(results: &Results<'_>) -> Vec<Expected> {
     results.scenario().expectations().iter().zip(results.judgements()).map(report).collect()
 }
 
-fn failure(results: &Results<'_>, failure: &Failure, tested: usize, columns: &[&Column]) -> String {
+fn failure(results: &Results<'_>, failure: &Failure, tested: usize, expectation: &Expectation) -> String {
     let (what, advice) = match failure.breach {
         Breach::Broken => ("broken", ""),
         Breach::NoValue => ("empty or not a number", ""),
         Breach::TooClose if results.method() == Method::Exact => ("too close to call", ""),
         Breach::TooClose => ("too close to call", "; run more trials"),
     };
-    let points = counted(tested, "point");
-    let at = results.scenario().grid().at(failure.worst_point);
+    let scenario = results.scenario();
+    let columns = scenario.columns().read_by(&expectation.that);
     let readings: Vec<String> =
-        columns.iter().map(|column| reading(column, results.read(failure.worst_point, column))).collect();
+        columns.iter().map(|column| reading(results, failure.worst_point, column)).collect();
     let colon = if readings.is_empty() { "" } else { ": " };
-    format!("{what} at {} of {points}; the worst{at}{colon}{}{advice}", failure.count, readings.join(", "))
+    let readings = readings.join(", ");
+    if expectation.along.is_empty() && !scenario.grid().axes.is_empty() {
+        return format!("{what}{colon}{readings}{advice}");
+    }
+    let points = counted(tested, "point");
+    let at = scenario.grid().at_on(&expectation.along, failure.worst_point);
+    format!("{what} at {} of {points}; the worst{at}{colon}{readings}{advice}", failure.count)
 }
 
-fn reading(column: &Column, value: Estimate) -> String {
+fn reading(results: &Results<'_>, point: usize, column: &Column) -> String {
+    let value = results.read(point, column);
     let unit = column.about.unit;
     let mut text = format!("{} = {}", column.name, shown(value, unit));
     if value.is_sampled() {
         let end = |end: f64| shown(Estimate::exact(end), unit);
         text += &format!(" ({} to {})", end(value.low), end(value.high));
     }
+    text.extend(reached_by(results, point, column).map(|place| format!(" for {place}")));
     text
+}
+
+/// Where a `min` or a `max` of a column is reached.
+fn reached_by(results: &Results<'_>, point: usize, column: &Column) -> Option<String> {
+    let scenario = results.scenario();
+    let Quantity::Metric(id) = column.quantity else { return None };
+    let Metric { formula, aggregate, .. } = &scenario.metrics()[id];
+    let aggregate = aggregate.as_ref().filter(|aggregate| matches!(aggregate.fold, Fold::Min | Fold::Max))?;
+    let Expr::Column(inner) = formula.expr else { return None };
+    let extreme = results.read(point, column).value;
+    let mut points = scenario.grid().through(point, &aggregate.over);
+    let found = points.find(|&other| results.read(other, &scenario.columns()[inner]).value == extreme)?;
+    Some(place_in_words(scenario.grid(), &aggregate.over, found))
 }
 
 /// What was sampled but had no exact answer.

@@ -50,7 +50,7 @@ fn range(results: &Results<'_>, column: &Column) -> Option<String> {
     let (greatest, _) = values.min_by(|a, b| b.1.total_cmp(&a.1))?;
     let low = shown_at(results, least, column);
     let high = shown_at(results, greatest, column);
-    let at = |point: usize| place_in_words(grid, &grid.varying(), point);
+    let at = |point: usize| place_in_words(grid, &results.scenario().axes_of(column), point);
     Some(if results.points() == 1 {
         format!("{name} is {low}.")
     } else if low == high {

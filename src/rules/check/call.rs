@@ -1,7 +1,7 @@
 //! Checks calls: the user's functions first, then the built-in ones.
 
 use super::list::OfList;
-use super::{Checker, Typed};
+use super::{Checker, Fold, Typed};
 use crate::error::Result;
 use crate::rules::ops::{Binary, Roll, Unary};
 use crate::rules::query::DiceQuery;
@@ -62,6 +62,11 @@ const BUILTINS: [(&str, &[&str], Builtin); 31] = [
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
+        if let [syntax::Expr { kind: ExprKind::Over(value, axes), .. }] = arguments
+            && let Some(fold) = Fold::named(&name.text)
+        {
+            return self.aggregate(fold, value, axes, place);
+        }
         let wrong_count = |parameters: &[&str]| {
             place.error(format!(
                 "`{}({})` takes {}, not {}",

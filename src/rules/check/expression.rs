@@ -85,6 +85,9 @@ impl Checker<'_> {
             ExprKind::Or(pair) => (Expr::Or(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
             ExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
             ExprKind::Call(name, arguments) => return self.call(name, arguments, place),
+            ExprKind::Over(..) => {
+                return Err(place.error("an aggregate takes one value, and then `over` and its axes"));
+            }
             ExprKind::Where(_) => return Err(place.error("`where` belongs in a scenario's `mean(…)`")),
             ExprKind::List(items) => return self.list(items, place),
             ExprKind::Of(pair) => return self.repetition(pair, place),

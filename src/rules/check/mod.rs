@@ -1,6 +1,7 @@
 //! Resolves names and checks types. This file holds the checker's state and its two entries: a
 //! whole rules file, and one formula of a scenario.
 
+mod aggregate;
 mod call;
 mod coverage;
 mod declaration;
@@ -27,6 +28,7 @@ use crate::table::Tables;
 use crate::value::Value;
 use crate::value::{Type, Unit};
 
+pub(crate) use aggregate::{AggregateCall, Fold};
 pub(super) use declaration::check_file;
 
 /// The names that come from outside the text being checked.
@@ -55,6 +57,11 @@ pub(crate) trait Names {
     /// Takes a checked condition or number of a trial, and returns what reads its mean.
     fn share(&self, condition: Formula) -> Expr {
         condition.expr
+    }
+
+    /// Returns what reads the aggregate. One is allowed wherever a `share(…)` is.
+    fn aggregate(&self, call: AggregateCall) -> Expr {
+        call.value.expr
     }
 }
 
@@ -172,8 +179,12 @@ impl<'a> Checker<'a> {
     }
 
     fn formula(mut self, parsed: &syntax::Expr, hint: Option<&Type>) -> Result<Formula> {
-        let Typed { expr, ty } = self.expr(parsed, hint)?;
-        Ok(Formula {
+        let typed = self.expr(parsed, hint)?;
+        Ok(self.into_formula(typed, parsed))
+    }
+
+    fn into_formula(self, Typed { expr, ty }: Typed, parsed: &syntax::Expr) -> Formula {
+        Formula {
             expr,
             ty,
             variables: self.variables.len(),
@@ -181,7 +192,7 @@ impl<'a> Checker<'a> {
             place: parsed.place.clone(),
             unit: Unit::Plain,
             warnings: self.warnings,
-        })
+        }
     }
 
     fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

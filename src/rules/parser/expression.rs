@@ -5,6 +5,7 @@
 use super::{Parser, RESERVED, ROUND, SQUARE};
 use crate::error::Result;
 use crate::limits::{EXPRESSION_DEPTH, NAMES};
+use crate::rules::Fold;
 use crate::rules::lexer::TokenKind;
 use crate::rules::ops::Binary;
 use crate::rules::syntax::{Block, Expr, ExprKind, Name, Pattern};
@@ -152,7 +153,11 @@ impl Parser<'_> {
             TokenKind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("(") => {
                 let name = self.dotted_name()?;
-                let argument = if name.text == "mean" { Self::value_on_condition } else { Self::expr };
+                let argument = match Fold::named(&name.text) {
+                    Some(Fold::Mean) => |parser: &mut Self| parser.over_axes(Self::value_on_condition),
+                    Some(_) => |parser: &mut Self| parser.over_axes(Self::expr),
+                    None => Self::expr,
+                };
                 return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(ROUND, argument))?));
             }
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("[") => return self.index(),
@@ -161,6 +166,20 @@ impl Parser<'_> {
         };
         self.next += 1;
         Ok(kind)
+    }
+
+    /// Everything from `over` to the bracket names axes.
+    fn over_axes(&mut self, value: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let first = self.next;
+        let value = value(self)?;
+        if !self.eat("over") {
+            return Ok(value);
+        }
+        let mut axes = vec![self.dotted_name()?];
+        while self.eat(",") {
+            axes.push(self.dotted_name()?);
+        }
+        self.finish(ExprKind::Over(Box::new(value), axes), first)
     }
 
     fn value_on_condition(&mut self) -> Result<Expr> {

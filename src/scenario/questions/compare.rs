@@ -2,8 +2,8 @@
 
 use super::Reader;
 use crate::error::Result;
-use crate::rules::StatId;
-use crate::scenario::axis::AxisId;
+use crate::rules::{StatId, is_name};
+use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::quantity::{Description, Quantity};
@@ -15,6 +15,8 @@ pub(crate) struct Compare {
     pub lower_is_better: bool,
     /// The axes whose combinations compete; none if only weights are asked for.
     pub across: Vec<AxisId>,
+    /// Those, and the axes along which the ranking may change.
+    pub along: AxisSet,
     pub weights: Vec<Weighed>,
 }
 
@@ -27,7 +29,7 @@ pub(crate) struct Weighed {
 pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
     item.allow(&["by", "lower_is_better", "across", "weights", "span"])?;
     let named = item.require("by")?;
-    let by = reader.column(named)?;
+    let by = ranked_column(reader, named)?;
     let across = competing_axes(reader, item)?;
     let weights = weights(&reader.grid.stats, item)?;
     if across.is_empty() && weights.is_empty() {
@@ -46,7 +48,22 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
         }
     }
     let lower_is_better = direction.map_or(Ok(false), Item::truth)?;
-    Ok(Compare { by, lower_is_better, across, weights })
+    let mut along: AxisSet = reader.grid.axes.keys().collect();
+    if !reader.questions.grounds([by.id]).spanned.is_empty() {
+        along = reader.questions.along(&by, reader.grid);
+        along.extend(&across);
+    }
+    Ok(Compare { by, lower_is_better, across, along, weights })
+}
+
+/// `by` is a column's name, or else a formula.
+fn ranked_column(reader: &mut Reader<'_>, by: &Item) -> Result<Column> {
+    let text = by.text()?;
+    if is_name(text) {
+        return reader.column(by);
+    }
+    let formula = reader.formula(text, &by.place, &Type::Float)?;
+    Ok(reader.add_unnamed(formula))
 }
 
 fn competing_axes(reader: &Reader<'_>, compare: &Item) -> Result<Vec<AxisId>> {

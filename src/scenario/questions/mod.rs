@@ -4,7 +4,10 @@ mod chart;
 mod compare;
 mod fight;
 mod kill;
+mod metrics;
 mod shares;
+
+use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
@@ -13,16 +16,17 @@ pub(crate) use compare::{Compare, Weighed};
 pub(crate) use fight::FightPlan;
 pub(crate) use kill::Kill;
 
-use super::axis::AxisId;
+use super::axis::{AxisId, AxisSet};
 use super::columns::{Column, Columns};
-use super::document::{Entry, Item};
+use super::document::Item;
 use super::grid::Grid;
-use super::names::{self, PointNames, TrialName, TrialNames};
+use super::metric::{Grounds, Metric};
+use super::names::{self, Need, PointNames, TrialName, TrialNames};
 use super::quantity::{Description, Kind as Sort, MetricId, Quantity, ShareId};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 use crate::index::List;
 use crate::number::DisplayUnit;
-use crate::rules::{Formula, OutputId, RESERVED, Rules, formula, is_name};
+use crate::rules::{ColumnId, Formula, OutputId, Rules, StatId, formula};
 use crate::source::Place;
 use crate::value::{Type, Unit};
 use shares::Shares;
@@ -36,7 +40,7 @@ pub(super) struct Questions {
     /// condition and then its number.
     pub shares: List<ShareId, Formula>,
     pub kill: Option<Kill>,
-    pub metrics: List<MetricId, Formula>,
+    pub metrics: List<MetricId, Metric>,
     pub compare: Option<Compare>,
     pub expectations: Vec<Expectation>,
     pub charts: Vec<ChartRequest>,
@@ -49,6 +53,23 @@ pub(super) struct Questions {
 pub(crate) struct Expectation {
     pub that: Formula,
     pub only_where: Option<Formula>,
+    /// It is tested once for each combination of these.
+    pub along: AxisSet,
+}
+
+impl Questions {
+    pub fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Grounds {
+        Grounds::of(read, &self.columns, &self.metrics)
+    }
+
+    /// The axes along which a column's value may change.
+    pub fn along(&self, column: &Column, grid: &Grid) -> AxisSet {
+        match (column.quantity, &self.compare) {
+            (Quantity::Metric(metric), _) => self.metrics[metric].along.clone(),
+            (Quantity::Rank | Quantity::Delta, Some(compare)) => compare.along.clone(),
+            _ => grid.axes.keys().collect(),
+        }
+    }
 }
 
 /// Reads the sections in order, since each may name the columns of those before it.
@@ -60,6 +81,7 @@ pub(super) struct Reader<'a> {
     trial_names: Vec<TrialName>,
     /// For each metric, the shares that it adds up, if that is all that it does.
     summed_by_metrics: List<MetricId, Option<Vec<Quantity>>>,
+    axes_of_stats: OnceCell<List<StatId, AxisSet>>,
     warnings: Vec<Error>,
 }
 
@@ -72,6 +94,7 @@ impl<'a> Reader<'a> {
             questions,
             trial_names: Vec::new(),
             summed_by_metrics: List::new(),
+            axes_of_stats: OnceCell::new(),
             warnings: Vec::new(),
         };
         if let Some(item) = document.get("fight") {
@@ -84,10 +107,7 @@ impl<'a> Reader<'a> {
         if let Some(item) = document.get("kill") {
             reader.questions.kill = Some(kill::read(&mut reader, item)?);
         }
-        let metrics = document.section("metrics")?;
-        for (position, entry) in metrics.iter().enumerate() {
-            reader.metric(entry).map_err(|error| explain_order(error, &metrics[position..]))?;
-        }
+        metrics::read(&mut reader, document.section("metrics")?)?;
         if let Some(item) = document.get("compare") {
             reader.questions.compare = Some(compare::read(&mut reader, item)?);
         }
@@ -112,9 +132,19 @@ impl<'a> Reader<'a> {
 
     /// Checks a formula over a point's stats and its columns so far.
     pub fn formula(&mut self, text: &str, place: &Place, wanted: &Type) -> Result<Formula> {
-        let questions = &mut self.questions;
+        self.formula_among(None, text, place, wanted)
+    }
+
+    /// Its aggregates take only the points that meet `filter`.
+    fn formula_among(
+        &mut self,
+        filter: Option<&Formula>,
+        text: &str,
+        place: &Place,
+        wanted: &Type,
+    ) -> Result<Formula> {
         let trial = TrialNames { stats: &self.grid.stats, own: &self.trial_names };
-        let names = PointNames { columns: &questions.columns, trial, shares: Vec::new().into() };
+        let names = PointNames { columns: &self.questions.columns, trial, needs: Vec::new().into() };
         let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
         if !wanted.accepts(&formula.ty) {
             let expected =
@@ -124,22 +154,35 @@ impl<'a> Reader<'a> {
                 _ => expected("a number"),
             });
         }
-        for share in names.shares.into_inner() {
-            let quantity = Quantity::Share(questions.shares.next_key());
-            let mut about = quantity.describe();
-            if share.ty != Type::Bool {
-                about = Description { kind: Sort::Mean, unit: DisplayUnit::Number, ..about };
+        for need in names.needs.into_inner() {
+            match need {
+                Need::Share(share) => self.add_share(share),
+                Need::Aggregate(call) => self.add_aggregate(call, filter)?,
             }
-            questions.columns.add_unnamed(share_in_words(&share), quantity, about);
-            questions.formulas.push(share.clone());
-            questions.shares.push(share);
         }
-        questions.formulas.push(formula.clone());
-        let columns = questions.columns.read_by(&formula);
-        questions.spreads_read.extend(columns.into_iter().filter_map(Column::spread_of));
+        self.note_formula(&formula);
         self.warnings.extend(formula.warnings.iter().cloned());
         self.warnings.extend(self.shares().missing_percent_signs(&formula.expr));
         Ok(formula)
+    }
+
+    fn note_formula(&mut self, formula: &Formula) {
+        let questions = &mut self.questions;
+        questions.formulas.push(formula.clone());
+        let columns = questions.columns.read_by(formula);
+        questions.spreads_read.extend(columns.into_iter().filter_map(Column::spread_of));
+    }
+
+    fn add_share(&mut self, share: Formula) {
+        let questions = &mut self.questions;
+        let quantity = Quantity::Share(questions.shares.next_key());
+        let mut about = quantity.describe();
+        if share.ty != Type::Bool {
+            about = Description { kind: Sort::Mean, unit: DisplayUnit::Number, ..about };
+        }
+        questions.columns.add_unnamed(share_in_words(&share), quantity, about);
+        questions.formulas.push(share.clone());
+        questions.shares.push(share);
     }
 
     fn shares(&self) -> Shares<'_> {
@@ -160,32 +203,15 @@ impl<'a> Reader<'a> {
         self.questions.columns.add_described(name, quantity, about, place, &self.grid.stats)
     }
 
-    fn metric(&mut self, Entry { key, key_place, item }: &Entry) -> Result<()> {
-        if !is_name(key) || RESERVED.contains(&key.as_str()) {
-            return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
-        }
-        let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float)?;
-        let quantity = Quantity::Metric(self.questions.metrics.next_key());
-        let about = Description {
-            unit: if self.shares().is_share(&formula.expr) {
-                DisplayUnit::Percent
-            } else {
-                DisplayUnit::Number
-            },
-            caveat: self.questions.columns.read_by(&formula).iter().find_map(|column| column.about.caveat),
-            ..quantity.describe()
-        };
-        self.add_column(key, quantity, about, key_place)?;
-        self.summed_by_metrics.push(self.shares().summed(&formula.expr));
-        self.questions.metrics.push(formula);
-        Ok(())
-    }
-
     fn expectation(&mut self, item: &Item) -> Result<Expectation> {
         item.allow(&["that", "where"])?;
-        let mut condition = |item: &Item| self.formula(item.text()?, &item.place, &Type::Bool);
-        let that = condition(item.require("that")?)?;
-        Ok(Expectation { that, only_where: item.get("where").map(condition).transpose()? })
+        let that = item.require("that")?;
+        let only_where = item.get("where").map(|item| self.formula(item.text()?, &item.place, &Type::Bool));
+        let only_where = only_where.transpose()?;
+        let that = self.formula_among(only_where.as_ref(), that.text()?, &that.place, &Type::Bool)?;
+        let has_aggregate = !self.questions.grounds(that.expr.columns()).spanned.is_empty();
+        let along = if has_aggregate { self.along(&that) } else { self.grid.axes.keys().collect() };
+        Ok(Expectation { that, only_where, along })
     }
 
     /// The column of numbers that `item` names.
@@ -202,21 +228,10 @@ impl<'a> Reader<'a> {
     }
 
     fn axis(&self, item: &Item) -> Result<AxisId> {
-        let names: Vec<&String> = self.grid.axes.iter().map(|axis| &axis.name).collect();
-        item.one_of("axis", &names).map(AxisId::from)
+        self.grid.axis_named(item.text()?, &item.place)
     }
 }
 
 pub(crate) fn share_in_words(share: &Formula) -> String {
     format!("{}({})", if share.ty == Type::Bool { "share" } else { "mean" }, share.text)
-}
-
-/// Says why a name is unknown, if it is one of the metrics that are `not_yet_read`.
-fn explain_order(error: Error, not_yet_read: &[Entry]) -> Error {
-    let names = |entry: &Entry| error.message().contains(&format!("`{}`", entry.key));
-    if error.kind() == Kind::UnknownName && not_yet_read.iter().any(names) {
-        error.note("a metric reads the metrics above it, not those below")
-    } else {
-        error
-    }
 }

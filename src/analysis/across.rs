@@ -1,0 +1,148 @@
+//! Formulas that read other points than their own: aggregates, and the metrics that rest on them.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::formula::{Doubt, evaluate};
+use super::measure::at_point;
+use super::{Estimate, Point, fold};
+use crate::error::{Error, Result};
+use crate::index::{List, Slice};
+use crate::rules::tree::Expr;
+use crate::rules::{Formula, StatId};
+use crate::scenario::{Aggregate, Column, MetricId, Part, PointFilter, Quantity, Scenario, Stage};
+use crate::value::Value;
+
+/// The points that have been measured: a whole run, or those that one value needs.
+pub(super) trait Measurements {
+    fn stats(&self, point: usize) -> Result<Cow<'_, List<StatId, Value>>>;
+
+    /// `None` for a metric that is yet to be worked out.
+    fn read(&self, point: usize, column: &Column) -> Option<Estimate>;
+}
+
+/// Works each metric out when it is first read, and once only along the axes that it does not run along.
+pub(super) struct Across<'a> {
+    scenario: &'a Scenario,
+    measurements: &'a dyn Measurements,
+    known: RefCell<FxHashMap<(MetricId, usize), Estimate>>,
+}
+
+impl<'a> Across<'a> {
+    pub fn new(scenario: &'a Scenario, measurements: &'a dyn Measurements) -> Self {
+        Self { scenario, measurements, known: RefCell::default() }
+    }
+
+    pub fn evaluate(&self, formula: &Formula, doubt: Doubt, point: usize) -> Result<Estimate> {
+        let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_)));
+        let stats = if reads_stats { Some(self.measurements.stats(point)?) } else { None };
+        let stats = stats.as_deref().map_or(Slice::from_ref(&[]), |stats| stats);
+        let failure: RefCell<Option<Error>> = RefCell::default();
+        let read = |column| {
+            self.read(point, &self.scenario.columns()[column]).unwrap_or_else(|error| {
+                failure.borrow_mut().get_or_insert(error);
+                Estimate::MISSING
+            })
+        };
+        let value = evaluate(formula, doubt, stats, &read);
+        match failure.into_inner() {
+            Some(error) => Err(error),
+            None => value.map_err(|error| at_point(self.scenario, point, None, error)),
+        }
+    }
+
+    pub fn read(&self, point: usize, column: &Column) -> Result<Estimate> {
+        match (self.measurements.read(point, column), column.quantity) {
+            (Some(value), _) => Ok(value),
+            (None, Quantity::Metric(id)) => Ok(self.metric(id, point)?.part(column.part)),
+            (None, _) => unreachable!("only a metric is worked out"),
+        }
+    }
+
+    fn metric(&self, id: MetricId, point: usize) -> Result<Estimate> {
+        let metric = &self.scenario.metrics()[id];
+        let key = (id, self.scenario.grid().projected(point, &metric.along));
+        if let Some(&known) = self.known.borrow().get(&key) {
+            return Ok(known);
+        }
+        let value = match &metric.aggregate {
+            Some(aggregate) => self.aggregate(aggregate, &metric.formula, point)?,
+            None => self.evaluate(&metric.formula, Doubt::Far, point)?,
+        };
+        self.known.borrow_mut().insert(key, value);
+        Ok(value)
+    }
+
+    fn aggregate(&self, aggregate: &Aggregate, value: &Formula, point: usize) -> Result<Estimate> {
+        let mut values = Vec::new();
+        for other in self.scenario.grid().through(point, &aggregate.over) {
+            if aggregate.filter.as_ref().map_or(Ok(true), |filter| self.passes(filter, other))? {
+                values.push(self.evaluate(value, Doubt::Far, other)?);
+            }
+        }
+        Ok(fold::of(aggregate.fold, values))
+    }
+
+    fn passes(&self, filter: &PointFilter, point: usize) -> Result<bool> {
+        for other in self.scenario.grid().through(point, &filter.spent_axes) {
+            if !self.evaluate(&filter.condition, Doubt::Usual, other)?.is_surely_false() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Estimate {
+    /// What the column of this part of it holds.
+    pub(super) fn part(self, part: Part) -> Self {
+        match part {
+            Part::Plain | Part::Exact => self,
+            Part::Low => Self::exact(self.low),
+            Part::High => Self::exact(self.high),
+        }
+    }
+}
+
+/// All the points of a run, whose metrics before `next` are known.
+struct Run<'a> {
+    points: &'a [Point],
+    next: MetricId,
+    stats: StatsAt<'a>,
+    read: Read<'a>,
+}
+
+pub(super) type StatsAt<'a> = &'a dyn Fn(usize) -> Result<List<StatId, Value>>;
+/// Gives the best value of a column at one of the points.
+pub(super) type Read<'a> = &'a dyn Fn(&[Point], usize, &Column) -> Estimate;
+
+impl Measurements for Run<'_> {
+    fn stats(&self, point: usize) -> Result<Cow<'_, List<StatId, Value>>> {
+        (self.stats)(point).map(Cow::Owned)
+    }
+
+    fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
+        (column.quantity != Quantity::Metric(self.next)).then(|| (self.read)(self.points, point, column))
+    }
+}
+
+/// Gives every point its metrics of this stage.
+pub(super) fn fill(
+    scenario: &Scenario,
+    stage: Stage,
+    points: &mut [Point],
+    stats: StatsAt<'_>,
+    read: Read<'_>,
+) -> Result<()> {
+    for (next, _) in scenario.metrics().iter_enumerated().filter(|(_, metric)| metric.stage == stage) {
+        let run = Run { points, next, stats, read };
+        let across = Across::new(scenario, &run);
+        let values = (0..points.len()).map(|point| across.metric(next, point)).collect::<Result<Vec<_>>>()?;
+        for (point, value) in points.iter_mut().zip(values) {
+            point.metrics[next] = value;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! `[metrics]`, and the columns without a name that aggregates get.
+
+use super::Reader;
+use crate::error::{Error, Kind, Result};
+use crate::number::DisplayUnit;
+use crate::rules::tree::Expr;
+use crate::rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
+use crate::scenario::axis::{AxisId, AxisSet};
+use crate::scenario::columns::Column;
+use crate::scenario::document::Entry;
+use crate::scenario::metric::{Aggregate, Metric, PointFilter, Stage};
+use crate::scenario::quantity::{DefaultChart, Description, Listing, Prominence, Quantity};
+use crate::source::Place;
+use crate::value::Type;
+
+pub(super) fn read(reader: &mut Reader<'_>, entries: &[Entry]) -> Result<()> {
+    for (position, entry) in entries.iter().enumerate() {
+        reader.metric(entry).map_err(|error| explain_order(error, &entries[position..]))?;
+    }
+    Ok(())
+}
+
+/// Says why a name is unknown, if it is one of the metrics that are `not_yet_read`.
+fn explain_order(error: Error, not_yet_read: &[Entry]) -> Error {
+    let names = |entry: &Entry| error.message().contains(&format!("`{}`", entry.key));
+    if error.kind() == Kind::UnknownName && not_yet_read.iter().any(names) {
+        error.note("a metric reads the metrics above it, not those below")
+    } else {
+        error
+    }
+}
+
+impl Reader<'_> {
+    fn metric(&mut self, Entry { key, key_place, item }: &Entry) -> Result<()> {
+        if !is_name(key) || RESERVED.contains(&key.as_str()) {
+            return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
+        }
+        let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float)?;
+        let about = self.describe(&formula);
+        self.summed_by_metrics.push(self.shares().summed(&formula.expr));
+        let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(self.plain_metric(formula)));
+        self.add_column(key, quantity, about, key_place)
+    }
+
+    /// A column for a formula that has no name, and that `results.csv` leaves out.
+    pub(super) fn add_unnamed(&mut self, formula: Formula) -> Column {
+        let about = self.describe(&formula);
+        self.add_unlisted(formula.text.clone(), self.plain_metric(formula), about)
+    }
+
+    /// `filter` is the `where` of the expectation that it stands in.
+    pub(super) fn add_aggregate(&mut self, call: AggregateCall, filter: Option<&Formula>) -> Result<()> {
+        let AggregateCall { fold, value, axes, place } = call;
+        let over = self.axes_over(&axes)?;
+        let mut about = self.describe(&value);
+        if value.ty == Type::Bool {
+            about.unit = DisplayUnit::Percent;
+        }
+        if fold == Fold::Sum {
+            about.unit = DisplayUnit::Number;
+        }
+        self.warnings.extend(self.shares().missing_percent_signs(&value.expr));
+        self.note_formula(&value);
+
+        let mut metric = self.plain_metric(value);
+        metric.stage = metric.stage.max(Stage::AllPoints);
+        let filter = filter.map(|condition| self.narrow(&mut metric, condition));
+        metric.along.retain(|axis| !over.contains(axis));
+        metric.aggregate = Some(Aggregate { fold, over, filter });
+        self.add_unlisted(place.text().into(), metric, about);
+        Ok(())
+    }
+
+    fn axes_over(&self, names: &[(String, Place)]) -> Result<Vec<AxisId>> {
+        let mut over = Vec::new();
+        for (name, place) in names {
+            let axis = self.grid.axis_named(name, place)?;
+            if over.contains(&axis) {
+                return Err(place.error(format!("`{name}` is named twice")));
+            }
+            over.push(axis);
+        }
+        Ok(over)
+    }
+
+    /// With a filter, a value also runs along the axes that this reads.
+    fn narrow(&self, metric: &mut Metric, condition: &Formula) -> PointFilter {
+        let spanned = self.questions.grounds(metric.formula.expr.columns()).spanned;
+        let spent_axes: Vec<AxisId> = spanned.difference(&metric.along).copied().collect();
+        metric.along.extend(self.along(condition).into_iter().filter(|axis| !spent_axes.contains(axis)));
+        metric.stage = metric.stage.max(self.stage(condition));
+        PointFilter { condition: condition.clone(), spent_axes }
+    }
+
+    fn add_unlisted(&mut self, text: String, metric: Metric, about: Description) -> Column {
+        let about = Description {
+            listing: Listing::Never,
+            prominence: Prominence::Hidden,
+            chart: DefaultChart::None,
+            ..about
+        };
+        self.summed_by_metrics.push(None);
+        let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(metric));
+        self.questions.columns.add_unnamed(text, quantity, about).clone()
+    }
+
+    fn plain_metric(&self, formula: Formula) -> Metric {
+        Metric { stage: self.stage(&formula), along: self.along(&formula), formula, aggregate: None }
+    }
+
+    fn describe(&self, formula: &Formula) -> Description {
+        let columns = &self.questions.columns;
+        Description {
+            unit: if self.shares().is_share(&formula.expr) {
+                DisplayUnit::Percent
+            } else {
+                DisplayUnit::Number
+            },
+            caveat: columns.read_by(formula).iter().find_map(|column| column.about.caveat),
+            is_cost: matches!(formula.expr, Expr::Column(only) if columns[only].about.is_cost),
+            ..Quantity::Metric(self.questions.metrics.next_key()).describe()
+        }
+    }
+
+    pub(super) fn stage(&self, formula: &Formula) -> Stage {
+        let stage = |column: &Column| match column.quantity {
+            Quantity::Metric(metric) => self.questions.metrics[metric].stage,
+            Quantity::Rank | Quantity::Delta => Stage::Ranked,
+            _ => Stage::OwnPoint,
+        };
+        self.questions.columns.read_by(formula).into_iter().map(stage).max().unwrap_or(Stage::OwnPoint)
+    }
+
+    /// The axes along which the formula's value may change.
+    pub fn along(&self, formula: &Formula) -> AxisSet {
+        let of_stats = self.axes_of_stats.get_or_init(|| self.grid.axes_of_stats());
+        let mut along: AxisSet =
+            formula.expr.stats().into_iter().flat_map(|stat| &of_stats[stat]).copied().collect();
+        for column in self.questions.columns.read_by(formula) {
+            along.extend(self.questions.along(column, self.grid));
+        }
+        along
+    }
+}
