@@ -52,6 +52,8 @@ limits! {
     STRIKES = 10_000_000, "attacks by one fighter in a fight";
     FIGHT_OUTPUT = 100_000_000_000, "points in an int output of one attack in a fight";
     STATE_WORDS = 64, "different texts or dice in one `state`";
+    TAKEN_ROWS = 100, "rows in a `take`";
+    SPLIT_CELLS = 2_000_000, "rows times `take`, or stats times steps in a `spend`";
     POINTS = 2_000_000, "points in a run";
     RESULT_CELLS = 100_000_000, "result cells in a run";
     RESULT_BYTES = 1_850_000_000, "bytes of results held in memory";

@@ -67,10 +67,12 @@ pub(super) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String 
         match axis.word(step) {
             // These two say nothing without their stat.
             None | Some("true" | "false") => step_in_words(axis, step),
+            Some(_) if axis.kind == AxisKind::Spend => step_in_words(axis, step),
             Some(word) => word.into(),
         }
     };
-    compare.across.iter().map(name).collect::<Vec<_>>().join(" + ")
+    let names: Vec<String> = compare.across.iter().map(name).collect();
+    names.join(if names.iter().any(|name| name.contains(" + ")) { ", " } else { " + " })
 }
 
 /// A sample that saw an event never, or always, shows its bound and not 0% or 100%.

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::combined::Combined;
 use crate::index::index_types;
 use crate::rules::{Formula, StatId};
 use crate::value::Value;
@@ -13,6 +15,7 @@ index_types! {
 
 pub(crate) type AxisSet = BTreeSet<AxisId>;
 
+#[derive(Clone)]
 pub(crate) struct Axis {
     pub name: String,
     pub kind: AxisKind,
@@ -26,9 +29,11 @@ pub(crate) enum AxisKind {
     /// It sweeps this one stat.
     Stat(StatId),
     Table,
+    Spend,
     Builds,
 }
 
+#[derive(Clone)]
 pub(super) enum AxisSteps {
     Numbers {
         stat: StatId,
@@ -36,8 +41,11 @@ pub(super) enum AxisSteps {
     },
     /// Choices, a table's rows, or builds.
     Labelled(Vec<LabelledStep>),
+    /// Only a grid that is to be searched keeps these; any other lists them.
+    Combined(Combined),
 }
 
+#[derive(Clone)]
 pub(super) struct LabelledStep {
     pub label: String,
     /// Where a table is labelled by a column of numbers.
@@ -45,15 +53,19 @@ pub(super) struct LabelledStep {
     pub assignments: Vec<Assignment>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Assignment {
     pub stat: StatId,
     pub given: Given,
 }
 
+#[derive(Clone)]
 pub(crate) enum Given {
     /// Text and dice keep the spelling that they have here.
     Value(Value, Option<Box<str>>),
-    Formula(Box<Formula>),
+    Formula(Arc<Formula>),
+    /// So many points more than the stat would have.
+    Share(i64),
 }
 
 impl Axis {
@@ -61,6 +73,7 @@ impl Axis {
         match &self.steps {
             AxisSteps::Numbers { values, .. } => values.len(),
             AxisSteps::Labelled(steps) => steps.len(),
+            AxisSteps::Combined(combined) => combined.splits.len(),
         }
     }
 
@@ -78,6 +91,7 @@ impl Axis {
         match &self.steps {
             AxisSteps::Numbers { values, .. } => Some(values[step]),
             AxisSteps::Labelled(steps) => steps[step].number,
+            AxisSteps::Combined(_) => None,
         }
     }
 
@@ -85,7 +99,7 @@ impl Axis {
     pub fn word(&self, step: usize) -> Option<&str> {
         match &self.steps {
             AxisSteps::Labelled(steps) if !self.is_numeric() => Some(&steps[step].label),
-            AxisSteps::Labelled(_) | AxisSteps::Numbers { .. } => None,
+            AxisSteps::Labelled(_) | AxisSteps::Numbers { .. } | AxisSteps::Combined(_) => None,
         }
     }
 
@@ -97,6 +111,7 @@ impl Axis {
         match &self.steps {
             AxisSteps::Numbers { values, .. } => values[step].to_string().into(),
             AxisSteps::Labelled(steps) => steps[step].label.as_str().into(),
+            AxisSteps::Combined(combined) => combined.label(step).into(),
         }
     }
 
@@ -105,21 +120,29 @@ impl Axis {
         self.label(self.step(point))
     }
 
-    /// What a labelled step sets.
+    /// What a labelled step sets, or what all combined ones do.
     pub fn assignments(&self, step: usize) -> &[Assignment] {
-        if let AxisSteps::Labelled(steps) = &self.steps { &steps[step].assignments } else { &[] }
+        match &self.steps {
+            AxisSteps::Numbers { .. } => &[],
+            AxisSteps::Labelled(steps) => &steps[step].assignments,
+            AxisSteps::Combined(combined) => &combined.common,
+        }
     }
 
-    /// What any of its steps sets.
+    /// Those of all its steps.
     pub(super) fn all_assignments(&self) -> impl Iterator<Item = &Assignment> {
-        let steps = if let AxisSteps::Labelled(steps) = &self.steps { &steps[..] } else { &[] };
-        steps.iter().flat_map(|step| &step.assignments)
+        let distinct = if matches!(self.steps, AxisSteps::Labelled(_)) { self.len() } else { 1 };
+        (0..distinct).flat_map(|step| self.assignments(step))
     }
 
     /// Those that it moves, some more than once.
     pub(super) fn stats(&self) -> impl Iterator<Item = StatId> {
-        let swept = if let AxisSteps::Numbers { stat, .. } = self.steps { Some(stat) } else { None };
-        self.all_assignments().map(|assignment| assignment.stat).chain(swept)
+        let others = match &self.steps {
+            AxisSteps::Numbers { stat, .. } => std::slice::from_ref(stat),
+            AxisSteps::Labelled(_) => &[],
+            AxisSteps::Combined(combined) => combined.stats(),
+        };
+        self.all_assignments().map(|assignment| assignment.stat).chain(others.iter().copied())
     }
 
     /// The steps from the lowest number up; labels keep their order.
@@ -134,11 +157,17 @@ impl Axis {
         self.ascending()[(self.len() - 1) / 2]
     }
 
-    pub(super) fn keep_first_step(&mut self) {
-        self.stride = 1;
-        match &mut self.steps {
-            AxisSteps::Numbers { values, .. } => values.truncate(1),
-            AxisSteps::Labelled(steps) => steps.truncate(1),
-        }
+    /// With only these steps, each of them listed.
+    pub(super) fn with_steps(&self, kept: impl Iterator<Item = usize>) -> Self {
+        let steps = match &self.steps {
+            AxisSteps::Numbers { stat, values } => {
+                AxisSteps::Numbers { stat: *stat, values: kept.map(|step| values[step]).collect() }
+            }
+            AxisSteps::Labelled(steps) => AxisSteps::Labelled(kept.map(|step| steps[step].clone()).collect()),
+            AxisSteps::Combined(combined) => {
+                AxisSteps::Labelled(kept.map(|step| combined.step(step)).collect())
+            }
+        };
+        Self { name: self.name.clone(), kind: self.kind, steps, stride: self.stride }
     }
 }

@@ -1,18 +1,18 @@
-//! The points of a scenario, and each one's values.
+//! The points of a scenario. `values` works out what holds at each.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, AxisSteps, Given};
+use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
 use super::stat::Stats;
 use crate::error::Result;
 use crate::index::{List, filled};
-use crate::program::evaluate;
 use crate::rules::{Formula, StatId};
 use crate::source::Place;
 use crate::value::Value;
 
+#[derive(Clone)]
 pub(crate) struct Grid {
     pub stats: Stats,
     /// The sweeps in order, then the builds. The first varies fastest.
@@ -20,7 +20,7 @@ pub(crate) struct Grid {
     /// What the file's sections and `--set` give, as written.
     pub fixed: Vec<(String, String)>,
     pub(super) base: Vec<Assignment>,
-    /// The stats that may have a formula, each after those that it reads.
+    /// The stats that may have a formula or a share of points, each after those that it reads.
     pub(super) formula_order: Vec<StatId>,
 }
 
@@ -159,7 +159,7 @@ impl Grid {
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         self.assignments().filter_map(|assignment| match &assignment.given {
             Given::Formula(formula) => Some(&**formula),
-            Given::Value(..) => None,
+            Given::Value(..) | Given::Share(_) => None,
         })
     }
 
@@ -167,55 +167,21 @@ impl Grid {
         !self.formula_order.is_empty()
     }
 
-    /// Every stat's value at `point`.
-    pub(super) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
-        let mut draft = Draft {
-            values: self.stats.iter().map(|stat| stat.default).collect(),
-            formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
-        };
-        let labelled = self.axes.iter().flat_map(|axis| axis.assignments(axis.step(point)));
-        for Assignment { stat, given } in self.base.iter().chain(labelled) {
-            match given {
-                Given::Value(value, _) => draft.set(*stat, *value),
-                Given::Formula(formula) => draft.formulas[*stat] = Some(formula),
-            }
+    pub(super) fn keep_steps(&mut self, axis: AxisId, kept: &[usize]) {
+        self.axes[axis] = self.axes[axis].with_steps(kept.iter().copied());
+        self.set_strides();
+    }
+
+    pub(super) fn set_strides(&mut self) {
+        let mut stride = 1usize;
+        for axis in &mut self.axes {
+            axis.stride = stride;
+            stride = stride.saturating_mul(axis.len());
         }
-        for axis in &self.axes {
-            if let AxisSteps::Numbers { stat, values } = &axis.steps {
-                draft.set(*stat, values[axis.step(point)]);
-            }
-        }
-        if let Some(Nudge { stat, value }) = nudge {
-            draft.set(stat, value);
-        }
-        for &stat in &self.formula_order {
-            if let Some(formula) = draft.formulas[stat] {
-                let value = evaluate(formula, &draft.values)?;
-                draft.values[stat] =
-                    self.stats.admit_computed(stat, value).map_err(|error| error.at(&formula.place))?;
-            }
-        }
-        Ok(draft.values)
     }
 }
 
 fn described<'a>(axes: impl IntoIterator<Item = &'a Axis>, point: usize) -> String {
     let parts = axes.into_iter().map(|axis| format!("{} = {}", axis.name, axis.label_at(point)));
     parts.collect::<Vec<_>>().join(", ")
-}
-
-/// A point's values before its formulas are evaluated.
-struct Draft<'a> {
-    values: List<StatId, Value>,
-    /// Empty if the scenario has none.
-    formulas: List<StatId, Option<&'a Formula>>,
-}
-
-impl Draft<'_> {
-    fn set(&mut self, stat: StatId, value: Value) {
-        self.values[stat] = value;
-        if let Some(formula) = self.formulas.get_mut(stat) {
-            *formula = None;
-        }
-    }
 }

@@ -159,6 +159,12 @@ fn add_tuned_sweep(request: &TuningRequest, stats: &Stats, sweeps: &mut Vec<Swee
     let (stat, range, place) = request.sweep(stats)?;
     sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
     let name = stats[stat].name.clone();
-    sweeps.push(Sweep { name, kind: AxisKind::Stat(stat), place, steps: SweepSteps::Range { stat, range } });
+    sweeps.push(Sweep {
+        name,
+        kind: AxisKind::Stat(stat),
+        place,
+        steps: SweepSteps::Range { stat, range },
+        take: None,
+    });
     Ok(())
 }

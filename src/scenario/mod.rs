@@ -3,6 +3,7 @@
 
 mod axis;
 mod columns;
+mod combined;
 mod document;
 mod effort;
 mod grid;
@@ -18,11 +19,14 @@ mod resolve;
 mod rules_file;
 mod sections;
 mod sides;
+mod spend;
+mod splits;
 mod stat;
 mod stat_info;
 mod sweep;
 mod table;
 mod tuning;
+mod values;
 
 use std::path::{Path, PathBuf};
 
@@ -247,8 +251,8 @@ impl Scenario {
 
     /// Drops the other points, and the questions that look across them.
     pub(crate) fn keep_first_point(&mut self) {
-        for axis in &mut self.grid.axes {
-            axis.keep_first_step();
+        for axis in self.grid.axes.keys() {
+            self.grid.keep_steps(axis, &[0]);
         }
         self.questions.compare = None;
         self.questions.expectations.clear();

@@ -46,24 +46,21 @@ pub(super) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Resul
     let place = whole.part(name.len() + 1..text.len());
     let value = value.trim();
     let named = sections.sweeps.iter_mut().find(|sweep| sweep.name.eq_ignore_ascii_case(name.trim()));
-    if let Some(Sweep { steps: SweepSteps::Choices(choices), name, .. }) = named {
-        return pick(choices, name, value, &place);
+    match named {
+        Some(Sweep { steps: SweepSteps::Spend(spend), .. }) => return spend.pick(value, &place),
+        Some(Sweep { steps: SweepSteps::Choices(rows), take: Some(take), .. }) => {
+            return take.pick(rows, value, &place);
+        }
+        Some(Sweep { steps: SweepSteps::Choices(choices), name, .. }) => {
+            *choices = vec![choices.swap_remove(Choice::find(choices, name, value, &place)?)];
+            return Ok(());
+        }
+        _ => {}
     }
     let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
     let is_text = stats[stat].ty == Type::Text;
     let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
     replace(sections, Setting::plain(stat, literal, &place));
-    Ok(())
-}
-
-fn pick(choices: &mut Vec<Choice>, sweep: &str, label: &str, place: &Place) -> Result<()> {
-    let exactly = choices.iter().position(|choice| choice.label == label);
-    let loosely = || choices.iter().position(|choice| choice.label.to_lowercase() == label.to_lowercase());
-    let Some(picked) = exactly.or_else(loosely) else {
-        let error = place.error(format!("there is no {sweep} `{label}`"));
-        return Err(error.suggest(label, choices.iter().map(|choice| &choice.label)));
-    };
-    *choices = vec![choices.swap_remove(picked)];
     Ok(())
 }
 

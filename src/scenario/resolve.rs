@@ -1,9 +1,12 @@
 //! Gives every setting its type, and puts formulas in the order of their dependencies.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::axis::{Assignment, Axis, AxisId, AxisSteps, Given, LabelledStep};
+use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given, LabelledStep};
 use super::grid::Grid;
+use super::spend;
 use super::stat::{Stat, StatKind, Stats};
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
@@ -17,7 +20,7 @@ use crate::value::{Dice, Literal, Type, Unit, Value};
 pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<(Grid, Vec<Error>)> {
     let mut points = 1usize;
     for sweep in sweeps {
-        points = points.saturating_mul(sweep.len());
+        points = points.saturating_mul(sweep.least_steps());
         POINTS.check(points).map_err(|error| error.at(&sweep.place))?;
     }
     // A sweep of a stat leaves nothing for that stat's section to do.
@@ -40,16 +43,46 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
 
     let has_formula =
         |&stat: &StatId| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
-    let formula_order = order.into_iter().filter(has_formula).collect();
-    let mut axes: List<AxisId, Axis> = List::new();
-    for sweep in sweeps {
-        let stride = axes.last().map_or(1, |axis| axis.stride * axis.len());
-        axes.push(Axis { name: sweep.name.clone(), kind: sweep.kind, steps: steps(&stats, sweep)?, stride });
-    }
+    let spent_on: Vec<StatId> = sweeps.iter().flat_map(Sweep::spends_on).collect();
+    let formula_order =
+        order.into_iter().filter(|stat| has_formula(stat) || spent_on.contains(stat)).collect();
+    let fixed_value = |stat: StatId| match by_stat[stat][..] {
+        _ if sweeps.iter().any(|sweep| sweep.stat() == Some(stat)) => None,
+        [] => Some(stats[stat].default),
+        [only] if base.iter().any(|setting| setting.stat == stat) => stats.read(stat, &only.literal).ok(),
+        _ => None,
+    };
+    let axes = axes(&stats, sweeps, &fixed_value)?;
     let fixed =
         base.iter().map(|setting| (stats[setting.stat].name.clone(), setting.literal.text())).collect();
     let base = base.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()?;
-    Ok((Grid { stats, axes, fixed, base, formula_order }, warnings))
+    let mut grid = Grid { stats, axes, fixed, base, formula_order };
+    for (axis, sweep) in grid.axes.keys().zip(sweeps) {
+        if matches!(grid.axes[axis].steps, AxisSteps::Combined(_)) {
+            grid.axes[axis] = grid.axes[axis].with_steps(0..grid.axes[axis].len());
+        }
+        if sweep.kind == AxisKind::Spend {
+            warnings.extend(spend::drop_broken(&mut grid, axis, &sweep.place)?);
+        }
+    }
+    Ok((grid, warnings))
+}
+
+fn axes(
+    stats: &Stats,
+    sweeps: &[Sweep],
+    fixed: &dyn Fn(StatId) -> Option<Value>,
+) -> Result<List<AxisId, Axis>> {
+    let mut axes = List::new();
+    let mut stride = 1usize;
+    for sweep in sweeps {
+        let axis =
+            Axis { name: sweep.name.clone(), kind: sweep.kind, steps: steps(stats, sweep, fixed)?, stride };
+        stride = stride.saturating_mul(axis.len());
+        POINTS.check(stride).map_err(|error| error.at(&sweep.place))?;
+        axes.push(axis);
+    }
+    Ok(axes)
 }
 
 /// The value of each input and var that no sweep sets and no formula gives, for what is read before the grid is made.
@@ -62,6 +95,7 @@ pub(super) fn plain_values(
     let mut values: List<StatId, Option<Value>> = stats.iter().map(default).collect();
     let swept =
         sweeps.iter().flat_map(|sweep| sweep.settings().map(|setting| setting.stat).chain(sweep.stat()));
+    let swept = swept.chain(sweeps.iter().flat_map(Sweep::spends_on));
     swept.for_each(|stat| values[stat] = None);
     for setting in base {
         let stat = setting.stat;
@@ -255,7 +289,7 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
             )
         }
         Some(text) => match checked(stats, setting, text)? {
-            formula if stat.may_take(&formula.ty) => Given::Formula(Box::new(formula)),
+            formula if stat.may_take(&formula.ty) => Given::Formula(Arc::new(formula)),
             other => {
                 return Err(other
                     .place
@@ -266,8 +300,16 @@ fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
     Ok(Assignment { stat: setting.stat, given })
 }
 
-fn steps(stats: &Stats, sweep: &Sweep) -> Result<AxisSteps> {
+/// `fixed` gives the value of a stat that has the same one at every point.
+fn steps(stats: &Stats, sweep: &Sweep, fixed: impl Fn(StatId) -> Option<Value>) -> Result<AxisSteps> {
+    if let (Some(take), SweepSteps::Choices(rows)) = (&sweep.take, &sweep.steps) {
+        let common = rows[0].settings.iter().map(|setting| assignment(stats, setting));
+        return take.steps(rows, common.collect::<Result<_>>()?).map(AxisSteps::Combined);
+    }
     match &sweep.steps {
+        SweepSteps::Spend(spend) => {
+            spend.steps(stats, fixed).map(AxisSteps::Combined).map_err(|error| error.at(&sweep.place))
+        }
         SweepSteps::Range { stat, range } => {
             let swept = &stats[*stat];
             if !swept.ty.is_number() {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::axis::AxisKind;
 use super::document::{Entry, Item};
 use super::resolve::reject_repeats;
+use super::spend;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
 use super::table::{self, Shelf, SweptTable};
@@ -32,14 +33,17 @@ impl Sections {
         let mut sweeps = Vec::new();
         let mut tables = Vec::new();
         for item in document.list("sweep")? {
-            let of_table = [&table::KEYS[..], &["name", "into"]].concat();
-            item.allow(&[&["stat", "from", "to", "step", "values"], &of_table[..]].concat())?;
+            let of_table = [&table::KEYS[..], &["name", "into", "take"]].concat();
+            item.allow(&[&["stat", "from", "to", "step", "values", "spend", "on"], &of_table[..]].concat())?;
             if let Some(file) = item.get("table") {
                 allow_only(item, &of_table, "over a table")?;
                 let (sweep, table) =
                     table::read_sweep(item, shelf, stats).map_err(|error| error.at(&file.place))?;
                 sweeps.push(sweep);
                 tables.push(table);
+            } else if item.get("spend").or(item.get("on")).is_some() {
+                allow_only(item, &spend::KEYS, "that spends points")?;
+                sweeps.push(spend::read(item, stats)?);
             } else {
                 sweeps.push(read_sweep_of_stat(item, stats)?);
             }
@@ -108,6 +112,7 @@ fn read_sweep_of_stat(item: &Item, stats: &Stats) -> Result<Sweep> {
         kind: AxisKind::Stat(stat),
         place: named.place.clone(),
         steps,
+        take: None,
     })
 }
 
@@ -142,6 +147,7 @@ fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<Sweep>> {
         kind: AxisKind::Builds,
         place: first.place.clone(),
         steps: SweepSteps::Choices(choices),
+        take: None,
     }))
 }
 

@@ -17,6 +17,7 @@ use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
 
+#[derive(Clone)]
 pub(crate) struct Stat {
     pub name: String,
     pub name_hash: u64,
@@ -39,8 +40,8 @@ pub(crate) enum StatKind {
     ForSide(Side, StatId),
     /// A table's column, or the label of a row or a build: read, but never set.
     ReadOnly,
-    /// The number of a swept table's row, which no formula can name.
-    Row,
+    /// What no formula can name: the number of a swept table's row, or a sweep's name that is only kept free.
+    Unread,
 }
 
 impl StatKind {
@@ -49,7 +50,7 @@ impl StatKind {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Stats {
     list: List<StatId, Stat>,
     /// Under each name as declared, and in lower case.
@@ -204,12 +205,12 @@ fn is_in_name(c: char) -> bool {
 
 impl Names for Stats {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
-        let number = self.find(name)?;
+        let number = self.find(name).filter(|&number| self[number].kind != StatKind::Unread)?;
         Some(self[number].cell.clone().unwrap_or_else(|| (Expr::Stat(number), self[number].ty.clone())))
     }
 
     fn all(&self) -> Vec<String> {
-        self.list.iter().filter(|stat| stat.kind != StatKind::Row).map(|stat| stat.name.clone()).collect()
+        self.list.iter().filter(|stat| stat.kind != StatKind::Unread).map(|stat| stat.name.clone()).collect()
     }
 
     fn tables(&self) -> &Tables {
@@ -286,7 +287,9 @@ impl Stat {
             _ => value,
         };
         match self.bounds.filter(|bounds| !bounds.contains(value)) {
-            Some(Range { low, high }) => Err(self.mismatch(&format!("{low} to {high}"), &value.to_string())),
+            Some(Range { low, high }) => {
+                Err(self.mismatch(&format!("{low} to {high}"), &value.to_string()).of_kind(Kind::Bounds))
+            }
             None => Ok(value),
         }
     }

@@ -2,7 +2,9 @@
 
 use super::axis::AxisKind;
 use super::document::Item;
+use super::spend::Spend;
 use super::stat::Stats;
+use super::table::Take;
 use crate::error::{Error, Result};
 use crate::limits::POINTS;
 use crate::rules::StatId;
@@ -46,17 +48,33 @@ pub(super) struct Choice {
     pub number: Option<Value>,
 }
 
+impl Choice {
+    /// The position of the one that `--set` names.
+    pub fn find(choices: &[Self], what: &str, label: &str, place: &Place) -> Result<usize> {
+        let exactly = choices.iter().position(|choice| choice.label == label);
+        let loosely =
+            || choices.iter().position(|choice| choice.label.to_lowercase() == label.to_lowercase());
+        exactly.or_else(loosely).ok_or_else(|| {
+            let error = place.error(format!("there is no {what} `{label}`"));
+            error.suggest(label, choices.iter().map(|choice| &choice.label))
+        })
+    }
+}
+
 pub(super) struct Sweep {
     pub name: String,
     pub kind: AxisKind,
     pub place: Place,
     pub steps: SweepSteps,
+    /// Then a step is so many of its choices together.
+    pub take: Option<Take>,
 }
 
 pub(super) enum SweepSteps {
     Range { stat: StatId, range: Stepped },
     List { stat: StatId, values: Vec<Setting> },
     Choices(Vec<Choice>),
+    Spend(Spend),
 }
 
 /// `count` numbers from `from` on, `step` apart.
@@ -107,8 +125,11 @@ impl Stepped {
 }
 
 impl Sweep {
-    pub fn len(&self) -> usize {
+    /// With `take` or `spend`, only the grid knows how many more steps it has.
+    pub fn least_steps(&self) -> usize {
         match &self.steps {
+            SweepSteps::Spend(_) => 1,
+            SweepSteps::Choices(_) if self.take.is_some() => 1,
             SweepSteps::Range { range, .. } => range.count,
             SweepSteps::List { values, .. } => values.len(),
             SweepSteps::Choices(rows) => rows.len(),
@@ -120,21 +141,27 @@ impl Sweep {
             SweepSteps::Range { range, .. } => range.count = 1,
             SweepSteps::List { values, .. } => values.truncate(1),
             SweepSteps::Choices(rows) => rows.truncate(1),
+            SweepSteps::Spend(_) => {}
         }
     }
 
-    /// The one stat that it sweeps, unless it is a table or the builds.
+    /// The one stat that it sweeps, unless it is a table, a `spend` or the builds.
     pub fn stat(&self) -> Option<StatId> {
         match self.steps {
             SweepSteps::Range { stat, .. } | SweepSteps::List { stat, .. } => Some(stat),
-            SweepSteps::Choices(_) => None,
+            SweepSteps::Choices(_) | SweepSteps::Spend(_) => None,
         }
+    }
+
+    pub fn spends_on(&self) -> impl Iterator<Item = StatId> {
+        let on = if let SweepSteps::Spend(spend) = &self.steps { &spend.on[..] } else { &[] };
+        on.iter().map(|&(stat, _)| stat)
     }
 
     /// What it lists; a range lists nothing.
     pub fn settings(&self) -> impl Iterator<Item = &Setting> {
         let (values, rows): (&[Setting], &[Choice]) = match &self.steps {
-            SweepSteps::Range { .. } => (&[], &[]),
+            SweepSteps::Range { .. } | SweepSteps::Spend(_) => (&[], &[]),
             SweepSteps::List { values, .. } => (values, &[]),
             SweepSteps::Choices(rows) => (&[], rows),
         };

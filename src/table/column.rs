@@ -131,6 +131,17 @@ impl Field {
         }
     }
 
+    /// Of numbers or dice.
+    pub(super) fn sum(&self, rows: impl Iterator<Item = RowId>, reading: Reading) -> Result<Value> {
+        let mut values = rows.map(|row| self.value(row, reading));
+        if reading == Reading::Dice {
+            let sum = values.try_fold(Dice::flat(0)?, |sum, value| sum.plus(&self.lexicon.dice(value?)))?;
+            return Ok(self.lexicon.add_dice(sum));
+        }
+        let too_large = || Error::new(format!("the sum of `{}` is too large", self.header.text));
+        values.try_fold(reading.ty().zero(), |sum, value| sum.plus(value?).ok_or_else(too_large))
+    }
+
     fn read(&self, row: RowId, reading: Reading) -> Result<Value> {
         let text = &self.cells[row].text;
         let header = &self.header.text;

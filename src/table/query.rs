@@ -14,6 +14,8 @@ pub(crate) struct CellQuery {
     pub row: KeyKind,
     pub fields: Fields,
     pub reading: Reading,
+    /// Then its keys are all rows' positions, and it adds their cells up.
+    pub sums_rows: bool,
 }
 
 /// The columns that a query may read.
@@ -56,7 +58,7 @@ impl CellQuery {
         if fields == Fields::ByKey(KeyKind::Int) {
             table.headers.check_ranges()?;
         }
-        let mut query = Self { table, row, fields, reading: Reading::Text };
+        let mut query = Self { table, row, fields, reading: Reading::Text, sums_rows: false };
         let filled =
             || query.table.fields_of(fields).filter(|field| field.cells.keys().any(|row| field.has(row)));
         if filled().any(|field| field.usual == Reading::Truth) {
@@ -65,6 +67,25 @@ impl CellQuery {
             query.reading = query.numeric();
         }
         Ok(query)
+    }
+
+    /// A column of dice, or an empty one, is then no longer taken for text.
+    pub fn summed(mut self) -> Self {
+        let is_empty = |field: &Field| !field.cells.keys().any(|row| field.has(row));
+        if self.reading == Reading::Text && self.table.fields_of(self.fields).all(Field::holds_dice) {
+            self.reading = Reading::Dice;
+        } else if self.table.fields_of(self.fields).all(is_empty) {
+            self.reading = Reading::Int;
+        }
+        Self { sums_rows: true, ..self }
+    }
+
+    /// If it sums rows: its field, and those of the rows that have something there.
+    fn summands(&self, keys: &[Value]) -> Option<(&Field, impl Iterator<Item = RowId>)> {
+        let (true, Fields::One(field)) = (self.sums_rows, self.fields) else { return None };
+        let field = &self.table.fields[field];
+        let rows = keys.iter().map(|key| RowId::from(key.int() as usize));
+        Some((field, rows.filter(|&row| field.has(row))))
     }
 
     fn numeric(&self) -> Reading {
@@ -98,11 +119,17 @@ impl CellQuery {
 
     /// Whether the keys find a cell, and it is not empty.
     pub fn has(&self, keys: &[Value]) -> bool {
+        if let Some((_, mut rows)) = self.summands(keys) {
+            return rows.next().is_some();
+        }
         self.cells(keys).any(|(row, field)| self.table.fields[field].has(row))
     }
 
     /// A label that is repeated is an error only if the cells differ.
     pub fn value(&self, keys: &[Value]) -> Result<Value> {
+        if let Some((field, rows)) = self.summands(keys) {
+            return field.sum(rows, self.reading);
+        }
         let mut values =
             self.cells(keys).map(|(row, field)| self.table.fields[field].value(row, self.reading));
         let first = values.next().unwrap_or_else(|| Err(self.missing(keys)))?;

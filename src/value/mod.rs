@@ -55,6 +55,14 @@ impl Value {
     }
 
     /// Equal for equal values of one type.
+    /// In the type of `self`; `None` if the sum is too large for that.
+    pub fn plus(self, other: Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.checked_add(b).map(Self::Int),
+            _ => Some(self.float() + other.float()).filter(|sum| sum.is_finite()).map(Self::Float),
+        }
+    }
+
     pub fn bits(self) -> u64 {
         match self {
             Self::Float(value) => (value + 0.0).to_bits(),

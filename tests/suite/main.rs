@@ -40,6 +40,7 @@ mod reproducible;
 mod rosters;
 mod sandbox;
 mod scenarios;
+mod sets;
 mod sheet_files;
 mod state;
 mod tables;

@@ -100,6 +100,7 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
         return match fixed {
             None => html! { span.default { (input.default_text) " (default)" } },
             Some(Given::Value(_, text)) => html! { (text.as_deref().unwrap_or(&values)) },
+            Some(Given::Share(_)) => unreachable!("only a sweep shares points out"),
             Some(Given::Formula(formula)) => {
                 html! { (values) br; span.muted { "= " code { (formula.text) } } }
             }

@@ -231,6 +231,7 @@ fn settings(grid: &Grid, axis: &Axis, step: usize) -> Vec<String> {
             Given::Value(_, Some(text)) => format!("{name} = {text}"),
             Given::Value(value, None) => format!("{name} = {}", grid.stats.show(*stat, *value)),
             Given::Formula(formula) => format!("{name} = {}", formula.text),
+            Given::Share(share) => format!("{name} + {share}"),
         }
     };
     axis.assignments(step).iter().filter(is_worth_saying).map(as_written).collect()

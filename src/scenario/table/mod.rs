@@ -5,6 +5,7 @@ mod filter;
 mod lookups;
 mod naming;
 mod source;
+mod take;
 mod targets;
 mod usage;
 
@@ -13,7 +14,9 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 pub(super) use lookups::{read_declared, read_section, unread};
+pub(super) use naming::check_name;
 pub(super) use source::{KEYS, Shelf};
+pub(super) use take::Take;
 pub(super) use usage::review;
 
 use super::axis::AxisKind;
@@ -24,13 +27,13 @@ use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::List;
-use crate::rules::StatId;
+use crate::rules::{Formula, StatId};
 use crate::sheet::{Sheet, as_name};
 use crate::source::Place;
 use crate::table::{FieldId, RowId};
 use crate::value::Literal;
 use filter::Filter;
-use naming::{RowNames, check_name, unfit_name};
+use naming::{RowNames, unfit_name};
 use source::Layout;
 use targets::{Targets, bare_fractions, literal_for};
 
@@ -38,6 +41,9 @@ use targets::{Targets, bare_fractions, literal_for};
 pub(super) struct SweptTable {
     names: RowNames,
     filter: Option<Filter>,
+    /// The filter's, once it has been checked.
+    condition: Option<Formula>,
+    take: Option<Take>,
     /// The stat that each column sets.
     targets: List<FieldId, Option<StatId>>,
     /// The rows that are left once `--set` and `where` have chosen.
@@ -74,9 +80,21 @@ pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Re
         }
         warnings.extend(bare_fractions(&stats[target], field));
     }
-    let swept = SweptTable { names, filter, targets, rows: Vec::new(), refused: Vec::new(), warnings };
-    let rows = table.labels.keys().map(|row| swept.choice(row, stats)).collect();
-    Ok((Sweep { name, kind: AxisKind::Table, place, steps: SweepSteps::Choices(rows) }, swept))
+    let take = item.get("take").map(|take| Take::read(take, &names, stats)).transpose()?;
+    let swept = SweptTable {
+        names,
+        filter,
+        condition: None,
+        take: take.clone(),
+        targets,
+        rows: Vec::new(),
+        refused: Vec::new(),
+        warnings,
+    };
+    let choice =
+        |row| if take.is_some() { swept.choice_to_take(row, stats) } else { swept.choice(row, stats) };
+    let rows = table.labels.keys().map(choice).collect();
+    Ok((Sweep { name, kind: AxisKind::Table, place, steps: SweepSteps::Choices(rows), take }, swept))
 }
 
 /// Applies each table's `where`, and sets aside the cells that cannot set their stats, for [`review`].
@@ -89,6 +107,10 @@ pub(super) fn choose_rows(Sections { base, sweeps, tables }: &mut Sections, stat
             let rows = choices.iter().filter_map(|choice| choice.row);
             let mut kept = filter.keeps(&table.names, rows, stats, known.clone())?.into_iter();
             choices.retain(|_| kept.next() == Some(true));
+            table.condition = Some(filter.formula(stats)?);
+        }
+        if let Some(take) = &table.take {
+            take.sum_columns(&table.names, stats)?;
         }
         for choice in choices {
             table.admit(choice);
@@ -123,6 +145,19 @@ impl SweptTable {
             });
         }
         Choice { label, place: place.clone(), settings, row: Some(row), number }
+    }
+
+    /// Every row has the same settings: a formula for each column's sum.
+    fn choice_to_take(&self, row: RowId, stats: &Stats) -> Choice {
+        let RowNames { table, field_stats, labels, .. } = &self.names;
+        let sum = |(id, &target): (FieldId, &Option<StatId>)| {
+            let formula = Literal::Text(stats[field_stats[id]].name.clone());
+            let setting = Setting::plain(target?, formula, &table.fields[id].header.place);
+            Some(Setting { may_be_formula: true, column: Some(field_stats[id]), ..setting })
+        };
+        let settings = self.targets.iter_enumerated().filter_map(sum).collect();
+        let place = table.labels[row].place.clone();
+        Choice { label: labels[row].clone(), place, settings, row: Some(row), number: None }
     }
 
     fn admit(&mut self, choice: &mut Choice) {

@@ -21,7 +21,7 @@ const TAKEN: [&str; 16] = [
     "rank", "delta", "verdict", "stat", "span", "weight",
 ];
 
-pub(super) fn check_name(name: &str) -> Result<()> {
+pub(in crate::scenario) fn check_name(name: &str) -> Result<()> {
     let is_taken = TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(name));
     if is_name(name) && !is_taken { Ok(()) } else { Err(unfit_name(name)) }
 }
@@ -50,7 +50,7 @@ impl RowNames {
         let label_type =
             if numbers.is_some() { table.fields[table.label_fields[0]].numeric.ty() } else { Type::Text };
         let label_stat = stats.add(&table.name, label_type, StatKind::ReadOnly, place)?;
-        let row_stat = stats.add(&format!("row of {}", table.name), Type::Int, StatKind::Row, place)?;
+        let row_stat = stats.add(&format!("row of {}", table.name), Type::Int, StatKind::Unread, place)?;
         let mut field_stats = List::new();
         for (id, field) in table.fields.iter_enumerated() {
             let mut cell = CellQuery::new(table.clone(), KeyKind::Position, Fields::One(id))?;
@@ -76,6 +76,16 @@ impl RowNames {
             numbers,
             condition: None,
         })
+    }
+
+    /// The column of this table that `cell` reads in the point's own row.
+    pub fn own_field(&self, cell: &CellQuery) -> Option<FieldId> {
+        match cell.fields {
+            Fields::One(field) if cell.row == KeyKind::Position && Arc::ptr_eq(&cell.table, &self.table) => {
+                Some(field)
+            }
+            Fields::One(_) | Fields::ByKey(_) => None,
+        }
     }
 
     pub fn number(&self, row: RowId) -> Option<Value> {

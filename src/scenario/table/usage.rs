@@ -13,7 +13,7 @@ use crate::rules::Formula;
 use crate::rules::query::Query;
 use crate::scenario::stat::{Stat, StatKind, Stats};
 use crate::sheet::{SheetCell, as_name};
-use crate::table::{CellQuery, FieldId, Fields, KeyKind, RowId};
+use crate::table::{FieldId, Fields, RowId};
 
 /// So many headers get a suggestion.
 const MOST_GUESSES: usize = 20;
@@ -24,12 +24,15 @@ pub(in crate::scenario) fn review(
     formulas: &[&Formula],
     stats: &Stats,
 ) -> Result<Vec<Error>> {
+    for table in tables {
+        let Some(take) = &table.take else { continue };
+        formulas.iter().try_for_each(|formula| take.reject_text(&table.names, formula, stats))?;
+    }
     let bad: Vec<BadCell<'_>> = tables.iter().flat_map(|table| table.bad_cells(formulas)).collect();
     report(&bad, stats)?;
-    let filters = tables.iter().filter_map(|table| table.filter.as_ref()).map(|filter| filter.formula(stats));
-    let filters = filters.collect::<Result<Vec<Formula>>>()?;
-    let formulas: Vec<&Formula> = formulas.iter().copied().chain(&filters).collect();
-    let mut warnings: Vec<Error> = filters.iter().flat_map(|filter| filter.warnings.clone()).collect();
+    let filters = tables.iter().filter_map(|table| table.condition.as_ref());
+    let formulas: Vec<&Formula> = formulas.iter().copied().chain(filters.clone()).collect();
+    let mut warnings: Vec<Error> = filters.flat_map(|filter| filter.warnings.clone()).collect();
     for table in tables {
         warnings.extend(table.warnings.iter().cloned());
         warnings.extend(table.labels_alone(stats));
@@ -39,18 +42,6 @@ pub(in crate::scenario) fn review(
 }
 
 impl SweptTable {
-    /// The column of this table that `cell` reads in the point's own row.
-    fn own_field(&self, cell: &CellQuery) -> Option<FieldId> {
-        match cell.fields {
-            Fields::One(field)
-                if cell.row == KeyKind::Position && Arc::ptr_eq(&cell.table, &self.names.table) =>
-            {
-                Some(field)
-            }
-            Fields::One(_) | Fields::ByKey(_) => None,
-        }
-    }
-
     /// In the order of the file. A formula that asks `has` of a column sees to its empty cells itself.
     fn bad_cells(&self, formulas: &[&Formula]) -> Vec<BadCell<'_>> {
         let names = &self.names;
@@ -62,10 +53,9 @@ impl SweptTable {
         for queries in formulas.iter().map(|formula| formula.expr.queries()) {
             for query in &queries {
                 let Query::Cell(cell) = query else { continue };
-                let Some(field) = self.own_field(cell) else { continue };
-                let asks =
-                    |query: &&Query| matches!(query, Query::Has(cell) if self.own_field(cell) == Some(field));
-                readings.insert((field, cell.reading, queries.iter().any(asks)));
+                let Some(field) = names.own_field(cell) else { continue };
+                let asks = |query: &&Query| matches!(query, Query::Has(cell) if names.own_field(cell) == Some(field));
+                readings.insert((field, cell.reading, cell.sums_rows || queries.iter().any(asks)));
             }
         }
         for (id, reading, may_be_empty) in readings {
@@ -114,6 +104,7 @@ impl SweptTable {
     fn idle_headers(&self, formulas: &[&Formula]) -> Vec<&SheetCell> {
         let table = &self.names.table;
         let mut read: FxHashSet<FieldId> = table.label_fields.iter().copied().collect();
+        read.extend(self.take.as_ref().and_then(|take| take.stock_field));
         for query in formulas.iter().flat_map(|formula| formula.expr.queries()) {
             match query.cell().filter(|cell| Arc::ptr_eq(&cell.table, table)).map(|cell| cell.fields) {
                 Some(Fields::One(field)) => _ = read.insert(field),

@@ -1,0 +1,149 @@
+//! The ways to share a total among slots, numbered without being listed.
+//!
+//! Taking two rings shares 2 among a table's rows, and spending 30 points shares 30 among stats.
+
+use smallvec::SmallVec;
+
+use crate::error::Result;
+use crate::limits::SPLIT_CELLS;
+
+/// A slot, and how much it gets.
+pub(super) type Portion = (usize, usize);
+/// The slots that get anything, in order.
+pub(super) type Split = SmallVec<[Portion; 8]>;
+
+/// Those that give the first slots most come first.
+#[derive(Clone)]
+pub(super) struct Splits {
+    caps: Vec<usize>,
+    total: usize,
+    /// For each slot and each amount, the ways to share that among this slot and the later ones. They stop
+    /// growing at `usize::MAX`, which no run may reach.
+    ways: Vec<usize>,
+}
+
+impl Splits {
+    /// No slot gets more than its cap.
+    pub fn new(caps: Vec<usize>, total: usize) -> Result<Self> {
+        SPLIT_CELLS.check(caps.len().saturating_mul(total))?;
+        let width = total + 1;
+        let mut ways = vec![0; (caps.len() + 1) * width];
+        ways[caps.len() * width] = 1;
+        for (slot, &cap) in caps.iter().enumerate().rev() {
+            let (own, later) = ways[slot * width..].split_at_mut(width);
+            let mut sum = 0u128;
+            for amount in 0..width {
+                sum += later[amount] as u128;
+                if amount > cap {
+                    sum -= later[amount - cap - 1] as u128;
+                }
+                own[amount] = usize::try_from(sum).unwrap_or(usize::MAX);
+            }
+        }
+        Ok(Self { caps, total, ways })
+    }
+
+    pub fn len(&self) -> usize {
+        self.ways(0, self.total)
+    }
+
+    pub fn slots(&self) -> usize {
+        self.caps.len()
+    }
+
+    fn ways(&self, slot: usize, amount: usize) -> usize {
+        self.ways[slot * (self.total + 1) + amount]
+    }
+
+    pub fn nth(&self, number: usize) -> Split {
+        let mut split = Split::new();
+        let mut left = self.total;
+        let mut slot = 0;
+        // The splits that pass a slot over are the last of those that reach it.
+        let mut from_last = self.len() - 1 - number;
+        while left > 0 {
+            slot = self.last_slot_with_more_ways(slot, left, from_last);
+            let mut amount = 0;
+            while from_last >= self.ways(slot + 1, left - amount) {
+                from_last -= self.ways(slot + 1, left - amount);
+                amount += 1;
+            }
+            split.push((slot, amount));
+            left -= amount;
+            slot += 1;
+        }
+        split
+    }
+
+    fn last_slot_with_more_ways(&self, mut low: usize, amount: usize, than: usize) -> usize {
+        let mut high = self.slots();
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            if self.ways(middle, amount) > than { low = middle } else { high = middle }
+        }
+        low
+    }
+
+    fn number_of(&self, split: &[Portion]) -> usize {
+        let mut left = self.total;
+        let mut from_last = 0;
+        for &(slot, amount) in split {
+            from_last += (0..amount).map(|less| self.ways(slot + 1, left - less)).sum::<usize>();
+            left -= amount;
+        }
+        self.len() - 1 - from_last
+    }
+
+    /// The number of `split` with a portion moved to another slot, unless that has no room for it.
+    pub fn moved(&self, split: &[Portion], (from, amount): Portion, to: usize) -> Option<usize> {
+        let mut split = Split::from_slice(split);
+        let at = split.binary_search_by_key(&to, |&(slot, _)| slot).unwrap_or_else(|at| {
+            split.insert(at, (to, 0));
+            at
+        });
+        split[at].1 += amount;
+        if from == to || split[at].1 > self.caps[to] {
+            return None;
+        }
+        split.iter_mut().find(|(slot, _)| *slot == from)?.1 -= amount;
+        split.retain(|(_, amount)| *amount > 0);
+        Some(self.number_of(&split))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listed(caps: &[usize], total: usize) -> Vec<Vec<usize>> {
+        let Some((&cap, later)) = caps.split_first() else {
+            return if total == 0 { vec![Vec::new()] } else { Vec::new() };
+        };
+        let with =
+            |own: usize| listed(later, total - own).into_iter().map(move |rest| [vec![own], rest].concat());
+        (0..=cap.min(total)).rev().flat_map(with).collect()
+    }
+
+    #[test]
+    fn each_number_gives_the_split_that_a_plain_list_has_there() {
+        for caps in [&[1, 1, 1, 1, 1][..], &[2, 0, 1, 3], &[9, 9, 9], &[0, 4], &[3]] {
+            for total in 1..6 {
+                let splits = Splits::new(caps.into(), total).unwrap();
+                let all = listed(caps, total);
+                assert_eq!(splits.len(), all.len());
+                for (number, amounts) in all.into_iter().enumerate() {
+                    let split: Split = amounts.into_iter().enumerate().filter(|&(_, own)| own > 0).collect();
+                    assert_eq!(splits.nth(number), split);
+                    assert_eq!(splits.number_of(&split), number);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_counts_are_binomial_even_where_some_on_the_way_are_too_large() {
+        assert_eq!(Splits::new(vec![30; 3], 30).unwrap().len(), 496);
+        assert_eq!(Splits::new(vec![1; 200], 198).unwrap().len(), 19_900);
+        assert_eq!(Splits::new(vec![1; 200], 100).unwrap().len(), usize::MAX);
+    }
+}

@@ -1,0 +1,131 @@
+//! A table's sweep with `take`: each so many of its rows together, whose columns add up.
+
+use super::naming::RowNames;
+use crate::error::{Error, Result};
+use crate::index::List;
+use crate::limits::TAKEN_ROWS;
+use crate::number::counted;
+use crate::rules::query::Query;
+use crate::rules::tree::Expr;
+use crate::rules::{Formula, StatId};
+use crate::scenario::axis::Assignment;
+use crate::scenario::combined::{Combined, Slots};
+use crate::scenario::document::Item;
+use crate::scenario::splits::Splits;
+use crate::scenario::stat::{StatKind, Stats};
+use crate::scenario::sweep::Choice;
+use crate::sheet::squashed;
+use crate::source::Place;
+use crate::table::{CellQuery, FieldId, Fields, KeyKind, Reading, RowId, Table};
+use crate::value::Type;
+
+#[derive(Clone)]
+pub(in crate::scenario) struct Take {
+    /// One for each row that is taken.
+    row_stats: Vec<StatId>,
+    /// How often each row may be.
+    stock: List<RowId, usize>,
+    pub(super) stock_field: Option<FieldId>,
+    place: Place,
+}
+
+impl Take {
+    pub(super) fn read(item: &Item, names: &RowNames, stats: &mut Stats) -> Result<Self> {
+        let count = item.count(1)?;
+        TAKEN_ROWS.check(count).map_err(|error| error.at(&item.place))?;
+        let table = &names.table;
+        let add = |nth: u64| {
+            stats.add(&format!("row {nth} of {}", table.name), Type::Int, StatKind::Unread, &item.place)
+        };
+        let row_stats = (1..=count).map(add).collect::<Result<_>>()?;
+        let stock_field = table.fields.position(|field| squashed(&field.header.text) == "stock");
+        let stock =
+            table.labels.keys().map(|row| stock_field.map_or(Ok(1), |field| stock(table, field, row)));
+        Ok(Self { row_stats, stock: stock.collect::<Result<_>>()?, stock_field, place: item.place.clone() })
+    }
+
+    /// From now on a formula reads each column's sum. Until then it read one row, as the table's `where` must.
+    pub(super) fn sum_columns(&self, names: &RowNames, stats: &mut Stats) -> Result<()> {
+        for (id, field) in names.table.fields.iter_enumerated() {
+            let cell = CellQuery::new(names.table.clone(), KeyKind::Position, Fields::One(id))?.summed();
+            let ty = cell.reading.ty();
+            let rows = self.row_stats.iter().copied().map(Expr::Stat).collect();
+            let read = Expr::Query(Box::new(Query::Cell(cell)), rows, field.header.place.clone());
+            let stat = &mut stats[names.field_stats[id]];
+            stat.ty = ty.clone();
+            stat.cell = Some((read, ty));
+        }
+        Ok(())
+    }
+
+    /// Keeps only the rows of this label, such as `Agility + Fortune`.
+    pub fn pick(&mut self, rows: &[Choice], label: &str, place: &Place) -> Result<()> {
+        let separator = if label.contains(" + ") { " + " } else { "+" };
+        let mut picked: List<RowId, usize> = self.stock.iter().map(|_| 0).collect();
+        for part in label.split(separator) {
+            let choice = &rows[Choice::find(rows, "row", part.trim(), place)?];
+            let row = choice.row.expect("it is a table's");
+            picked[row] += 1;
+            if picked[row] > self.stock[row] {
+                return Err(place.error(format!("the stock of `{}` is {}", choice.label, self.stock[row])));
+            }
+        }
+        if picked.iter().sum::<usize>() != self.row_stats.len() {
+            let rows = counted(self.row_stats.len(), "row");
+            return Err(place.error(format!("name {rows}, with ` + ` between them")));
+        }
+        self.stock = picked;
+        Ok(())
+    }
+
+    /// `common` is what the columns set.
+    pub fn steps(&self, choices: &[Choice], common: Vec<Assignment>) -> Result<Combined> {
+        let rows: Vec<(RowId, String)> =
+            choices.iter().filter_map(|choice| Some((choice.row?, choice.label.clone()))).collect();
+        let caps: Vec<usize> =
+            rows.iter().map(|&(row, _)| self.stock[row].min(self.row_stats.len())).collect();
+        let in_stock: usize = caps.iter().sum();
+        if in_stock < self.row_stats.len() {
+            let error = self.place.error(format!("the table has only {} to take", counted(in_stock, "row")));
+            return Err(error.help("a `stock` column lets a row be taken more than once"));
+        }
+        let splits = Splits::new(caps, self.row_stats.len()).map_err(|error| error.at(&self.place))?;
+        Ok(Combined { splits, slots: Slots::Rows { rows, row_stats: self.row_stats.clone() }, common })
+    }
+
+    pub(super) fn reject_text(&self, names: &RowNames, formula: &Formula, stats: &Stats) -> Result<()> {
+        let refusal = |stat: StatId| -> Error {
+            let error = formula
+                .place
+                .error(format!("`take` adds rows up, and `{}` is no number or dice", stats[stat].name));
+            error
+                .and_at(&self.place, "taken here")
+                .help("give each row a number for it, such as 1 or 0, or `ignore` the column")
+        };
+        if formula.expr.stats().contains(&names.label_stat) {
+            return Err(refusal(names.label_stat));
+        }
+        for query in formula.expr.queries() {
+            if let Query::Cell(
+                cell @ CellQuery { sums_rows: true, reading: Reading::Text | Reading::Truth, .. },
+            ) = query
+                && let Some(field) = names.own_field(cell)
+            {
+                return Err(refusal(names.field_stats[field]));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn stock(table: &Table, field: FieldId, row: RowId) -> Result<usize> {
+    let field = &table.fields[field];
+    if !field.has(row) {
+        return Ok(1);
+    }
+    let count = field.number(row).transpose()?.and_then(|number| usize::try_from(number.whole()?).ok());
+    let cell = &field.cells[row];
+    count.ok_or_else(|| {
+        cell.place.error(format!("`stock` takes a whole number of at least 0, not `{}`", cell.text))
+    })
+}

@@ -1,0 +1,96 @@
+//! Every stat's value at one point of the grid.
+
+use smallvec::SmallVec;
+
+use super::axis::{Assignment, AxisId, AxisSteps, Given};
+use super::grid::{Grid, Nudge};
+use crate::error::{Error, Result};
+use crate::index::{List, filled};
+use crate::program::evaluate;
+use crate::rules::{Formula, StatId};
+use crate::value::Value;
+
+impl Grid {
+    pub(super) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
+        self.values_without(point, nudge, |_| false)
+    }
+
+    /// As if the axes that are `left_out` set nothing.
+    pub(super) fn values_without(
+        &self,
+        point: usize,
+        nudge: Option<Nudge>,
+        left_out: impl Fn(AxisId) -> bool,
+    ) -> Result<List<StatId, Value>> {
+        let mut draft = Draft {
+            values: self.stats.iter().map(|stat| stat.default).collect(),
+            formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
+            shares: SmallVec::new(),
+        };
+        self.base.iter().for_each(|assignment| draft.assign(assignment));
+        for (_, axis) in self.axes.iter_enumerated().filter(|&(id, _)| !left_out(id)) {
+            let step = axis.step(point);
+            axis.assignments(step).iter().for_each(|assignment| draft.assign(assignment));
+            match &axis.steps {
+                AxisSteps::Numbers { stat, values } => draft.set(*stat, values[step]),
+                AxisSteps::Combined(combined) => {
+                    combined.assignments(step).iter().for_each(|one| draft.give(one))
+                }
+                AxisSteps::Labelled(_) => {}
+            }
+        }
+        if let Some(Nudge { stat, value }) = nudge {
+            draft.set(stat, value);
+            draft.shares.retain(|(spent_on, _)| *spent_on != stat);
+        }
+        for &stat in &self.formula_order {
+            draft.values[stat] = self.worked_out(stat, &draft)?;
+        }
+        Ok(draft.values)
+    }
+
+    fn worked_out(&self, stat: StatId, draft: &Draft<'_>) -> Result<Value> {
+        let formula = draft.formulas[stat];
+        let mut value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
+        for &(_, share) in draft.shares.iter().filter(|&&(spent_on, _)| spent_on == stat) {
+            let too_large = || Error::new(format!("`{}` grows too large", self.stats[stat].name));
+            value = value.plus(Value::Int(share)).ok_or_else(too_large)?;
+        }
+        match formula {
+            Some(formula) => self.stats.admit_computed(stat, value).map_err(|error| error.at(&formula.place)),
+            None => self.stats[stat].admit(value),
+        }
+    }
+}
+
+/// A point's values before its formulas are evaluated.
+struct Draft<'a> {
+    values: List<StatId, Value>,
+    /// Empty if the scenario has none.
+    formulas: List<StatId, Option<&'a Formula>>,
+    shares: SmallVec<[(StatId, i64); 8]>,
+}
+
+impl<'a> Draft<'a> {
+    fn assign(&mut self, assignment: &'a Assignment) {
+        match &assignment.given {
+            Given::Formula(formula) => self.formulas[assignment.stat] = Some(formula),
+            Given::Value(..) | Given::Share(_) => self.give(assignment),
+        }
+    }
+
+    fn give(&mut self, Assignment { stat, given }: &Assignment) {
+        match *given {
+            Given::Value(value, _) => self.set(*stat, value),
+            Given::Share(share) => self.shares.push((*stat, share)),
+            Given::Formula(_) => unreachable!("a formula is assigned, since it must outlive the draft"),
+        }
+    }
+
+    fn set(&mut self, stat: StatId, value: Value) {
+        self.values[stat] = value;
+        if let Some(formula) = self.formulas.get_mut(stat) {
+            *formula = None;
+        }
+    }
+}
