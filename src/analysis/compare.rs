@@ -1,8 +1,16 @@
 //! Ranks the contenders at each point, and finds where the lead changes along the x axis.
 
+use rustc_hash::FxHashMap;
+
+use super::barring::{Barring, failed};
+use super::formula::{Doubt, evaluate};
+use super::leaders::Leaders;
+use super::measure::at_point;
 use super::statistics::noise_factor;
 use super::{Estimate, Point};
+use crate::error::Result;
 use crate::number::significant;
+use crate::rules::Formula;
 use crate::scenario::{AxisId, Compare, Scenario};
 
 pub(crate) struct Ranking {
@@ -13,6 +21,10 @@ pub(crate) struct Ranking {
     /// One for each combination of the other axes that do not compete.
     pub races: Vec<Race>,
     pub other_axes: Vec<AxisId>,
+    /// If there is no `x`.
+    pub leaders: Option<Leaders>,
+    /// Of those that lead anywhere along `x`, by offset.
+    pub leader_names: FxHashMap<usize, String>,
 }
 
 #[derive(Clone, Copy)]
@@ -23,6 +35,10 @@ pub(crate) struct Standing {
     pub delta: Estimate,
     /// `None` where it or the baseline has no value.
     pub verdict: Option<Verdict>,
+    /// By `where`. It then has no rank.
+    pub is_barred: bool,
+    /// Whether `where` went by a sampled value that lies too near its bound to be sure.
+    pub is_entry_in_doubt: bool,
 }
 
 /// How a contender stands to the baseline.
@@ -33,6 +49,7 @@ pub(crate) enum Verdict {
     Worse,
     Tied,
     TooClose,
+    Barred,
 }
 
 /// The lead along the x axis.
@@ -55,6 +72,8 @@ pub(crate) enum Lead {
     Tied(Vec<usize>),
     TooClose,
     Unknown,
+    /// `where` bars them all.
+    Nobody,
 }
 
 /// One clear leader gives way to another.
@@ -64,6 +83,7 @@ pub(crate) struct Crossing {
     /// The new leader's first.
     pub after: usize,
     pub leader: usize,
+    pub old_leader: usize,
 }
 
 impl Race {
@@ -75,7 +95,12 @@ impl Race {
             if let Some((earlier, its_stretch)) = latest
                 && earlier != leader
             {
-                crossings.push(Crossing { before: its_stretch.last(), after: stretch.first(), leader });
+                crossings.push(Crossing {
+                    before: its_stretch.last(),
+                    after: stretch.first(),
+                    leader,
+                    old_leader: earlier,
+                });
             }
             latest = Some((leader, stretch));
         }
@@ -100,50 +125,100 @@ impl Stretch {
     }
 }
 
-pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Option<Ranking> {
+impl Standing {
+    const UNRANKED: Self = Self {
+        rank: Estimate::MISSING,
+        delta: Estimate::MISSING,
+        verdict: None,
+        is_barred: false,
+        is_entry_in_doubt: false,
+    };
+}
+
+pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranking>> {
     let grid = scenario.grid();
-    let compare = scenario.compare().filter(|compare| !compare.across.is_empty())?;
-    let mut idle_axes = grid
-        .varying()
-        .into_iter()
-        .filter(|axis| compare.along.contains(axis) && !compare.across.contains(axis));
+    let Some(compare) = scenario.compare().filter(|compare| !compare.across.is_empty()) else {
+        return Ok(None);
+    };
+    let mut idle_axes = compare.idle_axes(grid).into_iter();
     let x = idle_axes.next();
     let other_axes: Vec<AxisId> = idle_axes.collect();
     let steps = x.map_or(vec![0], |x| grid.axes[x].ascending());
     let contenders = grid.combinations(&compare.across);
     // A lead must stand clear of the noise in every comparison at once, or noise would make crossings.
     let factor = noise_factor(compare.along.iter().map(|&axis| grid.axes[axis].len()).product());
+    let value = |point: usize| points[point].read(scenario.rules(), &compare.by);
 
-    let unranked = Standing { rank: Estimate::MISSING, delta: Estimate::MISSING, verdict: None };
-    let mut standings = vec![unranked; points.len()];
+    let mut standings = admit(scenario, compare, points)?;
     let mut races = Vec::new();
+    let mut leader_names = FxHashMap::default();
     for origin in grid.combinations(&other_axes) {
         let mut race = Race { origin, stretches: Vec::new() };
         for &step in &steps {
             let baseline = x.map_or(origin, |x| grid.axes[x].moved(origin, step));
-            let read = |offset: &usize| points[baseline + offset].read(scenario.rules(), &compare.by);
-            let values: Vec<Estimate> = contenders.iter().map(read).collect();
-            let scores: Vec<Estimate> =
-                values.iter().map(|value| value.map(|value| score(compare, value))).collect();
-            for (offset, standing) in contenders.iter().zip(stand(compare, &values, &scores)) {
-                standings[baseline + offset] = standing;
+            let admitted = contenders.iter().filter(|&offset| !standings[baseline + offset].is_barred);
+            let entrants: Vec<usize> = admitted.copied().collect();
+            let score_of = |offset: &usize| value(baseline + offset).map(|value| score(compare, value));
+            let scores: Vec<Estimate> = entrants.iter().map(score_of).collect();
+            for (offset, rank) in entrants.iter().zip(ranks(&scores)) {
+                standings[baseline + offset].rank = rank;
             }
-            race.add(step, lead(&scores, &contenders, factor));
+            for &offset in &contenders {
+                let rival = (offset > 0).then(|| value(baseline + offset));
+                standings[baseline + offset].set_against(compare, value(baseline), rival);
+            }
+            let lead = lead(&scores, &entrants, factor);
+            if let Lead::Clear(leader) = lead {
+                leader_names
+                    .entry(leader)
+                    .or_insert_with(|| grid.contender(&compare.across, leader, str::to_owned));
+            }
+            race.add(step, lead);
         }
         races.push(race);
     }
     for point in 0..points.len() {
         standings[point] = standings[grid.projected(point, &compare.along)];
     }
-    Some(Ranking { standings, x, races, other_axes })
+    let leaders = x.is_none().then(|| Leaders::of(grid, compare, &standings, value));
+    Ok(Some(Ranking { standings, x, races, other_axes, leaders, leader_names }))
+}
+
+/// Standings that say only who may compete. A sampled condition goes by its likeliest value.
+fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec<Standing>> {
+    let mut standings = vec![Standing::UNRANKED; points.len()];
+    if compare.conditions.is_empty() {
+        return Ok(standings);
+    }
+    let mut barring = Barring::new(compare);
+    let judged = scenario.grid().combinations(&Vec::from_iter(compare.along.iter().copied()));
+    for &point in &judged {
+        let values = scenario.values_at(point, None)?;
+        let read = |column| points[point].read(scenario.rules(), &scenario.columns()[column]);
+        let standing = &mut standings[point];
+        let holds = |condition: &Formula| {
+            let truth = evaluate(condition, Doubt::Usual, &values, &read)?;
+            standing.is_entry_in_doubt |= truth.is_sampled();
+            Ok(truth.value == 1.0)
+        };
+        let failed = failed(compare.conditions.iter().enumerate(), holds);
+        let failed = failed.map_err(|error| at_point(scenario, point, None, error))?;
+        standing.is_barred = !failed.is_empty();
+        barring.note(&failed);
+    }
+    if barring.barred == judged.len() {
+        let what = if compare.idle_axes(scenario.grid()).is_empty() { "contender" } else { "point" };
+        return Err(barring.error(compare, what));
+    }
+    Ok(standings)
 }
 
 /// Higher is better, and values that agree in every reported digit are equal.
-fn score(compare: &Compare, value: f64) -> f64 {
+pub(super) fn score(compare: &Compare, value: f64) -> f64 {
     significant(if compare.lower_is_better { -value } else { value }, 12)
 }
 
-fn stand(compare: &Compare, values: &[Estimate], scores: &[Estimate]) -> Vec<Standing> {
+fn ranks(scores: &[Estimate]) -> Vec<Estimate> {
     let sorted = |end: fn(&Estimate) -> f64| {
         let mut ends: Vec<f64> = scores.iter().filter(|score| !score.is_missing()).map(end).collect();
         ends.sort_by(|a, b| b.total_cmp(a));
@@ -153,32 +228,41 @@ fn stand(compare: &Compare, values: &[Estimate], scores: &[Estimate]) -> Vec<Sta
     let lows = sorted(|score| score.low);
     let highs = sorted(|score| score.high);
     let above = |ends: &[f64], level: f64| ends.partition_point(|&end| end > level) as f64;
-    let standing = |(index, own): (usize, &Estimate)| {
-        let delta = if index == 0 && !own.is_missing() {
-            Estimate::exact(0.0)
-        } else {
-            values[index].minus(values[0])
+    let rank = |own: &Estimate| {
+        let may_be_above = above(&highs, own.low) - f64::from(own.is_sampled());
+        Estimate::spanning(
+            1.0 + above(&middles, own.value),
+            [1.0 + above(&lows, own.high), 1.0 + may_be_above],
+        )
+    };
+    scores.iter().map(|own| if own.is_missing() { *own } else { rank(own) }).collect()
+}
+
+impl Standing {
+    /// `rival` is its own value, unless it is the baseline.
+    fn set_against(&mut self, compare: &Compare, baseline: Estimate, rival: Option<Estimate>) {
+        let delta = match rival {
+            Some(rival) => rival.minus(baseline),
+            None if baseline.is_missing() => baseline,
+            None => Estimate::exact(0.0),
         };
-        let verdict = match score(compare, delta.value) {
+        self.delta = delta;
+        self.verdict = match score(compare, delta.value) {
+            _ if self.is_barred && rival.is_some() => Some(Verdict::Barred),
             _ if delta.is_missing() => None,
-            _ if index == 0 => Some(Verdict::Baseline),
+            _ if rival.is_none() => Some(Verdict::Baseline),
             _ if delta.is_sampled() && !delta.is_clear_of_zero(1.0) => Some(Verdict::TooClose),
             0.0 => Some(Verdict::Tied),
             0.0.. => Some(Verdict::Better),
             _ => Some(Verdict::Worse),
         };
-        let may_be_above = above(&highs, own.low) - f64::from(own.is_sampled());
-        let rank = Estimate::spanning(
-            1.0 + above(&middles, own.value),
-            [1.0 + above(&lows, own.high), 1.0 + may_be_above],
-        );
-        Standing { rank: if own.is_missing() { *own } else { rank }, delta, verdict }
-    };
-    scores.iter().enumerate().map(standing).collect()
+    }
 }
 
 fn lead(scores: &[Estimate], contenders: &[usize], factor: f64) -> Lead {
-    if scores.iter().any(|score| score.is_missing()) {
+    if scores.is_empty() {
+        return Lead::Nobody;
+    } else if scores.iter().any(|score| score.is_missing()) {
         return Lead::Unknown;
     }
     let best =

@@ -3,6 +3,7 @@
 
 mod across;
 pub(crate) mod agreement;
+mod barring;
 mod common;
 pub(crate) mod compare;
 pub(crate) mod diff;
@@ -14,6 +15,7 @@ pub(crate) mod fight;
 mod fold;
 mod formula;
 mod kill;
+pub(crate) mod leaders;
 mod measure;
 mod memory;
 mod parallel;

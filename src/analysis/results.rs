@@ -6,6 +6,7 @@ use super::agreement::Agreement;
 use super::common::Common;
 use super::compare::{self, Ranking};
 use super::expect::{self, Judgement};
+use super::leaders::Leaders;
 use super::measure::Meter;
 use super::parallel::each_point;
 use super::weights::{self, Weights};
@@ -66,7 +67,7 @@ impl<'s> Results<'s> {
             read(scenario, points, None, point, column)
         })?;
         let (weights, more) = weights::measure(&meter, &points)?;
-        let ranking = compare::rank(scenario, &points);
+        let ranking = compare::rank(scenario, &points)?;
         across::fill(scenario, Stage::Ranked, &mut points, &stats, &|points, point, column| {
             read(scenario, points, ranking.as_ref(), point, column)
         })?;
@@ -147,6 +148,11 @@ impl<'s> Results<'s> {
 
     pub(crate) fn ranking(&self) -> Option<&Ranking> {
         self.ranking.as_ref()
+    }
+
+    /// If the ranking holds over everything.
+    pub(crate) fn leaders(&self) -> Option<&Leaders> {
+        self.ranking()?.leaders.as_ref()
     }
 
     pub(crate) fn weights(&self) -> &[Weights] {

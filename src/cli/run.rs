@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::host::Destination;
 use crate::host::folder::{IfAbsent, Inputs, write_gallery};
 use crate::number::counted;
+use crate::report::leaders::LeaderTable;
 use crate::report::overview::{Overview, thinned};
 use crate::report::{
     Format,
@@ -156,20 +157,34 @@ fn telling_points(results: &Results<'_>) -> Vec<usize> {
     starts.iter().flat_map(|start| steps.iter().map(move |step| start + step)).collect()
 }
 
+/// A ranking over everything shows its best; any other run, some telling points.
+fn table(results: &Results<'_>) -> Vec<String> {
+    let points = results.points();
+    let leaders = LeaderTable::of(results, MOST_ROWS);
+    let (header, rows, all, noun) =
+        match leaders.filter(|leaders| leaders.contenders < points || points > MOST_ROWS) {
+            Some(LeaderTable { header, rows, contenders }) => (header, rows, contenders, "contender"),
+            None => {
+                let overview = Overview::of(results);
+                let rows = telling_points(results).into_iter().map(|point| overview.row(point)).collect();
+                (overview.header(), rows, points, "row")
+            }
+        };
+    let mut lines = terminal::table(&header, &rows);
+    if rows.len() < all {
+        lines.push(format!("  ({} of {})", rows.len(), counted(all, noun)));
+    }
+    lines
+}
+
 fn summary(results: &Results<'_>) -> Vec<String> {
     let points = results.points();
-    let overview = Overview::of(results);
-    let rows: Vec<Vec<String>> =
-        telling_points(results).into_iter().map(|point| overview.row(point)).collect();
     let mut lines = vec![
         results.scenario().title().into(),
         format!("{}, {}", counted(points, "point"), findings::method(results)),
         String::new(),
     ];
-    lines.extend(terminal::table(&overview.header(), &rows));
-    if rows.len() < points {
-        lines.push(format!("  ({} of {})", rows.len(), counted(points, "row")));
-    }
+    lines.extend(table(results));
     lines.push(String::new());
     lines.extend(findings::answers(results));
     lines.extend(findings::caveats(results.scenario()).into_iter().map(str::to_owned));

@@ -8,16 +8,16 @@ use rayon::prelude::*;
 use super::tables::{Cell, Table};
 use crate::number::shortest_in;
 
-/// Points formatted as one piece, and pieces held at once.
+/// Entries formatted as one piece, and pieces held at once.
 const PIECE: usize = 256;
 const PIECES: usize = 32;
 
 pub(super) fn write(table: &Table<'_>, out: &mut dyn Write) -> io::Result<()> {
     csv::Writer::from_writer(&mut *out).write_record(table.columns())?;
-    let starts: Vec<usize> = (0..table.points()).step_by(PIECE).collect();
+    let starts: Vec<usize> = (0..table.entries()).step_by(PIECE).collect();
     for starts in starts.chunks(PIECES) {
         let pieces: Vec<_> =
-            starts.par_iter().map(|&start| piece(table, start..table.points().min(start + PIECE))).collect();
+            starts.par_iter().map(|&start| piece(table, start..table.entries().min(start + PIECE))).collect();
         for piece in pieces {
             out.write_all(&piece?)?;
         }
@@ -26,16 +26,16 @@ pub(super) fn write(table: &Table<'_>, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Nearly every cell is a number or a plain word. Those skip the CSV writer, which is slow for each byte.
-fn piece(table: &Table<'_>, points: Range<usize>) -> io::Result<Vec<u8>> {
-    let mut text = Vec::with_capacity(points.len() * table.columns().len() * 16);
+fn piece(table: &Table<'_>, entries: Range<usize>) -> io::Result<Vec<u8>> {
+    let mut text = Vec::with_capacity(entries.len() * table.columns().len() * 16);
     let mut start = Vec::new();
     let mut rows = Vec::new();
-    for point in points {
+    for entry in entries {
         start.clear();
-        for cell in table.point_cells(point) {
+        for cell in table.point_cells(entry) {
             push(&mut start, cell)?;
         }
-        table.rows_at(point, &mut rows);
+        table.rows_at(entry, &mut rows);
         for row in rows.chunks(table.width()) {
             text.extend_from_slice(&start);
             for &cell in row {

@@ -93,11 +93,11 @@ fn as_map<S: Serializer>(pairs: &[(&str, impl Serialize)], serializer: S) -> Res
 fn rows<S: Serializer>(table: &&Table<'_>, serializer: S) -> Result<S::Ok, S::Error> {
     let mut list = serializer.serialize_seq(None)?;
     let mut rows = Vec::new();
-    for point in 0..table.points() {
-        table.rows_at(point, &mut rows);
+    for entry in 0..table.entries() {
+        table.rows_at(entry, &mut rows);
         for rest in rows.chunks(table.width()) {
             let row: Vec<JsonCell<'_>> =
-                table.point_cells(point).chain(rest.iter().copied()).map(JsonCell).collect();
+                table.point_cells(entry).chain(rest.iter().copied()).map(JsonCell).collect();
             list.serialize_element(&row)?;
         }
     }

@@ -8,6 +8,7 @@ mod fight;
 pub(crate) mod findings;
 pub(crate) mod html;
 mod json;
+pub(crate) mod leaders;
 pub(crate) mod markdown;
 pub(crate) mod odds;
 pub(crate) mod overview;

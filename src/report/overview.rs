@@ -76,7 +76,7 @@ fn shown_delta(Standing { delta, verdict, .. }: Standing, unit: DisplayUnit) -> 
             format!("{value} ({} to {})", change(delta.low, unit), change(delta.high, unit))
         }
         Some(Verdict::Better | Verdict::Worse) | None => value,
-        Some(verdict @ (Verdict::Baseline | Verdict::Tied | Verdict::TooClose)) => {
+        Some(verdict @ (Verdict::Baseline | Verdict::Tied | Verdict::TooClose | Verdict::Barred)) => {
             verdict_in_words(verdict).into()
         }
     }

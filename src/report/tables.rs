@@ -1,11 +1,11 @@
 //! A report's tables as rows of cells, made on demand so that none is ever held whole.
 
 use super::words::verdict_in_words;
-use crate::analysis::compare::Ranking;
+use crate::analysis::compare::{Crossing, Ranking};
 use crate::analysis::weights::Gain;
 use crate::analysis::{Datum, Estimate, Results};
 use crate::number::significant;
-use crate::scenario::{Column, Scenario};
+use crate::scenario::{Axis, Column, Scenario};
 use crate::value::Value;
 
 /// One place in a [`Table`].
@@ -18,7 +18,7 @@ pub enum Cell<'a> {
     Int(i64),
     /// Any other number. A measured one has 12 significant digits, and may be infinite.
     Number(f64),
-    /// A `derived` of type `bool`.
+    /// A `derived` of type `bool`, or `proven`.
     Bool(bool),
     /// A label, a name or a choice.
     Text(&'a str),
@@ -45,6 +45,10 @@ impl<'a> Cell<'a> {
         }
     }
 
+    fn step(axis: &'a Axis, step: usize) -> Self {
+        axis.word(step).map(Self::Text).or(axis.number(step).map(Self::given)).unwrap_or(Self::Empty)
+    }
+
     fn with_bounds(estimate: Estimate) -> [Self; 3] {
         [estimate.value, estimate.low, estimate.high].map(Self::measured)
     }
@@ -56,17 +60,31 @@ pub(super) enum TableKind {
     Reasons,
     Distributions,
     Compare,
+    Ranking,
+    Crossings,
     Weights,
 }
 
 impl TableKind {
     /// Those of the scenario's report, in order.
     pub fn of(scenario: &Scenario) -> impl Iterator<Item = Self> {
-        let all = [Self::Results, Self::Reasons, Self::Distributions, Self::Compare, Self::Weights];
-        all.into_iter().filter(|kind| match kind {
+        let all = [
+            Self::Results,
+            Self::Reasons,
+            Self::Distributions,
+            Self::Compare,
+            Self::Ranking,
+            Self::Crossings,
+            Self::Weights,
+        ];
+        let contest = scenario.compare().filter(|compare| !compare.across.is_empty());
+        let has_x = contest.map(|compare| !compare.idle_axes(scenario.grid()).is_empty());
+        all.into_iter().filter(move |kind| match kind {
             Self::Results | Self::Reasons => true,
             Self::Distributions => !scenario.outputs().is_empty(),
-            Self::Compare => scenario.compare().is_some_and(|compare| !compare.across.is_empty()),
+            Self::Compare => contest.is_some(),
+            Self::Ranking => has_x == Some(false),
+            Self::Crossings => has_x == Some(true),
             Self::Weights => !scenario.weighed().is_empty(),
         })
     }
@@ -77,6 +95,8 @@ impl TableKind {
             Self::Reasons => "reasons",
             Self::Distributions => "distributions",
             Self::Compare => "compare",
+            Self::Ranking => "ranking",
+            Self::Crossings => "crossings",
             Self::Weights => "weights",
         }
     }
@@ -88,6 +108,8 @@ impl TableKind {
             Self::Reasons => &["outcome", "reason", "share", "share_exact"],
             Self::Distributions => &["output", "value", "share", "share_exact", "value_max"],
             Self::Compare => &["rank", "value", "delta", "delta_low", "delta_high", "verdict"],
+            Self::Ranking => &["rank", "value", "value_low", "value_high", "proven"],
+            Self::Crossings => &["axis", "before", "after", "old_leader", "new_leader"],
             Self::Weights => &["stat", "span", "weight", "weight_low", "weight_high"],
         }
     }
@@ -99,20 +121,27 @@ pub struct Table<'a> {
     results: &'a Results<'a>,
     /// Of `results`.
     listed: Vec<&'a Column>,
+    /// Those whose steps start each row.
+    axes: Vec<&'a Axis>,
     header: Vec<&'a str>,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn new(kind: TableKind, results: &'a Results<'a>) -> Self {
         let listed = if kind == TableKind::Results { results.listed_columns() } else { Vec::new() };
-        let mut header: Vec<&str> =
-            results.scenario().grid().columns().map(|axis| axis.name.as_str()).collect();
+        let grid = results.scenario().grid();
+        let axes = match (kind, results.scenario().compare().zip(results.ranking())) {
+            (TableKind::Ranking, Some((compare, _))) => grid.columns_of(&compare.across),
+            (TableKind::Crossings, Some((_, ranking))) => grid.columns_of(&ranking.other_axes),
+            _ => grid.columns().collect(),
+        };
+        let mut header: Vec<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
         header.extend(listed.iter().map(|column| column.name.as_str()));
         header.extend(kind.fixed_header());
-        Self { kind, results, listed, header }
+        Self { kind, results, listed, axes, header }
     }
 
-    /// Its file's stem: `results`, `reasons`, `distributions`, `compare` or `weights`.
+    /// Its file's stem: `results`, `reasons`, `distributions`, `compare`, `ranking`, `crossings` or `weights`.
     pub fn name(&self) -> &'static str {
         self.kind.name()
     }
@@ -127,24 +156,35 @@ impl<'a> Table<'a> {
         let position = self.header.iter().position(|column| *column == name)?;
         let mut column = Vec::new();
         let mut rows = Vec::new();
-        for point in 0..self.points() {
-            let own: Vec<Cell<'a>> = self.point_cells(point).collect();
-            self.rows_at(point, &mut rows);
+        for entry in 0..self.entries() {
+            let own: Vec<Cell<'a>> = self.point_cells(entry).collect();
+            self.rows_at(entry, &mut rows);
             column.extend(rows.chunks(self.width()).filter_map(|rest| own.iter().chain(rest).nth(position)));
         }
         Some(column)
     }
 
-    pub(super) fn points(&self) -> usize {
-        self.results.points()
+    /// Each has some rows that start alike: it is a point, a contender, or a race along the x axis.
+    pub(super) fn entries(&self) -> usize {
+        match (self.kind, self.results.ranking()) {
+            (TableKind::Ranking, Some(Ranking { leaders: Some(leaders), .. })) => leaders.order.len(),
+            (TableKind::Crossings, Some(ranking)) => ranking.races.len(),
+            _ => self.results.points(),
+        }
     }
 
-    /// The cells that start each of a point's rows.
-    pub(super) fn point_cells(&self, point: usize) -> impl Iterator<Item = Cell<'a>> + use<'a> {
-        self.results.scenario().grid().columns().map(move |axis| {
-            let step = axis.step(point);
-            axis.word(step).map(Cell::Text).or(axis.number(step).map(Cell::given)).unwrap_or(Cell::Empty)
-        })
+    fn point(&self, entry: usize) -> usize {
+        match (self.kind, self.results.ranking()) {
+            (TableKind::Ranking, Some(Ranking { leaders: Some(leaders), .. })) => leaders.order[entry],
+            (TableKind::Crossings, Some(ranking)) => ranking.races[entry].origin,
+            _ => entry,
+        }
+    }
+
+    /// The cells that start each of an entry's rows.
+    pub(super) fn point_cells(&self, entry: usize) -> impl Iterator<Item = Cell<'a>> {
+        let point = self.point(entry);
+        self.axes.iter().map(move |axis| Cell::step(axis, axis.step(point)))
     }
 
     /// How many cells follow those.
@@ -152,8 +192,9 @@ impl<'a> Table<'a> {
         self.listed.len() + self.kind.fixed_header().len()
     }
 
-    /// Fills `cells` with the rest of each of the point's rows, one after another.
-    pub(super) fn rows_at(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+    /// Fills `cells` with the rest of each of the entry's rows, one after another.
+    pub(super) fn rows_at(&self, entry: usize, cells: &mut Vec<Cell<'a>>) {
+        let point = self.point(entry);
         cells.clear();
         match self.kind {
             TableKind::Results => {
@@ -162,6 +203,8 @@ impl<'a> Table<'a> {
             TableKind::Reasons => self.reasons(point, cells),
             TableKind::Distributions => self.distributions(point, cells),
             TableKind::Compare => self.standing(point, cells),
+            TableKind::Ranking => self.place(point, cells),
+            TableKind::Crossings => self.crossings(entry, cells),
             TableKind::Weights => self.weights(point, cells),
         }
     }
@@ -196,6 +239,26 @@ impl<'a> Table<'a> {
         cells.push(Cell::measured(self.results.read(point, &compare.by).value));
         cells.extend(Cell::with_bounds(standing.delta));
         cells.push(Cell::Text(standing.verdict.map_or("", verdict_in_words)));
+    }
+
+    fn place(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        let Some(Ranking { standings, leaders: Some(leaders), .. }) = self.results.ranking() else { return };
+        let Some(compare) = self.results.scenario().compare() else { return };
+        // Of those that are barred, only the baseline is listed.
+        if point == 0 || !standings[point].is_barred {
+            cells.push(Cell::measured(standings[point].rank.value));
+            cells.extend(Cell::with_bounds(self.results.read(point, &compare.by)));
+            cells.push(Cell::Bool(leaders.is_proven));
+        }
+    }
+
+    fn crossings(&self, race: usize, cells: &mut Vec<Cell<'a>>) {
+        let Some(Ranking { x: Some(x), races, leader_names, .. }) = self.results.ranking() else { return };
+        let axis = &self.results.scenario().grid().axes[*x];
+        for Crossing { before, after, old_leader, leader } in races[race].crossings() {
+            cells.extend([Cell::Text(&axis.name), Cell::step(axis, before), Cell::step(axis, after)]);
+            cells.extend([old_leader, leader].map(|contender| Cell::Text(&leader_names[&contender])));
+        }
     }
 
     fn weights(&self, point: usize, cells: &mut Vec<Cell<'a>>) {

@@ -61,18 +61,7 @@ pub(super) fn place_in_words(grid: &Grid, axes: &[AxisId], point: usize) -> Stri
 
 /// The contender that `point` belongs to.
 pub(super) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String {
-    let name = |&axis: &AxisId| {
-        let axis = &grid.axes[axis];
-        let step = axis.step(point);
-        match axis.word(step) {
-            // These two say nothing without their stat.
-            None | Some("true" | "false") => step_in_words(axis, step),
-            Some(_) if axis.kind == AxisKind::Spend => step_in_words(axis, step),
-            Some(word) => word.into(),
-        }
-    };
-    let names: Vec<String> = compare.across.iter().map(name).collect();
-    names.join(if names.iter().any(|name| name.contains(" + ")) { ", " } else { " + " })
+    grid.contender(&compare.across, point, in_words)
 }
 
 /// A sample that saw an event never, or always, shows its bound and not 0% or 100%.
@@ -104,6 +93,7 @@ pub(super) fn verdict_in_words(verdict: Verdict) -> &'static str {
         Verdict::Worse => "worse",
         Verdict::Tied => "tied",
         Verdict::TooClose => "too close to call",
+        Verdict::Barred => "barred",
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod builtin;
 mod check;
+mod conjuncts;
 mod expression;
 pub(crate) mod fight;
 mod flow;
@@ -17,6 +18,7 @@ mod syntax;
 pub(crate) mod tree;
 
 pub(crate) use check::{AggregateCall, Fold, Formula, Names, formula};
+pub(crate) use conjuncts::conjuncts;
 pub(crate) use lexer::{Locate, is_name};
 pub(crate) use parser::RESERVED;
 

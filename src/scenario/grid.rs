@@ -83,14 +83,30 @@ impl Grid {
     }
 
     /// Those of [`columns`](Self::columns) that belong to `axes`.
-    pub fn columns_of(&self, axes: &AxisSet) -> Vec<&Axis> {
-        let is_listed = |axis: &&Axis| axes.iter().any(|&listed| self.axes[listed].name == axis.name);
-        self.columns().filter(is_listed).collect()
+    pub fn columns_of<'a>(&self, axes: impl IntoIterator<Item = &'a AxisId>) -> Vec<&Axis> {
+        let names: Vec<&str> = axes.into_iter().map(|&axis| self.axes[axis].name.as_str()).collect();
+        self.columns().filter(|axis| names.contains(&axis.name.as_str())).collect()
     }
 
     /// Where `point` stands, as `--set` would name it.
     pub fn describe(&self, point: usize) -> String {
         described(self.columns(), point)
+    }
+
+    /// The contender that `point` belongs to, with `stat_name` to put a stat's name in words.
+    pub fn contender(&self, across: &[AxisId], point: usize, stat_name: fn(&str) -> String) -> String {
+        let name = |&axis: &AxisId| {
+            let axis = &self.axes[axis];
+            let label = axis.label_at(point);
+            // These say nothing without their stat.
+            if axis.is_numeric() || axis.kind == AxisKind::Spend || matches!(&*label, "true" | "false") {
+                format!("{} {label}", stat_name(&axis.name))
+            } else {
+                label.into()
+            }
+        };
+        let names: Vec<String> = across.iter().map(name).collect();
+        names.join(if names.iter().any(|name| name.contains(" + ")) { ", " } else { " + " })
     }
 
     /// As [`at`](Self::at), of some axes only.

@@ -32,6 +32,7 @@ mod process;
 mod published;
 mod quest;
 mod random_programs;
+mod rankings;
 mod rare;
 mod reference;
 mod released;

@@ -28,6 +28,8 @@ pub(super) fn is_ours(path: &Path) -> bool {
         "reasons.csv" => has_columns(&head, &["outcome", "reason", "share", "share_exact"]),
         "distributions.csv" => has_columns(&head, &["output", "value", "share", "share_exact"]),
         "compare.csv" => has_columns(&head, &["rank", "value", "delta", "delta_low", "delta_high"]),
+        "ranking.csv" => has_columns(&head, &["rank", "value", "value_low", "value_high", "proven"]),
+        "crossings.csv" => has_columns(&head, &["axis", "before", "after", "old_leader", "new_leader"]),
         "weights.csv" => has_columns(&head, &["stat", "span", "weight", "weight_low", "weight_high"]),
         _ if name.ends_with(".svg") => is_chart(&text),
         _ if name.ends_with(".png") => is_bitmap(&head),

@@ -54,7 +54,7 @@ fn is_matrix(results: &Results<'_>, compare: &Compare, x: AxisId, series: &[Axis
 }
 
 fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> Vec<CrossingMark> {
-    let mark = |Crossing { before, after, leader }: Crossing| {
+    let mark = |Crossing { before, after, leader, .. }: Crossing| {
         Some(CrossingMark {
             position: axis.number(before)?.float().midpoint(axis.number(after)?.float()),
             label: format!("{} from {}", contender(grid, compare, leader), axis.label(after)),

@@ -1,6 +1,7 @@
 //! What a run found, in sentences.
 
 mod checks;
+mod leaders;
 mod making;
 mod race;
 
@@ -35,6 +36,7 @@ pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
             sentences.push(format!("compare.csv has the other {others}."));
         }
     }
+    sentences.extend(leaders::sentences(results, compare));
     if !results.weights().is_empty() {
         sentences.push(weights(results, compare));
     }

@@ -90,6 +90,7 @@ impl Commentary<'_> {
             }
             Lead::TooClose => "it is too close to call".into(),
             Lead::Unknown => "a value is missing".into(),
+            Lead::Nobody => "none may compete".into(),
         }
     }
 

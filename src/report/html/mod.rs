@@ -11,6 +11,7 @@ pub(crate) use gallery::{Card, gallery};
 
 use super::chart::{Chart, Hover, NARROW, WIDE};
 use super::findings::{self, Expected};
+use super::leaders::LeaderTable;
 use super::overview::Overview;
 use super::words::{capitalised, shown};
 use crate::analysis::Results;
@@ -23,6 +24,7 @@ use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid};
 const GENERATOR: &str = "hitcurve";
 /// The table's share of the page. Rows past it are left to `results.csv`.
 const TABLE_BYTES: usize = 3_000_000;
+const MOST_LEADERS: usize = 50;
 
 /// What `page.js` reads. Values are text already, so that it rounds nothing itself.
 #[derive(Serialize)]
@@ -109,6 +111,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
                 }
             }
         }
+        (ranking_section(results))
         section {
             h2 { "Table" }
             p.muted {
@@ -170,6 +173,26 @@ fn findings_section(results: &Results<'_>) -> Markup {
                         code { (condition) }
                         @for failure in failures { br; (capitalised(&failure)) "." }
                     }
+                }
+            }
+        }
+    }
+}
+
+/// Only where the main table cannot be sorted into it.
+fn ranking_section(results: &Results<'_>) -> Markup {
+    let table = LeaderTable::of(results, MOST_LEADERS).filter(|table| table.contenders < results.points());
+    let Some(LeaderTable { header, rows, contenders }) = table else { return html! {} };
+    html! {
+        section {
+            h2 { "Ranking" }
+            @if rows.len() < contenders {
+                p.muted { "These are the best " (MOST_LEADERS) ", and the baseline; ranking.csv has the rest." }
+            }
+            div.scroll {
+                table #ranking {
+                    thead { tr { @for name in header { th scope="col" { (name) } } } }
+                    tbody { @for row in rows { tr { @for cell in row { td { (printable(&cell)) } } } } }
                 }
             }
         }

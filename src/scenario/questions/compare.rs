@@ -2,11 +2,12 @@
 
 use super::Reader;
 use crate::error::Result;
-use crate::rules::{StatId, is_name};
+use crate::rules::{ColumnId, Formula, StatId, conjuncts, is_name};
 use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
 use crate::scenario::document::{Entry, Item};
-use crate::scenario::quantity::{Description, Quantity};
+use crate::scenario::grid::Grid;
+use crate::scenario::quantity::{Description, Prominence, Quantity};
 use crate::scenario::stat::{Stat, Stats};
 use crate::value::Type;
 
@@ -17,7 +18,23 @@ pub(crate) struct Compare {
     pub across: Vec<AxisId>,
     /// Those, and the axes along which the ranking may change.
     pub along: AxisSet,
+    /// The parts of `where`, all of which a contender must meet.
+    pub conditions: Vec<Formula>,
     pub weights: Vec<Weighed>,
+}
+
+impl Compare {
+    /// The varying axes along which there is a ranking for each step.
+    pub fn idle_axes(&self, grid: &Grid) -> Vec<AxisId> {
+        let mut axes = grid.varying();
+        axes.retain(|axis| self.along.contains(axis) && !self.across.contains(axis));
+        axes
+    }
+
+    /// The columns that `by` and `where` name.
+    pub fn columns_read(&self) -> impl Iterator<Item = ColumnId> {
+        self.conditions.iter().flat_map(|condition| condition.expr.columns()).chain([self.by.id])
+    }
 }
 
 pub(crate) struct Weighed {
@@ -27,7 +44,7 @@ pub(crate) struct Weighed {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
-    item.allow(&["by", "lower_is_better", "across", "weights", "span"])?;
+    item.allow(&["by", "lower_is_better", "across", "where", "weights", "span"])?;
     let named = item.require("by")?;
     let by = ranked_column(reader, named)?;
     let across = competing_axes(reader, item)?;
@@ -36,6 +53,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
         let error = item.place.error("there is nothing to compare");
         return Err(error.help("add `[[build]]`s, or list axes in `across`"));
     }
+    let conditions = conditions(reader, item, &across)?;
     let direction = item.get("lower_is_better");
     if !across.is_empty() {
         reader.add_column("rank", Quantity::Rank, Quantity::Rank.describe(), &item.place)?;
@@ -51,9 +69,19 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
     let mut along: AxisSet = reader.grid.axes.keys().collect();
     if !reader.questions.grounds([by.id]).spanned.is_empty() {
         along = reader.questions.along(&by, reader.grid);
+        along.extend(conditions.iter().flat_map(|condition| reader.along(condition)));
         along.extend(&across);
     }
-    Ok(Compare { by, lower_is_better, across, along, weights })
+    Ok(Compare { by, lower_is_better, across, along, conditions, weights })
+}
+
+fn conditions(reader: &mut Reader<'_>, compare: &Item, across: &[AxisId]) -> Result<Vec<Formula>> {
+    let Some(item) = compare.get("where") else { return Ok(Vec::new()) };
+    if across.is_empty() {
+        let error = item.place.error("`where` says who may compete, and nothing competes");
+        return Err(error.help("add `[[build]]`s, or list axes in `across`"));
+    }
+    conjuncts(item.text()?).iter().map(|part| reader.formula(part, &item.place, &Type::Bool)).collect()
 }
 
 /// `by` is a column's name, or else a formula.
@@ -63,7 +91,7 @@ fn ranked_column(reader: &mut Reader<'_>, by: &Item) -> Result<Column> {
         return reader.column(by);
     }
     let formula = reader.formula(text, &by.place, &Type::Float)?;
-    Ok(reader.add_unnamed(formula))
+    Ok(reader.add_unnamed(formula, Prominence::Trailing))
 }
 
 fn competing_axes(reader: &Reader<'_>, compare: &Item) -> Result<Vec<AxisId>> {

@@ -43,8 +43,8 @@ impl Reader<'_> {
     }
 
     /// A column for a formula that has no name, and that `results.csv` leaves out.
-    pub(super) fn add_unnamed(&mut self, formula: Formula) -> Column {
-        let about = self.describe(&formula);
+    pub(super) fn add_unnamed(&mut self, formula: Formula, prominence: Prominence) -> Column {
+        let about = Description { prominence, ..self.describe(&formula) };
         self.add_unlisted(formula.text.clone(), self.plain_metric(formula), about)
     }
 
@@ -52,7 +52,7 @@ impl Reader<'_> {
     pub(super) fn add_aggregate(&mut self, call: AggregateCall, filter: Option<&Formula>) -> Result<()> {
         let AggregateCall { fold, value, axes, place } = call;
         let over = self.axes_over(&axes)?;
-        let mut about = self.describe(&value);
+        let mut about = Description { prominence: Prominence::Hidden, ..self.describe(&value) };
         if value.ty == Type::Bool {
             about.unit = DisplayUnit::Percent;
         }
@@ -93,12 +93,7 @@ impl Reader<'_> {
     }
 
     fn add_unlisted(&mut self, text: String, metric: Metric, about: Description) -> Column {
-        let about = Description {
-            listing: Listing::Never,
-            prominence: Prominence::Hidden,
-            chart: DefaultChart::None,
-            ..about
-        };
+        let about = Description { listing: Listing::Never, chart: DefaultChart::None, ..about };
         self.summed_by_metrics.push(None);
         let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(metric));
         self.questions.columns.add_unnamed(text, quantity, about).clone()

@@ -1,0 +1,61 @@
+//! What stands behind the winner of a ranking that holds over everything.
+
+use super::MOST_SENTENCES;
+use crate::analysis::Results;
+use crate::analysis::leaders::Slot;
+use crate::number::{DisplayUnit, counted, grouped};
+use crate::report::words::{change, in_words};
+use crate::scenario::Compare;
+
+pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String> {
+    let slots = results.leaders().map_or(&[][..], |leaders| &leaders.slots);
+    slots_in_words(slots, compare.by.about.unit).into_iter().chain(barred(results, compare)).collect()
+}
+
+/// The slots that matter most come first.
+fn slots_in_words(slots: &[Slot], unit: DisplayUnit) -> Option<String> {
+    let size = |slot: &Slot| slot.next_best.as_ref().map_or(f64::INFINITY, |(_, gain)| gain.value.abs());
+    let mut slots: Vec<&Slot> = slots.iter().collect();
+    slots.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    let clause = |Slot { axis, choice, next_best }: &Slot| {
+        let slot = format!("{} {choice}", in_words(axis));
+        match next_best {
+            None => format!("{slot} has no rival that may compete"),
+            Some((rival, gain)) if gain.is_sampled() && !gain.is_clear_of_zero(1.0) => {
+                format!("{slot} is too close to call against {rival}")
+            }
+            Some((rival, gain)) if gain.value == 0.0 => format!("{slot} ties with {rival}"),
+            Some((rival, gain)) => format!("{slot} gives {} on {rival}", change(gain.value, unit)),
+        }
+    };
+    let mut clauses: Vec<String> = slots.into_iter().map(clause).collect();
+    if clauses.len() > 2 * MOST_SENTENCES {
+        let more = clauses.split_off(2 * MOST_SENTENCES).len();
+        clauses.push(format!("and {more} more slots give less"));
+    }
+    (!clauses.is_empty())
+        .then(|| format!("Each of the winner's slots against its next best choice: {}.", clauses.join("; ")))
+}
+
+fn barred(results: &Results<'_>, compare: &Compare) -> Option<String> {
+    let grid = results.scenario().grid();
+    let ranking = results.ranking()?;
+    let judged = ranking
+        .standings
+        .iter()
+        .enumerate()
+        .filter(|&(point, _)| grid.projected(point, &compare.along) == point);
+    let judged = judged.map(|(_, standing)| standing);
+    let barred = judged.clone().filter(|standing| standing.is_barred).count();
+    let doubtful = judged.clone().filter(|standing| standing.is_entry_in_doubt).count();
+    let all = counted(judged.count(), if ranking.x.is_some() { "point" } else { "contender" });
+    let bars = format!("`where` bars {} of {all}", grouped(barred as u64));
+    match (barred, doubtful) {
+        (0, 0) => None,
+        (_, 0) => Some(format!("{bars}.")),
+        _ => Some(format!(
+            "{bars}; for {} it was too close to call, and went by the sample.",
+            grouped(doubtful as u64)
+        )),
+    }
+}

@@ -1,0 +1,76 @@
+//! `[compare]`'s `where`, `ranking.csv` and `crossings.csv`.
+
+use crate::aggregates::{RULES, game};
+use crate::sandbox::{Sandbox, assert_exact};
+
+const CLASSES: &str = "[compare]\nby = 'mean(damage over monster)'\nacross = ['class']\n";
+
+#[test]
+fn ranking_csv_lists_the_contenders_from_the_best_down() {
+    let sandbox = game(CLASSES);
+    sandbox.run("run x.toml").exits(0).prints("  Knight                        6.5     2      -2.5\n  Rogue");
+    let table = sandbox.table("ranking");
+    assert_eq!(table.header, ["class", "rank", "value", "value_low", "value_high", "proven"]);
+    assert_eq!(table.texts("class"), ["Mage", "Knight", "Rogue"]);
+    assert_exact(&table.numbers("value"), &[9.0, 6.5, 5.5]);
+    assert_eq!(table.texts("proven"), ["true"; 3]);
+    assert!(sandbox.read("reports/x/index.html").contains("<td>Knight</td><td>6.5</td><td>2</td>"));
+
+    sandbox.results("--method sample");
+    let table = sandbox.table("ranking");
+    assert_eq!(table.texts("proven"), ["false"; 3]);
+    assert!(table.first("value_low") < table.first("value"));
+}
+
+#[test]
+fn where_bars_contenders_and_the_baseline_then_has_no_rank() {
+    let sandbox = game(&format!("{CLASSES}where = 'max(miss over monster) <= 80% and class.skill != 85'"));
+    let ran = sandbox.run("run x.toml").exits(0);
+    ran.prints("Rogue is ahead with 5.5, -3.5 on Mage.").prints("`where` bars 2 of 3 contenders.");
+    let table = sandbox.table("ranking");
+    assert_eq!([table.texts("class"), table.texts("rank")], [["Rogue", "Mage"], ["1", ""]]);
+    assert_eq!(
+        sandbox.table("compare").texts("verdict")[2..7],
+        ["baseline", "worse", "worse", "worse", "barred"]
+    );
+}
+
+#[test]
+fn where_may_bar_a_contender_at_some_points_only() {
+    let sandbox = game("[compare]\nby = 'damage'\nacross = ['class']\nwhere = 'hit >= 60%'");
+    let ran = sandbox.run("run x.toml").exits(0);
+    ran.prints("Mage is ahead for Rat; Knight is ahead for Wolf; none may compete for Ogre.");
+}
+
+#[test]
+fn if_none_passes_the_error_names_the_condition_that_barred_most() {
+    let sandbox = game(&format!("{CLASSES}where = 'class.power > 10 and (class.skill > 90 and true)'"));
+    let ran = sandbox.run("run x.toml");
+    ran.refuses(&[
+        "barred the most, 3 of 3 contenders",
+        " ^^^^^^^^^^^^^^^^\n",
+        "`class.power > 10` barred 2",
+    ]);
+}
+
+#[test]
+fn the_winner_is_told_what_each_slot_adds() {
+    let sweep =
+        |stat: &str, values: &str| format!("[[sweep]]\nstat = 'attacker.{stat}'\nvalues = {values}\n");
+    let compare = "compare = { by = 'damage', across = ['attacker.skill', 'attacker.power'] }";
+    let scenario = format!("{compare}\n{}{}", sweep("skill", "[50, 90, 80]"), sweep("power", "[10, 20, 5]"));
+    let ran = Sandbox::with_rules(RULES, &scenario).run("run x.toml --method exact").exits(0);
+    ran.prints("attacker power 20 gives +9 on 10; attacker skill 90 gives +2 on 80.");
+}
+
+#[test]
+fn crossings_csv_lists_each_change_of_lead() {
+    // 15 (75 - dv) and 10 (91 - dv) are equal at 43.
+    let sweep = "[[sweep]]\nstat = 'defender.dv'\nfrom = 0\nto = 60\nstep = 5";
+    let builds = "[[build]]\nname = 'Sword'\nattacker.skill = 91\n[[build]]\nname = 'Axe'\nattacker = { skill = 75, power = 15 }";
+    let sandbox = Sandbox::with_rules(RULES, &format!("compare.by = 'damage'\n{sweep}\n{builds}"));
+    sandbox.results("--method exact");
+    let expected = "axis,before,after,old_leader,new_leader\ndefender.dv,40,45,Axe,Sword\n";
+    assert_eq!(sandbox.read("reports/x/crossings.csv"), expected);
+    sandbox.results("--method exact");
+}
