@@ -42,7 +42,7 @@ mod source;
 mod table;
 mod value;
 
-pub use analysis::{Method, Progress, Results, RunOptions};
+pub use analysis::{Method, Progress, Results, RunOptions, SearchProgress};
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use error::{Error, Location, Result};

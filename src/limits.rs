@@ -54,6 +54,9 @@ limits! {
     STATE_WORDS = 64, "different texts or dice in one `state`";
     TAKEN_ROWS = 100, "rows in a `take`";
     SPLIT_CELLS = 2_000_000, "rows times `take`, or stats times steps in a `spend`";
+    SETS = 1_000_000_000_000_000_000, "points to search with `top`";
+    TRIES = 50_000_000, "sets that a search looks at";
+    POINTS_OF_SET = 100_000, "points for each set in a search";
     POINTS = 2_000_000, "points in a run";
     RESULT_CELLS = 100_000_000, "result cells in a run";
     RESULT_BYTES = 1_850_000_000, "bytes of results held in memory";

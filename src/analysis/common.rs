@@ -17,10 +17,16 @@ pub(super) struct Common<'s> {
     moving: Vec<StatId>,
     /// What the fixed inputs add to a seed.
     fixed_hashes: u64,
+    /// How many are to be measured.
+    pub points: usize,
 }
 
 impl<'s> Common<'s> {
     pub fn of(scenario: &'s Scenario) -> Self {
+        Self::of_some(scenario, scenario.grid().len())
+    }
+
+    pub fn of_some(scenario: &'s Scenario, points: usize) -> Self {
         let mut constants = scenario.grid().constants();
         let weighed = scenario.weighed().iter().map(|weighed| weighed.stat);
         for stat in weighed.chain(scenario.tuning().map(|tuning| tuning.stat)) {
@@ -35,7 +41,7 @@ impl<'s> Common<'s> {
             }
         }
         let rules = scenario.rules().with_fixed(&constants);
-        Self { scenario, calls: CallMemory::new(&rules, scenario.grid().len()), rules, moving, fixed_hashes }
+        Self { scenario, calls: CallMemory::new(&rules, points), rules, moving, fixed_hashes, points }
     }
 
     pub fn program(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {

@@ -3,10 +3,9 @@
 use super::Estimate;
 use super::formula::{Doubt, evaluate};
 use super::measure::at_point;
+use super::shortfall::shortfall;
 use crate::error::Result;
 use crate::index::Slice;
-use crate::rules::ops::Unary;
-use crate::rules::tree::Expr;
 use crate::rules::{Formula, StatId};
 use crate::scenario::{Column, Expectation, Scenario};
 use crate::value::Value;
@@ -107,7 +106,7 @@ impl Judge<'_> {
             breach,
             count: 1,
             worst_point: self.point,
-            worst_by: self.shortfall(that, &that.expr, true),
+            worst_by: shortfall(that, &|part| self.evaluate(part)),
         };
         match judgement.failures.iter_mut().find(|failure| failure.breach == breach) {
             Some(old) if new.worst_by > old.worst_by => *old = Failure { count: old.count + 1, ..new },
@@ -115,23 +114,5 @@ impl Judge<'_> {
             None => judgement.failures.push(new),
         }
         Ok(true)
-    }
-
-    /// How far `part` of the formula is from being `wanted`, to tell which failure is the worst.
-    fn shortfall(&self, formula: &Formula, part: &Expr, wanted: bool) -> f64 {
-        let value = |expr: &Expr| {
-            let part = Formula { expr: expr.clone(), ..formula.clone() };
-            self.evaluate(&part).map_or(f64::NAN, |estimate| estimate.value)
-        };
-        match part {
-            Expr::Unary(Unary::Not, inner, _) => self.shortfall(formula, inner, !wanted),
-            Expr::And(pair) | Expr::Or(pair) => {
-                let [a, b] = [&pair[0], &pair[1]].map(|side| self.shortfall(formula, side, wanted));
-                if wanted == matches!(part, Expr::And(_)) { a.max(b) } else { a.min(b) }
-            }
-            _ if value(part) == f64::from(wanted) => 0.0,
-            Expr::Binary(_, pair, _) => (value(&pair[0]) - value(&pair[1])).abs(),
-            _ => 0.0,
-        }
     }
 }

@@ -72,11 +72,16 @@ impl Meter<'_> {
         measured.map_err(|error| at_point(self.scenario, index, nudge, error))
     }
 
+    /// All but the metrics.
+    pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
+        match self.scenario.fight() {
+            Some(plan) => self.measure_fights(plan, index, values),
+            None => self.measure_attacks(index, values),
+        }
+    }
+
     fn measure_values(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
-        let mut measured = match self.scenario.fight() {
-            Some(plan) => self.measure_fights(plan, index, values)?,
-            None => self.measure_attacks(index, values)?,
-        };
+        let mut measured = self.measure_trials(index, values)?;
         for metric in self.scenario.metrics() {
             let value = match metric.stage {
                 Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, Doubt::Far)?,

@@ -45,3 +45,10 @@ pub(super) fn each_point<T: Send>(
     }
     Ok((all, remarks))
 }
+
+/// As [`each_point`], for work that has nothing to remark, and whose results may all be held at once.
+pub(super) fn each<T: Send>(count: usize, work: impl Fn(usize) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+    let results: Vec<Result<T>> =
+        (0..count).into_par_iter().with_max_len(1 + count / SHARES).map(work).collect();
+    results.into_iter().collect()
+}

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::error::{Error, Result};
+use crate::scenario::Scenario;
 
 /// Work just finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +16,42 @@ pub enum Progress {
     /// The solver gave up on some of a point's exact values. [`Results::warnings`](super::Results::warnings)
     /// will say where and why.
     Unsolved,
+    /// The search for `[compare]`'s `top` has come so far. It ends before the first point is measured.
+    Search(SearchProgress),
+}
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SearchProgress {
+    pub(super) looked_at: u64,
+    pub(super) planned: u64,
+    /// The best set so far, and the bits of its value.
+    pub(super) best: Option<(usize, u64)>,
+    pub(super) is_over: bool,
+}
+
+impl SearchProgress {
+    /// How many sets it has looked at.
+    pub fn looked_at(&self) -> u64 {
+        self.looked_at
+    }
+
+    /// How many it means to look at.
+    pub fn planned(&self) -> u64 {
+        self.planned
+    }
+
+    /// The name and the value of the best set so far. `scenario` is the one being run.
+    pub fn best(&self, scenario: &Scenario) -> Option<(String, f64)> {
+        let (set, bits) = self.best?;
+        let name = scenario.grid().contender(&scenario.compare()?.across, set, str::to_owned);
+        Some((name, f64::from_bits(bits)))
+    }
+
+    /// Whether it has chosen its finalists, so that what follows is the progress of the run.
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
 }
 
 /// Called from any thread.

@@ -9,6 +9,7 @@ use super::expect::{self, Judgement};
 use super::leaders::Leaders;
 use super::measure::Meter;
 use super::parallel::each_point;
+use super::search::{Account, Search};
 use super::weights::{self, Weights};
 use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, across, memory};
 use crate::error::{Error, Result};
@@ -17,9 +18,12 @@ use crate::solver::Solver;
 
 /// What a run measured: the table of `results.csv`, and the findings drawn from it.
 ///
-/// Points are numbered as that table's rows are, from 0.
+/// Points are numbered as that table's rows are, from 0. With `[compare]`'s `top`, they are those of the baseline
+/// and of the best sets.
 pub struct Results<'s> {
-    scenario: &'s Scenario,
+    given: &'s Scenario,
+    /// With the scenario of the sets that it chose.
+    searched: Option<(Account, Box<Scenario>)>,
     options: RunOptions,
     points: Vec<Point>,
     ranking: Option<Ranking>,
@@ -49,13 +53,28 @@ impl<'s> Results<'s> {
         options: &RunOptions,
         progress: Observer<'_>,
     ) -> Result<Self> {
-        let common = &Common::of(scenario);
-        let solver = &Solver::default();
+        let Some((compare, top)) = scenario.search() else {
+            return Self::of_every_point(scenario, None, options, progress);
+        };
+        let search = Search::run(scenario, (compare, top), options.method_for(scenario), progress)?;
+        let narrowed = scenario.narrowed(compare, &search.finalists)?;
+        Workload::of(&narrowed, options.method_for(scenario))?;
+        Self::of_every_point(scenario, Some((search, narrowed)), options, progress)
+    }
+
+    fn of_every_point(
+        given: &'s Scenario,
+        searched: Option<(Search<'_>, Scenario)>,
+        options: &RunOptions,
+        progress: Observer<'_>,
+    ) -> Result<Self> {
+        let (mut search, narrowed) = searched.unzip();
+        let scenario = narrowed.as_ref().unwrap_or(given);
         let meter = Meter {
             scenario,
-            common,
+            common: &Common::of(scenario),
             method: options.method_for(scenario),
-            solver,
+            solver: &Solver::default(),
             keep: &memory::keep(scenario),
             progress,
         };
@@ -67,16 +86,27 @@ impl<'s> Results<'s> {
             read(scenario, points, None, point, column)
         })?;
         let (weights, more) = weights::measure(&meter, &points)?;
-        let ranking = compare::rank(scenario, &points)?;
+        let mut ranking = compare::rank(scenario, &points)?;
+        if let Some((search, ranking)) = search.as_mut().zip(ranking.as_mut()) {
+            search.complete(ranking)?;
+        }
         across::fill(scenario, Stage::Ranked, &mut points, &stats, &|points, point, column| {
             read(scenario, points, ranking.as_ref(), point, column)
         })?;
         let judgements = expect::test(scenario, &|point, column| {
             read(scenario, &points, ranking.as_ref(), point, column)
         })?;
-        let warnings = remarks.warnings(scenario);
-        let agreement = remarks.agreement.and(more.agreement);
-        Ok(Self { scenario, options: *options, points, ranking, weights, agreement, judgements, warnings })
+        Ok(Self {
+            warnings: remarks.warnings(scenario),
+            agreement: remarks.agreement.and(more.agreement),
+            given,
+            searched: search.map(|search| search.account).zip(narrowed.map(Box::new)),
+            options: *options,
+            points,
+            ranking,
+            weights,
+            judgements,
+        })
     }
 
     /// The number of points.
@@ -86,7 +116,7 @@ impl<'s> Results<'s> {
 
     /// The header of `results.csv`.
     pub fn columns(&self) -> Vec<&str> {
-        let axes = self.scenario.grid().columns().map(|axis| axis.name.as_str());
+        let axes = self.scenario().grid().columns().map(|axis| axis.name.as_str());
         axes.chain(self.listed_columns().into_iter().map(|column| column.name.as_str())).collect()
     }
 
@@ -96,11 +126,11 @@ impl<'s> Results<'s> {
         if let Some(axis) = self.axis(column) {
             return axis.number(axis.step(point)).map(|number| number.float());
         }
-        let columns = self.scenario.columns();
+        let columns = self.scenario().columns();
         let column = &columns[columns.find(column)?];
         let value = match column.quantity {
             Quantity::Rank | Quantity::Delta => self.read(point, column).value,
-            _ => measured.datum(self.scenario.rules(), column).number(),
+            _ => measured.datum(self.scenario().rules(), column).number(),
         };
         (!value.is_nan()).then_some(value)
     }
@@ -111,9 +141,9 @@ impl<'s> Results<'s> {
         if let Some(axis) = self.axis(column) {
             return Some(axis.label_at(point).into());
         }
-        let derived = &self.scenario.rules().derived;
+        let derived = &self.scenario().rules().derived;
         let found = derived.position(|derived| derived.name == column)?;
-        Some(derived[found].ty.show(measured.derived[found]?, &self.scenario.rules().tables.lexicon))
+        Some(derived[found].ty.show(measured.derived[found]?, &self.scenario().rules().tables.lexicon))
     }
 
     /// Whether every expectation holds, and sample and exact answer agree.
@@ -130,8 +160,18 @@ impl<'s> Results<'s> {
         &self.warnings
     }
 
-    pub(crate) fn scenario(&self) -> &'s Scenario {
-        self.scenario
+    /// The one whose points these are: after a search, a narrowed one.
+    pub(crate) fn scenario(&self) -> &Scenario {
+        self.searched.as_ref().map_or(self.given, |(_, narrowed)| narrowed)
+    }
+
+    /// As its file has it.
+    pub(crate) fn given_scenario(&self) -> &'s Scenario {
+        self.given
+    }
+
+    pub(crate) fn search(&self) -> Option<&Account> {
+        self.searched.as_ref().map(|(account, _)| account)
     }
 
     pub(crate) fn options(&self) -> RunOptions {
@@ -139,7 +179,7 @@ impl<'s> Results<'s> {
     }
 
     pub(crate) fn method(&self) -> Method {
-        self.options.method_for(self.scenario)
+        self.options.method_for(self.scenario())
     }
 
     pub(crate) fn point(&self, point: usize) -> &Point {
@@ -169,8 +209,8 @@ impl<'s> Results<'s> {
     }
 
     /// The columns of `results.csv` after the point's own.
-    pub(crate) fn listed_columns(&self) -> Vec<&'s Column> {
-        let rules = self.scenario.rules();
+    pub(crate) fn listed_columns(&self) -> Vec<&Column> {
+        let rules = self.scenario().rules();
         let is_listed = |column: &&Column| match column.about.listing {
             Listing::Always => true,
             Listing::BoundsIfSampled => {
@@ -179,7 +219,7 @@ impl<'s> Results<'s> {
             }
             Listing::Never => false,
         };
-        self.scenario.columns().iter().filter(is_listed).collect()
+        self.scenario().columns().iter().filter(is_listed).collect()
     }
 
     /// Whether, with no sample, some value is known only to lie between two bounds.
@@ -192,25 +232,25 @@ impl<'s> Results<'s> {
     }
 
     /// What `results.csv` has in `column` at `point`.
-    pub(crate) fn datum(&self, point: usize, column: &Column) -> Datum<'s> {
-        self.points[point].datum(self.scenario.rules(), column)
+    pub(crate) fn datum(&self, point: usize, column: &Column) -> Datum<'_> {
+        self.points[point].datum(self.scenario().rules(), column)
     }
 
     /// The best value of `column` at `point`.
     pub(crate) fn read(&self, point: usize, column: &Column) -> Estimate {
-        read(self.scenario, &self.points, self.ranking(), point, column)
+        read(self.scenario(), &self.points, self.ranking(), point, column)
     }
 
     /// As [`read`](Self::read), but from the sample if one was taken.
     pub(crate) fn read_sampled(&self, point: usize, column: &Column) -> Estimate {
         match column.part {
-            Part::Plain => self.points[point].sampled(self.scenario.rules(), column.quantity),
+            Part::Plain => self.points[point].sampled(self.scenario().rules(), column.quantity),
             Part::Low | Part::High | Part::Exact => self.read(point, column),
         }
     }
 
     fn axis(&self, name: &str) -> Option<&Axis> {
-        self.scenario.grid().axes.iter().find(|axis| axis.name == name)
+        self.scenario().grid().columns().find(|axis| axis.name == name)
     }
 }
 

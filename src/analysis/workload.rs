@@ -2,11 +2,12 @@
 
 use super::measure::at_point;
 use super::most_trials;
+use super::search::{FIRST_PART, Plan};
 use super::{Method, memory};
 use crate::error::{Error, Kind, MOST_IN_FULL, Result};
 use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
 use crate::number::counted;
-use crate::scenario::Scenario;
+use crate::scenario::{Compare, Scenario, Top};
 
 /// The most work that a run can take.
 pub(crate) struct Workload {
@@ -17,6 +18,9 @@ pub(crate) struct Workload {
 impl Workload {
     /// Refuses a run that is past a limit, or whose formulas fail at some point, before any sampling.
     pub fn of(scenario: &Scenario, method: Method) -> Result<Self> {
+        if let Some((compare, top)) = scenario.search() {
+            return Self::of_search(scenario, compare, top, method);
+        }
         let grid = scenario.grid();
         let each = scenario.tuning().map_or(1 + scenario.weighed().len(), |tuning| tuning.values.len());
         let points = (grid.len() as u64).saturating_mul(each as u64);
@@ -36,6 +40,22 @@ impl Workload {
             RESULT_BYTES.check(memory::bytes(scenario)).map_err(|error| with_size(error).help(advice))?;
             check_formulas(scenario)?;
         }
+        Ok(Self { points, trials })
+    }
+
+    /// That of the run after the search. What would stop that run is found before the search too.
+    fn of_search(scenario: &Scenario, compare: &Compare, top: &Top, method: Method) -> Result<Self> {
+        let tries = Plan::of(scenario, compare, top, method).tries;
+        let sets = (top.count + 1).min(tries + 1) as u64;
+        scenario.narrowed(compare, &[0])?;
+        let points = (scenario.points_of_set() * (1 + scenario.weighed().len())) as u64 * sets;
+        let trials_each = if method == Method::Exact { 0 } else { most_trials(scenario.effort()) };
+        let rough_points = (tries * scenario.points_of_set()) as u64;
+        let rough_trials =
+            if method == Method::Sample { rough_points.saturating_mul(trials_each / FIRST_PART) } else { 0 };
+        let trials = points.saturating_mul(trials_each);
+        POINTS.check(points).map_err(|error| error.at(&top.place))?;
+        TRIALS.check(trials.saturating_add(rough_trials)).map_err(|error| error.at(&top.place))?;
         Ok(Self { points, trials })
     }
 }

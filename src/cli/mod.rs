@@ -5,6 +5,7 @@ mod diff;
 mod examples;
 mod explain;
 mod new;
+mod progress;
 mod roll;
 mod rules;
 mod run;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Run, Sampling};
+use super::progress::with_progress;
 use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::error::{Error, Result};
@@ -78,7 +79,7 @@ fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workloa
 }
 
 fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling) -> Result<Results<'s>> {
-    let results = terminal::with_progress(scenario, workload, sampling.quiet, |progress| {
+    let results = with_progress(scenario, workload, sampling.quiet, |progress| {
         let options = sampling.options();
         options.install(|| Results::of_accepted(scenario, &options, progress))
     })?;
@@ -161,15 +162,16 @@ fn telling_points(results: &Results<'_>) -> Vec<usize> {
 fn table(results: &Results<'_>) -> Vec<String> {
     let points = results.points();
     let leaders = LeaderTable::of(results, MOST_ROWS);
-    let (header, rows, all, noun) =
-        match leaders.filter(|leaders| leaders.contenders < points || points > MOST_ROWS) {
-            Some(LeaderTable { header, rows, contenders }) => (header, rows, contenders, "contender"),
-            None => {
-                let overview = Overview::of(results);
-                let rows = telling_points(results).into_iter().map(|point| overview.row(point)).collect();
-                (overview.header(), rows, points, "row")
-            }
-        };
+    let (header, rows, all, noun) = match leaders
+        .filter(|leaders| leaders.contenders < points || points > MOST_ROWS || results.search().is_some())
+    {
+        Some(LeaderTable { header, rows, contenders }) => (header, rows, contenders, "contender"),
+        None => {
+            let overview = Overview::of(results);
+            let rows = telling_points(results).into_iter().map(|point| overview.row(point)).collect();
+            (overview.header(), rows, points, "row")
+        }
+    };
     let mut lines = terminal::table(&header, &rows);
     if rows.len() < all {
         lines.push(format!("  ({} of {})", rows.len(), counted(all, noun)));

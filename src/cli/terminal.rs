@@ -1,16 +1,11 @@
 //! Results go to stdout; progress, warnings and errors to stderr.
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
-use std::sync::Once;
 
 use annotate_snippets::{Level, Renderer};
 use comfy_table::{CellAlignment, Table, presets};
-use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
-use crate::analysis::{Observer, Progress, Workload};
 use crate::error::{Error, Result, printable};
-use crate::scenario::{Effort, Scenario};
 
 /// A reader that has closed the pipe has seen enough: the work goes on, and keeps its exit status.
 pub(super) fn print(text: &str) -> Result<()> {
@@ -64,46 +59,4 @@ pub(super) fn table(header: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<Str
         });
     }
     table.lines().map(|line| line.trim_end().to_owned()).collect()
-}
-
-/// Runs `work` under a progress bar, which indicatif shows on a terminal only. Warns as soon as the solver
-/// gives up.
-pub(super) fn with_progress<T>(
-    scenario: &Scenario,
-    workload: &Workload,
-    quiet: bool,
-    work: impl FnOnce(Observer<'_>) -> T,
-) -> T {
-    let counts_trials = workload.trials > 0 && matches!(scenario.effort(), Effort::Trials(_));
-    let (length, unit) =
-        if counts_trials { (workload.trials, "trials") } else { (workload.points, "points") };
-    let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(length) };
-    let bar = bar.with_message(printable(scenario.name())).with_finish(ProgressFinish::AndClear);
-    let is_shown = !bar.is_hidden();
-    let first_unsolved = Once::new();
-    let rate = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-        let (size, prefix) = [(1e9, " billion"), (1e6, " million")]
-            .into_iter()
-            .find(|(size, _)| state.per_sec() >= *size)
-            .unwrap_or((1.0, ""));
-        let _ = write!(out, "{:.1}{prefix} {unit}/s", state.per_sec() / size);
-    };
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {rate}  {eta} left")
-        .expect("the template is valid");
-    bar.set_style(style.with_key("rate", rate));
-    work(&|progress| {
-        match progress {
-            Progress::Trials(trials) if is_shown && counts_trials => bar.inc(trials),
-            Progress::Point if is_shown && !counts_trials => bar.inc(1),
-            Progress::Unsolved => first_unsolved.call_once(|| bar.suspend(|| warn(&[gave_up(scenario)]))),
-            Progress::Trials(_) | Progress::Point => {}
-        }
-        ControlFlow::Continue(())
-    })
-}
-
-/// It names no point, since which is first depends on the threads. The run's own warning does.
-fn gave_up(scenario: &Scenario) -> Error {
-    Error::new(format!("the solver gave up at a point of {}; the run goes on", scenario.name()))
-        .help("`--method sample` estimates every value, and spends no time on the solver")
 }

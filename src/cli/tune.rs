@@ -1,6 +1,7 @@
 //! `solve`, which tunes a stat. It has nothing to do with the exact `solver`.
 
 use super::arguments::Solve;
+use super::progress::with_progress;
 use super::terminal::{self, print_lines};
 use crate::analysis::Workload;
 use crate::analysis::tuning::{Answer, Tuned, tune};
@@ -22,7 +23,7 @@ pub(super) fn solve(arguments: &Solve) -> Result<bool> {
     let tuning = scenario.tuning().expect("the scenario was loaded with a tuning");
     let method = sampling.options().method_for(&scenario);
     let workload = Workload::of(&scenario, method)?;
-    let tuned = terminal::with_progress(&scenario, &workload, sampling.quiet, |progress| {
+    let tuned = with_progress(&scenario, &workload, sampling.quiet, |progress| {
         sampling.options().install(|| tune(&scenario, tuning, method, progress))
     })?;
     terminal::warn(&tuned.warnings);

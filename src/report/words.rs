@@ -48,7 +48,7 @@ pub(crate) fn column_in_words(column: &Column) -> String {
 /// A step in words that stand alone: `Claymore`, or `defender DV 30`.
 pub(super) fn step_in_words(axis: &Axis, step: usize) -> String {
     match axis.kind {
-        AxisKind::Table | AxisKind::Builds if !axis.is_numeric() => axis.label(step).into(),
+        AxisKind::Table | AxisKind::Builds | AxisKind::Sets if !axis.is_numeric() => axis.label(step).into(),
         _ => format!("{} {}", in_words(&axis.name), axis.label(step)),
     }
 }

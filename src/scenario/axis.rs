@@ -22,6 +22,8 @@ pub(crate) struct Axis {
     pub(super) steps: AxisSteps,
     /// How many points lie between two of its steps.
     pub(super) stride: usize,
+    /// Of [`AxisKind::Sets`]: the axes that it stands for, each with a step for each set.
+    pub(super) parts: Vec<Axis>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +33,8 @@ pub(crate) enum AxisKind {
     Table,
     Spend,
     Builds,
+    /// The sets that a search has chosen.
+    Sets,
 }
 
 #[derive(Clone)]
@@ -168,6 +172,17 @@ impl Axis {
                 AxisSteps::Labelled(kept.map(|step| combined.step(step)).collect())
             }
         };
-        Self { name: self.name.clone(), kind: self.kind, steps, stride: self.stride }
+        Self { name: self.name.clone(), kind: self.kind, steps, stride: self.stride, parts: Vec::new() }
+    }
+
+    pub(super) fn list_steps(&mut self) {
+        if matches!(self.steps, AxisSteps::Combined(_)) {
+            *self = self.with_steps(0..self.len());
+        }
+    }
+
+    /// The axes that set stats and head columns in its place: its parts, or else itself.
+    pub(super) fn own_or_parts(&self) -> &[Self] {
+        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
     }
 }

@@ -9,17 +9,20 @@ use crate::limits::NAMES;
 use crate::source::Place;
 use crate::value::Literal;
 
+#[derive(Clone)]
 pub(super) struct Item {
     pub place: Place,
     content: Content,
 }
 
+#[derive(Clone)]
 enum Content {
     Literal(Literal),
     List(Vec<Item>),
     Table(Vec<Entry>),
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub key: String,
     pub key_place: Place,
@@ -192,6 +195,33 @@ impl Item {
     pub fn list(&self, key: &str) -> Result<&[Self]> {
         let items = self.get(key).map_or(&[][..], Self::items);
         NAMES.check(items.len()).map_err(|error| error.at(&items[0].place)).map(|()| items)
+    }
+}
+
+/// Changes to a copy of a table, to read it again for another purpose.
+impl Item {
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        if let Content::Table(entries) = &mut self.content {
+            entries.retain(|entry| keep(&entry.key.to_lowercase()));
+        }
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Content::Table(entries) = &mut self.content else { return None };
+        entries.iter_mut().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &mut entry.item)
+    }
+
+    pub fn add_list(&mut self, key: &str, texts: impl IntoIterator<Item = String>) {
+        let item = |content: Content| Self { place: self.place.clone(), content };
+        let texts = texts.into_iter().map(|text| item(Content::Literal(Literal::Text(text))));
+        let entry = Entry {
+            key: key.into(),
+            key_place: self.place.clone(),
+            item: item(Content::List(texts.collect())),
+        };
+        if let Content::Table(entries) = &mut self.content {
+            entries.push(entry);
+        }
     }
 }
 

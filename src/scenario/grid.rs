@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
+use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, AxisSteps, Given, LabelledStep};
 use super::stat::Stats;
 use crate::error::Result;
 use crate::index::{List, filled};
@@ -41,17 +41,25 @@ impl Grid {
     }
 
     pub(super) fn axis_named(&self, name: &str, place: &Place) -> Result<AxisId> {
-        let exactly = self.axes.position(|axis| axis.name == name);
-        exactly.or_else(|| self.axes.position(|axis| axis.name.eq_ignore_ascii_case(name))).ok_or_else(|| {
-            let names = self.axes.iter().map(|axis| &axis.name);
+        let find = |is_named: &dyn Fn(&Axis) -> bool| {
+            self.axes.position(|axis| axis.own_or_parts().iter().any(is_named))
+        };
+        let exactly = find(&|axis| axis.name == name);
+        exactly.or_else(|| find(&|axis| axis.name.eq_ignore_ascii_case(name))).ok_or_else(|| {
+            let names = self.written_axes().map(|axis| &axis.name);
             place.error(format!("unknown axis `{name}`")).suggest(name, names)
         })
     }
 
+    /// Those of the file, even where the sets of a search stand for some.
+    pub(super) fn written_axes(&self) -> impl Iterator<Item = &Axis> + Clone {
+        self.axes.iter().flat_map(Axis::own_or_parts)
+    }
+
     /// The axes as tables show them: `build` first.
     pub fn columns(&self) -> impl Iterator<Item = &Axis> + Clone {
-        let builds = self.axes.iter().filter(|axis| axis.kind == AxisKind::Builds);
-        let sweeps = self.axes.iter().filter(|axis| axis.kind != AxisKind::Builds);
+        let builds = self.written_axes().filter(|axis| axis.kind == AxisKind::Builds);
+        let sweeps = self.written_axes().filter(|axis| axis.kind != AxisKind::Builds);
         builds.chain(sweeps)
     }
 
@@ -84,7 +92,11 @@ impl Grid {
 
     /// Those of [`columns`](Self::columns) that belong to `axes`.
     pub fn columns_of<'a>(&self, axes: impl IntoIterator<Item = &'a AxisId>) -> Vec<&Axis> {
-        let names: Vec<&str> = axes.into_iter().map(|&axis| self.axes[axis].name.as_str()).collect();
+        let names: Vec<&str> = axes
+            .into_iter()
+            .flat_map(|&axis| self.axes[axis].own_or_parts())
+            .map(|axis| axis.name.as_str())
+            .collect();
         self.columns().filter(|axis| names.contains(&axis.name.as_str())).collect()
     }
 
@@ -124,7 +136,7 @@ impl Grid {
     pub(super) fn axes_of_stats(&self) -> List<StatId, AxisSet> {
         let mut axes: List<StatId, AxisSet> = filled(AxisSet::new(), self.stats.len());
         for (id, axis) in self.axes.iter_enumerated() {
-            axis.stats().for_each(|stat| _ = axes[stat].insert(id));
+            axis.own_or_parts().iter().flat_map(Axis::stats).for_each(|stat| _ = axes[stat].insert(id));
         }
         let mut reads: List<StatId, BTreeSet<StatId>> = filled(BTreeSet::new(), self.stats.len());
         for Assignment { stat, given } in self.assignments() {
@@ -140,12 +152,12 @@ impl Grid {
     }
 
     fn assignments(&self) -> impl Iterator<Item = &Assignment> {
-        self.base.iter().chain(self.axes.iter().flat_map(Axis::all_assignments))
+        self.base.iter().chain(self.written_axes().flat_map(Axis::all_assignments))
     }
 
     /// The stats that a sweep or a build sets.
     fn varied_stats(&self) -> FxHashSet<StatId> {
-        self.axes.iter().flat_map(Axis::stats).collect()
+        self.written_axes().flat_map(Axis::stats).collect()
     }
 
     /// The stats that the scenario gives a value anywhere.
@@ -183,6 +195,42 @@ impl Grid {
         !self.formula_order.is_empty()
     }
 
+    /// The same with only these `sets`, each a point at the first step of the axes that do not compete. They take the
+    /// place of those that do, as the last axis.
+    pub(super) fn narrowed(&self, across: &[AxisId], sets: &[usize]) -> Self {
+        let step = |&set: &usize| LabelledStep {
+            label: self.contender(across, set, str::to_owned),
+            number: None,
+            assignments: Vec::new(),
+        };
+        let part =
+            |&axis: &AxisId| self.axes[axis].with_steps(sets.iter().map(|&set| self.axes[axis].step(set)));
+        let chosen = Axis {
+            name: "set".into(),
+            kind: AxisKind::Sets,
+            steps: AxisSteps::Labelled(sets.iter().map(step).collect()),
+            stride: 0,
+            parts: across.iter().map(part).collect(),
+        };
+        let others =
+            self.axes.iter_enumerated().filter(|(id, _)| !across.contains(id)).map(|(_, axis)| axis.clone());
+        let mut grid = Self {
+            stats: self.stats.clone(),
+            axes: others.chain([chosen]).collect(),
+            fixed: self.fixed.clone(),
+            base: self.base.clone(),
+            formula_order: self.formula_order.clone(),
+        };
+        grid.axes.iter_mut().for_each(Axis::list_steps);
+        grid.set_strides();
+        grid
+    }
+
+    /// The axis of the sets that a search has chosen.
+    pub fn sets(&self) -> Option<AxisId> {
+        self.axes.position(|axis| axis.kind == AxisKind::Sets)
+    }
+
     pub(super) fn keep_steps(&mut self, axis: AxisId, kept: &[usize]) {
         self.axes[axis] = self.axes[axis].with_steps(kept.iter().copied());
         self.set_strides();
@@ -192,6 +240,7 @@ impl Grid {
         let mut stride = 1usize;
         for axis in &mut self.axes {
             axis.stride = stride;
+            axis.parts.iter_mut().for_each(|part| part.stride = stride);
             stride = stride.saturating_mul(axis.len());
         }
     }

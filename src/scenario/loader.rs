@@ -7,6 +7,7 @@ use super::axis::{AxisKind, AxisSteps};
 use super::document::{self, Item};
 use super::precedence::Formulas;
 use super::questions::Reader;
+use super::resolve::Coverage;
 use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
 use super::sweep::{Sweep, SweepSteps};
@@ -81,7 +82,10 @@ impl Loader<'_> {
         let config_faults = warnings.clone();
         let sections = self.sections(document, &mut stats, &mut warnings);
         let sections = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
-        let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps)?;
+        let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
+        let coverage =
+            if has_top && self.overrides.tuning.is_none() { Coverage::Search } else { Coverage::EveryPoint };
+        let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
         warnings.extend(rules.warnings.iter().cloned().chain(doubts));
         let tuned_axis = self.overrides.tuning.as_ref().and_then(|_| grid.axes.pop());
 
@@ -108,6 +112,7 @@ impl Loader<'_> {
             title,
             file_name: text_of(self.path.file_name()),
             files: self.files.on_disk(self.path),
+            document: document.clone(),
             rules_name: text_of(Path::new(rules_name).file_name()),
             rules,
             method: effort::method(document)?,

@@ -10,12 +10,14 @@ mod grid;
 mod loader;
 mod metric;
 mod names;
+mod neighbours;
 mod outputs;
 mod overrides;
 mod precedence;
 mod quantity;
 mod questions;
 mod resolve;
+mod revision;
 mod rules_file;
 mod sections;
 mod sides;
@@ -42,7 +44,7 @@ pub(crate) use quantity::{
     Statistic,
 };
 pub(crate) use questions::{
-    ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Weighed, share_in_words,
+    ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Top, Weighed, share_in_words,
 };
 pub(crate) use rules_file::RulesFile;
 pub use stat_info::{StatInfo, StatType};
@@ -55,6 +57,7 @@ use crate::limits::FILE_BYTES;
 use crate::rules::{ColumnId, Formula, OutputId, Rules, StatId};
 use crate::source::Place;
 use crate::value::Value;
+use document::Item;
 use loader::Loader;
 use questions::Questions;
 
@@ -64,6 +67,7 @@ pub struct Scenario {
     title: String,
     file_name: String,
     files: Vec<PathBuf>,
+    document: Item,
     rules_name: String,
     rules: Rules,
     method: Method,
@@ -189,6 +193,11 @@ impl Scenario {
 
     pub(crate) fn fight(&self) -> Option<&FightPlan> {
         self.questions.fight.as_ref()
+    }
+
+    /// Whether a point takes attack after attack, with state or with two sides.
+    pub(crate) fn plays_fights(&self) -> bool {
+        self.fight().is_some() || (self.kill().is_some() && !self.rules.states.is_empty())
     }
 
     /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).

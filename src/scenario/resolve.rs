@@ -11,17 +11,44 @@ use super::stat::{Stat, StatKind, Stats};
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
-use crate::limits::POINTS;
+use crate::limits::{POINTS, SETS};
 use crate::rules::{Formula, GROUPS, StatId, formula};
 use crate::source::Place;
 use crate::value::{Dice, Literal, Type, Unit, Value};
 
+/// How much of a grid a run measures.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coverage {
+    EveryPoint,
+    /// It may then be far larger.
+    Search,
+}
+
+impl Coverage {
+    fn check(self, points: usize, sweep: &Sweep) -> Result<()> {
+        let is_of_sets = sweep.take.is_some() || sweep.kind == AxisKind::Spend;
+        let checked = match self {
+            Self::EveryPoint if is_of_sets => {
+                POINTS.check(points).map_err(|error| error.help("`top` under `[compare]` searches far more"))
+            }
+            Self::EveryPoint => POINTS.check(points),
+            Self::Search => SETS.check(points),
+        };
+        checked.map_err(|error| error.at(&sweep.place))
+    }
+}
+
 /// The grid, and what looked wrong on the way.
-pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Result<(Grid, Vec<Error>)> {
+pub(super) fn grid(
+    mut stats: Stats,
+    base: &[Setting],
+    sweeps: &[Sweep],
+    coverage: Coverage,
+) -> Result<(Grid, Vec<Error>)> {
     let mut points = 1usize;
     for sweep in sweeps {
         points = points.saturating_mul(sweep.least_steps());
-        POINTS.check(points).map_err(|error| error.at(&sweep.place))?;
+        coverage.check(points, sweep)?;
     }
     // A sweep of a stat leaves nothing for that stat's section to do.
     let base: Vec<&Setting> =
@@ -52,15 +79,13 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
         [only] if base.iter().any(|setting| setting.stat == stat) => stats.read(stat, &only.literal).ok(),
         _ => None,
     };
-    let axes = axes(&stats, sweeps, &fixed_value)?;
+    let axes = axes(&stats, sweeps, coverage, &fixed_value)?;
     let fixed =
         base.iter().map(|setting| (stats[setting.stat].name.clone(), setting.literal.text())).collect();
     let base = base.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()?;
     let mut grid = Grid { stats, axes, fixed, base, formula_order };
-    for (axis, sweep) in grid.axes.keys().zip(sweeps) {
-        if matches!(grid.axes[axis].steps, AxisSteps::Combined(_)) {
-            grid.axes[axis] = grid.axes[axis].with_steps(0..grid.axes[axis].len());
-        }
+    for (axis, sweep) in grid.axes.keys().zip(sweeps).filter(|_| coverage == Coverage::EveryPoint) {
+        grid.axes[axis].list_steps();
         if sweep.kind == AxisKind::Spend {
             warnings.extend(spend::drop_broken(&mut grid, axis, &sweep.place)?);
         }
@@ -71,15 +96,16 @@ pub(super) fn grid(mut stats: Stats, base: &[Setting], sweeps: &[Sweep]) -> Resu
 fn axes(
     stats: &Stats,
     sweeps: &[Sweep],
+    coverage: Coverage,
     fixed: &dyn Fn(StatId) -> Option<Value>,
 ) -> Result<List<AxisId, Axis>> {
     let mut axes = List::new();
     let mut stride = 1usize;
     for sweep in sweeps {
-        let axis =
-            Axis { name: sweep.name.clone(), kind: sweep.kind, steps: steps(stats, sweep, fixed)?, stride };
+        let steps = steps(stats, sweep, fixed)?;
+        let axis = Axis { name: sweep.name.clone(), kind: sweep.kind, steps, stride, parts: Vec::new() };
         stride = stride.saturating_mul(axis.len());
-        POINTS.check(stride).map_err(|error| error.at(&sweep.place))?;
+        coverage.check(stride, sweep)?;
         axes.push(axis);
     }
     Ok(axes)

@@ -1,6 +1,6 @@
 //! A sweep with `spend`: each way to share out points among stats.
 
-use super::axis::{AxisId, AxisKind};
+use super::axis::{Axis, AxisId, AxisKind};
 use super::combined::{Combined, Slots};
 use super::document::Item;
 use super::grid::Grid;
@@ -100,9 +100,10 @@ impl Spend {
 
 /// Drops the splits that break a bound at any point. Warns if some would have served at other points.
 pub(super) fn drop_broken(grid: &mut Grid, spending: AxisId, place: &Place) -> Result<Option<Error>> {
-    let is_other_spending = |axis: AxisId| axis != spending && grid.axes[axis].kind == AxisKind::Spend;
+    let is_other_spending =
+        |axis: &Axis| axis.kind == AxisKind::Spend && axis.name != grid.axes[spending].name;
     let others: Vec<AxisId> =
-        grid.axes.keys().filter(|&axis| axis != spending && !is_other_spending(axis)).collect();
+        grid.axes.keys().filter(|&axis| grid.axes[axis].kind != AxisKind::Spend).collect();
     let offsets = grid.combinations(&others);
     let mut kept = Vec::new();
     let mut first_break = None;

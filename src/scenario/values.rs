@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::axis::{Assignment, AxisId, AxisSteps, Given};
+use super::axis::{Assignment, Axis, AxisKind, AxisSteps, Given};
 use super::grid::{Grid, Nudge};
 use crate::error::{Error, Result};
 use crate::index::{List, filled};
@@ -20,7 +20,7 @@ impl Grid {
         &self,
         point: usize,
         nudge: Option<Nudge>,
-        left_out: impl Fn(AxisId) -> bool,
+        left_out: impl Fn(&Axis) -> bool,
     ) -> Result<List<StatId, Value>> {
         let mut draft = Draft {
             values: self.stats.iter().map(|stat| stat.default).collect(),
@@ -28,7 +28,10 @@ impl Grid {
             shares: SmallVec::new(),
         };
         self.base.iter().for_each(|assignment| draft.assign(assignment));
-        for (_, axis) in self.axes.iter_enumerated().filter(|&(id, _)| !left_out(id)) {
+        let axes = self.written_axes().filter(|axis| !left_out(axis));
+        // A build's formula may beat a table's column.
+        let is_build = |axis: &&Axis| axis.kind == AxisKind::Builds;
+        for axis in axes.clone().filter(|axis| !is_build(axis)).chain(axes.filter(is_build)) {
             let step = axis.step(point);
             axis.assignments(step).iter().for_each(|assignment| draft.assign(assignment));
             match &axis.steps {

@@ -41,6 +41,7 @@ mod reproducible;
 mod rosters;
 mod sandbox;
 mod scenarios;
+mod search;
 mod sets;
 mod sheet_files;
 mod state;

@@ -153,7 +153,7 @@ impl Meter<'_> {
         let fight = Fight::new(self.scenario.rules(), terms, values)?;
         let effort = self.scenario.effort();
         let most = most_trials(effort);
-        let points = self.scenario.grid().len() as u64;
+        let points = self.common.points as u64;
         let solution = match self.method {
             Method::Sample => FightSolution::default(),
             Method::Exact => {

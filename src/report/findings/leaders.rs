@@ -3,13 +3,37 @@
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
 use crate::analysis::leaders::Slot;
+use crate::analysis::search::Account;
 use crate::number::{DisplayUnit, counted, grouped};
 use crate::report::words::{change, in_words};
 use crate::scenario::Compare;
 
 pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String> {
     let slots = results.leaders().map_or(&[][..], |leaders| &leaders.slots);
-    slots_in_words(slots, compare.by.about.unit).into_iter().chain(barred(results, compare)).collect()
+    let field = results.search().map(searched).or_else(|| barred(results, compare));
+    slots_in_words(slots, compare.by.about.unit).into_iter().chain(field).collect()
+}
+
+fn searched(account: &Account) -> String {
+    let sets = counted(account.sets, "set");
+    let extent = match (account.is_exhaustive(), account.is_inexact) {
+        _ if account.is_proven() => format!("These are proven the best of all {sets}"),
+        (true, true) => format!("These are the best of all {sets} as far as a sample can tell"),
+        (true, false) => format!("These are the best of those among all {sets} that have a value"),
+        (false, _) => format!(
+            "These are the best found, not proven: the search looked at {} of {sets}",
+            grouped(account.looked_at as u64)
+        ),
+    };
+    let left_out = [
+        (account.barred, "barred by `where`"),
+        (account.out_of_bounds, "past a stat's bounds"),
+        (account.without_value, "without a value"),
+    ];
+    let left_out = left_out.into_iter().filter(|&(count, _)| count > 0);
+    let left_out: Vec<String> =
+        left_out.map(|(count, why)| format!("{} {why}", grouped(count as u64))).collect();
+    if left_out.is_empty() { format!("{extent}.") } else { format!("{extent} ({}).", left_out.join(", ")) }
 }
 
 /// The slots that matter most come first.

@@ -94,7 +94,7 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
     let sets = |axis: &Axis, step: usize| axis.assignments(step).iter().any(|one| one.stat == stat);
     let is_setter =
         |axis: &&Axis| axis.kind == AxisKind::Stat(stat) || (0..axis.len()).any(|step| sets(axis, step));
-    let axes: Vec<&Axis> = grid.axes.iter().filter(is_setter).collect();
+    let axes: Vec<&Axis> = grid.columns().filter(is_setter).collect();
     let values = in_brief(scenario, stat, seen);
     if axes.is_empty() {
         return match fixed {

@@ -200,7 +200,7 @@ fn ranking_section(results: &Results<'_>) -> Markup {
 }
 
 fn inputs_section(results: &Results<'_>) -> Markup {
-    let grid = results.scenario().grid();
+    let grid = results.given_scenario().grid();
     let set = grid.stats_set();
     // The fighters have a section of their own.
     let is_listed = |name: &str| results.scenario().fight().is_none() || Side::of_stat(name).is_none();

@@ -1,6 +1,7 @@
 //! `[compare]`.
 
 use super::Reader;
+use super::top::{self, Top};
 use crate::error::Result;
 use crate::rules::{ColumnId, Formula, StatId, conjuncts, is_name};
 use crate::scenario::axis::{AxisId, AxisSet};
@@ -20,6 +21,7 @@ pub(crate) struct Compare {
     pub along: AxisSet,
     /// The parts of `where`, all of which a contender must meet.
     pub conditions: Vec<Formula>,
+    pub top: Option<Top>,
     pub weights: Vec<Weighed>,
 }
 
@@ -44,7 +46,7 @@ pub(crate) struct Weighed {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
-    item.allow(&["by", "lower_is_better", "across", "where", "weights", "span"])?;
+    item.allow(&["by", "lower_is_better", "across", "where", "top", "tries", "weights", "span"])?;
     let named = item.require("by")?;
     let by = ranked_column(reader, named)?;
     let across = competing_axes(reader, item)?;
@@ -67,12 +69,13 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
     }
     let lower_is_better = direction.map_or(Ok(false), Item::truth)?;
     let mut along: AxisSet = reader.grid.axes.keys().collect();
-    if !reader.questions.grounds([by.id]).spanned.is_empty() {
+    let top = top::read(item)?;
+    if top.is_some() || !reader.questions.grounds([by.id]).spanned.is_empty() {
         along = reader.questions.along(&by, reader.grid);
         along.extend(conditions.iter().flat_map(|condition| reader.along(condition)));
         along.extend(&across);
     }
-    Ok(Compare { by, lower_is_better, across, along, conditions, weights })
+    Ok(Compare { by, lower_is_better, across, along, conditions, top, weights })
 }
 
 fn conditions(reader: &mut Reader<'_>, compare: &Item, across: &[AxisId]) -> Result<Vec<Formula>> {
@@ -95,7 +98,9 @@ fn ranked_column(reader: &mut Reader<'_>, by: &Item) -> Result<Column> {
 }
 
 fn competing_axes(reader: &Reader<'_>, compare: &Item) -> Result<Vec<AxisId>> {
-    if compare.get("across").is_none() {
+    if let Some(sets) = reader.grid.sets() {
+        return Ok(vec![sets]);
+    } else if compare.get("across").is_none() {
         return Ok(reader.grid.builds().into_iter().collect());
     }
     let mut axes = Vec::new();

@@ -66,6 +66,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Res
     }
     terms.clock = item.get("clock").map(|clock| clock_stat(reader, clock)).transpose()?;
     terms.context = sides::context_given(reader.grid);
+    reader.questions.stats_measured.extend(terms.context.0.iter().flatten().map(|&(_, own)| own));
     add_columns(reader, &mut terms, document)?;
 
     let has_duration =
@@ -83,6 +84,7 @@ fn checked(reader: &mut Reader<'_>, item: &Item, own: &[TrialName], wanted: &Typ
         return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
     }
     reader.warnings.extend(formula.warnings.iter().cloned());
+    reader.questions.stats_measured.extend(formula.expr.stats());
     reader.questions.formulas.push(formula.clone());
     Ok(formula)
 }

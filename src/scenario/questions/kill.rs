@@ -24,6 +24,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
             .place
             .error("`hp` may read inputs, vars, table columns and derived values, but no result"));
     }
+    reader.questions.stats_measured.extend(hp.expr.stats());
     let mut add = |name: &str, figure: KillFigure, place: &Place| {
         let mut about = Quantity::Kill(figure).describe();
         about.caveat = about.caveat.filter(|_| reader.rules.states.is_empty());

@@ -6,8 +6,10 @@ mod fight;
 mod kill;
 mod metrics;
 mod shares;
+mod top;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
@@ -15,6 +17,7 @@ pub(crate) use chart::{ChartKind, ChartRequest};
 pub(crate) use compare::{Compare, Weighed};
 pub(crate) use fight::FightPlan;
 pub(crate) use kill::Kill;
+pub(crate) use top::Top;
 
 use super::axis::{AxisId, AxisSet};
 use super::columns::{Column, Columns};
@@ -46,6 +49,8 @@ pub(super) struct Questions {
     pub charts: Vec<ChartRequest>,
     /// Those of all of these.
     pub formulas: Vec<Formula>,
+    /// Those that the measuring of a point reads, past the rules' inputs.
+    pub stats_measured: BTreeSet<StatId>,
     /// The outputs of which any of these reads a statistic other than the mean.
     pub spreads_read: FxHashSet<OutputId>,
 }
@@ -119,6 +124,9 @@ impl<'a> Reader<'a> {
             let chart = chart::read(&mut reader, item)?;
             reader.questions.charts.push(chart);
         }
+        if let Some(compare @ Compare { top: Some(top), .. }) = &reader.questions.compare {
+            top::check(&reader, compare, top)?;
+        }
         Ok(reader)
     }
 
@@ -182,6 +190,7 @@ impl<'a> Reader<'a> {
         }
         questions.columns.add_unnamed(share_in_words(&share), quantity, about);
         questions.formulas.push(share.clone());
+        questions.stats_measured.extend(share.expr.stats());
         questions.shares.push(share);
     }
 

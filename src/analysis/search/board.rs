@@ -1,0 +1,124 @@
+//! The best sets that a search has seen, and a count of the rest.
+
+use super::judge::{Fate, Judge, Judged, Merit};
+use super::{Account, Plan};
+use crate::analysis::barring::Barring;
+use crate::analysis::progress::tell;
+use crate::analysis::{Observer, Progress, SearchProgress};
+use crate::error::Result;
+use crate::number::{counted, grouped};
+use crate::scenario::{Compare, Top};
+
+/// The most that go on to be sampled more finely, unless `top` needs more.
+const MOST_SURVIVORS: usize = 5_000;
+
+pub(super) struct Board<'a> {
+    pub account: Account,
+    compare: &'a Compare,
+    tries: usize,
+    /// Only ranked ones, in no order.
+    kept: Vec<Judged>,
+    room: usize,
+    /// Once there have been too many: what the last that stayed is worth.
+    least_kept: Merit,
+    best: Option<(Merit, usize, f64)>,
+    baseline: Option<Merit>,
+    barring: Barring,
+    progress: Observer<'a>,
+}
+
+impl<'a> Board<'a> {
+    pub fn new(compare: &'a Compare, plan: &Plan<'_>, top: usize, progress: Observer<'a>) -> Self {
+        Self {
+            account: Account { sets: plan.sets, ..Account::default() },
+            compare,
+            tries: plan.tries,
+            kept: Vec::new(),
+            room: plan.tries.min(MOST_SURVIVORS).max(3 * top),
+            least_kept: Merit::Useless,
+            best: None,
+            baseline: None,
+            barring: Barring::new(compare),
+            progress,
+        }
+    }
+
+    /// It is the first set that breaks no bound, if that comes soon enough.
+    pub fn find_baseline(&mut self, judge: &mut Judge<'_>, plan: &Plan<'_>) -> Result<Option<usize>> {
+        for set in (0..plan.tries).map(|number| plan.nth(number)) {
+            if judge.values_of(set)?.is_some() {
+                self.baseline = judge.judge(&[set])?.first().map(Judged::merit);
+                return Ok(Some(set));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn note(&mut self, all: Vec<Judged>) -> Result<()> {
+        self.account.looked_at += all.len();
+        for judged in all {
+            self.account.is_inexact |= judged.is_inexact;
+            match &judged.fate {
+                Fate::Ranked { value, .. } => self.rank(value.value, judged),
+                Fate::WithoutValue => self.account.without_value += 1,
+                Fate::Barred { failed, .. } => self.barring.note(failed),
+                Fate::OutOfBounds => self.account.out_of_bounds += 1,
+            }
+        }
+        self.account.barred = self.barring.barred;
+        if self.kept.len() > 2 * self.room {
+            self.cut();
+        }
+        self.tell(false)
+    }
+
+    fn rank(&mut self, value: f64, judged: Judged) {
+        let merit = judged.merit();
+        self.account.above_baseline += usize::from(self.baseline.is_some_and(|baseline| merit > baseline));
+        if self.best.is_none_or(|(best, ..)| merit > best) {
+            self.best = Some((merit, judged.set, value));
+        }
+        if merit >= self.least_kept {
+            self.kept.push(judged);
+        }
+    }
+
+    fn cut(&mut self) {
+        self.kept.sort_by(Judged::best_first);
+        self.kept.truncate(self.room);
+        self.least_kept = self.kept.last().map_or(Merit::Useless, Judged::merit);
+    }
+
+    pub fn tell(&self, is_over: bool) -> Result<()> {
+        let so_far = SearchProgress {
+            looked_at: self.account.looked_at as u64,
+            planned: self.tries as u64,
+            best: self.best.map(|(_, set, value)| (set, value.to_bits())),
+            is_over,
+        };
+        tell(self.progress, Progress::Search(so_far))
+    }
+
+    /// The best first. If there is none, the error says why.
+    pub fn survivors(&mut self, top: &Top) -> Result<Vec<Judged>> {
+        self.cut();
+        if !self.kept.is_empty() {
+            return Ok(std::mem::take(&mut self.kept));
+        }
+        let Account { sets, looked_at, barred, without_value, .. } = self.account;
+        let error = if without_value > 0 {
+            let error = top.place.error(format!("`{}` has no value for any set", self.compare.by.name));
+            error.help("with `--method exact`, a value that the solver cannot find is empty")
+        } else if barred > 0 {
+            self.barring.error(self.compare, "set")
+        } else {
+            top.place.error("every set takes a stat past its bounds")
+        };
+        if self.account.is_exhaustive() {
+            return Err(error);
+        }
+        let extent =
+            format!("the search looked at {} of {}", grouped(looked_at as u64), counted(sets, "set"));
+        Err(error.note(format!("{extent}; `tries` sets how many")))
+    }
+}

@@ -1,0 +1,144 @@
+//! Chooses the sets to look at, where they are too many. It knows only which of two sets is better, and takes nothing
+//! for granted about the rules.
+//!
+//! Several populations breed from random sets, so that a threshold that only some sets reach gets its chance. Their
+//! best then breed together. What tries are left go to the neighbours of the best sets of all.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashSet;
+
+use super::Plan;
+use super::judge::Merit;
+use crate::error::Result;
+
+/// The share of the tries by which the separate populations end, and by which the joint one does.
+const APART: f64 = 0.6;
+const TOGETHER: f64 = 0.8;
+/// A population ends after so many generations without a new best.
+const PATIENCE: usize = 4;
+/// So many of each go on to the joint one.
+const DELEGATES: usize = 3;
+/// A child that has been seen before changes again, at most so often.
+const MOST_CHANGES: usize = 20;
+
+/// The better is the greater; of equals, the one that the sweeps reach first.
+type Rated = (Merit, Reverse<usize>);
+
+struct Explorer<'a> {
+    plan: &'a Plan<'a>,
+    look_at: &'a mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,
+    rng: Xoshiro256PlusPlus,
+    population: usize,
+    seen: FxHashSet<usize>,
+    /// Those whose neighbours are yet to be looked at.
+    frontier: BinaryHeap<Rated>,
+}
+
+pub(super) fn explore(
+    plan: &Plan<'_>,
+    seed: u64,
+    look_at: &mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,
+) -> Result<()> {
+    let mut explorer = Explorer {
+        plan,
+        look_at,
+        rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+        population: (plan.tries.isqrt() / 2).clamp(8, 256),
+        seen: FxHashSet::default(),
+        frontier: BinaryHeap::new(),
+    };
+    let [apart, together] = [APART, TOGETHER].map(|share| (plan.tries as f64 * share) as usize);
+    let mut delegates = Vec::new();
+    while explorer.seen.len() < apart {
+        let founders: Vec<usize> = (0..explorer.population).map(|_| explorer.random_set()).collect();
+        let founders = explorer.rate(founders)?;
+        delegates.extend(explorer.breed(founders, apart)?.into_iter().take(DELEGATES));
+    }
+    explorer.breed(delegates, together)?;
+    explorer.visit_neighbours()
+}
+
+impl Explorer<'_> {
+    fn random_set(&mut self) -> usize {
+        self.plan.nth(self.rng.random_range(0..self.plan.sets))
+    }
+
+    /// Those of `sets` that are new, for as long as there are tries left.
+    fn rate(&mut self, mut sets: Vec<usize>) -> Result<Vec<Rated>> {
+        sets.retain(|&set| self.seen.len() < self.plan.tries && self.seen.insert(set));
+        let merits = (self.look_at)(&sets)?;
+        let rated: Vec<Rated> = merits.into_iter().zip(sets.into_iter().map(Reverse)).collect();
+        self.frontier.extend(&rated);
+        Ok(rated)
+    }
+
+    /// Returns the last generation, the best first. It stops once so many sets have been seen in all.
+    fn breed(&mut self, mut parents: Vec<Rated>, until: usize) -> Result<Vec<Rated>> {
+        let mut record = None;
+        let mut idle = 0;
+        loop {
+            parents.sort_unstable_by_key(|&rated| Reverse(rated));
+            parents.truncate(self.population);
+            let Some(&(best, _)) = parents.first() else { return Ok(parents) };
+            idle = if Some(best) > record { 0 } else { idle + 1 };
+            record = Some(best);
+            if idle == PATIENCE || self.seen.len() >= until {
+                return Ok(parents);
+            }
+            let children = (0..self.population).map(|_| self.child(&parents)).collect();
+            parents.extend(self.rate(children)?);
+        }
+    }
+
+    /// It takes each slot from either parent, and then often changes one.
+    fn child(&mut self, parents: &[Rated]) -> usize {
+        let [mut child, other] = [(); 2].map(|()| self.parent(parents));
+        for axis in &self.plan.axes {
+            if self.rng.random() {
+                child = axis.moved(child, axis.step(other));
+            }
+        }
+        if self.rng.random() {
+            child = self.changed(child);
+        }
+        for _ in 0..MOST_CHANGES {
+            if !self.seen.contains(&child) {
+                break;
+            }
+            child = self.changed(child);
+        }
+        child
+    }
+
+    /// The better of any two.
+    fn parent(&mut self, parents: &[Rated]) -> usize {
+        let [a, b] = [(); 2].map(|()| self.rng.random_range(0..parents.len()));
+        let (_, Reverse(set)) = parents[a.min(b)];
+        set
+    }
+
+    fn changed(&mut self, set: usize) -> usize {
+        let axis = self.plan.axes[self.rng.random_range(0..self.plan.axes.len())];
+        axis.moved(set, axis.random_neighbour(axis.step(set), &mut self.rng))
+    }
+
+    fn visit_neighbours(&mut self) -> Result<()> {
+        while self.seen.len() < self.plan.tries {
+            let set = match self.frontier.pop() {
+                Some((_, Reverse(best))) => best,
+                None => self.random_set(),
+            };
+            let mut neighbours = vec![set];
+            for axis in &self.plan.axes {
+                neighbours
+                    .extend(axis.neighbours(axis.step(set)).into_iter().map(|step| axis.moved(set, step)));
+            }
+            self.rate(neighbours)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,280 @@
+//! Gives sets their values. A set that its stats alone bar is not measured, and equal inputs are measured once.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::across::{Across, Measurements};
+use crate::analysis::barring::failed;
+use crate::analysis::compare::score;
+use crate::analysis::formula::Doubt;
+use crate::analysis::measure::{Meter, at_point};
+use crate::analysis::parallel::each;
+use crate::analysis::shortfall::shortfall;
+use crate::analysis::{Estimate, Method};
+use crate::error::{Kind, Result};
+use crate::index::List;
+use crate::rules::{ColumnId, Formula, StatId};
+use crate::scenario::{AxisId, AxisKind, Column, Compare, Scenario};
+use crate::value::{Value, mix};
+
+/// Points that are judged together, between two tellings of progress.
+const BLOCK: usize = 2048;
+const BLOCK_OF_FIGHTS: usize = 256;
+/// What is remembered of measured inputs starts afresh at this size.
+const MEMORY_BYTES: usize = 100_000_000;
+const BYTES_A_KEY: usize = 60;
+
+pub(super) struct Judged {
+    pub set: usize,
+    pub fate: Fate,
+    /// Whether that rests on a sample, or on bounds.
+    pub is_inexact: bool,
+}
+
+pub(super) enum Fate {
+    /// `score` is the value, negated if lower is better. `passes` is false if only noise may let it pass `where`.
+    Ranked {
+        value: Estimate,
+        score: Estimate,
+        passes: bool,
+    },
+    WithoutValue,
+    /// By these parts of `where`.
+    Barred {
+        failed: Vec<usize>,
+        shortfall: f64,
+    },
+    OutOfBounds,
+}
+
+/// Orders all sets from the worst up, so that those that nearly pass lead on to those that do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Merit {
+    Useless,
+    Barred { nearness: i64 },
+    Ranked { score: i64 },
+}
+
+impl Judged {
+    pub fn merit(&self) -> Merit {
+        match self.fate {
+            Fate::Ranked { score, .. } => Merit::Ranked { score: Value::Float(score.value + 0.0).rank() },
+            Fate::Barred { shortfall, .. } if !shortfall.is_nan() => {
+                Merit::Barred { nearness: Value::Float(0.0 - shortfall).rank() }
+            }
+            Fate::Barred { .. } | Fate::WithoutValue | Fate::OutOfBounds => Merit::Useless,
+        }
+    }
+
+    /// Of equals, the one that the sweeps reach first comes first.
+    pub fn best_first(&self, other: &Self) -> Ordering {
+        other.merit().cmp(&self.merit()).then(self.set.cmp(&other.set))
+    }
+}
+
+/// A digest of a point's inputs, too wide for two to share by chance.
+type Key = [u64; 2];
+type Values = List<StatId, Value>;
+
+pub(super) struct Judge<'a> {
+    meter: Meter<'a>,
+    compare: &'a Compare,
+    /// From a set to each of its points that an aggregate reads, lowest first.
+    offsets: Vec<usize>,
+    /// All that is kept of a point.
+    columns: Vec<ColumnId>,
+    stats_measured: Vec<StatId>,
+    /// For each part of `where`.
+    reads_only_stats: Vec<bool>,
+    /// Where each measured point's columns start in `readings`.
+    known: FxHashMap<Key, usize>,
+    readings: Vec<Estimate>,
+}
+
+/// A set whose stats are known, and that those do not bar.
+struct Entrant {
+    values: Vec<Values>,
+    keys: Vec<Key>,
+}
+
+/// One set's points, as formulas read them.
+struct Points<'a> {
+    judge: &'a Judge<'a>,
+    set: usize,
+    entrant: &'a Entrant,
+}
+
+impl Points<'_> {
+    fn position(&self, point: usize) -> usize {
+        self.judge.offsets.binary_search(&(point - self.set)).expect("aggregates stay within a set")
+    }
+}
+
+impl Measurements for Points<'_> {
+    fn stats(&self, point: usize) -> Result<Cow<'_, Values>> {
+        Ok(Cow::Borrowed(&self.entrant.values[self.position(point)]))
+    }
+
+    fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
+        let within = self.judge.columns.binary_search(&column.id).ok()?;
+        Some(self.judge.readings[self.judge.known[&self.entrant.keys[self.position(point)]] + within])
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(meter: Meter<'a>) -> Self {
+        let scenario = meter.scenario;
+        let compare = scenario.compare().expect("a search has one");
+        let grounds = scenario.grounds(compare.columns_read());
+        let spanned: Vec<AxisId> = grounds.spanned.into_iter().collect();
+        let reads_only_stats =
+            |condition: &Formula| scenario.grounds(condition.expr.columns()).measured.is_empty();
+        Self {
+            meter,
+            compare,
+            offsets: scenario.grid().combinations(&spanned),
+            columns: grounds.measured.into_iter().collect(),
+            stats_measured: scenario.stats_measured(),
+            reads_only_stats: compare.conditions.iter().map(reads_only_stats).collect(),
+            known: FxHashMap::default(),
+            readings: Vec::new(),
+        }
+    }
+
+    pub fn sets_in_block(&self) -> usize {
+        let points = if self.scenario().plays_fights() { BLOCK_OF_FIGHTS } else { BLOCK };
+        points.div_ceil(self.offsets.len())
+    }
+
+    pub fn judge(&mut self, sets: &[usize]) -> Result<Vec<Judged>> {
+        let entrants = each(sets.len(), |position| self.enter(sets[position]))?;
+        self.measure_new(sets, &entrants)?;
+        let fates = each(sets.len(), |position| match &entrants[position] {
+            Ok(entrant) => self.assess(sets[position], entrant).map(Some),
+            Err(_) => Ok(None),
+        })?;
+        let judged = |((&set, entrant), assessed): ((&usize, Result<Entrant, Fate>), Option<Judged>)| {
+            entrant.err().map(|fate| Judged { set, fate, is_inexact: false }).or(assessed)
+        };
+        Ok(sets.iter().zip(entrants).zip(fates).filter_map(judged).collect())
+    }
+
+    /// `None` if a share of points takes a stat past its bounds.
+    pub fn values_of(&self, set: usize) -> Result<Option<Vec<Values>>> {
+        let scenario = self.scenario();
+        let spends = || scenario.grid().axes.iter().any(|axis| axis.kind == AxisKind::Spend);
+        let mut all = Vec::with_capacity(self.offsets.len());
+        for point in self.offsets.iter().map(|offset| set + offset) {
+            match scenario.values_at(point, None) {
+                Ok(values) => all.push(values),
+                Err(error) if error.kind() == Kind::Bounds && spends() => return Ok(None),
+                Err(error) => return Err(at_point(scenario, point, None, error)),
+            }
+        }
+        Ok(Some(all))
+    }
+
+    fn scenario(&self) -> &'a Scenario {
+        self.meter.scenario
+    }
+
+    fn enter(&self, set: usize) -> Result<Result<Entrant, Fate>> {
+        let Some(values) = self.values_of(set)? else { return Ok(Err(Fate::OutOfBounds)) };
+        let entrant = Entrant { keys: values.iter().map(|values| self.key(values)).collect(), values };
+        let points = Points { judge: self, set, entrant: &entrant };
+        let barred = self.barred(&Across::new(self.scenario(), &points), set, true, &mut |_| {})?;
+        Ok(barred.map_or(Ok(entrant), Err))
+    }
+
+    fn key(&self, values: &Values) -> Key {
+        let bits = self.stats_measured.iter().map(|&stat| values[stat].bits());
+        bits.fold([1, 2], |key, bits| key.map(|half| mix(half, bits)))
+    }
+
+    /// Tests either the parts of `where` that read only stats, or the others. `seen` is given each one's truth.
+    fn barred(
+        &self,
+        across: &Across<'_>,
+        set: usize,
+        by_stats: bool,
+        seen: &mut dyn FnMut(Estimate),
+    ) -> Result<Option<Fate>> {
+        let conditions = &self.compare.conditions;
+        let chosen = conditions
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| self.reads_only_stats[position] == by_stats);
+        let evaluate = |condition: &Formula| across.evaluate(condition, Doubt::Far, set);
+        let failed = failed(chosen, |condition| {
+            let truth = evaluate(condition)?;
+            seen(truth);
+            Ok(truth.high == 1.0)
+        })?;
+        let shortfall = failed.iter().map(|&position| shortfall(&conditions[position], &evaluate)).sum();
+        Ok((!failed.is_empty()).then_some(Fate::Barred { failed, shortfall }))
+    }
+
+    fn measure_new(&mut self, sets: &[usize], entrants: &[Result<Entrant, Fate>]) -> Result<()> {
+        if self.columns.is_empty() {
+            return Ok(());
+        }
+        if self.known.len() * BYTES_A_KEY + size_of_val(&self.readings[..]) > MEMORY_BYTES {
+            self.known.clear();
+            self.readings.clear();
+        }
+        let mut new: Vec<(usize, &Values)> = Vec::new();
+        for (set, entrant) in sets.iter().zip(entrants) {
+            let Ok(Entrant { values, keys }) = entrant else { continue };
+            for ((offset, values), &key) in self.offsets.iter().zip(values).zip(keys) {
+                self.known.entry(key).or_insert_with(|| {
+                    new.push((set + offset, values));
+                    self.readings.len() + (new.len() - 1) * self.columns.len()
+                });
+            }
+        }
+        let readings = each(new.len(), |position| {
+            let (point, values) = new[position];
+            self.measure(point, values).map_err(|error| at_point(self.scenario(), point, None, error))
+        })?;
+        self.readings.extend(readings.into_iter().flatten());
+        Ok(())
+    }
+
+    /// An attack is sampled only where the solver has no answer. How long it may work on a fight depends on the sample.
+    fn measure(&self, point: usize, values: &Values) -> Result<Vec<Estimate>> {
+        let scenario = self.scenario();
+        let by = |method: Method| -> Result<Vec<Estimate>> {
+            let measured = Meter { method, ..self.meter }.measure_trials(point, values.clone())?;
+            let read =
+                |&column: &ColumnId| measured.point.read(scenario.rules(), &scenario.columns()[column]);
+            Ok(self.columns.iter().map(read).collect())
+        };
+        if self.meter.method == Method::Both && !scenario.plays_fights() {
+            let exact = by(Method::Exact)?;
+            if !exact.iter().any(|reading| reading.is_missing()) {
+                return Ok(exact);
+            }
+        }
+        by(self.meter.method)
+    }
+
+    fn assess(&self, set: usize, entrant: &Entrant) -> Result<Judged> {
+        let points = Points { judge: self, set, entrant };
+        let across = Across::new(self.scenario(), &points);
+        let starts = entrant.keys.iter().filter_map(|key| self.known.get(key));
+        let mut readings = starts.flat_map(|&start| &self.readings[start..][..self.columns.len()]);
+        let is_inexact = readings.any(|reading| reading.is_sampled() || self.meter.method == Method::Sample);
+
+        let mut passes = true;
+        let fate = match self.barred(&across, set, false, &mut |truth| passes &= truth.value == 1.0)? {
+            Some(barred) => barred,
+            None => match across.read(set, &self.compare.by)? {
+                value if value.is_missing() => Fate::WithoutValue,
+                value => Fate::Ranked { value, score: value.map(|value| score(self.compare, value)), passes },
+            },
+        };
+        Ok(Judged { set, fate, is_inexact })
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds the best sets for `[compare]`'s `top`, among far more than a run could hold.
+//!
+//! A set is a point at the first step of the axes that do not compete.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `plan` | How many sets there are, and how many to look at |
+//! | `judge` | Gives sets their values, measuring equal inputs once |
+//! | `board` | Keeps the best so far, and counts the rest |
+//! | `evolve` | Chooses which sets to look at, where that cannot be all |
+//! | `rounds` | Samples the survivors more and more finely |
+
+mod board;
+mod evolve;
+mod judge;
+mod plan;
+mod rounds;
+
+pub(super) use plan::Plan;
+pub(super) use rounds::FIRST_PART;
+
+use super::compare::Ranking;
+use super::leaders::Slot;
+use super::{Estimate, Method, Observer};
+use crate::error::Result;
+use crate::scenario::{Axis, Compare, Scenario, Top};
+use board::Board;
+use judge::{Judge, Judged};
+use rounds::Rounds;
+
+/// Of an axis with more steps, only the neighbours may be the winner's next best choice.
+const MOST_RIVALS: usize = 2_000;
+
+/// What a search went through.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Account {
+    pub sets: usize,
+    pub looked_at: usize,
+    pub barred: usize,
+    pub out_of_bounds: usize,
+    pub without_value: usize,
+    /// Whether any value came from a sample, or had only bounds.
+    pub is_inexact: bool,
+    /// How many of those that it looked at are better than the baseline.
+    pub above_baseline: usize,
+}
+
+impl Account {
+    pub fn is_exhaustive(&self) -> bool {
+        self.looked_at == self.sets
+    }
+
+    pub fn is_proven(&self) -> bool {
+        self.is_exhaustive() && !self.is_inexact && self.without_value == 0
+    }
+}
+
+pub(super) struct Search<'a> {
+    /// The baseline, and then the best of the others.
+    pub finalists: Vec<usize>,
+    pub account: Account,
+    is_baseline_among_best: bool,
+    plan: Plan<'a>,
+    rounds: Rounds<'a>,
+}
+
+impl<'a> Search<'a> {
+    pub fn run(
+        scenario: &'a Scenario,
+        (compare, top): (&'a Compare, &'a Top),
+        method: Method,
+        progress: Observer<'a>,
+    ) -> Result<Self> {
+        let plan = Plan::of(scenario, compare, top, method);
+        let mut rounds = Rounds::new(scenario, compare, method, progress)?;
+        let mut board = Board::new(compare, &plan, top.count, progress);
+        board.tell(false)?;
+        let baseline = rounds.first(plan.tries, |judge| {
+            let baseline = board.find_baseline(judge, &plan)?;
+            look(&plan, scenario.seed(), judge, &mut board)?;
+            Ok(baseline)
+        })?;
+        let best = rounds.narrow_down(board.survivors(top)?, top.count, board.account.looked_at)?;
+        board.tell(true)?;
+
+        let is_baseline_among_best = baseline.is_none_or(|baseline| best.contains(&baseline));
+        let mut finalists: Vec<usize> = baseline.into_iter().collect();
+        finalists.extend(best.into_iter().filter(|&set| Some(set) != baseline));
+        Ok(Self { finalists, account: board.account, is_baseline_among_best, plan, rounds })
+    }
+
+    /// Adds to the `ranking` of the finalists what only the search knows.
+    pub fn complete(&mut self, ranking: &mut Ranking) -> Result<()> {
+        let Ranking { standings, leaders: Some(leaders), .. } = ranking else { return Ok(()) };
+        let points_of_set = standings.len() / self.finalists.len();
+        leaders.is_proven &= self.account.is_proven();
+        if let Some(winner) = leaders.winner(standings) {
+            leaders.slots = self.slots(self.finalists[winner / points_of_set])?;
+        }
+        if !self.is_baseline_among_best && !standings[0].rank.is_missing() {
+            let among_finalists = standings[0].rank;
+            let rank = among_finalists.value.max(1.0 + self.account.above_baseline as f64);
+            let ends = [among_finalists.low, self.account.sets as f64];
+            let rank = if leaders.is_proven { Estimate::exact(rank) } else { Estimate::spanning(rank, ends) };
+            standings[..points_of_set].iter_mut().for_each(|standing| standing.rank = rank);
+        }
+        Ok(())
+    }
+
+    /// What each competing axis of the `winner` gives over its next best choice.
+    fn slots(&mut self, winner: usize) -> Result<Vec<Slot>> {
+        let mut slots = Vec::new();
+        for &axis in self.plan.axes.iter().filter(|_| self.plan.axes.len() > 1) {
+            let rivals = rivals(axis, winner, self.account.is_exhaustive());
+            slots.push(Slot::new(axis, winner, self.rounds.next_best(winner, &rivals)?));
+        }
+        Ok(slots)
+    }
+}
+
+fn look(plan: &Plan<'_>, seed: u64, judge: &mut Judge<'_>, board: &mut Board<'_>) -> Result<()> {
+    let block = judge.sets_in_block();
+    let mut look_at = |sets: &[usize]| {
+        let mut merits = Vec::with_capacity(sets.len());
+        for sets in sets.chunks(block) {
+            let judged: Vec<Judged> = judge.judge(sets)?;
+            merits.extend(judged.iter().map(Judged::merit));
+            board.note(judged)?;
+        }
+        Ok(merits)
+    };
+    if plan.tries < plan.sets {
+        return evolve::explore(plan, seed, &mut look_at);
+    }
+    for start in (0..plan.sets).step_by(block) {
+        let sets: Vec<usize> = (start..plan.sets.min(start + block)).map(|number| plan.nth(number)).collect();
+        look_at(&sets)?;
+    }
+    Ok(())
+}
+
+fn rivals(axis: &Axis, winner: usize, is_exhaustive: bool) -> Vec<usize> {
+    let own = axis.step(winner);
+    let steps = if is_exhaustive && axis.len() <= MOST_RIVALS {
+        (0..axis.len()).collect()
+    } else {
+        axis.neighbours(own)
+    };
+    steps.into_iter().filter(|&step| step != own).map(|step| axis.moved(winner, step)).collect()
+}

@@ -1,0 +1,138 @@
+//! Where values are sampled: every set roughly, and the survivors more and more finely, each time with other bits.
+
+use super::judge::{Fate, Judge, Judged};
+use crate::analysis::common::Common;
+use crate::analysis::distribution::Keep;
+use crate::analysis::measure::Meter;
+use crate::analysis::statistics::joint_factor;
+use crate::analysis::{Estimate, Method, Observer, most_trials};
+use crate::error::Result;
+use crate::index::List;
+use crate::rules::OutputId;
+use crate::scenario::{Compare, Scenario};
+use crate::solver::Solver;
+
+/// The first round has this part of the scenario's trials.
+pub(in crate::analysis) const FIRST_PART: u64 = 32;
+/// Each later one has so many times the trials, for at most that part of the sets.
+const GROWTH: u64 = 4;
+const LATER_ROUNDS: u32 = 2;
+const FEWEST_TRIALS: u64 = 256;
+
+pub(super) struct Rounds<'a> {
+    original: &'a Scenario,
+    lean: Scenario,
+    method: Method,
+    solver: Solver,
+    progress: Observer<'a>,
+    held: u64,
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(
+        original: &'a Scenario,
+        compare: &Compare,
+        method: Method,
+        progress: Observer<'a>,
+    ) -> Result<Self> {
+        Ok(Self {
+            original,
+            lean: original.lean(compare)?,
+            method,
+            solver: Solver::default(),
+            progress,
+            held: 0,
+        })
+    }
+
+    pub fn first<T>(&mut self, sets: usize, work: impl FnOnce(&mut Judge<'_>) -> Result<T>) -> Result<T> {
+        self.hold(FIRST_PART, sets, work)
+    }
+
+    /// A round of so many `sets`, with this `part` of the scenario's trials.
+    fn hold<T>(
+        &mut self,
+        part: u64,
+        sets: usize,
+        work: impl FnOnce(&mut Judge<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let all = most_trials(self.original.effort());
+        // With no sample, the trials only say how long the solver may work on a fight.
+        let trials =
+            if self.method == Method::Exact { all } else { (all / part).max(FEWEST_TRIALS).min(all) };
+        self.lean.sample_afresh(self.original, trials, self.held);
+        self.held += 1;
+
+        let scenario = &self.lean;
+        let keep = |output: OutputId| Keep { most_rows: 1, detail: scenario.reads_spread_of(output) };
+        let keep: List<OutputId, Keep> = scenario.outputs().keys().map(keep).collect();
+        let common = &Common::of_some(scenario, sets.saturating_mul(scenario.points_of_set()));
+        let Self { method, ref solver, progress, .. } = *self;
+        work(&mut Judge::new(Meter { scenario, common, method, solver, keep: &keep, progress }))
+    }
+
+    fn judge(&mut self, part: u64, sets: &[usize]) -> Result<Vec<Judged>> {
+        self.hold(part, sets.len(), |judge| {
+            let mut all = Vec::new();
+            for block in sets.chunks(judge.sets_in_block()) {
+                all.extend(judge.judge(block)?);
+            }
+            Ok(all)
+        })
+    }
+
+    /// The best `top` of the `survivors` of a first round of so many sets. They come the best first.
+    pub fn narrow_down(
+        &mut self,
+        mut survivors: Vec<Judged>,
+        top: usize,
+        looked_at: usize,
+    ) -> Result<Vec<usize>> {
+        let rounds = if self.method == Method::Exact { 0 } else { LATER_ROUNDS };
+        for round in 1..=rounds {
+            let growth = GROWTH.pow(round);
+            keep_hopeful(&mut survivors, top, (looked_at / growth as usize).max(3 * top));
+            let sampled: Vec<usize> =
+                survivors.iter().filter(|one| one.is_inexact).map(|one| one.set).collect();
+            let finer = self.judge(FIRST_PART / growth, &sampled)?;
+            survivors.retain(|one| !one.is_inexact);
+            survivors.extend(finer);
+            survivors.sort_by(Judged::best_first);
+        }
+        // If none passes any longer, the run will say why.
+        survivors.sort_by_key(|one| !passes(one));
+        let passing = survivors.iter().filter(|one| passes(one)).count();
+        Ok(survivors.iter().take(passing.clamp(1, top)).map(|one| one.set).collect())
+    }
+
+    /// The best of the `rivals` that may compete, and what the winner's value has over its.
+    pub fn next_best(&mut self, winner: usize, rivals: &[usize]) -> Result<Option<(usize, Estimate)>> {
+        let rough = self.judge(FIRST_PART / GROWTH, rivals)?;
+        let Some(rival) = rough.into_iter().filter(passes).min_by(Judged::best_first) else {
+            return Ok(None);
+        };
+        let value = |judged: &Judged| {
+            if let Fate::Ranked { value, .. } = judged.fate { value } else { Estimate::MISSING }
+        };
+        let both = self.judge(1, &[winner, rival.set])?;
+        Ok(Some((rival.set, value(&both[0]).minus(value(&both[1])))))
+    }
+}
+
+fn passes(judged: &Judged) -> bool {
+    matches!(judged.fate, Fate::Ranked { passes: true, .. })
+}
+
+/// Drops those that are surely not among the `top`, and any past the `most`.
+fn keep_hopeful(survivors: &mut Vec<Judged>, top: usize, most: usize) {
+    let factor = joint_factor(survivors.len());
+    let score = |judged: &Judged| match judged.fate {
+        Fate::Ranked { score, .. } => score.stretched(factor),
+        _ => Estimate::exact(f64::NEG_INFINITY),
+    };
+    let mut lows: Vec<f64> = survivors.iter().filter(|one| passes(one)).map(|one| score(one).low).collect();
+    lows.sort_by(|a, b| b.total_cmp(a));
+    let bar = lows.get(top - 1).copied().unwrap_or(f64::NEG_INFINITY);
+    survivors.retain(|one| score(one).high >= bar);
+    survivors.truncate(most);
+}

@@ -1,0 +1,28 @@
+//! How far a condition is from holding: to tell which failure is the worst, and to lead a search to sets that pass.
+
+use super::Estimate;
+use crate::error::Result;
+use crate::rules::Formula;
+use crate::rules::ops::Unary;
+use crate::rules::tree::Expr;
+
+pub(super) fn shortfall(condition: &Formula, evaluate: &dyn Fn(&Formula) -> Result<Estimate>) -> f64 {
+    let value = |expr: &Expr| {
+        let part = Formula { expr: expr.clone(), ..condition.clone() };
+        evaluate(&part).map_or(f64::NAN, |estimate| estimate.value)
+    };
+    distance(&condition.expr, true, &value)
+}
+
+fn distance(part: &Expr, wanted: bool, value: &dyn Fn(&Expr) -> f64) -> f64 {
+    match part {
+        Expr::Unary(Unary::Not, inner, _) => distance(inner, !wanted, value),
+        Expr::And(pair) | Expr::Or(pair) => {
+            let [a, b] = [&pair[0], &pair[1]].map(|side| distance(side, wanted, value));
+            if wanted == matches!(part, Expr::And(_)) { a.max(b) } else { a.min(b) }
+        }
+        _ if value(part) == f64::from(wanted) => 0.0,
+        Expr::Binary(_, pair, _) => (value(&pair[0]) - value(&pair[1])).abs(),
+        _ => 0.0,
+    }
+}

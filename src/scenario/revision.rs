@@ -1,0 +1,112 @@
+//! The two scenarios that a search makes of one with `top`: a lean one to judge sets by, and a small one to run.
+
+use std::collections::BTreeSet;
+
+use super::document::Item;
+use super::questions::Reader;
+use super::{Compare, Effort, Grid, Grounds, Quantity, Scenario, Top, outputs};
+use crate::error::Result;
+use crate::rules::StatId;
+use crate::rules::tree::{Expr, TrialValue};
+use crate::value::mix;
+
+impl Scenario {
+    /// What to search for, unless that has been done.
+    pub(crate) fn search(&self) -> Option<(&Compare, &Top)> {
+        let compare = self.compare().filter(|_| self.grid.sets().is_none() && self.tuning.is_none())?;
+        Some((compare, compare.top.as_ref()?))
+    }
+
+    /// The points of the axes that do not compete.
+    pub(crate) fn points_of_set(&self) -> usize {
+        let across = self.compare().map_or(&[][..], |compare| &compare.across);
+        self.grid.len() / across.iter().map(|&axis| self.grid.axes[axis].len()).product::<usize>()
+    }
+
+    /// The same questions at the points of these `sets` only.
+    pub(crate) fn narrowed(&self, compare: &Compare, sets: &[usize]) -> Result<Self> {
+        self.revised(self.grid.narrowed(&compare.across, sets), self.document.clone())
+    }
+
+    /// With no question but `by` and `where`, and nothing that those do not read.
+    pub(crate) fn lean(&self, compare: &Compare) -> Result<Self> {
+        let grounds = self.grounds(compare.columns_read());
+        let measured = || grounds.measured.iter().map(|&column| self.columns()[column].quantity);
+        let reads_kill = measured().any(|quantity| matches!(quantity, Quantity::Kill(_)));
+        let is_read = |name: &str| {
+            let named = self.columns().plain().filter(|column| column.name.to_lowercase() == name);
+            named.into_iter().any(
+                |column| matches!(column.quantity, Quantity::Metric(id) if grounds.metrics.contains(&id)),
+            )
+        };
+        let mut document = self.document.clone();
+        document.retain(|key| matches!(key, "fight" | "metrics" | "compare") || key == "kill" && reads_kill);
+        document.add_list("outputs", self.outputs_read(&grounds));
+        if let Some(metrics) = document.get_mut("metrics") {
+            metrics.retain(is_read);
+        }
+        if let Some(compare) = document.get_mut("compare") {
+            compare.retain(|key| !matches!(key, "weights" | "span"));
+        }
+        self.revised(self.grid.clone(), document)
+    }
+
+    /// As `outputs` would list them. A fight finds for itself what its formulas and a kill need.
+    fn outputs_read(&self, grounds: &Grounds) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        let mut of_attacks = BTreeSet::new();
+        for column in grounds.measured.iter().map(|&column| &self.columns()[column]) {
+            match column.quantity {
+                Quantity::Output(..) | Quantity::PerAttack(_) => _ = names.insert(column.subject.clone()),
+                Quantity::Kill(_) => of_attacks.extend(self.kill().map(|kill| kill.output)),
+                Quantity::Share(share) => self.shares()[share].expr.walk(&mut |part| {
+                    if let Expr::Trial(TrialValue::Output(output)) = *part {
+                        of_attacks.insert(output);
+                    }
+                }),
+                _ => {}
+            }
+        }
+        if self.fight().is_none() {
+            names.extend(of_attacks.into_iter().map(|output| self.rules.outputs[output].name.clone()));
+        }
+        names
+    }
+
+    /// From now on it samples so many `trials`, with bits that no other `round` and no run has.
+    pub(crate) fn sample_afresh(&mut self, original: &Self, trials: u64, round: u64) {
+        self.effort = Effort::Trials(trials);
+        self.seed = mix(original.seed, round + 1);
+    }
+
+    /// Two points measure alike if they agree in these.
+    pub(crate) fn stats_measured(&self) -> Vec<StatId> {
+        let constants = self.grid.constants();
+        let read: BTreeSet<StatId> =
+            self.rules.inputs.keys().chain(self.questions.stats_measured.clone()).collect();
+        read.into_iter().filter(|&stat| constants[stat].is_none()).collect()
+    }
+
+    fn revised(&self, grid: Grid, document: Item) -> Result<Self> {
+        let mut rules = self.rules.clone();
+        outputs::keep_needed(&document, &mut rules)?;
+        let (questions, _) = Reader::read(&document, &rules, &grid)?.finish();
+        Ok(Self {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            file_name: self.file_name.clone(),
+            files: self.files.clone(),
+            document,
+            rules_name: self.rules_name.clone(),
+            rules,
+            method: self.method,
+            effort: self.effort,
+            seed: self.seed,
+            grid,
+            questions,
+            tuning: None,
+            overrides: self.overrides.clone(),
+            warnings: self.warnings.clone(),
+        })
+    }
+}
