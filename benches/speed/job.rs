@@ -91,9 +91,22 @@ impl Job {
         None
     }
 
+    /// The seconds that the default method takes.
+    pub fn run_on_all_cores(&self) -> f64 {
+        self.time(self.command("both", cores()))
+    }
+
     /// The run's peak resident memory in bytes, where Linux's `/proc` tells it.
     pub fn peak_memory(&self, trials: u64) -> Option<f64> {
-        let mut child = self.sampling(trials, 2).spawn().expect("the binary starts");
+        Self::peak_of(self.sampling(trials, 2))
+    }
+
+    pub fn peak_memory_by_default(&self) -> Option<f64> {
+        Self::peak_of(self.command("both", cores()))
+    }
+
+    fn peak_of(mut command: Command) -> Option<f64> {
+        let mut child = command.spawn().expect("the binary starts");
         let mut peak = None;
         while child.try_wait().expect("the child is ours").is_none() {
             let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
@@ -106,10 +119,18 @@ impl Job {
         peak
     }
 
+    fn report(&self) -> PathBuf {
+        self.folder.path().join(self.scenario.file_stem().expect("a scenario is a file"))
+    }
+
+    /// One of the last run's.
+    pub fn file(&self, name: &str) -> String {
+        fs::read_to_string(self.report().join(name)).expect("the job has run")
+    }
+
     /// A column of the last run's results, with `None` for an empty cell.
     fn cells(&self, column: &str) -> impl Iterator<Item = Option<f64>> {
-        let report = self.folder.path().join(self.scenario.file_stem().expect("a scenario is a file"));
-        let mut table = csv::Reader::from_path(report.join("results.csv")).expect("the job has run");
+        let mut table = csv::Reader::from_path(self.report().join("results.csv")).expect("the job has run");
         let header = table.headers().expect("a header");
         let at = header.iter().position(|name| name == column).expect("the column exists");
         table.into_records().flatten().map(move |row| row[at].parse().ok())
@@ -127,6 +148,10 @@ impl Job {
     pub fn result(&self, column: &str) -> f64 {
         self.cell(column).expect("a number")
     }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 pub fn hitcurve(scenarios: &Path, out: &Path, formats: &str) -> Command {

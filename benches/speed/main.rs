@@ -9,6 +9,7 @@ mod job;
 mod pools;
 mod race;
 mod sampled_pools;
+mod search;
 mod sheets;
 mod solved_fights;
 mod tally;
@@ -67,6 +68,10 @@ const ROWS: &[Row] = &[
     ("An exact d20 point with damage beside icepool", || against_icepool(D20, "icepool-d20")),
     ("An exact d20 duel at 60 hp", solved_fights::duel),
     ("The default method on all 1,200 Quest points", solved_fights::quest),
+    ("Search: a million Elin sets, by hit chance", search::a_million),
+    ("Search: 10^12 Elin sets", search::a_million_million),
+    ("Search: 100 problems of about 10^5 sets, as if too large", search::searched_as_if_too_large),
+    ("Search: 1,000 sets, by a sampled win rate", search::sampled),
     ("Peak memory", memory),
     ("Charts of the shipped scenarios", charts),
 ];
@@ -132,7 +137,7 @@ fn huge_point() -> String {
 }
 
 fn on_all_cores(job: &Job, trials: u64) -> String {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = job::cores();
     // A shared machine cannot give each core its full speed, whatever the program.
     let at_once =
         || std::thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(|| job.sample(trials, 1))));
