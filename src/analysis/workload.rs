@@ -3,7 +3,7 @@
 use super::measure::at_point;
 use super::most_trials;
 use super::search::{FIRST_PART, Plan};
-use super::{Method, memory};
+use super::{Method, memory, tuning};
 use crate::error::{Error, Kind, MOST_IN_FULL, Result};
 use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
 use crate::number::counted;
@@ -22,8 +22,10 @@ impl Workload {
             return Self::of_search(scenario, compare, top, method);
         }
         let grid = scenario.grid();
-        let each = scenario.tuning().map_or(1 + scenario.weighed().len(), |tuning| tuning.values.len());
-        let points = (grid.len() as u64).saturating_mul(each as u64);
+        let points = match scenario.tuning() {
+            Some(tuning) => tuning::most_points(scenario, tuning),
+            None => (grid.len() as u64).saturating_mul(1 + scenario.weighed().len() as u64),
+        };
         let trials_each = most_trials(scenario.effort());
         let trials = if method == Method::Exact { 0 } else { points.saturating_mul(trials_each) };
         let cells = points.saturating_mul((scenario.columns().len() + scenario.rules().endings.len()) as u64);

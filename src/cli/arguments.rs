@@ -61,9 +61,10 @@ pub(super) enum Command {
         #[command(flatten)]
         sampling: Sampling,
     },
-    /// Find the least value of a stat that meets a condition, at each point
+    /// Find the least value of a stat that meets a condition, or the nearest to a target
     #[command(
-        after_help = "Example:\n  hitcurve solve duel.toml --for attacker.bonus=0..20 --until 'miss <= 25%'"
+        after_help = "Examples:\n  hitcurve solve duel.toml --for attacker.bonus=0..20 --until 'miss <= 25%'\n  \
+                      hitcurve solve quest.toml --for monster.hp=1..500 --target 'mean(win over class) = 70%' --csv"
     )]
     Solve(Solve),
     /// Validate scenarios and test their expectations, writing nothing
@@ -137,12 +138,18 @@ pub(super) struct Run {
 pub(super) struct Solve {
     /// A scenario file
     pub scenario: PathBuf,
-    /// The stat to vary and its range, both ends included
+    /// The stat or table column to vary and its range, both ends included
     #[arg(long = "for", value_name = "STAT=LO..HI")]
     pub range: String,
     /// A condition on the point's columns, as in [[expect]]
-    #[arg(long, value_name = "COND", allow_hyphen_values = true)]
-    pub until: String,
+    #[arg(long, value_name = "COND", allow_hyphen_values = true, required_unless_present = "target")]
+    pub until: Option<String>,
+    /// Find the value that comes nearest to an equation, such as 'win = 70%', by bisection
+    #[arg(long, value_name = "EQUATION", allow_hyphen_values = true, conflicts_with = "until")]
+    pub target: Option<String>,
+    /// Print the answers as CSV
+    #[arg(long)]
+    pub csv: bool,
     /// The distance between the values tried [default: 1, or about a hundredth of a float's range]
     #[arg(long)]
     pub step: Option<f64>,

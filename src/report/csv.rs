@@ -48,6 +48,13 @@ fn piece(table: &Table<'_>, entries: Range<usize>) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
+pub(super) fn line(cells: &[Cell<'_>]) -> String {
+    let mut text = Vec::new();
+    cells.iter().try_for_each(|&cell| push(&mut text, cell)).expect("memory takes any bytes");
+    text.pop();
+    String::from_utf8_lossy(&text).into_owned() + "\n"
+}
+
 /// Adds the cell and a comma.
 #[inline(always)]
 fn push(line: &mut Vec<u8>, cell: Cell<'_>) -> io::Result<()> {

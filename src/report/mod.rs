@@ -14,6 +14,7 @@ pub(crate) mod odds;
 pub(crate) mod overview;
 mod tables;
 pub(crate) mod trace;
+pub(crate) mod tuned;
 pub(crate) mod words;
 
 pub(crate) use contents::{Contents, names_known_ahead};

@@ -25,11 +25,11 @@ pub enum Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    fn measured(value: f64) -> Self {
+    pub(super) fn measured(value: f64) -> Self {
         if value.is_nan() { Self::Empty } else { Self::Number(significant(value, 12)) }
     }
 
-    fn given(value: Value) -> Self {
+    pub(super) fn given(value: Value) -> Self {
         match value {
             Value::Int(value) => Self::Int(value),
             Value::Float(value) => Self::Number(value),
@@ -45,7 +45,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    fn step(axis: &'a Axis, step: usize) -> Self {
+    pub(super) fn step(axis: &'a Axis, step: usize) -> Self {
         axis.word(step).map(Self::Text).or(axis.number(step).map(Self::given)).unwrap_or(Self::Empty)
     }
 

@@ -3,24 +3,20 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::axis::{AxisKind, AxisSteps};
 use super::document::{self, Item};
 use super::precedence::Formulas;
 use super::questions::Reader;
 use super::resolve::Coverage;
 use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
-use super::sweep::{Sweep, SweepSteps};
 use super::table::{self, Shelf};
-use super::{
-    Overrides, RulesFile, Scenario, Tuning, TuningRequest, effort, outputs, overrides, resolve, sides,
-};
+use super::tuning::Dial;
+use super::{Overrides, RulesFile, Scenario, effort, outputs, overrides, resolve, sides};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
 use crate::rules::Formula;
 use crate::source::Place;
 use crate::table::Tables;
-use crate::value::Type;
 
 const SECTIONS: [&str; 13] = [
     "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",
@@ -81,22 +77,19 @@ impl Loader<'_> {
         }
         let config_faults = warnings.clone();
         let sections = self.sections(document, &mut stats, &mut warnings);
-        let sections = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
+        let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
         let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
         let coverage =
             if has_top && self.overrides.tuning.is_none() { Coverage::Search } else { Coverage::EveryPoint };
         let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
         warnings.extend(rules.warnings.iter().cloned().chain(doubts));
-        let tuned_axis = self.overrides.tuning.as_ref().and_then(|_| grid.axes.pop());
+        if dial.is_some() {
+            grid.axes.pop();
+        }
 
         let mut reader = Reader::read(document, &rules, &grid)?;
-        let tuning = match (&self.overrides.tuning, tuned_axis.map(|axis| axis.steps)) {
-            (Some(TuningRequest { until, .. }), Some(AxisSteps::Numbers { stat, values })) => {
-                let until = reader.formula(until, &Place::whole("--until", until), &Type::Bool)?;
-                Some(Tuning { stat, values, until })
-            }
-            _ => None,
-        };
+        let tuning = self.overrides.tuning.as_ref().zip(dial);
+        let tuning = tuning.map(|(request, dial)| request.tuning(&dial, &grid, &mut reader)).transpose()?;
         let (questions, doubts) = reader.finish();
         warnings.extend(doubts);
 
@@ -127,7 +120,12 @@ impl Loader<'_> {
     }
 
     /// The file's settings and sweeps, with clashes settled and the overrides applied.
-    fn sections(&self, document: &Item, stats: &mut Stats, warnings: &mut Vec<Error>) -> Result<Sections> {
+    fn sections(
+        &self,
+        document: &Item,
+        stats: &mut Stats,
+        warnings: &mut Vec<Error>,
+    ) -> Result<(Sections, Option<Dial>)> {
         let mut sections = Sections::read(document, stats, self.shelf())?;
         let formulas = Formulas::of(&sections.base, stats);
         warnings.extend(formulas.beat_columns(&mut sections.sweeps));
@@ -135,12 +133,16 @@ impl Loader<'_> {
         for text in &self.overrides.settings {
             overrides::apply(text, stats, &mut sections)?;
         }
-        if let Some(request) = &self.overrides.tuning {
-            add_tuned_sweep(request, stats, &mut sections.sweeps)?;
-        }
+        // A table's `where` goes by its cells as they are written, but not by a stat that is being tuned.
+        let tuning = self.overrides.tuning.as_ref();
+        let of_column = tuning.filter(|request| request.is_for_column(stats));
+        let of_stat = tuning.filter(|_| of_column.is_none());
+        let dial = of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
         sides::fill_in_context(&mut sections, stats);
         table::choose_rows(&mut sections, stats)?;
-        Ok(sections)
+        let column_dial =
+            of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
+        Ok((sections, dial.or(column_dial)))
     }
 }
 
@@ -157,19 +159,4 @@ fn with_possible_causes(error: Error, config_faults: &[Error]) -> Error {
 
 fn text_of(part_of_path: Option<&OsStr>) -> String {
     part_of_path.unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// The tuned stat is typed, checked and counted as one more sweep, the outermost.
-fn add_tuned_sweep(request: &TuningRequest, stats: &Stats, sweeps: &mut Vec<Sweep>) -> Result<()> {
-    let (stat, range, place) = request.sweep(stats)?;
-    sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
-    let name = stats[stat].name.clone();
-    sweeps.push(Sweep {
-        name,
-        kind: AxisKind::Stat(stat),
-        place,
-        steps: SweepSteps::Range { stat, range },
-        take: None,
-    });
-    Ok(())
 }

@@ -48,7 +48,7 @@ pub(crate) use questions::{
 };
 pub(crate) use rules_file::RulesFile;
 pub use stat_info::{StatInfo, StatType};
-pub(crate) use tuning::{Tuning, TuningRequest};
+pub(crate) use tuning::{Aim, Tuning, TuningRequest};
 
 use crate::error::{Error, Result};
 use crate::files::{self, Files, MemoryFiles, Noting};

@@ -78,6 +78,7 @@ pub(super) enum SweepSteps {
 }
 
 /// `count` numbers from `from` on, `step` apart.
+#[derive(Clone)]
 pub(super) struct Stepped {
     from: Literal,
     step: Literal,

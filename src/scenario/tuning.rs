@@ -1,8 +1,13 @@
-//! What the command `solve` looks for: the least value of a stat that meets a condition.
+//! What the command `solve` looks for: the value of a stat that first meets a condition, or comes nearest a target.
 
-use super::stat::Stats;
-use super::sweep::Stepped;
+use super::axis::{AxisKind, AxisSet};
+use super::grid::Grid;
+use super::questions::Reader;
+use super::stat::{StatKind, Stats};
+use super::sweep::{Setting, Stepped, Sweep, SweepSteps};
 use crate::error::Result;
+use crate::rules::ops::Binary;
+use crate::rules::tree::Expr;
 use crate::rules::{Formula, StatId};
 use crate::source::Place;
 use crate::value::{Literal, Type, Value};
@@ -13,26 +18,69 @@ pub(crate) struct TuningRequest {
     /// `STAT=LO..HI`
     pub range: String,
     pub step: Option<f64>,
-    pub until: String,
+    pub aim: Aim,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Aim {
+    Until(String),
+    Target(String),
 }
 
 pub(crate) struct Tuning {
     pub stat: StatId,
     /// Lowest first.
     pub values: Vec<Value>,
-    pub until: Formula,
+    pub condition: Formula,
+    /// With `--target`, the two sides of the condition.
+    pub sides: Option<[Formula; 2]>,
+    /// There is an answer for each combination of these.
+    pub along: AxisSet,
+}
+
+/// The stat, and the values to try as they would be written in a sweep.
+pub(super) struct Dial {
+    stat: StatId,
+    range: Stepped,
+    place: Place,
 }
 
 impl TuningRequest {
-    /// The stat, and the values to try as they would be written in a sweep.
-    pub(super) fn sweep(&self, stats: &Stats) -> Result<(StatId, Stepped, Place)> {
+    /// Whether it names a swept table's column, such as `monster.hp`.
+    pub(super) fn is_for_column(&self, stats: &Stats) -> bool {
+        let name = self.range.split('=').next().unwrap_or_default();
+        stats.find(name.trim()).is_some_and(|stat| stats[stat].cell.is_some())
+    }
+
+    /// Adds a last sweep of one step, so that the stat is typed and checked as a swept one is.
+    pub(super) fn add_sweep(&self, stats: &mut Stats, sweeps: &mut Vec<Sweep>) -> Result<Dial> {
+        let dial = self.dial(stats)?;
+        let stat = dial.stat;
+        if stats[stat].kind == StatKind::ReadOnly {
+            detach_column(&dial, stats, sweeps);
+        }
+        sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
+        let mut sweep = Sweep {
+            name: stats[stat].name.clone(),
+            kind: AxisKind::Stat(stat),
+            place: dial.place.clone(),
+            steps: SweepSteps::Range { stat, range: dial.range.clone() },
+            take: None,
+        };
+        sweep.keep_first_step();
+        sweeps.push(sweep);
+        Ok(dial)
+    }
+
+    fn dial(&self, stats: &Stats) -> Result<Dial> {
         let place = Place::whole("--for", &self.range);
         let malformed = || place.error("expected STAT=LO..HI, such as attacker.bonus=0..20");
         let (name, range) = self.range.split_once('=').ok_or_else(malformed)?;
         let (low, high) = range.split_once("..").ok_or_else(malformed)?;
         let [low, high] = [low, high.trim_start_matches('=')].map(|end| Literal::guess(end.trim()));
         let width = high.number().zip(low.number()).map(|(high, low)| high - low).ok_or_else(malformed)?;
-        let stat = stats.settable(name.trim(), &place.part(0..name.len()))?;
+        let column = stats.find(name.trim()).filter(|_| self.is_for_column(stats));
+        let stat = column.map_or_else(|| stats.settable(name.trim(), &place.part(0..name.len())), Ok)?;
         let is_whole = stats[stat].ty != Type::Float && low.whole().is_some() && high.whole().is_some();
         let step = match self.step {
             Some(step) if step > 0.0 && step.is_finite() => Literal::guess(&step.to_string()),
@@ -41,6 +89,59 @@ impl TuningRequest {
             // The power of ten that gives at least a hundred steps.
             None => Literal::guess(&format!("1e{}", (width / 100.0).log10().floor().clamp(-300.0, 300.0))),
         };
-        Ok((stat, Stepped::new(&low, &high, &step, &place)?, place))
+        Ok(Dial { stat, range: Stepped::new(&low, &high, &step, &place)?, place })
     }
+
+    pub(super) fn tuning(&self, dial: &Dial, grid: &Grid, reader: &mut Reader<'_>) -> Result<Tuning> {
+        let values = dial.range.values().map(|literal| grid.stats.read(dial.stat, &literal));
+        let values = values.collect::<Result<_>>().map_err(|error| error.at(&dial.place))?;
+        let (condition, sides) = match &self.aim {
+            Aim::Until(text) => (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None),
+            Aim::Target(text) => {
+                let text = with_double_equals(text);
+                let condition = reader.formula(&text, &Place::whole("--target", &text), &Type::Bool)?;
+                let sides = sides_of(&condition)?;
+                (condition, Some(sides))
+            }
+        };
+        Ok(Tuning { stat: dial.stat, values, along: reader.answered_along(&condition), condition, sides })
+    }
+}
+
+/// The column becomes a stat that holds its value, and whatever its cells set reads that in every row.
+fn detach_column(dial: &Dial, stats: &mut Stats, sweeps: &mut [Sweep]) {
+    let stat = &mut stats[dial.stat];
+    stat.cell = None;
+    let is_whole = stat.ty != Type::Float && dial.range.values().take(2).all(|value| value.whole().is_some());
+    stat.ty = if is_whole { Type::Int } else { Type::Float };
+    stat.default = stat.ty.zero();
+    let is_copy = |setting: &Setting| setting.column == Some(dial.stat);
+    for sweep in sweeps {
+        let Some(target) = sweep.settings().find(|setting| is_copy(setting)).map(|setting| setting.stat)
+        else {
+            continue;
+        };
+        let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
+        for row in rows {
+            row.settings.retain(|setting| !is_copy(setting));
+            let formula = Setting::plain(target, Literal::Text(stat.name.clone()), &dial.place);
+            row.settings.push(Setting { may_be_formula: true, ..formula });
+        }
+    }
+}
+
+/// `win = 70%` as `win == 70%`.
+fn with_double_equals(text: &str) -> String {
+    match text.rsplit_once('=') {
+        Some((left, right)) if !left.ends_with(['=', '<', '>', '!']) => format!("{left}=={right}"),
+        _ => text.into(),
+    }
+}
+
+fn sides_of(condition: &Formula) -> Result<[Formula; 2]> {
+    let Expr::Binary(Binary::Equal, pair, _) = &condition.expr else {
+        let error = condition.place.error("a target is one equation, such as `win = 70%`");
+        return Err(error.help("`--until` takes any condition"));
+    };
+    Ok(pair.each_ref().map(|side| Formula { expr: side.clone(), ty: Type::Float, ..condition.clone() }))
 }

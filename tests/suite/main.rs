@@ -46,5 +46,6 @@ mod sets;
 mod sheet_files;
 mod state;
 mod tables;
+mod targets;
 mod watch;
 mod workflow;

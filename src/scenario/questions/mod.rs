@@ -218,9 +218,13 @@ impl<'a> Reader<'a> {
         let only_where = item.get("where").map(|item| self.formula(item.text()?, &item.place, &Type::Bool));
         let only_where = only_where.transpose()?;
         let that = self.formula_among(only_where.as_ref(), that.text()?, &that.place, &Type::Bool)?;
-        let has_aggregate = !self.questions.grounds(that.expr.columns()).spanned.is_empty();
-        let along = if has_aggregate { self.along(&that) } else { self.grid.axes.keys().collect() };
-        Ok(Expectation { that, only_where, along })
+        Ok(Expectation { along: self.answered_along(&that), that, only_where })
+    }
+
+    /// A condition has an answer at every point, unless it has aggregates.
+    pub fn answered_along(&self, condition: &Formula) -> AxisSet {
+        let has_aggregate = !self.questions.grounds(condition.expr.columns()).spanned.is_empty();
+        if has_aggregate { self.along(condition) } else { self.grid.axes.keys().collect() }
     }
 
     /// The column of numbers that `item` names.

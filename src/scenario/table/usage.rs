@@ -9,8 +9,8 @@ use super::SweptTable;
 use super::bad_cells::{BadCell, is_not, report, where_line};
 use crate::error::{Error, Result, nearest};
 use crate::number::counted;
-use crate::rules::Formula;
 use crate::rules::query::Query;
+use crate::rules::{Formula, StatId};
 use crate::scenario::stat::{Stat, StatKind, Stats};
 use crate::sheet::{SheetCell, as_name};
 use crate::table::{FieldId, Fields, RowId};
@@ -112,6 +112,9 @@ impl SweptTable {
                 None => {}
             }
         }
+        // A column that `solve` tunes is read as a stat.
+        let stats: FxHashSet<StatId> = formulas.iter().flat_map(|formula| formula.expr.stats()).collect();
+        read.extend(table.fields.keys().filter(|&field| stats.contains(&self.names.field_stats[field])));
         let idle =
             table.fields.keys().filter(|field| !read.contains(field) && self.targets[*field].is_none());
         idle.map(|field| &table.fields[field].header).collect()

@@ -1,0 +1,177 @@
+//! The command `solve`. `--until` tries each value of a stat from the lowest up, so the curve need not be monotone;
+//! `target` bisects.
+
+mod target;
+
+use std::borrow::Cow;
+
+use super::across::{Across, Measurements};
+use super::agreement::Agreement;
+use super::common::Common;
+use super::distribution::Keep;
+use super::formula::Doubt;
+use super::measure::{Measured, Meter};
+use super::parallel::each_point;
+use super::remarks::Remarks;
+use super::{Estimate, Method, Observer};
+use crate::error::{Error, Result};
+use crate::index::{List, filled};
+use crate::rules::StatId;
+use crate::scenario::{AxisId, Column, Nudge, Quantity, Scenario, Stage, Tuning};
+use crate::solver::Solver;
+use crate::value::Value;
+
+pub(crate) struct Tuned<'s> {
+    /// The columns that the condition reads.
+    pub columns: Vec<&'s Column>,
+    pub answers: Vec<Answer>,
+    pub warnings: Vec<Error>,
+    pub agreement: Agreement,
+}
+
+pub(crate) struct Answer {
+    /// At the first step of the axes that are aggregated away.
+    pub point: usize,
+    /// The value, and the columns there.
+    pub found: Option<(Value, Vec<Estimate>)>,
+    pub reservations: Vec<Reservation>,
+}
+
+/// What must be said beside an answer.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reservation {
+    /// The least value below the answer that is too close to call, or has no value.
+    Doubtful(Value),
+    NoneWillDo,
+    /// All the values tried lie on one side of the target.
+    NeverThere,
+    NotMonotone,
+    /// The sample cannot tell the answer from its neighbour.
+    WithinNoise,
+    SomeWithoutValue,
+}
+
+pub(crate) fn tune<'s>(
+    scenario: &'s Scenario,
+    tuning: &Tuning,
+    method: Method,
+    progress: Observer<'_>,
+) -> Result<Tuned<'s>> {
+    let grounds = scenario.grounds(tuning.condition.expr.columns());
+    let mut measured = grounds.measured.iter().map(|&column| scenario.columns()[column].quantity);
+    if measured.any(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)) {
+        let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
+        return Err(tuning.condition.place.error(message));
+    }
+    let keep = filled(Keep { most_rows: 1, detail: true }, scenario.outputs().len());
+    let solver = &Solver::default();
+    let meter = Meter { scenario, common: &Common::of(scenario), method, solver, keep: &keep, progress };
+    let columns = scenario.columns().read_by(&tuning.condition);
+    let spanned = Vec::from_iter(grounds.spanned);
+    let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
+    let (answers, remarks) = each_point(points.len(), |position| {
+        let point = points[position];
+        let mut tuner =
+            Tuner { meter, tuning, columns: &columns, spanned: &spanned, point, remarks: Remarks::default() };
+        let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
+        Ok((answer, tuner.remarks))
+    })?;
+    Ok(Tuned { columns, answers, warnings: remarks.warnings(scenario), agreement: remarks.agreement })
+}
+
+/// The most points that it may measure.
+pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
+    let spanned = scenario.grounds(tuning.condition.expr.columns()).spanned;
+    let steps = tuning.along.iter().chain(&spanned).map(|&axis| scenario.grid().axes[axis].len() as u64);
+    let tries =
+        if tuning.sides.is_some() { target::most_tries(tuning.values.len()) } else { tuning.values.len() };
+    steps.fold(tries as u64, u64::saturating_mul)
+}
+
+/// Finds one answer.
+struct Tuner<'a> {
+    meter: Meter<'a>,
+    tuning: &'a Tuning,
+    columns: &'a [&'a Column],
+    /// The axes that aggregates run over.
+    spanned: &'a [AxisId],
+    point: usize,
+    remarks: Remarks,
+}
+
+/// What one value of the stat gives.
+struct Try {
+    value: Value,
+    is_met: Estimate,
+    /// With a target: its left side, less its right.
+    gap: Estimate,
+    readings: Vec<Estimate>,
+}
+
+/// The points that one answer reads, lowest first.
+struct Group<'a> {
+    scenario: &'a Scenario,
+    points: Vec<usize>,
+    measured: Vec<Measured>,
+}
+
+impl Group<'_> {
+    fn at(&self, point: usize) -> &Measured {
+        &self.measured[self.points.binary_search(&point).expect("aggregates stay within the group")]
+    }
+}
+
+impl Measurements for Group<'_> {
+    fn stats(&self, point: usize) -> Result<Cow<'_, List<StatId, Value>>> {
+        Ok(Cow::Borrowed(&self.at(point).values))
+    }
+
+    fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
+        match column.quantity {
+            Quantity::Metric(metric) if self.scenario.metrics()[metric].stage != Stage::OwnPoint => None,
+            _ => Some(self.at(point).point.read(self.scenario.rules(), column)),
+        }
+    }
+}
+
+impl Tuner<'_> {
+    fn attempt(&mut self, value: Value) -> Result<Try> {
+        let Self { meter, tuning, point, .. } = *self;
+        let scenario = meter.scenario;
+        let points: Vec<usize> = scenario.grid().through(point, self.spanned).collect();
+        let (measured, remarks) = each_point(points.len(), |position| {
+            let mut measured = meter.measure(points[position], Some(Nudge { stat: tuning.stat, value }))?;
+            let remarks = std::mem::take(&mut measured.remarks);
+            Ok((measured, remarks))
+        })?;
+        self.remarks = std::mem::take(&mut self.remarks).and(remarks);
+
+        let group = Group { scenario, points, measured };
+        let across = Across::new(scenario, &group);
+        let evaluate = |formula| across.evaluate(formula, Doubt::Usual, point);
+        let gap = match &tuning.sides {
+            Some([left, right]) => evaluate(left)?.minus(evaluate(right)?),
+            None => Estimate::MISSING,
+        };
+        let readings = self.columns.iter().map(|column| across.read(point, column)).collect::<Result<_>>()?;
+        Ok(Try { value, is_met: evaluate(&tuning.condition)?, gap, readings })
+    }
+
+    fn least(&mut self) -> Result<Answer> {
+        let mut answer = Answer { point: self.point, found: None, reservations: Vec::new() };
+        for &value in &self.tuning.values {
+            let Try { is_met, readings, .. } = self.attempt(value)?;
+            if is_met.is_surely_true() {
+                answer.found = Some((value, readings));
+                return Ok(answer);
+            }
+            if !is_met.is_surely_false() && answer.reservations.is_empty() {
+                answer.reservations.push(Reservation::Doubtful(value));
+            }
+        }
+        if answer.reservations.is_empty() {
+            answer.reservations.push(Reservation::NoneWillDo);
+        }
+        Ok(answer)
+    }
+}
