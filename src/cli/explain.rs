@@ -18,7 +18,7 @@ use crate::report::overview::{main_columns, shown_at};
 use crate::report::trace::Narrator;
 use crate::report::words::{caveat_in_words, shown};
 use crate::rules::{Declaration, Rules};
-use crate::sampler::listing;
+use crate::sampler::{FightSampler, listing};
 use crate::scenario::{Column, Kind, Quantity, Scenario, Statistic};
 use crate::value::{Type, Value};
 
@@ -89,6 +89,10 @@ pub(super) fn explain(
 
 fn program_and_tape(scenario: &Scenario) -> Result<String> {
     let values = scenario.values_at(0, None)?;
+    if let Some(plan) = scenario.fight() {
+        let fight = Fight::new(scenario.rules(), &plan.terms, &values)?;
+        return Ok(FightSampler::new(&fight, 0, most_trials(scenario.effort()), &|_| Ok(()))?.listing());
+    }
     let program = specialise(scenario.rules(), scenario.shares_of_attacks(), &values, None)?;
     Ok(format!("Program\n{program}\n{}", listing(&program, most_trials(scenario.effort()))?))
 }

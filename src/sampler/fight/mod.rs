@@ -27,10 +27,11 @@ pub(crate) use trace::{Blow, Change, Trace, TracedTurn, trace_fights};
 
 use super::chunks::{Chunk, Chunks};
 use crate::error::{Error, Result};
-use crate::program::fight::Fight;
+use crate::program::fight::{Fight, Side};
 use crate::value::mix;
 use plan::Plan;
 use player::Player;
+use routine::Routine;
 
 /// Fights in a chunk: enough to hide the last few that drag on, and few enough to share out.
 const CHUNK: u64 = 1 << 15;
@@ -53,6 +54,15 @@ impl<'a> FightSampler<'a> {
     ) -> Result<Self> {
         let plan = Plan::new(fight, most_fights)?;
         Ok(Self { plan, level: Level::new(), seed, chunks: Chunks::of(CHUNK), progress })
+    }
+
+    /// Each side's attack and its tape, to be printed.
+    pub fn listing(&self) -> String {
+        let of_side = |side: Side| {
+            let Routine { program, tape, .. } = self.plan.attacks[side].as_ref()?;
+            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", side.name()))
+        };
+        Side::BOTH.into_iter().filter_map(of_side).collect()
     }
 
     /// Plays so many new fights.
