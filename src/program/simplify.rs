@@ -33,6 +33,32 @@ pub(super) fn simplify(nodes: &mut Slice<StepId, Node<'_>>) {
     }
 }
 
+/// `(x + 1) + 11` becomes `x + 12`, for the sampler: each step is a pass over a batch.
+pub(super) fn join_offsets(nodes: &mut Slice<StepId, Node<'_>>) {
+    for id in nodes.keys() {
+        if let Some((inner, second)) = offset(&nodes[id])
+            && let Some((root, first)) = offset(&nodes[inner])
+            && let Some(both) = first.checked_add(second)
+        {
+            nodes[id].step =
+                Step::Binary(Binary::Add, Operand::Rolled(root), Operand::Known(Value::Int(both)));
+        }
+    }
+}
+
+/// What the step adds a known int to, and that int.
+fn offset(node: &Node<'_>) -> Option<(StepId, i64)> {
+    let Step::Binary(op, Operand::Rolled(id), Operand::Known(Value::Int(amount))) = node.step else {
+        return None;
+    };
+    match op {
+        _ if node.may_fail => None,
+        Binary::Add => Some((id, amount)),
+        Binary::Subtract => Some((id, amount.checked_neg()?)),
+        _ => None,
+    }
+}
+
 /// Returns, in order, the monotone steps that lead only to comparisons with thresholds.
 fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
     let mut uses: List<StepId, Use> = filled(Use::Unread, nodes.len());

@@ -290,7 +290,7 @@ impl Machine {
             Instruction::Lookup { target, code, ref table } => {
                 with_lane_type!(target.width, T => kernel!(simd, {
                     let (lanes, others) = registers.write::<T>(target);
-                    table.look_up(lanes, others.lanes(code));
+                    table.look_up(simd, lanes, others.lanes(code));
                 }))
             }
             Instruction::Convert { target, source } => with_lane_type!(target.width, To => {

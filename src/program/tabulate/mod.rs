@@ -303,6 +303,7 @@ impl<'r> Rewriter<'_, 'r> {
                 carry.push((merged, code));
             }
         }
+        simplify::join_offsets(&mut self.nodes);
         simplify::simplify(&mut self.nodes);
         let Program { rules, derived, cautions, endings, explanations, .. } = self.old;
         let moved = |(step, error): &(StepId, Error)| (self.forms[*step].copy, error.clone());
