@@ -7,7 +7,7 @@ use super::pools::pairings;
 use crate::index::{List, filled};
 use crate::program::{Operand, Program, Step, StepId};
 
-pub(super) type Live = SmallVec<[StepId; 4]>;
+pub(super) type Live = SmallVec<[StepId; 6]>;
 
 pub(super) fn falls_through(step: &Step) -> bool {
     !matches!(step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. })

@@ -30,6 +30,7 @@ mod failures;
 mod foresight;
 mod kill;
 mod liveness;
+mod paths;
 mod pools;
 mod possible;
 mod shortcut;

@@ -9,7 +9,6 @@ use crate::index::Slice;
 use crate::program::{Operand, PoolQuery, Program, Step, StepId};
 use crate::value::Value;
 
-/// Fewer stretches of a kind are not worth their rows.
 const FEWEST_ALIKE: usize = 4;
 
 /// No jump leads into it or out of it.
@@ -17,9 +16,11 @@ const FEWEST_ALIKE: usize = 4;
 pub(super) struct Stretch {
     pub steps: Range<StepId>,
     pub kind: usize,
+    /// Whether there are enough of its kind to be worth a walk for each state.
+    pub is_repeated: bool,
 }
 
-/// In order, those that have enough of their kind.
+/// In order; none unless some are repeated.
 pub(super) fn stretches(program: &Program<'_>, live: &Slice<StepId, Live>) -> Vec<Stretch> {
     if program.items.len() < FEWEST_ALIKE {
         return Vec::new();
@@ -37,12 +38,12 @@ pub(super) fn stretches(program: &Program<'_>, live: &Slice<StepId, Live>) -> Ve
         if kind == kinds.len() {
             kinds.insert(words.clone(), kind);
         }
-        stretches.push(Stretch { steps: start..end, kind });
+        stretches.push(Stretch { steps: start..end, kind, is_repeated: false });
     }
     let mut alike = vec![0; kinds.len()];
     stretches.iter().for_each(|stretch| alike[stretch.kind] += 1);
-    stretches.retain(|stretch| alike[stretch.kind] >= FEWEST_ALIKE);
-    stretches
+    stretches.iter_mut().for_each(|stretch| stretch.is_repeated = alike[stretch.kind] >= FEWEST_ALIKE);
+    if stretches.iter().any(|stretch| stretch.is_repeated) { stretches } else { Vec::new() }
 }
 
 /// The steps before which no trial has jumped ahead and no pool is live, where one begins or has just ended.

@@ -128,7 +128,8 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
                 let failure = Failure { stop, at, has_tail };
                 let chances_matter = may_loop || signs.compared_chances || plan.floor.is_some();
                 if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
-                    let grounds = Grounds { last_step: at.max(walk.looked_to), chances_matter };
+                    let grounds =
+                        Grounds { last_step: at.max(walk.looked_to).max(turns.read_to), chances_matter };
                     failures.keep(program, &live, plan, budget, failure, grounds);
                 }
                 return Err(failure);

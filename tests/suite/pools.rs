@@ -239,3 +239,25 @@ fn a_fight_is_solved_with_its_pools() {
     assert_exact(&[first_blow_wins(all_but_one, 1)], &[1.0]);
     assert_exact(&[first_blow_wins("ceil(max(3 of uniform(0, 10)))", 8)], &[1.0 - 0.343]);
 }
+
+#[test]
+fn a_loop_of_pools_yields_from_each_of_its_turns() {
+    // A turn ends the loop with two sixes or three in 3d6, 16 times in 216; one of those is three.
+    let rules = "outcomes stopped, endless
+        output turns: int
+        output sixes: int
+        for turn in 1 to 12 {
+            turns += 1
+            sixes = count(3 of d6 == 6)
+            if sixes >= 2 { result stopped }
+        }
+        sixes = 0
+        result endless";
+    let going_on: f64 = 200.0 / 216.0;
+    let stopped = 1.0 - going_on.powi(12);
+    for method in ["exact", "both --trials 1000"] {
+        let table = Sandbox::with_rules(rules, "").results(&format!("--method {method}"));
+        let found = ["stopped_exact", "turns_exact", "sixes_exact"].map(|column| table.first(column));
+        assert_exact(&found, &[stopped, stopped / (1.0 - going_on), stopped * 33.0 / 16.0]);
+    }
+}
