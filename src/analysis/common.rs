@@ -48,6 +48,11 @@ impl<'s> Common<'s> {
         self.calls.specialise(&self.rules, self.scenario.shares_of_attacks(), values)
     }
 
+    /// It cannot be sampled.
+    pub fn program_to_solve(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
+        self.calls.specialise_to_solve(&self.rules, self.scenario.shares_of_attacks(), values)
+    }
+
     /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
     pub fn seed(&self, values: &Slice<StatId, Value>) -> u64 {
         let hashes = self.moving.iter().map(|&input| hash_of(self.scenario, input, values[input]));

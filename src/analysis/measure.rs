@@ -107,14 +107,30 @@ impl Meter<'_> {
     }
 
     pub fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
+        if self.method == Method::Exact {
+            let program = self.common.program_to_solve(values)?;
+            let solution = self.solver.solve(&program)?;
+            // Pools that are too much as wholes may be solved item by item, in the other form.
+            if solution.gap.is_none() || program.items.is_empty() {
+                return self.told(Answers { program, solution, tally: None });
+            }
+        }
         let program = self.common.program(values)?;
         let solution =
             if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
-        if solution.gap.is_some() {
+        let mut answers = self.told(Answers { program, solution, tally: None })?;
+        if self.method != Method::Exact {
+            answers.tally = Some(self.sample(&answers.program, values)?);
+        }
+        Ok(answers)
+    }
+
+    /// Tells of it if the solver gave up.
+    fn told<'r>(&self, answers: Answers<'r>) -> Result<Answers<'r>> {
+        if answers.solution.gap.is_some() {
             tell(self.progress, Progress::Unsolved)?;
         }
-        let tally = if self.method == Method::Exact { None } else { Some(self.sample(&program, values)?) };
-        Ok(Answers { program, solution, tally })
+        Ok(answers)
     }
 
     /// All of a point that needs no formula.

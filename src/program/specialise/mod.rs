@@ -25,7 +25,7 @@ use crate::rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, St
 use crate::source::Place;
 use crate::value::Value;
 pub(crate) use memory::CallMemory;
-use pool::{Pools, with_pools};
+use pool::{Pools, pooled_form, with_pools};
 use turn::Turn;
 pub(super) use turn::{Attack, Changing, Fighting, attack, of_formula};
 
@@ -58,6 +58,18 @@ impl CallMemory {
     ) -> Result<Program<'r>> {
         run(rules, shares, inputs, None, Some(self))
     }
+
+    /// Only the [solver's form](super::pool), for a point that is not sampled.
+    pub fn specialise_to_solve<'r>(
+        &self,
+        rules: &'r Rules,
+        shares: &'r [Formula],
+        inputs: &Slice<StatId, Value>,
+    ) -> Result<Program<'r>> {
+        let pooled = pooled_form(|pools| run_with(pools, rules, shares, inputs, Some(self)));
+        let pooled = pooled.filter(|program| !program.endings.is_empty());
+        pooled.map_or_else(|| self.specialise(rules, shares, inputs), Ok)
+    }
 }
 
 fn run<'r>(
@@ -81,11 +93,19 @@ fn run<'r>(
     if !has_pools {
         return Ok(program);
     }
-    Ok(with_pools(program, |pools| {
-        let mut specialiser = Specialiser { shares, pools, ..Specialiser::of_attack(rules, inputs) };
-        let _ = specialiser.block(&rules.body);
-        specialiser
-    }))
+    Ok(with_pools(program, |pools| run_with(pools, rules, shares, inputs, memory)))
+}
+
+fn run_with<'r: 'a, 'a>(
+    pools: Pools<'r>,
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &'a Slice<StatId, Value>,
+    memory: Option<&'a CallMemory>,
+) -> Specialiser<'r, 'a> {
+    let mut specialiser = Specialiser { shares, pools, memory, ..Specialiser::of_attack(rules, inputs) };
+    let _ = specialiser.block(&rules.body);
+    specialiser
 }
 
 /// A program of these steps alone.

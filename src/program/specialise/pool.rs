@@ -30,25 +30,31 @@ pub(super) struct Whole<'r> {
     is_void: bool,
 }
 
-/// `program`, with the solver's form beside it. `specialise` runs the rules again.
+/// `program`, with the solver's form beside it.
 pub(super) fn with_pools<'r: 'a, 'a>(
     program: Program<'r>,
     specialise: impl Fn(Pools<'r>) -> Specialiser<'r, 'a>,
 ) -> Program<'r> {
+    let serves =
+        |pooled: &Program<'_>| !pooled.items.is_empty() && pooled.yields.len() == program.yields.len();
+    match pooled_form(specialise).filter(serves) {
+        Some(pooled) => program.with_pooled(pooled),
+        None => program,
+    }
+}
+
+/// The solver's form, unless it is refused. `specialise` runs the rules.
+pub(super) fn pooled_form<'r: 'a, 'a>(
+    specialise: impl Fn(Pools<'r>) -> Specialiser<'r, 'a>,
+) -> Option<Program<'r>> {
     let mut broken_up = BTreeSet::new();
     loop {
         let mut specialiser = specialise(Pools::Whole(Whole { broken_up, ..Whole::default() }));
-        let Pools::Whole(whole) = std::mem::take(&mut specialiser.pools) else { return program };
-        if whole.is_void {
-            broken_up = whole.broken_up;
-            continue;
+        let Pools::Whole(whole) = std::mem::take(&mut specialiser.pools) else { return None };
+        if !whole.is_void {
+            return specialiser.into_program().ok().map(|program| Program { items: whole.items, ..program });
         }
-        return match specialiser.into_program() {
-            Ok(pooled) if !whole.items.is_empty() && pooled.yields.len() == program.yields.len() => {
-                program.with_pooled(Program { items: whole.items, ..pooled })
-            }
-            _ => program,
-        };
+        broken_up = whole.broken_up;
     }
 }
 
