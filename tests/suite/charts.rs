@@ -1,5 +1,6 @@
 //! What charts and tables show, held against what the run found.
 
+use crate::drawn::{Drawn, chart_names, draw, texts};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -46,12 +47,6 @@ fn no_chart_takes_a_name_that_windows_keeps_for_a_device() {
     assert!(["con", "AUX", "com1"].iter().all(|stem| !files.contains_key(&format!("{stem}.svg"))));
 }
 
-/// The text of a chart, in the order that it is drawn.
-fn texts(svg: &str) -> Vec<&str> {
-    let elements = svg.split("<text").skip(1);
-    elements.map(|element| element.split(['>', '<']).nth(1).unwrap().trim()).collect()
-}
-
 #[test]
 fn each_panel_marks_the_crossing_that_the_findings_give() {
     // 15 (75 + edge - dv) and 10 (91 + edge - dv) are equal at 43 + edge.
@@ -85,4 +80,50 @@ fn each_panel_marks_the_crossing_that_the_findings_give() {
         }
         assert!(findings.contains("at attacker edge -10,"), "{findings}");
     }
+}
+
+#[test]
+fn crossings_in_small_panels_are_named_in_full_and_clear_of_other_text() {
+    let scenario = "rules = 'd20'\ncompare.by = 'damage'
+        sweep = [{ stat = 'defender.ac', from = 10, to = 25 }, { stat = 'attacker.bonus', from = 0, to = 14 }]
+        build = [{ name = 'Adv', attacker.edge = 'advantage' }, { name = 'Big', attacker = { sides = 12, damage_bonus = 4 } }]";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    draw(&sandbox, "--method exact");
+    let compare = Drawn::named(&sandbox, "compare");
+    assert!(compare.says("Adv from") && !compare.says("…"), "{:?}", compare.texts());
+    for name in chart_names(&sandbox) {
+        let chart = Drawn::named(&sandbox, &name);
+        assert!(chart.overprinted().is_empty(), "{name}: {:?}", chart.overprinted());
+    }
+}
+
+#[test]
+fn long_names_that_differ_in_one_word_keep_it_in_every_chart() {
+    let build = |word: &str, sides: u32| {
+        let name = format!("Greatsword of the Ancient and Terrible Dragon {word} of the North +1 (two-handed, cursed)");
+        format!("[[build]]\nname = '{name}'\nattacker.sides = {sides}\n")
+    };
+    let builds = [build("King", 4), build("Queen", 6)].concat();
+    for sweep in ["sweep = { stat = 'defender.ac', from = 10, to = 25 }", ""] {
+        let chart = if sweep.is_empty() { "" } else { "[[chart]]\nkind = 'heatmap'\nx = 'build'" };
+        for charts in ["", chart] {
+            let scenario = format!("rules = 'd20'\ncompare.by = 'damage'\n{sweep}\n{builds}{charts}");
+            let sandbox = Sandbox::with(&[("x.toml", &scenario)]);
+            draw(&sandbox, "--method exact");
+            let page = sandbox.read("reports/x/index.html");
+            for svg in page.split("<svg").skip(1) {
+                let text = texts(svg.split("</svg>").next().unwrap()).join(" ");
+                assert!(text.contains("King") && text.contains("Queen"), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_page_gives_an_unsorted_list_from_its_least_to_its_greatest() {
+    let values = "15, 10, 11, 12, 13, 14, 30, 16, 17, 18, 19, 25, 20";
+    let scenario = format!("rules = 'd20'\nsweep = {{ stat = 'defender.ac', values = [{values}] }}");
+    let sandbox = Sandbox::with(&[("x.toml", &scenario)]);
+    draw(&sandbox, "--method exact");
+    assert!(sandbox.read("reports/x/index.html").contains("10 to 30, 13 steps"));
 }

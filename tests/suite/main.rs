@@ -7,6 +7,7 @@ mod charts;
 mod compare;
 mod dice;
 mod diff;
+mod drawn;
 mod errors;
 mod examples;
 mod expect;

@@ -1,6 +1,7 @@
 //! Scales, their ticks, and the axes around a panel.
 
 use super::canvas::{Anchor, Area, Font, Pen, round_numbers};
+use super::labels::fitted;
 use super::palette::{GRID, INK, MUTED};
 use super::{Chart, Mark, Panel};
 use crate::number::{DisplayUnit, shortest, significant};
@@ -10,6 +11,8 @@ pub(super) const TICK: Font = Font { size: 12.0, colour: MUTED, bold: false };
 pub(super) const LABEL: Font = Font { size: 13.0, colour: INK, bold: false };
 /// The room below a panel for its ticks and its axis's title.
 pub(super) const BELOW: f64 = 44.0;
+/// The least height of a row whose label may take two lines.
+const TWO_LINES: f64 = 30.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
@@ -155,18 +158,26 @@ pub(super) fn level_axis(pen: &Pen<'_>, area: Area, scale: Scale, title: &str, g
     pen.text(&LABEL.fit(title, area.width()), (area.centre().0, area.bottom + 34.0), LABEL, Anchor::Centre);
 }
 
+/// The most that the labels of rows may take of a panel so wide.
+pub(super) fn room_for_labels(width: f64) -> f64 {
+    width * 0.45
+}
+
+pub(super) fn widest_label(labels: &[&str]) -> f64 {
+    labels.iter().map(|label| LABEL.width(label) + 3.0).fold(0.0, f64::max)
+}
+
+/// The height of a row: `wanted`, or more if the labels need two lines in a panel so wide.
+pub(super) fn row_pitch(wanted: f64, labels: &[&str], width: f64) -> f64 {
+    if widest_label(labels) > room_for_labels(width) { wanted.max(TWO_LINES + 1.0) } else { wanted }
+}
+
 /// Draws `labels` at the left of equal rows, and returns what is left for the data.
-pub(super) fn row_labels<'a>(
-    pen: &Pen<'_>,
-    outer: Area,
-    labels: impl ExactSizeIterator<Item = &'a String> + Clone,
-) -> Area {
-    let room =
-        labels.clone().map(|label| LABEL.width(label) + 3.0).fold(0.0, f64::max).min(outer.width() * 0.4);
+pub(super) fn row_labels(pen: &Pen<'_>, outer: Area, labels: &[&str]) -> Area {
+    let room = widest_label(labels).min(room_for_labels(outer.width()));
     let area = Area { left: outer.left + room + 8.0, ..outer };
     let pitch = outer.height() / labels.len() as f64;
-    for (row, label) in labels.enumerate() {
-        let lines = LABEL.wrap(label, room, if pitch >= 30.0 { 2 } else { 1 });
+    for (row, lines) in fitted(LABEL, labels, room, if pitch >= TWO_LINES { 2 } else { 1 }).iter().enumerate() {
         for (number, line) in lines.iter().enumerate() {
             let below_middle = 14.0 * (number as f64 - (lines.len() - 1) as f64 / 2.0);
             pen.text(

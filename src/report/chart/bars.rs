@@ -1,6 +1,6 @@
 //! Panels of categories. Bars lie on their side, so that long names stay level.
 
-use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, stack};
+use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
 use super::palette::{Colour, INK, text_on};
 use super::{Chart, Hover, Mark, Panel};
@@ -13,11 +13,13 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let is_stacked = chart.kind == ChartKind::Stacked;
     let abreast = if is_stacked { 1 } else { chart.series.len() };
     let thickness = if abreast * panel.steps.len() > 16 { 14.0 } else { 22.0 };
-    let pitch = thickness * abreast as f64 + 9.0;
+    let labels = panel.step_labels();
+    let pitch = row_pitch(thickness * abreast as f64 + 9.0, &labels, outer.width());
+    let margin = (pitch - thickness * abreast as f64) / 2.0;
     let outer = Area { bottom: outer.top + pitch * panel.steps.len() as f64, ..outer };
     let scale = Scale::of_values(chart, panel);
     let area = canvas.draw(|pen| {
-        let area = row_labels(pen, outer, panel.steps.iter().map(|step| &step.label));
+        let area = row_labels(pen, outer, &labels);
         // Room for the longest bar's value.
         let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width("00.00%") }, ..area };
         level_axis(pen, area, scale, &panel.value_title, true);
@@ -28,7 +30,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         let below_first = if is_stacked { 0.0 } else { thickness * index as f64 };
         canvas.group("series", index, false, |pen| {
             for (step, mark) in marks.iter().enumerate() {
-                let top = area.top + pitch * step as f64 + 4.5 + below_first;
+                let top = area.top + pitch * step as f64 + margin + below_first;
                 let row = Area { top, bottom: top + thickness - 1.0, ..area };
                 let bar =
                     Bar { row, scale, colour: series.stroke.colour, text: shown(mark.best, panel.unit) };

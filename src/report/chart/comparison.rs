@@ -57,7 +57,8 @@ fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> V
     let mark = |Crossing { before, after, leader, .. }: Crossing| {
         Some(CrossingMark {
             position: axis.number(before)?.float().midpoint(axis.number(after)?.float()),
-            label: format!("{} from {}", contender(grid, compare, leader), axis.label(after)),
+            leader: contender(grid, compare, leader),
+            from: axis.label(after).into(),
         })
     };
     race.crossings().into_iter().filter_map(mark).take(MOST_CATEGORIES).collect()

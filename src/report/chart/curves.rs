@@ -1,9 +1,9 @@
 //! Panels along a number line: curves with their bands, stacked areas, and histograms.
 
-use super::axes::{BELOW, Scale, TICK, level_axis, stack, upright_axis};
+use super::axes::{BELOW, Scale, level_axis, stack, upright_axis};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen, Point};
-use super::palette::{Colour, INK, MUTED, WHITE};
-use super::{Chart, CrossingMark, Hover, Mark, Panel};
+use super::palette::{Colour, WHITE};
+use super::{Chart, Hover, Mark, Panel, crossings};
 use crate::number::DisplayUnit;
 use crate::scenario::ChartKind;
 
@@ -47,7 +47,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     }
     canvas.draw(|pen| {
         level_axis(pen, area, x, &chart.x_title, false);
-        plot.crossings(pen, panel, x);
+        crossings::draw(pen, &panel.crossings, area, x);
     });
     (Hover::new(area, plot.xs.into_iter()), area.bottom + BELOW)
 }
@@ -118,26 +118,6 @@ impl Plot {
         for (step, mark) in marks.iter().enumerate() {
             let (x, top) = self.at(step, mark.best.value);
             pen.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, colour);
-        }
-    }
-
-    fn crossings(&self, pen: &Pen<'_>, panel: &Panel, x: Scale) {
-        for (number, CrossingMark { position, label }) in panel.crossings.iter().enumerate() {
-            let at = x.across(self.area, *position);
-            pen.line(&[(at, self.area.top - 12.0), (at, self.area.bottom)], MUTED, 1.0);
-            // Above the data, in whatever room there is before the next crossing.
-            let next = panel
-                .crossings
-                .get(number + 1)
-                .map_or(self.area.right + 8.0, |next| x.across(self.area, next.position));
-            if next - at > 40.0 {
-                pen.text(
-                    &TICK.fit(label, next - at - 8.0),
-                    (at + 4.0, self.area.top - 8.0),
-                    Font { colour: INK, ..TICK },
-                    Anchor::Left,
-                );
-            }
         }
     }
 }

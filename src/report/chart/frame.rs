@@ -1,9 +1,10 @@
 //! What every chart has: a title, a legend above the data, a grid of panels, and a footer.
 
-use super::axes::LABEL;
+use super::axes::{LABEL, room_for_labels, widest_label};
 use super::canvas::{Anchor, Area, Canvas, Font};
+use super::labels::{fitted, fitted_in_line};
 use super::palette::{INK, MUTED};
-use super::{Chart, Hover, Picture, bars, curves, heatmap};
+use super::{Chart, Hover, Panel, Picture, bars, crossings, curves, heatmap};
 use crate::scenario::ChartKind;
 
 const MARGIN: f64 = 18.0;
@@ -21,6 +22,10 @@ struct Page {
 }
 
 impl Page {
+    fn panel_width(&self, columns: usize) -> f64 {
+        (self.right - MARGIN + GAP) / columns as f64 - GAP
+    }
+
     fn paragraph(&mut self, text: &str, font: Font, most_lines: usize) {
         for line in font.wrap(text, self.right - MARGIN, most_lines) {
             self.canvas.draw(|pen| pen.text(&line, (MARGIN, self.y + font.size * 0.7), font, Anchor::Left));
@@ -74,8 +79,8 @@ impl Chart {
                 .draw(|pen| pen.text(&title, (x, page.y), Font { colour: MUTED, ..LABEL }, Anchor::Left));
             x += LABEL.width(&title) + 12.0;
         }
-        for (index, series) in self.series.iter().enumerate() {
-            let name = LABEL.fit(&series.name, room);
+        let names = fitted_in_line(LABEL, &self.series_names(), room);
+        for (index, (series, name)) in self.series.iter().zip(names).enumerate() {
             let width = SWATCH + 6.0 + LABEL.width(&name);
             if x + width > page.right {
                 (x, page.y) = (MARGIN, page.y + 20.0);
@@ -96,25 +101,39 @@ impl Chart {
         page.y += 8.0;
     }
 
-    fn panel_grid(&self, page: &mut Page) -> Vec<Hover> {
+    /// How many panels stand side by side: fewer where the names of their rows would be cut.
+    fn columns(&self, page: &Page) -> usize {
         let has_long_rows =
             self.kind == ChartKind::Heatmap && !self.is_numeric && self.panels[0].steps.len() > 4;
-        let columns = match self.panels.len() {
+        let most = match self.panels.len() {
             _ if page.right < 600.0 || has_long_rows => 1,
             count @ (1 | 2) => count,
             4 | 8 => 2,
             _ => 3,
         };
-        let width = (page.right - MARGIN + GAP) / columns as f64 - GAP;
+        let row_names = match self.kind {
+            ChartKind::Heatmap => self.series_names(),
+            _ if self.is_numeric => Vec::new(),
+            _ => self.panels.iter().flat_map(Panel::step_labels).collect(),
+        };
+        // Two lines hold less than twice as much as one.
+        let needed = widest_label(&row_names) / 1.6;
+        (2..=most).rfind(|&columns| needed <= room_for_labels(page.panel_width(columns))).unwrap_or(1)
+    }
+
+    fn panel_grid(&self, page: &mut Page) -> Vec<Hover> {
+        let columns = self.columns(page);
+        let width = page.panel_width(columns);
+        let titles: Vec<&str> = self.panels.iter().map(|panel| panel.title.as_str()).collect();
+        let titles = fitted(PANEL_TITLE, &titles, width, 3);
         let mut hovers = Vec::new();
-        for row in self.panels.chunks(columns) {
-            let titles: Vec<Vec<String>> =
-                row.iter().map(|panel| PANEL_TITLE.wrap(&panel.title, width, 3)).collect();
+        for (row, titles) in self.panels.chunks(columns).zip(titles.chunks(columns)) {
             let title_lines =
                 if row[0].title.is_empty() { 0 } else { titles.iter().map(Vec::len).fold(0, usize::max) };
             let titles_top = page.y + 18.0;
-            let top = titles_top + 17.0 * title_lines as f64;
-            for (column, (panel, title)) in row.iter().zip(&titles).enumerate() {
+            let has_crossings = row.iter().any(|panel| !panel.crossings.is_empty());
+            let top = titles_top + 17.0 * title_lines as f64 + if has_crossings { crossings::ABOVE } else { 0.0 };
+            for (column, (panel, title)) in row.iter().zip(titles).enumerate() {
                 let left = MARGIN + column as f64 * (width + GAP);
                 for (number, line) in title.iter().take(title_lines).enumerate() {
                     page.canvas.draw(|pen| {

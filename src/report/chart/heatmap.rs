@@ -1,7 +1,8 @@
 //! A panel of two axes, with the value as a colour and, where there is room, as a number.
 
-use super::axes::{BELOW, LABEL, Scale, TICK, row_labels};
+use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
+use super::labels::fitted_in_line;
 use super::palette::{Colour, GRID, sequential, text_on};
 use super::{Chart, Hover, Mark, Panel, pixel};
 use crate::analysis::Estimate;
@@ -11,6 +12,10 @@ use crate::report::words::shown;
 /// Cells of one shade share a path, which keeps a large grid small.
 const SHADES: usize = 64;
 const KEY_HEIGHT: f64 = 34.0;
+/// The room for the title of the rows.
+const TITLE_WIDTH: f64 = 22.0;
+/// The most that a turned label may take.
+const LONGEST_TURNED: f64 = 150.0;
 /// An axis of numbers with more steps than this gets ticks, not a label for each.
 const MOST_LABELS: usize = 16;
 
@@ -20,7 +25,8 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let height = if has_ticks {
         outer.height()
     } else {
-        (rows as f64 * 22.0).max(outer.height().min(rows as f64 * 40.0))
+        let pitch = row_pitch(22.0, &chart.series_names(), outer.width() - TITLE_WIDTH);
+        (rows as f64 * pitch).max(outer.height().min(rows as f64 * 40.0))
     };
     let top = outer.top + KEY_HEIGHT;
     let outer = Area { top, bottom: top + height, ..outer };
@@ -28,7 +34,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let (area, bottom) = canvas.draw(|pen| {
         let title = LABEL.fit(&chart.series_title, height + 60.0);
         pen.text(&title, (outer.left + 6.0, outer.centre().1), LABEL, Anchor::Upward);
-        let area = series_labels(pen, chart, Area { left: outer.left + 22.0, ..outer }, every);
+        let area = series_labels(pen, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
         (area, column_labels(pen, chart, panel, area))
     });
 
@@ -48,12 +54,11 @@ fn row_of(chart: &Chart, series: usize) -> usize {
 
 /// Names every so many rows, and returns what is left for the cells.
 fn series_labels(pen: &Pen<'_>, chart: &Chart, outer: Area, every: usize) -> Area {
-    let blank = String::new();
     let label = |row: usize| {
         let series = row_of(chart, row);
-        if series.is_multiple_of(every) { &chart.series[series].name } else { &blank }
+        if series.is_multiple_of(every) { chart.series[series].name.as_str() } else { "" }
     };
-    row_labels(pen, outer, (0..chart.series.len()).map(label))
+    row_labels(pen, outer, &(0..chart.series.len()).map(label).collect::<Vec<_>>())
 }
 
 struct Heatmap<'a> {
@@ -201,11 +206,12 @@ fn column_labels(pen: &Pen<'_>, chart: &Chart, panel: &Panel, area: Area) -> f64
         panel.steps.len(),
         area.width() / if is_turned { 12.0 } else { widest + if chart.is_numeric { 12.0 } else { 5.0 } },
     );
-    let depth = if is_turned { widest.min(130.0) - 10.0 } else { 0.0 };
+    let depth = if is_turned { widest.min(LONGEST_TURNED) - 10.0 } else { 0.0 };
+    let turned = fitted_in_line(TICK, &panel.step_labels(), LONGEST_TURNED);
     for (column, step) in panel.steps.iter().enumerate().step_by(every) {
         let x = area.left + (column as f64 + 0.5) * pitch;
         if is_turned {
-            pen.text(&TICK.fit(&step.label, 130.0), (x, area.bottom + 6.0), TICK, Anchor::Hanging);
+            pen.text(&turned[column], (x, area.bottom + 6.0), TICK, Anchor::Hanging);
         } else {
             pen.text(&step.label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
         }

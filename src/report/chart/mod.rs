@@ -7,6 +7,7 @@ mod bars;
 mod canvas;
 mod caption;
 mod comparison;
+mod crossings;
 mod curves;
 mod down;
 mod fight;
@@ -14,6 +15,7 @@ mod frame;
 mod gather;
 mod heatmap;
 mod histogram;
+mod labels;
 mod layout;
 mod palette;
 mod plan;
@@ -85,7 +87,9 @@ enum ScaleKey {
 /// Where the lead changes, and who takes it.
 struct CrossingMark {
     position: f64,
-    label: String,
+    leader: String,
+    /// The leader's first step.
+    from: String,
 }
 
 #[derive(Clone)]
@@ -137,6 +141,10 @@ impl Chart {
         }
     }
 
+    fn series_names(&self) -> Vec<&str> {
+        self.series.iter().map(|series| series.name.as_str()).collect()
+    }
+
     fn marks(&self) -> impl Iterator<Item = &Mark> {
         self.panels.iter().flat_map(|panel| panel.marks.iter().flatten())
     }
@@ -144,6 +152,12 @@ impl Chart {
     /// `panel`, and the others on its scale.
     fn panels_like<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = &'a Panel> + Clone {
         self.panels.iter().filter(|other| other.scale == panel.scale)
+    }
+}
+
+impl Panel {
+    fn step_labels(&self) -> Vec<&str> {
+        self.steps.iter().map(|step| step.label.as_str()).collect()
     }
 }
 

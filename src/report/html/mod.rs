@@ -220,7 +220,8 @@ fn inputs_section(results: &Results<'_>) -> Markup {
                     dt { (axis.name) }
                     dd {
                         @if axis.len() > 12 {
-                            (axis.label(0)) " to " (axis.label(axis.len() - 1)) ", " (counted(axis.len(), "step"))
+                            @let steps = axis.ascending();
+                            (axis.label(steps[0])) " to " (axis.label(steps[axis.len() - 1])) ", " (counted(axis.len(), "step"))
                         } @else {
                             @for step in 0..axis.len() {
                                 @let settings = settings(grid, axis, step);
