@@ -12,7 +12,8 @@ use crate::host::Destination;
 use crate::host::folder::{IfAbsent, Inputs, write_gallery};
 use crate::number::counted;
 use crate::report::leaders::LeaderTable;
-use crate::report::overview::{Overview, thinned};
+use crate::report::overview::Overview;
+use crate::report::rows::Rows;
 use crate::report::{
     Format,
     findings::{self, Expected},
@@ -20,7 +21,6 @@ use crate::report::{
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;
-const MOST_STEPS: usize = 11;
 
 pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
@@ -146,35 +146,26 @@ pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
     Ok(failed == 0)
 }
 
-/// All points if they are few; else the same few steps of the first sweep for each combination of the others.
-fn telling_points(results: &Results<'_>) -> Vec<usize> {
-    let points = results.points();
-    let steps = results.scenario().grid().axes.first().map_or(1, |axis| axis.len());
-    if points <= MOST_ROWS {
-        return (0..points).collect();
-    }
-    let starts = thinned(&(0..points).step_by(steps).collect::<Vec<_>>(), MOST_ROWS / 2);
-    let steps = thinned(&(0..steps).collect::<Vec<_>>(), MOST_STEPS.min(MOST_ROWS / starts.len()));
-    starts.iter().flat_map(|start| steps.iter().map(move |step| start + step)).collect()
-}
-
 /// A ranking over everything shows its best; any other run, some telling points.
 fn table(results: &Results<'_>) -> Vec<String> {
     let points = results.points();
     let leaders = LeaderTable::of(results, MOST_ROWS);
+    let mut basis = String::new();
     let (header, rows, all, noun) = match leaders
         .filter(|leaders| leaders.contenders < points || points > MOST_ROWS || results.search().is_some())
     {
         Some(LeaderTable { header, rows, contenders }) => (header, rows, contenders, "contender"),
         None => {
             let overview = Overview::of(results);
-            let rows = telling_points(results).into_iter().map(|point| overview.row(point)).collect();
+            let shown = Rows::few(results, MOST_ROWS);
+            basis.extend(shown.basis.map(|basis| format!(": {basis}")));
+            let rows = shown.points.into_iter().map(|point| overview.row(point)).collect();
             (overview.header(), rows, points, "row")
         }
     };
     let mut lines = terminal::table(&header, &rows);
     if rows.len() < all {
-        lines.push(format!("  ({} of {})", rows.len(), counted(all, noun)));
+        lines.push(format!("  ({} of {}{basis})", rows.len(), counted(all, noun)));
     }
     lines
 }

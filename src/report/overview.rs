@@ -7,15 +7,6 @@ use crate::analysis::compare::{Standing, Verdict};
 use crate::number::{DisplayUnit, rounded};
 use crate::scenario::{Column, Prominence, Quantity};
 
-/// At most `most` of `items`, evenly spread, the first and the last among them.
-pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
-    if items.len() <= most || most < 2 {
-        return items.iter().copied().take(most).collect();
-    }
-    let stride = (items.len() - 1).div_ceil(most - 1);
-    items[..items.len() - 1].iter().step_by(stride).chain(items.last()).copied().collect()
-}
-
 /// Those that tables for people have, in order.
 fn shown_columns<'a>(results: &'a Results<'a>) -> Vec<&'a Column> {
     if let Some(gist) = Gist::of(results) {

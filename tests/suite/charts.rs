@@ -100,7 +100,9 @@ fn crossings_in_small_panels_are_named_in_full_and_clear_of_other_text() {
 #[test]
 fn long_names_that_differ_in_one_word_keep_it_in_every_chart() {
     let build = |word: &str, sides: u32| {
-        let name = format!("Greatsword of the Ancient and Terrible Dragon {word} of the North +1 (two-handed, cursed)");
+        let name = format!(
+            "Greatsword of the Ancient and Terrible Dragon {word} of the North +1 (two-handed, cursed)"
+        );
         format!("[[build]]\nname = '{name}'\nattacker.sides = {sides}\n")
     };
     let builds = [build("King", 4), build("Queen", 6)].concat();

@@ -76,6 +76,18 @@ impl Drawn {
         strings(&self.data["series"])
     }
 
+    pub fn panels(&self) -> usize {
+        self.data["panels"].as_array().unwrap().len()
+    }
+
+    pub fn steps(&self, panel: usize) -> Vec<&str> {
+        strings(&self.data["panels"][panel]["steps"])
+    }
+
+    pub fn height(&self) -> f64 {
+        attribute(&self.svg, "height").parse().unwrap()
+    }
+
     /// Pairs of level texts that are printed over each other.
     pub fn overprinted(&self) -> Vec<[&str; 2]> {
         let level = self.svg.split("<text").skip(1).filter(|element| {
@@ -84,7 +96,8 @@ impl Drawn {
         let boxes: Vec<TextBox<'_>> = level.map(TextBox::of).collect();
         let mut pairs = Vec::new();
         for (index, a) in boxes.iter().enumerate() {
-            let touches = |b: &&TextBox<'_>| (a.middle - b.middle).abs() < 11.0 && a.left < b.right && b.left < a.right;
+            let touches =
+                |b: &&TextBox<'_>| (a.middle - b.middle).abs() < 11.0 && a.left < b.right && b.left < a.right;
             pairs.extend(boxes[..index].iter().filter(touches).map(|b| [a.text, b.text]));
         }
         pairs

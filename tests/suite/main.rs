@@ -48,5 +48,6 @@ mod sheet_files;
 mod state;
 mod tables;
 mod targets;
+mod thinning;
 mod watch;
 mod workflow;

@@ -177,7 +177,8 @@ pub(super) fn row_labels(pen: &Pen<'_>, outer: Area, labels: &[&str]) -> Area {
     let room = widest_label(labels).min(room_for_labels(outer.width()));
     let area = Area { left: outer.left + room + 8.0, ..outer };
     let pitch = outer.height() / labels.len() as f64;
-    for (row, lines) in fitted(LABEL, labels, room, if pitch >= TWO_LINES { 2 } else { 1 }).iter().enumerate() {
+    for (row, lines) in fitted(LABEL, labels, room, if pitch >= TWO_LINES { 2 } else { 1 }).iter().enumerate()
+    {
         for (number, line) in lines.iter().enumerate() {
             let below_middle = 14.0 * (number as f64 - (lines.len() - 1) as f64 / 2.0);
             pen.text(

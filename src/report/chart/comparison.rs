@@ -1,8 +1,9 @@
 //! The charts of `[compare]`.
 
 use super::axes::Scale;
+use super::dimension::Dimension;
 use super::gather::{Brief, gather};
-use super::layout::{Dimension, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
+use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
 use super::palette::Stroke;
 use super::plotted::Plotted;
 use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption};
@@ -11,11 +12,13 @@ use crate::analysis::compare::{Crossing, Race};
 use crate::analysis::weights::Weights;
 use crate::number::shortest;
 use crate::report::findings;
+use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};
 use crate::scenario::{Axis, AxisId, ChartKind, Compare, Grid};
 
 /// The contenders side by side, with a mark wherever the lead changes.
-pub(super) fn contenders(results: &Results<'_>) -> Option<Chart> {
+pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
+    let results = scope.results;
     let ranking = results.ranking()?;
     let compare = results.scenario().compare()?;
     let grid = results.scenario().grid();
@@ -33,7 +36,7 @@ pub(super) fn contenders(results: &Results<'_>) -> Option<Chart> {
     let brief =
         Brief { kind, name: "compare", subtitle: &subtitle, plotted: &[Plotted::column(&compare.by)] };
     let roles = Roles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
-    let mut chart = gather(results, &brief, &roles);
+    let mut chart = gather(scope, &brief, &roles);
     for panel in &mut chart.panels {
         if let Some(race) = ranking.races.iter().find(|race| race.origin == panel.origin) {
             panel.crossings = crossing_marks(grid, compare, &grid.axes[x], race);
@@ -65,16 +68,18 @@ fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> V
 }
 
 /// A bar for each stat and contender, at one point of the other axes.
-pub(super) fn weights(results: &Results<'_>) -> Option<Chart> {
+pub(super) fn weights(scope: &Scope<'_>) -> Option<Chart> {
+    let results = scope.results;
     let compare = results.scenario().compare().filter(|compare| !compare.weights.is_empty())?;
     let grid = results.scenario().grid();
     let point = findings::weighed_point(grid);
     let baseline = compare.across.iter().fold(point, |point, &axis| grid.axes[axis].moved(point, 0));
-    let contenders = Dimension::new(grid, &compare.across, MOST_SERIES);
+    let measure = |point: usize| results.read(point, &compare.by).value;
+    let contenders = Dimension::new(scope, &compare.across, MOST_SERIES, Some(&measure));
     let points: Vec<usize> = contenders.offsets.iter().map(|offset| baseline + offset).collect();
-    let weights = &results.weights()[..results.weights().len().min(MOST_CATEGORIES)];
+    let weights = heaviest(results.weights(), point, (MOST_BARS / points.len()).min(MOST_CATEGORIES));
 
-    let step = |weights: &Weights| {
+    let step = |weights: &&Weights| {
         Step::category(format!(
             "{} (over {})",
             in_words(&grid.stats[weights.stat].name),
@@ -102,12 +107,21 @@ pub(super) fn weights(results: &Results<'_>) -> Option<Chart> {
         stroke: Stroke::distinct(index),
     };
     chart.series = points.iter().enumerate().map(series).collect();
-    let left_out = contenders.left_out();
-    chart.footer.push(caption::how_to_read(
-        &chart,
-        results.method(),
-        compare.by.about.caveat,
-        left_out.as_slice(),
-    ));
+    let all = results.weights().len();
+    let stats = (weights.len() < all).then(|| format!("the {} heaviest of {all} stats", weights.len()));
+    let left_out: Vec<String> = stats.into_iter().chain(contenders.left_out()).collect();
+    chart.footer.push(caption::how_to_read(&chart, results.method(), compare.by.about.caveat, &left_out));
     Some(chart)
+}
+
+/// All in their order, or else the `most` that weigh most at `point`.
+fn heaviest(all: &[Weights], point: usize, most: usize) -> Vec<&Weights> {
+    let mut weights: Vec<&Weights> = all.iter().collect();
+    if weights.len() > most {
+        // `max` makes a missing weight the lightest.
+        let size = |weights: &Weights| weights.gains[point].weight.value.abs().max(0.0);
+        weights.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        weights.truncate(most);
+    }
+    weights
 }

@@ -35,7 +35,11 @@ fn labels(crossings: &[CrossingMark], room: f64) -> Vec<String> {
     if width(&whole) <= room {
         whole
     } else if for_each_name >= NARROWEST_NAME {
-        fitted_in_line(TICK, &names, for_each_name).into_iter().zip(&tails).map(|(name, tail)| name + tail).collect()
+        fitted_in_line(TICK, &names, for_each_name)
+            .into_iter()
+            .zip(&tails)
+            .map(|(name, tail)| name + tail)
+            .collect()
     } else if width(&steps) <= room {
         steps
     } else {

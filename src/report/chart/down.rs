@@ -1,15 +1,16 @@
 //! Gathers how likely each fighter is to be down by each moment, at a few points.
 
-use super::layout::telling_points;
+use super::dimension::TellingPoints;
 use super::palette::Stroke;
 use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::number::{DisplayUnit, rounded};
-use crate::report::overview::thinned;
+use crate::report::scope::Scope;
+use crate::report::thinning::thinned;
 use crate::report::words::{capitalised, place_in_words};
 use crate::rules::fight::{FightOutcome, Side};
-use crate::scenario::ChartKind;
+use crate::scenario::{ChartKind, Quantity};
 
 const MOST_PANELS: usize = 6;
 const MOST_MOMENTS: usize = 160;
@@ -17,8 +18,11 @@ const MOST_MOMENTS: usize = 160;
 const TAIL: f64 = 0.001;
 
 /// `None` if nobody goes down at those points, or the times were not kept.
-pub(super) fn down_by_time(results: &Results<'_>) -> Option<Chart> {
-    let points = telling_points(results.scenario().grid(), MOST_PANELS);
+pub(super) fn down_by_time(scope: &Scope<'_>) -> Option<Chart> {
+    let results = scope.results;
+    let win = Quantity::FightOutcome(FightOutcome::Win);
+    let measure = |point: usize| results.point(point).best(results.scenario().rules(), win).value;
+    let TellingPoints { points, left_out } = TellingPoints::of(scope, &[], MOST_PANELS, &measure);
     let ever_falls = |&side: &Side| points.iter().any(|&point| falls(results.point(point), side).count() > 0);
     let sides: Vec<Side> = [Side::Defender, Side::Attacker].into_iter().filter(ever_falls).collect();
     let subtitle = match sides[..] {
@@ -41,7 +45,7 @@ pub(super) fn down_by_time(results: &Results<'_>) -> Option<Chart> {
         series: sides.iter().map(series).collect(),
         ..Chart::new(results, ChartKind::Lines, "down", &subtitle, panels)
     };
-    chart.footer.push(caption::how_to_read(&chart, results.method(), None, &[]));
+    chart.footer.push(caption::how_to_read(&chart, results.method(), None, left_out.as_slice()));
     Some(chart)
 }
 

@@ -34,7 +34,7 @@ impl<'a> Plan<'a> {
                 .filter_map(|side| Some((side, of_value(FightValue::HpLeft(side))?)))
                 .collect();
             self.add_hit_points(&hp_left);
-            let down = down_by_time(self.results);
+            let down = down_by_time(&self.whole);
             let length = of_value(FightValue::Duration).or(of_value(FightValue::Strikes));
             match length {
                 Some(length) if down.is_none() => self.add_own(length),
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
             1 => &hp_left[..1],
             _ => &[],
         };
-        self.charts.extend(shown.iter().filter_map(|(_, column)| histogram(self.results, column)));
+        self.charts.extend(shown.iter().filter_map(|(_, column)| histogram(&self.whole, column)));
     }
 
     fn add_mean(&mut self, column: &Column) {
@@ -107,19 +107,20 @@ impl<'a> Plan<'a> {
     /// Curves along the first sweep of numbers, and a heatmap that sets roster against roster if there are two.
     pub(super) fn add_views_of_fight(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
         let grid = self.results.scenario().grid();
-        let axes = grid.varying();
+        let scope = &self.whole;
+        let axes = &scope.axes;
         let number_line = axes.iter().copied().find(|&axis| grid.axes[axis].is_numeric());
         let mut add = |kind: ChartKind, name: &str, roles: Roles| {
-            self.charts.push(gather(self.results, &Brief { kind, name, subtitle, plotted }, &roles));
+            self.charts.push(gather(scope, &Brief { kind, name, subtitle, plotted }, &roles));
         };
         let matchup = matchup(grid);
         let has_few_curves = number_line.is_some_and(|axis| grid.len() <= FEW_CURVES * grid.axes[axis].len());
         if matchup.is_some() || (axes.len() > 1 && !has_few_curves) {
-            let roles = matchup.unwrap_or_else(|| Roles::choose(grid, ChartKind::Heatmap, number_line));
+            let roles = matchup.unwrap_or_else(|| Roles::choose(scope, ChartKind::Heatmap, number_line));
             add(ChartKind::Heatmap, &format!("{name}-heatmap"), roles);
         }
         if number_line.is_some() || axes.len() < 2 || grid.len() <= MOST_BARS_BESIDE_HEATMAP {
-            add(ChartKind::Lines, name, Roles::choose(grid, ChartKind::Lines, number_line));
+            add(ChartKind::Lines, name, Roles::choose(scope, ChartKind::Lines, number_line));
         }
     }
 }

@@ -4,7 +4,7 @@ use super::axes::{LABEL, room_for_labels, widest_label};
 use super::canvas::{Anchor, Area, Canvas, Font};
 use super::labels::{fitted, fitted_in_line};
 use super::palette::{INK, MUTED};
-use super::{Chart, Hover, Panel, Picture, bars, crossings, curves, heatmap};
+use super::{Chart, Hover, Panel, Picture, WIDE, bars, crossings, curves, heatmap};
 use crate::scenario::ChartKind;
 
 const MARGIN: f64 = 18.0;
@@ -39,6 +39,11 @@ impl Chart {
         self.draw_with(width, true)
     }
 
+    /// Of its file.
+    pub(super) fn height(&self) -> f64 {
+        self.draw(WIDE).height
+    }
+
     /// For the page, which has the title and the footer's facts already.
     pub fn draw_bare(&self, width: f64) -> Picture {
         self.draw_with(width, false)
@@ -62,10 +67,9 @@ impl Chart {
         for line in self.footer.iter().skip(usize::from(!stands_alone)).filter(|line| !line.is_empty()) {
             page.paragraph(line, FOOTER, 4);
         }
-        Picture {
-            svg: page.canvas.finish(width, page.y + 12.0, &format!("{}. {}", self.title, self.subtitle)),
-            hovers,
-        }
+        let height = page.y + 12.0;
+        let svg = page.canvas.finish(width, height, &format!("{}. {}", self.title, self.subtitle));
+        Picture { svg, height, hovers }
     }
 
     fn legend(&self, page: &mut Page) {
@@ -132,7 +136,8 @@ impl Chart {
                 if row[0].title.is_empty() { 0 } else { titles.iter().map(Vec::len).fold(0, usize::max) };
             let titles_top = page.y + 18.0;
             let has_crossings = row.iter().any(|panel| !panel.crossings.is_empty());
-            let top = titles_top + 17.0 * title_lines as f64 + if has_crossings { crossings::ABOVE } else { 0.0 };
+            let top =
+                titles_top + 17.0 * title_lines as f64 + if has_crossings { crossings::ABOVE } else { 0.0 };
             for (column, (panel, title)) in row.iter().zip(titles).enumerate() {
                 let left = MARGIN + column as f64 * (width + GAP);
                 for (number, line) in title.iter().take(title_lines).enumerate() {

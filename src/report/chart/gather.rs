@@ -1,11 +1,11 @@
 //! Fills a layout with the numbers of what is plotted.
 
-use super::layout::{Layout, Roles};
+use super::layout::{Layout, MOST_HEIGHT, Roles};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
 use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
-use crate::analysis::Results;
 use crate::number::DisplayUnit;
+use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
 use crate::scenario::ChartKind;
 
@@ -18,19 +18,34 @@ pub(super) struct Brief<'a> {
     pub plotted: &'a [Plotted<'a>],
 }
 
-pub(super) fn gather(results: &Results<'_>, brief: &Brief<'_>, roles: &Roles) -> Chart {
-    let units: Vec<DisplayUnit> = brief.plotted.iter().map(Plotted::unit).collect();
-    let layout = Layout::new(results.scenario().grid(), brief.kind, roles, &units);
+pub(super) fn gather(scope: &Scope<'_>, brief: &Brief<'_>, roles: &Roles) -> Chart {
+    let measure = |point: usize| brief.plotted[0].value(scope.results, point);
+    let mut layout = Layout::new(scope, brief.kind, roles, brief.plotted, &measure);
+    loop {
+        let chart = fill(scope, brief, &layout);
+        // Only rows make a panel tall.
+        if layout.is_numeric && layout.kind != ChartKind::Heatmap {
+            return chart;
+        }
+        let height = chart.height();
+        if height <= MOST_HEIGHT || !layout.shrink(MOST_HEIGHT / height) {
+            return chart;
+        }
+    }
+}
+
+fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &Layout<'_>) -> Chart {
+    let results = scope.results;
     let groups = layout.groups(brief.plotted);
     let mut panels = Vec::new();
-    for &origin in &layout.panels.offsets {
-        panels.extend(groups.iter().map(|group| panel(results, &layout, origin, group, groups.len() > 1)));
+    for origin in layout.panels.offsets.iter().map(|offset| layout.origin + offset) {
+        panels.extend(groups.iter().map(|group| panel(scope, layout, origin, group, groups.len() > 1)));
     }
     let mut chart = Chart::new(results, layout.kind, brief.name, brief.subtitle, panels);
     chart.x_title = layout.x.title();
     chart.is_numeric = layout.is_numeric;
     if !layout.series.axes.is_empty() {
-        name_series_by_axes(&mut chart, &layout);
+        name_series_by_axes(&mut chart, layout);
     } else if groups.len() == 1 && chart.panels[0].marks.len() > 1 {
         chart.series = series_of(groups[0]);
     }
@@ -41,12 +56,13 @@ pub(super) fn gather(results: &Results<'_>, brief: &Brief<'_>, roles: &Roles) ->
 
 /// `is_one_of_several`: other panels show other things at the same `origin`.
 fn panel(
-    results: &Results<'_>,
+    scope: &Scope<'_>,
     layout: &Layout<'_>,
     origin: usize,
     group: &[Plotted<'_>],
     is_one_of_several: bool,
 ) -> Panel {
+    let results = scope.results;
     let mut marks: Vec<Vec<Mark>> = Vec::new();
     for plotted in group {
         for series in &layout.series.offsets {

@@ -1,10 +1,11 @@
 //! Gathers an output's distribution at a few points.
 
-use super::layout::telling_points;
-use super::{Chart, Mark, Panel, ScaleKey, Step};
+use super::dimension::TellingPoints;
+use super::{Chart, Mark, Panel, ScaleKey, Step, caption};
 use crate::analysis::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::number::{DisplayUnit, rounded};
+use crate::report::scope::Scope;
 use crate::report::words::{capitalised, in_words, joined, place_in_words, shown};
 use crate::rules::OutputId;
 use crate::rules::fight::{FightValue, Side};
@@ -57,11 +58,13 @@ impl Wording {
 }
 
 /// `None` unless `column` is of an output that is not always zero.
-pub(super) fn histogram(results: &Results<'_>, column: &Column) -> Option<Chart> {
+pub(super) fn histogram(scope: &Scope<'_>, column: &Column) -> Option<Chart> {
+    let results = scope.results;
     let Quantity::Output(output, _) = column.quantity else { return None };
     let in_fight = results.scenario().fight().and_then(|plan| plan.value_of(output));
     let wording = Wording::of(&column.name, in_fight);
-    let points = telling_points(results.scenario().grid(), MOST_PANELS);
+    let mean = |point: usize| results.read(point, column).value;
+    let TellingPoints { points, left_out } = TellingPoints::of(scope, &[], MOST_PANELS, &mean);
     let panels: Vec<Panel> = points.iter().map(|&point| panel(results, output, point, &wording)).collect();
     if panels.iter().all(|panel| panel.steps.is_empty()) {
         return None;
@@ -71,8 +74,9 @@ pub(super) fn histogram(results: &Results<'_>, column: &Column) -> Option<Chart>
     if in_fight.is_none() || points.iter().any(has_zero) {
         subtitle += "; zero is stated, not drawn";
     }
-    let chart =
+    let mut chart =
         Chart::new(results, ChartKind::Histogram, &format!("{}-histogram", column.name), &subtitle, panels);
+    chart.footer.push(caption::how_to_read(&chart, results.method(), None, left_out.as_slice()));
     Some(Chart { x_title: wording.x_title, is_numeric: true, ..chart })
 }
 

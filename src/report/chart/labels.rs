@@ -30,7 +30,8 @@ pub(super) fn fitted_in_line(font: Font, labels: &[&str], room: f64) -> Vec<Stri
 /// Each label that was cut to the same text as others, with those others.
 fn confused<'a>(labels: &[&'a str], cut: &[Vec<String>]) -> Vec<(usize, Vec<&'a str>)> {
     let twins = |own: usize| {
-        let others = (0..labels.len()).filter(|&other| cut[other] == cut[own] && labels[other] != labels[own]);
+        let others =
+            (0..labels.len()).filter(|&other| cut[other] == cut[own] && labels[other] != labels[own]);
         (own, others.map(|other| labels[other]).collect::<Vec<_>>())
     };
     (0..labels.len()).map(twins).filter(|(_, twins)| !twins.is_empty()).collect()
@@ -50,7 +51,12 @@ fn where_it_differs(label: &str, twins: &[&str]) -> String {
     let start = start - to_space(&mut letters[..start].iter().rev().chain(&[' ']));
     let end = end + to_space(&mut letters[end..].iter().chain(&[' ']));
     let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };
-    format!("{}{}{}", ellipsis(start > 0), String::from_iter(&letters[start..end]), ellipsis(end < letters.len()))
+    format!(
+        "{}{}{}",
+        ellipsis(start > 0),
+        String::from_iter(&letters[start..end]),
+        ellipsis(end < letters.len())
+    )
 }
 
 #[cfg(test)]
@@ -60,7 +66,10 @@ mod tests {
 
     #[test]
     fn names_that_differ_in_the_middle_keep_the_middle() {
-        let names = ["Greatsword of the Dragon King +1 (two-handed)", "Greatsword of the Dragon Queen +1 (two-handed)"];
+        let names = [
+            "Greatsword of the Dragon King +1 (two-handed)",
+            "Greatsword of the Dragon Queen +1 (two-handed)",
+        ];
         assert_eq!(fitted_in_line(LABEL, &names, 170.0), ["Greatsword …King…", "Greatsword …Queen…"]);
         assert_eq!(fitted_in_line(LABEL, &names, 80.0), ["…King…", "…Queen…"]);
     }

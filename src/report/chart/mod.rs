@@ -9,6 +9,7 @@ mod caption;
 mod comparison;
 mod crossings;
 mod curves;
+mod dimension;
 mod down;
 mod fight;
 mod frame;
@@ -107,6 +108,7 @@ pub(super) struct Mark {
 
 pub(super) struct Picture {
     pub svg: String,
+    height: f64,
     pub hovers: Vec<Hover>,
 }
 

@@ -9,6 +9,7 @@ use super::plotted::{Plotted, endings_that_happen};
 use super::{Chart, comparison};
 use crate::analysis::Results;
 use crate::report::fight::Gist;
+use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words};
 use crate::rules::fight::FightOutcome;
 use crate::scenario::{ChartKind, ChartRequest, Column, DefaultChart, Family, KillFigure, Part, Quantity};
@@ -17,8 +18,8 @@ pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
 
 pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
-    let mut plan = Plan { results, charts: Vec::new() };
-    plan.charts.extend(comparison::contenders(results));
+    let mut plan = Plan { results, whole: Scope::whole(results), charts: Vec::new() };
+    plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
     if requests.is_empty() {
         match Gist::of(results) {
@@ -29,20 +30,21 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     for request in requests {
         plan.add_requested(request);
     }
-    plan.charts.extend(comparison::weights(results));
+    plan.charts.extend(comparison::weights(&plan.whole));
     give_file_names(&mut plan.charts);
     plan.charts
 }
 
 pub(super) struct Plan<'a> {
     pub results: &'a Results<'a>,
+    pub whole: Scope<'a>,
     pub charts: Vec<Chart>,
 }
 
 impl<'a> Plan<'a> {
     pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
-        let roles = Roles::choose(self.results.scenario().grid(), kind, None);
-        self.charts.push(gather(self.results, &Brief { kind, name, subtitle, plotted }, &roles));
+        let roles = Roles::choose(&self.whole, kind, None);
+        self.charts.push(gather(&self.whole, &Brief { kind, name, subtitle, plotted }, &roles));
     }
 
     /// Curves or bars, and a heatmap where there are two axes.
@@ -120,7 +122,7 @@ impl<'a> Plan<'a> {
             let figures = Plotted::columns(self.results.scenario().columns().plain().filter(is_attacks));
             self.add(ChartKind::Bars, &column.name, &subtitle, &figures);
         }
-        self.charts.extend(histogram(self.results, column));
+        self.charts.extend(histogram(&self.whole, column));
     }
 
     fn families(&self) -> Vec<Family> {
@@ -150,7 +152,7 @@ impl<'a> Plan<'a> {
     fn add_requested(&mut self, ChartRequest { kind, y, x, title }: &ChartRequest) {
         let first = self.charts.len();
         if *kind == ChartKind::Histogram {
-            self.charts.extend(y.iter().filter_map(|column| histogram(self.results, column)));
+            self.charts.extend(y.iter().filter_map(|column| histogram(&self.whole, column)));
         } else {
             let y = &self.without_what_never_happens(y);
             let names: Vec<&str> = y.iter().map(|column| column.name.as_str()).chain([kind.name()]).collect();
@@ -161,8 +163,8 @@ impl<'a> Plan<'a> {
                 subtitle: &subtitle,
                 plotted: &Plotted::columns(y),
             };
-            let roles = Roles::choose(self.results.scenario().grid(), *kind, *x);
-            self.charts.push(gather(self.results, &brief, &roles));
+            let roles = Roles::choose(&self.whole, *kind, *x);
+            self.charts.push(gather(&self.whole, &brief, &roles));
         }
         if let Some(title) = title {
             for chart in &mut self.charts[first..] {

@@ -86,6 +86,14 @@ impl<'a> Plotted<'a> {
         self.as_column()?.about.caveat
     }
 
+    /// The best value, without the cost of the sample's interval.
+    pub fn value(&self, results: &Results<'_>, point: usize) -> f64 {
+        match self.subject {
+            Subject::Column(column) => results.read(point, column).value,
+            Subject::Reason(ending) => results.point(point).share(|other| other == ending).best().value,
+        }
+    }
+
     pub fn mark(&self, results: &Results<'_>, point: usize) -> Mark {
         match self.subject {
             Subject::Column(column) => {

@@ -13,6 +13,7 @@ use super::chart::{Chart, Hover, NARROW, WIDE};
 use super::findings::{self, Expected};
 use super::leaders::LeaderTable;
 use super::overview::Overview;
+use super::rows::Rows;
 use super::words::{capitalised, shown};
 use crate::analysis::Results;
 use crate::error::printable;
@@ -22,7 +23,7 @@ use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid};
 
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";
-/// The table's share of the page. Rows past it are left to `results.csv`.
+/// The table's share of the page. Other rows are left to `results.csv`.
 const TABLE_BYTES: usize = 3_000_000;
 const MOST_LEADERS: usize = 50;
 
@@ -90,7 +91,8 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
     let scenario = results.scenario();
     let overview = Overview::of(results);
     let (pictures, chart_data): (Vec<_>, Vec<_>) = charts.par_iter().map(chart_data).unzip();
-    let data = Data { charts: chart_data, rows: rows(&overview, results.points()) };
+    let (rows, basis) = rows(results, &overview);
+    let data = Data { charts: chart_data, rows };
     // Inside a script element, `<` is all that could end it early.
     let json = serde_json::to_string(&data).unwrap_or_default().replace('<', "\\u003c");
 
@@ -117,7 +119,8 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
             p.muted {
                 "Values are exact where the solver has an answer. Choose a heading to sort by it."
                 @if data.rows.len() < results.points() {
-                    " These are the first " (grouped(data.rows.len() as u64)) " rows; results.csv has them all."
+                    " These are " (grouped(data.rows.len() as u64)) " of the rows: " (basis.unwrap_or("an even spread"))
+                    ". results.csv has them all."
                 }
             }
             div.scroll {
@@ -145,20 +148,27 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
     shell(scenario.title(), if scenario.fight().is_some() { fight::STYLE } else { "" }, &body)
 }
 
-/// As many of the table's rows as fit.
-fn rows(overview: &Overview<'_>, points: usize) -> Vec<String> {
-    let mut rows = Vec::new();
-    let mut bytes = 0;
-    for point in 0..points {
-        let cells: Vec<String> = overview.row(point).iter().map(|cell| printable(cell)).collect();
-        let row = cells.join("\t");
-        bytes += row.len() + overview.columns() + 4;
-        if bytes > TABLE_BYTES {
-            break;
+/// As many of the table's rows as fit, and what they were chosen by.
+fn rows(results: &Results<'_>, overview: &Overview<'_>) -> (Vec<String>, Option<&'static str>) {
+    let mut shown = Rows::many(results, results.points());
+    loop {
+        let mut rows = Vec::new();
+        let mut bytes = 0;
+        for &point in &shown.points {
+            let cells: Vec<String> = overview.row(point).iter().map(|cell| printable(cell)).collect();
+            let row = cells.join("\t");
+            bytes += row.len() + overview.columns() + 4;
+            if bytes > TABLE_BYTES {
+                break;
+            }
+            rows.push(row);
         }
-        rows.push(row);
+        if rows.len() == shown.points.len() || rows.is_empty() {
+            return (rows, shown.basis);
+        }
+        // Other rows may be longer, so it leaves some room.
+        shown = Rows::many(results, (rows.len() - rows.len() / 20).max(1));
     }
-    rows
 }
 
 fn findings_section(results: &Results<'_>) -> Markup {

@@ -1,0 +1,80 @@
+//! The points that a chart, a table or a sentence is about.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::Results;
+use crate::scenario::{AxisId, Grid};
+
+/// Some of a run's points, and never none.
+#[derive(Clone)]
+pub(crate) struct Scope<'a> {
+    pub results: &'a Results<'a>,
+    /// Those on which the points differ.
+    pub axes: Vec<AxisId>,
+    /// In ascending order.
+    points: Arc<[usize]>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn whole(results: &'a Results<'a>) -> Self {
+        Self { results, axes: results.scenario().grid().varying(), points: (0..results.points()).collect() }
+    }
+
+    /// The points that are `wanted`; all of them if none is.
+    pub fn only(&self, wanted: impl Fn(usize) -> bool) -> Self {
+        let points: Vec<usize> = self.points.iter().copied().filter(|&point| wanted(point)).collect();
+        if points.is_empty() { self.clone() } else { self.with(points) }
+    }
+
+    fn with(&self, points: Vec<usize>) -> Self {
+        let varies = |&axis: &AxisId| {
+            let axis = &self.grid().axes[axis];
+            points.iter().any(|&point| axis.step(point) != axis.step(points[0]))
+        };
+        let axes = self.axes.iter().copied().filter(varies).collect();
+        Self { results: self.results, axes, points: points.into() }
+    }
+
+    pub fn grid(&self) -> &'a Grid {
+        self.results.scenario().grid()
+    }
+
+    pub fn points(&self) -> &[usize] {
+        &self.points
+    }
+
+    /// How far `point` lies from the one that differs only in standing at step 0 of `axes`.
+    pub fn offset(&self, axes: &[AxisId], point: usize) -> usize {
+        axes.iter().map(|&axis| &self.grid().axes[axis]).map(|axis| axis.moved(0, axis.step(point))).sum()
+    }
+
+    /// The offset of each combination of steps that the points have on `axes`; a number line's from the lowest up.
+    pub fn steps(&self, axes: &[AxisId]) -> Vec<usize> {
+        let grid = self.grid();
+        let mut offsets = if self.points.len() == grid.len() {
+            grid.combinations(axes)
+        } else {
+            let offsets: FxHashSet<usize> =
+                self.points.iter().map(|&point| self.offset(axes, point)).collect();
+            offsets.into_iter().collect()
+        };
+        offsets.sort_unstable();
+        if let [axis] = *axes {
+            let axis = &grid.axes[axis];
+            offsets.sort_by_key(|&offset| axis.number(axis.step(offset)).map(|number| number.rank()));
+        }
+        offsets
+    }
+
+    /// The axes whose first steps are the baseline: those that compete, or else the builds.
+    pub fn compared(&self) -> Vec<AxisId> {
+        let mut axes = match self.results.scenario().compare() {
+            Some(compare) if !compare.across.is_empty() => compare.across.clone(),
+            _ => self.grid().builds().into_iter().collect(),
+        };
+        axes.retain(|&axis| self.grid().axes[axis].len() > 1);
+        axes
+    }
+}

@@ -1,0 +1,224 @@
+//! Chooses what to show where not all fits: an even spread of numbers, and of names those that matter.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::scope::Scope;
+use crate::scenario::AxisId;
+
+/// The value that is shown at a point.
+pub(crate) type Measure<'a> = &'a dyn Fn(usize) -> f64;
+
+/// At most `most` of `items`, evenly spread, the first and the last among them.
+pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+    if items.len() <= most || most < 2 {
+        return items.iter().copied().take(most).collect();
+    }
+    let stride = (items.len() - 1).div_ceil(most - 1);
+    items[..items.len() - 1].iter().step_by(stride).chain(items.last()).copied().collect()
+}
+
+/// At most `most` of the scope's [`steps`](Scope::steps) on `axes`.
+pub(crate) fn telling(scope: &Scope<'_>, axes: &[AxisId], most: usize, measure: Measure<'_>) -> Vec<usize> {
+    let all = scope.steps(axes);
+    if all.len() <= most {
+        return all;
+    }
+    // Each group is thinned by itself, so that what is left can still be compared like with like.
+    let groups = Group::all(scope, axes);
+    let mut offsets = vec![0];
+    for (group, count) in groups.iter().zip(share_out(&groups, most)) {
+        let chosen = group.choose(scope, count, measure);
+        offsets = chosen.iter().flat_map(|own| offsets.iter().map(move |offset| own + offset)).collect();
+    }
+    let present: IndexSet<usize> = all.iter().copied().collect();
+    offsets.retain(|offset| present.contains(offset));
+    if offsets.is_empty() { thinned(&all, most) } else { offsets }
+}
+
+/// What [`telling`] went by to leave only `shown`, in words; `None` if it thinned nothing but numbers.
+pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Option<&'static str> {
+    let is_thinned = |group: &Group| {
+        let kept: IndexSet<usize> = shown.iter().map(|&offset| scope.offset(&group.axes, offset)).collect();
+        kept.len() < group.steps.len()
+    };
+    let thinned = Group::all(scope, axes).into_iter().filter(is_thinned);
+    Some(match thinned.map(|group| group.sort).min()? {
+        Sort::Contenders if scope.results.ranking().is_some() => {
+            "the baseline, the best and the largest movers"
+        }
+        Sort::Contenders => "the baseline, the largest movers and the extremes",
+        Sort::Names if scope.compared().is_empty() => "the highest and the lowest",
+        Sort::Names => "the largest movers and the extremes",
+        Sort::Numbers => return None,
+    })
+}
+
+/// Axes that are thinned as one.
+struct Group {
+    sort: Sort,
+    axes: Vec<AxisId>,
+    steps: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sort {
+    Contenders,
+    Names,
+    Numbers,
+}
+
+impl Group {
+    fn all(scope: &Scope<'_>, axes: &[AxisId]) -> Vec<Self> {
+        let compared = scope.compared();
+        let mut groups: Vec<(Sort, Vec<AxisId>)> = Vec::new();
+        for &axis in axes {
+            let sort = match scope.grid().axes[axis].is_numeric() {
+                _ if compared.contains(&axis) => Sort::Contenders,
+                true => Sort::Numbers,
+                false => Sort::Names,
+            };
+            match groups.iter_mut().find(|(other, _)| *other == sort && sort != Sort::Numbers) {
+                Some((_, axes)) => axes.push(axis),
+                None => groups.push((sort, vec![axis])),
+            }
+        }
+        groups.into_iter().map(|(sort, axes)| Self { sort, steps: scope.steps(&axes), axes }).collect()
+    }
+
+    fn choose(&self, scope: &Scope<'_>, most: usize, measure: Measure<'_>) -> Vec<usize> {
+        if self.sort == Sort::Numbers || self.steps.len() <= most {
+            return thinned(&self.steps, most);
+        }
+        let records = Records::of(scope, self, measure);
+        let best = records.by(|record| -record.rank.value());
+        let extremes =
+            in_turn(records.by(|record| record.shown.value()), records.by(|record| -record.shown.value()));
+        let movers = in_turn(records.by(|record| record.delta), records.by(|record| record.moved));
+        let mut chosen = IndexSet::new();
+        let mut take = |offsets: &[usize], count: usize| {
+            let full = most.min(chosen.len() + count);
+            for &offset in offsets {
+                if chosen.len() < full {
+                    chosen.insert(offset);
+                }
+            }
+        };
+        if self.sort == Sort::Contenders {
+            let mut leaders: Vec<usize> =
+                best.iter().copied().filter(|step| records.0[step].lead > 0.0).collect();
+            leaders.sort_by(|a, b| records.0[b].lead.total_cmp(&records.0[a].lead));
+            take(&leaders, 1);
+            take(&[0], usize::from(self.steps.contains(&0)));
+            take(&leaders, most);
+            take(&movers, most.div_ceil(4));
+            take(&best, most);
+        } else {
+            take(&movers, most - most / 4);
+        }
+        take(&extremes, most);
+        take(&self.steps, most);
+
+        // A few of many contenders have no order worth keeping but their rank.
+        let is_ranked = self.sort == Sort::Contenders && !scope.grid().axes[self.axes[0]].is_numeric();
+        let first = if is_ranked { [&[0], &best[..]].concat() } else { Vec::new() };
+        first.iter().chain(&self.steps).copied().filter(|step| chosen.swap_remove(step)).collect()
+    }
+}
+
+/// How many steps each group keeps: as equal as may be, and at most `most` in all their combinations.
+fn share_out(groups: &[Group], most: usize) -> Vec<usize> {
+    let mut counts = vec![1; groups.len()];
+    loop {
+        let product: usize = counts.iter().product();
+        let may_grow = |&at: &usize| {
+            counts[at] < groups[at].steps.len() && product / counts[at] * (counts[at] + 1) <= most
+        };
+        match (0..groups.len()).filter(may_grow).min_by_key(|&at| (counts[at], groups[at].sort)) {
+            Some(at) => counts[at] += 1,
+            None => return counts,
+        }
+    }
+}
+
+/// The first of each, then the second of each, and so on.
+fn in_turn(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
+    (0..a.len().max(b.len())).flat_map(|at| [a.get(at), b.get(at)]).flatten().copied().collect()
+}
+
+/// For each of a group's steps.
+struct Records(IndexMap<usize, Record>);
+
+/// How one step fares over its points. What is unknown is NaN.
+struct Record {
+    shown: Mean,
+    rank: Mean,
+    /// The points at which it ranks first; one that it shares counts in part.
+    lead: f64,
+    /// Its largest change from the baseline, in what is ranked by and in what is shown.
+    delta: f64,
+    moved: f64,
+}
+
+#[derive(Default)]
+struct Mean {
+    sum: f64,
+    count: f64,
+}
+
+impl Mean {
+    fn add(&mut self, value: f64) {
+        if !value.is_nan() {
+            self.sum += value;
+            self.count += 1.0;
+        }
+    }
+
+    fn value(&self) -> f64 {
+        self.sum / self.count
+    }
+}
+
+impl Records {
+    fn of(scope: &Scope<'_>, group: &Group, measure: Measure<'_>) -> Self {
+        let blank = || Record {
+            shown: Mean::default(),
+            rank: Mean::default(),
+            lead: 0.0,
+            delta: f64::NAN,
+            moved: f64::NAN,
+        };
+        let mut records: IndexMap<usize, Record> = group.steps.iter().map(|&step| (step, blank())).collect();
+        let size = |change: f64| if change == 0.0 { f64::NAN } else { change.abs() };
+        let compared = scope.compared();
+        let mut firsts: IndexMap<usize, Vec<usize>> = IndexMap::new();
+        for &point in scope.points() {
+            let step = scope.offset(&group.axes, point);
+            let baseline = point - scope.offset(&compared, point);
+            let record = &mut records[&step];
+            let shown = measure(point);
+            record.shown.add(shown);
+            if point != baseline {
+                record.moved = record.moved.max(size(shown - measure(baseline)));
+            }
+            if let Some(standing) = scope.results.ranking().map(|ranking| ranking.standings[point]) {
+                record.rank.add(standing.rank.value);
+                record.delta = record.delta.max(size(standing.delta.value));
+                if standing.rank.value == 1.0 {
+                    firsts.entry(baseline).or_default().push(step);
+                }
+            }
+        }
+        for tied in firsts.values() {
+            tied.iter().for_each(|step| records[step].lead += 1.0 / tied.len() as f64);
+        }
+        Self(records)
+    }
+
+    /// The steps that have a `key`, the greatest first.
+    fn by(&self, key: impl Fn(&Record) -> f64) -> Vec<usize> {
+        let keyed = self.0.iter().map(|(&step, record)| (step, key(record)));
+        let mut keyed: Vec<(usize, f64)> = keyed.filter(|(_, key)| !key.is_nan()).collect();
+        keyed.sort_by(|a, b| b.1.total_cmp(&a.1));
+        keyed.into_iter().map(|(step, _)| step).collect()
+    }
+}
