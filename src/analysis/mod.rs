@@ -4,6 +4,7 @@
 mod across;
 pub(crate) mod agreement;
 mod barring;
+mod charted;
 mod common;
 pub(crate) mod compare;
 pub(crate) mod diff;

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::agreement::Agreement;
+use super::charted::{self, Charted};
 use super::common::Common;
 use super::compare::{self, Ranking};
 use super::expect::{self, Judgement};
@@ -30,6 +31,7 @@ pub struct Results<'s> {
     weights: Vec<Weights>,
     agreement: Agreement,
     judgements: Vec<Judgement>,
+    charted: Vec<Charted>,
     warnings: Vec<Error>,
 }
 
@@ -96,6 +98,9 @@ impl<'s> Results<'s> {
         let judgements = expect::test(scenario, &|point, column| {
             read(scenario, &points, ranking.as_ref(), point, column)
         })?;
+        let charted = charted::find(scenario, &|point, column| {
+            read(scenario, &points, ranking.as_ref(), point, column)
+        })?;
         Ok(Self {
             warnings: remarks.warnings(scenario),
             agreement: remarks.agreement.and(more.agreement),
@@ -106,6 +111,7 @@ impl<'s> Results<'s> {
             ranking,
             weights,
             judgements,
+            charted,
         })
     }
 
@@ -206,6 +212,11 @@ impl<'s> Results<'s> {
     /// One for each of the scenario's expectations.
     pub(crate) fn judgements(&self) -> &[Judgement] {
         &self.judgements
+    }
+
+    /// One for each of the scenario's charts.
+    pub(crate) fn charted(&self) -> &[Charted] {
+        &self.charted
     }
 
     /// The columns of `results.csv` after the point's own.

@@ -45,6 +45,10 @@ impl<'a> Scope<'a> {
         &self.points
     }
 
+    pub fn contains(&self, point: usize) -> bool {
+        self.points.binary_search(&point).is_ok()
+    }
+
     /// How far `point` lies from the one that differs only in standing at step 0 of `axes`.
     pub fn offset(&self, axes: &[AxisId], point: usize) -> usize {
         axes.iter().map(|&axis| &self.grid().axes[axis]).map(|axis| axis.moved(0, axis.step(point))).sum()

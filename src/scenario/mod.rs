@@ -44,7 +44,7 @@ pub(crate) use quantity::{
     Statistic,
 };
 pub(crate) use questions::{
-    ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Top, Weighed, share_in_words,
+    ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Placing, Top, Weighed, share_in_words,
 };
 pub(crate) use rules_file::RulesFile;
 pub use stat_info::{StatInfo, StatType};
@@ -265,5 +265,6 @@ impl Scenario {
         }
         self.questions.compare = None;
         self.questions.expectations.clear();
+        self.questions.charts.clear();
     }
 }

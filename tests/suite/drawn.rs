@@ -84,6 +84,11 @@ impl Drawn {
         strings(&self.data["panels"][panel]["steps"])
     }
 
+    /// As people read them.
+    pub fn values(&self, panel: usize, series: usize) -> Vec<&str> {
+        strings(&self.data["panels"][panel]["values"])[series].split('\t').collect()
+    }
+
     pub fn height(&self) -> f64 {
         attribute(&self.svg, "height").parse().unwrap()
     }

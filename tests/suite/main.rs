@@ -3,6 +3,7 @@
 mod aggregates;
 mod bad_input;
 mod chance;
+mod chart_requests;
 mod charts;
 mod compare;
 mod dice;

@@ -20,13 +20,20 @@ pub(super) struct Scale {
     pub high: f64,
     is_share: bool,
     is_whole: bool,
+    is_change: bool,
 }
 
 impl Scale {
     /// Covers the finite ones of `values`, and always has some length.
     pub fn covering(values: impl Iterator<Item = f64>, unit: DisplayUnit) -> Self {
         let is_share = unit == DisplayUnit::Percent;
-        let mut scale = Self { low: f64::INFINITY, high: f64::NEG_INFINITY, is_share, is_whole: !is_share };
+        let mut scale = Self {
+            low: f64::INFINITY,
+            high: f64::NEG_INFINITY,
+            is_share,
+            is_whole: !is_share,
+            is_change: false,
+        };
         for value in values.filter(|value| value.is_finite()) {
             let value = value.clamp(-1e150, 1e150);
             scale.low = scale.low.min(value);
@@ -47,7 +54,13 @@ impl Scale {
     pub fn of_values(chart: &Chart, panel: &Panel) -> Self {
         let alike = chart.panels_like(panel);
         let marks = alike.clone().flat_map(|panel| panel.marks.iter().flatten());
-        match chart.kind {
+        let is_change = panel.scale.is_change();
+        let scale = match chart.kind {
+            ChartKind::Heatmap if is_change => {
+                let both_ways = marks.flat_map(|mark| [mark.best.value, -mark.best.value]);
+                let scale = Self::covering(both_ways, panel.unit);
+                Self { low: -scale.high, ..scale }
+            }
             ChartKind::Heatmap => Self::covering(marks.map(|mark| mark.best.value), panel.unit),
             ChartKind::Stacked => {
                 let layers =
@@ -55,13 +68,18 @@ impl Scale {
                 let tops = layers.map(|(_, top)| significant(top, 9));
                 Self::covering(tops.chain([0.0]), panel.unit).rounded_out()
             }
+            _ if is_change => {
+                let ends = marks.flat_map(|mark| [0.0, mark.best.value, mark.best.low, mark.best.high]);
+                Self::covering(ends, panel.unit).rounded_out()
+            }
             ChartKind::Lines | ChartKind::Bars | ChartKind::Histogram => {
                 // A band is given room, unless it is so wide that it would flatten the line.
                 let reach =
                     |mark: &Mark| [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)];
                 Self::covering(marks.flat_map(reach), panel.unit).rounded_out()
             }
-        }
+        };
+        Self { is_change, ..scale }
     }
 
     /// Whether a few huge values would leave all the others looking alike.
@@ -101,10 +119,12 @@ impl Scale {
         let tidy =
             values.into_iter().map(|value| if value.abs() < slack { 0.0 } else { significant(value, 11) });
         let label = |value: f64| {
+            let sign = if self.is_change && value > 0.0 { "+" } else { "" };
+            let unit = if self.is_change { " pp" } else { "%" };
             if self.is_share {
-                format!("{}%", shortest(significant(value * 100.0, 11)))
+                format!("{sign}{}{unit}", shortest(significant(value * 100.0, 11)))
             } else {
-                shortest(value)
+                format!("{sign}{}", shortest(value))
             }
         };
         tidy.filter(|value| !self.is_whole || value.fract() == 0.0)

@@ -4,7 +4,6 @@ use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
 use super::palette::{Colour, INK, text_on};
 use super::{Chart, Hover, Mark, Panel};
-use crate::report::words::shown;
 use crate::scenario::ChartKind;
 
 const VALUE: Font = Font { size: 11.0, colour: INK, bold: false };
@@ -21,7 +20,8 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let area = canvas.draw(|pen| {
         let area = row_labels(pen, outer, &labels);
         // Room for the longest bar's value.
-        let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width("00.00%") }, ..area };
+        let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
+        let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width(longest) }, ..area };
         level_axis(pen, area, scale, &panel.value_title, true);
         area
     });
@@ -32,8 +32,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
             for (step, mark) in marks.iter().enumerate() {
                 let top = area.top + pitch * step as f64 + margin + below_first;
                 let row = Area { top, bottom: top + thickness - 1.0, ..area };
-                let bar =
-                    Bar { row, scale, colour: series.stroke.colour, text: shown(mark.best, panel.unit) };
+                let bar = Bar { row, scale, colour: series.stroke.colour, text: panel.shown(mark) };
                 if is_stacked {
                     bar.draw_layer(pen, stack(panel, step).nth(index).unwrap_or_default());
                 } else {

@@ -2,8 +2,9 @@
 
 use super::Chart;
 use crate::analysis::{Method, Results};
+use crate::number::significant;
 use crate::report::findings;
-use crate::report::words::{caveat_in_words, joined};
+use crate::report::words::{caveat_in_words, change, joined};
 use crate::scenario::{Caveat, ChartKind};
 
 /// The rules, the trials, the seed and the fixed stats.
@@ -34,8 +35,20 @@ pub(super) fn how_to_read(
         Method::Sample => "Bands are 95% intervals.",
         Method::Exact => "Bands are bounds that hold the true value.",
     };
+    let noise = noise_of_changes(chart).unwrap_or_default();
     let caveat = caveat.map_or("", |caveat| caveat_in_words(caveat).under_chart);
     let shown =
         if left_out.is_empty() { String::new() } else { format!("Showing {}.", left_out.join(" and ")) };
-    joined([marks.into(), caveat.into(), shown], " ")
+    joined([marks.into(), noise, caveat.into(), shown], " ")
+}
+
+/// A heatmap has no room for intervals, and would pass noise off as change.
+fn noise_of_changes(chart: &Chart) -> Option<String> {
+    let panel =
+        chart.panels.iter().find(|panel| chart.kind == ChartKind::Heatmap && panel.scale.is_change())?;
+    let changes =
+        chart.panels_like(panel).flat_map(|panel| panel.marks.iter().flatten()).map(|mark| mark.best);
+    let reaches = changes.filter(|one| one.is_sampled()).map(|one| (one.high - one.low) / 2.0);
+    let widest = change(significant(reaches.reduce(f64::max)?, 2), panel.unit);
+    Some(format!("Sampled changes have 95% intervals of up to ±{}.", widest.trim_start_matches('+')))
 }

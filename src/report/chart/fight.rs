@@ -9,7 +9,7 @@ use super::plotted::Plotted;
 use crate::report::fight::Gist;
 use crate::report::words::{capitalised, column_in_words};
 use crate::rules::fight::{FightOutcome, FightValue, Side};
-use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Quantity};
+use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Placing, Quantity};
 
 /// A matchup is shown at the ends and the middle of any other axis.
 const MOST_MATCHUPS: usize = 3;
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
             1 => &hp_left[..1],
             _ => &[],
         };
-        self.charts.extend(shown.iter().filter_map(|(_, column)| histogram(&self.whole, column)));
+        self.charts.extend(shown.iter().filter_map(|(_, column)| histogram(&self.whole, column, &[])));
     }
 
     fn add_mean(&mut self, column: &Column) {
@@ -113,14 +113,15 @@ impl<'a> Plan<'a> {
         let mut add = |kind: ChartKind, name: &str, roles: Roles| {
             self.charts.push(gather(scope, &Brief { kind, name, subtitle, plotted }, &roles));
         };
+        let placing = Placing::along(number_line);
         let matchup = matchup(grid);
         let has_few_curves = number_line.is_some_and(|axis| grid.len() <= FEW_CURVES * grid.axes[axis].len());
         if matchup.is_some() || (axes.len() > 1 && !has_few_curves) {
-            let roles = matchup.unwrap_or_else(|| Roles::choose(scope, ChartKind::Heatmap, number_line));
+            let roles = matchup.unwrap_or_else(|| Roles::choose(scope, ChartKind::Heatmap, &placing));
             add(ChartKind::Heatmap, &format!("{name}-heatmap"), roles);
         }
         if number_line.is_some() || axes.len() < 2 || grid.len() <= MOST_BARS_BESIDE_HEATMAP {
-            add(ChartKind::Lines, name, Roles::choose(scope, ChartKind::Lines, number_line));
+            add(ChartKind::Lines, name, Roles::choose(scope, ChartKind::Lines, &placing));
         }
     }
 }

@@ -4,6 +4,7 @@ use super::layout::{Layout, MOST_HEIGHT, Roles};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
 use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
+use crate::analysis::Estimate;
 use crate::number::DisplayUnit;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
@@ -54,6 +55,11 @@ fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &Layout<'_>) -> Chart {
     chart
 }
 
+/// Whether any series has a point at this `place` among the panels and along x.
+fn has_points(scope: &Scope<'_>, layout: &Layout<'_>, place: usize) -> bool {
+    layout.series.offsets.iter().any(|series| scope.contains(place + series))
+}
+
 /// `is_one_of_several`: other panels show other things at the same `origin`.
 fn panel(
     scope: &Scope<'_>,
@@ -63,15 +69,27 @@ fn panel(
     is_one_of_several: bool,
 ) -> Panel {
     let results = scope.results;
-    let mut marks: Vec<Vec<Mark>> = Vec::new();
-    for plotted in group {
-        for series in &layout.series.offsets {
-            marks.push(layout.x.offsets.iter().map(|x| plotted.mark(results, origin + series + x)).collect());
+    let mut across = layout.x.offsets.clone();
+    let mut steps = layout.x.steps();
+    // Curves and cells keep their places, so that panels can be compared.
+    if matches!(layout.kind, ChartKind::Bars | ChartKind::Stacked) {
+        let is_drawn = |(x, _): &(usize, Step)| has_points(scope, layout, origin + x);
+        let drawn: Vec<(usize, Step)> = across.iter().copied().zip(steps.clone()).filter(is_drawn).collect();
+        if !drawn.is_empty() {
+            (across, steps) = drawn.into_iter().unzip();
         }
     }
-    let mut steps = layout.x.steps();
-    // With no axis to run along, each thing gets a bar.
-    if layout.x.axes.is_empty() && layout.kind == ChartKind::Bars {
+    let mut marks: Vec<Vec<Mark>> = Vec::new();
+    for plotted in group {
+        let mark = |point: usize| {
+            if scope.contains(point) { plotted.mark(results, point) } else { Mark::of(Estimate::MISSING) }
+        };
+        for series in &layout.series.offsets {
+            marks.push(across.iter().map(|x| mark(origin + series + x)).collect());
+        }
+    }
+    // With no axis to run along or to colour by, each thing gets a bar.
+    if layout.x.axes.is_empty() && layout.series.axes.is_empty() && layout.kind == ChartKind::Bars {
         steps = group.iter().map(|plotted| Step::category(plotted.label.clone())).collect();
         marks = vec![marks.concat()];
     }

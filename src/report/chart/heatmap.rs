@@ -3,14 +3,14 @@
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
 use super::labels::fitted_in_line;
-use super::palette::{Colour, GRID, sequential, text_on};
+use super::palette::{Colour, GRID, diverging, sequential, text_on};
 use super::{Chart, Hover, Mark, Panel, pixel};
 use crate::analysis::Estimate;
-use crate::number::{DisplayUnit, rounded, significant};
+use crate::number::{DisplayUnit, rounded, signed, significant};
 use crate::report::words::shown;
 
-/// Cells of one shade share a path, which keeps a large grid small.
-const SHADES: usize = 64;
+/// Cells of one shade share a path, which keeps a large grid small. They are odd, so that zero has one.
+const SHADES: usize = 65;
 const KEY_HEIGHT: f64 = 34.0;
 /// The room for the title of the rows.
 const TITLE_WIDTH: f64 = 22.0;
@@ -99,6 +99,15 @@ impl Heatmap<'_> {
         (level * (SHADES - 1) as f64).round() as usize
     }
 
+    fn colour_of(&self, shade: usize) -> Colour {
+        let level = shade as f64 / (SHADES - 1) as f64;
+        match shade {
+            SHADES => GRID,
+            _ if self.panel.scale.is_change() => diverging(level),
+            _ => sequential(level),
+        }
+    }
+
     /// Colours the cells and the key.
     fn fill(&self, canvas: &mut Canvas) {
         let mut by_shade: Vec<Vec<Area>> = vec![Vec::new(); SHADES + 1];
@@ -121,7 +130,7 @@ impl Heatmap<'_> {
             });
         }
         for (shade, areas) in by_shade.iter().enumerate().filter(|(_, areas)| !areas.is_empty()) {
-            canvas.boxes(areas, colour_of(shade));
+            canvas.boxes(areas, self.colour_of(shade));
         }
     }
 
@@ -145,7 +154,7 @@ impl Heatmap<'_> {
     /// An end of the colour scale, as the cell that has that value shows it.
     fn end_of_key(&self, end: f64) -> String {
         let mark = self.chart.marks().find(|mark| mark.best.value == end);
-        shown(mark.map_or(Estimate::exact(end), |mark| mark.best), self.panel.unit)
+        self.panel.shown(mark.unwrap_or(&Mark::of(Estimate::exact(end))))
     }
 
     fn label_cells(&self, pen: &Pen<'_>) {
@@ -156,8 +165,12 @@ impl Heatmap<'_> {
         let size = if width < 46.0 { 10.0 } else { 11.0 };
         for (series, marks) in self.panel.marks.iter().enumerate() {
             for (step, mark) in marks.iter().enumerate() {
-                let font = Font { size, colour: text_on(colour_of(self.shade(mark))), bold: false };
-                let text = in_cell(mark.best, self.panel.unit, width);
+                let font = Font { size, colour: text_on(self.colour_of(self.shade(mark))), bold: false };
+                let text = if self.panel.scale.is_change() {
+                    change_in_cell(mark.best.value, self.panel.unit, width)
+                } else {
+                    in_cell(mark.best, self.panel.unit, width)
+                };
                 pen.text(&text, self.cell(series, step).centre(), font, Anchor::Centre);
             }
         }
@@ -168,10 +181,6 @@ impl Heatmap<'_> {
         let steps = (0..self.panel.steps.len()).map(|step| self.cell(0, step).centre().0);
         Hover { rows: rows.collect(), ..Hover::new(self.area, steps) }
     }
-}
-
-fn colour_of(shade: usize) -> Colour {
-    if shade < SHADES { sequential(shade as f64 / (SHADES - 1) as f64) } else { GRID }
 }
 
 /// A value with no more digits than fit, yet never rounded to certainty.
@@ -187,6 +196,14 @@ fn in_cell(estimate: Estimate, unit: DisplayUnit, width: f64) -> String {
         (DisplayUnit::Percent, 0.99..=1.0) if !is_certain => ">99%".into(),
         (DisplayUnit::Percent, _) => format!("{:.0}%", value * 100.0),
     }
+}
+
+/// With no more digits than fit. The key has its unit.
+fn change_in_cell(change: f64, unit: DisplayUnit, width: f64) -> String {
+    let change = if unit == DisplayUnit::Percent { change * 100.0 } else { change };
+    let digits = if width >= 54.0 || change.abs() >= 100.0 { 3 } else { 2 };
+    let short = signed(significant(change, digits));
+    if TICK.width(&short) <= width + 4.0 || change.abs() >= 0.1 { short } else { "≈0".into() }
 }
 
 /// Labels every so many of `count` steps: a round number of them that leaves at most `most`.

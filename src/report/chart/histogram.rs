@@ -9,7 +9,7 @@ use crate::report::scope::Scope;
 use crate::report::words::{capitalised, in_words, joined, place_in_words, shown};
 use crate::rules::OutputId;
 use crate::rules::fight::{FightValue, Side};
-use crate::scenario::{ChartKind, Column, Quantity};
+use crate::scenario::{AxisId, ChartKind, Column, Quantity};
 
 const MOST_BARS: usize = 80;
 const MOST_PANELS: usize = 9;
@@ -57,14 +57,14 @@ impl Wording {
     }
 }
 
-/// `None` unless `column` is of an output that is not always zero.
-pub(super) fn histogram(scope: &Scope<'_>, column: &Column) -> Option<Chart> {
+/// `None` unless `column` is of an output that is not always zero. `panels` may be left to it.
+pub(super) fn histogram(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart> {
     let results = scope.results;
     let Quantity::Output(output, _) = column.quantity else { return None };
     let in_fight = results.scenario().fight().and_then(|plan| plan.value_of(output));
     let wording = Wording::of(&column.name, in_fight);
     let mean = |point: usize| results.read(point, column).value;
-    let TellingPoints { points, left_out } = TellingPoints::of(scope, &[], MOST_PANELS, &mean);
+    let TellingPoints { points, left_out } = TellingPoints::of(scope, panels, MOST_PANELS, &mean);
     let panels: Vec<Panel> = points.iter().map(|&point| panel(results, output, point, &wording)).collect();
     if panels.iter().all(|panel| panel.steps.is_empty()) {
         return None;

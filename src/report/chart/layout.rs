@@ -4,7 +4,7 @@ use super::dimension::{Dimension, is_number_line};
 use super::plotted::Plotted;
 use crate::report::scope::Scope;
 use crate::report::thinning::Measure;
-use crate::scenario::{AxisId, ChartKind};
+use crate::scenario::{AxisId, ChartKind, Placing};
 
 // What still reads well. A chart that had to leave something out says so.
 pub(super) const MOST_SERIES: usize = 12;
@@ -31,22 +31,23 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    /// The usual ones, with `x` along the bottom if it is given.
-    pub fn choose(scope: &Scope<'_>, kind: ChartKind, x: Option<AxisId>) -> Self {
-        let grid = scope.grid();
+    /// Those of `placing`, and the usual ones for the scope's other axes.
+    pub fn choose(scope: &Scope<'_>, kind: ChartKind, placing: &Placing) -> Self {
+        let Placing { mut x, mut series, panels } = placing.clone();
         let mut rest = scope.axes.clone();
-        if kind == ChartKind::Heatmap && rest.len() < 2 {
-            rest = grid.axes.keys().collect();
+        rest.retain(|&axis| !placing.has(axis));
+        let wants_series = kind.has_series() && series.is_empty();
+        // Names are easier to read as a heatmap's rows than as its columns.
+        let is_one_list = matches!(rest[..], [only] if !scope.grid().axes[only].is_numeric());
+        if x.is_none() && !rest.is_empty() && !(kind == ChartKind::Heatmap && wants_series && is_one_list) {
+            x = Some(rest.remove(0));
         }
-        let x = x.or(rest.first().copied());
-        rest.retain(|&axis| Some(axis) != x);
-        let mut series = Vec::new();
-        if kind != ChartKind::Stacked && !rest.is_empty() {
+        if wants_series && !rest.is_empty() {
             // Builds are what a reader wants side by side.
-            let builds = rest.iter().position(|&axis| Some(axis) == grid.builds());
+            let builds = rest.iter().position(|&axis| Some(axis) == scope.grid().builds());
             series.push(rest.remove(builds.unwrap_or(0)));
         }
-        Self { x, series, panels: rest, most_panels: MOST_PANELS }
+        Self { x, series, panels: [panels, rest].concat(), most_panels: MOST_PANELS }
     }
 }
 
@@ -91,8 +92,7 @@ impl<'a> Layout<'a> {
             (false, false) => MOST_SERIES,
         };
         // Things in one unit share a panel, unless an axis makes the series.
-        let share_a_panel =
-            roles.series.is_empty() && plotted.iter().all(|one| one.unit() == plotted[0].unit());
+        let share_a_panel = roles.series.is_empty() && plotted.iter().all(|one| one.has_unit_of(&plotted[0]));
         let shown = plotted.len().min(if share_a_panel { MOST_LAYERS } else { MOST_PANELS });
         let per_panel = if share_a_panel { MOST_LAYERS } else { 1 };
         let most_panels = if kind == ChartKind::Stacked { roles.most_panels / 2 } else { roles.most_panels };

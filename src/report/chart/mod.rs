@@ -1,4 +1,4 @@
-//! Charts. `plan` chooses them, and `fight` a fight's; `layout` says where a sweep's axes go, and `gather` fills
+//! Charts. `plan` chooses them, with `fight`, `comparison` and `requested`; `layout` says where a sweep's axes go, and `gather` fills
 //! that with what is `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
 //! `canvas` knows plotters, and only `png` resvg.
 
@@ -22,6 +22,7 @@ mod palette;
 mod plan;
 mod plotted;
 mod png;
+mod requested;
 
 use serde::Serialize;
 
@@ -30,6 +31,7 @@ pub(super) use png::png;
 
 use crate::analysis::{Estimate, Results};
 use crate::number::DisplayUnit;
+use crate::report::words::{change, shown};
 use crate::scenario::{ChartKind, Quantity};
 use palette::Stroke;
 
@@ -71,7 +73,7 @@ pub(super) struct Panel {
     /// What is measured.
     value_title: String,
     scale: ScaleKey,
-    pub unit: DisplayUnit,
+    unit: DisplayUnit,
     pub steps: Vec<Step>,
     /// For each series, a mark at each step.
     pub marks: Vec<Vec<Mark>>,
@@ -102,7 +104,7 @@ pub(super) struct Step {
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     /// The exact value, where there is one.
-    pub best: Estimate,
+    best: Estimate,
     sampled: Estimate,
 }
 
@@ -157,7 +159,19 @@ impl Chart {
     }
 }
 
+impl ScaleKey {
+    /// Whether its values are differences, which centre on zero.
+    fn is_change(self) -> bool {
+        self == Self::Of(Quantity::Delta)
+    }
+}
+
 impl Panel {
+    /// The value of one of its marks, as people read it.
+    pub fn shown(&self, mark: &Mark) -> String {
+        if self.scale.is_change() { change(mark.best.value, self.unit) } else { shown(mark.best, self.unit) }
+    }
+
     fn step_labels(&self) -> Vec<&str> {
         self.steps.iter().map(|step| step.label.as_str()).collect()
     }

@@ -39,6 +39,10 @@ const VIRIDIS: [Colour; 9] = [
     [253, 231, 37],
 ];
 
+/// From a loss, through no change, to a gain.
+const DIVERGING: [Colour; 5] =
+    [[0x9c, 0x3d, 0x00], [0xf0, 0x9a, 0x4f], [0xfa, 0xfa, 0xfa], [0x62, 0xaa, 0xd8], [0x00, 0x4c, 0x80]];
+
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
     pub colour: Colour,
@@ -75,9 +79,18 @@ pub(super) fn blend(from: Colour, to: Colour, part: f64) -> Colour {
 
 /// `level` runs from 0 to 1.
 pub(super) fn sequential(level: f64) -> Colour {
-    let position = level.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64;
-    let lower = (position as usize).min(VIRIDIS.len() - 2);
-    blend(VIRIDIS[lower], VIRIDIS[lower + 1], position - lower as f64)
+    along(&VIRIDIS, level)
+}
+
+/// `level` runs from 0 to 1, and a half is no change.
+pub(super) fn diverging(level: f64) -> Colour {
+    along(&DIVERGING, level)
+}
+
+fn along(stops: &[Colour], level: f64) -> Colour {
+    let position = level.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
+    let lower = (position as usize).min(stops.len() - 2);
+    blend(stops[lower], stops[lower + 1], position - lower as f64)
 }
 
 /// A colour for text on `background`.

@@ -6,13 +6,12 @@ use super::gather::{Brief, gather};
 use super::histogram::histogram;
 use super::layout::{MOST_BARS, Roles};
 use super::plotted::{Plotted, endings_that_happen};
-use super::{Chart, comparison};
+use super::{Chart, comparison, requested};
 use crate::analysis::Results;
 use crate::report::fight::Gist;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words};
-use crate::rules::fight::FightOutcome;
-use crate::scenario::{ChartKind, ChartRequest, Column, DefaultChart, Family, KillFigure, Part, Quantity};
+use crate::scenario::{ChartKind, Column, DefaultChart, Family, KillFigure, Placing, Quantity};
 
 pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
@@ -27,8 +26,8 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
             None => plan.add_defaults(),
         }
     }
-    for request in requests {
-        plan.add_requested(request);
+    for (request, passes) in requests.iter().zip(results.charted()) {
+        plan.charts.extend(requested::charts(&plan.whole, request, passes.as_deref()));
     }
     plan.charts.extend(comparison::weights(&plan.whole));
     give_file_names(&mut plan.charts);
@@ -43,7 +42,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
-        let roles = Roles::choose(&self.whole, kind, None);
+        let roles = Roles::choose(&self.whole, kind, &Placing::default());
         self.charts.push(gather(&self.whole, &Brief { kind, name, subtitle, plotted }, &roles));
     }
 
@@ -122,7 +121,7 @@ impl<'a> Plan<'a> {
             let figures = Plotted::columns(self.results.scenario().columns().plain().filter(is_attacks));
             self.add(ChartKind::Bars, &column.name, &subtitle, &figures);
         }
-        self.charts.extend(histogram(&self.whole, column));
+        self.charts.extend(histogram(&self.whole, column, &[]));
     }
 
     fn families(&self) -> Vec<Family> {
@@ -135,42 +134,6 @@ impl<'a> Plan<'a> {
             }
         }
         families
-    }
-
-    /// A fight's four outcomes are what a chart shows if it names no column. Any other list stands.
-    fn without_what_never_happens(&self, y: &[Column]) -> Vec<Column> {
-        let quantities = y.iter().map(|column| (column.quantity, column.part));
-        let outcomes = FightOutcome::ALL.map(|outcome| (Quantity::FightOutcome(outcome), Part::Plain));
-        match Gist::of(self.results).filter(|gist| !gist.outcomes().is_empty()) {
-            Some(gist) if quantities.eq(outcomes) => {
-                gist.outcomes().iter().map(|&outcome| y[outcome as usize].clone()).collect()
-            }
-            _ => y.into(),
-        }
-    }
-
-    fn add_requested(&mut self, ChartRequest { kind, y, x, title }: &ChartRequest) {
-        let first = self.charts.len();
-        if *kind == ChartKind::Histogram {
-            self.charts.extend(y.iter().filter_map(|column| histogram(&self.whole, column)));
-        } else {
-            let y = &self.without_what_never_happens(y);
-            let names: Vec<&str> = y.iter().map(|column| column.name.as_str()).chain([kind.name()]).collect();
-            let subtitle = capitalised(&y.iter().map(column_in_words).collect::<Vec<_>>().join(", "));
-            let brief = Brief {
-                kind: *kind,
-                name: &names.join("-"),
-                subtitle: &subtitle,
-                plotted: &Plotted::columns(y),
-            };
-            let roles = Roles::choose(&self.whole, *kind, *x);
-            self.charts.push(gather(&self.whole, &brief, &roles));
-        }
-        if let Some(title) = title {
-            for chart in &mut self.charts[first..] {
-                chart.subtitle.clone_from(title);
-            }
-        }
     }
 }
 

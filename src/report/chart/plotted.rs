@@ -15,6 +15,8 @@ pub(super) struct Plotted<'a> {
     pub stroke: Option<Stroke>,
     /// For the axis of a panel that it shares, where its unit says too little.
     pub value_title: Option<&'static str>,
+    /// Where the column's own name says too little.
+    wording: Option<String>,
     subject: Subject<'a>,
 }
 
@@ -31,7 +33,20 @@ impl<'a> Plotted<'a> {
             Quantity::FightOutcome(outcome) => Some(Stroke::of_fight_outcome(outcome)),
             _ => None,
         };
-        Self { label: in_words(&column.name), stroke, value_title: None, subject: Subject::Column(column) }
+        Self {
+            label: in_words(&column.name),
+            stroke,
+            value_title: None,
+            wording: None,
+            subject: Subject::Column(column),
+        }
+    }
+
+    /// As [`column`](Self::column), but `delta` says what it is the change in.
+    pub fn asked(results: &Results<'_>, column: &'a Column) -> Self {
+        let compare = results.scenario().compare().filter(|_| column.quantity == Quantity::Delta);
+        let wording = compare.map(|compare| format!("change in {}", column_in_words(&compare.by)));
+        Self { wording, ..Self::column(column) }
     }
 
     /// A side's hit points left, to be drawn beside the other's.
@@ -58,6 +73,7 @@ impl<'a> Plotted<'a> {
                     label: rules.ending_label(*ending),
                     stroke,
                     value_title: None,
+                    wording: None,
                     subject: Subject::Reason(*ending),
                 });
             }
@@ -69,9 +85,21 @@ impl<'a> Plotted<'a> {
         if let Subject::Column(column) = self.subject { Some(column) } else { None }
     }
 
+    pub fn in_words(&self) -> Option<String> {
+        self.wording.clone().or(self.as_column().map(column_in_words))
+    }
+
     /// As an axis of its own names it.
     pub fn title(&self) -> Option<String> {
-        self.as_column().map(|column| capitalised(&column_in_words(column)))
+        self.in_words().map(|words| capitalised(&words))
+    }
+
+    pub fn is_change(&self) -> bool {
+        self.scale().is_change()
+    }
+
+    pub fn has_unit_of(&self, other: &Self) -> bool {
+        self.unit() == other.unit() && self.is_change() == other.is_change()
     }
 
     pub fn scale(&self) -> ScaleKey {
@@ -96,6 +124,7 @@ impl<'a> Plotted<'a> {
 
     pub fn mark(&self, results: &Results<'_>, point: usize) -> Mark {
         match self.subject {
+            Subject::Column(column) if self.is_change() => Mark::of(results.read(point, column)),
             Subject::Column(column) => {
                 Mark { best: results.read(point, column), sampled: results.read_sampled(point, column) }
             }

@@ -14,7 +14,7 @@ use super::findings::{self, Expected};
 use super::leaders::LeaderTable;
 use super::overview::Overview;
 use super::rows::Rows;
-use super::words::{capitalised, shown};
+use super::words::capitalised;
 use crate::analysis::Results;
 use crate::error::printable;
 use crate::number::{counted, grouped};
@@ -77,7 +77,7 @@ fn chart_data(chart: &Chart) -> ([String; 2], ChartData<'_>) {
         values: panel
             .marks
             .iter()
-            .map(|marks| marks.iter().map(|mark| shown(mark.best, panel.unit)).collect::<Vec<_>>().join("\t"))
+            .map(|marks| marks.iter().map(|mark| panel.shown(mark)).collect::<Vec<_>>().join("\t"))
             .collect(),
     });
     let series = chart.series.iter().map(|series| series.name.as_str()).collect();

@@ -1,11 +1,14 @@
 //! `[[chart]]`.
 
 use super::Reader;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::rules::Formula;
 use crate::scenario::axis::AxisId;
 use crate::scenario::columns::Column;
 use crate::scenario::document::Item;
+use crate::scenario::grid::Grid;
 use crate::scenario::quantity::{DefaultChart, Quantity, Statistic};
+use crate::value::Type;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ChartKind {
@@ -29,6 +32,14 @@ impl ChartKind {
         }
     }
 
+    /// Whether the steps of an axis can be its colours, or its rows.
+    pub fn has_series(self) -> bool {
+        match self {
+            Self::Lines | Self::Heatmap | Self::Bars => true,
+            Self::Stacked | Self::Histogram => false,
+        }
+    }
+
     /// Whether a chart of this kind shows `column` unless `y` says otherwise.
     fn shows_by_default(self, column: &Column) -> bool {
         match self {
@@ -42,30 +53,114 @@ impl ChartKind {
 
 pub(crate) struct ChartRequest {
     pub kind: ChartKind,
+    /// It says `kind = "lines"`, and does not just leave the kind out.
+    pub insists_on_lines: bool,
     pub y: Vec<Column>,
-    pub x: Option<AxisId>,
+    pub placing: Placing,
+    pub only_where: Option<Formula>,
     pub title: Option<String>,
 }
 
+/// The roles that a chart is told to give to axes. It finds roles for the others.
+#[derive(Clone, Default)]
+pub(crate) struct Placing {
+    pub x: Option<AxisId>,
+    pub series: Vec<AxisId>,
+    pub panels: Vec<AxisId>,
+}
+
+impl Placing {
+    pub fn along(x: Option<AxisId>) -> Self {
+        Self { x, ..Self::default() }
+    }
+
+    pub fn has(&self, axis: AxisId) -> bool {
+        self.x == Some(axis) || self.series.contains(&axis) || self.panels.contains(&axis)
+    }
+}
+
 pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<ChartRequest> {
-    item.allow(&["kind", "y", "x", "title"])?;
+    item.allow(&["kind", "y", "x", "series", "panels", "where", "title"])?;
     let kind = match item.get("kind") {
         Some(kind) => ChartKind::ALL[kind.one_of("kind of chart", &ChartKind::ALL.map(ChartKind::name))?],
         None => ChartKind::Lines,
     };
-    let mut y: Vec<Column> = item.list("y")?.iter().map(|name| reader.column(name)).collect::<Result<_>>()?;
-    if y.is_empty() {
-        y.extend(reader.questions.columns.plain().filter(|column| kind.shows_by_default(column)).cloned());
-    }
-    if kind == ChartKind::Histogram && (y.is_empty() || !y.iter().all(|column| kind.shows_by_default(column)))
-    {
-        let place = &item.get("y").unwrap_or(item).place;
-        return Err(place.error("a histogram shows an output, such as `damage`"));
-    }
+    let y = columns(reader, item, kind)?;
     if kind == ChartKind::Heatmap && reader.grid.axes.len() < 2 {
         return Err(item.place.error("a heatmap needs two axes"));
     }
+    let placing = placing(reader, item, kind)?;
+    let lines = item.get("kind").filter(|_| kind == ChartKind::Lines);
+    reader.warnings.extend(lines.and_then(|lines| no_numbers_for_lines(reader.grid, &placing, lines)));
+    let condition = |item: &Item| reader.formula(item.text()?, &item.place, &Type::Bool);
+    let only_where = item.get("where").map(condition).transpose()?;
     let title = item.get("title").map(Item::text).transpose()?.map(str::to_owned);
-    let x = item.get("x").map(|axis| reader.axis(axis)).transpose()?;
-    Ok(ChartRequest { kind, y, x, title })
+    Ok(ChartRequest { kind, insists_on_lines: lines.is_some(), y, placing, only_where, title })
+}
+
+fn columns(reader: &mut Reader<'_>, item: &Item, kind: ChartKind) -> Result<Vec<Column>> {
+    let mut y: Vec<Column> =
+        item.list("y")?.iter().map(|name| column(reader, name)).collect::<Result<_>>()?;
+    if y.is_empty() {
+        y.extend(reader.questions.columns.plain().filter(|column| kind.shows_by_default(column)).cloned());
+    }
+    let place = &item.get("y").unwrap_or(item).place;
+    let are_outputs = !y.is_empty() && y.iter().all(|column| kind.shows_by_default(column));
+    match kind {
+        ChartKind::Histogram if !are_outputs => {
+            Err(place.error("a histogram shows an output, such as `damage`"))
+        }
+        ChartKind::Stacked if y.iter().any(|column| column.quantity == Quantity::Delta) => {
+            Err(place.error("`delta` cannot be stacked").help("draw it as `bars`, `lines` or a `heatmap`"))
+        }
+        _ => Ok(y),
+    }
+}
+
+/// One of `results.csv`, or `delta`.
+fn column(reader: &mut Reader<'_>, name: &Item) -> Result<Column> {
+    if name.text()? != "delta" {
+        return reader.column(name);
+    }
+    let columns = &reader.questions.columns;
+    match columns.find("delta").map(|found| &columns[found]) {
+        Some(delta) if delta.quantity == Quantity::Delta => Ok(delta.clone()),
+        Some(_) => reader.column(name),
+        None => {
+            let error = name.place.error("`delta` is the change from a baseline, and nothing is compared");
+            Err(error.help("add `[[build]]`s, and a `[compare]` whose `by` is the value that changes"))
+        }
+    }
+}
+
+fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind) -> Result<Placing> {
+    if let Some(series) = item.get("series").filter(|_| !kind.has_series()) {
+        let error = series.place.error(format!("a `{}` chart has no `series`", kind.name()));
+        return Err(error.help("`panels` gives each step of an axis a panel"));
+    }
+    let mut placing = Placing::along(item.get("x").map(|axis| reader.axis(axis)).transpose()?);
+    let unplaced = |placing: &Placing, name: &Item| match reader.axis(name)? {
+        axis if placing.has(axis) => {
+            let error = name.place.error(format!("`{}` has a role in this chart already", name.text()?));
+            Err(error.help("name an axis once, in `x`, `series` or `panels`"))
+        }
+        axis => Ok(axis),
+    };
+    for name in item.list("series")? {
+        placing.series.push(unplaced(&placing, name)?);
+    }
+    for name in item.list("panels")? {
+        placing.panels.push(unplaced(&placing, name)?);
+    }
+    Ok(placing)
+}
+
+fn no_numbers_for_lines(grid: &Grid, placing: &Placing, kind: &Item) -> Option<Error> {
+    let may_be_x = |&axis: &AxisId| placing.x.map_or(!placing.has(axis), |x| x == axis);
+    let has_numbers = grid.axes.keys().filter(may_be_x).any(|axis| grid.axes[axis].is_numeric());
+    (!has_numbers).then(|| {
+        let warning =
+            kind.place.error("lines need an axis of numbers to run along, so this chart will have bars");
+        warning.help("write `kind = \"bars\"`, or give a sweep of numbers as `x`")
+    })
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use chart::{ChartKind, ChartRequest};
+pub(crate) use chart::{ChartKind, ChartRequest, Placing};
 pub(crate) use compare::{Compare, Weighed};
 pub(crate) use fight::FightPlan;
 pub(crate) use kill::Kill;

@@ -1,0 +1,104 @@
+//! The charts of `[[chart]]`.
+
+use super::Chart;
+use super::gather::{Brief, gather};
+use super::histogram::histogram;
+use super::layout::Roles;
+use super::plotted::Plotted;
+use crate::analysis::Results;
+use crate::report::fight::Gist;
+use crate::report::scope::Scope;
+use crate::report::words::{capitalised, contender, place_in_words};
+use crate::rules::fight::FightOutcome;
+use crate::scenario::{AxisId, ChartKind, ChartRequest, Column, Part, Placing, Quantity};
+
+/// `passes` says which points its `where` lets through.
+pub(super) fn charts(whole: &Scope<'_>, request: &ChartRequest, passes: Option<&[bool]>) -> Vec<Chart> {
+    let scope = passes.map_or_else(|| whole.clone(), |passes| whole.only(|point| passes[point]));
+    let mut charts: Vec<Chart> = match request.kind {
+        ChartKind::Histogram => {
+            request.y.iter().filter_map(|column| histogram(&scope, column, &request.placing.panels)).collect()
+        }
+        ChartKind::Lines | ChartKind::Stacked | ChartKind::Heatmap | ChartKind::Bars => {
+            vec![of_columns(&scope, request)]
+        }
+    };
+    let mut settled = whole.axes.clone();
+    settled.retain(|axis| !scope.axes.contains(axis));
+    for chart in &mut charts {
+        if let Some(title) = &request.title {
+            chart.subtitle.clone_from(title);
+        } else if !settled.is_empty() {
+            chart.subtitle += &format!(" ({})", place_in_words(scope.grid(), &settled, scope.points()[0]));
+        }
+        chart
+            .footer
+            .extend(request.only_where.iter().map(|condition| format!("Only where {}.", condition.text)));
+    }
+    charts
+}
+
+fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
+    let kind = request.kind;
+    let y = without_what_never_happens(scope.results, &request.y);
+    let plotted: Vec<Plotted<'_>> = y.iter().map(|column| Plotted::asked(scope.results, column)).collect();
+    let names: Vec<&str> = y.iter().map(|column| column.name.as_str()).chain([kind.name()]).collect();
+    let mut subtitle =
+        capitalised(&plotted.iter().filter_map(Plotted::in_words).collect::<Vec<_>>().join(", "));
+    let mut placing = request.placing.clone();
+    let is_change = plotted.iter().all(Plotted::is_change);
+    let scope = &if is_change { without_baseline(scope) } else { scope.clone() };
+    if is_change {
+        subtitle += &between_contenders(scope);
+    }
+    let free: Vec<AxisId> = scope.axes.iter().copied().filter(|&axis| !placing.has(axis)).collect();
+    if request.insists_on_lines {
+        placing.x = placing.x.or(free.iter().copied().find(|&axis| scope.grid().axes[axis].is_numeric()));
+    } else if is_change && kind == ChartKind::Heatmap {
+        give_contenders_panels(scope, &free, &mut placing);
+    }
+    let brief = Brief { kind, name: &names.join("-"), subtitle: &subtitle, plotted: &plotted };
+    let mut chart = gather(scope, &brief, &Roles::choose(scope, kind, &placing));
+    if chart.kind != kind {
+        chart.footer.push("Drawn as bars, since lines need an axis of numbers to run along.".into());
+    }
+    chart
+}
+
+/// Its change from itself says nothing.
+pub(super) fn without_baseline<'a>(scope: &Scope<'a>) -> Scope<'a> {
+    let compared = scope.compared();
+    scope.only(|point| scope.offset(&compared, point) != 0)
+}
+
+/// ` from Live`, and then ` to Next` if there is one other contender.
+pub(super) fn between_contenders(scope: &Scope<'_>) -> String {
+    let Some(compare) = scope.results.scenario().compare() else { return String::new() };
+    let name = |point: usize| contender(scope.grid(), compare, point);
+    match scope.steps(&compare.across)[..] {
+        [only] if only != 0 => format!(" from {} to {}", name(0), name(only)),
+        _ => format!(" from {}", name(0)),
+    }
+}
+
+/// Each contender's changes are a heatmap of their own, if that leaves axes for its rows and columns.
+fn give_contenders_panels(scope: &Scope<'_>, free: &[AxisId], placing: &mut Placing) {
+    let compared = scope.compared();
+    let (contenders, others): (Vec<AxisId>, Vec<AxisId>) =
+        free.iter().partition(|axis| compared.contains(axis));
+    if others.len() >= usize::from(placing.x.is_none()) + usize::from(placing.series.is_empty()) {
+        placing.panels.extend(contenders);
+    }
+}
+
+/// A fight's four outcomes are what a chart shows if it names no column. Any other list stands.
+fn without_what_never_happens(results: &Results<'_>, y: &[Column]) -> Vec<Column> {
+    let quantities = y.iter().map(|column| (column.quantity, column.part));
+    let outcomes = FightOutcome::ALL.map(|outcome| (Quantity::FightOutcome(outcome), Part::Plain));
+    match Gist::of(results).filter(|gist| !gist.outcomes().is_empty()) {
+        Some(gist) if quantities.eq(outcomes) => {
+            gist.outcomes().iter().map(|&outcome| y[outcome as usize].clone()).collect()
+        }
+        _ => y.into(),
+    }
+}

@@ -1,0 +1,99 @@
+//! The keys and the kinds of `[[chart]]`.
+//!
+//! With d20's rules, `hit` is 5% for each face from `ac - bonus` to 19.
+
+use crate::drawn::{Drawn, chart_names, draw};
+use crate::sandbox::Sandbox;
+
+const GRID: &str = "rules = 'd20'\ntrials = 2000
+    sweep = [{ table = 'mobs.csv', name = 'mob' }, { stat = 'attacker.bonus', from = 1, to = 4 }]
+    defender.ac = 'mob.ac'\ncompare.by = 'hit'\n";
+const BUILDS: &str = "build = [{ name = 'Live' }, { name = 'Next', defender.ac = 'mob.next' }]\n";
+const MOBS: &str = "name,ac,next\nRat,10,12\nOgre,14,14\nKnight,18,17";
+
+fn sandbox(builds: &str, chart: &str) -> Sandbox {
+    Sandbox::with(&[("x.toml", &format!("{GRID}{builds}[[chart]]\n{chart}")), ("mobs.csv", MOBS)])
+}
+
+/// The one chart that was asked for.
+#[track_caller]
+fn drawn_with(builds: &str, chart: &str, flags: &str) -> Drawn {
+    let sandbox = sandbox(builds, chart);
+    draw(&sandbox, flags);
+    Drawn::named(&sandbox, chart_names(&sandbox).last().unwrap())
+}
+
+#[track_caller]
+fn drawn(chart: &str) -> Drawn {
+    drawn_with(BUILDS, chart, "--method exact")
+}
+
+#[test]
+fn series_and_panels_place_their_axes_and_the_rest_runs_along_x() {
+    let chart = drawn("y = 'hit'\nseries = 'mob'\npanels = 'build'");
+    assert_eq!((chart.series(), chart.steps(0)), (vec!["Rat", "Ogre", "Knight"], vec!["1", "2", "3", "4"]));
+    assert_eq!(chart.panels(), 2);
+    assert_eq!(chart.values(1, 0), ["45.00%", "50.00%", "55.00%", "60.00%"]);
+
+    let chart = drawn("y = 'hit'\nkind = 'heatmap'\nseries = ['mob', 'build']");
+    assert_eq!((chart.series().len(), chart.series()[5], chart.panels()), (6, "Knight + Next", 1));
+}
+
+#[test]
+fn an_axis_that_where_leaves_one_step_of_is_named_and_not_drawn() {
+    let chart = drawn("y = 'hit'\nwhere = 'mob == \"Ogre\" and attacker.bonus >= 2'");
+    assert_eq!(
+        (chart.series(), chart.steps(0), chart.panels()),
+        (vec!["Live", "Next"], vec!["2", "3", "4"], 1)
+    );
+    assert_eq!(chart.values(0, 0), ["40.00%", "45.00%", "50.00%"]);
+    assert!(chart.says("Hit chance (Ogre)") && chart.says("Only where mob == "), "{:?}", chart.texts());
+}
+
+#[test]
+fn where_reads_results_and_drops_points_steps_and_panels() {
+    let chart = drawn("y = 'hit'\nkind = 'bars'\nx = 'attacker.bonus'\nwhere = 'hit >= 50%'");
+    assert_eq!((chart.panels(), chart.steps(0).len(), chart.steps(1)), (2, 4, vec!["4"]));
+    assert_eq!(chart.values(0, 1), ["–", "50.00%", "55.00%", "60.00%"]);
+    assert!(!chart.says("Knight"));
+
+    let chart =
+        drawn("kind = 'histogram'\npanels = 'build'\nwhere = 'mob == \"Knight\" and attacker.bonus == 1'");
+    assert!(chart.panels() == 2 && chart.says("80.00% are 0") && chart.says("75.00% are 0"));
+}
+
+#[test]
+fn a_heatmap_of_delta_has_no_baseline_and_centres_on_zero() {
+    let chart = drawn("kind = 'heatmap'\ny = ['delta']");
+    assert_eq!((chart.panels(), chart.steps(0)), (1, vec!["Rat", "Ogre", "Knight"]));
+    assert_eq!(chart.values(0, 3), ["-10 pp", "0 pp", "+5 pp"]);
+    assert!(chart.says("Change in hit chance from Live to Next"));
+    assert!(chart.says("-10 pp +10 pp") && !chart.says("intervals"), "{:?}", chart.texts());
+
+    let three = BUILDS.replace("]", ", { name = 'Soft', defender.ac = 'mob.ac - 1' }]");
+    let chart = drawn_with(&three, "kind = 'heatmap'\ny = ['delta']", "--method exact");
+    assert_eq!((chart.panels(), chart.values(1, 0)), (2, vec!["+5 pp"; 3]));
+    assert!(
+        drawn_with(BUILDS, "kind = 'heatmap'\ny = 'delta'", "--method sample")
+            .says("intervals of up to ±3.1 pp")
+    );
+}
+
+#[test]
+fn delta_beside_a_share_has_a_scale_of_its_own() {
+    let chart = drawn("y = ['hit', 'delta']\nwhere = 'mob == \"Rat\" and build == \"Next\"'");
+    assert_eq!([chart.values(0, 0)[0], chart.values(1, 0)[0]], ["45.00%", "-10 pp"]);
+}
+
+#[test]
+fn lines_find_an_axis_of_numbers_or_say_that_they_are_bars() {
+    let chart = drawn("kind = 'lines'\ny = 'hit'");
+    assert!(chart.steps(0) == ["1", "2", "3", "4"] && !chart.says("Drawn as bars"));
+    assert!(drawn("kind = 'lines'\nx = 'mob'").says("Drawn as bars"));
+    assert!(drawn("kind = 'lines'\nwhere = 'attacker.bonus == 2'").says("Drawn as bars"));
+}
+
+#[test]
+fn explain_takes_no_notice_of_a_where_that_its_point_fails() {
+    sandbox(BUILDS, "where = 'mob == \"Ogre\" and rank == 1'").run("explain x.toml --method exact").exits(0);
+}
