@@ -28,6 +28,20 @@ impl<'a> Scope<'a> {
         if points.is_empty() { self.clone() } else { self.with(points) }
     }
 
+    /// For values that run along `axes` and are repeated along the others: one point for each value.
+    pub fn along(&self, axes: &[AxisId]) -> Self {
+        let mut repeated = self.axes.clone();
+        repeated.retain(|axis| !axes.contains(axis));
+        if repeated.is_empty() {
+            return self.clone();
+        }
+        let mut points: Vec<usize> =
+            self.points.iter().map(|&point| point - self.offset(&repeated, point)).collect();
+        points.sort_unstable();
+        points.dedup();
+        self.with(points)
+    }
+
     fn with(&self, points: Vec<usize>) -> Self {
         let varies = |&axis: &AxisId| {
             let axis = &self.grid().axes[axis];
@@ -51,7 +65,7 @@ impl<'a> Scope<'a> {
 
     /// How far `point` lies from the one that differs only in standing at step 0 of `axes`.
     pub fn offset(&self, axes: &[AxisId], point: usize) -> usize {
-        axes.iter().map(|&axis| &self.grid().axes[axis]).map(|axis| axis.moved(0, axis.step(point))).sum()
+        self.grid().projected(point, axes)
     }
 
     /// The offset of each combination of steps that the points have on `axes`; a number line's from the lowest up.
@@ -70,6 +84,12 @@ impl<'a> Scope<'a> {
             offsets.sort_by_key(|&offset| axis.number(axis.step(offset)).map(|number| number.rank()));
         }
         offsets
+    }
+
+    /// Whether any point has another for its baseline.
+    pub fn has_changes(&self) -> bool {
+        let compared = self.compared();
+        !compared.is_empty() && self.points.iter().any(|&point| self.offset(&compared, point) != 0)
     }
 
     /// The axes whose first steps are the baseline: those that compete, or else the builds.

@@ -47,8 +47,8 @@ pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Opti
             "the baseline, the best and the largest movers"
         }
         Sort::Contenders => "the baseline, the largest movers and the extremes",
-        Sort::Names if scope.compared().is_empty() => "the highest and the lowest",
-        Sort::Names => "the largest movers and the extremes",
+        Sort::Names if scope.has_changes() => "the largest movers and the extremes",
+        Sort::Names => "the highest and the lowest",
         Sort::Numbers => return None,
     })
 }
@@ -190,6 +190,11 @@ impl Records {
         let mut records: IndexMap<usize, Record> = group.steps.iter().map(|&step| (step, blank())).collect();
         let size = |change: f64| if change == 0.0 { f64::NAN } else { change.abs() };
         let compared = scope.compared();
+        // A ranking that is the same at every step cannot tell them apart.
+        let ranked_along = scope.results.scenario().compare().map(|compare| &compare.along);
+        let ranking = scope.results.ranking();
+        let ranking = ranking
+            .filter(|_| group.axes.iter().any(|axis| ranked_along.is_some_and(|along| along.contains(axis))));
         let mut firsts: IndexMap<usize, Vec<usize>> = IndexMap::new();
         for &point in scope.points() {
             let step = scope.offset(&group.axes, point);
@@ -200,7 +205,7 @@ impl Records {
             if point != baseline {
                 record.moved = record.moved.max(size(shown - measure(baseline)));
             }
-            if let Some(standing) = scope.results.ranking().map(|ranking| ranking.standings[point]) {
+            if let Some(standing) = ranking.map(|ranking| ranking.standings[point]) {
                 record.rank.add(standing.rank.value);
                 record.delta = record.delta.max(size(standing.delta.value));
                 if standing.rank.value == 1.0 {

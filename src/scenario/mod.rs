@@ -224,12 +224,7 @@ impl Scenario {
 
     /// The varying axes that a column is shown along: all but those that aggregates have done away with.
     pub(crate) fn axes_of(&self, column: &Column) -> Vec<AxisId> {
-        let mut axes = self.grid.varying();
-        if !matches!(column.quantity, Quantity::Metric(id) if self.metrics()[id].stage == Stage::OwnPoint) {
-            let along = self.questions.along(column, &self.grid);
-            axes.retain(|axis| along.contains(axis));
-        }
-        axes
+        self.questions.axes_of(column, &self.grid)
     }
 
     pub(crate) fn compare(&self) -> Option<&Compare> {

@@ -97,3 +97,22 @@ fn lines_find_an_axis_of_numbers_or_say_that_they_are_bars() {
 fn explain_takes_no_notice_of_a_where_that_its_point_fails() {
     sandbox(BUILDS, "where = 'mob == \"Ogre\" and rank == 1'").run("explain x.toml --method exact").exits(0);
 }
+
+#[test]
+fn charts_and_findings_leave_out_an_axis_that_a_value_is_aggregated_over() {
+    let metrics =
+        "metrics = { overall = 'mean(hit over mob)', all = 'max(hit over mob, attacker.bonus, build)' }\n";
+    let scenario = format!("{}{BUILDS}{metrics}", GRID.replace("'hit'", "'overall'"));
+    for charts in ["", "chart = { y = 'delta', kind = 'heatmap' }"] {
+        let sandbox = Sandbox::with(&[("x.toml", &format!("{scenario}{charts}")), ("mobs.csv", MOBS)]);
+        draw(&sandbox, "--method exact");
+        let names = chart_names(&sandbox);
+        let name = if charts.is_empty() { "overall" } else { "delta-heatmap" };
+        for chart in [Drawn::named(&sandbox, "compare"), Drawn::named(&sandbox, name)] {
+            assert!(chart.panels() == 1 && chart.steps(0) == ["1", "2", "3", "4"] && !chart.says("Rat"));
+        }
+        assert_eq!(Drawn::named(&sandbox, "compare").values(0, 0), ["35.00%", "40.00%", "45.00%", "50.00%"]);
+        assert!(!names.iter().any(|name| name.starts_with("all")), "{names:?}");
+        assert!(sandbox.read("reports/x/results.json").contains("All is 70.00%."));
+    }
+}

@@ -22,6 +22,7 @@ pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
     let ranking = results.ranking()?;
     let compare = results.scenario().compare()?;
     let grid = results.scenario().grid();
+    let scope = &scope.along(&Vec::from_iter(compare.along.iter().copied()));
     let mut series = compare.across.clone();
     let x = ranking.x.unwrap_or_else(|| series.remove(0));
     let kind = if !series.is_empty() && is_matrix(results, compare, x, &series) {
@@ -89,7 +90,7 @@ pub(super) fn weights(scope: &Scope<'_>) -> Option<Chart> {
     let marks_at =
         |&point: &usize| weights.iter().map(|weights| Mark::of(weights.gains[point].weight)).collect();
     let mut sweeps = grid.varying();
-    sweeps.retain(|axis| !compare.across.contains(axis));
+    sweeps.retain(|axis| compare.along.contains(axis) && !compare.across.contains(axis));
     let panel = Panel {
         origin: baseline,
         title: capitalised(&place_in_words(grid, &sweeps, point)),

@@ -107,28 +107,29 @@ impl<'a> Plan<'a> {
     /// Curves along the first sweep of numbers, and a heatmap that sets roster against roster if there are two.
     pub(super) fn add_views_of_fight(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
         let grid = self.results.scenario().grid();
-        let scope = &self.whole;
+        let scope = &Plotted::scope(plotted, &self.whole);
+        let points = scope.points().len();
         let axes = &scope.axes;
         let number_line = axes.iter().copied().find(|&axis| grid.axes[axis].is_numeric());
         let mut add = |kind: ChartKind, name: &str, roles: Roles| {
             self.charts.push(gather(scope, &Brief { kind, name, subtitle, plotted }, &roles));
         };
         let placing = Placing::along(number_line);
-        let matchup = matchup(grid);
-        let has_few_curves = number_line.is_some_and(|axis| grid.len() <= FEW_CURVES * grid.axes[axis].len());
+        let matchup = matchup(grid, axes);
+        let has_few_curves = number_line.is_some_and(|axis| points <= FEW_CURVES * grid.axes[axis].len());
         if matchup.is_some() || (axes.len() > 1 && !has_few_curves) {
             let roles = matchup.unwrap_or_else(|| Roles::choose(scope, ChartKind::Heatmap, &placing));
             add(ChartKind::Heatmap, &format!("{name}-heatmap"), roles);
         }
-        if number_line.is_some() || axes.len() < 2 || grid.len() <= MOST_BARS_BESIDE_HEATMAP {
+        if number_line.is_some() || axes.len() < 2 || points <= MOST_BARS_BESIDE_HEATMAP {
             add(ChartKind::Lines, name, Roles::choose(scope, ChartKind::Lines, &placing));
         }
     }
 }
 
 /// With two axes of names: a row for each attacker, and a column for each defender.
-fn matchup(grid: &Grid) -> Option<Roles> {
-    let mut rosters = grid.varying();
+fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<Roles> {
+    let mut rosters = axes.to_vec();
     rosters.retain(|&axis| !grid.axes[axis].is_numeric());
     let sets = |axis: AxisId, side: Side| {
         let axis = &grid.axes[axis];
@@ -142,7 +143,7 @@ fn matchup(grid: &Grid) -> Option<Roles> {
     };
     let attackers = take(Side::Attacker)?;
     let defenders = take(Side::Defender)?;
-    let mut panels = grid.varying();
+    let mut panels = axes.to_vec();
     panels.retain(|axis| ![attackers, defenders].contains(axis));
     Some(Roles { x: Some(defenders), series: vec![attackers], panels, most_panels: MOST_MATCHUPS })
 }

@@ -42,8 +42,9 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
-        let roles = Roles::choose(&self.whole, kind, &Placing::default());
-        self.charts.push(gather(&self.whole, &Brief { kind, name, subtitle, plotted }, &roles));
+        let scope = Plotted::scope(plotted, &self.whole);
+        let roles = Roles::choose(&scope, kind, &Placing::default());
+        self.charts.push(gather(&scope, &Brief { kind, name, subtitle, plotted }, &roles));
     }
 
     /// Curves or bars, and a heatmap where there are two axes.
@@ -52,7 +53,8 @@ impl<'a> Plan<'a> {
             return self.add_views_of_fight(name, subtitle, plotted);
         }
         let grid = self.results.scenario().grid();
-        let axes: Vec<_> = grid.varying().into_iter().map(|axis| &grid.axes[axis]).collect();
+        let axes: Vec<_> =
+            Plotted::scope(plotted, &self.whole).axes.iter().map(|&axis| &grid.axes[axis]).collect();
         let has_too_many_bars =
             matches!(axes[..], [x, series, ..] if !x.is_numeric() && x.len() * series.len() > MOST_BARS);
         if !has_too_many_bars {
@@ -108,7 +110,7 @@ impl<'a> Plan<'a> {
 
     pub fn add_own(&mut self, column: &'a Column) {
         let subtitle = capitalised(&column_in_words(column));
-        if !self.is_one_point() {
+        if !self.results.scenario().axes_of(column).is_empty() {
             self.add_views(&column.name, &subtitle, &[Plotted::column(column)]);
         } else if column.quantity == Quantity::Kill(KillFigure::Mean) {
             // One bar would say too little, so the quantiles stand beside it.

@@ -5,6 +5,7 @@ use super::{Mark, ScaleKey};
 use crate::analysis::Results;
 use crate::index::{List, filled};
 use crate::number::DisplayUnit;
+use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, in_words};
 use crate::rules::EndingId;
 use crate::rules::fight::Side;
@@ -108,6 +109,14 @@ impl<'a> Plotted<'a> {
 
     pub fn unit(&self) -> DisplayUnit {
         self.as_column().map_or(DisplayUnit::Percent, |column| column.about.unit)
+    }
+
+    /// The part of `scope` in which no value of `plotted` is repeated along an axis.
+    pub fn scope<'s>(plotted: &[Self], scope: &Scope<'s>) -> Scope<'s> {
+        let scenario = scope.results.scenario();
+        let axes_of =
+            |one: &Self| one.as_column().map_or(scope.axes.clone(), |column| scenario.axes_of(column));
+        scope.along(&plotted.iter().flat_map(axes_of).collect::<Vec<_>>())
     }
 
     pub fn caveat(&self) -> Option<Caveat> {

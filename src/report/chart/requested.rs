@@ -24,7 +24,9 @@ pub(super) fn charts(whole: &Scope<'_>, request: &ChartRequest, passes: Option<&
         }
     };
     let mut settled = whole.axes.clone();
-    settled.retain(|axis| !scope.axes.contains(axis));
+    let runs_along =
+        |axis: &AxisId| request.y.iter().any(|y| whole.results.scenario().axes_of(y).contains(axis));
+    settled.retain(|axis| !scope.axes.contains(axis) && runs_along(axis));
     for chart in &mut charts {
         if let Some(title) = &request.title {
             chart.subtitle.clone_from(title);
@@ -47,7 +49,8 @@ fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
         capitalised(&plotted.iter().filter_map(Plotted::in_words).collect::<Vec<_>>().join(", "));
     let mut placing = request.placing.clone();
     let is_change = plotted.iter().all(Plotted::is_change);
-    let scope = &if is_change { without_baseline(scope) } else { scope.clone() };
+    let scope = Plotted::scope(&plotted, scope);
+    let scope = &if is_change { without_baseline(&scope) } else { scope };
     if is_change {
         subtitle += &between_contenders(scope);
     }

@@ -53,7 +53,7 @@ fn range(results: &Results<'_>, column: &Column) -> Option<String> {
     let low = shown_at(results, least, column);
     let high = shown_at(results, greatest, column);
     let at = |point: usize| place_in_words(grid, &results.scenario().axes_of(column), point);
-    Some(if results.points() == 1 {
+    Some(if results.scenario().axes_of(column).is_empty() {
         format!("{name} is {low}.")
     } else if low == high {
         format!("{name} is {low} throughout.")
@@ -81,10 +81,9 @@ fn weights(results: &Results<'_>, compare: &Compare) -> String {
         format!("{stat} {} (over {}{doubt})", change(weight.value, compare.by.about.unit), shortest(span))
     };
     let parts: Vec<String> = ranked.into_iter().map(in_brief).collect();
-    let at = if grid.len() > 1 {
-        format!(" at {}", place_in_words(grid, &grid.varying(), point))
-    } else {
-        String::new()
-    };
+    let mut axes = grid.varying();
+    axes.retain(|axis| compare.along.contains(axis));
+    let at =
+        if axes.is_empty() { String::new() } else { format!(" at {}", place_in_words(grid, &axes, point)) };
     format!("What one more point does to {}{at}: {}.", column_in_words(&compare.by), parts.join(", "))
 }

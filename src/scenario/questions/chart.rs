@@ -89,7 +89,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<ChartRequest>
     if kind == ChartKind::Heatmap && reader.grid.axes.len() < 2 {
         return Err(item.place.error("a heatmap needs two axes"));
     }
-    let placing = placing(reader, item, kind)?;
+    let placing = placing(reader, item, kind, &y)?;
     let lines = item.get("kind").filter(|_| kind == ChartKind::Lines);
     reader.warnings.extend(lines.and_then(|lines| no_numbers_for_lines(reader.grid, &placing, lines)));
     let condition = |item: &Item| reader.formula(item.text()?, &item.place, &Type::Bool);
@@ -133,13 +133,13 @@ fn column(reader: &mut Reader<'_>, name: &Item) -> Result<Column> {
     }
 }
 
-fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind) -> Result<Placing> {
+fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind, y: &[Column]) -> Result<Placing> {
     if let Some(series) = item.get("series").filter(|_| !kind.has_series()) {
         let error = series.place.error(format!("a `{}` chart has no `series`", kind.name()));
         return Err(error.help("`panels` gives each step of an axis a panel"));
     }
-    let mut placing = Placing::along(item.get("x").map(|axis| reader.axis(axis)).transpose()?);
-    let unplaced = |placing: &Placing, name: &Item| match reader.axis(name)? {
+    let mut placing = Placing::along(item.get("x").map(|name| axis(reader, name, y)).transpose()?);
+    let unplaced = |placing: &Placing, name: &Item| match axis(reader, name, y)? {
         axis if placing.has(axis) => {
             let error = name.place.error(format!("`{}` has a role in this chart already", name.text()?));
             Err(error.help("name an axis once, in `x`, `series` or `panels`"))
@@ -153,6 +153,17 @@ fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind) -> Result<Placing>
         placing.panels.push(unplaced(&placing, name)?);
     }
     Ok(placing)
+}
+
+/// One that some of `y` runs along.
+fn axis(reader: &Reader<'_>, name: &Item, y: &[Column]) -> Result<AxisId> {
+    let axis = reader.axis(name)?;
+    let runs_along = |column: &Column| reader.questions.axes_of(column, reader.grid).contains(&axis);
+    if reader.grid.axes[axis].len() == 1 || y.iter().any(runs_along) {
+        return Ok(axis);
+    }
+    let error = name.place.error(format!("`{}` does not run along `{}`", y[0].name, name.text()?));
+    Err(error.note("it is the same at every step of an axis that it is aggregated `over`"))
 }
 
 fn no_numbers_for_lines(grid: &Grid, placing: &Placing, kind: &Item) -> Option<Error> {

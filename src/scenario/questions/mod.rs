@@ -23,6 +23,7 @@ use super::axis::{AxisId, AxisSet};
 use super::columns::{Column, Columns};
 use super::document::Item;
 use super::grid::Grid;
+use super::metric::Stage;
 use super::metric::{Grounds, Metric};
 use super::names::{self, Need, PointNames, TrialName, TrialNames};
 use super::quantity::{Description, Kind as Sort, MetricId, Quantity, ShareId};
@@ -65,6 +66,16 @@ pub(crate) struct Expectation {
 impl Questions {
     pub fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Grounds {
         Grounds::of(read, &self.columns, &self.metrics)
+    }
+
+    /// See [`Scenario::axes_of`](super::Scenario::axes_of).
+    pub fn axes_of(&self, column: &Column, grid: &Grid) -> Vec<AxisId> {
+        let mut axes = grid.varying();
+        if !matches!(column.quantity, Quantity::Metric(id) if self.metrics[id].stage == Stage::OwnPoint) {
+            let along = self.along(column, grid);
+            axes.retain(|axis| along.contains(axis));
+        }
+        axes
     }
 
     /// The axes along which a column's value may change.
