@@ -3,7 +3,7 @@
 //! With d20's rules, `hit` is 5% for each face from `ac - bonus` to 19.
 
 use crate::drawn::{Drawn, chart_names, draw};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_within};
 
 const GRID: &str = "rules = 'd20'\ntrials = 2000
     sweep = [{ table = 'mobs.csv', name = 'mob' }, { stat = 'attacker.bonus', from = 1, to = 4 }]
@@ -115,4 +115,41 @@ fn charts_and_findings_leave_out_an_axis_that_a_value_is_aggregated_over() {
         assert!(!names.iter().any(|name| name.starts_with("all")), "{names:?}");
         assert!(sandbox.read("reports/x/results.json").contains("All is 70.00%."));
     }
+}
+
+const DIE: &str = "outcomes hit\ninput attacker.sides: int = 4\noutput damage: int
+    damage = below(attacker.sides) + 1\nresult hit";
+
+#[test]
+fn at_least_gives_the_chance_of_each_value_or_more() {
+    let scenario =
+        "trials = 4000\nsweep = { stat = 'attacker.sides', values = [4, 5] }\nchart.kind = 'at_least'";
+    let sandbox = Sandbox::with_rules(DIE, scenario);
+    for method in ["exact", "both"] {
+        draw(&sandbox, &format!("--method {method}"));
+        let chart = Drawn::named(&sandbox, "damage-at_least");
+        assert_eq!((chart.series(), chart.steps(0)[4]), (vec!["4", "5"], "5 or more"));
+        assert_eq!(chart.values(0, 0), ["100%", "75.00%", "50.00%", "25.00%", "0%"]);
+        assert_eq!(chart.values(0, 1), ["100%", "80.00%", "60.00%", "40.00%", "20.00%"]);
+    }
+    draw(&sandbox, "--method sample");
+    let chart = Drawn::named(&sandbox, "damage-at_least");
+    assert_within(&percents(&chart.values(0, 1)[1..]), &[80.0, 60.0, 40.0, 20.0], 3.0);
+    assert!(chart.values(0, 0)[4].starts_with('<') && chart.says("95% intervals"));
+}
+
+#[test]
+fn at_least_reads_a_binned_distribution() {
+    let scenario = "sweep = { stat = 'attacker.sides', values = [5000, 20000] }\nchart.kind = 'at_least'";
+    let sandbox = Sandbox::with_rules(DIE, scenario);
+    draw(&sandbox, "--method exact");
+    let chart = Drawn::named(&sandbox, "damage-at_least");
+    let values =
+        chart.steps(0).into_iter().map(|step| step.split(' ').next().unwrap().parse::<f64>().unwrap());
+    let expected: Vec<f64> = values.map(|value| (20001.0 - value) / 200.0).collect();
+    assert_within(&percents(&chart.values(0, 1)), &expected, 0.02);
+}
+
+fn percents(shown: &[&str]) -> Vec<f64> {
+    shown.iter().map(|value| value.trim_matches(['%', '<', '>']).parse().unwrap()).collect()
 }

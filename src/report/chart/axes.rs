@@ -72,7 +72,7 @@ impl Scale {
                 let ends = marks.flat_map(|mark| [0.0, mark.best.value, mark.best.low, mark.best.high]);
                 Self::covering(ends, panel.unit).rounded_out()
             }
-            ChartKind::Lines | ChartKind::Bars | ChartKind::Histogram => {
+            ChartKind::Lines | ChartKind::Bars | ChartKind::Histogram | ChartKind::AtLeast => {
                 // A band is given room, unless it is so wide that it would flatten the line.
                 let reach =
                     |mark: &Mark| [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)];

@@ -28,7 +28,7 @@ pub(super) fn how_to_read(
     caveat: Option<Caveat>,
     left_out: &[String],
 ) -> String {
-    let has_bands = chart.kind == ChartKind::Lines && chart.marks().any(|mark| mark.sampled.is_sampled());
+    let has_bands = chart.has_curves() && chart.marks().any(|mark| mark.sampled.is_sampled());
     let marks = match method {
         _ if !has_bands => "",
         Method::Both => "Lines are exact where solved; dots and bands are the sample and its 95% interval.",

@@ -3,7 +3,7 @@
 use super::axes::{BELOW, Scale, level_axis, stack, upright_axis};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen, Point};
 use super::palette::{Colour, WHITE};
-use super::{Chart, Hover, Mark, Panel, crossings};
+use super::{Chart, Hover, Join, Mark, Panel, crossings};
 use crate::number::DisplayUnit;
 use crate::scenario::ChartKind;
 
@@ -15,13 +15,17 @@ struct Plot {
     y: Scale,
     /// Each step's place across the panel.
     xs: Vec<f64>,
-    is_stepped: bool,
+    join: Join,
 }
 
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
-    // Histograms share their x axis, and need room for the outermost bars.
+    // Distributions share their x axis, and histograms need room for the outermost bars.
     let is_histogram = chart.kind == ChartKind::Histogram;
-    let alike = if is_histogram { &chart.panels[..] } else { std::slice::from_ref(panel) };
+    let alike = if is_histogram || chart.kind == ChartKind::AtLeast {
+        &chart.panels[..]
+    } else {
+        std::slice::from_ref(panel)
+    };
     let margin = if is_histogram { bar_pitch(&chart.panels) } else { 0.0 };
     let steps = alike.iter().flat_map(|panel| &panel.steps);
     let x = Scale::covering(
@@ -31,17 +35,17 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let y = Scale::of_values(chart, panel);
     let area = canvas.draw(|pen| upright_axis(pen, outer, y, &panel.value_title, true));
     let xs = panel.steps.iter().map(|step| x.across(area, step.position)).collect();
-    let plot = Plot { area, y, xs, is_stepped: chart.is_stepped };
+    let plot = Plot { area, y, xs, join: chart.join };
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let colour = series.stroke.colour;
-        canvas.group("series", index, series.stroke.dashed && chart.kind == ChartKind::Lines, |pen| {
-            match chart.kind {
-                ChartKind::Stacked => plot.layer(pen, panel, index, colour),
-                ChartKind::Histogram => {
-                    plot.columns(pen, marks, margin / (x.high - x.low) * area.width(), colour)
-                }
-                ChartKind::Lines | ChartKind::Bars | ChartKind::Heatmap => plot.curve(pen, marks, colour),
+        canvas.group("series", index, series.stroke.dashed && chart.has_curves(), |pen| match chart.kind {
+            ChartKind::Stacked => plot.layer(pen, panel, index, colour),
+            ChartKind::Histogram => {
+                plot.columns(pen, marks, margin / (x.high - x.low) * area.width(), colour)
+            }
+            ChartKind::Lines | ChartKind::AtLeast | ChartKind::Bars | ChartKind::Heatmap => {
+                plot.curve(pen, marks, colour)
             }
         });
     }
@@ -68,8 +72,10 @@ impl Plot {
         let mut path: Vec<Point> = Vec::new();
         for &step in run {
             let (x, y) = self.at(step, value(step));
-            if let Some(&(_, held)) = path.last().filter(|(_, held)| self.is_stepped && *held != y) {
-                path.push((x, held));
+            match (self.join, path.last().filter(|(_, held)| *held != y)) {
+                (Join::HeldAfter, Some(&(_, held))) => path.push((x, held)),
+                (Join::HeldBefore, Some(&(before, _))) => path.push((before, y)),
+                (Join::Straight, _) | (_, None) => {}
             }
             path.push((x, y));
         }

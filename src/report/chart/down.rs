@@ -2,7 +2,7 @@
 
 use super::dimension::TellingPoints;
 use super::palette::Stroke;
-use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
+use super::{Chart, Join, Mark, Panel, ScaleKey, Series, Step, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::number::{DisplayUnit, rounded};
@@ -41,7 +41,7 @@ pub(super) fn down_by_time(scope: &Scope<'_>) -> Option<Chart> {
     let mut chart = Chart {
         x_title: "Time".into(),
         is_numeric: true,
-        is_stepped: true,
+        join: Join::HeldAfter,
         series: sides.iter().map(series).collect(),
         ..Chart::new(results, ChartKind::Lines, "down", &subtitle, panels)
     };

@@ -92,7 +92,9 @@ impl Chart {
             let y = page.y;
             page.canvas.group("key", index, series.stroke.dashed, |pen| {
                 match self.kind {
-                    ChartKind::Lines => pen.line(&[(x, y), (x + SWATCH, y)], series.stroke.colour, 3.0),
+                    ChartKind::Lines | ChartKind::AtLeast => {
+                        pen.line(&[(x, y), (x + SWATCH, y)], series.stroke.colour, 3.0)
+                    }
                     _ => pen.rectangle(
                         Area { left: x + 6.0, top: y - 7.0, right: x + SWATCH, bottom: y + 7.0 },
                         series.stroke.colour,
@@ -154,12 +156,11 @@ impl Chart {
                 };
                 let (hover, bottom) = match self.kind {
                     ChartKind::Heatmap => heatmap::draw(&mut page.canvas, self, panel, area),
-                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram if self.is_numeric => {
+                    ChartKind::Stacked if !self.is_numeric => bars::draw(&mut page.canvas, self, panel, area),
+                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram | ChartKind::AtLeast => {
                         curves::draw(&mut page.canvas, self, panel, area)
                     }
-                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram | ChartKind::Bars => {
-                        bars::draw(&mut page.canvas, self, panel, area)
-                    }
+                    ChartKind::Bars => bars::draw(&mut page.canvas, self, panel, area),
                 };
                 hovers.push(hover);
                 page.y = page.y.max(bottom);

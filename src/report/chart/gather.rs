@@ -104,7 +104,7 @@ fn panel(
     Panel { origin, title, value_title, scale, unit: first.unit(), steps, marks, crossings: Vec::new() }
 }
 
-fn name_series_by_axes(chart: &mut Chart, layout: &Layout<'_>) {
+pub(super) fn name_series_by_axes(chart: &mut Chart, layout: &Layout<'_>) {
     let steps = layout.series.steps();
     let are_numbers = layout.series.is_number_line();
     let series = |(index, step): (usize, &Step)| {

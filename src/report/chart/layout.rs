@@ -39,7 +39,11 @@ impl Roles {
         let wants_series = kind.has_series() && series.is_empty();
         // Names are easier to read as a heatmap's rows than as its columns.
         let is_one_list = matches!(rest[..], [only] if !scope.grid().axes[only].is_numeric());
-        if x.is_none() && !rest.is_empty() && !(kind == ChartKind::Heatmap && wants_series && is_one_list) {
+        let wants_x = match kind {
+            ChartKind::Heatmap => !(wants_series && is_one_list),
+            _ => kind != ChartKind::AtLeast,
+        };
+        if x.is_none() && wants_x && !rest.is_empty() {
             x = Some(rest.remove(0));
         }
         if wants_series && !rest.is_empty() {

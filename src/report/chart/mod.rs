@@ -2,6 +2,7 @@
 //! that with what is `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
 //! `canvas` knows plotters, and only `png` resvg.
 
+mod at_least;
 mod axes;
 mod bars;
 mod canvas;
@@ -49,8 +50,7 @@ pub(super) struct Chart {
     x_title: String,
     /// The steps along x are numbers, not categories.
     is_numeric: bool,
-    /// A curve keeps its value from one step to the next.
-    is_stepped: bool,
+    join: Join,
     /// What the series are: the legend's title, or a heatmap's y axis.
     series_title: String,
     pub series: Vec<Series>,
@@ -59,6 +59,16 @@ pub(super) struct Chart {
     pub panels: Vec<Panel>,
     /// The fixed stats, the trials and the seed, and how to read the marks.
     footer: Vec<String>,
+}
+
+/// How a curve gets from one step to the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Join {
+    Straight,
+    /// A step's value holds until the next step.
+    HeldAfter,
+    /// It holds from just past the step before.
+    HeldBefore,
 }
 
 pub(super) struct Series {
@@ -136,13 +146,17 @@ impl Chart {
             kind,
             x_title: String::new(),
             is_numeric: false,
-            is_stepped: false,
+            join: Join::Straight,
             series_title: String::new(),
             series: vec![Series { name: String::new(), stroke: Stroke::distinct(0) }],
             series_are_numbers: false,
             panels,
             footer: vec![caption::conditions(results)],
         }
+    }
+
+    fn has_curves(&self) -> bool {
+        matches!(self.kind, ChartKind::Lines | ChartKind::AtLeast)
     }
 
     fn series_names(&self) -> Vec<&str> {

@@ -1,6 +1,7 @@
 //! The charts of `[[chart]]`.
 
 use super::Chart;
+use super::at_least::at_least;
 use super::gather::{Brief, gather};
 use super::histogram::histogram;
 use super::layout::Roles;
@@ -18,6 +19,9 @@ pub(super) fn charts(whole: &Scope<'_>, request: &ChartRequest, passes: Option<&
     let mut charts: Vec<Chart> = match request.kind {
         ChartKind::Histogram => {
             request.y.iter().filter_map(|column| histogram(&scope, column, &request.placing.panels)).collect()
+        }
+        ChartKind::AtLeast => {
+            request.y.iter().filter_map(|column| at_least(&scope, column, &request.placing)).collect()
         }
         ChartKind::Lines | ChartKind::Stacked | ChartKind::Heatmap | ChartKind::Bars => {
             vec![of_columns(&scope, request)]

@@ -17,10 +17,12 @@ pub(crate) enum ChartKind {
     Heatmap,
     Bars,
     Histogram,
+    AtLeast,
 }
 
 impl ChartKind {
-    const ALL: [Self; 5] = [Self::Lines, Self::Stacked, Self::Heatmap, Self::Bars, Self::Histogram];
+    const ALL: [Self; 6] =
+        [Self::Lines, Self::Stacked, Self::Heatmap, Self::Bars, Self::Histogram, Self::AtLeast];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,13 +31,14 @@ impl ChartKind {
             Self::Heatmap => "heatmap",
             Self::Bars => "bars",
             Self::Histogram => "histogram",
+            Self::AtLeast => "at_least",
         }
     }
 
     /// Whether the steps of an axis can be its colours, or its rows.
     pub fn has_series(self) -> bool {
         match self {
-            Self::Lines | Self::Heatmap | Self::Bars => true,
+            Self::Lines | Self::Heatmap | Self::Bars | Self::AtLeast => true,
             Self::Stacked | Self::Histogram => false,
         }
     }
@@ -43,7 +46,9 @@ impl ChartKind {
     /// Whether a chart of this kind shows `column` unless `y` says otherwise.
     fn shows_by_default(self, column: &Column) -> bool {
         match self {
-            Self::Histogram => matches!(column.quantity, Quantity::Output(_, Statistic::Mean)),
+            Self::Histogram | Self::AtLeast => {
+                matches!(column.quantity, Quantity::Output(_, Statistic::Mean))
+            }
             Self::Lines | Self::Stacked | Self::Heatmap | Self::Bars => {
                 column.about.chart == DefaultChart::Outcomes
             }
@@ -110,6 +115,9 @@ fn columns(reader: &mut Reader<'_>, item: &Item, kind: ChartKind) -> Result<Vec<
         ChartKind::Histogram if !are_outputs => {
             Err(place.error("a histogram shows an output, such as `damage`"))
         }
+        ChartKind::AtLeast if !are_outputs => {
+            Err(place.error("`at_least` shows an output, such as `damage`"))
+        }
         ChartKind::Stacked if y.iter().any(|column| column.quantity == Quantity::Delta) => {
             Err(place.error("`delta` cannot be stacked").help("draw it as `bars`, `lines` or a `heatmap`"))
         }
@@ -137,6 +145,10 @@ fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind, y: &[Column]) -> R
     if let Some(series) = item.get("series").filter(|_| !kind.has_series()) {
         let error = series.place.error(format!("a `{}` chart has no `series`", kind.name()));
         return Err(error.help("`panels` gives each step of an axis a panel"));
+    }
+    if let Some(x) = item.get("x").filter(|_| kind == ChartKind::AtLeast) {
+        let error = x.place.error("`at_least` runs along the values of its output");
+        return Err(error.help("give this axis as `series` or `panels`"));
     }
     let mut placing = Placing::along(item.get("x").map(|name| axis(reader, name, y)).transpose()?);
     let unplaced = |placing: &Placing, name: &Item| match axis(reader, name, y)? {
