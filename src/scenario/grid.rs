@@ -117,8 +117,7 @@ impl Grid {
                 label.into()
             }
         };
-        let names: Vec<String> = across.iter().map(name).collect();
-        names.join(if names.iter().any(|name| name.contains(" + ")) { ", " } else { " + " })
+        joined_labels(&across.iter().map(name).collect::<Vec<_>>())
     }
 
     /// As [`at`](Self::at), of some axes only.
@@ -249,4 +248,9 @@ impl Grid {
 fn described<'a>(axes: impl IntoIterator<Item = &'a Axis>, point: usize) -> String {
     let parts = axes.into_iter().map(|axis| format!("{} = {}", axis.name, axis.label_at(point)));
     parts.collect::<Vec<_>>().join(", ")
+}
+
+/// `Sword + Cape`, or `Sword, Agility + Fortune`.
+pub(crate) fn joined_labels(labels: &[String]) -> String {
+    labels.join(if labels.iter().any(|label| label.contains(" + ")) { ", " } else { " + " })
 }

@@ -36,7 +36,7 @@ pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, Given};
 pub(crate) use columns::{Column, Columns};
 pub(crate) use effort::Effort;
 pub use effort::Method;
-pub(crate) use grid::{Grid, Nudge};
+pub(crate) use grid::{Grid, Nudge, joined_labels};
 pub(crate) use metric::{Aggregate, Grounds, Metric, PointFilter, Stage};
 pub use overrides::Overrides;
 pub(crate) use quantity::{

@@ -34,6 +34,7 @@ mod process;
 mod published;
 mod quest;
 mod random_programs;
+mod ranking_charts;
 mod rankings;
 mod rare;
 mod reference;

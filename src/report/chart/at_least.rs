@@ -71,6 +71,7 @@ fn panel(scope: &Scope<'_>, layout: &Layout<'_>, output: OutputId, origin: usize
         steps: values.iter().map(step).collect(),
         marks: tails.iter().map(|tail| values.iter().map(|&value| tail.mark(value)).collect()).collect(),
         crossings: Vec::new(),
+        baseline: None,
     })
 }
 

@@ -72,11 +72,20 @@ impl Scale {
                 let ends = marks.flat_map(|mark| [0.0, mark.best.value, mark.best.low, mark.best.high]);
                 Self::covering(ends, panel.unit).rounded_out()
             }
-            ChartKind::Lines | ChartKind::Bars | ChartKind::Histogram | ChartKind::AtLeast => {
+            ChartKind::Lines
+            | ChartKind::Bars
+            | ChartKind::Histogram
+            | ChartKind::AtLeast
+            | ChartKind::Ranking => {
                 // A band is given room, unless it is so wide that it would flatten the line.
                 let reach =
                     |mark: &Mark| [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)];
-                Self::covering(marks.flat_map(reach), panel.unit).rounded_out()
+                let longest = panel.cut_of_baseline().unwrap_or(f64::INFINITY);
+                Self::covering(
+                    marks.flat_map(reach).map(|end| if end > longest { longest } else { end }),
+                    panel.unit,
+                )
+                .rounded_out()
             }
         };
         Self { is_change, ..scale }

@@ -2,7 +2,7 @@
 
 use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
-use super::palette::{Colour, INK, text_on};
+use super::palette::{BASELINE, Colour, INK, MUTED, WHITE, diverging, text_on};
 use super::{Chart, Hover, Mark, Panel};
 use crate::scenario::ChartKind;
 
@@ -23,6 +23,10 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
         let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width(longest) }, ..area };
         level_axis(pen, area, scale, &panel.value_title, true);
+        if panel.scale.is_change() {
+            let zero = scale.across(area, 0.0);
+            pen.line(&[(zero, area.top), (zero, area.bottom)], MUTED, 1.0);
+        }
         area
     });
 
@@ -32,7 +36,12 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
             for (step, mark) in marks.iter().enumerate() {
                 let top = area.top + pitch * step as f64 + margin + below_first;
                 let row = Area { top, bottom: top + thickness - 1.0, ..area };
-                let bar = Bar { row, scale, colour: series.stroke.colour, text: panel.shown(mark) };
+                let colour = match panel.baseline {
+                    Some(baseline) if baseline == step => BASELINE,
+                    _ if panel.scale.is_change() && abreast == 1 && mark.best.value < 0.0 => diverging(0.15),
+                    _ => series.stroke.colour,
+                };
+                let bar = Bar { row, scale, colour, text: panel.shown(mark) };
                 if is_stacked {
                     bar.draw_layer(pen, stack(panel, step).nth(index).unwrap_or_default());
                 } else {
@@ -41,8 +50,30 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
             }
         });
     }
+    if let Some(baseline) = panel.baseline {
+        let row = |step: usize| {
+            let top = area.top + pitch * step as f64 + margin;
+            Area { top, bottom: top + thickness - 1.0, ..area }
+        };
+        canvas.draw(|pen| mark_baseline(pen, panel, baseline, scale, row));
+    }
     let rows = (0..panel.steps.len()).map(|step| area.top + pitch * (step as f64 + 0.5));
     (Hover { sideways: true, ..Hover::new(area, rows) }, area.bottom + BELOW)
+}
+
+/// A notch in each bar that passes it, since a line would run through the others' values; or a break in its own.
+fn mark_baseline(pen: &Pen<'_>, panel: &Panel, baseline: usize, scale: Scale, row: impl Fn(usize) -> Area) {
+    let level = panel.marks[0][baseline].best.value;
+    if level > scale.high {
+        let Area { top, right, bottom, .. } = row(baseline);
+        for x in [right - 30.0, right - 22.0] {
+            pen.line(&[(x + 3.0, top - 1.0), (x - 3.0, bottom + 1.0)], WHITE, 3.0);
+        }
+    }
+    for (step, _) in panel.marks[0].iter().enumerate().filter(|(_, mark)| mark.best.value / level > 1.0) {
+        let x = scale.across(row(step), level);
+        pen.line(&[(x, row(step).top), (x, row(step).bottom)], BASELINE, 2.0);
+    }
 }
 
 struct Bar {

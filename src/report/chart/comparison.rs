@@ -3,41 +3,43 @@
 use super::axes::Scale;
 use super::dimension::Dimension;
 use super::gather::{Brief, gather};
-use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
+use super::layout::{FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
 use super::palette::Stroke;
 use super::plotted::Plotted;
-use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption};
+use super::requested::{between_contenders, without_baseline};
+use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption, ranking};
 use crate::analysis::Results;
 use crate::analysis::compare::{Crossing, Race};
 use crate::analysis::weights::Weights;
-use crate::number::shortest;
+use crate::number::{counted, shortest};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};
-use crate::scenario::{Axis, AxisId, ChartKind, Compare, Grid};
+use crate::scenario::{Axis, AxisId, ChartKind, Compare, Grid, Placing, Quantity};
 
-/// The contenders side by side, with a mark wherever the lead changes.
+/// Of so many contenders or fewer, each gets a panel of its changes.
+const FEW_CONTENDERS: usize = 4;
+
+/// The contenders side by side, with a mark wherever the lead changes; sorted, if there is nothing to run along.
 pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
     let results = scope.results;
     let ranking = results.ranking()?;
     let compare = results.scenario().compare()?;
     let grid = results.scenario().grid();
     let scope = &scope.along(&Vec::from_iter(compare.along.iter().copied()));
-    let mut series = compare.across.clone();
-    let x = ranking.x.unwrap_or_else(|| series.remove(0));
-    let kind = if !series.is_empty() && is_matrix(results, compare, x, &series) {
-        ChartKind::Heatmap
-    } else if ranking.x.is_none() {
-        ChartKind::Bars
-    } else {
-        ChartKind::Lines
-    };
     let better = if compare.lower_is_better { "lower" } else { "higher" };
-    let subtitle = format!("{} ({better} is better)", capitalised(&column_in_words(&compare.by)));
-    let brief =
-        Brief { kind, name: "compare", subtitle: &subtitle, plotted: &[Plotted::column(&compare.by)] };
+    let plotted = [Plotted::column(&compare.by)];
+    let subtitle = format!("{} ({better} is better)", plotted[0].title()?);
+    let brief = |kind: ChartKind| Brief { kind, name: "compare", subtitle: &subtitle, plotted: &plotted };
+    let has_few_cases = scope.points().len() <= FEW_PANELS * count(grid, &compare.across);
+    let is_along = |&x: &AxisId| grid.axes[x].is_numeric() || !(has_few_cases && is_of_sets(results));
+    let Some(x) = ranking.x.filter(is_along) else {
+        return Some(ranking::ranking(scope, &brief(ChartKind::Ranking), &Placing::default()));
+    };
+    let series = compare.across.clone();
+    let kind = if is_matrix(scope, compare, x) { ChartKind::Heatmap } else { ChartKind::Lines };
     let roles = Roles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
-    let mut chart = gather(scope, &brief, &roles);
+    let mut chart = gather(scope, &brief(kind), &roles);
     for panel in &mut chart.panels {
         if let Some(race) = ranking.races.iter().find(|race| race.origin == panel.origin) {
             panel.crossings = crossing_marks(grid, compare, &grid.axes[x], race);
@@ -46,15 +48,51 @@ pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
     Some(chart)
 }
 
+fn count(grid: &Grid, axes: &[AxisId]) -> usize {
+    axes.iter().map(|&axis| grid.axes[axis].len()).product()
+}
+
+/// Whether the contenders are too many for any chart to show them all.
+pub(super) fn is_of_sets(results: &Results<'_>) -> bool {
+    let scenario = results.scenario();
+    scenario.compare().is_some_and(|compare| count(scenario.grid(), &compare.across) > MOST_CATEGORIES)
+}
+
 /// Whether bars would be too many, or one so huge that the others could not be told apart.
-fn is_matrix(results: &Results<'_>, compare: &Compare, x: AxisId, series: &[AxisId]) -> bool {
-    let grid = results.scenario().grid();
+fn is_matrix(scope: &Scope<'_>, compare: &Compare, x: AxisId) -> bool {
+    let grid = scope.grid();
     if grid.axes[x].is_numeric() {
         return false;
     }
-    let bars = grid.axes[x].len() * grid.combinations(series).len();
-    let values = (0..grid.len()).map(|point| results.read(point, &compare.by).value);
+    let bars = grid.axes[x].len() * count(grid, &compare.across);
+    let values = scope.points().iter().map(|&point| scope.results.read(point, &compare.by).value);
     bars > MOST_BARS || Scale::covering(values, compare.by.about.unit).needs_logarithms()
+}
+
+/// What a few contenders change over a long roster, sorted. Side by side, the moves would be lost among the rest.
+pub(super) fn changes(scope: &Scope<'_>) -> Option<Chart> {
+    let results = scope.results;
+    let ranking = results.ranking()?;
+    let grid = scope.grid();
+    let is_long_roster = |&x: &AxisId| !grid.axes[x].is_numeric() && grid.axes[x].len() > FEW_ROWS;
+    let x = ranking.x.filter(is_long_roster)?;
+    let has_moved = |point: usize| ranking.standings[point].delta.value.abs() > 0.0;
+    let delta = results.scenario().columns().plain().find(|column| column.quantity == Quantity::Delta)?;
+    let plotted = [Plotted::asked(results, delta)];
+    let all = without_baseline(&Plotted::scope(&plotted, scope));
+    let moved = all.only(has_moved);
+    if count(grid, &scope.compared()) > FEW_CONTENDERS || !has_moved(moved.points()[0]) {
+        return None;
+    }
+    let subtitle = plotted[0].title()? + &between_contenders(&all);
+    let brief = Brief { kind: ChartKind::Ranking, name: "delta", subtitle: &subtitle, plotted: &plotted };
+    let panels = all.axes.iter().copied().filter(|&axis| axis != x).collect();
+    let mut chart = ranking::ranking(&moved, &brief, &Placing { panels, ..Placing::along(Some(x)) });
+    let unmoved = all.points().len() - moved.points().len();
+    if unmoved > 0 {
+        chart.footer.push(format!("Left out: {} with no change, or no value.", counted(unmoved, "point")));
+    }
+    Some(chart)
 }
 
 fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> Vec<CrossingMark> {
@@ -100,6 +138,7 @@ pub(super) fn weights(scope: &Scope<'_>) -> Option<Chart> {
         steps: weights.iter().map(step).collect(),
         marks: points.iter().map(marks_at).collect(),
         crossings: Vec::new(),
+        baseline: None,
     };
     let subtitle = "Stat weights, each averaged over the span that it names";
     let mut chart = Chart::new(results, ChartKind::Bars, "weights", subtitle, vec![panel]);

@@ -44,9 +44,11 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
             ChartKind::Histogram => {
                 plot.columns(pen, marks, margin / (x.high - x.low) * area.width(), colour)
             }
-            ChartKind::Lines | ChartKind::AtLeast | ChartKind::Bars | ChartKind::Heatmap => {
-                plot.curve(pen, marks, colour)
-            }
+            ChartKind::Lines
+            | ChartKind::AtLeast
+            | ChartKind::Bars
+            | ChartKind::Heatmap
+            | ChartKind::Ranking => plot.curve(pen, marks, colour),
         });
     }
     canvas.draw(|pen| {

@@ -5,7 +5,7 @@ use crate::number::grouped;
 use crate::report::scope::Scope;
 use crate::report::thinning::{Measure, basis, telling, thinned};
 use crate::report::words::{capitalised, in_words};
-use crate::scenario::AxisId;
+use crate::scenario::{AxisId, joined_labels};
 
 pub(super) struct Dimension<'a> {
     scope: &'a Scope<'a>,
@@ -50,9 +50,9 @@ impl<'a> Dimension<'a> {
     pub fn steps(&self) -> Vec<Step> {
         let axes = || self.axes.iter().map(|&axis| &self.scope.grid().axes[axis]);
         let step = |&offset: &usize| {
-            let labels: Vec<_> = axes().map(|axis| axis.label_at(offset)).collect();
+            let labels: Vec<_> = axes().map(|axis| axis.label_at(offset).into_owned()).collect();
             let number = axes().next().and_then(|axis| axis.number(axis.step(offset)));
-            Step { position: number.map_or(0.0, |number| number.float()), label: labels.join(" + ") }
+            Step { position: number.map_or(0.0, |number| number.float()), label: joined_labels(&labels) }
         };
         self.offsets.iter().map(step).collect()
     }

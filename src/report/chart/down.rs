@@ -80,6 +80,7 @@ fn panel(results: &Results<'_>, index: usize, sides: &[Side]) -> Option<Panel> {
             .collect(),
         marks: sides.iter().map(curve).collect(),
         crossings: Vec::new(),
+        baseline: None,
     })
 }
 

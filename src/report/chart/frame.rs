@@ -160,7 +160,7 @@ impl Chart {
                     ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram | ChartKind::AtLeast => {
                         curves::draw(&mut page.canvas, self, panel, area)
                     }
-                    ChartKind::Bars => bars::draw(&mut page.canvas, self, panel, area),
+                    ChartKind::Bars | ChartKind::Ranking => bars::draw(&mut page.canvas, self, panel, area),
                 };
                 hovers.push(hover);
                 page.y = page.y.max(bottom);

@@ -101,7 +101,17 @@ fn panel(
         (_, DisplayUnit::Percent) => ("Chance".into(), ScaleKey::Common),
         (_, DisplayUnit::Number) => (first.value_title.unwrap_or("Value").into(), ScaleKey::Common),
     };
-    Panel { origin, title, value_title, scale, unit: first.unit(), steps, marks, crossings: Vec::new() }
+    Panel {
+        origin,
+        title,
+        value_title,
+        scale,
+        unit: first.unit(),
+        steps,
+        marks,
+        crossings: Vec::new(),
+        baseline: None,
+    }
 }
 
 pub(super) fn name_series_by_axes(chart: &mut Chart, layout: &Layout<'_>) {

@@ -107,6 +107,7 @@ fn panel(results: &Results<'_>, output: OutputId, point: usize, wording: &Wordin
         steps: rows.iter().map(|row| step(row, bin_width)).collect(),
         marks: vec![rows.iter().map(|row| Mark::of(share(row, measured.trials))).collect()],
         crossings: Vec::new(),
+        baseline: None,
     }
 }
 

@@ -18,8 +18,8 @@ const MOST_CELLS_ACROSS: usize = 101;
 /// In pixels: about two screens.
 pub(super) const MOST_HEIGHT: f64 = 1800.0;
 // A chart that is too tall is first cut down to these.
-const FEW_PANELS: usize = 3;
-const FEW_ROWS: usize = 12;
+pub(super) const FEW_PANELS: usize = 3;
+pub(super) const FEW_ROWS: usize = 12;
 const FEW_BARS_IN_A_ROW: usize = 4;
 
 /// Which axes run along x, make the series, and make the panels.

@@ -23,6 +23,7 @@ mod palette;
 mod plan;
 mod plotted;
 mod png;
+mod ranking;
 mod requested;
 
 use serde::Serialize;
@@ -46,6 +47,8 @@ pub(super) struct Chart {
     pub name: String,
     pub title: String,
     pub subtitle: String,
+    /// It is beside the question, so the page folds it away.
+    pub is_aside: bool,
     kind: ChartKind,
     x_title: String,
     /// The steps along x are numbers, not categories.
@@ -88,6 +91,8 @@ pub(super) struct Panel {
     /// For each series, a mark at each step.
     pub marks: Vec<Vec<Mark>>,
     crossings: Vec<CrossingMark>,
+    /// The step that the others are held against.
+    baseline: Option<usize>,
 }
 
 /// A chart's panels that agree in this share a scale.
@@ -143,6 +148,7 @@ impl Chart {
             name: name.into(),
             title: results.scenario().title().into(),
             subtitle: subtitle.into(),
+            is_aside: false,
             kind,
             x_title: String::new(),
             is_numeric: false,
@@ -169,7 +175,11 @@ impl Chart {
 
     /// `panel`, and the others on its scale.
     fn panels_like<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = &'a Panel> + Clone {
-        self.panels.iter().filter(|other| other.scale == panel.scale)
+        // A ranking's panels have other rows, so they are not read across.
+        let is_alone = self.kind == ChartKind::Ranking && panel.unit == DisplayUnit::Number;
+        self.panels
+            .iter()
+            .filter(move |other| other.scale == panel.scale && (!is_alone || other.origin == panel.origin))
     }
 }
 
@@ -184,6 +194,14 @@ impl Panel {
     /// The value of one of its marks, as people read it.
     pub fn shown(&self, mark: &Mark) -> String {
         if self.scale.is_change() { change(mark.best.value, self.unit) } else { shown(mark.best, self.unit) }
+    }
+
+    /// Where the baseline's bar breaks off, if it is so long that the others could not be told apart.
+    fn cut_of_baseline(&self) -> Option<f64> {
+        let values = || self.marks[0].iter().map(|mark| mark.best.value);
+        let baseline = values().nth(self.baseline?).filter(|_| self.unit == DisplayUnit::Number)?;
+        let longest = values().filter(|&value| value != baseline).reduce(f64::max)?;
+        (longest > 0.0 && baseline > 2.0 * longest).then_some(1.25 * longest)
     }
 
     fn step_labels(&self) -> Vec<&str> {

@@ -9,6 +9,7 @@ pub(super) const WHITE: Colour = [255, 255, 255];
 pub(super) const INK: Colour = [0x1f, 0x29, 0x33];
 pub(super) const MUTED: Colour = [0x5b, 0x66, 0x70];
 pub(super) const GRID: Colour = [0xe4, 0xe7, 0xeb];
+pub(super) const BASELINE: Colour = [0xe6, 0x9f, 0x00];
 
 /// Okabe and Ito's palette less its yellow, then five from Paul Tol's muted scheme.
 const DISTINCT: [Colour; 12] = [

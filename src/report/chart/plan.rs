@@ -21,16 +21,21 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
     if requests.is_empty() {
+        plan.charts.extend(comparison::changes(&plan.whole));
+        let answers = plan.charts.len();
         match Gist::of(results) {
             Some(gist) => plan.add_defaults_of_fight(&gist),
             None => plan.add_defaults(),
         }
+        // They show a few sets of many, and not which is best.
+        plan.charts[answers..].iter_mut().for_each(|chart| chart.is_aside = comparison::is_of_sets(results));
     }
     for (request, passes) in requests.iter().zip(results.charted()) {
         plan.charts.extend(requested::charts(&plan.whole, request, passes.as_deref()));
     }
     plan.charts.extend(comparison::weights(&plan.whole));
     give_file_names(&mut plan.charts);
+    plan.charts.sort_by_key(|chart| chart.is_aside);
     plan.charts
 }
 

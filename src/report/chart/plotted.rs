@@ -92,11 +92,21 @@ impl<'a> Plotted<'a> {
 
     /// As an axis of its own names it.
     pub fn title(&self) -> Option<String> {
-        self.in_words().map(|words| capitalised(&words))
+        let is_formula = self.as_column().is_some_and(Column::is_unnamed_metric);
+        self.in_words().map(|words| if is_formula { words } else { capitalised(&words) })
     }
 
     pub fn is_change(&self) -> bool {
         self.scale().is_change()
+    }
+
+    /// As `[compare]` says of what it ranks by; else it is so of a cost.
+    pub fn is_better_lower(&self, results: &Results<'_>) -> bool {
+        let Some(column) = self.as_column() else { return false };
+        match results.scenario().compare() {
+            Some(compare) if self.is_change() || compare.by.id == column.id => compare.lower_is_better,
+            _ => column.about.is_cost,
+        }
     }
 
     pub fn has_unit_of(&self, other: &Self) -> bool {

@@ -6,6 +6,7 @@ use super::gather::{Brief, gather};
 use super::histogram::histogram;
 use super::layout::Roles;
 use super::plotted::Plotted;
+use super::ranking::ranking;
 use crate::analysis::Results;
 use crate::report::fight::Gist;
 use crate::report::scope::Scope;
@@ -23,7 +24,7 @@ pub(super) fn charts(whole: &Scope<'_>, request: &ChartRequest, passes: Option<&
         ChartKind::AtLeast => {
             request.y.iter().filter_map(|column| at_least(&scope, column, &request.placing)).collect()
         }
-        ChartKind::Lines | ChartKind::Stacked | ChartKind::Heatmap | ChartKind::Bars => {
+        ChartKind::Lines | ChartKind::Stacked | ChartKind::Heatmap | ChartKind::Bars | ChartKind::Ranking => {
             vec![of_columns(&scope, request)]
         }
     };
@@ -65,6 +66,9 @@ fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
         give_contenders_panels(scope, &free, &mut placing);
     }
     let brief = Brief { kind, name: &names.join("-"), subtitle: &subtitle, plotted: &plotted };
+    if kind == ChartKind::Ranking {
+        return ranking(scope, &brief, &placing);
+    }
     let mut chart = gather(scope, &brief, &Roles::choose(scope, kind, &placing));
     if chart.kind != kind {
         chart.footer.push("Drawn as bars, since lines need an axis of numbers to run along.".into());

@@ -96,6 +96,18 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
     // Inside a script element, `<` is all that could end it early.
     let json = serde_json::to_string(&data).unwrap_or_default().replace('<', "\\u003c");
 
+    let figures = |are_aside: bool| {
+        html! {
+            @for (chart, [wide, narrow]) in charts.iter().zip(&pictures).filter(|(chart, _)| chart.is_aside == are_aside) {
+                figure {
+                    figcaption { (chart.subtitle) }
+                    div.wide { (PreEscaped(wide)) }
+                    div.narrow { (PreEscaped(narrow)) }
+                }
+            }
+        }
+    };
+
     let body = html! {
         header {
             h1 { (scenario.title()) }
@@ -105,12 +117,9 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
         section {
             h2 { "Charts" }
             p.muted { "Point at a chart, or touch it, for its values. Choose a name in a legend to hide or show its series." }
-            @for (chart, [wide, narrow]) in charts.iter().zip(&pictures) {
-                figure {
-                    figcaption { (chart.subtitle) }
-                    div.wide { (PreEscaped(wide)) }
-                    div.narrow { (PreEscaped(narrow)) }
-                }
+            (figures(false))
+            @if charts.iter().any(|chart| chart.is_aside) {
+                details { summary { "More charts, each of a few contenders" } (figures(true)) }
             }
         }
         (ranking_section(results))

@@ -18,11 +18,19 @@ pub(crate) enum ChartKind {
     Bars,
     Histogram,
     AtLeast,
+    Ranking,
 }
 
 impl ChartKind {
-    const ALL: [Self; 6] =
-        [Self::Lines, Self::Stacked, Self::Heatmap, Self::Bars, Self::Histogram, Self::AtLeast];
+    const ALL: [Self; 7] = [
+        Self::Lines,
+        Self::Stacked,
+        Self::Heatmap,
+        Self::Bars,
+        Self::Histogram,
+        Self::AtLeast,
+        Self::Ranking,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -32,6 +40,7 @@ impl ChartKind {
             Self::Bars => "bars",
             Self::Histogram => "histogram",
             Self::AtLeast => "at_least",
+            Self::Ranking => "ranking",
         }
     }
 
@@ -39,7 +48,7 @@ impl ChartKind {
     pub fn has_series(self) -> bool {
         match self {
             Self::Lines | Self::Heatmap | Self::Bars | Self::AtLeast => true,
-            Self::Stacked | Self::Histogram => false,
+            Self::Stacked | Self::Histogram | Self::Ranking => false,
         }
     }
 
@@ -49,7 +58,7 @@ impl ChartKind {
             Self::Histogram | Self::AtLeast => {
                 matches!(column.quantity, Quantity::Output(_, Statistic::Mean))
             }
-            Self::Lines | Self::Stacked | Self::Heatmap | Self::Bars => {
+            Self::Lines | Self::Stacked | Self::Heatmap | Self::Bars | Self::Ranking => {
                 column.about.chart == DefaultChart::Outcomes
             }
         }
@@ -106,6 +115,9 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<ChartRequest>
 fn columns(reader: &mut Reader<'_>, item: &Item, kind: ChartKind) -> Result<Vec<Column>> {
     let mut y: Vec<Column> =
         item.list("y")?.iter().map(|name| column(reader, name)).collect::<Result<_>>()?;
+    if y.is_empty() && kind == ChartKind::Ranking {
+        y.extend(reader.questions.compare.as_ref().map(|compare| compare.by.clone()));
+    }
     if y.is_empty() {
         y.extend(reader.questions.columns.plain().filter(|column| kind.shows_by_default(column)).cloned());
     }

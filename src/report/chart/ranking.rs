@@ -1,0 +1,221 @@
+//! Gathers sorted bars: of the contenders, or of any axis's steps.
+
+use super::dimension::Dimension;
+use super::gather::Brief;
+use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
+use super::plotted::Plotted;
+use super::{Chart, Mark, Panel, Step, caption};
+use crate::number::{grouped, significant};
+use crate::report::scope::Scope;
+use crate::report::words::{in_words, joined, place_in_words};
+use crate::scenario::{AxisId, ChartKind, Placing};
+
+pub(super) fn ranking(scope: &Scope<'_>, brief: &Brief<'_>, placing: &Placing) -> Chart {
+    let axes = bar_axes(scope, placing);
+    let mut others = placing.panels.clone();
+    others.extend(scope.axes.iter().filter(|&&axis| !axes.contains(&axis) && !placing.has(axis)));
+    let measure = |point: usize| brief.plotted[0].value(scope.results, point);
+    let plotted = &brief.plotted[..brief.plotted.len().min(MOST_PANELS)];
+    let compared = scope.compared();
+    let mut bars = Bars {
+        scope,
+        are_contenders: scope.results.ranking().is_some() && axes.iter().any(|axis| compared.contains(axis)),
+        steps: scope.steps(&axes),
+        axes,
+        most: MOST_CATEGORIES,
+        panels: Dimension::new(scope, &others, MOST_PANELS / plotted.len(), Some(&measure)),
+    };
+    loop {
+        let chart = bars.chart(brief, plotted);
+        let share = MOST_HEIGHT / chart.height();
+        if share >= 1.0 || !bars.shrink(share) {
+            return chart;
+        }
+    }
+}
+
+/// Unless it is told: those that compete, or else the first axis of names, or else the first.
+fn bar_axes(scope: &Scope<'_>, placing: &Placing) -> Vec<AxisId> {
+    let free = scope.axes.iter().copied().filter(|&axis| !placing.has(axis));
+    let mut competing = scope.compared();
+    competing.retain(|&axis| free.clone().any(|own| own == axis));
+    match placing.x {
+        Some(x) => vec![x],
+        None if competing.is_empty() => {
+            free.min_by_key(|&axis| scope.grid().axes[axis].is_numeric()).into_iter().collect()
+        }
+        None => competing,
+    }
+}
+
+struct Bars<'a> {
+    scope: &'a Scope<'a>,
+    /// Each combination of their steps is a bar.
+    axes: Vec<AxisId>,
+    steps: Vec<usize>,
+    are_contenders: bool,
+    /// In a panel, past the baseline.
+    most: usize,
+    panels: Dimension<'a>,
+}
+
+/// Which bars stay where there are too many.
+#[derive(Clone, Copy)]
+enum Cut {
+    Best,
+    Largest,
+    BothEnds,
+}
+
+/// What a chart has left out of any panel.
+#[derive(Default)]
+struct Omissions {
+    cut: Option<Cut>,
+    unranked: bool,
+    unranked_baseline: bool,
+}
+
+impl Bars<'_> {
+    fn shrink(&mut self, share: f64) -> bool {
+        let shown = self.most.min(self.steps.len());
+        if self.panels.shrink(share, FEW_PANELS) {
+            return true;
+        }
+        for fewest in [FEW_ROWS, 2] {
+            if shown > fewest {
+                self.most = ((shown as f64 * share) as usize).clamp(fewest, shown - 1);
+                return true;
+            }
+            if self.panels.shrink(share, 1) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn chart(&self, brief: &Brief<'_>, plotted: &[Plotted<'_>]) -> Chart {
+        let results = self.scope.results;
+        let first = self.scope.points()[0];
+        let origin =
+            first - self.scope.offset(&self.axes, first) - self.scope.offset(&self.panels.axes, first);
+        let mut omissions = Omissions::default();
+        let mut panels = Vec::new();
+        for offset in &self.panels.offsets {
+            for one in plotted {
+                panels.push(self.panel(origin + offset, one, plotted.len() > 1, &mut omissions));
+            }
+        }
+        if panels.iter().any(|panel| !panel.steps.is_empty()) {
+            panels.retain(|panel| !panel.steps.is_empty());
+        }
+        let mut chart = Chart::new(results, ChartKind::Ranking, brief.name, brief.subtitle, panels);
+        let all = brief.plotted.len();
+        let columns = (plotted.len() < all).then(|| format!("{} of {all} columns", plotted.len()));
+        let left_out = [omissions.cut.map(|cut| self.kept(cut)), columns, self.panels.left_out()];
+        let left_out: Vec<String> = left_out.into_iter().flatten().collect();
+        let caveat = plotted.iter().find_map(Plotted::caveat);
+        chart.footer.push(caption::how_to_read(&chart, results.method(), caveat, &left_out));
+        if chart.panels.iter().any(|panel| panel.cut_of_baseline().is_some()) {
+            chart.footer.push("A bar with a break is longer than its scale.".into());
+        }
+        if omissions.unranked {
+            let baseline = if omissions.unranked_baseline { ", the baseline among them" } else { "" };
+            let which = if self.are_contenders { "Contenders that are barred or" } else { "Steps that" };
+            chart.footer.push(format!("{which} have no value are left out{baseline}."));
+        }
+        chart
+    }
+
+    fn kept(&self, cut: Cut) -> String {
+        let all = grouped(self.steps.len() as u64);
+        match cut {
+            Cut::Best => format!("the best {} of {all} contenders", self.most),
+            Cut::Largest => format!("the {} largest of {all} changes", self.most),
+            Cut::BothEnds => format!("{} of {all} bars (the highest and the lowest)", self.most),
+        }
+    }
+
+    fn panel(
+        &self,
+        origin: usize,
+        plotted: &Plotted<'_>,
+        is_one_of_several: bool,
+        omissions: &mut Omissions,
+    ) -> Panel {
+        let Self { scope, .. } = self;
+        let compared = scope.compared();
+        let is_baseline = |point: usize| self.are_contenders && scope.offset(&compared, point) == 0;
+        let standings =
+            scope.results.ranking().filter(|_| self.are_contenders).map(|ranking| &ranking.standings);
+        let points = self.steps.iter().map(|step| origin + step).filter(|&point| scope.contains(point));
+        let (ranked, unranked): (Vec<usize>, Vec<usize>) = points.partition(|&point| {
+            let is_barred = standings.is_some_and(|standings| standings[point].rank.is_missing());
+            !is_barred && !plotted.value(scope.results, point).is_nan()
+        });
+        omissions.unranked |= !unranked.is_empty();
+        omissions.unranked_baseline |= unranked.into_iter().any(is_baseline);
+
+        let mut points = sorted(scope, plotted, &ranked);
+        if points.len()
+            > self.most + usize::from(points.iter().skip(self.most).any(|&point| is_baseline(point)))
+        {
+            let cut = match plotted.is_change() {
+                _ if self.are_contenders => Cut::Best,
+                true => Cut::Largest,
+                false => Cut::BothEnds,
+            };
+            let size = |point: usize| plotted.value(scope.results, point).abs();
+            let (start, end) = cut.ends(&points, self.most, size);
+            let middle = points[start..end].iter().copied().find(|&point| is_baseline(point));
+            points.splice(start..end, middle);
+            omissions.cut = Some(cut);
+        }
+        let step = |&point: &usize| {
+            let name = if self.axes.is_empty() {
+                plotted.label.clone()
+            } else {
+                scope.grid().contender(&self.axes, point, in_words)
+            };
+            Step::category(if is_baseline(point) { format!("Baseline: {name}") } else { name })
+        };
+        let what = if is_one_of_several { plotted.label.clone() } else { String::new() };
+        Panel {
+            origin,
+            title: joined([what, place_in_words(scope.grid(), &self.panels.axes, origin)], ", "),
+            value_title: plotted.title().unwrap_or_default(),
+            scale: plotted.scale(),
+            unit: plotted.unit(),
+            steps: points.iter().map(step).collect(),
+            marks: vec![
+                points.iter().map(|&point| Mark::of(plotted.mark(scope.results, point).best)).collect(),
+            ],
+            crossings: Vec::new(),
+            baseline: points.iter().position(|&point| is_baseline(point)),
+        }
+    }
+}
+
+impl Cut {
+    /// Where the part of the sorted `points` that goes starts and ends, so that `most` stay.
+    fn ends(self, points: &[usize], most: usize, size: impl Fn(usize) -> f64) -> (usize, usize) {
+        let (mut start, mut end) = (0, points.len());
+        for turn in 0..most {
+            let takes_from_end = match self {
+                Self::Best => false,
+                Self::Largest => size(points[end - 1]) > size(points[start]),
+                Self::BothEnds => turn % 2 == 1,
+            };
+            if takes_from_end { end -= 1 } else { start += 1 }
+        }
+        (start, end)
+    }
+}
+
+/// The best first, and ties in their order.
+fn sorted(scope: &Scope<'_>, plotted: &Plotted<'_>, points: &[usize]) -> Vec<usize> {
+    let sign = if plotted.is_better_lower(scope.results) { 1.0 } else { -1.0 };
+    let key = |&point: &usize| (sign * significant(plotted.value(scope.results, point), 12) + 0.0, point);
+    let mut keyed: Vec<(f64, usize)> = points.iter().map(key).collect();
+    keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    keyed.into_iter().map(|(_, point)| point).collect()
+}
