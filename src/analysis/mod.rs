@@ -42,5 +42,5 @@ pub(crate) use progress::{Observer, UNOBSERVED};
 pub use progress::{Progress, SearchProgress};
 pub use results::Results;
 pub use run::RunOptions;
-pub(crate) use statistics::wilson;
+pub(crate) use statistics::{noise_factor, wilson};
 pub(crate) use workload::Workload;

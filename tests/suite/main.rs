@@ -16,6 +16,7 @@ mod fight_faults;
 mod fight_reports;
 mod fight_sampling;
 mod fights;
+mod findings;
 mod folders;
 mod giving_up;
 mod kill;

@@ -4,23 +4,23 @@ mod checks;
 mod leaders;
 mod making;
 mod race;
+mod ranges;
 
 pub(crate) use checks::{Expected, agreement, expectations, unchecked};
 pub(crate) use making::{caveats, command, method};
 
-use super::overview::{main_columns, shown_at};
-use super::words::{capitalised, change, column_in_words, in_words, place_in_words};
+use super::words::{change, column_in_words, in_words, place_in_words};
 use crate::analysis::Results;
 use crate::analysis::weights::{Gain, Weights};
 use crate::number::{counted, shortest};
-use crate::scenario::{Column, Compare, Grid};
+use crate::scenario::{Compare, Grid};
 
 /// Of any one kind; the tables have the rest.
 const MOST_SENTENCES: usize = 8;
 
 pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
-    let columns = main_columns(results).take(2 * MOST_SENTENCES);
-    answers(results).into_iter().chain(columns.filter_map(|column| range(results, column))).collect()
+    let ranges = ranges::all(results).into_iter().take(2 * MOST_SENTENCES);
+    answers(results).into_iter().chain(ranges.map(|range| range.sentence)).collect()
 }
 
 /// The answers to `[compare]`.
@@ -41,25 +41,6 @@ pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
         sentences.push(weights(results, compare));
     }
     sentences
-}
-
-fn range(results: &Results<'_>, column: &Column) -> Option<String> {
-    let grid = results.scenario().grid();
-    let name = capitalised(&column_in_words(column));
-    let values = (0..results.points()).map(|point| (point, results.read(point, column).value));
-    let values = values.filter(|(_, value)| !value.is_nan());
-    let (least, _) = values.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
-    let (greatest, _) = values.min_by(|a, b| b.1.total_cmp(&a.1))?;
-    let low = shown_at(results, least, column);
-    let high = shown_at(results, greatest, column);
-    let at = |point: usize| place_in_words(grid, &results.scenario().axes_of(column), point);
-    Some(if results.scenario().axes_of(column).is_empty() {
-        format!("{name} is {low}.")
-    } else if low == high {
-        format!("{name} is {low} throughout.")
-    } else {
-        format!("{name} runs from {low} ({}) to {high} ({}).", at(least), at(greatest))
-    })
 }
 
 /// The point whose weights are put in words and drawn: the baseline, halfway along the first sweep.
