@@ -180,6 +180,7 @@ fn summary(results: &Results<'_>) -> Vec<String> {
     lines.extend(table(results));
     lines.push(String::new());
     lines.extend(findings::answers(results));
+    lines.extend(findings::outliers(results));
     lines.extend(findings::caveats(results.scenario()).into_iter().map(str::to_owned));
     lines
 }

@@ -42,6 +42,12 @@ impl<'a> Scope<'a> {
         self.with(points)
     }
 
+    /// For changes, since the baseline has none.
+    pub fn without_baseline(&self) -> Self {
+        let compared = self.compared();
+        self.only(|point| self.offset(&compared, point) != 0)
+    }
+
     fn with(&self, points: Vec<usize>) -> Self {
         let varies = |&axis: &AxisId| {
             let axis = &self.grid().axes[axis];

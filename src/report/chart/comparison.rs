@@ -6,7 +6,7 @@ use super::gather::{Brief, gather};
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
 use super::palette::Stroke;
 use super::plotted::Plotted;
-use super::requested::{between_contenders, without_baseline};
+use super::requested::between_contenders;
 use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption, ranking};
 use crate::analysis::Results;
 use crate::analysis::compare::{Crossing, Race};
@@ -79,7 +79,7 @@ pub(super) fn changes(scope: &Scope<'_>) -> Option<Chart> {
     let has_moved = |point: usize| ranking.standings[point].delta.value.abs() > 0.0;
     let delta = results.scenario().columns().plain().find(|column| column.quantity == Quantity::Delta)?;
     let plotted = [Plotted::asked(results, delta)];
-    let all = without_baseline(&Plotted::scope(&plotted, scope));
+    let all = Plotted::scope(&plotted, scope).without_baseline();
     let moved = all.only(has_moved);
     if count(grid, &scope.compared()) > FEW_CONTENDERS || !has_moved(moved.points()[0]) {
         return None;

@@ -55,7 +55,7 @@ fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
     let mut placing = request.placing.clone();
     let is_change = plotted.iter().all(Plotted::is_change);
     let scope = Plotted::scope(&plotted, scope);
-    let scope = &if is_change { without_baseline(&scope) } else { scope };
+    let scope = &if is_change { scope.without_baseline() } else { scope };
     if is_change {
         subtitle += &between_contenders(scope);
     }
@@ -74,12 +74,6 @@ fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
         chart.footer.push("Drawn as bars, since lines need an axis of numbers to run along.".into());
     }
     chart
-}
-
-/// Its change from itself says nothing.
-pub(super) fn without_baseline<'a>(scope: &Scope<'a>) -> Scope<'a> {
-    let compared = scope.compared();
-    scope.only(|point| scope.offset(&compared, point) != 0)
 }
 
 /// ` from Live`, and then ` to Next` if there is one other contender.

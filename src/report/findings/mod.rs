@@ -3,6 +3,7 @@
 mod checks;
 mod leaders;
 mod making;
+mod outliers;
 mod race;
 mod ranges;
 
@@ -19,8 +20,19 @@ use crate::scenario::{Compare, Grid};
 const MOST_SENTENCES: usize = 8;
 
 pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
-    let ranges = ranges::all(results).into_iter().take(2 * MOST_SENTENCES);
-    answers(results).into_iter().chain(ranges.map(|range| range.sentence)).collect()
+    let ranges = ranges::all(results);
+    let outliers = outliers::sentences(results, &ranges);
+    let mut ranges = ranges.into_iter().take(2 * MOST_SENTENCES).map(|range| range.sentence);
+    answers(results).into_iter().chain(ranges.next()).chain(outliers).chain(ranges).collect()
+}
+
+/// The names that are far from the rest of their roster.
+pub(crate) fn outliers(results: &Results<'_>) -> Vec<String> {
+    if outliers::rosters(results).is_empty() {
+        Vec::new()
+    } else {
+        outliers::sentences(results, &ranges::all(results))
+    }
 }
 
 /// The answers to `[compare]`.
