@@ -21,6 +21,8 @@ pub(crate) struct Ranking {
     /// One for each combination of the other axes that do not compete.
     pub races: Vec<Race>,
     pub other_axes: Vec<AxisId>,
+    /// How many times its 95% interval a lead must be clear by.
+    pub noise_factor: f64,
     /// If there is no `x`.
     pub leaders: Option<Leaders>,
     /// Of those that lead anywhere along `x`, by offset.
@@ -181,7 +183,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
         standings[point] = standings[grid.projected(point, &compare.along)];
     }
     let leaders = x.is_none().then(|| Leaders::of(grid, compare, &standings, value));
-    Ok(Some(Ranking { standings, x, races, other_axes, leaders, leader_names }))
+    Ok(Some(Ranking { standings, x, races, other_axes, noise_factor: factor, leaders, leader_names }))
 }
 
 /// Standings that say only who may compete. A sampled condition goes by its likeliest value.

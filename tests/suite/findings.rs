@@ -94,3 +94,21 @@ fn the_terminal_names_what_a_patch_moved() {
     let moved = "M37 (-25 pp), M23 (+20 pp) and M7 (-15 pp) stand out in the change in hit chance: the median mob has 0 pp.";
     patch(40, "").run("run x.toml --method exact --format csv").exits(0).prints(moved);
 }
+
+#[test]
+fn the_words_say_when_their_test_is_stricter_than_the_tables() {
+    // A gap of 5 points is 3.5 standard errors in 2,500 trials, 14 in 40,000, and 0.3 in 20.
+    let scenario =
+        "rules = 'd20'\ncompare.by = 'hit'\nbuild = [{ name = 'A' }, { name = 'B', attacker.bonus = 6 }]";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    for (trials, verdict, lead, explains) in [
+        (2500, "better", "too close to call", true),
+        (40_000, "better", "B is ahead", false),
+        (20, "too close to call", "too close to call", false),
+    ] {
+        let ran =
+            sandbox.run(&format!("run x.toml --format csv --method sample --trials {trials}")).prints(lead);
+        assert_eq!(sandbox.table("compare").texts("verdict")[1], verdict);
+        assert_eq!(ran.stdout.contains("stricter test than the table's"), explains, "{}", ran.stdout);
+    }
+}

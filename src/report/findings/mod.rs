@@ -6,6 +6,7 @@ mod making;
 mod outliers;
 mod race;
 mod ranges;
+mod strictness;
 
 pub(crate) use checks::{Expected, agreement, expectations, unchecked};
 pub(crate) use making::{caveats, command, method};
@@ -47,6 +48,7 @@ pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
             let others = counted(ranking.races.len() - MOST_SENTENCES, "case");
             sentences.push(format!("compare.csv has the other {others}."));
         }
+        sentences.extend(strictness::sentence(results, compare, ranking));
     }
     sentences.extend(leaders::sentences(results, compare));
     if !results.weights().is_empty() {
