@@ -196,7 +196,10 @@ impl Records {
         let ranking = ranking
             .filter(|_| group.axes.iter().any(|axis| ranked_along.is_some_and(|along| along.contains(axis))));
         let mut firsts: IndexMap<usize, Vec<usize>> = IndexMap::new();
-        for &point in scope.points() {
+        let is_barred = |point: usize| ranking.is_some_and(|ranking| ranking.standings[point].is_barred);
+        for &point in
+            scope.points().iter().filter(|&&point| group.sort != Sort::Contenders || !is_barred(point))
+        {
             let step = scope.offset(&group.axes, point);
             let baseline = point - scope.offset(&compared, point);
             let record = &mut records[&step];

@@ -101,3 +101,24 @@ fn a_baseline_far_behind_does_not_flatten_the_leaders() {
     assert_eq!(chart.values(0, 0), ["7", "8", "900"]);
     assert!(chart.says("9 10 Mean damage") && chart.says("A bar with a break"), "{:?}", chart.texts());
 }
+
+#[test]
+fn barred_contenders_are_left_out_of_the_bars() {
+    let sandbox = sets("where = 'sword.power <= 20 and ring.power >= 1'");
+    draw(&sandbox, "--method exact");
+    let chart = Drawn::named(&sandbox, "compare");
+    let expected: Vec<String> =
+        (0..30).rev().filter(|sum| sum % 10 != 0).map(|sum| sum.to_string()).collect();
+    assert_eq!(chart.values(0, 0), expected);
+    assert!(chart.says("are left out, the baseline among them") && !chart.says("Baseline:"));
+}
+
+#[test]
+fn a_curve_stops_where_its_contender_is_barred() {
+    let scenario = "vars.level = 1\nsweep = { stat = 'vars.level', from = 1, to = 3 }
+        build = [{ name = 'A', attacker.power = 4 }, { name = 'B', attacker.power = '3 * vars.level' }]
+        compare = { by = 'damage', where = 'attacker.power <= 6' }";
+    let sandbox = Sandbox::with_rules(SUM, scenario);
+    draw(&sandbox, "--method exact");
+    assert_eq!(Drawn::named(&sandbox, "compare").values(0, 1), ["3", "6", "–"]);
+}

@@ -39,7 +39,11 @@ pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
     let series = compare.across.clone();
     let kind = if is_matrix(scope, compare, x) { ChartKind::Heatmap } else { ChartKind::Lines };
     let roles = Roles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
-    let mut chart = gather(scope, &brief(kind), &roles);
+    let entrants = scope.only(|point| !ranking.standings[point].is_barred);
+    let mut chart = gather(&entrants, &brief(kind), &roles);
+    if entrants.points().len() < scope.points().len() {
+        chart.footer.push("A contender is left out wherever `where` bars it.".into());
+    }
     for panel in &mut chart.panels {
         if let Some(race) = ranking.races.iter().find(|race| race.origin == panel.origin) {
             panel.crossings = crossing_marks(grid, compare, &grid.axes[x], race);
