@@ -28,7 +28,8 @@ fn a_ranking_of_sets_leads_with_the_best_and_marks_the_baseline() {
     let chart = Drawn::named(&sandbox, "compare");
     let expected: Vec<String> = (60..100).rev().chain([0]).map(|damage| damage.to_string()).collect();
     assert_eq!(chart.values(0, 0), expected);
-    assert_eq!([chart.steps(0)[0], chart.steps(0)[40]], ["Sword3 + Ring7", "Baseline: Sword0 + Ring0"]);
+    assert_eq!([chart.steps(0)[0], chart.steps(0)[40]], ["Sword3 + Ring7", "Sword0 + Ring0"]);
+    assert!(chart.texts().contains(&"0, baseline"));
     assert!(chart.says("the best 40 of 100 contenders") && !chart.says("intervals"));
 
     let page = sandbox.read("reports/x/index.html");
@@ -41,7 +42,7 @@ fn the_lowest_comes_first_where_lower_is_better() {
     let sandbox = sets("lower_is_better = true");
     draw(&sandbox, "--method exact");
     let chart = Drawn::named(&sandbox, "compare");
-    assert_eq!(chart.steps(0)[..2], ["Baseline: Sword0 + Ring0", "Sword0 + Ring3"]);
+    assert_eq!(chart.steps(0)[..2], ["Sword0 + Ring0", "Sword0 + Ring3"]);
     assert_eq!(chart.steps(0).len(), 40);
 }
 
@@ -99,6 +100,7 @@ fn a_baseline_far_behind_does_not_flatten_the_leaders() {
     draw(&sandbox, "--method exact");
     let chart = Drawn::named(&sandbox, "compare");
     assert_eq!(chart.values(0, 0), ["7", "8", "900"]);
+    assert!(chart.says("900 baseline"));
     assert!(chart.says("9 10 Mean damage") && chart.says("A bar with a break"), "{:?}", chart.texts());
 }
 
@@ -110,7 +112,10 @@ fn barred_contenders_are_left_out_of_the_bars() {
     let expected: Vec<String> =
         (0..30).rev().filter(|sum| sum % 10 != 0).map(|sum| sum.to_string()).collect();
     assert_eq!(chart.values(0, 0), expected);
-    assert!(chart.says("are left out, the baseline among them") && !chart.says("Baseline:"));
+    assert!(
+        chart.says("are left out, the baseline among them")
+            && !chart.texts().iter().any(|text| text.ends_with("baseline"))
+    );
 }
 
 #[test]

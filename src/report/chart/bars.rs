@@ -44,6 +44,8 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
                 let bar = Bar { row, scale, colour, text: panel.shown(mark) };
                 if is_stacked {
                     bar.draw_layer(pen, stack(panel, step).nth(index).unwrap_or_default());
+                } else if panel.baseline == Some(step) {
+                    bar.draw_baseline(pen, mark);
                 } else {
                     bar.draw_alone(pen, mark);
                 }
@@ -100,6 +102,20 @@ impl Bar {
                 Font { colour: text_on(self.colour), ..VALUE },
                 Anchor::Centre,
             );
+        }
+    }
+
+    /// Named as such: inside, if that fits, or else after its value.
+    fn draw_baseline(mut self, pen: &Pen<'_>, mark: &Mark) {
+        const NAME: &str = "baseline";
+        let clear = self.between(0.0, mark.best.low);
+        let fits = mark.best.low.is_finite() && VALUE.width(NAME) + 8.0 < clear.width();
+        if !fits {
+            self.text += &format!(", {NAME}");
+        }
+        self.draw_alone(pen, mark);
+        if fits {
+            pen.text(NAME, (clear.left + 4.0, clear.centre().1), VALUE, Anchor::Left);
         }
     }
 

@@ -171,12 +171,10 @@ impl Bars<'_> {
             omissions.cut = Some(cut);
         }
         let step = |&point: &usize| {
-            let name = if self.axes.is_empty() {
-                plotted.label.clone()
-            } else {
-                scope.grid().contender(&self.axes, point, in_words)
-            };
-            Step::category(if is_baseline(point) { format!("Baseline: {name}") } else { name })
+            Step::category(match self.axes[..] {
+                [] => plotted.label.clone(),
+                _ => scope.grid().contender(&self.axes, point, in_words),
+            })
         };
         let what = if is_one_of_several { plotted.label.clone() } else { String::new() };
         Panel {
