@@ -127,3 +127,27 @@ fn a_curve_stops_where_its_contender_is_barred() {
     draw(&sandbox, "--method exact");
     assert_eq!(Drawn::named(&sandbox, "compare").values(0, 1), ["3", "6", "–"]);
 }
+
+#[test]
+fn a_search_draws_its_best_and_what_they_were_ranked_by_and_no_more() {
+    let over_luck = |more: &str| {
+        let sandbox = sets(more);
+        let scenario =
+            sandbox.read("x.toml").replace("ring.power'", "ring.power + vars.luck'\nvars.luck = 0");
+        let scenario = scenario.replace("}]", "}, { stat = 'vars.luck', values = [0, 2] }]");
+        sandbox.write("x.toml", scenario.replace("by = 'damage'", "by = 'mean(damage over vars.luck)'"));
+        draw(&sandbox, "--method exact");
+        sandbox
+    };
+    let sandbox = over_luck("top = 3");
+    assert_eq!(chart_names(&sandbox), ["compare", "damage-heatmap"]);
+    let chart = Drawn::named(&sandbox, "compare");
+    assert_eq!(chart.values(0, 0), ["100", "99", "98", "1"]);
+    assert!(chart.says("proven the best of all 100 sets"));
+    let heatmap = Drawn::named(&sandbox, "damage-heatmap");
+    assert_eq!((heatmap.series()[1], heatmap.values(0, 1)), ("Sword3 + Ring7", vec!["99", "101"]));
+
+    let sandbox = over_luck("top = 3\ntries = 50\n[[chart]]\ny = 'damage'\nseries = ['ring', 'sword']");
+    assert!(Drawn::named(&sandbox, "compare").says("not proven"));
+    assert_eq!(Drawn::named(&sandbox, "damage-lines").series().len(), 4);
+}

@@ -15,10 +15,11 @@ use crate::number::{counted, shortest};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};
-use crate::scenario::{Axis, AxisId, ChartKind, Compare, Grid, Placing, Quantity};
+use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Grid, Placing, Quantity};
 
 /// Of so many contenders or fewer, each gets a panel of its changes.
 const FEW_CONTENDERS: usize = 4;
+const MOST_GROUNDS: usize = 3;
 
 /// The contenders side by side, with a mark wherever the lead changes; sorted, if there is nothing to run along.
 pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
@@ -97,6 +98,29 @@ pub(super) fn changes(scope: &Scope<'_>) -> Option<Chart> {
         chart.footer.push(format!("Left out: {} with no change, or no value.", counted(unmoved, "point")));
     }
     Some(chart)
+}
+
+/// For the `sets` that a search has chosen: each value that went into their rank, along the axes that it aggregates.
+pub(super) fn grounds(whole: &Scope<'_>, sets: AxisId) -> Vec<Chart> {
+    let scenario = whole.results.scenario();
+    let grounds = scenario.grounds(scenario.compare().map(|compare| compare.by.id));
+    let is_ground = |column: &&Column| match column.quantity {
+        _ if column.about.chart == DefaultChart::None || !column.may_be_listed() => false,
+        Quantity::Metric(metric) => grounds.metrics.contains(&metric),
+        _ => grounds.measured.contains(&column.id),
+    };
+    let chart = |column: &Column| {
+        let plotted = [Plotted::column(column)];
+        let scope = Plotted::scope(&plotted, whole);
+        let others = scope.axes.iter().copied().filter(|&axis| axis != sets);
+        let x = others.min_by_key(|&axis| scope.grid().axes[axis].is_numeric())?;
+        let placing = Placing { series: vec![sets], ..Placing::along(Some(x)) };
+        let kind = ChartKind::Heatmap;
+        let name = format!("{}-heatmap", column.name);
+        let brief = Brief { kind, name: &name, subtitle: &plotted[0].title()?, plotted: &plotted };
+        Some(gather(&scope, &brief, &Roles::choose(&scope, kind, &placing)))
+    };
+    scenario.columns().plain().filter(is_ground).filter_map(chart).take(MOST_GROUNDS).collect()
 }
 
 fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> Vec<CrossingMark> {

@@ -20,7 +20,9 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     let mut plan = Plan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
-    if requests.is_empty() {
+    if let (Some(sets), []) = (results.scenario().grid().sets(), requests) {
+        plan.charts.extend(comparison::grounds(&plan.whole, sets));
+    } else if requests.is_empty() {
         plan.charts.extend(comparison::changes(&plan.whole));
         let answers = plan.charts.len();
         match Gist::of(results) {

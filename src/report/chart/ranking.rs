@@ -6,6 +6,7 @@ use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PAN
 use super::plotted::Plotted;
 use super::{Chart, Mark, Panel, Step, caption};
 use crate::number::{grouped, significant};
+use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{in_words, joined, place_in_words};
 use crate::scenario::{AxisId, ChartKind, Placing};
@@ -115,6 +116,7 @@ impl Bars<'_> {
         let left_out: Vec<String> = left_out.into_iter().flatten().collect();
         let caveat = plotted.iter().find_map(Plotted::caveat);
         chart.footer.push(caption::how_to_read(&chart, results.method(), caveat, &left_out));
+        chart.footer.extend(results.search().filter(|_| self.are_contenders).map(findings::searched));
         if chart.panels.iter().any(|panel| panel.cut_of_baseline().is_some()) {
             chart.footer.push("A bar with a break is longer than its scale.".into());
         }

@@ -14,7 +14,7 @@ pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String>
     slots_in_words(slots, compare.by.about.unit).into_iter().chain(field).collect()
 }
 
-fn searched(account: &Account) -> String {
+pub(crate) fn searched(account: &Account) -> String {
     let sets = counted(account.sets, "set");
     let extent = match (account.is_exhaustive(), account.is_inexact) {
         _ if account.is_proven() => format!("These are proven the best of all {sets}"),

@@ -9,6 +9,7 @@ mod ranges;
 mod strictness;
 
 pub(crate) use checks::{Expected, agreement, expectations, unchecked};
+pub(crate) use leaders::searched;
 pub(crate) use making::{caveats, command, method};
 
 use super::words::{change, column_in_words, in_words, place_in_words};

@@ -64,7 +64,8 @@ pub(super) fn rosters(results: &Results<'_>) -> Vec<AxisId> {
         let is_part = scenario
             .compare()
             .is_some_and(|compare| compare.across.len() > 1 && compare.across.contains(&id));
-        axis.len() >= FEWEST_NAMES && !axis.is_numeric() && axis.kind != AxisKind::Spend && !is_part
+        let is_made = matches!(axis.kind, AxisKind::Spend | AxisKind::Sets);
+        axis.len() >= FEWEST_NAMES && !axis.is_numeric() && !is_made && !is_part
     };
     scenario.grid().axes.keys().filter(is_roster).collect()
 }

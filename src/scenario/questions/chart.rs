@@ -100,7 +100,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<ChartRequest>
         None => ChartKind::Lines,
     };
     let y = columns(reader, item, kind)?;
-    if kind == ChartKind::Heatmap && reader.grid.axes.len() < 2 {
+    if kind == ChartKind::Heatmap && reader.grid.written_axes().count() < 2 {
         return Err(item.place.error("a heatmap needs two axes"));
     }
     let placing = placing(reader, item, kind, &y)?;
@@ -163,25 +163,49 @@ fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind, y: &[Column]) -> R
         return Err(error.help("give this axis as `series` or `panels`"));
     }
     let mut placing = Placing::along(item.get("x").map(|name| axis(reader, name, y)).transpose()?);
-    let unplaced = |placing: &Placing, name: &Item| match axis(reader, name, y)? {
-        axis if placing.has(axis) => {
-            let error = name.place.error(format!("`{}` has a role in this chart already", name.text()?));
-            Err(error.help("name an axis once, in `x`, `series` or `panels`"))
-        }
-        axis => Ok(axis),
-    };
     for name in item.list("series")? {
-        placing.series.push(unplaced(&placing, name)?);
+        let axis = unplaced(reader, &placing, &placing.series, name, y)?;
+        placing.series.extend(axis);
     }
     for name in item.list("panels")? {
-        placing.panels.push(unplaced(&placing, name)?);
+        let axis = unplaced(reader, &placing, &placing.panels, name, y)?;
+        placing.panels.extend(axis);
     }
     Ok(placing)
+}
+
+/// The axis that `name` adds to a `role`; `None` if it is there already.
+fn unplaced(
+    reader: &Reader<'_>,
+    placing: &Placing,
+    role: &[AxisId],
+    name: &Item,
+    y: &[Column],
+) -> Result<Option<AxisId>> {
+    let axis = axis(reader, name, y)?;
+    if role.contains(&axis) || !placing.has(axis) {
+        return Ok(Some(axis).filter(|axis| !role.contains(axis)));
+    }
+    let error = name.place.error(format!("`{}` has a role in this chart already", name.text()?));
+    Err(match searched_axes(reader).contains(&axis) {
+        true => error.note("with `top`, the axes that compete are drawn as one: the best sets"),
+        false => error.help("name an axis once, in `x`, `series` or `panels`"),
+    })
+}
+
+/// Those that compete under `top`.
+fn searched_axes<'r>(reader: &'r Reader<'_>) -> &'r [AxisId] {
+    let compare = reader.questions.compare.as_ref().filter(|compare| compare.top.is_some());
+    compare.map_or(&[], |compare| &compare.across)
 }
 
 /// One that some of `y` runs along.
 fn axis(reader: &Reader<'_>, name: &Item, y: &[Column]) -> Result<AxisId> {
     let axis = reader.axis(name)?;
+    // The first stands for them all, so that what the search's one axis would refuse is refused before it.
+    if searched_axes(reader).contains(&axis) {
+        return Ok(searched_axes(reader)[0]);
+    }
     let runs_along = |column: &Column| reader.questions.axes_of(column, reader.grid).contains(&axis);
     if reader.grid.axes[axis].len() == 1 || y.iter().any(runs_along) {
         return Ok(axis);
