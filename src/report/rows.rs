@@ -1,6 +1,8 @@
 //! Which points a table for people shows, where it has no room for all.
 
-use super::overview::main_columns;
+use std::cell::LazyCell;
+
+use super::findings::lead_column;
 use super::scope::Scope;
 use super::thinning::{basis, telling};
 use crate::analysis::Results;
@@ -44,6 +46,7 @@ impl Rows {
 
 /// The value by which names are chosen.
 fn measure<'a>(results: &'a Results<'a>) -> impl Fn(usize) -> f64 + 'a {
-    let column = results.scenario().compare().map(|compare| &compare.by).or(main_columns(results).next());
+    // It takes a pass over every point, and is needed only where names are thinned.
+    let column = LazyCell::new(|| lead_column(results));
     move |point| column.map_or(f64::NAN, |column| results.read(point, column).value)
 }

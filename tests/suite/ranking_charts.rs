@@ -144,6 +144,9 @@ fn a_search_draws_its_best_and_what_they_were_ranked_by_and_no_more() {
     let chart = Drawn::named(&sandbox, "compare");
     assert_eq!(chart.values(0, 0), ["100", "99", "98", "1"]);
     assert!(chart.says("proven the best of all 100 sets"));
+    assert!(
+        sandbox.read("reports/x/results.json").contains("Hit chance is 100% throughout, among these sets.")
+    );
     let heatmap = Drawn::named(&sandbox, "damage-heatmap");
     assert_eq!((heatmap.series()[1], heatmap.values(0, 1)), ("Sword3 + Ring7", vec!["99", "101"]));
 

@@ -148,3 +148,11 @@ fn a_table_too_long_for_the_page_keeps_a_winner_from_its_end() {
     let rows = strings(&data["rows"]);
     assert!(rows.len() < 4900 && rows.iter().any(|row| row.starts_with(&format!("{name}68\t{name}68\t"))));
 }
+
+#[test]
+fn the_terminal_chooses_rows_by_a_column_that_varies() {
+    let scenario = "rules = 'd20'\nsweep = { table = 'heroes.csv', into = 'attacker' }";
+    let heroes = table("H", "damage_bonus", 90, |row| if row == 61 { "9" } else { "2" }.into());
+    let sandbox = Sandbox::with(&[("x.toml", scenario), ("heroes.csv", &heroes)]);
+    sandbox.run("run x.toml --format csv --method exact").exits(0).prints("\n  H61 ");
+}

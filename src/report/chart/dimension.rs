@@ -43,8 +43,7 @@ impl<'a> Dimension<'a> {
     }
 
     pub fn title(&self) -> String {
-        let name = |&axis: &AxisId| in_words(&self.scope.grid().axes[axis].name);
-        capitalised(&self.axes.iter().map(name).collect::<Vec<_>>().join(" + "))
+        capitalised(&named(self.scope, &self.axes))
     }
 
     pub fn steps(&self) -> Vec<Step> {
@@ -67,6 +66,10 @@ impl<'a> Dimension<'a> {
             format!("{shown} of {all} steps of {}{basis}", self.title().to_lowercase())
         })
     }
+}
+
+fn named(scope: &Scope<'_>, axes: &[AxisId]) -> String {
+    axes.iter().map(|&axis| in_words(&scope.grid().axes[axis].name)).collect::<Vec<_>>().join(" + ")
 }
 
 pub(super) fn is_number_line(scope: &Scope<'_>, axes: &[AxisId]) -> bool {
@@ -95,7 +98,9 @@ impl TellingPoints {
         }
         let origin = line.points()[0] - line.offset(&axes, line.points()[0]);
         let offsets = telling(&line, &axes, most, measure);
-        let basis = basis(&line, &axes, &offsets).map(|basis| format!(" ({basis})")).unwrap_or_default();
+        let basis =
+            basis(&line, &axes, &offsets).map(|basis| format!(" (of {}: {basis})", named(scope, &axes)));
+        let basis = basis.unwrap_or_default();
         let left_out = format!("{} of {} points{basis}", offsets.len(), grouped(all as u64));
         let points: Vec<usize> = offsets.iter().map(|offset| origin + offset).collect();
         Self { left_out: Some(left_out).filter(|_| points.len() < all), points }

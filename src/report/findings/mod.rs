@@ -16,7 +16,7 @@ use super::words::{change, column_in_words, in_words, place_in_words};
 use crate::analysis::Results;
 use crate::analysis::weights::{Gain, Weights};
 use crate::number::{counted, shortest};
-use crate::scenario::{Compare, Grid};
+use crate::scenario::{Column, Compare, Grid};
 
 /// Of any one kind; the tables have the rest.
 const MOST_SENTENCES: usize = 8;
@@ -26,6 +26,11 @@ pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
     let outliers = outliers::sentences(results, &ranges);
     let mut ranges = ranges.into_iter().take(2 * MOST_SENTENCES).map(|range| range.sentence);
     answers(results).into_iter().chain(ranges.next()).chain(outliers).chain(ranges).collect()
+}
+
+/// The column that the findings speak of first.
+pub(super) fn lead_column<'a>(results: &'a Results<'a>) -> Option<&'a Column> {
+    ranges::all(results).first().map(|range| range.column)
 }
 
 /// The names that are far from the rest of their roster.

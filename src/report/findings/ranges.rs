@@ -87,11 +87,13 @@ impl<'a> Range<'a> {
         let spread = results.read(greatest, column).minus(results.read(least, column));
         let is_noise = spread.is_sampled() && !spread.is_clear_of_zero(noise_factor(results.points()));
         let sentence = match (axes.is_empty(), low == high, is_noise) {
-            (true, ..) => format!("{name} is {low}."),
-            (_, true, _) => format!("{name} is {low} throughout."),
-            (.., true) => format!("{name} runs from {low} to {high}, which may be noise alone."),
-            _ => format!("{name} runs from {low} ({}) to {high} ({}).", at(least), at(greatest)),
+            (true, ..) => format!("{name} is {low}"),
+            (_, true, _) => format!("{name} is {low} throughout"),
+            (.., true) => format!("{name} runs from {low} to {high}, which may be noise alone"),
+            _ => format!("{name} runs from {low} ({}) to {high} ({})", at(least), at(greatest)),
         };
+        // A search has measured only its best, and the baseline.
+        let sentence = sentence + if results.search().is_some() { ", among these sets." } else { "." };
         Some(Self { column, is_asked, is_constant: !axes.is_empty() && (low == high || is_noise), sentence })
     }
 }
