@@ -156,3 +156,22 @@ fn the_terminal_chooses_rows_by_a_column_that_varies() {
     let sandbox = Sandbox::with(&[("x.toml", scenario), ("heroes.csv", &heroes)]);
     sandbox.run("run x.toml --format csv --method exact").exits(0).prints("\n  H61 ");
 }
+
+#[test]
+fn long_names_in_the_legend_and_over_the_panels_do_not_make_curves_too_tall() {
+    let scenario = "rules = 'd20'\nchart = [{ y = 'hit' }, { kind = 'at_least', where = 'defender.ac == 9' }]
+        sweep = [{ stat = 'defender.ac', values = [9, 12] }, { table = 'a.csv', into = 'attacker' }, { table = 'b.csv', into = 'attacker' }]";
+    let long = "The most ancient and terrible guardian of the northern gate of the citadel of ";
+    let rows = |stat: &str| table(long, stat, 12, |row| row.to_string());
+    let title = long.repeat(2);
+    let scenario =
+        &format!("title = '{title}'\n{scenario}").replace("[{ y", &format!("[{{ title = '{title}', y"));
+    let sandbox =
+        Sandbox::with(&[("x.toml", scenario), ("a.csv", &rows("bonus")), ("b.csv", &rows("damage_bonus"))]);
+    draw(&sandbox, "--method exact");
+    for name in chart_names(&sandbox) {
+        let chart = Drawn::named(&sandbox, &name);
+        assert!(chart.height() <= 1800.0 && chart.panels() >= 9, "{name}: {}", chart.height());
+    }
+    assert!(Drawn::named(&sandbox, "hit-lines").says("of 12 steps of b"));
+}

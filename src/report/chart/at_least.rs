@@ -1,6 +1,6 @@
 //! Gathers the chance that an output is some value or more.
 
-use super::gather::name_series_by_axes;
+use super::gather::{name_series_by_axes, within_height};
 use super::layout::{Layout, Roles};
 use super::plotted::Plotted;
 use super::{Chart, Join, Mark, Panel, ScaleKey, Step, caption};
@@ -24,11 +24,14 @@ pub(super) fn at_least(scope: &Scope<'_>, column: &Column, placing: &Placing) ->
     let mean = |point: usize| results.read(point, column).value;
     let roles = Roles::choose(scope, ChartKind::AtLeast, placing);
     let layout = Layout::new(scope, ChartKind::AtLeast, &roles, &[Plotted::column(column)], &mean);
+    let chart = within_height(layout, |layout| fill(scope, column, output, layout));
+    (!chart.panels.is_empty()).then_some(chart)
+}
+
+fn fill(scope: &Scope<'_>, column: &Column, output: OutputId, layout: &Layout<'_>) -> Chart {
+    let results = scope.results;
     let origins = layout.panels.offsets.iter().map(|offset| layout.origin + offset);
-    let panels: Vec<Panel> = origins.filter_map(|origin| panel(scope, &layout, output, origin)).collect();
-    if panels.is_empty() {
-        return None;
-    }
+    let panels: Vec<Panel> = origins.filter_map(|origin| panel(scope, layout, output, origin)).collect();
     let name = in_words(&column.name);
     let subtitle = format!("Chance that {name} is a value or more");
     let mut chart = Chart {
@@ -37,7 +40,7 @@ pub(super) fn at_least(scope: &Scope<'_>, column: &Column, placing: &Placing) ->
         join: Join::HeldBefore,
         ..Chart::new(results, ChartKind::AtLeast, &format!("{}-at_least", column.name), &subtitle, panels)
     };
-    name_series_by_axes(&mut chart, &layout);
+    name_series_by_axes(&mut chart, layout);
     chart.footer.push(caption::how_to_read(
         &chart,
         results.method(),
@@ -45,7 +48,7 @@ pub(super) fn at_least(scope: &Scope<'_>, column: &Column, placing: &Placing) ->
         &layout.left_out(),
     ));
     chart.footer.push("It stops where every chance is under 0.01%.".into());
-    Some(chart)
+    chart
 }
 
 fn panel(scope: &Scope<'_>, layout: &Layout<'_>, output: OutputId, origin: usize) -> Option<Panel> {

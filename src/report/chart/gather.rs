@@ -1,6 +1,6 @@
 //! Fills a layout with the numbers of what is plotted.
 
-use super::layout::{Layout, MOST_HEIGHT, Roles};
+use super::layout::{FEW_PANELS, Layout, MOST_HEIGHT, Roles};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
 use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
@@ -21,11 +21,15 @@ pub(super) struct Brief<'a> {
 
 pub(super) fn gather(scope: &Scope<'_>, brief: &Brief<'_>, roles: &Roles) -> Chart {
     let measure = |point: usize| brief.plotted[0].value(scope.results, point);
-    let mut layout = Layout::new(scope, brief.kind, roles, brief.plotted, &measure);
+    let layout = Layout::new(scope, brief.kind, roles, brief.plotted, &measure);
+    within_height(layout, |layout| fill(scope, brief, layout))
+}
+
+/// The chart that `fill` makes of as much of `layout` as is not too tall.
+pub(super) fn within_height(mut layout: Layout<'_>, fill: impl Fn(&Layout<'_>) -> Chart) -> Chart {
     loop {
-        let chart = fill(scope, brief, &layout);
-        // Only rows make a panel tall.
-        if layout.is_numeric && layout.kind != ChartKind::Heatmap {
+        let chart = fill(&layout);
+        if !layout.has_rows() && chart.panels.len() <= FEW_PANELS {
             return chart;
         }
         let height = chart.height();

@@ -15,8 +15,8 @@ pub(super) const MOST_CATEGORIES: usize = 40;
 pub(super) const MOST_BARS: usize = 72;
 const MOST_STEPS: usize = 501;
 const MOST_CELLS_ACROSS: usize = 101;
-/// In pixels: about two screens.
-pub(super) const MOST_HEIGHT: f64 = 1800.0;
+/// In pixels: about two screens, less room for a title and notes that are added to a finished chart.
+pub(super) const MOST_HEIGHT: f64 = 1800.0 - 100.0;
 // A chart that is too tall is first cut down to these.
 pub(super) const FEW_PANELS: usize = 3;
 pub(super) const FEW_ROWS: usize = 12;
@@ -123,14 +123,20 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Whether its panels grow taller with their steps.
+    pub fn has_rows(&self) -> bool {
+        self.kind == ChartKind::Heatmap || !(self.is_numeric || self.kind == ChartKind::AtLeast)
+    }
+
     /// Leaves out enough to come nearer to this `share` of its height; `false` if nothing more can go.
     pub fn shrink(&mut self, share: f64) -> bool {
         let groups = self.shown.div_ceil(self.per_panel);
         let is_heatmap = self.kind == ChartKind::Heatmap;
+        let has_rows = self.has_rows();
         let rows = if is_heatmap { &mut self.series } else { &mut self.x };
         let has_shrunk = self.panels.shrink(share, (FEW_PANELS / groups).max(1))
-            || rows.shrink(share, FEW_ROWS)
-            || (!is_heatmap && self.series.shrink(share, FEW_BARS_IN_A_ROW))
+            || (has_rows && rows.shrink(share, FEW_ROWS))
+            || (has_rows && !is_heatmap && self.series.shrink(share, FEW_BARS_IN_A_ROW))
             || self.panels.shrink(share, 1);
         if has_shrunk || self.shown == 1 {
             return has_shrunk;
