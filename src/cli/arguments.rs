@@ -77,12 +77,16 @@ pub(super) enum Command {
         sampling: Sampling,
     },
     /// List what moved beyond noise between two report folders, as Markdown
-    #[command(after_help = "Example:\n  hitcurve diff main/reports reports > comment.md")]
+    #[command(after_help = "Examples:\n  hitcurve diff main/reports reports > comment.md\n  \
+                            hitcurve diff before after --by win")]
     Diff {
         /// A report's folder, or a folder of reports
         old: PathBuf,
         /// The same after the change
         new: PathBuf,
+        /// Lead with the largest moves of this column [default: what [compare] ranks by]
+        #[arg(long, value_name = "COLUMN")]
+        by: Option<String>,
     },
     /// Write a commented scenario that runs
     #[command(

@@ -5,14 +5,18 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use super::terminal;
 use crate::analysis::diff::{StoredResults, changes};
 use crate::error::{Error, Result};
 use crate::host::folder::Manifest;
 use crate::limits::REPORT_BYTES;
 use crate::report::markdown::Diff;
+use crate::source::Place;
 
 const RESULTS: &str = "results.csv";
+const STANDINGS: &str = "compare.csv";
 
 /// The reports in `folder` by name, or the one that it is.
 fn reports(folder: &Path) -> Result<BTreeMap<String, StoredResults>> {
@@ -31,15 +35,42 @@ fn reports(folder: &Path) -> Result<BTreeMap<String, StoredResults>> {
 }
 
 fn read(folder: &Path) -> Result<StoredResults> {
+    let manifest = Manifest::read(folder);
+    let standings = &folder.join(STANDINGS);
+    let is_listed =
+        manifest.as_ref().is_none_or(|manifest| manifest.files.iter().any(|name| name == STANDINGS));
     let path = &folder.join(RESULTS);
+    let mut results = StoredResults::read(open(path)?, path, manifest.and_then(|manifest| manifest.legend))?;
+    if is_listed
+        && standings.is_file()
+        && let Err(mismatch) = results.add_standings(open(standings)?, standings)
+    {
+        terminal::warn(&[mismatch]);
+    }
+    Ok(results)
+}
+
+fn open(path: &Path) -> Result<impl Read> {
     let unreadable = |cause| Error::io("read", path, &cause);
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
     REPORT_BYTES.check(size).map_err(|error| error.note(format!("in {}", path.display())))?;
-    StoredResults::read(file.take(size), path, Manifest::read(folder).and_then(|manifest| manifest.legend))
+    Ok(file.take(size))
 }
 
-pub(super) fn diff(old_folder: &Path, new_folder: &Path) -> Result<bool> {
+/// The column that `--by` means, as some report spells it.
+fn column_named<'a>(typed: &str, reports: impl Iterator<Item = &'a StoredResults>) -> Result<String> {
+    let names: IndexSet<&String> = reports.flat_map(StoredResults::compared).collect();
+    let exactly = names.iter().find(|name| **name == typed);
+    match exactly.or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(typed))) {
+        Some(&name) => Ok(name.clone()),
+        None => Err(Place::whole("--by", typed)
+            .error(format!("no report has a column `{typed}` to compare"))
+            .suggest(typed, names)),
+    }
+}
+
+pub(super) fn diff(old_folder: &Path, new_folder: &Path, by: Option<&str>) -> Result<bool> {
     let mut old = reports(old_folder)?;
     let new = reports(new_folder)?;
     if old.is_empty() && new.is_empty() {
@@ -54,9 +85,10 @@ pub(super) fn diff(old_folder: &Path, new_folder: &Path) -> Result<bool> {
         old = new.keys().cloned().zip(old.into_values()).collect();
     }
     let comparisons = new.values().map(StoredResults::cells).sum();
-    let mut diff = Diff::default();
+    let by = by.map(|typed| column_named(typed, new.values().chain(old.values()))).transpose()?;
+    let mut diff = Diff { by, ..Diff::default() };
     for (name, after) in new {
-        match old.remove(&name).map(|before| changes(&before, &after, comparisons)) {
+        match old.remove(&name).map(|before| changes(&before, &after, comparisons, diff.by.as_deref())) {
             None => diff.added.push(name),
             Some(changes) if changes.is_empty() => diff.unchanged += 1,
             Some(changes) => diff.changed.push((name, changes)),

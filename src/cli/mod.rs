@@ -47,7 +47,7 @@ fn execute(command: Command) -> Result<bool> {
         }
         Command::Roll { expressions, sampling } => roll::roll(&expressions, &sampling),
         Command::Solve(arguments) => tune::solve(&arguments),
-        Command::Diff { old, new } => diff::diff(&old, &new),
+        Command::Diff { old, new, by } => diff::diff(&old, &new, by.as_deref()),
         Command::New { name, example: Some(example), .. } => {
             new::from_example(&name, &example).map(|()| true)
         }

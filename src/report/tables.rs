@@ -107,7 +107,9 @@ impl TableKind {
             Self::Results => &[],
             Self::Reasons => &["outcome", "reason", "share", "share_exact"],
             Self::Distributions => &["output", "value", "share", "share_exact", "value_max"],
-            Self::Compare => &["rank", "value", "delta", "delta_low", "delta_high", "verdict"],
+            Self::Compare => {
+                &["rank", "value", "delta", "delta_low", "delta_high", "verdict", "value_low", "value_high"]
+            }
             Self::Ranking => &["rank", "value", "value_low", "value_high", "proven"],
             Self::Crossings => &["axis", "before", "after", "old_leader", "new_leader"],
             Self::Weights => &["stat", "span", "weight", "weight_low", "weight_high"],
@@ -235,10 +237,10 @@ impl<'a> Table<'a> {
         let Some(Ranking { standings, .. }) = self.results.ranking() else { return };
         let Some(compare) = self.results.scenario().compare() else { return };
         let standing = standings[point];
-        cells.push(Cell::measured(standing.rank.value));
-        cells.push(Cell::measured(self.results.read(point, &compare.by).value));
+        let [value, low, high] = Cell::with_bounds(self.results.read(point, &compare.by));
+        cells.extend([Cell::measured(standing.rank.value), value]);
         cells.extend(Cell::with_bounds(standing.delta));
-        cells.push(Cell::Text(standing.verdict.map_or("", verdict_in_words)));
+        cells.extend([Cell::Text(standing.verdict.map_or("", verdict_in_words)), low, high]);
     }
 
     fn place(&self, point: usize, cells: &mut Vec<Cell<'a>>) {

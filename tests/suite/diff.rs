@@ -1,6 +1,6 @@
 //! `diff`.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, Table};
 
 const SCENARIO: &str =
     "rules = 'd20'\ntrials = 20_000\nmetrics.lands = 'hit + crit'\nkill = { hp = 20, within = [3] }
@@ -122,4 +122,122 @@ fn a_metric_is_not_taken_for_what_its_name_resembles() {
     assert!(!line_of("swing").contains('%'), "{listed}");
     // The d20 has a bonus of 5, so it must show 5, and then 6.
     assert!(line_of("lands").contains("80.00% | 75.00%"), "{listed}");
+}
+
+/// `hit` is the chance given, and `damage` that times the power.
+const COIN: &str = "outcomes miss, hit\ninput attacker.aim: float = 0.5\ninput attacker.power: int = 10
+    input defender.armour: int = 0\noutput damage: int
+    if chance(attacker.aim) { damage = attacker.power - defender.armour\nresult hit }\nresult miss";
+
+/// Against armour 0, 4 and 8, Light deals 8, 4.8 and 1.6, and Heavy 0.4 * (power - armour).
+fn weapons(heavy_power: u32, more: &str) -> String {
+    format!(
+        "rules = 'x.rules'\ncompare.by = 'damage'\n{more}\n[[sweep]]\nstat = 'defender.armour'\nvalues = [0, 4, 8]
+        [[build]]\nname = 'Light'\nattacker.aim = 0.8
+        [[build]]\nname = 'Heavy'\nattacker.aim = 0.4\nattacker.power = {heavy_power}"
+    )
+}
+
+fn before_and_after(scenarios: [&str; 2], flags: &str) -> Sandbox {
+    let sandbox = Sandbox::with(&[("x.rules", COIN)]);
+    for (scenario, folder) in scenarios.into_iter().zip(["old", "new"]) {
+        sandbox.write("x.toml", scenario);
+        sandbox.run(&format!("run x.toml --format csv --out {folder} {flags}")).exits(0);
+    }
+    sandbox
+}
+
+/// The Column cell of each row of moves.
+fn moved_columns(markdown: &str) -> Vec<&str> {
+    let rows = markdown.lines().map(|line| line.split(" | ").collect::<Vec<_>>());
+    rows.filter(|cells| cells.len() == 5 && cells[1] != "Column").map(|cells| cells[1]).collect()
+}
+
+#[test]
+fn what_is_ranked_by_leads_then_outcomes_unless_a_column_is_named() {
+    let new = weapons(10, "metrics.odd = 'hit ^ 8'").replace("0.8", "0.7");
+    let sandbox = before_and_after([&weapons(10, "metrics.odd = 'hit ^ 8'"), &new], "--method exact");
+    let listed = sandbox.run("diff old new").exits(1).stdout;
+    let mut columns = moved_columns(&listed);
+    assert_eq!(columns[..3], ["damage"; 3]);
+    columns[3..9].sort_unstable();
+    assert_eq!(columns[3..12], ["hit", "hit", "hit", "miss", "miss", "miss", "odd", "odd", "odd"]);
+    // All three lose an eighth, and the first loses the most points.
+    assert!(
+        listed.contains("|--:|\n| build = Light, defender.armour = 0 | damage | 8 | 7 | -1 |"),
+        "{listed}"
+    );
+    assert!(!listed.contains("best"), "{listed}");
+
+    assert_eq!(moved_columns(&sandbox.run("diff old new --by ODD").exits(1).stdout)[..3], ["odd"; 3]);
+    sandbox.run("diff old new --by damage_max").exits(1).prints(r"**damage\_max** did not move");
+    sandbox
+        .run("diff old new --by damge")
+        .refuses(&["no report has a column `damge`", "did you mean `damage`?"]);
+}
+
+#[test]
+fn a_column_that_cannot_be_compared_is_not_said_to_stand_still() {
+    let sandbox = before_and_after([&weapons(10, ""), &weapons(30, "")], "--trials 2000");
+    sandbox.run("diff old new --by damage_p95").exits(1).prints(r"**damage\_p95** was not compared");
+}
+
+#[test]
+fn a_new_best_build_is_named_with_where_it_leads() {
+    let diff = |powers: [u32; 2]| {
+        let [old, new] = powers.map(|power| weapons(power, ""));
+        before_and_after([&old, &new], "--method exact").run("diff old new").exits(1)
+    };
+    diff([10, 30]).prints("**The best build changed**, by damage, throughout: from Light to Heavy.");
+    diff([10, 16])
+        .prints("**The best build changed**, by damage, in 2 of 3 rankings.")
+        .prints("| Light | Light; Heavy (tied) | defender.armour = 4 |")
+        .prints("| Light | Heavy | defender.armour = 8 |");
+    let turned = [weapons(10, ""), weapons(10, "compare.lower_is_better = true")];
+    before_and_after([&turned[0], &turned[1]], "--method exact --set defender.armour=0")
+        .run("diff old new")
+        .exits(1)
+        .prints("by damage: from Light (8) to Heavy (4).");
+}
+
+#[test]
+fn rivals_that_swap_places_by_chance_are_no_change() {
+    // Both deal 8.
+    let sandbox = Sandbox::with(&[("x.rules", COIN), ("x.toml", &weapons(20, ""))]);
+    let mut leaders = Vec::new();
+    for seed in 0..8 {
+        let flags = format!("--method sample --trials 2000 --set defender.armour=0 --seed {seed}");
+        sandbox.run(&format!("run x.toml --format csv --out {seed} {flags}")).exits(0);
+        sandbox.run(&format!("diff 0 {seed}")).exits(0);
+        leaders.push(Table::parse(&sandbox.read(&format!("{seed}/x/compare.csv"))).first("rank"));
+    }
+    assert!(leaders.contains(&1.0) && leaders.contains(&2.0), "{leaders:?}");
+}
+
+#[test]
+fn a_ranking_is_read_without_its_manifest_but_not_from_a_stale_file() {
+    let sandbox = before_and_after([&weapons(10, ""), &weapons(16, "")], "--method exact");
+    let with_manifests = sandbox.run("diff old new").exits(1).stdout;
+    for folder in ["old", "new"] {
+        std::fs::remove_file(sandbox.path(&format!("{folder}/x/.hitcurve"))).unwrap();
+        assert_eq!(sandbox.run("diff old new").exits(1).stdout, with_manifests);
+    }
+    sandbox.write("old/x/compare.csv", sandbox.read("old/x/compare.csv").replace("Heavy", "Gone"));
+    let ran = sandbox.run("diff old new").exits(1).warns("does not match the results.csv");
+    assert!(!ran.stdout.contains("best"), "{}", ran.stdout);
+}
+
+#[test]
+fn many_small_moves_crowd_out_no_large_one() {
+    let sandbox = Sandbox::new();
+    for (folder, small, large) in [("old", 100, 1), ("new", 101, 9)] {
+        let label = "a".repeat(150);
+        let rows = |large| (0..30).map(|row| format!("{label}{row},0,{small},{large}\n")).collect::<String>();
+        for scenario in 100..400 {
+            let rows = rows(if scenario == 399 { large } else { 1 });
+            sandbox.write(&format!("{folder}/s{scenario}/results.csv"), format!("build,trials,a,b\n{rows}"));
+        }
+    }
+    sandbox.run("diff old new").exits(1).prints("Left out").prints("### s399").prints("| b | 1 | 9 |");
+    sandbox.run("diff old/s399 new/s399 --by a").exits(1).prints("| b | 1 | 9 |");
 }

@@ -70,7 +70,7 @@ fn diff_reads_format_1_reports() {
 
     let scenario = in_project("tests/released/1/everything.toml");
     sandbox.run(&format!("run {} --format csv,json --set vars.level=9", scenario.display())).exits(0);
-    diff().exits(1).prints("moved");
+    diff().exits(1).prints("**attacks** moved");
 }
 
 fn hold_manifest(texts: [String; 2]) {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::contest::Contest;
 use crate::analysis::Results;
 use crate::number::DisplayUnit;
 use crate::rules::fight::FightOutcome;
@@ -15,6 +16,9 @@ pub(crate) struct Legend {
     pub axes: Vec<String>,
     /// All the others, in order.
     pub columns: Vec<Meaning>,
+    /// What `compare.csv` ranks. Earlier versions do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contest: Option<Contest>,
 }
 
 /// See [`Column`](crate::scenario::Column).
@@ -37,11 +41,19 @@ impl Legend {
             kind: column.about.kind,
             unit: column.about.unit,
         });
-        Self { axes: axes.collect(), columns: columns.collect() }
+        Self { axes: axes.collect(), columns: columns.collect(), contest: Contest::of(results) }
     }
 
     pub(super) fn describes(&self, header: &[String]) -> bool {
         self.axes.iter().chain(self.columns.iter().map(|column| &column.name)).eq(header)
+    }
+
+    /// The columns that say how a trial ends: in a fight, those of the fight.
+    pub(super) fn outcomes(&self) -> Vec<&str> {
+        let is_counted = |column: &&Meaning| column.kind == Kind::Share && column.part == Part::Exact;
+        let all: Vec<&str> = self.columns.iter().filter(is_counted).map(|column| &*column.subject).collect();
+        let of_fights = FightOutcome::ALL.map(FightOutcome::name);
+        if of_fights.iter().all(|name| all.contains(name)) { of_fights.into() } else { all }
     }
 
     /// Going by the names alone, for a report of format 1 or one that was stored without its manifest.
@@ -77,6 +89,6 @@ impl Legend {
             let unit = if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number };
             Meaning { name: name.clone(), subject: subject.into(), part, kind, unit }
         };
-        Self { axes: axes.to_vec(), columns: names.iter().map(meaning).collect() }
+        Self { axes: axes.to_vec(), columns: names.iter().map(meaning).collect(), contest: None }
     }
 }

@@ -51,6 +51,11 @@ impl StoredRow<'_> {
         self.cells[at].parse().unwrap_or(f64::NAN)
     }
 
+    /// Without the apostrophe that keeps a spreadsheet from running it.
+    pub fn label(&self, at: usize) -> &str {
+        self.cells[at].strip_prefix('\'').unwrap_or(self.cells[at])
+    }
+
     /// How many times too narrow this row's interval for an output's mean is, going by what `other` knows of
     /// that output. A sample that saw none of some rare huge values cannot tell that by itself.
     pub fn understatement(&self, own: OutputPositions, other: &Self, its: OutputPositions) -> f64 {
@@ -113,4 +118,8 @@ pub(super) struct Hindsight {
     /// How many times too narrow the interval of a mean, or of what follows from one, may be.
     pub stretch: f64,
     pub extremes: Option<[f64; 2]>,
+}
+
+impl Hindsight {
+    pub const NONE: Self = Self { stretch: 1.0, extremes: None };
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::contest::Ranked;
 use super::legend::{Legend, Meaning};
 use super::row::{Noise, OutputPositions, Positions, StoredRow};
 use crate::error::{Error, Result};
@@ -16,9 +17,11 @@ const BETWEEN: &str = "\0";
 
 pub(crate) struct StoredResults {
     header: Vec<String>,
-    legend: Legend,
+    pub(super) legend: Legend,
     rows: Vec<Box<str>>,
     trials: usize,
+    /// Once `compare.csv` is added.
+    pub(super) ranked: Option<Ranked>,
 }
 
 pub(super) fn fingerprint(text: &str) -> u64 {
@@ -48,7 +51,30 @@ impl StoredResults {
                 !beyond_shares.contains(name)
             })
         });
-        Ok(Self { header, legend, rows, trials })
+        Ok(Self { header, legend, rows, trials, ranked: None })
+    }
+
+    /// `cells` has each row's.
+    pub(super) fn add_columns<'a, const N: usize>(
+        &mut self,
+        columns: [Meaning; N],
+        cells: impl Iterator<Item = &'a [String; N]>,
+    ) {
+        self.header.extend(columns.iter().map(|column| column.name.clone()));
+        self.legend.columns.extend(columns);
+        for (row, cells) in self.rows.iter_mut().zip(cells) {
+            let cells = cells.each_ref().map(|cell| cell.replace(BETWEEN, " "));
+            *row = format!("{row}{BETWEEN}{}", cells.join(BETWEEN)).into();
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The names of the columns that a diff compares.
+    pub fn compared(&self) -> impl Iterator<Item = &String> {
+        self.quantities(&[]).into_iter().map(|(name, _)| name)
     }
 
     /// An upper bound on the comparisons that a diff makes in this table.
@@ -65,17 +91,21 @@ impl StoredResults {
         &self.legend.axes
     }
 
-    /// Each row's point in words, by those of `axes` that this table has.
-    pub(super) fn points(&self, axes: &[&String]) -> impl Iterator<Item = String> {
-        let columns: Vec<usize> =
-            axes.iter().filter_map(|&axis| self.header.iter().position(|name| name == axis)).collect();
-        (0..self.rows.len()).map(move |row| {
-            let cells = self.row(row).cells;
-            let part = |&at: &usize| {
-                format!("{} = {}", self.header[at], cells[at].strip_prefix('\'').unwrap_or(cells[at]))
-            };
-            columns.iter().map(part).collect::<Vec<_>>().join(", ")
-        })
+    /// Where those of `axes` stand that this table has.
+    pub(super) fn positions(&self, axes: &[impl AsRef<str>]) -> Vec<usize> {
+        axes.iter().filter_map(|axis| self.header.iter().position(|name| name == axis.as_ref())).collect()
+    }
+
+    /// A row's place in words, on the axes at these positions.
+    pub(super) fn place(&self, row: &StoredRow<'_>, axes: &[usize]) -> String {
+        let part = |&at: &usize| format!("{} = {}", self.header[at], row.label(at));
+        axes.iter().map(part).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Each row's [`place`](Self::place).
+    pub(super) fn places(&self, axes: &[impl AsRef<str>]) -> impl Iterator<Item = String> {
+        let axes = self.positions(axes);
+        (0..self.rows.len()).map(move |row| self.place(&self.row(row), &axes))
     }
 
     /// What there is to compare, by name. The other table may know a column for one of the `axes`.

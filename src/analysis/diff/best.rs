@@ -1,0 +1,125 @@
+//! Where another contender is the best now.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+
+use super::contest::Contest;
+use super::few::Few;
+use super::moves::ROUNDING;
+use super::stored::StoredResults;
+use crate::analysis::Estimate;
+
+pub(crate) struct NewBest {
+    pub contest: Contest,
+    /// How many rankings both reports have, and in how many of them the best changed.
+    pub rankings: usize,
+    pub changed: usize,
+    /// The commonest first.
+    pub upsets: Few<Upset>,
+}
+
+/// The rankings in which the same leaders gave way to the same others.
+pub(crate) struct Upset {
+    /// More than one are tied.
+    pub old: Few<String>,
+    pub new: Few<String>,
+    pub places: Few<String>,
+    /// The old best value and the new, at the first of them.
+    pub values: [Estimate; 2],
+    /// Whether the sample cannot tell the new leader from a rival, at some of them.
+    pub is_too_close: bool,
+}
+
+/// One ranking's contenders that have a rank, by name.
+#[derive(Default)]
+struct Race(IndexMap<String, Entry>);
+
+#[derive(Clone, Copy)]
+struct Entry {
+    is_first: bool,
+    value: Estimate,
+}
+
+/// `None` if the best stayed, as far as noise lets one tell.
+pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_factor: f64) -> Option<NewBest> {
+    let [before, after] = tables.map(|table| races(table, &contest));
+    let mut upsets: IndexMap<[Vec<&String>; 2], Upset> = IndexMap::new();
+    let mut rankings = 0;
+    for (place, new) in &after {
+        let Some(old) = before.get(place) else { continue };
+        rankings += 1;
+        let leaders = [old, new].map(Race::leaders);
+        if !has_changed([old, new], &leaders, noise_factor) {
+            continue;
+        }
+        let [old_names, new_names] = leaders.each_ref().map(|names| names.iter().copied().cloned().collect());
+        let upset = upsets.entry(leaders).or_insert(Upset {
+            old: old_names,
+            new: new_names,
+            places: Few::default(),
+            values: [old, new].map(Race::best),
+            is_too_close: false,
+        });
+        upset.places.push(place.clone());
+        upset.is_too_close |= new.is_too_close(noise_factor);
+    }
+    let mut upsets: Vec<Upset> = upsets.into_values().collect();
+    upsets.sort_by_key(|upset| Reverse(upset.places.count));
+    let changed = upsets.iter().map(|upset| upset.places.count).sum();
+    (changed > 0).then(|| NewBest { contest, rankings, changed, upsets: upsets.into_iter().collect() })
+}
+
+/// By their places.
+fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, Race> {
+    let mut races: IndexMap<String, Race> = IndexMap::new();
+    let [across, along] = [&contest.across, &contest.along].map(|axes| table.positions(axes));
+    for (row, &(rank, value)) in table.ranked.iter().flat_map(|ranked| &ranked.rows).enumerate() {
+        let row = table.row(row);
+        let race = races.entry(table.place(&row, &along)).or_default();
+        if rank.is_nan() {
+            continue;
+        }
+        let name = if let [only] = across[..] { row.label(only).into() } else { table.place(&row, &across) };
+        race.0.insert(name, Entry { is_first: rank == 1.0, value });
+    }
+    races
+}
+
+impl Race {
+    fn leaders(&self) -> Vec<&String> {
+        self.0.iter().filter(|(_, entry)| entry.is_first).map(|(name, _)| name).collect()
+    }
+
+    fn best(&self) -> Estimate {
+        self.0.values().find(|entry| entry.is_first).map_or(Estimate::MISSING, |entry| entry.value)
+    }
+
+    fn is_too_close(&self, noise_factor: f64) -> bool {
+        let best = self.best();
+        let mut gaps = self.0.values().filter(|entry| !entry.is_first).map(|entry| best.minus(entry.value));
+        gaps.any(|gap| gap.is_sampled() && !gap.is_clear_of_zero(noise_factor))
+    }
+}
+
+/// Two samples may put close rivals in either order. So a contender who gains or loses the lead counts only if its
+/// gap to a leader moved beyond noise, or if one of the two had no rank.
+fn has_changed(races: [&Race; 2], [old, new]: &[Vec<&String>; 2], noise_factor: f64) -> bool {
+    let has_moved = |one: &String, other: &String| {
+        let pairs = races.map(|race| Some((race.0.get(one)?.value, race.0.get(other)?.value)));
+        let [Some(was), Some(is)] = pairs else { return true };
+        let larger = [was.0, was.1, is.0, is.1].iter().fold(0.0, |larger, end| end.value.abs().max(larger));
+        let is_clear = |gap: Estimate| {
+            gap.is_clear_of_zero(noise_factor)
+                && (gap.value.abs() > larger * ROUNDING || larger.is_infinite())
+        };
+        let [was, is] = [was, is].map(|(one, other)| one.minus(other));
+        // Both are clear, and the same, where the ranking was turned round.
+        is_clear(is.minus(was)) || (is_clear(was) && is_clear(is))
+    };
+    let gained_or_lost = |own: &[&String], others: &[&String], race: &Race| {
+        let mut changed = own.iter().filter(|&&name| !race.0.get(name).is_some_and(|entry| entry.is_first));
+        changed.any(|name| others.first().is_none_or(|leader| has_moved(name, leader)))
+    };
+    gained_or_lost(new, old, races[0]) || gained_or_lost(old, new, races[1])
+}

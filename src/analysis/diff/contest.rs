@@ -1,0 +1,98 @@
+//! What a stored `compare.csv` ranks, and by what.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::{Estimate, Results};
+use crate::number::DisplayUnit;
+use crate::scenario::AxisId;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Contest {
+    /// A column's name, or a formula.
+    pub by: String,
+    pub unit: DisplayUnit,
+    /// The axes whose combinations compete.
+    pub across: Vec<String>,
+    /// The axes at each step of which they are ranked anew.
+    pub along: Vec<String>,
+    /// Whether only the best contenders have rows.
+    pub is_top: bool,
+}
+
+/// One row of `compare.csv`.
+pub(super) struct Standing {
+    /// NaN if it has none.
+    pub rank: f64,
+    pub is_baseline: bool,
+    /// The value and the ends of its interval, as they are written.
+    pub cells: [String; 3],
+    /// Earlier versions wrote no ends.
+    pub value: Option<Estimate>,
+}
+
+/// A stored report's ranking.
+pub(super) struct Ranked {
+    pub contest: Contest,
+    /// Each row's rank, or NaN, and its value.
+    pub rows: Vec<(f64, Estimate)>,
+}
+
+impl Contest {
+    /// Stands for a formula whose text is lost with the report's manifest.
+    pub(super) const UNNAMED: &str = "the value in compare.csv";
+
+    pub(super) fn of(results: &Results<'_>) -> Option<Self> {
+        let (ranking, compare) = results.ranking().zip(results.scenario().compare())?;
+        let name = |&axis: &AxisId| results.scenario().grid().axes[axis].name.clone();
+        Some(Self {
+            by: compare.by.name.clone(),
+            unit: compare.by.about.unit,
+            across: compare.across.iter().map(name).collect(),
+            along: ranking.x.iter().chain(&ranking.other_axes).map(name).collect(),
+            is_top: false,
+        })
+    }
+
+    /// Without a legend. The baseline keeps to one step of each axis that competes, and has every step of the others.
+    /// `label` gives a row's cell on the axis at a position.
+    pub(super) fn guessed<'a>(
+        (by, unit): (&str, DisplayUnit),
+        axes: &[String],
+        standings: &[Standing],
+        label: impl Fn(usize, usize) -> &'a str,
+    ) -> Self {
+        let mut contest = Self { by: by.into(), unit, across: Vec::new(), along: Vec::new(), is_top: false };
+        for (position, axis) in axes.iter().enumerate() {
+            let varies_over = |counts: fn(&Standing) -> bool| {
+                let rows = (0..standings.len()).filter(|&row| counts(&standings[row]));
+                rows.map(|row| label(row, position)).collect::<FxHashSet<_>>().len() > 1
+            };
+            if varies_over(|standing| standing.is_baseline) {
+                contest.along.push(axis.clone());
+            } else if varies_over(|_| true) {
+                contest.across.push(axis.clone());
+            }
+        }
+        contest
+    }
+
+    /// The terms of both, if a rank means the same in either.
+    pub(super) fn shared_with(&self, old: &Self) -> Option<Self> {
+        let meet = |some: &[String], others: &[String]| some.iter().any(|axis| others.contains(axis));
+        let is_other_measure =
+            self.by != old.by && ![&self.by, &old.by].iter().any(|by| *by == Self::UNNAMED);
+        if is_other_measure || meet(&self.across, &old.along) || meet(&self.along, &old.across) {
+            return None;
+        }
+        let either = |own: &[String], others: &[String]| {
+            own.iter().chain(others.iter().filter(|axis| !own.contains(axis))).cloned().collect()
+        };
+        Some(Self {
+            across: either(&self.across, &old.across),
+            along: either(&self.along, &old.along),
+            is_top: self.is_top || old.is_top,
+            ..self.clone()
+        })
+    }
+}

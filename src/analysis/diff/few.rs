@@ -1,0 +1,32 @@
+//! The first of some things, and how many they are in all.
+
+/// Of one kind in one scenario; a pull request's comment has little room.
+pub(super) const MOST_LISTED: usize = 20;
+
+pub(crate) struct Few<T> {
+    pub listed: Vec<T>,
+    pub count: usize,
+}
+
+impl<T> Default for Few<T> {
+    fn default() -> Self {
+        Self { listed: Vec::new(), count: 0 }
+    }
+}
+
+impl<T> FromIterator<T> for Few<T> {
+    fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
+        let mut few = Self::default();
+        items.into_iter().for_each(|item| few.push(item));
+        few
+    }
+}
+
+impl<T> Few<T> {
+    pub(super) fn push(&mut self, item: T) {
+        self.count += 1;
+        if self.listed.len() < MOST_LISTED {
+            self.listed.push(item);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The values that moved at the points that two reports share, in the order in which a reader wants them.
+
+use rustc_hash::FxHashMap;
+
+use super::few::{Few, MOST_LISTED};
+use super::row::{Hindsight, OutputPositions, Positions, Reading, StoredRow};
+use super::stored::StoredResults;
+use crate::number::DisplayUnit;
+
+/// Exact values are written with twelve digits, of which the last may differ by rounding.
+pub(super) const ROUNDING: f64 = 1e-10;
+
+/// Each kind has a list of its own, the largest first, so that none crowds out the largest of another.
+#[derive(Default)]
+pub(crate) struct Moves {
+    pub leading: Option<Leading>,
+    pub outcomes: Few<Move>,
+    pub others: Few<Move>,
+}
+
+/// The column that `--by` names, or else the one that `[compare]` ranks by.
+pub(crate) struct Leading {
+    pub column: String,
+    /// By the change itself, since all are in one unit.
+    pub moved: Few<Move>,
+    /// A sample's quantiles, say, have no interval to be compared by.
+    pub was_compared: bool,
+}
+
+pub(crate) struct Move {
+    pub point: String,
+    pub column: String,
+    pub old: Reading,
+    pub new: Reading,
+    pub unit: DisplayUnit,
+    /// A share's change; any other value's as a part of the larger of the two.
+    size: f64,
+    /// What its list is sorted by.
+    weight: f64,
+}
+
+impl Moves {
+    fn lists(&self) -> impl Iterator<Item = &Few<Move>> {
+        self.leading.iter().map(|leading| &leading.moved).chain([&self.outcomes, &self.others])
+    }
+
+    pub fn count(&self) -> usize {
+        self.lists().map(|list| list.count).sum()
+    }
+
+    /// The size of the largest that is listed, and 0 if none is.
+    pub fn largest(&self) -> f64 {
+        self.lists().map(Few::largest).fold(0.0, f64::max)
+    }
+}
+
+impl Few<Move> {
+    pub fn largest(&self) -> f64 {
+        self.listed.iter().map(|moved| moved.size).fold(0.0, f64::max)
+    }
+
+    fn add(&mut self, weight: f64, moved: impl FnOnce() -> Move) {
+        self.count += 1;
+        let rank = self.listed.partition_point(|larger| larger.weight >= weight);
+        if rank < MOST_LISTED {
+            self.listed.insert(rank, moved());
+            self.listed.truncate(MOST_LISTED);
+        }
+    }
+}
+
+/// A column that both tables have: where it was, and where it is.
+struct Shared<'a> {
+    name: &'a String,
+    was: Positions,
+    is: Positions,
+    is_outcome: bool,
+}
+
+pub(super) struct Comparer<'a> {
+    columns: Vec<Shared<'a>>,
+    outputs: Vec<(OutputPositions, OutputPositions)>,
+    noise_factor: f64,
+    pub moves: Moves,
+}
+
+impl<'a> Comparer<'a> {
+    /// It leads with the first of the `wanted` columns that both tables have.
+    pub fn new(
+        [old, new]: [&'a StoredResults; 2],
+        axes: &[&String],
+        wanted: &[&str],
+        noise_factor: f64,
+    ) -> Self {
+        let in_old: FxHashMap<&String, Positions> = old.quantities(axes).into_iter().collect();
+        let outcomes = new.legend.outcomes();
+        let shared = |(name, is): (&'a String, Positions)| {
+            Some(Shared { name, was: *in_old.get(name)?, is, is_outcome: outcomes.contains(&name.as_str()) })
+        };
+        let columns: Vec<Shared<'_>> = new.quantities(axes).into_iter().filter_map(shared).collect();
+        let old_outputs = old.outputs();
+        let outputs = new.outputs().into_iter().filter_map(|(name, is)| Some((*old_outputs.get(name)?, is)));
+        let leading = wanted.iter().find(|&name| columns.iter().any(|column| column.name == name));
+        let leading =
+            leading.map(|&name| Leading { column: name.into(), moved: Few::default(), was_compared: false });
+        Self {
+            columns,
+            outputs: outputs.collect(),
+            noise_factor,
+            moves: Moves { leading, ..Moves::default() },
+        }
+    }
+
+    pub fn compare(&mut self, point: &str, old_row: &StoredRow<'_>, new_row: &StoredRow<'_>) {
+        // A report does not say which outputs a metric reads, so each takes the stretch of the worst.
+        let mut old_stretch = 1.0f64;
+        let mut new_stretch = 1.0f64;
+        for &(was, is) in &self.outputs {
+            old_stretch = old_stretch.max(old_row.understatement(was, new_row, is));
+            new_stretch = new_stretch.max(new_row.understatement(is, old_row, was));
+        }
+        for &Shared { name, was, is, is_outcome } in &self.columns {
+            let old =
+                old_row.reading(was, Hindsight { stretch: old_stretch, extremes: new_row.extremes(is) });
+            let new =
+                new_row.reading(is, Hindsight { stretch: new_stretch, extremes: old_row.extremes(was) });
+            let Some((old, new)) = old.zip(new) else { continue };
+            if old_row.may_have_missed(&old, &new) || new_row.may_have_missed(&new, &old) {
+                continue;
+            }
+            let mut leading = self.moves.leading.as_mut().filter(|leading| leading.column == *name);
+            if let Some(leading) = &mut leading {
+                leading.was_compared = true;
+            }
+            let Some((size, distance)) = extent(&old, &new, is.unit, self.noise_factor) else { continue };
+            let (list, weight) = match leading {
+                Some(leading) => (&mut leading.moved, distance),
+                None if is_outcome => (&mut self.moves.outcomes, size),
+                None => (&mut self.moves.others, size),
+            };
+            list.add(weight, || Move {
+                point: point.into(),
+                column: name.clone(),
+                old,
+                new,
+                unit: is.unit,
+                size,
+                weight,
+            });
+        }
+    }
+}
+
+/// The [size](Move::size) of a move that is beyond noise, and how far it goes.
+fn extent(old: &Reading, new: &Reading, unit: DisplayUnit, noise_factor: f64) -> Option<(f64, f64)> {
+    match (old, new) {
+        (Reading::Number(old), Reading::Number(new)) => {
+            let change = new.minus(*old);
+            let distance = change.value.abs();
+            let larger = old.value.abs().max(new.value.abs());
+            let relative = if larger.is_infinite() { 1.0 } else { distance / larger };
+            let size = if unit == DisplayUnit::Percent { distance } else { relative };
+            (change.is_clear_of_zero(noise_factor) && relative > ROUNDING).then_some((size, distance))
+        }
+        (Reading::Text(old), Reading::Text(new)) if old == new => None,
+        _ => Some((1.0, f64::INFINITY)),
+    }
+}

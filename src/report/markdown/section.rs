@@ -1,0 +1,135 @@
+//! One scenario's changes: who is the best now, then what moved, then what came and went.
+
+use std::fmt::Write;
+
+use super::detail::Detail;
+use crate::analysis::diff::{Changes, Few, Leading, Move, Moves, NewBest, Reading, Upset};
+use crate::number::counted;
+use crate::report::words::{change, in_words, shown};
+
+/// The rows of each table of moves after the first.
+const LATER_ROWS: usize = 10;
+/// Of the places or the tied names in one cell.
+const MOST_IN_CELL: usize = 4;
+const TOO_CLOSE: &str = "too close to call";
+
+impl Detail {
+    /// `by` is the column that `--by` names.
+    pub fn section(self, name: &str, changes: &Changes, by: Option<&str>) -> String {
+        let Changes { best, moves, added, removed } = changes;
+        let mut text = format!("\n### {}\n", self.text(name));
+        if let Some(best) = best {
+            self.new_best(&mut text, best);
+        }
+        self.list(&mut text, "New among the best", &added.contenders);
+        self.list(&mut text, "No longer among the best", &removed.contenders);
+        if moves.count() > 0 {
+            self.moves(&mut text, moves, by);
+        }
+        self.list(&mut text, "Added points", &added.points);
+        self.list(&mut text, "Removed points", &removed.points);
+        self.list(&mut text, "Added columns", &added.columns);
+        self.list(&mut text, "Removed columns", &removed.columns);
+        text
+    }
+
+    fn new_best(self, text: &mut String, NewBest { contest, rankings, changed, upsets }: &NewBest) {
+        let noun = match &contest.across[..] {
+            [only] if !contest.is_top => self.text(&in_words(only)),
+            _ => "set".into(),
+        };
+        let _ = write!(text, "\n**The best {noun} changed**, by {}", self.text(&contest.by));
+        let names = |names: &Few<String>| match names.count {
+            0 => "none".into(),
+            1 => self.text(&names.listed[0]),
+            _ => format!("{} (tied)", self.in_cell(names)),
+        };
+        if changed == rankings && upsets.count == 1 {
+            let Upset { old, new, values, is_too_close, .. } = &upsets.listed[0];
+            let [was, is] = values.map(|value| {
+                let is_shown = *rankings == 1 && !value.is_missing();
+                if is_shown {
+                    format!(" ({})", self.text(&shown(value, contest.unit)))
+                } else {
+                    String::new()
+                }
+            });
+            let scope = if *rankings > 1 { ", throughout" } else { "" };
+            let doubt = if *is_too_close { format!("; the new lead is {TOO_CLOSE}") } else { String::new() };
+            let _ = writeln!(text, "{scope}: from {}{was} to {}{is}{doubt}.", names(old), names(new));
+            return;
+        }
+        let _ = writeln!(text, ", in {changed} of {}.\n", counted(*rankings, "ranking"));
+        *text += "| Old best | New best | Where |\n|---|---|---|\n";
+        let (listed, more) = self.at_most(LATER_ROWS).first_of(upsets);
+        for Upset { old, new, places, is_too_close, .. } in listed {
+            let doubt = if *is_too_close { format!(" ({TOO_CLOSE})") } else { String::new() };
+            let _ = writeln!(text, "| {} | {}{doubt} | {} |", names(old), names(new), self.in_cell(places));
+        }
+        and_more(text, more);
+    }
+
+    fn in_cell(self, items: &Few<String>) -> String {
+        let (listed, more) = self.at_most(MOST_IN_CELL).first_of(items);
+        let mut parts: Vec<String> = listed.iter().map(|item| self.text(item)).collect();
+        parts.extend((more > 0).then(|| format!("and {more} more")));
+        parts.join("; ")
+    }
+
+    fn moves(self, text: &mut String, Moves { leading, outcomes, others }: &Moves, by: Option<&str>) {
+        if let Some(by) = by.filter(|&by| leading.as_ref().is_none_or(|leading| leading.column != by)) {
+            let _ = writeln!(text, "\nThese reports share no column {}.", self.text(by));
+        }
+        let mut tables = Vec::new();
+        if let Some(Leading { column, moved, was_compared }) = leading {
+            let column = self.text(column);
+            if moved.count > 0 {
+                tables.push((
+                    format!("**{column}** moved beyond noise at {}", counted(moved.count, "point")),
+                    moved,
+                ));
+            } else if *was_compared {
+                let _ = writeln!(text, "\n**{column}** did not move beyond noise.");
+            } else {
+                let _ = writeln!(text, "\n**{column}** was not compared: its samples have no intervals.");
+            }
+        }
+        let other = if tables.is_empty() && outcomes.count == 0 { "value" } else { "other value" };
+        let lists = [("outcome", outcomes), (other, others)].into_iter().filter(|(_, list)| list.count > 0);
+        tables.extend(
+            lists.map(|(noun, list)| (format!("{} moved beyond noise", counted(list.count, noun)), list)),
+        );
+        for (position, (heading, list)) in tables.into_iter().enumerate() {
+            let (listed, more) = if position == 0 { self } else { self.at_most(LATER_ROWS) }.first_of(list);
+            let _ = writeln!(text, "\n{heading}, the largest first.\n");
+            *text += "| Point | Column | Old | New | Change |\n|---|---|--:|--:|--:|\n";
+            text.extend(listed.iter().map(|moved| self.row(moved)));
+            and_more(text, more);
+        }
+    }
+
+    fn row(self, moved: &Move) -> String {
+        let show = |reading: &Reading| match reading {
+            Reading::Number(number) => self.text(&shown(*number, moved.unit)),
+            Reading::Text(text) if text.is_empty() => "empty".into(),
+            Reading::Text(text) => self.text(text),
+        };
+        let difference = match (&moved.old, &moved.new) {
+            (Reading::Number(old), Reading::Number(new)) => change(new.minus(*old).value, moved.unit),
+            _ => String::new(),
+        };
+        format!(
+            "| {} | {} | {} | {} | {difference} |\n",
+            self.point(&moved.point),
+            self.text(&moved.column),
+            show(&moved.old),
+            show(&moved.new)
+        )
+    }
+}
+
+fn and_more(text: &mut String, more: usize) {
+    if more > 0 {
+        let _ = writeln!(text, "\nAnd {more} more.");
+    }
+}
