@@ -1,11 +1,11 @@
 //! What all the points of a run have in common, worked out once.
 
 use crate::error::Result;
-use crate::index::Slice;
+use crate::index::{List, Slice};
 use crate::program::fight::{Delay, Fight, Terms};
 use crate::program::{CallMemory, Program};
 use crate::rules::{Rules, StatId};
-use crate::scenario::Scenario;
+use crate::scenario::{EditionId, Scenario};
 use crate::value::{Value, mix};
 
 pub(super) struct Common<'s> {
@@ -19,6 +19,8 @@ pub(super) struct Common<'s> {
     fixed_hashes: u64,
     /// How many are to be measured.
     pub points: usize,
+    /// For each of the scenario's other editions.
+    others: List<EditionId, Self>,
 }
 
 impl<'s> Common<'s> {
@@ -34,14 +36,21 @@ impl<'s> Common<'s> {
         }
         let mut moving = Vec::new();
         let mut fixed_hashes = 0u64;
-        for input in scenario.rules().inputs.keys() {
+        for (input, _) in scenario.rules().inputs.iter_enumerated().filter(|(_, input)| !input.is_borrowed) {
             match constants[input] {
                 Some(value) => fixed_hashes = fixed_hashes.wrapping_add(hash_of(scenario, input, value)),
                 None => moving.push(input),
             }
         }
         let rules = scenario.rules().with_fixed(&constants);
-        Self { scenario, calls: CallMemory::new(&rules, points), rules, moving, fixed_hashes, points }
+        let calls = CallMemory::new(&rules, points);
+        let others = scenario.other_editions().iter().map(|edition| Self::of_some(edition, points)).collect();
+        Self { scenario, calls, rules, moving, fixed_hashes, points, others }
+    }
+
+    /// As [`Scenario::at`].
+    pub fn at(&self, point: usize) -> &Self {
+        self.scenario.other_edition_at(point).map_or(self, |edition| &self.others[edition])
     }
 
     pub fn program(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {

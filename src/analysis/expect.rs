@@ -90,8 +90,9 @@ impl Judge<'_> {
         Expectation { that, only_where, .. }: &Expectation,
         judgement: &mut Judgement,
     ) -> Result<bool> {
-        let applies =
-            only_where.as_ref().map_or(Ok(Estimate::exact(1.0)), |condition| self.evaluate(condition))?;
+        let here = |formula| self.scenario.formula_at(self.point, formula);
+        let (that, only_where) = (here(that), only_where.as_ref().map(here));
+        let applies = only_where.map_or(Ok(Estimate::exact(1.0)), |condition| self.evaluate(condition))?;
         if applies.is_surely_false() {
             return Ok(false);
         }

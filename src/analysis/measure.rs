@@ -6,7 +6,7 @@ use super::common::Common;
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::formula::{Doubt, evaluate};
-use super::point::{Ending, Point};
+use super::point::{Ending, Point, derived_values};
 use super::progress::{Observer, Progress, tell};
 use super::remarks::{Concern, Remarks};
 use super::yields::Yields;
@@ -74,15 +74,16 @@ impl Meter<'_> {
 
     /// All but the metrics.
     pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
-        match self.scenario.fight() {
-            Some(plan) => self.measure_fights(plan, index, values),
-            None => self.measure_attacks(index, values),
+        let meter = Meter { scenario: self.scenario.at(index), common: self.common.at(index), ..*self };
+        match meter.scenario.fight() {
+            Some(plan) => meter.measure_fights(plan, index, values),
+            None => meter.measure_attacks(index, values),
         }
     }
 
     fn measure_values(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let mut measured = self.measure_trials(index, values)?;
-        for metric in self.scenario.metrics() {
+        for metric in self.scenario.at(index).metrics() {
             let value = match metric.stage {
                 Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, Doubt::Far)?,
                 Stage::AllPoints | Stage::Ranked => Estimate::MISSING,
@@ -94,7 +95,7 @@ impl Meter<'_> {
 
     fn measure_attacks(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let answers = self.answers(&values)?;
-        let mut remarks = Remarks::of_program(&answers.program, index);
+        let mut remarks = Remarks::of_program(self.scenario.rules(), &answers.program, index);
         if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
             remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
         }
@@ -143,7 +144,7 @@ impl Meter<'_> {
         });
         let yields = Yields { ranges: &program.yields, solution, tally: tally.as_ref() };
         Point {
-            derived: program.derived.iter().map(|derived| derived.value()).collect(),
+            derived: derived_values(self.scenario.rules(), Some(program)),
             trials,
             endings: endings.collect(),
             outputs: yields.outputs(self.keep),

@@ -36,7 +36,7 @@ fn down_times(scenario: &Scenario) -> usize {
 
 /// About how many bytes the results take, if every point ends in as many ways as the first.
 pub(super) fn bytes(scenario: &Scenario) -> usize {
-    let rules = scenario.rules();
+    let rules = scenario.at(0).rules();
     let list = |length: usize, each: usize| if length == 0 { 0 } else { length * each + OVERHEAD };
     let first = scenario.values_at(0, None).and_then(|values| specialise(rules, &[], &values, None));
     let endings = first.map_or(0, |program| program.endings.len());
@@ -58,7 +58,7 @@ pub(super) fn bytes(scenario: &Scenario) -> usize {
     });
     let point = size_of::<Point>()
         + fight
-        + list(rules.derived.len(), size_of::<Option<Value>>())
+        + list(rules.derived_columns.len(), size_of::<Option<Value>>())
         + list(endings, size_of::<Ending>())
         + list(scenario.shares().len(), size_of::<Estimate>())
         + kill

@@ -6,13 +6,14 @@ use super::fight::FightPoint;
 use super::statistics::wilson;
 use crate::index::List;
 use crate::number::ALMOST_CERTAIN;
-use crate::rules::{DerivedId, EndingId, OutcomeId, OutputId, Rules};
+use crate::program::Program;
+use crate::rules::{DerivedColumnId, EndingId, OutcomeId, OutputId, Rules};
 use crate::scenario::{Column, KillFigure, MetricId, Part, Quantity, ShareId};
 use crate::solver::Attacks;
 use crate::value::Value;
 
 pub(crate) struct Point {
-    pub derived: List<DerivedId, Option<Value>>,
+    pub derived: List<DerivedColumnId, Option<Value>>,
     pub trials: u64,
     /// Only those that the point's program has. In a fight, over all of the attacker's attacks.
     pub endings: Vec<Ending>,
@@ -90,6 +91,14 @@ impl Share {
         }
         self.certain.map_or_else(|| self.sampled(), Estimate::exact)
     }
+}
+
+/// The derived values that a point's `program` has, if it has one.
+pub(super) fn derived_values(
+    rules: &Rules,
+    program: Option<&Program<'_>>,
+) -> List<DerivedColumnId, Option<Value>> {
+    rules.derived_columns.iter().map(|column| program?.derived[column.own?].value()).collect()
 }
 
 impl Point {
@@ -175,7 +184,10 @@ impl Point {
         Datum::Measured(match (column.quantity, column.part) {
             (Quantity::Derived(derived), _) => {
                 let Some(value) = self.derived[derived] else { return Datum::Measured(f64::NAN) };
-                return rules.derived[derived].ty.choice_name(value).map_or(Datum::Given(value), Datum::Text);
+                return rules.derived_columns[derived]
+                    .ty
+                    .choice_name(value)
+                    .map_or(Datum::Given(value), Datum::Text);
             }
             (Quantity::Trials, _) => return Datum::Given(Value::Int(self.trials as i64)),
             (Quantity::Outcome(outcome), Part::Plain) => self.outcome(rules, outcome).plain(),

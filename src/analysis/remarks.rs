@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::number::{counted, grouped};
 use crate::program::fight::DEFAULT_STRIKES;
 use crate::program::{Derived, Program};
-use crate::rules::{CautionId, DerivedId};
+use crate::rules::{CautionId, DerivedColumnId, Rules};
 use crate::scenario::Scenario;
 use crate::solver::Unsolved;
 
@@ -27,7 +27,7 @@ pub(super) enum Concern {
     /// Most fights ran out of strikes, so few were played.
     Endless,
     /// This `derived` differs from trial to trial.
-    RolledDerived(DerivedId),
+    RolledDerived(DerivedColumnId),
     /// A trial may reach this `warn` of the rules.
     Caution(CautionId),
 }
@@ -40,18 +40,18 @@ struct Occurrences {
 }
 
 impl Remarks {
-    pub fn of_program(program: &Program<'_>, point: usize) -> Self {
+    pub fn of_program(rules: &Rules, program: &Program<'_>, point: usize) -> Self {
         let mut remarks = Self::default();
-        remarks.note_rolled_derived(program, point);
+        remarks.note_rolled_derived(rules, program, point);
         for &caution in &program.cautions {
             remarks.note(Concern::Caution(caution), point, None);
         }
         remarks
     }
 
-    pub fn note_rolled_derived(&mut self, program: &Program<'_>, point: usize) {
-        for (derived, &at_ends) in program.derived.iter_enumerated() {
-            if at_ends == Derived::Rolled {
+    pub fn note_rolled_derived(&mut self, rules: &Rules, program: &Program<'_>, point: usize) {
+        for (derived, column) in rules.derived_columns.iter_enumerated() {
+            if column.own.is_some_and(|own| program.derived[own] == Derived::Rolled) {
                 self.note(Concern::RolledDerived(derived), point, None);
             }
         }
@@ -101,7 +101,7 @@ impl Occurrences {
             Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
             Concern::Caution(index) => scenario.rules().cautions[index].clone().note(format!("for {extent}")),
             Concern::RolledDerived(index) => {
-                let derived = &scenario.rules().derived[index];
+                let derived = &scenario.at(self.first_point).rules().derived_columns[index];
                 let message = format!("`{}` depends on a roll, so it is empty for {extent}", derived.name);
                 derived
                     .place

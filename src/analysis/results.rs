@@ -147,7 +147,7 @@ impl<'s> Results<'s> {
         if let Some(axis) = self.axis(column) {
             return Some(axis.label_at(point).into());
         }
-        let derived = &self.scenario().rules().derived;
+        let derived = &self.scenario().rules().derived_columns;
         let found = derived.position(|derived| derived.name == column)?;
         Some(derived[found].ty.show(measured.derived[found]?, &self.scenario().rules().tables.lexicon))
     }

@@ -6,11 +6,9 @@ use crate::rules::Formula;
 use crate::rules::ops::Unary;
 use crate::rules::tree::Expr;
 
+/// `condition` is that of the [edition](crate::scenario::Scenario::formula_at) in which its parts are evaluated.
 pub(super) fn shortfall(condition: &Formula, evaluate: &dyn Fn(&Formula) -> Result<Estimate>) -> f64 {
-    let value = |expr: &Expr| {
-        let part = Formula { expr: expr.clone(), ..condition.clone() };
-        evaluate(&part).map_or(f64::NAN, |estimate| estimate.value)
-    };
+    let value = |expr: &Expr| evaluate(&condition.part(expr)).map_or(f64::NAN, |estimate| estimate.value);
     distance(&condition.expr, true, &value)
 }
 

@@ -80,7 +80,8 @@ fn all_points_at_once(
     let moved_by = |span: f64| {
         let at = |index: usize| {
             let to = scenario.values_at(index, None).ok()?[stat].float() + span;
-            let nudge = Nudge { stat, value: scenario.grid().stats[stat].admit(Value::Float(to)).ok()? };
+            let nudge =
+                Nudge { stat, value: scenario.at(index).grid().stats[stat].admit(Value::Float(to)).ok()? };
             scenario.values_at(index, Some(nudge)).is_ok().then_some(nudge)
         };
         Some((span, (0..points.len()).map(at).collect::<Option<Vec<Nudge>>>()?))
@@ -110,7 +111,7 @@ fn gain(before: Estimate, after: Estimate, span: f64) -> Gain {
 /// The stat `span` higher than `from`. If some input's bounds forbid that, `span` lower; and failing both, as
 /// far as its own bounds go.
 fn nudge(scenario: &Scenario, index: usize, stat: StatId, from: f64, span: f64) -> Option<Nudge> {
-    let nudged = &scenario.grid().stats[stat];
+    let nudged = &scenario.at(index).grid().stats[stat];
     let ends = nudged.bounds.into_iter().flat_map(|bounds| [bounds.high.float(), bounds.low.float()]);
     let candidates = [from + span, from - span].into_iter().chain(ends).filter(|&to| to != from);
     candidates
@@ -121,7 +122,7 @@ fn nudge(scenario: &Scenario, index: usize, stat: StatId, from: f64, span: f64) 
 /// The narrowest span that evens out the exact curve's steps, at the first, the middle and the last point.
 fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
     let grid = meter.scenario.grid();
-    if grid.stats[stat].ty == Type::Float {
+    if meter.scenario.editions().any(|edition| edition.grid().stats[stat].ty == Type::Float) {
         return 1.0;
     } else if meter.method == Method::Sample {
         return WIDE_SPAN as f64;
@@ -142,7 +143,8 @@ fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
 fn curve(meter: &Meter<'_>, index: usize, stat: StatId, by: &Column) -> Option<Vec<f64>> {
     let start = meter.scenario.values_at(index, None).ok()?[stat].int();
     let value_at = |offset: i64| {
-        let value = meter.scenario.grid().stats[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
+        let value =
+            meter.scenario.at(index).grid().stats[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
         let measured = meter.measure(index, Some(Nudge { stat, value })).ok()?;
         Some(measured.point.read(meter.scenario.rules(), by).value).filter(|value| value.is_finite())
     };

@@ -64,7 +64,8 @@ impl Workload {
 
 /// It goes on past a bad cell or a missing key, so that one run names them all.
 fn check_formulas(scenario: &Scenario) -> Result<()> {
-    let points = if scenario.grid().has_formulas() { scenario.grid().len() } else { 0 };
+    let has_formulas = scenario.editions().any(|edition| edition.grid().has_formulas());
+    let points = if has_formulas { scenario.grid().len() } else { 0 };
     let mut bad_cells: Vec<Error> = Vec::new();
     for point in 0..points {
         let Err(error) = scenario.values_at(point, None) else { continue };

@@ -8,6 +8,7 @@ use serde::ser::{SerializeSeq, Serializer};
 use super::tables::{Cell, Table};
 use super::{FORMAT_VERSION, findings};
 use crate::analysis::Results;
+use crate::scenario::Scenario;
 
 #[derive(Serialize)]
 struct Document<'a, 't> {
@@ -19,12 +20,23 @@ struct Document<'a, 't> {
     command: String,
     #[serde(serialize_with = "as_map")]
     inputs: Vec<(&'a str, &'a str)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    patches: Vec<Patch<'a>>,
     axes: Vec<&'a str>,
     findings: Vec<String>,
     expectations: Vec<Expectation<'a>>,
     agreement: Agreement,
     #[serde(serialize_with = "as_map")]
     tables: Vec<(&'a str, JsonTable<'a, 't>)>,
+}
+
+/// A build with rules or tables of its own.
+#[derive(Serialize)]
+struct Patch<'a> {
+    build: &'a str,
+    rules: &'a str,
+    #[serde(serialize_with = "as_map")]
+    tables: Vec<(&'a str, &'a str)>,
 }
 
 #[derive(Serialize)]
@@ -60,14 +72,22 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
         points: judgement.tested,
         failed: judgement.failures.iter().map(|failure| failure.count).sum(),
     });
+    let patches =
+        results.given_scenario().editions().map(Scenario::sources).filter(|sources| sources.is_patched());
+    let patches = patches.map(|sources| Patch {
+        build: &sources.builds[0],
+        rules: &sources.rules,
+        tables: sources.tables.iter().map(|(name, file)| (name.as_str(), file.as_str())).collect(),
+    });
     let report = Document {
         format_version: FORMAT_VERSION,
         name: scenario.name(),
         title: scenario.title(),
-        rules: scenario.rules_name(),
+        rules: &scenario.sources().rules,
         seed: scenario.seed(),
         command: findings::command(results),
         inputs: scenario.grid().fixed.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        patches: patches.collect(),
         axes: scenario.grid().columns().map(|axis| axis.name.as_str()).collect(),
         findings: findings::all(results),
         expectations: expectations.collect(),

@@ -1,5 +1,6 @@
 //! The rules language: text → tokens (`lexer`) → `syntax` (`parser`) → `tree` (`check`).
 
+mod align;
 pub(crate) mod builtin;
 mod check;
 mod conjuncts;
@@ -13,10 +14,12 @@ mod parser;
 mod percent;
 pub(crate) mod query;
 pub(crate) mod range;
+mod renumber;
 mod sides;
 mod syntax;
 pub(crate) mod tree;
 
+pub(crate) use align::align;
 pub(crate) use check::{AggregateCall, Fold, Formula, Names, formula};
 pub(crate) use conjuncts::conjuncts;
 pub(crate) use lexer::{Locate, is_name};
@@ -30,7 +33,9 @@ use crate::value::{Type, Unit, Value};
 use fight::Side;
 use range::Range;
 pub(crate) use syntax::TableLine;
-pub(crate) use tree::{CautionId, ColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
+pub(crate) use tree::{
+    CautionId, ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId,
+};
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
 pub(crate) const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
@@ -53,6 +58,8 @@ pub(crate) struct Rules {
     pub inputs: List<StatId, Input>,
     /// These are the first variables, in order.
     pub derived: List<DerivedId, Reported>,
+    /// One for each of those, and once it is [aligned](align) with other rules, for each of theirs.
+    pub derived_columns: List<DerivedColumnId, DerivedColumn>,
     pub outputs: List<OutputId, Reported>,
     /// The variable of each input that is `state`, in their order.
     pub states: Vec<Variable>,
@@ -86,6 +93,8 @@ pub(crate) struct Input {
     pub bounds: Option<Range>,
     /// Whether a built-in gained it after scenarios with a column of its name may have been stored.
     pub is_added: bool,
+    /// Whether it belongs to other rules that these are [aligned](align) with, so that these never read it.
+    pub is_borrowed: bool,
     /// For `state`: the variable that holds it during an attack.
     pub state: Option<Variable>,
     /// The other fighter's stat of this name, for `state` and in a fight.
@@ -109,6 +118,22 @@ pub(crate) struct Reported {
     pub doc: String,
     pub variable: Variable,
     pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct DerivedColumn {
+    pub name: String,
+    /// It holds the values that any of the rules give it.
+    pub ty: Type,
+    pub place: Place,
+    /// `None` if only other rules have it.
+    pub own: Option<DerivedId>,
+}
+
+impl DerivedColumn {
+    fn of((own, Reported { name, ty, place, .. }): (DerivedId, &Reported)) -> Self {
+        Self { name: name.clone(), ty: ty.clone(), place: place.clone(), own: Some(own) }
+    }
 }
 
 impl Input {

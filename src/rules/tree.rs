@@ -22,6 +22,8 @@ index_types! {
     EndingId;
     OutputId;
     DerivedId;
+    /// A `derived` of any of the rules that a scenario's builds have.
+    DerivedColumnId;
     /// A `warn` statement.
     CautionId;
 }

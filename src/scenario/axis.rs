@@ -156,6 +156,15 @@ impl Axis {
         steps
     }
 
+    /// The first and the last of [`ascending`](Self::ascending), which may be too many to list.
+    pub fn ends(&self) -> [usize; 2] {
+        if !self.is_numeric() {
+            return [0, self.len() - 1];
+        }
+        let steps = self.ascending();
+        [steps[0], steps[steps.len() - 1]]
+    }
+
     /// The step that lies halfway up.
     pub fn middle(&self) -> usize {
         self.ascending()[(self.len() - 1) / 2]

@@ -53,7 +53,7 @@ impl Columns {
     /// Those that every scenario starts with.
     pub(super) fn of(rules: &Rules, stats: &Stats) -> Result<Self> {
         let mut columns = Self::default();
-        for (id, derived) in rules.derived.iter_enumerated() {
+        for (id, derived) in rules.derived_columns.iter_enumerated() {
             let quantity = Quantity::Derived(id);
             let about = Description { ty: derived.ty.clone(), ..quantity.describe() };
             columns.add_described(&derived.name, quantity, about, &derived.place, stats)?;
@@ -120,6 +120,13 @@ impl Columns {
         let id = self.all.next_key();
         self.all.push(Column { id, subject: text.clone(), name: text, quantity, part: Part::Plain, about });
         &self.all[id]
+    }
+
+    /// What is taken for granted in any build is said of the whole column.
+    pub(super) fn add_caveats_of(&mut self, other: &Self) {
+        for (own, its) in self.all.iter_mut().zip(&other.all) {
+            own.about.caveat = own.about.caveat.or(its.about.caveat);
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -186,6 +186,14 @@ impl Item {
         self.get(key).ok_or_else(|| self.place.error(format!("`{key}` is missing")))
     }
 
+    /// This table, with those of `other`'s entries that it has no key for and that `is_wanted`.
+    pub fn filled_from(&self, other: &Self, is_wanted: impl Fn(&str) -> bool) -> Result<Self> {
+        let more =
+            other.entries()?.iter().filter(|entry| self.get(&entry.key).is_none() && is_wanted(&entry.key));
+        let entries = self.entries()?.iter().chain(more).cloned().collect();
+        Ok(Self { place: self.place.clone(), content: Content::Table(entries) })
+    }
+
     /// The entries of the table under `key`; none if there is no such key.
     pub fn section(&self, key: &str) -> Result<&[Entry]> {
         self.get(key).map_or(Ok(&[]), Self::entries)
@@ -226,6 +234,12 @@ impl Item {
 }
 
 impl Entry {
+    /// A table that has this item under `key`, and nothing else.
+    pub fn as_table_of(&self, key: &str) -> Item {
+        let entry = Self { key: key.into(), ..self.clone() };
+        Item { place: self.item.place.clone(), content: Content::Table(vec![entry]) }
+    }
+
     /// Each plain value below this entry, under its dotted name.
     pub fn flattened(&self) -> Vec<(String, &Self)> {
         let Content::Table(entries) = &self.item.content else { return vec![(self.key.clone(), self)] };

@@ -40,6 +40,11 @@ impl Grid {
         self.axes.position(|axis| axis.kind == AxisKind::Builds)
     }
 
+    /// The axis of the builds, or that of a search's sets if it stands for them.
+    pub(super) fn holder_of_builds(&self) -> Option<AxisId> {
+        self.axes.position(|axis| axis.own_or_parts().iter().any(|part| part.kind == AxisKind::Builds))
+    }
+
     pub(super) fn axis_named(&self, name: &str, place: &Place) -> Result<AxisId> {
         let find = |is_named: &dyn Fn(&Axis) -> bool| {
             self.axes.position(|axis| axis.own_or_parts().iter().any(is_named))
@@ -137,6 +142,9 @@ impl Grid {
         for (id, axis) in self.axes.iter_enumerated() {
             axis.own_or_parts().iter().flat_map(Axis::stats).for_each(|stat| _ = axes[stat].insert(id));
         }
+        if let Some(builds) = self.holder_of_builds() {
+            self.stats.patched.stats(self).for_each(|stat| _ = axes[stat].insert(builds));
+        }
         let mut reads: List<StatId, BTreeSet<StatId>> = filled(BTreeSet::new(), self.stats.len());
         for Assignment { stat, given } in self.assignments() {
             if let Given::Formula(formula) = given {
@@ -150,7 +158,7 @@ impl Grid {
         axes
     }
 
-    fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+    pub(super) fn assignments(&self) -> impl Iterator<Item = &Assignment> {
         self.base.iter().chain(self.written_axes().flat_map(Axis::all_assignments))
     }
 

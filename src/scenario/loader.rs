@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::document::{self, Item};
+use super::patch::{self, Draft, Editions, Kin, Patch};
 use super::precedence::Formulas;
 use super::questions::Reader;
 use super::resolve::Coverage;
@@ -11,12 +12,11 @@ use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
 use super::table::{self, Shelf};
 use super::tuning::Dial;
-use super::{Overrides, RulesFile, Scenario, effort, outputs, overrides, resolve, sides};
+use super::{Overrides, RulesFile, Scenario, effort, overrides, resolve, sides};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
 use crate::rules::Formula;
 use crate::source::Place;
-use crate::table::Tables;
 
 const SECTIONS: [&str; 13] = [
     "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",
@@ -35,48 +35,33 @@ impl Loader<'_> {
     pub fn scenario(self, file: &Place) -> Result<Scenario> {
         let document = document::parse(file)?;
         document.allow(&[&TOP_KEYS[..], &SECTIONS].concat())?;
-        let named = document
-            .require("rules")
-            .map_err(|error| error.help("start with a line such as `rules = \"d20\"`"))?;
-        let rules_name = named.text()?;
-        let mut warnings = Vec::new();
-        let tables = table::read_section(&document, self.shelf(), &mut warnings)?;
-        let mut rules = RulesFile::load_with(rules_name, self.shelf(), &tables)
-            .map_err(|error| error.at(&named.place))?;
-        rules.warnings.extend(warnings);
-        self.assemble(&document, rules_name, rules, tables)
+        self.editions(&document)
     }
 
-    pub fn bare_rules(self, name: &str, rules: RulesFile) -> Result<Scenario> {
-        let tables = rules.rules.tables.clone();
-        self.assemble(&document::parse(&Place::whole(name, ""))?, name, rules, tables)
+    pub fn bare_rules(self, rules_name: &str, rules: RulesFile) -> Result<Scenario> {
+        let draft = Draft { patch: Patch::default(), rules_name, tables: rules.rules.tables.clone(), rules };
+        self.of_drafts(&document::parse(&Place::whole(rules_name, ""))?, vec![draft])
     }
 
-    fn shelf(&self) -> Shelf<'_> {
+    pub fn shelf(&self) -> Shelf<'_> {
         Shelf { folder: self.path.parent().unwrap_or(self.path), files: &self.files }
     }
 
-    fn assemble(
+    /// `first` is the first edition, unless this is to be that.
+    pub fn assemble(
         &self,
         document: &Item,
-        rules_name: &str,
-        rules: RulesFile,
-        mut tables: Tables,
+        Draft { patch, rules_name, rules, mut tables }: Draft<'_>,
+        kin: &mut Kin,
+        first: Option<&Scenario>,
     ) -> Result<Scenario> {
-        let RulesFile { mut rules, mut warnings, .. } = rules;
-        outputs::keep_needed(document, &mut rules)?;
-        let is_fight = document.get("fight").is_some();
-        if is_fight {
-            rules.give_both_sides()?;
-        }
-
+        let RulesFile { rules, mut warnings, .. } = rules;
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
-        if is_fight {
-            sides::add_context_stats(&rules, &mut stats)?;
-        }
+        stats.patched = kin.patched.clone();
+        sides::add_context_stats(&rules, &kin.for_sides, &mut stats)?;
         let config_faults = warnings.clone();
-        let sections = self.sections(document, &mut stats, &mut warnings);
+        let sections = self.sections(document, &patch, kin, &mut stats, &mut warnings);
         let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
         let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
         let coverage =
@@ -94,8 +79,12 @@ impl Loader<'_> {
         warnings.extend(doubts);
 
         let formulas: Vec<&Formula> = grid.formulas().chain(&questions.formulas).collect();
-        warnings.extend(table::review(&sections.tables, &formulas, &grid.stats)?);
-        warnings.extend(table::unread(document, &rules, &formulas)?);
+        let elsewhere = patch.texts_elsewhere(document)?;
+        warnings.extend(table::review(&sections.tables, &formulas, &elsewhere, &grid.stats)?);
+        warnings.extend(table::unread(document, &rules, &kin.declared_tables, &formulas, &elsewhere)?);
+        table::reject_strays(document, &patch, &rules, &formulas, &sections.tables)?;
+        let first_rules = first.map_or(&rules, Scenario::rules);
+        warnings.extend(patch::review_inputs(&sections, [&rules, first_rules], &grid.stats, &formulas)?);
 
         let name = text_of(self.path.file_stem());
         let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
@@ -106,7 +95,7 @@ impl Loader<'_> {
             file_name: text_of(self.path.file_name()),
             files: self.files.on_disk(self.path),
             document: document.clone(),
-            rules_name: text_of(Path::new(rules_name).file_name()),
+            sources: patch.sources(document, text_of(Path::new(rules_name).file_name()))?,
             rules,
             method: effort::method(document)?,
             effort: effort::effort(document, self.overrides)?,
@@ -116,6 +105,7 @@ impl Loader<'_> {
             tuning,
             overrides: self.overrides.clone(),
             warnings,
+            editions: Editions::default(),
         })
     }
 
@@ -123,10 +113,12 @@ impl Loader<'_> {
     fn sections(
         &self,
         document: &Item,
+        patch: &Patch<'_>,
+        kin: &mut Kin,
         stats: &mut Stats,
         warnings: &mut Vec<Error>,
     ) -> Result<(Sections, Option<Dial>)> {
-        let mut sections = Sections::read(document, stats, self.shelf())?;
+        let mut sections = Sections::read(document, patch, stats, self.shelf())?;
         let formulas = Formulas::of(&sections.base, stats);
         warnings.extend(formulas.beat_columns(&mut sections.sweeps));
         formulas.reject_clashes(&sections.sweeps)?;
@@ -139,7 +131,7 @@ impl Loader<'_> {
         let of_stat = tuning.filter(|_| of_column.is_none());
         let dial = of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
         sides::fill_in_context(&mut sections, stats);
-        table::choose_rows(&mut sections, stats)?;
+        table::choose_rows(&mut sections, stats, &mut kin.rows)?;
         let column_dial =
             of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
         Ok((sections, dial.or(column_dial)))

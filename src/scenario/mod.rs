@@ -13,6 +13,7 @@ mod names;
 mod neighbours;
 mod outputs;
 mod overrides;
+mod patch;
 mod precedence;
 mod quantity;
 mod questions;
@@ -39,6 +40,7 @@ pub use effort::Method;
 pub(crate) use grid::{Grid, Nudge, joined_labels};
 pub(crate) use metric::{Aggregate, Grounds, Metric, PointFilter, Stage};
 pub use overrides::Overrides;
+pub(crate) use patch::{EditionId, Sources};
 pub(crate) use quantity::{
     Caveat, DefaultChart, Family, KillFigure, Kind, Listing, MetricId, Part, Prominence, Quantity, ShareId,
     Statistic,
@@ -59,6 +61,7 @@ use crate::source::Place;
 use crate::value::Value;
 use document::Item;
 use loader::Loader;
+use patch::Editions;
 use questions::Questions;
 
 /// A scenario file, read and checked: its rules, its points and what to measure at each.
@@ -68,7 +71,7 @@ pub struct Scenario {
     file_name: String,
     files: Vec<PathBuf>,
     document: Item,
-    rules_name: String,
+    sources: Sources,
     rules: Rules,
     method: Method,
     effort: Effort,
@@ -78,6 +81,7 @@ pub struct Scenario {
     tuning: Option<Tuning>,
     overrides: Overrides,
     warnings: Vec<Error>,
+    editions: Editions,
 }
 
 impl Scenario {
@@ -149,8 +153,8 @@ impl Scenario {
         &self.files
     }
 
-    pub(crate) fn rules_name(&self) -> &str {
-        &self.rules_name
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.sources
     }
 
     pub(crate) fn rules(&self) -> &Rules {
@@ -177,9 +181,9 @@ impl Scenario {
         &self.grid
     }
 
-    /// Every stat's value at `point`.
+    /// Every stat's value at `point`, for the formulas of the edition that holds [there](Self::at).
     pub(crate) fn values_at(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
-        self.grid.values(point, nudge)
+        self.at(point).grid.values(point, nudge)
     }
 
     pub(crate) fn columns(&self) -> &Columns {
@@ -197,7 +201,8 @@ impl Scenario {
 
     /// Whether a point takes attack after attack, with state or with two sides.
     pub(crate) fn plays_fights(&self) -> bool {
-        self.fight().is_some() || (self.kill().is_some() && !self.rules.states.is_empty())
+        self.fight().is_some()
+            || (self.kill().is_some() && self.editions().any(|edition| !edition.rules.states.is_empty()))
     }
 
     /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).
@@ -258,6 +263,7 @@ impl Scenario {
         for axis in self.grid.axes.keys() {
             self.grid.keep_steps(axis, &[0]);
         }
+        self.editions = Editions::default();
         self.questions.compare = None;
         self.questions.expectations.clear();
         self.questions.charts.clear();

@@ -1,5 +1,6 @@
 //! Changes to a scenario as it is loaded.
 
+use super::document::Item;
 use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
@@ -62,6 +63,17 @@ pub(super) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Resul
     let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
     replace(sections, Setting::plain(stat, literal, &place));
     Ok(())
+}
+
+/// The build that a `--set` picks, if there is one of that name.
+pub(super) fn picked_build<'d>(overrides: &Overrides, builds: &'d [Item]) -> Option<&'d Item> {
+    let mut settings = overrides.settings.iter().filter_map(|text| text.split_once('='));
+    let (_, label) = settings.find(|(name, _)| name.trim().eq_ignore_ascii_case("build"))?;
+    let names: Vec<String> =
+        builds.iter().map(|build| build.get("name")?.spelling().ok()).collect::<Option<_>>()?;
+    let label = label.trim();
+    let loosely = || names.iter().position(|name| name.to_lowercase() == label.to_lowercase());
+    Some(&builds[names.iter().position(|name| name == label).or_else(loosely)?])
 }
 
 /// Makes `setting` the only one of its stat.

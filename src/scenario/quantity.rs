@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::index::index_types;
 use crate::number::DisplayUnit;
 use crate::rules::fight::FightOutcome;
-use crate::rules::{DerivedId, OutcomeId, OutputId};
+use crate::rules::{DerivedColumnId, OutcomeId, OutputId};
 use crate::value::Type;
 
 index_types! {
@@ -20,7 +20,7 @@ index_types! {
 /// Where a column's value comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Quantity {
-    Derived(DerivedId),
+    Derived(DerivedColumnId),
     Trials,
     /// In a fight, over all of the attacker's attacks.
     Outcome(OutcomeId),

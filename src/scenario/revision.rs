@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::document::Item;
+use super::patch::Editions;
 use super::questions::Reader;
 use super::{Compare, Effort, Grid, Grounds, Quantity, Scenario, Top, outputs};
 use crate::error::Result;
@@ -25,7 +26,7 @@ impl Scenario {
 
     /// The same questions at the points of these `sets` only.
     pub(crate) fn narrowed(&self, compare: &Compare, sets: &[usize]) -> Result<Self> {
-        self.revised(self.grid.narrowed(&compare.across, sets), self.document.clone())
+        self.revised(&|grid| grid.narrowed(&compare.across, sets), &self.document)
     }
 
     /// With no question but `by` and `where`, and nothing that those do not read.
@@ -48,7 +49,7 @@ impl Scenario {
         if let Some(compare) = document.get_mut("compare") {
             compare.retain(|key| !matches!(key, "weights" | "span"));
         }
-        self.revised(self.grid.clone(), document)
+        self.revised(&Grid::clone, &document)
     }
 
     /// As `outputs` would list them. A fight finds for itself what its formulas and a kill need.
@@ -77,9 +78,10 @@ impl Scenario {
     pub(crate) fn sample_afresh(&mut self, original: &Self, trials: u64, round: u64) {
         self.effort = Effort::Trials(trials);
         self.seed = mix(original.seed, round + 1);
+        self.other_editions_mut().for_each(|edition| edition.sample_afresh(original, trials, round));
     }
 
-    /// Two points measure alike if they agree in these.
+    /// Two points of this edition measure alike if they agree in these.
     pub(crate) fn stats_measured(&self) -> Vec<StatId> {
         let constants = self.grid.constants();
         let read: BTreeSet<StatId> =
@@ -87,17 +89,19 @@ impl Scenario {
         read.into_iter().filter(|&stat| constants[stat].is_none()).collect()
     }
 
-    fn revised(&self, grid: Grid, document: Item) -> Result<Self> {
+    /// Each of its editions has the grid that `regrid` makes of its own.
+    fn revised(&self, regrid: &dyn Fn(&Grid) -> Grid, document: &Item) -> Result<Self> {
+        let grid = regrid(&self.grid);
         let mut rules = self.rules.clone();
-        outputs::keep_needed(&document, &mut rules)?;
-        let (questions, _) = Reader::read(&document, &rules, &grid)?.finish();
-        Ok(Self {
+        outputs::keep_needed(document, &mut rules)?;
+        let (questions, _) = Reader::read(document, &rules, &grid)?.finish();
+        let mut revised = Self {
             name: self.name.clone(),
             title: self.title.clone(),
             file_name: self.file_name.clone(),
             files: self.files.clone(),
-            document,
-            rules_name: self.rules_name.clone(),
+            document: document.clone(),
+            sources: self.sources.clone(),
             rules,
             method: self.method,
             effort: self.effort,
@@ -107,6 +111,11 @@ impl Scenario {
             tuning: None,
             overrides: self.overrides.clone(),
             warnings: self.warnings.clone(),
-        })
+            editions: Editions::default(),
+        };
+        for edition in self.other_editions() {
+            revised.add_edition(edition.revised(regrid, document)?);
+        }
+        Ok(revised)
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::axis::AxisKind;
 use super::document::{Entry, Item};
+use super::patch::{self, Patch};
 use super::resolve::reject_repeats;
 use super::spend;
 use super::stat::{StatKind, Stats};
@@ -28,7 +29,7 @@ pub(super) struct Sections {
 
 impl Sections {
     /// Adds the vars, labels and tables' columns to `stats`.
-    pub fn read(document: &Item, stats: &mut Stats, shelf: Shelf<'_>) -> Result<Self> {
+    pub fn read(document: &Item, patch: &Patch<'_>, stats: &mut Stats, shelf: Shelf<'_>) -> Result<Self> {
         let base = read_base(document, stats)?;
         let mut sweeps = Vec::new();
         let mut tables = Vec::new();
@@ -38,7 +39,7 @@ impl Sections {
             if let Some(file) = item.get("table") {
                 allow_only(item, &of_table, "over a table")?;
                 let (sweep, table) =
-                    table::read_sweep(item, shelf, stats).map_err(|error| error.at(&file.place))?;
+                    table::read_sweep(item, patch, shelf, stats).map_err(|error| error.at(&file.place))?;
                 sweeps.push(sweep);
                 tables.push(table);
             } else if item.get("spend").or(item.get("on")).is_some() {
@@ -48,7 +49,7 @@ impl Sections {
                 sweeps.push(read_sweep_of_stat(item, stats)?);
             }
         }
-        sweeps.extend(read_builds(document.list("build")?, stats)?);
+        sweeps.extend(read_builds(document.list("build")?, patch, stats)?);
         Ok(Self { base, sweeps, tables })
     }
 }
@@ -129,12 +130,14 @@ fn read_range(sweep: &Item) -> Result<Stepped> {
     Stepped::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)
 }
 
-fn read_builds(builds: &[Item], stats: &mut Stats) -> Result<Option<Sweep>> {
+/// A build that runs on another edition sets nothing in this one, whose rules may not take its values.
+fn read_builds(builds: &[Item], patch: &Patch<'_>, stats: &mut Stats) -> Result<Option<Sweep>> {
     let Some(first) = builds.first() else { return Ok(None) };
     let label_stat = stats.add("build", Type::Text, StatKind::ReadOnly, &first.place)?;
     let mut choices = Vec::new();
     for build in builds {
-        let entries = build.entries()?.iter().filter(|entry| !entry.key.eq_ignore_ascii_case("name"));
+        let is_setting = |entry: &&Entry| !patch::KEYS.iter().any(|key| key.eq_ignore_ascii_case(&entry.key));
+        let entries = build.entries()?.iter().filter(is_setting).filter(|_| patch.serves(build));
         let mut settings = settings(entries, stats)?;
         let name = build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?;
         let label = name.spelling()?;

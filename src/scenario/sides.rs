@@ -11,11 +11,19 @@ use crate::rules::fight::{Side, Sides};
 use crate::rules::{Rules, StatId};
 use crate::value::Literal;
 
-pub(super) fn add_context_stats(rules: &Rules, stats: &mut Stats) -> Result<()> {
-    for (shared, input) in rules.inputs.iter_enumerated() {
-        if Side::of_stat(&input.name).is_some() || input.state.is_some() {
-            continue;
-        }
+/// Those that are no `state` in any of `all`, which are aligned.
+pub(super) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
+    let is_plain = |stat: StatId| all.iter().all(|rules| rules.inputs[stat].state.is_none());
+    let inputs = all[0].inputs.iter_enumerated();
+    inputs
+        .filter(|&(stat, input)| Side::of_stat(&input.name).is_none() && is_plain(stat))
+        .map(|(stat, _)| stat)
+        .collect()
+}
+
+pub(super) fn add_context_stats(rules: &Rules, inputs: &[StatId], stats: &mut Stats) -> Result<()> {
+    for &shared in inputs {
+        let input = &rules.inputs[shared];
         for side in Side::BOTH {
             let name = format!("{}.{}", input.name, side.name());
             let stat = stats.add(&name, input.ty.clone(), StatKind::ForSide(side, shared), &input.place)?;

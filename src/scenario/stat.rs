@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
+use super::patch::Patched;
 use crate::error::{Error, Kind, Result};
 use crate::index::List;
 use crate::limits::NAMES;
@@ -57,6 +58,7 @@ pub(crate) struct Stats {
     numbers: FxHashMap<String, StatId>,
     /// All that the scenario's formulas can look up.
     pub tables: Tables,
+    pub(super) patched: Patched,
 }
 
 impl Index<StatId> for Stats {

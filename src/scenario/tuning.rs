@@ -143,5 +143,5 @@ fn sides_of(condition: &Formula) -> Result<[Formula; 2]> {
         let error = condition.place.error("a target is one equation, such as `win = 70%`");
         return Err(error.help("`--until` takes any condition"));
     };
-    Ok(pair.each_ref().map(|side| Formula { expr: side.clone(), ty: Type::Float, ..condition.clone() }))
+    Ok(pair.each_ref().map(|side| Formula { ty: Type::Float, ..condition.part(side) }))
 }

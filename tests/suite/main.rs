@@ -29,6 +29,8 @@ mod lookups;
 mod manual;
 mod moddamage;
 mod mutations;
+mod patch_tables;
+mod patches;
 mod percent;
 mod pools;
 mod process;

@@ -137,3 +137,19 @@ fn it_spares_a_file_that_only_another_scenario_reads() {
     Watching::start(&sandbox, ".").wait_for("this run reads it");
     assert_eq!(sandbox.read("reports/x/results.csv"), table);
 }
+
+#[test]
+fn it_follows_a_builds_own_rules_and_tables() {
+    let build =
+        "[[build]]\nname = 'new'\nrules = 'new.rules'\ntables.mobs = 'new.csv'\n[[build]]\nname = 'old'";
+    let sandbox = Sandbox::with_rules(&rules("4"), &format!("{OVER_MOBS}\n{build}"));
+    sandbox.write("data/mobs.csv", "name,ac\nRat,1");
+    sandbox.write("new.csv", "name,ac\nRat,2");
+    sandbox.write("new.rules", rules("4"));
+    let watching = Watching::start(&sandbox, "x.toml");
+    watching.wait_for_hit(0.5);
+    sandbox.write("new.rules", rules("10"));
+    watching.wait_for_hit(0.8);
+    sandbox.write("new.csv", "name,ac\nRat,3");
+    watching.wait_for_hit(0.7);
+}

@@ -13,7 +13,7 @@ use super::common::seed_of_fight;
 use super::distribution::{Bucket, Keep};
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::measure::{Measured, Meter};
-use super::point::{Point, Share};
+use super::point::{Point, Share, derived_values};
 use super::progress::{Progress, tell};
 use super::remarks::{Concern, Remarks};
 use super::yields::Yields;
@@ -93,13 +93,10 @@ impl Meter<'_> {
             attack.cautions.iter().for_each(|&caution| remarks.note(Concern::Caution(caution), index, None));
         }
         // An attack that no fight makes may fail, and then only its derived values are lost.
-        let derived = match &first_attack {
-            Ok(program) => {
-                remarks.note_rolled_derived(program, index);
-                program.derived.iter().map(|derived| derived.value()).collect()
-            }
-            Err(_) => rules.derived.iter().map(|_| None).collect(),
-        };
+        let derived = derived_values(rules, first_attack.as_ref().ok());
+        if let Ok(program) = &first_attack {
+            remarks.note_rolled_derived(rules, program, index);
+        }
         if let (Some(tally), Method::Both) = (&played.tally, self.method) {
             remarks.agreement = self.agreement(&played, tally, index);
         }

@@ -16,7 +16,7 @@ use crate::analysis::{Estimate, Method};
 use crate::error::{Kind, Result};
 use crate::index::List;
 use crate::rules::{ColumnId, Formula, StatId};
-use crate::scenario::{AxisId, AxisKind, Column, Compare, Scenario};
+use crate::scenario::{AxisId, AxisKind, Column, Compare, EditionId, Scenario};
 use crate::value::{Value, mix};
 
 /// Points that are judged together, between two tellings of progress.
@@ -86,6 +86,8 @@ pub(super) struct Judge<'a> {
     /// All that is kept of a point.
     columns: Vec<ColumnId>,
     stats_measured: Vec<StatId>,
+    /// The same for each of the other editions.
+    stats_measured_elsewhere: List<EditionId, Vec<StatId>>,
     /// For each part of `where`.
     reads_only_stats: Vec<bool>,
     /// Where each measured point's columns start in `readings`.
@@ -137,6 +139,11 @@ impl<'a> Judge<'a> {
             offsets: scenario.grid().combinations(&spanned),
             columns: grounds.measured.into_iter().collect(),
             stats_measured: scenario.stats_measured(),
+            stats_measured_elsewhere: scenario
+                .other_editions()
+                .iter()
+                .map(Scenario::stats_measured)
+                .collect(),
             reads_only_stats: compare.conditions.iter().map(reads_only_stats).collect(),
             known: FxHashMap::default(),
             readings: Vec::new(),
@@ -182,15 +189,19 @@ impl<'a> Judge<'a> {
 
     fn enter(&self, set: usize) -> Result<Result<Entrant, Fate>> {
         let Some(values) = self.values_of(set)? else { return Ok(Err(Fate::OutOfBounds)) };
-        let entrant = Entrant { keys: values.iter().map(|values| self.key(values)).collect(), values };
+        let keys = self.offsets.iter().zip(&values).map(|(offset, values)| self.key(set + offset, values));
+        let entrant = Entrant { keys: keys.collect(), values };
         let points = Points { judge: self, set, entrant: &entrant };
         let barred = self.barred(&Across::new(self.scenario(), &points), set, true, &mut |_| {})?;
         Ok(barred.map_or(Ok(entrant), Err))
     }
 
-    fn key(&self, values: &Values) -> Key {
-        let bits = self.stats_measured.iter().map(|&stat| values[stat].bits());
-        bits.fold([1, 2], |key, bits| key.map(|half| mix(half, bits)))
+    fn key(&self, point: usize, values: &Values) -> Key {
+        let edition = self.scenario().other_edition_at(point);
+        let stats = edition.map_or(&self.stats_measured, |edition| &self.stats_measured_elsewhere[edition]);
+        let number = edition.map_or(0, |edition| 1 + usize::from(edition) as u64);
+        let bits = stats.iter().map(|&stat| values[stat].bits());
+        bits.chain([number]).fold([1, 2], |key, bits| key.map(|half| mix(half, bits)))
     }
 
     /// Tests either the parts of `where` that read only stats, or the others. `seen` is given each one's truth.
@@ -212,7 +223,8 @@ impl<'a> Judge<'a> {
             seen(truth);
             Ok(truth.high == 1.0)
         })?;
-        let shortfall = failed.iter().map(|&position| shortfall(&conditions[position], &evaluate)).sum();
+        let own = |&position: &usize| self.scenario().formula_at(set, &conditions[position]);
+        let shortfall = failed.iter().map(|position| shortfall(own(position), &evaluate)).sum();
         Ok((!failed.is_empty()).then_some(Fate::Barred { failed, shortfall }))
     }
 

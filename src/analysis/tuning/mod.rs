@@ -71,6 +71,7 @@ pub(crate) fn tune<'s>(
     let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
     let (answers, remarks) = each_point(points.len(), |position| {
         let point = points[position];
+        let tuning = scenario.at(point).tuning().unwrap_or(tuning);
         let mut tuner =
             Tuner { meter, tuning, columns: &columns, spanned: &spanned, point, remarks: Remarks::default() };
         let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
@@ -86,6 +87,12 @@ pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
     let tries =
         if tuning.sides.is_some() { target::most_tries(tuning.values.len()) } else { tuning.values.len() };
     steps.fold(tries as u64, u64::saturating_mul)
+}
+
+/// A table's column is another stat in each edition, and an input may have another type.
+fn nudge(edition: &Scenario, value: Value) -> Result<Nudge> {
+    let stat = edition.tuning().expect("every edition is loaded with the tuning").stat;
+    Ok(Nudge { stat, value: edition.grid().stats[stat].admit(value)? })
 }
 
 /// Finds one answer.
@@ -140,7 +147,8 @@ impl Tuner<'_> {
         let scenario = meter.scenario;
         let points: Vec<usize> = scenario.grid().through(point, self.spanned).collect();
         let (measured, remarks) = each_point(points.len(), |position| {
-            let mut measured = meter.measure(points[position], Some(Nudge { stat: tuning.stat, value }))?;
+            let mut measured =
+                meter.measure(points[position], Some(nudge(scenario.at(points[position]), value)?))?;
             let remarks = std::mem::take(&mut measured.remarks);
             Ok((measured, remarks))
         })?;

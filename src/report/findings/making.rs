@@ -1,8 +1,10 @@
 //! How a report was made.
 
+use indexmap::IndexSet;
+
 use crate::analysis::{Method, Results};
 use crate::number::{grouped, shortest};
-use crate::report::words::caveat_in_words;
+use crate::report::words::{caveat_in_words, listed};
 use crate::scenario::{Effort, Prominence, Scenario};
 
 /// The rules, the trials and the seed.
@@ -16,7 +18,8 @@ pub(crate) fn method(results: &Results<'_>) -> String {
         (_, Effort::Trials(count)) => format!("{} {trials} a point, seed {seed}", grouped(count)),
         (_, Effort::Precision(reach)) => format!("sampled to ±{}, seed {seed}", shortest(reach)),
     };
-    format!("{} rules, {how}", scenario.rules_name())
+    let rules: IndexSet<&String> = scenario.editions().map(|edition| &edition.sources().rules).collect();
+    format!("{} rules, {how}", listed(rules.into_iter().cloned().collect()))
 }
 
 /// What the columns that people are shown take for granted, each thing once.

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::inputs::{by_build, not_in_rules};
 use crate::index::{List, filled};
 use crate::number::{grouped, rounded};
 use crate::program::fight::{DEFAULT_STRIKES, First, HitPoints, Side, Sides, Term, Terms};
@@ -15,7 +16,18 @@ pub(super) const STYLE: &str = include_str!("fight.css");
 const MOST_WORDS: usize = 4;
 
 pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Markup {
-    let seen = values_seen(scenario);
+    // A search may leave out every build of an edition.
+    let has_points = |edition: &&Scenario| {
+        scenario.grid().columns().all(|axis| (0..axis.len()).any(|step| edition.serves(axis, step)))
+    };
+    let seen: Vec<_> = scenario
+        .editions()
+        .filter(has_points)
+        .map(|edition| (edition, values_seen(scenario, edition)))
+        .collect();
+    let cell = |stat: StatId| {
+        by_build(seen.iter().map(|(edition, seen)| (*edition, stat_cell(edition, stat, &seen[stat]))))
+    };
     let stats = scenario.rules().inputs.iter_enumerated().filter_map(|(stat, input)| {
         let (side, name) = Side::of_stat(&input.name)?;
         let mirror = input.mirror?;
@@ -32,7 +44,7 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Markup {
                     @for (name, pair) in stats {
                         tr {
                             th scope="row" { (name) }
-                            @for stat in pair { td { (stat_cell(scenario, stat, &seen[stat])) } }
+                            @for stat in pair { td { (cell(stat)) } }
                         }
                     }
                 }
@@ -48,10 +60,12 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Markup {
 #[derive(Clone, Default)]
 struct Seen(Vec<Value>);
 
-fn values_seen(scenario: &Scenario) -> List<StatId, Seen> {
-    let inputs = &scenario.rules().inputs;
+/// At the points of one of the scenario's editions.
+fn values_seen(scenario: &Scenario, edition: &Scenario) -> List<StatId, Seen> {
+    let inputs = &edition.rules().inputs;
+    let points = (0..scenario.grid().len()).filter(|&point| std::ptr::eq(scenario.at(point), edition));
     let mut seen: List<StatId, Seen> = filled(Seen::default(), inputs.len());
-    for values in (0..scenario.grid().len()).filter_map(|point| scenario.values_at(point, None).ok()) {
+    for values in points.filter_map(|point| scenario.values_at(point, None).ok()) {
         for ((Seen(seen), input), &value) in seen.iter_mut().zip(inputs).zip(&values) {
             if seen.contains(&value) {
                 continue;
@@ -90,6 +104,9 @@ fn in_brief(scenario: &Scenario, stat: StatId, Seen(values): &Seen) -> String {
 fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
     let grid = scenario.grid();
     let input = &scenario.rules().inputs[stat];
+    if input.is_borrowed {
+        return not_in_rules();
+    }
     let fixed = grid.given(stat);
     let sets = |axis: &Axis, step: usize| axis.assignments(step).iter().any(|one| one.stat == stat);
     let is_setter =
@@ -111,7 +128,10 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
     }
     // An empty cell, or a build that is silent on the stat, leaves it as it was.
     let left_out = |axis: &&Axis| -> Vec<String> {
-        (0..axis.len()).filter(|&step| !sets(axis, step)).map(|step| axis.label(step).into()).collect()
+        (0..axis.len())
+            .filter(|&step| !sets(axis, step) && scenario.serves(axis, step))
+            .map(|step| axis.label(step).into())
+            .collect()
     };
     let left_out: Vec<Vec<String>> = axes.iter().map(left_out).collect();
     let has_default = fixed.is_none() && left_out.iter().all(|labels| !labels.is_empty());

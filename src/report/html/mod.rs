@@ -2,6 +2,7 @@
 
 mod fight;
 mod gallery;
+mod inputs;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
@@ -18,8 +19,6 @@ use super::words::capitalised;
 use crate::analysis::Results;
 use crate::error::printable;
 use crate::number::{counted, grouped};
-use crate::rules::fight::Side;
-use crate::scenario::{Assignment, Axis, AxisKind, Given, Grid};
 
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";
@@ -141,7 +140,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
             button #more type="button" hidden { "Show more rows" }
         }
         @if let Some(plan) = scenario.fight() { (fight::section(scenario, &plan.terms)) }
-        (inputs_section(results))
+        (inputs::section(results.given_scenario()))
         section {
             h2 { "How this was made" }
             @if let Some(sentence) = findings::agreement(results.agreement(), scenario) { p { (sentence) } }
@@ -216,66 +215,4 @@ fn ranking_section(results: &Results<'_>) -> Markup {
             }
         }
     }
-}
-
-fn inputs_section(results: &Results<'_>) -> Markup {
-    let grid = results.given_scenario().grid();
-    let set = grid.stats_set();
-    // The fighters have a section of their own.
-    let is_listed = |name: &str| results.scenario().fight().is_none() || Side::of_stat(name).is_none();
-    let inputs = results.scenario().rules().inputs.iter_enumerated();
-    let defaults: Vec<_> =
-        inputs.filter(|(stat, input)| !set.contains(stat) && is_listed(&input.name)).collect();
-    let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
-    let has_defaults = !defaults.is_empty() || results.scenario().fight().is_none();
-    if !has_defaults && fixed.is_empty() && grid.axes.is_empty() {
-        return html! {};
-    }
-    html! {
-        section {
-            h2 { "Inputs" }
-            dl {
-                @for axis in grid.columns() {
-                    dt { (axis.name) }
-                    dd {
-                        @if axis.len() > 12 {
-                            @let steps = axis.ascending();
-                            (axis.label(steps[0])) " to " (axis.label(steps[axis.len() - 1])) ", " (counted(axis.len(), "step"))
-                        } @else {
-                            @for step in 0..axis.len() {
-                                @let settings = settings(grid, axis, step);
-                                @if step > 0 { @if settings.is_empty() { ", " } @else { br; } }
-                                (axis.label(step))
-                                @if !settings.is_empty() { span.muted { ": " (settings.join(", ")) } }
-                            }
-                        }
-                    }
-                }
-                @for (name, value) in fixed { dt { (name) } dd { (value) } }
-            }
-            @if has_defaults {
-                details {
-                    summary { "Inputs left at their defaults" }
-                    dl { @for (_, input) in defaults { dt { (input.name) } dd { (input.default_text) } } }
-                }
-            }
-        }
-    }
-}
-
-/// What a build or a table's row sets, such as `attacker.dice = 3`.
-fn settings(grid: &Grid, axis: &Axis, step: usize) -> Vec<String> {
-    let is_worth_saying = |Assignment { stat, .. }: &&Assignment| {
-        grid.stats[*stat].kind.is_settable() && axis.kind != AxisKind::Stat(*stat)
-    };
-    let as_written = |Assignment { stat, given }: &Assignment| {
-        let name = &grid.stats[*stat].name;
-        match given {
-            Given::Value(_, Some(text)) => format!("{name} = {text}"),
-            Given::Value(value, None) => format!("{name} = {}", grid.stats.show(*stat, *value)),
-            Given::Formula(formula) => format!("{name} = {}", formula.text),
-            Given::Share(share) => format!("{name} + {share}"),
-        }
-    };
-    axis.assignments(step).iter().filter(is_worth_saying).map(as_written).collect()
 }

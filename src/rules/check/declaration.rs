@@ -12,7 +12,7 @@ use crate::rules::range::Range;
 use crate::rules::sides::mirror;
 use crate::rules::syntax::{self, Declared, ExprKind, File};
 use crate::rules::tree::{Expr, Function, FunctionId, StatId};
-use crate::rules::{Declaration, GROUPS, Input, Outcome, Reported, Rules};
+use crate::rules::{Declaration, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules};
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Type, Value};
@@ -116,6 +116,7 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
     for input in &mut inputs.list {
         input.state = states.get(&input.name).copied();
     }
+    let derived: List<DerivedId, Reported> = derived.into();
     Ok(Rules {
         doc: file.doc.clone(),
         outcomes,
@@ -125,7 +126,8 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
         states: inputs.list.iter().filter_map(|input| input.state).collect(),
         tables: inputs.tables,
         inputs: inputs.list,
-        derived: derived.into(),
+        derived_columns: derived.iter_enumerated().map(DerivedColumn::of).collect(),
+        derived,
         outputs: outputs.into(),
         functions,
         body,
@@ -181,6 +183,7 @@ fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
         default_text,
         bounds,
         is_added: false,
+        is_borrowed: false,
         state: None,
         mirror: None,
         place: name.place.clone(),

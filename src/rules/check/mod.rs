@@ -79,6 +79,13 @@ pub(crate) struct Formula {
 }
 
 impl Formula {
+    /// One of its expressions, to be evaluated by itself. It has no text, so that it is not taken for the whole.
+    pub fn part(&self, expr: &Expr) -> Self {
+        Self { expr: expr.clone(), text: String::new(), ..self.clone() }
+    }
+}
+
+impl Formula {
     pub fn constant(value: Value, place: &Place) -> Self {
         let ty = match value {
             Value::Int(_) => Type::Int,

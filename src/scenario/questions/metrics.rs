@@ -131,6 +131,7 @@ impl Reader<'_> {
         let of_stats = self.axes_of_stats.get_or_init(|| self.grid.axes_of_stats());
         let mut along: AxisSet =
             formula.expr.stats().into_iter().flat_map(|stat| &of_stats[stat]).copied().collect();
+        along.extend(self.grid.holder_of_builds().filter(|_| self.grid.stats.patched.is_read_by(formula)));
         for column in self.questions.columns.read_by(formula) {
             along.extend(self.questions.along(column, self.grid));
         }

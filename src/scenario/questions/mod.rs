@@ -78,6 +78,20 @@ impl Questions {
         axes
     }
 
+    /// Takes in another edition's caveats, and the axes that its values run along.
+    pub fn allow_for(&mut self, other: &Self) {
+        self.columns.add_caveats_of(&other.columns);
+        for (own, its) in self.metrics.iter_mut().zip(&other.metrics) {
+            own.along.extend(&its.along);
+        }
+        for (own, its) in self.expectations.iter_mut().zip(&other.expectations) {
+            own.along.extend(&its.along);
+        }
+        if let Some((own, its)) = self.compare.as_mut().zip(other.compare.as_ref()) {
+            own.along.extend(&its.along);
+        }
+    }
+
     /// The axes along which a column's value may change.
     pub fn along(&self, column: &Column, grid: &Grid) -> AxisSet {
         match (column.quantity, &self.compare) {

@@ -2,14 +2,16 @@
 
 use super::bad_cells::{BadCell, report};
 use super::naming::RowNames;
+use super::source::Layout;
 use crate::error::{Kind, Result};
 use crate::index::List;
 use crate::program::evaluate;
 use crate::rules::{Formula, StatId, formula};
 use crate::scenario::document::Item;
 use crate::scenario::stat::Stats;
+use crate::sheet::Sheet;
 use crate::source::Place;
-use crate::table::RowId;
+use crate::table::{RowId, Tables};
 use crate::value::{Type, Unit, Value};
 
 pub(super) struct Filter {
@@ -72,6 +74,18 @@ impl Filter {
                 .error(format!("this `where` keeps no row of `{}`", names.table.name)));
         }
         Ok(kept)
+    }
+
+    /// Drops rows before they are labelled, by a condition that reads only its own row and lookups.
+    pub fn thin(&self, sheet: &mut Sheet, name: &str, layout: &Layout<'_>, earlier: &Tables) -> Result<()> {
+        let whole = layout.table(name, sheet.clone(), &earlier.lexicon)?;
+        let mut stats = Stats::new(earlier.clone());
+        let mut names = RowNames::add(&whole, false, &self.place, &mut stats)?;
+        names.condition = Some(self.text.clone());
+        let known = stats.iter().map(|_| None).collect();
+        let mut kept = self.keeps(&names, whole.labels.keys(), &stats, known)?.into_iter();
+        sheet.rows.retain(|_| kept.next() == Some(true));
+        Ok(())
     }
 }
 

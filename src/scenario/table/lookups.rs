@@ -1,58 +1,66 @@
 //! The tables that are looked up: a scenario's `[tables]`, and those that rules declare.
 
-use std::sync::Arc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use super::filter::Filter;
-use super::naming::{RowNames, check_name};
-use super::source::{KEYS, Layout, Shelf};
+use super::naming::check_name;
+use super::source::{Layout, Shelf, keys_of, standing_in};
+use super::{SweptTable, name_of};
 use crate::error::{Error, Result};
 use crate::rules::{Formula, Rules, TableLine};
 use crate::scenario::document::{Entry, Item};
-use crate::scenario::stat::Stats;
+use crate::scenario::patch::Patch;
 use crate::sheet::Sheet;
-use crate::table::{Table, Tables};
+use crate::table::Tables;
 
-pub(in crate::scenario) fn read_section(
+/// Adds `[tables]` and the patch's own to `tables`. Returns those of the latter that stand in for a sweep instead.
+pub(in crate::scenario) fn read_section<'d>(
     document: &Item,
+    patch: &Patch<'d>,
     shelf: Shelf<'_>,
+    tables: &mut Tables,
     warnings: &mut Vec<Error>,
-) -> Result<Tables> {
-    let mut tables = Tables::default();
-    for Entry { key, key_place, item } in document.section("tables")? {
-        check_name(key).map_err(|error| error.at(key_place))?;
-        let table = read_entry(key, item, shelf, &tables, warnings);
-        tables.add(table.map_err(|error| error.at(&item.place))?);
+) -> Result<Vec<&'d Entry>> {
+    for entry in document.section("tables")? {
+        match patch.table(&entry.key) {
+            Some(own) => add_entry(own, Some(&keys_of(entry)?), shelf, tables, warnings)?,
+            None => add_entry(entry, None, shelf, tables, warnings)?,
+        }
     }
-    Ok(tables)
+    // A sweep's own faults are told when it is read.
+    let swept = document.list("sweep")?.iter().filter_map(|sweep| patch.table(&name_of(sweep).ok()?.0));
+    let for_sweeps: Vec<&Entry> = swept.filter(|own| tables.find(&own.key).is_none()).collect();
+    for own in patch.tables {
+        if tables.find(&own.key).is_none() && for_sweeps.iter().all(|swept| swept.key != own.key) {
+            add_entry(own, None, shelf, tables, warnings)?;
+        }
+    }
+    Ok(for_sweeps)
 }
 
-fn read_entry(
-    name: &str,
-    item: &Item,
+/// `replaced` has the keys of the table that it stands in for.
+pub(in crate::scenario) fn add_entry(
+    entry: &Entry,
+    replaced: Option<&Item>,
     shelf: Shelf<'_>,
-    earlier: &Tables,
+    tables: &mut Tables,
     warnings: &mut Vec<Error>,
-) -> Result<Arc<Table>> {
-    let file = if item.entries().is_ok() {
-        item.allow(&KEYS)?;
-        item.require("table")?
-    } else {
-        item
+) -> Result<()> {
+    let name = &entry.key;
+    check_name(name).map_err(|error| error.at(&entry.key_place))?;
+    let mut read = || {
+        let item = replaced.map_or_else(|| keys_of(entry), |replaced| standing_in(entry, replaced))?;
+        let layout = Layout::of(&item)?;
+        let mut sheet = open(name, item.require("table")?.text()?, &layout, shelf, warnings)?;
+        if let Some(filter) = Filter::of(&item)? {
+            filter.thin(&mut sheet, name, &layout, tables)?;
+        }
+        layout.table(name, sheet, &tables.lexicon)
     };
-    let layout = Layout::of(item)?;
-    let mut sheet = open(name, file.text()?, &layout, shelf, warnings)?;
-    if let Some(filter) = Filter::of(item)? {
-        let whole = layout.table(name, sheet.clone(), &earlier.lexicon)?;
-        let mut stats = Stats::new(earlier.clone());
-        let mut names = RowNames::add(&whole, false, &item.place, &mut stats)?;
-        names.condition = Some(filter.text.clone());
-        let known = stats.iter().map(|_| None).collect();
-        let mut kept = filter.keeps(&names, whole.labels.keys(), &stats, known)?.into_iter();
-        sheet.rows.retain(|_| kept.next() == Some(true));
-    }
-    layout.table(name, sheet, &earlier.lexicon)
+    let table = read().map_err(|error| error.at(&entry.item.place))?;
+    tables.add(table);
+    Ok(())
 }
 
 /// A table of the scenario's stands in for the one that the rules declare under its name.
@@ -82,24 +90,60 @@ pub(in crate::scenario) fn read_declared(
 }
 
 /// A warning for each of `[tables]` that nothing looks up: it may be meant to stand in for one of the rules'.
+/// Any edition's rules may have `declared` it, and the texts of builds `elsewhere` may look it up.
 pub(in crate::scenario) fn unread(
     document: &Item,
     rules: &Rules,
+    declared: &[String],
     formulas: &[&Formula],
+    elsewhere: &[&str],
 ) -> Result<Vec<Error>> {
-    let queries = formulas.iter().flat_map(|formula| formula.expr.queries());
-    let read: FxHashSet<&str> = queries.filter_map(|query| Some(query.cell()?.table.name.as_str())).collect();
-    let filters =
-        document.list("sweep")?.iter().chain(document.section("tables")?.iter().map(|entry| &entry.item));
-    let conditions: Vec<&str> = filters.filter_map(|item| item.get("where")?.text().ok()).collect();
+    let texts = [&conditions(document)?, elsewhere].concat();
     let is_unread = |Entry { key, .. }: &&Entry| {
-        let is_in_filter = conditions.iter().any(|condition| condition.contains(&format!("{key}[")));
-        !read.contains(key.as_str()) && rules.tables.find(key).is_none() && !is_in_filter
+        !declared.contains(&key.to_lowercase()) && !is_read(key, formulas, &texts)
     };
     let warning = |Entry { key, key_place, .. }: &Entry| {
         key_place.error(format!("nothing looks up `{key}`")).suggest(key, rules.tables.names())
     };
     Ok(document.section("tables")?.iter().filter(is_unread).map(warning).collect())
+}
+
+/// Refuses a build's table that stands in for none and that nothing looks up, since it would change nothing.
+pub(in crate::scenario) fn reject_strays(
+    document: &Item,
+    patch: &Patch<'_>,
+    rules: &Rules,
+    formulas: &[&Formula],
+    swept: &[SweptTable],
+) -> Result<()> {
+    let listed = document.section("tables")?.iter().map(|entry| entry.key.as_str());
+    let swept = swept.iter().map(|swept| swept.names.table.name.as_str());
+    let names: IndexSet<&str> = listed.chain(swept).chain(rules.tables.names()).collect();
+    let conditions = conditions(document)?;
+    for Entry { key, key_place, .. } in patch.tables {
+        if names.iter().all(|name| name.to_lowercase() != key.to_lowercase())
+            && !is_read(key, formulas, &conditions)
+        {
+            let error = key_place
+                .error(format!("there is no table `{key}` to stand in for, and nothing looks it up"));
+            return Err(error.suggest(key, names));
+        }
+    }
+    Ok(())
+}
+
+/// Each table's `where`.
+fn conditions(document: &Item) -> Result<Vec<&str>> {
+    let tables =
+        document.list("sweep")?.iter().chain(document.section("tables")?.iter().map(|entry| &entry.item));
+    Ok(tables.filter_map(|item| item.get("where")?.text().ok()).collect())
+}
+
+/// Whether any of the `formulas`, or of the `texts` of others, looks up the table `name`.
+fn is_read(name: &str, formulas: &[&Formula], texts: &[&str]) -> bool {
+    let mut queries = formulas.iter().flat_map(|formula| formula.expr.queries());
+    queries.any(|query| query.cell().is_some_and(|cell| cell.table.name == name))
+        || texts.iter().any(|text| text.contains(&format!("{name}[")))
 }
 
 fn open(

@@ -3,6 +3,7 @@
 mod bad_cells;
 mod filter;
 mod lookups;
+mod matching;
 mod naming;
 mod source;
 mod take;
@@ -13,7 +14,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-pub(super) use lookups::{read_declared, read_section, unread};
+pub(super) use lookups::{add_entry, read_declared, read_section, reject_strays, unread};
+pub(super) use matching::ChosenRows;
 pub(super) use naming::check_name;
 pub(super) use source::{KEYS, Shelf};
 pub(super) use take::Take;
@@ -21,6 +23,7 @@ pub(super) use usage::review;
 
 use super::axis::AxisKind;
 use super::document::Item;
+use super::patch::Patch;
 use super::resolve;
 use super::sections::Sections;
 use super::stat::Stats;
@@ -34,11 +37,13 @@ use crate::table::{FieldId, RowId};
 use crate::value::Literal;
 use filter::Filter;
 use naming::{RowNames, unfit_name};
-use source::Layout;
+use source::{Layout, standing_in};
 use targets::{Targets, bare_fractions, literal_for};
 
 /// What is kept of a table's sweep until all of the scenario's formulas are known.
 pub(super) struct SweptTable {
+    /// Where its file is named.
+    file: Place,
     names: RowNames,
     filter: Option<Filter>,
     /// The filter's, once it has been checked.
@@ -53,17 +58,32 @@ pub(super) struct SweptTable {
     warnings: Vec<Error>,
 }
 
-/// Reads the table of the sweep `item`, and adds its label and its columns to `stats`.
-pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Result<(Sweep, SweptTable)> {
-    let path = shelf.path(item.require("table")?.text()?);
+/// Reads the table of the sweep `item`, or the patch's in its place, and adds its label and its columns to `stats`.
+pub(super) fn read_sweep(
+    item: &Item,
+    patch: &Patch<'_>,
+    shelf: Shelf<'_>,
+    stats: &mut Stats,
+) -> Result<(Sweep, SweptTable)> {
+    let (name, place) = name_of(item)?;
+    let is_free = if stats.find(&name).is_some() { Err(unfit_name(&name)) } else { check_name(&name) };
+    is_free.map_err(|error| error.at(&place).help("give the sweep another `name`"))?;
+    let own = patch.table(&name);
+    let item = &own.map_or_else(|| Ok(item.clone()), |own| standing_in(own, item))?;
+    let file = item.require("table")?;
+    let path = shelf.path(file.text()?);
     let layout = Layout::of(item)?;
-    let (name, place) = name_of(item, layout.sheet, &path, stats)?;
     let targets = Targets::of(item, stats)?;
     let marks_header = |cell: &str| layout.marks_header(cell) || targets.named_by(cell).is_some();
-    let mut sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header)?;
+    let sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header);
+    let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
     let mut warnings = layout.tidy(&mut sheet)?;
-    let table = layout.table(&name, sheet, &stats.tables.lexicon)?;
     let filter = Filter::of(item)?;
+    // One file may hold each row once for every version, and all must then go by the same label.
+    if let Some(filter) = filter.as_ref().filter(|_| own.is_some_and(|own| own.item.get("where").is_some())) {
+        filter.thin(&mut sheet, &name, &layout, &stats.tables)?;
+    }
+    let table = layout.table(&name, sheet, &stats.tables.lexicon)?;
     let mut names = RowNames::add(&table, !layout.label.is_empty(), &place, stats)?;
     names.condition = filter.as_ref().map(|filter| filter.text.clone());
     if stats.tables.find(&name).is_none() {
@@ -82,6 +102,7 @@ pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Re
     }
     let take = item.get("take").map(|take| Take::read(take, &names, stats)).transpose()?;
     let swept = SweptTable {
+        file: file.place.clone(),
         names,
         filter,
         condition: None,
@@ -98,12 +119,23 @@ pub(super) fn read_sweep(item: &Item, shelf: Shelf<'_>, stats: &mut Stats) -> Re
 }
 
 /// Applies each table's `where`, and sets aside the cells that cannot set their stats, for [`review`].
-pub(super) fn choose_rows(Sections { base, sweeps, tables }: &mut Sections, stats: &mut Stats) -> Result<()> {
-    let has_filter = tables.iter().any(|table| table.filter.is_some());
+/// The first edition notes the rows that it has `chosen`, and the others follow it.
+pub(super) fn choose_rows(
+    Sections { base, sweeps, tables }: &mut Sections,
+    stats: &mut Stats,
+    chosen: &mut Vec<ChosenRows>,
+) -> Result<()> {
+    let mut first = chosen.iter();
+    let mut own = Vec::new();
+    let has_filter = chosen.is_empty() && tables.iter().any(|table| table.filter.is_some());
     let known = if has_filter { resolve::plain_values(stats, base, sweeps)? } else { List::new() };
     for (sweep, table) in sweeps.iter_mut().filter(|sweep| sweep.kind == AxisKind::Table).zip(tables) {
         let SweepSteps::Choices(choices) = &mut sweep.steps else { continue };
-        if let Some(filter) = &table.filter {
+        if let Some(first) = first.next() {
+            table.match_rows(choices, first)?;
+            // It chooses nothing here, so it may read a column that only the first edition's table has.
+            table.condition = table.filter.as_ref().and_then(|filter| filter.formula(stats).ok());
+        } else if let Some(filter) = &table.filter {
             let rows = choices.iter().filter_map(|choice| choice.row);
             let mut kept = filter.keeps(&table.names, rows, stats, known.clone())?.into_iter();
             choices.retain(|_| kept.next() == Some(true));
@@ -112,20 +144,28 @@ pub(super) fn choose_rows(Sections { base, sweeps, tables }: &mut Sections, stat
         if let Some(take) = &table.take {
             take.sum_columns(&table.names, stats)?;
         }
+        if chosen.is_empty() {
+            own.push(table.chosen(choices));
+        }
         for choice in choices {
             table.admit(choice);
         }
     }
+    chosen.extend(own);
     Ok(())
 }
 
 impl SweptTable {
+    fn label(&self, row: RowId) -> String {
+        self.names.number(row).map_or_else(|| self.names.labels[row].clone(), |number| number.to_string())
+    }
+
     /// A cell that cannot be read is set as it is written. It counts only if its row and its setting stay.
     fn choice(&self, row: RowId, stats: &Stats) -> Choice {
-        let RowNames { table, row_stat, label_stat, field_stats, labels, .. } = &self.names;
+        let RowNames { table, row_stat, label_stat, field_stats, .. } = &self.names;
         let place = &table.labels[row].place;
         let number = self.names.number(row);
-        let label = number.map_or_else(|| labels[row].clone(), |number| number.to_string());
+        let label = self.label(row);
         let mut settings = vec![Setting::plain(*row_stat, Literal::Int(usize::from(row) as i64), place)];
         if !label.is_empty() {
             let literal =
@@ -170,14 +210,13 @@ impl SweptTable {
     }
 }
 
-/// What formulas and reports call the table, and where that comes from.
-fn name_of(item: &Item, sheet_name: Option<&str>, path: &Path, stats: &Stats) -> Result<(String, Place)> {
-    let name = match item.get("name") {
-        Some(name) => name.text()?.to_owned(),
-        None => as_name(sheet_name.unwrap_or(&path.file_stem().unwrap_or_default().to_string_lossy())),
-    };
-    let place = item.get("name").unwrap_or(item.require("table")?).place.clone();
-    let is_free = if stats.find(&name).is_some() { Err(unfit_name(&name)) } else { check_name(&name) };
-    is_free.map_err(|error| error.at(&place).help("give the sweep another `name`"))?;
-    Ok((name, place))
+/// What formulas and reports call a sweep's table, and where that comes from.
+fn name_of(sweep: &Item) -> Result<(String, Place)> {
+    let file = sweep.require("table")?;
+    let path = file.text()?.replace('\\', "/");
+    let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
+    Ok(match sweep.get("name") {
+        Some(name) => (name.text()?.to_owned(), name.place.clone()),
+        None => (as_name(Layout::of(sweep)?.sheet.unwrap_or(&stem)), file.place.clone()),
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::files::Files;
-use crate::scenario::document::Item;
+use crate::scenario::document::{Entry, Item};
 use crate::sheet::{Sheet, is_label_header, squashed};
 use crate::table::Table;
 use crate::value::Lexicon;
@@ -24,6 +24,24 @@ impl Shelf<'_> {
     pub fn path(&self, written: &str) -> PathBuf {
         self.folder.join(written.replace('\\', "/"))
     }
+}
+
+/// Those of a table that is given by its keys, or by its file alone.
+pub(super) fn keys_of(entry: &Entry) -> Result<Item> {
+    if entry.item.entries().is_err() {
+        return Ok(entry.as_table_of("table"));
+    }
+    entry.item.allow(&KEYS).map(|()| entry.item.clone())
+}
+
+/// The keys of a build's `own` table, and for the rest those of the `replaced` one.
+pub(super) fn standing_in(own: &Entry, replaced: &Item) -> Result<Item> {
+    let own = keys_of(own)?;
+    let extension =
+        |item: &Item| Some(Path::new(item.get("table")?.text().ok()?).extension()?.to_ascii_lowercase());
+    // A workbook's `sheet` means nothing to the CSV file that replaces it.
+    let is_same_kind = own.get("table").is_none() || extension(&own) == extension(replaced);
+    own.filled_from(replaced, |key| is_same_kind || !key.eq_ignore_ascii_case("sheet"))
 }
 
 /// How to make a table of a sheet.

@@ -19,9 +19,11 @@ use crate::table::{FieldId, Fields, RowId};
 const MOST_GUESSES: usize = 20;
 
 /// Refuses all the bad cells that the `formulas` or the stats need, and warns of what serves nothing.
+/// The texts of builds `elsewhere`, in other editions, may read columns too.
 pub(in crate::scenario) fn review(
     tables: &[SweptTable],
     formulas: &[&Formula],
+    elsewhere: &[&str],
     stats: &Stats,
 ) -> Result<Vec<Error>> {
     for table in tables {
@@ -33,10 +35,11 @@ pub(in crate::scenario) fn review(
     let filters = tables.iter().filter_map(|table| table.condition.as_ref());
     let formulas: Vec<&Formula> = formulas.iter().copied().chain(filters.clone()).collect();
     let mut warnings: Vec<Error> = filters.flat_map(|filter| filter.warnings.clone()).collect();
+    let named: FxHashSet<StatId> = elsewhere.iter().flat_map(|text| stats.mentioned_in(text)).collect();
     for table in tables {
         warnings.extend(table.warnings.iter().cloned());
         warnings.extend(table.labels_alone(stats));
-        warnings.extend(idle_warning(&table.names.table.name, &table.idle_headers(&formulas), stats));
+        warnings.extend(idle_warning(&table.names.table.name, &table.idle_headers(&formulas, &named), stats));
     }
     Ok(warnings)
 }
@@ -101,10 +104,11 @@ impl SweptTable {
         })
     }
 
-    fn idle_headers(&self, formulas: &[&Formula]) -> Vec<&SheetCell> {
+    fn idle_headers(&self, formulas: &[&Formula], named: &FxHashSet<StatId>) -> Vec<&SheetCell> {
         let table = &self.names.table;
         let mut read: FxHashSet<FieldId> = table.label_fields.iter().copied().collect();
         read.extend(self.take.as_ref().and_then(|take| take.stock_field));
+        read.extend(table.fields.keys().filter(|&field| named.contains(&self.names.field_stats[field])));
         for query in formulas.iter().flat_map(|formula| formula.expr.queries()) {
             match query.cell().filter(|cell| Arc::ptr_eq(&cell.table, table)).map(|cell| cell.fields) {
                 Some(Fields::One(field)) => _ = read.insert(field),

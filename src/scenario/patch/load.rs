@@ -1,0 +1,130 @@
+//! Reads a scenario's editions: first all of their rules, which must be aligned, and then the rest of each.
+
+use super::review::review_twins;
+use super::{Patch, Patched};
+use crate::error::{Error, Result};
+use crate::rules::{Rules, StatId, align};
+use crate::scenario::document::Item;
+use crate::scenario::loader::Loader;
+use crate::scenario::table::{self, ChosenRows};
+use crate::scenario::{RulesFile, Scenario, outputs, overrides, sides};
+use crate::table::Tables;
+
+/// An edition of which only the rules and the looked-up tables have been read.
+pub(in crate::scenario) struct Draft<'d> {
+    pub patch: Patch<'d>,
+    pub rules_name: &'d str,
+    pub rules: RulesFile,
+    pub tables: Tables,
+}
+
+/// What each edition must know of the others.
+#[derive(Default)]
+pub(in crate::scenario) struct Kin {
+    /// The `context` inputs that may differ with who strikes.
+    pub for_sides: Vec<StatId>,
+    /// The names of the tables that any of the rules declare.
+    pub declared_tables: Vec<String>,
+    pub patched: Patched,
+    /// For each swept table, once the first edition has chosen.
+    pub rows: Vec<ChosenRows>,
+}
+
+impl Loader<'_> {
+    pub(in crate::scenario) fn editions(&self, document: &Item) -> Result<Scenario> {
+        let lexicon = Tables::default();
+        let mut drafts: Vec<Draft<'_>> = Vec::new();
+        for patch in Patch::all(document)? {
+            let first = drafts.first().map(|first| &first.rules.rules);
+            drafts.push(self.draft(document, &patch, &lexicon, first).map_err(|error| patch.explain(error))?);
+        }
+        let unused =
+            document.get("rules").filter(|_| drafts.iter().all(|draft| draft.patch.own_rules().is_some()));
+        let mut scenario = self.of_drafts(document, drafts)?;
+        scenario.warnings.extend(unused.map(|named| {
+            named.place.error("these rules are not used: every build has its own").help("leave this line out")
+        }));
+        Ok(scenario)
+    }
+
+    pub(in crate::scenario) fn of_drafts(
+        &self,
+        document: &Item,
+        mut drafts: Vec<Draft<'_>>,
+    ) -> Result<Scenario> {
+        let mut kin = prepare_rules(document, &mut drafts)?;
+        if let Some(picked) = overrides::picked_build(self.overrides, document.list("build")?) {
+            drafts.retain(|draft| draft.patch.serves(picked));
+        }
+        let mut scenario: Option<Scenario> = None;
+        for draft in drafts {
+            let patch = draft.patch.clone();
+            let explain = |error: Error| patch.explain(error);
+            let mut edition = self.assemble(document, draft, &mut kin, scenario.as_ref()).map_err(explain)?;
+            let Some(first) = &mut scenario else {
+                scenario = Some(edition);
+                continue;
+            };
+            let mut warnings = std::mem::take(&mut edition.warnings);
+            warnings.retain(|warning| first.warnings.iter().all(|known| !known.repeats(warning)));
+            warnings.extend(review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables]));
+            first.warnings.extend(warnings.into_iter().map(explain));
+            first.add_edition(edition).map_err(explain)?;
+        }
+        Ok(scenario.expect("some edition serves each build"))
+    }
+
+    /// Its tables share the lexicon of `none_yet`.
+    fn draft<'d>(
+        &self,
+        document: &'d Item,
+        patch: &Patch<'d>,
+        none_yet: &Tables,
+        first: Option<&Rules>,
+    ) -> Result<Draft<'d>> {
+        let named = patch.rules(document)?;
+        let rules_name = named.text()?;
+        let load = |tables: &Tables| {
+            RulesFile::load_with(rules_name, self.shelf(), tables).map_err(|error| error.at(&named.place))
+        };
+        let mut warnings = Vec::new();
+        let mut tables = none_yet.clone();
+        let for_sweeps = table::read_section(document, patch, self.shelf(), &mut tables, &mut warnings)?;
+        let mut rules = load(&tables)?;
+        // Only the rules can say whether they also look up a table that is swept.
+        let also_declared: Vec<_> =
+            for_sweeps.into_iter().filter(|entry| rules.rules.tables.find(&entry.key).is_some()).collect();
+        if !also_declared.is_empty() {
+            for entry in also_declared {
+                table::add_entry(entry, None, self.shelf(), &mut tables, &mut warnings)?;
+            }
+            rules = load(&tables)?;
+        }
+        rules.warnings.extend(warnings);
+        if let Some(first) = first {
+            rules.rules.conform_to(first)?;
+        }
+        Ok(Draft { patch: patch.clone(), rules_name, rules, tables })
+    }
+}
+
+fn prepare_rules(document: &Item, drafts: &mut [Draft<'_>]) -> Result<Kin> {
+    let is_fight = document.get("fight").is_some();
+    let mut all: Vec<&mut Rules> = Vec::new();
+    for Draft { patch, rules: RulesFile { rules, .. }, .. } in drafts.iter_mut() {
+        outputs::keep_needed(document, rules)?;
+        if is_fight {
+            rules.give_both_sides().map_err(|error| patch.explain(error))?;
+        }
+        all.push(rules);
+    }
+    if all.len() > 1 {
+        align(&mut all)?;
+    }
+    Ok(Kin {
+        for_sides: if is_fight { sides::context_inputs(&all) } else { Vec::new() },
+        declared_tables: all.iter().flat_map(|rules| rules.tables.names()).map(str::to_lowercase).collect(),
+        patched: Patched::of(drafts),
+        rows: Vec::new(),
+    })
+}

@@ -1,0 +1,130 @@
+//! Builds with rules or tables of their own.
+//!
+//! The file is read once for each such build, and once for all the others. Each reading is an edition: a whole
+//! [`Scenario`](super::Scenario) with the same points and columns, which holds at its own builds' points. Inputs, vars,
+//! outcomes, reasons and outputs have the same numbers in all of them; a table's columns need not.
+
+mod editions;
+mod load;
+mod patched;
+mod review;
+
+pub(crate) use editions::EditionId;
+pub(super) use editions::Editions;
+pub(super) use load::{Draft, Kin};
+pub(super) use patched::Patched;
+pub(super) use review::review_inputs;
+
+use super::document::{Entry, Item};
+use crate::error::{Error, Result};
+use crate::limits::PATCHES;
+
+/// The keys of a build that set no stat.
+pub(super) const KEYS: [&str; 3] = ["name", "rules", "tables"];
+
+/// What one edition is read with.
+#[derive(Clone, Default)]
+pub(super) struct Patch<'d> {
+    /// The build that has the rules or tables. Without one, this serves all the builds that have none.
+    build: Option<&'d Item>,
+    pub tables: &'d [Entry],
+}
+
+/// What an edition was read from, as the file names it.
+#[derive(Clone, Default)]
+pub(crate) struct Sources {
+    /// The names of the builds that run on it.
+    pub builds: Vec<String>,
+    /// The file's name, without its folder.
+    pub rules: String,
+    pub has_own_rules: bool,
+    /// The build's own, each with its file or else the keys that it changes.
+    pub tables: Vec<(String, String)>,
+}
+
+impl Sources {
+    pub fn is_patched(&self) -> bool {
+        self.has_own_rules || !self.tables.is_empty()
+    }
+}
+
+fn is_patched(build: &Item) -> bool {
+    build.get("rules").or(build.get("tables")).is_some()
+}
+
+impl<'d> Patch<'d> {
+    /// In the order of their first builds. There is at least one.
+    pub fn all(document: &'d Item) -> Result<Vec<Self>> {
+        let mut patches: Vec<Self> = Vec::new();
+        let mut patched = 0;
+        for build in document.list("build")? {
+            if is_patched(build) {
+                patched += 1;
+                PATCHES.check(patched).map_err(|error| error.at(&build.place))?;
+                build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?.spelling()?;
+                patches.push(Self { build: Some(build), tables: tables_of(build)? });
+            } else if patches.len() == patched {
+                patches.push(Self::default());
+            }
+        }
+        Ok(if patches.is_empty() { vec![Self::default()] } else { patches })
+    }
+
+    /// Whether `build` runs on this edition.
+    pub fn serves(&self, build: &Item) -> bool {
+        self.build.map_or(!is_patched(build), |own| std::ptr::eq(own, build))
+    }
+
+    pub fn rules(&self, document: &'d Item) -> Result<&'d Item> {
+        let named = self.own_rules().map_or_else(|| document.require("rules"), Ok);
+        named.map_err(|error| error.help("start with a line such as `rules = \"d20\"`"))
+    }
+
+    pub fn own_rules(&self) -> Option<&'d Item> {
+        self.build?.get("rules")
+    }
+
+    pub fn table(&self, name: &str) -> Option<&'d Entry> {
+        self.tables.iter().find(|entry| entry.key.to_lowercase() == name.to_lowercase())
+    }
+
+    /// Every text of the builds that run on other editions, which may read what this one does not.
+    pub fn texts_elsewhere(&self, document: &'d Item) -> Result<Vec<&'d str>> {
+        Ok(document.list("build")?.iter().filter(|build| !self.serves(build)).flat_map(Item::texts).collect())
+    }
+
+    /// Says whose rules and tables an error or a warning arose with.
+    pub fn explain(&self, error: Error) -> Error {
+        let Some(name) = self.build.and_then(|build| build.get("name")?.spelling().ok()) else {
+            return error;
+        };
+        error.note(format!("in the build `{name}`"))
+    }
+
+    pub fn sources(&self, document: &Item, rules: String) -> Result<Sources> {
+        let in_brief = |Entry { key, item, .. }: &Entry| {
+            let part = |Entry { key, item, .. }: &Entry| match item.texts().join(", ") {
+                file if key.eq_ignore_ascii_case("table") => file,
+                text => format!("{key} {text}"),
+            };
+            let parts: Vec<String> = match item.entries() {
+                Ok(entries) => entries.iter().map(part).collect(),
+                Err(_) => vec![item.texts().concat()],
+            };
+            (key.clone(), parts.join("; "))
+        };
+        let builds = document.list("build")?.iter().filter(|build| self.serves(build));
+        Ok(Sources {
+            builds: builds.map(|build| build.require("name")?.spelling()).collect::<Result<_>>()?,
+            rules,
+            has_own_rules: self.own_rules().is_some(),
+            tables: self.tables.iter().map(in_brief).collect(),
+        })
+    }
+}
+
+fn tables_of(build: &Item) -> Result<&[Entry]> {
+    build
+        .section("tables")
+        .map_err(|error| error.help("name the table too: `tables.weapons = \"weapons-1.1.csv\"`"))
+}

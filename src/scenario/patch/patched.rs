@@ -1,0 +1,63 @@
+//! What may differ from build to build, though no build sets it.
+
+use rustc_hash::FxHashSet;
+
+use super::Draft;
+use crate::rules::{Formula, StatId};
+use crate::scenario::{AxisKind, Given, Grid};
+
+#[derive(Clone, Default)]
+pub(in crate::scenario) struct Patched {
+    /// In lower case.
+    tables: FxHashSet<String>,
+    /// The inputs to which the builds' rules give different defaults.
+    defaults: Vec<StatId>,
+}
+
+impl Patched {
+    /// Their rules are aligned.
+    pub(super) fn of(drafts: &[Draft<'_>]) -> Self {
+        let first = &drafts[0];
+        let mut patched = Self::default();
+        for Draft { patch, rules_name, rules, .. } in drafts {
+            patched.tables.extend(patch.tables.iter().map(|entry| entry.key.to_lowercase()));
+            if *rules_name != first.rules_name {
+                let declared = rules.rules.tables.names().chain(first.rules.rules.tables.names());
+                patched.tables.extend(declared.map(str::to_lowercase));
+            }
+            let defaults = rules.rules.inputs.iter_enumerated().zip(&first.rules.rules.inputs);
+            patched.defaults.extend(
+                defaults.filter(|((_, own), its)| own.default != its.default).map(|((stat, _), _)| stat),
+            );
+        }
+        patched
+    }
+
+    fn has_table(&self, name: &str) -> bool {
+        !self.tables.is_empty() && self.tables.contains(&name.to_lowercase())
+    }
+
+    /// Whether it looks up such a table, or reads a column of one.
+    pub fn is_read_by(&self, formula: &Formula) -> bool {
+        formula
+            .expr
+            .queries()
+            .iter()
+            .filter_map(|query| query.cell())
+            .any(|cell| self.has_table(&cell.table.name))
+    }
+
+    /// Those that have such a default, or that are set from such a table.
+    pub fn stats(&self, grid: &Grid) -> impl Iterator<Item = StatId> {
+        let defaults = self.defaults.iter().copied().filter(|&stat| grid.given(stat).is_none());
+        let tables =
+            grid.written_axes().filter(|axis| axis.kind == AxisKind::Table && self.has_table(&axis.name));
+        let by_rows =
+            tables.flat_map(|axis| axis.stats()).filter(|&stat| grid.stats[stat].kind.is_settable());
+        let by_formulas = grid.assignments().filter_map(|assignment| match &assignment.given {
+            Given::Formula(formula) if self.is_read_by(formula) => Some(assignment.stat),
+            Given::Formula(_) | Given::Value(..) | Given::Share(_) => None,
+        });
+        defaults.chain(by_rows).chain(by_formulas)
+    }
+}

@@ -1,0 +1,82 @@
+//! Gives a swept table the same rows in every edition: those that the first chose, found by their labels.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::SweptTable;
+use crate::error::Result;
+use crate::number::counted;
+use crate::scenario::sweep::Choice;
+use crate::value::Literal;
+
+/// Of the labels in one message.
+const MOST_NAMED: usize = 10;
+
+pub(in crate::scenario) struct ChosenRows {
+    chosen: Vec<String>,
+    /// In lower case, with those that `where` or `--set` left out.
+    all: FxHashSet<String>,
+}
+
+impl SweptTable {
+    pub(super) fn chosen(&self, choices: &[Choice]) -> ChosenRows {
+        ChosenRows {
+            chosen: choices.iter().map(|choice| choice.label.clone()).collect(),
+            all: self.names.table.labels.keys().map(|row| self.label(row).to_lowercase()).collect(),
+        }
+    }
+
+    /// Leaves the `choices` that the `first` edition has, in its order and its spelling.
+    pub(super) fn match_rows(&mut self, choices: &mut Vec<Choice>, first: &ChosenRows) -> Result<()> {
+        let name = &self.names.table.name;
+        let is_new =
+            |choice: &&Choice| !choice.label.is_empty() && !first.all.contains(&choice.label.to_lowercase());
+        let new: Vec<String> = choices.iter().filter(is_new).map(|choice| choice.label.clone()).collect();
+        let mut by_label: FxHashMap<String, Choice> =
+            choices.drain(..).map(|choice| (choice.label.to_lowercase(), choice)).collect();
+        let mut missing = Vec::new();
+        for label in &first.chosen {
+            match by_label.remove(&label.to_lowercase()) {
+                Some(choice) => choices.push(self.respelled(choice, label)),
+                None => missing.push(label.clone()),
+            }
+        }
+        if !missing.is_empty() {
+            let error = self.file.error(format!(
+                "`{name}` lacks {} of the first build's: {}",
+                counted(missing.len(), "row"),
+                listed(&missing)
+            ));
+            let error = error.note("all builds run over the same rows, which are matched by their labels");
+            let error = if new.is_empty() {
+                error
+            } else {
+                error.note(format!("only this table has {}", listed(&new)))
+            };
+            return Err(error.help("add what is missing, or leave it out with a `where` in the sweep"));
+        }
+        if !new.is_empty() {
+            let rows = counted(new.len(), "row");
+            let warning = self
+                .file
+                .error(format!("left out {rows} of `{name}` that the first build lacks: {}", listed(&new)));
+            self.warnings.push(warning.help("`--set build=…` runs one build over all of its own rows"));
+        }
+        Ok(())
+    }
+
+    /// So that a condition on the label holds in every build or in none.
+    fn respelled(&self, mut choice: Choice, label: &str) -> Choice {
+        for setting in choice.settings.iter_mut().filter(|setting| setting.stat == self.names.label_stat) {
+            if let Literal::Text(text) = &mut setting.literal {
+                *text = label.into();
+            }
+        }
+        Choice { label: label.into(), ..choice }
+    }
+}
+
+fn listed(labels: &[String]) -> String {
+    let (named, others) = labels.split_at(labels.len().min(MOST_NAMED));
+    let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
+    format!("{}{more}", named.join(", "))
+}
