@@ -241,3 +241,23 @@ fn many_small_moves_crowd_out_no_large_one() {
     sandbox.run("diff old new").exits(1).prints("Left out").prints("### s399").prints("| b | 1 | 9 |");
     sandbox.run("diff old/s399 new/s399 --by a").exits(1).prints("| b | 1 | 9 |");
 }
+
+#[test]
+fn a_formula_that_is_ranked_by_leads_and_an_aggregate_moves_once() {
+    let scenario = |power: u32| {
+        let more = "metrics.all = 'sum(damage over build, defender.armour)'";
+        weapons(power, more).replace("'damage'", "'mean(damage over defender.armour)'")
+    };
+    let sandbox = before_and_after([&scenario(10), &scenario(19)], "--method exact");
+    let ran = sandbox.run("diff old new").exits(1);
+    let ran = ran
+        .prints("by mean(damage over defender.armour): from Light (4.8) to Heavy (6).")
+        .prints("| build = Heavy | mean(damage over defender.armour) | 2.4 | 6 | +3.6 |");
+    assert_eq!(moved_columns(&ran.stdout)[..2], ["mean(damage over defender.armour)", "damage"]);
+    let ran = sandbox.run("diff old new --by all").exits(1).prints("**all** moved beyond noise at 1 point");
+    ran.prints("| over all points | all | 21.6 | 32.4 | +10.8 |");
+
+    let sandbox = before_and_after([&scenario(10), &scenario(10)], "--method sample --trials 2000");
+    sandbox.run("run x.toml --format csv --out new --method sample --trials 2000 --seed 1").exits(0);
+    sandbox.run("diff old new").exits(0);
+}

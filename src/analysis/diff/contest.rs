@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::legend::names_of;
 use crate::analysis::{Estimate, Results};
 use crate::number::DisplayUnit;
-use crate::scenario::AxisId;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Contest {
@@ -43,14 +43,14 @@ impl Contest {
     pub(super) const UNNAMED: &str = "the value in compare.csv";
 
     pub(super) fn of(results: &Results<'_>) -> Option<Self> {
-        let (ranking, compare) = results.ranking().zip(results.scenario().compare())?;
-        let name = |&axis: &AxisId| results.scenario().grid().axes[axis].name.clone();
+        let scenario = results.scenario();
+        let compare = scenario.compare().filter(|_| results.ranking().is_some())?;
         Some(Self {
             by: compare.by.name.clone(),
             unit: compare.by.about.unit,
-            across: compare.across.iter().map(name).collect(),
-            along: ranking.x.iter().chain(&ranking.other_axes).map(name).collect(),
-            is_top: false,
+            across: names_of(scenario, &compare.across),
+            along: names_of(scenario, &compare.idle_axes(scenario.grid())),
+            is_top: results.search().is_some(),
         })
     }
 

@@ -7,7 +7,7 @@ use super::contest::Contest;
 use crate::analysis::Results;
 use crate::number::DisplayUnit;
 use crate::rules::fight::FightOutcome;
-use crate::scenario::{Kind, Part, Statistic};
+use crate::scenario::{AxisId, Column, Kind, Part, Scenario, Statistic};
 
 /// A run leaves it in its report's manifest, for `diff`.
 #[derive(Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub(crate) struct Meaning {
     pub part: Part,
     pub kind: Kind,
     pub unit: DisplayUnit,
+    /// The axes that it runs along, if it is repeated along others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub along: Option<Vec<String>>,
 }
 
 impl Legend {
@@ -40,6 +43,7 @@ impl Legend {
             part: column.part,
             kind: column.about.kind,
             unit: column.about.unit,
+            along: along(results.scenario(), column),
         });
         Self { axes: axes.collect(), columns: columns.collect(), contest: Contest::of(results) }
     }
@@ -87,8 +91,18 @@ impl Legend {
             };
             let (subject, kind) = Statistic::ALL.into_iter().find_map(as_statistic).unwrap_or(otherwise);
             let unit = if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number };
-            Meaning { name: name.clone(), subject: subject.into(), part, kind, unit }
+            Meaning { name: name.clone(), subject: subject.into(), part, kind, unit, along: None }
         };
         Self { axes: axes.to_vec(), columns: names.iter().map(meaning).collect(), contest: None }
     }
+}
+
+fn along(scenario: &Scenario, column: &Column) -> Option<Vec<String>> {
+    let axes = scenario.axes_of(column);
+    (axes.len() < scenario.grid().varying().len()).then(|| names_of(scenario, &axes))
+}
+
+/// As the tables have them.
+pub(super) fn names_of(scenario: &Scenario, axes: &[AxisId]) -> Vec<String> {
+    scenario.grid().columns_of(axes).iter().map(|axis| axis.name.clone()).collect()
 }

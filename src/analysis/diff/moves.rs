@@ -1,10 +1,12 @@
 //! The values that moved at the points that two reports share, in the order in which a reader wants them.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::few::{Few, MOST_LISTED};
 use super::row::{Hindsight, OutputPositions, Positions, Reading, StoredRow};
-use super::stored::StoredResults;
+use super::stored::{StoredResults, fingerprint};
 use crate::number::DisplayUnit;
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
@@ -29,6 +31,8 @@ pub(crate) struct Leading {
 
 pub(crate) struct Move {
     pub point: String,
+    /// Whether it is an aggregate that runs along no axis.
+    pub is_overall: bool,
     pub column: String,
     pub old: Reading,
     pub new: Reading,
@@ -75,9 +79,19 @@ struct Shared<'a> {
     was: Positions,
     is: Positions,
     is_outcome: bool,
+    /// For an aggregate, which many rows repeat.
+    repeated: Option<Repeated>,
+}
+
+struct Repeated {
+    /// The positions of the axes that it runs along.
+    along: Vec<usize>,
+    /// The places on those at which it has been compared.
+    seen: FxHashSet<u64>,
 }
 
 pub(super) struct Comparer<'a> {
+    new: &'a StoredResults,
     columns: Vec<Shared<'a>>,
     outputs: Vec<(OutputPositions, OutputPositions)>,
     noise_factor: f64,
@@ -95,7 +109,12 @@ impl<'a> Comparer<'a> {
         let in_old: FxHashMap<&String, Positions> = old.quantities(axes).into_iter().collect();
         let outcomes = new.legend.outcomes();
         let shared = |(name, is): (&'a String, Positions)| {
-            Some(Shared { name, was: *in_old.get(name)?, is, is_outcome: outcomes.contains(&name.as_str()) })
+            let was = *in_old.get(name)?;
+            let runs_along = |axis: &&String| old.along(was.plain).contains(axis) || new.along(is.plain).contains(axis);
+            let along: Vec<&String> = new.axes().iter().filter(runs_along).collect();
+            let repeated = (along.len() < new.axes().len())
+                .then(|| Repeated { along: new.positions(&along), seen: FxHashSet::default() });
+            Some(Shared { name, was, is, is_outcome: outcomes.contains(&name.as_str()), repeated })
         };
         let columns: Vec<Shared<'_>> = new.quantities(axes).into_iter().filter_map(shared).collect();
         let old_outputs = old.outputs();
@@ -104,6 +123,7 @@ impl<'a> Comparer<'a> {
         let leading =
             leading.map(|&name| Leading { column: name.into(), moved: Few::default(), was_compared: false });
         Self {
+            new,
             columns,
             outputs: outputs.collect(),
             noise_factor,
@@ -119,7 +139,14 @@ impl<'a> Comparer<'a> {
             old_stretch = old_stretch.max(old_row.understatement(was, new_row, is));
             new_stretch = new_stretch.max(new_row.understatement(is, old_row, was));
         }
-        for &Shared { name, was, is, is_outcome } in &self.columns {
+        for &mut Shared { name, was, is, is_outcome, ref mut repeated } in &mut self.columns {
+            let mut point = Cow::Borrowed(point);
+            if let Some(Repeated { along, seen }) = repeated {
+                point = self.new.place(new_row, along).into();
+                if !seen.insert(fingerprint(&point)) {
+                    continue;
+                }
+            }
             let old =
                 old_row.reading(was, Hindsight { stretch: old_stretch, extremes: new_row.extremes(is) });
             let new =
@@ -139,6 +166,7 @@ impl<'a> Comparer<'a> {
                 None => (&mut self.moves.others, size),
             };
             list.add(weight, || Move {
+                is_overall: repeated.is_some() && point.is_empty(),
                 point: point.into(),
                 column: name.clone(),
                 old,

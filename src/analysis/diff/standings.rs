@@ -30,6 +30,7 @@ impl StoredResults {
                 part,
                 kind: Kind::Formula,
                 unit: contest.unit,
+                along: Some([&contest.across[..], &contest.along].concat()),
             };
             let cells = standings.iter().map(|standing| &standing.cells);
             self.add_columns([Part::Plain, Part::Low, Part::High].map(meaning), cells);

@@ -118,6 +118,11 @@ impl StoredResults {
         compared.map(|(at, column)| (&column.name, finder.quantity(at, column))).collect()
     }
 
+    /// The axes that the column at this position runs along.
+    pub(super) fn along(&self, column: usize) -> &[String] {
+        self.legend.columns[column - self.axes().len()].along.as_deref().unwrap_or(self.axes())
+    }
+
     pub(super) fn outputs(&self) -> FxHashMap<&str, OutputPositions> {
         let finder = Finder::of(self);
         let spreads = self.legend.columns.iter().filter(|column| column.kind == Kind::Spread);

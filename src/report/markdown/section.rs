@@ -120,7 +120,7 @@ impl Detail {
         };
         format!(
             "| {} | {} | {} | {} | {difference} |\n",
-            self.point(&moved.point),
+            if moved.is_overall { "over all points".into() } else { self.point(&moved.point) },
             self.text(&moved.column),
             show(&moved.old),
             show(&moved.new)
