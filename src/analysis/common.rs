@@ -35,7 +35,7 @@ impl<'s> Common<'s> {
             constants[stat] = None;
         }
         let mut moving = Vec::new();
-        let mut fixed_hashes = 0u64;
+        let mut fixed_hashes = scenario.sources().salt;
         for (input, _) in scenario.rules().inputs.iter_enumerated().filter(|(_, input)| !input.is_borrowed) {
             match constants[input] {
                 Some(value) => fixed_hashes = fixed_hashes.wrapping_add(hash_of(scenario, input, value)),

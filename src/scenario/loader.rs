@@ -95,7 +95,7 @@ impl Loader<'_> {
             file_name: text_of(self.path.file_name()),
             files: self.files.on_disk(self.path),
             document: document.clone(),
-            sources: patch.sources(document, text_of(Path::new(rules_name).file_name()))?,
+            sources: patch.sources(document, rules_name, &rules)?,
             rules,
             method: effort::method(document)?,
             effort: effort::effort(document, self.overrides)?,

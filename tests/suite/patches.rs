@@ -253,3 +253,12 @@ fn a_search_tells_builds_apart_whose_inputs_are_equal() {
     sandbox.results("--method sample --trials 20000");
     assert_eq!(sandbox.table("ranking").texts("build")[..2], ["new", "new"]);
 }
+
+#[test]
+fn other_rules_draw_other_bits_whichever_builds_run() {
+    let sandbox = patched("[[build]]\nname = 'same'\nrules = 'x.rules'", "");
+    sandbox.write("new.rules", OLD);
+    let hits = sandbox.results("--method sample").numbers("hit");
+    assert!(hits[0] == hits[1] && hits[1] != hits[2], "{hits:?}");
+    assert_eq!(sandbox.results("--method sample --set build=new").numbers("hit"), hits[2..]);
+}

@@ -110,7 +110,8 @@ impl<'a> Comparer<'a> {
         let outcomes = new.legend.outcomes();
         let shared = |(name, is): (&'a String, Positions)| {
             let was = *in_old.get(name)?;
-            let runs_along = |axis: &&String| old.along(was.plain).contains(axis) || new.along(is.plain).contains(axis);
+            let runs_along =
+                |axis: &&String| old.along(was.plain).contains(axis) || new.along(is.plain).contains(axis);
             let along: Vec<&String> = new.axes().iter().filter(runs_along).collect();
             let repeated = (along.len() < new.axes().len())
                 .then(|| Repeated { along: new.positions(&along), seen: FxHashSet::default() });

@@ -15,9 +15,13 @@ pub(super) use load::{Draft, Kin};
 pub(super) use patched::Patched;
 pub(super) use review::review_inputs;
 
+use std::path::Path;
+
 use super::document::{Entry, Item};
 use crate::error::{Error, Result};
 use crate::limits::PATCHES;
+use crate::rules::Rules;
+use crate::value::{hash_text, mix};
 
 /// The keys of a build that set no stat.
 pub(super) const KEYS: [&str; 3] = ["name", "rules", "tables"];
@@ -40,6 +44,9 @@ pub(crate) struct Sources {
     pub has_own_rules: bool,
     /// The build's own, each with its file or else the keys that it changes.
     pub tables: Vec<(String, String)>,
+    /// It enters the seeds, so that samples of other rules are independent even where the inputs are the same.
+    /// It is 0 for the scenario's own rules with the tables that it gives them.
+    pub salt: u64,
 }
 
 impl Sources {
@@ -101,7 +108,7 @@ impl<'d> Patch<'d> {
         error.note(format!("in the build `{name}`"))
     }
 
-    pub fn sources(&self, document: &Item, rules: String) -> Result<Sources> {
+    pub fn sources(&self, document: &Item, rules_name: &str, rules: &Rules) -> Result<Sources> {
         let in_brief = |Entry { key, item, .. }: &Entry| {
             let part = |Entry { key, item, .. }: &Entry| match item.texts().join(", ") {
                 file if key.eq_ignore_ascii_case("table") => file,
@@ -113,12 +120,18 @@ impl<'d> Patch<'d> {
             };
             (key.clone(), parts.join("; "))
         };
+        let tables: Vec<(String, String)> = self.tables.iter().map(in_brief).collect();
+        let is_other = document.get("rules").and_then(|usual| usual.text().ok()) != Some(rules_name);
+        let other_rules = self.own_rules().filter(|_| is_other).map(|_| rules_name);
+        let declared = tables.iter().filter(|(name, _)| rules.tables.find(name).is_some());
+        let differences = other_rules.into_iter().chain(declared.flat_map(|(name, file)| [&**name, &**file]));
         let builds = document.list("build")?.iter().filter(|build| self.serves(build));
         Ok(Sources {
             builds: builds.map(|build| build.require("name")?.spelling()).collect::<Result<_>>()?,
-            rules,
+            rules: Path::new(rules_name).file_name().unwrap_or_default().to_string_lossy().into(),
             has_own_rules: self.own_rules().is_some(),
-            tables: self.tables.iter().map(in_brief).collect(),
+            salt: differences.map(hash_text).fold(0, mix),
+            tables,
         })
     }
 }
