@@ -59,6 +59,7 @@ impl Loader<'_> {
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
         stats.patched = kin.patched.clone();
+        stats.patched.elsewhere = patch.builds_elsewhere(document)?;
         sides::add_context_stats(&rules, &kin.for_sides, &mut stats)?;
         let config_faults = warnings.clone();
         let sections = self.sections(document, &patch, kin, &mut stats, &mut warnings);

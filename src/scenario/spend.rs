@@ -104,7 +104,8 @@ pub(super) fn drop_broken(grid: &mut Grid, spending: AxisId, place: &Place) -> R
         |axis: &Axis| axis.kind == AxisKind::Spend && axis.name != grid.axes[spending].name;
     let others: Vec<AxisId> =
         grid.axes.keys().filter(|&axis| grid.axes[axis].kind != AxisKind::Spend).collect();
-    let offsets = grid.combinations(&others);
+    let mut offsets = grid.combinations(&others);
+    offsets.retain(|&point| grid.stats.patched.holds_at(grid, point));
     let mut kept = Vec::new();
     let mut first_break = None;
     let mut partly_broken = 0;

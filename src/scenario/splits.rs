@@ -43,6 +43,11 @@ impl Splits {
         Ok(Self { caps, total, ways })
     }
 
+    /// Those that `other`, of the same slots and total, has too.
+    pub fn within(&self, other: &Self) -> Result<Self> {
+        Self::new(self.caps.iter().zip(&other.caps).map(|(own, its)| *own.min(its)).collect(), self.total)
+    }
+
     pub fn len(&self) -> usize {
         self.ways(0, self.total)
     }

@@ -167,3 +167,21 @@ fn a_search_may_seek_what_is_best_in_every_version() {
     assert_exact(&sandbox.table("ranking").numbers("value"), &[9.0, 8.0, 7.0]);
     assert_eq!(sandbox.table("ranking").texts("build")[..2], ["old", "old"]);
 }
+
+#[test]
+fn rows_are_taken_together_from_each_builds_table_as_far_as_all_have_stock() {
+    let files = [
+        ("mobs.csv", "name,armour,stock\nRat,1,2\nOgre,3,2"),
+        ("m2.csv", "name,stock,armour\nOgre,1,5\nRat,2,2"),
+    ];
+    let sandbox = patched("take = 2", "tables.mob = 'm2.csv'", &files);
+    sandbox.run("run x.toml --format csv").exits(0).warns("left out 1 step of `mob`");
+    let results = sandbox.table("results");
+    assert_eq!(results.texts("mob")[2..], ["Rat + Rat", "Rat + Ogre"]);
+    assert_exact(&results.numbers("damage"), &[8.0, 6.0, 6.0, 3.0]);
+
+    let top = "take = 2\n[compare]\nby = 'mean(damage over build)'\nacross = ['mob']\ntop = 5";
+    let sandbox = patched(top, "tables.mob = 'm2.csv'", &files);
+    sandbox.results("");
+    assert_exact(&sandbox.table("ranking").numbers("value"), &[7.0, 4.5]);
+}

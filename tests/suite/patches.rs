@@ -262,3 +262,19 @@ fn other_rules_draw_other_bits_whichever_builds_run() {
     assert!(hits[0] == hits[1] && hits[1] != hits[2], "{hits:?}");
     assert_eq!(sandbox.results("--method sample --set build=new").numbers("hit"), hits[2..]);
 }
+
+#[test]
+fn points_are_spent_within_the_bounds_of_every_builds_rules() {
+    let spend = "[[sweep]]\nspend = 8\nstep = 4\non = ['attacker.aim', 'attacker.power']";
+    // The old rules end at an aim of 10, and the new at 20.
+    let sandbox = patched(spend, "attacker.aim = 2");
+    sandbox.run("run x.toml --method exact --format csv").exits(0).warns("left out 1 step of `points`");
+    let results = sandbox.table("results");
+    assert_eq!(results.texts("points"), ["4 + 4", "0 + 8", "4 + 4", "0 + 8"]);
+    assert_exact(&results.numbers("damage"), &[0.9 * 8.0, 0.5 * 12.0, 0.3 * 9.0, 0.1 * 13.0]);
+
+    // What the new rules make of the old build's aim is beside the point.
+    let sandbox = patched(spend, "attacker.aim = 2");
+    sandbox.write("new.rules", NEW.replace("5 in 0 to 20", "20 in 0 to 20"));
+    assert_eq!(sandbox.results("--method exact").rows.len(), 4);
+}

@@ -1,6 +1,5 @@
 //! Which edition of a scenario holds at which point.
 
-use crate::error::{Error, Result};
 use crate::index::{List, Slice, index_types};
 use crate::rules::Formula;
 use crate::scenario::{Axis, AxisKind, Scenario};
@@ -61,17 +60,7 @@ impl Scenario {
         axis.kind != AxisKind::Builds || self.sources.builds.iter().any(|build| *build == axis.label(step))
     }
 
-    pub(in crate::scenario) fn add_edition(&mut self, other: Self) -> Result<()> {
-        let has_same_steps = |(own, its): &(&Axis, &Axis)| {
-            own.len() == its.len() && (0..own.len()).all(|step| own.label(step) == its.label(step))
-        };
-        if let Some((axis, _)) =
-            self.grid.axes.iter().zip(&other.grid.axes).find(|pair| !has_same_steps(pair))
-        {
-            let error =
-                Error::new(format!("the sweep `{}` has other steps than in the first build", axis.name));
-            return Err(error.note("all builds run over the same points, so that they can be compared"));
-        }
+    pub(in crate::scenario) fn add_edition(&mut self, other: Self) {
         self.questions.allow_for(&other.questions);
         if let Some((own, its)) = self.tuning.as_mut().zip(other.tuning.as_ref()) {
             own.along.extend(&its.along);
@@ -82,6 +71,5 @@ impl Scenario {
             self.editions.of_builds[build] = Some(self.editions.others.next_key());
         }
         self.editions.others.push(other);
-        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Reads a scenario's editions: first all of their rules, which must be aligned, and then the rest of each.
 
 use super::review::review_twins;
-use super::{Patch, Patched};
+use super::{Patch, Patched, sets};
 use crate::error::{Error, Result};
 use crate::rules::{Rules, StatId, align};
 use crate::scenario::document::Item;
@@ -56,22 +56,24 @@ impl Loader<'_> {
         if let Some(picked) = overrides::picked_build(self.overrides, document.list("build")?) {
             drafts.retain(|draft| draft.patch.serves(picked));
         }
-        let mut scenario: Option<Scenario> = None;
+        let mut editions: Vec<Scenario> = Vec::new();
         for draft in drafts {
             let patch = draft.patch.clone();
             let explain = |error: Error| patch.explain(error);
-            let mut edition = self.assemble(document, draft, &mut kin, scenario.as_ref()).map_err(explain)?;
-            let Some(first) = &mut scenario else {
-                scenario = Some(edition);
-                continue;
-            };
-            let mut warnings = std::mem::take(&mut edition.warnings);
-            warnings.retain(|warning| first.warnings.iter().all(|known| !known.repeats(warning)));
-            warnings.extend(review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables]));
-            first.warnings.extend(warnings.into_iter().map(explain));
-            first.add_edition(edition).map_err(explain)?;
+            let mut edition = self.assemble(document, draft, &mut kin, editions.first()).map_err(explain)?;
+            if let Some(first) = editions.first_mut() {
+                let mut warnings = std::mem::take(&mut edition.warnings);
+                warnings.retain(|warning| first.warnings.iter().all(|known| !known.repeats(warning)));
+                warnings.extend(review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables]));
+                first.warnings.extend(warnings.into_iter().map(explain));
+            }
+            editions.push(edition);
         }
-        Ok(scenario.expect("some edition serves each build"))
+        let warnings = if editions.len() > 1 { sets::keep_shared(&mut editions)? } else { Vec::new() };
+        let mut scenario = editions.remove(0);
+        scenario.warnings.extend(warnings);
+        editions.into_iter().for_each(|edition| scenario.add_edition(edition));
+        Ok(scenario)
     }
 
     /// Its tables share the lexicon of `none_yet`.

@@ -8,6 +8,7 @@ mod editions;
 mod load;
 mod patched;
 mod review;
+mod sets;
 
 pub(crate) use editions::EditionId;
 pub(super) use editions::Editions;
@@ -93,6 +94,12 @@ impl<'d> Patch<'d> {
 
     pub fn table(&self, name: &str) -> Option<&'d Entry> {
         self.tables.iter().find(|entry| entry.key.to_lowercase() == name.to_lowercase())
+    }
+
+    /// The names of the builds that run on other editions. One that has none is refused when the builds are read.
+    pub fn builds_elsewhere(&self, document: &Item) -> Result<Vec<String>> {
+        let others = document.list("build")?.iter().filter(|build| !self.serves(build));
+        Ok(others.filter_map(|build| build.get("name")?.spelling().ok()).collect())
     }
 
     /// Every text of the builds that run on other editions, which may read what this one does not.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Draft;
 use crate::rules::{Formula, StatId};
-use crate::scenario::{AxisKind, Given, Grid};
+use crate::scenario::{Axis, AxisKind, Given, Grid};
 
 #[derive(Clone, Default)]
 pub(in crate::scenario) struct Patched {
@@ -12,6 +12,8 @@ pub(in crate::scenario) struct Patched {
     tables: FxHashSet<String>,
     /// The inputs to which the builds' rules give different defaults.
     defaults: Vec<StatId>,
+    /// The names of the builds that run on other editions than this one.
+    pub elsewhere: Vec<String>,
 }
 
 impl Patched {
@@ -31,6 +33,12 @@ impl Patched {
             );
         }
         patched
+    }
+
+    /// Whether `point` is one of this edition's. At the others it has not what their builds set.
+    pub fn holds_at(&self, grid: &Grid, point: usize) -> bool {
+        let is_elsewhere = |axis| self.elsewhere.iter().any(|build| *build == Axis::label_at(axis, point));
+        !grid.builds().is_some_and(|axis| is_elsewhere(&grid.axes[axis]))
     }
 
     fn has_table(&self, name: &str) -> bool {
