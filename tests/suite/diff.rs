@@ -261,3 +261,23 @@ fn a_formula_that_is_ranked_by_leads_and_an_aggregate_moves_once() {
     sandbox.run("run x.toml --format csv --out new --method sample --trials 2000 --seed 1").exits(0);
     sandbox.run("diff old new").exits(0);
 }
+
+#[test]
+fn with_top_the_sets_that_came_and_went_are_named_and_not_their_points() {
+    let scenario = |limit: u32| {
+        format!(
+            "rules = 'x.rules'\n[[sweep]]\nstat = 'defender.armour'\nvalues = [0, 2]
+            [[sweep]]\nstat = 'attacker.power'\nfrom = 3\nto = 12\n[[sweep]]\nstat = 'attacker.aim'\nvalues = [0.1, 0.5]
+            [compare]\nby = 'mean(damage over defender.armour)'\nacross = ['attacker.power', 'attacker.aim']
+            where = 'attacker.power <= {limit}'\ntop = 2"
+        )
+    };
+    let ran = before_and_after([&scenario(9), &scenario(10)], "--method exact").run("diff old new").exits(1);
+    let set = |power: u32| format!("attacker.power = {power}, attacker.aim = 0.5");
+    let ran = ran
+        .prints("**The best set changed**")
+        .prints(&format!("from {} (4) to {} (4.5).", set(9), set(10)))
+        .prints(&format!("**New among the best (1)**\n\n- {}\n", set(10)))
+        .prints(&format!("**No longer among the best (1)**\n\n- {}\n", set(8)));
+    assert!(!ran.stdout.contains("points") && !ran.stdout.contains("moved"), "{}", ran.stdout);
+}
