@@ -12,7 +12,7 @@ use crate::sandbox::{Sandbox, Table, in_project};
 
 /// Each stored report, and whether its scenario fixes the number of trials.
 const FORMAT_1: [(&str, bool); 2] = [("everything", true), ("script", false)];
-const FORMAT_2: [(&str, bool); 3] = [("fights", true), ("pools", true), ("sheets", true)];
+const FORMAT_2: [(&str, bool); 4] = [("fights", true), ("patches", true), ("pools", true), ("sheets", true)];
 
 fn run_format(version: u32) -> Sandbox {
     let sandbox = Sandbox::new();
