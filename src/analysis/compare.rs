@@ -199,7 +199,7 @@ fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec
         let read = |column| points[point].read(scenario.rules(), &scenario.columns()[column]);
         let standing = &mut standings[point];
         let holds = |condition: &Formula| {
-            let truth = evaluate(condition, Doubt::Usual, &values, &read)?;
+            let truth = evaluate(scenario.formula_at(point, condition), Doubt::Usual, &values, &read)?;
             standing.is_entry_in_doubt |= truth.is_sampled();
             Ok(truth.value == 1.0)
         };

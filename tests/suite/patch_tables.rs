@@ -185,3 +185,11 @@ fn rows_are_taken_together_from_each_builds_table_as_far_as_all_have_stock() {
     sandbox.results("");
     assert_exact(&sandbox.table("ranking").numbers("value"), &[7.0, 4.5]);
 }
+
+#[test]
+fn who_may_compete_is_read_from_each_builds_table() {
+    let compare = "[compare]\nby = 'damage'\nacross = ['mob', 'build']\nwhere = 'mob.armour < 3'";
+    let sandbox = patched(compare, "tables.mob = 'm2.csv'", &[("m2.csv", "name,armour\nRat,5\nOgre,0")]);
+    sandbox.results("");
+    assert_eq!(sandbox.table("compare").texts("rank"), ["2", "", "", "1"]);
+}
