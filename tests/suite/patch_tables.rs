@@ -1,6 +1,6 @@
 //! Builds with tables of their own.
 
-use crate::sandbox::{Sandbox, assert_exact};
+use crate::sandbox::{Sandbox, Table, assert_exact};
 
 /// Every attack deals the weapon's power, times the bonus, less armour.
 const RULES: &str =
@@ -192,4 +192,19 @@ fn who_may_compete_is_read_from_each_builds_table() {
     let sandbox = patched(compare, "tables.mob = 'm2.csv'", &[("m2.csv", "name,armour\nRat,5\nOgre,0")]);
     sandbox.results("");
     assert_eq!(sandbox.table("compare").texts("rank"), ["2", "", "", "1"]);
+}
+
+#[test]
+fn solve_tunes_a_column_wherever_each_builds_table_has_it() {
+    let files =
+        [("m2.csv", "size,name,level,armour\n1,Ogre,1,0\n1,Rat,1,0"), ("b2.csv", "name,times\nall,3")];
+    let sandbox = patched("", "tables.mob = 'm2.csv'\ntables.bonus = 'b2.csv'", &files);
+    let armours = |target: &str| {
+        let ran =
+            sandbox.run(&format!("solve x.toml --for mob.armour=0..40 --target '{target}' --csv")).exits(0);
+        Table::parse(&ran.stdout).numbers("mob.armour")
+    };
+    // The old build deals 10 less armour, and the new 30.
+    assert_exact(&armours("damage = mob.armour"), &[5.0, 5.0, 15.0, 15.0]);
+    assert_exact(&armours("mean(damage over build) = 12"), &[8.0, 8.0]);
 }
