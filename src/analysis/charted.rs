@@ -14,7 +14,12 @@ pub(crate) type Charted = Option<Vec<bool>>;
 pub(super) fn find(scenario: &Scenario, read: &dyn Fn(usize, &Column) -> Estimate) -> Result<Vec<Charted>> {
     let passes = |condition: &Formula, point: usize| {
         let column = |column| read(point, &scenario.columns()[column]);
-        let holds = evaluate(condition, Doubt::Usual, &scenario.values_at(point, None)?, &column);
+        let holds = evaluate(
+            scenario.formula_at(point, condition),
+            Doubt::Usual,
+            &scenario.values_at(point, None)?,
+            &column,
+        );
         // A chart has no way to half draw a point, so a sample decides as it fell.
         Ok(holds.map_err(|error| at_point(scenario, point, None, error))?.value == 1.0)
     };
