@@ -179,27 +179,34 @@ impl Report {
         match column.rsplit_once('_').filter(|(stem, _)| row.is_sampled(stem)) {
             None if column == "trials" && !self.has_fixed_trials => trials > 0.0,
             None if column == "share" => {
-                let [stored_exact, _] = row.numbers("share_exact");
-                shares_agree((row.numbers(column)[1], Basis::Trials(trials)), (stored_exact, Basis::Exact))
+                let [stored, found] = row.numbers(column).map(|share| (share, Basis::Trials(trials)));
+                let stored_exact = row.texts("share_exact")[0].parse().ok();
+                shares_agree(found, stored_exact.map_or(stored, |exact| (exact, Basis::Exact)))
             }
-            None if row.is_sampled(column) => is_within_intervals(row, column, column),
+            _ if row.is_sampled(column) => is_within_intervals(row, column, column),
             Some((stem, "low" | "high")) => {
                 is_within_intervals(row, stem, column) && is_like_interval(row, stem)
             }
             Some((output, statistic)) if statistic != "exact" => {
-                statistic_holds(statistic, row.numbers(column)[1], &self.distribution(&point, output), trials)
+                let (stored, basis) = self.distribution(&point, output, trials);
+                statistic_holds(statistic, row.numbers(column)[1], &stored, [Basis::Trials(trials), basis])
             }
             _ => is_same(row.texts(column)),
         }
     }
 
-    /// Each value with its stored exact chance.
-    fn distribution(&self, point: &[&str], output: &str) -> Vec<(f64, f64)> {
+    /// Each value with its stored chance: the exact one, or for a fight's total, which has none, its share.
+    fn distribution(&self, point: &[&str], output: &str, trials: f64) -> (Vec<(f64, f64)>, Basis) {
         let table = &self.distributions;
-        let values = table.numbers("value").into_iter().zip(table.numbers("share_exact"));
-        let rows =
-            values.zip(&table.rows).filter(|(_, row)| row[..self.axes] == *point && row[self.axes] == output);
-        rows.map(|(value, _)| value).collect()
+        let by = |chances: &str| -> Vec<(f64, f64)> {
+            let values = table.numbers("value").into_iter().zip(table.numbers(chances));
+            let rows = values
+                .zip(&table.rows)
+                .filter(|(_, row)| row[..self.axes] == *point && row[self.axes] == output);
+            rows.map(|(value, _)| value).collect()
+        };
+        let exact = by("share_exact");
+        if exact[0].1.is_nan() { (by("share"), Basis::Trials(trials)) } else { (exact, Basis::Exact) }
     }
 }
 
@@ -227,16 +234,17 @@ fn is_like_interval(row: &Row<'_>, stem: &str) -> bool {
     (low..=high).contains(&value) && widths.contains(&new_width)
 }
 
-/// Whether a sample of the `exact` distribution could have this statistic.
-fn statistic_holds(statistic: &str, found: f64, exact: &[(f64, f64)], trials: f64) -> bool {
+/// Whether a sample of the `stored` distribution could have this statistic.
+fn statistic_holds(statistic: &str, found: f64, stored: &[(f64, f64)], bases: [Basis; 2]) -> bool {
     let mean_of =
-        |of: &dyn Fn(f64) -> f64| exact.iter().map(|&(value, chance)| of(value) * chance).sum::<f64>();
+        |of: &dyn Fn(f64) -> f64| stored.iter().map(|&(value, chance)| of(value) * chance).sum::<f64>();
     let level = match statistic {
         "sd" => {
             let mean = mean_of(&|value| value);
             let [variance, fourth] = [2, 4].map(|power| mean_of(&|value| (value - mean).powi(power)));
+            let noise = bases.map(|basis| if let Basis::Trials(trials) = basis { 1.0 / trials } else { 0.0 });
             return (found * found - variance).abs()
-                <= 6.0 * ((fourth - variance * variance) / trials).sqrt();
+                <= 6.0 * ((fourth - variance * variance) * (noise[0] + noise[1])).sqrt();
         }
         "min" => 0.0,
         "p05" => 0.05,
@@ -247,6 +255,6 @@ fn statistic_holds(statistic: &str, found: f64, exact: &[(f64, f64)], trials: f6
     };
     let below = mean_of(&|value| f64::from(value < found));
     let at = mean_of(&|value| f64::from(value == found));
-    let gap = cumulative_gap(Basis::Trials(trials), Basis::Exact);
-    at > 0.0 && (below - gap..=below + at + gap).contains(&level)
+    let gap = cumulative_gap(bases[0], bases[1]);
+    (at > 0.0 || bases[1] != Basis::Exact) && (below - gap..=below + at + gap).contains(&level)
 }
