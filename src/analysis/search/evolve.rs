@@ -16,10 +16,10 @@ use super::judge::Merit;
 use crate::error::Result;
 
 /// The share of the tries by which the separate populations end, and by which the joint one does.
-const APART: f64 = 0.6;
-const TOGETHER: f64 = 0.8;
+const APART: f64 = 0.4;
+const TOGETHER: f64 = 0.6;
 /// A population ends after so many generations without a new best.
-const PATIENCE: usize = 4;
+const PATIENCE: usize = 8;
 /// So many of each go on to the joint one.
 const DELEGATES: usize = 3;
 /// A child that has been seen before changes again, at most so often.
