@@ -89,8 +89,9 @@ impl<'s> Results<'s> {
         })?;
         let (weights, more) = weights::measure(&meter, &points)?;
         let mut ranking = compare::rank(scenario, &points)?;
-        if let Some((search, ranking)) = search.as_mut().zip(ranking.as_mut()) {
-            search.complete(ranking)?;
+        if let (Some(search), Some(ranking), Some(compare)) = (&mut search, &mut ranking, scenario.compare())
+        {
+            search.complete(ranking, &|point| points[point].read(scenario.rules(), &compare.by))?;
         }
         across::fill(scenario, Stage::Ranked, &mut points, &stats, &|points, point, column| {
             read(scenario, points, ranking.as_ref(), point, column)

@@ -89,13 +89,16 @@ impl<'a> Search<'a> {
         Ok(Self { finalists, account: board.account, is_baseline_among_best, plan, rounds })
     }
 
-    /// Adds to the `ranking` of the finalists what only the search knows.
-    pub fn complete(&mut self, ranking: &mut Ranking) -> Result<()> {
+    /// Adds to the `ranking` of the finalists what only the search knows. `value` gives a point's in their run.
+    pub fn complete(&mut self, ranking: &mut Ranking, value: &dyn Fn(usize) -> Estimate) -> Result<()> {
         let Ranking { standings, leaders: Some(leaders), .. } = ranking else { return Ok(()) };
         let points_of_set = standings.len() / self.finalists.len();
         leaders.is_proven &= self.account.is_proven();
         if let Some(winner) = leaders.winner(standings) {
-            leaders.slots = self.slots(self.finalists[winner / points_of_set])?;
+            let in_run = (0..self.finalists.len()).map(|position| position * points_of_set);
+            let in_run: Vec<(usize, Estimate)> =
+                self.finalists.iter().copied().zip(in_run.map(value)).collect();
+            leaders.slots = self.slots(self.finalists[winner / points_of_set], &in_run)?;
         }
         if !self.is_baseline_among_best && !standings[0].rank.is_missing() {
             let among_finalists = standings[0].rank;
@@ -107,12 +110,22 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// What each competing axis of the `winner` gives over its next best choice.
-    fn slots(&mut self, winner: usize) -> Result<Vec<Slot>> {
+    /// What each competing axis of the `winner` gives over its next best choice. The sets `in_run` keep the values
+    /// that the report shows for them.
+    fn slots(&mut self, winner: usize, in_run: &[(usize, Estimate)]) -> Result<Vec<Slot>> {
         let mut slots = Vec::new();
         for &axis in self.plan.axes.iter().filter(|_| self.plan.axes.len() > 1) {
             let rivals = rivals(axis, winner, self.account.is_exhaustive());
-            slots.push(Slot::new(axis, winner, self.rounds.next_best(winner, &rivals)?));
+            let rival = self.rounds.best_of(&rivals)?;
+            let mut value = |set: usize| match in_run.iter().find(|&&(finalist, _)| finalist == set) {
+                Some(&(_, value)) => Ok(value),
+                None => self.rounds.value(set),
+            };
+            let next_best = match rival {
+                Some(rival) => Some((rival, value(winner)?.minus(value(rival)?))),
+                None => None,
+            };
+            slots.push(Slot::new(axis, winner, next_best));
         }
         Ok(slots)
     }

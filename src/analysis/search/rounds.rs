@@ -105,17 +105,18 @@ impl<'a> Rounds<'a> {
         Ok(survivors.iter().take(passing.clamp(1, top)).map(|one| one.set).collect())
     }
 
-    /// The best of the `rivals` that may compete, and what the winner's value has over its.
-    pub fn next_best(&mut self, winner: usize, rivals: &[usize]) -> Result<Option<(usize, Estimate)>> {
-        let rough = self.judge(FIRST_PART / GROWTH, rivals)?;
-        let Some(rival) = rough.into_iter().filter(passes).min_by(Judged::best_first) else {
-            return Ok(None);
-        };
-        let value = |judged: &Judged| {
-            if let Fate::Ranked { value, .. } = judged.fate { value } else { Estimate::MISSING }
-        };
-        let both = self.judge(1, &[winner, rival.set])?;
-        Ok(Some((rival.set, value(&both[0]).minus(value(&both[1])))))
+    /// Of those that may compete, as a middling sample sees it.
+    pub fn best_of(&mut self, sets: &[usize]) -> Result<Option<usize>> {
+        let judged = self.judge(FIRST_PART / GROWTH, sets)?;
+        Ok(judged.into_iter().filter(passes).min_by(Judged::best_first).map(|best| best.set))
+    }
+
+    /// From all of the scenario's trials.
+    pub fn value(&mut self, set: usize) -> Result<Estimate> {
+        Ok(match self.judge(1, &[set])?[0].fate {
+            Fate::Ranked { value, .. } => value,
+            Fate::WithoutValue | Fate::Barred { .. } | Fate::OutOfBounds => Estimate::MISSING,
+        })
     }
 }
 
