@@ -258,7 +258,7 @@ fn described<'a>(axes: impl IntoIterator<Item = &'a Axis>, point: usize) -> Stri
     parts.collect::<Vec<_>>().join(", ")
 }
 
-/// `Sword + Cape`, or `Sword, Agility + Fortune`.
+/// `Sword + Cape`, or `Sword / Agility + Fortune`.
 pub(crate) fn joined_labels(labels: &[String]) -> String {
-    labels.join(if labels.iter().any(|label| label.contains(" + ")) { ", " } else { " + " })
+    labels.join(if labels.iter().any(|label| label.contains(" + ")) { " / " } else { " + " })
 }

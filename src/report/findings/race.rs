@@ -72,6 +72,8 @@ impl Commentary<'_> {
         for Stretch { lead, steps } in &self.race.stretches {
             by_lead.entry(lead).or_default().extend(steps.iter().map(|&step| step_in_words(axis, step)));
         }
+        // Where a patch leaves most rows as they were, the few that it moves are the news.
+        by_lead.sort_by_key(|lead, _| matches!(lead, Lead::Tied(_)));
         by_lead
             .into_iter()
             .map(|(lead, steps)| format!("{} for {}", self.statement(lead), listed(steps)))

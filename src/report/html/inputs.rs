@@ -91,7 +91,7 @@ fn steps(scenario: &Scenario, position: usize, axis: &Axis) -> Markup {
     let has_patches = axis.kind == AxisKind::Builds && !scenario.other_editions().is_empty();
     if axis.len() > MOST_STEPS && !has_patches {
         return html! { @let [first, last] = axis.ends();
-                            (axis.label(first)) " to " (axis.label(last)) ", " (counted(axis.len(), "step")) };
+        (axis.label(first)) " to " (axis.label(last)) ", " (counted(axis.len(), "step")) };
     }
     html! {
         @for step in 0..axis.len() {
