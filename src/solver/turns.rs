@@ -28,6 +28,7 @@ use crate::value::Value;
 const MOST_STATES: usize = 64;
 
 type Values = SmallVec<[Value; 4]>;
+type Key = SmallVec<[(Discriminant<Value>, u64); 4]>;
 
 index_types! {
     StateId;
@@ -40,7 +41,7 @@ type Spread = Vec<(StateId, f64)>;
 #[derive(Default)]
 struct States {
     values: List<StateId, Values>,
-    ids: FxHashMap<SmallVec<[(Discriminant<Value>, u64); 4]>, StateId>,
+    ids: FxHashMap<Key, StateId>,
 }
 
 /// A `Finish` that a row reaches.

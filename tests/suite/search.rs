@@ -161,8 +161,11 @@ fn what_the_ranking_does_not_read_is_not_worked_out() {
     assert_eq!(sandbox.results("").texts("weapon"), ["W0", "W0", winner, winner]);
 }
 
+/// The sets looked at, and the best so far.
+type Telling = (u64, Option<(String, f64)>);
+
 /// The trials that a sampled search of 500 sets takes before its run, and what it told of itself.
-fn progress_of(power: &str) -> (u64, Vec<(u64, Option<(String, f64)>)>) {
+fn progress_of(power: &str) -> (u64, Vec<Telling>) {
     let text = format!(
         "rules = 'x.rules'\nmethod = 'sample'\ntrials = 256\nvars.n = 0\nattacker.power = '{power}'
         compare = {{ by = 'damage', across = ['vars.n'], top = 1 }}\n[[sweep]]\nstat = 'vars.n'\nfrom = 1\nto = 500"

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::{Answer, Reservation, Try, Tuner};
 use crate::analysis::statistics::noise_factor;
@@ -29,8 +30,8 @@ impl Tuner<'_> {
         let values = &self.tuning.values;
         let mut tries = Tries::new();
         for position in (0..=STRETCHES).map(|stretch| (values.len() - 1) * stretch / STRETCHES) {
-            if !tries.contains_key(&position) {
-                tries.insert(position, self.attempt(values[position])?);
+            if let Entry::Vacant(untried) = tries.entry(position) {
+                untried.insert(self.attempt(values[position])?);
             }
         }
         let crossing = self.bisect(&mut tries)?;
