@@ -74,3 +74,15 @@ fn crossings_csv_lists_each_change_of_lead() {
     assert_eq!(sandbox.read("reports/x/crossings.csv"), expected);
     sandbox.results("--method exact");
 }
+
+#[test]
+fn of_many_races_the_findings_tell_those_that_move_most() {
+    let sweeps =
+        "sweep = [{ stat = 'defender.dv', values = [0, 5] }, { stat = 'vars.n', from = 1, to = 20 }]";
+    let builds =
+        "build = [{ name = 'Old' }, { name = 'New', attacker.power = 'if vars.n == 17 { 30 } else { 11 }' }]";
+    let sandbox =
+        Sandbox::with_rules(RULES, &format!("vars.n = 0\ncompare.by = 'damage'\n{sweeps}\n{builds}"));
+    let ran = sandbox.run("run x.toml --method exact --format csv").exits(0);
+    ran.prints("\n\nBy mean damage at n 17, New is ahead throughout.\n");
+}

@@ -47,7 +47,7 @@ pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
     let Some(compare) = results.scenario().compare() else { return Vec::new() };
     let mut sentences = Vec::new();
     if let Some(ranking) = results.ranking() {
-        for race in ranking.races.iter().take(MOST_SENTENCES) {
+        for race in race::most_telling(results, compare, ranking) {
             sentences.push(race::sentence(results, compare, ranking, race));
         }
         if ranking.races.len() > MOST_SENTENCES {

@@ -1,5 +1,7 @@
 //! Who leads where, in one sentence.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 
 use super::MOST_SENTENCES;
@@ -7,7 +9,27 @@ use crate::analysis::Results;
 use crate::analysis::compare::{Lead, Race, Ranking, Stretch};
 use crate::report::overview::shown_at;
 use crate::report::words::{change, column_in_words, contender, listed, place_in_words, step_in_words};
-use crate::scenario::{Axis, Compare};
+use crate::scenario::{Axis, AxisId, Compare};
+
+/// All if they are few, and else those in which a contender is farthest from the baseline.
+pub(super) fn most_telling<'a>(
+    results: &Results<'_>,
+    compare: &Compare,
+    ranking: &'a Ranking,
+) -> Vec<&'a Race> {
+    let mut races: Vec<&Race> = ranking.races.iter().collect();
+    if races.len() > MOST_SENTENCES {
+        let axes: Vec<AxisId> = compare.across.iter().copied().chain(ranking.x).collect();
+        let offsets = results.scenario().grid().combinations(&axes);
+        races.sort_by_cached_key(|race| {
+            let moves =
+                offsets.iter().map(|offset| ranking.standings[race.origin + offset].delta.value.abs());
+            Reverse(moves.fold(0.0, f64::max).to_bits())
+        });
+        races.truncate(MOST_SENTENCES);
+    }
+    races
+}
 
 pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranking, race: &Race) -> String {
     let grid = results.scenario().grid();
@@ -73,7 +95,7 @@ impl Commentary<'_> {
             by_lead.entry(lead).or_default().extend(steps.iter().map(|&step| step_in_words(axis, step)));
         }
         // Where a patch leaves most rows as they were, the few that it moves are the news.
-        by_lead.sort_by_key(|lead, _| matches!(lead, Lead::Tied(_)));
+        by_lead.sort_by_key(|lead, _| matches!(lead, Lead::Tied(_) | Lead::TooClose));
         by_lead
             .into_iter()
             .map(|(lead, steps)| format!("{} for {}", self.statement(lead), listed(steps)))
