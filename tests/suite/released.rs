@@ -12,7 +12,8 @@ use crate::sandbox::{Sandbox, Table, in_project};
 
 /// Each stored report, and whether its scenario fixes the number of trials.
 const FORMAT_1: [(&str, bool); 2] = [("everything", true), ("script", false)];
-const FORMAT_2: [(&str, bool); 4] = [("fights", true), ("patches", true), ("pools", true), ("sheets", true)];
+const FORMAT_2: [(&str, bool); 5] =
+    [("fights", true), ("patches", true), ("pools", true), ("sets", true), ("sheets", true)];
 
 fn run_format(version: u32) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -172,6 +173,10 @@ impl Report {
     }
 
     fn cell_holds(&self, row: &Row<'_>, column: &str) -> bool {
+        // The rows of these are no points, and their stored values are exact.
+        if ["proven", "new_leader"].iter().any(|name| row.tables[0].header.iter().any(|own| own == name)) {
+            return is_same(row.texts(column));
+        }
         let cells = &row.tables[0].rows[row.index];
         let point: Vec<&str> = cells[..self.axes].iter().map(|cell| cell.trim_matches('"')).collect();
         let index = self.results.rows.iter().position(|row| row[..self.axes] == point).unwrap();
