@@ -26,6 +26,14 @@ const EXAMPLES: &[Example] = &[
     example!("d20-advantage"),
     example!("d20-power-attack"),
     example!("elin-duel"),
+    example!(
+        "elin-gear",
+        "gear/amulet.csv",
+        "gear/armour.csv",
+        "gear/enemy.csv",
+        "gear/ring.csv",
+        "gear/weapon.csv"
+    ),
     example!("elin-skill-vs-dv"),
     example!("elin-swords"),
     example!("elin-weapon-kinds"),
@@ -47,6 +55,16 @@ const EXAMPLES: &[Example] = &[
     example!(
         "quest-damage",
         "quest/quest-damage.rules",
+        "quest/classes.csv",
+        "quest/elements.csv",
+        "quest/growth.csv",
+        "quest/monsters.csv",
+        "quest/weapons.csv"
+    ),
+    example!(
+        "quest-patch",
+        "quest/quest.rules",
+        "quest/quest-1.1.rules",
         "quest/classes.csv",
         "quest/elements.csv",
         "quest/growth.csv",
