@@ -22,6 +22,7 @@ mod memory;
 mod parallel;
 mod point;
 mod progress;
+pub(crate) mod race;
 mod remarks;
 mod results;
 mod run;

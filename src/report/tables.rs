@@ -1,7 +1,8 @@
 //! A report's tables as rows of cells, made on demand so that none is ever held whole.
 
 use super::words::verdict_in_words;
-use crate::analysis::compare::{Crossing, Ranking};
+use crate::analysis::compare::Ranking;
+use crate::analysis::race::Crossing;
 use crate::analysis::weights::Gain;
 use crate::analysis::{Datum, Estimate, Results};
 use crate::number::significant;

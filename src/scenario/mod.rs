@@ -26,6 +26,7 @@ mod spend;
 mod splits;
 mod stat;
 mod stat_info;
+mod steps;
 mod sweep;
 mod table;
 mod tuning;

@@ -1,6 +1,7 @@
 //! The best sets that a search has seen, and a count of the rest.
 
-use super::judge::{Fate, Judge, Judged, Merit};
+use super::fate::{Fate, Judged, Merit};
+use super::judge::Judge;
 use super::{Account, Plan};
 use crate::analysis::barring::Barring;
 use crate::analysis::progress::tell;

@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
 
 use super::Plan;
-use super::judge::Merit;
+use super::fate::Merit;
 use crate::error::Result;
 
 /// The share of the tries by which the separate populations end, and by which the joint one does.

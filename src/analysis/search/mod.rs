@@ -5,13 +5,14 @@
 //! | Part | Job |
 //! |---|---|
 //! | `plan` | How many sets there are, and how many to look at |
-//! | `judge` | Gives sets their values, measuring equal inputs once |
+//! | `judge` | Gives sets their `fate`, measuring equal inputs once |
 //! | `board` | Keeps the best so far, and counts the rest |
 //! | `evolve` | Chooses which sets to look at, where that cannot be all |
 //! | `rounds` | Samples the survivors more and more finely |
 
 mod board;
 mod evolve;
+mod fate;
 mod judge;
 mod plan;
 mod rounds;
@@ -25,7 +26,8 @@ use super::{Estimate, Method, Observer};
 use crate::error::Result;
 use crate::scenario::{Axis, Compare, Scenario, Top};
 use board::Board;
-use judge::{Judge, Judged};
+use fate::Judged;
+use judge::Judge;
 use rounds::Rounds;
 
 /// Of an axis with more steps, only the neighbours may be the winner's next best choice.

@@ -1,6 +1,7 @@
 //! Where values are sampled: every set roughly, and the survivors more and more finely, each time with other bits.
 
-use super::judge::{Fate, Judge, Judged};
+use super::fate::{Fate, Judged};
+use super::judge::Judge;
 use crate::analysis::common::Common;
 use crate::analysis::distribution::Keep;
 use crate::analysis::measure::Meter;

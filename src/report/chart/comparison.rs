@@ -9,7 +9,7 @@ use super::plotted::Plotted;
 use super::requested::between_contenders;
 use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption, ranking};
 use crate::analysis::Results;
-use crate::analysis::compare::{Crossing, Race};
+use crate::analysis::race::{Crossing, Race};
 use crate::analysis::weights::Weights;
 use crate::number::{counted, shortest};
 use crate::report::findings;

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
-use crate::analysis::compare::{Lead, Race, Ranking, Stretch};
+use crate::analysis::compare::Ranking;
+use crate::analysis::race::{Lead, Race, Stretch};
 use crate::report::overview::shown_at;
 use crate::report::words::{change, column_in_words, contender, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};

@@ -1,7 +1,8 @@
 //! Says why the words may call too close what the table calls better.
 
 use crate::analysis::Results;
-use crate::analysis::compare::{Lead, Ranking, Verdict};
+use crate::analysis::compare::{Ranking, Verdict};
+use crate::analysis::race::Lead;
 use crate::number::counted;
 use crate::scenario::Compare;
 
