@@ -47,7 +47,7 @@ pub(super) struct Answers<'r> {
 pub(super) fn at_point(scenario: &Scenario, point: usize, nudge: Option<Nudge>, error: Error) -> Error {
     let grid = scenario.grid();
     let mut parts = vec![grid.describe(point)];
-    parts.extend(nudge.map(|Nudge { stat, value }| format!("{} = {value}", grid.stats[stat].name)));
+    parts.extend(nudge.map(|Nudge { stat, value, .. }| format!("{} = {value}", grid.stats[stat].name)));
     parts.retain(|part| !part.is_empty());
     if parts.is_empty() || error.is_cancelled() {
         error

@@ -80,8 +80,7 @@ fn all_points_at_once(
     let moved_by = |span: f64| {
         let at = |index: usize| {
             let to = scenario.values_at(index, None).ok()?[stat].float() + span;
-            let nudge =
-                Nudge { stat, value: scenario.at(index).grid().stats[stat].admit(Value::Float(to)).ok()? };
+            let nudge = Nudge::to(stat, scenario.at(index).grid().stats[stat].admit(Value::Float(to)).ok()?);
             scenario.values_at(index, Some(nudge)).is_ok().then_some(nudge)
         };
         Some((span, (0..points.len()).map(at).collect::<Option<Vec<Nudge>>>()?))
@@ -115,7 +114,7 @@ fn nudge(scenario: &Scenario, index: usize, stat: StatId, from: f64, span: f64) 
     let ends = nudged.bounds.into_iter().flat_map(|bounds| [bounds.high.float(), bounds.low.float()]);
     let candidates = [from + span, from - span].into_iter().chain(ends).filter(|&to| to != from);
     candidates
-        .filter_map(|to| Some(Nudge { stat, value: nudged.admit(Value::Float(to)).ok()? }))
+        .filter_map(|to| Some(Nudge::to(stat, nudged.admit(Value::Float(to)).ok()?)))
         .find(|&nudge| scenario.values_at(index, Some(nudge)).is_ok())
 }
 
@@ -145,7 +144,7 @@ fn curve(meter: &Meter<'_>, index: usize, stat: StatId, by: &Column) -> Option<V
     let value_at = |offset: i64| {
         let value =
             meter.scenario.at(index).grid().stats[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
-        let measured = meter.measure(index, Some(Nudge { stat, value })).ok()?;
+        let measured = meter.measure(index, Some(Nudge::to(stat, value))).ok()?;
         Some(measured.point.read(meter.scenario.rules(), by).value).filter(|value| value.is_finite())
     };
     let ahead: Vec<f64> = (0..=WIDEST_SPAN as i64).map_while(value_at).collect();

@@ -29,6 +29,15 @@ pub(crate) struct Grid {
 pub(crate) struct Nudge {
     pub stat: StatId,
     pub value: Value,
+    /// Whether points that are spent on the stat come on top, as they do with `--set`.
+    pub gets_shares: bool,
+}
+
+impl Nudge {
+    /// The stat ends up with just this value.
+    pub fn to(stat: StatId, value: Value) -> Self {
+        Self { stat, value, gets_shares: false }
+    }
 }
 
 impl Grid {

@@ -42,9 +42,9 @@ impl Grid {
                 AxisSteps::Labelled(_) => {}
             }
         }
-        if let Some(Nudge { stat, value }) = nudge {
+        if let Some(Nudge { stat, value, gets_shares }) = nudge {
             draft.set(stat, value);
-            draft.shares.retain(|(spent_on, _)| *spent_on != stat);
+            draft.shares.retain(|(spent_on, _)| gets_shares || *spent_on != stat);
         }
         for &stat in &self.formula_order {
             draft.values[stat] = self.worked_out(stat, &draft)?;

@@ -71,3 +71,13 @@ fn a_target_must_be_an_equation() {
     solve("--target 'hit = 70'").exits(0).warns("did you mean `70%`?");
     solve("").refuses(&["--until"]);
 }
+
+#[test]
+fn spent_points_come_on_top_of_the_tuned_value_as_with_set() {
+    let sandbox = Sandbox::with_rules(
+        RULES,
+        "[[sweep]]\nspend = 10\nstep = 5\non = ['attacker.skill', 'attacker.power']",
+    );
+    let table = solved(&sandbox, "--for attacker.skill=0..100 --target 'hit = 60%' --method exact");
+    assert_eq!(table.texts("attacker.skill"), ["50", "55", "60"]);
+}

@@ -92,7 +92,7 @@ pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
 /// A table's column is another stat in each edition, and an input may have another type.
 fn nudge(edition: &Scenario, value: Value) -> Result<Nudge> {
     let stat = edition.tuning().expect("every edition is loaded with the tuning").stat;
-    Ok(Nudge { stat, value: edition.grid().stats[stat].admit(value)? })
+    Ok(Nudge { stat, value: edition.grid().stats[stat].admit(value)?, gets_shares: true })
 }
 
 /// Finds one answer.
