@@ -26,7 +26,7 @@ impl<'a> TunedTable<'a> {
     }
 
     pub fn title(&self) -> String {
-        let [stat, range, condition] = [self.stat(), &self.range(), &self.tuning.condition.text];
+        let [stat, range, condition] = [self.stat(), &self.range(), &self.tuning.text];
         match self.tuning.sides {
             Some(_) => format!("The {stat} {range} that comes nearest to {condition}"),
             None => format!("The least {stat} {range} at which {condition}"),

@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::questions::Reader;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Setting, Stepped, Sweep, SweepSteps};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
 use crate::rules::{Formula, StatId};
@@ -32,6 +32,8 @@ pub(crate) struct Tuning {
     /// Lowest first.
     pub values: Vec<Value>,
     pub condition: Formula,
+    /// As it was typed.
+    pub text: String,
     /// With `--target`, the two sides of the condition.
     pub sides: Option<[Formula; 2]>,
     /// There is an answer for each combination of these.
@@ -84,27 +86,37 @@ impl TuningRequest {
         let is_whole = stats[stat].ty != Type::Float && low.whole().is_some() && high.whole().is_some();
         let step = match self.step {
             Some(step) if step > 0.0 && step.is_finite() => Literal::guess(&step.to_string()),
-            Some(_) => return Err(crate::Error::new("`--step` must be above 0")),
+            Some(_) => return Err(Error::new("`--step` must be above 0")),
             None if is_whole || width <= 0.0 => Literal::Int(1),
             // The power of ten that gives at least a hundred steps.
             None => Literal::guess(&format!("1e{}", (width / 100.0).log10().floor().clamp(-300.0, 300.0))),
         };
-        Ok(Dial { stat, range: Stepped::new(&low, &high, &step, &place)?, place })
+        let range = Stepped::new(&low, &high, &step, &place);
+        let advised = |error: Error| {
+            if width > 0.0 { error.help("a larger `--step` makes fewer values") } else { error }
+        };
+        Ok(Dial { stat, range: range.map_err(advised)?, place })
     }
 
     pub(super) fn tuning(&self, dial: &Dial, grid: &Grid, reader: &mut Reader<'_>) -> Result<Tuning> {
         let values = dial.range.values().map(|literal| grid.stats.read(dial.stat, &literal));
         let values = values.collect::<Result<_>>().map_err(|error| error.at(&dial.place))?;
+        let (Aim::Until(text) | Aim::Target(text)) = self.aim.clone();
         let (condition, sides) = match &self.aim {
             Aim::Until(text) => (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None),
             Aim::Target(text) => {
-                let text = with_double_equals(text);
-                let condition = reader.formula(&text, &Place::whole("--target", &text), &Type::Bool)?;
-                let sides = sides_of(&condition)?;
+                let (condition, sides) = equation(&with_double_equals(text), reader)?;
                 (condition, Some(sides))
             }
         };
-        Ok(Tuning { stat: dial.stat, values, along: reader.answered_along(&condition), condition, sides })
+        Ok(Tuning {
+            stat: dial.stat,
+            values,
+            along: reader.answered_along(&condition),
+            condition,
+            text,
+            sides,
+        })
     }
 }
 
@@ -138,10 +150,18 @@ fn with_double_equals(text: &str) -> String {
     }
 }
 
-fn sides_of(condition: &Formula) -> Result<[Formula; 2]> {
-    let Expr::Binary(Binary::Equal, pair, _) = &condition.expr else {
-        let error = condition.place.error("a target is one equation, such as `win = 70%`");
-        return Err(error.help("`--until` takes any condition"));
+/// With its two sides. It is checked as `left <= right`, which only numbers can be.
+fn equation(text: &str, reader: &mut Reader<'_>) -> Result<(Formula, [Formula; 2])> {
+    let place = Place::whole("--target", text);
+    let refusal = || {
+        let error = place.error("a target is one equation of numbers, such as `win = 70%`");
+        error.help("`--until` takes any condition")
     };
-    Ok(pair.each_ref().map(|side| Formula { ty: Type::Float, ..condition.part(side) }))
+    let (left, right) = text.rsplit_once("==").ok_or_else(refusal)?;
+    let Ok(ordered) = reader.formula(&format!("{left}<={right}"), &place, &Type::Bool) else {
+        return Err(reader.formula(text, &place, &Type::Bool).err().unwrap_or_else(refusal));
+    };
+    let Expr::Binary(Binary::AtMost, pair, _) = &ordered.expr else { return Err(refusal()) };
+    let sides = pair.each_ref().map(|side| Formula { ty: Type::Float, ..ordered.part(side) });
+    Ok((ordered, sides))
 }
