@@ -2,6 +2,8 @@
 //!
 //! Taking two rings shares 2 among a table's rows, and spending 30 points shares 30 among stats.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::error::Result;
@@ -17,30 +19,26 @@ pub(super) type Split = SmallVec<[Portion; 8]>;
 pub(super) struct Splits {
     caps: Vec<usize>,
     total: usize,
-    /// For each slot and each amount, the ways to share that among this slot and the later ones. They stop
-    /// growing at `usize::MAX`, which no run may reach.
-    ways: Vec<usize>,
+    /// For each slot and each amount, the ways to share any less among this slot and the later ones. Those of one
+    /// amount stop growing at `usize::MAX`, which no run may reach.
+    ways_below: Vec<u128>,
 }
 
 impl Splits {
     /// No slot gets more than its cap.
     pub fn new(caps: Vec<usize>, total: usize) -> Result<Self> {
         SPLIT_CELLS.check(caps.len().saturating_mul(total))?;
-        let width = total + 1;
-        let mut ways = vec![0; (caps.len() + 1) * width];
-        ways[caps.len() * width] = 1;
+        let width = total + 2;
+        let mut ways_below = vec![0; (caps.len() + 1) * width];
+        ways_below[caps.len() * width + 1..].fill(1);
         for (slot, &cap) in caps.iter().enumerate().rev() {
-            let (own, later) = ways[slot * width..].split_at_mut(width);
-            let mut sum = 0u128;
-            for amount in 0..width {
-                sum += later[amount] as u128;
-                if amount > cap {
-                    sum -= later[amount - cap - 1] as u128;
-                }
-                own[amount] = usize::try_from(sum).unwrap_or(usize::MAX);
+            let (own, later) = ways_below[slot * width..].split_at_mut(width);
+            for amount in 0..=total {
+                let ways = later[amount + 1] - later[amount.saturating_sub(cap)];
+                own[amount + 1] = own[amount] + ways.min(usize::MAX as u128);
             }
         }
-        Ok(Self { caps, total, ways })
+        Ok(Self { caps, total, ways_below })
     }
 
     /// Those that `other`, of the same slots and total, has too.
@@ -57,7 +55,17 @@ impl Splits {
     }
 
     fn ways(&self, slot: usize, amount: usize) -> usize {
-        self.ways[slot * (self.total + 1) + amount]
+        self.ways_of(slot, amount..amount + 1)
+    }
+
+    fn ways_of(&self, slot: usize, amounts: Range<usize>) -> usize {
+        let below = &self.ways_below[slot * (self.total + 2)..];
+        usize::try_from(below[amounts.end] - below[amounts.start]).unwrap_or(usize::MAX)
+    }
+
+    /// The ways to share what is `left` from this slot on, in which it gets less than `amount`.
+    fn ways_with_less(&self, slot: usize, left: usize, amount: usize) -> usize {
+        self.ways_of(slot + 1, left + 1 - amount..left + 1)
     }
 
     pub fn nth(&self, number: usize) -> Split {
@@ -67,12 +75,10 @@ impl Splits {
         // The splits that pass a slot over are the last of those that reach it.
         let mut from_last = self.len() - 1 - number;
         while left > 0 {
-            slot = self.last_slot_with_more_ways(slot, left, from_last);
-            let mut amount = 0;
-            while from_last >= self.ways(slot + 1, left - amount) {
-                from_last -= self.ways(slot + 1, left - amount);
-                amount += 1;
-            }
+            slot = last_that(slot..self.slots(), |slot| self.ways(slot, left) > from_last);
+            let amount =
+                last_that(0..left + 1, |amount| self.ways_with_less(slot, left, amount) <= from_last);
+            from_last -= self.ways_with_less(slot, left, amount);
             split.push((slot, amount));
             left -= amount;
             slot += 1;
@@ -80,20 +86,11 @@ impl Splits {
         split
     }
 
-    fn last_slot_with_more_ways(&self, mut low: usize, amount: usize, than: usize) -> usize {
-        let mut high = self.slots();
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            if self.ways(middle, amount) > than { low = middle } else { high = middle }
-        }
-        low
-    }
-
     fn number_of(&self, split: &[Portion]) -> usize {
         let mut left = self.total;
         let mut from_last = 0;
         for &(slot, amount) in split {
-            from_last += (0..amount).map(|less| self.ways(slot + 1, left - less)).sum::<usize>();
+            from_last += self.ways_with_less(slot, left, amount);
             left -= amount;
         }
         self.len() - 1 - from_last
@@ -114,6 +111,15 @@ impl Splits {
         split.retain(|(_, amount)| *amount > 0);
         Some(self.number_of(&split))
     }
+}
+
+/// The first of `range` holds, and none after one that does not.
+fn last_that(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
+    while range.len() > 1 {
+        let middle = range.start.midpoint(range.end);
+        if holds(middle) { range.start = middle } else { range.end = middle }
+    }
+    range.start
 }
 
 #[cfg(test)]
