@@ -24,6 +24,7 @@ const PATIENCE: usize = 8;
 const DELEGATES: usize = 3;
 /// A child that has been seen before changes again, at most so often.
 const MOST_CHANGES: usize = 20;
+const LISTED_FOR_EACH_TRY: usize = 50;
 
 /// The better is the greater; of equals, the one that the sweeps reach first.
 type Rated = (Merit, Reverse<usize>);
@@ -137,7 +138,11 @@ impl Explorer<'_> {
                 neighbours
                     .extend(axis.neighbours(axis.step(set)).into_iter().map(|step| axis.moved(set, step)));
             }
-            self.rate(neighbours)?;
+            let listed = neighbours.len();
+            // Where nearly all have been seen, random sets keep the listing from being most of the work.
+            let wanting = (listed / LISTED_FOR_EACH_TRY).saturating_sub(self.rate(neighbours)?.len());
+            let strangers = (0..wanting).map(|_| self.random_set()).collect();
+            self.rate(strangers)?;
         }
         Ok(())
     }
