@@ -22,10 +22,14 @@ const OVERHEAD: usize = 16;
 
 /// One for each output.
 pub(super) fn keep(scenario: &Scenario) -> List<OutputId, Keep> {
+    keep_among(scenario, scenario.grid().len())
+}
+
+fn keep_among(scenario: &Scenario, points: usize) -> List<OutputId, Keep> {
     let outputs = scenario.outputs().len() + down_times(scenario);
-    let most_rows = (ROWS / (scenario.grid().len() * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
+    let most_rows = (ROWS / (points * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
     // `explain` shows the spread of its one point.
-    let detail = |output: OutputId| scenario.grid().len() == 1 || scenario.reads_spread_of(output);
+    let detail = |output: OutputId| points == 1 || scenario.reads_spread_of(output);
     scenario.outputs().keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
 }
 
@@ -34,8 +38,8 @@ fn down_times(scenario: &Scenario) -> usize {
     if scenario.fight().is_some_and(|plan| plan.has_down_times) { Side::BOTH.len() } else { 0 }
 }
 
-/// About how many bytes the results take, if every point ends in as many ways as the first.
-pub(super) fn bytes(scenario: &Scenario) -> usize {
+/// About how many bytes the results of so many `points` take, if every point ends in as many ways as the first.
+pub(super) fn bytes(scenario: &Scenario, points: usize) -> usize {
     let rules = scenario.at(0).rules();
     let list = |length: usize, each: usize| if length == 0 { 0 } else { length * each + OVERHEAD };
     let first = scenario.values_at(0, None).and_then(|values| specialise(rules, &[], &values, None));
@@ -46,8 +50,10 @@ pub(super) fn bytes(scenario: &Scenario) -> usize {
     let compared = scenario
         .compare()
         .map_or(0, |compare| size_of::<Standing>() + compare.weights.len() * size_of::<Gain>());
-    let outputs: usize =
-        keep(scenario).iter().map(|keep| keep.bytes() + keep.most_rows * size_of::<Bucket>()).sum();
+    let outputs: usize = keep_among(scenario, points)
+        .iter()
+        .map(|keep| keep.bytes() + keep.most_rows * size_of::<Bucket>())
+        .sum();
     let fight = scenario.fight().map_or(0, |plan| {
         let means = list(plan.terms.averaged.len(), size_of::<PerAttack>())
             + list(rules.outcomes.len(), size_of::<f64>());
@@ -65,5 +71,5 @@ pub(super) fn bytes(scenario: &Scenario) -> usize {
         + list(scenario.metrics().len(), size_of::<Estimate>())
         + outputs
         + compared;
-    point.saturating_mul(scenario.grid().len())
+    point.saturating_mul(points)
 }

@@ -28,7 +28,7 @@ impl Workload {
         };
         let trials_each = most_trials(scenario.effort());
         let trials = if method == Method::Exact { 0 } else { points.saturating_mul(trials_each) };
-        let cells = points.saturating_mul((scenario.columns().len() + scenario.rules().endings.len()) as u64);
+        let cells = cells(scenario, points);
         let with_size = |error: Error| {
             let size = format!("{} of up to {}", counted(points, "point"), counted(trials_each, "trial"));
             error.note(format!("{} asks for {size}", scenario.file_name()))
@@ -39,7 +39,9 @@ impl Workload {
         // `solve` keeps no point, and gives its own values to a stat that formulas may read.
         if scenario.tuning().is_none() {
             let advice = "list fewer `outputs`, or split the sweep";
-            RESULT_BYTES.check(memory::bytes(scenario)).map_err(|error| with_size(error).help(advice))?;
+            RESULT_BYTES
+                .check(memory::bytes(scenario, grid.len()))
+                .map_err(|error| with_size(error).help(advice))?;
             check_formulas(scenario)?;
         }
         Ok(Self { points, trials })
@@ -49,17 +51,26 @@ impl Workload {
     fn of_search(scenario: &Scenario, compare: &Compare, top: &Top, method: Method) -> Result<Self> {
         let tries = Plan::of(scenario, compare, top, method).tries;
         let sets = (top.count + 1).min(tries + 1) as u64;
-        scenario.narrowed(compare, &[0])?;
+        let one_set = scenario.narrowed(compare, &[0])?;
         let points = (scenario.points_of_set() * (1 + scenario.weighed().len())) as u64 * sets;
         let trials_each = if method == Method::Exact { 0 } else { most_trials(scenario.effort()) };
         let rough_points = (tries * scenario.points_of_set()) as u64;
         let rough_trials =
             if method == Method::Sample { rough_points.saturating_mul(trials_each / FIRST_PART) } else { 0 };
         let trials = points.saturating_mul(trials_each);
-        POINTS.check(points).map_err(|error| error.at(&top.place))?;
-        TRIALS.check(trials.saturating_add(rough_trials)).map_err(|error| error.at(&top.place))?;
+        let at_top = |error: Error| error.at(&top.place);
+        POINTS.check(points).map_err(at_top)?;
+        TRIALS.check(trials.saturating_add(rough_trials)).map_err(at_top)?;
+        RESULT_CELLS.check(cells(scenario, points)).map_err(at_top)?;
+        RESULT_BYTES
+            .check(memory::bytes(&one_set, scenario.points_of_set() * sets as usize))
+            .map_err(at_top)?;
         Ok(Self { points, trials })
     }
+}
+
+fn cells(scenario: &Scenario, points: u64) -> u64 {
+    points.saturating_mul((scenario.columns().len() + scenario.rules().endings.len()) as u64)
 }
 
 /// It goes on past a bad cell or a missing key, so that one run names them all.

@@ -195,3 +195,12 @@ fn sets_with_equal_inputs_are_measured_once_a_round_and_progress_has_the_best_so
     assert_eq!((told[1].0, told[1].1.as_ref().unwrap().0.as_str()), (500, "vars.n 77"));
     assert!(progress_of("-vars.n").0 > 500 * 256);
 }
+
+#[test]
+fn finalists_that_would_not_fit_are_refused_before_the_search() {
+    let metrics: String = (0..40).map(|number| format!("metrics.m{number} = 'hit'\n")).collect();
+    let sweep = "[[sweep]]\nstat = 'attacker.power'\nfrom = 1\nto = 1_900_000";
+    let compare = "compare = { by = 'damage', across = ['attacker.power'], top = 1_900_000 }";
+    let sandbox = Sandbox::with_rules(RULES, &format!("{metrics}{compare}\n{sweep}"));
+    sandbox.run("check x.toml").refuses(&["result cells in a run", "top = 1_900_000"]);
+}
