@@ -204,3 +204,12 @@ fn finalists_that_would_not_fit_are_refused_before_the_search() {
     let sandbox = Sandbox::with_rules(RULES, &format!("{metrics}{compare}\n{sweep}"));
     sandbox.run("check x.toml").refuses(&["result cells in a run", "top = 1_900_000"]);
 }
+
+#[test]
+fn a_split_is_dropped_if_it_breaks_a_bound_at_a_point_that_by_does_not_read() {
+    let sweeps = "sweep = [{ stat = 'vars.level', values = [0, 50] }, { spend = 20, on = ['vars.aim', 'attacker.power'] }]";
+    let compare = "compare = { by = '1 * vars.aim', across = ['points'], top = 1 }";
+    let stats = "vars = { level = 0, aim = 0 }\nattacker.aim = 'vars.level + vars.aim'";
+    let sandbox = Sandbox::with_rules(RULES, &format!("{sweeps}\n{compare}\n{stats}"));
+    assert_eq!(sandbox.results("--method exact").texts("points"), ["10 + 10"; 2]);
+}

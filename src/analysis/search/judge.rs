@@ -35,6 +35,8 @@ pub(super) struct Judge<'a> {
     compare: &'a Compare,
     /// From a set to each of its points that an aggregate reads, lowest first.
     offsets: Vec<usize>,
+    /// To its other points, if spent points may break a bound there.
+    bounded_offsets: Vec<usize>,
     /// All that is kept of a point.
     columns: Vec<ColumnId>,
     stats_measured: Vec<StatId>,
@@ -85,10 +87,16 @@ impl<'a> Judge<'a> {
         let spanned: Vec<AxisId> = grounds.spanned.into_iter().collect();
         let reads_only_stats =
             |condition: &Formula| scenario.grounds(condition.expr.columns()).measured.is_empty();
+        let offsets = scenario.grid().combinations(&spanned);
+        let mut others = scenario.grid().varying();
+        others.retain(|axis| spends(scenario) && !compare.across.contains(axis));
+        let mut bounded_offsets = scenario.grid().combinations(&others);
+        bounded_offsets.retain(|offset| offsets.binary_search(offset).is_err());
         Self {
             meter,
             compare,
-            offsets: scenario.grid().combinations(&spanned),
+            offsets,
+            bounded_offsets,
             columns: grounds.measured.into_iter().collect(),
             stats_measured: scenario.stats_measured(),
             stats_measured_elsewhere: scenario
@@ -123,12 +131,11 @@ impl<'a> Judge<'a> {
     /// `None` if a share of points takes a stat past its bounds.
     pub fn values_of(&self, set: usize) -> Result<Option<Vec<Values>>> {
         let scenario = self.scenario();
-        let spends = || scenario.grid().axes.iter().any(|axis| axis.kind == AxisKind::Spend);
         let mut all = Vec::with_capacity(self.offsets.len());
-        for point in self.offsets.iter().map(|offset| set + offset) {
+        for point in self.offsets.iter().chain(&self.bounded_offsets).map(|offset| set + offset) {
             match scenario.values_at(point, None) {
-                Ok(values) => all.push(values),
-                Err(error) if error.kind() == Kind::Bounds && spends() => return Ok(None),
+                Ok(values) => all.extend((all.len() < self.offsets.len()).then_some(values)),
+                Err(error) if error.kind() == Kind::Bounds && spends(scenario) => return Ok(None),
                 Err(error) => return Err(at_point(scenario, point, None, error)),
             }
         }
@@ -241,4 +248,8 @@ impl<'a> Judge<'a> {
         };
         Ok(Judged { set, fate, is_inexact })
     }
+}
+
+fn spends(scenario: &Scenario) -> bool {
+    scenario.grid().axes.iter().any(|axis| axis.kind == AxisKind::Spend)
 }
