@@ -110,7 +110,12 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
     for point in 0..points.len() {
         standings[point] = standings[grid.projected(point, &compare.along)];
     }
-    let leaders = x.is_none().then(|| Leaders::of(grid, compare, &standings, value));
+    let leaders = x.is_none().then(|| {
+        let read = scenario.grounds(compare.columns_read()).measured;
+        let is_exact =
+            |point: &Point| read.iter().all(|&id| point.is_exact(scenario.rules(), &scenario.columns()[id]));
+        Leaders::of(grid, compare, &standings, points.iter().all(is_exact), value)
+    });
     Ok(Some(Ranking { standings, x, races, other_axes, noise_factor: factor, leaders, leader_names }))
 }
 

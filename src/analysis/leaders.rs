@@ -32,22 +32,20 @@ impl Slot {
 }
 
 impl Leaders {
-    /// `value` gives what is ranked by.
+    /// `is_exact` is said of all that `by` and `where` read. `value` gives what is ranked by.
     pub(super) fn of(
         grid: &Grid,
         compare: &Compare,
         standings: &[Standing],
+        is_exact: bool,
         value: impl Fn(usize) -> Estimate,
     ) -> Self {
         let rank = |point: usize| standings[point].rank.value;
         let mut order = grid.combinations(&compare.across);
         order.sort_by_key(|&point| if rank(point).is_nan() { usize::MAX } else { rank(point) as usize });
-        let is_exact = |&point: &usize| {
-            let standing = standings[point];
-            let is_settled = standing.is_barred || !(value(point).is_sampled() || value(point).is_missing());
-            is_settled && !standing.is_entry_in_doubt
-        };
-        let mut leaders = Self { is_proven: order.iter().all(is_exact), order, slots: Vec::new() };
+        let is_settled = |&point: &usize| standings[point].is_barred || !value(point).is_missing();
+        let mut leaders =
+            Self { is_proven: is_exact && order.iter().all(is_settled), order, slots: Vec::new() };
 
         let competing = compare.across.iter().map(|&axis| &grid.axes[axis]).filter(|axis| axis.len() > 1);
         if let Some(winner) = leaders.winner(standings).filter(|_| competing.clone().count() > 1) {

@@ -99,7 +99,8 @@ impl Meter<'_> {
         if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
             remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
         }
-        let mut measured = Measured { values, point: self.point(&answers), remarks };
+        let point = self.point(&answers, self.common.seed(&values));
+        let mut measured = Measured { values, point, remarks };
         self.add_kill(index, Some(&answers), &mut measured)?;
         if let Some(gap) = answers.solution.gap {
             measured.remarks.note(Concern::Unsolved, index, Some(gap));
@@ -135,7 +136,7 @@ impl Meter<'_> {
     }
 
     /// All of a point that needs no formula.
-    fn point(&self, Answers { program, solution, tally }: &Answers<'_>) -> Point {
+    fn point(&self, Answers { program, solution, tally }: &Answers<'_>, seed: u64) -> Point {
         let trials = tally.as_ref().map_or(0, |tally| tally.trials);
         let endings = program.endings.iter().enumerate().map(|(position, &id)| Ending {
             id,
@@ -146,6 +147,7 @@ impl Meter<'_> {
         Point {
             derived: derived_values(self.scenario.rules(), Some(program)),
             trials,
+            seed,
             endings: endings.collect(),
             outputs: yields.outputs(self.keep),
             shares: yields.shares(self.scenario),

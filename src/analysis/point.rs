@@ -15,6 +15,8 @@ use crate::value::Value;
 pub(crate) struct Point {
     pub derived: List<DerivedColumnId, Option<Value>>,
     pub trials: u64,
+    /// Points with the same one have the same sample.
+    pub seed: u64,
     /// Only those that the point's program has. In a fight, over all of the attacker's attacks.
     pub endings: Vec<Ending>,
     pub outputs: List<OutputId, Output>,
@@ -176,6 +178,23 @@ impl Point {
             Quantity::FightOutcome(outcome) => self.in_fight().share(outcome).exact,
             Quantity::PerAttack(output) => self.in_fight().per_attack(output).exact,
             _ => f64::NAN,
+        }
+    }
+
+    /// Whether [`read`](Self::read) owes nothing to a sample. An interval without width does not show that: a sampled
+    /// quantile may have none.
+    pub fn is_exact(&self, rules: &Rules, column: &Column) -> bool {
+        let has_no_width = |quantity| !self.best(rules, quantity).is_sampled();
+        match (column.quantity, column.part) {
+            (quantity, _) if self.trials == 0 => has_no_width(quantity),
+            (_, Part::Low | Part::High) => false,
+            (Quantity::Output(..) | Quantity::PerAttack(_), _) => {
+                !self.exact(rules, column.quantity).is_nan()
+            }
+            (Quantity::Kill(_), _) => {
+                has_no_width(column.quantity) && has_no_width(Quantity::Kill(KillFigure::Mean))
+            }
+            (quantity, _) => has_no_width(quantity),
         }
     }
 

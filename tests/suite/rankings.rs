@@ -86,3 +86,16 @@ fn of_many_races_the_findings_tell_those_that_move_most() {
     let ran = sandbox.run("run x.toml --method exact --format csv").exits(0);
     ran.prints("\n\nBy mean damage at n 17, New is ahead throughout.\n");
 }
+
+#[test]
+fn a_sampled_value_is_never_proven_even_if_it_has_no_interval() {
+    for (by, method) in [("damage_p50", "sample"), ("hit_low", "both")] {
+        for top in ["", "top = 1"] {
+            let sandbox =
+                game(&format!("[compare]\nby = 'min({by} over monster)'\nacross = ['class']\n{top}"));
+            let ran = sandbox.run(&format!("run x.toml --format csv --method {method}")).exits(0);
+            assert_eq!(sandbox.table("ranking").texts("proven")[0], "false", "{by} {top}");
+            assert!(!ran.stdout.contains("are proven"), "{}", ran.stdout);
+        }
+    }
+}

@@ -125,6 +125,7 @@ impl Meter<'_> {
         let point = Point {
             derived,
             trials: played.tally.as_ref().map_or(0, |tally| tally.fights.trials),
+            seed: seed_of_fight(self.common.seed(&values), &played.fight, &plan.terms, &values),
             endings: played.endings(),
             outputs: yields.outputs(self.keep),
             shares: yields.shares(self.scenario),

@@ -24,11 +24,13 @@ const BLOCK: usize = 2048;
 const BLOCK_OF_FIGHTS: usize = 256;
 /// What is remembered of measured inputs starts afresh at this size.
 const MEMORY_BYTES: usize = 100_000_000;
-const BYTES_A_KEY: usize = 60;
+const BYTES_A_KEY: usize = 70;
 
 /// A digest of a point's inputs, too wide for two to share by chance.
 type Key = [u64; 2];
 type Values = List<StatId, Value>;
+/// What is kept of a point: one of [`Judge::seeds`], and its columns.
+type Reading = (Option<u64>, Vec<Estimate>);
 
 pub(super) struct Judge<'a> {
     meter: Meter<'a>,
@@ -44,8 +46,11 @@ pub(super) struct Judge<'a> {
     stats_measured_elsewhere: List<EditionId, Vec<StatId>>,
     /// For each part of `where`.
     reads_only_stats: Vec<bool>,
-    /// Where each measured point's columns start in `readings`.
+    /// The number of each point that has been measured.
     known: FxHashMap<Key, usize>,
+    /// For each of those: the seed of its sample, unless all of its readings are exact.
+    seeds: Vec<Option<u64>>,
+    /// For each of those, one for each column.
     readings: Vec<Estimate>,
 }
 
@@ -66,6 +71,10 @@ impl Points<'_> {
     fn position(&self, point: usize) -> usize {
         self.judge.offsets.binary_search(&(point - self.set)).expect("aggregates stay within a set")
     }
+
+    fn number(&self, point: usize) -> usize {
+        self.judge.known[&self.entrant.keys[self.position(point)]]
+    }
 }
 
 impl Measurements for Points<'_> {
@@ -75,7 +84,7 @@ impl Measurements for Points<'_> {
 
     fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
         let within = self.judge.columns.binary_search(&column.id).ok()?;
-        Some(self.judge.readings[self.judge.known[&self.entrant.keys[self.position(point)]] + within])
+        Some(self.judge.readings[self.number(point) * self.judge.columns.len() + within])
     }
 }
 
@@ -106,6 +115,7 @@ impl<'a> Judge<'a> {
                 .collect(),
             reads_only_stats: compare.conditions.iter().map(reads_only_stats).collect(),
             known: FxHashMap::default(),
+            seeds: Vec::new(),
             readings: Vec::new(),
         }
     }
@@ -193,6 +203,7 @@ impl<'a> Judge<'a> {
         }
         if self.known.len() * BYTES_A_KEY + size_of_val(&self.readings[..]) > MEMORY_BYTES {
             self.known.clear();
+            self.seeds.clear();
             self.readings.clear();
         }
         let mut new: Vec<(usize, &Values)> = Vec::new();
@@ -201,30 +212,34 @@ impl<'a> Judge<'a> {
             for ((offset, values), &key) in self.offsets.iter().zip(values).zip(keys) {
                 self.known.entry(key).or_insert_with(|| {
                     new.push((set + offset, values));
-                    self.readings.len() + (new.len() - 1) * self.columns.len()
+                    self.seeds.len() + new.len() - 1
                 });
             }
         }
-        let readings = each(new.len(), |position| {
+        let measured = each(new.len(), |position| {
             let (point, values) = new[position];
             self.measure(point, values).map_err(|error| at_point(self.scenario(), point, None, error))
         })?;
-        self.readings.extend(readings.into_iter().flatten());
+        for (seed, readings) in measured {
+            self.seeds.push(seed);
+            self.readings.extend(readings);
+        }
         Ok(())
     }
 
     /// An attack is sampled only where the solver has no answer. How long it may work on a fight depends on the sample.
-    fn measure(&self, point: usize, values: &Values) -> Result<Vec<Estimate>> {
+    fn measure(&self, point: usize, values: &Values) -> Result<Reading> {
         let scenario = self.scenario();
-        let by = |method: Method| -> Result<Vec<Estimate>> {
+        let by = |method: Method| -> Result<Reading> {
             let measured = Meter { method, ..self.meter }.measure_trials(point, values.clone())?;
-            let read =
-                |&column: &ColumnId| measured.point.read(scenario.rules(), &scenario.columns()[column]);
-            Ok(self.columns.iter().map(read).collect())
+            let columns = self.columns.iter().map(|&column| &scenario.columns()[column]);
+            let is_exact = columns.clone().all(|column| measured.point.is_exact(scenario.rules(), column));
+            let readings = columns.map(|column| measured.point.read(scenario.rules(), column));
+            Ok(((!is_exact).then_some(measured.point.seed), readings.collect()))
         };
         if self.meter.method == Method::Both && !scenario.plays_fights() {
             let exact = by(Method::Exact)?;
-            if !exact.iter().any(|reading| reading.is_missing()) {
+            if !exact.1.iter().any(|reading| reading.is_missing()) {
                 return Ok(exact);
             }
         }
@@ -234,9 +249,8 @@ impl<'a> Judge<'a> {
     fn assess(&self, set: usize, entrant: &Entrant) -> Result<Judged> {
         let points = Points { judge: self, set, entrant };
         let across = Across::new(self.scenario(), &points);
-        let starts = entrant.keys.iter().filter_map(|key| self.known.get(key));
-        let mut readings = starts.flat_map(|&start| &self.readings[start..][..self.columns.len()]);
-        let is_inexact = readings.any(|reading| reading.is_sampled() || self.meter.method == Method::Sample);
+        let mut numbers = entrant.keys.iter().filter_map(|key| self.known.get(key));
+        let is_inexact = numbers.any(|&number| self.seeds[number].is_some());
 
         let mut passes = true;
         let fate = match self.barred(&across, set, false, &mut |truth| passes &= truth.value == 1.0)? {

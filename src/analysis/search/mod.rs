@@ -95,7 +95,8 @@ impl<'a> Search<'a> {
     pub fn complete(&mut self, ranking: &mut Ranking, value: &dyn Fn(usize) -> Estimate) -> Result<()> {
         let Ranking { standings, leaders: Some(leaders), .. } = ranking else { return Ok(()) };
         let points_of_set = standings.len() / self.finalists.len();
-        leaders.is_proven &= self.account.is_proven();
+        self.account.is_inexact |= !leaders.is_proven;
+        leaders.is_proven = self.account.is_proven();
         if let Some(winner) = leaders.winner(standings) {
             let in_run = (0..self.finalists.len()).map(|position| position * points_of_set);
             let in_run: Vec<(usize, Estimate)> =
