@@ -12,7 +12,9 @@ use crate::error::{Error, Result};
 use crate::index::{List, Slice};
 use crate::rules::tree::Expr;
 use crate::rules::{Formula, StatId};
-use crate::scenario::{Aggregate, Column, MetricId, Part, PointFilter, Quantity, Scenario, Stage};
+use crate::scenario::{
+    Aggregate, AxisId, Column, Grounds, MetricId, Part, PointFilter, Quantity, Scenario, Stage,
+};
 use crate::value::Value;
 
 /// The points that have been measured: a whole run, or those that one value needs.
@@ -21,6 +23,9 @@ pub(super) trait Measurements {
 
     /// `None` for a metric that is yet to be worked out.
     fn read(&self, point: usize, column: &Column) -> Option<Estimate>;
+
+    /// That of the point's sample; `None` if it has none.
+    fn seed(&self, point: usize) -> Option<u64>;
 }
 
 /// Works each metric out when it is first read, and once only along the axes that it does not run along.
@@ -77,13 +82,58 @@ impl<'a> Across<'a> {
     }
 
     fn aggregate(&self, aggregate: &Aggregate, value: &Formula, point: usize) -> Result<Estimate> {
-        let mut values = Vec::new();
+        let mut terms = Vec::new();
         for other in self.scenario.grid().through(point, &aggregate.over) {
             if aggregate.filter.as_ref().map_or(Ok(true), |filter| self.passes(filter, other))? {
-                values.push(self.evaluate(value, Doubt::Far, other)?);
+                terms.push((other, self.evaluate(value, Doubt::Far, other)?));
             }
         }
-        Ok(fold::of(aggregate.fold, values))
+        let values: Vec<Estimate> = terms.iter().map(|&(_, value)| value).collect();
+        terms.retain(|(_, value)| value.is_sampled());
+        Ok(fold::of(aggregate.fold, &values, || self.erring_together(value, &terms)))
+    }
+
+    /// The `terms` of a sum of `value`, in groups whose errors are independent of one another's.
+    fn erring_together(&self, value: &Formula, terms: &[(usize, Estimate)]) -> Vec<Vec<Estimate>> {
+        let all_together = || vec![terms.iter().map(|&(_, value)| value).collect()];
+        let Some(spanned) = self.axes_sampled_along(value) else { return all_together() };
+        let mut groups: Vec<Vec<Estimate>> = Vec::new();
+        let mut group_of_seed: FxHashMap<Option<u64>, usize> = FxHashMap::default();
+        for &(point, value) in terms {
+            let mut group = groups.len();
+            for source in self.scenario.grid().through(point, &spanned) {
+                let seed = self.measurements.seed(source);
+                // The solver's bounds are no noise, and do not even out.
+                if seed.is_none() && spanned.is_empty() {
+                    return all_together();
+                } else if seed.is_some() {
+                    group = group.min(*group_of_seed.entry(seed).or_insert(groups.len()));
+                }
+            }
+            match groups.get_mut(group) {
+                None => groups.push(vec![value]),
+                Some(_) if !spanned.is_empty() => return all_together(),
+                Some(group) => group.push(value),
+            }
+        }
+        groups
+    }
+
+    /// Those along which `value` reads other points. `None` if it reads a kill, whose interval may be a sure bound.
+    fn axes_sampled_along(&self, value: &Formula) -> Option<Vec<AxisId>> {
+        let scenario = self.scenario;
+        let quantities = |grounds: &Grounds| -> Vec<Quantity> {
+            grounds.measured.iter().map(|&column| scenario.columns()[column].quantity).collect()
+        };
+        let mut grounds = scenario.grounds(value.expr.columns());
+        let reads_standing =
+            quantities(&grounds).iter().any(|one| matches!(one, Quantity::Rank | Quantity::Delta));
+        if let Some(compare) = scenario.compare().filter(|_| reads_standing) {
+            grounds = scenario.grounds(value.expr.columns().into_iter().chain([compare.by.id]));
+            grounds.spanned.extend(&compare.across);
+        }
+        let reads_kill = quantities(&grounds).iter().any(|one| matches!(one, Quantity::Kill(_)));
+        (!reads_kill).then(|| grounds.spanned.into_iter().collect())
     }
 
     fn passes(&self, filter: &PointFilter, point: usize) -> Result<bool> {
@@ -126,6 +176,10 @@ impl Measurements for Run<'_> {
 
     fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
         (column.quantity != Quantity::Metric(self.next)).then(|| (self.read)(self.points, point, column))
+    }
+
+    fn seed(&self, point: usize) -> Option<u64> {
+        self.points[point].sample_seed()
     }
 }
 

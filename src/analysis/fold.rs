@@ -5,16 +5,17 @@ use super::statistics::joint_factor;
 use crate::number::cancelled;
 use crate::rules::Fold;
 
-/// Missing if any value is, since the rest would answer another question.
-pub(super) fn of(fold: Fold, values: Vec<Estimate>) -> Estimate {
+/// Missing if any value is, since the rest would answer another question. `groups` gives the sampled values, in
+/// groups that err independently.
+pub(super) fn of(fold: Fold, values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Estimate {
     if values.is_empty() || values.iter().any(|value| value.is_missing()) {
         return Estimate::MISSING;
     }
     let count = values.len() as f64;
     match fold {
-        Fold::Sum => sum(values),
-        Fold::Mean => sum(values).map(|total| total / count),
-        Fold::Max => greatest(&values),
+        Fold::Sum => sum(values, groups),
+        Fold::Mean => sum(values, groups).map(|total| total / count),
+        Fold::Max => greatest(values),
         Fold::Min => {
             let negated: Vec<Estimate> = values.iter().map(|value| value.map(|value| -value)).collect();
             greatest(&negated).map(|value| -value)
@@ -22,19 +23,14 @@ pub(super) fn of(fold: Fold, values: Vec<Estimate>) -> Estimate {
     }
 }
 
-/// Independent errors add in squares. Points with equal inputs have one and the same sample, so equal estimates
-/// add outright.
-fn sum(mut values: Vec<Estimate>) -> Estimate {
+/// Errors add outright within a group, and in squares between groups.
+fn sum(values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Estimate {
     let largest = values.iter().fold(0.0, |largest, value| value.value.abs().max(largest));
     let total = cancelled(values.iter().map(|value| value.value).sum(), largest);
-    values.retain(|value| value.is_sampled());
-    values.sort_by_key(|value| [value.value, value.low, value.high].map(f64::to_bits));
+    let groups = if values.iter().any(|value| value.is_sampled()) { groups() } else { Vec::new() };
     let reach = |end: fn(&Estimate) -> f64| {
-        let of_alike = |alike: &[Estimate]| match end(&alike[0]) {
-            end if end == alike[0].value => 0.0,
-            end => (end - alike[0].value) * alike.len() as f64,
-        };
-        values.chunk_by(|a, b| a == b).map(of_alike).fold(0.0, libm::hypot)
+        let gap = |value: &Estimate| if end(value) == value.value { 0.0 } else { end(value) - value.value };
+        groups.iter().map(|group| group.iter().map(gap).sum()).fold(0.0, libm::hypot)
     };
     Estimate::spanning(total, [total - reach(|value| value.low), total + reach(|value| value.high)])
 }

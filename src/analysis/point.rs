@@ -126,6 +126,10 @@ impl Point {
         }
     }
 
+    pub fn sample_seed(&self) -> Option<u64> {
+        (self.trials > 0).then_some(self.seed)
+    }
+
     fn in_fight(&self) -> &FightPoint {
         self.fight.as_ref().expect("only a fight has such a column")
     }

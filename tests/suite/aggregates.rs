@@ -104,6 +104,19 @@ fn a_sampled_mean_is_as_sure_as_all_its_trials_together() {
     sandbox.write("monster.csv", "name,dv\nA,15\nB,15\nC,15\nD,15");
     let table = sandbox.results("--method sample --trials 100000");
     assert_exact(&[table.first("usual_low")], &[table.first("hit_low")]);
+
+    // Nor do weights hide that, or an aggregate within.
+    let weighted = "sum(hit * monster.often over monster) / 10";
+    let nested = "sum(mean(hit over class) * monster.often over monster) / 10";
+    let sandbox = game(&format!(
+        "[metrics]\nweighted = '{weighted}'\nnested = '{nested}'\nplain = 'mean(hit over class)'"
+    ));
+    sandbox.write("monster.csv", "name,dv,often\nA,15,1\nB,15,2\nC,15,3\nD,15,4");
+    let table = sandbox.results("--method sample");
+    assert_exact(
+        &[table.first("weighted_low"), table.first("nested_low")],
+        &[table.first("hit_low"), table.first("plain_low")],
+    );
 }
 
 #[test]

@@ -86,6 +86,10 @@ impl Measurements for Points<'_> {
         let within = self.judge.columns.binary_search(&column.id).ok()?;
         Some(self.judge.readings[self.number(point) * self.judge.columns.len() + within])
     }
+
+    fn seed(&self, point: usize) -> Option<u64> {
+        self.judge.seeds[self.number(point)]
+    }
 }
 
 impl<'a> Judge<'a> {

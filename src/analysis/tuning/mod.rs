@@ -139,6 +139,10 @@ impl Measurements for Group<'_> {
             _ => Some(self.at(point).point.read(self.scenario.rules(), column)),
         }
     }
+
+    fn seed(&self, point: usize) -> Option<u64> {
+        self.at(point).point.sample_seed()
+    }
 }
 
 impl Tuner<'_> {
