@@ -213,3 +213,17 @@ fn a_split_is_dropped_if_it_breaks_a_bound_at_a_point_that_by_does_not_read() {
     let sandbox = Sandbox::with_rules(RULES, &format!("{sweeps}\n{compare}\n{stats}"));
     assert_eq!(sandbox.results("--method exact").texts("points"), ["10 + 10"; 2]);
 }
+
+#[test]
+fn sets_that_only_noise_lets_pass_do_not_crowd_out_those_that_do() {
+    let rules = "outcomes miss, hit\ninput attacker.aim: int = 0\nif below(1000) < attacker.aim { result hit }\nresult miss";
+    let compare = "compare = { by = 'hit', across = ['attacker.aim'], where = 'hit <= 50%', top = 5 }";
+    let sandbox = Sandbox::with_rules(
+        rules,
+        &format!("{compare}\n[[sweep]]\nstat = 'attacker.aim'\nfrom = 401\nto = 700"),
+    );
+    sandbox.results("--method sample --trials 100000");
+    // A share's standard error is 1.6 of these steps at the end, and 9 at first.
+    let best = &sandbox.table("ranking").numbers("attacker.aim")[..5];
+    assert!(best.iter().all(|aim| (480.0..=500.0).contains(aim)), "{best:?}");
+}

@@ -1,6 +1,6 @@
 //! The best sets that a search has seen, and a count of the rest.
 
-use super::fate::{Fate, Judged, Merit};
+use super::fate::{Entry, Fate, Judged, Merit, keep_best};
 use super::judge::Judge;
 use super::{Account, Plan};
 use crate::analysis::barring::Barring;
@@ -12,6 +12,8 @@ use crate::scenario::{Compare, Top};
 
 /// The most that go on to be sampled more finely, unless `top` needs more.
 const MOST_SURVIVORS: usize = 5_000;
+/// So many times as many may gather between two cuts.
+const SLACK: usize = 6;
 
 pub(super) struct Board<'a> {
     pub account: Account,
@@ -20,8 +22,6 @@ pub(super) struct Board<'a> {
     /// Only ranked ones, in no order.
     kept: Vec<Judged>,
     room: usize,
-    /// Once there have been too many: what the last that stayed is worth.
-    least_kept: Merit,
     best: Option<(Merit, usize, f64)>,
     baseline: Option<Merit>,
     barring: Barring,
@@ -36,7 +36,6 @@ impl<'a> Board<'a> {
             tries: plan.tries,
             kept: Vec::new(),
             room: plan.tries.min(MOST_SURVIVORS).max(3 * top),
-            least_kept: Merit::Useless,
             best: None,
             baseline: None,
             barring: Barring::new(compare),
@@ -67,27 +66,22 @@ impl<'a> Board<'a> {
             }
         }
         self.account.barred = self.barring.barred;
-        if self.kept.len() > 2 * self.room {
-            self.cut();
+        if self.kept.len() > SLACK * self.room {
+            keep_best(&mut self.kept, self.room);
         }
         self.tell(false)
     }
 
     fn rank(&mut self, value: f64, judged: Judged) {
-        let merit = judged.merit();
-        self.account.above_baseline += usize::from(self.baseline.is_some_and(|baseline| merit > baseline));
-        if self.best.is_none_or(|(best, ..)| merit > best) {
-            self.best = Some((merit, judged.set, value));
+        if judged.entry() != Some(Entry::Doubtful) {
+            let merit = judged.merit();
+            self.account.above_baseline +=
+                usize::from(self.baseline.is_some_and(|baseline| merit > baseline));
+            if self.best.is_none_or(|(best, ..)| merit > best) {
+                self.best = Some((merit, judged.set, value));
+            }
         }
-        if merit >= self.least_kept {
-            self.kept.push(judged);
-        }
-    }
-
-    fn cut(&mut self) {
-        self.kept.sort_by(Judged::best_first);
-        self.kept.truncate(self.room);
-        self.least_kept = self.kept.last().map_or(Merit::Useless, Judged::merit);
+        self.kept.push(judged);
     }
 
     pub fn tell(&self, is_over: bool) -> Result<()> {
@@ -102,7 +96,7 @@ impl<'a> Board<'a> {
 
     /// The best first. If there is none, the error says why.
     pub fn survivors(&mut self, top: &Top) -> Result<Vec<Judged>> {
-        self.cut();
+        keep_best(&mut self.kept, self.room);
         if !self.kept.is_empty() {
             return Ok(std::mem::take(&mut self.kept));
         }

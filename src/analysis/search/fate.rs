@@ -13,11 +13,11 @@ pub(super) struct Judged {
 }
 
 pub(super) enum Fate {
-    /// `score` is the value, negated if lower is better. `passes` is false if only noise may let it pass `where`.
+    /// `score` is the value, negated if lower is better.
     Ranked {
         value: Estimate,
         score: Estimate,
-        passes: bool,
+        entry: Entry,
     },
     WithoutValue,
     /// By these parts of `where`.
@@ -26,6 +26,37 @@ pub(super) enum Fate {
         shortfall: f64,
     },
     OutOfBounds,
+}
+
+/// How sure the sample is that a set passes `where`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Entry {
+    Sure,
+    Likely,
+    /// It fails, but within noise.
+    Doubtful,
+}
+
+impl Entry {
+    pub fn of(truth: Estimate) -> Self {
+        match (truth.is_surely_true(), truth.value == 1.0) {
+            (true, _) => Self::Sure,
+            (false, true) => Self::Likely,
+            (false, false) => Self::Doubtful,
+        }
+    }
+}
+
+/// Sorts the ranked `sets`, the best first, and keeps so many of each [`Entry`]. Where `by` pulls against `where`,
+/// the doubtful would otherwise take every place.
+pub(super) fn keep_best(sets: &mut Vec<Judged>, most: usize) {
+    sets.sort_by(Judged::best_first);
+    let mut kept = [0; Entry::Doubtful as usize + 1];
+    sets.retain(|judged| {
+        let Some(entry) = judged.entry() else { return false };
+        kept[entry as usize] += 1;
+        kept[entry as usize] <= most
+    });
 }
 
 /// Orders all sets from the worst up, so that those that nearly pass lead on to those that do.
@@ -45,6 +76,11 @@ impl Judged {
             }
             Fate::Barred { .. } | Fate::WithoutValue | Fate::OutOfBounds => Merit::Useless,
         }
+    }
+
+    /// `None` unless it is ranked.
+    pub fn entry(&self) -> Option<Entry> {
+        if let Fate::Ranked { entry, .. } = self.fate { Some(entry) } else { None }
     }
 
     /// Of equals, the one that the sweeps reach first comes first.

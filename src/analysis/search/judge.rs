@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::fate::{Fate, Judged};
+use super::fate::{Entry, Fate, Judged};
 use crate::analysis::across::{Across, Measurements};
 use crate::analysis::barring::failed;
 use crate::analysis::compare::score;
@@ -190,7 +190,7 @@ impl<'a> Judge<'a> {
             .iter()
             .enumerate()
             .filter(|&(position, _)| self.reads_only_stats[position] == by_stats);
-        let evaluate = |condition: &Formula| across.evaluate(condition, Doubt::Far, set);
+        let evaluate = |condition: &Formula| across.evaluate(condition, Doubt::Usual, set);
         let failed = failed(chosen, |condition| {
             let truth = evaluate(condition)?;
             seen(truth);
@@ -256,12 +256,12 @@ impl<'a> Judge<'a> {
         let mut numbers = entrant.keys.iter().filter_map(|key| self.known.get(key));
         let is_inexact = numbers.any(|&number| self.seeds[number].is_some());
 
-        let mut passes = true;
-        let fate = match self.barred(&across, set, false, &mut |truth| passes &= truth.value == 1.0)? {
+        let mut entry = Entry::Sure;
+        let fate = match self.barred(&across, set, false, &mut |truth| entry = entry.max(Entry::of(truth)))? {
             Some(barred) => barred,
             None => match across.read(set, &self.compare.by)? {
                 value if value.is_missing() => Fate::WithoutValue,
-                value => Fate::Ranked { value, score: value.map(|value| score(self.compare, value)), passes },
+                value => Fate::Ranked { value, score: value.map(|value| score(self.compare, value)), entry },
             },
         };
         Ok(Judged { set, fate, is_inexact })

@@ -1,6 +1,6 @@
 //! Where values are sampled: every set roughly, and the survivors more and more finely, each time with other bits.
 
-use super::fate::{Fate, Judged};
+use super::fate::{Entry, Fate, Judged, keep_best};
 use super::judge::Judge;
 use crate::analysis::common::Common;
 use crate::analysis::distribution::Keep;
@@ -98,12 +98,14 @@ impl<'a> Rounds<'a> {
             let finer = self.judge(FIRST_PART / growth, &sampled)?;
             survivors.retain(|one| !one.is_inexact);
             survivors.extend(finer);
-            survivors.sort_by(Judged::best_first);
         }
-        // If none passes any longer, the run will say why.
-        survivors.sort_by_key(|one| !passes(one));
+        // A set that surely passes comes before any that may yet be barred. If none passes, the run will say why.
+        survivors.sort_by(Judged::best_first);
+        survivors.sort_by_key(|one| (one.entry().is_none(), one.entry()));
         let passing = survivors.iter().filter(|one| passes(one)).count();
-        Ok(survivors.iter().take(passing.clamp(1, top)).map(|one| one.set).collect())
+        survivors.truncate(passing.clamp(1, top));
+        survivors.sort_by(Judged::best_first);
+        Ok(survivors.iter().map(|one| one.set).collect())
     }
 
     /// Of those that may compete, as a middling sample sees it.
@@ -122,7 +124,7 @@ impl<'a> Rounds<'a> {
 }
 
 fn passes(judged: &Judged) -> bool {
-    matches!(judged.fate, Fate::Ranked { passes: true, .. })
+    matches!(judged.entry(), Some(Entry::Sure | Entry::Likely))
 }
 
 /// Drops those that are surely not among the `top`, and any past the `most`.
@@ -132,9 +134,10 @@ fn keep_hopeful(survivors: &mut Vec<Judged>, top: usize, most: usize) {
         Fate::Ranked { score, .. } => score.stretched(factor),
         _ => Estimate::exact(f64::NEG_INFINITY),
     };
-    let mut lows: Vec<f64> = survivors.iter().filter(|one| passes(one)).map(|one| score(one).low).collect();
+    let mut lows: Vec<f64> =
+        survivors.iter().filter(|one| one.entry() == Some(Entry::Sure)).map(|one| score(one).low).collect();
     lows.sort_by(|a, b| b.total_cmp(a));
     let bar = lows.get(top - 1).copied().unwrap_or(f64::NEG_INFINITY);
     survivors.retain(|one| score(one).high >= bar);
-    survivors.truncate(most);
+    keep_best(survivors, most);
 }
