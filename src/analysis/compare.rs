@@ -6,13 +6,15 @@ use super::barring::{Barring, failed};
 use super::formula::{Doubt, evaluate};
 use super::leaders::Leaders;
 use super::measure::at_point;
-use super::race::{Lead, Race, lead};
+use super::race::{Race, lead};
 use super::statistics::noise_factor;
 use super::{Estimate, Point};
 use crate::error::Result;
 use crate::number::significant;
 use crate::rules::Formula;
-use crate::scenario::{AxisId, Compare, Scenario};
+use crate::scenario::{AxisId, Compare, Grid, Scenario};
+
+const MOST_TIED_NAMES: usize = 8;
 
 pub(crate) struct Ranking {
     /// One for each point.
@@ -26,8 +28,8 @@ pub(crate) struct Ranking {
     pub noise_factor: f64,
     /// If there is no `x`.
     pub leaders: Option<Leaders>,
-    /// Of those that lead anywhere along `x`, by offset.
-    pub leader_names: FxHashMap<usize, String>,
+    /// Of those on either side of a crossing.
+    pub leader_names: FxHashMap<Vec<usize>, String>,
 }
 
 #[derive(Clone, Copy)]
@@ -97,13 +99,10 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
                 let rival = (offset > 0).then(|| value(baseline + offset));
                 standings[baseline + offset].set_against(compare, value(baseline), rival);
             }
-            let lead = lead(&scores, &entrants, factor);
-            if let Lead::Clear(leader) = lead {
-                leader_names
-                    .entry(leader)
-                    .or_insert_with(|| grid.contender(&compare.across, leader, str::to_owned));
-            }
-            race.add(step, lead);
+            race.add(step, lead(&scores, &entrants, factor));
+        }
+        for leaders in race.crossings().iter().flat_map(|crossing| [crossing.old_leaders, crossing.leaders]) {
+            leader_names.entry(leaders.to_vec()).or_insert_with(|| names_of(grid, compare, leaders));
         }
         races.push(race);
     }
@@ -117,6 +116,17 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
         Leaders::of(grid, compare, &standings, points.iter().all(is_exact), value)
     });
     Ok(Some(Ranking { standings, x, races, other_axes, noise_factor: factor, leaders, leader_names }))
+}
+
+/// `A`, or `A = B` if they are tied.
+fn names_of(grid: &Grid, compare: &Compare, leaders: &[usize]) -> String {
+    let named = leaders.iter().take(MOST_TIED_NAMES);
+    let mut names: Vec<String> =
+        named.map(|&leader| grid.contender(&compare.across, leader, str::to_owned)).collect();
+    if leaders.len() > names.len() {
+        names.push(format!("{} more", leaders.len() - names.len()));
+    }
+    names.join(" = ")
 }
 
 /// Standings that say only who may compete. A sampled condition goes by its likeliest value.

@@ -1,5 +1,7 @@
 //! Who leads at each step of the x axis, and where that changes.
 
+use rustc_hash::FxHashSet;
+
 use super::Estimate;
 
 /// The lead along the x axis.
@@ -26,33 +28,49 @@ pub(crate) enum Lead {
     Nobody,
 }
 
-/// One clear leader gives way to another.
-pub(crate) struct Crossing {
-    /// The old leader's last step.
+/// The lead passes to others, none of whom had a part in it.
+pub(crate) struct Crossing<'a> {
+    /// The old leaders' last step.
     pub before: usize,
-    /// The new leader's first.
+    /// The new leaders' first.
     pub after: usize,
-    pub leader: usize,
-    pub old_leader: usize,
+    /// More than one are tied.
+    pub old_leaders: &'a [usize],
+    pub leaders: &'a [usize],
+}
+
+impl Lead {
+    /// None unless it is known who they are.
+    pub fn leaders(&self) -> &[usize] {
+        match self {
+            Self::Clear(leader) => std::slice::from_ref(leader),
+            Self::Tied(leaders) => leaders,
+            Self::TooClose | Self::Unknown | Self::Nobody => &[],
+        }
+    }
 }
 
 impl Race {
-    pub fn crossings(&self) -> Vec<Crossing> {
+    pub fn crossings(&self) -> Vec<Crossing<'_>> {
         let mut crossings = Vec::new();
-        let mut latest: Option<(usize, &Stretch)> = None;
-        for stretch in &self.stretches {
-            let Lead::Clear(leader) = stretch.lead else { continue };
-            if let Some((earlier, its_stretch)) = latest
-                && earlier != leader
-            {
+        let mut known = self.stretches.iter().filter(|stretch| !stretch.lead.leaders().is_empty());
+        let Some(mut latest) = known.next() else { return crossings };
+        for stretch in known {
+            let [old_leaders, leaders] = [latest, stretch].map(|stretch| stretch.lead.leaders());
+            let old: FxHashSet<&usize> = old_leaders.iter().collect();
+            let staying = leaders.iter().filter(|leader| old.contains(leader)).count();
+            if staying == 0 {
                 crossings.push(Crossing {
-                    before: its_stretch.last(),
+                    before: latest.last(),
                     after: stretch.first(),
-                    leader,
-                    old_leader: earlier,
+                    old_leaders,
+                    leaders,
                 });
             }
-            latest = Some((leader, stretch));
+            // A tie between old and new is the crossing itself, or comes to nothing.
+            if staying == 0 || staying == leaders.len() {
+                latest = stretch;
+            }
         }
         crossings
     }

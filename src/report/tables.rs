@@ -258,9 +258,9 @@ impl<'a> Table<'a> {
     fn crossings(&self, race: usize, cells: &mut Vec<Cell<'a>>) {
         let Some(Ranking { x: Some(x), races, leader_names, .. }) = self.results.ranking() else { return };
         let axis = &self.results.scenario().grid().axes[*x];
-        for Crossing { before, after, old_leader, leader } in races[race].crossings() {
+        for Crossing { before, after, old_leaders, leaders } in races[race].crossings() {
             cells.extend([Cell::Text(&axis.name), Cell::step(axis, before), Cell::step(axis, after)]);
-            cells.extend([old_leader, leader].map(|contender| Cell::Text(&leader_names[&contender])));
+            cells.extend([old_leaders, leaders].map(|leaders| Cell::Text(&leader_names[leaders])));
         }
     }
 

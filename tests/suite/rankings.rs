@@ -72,7 +72,11 @@ fn crossings_csv_lists_each_change_of_lead() {
     sandbox.results("--method exact");
     let expected = "axis,before,after,old_leader,new_leader\ndefender.dv,40,45,Axe,Sword\n";
     assert_eq!(sandbox.read("reports/x/crossings.csv"), expected);
+
+    let twin = "[[build]]\nname = 'Twin'\nattacker.skill = 91";
+    sandbox.write("x.toml", format!("{}\n{twin}", sandbox.read("x.toml")));
     sandbox.results("--method exact");
+    assert_eq!(sandbox.table("crossings").rows, [["defender.dv", "40", "45", "Axe", "Sword = Twin"]]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::analysis::weights::Weights;
 use crate::number::{counted, shortest};
 use crate::report::findings;
 use crate::report::scope::Scope;
-use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};
+use crate::report::words::{capitalised, column_in_words, contender, in_words, listed, place_in_words};
 use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Grid, Placing, Quantity};
 
 /// Of so many contenders or fewer, each gets a panel of its changes.
@@ -124,10 +124,10 @@ pub(super) fn grounds(whole: &Scope<'_>, sets: AxisId) -> Vec<Chart> {
 }
 
 fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> Vec<CrossingMark> {
-    let mark = |Crossing { before, after, leader, .. }: Crossing| {
+    let mark = |Crossing { before, after, leaders, .. }: Crossing<'_>| {
         Some(CrossingMark {
             position: axis.number(before)?.float().midpoint(axis.number(after)?.float()),
-            leader: contender(grid, compare, leader),
+            leader: listed(leaders.iter().map(|&leader| contender(grid, compare, leader)).collect()),
             from: axis.label(after).into(),
         })
     };
