@@ -103,3 +103,11 @@ fn a_sampled_value_is_never_proven_even_if_it_has_no_interval() {
         }
     }
 }
+
+#[test]
+fn a_contender_without_a_value_is_named_and_hides_no_winner() {
+    let by = "mean(damage over monster) * (class.skill - 65) / (class.skill - 65)";
+    let ran =
+        game(&format!("[compare]\nby = '{by}'\nacross = ['class']")).run("run x.toml --format csv").exits(0);
+    ran.prints("a value is missing for Mage; of the rest, Knight is first with 6.5.");
+}

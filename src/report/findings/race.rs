@@ -119,8 +119,25 @@ impl Commentary<'_> {
         }
     }
 
+    /// Who has no value, and who is first of those that have one.
+    fn among_the_rest(&self) -> String {
+        let Some(leaders) = &self.ranking.leaders else { return String::new() };
+        let standings = &self.ranking.standings;
+        let is_without = |&&point: &&usize| standings[point].rank.is_missing() && !standings[point].is_barred;
+        let without =
+            listed(leaders.order.iter().filter(is_without).map(|&point| self.name(point)).collect());
+        let first = leaders.winner(standings).map(|first| {
+            let value = shown_at(self.results, first, &self.compare.by);
+            format!("; of the rest, {} is first with {value}", self.name(first))
+        });
+        format!(" for {without}{}", first.unwrap_or_default())
+    }
+
     /// Where there is one point to speak of: by how much the leader beats the baseline.
     fn margin(&self, lead: &Lead) -> String {
+        if *lead == Lead::Unknown {
+            return self.among_the_rest();
+        }
         let &Lead::Clear(leader) = lead else { return String::new() };
         let point = self.race.origin + leader;
         let value = shown_at(self.results, point, &self.compare.by);
