@@ -243,13 +243,36 @@ impl<'a> Reader<'a> {
         let only_where = item.get("where").map(|item| self.formula(item.text()?, &item.place, &Type::Bool));
         let only_where = only_where.transpose()?;
         let that = self.formula_among(only_where.as_ref(), that.text()?, &that.place, &Type::Bool)?;
+        self.warnings
+            .extend(only_where.as_ref().and_then(|condition| self.too_late_to_filter(condition, &that)));
         Ok(Expectation { along: self.answered_along(&that), that, only_where })
+    }
+
+    /// Warns of a `where` that picks steps of an axis which a metric, or `by`, has already aggregated away.
+    fn too_late_to_filter(&self, condition: &Formula, that: &Formula) -> Option<Error> {
+        let mut late = self.along(condition);
+        let answered = self.answered_along(that);
+        late.retain(|axis| !answered.contains(axis) && self.grid.axes[*axis].len() > 1);
+        let read = self.questions.grounds(that.expr.columns()).metrics;
+        let aggregates = read.iter().filter_map(|&metric| self.questions.metrics[metric].aggregate.as_ref());
+        for filtered in aggregates.filter(|aggregate| aggregate.filter.is_some()) {
+            late.retain(|axis| !filtered.over.contains(axis));
+        }
+        let name = &self.grid.axes[*late.first()?].name;
+        let warning = condition.place.error(format!("`where` comes too late to choose among `{name}`"));
+        Some(warning.note(
+            "`that` reads a value that is aggregated over all of it; only its own aggregates are filtered",
+        ))
     }
 
     /// A condition has an answer at every point, unless it has aggregates.
     pub fn answered_along(&self, condition: &Formula) -> AxisSet {
         let has_aggregate = !self.questions.grounds(condition.expr.columns()).spanned.is_empty();
-        if has_aggregate { self.along(condition) } else { self.grid.axes.keys().collect() }
+        if has_aggregate || self.stage(condition) == Stage::Ranked {
+            self.along(condition)
+        } else {
+            self.grid.axes.keys().collect()
+        }
     }
 
     /// The column of numbers that `item` names.
