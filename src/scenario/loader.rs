@@ -12,7 +12,7 @@ use super::stat::Stats;
 use super::steps::Coverage;
 use super::table::{self, Shelf};
 use super::tuning::Dial;
-use super::{Overrides, RulesFile, Scenario, effort, overrides, resolve, sides};
+use super::{Overrides, RulesFile, Scenario, effort, overrides, resolve, sides, spend};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
 use crate::rules::Formula;
@@ -80,6 +80,7 @@ impl Loader<'_> {
         warnings.extend(doubts);
 
         let formulas: Vec<&Formula> = grid.formulas().chain(&questions.formulas).collect();
+        spend::reject_labels(&grid, &formulas)?;
         let elsewhere = patch.texts_elsewhere(document)?;
         warnings.extend(table::review(&sections.tables, &formulas, &elsewhere, &grid.stats)?);
         warnings.extend(table::unread(document, &rules, &kin.declared_tables, &formulas, &elsewhere)?);

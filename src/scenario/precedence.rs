@@ -49,6 +49,7 @@ impl<'a> Formulas<'a> {
     pub fn beat_columns(&self, sweeps: &mut [Sweep]) -> Vec<Error> {
         let mut warnings = Vec::new();
         for sweep in sweeps {
+            let is_taken = sweep.take.is_some();
             let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
             for (stat, column) in columns_that_set(rows) {
                 let Some(&setting) = self.base.get(&stat) else { continue };
@@ -56,6 +57,14 @@ impl<'a> Formulas<'a> {
                 let sets_it = |row: &Choice| row.settings.iter().any(|own| own.stat == stat);
                 if read.contains(&column) {
                     rows.iter_mut().for_each(|row| row.settings.retain(|own| own.stat != stat));
+                } else if is_taken {
+                    let [stat, column] = [stat, column].map(|stat| &self.stats[stat].name);
+                    let warning =
+                        setting.place.error(format!("this is never used: the sum `{column}` sets `{stat}`"));
+                    warnings.push(
+                        warning
+                            .help(format!("to add them, write `\"{} + {column}\"`", setting.literal.text())),
+                    );
                 } else if !read.is_empty() && rows.iter().all(sets_it) {
                     let [stat, column] = [stat, column].map(|stat| &self.stats[stat].name);
                     let warning = setting

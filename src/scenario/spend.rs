@@ -10,7 +10,7 @@ use super::sweep::{Sweep, SweepSteps};
 use super::table::check_name;
 use crate::error::{Error, Kind, Result};
 use crate::number::{counted, grouped};
-use crate::rules::StatId;
+use crate::rules::{Formula, StatId};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -48,7 +48,7 @@ pub(super) fn read(item: &Item, stats: &mut Stats) -> Result<Sweep> {
     }
     let name = item.get("name").map_or(Ok(DEFAULT_NAME), Item::text)?;
     let place = item.get("name").unwrap_or(spent).place.clone();
-    let claimed = check_name(name).and_then(|()| stats.add(name, Type::Text, StatKind::Unread, &place));
+    let claimed = check_name(name).and_then(|()| stats.add(name, Type::Text, StatKind::ReadOnly, &place));
     claimed.map_err(|_| {
         place.error(format!("a sweep cannot go by the name `{name}`")).help("give it another `name`")
     })?;
@@ -96,6 +96,23 @@ impl Spend {
         let slots = Slots::Stats { stats: self.on.iter().map(|&(stat, _)| stat).collect(), step: self.step };
         Ok(Combined { splits, slots, common: Vec::new() })
     }
+}
+
+/// A split's label is no value that a formula can read.
+pub(super) fn reject_labels(grid: &Grid, formulas: &[&Formula]) -> Result<()> {
+    for axis in grid.axes.iter().filter(|axis| axis.kind == AxisKind::Spend) {
+        let label = grid.stats.find(&axis.name);
+        if let Some(formula) =
+            formulas.iter().find(|one| label.is_some_and(|label| one.expr.stats().contains(&label)))
+        {
+            let error =
+                formula.place.error(format!("a formula cannot read the split `{}` as a whole", axis.name));
+            return Err(
+                error.help("read the stats that it adds to; a var that starts at 0 holds just its share")
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Drops the splits that break a bound at any point. Warns if some would have served at other points.

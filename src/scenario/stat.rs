@@ -41,7 +41,7 @@ pub(crate) enum StatKind {
     ForSide(Side, StatId),
     /// A table's column, or the label of a row or a build: read, but never set.
     ReadOnly,
-    /// What no formula can name: the number of a swept table's row, or a sweep's name that is only kept free.
+    /// What no formula can name: the number of a swept table's row.
     Unread,
 }
 

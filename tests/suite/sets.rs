@@ -74,3 +74,13 @@ fn set_picks_a_pair_and_a_split() {
     sandbox.run("run x.toml --set ring=Might").refuses(&["name 2 rows"]);
     sandbox.run("run x.toml --set points=1+3").refuses(&["no split `1+3`", "`4 + 0`"]);
 }
+
+#[test]
+fn a_name_with_a_plus_of_its_own_goes_in_brackets() {
+    let sandbox = game("[[sweep]]\ntable = 'ring.csv'\ninto = 'attacker'\ntake = 2");
+    sandbox.write("ring.csv", "name,dex\nA + B,1\nC,2\nA,4\nB + C,8");
+    for (label, damage) in [("(A + B) + C", 3.0), ("A + (B + C)", 12.0)] {
+        let table = sandbox.results(&format!("--set 'ring={label}'"));
+        assert_eq!((table.texts("ring")[0], table.first("damage")), (label, damage));
+    }
+}

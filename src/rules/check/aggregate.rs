@@ -1,7 +1,7 @@
 //! Checks what a scenario's formula asks of many points at once: `mean(win over monster)`.
 
 use super::{Checker, Formula, Typed};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::syntax::{self, ExprKind, Name};
 use crate::source::Place;
 use crate::value::Type;
@@ -36,6 +36,24 @@ pub(crate) struct AggregateCall {
 }
 
 impl Checker<'_> {
+    /// The error for a call that has failed, if it would be an aggregate but for its axes.
+    pub(super) fn without_axes(
+        &self,
+        name: &Name,
+        arguments: &[syntax::Expr],
+        place: &Place,
+    ) -> Option<Error> {
+        let (Some(_), Some(_), [value]) = (Fold::named(&name.text), self.names.in_share(), arguments) else {
+            return None;
+        };
+        // Checking it again would double the work at each level of nesting.
+        let ExprKind::Name(word) = &value.kind else { return None };
+        self.names.resolve(word).filter(|(_, ty)| ty.is_number())?;
+        let error = place
+            .error(format!("`{word}` is one number at each point, so its `{}` needs an axis", name.text));
+        Some(error.help(format!("write `{}({word} over AXIS)`", name.text)))
+    }
+
     /// A condition counts as 1 or 0.
     pub(super) fn aggregate(
         &mut self,

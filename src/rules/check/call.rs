@@ -67,6 +67,11 @@ impl Checker<'_> {
         {
             return self.aggregate(fold, value, axes, place);
         }
+        self.plain_call(name, arguments, place)
+            .map_err(|error| self.without_axes(name, arguments, place).unwrap_or(error))
+    }
+
+    fn plain_call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
         let wrong_count = |parameters: &[&str]| {
             place.error(format!(
                 "`{}({})` takes {}, not {}",

@@ -60,10 +60,9 @@ impl Take {
 
     /// Keeps only the rows of this label, such as `Agility + Fortune`.
     pub fn pick(&mut self, rows: &[Choice], label: &str, place: &Place) -> Result<()> {
-        let separator = if label.contains(" + ") { " + " } else { "+" };
         let mut picked: List<RowId, usize> = self.stock.iter().map(|_| 0).collect();
-        for part in label.split(separator) {
-            let choice = &rows[Choice::find(rows, "row", part.trim(), place)?];
+        for part in names_in(label, rows) {
+            let choice = &rows[Choice::find(rows, "row", part, place)?];
             let row = choice.row.expect("it is a table's");
             picked[row] += 1;
             if picked[row] > self.stock[row] {
@@ -81,7 +80,7 @@ impl Take {
     /// `common` is what the columns set.
     pub fn steps(&self, choices: &[Choice], common: Vec<Assignment>) -> Result<Combined> {
         let rows: Vec<(RowId, String)> =
-            choices.iter().filter_map(|choice| Some((choice.row?, choice.label.clone()))).collect();
+            choices.iter().filter_map(|choice| Some((choice.row?, as_term(&choice.label)))).collect();
         let caps: Vec<usize> =
             rows.iter().map(|&(row, _)| self.stock[row].min(self.row_stats.len())).collect();
         let in_stock: usize = caps.iter().sum();
@@ -116,6 +115,26 @@ impl Take {
         }
         Ok(())
     }
+}
+
+/// A name that has a `+` of its own goes in brackets, so that two sets cannot have one label.
+fn as_term(name: &str) -> String {
+    if name.contains(" + ") { format!("({name})") } else { name.into() }
+}
+
+fn names_in<'a>(mut label: &'a str, rows: &'a [Choice]) -> Vec<&'a str> {
+    let separator = if label.contains(" + ") { " + " } else { "+" };
+    let mut names = Vec::new();
+    while !label.is_empty() {
+        let bracketed = rows.iter().filter(|row| row.label.contains(" + "));
+        let whole = bracketed
+            .into_iter()
+            .find_map(|row| Some((&*row.label, label.strip_prefix(&as_term(&row.label))?)));
+        let (name, rest) = whole.or(label.split_once(separator)).unwrap_or((label, ""));
+        names.push(name.trim());
+        label = rest.strip_prefix(separator).unwrap_or(rest);
+    }
+    names
 }
 
 fn stock(table: &Table, field: FieldId, row: RowId) -> Result<usize> {
