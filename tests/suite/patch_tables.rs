@@ -208,3 +208,21 @@ fn solve_tunes_a_column_wherever_each_builds_table_has_it() {
     assert_exact(&armours("damage = mob.armour"), &[5.0, 5.0, 15.0, 15.0]);
     assert_exact(&armours("mean(damage over build) = 12"), &[8.0, 8.0]);
 }
+
+#[test]
+fn a_lost_column_and_repeated_labels_get_warnings_and_letter_case_none() {
+    let builds =
+        "[[build]]\nname = 'Old'\n[[build]]\nname = 'New'\ntables = { foe = 'new.csv', Arms = 'arms.csv' }";
+    let sweep = "[[sweep]]\ntable = 'foe.csv'\ninto = 'defender'";
+    let scenario =
+        format!("rules = 'd20'\ntables.arms = 'arms.csv'\nattacker.bonus = 'arms[1].aim'\n{sweep}\n{builds}");
+    let sandbox = Sandbox::with(&[
+        ("x.toml", &scenario),
+        ("arms.csv", "id,aim\n1,3"),
+        ("foe.csv", "name,ac,hp\nRat,10,5\nRat,14,9"),
+        ("new.csv", "name,hp\nRat,9\nRat,5"),
+    ]);
+    let ran = sandbox.run("check x.toml --method exact").exits(0);
+    let ran = ran.warns("`foe` lacks 1 column of the first build's: ac").warns("`Rat` is repeated");
+    assert!(!ran.stderr.contains("nothing looks up"), "{}", ran.stderr);
+}

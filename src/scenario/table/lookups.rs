@@ -142,7 +142,8 @@ fn conditions(document: &Item) -> Result<Vec<&str>> {
 /// Whether any of the `formulas`, or of the `texts` of others, looks up the table `name`.
 fn is_read(name: &str, formulas: &[&Formula], texts: &[&str]) -> bool {
     let mut queries = formulas.iter().flat_map(|formula| formula.expr.queries());
-    queries.any(|query| query.cell().is_some_and(|cell| cell.table.name == name))
+    queries
+        .any(|query| query.cell().is_some_and(|cell| cell.table.name.to_lowercase() == name.to_lowercase()))
         || texts.iter().any(|text| text.contains(&format!("{name}[")))
 }
 

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::SweptTable;
 use crate::error::Result;
 use crate::number::counted;
+use crate::rules::StatId;
 use crate::scenario::sweep::Choice;
 use crate::value::Literal;
 
@@ -15,6 +16,8 @@ pub(in crate::scenario) struct ChosenRows {
     chosen: Vec<String>,
     /// In lower case, with those that `where` or `--set` left out.
     all: FxHashSet<String>,
+    /// The stats that its columns set, each with the column's header.
+    targets: Vec<(StatId, String)>,
 }
 
 impl SweptTable {
@@ -22,6 +25,39 @@ impl SweptTable {
         ChosenRows {
             chosen: choices.iter().map(|choice| choice.label.clone()).collect(),
             all: self.names.table.labels.keys().map(|row| self.label(row).to_lowercase()).collect(),
+            targets: self.headers_of_targets().collect(),
+        }
+    }
+
+    fn headers_of_targets(&self) -> impl Iterator<Item = (StatId, String)> {
+        let fields = self.targets.iter().zip(&self.names.table.fields);
+        fields.filter_map(|(&target, field)| Some((target?, field.header.text.clone())))
+    }
+
+    /// Of what would look like a change that the patch makes, and is likelier a slip.
+    fn warn_of_mismatch(&mut self, choices: &[Choice], first: &ChosenRows) {
+        let table = &self.names.table;
+        let is_lost =
+            |(stat, _): &&(StatId, String)| !self.targets.iter().any(|target| *target == Some(*stat));
+        let lost: Vec<String> =
+            first.targets.iter().filter(is_lost).map(|(_, header)| header.clone()).collect();
+        if !lost.is_empty() {
+            let columns = counted(lost.len(), "column");
+            let warning = self.file.error(format!(
+                "`{}` lacks {columns} of the first build's: {}",
+                table.name,
+                listed(&lost)
+            ));
+            self.warnings
+                .push(warning.note("what they set is here left to its section, or to the rules' default"));
+        }
+        let mut rows = choices.iter().filter_map(|choice| choice.row);
+        if let Some(row) = rows.find(|&row| self.names.labels[row] != table.labels[row].text) {
+            let label = &table.labels[row];
+            let warning = label
+                .place
+                .error(format!("`{}` is repeated, so its rows are matched in their order", label.text));
+            self.warnings.push(warning.help("`label` may list several columns"));
         }
     }
 
@@ -54,6 +90,8 @@ impl SweptTable {
             };
             return Err(error.help("add what is missing, or leave it out with a `where` in the sweep"));
         }
+        self.warn_of_mismatch(choices, first);
+        let name = &self.names.table.name;
         if !new.is_empty() {
             let rows = counted(new.len(), "row");
             let warning = self
