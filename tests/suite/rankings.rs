@@ -111,3 +111,13 @@ fn a_contender_without_a_value_is_named_and_hides_no_winner() {
         game(&format!("[compare]\nby = '{by}'\nacross = ['class']")).run("run x.toml --format csv").exits(0);
     ran.prints("a value is missing for Mage; of the rest, Knight is first with 6.5.");
 }
+
+#[test]
+fn diff_tells_of_a_contender_that_where_now_bars() {
+    let sandbox = game(&format!("{CLASSES}where = 'class.cost < 5'"));
+    for (out, cost) in [("old", 1), ("new", 9)] {
+        sandbox.write("class.csv", format!("name,skill,cost\nMage,65,1\nRogue,75,{cost}\nKnight,85,1"));
+        sandbox.run(&format!("run x.toml --method exact --format csv --out {out}")).exits(0);
+    }
+    sandbox.run("diff old new").exits(1).prints("No longer ranked").prints("Rogue");
+}

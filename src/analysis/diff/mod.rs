@@ -35,13 +35,16 @@ pub(crate) struct Changes {
 pub(crate) struct Own {
     /// Where only the best have rows. Their points are not listed again.
     pub contenders: Few<String>,
+    /// Where both have the point, and only this one gives it a rank.
+    pub ranked: Few<String>,
     pub points: Few<String>,
     pub columns: Few<String>,
 }
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        let count = |own: &Own| own.contenders.count + own.points.count + own.columns.count;
+        let count =
+            |own: &Own| own.contenders.count + own.ranked.count + own.points.count + own.columns.count;
         self.best.is_none() && self.moves.count() + count(&self.added) + count(&self.removed) == 0
     }
 }
@@ -64,16 +67,24 @@ pub(crate) fn changes(
     let mut comparer = Comparer::new([old, new], &axes, &wanted, noise_factor);
     let old_rows: FxHashMap<u64, usize> =
         old.places(&axes).enumerate().map(|(row, point)| (fingerprint(&point), row)).collect();
+    let contest = contests[0].zip(contests[1]).and_then(|(new, old)| new.shared_with(old));
+    let standing_axes = contest.iter().flat_map(|contest| contest.across.iter().chain(&contest.along));
+    let standing_axes = new.positions(&standing_axes.cloned().collect::<Vec<_>>());
+    let mut only_ranked = [IndexSet::new(), IndexSet::new()];
     for (row, point) in new.places(&axes).enumerate() {
         if let Some(&old_row) = old_rows.get(&fingerprint(&point)) {
+            let [had_rank, has_rank] = [old.has_rank(old_row), new.has_rank(row)];
+            if contest.is_some() && had_rank != has_rank {
+                only_ranked[usize::from(has_rank)].insert(new.place(&new.row(row), &standing_axes));
+            }
             comparer.compare(&point, &old.row(old_row), &new.row(row));
         }
     }
-    let contest = contests[0].zip(contests[1]).and_then(|(new, old)| new.shared_with(old));
+    let [unranked, ranked] = only_ranked.map(|places| places.into_iter().collect());
     let top_axes = contest.as_ref().filter(|contest| contest.is_top).map(|contest| &contest.across[..]);
     Changes {
-        added: Own::of(new, old, &axes, top_axes),
-        removed: Own::of(old, new, &axes, top_axes),
+        added: Own { ranked, ..Own::of(new, old, &axes, top_axes) },
+        removed: Own { ranked: unranked, ..Own::of(old, new, &axes, top_axes) },
         best: contest.and_then(|contest| best::new_best([old, new], contest, noise_factor)),
         moves: comparer.moves,
     }
@@ -108,6 +119,11 @@ impl Own {
         let columns = table.quantities(axes).into_iter().map(|(name, _)| name);
         let columns =
             columns.filter(|&name| !(its_columns.contains(name) || has_lost_name && is_ranked_by(name)));
-        Self { contenders: contenders.into_iter().collect(), points, columns: columns.cloned().collect() }
+        Self {
+            contenders: contenders.into_iter().collect(),
+            ranked: Few::default(),
+            points,
+            columns: columns.cloned().collect(),
+        }
     }
 }

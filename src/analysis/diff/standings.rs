@@ -47,6 +47,10 @@ impl StoredResults {
         Ok(())
     }
 
+    pub(super) fn has_rank(&self, row: usize) -> bool {
+        self.ranked.as_ref().is_some_and(|ranked| !ranked.rows[row].0.is_nan())
+    }
+
     /// `None` unless it has a row for each point, in order.
     fn read_standings(&self, file: impl Read) -> Option<Vec<Standing>> {
         let mut reader = csv::Reader::from_reader(file);

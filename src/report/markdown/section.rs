@@ -23,6 +23,8 @@ impl Detail {
         }
         self.list(&mut text, "New among the best", &added.contenders);
         self.list(&mut text, "No longer among the best", &removed.contenders);
+        self.list(&mut text, "Newly ranked", &added.ranked);
+        self.list(&mut text, "No longer ranked", &removed.ranked);
         if moves.count() > 0 {
             self.moves(&mut text, moves, by);
         }
