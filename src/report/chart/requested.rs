@@ -71,7 +71,7 @@ fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
     }
     let mut chart = gather(scope, &brief, &Roles::choose(scope, kind, &placing));
     if chart.kind != kind {
-        chart.footer.push("Drawn as bars, since lines need an axis of numbers to run along.".into());
+        chart.footer.push("Drawn as bars, since it runs along no axis of numbers.".into());
     }
     chart
 }
