@@ -231,7 +231,9 @@ pub(super) fn fraction(count: Value) -> Value {
 /// `round(x * 1e11) / 1e9`, since 0.07 × 100 is a hair above 7.
 fn times_100(term: &mut Expr) {
     let place = term.place.clone();
-    let node = |kind: ExprKind| Expr { height: kind.height(), kind, place: place.clone() };
+    let span = term.span.clone();
+    let node =
+        |kind: ExprKind| Expr { height: kind.height(), kind, place: place.clone(), span: span.clone() };
     let with_number = |op: Binary, operand: Expr, number: f64| {
         node(ExprKind::Binary(op, Box::new([operand, node(ExprKind::Literal(Value::Float(number)))])))
     };

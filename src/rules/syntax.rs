@@ -101,6 +101,8 @@ pub(super) enum StatementKind {
 pub(super) struct Expr {
     pub kind: ExprKind,
     pub place: Place,
+    /// In the text that was parsed. A formula with escapes is spelled otherwise at its place.
+    pub span: std::ops::Range<usize>,
     /// The depth of the tree below, which bounds every later stage's recursion.
     pub height: usize,
 }

@@ -138,3 +138,13 @@ fn a_where_that_comes_after_the_aggregate_gets_a_warning() {
     let ran = sandbox.run("check x.toml").exits(1).warns("too late to choose among `monster`");
     ran.prints("the worst at class = Knight: delta = 20.00%");
 }
+
+#[test]
+fn escaped_quotes_leave_each_part_of_a_formula_its_own_text() {
+    let builds = "[[build]]\nname = 'Old'\n[[build]]\nname = 'New'\ntables.monster = 'new.csv'";
+    let that = r#"build == \"Old\" or max(monster.dv over monster) < min(class.skill over class)"#;
+    let sandbox = game(&format!("{builds}\n[[expect]]\nthat = \"{that}\""));
+    sandbox.write("new.csv", "name,dv\nRat,0\nWolf,10\nOgre,70");
+    let ran = sandbox.run("check x.toml --method exact").exits(1);
+    ran.prints("at build = New: max(monster.dv over monster) = 70, min(class.skill over class) = 65");
+}

@@ -32,7 +32,8 @@ pub(crate) struct AggregateCall {
     pub fold: Fold,
     pub value: Formula,
     pub axes: Vec<(String, Place)>,
-    pub place: Place,
+    /// The whole call.
+    pub text: String,
 }
 
 impl Checker<'_> {
@@ -60,6 +61,7 @@ impl Checker<'_> {
         fold: Fold,
         value: &syntax::Expr,
         axes: &[Name],
+        text: String,
         place: &Place,
     ) -> Result<Typed> {
         if self.names.in_share().is_none() {
@@ -71,7 +73,7 @@ impl Checker<'_> {
             let error = value.place.error("`where` chooses trials and `over` points, so each needs a `mean`");
             return Err(error.help("write `mean(mean(strikes where win) over monster)`"));
         }
-        let mut checker = Checker::new(self.names);
+        let mut checker = Checker::of_formula(self.names, self.text);
         let Typed { expr, ty } = checker.expr(value, Some(&Type::Float))?;
         if !ty.is_number() && ty != Type::Bool {
             return Err(value.place.error(format!("expected a number, found `{ty}`")));
@@ -79,7 +81,7 @@ impl Checker<'_> {
         let mut value = checker.into_formula(Typed { expr, ty }, value);
         self.warnings.append(&mut value.warnings);
         let axes = axes.iter().map(|axis| (axis.text.clone(), axis.place.clone())).collect();
-        let expr = self.names.aggregate(AggregateCall { fold, value, axes, place: place.clone() });
+        let expr = self.names.aggregate(AggregateCall { fold, value, axes, text });
         Ok(Typed { expr, ty: Type::Float })
     }
 }

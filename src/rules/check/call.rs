@@ -62,10 +62,11 @@ const BUILTINS: [(&str, &[&str], Builtin); 31] = [
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
-        if let [syntax::Expr { kind: ExprKind::Over(value, axes), .. }] = arguments
+        if let [argument @ syntax::Expr { kind: ExprKind::Over(value, axes), .. }] = arguments
             && let Some(fold) = Fold::named(&name.text)
         {
-            return self.aggregate(fold, value, axes, place);
+            let text = format!("{}({})", name.text, self.spelling(argument));
+            return self.aggregate(fold, value, axes, text, place);
         }
         self.plain_call(name, arguments, place)
             .map_err(|error| self.without_axes(name, arguments, place).unwrap_or(error))

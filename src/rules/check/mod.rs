@@ -118,7 +118,7 @@ pub(crate) fn formula(
     let verbatim = place.text() == text;
     let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
     let (unit, mut warnings) = scale_formula(&mut parsed, unit, names);
-    let mut checked = Checker::new(names).formula(&parsed, hint)?;
+    let mut checked = Checker::of_formula(names, text).formula(&parsed, hint)?;
     warnings.append(&mut checked.warnings);
     Ok(Formula { text: text.into(), unit, warnings, ..checked })
 }
@@ -137,6 +137,8 @@ struct Local {
 
 struct Checker<'a> {
     names: &'a dyn Names,
+    /// Of a formula.
+    text: &'a str,
     /// `None` in a formula, which may neither roll nor call.
     file: Option<&'a syntax::File>,
     functions: FxHashMap<&'a str, FunctionId>,
@@ -165,6 +167,7 @@ impl<'a> Checker<'a> {
     fn new(names: &'a dyn Names) -> Self {
         Self {
             names,
+            text: "",
             file: None,
             functions: FxHashMap::default(),
             states: FxHashMap::default(),
@@ -185,6 +188,14 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn of_formula(names: &'a dyn Names, text: &'a str) -> Self {
+        Self { text, ..Self::new(names) }
+    }
+
+    fn spelling(&self, part: &syntax::Expr) -> String {
+        self.text.get(part.span.clone()).unwrap_or(part.place.text()).into()
+    }
+
     fn formula(mut self, parsed: &syntax::Expr, hint: Option<&Type>) -> Result<Formula> {
         let typed = self.expr(parsed, hint)?;
         Ok(self.into_formula(typed, parsed))
@@ -195,7 +206,7 @@ impl<'a> Checker<'a> {
             expr,
             ty,
             variables: self.variables.len(),
-            text: parsed.place.text().into(),
+            text: self.spelling(parsed),
             place: parsed.place.clone(),
             unit: Unit::Plain,
             warnings: self.warnings,

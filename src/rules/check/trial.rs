@@ -33,7 +33,7 @@ impl Checker<'_> {
         let counted = Formula {
             expr: Expr::If { arms, otherwise: Box::new(Expr::Constant(value.ty.zero())) },
             variables: value.variables.max(condition.variables),
-            text: argument.place.text().into(),
+            text: self.spelling(argument),
             ..value
         };
         self.names.share(condition);
@@ -46,7 +46,7 @@ impl Checker<'_> {
             .names
             .in_share()
             .ok_or_else(|| place.error(format!("`{what}` belongs in a scenario's metrics and conditions")))?;
-        let mut formula = Checker::new(names).formula(expr, Some(wanted))?;
+        let mut formula = Checker::of_formula(names, self.text).formula(expr, Some(wanted))?;
         if !wanted.accepts(&formula.ty) {
             formula.expr =
                 Typed { expr: formula.expr, ty: formula.ty.clone() }.into_type(wanted, &formula.place)?;

@@ -56,7 +56,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn finish(&self, kind: ExprKind, first: usize) -> Result<Expr> {
-        let expr = Expr { height: kind.height(), kind, place: self.since(first) };
+        let expr =
+            Expr { height: kind.height(), kind, place: self.since(first), span: self.span_since(first) };
         EXPRESSION_DEPTH.check(expr.height - 1).map_err(|error| error.at(&expr.place))?;
         Ok(expr)
     }

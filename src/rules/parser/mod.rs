@@ -88,7 +88,11 @@ impl<'t> Parser<'t> {
 
     /// From the token at `first` to the last one read.
     fn since(&self, first: usize) -> Place {
-        (self.locate)(self.tokens[first].range.start..self.tokens[self.next - 1].range.end)
+        (self.locate)(self.span_since(first))
+    }
+
+    fn span_since(&self, first: usize) -> std::ops::Range<usize> {
+        self.tokens[first].range.start..self.tokens[self.next - 1].range.end
     }
 
     fn eat(&mut self, spelling: &str) -> bool {

@@ -87,7 +87,12 @@ impl Parser<'_> {
         let Assignment::Combine(op) = assignment else {
             return Ok(StatementKind::Assign { name, value, combines: false });
         };
-        let old = Expr { kind: ExprKind::Name(name.text.clone()), place: name.place.clone(), height: 1 };
+        let old = Expr {
+            kind: ExprKind::Name(name.text.clone()),
+            place: name.place.clone(),
+            span: 0..0,
+            height: 1,
+        };
         let value = self.finish(ExprKind::Binary(op, Box::new([old, value])), first)?;
         Ok(StatementKind::Assign { name, value, combines: true })
     }

@@ -50,7 +50,7 @@ impl Reader<'_> {
 
     /// `filter` is the `where` of the expectation that it stands in.
     pub(super) fn add_aggregate(&mut self, call: AggregateCall, filter: Option<&Formula>) -> Result<()> {
-        let AggregateCall { fold, value, axes, place } = call;
+        let AggregateCall { fold, value, axes, text } = call;
         let over = self.axes_over(&axes)?;
         let mut about = Description { prominence: Prominence::Hidden, ..self.describe(&value) };
         if value.ty == Type::Bool {
@@ -67,7 +67,7 @@ impl Reader<'_> {
         let filter = filter.map(|condition| self.narrow(&mut metric, condition));
         metric.along.retain(|axis| !over.contains(axis));
         metric.aggregate = Some(Aggregate { fold, over, filter });
-        self.add_unlisted(place.text().into(), metric, about);
+        self.add_unlisted(text, metric, about);
         Ok(())
     }
 
