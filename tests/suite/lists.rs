@@ -122,7 +122,6 @@ fn what_a_list_cannot_give_is_an_error() {
     refuses("x = max((d2 - 1) of explode(d6))", &["more dice are kept than are rolled"]);
     refuses("x = sum((d3 - 2) of (d6 + 1))", &["negative"]);
     refuses("x = count(10001 of d6 > 1)", &["past the limit of 10,000"]);
-    refuses("x = descending(2000 of d6)[1]", &["past the limit"]);
     refuses("x = explode(d1)", &["for ever"]);
     refuses("x = sum(2 of d6 + 1)", &["needs brackets"]);
     refuses("x = sum(1 + 2 of d6)", &["needs brackets"]);
@@ -236,4 +235,12 @@ fn the_shipped_scenario_finds_where_a_power_attack_stops_paying() {
     let arguments =
         format!("run {} --method exact --format csv --set attacker.edge=none", scenario.display());
     Sandbox::new().run(&arguments).exits(0).prints("+10 damage is ahead up to defender AC 18");
+}
+
+#[test]
+fn a_list_too_long_to_sort_in_a_trial_may_still_be_solved() {
+    let sandbox =
+        Sandbox::with_rules("outcomes done\noutput x: int\nx = descending(2000 of d6)[1]\nresult done", "");
+    sandbox.run("check x.toml").refuses(&["past the limit"]);
+    assert_exact(&[sandbox.results("--method exact").first("x")], &[6.0]);
 }
