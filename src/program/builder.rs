@@ -41,7 +41,7 @@ pub(super) struct Meeting<'r> {
 struct Path {
     jump: StepId,
     /// What the meeting's variables and the states hold on this path, and last the path's own values.
-    values: SmallVec<[Operand; 2]>,
+    values: SmallVec<[Operand; 4]>,
 }
 
 impl<'r> Meeting<'r> {

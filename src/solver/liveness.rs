@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
 use super::pools::pairings;
-use crate::index::{List, filled};
+use crate::index::List;
 use crate::program::{Operand, Program, Step, StepId};
 
 pub(super) type Live = SmallVec<[StepId; 6]>;
@@ -19,21 +19,22 @@ pub(super) fn live_before(
     with_yields: bool,
     budget: &mut Budget,
 ) -> Solving<List<StepId, Live>> {
-    let mut sets: List<StepId, Live> = filled(Live::new(), program.nodes.len() + 1);
+    let mut sets: List<StepId, Live> = (0..=program.nodes.len()).map(|_| Live::new()).collect();
     let pairings = pairings(program);
     for (id, node) in program.nodes.iter_enumerated().rev() {
-        let mut live = if falls_through(&node.step) { sets[id.next()].clone() } else { Live::new() };
+        let mut live =
+            if falls_through(&node.step) { Live::from_slice(&sets[id.next()]) } else { Live::new() };
         match &node.step {
             Step::Jump { when, to, carry } => {
-                live.extend(when.map(|(condition, _)| condition));
-                live.extend(sets[*to].iter().copied().filter(|value| value < to));
+                when.iter().for_each(|&(condition, _)| add(&mut live, condition));
+                sets[*to].iter().filter(|&value| value < to).for_each(|&value| add(&mut live, value));
                 let carried = carry.iter().filter(|(merged, _)| sets[*to].contains(merged));
-                live.extend(carried.filter_map(|&(_, value)| Operand::id(value)));
+                carried.filter_map(|&(_, value)| Operand::id(value)).for_each(|value| add(&mut live, value));
             }
-            Step::Finish { .. } if with_yields => node.step.reads(|read| live.push(read)),
+            Step::Finish { .. } if with_yields => node.step.reads(|read| add(&mut live, read)),
             Step::Binary(..) if pairings.contains_key(&id) && live.contains(&id) => {
-                live.retain(|value| *value != id);
-                live.extend(pairings[&id].pools);
+                remove(&mut live, id);
+                pairings[&id].pools.into_iter().for_each(|pool| add(&mut live, pool));
             }
             Step::Unary(..)
             | Step::Binary(..)
@@ -43,8 +44,8 @@ pub(super) fn live_before(
             | Step::OfPool(..)
                 if node.may_fail || live.contains(&id) =>
             {
-                live.retain(|value| *value != id);
-                node.step.reads(|read| live.push(read));
+                remove(&mut live, id);
+                node.step.reads(|read| add(&mut live, read));
             }
             Step::Unary(..)
             | Step::Binary(..)
@@ -59,11 +60,22 @@ pub(super) fn live_before(
             | Step::Fail(_)
             | Step::Removed => {}
         }
-        live.sort_unstable();
-        live.dedup();
         // Sets are searched in order, so a step costs the square of its set's size.
         budget.spend(live.len() + live.len().pow(2) / 32)?;
         sets[id] = live;
     }
     Ok(sets)
+}
+
+/// A set stays in order.
+fn add(live: &mut Live, value: StepId) {
+    if let Err(position) = live.binary_search(&value) {
+        live.insert(position, value);
+    }
+}
+
+fn remove(live: &mut Live, value: StepId) {
+    if let Ok(position) = live.binary_search(&value) {
+        live.remove(position);
+    }
 }
