@@ -73,7 +73,7 @@ const ROWS: &[Row] = &[
     ("Search: 100 problems of about 10^5 sets, as if too large", search::searched_as_if_too_large),
     ("Search: 1,000 sets, by a sampled win rate", search::sampled),
     ("Peak memory", memory),
-    ("Charts of the shipped scenarios", charts),
+    ("The shipped scenarios, on one thread", charts),
 ];
 
 fn main() {
@@ -223,14 +223,12 @@ fn memory() -> String {
 
 fn charts() -> String {
     let out = tempfile::tempdir().expect("a temporary folder");
-    let run = |formats: &str, trials: &str| {
+    let run = |formats: &str| {
         let mut command = hitcurve(Path::new("scenarios"), out.path(), formats);
-        command.args(["--method", "sample", "--trials", trials, "--threads", "1"]);
-        command.stdout(Stdio::null()).stderr(Stdio::null());
-        seconds(|| assert_ne!(command.status().expect("the binary starts").code(), Some(2)))
+        command.args(["--threads", "1"]).stdout(Stdio::null()).stderr(Stdio::null());
+        seconds(|| assert!(command.status().expect("the binary starts").success()))
     };
-    // With few trials, nearly all of the first run is drawing.
-    let drawing = run("svg,png", "10000");
-    let sampling = run("csv", "1000000");
-    format!("{drawing:.1} s as SVG and PNG, against {sampling:.1} s to sample a million trials a point")
+    let with_charts = run("csv,svg,png");
+    let without = run("csv");
+    format!("{with_charts:.1} s with SVG and PNG, against {without:.1} s with CSV alone")
 }
