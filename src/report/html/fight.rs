@@ -11,7 +11,6 @@ use crate::rules::StatId;
 use crate::scenario::{Axis, AxisKind, Caveat, Given, Scenario};
 use crate::value::{Unit, Value};
 
-pub(super) const STYLE: &str = include_str!("fight.css");
 /// Of a stat's different words.
 const MOST_WORDS: usize = 4;
 

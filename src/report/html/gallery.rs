@@ -35,5 +35,5 @@ pub(crate) fn gallery(cards: &[Card]) -> String {
             }
         }
     };
-    shell("Reports", "", &body)
+    shell("Reports", &[include_str!("style/base.css"), include_str!("style/gallery.css")], &body)
 }

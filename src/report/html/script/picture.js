@@ -1,4 +1,6 @@
-// Tooltips, series that toggle, and a sortable table. The data's values are text already.
+// A chart's tooltips, and its series that toggle. The values are text already.
+
+import { find } from "./dom.js";
 
 /**
  * @typedef {{ area: number[], steps: number[], sideways: boolean, rows: number[] }} Hover
@@ -6,14 +8,8 @@
  * @typedef {{ series: string[], panels: Panel[], layouts: Hover[][] }} Chart
  */
 
-const ROWS_AT_ONCE = 200;
-
-/** @type {(id: string) => HTMLElement} */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-/** @type {{ charts: Chart[], rows: string[] }} */
-const data = JSON.parse(byId("data").textContent ?? "");
-const tooltip = byId("tooltip");
+const tooltip = find("#tooltip");
+addEventListener("scroll", () => tooltip.toggleAttribute("hidden", true), { passive: true });
 
 /** @type {(places: number[], place: number) => number} */
 const nearest = (places, place) =>
@@ -47,7 +43,7 @@ const showTooltip = (text, { clientX, clientY }) => {
 };
 
 /** @type {(figure: HTMLElement, chart: Chart) => void} */
-const animate = (figure, chart) => {
+export const animate = (figure, chart) => {
   /** @type {Set<number>} */
   const hidden = new Set();
   figure.querySelectorAll("svg").forEach((svg, layout) => {
@@ -80,53 +76,3 @@ const animate = (figure, chart) => {
     key.addEventListener("keydown", (event) => /** @type {KeyboardEvent} */ (event).key === "Enter" && toggle());
   }
 };
-
-/**
- * The number in a cell such as `12.5%`, `<0.01%` or `∞`; NaN for text.
- * @type {(cell: string) => number}
- */
-const numberIn = (cell) => {
-  if (["baseline", "tied", "too close to call"].includes(cell)) return 0;
-  const nudge = { "<": -1e-9, ">": 1e-9 }[cell[0]] ?? 0;
-  return Number.parseFloat(cell.replace(/^[<>]/, "").replace("∞", "Infinity")) + nudge;
-};
-
-/** @type {(table: HTMLTableElement, more: HTMLElement) => void} */
-const fillTable = (table, more) => {
-  let rows = data.rows.map((row) => row.split("\t"));
-  const body = table.tBodies[0];
-  const addRows = () => {
-    for (const cells of rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE)) {
-      const row = body.insertRow();
-      for (const cell of cells) row.insertCell().textContent = cell;
-    }
-    more.hidden = body.rows.length === rows.length;
-  };
-  const collator = new Intl.Collator("en", { numeric: true });
-  const headings = [...table.querySelectorAll("th")];
-  headings.forEach((heading, column) => {
-    heading.addEventListener("click", () => {
-      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      for (const other of headings) other.removeAttribute("aria-sort");
-      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      rows = rows
-        .map((cells) => ({ cells, number: numberIn(cells[column]) }))
-        .sort(
-          (a, b) =>
-            Number(Number.isNaN(a.number)) - Number(Number.isNaN(b.number)) ||
-            sign * (a.number - b.number || collator.compare(a.cells[column], b.cells[column])),
-        )
-        .map(({ cells }) => cells);
-      body.replaceChildren();
-      addRows();
-    });
-  });
-  more.addEventListener("click", addRows);
-  addRows();
-};
-
-document.querySelectorAll("figure").forEach((figure, index) => {
-  animate(figure, data.charts[index]);
-});
-addEventListener("scroll", () => tooltip.toggleAttribute("hidden", true), { passive: true });
-fillTable(/** @type {HTMLTableElement} */ (byId("results")), byId("more"));
