@@ -14,6 +14,7 @@ pub(crate) const STYLES: &[&str] = &[
 /// What any page with a report needs, each after those that it imports.
 pub(crate) const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
+    include_str!("script/save.js"),
     include_str!("script/picture.js"),
     include_str!("script/figures.js"),
     include_str!("script/table.js"),
