@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::chart::{self, Chart, Picture};
+use super::chart::{self, Chart};
 use super::tables::{Table, TableKind};
 use super::{PAGE, csv, html, json};
 use crate::analysis::Results;
@@ -83,7 +83,7 @@ pub(crate) struct Contents<'r> {
     tables: Vec<Table<'r>>,
     charts: Vec<Chart>,
     /// One for each chart.
-    pictures: Vec<Picture>,
+    pictures: Vec<String>,
 }
 
 type Writer<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'a>;
@@ -113,7 +113,7 @@ impl<'r> Contents<'r> {
         for table in &self.tables {
             add(Format::Csv, format!("{}.csv", table.name()), Box::new(|out| csv::write(table, out)));
         }
-        for (Chart { name, .. }, Picture { svg, .. }) in self.charts.iter().zip(&self.pictures) {
+        for (Chart { name, .. }, svg) in self.charts.iter().zip(&self.pictures) {
             add(Format::Svg, format!("{name}.svg"), Box::new(|out| out.write_all(svg.as_bytes())));
             add(Format::Png, format!("{name}.png"), Box::new(|out| out.write_all(&chart::png(svg)?)));
         }

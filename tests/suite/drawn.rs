@@ -31,10 +31,15 @@ pub fn chart_names(sandbox: &Sandbox) -> Vec<String> {
     files.iter().filter_map(|file| Some(file.strip_suffix(".svg")?.into())).collect()
 }
 
-pub fn page_data(sandbox: &Sandbox) -> Value {
-    let page = sandbox.read("reports/x/index.html");
-    let json = page.split("application/json\">").nth(1).unwrap().split("</script>").next().unwrap();
+/// The first JSON in a part of a page.
+fn data_in(html: &str) -> Value {
+    let json = html.split("application/json\">").nth(1).unwrap().split("</script>").next().unwrap();
     serde_json::from_str(json).unwrap()
+}
+
+/// Of the page's table.
+pub fn page_data(sandbox: &Sandbox) -> Value {
+    data_in(sandbox.read("reports/x/index.html").rsplit("</figure>").next().unwrap())
 }
 
 pub fn strings(list: &Value) -> Vec<&str> {
@@ -57,9 +62,9 @@ pub fn texts(svg: &str) -> Vec<&str> {
 impl Drawn {
     #[track_caller]
     pub fn named(sandbox: &Sandbox, name: &str) -> Self {
-        let names = chart_names(sandbox);
-        let position = names.iter().position(|own| own == name).unwrap_or_else(|| panic!("{names:?}"));
-        let data = page_data(sandbox)["charts"][position].clone();
+        let page = sandbox.read("reports/x/index.html");
+        let figure = page.split(&format!(" data-name=\"{name}\"")).nth(1);
+        let data = data_in(figure.unwrap_or_else(|| panic!("{:?}", chart_names(sandbox))));
         Self { svg: sandbox.read(&format!("reports/x/{name}.svg")), data }
     }
 

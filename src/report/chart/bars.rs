@@ -3,7 +3,8 @@
 use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen};
 use super::palette::{BASELINE, Colour, INK, MUTED, WHITE, diverging, text_on};
-use super::{Chart, Hover, Mark, Panel};
+use super::tips::Hover;
+use super::{Chart, Mark, Panel};
 use crate::scenario::ChartKind;
 
 const VALUE: Font = Font { size: 11.0, colour: INK, bold: false };

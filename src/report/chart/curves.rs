@@ -3,7 +3,8 @@
 use super::axes::{BELOW, Scale, level_axis, stack, upright_axis};
 use super::canvas::{Anchor, Area, Canvas, Font, Pen, Point};
 use super::palette::{Colour, WHITE};
-use super::{Chart, Hover, Join, Mark, Panel, crossings};
+use super::tips::Hover;
+use super::{Chart, Join, Mark, Panel, crossings};
 use crate::number::DisplayUnit;
 use crate::scenario::ChartKind;
 

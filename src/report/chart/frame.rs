@@ -4,7 +4,8 @@ use super::axes::{LABEL, room_for_labels, widest_label};
 use super::canvas::{Anchor, Area, Canvas, Font};
 use super::labels::{fitted, fitted_in_line};
 use super::palette::{INK, MUTED};
-use super::{Chart, Hover, Panel, Picture, WIDE, bars, crossings, curves, heatmap};
+use super::tips::{Hover, Tips};
+use super::{Chart, Panel, WIDE, bars, crossings, curves, heatmap};
 use crate::scenario::ChartKind;
 
 const MARGIN: f64 = 18.0;
@@ -13,6 +14,18 @@ const TITLE: Font = Font { size: 18.0, colour: INK, bold: true };
 const SUBTITLE: Font = Font { size: 14.0, colour: MUTED, bold: false };
 const PANEL_TITLE: Font = Font { size: 13.0, colour: INK, bold: true };
 const FOOTER: Font = Font { size: 11.0, colour: MUTED, bold: false };
+
+/// A chart for the page.
+pub(in crate::report) struct Picture {
+    pub svg: String,
+    pub tips: Tips,
+}
+
+struct Drawing {
+    svg: String,
+    height: f64,
+    hovers: Vec<Hover>,
+}
 
 /// A canvas filled from the top down.
 struct Page {
@@ -35,21 +48,23 @@ impl Page {
 }
 
 impl Chart {
-    pub fn draw(&self, width: f64) -> Picture {
-        self.draw_with(width, true)
+    /// As the SVG of its file.
+    pub fn draw(&self, width: f64) -> String {
+        self.draw_with(width, true).svg
     }
 
     /// Of its file.
     pub(super) fn height(&self) -> f64 {
-        self.draw(WIDE).height
+        self.draw_with(WIDE, true).height
     }
 
     /// For the page, which has the title and the footer's facts already.
     pub fn draw_bare(&self, width: f64) -> Picture {
-        self.draw_with(width, false)
+        let Drawing { svg, hovers, .. } = self.draw_with(width, false);
+        Picture { svg, tips: Tips::of(self, hovers) }
     }
 
-    fn draw_with(&self, width: f64, stands_alone: bool) -> Picture {
+    fn draw_with(&self, width: f64, stands_alone: bool) -> Drawing {
         let mut page = Page {
             canvas: Canvas::default(),
             right: width - MARGIN,
@@ -69,7 +84,7 @@ impl Chart {
         }
         let height = page.y + 12.0;
         let svg = page.canvas.finish(width, height, &format!("{}. {}", self.title, self.subtitle));
-        Picture { svg, height, hovers }
+        Drawing { svg, height, hovers }
     }
 
     fn legend(&self, page: &mut Page) {

@@ -25,9 +25,9 @@ mod plotted;
 mod png;
 mod ranking;
 mod requested;
+mod tips;
 
-use serde::Serialize;
-
+pub(super) use frame::Picture;
 pub(super) use plan::plan;
 pub(super) use png::png;
 
@@ -123,24 +123,6 @@ pub(super) struct Mark {
     sampled: Estimate,
 }
 
-pub(super) struct Picture {
-    pub svg: String,
-    height: f64,
-    pub hovers: Vec<Hover>,
-}
-
-/// Where a panel's marks were drawn, in pixels, for the page's tooltips.
-#[derive(Serialize)]
-pub(super) struct Hover {
-    /// Left, top, right and bottom.
-    area: [f32; 4],
-    /// Each step's place: across the panel, or down it for bars.
-    steps: Vec<f32>,
-    sideways: bool,
-    /// Each series' place down a heatmap.
-    rows: Vec<f32>,
-}
-
 impl Chart {
     /// A chart of one unnamed series.
     fn new(results: &Results<'_>, kind: ChartKind, name: &str, subtitle: &str, panels: Vec<Panel>) -> Self {
@@ -219,15 +201,4 @@ impl Mark {
     fn of(estimate: Estimate) -> Self {
         Self { best: estimate, sampled: estimate }
     }
-}
-
-impl Hover {
-    fn new(area: canvas::Area, steps: impl Iterator<Item = f64>) -> Self {
-        let area = [area.left, area.top, area.right, area.bottom].map(pixel);
-        Self { area, steps: steps.map(pixel).collect(), sideways: false, rows: Vec::new() }
-    }
-}
-
-fn pixel(position: f64) -> f32 {
-    ((position * 10.0).round() / 10.0) as f32
 }

@@ -1,11 +1,13 @@
 // The figures of a report.
 
 import { dataOf } from "./dom.js";
-import { animate } from "./picture.js";
+import { enlivenPicture } from "./picture.js";
 
 /** @type {(report: HTMLElement) => void} */
 export const enlivenFigures = (report) => {
   for (const figure of report.querySelectorAll("figure")) {
-    animate(figure, /** @type {import("./picture.js").Chart} */ (dataOf(figure)));
+    for (const holder of figure.querySelectorAll("div")) {
+      enlivenPicture(holder, /** @type {import("./picture.js").Tips} */ (dataOf(holder)), figure.dataset.name ?? "");
+    }
   }
 };
