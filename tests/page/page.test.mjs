@@ -29,7 +29,7 @@ testPage(
   "reports/duel/index.html",
   {},
   async (page) => {
-    const chart = page.locator("figure .wide").first();
+    const chart = page.locator("figure .picture").first();
     await chart.hover();
     assert.equal(await page.textContent("#tooltip"), `15\nPlain: 50.00%\n${NAME}: 70.00%`);
     for (const isShown of [false, true]) {

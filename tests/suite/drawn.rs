@@ -32,7 +32,7 @@ pub fn chart_names(sandbox: &Sandbox) -> Vec<String> {
 }
 
 /// The first JSON in a part of a page.
-fn data_in(html: &str) -> Value {
+pub fn data_in(html: &str) -> Value {
     let json = html.split("application/json\">").nth(1).unwrap().split("</script>").next().unwrap();
     serde_json::from_str(json).unwrap()
 }
@@ -63,7 +63,9 @@ impl Drawn {
     #[track_caller]
     pub fn named(sandbox: &Sandbox, name: &str) -> Self {
         let page = sandbox.read("reports/x/index.html");
-        let figure = page.split(&format!(" data-name=\"{name}\"")).nth(1);
+        let figure = |name: &str| page.split(&format!(" data-name=\"{name}\"")).nth(1);
+        // The page leaves out a chart that only repeats `compare`.
+        let figure = figure(name).or_else(|| figure("compare"));
         let data = data_in(figure.unwrap_or_else(|| panic!("{:?}", chart_names(sandbox))));
         Self { svg: sandbox.read(&format!("reports/x/{name}.svg")), data }
     }

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
+use crate::drawn::data_in;
 use crate::sandbox::Sandbox;
 
 /// With one hit point each, the attacker wins 2/3 of the fights.
@@ -30,9 +31,7 @@ fn charts(sandbox: &Sandbox) -> String {
 /// What the page's tooltips read for the chart with this caption.
 fn chart_data(sandbox: &Sandbox, caption: &str) -> Value {
     let page = sandbox.read("reports/x/index.html");
-    let position = page.split("<figcaption>").skip(1).position(|rest| rest.starts_with(caption)).unwrap();
-    let json = page.split("application/json\">").nth(1).unwrap().split("</script>").next().unwrap();
-    serde_json::from_str::<Value>(json).unwrap()["charts"][position].clone()
+    data_in(page.split("class=\"title\">").find(|rest| rest.starts_with(caption)).unwrap())
 }
 
 /// The page from the fighters' table on, with a bar for each run of tags.

@@ -33,7 +33,7 @@ fn a_ranking_of_sets_leads_with_the_best_and_marks_the_baseline() {
     assert!(chart.says("the best 40 of 100 contenders") && !chart.says("intervals"));
 
     let page = sandbox.read("reports/x/index.html");
-    assert_eq!(page.split("<details>").next().unwrap().matches("<figure>").count(), 1);
+    assert_eq!(page.split("More charts").next().unwrap().matches("<figure").count(), 1);
     assert!(chart_names(&sandbox).contains(&"damage-heatmap".into()));
 }
 

@@ -24,12 +24,15 @@ mod plan;
 mod plotted;
 mod png;
 mod ranking;
+mod repeats;
 mod requested;
 mod tips;
 
 pub(super) use frame::Picture;
 pub(super) use plan::plan;
 pub(super) use png::png;
+pub(super) use repeats::without_repeats;
+pub(super) use tips::Tips;
 
 use crate::analysis::{Estimate, Results};
 use crate::number::DisplayUnit;

@@ -16,6 +16,8 @@ pub(crate) const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
     include_str!("script/save.js"),
     include_str!("script/picture.js"),
+    include_str!("script/pack.js"),
+    include_str!("script/figure.js"),
     include_str!("script/figures.js"),
     include_str!("script/table.js"),
     include_str!("script/report.js"),

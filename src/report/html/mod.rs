@@ -5,13 +5,16 @@ mod fight;
 mod figures;
 mod gallery;
 mod inputs;
+mod pack;
 mod tables;
+mod viewpoint;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use gallery::{Card, gallery};
+pub(crate) use viewpoint::Viewpoint;
 
-use super::chart::Chart;
+use super::chart::{self, Chart};
 use super::findings::{self, Expected};
 use super::words::capitalised;
 use crate::analysis::Results;
@@ -41,14 +44,20 @@ pub(crate) fn shell(title: &str, styles: &[&str], body: &Markup) -> String {
 
 pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
     let body = html! {
-        main #report { (report(results, charts)) }
+        main #report { (report(results, charts, &Viewpoint::default())) }
         div #tooltip role="status" hidden {}
         (assets::script(&[assets::MODULES, &[include_str!("script/page.js")]].concat()))
     };
     shell(results.scenario().title(), assets::STYLES, &body)
 }
 
-fn report(results: &Results<'_>, charts: &[Chart]) -> Markup {
+/// What stands in `<main id="report">`, for a page that puts it there itself.
+#[allow(dead_code)]
+pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> String {
+    report(results, &chart::plan(results), viewpoint).into_string()
+}
+
+fn report(results: &Results<'_>, charts: &[Chart], viewpoint: &Viewpoint) -> Markup {
     let scenario = results.scenario();
     html! {
         header {
@@ -56,7 +65,7 @@ fn report(results: &Results<'_>, charts: &[Chart]) -> Markup {
             p.muted { (counted(results.points(), "point")) ", " (findings::method(results)) }
         }
         (findings_section(results))
-        (figures::section(charts))
+        (figures::section(charts, viewpoint))
         (tables::ranking_section(results))
         (tables::section(results))
         @if let Some(plan) = scenario.fight() { (fight::section(scenario, &plan.terms)) }

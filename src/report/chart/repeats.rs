@@ -1,0 +1,38 @@
+//! Finds the charts that show the same data the same way.
+
+use super::{Chart, Mark, Panel};
+
+/// The first of each that are alike. Titles and notes may differ.
+pub(in crate::report) fn without_repeats(charts: &[Chart]) -> Vec<&Chart> {
+    let mut kept: Vec<&Chart> = Vec::new();
+    for chart in charts {
+        if !kept.iter().any(|earlier| chart.repeats(earlier)) {
+            kept.push(chart);
+        }
+    }
+    kept
+}
+
+impl Chart {
+    fn repeats(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.x_title == other.x_title
+            && self.series_names() == other.series_names()
+            && self.panels.len() == other.panels.len()
+            && self.panels.iter().zip(&other.panels).all(|(own, other)| own.repeats(other))
+    }
+}
+
+impl Panel {
+    fn repeats(&self, other: &Self) -> bool {
+        self.title == other.title
+            && self.value_title == other.value_title
+            && self.step_labels() == other.step_labels()
+            && self.bits().eq(other.bits())
+    }
+
+    /// Of its values, so that one that is missing equals another.
+    fn bits(&self) -> impl Iterator<Item = u64> {
+        self.marks.iter().flatten().map(|mark: &Mark| mark.best.value.to_bits())
+    }
+}
