@@ -118,13 +118,15 @@ impl Drawn {
 
 impl<'a> TextBox<'a> {
     fn of(element: &'a str) -> Self {
-        let pixels = |name: &str| attribute(element, name).parse::<f64>().unwrap() / 4.0;
         let text = content(element);
+        let element = element.split('>').next().unwrap();
+        let pixels = |name: &str| attribute(element, name).parse::<f64>().unwrap() / 4.0;
         let width = 0.45 * pixels("font-size") * text.chars().count() as f64;
-        let left = match attribute(element, "text-anchor") {
-            "start" => pixels("x"),
-            "middle" => pixels("x") - width / 2.0,
-            _ => pixels("x") - width,
+        let anchor = element.contains(" text-anchor=").then(|| attribute(element, "text-anchor"));
+        let left = match anchor {
+            None => pixels("x"),
+            Some("middle") => pixels("x") - width / 2.0,
+            Some(_) => pixels("x") - width,
         };
         Self { text, left, right: left + width, middle: pixels("y") }
     }

@@ -1,8 +1,10 @@
 //! Scales, their ticks, and the axes around a panel.
 
-use super::canvas::{Anchor, Area, Font, Pen, round_numbers};
+use super::canvas::{Anchor, Area, Canvas};
+use super::font::Font;
 use super::labels::fitted;
 use super::palette::{GRID, INK, MUTED};
+use super::ticks::round_numbers;
 use super::{Chart, Mark, Panel};
 use crate::number::{DisplayUnit, shortest, significant};
 use crate::scenario::ChartKind;
@@ -155,36 +157,47 @@ pub(super) fn stack(panel: &Panel, step: usize) -> impl Iterator<Item = (f64, f6
 }
 
 /// Draws an upright axis at the left of `outer`, and returns what is left for the data.
-pub(super) fn upright_axis(pen: &Pen<'_>, outer: Area, scale: Scale, title: &str, gridlines: bool) -> Area {
+pub(super) fn upright_axis(
+    canvas: &mut Canvas,
+    outer: Area,
+    scale: Scale,
+    title: &str,
+    gridlines: bool,
+) -> Area {
     let ticks = scale.ticks(outer.height(), 36.0);
     let widest = ticks.iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
     let area = Area { left: outer.left + 28.0 + widest, ..outer };
     for (value, label) in &ticks {
         let y = scale.up(area, *value);
         if gridlines {
-            pen.line(&[(area.left, y), (area.right, y)], GRID, 1.0);
+            canvas.line(&[(area.left, y), (area.right, y)], GRID, 1.0);
         }
-        pen.text(label, (area.left - 6.0, y), TICK, Anchor::Right);
+        canvas.text(label, (area.left - 6.0, y), TICK, Anchor::Right);
     }
-    pen.text(&LABEL.fit(title, area.height()), (outer.left + 6.0, area.centre().1), LABEL, Anchor::Upward);
+    canvas.text(&LABEL.fit(title, area.height()), (outer.left + 6.0, area.centre().1), LABEL, Anchor::Upward);
     area
 }
 
 /// Draws a level axis below `area`.
-pub(super) fn level_axis(pen: &Pen<'_>, area: Area, scale: Scale, title: &str, gridlines: bool) {
+pub(super) fn level_axis(canvas: &mut Canvas, area: Area, scale: Scale, title: &str, gridlines: bool) {
     let widest =
         scale.ticks(area.width(), 56.0).iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
     for (value, label) in scale.ticks(area.width(), f64::max(48.0, widest + 14.0)) {
         let x = scale.across(area, value);
-        pen.line(
+        canvas.line(
             &[(x, if gridlines { area.top } else { area.bottom }), (x, area.bottom + 4.0)],
             if gridlines { GRID } else { MUTED },
             1.0,
         );
-        pen.text(&label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
+        canvas.text(&label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
     }
-    pen.line(&[(area.left, area.bottom), (area.right, area.bottom)], MUTED, 1.0);
-    pen.text(&LABEL.fit(title, area.width()), (area.centre().0, area.bottom + 34.0), LABEL, Anchor::Centre);
+    canvas.line(&[(area.left, area.bottom), (area.right, area.bottom)], MUTED, 1.0);
+    canvas.text(
+        &LABEL.fit(title, area.width()),
+        (area.centre().0, area.bottom + 34.0),
+        LABEL,
+        Anchor::Centre,
+    );
 }
 
 /// The most that the labels of rows may take of a panel so wide.
@@ -202,7 +215,7 @@ pub(super) fn row_pitch(wanted: f64, labels: &[&str], width: f64) -> f64 {
 }
 
 /// Draws `labels` at the left of equal rows, and returns what is left for the data.
-pub(super) fn row_labels(pen: &Pen<'_>, outer: Area, labels: &[&str]) -> Area {
+pub(super) fn row_labels(canvas: &mut Canvas, outer: Area, labels: &[&str]) -> Area {
     let room = widest_label(labels).min(room_for_labels(outer.width()));
     let area = Area { left: outer.left + room + 8.0, ..outer };
     let pitch = outer.height() / labels.len() as f64;
@@ -210,7 +223,7 @@ pub(super) fn row_labels(pen: &Pen<'_>, outer: Area, labels: &[&str]) -> Area {
     {
         for (number, line) in lines.iter().enumerate() {
             let below_middle = 14.0 * (number as f64 - (lines.len() - 1) as f64 / 2.0);
-            pen.text(
+            canvas.text(
                 line,
                 (area.left - 8.0, area.top + (row as f64 + 0.5) * pitch + below_middle),
                 LABEL,

@@ -1,7 +1,8 @@
 //! Panels of categories. Bars lie on their side, so that long names stay level.
 
 use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
-use super::canvas::{Anchor, Area, Canvas, Font, Pen};
+use super::canvas::{Anchor, Area, Canvas};
+use super::font::Font;
 use super::palette::{BASELINE, Colour, INK, MUTED, WHITE, diverging, text_on};
 use super::tips::Hover;
 use super::{Chart, Mark, Panel};
@@ -18,22 +19,19 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let margin = (pitch - thickness * abreast as f64) / 2.0;
     let outer = Area { bottom: outer.top + pitch * panel.steps.len() as f64, ..outer };
     let scale = Scale::of_values(chart, panel);
-    let area = canvas.draw(|pen| {
-        let area = row_labels(pen, outer, &labels);
-        // Room for the longest bar's value.
-        let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
-        let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width(longest) }, ..area };
-        level_axis(pen, area, scale, &panel.value_title, true);
-        if panel.scale.is_change() {
-            let zero = scale.across(area, 0.0);
-            pen.line(&[(zero, area.top), (zero, area.bottom)], MUTED, 1.0);
-        }
-        area
-    });
+    let area = row_labels(canvas, outer, &labels);
+    // Room for the longest bar's value.
+    let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
+    let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width(longest) }, ..area };
+    level_axis(canvas, area, scale, &panel.value_title, true);
+    if panel.scale.is_change() {
+        let zero = scale.across(area, 0.0);
+        canvas.line(&[(zero, area.top), (zero, area.bottom)], MUTED, 1.0);
+    }
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let below_first = if is_stacked { 0.0 } else { thickness * index as f64 };
-        canvas.group("series", index, false, |pen| {
+        canvas.group("series", index, false, |canvas| {
             for (step, mark) in marks.iter().enumerate() {
                 let top = area.top + pitch * step as f64 + margin + below_first;
                 let row = Area { top, bottom: top + thickness - 1.0, ..area };
@@ -44,11 +42,11 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
                 };
                 let bar = Bar { row, scale, colour, text: panel.shown(mark) };
                 if is_stacked {
-                    bar.draw_layer(pen, stack(panel, step).nth(index).unwrap_or_default());
+                    bar.draw_layer(canvas, stack(panel, step).nth(index).unwrap_or_default());
                 } else if panel.baseline == Some(step) {
-                    bar.draw_baseline(pen, mark);
+                    bar.draw_baseline(canvas, mark);
                 } else {
-                    bar.draw_alone(pen, mark);
+                    bar.draw_alone(canvas, mark);
                 }
             }
         });
@@ -58,24 +56,30 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
             let top = area.top + pitch * step as f64 + margin;
             Area { top, bottom: top + thickness - 1.0, ..area }
         };
-        canvas.draw(|pen| mark_baseline(pen, panel, baseline, scale, row));
+        mark_baseline(canvas, panel, baseline, scale, row);
     }
     let rows = (0..panel.steps.len()).map(|step| area.top + pitch * (step as f64 + 0.5));
     (Hover { sideways: true, ..Hover::new(area, rows) }, area.bottom + BELOW)
 }
 
 /// A notch in each bar that passes it, since a line would run through the others' values; or a break in its own.
-fn mark_baseline(pen: &Pen<'_>, panel: &Panel, baseline: usize, scale: Scale, row: impl Fn(usize) -> Area) {
+fn mark_baseline(
+    canvas: &mut Canvas,
+    panel: &Panel,
+    baseline: usize,
+    scale: Scale,
+    row: impl Fn(usize) -> Area,
+) {
     let level = panel.marks[0][baseline].best.value;
     if level > scale.high {
         let Area { top, right, bottom, .. } = row(baseline);
         for x in [right - 30.0, right - 22.0] {
-            pen.line(&[(x + 3.0, top - 1.0), (x - 3.0, bottom + 1.0)], WHITE, 3.0);
+            canvas.line(&[(x + 3.0, top - 1.0), (x - 3.0, bottom + 1.0)], WHITE, 3.0);
         }
     }
     for (step, _) in panel.marks[0].iter().enumerate().filter(|(_, mark)| mark.best.value / level > 1.0) {
         let x = scale.across(row(step), level);
-        pen.line(&[(x, row(step).top), (x, row(step).bottom)], BASELINE, 2.0);
+        canvas.line(&[(x, row(step).top), (x, row(step).bottom)], BASELINE, 2.0);
     }
 }
 
@@ -93,11 +97,11 @@ impl Bar {
     }
 
     /// With its value inside, if that fits.
-    fn draw_layer(&self, pen: &Pen<'_>, (from, to): (f64, f64)) {
+    fn draw_layer(&self, canvas: &mut Canvas, (from, to): (f64, f64)) {
         let area = self.between(from, to);
-        pen.rectangle(area, self.colour);
+        canvas.rectangle(area, self.colour);
         if VALUE.width(&self.text) + 6.0 < area.width() {
-            pen.text(
+            canvas.text(
                 &self.text,
                 area.centre(),
                 Font { colour: text_on(self.colour), ..VALUE },
@@ -107,33 +111,33 @@ impl Bar {
     }
 
     /// Named as such: inside, if that fits, or else after its value.
-    fn draw_baseline(mut self, pen: &Pen<'_>, mark: &Mark) {
+    fn draw_baseline(mut self, canvas: &mut Canvas, mark: &Mark) {
         const NAME: &str = "baseline";
         let clear = self.between(0.0, mark.best.low);
         let fits = mark.best.low.is_finite() && VALUE.width(NAME) + 8.0 < clear.width();
         if !fits {
             self.text += &format!(", {NAME}");
         }
-        self.draw_alone(pen, mark);
+        self.draw_alone(canvas, mark);
         if fits {
-            pen.text(NAME, (clear.left + 4.0, clear.centre().1), VALUE, Anchor::Left);
+            canvas.text(NAME, (clear.left + 4.0, clear.centre().1), VALUE, Anchor::Left);
         }
     }
 
     /// With its interval, and its value beyond that.
-    fn draw_alone(&self, pen: &Pen<'_>, mark: &Mark) {
+    fn draw_alone(&self, canvas: &mut Canvas, mark: &Mark) {
         let value = if mark.best.value.is_finite() { mark.best.value } else { 0.0 };
         let area = self.between(0.0, value);
         let middle = area.centre().1;
-        pen.rectangle(area, self.colour);
+        canvas.rectangle(area, self.colour);
         let mut end = area.left.max(area.right);
         if value != 0.0 {
             let interval = self.between(mark.sampled.low, mark.sampled.high);
             if interval.width() >= 1.0 {
-                pen.line(&[(interval.left, middle), (interval.right, middle)], INK, 1.25);
+                canvas.line(&[(interval.left, middle), (interval.right, middle)], INK, 1.25);
             }
             end = end.max(interval.right);
         }
-        pen.text(&self.text, (end + 4.0, middle), VALUE, Anchor::Left);
+        canvas.text(&self.text, (end + 4.0, middle), VALUE, Anchor::Left);
     }
 }

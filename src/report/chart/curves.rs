@@ -1,7 +1,8 @@
 //! Panels along a number line: curves with their bands, stacked areas, and histograms.
 
 use super::axes::{BELOW, Scale, level_axis, stack, upright_axis};
-use super::canvas::{Anchor, Area, Canvas, Font, Pen, Point};
+use super::canvas::{Anchor, Area, Canvas, Point};
+use super::font::Font;
 use super::palette::{Colour, WHITE};
 use super::tips::Hover;
 use super::{Chart, Join, Mark, Panel, crossings};
@@ -34,28 +35,28 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         DisplayUnit::Number,
     );
     let y = Scale::of_values(chart, panel);
-    let area = canvas.draw(|pen| upright_axis(pen, outer, y, &panel.value_title, true));
+    let area = upright_axis(canvas, outer, y, &panel.value_title, true);
     let xs = panel.steps.iter().map(|step| x.across(area, step.position)).collect();
     let plot = Plot { area, y, xs, join: chart.join };
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let colour = series.stroke.colour;
-        canvas.group("series", index, series.stroke.dashed && chart.has_curves(), |pen| match chart.kind {
-            ChartKind::Stacked => plot.layer(pen, panel, index, colour),
-            ChartKind::Histogram => {
-                plot.columns(pen, marks, margin / (x.high - x.low) * area.width(), colour)
+        canvas.group("series", index, series.stroke.dashed && chart.has_curves(), |canvas| {
+            match chart.kind {
+                ChartKind::Stacked => plot.layer(canvas, panel, index, colour),
+                ChartKind::Histogram => {
+                    plot.columns(canvas, marks, margin / (x.high - x.low) * area.width(), colour)
+                }
+                ChartKind::Lines
+                | ChartKind::AtLeast
+                | ChartKind::Bars
+                | ChartKind::Heatmap
+                | ChartKind::Ranking => plot.curve(canvas, marks, colour),
             }
-            ChartKind::Lines
-            | ChartKind::AtLeast
-            | ChartKind::Bars
-            | ChartKind::Heatmap
-            | ChartKind::Ranking => plot.curve(pen, marks, colour),
         });
     }
-    canvas.draw(|pen| {
-        level_axis(pen, area, x, &chart.x_title, false);
-        crossings::draw(pen, &panel.crossings, area, x);
-    });
+    level_axis(canvas, area, x, &chart.x_title, false);
+    crossings::draw(canvas, &panel.crossings, area, x);
     (Hover::new(area, plot.xs.into_iter()), area.bottom + BELOW)
 }
 
@@ -86,23 +87,23 @@ impl Plot {
     }
 
     /// The line runs through the exact values; the band and the dots are the sample.
-    fn curve(&self, pen: &Pen<'_>, marks: &[Mark], colour: Colour) {
+    fn curve(&self, canvas: &mut Canvas, marks: &[Mark], colour: Colour) {
         let steps: Vec<usize> = (0..marks.len()).collect();
         let is_dotted = self.area.width() / marks.len() as f64 >= DOT_SPACING;
         for run in steps.split(|&step| !marks[step].best.value.is_finite()).filter(|run| !run.is_empty()) {
             if run.iter().any(|&step| marks[step].sampled.is_sampled()) {
                 let upper = self.path(run, |step| marks[step].sampled.high);
                 let lower = self.path(run, |step| marks[step].sampled.low);
-                pen.polygon(upper.into_iter().chain(lower.into_iter().rev()), colour, 0.22);
+                canvas.polygon(upper.into_iter().chain(lower.into_iter().rev()), colour, 0.22);
             }
-            pen.line(&self.path(run, |step| marks[step].best.value), colour, 2.0);
+            canvas.line(&self.path(run, |step| marks[step].best.value), colour, 2.0);
             for &step in run.iter().filter(|_| is_dotted || run.len() == 1) {
-                pen.dot(self.at(step, marks[step].sampled.value), 2.5, colour);
+                canvas.dot(self.at(step, marks[step].sampled.value), 2.5, colour);
             }
         }
         let endless = steps.iter().filter(|&&step| marks[step].best.value == f64::INFINITY);
         for &step in endless.step_by(1 + (14.0 * marks.len() as f64 / self.area.width()) as usize) {
-            pen.text(
+            canvas.text(
                 "∞",
                 (self.xs[step], self.area.top + 6.0),
                 Font { colour, size: 15.0, bold: true },
@@ -111,22 +112,22 @@ impl Plot {
         }
     }
 
-    fn layer(&self, pen: &Pen<'_>, panel: &Panel, series: usize, colour: Colour) {
+    fn layer(&self, canvas: &mut Canvas, panel: &Panel, series: usize, colour: Colour) {
         let edges: Vec<(f64, f64)> =
             (0..self.xs.len()).filter_map(|step| stack(panel, step).nth(series)).collect();
         let upper: Vec<Point> = edges.iter().enumerate().map(|(step, edge)| self.at(step, edge.1)).collect();
         let lower = edges.iter().enumerate().rev().map(|(step, edge)| self.at(step, edge.0));
-        pen.polygon(upper.iter().copied().chain(lower), colour, 1.0);
+        canvas.polygon(upper.iter().copied().chain(lower), colour, 1.0);
         if series + 1 < panel.marks.len() {
-            pen.line(&upper, WHITE, 0.75);
+            canvas.line(&upper, WHITE, 0.75);
         }
     }
 
-    fn columns(&self, pen: &Pen<'_>, marks: &[Mark], pitch: f64, colour: Colour) {
+    fn columns(&self, canvas: &mut Canvas, marks: &[Mark], pitch: f64, colour: Colour) {
         let half = (pitch * 0.44).clamp(1.0, 24.0);
         for (step, mark) in marks.iter().enumerate() {
             let (x, top) = self.at(step, mark.best.value);
-            pen.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, colour);
+            canvas.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, colour);
         }
     }
 }

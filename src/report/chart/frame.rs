@@ -1,7 +1,8 @@
 //! What every chart has: a title, a legend above the data, a grid of panels, and a footer.
 
 use super::axes::{LABEL, room_for_labels, widest_label};
-use super::canvas::{Anchor, Area, Canvas, Font};
+use super::canvas::{Anchor, Area, Canvas};
+use super::font::Font;
 use super::labels::{fitted, fitted_in_line};
 use super::palette::{INK, MUTED};
 use super::tips::{Hover, Tips};
@@ -41,7 +42,7 @@ impl Page {
 
     fn paragraph(&mut self, text: &str, font: Font, most_lines: usize) {
         for line in font.wrap(text, self.right - MARGIN, most_lines) {
-            self.canvas.draw(|pen| pen.text(&line, (MARGIN, self.y + font.size * 0.7), font, Anchor::Left));
+            self.canvas.text(&line, (MARGIN, self.y + font.size * 0.7), font, Anchor::Left);
             self.y += font.size * 1.45;
         }
     }
@@ -94,8 +95,7 @@ impl Chart {
         page.y += 16.0;
         if !self.series_title.is_empty() {
             let title = LABEL.fit(&format!("{}:", self.series_title), room);
-            page.canvas
-                .draw(|pen| pen.text(&title, (x, page.y), Font { colour: MUTED, ..LABEL }, Anchor::Left));
+            page.canvas.text(&title, (x, page.y), Font { colour: MUTED, ..LABEL }, Anchor::Left);
             x += LABEL.width(&title) + 12.0;
         }
         let names = fitted_in_line(LABEL, &self.series_names(), room);
@@ -105,17 +105,17 @@ impl Chart {
                 (x, page.y) = (MARGIN, page.y + 20.0);
             }
             let y = page.y;
-            page.canvas.group("key", index, series.stroke.dashed, |pen| {
+            page.canvas.group("key", index, series.stroke.dashed, |canvas| {
                 match self.kind {
                     ChartKind::Lines | ChartKind::AtLeast => {
-                        pen.line(&[(x, y), (x + SWATCH, y)], series.stroke.colour, 3.0)
+                        canvas.line(&[(x, y), (x + SWATCH, y)], series.stroke.colour, 3.0)
                     }
-                    _ => pen.rectangle(
+                    _ => canvas.rectangle(
                         Area { left: x + 6.0, top: y - 7.0, right: x + SWATCH, bottom: y + 7.0 },
                         series.stroke.colour,
                     ),
                 }
-                pen.text(&name, (x + SWATCH + 6.0, y), LABEL, Anchor::Left);
+                canvas.text(&name, (x + SWATCH + 6.0, y), LABEL, Anchor::Left);
             });
             x += width + 16.0;
         }
@@ -158,9 +158,12 @@ impl Chart {
             for (column, (panel, title)) in row.iter().zip(titles).enumerate() {
                 let left = MARGIN + column as f64 * (width + GAP);
                 for (number, line) in title.iter().take(title_lines).enumerate() {
-                    page.canvas.draw(|pen| {
-                        pen.text(line, (left, titles_top + 17.0 * number as f64), PANEL_TITLE, Anchor::Left)
-                    });
+                    page.canvas.text(
+                        line,
+                        (left, titles_top + 17.0 * number as f64),
+                        PANEL_TITLE,
+                        Anchor::Left,
+                    );
                 }
                 // The height of the data where it is free to choose; each kind returns how far down it drew.
                 let area = Area {

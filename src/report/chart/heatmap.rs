@@ -1,7 +1,8 @@
 //! A panel of two axes, with the value as a colour and, where there is room, as a number.
 
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
-use super::canvas::{Anchor, Area, Canvas, Font, Pen};
+use super::canvas::{Anchor, Area, Canvas};
+use super::font::Font;
 use super::labels::fitted_in_line;
 use super::palette::{Colour, GRID, diverging, sequential, text_on};
 use super::tips::{Hover, pixel};
@@ -32,19 +33,15 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let top = outer.top + KEY_HEIGHT;
     let outer = Area { top, bottom: top + height, ..outer };
     let every = if has_ticks { label_stride(rows, height / 30.0) } else { 1 };
-    let (area, bottom) = canvas.draw(|pen| {
-        let title = LABEL.fit(&chart.series_title, height + 60.0);
-        pen.text(&title, (outer.left + 6.0, outer.centre().1), LABEL, Anchor::Upward);
-        let area = series_labels(pen, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
-        (area, column_labels(pen, chart, panel, area))
-    });
+    let title = LABEL.fit(&chart.series_title, height + 60.0);
+    canvas.text(&title, (outer.left + 6.0, outer.centre().1), LABEL, Anchor::Upward);
+    let area = series_labels(canvas, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
+    let bottom = column_labels(canvas, chart, panel, area);
 
     let heatmap = Heatmap { chart, panel, area, scale: Scale::of_values(chart, panel) };
     heatmap.fill(canvas);
-    canvas.draw(|pen| {
-        heatmap.label_key(pen);
-        heatmap.label_cells(pen);
-    });
+    heatmap.label_key(canvas);
+    heatmap.label_cells(canvas);
     (heatmap.hover(), bottom)
 }
 
@@ -54,12 +51,12 @@ fn row_of(chart: &Chart, series: usize) -> usize {
 }
 
 /// Names every so many rows, and returns what is left for the cells.
-fn series_labels(pen: &Pen<'_>, chart: &Chart, outer: Area, every: usize) -> Area {
+fn series_labels(canvas: &mut Canvas, chart: &Chart, outer: Area, every: usize) -> Area {
     let label = |row: usize| {
         let series = row_of(chart, row);
         if series.is_multiple_of(every) { chart.series[series].name.as_str() } else { "" }
     };
-    row_labels(pen, outer, &(0..chart.series.len()).map(label).collect::<Vec<_>>())
+    row_labels(canvas, outer, &(0..chart.series.len()).map(label).collect::<Vec<_>>())
 }
 
 struct Heatmap<'a> {
@@ -135,12 +132,12 @@ impl Heatmap<'_> {
         }
     }
 
-    fn label_key(&self, pen: &Pen<'_>) {
+    fn label_key(&self, canvas: &mut Canvas) {
         let y = self.area.top - 25.0;
         let low = self.end_of_key(self.scale.low);
         let high = self.end_of_key(self.scale.high);
-        pen.text(&low, (self.area.left, y), TICK, Anchor::Left);
-        pen.text(&high, (self.area.right, y), TICK, Anchor::Right);
+        canvas.text(&low, (self.area.left, y), TICK, Anchor::Left);
+        canvas.text(&high, (self.area.right, y), TICK, Anchor::Right);
         let room = self.area.width() - 2.0 * TICK.width(&low).max(TICK.width(&high)) - 12.0;
         let titles = if self.scale.needs_logarithms() {
             vec![format!("{}, on a log scale", self.panel.value_title), "log scale".into()]
@@ -148,7 +145,7 @@ impl Heatmap<'_> {
             vec![self.panel.value_title.clone()]
         };
         if let Some(title) = titles.iter().find(|title| TICK.width(title) <= room) {
-            pen.text(title, (self.area.centre().0, y), TICK, Anchor::Centre);
+            canvas.text(title, (self.area.centre().0, y), TICK, Anchor::Centre);
         }
     }
 
@@ -158,7 +155,7 @@ impl Heatmap<'_> {
         self.panel.shown(mark.unwrap_or(&Mark::of(Estimate::exact(end))))
     }
 
-    fn label_cells(&self, pen: &Pen<'_>) {
+    fn label_cells(&self, canvas: &mut Canvas) {
         let width = self.cell_width();
         if width < 28.0 || self.cell_height() < 14.0 {
             return;
@@ -172,7 +169,7 @@ impl Heatmap<'_> {
                 } else {
                     in_cell(mark.best, self.panel.unit, width)
                 };
-                pen.text(&text, self.cell(series, step).centre(), font, Anchor::Centre);
+                canvas.text(&text, self.cell(series, step).centre(), font, Anchor::Centre);
             }
         }
     }
@@ -216,7 +213,7 @@ fn label_stride(count: usize, most: f64) -> usize {
 }
 
 /// Returns how far down the labels reach.
-fn column_labels(pen: &Pen<'_>, chart: &Chart, panel: &Panel, area: Area) -> f64 {
+fn column_labels(canvas: &mut Canvas, chart: &Chart, panel: &Panel, area: Area) -> f64 {
     let pitch = area.width() / panel.steps.len() as f64;
     let widest = panel.steps.iter().map(|step| TICK.width(&step.label)).fold(0.0, f64::max);
     let is_turned = !chart.is_numeric && widest + 6.0 > pitch;
@@ -229,12 +226,12 @@ fn column_labels(pen: &Pen<'_>, chart: &Chart, panel: &Panel, area: Area) -> f64
     for (column, step) in panel.steps.iter().enumerate().step_by(every) {
         let x = area.left + (column as f64 + 0.5) * pitch;
         if is_turned {
-            pen.text(&turned[column], (x, area.bottom + 6.0), TICK, Anchor::Hanging);
+            canvas.text(&turned[column], (x, area.bottom + 6.0), TICK, Anchor::Hanging);
         } else {
-            pen.text(&step.label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
+            canvas.text(&step.label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
         }
     }
-    pen.text(
+    canvas.text(
         &LABEL.fit(&chart.x_title, area.width()),
         (area.centre().0, area.bottom + depth + 34.0),
         LABEL,

@@ -1,6 +1,6 @@
 //! Labels that share too little room, cut so that they can still be told apart.
 
-use super::canvas::Font;
+use super::font::Font;
 
 /// A cut moves back by at most so many letters to fall between words.
 const LONGEST_WORD: usize = 12;

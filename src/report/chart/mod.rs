@@ -1,6 +1,6 @@
 //! Charts. `plan` chooses them, with `fight`, `comparison` and `requested`; `layout` says where a sweep's axes go, and `gather` fills
 //! that with what is `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
-//! `canvas` knows plotters, and only `png` resvg.
+//! `canvas` writes SVG, and only `png` knows resvg and the fonts.
 
 mod at_least;
 mod axes;
@@ -13,6 +13,7 @@ mod curves;
 mod dimension;
 mod down;
 mod fight;
+mod font;
 mod frame;
 mod gather;
 mod heatmap;
@@ -26,6 +27,7 @@ mod png;
 mod ranking;
 mod repeats;
 mod requested;
+mod ticks;
 mod tips;
 
 pub(super) use frame::Picture;
