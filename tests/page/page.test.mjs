@@ -63,6 +63,25 @@ testPage("a 200 × 200 grid shows its rows a few at a time", "reports/grid/index
 
 testPage("the gallery leads to each report", "reports/index.html", {}, async (page) => {
   assert.deepEqual(await page.locator(".card h2").allTextContents(), [NAME, "grid"]);
+  await page.waitForFunction(() => document.images[0].naturalWidth > 0);
   await page.click(".card");
   await page.waitForSelector("#results td");
 });
+
+testPage(
+  "its policy lets nothing be fetched, not even a file beside it",
+  "reports/duel/index.html",
+  {},
+  async (page) => {
+    // The refusal is logged as an error, which this test alone expects.
+    page.removeAllListeners("console");
+    const refused = await page.evaluate(
+      () =>
+        new Promise((resolve) => {
+          document.addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective));
+          Object.assign(new Image(), { src: "outcomes.svg", onload: () => resolve("loaded") });
+        }),
+    );
+    assert.equal(refused, "img-src");
+  },
+);

@@ -7,6 +7,9 @@ use super::shell;
 use crate::report::PAGE;
 
 const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+/// Its covers lie beside it, on a server or on a disk.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' file: data:; \
+    base-uri 'none'; form-action 'none'";
 
 /// A report that has a page.
 pub(crate) struct Card {
@@ -35,5 +38,5 @@ pub(crate) fn gallery(cards: &[Card]) -> String {
             }
         }
     };
-    shell("Reports", &[include_str!("style/base.css"), include_str!("style/gallery.css")], &body)
+    shell("Reports", POLICY, &[include_str!("style/base.css"), include_str!("style/gallery.css")], &body)
 }

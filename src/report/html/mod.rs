@@ -23,7 +23,12 @@ use crate::number::counted;
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";
 
-pub(crate) fn shell(title: &str, styles: &[&str], body: &Markup) -> String {
+/// A report's page fetches nothing. It makes images of its own to save a chart.
+const PAGE_POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
+    img-src blob: data:; base-uri 'none'; form-action 'none'";
+
+/// `policy` is the page's Content-Security-Policy.
+pub(crate) fn shell(title: &str, policy: &str, styles: &[&str], body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -31,6 +36,7 @@ pub(crate) fn shell(title: &str, styles: &[&str], body: &Markup) -> String {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="generator" content=(GENERATOR);
+                meta http-equiv="Content-Security-Policy" content=(policy);
                 link rel="icon" href="data:,";
                 title { (title) }
                 style { @for style in styles { (PreEscaped(style)) } }
@@ -48,7 +54,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
         div #tooltip role="status" hidden {}
         (assets::script(&[assets::MODULES, &[include_str!("script/page.js")]].concat()))
     };
-    shell(results.scenario().title(), assets::STYLES, &body)
+    shell(results.scenario().title(), PAGE_POLICY, assets::STYLES, &body)
 }
 
 /// What stands in `<main id="report">`, for a page that puts it there itself.
