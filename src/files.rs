@@ -41,7 +41,7 @@ impl Files for MemoryFiles {
 }
 
 /// `a/../b` and `./b` as `b`.
-fn without_detours(path: &Path) -> PathBuf {
+pub(crate) fn without_detours(path: &Path) -> PathBuf {
     let mut direct = PathBuf::new();
     for part in path.components() {
         match part {

@@ -31,6 +31,8 @@ mod index;
 mod limits;
 mod moddamage;
 mod number;
+#[cfg_attr(not(test), expect(dead_code))]
+mod pack;
 mod program;
 mod report;
 mod rules;

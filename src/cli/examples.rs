@@ -79,12 +79,12 @@ const EXAMPLES: &[Example] = &[
     example!("wow-attack-table"),
 ];
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     EXAMPLES.iter().map(|example| example.name)
 }
 
 /// Each file of an example and where it belongs, if the scenario itself goes to `path`.
-pub(super) fn files(name: &str, path: &Path) -> Result<Vec<(PathBuf, &'static [u8])>> {
+pub(crate) fn files(name: &str, path: &Path) -> Result<Vec<(PathBuf, &'static [u8])>> {
     let unknown = || Error::new(format!("there is no example `{name}`"));
     let example = EXAMPLES.iter().find(|example| example.name == name).ok_or_else(unknown)?;
     let others = example.files.iter().map(|&(file, contents)| (path.with_file_name(file), contents));

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod diff;
-mod examples;
+pub(crate) mod examples;
 mod explain;
 mod new;
 mod progress;

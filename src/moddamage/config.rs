@@ -78,6 +78,11 @@ fn key_of(line: &Line) -> &str {
     }
 }
 
+/// Whether a top-level line is an event that we simulate, or the aliases.
+pub(super) fn is_translated(line: &Line) -> bool {
+    TopKey::named(key_of(line)).is_some()
+}
+
 fn is_setting(key: &str) -> bool {
     let settings = ["debug", "disable-", "tagging", "server", "settings", "log"];
     let lower = key.to_lowercase();

@@ -16,6 +16,7 @@ mod events;
 mod expression;
 mod fact;
 mod outline;
+mod redact;
 mod routine;
 mod scene;
 mod script;
@@ -25,9 +26,12 @@ mod types;
 mod yaml;
 mod yaml_input;
 
+pub(crate) use redact::redacted;
+
 use crate::error::{Error, Result};
 use crate::rules::Rules;
-use crate::source::Decoded;
+use crate::source::{Decoded, Place};
+use outline::Line;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Syntax {
@@ -44,12 +48,17 @@ pub(crate) struct Translation {
 pub(crate) fn translate(Decoded { file, is_lossy }: &Decoded, syntax: Syntax) -> Result<Translation> {
     let shown = secrets::masked(file);
     let mut warnings = Vec::new();
-    let lines = match syntax {
-        Syntax::Yaml => yaml::read(file.text(), &shown, &mut warnings)?,
-        Syntax::Script => script::read(file.text(), &shown)?,
-    };
+    let lines = outline_of(file, &shown, syntax, &mut warnings)?;
     let config = config::Config::of(&lines, &shown, syntax, &mut warnings)?;
     let code = events::translate(&config, syntax, *is_lossy, &mut warnings)?;
     let (text, rules) = code.into_rules(file.file_name())?;
     Ok(Translation { text, rules, warnings })
+}
+
+/// `shown` is `file` with its secrets masked.
+fn outline_of(file: &Place, shown: &Place, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Vec<Line>> {
+    match syntax {
+        Syntax::Yaml => yaml::read(file.text(), shown, warnings),
+        Syntax::Script => script::read(file.text(), shown),
+    }
 }

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::document::{self, Item};
+use super::inventory::Inventory;
 use super::patch::{self, Draft, Editions, Kin, Patch};
 use super::precedence::Formulas;
 use super::questions::Reader;
@@ -29,6 +30,7 @@ pub(super) struct Loader<'a> {
     pub path: &'a Path,
     pub overrides: &'a Overrides,
     pub files: Noting<'a>,
+    pub inventory: Option<&'a Inventory>,
 }
 
 impl Loader<'_> {
@@ -44,7 +46,11 @@ impl Loader<'_> {
     }
 
     pub fn shelf(&self) -> Shelf<'_> {
-        Shelf { folder: self.path.parent().unwrap_or(self.path), files: &self.files }
+        Shelf {
+            folder: self.path.parent().unwrap_or(self.path),
+            files: &self.files,
+            inventory: self.inventory,
+        }
     }
 
     /// `first` is the first edition, unless this is to be that.

@@ -7,6 +7,7 @@ mod combined;
 mod document;
 mod effort;
 mod grid;
+mod inventory;
 mod loader;
 mod metric;
 mod names;
@@ -39,6 +40,7 @@ pub(crate) use columns::{Column, Columns};
 pub(crate) use effort::Effort;
 pub use effort::Method;
 pub(crate) use grid::{Grid, Nudge, joined_labels};
+pub(crate) use inventory::{Contents, Mention};
 pub(crate) use metric::{Aggregate, Grounds, Metric, PointFilter, Stage};
 pub use overrides::Overrides;
 pub(crate) use patch::{EditionId, Sources};
@@ -105,20 +107,22 @@ impl Scenario {
 
     /// Reads `file` as the scenario at `path`.
     pub(crate) fn read(file: &Place, path: &Path, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
-        Loader { path, overrides, files: Noting::new(files) }.scenario(file)
+        Loader { path, overrides, files: Noting::new(files), inventory: None }.scenario(file)
     }
 
     /// One point of these rules, with every input at its default.
     pub(crate) fn of_rules(name: &str, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
         let rules = RulesFile::load(name, Path::new(""), files)?;
-        Loader { path: Path::new(name), overrides, files: Noting::new(files) }.bare_rules(name, rules)
+        Loader { path: Path::new(name), overrides, files: Noting::new(files), inventory: None }
+            .bare_rules(name, rules)
     }
 
     /// The one point of rules that come from no file.
     pub(crate) fn of_given_rules(rules: Rules, overrides: &Overrides) -> Result<Self> {
         let rules = RulesFile { rules, source: String::new(), warnings: Vec::new() };
         let files = MemoryFiles::default();
-        Loader { path: Path::new(""), overrides, files: Noting::new(&files) }.bare_rules("", rules)
+        Loader { path: Path::new(""), overrides, files: Noting::new(&files), inventory: None }
+            .bare_rules("", rules)
     }
 
     /// The file's stem, which names the report's folder.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::inventory::{Contents, Mention};
 use super::table::{Shelf, read_declared};
 use crate::error::{Error, Result};
 use crate::files::{Files, read_lossily, read_text};
@@ -20,7 +21,7 @@ pub(crate) struct RulesFile {
 impl RulesFile {
     /// `name` is a built-in's, or a path from `folder`.
     pub fn load(name: &str, folder: &Path, files: &dyn Files) -> Result<Self> {
-        Self::load_with(name, Shelf { folder, files }, &Tables::default())
+        Self::load_with(name, Shelf { folder, files, inventory: None }, &Tables::default())
     }
 
     /// The `given` tables stand in for those of the same names that the rules declare.
@@ -35,6 +36,7 @@ impl RulesFile {
                 let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
                 let Translation { text, mut rules, warnings } =
                     moddamage::translate(&read_lossily(files, &path, FILE_BYTES)?, syntax)?;
+                shelf.note(&path, || Contents::Config(syntax));
                 rules.tables = given.without_tables();
                 return Ok(Self { rules, source: text, warnings });
             }
@@ -44,9 +46,14 @@ impl RulesFile {
                     .suggest(name, builtin::names()));
             }
         };
-        let beside_rules = Shelf { folder: path.parent().unwrap_or(shelf.folder), files };
+        let beside_rules = Shelf { folder: path.parent().unwrap_or(shelf.folder), ..shelf };
         let mut warnings = Vec::new();
         let mut rules = Rules::parse_with_tables(&file, |lines| {
+            if builtin::source(name).is_none() {
+                shelf.note(&path, || {
+                    Contents::Text(file.clone(), lines.iter().map(Mention::of_line).collect())
+                });
+            }
             read_declared(lines, given, beside_rules, &mut warnings)
         })?;
         for input in &mut rules.inputs {

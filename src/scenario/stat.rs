@@ -10,12 +10,13 @@ use crate::index::List;
 use crate::limits::NAMES;
 use crate::number::hundredth;
 use crate::rules::fight::Side;
+use crate::rules::query::Query;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
 use crate::rules::{Names, Rules, StatId};
 use crate::sheet::{squashed, truth_word};
 use crate::source::Place;
-use crate::table::Tables;
+use crate::table::{CellQuery, Tables};
 use crate::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
 
 #[derive(Clone)]
@@ -208,7 +209,11 @@ fn is_in_name(c: char) -> bool {
 impl Names for Stats {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
         let number = self.find(name).filter(|&number| self[number].kind != StatKind::Unread)?;
-        Some(self[number].cell.clone().unwrap_or_else(|| (Expr::Stat(number), self[number].ty.clone())))
+        let Some((read, ty)) = &self[number].cell else {
+            return Some((Expr::Stat(number), self[number].ty.clone()));
+        };
+        read.queries().into_iter().filter_map(Query::cell).for_each(CellQuery::note_read);
+        Some((read.clone(), ty.clone()))
     }
 
     fn all(&self) -> Vec<String> {

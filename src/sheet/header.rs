@@ -5,13 +5,13 @@ use super::{Sheet, SheetCell, TOP, filled, is_label_header};
 use crate::error::{Error, Result};
 use crate::limits::{NAMES, TABLE_CELLS};
 
-pub(super) fn split(
-    mut rows: Vec<Vec<SheetCell>>,
-    file: &str,
-    is_known: &dyn Fn(&str) -> bool,
-) -> Result<Sheet> {
+pub(super) fn split(rows: Vec<Vec<SheetCell>>, file: &str, is_known: &dyn Fn(&str) -> bool) -> Result<Sheet> {
     let mut warnings = Vec::new();
     let header_at = find(&rows, is_known, &mut warnings);
+    Ok(Sheet { warnings, ..split_at(rows, header_at, file)? })
+}
+
+pub(super) fn split_at(mut rows: Vec<Vec<SheetCell>>, header_at: usize, file: &str) -> Result<Sheet> {
     if rows.len() < header_at + 2 {
         return Err(Error::new(format!("{file} has no rows under a header")));
     }
@@ -24,7 +24,7 @@ pub(super) fn split(
         *row = under_header(std::mem::take(row), &header)?;
     }
     header.retain(|cell| !cell.text.is_empty());
-    Ok(Sheet { header, rows: body, separator: None, warnings, may_have_extras: true })
+    Ok(Sheet::new(header, body))
 }
 
 fn text_at(row: &[SheetCell], column: usize) -> &str {

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Sheet, SheetCell, as_name};
+use super::packed::JSON_OPENING;
+use super::{Notation, Sheet, SheetCell, as_name};
 use crate::error::{Error, Result};
 use crate::limits::{JSON_HEADER_BYTES, JSON_NESTING, NAMES, TABLE_CELLS};
 use crate::source::Place;
@@ -47,7 +48,8 @@ pub(super) fn read(file: &Place) -> Result<Sheet> {
             row.push(cells.next_if(|(row, _)| *row == at).map_or_else(missing, |(_, cell)| cell));
         }
     }
-    Ok(Sheet { header, rows, separator: None, warnings, may_have_extras: false })
+    let trimmed = file.text().starts_with(JSON_OPENING).then_some(Notation::POINT);
+    Ok(Sheet { warnings, may_have_extras: false, trimmed, ..Sheet::new(header, rows) })
 }
 
 /// The objects that are rows, looking inside a wrapper such as `{"version": 2, "mobs": [...]}`.

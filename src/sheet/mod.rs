@@ -5,6 +5,8 @@ mod extras;
 mod header;
 mod json;
 mod numbers;
+pub(crate) mod packed;
+mod uses;
 mod words;
 #[cfg(feature = "xlsx")]
 mod workbook;
@@ -12,6 +14,7 @@ mod workbook;
 use std::path::Path;
 
 pub(crate) use numbers::Notation;
+pub(crate) use uses::{Use, Uses};
 pub(crate) use words::{as_name, is_label_header, squashed, truth_word};
 
 use crate::error::{Error, Result};
@@ -39,11 +42,41 @@ pub(crate) struct Sheet {
     pub warnings: Vec<Error>,
     /// People write notes and totals under a grid, but not in JSON.
     may_have_extras: bool,
+    /// Which of a workbook's sheets it is.
+    pub tab: Option<Tab>,
+    /// For a [`packed`] table that says so: the notation that it had with all of its columns.
+    pub trimmed: Option<Notation>,
+    pub uses: Uses,
+}
+
+#[derive(Clone)]
+pub(crate) struct Tab {
+    pub name: String,
+    /// Whether it was found other than by its name.
+    pub is_default: bool,
+    /// The names of all of the workbook's sheets.
+    pub all: Vec<String>,
+}
+
+impl Tab {
+    fn new(name: &str, wanted: Wanted<'_>, all: &[String]) -> Self {
+        let is_default = match wanted {
+            Wanted::Named(_) => false,
+            Wanted::FirstTable => true,
+            Wanted::Preferably(wanted) => matching_name(all, wanted).is_none(),
+        };
+        Self { name: name.into(), is_default, all: all.to_vec() }
+    }
+}
+
+/// The one among a workbook's `names` of sheets that is `wanted`.
+fn matching_name<'n>(names: &'n [String], wanted: &str) -> Option<&'n String> {
+    let exact = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+    exact.or_else(|| names.iter().find(|name| squashed(name) == squashed(wanted)))
 }
 
 /// Which of a workbook's sheets is wanted.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
 enum Wanted<'a> {
     Named(&'a str),
     FirstTable,
@@ -56,6 +89,20 @@ fn filled(row: &[SheetCell]) -> usize {
 }
 
 impl Sheet {
+    fn new(header: Vec<SheetCell>, rows: Vec<Vec<SheetCell>>) -> Self {
+        let warnings = Vec::new();
+        Self {
+            header,
+            rows,
+            separator: None,
+            warnings,
+            may_have_extras: true,
+            tab: None,
+            trimmed: None,
+            uses: Uses::default(),
+        }
+    }
+
     /// The column that names the rows, unless the user chooses another.
     pub fn label_column(&self) -> usize {
         self.header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(0)
@@ -89,9 +136,22 @@ impl Sheet {
         is_known: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_workbook = matches!(extension.as_str(), "xlsx" | "xlsm" | "ods" | "xls");
+        // The workbook itself comes first, so that one which is dropped on a page replaces its packed sheets.
+        let is_missing = || files.open(path).is_err();
+        if is_workbook
+            && is_missing()
+            && let Some(found) = packed::find_sheet(files, path, wanted)
+        {
+            let (tab, file) = found?;
+            return Ok(Self {
+                tab: Some(tab),
+                ..Self::read_wanted(files, &file, Wanted::FirstTable, is_known)?
+            });
+        }
         match extension.as_str() {
             #[cfg(feature = "xlsx")]
-            "xlsx" | "xlsm" | "ods" | "xls" => {
+            _ if is_workbook => {
                 let bytes = crate::files::read_bytes(files, path, TABLE_BYTES)?;
                 workbook::read(&bytes, path, &extension, wanted, is_known)
             }
@@ -100,6 +160,9 @@ impl Sheet {
             }
             "csv" | "tsv" | "txt" => {
                 let file = read_text(files, path, TABLE_BYTES)?;
+                if let Some(sheet) = packed::read_prefaced(&file) {
+                    return sheet;
+                }
                 let (rows, separator) = delimited::read(&file)?;
                 Ok(Self { separator: Some(separator), ..header::split(rows, file.file_name(), is_known)? })
             }

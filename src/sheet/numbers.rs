@@ -7,12 +7,14 @@ use crate::value::Literal;
 /// A sheet's decimal mark, where its cells or its separator give it away.
 #[derive(Clone, Copy)]
 pub(crate) struct Notation {
-    decimal_mark: Option<char>,
+    pub(super) decimal_mark: Option<char>,
 }
 
 impl Notation {
+    pub(super) const POINT: Self = Self { decimal_mark: Some('.') };
+
     pub fn of(sheet: &Sheet) -> Self {
-        let Some(separator) = sheet.separator else { return Self { decimal_mark: Some('.') } };
+        let Some(separator) = sheet.separator else { return sheet.trimmed.unwrap_or(Self::POINT) };
         let texts = || sheet.rows.iter().flatten().map(|cell| cell.text.as_str());
         let proves = |mark: char, other: char| {
             texts().any(|text| read(text, mark).is_some() && read(text, other).is_none())

@@ -16,7 +16,7 @@ pub(crate) use query::{CellQuery, Fields};
 
 use crate::error::Result;
 use crate::index::{List, index_types};
-use crate::sheet::{Notation, Sheet, SheetCell, as_name, squashed};
+use crate::sheet::{Notation, Sheet, SheetCell, Use, Uses, as_name, squashed};
 use crate::source::Place;
 use crate::value::Lexicon;
 use keys::Keys;
@@ -39,6 +39,12 @@ pub(crate) struct Table {
     /// The fields that label nothing, which a second key finds by their headers.
     value_fields: Vec<FieldId>,
     headers: Keys,
+    /// Each field's column in the sheet.
+    columns: List<FieldId, usize>,
+    label_columns: Vec<usize>,
+    uses: Uses,
+    /// Whether columns that nothing reads have been taken out of its file.
+    is_trimmed: bool,
 }
 
 /// The tables that some rules or a scenario can look up, and the lexicon that they share with them.
@@ -89,12 +95,15 @@ impl Table {
         let first_column =
             row_keys(sheet.rows.iter().map(|row| row[0].clone()).collect()).under(sheet.header.first());
         let mut rows: Vec<_> = sheet.rows.into_iter().map(Vec::into_iter).collect();
+        label_columns.iter().chain(ignored).for_each(|&column| sheet.uses.note(column, Use::Named));
         let mut fields = List::new();
+        let mut columns = List::new();
         let mut label_fields = Vec::new();
         let mut value_fields = Vec::new();
         for (column, header) in sheet.header.into_iter().enumerate() {
             let cells = rows.iter_mut().filter_map(Iterator::next).collect();
             if !ignored.contains(&column) {
+                columns.push(column);
                 let field = fields.push_and_get_key(Field::new(header, cells, notation, lexicon));
                 if label_columns.contains(&column) { &mut label_fields } else { &mut value_fields }
                     .push(field);
@@ -110,7 +119,24 @@ impl Table {
             labels,
             label_fields,
             value_fields,
+            columns,
+            label_columns: label_columns.into(),
+            uses: sheet.uses,
+            is_trimmed: sheet.trimmed.is_some(),
         }
+    }
+
+    /// Notes in its sheet's [`Uses`] that the rows' labels and these fields are needed.
+    pub fn note_read(&self, fields: impl IntoIterator<Item = FieldId>) {
+        let columns = fields.into_iter().map(|field| self.columns[field]);
+        columns
+            .chain(self.label_columns.iter().copied())
+            .for_each(|column| self.uses.note(column, Use::Read));
+    }
+
+    pub fn fields_read(&self) -> impl Iterator<Item = &Field> {
+        let is_read = |&field: &FieldId| self.uses.of(self.columns[field]) == Some(Use::Read);
+        self.fields.keys().filter(is_read).map(|field| &self.fields[field])
     }
 
     /// The field that a formula calls `name`.
@@ -136,7 +162,7 @@ impl Table {
     /// Whether the row has nothing but its label, though the table has more columns.
     pub fn has_label_alone(&self, row: RowId) -> bool {
         let is_empty = |&field: &FieldId| self.fields[field].cells[row].text.is_empty();
-        !self.value_fields.is_empty() && self.value_fields.iter().all(is_empty)
+        !self.is_trimmed && !self.value_fields.is_empty() && self.value_fields.iter().all(is_empty)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::keys::{Found, Keys};
 use super::{Field, FieldId, KeyKind, Reading, RowId, Table};
 use crate::error::{Error, Kind, Result};
+use crate::sheet::Use;
 use crate::value::{Type, Unit, Value};
 
 /// Its keys are the row's, then the column's if that is taken by value.
@@ -27,7 +28,11 @@ pub(crate) enum Fields {
 
 impl Table {
     fn rows_for(&self, kind: KeyKind) -> &Keys {
-        if kind == KeyKind::Int && !self.rows.has_numbers() { &self.first_column } else { &self.rows }
+        if self.goes_by_first_column(kind) { &self.first_column } else { &self.rows }
+    }
+
+    fn goes_by_first_column(&self, kind: KeyKind) -> bool {
+        kind == KeyKind::Int && !self.rows.has_numbers()
     }
 
     fn fields_of(&self, fields: Fields) -> impl Iterator<Item = &Field> + Clone {
@@ -67,6 +72,18 @@ impl CellQuery {
             query.reading = query.numeric();
         }
         Ok(query)
+    }
+
+    /// Notes that a formula has it. See [`Table::note_read`].
+    pub fn note_read(&self) {
+        let table = &self.table;
+        match self.fields {
+            Fields::One(field) => table.note_read([field]),
+            Fields::ByKey(_) => table.note_read(table.value_fields.iter().copied()),
+        }
+        if table.goes_by_first_column(self.row) {
+            table.uses.note(0, Use::Read);
+        }
     }
 
     /// A column of dice, or an empty one, is then no longer taken for text.

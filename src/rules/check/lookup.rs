@@ -50,6 +50,7 @@ impl Checker<'_> {
             }
         };
         let cell = CellQuery::new(table.clone(), row, fields).map_err(|error| error.at(place))?;
+        cell.note_read();
         let ty = cell.reading.ty();
         Ok(Typed { expr: Expr::Query(Box::new(Query::Cell(cell)), keys, place.clone()), ty })
     }

@@ -79,6 +79,7 @@ impl Filter {
     /// Drops rows before they are labelled, by a condition that reads only its own row and lookups.
     pub fn thin(&self, sheet: &mut Sheet, name: &str, layout: &Layout<'_>, earlier: &Tables) -> Result<()> {
         let whole = layout.table(name, sheet.clone(), &earlier.lexicon)?;
+        whole.note_read([]);
         let mut stats = Stats::new(earlier.clone());
         let mut names = RowNames::add(&whole, false, &self.place, &mut stats)?;
         names.condition = Some(self.text.clone());

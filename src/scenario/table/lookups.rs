@@ -10,6 +10,7 @@ use super::{SweptTable, name_of};
 use crate::error::{Error, Result};
 use crate::rules::{Formula, Rules, TableLine};
 use crate::scenario::document::{Entry, Item};
+use crate::scenario::inventory::Contents;
 use crate::scenario::patch::Patch;
 use crate::sheet::Sheet;
 use crate::table::Tables;
@@ -155,7 +156,9 @@ fn open(
     warnings: &mut Vec<Error>,
 ) -> Result<Sheet> {
     let marks_header = |cell: &str| layout.marks_header(cell);
-    let mut sheet = Sheet::read_for_lookup(shelf.files, &shelf.path(file), layout.sheet, name, marks_header)?;
+    let path = shelf.path(file);
+    let mut sheet = Sheet::read_for_lookup(shelf.files, &path, layout.sheet, name, marks_header)?;
     warnings.extend(layout.tidy(&mut sheet)?);
+    shelf.note(&path, || Contents::Sheet(sheet.clone()));
     Ok(sheet)
 }

@@ -23,6 +23,7 @@ pub(super) use usage::review;
 
 use super::axis::AxisKind;
 use super::document::Item;
+use super::inventory::Contents;
 use super::patch::Patch;
 use super::resolve;
 use super::sections::Sections;
@@ -78,6 +79,7 @@ pub(super) fn read_sweep(
     let sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header);
     let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
     let mut warnings = layout.tidy(&mut sheet)?;
+    shelf.note(&path, || Contents::Sheet(sheet.clone()));
     let filter = Filter::of(item)?;
     // One file may hold each row once for every version, and all must then go by the same label.
     if let Some(filter) = filter.as_ref().filter(|_| own.is_some_and(|own| own.item.get("where").is_some())) {
@@ -101,6 +103,8 @@ pub(super) fn read_sweep(
         warnings.extend(bare_fractions(&stats[target], field));
     }
     let take = item.get("take").map(|take| Take::read(take, &names, stats)).transpose()?;
+    let setting = targets.keys().filter(|&field| targets[field].is_some());
+    table.note_read(setting.chain(take.as_ref().and_then(|take| take.stock_field)));
     let swept = SweptTable {
         file: file.place.clone(),
         names,

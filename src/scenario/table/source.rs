@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::scenario::document::{Entry, Item};
+use crate::scenario::inventory::{Contents, Inventory};
 use crate::sheet::{Sheet, is_label_header, squashed};
 use crate::table::Table;
 use crate::value::Lexicon;
@@ -18,11 +19,19 @@ pub(in crate::scenario) const KEYS: [&str; 5] = ["table", "sheet", "label", "whe
 pub(in crate::scenario) struct Shelf<'a> {
     pub folder: &'a Path,
     pub files: &'a dyn Files,
+    pub inventory: Option<&'a Inventory>,
 }
 
 impl Shelf<'_> {
     pub fn path(&self, written: &str) -> PathBuf {
         self.folder.join(written.replace('\\', "/"))
+    }
+
+    /// Adds a file to the inventory, if one is being taken.
+    pub fn note(&self, path: &Path, contents: impl FnOnce() -> Contents) {
+        if let Some(inventory) = self.inventory {
+            inventory.add(path, contents());
+        }
     }
 }
 

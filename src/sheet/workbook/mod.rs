@@ -10,7 +10,7 @@ use std::path::Path;
 
 use calamine::{SheetType, SheetVisible};
 
-use super::{Sheet, SheetCell, TOP, Wanted, delimited, filled, header, squashed};
+use super::{Sheet, SheetCell, TOP, Tab, Wanted, delimited, filled, header, matching_name};
 use crate::error::{Error, Result};
 use crate::source::Place;
 use grid::Grid;
@@ -41,11 +41,13 @@ pub(super) fn read(
     };
     let mut sheet = header::split(page.rows, page.text.file_name(), is_known)?;
     sheet.warnings.extend(page.warnings);
+    sheet.tab = Some(Tab::new(&page.name, wanted, &chooser.names()));
     Ok(sheet)
 }
 
 /// A sheet whose header is yet to be found.
 struct Page {
+    name: String,
     text: Place,
     rows: Vec<Vec<SheetCell>>,
     warnings: Vec<Error>,
@@ -85,13 +87,12 @@ impl Chooser<'_> {
         let rows = delimited::records(&text, b'\t', usize::MAX).map_err(in_sheet)?;
         let above_last = rows.iter().take(TOP.min(rows.len().saturating_sub(1)));
         let has_known_header = above_last.flatten().any(|cell| (self.is_known)(&cell.text));
-        Ok(Page { warnings: grid.uncalculated(&text).into_iter().collect(), text, rows, has_known_header })
+        let warnings = grid.uncalculated(&text).into_iter().collect();
+        Ok(Page { name: name.into(), warnings, text, rows, has_known_header })
     }
 
     fn find(&self, wanted: &str) -> Option<String> {
-        let names = self.names();
-        let exact = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
-        exact.or_else(|| names.iter().find(|name| squashed(name) == squashed(wanted))).cloned()
+        matching_name(&self.names(), wanted).cloned()
     }
 
     fn named(&mut self, wanted: &str) -> Result<Page> {

@@ -1,0 +1,92 @@
+//! Loads each scenario from a pack, and holds it against the original.
+
+use std::path::Path;
+
+use super::{Original, Pack};
+use crate::error::{Error, Result};
+use crate::files::MemoryFiles;
+use crate::scenario::{Overrides, Scenario};
+use crate::table::{Field, RowId, Table};
+use crate::value::Literal;
+
+pub(super) struct Likeness {
+    pub has_new_warnings: bool,
+}
+
+impl Pack {
+    pub fn in_memory(&self) -> MemoryFiles {
+        self.files.iter().fold(MemoryFiles::default(), |files, (path, text)| files.with(path, text.as_str()))
+    }
+}
+
+/// Refuses a pack that would give other results.
+pub(super) fn compare(originals: &[Original<'_>], pack: &Pack) -> Result<Likeness> {
+    let files = pack.in_memory();
+    let mut has_new_warnings = false;
+    for (Original { path, scenario, .. }, packed_path) in originals.iter().zip(&pack.scenarios) {
+        let packed = Scenario::load_from(&files, packed_path, &Overrides::default()).map_err(|error| {
+            error.note(format!(
+                "so {} cannot be shared: it fails once all that it does not use is gone",
+                path.display()
+            ))
+        })?;
+        compare_seeds(path, scenario, &packed)?;
+        compare_tables(path, scenario, &packed)?;
+        let is_new =
+            |warning: &Error| scenario.diagnostics().iter().all(|known| gist(known) != gist(warning));
+        has_new_warnings |= packed.diagnostics().iter().any(is_new);
+    }
+    Ok(Likeness { has_new_warnings })
+}
+
+/// Without its list, such as of the columns that nothing reads.
+fn gist(warning: &Error) -> Option<&str> {
+    warning.message().split(':').next()
+}
+
+/// The paths of a build's own rules and tables enter its seeds, as they are written.
+fn compare_seeds(path: &Path, original: &Scenario, packed: &Scenario) -> Result<()> {
+    let mut both = original.editions().zip(packed.editions()).map(|(a, b)| (a.sources(), b.sources()));
+    let Some((differing, _)) = both.find(|(original, packed)| original.salt != packed.salt) else {
+        return Ok(());
+    };
+    let build = differing.builds.join(", ");
+    Err(Error::new(format!(
+        "cannot share {}: the build `{build}` names a file by a path of this machine",
+        path.display()
+    ))
+    .note("the path enters the build's random numbers, so a page with another would give other samples")
+    .help("put the file in or under the scenario's folder, and name it from there"))
+}
+
+fn compare_tables(path: &Path, original: &Scenario, packed: &Scenario) -> Result<()> {
+    let packed_tables = packed.all_tables();
+    for (at, table) in original.all_tables().into_iter().enumerate() {
+        if packed_tables.get(at).is_none_or(|packed| meaning(packed) != meaning(table)) {
+            let message = format!(
+                "cannot share {}: `{}` reads otherwise without its unused parts",
+                path.display(),
+                table.name
+            );
+            return Err(Error::new(message)
+                .help("save the table with one header row, no totals or notes, and one decimal mark"));
+        }
+    }
+    Ok(())
+}
+
+/// A cell's text, and its number if it has one: `Some(None)` where that is ambiguous.
+type Meaning<'a> = (&'a str, Option<Option<Literal>>);
+
+/// The headers that are read, and each row that has anything under them.
+fn meaning(table: &Table) -> (Vec<&str>, Vec<Vec<Meaning<'_>>>) {
+    let fields: Vec<&Field> = table.fields_read().collect();
+    let has_text = |&row: &RowId| fields.iter().any(|field| !field.cells[row].text.is_empty());
+    let cells = |row: RowId| {
+        fields.iter().map(|field| (&*field.cells[row].text, field.number(row).map(Result::ok))).collect()
+    };
+    (
+        fields.iter().map(|field| &*field.header.text).collect(),
+        table.labels.keys().filter(has_text).map(cells).collect(),
+    )
+}

@@ -1,0 +1,119 @@
+//! Keeps of each table's file the sheets and the columns that any scenario uses.
+
+use std::collections::BTreeMap;
+
+use super::Pack;
+use super::writing::{self, Style, Trimmed};
+use crate::error::Result;
+use crate::number::counted;
+use crate::sheet::packed::{SHEET_LIST, file_of_sheet};
+use crate::sheet::{Notation, Sheet, Use};
+
+/// Of the columns or sheets in one sentence.
+const MOST_NAMED: usize = 8;
+
+/// By their paths in the pack. Only a workbook has more than one sheet.
+#[derive(Default)]
+pub(super) struct TableFiles<'a>(BTreeMap<String, Vec<UsedSheet<'a>>>);
+
+struct UsedSheet<'a> {
+    sheet: &'a Sheet,
+    /// For each column.
+    uses: Vec<Option<Use>>,
+    /// Whether it is read from its workbook where no sheet is named.
+    is_default: bool,
+}
+
+impl<'a> TableFiles<'a> {
+    pub fn add(&mut self, path: String, sheet: &'a Sheet) -> Result<()> {
+        let sheets = self.0.entry(path).or_default();
+        let at =
+            sheets.iter().position(|used| tab_name(used.sheet) == tab_name(sheet)).unwrap_or(sheets.len());
+        if at == sheets.len() {
+            sheets.push(UsedSheet { sheet, uses: vec![None; sheet.header.len()], is_default: false });
+        }
+        sheets[at].add(sheet)
+    }
+
+    pub fn write(&self, style: Style, pack: &mut Pack) {
+        for (path, sheets) in &self.0 {
+            let mut sheets: Vec<&UsedSheet<'_>> = sheets.iter().collect();
+            sheets.sort_by_key(|used| !used.is_default);
+            if let Some(tab) = &sheets[0].sheet.tab {
+                let names: Vec<&str> = sheets.iter().filter_map(|used| tab_name(used.sheet)).collect();
+                pack.files.insert(format!("{path}/{SHEET_LIST}"), names.join("\n") + "\n");
+                let others = tab.all.iter().map(String::as_str).filter(|name| !names.contains(name));
+                pack.left_out.extend(sentence(path, "sheet", others.collect()));
+            }
+            for used in sheets {
+                let path = tab_name(used.sheet)
+                    .map_or(path.clone(), |name| format!("{path}/{}", file_of_sheet(name)));
+                pack.left_out.extend(used.left_out(&path));
+                let write = if path.to_lowercase().ends_with(".json") { writing::json } else { writing::csv };
+                pack.files.insert(path, write(&used.trimmed(), style));
+            }
+        }
+    }
+}
+
+impl<'a> UsedSheet<'a> {
+    /// Adds the uses of another reading of the same sheet.
+    fn add(&mut self, again: &'a Sheet) -> Result<()> {
+        let [known, new] = [self.sheet, again].map(|sheet| &sheet.header[0].place);
+        if known.range() != new.range() {
+            let error = new.error("cannot share this table, since two of its rows are taken for its header");
+            return Err(error.and_at(known, "the other").help("a column called `name` marks the header"));
+        }
+        for (column, known) in self.uses.iter_mut().enumerate() {
+            *known = again.uses.of(column).max(*known);
+        }
+        self.is_default |= again.tab.as_ref().is_some_and(|tab| tab.is_default);
+        if again.rows.len() > self.sheet.rows.len() {
+            self.sheet = again;
+        }
+        Ok(())
+    }
+
+    fn is_read(&self) -> bool {
+        self.uses.contains(&Some(Use::Read))
+    }
+
+    fn trimmed(&self) -> Trimmed<'a> {
+        let sheet = self.sheet;
+        let kept: Vec<usize> = (0..self.uses.len()).filter(|&column| self.uses[column].is_some()).collect();
+        let mut rows: Vec<Vec<&str>> = Vec::new();
+        for row in &sheet.rows {
+            let text =
+                |&column: &usize| if self.uses[column] == Some(Use::Read) { &*row[column].text } else { "" };
+            rows.push(kept.iter().map(text).collect());
+        }
+        rows.retain(|row| row.iter().any(|text| !text.is_empty()));
+        // A table must have a row.
+        if rows.is_empty() {
+            rows.push(vec!["-"; kept.len()]);
+        }
+        let header = kept.iter().map(|&column| &*sheet.header[column].text).collect();
+        Trimmed { header, rows, separator: sheet.separator.unwrap_or(b','), notation: Notation::of(sheet) }
+    }
+
+    fn left_out(&self, path: &str) -> Option<String> {
+        if !self.is_read() {
+            return Some(format!("{path}: left out every row, since nothing looks it up"));
+        }
+        let unread = self.sheet.header.iter().zip(&self.uses).filter(|(_, used)| **used != Some(Use::Read));
+        sentence(path, "column", unread.map(|(header, _)| &*header.text).collect())
+    }
+}
+
+fn tab_name(sheet: &Sheet) -> Option<&str> {
+    sheet.tab.as_ref().map(|tab| &*tab.name)
+}
+
+/// `mobs.csv: left out 2 columns (loot, notes)`
+fn sentence(path: &str, noun: &str, mut names: Vec<&str>) -> Option<String> {
+    let count = names.len();
+    if count > MOST_NAMED {
+        names.splice(MOST_NAMED.., ["…"]);
+    }
+    (count > 0).then(|| format!("{path}: left out {} ({})", counted(count, noun), names.join(", ")))
+}
