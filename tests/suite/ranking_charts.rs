@@ -66,7 +66,7 @@ fn a_ranking_of_a_roster_keeps_both_ends_and_has_intervals_where_sampled() {
         draw(&sandbox, &format!("--method {method}"));
         let chart = Drawn::named(&sandbox, "hit-ranking");
         assert_eq!([chart.steps(0)[0], chart.steps(0)[39]], ["M58", "M31"]);
-        assert_eq!(chart.says("Black lines are 95% intervals"), method == "sample");
+        assert_eq!(chart.says("Thin lines are 95% intervals"), method == "sample");
     }
 }
 

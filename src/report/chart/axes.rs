@@ -3,14 +3,14 @@
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::fitted;
-use super::palette::{GRID, INK, MUTED};
+use super::paint::Paint;
 use super::ticks::round_numbers;
 use super::{Chart, Mark, Panel};
 use crate::number::{DisplayUnit, shortest, significant};
 use crate::scenario::ChartKind;
 
-pub(super) const TICK: Font = Font { size: 12.0, colour: MUTED, bold: false };
-pub(super) const LABEL: Font = Font { size: 13.0, colour: INK, bold: false };
+pub(super) const TICK: Font = Font { size: 12.0, paint: Paint::Muted, bold: false };
+pub(super) const LABEL: Font = Font { size: 13.0, paint: Paint::Ink, bold: false };
 /// The room below a panel for its ticks and its axis's title.
 pub(super) const BELOW: f64 = 44.0;
 /// The least height of a row whose label may take two lines.
@@ -170,7 +170,7 @@ pub(super) fn upright_axis(
     for (value, label) in &ticks {
         let y = scale.up(area, *value);
         if gridlines {
-            canvas.line(&[(area.left, y), (area.right, y)], GRID, 1.0);
+            canvas.line(&[(area.left, y), (area.right, y)], Paint::Grid, 1.0);
         }
         canvas.text(label, (area.left - 6.0, y), TICK, Anchor::Right);
     }
@@ -186,12 +186,12 @@ pub(super) fn level_axis(canvas: &mut Canvas, area: Area, scale: Scale, title: &
         let x = scale.across(area, value);
         canvas.line(
             &[(x, if gridlines { area.top } else { area.bottom }), (x, area.bottom + 4.0)],
-            if gridlines { GRID } else { MUTED },
+            if gridlines { Paint::Grid } else { Paint::Muted },
             1.0,
         );
         canvas.text(&label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
     }
-    canvas.line(&[(area.left, area.bottom), (area.right, area.bottom)], MUTED, 1.0);
+    canvas.line(&[(area.left, area.bottom), (area.right, area.bottom)], Paint::Muted, 1.0);
     canvas.text(
         &LABEL.fit(title, area.width()),
         (area.centre().0, area.bottom + 34.0),

@@ -3,12 +3,13 @@
 use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
-use super::palette::{BASELINE, Colour, INK, MUTED, WHITE, diverging, text_on};
+use super::paint::Paint;
+use super::palette::{BASELINE, diverging};
 use super::tips::Hover;
 use super::{Chart, Mark, Panel};
 use crate::scenario::ChartKind;
 
-const VALUE: Font = Font { size: 11.0, colour: INK, bold: false };
+const VALUE: Font = Font { size: 11.0, paint: Paint::Ink, bold: false };
 
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
     let is_stacked = chart.kind == ChartKind::Stacked;
@@ -26,21 +27,24 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     level_axis(canvas, area, scale, &panel.value_title, true);
     if panel.scale.is_change() {
         let zero = scale.across(area, 0.0);
-        canvas.line(&[(zero, area.top), (zero, area.bottom)], MUTED, 1.0);
+        canvas.line(&[(zero, area.top), (zero, area.bottom)], Paint::Muted, 1.0);
     }
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
+        let usual = Paint::series(series.stroke.colour);
         let below_first = if is_stacked { 0.0 } else { thickness * index as f64 };
         canvas.group("series", index, false, |canvas| {
             for (step, mark) in marks.iter().enumerate() {
                 let top = area.top + pitch * step as f64 + margin + below_first;
                 let row = Area { top, bottom: top + thickness - 1.0, ..area };
-                let colour = match panel.baseline {
-                    Some(baseline) if baseline == step => BASELINE,
-                    _ if panel.scale.is_change() && abreast == 1 && mark.best.value < 0.0 => diverging(0.15),
-                    _ => series.stroke.colour,
+                let paint = match panel.baseline {
+                    Some(baseline) if baseline == step => Paint::fixed(BASELINE),
+                    _ if panel.scale.is_change() && abreast == 1 && mark.best.value < 0.0 => {
+                        Paint::series(diverging(0.15))
+                    }
+                    _ => usual,
                 };
-                let bar = Bar { row, scale, colour, text: panel.shown(mark) };
+                let bar = Bar { row, scale, paint, text: panel.shown(mark) };
                 if is_stacked {
                     bar.draw_layer(canvas, stack(panel, step).nth(index).unwrap_or_default());
                 } else if panel.baseline == Some(step) {
@@ -74,12 +78,12 @@ fn mark_baseline(
     if level > scale.high {
         let Area { top, right, bottom, .. } = row(baseline);
         for x in [right - 30.0, right - 22.0] {
-            canvas.line(&[(x + 3.0, top - 1.0), (x - 3.0, bottom + 1.0)], WHITE, 3.0);
+            canvas.line(&[(x + 3.0, top - 1.0), (x - 3.0, bottom + 1.0)], Paint::Paper, 3.0);
         }
     }
     for (step, _) in panel.marks[0].iter().enumerate().filter(|(_, mark)| mark.best.value / level > 1.0) {
         let x = scale.across(row(step), level);
-        canvas.line(&[(x, row(step).top), (x, row(step).bottom)], BASELINE, 2.0);
+        canvas.line(&[(x, row(step).top), (x, row(step).bottom)], Paint::fixed(BASELINE), 2.0);
     }
 }
 
@@ -87,7 +91,7 @@ struct Bar {
     /// The strip that it lies in.
     row: Area,
     scale: Scale,
-    colour: Colour,
+    paint: Paint,
     text: String,
 }
 
@@ -99,12 +103,12 @@ impl Bar {
     /// With its value inside, if that fits.
     fn draw_layer(&self, canvas: &mut Canvas, (from, to): (f64, f64)) {
         let area = self.between(from, to);
-        canvas.rectangle(area, self.colour);
+        canvas.rectangle(area, self.paint);
         if VALUE.width(&self.text) + 6.0 < area.width() {
             canvas.text(
                 &self.text,
                 area.centre(),
-                Font { colour: text_on(self.colour), ..VALUE },
+                Font { paint: self.paint.contrasting(), ..VALUE },
                 Anchor::Centre,
             );
         }
@@ -120,7 +124,12 @@ impl Bar {
         }
         self.draw_alone(canvas, mark);
         if fits {
-            canvas.text(NAME, (clear.left + 4.0, clear.centre().1), VALUE, Anchor::Left);
+            canvas.text(
+                NAME,
+                (clear.left + 4.0, clear.centre().1),
+                Font { paint: self.paint.contrasting(), ..VALUE },
+                Anchor::Left,
+            );
         }
     }
 
@@ -129,12 +138,12 @@ impl Bar {
         let value = if mark.best.value.is_finite() { mark.best.value } else { 0.0 };
         let area = self.between(0.0, value);
         let middle = area.centre().1;
-        canvas.rectangle(area, self.colour);
+        canvas.rectangle(area, self.paint);
         let mut end = area.left.max(area.right);
         if value != 0.0 {
             let interval = self.between(mark.sampled.low, mark.sampled.high);
             if interval.width() >= 1.0 {
-                canvas.line(&[(interval.left, middle), (interval.right, middle)], INK, 1.25);
+                canvas.line(&[(interval.left, middle), (interval.right, middle)], Paint::Ink, 1.25);
             }
             end = end.max(interval.right);
         }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::font::Font;
-use super::palette::Colour;
+use super::paint::{Paint, hex};
 use crate::error::printable;
 
 /// Whole numbers are short and quick to write, so the SVG has this many units to a pixel.
@@ -58,37 +58,37 @@ impl Canvas {
         self.body += "</g>\n";
     }
 
-    pub fn line(&mut self, points: &[Point], colour: Colour, width: f64) {
+    pub fn line(&mut self, points: &[Point], paint: Paint, width: f64) {
         self.body += "<polyline fill=\"none\"";
-        self.paint("stroke", colour);
+        self.paint("stroke", paint);
         self.length("stroke-width", width);
         self.end_with_points(points.iter().copied());
     }
 
-    pub fn polygon(&mut self, points: impl Iterator<Item = Point>, colour: Colour, opacity: f64) {
+    pub fn polygon(&mut self, points: impl Iterator<Item = Point>, paint: Paint, opacity: f64) {
         self.body += "<polygon";
-        self.paint("fill", colour);
+        self.paint("fill", paint);
         if opacity < 1.0 {
             let _ = write!(self.body, " opacity=\"{opacity}\"");
         }
         self.end_with_points(points);
     }
 
-    pub fn rectangle(&mut self, area: Area, colour: Colour) {
+    pub fn rectangle(&mut self, area: Area, paint: Paint) {
         let [left, right] = [area.left.min(area.right), area.left.max(area.right)].map(units);
         let [top, bottom] = [area.top, area.bottom].map(units);
         self.body += "<rect";
         for (name, value) in [("x", left), ("y", top), ("width", right - left), ("height", bottom - top)] {
             self.attribute(name, itoa::Buffer::new().format(value));
         }
-        self.paint("fill", colour);
+        self.paint("fill", paint);
         self.body += "/>\n";
     }
 
     /// Many boxes of one colour as a single path, a fraction of the size of as many rectangles.
-    pub fn boxes(&mut self, areas: &[Area], colour: Colour) {
+    pub fn boxes(&mut self, areas: &[Area], paint: Paint) {
         self.body += "<path";
-        self.paint("fill", colour);
+        self.paint("fill", paint);
         self.body += " shape-rendering=\"crispEdges\" d=\"";
         for &Area { left, top, right, bottom } in areas {
             for (command, place) in [('M', left), (' ', top), ('H', right), ('V', bottom), ('H', left)] {
@@ -100,12 +100,12 @@ impl Canvas {
         self.body += "\"/>\n";
     }
 
-    pub fn dot(&mut self, (x, y): Point, radius: f64, colour: Colour) {
+    pub fn dot(&mut self, (x, y): Point, radius: f64, paint: Paint) {
         self.body += "<circle";
         self.length("cx", x);
         self.length("cy", y);
         self.length("r", radius);
-        self.paint("fill", colour);
+        self.paint("fill", paint);
         self.body += "/>\n";
     }
 
@@ -127,7 +127,7 @@ impl Canvas {
         if font.bold {
             self.attribute("font-weight", "bold");
         }
-        self.paint("fill", font.colour);
+        self.paint("fill", font.paint);
         self.body.push('>');
         let _ = maud::Escaper::new(&mut self.body).write_str(&printable(text));
         self.body += "</text>\n";
@@ -159,8 +159,17 @@ impl Canvas {
         self.body += "\"/>\n";
     }
 
-    fn paint(&mut self, name: &str, [red, green, blue]: Colour) {
-        let _ = write!(self.body, " {name}=\"#{:06X}\"", u32::from_be_bytes([0, red, green, blue]));
+    /// In the light colour. A class or a `color`, which by itself paints nothing, tells the page the dark one.
+    fn paint(&mut self, name: &str, paint: Paint) {
+        let _ = write!(self.body, " {name}=\"{}\"", hex(paint.light()));
+        match paint {
+            Paint::Paper => self.attribute("class", "paper"),
+            Paint::Ink => self.attribute("class", "ink"),
+            Paint::Muted => self.attribute("class", "muted"),
+            Paint::Grid => self.attribute("class", "grid"),
+            Paint::Own { light, dark } if light == dark => {}
+            Paint::Own { dark, .. } => self.attribute("color", &hex(dark).to_string()),
+        }
     }
 
     fn length(&mut self, name: &str, pixels: f64) {

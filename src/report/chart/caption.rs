@@ -31,9 +31,9 @@ pub(super) fn how_to_read(
     let marks = match method {
         _ if !chart.marks().any(|mark| mark.sampled.is_sampled()) => "",
         Method::Exact if chart.kind == ChartKind::Ranking => {
-            "Black lines are bounds that hold the true value."
+            "Thin lines are bounds that hold the true value."
         }
-        _ if chart.kind == ChartKind::Ranking => "Black lines are 95% intervals.",
+        _ if chart.kind == ChartKind::Ranking => "Thin lines are 95% intervals.",
         _ if !chart.has_curves() => "",
         Method::Both => "Lines are exact where solved; dots and bands are the sample and its 95% interval.",
         Method::Sample => "Bands are 95% intervals.",

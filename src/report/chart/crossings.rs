@@ -5,7 +5,7 @@ use super::axes::{Scale, TICK};
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::fitted_in_line;
-use super::palette::{INK, MUTED};
+use super::paint::Paint;
 
 /// The room that the labels take above a panel.
 pub(super) const ABOVE: f64 = 12.0;
@@ -16,12 +16,17 @@ const NARROWEST_NAME: f64 = 44.0;
 pub(super) fn draw(canvas: &mut Canvas, crossings: &[CrossingMark], area: Area, x: Scale) {
     let places: Vec<f64> = crossings.iter().map(|crossing| x.across(area, crossing.position)).collect();
     for &at in &places {
-        canvas.line(&[(at, area.top - 3.0), (at, area.bottom)], MUTED, 1.0);
+        canvas.line(&[(at, area.top - 3.0), (at, area.bottom)], Paint::Muted, 1.0);
     }
     let labels = labels(crossings, area.width());
     let widths: Vec<f64> = labels.iter().map(|label| TICK.width(label) + GAP).collect();
     for (label, left) in labels.iter().zip(spread(&places, &widths, area)) {
-        canvas.text(label, (left + GAP / 2.0, area.top - 11.0), Font { colour: INK, ..TICK }, Anchor::Left);
+        canvas.text(
+            label,
+            (left + GAP / 2.0, area.top - 11.0),
+            Font { paint: Paint::Ink, ..TICK },
+            Anchor::Left,
+        );
     }
 }
 

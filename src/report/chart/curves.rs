@@ -3,7 +3,7 @@
 use super::axes::{BELOW, Scale, level_axis, stack, upright_axis};
 use super::canvas::{Anchor, Area, Canvas, Point};
 use super::font::Font;
-use super::palette::{Colour, WHITE};
+use super::paint::Paint;
 use super::tips::Hover;
 use super::{Chart, Join, Mark, Panel, crossings};
 use crate::number::DisplayUnit;
@@ -40,18 +40,18 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let plot = Plot { area, y, xs, join: chart.join };
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
-        let colour = series.stroke.colour;
+        let paint = Paint::series(series.stroke.colour);
         canvas.group("series", index, series.stroke.dashed && chart.has_curves(), |canvas| {
             match chart.kind {
-                ChartKind::Stacked => plot.layer(canvas, panel, index, colour),
+                ChartKind::Stacked => plot.layer(canvas, panel, index, paint),
                 ChartKind::Histogram => {
-                    plot.columns(canvas, marks, margin / (x.high - x.low) * area.width(), colour)
+                    plot.columns(canvas, marks, margin / (x.high - x.low) * area.width(), paint)
                 }
                 ChartKind::Lines
                 | ChartKind::AtLeast
                 | ChartKind::Bars
                 | ChartKind::Heatmap
-                | ChartKind::Ranking => plot.curve(canvas, marks, colour),
+                | ChartKind::Ranking => plot.curve(canvas, marks, paint),
             }
         });
     }
@@ -87,18 +87,18 @@ impl Plot {
     }
 
     /// The line runs through the exact values; the band and the dots are the sample.
-    fn curve(&self, canvas: &mut Canvas, marks: &[Mark], colour: Colour) {
+    fn curve(&self, canvas: &mut Canvas, marks: &[Mark], paint: Paint) {
         let steps: Vec<usize> = (0..marks.len()).collect();
         let is_dotted = self.area.width() / marks.len() as f64 >= DOT_SPACING;
         for run in steps.split(|&step| !marks[step].best.value.is_finite()).filter(|run| !run.is_empty()) {
             if run.iter().any(|&step| marks[step].sampled.is_sampled()) {
                 let upper = self.path(run, |step| marks[step].sampled.high);
                 let lower = self.path(run, |step| marks[step].sampled.low);
-                canvas.polygon(upper.into_iter().chain(lower.into_iter().rev()), colour, 0.22);
+                canvas.polygon(upper.into_iter().chain(lower.into_iter().rev()), paint, 0.22);
             }
-            canvas.line(&self.path(run, |step| marks[step].best.value), colour, 2.0);
+            canvas.line(&self.path(run, |step| marks[step].best.value), paint, 2.0);
             for &step in run.iter().filter(|_| is_dotted || run.len() == 1) {
-                canvas.dot(self.at(step, marks[step].sampled.value), 2.5, colour);
+                canvas.dot(self.at(step, marks[step].sampled.value), 2.5, paint);
             }
         }
         let endless = steps.iter().filter(|&&step| marks[step].best.value == f64::INFINITY);
@@ -106,28 +106,28 @@ impl Plot {
             canvas.text(
                 "∞",
                 (self.xs[step], self.area.top + 6.0),
-                Font { colour, size: 15.0, bold: true },
+                Font { paint, size: 15.0, bold: true },
                 Anchor::Centre,
             );
         }
     }
 
-    fn layer(&self, canvas: &mut Canvas, panel: &Panel, series: usize, colour: Colour) {
+    fn layer(&self, canvas: &mut Canvas, panel: &Panel, series: usize, paint: Paint) {
         let edges: Vec<(f64, f64)> =
             (0..self.xs.len()).filter_map(|step| stack(panel, step).nth(series)).collect();
         let upper: Vec<Point> = edges.iter().enumerate().map(|(step, edge)| self.at(step, edge.1)).collect();
         let lower = edges.iter().enumerate().rev().map(|(step, edge)| self.at(step, edge.0));
-        canvas.polygon(upper.iter().copied().chain(lower), colour, 1.0);
+        canvas.polygon(upper.iter().copied().chain(lower), paint, 1.0);
         if series + 1 < panel.marks.len() {
-            canvas.line(&upper, WHITE, 0.75);
+            canvas.line(&upper, Paint::Paper, 0.75);
         }
     }
 
-    fn columns(&self, canvas: &mut Canvas, marks: &[Mark], pitch: f64, colour: Colour) {
+    fn columns(&self, canvas: &mut Canvas, marks: &[Mark], pitch: f64, paint: Paint) {
         let half = (pitch * 0.44).clamp(1.0, 24.0);
         for (step, mark) in marks.iter().enumerate() {
             let (x, top) = self.at(step, mark.best.value);
-            canvas.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, colour);
+            canvas.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, paint);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Measures text, and cuts or wraps it to fit.
 
-use super::palette::Colour;
+use super::paint::Paint;
 
 // `REGULAR` and `BOLD`, by code point and in `PARTS_OF_AN_EM`, from `build/widths.rs`.
 include!(concat!(env!("OUT_DIR"), "/widths.rs"));
@@ -11,7 +11,7 @@ const ALLOWANCE: f64 = 1.02;
 #[derive(Clone, Copy)]
 pub(super) struct Font {
     pub size: f64,
-    pub colour: Colour,
+    pub paint: Paint,
     pub bold: bool,
 }
 

@@ -4,17 +4,17 @@ use super::axes::{LABEL, room_for_labels, widest_label};
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::{fitted, fitted_in_line};
-use super::palette::{INK, MUTED};
+use super::paint::Paint;
 use super::tips::{Hover, Tips};
 use super::{Chart, Panel, WIDE, bars, crossings, curves, heatmap};
 use crate::scenario::ChartKind;
 
 const MARGIN: f64 = 18.0;
 const GAP: f64 = 26.0;
-const TITLE: Font = Font { size: 18.0, colour: INK, bold: true };
-const SUBTITLE: Font = Font { size: 14.0, colour: MUTED, bold: false };
-const PANEL_TITLE: Font = Font { size: 13.0, colour: INK, bold: true };
-const FOOTER: Font = Font { size: 11.0, colour: MUTED, bold: false };
+const TITLE: Font = Font { size: 18.0, paint: Paint::Ink, bold: true };
+const SUBTITLE: Font = Font { size: 14.0, paint: Paint::Muted, bold: false };
+const PANEL_TITLE: Font = Font { size: 13.0, paint: Paint::Ink, bold: true };
+const FOOTER: Font = Font { size: 11.0, paint: Paint::Muted, bold: false };
 
 /// A chart for the page.
 pub(in crate::report) struct Picture {
@@ -95,7 +95,7 @@ impl Chart {
         page.y += 16.0;
         if !self.series_title.is_empty() {
             let title = LABEL.fit(&format!("{}:", self.series_title), room);
-            page.canvas.text(&title, (x, page.y), Font { colour: MUTED, ..LABEL }, Anchor::Left);
+            page.canvas.text(&title, (x, page.y), Font { paint: Paint::Muted, ..LABEL }, Anchor::Left);
             x += LABEL.width(&title) + 12.0;
         }
         let names = fitted_in_line(LABEL, &self.series_names(), room);
@@ -108,11 +108,11 @@ impl Chart {
             page.canvas.group("key", index, series.stroke.dashed, |canvas| {
                 match self.kind {
                     ChartKind::Lines | ChartKind::AtLeast => {
-                        canvas.line(&[(x, y), (x + SWATCH, y)], series.stroke.colour, 3.0)
+                        canvas.line(&[(x, y), (x + SWATCH, y)], Paint::series(series.stroke.colour), 3.0)
                     }
                     _ => canvas.rectangle(
                         Area { left: x + 6.0, top: y - 7.0, right: x + SWATCH, bottom: y + 7.0 },
-                        series.stroke.colour,
+                        Paint::series(series.stroke.colour),
                     ),
                 }
                 canvas.text(&name, (x + SWATCH + 6.0, y), LABEL, Anchor::Left);

@@ -4,7 +4,8 @@ use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::fitted_in_line;
-use super::palette::{Colour, GRID, diverging, sequential, text_on};
+use super::paint::Paint;
+use super::palette::{diverging, sequential};
 use super::tips::{Hover, pixel};
 use super::{Chart, Mark, Panel};
 use crate::analysis::Estimate;
@@ -97,12 +98,12 @@ impl Heatmap<'_> {
         (level * (SHADES - 1) as f64).round() as usize
     }
 
-    fn colour_of(&self, shade: usize) -> Colour {
+    fn paint_of(&self, shade: usize) -> Paint {
         let level = shade as f64 / (SHADES - 1) as f64;
         match shade {
-            SHADES => GRID,
-            _ if self.panel.scale.is_change() => diverging(level),
-            _ => sequential(level),
+            SHADES => Paint::Grid,
+            _ if self.panel.scale.is_change() => Paint::fixed(diverging(level)),
+            _ => Paint::fixed(sequential(level)),
         }
     }
 
@@ -128,7 +129,7 @@ impl Heatmap<'_> {
             });
         }
         for (shade, areas) in by_shade.iter().enumerate().filter(|(_, areas)| !areas.is_empty()) {
-            canvas.boxes(areas, self.colour_of(shade));
+            canvas.boxes(areas, self.paint_of(shade));
         }
     }
 
@@ -163,7 +164,7 @@ impl Heatmap<'_> {
         let size = if width < 46.0 { 10.0 } else { 11.0 };
         for (series, marks) in self.panel.marks.iter().enumerate() {
             for (step, mark) in marks.iter().enumerate() {
-                let font = Font { size, colour: text_on(self.colour_of(self.shade(mark))), bold: false };
+                let font = Font { size, paint: self.paint_of(self.shade(mark)).contrasting(), bold: false };
                 let text = if self.panel.scale.is_change() {
                     change_in_cell(mark.best.value, self.panel.unit, width)
                 } else {

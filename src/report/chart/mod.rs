@@ -20,6 +20,7 @@ mod heatmap;
 mod histogram;
 mod labels;
 mod layout;
+mod paint;
 mod palette;
 mod plan;
 mod plotted;

@@ -6,9 +6,6 @@ use crate::rules::fight::FightOutcome;
 pub(super) type Colour = [u8; 3];
 
 pub(super) const WHITE: Colour = [255, 255, 255];
-pub(super) const INK: Colour = [0x1f, 0x29, 0x33];
-pub(super) const MUTED: Colour = [0x5b, 0x66, 0x70];
-pub(super) const GRID: Colour = [0xe4, 0xe7, 0xeb];
 pub(super) const BASELINE: Colour = [0xe6, 0x9f, 0x00];
 
 /// Okabe and Ito's palette less its yellow, then five from Paul Tol's muted scheme.
@@ -92,9 +89,4 @@ fn along(stops: &[Colour], level: f64) -> Colour {
     let position = level.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let lower = (position as usize).min(stops.len() - 2);
     blend(stops[lower], stops[lower + 1], position - lower as f64)
-}
-
-/// A colour for text on `background`.
-pub(super) fn text_on([red, green, blue]: Colour) -> Colour {
-    if 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue) > 1400 { INK } else { WHITE }
 }

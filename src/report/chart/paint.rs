@@ -1,0 +1,72 @@
+//! What a shape is painted with. Files and print are light; `picture.css` makes the same SVG dark.
+
+use super::palette::{Colour, WHITE, blend};
+
+const INK: Colour = [0x1f, 0x29, 0x33];
+const BLACK: Colour = [0, 0, 0];
+
+/// On the dark page, no series has less luminance than this,
+const DIMMEST: f64 = 0.15;
+/// and those with more than this stay as they are.
+const BRIGHT_ENOUGH: f64 = 0.3;
+/// Above this luminance, black has more contrast than white.
+const MIDDLE_GREY: f64 = 0.18;
+
+#[derive(Clone, Copy)]
+pub(super) enum Paint {
+    Paper,
+    Ink,
+    Muted,
+    Grid,
+    Own { light: Colour, dark: Colour },
+}
+
+impl Paint {
+    /// The same in both themes, for a colour that stands for a value.
+    pub fn fixed(colour: Colour) -> Self {
+        Self::Own { light: colour, dark: colour }
+    }
+
+    /// Brighter on the dark page, where it would be lost. Of two colours, the lighter stays so.
+    pub fn series(light: Colour) -> Self {
+        let wanted = DIMMEST + luminance(light) * (1.0 - DIMMEST / BRIGHT_ENOUGH);
+        // White alone would wash the hue out.
+        let strongest = light.into_iter().fold(1, u8::max);
+        let vivid = light.map(|channel| (u32::from(channel) * 255 / u32::from(strongest)) as u8);
+        let bright = blend(vivid, WHITE, 0.35);
+        let mut shades = (0..64).map(|part| blend(light, bright, f64::from(part) / 64.0));
+        Self::Own { light, dark: shades.find(|&shade| luminance(shade) >= wanted).unwrap_or(bright) }
+    }
+
+    /// For text on a shape of this paint.
+    pub fn contrasting(self) -> Self {
+        let Self::Own { light, dark } = self else { return Self::Ink };
+        let [red, green, blue] = light.map(u32::from);
+        let on_light = if 3 * red + 6 * green + blue > 1400 { INK } else { WHITE };
+        if dark == light {
+            return Self::fixed(on_light);
+        }
+        Self::Own { light: on_light, dark: if luminance(dark) > MIDDLE_GREY { BLACK } else { WHITE } }
+    }
+
+    pub fn light(self) -> Colour {
+        match self {
+            Self::Paper => WHITE,
+            Self::Ink => INK,
+            Self::Muted => [0x5b, 0x66, 0x70],
+            Self::Grid => [0xe4, 0xe7, 0xeb],
+            Self::Own { light, .. } => light,
+        }
+    }
+}
+
+/// As CSS and SVG write it.
+pub(super) fn hex([red, green, blue]: Colour) -> impl std::fmt::Display {
+    std::fmt::from_fn(move |out| write!(out, "#{:06X}", u32::from_be_bytes([0, red, green, blue])))
+}
+
+/// From 0 for black to 1 for white, with sRGB's curve taken as a plain power.
+fn luminance(colour: Colour) -> f64 {
+    let [red, green, blue] = colour.map(|channel| libm::pow(f64::from(channel) / 255.0, 2.2));
+    0.2126 * red + 0.7152 * green + 0.0722 * blue
+}
