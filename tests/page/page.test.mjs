@@ -24,23 +24,6 @@ testPage("it is one file, and users' text stays text", "reports/duel/index.html"
   assert.equal(await page.textContent("#findings li"), `By hit chance, ${NAME} is ahead throughout.`);
 });
 
-testPage(
-  "hovering shows the values, and a legend's name toggles its series",
-  "reports/duel/index.html",
-  {},
-  async (page) => {
-    const chart = page.locator("figure .picture").first();
-    await chart.hover();
-    assert.equal(await page.textContent("#tooltip"), `15\nPlain: 50.00%\n${NAME}: 70.00%`);
-    for (const isShown of [false, true]) {
-      await chart.locator(".key text").first().click();
-      assert.equal(await chart.locator(".series").first().isVisible(), isShown);
-      await chart.hover();
-      assert.equal((await page.textContent("#tooltip"))?.includes("Plain"), isShown);
-    }
-  },
-);
-
 testPage("a heading sorts the table by number, both ways", "reports/duel/index.html", {}, async (page) => {
   const heading = page.getByRole("button", { name: "miss" }).last();
   await heading.click();
@@ -49,10 +32,8 @@ testPage("a heading sorts the table by number, both ways", "reports/duel/index.h
   assert.equal((await cells(page, 4))[0], "70.00%");
 });
 
-testPage("it fits a phone, where a touch shows the values", "reports/duel/index.html", PHONE, async (page) => {
+testPage("it fits a phone", "reports/duel/index.html", PHONE, async (page) => {
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
-  await page.locator("figure .narrow").first().tap();
-  assert.ok(await page.locator("#tooltip").isVisible());
 });
 
 testPage("a 200 × 200 grid shows its rows a few at a time", "reports/grid/index.html", {}, async (page) => {

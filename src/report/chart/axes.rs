@@ -156,6 +156,15 @@ pub(super) fn stack(panel: &Panel, step: usize) -> impl Iterator<Item = (f64, f6
     })
 }
 
+/// Where a series' mark ends: at its value, or on top of those below it.
+pub(super) fn end_of_mark(chart: &Chart, panel: &Panel, series: usize, step: usize) -> f64 {
+    if chart.kind == ChartKind::Stacked {
+        stack(panel, step).nth(series).unwrap_or_default().1
+    } else {
+        panel.marks[series][step].best.value
+    }
+}
+
 /// Draws an upright axis at the left of `outer`, and returns what is left for the data.
 pub(super) fn upright_axis(
     canvas: &mut Canvas,

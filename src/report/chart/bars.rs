@@ -1,11 +1,11 @@
 //! Panels of categories. Bars lie on their side, so that long names stay level.
 
-use super::axes::{BELOW, Scale, TICK, level_axis, row_labels, row_pitch, stack};
+use super::axes::{BELOW, Scale, TICK, end_of_mark, level_axis, row_labels, row_pitch, stack};
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::paint::Paint;
 use super::palette::{BASELINE, diverging};
-use super::tips::Hover;
+use super::tips::{Hover, Shape, ends, pixel};
 use super::{Chart, Mark, Panel};
 use crate::scenario::ChartKind;
 
@@ -63,7 +63,14 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         mark_baseline(canvas, panel, baseline, scale, row);
     }
     let rows = (0..panel.steps.len()).map(|step| area.top + pitch * (step as f64 + 0.5));
-    (Hover { sideways: true, ..Hover::new(area, rows) }, area.bottom + BELOW)
+    let ends = ends(panel, |series, step| scale.across(area, end_of_mark(chart, panel, series, step)));
+    let [thickness, zero] = [thickness, scale.across(area, 0.0)].map(pixel);
+    let shape = if is_stacked {
+        Shape::Layers { ends, thickness, zero }
+    } else {
+        Shape::Bars { ends, thickness, zero }
+    };
+    (Hover::new(area, rows, shape), area.bottom + BELOW)
 }
 
 /// A notch in each bar that passes it, since a line would run through the others' values; or a break in its own.

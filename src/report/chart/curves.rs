@@ -1,10 +1,10 @@
 //! Panels along a number line: curves with their bands, stacked areas, and histograms.
 
-use super::axes::{BELOW, Scale, level_axis, stack, upright_axis};
+use super::axes::{BELOW, Scale, end_of_mark, level_axis, stack, upright_axis};
 use super::canvas::{Anchor, Area, Canvas, Point};
 use super::font::Font;
 use super::paint::Paint;
-use super::tips::Hover;
+use super::tips::{Hover, Shape, ends, pixel};
 use super::{Chart, Join, Mark, Panel, crossings};
 use crate::number::DisplayUnit;
 use crate::scenario::ChartKind;
@@ -37,6 +37,8 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let y = Scale::of_values(chart, panel);
     let area = upright_axis(canvas, outer, y, &panel.value_title, true);
     let xs = panel.steps.iter().map(|step| x.across(area, step.position)).collect();
+    let pitch = margin / (x.high - x.low) * area.width();
+    let thickness = (pitch * 0.88).clamp(2.0, 48.0);
     let plot = Plot { area, y, xs, join: chart.join };
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
@@ -44,9 +46,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         canvas.group("series", index, series.stroke.dashed && chart.has_curves(), |canvas| {
             match chart.kind {
                 ChartKind::Stacked => plot.layer(canvas, panel, index, paint),
-                ChartKind::Histogram => {
-                    plot.columns(canvas, marks, margin / (x.high - x.low) * area.width(), paint)
-                }
+                ChartKind::Histogram => plot.columns(canvas, marks, thickness, paint),
                 ChartKind::Lines
                 | ChartKind::AtLeast
                 | ChartKind::Bars
@@ -57,7 +57,13 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     }
     level_axis(canvas, area, x, &chart.x_title, false);
     crossings::draw(canvas, &panel.crossings, area, x);
-    (Hover::new(area, plot.xs.into_iter()), area.bottom + BELOW)
+    let ends = ends(panel, |series, step| y.up(area, end_of_mark(chart, panel, series, step)));
+    let shape = if is_histogram {
+        Shape::Columns { ends, thickness: pixel(thickness) }
+    } else {
+        Shape::Points { ends }
+    };
+    (Hover::new(area, plot.xs.into_iter(), shape), area.bottom + BELOW)
 }
 
 /// The least distance between two of a histogram's bars.
@@ -123,8 +129,8 @@ impl Plot {
         }
     }
 
-    fn columns(&self, canvas: &mut Canvas, marks: &[Mark], pitch: f64, paint: Paint) {
-        let half = (pitch * 0.44).clamp(1.0, 24.0);
+    fn columns(&self, canvas: &mut Canvas, marks: &[Mark], thickness: f64, paint: Paint) {
+        let half = thickness / 2.0;
         for (step, mark) in marks.iter().enumerate() {
             let (x, top) = self.at(step, mark.best.value);
             canvas.rectangle(Area { left: x - half, top, right: x + half, bottom: self.area.bottom }, paint);

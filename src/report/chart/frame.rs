@@ -106,6 +106,11 @@ impl Chart {
             }
             let y = page.y;
             page.canvas.group("key", index, series.stroke.dashed, |canvas| {
+                // A finger would slip between the letters.
+                canvas.rectangle(
+                    Area { left: x - 4.0, top: y - 10.0, right: x + width + 4.0, bottom: y + 10.0 },
+                    Paint::Paper,
+                );
                 match self.kind {
                     ChartKind::Lines | ChartKind::AtLeast => {
                         canvas.line(&[(x, y), (x + SWATCH, y)], Paint::series(series.stroke.colour), 3.0)

@@ -6,7 +6,7 @@ use super::font::Font;
 use super::labels::fitted_in_line;
 use super::paint::Paint;
 use super::palette::{diverging, sequential};
-use super::tips::{Hover, pixel};
+use super::tips::{Hover, Shape};
 use super::{Chart, Mark, Panel};
 use crate::analysis::Estimate;
 use crate::number::{DisplayUnit, rounded, signed, significant};
@@ -176,9 +176,8 @@ impl Heatmap<'_> {
     }
 
     fn hover(&self) -> Hover {
-        let rows = (0..self.chart.series.len()).map(|series| pixel(self.cell(series, 0).centre().1));
         let steps = (0..self.panel.steps.len()).map(|step| self.cell(0, step).centre().0);
-        Hover { rows: rows.collect(), ..Hover::new(self.area, steps) }
+        Hover::new(self.area, steps, Shape::Cells { rises: self.chart.series_are_numbers })
     }
 }
 

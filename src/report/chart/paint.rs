@@ -58,6 +58,11 @@ impl Paint {
             Self::Own { light, .. } => light,
         }
     }
+
+    /// Of its own; the page has those of paper and ink.
+    pub fn dark(self) -> Colour {
+        if let Self::Own { dark, .. } = self { dark } else { self.light() }
+    }
 }
 
 /// As CSS and SVG write it.

@@ -3,19 +3,36 @@
 use serde::Serialize;
 
 use super::canvas::Area;
-use super::{Chart, Panel};
+use super::paint::{Paint, hex};
+use super::{Chart, Join, Mark, Panel};
+use crate::number::significant;
+use crate::report::words::change;
+use crate::scenario::ChartKind;
+
+/// A chart of more marks leaves out their margins, which would double its data.
+const MOST_MARGINS: usize = 2000;
 
 #[derive(Serialize)]
 pub(in crate::report) struct Tips {
+    /// What stands before a step's label, and before a series' name.
+    step_prefix: String,
+    series_prefix: String,
     series: Vec<String>,
+    /// Of each series, in the light theme and the dark. A heatmap's have none.
+    colours: Vec<[String; 2]>,
     panels: Vec<PanelTips>,
 }
 
+/// Each text about marks is of one series, with a tab between steps.
 #[derive(Serialize)]
 struct PanelTips {
+    title: String,
+    measure: String,
     steps: Vec<String>,
-    /// For each series, its values joined by tabs.
     values: Vec<String>,
+    /// How far a value's interval reaches, on its longer side.
+    margins: Vec<String>,
+    #[serde(flatten)]
     hover: Hover,
 }
 
@@ -23,45 +40,115 @@ struct PanelTips {
 #[derive(Serialize)]
 pub(super) struct Hover {
     /// Left, top, right and bottom.
-    pub area: [f32; 4],
-    /// Each step's place: across the panel, or down it for bars.
-    pub steps: Vec<f32>,
-    pub sideways: bool,
-    /// Each series' place down a heatmap.
-    pub rows: Vec<f32>,
+    area: [f32; 4],
+    /// Each step's place: across the panel, or down it for bars and layers.
+    places: Vec<f32>,
+    #[serde(flatten)]
+    shape: Shape,
+}
+
+/// For each series and step, the pixel along the axis of values where its mark ends, if it has one.
+type Ends = Vec<Vec<Option<i32>>>;
+
+#[derive(Serialize)]
+#[serde(tag = "shape", rename_all = "lowercase")]
+pub(super) enum Shape {
+    Points {
+        ends: Ends,
+    },
+    Columns {
+        ends: Ends,
+        thickness: f32,
+    },
+    /// Abreast, each from `zero`.
+    Bars {
+        ends: Ends,
+        thickness: f32,
+        zero: f32,
+    },
+    /// Bars end to end.
+    Layers {
+        ends: Ends,
+        thickness: f32,
+        zero: f32,
+    },
+    /// `rises`: the first series is the bottom row.
+    Cells {
+        rises: bool,
+    },
 }
 
 impl Tips {
     pub(super) fn of(chart: &Chart, hovers: Vec<Hover>) -> Self {
+        let has_margins = chart.marks().count() <= MOST_MARGINS;
+        let panel = |(panel, hover): (&Panel, Hover)| PanelTips {
+            title: panel.title.clone(),
+            measure: panel.value_title.clone(),
+            steps: panel.steps.iter().map(|step| step.label.clone()).collect(),
+            values: texts(panel, |mark| panel.shown(mark)),
+            margins: if has_margins { texts(panel, |mark| margin(panel, mark)) } else { Vec::new() },
+            hover,
+        };
+        let coloured = chart.series.iter().filter(|_| chart.kind != ChartKind::Heatmap);
+        let paints = coloured.map(|series| Paint::series(series.stroke.colour));
         Self {
+            step_prefix: step_prefix(chart),
+            series_prefix: if chart.series_are_numbers {
+                format!("{} ", chart.series_title)
+            } else {
+                String::new()
+            },
             series: chart.series.iter().map(|series| series.name.clone()).collect(),
-            panels: chart
-                .panels
-                .iter()
-                .zip(hovers)
-                .map(|(panel, hover)| PanelTips::of(panel, hover))
+            colours: paints
+                .map(|paint| [paint.light(), paint.dark()].map(|colour| hex(colour).to_string()))
                 .collect(),
+            panels: chart.panels.iter().zip(hovers).map(panel).collect(),
         }
     }
 }
 
-impl PanelTips {
-    fn of(panel: &Panel, hover: Hover) -> Self {
-        let values =
-            panel.marks.iter().map(|marks| marks.iter().map(|mark| panel.shown(mark)).collect::<Vec<_>>());
-        Self {
-            steps: panel.steps.iter().map(|step| step.label.clone()).collect(),
-            values: values.map(|values| values.join("\t")).collect(),
-            hover,
-        }
+/// For `Defender AC 15`, `Damage 5 or more` and `Build: Plain`.
+fn step_prefix(chart: &Chart) -> String {
+    let title = chart.x_title.trim_end_matches(", at least");
+    match title {
+        "" => String::new(),
+        _ if chart.is_numeric && chart.join != Join::HeldAfter => format!("{title} "),
+        _ => format!("{title}: "),
     }
+}
+
+fn texts(panel: &Panel, text: impl Fn(&Mark) -> String) -> Vec<String> {
+    panel.marks.iter().map(|marks| tabbed(marks.iter().map(&text))).collect()
+}
+
+/// Empty texts at the end take no room.
+fn tabbed(texts: impl Iterator<Item = String>) -> String {
+    texts.collect::<Vec<_>>().join("\t").trim_end_matches('\t').into()
+}
+
+fn margin(panel: &Panel, mark: &Mark) -> String {
+    let reach = f64::max(mark.best.high - mark.best.value, mark.best.value - mark.best.low);
+    // A share that was never seen, or always, is shown as its bound already.
+    if !mark.best.is_sampled() || !reach.is_finite() || panel.shown(mark).starts_with(['<', '>']) {
+        return String::new();
+    }
+    change(significant(reach, 2), panel.unit).trim_start_matches('+').into()
 }
 
 impl Hover {
-    pub fn new(area: Area, steps: impl Iterator<Item = f64>) -> Self {
+    pub fn new(area: Area, places: impl Iterator<Item = f64>, shape: Shape) -> Self {
         let area = [area.left, area.top, area.right, area.bottom].map(pixel);
-        Self { area, steps: steps.map(pixel).collect(), sideways: false, rows: Vec::new() }
+        Self { area, places: places.map(pixel).collect(), shape }
     }
+}
+
+/// `end` gives the pixel of a series' mark at a step.
+pub(super) fn ends(panel: &Panel, end: impl Fn(usize, usize) -> f64) -> Ends {
+    let of_series = |(series, marks): (usize, &Vec<Mark>)| {
+        let at = |step: usize| marks[step].best.value.is_finite().then(|| end(series, step).round() as i32);
+        (0..marks.len()).map(at).collect()
+    };
+    panel.marks.iter().enumerate().map(of_series).collect()
 }
 
 pub(super) fn pixel(position: f64) -> f32 {

@@ -15,6 +15,10 @@ pub(crate) const STYLES: &[&str] = &[
 pub(crate) const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
     include_str!("script/save.js"),
+    include_str!("script/spot.js"),
+    include_str!("script/marker.js"),
+    include_str!("script/tooltip.js"),
+    include_str!("script/legend.js"),
     include_str!("script/picture.js"),
     include_str!("script/pack.js"),
     include_str!("script/figure.js"),

@@ -1,95 +1,112 @@
-// A chart's tooltips, and its series that toggle. The values are text already.
+// Lets a reader point at a picture, by mouse, finger or keyboard.
 
-import { find } from "./dom.js";
-
-/**
- * @typedef {{ area: number[], steps: number[], sideways: boolean, rows: number[] }} Hover
- * @typedef {{ steps: string[], values: string[], hover: Hover }} Panel
- * @typedef {{ series: string[], panels: Panel[] }} Tips
- */
-
-const tooltip = find("#tooltip");
-addEventListener("scroll", () => tooltip.toggleAttribute("hidden", true), { passive: true });
-
-/** @type {(places: number[], place: number) => number} */
-const nearest = (places, place) =>
-  places.reduce((best, other, index) => (Math.abs(other - place) < Math.abs(places[best] - place) ? index : best), 0);
+import { enlivenLegend, forgetHiddenSeries } from "./legend.js";
+import { drawMarker } from "./marker.js";
+import { firstSpot, seriesAt, spotAfterKey, spotAt } from "./spot.js";
+import { emptyTooltip, fillTooltip, placeTooltipBeside, placeTooltipClearOf } from "./tooltip.js";
 
 /**
- * What the tooltip says at (x, y), in the picture's own pixels.
- * @type {(chart: Tips, hidden: Set<string>, x: number, y: number) => string}
+ * @typedef {import("./spot.js").Tips} Tips
+ * @typedef {import("./spot.js").Spot} Spot
  */
-const describe = (chart, hidden, x, y) => {
-  const hovers = chart.panels.map((panel) => panel.hover);
-  const index = hovers.findIndex(({ area }) => x >= area[0] - 8 && x <= area[2] + 8 && y >= area[1] && y <= area[3]);
-  if (index < 0 || hovers[index].steps.length === 0) return "";
-  const { steps, sideways, rows } = hovers[index];
-  const panel = chart.panels[index];
-  const step = nearest(steps, sideways ? y : x);
-  const shown =
-    rows.length > 0
-      ? [nearest(rows, y)]
-      : [...panel.values.keys()].filter((series) => !hidden.has(chart.series[series]));
-  const lines = shown.map((series) =>
-    [chart.series[series], panel.values[series].split("\t")[step]].filter(Boolean).join(": "),
-  );
-  return [panel.steps[step], ...lines].join("\n");
+
+/**
+ * What the tooltip is open on.
+ * @type {{ svg: SVGSVGElement, spot: Spot, marker: SVGElement, byKeyboard: boolean } | undefined}
+ */
+let pointedAt;
+
+const stopPointing = () => {
+  pointedAt?.marker.remove();
+  pointedAt = undefined;
+  emptyTooltip();
 };
 
-/** @type {(text: string, event: PointerEvent) => void} */
-const showTooltip = (text, { clientX, clientY }) => {
-  tooltip.textContent = text;
-  tooltip.hidden = text === "";
-  tooltip.style.left = "0";
-  const { width, height } = tooltip.getBoundingClientRect();
-  tooltip.style.left = `${Math.max(0, clientX + width + 28 > innerWidth ? clientX - width - 14 : clientX + 14)}px`;
-  tooltip.style.top = `${Math.max(0, Math.min(clientY + 14, innerHeight - height))}px`;
+// The keyboard scrolls the page to its spot, so there the tooltip follows.
+const followOrStopPointing = () => {
+  const box = pointedAt?.byKeyboard ? pointedAt.marker.getBoundingClientRect() : undefined;
+  if (box && box.bottom > 0 && box.top < innerHeight) placeTooltipBeside(box);
+  else stopPointing();
 };
 
-/**
- * For each chart's name, the names of its hidden series.
- * @type {Map<string, Set<string>>}
- */
-const hiddenSeries = new Map();
+addEventListener("scroll", followOrStopPointing, { passive: true, capture: true });
+addEventListener("resize", followOrStopPointing);
+addEventListener("keydown", (event) => event.key === "Escape" && stopPointing());
+addEventListener(
+  "pointerdown",
+  (event) => pointedAt?.svg.contains(/** @type {Node} */ (event.target)) || stopPointing(),
+);
 
-export const forgetPictures = () => hiddenSeries.clear();
+export const forgetPictures = () => {
+  stopPointing();
+  forgetHiddenSeries();
+};
 
 /**
  * Gives the one svg in `holder` its behaviour. Call it again when another takes its place.
  * @type {(holder: Element, tips: Tips, name: string) => void}
  */
 export const enlivenPicture = (holder, tips, name) => {
-  const svg = find("svg", holder);
-  const hidden = hiddenSeries.get(name) ?? new Set();
-  hiddenSeries.set(name, hidden);
+  if (pointedAt && !pointedAt.svg.isConnected) stopPointing();
+  const svg = /** @type {SVGSVGElement} */ (holder.querySelector("svg"));
+  const hidden = enlivenLegend(svg, tips.series, name);
+  /** Where the keyboard goes on from. */
+  let latest = firstSpot(tips);
+
+  /** @type {(spot: Spot, byKeyboard: boolean) => SVGElement} */
+  const pointAt = (spot, byKeyboard) => {
+    const open = pointedAt?.spot;
+    if (!pointedAt || open?.panel !== spot.panel || open.step !== spot.step || open.row !== spot.row) {
+      const shown = seriesAt(spot).filter((series) => !hidden.has(series));
+      pointedAt?.marker.remove();
+      pointedAt = { svg, spot, marker: drawMarker(svg, tips, spot, shown), byKeyboard };
+      fillTooltip(tips, spot, shown);
+    }
+    pointedAt.byKeyboard = byKeyboard;
+    latest = spot;
+    return pointedAt.marker;
+  };
+
   /** @type {(event: PointerEvent) => void} */
-  const point = (event) => {
+  const followPointer = ({ clientX, clientY, pointerType, target }) => {
     const box = svg.getBoundingClientRect();
     const scale = Number(svg.getAttribute("width")) / box.width;
-    const [x, y] = [(event.clientX - box.left) * scale, (event.clientY - box.top) * scale];
-    showTooltip(describe(tips, hidden, x, y), event);
+    const spot = spotAt(tips, (clientX - box.left) * scale, (clientY - box.top) * scale);
+    if (!spot || /** @type {Element} */ (target).closest(".key")) return stopPointing();
+    const marker = pointAt(spot, false);
+    const pointer = new DOMRect(clientX, clientY);
+    if (pointerType === "mouse") placeTooltipBeside(pointer);
+    else placeTooltipClearOf(pointer, marker.getBoundingClientRect());
   };
-  svg.setAttribute("role", "group");
-  svg.addEventListener("pointermove", point);
-  svg.addEventListener("pointerdown", point);
+
+  /** @type {(spot: Spot) => void} */
+  const goTo = (spot) => {
+    const marker = pointAt(spot, true);
+    marker.scrollIntoView({ block: "nearest", inline: "nearest" });
+    placeTooltipBeside(marker.getBoundingClientRect());
+  };
+
+  // With any other role, a screen reader would keep the arrow keys to itself.
+  svg.setAttribute("role", "application");
+  svg.setAttribute("aria-roledescription", "chart");
+  svg.setAttribute("aria-description", "The arrow keys read its values.");
+  svg.setAttribute("tabindex", "0");
+  svg.addEventListener("pointermove", followPointer);
+  // Not when a finger comes down, since it may be about to scroll.
+  svg.addEventListener("pointerup", followPointer);
+  svg.addEventListener("pointercancel", stopPointing);
   // A finger leaves as soon as it lifts, and its tooltip should stay to be read.
-  svg.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && showTooltip("", event));
-  for (const key of svg.querySelectorAll(".key")) {
-    const series = Number(key.getAttribute("data-series"));
-    const show = () => {
-      const isHidden = hidden.has(tips.series[series]);
-      key.setAttribute("aria-pressed", String(!isHidden));
-      for (const part of svg.querySelectorAll(`.series[data-series="${series}"]`))
-        part.classList.toggle("off", isHidden);
-    };
-    const toggle = () => {
-      if (!hidden.delete(tips.series[series])) hidden.add(tips.series[series]);
-      show();
-    };
-    show();
-    key.setAttribute("role", "button");
-    key.setAttribute("tabindex", "0");
-    key.addEventListener("click", toggle);
-    key.addEventListener("keydown", (event) => /** @type {KeyboardEvent} */ (event).key === "Enter" && toggle());
-  }
+  svg.addEventListener(
+    "pointerleave",
+    (event) => event.pointerType === "mouse" && !pointedAt?.byKeyboard && stopPointing(),
+  );
+  svg.addEventListener("focus", () => latest && svg.matches(":focus-visible") && goTo(latest));
+  svg.addEventListener("blur", () => pointedAt?.svg === svg && stopPointing());
+  svg.addEventListener("keydown", (event) => {
+    if (!latest || event.target !== svg || event.altKey || event.ctrlKey || event.metaKey) return;
+    const next = spotAfterKey(tips, latest, event.key);
+    if (!next) return;
+    event.preventDefault();
+    goTo(next);
+  });
 };
