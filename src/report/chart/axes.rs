@@ -1,5 +1,6 @@
 //! Scales, their ticks, and the axes around a panel.
 
+use super::before::Before;
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::fitted;
@@ -53,9 +54,10 @@ impl Scale {
     }
 
     /// The scale of a panel's values, shared with the panels that measure the same.
-    pub fn of_values(chart: &Chart, panel: &Panel) -> Self {
+    pub fn of_values(chart: &Chart, panel: &Panel, before: &Before<'_>) -> Self {
         let alike = chart.panels_like(panel);
         let marks = alike.clone().flat_map(|panel| panel.marks.iter().flatten());
+        let earlier = alike.clone().flat_map(|panel| before.values(panel));
         let is_change = panel.scale.is_change();
         let scale = match chart.kind {
             ChartKind::Heatmap if is_change => {
@@ -72,7 +74,7 @@ impl Scale {
             }
             _ if is_change => {
                 let ends = marks.flat_map(|mark| [0.0, mark.best.value, mark.best.low, mark.best.high]);
-                Self::covering(ends, panel.unit).rounded_out()
+                Self::covering(ends.chain(earlier), panel.unit).rounded_out()
             }
             ChartKind::Lines
             | ChartKind::Bars
@@ -84,7 +86,7 @@ impl Scale {
                     |mark: &Mark| [0.0, mark.best.value, mark.sampled.high.min(mark.best.value.abs() * 1.25)];
                 let longest = panel.cut_of_baseline().unwrap_or(f64::INFINITY);
                 Self::covering(
-                    marks.flat_map(reach).map(|end| if end > longest { longest } else { end }),
+                    marks.flat_map(reach).chain(earlier).map(|end| if end > longest { longest } else { end }),
                     panel.unit,
                 )
                 .rounded_out()

@@ -1,6 +1,7 @@
 //! Panels of categories. Bars lie on their side, so that long names stay level.
 
 use super::axes::{BELOW, Scale, TICK, end_of_mark, level_axis, row_labels, row_pitch, stack};
+use super::before::Before;
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::paint::Paint;
@@ -11,7 +12,13 @@ use crate::scenario::ChartKind;
 
 const VALUE: Font = Font { size: 11.0, paint: Paint::Ink, bold: false };
 
-pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
+pub(super) fn draw(
+    canvas: &mut Canvas,
+    chart: &Chart,
+    panel: &Panel,
+    before: &Before<'_>,
+    outer: Area,
+) -> (Hover, f64) {
     let is_stacked = chart.kind == ChartKind::Stacked;
     let abreast = if is_stacked { 1 } else { chart.series.len() };
     let thickness = if abreast * panel.steps.len() > 16 { 14.0 } else { 22.0 };
@@ -19,7 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let pitch = row_pitch(thickness * abreast as f64 + 9.0, &labels, outer.width());
     let margin = (pitch - thickness * abreast as f64) / 2.0;
     let outer = Area { bottom: outer.top + pitch * panel.steps.len() as f64, ..outer };
-    let scale = Scale::of_values(chart, panel);
+    let scale = Scale::of_values(chart, panel, before);
     let area = row_labels(canvas, outer, &labels);
     // Room for the longest bar's value.
     let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
@@ -32,6 +39,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let usual = Paint::series(series.stroke.colour);
+        let trace = before.traces(panel).get(index);
         let below_first = if is_stacked { 0.0 } else { thickness * index as f64 };
         canvas.group("series", index, false, |canvas| {
             for (step, mark) in marks.iter().enumerate() {
@@ -44,7 +52,8 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
                     }
                     _ => usual,
                 };
-                let bar = Bar { row, scale, paint, text: panel.shown(mark) };
+                let earlier = trace.and_then(|trace| trace.changed_at(step));
+                let bar = Bar { row, scale, paint, text: panel.shown(mark), earlier };
                 if is_stacked {
                     bar.draw_layer(canvas, stack(panel, step).nth(index).unwrap_or_default());
                 } else if panel.baseline == Some(step) {
@@ -100,6 +109,8 @@ struct Bar {
     scale: Scale,
     paint: Paint,
     text: String,
+    /// Its value before a change.
+    earlier: Option<f64>,
 }
 
 impl Bar {
@@ -153,6 +164,11 @@ impl Bar {
                 canvas.line(&[(interval.left, middle), (interval.right, middle)], Paint::Ink, 1.25);
             }
             end = end.max(interval.right);
+        }
+        if let Some(earlier) = self.earlier {
+            let Area { left: zero, top, right: tip, bottom } = self.between(0.0, earlier);
+            canvas.ghost(&[(zero, top), (tip, top), (tip, bottom), (zero, bottom)], Paint::Ink);
+            end = end.max(tip);
         }
         canvas.text(&self.text, (end + 4.0, middle), VALUE, Anchor::Left);
     }

@@ -65,6 +65,13 @@ impl Canvas {
         self.end_with_points(points.iter().copied());
     }
 
+    /// A faint dashed line.
+    pub fn ghost(&mut self, points: &[Point], paint: Paint) {
+        self.body += "<g class=\"ghost\" opacity=\"0.6\" stroke-dasharray=\"14 12\">";
+        self.line(points, paint, 1.5);
+        self.body += "</g>\n";
+    }
+
     pub fn polygon(&mut self, points: impl Iterator<Item = Point>, paint: Paint, opacity: f64) {
         self.body += "<polygon";
         self.paint("fill", paint);

@@ -1,6 +1,7 @@
 //! Panels along a number line: curves with their bands, stacked areas, and histograms.
 
 use super::axes::{BELOW, Scale, end_of_mark, level_axis, stack, upright_axis};
+use super::before::{Before, Trace};
 use super::canvas::{Anchor, Area, Canvas, Point};
 use super::font::Font;
 use super::paint::Paint;
@@ -11,16 +12,25 @@ use crate::scenario::ChartKind;
 
 /// Closer than this many pixels, dots would blot the line.
 const DOT_SPACING: f64 = 9.0;
+/// How much of the room between two steps a column fills.
+const COLUMN_SHARE: f64 = 0.88;
 
 struct Plot {
     area: Area,
+    x: Scale,
     y: Scale,
     /// Each step's place across the panel.
     xs: Vec<f64>,
     join: Join,
 }
 
-pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
+pub(super) fn draw(
+    canvas: &mut Canvas,
+    chart: &Chart,
+    panel: &Panel,
+    before: &Before<'_>,
+    outer: Area,
+) -> (Hover, f64) {
     // Distributions share their x axis, and histograms need room for the outermost bars.
     let is_histogram = chart.kind == ChartKind::Histogram;
     let alike = if is_histogram || chart.kind == ChartKind::AtLeast {
@@ -29,18 +39,25 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
         std::slice::from_ref(panel)
     };
     let margin = if is_histogram { bar_pitch(&chart.panels) } else { 0.0 };
-    let steps = alike.iter().flat_map(|panel| &panel.steps);
+    let present = alike.iter().flat_map(|panel| &panel.steps).map(|step| step.position);
+    let earlier = alike.iter().flat_map(|panel| before.traces(panel)).flat_map(|trace| &trace.points);
+    let positions = present.chain(earlier.map(|&(position, _)| position));
     let x = Scale::covering(
-        steps.flat_map(|step| [step.position - margin, step.position + margin]),
+        positions.flat_map(|position| [position - margin, position + margin]),
         DisplayUnit::Number,
     );
-    let y = Scale::of_values(chart, panel);
+    let y = Scale::of_values(chart, panel, before);
     let area = upright_axis(canvas, outer, y, &panel.value_title, true);
     let xs = panel.steps.iter().map(|step| x.across(area, step.position)).collect();
     let pitch = margin / (x.high - x.low) * area.width();
-    let thickness = (pitch * 0.88).clamp(2.0, 48.0);
-    let plot = Plot { area, y, xs, join: chart.join };
+    let thickness = (pitch * COLUMN_SHARE).clamp(2.0, 48.0);
+    let plot = Plot { area, x, y, xs, join: chart.join };
 
+    let traces = before.traces(panel).iter().enumerate().filter(|(_, trace)| !trace.points.is_empty());
+    for (index, trace) in traces.clone().filter(|_| !is_histogram) {
+        let paint = Paint::series(chart.series[index].stroke.colour);
+        canvas.group("series", index, false, |canvas| plot.ghost_of_curve(canvas, trace, paint));
+    }
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let paint = Paint::series(series.stroke.colour);
         canvas.group("series", index, series.stroke.dashed && chart.has_curves(), |canvas| {
@@ -54,6 +71,10 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
                 | ChartKind::Ranking => plot.curve(canvas, marks, paint),
             }
         });
+    }
+    // Columns would hide an outline under them.
+    for (index, trace) in traces.filter(|_| is_histogram) {
+        canvas.group("series", index, false, |canvas| plot.ghost_of_columns(canvas, trace, thickness));
     }
     level_axis(canvas, area, x, &chart.x_title, false);
     crossings::draw(canvas, &panel.crossings, area, x);
@@ -79,9 +100,12 @@ impl Plot {
 
     /// Through the `value` at each step of `run`.
     fn path(&self, run: &[usize], value: impl Fn(usize) -> f64) -> Vec<Point> {
+        self.joined(run.iter().map(|&step| self.at(step, value(step))))
+    }
+
+    fn joined(&self, points: impl Iterator<Item = Point>) -> Vec<Point> {
         let mut path: Vec<Point> = Vec::new();
-        for &step in run {
-            let (x, y) = self.at(step, value(step));
+        for (x, y) in points {
             match (self.join, path.last().filter(|(_, held)| *held != y)) {
                 (Join::HeldAfter, Some(&(_, held))) => path.push((x, held)),
                 (Join::HeldBefore, Some(&(before, _))) => path.push((before, y)),
@@ -115,6 +139,36 @@ impl Plot {
                 Font { paint, size: 15.0, bold: true },
                 Anchor::Centre,
             );
+        }
+    }
+
+    /// The unbroken runs of a trace.
+    fn runs(&self, trace: &Trace) -> Vec<Vec<Point>> {
+        let place = |&(position, value): &(f64, Option<f64>)| {
+            Some((self.x.across(self.area, position), self.y.up(self.area, value?)))
+        };
+        let runs = trace.points.split(|(_, value)| value.is_none()).filter(|run| !run.is_empty());
+        runs.map(|run| run.iter().filter_map(place).collect()).collect()
+    }
+
+    fn ghost_of_curve(&self, canvas: &mut Canvas, trace: &Trace, paint: Paint) {
+        for run in self.runs(trace) {
+            match run[..] {
+                [(x, y)] => canvas.ghost(&[(x - 5.0, y), (x + 5.0, y)], paint),
+                _ => canvas.ghost(&self.joined(run.into_iter()), paint),
+            }
+        }
+    }
+
+    /// One outline for all columns that stand shoulder to shoulder.
+    fn ghost_of_columns(&self, canvas: &mut Canvas, trace: &Trace, thickness: f64) {
+        let half = thickness / COLUMN_SHARE / 2.0;
+        for block in self.runs(trace).concat().chunk_by(|a, b| b.0 - a.0 <= 2.0 * half + 0.5) {
+            let tops = block.iter().flat_map(|&(x, y)| [(x - half, y), (x + half, y)]);
+            let mut outline = vec![(block[0].0 - half, self.area.bottom)];
+            outline.extend(tops);
+            outline.push((block[block.len() - 1].0 + half, self.area.bottom));
+            canvas.ghost(&outline, Paint::Ink);
         }
     }
 

@@ -1,12 +1,13 @@
 //! What every chart has: a title, a legend above the data, a grid of panels, and a footer.
 
 use super::axes::{LABEL, room_for_labels, widest_label};
+use super::before::Before;
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::{fitted, fitted_in_line};
 use super::paint::Paint;
 use super::tips::{Hover, Tips};
-use super::{Chart, Panel, WIDE, bars, crossings, curves, heatmap};
+use super::{Chart, Ghost, Panel, WIDE, bars, crossings, curves, heatmap};
 use crate::scenario::ChartKind;
 
 const MARGIN: f64 = 18.0;
@@ -51,21 +52,27 @@ impl Page {
 impl Chart {
     /// As the SVG of its file.
     pub fn draw(&self, width: f64) -> String {
-        self.draw_with(width, true).svg
+        self.draw_with(width, true, &Before::default()).svg
     }
 
     /// Of its file.
     pub(super) fn height(&self) -> f64 {
-        self.draw_with(WIDE, true).height
+        self.draw_with(WIDE, true, &Before::default()).height
     }
 
     /// For the page, which has the title and the footer's facts already.
     pub fn draw_bare(&self, width: f64) -> Picture {
-        let Drawing { svg, hovers, .. } = self.draw_with(width, false);
-        Picture { svg, tips: Tips::of(self, hovers) }
+        self.draw_bare_over(width, &Ghost::default())
     }
 
-    fn draw_with(&self, width: f64, stands_alone: bool) -> Drawing {
+    /// With faint lines where `ghost` showed something else.
+    pub fn draw_bare_over(&self, width: f64, ghost: &Ghost) -> Picture {
+        let before = Before::new(self, ghost);
+        let Drawing { svg, hovers, .. } = self.draw_with(width, false, &before);
+        Picture { svg, tips: Tips::of(self, hovers, &before) }
+    }
+
+    fn draw_with(&self, width: f64, stands_alone: bool, before: &Before<'_>) -> Drawing {
         let mut page = Page {
             canvas: Canvas::default(),
             right: width - MARGIN,
@@ -78,10 +85,13 @@ impl Chart {
         if self.series.len() > 1 && self.kind != ChartKind::Heatmap {
             self.legend(&mut page);
         }
-        let hovers = self.panel_grid(&mut page);
+        let hovers = self.panel_grid(&mut page, before);
         page.y += 8.0;
         for line in self.footer.iter().skip(usize::from(!stands_alone)).filter(|line| !line.is_empty()) {
             page.paragraph(line, FOOTER, 4);
+        }
+        if !before.is_empty() {
+            page.paragraph("Faint lines are from before the change.", FOOTER, 2);
         }
         let height = page.y + 12.0;
         let svg = page.canvas.finish(width, height, &format!("{}. {}", self.title, self.subtitle));
@@ -147,7 +157,7 @@ impl Chart {
         (2..=most).rfind(|&columns| needed <= room_for_labels(page.panel_width(columns))).unwrap_or(1)
     }
 
-    fn panel_grid(&self, page: &mut Page) -> Vec<Hover> {
+    fn panel_grid(&self, page: &mut Page, before: &Before<'_>) -> Vec<Hover> {
         let columns = self.columns(page);
         let width = page.panel_width(columns);
         let titles: Vec<&str> = self.panels.iter().map(|panel| panel.title.as_str()).collect();
@@ -179,11 +189,15 @@ impl Chart {
                 };
                 let (hover, bottom) = match self.kind {
                     ChartKind::Heatmap => heatmap::draw(&mut page.canvas, self, panel, area),
-                    ChartKind::Stacked if !self.is_numeric => bars::draw(&mut page.canvas, self, panel, area),
-                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram | ChartKind::AtLeast => {
-                        curves::draw(&mut page.canvas, self, panel, area)
+                    ChartKind::Stacked if !self.is_numeric => {
+                        bars::draw(&mut page.canvas, self, panel, before, area)
                     }
-                    ChartKind::Bars | ChartKind::Ranking => bars::draw(&mut page.canvas, self, panel, area),
+                    ChartKind::Lines | ChartKind::Stacked | ChartKind::Histogram | ChartKind::AtLeast => {
+                        curves::draw(&mut page.canvas, self, panel, before, area)
+                    }
+                    ChartKind::Bars | ChartKind::Ranking => {
+                        bars::draw(&mut page.canvas, self, panel, before, area)
+                    }
                 };
                 hovers.push(hover);
                 page.y = page.y.max(bottom);

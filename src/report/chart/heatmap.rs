@@ -1,6 +1,7 @@
 //! A panel of two axes, with the value as a colour and, where there is room, as a number.
 
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
+use super::before::Before;
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::fitted_in_line;
@@ -39,7 +40,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let area = series_labels(canvas, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
     let bottom = column_labels(canvas, chart, panel, area);
 
-    let heatmap = Heatmap { chart, panel, area, scale: Scale::of_values(chart, panel) };
+    let heatmap = Heatmap { chart, panel, area, scale: Scale::of_values(chart, panel, &Before::default()) };
     heatmap.fill(canvas);
     heatmap.label_key(canvas);
     heatmap.label_cells(canvas);

@@ -5,6 +5,7 @@
 mod at_least;
 mod axes;
 mod bars;
+mod before;
 mod canvas;
 mod caption;
 mod comparison;
@@ -16,6 +17,7 @@ mod fight;
 mod font;
 mod frame;
 mod gather;
+mod ghost;
 mod heatmap;
 mod histogram;
 mod labels;
@@ -32,6 +34,7 @@ mod ticks;
 mod tips;
 
 pub(super) use frame::Picture;
+pub(crate) use ghost::Ghost;
 pub(super) use plan::plan;
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;

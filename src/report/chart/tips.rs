@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::before::{Before, Trace};
 use super::canvas::Area;
 use super::paint::{Paint, hex};
 use super::{Chart, Join, Mark, Panel};
+use crate::analysis::Estimate;
 use crate::number::significant;
 use crate::report::words::change;
 use crate::scenario::ChartKind;
@@ -32,6 +34,8 @@ struct PanelTips {
     values: Vec<String>,
     /// How far a value's interval reaches, on its longer side.
     margins: Vec<String>,
+    /// The values of a ghost, where they read otherwise.
+    before: Vec<String>,
     #[serde(flatten)]
     hover: Hover,
 }
@@ -79,7 +83,7 @@ pub(super) enum Shape {
 }
 
 impl Tips {
-    pub(super) fn of(chart: &Chart, hovers: Vec<Hover>) -> Self {
+    pub(super) fn of(chart: &Chart, hovers: Vec<Hover>, before: &Before<'_>) -> Self {
         let has_margins = chart.marks().count() <= MOST_MARGINS;
         let panel = |(panel, hover): (&Panel, Hover)| PanelTips {
             title: panel.title.clone(),
@@ -87,6 +91,12 @@ impl Tips {
             steps: panel.steps.iter().map(|step| step.label.clone()).collect(),
             values: texts(panel, |mark| panel.shown(mark)),
             margins: if has_margins { texts(panel, |mark| margin(panel, mark)) } else { Vec::new() },
+            before: before
+                .traces(panel)
+                .iter()
+                .zip(&panel.marks)
+                .map(|(trace, marks)| earlier(panel, marks, trace))
+                .collect(),
             hover,
         };
         let coloured = chart.series.iter().filter(|_| chart.kind != ChartKind::Heatmap);
@@ -124,6 +134,13 @@ fn texts(panel: &Panel, text: impl Fn(&Mark) -> String) -> Vec<String> {
 /// Empty texts at the end take no room.
 fn tabbed(texts: impl Iterator<Item = String>) -> String {
     texts.collect::<Vec<_>>().join("\t").trim_end_matches('\t').into()
+}
+
+fn earlier(panel: &Panel, marks: &[Mark], trace: &Trace) -> String {
+    tabbed(marks.iter().enumerate().map(|(step, mark)| {
+        let text = trace.changed_at(step).map(|value| panel.shown(&Mark::of(Estimate::exact(value))));
+        text.filter(|text| *text != panel.shown(mark)).unwrap_or_default()
+    }))
 }
 
 fn margin(panel: &Panel, mark: &Mark) -> String {

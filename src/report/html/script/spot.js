@@ -1,7 +1,8 @@
 // A spot of a picture: which one is pointed at, and where a key leads from it. `chart/tips.rs` describes the data.
 
 /**
- * @typedef {{ title: string, measure: string, steps: string[], values: string[], margins: string[] }} PanelTexts
+ * @typedef {{ title: string, measure: string, steps: string[], values: string[], margins: string[],
+ *   before: string[] }} PanelTexts
  * @typedef {(number | null)[][]} Ends
  * @typedef {{ shape: "points", ends: Ends }
  *   | { shape: "columns", ends: Ends, thickness: number }

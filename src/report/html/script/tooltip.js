@@ -29,6 +29,7 @@ export const fillTooltip = (tips, { panel, step }, shown) => {
       make("div", { className: "name" }, ...swatch, name),
       ...part("value", at(panel.values)),
       ...part("margin", at(panel.margins), "±"),
+      ...part("before", at(panel.before), "was "),
     );
   };
   tooltip.replaceChildren(

@@ -1,0 +1,122 @@
+//! Matches a ghost to the present chart: by panel, series and step, and only where they differ.
+
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::FxHashMap;
+
+use super::ghost::{Form, Ghost, GhostPanel, kept_position, kept_value};
+use super::{Chart, Join, Panel};
+use crate::scenario::ChartKind;
+
+/// For each panel that had a ghost, a trace for each of its series.
+#[derive(Default)]
+pub(super) struct Before<'a> {
+    panels: Vec<(&'a Panel, Vec<Trace>)>,
+}
+
+/// What a series was. It is empty if it was the same, or was not there.
+#[derive(Default)]
+pub(super) struct Trace {
+    /// Along a number line, each position with its value, if it had one. They need not be the present steps.
+    pub points: Vec<(f64, Option<f64>)>,
+    /// At each present step, the value from before if that was another.
+    pub changed: Vec<Option<f64>>,
+}
+
+impl<'a> Before<'a> {
+    pub fn new(chart: &'a Chart, ghost: &Ghost) -> Self {
+        let form = Form::of(chart).filter(|&form| ghost.form == Some(form) && ghost.x_title == chart.x_title);
+        let Some(form) = form else { return Self::default() };
+        let of_panel = |panel: &'a Panel| {
+            let now = GhostPanel::of(panel, form);
+            let then = &ghost.panels[only_match(&ghost.panels, |then| then.subject == now.subject)?];
+            let trace = |(name, values): (&str, &Vec<Option<f64>>)| {
+                let earlier = then.values.get(only_match(&ghost.series, |other| other == name)?)?;
+                let earlier = earlier.iter().map(|value| value.and_then(kept_value));
+                Some(match form {
+                    Form::Bars => Trace::of_bars(&now.labels, values, then.labels.iter().zip(earlier)),
+                    Form::Curves | Form::Columns => {
+                        let positions = then.positions.iter().map(|&position| kept_position(position));
+                        Trace::along(chart, &now.positions, values, positions.zip(earlier).collect())
+                    }
+                })
+            };
+            let series = chart.series_names().into_iter().zip(&now.values);
+            Some((panel, series.map(|series| trace(series).unwrap_or_default()).collect()))
+        };
+        Self { panels: chart.panels.iter().filter_map(of_panel).collect() }
+    }
+
+    /// One for each series, or none at all.
+    pub fn traces(&self, panel: &Panel) -> &[Trace] {
+        let own = self.panels.iter().find(|(other, _)| std::ptr::eq(*other, panel));
+        own.map_or(&[], |(_, traces)| traces)
+    }
+
+    /// What is drawn in `panel`, which its scale must cover.
+    pub fn values(&self, panel: &Panel) -> impl Iterator<Item = f64> {
+        self.traces(panel).iter().flat_map(Trace::values)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.panels.iter().flat_map(|(_, traces)| traces).all(|trace| trace.values().next().is_none())
+    }
+}
+
+impl Trace {
+    fn of_bars<'g>(
+        labels: &[String],
+        values: &[Option<f64>],
+        earlier: impl Iterator<Item = (&'g String, Option<f64>)>,
+    ) -> Self {
+        let by_label: FxHashMap<&String, Option<f64>> = earlier.collect();
+        Self {
+            points: Vec::new(),
+            changed: changes(values, labels.iter().map(|label| *by_label.get(label)?)),
+        }
+    }
+
+    fn along(
+        chart: &Chart,
+        positions: &[f64],
+        values: &[Option<f64>],
+        mut points: Vec<(f64, Option<f64>)>,
+    ) -> Self {
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let earlier_at = |position: &f64| {
+            let found = points.binary_search_by(|point| point.0.total_cmp(position));
+            points[found.ok()?].1
+        };
+        let changed = changes(values, positions.iter().map(earlier_at));
+        // A sweep's steps are chosen, so other steps are no change. A distribution's are part of the result.
+        let is_sweep = chart.kind == ChartKind::Lines && chart.join == Join::Straight;
+        let has_other_steps = !is_sweep && !points.iter().map(|point| &point.0).eq(positions);
+        if !has_other_steps && changed.iter().all(Option::is_none) {
+            return Self::default();
+        }
+        if is_sweep {
+            let [least, most] = [f64::min, f64::max].map(|end| positions.iter().copied().fold(f64::NAN, end));
+            points.retain(|point| (least..=most).contains(&point.0));
+        }
+        Self { points, changed }
+    }
+
+    fn values(&self) -> impl Iterator<Item = f64> {
+        self.points.iter().map(|point| point.1).chain(self.changed.iter().copied()).flatten()
+    }
+
+    pub fn changed_at(&self, step: usize) -> Option<f64> {
+        *self.changed.get(step)?
+    }
+}
+
+fn changes(present: &[Option<f64>], earlier: impl Iterator<Item = Option<f64>>) -> Vec<Option<f64>> {
+    earlier.zip(present).map(|(earlier, present)| earlier.filter(|_| earlier != *present)).collect()
+}
+
+/// `None` if several match too, since a wrong ghost is worse than none.
+fn only_match<T>(items: &[T], matches: impl Fn(&T) -> bool) -> Option<usize> {
+    let first = items.iter().position(&matches)?;
+    (!items[first + 1..].iter().any(matches)).then_some(first)
+}

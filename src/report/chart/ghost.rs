@@ -1,0 +1,122 @@
+//! What a chart showed. A live page sends it back with the next change, to be drawn under the new chart.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Chart, Panel};
+use crate::number::{DisplayUnit, significant};
+use crate::scenario::ChartKind;
+
+/// More digits than a picture or a tooltip shows.
+const VALUE_DIGITS: i32 = 7;
+/// Enough to tell steps apart, and few enough to come back from JSON the same.
+const POSITION_DIGITS: i32 = 12;
+
+/// It comes back from a page, so nothing in it is trusted: lists may be of any length, and numbers of any size.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Ghost {
+    pub(super) form: Option<Form>,
+    pub(super) x_title: String,
+    pub(super) series: Vec<String>,
+    pub(super) panels: Vec<GhostPanel>,
+}
+
+/// Of the kinds of chart that have a ghost.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Form {
+    Curves,
+    Columns,
+    Bars,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct GhostPanel {
+    pub subject: Subject,
+    /// Of the steps: bars have labels, and the others positions.
+    pub labels: Vec<String>,
+    pub positions: Vec<f64>,
+    /// For each series and step, its value if that is finite.
+    pub values: Vec<Vec<Option<f64>>>,
+}
+
+/// Two panels can be compared if they agree in this.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Subject {
+    title: String,
+    measure: String,
+    is_percent: bool,
+    /// Of a histogram that has bins, as text: a wider bin holds a greater share.
+    bin_width: String,
+}
+
+impl Ghost {
+    #[cfg_attr(not(test), expect(dead_code, reason = "for the live page"))]
+    pub(in crate::report) fn of(chart: &Chart) -> Self {
+        let Some(form) = Form::of(chart) else { return Self::default() };
+        Self {
+            form: Some(form),
+            x_title: chart.x_title.clone(),
+            series: chart.series.iter().map(|series| series.name.clone()).collect(),
+            panels: chart.panels.iter().map(|panel| GhostPanel::of(panel, form)).collect(),
+        }
+    }
+}
+
+impl Form {
+    pub fn of(chart: &Chart) -> Option<Self> {
+        match chart.kind {
+            ChartKind::Lines | ChartKind::AtLeast => Some(Self::Curves),
+            ChartKind::Histogram => Some(Self::Columns),
+            ChartKind::Bars | ChartKind::Ranking => Some(Self::Bars),
+            ChartKind::Heatmap | ChartKind::Stacked => None,
+        }
+    }
+}
+
+impl GhostPanel {
+    pub fn of(panel: &Panel, form: Form) -> Self {
+        let values =
+            panel.marks.iter().map(|marks| marks.iter().map(|mark| kept_value(mark.best.value)).collect());
+        let mut ghost =
+            Self { subject: Subject::of(panel, form), values: values.collect(), ..Self::default() };
+        if form == Form::Bars {
+            ghost.labels = panel.steps.iter().map(|step| step.label.clone()).collect();
+        } else {
+            ghost.positions = panel.steps.iter().map(|step| kept_position(step.position)).collect();
+        }
+        ghost
+    }
+}
+
+impl Subject {
+    fn of(panel: &Panel, form: Form) -> Self {
+        let is_histogram = form == Form::Columns;
+        let has_bins = is_histogram && panel.steps.iter().any(|step| step.label.contains(" to "));
+        let gaps = panel.steps.windows(2).map(|pair| pair[1].position - pair[0].position);
+        let bin_width = gaps.filter(|_| has_bins).reduce(f64::min);
+        Self {
+            title: if is_histogram { without_share_of_zeros(&panel.title) } else { &panel.title }.into(),
+            measure: panel.value_title.clone(),
+            is_percent: panel.unit == DisplayUnit::Percent,
+            bin_width: bin_width.map(|width| format!("{width:.5e}")).unwrap_or_default(),
+        }
+    }
+}
+
+/// A histogram's title may end as in `Plain: 45.00% are 0`, which changes with the results.
+fn without_share_of_zeros(title: &str) -> &str {
+    let (place, last) = title.rsplit_once(": ").unwrap_or(("", title));
+    let share = last.split_once("% ").map(|(share, _)| share.trim_start_matches(['<', '>']));
+    if share.is_some_and(|share| share.parse::<f64>().is_ok()) { place } else { title }
+}
+
+pub(super) fn kept_value(value: f64) -> Option<f64> {
+    Some(significant(value, VALUE_DIGITS)).filter(|value| value.is_finite())
+}
+
+/// JSON has no infinity, and zero has one sign.
+pub(super) fn kept_position(position: f64) -> f64 {
+    if position.is_nan() { 0.0 } else { significant(position.clamp(-1e300, 1e300), POSITION_DIGITS) + 0.0 }
+}
