@@ -7,10 +7,11 @@ use super::font::Font;
 use super::labels::{fitted, fitted_in_line};
 use super::paint::Paint;
 use super::tips::{Hover, Tips};
-use super::{Chart, Ghost, Panel, WIDE, bars, crossings, curves, heatmap};
+use super::{Chart, Ghost, NARROW, Panel, WIDE, bars, crossings, curves, heatmap};
 use crate::scenario::ChartKind;
 
 const MARGIN: f64 = 18.0;
+const NARROW_MARGIN: f64 = 8.0;
 const GAP: f64 = 26.0;
 const TITLE: Font = Font { size: 18.0, paint: Paint::Ink, bold: true };
 const SUBTITLE: Font = Font { size: 14.0, paint: Paint::Muted, bold: false };
@@ -32,18 +33,19 @@ struct Drawing {
 /// A canvas filled from the top down.
 struct Page {
     canvas: Canvas,
+    left: f64,
     right: f64,
     y: f64,
 }
 
 impl Page {
     fn panel_width(&self, columns: usize) -> f64 {
-        (self.right - MARGIN + GAP) / columns as f64 - GAP
+        (self.right - self.left + GAP) / columns as f64 - GAP
     }
 
     fn paragraph(&mut self, text: &str, font: Font, most_lines: usize) {
-        for line in font.wrap(text, self.right - MARGIN, most_lines) {
-            self.canvas.text(&line, (MARGIN, self.y + font.size * 0.7), font, Anchor::Left);
+        for line in font.wrap(text, self.right - self.left, most_lines) {
+            self.canvas.text(&line, (self.left, self.y + font.size * 0.7), font, Anchor::Left);
             self.y += font.size * 1.45;
         }
     }
@@ -73,10 +75,12 @@ impl Chart {
     }
 
     fn draw_with(&self, width: f64, stands_alone: bool, before: &Before<'_>) -> Drawing {
+        let margin = if width > NARROW { MARGIN } else { NARROW_MARGIN };
         let mut page = Page {
             canvas: Canvas::default(),
-            right: width - MARGIN,
-            y: if stands_alone { MARGIN } else { 4.0 },
+            left: margin,
+            right: width - margin,
+            y: if stands_alone { margin } else { 4.0 },
         };
         if stands_alone {
             page.paragraph(&self.title, TITLE, 2);
@@ -100,8 +104,8 @@ impl Chart {
 
     fn legend(&self, page: &mut Page) {
         const SWATCH: f64 = 20.0;
-        let room = page.right - MARGIN - SWATCH - 6.0;
-        let mut x = MARGIN;
+        let room = page.right - page.left - SWATCH - 6.0;
+        let mut x = page.left;
         page.y += 16.0;
         if !self.series_title.is_empty() {
             let title = LABEL.fit(&format!("{}:", self.series_title), room);
@@ -112,7 +116,7 @@ impl Chart {
         for (index, (series, name)) in self.series.iter().zip(names).enumerate() {
             let width = SWATCH + 6.0 + LABEL.width(&name);
             if x + width > page.right {
-                (x, page.y) = (MARGIN, page.y + 20.0);
+                (x, page.y) = (page.left, page.y + 20.0);
             }
             let y = page.y;
             page.canvas.group("key", index, series.stroke.dashed, |canvas| {
@@ -171,7 +175,7 @@ impl Chart {
             let top =
                 titles_top + 17.0 * title_lines as f64 + if has_crossings { crossings::ABOVE } else { 0.0 };
             for (column, (panel, title)) in row.iter().zip(titles).enumerate() {
-                let left = MARGIN + column as f64 * (width + GAP);
+                let left = page.left + column as f64 * (width + GAP);
                 for (number, line) in title.iter().take(title_lines).enumerate() {
                     page.canvas.text(
                         line,

@@ -48,7 +48,7 @@ use palette::Stroke;
 
 /// Widths in pixels: of the files, and of the page's charts on a phone.
 pub(super) const WIDE: f64 = 960.0;
-pub(super) const NARROW: f64 = 400.0;
+pub(super) const NARROW: f64 = 320.0;
 
 /// Panels of the same series, side by side.
 pub(super) struct Chart {
