@@ -94,31 +94,31 @@ testPage("keys move along the steps, and Escape closes", "reports/lines/index.ht
 testPage("a bar is outlined", "reports/bars/index.html", {}, async (page) => {
   await press(page, "ArrowDown");
   assert.deepEqual(await said(page), [`Build: ${NAME}`, "Hit chance", "70.00%"]);
-  await assertCentredOn(page.locator(".marker rect"), page.locator(".series rect").nth(1));
+  await assertCentredOn(page.locator(".marker .outline"), page.locator(".series rect").nth(1));
 });
 
 testPage("each layer of a stack is outlined", "reports/layers/index.html", {}, async (page) => {
   await press(page, "Home");
   assert.deepEqual(await said(page), ["Build: Plain", "Chance", "miss", "45.00%", "hit", "50.00%"]);
-  await assertCentredOn(page.locator(".marker rect").nth(1), page.locator(`.series[data-series="1"] rect`).first());
+  await assertCentredOn(page.locator(".marker .outline").nth(1), page.locator(`.series[data-series="1"] rect`).first());
 });
 
 testPage("keys go on into a histogram's next panel", "reports/columns/index.html", {}, async (page) => {
   await press(page, "Home");
   assert.equal((await said(page))[1], "Plain: 45.00% are 0");
-  await assertCentredOn(page.locator(".marker rect"), page.locator(".series rect").first());
+  await assertCentredOn(page.locator(".marker .outline"), page.locator(".series rect").first());
   await press(page, "End", "ArrowRight");
   assert.equal((await said(page))[1], `${NAME}: 20.25% are 0`);
 });
 
 testPage("a heatmap's cell names both of its stats", "reports/cells/index.html", {}, async (page) => {
   await press(page, "Home");
-  assert.deepEqual(await said(page), ["Defender AC 10", "Hit chance", "Attacker bonus 5", "75.00%"]);
+  assert.deepEqual(await said(page), ["Defender AC 10", "Attacker bonus 5", "Hit chance", "75.00%"]);
   await press(page, "ArrowDown", "ArrowDown", "End");
-  assert.deepEqual(await said(page), ["Defender AC 20", "Hit chance", "Attacker bonus 3", "15.00%"]);
+  assert.deepEqual(await said(page), ["Defender AC 20", "Attacker bonus 3", "Hit chance", "15.00%"]);
   const label = chartOf(page).getByText("15.00%").last();
   const [x, y] = await middleOf(label);
-  const cell = await boxOf(page.locator(".marker rect"));
+  const cell = await boxOf(page.locator(".marker .outline"));
   assert.ok(x > cell.x && x < cell.x + cell.width && y > cell.y && y < cell.y + cell.height);
 });
 

@@ -103,11 +103,7 @@ impl Tips {
         let paints = coloured.map(|series| Paint::series(series.stroke.colour));
         Self {
             step_prefix: step_prefix(chart),
-            series_prefix: if chart.series_are_numbers {
-                format!("{} ", chart.series_title)
-            } else {
-                String::new()
-            },
+            series_prefix: series_prefix(chart),
             series: chart.series.iter().map(|series| series.name.clone()).collect(),
             colours: paints
                 .map(|paint| [paint.light(), paint.dark()].map(|colour| hex(colour).to_string()))
@@ -124,6 +120,15 @@ fn step_prefix(chart: &Chart) -> String {
         "" => String::new(),
         _ if chart.is_numeric && chart.join != Join::HeldAfter => format!("{title} "),
         _ => format!("{title}: "),
+    }
+}
+
+/// A legend has the title of names already, but a number alone says nothing.
+fn series_prefix(chart: &Chart) -> String {
+    match chart.series_title.as_str() {
+        title if chart.series_are_numbers => format!("{title} "),
+        title if chart.kind == ChartKind::Heatmap && !title.is_empty() => format!("{title}: "),
+        _ => String::new(),
     }
 }
 

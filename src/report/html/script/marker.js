@@ -12,9 +12,14 @@ const svgShape = (tag, attributes) => {
   return shape;
 };
 
-/** @type {(x: number[], y: number[]) => SVGElement} */
-const outlineBetween = ([x1, x2], [y1, y2]) =>
-  svgShape("rect", { x: Math.min(x1, x2), y: y1, width: Math.abs(x2 - x1) || 1, height: y2 - y1 || 1 });
+/**
+ * A rim of paper sets it off from marks of any colour.
+ * @type {(x: number[], y: number[]) => SVGElement[]}
+ */
+const outlineBetween = ([x1, x2], [y1, y2]) => {
+  const box = { x: Math.min(x1, x2), y: y1, width: Math.abs(x2 - x1) || 1, height: y2 - y1 || 1 };
+  return [svgShape("rect", { ...box, class: "rim" }), svgShape("rect", { ...box, class: "outline" })];
+};
 
 /**
  * Gives an element the colour of a series, as `--series`, in either theme.
@@ -37,11 +42,7 @@ const markOfSeries = (tips, { panel, step, row }, series) => {
   const around = (length) => [place - length / 2, place + length / 2];
   if (panel.shape === "cells") {
     const height = (bottom - top) / panel.values.length;
-    const cell = outlineBetween(around((right - left) / panel.steps.length), [
-      top + row * height,
-      top + (row + 1) * height,
-    ]);
-    return [cell];
+    return outlineBetween(around((right - left) / panel.steps.length), [top + row * height, top + (row + 1) * height]);
   }
   const end = panel.ends[series][step];
   if (end === null) return [];
@@ -49,15 +50,15 @@ const markOfSeries = (tips, { panel, step, row }, series) => {
     case "points":
       return [tinted(svgShape("circle", { cx: place, cy: end, r: 5 }), tips.colours[series])];
     case "columns":
-      return [outlineBetween(around(panel.thickness), [end, bottom])];
+      return outlineBetween(around(panel.thickness), [end, bottom]);
     case "bars": {
       const start = around(panel.thickness * panel.ends.length)[0] + series * panel.thickness;
-      return [outlineBetween([panel.zero, end], [start, start + panel.thickness - 1])];
+      return outlineBetween([panel.zero, end], [start, start + panel.thickness - 1]);
     }
     case "layers": {
       const start = panel.ends.slice(0, series).reduce((start, ends) => ends[step] ?? start, panel.zero);
       const [upper, lower] = around(panel.thickness);
-      return [outlineBetween([start, end], [upper, lower - 1])];
+      return outlineBetween([start, end], [upper, lower - 1]);
     }
   }
 };

@@ -2,7 +2,7 @@
 
 import { enlivenLegend, forgetHiddenSeries } from "./legend.js";
 import { drawMarker } from "./marker.js";
-import { firstSpot, seriesAt, spotAfterKey, spotAt } from "./spot.js";
+import { firstSpot, runsDown, seriesAt, spotAfterKey, spotAt } from "./spot.js";
 import { emptyTooltip, fillTooltip, placeTooltipBeside, placeTooltipClearOf } from "./tooltip.js";
 
 /**
@@ -73,10 +73,12 @@ export const enlivenPicture = (holder, tips, name) => {
     const scale = Number(svg.getAttribute("width")) / box.width;
     const spot = spotAt(tips, (clientX - box.left) * scale, (clientY - box.top) * scale);
     if (!spot || /** @type {Element} */ (target).closest(".key")) return stopPointing();
-    const marker = pointAt(spot, false);
+    const marker = pointAt(spot, false).getBoundingClientRect();
     const pointer = new DOMRect(clientX, clientY);
-    if (pointerType === "mouse") placeTooltipBeside(pointer);
-    else placeTooltipClearOf(pointer, marker.getBoundingClientRect());
+    if (pointerType !== "mouse") return placeTooltipClearOf(pointer, marker);
+    if (runsDown(spot.panel)) return placeTooltipBeside(pointer);
+    const [left, right] = [Math.min(clientX, marker.left), Math.max(clientX, marker.right)];
+    placeTooltipBeside(new DOMRect(left, clientY, right - left));
   };
 
   /** @type {(spot: Spot) => void} */

@@ -20,7 +20,7 @@ const PANEL_REACH = 12;
 export const heldBetween = (value, least, most) => Math.max(least, Math.min(value, most));
 
 /** @type {(panel: PanelTips) => boolean} */
-const runsDown = ({ shape }) => shape === "bars" || shape === "layers";
+export const runsDown = ({ shape }) => shape === "bars" || shape === "layers";
 
 /** @type {(panel: PanelTips) => number} */
 const rowsOfPanel = (panel) => (panel.shape === "cells" ? panel.values.length : 1);

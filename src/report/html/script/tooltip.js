@@ -17,11 +17,16 @@ export const emptyTooltip = () => tooltip.replaceChildren();
 export const fillTooltip = (tips, { panel, step }, shown) => {
   /** @type {(className: string, text: string | undefined, prefix?: string) => HTMLElement[]} */
   const part = (className, text, prefix = "") => (text ? [make("div", { className }, prefix + text)] : []);
+  /** @type {(series: number) => string} */
+  const nameOf = (series) => tips.series_prefix + tips.series[series];
+  // A heatmap's row is a second step, and not one series of several.
+  const isCell = panel.shape === "cells";
+  const listsSeries = !isCell && tips.series.some(Boolean);
   /** @type {(series: number) => HTMLElement} */
   const line = (series) => {
     /** @type {(texts: string[]) => string | undefined} */
     const at = (texts) => texts[series]?.split("\t")[step];
-    const name = tips.series[series] ? tips.series_prefix + tips.series[series] : panel.measure;
+    const name = listsSeries ? nameOf(series) : panel.measure;
     const swatch = tips.colours.length > 1 ? [tinted(make("i"), tips.colours[series])] : [];
     return make(
       "div",
@@ -34,8 +39,9 @@ export const fillTooltip = (tips, { panel, step }, shown) => {
   };
   tooltip.replaceChildren(
     ...part("step", panel.steps[step], tips.step_prefix),
+    ...part("step", isCell ? nameOf(shown[0]) : ""),
     ...part("about", panel.title),
-    ...part("about", tips.series.some(Boolean) ? panel.measure : ""),
+    ...part("about", listsSeries ? panel.measure : ""),
     ...shown.map(line),
   );
 };
