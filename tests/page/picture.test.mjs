@@ -204,7 +204,7 @@ testPage("in the dark, text on a bar keeps its contrast", "reports/layers/index.
   for (const [index, text] of texts.entries()) assert.ok(contrast(text, bars[index]) >= 4.5, text);
 });
 
-testPage("a heatmap has the same colours in both themes", "reports/cells/index.html", DARK, async (page) => {
+testPage("a heatmap of values has the same colours in both themes", "reports/cells/index.html", DARK, async (page) => {
   const dark = await paints(page, "path", "fill");
   await page.emulateMedia({ colorScheme: "light" });
   assert.ok(dark.length > 10);

@@ -6,7 +6,7 @@ use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
 use super::labels::fitted_in_line;
 use super::paint::Paint;
-use super::palette::{diverging, sequential};
+use super::palette::{diverging, diverging_in_the_dark, sequential};
 use super::tips::{Hover, Shape};
 use super::{Chart, Mark, Panel};
 use crate::analysis::Estimate;
@@ -103,7 +103,9 @@ impl Heatmap<'_> {
         let level = shade as f64 / (SHADES - 1) as f64;
         match shade {
             SHADES => Paint::Grid,
-            _ if self.panel.scale.is_change() => Paint::fixed(diverging(level)),
+            _ if self.panel.scale.is_change() => {
+                Paint::Own { light: diverging(level), dark: diverging_in_the_dark(level) }
+            }
             _ => Paint::fixed(sequential(level)),
         }
     }

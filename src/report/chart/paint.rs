@@ -75,3 +75,42 @@ fn luminance(colour: Colour) -> f64 {
     let [red, green, blue] = colour.map(|channel| libm::pow(f64::from(channel) / 255.0, 2.2));
     0.2126 * red + 0.7152 * green + 0.0722 * blue
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::palette::{Stroke, diverging, diverging_in_the_dark, sequential};
+    use super::*;
+
+    /// `--paper` in `base.css`.
+    const DARK_PAPER: Colour = [0x14, 0x19, 0x1f];
+
+    /// As WCAG defines it.
+    fn contrast(a: Colour, b: Colour) -> f64 {
+        let [a, b] = [a, b].map(|colour| {
+            let linear = colour.map(|channel| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4));
+            0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+        });
+        a.max(b) / a.min(b)
+    }
+
+    fn levels() -> impl Iterator<Item = f64> {
+        (0..=64).map(|part| f64::from(part) / 64.0)
+    }
+
+    #[test]
+    fn every_series_stands_out_on_the_dark_page() {
+        for colour in (0..12).map(|index| Stroke::distinct(index).colour).chain(levels().map(sequential)) {
+            assert!(contrast(Paint::series(colour).dark(), DARK_PAPER) >= 3.0, "{colour:?}");
+        }
+    }
+
+    #[test]
+    fn text_can_be_read_on_every_bar_and_on_every_change_in_the_dark() {
+        let bars = (0..12).map(|index| Paint::series(Stroke::distinct(index).colour));
+        let cells =
+            levels().map(|level| Paint::Own { light: diverging(level), dark: diverging_in_the_dark(level) });
+        for paint in bars.chain(cells) {
+            assert!(contrast(paint.contrasting().dark(), paint.dark()) >= 4.4, "{:?}", paint.light());
+        }
+    }
+}

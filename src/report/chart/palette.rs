@@ -41,6 +41,10 @@ const VIRIDIS: [Colour; 9] = [
 const DIVERGING: [Colour; 5] =
     [[0x9c, 0x3d, 0x00], [0xf0, 0x9a, 0x4f], [0xfa, 0xfa, 0xfa], [0x62, 0xaa, 0xd8], [0x00, 0x4c, 0x80]];
 
+/// The same on the dark page, where no change is dark like the paper.
+const DIVERGING_IN_THE_DARK: [Colour; 5] =
+    [[0xff, 0xb0, 0x70], [0xa8, 0x52, 0x14], [0x24, 0x2b, 0x33], [0x1a, 0x6c, 0xa4], [0x8c, 0xd0, 0xff]];
+
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
     pub colour: Colour,
@@ -83,6 +87,10 @@ pub(super) fn sequential(level: f64) -> Colour {
 /// `level` runs from 0 to 1, and a half is no change.
 pub(super) fn diverging(level: f64) -> Colour {
     along(&DIVERGING, level)
+}
+
+pub(super) fn diverging_in_the_dark(level: f64) -> Colour {
+    along(&DIVERGING_IN_THE_DARK, level)
 }
 
 fn along(stops: &[Colour], level: f64) -> Colour {
