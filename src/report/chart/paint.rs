@@ -9,8 +9,10 @@ const BLACK: Colour = [0, 0, 0];
 const DIMMEST: f64 = 0.15;
 /// and those with more than this stay as they are.
 const BRIGHT_ENOUGH: f64 = 0.3;
-/// Above this luminance, black has more contrast than white.
-const MIDDLE_GREY: f64 = 0.18;
+/// On more than this luminance, black has more contrast than white,
+const TAKES_BLACK: f64 = 0.18;
+/// and on more than this, so has ink.
+const TAKES_INK: f64 = 0.225;
 
 #[derive(Clone, Copy)]
 pub(super) enum Paint {
@@ -41,12 +43,11 @@ impl Paint {
     /// For text on a shape of this paint.
     pub fn contrasting(self) -> Self {
         let Self::Own { light, dark } = self else { return Self::Ink };
-        let [red, green, blue] = light.map(u32::from);
-        let on_light = if 3 * red + 6 * green + blue > 1400 { INK } else { WHITE };
+        let on_light = if luminance(light) > TAKES_INK { INK } else { WHITE };
         if dark == light {
             return Self::fixed(on_light);
         }
-        Self::Own { light: on_light, dark: if luminance(dark) > MIDDLE_GREY { BLACK } else { WHITE } }
+        Self::Own { light: on_light, dark: if luminance(dark) > TAKES_BLACK { BLACK } else { WHITE } }
     }
 
     pub fn light(self) -> Colour {
