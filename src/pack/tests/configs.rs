@@ -35,7 +35,7 @@ fn no_password_stays_wherever_it_stands() {
         "{ server-password: secret, Damage: '+1' }",
         "{ Damage: '+1', server-password:\n  secret }",
         "server-password: &word secret\nDamage: '+1'",
-        "Death: &word secret\nDamage: '+1'\nserver-password: *word",
+        "Damage: '+1'\nDeath: &word secret\nserver-password: *word",
         "server-password: 'secret'#mine\nDamage: 'roll(6)'",
         "Damage: 'roll(6)'\nDeath:\n  - server-password: secret",
         "Damage: 'roll(6)'\nDeath:\n  - '+1'\n  - server-username secret",
