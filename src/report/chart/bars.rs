@@ -151,6 +151,16 @@ impl Bar {
         }
     }
 
+    /// An outline of the part that it lost, or a tick across it. Returns where the earlier bar ended.
+    fn draw_ghost(&self, canvas: &mut Canvas, value: f64, earlier: f64) -> f64 {
+        let bar = self.between(value.min(0.0), value.max(0.0));
+        let Area { top, bottom, .. } = bar;
+        let tip = self.scale.across(self.row, earlier);
+        let root = tip.max(bar.left).min(bar.right);
+        canvas.ghost_on_top(&[(root, top), (tip, top), (tip, bottom), (root, bottom)]);
+        tip
+    }
+
     /// With its interval, and its value beyond that.
     fn draw_alone(&self, canvas: &mut Canvas, mark: &Mark) {
         let value = if mark.best.value.is_finite() { mark.best.value } else { 0.0 };
@@ -166,9 +176,11 @@ impl Bar {
             end = end.max(interval.right);
         }
         if let Some(earlier) = self.earlier {
-            let Area { left: zero, top, right: tip, bottom } = self.between(0.0, earlier);
-            canvas.ghost(&[(zero, top), (tip, top), (tip, bottom), (zero, bottom)], Paint::Ink);
-            end = end.max(tip);
+            let tip = self.draw_ghost(canvas, value, earlier);
+            // Beside the ghost it would pass for the ghost's value, so it goes there only to avoid the line.
+            if tip < end + VALUE.width(&self.text) + 8.0 {
+                end = end.max(tip);
+            }
         }
         canvas.text(&self.text, (end + 4.0, middle), VALUE, Anchor::Left);
     }

@@ -91,8 +91,13 @@ impl Trace {
         let changed = changes(values, positions.iter().map(earlier_at));
         // A sweep's steps are chosen, so other steps are no change. A distribution's are part of the result.
         let is_sweep = chart.kind == ChartKind::Lines && chart.join == Join::Straight;
-        let has_other_steps = !is_sweep && !points.iter().map(|point| &point.0).eq(positions);
-        if !has_other_steps && changed.iter().all(Option::is_none) {
+        let present: Vec<_> = positions.iter().copied().zip(values.iter().copied()).collect();
+        let is_same = if is_sweep {
+            changed.iter().all(Option::is_none)
+        } else {
+            corners(&points, chart.join) == corners(&present, chart.join)
+        };
+        if is_same {
             return Self::default();
         }
         if is_sweep {
@@ -108,6 +113,18 @@ impl Trace {
 
     pub fn changed_at(&self, step: usize) -> Option<f64> {
         *self.changed.get(step)?
+    }
+}
+
+/// The points that shape a curve. A stair has more, wherever another series has a step.
+fn corners(points: &[(f64, Option<f64>)], join: Join) -> Vec<(f64, Option<f64>)> {
+    let treads = points.chunk_by(|a, b| a.1 == b.1);
+    match join {
+        Join::Straight => points.into(),
+        Join::HeldAfter => treads.map(|tread| tread[0]).collect(),
+        Join::HeldBefore => {
+            treads.map(|tread| tread[tread.len() - 1]).filter(|point| point.1 != Some(0.0)).collect()
+        }
     }
 }
 

@@ -72,6 +72,12 @@ impl Canvas {
         self.body += "</g>\n";
     }
 
+    /// A ghost that lies on other marks, whatever their colour.
+    pub fn ghost_on_top(&mut self, points: &[Point]) {
+        self.line(points, Paint::Paper, 1.5);
+        self.ghost(points, Paint::Ink);
+    }
+
     pub fn polygon(&mut self, points: impl Iterator<Item = Point>, paint: Paint, opacity: f64) {
         self.body += "<polygon";
         self.paint("fill", paint);

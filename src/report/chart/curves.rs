@@ -168,7 +168,7 @@ impl Plot {
             let mut outline = vec![(block[0].0 - half, self.area.bottom)];
             outline.extend(tops);
             outline.push((block[block.len() - 1].0 + half, self.area.bottom));
-            canvas.ghost(&outline, Paint::Ink);
+            canvas.ghost_on_top(&outline);
         }
     }
 

@@ -65,6 +65,18 @@ fn a_chart_that_did_not_change_is_drawn_as_without_a_ghost() {
 }
 
 #[test]
+fn a_stair_has_no_ghost_for_the_steps_that_another_brought() {
+    let stairs = |more: i32| {
+        chart(
+            "at_least",
+            "damage",
+            &format!("build = [{{ name = 'A' }}, {{ name = 'B', attacker.damage_bonus = {more} }}]"),
+        )
+    };
+    assert_eq!(ghosts(&over(&stairs(1), ghost_of(&stairs(30))).0), 1);
+}
+
+#[test]
 fn a_ranking_matches_its_rows_by_name() {
     let ranking = |bonus: i32| chart("ranking", "hit", &builds(&[("A", bonus), ("B", 5)]));
     let (svg, before) = over(&ranking(2), ghost_of(&ranking(8)));
