@@ -189,8 +189,15 @@ pub(super) fn upright_axis(
     area
 }
 
-/// Draws a level axis below `area`.
-pub(super) fn level_axis(canvas: &mut Canvas, area: Area, scale: Scale, title: &str, gridlines: bool) {
+/// Draws a level axis below `area`. A long title may take the whole width of `outer`.
+pub(super) fn level_axis(
+    canvas: &mut Canvas,
+    area: Area,
+    outer: Area,
+    scale: Scale,
+    title: &str,
+    gridlines: bool,
+) {
     let widest =
         scale.ticks(area.width(), 56.0).iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
     for (value, label) in scale.ticks(area.width(), f64::max(48.0, widest + 14.0)) {
@@ -203,12 +210,9 @@ pub(super) fn level_axis(canvas: &mut Canvas, area: Area, scale: Scale, title: &
         canvas.text(&label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
     }
     canvas.line(&[(area.left, area.bottom), (area.right, area.bottom)], Paint::Muted, 1.0);
-    canvas.text(
-        &LABEL.fit(title, area.width()),
-        (area.centre().0, area.bottom + 34.0),
-        LABEL,
-        Anchor::Centre,
-    );
+    let title = LABEL.fit(title, outer.width());
+    let middle = area.centre().0.min(outer.right - LABEL.width(&title) / 2.0);
+    canvas.text(&title, (middle, area.bottom + 34.0), LABEL, Anchor::Centre);
 }
 
 /// The most that the labels of rows may take of a panel so wide.

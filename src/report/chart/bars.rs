@@ -31,7 +31,7 @@ pub(super) fn draw(
     // Room for the longest bar's value.
     let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
     let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width(longest) }, ..area };
-    level_axis(canvas, area, scale, &panel.value_title, true);
+    level_axis(canvas, area, outer, scale, &panel.value_title, true);
     if panel.scale.is_change() {
         let zero = scale.across(area, 0.0);
         canvas.line(&[(zero, area.top), (zero, area.bottom)], Paint::Muted, 1.0);

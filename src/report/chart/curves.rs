@@ -76,7 +76,7 @@ pub(super) fn draw(
     for (index, trace) in traces.filter(|_| is_histogram) {
         canvas.group("series", index, false, |canvas| plot.ghost_of_columns(canvas, trace, thickness));
     }
-    level_axis(canvas, area, x, &chart.x_title, false);
+    level_axis(canvas, area, outer, x, &chart.x_title, false);
     crossings::draw(canvas, &panel.crossings, area, x);
     let ends = ends(panel, |series, step| y.up(area, end_of_mark(chart, panel, series, step)));
     let shape = if is_histogram {

@@ -92,7 +92,7 @@ impl Chart {
         let hovers = self.panel_grid(&mut page, before);
         page.y += 8.0;
         for line in self.footer.iter().skip(usize::from(!stands_alone)).filter(|line| !line.is_empty()) {
-            page.paragraph(line, FOOTER, 4);
+            page.paragraph(line, FOOTER, if width > NARROW { 4 } else { 12 });
         }
         if !before.is_empty() {
             page.paragraph("Faint lines are from before the change.", FOOTER, 2);
