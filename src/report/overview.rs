@@ -8,7 +8,7 @@ use crate::number::{DisplayUnit, rounded};
 use crate::scenario::{Column, Prominence, Quantity};
 
 /// Those that tables for people have, in order.
-fn shown_columns<'a>(results: &'a Results<'a>) -> Vec<&'a Column> {
+pub(super) fn shown_columns<'a>(results: &'a Results<'a>) -> Vec<&'a Column> {
     if let Some(gist) = Gist::of(results) {
         return gist.columns();
     }
@@ -31,11 +31,6 @@ pub(crate) struct Overview<'a> {
 impl<'a> Overview<'a> {
     pub fn of(results: &'a Results<'a>) -> Self {
         Self { results, columns: shown_columns(results) }
-    }
-
-    /// Past the point's own.
-    pub fn columns(&self) -> usize {
-        self.columns.len()
     }
 
     pub fn header(&self) -> Vec<&'a str> {

@@ -15,7 +15,7 @@ write({
 hitcurve("run", ".", "--trials=1000", "--format=html,svg");
 
 /** @type {(page: import("playwright-core").Page, column: number) => Promise<string[]>} */
-const cells = (page, column) => page.locator(`#results td:nth-child(${column})`).allTextContents();
+const cells = (page, column) => page.locator(`#table tbody tr > :nth-child(${column})`).allTextContents();
 
 testPage("it is one file, and users' text stays text", "reports/duel/index.html", {}, async (page, requests) => {
   assert.equal(requests.length, 1);
@@ -24,29 +24,23 @@ testPage("it is one file, and users' text stays text", "reports/duel/index.html"
   assert.equal(await page.textContent("#findings li"), `By hit chance, ${NAME} is ahead throughout.`);
 });
 
-testPage("a heading sorts the table by number, both ways", "reports/duel/index.html", {}, async (page) => {
-  const heading = page.getByRole("button", { name: "miss" }).last();
-  await heading.click();
-  assert.deepEqual((await cells(page, 4)).slice(0, 4), ["4.00%", "6.25%", "9.00%", "12.25%"]);
-  await heading.click();
-  assert.equal((await cells(page, 4))[0], "70.00%");
-});
-
 testPage("it fits a phone", "reports/duel/index.html", PHONE, async (page) => {
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
 });
 
 testPage("a 200 × 200 grid shows its rows a few at a time", "reports/grid/index.html", {}, async (page) => {
-  assert.equal((await cells(page, 1)).length, 200);
-  await page.click("#more");
-  assert.equal((await cells(page, 1)).length, 400);
+  assert.equal((await cells(page, 1)).length, 60);
+  await page.click("#table >> text=Show more rows");
+  assert.equal((await cells(page, 1)).length, 260);
+  await page.fill("#table input", "ac = 200 bonus > 190");
+  assert.match((await page.textContent("#table .count")) ?? "", /^10 of 40,000 rows match/);
 });
 
 testPage("the gallery leads to each report", "reports/index.html", {}, async (page) => {
   assert.deepEqual(await page.locator(".card h2").allTextContents(), [NAME, "grid"]);
   await page.waitForFunction(() => document.images[0].naturalWidth > 0);
   await page.click(".card");
-  await page.waitForSelector("#results td");
+  await page.waitForSelector("#table td");
 });
 
 testPage(

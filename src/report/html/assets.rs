@@ -7,6 +7,7 @@ pub(crate) const STYLES: &[&str] = &[
     include_str!("style/base.css"),
     include_str!("style/figures.css"),
     include_str!("style/picture.css"),
+    include_str!("style/sections.css"),
     include_str!("style/table.css"),
     include_str!("style/fight.css"),
 ];
@@ -23,7 +24,12 @@ pub(crate) const MODULES: &[&str] = &[
     include_str!("script/pack.js"),
     include_str!("script/figure.js"),
     include_str!("script/figures.js"),
+    include_str!("script/cells.js"),
+    include_str!("script/filter.js"),
+    include_str!("script/csv.js"),
+    include_str!("script/pins.js"),
     include_str!("script/table.js"),
+    include_str!("script/folds.js"),
     include_str!("script/report.js"),
 ];
 

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::contents::Section;
 use super::inputs::{by_build, not_in_rules};
 use crate::index::{List, filled};
 use crate::number::{grouped, rounded};
@@ -14,7 +15,7 @@ use crate::value::{Unit, Value};
 /// Of a stat's different words.
 const MOST_WORDS: usize = 4;
 
-pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Markup {
+pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
     // A search may leave out every build of an edition.
     let has_points = |edition: &&Scenario| {
         scenario.grid().columns().all(|axis| (0..axis.len()).any(|step| edition.serves(axis, step)))
@@ -33,26 +34,24 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Markup {
         let pair = if side == Side::Attacker { [stat, mirror] } else { [mirror, stat] };
         (stat < mirror).then_some((name, pair))
     });
-    html! {
-        section {
-            h2 { "The fighters" }
-            p.muted { "Each has every stat, since they take turns to strike. A stat that the scenario leaves out has the rules' default." }
-            table #fighters {
-                thead { tr { th scope="col" { "Stat" } th scope="col" { "Attacker" } th scope="col" { "Defender" } } }
-                tbody {
-                    @for (name, pair) in stats {
-                        tr {
-                            th scope="row" { (name) }
-                            @for stat in pair { td { (cell(stat)) } }
-                        }
+    let body = html! {
+        p.muted { "Each has every stat, since they take turns to strike. A stat that the scenario leaves out has the rules' default." }
+        table #fighters {
+            thead { tr { th scope="col" { "Stat" } th scope="col" { "Attacker" } th scope="col" { "Defender" } } }
+            tbody {
+                @for (name, pair) in stats {
+                    tr {
+                        th scope="row" { (name) }
+                        @for stat in pair { td { (cell(stat)) } }
                     }
                 }
             }
-            h2 { "The fight" }
-            dl #terms { @for (key, setting) in settings(scenario, terms) { dt { (key) } dd { (setting) } } }
-            p.muted { (caveat_in_words(Caveat::OverAllAttacks).in_report) }
         }
-    }
+        h3 { "The fight" }
+        dl #terms { @for (key, setting) in settings(scenario, terms) { dt { (key) } dd { (setting) } } }
+        p.muted { (caveat_in_words(Caveat::OverAllAttacks).in_report) }
+    };
+    Section::new("fight", "The fighters", &body)
 }
 
 /// What a stat is over all points: the least and the greatest of a number, or the first few of its words.

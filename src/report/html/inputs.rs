@@ -24,7 +24,7 @@ pub(super) fn section(scenario: &Scenario) -> Markup {
         return html! {};
     }
     html! {
-        section {
+        section #inputs {
             h2 { "Inputs" }
             dl {
                 @for (position, axis) in grid.columns().enumerate() {

@@ -1,11 +1,13 @@
 //! A report as one page that needs no other file, and the gallery of a folder's reports.
 
 pub(crate) mod assets;
+mod contents;
 mod fight;
 mod figures;
 mod gallery;
 mod inputs;
 mod pack;
+mod table;
 mod tables;
 mod viewpoint;
 
@@ -19,6 +21,7 @@ use super::findings::{self, Expected};
 use super::words::capitalised;
 use crate::analysis::Results;
 use crate::number::counted;
+use contents::{Section, contents};
 
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";
@@ -50,6 +53,7 @@ pub(crate) fn shell(title: &str, policy: &str, styles: &[&str], body: &Markup) -
 
 pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
     let body = html! {
+        nav.up { a href="../index.html" { "All reports" } }
         main #report { (report(results, charts, &Viewpoint::default())) }
         div #tooltip role="status" hidden {}
         (assets::script(&[assets::MODULES, &[include_str!("script/page.js")]].concat()))
@@ -65,42 +69,50 @@ pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> Strin
 
 fn report(results: &Results<'_>, charts: &[Chart], viewpoint: &Viewpoint) -> Markup {
     let scenario = results.scenario();
+    let sections = [
+        Some(findings_section(results)),
+        Some(Section { id: "charts", title: "Charts", markup: figures::section(charts, viewpoint) }),
+        tables::ranking_section(results),
+        Some(tables::section(results)),
+        scenario.fight().map(|plan| fight::section(scenario, &plan.terms)),
+        Some(Section { id: "inputs", title: "Inputs", markup: inputs::section(results.given_scenario()) }),
+        Some(making_section(results)),
+    ];
+    let sections: Vec<Section> = sections.into_iter().flatten().collect();
     html! {
         header {
             h1 { (scenario.title()) }
             p.muted { (counted(results.points(), "point")) ", " (findings::method(results)) }
+            (contents(&sections))
         }
-        (findings_section(results))
-        (figures::section(charts, viewpoint))
-        (tables::ranking_section(results))
-        (tables::section(results))
-        @if let Some(plan) = scenario.fight() { (fight::section(scenario, &plan.terms)) }
-        (inputs::section(results.given_scenario()))
-        section {
-            h2 { "How this was made" }
-            @if let Some(sentence) = findings::agreement(results.agreement(), scenario) { p { (sentence) } }
-            @for warning in scenario.diagnostics().iter().chain(results.diagnostics()) { p { "Note: " (warning.message()) } }
-            @for caveat in findings::caveats(scenario) { p { (caveat) } }
-            p { "To make it again, run this beside the scenario file:" }
-            pre { code { (findings::command(results)) } }
-        }
+        @for section in &sections { (section.markup) }
     }
 }
 
-fn findings_section(results: &Results<'_>) -> Markup {
-    html! {
-        section {
-            h2 { "Findings" }
-            ul #findings {
-                @for sentence in findings::all(results) { li { (sentence) } }
-                @for Expected { holds, condition, failures } in findings::expectations(results) {
-                    li {
-                        @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
-                        code { (condition) }
-                        @for failure in failures { br; (capitalised(&failure)) "." }
-                    }
+fn findings_section(results: &Results<'_>) -> Section {
+    let body = html! {
+        ul {
+            @for sentence in findings::all(results) { li { (sentence) } }
+            @for Expected { holds, condition, failures } in findings::expectations(results) {
+                li {
+                    @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
+                    code { (condition) }
+                    @for failure in failures { br; (capitalised(&failure)) "." }
                 }
             }
         }
-    }
+    };
+    Section::new("findings", "Findings", &body)
+}
+
+fn making_section(results: &Results<'_>) -> Section {
+    let scenario = results.scenario();
+    let body = html! {
+        @if let Some(sentence) = findings::agreement(results.agreement(), scenario) { p { (sentence) } }
+        @for warning in scenario.diagnostics().iter().chain(results.diagnostics()) { p { "Note: " (warning.message()) } }
+        @for caveat in findings::caveats(scenario) { p { (caveat) } }
+        p { "To make it again, run this beside the scenario file:" }
+        pre { code { (findings::command(results)) } }
+    };
+    Section::new("making", "How this was made", &body)
 }

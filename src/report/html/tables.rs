@@ -1,83 +1,82 @@
-//! The page's tables: the ranking, and a row for each point.
+//! The page's tables of results: the ranking, and a row for each point.
 
-use maud::{Markup, html};
+use maud::html;
 
-use super::assets;
+use super::contents::Section;
+use super::table::{Cells, Heading, PageTable};
 use crate::analysis::Results;
-use crate::error::printable;
 use crate::number::grouped;
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::Rows;
+use crate::scenario::Scenario;
 
 /// The table's share of the page. Other rows are left to `results.csv`.
 const TABLE_BYTES: usize = 3_000_000;
-const MOST_LEADERS: usize = 50;
+const MOST_LEADERS: usize = 1000;
 
-pub(super) fn section(results: &Results<'_>) -> Markup {
-    let overview = Overview::of(results);
-    let (rows, basis) = rows(results, &overview);
-    html! {
-        section #table {
-            h2 { "Table" }
-            p.muted {
-                "Values are exact where the solver has an answer. Choose a heading to sort by it."
-                @if rows.len() < results.points() {
-                    " These are " (grouped(rows.len() as u64)) " of the rows: " (basis.unwrap_or("an even spread"))
-                    ". results.csv has them all."
-                }
+pub(super) fn section(results: &Results<'_>) -> Section {
+    let (table, basis) = fitted(results);
+    let body = html! {
+        p.muted {
+            "Values are exact where the solver has an answer, and rounded here; results.csv has them in full."
+            @if table.rows.len() < table.total {
+                " This page holds " (grouped(table.rows.len() as u64)) " of the rows: "
+                (basis.unwrap_or("an even spread")) ". results.csv has them all."
             }
-            div.scroll {
-                table #results {
-                    thead { tr { @for name in overview.header() { th scope="col" { button type="button" { (name) } } } } }
-                    tbody {}
-                }
-            }
-            button #more type="button" hidden { "Show more rows" }
-            (assets::data(&rows))
+            span.scripted { " Choose a heading to sort by it." }
         }
-    }
+        (table.markup(results.scenario().name(), "table"))
+    };
+    Section::new("table", "Table", &body)
 }
 
-/// As many of the table's rows as fit, each with its cells joined by tabs, and what they were chosen by.
-fn rows(results: &Results<'_>, overview: &Overview<'_>) -> (Vec<String>, Option<&'static str>) {
+/// With as many rows as fit, and what they were chosen by.
+fn fitted(results: &Results<'_>) -> (PageTable, Option<&'static str>) {
+    let overview = Overview::of(results);
+    let (headings, labels) = headings(results.scenario(), &overview.header());
     let mut shown = Rows::many(results, results.points());
     loop {
-        let mut rows = Vec::new();
-        let mut bytes = 0;
-        for &point in &shown.points {
-            let cells: Vec<String> = overview.row(point).iter().map(|cell| printable(cell)).collect();
-            let row = cells.join("\t");
-            bytes += row.len() + overview.columns() + 4;
-            if bytes > TABLE_BYTES {
-                break;
-            }
-            rows.push(row);
-        }
-        if rows.len() == shown.points.len() || rows.is_empty() {
-            return (rows, shown.basis);
+        let rows = shown.points.iter().map(|&point| overview.row(point));
+        let table = PageTable::new(headings.clone(), labels, rows, TABLE_BYTES);
+        let held = table.rows.len();
+        if held == table.total || held == 0 {
+            return (PageTable { total: results.points(), ..table }, shown.basis);
         }
         // Other rows may be longer, so it leaves some room.
-        shown = Rows::many(results, (rows.len() - rows.len() / 20).max(1));
+        shown = Rows::many(results, (held - held / 20).max(1));
     }
 }
 
 /// Only where the main table cannot be sorted into it.
-pub(super) fn ranking_section(results: &Results<'_>) -> Markup {
-    let table = LeaderTable::of(results, MOST_LEADERS).filter(|table| table.contenders < results.points());
-    let Some(LeaderTable { header, rows, contenders }) = table else { return html! {} };
-    html! {
-        section {
-            h2 { "Ranking" }
-            @if rows.len() < contenders {
-                p.muted { "These are the best " (MOST_LEADERS) ", and the baseline; ranking.csv has the rest." }
-            }
-            div.scroll {
-                table #ranking {
-                    thead { tr { @for name in header { th scope="col" { (name) } } } }
-                    tbody { @for row in rows { tr { @for cell in row { td { (printable(&cell)) } } } } }
-                }
-            }
-        }
+pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
+    if results.leaders()?.order.len() == results.points() {
+        return None;
     }
+    let LeaderTable { header, rows, contenders } = LeaderTable::of(results, MOST_LEADERS)?;
+    let (headings, labels) = headings(results.scenario(), &header);
+    let mut table = PageTable::new(headings, labels, rows.into_iter(), usize::MAX);
+    table.total = table.total.max(contenders);
+    let body = html! {
+        @if table.rows.len() < table.total {
+            p.muted { "This page holds the best " (grouped(MOST_LEADERS as u64)) ", and the baseline; ranking.csv has the rest." }
+        }
+        (table.markup(results.scenario().name(), "ranking"))
+    };
+    Some(Section::new("ranking", "Ranking", &body))
+}
+
+/// Those of a `header` of axes and then columns, and how many are axes.
+fn headings(scenario: &Scenario, header: &[&str]) -> (Vec<Heading>, usize) {
+    let axis = |name: &str| scenario.grid().columns().find(|axis| axis.name == name);
+    let mut headings: Vec<Heading> = header
+        .iter()
+        .map_while(|name| Some(Heading::new(name, Cells::numbers_if(axis(name)?.is_numeric()))))
+        .collect();
+    let labels = headings.len();
+    let of_words = scenario.columns().plain().filter(|column| !column.about.ty.is_number());
+    let of_words: Vec<&str> = of_words.map(|column| column.name.as_str()).collect();
+    let of_column = |name: &&str| Heading::new(name, Cells::numbers_if(!of_words.contains(name)));
+    headings.extend(header[labels..].iter().map(of_column));
+    (headings, labels)
 }

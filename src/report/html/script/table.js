@@ -1,51 +1,179 @@
-// The table, which sorts.
+// Tables that sort, filter and save.
 
-import { dataOf, find } from "./dom.js";
-
-const ROWS_AT_ONCE = 200;
+import { sortedRows } from "./cells.js";
+import { csvOf } from "./csv.js";
+import { dataOf, find, make } from "./dom.js";
+import { filteredRows } from "./filter.js";
+import { keepLabelsPinned } from "./pins.js";
+import { save } from "./save.js";
 
 /**
- * The number in a cell such as `12.5%`, `<0.01%` or `∞`; NaN for text.
- * @type {(cell: string) => number}
+ * @typedef {{ file: string, total: number, rest: string[] }} TableData
+ *
+ * @typedef {object} TableChoice What the reader has done with a table.
+ * @property {string} filter
+ * @property {import("./cells.js").Order} [order]
+ * @property {number} moreRows Past those that show at first.
+ * @property {{ left: number, top: number }} [scroll]
  */
-const numberIn = (cell) => {
-  if (["baseline", "tied", "too close to call"].includes(cell)) return 0;
-  const nudge = { "<": -1e-9, ">": 1e-9 }[cell[0]] ?? 0;
-  return Number.parseFloat(cell.replace(/^[<>]/, "").replace("∞", "Infinity")) + nudge;
+
+const MORE_ROWS = 200;
+/** A table of no more rows than this is read at a glance, and gets no filter. */
+const FEW_ROWS = 3;
+
+/** @type {Map<string, TableChoice>} */
+const tableChoices = new Map();
+/**
+ * The name of the table whose filter had the focus last, if nothing else has had it since.
+ * @type {string | undefined}
+ */
+let tableTypedIn;
+
+for (const type of ["focusin", "pointerdown"]) {
+  document.addEventListener(type, ({ target }) => {
+    const isFilter = target instanceof HTMLInputElement;
+    tableTypedIn = (isFilter && target.closest(".table")?.getAttribute("data-name")) || undefined;
+  });
+}
+
+/** @type {(counts: { shown: number, matching: number, held: number, total: number }, filter: string) => string} */
+const rowCount = (counts, filter) => {
+  const { shown, matching, held, total } = counts;
+  /** @type {(count: number) => string} */
+  const grouped = (count) => count.toLocaleString("en");
+  if (!filter) return shown < total ? `Showing ${grouped(shown)} of ${grouped(total)} rows.` : "";
+  const among = held < total ? `the ${grouped(held)} rows on this page` : `${grouped(held)} rows`;
+  return [
+    `${grouped(matching)} of ${among} ${matching === 1 ? "matches" : "match"} “${filter}”.`,
+    held < total ? ` There are ${grouped(total)} in all.` : "",
+    shown < matching ? ` Showing ${grouped(shown)}.` : "",
+  ].join("");
+};
+
+/** @type {(row: import("./cells.js").Row, columns: import("./cells.js").Column[]) => HTMLElement} */
+const rowElement = (row, columns) => {
+  const cells = columns.map(({ isLabel, holdsNames }, at) => {
+    const className = holdsNames ? "name" : "";
+    return isLabel ? make("th", { className, scope: "row" }, row[at]) : make("td", { className }, row[at]);
+  });
+  return make("tr", {}, ...cells);
+};
+
+/**
+ * Up, then down, then as it was.
+ * @type {(order: import("./cells.js").Order | undefined, column: string) => import("./cells.js").Order | undefined}
+ */
+const nextOrder = (order, column) => {
+  if (order?.column !== column) return { column, isDescending: false };
+  return order.isDescending ? undefined : { column, isDescending: true };
+};
+
+/** @type {(columns: import("./cells.js").Column[], firstRow: Element | null) => string} */
+const filterHint = (columns, firstRow) => {
+  const at = columns.findIndex(({ isLabel, holdsNames }) => !isLabel && !holdsNames);
+  if (at < 0) return "Filter by name";
+  const isShare = firstRow?.children[at].textContent?.endsWith("%");
+  return `Filter: a name, or ${columns[at].name} > ${isShare ? "50%" : "5"}`;
+};
+
+/** @type {(element: HTMLElement) => void} */
+const enlivenTable = (element) => {
+  const name = element.dataset.name ?? "";
+  const choice = tableChoices.get(name) ?? { filter: "", moreRows: 0 };
+  tableChoices.set(name, choice);
+  const [box, body, count] = [".scroll", "tbody", ".count"].map((part) => find(part, element));
+  const headings = [...element.querySelectorAll("thead th")];
+  const columns = headings.map(({ textContent, classList }) => ({
+    name: textContent ?? "",
+    isLabel: classList.contains("label"),
+    holdsNames: classList.contains("name"),
+  }));
+  const firstRows = [...body.children];
+
+  /** @type {(TableData & { rows: import("./cells.js").Row[] }) | undefined} */
+  let parsed;
+  const contents = () => {
+    if (parsed) return parsed;
+    const data = /** @type {TableData} */ (dataOf(element));
+    const first = firstRows.map((row) => [...row.children].map((cell) => cell.textContent ?? ""));
+    parsed = { ...data, rows: [...first, ...data.rest.map((row) => row.split("\t"))] };
+    return parsed;
+  };
+  const chosen = () => {
+    const { rows, advice } = filteredRows(contents().rows, columns, choice.filter);
+    return { rows: sortedRows(rows, columns, choice.order), advice };
+  };
+
+  const redraw = () => {
+    const { rows, advice } = chosen();
+    const shown = rows.slice(0, firstRows.length + choice.moreRows);
+    body.replaceChildren(...shown.map((row) => rowElement(row, columns)));
+    const { rows: held, total } = contents();
+    const counts = { shown: shown.length, matching: rows.length, held: held.length, total };
+    count.textContent = `${rowCount(counts, choice.filter.trim())} ${advice}`.trim();
+    more.hidden = shown.length === rows.length;
+    headings.forEach((heading, at) => {
+      const direction = choice.order?.isDescending ? "descending" : "ascending";
+      heading.ariaSort = columns[at].name === choice.order?.column ? direction : null;
+    });
+  };
+  const redrawFromTop = () => {
+    choice.moreRows = 0;
+    redraw();
+    box.scrollTop = 0;
+  };
+
+  headings.forEach((heading, at) => {
+    const onclick = () => {
+      choice.order = nextOrder(choice.order, columns[at].name);
+      redrawFromTop();
+    };
+    heading.replaceChildren(make("button", { type: "button", onclick }, columns[at].name));
+  });
+  const filter = make("input", {
+    type: "search",
+    className: "tool",
+    ariaLabel: `Filter ${name}`,
+    placeholder: filterHint(columns, body.firstElementChild),
+    spellcheck: false,
+    value: choice.filter,
+    hidden: firstRows.length <= FEW_ROWS && !choice.filter,
+  });
+  filter.addEventListener("input", () => {
+    choice.filter = filter.value;
+    redrawFromTop();
+  });
+  const title = "The rows that match, in this order, rounded as they are here";
+  const saver = make("button", { type: "button", className: "tool", title }, "Save as CSV");
+  saver.addEventListener("click", () => {
+    save(new Blob([csvOf(chosen().rows, columns)], { type: "text/csv" }), contents().file);
+  });
+  const more = make("button", { type: "button", className: "tool scripted" }, "Show more rows");
+  more.hidden = !count.textContent;
+  more.addEventListener("click", () => {
+    choice.moreRows += MORE_ROWS;
+    redraw();
+    if (more.hidden) box.focus({ preventScroll: true });
+  });
+  box.addEventListener("scroll", () => {
+    choice.scroll = { left: box.scrollLeft, top: box.scrollTop };
+  });
+  box.before(make("div", { className: "table-tools scripted" }, filter, saver));
+  count.after(more);
+
+  if (choice.filter || choice.order || choice.moreRows) redraw();
+  if (choice.scroll) box.scrollTo(choice.scroll);
+  if (tableTypedIn === name && document.activeElement === document.body) filter.focus({ preventScroll: true });
 };
 
 /** @type {(report: HTMLElement) => void} */
 export const enlivenTables = (report) => {
-  const table = /** @type {HTMLTableElement} */ (find("#results", report));
-  const more = find("#more", report);
-  let rows = /** @type {string[]} */ (dataOf(find("#table", report))).map((row) => row.split("\t"));
-  const body = table.tBodies[0];
-  const addRows = () => {
-    for (const cells of rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE)) {
-      const row = body.insertRow();
-      for (const cell of cells) row.insertCell().textContent = cell;
-    }
-    more.hidden = body.rows.length === rows.length;
-  };
-  const collator = new Intl.Collator("en", { numeric: true });
-  const headings = [...table.querySelectorAll("th")];
-  headings.forEach((heading, column) => {
-    heading.addEventListener("click", () => {
-      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      for (const other of headings) other.removeAttribute("aria-sort");
-      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      rows = rows
-        .map((cells) => ({ cells, number: numberIn(cells[column]) }))
-        .sort(
-          (a, b) =>
-            Number(Number.isNaN(a.number)) - Number(Number.isNaN(b.number)) ||
-            sign * (a.number - b.number || collator.compare(a.cells[column], b.cells[column])),
-        )
-        .map(({ cells }) => cells);
-      body.replaceChildren();
-      addRows();
-    });
-  });
-  more.addEventListener("click", addRows);
-  addRows();
+  const tables = /** @type {HTMLElement[]} */ ([...report.querySelectorAll(".table")]);
+  tables.forEach(enlivenTable);
+  keepLabelsPinned(tables);
+};
+
+export const forgetTables = () => {
+  tableChoices.clear();
+  tableTypedIn = undefined;
 };

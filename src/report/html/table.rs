@@ -1,0 +1,147 @@
+//! Any table on the page. Its first rows are HTML, and `table.js` adds the others from data.
+
+use maud::{Markup, html};
+use serde::Serialize;
+
+use super::assets;
+use crate::error::printable;
+use crate::number::grouped;
+
+/// Few, since a live page lays them out anew at each change.
+const ROWS_IN_HTML: usize = 60;
+/// With so many rows a table fills its box, so its height is known before it is laid out.
+const ROWS_TO_FILL: usize = 40;
+/// About what the space around a cell comes to in print, in characters.
+const CELL_PADDING: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cells {
+    Names,
+    Numbers,
+}
+
+impl Cells {
+    pub fn numbers_if(are_numbers: bool) -> Self {
+        if are_numbers { Self::Numbers } else { Self::Names }
+    }
+
+    fn class(self) -> Option<&'static str> {
+        (self == Self::Names).then_some("name")
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Heading {
+    pub name: String,
+    pub cells: Cells,
+}
+
+impl Heading {
+    pub fn new(name: &str, cells: Cells) -> Self {
+        Self { name: name.into(), cells }
+    }
+}
+
+#[derive(PartialEq)]
+pub(super) struct PageTable {
+    pub headings: Vec<Heading>,
+    /// So many of the first columns say which row it is.
+    pub labels: usize,
+    /// Each with its cells joined by tabs.
+    pub rows: Vec<String>,
+    /// With those that there is no room for.
+    pub total: usize,
+}
+
+/// What `table.js` reads.
+#[derive(Serialize)]
+struct TableData<'a> {
+    file: String,
+    total: usize,
+    /// Those after the ones in the HTML.
+    rest: &'a [String],
+}
+
+impl PageTable {
+    /// With as many of the first of `rows` as fit in so many `bytes`.
+    pub fn new(
+        headings: Vec<Heading>,
+        labels: usize,
+        rows: impl ExactSizeIterator<Item = Vec<String>>,
+        bytes: usize,
+    ) -> Self {
+        let mut table = Self { headings, labels, rows: Vec::new(), total: rows.len() };
+        let mut used = 0;
+        for cells in rows {
+            let row = cells.iter().map(|cell| printable(cell)).collect::<Vec<_>>().join("\t");
+            used += table.bytes_of(&row);
+            if used > bytes {
+                break;
+            }
+            table.rows.push(row);
+        }
+        table
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rows.iter().map(|row| self.bytes_of(row)).sum()
+    }
+
+    /// As JSON, in which a tab takes two.
+    fn bytes_of(&self, row: &str) -> usize {
+        row.len() + self.headings.len() + 2
+    }
+
+    /// No other table on the page may have this `name`. It is saved under that and the `scenario`'s.
+    pub fn markup(&self, scenario: &str, name: &str) -> Markup {
+        let (first, rest) = self.rows.split_at(self.rows.len().min(ROWS_IN_HTML));
+        let data = TableData { file: format!("{scenario}-{name}.csv"), total: self.total, rest };
+        let style = format!("--characters:{}", self.characters(first));
+        html! {
+            div.table data-name=(name) {
+                div.scroll.long[first.len() >= ROWS_TO_FILL] role="region" aria-label=(name) tabindex="0" {
+                    table style=(style) {
+                        thead { tr {
+                            @for (position, Heading { name, cells }) in self.headings.iter().enumerate() {
+                                th.label[position < self.labels].name[*cells == Cells::Names] scope="col" { (printable(name)) }
+                            }
+                        } }
+                        tbody { @for row in first { (self.row(row)) } }
+                    }
+                }
+                p.count.muted role="status" {
+                    @if first.len() < self.total {
+                        "Showing " (first.len()) " of " (grouped(self.total as u64)) " rows."
+                    }
+                }
+                (assets::data(&data))
+            }
+        }
+    }
+
+    fn row(&self, row: &str) -> Markup {
+        html! {
+            tr {
+                @for (position, (cell, heading)) in row.split('\t').zip(&self.headings).enumerate() {
+                    @if position < self.labels {
+                        th class=[heading.cells.class()] scope="row" { (cell) }
+                    } @else {
+                        td class=[heading.cells.class()] { (cell) }
+                    }
+                }
+            }
+        }
+    }
+
+    /// About how wide it is, so that print can choose a size of type that fits.
+    fn characters(&self, rows: &[String]) -> usize {
+        let width = |text: &str| text.chars().count() + CELL_PADDING;
+        let mut widths: Vec<usize> = self.headings.iter().map(|heading| width(&heading.name)).collect();
+        for row in rows {
+            for (widest, cell) in widths.iter_mut().zip(row.split('\t')) {
+                *widest = width(cell).max(*widest);
+            }
+        }
+        widths.iter().sum()
+    }
+}
