@@ -133,6 +133,11 @@ impl Axis {
         }
     }
 
+    /// All that its first step sets, even if the steps are not listed.
+    pub fn first_assignments(&self) -> Vec<Assignment> {
+        self.with_steps(0..1).assignments(0).to_vec()
+    }
+
     /// Those of all its steps.
     pub(super) fn all_assignments(&self) -> impl Iterator<Item = &Assignment> {
         let distinct = if matches!(self.steps, AxisSteps::Labelled(_)) { self.len() } else { 1 };

@@ -146,7 +146,7 @@ impl Grid {
     }
 
     /// For each stat, the axes along which its value may change.
-    pub(super) fn axes_of_stats(&self) -> List<StatId, AxisSet> {
+    pub fn axes_of_stats(&self) -> List<StatId, AxisSet> {
         let mut axes: List<StatId, AxisSet> = filled(AxisSet::new(), self.stats.len());
         for (id, axis) in self.axes.iter_enumerated() {
             axis.own_or_parts().iter().flat_map(Axis::stats).for_each(|stat| _ = axes[stat].insert(id));
@@ -205,6 +205,11 @@ impl Grid {
             Given::Formula(formula) => Some(&**formula),
             Given::Value(..) | Given::Share(_) => None,
         })
+    }
+
+    /// Those that have a formula or a share of points anywhere.
+    pub fn stats_with_formulas(&self) -> &[StatId] {
+        &self.formula_order
     }
 
     pub fn has_formulas(&self) -> bool {

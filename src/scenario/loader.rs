@@ -11,9 +11,9 @@ use super::questions::Reader;
 use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
 use super::steps::Coverage;
-use super::table::{self, Shelf};
+use super::table::{self, Shelf, SweptTable};
 use super::tuning::Dial;
-use super::{Overrides, RulesFile, Scenario, effort, overrides, resolve, sides, spend};
+use super::{Overrides, RulesFile, Scenario, Sources, effort, overrides, resolve, sides, spend};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
 use crate::rules::Formula;
@@ -61,7 +61,7 @@ impl Loader<'_> {
         kin: &mut Kin,
         first: Option<&Scenario>,
     ) -> Result<Scenario> {
-        let RulesFile { rules, mut warnings, .. } = rules;
+        let RulesFile { rules, source, mut warnings } = rules;
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
         stats.patched = kin.patched.clone();
@@ -97,13 +97,18 @@ impl Loader<'_> {
         let name = text_of(self.path.file_stem());
         let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
         let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
+        let sources = Sources {
+            rules_text: source.into(),
+            swept: sections.tables.iter().map(SweptTable::swept_rows).collect(),
+            ..patch.sources(document, rules_name, &rules)?
+        };
         Ok(Scenario {
             name,
             title,
             file_name: text_of(self.path.file_name()),
             files: self.files.on_disk(self.path),
             document: document.clone(),
-            sources: patch.sources(document, rules_name, &rules)?,
+            sources,
             rules,
             method: effort::method(document)?,
             effort: effort::effort(document, self.overrides)?,

@@ -35,7 +35,7 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, Given};
+pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
 pub(crate) use columns::{Column, Columns};
 pub(crate) use effort::Effort;
 pub use effort::Method;
@@ -53,6 +53,7 @@ pub(crate) use questions::{
 };
 pub(crate) use rules_file::RulesFile;
 pub use stat_info::{StatInfo, StatType};
+pub(crate) use table::FieldsRead;
 pub(crate) use tuning::{Aim, Tuning, TuningRequest};
 
 use crate::error::{Error, Result};

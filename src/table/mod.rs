@@ -36,6 +36,8 @@ pub(crate) struct Table {
     rows: Keys,
     /// An int finds its row here if no label is a number, as in `roll,name,damage`.
     first_column: Keys,
+    /// That column, unless it is ignored.
+    first_field: Option<FieldId>,
     /// The fields that label nothing, which a second key finds by their headers.
     value_fields: Vec<FieldId>,
     headers: Keys,
@@ -114,6 +116,7 @@ impl Table {
             name: name.into(),
             rows: by_label,
             first_column,
+            first_field: fields.first_key().filter(|_| !ignored.contains(&0)),
             headers: Keys::new(name, "column", headers.collect(), notation, lexicon),
             fields,
             labels,

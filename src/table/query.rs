@@ -86,6 +86,19 @@ impl CellQuery {
         }
     }
 
+    /// Those that it may read, and the first column if it finds its row by that.
+    pub fn fields_read(&self) -> Vec<FieldId> {
+        let table = &self.table;
+        let mut fields = match self.fields {
+            Fields::One(field) => vec![field],
+            Fields::ByKey(_) => table.value_fields.clone(),
+        };
+        if table.goes_by_first_column(self.row) {
+            fields.extend(table.first_field);
+        }
+        fields
+    }
+
     /// A column of dice, or an empty one, is then no longer taken for text.
     pub fn summed(mut self) -> Self {
         let is_empty = |field: &Field| !field.cells.keys().any(|row| field.has(row));

@@ -17,8 +17,10 @@ pub(super) use patched::Patched;
 pub(super) use review::review_inputs;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::document::{Entry, Item};
+use super::table::SweptRows;
 use crate::error::{Error, Result};
 use crate::limits::PATCHES;
 use crate::rules::Rules;
@@ -42,9 +44,13 @@ pub(crate) struct Sources {
     pub builds: Vec<String>,
     /// The file's name, without its folder.
     pub rules: String,
+    /// In the rules language: the file itself, or a config's translation, which has none of its secrets.
+    pub rules_text: Arc<str>,
     pub has_own_rules: bool,
     /// The build's own, each with its file or else the keys that it changes.
     pub tables: Vec<(String, String)>,
+    /// For each sweep of a table.
+    pub swept: Arc<[SweptRows]>,
     /// It enters the seeds, so that samples of other rules are independent even where the inputs are the same.
     /// It is 0 for the scenario's own rules with the tables that it gives them.
     pub salt: u64,
@@ -139,6 +145,7 @@ impl<'d> Patch<'d> {
             has_own_rules: self.own_rules().is_some(),
             salt: differences.map(hash_text).fold(0, mix),
             tables,
+            ..Sources::default()
         })
     }
 }

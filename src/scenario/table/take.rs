@@ -44,6 +44,10 @@ impl Take {
         Ok(Self { row_stats, stock: stock.collect::<Result<_>>()?, stock_field, place: item.place.clone() })
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.row_stats.len()
+    }
+
     /// From now on a formula reads each column's sum. Until then it read one row, as the table's `where` must.
     pub(super) fn sum_columns(&self, names: &RowNames, stats: &mut Stats) -> Result<()> {
         for (id, field) in names.table.fields.iter_enumerated() {

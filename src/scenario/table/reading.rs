@@ -1,0 +1,73 @@
+//! Which of the tables' rows and columns a scenario's results rest on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::SweptTable;
+use crate::rules::Formula;
+use crate::rules::tree::{Expr, walk_statements};
+use crate::scenario::Scenario;
+use crate::table::{FieldId, KeyKind, RowId, Table};
+
+/// What a sweep has of its table.
+#[derive(Clone)]
+pub(crate) struct SweptRows {
+    pub table: Arc<Table>,
+    /// With their labels. Unless several are taken at once, there is one for each step.
+    pub rows: Vec<(RowId, String)>,
+    /// How many make a step, with `take`.
+    pub taken: Option<usize>,
+    pub stock: Option<FieldId>,
+    /// Its `where`.
+    pub condition: Option<Formula>,
+}
+
+/// The columns of one table that formulas or rules read.
+pub(crate) struct FieldsRead {
+    pub table: Arc<Table>,
+    /// In the row that a sweep is at.
+    pub swept: BTreeSet<FieldId>,
+    /// In a row that is found by its key.
+    pub looked_up: BTreeSet<FieldId>,
+}
+
+impl SweptTable {
+    pub(in crate::scenario) fn swept_rows(&self) -> SweptRows {
+        SweptRows {
+            table: self.names.table.clone(),
+            rows: self.rows.iter().map(|&row| (row, self.label(row))).collect(),
+            taken: self.take.as_ref().map(|take| take.count()),
+            stock: self.take.as_ref().and_then(|take| take.stock_field),
+            condition: self.condition.clone(),
+        }
+    }
+}
+
+impl Scenario {
+    /// By this edition. A column that only sets a stat is not among them.
+    pub(crate) fn fields_read(&self) -> Vec<FieldsRead> {
+        let mut tables: IndexMap<*const Table, FieldsRead> = IndexMap::new();
+        let mut note = |expr: &Expr| {
+            for cell in expr.queries().into_iter().filter_map(|query| query.cell()) {
+                let read = tables.entry(Arc::as_ptr(&cell.table)).or_insert_with(|| FieldsRead {
+                    table: cell.table.clone(),
+                    swept: BTreeSet::new(),
+                    looked_up: BTreeSet::new(),
+                });
+                let fields =
+                    if cell.row == KeyKind::Position { &mut read.swept } else { &mut read.looked_up };
+                fields.extend(cell.fields_read());
+            }
+        };
+        let conditions = self.sources.swept.iter().flat_map(|swept| &swept.condition);
+        for formula in self.grid.formulas().chain(&self.questions.formulas).chain(conditions) {
+            note(&formula.expr);
+        }
+        for body in self.rules.functions.iter().map(|function| &function.body).chain([&self.rules.body]) {
+            walk_statements(body, &mut |expr, _| note(expr));
+        }
+        tables.into_values().collect()
+    }
+}
