@@ -29,6 +29,7 @@ mod lookups;
 mod manual;
 mod moddamage;
 mod mutations;
+mod page_inputs;
 mod patch_tables;
 mod patches;
 mod percent;

@@ -1,5 +1,6 @@
 //! Builds with tables of their own.
 
+use crate::page_inputs::rows;
 use crate::sandbox::{Sandbox, Table, assert_exact};
 
 /// Every attack deals the weapon's power, times the bonus, less armour.
@@ -68,7 +69,11 @@ fn swept_rows_are_matched_by_label_whatever_the_order_of_rows_and_columns() {
     assert_exact(&results.numbers("damage"), &[9.0, 7.0, 8.0, 2.0]);
     assert_exact(&results.numbers("soak"), &[0.0, 3.0, 0.0, 8.0]);
     let page = sandbox.read("reports/x/index.html");
-    assert!(page.contains("tables.mob = m2.csv") && page.contains("<dt>mob in new</dt>"), "{page}");
+    assert!(rows(&page, "Each build")[2].starts_with("new|m2.csv|"));
+    assert_eq!(
+        rows(&page, "Each mob in new"),
+        ["mob|level|armour|defender.armour", "Rat|6|2|2", "Ogre|4|8|8"]
+    );
     assert_exact(&sandbox.results("--set build=new").numbers("damage"), &[2.0, 10.0, 8.0]);
 }
 

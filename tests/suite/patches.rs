@@ -1,5 +1,6 @@
 //! Builds with rules of their own.
 
+use crate::page_inputs::rows;
 use crate::sandbox::{Sandbox, Table, assert_exact};
 
 /// Hits on `aim` of a d10's faces, for `power`.
@@ -192,8 +193,8 @@ fn the_report_names_each_builds_rules_and_defaults() {
     let sandbox = patched("", "");
     sandbox.run("run x.toml --format html,json").exits(0).prints("x.rules and new.rules rules");
     let page = sandbox.read("reports/x/index.html");
+    assert!(rows(&page, "Each build")[2].starts_with("new|new.rules|"));
     for part in [
-        "rules = new.rules",
         "<dt>attacker.power</dt><dd><strong>old: </strong>4<br><strong>new: </strong>6</dd>",
         "<dt>attacker.aim</dt><dd>5</dd>",
     ] {

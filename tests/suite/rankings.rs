@@ -1,6 +1,7 @@
 //! `[compare]`'s `where`, `ranking.csv` and `crossings.csv`.
 
 use crate::aggregates::{RULES, game};
+use crate::page_inputs::rows;
 use crate::sandbox::{Sandbox, assert_exact};
 
 const CLASSES: &str = "[compare]\nby = 'mean(damage over monster)'\nacross = ['class']\n";
@@ -14,7 +15,7 @@ fn ranking_csv_lists_the_contenders_from_the_best_down() {
     assert_eq!(table.texts("class"), ["Mage", "Knight", "Rogue"]);
     assert_exact(&table.numbers("value"), &[9.0, 6.5, 5.5]);
     assert_eq!(table.texts("proven"), ["true"; 3]);
-    assert!(sandbox.read("reports/x/index.html").contains("<td>Knight</td><td>6.5</td><td>2</td>"));
+    assert!(rows(&sandbox.read("reports/x/index.html"), "ranking")[2].starts_with("Knight|6.5|2|"));
 
     sandbox.results("--method sample");
     let table = sandbox.table("ranking");

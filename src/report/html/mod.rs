@@ -6,7 +6,9 @@ mod fight;
 mod figures;
 mod gallery;
 mod inputs;
+mod key;
 mod pack;
+mod rules;
 mod table;
 mod tables;
 mod viewpoint;
@@ -74,8 +76,10 @@ fn report(results: &Results<'_>, charts: &[Chart], viewpoint: &Viewpoint) -> Mar
         Some(Section { id: "charts", title: "Charts", markup: figures::section(charts, viewpoint) }),
         tables::ranking_section(results),
         Some(tables::section(results)),
+        Some(key::section(results)),
         scenario.fight().map(|plan| fight::section(scenario, &plan.terms)),
-        Some(Section { id: "inputs", title: "Inputs", markup: inputs::section(results.given_scenario()) }),
+        inputs::section(results.given_scenario()),
+        Some(rules::section(results.given_scenario())),
         Some(making_section(results)),
     ];
     let sections: Vec<Section> = sections.into_iter().flatten().collect();

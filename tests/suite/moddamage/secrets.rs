@@ -78,3 +78,13 @@ fn the_password_is_never_printed() {
         assert!(searched.contains(file), "no `{file}` in {searched:?}");
     }
 }
+
+#[test]
+fn the_page_has_a_configs_translation_and_not_the_config() {
+    let sandbox = with_config("server-password: hunter2\n# Ask Sam first.\nDamage: '+1234'");
+    sandbox.run("run x.toml --format html").exits(0);
+    let page = sandbox.read("reports/x/index.html");
+    let rules = page.split("<section id=\"rules\">").nth(1).unwrap().split("</section>").next().unwrap();
+    assert!(rules.contains("outcomes ") && rules.contains("1234"), "{rules}");
+    assert!(!page.contains("hunter2") && !page.contains("Ask Sam"));
+}

@@ -1,0 +1,84 @@
+//! The tables of inputs, which share one budget of bytes.
+
+use maud::{Markup, html};
+
+use crate::number::{counted, grouped};
+use crate::report::html::table::{Heading, PageTable};
+use crate::report::words::listed;
+use crate::scenario::Scenario;
+
+const BYTES_OF_ONE: usize = 1_000_000;
+const BYTES_OF_ALL: usize = 2_000_000;
+/// A longer table is folded away.
+const MOST_ROWS_OPEN: usize = 12;
+
+/// A table of inputs whose rows are yet to be made, since there may be no room for most.
+pub(super) struct Draft<Rows> {
+    pub title: String,
+    pub note: Option<&'static str>,
+    pub headings: Vec<Heading>,
+    pub labels: usize,
+    pub rows: Rows,
+}
+
+struct Entry {
+    title: String,
+    note: Option<&'static str>,
+    table: PageTable,
+    /// Those that it holds for.
+    builds: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Shelf {
+    entries: Vec<Entry>,
+    bytes: usize,
+}
+
+impl Shelf {
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// One that holds for these `builds`, or with none for all. Editions that agree in a table share it.
+    pub fn add(&mut self, builds: &[String], draft: Draft<impl ExactSizeIterator<Item = Vec<String>>>) {
+        let Draft { title, note, headings, labels, rows } = draft;
+        if headings.len() == labels && rows.len() <= MOST_ROWS_OPEN {
+            return;
+        }
+        let room = BYTES_OF_ONE.min(BYTES_OF_ALL - self.bytes);
+        let table = PageTable::new(headings, labels, rows, room);
+        // Two that are cut short may differ further down.
+        let is_whole = table.rows.len() == table.total;
+        match self.entries.iter_mut().find(|entry| is_whole && entry.title == title && entry.table == table) {
+            Some(same) => same.builds.extend_from_slice(builds),
+            None => {
+                self.bytes += table.bytes();
+                self.entries.push(Entry { title, note, table, builds: builds.to_vec() });
+            }
+        }
+    }
+
+    pub fn markup(&self, scenario: &Scenario) -> Markup {
+        html! { @for entry in &self.entries { (entry.markup(scenario)) } }
+    }
+}
+
+impl Entry {
+    fn markup(&self, scenario: &Scenario) -> Markup {
+        let Self { title, note, table, builds } = self;
+        let all_builds: usize = scenario.editions().map(|edition| edition.sources().builds.len()).sum();
+        let is_for_all = builds.is_empty() || builds.len() == all_builds;
+        let name = if is_for_all { title.clone() } else { format!("{title} in {}", listed(builds.clone())) };
+        html! {
+            details.fold data-name=(name) open[table.total <= MOST_ROWS_OPEN] {
+                summary { (name) " " span.muted { (counted(table.total, "row")) } }
+                @if let Some(note) = note { p.muted { (note) } }
+                @if table.rows.len() < table.total {
+                    p.muted { "This page has room for the first " (grouped(table.rows.len() as u64)) "." }
+                }
+                (table.markup(scenario.name(), &name))
+            }
+        }
+    }
+}

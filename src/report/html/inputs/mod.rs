@@ -1,0 +1,139 @@
+//! The page's account of the inputs: what is swept, what is set, what is looked up, and what is left at its default.
+
+mod budget;
+mod sheets;
+mod stats;
+
+use indexmap::IndexMap;
+use maud::{Markup, html};
+
+use super::contents::Section;
+use crate::number::counted;
+use crate::report::words::listed;
+use crate::rules::StatId;
+use crate::rules::fight::Side;
+use crate::scenario::{Assignment, Axis, AxisKind, Given, Scenario};
+use budget::Shelf;
+use stats::Reach;
+
+/// An axis with more steps is given by its ends.
+const MOST_STEPS: usize = 12;
+
+pub(super) fn section(scenario: &Scenario) -> Option<Section> {
+    let grid = scenario.grid();
+    let reach = Reach::of(scenario);
+    let mut defaults = defaults(scenario);
+    // The fighters have a section of their own.
+    let is_listed = |name: &str| scenario.fight().is_none() || Side::of_stat(name).is_none();
+    defaults.retain(|(name, _)| is_listed(name));
+    let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
+
+    let mut shelf = Shelf::default();
+    stats::add_builds(&mut shelf, &reach);
+    sheets::add_swept(&mut shelf, &reach);
+    stats::add_worked_out(&mut shelf, &reach);
+    sheets::add_looked_up(&mut shelf, scenario);
+
+    if defaults.is_empty() && fixed.is_empty() && grid.axes.is_empty() && shelf.is_empty() {
+        return None;
+    }
+    let body = html! {
+        dl {
+            @for axis in grid.columns() { dt { (axis.name) } dd { (steps(scenario, axis)) } }
+            @for (name, written) in fixed {
+                dt { (name) }
+                dd { (written) @if let Some(value) = reach.constant(name) { span.muted { " = " (value) } } }
+            }
+        }
+        (shelf.markup(scenario))
+        @if !defaults.is_empty() {
+            details.fold data-name="defaults" {
+                summary { "Inputs left at their defaults" }
+                dl { @for (name, default) in defaults { dt { (name) } dd { (default) } } }
+            }
+        }
+    };
+    Some(Section::new("inputs", "Inputs", &body))
+}
+
+/// What is said of each edition: once if it is the same for all, and else after the names of their builds.
+pub(super) fn by_build<'a>(said: impl Iterator<Item = (&'a Scenario, Markup)>) -> Markup {
+    let mut builds: IndexMap<String, (Markup, Vec<String>)> = IndexMap::new();
+    for (edition, markup) in said {
+        let (_, names) = builds.entry(markup.0.clone()).or_insert((markup, Vec::new()));
+        names.extend(edition.sources().builds.iter().cloned());
+    }
+    let differs = builds.len() > 1;
+    html! {
+        @for (position, (markup, names)) in builds.into_values().enumerate() {
+            @if position > 0 { br; }
+            @if differs { strong { (listed(names)) ": " } }
+            (markup)
+        }
+    }
+}
+
+pub(super) fn not_in_rules() -> Markup {
+    html! { span.muted { "not in its rules" } }
+}
+
+/// Each input that some build leaves at its default, with what the rules say of it.
+fn defaults(scenario: &Scenario) -> Vec<(&str, Markup)> {
+    let editions: Vec<_> = scenario.editions().map(|edition| (edition, edition.grid().stats_set())).collect();
+    let default = |stat: StatId| {
+        let mut is_left = false;
+        let said = by_build(editions.iter().map(|(edition, set)| {
+            let markup = match &edition.rules().inputs[stat] {
+                input if input.is_borrowed => not_in_rules(),
+                _ if set.contains(&stat) => html! { span.muted { "set above" } },
+                input => {
+                    is_left = true;
+                    html! { (input.default_text) }
+                }
+            };
+            (*edition, markup)
+        }));
+        let input = &scenario.rules().inputs[stat];
+        let said = html! { (said) @if !input.doc.is_empty() { " " span.doc { (input.doc) } } };
+        is_left.then_some((input.name.as_str(), said))
+    };
+    scenario.rules().inputs.keys().filter_map(default).collect()
+}
+
+fn steps(scenario: &Scenario, axis: &Axis) -> Markup {
+    let swept = scenario.sources().swept.iter().find(|swept| swept.table.name == axis.name);
+    let taken = swept.and_then(|swept| Some((swept.taken?, swept.rows.len())));
+    html! {
+        @if let Some((taken, rows)) = taken {
+            (taken) " of " (counted(rows, "row")) ", added up: " (counted(axis.len(), "set"))
+        } @else if axis.len() <= MOST_STEPS {
+            ((0..axis.len()).map(|step| axis.label(step)).collect::<Vec<_>>().join(", "))
+        } @else if axis.is_numeric() || axis.kind == AxisKind::Spend {
+            @let [first, last] = axis.ends();
+            (axis.label(first)) " to " (axis.label(last)) ", " (counted(axis.len(), "step"))
+        } @else {
+            (counted(axis.len(), if axis.kind == AxisKind::Table { "row" } else { "step" }))
+        }
+        @if let Some(condition) = swept.and_then(|swept| swept.condition.as_ref()) {
+            br; span.muted { "where " code { (condition.text) } }
+        }
+        @if axis.kind == AxisKind::Spend || taken.is_some() { (shared_out(scenario, axis)) }
+    }
+}
+
+/// The stats that each step of a `take` or a `spend` goes to.
+fn shared_out(scenario: &Scenario, axis: &Axis) -> Markup {
+    let (mut spent_on, mut sums) = (Vec::new(), Vec::new());
+    for Assignment { stat, given } in axis.first_assignments() {
+        let name = &scenario.grid().stats[stat].name;
+        match given {
+            Given::Share(_) => spent_on.push(name.as_str()),
+            Given::Formula(formula) => sums.push(format!("{name} = {}", formula.text)),
+            Given::Value(..) => {}
+        }
+    }
+    html! {
+        @if !spent_on.is_empty() { br; span.muted { "added to " (spent_on.join(" + ")) } }
+        @if !sums.is_empty() { br; span.muted { (sums.join(", ")) } }
+    }
+}

@@ -1,0 +1,207 @@
+//! What the stats are in each build and at each step, and what their formulas come to.
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::budget::{Draft, Shelf};
+use crate::index::List;
+use crate::number::{shortest, significant};
+use crate::report::html::rules::without_folder;
+use crate::report::html::table::{Cells, Heading};
+use crate::report::words::listed;
+use crate::rules::StatId;
+use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given, Scenario};
+use crate::value::{Unit, Value};
+
+/// Formulas that run along more combinations of steps are given only as they are written.
+const MOST_COMBINATIONS: usize = 10_000;
+/// Past these, a formula's digits are only rounding.
+const DIGITS: i32 = 12;
+
+pub(super) const EMPTY_CELLS: &str =
+    "Where a cell is empty, the stat is as it is set elsewhere, or at its default.";
+
+/// The axes along which each stat that can be set may change, in any edition.
+pub(super) struct Reach<'a> {
+    pub scenario: &'a Scenario,
+    axes: IndexMap<StatId, AxisSet>,
+    with_formulas: BTreeSet<StatId>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(scenario: &'a Scenario) -> Self {
+        let mut reach = Self { scenario, axes: IndexMap::new(), with_formulas: BTreeSet::new() };
+        for grid in scenario.editions().map(Scenario::grid) {
+            for (stat, axes) in grid.axes_of_stats().iter_enumerated() {
+                if grid.stats[stat].kind.is_settable() {
+                    reach.axes.entry(stat).or_default().extend(axes);
+                }
+            }
+            reach.with_formulas.extend(grid.stats_with_formulas());
+        }
+        reach
+    }
+
+    /// What a stat's formula comes to, if that is the same at every point.
+    pub fn constant(&self, name: &str) -> Option<String> {
+        let stat = self.scenario.grid().stats.find(name)?;
+        let is_constant = self.with_formulas.contains(&stat) && self.axes.get(&stat)?.is_empty();
+        is_constant.then(|| self.value(stat, 0, &self.values(0)))
+    }
+
+    fn follows_only(&self, stat: StatId, axis: AxisId) -> bool {
+        self.axes.get(&stat).is_some_and(|axes| axes.iter().eq([&axis]))
+    }
+
+    /// `None` at a point with a fault, which only a search may have passed over.
+    fn values(&self, point: usize) -> Option<List<StatId, Value>> {
+        self.scenario.values_at(point, None).ok()
+    }
+
+    fn value(&self, stat: StatId, point: usize, values: &Option<List<StatId, Value>>) -> String {
+        let edition = self.scenario.at(point);
+        let is_borrowed = edition.rules().inputs.get(stat).is_some_and(|input| input.is_borrowed);
+        match values {
+            Some(values) if !is_borrowed => shown(edition, stat, values[stat]),
+            _ => "–".into(),
+        }
+    }
+
+    fn heading(&self, stat: StatId) -> Heading {
+        let stat = &self.scenario.grid().stats[stat];
+        Heading::new(&stat.name, Cells::numbers_if(stat.ty.is_number()))
+    }
+}
+
+fn shown(edition: &Scenario, stat: StatId, value: Value) -> String {
+    let stats = &edition.grid().stats;
+    let text = match value {
+        Value::Float(number) if stats[stat].ty.is_number() => shortest(significant(number, DIGITS)),
+        _ => stats.show(stat, value),
+    };
+    if stats[stat].unit == Unit::Percent { text + "%" } else { text }
+}
+
+pub(super) fn axis_heading(axis: &Axis) -> Heading {
+    Heading::new(&axis.name, Cells::numbers_if(axis.is_numeric()))
+}
+
+/// The stats that the steps of one axis set, and those that follow from that axis alone.
+pub(super) struct StepStats<'a> {
+    reach: &'a Reach<'a>,
+    axis: AxisId,
+    stats: IndexSet<StatId>,
+    /// Those that some step gives a formula.
+    formulas: BTreeSet<StatId>,
+    pub has_gaps: bool,
+}
+
+impl<'a> StepStats<'a> {
+    /// `steps` has what each step sets.
+    pub fn of(
+        reach: &'a Reach<'a>,
+        axis: AxisId,
+        steps: impl Iterator<Item = &'a [Assignment]> + Clone,
+    ) -> Self {
+        let set = steps.clone().flatten().filter(|one| reach.axes.contains_key(&one.stat));
+        let formulas = set.clone().filter(|one| matches!(one.given, Given::Formula(_)));
+        let mut stats: IndexSet<StatId> = set.map(|one| one.stat).collect();
+        let has_gaps = stats.iter().any(|&stat| {
+            !reach.follows_only(stat, axis)
+                && steps.clone().any(|step| step.iter().all(|one| one.stat != stat))
+        });
+        stats.extend(reach.axes.keys().filter(|&&stat| reach.follows_only(stat, axis)));
+        Self { reach, axis, stats, formulas: formulas.map(|one| one.stat).collect(), has_gaps }
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = Heading> {
+        self.stats.iter().map(|&stat| match self.reach.heading(stat) {
+            heading if self.formulas.contains(&stat) => Heading { cells: Cells::Names, ..heading },
+            heading => heading,
+        })
+    }
+
+    pub fn cells(&self, edition: &Scenario, step: usize) -> Vec<String> {
+        let axis = &edition.grid().axes[self.axis];
+        let point = axis.moved(0, step);
+        let values = LazyCell::new(|| self.reach.values(point));
+        let cell = |&stat: &StatId| {
+            let is_known = self.reach.follows_only(stat, self.axis);
+            let value = || self.reach.value(stat, point, &values);
+            match axis.assignments(step).iter().rfind(|one| one.stat == stat).map(|one| &one.given) {
+                Some(Given::Value(_, Some(spelling))) => spelling.to_string(),
+                Some(Given::Value(value, None)) => shown(edition, stat, *value),
+                Some(Given::Formula(formula)) if is_known => format!("{} = {}", formula.text, value()),
+                Some(Given::Formula(formula)) => formula.text.clone(),
+                Some(Given::Share(_)) | None if is_known => value(),
+                Some(Given::Share(_)) | None => String::new(),
+            }
+        };
+        self.stats.iter().map(cell).collect()
+    }
+}
+
+pub(super) fn add_builds(shelf: &mut Shelf, reach: &Reach<'_>) {
+    let scenario = reach.scenario;
+    let Some(id) = scenario.grid().builds() else { return };
+    let axis = &scenario.grid().axes[id];
+    let edition = |step: usize| scenario.at(axis.moved(0, step));
+    let steps = 0..axis.len();
+    let stats =
+        StepStats::of(reach, id, steps.clone().map(|step| edition(step).grid().axes[id].assignments(step)));
+
+    let sources = scenario.editions().map(Scenario::sources);
+    let has_rules = sources.clone().any(|sources| sources.has_own_rules);
+    let tables: IndexSet<&String> =
+        sources.flat_map(|sources| &sources.tables).map(|(name, _)| name).collect();
+    let mut headings = vec![axis_heading(axis)];
+    headings.extend(has_rules.then(|| Heading::new("rules", Cells::Names)));
+    headings.extend(tables.iter().map(|name| Heading::new(&format!("tables.{name}"), Cells::Names)));
+    headings.extend(stats.headings());
+
+    let row = |step: usize| {
+        let sources = edition(step).sources();
+        let own_table = |name: &&String| {
+            let keys =
+                sources.tables.iter().filter(|(own, _)| own == *name).flat_map(|(_, keys)| keys.split("; "));
+            keys.map(without_folder).collect::<Vec<_>>().join("; ")
+        };
+        let mut cells = vec![axis.label(step).into_owned()];
+        cells.extend(has_rules.then(|| sources.rules.clone()));
+        cells.extend(tables.iter().map(own_table));
+        cells.extend(stats.cells(edition(step), step));
+        cells
+    };
+    let note = stats.has_gaps.then_some(EMPTY_CELLS);
+    shelf.add(&[], Draft { title: "Each build".into(), note, headings, labels: 1, rows: steps.map(row) });
+}
+
+/// What formulas come to along a sweep of a stat, or along several axes at once.
+pub(super) fn add_worked_out(shelf: &mut Shelf, reach: &Reach<'_>) {
+    let grid = reach.scenario.grid();
+    let mut groups: IndexMap<Vec<AxisId>, Vec<StatId>> = IndexMap::new();
+    for (stat, axes) in reach.axes.iter().filter(|(stat, _)| reach.with_formulas.contains(stat)) {
+        groups.entry(axes.iter().copied().collect()).or_default().push(*stat);
+    }
+    for (ids, stats) in groups {
+        let axes = grid.columns_of(&ids);
+        let has_own_table =
+            matches!(axes[..], [only] if matches!(only.kind, AxisKind::Builds | AxisKind::Table));
+        let combinations = axes.iter().fold(1, |count: usize, axis| count.saturating_mul(axis.len()));
+        if axes.is_empty() || has_own_table || combinations > MOST_COMBINATIONS {
+            continue;
+        }
+        let title = format!("Formulas by {}", listed(axes.iter().map(|axis| axis.name.clone()).collect()));
+        let mut headings: Vec<Heading> = axes.iter().map(|axis| axis_heading(axis)).collect();
+        headings.extend(stats.iter().map(|&stat| reach.heading(stat)));
+        let row = |point: usize| {
+            let values = reach.values(point);
+            let labels = axes.iter().map(|axis| axis.label_at(point).into_owned());
+            labels.chain(stats.iter().map(|&stat| reach.value(stat, point, &values))).collect()
+        };
+        let rows = grid.combinations(&ids).into_iter().map(row);
+        shelf.add(&[], Draft { title, note: None, headings, labels: axes.len(), rows });
+    }
+}

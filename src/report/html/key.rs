@@ -1,0 +1,152 @@
+//! What each of the table's columns means, and what the scenario asks of them.
+
+use maud::{Markup, html};
+
+use super::contents::Section;
+use super::inputs::by_build;
+use crate::analysis::Results;
+use crate::number::{counted, grouped, shortest};
+use crate::report::overview::shown_columns;
+use crate::report::words::{contender, listed};
+use crate::rules::OutputId;
+use crate::rules::fight::{FightOutcome, FightValue, Side};
+use crate::scenario::{Column, Compare, Expectation, KillFigure, Quantity, Scenario};
+
+pub(super) fn section(results: &Results<'_>) -> Section {
+    let scenario = results.scenario();
+    let columns = shown_columns(results);
+    let is_outcome =
+        |column: &&&Column| matches!(column.quantity, Quantity::Outcome(_) | Quantity::FightOutcome(_));
+    let outcomes: Vec<&str> = columns.iter().filter(is_outcome).map(|column| column.name.as_str()).collect();
+    let body = html! {
+        dl {
+            @if !outcomes.is_empty() { dt { (outcomes.join(", ")) } dd { (of_outcomes(scenario, &outcomes)) } }
+            @for column in &columns {
+                @if let Some(meaning) = meaning(scenario, column) { dt { (column.name) } dd { (meaning) } }
+            }
+            @if let Some(kill) = scenario.kill() {
+                dt { "[kill]" }
+                dd { "A kill takes " code { (kill.hp.text) } " in all of " code { (scenario.rules().outputs[kill.output].name) } "." }
+            }
+            @if let Some(compare) = results.given_scenario().compare() {
+                dt { "[compare]" }
+                dd { (comparison(results.given_scenario(), compare)) }
+            }
+            @for Expectation { that, only_where, .. } in scenario.expectations() {
+                dt { "[[expect]]" }
+                dd { code { (that.text) } @if let Some(condition) = only_where { " where " code { (condition.text) } } }
+            }
+        }
+    };
+    Section::new("key", "Key", &body)
+}
+
+fn of_outcomes(scenario: &Scenario, names: &[&str]) -> Markup {
+    if scenario.fight().is_some() {
+        let said = |outcome: FightOutcome| match outcome {
+            FightOutcome::Win => ("win", "only the defender is down"),
+            FightOutcome::Lose => ("lose", "only the attacker is down"),
+            FightOutcome::Draw => ("draw", "both are down"),
+            FightOutcome::Undecided => ("undecided", "neither is down"),
+        };
+        let shown = FightOutcome::ALL.map(said).into_iter().filter(|(name, _)| names.contains(name));
+        return html! {
+            "The chance that a fight ends so, each in one way only"
+            @for (position, (name, end)) in shown.enumerate() {
+                (if position == 0 { ": " } else { "; " }) code { (name) } " if " (end)
+            }
+            "."
+        };
+    }
+    html! {
+        @if let [.., lesser, last] = names {
+            "The chance of each outcome. A trial has exactly one, so they add up to 100%"
+            @if names.len() > 2 { ", and " code { (lesser) } " does not count " code { (last) } }
+            "."
+        } @else {
+            "The only outcome that these rules have."
+        }
+    }
+}
+
+/// `None` for an outcome, since those are explained together.
+fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
+    Some(match column.quantity {
+        Quantity::Derived(id) => by_build(scenario.editions().map(|edition| {
+            let rules = edition.rules();
+            let said = match rules.derived_columns[id].own.map(|own| rules.derived[own].doc.as_str()) {
+                None => "Not in its rules.",
+                Some("") => "The rules work it out from the inputs, before any roll.",
+                Some(doc) => doc,
+            };
+            (edition, html! { (said) })
+        })),
+        Quantity::Output(output, _) => of_output(scenario, output),
+        Quantity::Kill(KillFigure::Within(position)) => {
+            html! { "The chance of a kill within " (counted(scenario.kill()?.within[position], "attack")) "." }
+        }
+        Quantity::Kill(_) => html! { "The mean number of attacks that a kill takes." },
+        Quantity::Metric(_) if column.is_unnamed_metric() => html! { "What the contenders are ranked by." },
+        Quantity::Metric(id) => html! { code { (scenario.metrics()[id].formula.text) } },
+        Quantity::Rank => html! { "Its place among the contenders; 1 is the best." },
+        Quantity::Delta => {
+            let compare = scenario.compare()?;
+            html! {
+                "Its " code { (compare.by.name) } " less that of the baseline, " (contender(scenario.grid(), compare, 0))
+                ". A sampled difference has its 95% interval, and pp are percentage points."
+            }
+        }
+        Quantity::Outcome(_)
+        | Quantity::FightOutcome(_)
+        | Quantity::Trials
+        | Quantity::PerAttack(_)
+        | Quantity::Share(_) => return None,
+    })
+}
+
+fn of_output(scenario: &Scenario, output: OutputId) -> Markup {
+    let rules = scenario.rules();
+    let Some(plan) = scenario.fight() else {
+        let doc = &rules.outputs[output].doc;
+        return html! {
+            @if !doc.is_empty() { (doc.trim_end_matches('.')) ". " }
+            "The mean over all trials"
+            @if let [first, _, ..] = &rules.outcomes.raw[..] { ", counting those that end in " code { (first.name) } " too" }
+            "."
+        };
+    };
+    html! {
+        @match plan.value_of(output) {
+            Some(FightValue::Strikes) => "The mean number of attacks that the attacker makes in a fight.",
+            Some(FightValue::Duration) => "The mean time at which a fight ends.",
+            Some(FightValue::HpLeft(side)) => {
+                "The mean hit points that the " (Side::name(side)) " has left, counting 0 where it is down."
+            },
+            Some(FightValue::Total(own)) => {
+                "The sum of " code { (rules.outputs[own].name) } " over the attacker's attacks, in the mean fight."
+            },
+            Some(FightValue::Outcome) | None => "The mean over all fights.",
+        }
+    }
+}
+
+fn comparison(scenario: &Scenario, compare: &Compare) -> Markup {
+    let grid = scenario.grid();
+    let axes = grid.columns_of(&compare.across).iter().map(|axis| axis.name.clone()).collect();
+    let weighed = compare.weights.iter().map(|weighed| {
+        let span = weighed.span.map(|span| format!(" over a span of {}", shortest(span)));
+        format!("{}{}", grid.stats[weighed.stat].name, span.unwrap_or_default())
+    });
+    html! {
+        "By " code { (compare.by.name) }
+        @if !compare.across.is_empty() { ", across " (listed(axes)) }
+        "; " (if compare.lower_is_better { "lower" } else { "higher" }) " is better."
+        @for condition in &compare.conditions { " A contender must meet " code { (condition.text) } "." }
+        @if let Some(top) = &compare.top {
+            " A search keeps the best " (grouped(top.count as u64))
+            @if let Some(tries) = top.tries { " of at most " (grouped(tries as u64)) " that it looks at" }
+            "."
+        }
+        @if !compare.weights.is_empty() { " It weighs " (weighed.collect::<Vec<_>>().join(", ")) "." }
+    }
+}
