@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { hitcurve, PHONE, testPage, write } from "./harness.mjs";
+import { folder, hitcurve, PHONE, testPage, write } from "./harness.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -18,6 +18,16 @@ write({
 });
 hitcurve("run", ".", "--method=exact", "--format=html");
 const DUEL = "reports/duel/index.html";
+
+// As a live page does, this one puts its report in place anew: here, at each F2.
+const START = 'enliven(find("#report"));';
+const AGAIN = `{
+  const fresh = find("#report").innerHTML;
+  addEventListener("keydown", ({ key }) => {
+    if (key === "F2") { find("#report").innerHTML = fresh; ${START} }
+  });
+}`;
+write({ "again.html": readFileSync(`${folder}/${DUEL}`, "utf8").replace(START, AGAIN + START) });
 
 /** @type {(page: Page, name: string, section?: string) => Promise<string[]>} */
 const column = async (page, name, section = "#table") => {
@@ -116,4 +126,17 @@ testPage("the other rows come when asked for, each once", DUEL, {}, async (page)
   const labels = await page.locator("#table tbody tr").allTextContents();
   assert.equal(new Set(labels).size, 72);
   assert.equal(await page.locator("#table >> text=Show more rows").isVisible(), false);
+});
+
+testPage("the order, the filter, the focus and open folds outlive a redraw", "again.html", {}, async (page) => {
+  await page.click("#rules summary");
+  await sortBy(page, "build");
+  await page.locator("#table input").pressSequentially("ac = 1");
+  const before = await page.locator("#table input").elementHandle();
+  await page.keyboard.press("F2");
+  assert.equal(await before?.evaluate((input) => input.isConnected), false);
+  await page.keyboard.press("5");
+  assert.deepEqual(await column(page, "build"), ["-1", "+3 to hit", '2d6, "big"', "Plain"]);
+  assert.deepEqual(await column(page, "defender.ac"), ["15", "15", "15", "15"]);
+  assert.ok(await page.locator("#rules pre").isVisible());
 });

@@ -37,11 +37,6 @@ pub fn data_in(html: &str) -> Value {
     serde_json::from_str(json).unwrap()
 }
 
-/// Of the page's table.
-pub fn page_data(sandbox: &Sandbox) -> Value {
-    data_in(sandbox.read("reports/x/index.html").rsplit("</figure>").next().unwrap())
-}
-
 pub fn strings(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect()
 }

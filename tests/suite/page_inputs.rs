@@ -138,7 +138,7 @@ fn the_key_is_worded_from_the_rules_and_the_questions() {
         "harm|The mean over all trials, counting those that end in graze too.",
         "kill_within_2|The chance of a kill within 2 attacks.",
         "landed|wound + maim|",
-        "3 * 4 in all of harm",
+        "their harm adds up to 3 * 4",
         "By attacks, across build; lower is better. A contender must meet landed &gt; 10%.",
         "baseline, a.",
         "graze == 50% where attacker.aim == 2",

@@ -1,6 +1,7 @@
 //! What charts and tables keep where not all fits.
 
-use crate::drawn::{Drawn, chart_names, draw, page_data, strings};
+use crate::drawn::{Drawn, chart_names, draw};
+use crate::page_inputs;
 use crate::sandbox::Sandbox;
 
 /// A table of `count` rows named `{name}0` and so on, with these columns.
@@ -144,9 +145,8 @@ fn a_table_too_long_for_the_page_keeps_a_winner_from_its_end() {
     let rows = table(&name, "skill", 70, |row| if row == 68 { "4" } else { "0" }.into());
     let sandbox = Sandbox::with(&[("x.toml", scenario), ("a.csv", &rows), ("b.csv", &rows)]);
     sandbox.run("run x.toml --format html --method exact").exits(0);
-    let data = page_data(&sandbox);
-    let rows = strings(&data["rows"]);
-    assert!(rows.len() < 4900 && rows.iter().any(|row| row.starts_with(&format!("{name}68\t{name}68\t"))));
+    let rows = page_inputs::rows(&sandbox.read("reports/x/index.html"), "table");
+    assert!(rows.len() < 4900 && rows.iter().any(|row| row.starts_with(&format!("{name}68|{name}68|"))));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::contents::Section;
 use super::inputs::by_build;
 use crate::analysis::Results;
-use crate::number::{counted, grouped, shortest};
+use crate::number::{DisplayUnit, counted, grouped, shortest};
 use crate::report::overview::shown_columns;
 use crate::report::words::{contender, listed};
 use crate::rules::OutputId;
@@ -26,7 +26,10 @@ pub(super) fn section(results: &Results<'_>) -> Section {
             }
             @if let Some(kill) = scenario.kill() {
                 dt { "[kill]" }
-                dd { "A kill takes " code { (kill.hp.text) } " in all of " code { (scenario.rules().outputs[kill.output].name) } "." }
+                dd {
+                    "Attacks go on until their " code { (scenario.rules().outputs[kill.output].name) }
+                    " adds up to " code { (kill.hp.text) } "."
+                }
             }
             @if let Some(compare) = results.given_scenario().compare() {
                 dt { "[compare]" }
@@ -93,7 +96,8 @@ fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
             let compare = scenario.compare()?;
             html! {
                 "Its " code { (compare.by.name) } " less that of the baseline, " (contender(scenario.grid(), compare, 0))
-                ". A sampled difference has its 95% interval, and pp are percentage points."
+                @if column.about.unit == DisplayUnit::Percent { ", in percentage points (pp)" }
+                ". A sampled difference has its 95% interval."
             }
         }
         Quantity::Outcome(_)

@@ -99,19 +99,21 @@ impl PageTable {
         let style = format!("--characters:{}", self.characters(first));
         html! {
             div.table data-name=(name) {
+                p.count.muted role="status" {
+                    @if first.len() < self.total {
+                        "Showing " (first.len()) " of " (grouped(self.total as u64)) " rows."
+                    }
+                }
                 div.scroll.long[first.len() >= ROWS_TO_FILL] role="region" aria-label=(name) tabindex="0" {
                     table style=(style) {
                         thead { tr {
                             @for (position, Heading { name, cells }) in self.headings.iter().enumerate() {
-                                th.label[position < self.labels].name[*cells == Cells::Names] scope="col" { (printable(name)) }
+                                th.label[position < self.labels].name[*cells == Cells::Names] scope="col" {
+                                    (breakable(&printable(name)))
+                                }
                             }
                         } }
                         tbody { @for row in first { (self.row(row)) } }
-                    }
-                }
-                p.count.muted role="status" {
-                    @if first.len() < self.total {
-                        "Showing " (first.len()) " of " (grouped(self.total as u64)) " rows."
                     }
                 }
                 (assets::data(&data))
@@ -143,5 +145,15 @@ impl PageTable {
             }
         }
         widths.iter().sum()
+    }
+}
+
+/// On a phone, `attacker.bonus` may break after its dot.
+fn breakable(name: &str) -> Markup {
+    html! {
+        @match name.split_once('.') {
+            Some((group, rest)) => { (group) "." wbr; (rest) },
+            None => (name),
+        }
     }
 }

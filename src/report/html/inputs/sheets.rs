@@ -57,7 +57,9 @@ pub(super) fn add_swept(shelf: &mut Shelf, reach: &Reach<'_>) {
             headings.extend(columns.iter().map(SheetColumn::heading));
             headings.extend(stats.iter().flat_map(StepStats::headings));
             let row = |(step, (row, label)): (usize, &(RowId, String))| {
-                let mut cells = vec![label.clone()];
+                // An edition's own table may spell a label otherwise than the results do.
+                let mut cells =
+                    vec![if swept.taken.is_some() { label.clone() } else { axis.label(step).into() }];
                 cells.extend(columns.iter().map(|column| column.cell(*row)));
                 cells.extend(stats.iter().flat_map(|stats| stats.cells(edition, step)));
                 cells

@@ -18,8 +18,8 @@ import { save } from "./save.js";
  */
 
 const MORE_ROWS = 200;
-/** A table of no more rows than this is read at a glance, and gets no filter. */
-const FEW_ROWS = 3;
+/** A table of inputs with no more rows is read at a glance, and gets no filter. */
+const FEW_ROWS = 12;
 
 /** @type {Map<string, TableChoice>} */
 const tableChoices = new Map();
@@ -68,12 +68,12 @@ const nextOrder = (order, column) => {
   return order.isDescending ? undefined : { column, isDescending: true };
 };
 
-/** @type {(columns: import("./cells.js").Column[], firstRow: Element | null) => string} */
+/** @type {(columns: import("./cells.js").Column[], firstRow: Element | undefined) => string} */
 const filterHint = (columns, firstRow) => {
-  const at = columns.findIndex(({ isLabel, holdsNames }) => !isLabel && !holdsNames);
-  if (at < 0) return "Filter by name";
-  const isShare = firstRow?.children[at].textContent?.endsWith("%");
-  return `Filter: a name, or ${columns[at].name} > ${isShare ? "50%" : "5"}`;
+  const fit = columns.filter(({ name, isLabel, holdsNames }) => !isLabel && !holdsNames && !name.includes(" "));
+  const share = fit.find((column) => firstRow?.children[columns.indexOf(column)].textContent?.endsWith("%"));
+  if (share) return `Filter: a name, or ${share.name} > 50%`;
+  return fit[0] ? `Filter: a name, or ${fit[0].name} > 5` : "Filter";
 };
 
 /** @type {(element: HTMLElement) => void} */
@@ -128,16 +128,16 @@ const enlivenTable = (element) => {
       choice.order = nextOrder(choice.order, columns[at].name);
       redrawFromTop();
     };
-    heading.replaceChildren(make("button", { type: "button", onclick }, columns[at].name));
+    heading.replaceChildren(make("button", { type: "button", onclick }, ...heading.childNodes));
   });
   const filter = make("input", {
     type: "search",
-    className: "tool",
+    className: "filter tool scripted",
     ariaLabel: `Filter ${name}`,
-    placeholder: filterHint(columns, body.firstElementChild),
+    placeholder: filterHint(columns, firstRows[0]),
     spellcheck: false,
     value: choice.filter,
-    hidden: firstRows.length <= FEW_ROWS && !choice.filter,
+    hidden: element.matches(".fold > *") && firstRows.length <= FEW_ROWS && !choice.filter,
   });
   filter.addEventListener("input", () => {
     choice.filter = filter.value;
@@ -148,7 +148,7 @@ const enlivenTable = (element) => {
   saver.addEventListener("click", () => {
     save(new Blob([csvOf(chosen().rows, columns)], { type: "text/csv" }), contents().file);
   });
-  const more = make("button", { type: "button", className: "tool scripted" }, "Show more rows");
+  const more = make("button", { type: "button", className: "tool" }, "Show more rows");
   more.hidden = !count.textContent;
   more.addEventListener("click", () => {
     choice.moreRows += MORE_ROWS;
@@ -158,8 +158,8 @@ const enlivenTable = (element) => {
   box.addEventListener("scroll", () => {
     choice.scroll = { left: box.scrollLeft, top: box.scrollTop };
   });
-  box.before(make("div", { className: "table-tools scripted" }, filter, saver));
-  count.after(more);
+  count.before(filter);
+  box.after(make("div", { className: "table-tools scripted" }, more, saver));
 
   if (choice.filter || choice.order || choice.moreRows) redraw();
   if (choice.scroll) box.scrollTo(choice.scroll);
