@@ -77,6 +77,15 @@ fn a_row_has_its_stats_and_what_it_looks_up_but_no_column_that_is_unread() {
 }
 
 #[test]
+fn a_long_sweep_is_listed_unless_its_ends_tell_all() {
+    let scenario = "sweep = [{ stat = 'attacker.aim', from = 1, to = 13 },
+        { stat = 'attacker.power', values = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 99] }]";
+    let page = page(scenario, &[]);
+    assert_eq!(rows(&page, "Each attacker.power")[11..], ["11", "12", "99"]);
+    assert!(page.contains("1 to 13, 13 steps") && !page.contains("Each attacker.aim"));
+}
+
+#[test]
 fn formulas_are_worked_out_along_the_axes_that_they_follow() {
     let scenario = "vars = { level = 1, base = 2 }\nattacker = { power = 'vars.level * foe.size', aim = 'vars.base + 1' }
         sweep = [{ stat = 'vars.level', values = [1, 10] }, { table = 'foe.csv' }]";

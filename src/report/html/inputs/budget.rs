@@ -43,6 +43,7 @@ impl Shelf {
     /// One that holds for these `builds`, or with none for all. Editions that agree in a table share it.
     pub fn add(&mut self, builds: &[String], draft: Draft<impl ExactSizeIterator<Item = Vec<String>>>) {
         let Draft { title, note, headings, labels, rows } = draft;
+        // A few labels alone are listed with their axis.
         if headings.len() == labels && rows.len() <= MOST_ROWS_OPEN {
             return;
         }

@@ -30,6 +30,7 @@ pub(super) fn section(scenario: &Scenario) -> Option<Section> {
 
     let mut shelf = Shelf::default();
     stats::add_builds(&mut shelf, &reach);
+    stats::add_listed(&mut shelf, scenario);
     sheets::add_swept(&mut shelf, &reach);
     stats::add_worked_out(&mut shelf, &reach);
     sheets::add_looked_up(&mut shelf, scenario);

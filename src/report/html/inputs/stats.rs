@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use super::budget::{Draft, Shelf};
 use crate::index::List;
@@ -103,17 +104,20 @@ impl<'a> StepStats<'a> {
     pub fn of(
         reach: &'a Reach<'a>,
         axis: AxisId,
-        steps: impl Iterator<Item = &'a [Assignment]> + Clone,
+        steps: impl ExactSizeIterator<Item = &'a [Assignment]>,
     ) -> Self {
-        let set = steps.clone().flatten().filter(|one| reach.axes.contains_key(&one.stat));
-        let formulas = set.clone().filter(|one| matches!(one.given, Given::Formula(_)));
-        let mut stats: IndexSet<StatId> = set.map(|one| one.stat).collect();
-        let has_gaps = stats.iter().any(|&stat| {
-            !reach.follows_only(stat, axis)
-                && steps.clone().any(|step| step.iter().all(|one| one.stat != stat))
-        });
-        stats.extend(reach.axes.keys().filter(|&&stat| reach.follows_only(stat, axis)));
-        Self { reach, axis, stats, formulas: formulas.map(|one| one.stat).collect(), has_gaps }
+        let count = steps.len();
+        let mut times_set: IndexMap<StatId, usize> = IndexMap::new();
+        let mut formulas = BTreeSet::new();
+        for Assignment { stat, given } in steps.flatten().filter(|one| reach.axes.contains_key(&one.stat)) {
+            *times_set.entry(*stat).or_default() += 1;
+            formulas.extend(matches!(given, Given::Formula(_)).then_some(*stat));
+        }
+        let has_gaps =
+            times_set.iter().any(|(&stat, &times)| times < count && !reach.follows_only(stat, axis));
+        let followers = reach.axes.keys().filter(|&&stat| reach.follows_only(stat, axis));
+        let stats = times_set.keys().chain(followers).copied().collect();
+        Self { reach, axis, stats, formulas, has_gaps }
     }
 
     pub fn headings(&self) -> impl Iterator<Item = Heading> {
@@ -127,10 +131,12 @@ impl<'a> StepStats<'a> {
         let axis = &edition.grid().axes[self.axis];
         let point = axis.moved(0, step);
         let values = LazyCell::new(|| self.reach.values(point));
+        let given: FxHashMap<StatId, &Given> =
+            axis.assignments(step).iter().map(|one| (one.stat, &one.given)).collect();
         let cell = |&stat: &StatId| {
             let is_known = self.reach.follows_only(stat, self.axis);
             let value = || self.reach.value(stat, point, &values);
-            match axis.assignments(step).iter().rfind(|one| one.stat == stat).map(|one| &one.given) {
+            match given.get(&stat) {
                 Some(Given::Value(_, Some(spelling))) => spelling.to_string(),
                 Some(Given::Value(value, None)) => shown(edition, stat, *value),
                 Some(Given::Formula(formula)) if is_known => format!("{} = {}", formula.text, value()),
@@ -176,6 +182,21 @@ pub(super) fn add_builds(shelf: &mut Shelf, reach: &Reach<'_>) {
     };
     let note = stats.has_gaps.then_some(EMPTY_CELLS);
     shelf.add(&[], Draft { title: "Each build".into(), note, headings, labels: 1, rows: steps.map(row) });
+}
+
+/// The values of each sweep of a stat that its ends do not tell.
+pub(super) fn add_listed(shelf: &mut Shelf, scenario: &Scenario) {
+    let is_listed = |axis: &&Axis| matches!(axis.kind, AxisKind::Stat(_)) && !is_evenly_spaced(axis);
+    for axis in scenario.grid().columns().filter(is_listed) {
+        let rows = (0..axis.len()).map(|step| vec![axis.label(step).into_owned()]);
+        let title = format!("Each {}", axis.name);
+        shelf.add(&[], Draft { title, note: None, headings: vec![axis_heading(axis)], labels: 1, rows });
+    }
+}
+
+fn is_evenly_spaced(axis: &Axis) -> bool {
+    let gap = |step: usize| Some(significant(axis.number(step)?.float() - axis.number(step - 1)?.float(), 6));
+    axis.is_numeric() && (2..axis.len()).all(|step| gap(step) == gap(1))
 }
 
 /// What formulas come to along a sweep of a stat, or along several axes at once.
