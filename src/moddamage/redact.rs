@@ -17,7 +17,8 @@ use crate::source::{Decoded, Place};
 /// Whatever follows one of these is secret, also where a slip has put it among the routines.
 const SECRET_KEYS: [&str; 5] =
     ["password", "server-username", "server-bindaddr", "server-address", "server-port"];
-const HIDDEN: &str = "***";
+/// A plain word, since `***` would be read as arithmetic.
+const HIDDEN: &str = "hidden";
 
 /// The config without its secrets, which translates to the same rules. `None` if it has no word of any.
 pub(crate) fn redacted(config: &Decoded, syntax: Syntax) -> Result<Option<String>> {

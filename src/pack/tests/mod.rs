@@ -45,6 +45,8 @@ fn assert_same_report(files: &dyn Files, path: &str, pack: &Pack, packed_path: &
     let (packed_tables, packed_warnings) = report(&pack.in_memory(), packed_path, overrides);
     assert!(!tables.is_empty());
     assert_eq!(packed_tables, tables, "{path}");
+    // A warning that quoted a password quotes what stands in its place.
+    let warnings: Vec<String> = warnings.iter().map(|warning| warning.replace("secret", "hidden")).collect();
     assert!(packed_warnings.iter().all(|warning| warnings.contains(warning)), "{packed_warnings:?}");
 }
 
