@@ -109,7 +109,8 @@ impl Generator {
         let (op, value) = match (stat.1, self.below(4)) {
             (StatName::Home, _) => (None, Expr::Literal(self.first_value(stat.1, ty))),
             (StatName::Hp, 0) => (None, Expr::Literal(self.first_value(stat.1, ty))),
-            (StatName::Hp, _) => (Some(sign), self.tame(ty, 0, 0)),
+            // Counted down from 3, lest it be the very roll that is the damage, which a fight refuses.
+            (StatName::Hp, _) => (Some(sign), Expr::int(3).infix(Infix::Subtract, self.tame(ty, 0, 0))),
             (StatName::Stunned | StatName::Mood, _) => (None, self.expr(ty, 1)),
             (StatName::Heat, 0) => (Some(Infix::Multiply), Expr::float(0.5)),
             (StatName::Charge, 0) if self.dares() => (None, self.expr(ty, 1)),
