@@ -52,6 +52,11 @@ pub(crate) fn hundredth(count: f64) -> f64 {
     format!("{count}e-2").parse().unwrap_or(count / 100.0)
 }
 
+/// From `value` to the next float away from 0.
+pub(crate) fn float_gap(value: f64) -> f64 {
+    value.abs().next_up() - value.abs()
+}
+
 /// A `sum` of terms of about this `magnitude`; 0 if all that is left of them is rounding.
 pub(crate) fn cancelled(sum: f64, magnitude: f64) -> f64 {
     if sum.abs() < magnitude * 1e-13 { 0.0 } else { sum }

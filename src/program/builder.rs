@@ -116,7 +116,7 @@ impl<'r> Builder<'r> {
     #[inline(always)]
     fn push(&mut self, step: Step, Forecast { range, may_fail }: Forecast, place: &'r Place) -> Flow<StepId> {
         self.charge(0)?;
-        Ok(self.nodes.push_and_get_key(Node { step, range, may_fail, place }))
+        Ok(self.nodes.push_and_get_key(Node { step, range, may_fail, blur: 0.0, place }))
     }
 
     fn control(&mut self, step: Step) -> Flow<StepId> {

@@ -122,6 +122,8 @@ pub(crate) struct Node<'r> {
     pub step: Step,
     pub range: Range,
     pub may_fail: bool,
+    /// For a comparison that was moved onto a real: how far rounding in the steps between may have moved its threshold.
+    pub blur: f64,
     pub place: &'r Place,
 }
 

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Node, Operand, Step, StepId};
 use crate::index::{List, Slice, filled};
+use crate::number::float_gap;
 use crate::rules::ops::{Binary, Unary, comparisons};
 use crate::value::Value;
 
@@ -24,7 +25,8 @@ pub(super) fn simplify(nodes: &mut Slice<StepId, Node<'_>>) {
     let bypassed = remove_unread(nodes);
     let Some(&first) = bypassed.first() else { return };
     for id in nodes.keys().skip(first.into()) {
-        if let Some(direct) = bypass(nodes, &bypassed, &nodes[id].step) {
+        if let Some((direct, blur)) = bypass(nodes, &bypassed, &nodes[id].step) {
+            nodes[id].blur = blur;
             nodes[id].step = direct;
         }
     }
@@ -145,8 +147,8 @@ fn is_monotone_in_first(op: Binary) -> bool {
 }
 
 /// The same test of the value at the start of the chain. Bisection finds the exact new threshold,
-/// whatever the steps round.
-fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> Option<Step> {
+/// whatever the steps round. With it comes its [`blur`].
+fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> Option<(Step, f64)> {
     let (op, mut root, threshold) = threshold_test(test)?;
     let mut chain: SmallVec<[&Step; LONGEST_CHAIN as usize]> = SmallVec::new();
     while bypassed.binary_search(&root).is_ok() {
@@ -183,5 +185,41 @@ fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> 
         if holds_at(middle) == holds_at_low_end { last_alike = middle } else { most = middle - 1 }
     }
     let op = if holds_at_low_end { Binary::AtMost } else { Binary::Greater };
-    Some(Step::Binary(op, Operand::Rolled(root), Operand::Known(range.low.with_rank(last_alike))))
+    let threshold = range.low.with_rank(last_alike);
+    let direct = Step::Binary(op, Operand::Rolled(root), Operand::Known(threshold));
+    Some((direct, blur(threshold, chain.into_iter().rev())))
+}
+
+/// How far `threshold` may lie from where it would if the `steps` were taken on reals.
+///
+/// `2 - u < 3` becomes `u > -0.9999999999999998`, since `2 - u` rounds to 3 until then. Each step adds the gap between
+/// floats at its result, as seen from the start.
+fn blur<'s>(threshold: Value, steps: impl Iterator<Item = &'s Step>) -> f64 {
+    let Value::Float(start) = threshold else { return 0.0 };
+    let mut value = threshold;
+    let mut slope = 1.0;
+    let mut blur = float_gap(start);
+    for step in steps {
+        let (result, stretch) = match *step {
+            Step::Binary(op, a, b) => {
+                let [a, b] = [a, b].map(|operand| operand.known().unwrap_or(value));
+                let stretch = match op {
+                    Binary::Multiply => b.float().abs(),
+                    Binary::Divide => b.float().abs().recip(),
+                    Binary::Add | Binary::Subtract | Binary::Min | Binary::Max => 1.0,
+                    _ => break,
+                };
+                (op.apply(a, b), stretch)
+            }
+            Step::Unary(op @ Unary::Negate, _) => (op.apply(value), 1.0),
+            Step::Unary(op @ Unary::Sqrt, _) => (op.apply(value), 0.5 / value.float().sqrt()),
+            // Any other step rounds on purpose.
+            _ => break,
+        };
+        slope *= stretch;
+        let Some(result) = result.ok().filter(|_| slope.is_normal()) else { break };
+        value = result;
+        blur += float_gap(value.float()) / slope;
+    }
+    blur
 }

@@ -26,12 +26,15 @@ impl Evaluation<'_> {
         let rolls = rolls.collect::<Solving<Vec<u32>>>()?;
         let least = number.map_or(f64::NEG_INFINITY, |number| number.float() * sign);
         let none_better: f64 = spreads.iter().map(|spread| spread.below(least)).product();
-        if let Some(number) = number.filter(|_| spreads.iter().all(|spread| spread.low < least)) {
+        if let Some(number) =
+            number.filter(|_| spreads.iter().all(|spread| spread.low < spread.snapped(least, 0.0)))
+        {
             self.give(Possible::Exact(number), probability * none_better)?;
         }
         let floor = spreads.iter().map(|spread| spread.low).fold(least, f64::max);
-        let mut ends: Vec<f64> =
-            spreads.iter().map(|spread| spread.high()).filter(|&end| end > floor).collect();
+        let blur_at = |end: f64| spreads.iter().filter_map(|spread| spread.blur_at(end)).fold(0.0, f64::max);
+        let reaching = spreads.iter().filter(|spread| spread.high() > spread.snapped(floor, blur_at(floor)));
+        let mut ends: Vec<f64> = reaching.map(|spread| spread.high()).collect();
         ends.push(floor);
         // Ends that only rounding sets apart are one, and the higher stands for both.
         ends.sort_by(|a, b| b.total_cmp(a));
@@ -48,7 +51,7 @@ impl Evaluation<'_> {
             }
             for (within, chance) in ways.into_iter().filter(|way| way.0 > 0) {
                 let pick = if within == 1 { Pick::Only } else { Pick::Highest(within) };
-                let best = Spread { pick, ..Spread::flat(from, to) };
+                let best = Spread { pick, ..Spread::flat(from, to, [from, to].map(blur_at)) };
                 self.give(Possible::spread(best.scaled(|x| x * sign))?, chance)?;
             }
         }

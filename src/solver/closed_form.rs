@@ -16,7 +16,7 @@ impl Evaluation<'_> {
             Action::Copy => self.give(operands[0], probability)?,
             Action::Unary(op) => return self.unary(op, operands[0], probability),
             Action::Binary(op) => return self.binary(op, operands[0], operands[1], probability),
-            Action::Roll(_) | Action::Lookup(_) | Action::Ask(_) => return Ok(false),
+            Action::Blurred(..) | Action::Roll(_) | Action::Lookup(_) | Action::Ask(_) => return Ok(false),
         }
         Ok(true)
     }
@@ -97,7 +97,7 @@ impl Evaluation<'_> {
                 spread.scaled(|part| part / x.float())
             }
             Min | Max if spread.is_flat() => {
-                for (order, part, share) in Possible::Spread(spread).parts(x) {
+                for (order, part, share) in Possible::Spread(spread).parts(x, 0.0) {
                     let is_kept = order.is_lt() == (op == Min);
                     let result = if is_kept { part } else { Possible::Exact(x) };
                     self.give(result, probability * share)?;

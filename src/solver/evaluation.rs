@@ -17,6 +17,8 @@ pub(super) enum Action<'a> {
     Copy,
     Unary(Unary),
     Binary(Binary),
+    /// A comparison with a threshold, and its [`blur`](crate::program::Node::blur).
+    Blurred(Binary, f64),
     Roll(Roll),
     Lookup(&'a Lookup),
     Ask(&'a Asking<'a>),
@@ -46,7 +48,7 @@ impl Evaluation<'_> {
             return match self.action {
                 Action::Copy => self.give(entries[0], probability),
                 Action::Unary(op) => self.give(Possible::Exact(op.apply(values[0])?), probability),
-                Action::Binary(op) => {
+                Action::Binary(op) | Action::Blurred(op, _) => {
                     self.give(Possible::Exact(op.apply(values[0], values[1])?), probability)
                 }
                 Action::Lookup(lookup) => self.give(Possible::Exact(lookup.entry(values[0])), probability),
@@ -56,10 +58,13 @@ impl Evaluation<'_> {
         }
         match (self.action, &entries[..]) {
             (Action::Binary(op), &[_, Possible::Exact(threshold)]) if op.is_comparison() => {
-                self.narrow(0, op, threshold, probability)
+                self.narrow(0, op, (threshold, 0.0), probability)
+            }
+            (Action::Blurred(op, blur), &[_, Possible::Exact(threshold)]) => {
+                self.narrow(0, op, (threshold, blur), probability)
             }
             (Action::Binary(op), &[Possible::Exact(threshold), _]) if op.is_comparison() => {
-                self.narrow(1, op.mirrored(), threshold, probability)
+                self.narrow(1, op.mirrored(), (threshold, 0.0), probability)
             }
             _ if self.is_last_read() && self.in_closed_form(&entries, probability)? => Ok(()),
             _ => self.value_by_value(probability),
@@ -99,7 +104,7 @@ impl Evaluation<'_> {
             }
             Roll::Between => return self.give(Possible::Span(low.int(), high.int()), probability),
             Roll::Uniform => {
-                return self.give(Possible::spread(Spread::flat(low.float(), high.float()))?, probability);
+                return self.give(Possible::spread(Spread::uniform(low.float(), high.float()))?, probability);
             }
             Roll::Dice => dice::sum(size(0), size(1), self.budget)?,
             Roll::Highest => dice::highest(size(0), size(1), size(2), self.budget)?,
@@ -139,7 +144,13 @@ impl Evaluation<'_> {
     }
 
     /// Compares an argument with a number, and leaves it as the part that gave each answer.
-    fn narrow(&mut self, argument: usize, op: Binary, threshold: Value, probability: f64) -> Solving {
+    fn narrow(
+        &mut self,
+        argument: usize,
+        op: Binary,
+        (threshold, blur): (Value, f64),
+        probability: f64,
+    ) -> Solving {
         let Argument::Column { index, read_again } = self.arguments[argument] else {
             unreachable!("a number is exact")
         };
@@ -147,7 +158,7 @@ impl Evaluation<'_> {
         if read_again && matches!(whole, Possible::Spread(spread) if !spread.is_flat()) {
             return Err(CONTINUOUS);
         }
-        for (order, part, share) in whole.parts(threshold) {
+        for (order, part, share) in whole.parts(threshold, blur) {
             self.state[index] = part;
             self.give(Possible::Exact(Bool(op.holds(order))), probability * share)?;
         }

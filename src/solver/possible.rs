@@ -9,6 +9,9 @@ use super::budget::{CONTINUOUS, Solving};
 use super::spread::Spread;
 use crate::value::Value::{self, Float, Int};
 
+/// Floats count as a continuum down to this share of their size.
+const FINEST: f64 = 1e-8;
+
 /// What a value may be in one state.
 ///
 /// A span or a spread is independent of the rest of its state, so it must never be copied.
@@ -40,7 +43,7 @@ impl Possible {
 
     pub fn spread(spread: Spread) -> Solving<Self> {
         // So few floats lie in such a stretch that the sampler's roll is no continuum.
-        if spread.wide > 0.0 && spread.wide < spread.low.abs() * 1e-8 {
+        if spread.wide > 0.0 && spread.wide < spread.low.abs() * FINEST {
             return Err(CONTINUOUS);
         }
         Ok(if spread.checked()?.wide == 0.0 { Self::Exact(Float(spread.low)) } else { Self::Spread(spread) })
@@ -77,8 +80,9 @@ impl Possible {
         }
     }
 
-    /// The parts that lie below, at and above `threshold`, with their chances.
-    pub fn parts(self, threshold: Value) -> SmallVec<[(Ordering, Self, f64); 3]> {
+    /// The parts that lie below, at and above `threshold`, with their chances. Rounding may have moved a
+    /// real threshold by `blur`.
+    pub fn parts(self, threshold: Value, blur: f64) -> SmallVec<[(Ordering, Self, f64); 3]> {
         let mut parts: SmallVec<[(Ordering, Self, f64); 3]> = SmallVec::new();
         match self {
             Self::Exact(value) => parts.push((value.order(threshold), self, 1.0)),
@@ -97,12 +101,12 @@ impl Possible {
                 }
             }
             Self::Spread(spread) => {
-                // A `uniform` stops short of its high end, so no roll lies above the last float before that.
-                let is_last = threshold.float() == spread.high().next_down();
-                let threshold = if is_last { spread.high() } else { threshold.float() };
-                let at = threshold.clamp(spread.low, spread.high());
-                parts.push((Less, Self::Spread(Spread::flat(spread.low, at)), spread.below(threshold)));
-                parts.push((Greater, Self::Spread(Spread::flat(at, spread.high())), spread.above(threshold)));
+                // Coarser rounding is no slip of arithmetic but part of the rules, as a sample would show.
+                let blur = blur.min(spread.wide * FINEST);
+                let threshold = spread.snapped(threshold.float(), blur);
+                let (below, above) = spread.cut(threshold, blur);
+                parts.push((Less, Self::Spread(below), spread.below(threshold)));
+                parts.push((Greater, Self::Spread(above), spread.above(threshold)));
                 parts.retain(|(_, _, share)| *share > 0.0);
             }
         }

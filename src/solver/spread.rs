@@ -1,14 +1,30 @@
 //! A real that is still a `uniform` roll, the sum of two or the best of several, scaled and shifted.
 
+use crate::number::float_gap;
 use crate::rules::ops::Fault;
 
 /// `low + wide·U + narrow·V`, with U and V uniform on 0 to 1 and read by nothing else.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Spread {
     pub low: f64,
     pub wide: f64,
     pub narrow: f64,
     pub pick: Pick,
+    /// How far rounding may have moved the low end and the high end. A threshold as near as that is at the end, so
+    /// that no value gets a chance which lies only in the rounding.
+    pub blur: [f64; 2],
+}
+
+/// Spreads that are reached by different sums are still one state.
+impl PartialEq for Spread {
+    fn eq(&self, other: &Self) -> bool {
+        (self.low, self.wide, self.narrow, self.pick) == (other.low, other.wide, other.narrow, other.pick)
+    }
+}
+
+/// The most that `value` can have been rounded by, as a literal or as a result.
+fn rounding(value: f64) -> f64 {
+    float_gap(value) / 2.0
 }
 
 /// U may instead be the highest or lowest of two or more such rolls. Then `narrow` is 0.
@@ -30,8 +46,37 @@ impl Pick {
 }
 
 impl Spread {
-    pub fn flat(low: f64, high: f64) -> Self {
-        Self { low, wide: high - low, narrow: 0.0, pick: Pick::Only }
+    /// A `uniform` stops a whole float short of its high end.
+    pub fn uniform(low: f64, high: f64) -> Self {
+        Self::flat(low, high, [rounding(low), float_gap(high)])
+    }
+
+    pub fn flat(low: f64, high: f64, blur: [f64; 2]) -> Self {
+        Self { low, wide: high - low, narrow: 0.0, pick: Pick::Only, blur }.meant_to_end_at(high)
+    }
+
+    /// The high end is worked out from the widths, which round too.
+    fn meant_to_end_at(mut self, high: f64) -> Self {
+        self.blur[1] += (self.high() - high).abs();
+        self
+    }
+
+    /// That of the end which lies at `x`, if one does.
+    pub fn blur_at(self, x: f64) -> Option<f64> {
+        [self.low, self.high()].into_iter().position(|end| end == x).map(|end| self.blur[end])
+    }
+
+    /// The end that only rounding sets apart from `threshold`, which has a `blur` of its own; or else `threshold`.
+    pub fn snapped(self, threshold: f64, blur: f64) -> f64 {
+        let mut ends = [self.low, self.high()].into_iter().zip(self.blur);
+        ends.find(|(end, own)| (threshold - end).abs() <= own + blur).map_or(threshold, |(end, _)| end)
+    }
+
+    /// What a flat spread is below and above `threshold`.
+    pub fn cut(self, threshold: f64, blur: f64) -> (Self, Self) {
+        let at = threshold.clamp(self.low, self.high());
+        let blur = self.blur_at(at).unwrap_or(blur + rounding(at));
+        (Self::flat(self.low, at, [self.blur[0], blur]), Self::flat(at, self.high(), [blur, self.blur[1]]))
     }
 
     pub fn is_flat(self) -> bool {
@@ -61,12 +106,20 @@ impl Spread {
 
     /// Passes the spread through `scale`, which multiplies or divides by a number.
     pub fn scaled(self, scale: impl Fn(f64) -> f64) -> Self {
-        Self {
-            low: scale(self.low).min(scale(self.high())),
+        let is_mirrored = scale(1.0) < 0.0;
+        // Both the factor and the product are rounded, unless only the sign changes.
+        let error = if scale(1.0).abs() == 1.0 { 0.0 } else { f64::EPSILON };
+        let moved = |end: f64, blur: f64| (scale(end), scale(blur).abs() + error * scale(end).abs());
+        let (from, to) = (moved(self.low, self.blur[0]), moved(self.high(), self.blur[1]));
+        let ((low, low_blur), (high, high_blur)) = if is_mirrored { (to, from) } else { (from, to) };
+        let scaled = Self {
+            low,
             wide: scale(self.wide).abs(),
             narrow: scale(self.narrow).abs(),
-            pick: if scale(1.0) < 0.0 { self.pick.mirrored() } else { self.pick },
-        }
+            pick: if is_mirrored { self.pick.mirrored() } else { self.pick },
+            blur: [low_blur, high_blur],
+        };
+        scaled.meant_to_end_at(high)
     }
 
     pub fn negated(self) -> Self {
@@ -74,19 +127,22 @@ impl Spread {
     }
 
     pub fn shifted(self, by: f64) -> Self {
-        Self { low: self.low + by, ..self }
+        self.added_to([by; 2], [rounding(by); 2], self.wide, self.narrow)
+    }
+
+    /// The sum with something that has these `ends` and this `blur`, given the widths of that sum.
+    fn added_to(self, ends: [f64; 2], blur: [f64; 2], wide: f64, narrow: f64) -> Self {
+        let sums = [self.low + ends[0], self.high() + ends[1]];
+        let blur = [0, 1].map(|end| self.blur[end] + blur[end] + rounding(sums[end]));
+        Self { low: sums[0], wide, narrow, pick: self.pick, blur }.meant_to_end_at(sums[1])
     }
 
     /// `None` if that would be a sum of more than two rolls.
     pub fn plus(self, other: Self) -> Option<Self> {
         let wide = self.wide.max(other.wide);
         let narrow = self.wide.min(other.wide);
-        (self.is_flat() && other.is_flat()).then_some(Self {
-            low: self.low + other.low,
-            wide,
-            narrow,
-            ..self
-        })
+        (self.is_flat() && other.is_flat())
+            .then(|| self.added_to([other.low, other.high()], other.blur, wide, narrow))
     }
 
     pub fn checked(self) -> Result<Self, Fault> {
@@ -120,11 +176,13 @@ impl Spread {
     }
 
     pub fn below(self, threshold: f64) -> f64 {
-        self.within(threshold - self.low, self.pick)
+        let threshold = self.snapped(threshold, 0.0);
+        if threshold >= self.high() { 1.0 } else { self.within(threshold - self.low, self.pick) }
     }
 
     pub fn above(self, threshold: f64) -> f64 {
-        self.within(self.high() - threshold, self.pick.mirrored())
+        let threshold = self.snapped(threshold, 0.0);
+        if threshold <= self.low { 1.0 } else { self.within(self.high() - threshold, self.pick.mirrored()) }
     }
 
     /// Measured from the nearer end, so that a thin tail keeps its digits.

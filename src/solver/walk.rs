@@ -239,7 +239,9 @@ impl<'a, 'd> Walk<'a, 'd> {
                 world.compute(id, Action::Unary(*op), &[Operand::Rolled(*a)], after, budget)?
             }
             Step::Binary(op, a, b) if is_needed => {
-                world.compute(id, Action::Binary(*op), &[*a, *b], after, budget)?
+                let action =
+                    if node.blur > 0.0 { Action::Blurred(*op, node.blur) } else { Action::Binary(*op) };
+                world.compute(id, action, &[*a, *b], after, budget)?
             }
             Step::Roll(roll, arguments) if is_needed => {
                 world.compute(id, Action::Roll(*roll), arguments, after, budget)?

@@ -55,5 +55,6 @@ mod state;
 mod tables;
 mod targets;
 mod thinning;
+mod uniform_ends;
 mod watch;
 mod workflow;

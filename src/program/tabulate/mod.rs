@@ -107,7 +107,7 @@ impl Form {
 
 impl<'r> Rewriter<'_, 'r> {
     fn push(&mut self, step: Step, range: Range) -> StepId {
-        self.nodes.push_and_get_key(Node { step, range, may_fail: false, place: self.place })
+        self.nodes.push_and_get_key(Node { step, range, may_fail: false, blur: 0.0, place: self.place })
     }
 
     fn control(&mut self, step: Step) -> StepId {

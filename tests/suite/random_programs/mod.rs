@@ -26,7 +26,6 @@ use tree::{Case, OUTPUTS, Roll};
 use truth::Truth;
 
 use crate::chance::Basis;
-use crate::sandbox::Sandbox;
 
 const CASES: u64 = 400;
 const CASES_WITH_STATE: u64 = 240;
@@ -124,12 +123,4 @@ fn features(case: &Case, truths: &[Truth], is_solved: bool) -> BTreeSet<Feature>
     ];
     features.extend(of_the_whole.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature));
     features
-}
-
-#[test]
-fn a_uniform_never_reaches_its_high_end() {
-    for test in ["floor(uniform(-1, 2)) >= 2", "trunc(uniform(-1, 2) * 0.5) > 0", "-uniform(0, d2) <= -2"] {
-        let rules = format!("outcomes miss, hit\nif {test} {{ result hit }}\nresult miss");
-        assert_eq!(Sandbox::with_rules(&rules, "").results("--method exact").first("hit"), 0.0, "{test}");
-    }
 }
