@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::chart::{self, Chart};
+use super::chart::{self, Planned};
 use super::tables::{Table, TableKind};
 use super::{PAGE, csv, html, json};
 use crate::analysis::Results;
@@ -81,7 +81,7 @@ pub(crate) struct Contents<'r> {
     results: &'r Results<'r>,
     formats: &'r [Format],
     tables: Vec<Table<'r>>,
-    charts: Vec<Chart>,
+    charts: Vec<Planned<'r>>,
     /// One for each chart.
     pictures: Vec<String>,
 }
@@ -99,7 +99,7 @@ impl<'r> Contents<'r> {
         let shows_charts =
             formats.iter().any(|format| matches!(format, Format::Svg | Format::Png | Format::Html));
         let charts = if shows_charts { chart::plan(results) } else { Vec::new() };
-        let pictures = charts.par_iter().map(|chart| chart.draw(chart::WIDE)).collect();
+        let pictures = charts.par_iter().map(|planned| planned.chart.draw(chart::WIDE)).collect();
         Self { results, formats, tables: results.tables(), charts, pictures }
     }
 
@@ -113,7 +113,8 @@ impl<'r> Contents<'r> {
         for table in &self.tables {
             add(Format::Csv, format!("{}.csv", table.name()), Box::new(|out| csv::write(table, out)));
         }
-        for (Chart { name, .. }, svg) in self.charts.iter().zip(&self.pictures) {
+        for (planned, svg) in self.charts.iter().zip(&self.pictures) {
+            let name = &planned.chart.name;
             add(Format::Svg, format!("{name}.svg"), Box::new(|out| out.write_all(svg.as_bytes())));
             add(Format::Png, format!("{name}.png"), Box::new(|out| out.write_all(&chart::png(svg)?)));
         }

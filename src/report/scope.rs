@@ -15,17 +15,43 @@ pub(crate) struct Scope<'a> {
     pub axes: Vec<AxisId>,
     /// In ascending order.
     points: Arc<[usize]>,
+    /// The steps that a reader has narrowed it to.
+    pub pins: Vec<Pin>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pin {
+    pub axis: AxisId,
+    pub step: usize,
 }
 
 impl<'a> Scope<'a> {
     pub fn whole(results: &'a Results<'a>) -> Self {
-        Self { results, axes: results.scenario().grid().varying(), points: (0..results.points()).collect() }
+        let axes = results.scenario().grid().varying();
+        Self { results, axes, points: (0..results.points()).collect(), pins: Vec::new() }
     }
 
     /// The points that are `wanted`; all of them if none is.
     pub fn only(&self, wanted: impl Fn(usize) -> bool) -> Self {
         let points: Vec<usize> = self.points.iter().copied().filter(|&point| wanted(point)).collect();
         if points.is_empty() { self.clone() } else { self.with(points) }
+    }
+
+    /// The points at these steps, if there are any. It looks at no others, so many slices cost no more than the whole.
+    pub fn at(&self, pins: &[Pin]) -> Option<Self> {
+        let grid = self.grid();
+        let through =
+            pins.iter().fold(self.points[0], |point, pin| grid.axes[pin.axis].moved(point, pin.step));
+        let mut free = self.axes.clone();
+        free.retain(|&axis| pins.iter().all(|pin| pin.axis != axis));
+        let mut points: Vec<usize> =
+            grid.through(through, &free).filter(|&point| self.contains(point)).collect();
+        points.sort_unstable();
+        (!points.is_empty()).then(|| Self { pins: pins.into(), ..self.with(points) })
+    }
+
+    pub fn is_pinned(&self, axis: AxisId) -> bool {
+        self.pins.iter().any(|pin| pin.axis == axis)
     }
 
     /// For values that run along `axes` and are repeated along the others: one point for each value.
@@ -54,7 +80,7 @@ impl<'a> Scope<'a> {
             points.iter().any(|&point| axis.step(point) != axis.step(points[0]))
         };
         let axes = self.axes.iter().copied().filter(varies).collect();
-        Self { results: self.results, axes, points: points.into() }
+        Self { results: self.results, axes, points: points.into(), pins: self.pins.clone() }
     }
 
     pub fn grid(&self) -> &'a Grid {

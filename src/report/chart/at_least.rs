@@ -3,7 +3,7 @@
 use super::gather::{name_series_by_axes, within_height};
 use super::layout::{Layout, Roles};
 use super::plotted::Plotted;
-use super::{Chart, Join, Mark, Panel, ScaleKey, Step, caption};
+use super::{Chart, Join, Mark, Panel, Planned, ScaleKey, Step, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, wilson};
 use crate::number::{ALMOST_CERTAIN, DisplayUnit, rounded};
@@ -18,14 +18,16 @@ const MOST_VALUES: usize = 160;
 const TAIL: f64 = 1e-4;
 
 /// `None` unless `column` is of an output with a distribution at some point.
-pub(super) fn at_least(scope: &Scope<'_>, column: &Column, placing: &Placing) -> Option<Chart> {
+pub(super) fn at_least<'a>(scope: &Scope<'a>, column: &'a Column, placing: &Placing) -> Option<Planned<'a>> {
     let Quantity::Output(output, _) = column.quantity else { return None };
-    let results = scope.results;
-    let mean = |point: usize| results.read(point, column).value;
     let roles = Roles::choose(scope, ChartKind::AtLeast, placing);
-    let layout = Layout::new(scope, ChartKind::AtLeast, &roles, &[Plotted::column(column)], &mean);
-    let chart = within_height(layout, |layout| fill(scope, column, output, layout));
-    (!chart.panels.is_empty()).then_some(chart)
+    Planned::new(scope, &roles.along(ChartKind::AtLeast), move |scope| {
+        let mean = |point: usize| scope.results.read(point, column).value;
+        let roles = roles.within(scope);
+        let layout = Layout::new(scope, ChartKind::AtLeast, &roles, &[Plotted::column(column)], &mean);
+        let chart = within_height(layout, |layout| fill(scope, column, output, layout));
+        (!chart.panels.is_empty()).then_some(chart)
+    })
 }
 
 fn fill(scope: &Scope<'_>, column: &Column, output: OutputId, layout: &Layout<'_>) -> Chart {

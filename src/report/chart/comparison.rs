@@ -1,20 +1,18 @@
 //! The charts of `[compare]`.
 
+use rustc_hash::FxHashMap;
+
 use super::axes::Scale;
-use super::dimension::Dimension;
 use super::gather::{Brief, gather};
-use super::layout::{FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, MOST_SERIES, Roles};
-use super::palette::Stroke;
+use super::layout::{FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, Roles};
 use super::plotted::Plotted;
 use super::requested::between_contenders;
-use super::{Chart, CrossingMark, Mark, Panel, ScaleKey, Series, Step, caption, ranking};
+use super::{CrossingMark, Planned, ranking};
 use crate::analysis::Results;
 use crate::analysis::race::{Crossing, Race};
-use crate::analysis::weights::Weights;
-use crate::number::{counted, shortest};
-use crate::report::findings;
+use crate::number::counted;
 use crate::report::scope::Scope;
-use crate::report::words::{capitalised, column_in_words, contender, in_words, listed, place_in_words};
+use crate::report::words::{contender, listed};
 use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Grid, Placing, Quantity};
 
 /// Of so many contenders or fewer, each gets a panel of its changes.
@@ -22,7 +20,7 @@ const FEW_CONTENDERS: usize = 4;
 const MOST_GROUNDS: usize = 3;
 
 /// The contenders side by side, with a mark wherever the lead changes; sorted, if there is nothing to run along.
-pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
+pub(super) fn contenders<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
     let results = scope.results;
     let ranking = results.ranking()?;
     let compare = results.scenario().compare()?;
@@ -31,26 +29,30 @@ pub(super) fn contenders(scope: &Scope<'_>) -> Option<Chart> {
     let better = if compare.lower_is_better { "lower" } else { "higher" };
     let plotted = [Plotted::column(&compare.by)];
     let subtitle = format!("{} ({better} is better)", plotted[0].title()?);
-    let brief = |kind: ChartKind| Brief { kind, name: "compare", subtitle: &subtitle, plotted: &plotted };
+    let brief = |kind: ChartKind| Brief::new(kind, "compare", &subtitle, &plotted);
     let has_few_cases = scope.points().len() <= FEW_PANELS * count(grid, &compare.across);
     let is_along = |&x: &AxisId| grid.axes[x].is_numeric() || !(has_few_cases && is_of_sets(results));
     let Some(x) = ranking.x.filter(is_along) else {
-        return Some(ranking::ranking(scope, &brief(ChartKind::Ranking), &Placing::default()));
+        return ranking::ranking(scope, brief(ChartKind::Ranking), &Placing::default());
     };
     let series = compare.across.clone();
     let kind = if is_matrix(scope, compare, x) { ChartKind::Heatmap } else { ChartKind::Lines };
     let roles = Roles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
     let entrants = scope.only(|point| !ranking.standings[point].is_barred);
-    let mut chart = gather(&entrants, &brief(kind), &roles);
-    if entrants.points().len() < scope.points().len() {
-        chart.footer.push("A contender is left out wherever `where` bars it.".into());
-    }
-    for panel in &mut chart.panels {
-        if let Some(race) = ranking.races.iter().find(|race| race.origin == panel.origin) {
-            panel.crossings = crossing_marks(grid, compare, &grid.axes[x], race);
+    let bars_any = entrants.points().len() < scope.points().len();
+    let races: FxHashMap<usize, &Race> = ranking.races.iter().map(|race| (race.origin, race)).collect();
+    Some(gather(&entrants, brief(kind), roles)?.amended(move |chart, scope| {
+        if bars_any {
+            chart.footer.push("A contender is left out wherever `where` bars it.".into());
         }
-    }
-    Some(chart)
+        // The lead changes among all contenders, and not among a few that a reader has chosen.
+        let shows_all = !compare.across.iter().any(|&axis| scope.is_pinned(axis));
+        for panel in chart.panels.iter_mut().filter(|_| shows_all) {
+            if let Some(race) = races.get(&panel.origin) {
+                panel.crossings = crossing_marks(grid, compare, &grid.axes[x], race);
+            }
+        }
+    }))
 }
 
 fn count(grid: &Grid, axes: &[AxisId]) -> usize {
@@ -75,7 +77,7 @@ fn is_matrix(scope: &Scope<'_>, compare: &Compare, x: AxisId) -> bool {
 }
 
 /// What a few contenders change over a long roster, sorted. Side by side, the moves would be lost among the rest.
-pub(super) fn changes(scope: &Scope<'_>) -> Option<Chart> {
+pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
     let results = scope.results;
     let ranking = results.ranking()?;
     let grid = scope.grid();
@@ -90,18 +92,21 @@ pub(super) fn changes(scope: &Scope<'_>) -> Option<Chart> {
         return None;
     }
     let subtitle = plotted[0].title()? + &between_contenders(&all);
-    let brief = Brief { kind: ChartKind::Ranking, name: "delta", subtitle: &subtitle, plotted: &plotted };
+    let brief = Brief::new(ChartKind::Ranking, "delta", &subtitle, &plotted);
     let panels = all.axes.iter().copied().filter(|&axis| axis != x).collect();
-    let mut chart = ranking::ranking(&moved, &brief, &Placing { panels, ..Placing::along(Some(x)) });
-    let unmoved = all.points().len() - moved.points().len();
-    if unmoved > 0 {
-        chart.footer.push(format!("Left out: {} with no change, or no value.", counted(unmoved, "point")));
-    }
-    Some(chart)
+    let chart = ranking::ranking(&moved, brief, &Placing { panels, ..Placing::along(Some(x)) })?;
+    Some(chart.amended(move |chart, moved| {
+        let unmoved = all.at(&moved.pins).map_or(0, |all| all.points().len() - moved.points().len());
+        if unmoved > 0 {
+            chart
+                .footer
+                .push(format!("Left out: {} with no change, or no value.", counted(unmoved, "point")));
+        }
+    }))
 }
 
 /// For the `sets` that a search has chosen: each value that went into their rank, along the axes that it aggregates.
-pub(super) fn grounds(whole: &Scope<'_>, sets: AxisId) -> Vec<Chart> {
+pub(super) fn grounds<'a>(whole: &Scope<'a>, sets: AxisId) -> Vec<Planned<'a>> {
     let scenario = whole.results.scenario();
     let grounds = scenario.grounds(scenario.compare().map(|compare| compare.by.id));
     let is_ground = |column: &&Column| match column.quantity {
@@ -109,7 +114,7 @@ pub(super) fn grounds(whole: &Scope<'_>, sets: AxisId) -> Vec<Chart> {
         Quantity::Metric(metric) => grounds.metrics.contains(&metric),
         _ => grounds.measured.contains(&column.id),
     };
-    let chart = |column: &Column| {
+    let chart = |column: &'a Column| {
         let plotted = [Plotted::column(column)];
         let scope = Plotted::scope(&plotted, whole);
         let others = scope.axes.iter().copied().filter(|&axis| axis != sets);
@@ -117,8 +122,8 @@ pub(super) fn grounds(whole: &Scope<'_>, sets: AxisId) -> Vec<Chart> {
         let placing = Placing { series: vec![sets], ..Placing::along(Some(x)) };
         let kind = ChartKind::Heatmap;
         let name = format!("{}-heatmap", column.name);
-        let brief = Brief { kind, name: &name, subtitle: &plotted[0].title()?, plotted: &plotted };
-        Some(gather(&scope, &brief, &Roles::choose(&scope, kind, &placing)))
+        let brief = Brief::new(kind, &name, &plotted[0].title()?, &plotted);
+        gather(&scope, brief, Roles::choose(&scope, kind, &placing))
     };
     scenario.columns().plain().filter(is_ground).filter_map(chart).take(MOST_GROUNDS).collect()
 }
@@ -132,64 +137,4 @@ fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> V
         })
     };
     race.crossings().into_iter().filter_map(mark).take(MOST_CATEGORIES).collect()
-}
-
-/// A bar for each stat and contender, at one point of the other axes.
-pub(super) fn weights(scope: &Scope<'_>) -> Option<Chart> {
-    let results = scope.results;
-    let compare = results.scenario().compare().filter(|compare| !compare.weights.is_empty())?;
-    let grid = results.scenario().grid();
-    let point = findings::weighed_point(grid);
-    let baseline = compare.across.iter().fold(point, |point, &axis| grid.axes[axis].moved(point, 0));
-    let measure = |point: usize| results.read(point, &compare.by).value;
-    let contenders = Dimension::new(scope, &compare.across, MOST_SERIES, Some(&measure));
-    let points: Vec<usize> = contenders.offsets.iter().map(|offset| baseline + offset).collect();
-    let weights = heaviest(results.weights(), point, (MOST_BARS / points.len()).min(MOST_CATEGORIES));
-
-    let step = |weights: &&Weights| {
-        Step::category(format!(
-            "{} (over {})",
-            in_words(&grid.stats[weights.stat].name),
-            shortest(weights.span)
-        ))
-    };
-    let marks_at =
-        |&point: &usize| weights.iter().map(|weights| Mark::of(weights.gains[point].weight)).collect();
-    let mut sweeps = grid.varying();
-    sweeps.retain(|axis| compare.along.contains(axis) && !compare.across.contains(axis));
-    let panel = Panel {
-        origin: baseline,
-        title: capitalised(&place_in_words(grid, &sweeps, point)),
-        value_title: format!("Change in {} for one more point", column_in_words(&compare.by)),
-        scale: ScaleKey::Common,
-        unit: compare.by.about.unit,
-        steps: weights.iter().map(step).collect(),
-        marks: points.iter().map(marks_at).collect(),
-        crossings: Vec::new(),
-        baseline: None,
-    };
-    let subtitle = "Stat weights, each averaged over the span that it names";
-    let mut chart = Chart::new(results, ChartKind::Bars, "weights", subtitle, vec![panel]);
-    let series = |(index, &point): (usize, &usize)| Series {
-        name: contender(grid, compare, point),
-        stroke: Stroke::distinct(index),
-    };
-    chart.series = points.iter().enumerate().map(series).collect();
-    let all = results.weights().len();
-    let stats = (weights.len() < all).then(|| format!("the {} heaviest of {all} stats", weights.len()));
-    let left_out: Vec<String> = stats.into_iter().chain(contenders.left_out()).collect();
-    chart.footer.push(caption::how_to_read(&chart, results.method(), compare.by.about.caveat, &left_out));
-    Some(chart)
-}
-
-/// All in their order, or else the `most` that weigh most at `point`.
-fn heaviest(all: &[Weights], point: usize, most: usize) -> Vec<&Weights> {
-    let mut weights: Vec<&Weights> = all.iter().collect();
-    if weights.len() > most {
-        // `max` makes a missing weight the lightest.
-        let size = |weights: &Weights| weights.gains[point].weight.value.abs().max(0.0);
-        weights.sort_by(|a, b| size(b).total_cmp(&size(a)));
-        weights.truncate(most);
-    }
-    weights
 }

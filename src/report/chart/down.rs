@@ -2,7 +2,7 @@
 
 use super::dimension::TellingPoints;
 use super::palette::Stroke;
-use super::{Chart, Join, Mark, Panel, ScaleKey, Series, Step, caption};
+use super::{Chart, Join, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::number::{DisplayUnit, rounded};
@@ -18,7 +18,11 @@ const MOST_MOMENTS: usize = 160;
 const TAIL: f64 = 0.001;
 
 /// `None` if nobody goes down at those points, or the times were not kept.
-pub(super) fn down_by_time(scope: &Scope<'_>) -> Option<Chart> {
+pub(super) fn down_by_time<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
+    Planned::new(scope, &[], chart)
+}
+
+fn chart(scope: &Scope<'_>) -> Option<Chart> {
     let results = scope.results;
     let win = Quantity::FightOutcome(FightOutcome::Win);
     let measure = |point: usize| results.point(point).best(results.scenario().rules(), win).value;

@@ -99,20 +99,20 @@ impl<'a> Plan<'a> {
         self.charts.extend(shown.iter().filter_map(|(_, column)| histogram(&self.whole, column, &[])));
     }
 
-    fn add_mean(&mut self, column: &Column) {
+    fn add_mean(&mut self, column: &'a Column) {
         let subtitle = format!("{}, over all fights", capitalised(&column_in_words(column)));
         self.add_views(&column.name, &subtitle, &[Plotted::column(column)]);
     }
 
     /// Curves along the first sweep of numbers, and a heatmap that sets roster against roster if there are two.
-    pub(super) fn add_views_of_fight(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+    pub(super) fn add_views_of_fight(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) {
         let grid = self.results.scenario().grid();
         let scope = &Plotted::scope(plotted, &self.whole);
         let points = scope.points().len();
         let axes = &scope.axes;
         let number_line = axes.iter().copied().find(|&axis| grid.axes[axis].is_numeric());
         let mut add = |kind: ChartKind, name: &str, roles: Roles| {
-            self.charts.push(gather(scope, &Brief { kind, name, subtitle, plotted }, &roles));
+            self.charts.extend(gather(scope, Brief::new(kind, name, subtitle, plotted), roles));
         };
         let placing = Placing::along(number_line);
         let matchup = matchup(grid, axes);

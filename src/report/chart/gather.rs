@@ -3,7 +3,7 @@
 use super::layout::{FEW_PANELS, Layout, MOST_HEIGHT, Roles};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
-use super::{Chart, Mark, Panel, ScaleKey, Series, Step, caption};
+use super::{Chart, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
 use crate::analysis::Estimate;
 use crate::number::DisplayUnit;
 use crate::report::scope::Scope;
@@ -14,15 +14,23 @@ use crate::scenario::ChartKind;
 pub(super) struct Brief<'a> {
     pub kind: ChartKind,
     /// The file's stem.
-    pub name: &'a str,
-    pub subtitle: &'a str,
-    pub plotted: &'a [Plotted<'a>],
+    pub name: String,
+    pub subtitle: String,
+    pub plotted: Vec<Plotted<'a>>,
 }
 
-pub(super) fn gather(scope: &Scope<'_>, brief: &Brief<'_>, roles: &Roles) -> Chart {
-    let measure = |point: usize| brief.plotted[0].value(scope.results, point);
-    let layout = Layout::new(scope, brief.kind, roles, brief.plotted, &measure);
-    within_height(layout, |layout| fill(scope, brief, layout))
+impl<'a> Brief<'a> {
+    pub fn new(kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) -> Self {
+        Self { kind, name: name.into(), subtitle: subtitle.into(), plotted: plotted.into() }
+    }
+}
+
+pub(super) fn gather<'a>(scope: &Scope<'a>, brief: Brief<'a>, roles: Roles) -> Option<Planned<'a>> {
+    Planned::new(scope, &roles.along(brief.kind), move |scope| {
+        let measure = |point: usize| brief.plotted[0].value(scope.results, point);
+        let layout = Layout::new(scope, brief.kind, &roles.within(scope), &brief.plotted, &measure);
+        Some(within_height(layout, |layout| fill(scope, &brief, layout)))
+    })
 }
 
 /// The chart that `fill` makes of as much of `layout` as is not too tall.
@@ -41,12 +49,12 @@ pub(super) fn within_height(mut layout: Layout<'_>, fill: impl Fn(&Layout<'_>) -
 
 fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &Layout<'_>) -> Chart {
     let results = scope.results;
-    let groups = layout.groups(brief.plotted);
+    let groups = layout.groups(&brief.plotted);
     let mut panels = Vec::new();
     for origin in layout.panels.offsets.iter().map(|offset| layout.origin + offset) {
         panels.extend(groups.iter().map(|group| panel(scope, layout, origin, group, groups.len() > 1)));
     }
-    let mut chart = Chart::new(results, layout.kind, brief.name, brief.subtitle, panels);
+    let mut chart = Chart::new(results, layout.kind, &brief.name, &brief.subtitle, panels);
     chart.x_title = layout.x.title();
     chart.is_numeric = layout.is_numeric;
     if !layout.series.axes.is_empty() {

@@ -1,7 +1,7 @@
 //! Gathers an output's distribution at a few points.
 
 use super::dimension::TellingPoints;
-use super::{Chart, Mark, Panel, ScaleKey, Step, caption};
+use super::{Chart, Mark, Panel, Planned, ScaleKey, Step, caption};
 use crate::analysis::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::number::{DisplayUnit, rounded};
@@ -58,7 +58,15 @@ impl Wording {
 }
 
 /// `None` unless `column` is of an output that is not always zero. `panels` may be left to it.
-pub(super) fn histogram(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart> {
+pub(super) fn histogram<'a>(
+    scope: &Scope<'a>,
+    column: &'a Column,
+    panels: &'a [AxisId],
+) -> Option<Planned<'a>> {
+    Planned::new(scope, &[], move |scope| chart(scope, column, panels))
+}
+
+fn chart(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart> {
     let results = scope.results;
     let Quantity::Output(output, _) = column.quantity else { return None };
     let in_fight = results.scenario().fight().and_then(|plan| plan.value_of(output));

@@ -23,6 +23,7 @@ pub(super) const FEW_ROWS: usize = 12;
 const FEW_BARS_IN_A_ROW: usize = 4;
 
 /// Which axes run along x, make the series, and make the panels.
+#[derive(Clone)]
 pub(super) struct Roles {
     pub x: Option<AxisId>,
     pub series: Vec<AxisId>,
@@ -52,6 +53,18 @@ impl Roles {
             series.push(rest.remove(builds.unwrap_or(0)));
         }
         Self { x, series, panels: [panels, rest].concat(), most_panels: MOST_PANELS }
+    }
+
+    /// The axes that each panel of such a chart runs along.
+    pub fn along(&self, kind: ChartKind) -> Vec<AxisId> {
+        let rows = if kind == ChartKind::Heatmap { &self.series[..] } else { &[] };
+        self.x.iter().chain(rows).copied().collect()
+    }
+
+    /// A lone series has no legend, so the panels' titles name a step that is pinned.
+    pub fn within(&self, scope: &Scope<'_>) -> Self {
+        let (pinned, series): (Vec<AxisId>, _) = self.series.iter().partition(|&&axis| scope.is_pinned(axis));
+        Self { series, panels: [pinned, self.panels.clone()].concat(), ..*self }
     }
 }
 

@@ -25,6 +25,7 @@ mod layout;
 mod paint;
 mod palette;
 mod plan;
+mod planned;
 mod plotted;
 mod png;
 mod ranking;
@@ -32,10 +33,12 @@ mod repeats;
 mod requested;
 mod ticks;
 mod tips;
+mod weights;
 
 pub(super) use frame::Picture;
 pub(crate) use ghost::Ghost;
 pub(super) use plan::plan;
+pub(super) use planned::Planned;
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;
 pub(super) use tips::Tips;
@@ -56,8 +59,6 @@ pub(super) struct Chart {
     pub name: String,
     pub title: String,
     pub subtitle: String,
-    /// It is beside the question, so the page folds it away.
-    pub is_aside: bool,
     kind: ChartKind,
     x_title: String,
     /// The steps along x are numbers, not categories.
@@ -139,7 +140,6 @@ impl Chart {
             name: name.into(),
             title: results.scenario().title().into(),
             subtitle: subtitle.into(),
-            is_aside: false,
             kind,
             x_title: String::new(),
             is_numeric: false,

@@ -6,7 +6,8 @@ use super::gather::{Brief, gather};
 use super::histogram::histogram;
 use super::layout::{MOST_BARS, Roles};
 use super::plotted::{Plotted, endings_that_happen};
-use super::{Chart, comparison, requested};
+use super::weights::weights;
+use super::{Planned, comparison, requested};
 use crate::analysis::Results;
 use crate::report::fight::Gist;
 use crate::report::scope::Scope;
@@ -16,7 +17,7 @@ use crate::scenario::{ChartKind, Column, DefaultChart, Family, KillFigure, Placi
 pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
 
-pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
+pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> {
     let mut plan = Plan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
@@ -35,7 +36,7 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
     for (request, passes) in requests.iter().zip(results.charted()) {
         plan.charts.extend(requested::charts(&plan.whole, request, passes.as_deref()));
     }
-    plan.charts.extend(comparison::weights(&plan.whole));
+    plan.charts.extend(weights(&plan.whole));
     give_file_names(&mut plan.charts);
     plan.charts.sort_by_key(|chart| chart.is_aside);
     plan.charts
@@ -44,18 +45,18 @@ pub(in crate::report) fn plan(results: &Results<'_>) -> Vec<Chart> {
 pub(super) struct Plan<'a> {
     pub results: &'a Results<'a>,
     pub whole: Scope<'a>,
-    pub charts: Vec<Chart>,
+    pub charts: Vec<Planned<'a>>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+    pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) {
         let scope = Plotted::scope(plotted, &self.whole);
         let roles = Roles::choose(&scope, kind, &Placing::default());
-        self.charts.push(gather(&scope, &Brief { kind, name, subtitle, plotted }, &roles));
+        self.charts.extend(gather(&scope, Brief::new(kind, name, subtitle, plotted), roles));
     }
 
     /// Curves or bars, and a heatmap where there are two axes.
-    pub fn add_views(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'_>]) {
+    pub fn add_views(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) {
         if self.results.scenario().fight().is_some() {
             return self.add_views_of_fight(name, subtitle, plotted);
         }
@@ -147,9 +148,9 @@ impl<'a> Plan<'a> {
 }
 
 /// Makes the names short, distinct whatever their letter case, and fit for any system.
-fn give_file_names(charts: &mut [Chart]) {
+fn give_file_names(charts: &mut [Planned<'_>]) {
     let mut taken = FxHashSet::default();
-    for chart in charts {
+    for Planned { chart, .. } in charts {
         let mut stem: String = chart.name.chars().take(LONGEST_STEM).collect();
         if is_device_on_windows(&stem) {
             stem += "-chart";

@@ -11,6 +11,7 @@ use crate::rules::EndingId;
 use crate::rules::fight::Side;
 use crate::scenario::{Caveat, Column, Quantity};
 
+#[derive(Clone)]
 pub(super) struct Plotted<'a> {
     pub label: String,
     pub stroke: Option<Stroke>,

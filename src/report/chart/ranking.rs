@@ -4,27 +4,32 @@ use super::dimension::Dimension;
 use super::gather::Brief;
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
 use super::plotted::Plotted;
-use super::{Chart, Mark, Panel, Step, caption};
+use super::{Chart, Mark, Panel, Planned, Step, caption};
 use crate::number::{grouped, significant};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{in_words, joined, place_in_words};
 use crate::scenario::{AxisId, ChartKind, Placing};
 
-pub(super) fn ranking(scope: &Scope<'_>, brief: &Brief<'_>, placing: &Placing) -> Chart {
+pub(super) fn ranking<'a>(scope: &Scope<'a>, brief: Brief<'a>, placing: &Placing) -> Option<Planned<'a>> {
     let axes = bar_axes(scope, placing);
     let mut others = placing.panels.clone();
     others.extend(scope.axes.iter().filter(|&&axis| !axes.contains(&axis) && !placing.has(axis)));
+    Planned::new(scope, &axes.clone(), move |scope| Some(chart(scope, &brief, &axes, &others)))
+}
+
+/// With a bar for each step of `axes`, and panels for the `others`.
+fn chart(scope: &Scope<'_>, brief: &Brief<'_>, axes: &[AxisId], others: &[AxisId]) -> Chart {
     let measure = |point: usize| brief.plotted[0].value(scope.results, point);
     let plotted = &brief.plotted[..brief.plotted.len().min(MOST_PANELS)];
     let compared = scope.compared();
     let mut bars = Bars {
         scope,
         are_contenders: scope.results.ranking().is_some() && axes.iter().any(|axis| compared.contains(axis)),
-        steps: scope.steps(&axes),
-        axes,
+        steps: scope.steps(axes),
+        axes: axes.into(),
         most: MOST_CATEGORIES,
-        panels: Dimension::new(scope, &others, MOST_PANELS / plotted.len(), Some(&measure)),
+        panels: Dimension::new(scope, others, MOST_PANELS / plotted.len(), Some(&measure)),
     };
     loop {
         let chart = bars.chart(brief, plotted);
@@ -109,7 +114,7 @@ impl Bars<'_> {
         if panels.iter().any(|panel| !panel.steps.is_empty()) {
             panels.retain(|panel| !panel.steps.is_empty());
         }
-        let mut chart = Chart::new(results, ChartKind::Ranking, brief.name, brief.subtitle, panels);
+        let mut chart = Chart::new(results, ChartKind::Ranking, &brief.name, &brief.subtitle, panels);
         let all = brief.plotted.len();
         let columns = (plotted.len() < all).then(|| format!("{} of {all} columns", plotted.len()));
         let left_out = [omissions.cut.map(|cut| self.kept(cut)), columns, self.panels.left_out()];

@@ -1,13 +1,13 @@
 //! Finds the charts that show the same data the same way.
 
-use super::{Chart, Mark, Panel};
+use super::{Chart, Mark, Panel, Planned};
 
 /// The first of each that are alike. Titles and notes may differ.
-pub(in crate::report) fn without_repeats(charts: &[Chart]) -> Vec<&Chart> {
-    let mut kept: Vec<&Chart> = Vec::new();
-    for chart in charts {
-        if !kept.iter().any(|earlier| chart.repeats(earlier)) {
-            kept.push(chart);
+pub(in crate::report) fn without_repeats<'p, 'a>(charts: &'p [Planned<'a>]) -> Vec<&'p Planned<'a>> {
+    let mut kept: Vec<&Planned<'a>> = Vec::new();
+    for planned in charts {
+        if !kept.iter().any(|earlier| planned.chart.repeats(&earlier.chart)) {
+            kept.push(planned);
         }
     }
     kept

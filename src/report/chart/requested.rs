@@ -1,6 +1,6 @@
 //! The charts of `[[chart]]`.
 
-use super::Chart;
+use super::Planned;
 use super::at_least::at_least;
 use super::gather::{Brief, gather};
 use super::histogram::histogram;
@@ -15,9 +15,13 @@ use crate::rules::fight::FightOutcome;
 use crate::scenario::{AxisId, ChartKind, ChartRequest, Column, Part, Placing, Quantity};
 
 /// `passes` says which points its `where` lets through.
-pub(super) fn charts(whole: &Scope<'_>, request: &ChartRequest, passes: Option<&[bool]>) -> Vec<Chart> {
+pub(super) fn charts<'a>(
+    whole: &Scope<'a>,
+    request: &'a ChartRequest,
+    passes: Option<&[bool]>,
+) -> Vec<Planned<'a>> {
     let scope = passes.map_or_else(|| whole.clone(), |passes| whole.only(|point| passes[point]));
-    let mut charts: Vec<Chart> = match request.kind {
+    let charts: Vec<Planned<'a>> = match request.kind {
         ChartKind::Histogram => {
             request.y.iter().filter_map(|column| histogram(&scope, column, &request.placing.panels)).collect()
         }
@@ -25,27 +29,32 @@ pub(super) fn charts(whole: &Scope<'_>, request: &ChartRequest, passes: Option<&
             request.y.iter().filter_map(|column| at_least(&scope, column, &request.placing)).collect()
         }
         ChartKind::Lines | ChartKind::Stacked | ChartKind::Heatmap | ChartKind::Bars | ChartKind::Ranking => {
-            vec![of_columns(&scope, request)]
+            Vec::from_iter(of_columns(&scope, request))
         }
     };
     let mut settled = whole.axes.clone();
     let runs_along =
         |axis: &AxisId| request.y.iter().any(|y| whole.results.scenario().axes_of(y).contains(axis));
     settled.retain(|axis| !scope.axes.contains(axis) && runs_along(axis));
-    for chart in &mut charts {
+    let place = place_in_words(scope.grid(), &settled, scope.points()[0]);
+    charts.into_iter().map(|chart| worded(chart, request, place.clone())).collect()
+}
+
+/// `place` has the steps that the request's `where` settles.
+fn worded<'a>(chart: Planned<'a>, request: &'a ChartRequest, place: String) -> Planned<'a> {
+    chart.amended(move |chart, _| {
         if let Some(title) = &request.title {
             chart.subtitle.clone_from(title);
-        } else if !settled.is_empty() {
-            chart.subtitle += &format!(" ({})", place_in_words(scope.grid(), &settled, scope.points()[0]));
+        } else if !place.is_empty() {
+            chart.subtitle += &format!(" ({place})");
         }
         chart
             .footer
             .extend(request.only_where.iter().map(|condition| format!("Only where {}.", condition.text)));
-    }
-    charts
+    })
 }
 
-fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
+fn of_columns<'a>(scope: &Scope<'a>, request: &'a ChartRequest) -> Option<Planned<'a>> {
     let kind = request.kind;
     let y = without_what_never_happens(scope.results, &request.y);
     let plotted: Vec<Plotted<'_>> = y.iter().map(|column| Plotted::asked(scope.results, column)).collect();
@@ -65,15 +74,16 @@ fn of_columns(scope: &Scope<'_>, request: &ChartRequest) -> Chart {
     } else if is_change && kind == ChartKind::Heatmap {
         give_contenders_panels(scope, &free, &mut placing);
     }
-    let brief = Brief { kind, name: &names.join("-"), subtitle: &subtitle, plotted: &plotted };
+    let brief = Brief { kind, name: names.join("-"), subtitle, plotted };
     if kind == ChartKind::Ranking {
-        return ranking(scope, &brief, &placing);
+        return ranking(scope, brief, &placing);
     }
-    let mut chart = gather(scope, &brief, &Roles::choose(scope, kind, &placing));
-    if chart.kind != kind {
-        chart.footer.push("Drawn as bars, since it runs along no axis of numbers.".into());
-    }
-    chart
+    let chart = gather(scope, brief, Roles::choose(scope, kind, &placing))?;
+    Some(chart.amended(move |chart, _| {
+        if chart.kind != kind {
+            chart.footer.push("Drawn as bars, since it runs along no axis of numbers.".into());
+        }
+    }))
 }
 
 /// ` from Live`, and then ` to Next` if there is one other contender.
@@ -97,13 +107,13 @@ fn give_contenders_panels(scope: &Scope<'_>, free: &[AxisId], placing: &mut Plac
 }
 
 /// A fight's four outcomes are what a chart shows if it names no column. Any other list stands.
-fn without_what_never_happens(results: &Results<'_>, y: &[Column]) -> Vec<Column> {
+fn without_what_never_happens<'a>(results: &Results<'_>, y: &'a [Column]) -> Vec<&'a Column> {
     let quantities = y.iter().map(|column| (column.quantity, column.part));
     let outcomes = FightOutcome::ALL.map(|outcome| (Quantity::FightOutcome(outcome), Part::Plain));
     match Gist::of(results).filter(|gist| !gist.outcomes().is_empty()) {
         Some(gist) if quantities.eq(outcomes) => {
-            gist.outcomes().iter().map(|&outcome| y[outcome as usize].clone()).collect()
+            gist.outcomes().iter().map(|&outcome| &y[outcome as usize]).collect()
         }
-        _ => y.into(),
+        _ => y.iter().collect(),
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::pack::pack;
 use super::{Viewpoint, assets};
-use crate::report::chart::{Chart, NARROW, Picture, Tips, WIDE, without_repeats};
+use crate::report::chart::{Chart, NARROW, Picture, Planned, Tips, WIDE, without_repeats};
 
 #[derive(Serialize)]
 struct FigureData {
@@ -26,9 +26,9 @@ struct Stored<'a> {
     tips: Tips,
 }
 
-pub(super) fn section(charts: &[Chart], viewpoint: &Viewpoint) -> Markup {
+pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let charts = without_repeats(charts);
-    let figures: Vec<Markup> = charts.par_iter().map(|chart| figure(chart, viewpoint)).collect();
+    let figures: Vec<Markup> = charts.par_iter().map(|planned| figure(&planned.chart, viewpoint)).collect();
     let (main, aside) = figures.split_at(charts.partition_point(|chart| !chart.is_aside));
     html! {
         section #charts {

@@ -18,7 +18,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub(crate) use gallery::{Card, gallery};
 pub(crate) use viewpoint::Viewpoint;
 
-use super::chart::{self, Chart};
+use super::chart::{self, Planned};
 use super::findings::{self, Expected};
 use super::words::capitalised;
 use crate::analysis::Results;
@@ -53,7 +53,7 @@ pub(crate) fn shell(title: &str, policy: &str, styles: &[&str], body: &Markup) -
     page.into_string()
 }
 
-pub(super) fn page(results: &Results<'_>, charts: &[Chart]) -> String {
+pub(super) fn page(results: &Results<'_>, charts: &[Planned<'_>]) -> String {
     let body = html! {
         nav.up { a href="../index.html" { "All reports" } }
         main #report { (report(results, charts, &Viewpoint::default())) }
@@ -69,7 +69,7 @@ pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> Strin
     report(results, &chart::plan(results), viewpoint).into_string()
 }
 
-fn report(results: &Results<'_>, charts: &[Chart], viewpoint: &Viewpoint) -> Markup {
+fn report(results: &Results<'_>, charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let scenario = results.scenario();
     let sections = [
         Some(findings_section(results)),
