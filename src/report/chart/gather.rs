@@ -138,6 +138,9 @@ pub(super) fn name_series_by_axes(chart: &mut Chart, layout: &Layout<'_>) {
         Series { name: step.label.clone(), stroke }
     };
     chart.series = steps.iter().enumerate().map(series).collect();
+    if layout.kind != ChartKind::Heatmap {
+        chart.series_offsets.clone_from(&layout.series.offsets);
+    }
     chart.series_are_numbers = are_numbers;
     chart.series_title = layout.series.title();
 }

@@ -1,11 +1,13 @@
 //! Charts. `plan` chooses them, with `fight`, `comparison` and `requested`; `layout` says where a sweep's axes go, and `gather` fills
-//! that with what is `plotted`. `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
+//! that with what is `plotted`. `views` has it do so again at other steps, as far as `budget` allows.
+//! `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
 //! `canvas` writes SVG, and only `png` knows resvg and the fonts.
 
 mod at_least;
 mod axes;
 mod bars;
 mod before;
+mod budget;
 mod canvas;
 mod caption;
 mod comparison;
@@ -33,8 +35,10 @@ mod repeats;
 mod requested;
 mod ticks;
 mod tips;
+mod views;
 mod weights;
 
+pub(super) use budget::allowances;
 pub(super) use frame::Picture;
 pub(crate) use ghost::Ghost;
 pub(super) use plan::plan;
@@ -42,6 +46,7 @@ pub(super) use planned::Planned;
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;
 pub(super) use tips::Tips;
+pub(super) use views::{Choice, Selector, Views};
 
 use crate::analysis::{Estimate, Results};
 use crate::number::DisplayUnit;
@@ -67,6 +72,8 @@ pub(super) struct Chart {
     /// What the series are: the legend's title, or a heatmap's y axis.
     series_title: String,
     pub series: Vec<Series>,
+    /// Where the series are steps that a reader could choose among, how far each lies from a panel's origin.
+    series_offsets: Vec<usize>,
     /// The series are steps along a number line.
     series_are_numbers: bool,
     pub panels: Vec<Panel>,
@@ -146,6 +153,7 @@ impl Chart {
             join: Join::Straight,
             series_title: String::new(),
             series: vec![Series { name: String::new(), stroke: Stroke::distinct(0) }],
+            series_offsets: vec![0],
             series_are_numbers: false,
             panels,
             footer: vec![caption::conditions(results)],

@@ -4,31 +4,25 @@ use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::pack::pack;
-use super::{Viewpoint, assets};
-use crate::report::chart::{Chart, NARROW, Picture, Planned, Tips, WIDE, without_repeats};
+use super::pictures::{Packs, Stored};
+use super::{Viewpoint, assets, selectors};
+use crate::report::chart::{Choice, Planned, Views, allowances, without_repeats};
 
 #[derive(Serialize)]
 struct FigureData {
     /// Of the picture that stands in the page.
+    choice: Choice,
     is_narrow: bool,
-    /// The other pictures at each width: a packed list of `Stored`.
-    wide: Option<String>,
-    narrow: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Stored<'a> {
-    /// The option that is chosen in each selector.
-    choice: &'a [usize],
-    title: &'a str,
-    svg: String,
-    tips: Tips,
+    #[serde(flatten)]
+    others: Packs,
 }
 
 pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let charts = without_repeats(charts);
-    let figures: Vec<Markup> = charts.par_iter().map(|planned| figure(&planned.chart, viewpoint)).collect();
+    let views: Vec<Views<'_, '_>> = charts.par_iter().map(|planned| Views::of(planned)).collect();
+    let allowances = (!viewpoint.is_live).then(|| allowances(&views));
+    let figure = |(index, views)| figure(views, allowances.as_ref().map(|bytes| bytes[index]), viewpoint);
+    let figures: Vec<Markup> = views.par_iter().enumerate().map(figure).collect();
     let (main, aside) = figures.split_at(charts.partition_point(|chart| !chart.is_aside));
     html! {
         section #charts {
@@ -44,21 +38,24 @@ pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     }
 }
 
-fn figure(chart: &Chart, viewpoint: &Viewpoint) -> Markup {
-    let Viewpoint { is_narrow, is_hurried, .. } = *viewpoint;
-    let draw = |is_narrow: bool| chart.draw_bare(if is_narrow { NARROW } else { WIDE });
-    let packed = |at_narrow: bool| {
-        (!is_hurried && at_narrow != is_narrow).then(|| {
-            let Picture { svg, tips } = draw(at_narrow);
-            pack(&[Stored { choice: &[], title: &chart.subtitle, svg, tips }])
-        })
+/// `allowance` is the bytes that its other views may take. A live page has none, since it can ask for them.
+fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) -> Markup {
+    let name = &all.planned.chart.name;
+    let is_narrow = viewpoint.is_narrow;
+    let chosen = selectors::chosen_steps(all, viewpoint);
+    let Stored { choice, title, markup, tips } =
+        Stored::draw(all, &selectors::choice(all, &chosen), is_narrow);
+    let (views, others) = match allowance {
+        Some(bytes) => Packs::within(all, bytes, &choice, is_narrow),
+        None if viewpoint.is_hurried => (all.clone(), Packs::default()),
+        None => (all.clone(), Packs::at_other_width(all, &choice, is_narrow)),
     };
-    let Picture { svg, tips } = draw(is_narrow);
     html! {
-        figure id={ "chart-" (chart.name) } data-name=(chart.name) {
-            figcaption { span.title { (chart.subtitle) } }
-            div.picture.narrow[is_narrow] { (PreEscaped(svg)) (assets::data(&tips)) }
-            (assets::data(&FigureData { is_narrow, wide: packed(false), narrow: packed(true) }))
+        figure id={ "chart-" (name) } data-name=(name) {
+            figcaption { span.title { (title) } }
+            (selectors::selectors(&views, &chosen, viewpoint))
+            div.picture.narrow[is_narrow] { (PreEscaped(markup)) (assets::data(&tips)) }
+            (assets::data(&FigureData { choice, is_narrow, others }))
         }
     }
 }

@@ -8,7 +8,9 @@ mod gallery;
 mod inputs;
 mod key;
 mod pack;
+mod pictures;
 mod rules;
+mod selectors;
 mod table;
 mod tables;
 mod viewpoint;
@@ -66,7 +68,8 @@ pub(super) fn page(results: &Results<'_>, charts: &[Planned<'_>]) -> String {
 /// What stands in `<main id="report">`, for a page that puts it there itself.
 #[allow(dead_code)]
 pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> String {
-    report(results, &chart::plan(results), viewpoint).into_string()
+    let viewpoint = Viewpoint { is_live: true, ..viewpoint.clone() };
+    report(results, &chart::plan(results), &viewpoint).into_string()
 }
 
 fn report(results: &Results<'_>, charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {

@@ -10,8 +10,11 @@ use serde::Deserialize;
 pub(crate) struct Viewpoint {
     /// The report has room only for narrow pictures.
     pub is_narrow: bool,
-    /// Only what the reader sees now is drawn.
+    /// Pictures are drawn only at the width that the reader sees now.
     pub is_hurried: bool,
+    /// An engine stands by, so selectors offer every step and only the chosen view is drawn. `live_report` sets it.
+    #[serde(skip)]
+    pub is_live: bool,
     /// By the chart's name.
     pub views: BTreeMap<String, ChosenSteps>,
 }

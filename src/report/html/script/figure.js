@@ -5,11 +5,15 @@ import { unpack } from "./pack.js";
 import { enlivenPicture } from "./picture.js";
 
 /**
- * @typedef {import("./picture.js").Tips} Tips
- * @typedef {{ choice: number[], title: string, svg: string, tips: Tips }} Stored
+ * @typedef {Parameters<typeof enlivenPicture>[1]} PictureTips
+ * @typedef {(number | string | null)[]} Choice For each selector a step, or nothing for its default.
+ * @typedef {{ choice: Choice, title: string, markup: string, tips: PictureTips | null }} Stored
  * @typedef {"wide" | "narrow"} PictureWidth
- * @typedef {{ is_narrow: boolean, wide: string | null, narrow: string | null }} FigureData
+ * @typedef {{ choice: Choice, is_narrow: boolean, wide: string | null, narrow: string | null }} FigureData
  */
+
+/** @type {(width: PictureWidth, choice: Choice) => string} */
+const pictureKey = (width, choice) => `${width} ${choice.join()}`;
 
 export class Figure {
   /** @type {Map<string, Stored>} */
@@ -17,47 +21,48 @@ export class Figure {
   /** @type {Partial<Record<PictureWidth, Promise<void>>>} */
   #unpacking = {};
   #data;
-  #holder;
   #title;
-  #selects;
-  #shown;
   #wanted;
 
   /** @param {HTMLElement} element */
   constructor(element) {
     this.element = element;
     this.name = element.dataset.name ?? "";
+    this.holder = find(".picture", element);
+    this.selects = [...element.querySelectorAll("select")];
     this.#data = /** @type {FigureData} */ (dataOf(element));
-    this.#holder = find(".picture", element);
     this.#title = find(".title", element);
-    this.#selects = [...element.querySelectorAll("select")];
-    const tips = /** @type {Tips} */ (dataOf(this.#holder));
-    const svg = find("svg", this.#holder).outerHTML;
-    this.#shown = this.#key(this.#data.is_narrow ? "narrow" : "wide");
-    this.#wanted = this.#shown;
-    this.#pictures.set(this.#shown, { choice: this.#choice(), title: this.#title.textContent ?? "", svg, tips });
-    enlivenPicture(this.#holder, tips, this.name);
+    const { choice, is_narrow } = this.#data;
+    const tips = /** @type {PictureTips | null} */ (dataOf(this.holder));
+    /** @type {Stored} As Rust drew it, with nothing that a script has added since. */
+    this.shown = { choice, title: this.#title.textContent ?? "", markup: find("*", this.holder).outerHTML, tips };
+    this.#wanted = pictureKey(is_narrow ? "narrow" : "wide", choice);
+    this.#pictures.set(this.#wanted, this.shown);
+    if (tips) enlivenPicture(this.holder, tips, this.name);
   }
 
   /**
-   * Shows the chosen view at this width, at once if it is unpacked. False if the page does not have it.
+   * Shows the chosen view at this width, at once if it is unpacked. False if it is wanted and the page lacks it.
    * @param {PictureWidth} width
    */
   async show(width) {
-    const key = this.#key(width);
+    const choice = this.selects.map((select) => select.value);
+    const key = pictureKey(width, choice);
     this.#wanted = key;
     if (!this.#pictures.has(key)) {
       this.#unpacking[width] ??= this.#unpack(width);
       await this.#unpacking[width];
+      if (key !== this.#wanted) return true;
     }
     const picture = this.#pictures.get(key);
-    if (picture && key === this.#wanted && key !== this.#shown) {
-      this.#shown = key;
+    this.holder.ariaBusy = picture ? null : "true";
+    if (picture && picture !== this.shown) {
+      this.shown = picture;
       this.#title.textContent = picture.title;
-      this.#holder.classList.toggle("narrow", width === "narrow");
+      this.holder.classList.toggle("narrow", width === "narrow");
       // Rust has escaped the users' text in it.
-      this.#holder.innerHTML = picture.svg;
-      enlivenPicture(this.#holder, picture.tips, this.name);
+      this.holder.innerHTML = picture.markup;
+      if (picture.tips) enlivenPicture(this.holder, picture.tips, this.name);
     }
     return picture !== undefined;
   }
@@ -66,15 +71,6 @@ export class Figure {
   async #unpack(width) {
     const packed = this.#data[width];
     const pictures = packed ? /** @type {Stored[]} */ (await unpack(packed)) : [];
-    for (const picture of pictures) this.#pictures.set(this.#key(width, picture.choice), picture);
-  }
-
-  #choice() {
-    return this.#selects.map((select) => select.selectedIndex);
-  }
-
-  /** @param {PictureWidth} width */
-  #key(width, choice = this.#choice()) {
-    return `${width} ${choice}`;
+    for (const picture of pictures) this.#pictures.set(pictureKey(width, picture.choice), picture);
   }
 }

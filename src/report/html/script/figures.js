@@ -1,4 +1,4 @@
-// The figures of a report, each at the width that suits the room that it has.
+// The figures of a report, each at the steps that the reader chose and the width that suits its room.
 
 import { find } from "./dom.js";
 import { Figure } from "./figure.js";
@@ -15,8 +15,16 @@ const chosenViews = new Map();
 let liveFigures = [];
 /** @type {import("./figure.js").PictureWidth} */
 let pictureWidth = "wide";
+/**
+ * The selector that has the focus, which a live page would lose with its elements.
+ * @type {{ chart: string, axis: string, select: HTMLSelectElement } | undefined}
+ */
+let focusedSelector;
 
-export const forgetFigures = () => chosenViews.clear();
+export const forgetFigures = () => {
+  chosenViews.clear();
+  focusedSelector = undefined;
+};
 
 /** @type {(report: HTMLElement) => boolean} */
 const hasLittleRoom = (report) => (report.querySelector("#charts") ?? report).clientWidth < LEAST_WIDE_ROOM;
@@ -48,11 +56,40 @@ addEventListener("beforeprint", () => {
 });
 addEventListener("afterprint", () => showFigures(liveFigures));
 
+/** @type {(figure: Figure, select: HTMLSelectElement) => void} */
+const enlivenSelector = (figure, select) => {
+  const axis = select.dataset.axis ?? "";
+  const label = chosenViews.get(figure.name)?.get(axis);
+  const index = [...select.options].findIndex((option) => option.index > 0 && option.textContent === label);
+  select.selectedIndex = Math.max(0, index);
+  select.addEventListener("change", () => {
+    const steps = chosenViews.get(figure.name) ?? new Map();
+    if (select.selectedIndex === 0) steps.delete(axis);
+    else steps.set(axis, select.selectedOptions[0].textContent);
+    chosenViews.set(figure.name, steps);
+    showFigures([figure]);
+  });
+  select.addEventListener("focus", () => {
+    focusedSelector = { chart: figure.name, axis, select };
+  });
+  // Only afterwards can a reader who left be told from an element that was taken away.
+  select.addEventListener("blur", () =>
+    queueMicrotask(() => {
+      if (select.isConnected && focusedSelector?.select === select) focusedSelector = undefined;
+    }),
+  );
+  if (focusedSelector?.chart === figure.name && focusedSelector.axis === axis) select.focus({ preventScroll: true });
+};
+
 /** @type {(report: HTMLElement) => void} */
 export const enlivenFigures = (report) => {
   const section = find("#charts", report);
-  find(".hint", section).hidden = false;
+  for (const control of section.querySelectorAll(".hint, .selectors")) control.removeAttribute("hidden");
   liveFigures = [...section.querySelectorAll("figure")].map((element) => new Figure(element));
+  for (const figure of liveFigures) {
+    for (const select of figure.selects) enlivenSelector(figure, select);
+  }
+  // It reports the room as soon as it starts to watch, which also brings back the reader's views.
   roomObserver.disconnect();
   roomObserver.observe(section);
 };

@@ -1,0 +1,92 @@
+//! Draws a chart's views for the page, and packs those that do not stand in it.
+
+use maud::html;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::pack::pack;
+use crate::report::chart::{Chart, Choice, NARROW, Picture, Tips, Views, WIDE};
+
+/// One view at one width, as `figure.js` reads it.
+#[derive(Serialize)]
+pub(super) struct Stored {
+    pub choice: Choice,
+    pub title: String,
+    /// An `svg`, or a note that there is nothing to show.
+    pub markup: String,
+    pub tips: Option<Tips>,
+}
+
+/// For each width, a packed list of [`Stored`].
+#[derive(Default, Serialize)]
+pub(super) struct Packs {
+    wide: Option<String>,
+    narrow: Option<String>,
+}
+
+impl Stored {
+    pub fn draw(views: &Views<'_, '_>, choice: &Choice, is_narrow: bool) -> Self {
+        let drawn = views.look_at(choice, |chart| Self::of(chart, choice, is_narrow));
+        drawn.unwrap_or_else(|| Self::blank(views, choice))
+    }
+
+    fn of(chart: &Chart, choice: &Choice, is_narrow: bool) -> Self {
+        let Picture { svg, tips } = chart.draw_bare(if is_narrow { NARROW } else { WIDE });
+        Self { choice: choice.clone(), title: chart.subtitle.clone(), markup: svg, tips: Some(tips) }
+    }
+
+    fn blank(views: &Views<'_, '_>, choice: &Choice) -> Self {
+        let markup = html! { p.muted { "This chart has nothing to show at these steps." } }.into_string();
+        Self { choice: choice.clone(), title: views.planned.chart.subtitle.clone(), markup, tips: None }
+    }
+}
+
+impl Packs {
+    /// Of as many views as fit in `allowance` bytes, which it returns too. The picture that is `shown` is left out.
+    pub fn within<'p, 'a>(
+        all: &Views<'p, 'a>,
+        allowance: usize,
+        shown: &Choice,
+        is_narrow: bool,
+    ) -> (Views<'p, 'a>, Self) {
+        let mut views = all.within(allowance);
+        loop {
+            let packs = Self::of(&views, &views.choices(), shown, is_narrow);
+            if views.count() == 1 || packs.bytes() <= allowance {
+                return (views, packs);
+            }
+            let share = allowance as f64 / packs.bytes() as f64;
+            views = all.within((0.9 * share * views.cost() as f64) as usize);
+        }
+    }
+
+    /// Of the view that is `shown`, for print and for a change of room.
+    pub fn at_other_width(views: &Views<'_, '_>, shown: &Choice, is_narrow: bool) -> Self {
+        Self::of(views, std::slice::from_ref(shown), shown, is_narrow)
+    }
+
+    fn of(views: &Views<'_, '_>, choices: &[Choice], shown: &Choice, is_narrow: bool) -> Self {
+        let both_widths = |choice: &Choice| {
+            let at_each = |draw: &dyn Fn(bool) -> Stored| {
+                [false, true]
+                    .map(|at_narrow| (choice != shown || at_narrow != is_narrow).then(|| draw(at_narrow)))
+            };
+            let drawn =
+                views.look_at(choice, |chart| at_each(&|at_narrow| Stored::of(chart, choice, at_narrow)));
+            drawn.unwrap_or_else(|| at_each(&|_| Stored::blank(views, choice))).into()
+        };
+        let (wide, narrow): (Vec<_>, Vec<_>) = choices.par_iter().map(both_widths).unzip();
+        let (wide, narrow) = rayon::join(|| packed(wide), || packed(narrow));
+        Self { wide, narrow }
+    }
+
+    fn bytes(&self) -> usize {
+        self.wide.iter().chain(&self.narrow).map(String::len).sum()
+    }
+}
+
+/// Together, since a view is much like the one before it.
+fn packed(pictures: Vec<Option<Stored>>) -> Option<String> {
+    let pictures: Vec<Stored> = pictures.into_iter().flatten().collect();
+    (!pictures.is_empty()).then(|| pack(&pictures))
+}
