@@ -82,8 +82,8 @@ pub(crate) struct Contents<'r> {
     formats: &'r [Format],
     tables: Vec<Table<'r>>,
     charts: Vec<Planned<'r>>,
-    /// One for each chart.
-    pictures: Vec<String>,
+    /// The stem and the SVG of each chart that has files.
+    pictures: Vec<(String, String)>,
 }
 
 type Writer<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'a>;
@@ -96,10 +96,12 @@ pub(crate) struct PlannedFile<'a> {
 
 impl<'r> Contents<'r> {
     pub fn of(results: &'r Results<'r>, formats: &'r [Format]) -> Self {
-        let shows_charts =
-            formats.iter().any(|format| matches!(format, Format::Svg | Format::Png | Format::Html));
+        let has_pictures = formats.iter().any(|format| matches!(format, Format::Svg | Format::Png));
+        let shows_charts = has_pictures || formats.contains(&Format::Html);
         let charts = if shows_charts { chart::plan(results) } else { Vec::new() };
-        let pictures = charts.par_iter().map(|planned| planned.chart.draw(chart::WIDE)).collect();
+        let with_files = charts.par_iter().filter(|planned| has_pictures && planned.has_files);
+        let pictures =
+            with_files.map(|Planned { chart, .. }| (chart.name.clone(), chart.draw(chart::WIDE))).collect();
         Self { results, formats, tables: results.tables(), charts, pictures }
     }
 
@@ -113,8 +115,7 @@ impl<'r> Contents<'r> {
         for table in &self.tables {
             add(Format::Csv, format!("{}.csv", table.name()), Box::new(|out| csv::write(table, out)));
         }
-        for (planned, svg) in self.charts.iter().zip(&self.pictures) {
-            let name = &planned.chart.name;
+        for (name, svg) in &self.pictures {
             add(Format::Svg, format!("{name}.svg"), Box::new(|out| out.write_all(svg.as_bytes())));
             add(Format::Png, format!("{name}.png"), Box::new(|out| out.write_all(&chart::png(svg)?)));
         }

@@ -37,6 +37,15 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> 
         plan.charts.extend(requested::charts(&plan.whole, request, passes.as_deref()));
     }
     plan.charts.extend(weights(&plan.whole));
+    if !requests.is_empty() || results.scenario().grid().sets().is_some() {
+        // Last, so that it takes no file's name.
+        let with_files = plan.charts.len();
+        plan.add_reasons();
+        for reasons in &mut plan.charts[with_files..] {
+            reasons.has_files = false;
+            reasons.is_aside = comparison::is_of_sets(results);
+        }
+    }
     give_file_names(&mut plan.charts);
     plan.charts.sort_by_key(|chart| chart.is_aside);
     plan.charts

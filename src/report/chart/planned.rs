@@ -11,6 +11,8 @@ pub(in crate::report) struct Planned<'a> {
     pub chart: Chart,
     /// It is beside the question, so the page folds it away.
     pub is_aside: bool,
+    /// Unless it is for the page alone.
+    pub has_files: bool,
     pub(super) scope: Scope<'a>,
     /// The axes that a picture runs along, on which there is no step to choose.
     pub(super) along: Vec<AxisId>,
@@ -28,6 +30,7 @@ impl<'a> Planned<'a> {
         Some(Self {
             chart,
             is_aside: false,
+            has_files: true,
             scope: scope.clone(),
             along: along.into(),
             recipe: Box::new(recipe),
