@@ -160,6 +160,11 @@ impl Chart {
         }
     }
 
+    /// The first line of the footer, which a picture on the page leaves out.
+    pub fn conditions(&self) -> &str {
+        &self.footer[0]
+    }
+
     fn has_curves(&self) -> bool {
         matches!(self.kind, ChartKind::Lines | ChartKind::AtLeast)
     }

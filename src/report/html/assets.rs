@@ -23,6 +23,7 @@ pub(crate) const MODULES: &[&str] = &[
     include_str!("script/picture.js"),
     include_str!("script/pack.js"),
     include_str!("script/figure.js"),
+    include_str!("script/standalone.js"),
     include_str!("script/figures.js"),
     include_str!("script/cells.js"),
     include_str!("script/filter.js"),

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::pictures::{Packs, Stored};
 use super::{Viewpoint, assets, selectors};
+use crate::error::printable;
 use crate::report::chart::{Choice, Planned, Views, allowances, without_repeats};
 
 #[derive(Serialize)]
@@ -17,6 +18,13 @@ struct FigureData {
     others: Packs,
 }
 
+/// What every chart's file says, and a picture needs once it leaves the page.
+#[derive(Serialize)]
+struct Setting {
+    title: String,
+    conditions: String,
+}
+
 pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let charts = without_repeats(charts);
     let views: Vec<Views<'_, '_>> = charts.par_iter().map(|planned| Views::of(planned)).collect();
@@ -24,9 +32,14 @@ pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let figure = |(index, views)| figure(views, allowances.as_ref().map(|bytes| bytes[index]), viewpoint);
     let figures: Vec<Markup> = views.par_iter().enumerate().map(figure).collect();
     let (main, aside) = figures.split_at(charts.partition_point(|chart| !chart.is_aside));
+    let setting = charts.first().map(|Planned { chart, .. }| Setting {
+        title: printable(&chart.title),
+        conditions: printable(chart.conditions()),
+    });
     html! {
         section #charts {
             h2 { "Charts" }
+            (assets::data(&setting))
             p.muted.hint hidden {
                 "Point at a chart, or touch it, for its values. Choose a name in a legend to hide or show its series."
             }

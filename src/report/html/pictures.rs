@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::pack::pack;
+use crate::error::printable;
 use crate::report::chart::{Chart, Choice, NARROW, Picture, Tips, Views, WIDE};
 
 /// One view at one width, as `figure.js` reads it.
@@ -32,12 +33,12 @@ impl Stored {
 
     fn of(chart: &Chart, choice: &Choice, is_narrow: bool) -> Self {
         let Picture { svg, tips } = chart.draw_bare(if is_narrow { NARROW } else { WIDE });
-        Self { choice: choice.clone(), title: chart.subtitle.clone(), markup: svg, tips: Some(tips) }
+        Self { choice: choice.clone(), title: printable(&chart.subtitle), markup: svg, tips: Some(tips) }
     }
 
     fn blank(views: &Views<'_, '_>, choice: &Choice) -> Self {
         let markup = html! { p.muted { "This chart has nothing to show at these steps." } }.into_string();
-        Self { choice: choice.clone(), title: views.planned.chart.subtitle.clone(), markup, tips: None }
+        Self { choice: choice.clone(), title: printable(&views.planned.chart.subtitle), markup, tips: None }
     }
 }
 

@@ -1,7 +1,9 @@
 // The figures of a report, each at the steps that the reader chose and the width that suits its room.
 
-import { find } from "./dom.js";
+import { dataOf, find, make } from "./dom.js";
 import { Figure } from "./figure.js";
+import { save } from "./save.js";
+import { pngFile, svgFile } from "./standalone.js";
 
 /** In less room a wide picture would be hard to read. `figures.css` has the same number. */
 const LEAST_WIDE_ROOM = 720;
@@ -81,12 +83,28 @@ const enlivenSelector = (figure, select) => {
   if (focusedSelector?.chart === figure.name && focusedSelector.axis === axis) select.focus({ preventScroll: true });
 };
 
+/** @type {(figure: Figure, section: HTMLElement) => void} */
+const addSaveButtons = (figure, section) => {
+  const buttons = Object.entries({ SVG: svgFile, PNG: pngFile }).map(([format, file]) => {
+    const button = make("button", { type: "button", className: "tool", title: `Save as ${format}` }, format);
+    button.ariaLabel = button.title;
+    button.addEventListener("click", async () => {
+      const setting = /** @type {import("./standalone.js").Setting} */ (dataOf(section));
+      const steps = figure.selects.filter((select) => select.value).map((select) => select.selectedOptions[0].text);
+      save(await file(figure, setting), `${[figure.name, ...steps].join("-")}.${format.toLowerCase()}`);
+    });
+    return button;
+  });
+  find("figcaption", figure.element).append(make("span", { className: "saving" }, ...buttons));
+};
+
 /** @type {(report: HTMLElement) => void} */
 export const enlivenFigures = (report) => {
   const section = find("#charts", report);
   for (const control of section.querySelectorAll(".hint, .selectors")) control.removeAttribute("hidden");
   liveFigures = [...section.querySelectorAll("figure")].map((element) => new Figure(element));
   for (const figure of liveFigures) {
+    addSaveButtons(figure, section);
     for (const select of figure.selects) enlivenSelector(figure, select);
   }
   // It reports the room as soon as it starts to watch, which also brings back the reader's views.
