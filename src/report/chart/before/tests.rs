@@ -13,7 +13,7 @@ fn chart(kind: &str, y: &str, rest: &str) -> Chart {
     let text = format!("rules = 'd20'\n{rest}\n[[chart]]\nkind = '{kind}'\ny = '{y}'");
     let scenario = Scenario::parse(&text, "x.toml", &Overrides::default()).unwrap();
     let options = RunOptions::default().method(Method::Exact);
-    plan(&scenario.run(&options).unwrap()).remove(0)
+    plan(&scenario.run(&options).unwrap()).remove(0).chart
 }
 
 fn builds(bonuses: &[(&str, i32)]) -> String {
