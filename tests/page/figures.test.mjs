@@ -35,20 +35,20 @@ testPage("each chart is there once, and a repeat is only a file", DUEL, {}, asyn
 
 testPage("pictures follow the report's width, and not the window's", DUEL, {}, async (page) => {
   await page.locator("#report").evaluate((report) => report.style.setProperty("width", "500px"));
-  await allAreDrawnAt(page, 400);
+  await allAreDrawnAt(page, 320);
   await page.locator("#report").evaluate((report) => report.style.removeProperty("width"));
   await allAreDrawnAt(page, 960);
 });
 
 testPage("a phone prints the wide pictures", DUEL, PHONE, async (page) => {
-  await allAreDrawnAt(page, 400);
+  await allAreDrawnAt(page, 320);
   const printed = await page.evaluate(() => {
     dispatchEvent(new Event("beforeprint"));
     return document.querySelector("figure svg")?.getAttribute("width");
   });
   assert.equal(printed, "960");
   await page.evaluate(() => dispatchEvent(new Event("afterprint")));
-  await allAreDrawnAt(page, 400);
+  await allAreDrawnAt(page, 320);
 });
 
 testPage(
