@@ -6,7 +6,7 @@ use crate::scenario::AxisId;
 const MOST_VIEWS: usize = 400;
 const MOST_BYTES_OF_A_CHART: usize = 250_000;
 const MOST_BYTES_OF_A_PAGE: usize = 750_000;
-/// A selector is thinned to its ends and its middle before it is given up.
+/// Every selector is thinned to its ends and its middle before any has less.
 const FEW_STEPS: usize = 3;
 
 // About what these take at both widths once they are packed, as measured on the shipped scenarios.
@@ -24,12 +24,12 @@ pub(in crate::report) fn allowances(charts: &[Views<'_, '_>]) -> Vec<usize> {
     let mut allowances = vec![0; charts.len()];
     let mut left = MOST_BYTES_OF_A_PAGE;
     for (served, &chart) in order.iter().enumerate() {
-        // With room for the estimate to be out.
-        let wanted = (needs[chart] + needs[chart] / 2).min(MOST_BYTES_OF_A_CHART);
-        allowances[chart] = wanted.min(left / (charts.len() - served));
+        allowances[chart] = needs[chart].min(left / (charts.len() - served));
         left -= allowances[chart];
     }
-    allowances
+    // The needs are only estimates, so what is left goes to all that could use it.
+    let spare = left / charts.iter().filter(|views| !views.selectors.is_empty()).count().max(1);
+    allowances.iter().map(|bytes| (bytes + spare).min(MOST_BYTES_OF_A_CHART)).collect()
 }
 
 impl Views<'_, '_> {
@@ -73,13 +73,12 @@ impl Views<'_, '_> {
     fn thin(&mut self) -> bool {
         let urgency = |&at: &usize| {
             let count = self.counts[at];
-            (count > FEW_STEPS, self.selectors[at].axis.is_numeric(), count)
+            (count.min(FEW_STEPS + 1), self.selectors[at].axis.is_numeric(), count)
         };
         let Some(at) = (0..self.counts.len()).filter(|&at| self.counts[at] > 0).max_by_key(urgency) else {
             return false;
         };
-        let count = self.counts[at];
-        self.counts[at] = if count > FEW_STEPS { count - count.div_ceil(16) } else { 0 };
+        self.counts[at] -= self.counts[at].div_ceil(16);
         true
     }
 }

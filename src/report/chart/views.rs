@@ -15,7 +15,7 @@ pub(in crate::report) type Choice = Vec<Option<usize>>;
 pub(in crate::report) struct Selector<'a> {
     pub(super) id: AxisId,
     pub axis: &'a Axis,
-    /// Those that the chart has points at; numbers from the lowest up.
+    /// Those that the chart has points at; numbers from the lowest up, and names that it does not show first.
     pub steps: Vec<usize>,
     /// The one step that the default picture shows, unless it shows several.
     pub stands_at: Option<usize>,
@@ -56,13 +56,17 @@ impl<'p, 'a> Views<'p, 'a> {
         let mut combinations_of_the_rest = 1;
         for &id in scope.axes.iter().filter(|id| !along.contains(id)) {
             let axis = &scope.grid().axes[id];
-            let steps: Vec<usize> = scope.steps(&[id]).into_iter().map(|offset| axis.step(offset)).collect();
+            let mut steps: Vec<usize> =
+                scope.steps(&[id]).into_iter().map(|offset| axis.step(offset)).collect();
             let shown: FxHashSet<usize> = places.iter().map(|&place| axis.step(place)).collect();
             // Each step of two axes may be shown, and yet not each pair of them.
             if shown.len() == steps.len() && combinations_of_the_rest * steps.len() <= places.len() {
                 combinations_of_the_rest *= steps.len();
             } else {
                 let stands_at = shown.iter().next().copied().filter(|_| shown.len() == 1);
+                if !axis.is_numeric() {
+                    steps.sort_by_key(|step| shown.contains(step));
+                }
                 selectors.push(Selector { id, axis, steps, stands_at });
             }
         }
