@@ -30,6 +30,7 @@ mod manual;
 mod moddamage;
 mod mutations;
 mod page_inputs;
+mod page_views;
 mod patch_tables;
 mod patches;
 mod percent;

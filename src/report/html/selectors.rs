@@ -71,3 +71,36 @@ fn thinning(selector: &Selector<'_>, steps: &[usize]) -> Option<String> {
         count => Some(format!("{count} of {} steps of {name}", grouped(selector.steps.len() as u64))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::report::html::live_report;
+    use crate::{Method, Overrides, RunOptions, Scenario};
+
+    /// The damage's histogram, for a reader who chose the step with this label.
+    fn live_figure(label: &str) -> String {
+        let text = "rules = 'd20'\nattacker.bonus = 0\nsweep = { stat = 'defender.ac', from = 1, to = 500 }";
+        let scenario = Scenario::parse(text, "x.toml", &Overrides::default()).unwrap();
+        let results = scenario.run(&RunOptions::default().method(Method::Exact)).unwrap();
+        let viewpoint = json!({ "views": { "damage-histogram": { "defender.ac": label } } });
+        let report = live_report(&results, &serde_json::from_value(viewpoint).unwrap());
+        let (_, rest) = report.split_once("id=\"chart-damage-histogram\"").unwrap();
+        rest.split("</figure>").next().unwrap().into()
+    }
+
+    #[test]
+    fn a_live_page_offers_every_step_and_draws_only_the_chosen_one() {
+        let figure = live_figure("12");
+        assert_eq!(figure.matches("<option").count(), 501);
+        assert!(figure.contains(" selected>12<") && figure.contains("Defender AC 12: 55.00% are 0"));
+        assert!(figure.contains("\"wide\":null"));
+    }
+
+    #[test]
+    fn a_step_that_the_axis_has_lost_gives_the_default() {
+        let figure = live_figure("501");
+        assert!(!figure.contains(" selected>") && figure.contains("3 of 500 points"));
+    }
+}
