@@ -50,8 +50,7 @@ export class Figure {
     const key = pictureKey(width, choice);
     this.#wanted = key;
     if (!this.#pictures.has(key)) {
-      this.#unpacking[width] ??= this.#unpack(width);
-      await this.#unpacking[width];
+      await this.#unpacked(width);
       if (key !== this.#wanted) return true;
     }
     const picture = this.#pictures.get(key);
@@ -65,6 +64,20 @@ export class Figure {
       if (picture.tips) enlivenPicture(this.holder, picture.tips, this.name);
     }
     return picture !== undefined;
+  }
+
+  /** The view that is showing, at full width if the page has that. */
+  async widePicture() {
+    const { shown } = this;
+    const key = pictureKey("wide", shown.choice);
+    if (!this.#pictures.has(key)) await this.#unpacked("wide");
+    return this.#pictures.get(key) ?? shown;
+  }
+
+  /** @param {PictureWidth} width */
+  #unpacked(width) {
+    this.#unpacking[width] ??= this.#unpack(width);
+    return this.#unpacking[width];
   }
 
   /** @param {PictureWidth} width */

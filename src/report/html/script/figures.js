@@ -3,7 +3,7 @@
 import { dataOf, find, make } from "./dom.js";
 import { Figure } from "./figure.js";
 import { save } from "./save.js";
-import { pngFile, svgFile } from "./standalone.js";
+import { fileStem, pngFile, svgFile } from "./standalone.js";
 
 /** In less room a wide picture would be hard to read. `figures.css` has the same number. */
 const LEAST_WIDE_ROOM = 720;
@@ -90,8 +90,8 @@ const addSaveButtons = (figure, section) => {
     button.ariaLabel = button.title;
     button.addEventListener("click", async () => {
       const setting = /** @type {import("./standalone.js").Setting} */ (dataOf(section));
-      const steps = figure.selects.filter((select) => select.value).map((select) => select.selectedOptions[0].text);
-      save(await file(figure, setting), `${[figure.name, ...steps].join("-")}.${format.toLowerCase()}`);
+      const name = `${fileStem(figure)}.${format.toLowerCase()}`;
+      save(await file(figure, setting), name);
     });
     return button;
   });
