@@ -4,6 +4,7 @@ mod arguments;
 mod diff;
 pub(crate) mod examples;
 mod explain;
+mod follow;
 mod new;
 mod progress;
 mod roll;

@@ -1,0 +1,148 @@
+//! Follows scenarios and their files as they are saved.
+//!
+//! It polls each file by the path that names it. The system's notices follow a folder and not its path, so
+//! they stop when any folder or link on the way is replaced; and the files are few.
+
+use std::convert::Infallible;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashMap;
+
+use super::run::scenario_files;
+use super::terminal;
+use crate::error::Result;
+use crate::files::Noting;
+use crate::host::Disk;
+use crate::scenario::{Overrides, Scenario};
+
+/// Between two looks. One save is often several changes; they are over when two looks see the same.
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Differs once a file is saved, or its path leads to another.
+#[derive(PartialEq)]
+struct Stamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+    identity: Identity,
+}
+
+/// The inode and the time of its last change, which no copy or rename can preserve.
+#[cfg(unix)]
+type Identity = (u64, i64, i64);
+#[cfg(not(unix))]
+type Identity = Option<SystemTime>;
+
+#[cfg(unix)]
+fn identity(metadata: &Metadata) -> Identity {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn identity(metadata: &Metadata) -> Identity {
+    metadata.created().ok()
+}
+
+fn stamps(files: &[PathBuf]) -> Vec<Option<Stamp>> {
+    let stamp = |file: &PathBuf| {
+        let metadata = file.metadata().ok()?;
+        Some(Stamp {
+            bytes: metadata.len(),
+            modified: metadata.modified().ok(),
+            identity: identity(&metadata),
+        })
+    };
+    files.iter().map(stamp).collect()
+}
+
+/// The files that a scenario tries to read, as they were before it last ran.
+struct Sources {
+    files: Vec<PathBuf>,
+    stamps: Vec<Option<Stamp>>,
+}
+
+impl Sources {
+    /// Stamps the files before it reads them, so that no save is lost. `files` is a first guess at them.
+    fn find(scenario: &Path, overrides: &Overrides, mut files: Vec<PathBuf>) -> Self {
+        loop {
+            let stamps = stamps(&files);
+            let noting = Noting::new(&Disk);
+            // The run reports any error.
+            let _ = Scenario::load_from(&noting, scenario, overrides);
+            let read = noting.into_paths();
+            if read == files {
+                return Self { files, stamps };
+            }
+            files = read;
+        }
+    }
+
+    fn have_changed(&self) -> bool {
+        stamps(&self.files) != self.stamps
+    }
+}
+
+/// The scenarios that the command names, or why there are none.
+type Listing = Result<Vec<PathBuf>, String>;
+
+fn listing(found: &Result<Vec<PathBuf>>) -> Listing {
+    found.clone().map_err(|error| error.message().into())
+}
+
+/// How things stand at the start, and after each save.
+pub(super) struct Look<'a> {
+    pub scenarios: &'a [PathBuf],
+    /// Those that are new, or read a file that has changed.
+    pub changed: &'a [&'a PathBuf],
+    /// All that any of them reads.
+    pub files: &'a [PathBuf],
+}
+
+/// It ends only if `paths` name no scenarios at the start.
+pub(super) fn follow(
+    paths: &[PathBuf],
+    overrides: &Overrides,
+    mut on_change: impl FnMut(Look<'_>),
+) -> Result<Infallible> {
+    let mut scenarios = scenario_files(paths)?;
+    let mut listed = Ok(scenarios.clone());
+    let mut sources: FxHashMap<PathBuf, Sources> = FxHashMap::default();
+    loop {
+        sources.retain(|scenario, _| scenarios.contains(scenario));
+        let due: Vec<&PathBuf> = scenarios
+            .iter()
+            .filter(|&scenario| sources.get(scenario).is_none_or(Sources::have_changed))
+            .collect();
+        for &scenario in &due {
+            let earlier = sources.remove(scenario).map(|earlier| earlier.files).unwrap_or_default();
+            sources.insert(scenario.clone(), Sources::find(scenario, overrides, earlier));
+        }
+        let files: Vec<PathBuf> = sources.values().flat_map(|sources| sources.files.clone()).collect();
+        on_change(Look { scenarios: &scenarios, changed: &due, files: &files });
+
+        let list = || listing(&scenario_files(paths));
+        while list() == listed && !sources.values().any(Sources::have_changed) {
+            thread::sleep(PAUSE);
+        }
+        wait_until_still(|| (list(), stamps(&files)));
+        let found = scenario_files(paths);
+        listed = listing(&found);
+        match found {
+            Ok(found) => scenarios = found,
+            Err(error) => terminal::error(&error),
+        }
+    }
+}
+
+fn wait_until_still<T: PartialEq>(look: impl Fn() -> T) {
+    loop {
+        let before = look();
+        thread::sleep(PAUSE);
+        if look() == before {
+            return;
+        }
+    }
+}
