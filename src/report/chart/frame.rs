@@ -63,12 +63,8 @@ impl Chart {
     }
 
     /// For the page, which has the title and the footer's facts already.
-    pub fn draw_bare(&self, width: f64) -> Picture {
-        self.draw_bare_over(width, &Ghost::default())
-    }
-
-    /// With faint lines where `ghost` showed something else.
-    pub fn draw_bare_over(&self, width: f64, ghost: &Ghost) -> Picture {
+    /// It has faint lines where `ghost` showed something else.
+    pub fn draw_bare(&self, width: f64, ghost: &Ghost) -> Picture {
         let before = Before::new(self, ghost);
         let Drawing { svg, hovers, .. } = self.draw_with(width, false, &before);
         Picture { svg, tips: Tips::of(self, hovers, &before) }

@@ -52,7 +52,6 @@ pub(super) struct Subject {
 }
 
 impl Ghost {
-    #[cfg_attr(not(test), expect(dead_code, reason = "for the live page"))]
     pub(in crate::report) fn of(chart: &Chart) -> Self {
         let Some(form) = Form::of(chart) else { return Self::default() };
         Self {

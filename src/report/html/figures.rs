@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::pictures::{Packs, Stored};
-use super::{Viewpoint, assets, selectors};
+use super::viewpoint::{Seen, Viewpoint};
+use super::{assets, selectors};
 use crate::error::printable;
-use crate::report::chart::{Choice, Planned, Views, allowances, without_repeats};
+use crate::report::chart::{Choice, Ghost, Planned, Views, allowances, without_repeats};
 
 #[derive(Serialize)]
 struct FigureData {
@@ -16,6 +17,8 @@ struct FigureData {
     is_narrow: bool,
     #[serde(flatten)]
     others: Packs,
+    /// For a live page to send back with the next change.
+    seen: Option<Seen>,
 }
 
 /// What every chart's file says, and a picture needs once it leaves the page.
@@ -56,19 +59,23 @@ fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) 
     let name = &all.planned.chart.name;
     let is_narrow = viewpoint.is_narrow;
     let chosen = selectors::chosen_steps(all, viewpoint);
+    let none = Ghost::default();
+    let ghost = viewpoint.ghost_of(name).unwrap_or(&none);
     let Stored { choice, title, markup, tips } =
-        Stored::draw(all, &selectors::choice(all, &chosen), is_narrow);
+        Stored::draw(all, &selectors::choice(all, &chosen), is_narrow, ghost);
+    let next_ghost = viewpoint.is_live.then(|| all.look_at(&choice, Ghost::of)).flatten();
+    let seen = next_ghost.map(|ghost| Seen { steps: viewpoint.steps_of(name), ghost });
     let (views, others) = match allowance {
         Some(bytes) => Packs::within(all, bytes, &choice, is_narrow),
         None if viewpoint.is_hurried => (all.clone(), Packs::default()),
-        None => (all.clone(), Packs::at_other_width(all, &choice, is_narrow)),
+        None => (all.clone(), Packs::at_other_width(all, &choice, is_narrow, ghost)),
     };
     html! {
         figure id={ "chart-" (name) } data-name=(name) {
             figcaption { span.title { (title) } }
             (selectors::selectors(&views, &chosen, viewpoint))
             div.picture.narrow[is_narrow] { (PreEscaped(markup)) (assets::data(&tips)) }
-            (assets::data(&FigureData { choice, is_narrow, others }))
+            (assets::data(&FigureData { choice, is_narrow, others, seen }))
         }
     }
 }

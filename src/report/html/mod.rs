@@ -68,8 +68,7 @@ pub(super) fn page(results: &Results<'_>, charts: &[Planned<'_>]) -> String {
 /// What stands in `<main id="report">`, for a page that puts it there itself.
 #[allow(dead_code)]
 pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> String {
-    let viewpoint = Viewpoint { is_live: true, ..viewpoint.clone() };
-    report(results, &chart::plan(results), &viewpoint).into_string()
+    report(results, &chart::plan(results), viewpoint).into_string()
 }
 
 fn report(results: &Results<'_>, charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::pack::pack;
 use crate::error::printable;
-use crate::report::chart::{Chart, Choice, NARROW, Picture, Tips, Views, WIDE};
+use crate::report::chart::{Chart, Choice, Ghost, NARROW, Picture, Tips, Views, WIDE};
 
 /// One view at one width, as `figure.js` reads it.
 #[derive(Serialize)]
@@ -26,13 +26,13 @@ pub(super) struct Packs {
 }
 
 impl Stored {
-    pub fn draw(views: &Views<'_, '_>, choice: &Choice, is_narrow: bool) -> Self {
-        let drawn = views.look_at(choice, |chart| Self::of(chart, choice, is_narrow));
+    pub fn draw(views: &Views<'_, '_>, choice: &Choice, is_narrow: bool, ghost: &Ghost) -> Self {
+        let drawn = views.look_at(choice, |chart| Self::of(chart, choice, is_narrow, ghost));
         drawn.unwrap_or_else(|| Self::blank(views, choice))
     }
 
-    fn of(chart: &Chart, choice: &Choice, is_narrow: bool) -> Self {
-        let Picture { svg, tips } = chart.draw_bare(if is_narrow { NARROW } else { WIDE });
+    fn of(chart: &Chart, choice: &Choice, is_narrow: bool, ghost: &Ghost) -> Self {
+        let Picture { svg, tips } = chart.draw_bare(if is_narrow { NARROW } else { WIDE }, ghost);
         Self { choice: choice.clone(), title: printable(&chart.subtitle), markup: svg, tips: Some(tips) }
     }
 
@@ -52,7 +52,7 @@ impl Packs {
     ) -> (Views<'p, 'a>, Self) {
         let mut views = all.within(allowance);
         loop {
-            let packs = Self::of(&views, &views.choices(), shown, is_narrow);
+            let packs = Self::of(&views, shown, is_narrow);
             if views.count() == 1 || packs.bytes() <= allowance {
                 return (views, packs);
             }
@@ -62,21 +62,23 @@ impl Packs {
     }
 
     /// Of the view that is `shown`, for print and for a change of room.
-    pub fn at_other_width(views: &Views<'_, '_>, shown: &Choice, is_narrow: bool) -> Self {
-        Self::of(views, std::slice::from_ref(shown), shown, is_narrow)
+    pub fn at_other_width(views: &Views<'_, '_>, shown: &Choice, is_narrow: bool, ghost: &Ghost) -> Self {
+        let other = packed(vec![Some(Stored::draw(views, shown, !is_narrow, ghost))]);
+        if is_narrow { Self { wide: other, narrow: None } } else { Self { wide: None, narrow: other } }
     }
 
-    fn of(views: &Views<'_, '_>, choices: &[Choice], shown: &Choice, is_narrow: bool) -> Self {
+    fn of(views: &Views<'_, '_>, shown: &Choice, is_narrow: bool) -> Self {
         let both_widths = |choice: &Choice| {
             let at_each = |draw: &dyn Fn(bool) -> Stored| {
                 [false, true]
                     .map(|at_narrow| (choice != shown || at_narrow != is_narrow).then(|| draw(at_narrow)))
             };
-            let drawn =
-                views.look_at(choice, |chart| at_each(&|at_narrow| Stored::of(chart, choice, at_narrow)));
+            let drawn = views.look_at(choice, |chart| {
+                at_each(&|at_narrow| Stored::of(chart, choice, at_narrow, &Ghost::default()))
+            });
             drawn.unwrap_or_else(|| at_each(&|_| Stored::blank(views, choice))).into()
         };
-        let (wide, narrow): (Vec<_>, Vec<_>) = choices.par_iter().map(both_widths).unzip();
+        let (wide, narrow): (Vec<_>, Vec<_>) = views.choices().par_iter().map(both_widths).unzip();
         let (wide, narrow) = rayon::join(|| packed(wide), || packed(narrow));
         Self { wide, narrow }
     }

@@ -9,7 +9,7 @@ import { enlivenPicture } from "./picture.js";
  * @typedef {(number | string | null)[]} Choice For each selector a step, or nothing for its default.
  * @typedef {{ choice: Choice, title: string, markup: string, tips: PictureTips | null }} Stored
  * @typedef {"wide" | "narrow"} PictureWidth
- * @typedef {{ choice: Choice, is_narrow: boolean, wide: string | null, narrow: string | null }} FigureData
+ * @typedef {{ choice: Choice, is_narrow: boolean, seen: unknown } & Record<PictureWidth, string | null>} FigureData
  */
 
 /** @type {(width: PictureWidth, choice: Choice) => string} */
@@ -32,7 +32,8 @@ export class Figure {
     this.selects = [...element.querySelectorAll("select")];
     this.#data = /** @type {FigureData} */ (dataOf(element));
     this.#title = find(".title", element);
-    const { choice, is_narrow } = this.#data;
+    const { choice, is_narrow, seen } = this.#data;
+    this.seen = seen;
     const tips = /** @type {PictureTips | null} */ (dataOf(this.holder));
     /** @type {Stored} As Rust drew it, with nothing that a script has added since. */
     this.shown = { choice, title: this.#title.textContent ?? "", markup: find("*", this.holder).outerHTML, tips };

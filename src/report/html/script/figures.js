@@ -25,6 +25,7 @@ let focusedSelector;
 
 export const forgetFigures = () => {
   chosenViews.clear();
+  liveFigures = [];
   focusedSelector = undefined;
 };
 
@@ -39,6 +40,10 @@ export const viewpoint = (report) => ({
   is_narrow: hasLittleRoom(report),
   views: Object.fromEntries([...chosenViews].map(([name, steps]) => [name, Object.fromEntries(steps)])),
 });
+
+/** What the charts show now, which `Viewpoint` takes as `before`. */
+export const seenCharts = () =>
+  Object.fromEntries(liveFigures.filter(({ seen }) => seen).map(({ name, seen }) => [name, seen]));
 
 /** @type {(figures: Figure[]) => Promise<void>} */
 const showFigures = async (figures) => {
@@ -102,7 +107,9 @@ const addSaveButtons = (figure, section) => {
 export const enlivenFigures = (report) => {
   const section = find("#charts", report);
   for (const control of section.querySelectorAll(".hint, .selectors")) control.removeAttribute("hidden");
-  liveFigures = [...section.querySelectorAll("figure")].map((element) => new Figure(element));
+  // A live page leaves a figure empty while it is out of sight.
+  const filled = [...section.querySelectorAll("figure")].filter((element) => element.hasChildNodes());
+  liveFigures = filled.map((element) => new Figure(element));
   for (const figure of liveFigures) {
     addSaveButtons(figure, section);
     for (const select of figure.selects) enlivenSelector(figure, select);
