@@ -55,6 +55,11 @@ pub(crate) fn without_detours(path: &Path) -> PathBuf {
     direct
 }
 
+/// As a shared page names it: with no detours, and with `/` on any system.
+pub(crate) fn portable(path: &Path) -> String {
+    without_detours(path).to_string_lossy().replace('\\', "/")
+}
+
 /// Notes each path that is asked for, whether or not there is such a file.
 pub(crate) struct Noting<'a> {
     files: &'a dyn Files,

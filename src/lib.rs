@@ -29,6 +29,7 @@ mod files;
 mod host;
 mod index;
 mod limits;
+mod live;
 mod moddamage;
 mod number;
 #[cfg_attr(not(test), expect(dead_code))]

@@ -64,6 +64,7 @@ limits! {
     TRIALS = 10_000_000_000_000, "trials in a run";
     TRACED_FIGHTS = 100, "fights in a trace";
     THREADS = 256, "threads";
+    QUESTION_BYTES = 20_000_000, "bytes in a request to `serve`";
 }
 
 #[cfg(test)]

@@ -61,6 +61,11 @@ impl Remarks {
         self.concerns.keys().any(|concern| matches!(concern, Concern::RolledDerived(_)))
     }
 
+    pub fn has_unsolved(&self) -> bool {
+        let gaps = [Concern::Unsolved, Concern::UnsolvedFight, Concern::UnsolvedKill];
+        gaps.iter().any(|gap| self.concerns.contains_key(gap))
+    }
+
     pub fn note(&mut self, concern: Concern, point: usize, gap: Option<Unsolved>) {
         self.concerns.insert(concern, Occurrences { count: 1, first_point: point, gap });
     }

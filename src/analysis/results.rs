@@ -33,6 +33,7 @@ pub struct Results<'s> {
     judgements: Vec<Judgement>,
     charted: Vec<Charted>,
     warnings: Vec<Error>,
+    has_unsolved: bool,
 }
 
 impl<'s> Results<'s> {
@@ -104,6 +105,7 @@ impl<'s> Results<'s> {
         })?;
         Ok(Self {
             warnings: remarks.warnings(scenario),
+            has_unsolved: remarks.has_unsolved(),
             agreement: remarks.agreement.and(more.agreement),
             given,
             searched: search.map(|search| search.account).zip(narrowed.map(Box::new)),
@@ -165,6 +167,11 @@ impl<'s> Results<'s> {
 
     pub(crate) fn diagnostics(&self) -> &[Error] {
         &self.warnings
+    }
+
+    /// Whether the solver gave up anywhere.
+    pub(crate) fn has_unsolved(&self) -> bool {
+        self.has_unsolved
     }
 
     /// The one whose points these are: after a search, a narrowed one.

@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   hitcurve new duel --rules d20     Write duel.toml
   hitcurve run duel.toml            Write its tables, charts and page to reports/duel/
+  hitcurve serve duel.toml          Turn its knobs in a browser
   hitcurve explain elin             Show how one attack is decided
   hitcurve roll '2d6 + 3'           Show a roll's distribution
   hitcurve check scenarios          Test every [[expect]] in a folder
@@ -33,6 +34,9 @@ pub(super) enum Command {
         after_help = "Examples:\n  hitcurve run scenarios\n  hitcurve run duel.toml --set defender.ac=18 --format csv,svg\n  hitcurve run duel.toml --watch"
     )]
     Run(Run),
+    /// Serve live reports on this computer, with a control for each stat; they follow the files as they are saved
+    #[command(after_help = "Examples:\n  hitcurve serve duel.toml\n  hitcurve serve scenarios --port 0")]
+    Serve(Serve),
     /// Show each value on the way to a result at one point, and the chance of each reason
     #[command(
         after_help = "Examples:\n  hitcurve explain elin --set attacker.blind=true\n  hitcurve explain swords.toml --set build=Claymore --set defender.dv=40\n  hitcurve explain fight.toml --trace 3"
@@ -134,6 +138,18 @@ pub(super) struct Run {
     /// Run again whenever a scenario, its rules or its tables are saved
     #[arg(long)]
     pub watch: bool,
+    #[command(flatten)]
+    pub sampling: Sampling,
+}
+
+#[derive(Args)]
+pub(super) struct Serve {
+    /// Scenario files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The port on 127.0.0.1; 0 is any free one
+    #[arg(long, default_value_t = 8620)]
+    pub port: u16,
     #[command(flatten)]
     pub sampling: Sampling,
 }

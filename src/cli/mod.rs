@@ -10,6 +10,7 @@ mod progress;
 mod roll;
 mod rules;
 mod run;
+mod serve;
 mod terminal;
 mod tune;
 mod watch;
@@ -42,6 +43,7 @@ fn execute(command: Command) -> Result<bool> {
     match command {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),
+        Command::Serve(arguments) => serve::serve(&arguments),
         Command::Check { paths, sampling } => run::check(&paths, &sampling),
         Command::Explain { subject, sampling, trace, program } => {
             explain::explain(&subject, &sampling, trace, program)

@@ -12,6 +12,15 @@ use crate::number::shortest_in;
 const PIECE: usize = 256;
 const PIECES: usize = 32;
 
+impl Table<'_> {
+    /// What its file holds.
+    pub(crate) fn as_csv(&self) -> String {
+        let mut bytes = Vec::new();
+        write(self, &mut bytes).expect("writing to memory cannot fail");
+        String::from_utf8(bytes).expect("every cell is text")
+    }
+}
+
 pub(super) fn write(table: &Table<'_>, out: &mut dyn Write) -> io::Result<()> {
     csv::Writer::from_writer(&mut *out).write_record(table.columns())?;
     let starts: Vec<usize> = (0..table.entries()).step_by(PIECE).collect();

@@ -23,7 +23,7 @@ pub(crate) fn capitalised(text: &str) -> String {
 }
 
 /// `a, b and c`; a long list is cut short.
-pub(super) fn listed(mut names: Vec<String>) -> String {
+pub(crate) fn listed(mut names: Vec<String>) -> String {
     if names.len() > MOST_NAMES + 1 {
         let more = names.split_off(MOST_NAMES).len();
         names.push(format!("{more} more"));

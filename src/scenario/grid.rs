@@ -176,6 +176,15 @@ impl Grid {
         self.written_axes().flat_map(Axis::stats).collect()
     }
 
+    /// For each stat, the axes that set it.
+    pub fn setters(&self) -> List<StatId, Vec<&Axis>> {
+        let mut setters: List<StatId, Vec<&Axis>> = filled(Vec::new(), self.stats.len());
+        for axis in self.columns() {
+            axis.stats().collect::<BTreeSet<StatId>>().into_iter().for_each(|stat| setters[stat].push(axis));
+        }
+        setters
+    }
+
     /// The stats that the scenario gives a value anywhere.
     pub fn stats_set(&self) -> FxHashSet<StatId> {
         self.base.iter().map(|assignment| assignment.stat).chain(self.varied_stats()).collect()

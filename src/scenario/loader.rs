@@ -13,7 +13,7 @@ use super::stat::Stats;
 use super::steps::Coverage;
 use super::table::{self, Shelf, SweptTable};
 use super::tuning::Dial;
-use super::{Overrides, RulesFile, Scenario, Sources, effort, overrides, resolve, sides, spend};
+use super::{Overrides, RulesFile, Scenario, Sources, controls, effort, overrides, resolve, sides, spend};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
 use crate::rules::Formula;
@@ -113,6 +113,7 @@ impl Loader<'_> {
             method: effort::method(document)?,
             effort: effort::effort(document, self.overrides)?,
             seed: self.overrides.seed.unwrap_or(seed),
+            controls: controls::read(document, &grid)?,
             grid,
             questions,
             tuning,

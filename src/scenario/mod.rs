@@ -4,6 +4,7 @@
 mod axis;
 mod columns;
 mod combined;
+mod controls;
 mod document;
 mod effort;
 mod grid;
@@ -52,6 +53,7 @@ pub(crate) use questions::{
     ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Placing, Top, Weighed, share_in_words,
 };
 pub(crate) use rules_file::RulesFile;
+pub(crate) use stat::StatKind;
 pub use stat_info::{StatInfo, StatType};
 pub(crate) use table::FieldsRead;
 pub(crate) use tuning::{Aim, Tuning, TuningRequest};
@@ -81,6 +83,7 @@ pub struct Scenario {
     effort: Effort,
     seed: u64,
     grid: Grid,
+    controls: Vec<String>,
     questions: Questions,
     tuning: Option<Tuning>,
     overrides: Overrides,
@@ -185,6 +188,11 @@ impl Scenario {
 
     pub(crate) fn grid(&self) -> &Grid {
         &self.grid
+    }
+
+    /// The stats, tables and `build` that a live page offers first.
+    pub(crate) fn controls(&self) -> &[String] {
+        &self.controls
     }
 
     /// Every stat's value at `point`, for the formulas of the edition that holds [there](Self::at).

@@ -107,6 +107,7 @@ impl Scenario {
             effort: self.effort,
             seed: self.seed,
             grid,
+            controls: self.controls.clone(),
             questions,
             tuning: None,
             overrides: self.overrides.clone(),

@@ -16,7 +16,8 @@ use crate::value::Value;
 use crate::value::{Literal, Type};
 
 /// The keys above every section.
-pub(super) const TOP_KEYS: [&str; 7] = ["title", "rules", "method", "trials", "precision", "seed", "outputs"];
+pub(super) const TOP_KEYS: [&str; 8] =
+    ["title", "rules", "method", "trials", "precision", "seed", "outputs", "controls"];
 
 /// What the sections say of the stats.
 pub(super) struct Sections {

@@ -50,6 +50,7 @@ mod rosters;
 mod sandbox;
 mod scenarios;
 mod search;
+mod serve;
 mod sets;
 mod sheet_files;
 mod state;

@@ -66,7 +66,6 @@ pub(super) fn page(results: &Results<'_>, charts: &[Planned<'_>]) -> String {
 }
 
 /// What stands in `<main id="report">`, for a page that puts it there itself.
-#[allow(dead_code)]
 pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> String {
     report(results, &chart::plan(results), viewpoint).into_string()
 }

@@ -1,0 +1,44 @@
+//! A page asks in a few lanes, and a later turn in a lane cancels the work of an earlier one.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub(super) struct Lanes(Mutex<FxHashMap<String, Arc<Lane>>>);
+
+#[derive(Default)]
+pub(super) struct Lane {
+    /// Requests may arrive in any order, so the page numbers them.
+    latest: AtomicU64,
+    /// The bits of the share that is done.
+    done: AtomicU64,
+}
+
+impl Lanes {
+    pub fn named(&self, name: &str) -> Arc<Lane> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default().clone()
+    }
+}
+
+impl Lane {
+    pub fn begin(&self, turn: u64) {
+        self.latest.fetch_max(turn, Ordering::Relaxed);
+        self.done.store(0, Ordering::Relaxed);
+    }
+
+    /// Notes how far `turn` has come, and says whether it should go on.
+    pub fn watch(&self, turn: u64, done: f64) -> ControlFlow<()> {
+        if self.latest.load(Ordering::Relaxed) > turn {
+            return ControlFlow::Break(());
+        }
+        self.done.store(done.to_bits(), Ordering::Relaxed);
+        ControlFlow::Continue(())
+    }
+
+    pub fn done(&self) -> f64 {
+        f64::from_bits(self.done.load(Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,13 @@
+//! Live pages: a panel of `controls` asks a `question` of an engine, and shows the report that answers it.
+//!
+//! `cli/serve` answers natively, and `browser` in a shared page. `page` is what stands in front of either.
+
+mod controls;
+pub(crate) mod page;
+mod passes;
+mod problem;
+mod question;
+mod slider;
+
+pub(crate) use problem::Problem;
+pub(crate) use question::{Answer, Question, Setup};

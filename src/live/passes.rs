@@ -1,0 +1,78 @@
+//! The ways to run a scenario for a live page: something at once, and the whole of it after.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::Deserialize;
+
+use crate::analysis::{Method, Progress, Results, RunOptions, Workload, most_trials};
+use crate::error::Result;
+use crate::scenario::{Effort, Scenario};
+
+/// A rough pass shares so many among its points. A fight is many attacks.
+const ROUGH_TRIALS: u64 = 2_000_000;
+const ROUGH_FIGHTS: u64 = 100_000;
+const FEWEST_ROUGH: u64 = 100;
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Pass {
+    Exact,
+    /// A small sample, for where the solver has no answer or no quick one.
+    Rough,
+    /// What `hitcurve run` does.
+    Whole,
+}
+
+/// Hears what share of a run is done, from any thread, and may cancel the rest.
+pub(crate) type Watcher<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
+
+/// The trials of each point in a rough pass; `None` if the scenario asks for no more than that.
+pub(super) fn rough_trials(scenario: &Scenario) -> Option<u64> {
+    let all = if scenario.plays_fights() { ROUGH_FIGHTS } else { ROUGH_TRIALS };
+    let each = (all / scenario.grid().len() as u64).max(FEWEST_ROUGH);
+    let round = 10_u64.pow(each.ilog10());
+    Some(each / round * round).filter(|&each| each < most_trials(scenario.effort()))
+}
+
+/// The exact values alone; `None` if any are missing.
+pub(super) fn solve<'s>(scenario: &'s Scenario, watcher: Watcher<'_>) -> Result<Option<Results<'s>>> {
+    let observer =
+        |progress| if progress == Progress::Unsolved { ControlFlow::Break(()) } else { watcher(0.0) };
+    match Results::measure(scenario, &RunOptions::default().method(Method::Exact), observer) {
+        Err(error) if error.is_cancelled() && watcher(0.0).is_continue() => Ok(None),
+        measured => Ok(Some(measured?).filter(|results| !results.has_unsolved())),
+    }
+}
+
+pub(super) fn measure<'s>(
+    scenario: &'s Scenario,
+    options: RunOptions,
+    watcher: Watcher<'_>,
+) -> Result<Results<'s>> {
+    let workload = Workload::of(scenario, options.method_for(scenario))?;
+    let counts_trials = workload.trials > 0 && matches!(scenario.effort(), Effort::Trials(_));
+    let planned = if counts_trials { workload.trials } else { workload.points };
+    let count = AtomicU64::new(0);
+    let search = Mutex::new(None);
+    let observer = |progress| {
+        let mut search = search.lock().expect("nothing panics while it is held");
+        let (done, planned) = match (progress, *search) {
+            (Progress::Search(so_far), _) => {
+                *search = (!so_far.is_over()).then_some(so_far);
+                (so_far.looked_at(), so_far.planned())
+            }
+            (_, Some(so_far)) => (so_far.looked_at(), so_far.planned()),
+            (Progress::Trials(trials), None) if counts_trials => {
+                (count.fetch_add(trials, Ordering::Relaxed), planned)
+            }
+            (Progress::Point, None) if !counts_trials => (count.fetch_add(1, Ordering::Relaxed), planned),
+            (Progress::Trials(_) | Progress::Point | Progress::Unsolved, None) => {
+                (count.load(Ordering::Relaxed), planned)
+            }
+        };
+        watcher((done as f64 / planned.max(1) as f64).min(1.0))
+    };
+    Results::of_accepted(scenario, &options, &observer)
+}

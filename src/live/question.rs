@@ -1,0 +1,135 @@
+//! What a live page asks of its engine, and what it is told. `script/shapes.d.ts` has the same shapes.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+use super::controls::{self, Control};
+use super::passes::{self, Pass, Watcher};
+use crate::analysis::{Method, Results, RunOptions};
+use crate::error::{Error, Result};
+use crate::files::{Files, Noting, portable};
+use crate::report::html::{self, Viewpoint};
+use crate::scenario::{Overrides, Scenario};
+
+#[derive(Deserialize)]
+pub(crate) struct Question {
+    pub scenario: String,
+    /// Each a name and a value, as `--set` takes them.
+    changes: Vec<(String, String)>,
+    #[serde(flatten)]
+    want: Want,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "want", rename_all = "camelCase")]
+enum Want {
+    Controls,
+    Report {
+        pass: Pass,
+        viewpoint: Viewpoint,
+    },
+    /// One of the report's CSV files.
+    Table {
+        name: String,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(crate) enum Answer {
+    /// `read` has the paths of the scenario's files.
+    Controls {
+        controls: Vec<Control>,
+        read: Vec<String>,
+        warnings: Vec<Problem>,
+    },
+    Report {
+        title: String,
+        html: String,
+        tables: Vec<&'static str>,
+    },
+    Table {
+        text: String,
+    },
+    /// The pass has nothing to show, so the next must.
+    Skipped,
+    Cancelled,
+    Failed {
+        problem: Problem,
+    },
+}
+
+/// Where a question's scenario is, and what the command line says of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub files: &'a dyn Files,
+    pub path: &'a Path,
+    pub overrides: &'a Overrides,
+    pub options: RunOptions,
+}
+
+impl Answer {
+    pub fn failure(error: &Error) -> Self {
+        if error.is_cancelled() { Self::Cancelled } else { Self::Failed { problem: Problem::error(error) } }
+    }
+}
+
+impl Question {
+    /// It works on the caller's rayon pool.
+    pub fn answer(&self, setup: Setup<'_>, watcher: Watcher<'_>) -> Result<Answer> {
+        let change = |overrides: Overrides, (name, value): &(String, String)| overrides.set(name, value);
+        let overrides = &self.changes.iter().fold(setup.overrides.clone(), change);
+        let setup = Setup { overrides, ..setup };
+        match &self.want {
+            Want::Controls => setup.controls(),
+            Want::Report { pass, viewpoint } => setup.report(*pass, viewpoint, watcher),
+            Want::Table { name } => setup.table(name, watcher),
+        }
+    }
+}
+
+impl Setup<'_> {
+    fn load(self) -> Result<Scenario> {
+        Scenario::load_from(self.files, self.path, self.overrides)
+    }
+
+    fn controls(self) -> Result<Answer> {
+        let noting = Noting::new(self.files);
+        let scenario = Setup { files: &noting, ..self }.load()?;
+        Ok(Answer::Controls {
+            controls: controls::all(&scenario),
+            read: noting.into_paths().iter().map(|path| portable(path)).collect(),
+            warnings: scenario.diagnostics().iter().map(Problem::warning).collect(),
+        })
+    }
+
+    fn report(self, pass: Pass, viewpoint: &Viewpoint, watcher: Watcher<'_>) -> Result<Answer> {
+        let scenario = self.load()?;
+        let method = self.options.method_for(&scenario);
+        let report = |results: &Results<'_>| {
+            let html = html::live_report(results, viewpoint);
+            let tables = results.tables().iter().map(|table| table.name()).collect();
+            Answer::Report { title: scenario.title().into(), html, tables }
+        };
+        Ok(match (pass, passes::rough_trials(&scenario)) {
+            (Pass::Exact, _) if method == Method::Sample => Answer::Skipped,
+            (Pass::Exact, _) => passes::solve(&scenario, watcher)?.as_ref().map_or(Answer::Skipped, report),
+            (Pass::Rough, Some(trials)) if method != Method::Exact => {
+                let rough = Setup { overrides: &self.overrides.clone().trials(trials), ..self }.load()?;
+                report(&passes::measure(&rough, self.options.method(Method::Sample), watcher)?)
+            }
+            (Pass::Rough, _) => Answer::Skipped,
+            (Pass::Whole, _) => report(&passes::measure(&scenario, self.options, watcher)?),
+        })
+    }
+
+    fn table(self, name: &str, watcher: Watcher<'_>) -> Result<Answer> {
+        let scenario = self.load()?;
+        let results = passes::measure(&scenario, self.options, watcher)?;
+        let table = results.tables().into_iter().find(|table| table.name() == name);
+        let table = table.ok_or_else(|| Error::new(format!("this report has no table `{name}`")))?;
+        Ok(Answer::Table { text: table.as_csv() })
+    }
+}

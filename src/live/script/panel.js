@@ -1,0 +1,86 @@
+// The panel of controls: which are shown, and what has been changed.
+
+import { find } from "../../report/html/script/dom.js";
+import { chosen } from "./chosen.js";
+import { rowFor } from "./control.js";
+import { asToml } from "./toml.js";
+
+/** @import { Control } from "./shapes.js" */
+
+const COPIED_MS = 1500;
+
+const statSearch = /** @type {HTMLInputElement} */ (find("#search"));
+const showAll = /** @type {HTMLButtonElement} */ (find("#all"));
+const copyButton = find("#copy");
+/** @type {import("./control.js").Row[]} */
+let panelRows = [];
+/** Those that were changed stay in view once they are undone, so that the panel holds still. */
+const touched = new Set();
+
+const showRows = () => {
+  const words = statSearch.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const isAll = showAll.ariaPressed === "true";
+  for (const { control, element } of panelRows) {
+    const text = `${control.name} ${control.doc}`.toLowerCase();
+    const isUsual = isAll || control.isFirst || touched.has(control.name);
+    element.hidden = words.length > 0 ? !words.every((word) => text.includes(word)) : !isUsual;
+  }
+  find("#none").hidden = panelRows.length === 0 || panelRows.some(({ element }) => !element.hidden);
+  showAll.hidden = words.length > 0 || panelRows.every(({ control }) => control.isFirst);
+  showAll.textContent = isAll ? "Show fewer" : `Show all ${panelRows.length}`;
+};
+
+/** Makes the panel say what `chosen` does. */
+export const showChanges = () => {
+  for (const { control, show } of panelRows) show(chosen.changes.get(control.name));
+  for (const name of chosen.changes.keys()) touched.add(name);
+  const controls = panelRows.map(({ control }) => control);
+  find("#toml").textContent = asToml(controls, chosen.changes);
+  for (const button of [find("#reset"), copyButton]) button.toggleAttribute("disabled", chosen.changes.size === 0);
+  showRows();
+};
+
+/**
+ * A change to a stat that an edit has taken away still needs a way to be undone.
+ * @type {(name: string) => Control}
+ */
+const lostControl = (name) => {
+  const doc = "The scenario has no such stat now.";
+  return { name, doc, kind: { type: "text" }, value: null, source: null, isPercent: false, isFirst: true };
+};
+
+/** @type {(controls: Control[], change: (name: string, value: string | undefined) => void) => void} */
+export const fillPanel = (controls, change) => {
+  const lost = [...chosen.changes.keys()].filter((name) => controls.every((control) => control.name !== name));
+  const all = [...controls, ...lost.map(lostControl)];
+  // A save that leaves the controls alone must not take one from under the reader's hand.
+  if (JSON.stringify(all) !== JSON.stringify(panelRows.map(({ control }) => control))) {
+    panelRows = all.map((control) => rowFor(control, (value) => change(control.name, value)));
+    find("#controls").replaceChildren(...panelRows.map(({ element }) => element));
+  }
+  showChanges();
+};
+
+export const forgetPanel = () => {
+  statSearch.value = "";
+  touched.clear();
+  panelRows = [];
+  find("#controls").replaceChildren();
+};
+
+statSearch.addEventListener("input", showRows);
+showAll.addEventListener("click", () => {
+  showAll.ariaPressed = String(showAll.ariaPressed !== "true");
+  showRows();
+});
+copyButton.addEventListener("click", async () => {
+  const label = "Copy as TOML";
+  try {
+    await navigator.clipboard.writeText(find("#toml").textContent ?? "");
+    copyButton.textContent = "Copied";
+  } catch {
+    getSelection()?.selectAllChildren(find("#toml"));
+    copyButton.textContent = "Selected: now copy";
+  }
+  setTimeout(() => copyButton.replaceChildren(label), COPIED_MS);
+});

@@ -1,0 +1,73 @@
+// Keeps the report up with the reader: something at once, and the whole run after. A newer change cancels older work.
+
+import { showStatus } from "./stage.js";
+
+/** @import { Answer, Engine, Pass, Question } from "./shapes.js" */
+
+/** A quick pass that is younger than this may finish, so that a drag shows its way. */
+const FINISH_MS = 150;
+/** Past this, a rough sample races the solver. */
+const SOLVER_MS = 300;
+/** The whole run waits for the reader's hand to rest. */
+const REST_MS = 150;
+
+/** @typedef {{ pass: Pass, answer: Answer }} Outcome */
+
+/** @type {(ms: number) => Promise<undefined>} */
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Returns the function to call on each change.
+ * @param {Engine} engine
+ * @param {(pass: Pass) => Question} questionFor
+ * @param {(answer: Answer, question: Question) => void} show
+ * @returns {() => Promise<void>}
+ */
+export const keepUp = (engine, questionFor, show) => {
+  let latest = 0;
+  let started = 0;
+  /** @type {Promise<unknown>} */
+  let mayStart = Promise.resolve();
+
+  /** @type {(pass: Pass) => Promise<Outcome & { question: Question }>} */
+  const run = async (pass) => {
+    const question = questionFor(pass);
+    return { pass, question, answer: await engine.ask(pass, question) };
+  };
+
+  /** @type {(turn: number) => ReturnType<typeof run>} */
+  const quickly = async (turn) => {
+    const exact = run("exact");
+    const early = await Promise.race([exact, pause(SOLVER_MS)]);
+    if (turn !== latest || (early && early.answer.type !== "skipped")) return exact;
+    const rough = run("rough");
+    const first = await Promise.race([exact, rough]);
+    if (first.answer.type === "skipped") return first.pass === "exact" ? rough : exact;
+    if (turn === started) engine.cancel(first.pass === "exact" ? "rough" : "exact");
+    return first;
+  };
+
+  return async () => {
+    const turn = ++latest;
+    engine.cancel("whole");
+    showStatus("waiting");
+    await mayStart;
+    if (turn !== latest) return;
+    started = turn;
+    engine.cancel("rough");
+    const quick = quickly(turn);
+    mayStart = Promise.race([quick, pause(FINISH_MS)]);
+    const { pass, question, answer } = await quick;
+    if (turn === latest || (turn === started && answer.type === "report")) show(answer, question);
+    if (turn !== latest) return;
+    if (answer.type === "failed") return showStatus("failed");
+    if (answer.type === "report") showStatus(pass);
+
+    await pause(REST_MS);
+    if (turn !== latest) return;
+    const whole = await run("whole");
+    if (turn !== latest) return;
+    show(whole.answer, whole.question);
+    showStatus(whole.answer.type === "report" ? "whole" : "failed");
+  };
+};

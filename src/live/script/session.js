@@ -1,0 +1,144 @@
+// Joins the panel, the report and the address to either engine.
+
+import { find, make } from "../../report/html/script/dom.js";
+import { seenCharts, viewpoint } from "../../report/html/script/figures.js";
+import { forget } from "../../report/html/script/report.js";
+import { save } from "../../report/html/script/save.js";
+import { chosen, writeAddress } from "./chosen.js";
+import { fillPanel, forgetPanel, showChanges } from "./panel.js";
+import { keepUp } from "./passes.js";
+import { showProblem, stage } from "./stage.js";
+import { clearReport, showReport } from "./swap.js";
+
+/** @import { Answer, Engine, Pass, Question, Want } from "./shapes.js" */
+
+const picker = /** @type {HTMLSelectElement} */ (find("#scenario"));
+
+/** @type {(path: string) => string} */
+export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/** @type {(want: Want) => Question} */
+const asking = (want) => ({ ...want, scenario: chosen.scenario, changes: [...chosen.changes] });
+
+export class Session {
+  #engine;
+  #redraw;
+  /** @type {unknown} What the charts showed before the reader turned to `#cause`. */
+  #before;
+  /** @type {unknown} */
+  #cause;
+
+  /** @param {Engine} engine */
+  constructor(engine) {
+    this.#engine = engine;
+    this.#redraw = keepUp(engine, this.#questionFor, this.#show);
+    picker.addEventListener("change", () => this.turnTo(picker.value));
+    stage.addEventListener("viewwanted", this.#redraw);
+    find("#reset").addEventListener("click", () => {
+      chosen.changes.clear();
+      this.#forgetGhosts();
+      this.#changed();
+    });
+  }
+
+  /** @param {string[]} scenarios */
+  offer(scenarios) {
+    const option = (/** @type {string} */ value) => make("option", { value }, baseName(value).replace(/\.toml$/i, ""));
+    picker.replaceChildren(...scenarios.map(option));
+    picker.hidden = scenarios.length < 2;
+    picker.value = chosen.scenario;
+  }
+
+  /** @param {string} scenario */
+  turnTo(scenario) {
+    chosen.scenario = scenario;
+    chosen.changes.clear();
+    writeAddress();
+    this.open();
+  }
+
+  /** Starts on the chosen scenario, with nothing left of another. */
+  open() {
+    picker.value = chosen.scenario;
+    clearReport();
+    showProblem(undefined);
+    forget();
+    forgetPanel();
+    this.#forgetGhosts();
+    document.dispatchEvent(new CustomEvent("opened"));
+    this.reread(undefined);
+  }
+
+  /**
+   * For when the files have changed. The ghost stays as it is while the `cause` is the same.
+   * @param {unknown} cause
+   */
+  async reread(cause) {
+    this.#noteCause(cause);
+    const asked = this.#engine.ask("controls", { ...asking({ want: "controls" }), changes: [] });
+    this.#redraw();
+    const answer = await asked;
+    if (answer.type !== "controls") return;
+    fillPanel(answer.controls, this.#change);
+    document.dispatchEvent(new CustomEvent("loaded", { detail: answer }));
+  }
+
+  /** @param {unknown} cause */
+  #noteCause(cause) {
+    if (cause !== this.#cause) this.#before = seenCharts();
+    this.#cause = cause;
+  }
+
+  #forgetGhosts() {
+    this.#before = undefined;
+    this.#cause = undefined;
+  }
+
+  /** @type {(name: string, value: string | undefined) => void} */
+  #change = (name, value) => {
+    if (chosen.changes.get(name) === value) return;
+    if (value === undefined) chosen.changes.delete(name);
+    else chosen.changes.set(name, value);
+    this.#noteCause(name);
+    this.#changed();
+  };
+
+  #changed() {
+    this.#redraw();
+    showChanges();
+    writeAddress();
+  }
+
+  /** @type {(pass: Pass) => Question} */
+  #questionFor = (pass) => {
+    const seen = { ...viewpoint(stage), is_hurried: pass !== "whole", before: this.#before };
+    return asking({ want: "report", pass, viewpoint: seen });
+  };
+
+  /** @type {(answer: Answer, question: Question) => void} */
+  #show = (answer, question) => {
+    if (question.scenario !== chosen.scenario) return;
+    if (answer.type === "failed") showProblem(answer.problem);
+    if (answer.type !== "report") return;
+    document.title = answer.title;
+    showReport(answer.html, question.want === "report" && question.pass !== "whole");
+    showProblem(undefined);
+    const offered = find("#tables");
+    if (offered.dataset.names === answer.tables.join()) return;
+    offered.dataset.names = answer.tables.join();
+    offered.replaceChildren(...answer.tables.map((name) => this.#saver(name)));
+  };
+
+  /** @type {(name: string) => HTMLElement} */
+  #saver(name) {
+    const button = make("button", { type: "button", className: "tool" }, `${name}.csv`);
+    button.addEventListener("click", async () => {
+      button.ariaBusy = "true";
+      const answer = await this.#engine.ask("table", asking({ want: "table", name }));
+      button.ariaBusy = null;
+      if (answer.type === "failed") showProblem(answer.problem);
+      if (answer.type === "table") save(new Blob([answer.text], { type: "text/csv" }), `${name}.csv`);
+    });
+    return button;
+  }
+}

@@ -1,0 +1,45 @@
+// Where the report stands, with its status and any error over it.
+
+import { find } from "../../report/html/script/dom.js";
+
+/** @import { Answer, Problem } from "./shapes.js" */
+
+/** @typedef {"waiting" | "exact" | "rough" | "whole" | "failed"} Status */
+
+/** @type {Record<Status, string>} */
+const STATUS_WORDS = {
+  waiting: "Working…",
+  exact: "Exact values; checking them…",
+  rough: "A first sample; the rest follows…",
+  whole: "Up to date",
+  failed: "Not up to date",
+};
+
+export const stage = find("#report");
+const progressBar = /** @type {HTMLProgressElement} */ (find("#progress"));
+
+/** @type {(status: Status) => void} */
+export const showStatus = (status) => {
+  document.body.dataset.status = status;
+  find("#status").textContent = STATUS_WORDS[status];
+  progressBar.value = 0;
+};
+
+/** @type {(done: number) => void} */
+export const showProgress = (done) => {
+  progressBar.value = done;
+};
+
+/** @type {(problem: Problem | undefined) => void} */
+export const showProblem = (problem) => {
+  find("#problem").hidden = !problem;
+  find("#problem pre").textContent = problem?.text ?? "";
+  stage.classList.toggle("outdated", Boolean(problem));
+  document.dispatchEvent(new CustomEvent("problem", { detail: problem }));
+};
+
+/**
+ * For what goes wrong outside the engine.
+ * @type {(message: string) => Answer & { type: "failed" }}
+ */
+export const failure = (message) => ({ type: "failed", problem: { message, text: `error: ${message}`, place: null } });

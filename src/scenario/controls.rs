@@ -1,0 +1,23 @@
+//! `controls`: what a live page offers first.
+
+use super::axis::{Axis, AxisKind};
+use super::document::Item;
+use super::grid::Grid;
+use crate::error::Result;
+
+/// Their names as declared, each once.
+pub(super) fn read(document: &Item, grid: &Grid) -> Result<Vec<String>> {
+    let mut names: Vec<String> = Vec::new();
+    for item in document.list("controls")? {
+        let written = item.text()?;
+        let is_named = |axis: &&Axis| axis.name.eq_ignore_ascii_case(written);
+        let name = match grid.written_axes().find(is_named) {
+            Some(axis) if matches!(axis.kind, AxisKind::Builds | AxisKind::Table) => &axis.name,
+            _ => &grid.stats[grid.stats.settable(written, &item.place)?].name,
+        };
+        if !names.contains(name) {
+            names.push(name.clone());
+        }
+    }
+    Ok(names)
+}

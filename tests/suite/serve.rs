@@ -1,0 +1,192 @@
+//! `serve`, as a page or any other client on this computer meets it.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::process::{Child, Stdio};
+
+use serde_json::{Value as Json, json};
+
+use crate::sandbox::{Sandbox, Table, assert_exact};
+
+const SWEEP: &str = "rules = 'd20'\ntrials = 1000\nsweep = { stat = 'defender.ac', values = [10, 15] }\n";
+
+struct Serving {
+    child: Child,
+    port: u16,
+}
+
+impl Serving {
+    fn start(sandbox: &Sandbox) -> Self {
+        let mut child =
+            sandbox.command("serve x.toml --port 0 --quiet").stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = line.strip_prefix("Serving at http://127.0.0.1:").unwrap().trim_end_matches('/');
+        Self { child, port: port.parse().unwrap() }
+    }
+
+    /// The status and the body. `PORT` in the headers stands for the server's.
+    fn send(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap();
+        let headers = headers.replace("PORT", &self.port.to_string());
+        let rest = format!("Connection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        stream.write_all(format!("{request} HTTP/1.1\r\n{headers}\r\n{rest}").as_bytes()).unwrap();
+        let mut reader = BufReader::new(stream);
+        let head: Vec<String> =
+            reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
+        let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+        reader.read_exact(&mut body).unwrap();
+        (head[0].split(' ').nth(1).unwrap().parse().unwrap(), String::from_utf8(body).unwrap())
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.send(&format!("GET {path}"), "Host: 127.0.0.1:PORT", "")
+    }
+
+    fn turn(&self, lane: &str, number: u64, question: Option<Json>) -> Json {
+        let turn = json!({ "lane": lane, "number": number, "question": question });
+        let (status, body) = self.send("POST /turn", "Host: 127.0.0.1:PORT", &turn.to_string());
+        assert_eq!(status, 200, "{body}");
+        serde_json::from_str(&body).unwrap()
+    }
+
+    fn ask(&self, mut want: Json, changes: Json) -> Json {
+        want["scenario"] = "x".into();
+        want["changes"] = changes;
+        self.turn("only", 1, Some(want))
+    }
+
+    fn controls(&self) -> Vec<Json> {
+        self.ask(json!({ "want": "controls" }), json!([]))["controls"].as_array().unwrap().clone()
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn it_serves_the_files_that_a_run_writes_and_writes_none() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    let served = ["results.csv", "outcomes.svg"].map(|file| (file, serving.get(&format!("/x/{file}"))));
+    assert_eq!(sandbox.files("").into_keys().collect::<Vec<_>>(), ["x.toml"]);
+    sandbox.run("run x.toml --format csv,svg").exits(0);
+    for (file, served) in served {
+        assert_eq!(served, (200, sandbox.read(&format!("reports/x/{file}"))));
+    }
+}
+
+#[test]
+fn it_serves_no_other_file() {
+    let sandbox =
+        Sandbox::with(&[("x.toml", SWEEP), ("own.csv", "a,b"), ("x/own.csv", "a,b"), ("y.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    for path in ["/x.toml", "/own.csv", "/x/own.csv", "/x/../own.csv", "/x/..%2Fown.csv", "/y/results.csv"] {
+        assert_eq!(serving.get(path).0, 404, "{path}");
+    }
+    let by_path = json!({ "scenario": "y.toml", "changes": [], "want": "controls" });
+    assert_eq!(
+        serving.turn("only", 1, Some(by_path))["problem"]["message"],
+        "no scenario `y.toml` is served"
+    );
+}
+
+#[test]
+fn it_refuses_another_host_or_origin() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    let cases = [
+        ("Host: 127.0.0.1:PORT", 200),
+        ("Host: LocalHost:PORT\r\nOrigin: http://localhost:PORT", 200),
+        ("Host: 127.0.0.1:PORT\r\nSec-Fetch-Site: cross-site\r\nSec-Fetch-Dest: document", 200),
+        ("Host: example.invalid:PORT", 403),
+        ("Host: localhost.invalid:PORT", 403),
+        ("Host: 127.0.0.1", 403),
+        ("Host: 127.0.0.1:PORT\r\nOrigin: http://example.invalid", 403),
+        ("Host: 127.0.0.1:PORT\r\nOrigin: http://127.0.0.1:1", 403),
+        ("Host: 127.0.0.1:PORT\r\nOrigin: null", 403),
+        ("Host: 127.0.0.1:PORT\r\nSec-Fetch-Site: cross-site\r\nSec-Fetch-Dest: image", 403),
+    ];
+    for (headers, status) in cases {
+        for request in ["GET /", "GET /x/results.csv"] {
+            assert_eq!(serving.send(request, headers, "").0, status, "{request} with {headers}");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_listens_on_loopback_alone() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    let sockets = std::fs::read_to_string("/proc/net/tcp").unwrap();
+    let local = sockets.lines().filter_map(|line| line.split_whitespace().nth(1));
+    let on_its_port: Vec<_> =
+        local.filter_map(|at| at.strip_suffix(&format!(":{:04X}", serving.port))).collect();
+    assert!(!on_its_port.is_empty() && on_its_port.iter().all(|&at| at == "0100007F"), "{on_its_port:?}");
+}
+
+#[test]
+fn a_taken_port_a_missing_file_and_a_garbled_request_are_explained() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    sandbox
+        .run(&format!("serve x.toml --port {}", serving.port))
+        .refuses(&["cannot serve on port", "--port 0"]);
+    sandbox.run("serve y.toml --port 0").refuses(&["y.toml"]);
+    let (status, body) = serving.send("POST /turn", "Host: 127.0.0.1:PORT", "{");
+    assert!(status == 400 && body.contains("garbled"), "{status} {body}");
+}
+
+#[test]
+fn a_change_does_what_set_does() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    let results = json!({ "want": "table", "name": "results" });
+    let answer = serving.ask(results.clone(), json!([["attacker.bonus", "2"]]));
+    // A 7 misses AC 10, and a 12 misses AC 15.
+    assert_exact(&Table::parse(answer["text"].as_str().unwrap()).numbers("miss_exact"), &[0.35, 0.6]);
+    let refused = serving.ask(results, json!([["attacker.bonsu", "2"]]));
+    assert!(refused["problem"]["text"].as_str().unwrap().contains("attacker.bonus"), "{refused}");
+}
+
+#[test]
+fn a_control_follows_its_stats_type_bounds_and_doc() {
+    let rules = "outcomes miss, hit\ninput attacker.aim: int = 3 in 1 to 6 ## Added to the die.\n\
+        input attacker.blind: bool = false\ninput attacker.stance: low | high = low\n\
+        input attacker.weapon: dice = 1d6\ninput defender.ac: int = 0\nresult hit";
+    let scenario = "controls = ['Attacker.Weapon', 'vars.level', 'build']\nvars.level = 4\n\
+        sweep = { stat = 'defender.ac', from = 5, to = 40 }\nbuild = [{ name = 'A' }, { name = 'B' }]";
+    let sandbox = Sandbox::with_rules(rules, scenario);
+    let controls = Serving::start(&sandbox).controls();
+    let first: Vec<_> =
+        controls.iter().take_while(|one| one["isFirst"] == true).map(|one| &one["name"]).collect();
+    assert_eq!(first, ["attacker.weapon", "vars.level", "build"]);
+
+    let named = |name: &str| controls.iter().find(|one| one["name"] == name).unwrap();
+    assert_eq!(named("attacker.aim")["kind"]["slider"], json!({ "min": 1.0, "max": 6.0, "step": 1.0 }));
+    assert_eq!(named("attacker.aim")["doc"], "Added to the die.");
+    assert_eq!(named("attacker.blind")["kind"]["type"], "truth");
+    assert_eq!(named("attacker.stance")["kind"]["choices"], json!(["low", "high"]));
+    assert_eq!(named("attacker.weapon")["value"], "1d6");
+    assert_eq!(named("defender.ac")["source"], "the sweep from 5 to 40");
+    assert_eq!(named("build")["kind"]["labels"], json!(["A", "B"]));
+}
+
+#[test]
+fn a_later_turn_cancels_a_run_that_would_take_hours() {
+    let sandbox = Sandbox::with(&[("x.toml", "rules = 'elin'\ntrials = 9_000_000_000_000")]);
+    let serving = Serving::start(&sandbox);
+    let question = json!({ "scenario": "x", "changes": [], "want": "table", "name": "results" });
+    std::thread::scope(|scope| {
+        let long = scope.spawn(|| serving.turn("lane", 1, Some(question)));
+        while serde_json::from_str::<Json>(&serving.get("/pulse?lane").1).unwrap()["done"] == 0.0 {
+            assert!(!long.is_finished());
+        }
+        serving.turn("lane", 2, None);
+        assert_eq!(long.join().unwrap()["type"], "cancelled");
+    });
+}
