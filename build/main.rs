@@ -1,5 +1,6 @@
 //! Makes the files that the crate includes from `OUT_DIR`.
 
+mod browser;
 mod widths;
 
 use std::error::Error;
@@ -8,5 +9,6 @@ use std::path::PathBuf;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build");
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    widths::write(&out)
+    widths::write(&out)?;
+    browser::write(&out)
 }

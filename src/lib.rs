@@ -22,17 +22,21 @@
 //! # Ok::<(), hitcurve::Error>(())
 //! ```
 
+// In a browser there is no disk and no command line, and so no use for what serves only those.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod analysis;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod error;
 mod files;
+#[cfg(not(target_family = "wasm"))]
 mod host;
 mod index;
 mod limits;
 mod live;
 mod moddamage;
 mod number;
-#[cfg_attr(not(test), expect(dead_code))]
 mod pack;
 mod program;
 mod report;
@@ -46,10 +50,15 @@ mod table;
 mod value;
 
 pub use analysis::{Method, Progress, Results, RunOptions, SearchProgress};
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use error::{Error, Location, Result};
 pub use files::{Files, MemoryFiles};
+#[cfg(not(target_family = "wasm"))]
 pub use host::Disk;
+#[cfg(target_family = "wasm")]
+#[doc(hidden)]
+pub use live::browser::Engine as BrowserEngine;
 pub use report::{Cell, Format, ReportFile, Table};
 pub use scenario::{Overrides, Scenario, StatInfo, StatType};

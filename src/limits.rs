@@ -55,7 +55,7 @@ limits! {
     STATE_WORDS = 64, "different texts or dice in one `state`";
     TAKEN_ROWS = 100, "rows in a `take`";
     SPLIT_CELLS = 2_000_000, "rows times `take`, or stats times steps in a `spend`";
-    SETS = 1_000_000_000_000_000_000, "points to search with `top`";
+    SETS = if usize::BITS < 64 { 4_000_000_000 } else { 1_000_000_000_000_000_000 }, "points to search with `top`";
     TRIES = 50_000_000, "sets that a search looks at";
     POINTS_OF_SET = 100_000, "points for each set in a search";
     POINTS = 2_000_000, "points in a run";

@@ -37,6 +37,18 @@ pub(super) enum Command {
     /// Serve live reports on this computer, with a control for each stat; they follow the files as they are saved
     #[command(after_help = "Examples:\n  hitcurve serve duel.toml\n  hitcurve serve scenarios --port 0")]
     Serve(Serve),
+    /// Write one HTML file that recomputes offline, with controls, an editor and the engine inside
+    #[command(
+        after_help = "Examples:\n  hitcurve share duel.toml\n  hitcurve share scenarios --out playground.html"
+    )]
+    Share {
+        /// Scenario files, or folders of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// The file to write [default: named after the scenario or the folder]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Show each value on the way to a result at one point, and the chance of each reason
     #[command(
         after_help = "Examples:\n  hitcurve explain elin --set attacker.blind=true\n  hitcurve explain swords.toml --set build=Claymore --set defender.dv=40\n  hitcurve explain fight.toml --trace 3"

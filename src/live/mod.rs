@@ -2,7 +2,10 @@
 //!
 //! `cli/serve` answers natively, and `browser` in a shared page. `page` is what stands in front of either.
 
+#[cfg(target_family = "wasm")]
+pub(crate) mod browser;
 mod controls;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod page;
 mod passes;
 mod problem;

@@ -1,7 +1,13 @@
 //! What stands around the report on a live page.
 
-use maud::{Markup, html};
+use std::collections::BTreeMap;
 
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use maud::{Markup, PreEscaped, html};
+use serde::Serialize;
+
+use crate::pack::Pack;
 use crate::report::html::{assets, shell};
 
 /// The panel and the report, each module after those that it imports.
@@ -16,19 +22,77 @@ const MODULES: &[&str] = &[
     include_str!("script/session.js"),
 ];
 
+const SHARED_MODULES: &[&str] = &[
+    include_str!("script/bytes.js"),
+    include_str!("script/shelf.js"),
+    include_str!("script/workers.js"),
+    include_str!("script/again.js"),
+    include_str!("script/desk.js"),
+    include_str!("script/dropping.js"),
+    include_str!("script/shared.js"),
+];
+
 const STYLES: &[&str] = &[include_str!("style/layout.css"), include_str!("style/panel.css")];
+
+/// Tells a shared page, which `share` may replace, from any other file.
+pub(crate) const SHARED_MARK: &str = r#"<script id="engine" type="application/gzip">"#;
+
+/// What `node web/build.mjs` makes, in gzip.
+#[derive(Clone, Copy)]
+pub(crate) struct Built {
+    pub engine: &'static [u8],
+    pub editor: &'static [u8],
+}
+
+/// `Cargo` in `shelf.js`.
+#[derive(Serialize)]
+struct Cargo<'a> {
+    files: &'a BTreeMap<String, String>,
+    scenarios: &'a [String],
+    address: &'a str,
+}
+
+/// The parts that only a shared page has.
+#[derive(Default)]
+struct Extras {
+    tabs: Markup,
+    desk: Markup,
+}
 
 pub(crate) fn served() -> String {
     let policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; \
                   connect-src 'self'; base-uri 'none'; form-action 'none'";
     let body = html! {
-        (frame())
+        (frame(&Extras::default()))
         (assets::script(&[assets::MODULES, MODULES, &[include_str!("script/served.js")]].concat()))
     };
     shell("hitcurve", policy, &[assets::STYLES, STYLES].concat(), &body)
 }
 
-fn frame() -> Markup {
+/// Adds a scenario to start from, unless its names are taken.
+pub(crate) fn add_blank(pack: &mut Pack) {
+    let blank = [("blank.toml", include_str!("blank.toml")), ("blank.rules", include_str!("blank.rules"))];
+    if blank.iter().all(|(path, _)| !pack.files.contains_key(*path)) {
+        pack.files.extend(blank.map(|(path, text)| (path.into(), text.into())));
+        pack.scenarios.push(blank[0].0.into());
+    }
+}
+
+pub(crate) fn shared(pack: &Pack, built: Built) -> String {
+    let policy = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; worker-src blob:; \
+                  style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'";
+    let body = html! {
+        (frame(&Extras { tabs: tabs(), desk: desk() }))
+        (PreEscaped(SHARED_MARK)) (BASE64_STANDARD.encode(built.engine)) (PreEscaped("</script>"))
+        script #worker type="text/plain" { (PreEscaped(include_str!("script/worker.js"))) }
+        (assets::data(&Cargo { files: &pack.files, scenarios: &pack.scenarios, address: "" }))
+        script #editor-source type="application/gzip" { (BASE64_STANDARD.encode(built.editor)) }
+        (assets::script(&[assets::MODULES, MODULES, SHARED_MODULES].concat()))
+    };
+    shell("hitcurve", policy, &[assets::STYLES, STYLES, &[include_str!("style/desk.css")]].concat(), &body)
+}
+
+fn frame(Extras { tabs, desk }: &Extras) -> Markup {
     html! {
         details #panel.scripted open {
             summary {
@@ -37,9 +101,10 @@ fn frame() -> Markup {
                 progress #progress value="0" aria-label="Share of the run that is done" {}
             }
             div.sheet {
-                div.row { select #scenario.tool aria-label="Scenario" hidden {} }
+                div.row { select #scenario.tool aria-label="Scenario" hidden {} (tabs) }
                 p #notice role="status" {}
                 (knobs())
+                (desk)
             }
         }
         div #stage {
@@ -72,6 +137,33 @@ fn knobs() -> Markup {
                 summary { "Save the full tables" }
                 div #tables.row {}
             }
+        }
+    }
+}
+
+fn tabs() -> Markup {
+    html! {
+        div.row {
+            button #to-knobs.tool type="button" aria-pressed="true" { "Controls" }
+            button #to-desk.tool type="button" aria-pressed="false" { "Files" }
+            button #save-page.tool type="button" title="One file, with your changes in it" { "Save page" }
+        }
+    }
+}
+
+fn desk() -> Markup {
+    html! {
+        div #desk hidden {
+            div.row {
+                select #file.tool aria-label="File" {}
+                button #revert.tool type="button" { "Revert" }
+                button #save-file.tool type="button" { "Save file" }
+                button #add-files.tool type="button" title="Or drop one anywhere on the page" { "Use your own…" }
+                input #pick-files type="file" multiple hidden;
+            }
+            p #dropped role="status" {}
+            div #editor {}
+            p #opaque.muted hidden { "This file is not UTF-8 text, so it is used as it is." }
         }
     }
 }

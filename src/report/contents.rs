@@ -117,6 +117,7 @@ impl<'r> Contents<'r> {
         }
         for (name, svg) in &self.pictures {
             add(Format::Svg, format!("{name}.svg"), Box::new(|out| out.write_all(svg.as_bytes())));
+            #[cfg(not(target_family = "wasm"))]
             add(Format::Png, format!("{name}.png"), Box::new(|out| out.write_all(&chart::png(svg)?)));
         }
         add(Format::Json, JSON.into(), Box::new(|out| json::write(self.results, &self.tables, out)));

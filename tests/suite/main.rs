@@ -52,6 +52,7 @@ mod scenarios;
 mod search;
 mod serve;
 mod sets;
+mod share;
 mod sheet_files;
 mod state;
 mod tables;

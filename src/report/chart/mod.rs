@@ -29,6 +29,7 @@ mod palette;
 mod plan;
 mod planned;
 mod plotted;
+#[cfg(not(target_family = "wasm"))]
 mod png;
 mod ranking;
 mod repeats;
@@ -43,6 +44,7 @@ pub(super) use frame::Picture;
 pub(crate) use ghost::Ghost;
 pub(super) use plan::plan;
 pub(super) use planned::Planned;
+#[cfg(not(target_family = "wasm"))]
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;
 pub(super) use tips::Tips;

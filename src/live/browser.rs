@@ -1,0 +1,100 @@
+//! The engine of a shared page, which has all of its files in memory. `web/engine` gives it to the page's worker.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Question, Setup};
+use crate::analysis::RunOptions;
+use crate::error::{Error, Result};
+use crate::files::MemoryFiles;
+use crate::pack::pack;
+use crate::scenario::Overrides;
+
+/// Answers a shared page. This serves `web/engine`, and is not part of the API.
+#[derive(Default)]
+pub struct Engine {
+    files: MemoryFiles,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    /// All of them, whenever any has changed.
+    files: Option<BTreeMap<String, Contents>>,
+    task: Task,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Contents {
+    Text(String),
+    Bytes { base64: String },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Task {
+    Answer(Question),
+    /// Trim the files of these scenarios, as `hitcurve share` does.
+    Pack(Vec<PathBuf>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "packed")]
+struct Packed {
+    files: BTreeMap<String, String>,
+}
+
+impl Engine {
+    /// Tells a binary whether an engine was built from the same source as itself.
+    pub const SOURCE: u64 = include!(concat!(env!("OUT_DIR"), "/source.rs"));
+
+    /// Takes JSON and gives JSON. `should_stop` is told what share of the work is done.
+    pub fn reply(&mut self, message: &[u8], should_stop: fn(f64) -> bool) -> Vec<u8> {
+        self.try_reply(message, should_stop).unwrap_or_else(|error| json(&Answer::failure(&error)))
+    }
+
+    fn try_reply(&mut self, message: &[u8], should_stop: fn(f64) -> bool) -> Result<Vec<u8>> {
+        let Message { files, task } = serde_json::from_slice(message).map_err(garbled)?;
+        if let Some(files) = files {
+            self.files = in_memory(files)?;
+        }
+        match task {
+            Task::Answer(question) => {
+                let setup = Setup {
+                    files: &self.files,
+                    path: Path::new(&question.scenario),
+                    overrides: &Overrides::default(),
+                    options: RunOptions::default(),
+                };
+                let watcher =
+                    |done| if should_stop(done) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+                Ok(json(&question.answer(setup, &watcher)?))
+            }
+            Task::Pack(scenarios) => Ok(json(&Packed { files: pack(&self.files, &scenarios)?.files })),
+        }
+    }
+}
+
+fn in_memory(files: BTreeMap<String, Contents>) -> Result<MemoryFiles> {
+    let mut memory = MemoryFiles::default();
+    for (path, contents) in files {
+        memory = match contents {
+            Contents::Text(text) => memory.with(path, text),
+            Contents::Bytes { base64 } => memory.with(path, BASE64_STANDARD.decode(base64).map_err(garbled)?),
+        };
+    }
+    Ok(memory)
+}
+
+fn garbled(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("the page's message is garbled: {cause}"))
+}
+
+fn json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("every key is text")
+}

@@ -1,0 +1,129 @@
+// A shared page's editor, with the list of files above it.
+
+import { find, make } from "../../report/html/script/dom.js";
+import { save } from "../../report/html/script/save.js";
+import { fromBase64, inflated } from "./bytes.js";
+import { chosen } from "./chosen.js";
+import { baseName } from "./session.js";
+import { originals, revert, shelf, shelve } from "./shelf.js";
+
+/** @import { Answer, Editor, Problem } from "./shapes.js" */
+
+const EDITING_PAUSE_MS = 200;
+
+const fileList = /** @type {HTMLSelectElement} */ (find("#file"));
+const desk = {
+  /** @type {Editor | undefined} It is made when it is first seen. */
+  editor: undefined,
+  path: "",
+  scenario: "",
+  /** @type {string[]} */
+  read: [],
+  /** @type {Problem[]} */
+  warnings: [],
+  /** @type {Problem | undefined} */
+  problem: undefined,
+};
+
+/** The paths that the scenario asked for when it last loaded. */
+export const filesRead = () => (desk.scenario === chosen.scenario ? desk.read : [chosen.scenario]);
+
+/** @type {(path: string) => void} */
+export const announceEdit = (path) => {
+  document.dispatchEvent(new CustomEvent("edited", { detail: path }));
+};
+
+const listFiles = () => {
+  const isRead = (/** @type {string} */ path) => filesRead().includes(path);
+  /** @type {(label: string, paths: string[]) => Node[]} */
+  const group = (label, paths) => {
+    const options = paths.map((path) => make("option", { value: path }, path));
+    return paths.length > 0 ? [make("optgroup", { label }, ...options)] : [];
+  };
+  const own = [...new Set(filesRead())].filter((path) => shelf.files.has(path));
+  const others = [...shelf.files.keys()].filter((path) => !isRead(path));
+  fileList.replaceChildren(...group("This scenario", own), ...group("Other files", others));
+  fileList.value = desk.path;
+  find("#revert").toggleAttribute("disabled", shelf.files.get(desk.path) === originals.get(desk.path));
+};
+
+const markProblems = () => {
+  const isHere = (/** @type {Problem | undefined} */ problem) => problem?.place?.file === desk.path;
+  desk.editor?.mark(desk.problem && isHere(desk.problem) ? [desk.problem] : [], desk.warnings.filter(isHere));
+  find("#go").hidden = typeof shelf.files.get(desk.problem?.place?.file ?? "") !== "string";
+};
+
+/** @type {(path: string) => void} */
+export const showFile = (path) => {
+  desk.path = shelf.files.has(path) ? path : chosen.scenario;
+  const contents = shelf.files.get(desk.path);
+  find("#editor").hidden = typeof contents !== "string";
+  find("#opaque").hidden = typeof contents !== "object";
+  if (typeof contents === "string") desk.editor?.show(desk.path, contents);
+  listFiles();
+  markProblems();
+};
+
+let editingTimer = 0;
+
+/** @type {(path: string, text: string) => void} */
+const onEdit = (path, text) => {
+  shelve(path, text);
+  clearTimeout(editingTimer);
+  editingTimer = window.setTimeout(announceEdit, EDITING_PAUSE_MS, path);
+};
+
+/** @type {Promise<void> | undefined} */
+let editorOpened;
+
+const openEditor = async () => {
+  const source = await inflated(find("#editor-source").textContent ?? "");
+  document.head.append(make("script", {}, new TextDecoder().decode(source)));
+  desk.editor = hitcurveEditor.open(find("#editor"), onEdit);
+};
+
+/** @type {(tab: "knobs" | "desk") => Promise<void>} */
+export const showTab = async (tab) => {
+  for (const other of ["knobs", "desk"]) {
+    find(`#${other}`).hidden = other !== tab;
+    find(`#to-${other}`).ariaPressed = String(other === tab);
+  }
+  find("#panel").toggleAttribute("open", true);
+  if (tab === "knobs") return;
+  editorOpened ??= openEditor();
+  await editorOpened;
+  showFile(desk.path);
+};
+
+document.addEventListener("opened", () => showFile(chosen.scenario));
+document.addEventListener("edited", () => showFile(desk.path));
+document.addEventListener("loaded", (event) => {
+  const { read, warnings } = /** @type {CustomEvent<Answer & { type: "controls" }>} */ (event).detail;
+  Object.assign(desk, { read, warnings, scenario: chosen.scenario });
+  listFiles();
+  markProblems();
+});
+document.addEventListener("problem", (event) => {
+  desk.problem = /** @type {CustomEvent<Problem | null>} */ (event).detail ?? undefined;
+  // Their places are those of the text before.
+  if (desk.problem) desk.warnings = [];
+  markProblems();
+});
+find("#to-knobs").addEventListener("click", () => showTab("knobs"));
+find("#to-desk").addEventListener("click", () => showTab("desk"));
+fileList.addEventListener("change", () => showFile(fileList.value));
+find("#go").addEventListener("click", async () => {
+  const place = desk.problem?.place;
+  if (!place) return;
+  desk.path = place.file;
+  await showTab("desk");
+  desk.editor?.goTo(place.line, place.column);
+});
+find("#revert").addEventListener("click", () => {
+  revert(desk.path);
+  announceEdit(desk.path);
+});
+find("#save-file").addEventListener("click", () => {
+  const contents = shelf.files.get(desk.path) ?? "";
+  save(new Blob([typeof contents === "string" ? contents : fromBase64(contents.base64)]), baseName(desk.path));
+});

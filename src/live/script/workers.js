@@ -1,0 +1,69 @@
+// A shared page's engine: a worker for each question that is under way.
+
+import { find } from "../../report/html/script/dom.js";
+import { inflated } from "./bytes.js";
+import { shelf } from "./shelf.js";
+import { failure, showProgress } from "./stage.js";
+
+/** @import { Answer, Lane } from "./shapes.js" */
+
+/** A cancelled worker that is still busy after this is ended. */
+const GRACE_MS = 400;
+/** A worker never gives memory back. */
+const MOST_IDLE = 3;
+
+const workerAddress = URL.createObjectURL(new Blob([find("#worker").textContent ?? ""], { type: "text/javascript" }));
+const compiled = inflated(find("#engine").textContent ?? "").then((bytes) => WebAssembly.compile(bytes));
+
+/** @typedef {{ worker: Worker, ready: Promise<void>, filesVersion?: number }} Hand */
+
+/** @type {() => Hand} */
+const hire = () => {
+  const worker = new Worker(workerAddress);
+  return { worker, ready: compiled.then((module) => worker.postMessage({ module })) };
+};
+
+const idle = [hire(), hire()];
+/** @type {Map<Lane, () => void>} What cancels each lane's task. */
+const cancellers = new Map();
+
+/** @type {(lane: Lane) => void} */
+export const cancelWork = (lane) => cancellers.get(lane)?.();
+
+/** @type {(lane: Lane, task: unknown) => Promise<Answer>} */
+export const startWork = (lane, task) =>
+  new Promise((resolve) => {
+    cancelWork(lane);
+    const hand = idle.pop() ?? hire();
+    const { worker } = hand;
+    let timer = 0;
+    /** @type {(answer: Answer) => void} */
+    const settle = (answer) => {
+      if (cancellers.get(lane) === cancel) cancellers.delete(lane);
+      resolve(answer);
+    };
+    const cancel = () => {
+      settle({ type: "cancelled" });
+      sent.then(() => worker.postMessage({}));
+      timer = window.setTimeout(() => worker.terminate(), GRACE_MS);
+    };
+    /** @type {(cause: unknown) => void} */
+    const fail = (cause) => {
+      worker.terminate();
+      settle(failure(`the engine stopped (${cause}); a run this large may need the \`hitcurve\` program`));
+    };
+    worker.onerror = ({ message }) => fail(message);
+    worker.onmessage = (/** @type {MessageEvent<{ done?: number, fault?: string, answer?: Answer }>} */ { data }) => {
+      if (data.done !== undefined && cancellers.get("whole") === cancel) showProgress(data.done);
+      if (data.fault) fail(data.fault);
+      if (!data.answer) return;
+      clearTimeout(timer);
+      if (idle.length < MOST_IDLE) idle.push(hand);
+      else worker.terminate();
+      settle(data.answer);
+    };
+    const files = hand.filesVersion === shelf.version ? undefined : Object.fromEntries(shelf.files);
+    hand.filesVersion = shelf.version;
+    const sent = hand.ready.then(() => worker.postMessage({ message: JSON.stringify({ files, task }) })).catch(fail);
+    cancellers.set(lane, cancel);
+  });

@@ -1,0 +1,176 @@
+// The panel of controls, in front of either engine.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after } from "node:test";
+import { folder, hitcurve, NAME, PHONE, testPage, write } from "./harness.mjs";
+import { control, savedTable, serve, settled, slide } from "./live.mjs";
+
+/** @import { Page } from "playwright-core" */
+
+const DUEL = `title = "${NAME}"
+rules = "duel.rules"
+trials = 10_000
+controls = ["attacker.aim", "attacker.blind", "attacker.stance"]
+sweep = { stat = "defender.ac", from = 10, to = 15 }
+build = [{ name = "Plain" }, { name = "${NAME}", attacker.luck = 1 }]
+`;
+write({
+  "duel.toml": DUEL,
+  "duel.rules": `outcomes miss, hit
+    input attacker.aim: int = 0 in -5 to 9 ## ${NAME}
+    input attacker.blind: bool = false
+    input attacker.stance: low | high = low
+    input attacker.luck: int = 0
+    input attacker.weapon: dice = 1d6 ## What a blow does.
+    input defender.ac: int = 10
+    output damage: int
+    let lift = if attacker.stance == high { 2 } else { 0 }
+    if attacker.blind or d20 + attacker.aim + attacker.luck + lift < defender.ac { result miss }
+    damage = roll(attacker.weapon)
+    result hit`,
+  "endless.toml": `rules = "d20"
+    trials = 1_000_000_000_000
+    controls = ["attacker.bonus"]
+    sweep = { stat = "defender.ac", from = 10, to = 15 }`,
+  "cube.toml": `rules = "d20"
+    method = "exact"
+    outputs = []
+    controls = ["attacker.damage_bonus"]
+    chart = [{ kind = "lines", x = "defender.ac", y = "hit", series = "attacker.edge" }]
+    sweep = [
+      { stat = "defender.ac", from = 10, to = 15 },
+      { stat = "attacker.edge", values = ["none", "advantage"] },
+      { stat = "attacker.bonus", from = 0, to = 6 },
+      { stat = "attacker.crit_from", from = 17, to = 20 },
+    ]`,
+});
+hitcurve("share", ".", "--out=page.html");
+const server = await serve(folder, ".");
+after(server.stop);
+
+/** @type {(page: Page, heading: string) => Promise<string>} */
+const firstCell = (page, heading) =>
+  page.locator("#table table").evaluate((table, heading) => {
+    const column = [...table.querySelectorAll("thead th")].findIndex((th) => th.textContent?.trim() === heading);
+    return table.querySelector("tbody tr")?.children[column]?.textContent ?? "";
+  }, heading);
+
+/** @type {(page: Page, percent: number) => Promise<void>} */
+const assertHits = async (page, percent) => {
+  await settled(page);
+  assert.equal(Number.parseFloat(await firstCell(page, "hit")), percent);
+};
+
+/** @type {[string, (name: string) => string][]} */
+const ENGINES = [
+  ["served", (name) => `${server.address}#scenario=${name}`],
+  ["shared", (name) => `page.html#scenario=${name}.toml`],
+];
+
+for (const [engine, addressOf] of ENGINES) {
+  const duel = addressOf("duel");
+
+  testPage(`${engine}: each kind of control redraws findings, charts and table`, duel, {}, async (page) => {
+    // 10 or more on a d20.
+    await assertHits(page, 55);
+    const texts = () => Promise.all(["#findings", "#charts svg"].map((part) => page.locator(part).first().innerHTML()));
+    const before = await texts();
+    await slide(page, "attacker.aim", 3);
+    await assertHits(page, 70);
+    for (const [part, now] of (await texts()).entries()) assert.notEqual(now, before[part]);
+    await control(page, "attacker.stance").locator("select").selectOption("high");
+    await assertHits(page, 80);
+    await control(page, "attacker.blind").locator("input").check();
+    await assertHits(page, 0);
+    await page.click("#reset");
+    await assertHits(page, 55);
+  });
+
+  testPage(`${engine}: the curve from before stays as a ghost, until a reset`, duel, {}, async (page) => {
+    const ghosts = () => settled(page).then(() => page.locator("#charts .ghost").count());
+    assert.equal(await ghosts(), 0);
+    await slide(page, "attacker.aim", 3);
+    assert.ok((await ghosts()) > 0);
+    await page.click("#reset");
+    assert.equal(await ghosts(), 0);
+  });
+
+  const withClipboard = { permissions: ["clipboard-read", "clipboard-write"] };
+  testPage(`${engine}: the changes as TOML give the page's results`, duel, withClipboard, async (page) => {
+    await slide(page, "attacker.aim", -2);
+    assert.equal(await control(page, "attacker.weapon").isVisible(), false);
+    await page.fill("#search", "blow");
+    await control(page, "attacker.weapon").locator("input").fill("2d4+1");
+    await page.keyboard.press("Enter");
+    await page.click("#copy");
+    const toml = await page.evaluate(() => navigator.clipboard.readText());
+    write({ [`${engine}/duel.toml`]: DUEL.replace("duel.rules", "../duel.rules") + toml });
+    hitcurve("run", engine, "--format=csv", `--out=${engine}/reports`);
+    const written = readFileSync(join(folder, engine, "reports/duel/results.csv"), "utf8");
+    assert.equal(await savedTable(page, "results.csv"), written);
+    assert.equal(toml, '[attacker]\naim = -2\nweapon = "2d4+1"\n');
+  });
+
+  testPage(`${engine}: the address keeps the changes`, duel, {}, async (page) => {
+    await slide(page, "attacker.aim", 4);
+    await page.waitForURL(/aim/);
+    await page.reload();
+    await assertHits(page, 75);
+    assert.equal(await control(page, "attacker.aim").locator("[type=number]").inputValue(), "4");
+  });
+
+  testPage(`${engine}: a value out of bounds shows its error over the last result`, duel, {}, async (page) => {
+    await settled(page);
+    await control(page, "attacker.aim").locator("[type=number]").fill("50");
+    await settled(page, "failed");
+    assert.match(await page.innerText("#problem"), /attacker\.aim.*-5 to 9/s);
+    assert.equal(await page.textContent("h1"), NAME);
+    await control(page, "attacker.aim").locator(".undo").click();
+    await assertHits(page, 55);
+    assert.equal(await page.isVisible("#problem"), false);
+  });
+
+  testPage(
+    `${engine}: exact values come first, and a change ends an endless run`,
+    addressOf("endless"),
+    {},
+    async (page) => {
+      // With +5 a 4 misses AC 10, and with +0 a 9.
+      for (const [bonus, miss] of [
+        [5, 20],
+        [0, 45],
+        [2, 35],
+      ]) {
+        await slide(page, "attacker.bonus", bonus);
+        await page.waitForSelector('body[data-status="exact"] #progress:not([value="0"])');
+        assert.equal(Number.parseFloat(await firstCell(page, "miss")), miss);
+      }
+    },
+  );
+
+  testPage(`${engine}: a chart's selector keeps its step through a change`, addressOf("cube"), {}, async (page) => {
+    await settled(page);
+    const figure = page.locator("figure").first();
+    const selector = figure.locator("select").first();
+    const picture = () => figure.locator(".picture svg").innerHTML();
+    const before = await picture();
+    const [chosen] = await selector.selectOption({ index: 1 });
+    while ((await picture()) === before) await page.waitForTimeout(20);
+    await settled(page);
+    const after = await picture();
+    await slide(page, "attacker.damage_bonus", 9);
+    await settled(page);
+    assert.equal(await selector.inputValue(), chosen);
+    assert.equal(await picture(), after);
+  });
+
+  testPage(`${engine}: it fits a phone, and users' text stays text`, duel, PHONE, async (page) => {
+    await settled(page);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+    assert.equal(await control(page, "attacker.aim").locator("p").textContent(), NAME);
+    assert.equal(await page.title(), NAME);
+    assert.equal(await page.locator("b").count(), 0);
+  });
+}

@@ -1,0 +1,162 @@
+// What only the page of `hitcurve share` does: it is one file, with an editor.
+
+import assert from "node:assert/strict";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { folder, hitcurve, NAME, testPage, write } from "./harness.mjs";
+import { savedBy, savedTable, settled, slide } from "./live.mjs";
+
+/** @import { Page } from "playwright-core" */
+
+/** @type {(path: string) => string} */
+const read = (path) => readFileSync(join(folder, path), "utf8");
+
+const SCENARIO = `title = "Mobs"
+rules = "d20"
+trials = 1000
+controls = ["attacker.bonus"]
+sweep = { table = "mobs.csv", name = "mob", into = "defender" }
+`;
+write({
+  "mobs.toml": SCENARIO,
+  "mobs.csv": "name,ac,spoiler\nRat,11,secret\nBat,16,secret",
+  "plugin.toml": 'rules = "config.yml"\ntrials = 1000',
+  "config.yml": "server-password: secret\nDamage: '*2'",
+});
+hitcurve("share", "mobs.toml");
+
+/** @type {(page: Page, text: string) => Promise<unknown>} */
+const showsCell = (page, text) => page.waitForSelector(`#table tbody >> text=${text}`);
+
+/** @type {(page: Page, text: string) => Promise<void>} */
+const retype = async (page, text) => {
+  await page.click("#to-desk");
+  await page.click(".cm-content");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.insertText(text);
+};
+
+/** @type {(page: Page, name: string, contents: string | Buffer) => Promise<void>} */
+const drop = async (page, name, contents) => {
+  const file = { name, bytes: [...Buffer.from(contents)] };
+  await page.evaluate(({ name, bytes }) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  }, file);
+};
+
+test("it is at most 3 MB, with no unused column, password or path of this machine", () => {
+  assert.match(
+    hitcurve("share", "mobs.toml", "plugin.toml", "--out=both.html"),
+    /spoiler.*\n.*passwords|passwords.*\n.*spoiler/,
+  );
+  assert.ok(statSync(join(folder, "both.html")).size <= 3_000_000);
+  const page = read("both.html");
+  assert.deepEqual(
+    ["Rat", "secret", "spoiler", folder].filter((text) => page.includes(text)),
+    ["Rat"],
+  );
+});
+
+test("it replaces a shared page, and no other file", () => {
+  hitcurve("share", "mobs.toml");
+  assert.throws(() => hitcurve("share", "mobs.toml", "--out=mobs.csv"), /exists, and is not a shared page/);
+  assert.match(read("mobs.csv"), /spoiler/);
+});
+
+testPage("the editor marks an error at its line, and a mended file runs", "mobs.html", {}, async (page) => {
+  await showsCell(page, "Rat");
+  await retype(page, `${SCENARIO}attacker.bonsu = 1`);
+  await settled(page, "failed");
+  assert.match(await page.innerText(".cm-line:has(.cm-lintRange-error)"), /^attacker\.bonsu = 1$/);
+  assert.match(await page.innerText("#problem"), /mobs\.toml:6/);
+  await retype(page, SCENARIO.replace("Mobs", NAME));
+  await page.waitForFunction((name) => document.title === name, NAME);
+  assert.equal(await page.locator(".cm-lintRange-error, b").count(), 0);
+});
+
+testPage("the address keeps edits, and one that is cut short says so", "mobs.html", {}, async (page) => {
+  await retype(page, SCENARIO.replace("Mobs", "Édité"));
+  await page.waitForURL(/edits=/);
+  await page.reload();
+  await page.waitForSelector("h1:text('Édité')");
+  await page.goto(page.url().slice(0, -20));
+  await page.waitForSelector("h1:text('Mobs')");
+  assert.match(await page.innerText("#notice"), /cut short/);
+});
+
+testPage(
+  "a dropped table runs, and the page saves again with only what is used of it",
+  "mobs.html",
+  {},
+  async (page) => {
+    await slide(page, "attacker.bonus", 0);
+    await settled(page);
+    await drop(page, "Mine.csv", `Name;AC;Plot\n${NAME};19;secret\nOgre;3;secret`);
+    await showsCell(page, "Ogre");
+    write({ "again.html": await savedBy(page, "#save-page") });
+    assert.ok(!read("again.html").includes("secret"));
+
+    await page.goto(new URL("again.html", page.url()).href);
+    await settled(page);
+    // With +0 an 18 misses AC 19, and a 2 misses AC 3.
+    const [header, ...rows] = (await savedTable(page, "results.csv"))
+      .trim()
+      .split("\n")
+      .map((row) => row.split(","));
+    const misses = rows.map((row) => [row[0], row[header.indexOf("miss_exact")]]);
+    assert.deepEqual(misses, [
+      [NAME, "0.9"],
+      ["Ogre", "0.1"],
+    ]);
+  },
+);
+
+for (const book of ["../sheets/kinds.xls", "../sheets/kinds.ods", "../suite/mobs.xlsx"]) {
+  const name = book.slice(book.lastIndexOf("/") + 1);
+  testPage(`a dropped ${name} gives the binary's results`, "mobs.html", {}, async (page) => {
+    const bytes = readFileSync(new URL(book, import.meta.url));
+    write({ [`books/${name}`]: bytes, "books/x.toml": SCENARIO.replace("mobs.csv", name) });
+    hitcurve("run", "books", "--format=csv");
+    await settled(page);
+    await drop(page, name, bytes);
+    await page.waitForSelector("#dropped:not(:empty)");
+    await page.click("#to-knobs");
+    assert.equal(await savedTable(page, "results.csv"), read("reports/x/results.csv"));
+  });
+}
+
+const shipped = fileURLToPath(new URL("../../scenarios", import.meta.url));
+hitcurve("share", shipped, "--out=playground.html");
+
+testPage("the playground has a blank scenario", "playground.html", {}, async (page) => {
+  await page.selectOption("#scenario", "blank");
+  await page.waitForSelector("h1:text('My game')");
+});
+
+// One of each: attacks with a kill, floats, a roster, pools, a fight, a search and a config.
+for (const name of [
+  "d20-advantage",
+  "elin-skill-vs-dv",
+  "remixed-bestiary",
+  "d20-power-attack",
+  "elin-duel",
+  "elin-gear",
+  "moddamage-damage",
+]) {
+  testPage(
+    `${name} gives the binary's CSV, byte for byte`,
+    `playground.html#scenario=${name}.toml`,
+    {},
+    async (page) => {
+      hitcurve("run", join(shipped, `${name}.toml`), "--format=csv");
+      await page.waitForSelector("#tables button", { state: "attached", timeout: 120_000 });
+      for (const table of ["results.csv", "reasons.csv"]) {
+        assert.equal(await savedTable(page, table), read(`reports/${name}/${table}`));
+      }
+    },
+  );
+}
