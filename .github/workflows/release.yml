@@ -1,0 +1,90 @@
+name: Release
+on:
+  push:
+    tags: ["v*"]
+  # By hand, it builds everything and publishes nothing.
+  workflow_dispatch:
+permissions:
+  contents: read
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  engine:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup default 1.95 && rustup target add wasm32-unknown-unknown
+      - run: node web/build.mjs
+      - run: .ci/release crate
+      - uses: actions/upload-artifact@v4
+        with:
+          name: built
+          path: web/built
+      - uses: actions/upload-artifact@v4
+        with:
+          name: release-crate
+          path: target/dist/*.crate
+
+  binaries:
+    needs: engine
+    strategy:
+      matrix:
+        include:
+          # The oldest runners, so that the binaries need the oldest C library.
+          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: windows-latest, target: x86_64-pc-windows-msvc }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup default 1.95
+      - uses: actions/download-artifact@v4
+        with:
+          name: built
+          path: web/built
+      - run: .ci/release binary ${{ matrix.target }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: release-${{ matrix.target }}
+          path: target/dist/hitcurve-${{ matrix.target }}.*
+      - if: matrix.target == 'x86_64-unknown-linux-gnu'
+        run: .ci/release site
+      - if: matrix.target == 'x86_64-unknown-linux-gnu'
+        uses: actions/upload-pages-artifact@v4
+        with:
+          path: target/dist/site
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: binaries
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: release-*
+          merge-multiple: true
+          path: dist
+      - run: (cd dist && sha256sum -- *) > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes dist/* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+
+  playground:
+    if: github.ref_type == 'tag'
+    needs: binaries
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
