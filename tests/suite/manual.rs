@@ -39,6 +39,7 @@ fn pages() -> Vec<std::path::PathBuf> {
     fs::read_dir(in_project("docs"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
         .chain([in_project("README.md")])
         .collect()
 }
