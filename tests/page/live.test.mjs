@@ -63,6 +63,23 @@ const assertHits = async (page, percent) => {
   assert.equal(Number.parseFloat(await firstCell(page, "hit")), percent);
 };
 
+/**
+ * Changes `endless.toml` three times, each once the run before is under way.
+ * @type {(page: Page) => Promise<void>}
+ */
+const interrupt = async (page) => {
+  // With +5 a 4 misses AC 10, and with +0 a 9.
+  for (const [bonus, miss] of [
+    [5, 20],
+    [0, 45],
+    [2, 35],
+  ]) {
+    await slide(page, "attacker.bonus", bonus);
+    await page.waitForSelector('body[data-status="exact"] #progress:not([value="0"])');
+    assert.equal(Number.parseFloat(await firstCell(page, "miss")), miss);
+  }
+};
+
 /** @type {[string, (name: string) => string][]} */
 const ENGINES = [
   ["served", (name) => `${server.address}#scenario=${name}`],
@@ -132,23 +149,7 @@ for (const [engine, addressOf] of ENGINES) {
     assert.equal(await page.isVisible("#problem"), false);
   });
 
-  testPage(
-    `${engine}: exact values come first, and a change ends an endless run`,
-    addressOf("endless"),
-    {},
-    async (page) => {
-      // With +5 a 4 misses AC 10, and with +0 a 9.
-      for (const [bonus, miss] of [
-        [5, 20],
-        [0, 45],
-        [2, 35],
-      ]) {
-        await slide(page, "attacker.bonus", bonus);
-        await page.waitForSelector('body[data-status="exact"] #progress:not([value="0"])');
-        assert.equal(Number.parseFloat(await firstCell(page, "miss")), miss);
-      }
-    },
-  );
+  testPage(`${engine}: exact values come first, and a change ends an endless run`, addressOf("endless"), {}, interrupt);
 
   testPage(`${engine}: a chart's selector keeps its step through a change`, addressOf("cube"), {}, async (page) => {
     await settled(page);
@@ -174,3 +175,21 @@ for (const [engine, addressOf] of ENGINES) {
     assert.equal(await page.locator("b").count(), 0);
   });
 }
+
+// Chromium can suspend WebAssembly, and not every browser can.
+const UNABLE = "delete WebAssembly.Suspending; delete WebAssembly.promising;";
+write({
+  "plain.html": readFileSync(join(folder, "page.html"), "utf8").replace(/<script id="worker".*?>/, `$&${UNABLE}`),
+});
+
+testPage(
+  "a worker that cannot look up from an old run is ended",
+  "plain.html#scenario=endless.toml",
+  {},
+  async (page) => {
+    await page.waitForSelector('body[data-status="exact"] #progress:not([value="0"])');
+    const ended = Promise.any(page.workers().map((worker) => worker.waitForEvent("close")));
+    await interrupt(page);
+    await ended;
+  },
+);
