@@ -12,8 +12,14 @@ use crate::sandbox::{Sandbox, Table, in_project};
 
 /// Each stored report, and whether its scenario fixes the number of trials.
 const FORMAT_1: [(&str, bool); 2] = [("everything", true), ("script", false)];
-const FORMAT_2: [(&str, bool); 5] =
-    [("fights", true), ("patches", true), ("pools", true), ("sets", true), ("sheets", true)];
+const FORMAT_2: [(&str, bool); 6] = [
+    ("controls", true),
+    ("fights", true),
+    ("patches", true),
+    ("pools", true),
+    ("sets", true),
+    ("sheets", true),
+];
 
 fn run_format(version: u32) -> Sandbox {
     let sandbox = Sandbox::new();
