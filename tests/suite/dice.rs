@@ -137,6 +137,14 @@ fn a_d20_crit_doubles_the_dice_of_weapon_and_extra() {
 }
 
 #[test]
+fn any_d20_weapon_replaces_the_three_numbers() {
+    let scenario = "rules = 'd20'\nattacker = { dice = 2, sides = 6, damage_bonus = 5 }\n\
+        sweep = { stat = 'attacker.weapon', values = ['1d8+2', '1d8+3', '0', '1'] }";
+    let expected = [(4.5, 2.0), (4.5, 3.0), (0.0, 0.0), (0.0, 1.0)].map(|(dice, flat)| d20_mean(dice, flat));
+    assert_exact(&results_of(scenario, "--method exact").numbers("damage"), &expected);
+}
+
+#[test]
 fn a_column_sets_the_d20_weapon_only_by_its_full_name() {
     let means = |table: &str| {
         let scenario = "rules = 'd20'\n[[sweep]]\ntable = 'heroes.csv'\ninto = 'attacker'";
