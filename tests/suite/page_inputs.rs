@@ -187,3 +187,11 @@ fn no_folder_of_the_machine_shows() {
     assert_eq!(rows(&page, "Lookups in edge in a"), ["roll|size", "1|3"]);
     assert_eq!(rows(&page, "Lookups in edge in b"), ["roll|size", "1|8"]);
 }
+
+#[test]
+fn a_note_names_its_file_and_line() {
+    let scenario = "rules = 'd20'\nsweep = { table = 'data/mobs.csv', into = 'defender' }";
+    let sandbox =
+        Sandbox::with(&[("x.toml", scenario), ("data/mobs.csv", "name,ac\nRat,10\nBat,12\nTotal,22")]);
+    assert!(section(&page_of(&sandbox), "making").contains("Note on mobs.csv:4: "));
+}

@@ -24,6 +24,7 @@ use super::chart::{self, Planned};
 use super::findings::{self, Expected};
 use super::words::capitalised;
 use crate::analysis::Results;
+use crate::error::{Error, Location};
 use crate::number::counted;
 use contents::{Section, contents};
 
@@ -114,10 +115,18 @@ fn making_section(results: &Results<'_>) -> Section {
     let scenario = results.scenario();
     let body = html! {
         @if let Some(sentence) = findings::agreement(results.agreement(), scenario) { p { (sentence) } }
-        @for warning in scenario.diagnostics().iter().chain(results.diagnostics()) { p { "Note: " (warning.message()) } }
+        @for warning in scenario.diagnostics().iter().chain(results.diagnostics()) { p { (note(warning)) } }
         @for caveat in findings::caveats(scenario) { p { (caveat) } }
         p { "To make it again, run this beside the scenario file:" }
         pre { code { (findings::command(results)) } }
     };
     Section::new("making", "How this was made", &body)
+}
+
+/// It names no folder, so that the page is the same wherever it was made.
+fn note(warning: &Error) -> String {
+    let on = |Location { file, line, .. }: Location| {
+        format!(" on {}:{line}", file.rsplit(['/', '\\']).next().unwrap_or_default())
+    };
+    format!("Note{}: {}", warning.location().map(on).unwrap_or_default(), warning.message())
 }
