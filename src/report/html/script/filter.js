@@ -24,11 +24,22 @@ const ANY_OPERATOR = Object.keys(OPERATORS).join("|");
 const NUMBER_FIRST = /^\S+(?: ?(?:%|pp\b))?/;
 
 /**
+ * In lower case, and without accents.
+ * @type {(text: string) => string}
+ */
+const plainly = (text) =>
+  text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize();
+
+/**
  * The position of each column under its name, and under the part after the dot where no other has that.
  * @type {(columns: import("./cells.js").Column[]) => Map<string, number>}
  */
 const columnsByName = (columns) => {
-  const names = columns.map(({ name }) => name.toLowerCase());
+  const names = columns.map(({ name }) => plainly(name));
   const ends = names.map((name) => name.replace(/^\w+\./, ""));
   const positions = new Map(names.map((name, at) => [name, at]));
   ends.forEach((end, at) => {
@@ -53,7 +64,8 @@ const splitAtConditions = (text, names) => {
  */
 export const filteredRows = (rows, columns, text) => {
   const positions = columnsByName(columns);
-  const [lead, ...parts] = splitAtConditions(text.trim().toLowerCase(), [...positions.keys()]);
+  const typed = plainly(text.trim()).replaceAll("≤", "<=").replaceAll("≥", ">=").replaceAll("≠", "!=");
+  const [lead, ...parts] = splitAtConditions(typed, [...positions.keys()]);
   /** @type {RowTest[]} */
   const tests = [];
   let [loose, advice] = [lead, ""];
@@ -64,7 +76,7 @@ export const filteredRows = (rows, columns, text) => {
     if (columns[at].holdsNames) {
       const wanted = rest.replace(/^(["'])(.*)\1$/, "$2");
       if (/[<>]/.test(operator)) advice = `${name} has names: use = or !=.`;
-      else if (rest) tests.push((row) => holds(row[at].toLowerCase() === wanted ? 0 : 1));
+      else if (rest) tests.push((row) => holds(plainly(row[at]) === wanted ? 0 : 1));
       continue;
     }
     const written = NUMBER_FIRST.exec(rest)?.[0] ?? "";
@@ -83,8 +95,8 @@ export const filteredRows = (rows, columns, text) => {
     });
   }
   const searched = columns.flatMap(({ isLabel, holdsNames }, at) => (isLabel || holdsNames ? [at] : []));
-  for (const word of loose.split(/\s+/).filter(Boolean)) {
-    tests.push((row) => searched.some((at) => row[at].toLowerCase().includes(word)));
+  for (const word of loose.split(/[\s"]+/).filter(Boolean)) {
+    tests.push((row) => searched.some((at) => plainly(row[at]).includes(word)));
   }
   const matching = rows.filter((row) => tests.every((test) => test(row)));
   const unknown = new RegExp(`([\\w.]+)\\s*(?:${ANY_OPERATOR})`).exec(loose)?.[1];
