@@ -13,6 +13,8 @@ use crate::value::{Type, Unit, Value};
 const USUAL_FIRST: usize = 8;
 /// A longer roster gets a box and no list.
 const MOST_PICKS: usize = 500;
+/// A slider reaches the values at so many steps of each axis.
+const STEPS_SEEN: usize = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +26,8 @@ pub(crate) struct Control {
     value: Option<String>,
     /// Else where its values come from, which a change replaces.
     source: Option<String>,
+    /// What sets it, and would beat a line in its section of the scenario.
+    rivals: Option<String>,
     is_percent: bool,
     is_first: bool,
     #[serde(skip)]
@@ -65,7 +69,7 @@ pub(super) fn all(scenario: &Scenario) -> Vec<Control> {
     let facts = Facts {
         scenario,
         constants: grid.constants(),
-        at_start: scenario.values_at(0, None).ok(),
+        seen: values_along_axes(scenario),
         setters: grid.setters(),
     };
     let set = grid.stats_set();
@@ -91,6 +95,16 @@ pub(super) fn all(scenario: &Scenario) -> Vec<Control> {
     controls
 }
 
+/// At the first point, and along each axis from there. A formula may fail at some, which the report will say.
+fn values_along_axes(scenario: &Scenario) -> Vec<List<StatId, Value>> {
+    let along = |axis: &Axis| -> Vec<usize> {
+        let steps = (0..axis.len()).rev().step_by(axis.len().div_ceil(STEPS_SEEN));
+        steps.map(|step| axis.moved(0, step)).collect()
+    };
+    let points = [0].into_iter().chain(scenario.grid().axes.iter().flat_map(along));
+    points.filter_map(|point| scenario.values_at(point, None).ok()).collect()
+}
+
 fn pick(axis: &Axis) -> Control {
     let listed = if axis.len() <= MOST_PICKS { axis.len() } else { 0 };
     let what = if axis.kind == AxisKind::Builds { "build" } else { "row" };
@@ -100,6 +114,7 @@ fn pick(axis: &Axis) -> Control {
         kind: Kind::Pick { labels: (0..listed).map(|step| axis.label(step).into()).collect() },
         value: None,
         source: None,
+        rivals: None,
         is_percent: false,
         is_first: false,
         interest: Interest::Varying,
@@ -109,8 +124,7 @@ fn pick(axis: &Axis) -> Control {
 struct Facts<'a> {
     scenario: &'a Scenario,
     constants: List<StatId, Option<Value>>,
-    /// `None` if a formula fails there, which the report will say.
-    at_start: Option<List<StatId, Value>>,
+    seen: Vec<List<StatId, Value>>,
     setters: List<StatId, Vec<&'a Axis>>,
 }
 
@@ -123,7 +137,10 @@ impl Facts<'_> {
             Some(Given::Value(_, Some(text))) => text.to_string(),
             _ => grid.stats.show(id, value),
         };
-        let value = self.constants[id].filter(|_| self.setters[id].is_empty()).map(spelled);
+        let value = self.constants[id].map(spelled).or_else(|| self.fixed_formula(id));
+        let value = value.filter(|_| self.setters[id].is_empty());
+        let rivals = self.setters[id].iter().filter(|axis| axis.kind != AxisKind::Spend);
+        let rivals: Vec<String> = rivals.map(|axis| in_brief(axis)).collect();
         Control {
             name: stat.name.clone(),
             doc: input.map(|input| input.doc.clone()).unwrap_or_default(),
@@ -134,6 +151,7 @@ impl Facts<'_> {
                 Type::Text | Type::Dice | Type::List(_) => Kind::Text,
             },
             source: value.is_none().then(|| self.source(id)),
+            rivals: (!rivals.is_empty()).then(|| listed(rivals)),
             is_percent: stat.unit == Unit::Percent,
             is_first: false,
             interest: match grid.given(id) {
@@ -146,19 +164,21 @@ impl Facts<'_> {
         }
     }
 
-    fn sweep_of(&self, id: StatId) -> Option<&Axis> {
-        self.setters[id].iter().copied().find(|axis| axis.kind == AxisKind::Stat(id))
+    /// A number's formula that reads no stat, such as `15%`.
+    fn fixed_formula(&self, id: StatId) -> Option<String> {
+        let grid = self.scenario.grid();
+        let Given::Formula(formula) = grid.given(id)? else { return None };
+        let is_number = matches!(grid.stats[id].ty, Type::Int | Type::Float);
+        let reads_stats = grid.stats.mentioned_in(&formula.text).next().is_some();
+        (is_number && !reads_stats).then(|| formula.text.clone())
     }
 
     fn number(&self, id: StatId) -> Kind {
         let stat = &self.scenario.grid().stats[id];
-        let start = self.at_start.as_ref().map_or(stat.default, |values| values[id]).float();
-        let ends = |axis: &Axis| {
-            let [low, high] = axis.ends().map(|step| axis.number(step));
-            Some((low?.float(), high?.float()))
-        };
+        let start = self.seen.first().map_or(stat.default, |values| values[id]).float();
+        let seen = || self.seen.iter().map(|values| values[id].float());
         let number = Number {
-            seen: self.sweep_of(id).and_then(ends).unwrap_or((start, start)),
+            seen: (seen().fold(start, f64::min), seen().fold(start, f64::max)),
             bounds: stat.bounds.map(|bounds| (bounds.low.float(), bounds.high.float())),
             is_whole: stat.ty == Type::Int,
             is_percent: stat.unit == Unit::Percent,
@@ -166,22 +186,25 @@ impl Facts<'_> {
         Kind::Number { slider: Slider::of(number), start }
     }
 
-    /// Such as `the sweep from 8 to 26`.
     fn source(&self, id: StatId) -> String {
-        let in_brief = |axis: &&Axis| match axis.kind {
-            AxisKind::Stat(_) if axis.is_numeric() => {
-                let [low, high] = axis.ends().map(|step| axis.label(step));
-                format!("the sweep from {low} to {high}")
-            }
-            AxisKind::Stat(_) => "the sweep".into(),
-            AxisKind::Builds => "the builds".into(),
-            AxisKind::Table | AxisKind::Sets => format!("the rows of {}", in_words(&axis.name)),
-            AxisKind::Spend => "the scenario, before points are spent on it".into(),
-        };
-        let mut sources: Vec<String> = self.setters[id].iter().map(in_brief).collect();
+        let mut sources: Vec<String> = self.setters[id].iter().map(|axis| in_brief(axis)).collect();
         if let Some(Given::Formula(formula)) = self.scenario.grid().given(id) {
             sources.insert(0, format!("the formula {}", formula.text));
         }
         listed(sources)
+    }
+}
+
+/// Such as `the sweep from 8 to 26`.
+fn in_brief(axis: &Axis) -> String {
+    match axis.kind {
+        AxisKind::Stat(_) if axis.is_numeric() => {
+            let [low, high] = axis.ends().map(|step| axis.label(step));
+            format!("the sweep from {low} to {high}")
+        }
+        AxisKind::Stat(_) => "the sweep".into(),
+        AxisKind::Builds => "the builds".into(),
+        AxisKind::Table | AxisKind::Sets => format!("the rows of {}", in_words(&axis.name)),
+        AxisKind::Spend => "the scenario, before points are spent on it".into(),
     }
 }

@@ -113,6 +113,7 @@ fn frame(Extras { tabs, desk }: &Extras) -> Markup {
                 pre {}
                 button #go.tool type="button" hidden { "Show the line" }
             }
+            details #warnings hidden { summary {} pre {} }
             main #report {}
         }
         div #tooltip role="status" hidden {}

@@ -197,7 +197,7 @@ impl Stats {
     }
 
     /// The stats that a formula's text names.
-    pub(super) fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = StatId> + 'a {
+    pub fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = StatId> + 'a {
         text.split(|c: char| !is_in_name(c)).filter_map(|word| self.find(word))
     }
 }

@@ -25,7 +25,9 @@ write({
     input attacker.luck: int = 0
     input attacker.weapon: dice = 1d6 ## What a blow does.
     input defender.ac: int = 10
+    input defender.dodge: float = 0 in 0 to 1
     output damage: int
+    if chance(defender.dodge) { result miss }
     let lift = if attacker.stance == high { 2 } else { 0 }
     if attacker.blind or d20 + attacker.aim + attacker.luck + lift < defender.ac { result miss }
     damage = roll(attacker.weapon)
@@ -34,6 +36,8 @@ write({
     trials = 1_000_000_000_000
     controls = ["attacker.bonus"]
     sweep = { stat = "defender.ac", from = 10, to = 15 }`,
+  "untidy.toml": 'rules = "d20"\ntrials = 1000\nsweep = { table = "untidy.csv", into = "defender" }',
+  "untidy.csv": "name,hp,Armor\nRat,3,11",
   "cube.toml": `rules = "d20"
     method = "exact"
     outputs = []
@@ -135,12 +139,55 @@ for (const [engine, addressOf] of ENGINES) {
     await page.waitForURL(/aim/);
     await page.reload();
     await assertHits(page, 75);
-    assert.equal(await control(page, "attacker.aim").locator("[type=number]").inputValue(), "4");
+    assert.equal(await control(page, "attacker.aim").locator(".number").inputValue(), "4");
+  });
+
+  testPage(`${engine}: a box takes a percent or a formula, and its slider follows`, duel, {}, async (page) => {
+    await settled(page);
+    await page.click("#all");
+    const [box, slider] = [".number", "[type=range]"].map((part) => control(page, "defender.dodge").locator(part));
+    /** @type {(text: string) => Promise<void>} */
+    const type = async (text) => {
+      await box.selectText();
+      await page.keyboard.type(`${text}\n`);
+    };
+    await type("20%");
+    await assertHits(page, 44);
+    assert.equal(await slider.inputValue(), "0.2");
+    await type("1 - 0.4");
+    await assertHits(page, 22);
+    await type("25");
+    await settled(page, "failed");
+    await page.click("#reset");
+    assert.equal(await slider.getAttribute("max"), "1");
+  });
+
+  testPage(`${engine}: a line of TOML says what would beat it`, duel, {}, async (page) => {
+    await settled(page);
+    await page.click("#all");
+    await slide(page, "attacker.luck", 3);
+    assert.match(await page.innerText("#toml"), /luck = 3 +# and take this stat out of the builds/);
+  });
+
+  testPage(`${engine}: each scenario keeps its changes while another is showing`, duel, {}, async (page) => {
+    await slide(page, "attacker.aim", 3);
+    await page.selectOption("#scenario", "cube");
+    await settled(page);
+    await page.selectOption("#scenario", "duel");
+    await assertHits(page, 70);
+  });
+
+  testPage(`${engine}: warnings stand over the report`, addressOf("untidy"), {}, async (page) => {
+    await settled(page);
+    assert.match(await page.innerText("#warnings summary"), /untidy\.csv:1: .*Armor/);
+    await page.selectOption("#scenario", "duel");
+    await settled(page);
+    assert.equal(await page.isVisible("#warnings"), false);
   });
 
   testPage(`${engine}: a value out of bounds shows its error over the last result`, duel, {}, async (page) => {
     await settled(page);
-    await control(page, "attacker.aim").locator("[type=number]").fill("50");
+    await control(page, "attacker.aim").locator(".number").fill("50");
     await settled(page, "failed");
     assert.match(await page.innerText("#problem"), /attacker\.aim.*-5 to 9/s);
     assert.equal(await page.textContent("h1"), NAME);

@@ -177,6 +177,20 @@ fn a_control_follows_its_stats_type_bounds_and_doc() {
 }
 
 #[test]
+fn a_control_knows_the_values_of_a_roster_and_of_a_plain_formula() {
+    let rules = "outcomes hit\ninput attacker.luck: float = 0\ninput defender.hp: int = 1\nresult hit";
+    let scenario = "attacker.luck = '15%'\nsweep = { table = 'mobs.csv', into = 'defender' }";
+    let sandbox = Sandbox::with_rules(rules, scenario);
+    sandbox.write("mobs.csv", "name,hp\nRat,8\nOgre,55\nBat,12");
+    let controls = Serving::start(&sandbox).controls();
+    let named = |name: &str| controls.iter().find(|one| one["name"] == name).unwrap();
+    assert_eq!(named("attacker.luck")["value"], "15%");
+    assert_eq!(named("attacker.luck")["kind"]["start"], 0.15);
+    assert_eq!(named("defender.hp")["kind"]["slider"], json!({ "min": 0.0, "max": 100.0, "step": 1.0 }));
+    assert_eq!(named("defender.hp")["rivals"], "the rows of mobs");
+}
+
+#[test]
 fn a_later_turn_cancels_a_run_that_would_take_hours() {
     let sandbox = Sandbox::with(&[("x.toml", "rules = 'elin'\ntrials = 9_000_000_000_000")]);
     let serving = Serving::start(&sandbox);

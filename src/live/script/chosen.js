@@ -18,7 +18,7 @@ export const readAddress = (address) => {
   const parts = new URLSearchParams(address.replace(/^#/, ""));
   chosen.scenario = parts.get("scenario") ?? "";
   chosen.edits = parts.get("edits") ?? "";
-  chosen.changes.clear();
+  chosen.changes = new Map();
   for (const change of parts.getAll("set")) {
     const [name, ...value] = change.split("=");
     chosen.changes.set(name, value.join("="));

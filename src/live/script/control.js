@@ -14,14 +14,17 @@ import { make } from "../../report/html/script/dom.js";
 const TYPING_PAUSE_MS = 350;
 const VARIES = "varies";
 
-/** @type {(control: Control, set: Setter, type: "number" | "text") => Widget & { field: HTMLInputElement }} */
-const boxFor = ({ value, kind }, set, type) => {
+/**
+ * It takes text even for a number, since a browser's box for numbers would drop the `%` of `20%` unseen.
+ * @type {(control: Control, set: Setter) => Widget & { field: HTMLInputElement }}
+ */
+const boxFor = ({ value, kind }, set) => {
   const placeholder = value ?? (kind.type === "pick" ? "all" : VARIES);
-  const field = make("input", { className: "tool", type, placeholder, spellcheck: false, autocomplete: "off" });
+  const field = make("input", { className: "tool", type: "text", placeholder, spellcheck: false, autocomplete: "off" });
   let timer = 0;
   const settle = () => {
     clearTimeout(timer);
-    if (!field.validity.badInput) set(field.value.trim() || undefined);
+    set(field.value.trim() || undefined);
   };
   field.addEventListener("change", settle);
   field.addEventListener("input", () => {
@@ -36,11 +39,20 @@ const boxFor = ({ value, kind }, set, type) => {
   };
 };
 
+/**
+ * NaN for a formula.
+ * @type {(text: string, control: Control) => number}
+ */
+const numberTyped = (text, { isPercent }) => {
+  const number = Number(text.replace(/%$/, ""));
+  return text.endsWith("%") && !isPercent ? number / 100 : number;
+};
+
 /** @type {(control: Control, set: Setter, kind: Kind & { type: "number" }) => Widget} */
 const sliderFor = (control, set, { slider, start }) => {
-  const box = boxFor(control, set, "number");
+  const box = boxFor(control, set);
   const below = make("input", { type: "range", ariaLabel: `${control.name}, slider`, step: String(slider.step) });
-  box.field.step = slider.step === 1 ? "1" : "any";
+  box.field.classList.add("number");
   below.addEventListener("input", () => {
     box.field.value = below.value;
     set(below.value);
@@ -49,7 +61,9 @@ const sliderFor = (control, set, { slider, start }) => {
   /** @type {Setter} */
   const show = (changed) => {
     box.show(changed);
-    const number = Number.isFinite(Number(changed)) ? Number(changed) : start;
+    const typed = changed === undefined ? start : numberTyped(changed, control);
+    const number = Number.isFinite(typed) ? typed : start;
+    if (changed === undefined && document.activeElement !== below) ({ min, max } = slider);
     // It grows to take in what was typed, and never shrinks under the reader's hand.
     min = Math.min(min, number);
     max = Math.max(max, number);
@@ -87,7 +101,7 @@ const widgetFor = (control, set) => {
   if (kind.type === "truth") return tickFor(control, set);
   if (kind.type === "choice") return listFor(control, set, kind.choices, VARIES);
   if (kind.type === "pick" && kind.labels.length > 0) return listFor(control, set, kind.labels, "all");
-  return boxFor(control, set, "text");
+  return boxFor(control, set);
 };
 
 /** @type {(control: Control, set: Setter) => Row} */

@@ -46,7 +46,16 @@ export const showChanges = () => {
  */
 const lostControl = (name) => {
   const doc = "The scenario has no such stat now.";
-  return { name, doc, kind: { type: "text" }, value: null, source: null, isPercent: false, isFirst: true };
+  return {
+    name,
+    doc,
+    kind: { type: "text" },
+    value: null,
+    source: null,
+    rivals: null,
+    isPercent: false,
+    isFirst: true,
+  };
 };
 
 /** @type {(controls: Control[], change: (name: string, value: string | undefined) => void) => void} */

@@ -7,7 +7,7 @@ import { save } from "../../report/html/script/save.js";
 import { chosen, writeAddress } from "./chosen.js";
 import { fillPanel, forgetPanel, showChanges } from "./panel.js";
 import { keepUp } from "./passes.js";
-import { showProblem, stage } from "./stage.js";
+import { showProblem, showWarnings, stage } from "./stage.js";
 import { clearReport, showReport } from "./swap.js";
 
 /** @import { Answer, Engine, Pass, Question, Want } from "./shapes.js" */
@@ -27,6 +27,8 @@ export class Session {
   #before;
   /** @type {unknown} */
   #cause;
+  /** @type {Map<string, Map<string, string>>} The changes of the scenarios that the reader has left. */
+  #parked = new Map();
 
   /** @param {Engine} engine */
   constructor(engine) {
@@ -51,8 +53,9 @@ export class Session {
 
   /** @param {string} scenario */
   turnTo(scenario) {
+    this.#parked.set(chosen.scenario, chosen.changes);
     chosen.scenario = scenario;
-    chosen.changes.clear();
+    chosen.changes = this.#parked.get(scenario) ?? new Map();
     writeAddress();
     this.open();
   }
@@ -62,6 +65,7 @@ export class Session {
     picker.value = chosen.scenario;
     clearReport();
     showProblem(undefined);
+    showWarnings([]);
     forget();
     forgetPanel();
     this.#forgetGhosts();
@@ -80,6 +84,7 @@ export class Session {
     const answer = await asked;
     if (answer.type !== "controls") return;
     fillPanel(answer.controls, this.#change);
+    showWarnings(answer.warnings);
     document.dispatchEvent(new CustomEvent("loaded", { detail: answer }));
   }
 

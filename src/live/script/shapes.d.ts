@@ -13,6 +13,7 @@ export interface Control {
   kind: Kind;
   value: string | null;
   source: string | null;
+  rivals: string | null;
   isPercent: boolean;
   isFirst: boolean;
 }

@@ -39,6 +39,19 @@ export const showProblem = (problem) => {
 };
 
 /**
+ * Above the report, since a column that nothing reads leaves results that look right.
+ * @type {(warnings: Problem[]) => void}
+ */
+export const showWarnings = (warnings) => {
+  find("#warnings").hidden = warnings.length === 0;
+  if (warnings.length === 0) return;
+  const [{ message, place }] = warnings;
+  const count = warnings.length > 1 ? `${warnings.length} warnings, the first` : "A warning";
+  find("#warnings summary").textContent = `${count}${place ? ` at ${place.file}:${place.line}` : ""}: ${message}`;
+  find("#warnings pre").textContent = warnings.map(({ text }) => text).join("\n\n");
+};
+
+/**
  * For what goes wrong outside the engine.
  * @type {(message: string) => Answer & { type: "failed" }}
  */

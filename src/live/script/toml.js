@@ -15,6 +15,12 @@ const tomlValue = ({ kind }, value) => {
 /** @type {(text: string) => string} */
 const tomlComment = (text) => `# ${text.replace(/\s+/g, " ")}`;
 
+/** @type {(control: Control) => string} */
+const tomlAdvice = ({ rivals, source }) => {
+  if (rivals) return `   ${tomlComment(`and take this stat out of ${rivals}, or this line has no effect`)}`;
+  return source ? `   ${tomlComment(`in place of ${source}`)}` : "";
+};
+
 /** @type {(controls: Control[], changes: Map<string, string>) => string} */
 export const asToml = (controls, changes) => {
   /** @type {Map<string, string[]>} */
@@ -29,8 +35,7 @@ export const asToml = (controls, changes) => {
       continue;
     }
     const [group, ...key] = control.name.split(".").map(tomlKey);
-    const replaces = control.source ? `   ${tomlComment(`in place of ${control.source}`)}` : "";
-    const line = `${key.join(".")} = ${tomlValue(control, value)}${replaces}`;
+    const line = `${key.join(".")} = ${tomlValue(control, value)}${tomlAdvice(control)}`;
     sections.set(group, [...(sections.get(group) ?? [`[${group}]`]), line]);
   }
   const blocks = [picks, ...sections.values()].filter((lines) => lines.length > 0);
