@@ -12,7 +12,7 @@ use super::{Answer, Question, Setup};
 use crate::analysis::RunOptions;
 use crate::error::{Error, Result};
 use crate::files::MemoryFiles;
-use crate::pack::pack;
+use crate::pack::{Pack, pack};
 use crate::scenario::Overrides;
 
 /// Answers a shared page. This serves `web/engine`, and is not part of the API.
@@ -44,9 +44,10 @@ enum Task {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "packed")]
+#[serde(tag = "type", rename = "packed", rename_all = "camelCase")]
 struct Packed {
     files: BTreeMap<String, String>,
+    left_out: Vec<String>,
 }
 
 impl Engine {
@@ -75,7 +76,10 @@ impl Engine {
                     |done| if should_stop(done) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
                 Ok(json(&question.answer(setup, &watcher)?))
             }
-            Task::Pack(scenarios) => Ok(json(&Packed { files: pack(&self.files, &scenarios)?.files })),
+            Task::Pack(scenarios) => {
+                let Pack { files, left_out, .. } = pack(&self.files, &scenarios)?;
+                Ok(json(&Packed { files, left_out }))
+            }
         }
     }
 }

@@ -24,6 +24,7 @@ const MODULES: &[&str] = &[
 
 const SHARED_MODULES: &[&str] = &[
     include_str!("script/bytes.js"),
+    include_str!("script/mentions.js"),
     include_str!("script/shelf.js"),
     include_str!("script/workers.js"),
     include_str!("script/again.js"),
@@ -164,7 +165,7 @@ fn desk() -> Markup {
             }
             p #dropped role="status" {}
             div #editor {}
-            p #opaque.muted hidden { "This file is not UTF-8 text, so it is used as it is." }
+            p #opaque.muted hidden { "Scenarios can read this file, but only UTF-8 text can be edited here." }
         }
     }
 }

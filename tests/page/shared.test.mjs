@@ -129,6 +129,85 @@ for (const book of ["../sheets/kinds.xls", "../sheets/kinds.ods", "../suite/mobs
   });
 }
 
+const workbook = readFileSync(new URL("../suite/mobs.xlsx", import.meta.url));
+
+/** @type {(page: Page) => Promise<void>} */
+const dropWorkbook = async (page) => {
+  await settled(page);
+  await drop(page, "Roster.xlsx", workbook);
+  await page.waitForSelector("#dropped:has-text('under the name mobs.xlsx')");
+  await page.waitForSelector("#table tbody >> text=Bat", { state: "detached" });
+  await settled(page);
+};
+
+testPage("a table of another kind gives way to the next, or to the page's own", "mobs.html", {}, async (page) => {
+  await dropWorkbook(page);
+  await page.click("#revert");
+  await showsCell(page, "Bat");
+  await dropWorkbook(page);
+  await drop(page, "mobs.csv", "name,ac\nWolf,12");
+  await showsCell(page, "Wolf");
+});
+
+testPage(
+  "the address of a page with a dropped workbook opens with the page's own table",
+  "mobs.html",
+  {},
+  async (page) => {
+    await dropWorkbook(page);
+    await page.waitForURL(/scenario=/);
+    await page.reload();
+    await showsCell(page, "Bat");
+  },
+);
+
+testPage("a table whose name ends like the page's stands in for it", "mobs.html", {}, async (page) => {
+  await settled(page);
+  await drop(page, "bs.csv", "name,ac\nWolf,12");
+  await showsCell(page, "Wolf");
+});
+
+testPage("a dropped game opens, with each file where it is looked for", "mobs.html", {}, async (page) => {
+  await settled(page);
+  write({
+    "own/mobs.csv": "name,ac\nWolf,12",
+    "own/dodge.csv": "name,chance\nAll,25%",
+    "own/own.rules": `outcomes miss, hit
+      table dodge = "../data/dodge.csv"
+      input defender.ac: int = 0
+      if chance(dodge["All"].chance) { result miss }
+      result hit`,
+    "own/own.toml": `title = "Own"
+      rules = "rules/own.rules"
+      trials = 1000
+      sweep = { table = "data/mobs.csv", into = "defender" }`,
+  });
+  const names = ["mobs.csv", "dodge.csv", "own.rules", "own.toml"];
+  await page.setInputFiles(
+    "#pick-files",
+    names.map((name) => join(folder, "own", name)),
+  );
+  await page.waitForSelector("h1:text('Own')");
+  await showsCell(page, "25.00%");
+  await page.selectOption("#scenario", "mobs");
+  await showsCell(page, "Rat");
+});
+
+testPage("saving the page says what it leaves out", "mobs.html", {}, async (page) => {
+  await settled(page);
+  await drop(page, "mobs.csv", "name,ac,Plot\nWolf,12,secret");
+  await showsCell(page, "Wolf");
+  await retype(page, "name,ac,Plot\nBear,12,secret");
+  await showsCell(page, "Bear");
+  await savedBy(page, "#save-page");
+  assert.match(await page.innerText("#notice"), /mobs\.csv: left out 1 column \(Plot\)/);
+  await page.selectOption("#file", "mobs.toml");
+  await retype(page, 'title = "Alone"\nrules = "d20"');
+  await page.waitForSelector("h1:text('Alone')");
+  await savedBy(page, "#save-page");
+  assert.match(await page.innerText("#notice"), /mobs\.csv: left out, since no scenario reads it/);
+});
+
 const shipped = fileURLToPath(new URL("../../scenarios", import.meta.url));
 hitcurve("share", shipped, "--out=playground.html");
 

@@ -5,7 +5,7 @@ import { save } from "../../report/html/script/save.js";
 import { addressWith, chosen } from "./chosen.js";
 import { baseName } from "./session.js";
 import { scenariosOnShelf, shelf } from "./shelf.js";
-import { showProblem } from "./stage.js";
+import { showNotice, showProblem } from "./stage.js";
 import { startWork } from "./workers.js";
 
 /** The page as it came, before anything was drawn on it. */
@@ -26,6 +26,10 @@ const filesToShare = async () => {
   }
   if (answer && answer.type !== "packed") return undefined;
   const trimmed = Object.entries(answer?.files ?? {}).filter(([path]) => isOwn(path));
+  const isKept = (/** @type {string} */ one) => trimmed.some(([path]) => path === one || path.startsWith(`${one}/`));
+  const unread = own.filter((path) => !isKept(path)).map((path) => `${path}: left out, since no scenario reads it`);
+  const cuts = answer?.leftOut.filter((sentence) => isOwn(sentence.split(": ")[0])) ?? [];
+  showNotice([...unread, ...cuts].map((sentence) => `In the saved page, ${sentence}.`).join(" "));
   const texts = kept.flatMap(([path, contents]) => (typeof contents === "string" ? [[path, contents]] : []));
   return Object.fromEntries([...texts, ...trimmed]);
 };

@@ -4,8 +4,9 @@ import { find, make } from "../../report/html/script/dom.js";
 import { toBase64 } from "./bytes.js";
 import { chosen } from "./chosen.js";
 import { announceEdit, filesRead, showFile, showTab } from "./desk.js";
+import { folderOf, namesFiles, pathMentioned } from "./mentions.js";
 import { baseName } from "./session.js";
-import { isScenario, shelf, shelve } from "./shelf.js";
+import { isScenario, replaceTable, shelf, shelve } from "./shelf.js";
 
 /** @import { Contents } from "./shapes.js" */
 
@@ -29,12 +30,19 @@ const contentsOf = async (file) => {
   }
 };
 
-/** @type {(path: string, contents: Contents, news: string) => void} */
-const place = (path, contents, news) => {
-  shelve(path, contents, "dropped");
+/** @type {(path: string, news: string) => void} */
+const announceDrop = (path, news) => {
+  // Another scenario would clear the news, so it opens first.
+  if (isScenario(path)) document.dispatchEvent(new CustomEvent("scenariodropped", { detail: path }));
   tellOfDrop(news);
   announceEdit(path);
   showFile(path);
+};
+
+/** @type {(path: string, contents: Contents, news: string) => void} */
+const place = (path, contents, news) => {
+  shelve(path, contents, "dropped");
+  announceDrop(path, news);
 };
 
 /**
@@ -43,14 +51,24 @@ const place = (path, contents, news) => {
  */
 const standIn = (table, name, contents) => {
   const path = table.replace(TABLE_ENDING, name.slice(name.lastIndexOf(".")).toLowerCase());
-  for (const other of filesRead().filter((other) => /\.(toml|rules)$/i.test(other) && path !== table)) {
-    let text = String(shelf.files.get(other));
-    for (const before of ['"', "'", "/", "\\"]) {
-      text = text.replaceAll(before + baseName(table), () => before + baseName(path));
-    }
-    shelve(other, text);
-  }
-  place(path, contents, `${name} now stands in for ${baseName(table)}.`);
+  replaceTable(table, path, contents);
+  const under = baseName(path) === name ? "" : `, under the name ${baseName(path)}`;
+  announceDrop(path, `${name} now stands in for ${baseName(table)}${under}.`);
+};
+
+/**
+ * Where the scenario that is showing, or its rules, look for a file of this name.
+ * @type {(name: string) => string | undefined}
+ */
+const pathWanted = (name) => {
+  const read = filesRead().find((path) => baseName(path).toLowerCase() === name.toLowerCase());
+  // A scenario that does not load yet has not said what it reads.
+  /** @type {import("./mentions.js").Filed} */
+  const scenario = [chosen.scenario, shelf.files.get(chosen.scenario)];
+  const rules = [...shelf.files].filter(
+    ([path]) => namesFiles(path) && pathMentioned(scenario, baseName(path)) === path,
+  );
+  return read ?? [scenario, ...rules].map((file) => pathMentioned(file, name)).find(Boolean);
 };
 
 /** @type {(file: File) => Promise<void>} */
@@ -58,17 +76,19 @@ const takeFile = async (file) => {
   const { name } = file;
   if (file.size > MOST_DROPPED_BYTES) return tellOfDrop(`${name} is past the limit of 50,000,000 bytes in a table.`);
   const contents = await contentsOf(file);
-  const isNamesake = (/** @type {string} */ path) => baseName(path).toLowerCase() === name.toLowerCase();
-  const namesake = [...filesRead(), ...shelf.files.keys()].find(isNamesake);
-  if (namesake) return place(namesake, contents, `Your ${name} has taken the place of the page's.`);
+  /** @type {(path: string, ifNew: string) => void} */
+  const put = (path, ifNew) =>
+    place(path, contents, shelf.files.has(path) ? `Your ${name} has taken the place of the page's.` : ifNew);
+  const wanted = pathWanted(name);
+  if (wanted) return put(wanted, `${name} is added.`);
 
-  const beside = chosen.scenario.slice(0, -baseName(chosen.scenario).length) + name;
-  const add = () => place(beside, contents, `${name} is added${isScenario(name) ? "" : ", for a scenario to name"}.`);
-  const isNamed = String(shelf.files.get(chosen.scenario)).includes(name);
+  const isNamesake = (/** @type {string} */ path) => baseName(path).toLowerCase() === name.toLowerCase();
+  const path = [...shelf.files.keys()].find(isNamesake) ?? folderOf(chosen.scenario) + name;
+  const add = () => put(path, `${name} is added${isScenario(name) ? "" : ", for a scenario to name"}.`);
   const isTable = (/** @type {string} */ path) => TABLE_ENDING.test(path);
   const isSheetOfBook = (/** @type {string} */ path) => filesRead().some((book) => path.startsWith(`${book}/`));
   const tables = [...new Set(filesRead())].filter((path) => isTable(path) && !isSheetOfBook(path));
-  if (isNamed || !isTable(name) || tables.length === 0) return add();
+  if (!isTable(name) || tables.length === 0) return add();
   if (tables.length === 1) return standIn(tables[0], name, contents);
   /** @type {(label: string, onclick: () => void) => Node} */
   const option = (label, onclick) => make("button", { type: "button", className: "tool", onclick }, label);
@@ -76,9 +96,15 @@ const takeFile = async (file) => {
   tellOfDrop(`Use ${name} in place of: `, ...options, option("none of them", add));
 };
 
+/**
+ * A scenario says where its rules go, and both say where the tables go.
+ * @type {(file: File) => number}
+ */
+const turnOf = ({ name }) => [isScenario(name), namesFiles(name), true].indexOf(true);
+
 /** @type {(files: Iterable<File>) => Promise<void>} */
 const takeFiles = async (files) => {
-  const taken = [...files];
+  const taken = [...files].sort((a, b) => turnOf(a) - turnOf(b));
   await showTab("desk");
   for (const file of taken) await takeFile(file).catch(() => tellOfDrop(`${file.name} cannot be read.`));
 };
@@ -101,3 +127,4 @@ for (const type of /** @type {const} */ (["dragover", "drop"])) {
   addEventListener(type, take, { capture: true });
 }
 document.addEventListener("opened", () => tellOfDrop());
+find("#revert").addEventListener("click", () => tellOfDrop());

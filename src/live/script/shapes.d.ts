@@ -40,7 +40,7 @@ export type Answer =
   | Report
   | { type: "controls"; controls: Control[]; read: string[]; warnings: Problem[] }
   | { type: "table"; text: string }
-  | { type: "packed"; files: Record<string, string> }
+  | { type: "packed"; files: Record<string, string>; leftOut: string[] }
   | { type: "skipped" }
   | { type: "cancelled" }
   | { type: "failed"; problem: Problem };

@@ -1,17 +1,12 @@
 // Starts the page of `hitcurve share`, whose engine is inside it.
 
-import { find } from "../../report/html/script/dom.js";
 import { chosen, readAddress, writeAddress } from "./chosen.js";
 import { Session } from "./session.js";
 import { cargo, packEdits, scenariosOnShelf, unpackEdits } from "./shelf.js";
+import { showNotice } from "./stage.js";
 import { cancelWork, startWork } from "./workers.js";
 
 const sharedSession = new Session({ ask: (lane, answer) => startWork(lane, { answer }), cancel: cancelWork });
-
-/** @type {(text: string) => void} */
-const showNotice = (text) => {
-  find("#notice").textContent = text;
-};
 
 const openAddress = async () => {
   readAddress(location.hash.includes("=") ? location.hash : cargo.address);
@@ -41,6 +36,10 @@ document.addEventListener("edited", async (event) => {
   showNotice(
     isWhole ? "" : "The address leaves out your own tables, configs and long edits. Save the page to keep them.",
   );
+});
+document.addEventListener("scenariodropped", (event) => {
+  sharedSession.offer(scenariosOnShelf());
+  sharedSession.turnTo(/** @type {CustomEvent<string>} */ (event).detail);
 });
 addEventListener("hashchange", openAddress);
 openAddress();

@@ -2,6 +2,7 @@
 
 import { dataOf } from "../../report/html/script/dom.js";
 import { deflated, inflated } from "./bytes.js";
+import { redirected } from "./mentions.js";
 
 /** @import { Contents } from "./shapes.js" */
 
@@ -18,6 +19,8 @@ export const shelf = {
   files: new Map(originals),
   /** @type {Set<string>} The reader's own tables and configs, which may hold more than is meant for others. */
   untrimmed: new Set(),
+  /** @type {Map<string, string>} The page's table for which each of the reader's, of another kind, stands in. */
+  replaced: new Map(),
   version: 0,
 };
 
@@ -35,8 +38,28 @@ export const shelve = (path, contents, how) => {
   shelf.version++;
 };
 
+/** @type {(table: string, other: string) => void} */
+const redirect = (table, other) => {
+  for (const [path, contents] of shelf.files) shelf.files.set(path, redirected(path, contents, table, other));
+};
+
+/**
+ * Puts the reader's table at `path`, and has that read wherever `table` was.
+ * @type {(table: string, path: string, contents: Contents) => void}
+ */
+export const replaceTable = (table, path, contents) => {
+  const first = shelf.replaced.get(table) ?? table;
+  if (shelf.replaced.has(table)) revert(table);
+  if (path !== first) shelf.replaced.set(path, first);
+  redirect(first, path);
+  shelve(path, contents, "dropped");
+};
+
 /** @type {(path: string) => void} */
 export const revert = (path) => {
+  const first = shelf.replaced.get(path);
+  if (first) redirect(path, first);
+  shelf.replaced.delete(path);
   const original = originals.get(path);
   if (original === undefined) shelf.files.delete(path);
   else shelf.files.set(path, original);
@@ -45,11 +68,22 @@ export const revert = (path) => {
 };
 
 /**
+ * As it would be with the page's own tables, since an address holds no others.
+ * @type {(file: [string, Contents]) => [string, Contents]}
+ */
+const withoutStandIns = ([path, contents]) => {
+  let text = contents;
+  for (const [own, first] of shelf.replaced) text = redirected(path, text, own, first);
+  return [path, text];
+};
+
+/**
  * The edited files for the address, and whether that is all that has changed.
  * @type {() => Promise<{ edits: string, isWhole: boolean }>}
  */
 export const packEdits = async () => {
-  const edited = [...shelf.files].filter(([path, text]) => text !== originals.get(path) && !shelf.untrimmed.has(path));
+  const files = [...shelf.files].map(withoutStandIns);
+  const edited = files.filter(([path, text]) => text !== originals.get(path) && !shelf.untrimmed.has(path));
   const edits = edited.length > 0 ? await deflated(JSON.stringify(edited)) : "";
   const fits = edits.length <= LONGEST_EDITS;
   return { edits: fits ? edits : "", isWhole: fits && shelf.untrimmed.size === 0 };
@@ -65,4 +99,5 @@ export const unpackEdits = async (edits) => {
   const edited = edits ? JSON.parse(new TextDecoder().decode(await inflated(edits))) : [];
   for (const path of [...shelf.files.keys()].filter((path) => !shelf.untrimmed.has(path))) revert(path);
   for (const [path, text] of edited) shelve(String(path), String(text));
+  for (const [own, first] of shelf.replaced) redirect(first, own);
 };

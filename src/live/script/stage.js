@@ -30,6 +30,11 @@ export const showProgress = (done) => {
   progressBar.value = done;
 };
 
+/** @type {(text: string) => void} */
+export const showNotice = (text) => {
+  find("#notice").textContent = text;
+};
+
 /** @type {(problem: Problem | undefined) => void} */
 export const showProblem = (problem) => {
   find("#problem").hidden = !problem;
