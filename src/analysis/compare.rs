@@ -159,7 +159,7 @@ fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec
 }
 
 /// Higher is better, and values that agree in every reported digit are equal.
-pub(super) fn score(compare: &Compare, value: f64) -> f64 {
+pub(crate) fn score(compare: &Compare, value: f64) -> f64 {
     significant(if compare.lower_is_better { -value } else { value }, 12)
 }
 

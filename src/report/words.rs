@@ -85,6 +85,11 @@ pub(crate) fn change(difference: f64, unit: DisplayUnit) -> String {
     }
 }
 
+/// The size of a [`change`], for words that say which way it goes.
+pub(super) fn gap(difference: f64, unit: DisplayUnit) -> String {
+    change(difference.abs(), unit).trim_start_matches('+').into()
+}
+
 /// As `compare.csv` has it.
 pub(super) fn verdict_in_words(verdict: Verdict) -> &'static str {
     match verdict {

@@ -98,7 +98,7 @@ fn a_value_well_between_two_steps_still_leads() {
     let sandbox = Sandbox::with_rules(RULES, &scenario);
     sandbox
         .run("run x.toml --format csv --method sample")
-        .prints("Claymore is ahead with 11, +2 on Long sword");
+        .prints("Claymore is ahead with 11, and beats Long sword by 2");
 }
 
 #[test]

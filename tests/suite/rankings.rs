@@ -27,7 +27,8 @@ fn ranking_csv_lists_the_contenders_from_the_best_down() {
 fn where_bars_contenders_and_the_baseline_then_has_no_rank() {
     let sandbox = game(&format!("{CLASSES}where = 'max(miss over monster) <= 80% and class.skill != 85'"));
     let ran = sandbox.run("run x.toml").exits(0);
-    ran.prints("Rogue is ahead with 5.5, -3.5 on Mage.").prints("`where` bars 2 of 3 contenders.");
+    ran.prints("Rogue is ahead with 5.5, but loses by 3.5 to Mage, which is barred.")
+        .prints("`where` bars 2 of 3 contenders.");
     let table = sandbox.table("ranking");
     assert_eq!([table.texts("class"), table.texts("rank")], [["Rogue", "Mage"], ["1", ""]]);
     assert_eq!(
@@ -61,7 +62,13 @@ fn the_winner_is_told_what_each_slot_adds() {
     let compare = "compare = { by = 'damage', across = ['attacker.skill', 'attacker.power'] }";
     let scenario = format!("{compare}\n{}{}", sweep("skill", "[50, 90, 80]"), sweep("power", "[10, 20, 5]"));
     let ran = Sandbox::with_rules(RULES, &scenario).run("run x.toml --method exact").exits(0);
-    ran.prints("attacker power 20 gives +9 on 10; attacker skill 90 gives +2 on 80.");
+    ran.prints("attacker power 20 beats 10 by 9; attacker skill 90 beats 80 by 2.");
+
+    // The least is 50% of 5, and the baseline has 50% of 10.
+    let scenario = scenario.replace("by =", "lower_is_better = true, by =");
+    let ran = Sandbox::with_rules(RULES, &scenario).run("run x.toml --method exact --format csv").exits(0);
+    ran.prints("with 2.5, and beats attacker skill 50 + attacker power 10 by 2.5.")
+        .prints("attacker power 5 beats 10 by 2.5; attacker skill 50 beats 80 by 1.5.");
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn where_bars_sets_and_each_slot_is_held_against_those_that_may_compete() {
     let (best, _, labels) = &sets[0];
     let (next, _, rival) = sets[1..].iter().find(|set| set.2[..2] == labels[..2]).unwrap();
     let gain = ((best - next) * 100.0).round() / 100.0;
-    let ran = ran.prints(&format!("points {} gives +{gain} on {}", labels[2], rival[2]));
+    let ran = ran.prints(&format!("points {} beats {} by {gain}", labels[2], rival[2]));
     assert!(!sets[1..].iter().any(|set| set.2[1..] == labels[1..]));
     ran.prints(&format!("weapon {} has no rival that may compete", labels[0]));
 

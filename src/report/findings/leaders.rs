@@ -2,16 +2,17 @@
 
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
+use crate::analysis::compare::score;
 use crate::analysis::leaders::Slot;
 use crate::analysis::search::Account;
-use crate::number::{DisplayUnit, counted, grouped};
-use crate::report::words::{change, in_words};
+use crate::number::{counted, grouped};
+use crate::report::words::{gap, in_words};
 use crate::scenario::Compare;
 
 pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String> {
     let slots = results.leaders().map_or(&[][..], |leaders| &leaders.slots);
     let field = results.search().map(searched).or_else(|| barred(results, compare));
-    slots_in_words(slots, compare.by.about.unit).into_iter().chain(field).collect()
+    slots_in_words(slots, compare).into_iter().chain(field).collect()
 }
 
 pub(crate) fn searched(account: &Account) -> String {
@@ -37,7 +38,8 @@ pub(crate) fn searched(account: &Account) -> String {
 }
 
 /// The slots that matter most come first.
-fn slots_in_words(slots: &[Slot], unit: DisplayUnit) -> Option<String> {
+fn slots_in_words(slots: &[Slot], compare: &Compare) -> Option<String> {
+    let unit = compare.by.about.unit;
     let size = |slot: &Slot| slot.next_best.as_ref().map_or(f64::INFINITY, |(_, gain)| gain.value.abs());
     let mut slots: Vec<&Slot> = slots.iter().collect();
     slots.sort_by(|a, b| size(b).total_cmp(&size(a)));
@@ -45,11 +47,19 @@ fn slots_in_words(slots: &[Slot], unit: DisplayUnit) -> Option<String> {
         let slot = format!("{} {choice}", in_words(axis));
         match next_best {
             None => format!("{slot} has no rival that may compete"),
-            Some((rival, gain)) if gain.is_sampled() && !gain.is_clear_of_zero(1.0) => {
+            Some((rival, gain)) if gain.is_missing() || gain.is_sampled() && !gain.is_clear_of_zero(1.0) => {
                 format!("{slot} is too close to call against {rival}")
             }
             Some((rival, gain)) if gain.value == 0.0 => format!("{slot} ties with {rival}"),
-            Some((rival, gain)) => format!("{slot} gives {} on {rival}", change(gain.value, unit)),
+            Some((rival, gain)) if score(compare, gain.value) > 0.0 => {
+                format!("{slot} beats {rival} by {}", gap(gain.value, unit))
+            }
+            Some((rival, gain)) => {
+                format!(
+                    "{slot} loses by {} to {rival}, a better set that is not ranked",
+                    gap(gain.value, unit)
+                )
+            }
         }
     };
     let mut clauses: Vec<String> = slots.into_iter().map(clause).collect();

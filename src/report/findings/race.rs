@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
-use crate::analysis::compare::Ranking;
+use crate::analysis::compare::{Ranking, score};
 use crate::analysis::race::{Lead, Race, Stretch};
 use crate::report::overview::shown_at;
-use crate::report::words::{change, column_in_words, contender, listed, place_in_words, step_in_words};
+use crate::report::words::{column_in_words, contender, gap, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
 
 /// All if they are few, and else those in which a contender is farthest from the baseline.
@@ -141,10 +141,14 @@ impl Commentary<'_> {
         let &Lead::Clear(leader) = lead else { return String::new() };
         let point = self.race.origin + leader;
         let value = shown_at(self.results, point, &self.compare.by);
-        if leader == 0 {
-            return format!(" with {value}");
+        let delta = self.ranking.standings[point].delta.value;
+        let by = gap(delta, self.compare.by.about.unit);
+        match score(self.compare, delta) {
+            gain if gain > 0.0 => format!(" with {value}, and beats {} by {by}", self.name(0)),
+            gain if gain < 0.0 => {
+                format!(" with {value}, but loses by {by} to {}, which is barred", self.name(0))
+            }
+            _ => format!(" with {value}"),
         }
-        let delta = change(self.ranking.standings[point].delta.value, self.compare.by.about.unit);
-        format!(" with {value}, {delta} on {}", self.name(0))
     }
 }
