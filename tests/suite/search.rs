@@ -227,3 +227,29 @@ fn sets_that_only_noise_lets_pass_do_not_crowd_out_those_that_do() {
     let best = &sandbox.table("ranking").numbers("attacker.aim")[..5];
     assert!(best.iter().all(|aim| (480.0..=500.0).contains(aim)), "{best:?}");
 }
+
+#[test]
+fn a_short_search_ends_on_a_set_that_no_other_weapon_or_neighbour_beats() {
+    let sets = every_set();
+    let sandbox = gear("top = 1\ntries = 6");
+    for seed in 0..4 {
+        let ran = sandbox.run(&format!("run x.toml --method exact --format csv --seed {seed}")).exits(0);
+        assert!(!ran.stdout.contains("loses"), "{}", ran.stdout);
+        let number_before = |words: &str| -> usize {
+            let (before, _) = ran.stdout.split_once(words).unwrap();
+            before.rsplit([' ', '(']).next().unwrap().parse().unwrap()
+        };
+        assert_eq!(number_before(" of 280 sets"), 6 + number_before(" past `tries`"));
+        let winner = &sandbox.table("ranking").rows[0][..3];
+        let (value, ..) = sets.iter().find(|set| *winner == set.2).unwrap();
+        assert!(sets.iter().all(|set| set.2[1..] != winner[1..] || set.0 <= *value), "{winner:?}");
+    }
+}
+
+#[test]
+fn two_tries_are_enough_where_each_slot_has_its_own_best() {
+    let sandbox = dials();
+    sandbox.write("x.toml", sandbox.read("x.toml").replace("tries = 3000", "tries = 2"));
+    sandbox.results("--method exact");
+    assert_exact(&[sandbox.table("ranking").first("value")], &[0.6 * 50.0]);
+}

@@ -1,5 +1,8 @@
 //! The best sets that a search has seen, and a count of the rest.
 
+use std::cmp::Reverse;
+
+use super::evolve::Rated;
 use super::fate::{Entry, Fate, Judged, Merit, keep_best};
 use super::judge::Judge;
 use super::{Account, Plan};
@@ -18,12 +21,11 @@ const SLACK: usize = 6;
 pub(super) struct Board<'a> {
     pub account: Account,
     compare: &'a Compare,
-    tries: usize,
     /// Only ranked ones, in no order.
     kept: Vec<Judged>,
     room: usize,
     best: Option<(Merit, usize, f64)>,
-    baseline: Option<Merit>,
+    pub baseline: Option<Rated>,
     barring: Barring,
     progress: Observer<'a>,
 }
@@ -31,9 +33,8 @@ pub(super) struct Board<'a> {
 impl<'a> Board<'a> {
     pub fn new(compare: &'a Compare, plan: &Plan<'_>, top: usize, progress: Observer<'a>) -> Self {
         Self {
-            account: Account { sets: plan.sets, ..Account::default() },
+            account: Account { sets: plan.sets, tries: plan.tries, ..Account::default() },
             compare,
-            tries: plan.tries,
             kept: Vec::new(),
             room: plan.tries.min(MOST_SURVIVORS).max(3 * top),
             best: None,
@@ -47,7 +48,7 @@ impl<'a> Board<'a> {
     pub fn find_baseline(&mut self, judge: &mut Judge<'_>, plan: &Plan<'_>) -> Result<Option<usize>> {
         for set in (0..plan.tries).map(|number| plan.nth(number)) {
             if judge.values_of(set)?.is_some() {
-                self.baseline = judge.judge(&[set])?.first().map(Judged::merit);
+                self.baseline = judge.judge(&[set])?.first().map(|one| (one.merit(), Reverse(set)));
                 return Ok(Some(set));
             }
         }
@@ -76,7 +77,7 @@ impl<'a> Board<'a> {
         if judged.entry() != Some(Entry::Doubtful) {
             let merit = judged.merit();
             self.account.above_baseline +=
-                usize::from(self.baseline.is_some_and(|baseline| merit > baseline));
+                usize::from(self.baseline.is_some_and(|(baseline, _)| merit > baseline));
             if self.best.is_none_or(|(best, ..)| merit > best) {
                 self.best = Some((merit, judged.set, value));
             }
@@ -87,7 +88,7 @@ impl<'a> Board<'a> {
     pub fn tell(&self, is_over: bool) -> Result<()> {
         let so_far = SearchProgress {
             looked_at: self.account.looked_at as u64,
-            planned: self.tries as u64,
+            planned: self.account.tries.max(self.account.looked_at) as u64,
             best: self.best.map(|(_, set, value)| (set, value.to_bits())),
             is_over,
         };

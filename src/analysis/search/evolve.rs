@@ -2,7 +2,8 @@
 //! for granted about the rules.
 //!
 //! Several populations breed from random sets, so that a threshold that only some sets reach gets its chance. Their
-//! best then breed together. What tries are left go to the neighbours of the best sets of all.
+//! best then breed together. What tries are left go to the neighbours of the best sets of all. The report
+//! holds the winner against its neighbours, so those are looked at even if no tries are left.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -25,23 +26,29 @@ const DELEGATES: usize = 3;
 /// A child that has been seen before changes again, at most so often.
 const MOST_CHANGES: usize = 20;
 const LISTED_FOR_EACH_TRY: usize = 50;
+/// Past the tries, the best set goes through its slots at most so often.
+const MOST_PASSES: usize = 8;
 
 /// The better is the greater; of equals, the one that the sweeps reach first.
-type Rated = (Merit, Reverse<usize>);
+pub(super) type Rated = (Merit, Reverse<usize>);
 
 struct Explorer<'a> {
     plan: &'a Plan<'a>,
     look_at: &'a mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,
     rng: Xoshiro256PlusPlus,
     population: usize,
+    most: usize,
     seen: FxHashSet<usize>,
+    best: Option<Rated>,
     /// Those whose neighbours are yet to be looked at.
     frontier: BinaryHeap<Rated>,
 }
 
+/// The `baseline` competes whether or not it is looked at.
 pub(super) fn explore(
     plan: &Plan<'_>,
     seed: u64,
+    baseline: Option<Rated>,
     look_at: &mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,
 ) -> Result<()> {
     let mut explorer = Explorer {
@@ -49,7 +56,9 @@ pub(super) fn explore(
         look_at,
         rng: Xoshiro256PlusPlus::seed_from_u64(seed),
         population: (plan.tries.isqrt() / 2).clamp(8, 256),
+        most: plan.tries,
         seen: FxHashSet::default(),
+        best: baseline,
         frontier: BinaryHeap::new(),
     };
     let [apart, together] = [APART, TOGETHER].map(|share| (plan.tries as f64 * share) as usize);
@@ -60,7 +69,8 @@ pub(super) fn explore(
         delegates.extend(explorer.breed(founders, apart)?.into_iter().take(DELEGATES));
     }
     explorer.breed(delegates, together)?;
-    explorer.visit_neighbours()
+    explorer.visit_neighbours()?;
+    explorer.climb()
 }
 
 impl Explorer<'_> {
@@ -70,10 +80,11 @@ impl Explorer<'_> {
 
     /// Those of `sets` that are new, for as long as there are tries left.
     fn rate(&mut self, mut sets: Vec<usize>) -> Result<Vec<Rated>> {
-        sets.retain(|&set| self.seen.len() < self.plan.tries && self.seen.insert(set));
+        sets.retain(|&set| self.seen.len() < self.most && self.seen.insert(set));
         let merits = (self.look_at)(&sets)?;
         let rated: Vec<Rated> = merits.into_iter().zip(sets.into_iter().map(Reverse)).collect();
         self.frontier.extend(&rated);
+        self.best = self.best.max(rated.iter().copied().max());
         Ok(rated)
     }
 
@@ -143,6 +154,24 @@ impl Explorer<'_> {
             let wanting = (listed / LISTED_FOR_EACH_TRY).saturating_sub(self.rate(neighbours)?.len());
             let strangers = (0..wanting).map(|_| self.random_set()).collect();
             self.rate(strangers)?;
+        }
+        Ok(())
+    }
+
+    /// Changes one slot of the best set after another, for as long as that betters it.
+    fn climb(&mut self) -> Result<()> {
+        self.most = self.plan.sets;
+        let plan = self.plan;
+        for _ in 0..MOST_PASSES {
+            let before = self.best;
+            for axis in plan.slots() {
+                let Some((Merit::Ranked { .. }, Reverse(set))) = self.best else { return Ok(()) };
+                let steps = axis.neighbours(axis.step(set));
+                self.rate(steps.into_iter().map(|step| axis.moved(set, step)).chain([set]).collect())?;
+            }
+            if self.best == before {
+                break;
+            }
         }
         Ok(())
     }

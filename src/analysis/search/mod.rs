@@ -38,6 +38,8 @@ const MOST_RIVALS: usize = 2_000;
 pub(crate) struct Account {
     pub sets: usize,
     pub looked_at: usize,
+    /// How many it set out to look at. The winner's neighbours may come on top.
+    pub tries: usize,
     pub barred: usize,
     pub out_of_bounds: usize,
     pub without_value: usize,
@@ -117,7 +119,7 @@ impl<'a> Search<'a> {
     /// that the report shows for them.
     fn slots(&mut self, winner: usize, in_run: &[(usize, Estimate)]) -> Result<Vec<Slot>> {
         let mut slots = Vec::new();
-        for &axis in self.plan.axes.iter().filter(|_| self.plan.axes.len() > 1) {
+        for &axis in self.plan.slots() {
             let rivals = rivals(axis, winner, self.account.is_exhaustive());
             let rival = self.rounds.best_of(&rivals)?;
             let mut value = |set: usize| match in_run.iter().find(|&&(finalist, _)| finalist == set) {
@@ -136,6 +138,7 @@ impl<'a> Search<'a> {
 
 fn look(plan: &Plan<'_>, seed: u64, judge: &mut Judge<'_>, board: &mut Board<'_>) -> Result<()> {
     let block = judge.sets_in_block();
+    let baseline = board.baseline;
     let mut look_at = |sets: &[usize]| {
         let mut merits = Vec::with_capacity(sets.len());
         for sets in sets.chunks(block) {
@@ -146,7 +149,7 @@ fn look(plan: &Plan<'_>, seed: u64, judge: &mut Judge<'_>, board: &mut Board<'_>
         Ok(merits)
     };
     if plan.tries < plan.sets {
-        return evolve::explore(plan, seed, &mut look_at);
+        return evolve::explore(plan, seed, baseline, &mut look_at);
     }
     for start in (0..plan.sets).step_by(block) {
         let sets: Vec<usize> = (start..plan.sets.min(start + block)).map(|number| plan.nth(number)).collect();

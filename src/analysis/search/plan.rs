@@ -36,6 +36,11 @@ impl<'a> Plan<'a> {
         Self { axes, sets, tries: tries.min(sets) }
     }
 
+    /// The axes on which the winner is held against its neighbours.
+    pub(super) fn slots(&self) -> &[&'a Axis] {
+        if self.axes.len() > 1 { &self.axes } else { &[] }
+    }
+
     pub(super) fn nth(&self, mut number: usize) -> usize {
         let mut set = 0;
         for axis in &self.axes {

@@ -26,15 +26,15 @@ pub(crate) fn searched(account: &Account) -> String {
             grouped(account.looked_at as u64)
         ),
     };
-    let left_out = [
+    let notes = [
+        (account.looked_at.saturating_sub(account.tries), "past `tries` as neighbours of the best"),
         (account.barred, "barred by `where`"),
         (account.out_of_bounds, "past a stat's bounds"),
         (account.without_value, "without a value"),
     ];
-    let left_out = left_out.into_iter().filter(|&(count, _)| count > 0);
-    let left_out: Vec<String> =
-        left_out.map(|(count, why)| format!("{} {why}", grouped(count as u64))).collect();
-    if left_out.is_empty() { format!("{extent}.") } else { format!("{extent} ({}).", left_out.join(", ")) }
+    let notes = notes.into_iter().filter(|&(count, _)| count > 0);
+    let notes: Vec<String> = notes.map(|(count, why)| format!("{} {why}", grouped(count as u64))).collect();
+    if notes.is_empty() { format!("{extent}.") } else { format!("{extent} ({}).", notes.join(", ")) }
 }
 
 /// The slots that matter most come first.
