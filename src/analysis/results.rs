@@ -92,7 +92,7 @@ impl<'s> Results<'s> {
         let mut ranking = compare::rank(scenario, &points)?;
         if let (Some(search), Some(ranking), Some(compare)) = (&mut search, &mut ranking, scenario.compare())
         {
-            search.complete(ranking, &|point| points[point].read(scenario.rules(), &compare.by))?;
+            search.complete(compare, ranking, &|point| points[point].read(scenario.rules(), &compare.by))?;
         }
         across::fill(scenario, Stage::Ranked, &mut points, &stats, &|points, point, column| {
             read(scenario, points, ranking.as_ref(), point, column)

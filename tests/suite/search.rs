@@ -253,3 +253,20 @@ fn two_tries_are_enough_where_each_slot_has_its_own_best() {
     sandbox.results("--method exact");
     assert_exact(&[sandbox.table("ranking").first("value")], &[0.6 * 50.0]);
 }
+
+#[test]
+fn a_better_set_on_the_very_limit_of_a_sampled_where_is_named() {
+    // A DV of 10 hits exactly half the time.
+    let sweeps = "sweep = [{ stat = 'defender.dv', values = [30, 20, 10, 0] }, { stat = 'attacker.power', values = [0, 10] }]";
+    let compare = "[compare]\nby = 'damage'\nacross = ['defender.dv', 'attacker.power']\ntop = 2";
+    let run = |limit: u32| {
+        let sandbox = Sandbox::with_rules(RULES, &format!("{sweeps}\n{compare}\nwhere = 'hit <= {limit}%'"));
+        sandbox.run("run x.toml --method sample --trials 100000 --format csv").exits(0)
+    };
+    run(50)
+        .prints("defender.dv 20 + attacker.power 10 is ahead")
+        .prints("all 8 sets, leaving out those for which `where` is too close to call")
+        .prints("\ndefender DV 10 + attacker power 10 measured 1")
+        .prints(", better than the winner, but is left out");
+    assert!(!run(55).stdout.contains("too close to call"));
+}

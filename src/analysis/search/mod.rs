@@ -20,7 +20,7 @@ mod rounds;
 pub(super) use plan::Plan;
 pub(super) use rounds::FIRST_PART;
 
-use super::compare::Ranking;
+use super::compare::{Ranking, score};
 use super::leaders::Slot;
 use super::{Estimate, Method, Observer};
 use crate::error::Result;
@@ -47,6 +47,15 @@ pub(crate) struct Account {
     pub is_inexact: bool,
     /// How many of those that it looked at are better than the baseline.
     pub above_baseline: usize,
+    pub passed_over: Option<PassedOver>,
+}
+
+/// The best set that has no rank only because `where` was too close to call.
+#[derive(Clone, Copy)]
+pub(crate) struct PassedOver {
+    /// As a point of the scenario that was searched.
+    pub set: usize,
+    pub value: Estimate,
 }
 
 impl Account {
@@ -84,7 +93,9 @@ impl<'a> Search<'a> {
             look(&plan, scenario.seed(), judge, &mut board)?;
             Ok(baseline)
         })?;
-        let best = rounds.narrow_down(board.survivors(top)?, top.count, board.account.looked_at)?;
+        let (best, passed_over) =
+            rounds.narrow_down(board.survivors(top)?, top.count, board.account.looked_at, baseline)?;
+        board.account.passed_over = passed_over;
         board.tell(true)?;
 
         let is_baseline_among_best = baseline.is_none_or(|baseline| best.contains(&baseline));
@@ -94,11 +105,28 @@ impl<'a> Search<'a> {
     }
 
     /// Adds to the `ranking` of the finalists what only the search knows. `value` gives a point's in their run.
-    pub fn complete(&mut self, ranking: &mut Ranking, value: &dyn Fn(usize) -> Estimate) -> Result<()> {
+    pub fn complete(
+        &mut self,
+        compare: &Compare,
+        ranking: &mut Ranking,
+        value: &dyn Fn(usize) -> Estimate,
+    ) -> Result<()> {
         let Ranking { standings, leaders: Some(leaders), .. } = ranking else { return Ok(()) };
         let points_of_set = standings.len() / self.finalists.len();
         self.account.is_inexact |= !leaders.is_proven;
         leaders.is_proven = self.account.is_proven();
+        for (&set, point) in self.finalists.iter().zip((0..).step_by(points_of_set)) {
+            let is_among_best = point > 0 || self.is_baseline_among_best;
+            let is_better =
+                |other: PassedOver| score(compare, value(point).value) > score(compare, other.value.value);
+            if is_among_best
+                && standings[point].is_barred
+                && standings[point].is_entry_in_doubt
+                && self.account.passed_over.is_none_or(is_better)
+            {
+                self.account.passed_over = Some(PassedOver { set, value: value(point) });
+            }
+        }
         if let Some(winner) = leaders.winner(standings) {
             let in_run = (0..self.finalists.len()).map(|position| position * points_of_set);
             let in_run: Vec<(usize, Estimate)> =

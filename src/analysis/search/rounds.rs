@@ -1,5 +1,6 @@
 //! Where values are sampled: every set roughly, and the survivors more and more finely, each time with other bits.
 
+use super::PassedOver;
 use super::fate::{Entry, Fate, Judged, keep_best};
 use super::judge::Judge;
 use crate::analysis::common::Common;
@@ -82,13 +83,15 @@ impl<'a> Rounds<'a> {
         })
     }
 
-    /// The best `top` of the `survivors` of a first round of so many sets. They come the best first.
+    /// The best `top` of the `survivors` of a first round of so many sets, the best first. Beside them is the
+    /// best that would have been among them, were it sure to pass `where`; the `baseline` is run in any case.
     pub fn narrow_down(
         &mut self,
         mut survivors: Vec<Judged>,
         top: usize,
         looked_at: usize,
-    ) -> Result<Vec<usize>> {
+        baseline: Option<usize>,
+    ) -> Result<(Vec<usize>, Option<PassedOver>)> {
         let rounds = if self.method == Method::Exact { 0 } else { LATER_ROUNDS };
         for round in 1..=rounds {
             let growth = GROWTH.pow(round);
@@ -103,9 +106,15 @@ impl<'a> Rounds<'a> {
         survivors.sort_by(Judged::best_first);
         survivors.sort_by_key(|one| (one.entry().is_none(), one.entry()));
         let passing = survivors.iter().filter(|one| passes(one)).count();
-        survivors.truncate(passing.clamp(1, top));
+        let rest = survivors.split_off(passing.clamp(1, top));
         survivors.sort_by(Judged::best_first);
-        Ok(survivors.iter().map(|one| one.set).collect())
+        let bar = survivors.get(top - 1).map(Judged::merit);
+        let unsure = rest.iter().filter(|one| one.entry() > Some(Entry::Sure) && Some(one.set) != baseline);
+        let passed_over = match unsure.min_by(|a, b| a.best_first(b)).filter(|one| Some(one.merit()) > bar) {
+            Some(&Judged { set, fate: Fate::Ranked { value, .. }, .. }) => Some(PassedOver { set, value }),
+            _ => None,
+        };
+        Ok((survivors.iter().map(|one| one.set).collect(), passed_over))
     }
 
     /// Of those that may compete, as a middling sample sees it.

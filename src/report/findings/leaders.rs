@@ -4,21 +4,40 @@ use super::MOST_SENTENCES;
 use crate::analysis::Results;
 use crate::analysis::compare::score;
 use crate::analysis::leaders::Slot;
-use crate::analysis::search::Account;
+use crate::analysis::search::{Account, PassedOver};
 use crate::number::{counted, grouped};
-use crate::report::words::{gap, in_words};
+use crate::report::words::{contender, gap, in_words, shown};
 use crate::scenario::Compare;
 
 pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String> {
     let slots = results.leaders().map_or(&[][..], |leaders| &leaders.slots);
     let field = results.search().map(searched).or_else(|| barred(results, compare));
-    slots_in_words(slots, compare).into_iter().chain(field).collect()
+    slots_in_words(slots, compare).into_iter().chain(field).chain(passed_over(results, compare)).collect()
+}
+
+fn passed_over(results: &Results<'_>, compare: &Compare) -> Option<String> {
+    let PassedOver { set, value } = results.search()?.passed_over?;
+    let given = results.given_scenario();
+    let name = contender(given.grid(), given.compare()?, set);
+    let winner = results.leaders()?.winner(&results.ranking()?.standings)?;
+    let gain = value.minus(results.read(winner, &compare.by));
+    let standing =
+        if score(compare, gain.value) > 0.0 { "better than the winner" } else { "enough for a rank" };
+    Some(format!(
+        "{name} measured {}, {standing}, but is left out: whether it passes `where` is too close to call.",
+        shown(value, compare.by.about.unit)
+    ))
 }
 
 pub(crate) fn searched(account: &Account) -> String {
     let sets = counted(account.sets, "set");
     let extent = match (account.is_exhaustive(), account.is_inexact) {
         _ if account.is_proven() => format!("These are proven the best of all {sets}"),
+        (true, _) if account.passed_over.is_some() => {
+            format!(
+                "These are the best of all {sets}, leaving out those for which `where` is too close to call"
+            )
+        }
         (true, true) => format!("These are the best of all {sets} as far as a sample can tell"),
         (true, false) => format!("These are the best of those among all {sets} that have a value"),
         (false, _) => format!(
