@@ -254,3 +254,21 @@ fn diff_passes_over_a_mean_whose_condition_one_sample_never_met() {
     sandbox.run("diff old new").exits(0);
     sandbox.run("diff solved new").exits(1);
 }
+
+/// Each attack takes `attacker.power` off five hit points.
+fn blows(stats: &str) -> Sandbox {
+    let rules = "outcomes hit\ninput attacker.power: int = 0\noutput damage: int\ndamage = attacker.power\nresult hit";
+    Sandbox::with_rules(rules, &format!("method = 'sample'\ntrials = 5000\nfight.hp = 5\n{stats}"))
+}
+
+#[test]
+fn the_heading_counts_only_the_fights_that_were_played() {
+    for (powers, heading) in [
+        ("[0]", " 1,024 fights a point, seed"),
+        ("[1, 0]", " 5,000 fights a point (only 1,024 fights where most are undecided), seed"),
+        ("[1, 2]", " 5,000 fights a point, seed"),
+    ] {
+        let sandbox = blows(&format!("sweep = {{ stat = 'attacker.power', values = {powers} }}"));
+        sandbox.run("run x.toml --format csv").exits(0).prints(heading);
+    }
+}

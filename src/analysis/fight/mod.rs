@@ -40,6 +40,8 @@ pub(crate) struct FightPoint {
     pub(super) stretches: List<OutcomeId, f64>,
     /// When each side went down; a negative time stands for never. Empty unless `duration` is an output.
     pub down_times: Sides<Box<[Bucket]>>,
+    /// Whether the sample was cut short, since most fights do not end.
+    pub is_endless: bool,
 }
 
 impl FightPoint {
@@ -121,6 +123,7 @@ impl Meter<'_> {
             per_attack: played.per_attack(),
             stretches: played.stretches(),
             down_times: Sides::each(|side| down_times(side).unwrap_or_default()),
+            is_endless: played.is_endless,
         };
         let point = Point {
             derived,

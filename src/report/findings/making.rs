@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::analysis::{Method, Results};
-use crate::number::{grouped, shortest};
+use crate::analysis::{Method, Results, most_trials};
+use crate::number::{counted, grouped, shortest};
 use crate::report::words::{caveat_in_words, listed};
 use crate::scenario::{Effort, Prominence, Scenario};
 
@@ -12,11 +12,21 @@ pub(crate) fn method(results: &Results<'_>) -> String {
     let scenario = results.scenario();
     let seed = scenario.seed();
     let trials = if scenario.fight().is_some() { "fights" } else { "trials" };
-    let how = match (results.method(), scenario.effort()) {
+    let points = (0..results.points()).map(|point| results.point(point));
+    let mut cut_short = points.filter(|point| point.fight.as_ref().is_some_and(|fight| fight.is_endless));
+    let played = cut_short.next().map(|point| point.trials);
+    let (effort, proviso) = match played {
+        Some(played) if 1 + cut_short.count() == results.points() => (Effort::Trials(played), String::new()),
+        Some(played) if played < most_trials(scenario.effort()) => {
+            (scenario.effort(), format!(" (only {} where most are undecided)", counted(played, "fight")))
+        }
+        _ => (scenario.effort(), String::new()),
+    };
+    let how = match (results.method(), effort) {
         (Method::Exact, _) if results.is_only_bounded() => "solved, attacks to kill within bounds".into(),
         (Method::Exact, _) => "solved exactly".into(),
-        (_, Effort::Trials(count)) => format!("{} {trials} a point, seed {seed}", grouped(count)),
-        (_, Effort::Precision(reach)) => format!("sampled to ±{}, seed {seed}", shortest(reach)),
+        (_, Effort::Trials(count)) => format!("{} {trials} a point{proviso}, seed {seed}", grouped(count)),
+        (_, Effort::Precision(reach)) => format!("sampled to ±{}{proviso}, seed {seed}", shortest(reach)),
     };
     let rules: IndexSet<&String> = scenario.editions().map(|edition| &edition.sources().rules).collect();
     format!("{} rules, {how}", listed(rules.into_iter().cloned().collect()))
