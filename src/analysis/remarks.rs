@@ -24,8 +24,10 @@ pub(super) enum Concern {
     Unsolved,
     UnsolvedFight,
     UnsolvedKill,
-    /// Most fights ran out of strikes, so few were played.
-    Endless,
+    /// Most fights ran out of strikes, so few were played. It is harmless if no attack can do damage.
+    Endless {
+        is_harmless: bool,
+    },
     /// This `derived` differs from trial to trial.
     RolledDerived(DerivedColumnId),
     /// A trial may reach this `warn` of the rules.
@@ -96,12 +98,17 @@ impl Occurrences {
             }
             Concern::UnsolvedFight => Error::new(format!("exact values are missing for {extent}{why}"))
                 .help("`method = \"sample\"` in the scenario asks for none"),
-            Concern::Endless => {
+            Concern::Endless { is_harmless } => {
                 let strikes = grouped(DEFAULT_STRIKES);
                 let message = format!("most fights are undecided after {strikes} attacks, for {extent}");
+                let help = if is_harmless {
+                    "no attack does any damage there; set the stats that damage comes from, such as a weapon's"
+                } else {
+                    "give `[fight]` its `strikes` or a `limit`, to have them all played"
+                };
                 Error::new(message)
                     .note(format!("so at most {} were played there", counted(FIRST_LOOK, "fight")))
-                    .help("give `[fight]` its `strikes` or a `limit`, to have them all played")
+                    .help(help)
             }
             Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
             Concern::Caution(index) => scenario.rules().cautions[index].clone().note(format!("for {extent}")),

@@ -272,3 +272,11 @@ fn the_heading_counts_only_the_fights_that_were_played() {
         sandbox.run("run x.toml --format csv").exits(0).prints(heading);
     }
 }
+
+#[test]
+fn a_fight_in_which_no_attack_does_damage_is_told_so() {
+    let harmless = "no attack does any damage";
+    blows("").run("run x.toml --format csv").exits(0).warns(harmless);
+    let ran = blows("attacker.power = 1\nfight.down = 'false'").run("run x.toml --format csv").exits(0);
+    assert!(!ran.warns("its `strikes` or a `limit`").stderr.contains(harmless));
+}

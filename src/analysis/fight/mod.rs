@@ -103,7 +103,7 @@ impl Meter<'_> {
             remarks.agreement = self.agreement(&played, tally, index);
         }
         if played.is_endless {
-            remarks.note(Concern::Endless, index, None);
+            remarks.note(Concern::Endless { is_harmless: played.fight.is_harmless() }, index, None);
         }
 
         let yields = played.yields();

@@ -164,6 +164,14 @@ impl Fight<'_> {
         }
     }
 
+    /// Whether there is damage to be done, and the bounds on every attack's rule any out.
+    pub fn is_harmless(&self) -> bool {
+        let mut attacks = self.fighters.0.iter().flat_map(|fighter| &fighter.attack);
+        self.damage.is_some_and(|damage| {
+            attacks.all(|attack| attack.yields[usize::from(damage)].high.float() <= 0.0)
+        })
+    }
+
     #[inline(always)]
     pub fn is_past_limit(&self, time: f64) -> bool {
         time >= self.limit - TIE
