@@ -112,3 +112,10 @@ fn the_words_say_when_their_test_is_stricter_than_the_tables() {
         assert_eq!(ran.stdout.contains("stricter test than the table's"), explains, "{}", ran.stdout);
     }
 }
+
+#[test]
+fn a_lone_contender_is_ahead_of_nobody() {
+    let said = findings(&patch(3, ""), "--method exact --set build=Next");
+    assert_eq!(said[0], "Next is the only contender, so there is nothing to compare.");
+    assert!(!said.concat().contains("ahead"), "{said:?}");
+}

@@ -12,7 +12,7 @@ pub(crate) use checks::{Expected, agreement, expectations, unchecked};
 pub(crate) use leaders::searched;
 pub(crate) use making::{caveats, command, method};
 
-use super::words::{change, column_in_words, in_words, place_in_words};
+use super::words::{change, column_in_words, contender, in_words, place_in_words};
 use crate::analysis::Results;
 use crate::analysis::weights::{Gain, Weights};
 use crate::number::{counted, shortest};
@@ -46,7 +46,13 @@ pub(crate) fn outliers(results: &Results<'_>) -> Vec<String> {
 pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
     let Some(compare) = results.scenario().compare() else { return Vec::new() };
     let mut sentences = Vec::new();
-    if let Some(ranking) = results.ranking() {
+    // A search may keep one set of many, so it is the file's grid that counts.
+    let given = results.given_scenario();
+    let is_alone = |compare: &Compare| compare.across.iter().all(|&axis| given.grid().axes[axis].len() == 1);
+    if results.ranking().is_some() && given.compare().is_some_and(is_alone) {
+        let name = contender(results.scenario().grid(), compare, 0);
+        sentences.push(format!("{name} is the only contender, so there is nothing to compare."));
+    } else if let Some(ranking) = results.ranking() {
         for race in race::most_telling(results, compare, ranking) {
             sentences.push(race::sentence(results, compare, ranking, race));
         }
