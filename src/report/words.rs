@@ -32,6 +32,11 @@ pub(crate) fn listed(mut names: Vec<String>) -> String {
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
 }
 
+/// A name that may stand in a list, where a comma of its own would make it read as two.
+pub(super) fn as_one(name: String) -> String {
+    if name.contains(", ") { format!("“{name}”") } else { name }
+}
+
 /// Those of `parts` that are not empty, with `separator` between them.
 pub(super) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
@@ -55,8 +60,8 @@ pub(super) fn step_in_words(axis: &Axis, step: usize) -> String {
 
 /// Where `point` stands on `axes`.
 pub(super) fn place_in_words(grid: &Grid, axes: &[AxisId], point: usize) -> String {
-    let axes = axes.iter().map(|&axis| &grid.axes[axis]);
-    axes.map(|axis| step_in_words(axis, axis.step(point))).collect::<Vec<_>>().join(", ")
+    let steps = axes.iter().map(|&axis| step_in_words(&grid.axes[axis], grid.axes[axis].step(point)));
+    steps.map(|step| if axes.len() > 1 { as_one(step) } else { step }).collect::<Vec<_>>().join(", ")
 }
 
 /// The contender that `point` belongs to.

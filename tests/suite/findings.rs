@@ -119,3 +119,15 @@ fn a_lone_contender_is_ahead_of_nobody() {
     assert_eq!(said[0], "Next is the only contender, so there is nothing to compare.");
     assert!(!said.concat().contains("ahead"), "{said:?}");
 }
+
+#[test]
+fn a_name_with_a_comma_reads_as_one() {
+    let sandbox = patch(3, "");
+    sandbox.write("mobs.csv", "name,ac,moved\n\"Skeleton, Archer\",18,1\nWisp,12,1\nRat,12,-1");
+    let said = findings(&sandbox, "--method exact");
+    assert_eq!(
+        said[0],
+        "By hit chance, Live is ahead for “Skeleton, Archer” and Wisp; Next is ahead for Rat."
+    );
+    assert!(said[1].contains("(“Skeleton, Archer”, Next)"), "{said:?}");
+}

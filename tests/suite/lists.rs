@@ -234,7 +234,7 @@ fn the_shipped_scenario_finds_where_a_power_attack_stops_paying() {
     let scenario = in_project("scenarios/d20-power-attack.toml");
     let arguments =
         format!("run {} --method exact --format csv --set attacker.edge=none", scenario.display());
-    Sandbox::new().run(&arguments).exits(0).prints("+10 damage is ahead up to defender AC 18");
+    Sandbox::new().run(&arguments).exits(0).prints("“-5 to hit, +10 damage” is ahead up to defender AC 18");
 }
 
 #[test]

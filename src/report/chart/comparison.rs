@@ -12,7 +12,7 @@ use crate::analysis::Results;
 use crate::analysis::race::{Crossing, Race};
 use crate::number::counted;
 use crate::report::scope::Scope;
-use crate::report::words::{contender, listed};
+use crate::report::words::{as_one, contender, listed};
 use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Grid, Placing, Quantity};
 
 /// Of so many contenders or fewer, each gets a panel of its changes.
@@ -132,7 +132,7 @@ fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> V
     let mark = |Crossing { before, after, leaders, .. }: Crossing<'_>| {
         Some(CrossingMark {
             position: axis.number(before)?.float().midpoint(axis.number(after)?.float()),
-            leader: listed(leaders.iter().map(|&leader| contender(grid, compare, leader)).collect()),
+            leader: listed(leaders.iter().map(|&leader| as_one(contender(grid, compare, leader))).collect()),
             from: axis.label(after).into(),
         })
     };

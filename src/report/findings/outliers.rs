@@ -6,7 +6,7 @@ use super::ranges::Range;
 use crate::analysis::{Estimate, Results, noise_factor};
 use crate::number::significant;
 use crate::report::scope::Scope;
-use crate::report::words::{change, column_in_words, in_words, listed, shown};
+use crate::report::words::{as_one, change, column_in_words, in_words, listed, shown};
 use crate::scenario::{AxisId, AxisKind, Column, Quantity};
 
 const FEWEST_NAMES: usize = 5;
@@ -134,7 +134,7 @@ impl Outliers {
         let named = |&(step, value): &(usize, Estimate)| {
             format!(
                 "{} ({})",
-                grid.contender(&[axis], grid.axes[axis].moved(0, step), in_words),
+                as_one(grid.contender(&[axis], grid.axes[axis].moved(0, step), in_words)),
                 number(value)
             )
         };

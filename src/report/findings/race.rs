@@ -9,7 +9,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::{Ranking, score};
 use crate::analysis::race::{Lead, Race, Stretch};
 use crate::report::overview::shown_at;
-use crate::report::words::{column_in_words, contender, gap, listed, place_in_words, step_in_words};
+use crate::report::words::{as_one, column_in_words, contender, gap, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
 
 /// All if they are few, and else those in which a contender is farthest from the baseline.
@@ -93,7 +93,10 @@ impl Commentary<'_> {
     fn among_labels(&self, axis: &Axis) -> Vec<String> {
         let mut by_lead: IndexMap<&Lead, Vec<String>> = IndexMap::new();
         for Stretch { lead, steps } in &self.race.stretches {
-            by_lead.entry(lead).or_default().extend(steps.iter().map(|&step| step_in_words(axis, step)));
+            by_lead
+                .entry(lead)
+                .or_default()
+                .extend(steps.iter().map(|&step| as_one(step_in_words(axis, step))));
         }
         // Where a patch leaves most rows as they were, the few that it moves are the news.
         by_lead.sort_by_key(|lead, _| matches!(lead, Lead::Tied(_) | Lead::TooClose));
@@ -104,7 +107,7 @@ impl Commentary<'_> {
     }
 
     fn name(&self, offset: usize) -> String {
-        contender(self.results.scenario().grid(), self.compare, offset)
+        as_one(contender(self.results.scenario().grid(), self.compare, offset))
     }
 
     fn statement(&self, lead: &Lead) -> String {
