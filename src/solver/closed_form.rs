@@ -16,7 +16,7 @@ impl Evaluation<'_> {
             Action::Copy => self.give(operands[0], probability)?,
             Action::Unary(op) => return self.unary(op, operands[0], probability),
             Action::Binary(op) => return self.binary(op, operands[0], operands[1], probability),
-            Action::Blurred(..) | Action::Roll(_) | Action::Lookup(_) | Action::Ask(_) => return Ok(false),
+            Action::Blurred(..) | Action::Roll(_) | Action::Lookup(_) | Action::Ask(..) => return Ok(false),
         }
         Ok(true)
     }

@@ -7,6 +7,7 @@ use super::dice;
 use super::factor::Gatherer;
 use super::pools::Asking;
 use super::possible::Possible;
+use super::sequel::Sequel;
 use super::spread::Spread;
 use crate::program::Lookup;
 use crate::rules::ops::{Binary, Roll, Unary};
@@ -21,7 +22,8 @@ pub(super) enum Action<'a> {
     Blurred(Binary, f64),
     Roll(Roll),
     Lookup(&'a Lookup),
-    Ask(&'a Asking<'a>),
+    /// The sequel's operands follow the question's.
+    Ask(&'a Asking<'a>, &'a Sequel),
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +55,7 @@ impl Evaluation<'_> {
                 }
                 Action::Lookup(lookup) => self.give(Possible::Exact(lookup.entry(values[0])), probability),
                 Action::Roll(roll) => self.roll(roll, &values, probability),
-                Action::Ask(asking) => self.ask(asking, &values, probability),
+                Action::Ask(asking, sequel) => self.ask(asking, sequel, &values, probability),
             };
         }
         match (self.action, &entries[..]) {
@@ -122,7 +124,7 @@ impl Evaluation<'_> {
     }
 
     /// Unlike any other step it changes an operand: a pool is left as what is then known of it.
-    fn ask(&mut self, asking: &Asking<'_>, values: &[Value], probability: f64) -> Solving {
+    fn ask(&mut self, asking: &Asking<'_>, sequel: &Sequel, values: &[Value], probability: f64) -> Solving {
         let replies = asking.replies(values, self.budget)?;
         self.budget.spend(replies.len())?;
         if asking.is_of_pair {
@@ -131,7 +133,8 @@ impl Evaluation<'_> {
         }
         for reply in replies.iter() {
             self.set(0, reply.pool);
-            self.give(Possible::Exact(reply.answer), probability * reply.chance)?;
+            let result = sequel.apply(reply.answer, &values[asking.operands.len()..])?;
+            self.give(Possible::Exact(result), probability * reply.chance)?;
         }
         values.iter().enumerate().for_each(|(argument, &value)| self.set(argument, value));
         Ok(())

@@ -17,7 +17,7 @@
 //! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, another
 //! walk drops its `tail`. A walk that gives up is kept among the `failures`, so that no later point repeats it.
 //! Where it can, `foresight` ends such a walk early. Lists of like dice are left to `pools`, and loops of them
-//! to `turns`.
+//! to `turns`; a pool's answer takes its `sequel` with it.
 
 mod best;
 mod budget;
@@ -33,6 +33,7 @@ mod liveness;
 mod paths;
 mod pools;
 mod possible;
+mod sequel;
 mod shortcut;
 mod spread;
 mod stretches;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
 use super::evaluation::Action;
@@ -11,6 +12,7 @@ use super::failures::{Failures, Grounds};
 use super::foresight::look_ahead;
 use super::liveness::{Live, live_before};
 use super::pools::Dealer;
+use super::sequel::Sequel;
 use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
 use super::turns::{Taken, Turns};
 use super::world::World;
@@ -63,6 +65,8 @@ struct Walk<'a, 'd> {
     signs: Signs,
     next_look: usize,
     looked_to: StepId,
+    /// The steps still to be taken. A question takes its sequel with it.
+    ahead: Range<StepId>,
 }
 
 /// What a walk has seen, from which to judge another if it fails.
@@ -110,7 +114,8 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
     let mut next = StepId::from(0);
     while next < program.nodes.next_key() {
         if plan.floor.is_none()
-            && let Some(taken) = turns.take(next, current.as_ref(), walk.dealer)
+            && let Some(taken) =
+                turns.take(next, current.as_ref().filter(|_| next >= walk.ahead.start), walk.dealer)
         {
             next = taken.next;
             current = walk.take_in(taken);
@@ -183,7 +188,7 @@ pub(super) fn walk_part(
     mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
 ) -> Solving<Option<World>> {
     budget.spend(program.nodes[steps.clone()].len())?;
-    let mut walk = Walk::new(program, live, dealer, *budget);
+    let mut walk = Walk { ahead: steps.clone(), ..Walk::new(program, live, dealer, *budget) };
     for id in (usize::from(steps.start)..steps.end.into()).map(StepId::from) {
         let next = match (&program.nodes[id].step, current) {
             (Step::Finish { ending, yields }, Some(world)) => {
@@ -216,11 +221,15 @@ impl<'a, 'd> Walk<'a, 'd> {
             signs: Signs::default(),
             next_look: FIRST_LOOK,
             looked_to: StepId::from(0),
+            ahead: StepId::from(0)..program.nodes.next_key(),
         }
     }
 
     /// Takes the world that comes from the step before, and returns the one that goes on to the next.
     fn step(&mut self, id: StepId, mut current: Option<World>) -> Solving<Option<World>> {
+        if id < self.ahead.start {
+            return Ok(current);
+        }
         let budget = &mut self.budget;
         if let Some(arrivals) = self.waiting.remove(&id) {
             current = Some(World::join(arrivals, &mut self.signs.compared_chances, budget)?);
@@ -233,7 +242,15 @@ impl<'a, 'd> Walk<'a, 'd> {
             Step::Pool(_, count) if is_needed => world.compute(id, Action::Copy, &[*count], after, budget)?,
             Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
                 let asking = self.dealer.asking(id, after, budget)?;
-                world.compute(id, Action::Ask(&asking), &asking.operands, after, budget)?
+                let pool = world.factor_of(asking.operands[0].id().expect("a pool is rolled"));
+                let sequel = Sequel::of(self.program, self.live, id, self.ahead.end, pool);
+                self.ahead.start = sequel.last.next();
+                // The step that ends the sequel has a say in the work too.
+                self.looked_to = self.looked_to.max(self.ahead.start);
+                let operands: SmallVec<[Operand; 4]> =
+                    asking.operands.iter().chain(&sequel.operands).copied().collect();
+                let after = &self.live[self.ahead.start];
+                world.compute(sequel.last, Action::Ask(&asking, &sequel), &operands, after, budget)?
             }
             Step::Unary(op, a) if is_needed => {
                 world.compute(id, Action::Unary(*op), &[Operand::Rolled(*a)], after, budget)?

@@ -43,6 +43,10 @@ impl World {
             .expect("a value that is read is live")
     }
 
+    pub fn factor_of(&self, id: StepId) -> &Factor {
+        &self.factors[self.find(id).0]
+    }
+
     /// Adds the value `id`, and forgets those of its operands that are not `live` afterwards.
     pub fn compute(
         &mut self,

@@ -150,6 +150,17 @@ fn a_dozen_dice_a_side_are_gone_through_face_by_face() {
 }
 
 #[test]
+fn the_dice_that_a_dozen_leave_uncancelled_are_summed() {
+    let left = "let a = 12 of d6\nlet b = 12 of d6
+        for f in 1 to 6 { total += f * max(0, count(a == f) - count(b == f)) }";
+    check_mean("int", left, 14.865388335);
+    // The same, with each operand on the other side.
+    let mirrored = "let a = 12 of d6\nlet b = 12 of d6
+        for f in 1 to 6 { total -= min(count(b == f) - count(a == f), 0) * f }";
+    check_mean("int", mirrored, 14.865388335);
+}
+
+#[test]
 fn sorted_pools_are_paired_off() {
     let five = "let a = descending(5 of d6)\nlet b = descending(5 of d6)\nfor i in 1 to 5";
     check(&format!("{five} {{ if a[i] > b[i] {{ total += 1 }} }}"), 1.6897587504127927, 1.5755997169843856);
