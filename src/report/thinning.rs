@@ -3,7 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::scope::Scope;
-use crate::scenario::AxisId;
+use crate::rules::fight::FightOutcome;
+use crate::scenario::{AxisId, Quantity};
+
+/// A fight that goes one way in all but this share is foregone.
+const FOREGONE: f64 = 0.01;
 
 /// The value that is shown at a point.
 pub(crate) type Measure<'a> = &'a dyn Fn(usize) -> f64;
@@ -48,9 +52,24 @@ pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Opti
         }
         Sort::Contenders => "the baseline, the largest movers and the extremes",
         Sort::Names if scope.has_changes() => "the largest movers and the extremes",
+        Sort::Names if scope.points().iter().any(|&point| closeness(scope, point) > 0.0) => {
+            "the closest fights and the extremes"
+        }
         Sort::Names => "the highest and the lowest",
         Sort::Numbers => return None,
     })
+}
+
+/// The lesser of the chances to win and not to; 0 for a foregone fight, or for none.
+fn closeness(scope: &Scope<'_>, point: usize) -> f64 {
+    let scenario = scope.results.scenario();
+    if scenario.fight().is_none() {
+        return 0.0;
+    }
+    let win =
+        scope.results.point(point).best(scenario.rules(), Quantity::FightOutcome(FightOutcome::Win)).value;
+    let lesser = win.min(1.0 - win);
+    if lesser > FOREGONE { lesser } else { 0.0 }
 }
 
 /// Axes that are thinned as one.
@@ -112,8 +131,12 @@ impl Group {
             take(&leaders, most);
             take(&movers, most.div_ceil(4));
             take(&best, most);
-        } else {
+        } else if scope.has_changes() {
             take(&movers, most - most / 4);
+        } else {
+            let mut closest = records.by(|record| record.closeness);
+            closest.retain(|step| records.0[step].closeness > 0.0);
+            take(&closest, most - most / 4);
         }
         take(&extremes, most);
         take(&self.steps, most);
@@ -157,6 +180,8 @@ struct Record {
     /// Its largest change from the baseline, in what is ranked by and in what is shown.
     delta: f64,
     moved: f64,
+    /// Summed over its points.
+    closeness: f64,
 }
 
 #[derive(Default)]
@@ -186,6 +211,7 @@ impl Records {
             lead: 0.0,
             delta: f64::NAN,
             moved: f64::NAN,
+            closeness: 0.0,
         };
         let mut records: IndexMap<usize, Record> = group.steps.iter().map(|&step| (step, blank())).collect();
         let size = |change: f64| if change == 0.0 { f64::NAN } else { change.abs() };
@@ -205,6 +231,7 @@ impl Records {
             let record = &mut records[&step];
             let shown = measure(point);
             record.shown.add(shown);
+            record.closeness += closeness(scope, point);
             if point != baseline {
                 record.moved = record.moved.max(size(shown - measure(baseline)));
             }

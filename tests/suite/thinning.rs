@@ -175,3 +175,29 @@ fn long_names_in_the_legend_and_over_the_panels_do_not_make_curves_too_tall() {
     }
     assert!(Drawn::named(&sandbox, "hit-lines").says("of 12 steps of b"));
 }
+
+#[test]
+fn of_many_matchups_the_close_ones_are_kept() {
+    // The first blow decides, and lands as often as the mob's odds say.
+    let rules =
+        "outcomes miss, hit\ninput attacker.edge: int = 0\ninput defender.odds: int = 0\noutput damage: int
+        if below(100) >= defender.odds + attacker.edge { result miss }\ndamage = 1\nresult hit";
+    let scenario = "fight = { hp = 1, strikes = 1, first = 'attacker' }
+        sweep = [{ stat = 'attacker.edge', from = 0, to = 2 }, { table = 'mobs.csv', name = 'mob', into = 'defender' }]";
+    let odds = |row: usize| match row {
+        5 => "-9",
+        13 => "30",
+        22 => "50",
+        27 => "80",
+        _ => "100",
+    };
+    let sandbox = Sandbox::with_rules(rules, scenario);
+    sandbox.write("mobs.csv", table("M", "odds", 30, |row| odds(row).into()));
+    draw(&sandbox, "--method exact");
+    for name in ["win", "down"] {
+        let chart = Drawn::named(&sandbox, name);
+        for words in ["M5", "M13", "M22", "M27", "the closest fights and the extremes"] {
+            assert!(chart.says(words), "{name}: {words}");
+        }
+    }
+}
