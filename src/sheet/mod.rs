@@ -166,7 +166,7 @@ impl Sheet {
                 let (rows, separator) = delimited::read(&file)?;
                 Ok(Self { separator: Some(separator), ..header::split(rows, file.file_name(), is_known)? })
             }
-            "json" => json::read(&read_text(files, path, TABLE_BYTES)?),
+            "json" => json::read(&read_text(files, path, TABLE_BYTES)?, is_known),
             _ => {
                 let workbooks = if cfg!(feature = "xlsx") { ", .xlsx, .xls, .ods" } else { "" };
                 Err(Error::new(format!("{} is not a .csv, .tsv{workbooks} or .json file", path.display())))

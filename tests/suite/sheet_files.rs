@@ -103,10 +103,46 @@ fn json_rosters_of_each_shape_give_the_same_rows() {
         format!("\u{feff} {list}\r\n"),
         format!(r#"{{"version": 2, "meta": {{"by": "Ann"}}, "mobs": {list}}}"#),
         format!(r#"{{"mobs": {keyed}}}"#),
+        format!(r#"{{"meta": {{"v": 2}}, "mobs": {keyed}}}"#),
+        format!(r#"{{"name": "Bestiary", "count": 2, "tags": ["new"], "extras": {{}}, "mobs": {list}}}"#),
     ] {
         let sandbox = json(&roster, "defender.ac * 10 + mob.skills_def");
         assert_eq!(gives(&sandbox, "Rat 121, Ogre 142").stderr, "");
     }
+}
+
+#[test]
+fn json_that_may_be_rows_is_never_left_out_in_silence() {
+    let list = r#"[{"name": "Rat", "ac": 12}, {"name": "Ogre", "ac": 14}]"#;
+    let keyed = r#""Rat": {"ac": 12}, "Ogre": {"ac": 14}"#;
+    for (members, named) in [
+        (format!(r#""mobs": {list}, "bosses": {{"Dragon": {{"ac": 19}}}}"#), "rows: `bosses`"),
+        (format!(r#""boss": {{"name": "Dragon", "ac": 19}}, "mobs": {list}"#), "rows: `boss`"),
+        (format!(r#""Imp": {{"ac": 9}}, "Elf": {{"ac": 8}}, "mobs": {list}"#), "rows: `Imp`, `Elf`"),
+        (format!(r#""mobs": {list}, "more": [null, {{"ac": 19}}]"#), "rows: `more`"),
+        (format!(r#""changelog": [{{"name": "1.1"}}], "mobs": {list}"#), "rows: `changelog`"),
+        (format!(r#"{keyed}, "changelog": [{{"name": "1.1"}}]"#), "rows: `changelog`"),
+        (format!(r#""info": {list}, "paging": {{"page": 1}}"#), "rows: `paging`"),
+        (format!(r#""info": {{{keyed}}}, "mobs": {list}"#), "rows: `info`"),
+        (format!(r#""meta": {{"v": 2}}, {keyed}"#), "rows: `meta`"),
+        (format!(r#""boss": {{"ac": 19}}, "mobs": {{{keyed}}}"#), "rows: `boss`"),
+        (format!(r#""name": "Witch", "hp": 59, "pets": {list}"#), "outer object, though its `hp`"),
+        (format!(r#""name": "Witch", "hp": 59, "pets": {{{keyed}}}"#), "outer object, though its `hp`"),
+    ] {
+        gives(&json(&format!("{{{members}}}"), "defender.ac"), "Rat 12, Ogre 14").warns(named);
+    }
+    let two =
+        format!(r#"{{"mobs": {{{keyed}}}, "bosses": {{"Lich": {{"ac": 17}}, "Dragon": {{"ac": 19}}}}}}"#);
+    json(&two, "1").run("check x.toml").refuses(&["more than one list of rows"]);
+}
+
+#[test]
+fn json_rows_that_only_resemble_a_wrapper_stay() {
+    let nested =
+        r#"{"Rat": {"near": {"ac": 1}, "far": {"ac": 2}}, "Ogre": {"near": {"ac": 3}, "far": {"ac": 4}}}"#;
+    gives(&json(nested, "mob.far_ac"), "Rat 2, Ogre 4");
+    let named_so = r#"{"Meta": {"ac": 3}, "Rat": {"ac": 12}}"#;
+    assert_eq!(gives(&json(named_so, "defender.ac"), "Meta 3, Rat 12").stderr, "");
 }
 
 #[test]

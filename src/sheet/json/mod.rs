@@ -1,5 +1,7 @@
 //! A JSON file as a table: an object is a row, and its keys are the columns.
 
+mod rows;
+
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -20,10 +22,10 @@ struct Member {
     value: Place,
 }
 
-pub(super) fn read(file: &Place) -> Result<Sheet> {
+pub(super) fn read(file: &Place, is_known: &dyn Fn(&str) -> bool) -> Result<Sheet> {
     let whole: &RawValue = serde_json::from_str(file.text()).map_err(|cause| malformed(file, &cause))?;
     let mut warnings = Vec::new();
-    let entries = rows_in(&part(file, whole), &mut warnings)?;
+    let entries = rows::find(&part(file, whole), is_known, &mut warnings)?;
     let mut columns = Columns::default();
     for (row, entry) in entries.iter().enumerate() {
         columns.add_object(row, &entry.value, "", 1)?;
@@ -50,45 +52,6 @@ pub(super) fn read(file: &Place) -> Result<Sheet> {
     }
     let trimmed = file.text().starts_with(JSON_OPENING).then_some(Notation::POINT);
     Ok(Sheet { warnings, may_have_extras: false, trimmed, ..Sheet::new(header, rows) })
-}
-
-/// The objects that are rows, looking inside a wrapper such as `{"version": 2, "mobs": [...]}`.
-fn rows_in(whole: &Place, warnings: &mut Vec<Error>) -> Result<Vec<Member>> {
-    let mut entries = members(whole)?;
-    if is_object(whole) {
-        let objects: Vec<&Member> = entries.iter().filter(|entry| is_object(&entry.value)).collect();
-        let is_list = |entry: &&Member| {
-            entry.value.text().strip_prefix('[').is_some_and(|items| items.trim_start().starts_with('{'))
-        };
-        let lists: Vec<&Member> = entries.iter().filter(is_list).collect();
-        match (&lists[..], &objects[..]) {
-            ([list], _) => entries = members(&list.value)?,
-            ([first, second, ..], _) => {
-                let error = second.value.part(0..1).error("this file holds more than one list of rows");
-                return Err(error
-                    .and_at(&first.value.part(0..1), "the first")
-                    .help("give each a file of its own"));
-            }
-            ([], [only]) => {
-                let inner = members(&only.value)?;
-                if !inner.is_empty() && inner.iter().all(|entry| is_object(&entry.value)) {
-                    entries = inner;
-                }
-            }
-            ([], _) => {}
-        }
-    }
-    let (rows, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| is_object(&entry.value));
-    match others.first() {
-        Some(other) if rows.is_empty() => {
-            return Err(other.value.error("this is not an object").help(SHAPES));
-        }
-        Some(other) => {
-            warnings.push(other.value.error("entries that are not objects, such as this, are left out"))
-        }
-        None => {}
-    }
-    Ok(rows)
 }
 
 struct Column {
