@@ -1,33 +1,67 @@
 //! Numbers as sheets write them: `1.5` or `1,5`, with or without marks between thousands.
 
 use super::{Sheet, SheetCell};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::value::Literal;
 
 /// A sheet's decimal mark, where its cells or its separator give it away.
 #[derive(Clone, Copy)]
 pub(crate) struct Notation {
     pub(super) decimal_mark: Option<char>,
+    basis: Basis,
+}
+
+/// What a decimal mark rests on.
+#[derive(Clone, Copy, PartialEq)]
+enum Basis {
+    /// The kind of file, or its preface.
+    Format,
+    Cells,
+    /// Nothing tells, and stored tables rely on the point.
+    Default,
 }
 
 impl Notation {
-    pub(super) const POINT: Self = Self { decimal_mark: Some('.') };
+    pub(super) const POINT: Self = Self::declared(Some('.'));
+
+    pub(super) const fn declared(decimal_mark: Option<char>) -> Self {
+        Self { decimal_mark, basis: Basis::Format }
+    }
 
     pub fn of(sheet: &Sheet) -> Self {
         let Some(separator) = sheet.separator else { return sheet.trimmed.unwrap_or(Self::POINT) };
         let texts = || sheet.rows.iter().flatten().map(|cell| cell.text.as_str());
-        let proves = |mark: char, other: char| {
-            texts().any(|text| read(text, mark).is_some() && read(text, other).is_none())
-        };
+        let is_proved = |mark: char| texts().any(|text| proves(text, mark));
         let may_use_comma =
             || separator == b';' || texts().any(|text| text.contains(',') && is_ambiguous(text));
-        let decimal_mark = match (proves('.', ','), proves(',', '.')) {
+        let decimal_mark = match (is_proved('.'), is_proved(',')) {
+            (true, false) => Some('.'),
             (false, true) => Some(','),
             (true, true) => None,
             (false, false) if may_use_comma() => None,
-            _ => Some('.'),
+            (false, false) => return Self { decimal_mark: Some('.'), basis: Basis::Default },
         };
-        Self { decimal_mark }
+        Self { decimal_mark, basis: Basis::Cells }
+    }
+
+    /// A warning if a mark in this `column` is read as decimals, but may well stand for thousands.
+    pub fn doubt(self, column: &[SheetCell]) -> Option<Error> {
+        let mark = self.decimal_mark.filter(|_| self.basis != Basis::Format)?;
+        let texts = || column.iter().map(|cell| without_note(&cell.text));
+        let cell = column.iter().find(|cell| is_ambiguous_by(without_note(&cell.text), mark))?;
+        // The proof in another column may be a version such as `1.2`.
+        let is_odd = || !texts().any(|text| proves(text, mark)) && looks_grouped(texts(), mark, 100);
+        let cause = match self.basis {
+            Basis::Default => {
+                "no number in the file shows whether its point stands for decimals or thousands"
+            }
+            _ if is_odd() => "other columns have this mark for decimals, but this one looks like thousands",
+            _ => return None,
+        };
+        let text = without_note(&cell.text);
+        let warning =
+            cell.place.error(format!("`{text}` is ambiguous, and is read as {}", read(text, mark)?.text()));
+        Some(warning.note(cause).help(clearer(text)))
     }
 
     /// The cell as a number, if it is nothing but one.
@@ -37,8 +71,7 @@ impl Notation {
 
     /// Also the 14 of `14 (natural)`, and a fraction such as `1/8`.
     pub fn number(self, cell: &SheetCell) -> Option<Result<Literal>> {
-        let before_note = cell.text.strip_suffix(')').and_then(|text| text.split_once('('));
-        let text = before_note.map_or(&*cell.text, |(before, _)| before.trim_end());
+        let text = without_note(&cell.text);
         self.number_in(text, cell).or_else(|| fraction(text).map(Ok))
     }
 
@@ -48,10 +81,20 @@ impl Notation {
             None if is_ambiguous(text) => Some(Err(cell
                 .place
                 .error(format!("`{text}` is ambiguous: its mark may stand for thousands or for decimals"))
-                .help(format!("write `{}` or `{text}0`", text.replace(['.', ','], ""))))),
+                .help(clearer(text)))),
             None => read(text, '.').or_else(|| read(text, ',')).map(Ok),
         }
     }
+}
+
+fn without_note(text: &str) -> &str {
+    let before_note = text.strip_suffix(')').and_then(|text| text.split_once('('));
+    before_note.map_or(text, |(before, _)| before.trim_end())
+}
+
+fn clearer(ambiguous: &str) -> String {
+    let (number, sign) = ambiguous.split_at(ambiguous.trim_end_matches(['%', ' ']).len());
+    format!("write `{}{sign}` or `{number}0{sign}`", number.replace(['.', ','], ""))
 }
 
 /// Only a proper fraction in its lowest terms: `10/20` and `5/3` are as often two numbers.
@@ -69,6 +112,26 @@ fn fraction(text: &str) -> Option<Literal> {
 
 fn is_ambiguous(text: &str) -> bool {
     read(text, '.').zip(read(text, ',')).is_some_and(|(a, b)| a != b)
+}
+
+fn is_ambiguous_by(text: &str, mark: char) -> bool {
+    text.contains(mark) && is_ambiguous(text)
+}
+
+/// Whether `text` is a number only with this decimal mark.
+fn proves(text: &str, decimal_mark: char) -> bool {
+    read(text, decimal_mark).is_some() && read(text, other_mark(decimal_mark)).is_none()
+}
+
+fn other_mark(mark: char) -> char {
+    if mark == '.' { ',' } else { '.' }
+}
+
+/// Whether `1,500` stands beside a bare number from `least` to 999. What pads 1.5 so would pad that too.
+fn looks_grouped<'a>(mut column: impl Iterator<Item = &'a str> + Clone, mark: char, least: u64) -> bool {
+    let largest_bare = column.clone().filter_map(|text| text.parse::<u64>().ok()).max();
+    largest_bare.is_some_and(|bare| (least..1000).contains(&bare))
+        && column.any(|text| text.ends_with('0') && is_ambiguous_by(text, mark))
 }
 
 fn read(text: &str, decimal_mark: char) -> Option<Literal> {

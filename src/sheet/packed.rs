@@ -29,7 +29,7 @@ pub(crate) fn preface(notation: Notation) -> String {
 /// `None` unless the file has a [`preface`].
 pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
     let first_line = file.text().lines().next()?;
-    let mut notations = MARKS.into_iter().map(|(decimal_mark, _)| Notation { decimal_mark });
+    let mut notations = MARKS.into_iter().map(|(decimal_mark, _)| Notation::declared(decimal_mark));
     let notation = notations.find(|&notation| preface(notation) == first_line)?;
     let rest = file.part(first_line.len()..file.text().len());
     let with_header_first = |rows: Vec<Vec<SheetCell>>| header::split_at(rows, 0, file.file_name());

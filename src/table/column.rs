@@ -112,6 +112,11 @@ impl Field {
         self.notation.plain_number(&self.cells[row])
     }
 
+    /// A warning if its numbers may be a thousand times what they are read as.
+    pub fn doubt(&self) -> Option<Error> {
+        self.notation.doubt(&self.cells.raw)
+    }
+
     /// Whether some cell has a die or a range, and most are dice. A weapon called `D20` is not enough.
     pub fn holds_dice(&self) -> bool {
         *self.holds_dice.get_or_init(|| {

@@ -66,6 +66,48 @@ fn a_declared_separator_and_a_data_frames_index_are_understood() {
     gives(&csv(",monster,ac\n0,Rat,10\n1,Ogre,20"), "Rat 10, Ogre 20");
 }
 
+fn hit_points(separator: &str, cells: [&str; 3]) -> String {
+    let rows = ["name", "Rat", "Ogre", "Dragon"].into_iter().zip(["hp"].into_iter().chain(cells));
+    rows.map(|(name, hp)| format!("{name}{separator}\"{hp}\"\n")).collect()
+}
+
+/// The metric is the dragon's hit points, from a table of the scenario's or of the rules'.
+fn lookups(table: &str) -> [Sandbox; 2] {
+    let listed = "rules = 'd20'\ntables.mobs = 'mobs.csv'\nmetrics.m = 'mobs[\"Dragon\"].hp'";
+    let rules =
+        "table mobs = \"mobs.csv\"\noutcomes hit\noutput m: float\nm = mobs[\"Dragon\"].hp\nresult hit";
+    [
+        Sandbox::with(&[("x.toml", listed), ("mobs.csv", table)]),
+        Sandbox::with(&[("x.toml", "rules = 'x.rules'"), ("x.rules", rules), ("mobs.csv", table)]),
+    ]
+}
+
+#[test]
+fn a_point_that_may_stand_for_thousands_gets_a_warning() {
+    for separator in ["\t", "|", ","] {
+        let table = hit_points(separator, ["700", "2.000", "12.000"]);
+        let ran = gives(&sweep("mobs.csv", &table, "defender.hp", ""), "Rat 700, Ogre 2, Dragon 12");
+        assert_eq!(ran.warns("`2.000` is ambiguous, and is read as 2").stderr.matches("warning").count(), 1);
+        for sandbox in lookups(&table) {
+            sandbox.run("check x.toml").exits(0).warns("`2.000` is ambiguous");
+        }
+    }
+    let speeds = |table: &str| sweep("mobs.tsv", table, "mob.speed", "");
+    gives(&speeds("name\tspeed\nRat\t1.250"), "Rat 1.25").warns("is read as 1.25");
+    gives(&speeds("name\tspeed\nRat\t2.000 (est.)"), "Rat 2").warns("is read as 2");
+    let with_version = "name\tspeed\tsince\nRat\t700\t1.2\nOgre\t2.000\t1.3";
+    gives(&speeds(with_version), "Rat 700, Ogre 2").warns("looks like thousands");
+}
+
+#[test]
+fn a_point_that_is_settled_or_never_read_gets_no_warning() {
+    let settled = sweep("mobs.tsv", "name\tspeed\nRat\t1.250\nOgre\t0.500", "mob.speed", "");
+    assert_eq!(gives(&settled, "Rat 1.25, Ogre 0.5").stderr, "");
+    let unread = sweep("mobs.tsv", "name\tac\txp\nRat\t12\t2.000", "defender.ac", "ignore = ['xp']");
+    assert_eq!(gives(&unread, "Rat 12").stderr, "");
+    assert_eq!(gives(&json(r#"[{"name": "Rat", "ac": 2.000}]"#, "defender.ac"), "Rat 2").stderr, "");
+}
+
 #[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [

@@ -13,10 +13,12 @@ use crate::rules::query::Query;
 use crate::rules::{Formula, StatId};
 use crate::scenario::stat::{Stat, StatKind, Stats};
 use crate::sheet::{SheetCell, as_name};
-use crate::table::{FieldId, Fields, RowId};
+use crate::table::{Field, FieldId, Fields, RowId};
 
 /// So many headers get a suggestion.
 const MOST_GUESSES: usize = 20;
+/// So many columns get a warning about their decimal mark.
+const MOST_DOUBTS: usize = 10;
 
 /// Refuses all the bad cells that the `formulas` or the stats need, and warns of what serves nothing.
 /// The texts of builds `elsewhere`, in other editions, may read columns too.
@@ -41,7 +43,20 @@ pub(in crate::scenario) fn review(
         warnings.extend(table.labels_alone(stats));
         warnings.extend(idle_warning(&table.names.table.name, &table.idle_headers(&formulas, &named), stats));
     }
+    warnings.extend(doubtful_numbers(tables, stats));
     Ok(warnings)
+}
+
+/// In the columns that are read, of the tables that are swept or looked up.
+fn doubtful_numbers(swept: &[SweptTable], stats: &Stats) -> Vec<Error> {
+    let tables = swept.iter().map(|swept| &swept.names.table).chain(stats.tables.iter());
+    let mut doubts: Vec<Error> = Vec::new();
+    for doubt in tables.flat_map(|table| table.fields_read()).filter_map(Field::doubt) {
+        if doubts.len() < MOST_DOUBTS && !doubts.iter().any(|known| known.repeats(&doubt)) {
+            doubts.push(doubt);
+        }
+    }
+    doubts
 }
 
 impl SweptTable {
