@@ -38,6 +38,8 @@ pub(crate) struct Sheet {
     pub rows: Vec<Vec<SheetCell>>,
     /// `None` for a workbook or JSON, whose numbers are never ambiguous.
     pub separator: Option<u8>,
+    /// Those that set an int, in which `1,500` cannot be 1.5.
+    pub int_columns: Vec<usize>,
     /// What was left out or looks wrong.
     pub warnings: Vec<Error>,
     /// People write notes and totals under a grid, but not in JSON.
@@ -95,6 +97,7 @@ impl Sheet {
             header,
             rows,
             separator: None,
+            int_columns: Vec::new(),
             warnings,
             may_have_extras: true,
             tab: None,

@@ -38,7 +38,7 @@ impl Notation {
             (true, false) => Some('.'),
             (false, true) => Some(','),
             (true, true) => None,
-            (false, false) if may_use_comma() => None,
+            (false, false) if may_use_comma() => thousands_mark(sheet, separator).map(other_mark),
             (false, false) => return Self { decimal_mark: Some('.'), basis: Basis::Default },
         };
         Self { decimal_mark, basis: Basis::Cells }
@@ -85,6 +85,23 @@ impl Notation {
             None => read(text, '.').or_else(|| read(text, ',')).map(Ok),
         }
     }
+}
+
+/// The mark that some column shows to stand for thousands, where no one number does.
+fn thousands_mark(sheet: &Sheet, separator: u8) -> Option<char> {
+    let column_shows = |column: usize, mark: char| {
+        let mut texts = sheet.rows.iter().map(|row| without_note(&row[column].text));
+        // Beside a small number, `1,250` may have been typed as decimals; a quoted one was written by a program.
+        let least = if separator == b',' && mark == ',' { 1 } else { 100 };
+        let is_fractional = |text: &str| {
+            is_ambiguous_by(text, mark) && read(text, mark).is_some_and(|number| number.whole().is_none())
+        };
+        looks_grouped(texts.clone(), mark, least)
+            || (sheet.int_columns.contains(&column) && texts.any(is_fractional))
+    };
+    // Semicolons part the cells where the comma is the decimal mark.
+    let mark = if separator == b';' { '.' } else { ',' };
+    (0..sheet.header.len()).any(|column| column_shows(column, mark)).then_some(mark)
 }
 
 fn without_note(text: &str) -> &str {

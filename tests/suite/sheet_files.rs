@@ -109,6 +109,42 @@ fn a_point_that_is_settled_or_never_read_gets_no_warning() {
 }
 
 #[test]
+fn a_mark_stands_for_thousands_where_a_column_leaves_no_other_sense() {
+    for (separator, cells, expected) in [
+        (",", ["700", "1,500", "12,000"], "Rat 700, Ogre 1500, Dragon 12000"),
+        (",", ["1,234", "2,000", "12,000"], "Rat 1234, Ogre 2000, Dragon 12000"),
+        (",", ["7", "59", "12,000"], "Rat 7, Ogre 59, Dragon 12000"),
+        ("\t", ["7", "1,500", "12,000"], "Rat 7, Ogre 1500, Dragon 12000"),
+        (";", ["700", "2.000", "12.000"], "Rat 700, Ogre 2000, Dragon 12000"),
+        (";", ["7", "1.500", "12.000"], "Rat 7, Ogre 1500, Dragon 12000"),
+    ] {
+        for metric in ["defender.hp", "mob.hp"] {
+            assert_eq!(
+                gives(&sweep("mobs.csv", hit_points(separator, cells), metric, ""), expected).stderr,
+                ""
+            );
+        }
+    }
+    for sandbox in lookups(&hit_points(",", ["700", "1,500", "12,000"])) {
+        assert_eq!(sandbox.results("--method exact").numbers("m"), [12000.0]);
+    }
+}
+
+#[test]
+fn a_mark_with_two_sensible_meanings_is_refused() {
+    for (separator, header, cells) in [
+        (",", "speed", ["1,250", "1,500", "2,000"]),
+        (",", "speed", ["1", "1,125", "2"]),
+        (",", "hp", ["7,000", "9,000", "12,000"]),
+        ("\t", "speed", ["1", "1,250", "2"]),
+        (";", "hp", ["700", "12,375", "9"]),
+    ] {
+        let table = hit_points(separator, cells).replace("hp", header);
+        sweep("mobs.csv", table, &format!("mob.{header}"), "").run("check x.toml").refuses(&["ambiguous"]);
+    }
+}
+
+#[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [
         "level,mult\n0,1.5\n1,2",

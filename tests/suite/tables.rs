@@ -76,7 +76,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         (CLEAN.replace("1.5", ""), &["mobs.csv:2:", "leaves it empty"]),
         (CLEAN.replace("1.5", "1,5"), &["mobs.csv:2:", "no header"]),
         (CLEAN.replace("Rat", "\"Rat"), &["mobs.csv:2:1", "never closed"]),
-        ("name;hp;speed;boss\nRat;1.500;2;no".into(), &["mobs.csv:2:5", "ambiguous"]),
+        ("name;hp;speed;boss\nRat;2;1.500;no".into(), &["mobs.csv:2:7", "ambiguous"]),
     ];
     for (table, parts) in cases {
         with_table("mobs.csv", table).run("check x.toml").refuses(parts);

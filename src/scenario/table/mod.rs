@@ -81,6 +81,9 @@ pub(super) fn read_sweep(
     let sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header);
     let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
     let mut warnings = layout.tidy(&mut sheet)?;
+    let sets_int = |header: &str| targets.sets_int(header, stats) && !layout.ignores(header);
+    sheet.int_columns =
+        (0..sheet.header.len()).filter(|&column| sets_int(&sheet.header[column].text)).collect();
     shelf.note(&path, || Contents::Sheet(sheet.clone()));
     let filter = Filter::of(item)?;
     // One file may hold each row once for every version, and all must then go by the same label.
@@ -95,7 +98,7 @@ pub(super) fn read_sweep(
     }
 
     let targets: List<FieldId, Option<StatId>> =
-        table.fields.iter().map(|field| targets.set_by(field, stats)).collect();
+        table.fields.iter().map(|field| targets.set_by(&field.header.text, stats)).collect();
     let mut already_set = FxHashSet::default();
     for (field, target) in table.fields.iter().zip(&targets) {
         let &Some(target) = target else { continue };

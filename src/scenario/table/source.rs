@@ -69,8 +69,11 @@ impl<'a> Layout<'a> {
 
     /// Whether a row with this cell is the header.
     pub fn marks_header(&self, cell: &str) -> bool {
-        let is_named = |item: &Item| item.text().is_ok_and(|name| squashed(name) == squashed(cell));
-        is_label_header(cell) || (!cell.is_empty() && self.label.iter().any(is_named))
+        is_label_header(cell) || (!cell.is_empty() && lists(self.label, cell))
+    }
+
+    pub fn ignores(&self, header: &str) -> bool {
+        lists(self.ignore, header)
     }
 
     /// Leaves out the rows that are no data, and hands over the sheet's warnings.
@@ -88,6 +91,10 @@ impl<'a> Layout<'a> {
     fn label_columns(&self, sheet: &Sheet) -> Result<Vec<usize>> {
         if self.label.is_empty() { Ok(vec![sheet.label_column()]) } else { columns(self.label, sheet) }
     }
+}
+
+fn lists(names: &[Item], header: &str) -> bool {
+    names.iter().any(|item| item.text().is_ok_and(|name| squashed(name) == squashed(header)))
 }
 
 fn columns(names: &[Item], sheet: &Sheet) -> Result<Vec<usize>> {

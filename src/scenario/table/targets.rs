@@ -32,9 +32,14 @@ impl Targets {
 
     /// An input that a built-in gained later takes a column only by its full name. A stored table may have a
     /// `weapon` column, which must go on setting nothing.
-    pub fn set_by(&self, field: &Field, stats: &Stats) -> Option<StatId> {
-        let header = &field.header.text;
+    pub fn set_by(&self, header: &str, stats: &Stats) -> Option<StatId> {
         self.named_by(header).filter(|&stat| !stats[stat].is_added || self.named(header).is_some())
+    }
+
+    pub fn sets_int(&self, header: &str, stats: &Stats) -> bool {
+        // A var has no type until all of its values are known.
+        self.set_by(header, stats)
+            .is_some_and(|stat| stats[stat].kind != StatKind::Var && stats[stat].ty == Type::Int)
     }
 
     fn named(&self, name: &str) -> Option<StatId> {
