@@ -40,6 +40,8 @@ pub(crate) struct Sheet {
     pub separator: Option<u8>,
     /// Those that set an int, in which `1,500` cannot be 1.5.
     pub int_columns: Vec<usize>,
+    /// What its cells showed before a `where` took rows out.
+    shown_notation: Option<Notation>,
     /// What was left out or looks wrong.
     pub warnings: Vec<Error>,
     /// People write notes and totals under a grid, but not in JSON.
@@ -98,6 +100,7 @@ impl Sheet {
             rows,
             separator: None,
             int_columns: Vec::new(),
+            shown_notation: None,
             warnings,
             may_have_extras: true,
             tab: None,

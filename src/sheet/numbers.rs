@@ -29,6 +29,9 @@ impl Notation {
     }
 
     pub fn of(sheet: &Sheet) -> Self {
+        if let Some(notation) = sheet.shown_notation {
+            return notation;
+        }
         let Some(separator) = sheet.separator else { return sheet.trimmed.unwrap_or(Self::POINT) };
         let texts = || sheet.rows.iter().flatten().map(|cell| cell.text.as_str());
         let is_proved = |mark: char| texts().any(|text| proves(text, mark));
@@ -84,6 +87,15 @@ impl Notation {
                 .help(clearer(text)))),
             None => read(text, '.').or_else(|| read(text, ',')).map(Ok),
         }
+    }
+}
+
+impl Sheet {
+    /// Keeps the decimal mark that its cells show, before rows go that may be the ones to show it.
+    pub fn keep_notation(&mut self) {
+        let notation = Notation::of(self);
+        let is_shown = notation.basis == Basis::Cells && notation.decimal_mark.is_some();
+        self.shown_notation = is_shown.then_some(notation);
     }
 }
 

@@ -145,6 +145,16 @@ fn a_mark_with_two_sensible_meanings_is_refused() {
 }
 
 #[test]
+fn rows_that_a_where_leaves_out_still_show_the_decimal_mark() {
+    for (separator, cells) in [("\t", ["0,5", "2.000", "12.000"]), (",", ["700", "2,000", "12,000"])] {
+        let [sandbox, _] = lookups(&hit_points(separator, cells));
+        let entry = "{ table = 'mobs.csv', where = 'mobs != \"Rat\"' }";
+        sandbox.write("x.toml", sandbox.read("x.toml").replace("'mobs.csv'", entry));
+        assert_eq!(sandbox.results("--method exact").numbers("m"), [12000.0]);
+    }
+}
+
+#[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [
         "level,mult\n0,1.5\n1,2",

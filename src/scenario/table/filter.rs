@@ -85,6 +85,7 @@ impl Filter {
         names.condition = Some(self.text.clone());
         let known = stats.iter().map(|_| None).collect();
         let mut kept = self.keeps(&names, whole.labels.keys(), &stats, known)?.into_iter();
+        sheet.keep_notation();
         sheet.rows.retain(|_| kept.next() == Some(true));
         Ok(())
     }
