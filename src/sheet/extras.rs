@@ -1,26 +1,15 @@
 //! Rows that are no part of the data.
 
+use super::summaries::{Claim, Verdict};
 use super::words::is_figure;
 use super::{Sheet, SheetCell, filled, squashed};
 
-/// Labels of a row that sums up the others.
-const SUMMARIES: [&str; 11] = [
-    "total",
-    "totals",
-    "grandtotal",
-    "subtotal",
-    "sum",
-    "average",
-    "averages",
-    "avg",
-    "mean",
-    "median",
-    "stdev",
-];
 /// First words of a note.
 const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updated", "todo"];
 /// So many rows that are left out get a warning each.
 const MOST_WARNINGS: usize = 10;
+/// The numbers of so many last rows are checked: each try reads the whole table, and a footer is short.
+const FOOTER: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Extra {
@@ -36,7 +25,10 @@ impl Sheet {
         if !self.may_have_extras {
             return;
         }
-        let from_below = (1..self.rows.len()).rev().map_while(|at| Some((at, self.extra(at, label_column)?)));
+        let verdicts = self.verdicts(label_column);
+        let from_below = (1..self.rows.len())
+            .rev()
+            .map_while(|at| Some((at, self.extra(at, label_column, verdicts[at])?)));
         let mut tail: Vec<(usize, Extra)> = from_below.collect();
         tail.reverse();
         let is_double_spaced =
@@ -60,51 +52,65 @@ impl Sheet {
         }
         self.rows.truncate(self.rows.len() - dropped.len());
 
-        let mut labels = self.rows.iter().map(|row| &row[label_column]);
-        if let Some(label) = labels.find(|label| SUMMARIES.contains(&&*squashed(&label.text))) {
-            let warning = label.place.error("this row is named like a summary, but is kept as data");
-            self.warnings.push(warning.help("only summaries under the table are left out"));
+        // A Max or a Count among the data agrees with the rows above it only by chance.
+        let is_telling =
+            |row: &[SheetCell]| self.claim(row, label_column).is_some_and(|claim| !claim.is_everyday());
+        let is_doubtful = |(row, verdict): &(&Vec<SheetCell>, Verdict)| match verdict {
+            Verdict::Summary => is_telling(row),
+            Verdict::Doubtful => true,
+            Verdict::Data => false,
+        };
+        if let Some((row, _)) = self.rows.iter().zip(verdicts).find(is_doubtful) {
+            let place = &leading_cell(row, label_column).place;
+            let warning = place.error("this row is named like a summary, but is kept as data");
+            self.warnings.push(
+                warning
+                    .help("only clear summaries under the table are left out; a `where` leaves out any row"),
+            );
         }
     }
 
-    fn extra(&self, at: usize, label_column: usize) -> Option<Extra> {
+    fn claim(&self, row: &[SheetCell], label_column: usize) -> Option<Claim> {
+        Claim::of(&leading_cell(row, label_column).text, &self.header)
+    }
+
+    /// Whether each row sums up the data above it.
+    fn verdicts(&self, label_column: usize) -> Vec<Verdict> {
+        let mut data: Vec<&[SheetCell]> = Vec::new();
+        let mut verdicts = Vec::new();
+        for (at, row) in self.rows.iter().enumerate() {
+            let claim = self.claim(row, label_column);
+            let is_suspect = claim.as_ref().is_some_and(Claim::is_suspect);
+            let verdict = match claim {
+                Some(claim) if self.rows.len() - at <= FOOTER => claim.verdict(row, &data),
+                Some(claim) if claim.is_certain => Verdict::Summary,
+                _ if is_suspect => Verdict::Doubtful,
+                _ => Verdict::Data,
+            };
+            if verdict != Verdict::Summary && !is_suspect && filled(row) > 1 {
+                data.push(row);
+            }
+            verdicts.push(verdict);
+        }
+        verdicts
+    }
+
+    fn extra(&self, at: usize, label_column: usize, verdict: Verdict) -> Option<Extra> {
         let row = &self.rows[at];
         let text = &leading_cell(row, label_column).text;
-        let is_summary = match squashed(text).as_str() {
-            "max" | "maximum" => self.holds_extremes(at, f64::max),
-            "min" | "minimum" => self.holds_extremes(at, f64::min),
-            label => SUMMARIES.contains(&label),
-        };
         let is_lone = filled(row) == 1 && row.len() > 1;
         let has_figures = row.iter().any(|cell| is_figure(&cell.text));
         let opening = text.split(':').next().unwrap_or_default();
         let opens_as_note = NOTES.contains(&&*squashed(opening)) && (text.contains(':') || !has_figures);
         let is_aside =
             text.starts_with(['*', '#', '†']) || (row[label_column].text.is_empty() && !has_figures);
-        if is_summary {
+        if verdict == Verdict::Summary {
             Some(Extra::Summary)
         } else if opens_as_note || (is_lone && is_aside) {
             Some(Extra::Note)
         } else {
             is_lone.then_some(Extra::LoneCell)
         }
-    }
-
-    /// Max may be somebody's name, so the row's numbers must bear it out.
-    fn holds_extremes(&self, at: usize, extreme: fn(f64, f64) -> f64) -> bool {
-        // Each try reads the whole table, and a footer is short.
-        if self.rows.len() - at > MOST_WARNINGS {
-            return false;
-        }
-        let number = |cell: &SheetCell| cell.text.trim_end_matches('%').replace(',', ".").parse::<f64>().ok();
-        let is_data =
-            |row: &&Vec<SheetCell>| !row.iter().any(|cell| SUMMARIES.contains(&&*squashed(&cell.text)));
-        let above: Vec<&Vec<SheetCell>> = self.rows[..at].iter().filter(is_data).collect();
-        let matches = self.rows[at].iter().enumerate().filter_map(|(column, cell)| {
-            let value = number(cell)?;
-            Some(above.iter().filter_map(|row| number(&row[column])).reduce(extreme) == Some(value))
-        });
-        matches.reduce(|all, this| all && this).unwrap_or(false)
     }
 
     fn follows_blank_row(&self, at: usize) -> bool {

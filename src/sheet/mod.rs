@@ -6,6 +6,7 @@ mod header;
 mod json;
 mod numbers;
 pub(crate) mod packed;
+mod summaries;
 mod uses;
 mod words;
 #[cfg(feature = "xlsx")]

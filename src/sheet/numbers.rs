@@ -116,6 +116,17 @@ fn thousands_mark(sheet: &Sheet, separator: u8) -> Option<char> {
     (0..sheet.header.len()).any(|column| column_shows(column, mark)).then_some(mark)
 }
 
+/// A number, and what its last digit counts. The `likelier_mark` for decimals is tried first.
+pub(super) fn shown_number(text: &str, likelier_mark: char) -> Option<(f64, f64)> {
+    let text = without_note(text);
+    let mut marks = [likelier_mark, other_mark(likelier_mark)].into_iter();
+    let (number, mark) = marks.find_map(|mark| Some((read(text, mark)?.number()?, mark)))?;
+    let decimals =
+        text.split_once(mark).map_or(0, |(_, rest)| rest.chars().take_while(char::is_ascii_digit).count());
+    let unit = if text.ends_with('%') { 0.01 } else { 1.0 };
+    Some((number, unit * 0.1_f64.powf(decimals as f64)))
+}
+
 fn without_note(text: &str) -> &str {
     let before_note = text.strip_suffix(')').and_then(|text| text.split_once('('));
     before_note.map_or(text, |(before, _)| before.trim_end())

@@ -58,6 +58,44 @@ fn rows_that_only_resemble_extras_stay() {
     gives(&with("\nUndead,,\nGhoul,9,9\n\nSource: the wiki"), "Rat 12, Ogre 14, Undead 5, Ghoul 9");
 }
 
+/// The sums are 39 and 2,266, the means 13 and 755.33, and the sample deviations 1 and 1,251.4.
+const THREE: &str = "name,ac,hp\nRat,12,7\nOgre,14,59\nLich,13,\"2,200\"\n";
+
+#[test]
+fn a_summary_by_another_name_is_left_out_if_its_numbers_bear_it_out() {
+    for tail in [
+        "Total HP,39,\"2,266\"",
+        "HP total,,2266",
+        "Total for the crypt,39,2266",
+        "Average (all),13,755",
+        "Avg. HP,,755.33",
+        "Median AC,13,",
+        "Std Dev,1,1251.4",
+        "Standard deviation,0.82,",
+        "Count,3,3",
+        "Total,39,2266\nCount,3,3\nMax HP,,2200\nAverage (all),13.0,755.3\nSt. Dev.,1,1251",
+    ] {
+        println!("{tail}");
+        gives(&csv(&format!("{THREE}{tail}")), "Rat 12, Ogre 14, Lich 13")
+            .warns("a summary, so it is left out");
+    }
+}
+
+#[test]
+fn a_mob_that_is_named_like_a_summary_stays() {
+    let with = |name: &str, ac: u32, hp: u32| {
+        gives(&csv(&format!("{THREE}{name},{ac},{hp}")), &format!("Rat 12, Ogre 14, Lich 13, {name} {ac}"))
+    };
+    for name in ["Count", "Count Dracula", "Mean Machine", "Total Eclipse", "Average Joe"] {
+        assert_eq!(with(name, 13, 80).stderr, "");
+    }
+    assert_eq!(with("Max Power", 14, 2200).stderr, "");
+    with("Mean Machine", 13, 755).warns("kept as data");
+    with("Total HP", 39, 2000).warns("kept as data");
+    let among = csv(&format!("{MOBS}Total for the crypt,26,16\nBat,11,1"));
+    gives(&among, "Rat 12, Ogre 14, Total for the crypt 26, Bat 11").warns("kept as data");
+}
+
 #[test]
 fn a_declared_separator_and_a_data_frames_index_are_understood() {
     gives(&csv("sep=;\r\nname;ac\r\nRat, big;12\r\n"), "Rat, big 12");
