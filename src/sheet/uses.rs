@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Use {
-    /// Its header must be there, as for `ignore`, but no cell matters.
+    /// Its header should be there, as for `ignore`, but no cell matters.
     Named,
     Read,
 }

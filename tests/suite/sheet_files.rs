@@ -193,6 +193,16 @@ fn rows_that_a_where_leaves_out_still_show_the_decimal_mark() {
 }
 
 #[test]
+fn ignoring_a_column_that_is_not_there_is_only_a_warning() {
+    let sandbox = sweep("mobs.csv", "name,ac,notes\nRat,12,small", "defender.ac", "ignore = ['Note', 'ac']");
+    gives(&sandbox, "Rat 15").warns("no column `Note`").warns("did you mean `notes`?");
+    let [sandbox, _] = lookups("name,hp\nDragon,200");
+    let entry = "{ table = 'mobs.csv', ignore = ['Designer notes'] }";
+    sandbox.write("x.toml", sandbox.read("x.toml").replace("'mobs.csv'", entry));
+    sandbox.run("check x.toml").exits(0).warns("no column `Designer notes`");
+}
+
+#[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [
         "level,mult\n0,1.5\n1,2",

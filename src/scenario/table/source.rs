@@ -79,17 +79,29 @@ impl<'a> Layout<'a> {
     /// Leaves out the rows that are no data, and hands over the sheet's warnings.
     pub fn tidy(&self, sheet: &mut Sheet) -> Result<Vec<Error>> {
         sheet.drop_extra_rows(self.label_columns(sheet)?[0]);
-        Ok(std::mem::take(&mut sheet.warnings))
+        let mut warnings = std::mem::take(&mut sheet.warnings);
+        // A teammate's copy of the table may lack a column of notes.
+        for listed in self.ignore {
+            listed.text()?;
+            warnings
+                .extend(column(listed, sheet).err().map(|error| error.note("so there is none to ignore")));
+        }
+        Ok(warnings)
     }
 
     pub fn table(&self, name: &str, sheet: Sheet, lexicon: &Arc<Lexicon>) -> Result<Arc<Table>> {
         let labels = self.label_columns(&sheet)?;
-        let ignored = columns(self.ignore, &sheet)?;
+        let ignored: Vec<usize> =
+            self.ignore.iter().filter_map(|listed| column(listed, &sheet).ok()).collect();
         Ok(Arc::new(Table::new(name, sheet, &labels, &ignored, lexicon)))
     }
 
     fn label_columns(&self, sheet: &Sheet) -> Result<Vec<usize>> {
-        if self.label.is_empty() { Ok(vec![sheet.label_column()]) } else { columns(self.label, sheet) }
+        if self.label.is_empty() {
+            Ok(vec![sheet.label_column()])
+        } else {
+            self.label.iter().map(|listed| column(listed, sheet)).collect()
+        }
     }
 }
 
@@ -97,13 +109,9 @@ fn lists(names: &[Item], header: &str) -> bool {
     names.iter().any(|item| item.text().is_ok_and(|name| squashed(name) == squashed(header)))
 }
 
-fn columns(names: &[Item], sheet: &Sheet) -> Result<Vec<usize>> {
-    let headers: Vec<&String> = sheet.header.iter().map(|cell| &cell.text).collect();
-    let position = |listed: &Item| {
-        let name = listed.text()?;
-        let unknown =
-            || listed.place.error(format!("the table has no column `{name}`")).suggest(name, &headers);
-        headers.iter().position(|header| squashed(header) == squashed(name)).ok_or_else(unknown)
-    };
-    names.iter().map(position).collect()
+fn column(listed: &Item, sheet: &Sheet) -> Result<usize> {
+    let name = listed.text()?;
+    let headers = || sheet.header.iter().map(|cell| &cell.text);
+    let unknown = || listed.place.error(format!("the table has no column `{name}`")).suggest(name, headers());
+    headers().position(|header| squashed(header) == squashed(name)).ok_or_else(unknown)
 }
