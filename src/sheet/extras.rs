@@ -1,8 +1,9 @@
 //! Rows that are no part of the data.
 
 use super::summaries::{Claim, Verdict};
-use super::words::is_figure;
+use super::words::{is_comment, is_figure};
 use super::{Sheet, SheetCell, filled, squashed};
+use crate::error::Error;
 
 /// First words of a note.
 const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updated", "todo"];
@@ -68,6 +69,15 @@ impl Sheet {
                     .help("only clear summaries under the table are left out; a `where` leaves out any row"),
             );
         }
+        self.warnings.extend(self.commented_out());
+    }
+
+    /// Unless all rows start so, as colours do.
+    fn commented_out(&self) -> Option<Error> {
+        let mut firsts = self.rows.iter().map(|row| &row[0]);
+        let first = firsts.clone().find(|cell| is_comment(&cell.text))?;
+        let warning = first.place.error("this row starts like a comment, but is kept as data");
+        firsts.any(|cell| !is_comment(&cell.text)).then(|| warning.help("a `where` leaves it out"))
     }
 
     fn claim(&self, row: &[SheetCell], label_column: usize) -> Option<Claim> {

@@ -1,6 +1,6 @@
 //! Tells a table's header from the titles above it, and lines the rows up under it.
 
-use super::words::is_figure;
+use super::words::{is_comment, is_figure};
 use super::{Sheet, SheetCell, TOP, filled, is_label_header};
 use crate::error::{Error, Result};
 use crate::limits::{NAMES, TABLE_CELLS};
@@ -32,6 +32,9 @@ fn text_at(row: &[SheetCell], column: usize) -> &str {
 }
 
 fn find(rows: &[Vec<SheetCell>], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<Error>) -> usize {
+    if let Some(header_at) = under_comments(rows, is_known) {
+        return header_at;
+    }
     let top = &rows[..rows.len().min(TOP)];
     let widest = top.iter().map(|row| filled(row)).max().unwrap_or(0);
     let has_empty_corner = |at: usize| {
@@ -57,6 +60,15 @@ fn find(rows: &[Vec<SheetCell>], is_known: &dyn Fn(&str) -> bool, warnings: &mut
         top[header_at][0].place.error("this row looks like the header, so the rows above it are left out");
     warnings.push(warning.help("a column called `name` marks the header"));
     header_at
+}
+
+/// A comment may name columns too. But with no clear header below it, `# name,ac` is the header itself.
+fn under_comments(rows: &[Vec<SheetCell>], is_known: &dyn Fn(&str) -> bool) -> Option<usize> {
+    let at = rows.iter().take(TOP).position(|row| !is_comment(text_at(row, 0))).filter(|&at| at > 0)?;
+    let row = &rows[at];
+    let has = |holds: &dyn Fn(&str) -> bool| row.iter().any(|cell| holds(&cell.text));
+    let is_marked = has(&is_label_header) || (has(is_known) && heads_figures(row, &rows[at + 1..]));
+    (is_marked && filled(row) > 1 && row.iter().all(is_word_or_empty)).then_some(at)
 }
 
 fn is_word_or_empty(cell: &SheetCell) -> bool {

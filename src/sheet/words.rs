@@ -28,3 +28,9 @@ pub(crate) fn is_label_header(header: &str) -> bool {
 pub(super) fn is_figure(text: &str) -> bool {
     text.trim_start_matches(['+', '-', '−', '.']).starts_with(|c: char| c.is_ascii_digit())
 }
+
+/// `#1` is a rank, and a lone `#` heads the rows' numbers.
+pub(super) fn is_comment(text: &str) -> bool {
+    let rest = text.strip_prefix('#').or(text.strip_prefix("//"));
+    rest.is_some_and(|rest| rest.starts_with(|c: char| !c.is_ascii_digit()))
+}

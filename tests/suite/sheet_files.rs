@@ -203,6 +203,17 @@ fn ignoring_a_column_that_is_not_there_is_only_a_warning() {
 }
 
 #[test]
+fn a_comment_that_names_columns_is_not_the_header() {
+    for top in ["# name, ac, hp are from the wiki", "// ac, hp, and, so, on, and, so, forth\n# name, ac, hp"]
+    {
+        assert_eq!(gives(&csv(&format!("{top}\n{MOBS}")), "Rat 12, Ogre 14").stderr, "");
+    }
+    gives(&csv(&format!("# {MOBS}")), "Rat 12, Ogre 14");
+    gives(&csv("#,name,ac\n1,Rat,12"), "Rat 12");
+    gives(&csv("name,ac\n#Bat,11\nRat,12"), "#Bat 11, Rat 12").warns("starts like a comment");
+}
+
+#[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [
         "level,mult\n0,1.5\n1,2",
