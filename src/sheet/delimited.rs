@@ -63,7 +63,38 @@ pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Ve
             at += written + 1;
             SheetCell { text: raw.trim().into(), place }
         };
-        rows.push(record.iter().map(cell).collect());
+        rows.push(with_spaced_quotes(record.iter().map(cell).collect()));
     }
     Ok(rows)
+}
+
+/// To the CSV reader a quote after a space is text, so it splits `Rat, "1,500"` in three.
+fn with_spaced_quotes(cells: Vec<SheetCell>) -> Vec<SheetCell> {
+    let has_odd_quotes = |cell: &SheetCell| cell.place.text().matches('"').count() % 2 == 1;
+    let mut joined = Vec::with_capacity(cells.len());
+    let mut rest = cells.into_iter();
+    while let Some(cell) = rest.next() {
+        if !cell.text.starts_with('"') || !cell.place.text().starts_with([' ', '\t']) {
+            joined.push(cell);
+            continue;
+        }
+        let last = has_odd_quotes(&cell).then(|| rest.as_slice().iter().position(has_odd_quotes)).flatten();
+        let place =
+            last.map_or_else(|| cell.place.clone(), |at| cell.place.through(&rest.as_slice()[at].place));
+        let Some(text) = unquoted(place.text().trim()) else {
+            joined.push(cell);
+            continue;
+        };
+        if let Some(at) = last {
+            rest.nth(at);
+        }
+        joined.push(SheetCell { text, place });
+    }
+    joined
+}
+
+/// `None` unless all of it is in one pair of quotes.
+fn unquoted(written: &str) -> Option<String> {
+    let inner = written.strip_prefix('"')?.strip_suffix('"')?;
+    (!inner.replace("\"\"", "").contains('"')).then(|| inner.replace("\"\"", "\"").trim().into())
 }

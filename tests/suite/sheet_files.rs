@@ -214,6 +214,15 @@ fn a_comment_that_names_columns_is_not_the_header() {
 }
 
 #[test]
+fn a_quote_may_follow_a_space() {
+    gives(&csv("name, \"ac\"\nRat , 12\n\"Ogre\", \"14\" "), "Rat 12, Ogre 14");
+    gives(
+        &csv("ac, name, hp\n12, \"Rat, big, bad\", \"7\"\n14, \"Big\" Joe, 9"),
+        "Rat, big, bad 12, \"Big\" Joe 14",
+    );
+}
+
+#[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [
         "level,mult\n0,1.5\n1,2",
