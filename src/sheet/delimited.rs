@@ -14,7 +14,19 @@ pub(super) fn read(file: &Place) -> Result<(Vec<Vec<SheetCell>>, u8)> {
         return Ok((records(&rest, declared, usize::MAX)?, declared));
     }
     let separator = separator(file);
-    Ok((records(file, separator, usize::MAX)?, separator))
+    let mut rows = records(file, separator, usize::MAX)?;
+    if separator == b'|'
+        && let Some(at) = rows.iter().take(TOP).position(|row| is_markdown_rule(row))
+    {
+        rows.remove(at);
+    }
+    Ok((rows, separator))
+}
+
+/// The `|---|:-:|` under a header. Without a leading bar, `-|-` may be a row of empty cells.
+fn is_markdown_rule(row: &[SheetCell]) -> bool {
+    let is_dashes = |text: &str| text.contains('-') && text.chars().all(|c| matches!(c, '-' | ':'));
+    row[0].text != "-" && row.iter().all(|cell| cell.text.is_empty() || is_dashes(&cell.text))
 }
 
 /// The separator that splits the most of the first rows into equally many cells.

@@ -223,6 +223,17 @@ fn a_quote_may_follow_a_space() {
 }
 
 #[test]
+fn a_markdown_table_gives_its_rows() {
+    for table in [
+        "| Name | AC |\n|---|---|\n| Rat | 12 |\n| Ogre | 14 |",
+        "## Mobs\n\n| Name | AC |\n| :- | -: |\n| Rat | 12 |\n| Ogre | 14 |",
+        "Name | AC\n--- | :-:\nRat | 12\nOgre | 14",
+    ] {
+        assert_eq!(gives(&sweep("mobs.txt", table, "defender.ac", ""), "Rat 12, Ogre 14").stderr, "");
+    }
+}
+
+#[test]
 fn a_header_is_found_with_no_known_word() {
     for table in [
         "level,mult\n0,1.5\n1,2",
