@@ -36,8 +36,8 @@ write({
     trials = 1_000_000_000_000
     controls = ["attacker.bonus"]
     sweep = { stat = "defender.ac", from = 10, to = 15 }`,
-  "untidy.toml": 'rules = "d20"\ntrials = 1000\nsweep = { table = "untidy.csv", into = "defender" }',
-  "untidy.csv": "name,hp,Armor\nRat,3,11",
+  "untidy.toml": 'rules = "d20"\ntrials = 1000\nsweep = { table = "untidy.csv", into = "defender", ignore = ["Loot"] }',
+  "untidy.csv": "name,hp\nRat,3",
   "cube.toml": `rules = "d20"
     method = "exact"
     outputs = []
@@ -179,7 +179,7 @@ for (const [engine, addressOf] of ENGINES) {
 
   testPage(`${engine}: warnings stand over the report`, addressOf("untidy"), {}, async (page) => {
     await settled(page);
-    assert.match(await page.innerText("#warnings summary"), /untidy\.csv:1: .*Armor/);
+    assert.match(await page.innerText("#warnings summary"), /untidy\.toml:3: .*Loot/);
     await page.selectOption("#scenario", "duel");
     await settled(page);
     assert.equal(await page.isVisible("#warnings"), false);
@@ -222,6 +222,19 @@ for (const [engine, addressOf] of ENGINES) {
     assert.equal(await page.locator("b").count(), 0);
   });
 }
+
+testPage("exact values that come late take the place of a rough sample", server.address, {}, async (page) => {
+  await page.route("**/turn", async (route) => {
+    const { question } = route.request().postDataJSON();
+    const isHeld = question?.scenario === "endless" && question.pass === "exact";
+    if (isHeld) await page.waitForSelector('body[data-status="rough"] #table');
+    await route.continue();
+  });
+  await settled(page);
+  await page.selectOption("#scenario", "endless");
+  await page.waitForSelector('body[data-status="exact"]');
+  assert.equal(await firstCell(page, "miss"), "20.00%");
+});
 
 // Chromium can suspend WebAssembly, and not every browser can.
 const UNABLE = "delete WebAssembly.Suspending; delete WebAssembly.promising;";

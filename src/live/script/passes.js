@@ -8,10 +8,12 @@ import { showStatus } from "./stage.js";
 const FINISH_MS = 150;
 /** Past this, a rough sample races the solver. */
 const SOLVER_MS = 300;
+/** A solver that lost that race may only have been slow to start, so it has this long more. */
+const LATE_MS = 2000;
 /** The whole run waits for the reader's hand to rest. */
 const REST_MS = 150;
 
-/** @typedef {{ pass: Pass, answer: Answer }} Outcome */
+/** @typedef {{ pass: Pass, question: Question, answer: Answer }} Outcome */
 
 /** @type {(ms: number) => Promise<undefined>} */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -26,16 +28,27 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const keepUp = (engine, questionFor, show) => {
   let latest = 0;
   let started = 0;
+  let finished = 0;
   /** @type {Promise<unknown>} */
   let mayStart = Promise.resolve();
 
-  /** @type {(pass: Pass) => Promise<Outcome & { question: Question }>} */
+  /** @type {(pass: Pass) => Promise<Outcome>} */
   const run = async (pass) => {
     const question = questionFor(pass);
     return { pass, question, answer: await engine.ask(pass, question) };
   };
 
-  /** @type {(turn: number) => ReturnType<typeof run>} */
+  /** @type {(turn: number, exact: Promise<Outcome>) => Promise<void>} */
+  const showLate = async (turn, exact) => {
+    const late = await Promise.race([exact, pause(LATE_MS)]);
+    if (turn !== latest || turn === finished) return;
+    if (!late) return engine.cancel("exact");
+    if (late.answer.type !== "report") return;
+    show(late.answer, late.question);
+    showStatus("exact");
+  };
+
+  /** @type {(turn: number) => Promise<Outcome>} */
   const quickly = async (turn) => {
     const exact = run("exact");
     const early = await Promise.race([exact, pause(SOLVER_MS)]);
@@ -43,7 +56,8 @@ export const keepUp = (engine, questionFor, show) => {
     const rough = run("rough");
     const first = await Promise.race([exact, rough]);
     if (first.answer.type === "skipped") return first.pass === "exact" ? rough : exact;
-    if (turn === started) engine.cancel(first.pass === "exact" ? "rough" : "exact");
+    if (first.pass === "rough") showLate(turn, exact);
+    else if (turn === started) engine.cancel("rough");
     return first;
   };
 
@@ -67,6 +81,8 @@ export const keepUp = (engine, questionFor, show) => {
     if (turn !== latest) return;
     const whole = await run("whole");
     if (turn !== latest) return;
+    finished = turn;
+    engine.cancel("exact");
     show(whole.answer, whole.question);
     showStatus(whole.answer.type === "report" ? "whole" : "failed");
   };
