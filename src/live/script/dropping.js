@@ -52,7 +52,7 @@ const place = (path, contents, news) => {
 const standIn = (table, name, contents) => {
   const path = table.replace(TABLE_ENDING, name.slice(name.lastIndexOf(".")).toLowerCase());
   replaceTable(table, path, contents);
-  const under = baseName(path) === name ? "" : `, under the name ${baseName(path)}`;
+  const under = path === table || baseName(path) === name ? "" : `, under the name ${baseName(path)}`;
   announceDrop(path, `${name} now stands in for ${baseName(table)}${under}.`);
 };
 

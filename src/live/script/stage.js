@@ -15,6 +15,9 @@ const STATUS_WORDS = {
   failed: "Not up to date",
 };
 
+/** Of the warnings that show without a click. */
+const MOST_HEADLINES = 5;
+
 export const stage = find("#report");
 const progressBar = /** @type {HTMLProgressElement} */ (find("#progress"));
 
@@ -49,10 +52,12 @@ export const showProblem = (problem) => {
  */
 export const showWarnings = (warnings) => {
   find("#warnings").hidden = warnings.length === 0;
-  if (warnings.length === 0) return;
-  const [{ message, place }] = warnings;
-  const count = warnings.length > 1 ? `${warnings.length} warnings, the first` : "A warning";
-  find("#warnings summary").textContent = `${count}${place ? ` at ${place.file}:${place.line}` : ""}: ${message}`;
+  const lines = warnings.map(
+    ({ message, place }) => `Warning${place ? ` at ${place.file}:${place.line}` : ""}: ${message}`,
+  );
+  if (lines.length > MOST_HEADLINES)
+    lines.splice(MOST_HEADLINES, Infinity, `and ${lines.length - MOST_HEADLINES} more`);
+  find("#warnings summary").textContent = lines.join("\n");
   find("#warnings pre").textContent = warnings.map(({ text }) => text).join("\n\n");
 };
 
