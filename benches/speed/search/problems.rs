@@ -97,7 +97,7 @@ pub fn searched_as_if_too_large() -> String {
         most_seen = most_seen.max(effort.sets as f64 / sets as f64);
     }
     format!(
-        "the exhaustive best in **{found}** of them, from at most {:.1}% of the sets; the worst falls {:.1}% short",
+        "the exhaustive best in **{found}** of them, from at most {:.2}% of the sets; the worst falls {:.1}% short",
         most_seen * 100.0,
         worst * 100.0
     )
