@@ -15,12 +15,20 @@ pub(super) fn read(file: &Place) -> Result<(Vec<Vec<SheetCell>>, u8)> {
     }
     let separator = separator(file);
     let mut rows = records(file, separator, usize::MAX)?;
+    rows.retain(|row| !is_markdown_fence(row));
     if separator == b'|'
         && let Some(at) = rows.iter().take(TOP).position(|row| is_markdown_rule(row))
     {
         rows.remove(at);
     }
     Ok((rows, separator))
+}
+
+/// The line above or below a table that was copied with its code block.
+fn is_markdown_fence(row: &[SheetCell]) -> bool {
+    let [only] = row else { return false };
+    let language = only.text.strip_prefix("```").or_else(|| only.text.strip_prefix("~~~"));
+    language.is_some_and(|language| language.chars().all(|c| c.is_ascii_lowercase()))
 }
 
 /// The `|---|:-:|` under a header. Without a leading bar, `-|-` may be a row of empty cells.

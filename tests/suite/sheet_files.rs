@@ -228,6 +228,9 @@ fn a_markdown_table_gives_its_rows() {
         "| Name | AC |\n|---|---|\n| Rat | 12 |\n| Ogre | 14 |",
         "## Mobs\n\n| Name | AC |\n| :- | -: |\n| Rat | 12 |\n| Ogre | 14 |",
         "Name | AC\n--- | :-:\nRat | 12\nOgre | 14",
+        "```markdown\n| Name | AC |\n|---|---|\n| Rat | 12 |\n| Ogre | 14 |\n```",
+        "```csv\nName,AC\nRat,12\nOgre,14\n```",
+        "~~~\nName;AC\nRat;12\nOgre;14\n~~~",
     ] {
         assert_eq!(gives(&sweep("mobs.txt", table, "defender.ac", ""), "Rat 12, Ogre 14").stderr, "");
     }
