@@ -129,3 +129,32 @@ fn the_page_gives_an_unsorted_list_from_its_least_to_its_greatest() {
     draw(&sandbox, "--method exact");
     assert!(sandbox.read("reports/x/index.html").contains("10 to 30, 13 steps"));
 }
+
+/// A heatmap of `sizes` and their doubles.
+fn heatmap_of(sizes: &str) -> Drawn {
+    let scenario = format!(
+        "rules = 'd20'\nvars = {{ size = 1.0, times = 1 }}\nmetrics.product = 'vars.size * vars.times'
+        sweep = [{{ stat = 'vars.size', values = [{sizes}] }}, {{ stat = 'vars.times', values = [1, 2] }}]
+        chart = {{ y = 'product', kind = 'heatmap' }}"
+    );
+    let sandbox = Sandbox::with(&[("x.toml", &scenario)]);
+    draw(&sandbox, "--method exact");
+    Drawn::named(&sandbox, chart_names(&sandbox).last().unwrap())
+}
+
+#[test]
+fn a_heatmap_takes_logarithms_for_a_few_huge_values_but_not_for_a_few_tiny_ones() {
+    assert!(heatmap_of("1, 2, 3, 4, 5000").says("log scale"));
+    assert!(!heatmap_of("1e-12, 20, 30, 40, 50").says("log scale"));
+}
+
+#[test]
+fn a_heatmap_drops_digits_only_where_they_mean_nothing_beside_the_greatest() {
+    let zeros = |sizes: &str| heatmap_of(sizes).texts().iter().filter(|&&text| text == "≈0").count();
+    // Two cells, and the low end of the key.
+    assert_eq!(zeros("1e-12, 20, 30, 40, 50"), 3);
+    assert_eq!(zeros("0, 20, 30, 40, 50"), 0);
+    assert_eq!(zeros("0.001, 0.002, 0.003"), 0);
+    assert_eq!(zeros("0, 1, 1e6"), 0);
+    assert_eq!(zeros("1e-6, 1e-5, 1e-4, 1e-3, 1"), 0);
+}

@@ -95,9 +95,20 @@ impl Scale {
         Self { is_change, ..scale }
     }
 
-    /// Whether a few huge values would leave all the others looking alike.
-    pub fn needs_logarithms(self) -> bool {
+    /// Whether its greatest values dwarf its least.
+    pub fn spans_magnitudes(self) -> bool {
         !self.is_share && self.low > 0.0 && self.high > 100.0 * self.low
+    }
+
+    /// Whether logarithms tell `values` apart better. They do where a few are huge, but not where a few are tiny.
+    pub fn needs_logarithms(self, values: impl Iterator<Item = f64>) -> bool {
+        if !self.spans_magnitudes() {
+            return false;
+        }
+        let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+        let Some(last) = values.len().checked_sub(1) else { return false };
+        let (_, &mut median, _) = values.select_nth_unstable_by(last / 2, f64::total_cmp);
+        (self.logarithmic_level(median) - 0.5).abs() <= (self.level(median) - 0.5).abs()
     }
 
     fn rounded_out(self) -> Self {
@@ -114,6 +125,10 @@ impl Scale {
     /// From 0 at the low end to 1 at the high; what lies outside is held at the ends.
     pub fn level(self, value: f64) -> f64 {
         ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+    }
+
+    pub fn logarithmic_level(self, value: f64) -> f64 {
+        (libm::log(value / self.low) / libm::log(self.high / self.low)).min(1.0)
     }
 
     pub fn across(self, area: Area, value: f64) -> f64 {

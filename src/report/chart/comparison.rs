@@ -73,7 +73,7 @@ fn is_matrix(scope: &Scope<'_>, compare: &Compare, x: AxisId) -> bool {
     }
     let bars = grid.axes[x].len() * count(grid, &compare.across);
     let values = scope.points().iter().map(|&point| scope.results.read(point, &compare.by).value);
-    bars > MOST_BARS || Scale::covering(values, compare.by.about.unit).needs_logarithms()
+    bars > MOST_BARS || Scale::covering(values, compare.by.about.unit).spans_magnitudes()
 }
 
 /// What a few contenders change over a long roster, sorted. Side by side, the moves would be lost among the rest.

@@ -22,6 +22,7 @@ const TITLE_WIDTH: f64 = 22.0;
 const LONGEST_TURNED: f64 = 150.0;
 /// An axis of numbers with more steps than this gets ticks, not a label for each.
 const MOST_LABELS: usize = 16;
+const NEARLY_ZERO: &str = "≈0";
 
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
     let rows = chart.series.len();
@@ -40,7 +41,10 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let area = series_labels(canvas, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
     let bottom = column_labels(canvas, chart, panel, area);
 
-    let heatmap = Heatmap { chart, panel, area, scale: Scale::of_values(chart, panel, &Before::default()) };
+    let scale = Scale::of_values(chart, panel, &Before::default());
+    let marks = chart.panels_like(panel).flat_map(|panel| panel.marks.iter().flatten());
+    let is_logarithmic = scale.needs_logarithms(marks.map(|mark| mark.best.value));
+    let heatmap = Heatmap { chart, panel, area, scale, is_logarithmic };
     heatmap.fill(canvas);
     heatmap.label_key(canvas);
     heatmap.label_cells(canvas);
@@ -67,6 +71,7 @@ struct Heatmap<'a> {
     /// Of the cells. The colour key lies above it.
     area: Area,
     scale: Scale,
+    is_logarithmic: bool,
 }
 
 impl Heatmap<'_> {
@@ -87,15 +92,11 @@ impl Heatmap<'_> {
     /// `SHADES` itself is for no value.
     fn shade(&self, mark: &Mark) -> usize {
         let value = mark.best.value;
-        let Scale { low, high, .. } = self.scale;
         if !value.is_finite() {
             return SHADES;
         }
-        let level = if self.scale.needs_logarithms() {
-            (libm::log(value / low) / libm::log(high / low)).min(1.0)
-        } else {
-            self.scale.level(value)
-        };
+        let level =
+            if self.is_logarithmic { self.scale.logarithmic_level(value) } else { self.scale.level(value) };
         (level * (SHADES - 1) as f64).round() as usize
     }
 
@@ -143,7 +144,7 @@ impl Heatmap<'_> {
         canvas.text(&low, (self.area.left, y), TICK, Anchor::Left);
         canvas.text(&high, (self.area.right, y), TICK, Anchor::Right);
         let room = self.area.width() - 2.0 * TICK.width(&low).max(TICK.width(&high)) - 12.0;
-        let titles = if self.scale.needs_logarithms() {
+        let titles = if self.is_logarithmic {
             vec![format!("{}, on a log scale", self.panel.value_title), "log scale".into()]
         } else {
             vec![self.panel.value_title.clone()]
@@ -155,8 +156,18 @@ impl Heatmap<'_> {
 
     /// An end of the colour scale, as the cell that has that value shows it.
     fn end_of_key(&self, end: f64) -> String {
+        if self.is_negligible(end) {
+            return NEARLY_ZERO.into();
+        }
         let mark = self.chart.marks().find(|mark| mark.best.value == end);
         self.panel.shown(mark.unwrap_or(&Mark::of(Estimate::exact(end))))
+    }
+
+    /// Whether its digits would overrun a cell, and mean nothing beside those of the greatest value.
+    fn is_negligible(&self, value: f64) -> bool {
+        let greatest = self.scale.high.max(-self.scale.low);
+        let is_tiny = value != 0.0 && value.abs() < f64::min(0.01, greatest * 1e-4);
+        is_tiny && self.panel.unit == DisplayUnit::Number && !self.is_logarithmic
     }
 
     fn label_cells(&self, canvas: &mut Canvas) {
@@ -170,6 +181,8 @@ impl Heatmap<'_> {
                 let font = Font { size, paint: self.paint_of(self.shade(mark)).contrasting(), bold: false };
                 let text = if self.panel.scale.is_change() {
                     change_in_cell(mark.best.value, self.panel.unit, width)
+                } else if self.is_negligible(mark.best.value) {
+                    NEARLY_ZERO.into()
                 } else {
                     in_cell(mark.best, self.panel.unit, width)
                 };
@@ -204,7 +217,7 @@ fn change_in_cell(change: f64, unit: DisplayUnit, width: f64) -> String {
     let change = if unit == DisplayUnit::Percent { change * 100.0 } else { change };
     let digits = if width >= 54.0 || change.abs() >= 100.0 { 3 } else { 2 };
     let short = signed(significant(change, digits));
-    if TICK.width(&short) <= width + 4.0 || change.abs() >= 0.1 { short } else { "≈0".into() }
+    if TICK.width(&short) <= width + 4.0 || change.abs() >= 0.1 { short } else { NEARLY_ZERO.into() }
 }
 
 /// Labels every so many of `count` steps: a round number of them that leaves at most `most`.
