@@ -56,7 +56,7 @@ impl Scale {
     /// The scale of a panel's values, shared with the panels that measure the same.
     pub fn of_values(chart: &Chart, panel: &Panel, before: &Before<'_>) -> Self {
         let alike = chart.panels_like(panel);
-        let marks = alike.clone().flat_map(|panel| panel.marks.iter().flatten());
+        let marks = chart.marks_like(panel);
         let earlier = alike.clone().flat_map(|panel| before.values(panel));
         let is_change = panel.scale.is_change();
         let scale = match chart.kind {

@@ -50,8 +50,7 @@ pub(super) fn how_to_read(
 fn noise_of_changes(chart: &Chart) -> Option<String> {
     let panel =
         chart.panels.iter().find(|panel| chart.kind == ChartKind::Heatmap && panel.scale.is_change())?;
-    let changes =
-        chart.panels_like(panel).flat_map(|panel| panel.marks.iter().flatten()).map(|mark| mark.best);
+    let changes = chart.marks_like(panel).map(|mark| mark.best);
     let reaches = changes.filter(|one| one.is_sampled()).map(|one| (one.high - one.low) / 2.0);
     let widest = change(significant(reaches.reduce(f64::max)?, 2), panel.unit);
     Some(format!("Sampled changes have 95% intervals of up to ±{}.", widest.trim_start_matches('+')))

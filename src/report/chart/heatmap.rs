@@ -42,8 +42,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let bottom = column_labels(canvas, chart, panel, area);
 
     let scale = Scale::of_values(chart, panel, &Before::default());
-    let marks = chart.panels_like(panel).flat_map(|panel| panel.marks.iter().flatten());
-    let is_logarithmic = scale.needs_logarithms(marks.map(|mark| mark.best.value));
+    let is_logarithmic = scale.needs_logarithms(chart.marks_like(panel).map(|mark| mark.best.value));
     let heatmap = Heatmap { chart, panel, area, scale, is_logarithmic };
     heatmap.fill(canvas);
     heatmap.label_key(canvas);

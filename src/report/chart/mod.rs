@@ -179,6 +179,11 @@ impl Chart {
         self.panels.iter().flat_map(|panel| panel.marks.iter().flatten())
     }
 
+    /// The marks that share `panel`'s scale.
+    fn marks_like<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = &'a Mark> {
+        self.panels_like(panel).flat_map(|panel| panel.marks.iter().flatten())
+    }
+
     /// `panel`, and the others on its scale.
     fn panels_like<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = &'a Panel> + Clone {
         // A ranking's panels have other rows, so they are not read across.
