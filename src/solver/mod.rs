@@ -48,7 +48,7 @@ use crate::value::Value;
 use budget::Stop;
 use failures::Failures;
 use possible::Possible;
-use walk::{Failure, Plan, walk};
+use walk::{Failure, Plan, Walked, walk};
 
 pub(crate) use budget::Unsolved;
 pub(crate) use chain::{Allowance, FightSolution};
@@ -116,7 +116,7 @@ impl Solver {
         };
         // If the outputs are too much, the outcomes alone may not be.
         let outcomes = if program.yields.is_empty() { None } else { Some(self.whole(program, false)?) };
-        if let Some(mut solution) = self.without_tail(program, true, failure) {
+        if let Some(mut solution) = self.without_tail(program, true, failure)? {
             if let Some(Ok(whole)) = outcomes {
                 solution.endings = whole.endings;
             }
@@ -124,7 +124,7 @@ impl Solver {
         }
         let (solution, failure) = match outcomes {
             Some(Ok(solution)) => (solution, failure),
-            Some(Err(again)) => match self.without_tail(program, false, again) {
+            Some(Err(again)) => match self.without_tail(program, false, again)? {
                 Some(solution) => (solution, failure),
                 None => (Solution::default(), again),
             },
@@ -138,23 +138,33 @@ impl Solver {
     }
 
     fn whole(&self, program: &Program<'_>, with_yields: bool) -> Result<Result<Solution, Failure>> {
-        match walk(program, Plan { with_yields, floor: None }, &self.failures) {
-            Ok(walked) => Ok(Ok(walked.into_solution(program))),
+        let walked = self.walk(program, Plan { with_yields, floor: None })?;
+        Ok(walked.map(|walked| walked.into_solution(program)))
+    }
+
+    /// The inner error is why it gave up.
+    fn walk(&self, program: &Program<'_>, plan: Plan) -> Result<Result<Walked, Failure>> {
+        match walk(program, plan, &self.failures) {
             Err(Failure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
-            Err(failure) => Ok(Err(failure)),
+            walked => Ok(walked),
         }
     }
 
-    /// Only a whole walk reports a fault: rules that ran without an exact answer must go on running.
-    fn without_tail(&self, program: &Program<'_>, with_yields: bool, whole: Failure) -> Option<Solution> {
+    fn without_tail(
+        &self,
+        program: &Program<'_>,
+        with_yields: bool,
+        whole: Failure,
+    ) -> Result<Option<Solution>> {
         if !whole.has_tail {
-            return None;
+            return Ok(None);
         }
-        let down_to = |floor| walk(program, Plan { with_yields, floor: Some(floor) }, &self.failures).ok();
+        let down_to = |floor| self.walk(program, Plan { with_yields, floor: Some(floor) }).map(Result::ok);
         let floor = tail::first_floor(if with_yields { &program.yields } else { &[] });
-        let first = down_to(floor)?;
-        let deeper = first.tail.deeper_floor(floor, &first.endings, &first.yields).and_then(down_to);
-        Some(deeper.unwrap_or(first).into_solution(program))
+        let Some(first) = down_to(floor)? else { return Ok(None) };
+        let deeper =
+            first.tail.deeper_floor(floor, &first.endings, &first.yields).map(down_to).transpose()?;
+        Ok(Some(deeper.flatten().unwrap_or(first).into_solution(program)))
     }
 }
 

@@ -41,8 +41,6 @@ pub(crate) struct Field {
     pub numeric: Reading,
     /// Whether its numbers are all 0 or 1, and so may stand for a condition.
     pub holds_flags: bool,
-    /// Whether most of its cells hold more than a bare number, as `1/8` and `N/A` do.
-    pub is_mostly_text: bool,
     pub unit: Unit,
     holds_dice: OnceLock<bool>,
     notation: Notation,
@@ -82,12 +80,10 @@ impl Field {
         } else {
             numeric
         };
-        let bare = count(&|cell| notation.plain_number(cell).is_some());
         Self {
             usual,
             numeric,
             holds_flags: usual == Reading::Int && clear().all(is_flag),
-            is_mostly_text: usual == numeric && bare * 2 < count(&|cell| !cell.text.is_empty()),
             unit: Unit::common(clear().filter_map(Literal::unit)),
             header,
             cells,

@@ -202,9 +202,6 @@ fn what_a_killed_run_left_goes_on_the_next() {
     // The limit on a file's size kills it in the middle of a chart.
     assert_eq!(sandbox.shell("ulimit -c 0; ulimit -f 4; exec hitcurve run x.toml --format svg").code, None);
     assert_eq!(sandbox.files("reports/x").len(), before.len() + 1);
-    // As format 1 left them.
-    sandbox.write("reports/x/.writing-Ab3dE9/results.csv", &before["results.csv"]);
-    sandbox.write("reports/.writing-Ab3dE9/index.html", "");
     sandbox.results("");
     assert!(sandbox.files("reports/x") == before);
     assert_eq!(names(&sandbox, "reports"), ["x"]);

@@ -136,12 +136,9 @@ fn a_mean_that_the_tail_may_move_is_not_called_exact() {
 }
 
 #[test]
-fn a_fault_past_the_budget_does_not_stop_the_run() {
+fn a_fault_in_a_loop_past_the_budget_stops_the_run() {
     let rules = exploding("output ratio: float", "ratio = 1 / (sum - 151)");
-    Sandbox::with_rules(&rules, "trials = 1000")
-        .run("check x.toml")
-        .exits(0)
-        .warns("exact values are missing");
+    Sandbox::with_rules(&rules, "trials = 1000").run("check x.toml").refuses(&["division by zero"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! Files stored with each released format version still open, and still mean the same.
+//! Files stored with each release still open, and still mean the same.
 //!
-//! Never edit what is under `tests/released/`; a new format version gets a folder of its own.
+//! Never edit what is under `tests/released/`; a new release gets a folder of its own.
 //! Today's reports may have more files, columns and keys, and other sampled digits.
 
 use std::fs;
@@ -11,8 +11,8 @@ use crate::chance::{Basis, cumulative_gap, shares_agree};
 use crate::sandbox::{Sandbox, Table, in_project};
 
 /// Each stored report, and whether its scenario fixes the number of trials.
-const FORMAT_1: [(&str, bool); 2] = [("everything", true), ("script", false)];
-const FORMAT_2: [(&str, bool); 6] = [
+const RELEASE_1: [(&str, bool); 2] = [("everything", true), ("script", false)];
+const RELEASE_2: [(&str, bool); 6] = [
     ("controls", true),
     ("fights", true),
     ("patches", true),
@@ -21,26 +21,26 @@ const FORMAT_2: [(&str, bool); 6] = [
     ("sheets", true),
 ];
 
-fn run_format(version: u32) -> Sandbox {
+fn run_release(release: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    let folder = in_project(&format!("tests/released/{version}"));
+    let folder = in_project(&format!("tests/released/{release}"));
     sandbox.run(&format!("run {} --format csv,json", folder.display())).exits(0);
     sandbox
 }
 
 #[test]
-fn format_1_scenarios_give_their_stored_reports() {
-    hold_reports(1, &FORMAT_1);
+fn release_1_scenarios_give_their_stored_reports() {
+    hold_reports(1, &RELEASE_1);
 }
 
 #[test]
-fn format_2_scenarios_give_their_stored_reports() {
-    hold_reports(2, &FORMAT_2);
+fn release_2_scenarios_give_their_stored_reports() {
+    hold_reports(2, &RELEASE_2);
 }
 
-fn hold_reports(version: u32, listed: &[(&str, bool)]) {
-    let sandbox = run_format(version);
-    let reports = in_project(&format!("tests/released/{version}/reports"));
+fn hold_reports(release: u32, listed: &[(&str, bool)]) {
+    let sandbox = run_release(release);
+    let reports = in_project(&format!("tests/released/{release}/reports"));
     assert_eq!(fs::read_dir(&reports).unwrap().count(), listed.len());
     for &(name, has_fixed_trials) in listed {
         let stored = |file: &str| fs::read_to_string(reports.join(name).join(file)).unwrap();
@@ -66,8 +66,8 @@ fn hold_reports(version: u32, listed: &[(&str, bool)]) {
 }
 
 #[test]
-fn diff_reads_format_1_reports() {
-    let sandbox = run_format(1);
+fn diff_reads_release_1_reports() {
+    let sandbox = run_release(1);
     let stored = in_project("tests/released/1/reports");
     let diff = || sandbox.run(&format!("diff {} reports", stored.display()));
     // New columns may come, and they are all that `diff` may find.

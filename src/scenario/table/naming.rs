@@ -12,7 +12,7 @@ use crate::rules::{RESERVED, StatId, is_name};
 use crate::scenario::stat::{StatKind, Stats};
 use crate::sheet::as_name;
 use crate::source::Place;
-use crate::table::{CellQuery, FieldId, Fields, KeyKind, Reading, RowId, Table};
+use crate::table::{CellQuery, FieldId, Fields, KeyKind, RowId, Table};
 use crate::value::{Type, Value};
 
 /// Names that a report or a formula already uses.
@@ -53,11 +53,7 @@ impl RowNames {
         let row_stat = stats.add(&format!("row of {}", table.name), Type::Int, StatKind::Unread, place)?;
         let mut field_stats = List::new();
         for (id, field) in table.fields.iter_enumerated() {
-            let mut cell = CellQuery::new(table.clone(), KeyKind::Position, Fields::One(id))?;
-            // Unless a number is wanted, such a column is text, as it was in format 1.
-            if field.is_mostly_text {
-                cell.reading = Reading::Text;
-            }
+            let cell = CellQuery::new(table.clone(), KeyKind::Position, Fields::One(id))?;
             let ty = cell.reading.ty();
             let place = &field.header.place;
             let name = format!("{}.{}", table.name, as_name(&field.header.text));
