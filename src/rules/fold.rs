@@ -74,7 +74,7 @@ impl Folder<'_> {
                     repeat.body = self.block(std::mem::take(&mut repeat.body));
                 }
                 Statement::Return(value) => _ = self.expr(value),
-                Statement::Break | Statement::Result(_) | Statement::Warn(_) => {}
+                Statement::Break | Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => {}
             }
             kept.push(statement);
         }

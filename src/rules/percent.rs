@@ -103,7 +103,10 @@ impl Scaler<'_> {
                 | StatementKind::Return(value)
                 | StatementKind::Expr(value) => _ = self.expr(value, Unit::Plain),
                 StatementKind::For { body, .. } => self.statements(&mut body.statements),
-                StatementKind::Break | StatementKind::Result { .. } | StatementKind::Warn(_) => {}
+                StatementKind::Break
+                | StatementKind::Result { .. }
+                | StatementKind::Warn(_)
+                | StatementKind::Fail(_) => {}
             }
         }
     }

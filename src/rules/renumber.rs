@@ -29,7 +29,7 @@ impl Renumbering {
                 }
                 Statement::Result(ending) => *ending = self.endings[*ending],
                 Statement::Warn(caution) => *caution = self.cautions[*caution],
-                Statement::Break => {}
+                Statement::Break | Statement::Fail(..) => {}
             }
         }
     }

@@ -94,6 +94,7 @@ pub(super) enum StatementKind {
         reason: String,
     },
     Warn(String),
+    Fail(String),
     /// An `if`, a `match`, or the value that ends a block.
     Expr(Expr),
 }
@@ -173,7 +174,10 @@ impl Block {
             | StatementKind::Return(value)
             | StatementKind::Expr(value) => value.height,
             StatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
-            StatementKind::Break | StatementKind::Result { .. } | StatementKind::Warn(_) => 0,
+            StatementKind::Break
+            | StatementKind::Result { .. }
+            | StatementKind::Warn(_)
+            | StatementKind::Fail(_) => 0,
         };
         1 + self.statements.iter().map(of_statement).max().unwrap_or(0)
     }

@@ -116,6 +116,7 @@ pub(crate) enum Statement {
     Return(Expr),
     Result(EndingId),
     Warn(CautionId),
+    Fail(String, Place),
 }
 
 #[derive(Clone, Debug)]
@@ -221,7 +222,7 @@ pub(crate) fn walk_statements(statements: &[Statement], visit: &mut impl FnMut(&
                 walk_statements(&repeat.body, visit);
             }
             Statement::Return(value) => visit(value, None),
-            Statement::Break | Statement::Result(_) | Statement::Warn(_) => {}
+            Statement::Break | Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => {}
         }
     }
 }

@@ -27,6 +27,7 @@ mod lists;
 mod long_loops;
 mod lookups;
 mod manual;
+mod meaning;
 mod moddamage;
 mod mutations;
 mod page_inputs;

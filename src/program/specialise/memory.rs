@@ -87,6 +87,6 @@ fn reads_only_arguments(body: &[Statement]) -> bool {
             is_plain(&repeat.from) && is_plain(&repeat.to) && reads_only_arguments(&repeat.body)
         }
         Statement::Break => true,
-        Statement::Result(_) | Statement::Warn(_) => false,
+        Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => false,
     })
 }

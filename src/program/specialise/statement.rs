@@ -1,6 +1,7 @@
 //! Runs statements, unrolling loops.
 
 use super::{Assignment, DerivedSoFar, Specialiser};
+use crate::error::Error;
 use crate::index::filled;
 use crate::limits::LOOP_TURNS;
 use crate::program::Operand;
@@ -31,6 +32,9 @@ impl<'r> Specialiser<'r, '_> {
                     return Err(Halt::Return);
                 }
                 Statement::Result(ending) => return self.finish(*ending),
+                Statement::Fail(message, place) => {
+                    return Err(self.builder.fail_with(Error::new(message), place));
+                }
                 Statement::Warn(caution) => {
                     self.cautions.insert(*caution);
                 }

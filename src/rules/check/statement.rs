@@ -65,6 +65,7 @@ impl Checker<'_> {
                 NAMES.check(self.cautions.len() + 1).map_err(|error| error.at(&place))?;
                 Statement::Warn(self.cautions.push_and_get_key(place.error(message)))
             }
+            StatementKind::Fail(message) => Statement::Fail(message.clone(), place),
             StatementKind::Expr(call @ syntax::Expr { kind: ExprKind::Call(name, _), .. })
                 if !self.states.is_empty() && self.functions.contains_key(name.text.as_str()) =>
             {
@@ -73,7 +74,10 @@ impl Checker<'_> {
             }
             StatementKind::Expr(expr) => return self.branching(expr, out),
         };
-        let ends = matches!(checked, Statement::Break | Statement::Return(_) | Statement::Result(_));
+        let ends = matches!(
+            checked,
+            Statement::Break | Statement::Return(_) | Statement::Result(_) | Statement::Fail(..)
+        );
         out.push(checked);
         Ok(ends)
     }

@@ -9,7 +9,7 @@
 //! type      = "int" | "float" | "bool" | "text" | "dice" | "list" | name "|" name {"|" name}
 //! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
 //!           | "for" name "in" expr "to" expr block | "break" | "return" expr | "result" name [text]
-//!           | "warn" text | expr
+//!           | ("warn" | "fail") text | expr
 //! block     = "{" {statement} "}"
 //! ```
 

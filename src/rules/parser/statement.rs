@@ -65,10 +65,15 @@ impl Parser<'_> {
                 self.next += 1;
             }
             StatementKind::Result { outcome, reason }
-        } else if let (TokenKind::Word("warn"), TokenKind::Text(message)) = (self.peek(), self.peek_second())
+        } else if let (TokenKind::Word(word @ ("warn" | "fail")), TokenKind::Text(message)) =
+            (self.peek(), self.peek_second())
         {
             self.next += 2;
-            StatementKind::Warn(message.into())
+            if word == "warn" {
+                StatementKind::Warn(message.into())
+            } else {
+                StatementKind::Fail(message.into())
+            }
         } else if let Some(assignment) = Assignment::of(self.peek_second()) {
             self.assignment(assignment)?
         } else {
