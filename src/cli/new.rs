@@ -112,7 +112,7 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
 /// `None` for an input of another group.
 fn commented_line(input: &Input, group: &str) -> Option<String> {
     let key = input.name.strip_prefix(group)?.strip_prefix('.')?;
-    let is_word = matches!(input.ty, Type::Text | Type::Choice(_));
+    let is_word = matches!(input.ty, Type::Text | Type::Dice | Type::Choice(_));
     let value = if is_word { quoted(&input.default_text) } else { input.default_text.clone() };
     let has_few_choices = (1..=8).contains(&input.ty.choices().len());
     let choices = if has_few_choices { format!("{}. ", input.ty) } else { String::new() };

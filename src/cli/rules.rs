@@ -36,7 +36,9 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
         } else {
             format!("{}{unit}{bounds}", input.ty)
         };
-        vec![format!("{} = {}", input.name, input.default_text), ty, input.doc.clone()]
+        let formula = input.default_formula.iter().map(|formula| format!("By default {}.", formula.text));
+        let doc: Vec<String> = [input.doc.clone()].into_iter().chain(formula).collect();
+        vec![format!("{} = {}", input.name, input.default_text), ty, doc.join(" ").trim().into()]
     };
     let reported = |all: &[Reported]| {
         all.iter().map(|one| vec![one.name.clone(), one.ty.to_string(), one.doc.clone()]).collect()

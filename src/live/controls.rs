@@ -188,7 +188,7 @@ impl Facts<'_> {
 
     fn source(&self, id: StatId) -> String {
         let mut sources: Vec<String> = self.setters[id].iter().map(|axis| in_brief(axis)).collect();
-        if let Some(Given::Formula(formula)) = self.scenario.grid().given(id) {
+        if let Some(Given::Formula(formula)) = self.scenario.grid().usual(id) {
             sources.insert(0, format!("the formula {}", formula.text));
         }
         listed(sources)

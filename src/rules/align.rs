@@ -78,7 +78,7 @@ pub(crate) fn align(all: &mut [&mut Rules]) -> Result<()> {
     // Each as the rules that lack it have it.
     let mut borrowed: List<StatId, Input> = inputs
         .into_iter()
-        .map(|input| Input { is_borrowed: true, state: None, mirror: None, ..input })
+        .map(|input| Input { is_borrowed: true, state: None, mirror: None, default_formula: None, ..input })
         .collect();
     for (rules, numbers) in all.iter().zip(&input_numbers) {
         for (own, &number) in rules.inputs.iter().zip(numbers) {

@@ -11,19 +11,6 @@ macro_rules! builtins {
 const BUILTINS: &[(&str, &str)] =
     builtins!["elin", "remixed-dungeon", "d20", "fire-emblem", "osrs", "pokemon", "wow-classic"];
 
-/// The inputs that format 1 did not have.
-const ADDED_INPUTS: [(&str, &[&str]); 1] = [(
-    "d20",
-    &[
-        "attacker.weapon",
-        "attacker.extra",
-        "attacker.attacks",
-        "attacker.bonus_die",
-        "attacker.reroll",
-        "attacker.once",
-    ],
-)];
-
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     BUILTINS.iter().map(|builtin| builtin.0)
 }
@@ -31,8 +18,4 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 pub(crate) fn source(name: &str) -> Option<Place> {
     let (name, text) = BUILTINS.iter().find(|builtin| builtin.0.eq_ignore_ascii_case(name))?;
     Some(Place::whole(format!("{name}.rules"), *text))
-}
-
-pub(crate) fn has_added(name: &str, input: &str) -> bool {
-    ADDED_INPUTS.iter().any(|(builtin, inputs)| builtin.eq_ignore_ascii_case(name) && inputs.contains(&input))
 }

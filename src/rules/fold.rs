@@ -3,7 +3,7 @@
 //! It only removes what specialising would compute and drop, so a point's program stays the same.
 
 use super::Rules;
-use super::tree::{Expr, FunctionId, StatId, Statement, Variable, walk_statements};
+use super::tree::{Expr, FunctionId, StatId, Statement, Variable};
 use crate::index::{List, Slice, filled};
 use crate::value::Value;
 
@@ -20,13 +20,11 @@ pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rule
     for variable in start_with_a_value {
         assignments[variable] += 1;
     }
-    for body in rules.functions.iter().map(|function| &function.body).chain([&rules.body]) {
-        walk_statements(body, &mut |_, target| {
-            if let Some(variable) = target {
-                assignments[variable] += 1;
-            }
-        });
-    }
+    rules.walk(&mut |_, target| {
+        if let Some(variable) = target {
+            assignments[variable] += 1;
+        }
+    });
     let constants = filled(None, assignments.len());
     let functions = filled(None, rules.functions.len());
     let mut folder = Folder { rules, inputs, assignments, constants, functions };
@@ -36,6 +34,16 @@ pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rule
         function.body = body.unwrap_or_default();
     }
     folded
+}
+
+/// The value of an expression that calls no function and has so many `variables`, unless it fails or has a list.
+pub(super) fn constant(
+    mut expr: Expr,
+    variables: usize,
+    inputs: &Slice<StatId, Option<Value>>,
+) -> Option<Value> {
+    let (assignments, constants) = (filled(0, variables), filled(None, variables));
+    Folder { rules: &Rules::empty(), inputs, assignments, constants, functions: List::new() }.expr(&mut expr)
 }
 
 struct Folder<'a> {

@@ -209,3 +209,21 @@ fn number(rest: &str) -> Scanned<'static> {
         Err(_) => Err((length, format!("`{}` is not a number", &rest[..length]))),
     }
 }
+
+pub(crate) fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
+/// A formula's text with other names in place of some. Text in quotes stays.
+pub(crate) fn with_names_replaced(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
+    let in_code = |code: &str| -> String {
+        let replaced = |piece: &str| {
+            let (name, sign) = piece.split_at(piece.trim_end_matches(|c: char| !is_in_name(c)).len());
+            replacement(name).unwrap_or_else(|| name.into()) + sign
+        };
+        code.split_inclusive(|c: char| !is_in_name(c)).map(replaced).collect()
+    };
+    let parts =
+        text.split('"').enumerate().map(|(at, part)| if at % 2 == 0 { in_code(part) } else { part.into() });
+    parts.collect::<Vec<_>>().join("\"")
+}

@@ -14,6 +14,7 @@ mod parser;
 mod percent;
 pub(crate) mod query;
 pub(crate) mod range;
+mod reads;
 mod renumber;
 mod sides;
 mod syntax;
@@ -22,8 +23,9 @@ pub(crate) mod tree;
 pub(crate) use align::align;
 pub(crate) use check::{AggregateCall, Fold, Formula, Names, formula};
 pub(crate) use conjuncts::conjuncts;
-pub(crate) use lexer::{Locate, is_name};
+pub(crate) use lexer::{Locate, is_in_name, is_name, with_names_replaced};
 pub(crate) use parser::RESERVED;
+pub(crate) use sides::with_roles_swapped;
 
 use crate::error::{Error, Result};
 use crate::index::{List, Slice};
@@ -91,8 +93,8 @@ pub(crate) struct Input {
     /// The default as a scenario would spell it, without quotes.
     pub default_text: String,
     pub bounds: Option<Range>,
-    /// Whether a built-in gained it after scenarios with a column of its name may have been stored.
-    pub is_added: bool,
+    /// If the default reads other inputs. `default` is then its value where those are at theirs.
+    pub default_formula: Option<DefaultFormula>,
     /// Whether it belongs to other rules that these are [aligned](align) with, so that these never read it.
     pub is_borrowed: bool,
     /// For `state`: the variable that holds it during an attack.
@@ -101,6 +103,14 @@ pub(crate) struct Input {
     pub mirror: Option<StatId>,
     pub doc: String,
     pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct DefaultFormula {
+    pub text: String,
+    pub place: Place,
+    /// Whether it was written for the other fighter, and has had the roles swapped.
+    pub is_mirrored: bool,
 }
 
 #[derive(Clone)]
@@ -141,6 +151,11 @@ impl Input {
     pub fn names_a_side(&self) -> bool {
         let is_choice = |side: Side| self.ty.choice_name(Value::symbol(side.name())).is_some();
         Side::of_stat(&self.name).is_none() && Side::BOTH.into_iter().all(is_choice)
+    }
+
+    /// The formula, if there is one, and else the value.
+    pub fn default_as_written(&self) -> &str {
+        self.default_formula.as_ref().map_or(&self.default_text, |formula| &formula.text)
     }
 
     pub fn past_bounds(&self) -> Error {

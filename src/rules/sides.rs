@@ -6,7 +6,7 @@ use super::fight::Side;
 use super::ops::Binary;
 use super::range::Range;
 use super::tree::{Expr, walk_statements};
-use super::{Input, OutputId, Rules, StatId};
+use super::{DefaultFormula, Input, OutputId, Rules, StatId, with_names_replaced};
 use crate::error::Result;
 use crate::index::List;
 use crate::source::Place;
@@ -22,7 +22,10 @@ pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId
         let name = format!("{}.{name}", side.other().name());
         let other = match by_name.get(&name) {
             Some(&other) => other,
-            None => inputs.push_and_get_key(Input { name, ..own.clone() }),
+            None => {
+                let default_formula = own.default_formula.as_ref().map(DefaultFormula::mirrored);
+                inputs.push_and_get_key(Input { name, default_formula, ..own.clone() })
+            }
         };
         let (ty, bounds) = shared_values(&own, &inputs[other])?;
         for (stat, other) in [(stat, other), (other, stat)] {
@@ -32,6 +35,21 @@ pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId
         }
     }
     Ok(())
+}
+
+/// A formula's text with `attacker` for `defender` and the reverse, in stats' names and as choices.
+pub(crate) fn with_roles_swapped(text: &str) -> String {
+    with_names_replaced(text, |name| {
+        let group = name.split('.').next()?;
+        let side = Side::BOTH.into_iter().find(|side| side.name().eq_ignore_ascii_case(group))?;
+        Some(format!("{}{}", side.other().name(), &name[group.len()..]))
+    })
+}
+
+impl DefaultFormula {
+    fn mirrored(&self) -> Self {
+        Self { text: with_roles_swapped(&self.text), place: self.place.clone(), is_mirrored: true }
+    }
 }
 
 /// A fighter's stat is read under both names, so it must suit both declarations.

@@ -19,6 +19,8 @@ pub(crate) struct Grid {
     pub axes: List<AxisId, Axis>,
     /// What the file's sections and `--set` give, as written.
     pub fixed: Vec<(String, String)>,
+    /// The rules' defaults that are formulas of stats that the scenario moves.
+    pub(super) defaults: Vec<Assignment>,
     pub(super) base: Vec<Assignment>,
     /// The stats that may have a formula or a share of points, each after those that it reads.
     pub(super) formula_order: Vec<StatId>,
@@ -168,7 +170,7 @@ impl Grid {
     }
 
     pub(super) fn assignments(&self) -> impl Iterator<Item = &Assignment> {
-        self.base.iter().chain(self.written_axes().flat_map(Axis::all_assignments))
+        self.defaults.iter().chain(&self.base).chain(self.written_axes().flat_map(Axis::all_assignments))
     }
 
     /// The stats that a sweep or a build sets.
@@ -195,11 +197,17 @@ impl Grid {
         self.base.iter().rfind(|assignment| assignment.stat == stat).map(|assignment| &assignment.given)
     }
 
+    /// What holds for `stat` wherever no sweep or build sets it, unless that is the rules' plain default.
+    pub fn usual(&self, stat: StatId) -> Option<&Given> {
+        let default = || self.defaults.iter().find(|assignment| assignment.stat == stat);
+        self.given(stat).or_else(|| default().map(|assignment| &assignment.given))
+    }
+
     /// The value of each stat that is the same at every point, and has no formula.
     pub fn constants(&self) -> List<StatId, Option<Value>> {
         let mut values: List<StatId, Option<Value>> =
             self.stats.iter().map(|stat| Some(stat.default)).collect();
-        for Assignment { stat, given } in &self.base {
+        for Assignment { stat, given } in self.defaults.iter().chain(&self.base) {
             values[*stat] = if let Given::Value(value, _) = given { Some(*value) } else { None };
         }
         for stat in self.varied_stats() {
@@ -248,6 +256,7 @@ impl Grid {
             stats: self.stats.clone(),
             axes: others.chain([chosen]).collect(),
             fixed: self.fixed.clone(),
+            defaults: self.defaults.clone(),
             base: self.base.clone(),
             formula_order: self.formula_order.clone(),
         };

@@ -13,10 +13,12 @@ use super::stat::Stats;
 use super::steps::Coverage;
 use super::table::{self, Shelf, SweptTable};
 use super::tuning::Dial;
-use super::{Overrides, RulesFile, Scenario, Sources, controls, effort, overrides, resolve, sides, spend};
+use super::{
+    Overrides, RulesFile, Scenario, Sources, controls, defaults, effort, overrides, resolve, sides, spend,
+};
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
-use crate::rules::Formula;
+use crate::rules::{Formula, Rules};
 use crate::source::Place;
 
 const SECTIONS: [&str; 13] = [
@@ -68,7 +70,7 @@ impl Loader<'_> {
         stats.patched.elsewhere = patch.builds_elsewhere(document)?;
         sides::add_context_stats(&rules, &kin.for_sides, &mut stats)?;
         let config_faults = warnings.clone();
-        let sections = self.sections(document, &patch, kin, &mut stats, &mut warnings);
+        let sections = self.sections(document, &patch, &rules, kin, &mut stats, &mut warnings);
         let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
         let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
         let coverage =
@@ -128,6 +130,7 @@ impl Loader<'_> {
         &self,
         document: &Item,
         patch: &Patch<'_>,
+        rules: &Rules,
         kin: &mut Kin,
         stats: &mut Stats,
         warnings: &mut Vec<Error>,
@@ -144,7 +147,9 @@ impl Loader<'_> {
         let of_column = tuning.filter(|request| request.is_for_column(stats));
         let of_stat = tuning.filter(|_| of_column.is_none());
         let dial = of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
+        sections.tuned = dial.as_ref().map(|dial| dial.stat);
         sides::fill_in_context(&mut sections, stats);
+        defaults::follow(document, rules, stats, &mut sections)?;
         table::choose_rows(&mut sections, stats, &mut kin.rows)?;
         let column_dial =
             of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;

@@ -5,6 +5,7 @@ mod axis;
 mod columns;
 mod combined;
 mod controls;
+mod defaults;
 mod document;
 mod effort;
 mod grid;

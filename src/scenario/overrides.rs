@@ -3,7 +3,7 @@
 use super::document::Item;
 use super::sections::Sections;
 use super::stat::Stats;
-use super::sweep::{Choice, Setting, Sweep, SweepSteps};
+use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
 use super::tuning::TuningRequest;
 use crate::error::Result;
 use crate::source::Place;
@@ -61,7 +61,7 @@ pub(super) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Resul
     let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
     let is_text = stats[stat].ty == Type::Text;
     let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
-    replace(sections, Setting::plain(stat, literal, &place));
+    replace(sections, Setting { origin: Origin::Override, ..Setting::plain(stat, literal, &place) });
     Ok(())
 }
 

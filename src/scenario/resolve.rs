@@ -7,7 +7,7 @@ use super::grid::Grid;
 use super::spend;
 use super::stat::{Stat, StatKind, Stats};
 use super::steps::{Coverage, axes};
-use super::sweep::{Setting, Sweep, SweepSteps};
+use super::sweep::{Origin, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::rules::{Formula, GROUPS, StatId, formula};
@@ -56,10 +56,15 @@ pub(super) fn grid(
         _ => None,
     };
     let axes = axes(&stats, sweeps, coverage, &fixed_value)?;
+    let (defaults, base): (Vec<&Setting>, Vec<&Setting>) =
+        base.into_iter().partition(|setting| setting.origin == Origin::Rules);
     let fixed =
         base.iter().map(|setting| (stats[setting.stat].name.clone(), setting.literal.text())).collect();
-    let base = base.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()?;
-    let mut grid = Grid { stats, axes, fixed, base, formula_order };
+    let assignments = |settings: Vec<&Setting>| {
+        settings.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()
+    };
+    let (defaults, base) = (assignments(defaults)?, assignments(base)?);
+    let mut grid = Grid { stats, axes, fixed, defaults, base, formula_order };
     for (axis, sweep) in grid.axes.keys().zip(sweeps).filter(|_| coverage == Coverage::EveryPoint) {
         grid.axes[axis].list_steps();
         if sweep.kind == AxisKind::Spend {
@@ -77,10 +82,7 @@ pub(super) fn plain_values(
 ) -> Result<List<StatId, Option<Value>>> {
     let default = |stat: &Stat| Some(stat.default).filter(|_| stat.kind.is_settable());
     let mut values: List<StatId, Option<Value>> = stats.iter().map(default).collect();
-    let swept =
-        sweeps.iter().flat_map(|sweep| sweep.settings().map(|setting| setting.stat).chain(sweep.stat()));
-    let swept = swept.chain(sweeps.iter().flat_map(Sweep::spends_on));
-    swept.for_each(|stat| values[stat] = None);
+    sweeps.iter().flat_map(Sweep::stats_moved).for_each(|stat| values[stat] = None);
     for setting in base {
         let stat = setting.stat;
         if values[stat].is_none() || formula_text(stats, setting).is_some() {
@@ -107,7 +109,7 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
     };
     let is_formula = match stat.ty {
         _ if !setting.may_be_formula => false,
-        _ if stats.has_lookup_in(text) => true,
+        _ if setting.origin == Origin::Rules || stats.has_lookup_in(text) => true,
         Type::Dice => Dice::parse(text).is_none(),
         _ if stat.kind == StatKind::Var => !is_words() && !is_phrase(stats, text, &setting.place),
         Type::Text => {

@@ -48,7 +48,7 @@ impl RulesFile {
         };
         let beside_rules = Shelf { folder: path.parent().unwrap_or(shelf.folder), ..shelf };
         let mut warnings = Vec::new();
-        let mut rules = Rules::parse_with_tables(&file, |lines| {
+        let rules = Rules::parse_with_tables(&file, |lines| {
             if builtin::source(name).is_none() {
                 shelf.note(&path, || {
                     Contents::Text(file.clone(), lines.iter().map(Mention::of_line).collect())
@@ -56,9 +56,6 @@ impl RulesFile {
             }
             read_declared(lines, given, beside_rules, &mut warnings)
         })?;
-        for input in &mut rules.inputs {
-            input.is_added = builtin::has_added(name, &input.name);
-        }
         Ok(Self { rules, source: file.text().into(), warnings })
     }
 }

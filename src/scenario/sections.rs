@@ -11,7 +11,7 @@ use super::steps::reject_repeats;
 use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
 use super::table::{self, Shelf, SweptTable};
 use crate::error::Result;
-use crate::rules::{GROUPS, is_name};
+use crate::rules::{GROUPS, StatId, is_name};
 use crate::value::Value;
 use crate::value::{Literal, Type};
 
@@ -26,6 +26,8 @@ pub(super) struct Sections {
     /// In the file's order, then the builds.
     pub sweeps: Vec<Sweep>,
     pub tables: Vec<SweptTable>,
+    /// The stat that `solve` tunes, whose sweep is then the last.
+    pub tuned: Option<StatId>,
 }
 
 impl Sections {
@@ -51,7 +53,16 @@ impl Sections {
             }
         }
         sweeps.extend(read_builds(document.list("build")?, patch, stats)?);
-        Ok(Self { base, sweeps, tables })
+        Ok(Self { base, sweeps, tables, tuned: None })
+    }
+
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings))
+    }
+
+    /// Those that are given a value or points anywhere, some more than once.
+    pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
+        self.base.iter().map(|setting| setting.stat).chain(self.sweeps.iter().flat_map(Sweep::stats_moved))
     }
 }
 

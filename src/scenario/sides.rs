@@ -9,7 +9,6 @@ use super::sweep::{Setting, Sweep};
 use crate::error::Result;
 use crate::rules::fight::{Side, Sides};
 use crate::rules::{Rules, StatId};
-use crate::value::Literal;
 
 /// Those that are no `state` in any of `all`, which are aligned.
 pub(super) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
@@ -40,11 +39,7 @@ pub(super) fn fill_in_context(Sections { base, sweeps, .. }: &mut Sections, stat
         if let StatKind::ForSide(_, shared) = stats[setting.stat].kind
             && base.iter().all(|known| known.stat != setting.stat)
         {
-            let formula = Literal::Text(stats[shared].name.clone());
-            base.push(Setting {
-                may_be_formula: true,
-                ..Setting::plain(setting.stat, formula, &setting.place)
-            });
+            base.push(Setting::formula(setting.stat, stats[shared].name.clone(), &setting.place));
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::rules::fight::Side;
 use crate::rules::query::Query;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
-use crate::rules::{Names, Rules, StatId};
+use crate::rules::{Names, Rules, StatId, is_in_name};
 use crate::sheet::{squashed, truth_word};
 use crate::source::Place;
 use crate::table::{CellQuery, Tables};
@@ -28,8 +28,6 @@ pub(crate) struct Stat {
     pub default: Value,
     pub bounds: Option<Range>,
     pub kind: StatKind,
-    /// See [`Input::is_added`](crate::rules::Input::is_added).
-    pub is_added: bool,
     /// For a swept table's column, which holds no value itself: what reads its cell in the point's row.
     pub(super) cell: Option<(Expr, Type)>,
 }
@@ -104,7 +102,6 @@ impl Stats {
             stat.unit = input.unit;
             stat.default = input.default;
             stat.bounds = input.bounds;
-            stat.is_added = input.is_added;
         }
         stats
     }
@@ -121,7 +118,6 @@ impl Stats {
             unit: Unit::Plain,
             bounds: None,
             kind,
-            is_added: false,
             cell: None,
         });
         number
@@ -149,10 +145,14 @@ impl Stats {
                 place.error(format!("unknown input `{name}`")).of_kind(Kind::UnknownInput)
             };
             let mirrored = Side::of_stat(name).map(|(side, stat)| format!("{}.{stat}", side.other().name()));
+            // To suggest the other fighter's stat would arm the hero with the monster's weapon.
+            if let Some(other) = mirrored.filter(|name| self.find(name).is_some()) {
+                let error = error.note(format!("in one attack only the other fighter's counts: `{other}`"));
+                return error.help("for both fighters to strike, and have every stat, add `[fight]`");
+            }
             let is_for_side = Side::BOTH.iter().any(|side| name.ends_with(&format!(".{}", side.name())));
-            let is_for_fights = mirrored.is_some_and(|name| self.find(&name).is_some()) || is_for_side;
-            let error = if is_for_fights {
-                error.note("only under `[fight]` does each side have every stat")
+            let error = if is_for_side {
+                error.note("only under `[fight]` does each side have its own")
             } else {
                 error
             };
@@ -200,10 +200,6 @@ impl Stats {
     pub fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = StatId> + 'a {
         text.split(|c: char| !is_in_name(c)).filter_map(|word| self.find(word))
     }
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '.'
 }
 
 impl Names for Stats {

@@ -17,16 +17,38 @@ pub(super) struct Setting {
     pub literal: Literal,
     pub place: Place,
     pub may_be_formula: bool,
+    pub origin: Origin,
     /// The table's column, as formulas read it, whose cell this copies into an input or a var.
     pub column: Option<StatId>,
     /// Why that cell cannot set the stat.
     pub refusal: Option<Error>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// The rules' default, where that is a formula.
+    Rules,
+    File,
+    /// `--set`, or a control.
+    Override,
+}
+
 impl Setting {
     /// A value that is taken as it stands.
     pub fn plain(stat: StatId, literal: Literal, place: &Place) -> Self {
-        Self { stat, literal, place: place.clone(), may_be_formula: false, column: None, refusal: None }
+        Self {
+            stat,
+            literal,
+            place: place.clone(),
+            may_be_formula: false,
+            origin: Origin::File,
+            column: None,
+            refusal: None,
+        }
+    }
+
+    pub fn formula(stat: StatId, text: String, place: &Place) -> Self {
+        Self { may_be_formula: true, ..Self::plain(stat, Literal::Text(text), place) }
     }
 
     pub fn of(item: &Item, stat: StatId, stats: &Stats, may_be_formula: bool) -> Result<Self> {
@@ -157,6 +179,11 @@ impl Sweep {
     pub fn spends_on(&self) -> impl Iterator<Item = StatId> {
         let on = if let SweepSteps::Spend(spend) = &self.steps { &spend.on[..] } else { &[] };
         on.iter().map(|&(stat, _)| stat)
+    }
+
+    /// Those that it sets, sweeps or spends on, some more than once.
+    pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
+        self.settings().map(|setting| setting.stat).chain(self.stat()).chain(self.spends_on())
     }
 
     /// What it lists; a range lists nothing.

@@ -42,7 +42,7 @@ pub(crate) struct Tuning {
 
 /// The stat, and the values to try as they would be written in a sweep.
 pub(super) struct Dial {
-    stat: StatId,
+    pub stat: StatId,
     range: Stepped,
     place: Place,
 }
@@ -136,8 +136,7 @@ fn detach_column(dial: &Dial, stats: &mut Stats, sweeps: &mut [Sweep]) {
         let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
         for row in rows {
             row.settings.retain(|setting| !is_copy(setting));
-            let formula = Setting::plain(target, Literal::Text(stat.name.clone()), &dial.place);
-            row.settings.push(Setting { may_be_formula: true, ..formula });
+            row.settings.push(Setting::formula(target, stat.name.clone(), &dial.place));
         }
     }
 }

@@ -27,7 +27,7 @@ impl Grid {
             formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
             shares: SmallVec::new(),
         };
-        self.base.iter().for_each(|assignment| draft.assign(assignment));
+        self.defaults.iter().chain(&self.base).for_each(|assignment| draft.assign(assignment));
         let axes = self.written_axes().filter(|axis| !left_out(axis));
         // A build's formula may beat a table's column.
         let is_build = |axis: &&Axis| axis.kind == AxisKind::Builds;

@@ -105,7 +105,7 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
     if input.is_borrowed {
         return not_in_rules();
     }
-    let fixed = grid.given(stat);
+    let fixed = grid.usual(stat);
     let sets = |axis: &Axis, step: usize| axis.assignments(step).iter().any(|one| one.stat == stat);
     let is_setter =
         |axis: &&Axis| axis.kind == AxisKind::Stat(stat) || (0..axis.len()).any(|step| sets(axis, step));

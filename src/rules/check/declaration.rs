@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::statement::Checked;
 use super::{Checker, Names, declared_twice};
-use crate::error::Result;
+use crate::error::{Error, Kind, Result};
 use crate::index::{List, filled};
 use crate::limits::CALL_DEPTH;
 use crate::rules::STATE_BOUNDS;
@@ -12,7 +12,9 @@ use crate::rules::range::Range;
 use crate::rules::sides::mirror;
 use crate::rules::syntax::{self, Declared, ExprKind, File};
 use crate::rules::tree::{Expr, Function, FunctionId, StatId};
-use crate::rules::{Declaration, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules};
+use crate::rules::{
+    Declaration, DefaultFormula, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules, fold,
+};
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Type, Value};
@@ -51,10 +53,11 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
     let mut inputs = Inputs { tables, ..Inputs::default() };
     for input in &file.inputs {
         let name = &input.declared.name;
-        if let Some(earlier) = inputs.numbers.insert(name.text.clone(), inputs.list.next_key()) {
+        if let Some(&earlier) = inputs.numbers.get(&name.text) {
             return Err(declared_twice(name, &file.inputs[usize::from(earlier)].declared.name.place));
         }
-        inputs.list.push(check_input(input, &inputs.tables)?);
+        let checked = check_input(input, &inputs).map_err(|error| explain_order(error, file))?;
+        inputs.numbers.insert(name.text.clone(), inputs.list.push_and_get_key(checked));
     }
     let is_declared_state = |stat: StatId| file.inputs[usize::from(stat)].is_state;
     mirror(&mut inputs.list, is_declared_state)?;
@@ -136,7 +139,40 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
     })
 }
 
-fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
+/// Says why a name in a default is unknown, if the file declares it further down.
+fn explain_order(error: Error, file: &File) -> Error {
+    let is_named =
+        |input: &syntax::InputLine| error.message().contains(&format!("`{}`", input.declared.name.text));
+    if error.kind() == Kind::UnknownName && file.inputs.iter().any(is_named) {
+        error.help("a default reads the inputs above it: move that one up")
+    } else {
+        error
+    }
+}
+
+/// The value where the inputs `above` are at their defaults, and the formula if it reads any.
+fn check_default(
+    written: &syntax::Expr,
+    ty: &Type,
+    above: &Inputs,
+) -> Result<(Value, Option<DefaultFormula>)> {
+    let mut checker = Checker::new(above);
+    let expr = checker.expr_of_type(written, ty)?;
+    if let Expr::Constant(value) = expr {
+        return Ok((value, None));
+    }
+    let place = written.place.clone();
+    let reads_inputs = !expr.stats().is_empty();
+    let defaults: List<StatId, Option<Value>> = above.list.iter().map(|input| Some(input.default)).collect();
+    let value = fold::constant(expr, checker.variables.len(), &defaults).ok_or_else(|| {
+        let error = place.error("this default has no value where the inputs above it are at theirs");
+        error.note("it must not fail there, and it cannot have a list")
+    })?;
+    Ok((value, reads_inputs.then(|| DefaultFormula { text: place.text().into(), place, is_mirrored: false })))
+}
+
+fn check_input(input: &syntax::InputLine, above: &Inputs) -> Result<Input> {
+    let tables = &above.tables;
     let Declared { name, ty, doc } = &input.declared;
     let (group, stat) = name.text.split_once('.').unwrap_or(("", &name.text));
     if !GROUPS.contains(&group) || stat.contains('.') {
@@ -151,14 +187,13 @@ fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
             .error("an input cannot be a list")
             .help("look it up in a table, or roll it from a count"));
     }
-    let no_inputs = Inputs { tables: tables.clone(), ..Inputs::default() };
     let literal = |expr: &syntax::Expr| -> Result<Value> {
-        match Checker::new(&no_inputs).expr_of_type(expr, ty)? {
+        match Checker::new(above).expr_of_type(expr, ty)? {
             Expr::Constant(value) => Ok(value),
             _ => Err(expr.place.error("expected a plain value, not a formula")),
         }
     };
-    let default = literal(&input.default)?;
+    let (default, default_formula) = check_default(&input.default, ty, above)?;
     let bounds = match &input.bounds {
         Some((low, _)) if !ty.is_number() => return Err(low.place.error("only a number can have bounds")),
         Some((low, high)) => Some(Range { low: literal(low)?, high: literal(high)? }),
@@ -182,7 +217,7 @@ fn check_input(input: &syntax::InputLine, tables: &Tables) -> Result<Input> {
         default,
         default_text,
         bounds,
-        is_added: false,
+        default_formula,
         is_borrowed: false,
         state: None,
         mirror: None,

@@ -29,7 +29,11 @@ impl Patched {
             }
             let defaults = rules.rules.inputs.iter_enumerated().zip(&first.rules.rules.inputs);
             patched.defaults.extend(
-                defaults.filter(|((_, own), its)| own.default != its.default).map(|((stat, _), _)| stat),
+                defaults
+                    .filter(|((_, own), its)| {
+                        own.default != its.default || own.default_as_written() != its.default_as_written()
+                    })
+                    .map(|((stat, _), _)| stat),
             );
         }
         patched

@@ -98,7 +98,7 @@ pub(super) fn read_sweep(
     }
 
     let targets: List<FieldId, Option<StatId>> =
-        table.fields.iter().map(|field| targets.set_by(&field.header.text, stats)).collect();
+        table.fields.iter().map(|field| targets.named_by(&field.header.text)).collect();
     let mut already_set = FxHashSet::default();
     for (field, target) in table.fields.iter().zip(&targets) {
         let &Some(target) = target else { continue };
@@ -130,7 +130,7 @@ pub(super) fn read_sweep(
 /// Applies each table's `where`, and sets aside the cells that cannot set their stats, for [`review`].
 /// The first edition notes the rows that it has `chosen`, and the others follow it.
 pub(super) fn choose_rows(
-    Sections { base, sweeps, tables }: &mut Sections,
+    Sections { base, sweeps, tables, .. }: &mut Sections,
     stats: &mut Stats,
     chosen: &mut Vec<ChosenRows>,
 ) -> Result<()> {
@@ -200,9 +200,12 @@ impl SweptTable {
     fn choice_to_take(&self, row: RowId, stats: &Stats) -> Choice {
         let RowNames { table, field_stats, labels, .. } = &self.names;
         let sum = |(id, &target): (FieldId, &Option<StatId>)| {
-            let formula = Literal::Text(stats[field_stats[id]].name.clone());
-            let setting = Setting::plain(target?, formula, &table.fields[id].header.place);
-            Some(Setting { may_be_formula: true, column: Some(field_stats[id]), ..setting })
+            let setting = Setting::formula(
+                target?,
+                stats[field_stats[id]].name.clone(),
+                &table.fields[id].header.place,
+            );
+            Some(Setting { column: Some(field_stats[id]), ..setting })
         };
         let settings = self.targets.iter_enumerated().filter_map(sum).collect();
         let place = table.labels[row].place.clone();

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::SweptTable;
 use crate::rules::Formula;
-use crate::rules::tree::{Expr, walk_statements};
+use crate::rules::tree::Expr;
 use crate::scenario::Scenario;
 use crate::table::{FieldId, KeyKind, RowId, Table};
 
@@ -65,9 +65,7 @@ impl Scenario {
         for formula in self.grid.formulas().chain(&self.questions.formulas).chain(conditions) {
             note(&formula.expr);
         }
-        for body in self.rules.functions.iter().map(|function| &function.body).chain([&self.rules.body]) {
-            walk_statements(body, &mut |expr, _| note(expr));
-        }
+        self.rules.walk(&mut |expr, _| note(expr));
         tables.into_values().collect()
     }
 }

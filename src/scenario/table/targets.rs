@@ -30,15 +30,9 @@ impl Targets {
         self.named(header).or_else(|| self.named(&format!("{}{header}", self.into?)))
     }
 
-    /// An input that a built-in gained later takes a column only by its full name. A stored table may have a
-    /// `weapon` column, which must go on setting nothing.
-    pub fn set_by(&self, header: &str, stats: &Stats) -> Option<StatId> {
-        self.named_by(header).filter(|&stat| !stats[stat].is_added || self.named(header).is_some())
-    }
-
     pub fn sets_int(&self, header: &str, stats: &Stats) -> bool {
         // A var has no type until all of its values are known.
-        self.set_by(header, stats)
+        self.named_by(header)
             .is_some_and(|stat| stats[stat].kind != StatKind::Var && stats[stat].ty == Type::Int)
     }
 

@@ -11,7 +11,7 @@ use crate::error::{Error, Result, nearest};
 use crate::number::counted;
 use crate::rules::query::Query;
 use crate::rules::{Formula, StatId};
-use crate::scenario::stat::{Stat, StatKind, Stats};
+use crate::scenario::stat::{StatKind, Stats};
 use crate::sheet::{SheetCell, as_name};
 use crate::table::{Field, FieldId, Fields, RowId};
 
@@ -41,7 +41,7 @@ pub(in crate::scenario) fn review(
     for table in tables {
         warnings.extend(table.warnings.iter().cloned());
         warnings.extend(table.labels_alone(stats));
-        warnings.extend(idle_warning(&table.names.table.name, &table.idle_headers(&formulas, &named), stats));
+        warnings.extend(idle_warning(&table.idle_headers(&formulas, &named), stats));
     }
     warnings.extend(doubtful_numbers(tables, stats));
     Ok(warnings)
@@ -140,18 +140,11 @@ impl SweptTable {
     }
 }
 
-fn idle_warning(table: &str, idle: &[&SheetCell], stats: &Stats) -> Option<Error> {
+fn idle_warning(idle: &[&SheetCell], stats: &Stats) -> Option<Error> {
     let headers: Vec<&str> = idle.iter().map(|header| header.text.as_str()).collect();
     let warning = idle.first()?.place.error(format!("nothing reads these columns: {}", headers.join(", ")));
     let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
 
-    let is_named =
-        |stat: &&Stat| headers.iter().any(|header| stat.name.ends_with(&format!(".{}", as_name(header))));
-    if let Some(added) = stats.iter().filter(|stat| stat.is_added).find(is_named) {
-        let (_, column) = added.name.split_once('.').unwrap_or_default();
-        let formula = format!("{} = \"{table}.{column}\"", added.name);
-        return Some(warning.help(format!("`into` does not reach `{}`: write `{formula}`", added.name)));
-    }
     let inputs = stats.iter().filter(|stat| stat.kind == StatKind::Input);
     let inputs: Vec<&str> = inputs.map(|stat| stat.name.as_str()).collect();
     let guess = |header: &&str| {

@@ -89,7 +89,7 @@ fn defaults(scenario: &Scenario) -> Vec<(&str, Markup)> {
                 _ if set.contains(&stat) => html! { span.muted { "set above" } },
                 input => {
                     is_left = true;
-                    html! { (input.default_text) }
+                    html! { (input.default_as_written()) }
                 }
             };
             (*edition, markup)

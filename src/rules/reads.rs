@@ -1,0 +1,37 @@
+//! Which inputs the rules read and change.
+
+use rustc_hash::FxHashSet;
+
+use super::tree::{Expr, Variable, walk_statements};
+use super::{Rules, StatId};
+
+impl Rules {
+    /// Calls `visit` on each statement's expressions in the body and the functions, with the variable that it assigns.
+    pub fn walk(&self, visit: &mut impl FnMut(&Expr, Option<Variable>)) {
+        for body in self.functions.iter().map(|function| &function.body).chain([&self.body]) {
+            walk_statements(body, visit);
+        }
+    }
+
+    /// State does not count where it is read only to be changed, as in `attacker.swings += 1`.
+    pub fn inputs_read(&self) -> FxHashSet<StatId> {
+        let mut stats = FxHashSet::default();
+        let mut variables = FxHashSet::default();
+        self.walk(&mut |expr, target| {
+            stats.extend(expr.stats());
+            expr.walk(&mut |part| match *part {
+                Expr::Variable(variable) if target != Some(variable) => _ = variables.insert(variable),
+                _ => {}
+            });
+        });
+        let states = self.state_inputs().filter(|(.., variable)| variables.contains(variable));
+        stats.into_iter().chain(states.map(|(stat, ..)| stat)).collect()
+    }
+
+    /// `stats`, and the other fighter's of the same names, which the rules meet when the roles swap.
+    pub fn of_both_fighters(&self, mut stats: FxHashSet<StatId>) -> FxHashSet<StatId> {
+        let mirrors: Vec<StatId> = stats.iter().filter_map(|&stat| self.inputs.get(stat)?.mirror).collect();
+        stats.extend(mirrors);
+        stats
+    }
+}
