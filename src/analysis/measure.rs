@@ -170,13 +170,11 @@ impl Meter<'_> {
         let attacks = match answers {
             _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NO_HP),
             _ if !hp.is_finite() => return Err(kill.hp.place.error(NO_HP)),
-            _ if !self.scenario.rules().states.is_empty() => {
-                self.kill_with_state(kill, hp, index, measured)?
-            }
-            Some(answers) => kill::attacks(kill, hp, answers),
+            _ if kill.is_played => self.played_kill(kill, hp, index, measured)?,
+            Some(answers) => kill::attacks(kill, hp + kill.excess, answers),
             None => {
                 let unobserved = Meter { progress: UNOBSERVED, ..*self };
-                kill::attacks(kill, hp, &unobserved.answers(&measured.values)?)
+                kill::attacks(kill, hp + kill.excess, &unobserved.answers(&measured.values)?)
             }
         };
         match attacks {

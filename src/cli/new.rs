@@ -11,6 +11,7 @@ use super::terminal::{self, print_lines};
 use crate::analysis::telling::{TellingSweep, most_telling_sweep};
 use crate::error::{Error, Result};
 use crate::host::Disk;
+use crate::rules::fight::Side;
 use crate::rules::{GROUPS, Input, Rules, builtin};
 use crate::scenario::RulesFile;
 use crate::value::Type;
@@ -99,10 +100,11 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
             sweep.to()
         );
     }
-    if rules.inputs.iter().any(|input| input.name == "defender.hp") && !rules.outputs.is_empty() {
-        text += "# The attacks that it takes to deal this much.\n# [kill]\n# hp = \"defender.hp\"\n\n";
+    if let Some(hp) = rules.likely_hp(Side::Defender).filter(|_| !rules.outputs.is_empty()) {
+        let hp = format!("# hp = {}\n\n", quoted(&rules.inputs[hp].name));
+        let _ = write!(text, "# The attacks that it takes to fell the defender.\n# [kill]\n{hp}");
         text += "# Whole fights, in which the two take turns and each has every stat. Use fewer `trials`.\n";
-        text += "# [fight]\n# hp = \"defender.hp\"\n\n";
+        let _ = write!(text, "# [fight]\n{hp}");
     }
     text += "# `hitcurve check` fails unless this holds at every point.\n# [[expect]]\n";
     let _ = writeln!(text, "# that = \"{} <= 95%\"", rules.outcomes.raw[0].name);

@@ -6,7 +6,7 @@ use super::terminal::{self, print_lines, table};
 use crate::error::Result;
 use crate::host::Disk;
 use crate::number::counted;
-use crate::rules::{Input, Reported, STATE_BOUNDS, builtin};
+use crate::rules::{FightDefaults, Input, Reported, STATE_BOUNDS, builtin};
 use crate::scenario::RulesFile;
 use crate::table::Table;
 use crate::value::Unit;
@@ -45,7 +45,10 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     };
     let (states, inputs): (Vec<&Input>, Vec<&Input>) =
         rules.inputs.iter().partition(|input| input.state.is_some());
-    let sections: [(&str, Vec<Vec<String>>); 5] = [
+    let FightDefaults { hp, down, max_hp } = &rules.fight;
+    let fight = [("hp", hp), ("down", down), ("max_hp", max_hp)].into_iter();
+    let fight = fight.filter_map(|(key, place)| Some(vec![format!("{key} = {}", place.as_ref()?.text())]));
+    let sections: [(&str, Vec<Vec<String>>); 6] = [
         ("Inputs and their defaults", inputs.into_iter().map(input).collect()),
         (
             "State, which lasts from one attack to the next, and how it starts",
@@ -54,6 +57,7 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
         ("Tables", rules.tables.iter().map(|table| table_row(table)).collect()),
         ("Derived", reported(&rules.derived.raw)),
         ("Outputs", reported(&rules.outputs.raw)),
+        ("Defaults for [fight] and [kill]", fight.collect()),
     ];
     for (title, rows) in sections.iter().filter(|(_, rows)| !rows.is_empty()) {
         lines.extend([String::new(), (*title).into()].into_iter().chain(table(&[""; 0], rows)));

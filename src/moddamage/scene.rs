@@ -144,6 +144,9 @@ impl Scene {
                 if is_renamed { format!("  ## Spelled {property:?} in the config.") } else { String::new() };
             let ty = kind.name();
             code.own(&format!("input {input}: {ty} = {}{doc}", default(property, *kind)));
+            if input == "defender.health" && *kind != PropertyType::Fact {
+                code.own("fight hp = defender.health");
+            }
         }
     }
 

@@ -122,7 +122,7 @@ pub(crate) fn caveat_in_words(caveat: Caveat) -> CaveatWords {
             after_mean: "on average, taking the attacks as independent",
         },
         Caveat::FirstAttack => CaveatWords {
-            in_report: "These rules have state: the outcomes and outputs are those of the first attack.",
+            in_report: "Attacks differ from one to the next: the outcomes and outputs are those of the first attack.",
             under_chart: "This is the first attack, before any state has changed.",
             after_mean: "on average, in the first attack",
         },

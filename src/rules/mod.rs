@@ -34,7 +34,7 @@ use crate::table::Tables;
 use crate::value::{Type, Unit, Value};
 use fight::Side;
 use range::Range;
-pub(crate) use syntax::TableLine;
+pub(crate) use syntax::{FightDefaults, TableLine};
 pub(crate) use tree::{
     CautionId, ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId,
 };
@@ -49,6 +49,8 @@ pub(crate) const STATE_BOUNDS: Range =
 pub(crate) struct Rules {
     pub doc: String,
     pub outcomes: List<OutcomeId, Outcome>,
+    /// For `[fight]` and `[kill]`, where the scenario leaves these keys out.
+    pub fight: FightDefaults,
     /// Each distinct pair of outcome and reason, in the order of the file.
     pub endings: List<EndingId, Ending>,
     /// What each `warn` statement says.

@@ -28,6 +28,21 @@ impl Rules {
         stats.into_iter().chain(states.map(|(stat, ..)| stat)).collect()
     }
 
+    /// The state that some line assigns.
+    pub fn inputs_changed(&self) -> FxHashSet<StatId> {
+        let mut assigned = FxHashSet::default();
+        self.walk(&mut |_, target| assigned.extend(target));
+        self.state_inputs()
+            .filter(|(.., variable)| assigned.contains(variable))
+            .map(|(stat, ..)| stat)
+            .collect()
+    }
+
+    /// Whether one attack can change how the next one goes.
+    pub fn has_lasting_state(&self) -> bool {
+        !self.states.is_empty() && !self.inputs_changed().is_disjoint(&self.inputs_read())
+    }
+
     /// `stats`, and the other fighter's of the same names, which the rules meet when the roles swap.
     pub fn of_both_fighters(&self, mut stats: FxHashSet<StatId>) -> FxHashSet<StatId> {
         let mirrors: Vec<StatId> = stats.iter().filter_map(|&stat| self.inputs.get(stat)?.mirror).collect();

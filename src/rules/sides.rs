@@ -89,6 +89,22 @@ impl Rules {
         mirror(&mut self.inputs, |_| true)
     }
 
+    /// The `side`'s stat of the name that `stat` has in either group.
+    pub fn of_side(&self, stat: &str, side: Side) -> Option<StatId> {
+        let name = format!("{}.{}", side.name(), Side::of_stat(stat)?.1);
+        self.inputs.position(|input| input.name == name)
+    }
+
+    /// The `side`'s hit points, if `fight hp` names a stat.
+    pub fn declared_hp(&self, side: Side) -> Option<StatId> {
+        self.of_side(self.fight.hp.as_ref()?.text(), side)
+    }
+
+    /// Those, or without `fight hp` the stat that is named as that key is.
+    pub fn likely_hp(&self, side: Side) -> Option<StatId> {
+        if self.fight.hp.is_some() { self.declared_hp(side) } else { self.of_side("defender.hp", side) }
+    }
+
     /// Where the rules subtract `output` from the state `stat`, if they do.
     pub fn subtraction(&self, output: OutputId, stat: StatId) -> Option<Place> {
         let state = self.inputs.get(stat)?.state?;

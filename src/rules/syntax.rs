@@ -22,6 +22,7 @@ pub(super) struct File {
     pub inputs: Vec<InputLine>,
     pub derived: Vec<Declared>,
     pub outputs: Vec<Declared>,
+    pub fight: FightDefaults,
     pub functions: List<FunctionId, Function>,
     pub body: Vec<Statement>,
     /// The names that are assigned anywhere after their `let`.
@@ -40,6 +41,14 @@ pub(crate) struct TableLine {
     pub path: String,
     pub sheet: Option<String>,
     pub place: Place,
+}
+
+/// `fight hp = defender.hp` and its like: where each formula stands.
+#[derive(Clone, Default)]
+pub(crate) struct FightDefaults {
+    pub hp: Option<Place>,
+    pub down: Option<Place>,
+    pub max_hp: Option<Place>,
 }
 
 /// An `input` or `state` declaration, whose default and bounds are not yet values.

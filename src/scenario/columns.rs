@@ -64,7 +64,7 @@ impl Columns {
 
     /// Those of a scenario whose trial is one attack.
     pub(super) fn add_of_attacks(&mut self, rules: &Rules, stats: &Stats) -> Result<()> {
-        let caveat = Some(Caveat::FirstAttack).filter(|_| !rules.states.is_empty());
+        let caveat = rules.has_lasting_state().then_some(Caveat::FirstAttack);
         let mut add = |name: &str, quantity: Quantity, place: &Place| {
             self.add_described(name, quantity, Description { caveat, ..quantity.describe() }, place, stats)
         };
@@ -77,6 +77,15 @@ impl Columns {
             }
         }
         Ok(())
+    }
+
+    /// For attacks that differ as the target's hit points fall.
+    pub(super) fn mark_as_of_first_attack(&mut self) {
+        for column in &mut self.all {
+            if matches!(column.quantity, Quantity::Outcome(_) | Quantity::Output(..)) {
+                column.about.caveat = Some(Caveat::FirstAttack);
+            }
+        }
     }
 
     /// Adds a column for each part of `quantity`.

@@ -37,7 +37,11 @@ pub(super) fn parse(file: &Place) -> Result<Item> {
             let value = line[range.start..].split('#').next().unwrap_or_default().trim_end();
             let is_whole_value = line[..range.start].trim_end().ends_with('=') && !line.contains('{');
             let example = if is_whole_value { value } else { place.text() };
-            place.error("choices, names and formulas go in quotes").help(format!("write `\"{example}\"`"))
+            // A word processor curls the quotes.
+            let example = example.trim_matches(['“', '”', '„', '‘', '’']);
+            place
+                .error("choices, names and formulas go in straight quotes")
+                .help(format!("write `\"{example}\"`"))
         } else {
             place.error(error.message())
         }
@@ -82,6 +86,11 @@ fn item(value: &Spanned<DeValue<'_>>, file: &Place) -> Result<Item> {
 }
 
 impl Item {
+    /// A formula of the rules', as if the scenario had it.
+    pub fn of_formula(place: &Place) -> Self {
+        Self { place: place.clone(), content: Content::Literal(Literal::Text(place.text().into())) }
+    }
+
     fn expected(&self, what: &str) -> Error {
         let found = match &self.content {
             Content::Literal(Literal::Text(text)) => format!("the text \"{text}\""),

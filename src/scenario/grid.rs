@@ -22,6 +22,8 @@ pub(crate) struct Grid {
     /// The rules' defaults that are formulas of stats that the scenario moves.
     pub(super) defaults: Vec<Assignment>,
     pub(super) base: Vec<Assignment>,
+    /// Those that a weight or `solve` gives other values than their points have.
+    pub(super) nudged: Vec<StatId>,
     /// The stats that may have a formula or a share of points, each after those that it reads.
     pub(super) formula_order: Vec<StatId>,
 }
@@ -258,6 +260,7 @@ impl Grid {
             fixed: self.fixed.clone(),
             defaults: self.defaults.clone(),
             base: self.base.clone(),
+            nudged: self.nudged.clone(),
             formula_order: self.formula_order.clone(),
         };
         grid.axes.iter_mut().for_each(Axis::list_steps);

@@ -14,7 +14,8 @@ use super::steps::Coverage;
 use super::table::{self, Shelf, SweptTable};
 use super::tuning::Dial;
 use super::{
-    Overrides, RulesFile, Scenario, Sources, controls, defaults, effort, overrides, resolve, sides, spend,
+    Overrides, RulesFile, Scenario, Sources, controls, defaults, effort, hit_points, overrides, resolve,
+    sides, spend,
 };
 use crate::error::{Error, Kind, Location, Result};
 use crate::files::Noting;
@@ -80,6 +81,8 @@ impl Loader<'_> {
         if dial.is_some() {
             grid.axes.pop();
         }
+        let weighed = defaults::weighed(document, &grid.stats)?.into_iter().map(|(stat, _)| stat);
+        grid.nudged = weighed.chain(dial.as_ref().map(|dial| dial.stat)).collect();
 
         let mut reader = Reader::read(document, &rules, &grid)?;
         let tuning = self.overrides.tuning.as_ref().zip(dial);
@@ -149,6 +152,7 @@ impl Loader<'_> {
         let dial = of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
         sections.tuned = dial.as_ref().map(|dial| dial.stat);
         sides::fill_in_context(&mut sections, stats);
+        hit_points::set_holders(document, rules, stats, &mut sections)?;
         defaults::follow(document, rules, stats, &mut sections)?;
         table::choose_rows(&mut sections, stats, &mut kin.rows)?;
         let column_dial =

@@ -6,9 +6,11 @@ mod columns;
 mod combined;
 mod controls;
 mod defaults;
+mod dependence;
 mod document;
 mod effort;
 mod grid;
+mod hit_points;
 mod inventory;
 mod loader;
 mod metric;
@@ -217,7 +219,7 @@ impl Scenario {
     /// Whether a point takes attack after attack, with state or with two sides.
     pub(crate) fn plays_fights(&self) -> bool {
         self.fight().is_some()
-            || (self.kill().is_some() && self.editions().any(|edition| !edition.rules.states.is_empty()))
+            || self.editions().any(|edition| edition.kill().is_some_and(|kill| kill.is_played))
     }
 
     /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).

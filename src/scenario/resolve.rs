@@ -64,7 +64,7 @@ pub(super) fn grid(
         settings.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()
     };
     let (defaults, base) = (assignments(defaults)?, assignments(base)?);
-    let mut grid = Grid { stats, axes, fixed, defaults, base, formula_order };
+    let mut grid = Grid { stats, axes, fixed, defaults, base, nudged: Vec::new(), formula_order };
     for (axis, sweep) in grid.axes.keys().zip(sweeps).filter(|_| coverage == Coverage::EveryPoint) {
         grid.axes[axis].list_steps();
         if sweep.kind == AxisKind::Spend {

@@ -51,6 +51,21 @@ impl Sandbox {
         fs::write(self.path(name), content).unwrap();
     }
 
+    #[track_caller]
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "no `{old}` in:\n{text}");
+        self.write(name, text.replace(old, new));
+    }
+
+    /// Adds to the file's end the line that `check x.toml` offers as it refuses the scenario, and returns it.
+    #[track_caller]
+    pub fn follow_help(&self, name: &str) -> String {
+        let offer = self.run("check x.toml").offer();
+        self.write(name, format!("{}\n{offer}\n", self.read(name)));
+        offer
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
     }
@@ -136,6 +151,16 @@ impl Ran {
     pub fn warns(self, text: &str) -> Self {
         assert!(self.stderr.contains(text), "no `{text}` in:\n{}", self.stderr);
         self
+    }
+
+    /// Exits 2, and returns the last thing in backticks on its first line of help.
+    #[track_caller]
+    pub fn offer(self) -> String {
+        let ran = self.exits(2);
+        let help = ran.stderr.lines().find(|line| line.contains("= help:"));
+        help.and_then(|help| help.rsplit('`').nth(1))
+            .unwrap_or_else(|| panic!("no offer in:\n{}", ran.stderr))
+            .into()
     }
 
     /// Exits 2, and says each of these.

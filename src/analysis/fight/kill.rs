@@ -1,4 +1,4 @@
-//! `[kill]` on rules with state: a fight against a defender who never strikes.
+//! `[kill]` where attacks depend on those before them: a fight against a defender who never strikes.
 
 use super::Played;
 use crate::analysis::agreement::Agreement;
@@ -13,19 +13,18 @@ use crate::number::ALMOST_CERTAIN;
 use crate::program::fight::{
     DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, Side, Term, Terms, Wanted,
 };
-use crate::rules::StatId;
-use crate::rules::tree::Expr;
 use crate::scenario::{Kill, Statistic};
 use crate::solver::Attacks;
 use crate::value::Value;
 
-const TOO_LONG: &str = "with state, a kill is followed for 10,000 attacks; `[fight]` can go further";
+const TOO_LONG: &str =
+    "where attacks depend on one another, a kill is followed for 10,000; `[fight]` can go further";
 /// A chance of going on that is less than this changes no digit of a mean.
 const NEGLIGIBLE: f64 = 1e-16;
 
 impl Meter<'_> {
     /// The inner error says why there is no answer.
-    pub(in crate::analysis) fn kill_with_state(
+    pub(in crate::analysis) fn played_kill(
         &self,
         kill: &Kill,
         hp: f64,
@@ -49,15 +48,10 @@ impl Meter<'_> {
 
     fn terms_of_kill(&self, kill: &Kill, hp: f64) -> Terms {
         let place = &kill.hp.place;
-        let is_defenders_state = |stat: StatId| {
-            let input = self.scenario.rules().inputs.get(stat);
-            input.is_some_and(|input| input.state.is_some() && !input.name.starts_with("attacker."))
-        };
         let mut terms = Terms::new(place);
-        terms.hp[Side::Defender] = Some(match kill.hp.expr {
-            Expr::Stat(stat) if is_defenders_state(stat) => HitPoints::Stat(stat),
-            _ => HitPoints::Number(Term::constant(Value::Float(hp), place)),
-        });
+        let amount = || HitPoints::Number(Term::constant(Value::Float(hp), place));
+        terms.hp[Side::Defender] = Some(kill.falling.map_or_else(amount, HitPoints::Stat));
+        terms.down[Side::Defender] = kill.down.clone().map(|formula| Term { formula, view: None });
         terms.damage = Some(kill.output);
         terms.strikes[Side::Defender] = Some(Term::constant(Value::Int(0), place));
         terms.measures = vec![Wanted::Value(FightValue::Strikes)];
@@ -67,9 +61,7 @@ impl Meter<'_> {
 
 impl Played<'_> {
     fn attacks(&self, within: &[u64]) -> Result<Attacks<Estimate>, &'static str> {
-        let defender = &self.fight.fighters[Side::Defender];
-        let hp = &self.fight.slots[defender.hp.expect("a kill has hit points")];
-        if hp.reach.low.float() > 0.0 {
+        if !self.fight.may_end_in(FightOutcome::Win) {
             return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));
         }
         let exact = self.solution.fights.yields.first().and_then(|strikes| strikes.values.as_deref());

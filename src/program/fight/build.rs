@@ -93,11 +93,8 @@ impl<'r> Fight<'r> {
                     Side::BOTH.into_iter().filter(|&side| slots.hp[side].is_some()).map(FightValue::HpLeft);
                 let totals = slots.rules.outputs.keys().map(FightValue::Total);
                 let values = [FightValue::Outcome, FightValue::Strikes, FightValue::Duration].into_iter();
-                let ended = |value| Changing {
-                    load: Load::Ended(value),
-                    domain: self.range_of(value, slots.rules).into(),
-                    stat: None,
-                };
+                let ended =
+                    |value| Changing::unnamed(Load::Ended(value), self.range_of(value, slots.rules).into());
                 let changing: Vec<Changing> = values.chain(hp_left).chain(totals).map(ended).collect();
                 let program = of_formula(slots.rules, formula, slots.fighting(&changing, None), false)?;
                 let range = program.yields[0];
@@ -222,7 +219,7 @@ fn delay<'r>(
     let (Some(Term { formula, view }), Some(attack)) = (&slots.terms.every[side], attack) else {
         return Ok(Delay::Fixed(1.0));
     };
-    let of_attack = |load: Load, range: Range| Changing { load, domain: range.into(), stat: None };
+    let of_attack = |load: Load, range: Range| Changing::unnamed(load, range.into());
     let mut changing = slots.changing(domains, *view);
     let outputs = slots.rules.outputs.keys().zip(&attack.program.yields);
     changing.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));

@@ -31,6 +31,8 @@ pub(super) struct Kept<'r> {
     pub stated: Range,
     /// For hit points: the most at which their fighter is down.
     pub down_at: Option<Value>,
+    /// For hit points: the most that healing leaves.
+    pub most: Option<Value>,
     pub place: &'r Place,
 }
 
@@ -76,6 +78,7 @@ impl<'r, 'a> Slots<'r, 'a> {
             bounds,
             stated: bounds,
             down_at: None,
+            most: None,
             place: &input.place,
         }
     }
@@ -98,6 +101,7 @@ impl<'r, 'a> Slots<'r, 'a> {
                     bounds: Range::widest_like(first),
                     stated: Range::widest_like(first),
                     down_at: None,
+                    most: None,
                     place: &term.formula.place,
                 })
             }
@@ -128,6 +132,12 @@ impl<'r, 'a> Slots<'r, 'a> {
             kept.first = first;
             kept.bounds = Range { low, high };
         }
+        if let Some(term) = &self.terms.max_hp[side] {
+            let most =
+                self.views.evaluate(term)?.float().clamp(kept.bounds.low.float(), kept.bounds.high.float());
+            kept.most =
+                Some(if kept.ty == Type::Int { Value::Int(most as i64) } else { Value::Float(tidy(most)) });
+        }
         Ok(slot)
     }
 
@@ -141,18 +151,26 @@ impl<'r, 'a> Slots<'r, 'a> {
             load: Load::Slot(slot),
             domain: domain.clone(),
             stat: self.kept[slot].stat.map(as_seen),
+            most: self.kept[slot].most,
         });
         let times = Range { low: Value::Float(0.0), high: Value::Float(self.limit.clamp(0.0, LATEST_CLOCK)) };
         let clock = self.terms.clock.map(|stat| Changing {
             load: Load::Clock,
             domain: times.into(),
             stat: Some(stat),
+            most: None,
         });
         slots.chain(clock).collect()
     }
 
     pub fn fighting<'b>(&'b self, changing: &'b [Changing], view: Option<Side>) -> Fighting<'b> {
-        Fighting { inputs: self.views.of(view), changing, is_swapped: view == Some(Side::Defender) }
+        let target = view.and_then(|side| self.hp[side.other()]).map(Load::Slot);
+        Fighting {
+            inputs: self.views.of(view),
+            changing,
+            is_swapped: view == Some(Side::Defender),
+            wound: self.terms.damage.zip(target),
+        }
     }
 
     pub fn firsts(&self) -> Domains {

@@ -4,6 +4,7 @@ use super::{FightValue, First, Side, Sides};
 use crate::error::Result;
 use crate::index::{List, Slice};
 use crate::program::evaluate;
+use crate::rules::tree::Expr;
 use crate::rules::{Formula, OutputId, Rules, StatId};
 use crate::source::Place;
 use crate::value::Value;
@@ -14,6 +15,7 @@ pub(crate) const DEFAULT_STRIKES: u64 = 10_000;
 #[derive(Clone)]
 pub(crate) struct Terms {
     pub hp: Sides<Option<HitPoints>>,
+    pub max_hp: Sides<Option<Term>>,
     pub damage: Option<OutputId>,
     pub down: Sides<Option<Term>>,
     pub every: Sides<Option<Term>>,
@@ -55,6 +57,7 @@ impl Terms {
     pub fn new(place: &Place) -> Self {
         Self {
             hp: Sides::default(),
+            max_hp: Sides::default(),
             damage: None,
             down: Sides::default(),
             every: Sides::default(),
@@ -68,6 +71,18 @@ impl Terms {
             averaged: Vec::new(),
             place: place.clone(),
         }
+    }
+
+    /// Whether the scenario gives the side a plain 0 for its strikes.
+    pub fn is_passive(&self, side: Side) -> bool {
+        let strikes = self.strikes[side].as_ref().map(|term| &term.formula.expr);
+        matches!(strikes, Some(Expr::Constant(count)) if count.float() == 0.0)
+    }
+}
+
+impl HitPoints {
+    pub fn stat(&self) -> Option<StatId> {
+        if let Self::Stat(stat) = *self { Some(stat) } else { None }
     }
 }
 

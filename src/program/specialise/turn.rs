@@ -13,7 +13,7 @@ use crate::rules::fight::Side;
 use crate::rules::ops::{Binary, Unary};
 use crate::rules::range::Range;
 use crate::rules::tree::{TrialValue, Variable};
-use crate::rules::{EndingId, Formula, Rules, StatId};
+use crate::rules::{EndingId, Formula, OutputId, Reported, Rules, StatId};
 use crate::value::{Type, Value};
 
 /// An int that a fight keeps stays within this, so that adding a few of them cannot overflow.
@@ -26,6 +26,15 @@ pub(in crate::program) struct Changing {
     pub domain: Domain,
     /// The stat that it is, under the name that this program has for it.
     pub stat: Option<StatId>,
+    /// For hit points: the most that healing leaves.
+    pub most: Option<Value>,
+}
+
+impl Changing {
+    /// One that is no stat.
+    pub fn unnamed(load: Load, domain: Domain) -> Self {
+        Self { load, domain, stat: None, most: None }
+    }
 }
 
 /// What a program of a fight is specialised with.
@@ -35,6 +44,8 @@ pub(in crate::program) struct Fighting<'a> {
     pub changing: &'a [Changing],
     /// Whether the scenario's defender is this program's attacker.
     pub is_swapped: bool,
+    /// The output that an attack takes off its target, and the target's hit points.
+    pub wound: Option<(OutputId, Load)>,
 }
 
 pub(in crate::program) struct Attack<'r> {
@@ -215,13 +226,41 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 )?;
             }
         }
-        let changing = self.turn.as_ref().map_or(&[][..], |turn| turn.fighting.changing);
+        let Fighting { changing, wound, .. } =
+            self.turn.as_ref().expect("this is a program of a fight").fighting;
         for (position, changing) in changing.iter().enumerate() {
-            if let (Some(stat), Some(variable)) = (changing.stat, self.held(position).variable) {
-                yields.push(self.stored(position, stat, self.builder.variables[variable])?);
+            let &mut Held { loaded, variable, .. } = self.held(position);
+            let mut left = loaded;
+            if let (Some(stat), Some(variable)) = (changing.stat, variable) {
+                left = self.stored(position, stat, self.builder.variables[variable])?;
+                if let Some(most) = changing.most.filter(|_| left != loaded) {
+                    let place = &self.rules.inputs[stat].place;
+                    let most = self.builder.binary(Binary::Max, loaded, Operand::Known(most), place)?;
+                    left = self.builder.binary(Binary::Min, left, most, place)?;
+                }
+                yields.push(left);
+            }
+            if let Some(((output, _), most)) = wound.filter(|&(_, hp)| hp == changing.load).zip(changing.most)
+            {
+                yields[usize::from(output)] =
+                    self.healing_capped(output, yields[usize::from(output)], left, most)?;
             }
         }
         self.builder.finish(ending, yields)
+    }
+
+    /// The `damage`, but never so far below 0 that it takes `hp` past `most`.
+    fn healing_capped(&mut self, output: OutputId, damage: Operand, hp: Operand, most: Value) -> Flow {
+        if damage.range(&self.builder.nodes).low.float() >= 0.0 {
+            return Ok(damage);
+        }
+        let Reported { ty, place, .. } = &self.rules.outputs[output];
+        let mut least = self.builder.binary(Binary::Subtract, hp, Operand::Known(most), place)?;
+        if *ty == Type::Int && matches!(most, Value::Float(_)) {
+            least = self.builder.unary(Unary::Ceil, least, place)?;
+        }
+        least = self.builder.binary(Binary::Min, least, Operand::Known(ty.zero()), place)?;
+        self.builder.binary(Binary::Max, damage, least, place)
     }
 
     /// What goes back into a slot, now that the rules have `value` for it.

@@ -166,6 +166,9 @@ fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
     if let Some(damage) = terms.damage {
         settings.push(("damage", setting(Some(&scenario.rules().outputs[damage].name), "")));
     }
+    if terms.max_hp.0.iter().any(Option::is_some) {
+        settings.push(("max_hp", for_each(&texts(&terms.max_hp), "none")));
+    }
     settings.extend([
         ("down", for_each(&texts(&terms.down), down)),
         ("every", for_each(&texts(&terms.every), "1")),

@@ -3,21 +3,21 @@
 use rustc_hash::FxHashMap;
 
 use super::statement::Checked;
-use super::{Checker, Names, declared_twice};
+use super::{Checker, Names, Typed, declared_twice, formula};
 use crate::error::{Error, Kind, Result};
 use crate::index::{List, filled};
 use crate::limits::CALL_DEPTH;
 use crate::rules::STATE_BOUNDS;
 use crate::rules::range::Range;
 use crate::rules::sides::mirror;
-use crate::rules::syntax::{self, Declared, ExprKind, File};
+use crate::rules::syntax::{self, Declared, ExprKind, FightDefaults, File};
 use crate::rules::tree::{Expr, Function, FunctionId, StatId};
 use crate::rules::{
     Declaration, DefaultFormula, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules, fold,
 };
 use crate::source::Place;
 use crate::table::Tables;
-use crate::value::{Type, Value};
+use crate::value::{Type, Unit, Value};
 
 #[derive(Default)]
 struct Inputs {
@@ -76,6 +76,8 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
         }
     }
 
+    check_fight(&file.fight, &inputs)?;
+
     let mut checker = Checker::new(&inputs);
     checker.file = Some(file);
     checker.outcomes = file
@@ -122,6 +124,7 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
     let derived: List<DerivedId, Reported> = derived.into();
     Ok(Rules {
         doc: file.doc.clone(),
+        fight: file.fight.clone(),
         outcomes,
         endings,
         cautions,
@@ -137,6 +140,21 @@ pub(in crate::rules) fn check_file(file: &File, tables: Tables, start: &Place) -
         variables,
         place: first_outcome.place.clone(),
     })
+}
+
+/// A scenario checks these again, against its own stats.
+fn check_fight(FightDefaults { hp, down, max_hp }: &FightDefaults, inputs: &Inputs) -> Result<()> {
+    for (place, wanted) in [(hp, Type::Float), (down, Type::Bool), (max_hp, Type::Float)] {
+        let Some(place) = place else { continue };
+        if hp.is_none() {
+            return Err(place
+                .error("this holds only beside `fight hp`")
+                .help("add a line such as `fight hp = defender.hp`"));
+        }
+        let checked = formula(place.text(), place, inputs, Some(&wanted), Unit::Plain)?;
+        Typed { expr: checked.expr, ty: checked.ty }.into_type(&wanted, place)?;
+    }
+    Ok(())
 }
 
 /// Says why a name in a default is unknown, if the file declares it further down.

@@ -4,7 +4,7 @@ use super::{Parser, ROUND};
 use crate::error::Result;
 use crate::limits::NAMES;
 use crate::rules::lexer::TokenKind;
-use crate::rules::syntax::{Declared, Expr, File, Function, InputLine, TableLine};
+use crate::rules::syntax::{Declared, Expr, FightDefaults, File, Function, InputLine, TableLine};
 use crate::value::{Type, Unit};
 
 /// A word that starts a declaration.
@@ -16,12 +16,21 @@ pub(super) enum Keyword {
     State,
     Derived,
     Output,
+    Fight,
     Function,
 }
 
 impl Keyword {
-    pub const ALL: [Self; 7] =
-        [Self::Outcomes, Self::Table, Self::Input, Self::State, Self::Derived, Self::Output, Self::Function];
+    pub const ALL: [Self; 8] = [
+        Self::Outcomes,
+        Self::Table,
+        Self::Input,
+        Self::State,
+        Self::Derived,
+        Self::Output,
+        Self::Fight,
+        Self::Function,
+    ];
 
     pub fn spelling(self) -> &'static str {
         match self {
@@ -31,6 +40,7 @@ impl Keyword {
             Self::State => "state",
             Self::Derived => "derived",
             Self::Output => "output",
+            Self::Fight => "fight",
             Self::Function => "fn",
         }
     }
@@ -43,7 +53,9 @@ impl Parser<'_> {
                 let keyword = Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)?;
                 match keyword {
                     // As names, these may stand before a word such as `and`.
-                    Keyword::Table => (self.peek_past(2) == TokenKind::Sign("=")).then_some(keyword),
+                    Keyword::Table | Keyword::Fight => {
+                        (self.peek_past(2) == TokenKind::Sign("=")).then_some(keyword)
+                    }
                     Keyword::State => (self.peek_past(2) == TokenKind::Sign(":")).then_some(keyword),
                     _ => Some(keyword),
                 }
@@ -71,6 +83,7 @@ impl Parser<'_> {
             Keyword::State => file.inputs.push(InputLine { is_state: true, ..self.input(first)? }),
             Keyword::Derived => file.derived.push(self.reported(first)?),
             Keyword::Output => file.outputs.push(self.reported(first)?),
+            Keyword::Fight => self.fight_default(&mut file.fight)?,
             Keyword::Function => file.functions.push(self.function()?),
         }
         let counts = [
@@ -81,6 +94,26 @@ impl Parser<'_> {
             file.outputs.len(),
         ];
         NAMES.check(counts.into_iter().fold(0, usize::max)).map_err(|error| error.at(&place))
+    }
+
+    fn fight_default(&mut self, defaults: &mut FightDefaults) -> Result<()> {
+        let key = self.name()?;
+        let default = match key.text.as_str() {
+            "hp" => &mut defaults.hp,
+            "down" => &mut defaults.down,
+            "max_hp" => &mut defaults.max_hp,
+            other => {
+                let error = key.place.error(format!("rules cannot give a fight its `{other}`"));
+                return Err(error.suggest(other, ["hp", "down", "max_hp"]));
+            }
+        };
+        self.expect("=")?;
+        match default.replace(self.expr()?.place) {
+            Some(earlier) => {
+                Err(key.place.error("this is declared twice").and_at(&earlier, "first declared here"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn table(&mut self, first: usize) -> Result<TableLine> {

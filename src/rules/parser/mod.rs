@@ -2,7 +2,9 @@
 //! the grammar, and `doc` the `##` comments.
 //!
 //! ```text
-//! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | table | function | statement }
+//! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | table | fight
+//!           | function | statement }
+//! fight     = "fight" ("hp" | "down" | "max_hp") "=" expr
 //! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block

@@ -1,11 +1,10 @@
 //! `[fight]`.
 
-use super::Reader;
-use super::kill::damage_output;
+use super::{Reader, falling};
 use crate::error::Result;
-use crate::program::fight::{FightOutcome, FightValue, First, HitPoints, Side, Sides, Term, Terms, Wanted};
+use crate::program::fight::{FightOutcome, FightValue, First, Side, Sides, Term, Terms, Wanted};
 use crate::rules::query::Query;
-use crate::rules::tree::{Expr, TrialValue};
+use crate::rules::tree::TrialValue;
 use crate::rules::{Formula, OutputId, StatId, formula};
 use crate::scenario::document::Item;
 use crate::scenario::names::{self, TrialName, TrialNames};
@@ -14,8 +13,8 @@ use crate::scenario::{outputs, sides};
 use crate::table::KeyKind;
 use crate::value::{Type, Unit};
 
-const KEYS: [&str; 10] =
-    ["hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];
+const KEYS: [&str; 11] =
+    ["hp", "max_hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];
 
 pub(crate) struct FightPlan {
     /// Its measures are the scenario's outputs, then its shares, and last each side's `DownAt` if it has those.
@@ -44,15 +43,6 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Res
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
     of_attack.retain(|name| !matches!(name.value, TrialValue::Derived(_)));
-    terms.hp = hit_points(reader, item)?;
-    if terms.hp.0.iter().any(Option::is_some) {
-        terms.damage = Some(damage_output(reader.rules, item, "`hp`")?);
-    } else if let Some(damage) = item.get("damage") {
-        return Err(damage.place.error("there is no `hp` to take `damage` off"));
-    }
-    if let Some(condition) = item.get("down") {
-        terms.down = for_both(reader, condition, Side::Defender, &[], &Type::Bool)?;
-    }
     terms.every = for_each(reader, item.get("every"), Side::Attacker, &of_attack)?;
     terms.start = for_each(reader, item.get("start"), Side::Attacker, &[])?;
     terms.strikes = for_each(reader, item.get("strikes"), Side::Attacker, &[])?;
@@ -67,16 +57,22 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Res
     terms.clock = item.get("clock").map(|clock| clock_stat(reader, clock)).transpose()?;
     terms.context = sides::context_given(reader.grid);
     reader.questions.stats_measured.extend(terms.context.0.iter().flatten().map(|&(_, own)| own));
+    falling::read(reader, item, &mut terms)?;
     add_columns(reader, &mut terms, document)?;
 
     let has_duration =
         terms.measures.iter().any(|wanted| matches!(wanted, Wanted::Value(FightValue::Duration)));
-    let can_end = terms.damage.is_some() || item.get("down").is_some();
+    let can_end = terms.damage.is_some() || terms.down.0.iter().any(Option::is_some);
     Ok(FightPlan { terms, can_end, has_down_times: has_duration && can_end })
 }
 
 /// A formula on the stats and the `own` names, but on no result.
-fn checked(reader: &mut Reader<'_>, item: &Item, own: &[TrialName], wanted: &Type) -> Result<Formula> {
+pub(super) fn checked(
+    reader: &mut Reader<'_>,
+    item: &Item,
+    own: &[TrialName],
+    wanted: &Type,
+) -> Result<Formula> {
     let names = TrialNames { stats: &reader.grid.stats, own };
     let formula = formula(&item.literal()?.text(), &item.place, &names, Some(wanted), Unit::Plain)?;
     if !wanted.accepts(&formula.ty) {
@@ -90,7 +86,7 @@ fn checked(reader: &mut Reader<'_>, item: &Item, own: &[TrialName], wanted: &Typ
 }
 
 /// One formula, in which each side in turn takes the `role` that it is written for.
-fn for_both(
+pub(super) fn for_both(
     reader: &mut Reader<'_>,
     item: &Item,
     role: Side,
@@ -106,12 +102,14 @@ fn for_both(
             error.help("give the column to a stat and read that, or write `{ attacker = …, defender = … }`")
         );
     }
+    let read = formula.expr.stats().into_iter().collect();
+    reader.questions.stats_measured.extend(reader.rules.of_both_fighters(read));
     let view = |side: Side| if side == role { Side::Attacker } else { Side::Defender };
     Ok(Sides::each(|side| Some(Term { formula: formula.clone(), view: Some(view(side)) })))
 }
 
 /// A number for both sides, or a table with one for either.
-fn for_each(
+pub(super) fn for_each(
     reader: &mut Reader<'_>,
     item: Option<&Item>,
     role: Side,
@@ -126,26 +124,6 @@ fn for_each(
         let formula =
             item.get(side.name()).map(|item| checked(reader, item, own, &Type::Float)).transpose()?;
         Ok(formula.map(|formula| Term { formula, view: None }))
-    })
-}
-
-fn hit_points(reader: &mut Reader<'_>, fight: &Item) -> Result<Sides<Option<HitPoints>>> {
-    let terms = for_each(reader, fight.get("hp"), Side::Defender, &[])?;
-    let inputs = &reader.rules.inputs;
-    Sides::try_each(|side| {
-        let Some(term) = &terms[side] else { return Ok(None) };
-        let named = if let Expr::Stat(stat) = term.formula.expr {
-            inputs.get(stat).map(|input| (stat, input))
-        } else {
-            None
-        };
-        let Some((stat, input)) = named else { return Ok(Some(HitPoints::Number(term.clone()))) };
-        Ok(Some(match (Side::of_stat(&input.name), input.mirror) {
-            (Some((group, _)), _) if group == side => HitPoints::Stat(stat),
-            // Under either group's name, a stat that serves both is each fighter's own.
-            (_, Some(mirror)) if term.view.is_some() => HitPoints::Stat(mirror),
-            _ => HitPoints::Number(term.clone()),
-        }))
     })
 }
 

@@ -1,15 +1,28 @@
 //! `[kill]`.
 
 use super::Reader;
+use super::fight::checked;
 use crate::error::Result;
-use crate::rules::{Formula, OutputId, Rules};
+use crate::rules::fight::Side;
+use crate::rules::ops::Binary;
+use crate::rules::tree::Expr;
+use crate::rules::{Formula, Input, OutputId, Rules, StatId};
 use crate::scenario::document::Item;
+use crate::scenario::hit_points::as_defenders;
 use crate::scenario::quantity::{KillFigure, Kind, Quantity};
 use crate::source::Place;
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 pub(crate) struct Kill {
     pub hp: Formula,
+    /// The stat that `hp` names, if the rules see it fall.
+    pub falling: Option<StatId>,
+    /// The rules' own, if those are their hit points.
+    pub down: Option<Formula>,
+    /// How much more damage than `hp` that takes, where attacks are independent.
+    pub excess: f64,
+    /// Whether attacks depend on those before them, and so are played as a fight.
+    pub is_played: bool,
     pub output: OutputId,
     pub within: Vec<u64>,
 }
@@ -17,17 +30,36 @@ pub(crate) struct Kill {
 pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
     item.allow(&["hp", "within", "damage"])?;
     let output = damage_output(reader.rules, item, "`[kill]`")?;
-    let hp = item.require("hp")?;
-    let hp = reader.formula(&hp.literal()?.text(), &hp.place, &Type::Float)?;
+    let rules = reader.rules;
+    let usual = rules.fight.hp.as_ref().map(Item::of_formula);
+    let hp = item.get("hp").or(usual.as_ref()).ok_or_else(|| {
+        let stat = rules.likely_hp(Side::Defender).map(|stat| format!("\"{}\"", rules.inputs[stat].name));
+        item.place.error("`hp` is missing").help(format!("add `hp = {}`", stat.as_deref().unwrap_or("100")))
+    })?;
+    let text = hp.literal()?.text();
+    let text = if item.get("hp").is_some() { text } else { as_defenders(&text) };
+    let hp = reader.formula(&text, &hp.place, &Type::Float)?;
     if reader.questions.columns.read_by(&hp).iter().any(|column| column.about.kind != Kind::Fixed) {
         return Err(hp
             .place
             .error("`hp` may read inputs, vars, table columns and derived values, but no result"));
     }
     reader.questions.stats_measured.extend(hp.expr.stats());
+    let falling = falling_stat(rules, &hp)?;
+    let is_usual =
+        item.get("hp").is_none() || (falling.is_some() && falling == rules.declared_hp(Side::Defender));
+    let down = rules.fight.down.as_ref().filter(|_| is_usual);
+    let down = down.map(|place| checked(reader, &Item::of_formula(place), &[], &Type::Bool)).transpose()?;
+    let excess = down.as_ref().map_or(Some(0.0), |down| excess(down, falling?, &rules.outputs[output].ty));
+    let is_watched =
+        |stat: StatId| rules.inputs_read().contains(&stat) || rules.inputs_changed().contains(&stat);
+    let is_played = rules.has_lasting_state() || falling.is_some_and(is_watched) || excess.is_none();
+    if is_played && reader.questions.fight.is_none() {
+        reader.questions.columns.mark_as_of_first_attack();
+    }
     let mut add = |name: &str, figure: KillFigure, place: &Place| {
         let mut about = Quantity::Kill(figure).describe();
-        about.caveat = about.caveat.filter(|_| reader.rules.states.is_empty());
+        about.caveat = about.caveat.filter(|_| !is_played);
         reader.add_column(name, Quantity::Kill(figure), about, place)
     };
     add("attacks", KillFigure::Mean, &item.place)?;
@@ -39,7 +71,38 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
         add(&format!("kill_within_{count}"), KillFigure::Within(within.len()), &attacks.place)?;
         within.push(count);
     }
-    Ok(Kill { hp, output, within })
+    Ok(Kill { hp, falling, down, excess: excess.unwrap_or(0.0), is_played, output, within })
+}
+
+/// The target's stat that `hp` names, if it is the rules' hit points or their state.
+fn falling_stat(rules: &Rules, hp: &Formula) -> Result<Option<StatId>> {
+    let Expr::Stat(stat) = hp.expr else { return Ok(None) };
+    let input = rules.inputs.get(stat).filter(|input| !input.name.starts_with("attacker."));
+    let Some(Input { name, state, .. }) = input else { return Ok(None) };
+    if state.is_some() || rules.declared_hp(Side::Defender) == Some(stat) {
+        return Ok(Some(stat));
+    } else if rules.fight.hp.is_some() || !rules.inputs_read().contains(&stat) {
+        return Ok(None);
+    }
+    Err(hp
+        .place
+        .error(format!("the rules read `{name}`, but do not say whether it falls"))
+        .note(format!("for a plain amount of damage, write `hp = \"{name} + 0\"`"))
+        .help(format!("for them to see it fall, add `fight hp = {name}` to the rules")))
+}
+
+/// The damage past `hp` that fells the target, if `down` only compares the stat with a number.
+fn excess(down: &Formula, hp: StatId, damage: &Type) -> Option<f64> {
+    let Expr::Binary(op, pair, _) = &down.expr else { return None };
+    match (op, &**pair) {
+        (Binary::AtMost, [Expr::Stat(stat), Expr::Constant(bound)]) if *stat == hp => Some(-bound.float()),
+        (Binary::Less, [Expr::Stat(stat), Expr::Constant(Value::Int(bound))])
+            if *stat == hp && *damage == Type::Int =>
+        {
+            Some(1.0 - *bound as f64)
+        }
+        _ => None,
+    }
 }
 
 /// The one that `damage` names; else the one called that; else the only one.

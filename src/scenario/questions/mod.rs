@@ -2,6 +2,7 @@
 
 mod chart;
 mod compare;
+mod falling;
 mod fight;
 mod kill;
 mod metrics;

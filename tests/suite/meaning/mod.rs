@@ -1,3 +1,4 @@
 //! Input with one sensible meaning gets it. Input with two stops the run, and the line that the error offers is right.
 
 mod defaults;
+mod hit_points;
