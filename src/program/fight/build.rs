@@ -1,12 +1,12 @@
 //! Makes a point's [`Fight`] from the scenario's terms.
 
-use super::TIE;
 use super::slots::{Domains, Settled, Slots};
 use super::terms::{DEFAULT_STRIKES, Term, Terms, Views, Wanted};
 use super::{
     Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, Load, Measure, NEVER_DOWN, Side, Sides,
     Slot, SlotId, tidy,
 };
+use super::{PARTS, WIDEST_TIE};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice};
 use crate::limits::STRIKES;
@@ -56,10 +56,12 @@ impl<'r> Fight<'r> {
             damage: terms.damage,
             first: terms.first,
             limit,
+            drift: 0.0,
             measures: Vec::new(),
             averaged: terms.averaged.clone(),
             place: &terms.place,
         };
+        fight.drift = fight.fighters.0.iter().map(Fighter::drift).sum();
         fight.measures =
             terms.measures.iter().map(|wanted| fight.measure(wanted, &slots)).collect::<Result<_>>()?;
         Ok(fight)
@@ -76,7 +78,8 @@ impl<'r> Fight<'r> {
         if let Some(clock) = terms.clock {
             let start = self.fighters[Side::Attacker].start;
             let is_whole = rules.inputs[clock].ty == Type::Int;
-            values[clock] = if is_whole { Value::Int((start + TIE) as i64) } else { Value::Float(start) };
+            values[clock] =
+                if is_whole { Value::Int((start + WIDEST_TIE) as i64) } else { Value::Float(start) };
         }
         values
     }
@@ -133,6 +136,22 @@ impl<'r> Fight<'r> {
 }
 
 impl Fighter<'_> {
+    /// How far rounding may carry its times, for each unit of time.
+    fn drift(&self) -> f64 {
+        /// Of a long sum of floats.
+        const SUMMING: f64 = 1e-11;
+        /// Delays that vary are taken to be no shorter on the whole, unless all are.
+        const SHORT: f64 = 1e-3;
+        match &self.every {
+            Delay::Fixed(delay) if delay.fract() == 0.0 => 0.0,
+            Delay::Fixed(delay) => SUMMING + (tidy(*delay) - delay).abs() / delay,
+            Delay::Varying(program) => {
+                let Range { low, high } = program.yields[0];
+                SUMMING + 0.5 / PARTS / low.float().max(SHORT.min(high.float() / 10.0))
+            }
+        }
+    }
+
     /// With room for the rounding of each delay.
     fn latest_time(&self) -> f64 {
         let longest = match &self.every {

@@ -3,7 +3,7 @@
 //! No program loops. Sampler and solver each play the turns by themselves, in this way:
 //!
 //! 1. If a fighter is [down](Down), the fight ends.
-//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if the times [tie](ties).
+//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if the times [tie](Fight::ties).
 //!    If none has strikes left, or the earlier time [reaches](Fight::is_past_limit) the limit, it ends undecided.
 //! 3. One that is due attacks, at its own time. Of two, [`First`] says which, or that both do.
 //! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
@@ -31,8 +31,8 @@ index_types! {
     SlotId;
 }
 
-/// Times this close are the same.
-pub(super) const TIE: f64 = 1e-5;
+/// However much rounding may have moved two times, they differ if they are further apart than this.
+pub(super) const WIDEST_TIE: f64 = 1e-5;
 /// Thirds, sevenths, five decimal places and so on are whole numbers of these parts.
 const PARTS: f64 = 720_720.0 * 10_000.0;
 /// Past this, a float is coarser than those parts.
@@ -46,6 +46,8 @@ pub(crate) struct Fight<'r> {
     pub first: First,
     /// No attack starts at this time or later. It may be infinite.
     pub limit: f64,
+    /// The most that the rounding of delays moves two times apart, for each unit of time.
+    drift: f64,
     /// What is counted of each fight as it ends, with bounds on it.
     pub measures: Vec<(Measure<'r>, Range)>,
     /// The outputs whose mean over the attacker's attacks is wanted.
@@ -174,7 +176,20 @@ impl Fight<'_> {
 
     #[inline(always)]
     pub fn is_past_limit(&self, time: f64) -> bool {
-        time >= self.limit - TIE
+        time >= self.limit - self.rounding(self.limit)
+    }
+
+    /// Whether two times differ only by rounding.
+    #[inline(always)]
+    pub fn ties(&self, a: f64, b: f64) -> bool {
+        (a - b).abs() <= self.rounding(a)
+    }
+
+    #[inline(always)]
+    fn rounding(&self, time: f64) -> f64 {
+        let rounding = 2.0 / PARTS + self.drift * time;
+        // Unlike `min`, this is one vector instruction. An infinite time without drift gives NaN, and so the widest.
+        if rounding < WIDEST_TIE { rounding } else { WIDEST_TIE }
     }
 }
 
@@ -199,11 +214,6 @@ impl Slot<'_> {
 }
 
 #[inline(always)]
-pub(crate) fn ties(a: f64, b: f64) -> bool {
-    (a - b).abs() <= TIE
-}
-
-#[inline(always)]
 pub(crate) fn after(time: f64, delay: f64) -> f64 {
     tidy(time + delay)
 }
@@ -212,6 +222,13 @@ pub(crate) fn after(time: f64, delay: f64) -> f64 {
 #[inline(always)]
 pub(crate) fn wounded(hp: f64, damage: f64) -> f64 {
     tidy(hp - damage)
+}
+
+/// A sum of floats without its rounding, so that fifty blows of 0.2 total 10. Unlike [`tidy`], it keeps tiny sums.
+pub(crate) fn settled(total: f64) -> f64 {
+    let round =
+        if total.abs() < GREATEST_IN_PARTS { tidy(total) } else { (total * 1e4).round_ties_even() / 1e4 };
+    if (round - total).abs() <= total.abs() * 1e-11 + 1e-15 { round } else { total }
 }
 
 /// Keeps rounding from adding up: three blows of 10/3 take exactly 10, in whatever order blows fall.

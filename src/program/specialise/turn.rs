@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::index::{Slice, filled};
 use crate::limits::FIGHT_OUTPUT;
 use crate::program::builder::{Flow, NOTHING};
-use crate::program::fight::{Domain, FightValue, Load, TIE};
+use crate::program::fight::{Domain, FightValue, Load, WIDEST_TIE};
 use crate::program::{Operand, Program, Step};
 use crate::rules::fight::Side;
 use crate::rules::ops::{Binary, Unary};
@@ -196,8 +196,12 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         let is_float = matches!(loaded.range(&self.builder.nodes).low, Value::Float(_));
         match input.ty {
             Type::Int if load == Load::Clock => {
-                let time =
-                    self.builder.binary(Binary::Add, loaded, Operand::Known(Value::Float(TIE)), place)?;
+                let time = self.builder.binary(
+                    Binary::Add,
+                    loaded,
+                    Operand::Known(Value::Float(WIDEST_TIE)),
+                    place,
+                )?;
                 self.builder.unary(Unary::Floor, time, place)
             }
             Type::Int if is_float => self.builder.unary(Unary::Ceil, loaded, place),

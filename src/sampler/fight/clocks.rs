@@ -8,7 +8,7 @@ use super::player::{Player, Strikers, alone};
 use super::troop::{Batch, Troop};
 use super::turn::{Moment, Turn};
 use crate::error::Result;
-use crate::program::fight::{Delay, Load, Side, Sides, after, ties};
+use crate::program::fight::{Delay, Load, Side, Sides, after};
 use crate::sampler::batch::BATCH;
 use crate::sampler::kernels::{kernel, map, pack};
 use crate::sampler::lanes::{Lanes, Register, Registers, Slot, Width};
@@ -94,8 +94,9 @@ impl Player<'_> {
         let is_due_if_earlier = strikers.len() == 1;
         let [own, other] =
             if strikers[0] == Side::Attacker { [attacker, defender] } else { [defender, attacker] };
+        let fight = self.plan.fight;
         let is_due = |lane: usize| {
-            let is_tie = ties(own[lane], other[lane]);
+            let is_tie = fight.ties(attacker[lane], defender[lane]);
             is_tie & is_due_on_tie | !is_tie & is_due_if_earlier & (own[lane] < other[lane])
         };
         dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_due)))

@@ -9,7 +9,7 @@ use super::routine::Runner;
 use super::tally::Sums;
 use super::turn::Moment;
 use crate::error::Result;
-use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side};
+use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, settled};
 use crate::sampler::batch::BATCH;
 use crate::sampler::count::Counter;
 use crate::sampler::kernels::kernel;
@@ -137,6 +137,7 @@ impl<'a> Page<'a> {
             return Ok(());
         }
         self.raise_hp_to_zero();
+        self.settle_totals();
         self.count_measures()?;
         self.add_to_sums();
         self.filled = 0;
@@ -152,6 +153,15 @@ impl<'a> Page<'a> {
                     *hp = if *hp > zero { *hp } else { zero };
                 }
             });
+        }
+    }
+
+    fn settle_totals(&mut self) {
+        let totals = self.plan.totals.iter().map(|total| total.column);
+        for column in totals.filter(|column| column.width == Width::F64 && self.copied.contains(column)) {
+            for total in &mut self.columns.write::<f64>(column).0[..self.filled] {
+                *total = settled(*total);
+            }
         }
     }
 

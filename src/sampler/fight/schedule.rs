@@ -5,7 +5,7 @@ use super::player::{Player, Strikers, alone};
 use super::troop::Troop;
 use super::turn::{Moment, Turn};
 use crate::error::Result;
-use crate::program::fight::{Delay, Side, Sides, after, ties};
+use crate::program::fight::{Delay, Side, Sides, after};
 use crate::sampler::lanes::Slot;
 use crate::value::Value;
 
@@ -28,8 +28,11 @@ impl Player<'_> {
                 break;
             }
 
-            let strikers =
-                if ties(next[Side::Attacker], next[Side::Defender]) { on_tie } else { alone(earlier) };
+            let strikers = if plan.fight.ties(next[Side::Attacker], next[Side::Defender]) {
+                on_tie
+            } else {
+                alone(earlier)
+            };
             let times = Sides::each(|side| Slot::Constant(Value::Float(next[side])));
             let time = strikers.iter().map(|&side| next[side]).fold(0.0, f64::max);
             for &side in strikers {

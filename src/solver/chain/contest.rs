@@ -106,7 +106,7 @@ impl<'a> Contest<'_, 'a> {
                 }
             }
             turns_to_look -= 1;
-            let due = Due::at(next, self.first);
+            let due = Due::at(layout.fight, next, self.first);
             let strikes = chains.all()[0].first().map_or(0, |moment| moment.strikes[Side::Attacker]);
             let (chance, dropped) = match &mut chains {
                 Chains::Joint(queue) => self.joint_turn(queue, due, due.time(next))?,
@@ -184,13 +184,13 @@ impl<'a> Contest<'_, 'a> {
             }
             Chains::Race(queues) => {
                 let groups = Sides::try_each(|side| queues[side].groups(true, self.effort))?;
-                let first = self.first;
+                let (fight, first) = (self.layout.fight, self.first);
                 self.add_pairs(Sides::each(|side| &groups[side][..]), |pair| {
                     let [Some(attacker), Some(defender)] = pair.0.map(|group| group.last) else {
                         return limit;
                     };
                     let last = Sides([attacker, defender]);
-                    match Due::at(last, first) {
+                    match Due::at(fight, last, first) {
                         Due::One(earlier) => last[earlier.other()],
                         Due::Both => Due::Both.time(last),
                     }

@@ -9,7 +9,7 @@ use super::plain::evaluate;
 use super::remainder::{LIGHTEST, Remainder};
 use super::turn::Played;
 use crate::number::ALMOST_CERTAIN;
-use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, Sides};
+use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, Sides, settled};
 use crate::rules::OutputId;
 use crate::solver::factor::sorted;
 use crate::solver::{MOST_VALUES, Marginal, Solution, Unsolved, Unsure};
@@ -227,7 +227,9 @@ impl<'a> Record<'a> {
 fn total(layout: &Layout<'_>, group: &Group, output: OutputId) -> Value {
     let position =
         layout.carried.iter().position(|&carried| carried == output).expect("the total is carried");
-    layout
-        .output_range(Side::Attacker, output)
-        .map_or(Int(0), |range| range.low.with_rank(group.totals[position]))
+    match layout.output_range(Side::Attacker, output).map(|range| range.low.with_rank(group.totals[position]))
+    {
+        Some(Float(total)) => Float(settled(total)),
+        total => total.unwrap_or(Int(0)),
+    }
 }

@@ -8,7 +8,7 @@ use super::line::{Line, Stretch};
 use super::plain::evaluate;
 use super::queue::{Moment, Queue};
 use super::rows::{Effect, Row, Rows};
-use crate::program::fight::{Delay, Down, First, Load, Side, Sides, SlotId, after, ties, wounded};
+use crate::program::fight::{Delay, Down, Fight, First, Load, Side, Sides, SlotId, after, wounded};
 use crate::rules::ops::Binary;
 use crate::value::Value;
 
@@ -25,11 +25,11 @@ pub(super) enum Due {
 }
 
 impl Due {
-    pub fn at(next: Sides<f64>, first: First) -> Self {
+    pub fn at(fight: &Fight<'_>, next: Sides<f64>, first: First) -> Self {
         let [attacker, defender] = next.0;
         match first {
-            First::Together if ties(attacker, defender) => Self::Both,
-            First::Always(side) if ties(attacker, defender) => Self::One(side),
+            First::Together if fight.ties(attacker, defender) => Self::Both,
+            First::Always(side) if fight.ties(attacker, defender) => Self::One(side),
             _ if attacker < defender => Self::One(Side::Attacker),
             _ => Self::One(Side::Defender),
         }
