@@ -42,7 +42,7 @@ impl<'a> Across<'a> {
 
     pub fn evaluate(&self, formula: &Formula, doubt: Doubt, point: usize) -> Result<Estimate> {
         let formula = self.scenario.formula_at(point, formula);
-        let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_)));
+        let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_) | Expr::Start(_)));
         let stats = if reads_stats { Some(self.measurements.stats(point)?) } else { None };
         let stats = stats.as_deref().map_or(Slice::from_ref(&[]), |stats| stats);
         let failure: RefCell<Option<Error>> = RefCell::default();

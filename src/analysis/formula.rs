@@ -51,7 +51,7 @@ impl Evaluator<'_> {
     fn expr(&mut self, expr: &Expr) -> Estimate {
         match expr {
             Expr::Constant(value) => Estimate::exact(value.float()),
-            Expr::Stat(stat) => Estimate::exact(self.stats[*stat].float()),
+            Expr::Stat(stat) | Expr::Start(stat) => Estimate::exact(self.stats[*stat].float()),
             Expr::Column(column) => (self.column)(*column),
             Expr::Variable(variable) => self.variables[*variable],
             Expr::Unary(op, operand, _) if op.rounds_to_int() => {

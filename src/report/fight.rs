@@ -69,6 +69,8 @@ impl<'a> Gist<'a> {
             Quantity::FightOutcome(FightOutcome::Win) => !self.is_never_decided(),
             Quantity::FightOutcome(outcome) => self.outcomes.contains(&outcome),
             Quantity::Output(output, _) => match self.plan.value_of(output) {
+                // It is there to divide by, and beside `duration` it tells a reader nothing.
+                Some(FightValue::Elapsed) => false,
                 Some(FightValue::Total(_)) if self.is_never_decided() => true,
                 Some(FightValue::Strikes) if !self.is_never_decided() => true,
                 _ => !self.is_constant(output),

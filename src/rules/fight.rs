@@ -3,7 +3,13 @@
 use std::ops::{Index, IndexMut};
 
 use super::OutputId;
+use crate::index::index_types;
 use crate::value::Value;
+
+index_types! {
+    /// One of the values that last from attack to attack in a fight.
+    SlotId;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
@@ -80,6 +86,10 @@ pub(crate) enum FightValue {
     Strikes,
     /// A float: the time of the last attack (0 if there was none), or the limit if that ended the fight.
     Duration,
+    /// A float: when the attacker would next strike, or the limit if that comes first.
+    Elapsed,
+    /// What the fight's slot of this number holds. No scenario names it; `end(…)` of a stat comes to this.
+    Slot(SlotId),
     /// Of its slot's type, and never below 0.
     HpLeft(Side),
     /// The sum over the attacker's attacks, of the output's type.

@@ -111,7 +111,7 @@ impl Folder<'_> {
     fn expr(&mut self, expr: &mut Expr) -> Option<Value> {
         let value = match expr {
             Expr::Constant(value) => *value,
-            Expr::Stat(stat) => self.inputs[*stat]?,
+            Expr::Stat(stat) | Expr::Start(stat) => self.inputs[*stat]?,
             Expr::Column(_) | Expr::Trial(_) => return None,
             Expr::Variable(variable) => self.constants[*variable]?,
             Expr::Unary(op, operand, _) => op.apply(self.expr(operand)?).ok()?,

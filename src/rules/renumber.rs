@@ -36,7 +36,7 @@ impl Renumbering {
 
     fn expr(&self, expr: &mut Expr) {
         match expr {
-            Expr::Stat(input) => *input = self.inputs[*input],
+            Expr::Stat(input) | Expr::Start(input) => *input = self.inputs[*input],
             Expr::Constant(_) | Expr::Column(_) | Expr::Trial(_) | Expr::Variable(_) => {}
             Expr::Unary(_, operand, _) => self.expr(operand),
             Expr::Binary(_, pair, _) | Expr::And(pair) | Expr::Or(pair) => {

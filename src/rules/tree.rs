@@ -34,6 +34,8 @@ pub(crate) enum TrialValue {
     Output(OutputId),
     Derived(DerivedId),
     Happened(OutcomeId),
+    /// `end(…)`: a stat as the trial left it.
+    End(StatId),
     OfFight(FightValue),
     FightEndedIn(FightOutcome),
 }
@@ -74,7 +76,10 @@ pub(crate) enum ListOp {
 #[derive(Clone, Debug)]
 pub(crate) enum Expr {
     Constant(Value),
+    /// In a fight's programs, as it stands.
     Stat(StatId),
+    /// `start(…)`: a stat as the fight began.
+    Start(StatId),
     Column(ColumnId),
     Trial(TrialValue),
     Variable(Variable),
@@ -140,7 +145,12 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         match self {
-            Self::Constant(_) | Self::Stat(_) | Self::Column(_) | Self::Trial(_) | Self::Variable(_) => {}
+            Self::Constant(_)
+            | Self::Stat(_)
+            | Self::Start(_)
+            | Self::Column(_)
+            | Self::Trial(_)
+            | Self::Variable(_) => {}
             Self::Unary(_, operand, _) => operand.walk(visit),
             Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {
                 pair.iter().for_each(|operand| operand.walk(visit));
@@ -169,8 +179,19 @@ impl Expr {
     pub fn stats(&self) -> BTreeSet<StatId> {
         let mut stats = BTreeSet::new();
         self.walk(&mut |part| {
-            if let Self::Stat(stat) = *part {
+            if let Self::Stat(stat) | Self::Start(stat) = *part {
                 stats.insert(stat);
+            }
+        });
+        stats
+    }
+
+    /// Those that it names without `start` or `end`, in order.
+    pub fn bare_stats(&self) -> Vec<StatId> {
+        let mut stats = Vec::new();
+        self.walk(&mut |part| {
+            if let Self::Stat(stat) = *part {
+                stats.push(stat);
             }
         });
         stats

@@ -72,6 +72,8 @@ impl Names for PointNames<'_> {
 pub(super) struct TrialNames<'a> {
     pub stats: &'a Stats,
     pub own: &'a [TrialName],
+    /// False for the formulas of `[fight]`, which are read while it goes on.
+    pub has_ended: bool,
 }
 
 pub(super) struct TrialName {
@@ -107,6 +109,10 @@ impl Names for TrialNames<'_> {
 
     fn tables(&self) -> &Tables {
         &self.stats.tables
+    }
+
+    fn has_ended(&self) -> bool {
+        self.has_ended
     }
 
     fn bounds(&self, input: StatId) -> Option<Range> {

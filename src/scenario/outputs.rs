@@ -17,7 +17,8 @@ pub(super) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
         .outputs
         .iter_enumerated()
         .map(|(id, output)| (format!("{}_total", output.name), FightValue::Total(id)));
-    own.into_iter().map(|(name, value)| (name.into(), value)).chain(totals).collect()
+    let elapsed = ("elapsed".into(), FightValue::Elapsed);
+    own.into_iter().map(|(name, value)| (name.into(), value)).chain(totals).chain([elapsed]).collect()
 }
 
 /// Those of `names` that the scenario lists, in its order; all of them if it has no list.

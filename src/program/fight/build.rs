@@ -62,8 +62,11 @@ impl<'r> Fight<'r> {
             place: &terms.place,
         };
         fight.drift = fight.fighters.0.iter().map(Fighter::drift).sum();
-        fight.measures =
-            terms.measures.iter().map(|wanted| fight.measure(wanted, &slots)).collect::<Result<_>>()?;
+        fight.measures = terms
+            .measures
+            .iter()
+            .map(|wanted| fight.measure(wanted, &slots, &after))
+            .collect::<Result<_>>()?;
         Ok(fight)
     }
 
@@ -84,7 +87,12 @@ impl<'r> Fight<'r> {
         values
     }
 
-    fn measure(&self, wanted: &'r Wanted, slots: &Slots<'r, '_>) -> Result<(Measure<'r>, Range)> {
+    fn measure(
+        &self,
+        wanted: &'r Wanted,
+        slots: &Slots<'r, '_>,
+        domains: &Domains,
+    ) -> Result<(Measure<'r>, Range)> {
         Ok(match wanted {
             Wanted::Value(value) => (Measure::Value(*value), self.range_of(*value, slots.rules)),
             Wanted::DownAt(side) => {
@@ -95,10 +103,17 @@ impl<'r> Fight<'r> {
                 let hp_left =
                     Side::BOTH.into_iter().filter(|&side| slots.hp[side].is_some()).map(FightValue::HpLeft);
                 let totals = slots.rules.outputs.keys().map(FightValue::Total);
-                let values = [FightValue::Outcome, FightValue::Strikes, FightValue::Duration].into_iter();
+                let values =
+                    [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
+                        .into_iter();
                 let ended =
                     |value| Changing::unnamed(Load::Ended(value), self.range_of(value, slots.rules).into());
-                let changing: Vec<Changing> = values.chain(hp_left).chain(totals).map(ended).collect();
+                let ends = domains.iter_enumerated().map(|(slot, domain)| Changing {
+                    stat: self.slots[slot].stat,
+                    ..Changing::unnamed(Load::Ended(FightValue::Slot(slot)), domain.clone())
+                });
+                let changing: Vec<Changing> =
+                    values.chain(hp_left).chain(totals).map(ended).chain(ends).collect();
                 let program = of_formula(slots.rules, formula, slots.fighting(&changing, None), false)?;
                 let range = program.yields[0];
                 (Measure::Formula(program), range)
@@ -116,6 +131,10 @@ impl<'r> Fight<'r> {
                 let latest = self.fighters.0.iter().map(Fighter::latest_time).fold(0.0, f64::max);
                 from_zero(Value::Float(latest.min(self.limit).min(f64::MAX)))
             }
+            FightValue::Elapsed => {
+                from_zero(Value::Float(attacker.latest_time().min(self.limit).min(f64::MAX)))
+            }
+            FightValue::Slot(slot) => self.slots[slot].reach,
             FightValue::HpLeft(side) => {
                 let most = self.slots[self.fighters[side].hp.expect("only hit points are left")].reach.high;
                 from_zero(most.max(most.with_rank(0)))
@@ -163,7 +182,7 @@ impl Fighter<'_> {
 }
 
 impl Load {
-    fn slot(self) -> Option<SlotId> {
+    pub fn slot(self) -> Option<SlotId> {
         if let Self::Slot(slot) = self { Some(slot) } else { None }
     }
 }

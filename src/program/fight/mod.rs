@@ -9,27 +9,26 @@
 //! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
 //! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
 //! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](after) by its [`Delay`].
+//!
+//! For [`FightValue::Elapsed`], the attacker's delay is also read after its last attack. Each slot is then
+//! [held](Slot::held) to what it can be in a fight that goes on, and a delay that fails counts as 0.
 
 mod build;
 mod domain;
 mod slots;
 mod terms;
 
-pub(crate) use crate::rules::fight::{FightOutcome, FightValue, Side, Sides};
+pub(crate) use crate::rules::fight::{FightOutcome, FightValue, Side, Sides, SlotId};
 pub(super) use domain::Domain;
 pub(crate) use terms::{DEFAULT_STRIKES, HitPoints, Term, Terms, Wanted};
 
 use super::Program;
 use crate::error::Error;
-use crate::index::{List, index_types};
+use crate::index::List;
 use crate::rules::range::Range;
 use crate::rules::{OutputId, StatId};
 use crate::source::Place;
 use crate::value::Value;
-
-index_types! {
-    SlotId;
-}
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
 pub(super) const WIDEST_TIE: f64 = 1e-5;
@@ -179,6 +178,17 @@ impl Fight<'_> {
         time >= self.limit - self.rounding(self.limit)
     }
 
+    /// What the measures read of a fight that has ended, some of it more than once.
+    pub fn measured(&self) -> impl Iterator<Item = FightValue> {
+        self.measures.iter().flat_map(|(measure, _)| measure.reads())
+    }
+
+    /// [`FightValue::Elapsed`], where the attacker would next strike at this time.
+    #[inline(always)]
+    pub fn elapsed(&self, next: f64) -> f64 {
+        if self.is_past_limit(next) { self.limit.min(f64::MAX) } else { next }
+    }
+
     /// Whether two times differ only by rounding.
     #[inline(always)]
     pub fn ties(&self, a: f64, b: f64) -> bool {
@@ -193,7 +203,24 @@ impl Fight<'_> {
     }
 }
 
+impl Measure<'_> {
+    pub fn reads(&self) -> Vec<FightValue> {
+        match self {
+            Self::Value(value) => vec![*value],
+            Self::DownAt(_) => vec![FightValue::Outcome, FightValue::Duration],
+            Self::Formula(program) => program
+                .loads()
+                .filter_map(|(_, load)| if let Load::Ended(value) = load { Some(value) } else { None })
+                .collect(),
+        }
+    }
+}
+
 impl Slot<'_> {
+    /// The value nearest to `value` with which an attack can start.
+    pub fn held(&self, value: Value) -> Value {
+        value.max(self.range.low).min(self.range.high)
+    }
     /// What it holds once two attacks, made together, have each changed it from `before`.
     pub fn merged(&self, before: Value, after: Sides<Value>) -> Value {
         let [attacker, defender] = Side::BOTH.map(|side| after[side]);

@@ -132,6 +132,7 @@ impl<'r> Specialiser<'r, '_> {
             Expr::And(pair) | Expr::Or(pair) => self.test_either(pair, wanted, others),
             Expr::Constant(_)
             | Expr::Stat(_)
+            | Expr::Start(_)
             | Expr::Column(_)
             | Expr::Trial(_)
             | Expr::Variable(_)

@@ -27,6 +27,7 @@ impl<'r> Specialiser<'r, '_> {
                 .unwrap_or(Operand::Known(self.inputs[stat]))),
             Expr::Binary(op, ref pair, ref place) => self.binary(op, pair, place),
             Expr::Column(_)
+            | Expr::Start(_)
             | Expr::Trial(_)
             | Expr::Unary(..)
             | Expr::And(_)
@@ -57,6 +58,7 @@ impl<'r> Specialiser<'r, '_> {
         self.evaluations += 1;
         match expr {
             Expr::Constant(_) | Expr::Variable(_) | Expr::Stat(_) | Expr::Binary(..) => self.expr(expr),
+            Expr::Start(stat) => Ok(Operand::Known(self.inputs[*stat])),
             Expr::Trial(value) if self.turn.is_some() => self.loaded_of_trial(*value),
             Expr::Trial(value) => Ok(self.of_ended_trial(*value)),
             Expr::Column(_) => unreachable!("what reads a result is evaluated after the run"),
@@ -149,6 +151,10 @@ impl<'r> Specialiser<'r, '_> {
             TrialValue::Output(output) => variables[self.rules.outputs[output].variable],
             TrialValue::Derived(derived) => variables[self.rules.derived[derived].variable],
             TrialValue::Happened(asked) => Operand::Known(Value::Bool(asked == *outcome)),
+            TrialValue::End(stat) => {
+                let state = self.rules.inputs.get(stat).and_then(|input| input.state);
+                state.map_or(Operand::Known(self.inputs[stat]), |state| variables[state])
+            }
             TrialValue::OfFight(_) | TrialValue::FightEndedIn(_) => unreachable!("a fight loads these"),
         }
     }

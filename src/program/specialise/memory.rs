@@ -68,6 +68,7 @@ fn reads_only_arguments(body: &[Statement]) -> bool {
             is_plain &= !matches!(
                 part,
                 Expr::Stat(_)
+                    | Expr::Start(_)
                     | Expr::Roll(..)
                     | Expr::RollDice(..)
                     | Expr::Query(..)

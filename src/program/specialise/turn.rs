@@ -71,9 +71,14 @@ struct Held {
 }
 
 impl Turn<'_> {
+    /// The stat as it stands, if it changes. Once the fight has ended, only `end(…)` reads it so.
     pub fn seen(&self, stat: StatId) -> Option<Operand> {
-        let position = self.fighting.changing.iter().position(|changing| changing.stat == Some(stat))?;
-        Some(self.held[position].seen)
+        self.seen_if(stat, |load| !matches!(load, Load::Ended(_)))
+    }
+
+    fn seen_if(&self, stat: StatId, is_wanted: fn(Load) -> bool) -> Option<Operand> {
+        let is_its = |changing: &Changing| changing.stat == Some(stat) && is_wanted(changing.load);
+        Some(self.held[self.fighting.changing.iter().position(is_its)?].seen)
     }
 
     pub fn words_of(&self, load: Load) -> impl Iterator<Item = i64> {
@@ -311,6 +316,9 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         let turn = self.turn.as_ref().expect("this is a program of a fight");
         let (load, wanted) = match value {
             TrialValue::Output(output) => return Ok(turn.loaded(Load::Output(output))),
+            TrialValue::End(stat) => {
+                return Ok(turn.seen_if(stat, |_| true).unwrap_or(Operand::Known(self.inputs[stat])));
+            }
             // Whether hit points are whole is known only at a point, so formulas take them as a float.
             TrialValue::OfFight(value @ FightValue::HpLeft(_)) => {
                 let left = turn.loaded(Load::Ended(value));

@@ -44,13 +44,16 @@ impl Wording {
                 of_fights("How many attacks the attacker makes in a fight", "Strikes", "have none")
             }
             Some(FightValue::Duration) => of_fights("How long a fight lasts", "Duration", "end at once"),
+            Some(FightValue::Elapsed) => {
+                of_fights("The time up to the attacker's next attack", "Elapsed", "take none")
+            }
             Some(FightValue::HpLeft(Side::Attacker)) => {
                 of_fights("The attacker's hit points when the fight ends", "Hit points left", "end with none")
             }
             Some(FightValue::HpLeft(Side::Defender)) => {
                 of_fights("The defender's hit points when the fight ends", "Hit points left", "end with none")
             }
-            Some(FightValue::Total(_) | FightValue::Outcome) => {
+            Some(FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_)) => {
                 of_fights(&format!("The attacker's {name} in a fight"), &capitalised(&name), "are 0")
             }
         }

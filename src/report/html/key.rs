@@ -123,13 +123,14 @@ fn of_output(scenario: &Scenario, output: OutputId) -> Markup {
         @match plan.value_of(output) {
             Some(FightValue::Strikes) => "The mean number of attacks that the attacker makes in a fight.",
             Some(FightValue::Duration) => "The mean time at which a fight ends.",
+            Some(FightValue::Elapsed) => "The mean time up to the attacker's next attack, or the limit: what a total is divided by for a rate.",
             Some(FightValue::HpLeft(side)) => {
                 "The mean hit points that the " (Side::name(side)) " has left, counting 0 where it is down."
             },
             Some(FightValue::Total(own)) => {
                 "The sum of " code { (rules.outputs[own].name) } " over the attacker's attacks, in the mean fight."
             },
-            Some(FightValue::Outcome) | None => "The mean over all fights.",
+            Some(FightValue::Outcome | FightValue::Slot(_)) | None => "The mean over all fights.",
         }
     }
 }

@@ -24,9 +24,11 @@ enum Builtin {
     /// It describes dice, and rolls nothing.
     OfDice(DiceQuery),
     Has,
+    Start,
+    End,
 }
 
-const BUILTINS: [(&str, &[&str], Builtin); 31] = [
+const BUILTINS: [(&str, &[&str], Builtin); 33] = [
     ("trunc", &["x"], Builtin::Unary(Unary::Trunc)),
     ("floor", &["x"], Builtin::Unary(Unary::Floor)),
     ("ceil", &["x"], Builtin::Unary(Unary::Ceil)),
@@ -58,6 +60,8 @@ const BUILTINS: [(&str, &[&str], Builtin); 31] = [
     ("flat", &["dice"], Builtin::OfDice(DiceQuery::Flat)),
     ("has", &["cell"], Builtin::Has),
     ("share", &["condition"], Builtin::Share),
+    ("start", &["stat"], Builtin::Start),
+    ("end", &["stat"], Builtin::End),
 ];
 
 impl Checker<'_> {
@@ -206,6 +210,8 @@ impl Checker<'_> {
                 let ty = if query == DiceQuery::Mean { Type::Float } else { Type::Int };
                 (self.dice_query(query, vec![dice], place)?, ty)
             }
+            Builtin::Start => return self.stat_at_start(&arguments[0]),
+            Builtin::End => return self.stat_at_end(&arguments[0], place),
             Builtin::Has => (self.has(&arguments[0])?, Type::Bool),
             Builtin::Share => (self.share(&arguments[0], place)?, Type::Float),
         };

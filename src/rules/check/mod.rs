@@ -54,6 +54,11 @@ pub(crate) trait Names {
         None
     }
 
+    /// Whether these are the names of a trial that has ended, of which `end(…)` may ask.
+    fn has_ended(&self) -> bool {
+        false
+    }
+
     /// Takes a checked condition or number of a trial, and returns what reads its mean.
     fn share(&self, condition: Formula) -> Expr {
         condition.expr

@@ -135,7 +135,7 @@ impl Checker<'_> {
     pub(super) fn int_range(&self, expr: &Expr) -> Range {
         match expr {
             Expr::Constant(value) => Range::only(*value),
-            Expr::Stat(stat) => self.names.bounds(*stat).unwrap_or(Range::ANY_INT),
+            Expr::Stat(stat) | Expr::Start(stat) => self.names.bounds(*stat).unwrap_or(Range::ANY_INT),
             Expr::Variable(variable) => self.fixed_ranges.get(variable).copied().unwrap_or(Range::ANY_INT),
             Expr::Unary(op, operand, _) if !op.rounds_to_int() => {
                 Forecast::unary(*op, self.int_range(operand)).range

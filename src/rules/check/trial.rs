@@ -1,9 +1,9 @@
-//! Checks what a scenario's formula asks of single trials: `share(…)` and `mean(… where …)`.
+//! Checks what a scenario's formula asks of single trials: `share(…)`, `mean(… where …)`, `start(…)` and `end(…)`.
 
 use super::{Checker, Formula, Names, Typed};
 use crate::error::Result;
 use crate::rules::syntax::{self, ExprKind};
-use crate::rules::tree::Expr;
+use crate::rules::tree::{Expr, StatId, TrialValue};
 use crate::source::Place;
 use crate::value::{Type, Value};
 
@@ -22,13 +22,49 @@ impl Checker<'_> {
             }
             _ => match self.of_trial(argument, &Type::Float, "mean", place) {
                 Ok(value) if value.expr.any(|part| matches!(part, Expr::Trial(_))) => {
-                    let always =
-                        Formula { expr: Expr::Constant(Value::Bool(true)), ty: Type::Bool, ..value.clone() };
+                    let always = always(&value);
                     (value, always)
                 }
                 _ => return Ok(None),
             },
         };
+        Ok(Some(self.mean_where(value, condition, argument)))
+    }
+
+    pub(super) fn stat_at_start(&self, argument: &syntax::Expr) -> Result<Typed> {
+        self.stat(argument).map(|(stat, ty)| Typed { expr: Expr::Start(stat), ty })
+    }
+
+    /// Outside a `share` or a `mean` it is the mean, as an output's name is.
+    pub(super) fn stat_at_end(&mut self, argument: &syntax::Expr, place: &Place) -> Result<Typed> {
+        let (stat, ty) = self.stat(argument)?;
+        let expr = Expr::Trial(TrialValue::End(stat));
+        if self.names.has_ended() {
+            return Ok(Typed { expr, ty });
+        } else if self.names.in_share().is_none() {
+            return Err(place.error("`end` belongs in a scenario's metrics and conditions"));
+        } else if !ty.is_number() {
+            return Err(place.error("only a number has a mean").help("put the condition in `share(…)`"));
+        }
+        let value = Formula { expr, ty, ..Formula::constant(Value::Int(0), place) };
+        let always = always(&value);
+        Ok(Typed { expr: self.mean_where(value, always, argument), ty: Type::Float })
+    }
+
+    fn stat(&self, argument: &syntax::Expr) -> Result<(StatId, Type)> {
+        if let ExprKind::Name(name) = &argument.kind {
+            match self.names.resolve(name) {
+                Some((Expr::Stat(stat), ty)) => return Ok((stat, ty)),
+                None if self.local(name).is_none() => {
+                    return Err(self.unknown_name(name, &argument.place, None));
+                }
+                _ => {}
+            }
+        }
+        Err(argument.place.error("expected one stat, such as `attacker.hp`"))
+    }
+
+    fn mean_where(&self, value: Formula, condition: Formula, argument: &syntax::Expr) -> Expr {
         let arms = vec![(condition.expr.clone(), value.expr)];
         let counted = Formula {
             expr: Expr::If { arms, otherwise: Box::new(Expr::Constant(value.ty.zero())) },
@@ -37,7 +73,7 @@ impl Checker<'_> {
             ..value
         };
         self.names.share(condition);
-        Ok(Some(self.names.share(counted)))
+        self.names.share(counted)
     }
 
     /// An int stays one, even where any number is wanted.
@@ -54,4 +90,9 @@ impl Checker<'_> {
         self.warnings.append(&mut formula.warnings);
         Ok(formula)
     }
+}
+
+/// The condition of a mean over all trials.
+fn always(value: &Formula) -> Formula {
+    Formula { expr: Expr::Constant(Value::Bool(true)), ty: Type::Bool, ..value.clone() }
 }

@@ -8,7 +8,7 @@ use super::player::{Player, Strikers, alone};
 use super::troop::{Batch, Troop};
 use super::turn::{Moment, Turn};
 use crate::error::Result;
-use crate::program::fight::{Delay, Load, Side, Sides, after};
+use crate::program::fight::{Delay, Load, Side, Sides, SlotId, after};
 use crate::sampler::batch::BATCH;
 use crate::sampler::kernels::{kernel, map, pack};
 use crate::sampler::lanes::{Lanes, Register, Registers, Slot, Width};
@@ -20,7 +20,9 @@ const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
 
 impl Clocks {
     fn moment(self) -> Moment {
-        Moment { time: Slot::Register(self.last), strikes: Slot::Register(self.strikes[Side::Attacker]) }
+        let [time, strikes, resume] =
+            [self.last, self.strikes[Side::Attacker], self.resume.unwrap_or(self.last)].map(Slot::Register);
+        Moment { time, strikes, resume }
     }
 }
 
@@ -128,22 +130,95 @@ impl Player<'_> {
         let mut later = [0.0; BATCH];
         let spent = self.spent(columns, clocks, side) & *lanes;
         let striking_again = *lanes ^ spent;
-        let times = columns.all().lanes::<f64>(next);
-        if let Delay::Fixed(delay) = self.plan.fight.fighters[side].every {
-            dispatch!(self.level, simd => kernel!(simd, map(&mut later, times, |time| after(time, delay))));
-        } else if striking_again.has_any() {
-            let result = self.run_delay(columns, next, &striking_again, side)?;
-            let delays = self.formulas.registers().all().lanes::<f64>(result);
-            dispatch!(self.level, simd => kernel!(simd, {
-                for lane in 0..BATCH {
-                    later[lane] = after(times[lane], delays[lane]);
-                }
-            }));
+        match clocks.resume {
+            Some(resume) if side == Side::Attacker && self.has_resumed => {
+                later = *columns.all().lanes(resume)
+            }
+            _ if striking_again.has_any() => {
+                self.add_delay(columns, next, &striking_again, side, &mut later)?
+            }
+            _ => {}
         }
         if spent.has_any() {
             columns::blend_lanes(self.level, &mut later, &[f64::INFINITY; BATCH], &spent);
         }
         columns::blend_lanes(self.level, columns.write(next).0, &later, lanes);
+        Ok(())
+    }
+
+    /// Notes when the attacker, who has just struck in `lanes`, would strike next if the fight went on.
+    pub fn note_resumption(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
+        let Some(resume) = clocks.resume else { return Ok(()) };
+        let next = clocks.next[Side::Attacker];
+        let held = self.held_copy(columns, next);
+        let mut later = [0.0; BATCH];
+        let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(
+            held.as_ref().unwrap_or(columns),
+            next,
+            lanes,
+            Side::Attacker,
+            later,
+        ) {
+            Err(error) if error.is_cancelled() => Err(error),
+            added => Ok(added.is_ok()),
+        };
+        let has_resumed = add_delay(lanes, &mut later)?;
+        // A fault in one lane spoils them all, so each then goes by itself.
+        for lane in (0..BATCH).filter(|&lane| !has_resumed && lanes.has(lane)) {
+            let mut alone = Mask::NONE;
+            alone.set(lane, true);
+            let mut own = [0.0; BATCH];
+            later[lane] =
+                if add_delay(&alone, &mut own)? { own[lane] } else { columns.all().lanes::<f64>(next)[lane] };
+        }
+        self.has_resumed = has_resumed;
+        if let Some(held) = held {
+            self.before = held;
+        }
+        columns::blend_lanes(self.level, columns.write(resume).0, &later, lanes);
+        Ok(())
+    }
+
+    /// The time `next` and the slots that the attacker's delay loads, each [held](crate::program::fight::Slot::held).
+    /// `None` if none can stray.
+    fn held_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
+        let plan = self.plan;
+        let loaded =
+            || plan.delays[Side::Attacker].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
+        let may_stray = |&slot: &SlotId| plan.fight.slots[slot].range != plan.fight.slots[slot].reach;
+        loaded().find(may_stray)?;
+        let mut held = std::mem::take(&mut self.before);
+        plan.layout.reserve(&mut held);
+        for column in loaded().map(|slot| plan.column(slot)).chain([next]) {
+            columns::copy(self.level, &mut held, column, Source::Lanes(columns, column));
+        }
+        for slot in loaded().filter(may_stray) {
+            columns::clamp(self.level, &mut held, plan.column(slot), plan.fight.slots[slot].range);
+        }
+        Some(held)
+    }
+
+    /// Gives `later` the time `next` and the side's delay, in `lanes` at least.
+    fn add_delay(
+        &mut self,
+        columns: &Registers,
+        next: Register,
+        lanes: &Mask,
+        side: Side,
+        later: &mut Lanes<f64>,
+    ) -> Result<()> {
+        let times = columns.all().lanes::<f64>(next);
+        if let Delay::Fixed(delay) = self.plan.fight.fighters[side].every {
+            dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| after(time, delay))));
+            return Ok(());
+        }
+        let result = self.run_delay(columns, next, lanes, side)?;
+        let delays = self.formulas.registers().all().lanes::<f64>(result);
+        dispatch!(self.level, simd => kernel!(simd, {
+            for lane in 0..BATCH {
+                later[lane] = after(times[lane], delays[lane]);
+            }
+        }));
         Ok(())
     }
 

@@ -182,8 +182,12 @@ pub(super) fn move_lanes(
     })
 }
 
-/// Puts the numbers in `lanes` side by side, from lane `start` on. The source is as wide as the target.
+/// Puts the values in `lanes` side by side, from lane `start` on. The source is as wide as the target.
 pub(super) fn gather(to: &mut Registers, target: Register, start: usize, source: Source<'_>, lanes: &[u16]) {
+    if target.width == Width::Bit {
+        let (truths, target) = (source.truths(), &mut to.masks[target.offset as usize]);
+        return (start..).zip(lanes).for_each(|(at, &lane)| target.set(at, truths.has(lane.into())));
+    }
     with_lane_type!(target.width, T => {
         let target = &mut to.write::<T>(target).0[start..][..lanes.len()];
         match source {
@@ -195,6 +199,24 @@ pub(super) fn gather(to: &mut Registers, target: Register, start: usize, source:
             }
             Source::Constant(value) => target.fill(T::from_value(value)),
         }
+    })
+}
+
+pub(super) fn clamp(level: Level, registers: &mut Registers, column: Register, range: Range) {
+    if column.width == Width::Bit {
+        let truths = &mut registers.masks[column.offset as usize];
+        *truths = range.single().map_or(*truths, |only| all_or_none(only.is_true()));
+        return;
+    }
+    with_lane_type!(column.width, T => {
+        let [low, high] = [range.low, range.high].map(|end| T::from_value(within(column.width, end)));
+        let values = registers.write::<T>(column).0;
+        dispatch!(level, simd => kernel!(simd, {
+            for value in values.iter_mut() {
+                let raised = if *value > low { *value } else { low };
+                *value = if raised > high { high } else { raised };
+            }
+        }))
     })
 }
 

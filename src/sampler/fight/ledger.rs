@@ -35,6 +35,7 @@ pub(super) struct Ledger<'a> {
 struct Group {
     strikes: Value,
     duration: Value,
+    elapsed: Value,
     outcomes: [u64; 4],
 }
 
@@ -60,9 +61,12 @@ impl<'a> Ledger<'a> {
         let count = columns::count(self.level, lanes);
         self.fights += count;
         self.outcomes[outcome as usize] += count;
-        if let (Slot::Constant(strikes), Slot::Constant(duration)) = (moment.strikes, moment.time) {
+        if let [Slot::Constant(strikes), Slot::Constant(duration), Slot::Constant(resume)] =
+            [moment.strikes, moment.time, moment.resume]
+        {
             if !self.groups.last().is_some_and(|last| last.strikes == strikes && last.duration == duration) {
-                self.groups.push(Group { strikes, duration, outcomes: [0; 4] });
+                let elapsed = Value::Float(self.plan.fight.elapsed(resume.float()));
+                self.groups.push(Group { strikes, duration, elapsed, outcomes: [0; 4] });
             }
             let last = self.groups.len() - 1;
             self.groups[last].outcomes[outcome as usize] += count;
@@ -92,9 +96,12 @@ impl<'a> Ledger<'a> {
 
 fn is_shared_by_a_group(measure: &Measure<'_>) -> bool {
     match measure {
-        Measure::Value(FightValue::Outcome | FightValue::Strikes | FightValue::Duration)
+        Measure::Value(
+            FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed,
+        )
         | Measure::DownAt(_) => true,
-        Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_)) | Measure::Formula(_) => false,
+        Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
+        | Measure::Formula(_) => false,
     }
 }
 
@@ -114,9 +121,11 @@ impl Group {
             Measure::Value(FightValue::Outcome) => Value::Int(outcome as i64),
             Measure::Value(FightValue::Strikes) => self.strikes,
             Measure::Value(FightValue::Duration) => self.duration,
+            Measure::Value(FightValue::Elapsed) => self.elapsed,
             Measure::DownAt(side) if defeats(side).contains(&outcome) => self.duration,
             Measure::DownAt(_) => Value::Float(NEVER_DOWN),
-            Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_)) | Measure::Formula(_) => {
+            Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
+            | Measure::Formula(_) => {
                 unreachable!("the page counts what a group does not share")
             }
         }

@@ -9,7 +9,7 @@ use super::routine::Runner;
 use super::tally::Sums;
 use super::turn::Moment;
 use crate::error::Result;
-use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, settled};
+use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, SlotId, settled};
 use crate::sampler::batch::BATCH;
 use crate::sampler::count::Counter;
 use crate::sampler::kernels::kernel;
@@ -42,6 +42,9 @@ struct OwnColumns {
     outcome: Option<Register>,
     strikes: Option<Register>,
     duration: Option<Register>,
+    elapsed: Option<Register>,
+    /// Apart from the batch's own columns, in which hit points are raised to 0.
+    slots: Vec<(SlotId, Register)>,
 }
 
 impl<'a> Page<'a> {
@@ -49,17 +52,13 @@ impl<'a> Page<'a> {
         let fight = plan.fight;
         let mut read = Vec::new();
         let mut counters = Vec::new();
-        for ((measure, range), formula) in fight.measures.iter().zip(&plan.formulas) {
+        for (measure, range) in &fight.measures {
             if !counts(measure) {
                 counters.push(None);
                 continue;
             }
             counters.push(Some(Counter::new(*range, fights)));
-            match *measure {
-                Measure::Value(value) => read.push(value),
-                Measure::DownAt(_) => read.extend([FightValue::Outcome, FightValue::Duration]),
-                Measure::Formula(_) => read.extend(formula.iter().flat_map(|formula| formula.fight_values())),
-            }
+            read.extend(measure.reads());
         }
         read.extend(fight.averaged.iter().map(|&output| FightValue::Total(output)));
         if !fight.averaged.is_empty() || !plan.outcomes.is_empty() {
@@ -67,7 +66,8 @@ impl<'a> Page<'a> {
         }
 
         let mut copied: Vec<Register> = plan.outcomes.iter().map(|&(_, column)| column).collect();
-        copied.extend(read.iter().filter_map(|&value| plan.column_of(value)));
+        let shared = read.iter().filter(|value| !matches!(value, FightValue::Slot(_)));
+        copied.extend(shared.filter_map(|&value| plan.column_of(value)));
         copied.sort_unstable_by_key(|column| column.offset);
         copied.dedup();
         let mut layout = plan.layout.clone();
@@ -76,6 +76,10 @@ impl<'a> Page<'a> {
             outcome: add_if_read(FightValue::Outcome, Width::I16),
             strikes: add_if_read(FightValue::Strikes, Width::I32),
             duration: add_if_read(FightValue::Duration, Width::F64),
+            elapsed: add_if_read(FightValue::Elapsed, Width::F64),
+            slots: (fight.slots.keys().filter(|&slot| read.contains(&FightValue::Slot(slot))))
+                .map(|slot| (slot, layout.add(plan.column(slot).width, Value::Int(0))))
+                .collect(),
         };
         let mut columns = Registers::default();
         layout.reserve(&mut columns);
@@ -111,12 +115,15 @@ impl<'a> Page<'a> {
             (self.own.outcome, Source::Constant(Value::Int(outcome as i64))),
             (self.own.strikes, Source::of(batch, moment.strikes)),
             (self.own.duration, Source::of(batch, moment.time)),
+            (self.own.elapsed, Source::of(batch, moment.resume)),
         ];
         let mut list = [0; BATCH];
         let mut lanes = columns::list(self.level, lanes, &mut list);
         while !lanes.is_empty() {
             let (fitting, rest) = lanes.split_at(lanes.len().min(BATCH - self.filled));
-            let copied = self.copied.iter().map(|&column| (column, Source::Lanes(batch, column)));
+            let slots = self.own.slots.iter().map(|&(slot, column)| (column, self.plan.column(slot)));
+            let copied = self.copied.iter().map(|&column| (column, column)).chain(slots);
+            let copied = copied.map(|(column, source)| (column, Source::Lanes(batch, source)));
             for (column, source) in
                 copied.chain(own.iter().filter_map(|&(column, source)| Some((column?, source))))
             {
@@ -138,6 +145,10 @@ impl<'a> Page<'a> {
         }
         self.raise_hp_to_zero();
         self.settle_totals();
+        if let Some(column) = self.own.elapsed {
+            let fight = self.plan.fight;
+            self.columns.write::<f64>(column).0.iter_mut().for_each(|time| *time = fight.elapsed(*time));
+        }
         self.count_measures()?;
         self.add_to_sums();
         self.filled = 0;
@@ -233,6 +244,10 @@ impl OwnColumns {
             FightValue::Outcome => self.outcome,
             FightValue::Strikes => self.strikes,
             FightValue::Duration => self.duration,
+            FightValue::Elapsed => self.elapsed,
+            FightValue::Slot(slot) => {
+                self.slots.iter().find(|(own, _)| *own == slot).map(|&(_, column)| column)
+            }
             FightValue::HpLeft(_) | FightValue::Total(_) => plan.column_of(value),
         };
         column.expect("a value that is read has a column")

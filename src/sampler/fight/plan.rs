@@ -57,6 +57,8 @@ pub(super) struct Clocks {
     pub strikes: Sides<Register>,
     /// The time of the last attack.
     pub last: Register,
+    /// When the attacker would next strike, even with no strikes left. Only if that is measured.
+    pub resume: Option<Register>,
 }
 
 impl Layout {
@@ -124,7 +126,8 @@ impl<'a> Plan<'a> {
         match value {
             FightValue::HpLeft(side) => self.fight.fighters[side].hp.map(|hp| self.column(hp)),
             FightValue::Total(output) => Some(self.total(output)),
-            FightValue::Outcome | FightValue::Strikes | FightValue::Duration => None,
+            FightValue::Slot(slot) => Some(self.column(slot)),
+            FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed => None,
         }
     }
 
@@ -150,15 +153,6 @@ impl<'a> Plan<'a> {
         slots.chain(totals.map(|total| total.column))
     }
 
-    /// What the measures read of a fight that has ended.
-    fn measured(&self) -> impl Iterator<Item = FightValue> {
-        let plain = self.fight.measures.iter().filter_map(|(measure, _)| match measure {
-            Measure::Value(value) => Some(*value),
-            Measure::DownAt(_) | Measure::Formula(_) => None,
-        });
-        plain.chain(self.formulas.iter().flatten().flat_map(Routine::fight_values))
-    }
-
     /// The most attacks that a side makes.
     pub fn strikes(&self, side: Side) -> u64 {
         if self.attacks[side].is_some() { self.fight.fighters[side].strikes } else { 0 }
@@ -176,6 +170,11 @@ impl<'a> Plan<'a> {
             let loads = routines.into_iter().flatten().flat_map(Routine::loads);
             used.extend(loads.filter_map(|load| if let Load::Slot(slot) = load { Some(slot) } else { None }));
         }
+        used.extend(
+            self.fight
+                .measured()
+                .filter_map(|value| if let FightValue::Slot(slot) = value { Some(slot) } else { None }),
+        );
         for id in used {
             let slot = &self.fight.slots[id];
             let width = Width::of(slot.reach.union(slot.range).union(Range::only(slot.first)));
@@ -185,6 +184,7 @@ impl<'a> Plan<'a> {
 
     fn add_totals(&mut self) {
         let measured = self
+            .fight
             .measured()
             .filter_map(|value| if let FightValue::Total(output) = value { Some(output) } else { None });
         let mut outputs: Vec<OutputId> = measured.chain(self.fight.averaged.iter().copied()).collect();
@@ -227,6 +227,9 @@ impl<'a> Plan<'a> {
             next: Sides::each(|side| self.layout.add(Width::F64, Value::Float(starts[side]))),
             strikes: Sides::each(|_| self.layout.add(Width::I32, Value::Int(0))),
             last: self.layout.add(Width::F64, Value::Float(0.0)),
+            resume: self.fight.measured().any(|value| value == FightValue::Elapsed).then(|| {
+                self.layout.add(Width::F64, Value::Float(self.fight.fighters[Side::Attacker].start))
+            }),
         });
     }
 

@@ -35,6 +35,8 @@ pub(super) struct Player<'a> {
     pub before: Registers,
     /// The number of each lane's last outcome, for an `every` that reads it.
     pub outcomes: Registers,
+    /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be read again.
+    pub has_resumed: bool,
     pub ledger: Ledger<'a>,
     /// Of the first lane.
     pub trace: Option<Trace>,
@@ -72,6 +74,7 @@ impl<'a> Player<'a> {
             formulas: Runner::new(level),
             before: Registers::default(),
             outcomes: Registers::default(),
+            has_resumed: false,
             ledger: Ledger::new(plan, level, fights),
             trace: None,
             fights,

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::columns::{self, Source};
 use crate::error::Result;
-use crate::program::fight::{FightValue, Load};
+use crate::program::fight::Load;
 use crate::program::{Program, tabulate_steps};
 use crate::sampler::lanes::{Register, Registers};
 use crate::sampler::lower::lower;
@@ -40,11 +40,6 @@ impl<'a> Routine<'a> {
 
     pub fn loads(&self) -> impl Iterator<Item = Load> {
         self.tape.loads.iter().map(|&(load, _)| load)
-    }
-
-    /// What it loads of a fight that has ended.
-    pub fn fight_values(&self) -> impl Iterator<Item = FightValue> {
-        self.loads().filter_map(|load| if let Load::Ended(value) = load { Some(value) } else { None })
     }
 
     /// Where a formula leaves its value.

@@ -15,7 +15,8 @@ impl Player<'_> {
         // A fighter with no strikes left is next due at infinity.
         let mut next = Sides::each(|side| plan.start(side));
         let mut strikes = Sides([0; 2]);
-        let mut moment = Moment::at(0.0, 0);
+        let mut resume = Sides::each(|side| plan.fight.fighters[side].start);
+        let mut moment = Moment::at(0.0, 0, resume[Side::Attacker]);
         while !troop.batches.is_empty() {
             let earlier =
                 if next[Side::Attacker] < next[Side::Defender] { Side::Attacker } else { Side::Defender };
@@ -37,13 +38,13 @@ impl Player<'_> {
             let time = strikers.iter().map(|&side| next[side]).fold(0.0, f64::max);
             for &side in strikers {
                 strikes[side] += 1;
-                next[side] = match plan.fight.fighters[side].every {
-                    Delay::Fixed(delay) if strikes[side] < plan.strikes(side) => after(next[side], delay),
-                    Delay::Fixed(_) => f64::INFINITY,
-                    Delay::Varying(_) => unreachable!("such a fight has clocks"),
+                let Delay::Fixed(delay) = plan.fight.fighters[side].every else {
+                    unreachable!("such a fight has clocks")
                 };
+                resume[side] = after(next[side], delay);
+                next[side] = if strikes[side] < plan.strikes(side) { resume[side] } else { f64::INFINITY };
             }
-            moment = Moment::at(time, strikes[Side::Attacker]);
+            moment = Moment::at(time, strikes[Side::Attacker], resume[Side::Attacker]);
             let turn = Turn { strikers, times, moment };
             for batch in &mut troop.batches {
                 self.take_turn(batch, batch.live, &turn)?;

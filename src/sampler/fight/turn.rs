@@ -18,6 +18,8 @@ pub(super) struct Moment {
     pub time: Slot,
     /// The attacker's.
     pub strikes: Slot,
+    /// When the attacker would next strike, even with no strikes left.
+    pub resume: Slot,
 }
 
 pub(super) struct Turn {
@@ -29,8 +31,9 @@ pub(super) struct Turn {
 }
 
 impl Moment {
-    pub fn at(time: f64, strikes: u64) -> Self {
-        Self { time: Slot::Constant(Value::Float(time)), strikes: Slot::Constant(Value::Int(strikes as i64)) }
+    pub fn at(time: f64, strikes: u64, resume: f64) -> Self {
+        let [time, resume] = [time, resume].map(|time| Slot::Constant(Value::Float(time)));
+        Self { time, strikes: Slot::Constant(Value::Int(strikes as i64)), resume }
     }
 }
 
@@ -64,6 +67,9 @@ impl Player<'_> {
                 columns::blend(self.level, &mut batch.columns, &self.before, column, &waiting);
             }
         }
+        if let Some(clocks) = plan.clocks.filter(|_| turn.strikers.contains(&Side::Attacker)) {
+            self.note_resumption(&mut batch.columns, clocks, &lanes)?;
+        }
         if self.trace.is_some() {
             self.trace_turn(batch, turn);
         }
@@ -76,7 +82,7 @@ impl Player<'_> {
     }
 
     pub fn end_if_down_at_first(&mut self, batch: &mut Batch) -> Result<()> {
-        let moment = Moment::at(0.0, 0);
+        let moment = Moment::at(0.0, 0, self.plan.fight.fighters[Side::Attacker].start);
         let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
         self.end_decided(batch, &down, moment)
     }

@@ -94,6 +94,7 @@ fn ranked_column(reader: &mut Reader<'_>, by: &Item) -> Result<Column> {
         return reader.column(by);
     }
     let formula = reader.formula(text, &by.place, &Type::Float)?;
+    reader.reject_start_in_metric(&formula)?;
     Ok(reader.add_unnamed(formula, Prominence::Trailing))
 }
 

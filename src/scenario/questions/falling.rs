@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::program::fight::{HitPoints, Side, Sides, Term, Terms};
 use crate::rules::ops::Binary;
 use crate::rules::tree::Expr;
-use crate::rules::{Formula, StatId, with_roles_swapped};
+use crate::rules::{StatId, with_roles_swapped};
 use crate::scenario::dependence::read_by_attacks;
 use crate::scenario::document::Item;
 use crate::scenario::hit_points::{self, as_defenders, passed_over};
@@ -124,7 +124,7 @@ fn reject_frozen(reader: &Reader<'_>, fight: &Item, terms: &Terms) -> Result<()>
         let name = &stats[stat].name;
         let read_by = |terms: &Sides<Option<Term>>| -> FxHashSet<StatId> {
             rules.of_both_fighters(
-                terms.0.iter().flatten().flat_map(|term| standing_stats(&term.formula)).collect(),
+                terms.0.iter().flatten().flat_map(|term| term.formula.expr.bare_stats()).collect(),
             )
         };
         let is_read = read_by_attacks(rules, reader.grid, Some(terms)).contains(&stat)
@@ -145,17 +145,6 @@ fn reject_frozen(reader: &Reader<'_>, fight: &Item, terms: &Terms) -> Result<()>
         }
     }
     Ok(())
-}
-
-/// Those that it reads as they stand, and not as the fight began.
-fn standing_stats(formula: &Formula) -> Vec<StatId> {
-    let mut stats = Vec::new();
-    formula.expr.walk(&mut |part| {
-        if let Expr::Stat(stat) = *part {
-            stats.push(stat);
-        }
-    });
-    stats
 }
 
 /// Refuses a `down` that holds once the attacker has run out of what only blows take away: it would swap win and loss.

@@ -8,7 +8,7 @@ use crate::rules::tree::TrialValue;
 use crate::rules::{Formula, OutputId, StatId, formula};
 use crate::scenario::document::Item;
 use crate::scenario::names::{self, TrialName, TrialNames};
-use crate::scenario::quantity::{Caveat, DefaultChart, Description, Prominence, Quantity, Statistic};
+use crate::scenario::quantity::{Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic};
 use crate::scenario::{outputs, sides};
 use crate::table::KeyKind;
 use crate::value::{Type, Unit};
@@ -73,7 +73,7 @@ pub(super) fn checked(
     own: &[TrialName],
     wanted: &Type,
 ) -> Result<Formula> {
-    let names = TrialNames { stats: &reader.grid.stats, own };
+    let names = TrialNames { stats: &reader.grid.stats, own, has_ended: false };
     let formula = formula(&item.literal()?.text(), &item.place, &names, Some(wanted), Unit::Plain)?;
     if !wanted.accepts(&formula.ty) {
         let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
@@ -146,10 +146,26 @@ fn clock_stat(reader: &Reader<'_>, item: &Item) -> Result<StatId> {
 fn wording_of_mean(value: FightValue) -> &'static str {
     match value {
         FightValue::Strikes => "mean number of strikes",
+        FightValue::Elapsed => "mean time elapsed",
         FightValue::HpLeft(Side::Attacker) => "mean hit points left",
         FightValue::HpLeft(Side::Defender) => "defender's mean hit points left",
-        FightValue::Duration | FightValue::Total(_) | FightValue::Outcome => "mean {}",
+        FightValue::Duration | FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_) => "mean {}",
     }
+}
+
+/// Whether an output of this name would clash with no column of the rules' or the scenario's own.
+fn is_free(reader: &Reader<'_>, document: &Item, name: &str) -> bool {
+    let suffixes = Statistic::ALL
+        .map(Statistic::suffix)
+        .into_iter()
+        .chain(Part::BOUNDS_AND_EXACT.iter().map(|part| part.suffix()));
+    let of_attack = names::of_attack(reader.rules);
+    suffixes.map(|suffix| format!("{name}{suffix}")).all(|column| {
+        document.get("metrics").and_then(|metrics| metrics.get(&column)).is_none()
+            && reader.grid.stats.find(&column).is_none()
+            && reader.questions.columns.find(&column).is_none()
+            && of_attack.iter().all(|own| own.name != column)
+    })
 }
 
 fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> Result<()> {
@@ -157,6 +173,7 @@ fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> R
     let place = terms.place.clone();
     let mut values = outputs::of_fights(rules);
     values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(side) if terms.hp[side].is_none()));
+    values.retain(|(name, value)| *value != FightValue::Elapsed || is_free(reader, document, name));
     let names = values
         .iter()
         .map(|(name, _)| name.as_str())
@@ -206,7 +223,9 @@ fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> R
         let ty = match value {
             FightValue::Strikes | FightValue::Outcome => Type::Int,
             FightValue::Total(output) => rules.outputs[output].ty.clone(),
-            FightValue::Duration | FightValue::HpLeft(_) => Type::Float,
+            FightValue::Duration | FightValue::Elapsed | FightValue::HpLeft(_) | FightValue::Slot(_) => {
+                Type::Float
+            }
         };
         reader.trial_names.push(TrialName { name, value: TrialValue::OfFight(value), ty });
     }

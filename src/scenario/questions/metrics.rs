@@ -3,13 +3,15 @@
 use super::Reader;
 use crate::error::{Error, Kind, Result};
 use crate::number::DisplayUnit;
-use crate::rules::tree::Expr;
+use crate::rules::fight::FightValue;
+use crate::rules::ops::Binary;
+use crate::rules::tree::{Expr, TrialValue};
 use crate::rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
 use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
 use crate::scenario::document::Entry;
 use crate::scenario::metric::{Aggregate, Metric, PointFilter, Stage};
-use crate::scenario::quantity::{DefaultChart, Description, Listing, Prominence, Quantity};
+use crate::scenario::quantity::{DefaultChart, Description, Listing, Prominence, Quantity, Statistic};
 use crate::source::Place;
 use crate::value::Type;
 
@@ -36,10 +38,36 @@ impl Reader<'_> {
             return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
         }
         let formula = self.formula(&item.literal()?.text(), &item.place, &Type::Float)?;
+        self.reject_start_in_metric(&formula)?;
+        self.warnings.extend(self.rate_by_duration(&formula));
         let about = self.describe(&formula);
         self.summed_by_metrics.push(self.shares().summed(&formula.expr));
         let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(self.plain_metric(formula)));
         self.add_column(key, quantity, about, key_place)
+    }
+
+    /// `duration` ends as the last attack starts, so it leaves out the time that this attack takes.
+    fn rate_by_duration(&self, formula: &Formula) -> Option<Error> {
+        let fight = self.questions.fight.as_ref().filter(|fight| fight.can_end)?;
+        let value_of = |expr: &Expr| match *expr {
+            Expr::Trial(TrialValue::OfFight(value)) => Some(value),
+            Expr::Column(column) => match self.questions.columns[column].quantity {
+                Quantity::Output(output, Statistic::Mean) => fight.value_of(output),
+                _ => None,
+            },
+            _ => None,
+        };
+        let is_rate = |part: &Expr| {
+            matches!(part, Expr::Binary(Binary::Divide, pair, _)
+            if matches!(value_of(&pair[0]), Some(FightValue::Total(_))) && value_of(&pair[1]) == Some(FightValue::Duration))
+        };
+        formula.expr.any(is_rate).then(|| {
+            let warning = formula
+                .place
+                .find("duration")
+                .error("`duration` leaves out the time that the last attack takes");
+            warning.help("for a rate, divide by `elapsed`")
+        })
     }
 
     /// A column for a formula that has no name, and that `results.csv` leaves out.

@@ -1,5 +1,6 @@
 //! What a scenario asks of its results: `[fight]`, `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
 
+mod changing;
 mod chart;
 mod compare;
 mod falling;
@@ -113,6 +114,8 @@ pub(super) struct Reader<'a> {
     /// For each metric, the shares that it adds up, if that is all that it does.
     summed_by_metrics: List<MetricId, Option<Vec<Quantity>>>,
     axes_of_stats: OnceCell<List<StatId, AxisSet>>,
+    /// The stats that change as attack follows attack.
+    changing: FxHashSet<StatId>,
     warnings: Vec<Error>,
 }
 
@@ -126,6 +129,7 @@ impl<'a> Reader<'a> {
             trial_names: Vec::new(),
             summed_by_metrics: List::new(),
             axes_of_stats: OnceCell::new(),
+            changing: FxHashSet::default(),
             warnings: Vec::new(),
         };
         if let Some(item) = document.get("fight") {
@@ -138,6 +142,8 @@ impl<'a> Reader<'a> {
         if let Some(item) = document.get("kill") {
             reader.questions.kill = Some(kill::read(&mut reader, item)?);
         }
+        reader.changing = reader.changing_stats();
+        reader.reject_start_in_stats()?;
         metrics::read(&mut reader, document.section("metrics")?)?;
         if let Some(item) = document.get("compare") {
             reader.questions.compare = Some(compare::read(&mut reader, item)?);
@@ -177,7 +183,7 @@ impl<'a> Reader<'a> {
         place: &Place,
         wanted: &Type,
     ) -> Result<Formula> {
-        let trial = TrialNames { stats: &self.grid.stats, own: &self.trial_names };
+        let trial = TrialNames { stats: &self.grid.stats, own: &self.trial_names, has_ended: true };
         let names = PointNames { columns: &self.questions.columns, trial, needs: Vec::new().into() };
         let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
         if !wanted.accepts(&formula.ty) {
@@ -190,7 +196,10 @@ impl<'a> Reader<'a> {
         }
         for need in names.needs.into_inner() {
             match need {
-                Need::Share(share) => self.add_share(share),
+                Need::Share(share) => {
+                    self.reject_start_in_trial(&share)?;
+                    self.add_share(share);
+                }
                 Need::Aggregate(call) => self.add_aggregate(call, filter)?,
             }
         }
@@ -244,6 +253,7 @@ impl<'a> Reader<'a> {
         let only_where = item.get("where").map(|item| self.formula(item.text()?, &item.place, &Type::Bool));
         let only_where = only_where.transpose()?;
         let that = self.formula_among(only_where.as_ref(), that.text()?, &that.place, &Type::Bool)?;
+        self.reject_start_alone(&that)?;
         self.warnings
             .extend(only_where.as_ref().and_then(|condition| self.too_late_to_filter(condition, &that)));
         Ok(Expectation { along: self.answered_along(&that), that, only_where })

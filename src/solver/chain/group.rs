@@ -22,6 +22,10 @@ pub(super) struct Group {
     pub totals: State,
     /// The time of the last attack, if no strikes are left.
     pub last: Option<f64>,
+    /// When the attacker would next strike.
+    pub resume: f64,
+    /// The rank of each slot that is read at the end.
+    pub ends: State,
     pub hp_left: Sides<HpLeft>,
 }
 
@@ -34,9 +38,15 @@ impl Group {
             strikes: 0,
             totals: State::from_slice(&state[layout.fight.slots.len()..]),
             last: None,
+            resume: layout.fight.fighters[Side::Attacker].start,
+            ends: ends(layout, &state),
             hp_left: Sides::each(|side| smallvec![(hp_left(layout, &state, side), 1.0)]),
         }
     }
+}
+
+fn ends(layout: &Layout<'_>, state: &[i64]) -> State {
+    layout.ended.iter().map(|&slot| state[usize::from(slot)]).collect()
 }
 
 fn hp_left(layout: &Layout<'_>, state: &[i64], side: Side) -> Value {
@@ -51,6 +61,8 @@ struct Likeness {
     strikes: u64,
     totals: State,
     last: Option<u64>,
+    resume: u64,
+    ends: State,
     hp_left: [u64; 2],
     line: Option<SlotId>,
 }
@@ -79,6 +91,8 @@ impl<'a> Groups<'a> {
             strikes: moment.strikes[Side::Attacker],
             totals: State::from_slice(&state[self.layout.fight.slots.len()..]),
             last: moment.last.map(f64::to_bits),
+            resume: moment.resume.to_bits(),
+            ends: ends(self.layout, state),
             hp_left: hp.0.map(Value::bits),
             line: moment.line,
         };
@@ -106,6 +120,8 @@ impl<'a> Groups<'a> {
                 strikes: likeness.strikes,
                 totals: likeness.totals,
                 last: likeness.last.map(f64::from_bits),
+                resume: f64::from_bits(likeness.resume),
+                ends: likeness.ends,
                 hp_left,
             }
         };

@@ -20,6 +20,10 @@ pub(super) struct Layout<'a> {
     pub carried: Vec<OutputId>,
     /// The outputs whose mean totals are wanted.
     pub summed: Vec<OutputId>,
+    /// The slots that a measure reads as the fight ends.
+    pub ended: Vec<SlotId>,
+    /// Whether a measure reads when the attacker would next strike.
+    pub has_elapsed: bool,
     /// The hit points that lie along a line while this side strikes alone.
     pub line: Sides<Option<SlotId>>,
 }
@@ -59,7 +63,16 @@ impl<'a> Layout<'a> {
                 summed.push(*output);
             }
         }
-        Self { fight, carried, summed, line: Sides::default() }
+        let is_measured = |wanted: FightValue| fight.measured().any(|value| value == wanted);
+        let ended = fight.slots.keys().filter(|&slot| is_measured(FightValue::Slot(slot))).collect();
+        Self {
+            fight,
+            carried,
+            summed,
+            ended,
+            has_elapsed: is_measured(FightValue::Elapsed),
+            line: Sides::default(),
+        }
     }
 
     pub fn first_state(&self) -> State {
@@ -116,7 +129,7 @@ impl<'a> Layout<'a> {
             || matches!(&fighter.every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
     }
 
-    fn changes(&self, side: Side, slot: SlotId) -> bool {
+    pub fn changes(&self, side: Side, slot: SlotId) -> bool {
         self.fight.fighters[side].changes.contains(&slot) || self.target(side) == Some(slot)
     }
 
@@ -161,7 +174,7 @@ impl<'a> Layout<'a> {
         let span = width(damage).min(width(fight.slots[slot].range));
         let is_dense = span <= NARROW.max(damages as f64 * SPARSEST);
         let is_int = matches!(fight.slots[slot].first, Value::Int(_));
-        if is_int && is_dense && is_judged_plainly && !self.uses(side, slot) {
+        if is_int && is_dense && is_judged_plainly && !self.uses(side, slot) && !self.ended.contains(&slot) {
             self.line[side] = Some(slot);
         }
     }

@@ -17,12 +17,14 @@ pub(super) struct Moment {
     pub strikes: Sides<u64>,
     /// The time of the last attack, once neither side has strikes left.
     pub last: Option<f64>,
+    /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
+    pub resume: f64,
     /// The slot that its states' lines lie along.
     pub line: Option<SlotId>,
 }
 
 /// Moments in the order of play. Times are never negative, so their bits are in order too.
-type Order = ([u64; 6], Option<SlotId>);
+type Order = ([u64; 7], Option<SlotId>);
 
 impl Moment {
     pub fn time(&self) -> f64 {
@@ -38,7 +40,15 @@ impl Moment {
         let [attacker, defender] = self.next.0.map(bits);
         let last = self.last.map_or(0, bits);
         (
-            [attacker.min(defender), self.turns(), self.strikes[Side::Attacker], attacker, defender, last],
+            [
+                attacker.min(defender),
+                self.turns(),
+                self.strikes[Side::Attacker],
+                attacker,
+                defender,
+                last,
+                bits(self.resume),
+            ],
             self.line,
         )
     }
@@ -64,7 +74,8 @@ impl<'a> Queue<'a> {
             let fighter = &layout.fight.fighters[side];
             if strikers.contains(&side) && fighter.attack.is_some() { fighter.start } else { f64::INFINITY }
         });
-        let mut moment = Moment { next, strikes: Sides::default(), last: None, line: None };
+        let resume = if layout.has_elapsed { layout.fight.fighters[Side::Attacker].start } else { 0.0 };
+        let mut moment = Moment { next, strikes: Sides::default(), last: None, resume, line: None };
         if moment.time().is_infinite() {
             moment.last = Some(0.0);
         }

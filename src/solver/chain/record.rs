@@ -9,7 +9,9 @@ use super::plain::evaluate;
 use super::remainder::{LIGHTEST, Remainder};
 use super::turn::Played;
 use crate::number::ALMOST_CERTAIN;
-use crate::program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, Sides, settled};
+use crate::program::fight::{
+    FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, Sides, SlotId, settled,
+};
 use crate::rules::OutputId;
 use crate::solver::factor::sorted;
 use crate::solver::{MOST_VALUES, Marginal, Solution, Unsolved, Unsure};
@@ -151,6 +153,8 @@ impl<'a> Record<'a> {
                     FightValue::Outcome => Int(outcome as i64),
                     FightValue::Strikes => Int(attacker.strikes as i64),
                     FightValue::Duration => Float(duration),
+                    FightValue::Elapsed => Float(layout.fight.elapsed(attacker.resume)),
+                    FightValue::Slot(slot) => end(layout, groups, slot),
                     FightValue::HpLeft(side) => Sides([own.0, other.0])[side],
                     FightValue::Total(output) => total(layout, attacker, output),
                 };
@@ -222,6 +226,13 @@ impl<'a> Record<'a> {
         let averaged = yields.drain(fight.measures.len()..).map(|marginal| marginal.mean).collect();
         FightSolution { fights: Solution { endings: Some(outcomes), yields, gap }, endings, averaged }
     }
+}
+
+/// In a race, only one side's chain changes a slot.
+fn end(layout: &Layout<'_>, groups: Sides<&Group>, slot: SlotId) -> Value {
+    let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
+    let side = if layout.changes(Side::Attacker, slot) { Side::Attacker } else { Side::Defender };
+    layout.fight.slots[slot].first.with_rank(groups[side].ends[position])
 }
 
 fn total(layout: &Layout<'_>, group: &Group, output: OutputId) -> Value {

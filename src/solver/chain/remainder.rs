@@ -1,7 +1,7 @@
 //! The fights that were not followed to their end, and what they may still come to.
 
 use super::layout::{Layout, width};
-use crate::program::fight::{Down, FightOutcome, FightValue, First, Measure, NEVER_DOWN, Side, Sides};
+use crate::program::fight::{Delay, Down, FightOutcome, FightValue, First, Measure, NEVER_DOWN, Side, Sides};
 use crate::rules::OutputId;
 use crate::rules::range::Range;
 use crate::solver::tail::Tail;
@@ -43,10 +43,14 @@ impl Remainder {
             FightOutcome::Draw => may_draw && may_fall.0 == [true; 2],
             FightOutcome::Undecided => !Side::BOTH.into_iter().any(|side| must_fell(layout, side)),
         });
+        // An attacker with no strikes left has stopped its clock.
+        let is_attacker_tireless = self.fewest_strikes < fight.fighters[Side::Attacker].strikes
+            && matches!(fight.fighters[Side::Attacker].every, Delay::Fixed(_));
         let from = |range: Range, low| Range { low: range.low.max(low).min(range.high), ..range };
         let measures = fight.measures.iter().map(|&(ref measure, range)| match *measure {
             Measure::Value(FightValue::Strikes) => from(range, Int(self.fewest_strikes as i64)),
             Measure::Value(FightValue::Duration) => from(range, Float(self.earliest)),
+            Measure::Value(FightValue::Elapsed) if is_attacker_tireless => from(range, Float(self.earliest)),
             Measure::DownAt(side) if !may_fall[side] => Range::only(Float(NEVER_DOWN)),
             _ => range,
         });

@@ -287,7 +287,8 @@ impl<'t, 'a> Turn<'t, 'a> {
         }
         self.check_bounds(is_down, state, stretch)?;
         if is_down.0.contains(&true) {
-            return self.ended.add(&self.moment, is_down, state, stretch, weight);
+            let moment = Moment { resume: self.resumption(effects, state), ..self.moment };
+            return self.ended.add(&moment, is_down, state, stretch, weight);
         }
         let next = self.next_moment(effects, state)?;
         self.queue.add(next, state, stretch, weight)
@@ -312,6 +313,25 @@ impl<'t, 'a> Turn<'t, 'a> {
         Ok(())
     }
 
+    /// When the attacker would next strike, though it will not.
+    fn resumption(&self, effects: Effects<'_>, state: &[i64]) -> f64 {
+        let layout = self.layout;
+        let Some(effect) = effects[Side::Attacker].filter(|_| layout.has_elapsed) else {
+            return self.moment.resume;
+        };
+        let time = self.moment.next[Side::Attacker];
+        let load = |load: Load| match load {
+            Load::Slot(slot) => layout.fight.slots[slot].held(layout.value(state, slot)),
+            _ => effect.read(load).unwrap_or_else(|| layout.load(state, time, load)),
+        };
+        match &layout.fight.fighters[Side::Attacker].every {
+            Delay::Fixed(delay) => after(time, *delay),
+            Delay::Varying(program) => {
+                evaluate(program, load).map_or(time, |delay| after(time, delay.float()))
+            }
+        }
+    }
+
     fn next_moment(&self, effects: Effects<'_>, state: &[i64]) -> Playing<Moment> {
         let mut moment = self.moment;
         for side in Side::BOTH {
@@ -324,6 +344,10 @@ impl<'t, 'a> Turn<'t, 'a> {
                 Delay::Fixed(delay) => after(time, *delay),
                 Delay::Varying(program) => after(time, evaluate(program, load)?.float()),
             };
+        }
+        if self.layout.has_elapsed {
+            let next = moment.next[Side::Attacker];
+            moment.resume = if next.is_finite() { next } else { self.resumption(effects, state) };
         }
         if moment.time().is_infinite() {
             moment.last = Some(self.due.time(self.moment.next));
