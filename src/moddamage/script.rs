@@ -82,12 +82,35 @@ fn split_at_colon(text: &str, place: &Place) -> Line {
     }
     let mut nested = None;
     if start < text.len() {
-        nested = Some(Line::new(&text[start..], place.part(start..text.len()), Form::Text));
+        let (text, place) = (&text[start..], place.part(start..text.len()));
+        nested = Some(assignment(text, &place).unwrap_or_else(|| Line::new(text, place, Form::Text)));
     }
     for header in headers.into_iter().rev() {
         nested = Some(Line { body: Rc::new(nested.into_iter().collect()), ..header });
     }
     nested.expect("the line is not blank")
+}
+
+/// `set damage += 2` is `set.damage: damage + (2)`, as in the plugin's `SetProperty`.
+fn assignment(text: &str, place: &Place) -> Option<Line> {
+    let lower = text.to_ascii_lowercase();
+    let rest = lower.strip_prefix("set")?.strip_prefix(['.', ' '])?.trim_start();
+    let after = rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_.".contains(c));
+    let name_end = text.len() - after.len();
+    let name = &text[text.len() - rest.len()..name_end];
+    let (sign, value) = match after.trim_start().split_once('=') {
+        _ if after.starts_with(" to ") => ("", &after[" to ".len()..]),
+        Some((sign @ ("" | "+" | "-" | "*" | "/" | "^" | "%"), value)) => (sign, value),
+        _ => return None,
+    };
+    let start = text.len() - value.trim_start().len();
+    let value = Some(&text[start..]).filter(|value| !value.is_empty() && !name.is_empty())?;
+    let formula = if sign.is_empty() { value.into() } else { format!("{name} {sign} ({value})") };
+    let body = vec![Line::new(&formula, place.part(start..text.len()), Form::Text)];
+    Some(Line {
+        body: Rc::new(body),
+        ..Line::new(&format!("set.{name}"), place.part(0..name_end), Form::Header)
+    })
 }
 
 fn outside_quotes(text: &str, wanted: char) -> Option<usize> {
