@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::terminal;
-use crate::analysis::diff::{StoredResults, changes};
+use crate::analysis::diff::{Legend, StoredResults, changes};
 use crate::error::{Error, Result};
 use crate::host::folder::Manifest;
 use crate::limits::REPORT_BYTES;
@@ -40,7 +40,8 @@ fn read(folder: &Path) -> Result<StoredResults> {
     let is_listed =
         manifest.as_ref().is_none_or(|manifest| manifest.files.iter().any(|name| name == STANDINGS));
     let path = &folder.join(RESULTS);
-    let mut results = StoredResults::read(open(path)?, path, manifest.and_then(|manifest| manifest.legend))?;
+    let legend = open(&folder.join(Legend::FILE)).ok().and_then(Legend::read);
+    let mut results = StoredResults::read(open(path)?, path, legend.or_else(|| manifest?.legend))?;
     if is_listed
         && standings.is_file()
         && let Err(mismatch) = results.add_standings(open(standings)?, standings)

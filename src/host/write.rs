@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::folder::{self, IfAbsent, Inputs, Manifest, Staging, write_gallery};
 use crate::analysis::Results;
-use crate::analysis::diff::Legend;
 use crate::error::{Error, Result};
 use crate::report::{Contents, FORMAT_VERSION, Format, findings, names_known_ahead};
 use crate::scenario::Scenario;
@@ -68,7 +67,7 @@ impl Destination<'_> {
             title: results.scenario().title().into(),
             finding: if has_page { findings::all(results).into_iter().next() } else { None },
             files: files.into_iter().map(|file| file.name).collect(),
-            legend: Some(Legend::of(results)),
+            legend: None,
         };
         let removed = staging.commit(&manifest)?;
         // A gallery may link to what was removed.

@@ -8,6 +8,7 @@ use super::chart::{self, Planned};
 use super::tables::{Table, TableKind};
 use super::{PAGE, csv, html, json};
 use crate::analysis::Results;
+use crate::analysis::diff::Legend;
 use crate::error::{Error, Result};
 use crate::scenario::Scenario;
 
@@ -67,7 +68,10 @@ pub(crate) fn names_known_ahead(scenario: &Scenario, formats: &[Format]) -> Vec<
     let mut names = Vec::new();
     for format in formats {
         match format {
-            Format::Csv => names.extend(TableKind::of(scenario).map(|table| format!("{}.csv", table.name()))),
+            Format::Csv => {
+                let tables = TableKind::of(scenario).map(|table| format!("{}.csv", table.name()));
+                names.extend(tables.chain([Legend::FILE.into()]));
+            }
             Format::Json => names.push(JSON.into()),
             Format::Html => names.push(PAGE.into()),
             Format::Svg | Format::Png => {}
@@ -115,6 +119,7 @@ impl<'r> Contents<'r> {
         for table in &self.tables {
             add(Format::Csv, format!("{}.csv", table.name()), Box::new(|out| csv::write(table, out)));
         }
+        add(Format::Csv, Legend::FILE.into(), Box::new(|out| Legend::of(self.results).write(out)));
         for (name, svg) in &self.pictures {
             add(Format::Svg, format!("{name}.svg"), Box::new(|out| out.write_all(svg.as_bytes())));
             #[cfg(not(target_family = "wasm"))]

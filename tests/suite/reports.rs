@@ -23,7 +23,7 @@ fn a_run_removes_its_own_stale_files_and_no_others() {
     sandbox.results("");
     assert_eq!(
         sandbox.files("reports/x").into_keys().collect::<Vec<_>>(),
-        [".hitcurve", "notes.svg", "reasons.csv", "results.csv"]
+        [".hitcurve", "legend.csv", "notes.svg", "reasons.csv", "results.csv"]
     );
     assert_eq!(sandbox.read("reports/index.html"), "mine");
 }

@@ -1,13 +1,13 @@
 //! What a stored `compare.csv` ranks, and by what.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::legend::names_of;
 use crate::analysis::{Estimate, Results};
 use crate::number::DisplayUnit;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Contest {
     /// A column's name, or a formula.
     pub by: String,
@@ -39,7 +39,7 @@ pub(super) struct Ranked {
 }
 
 impl Contest {
-    /// Stands for a formula whose text is lost with the report's manifest.
+    /// Stands for a formula whose text is lost with the report's legend.
     pub(super) const UNNAMED: &str = "the value in compare.csv";
 
     pub(super) fn of(results: &Results<'_>) -> Option<Self> {

@@ -1,7 +1,7 @@
 //! What the columns of a stored `results.csv` mean.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::contest::Contest;
 use crate::analysis::Results;
@@ -9,20 +9,19 @@ use crate::number::DisplayUnit;
 use crate::rules::fight::FightOutcome;
 use crate::scenario::{AxisId, Column, Kind, Part, Scenario, Statistic};
 
-/// A run leaves it in its report's manifest, for `diff`.
-#[derive(Serialize, Deserialize)]
+/// A run leaves it among its CSV files, for `diff`.
+#[derive(Deserialize)]
 pub(crate) struct Legend {
     /// The first columns, which name the point.
     pub axes: Vec<String>,
     /// All the others, in order.
     pub columns: Vec<Meaning>,
-    /// What `compare.csv` ranks. Earlier versions do not say.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// What `compare.csv` ranks.
     pub contest: Option<Contest>,
 }
 
 /// See [`Column`](crate::scenario::Column).
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(crate) struct Meaning {
     pub name: String,
     pub subject: String,
@@ -30,7 +29,6 @@ pub(crate) struct Meaning {
     pub kind: Kind,
     pub unit: DisplayUnit,
     /// The axes that it runs along, if it is repeated along others.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub along: Option<Vec<String>>,
 }
 
@@ -60,7 +58,7 @@ impl Legend {
         if of_fights.iter().all(|name| all.contains(name)) { of_fights.into() } else { all }
     }
 
-    /// Going by the names alone, for a report of format 1 or one that was stored without its manifest.
+    /// Going by the names alone, for a report that was stored without a legend.
     /// `holds_shares` says whether all of a column's numbers lie from 0 to 1.
     pub(super) fn guessed(header: &[String], axes: usize, holds_shares: impl Fn(&str) -> bool) -> Self {
         let (axes, names) = header.split_at(axes);

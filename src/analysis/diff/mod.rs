@@ -4,6 +4,7 @@ mod best;
 mod contest;
 mod few;
 mod legend;
+mod legend_file;
 mod moves;
 mod row;
 mod standings;

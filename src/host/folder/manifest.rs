@@ -16,7 +16,8 @@ pub(crate) struct Manifest {
     pub title: String,
     pub finding: Option<String>,
     pub files: Vec<String>,
-    /// Format 1 has none.
+    /// Some stored reports have it here, and no `legend.csv`.
+    #[serde(skip_serializing)]
     pub legend: Option<Legend>,
 }
 

@@ -25,6 +25,7 @@ pub(super) fn is_ours(path: &Path) -> bool {
         "results.csv" => has_header(&head, |header| {
             header.contains(&"trials") && header.iter().any(|column| column.ends_with("_exact"))
         }),
+        "legend.csv" => has_columns(&head, &["name", "role", "subject", "part", "kind", "along"]),
         "reasons.csv" => has_columns(&head, &["outcome", "reason", "share", "share_exact"]),
         "distributions.csv" => has_columns(&head, &["output", "value", "share", "share_exact"]),
         "compare.csv" => has_columns(&head, &["rank", "value", "delta", "delta_low", "delta_high"]),

@@ -1,0 +1,106 @@
+//! A legend as `legend.csv` has it: a row for each column of `results.csv`, and one for what `compare.csv` ranks.
+
+use std::io::{self, Read, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::contest::Contest;
+use super::legend::{Legend, Meaning};
+use crate::number::DisplayUnit;
+use crate::scenario::{Kind, Part};
+
+/// Between the names of axes.
+const BETWEEN: &str = " | ";
+const EVERY_AXIS: &str = "*";
+/// Before what is ranked, so that no spreadsheet takes it for a formula.
+const BY: &str = "by ";
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Role {
+    #[default]
+    Axis,
+    Result,
+    Ranking,
+    /// Only the best contenders have rows.
+    Search,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    role: Role,
+    subject: String,
+    part: Option<Part>,
+    kind: Option<Kind>,
+    unit: Option<DisplayUnit>,
+    along: String,
+    across: String,
+}
+
+fn axes_in(list: &str) -> Vec<String> {
+    list.split(BETWEEN).filter(|name| !name.is_empty()).map(String::from).collect()
+}
+
+impl Legend {
+    pub const FILE: &str = "legend.csv";
+
+    pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
+        let axes = self.axes.into_iter().map(|name| Entry { name, ..Entry::default() });
+        let columns =
+            self.columns.into_iter().map(|Meaning { name, subject, part, kind, unit, along }| Entry {
+                name,
+                role: Role::Result,
+                subject,
+                part: Some(part),
+                kind: Some(kind),
+                unit: Some(unit),
+                along: along.map_or(EVERY_AXIS.into(), |axes| axes.join(BETWEEN)),
+                across: String::new(),
+            });
+        let contest = self.contest.map(|Contest { by, unit, across, along, is_top }| Entry {
+            name: format!("{BY}{by}"),
+            role: if is_top { Role::Search } else { Role::Ranking },
+            unit: Some(unit),
+            along: along.join(BETWEEN),
+            across: across.join(BETWEEN),
+            ..Entry::default()
+        });
+        let mut writer = csv::Writer::from_writer(out);
+        axes.chain(columns).chain(contest).try_for_each(|entry| writer.serialize(entry))?;
+        writer.flush()
+    }
+
+    /// `None` if the file is no legend.
+    pub fn read(file: impl Read) -> Option<Self> {
+        let mut legend = Self { axes: Vec::new(), columns: Vec::new(), contest: None };
+        for entry in csv::Reader::from_reader(file).into_deserialize() {
+            let Entry { name, role, subject, part, kind, unit, along, across } = entry.ok()?;
+            match role {
+                Role::Axis => legend.axes.push(name),
+                Role::Result => {
+                    let along = (along != EVERY_AXIS).then(|| axes_in(&along));
+                    legend.columns.push(Meaning {
+                        name,
+                        subject,
+                        part: part?,
+                        kind: kind?,
+                        unit: unit?,
+                        along,
+                    });
+                }
+                Role::Ranking | Role::Search => {
+                    let (by, is_top) = (name.strip_prefix(BY)?.into(), matches!(role, Role::Search));
+                    legend.contest = Some(Contest {
+                        by,
+                        unit: unit?,
+                        across: axes_in(&across),
+                        along: axes_in(&along),
+                        is_top,
+                    });
+                }
+            }
+        }
+        Some(legend)
+    }
+}
