@@ -221,7 +221,7 @@ fn errors_are_the_same_on_any_number_of_threads() {
         (COIN, "every = 1e308", "time grows too large"),
     ];
     for (rules, keys, message) in cases {
-        let sandbox = Sandbox::with_rules(rules, &format!("[fight]\n{keys}"));
+        let sandbox = Sandbox::with_rules(rules, &format!("[fight]\nstrikes = 10_000\n{keys}"));
         let [one, three] = [1, 3].map(|threads| {
             sandbox
                 .run(&format!("check x.toml --method sample --threads {threads}"))

@@ -308,7 +308,7 @@ const RUNAWAY: &str = "outcomes hit\nstate attacker.rage: int = 0\nattacker.rage
 
 #[test]
 fn state_that_runs_away_is_given_up() {
-    let sandbox = Sandbox::with_rules(RUNAWAY, "[fight]");
+    let sandbox = Sandbox::with_rules(RUNAWAY, "[fight]\nstrikes = 10_000");
     sandbox.run("run x.toml --format csv --method exact").warns("a fight has too many states");
 }
 

@@ -189,10 +189,12 @@ fn a_derived_value_that_differs_between_trials_is_left_empty() {
 
 #[test]
 fn the_rules_warn_once_of_the_points_that_reach_a_warning() {
-    let sandbox = Sandbox::with(&[(
-        "x.toml",
-        "rules = 'wow-classic'\ntrials = 1000\n[[sweep]]\nstat = 'attacker.glance'\nvalues = [0, 20, 40]",
-    )]);
+    let rules = "outcomes hit\ninput attacker.glance: int = 0\ninput attacker.crush: int = 15\n\
+        if attacker.glance > 0 and attacker.crush > 0 { warn \"only players glance\" }\nresult hit";
+    let sandbox = Sandbox::with_rules(
+        rules,
+        "trials = 1000\n[[sweep]]\nstat = 'attacker.glance'\nvalues = [0, 20, 40]",
+    );
     let ran = sandbox.run("check x.toml").exits(0).warns("for 2 points, first at attacker.glance = 20");
     assert_eq!(ran.stderr.matches("warning: only players glance").count(), 1);
     assert_eq!(sandbox.run("check x.toml --set attacker.crush=0").exits(0).stderr, "");

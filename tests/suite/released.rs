@@ -167,7 +167,12 @@ impl Report {
         }
     }
 
-    fn hold_table(&self, tables: [Table; 2]) {
+    fn hold_table(&self, mut tables: [Table; 2]) {
+        // An output that is new has rows of its own among the distributions.
+        if let Some(output) = tables[0].header.iter().position(|column| column == "output") {
+            let [old, new] = &mut tables;
+            new.rows.retain(|row| old.rows.iter().any(|stored| stored[output] == row[output]));
+        }
         assert_eq!(tables[1].rows.len(), tables[0].rows.len());
         for index in 0..tables[0].rows.len() {
             let row = Row { tables: &tables, index };

@@ -143,7 +143,7 @@ fn a_fight_that_cannot_end_is_cut_short_with_a_warning() {
 fn state_that_runs_away_is_an_error() {
     let rules = "outcomes done\nstate attacker.rage: int = 1\nattacker.rage *= 1 + d2\nresult done";
     for method in ["sample", "exact"] {
-        Sandbox::with_rules(rules, "[fight]")
+        Sandbox::with_rules(rules, "[fight]\nstrikes = 10_000")
             .run(&format!("check x.toml --method {method}"))
             .refuses(&["rage", "past its bounds"]);
     }
@@ -163,7 +163,7 @@ fn rules_that_take_the_damage_off_themselves_are_refused() {
 
 #[test]
 fn a_name_of_the_fights_that_the_rules_also_use_is_refused() {
-    Sandbox::with_rules("outcomes win\nresult win", "[fight]")
+    Sandbox::with_rules("outcomes win\nresult win", "[fight]\nstrikes = 1")
         .run("check x.toml")
         .refuses(&["two columns are named `win`"]);
 }

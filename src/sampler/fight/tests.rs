@@ -100,7 +100,8 @@ fn progress_is_told_of_each_fight_once() {
 #[test]
 fn a_long_fight_is_cancelled_before_any_has_ended() {
     for every in ["1", "'1 + damage'"] {
-        let scenario = scenario(&format!("rules = 'd20'\n[fight]\nstrikes = 10_000_000\nevery = {every}"));
+        let scenario =
+            scenario(&format!("rules = 'd20'\n[fight]\nhp = 'none'\nstrikes = 10_000_000\nevery = {every}"));
         let progress = |fights| {
             assert_eq!(fights, 0);
             Err(Error::cancelled())

@@ -22,6 +22,13 @@ impl Case {
             text += &format!("input {}: {} = {default}\n", input_name(default.ty()), default.ty());
         }
         text.extend(self.state.declared.iter().map(|declared| format!("{declared}\n")));
+        if self
+            .terms
+            .as_ref()
+            .is_some_and(|terms| terms.section == Section::Kill && terms.names_hp(Group::Defender))
+        {
+            text += "fight hp = defender.hp\n";
+        }
         for output in OUTPUTS {
             text += &format!("output {output}: {}\n", output.ty());
         }
@@ -30,6 +37,14 @@ impl Case {
             text += &format!("fn some_{returns}({parameters}) -> {returns} {}\n", braced(body));
         }
         text + &lines(&self.body)
+    }
+
+    /// In a fight, a condition must say that it means each stat's first value.
+    fn at_start(&self, condition: &Expr) -> String {
+        let stats = self.terms.iter().flat_map(|_| self.state.first().into_keys());
+        stats.fold(condition.to_string(), |text, stat| {
+            text.replace(&stat.to_string(), &format!("start({stat})"))
+        })
     }
 
     fn scenario(&self, outputs: &[Variable], trials: u32) -> String {
@@ -41,10 +56,14 @@ impl Case {
             text += &format!("outputs = [{}]\n", joined(names, ", "));
         }
         for (index, condition) in self.shares.iter().enumerate() {
-            text += &format!("metrics.{} = 'share({condition})'\n", share_name(index));
+            text += &format!("metrics.{} = 'share({})'\n", share_name(index), self.at_start(condition));
         }
         for (index, (value, condition)) in self.means.iter().enumerate() {
-            text += &format!("metrics.{} = 'mean({value} where {condition})'\n", mean_name(index));
+            text += &format!(
+                "metrics.{} = 'mean({value} where {})'\n",
+                mean_name(index),
+                self.at_start(condition)
+            );
         }
         for (stat, &value) in &self.state.given {
             text += &format!("{stat} = {}\n", toml(value));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::terms::{Section, Term, Terms};
+use super::terms::{Term, Terms};
 use crate::random_programs::evaluate::{Attack, Known, Scene};
 use crate::random_programs::feature::{Feature, InFight};
 use crate::random_programs::state::{SIDES, Stat, Stats, swapped};
@@ -112,8 +112,7 @@ impl<'a> Referee<'a> {
 
     /// Whether the rules see `side`'s hit points fall.
     fn shows_hp(&self, side: Group) -> bool {
-        let is_state = || self.case.state.declaration(StatName::Hp).unwrap().is_state;
-        self.terms.names_hp(side) && (self.terms.section == Section::Fight || is_state())
+        self.terms.names_hp(side)
     }
 
     /// The stats as they stand, by the scenario's names.

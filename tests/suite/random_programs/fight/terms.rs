@@ -50,7 +50,10 @@ impl Term {
     }
 
     fn line(&self, key: &str) -> String {
-        let entry = |side: &Group| self.of(*side).map(|expr| format!("{side} = {}", formula(expr)));
+        let entry = |side: &Group| {
+            let value = self.of(*side).map(formula).or((key == "hp").then(|| "'none'".into()));
+            value.map(|value| format!("{side} = {value}"))
+        };
         match self {
             Self::Default => String::new(),
             Self::Both(expr) => format!("{key} = {}\n", formula(expr)),

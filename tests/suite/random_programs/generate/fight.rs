@@ -18,6 +18,11 @@ pub fn fight(seed: u64) -> Case {
     generator.fight_case()
 }
 
+/// A `down` on what the attacker has lost is refused.
+fn of_defender(Stat(group, name): Stat) -> Stat {
+    Stat(if group == Group::Attacker { Group::Defender } else { group }, name)
+}
+
 impl Generator {
     fn fight_case(&mut self) -> Case {
         let section = if self.one_in(4) { Section::Kill } else { Section::Fight };
@@ -135,15 +140,17 @@ impl Generator {
         self.declare(Declared { stat: Stat(group, StatName::Hp), is_state, default, bounds });
     }
 
-    /// The stat of `owner`, or a number.
+    fn number_for_hp(&mut self, _: Group) -> Expr {
+        let ty = self.pick(&[Type::Int, Type::Float]);
+        Expr::Literal(self.first_value(StatName::Hp, ty))
+    }
+
+    /// The stat of `owner`, or an amount of damage.
     fn hp(&mut self, owner: Group) -> Expr {
         let stat = Expr::Stat(Stat(owner, StatName::Hp));
         match self.below(6) {
             0 => stat.infix(Infix::Add, Expr::int(1)),
-            1 => {
-                let ty = self.pick(&[Type::Int, Type::Float]);
-                Expr::Literal(self.first_value(StatName::Hp, ty))
-            }
+            1 => self.number_for_hp(owner),
             _ => stat,
         }
     }
@@ -171,10 +178,14 @@ impl Generator {
     fn terms(&mut self, is_long: bool) -> Terms {
         let has_hp = is_long || !self.one_in(6);
         let mut hp = Term::Default;
-        if has_hp {
+        // Rules that have a stat for hit points must see it fall.
+        let has_hp_stat = has_hp && !self.one_in(4);
+        if has_hp_stat {
             let group = self.any_side();
             self.declare_hp(group);
-            hp = self.term(Group::Defender, Self::hp);
+            hp = self.term(Group::Defender, |_, owner| Expr::Stat(Stat(owner, StatName::Hp)));
+        } else if has_hp {
+            hp = self.term(Group::Defender, Self::number_for_hp);
         }
         if self.one_in(4) {
             let default = self.first_value(StatName::Home, Type::Choice);
@@ -186,7 +197,7 @@ impl Generator {
                 bounds: None,
             });
         }
-        let down = if !has_hp || self.one_in(4) { self.down(has_hp) } else { None };
+        let down = if !has_hp || self.one_in(4) { self.down(has_hp_stat) } else { None };
         let clock =
             if !is_long && self.one_in(3) { Some(self.pick(&[Type::Int, Type::Float])) } else { None };
         let times = if clock != Some(Type::Float) && self.one_in(3) { INEXACT_TIMES } else { EXACT_TIMES };
@@ -248,14 +259,14 @@ impl Generator {
             let mark = Expr::int(self.pick(&[0, 0, 1]));
             let mark = if ty == Type::Float { mark.widened() } else { mark };
             let is_low = hp.compared(self.pick(&[Comparison::Less, Comparison::AtMost]), mark);
-            let Some(stat) = self.stat_where(|_| true).filter(|_| self.one_in(2)) else {
+            let Some(stat) = self.stat_where(|_| true).filter(|_| self.one_in(2)).map(of_defender) else {
                 return Some(is_low);
             };
             let pair = Box::new([is_low, self.stat_test(stat)]);
             return Some(if self.one_in(2) { Expr::And(pair) } else { Expr::Or(pair) });
         }
         let stat = self.stat_where(|one| one.is_state)?;
-        Some(self.stat_test(stat))
+        Some(self.stat_test(of_defender(stat)))
     }
 
     fn time(&mut self, times: &[f64]) -> Expr {

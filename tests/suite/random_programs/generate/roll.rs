@@ -73,7 +73,8 @@ impl Generator {
 
     pub(super) fn chance(&mut self, depth: u32) -> Expr {
         let p = match self.below(3) {
-            0 => self.expr(Type::Float, depth),
+            // Unscaled, an input from 2 up would be refused.
+            0 => self.expr(Type::Float, depth).infix(Infix::Multiply, Expr::float(1.0)),
             1 => self.small(depth).infix(Infix::Divide, Expr::float(3.3)),
             _ => self.expr(Type::Int, depth).infix(Infix::Divide, Expr::int(8)),
         };
