@@ -181,7 +181,7 @@ fn number(rest: &str) -> Scanned<'static> {
     if rest[..length].ends_with(['e', 'E']) && rest[length..].starts_with(['+', '-']) {
         length += 1 + word_length(&rest[length + 1..]);
     }
-    if let Some(dice) = dice(&rest[..length]) {
+    if let Some(dice) = dice(&rest[..length].replace('D', "d")) {
         return dice;
     }
     let digits = rest[..length].replace('_', "");

@@ -129,6 +129,17 @@ impl Checker<'_> {
             }
             (Builtin::RollDice(Throw::Exploding), [_, _]) => return self.builtin(builtin, arguments, place),
             (Builtin::Fold(op), [list]) if self.is_list(list) => return self.extreme(op, list, place),
+            (
+                Builtin::Fold(op),
+                &[syntax::Expr { kind: ExprKind::Dice { count: count @ 2.., sides }, .. }],
+            ) if self.file.is_some() => {
+                let (total, word) =
+                    if op == Binary::Min { (count, "least") } else { (count.saturating_mul(sides), "most") };
+                return Err(place
+                    .error(format!("this may be one die of a roll, or the {word} that the dice can total"))
+                    .note(format!("for that total, write `{total}`"))
+                    .help(format!("for one die of the roll, write `{}({count} of d{sides})`", name.text)));
+            }
             (Builtin::Fold(op), [_]) => {
                 let end = if op == Binary::Min { DiceQuery::Least } else { DiceQuery::Greatest };
                 return self.builtin(Builtin::OfDice(end), arguments, place);

@@ -9,9 +9,11 @@ use crate::rules::Fold;
 use crate::rules::lexer::TokenKind;
 use crate::rules::ops::Binary;
 use crate::rules::syntax::{Block, Expr, ExprKind, Name, Pattern};
+use crate::value::Dice;
 use crate::value::Value;
 
 // How tightly each kind of operator binds.
+
 const OR: u8 = 1;
 const AND: u8 = 2;
 const NOT: u8 = 3;
@@ -76,6 +78,7 @@ impl Parser<'_> {
                 return Err(error.help("write `a < b and b < c`"));
             }
             compared |= rank == COMPARISON;
+            self.reject_range()?;
             self.next += 1;
             // Only `^` groups to the right, and its exponent may be negated.
             let right = if rank == POWER {
@@ -92,6 +95,29 @@ impl Parser<'_> {
             left = self.finish(kind, first)?;
         }
         Ok(left)
+    }
+
+    /// At the sign of `3-7`, which in a sheet is a range.
+    fn reject_range(&self) -> Result<()> {
+        let (TokenKind::Sign("-"), TokenKind::Int(high)) = (self.peek(), self.peek_second()) else {
+            return Ok(());
+        };
+        let [first, _, last] = &self.tokens[self.next - 1..self.next + 2] else { return Ok(()) };
+        let TokenKind::Int(low) = first.kind else { return Ok(()) };
+        let is_tight = self.tokens[self.next].range == (first.range.end..last.range.start);
+        let before = self.next.checked_sub(2).map(|before| self.tokens[before].kind);
+        let is_factor = |token: TokenKind<'_>| infix(token).is_some_and(|(_, rank)| rank > SUM);
+        let is_operand = before.is_some_and(|before| is_factor(before) || before == TokenKind::Sign("-"));
+        if !is_tight || low >= high || is_operand || is_factor(self.peek_past(2)) {
+            return Ok(());
+        }
+        let error = (self.locate)(first.range.start..last.range.end)
+            .error(format!("`{low}-{high}` may be a range or a subtraction"));
+        let dice = Dice::parse(&format!("{low}-{high}")).and_then(Result::ok);
+        let roll = dice.map_or_else(|| format!("between({low}, {high})"), |dice| dice.to_string());
+        Err(error
+            .note(format!("for a subtraction, write `{low} - {high}`"))
+            .help(format!("for any of {low} to {high}, write `{roll}`")))
     }
 
     /// `2 + n of d6 + 1` could be read in four ways, so it is read in none.
