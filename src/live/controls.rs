@@ -177,9 +177,10 @@ impl Facts<'_> {
         let stat = &self.scenario.grid().stats[id];
         let start = self.seen.first().map_or(stat.default, |values| values[id]).float();
         let seen = || self.seen.iter().map(|values| values[id].float());
+        let of_chance = stat.is_chance.then(|| (seen().fold(0.0, f64::min), seen().fold(1.0, f64::max)));
         let number = Number {
             seen: (seen().fold(start, f64::min), seen().fold(start, f64::max)),
-            bounds: stat.bounds.map(|bounds| (bounds.low.float(), bounds.high.float())),
+            bounds: stat.bounds.map(|bounds| (bounds.low.float(), bounds.high.float())).or(of_chance),
             is_whole: stat.ty == Type::Int,
             is_percent: stat.unit == Unit::Percent,
         };

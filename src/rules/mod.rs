@@ -2,6 +2,7 @@
 
 mod align;
 pub(crate) mod builtin;
+mod chances;
 mod check;
 mod conjuncts;
 mod expression;
@@ -32,6 +33,7 @@ use crate::index::{List, Slice};
 use crate::source::Place;
 use crate::table::Tables;
 use crate::value::{Type, Unit, Value};
+pub(crate) use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
 use fight::Side;
 use range::Range;
 pub(crate) use syntax::{FightDefaults, TableLine};
@@ -198,10 +200,10 @@ impl Rules {
     }
 
     fn check(mut file: syntax::File, tables: Tables, start: &Place) -> Result<Self> {
-        let warnings = percent::scale_file(&mut file, &tables);
-        let mut rules = check::check_file(&file, tables, start)?;
-        rules.warnings.extend(warnings);
+        percent::scale_file(&mut file, &tables)?;
+        let rules = check::check_file(&file, tables, start)?;
         flow::reject_rolled_derived(&rules)?;
+        rules.reject_counts_as_chances()?;
         Ok(rules)
     }
 

@@ -9,13 +9,12 @@ use super::Names;
 use super::fight::Side;
 use super::ops::Binary;
 use super::syntax::{Block, Expr, ExprKind, File, Name, Statement, StatementKind};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::number::hundredth;
 use crate::table::{Fields, KeyKind, Tables};
 use crate::value::{Unit, Value};
 
-/// Returns its warnings.
-pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Vec<Error> {
+pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
     let mut units: FxHashMap<String, Unit> = FxHashMap::default();
     for input in &file.inputs {
         let name = &input.declared.name.text;
@@ -25,7 +24,7 @@ pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Vec<Error> {
         }
     }
     let unit_of = |name: &str| units.get(name).copied().unwrap_or_default();
-    let mut scaler = Scaler { unit_of: &unit_of, tables, warnings: Vec::new() };
+    let mut scaler = Scaler { unit_of: &unit_of, tables, unclear: None };
     for input in &mut file.inputs {
         scaler.expr(&mut input.default, input.unit);
         if let Some((low, high)) = &mut input.bounds {
@@ -37,20 +36,21 @@ pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Vec<Error> {
         scaler.statements(&mut function.body.statements);
     }
     scaler.statements(&mut file.body);
-    scaler.warnings
+    scaler.unclear.map_or(Ok(()), Err)
 }
 
-/// Rewrites a formula that gives a value in the `wanted` unit. Returns its own unit, and its warnings.
-pub(super) fn scale_formula(formula: &mut Expr, wanted: Unit, names: &dyn Names) -> (Unit, Vec<Error>) {
-    let mut scaler =
-        Scaler { unit_of: &|name| names.unit(name), tables: names.tables(), warnings: Vec::new() };
-    (scaler.expr(formula, wanted), scaler.warnings)
+/// Rewrites a formula that gives a value in the `wanted` unit. Returns its own unit.
+pub(super) fn scale_formula(formula: &mut Expr, wanted: Unit, names: &dyn Names) -> Result<Unit> {
+    let mut scaler = Scaler { unit_of: &|name| names.unit(name), tables: names.tables(), unclear: None };
+    let unit = scaler.expr(formula, wanted);
+    scaler.unclear.map_or(Ok(unit), Err)
 }
 
 struct Scaler<'a> {
     unit_of: &'a dyn Fn(&str) -> Unit,
     tables: &'a Tables,
-    warnings: Vec<Error>,
+    /// The first `%` that may be either points or a factor.
+    unclear: Option<Error>,
 }
 
 impl Scaler<'_> {
@@ -167,10 +167,11 @@ impl Scaler<'_> {
             (Unit::Fraction, _) => times_100(term),
             _ => {
                 if self.has_unclear_percent(term) {
-                    let warning =
-                        term.place.error("a `%` in this is a hundredth, though the result counts percent");
+                    let error = term
+                        .place
+                        .error("a `%` in this may be points or a factor, as the result counts percent");
                     let help = "for `15%`, write 15 if it means so many points, or 0.15 if it is a factor";
-                    self.warnings.push(warning.help(help));
+                    self.unclear.get_or_insert(error.help(help));
                 }
                 self.operands(term);
             }

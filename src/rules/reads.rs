@@ -7,7 +7,7 @@ use super::{Rules, StatId};
 
 impl Rules {
     /// Calls `visit` on each statement's expressions in the body and the functions, with the variable that it assigns.
-    pub fn walk(&self, visit: &mut impl FnMut(&Expr, Option<Variable>)) {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr, Option<Variable>)) {
         for body in self.functions.iter().map(|function| &function.body).chain([&self.body]) {
             walk_statements(body, visit);
         }

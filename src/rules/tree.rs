@@ -226,7 +226,10 @@ impl Expr {
 }
 
 /// Calls `visit` on each statement's own expressions, with the variable that it assigns, if any.
-pub(crate) fn walk_statements(statements: &[Statement], visit: &mut impl FnMut(&Expr, Option<Variable>)) {
+pub(crate) fn walk_statements<'a>(
+    statements: &'a [Statement],
+    visit: &mut impl FnMut(&'a Expr, Option<Variable>),
+) {
     for statement in statements {
         match statement {
             Statement::Assign { variable, value, .. } => visit(value, Some(*variable)),

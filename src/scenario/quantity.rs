@@ -152,8 +152,10 @@ pub(crate) struct Description {
     pub prominence: Prominence,
     pub chart: DefaultChart,
     pub caveat: Option<Caveat>,
-    /// Less of it is nearly always better.
+    /// It counts attacks to kill.
     pub is_cost: bool,
+    /// Less of it is most often better, so a ranking by it must say which way it runs.
+    pub is_unwanted: bool,
 }
 
 impl Statistic {
@@ -210,6 +212,10 @@ impl Quantity {
             chart: DefaultChart::None,
             caveat: None,
             is_cost: false,
+            is_unwanted: match self {
+                Self::Outcome(outcome) => usize::from(outcome) == 0,
+                _ => self == Self::FightOutcome(FightOutcome::Lose),
+            },
         };
         let main = |kind: Kind, chart: DefaultChart| Description {
             prominence: Prominence::Main,
@@ -229,6 +235,7 @@ impl Quantity {
         let of_kill = |description: Description| Description {
             caveat: Some(Caveat::IndependentAttacks),
             is_cost: description.kind != Kind::Share,
+            is_unwanted: description.kind != Kind::Share,
             ..solved_or_bounded(description)
         };
         let standing = |kind: Kind| Description {

@@ -40,9 +40,8 @@ pub(super) fn grid(
             stats[stat].unit = Unit::common(by_stat[stat].iter().filter_map(|one| unit(&stats, one)));
         }
     }
-    let mut warnings: Vec<Error> =
-        by_stat.iter().filter_map(|settings| percent_warning(&stats, settings)).collect();
-    warnings.extend(by_stat.iter().flatten().filter_map(|setting| range_warning(&stats, setting)));
+    by_stat.iter().flatten().try_for_each(|setting| reject_unclear_percent(&stats, setting))?;
+    let mut warnings = Vec::new();
 
     let has_formula =
         |&stat: &StatId| by_stat[stat].iter().any(|setting| formula_text(&stats, setting).is_some());
@@ -65,6 +64,11 @@ pub(super) fn grid(
     };
     let (defaults, base) = (assignments(defaults)?, assignments(base)?);
     let mut grid = Grid { stats, axes, fixed, defaults, base, nudged: Vec::new(), formula_order };
+    for warning in grid.formulas().flat_map(|formula| &formula.warnings) {
+        if !warnings.iter().any(|known: &Error| known.repeats(warning)) {
+            warnings.push(warning.clone());
+        }
+    }
     for (axis, sweep) in grid.axes.keys().zip(sweeps).filter(|_| coverage == Coverage::EveryPoint) {
         grid.axes[axis].list_steps();
         if sweep.kind == AxisKind::Spend {
@@ -111,13 +115,15 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
         _ if !setting.may_be_formula => false,
         _ if setting.origin == Origin::Rules || stats.has_lookup_in(text) => true,
         Type::Dice => Dice::parse(text).is_none(),
-        _ if stat.kind == StatKind::Var => !is_words() && !is_phrase(stats, text, &setting.place),
+        _ if stat.kind == StatKind::Var => {
+            !is_words() && !is_range(text) && !is_phrase(stats, text, &setting.place)
+        }
         Type::Text => {
             reads_stats()
                 || GROUPS.iter().chain(&["vars"]).any(|group| text.starts_with(&format!("{group}.")))
         }
         Type::Choice(_) | Type::Bool => !is_words(),
-        Type::Int | Type::Float | Type::List(_) => true,
+        Type::Int | Type::Float | Type::List(_) => !is_range(text),
     };
     is_formula.then_some(text)
 }
@@ -236,30 +242,23 @@ fn unit(stats: &Stats, setting: &Setting) -> Option<Unit> {
     }
 }
 
-/// One warning, if it is unclear whether the `settings` of a stat mean percent or hundredths.
-fn percent_warning(stats: &Stats, settings: &[&Setting]) -> Option<Error> {
-    let stat = &stats[settings.first()?.stat];
-    let name = &stat.name;
-    if stat.may_count_percent()
-        && let Some(setting) = settings.iter().find(|setting| unit(stats, setting) == Some(Unit::Fraction))
-    {
-        let warning =
-            setting.place.error(format!("`{name}` is not declared `percent`, so `100%` gives it 1"));
-        return Some(
-            warning.help(format!("if it counts percent, declare it `{} percent` in the rules", stat.ty)),
-        );
+/// Refuses a `%` for an input that seems to count percent, but is not declared to.
+fn reject_unclear_percent(stats: &Stats, setting: &Setting) -> Result<()> {
+    let stat = &stats[setting.stat];
+    if !stat.may_count_percent() || unit(stats, setting) != Some(Unit::Fraction) {
+        return Ok(());
     }
-    let formulas =
-        settings.iter().filter_map(|setting| checked(stats, setting, formula_text(stats, setting)?).ok());
-    formulas.flat_map(|formula| formula.warnings).next()
+    let error =
+        setting.place.error(format!("`{}` is not declared `percent`, so `100%` would give it 1", stat.name));
+    Err(error
+        .note("if it does not count percent, write the number without `%`")
+        .help(format!("if it does, declare it in the rules as `{} percent`", stat.ty)))
 }
 
-/// `3-7` is a range only where dice are wanted.
-fn range_warning(stats: &Stats, setting: &Setting) -> Option<Error> {
-    let text = formula_text(stats, setting)?;
-    let dice = Dice::parse(text)?.ok().filter(|dice| !dice.groups.is_empty() && !text.contains(' '))?;
-    let warning = setting.place.error(format!("`{text}` is a subtraction here, not a range"));
-    Some(warning.help(format!("as dice, write `{dice}`")))
+/// `3-7`, which is a range where dice are wanted, and never a subtraction.
+fn is_range(text: &str) -> bool {
+    !text.contains([' ', 'd', 'D'])
+        && Dice::parse(text).is_some_and(|dice| dice.is_ok_and(|dice| !dice.groups.is_empty()))
 }
 
 pub(super) fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {

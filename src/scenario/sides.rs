@@ -28,6 +28,7 @@ pub(super) fn add_context_stats(rules: &Rules, inputs: &[StatId], stats: &mut St
             let stat = stats.add(&name, input.ty.clone(), StatKind::ForSide(side, shared), &input.place)?;
             stats[stat].unit = input.unit;
             stats[stat].bounds = input.bounds;
+            stats[stat].is_chance = stats[shared].is_chance;
         }
     }
     Ok(())

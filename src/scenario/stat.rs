@@ -13,7 +13,7 @@ use crate::rules::fight::Side;
 use crate::rules::query::Query;
 use crate::rules::range::Range;
 use crate::rules::tree::Expr;
-use crate::rules::{Names, Rules, StatId, is_in_name};
+use crate::rules::{LEAST_COUNT_OF_PERCENT, Names, Rules, StatId, count_as_chance, is_in_name};
 use crate::sheet::{squashed, truth_word};
 use crate::source::Place;
 use crate::table::{CellQuery, Tables};
@@ -28,6 +28,8 @@ pub(crate) struct Stat {
     pub default: Value,
     pub bounds: Option<Range>,
     pub kind: StatKind,
+    /// Whether the rules give it to `chance` unscaled.
+    pub is_chance: bool,
     /// For a swept table's column, which holds no value itself: what reads its cell in the point's row.
     pub(super) cell: Option<(Expr, Type)>,
 }
@@ -103,6 +105,7 @@ impl Stats {
             stat.default = input.default;
             stat.bounds = input.bounds;
         }
+        rules.chance_inputs().into_iter().for_each(|stat| stats[stat].is_chance = true);
         stats
     }
 
@@ -118,6 +121,7 @@ impl Stats {
             unit: Unit::Plain,
             bounds: None,
             kind,
+            is_chance: false,
             cell: None,
         });
         number
@@ -232,6 +236,13 @@ impl Names for Stats {
 impl Stat {
     fn read(&self, literal: &Literal, lexicon: &Lexicon) -> Result<Value> {
         let text = literal.text();
+        let is_plain = matches!(literal, Literal::Int(_) | Literal::Float(_));
+        if let Some(count) =
+            literal.number().filter(|&count| self.is_chance && is_plain && count >= LEAST_COUNT_OF_PERCENT)
+        {
+            let error = count_as_chance(&format!("`{}`", self.name), count, &self.ty);
+            return Err(error.note("in a scenario, a number with `%` goes in quotes"));
+        }
         self.admit(match (&self.ty, literal) {
             (Type::Text, _) => lexicon.add_word(&text),
             (Type::Dice, _) => lexicon.add_dice(literal.dice(&self.name)?),
@@ -259,11 +270,34 @@ impl Stat {
         })
     }
 
+    /// Whether its default is 0, false or empty, as a cell that is left empty means.
+    pub(super) fn defaults_to_nothing(&self, stats: &Stats) -> bool {
+        matches!(&*self.ty.show(self.default, &stats.tables.lexicon), "" | "0" | "false" | "none")
+    }
+
+    /// Its default as a scenario would set it in its section: `hp = 30`.
+    pub(super) fn line_of_default(&self, stats: &Stats) -> String {
+        let value = self.ty.show(self.default, &stats.tables.lexicon);
+        let is_bare = self.ty.is_number() || self.ty == Type::Bool;
+        format!("{} = {}", self.key(), if is_bare { value } else { toml::Value::from(value).to_string() })
+    }
+
+    /// `hp`, of `defender.hp`.
+    pub(super) fn key(&self) -> &str {
+        self.name.split_once('.').map_or(&self.name, |(_, key)| key)
+    }
+
+    /// `[defender]`, of `defender.hp`.
+    pub(super) fn section(&self) -> String {
+        format!("[{}]", self.name.split('.').next().unwrap_or_default())
+    }
+
     /// Whether it is an input that does not say so, yet seems to count percent.
     pub(super) fn may_count_percent(&self) -> bool {
         let ends_at_100 = self.bounds.is_some_and(|bounds| bounds.high.float() == 100.0);
         self.kind == StatKind::Input
             && self.unit == Unit::Plain
+            && !self.is_chance
             && (self.ty == Type::Int
                 || (self.ty == Type::Float && (ends_at_100 || self.default.float() >= 5.0)))
     }

@@ -132,11 +132,10 @@ fn the_interval_of_a_greatest_value_holds_the_truth() {
 }
 
 #[test]
-fn a_where_that_comes_after_the_aggregate_gets_a_warning() {
+fn a_where_that_comes_after_the_aggregate_is_refused() {
     let compare = "[compare]\nby = 'mean(hit over monster)'\nacross = ['class']";
     let sandbox = game(&format!("{compare}\n[[expect]]\nthat = 'delta < 15%'\nwhere = 'monster.dv == 0'"));
-    let ran = sandbox.run("check x.toml").exits(1).warns("too late to choose among `monster`");
-    ran.prints("the worst at class = Knight: delta = 20.00%");
+    sandbox.run("check x.toml").refuses(&["too late to choose among `monster`"]);
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn noise_makes_no_lead_in_a_value_that_moves_in_steps() {
     ];
     for stair in stairs {
         let scenario = format!(
-            "trials = 1000\nkill.hp = 4\nmetrics.shown = '{stair}'\ncompare.by = 'shown'
+            "trials = 1000\nkill.hp = 4\nmetrics.shown = '{stair}'\ncompare = {{ by = 'shown', lower_is_better = false }}
              sweep = {{ stat = 'attacker.n', from = 1, to = 3000 }}
              build = [{{ name = 'A' }}, {{ name = 'B', attacker.cosmetic = 1 }}]"
         );
@@ -166,12 +166,4 @@ fn a_default_span_fits_the_steps_the_caps_and_the_bounds() {
     assert_eq!(weigh("attacker.a div 25", 0), [25.0, 0.04]);
     assert_eq!(weigh("3 * clamp(attacker.a, 5, 12)", 8), [1.0, 3.0]);
     assert_eq!(weigh("attacker.a div 2 + attacker.a div 3", 0), [12.0, 0.833333333333]);
-}
-
-#[test]
-fn ranking_by_attacks_without_a_direction_gets_a_warning() {
-    Sandbox::with_rules(RULES, &format!("kill.hp = 30\ncompare.by = 'attacks'\n{SWORDS}"))
-        .run("check x.toml")
-        .exits(0)
-        .warns("lower_is_better");
 }

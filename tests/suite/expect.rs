@@ -52,8 +52,3 @@ fn it_may_read_rank_delta_and_labels() {
 fn a_where_that_matches_nothing_is_an_error() {
     check("that = 'miss < 1'\nwhere = 'defender.ac > 99'", "").refuses(&["matches no point", "x.toml:"]);
 }
-
-#[test]
-fn a_forgotten_percent_sign_gets_a_warning() {
-    check("that = 'miss <= 35'", "").exits(0).warns("did you mean `35%`?");
-}

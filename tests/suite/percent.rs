@@ -55,28 +55,27 @@ fn rules_and_conditions_compare_such_an_input_in_percent() {
 }
 
 #[test]
-fn what_may_mean_either_keeps_its_value_and_gets_a_warning() {
+fn what_may_mean_either_is_refused() {
     let cases = [
-        ("vars.level = 50\ndefender.dodge = 'vars.level * 2%'", "", 0.01, "a hundredth"),
-        ("vars.level = 50\nvars.d = 'vars.level * 2%'\ndefender.dodge = 'vars.d'", "", 0.01, "a hundredth"),
+        ("vars.level = 50\ndefender.dodge = 'vars.level * 2%'", "", "points or a factor"),
+        ("vars.level = 50\nvars.d = 'vars.level * 2%'\ndefender.dodge = 'vars.d'", "", "points or a factor"),
         (
             "sweep.table = 'mob.csv'\ndefender.dodge = 'mob.d'",
             "name,d\nRat,15%\nBat,20",
-            0.0015,
-            "a hundredth",
+            "points or a factor",
         ),
-        ("sweep = { table = 'mob.csv', into = 'defender' }", "name,dodge\nRat,0.15", 0.0015, "is ambiguous"),
+        ("sweep = { table = 'mob.csv', into = 'defender' }", "name,dodge\nRat,0.15", "as in `15%`"),
     ];
-    for (scenario, table, chance, warning) in cases {
-        let (chances, warnings) = dodge(scenario, table, "");
-        assert!(chances[0] == chance && warnings.contains(warning), "{scenario}: {chances:?} {warnings}");
+    for (scenario, table, message) in cases {
+        let sandbox =
+            Sandbox::with(&[("x.toml", &format!("rules = 'wow-classic'\n{scenario}")), ("mob.csv", table)]);
+        sandbox.run("check x.toml").refuses(&[message]);
     }
     let rules = "outcomes hit\ninput attacker.aim: float = 5 in 0 to 100\ninput attacker.boost: float = 1\nresult hit";
-    let ran = Sandbox::with_rules(rules, "attacker = { aim = '15%', boost = '150%' }").run("check x.toml");
-    assert_eq!(
-        ran.exits(0).warns("`attacker.aim` is not declared `percent`").stderr.matches("warning").count(),
-        1
-    );
+    let sandbox = Sandbox::with_rules(rules, "attacker = { aim = '15%', boost = '150%' }");
+    let declared = sandbox.run("check x.toml").refuses(&["`attacker.aim` is not declared `percent`"]).offer();
+    sandbox.replace("x.rules", "aim: float", &format!("aim: {declared}"));
+    assert_eq!(sandbox.run("check x.toml").exits(0).stderr, "");
 }
 
 #[test]

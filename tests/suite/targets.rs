@@ -68,7 +68,7 @@ fn a_long_range_takes_few_tries_and_noise_does_not_count_as_turning_back() {
 fn a_target_must_be_an_equation() {
     let solve = |flags: &str| game("").run(&format!("solve x.toml --for attacker.power=0..9 {flags}"));
     solve("--target 'hit >= 70%'").refuses(&["a target is one equation", "`--until`"]);
-    solve("--target 'hit = 70'").exits(0).warns("did you mean `70%`?");
+    solve("--target 'hit = 70'").refuses(&["write `70%`"]);
     solve("--target 'class = \"Mage\"'").refuses(&["one equation of numbers"]);
     solve("--target 'hti = 70%'").refuses(&["did you mean `hit`?"]);
     solve("").refuses(&["--until"]);

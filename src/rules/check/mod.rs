@@ -122,10 +122,9 @@ pub(crate) fn formula(
     let place = place.find(text);
     let verbatim = place.text() == text;
     let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
-    let (unit, mut warnings) = scale_formula(&mut parsed, unit, names);
-    let mut checked = Checker::of_formula(names, text).formula(&parsed, hint)?;
-    warnings.append(&mut checked.warnings);
-    Ok(Formula { text: text.into(), unit, warnings, ..checked })
+    let unit = scale_formula(&mut parsed, unit, names)?;
+    let checked = Checker::of_formula(names, text).formula(&parsed, hint)?;
+    Ok(Formula { text: text.into(), unit, ..checked })
 }
 
 struct Typed {

@@ -62,9 +62,10 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
         let delta =
             Description { unit: by.about.unit, caveat: by.about.caveat, ..Quantity::Delta.describe() };
         reader.add_column("delta", Quantity::Delta, delta, &item.place)?;
-        if by.about.is_cost && direction.is_none() {
-            let warning = named.place.error("the most attacks will rank first");
-            reader.warnings.push(warning.help("add `lower_is_better = true`"));
+        if by.about.is_unwanted && direction.is_none() {
+            let error = named.place.error(format!("say whether more or less `{}` ranks first", by.name));
+            let error = error.note("if the most is best: `lower_is_better = false`");
+            return Err(error.help("if the least is best, add `lower_is_better = true`"));
         }
     }
     let lower_is_better = direction.map_or(Ok(false), Item::truth)?;

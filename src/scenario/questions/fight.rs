@@ -194,6 +194,13 @@ fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> R
         terms.measures.push(Wanted::Value(*value));
         for quantity in Statistic::ALL.map(|statistic| Quantity::Output(output, statistic)) {
             let mut about = quantity.describe();
+            about.is_unwanted = matches!(
+                value,
+                FightValue::Strikes
+                    | FightValue::Duration
+                    | FightValue::Elapsed
+                    | FightValue::HpLeft(Side::Defender)
+            );
             if quantity == Quantity::Output(output, Statistic::Mean) {
                 about.wording = wording_of_mean(*value);
             }

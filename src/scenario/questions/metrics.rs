@@ -4,7 +4,7 @@ use super::Reader;
 use crate::error::{Error, Kind, Result};
 use crate::number::DisplayUnit;
 use crate::rules::fight::FightValue;
-use crate::rules::ops::Binary;
+use crate::rules::ops::{Binary, Unary};
 use crate::rules::tree::{Expr, TrialValue};
 use crate::rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
 use crate::scenario::axis::{AxisId, AxisSet};
@@ -87,7 +87,7 @@ impl Reader<'_> {
         if fold == Fold::Sum {
             about.unit = DisplayUnit::Number;
         }
-        self.warnings.extend(self.shares().missing_percent_signs(&value.expr));
+        self.shares().reject_missing_percent_signs(&value.expr, self.grid)?;
         self.note_formula(&value);
 
         let mut metric = self.plain_metric(value);
@@ -141,7 +141,27 @@ impl Reader<'_> {
             },
             caveat: columns.read_by(formula).iter().find_map(|column| column.about.caveat),
             is_cost: matches!(formula.expr, Expr::Column(only) if columns[only].about.is_cost),
+            is_unwanted: self.is_unwanted(&formula.expr),
             ..Quantity::Metric(self.questions.metrics.next_key()).describe()
+        }
+    }
+
+    /// Whether it is one such column, or a sum or a multiple of them.
+    fn is_unwanted(&self, expr: &Expr) -> bool {
+        let is_factor = |expr: &Expr| {
+            expr.columns().is_empty()
+                && !expr.any(|part| matches!(part, Expr::Unary(Unary::Negate, ..)))
+                && !matches!(expr, Expr::Constant(value) if value.float() < 0.0)
+        };
+        match expr {
+            Expr::Column(column) => self.questions.columns[*column].about.is_unwanted,
+            Expr::Unary(Unary::ToFloat, value, _) => self.is_unwanted(value),
+            Expr::Binary(Binary::Add, pair, _) => pair.iter().all(|term| self.is_unwanted(term)),
+            Expr::Binary(op @ (Binary::Multiply | Binary::Divide), pair, _) => {
+                (self.is_unwanted(&pair[0]) && is_factor(&pair[1]))
+                    || (*op == Binary::Multiply && is_factor(&pair[0]) && self.is_unwanted(&pair[1]))
+            }
+            _ => false,
         }
     }
 

@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
         }
         self.note_formula(&formula);
         self.warnings.extend(formula.warnings.iter().cloned());
-        self.warnings.extend(self.shares().missing_percent_signs(&formula.expr));
+        self.shares().reject_missing_percent_signs(&formula.expr, self.grid)?;
         Ok(formula)
     }
 
@@ -254,12 +254,14 @@ impl<'a> Reader<'a> {
         let only_where = only_where.transpose()?;
         let that = self.formula_among(only_where.as_ref(), that.text()?, &that.place, &Type::Bool)?;
         self.reject_start_alone(&that)?;
-        self.warnings
-            .extend(only_where.as_ref().and_then(|condition| self.too_late_to_filter(condition, &that)));
+        only_where
+            .as_ref()
+            .and_then(|condition| self.too_late_to_filter(condition, &that))
+            .map_or(Ok(()), Err)?;
         Ok(Expectation { along: self.answered_along(&that), that, only_where })
     }
 
-    /// Warns of a `where` that picks steps of an axis which a metric, or `by`, has already aggregated away.
+    /// The error for a `where` that picks steps of an axis which a metric, or `by`, has already aggregated away.
     fn too_late_to_filter(&self, condition: &Formula, that: &Formula) -> Option<Error> {
         let mut late = self.along(condition);
         let answered = self.answered_along(that);
@@ -270,10 +272,11 @@ impl<'a> Reader<'a> {
             late.retain(|axis| !filtered.over.contains(axis));
         }
         let name = &self.grid.axes[*late.first()?].name;
-        let warning = condition.place.error(format!("`where` comes too late to choose among `{name}`"));
-        Some(warning.note(
+        let error = condition.place.error(format!("`where` comes too late to choose among `{name}`"));
+        let error = error.note(
             "`that` reads a value that is aggregated over all of it; only its own aggregates are filtered",
-        ))
+        );
+        Some(error.help("write the aggregate itself in `that`"))
     }
 
     /// A condition has an answer at every point, unless it has aggregates.

@@ -1,15 +1,18 @@
 //! Tells which formulas give a share, and so read best in percent.
 
-use crate::error::Error;
+use crate::error::Result;
 use crate::index::Slice;
 use crate::limits::NAMES;
 use crate::number::DisplayUnit;
 use crate::rules::Rules;
 use crate::rules::fight::FightOutcome;
-use crate::rules::ops::Binary;
+use crate::rules::ops::{Binary, Unary};
 use crate::rules::tree::Expr;
 use crate::scenario::columns::Columns;
+use crate::scenario::grid::Grid;
 use crate::scenario::quantity::{MetricId, Quantity};
+use crate::scenario::stat::StatKind;
+use crate::value::Unit;
 
 pub(super) struct Shares<'a> {
     pub rules: &'a Rules,
@@ -56,18 +59,58 @@ impl Shares<'_> {
         }
     }
 
-    /// `miss <= 35` holds whatever happens.
-    pub fn missing_percent_signs(&self, formula: &Expr) -> Vec<Error> {
-        let mut warnings = Vec::new();
+    /// Refuses `miss <= 35` and `miss <= 1`, which hold whatever happens.
+    pub fn reject_missing_percent_signs(&self, formula: &Expr, grid: &Grid) -> Result<()> {
+        let mut errors = Vec::new();
         formula.walk(&mut |expr| {
             let Expr::Binary(op, pair, place) = expr else { return };
-            let ([share, Expr::Constant(bound)] | [Expr::Constant(bound), share]) = &**pair else { return };
-            if op.is_comparison() && bound.float() > 1.0 && self.is_share(share) {
-                let warning = place.error("a share lies between 0 and 1");
-                warnings.push(warning.help(format!("did you mean `{bound}%`?")));
+            for (at, is_ceiling) in
+                [(0, [Binary::AtMost, Binary::Greater]), (1, [Binary::AtLeast, Binary::Less])]
+            {
+                if !op.is_comparison() || place.text().contains('%') {
+                    return;
+                }
+                let Some(most) = self.greatest(&pair[at]) else { continue };
+                let Some((bound, name)) = plain_number(&pair[1 - at], grid) else { continue };
+                if bound.abs() > most || (bound == 1.0 && most == 1.0 && is_ceiling.contains(op)) {
+                    let error = place.error(format!(
+                        "a share is never {}, so this always gives the same answer",
+                        if bound < 0.0 { "below -1" } else { "above 1" }
+                    ));
+                    errors.push(error.help(match name {
+                        Some(name) => format!("give `{name}` in percent: `\"{bound}%\"`"),
+                        None => format!("for {bound} in 100, write `{bound}%`"),
+                    }));
+                }
             }
         });
-        warnings
+        errors.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// For a share, or a sum of shares.
+    fn greatest(&self, expr: &Expr) -> Option<f64> {
+        match expr {
+            Expr::Unary(Unary::Abs | Unary::Negate, share, _) => self.greatest(share),
+            Expr::Binary(Binary::Add, pair, _) => Some(self.greatest(&pair[0])? + self.greatest(&pair[1])?),
+            _ => self.is_share(expr).then_some(1.0),
+        }
+    }
+}
+
+/// A literal, or a var that has one value and no `%`, with its name.
+fn plain_number<'g>(expr: &Expr, grid: &'g Grid) -> Option<(f64, Option<&'g str>)> {
+    match expr {
+        Expr::Constant(value) => Some((value.float(), None)),
+        Expr::Unary(Unary::ToFloat, number, _) => plain_number(number, grid),
+        Expr::Unary(Unary::Negate, number, _) => {
+            plain_number(number, grid).map(|(number, name)| (-number, name))
+        }
+        &Expr::Stat(stat)
+            if grid.stats[stat].kind == StatKind::Var && grid.stats[stat].unit == Unit::Plain =>
+        {
+            Some((grid.constants()[stat]?.float(), Some(&grid.stats[stat].name)))
+        }
+        _ => None,
     }
 }
 
