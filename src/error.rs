@@ -79,6 +79,8 @@ pub(crate) enum Kind {
     UnknownInput,
     /// A table's cell cannot be read, or a key finds no row.
     Cell,
+    /// A key such as `range` would settle how a sheet is read.
+    Layout,
     /// A stat is given a value outside its bounds.
     Bounds,
     Cancelled,

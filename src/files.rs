@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::source::{Decoded, Place};
@@ -105,22 +107,20 @@ pub(crate) fn read_bytes(files: &dyn Files, path: &Path, limit: Limit) -> Result
     Ok(bytes)
 }
 
-pub(crate) fn read_lossily(files: &dyn Files, path: &Path, limit: Limit) -> Result<Decoded> {
+/// A byte order mark outranks the `encoding`.
+pub(crate) fn read_lossily(
+    files: &dyn Files,
+    path: &Path,
+    encoding: &'static Encoding,
+    limit: Limit,
+) -> Result<Decoded> {
     let bytes = read_bytes(files, path, limit)?;
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, _, is_lossy) = encoding.decode(&bytes);
     Ok(Decoded { file: Place::whole(path.display().to_string(), text), is_lossy })
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub(crate) fn read_text(files: &dyn Files, path: &Path, limit: Limit) -> Result<Place> {
-    let Decoded { file, is_lossy } = read_lossily(files, path, limit)?;
-    if is_lossy {
-        let before = file.text().split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-        let line = before.matches('\n').count() + 1;
-        let error = Error::new(format!("{}:{line}: this is not UTF-8 text", path.display()));
-        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        let in_excel = if is_csv { "; Excel calls it \"CSV UTF-8\"" } else { "" };
-        return Err(error.help(format!("save the file with the UTF-8 encoding{in_excel}")));
-    }
-    Ok(file)
+    let decoded = read_lossily(files, path, UTF_8, limit)?;
+    decoded.whole(UTF_8).map_err(|error| error.help("save the file with the UTF-8 encoding"))
 }

@@ -31,8 +31,8 @@ limits! {
     FILE_BYTES = 2_000_000, "bytes in a scenario, rules file or config";
     TABLE_BYTES = 50_000_000, "bytes in a table";
     TABLE_CELLS = 2_000_000, "cells in a table";
-    JSON_NESTING = 20, "levels of nesting in a row of a JSON table";
-    JSON_HEADER_BYTES = 500, "bytes in the name of a JSON table's column";
+    TREE_NESTING = 20, "levels of nesting in a row of a JSON or YAML table";
+    TREE_HEADER_BYTES = 500, "bytes in the name of a JSON or YAML table's column";
     REPORT_BYTES = 600_000_000, "bytes in a results file that is compared";
     NESTING = 100, "levels of nesting";
     EXPRESSION_DEPTH = 400, "operators in a chain";

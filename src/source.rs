@@ -28,6 +28,17 @@ pub(crate) struct Decoded {
     pub is_lossy: bool,
 }
 
+impl Decoded {
+    /// Unless some bytes were no text in this `encoding`.
+    pub fn whole(self, encoding: &'static encoding_rs::Encoding) -> Result<Place, Error> {
+        if !self.is_lossy {
+            return Ok(self.file);
+        }
+        let line = self.file.find("\u{fffd}").line_number();
+        Err(Error::new(format!("{}:{line}: this is not {} text", self.file.file_name(), encoding.name())))
+    }
+}
+
 impl Place {
     pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
         let source = NamedText { name: name.into(), text: text.into(), cause: None };

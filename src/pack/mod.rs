@@ -63,7 +63,7 @@ pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf]) -> Result<Pack> {
                     texts.files.insert(packed_path, layout.with_paths_mended(&location, text, mentions));
                 }
                 Contents::Config(syntax) => {
-                    let config = read_lossily(files, path, FILE_BYTES)?;
+                    let config = read_lossily(files, path, encoding_rs::UTF_8, FILE_BYTES)?;
                     let redacted = moddamage::redacted(&config, *syntax)?;
                     if redacted.is_some() {
                         texts.left_out.push(format!(

@@ -6,13 +6,13 @@ use super::Pack;
 use super::writing::{self, Style, Trimmed};
 use crate::error::Result;
 use crate::number::counted;
-use crate::sheet::packed::{SHEET_LIST, file_of_sheet};
-use crate::sheet::{Notation, Sheet, Use};
+use crate::sheet::packed::SHEET_LIST;
+use crate::sheet::{Sheet, Use};
 
 /// Of the columns or sheets in one sentence.
 const MOST_NAMED: usize = 8;
 
-/// By their paths in the pack. Only a workbook has more than one sheet.
+/// By their paths in the pack. A file has an entry for each of its sheets, and for each cut of them.
 #[derive(Default)]
 pub(super) struct TableFiles<'a>(BTreeMap<String, Vec<UsedSheet<'a>>>);
 
@@ -27,8 +27,10 @@ struct UsedSheet<'a> {
 impl<'a> TableFiles<'a> {
     pub fn add(&mut self, path: String, sheet: &'a Sheet) -> Result<()> {
         let sheets = self.0.entry(path).or_default();
-        let at =
-            sheets.iter().position(|used| tab_name(used.sheet) == tab_name(sheet)).unwrap_or(sheets.len());
+        let at = sheets
+            .iter()
+            .position(|used| used.sheet.part_name() == sheet.part_name())
+            .unwrap_or(sheets.len());
         if at == sheets.len() {
             sheets.push(UsedSheet { sheet, uses: vec![None; sheet.header.len()], is_default: false });
         }
@@ -40,17 +42,26 @@ impl<'a> TableFiles<'a> {
             let mut sheets: Vec<&UsedSheet<'_>> = sheets.iter().collect();
             sheets.sort_by_key(|used| !used.is_default);
             if let Some(tab) = &sheets[0].sheet.tab {
-                let names: Vec<&str> = sheets.iter().filter_map(|used| tab_name(used.sheet)).collect();
+                let names: indexmap::IndexSet<&str> =
+                    sheets.iter().filter_map(|used| tab_name(used.sheet)).collect();
+                let names: Vec<&str> = names.into_iter().collect();
                 pack.files.insert(format!("{path}/{SHEET_LIST}"), names.join("\n") + "\n");
                 let others = tab.all.iter().map(String::as_str).filter(|name| !names.contains(name));
                 pack.left_out.extend(sentence(path, "sheet", others.collect()));
             }
+            let has_ending = |ending: &str| path.to_lowercase().ends_with(ending);
+            let is_cut =
+                sheets.iter().any(|used| used.sheet.is_cut()) || has_ending(".yml") || has_ending(".yaml");
             for used in sheets {
-                let path = tab_name(used.sheet)
-                    .map_or(path.clone(), |name| format!("{path}/{}", file_of_sheet(name)));
+                let is_part = is_cut || used.sheet.tab.is_some();
+                let path = if is_part { format!("{path}/{}", used.sheet.part_name()) } else { path.clone() };
                 pack.left_out.extend(used.left_out(&path));
-                let write = if path.to_lowercase().ends_with(".json") { writing::json } else { writing::csv };
-                pack.files.insert(path, write(&used.trimmed(), style));
+                let text = if has_ending(".json") && !is_cut {
+                    writing::json(&used.trimmed())
+                } else {
+                    writing::csv(&used.trimmed(), if is_cut { Style::Prefaced } else { style })
+                };
+                pack.files.insert(path, text);
             }
         }
     }
@@ -93,7 +104,11 @@ impl<'a> UsedSheet<'a> {
             rows.push(vec!["-"; kept.len()]);
         }
         let header = kept.iter().map(|&column| &*sheet.header[column].text).collect();
-        Trimmed { header, rows, separator: sheet.separator.unwrap_or(b','), notation: Notation::of(sheet) }
+        let needed_mark = |row: &Vec<&str>| {
+            kept.iter().zip(row).find_map(|(&column, text)| sheet.notations[column].mark_needed_by(text))
+        };
+        let decimal_mark = rows.iter().find_map(needed_mark);
+        Trimmed { header, rows, separator: sheet.separator.unwrap_or(b','), decimal_mark }
     }
 
     fn left_out(&self, path: &str) -> Option<String> {

@@ -3,15 +3,14 @@
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::sheet::Notation;
-use crate::sheet::packed::{JSON_OPENING, preface};
+use crate::sheet::packed::preface;
 
 pub(super) struct Trimmed<'a> {
     pub header: Vec<&'a str>,
     pub rows: Vec<Vec<&'a str>>,
     pub separator: u8,
-    /// That of the whole sheet.
-    pub notation: Notation,
+    /// `None` unless a cell such as `1.500` needs it.
+    pub decimal_mark: Option<char>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ pub(super) enum Style {
 pub(super) fn csv(table: &Trimmed<'_>, style: Style) -> String {
     let (opening, separator) = match style {
         Style::Plain => (String::new(), table.separator),
-        Style::Prefaced => (preface(table.notation) + "\n", b','),
+        Style::Prefaced => (preface(table.decimal_mark) + "\n", b','),
     };
     let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(opening.into_bytes());
     for row in [&table.header].into_iter().chain(&table.rows) {
@@ -35,17 +34,14 @@ pub(super) fn csv(table: &Trimmed<'_>, style: Style) -> String {
 }
 
 /// Each row has every member, which keeps the columns in their order.
-pub(super) fn json(table: &Trimmed<'_>, style: Style) -> String {
+pub(super) fn json(table: &Trimmed<'_>) -> String {
     let object = |row: &Vec<&str>| {
         let member =
             |(header, text): (&&str, &&str)| format!("{}: {}", Value::from(*header), json_value(text));
         format!("  {{{}}}", table.header.iter().zip(row).map(member).collect::<Vec<_>>().join(", "))
     };
     let rows = table.rows.iter().map(object).collect::<Vec<_>>().join(",\n");
-    match style {
-        Style::Plain => format!("[\n{rows}\n]\n"),
-        Style::Prefaced => format!("{JSON_OPENING}[\n{rows}\n]}}\n"),
-    }
+    format!("[\n{rows}\n]\n")
 }
 
 /// A number keeps its spelling.

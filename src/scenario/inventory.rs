@@ -25,7 +25,7 @@ pub(crate) enum Contents {
     Text(Place, Vec<Mention>),
     Config(Syntax),
     /// Without its titles, totals and notes, but with the rows that a `where` leaves out.
-    Sheet(Sheet),
+    Sheet(Box<Sheet>),
 }
 
 /// A path in a scenario or in rules.

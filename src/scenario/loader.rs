@@ -70,9 +70,9 @@ impl Loader<'_> {
         stats.patched = kin.patched.clone();
         stats.patched.elsewhere = patch.builds_elsewhere(document)?;
         sides::add_context_stats(&rules, &kin.for_sides, &mut stats)?;
-        let config_faults = warnings.clone();
-        let sections = self.sections(document, &patch, &rules, kin, &mut stats, &mut warnings);
-        let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &config_faults))?;
+
+        let sections = self.sections(document, &patch, &rules, kin, &mut stats);
+        let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &warnings))?;
         let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
         let coverage =
             if has_top && self.overrides.tuning.is_none() { Coverage::Search } else { Coverage::EveryPoint };
@@ -93,7 +93,13 @@ impl Loader<'_> {
         let formulas: Vec<&Formula> = grid.formulas().chain(&questions.formulas).collect();
         spend::reject_labels(&grid, &formulas)?;
         let elsewhere = patch.texts_elsewhere(document)?;
-        warnings.extend(table::review(&sections.tables, &formulas, &elsewhere, &grid.stats)?);
+        let needs = table::Needs { rules: &rules, grid: &grid, questions: &questions };
+        warnings.extend(table::review(&sections.tables, &formulas, &elsewhere, &needs)?);
+        let mut inert = needs.inert_columns(&sections.tables);
+        inert.retain(|column| {
+            kin.inert.as_ref().is_none_or(|earlier| earlier.iter().any(|other| other.stat == column.stat))
+        });
+        kin.inert = Some(inert);
         warnings.extend(table::unread(document, &rules, &kin.declared_tables, &formulas, &elsewhere)?);
         table::reject_strays(document, &patch, &rules, &formulas, &sections.tables)?;
         let first_rules = first.map_or(&rules, Scenario::rules);
@@ -136,11 +142,10 @@ impl Loader<'_> {
         rules: &Rules,
         kin: &mut Kin,
         stats: &mut Stats,
-        warnings: &mut Vec<Error>,
     ) -> Result<(Sections, Option<Dial>)> {
         let mut sections = Sections::read(document, patch, stats, self.shelf())?;
         let formulas = Formulas::of(&sections.base, stats);
-        warnings.extend(formulas.beat_columns(&mut sections.sweeps));
+        formulas.beat_columns(&mut sections.sweeps)?;
         formulas.reject_clashes(&sections.sweeps)?;
         for text in &self.overrides.settings {
             overrides::apply(text, stats, &mut sections)?;
@@ -154,7 +159,7 @@ impl Loader<'_> {
         sides::fill_in_context(&mut sections, stats);
         hit_points::set_holders(document, rules, stats, &mut sections)?;
         defaults::follow(document, rules, stats, &mut sections)?;
-        table::choose_rows(&mut sections, stats, &mut kin.rows)?;
+        table::choose_rows(&mut sections, rules, stats, &mut kin.rows)?;
         let column_dial =
             of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
         Ok((sections, dial.or(column_dial)))

@@ -95,6 +95,11 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// See [`dependence::defaults_in_force`].
+    pub(crate) fn defaults_in_force(&self) -> Vec<StatId> {
+        dependence::defaults_in_force(&self.rules, &self.grid, &self.questions)
+    }
+
     /// Reads the scenario file at `path`, and the rules and tables that it names, all from `files`.
     ///
     /// ```

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::axis::AxisKind;
 use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::rules::StatId;
 use crate::source::Place;
 use crate::value::Literal;
@@ -45,9 +45,8 @@ impl<'a> Formulas<'a> {
         read
     }
 
-    /// Takes from the tables' rows what a section's formula beats. Warns of a formula that never counts.
-    pub fn beat_columns(&self, sweeps: &mut [Sweep]) -> Vec<Error> {
-        let mut warnings = Vec::new();
+    /// Takes from the tables' rows what a section's formula beats. Refuses a formula that would never count.
+    pub fn beat_columns(&self, sweeps: &mut [Sweep]) -> Result<()> {
         for sweep in sweeps {
             let is_taken = sweep.take.is_some();
             let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
@@ -57,24 +56,24 @@ impl<'a> Formulas<'a> {
                 let sets_it = |row: &Choice| row.settings.iter().any(|own| own.stat == stat);
                 if read.contains(&column) {
                     rows.iter_mut().for_each(|row| row.settings.retain(|own| own.stat != stat));
-                } else if is_taken {
+                } else if is_taken && setting.literal.number() != Some(0.0) {
                     let [stat, column] = [stat, column].map(|stat| &self.stats[stat].name);
-                    let warning =
-                        setting.place.error(format!("this is never used: the sum `{column}` sets `{stat}`"));
-                    warnings.push(
-                        warning
-                            .help(format!("to add them, write `\"{} + {column}\"`", setting.literal.text())),
+                    let error = setting
+                        .place
+                        .error(format!("this would never be used: the sum `{column}` sets `{stat}`"));
+                    return Err(
+                        error.help(format!("to add them, write `\"{} + {column}\"`", setting.literal.text()))
                     );
                 } else if !read.is_empty() && rows.iter().all(sets_it) {
                     let [stat, column] = [stat, column].map(|stat| &self.stats[stat].name);
-                    let warning = setting
-                        .place
-                        .error(format!("this formula is never used: `{column}` sets `{stat}` in every row"));
-                    warnings.push(warning.help(format!("read `{column}` in it, or `ignore` that column")));
+                    let error = setting.place.error(format!(
+                        "this formula would never be used: `{column}` sets `{stat}` in every row"
+                    ));
+                    return Err(error.help(format!("read `{column}` in it, or `ignore` that column")));
                 }
             }
         }
-        warnings
+        Ok(())
     }
 
     /// Refuses a stat that two sweeps set, or a sweep and a build, unless the build's formula reads the column.

@@ -34,8 +34,10 @@ impl RulesFile {
             (None, Some("rules")) => read_text(files, &path, FILE_BYTES)?,
             (None, Some(kind @ ("yml" | "yaml" | "mdscript"))) => {
                 let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
-                let Translation { text, mut rules, warnings } =
-                    moddamage::translate(&read_lossily(files, &path, FILE_BYTES)?, syntax)?;
+                let Translation { text, mut rules, warnings } = moddamage::translate(
+                    &read_lossily(files, &path, encoding_rs::UTF_8, FILE_BYTES)?,
+                    syntax,
+                )?;
                 shelf.note(&path, || Contents::Config(syntax));
                 rules.tables = given.without_tables();
                 return Ok(Self { rules, source: text, warnings });

@@ -1,12 +1,12 @@
 //! Splits text such as CSV into rows of cells.
 
-use super::{SheetCell, TOP};
+use super::{Row, SheetCell, TOP};
 use crate::error::{Error, Result};
 use crate::limits::TABLE_CELLS;
 use crate::source::Place;
 
 /// The rows that are not blank, and their separator, which Excel's `sep=;` line may declare.
-pub(super) fn read(file: &Place) -> Result<(Vec<Vec<SheetCell>>, u8)> {
+pub(super) fn read(file: &Place) -> Result<(Vec<Row>, u8)> {
     let first_line = file.text().lines().next().unwrap_or_default();
     if let [b's', b'e', b'p', b'=', declared] = *first_line.trim_matches('"').to_ascii_lowercase().as_bytes()
     {
@@ -41,15 +41,15 @@ fn is_markdown_rule(row: &[SheetCell]) -> bool {
 fn separator(file: &Place) -> u8 {
     let score = |&separator: &u8| {
         let widths: Vec<usize> =
-            records(file, separator, TOP).unwrap_or_default().iter().map(Vec::len).collect();
+            records(file, separator, TOP).unwrap_or_default().iter().map(|row| row.len()).collect();
         let split = widths.iter().filter(|&&width| width > 1);
         split.map(|width| (widths.iter().filter(|other| *other == width).count(), *width)).max()
     };
     [b'|', b'\t', b';', b','].into_iter().max_by_key(score).unwrap_or(b',')
 }
 
-/// The first `most` rows that are not blank.
-pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Vec<SheetCell>>> {
+/// The first `most` rows that are not blank. They are numbered as in a spreadsheet, where a cell may hold several lines.
+pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Row>> {
     let text = file.text();
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
@@ -59,20 +59,22 @@ pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Ve
     let mut rows = Vec::new();
     let mut record = csv::StringRecord::new();
     let mut cells = 0;
+    let mut number = 0;
     while rows.len() < most
         && reader
             .read_record(&mut record)
             .map_err(|cause| Error::new(format!("{}: {cause}", file.file_name())))?
     {
+        let line = file.part(
+            record.position().map_or(0, csv::Position::byte) as usize..reader.position().byte() as usize,
+        );
+        let mut at = line.text().len() - line.text().trim_start_matches('\n').len();
+        number += at + 1;
         if record.iter().all(|cell| cell.trim().is_empty()) {
             continue;
         }
         cells += record.len();
         TABLE_CELLS.check(cells)?;
-        let line = file.part(
-            record.position().map_or(0, csv::Position::byte) as usize..reader.position().byte() as usize,
-        );
-        let mut at = line.text().len() - line.text().trim_start_matches(['\r', '\n']).len();
         if line.text().matches('"').count() % 2 == 1 && record.iter().any(|cell| cell.contains('\n')) {
             return Err(line.part(at..at + 1).error("a quote in this row is never closed"));
         }
@@ -83,7 +85,7 @@ pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Ve
             at += written + 1;
             SheetCell { text: raw.trim().into(), place }
         };
-        rows.push(with_spaced_quotes(record.iter().map(cell).collect()));
+        rows.push(Row::new(number, with_spaced_quotes(record.iter().map(cell).collect())));
     }
     Ok(rows)
 }

@@ -1,9 +1,9 @@
 //! Rows that are no part of the data.
 
-use super::summaries::{Claim, Verdict};
-use super::words::{is_comment, is_figure};
-use super::{Sheet, SheetCell, filled, squashed};
-use crate::error::Error;
+use super::doubts::{follows_blank_row, is_double_spaced};
+use super::summaries::{Claim, Verdict, sums_up};
+use super::words::is_figure;
+use super::{Row, Sheet, SheetCell, filled, squashed};
 
 /// First words of a note.
 const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updated", "todo"];
@@ -21,9 +21,9 @@ enum Extra {
 }
 
 impl Sheet {
-    /// Leaves out, with a warning, the summaries and notes under the table.
-    pub fn drop_extra_rows(&mut self, label_column: usize) {
-        if !self.may_have_extras {
+    /// Leaves out, with a warning, the clear summaries and notes under the table, and marks the rows that are in doubt.
+    pub(super) fn drop_extra_rows(&mut self, label_column: usize) {
+        if self.extent.is_none() {
             return;
         }
         let verdicts = self.verdicts(label_column);
@@ -32,20 +32,16 @@ impl Sheet {
             .map_while(|at| Some((at, self.extra(at, label_column, verdicts[at])?)));
         let mut tail: Vec<(usize, Extra)> = from_below.collect();
         tail.reverse();
-        let is_double_spaced =
-            self.rows.len() > 2 && (1..self.rows.len()).all(|at| self.follows_blank_row(at));
+        let is_spaced = is_double_spaced(&self.rows);
         let stays = |&(at, extra): &(usize, Extra)| {
-            extra == Extra::LoneCell && (is_double_spaced || !self.follows_blank_row(at))
+            extra == Extra::LoneCell && (is_spaced || !follows_blank_row(&self.rows, at))
         };
         let dropped: Vec<(usize, Extra)> = tail.into_iter().skip_while(stays).collect();
         for (count, &(at, extra)) in (1..=MOST_WARNINGS).zip(&dropped) {
-            let place = &leading_cell(&self.rows[at], label_column).place;
-            let mut warning = if extra == Extra::Summary {
-                place.error("this row looks like a summary, so it is left out").help("rename it to keep it")
-            } else {
-                let warning = place.error("this row looks like a note under the table, so it is left out");
-                warning.help("move it up among the other rows to keep it")
-            };
+            let place = &self.rows[at].leading_cell(label_column).place;
+            let what = if extra == Extra::Summary { "a summary" } else { "a note under the table" };
+            let warning = place.error(format!("this row looks like {what}, so it is left out"));
+            let mut warning = warning.help("a `range` says which rows the table has");
             if count == MOST_WARNINGS && dropped.len() > count {
                 warning = warning.note("so are all rows below it");
             }
@@ -54,34 +50,19 @@ impl Sheet {
         self.rows.truncate(self.rows.len() - dropped.len());
 
         // A Max or a Count among the data agrees with the rows above it only by chance.
-        let is_telling =
-            |row: &[SheetCell]| self.claim(row, label_column).is_some_and(|claim| !claim.is_everyday());
-        let is_doubtful = |(row, verdict): &(&Vec<SheetCell>, Verdict)| match verdict {
-            Verdict::Summary => is_telling(row),
+        let is_doubtful = |&at: &usize| match verdicts[at] {
+            Verdict::Summary => {
+                self.claim(&self.rows[at], label_column).is_some_and(|claim| !claim.is_everyday())
+            }
             Verdict::Doubtful => true,
             Verdict::Data => false,
         };
-        if let Some((row, _)) = self.rows.iter().zip(verdicts).find(is_doubtful) {
-            let place = &leading_cell(row, label_column).place;
-            let warning = place.error("this row is named like a summary, but is kept as data");
-            self.warnings.push(
-                warning
-                    .help("only clear summaries under the table are left out; a `where` leaves out any row"),
-            );
-        }
-        self.warnings.extend(self.commented_out());
+        let summaries: Vec<usize> = (0..self.rows.len()).filter(is_doubtful).collect();
+        self.mark_doubts(label_column, &summaries, !dropped.is_empty());
     }
 
-    /// Unless all rows start so, as colours do.
-    fn commented_out(&self) -> Option<Error> {
-        let mut firsts = self.rows.iter().map(|row| &row[0]);
-        let first = firsts.clone().find(|cell| is_comment(&cell.text))?;
-        let warning = first.place.error("this row starts like a comment, but is kept as data");
-        firsts.any(|cell| !is_comment(&cell.text)).then(|| warning.help("a `where` leaves it out"))
-    }
-
-    fn claim(&self, row: &[SheetCell], label_column: usize) -> Option<Claim> {
-        Claim::of(&leading_cell(row, label_column).text, &self.header)
+    fn claim(&self, row: &Row, label_column: usize) -> Option<Claim> {
+        Claim::of(&row.leading_cell(label_column).text, &self.header)
     }
 
     /// Whether each row sums up the data above it.
@@ -91,13 +72,21 @@ impl Sheet {
         for (at, row) in self.rows.iter().enumerate() {
             let claim = self.claim(row, label_column);
             let is_suspect = claim.as_ref().is_some_and(Claim::is_suspect);
+            let is_in_footer = self.rows.len() - at <= FOOTER;
+            let is_last = || self.rows.get(at + 1).is_none_or(|next| next.number > row.number + 1);
             let verdict = match claim {
-                Some(claim) if self.rows.len() - at <= FOOTER => claim.verdict(row, &data),
+                Some(claim) if is_in_footer => claim.verdict(row, &data),
+                None if is_in_footer
+                    && !is_figure(&row[label_column].text)
+                    && sums_up(row, &data, is_last()) =>
+                {
+                    Verdict::Doubtful
+                }
                 Some(claim) if claim.is_certain => Verdict::Summary,
                 _ if is_suspect => Verdict::Doubtful,
                 _ => Verdict::Data,
             };
-            if verdict != Verdict::Summary && !is_suspect && filled(row) > 1 {
+            if verdict == Verdict::Data && filled(row) > 1 {
                 data.push(row);
             }
             verdicts.push(verdict);
@@ -107,7 +96,7 @@ impl Sheet {
 
     fn extra(&self, at: usize, label_column: usize, verdict: Verdict) -> Option<Extra> {
         let row = &self.rows[at];
-        let text = &leading_cell(row, label_column).text;
+        let text = &row.leading_cell(label_column).text;
         let is_lone = filled(row) == 1 && row.len() > 1;
         let has_figures = row.iter().any(|cell| is_figure(&cell.text));
         let opening = text.split(':').next().unwrap_or_default();
@@ -122,18 +111,4 @@ impl Sheet {
             is_lone.then_some(Extra::LoneCell)
         }
     }
-
-    fn follows_blank_row(&self, at: usize) -> bool {
-        let Some(last) = self.rows[at - 1].last() else { return false };
-        let first = &self.rows[at][0].place;
-        let both = last.place.through(first);
-        let between = both.part(last.place.text().len()..both.text().len() - first.text().len());
-        between.text().matches('\n').count() > 1
-    }
-}
-
-/// The label, or else the first cell that holds anything.
-fn leading_cell(row: &[SheetCell], label_column: usize) -> &SheetCell {
-    let label = &row[label_column];
-    [label].into_iter().chain(row).find(|cell| !cell.text.is_empty()).unwrap_or(label)
 }

@@ -1,27 +1,36 @@
 //! Finds the header and the rows in a file as people save it.
 
 mod delimited;
+mod doubts;
 mod extras;
+mod frame;
 mod header;
-mod json;
+mod layout;
 mod numbers;
 pub(crate) mod packed;
 mod summaries;
+mod tree;
 mod uses;
 mod words;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
+use std::ops::Deref;
 use std::path::Path;
 
+pub(crate) use doubts::Doubt;
+pub(crate) use layout::{CellRange, Layout, settled_by};
 pub(crate) use numbers::Notation;
+pub(crate) use tree::array_of;
 pub(crate) use uses::{Use, Uses};
-pub(crate) use words::{as_name, is_label_header, squashed, truth_word};
+pub(crate) use words::{as_name, fault_in, is_figure, is_label_header, squashed, truth_word};
 
 use crate::error::{Error, Result};
-use crate::files::{Files, read_text};
+use crate::files::{Files, read_lossily};
 use crate::limits::TABLE_BYTES;
 use crate::source::Place;
+use doubts::Extent;
+use layout::Format;
 
 /// The header is among the first so many rows.
 const TOP: usize = 20;
@@ -32,25 +41,63 @@ pub(crate) struct SheetCell {
     pub place: Place,
 }
 
+impl SheetCell {
+    /// An empty cell, which errors show at the end of `other`.
+    fn after(other: &Self) -> Self {
+        let end = other.place.text().len();
+        Self { text: String::new(), place: other.place.part(end..end) }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Row {
+    /// In its sheet, from 1.
+    number: usize,
+    pub cells: Vec<SheetCell>,
+    /// How many of its last cells its line of text lacks.
+    missing: usize,
+    pub doubt: Option<Doubt>,
+}
+
+impl Row {
+    fn new(number: usize, cells: Vec<SheetCell>) -> Self {
+        Self { number, cells, missing: 0, doubt: None }
+    }
+
+    /// The label, or else the first cell that holds anything.
+    fn leading_cell(&self, label_column: usize) -> &SheetCell {
+        let label = &self[label_column];
+        [label].into_iter().chain(self.iter()).find(|cell| !cell.text.is_empty()).unwrap_or(label)
+    }
+}
+
+impl Deref for Row {
+    type Target = [SheetCell];
+
+    fn deref(&self) -> &[SheetCell] {
+        &self.cells
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Sheet {
     pub header: Vec<SheetCell>,
     /// Each as long as the header.
-    pub rows: Vec<Vec<SheetCell>>,
-    /// `None` for a workbook or JSON, whose numbers are never ambiguous.
+    pub rows: Vec<Row>,
+    /// `None` for a workbook, JSON or YAML, whose numbers are never ambiguous.
     pub separator: Option<u8>,
-    /// Those that set an int, in which `1,500` cannot be 1.5.
-    pub int_columns: Vec<usize>,
-    /// What its cells showed before a `where` took rows out.
-    shown_notation: Option<Notation>,
-    /// What was left out or looks wrong.
+    /// How numbers are written, before any column shows more.
+    pub notation: Notation,
+    /// For each column, once the sheet is [tidy](Self::tidy).
+    pub notations: Vec<Notation>,
+    /// What was left out.
     pub warnings: Vec<Error>,
-    /// People write notes and totals under a grid, but not in JSON.
-    may_have_extras: bool,
+    /// `None` where every row is data: inside a `range`, and in JSON or YAML.
+    extent: Option<Extent>,
     /// Which of a workbook's sheets it is.
     pub tab: Option<Tab>,
-    /// For a [`packed`] table that says so: the notation that it had with all of its columns.
-    pub trimmed: Option<Notation>,
+    /// See [`Layout::cut`].
+    cut: Vec<String>,
     pub uses: Uses,
 }
 
@@ -93,20 +140,47 @@ fn filled(row: &[SheetCell]) -> usize {
     row.iter().filter(|cell| !cell.text.is_empty()).count()
 }
 
+fn text_at(row: &[SheetCell], column: usize) -> &str {
+    row.get(column).map_or("", |cell| &cell.text)
+}
+
 impl Sheet {
-    fn new(header: Vec<SheetCell>, rows: Vec<Vec<SheetCell>>) -> Self {
-        let warnings = Vec::new();
+    fn new(header: Vec<SheetCell>, rows: Vec<Row>) -> Self {
         Self {
             header,
             rows,
             separator: None,
-            int_columns: Vec::new(),
-            shown_notation: None,
-            warnings,
-            may_have_extras: true,
+            notation: Notation::POINT,
+            notations: Vec::new(),
+            warnings: Vec::new(),
+            extent: None,
             tab: None,
-            trimmed: None,
+            cut: Vec::new(),
             uses: Uses::default(),
+        }
+    }
+
+    /// Settles which rows are data, and how each column writes numbers. `sets_int` tells those where `1,500` cannot be 1.5.
+    pub fn tidy(&mut self, label_column: usize, sets_int: impl Fn(&str) -> bool) {
+        self.drop_extra_rows(label_column);
+        self.mark_missing_cells();
+        let notation = |(column, header): (usize, &SheetCell)| {
+            let texts = self.rows.iter().map(|row| &*row[column].text);
+            self.notation.in_column(texts, self.separator, sets_int(&header.text))
+        };
+        self.notations = self.header.iter().enumerate().map(notation).collect();
+    }
+
+    /// A line that is shorter than most may lack any of its cells, and the others then stand in the wrong columns.
+    fn mark_missing_cells(&mut self) {
+        let mut counts: Vec<usize> = self.rows.iter().map(|row| row.missing).collect();
+        counts.sort_unstable();
+        let usual = counts[(counts.len() - 1) / 2];
+        let width = self.header.len();
+        for row in self.rows.iter_mut().filter(|row| row.missing > usual && row.missing + 1 < width) {
+            row.cells[width - row.missing..width - usual]
+                .iter_mut()
+                .for_each(|cell| cell.text = words::NO_CELL.into());
         }
     }
 
@@ -116,68 +190,76 @@ impl Sheet {
     }
 
     /// `is_known` tells the words that mark a row as the header.
+    /// With no sheet in the `layout`, a `lookup` takes a workbook's sheet of its own name, or else the only table.
     pub fn read(
         files: &dyn Files,
         path: &Path,
-        sheet: Option<&str>,
-        is_known: impl Fn(&str) -> bool,
-    ) -> Result<Self> {
-        Self::read_wanted(files, path, sheet.map_or(Wanted::FirstTable, Wanted::Named), &is_known)
-    }
-
-    /// With no `sheet`, it takes a workbook's sheet called `table_name`, or else its only table.
-    pub fn read_for_lookup(
-        files: &dyn Files,
-        path: &Path,
-        sheet: Option<&str>,
-        table_name: &str,
-        is_known: impl Fn(&str) -> bool,
-    ) -> Result<Self> {
-        Self::read_wanted(files, path, sheet.map_or(Wanted::Preferably(table_name), Wanted::Named), &is_known)
-    }
-
-    fn read_wanted(
-        files: &dyn Files,
-        path: &Path,
-        wanted: Wanted<'_>,
+        layout: &Layout,
+        lookup: Option<&str>,
         is_known: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_workbook = matches!(extension.as_str(), "xlsx" | "xlsm" | "ods" | "xls");
-        // The workbook itself comes first, so that one which is dropped on a page replaces its packed sheets.
-        let is_missing = || files.open(path).is_err();
-        if is_workbook
-            && is_missing()
-            && let Some(found) = packed::find_sheet(files, path, wanted)
-        {
-            let (tab, file) = found?;
-            return Ok(Self {
-                tab: Some(tab),
-                ..Self::read_wanted(files, &file, Wanted::FirstTable, is_known)?
-            });
-        }
-        match extension.as_str() {
+        let unknown = || {
+            let workbooks = if cfg!(feature = "xlsx") { ", .xlsx, .xls, .ods" } else { "" };
+            Error::new(format!("{} is not a .csv, .tsv{workbooks}, .json or .yaml file", path.display()))
+        };
+        let format = Format::of(&extension).ok_or_else(unknown)?;
+        layout.check(format)?;
+        let wanted = match (&layout.sheet, lookup) {
+            (Some(sheet), _) => Wanted::Named(sheet),
+            (None, Some(name)) => Wanted::Preferably(name),
+            (None, None) => Wanted::FirstTable,
+        };
+        // The file itself comes first, so that one which is dropped on a page replaces its packed parts.
+        let part = files.open(path).is_err().then(|| packed::find_part(files, path, format, wanted, layout));
+        let sheet = match (part.flatten().transpose()?, format) {
+            (Some((tab, file)), _) => {
+                let plain = Layout { decimal: layout.decimal, ..Layout::default() };
+                Self { tab, ..Self::from_lines(&read_lines(files, &file, &plain)?, &plain, is_known)? }
+            }
+            (None, Format::Delimited) => {
+                Self::from_lines(&read_lines(files, path, layout)?, layout, is_known)?
+            }
+            (None, Format::Json | Format::Yaml) => {
+                tree::read(&read_lines(files, path, layout)?, format, layout, is_known)?
+            }
             #[cfg(feature = "xlsx")]
-            _ if is_workbook => {
+            (None, Format::Workbook) => {
                 let bytes = crate::files::read_bytes(files, path, TABLE_BYTES)?;
-                workbook::read(&bytes, path, &extension, wanted, is_known)
+                workbook::read(&bytes, path, &extension, wanted, layout, is_known)?
             }
-            "csv" | "tsv" | "txt" | "json" if matches!(wanted, Wanted::Named(_)) => {
-                Err(Error::new("only a workbook has a `sheet`"))
-            }
-            "csv" | "tsv" | "txt" => {
-                let file = read_text(files, path, TABLE_BYTES)?;
-                if let Some(sheet) = packed::read_prefaced(&file) {
-                    return sheet;
-                }
-                let (rows, separator) = delimited::read(&file)?;
-                Ok(Self { separator: Some(separator), ..header::split(rows, file.file_name(), is_known)? })
-            }
-            "json" => json::read(&read_text(files, path, TABLE_BYTES)?, is_known),
-            _ => {
-                let workbooks = if cfg!(feature = "xlsx") { ", .xlsx, .xls, .ods" } else { "" };
-                Err(Error::new(format!("{} is not a .csv, .tsv{workbooks} or .json file", path.display())))
-            }
-        }
+            #[cfg(not(feature = "xlsx"))]
+            (None, Format::Workbook) => return Err(unknown()),
+        };
+        Ok(Self { cut: layout.cut(), ..sheet })
     }
+
+    fn from_lines(file: &Place, layout: &Layout, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
+        let mut sheet = packed::read_prefaced(file).unwrap_or_else(|| {
+            let (rows, separator) = delimited::read(file)?;
+            let sheet = header::split(rows, file.file_name(), Some(separator), layout, is_known)?;
+            Ok(Self { notation: Notation::UNKNOWN, ..sheet })
+        })?;
+        sheet.notation = layout.decimal.map_or(sheet.notation, Notation::declared);
+        Ok(sheet)
+    }
+}
+
+/// A text file in which each line ends in a line feed.
+fn read_lines(files: &dyn Files, path: &Path, layout: &Layout) -> Result<Place> {
+    let encoding = layout.encoding.unwrap_or(encoding_rs::UTF_8);
+    let file = read_lossily(files, path, encoding, TABLE_BYTES)?.whole(encoding).map_err(|error| {
+        let error = error.note("or save the file as UTF-8, which Excel calls \"CSV UTF-8\"");
+        match layout.encoding {
+            Some(_) => error,
+            None => settled_by(
+                error,
+                "name its encoding, which in Western Europe and the Americas is",
+                "encoding = \"windows-1252\"",
+            ),
+        }
+    })?;
+    let with_line_feeds =
+        || Place::whole(file.file_name(), file.text().replace("\r\n", "\n").replace('\r', "\n"));
+    Ok(if file.text().contains('\r') { with_line_feeds() } else { file })
 }

@@ -1,70 +1,55 @@
 //! Numbers as sheets write them: `1.5` or `1,5`, with or without marks between thousands.
 
-use super::{Sheet, SheetCell};
-use crate::error::{Error, Result};
-use crate::value::Literal;
+use super::SheetCell;
+use super::layout::settled_by;
+use crate::error::Result;
+use crate::value::{Literal, without_damage_types};
 
-/// A sheet's decimal mark, where its cells or its separator give it away.
+/// How a column writes its numbers.
 #[derive(Clone, Copy)]
 pub(crate) struct Notation {
-    pub(super) decimal_mark: Option<char>,
-    basis: Basis,
-}
-
-/// What a decimal mark rests on.
-#[derive(Clone, Copy, PartialEq)]
-enum Basis {
-    /// The kind of file, or its preface.
-    Format,
-    Cells,
-    /// Nothing tells, and stored tables rely on the point.
-    Default,
+    /// `None` where nothing tells it.
+    decimal_mark: Option<char>,
+    /// Whether the scenario gives the mark, and so says that the cells are numbers.
+    is_declared: bool,
 }
 
 impl Notation {
-    pub(super) const POINT: Self = Self::declared(Some('.'));
+    pub(super) const POINT: Self = Self::with_mark(Some('.'));
+    pub(super) const UNKNOWN: Self = Self::with_mark(None);
 
-    pub(super) const fn declared(decimal_mark: Option<char>) -> Self {
-        Self { decimal_mark, basis: Basis::Format }
+    pub(super) const fn with_mark(decimal_mark: Option<char>) -> Self {
+        Self { decimal_mark, is_declared: false }
     }
 
-    pub fn of(sheet: &Sheet) -> Self {
-        if let Some(notation) = sheet.shown_notation {
-            return notation;
+    pub(super) fn declared(decimal_mark: char) -> Self {
+        Self { decimal_mark: Some(decimal_mark), is_declared: true }
+    }
+
+    /// With the mark that a column's own `texts` show. Another column's `1.2` may be a version, and proves nothing.
+    pub(super) fn in_column<'a>(
+        self,
+        texts: impl Iterator<Item = &'a str> + Clone,
+        separator: Option<u8>,
+        sets_int: bool,
+    ) -> Self {
+        let texts = texts.map(without_note);
+        let marked = texts.clone().filter(|text| text.contains(['.', ',']));
+        if self.decimal_mark.is_some() || !marked.clone().any(is_ambiguous) {
+            return self;
         }
-        let Some(separator) = sheet.separator else { return sheet.trimmed.unwrap_or(Self::POINT) };
-        let texts = || sheet.rows.iter().flatten().map(|cell| cell.text.as_str());
-        let is_proved = |mark: char| texts().any(|text| proves(text, mark));
-        let may_use_comma =
-            || separator == b';' || texts().any(|text| text.contains(',') && is_ambiguous(text));
-        let decimal_mark = match (is_proved('.'), is_proved(',')) {
+        let is_proved = |mark: char| marked.clone().any(|text| proves(text, mark));
+        Self::with_mark(match (is_proved('.'), is_proved(',')) {
             (true, false) => Some('.'),
             (false, true) => Some(','),
             (true, true) => None,
-            (false, false) if may_use_comma() => thousands_mark(sheet, separator).map(other_mark),
-            (false, false) => return Self { decimal_mark: Some('.'), basis: Basis::Default },
-        };
-        Self { decimal_mark, basis: Basis::Cells }
+            (false, false) => thousands_mark(texts, separator, sets_int).map(other_mark),
+        })
     }
 
-    /// A warning if a mark in this `column` is read as decimals, but may well stand for thousands.
-    pub fn doubt(self, column: &[SheetCell]) -> Option<Error> {
-        let mark = self.decimal_mark.filter(|_| self.basis != Basis::Format)?;
-        let texts = || column.iter().map(|cell| without_note(&cell.text));
-        let cell = column.iter().find(|cell| is_ambiguous_by(without_note(&cell.text), mark))?;
-        // The proof in another column may be a version such as `1.2`.
-        let is_odd = || !texts().any(|text| proves(text, mark)) && looks_grouped(texts(), mark, 100);
-        let cause = match self.basis {
-            Basis::Default => {
-                "no number in the file shows whether its point stands for decimals or thousands"
-            }
-            _ if is_odd() => "other columns have this mark for decimals, but this one looks like thousands",
-            _ => return None,
-        };
-        let text = without_note(&cell.text);
-        let warning =
-            cell.place.error(format!("`{text}` is ambiguous, and is read as {}", read(text, mark)?.text()));
-        Some(warning.note(cause).help(clearer(text)))
+    /// The decimal mark, if `text` would be another number without it.
+    pub fn mark_needed_by(self, text: &str) -> Option<char> {
+        self.decimal_mark.filter(|_| is_ambiguous(without_note(text)))
     }
 
     /// The cell as a number, if it is nothing but one.
@@ -72,48 +57,62 @@ impl Notation {
         self.number_in(&cell.text, cell)
     }
 
-    /// Also the 14 of `14 (natural)`, and a fraction such as `1/8`.
+    /// Also the 14 of `14 (natural)`, the 12 of `12+`, and a fraction such as `1/8`.
     pub fn number(self, cell: &SheetCell) -> Option<Result<Literal>> {
         let text = without_note(&cell.text);
-        self.number_in(text, cell).or_else(|| fraction(text).map(Ok))
+        self.number_in(text.strip_suffix('+').unwrap_or(text), cell).or_else(|| fraction(text).map(Ok))
     }
 
     fn number_in(self, text: &str, cell: &SheetCell) -> Option<Result<Literal>> {
-        match self.decimal_mark {
-            Some(mark) => read(text, mark).map(Ok),
-            None if is_ambiguous(text) => Some(Err(cell
-                .place
-                .error(format!("`{text}` is ambiguous: its mark may stand for thousands or for decimals"))
-                .help(clearer(text)))),
-            None => read(text, '.').or_else(|| read(text, ',')).map(Ok),
-        }
-    }
-}
-
-impl Sheet {
-    /// Keeps the decimal mark that its cells show, before rows go that may be the ones to show it.
-    pub fn keep_notation(&mut self) {
-        let notation = Notation::of(self);
-        let is_shown = notation.basis == Basis::Cells && notation.decimal_mark.is_some();
-        self.shown_notation = is_shown.then_some(notation);
-    }
-}
-
-/// The mark that some column shows to stand for thousands, where no one number does.
-fn thousands_mark(sheet: &Sheet, separator: u8) -> Option<char> {
-    let column_shows = |column: usize, mark: char| {
-        let mut texts = sheet.rows.iter().map(|row| without_note(&row[column].text));
-        // Beside a small number, `1,250` may have been typed as decimals; a quoted one was written by a program.
-        let least = if separator == b',' && mark == ',' { 1 } else { 100 };
-        let is_fractional = |text: &str| {
-            is_ambiguous_by(text, mark) && read(text, mark).is_some_and(|number| number.whole().is_none())
+        let number = match self.decimal_mark {
+            Some(mark) => read(text, mark)?,
+            None if is_ambiguous(text) => return Some(Err(unclear_mark(text, cell))),
+            None => read(text, '.').or_else(|| read(text, ','))?,
         };
-        looks_grouped(texts.clone(), mark, least)
-            || (sheet.int_columns.contains(&column) && texts.any(is_fractional))
+        if may_be_two_numbers(text) && !self.is_declared {
+            let error = cell.place.error(format!("`{text}` may be one number or two"));
+            let error = error.note("in a text file, `decimal` says that a space groups thousands");
+            return Some(Err(error.help(format!("if it is one, write `{}`", number.text()))));
+        }
+        Some(Ok(number))
+    }
+}
+
+fn unclear_mark(text: &str, cell: &SheetCell) -> crate::error::Error {
+    let error =
+        cell.place.error(format!("`{text}` is ambiguous: its mark may stand for thousands or for decimals"));
+    let reading = |mark: char| {
+        let number = read(text, mark).map(|number| number.text()).unwrap_or_default();
+        (format!("if it is {number}"), format!("decimal = \"{mark}\""))
     };
+    let own = if text.contains('.') { '.' } else { ',' };
+    let [(if_thousands, thousands), (if_decimals, decimals)] = [other_mark(own), own].map(reading);
+    settled_by(error.note(format!("{if_decimals}: `{decimals}`")), &if_thousands, &thousands)
+}
+
+/// `100 200`, but not `1 500` or `12 000`. Programs group with a space that does not break.
+fn may_be_two_numbers(text: &str) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit()) && !part.starts_with('0');
+    text.split_once(' ')
+        .is_some_and(|(first, second)| first.len() > 1 && is_digits(first) && is_digits(second))
+}
+
+/// The mark that a column shows to stand for thousands, where no one number does.
+fn thousands_mark<'a>(
+    mut texts: impl Iterator<Item = &'a str> + Clone,
+    separator: Option<u8>,
+    sets_int: bool,
+) -> Option<char> {
     // Semicolons part the cells where the comma is the decimal mark.
-    let mark = if separator == b';' { '.' } else { ',' };
-    (0..sheet.header.len()).any(|column| column_shows(column, mark)).then_some(mark)
+    let mark = if separator? == b';' { '.' } else { ',' };
+    // Beside a small number, `1,250` may have been typed as decimals; a quoted one was written by a program.
+    let least = if separator == Some(b',') { 1 } else { 100 };
+    let is_fractional = |text: &str| {
+        is_ambiguous_by(text, mark) && read(text, mark).is_some_and(|number| number.whole().is_none())
+    };
+    let has_other_mark = texts.clone().any(|text| is_ambiguous_by(text, other_mark(mark)));
+    let is_shown = looks_grouped(texts.clone(), mark, least) || (sets_int && texts.any(is_fractional));
+    (is_shown && !has_other_mark).then_some(mark)
 }
 
 /// A number, and what its last digit counts. The `likelier_mark` for decimals is tried first.
@@ -128,30 +127,43 @@ pub(super) fn shown_number(text: &str, likelier_mark: char) -> Option<(f64, f64)
 }
 
 fn without_note(text: &str) -> &str {
+    let text = if text.contains(')') { without_damage_types(text) } else { text };
     let before_note = text.strip_suffix(')').and_then(|text| text.split_once('('));
     before_note.map_or(text, |(before, _)| before.trim_end())
 }
 
-fn clearer(ambiguous: &str) -> String {
-    let (number, sign) = ambiguous.split_at(ambiguous.trim_end_matches(['%', ' ']).len());
-    format!("write `{}{sign}` or `{number}0{sign}`", number.replace(['.', ','], ""))
-}
+const FRACTION_SIGNS: [(char, u8, u8); 12] = [
+    ('½', 1, 2),
+    ('⅓', 1, 3),
+    ('⅔', 2, 3),
+    ('¼', 1, 4),
+    ('¾', 3, 4),
+    ('⅕', 1, 5),
+    ('⅙', 1, 6),
+    ('⅛', 1, 8),
+    ('⅜', 3, 8),
+    ('⅝', 5, 8),
+    ('⅞', 7, 8),
+    ('⅒', 1, 10),
+];
 
-/// Only a proper fraction in its lowest terms: `10/20` and `5/3` are as often two numbers.
+/// `1/8`, `2 3/4` or `1½`. A bare `2/3` is as often two numbers.
 fn fraction(text: &str) -> Option<Literal> {
-    let (units, fraction) = text.split_once(' ').unwrap_or(("0", text));
-    let (above, below) = fraction.split_once('/')?;
-    let units: u32 = units.parse().ok()?;
-    let above: u8 = above.parse().ok()?;
-    let below: u8 = below.parse().ok()?;
-    let has_common_factor =
-        (2..=above).any(|factor| above.is_multiple_of(factor) && below.is_multiple_of(factor));
-    let is_proper = (1..below).contains(&above) && !has_common_factor;
-    is_proper.then(|| Literal::Float(f64::from(units) + f64::from(above) / f64::from(below)))
+    let with_sign =
+        |&(sign, above, below): &(char, u8, u8)| Some((text.strip_suffix(sign)?.trim_end(), above, below));
+    let with_slash = || {
+        let (units, fraction) = text.split_once(' ').unwrap_or(("", text));
+        let (above, below) = fraction.split_once('/')?;
+        let (above, below): (u8, u8) = (above.parse().ok()?, below.parse().ok()?);
+        ((1..below).contains(&above) && (above == 1 || !units.is_empty())).then_some((units, above, below))
+    };
+    let (units, above, below) = FRACTION_SIGNS.iter().find_map(with_sign).or_else(with_slash)?;
+    let units: u32 = if units.is_empty() { 0 } else { units.parse().ok()? };
+    Some(Literal::Float(f64::from(units) + f64::from(above) / f64::from(below)))
 }
 
 fn is_ambiguous(text: &str) -> bool {
-    read(text, '.').zip(read(text, ',')).is_some_and(|(a, b)| a != b)
+    text.contains(['.', ',']) && read(text, '.').zip(read(text, ',')).is_some_and(|(a, b)| a != b)
 }
 
 fn is_ambiguous_by(text: &str, mark: char) -> bool {
@@ -182,10 +194,10 @@ fn read(text: &str, decimal_mark: char) -> Option<Literal> {
 }
 
 fn read_plain(text: &str, decimal_mark: char) -> Option<Literal> {
-    let digits = text.trim_start_matches(['+', '-', '−']);
+    let digits = text.trim_start_matches(['+', '-', '−', '–']);
     let sign = match &text[..text.len() - digits.len()] {
         "" | "+" => "",
-        "-" | "−" => "-",
+        "-" | "−" | "–" => "-",
         _ => return None,
     };
     let (whole, fraction) =

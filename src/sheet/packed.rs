@@ -1,10 +1,13 @@
 //! Tables as a shared page holds them: all are text, and have lost the columns that nothing reads.
 //!
 //! The workbook `book.xlsx` is a folder of that name, with a CSV file for each sheet and a list of them.
+//! So is any file that layout keys cut a table from: each cut is a part of its own, to which the keys no longer apply.
 
 use std::path::{Path, PathBuf};
 
-use super::{Notation, Sheet, SheetCell, Tab, Wanted, delimited, header, matching_name};
+use super::frame::Frame;
+use super::layout::{Format, Layout};
+use super::{Notation, Sheet, Tab, Wanted, delimited, header, matching_name};
 use crate::error::{Error, Result};
 use crate::files::{Files, read_text};
 use crate::limits::TABLE_BYTES;
@@ -13,42 +16,60 @@ use crate::source::Place;
 /// It has a sheet's name on each line. The first is read where none is named.
 pub(crate) const SHEET_LIST: &str = "sheets.txt";
 
-/// How a JSON table starts that has lost members. Its list of rows follows.
-pub(crate) const JSON_OPENING: &str = r#"{"trimmed": true, "rows": "#;
-
 const MARKS: [(Option<char>, &str); 3] =
     [(Some('.'), "point"), (Some(','), "comma"), (None, "point or comma")];
 
 /// The first line of a CSV file in which nothing is to be guessed, since the cells that told are gone.
 /// The header is the next line, and all below it is data.
-pub(crate) fn preface(notation: Notation) -> String {
-    let marks = MARKS.iter().filter(|(mark, _)| *mark == notation.decimal_mark);
+pub(crate) fn preface(decimal_mark: Option<char>) -> String {
+    let marks = MARKS.iter().filter(|(mark, _)| *mark == decimal_mark);
     marks.map(|(_, word)| format!("# Trimmed table. Decimal mark: {word}")).collect()
 }
 
 /// `None` unless the file has a [`preface`].
 pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
     let first_line = file.text().lines().next()?;
-    let mut notations = MARKS.into_iter().map(|(decimal_mark, _)| Notation::declared(decimal_mark));
-    let notation = notations.find(|&notation| preface(notation) == first_line)?;
-    let rest = file.part(first_line.len()..file.text().len());
-    let with_header_first = |rows: Vec<Vec<SheetCell>>| header::split_at(rows, 0, file.file_name());
-    let sheet = delimited::records(&rest, b',', usize::MAX).and_then(with_header_first);
-    Some(sheet.map(|sheet| Sheet { trimmed: Some(notation), may_have_extras: false, ..sheet }))
+    let (decimal_mark, _) = MARKS.into_iter().find(|&(mark, _)| preface(mark) == first_line)?;
+    let read = || {
+        let mut rows = delimited::records(&file.part(first_line.len()..file.text().len()), b',', usize::MAX)?;
+        if rows.len() < 2 {
+            return Err(Error::new(format!("{} has no rows under a header", file.file_name())));
+        }
+        let sheet = header::lined_up(rows.remove(0).cells, rows, &Frame::Columns(1), true)?;
+        Ok(Sheet { notation: Notation::with_mark(decimal_mark), ..sheet })
+    };
+    Some(read())
 }
 
-/// The file of a sheet, in its workbook's folder.
-pub(crate) fn file_of_sheet(name: &str) -> String {
-    format!("{}.csv", name.replace(['/', '\\'], "_"))
+impl Sheet {
+    /// Its file, where the file that it is read from becomes a folder.
+    pub fn part_name(&self) -> String {
+        part_name(self.tab.as_ref(), &self.cut)
+    }
+
+    pub fn is_cut(&self) -> bool {
+        !self.cut.is_empty()
+    }
 }
 
-/// The `wanted` sheet and its file, if the `workbook` is a folder of sheets.
-pub(super) fn find_sheet(
+fn part_name(tab: Option<&Tab>, cut: &[String]) -> String {
+    let name = tab.map_or("table", |tab| &tab.name).replace(['/', '\\'], "_");
+    format!("{}.csv", [&[name], cut].concat().join(" "))
+}
+
+/// The `wanted` sheet and its file, if `path` is a folder of parts.
+pub(super) fn find_part(
     files: &dyn Files,
-    workbook: &Path,
+    path: &Path,
+    format: Format,
     wanted: Wanted<'_>,
-) -> Option<Result<(Tab, PathBuf)>> {
-    let list = read_text(files, &workbook.join(SHEET_LIST), TABLE_BYTES).ok()?;
+    layout: &Layout,
+) -> Option<Result<(Option<Tab>, PathBuf)>> {
+    if format != Format::Workbook {
+        let file = path.join(part_name(None, &layout.cut()));
+        return files.open(&file).is_ok().then_some(Ok((None, file)));
+    }
+    let list = read_text(files, &path.join(SHEET_LIST), TABLE_BYTES).ok()?;
     let names: Vec<String> = list.text().lines().map(String::from).collect();
     let first = names.first()?;
     let name = match wanted {
@@ -57,12 +78,14 @@ pub(super) fn find_sheet(
         Wanted::Named(name) => match matching_name(&names, name) {
             Some(found) => found,
             None => {
-                let missing = Error::new(format!("{} has no sheet `{name}`", workbook.display()));
+                let missing = Error::new(format!("{} has no sheet `{name}`", path.display()));
                 return Some(Err(missing
                     .note("only the sheets that were used are shared")
                     .suggest(name, &names)));
             }
         },
     };
-    Some(Ok((Tab::new(name, wanted, &names), workbook.join(file_of_sheet(name)))))
+    let tab = Tab::new(name, wanted, &names);
+    let file = path.join(part_name(Some(&tab), &layout.cut()));
+    Some(Ok((Some(tab), file)))
 }

@@ -69,6 +69,30 @@ impl Statistic {
         }
     }
 
+    /// The sorted values above each of the row's numbers, if each is their statistic to the digits that it shows.
+    fn agreeing(self, row: &[SheetCell], above: &[&[SheetCell]]) -> Vec<Vec<f64>> {
+        let with_mark = |decimal_mark: char| {
+            let mut columns = Vec::new();
+            for (column, cell) in row.iter().enumerate() {
+                let Some((shown, last_digit)) = shown_number(&cell.text, decimal_mark) else { continue };
+                let numbers = above.iter().filter_map(|row| shown_number(&row[column].text, decimal_mark));
+                let mut values: Vec<f64> = numbers.map(|(value, _)| value).collect();
+                values.sort_by(f64::total_cmp);
+                let rounding = if self.is_extreme() { 0.0 } else { last_digit / 2.0 };
+                let is_near = |value: &f64| (value - shown).abs() <= rounding + shown.abs() * 1e-12;
+                if !self.of(&values, above.len()).iter().any(is_near) {
+                    return None;
+                }
+                columns.push(values);
+            }
+            Some(columns)
+        };
+        // The other mark reads a plain number alike.
+        let has_marks =
+            || above.iter().copied().chain([row]).flatten().any(|cell| cell.text.contains(['.', ',']));
+        with_mark('.').or_else(|| has_marks().then(|| with_mark(','))?).unwrap_or_default()
+    }
+
     fn is_extreme(self) -> bool {
         matches!(self, Self::Min | Self::Max)
     }
@@ -77,7 +101,7 @@ impl Statistic {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verdict {
     Summary,
-    /// It is kept, with a warning.
+    /// It may be either.
     Doubtful,
     Data,
 }
@@ -122,8 +146,7 @@ impl Claim {
         if self.is_certain {
             return Verdict::Summary;
         }
-        let agreeing = ['.', ','].map(|mark| self.agreeing(row, above, mark).unwrap_or(0));
-        let agreeing = agreeing[0].max(agreeing[1]);
+        let agreeing = self.statistic.agreeing(row, above).len();
         // A mob may well be average, or the strongest, but is hardly the sum of the others.
         let is_beyond_chance = self.statistic == Statistic::Sum && agreeing > 1 && above.len() > 1;
         if (agreeing > 0 && self.is_plain) || is_beyond_chance {
@@ -134,22 +157,32 @@ impl Claim {
             Verdict::Data
         }
     }
+}
 
-    /// How many numbers the row has, if each is its column's statistic to the digits that it shows.
-    fn agreeing(&self, row: &[SheetCell], above: &[&[SheetCell]], decimal_mark: char) -> Option<usize> {
-        let mut agreeing = 0;
-        for (column, cell) in row.iter().enumerate() {
-            let Some((shown, last_digit)) = shown_number(&cell.text, decimal_mark) else { continue };
-            let numbers = above.iter().filter_map(|row| shown_number(&row[column].text, decimal_mark));
-            let mut values: Vec<f64> = numbers.map(|(value, _)| value).collect();
-            values.sort_by(f64::total_cmp);
-            let rounding = if self.statistic.is_extreme() { 0.0 } else { last_digit / 2.0 };
-            let is_near = |value: &f64| (value - shown).abs() <= rounding + shown.abs() * 1e-12;
-            if !self.statistic.of(&values, above.len()).iter().any(is_near) {
-                return None;
-            }
-            agreeing += 1;
-        }
-        Some(agreeing)
-    }
+/// Whether a row's numbers alone show it to sum up those above, whatever the language of its label.
+/// One number is evidence enough only if the row `is_last`.
+pub(super) fn sums_up(row: &[SheetCell], above: &[&[SheetCell]], is_last: bool) -> bool {
+    // In 10, 20, 30 the last is the sum by chance.
+    let is_telling =
+        |values: &Vec<f64>| match values.iter().filter(|&&value| value != 0.0).collect::<Vec<_>>()[..] {
+            [] | [_] => false,
+            [less, more] => *more != 2.0 * less && more != less,
+            _ => true,
+        };
+    let mut sums = Statistic::Sum.agreeing(row, above);
+    sums.retain(is_telling);
+    let is_large = |values: &Vec<f64>| values.iter().sum::<f64>().abs() >= 10.0;
+    let has_broken_mean = |values: &Vec<f64>| {
+        values.iter().all(|value| value.fract() == 0.0)
+            && values.iter().sum::<f64>() % values.len() as f64 != 0.0
+    };
+    let shows_fraction = |cell: &SheetCell| {
+        ['.', ',']
+            .iter()
+            .any(|&mark| shown_number(&cell.text, mark).is_some_and(|(value, _)| value.fract() != 0.0))
+    };
+    sums.len() > 1
+        || (is_last && sums.iter().any(is_large))
+        || (row.iter().any(shows_fraction)
+            && Statistic::Mean.agreeing(row, above).iter().any(has_broken_mean))
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::RowId;
 use crate::error::{Error, Kind, Result};
 use crate::index::List;
-use crate::sheet::{Notation, SheetCell, truth_word};
+use crate::sheet::{Notation, SheetCell, fault_in, truth_word};
 use crate::value::{Dice, Lexicon, Literal, Type, Unit, Value};
 
 /// What a cell is taken as.
@@ -108,9 +108,9 @@ impl Field {
         self.notation.plain_number(&self.cells[row])
     }
 
-    /// A warning if its numbers may be a thousand times what they are read as.
-    pub fn doubt(&self) -> Option<Error> {
-        self.notation.doubt(&self.cells.raw)
+    /// Why the cell has no value of any type, such as `#N/A`.
+    pub fn fault(&self, row: RowId) -> Option<Error> {
+        fault_in(&self.cells[row].text, &self.header.text)
     }
 
     /// Whether some cell has a die or a range, and most are dice. A weapon called `D20` is not enough.
@@ -127,7 +127,10 @@ impl Field {
         match self.values[reading as usize].get_or_init(all)[row] {
             Some(value) => Ok(value),
             None => {
-                self.read(row, reading).map_err(|error| error.at(&self.cells[row].place).of_kind(Kind::Cell))
+                let of_cell = |error: Error| {
+                    if error.kind() == Kind::Layout { error } else { error.of_kind(Kind::Cell) }
+                };
+                self.read(row, reading).map_err(|error| of_cell(error.at(&self.cells[row].place)))
             }
         }
     }
@@ -146,6 +149,7 @@ impl Field {
     fn read(&self, row: RowId, reading: Reading) -> Result<Value> {
         let text = &self.cells[row].text;
         let header = &self.header.text;
+        self.fault(row).map_or(Ok(()), Err)?;
         let number = || self.number(row).unwrap_or_else(|| Err(Literal::no_number(header, text)));
         match reading {
             Reading::Text => Ok(self.lexicon.add_word(text)),

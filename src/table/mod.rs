@@ -14,9 +14,9 @@ pub(crate) use column::{Field, Reading};
 pub(crate) use keys::KeyKind;
 pub(crate) use query::{CellQuery, Fields};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::index::{List, index_types};
-use crate::sheet::{Notation, Sheet, SheetCell, Use, Uses, as_name, squashed};
+use crate::sheet::{Sheet, SheetCell, Use, Uses, as_name, is_figure, is_label_header, settled_by, squashed};
 use crate::source::Place;
 use crate::value::Lexicon;
 use keys::Keys;
@@ -45,8 +45,6 @@ pub(crate) struct Table {
     columns: List<FieldId, usize>,
     label_columns: Vec<usize>,
     uses: Uses,
-    /// Whether columns that nothing reads have been taken out of its file.
-    is_trimmed: bool,
 }
 
 /// The tables that some rules or a scenario can look up, and the lexicon that they share with them.
@@ -89,14 +87,14 @@ impl Table {
         ignored: &[usize],
         lexicon: &Arc<Lexicon>,
     ) -> Self {
-        let notation = Notation::of(&sheet);
+        let notations = sheet.notations;
         let labels: List<RowId, SheetCell> = sheet.rows.iter().map(|row| label(row, label_columns)).collect();
-        let row_keys = |labels| Keys::new(name, "row", labels, notation, lexicon);
+        let row_keys = |labels, column: usize| Keys::new(name, "row", labels, notations[column], lexicon);
         let label_header = if let [only] = label_columns { sheet.header.get(*only) } else { None };
-        let by_label = row_keys(labels.raw.clone()).under(label_header);
+        let by_label = row_keys(labels.raw.clone(), label_columns[0]).under(label_header);
         let first_column =
-            row_keys(sheet.rows.iter().map(|row| row[0].clone()).collect()).under(sheet.header.first());
-        let mut rows: Vec<_> = sheet.rows.into_iter().map(Vec::into_iter).collect();
+            row_keys(sheet.rows.iter().map(|row| row[0].clone()).collect(), 0).under(sheet.header.first());
+        let mut rows: Vec<_> = sheet.rows.into_iter().map(|row| row.cells.into_iter()).collect();
         label_columns.iter().chain(ignored).for_each(|&column| sheet.uses.note(column, Use::Named));
         let mut fields = List::new();
         let mut columns = List::new();
@@ -106,7 +104,7 @@ impl Table {
             let cells = rows.iter_mut().filter_map(Iterator::next).collect();
             if !ignored.contains(&column) {
                 columns.push(column);
-                let field = fields.push_and_get_key(Field::new(header, cells, notation, lexicon));
+                let field = fields.push_and_get_key(Field::new(header, cells, notations[column], lexicon));
                 if label_columns.contains(&column) { &mut label_fields } else { &mut value_fields }
                     .push(field);
             }
@@ -117,7 +115,7 @@ impl Table {
             rows: by_label,
             first_column,
             first_field: fields.first_key().filter(|_| !ignored.contains(&0)),
-            headers: Keys::new(name, "column", headers.collect(), notation, lexicon),
+            headers: Keys::new(name, "column", headers.collect(), sheet.notation, lexicon),
             fields,
             labels,
             label_fields,
@@ -125,7 +123,6 @@ impl Table {
             columns,
             label_columns: label_columns.into(),
             uses: sheet.uses,
-            is_trimmed: sheet.trimmed.is_some(),
         }
     }
 
@@ -151,9 +148,11 @@ impl Table {
         let named = by(as_name);
         match if named.is_empty() { by(squashed) } else { named }[..] {
             [only] => Ok(only),
-            [] => Err(place
-                .error(format!("`{}` has no column `{name}`", self.name))
-                .suggest(name, self.fields.iter().map(|field| as_name(&field.header.text)))),
+            [] => {
+                let error = place.error(format!("`{}` has no column `{name}`", self.name));
+                let headers = self.fields.iter().map(|field| as_name(&field.header.text));
+                Err(self.with_layout_help(error.suggest(name, headers), name))
+            }
             [first, second, ..] => Err(self.fields[second]
                 .header
                 .place
@@ -162,10 +161,39 @@ impl Table {
         }
     }
 
-    /// Whether the row has nothing but its label, though the table has more columns.
-    pub fn has_label_alone(&self, row: RowId) -> bool {
-        let is_empty = |&field: &FieldId| self.fields[field].cells[row].text.is_empty();
-        !self.is_trimmed && !self.value_fields.is_empty() && self.value_fields.iter().all(is_empty)
+    /// Refuses two columns of one name, if that name is read.
+    pub fn reject_twins_read(&self) -> Result<()> {
+        self.fields_read().try_for_each(|field| self.field(&field.header.text, &field.header.place).map(drop))
+    }
+
+    /// Adds the layout key, if there is one, without which the table lacks the column `name`.
+    pub fn with_layout_help(&self, error: Error, name: &str) -> Error {
+        if self.labels.iter().any(|label| squashed(&label.text) == squashed(name)) {
+            settled_by(error, "it is a row; if the stats run down the rows", "transpose = true")
+        } else if self.has_data_for_header() {
+            self.offering_header(error)
+        } else {
+            error
+        }
+    }
+
+    /// Whether its header has numbers over numbers, and nothing marks it as one.
+    pub fn has_data_for_header(&self) -> bool {
+        let mut numeric = self
+            .value_fields
+            .iter()
+            .map(|&field| &self.fields[field])
+            .filter(|field| field.cells.iter().all(|cell| cell.text.is_empty() || is_figure(&cell.text)));
+        numeric.clone().next().is_some()
+            && numeric.all(|field| is_figure(&field.header.text))
+            && !self.fields.iter().any(|field| is_label_header(&field.header.text))
+    }
+
+    pub fn offering_header(&self, error: Error) -> Error {
+        let others = (2..=self.fields.len()).map(|column| format!("column {column}"));
+        let names: Vec<String> = ["name".to_owned()].into_iter().chain(others).collect();
+        let line = format!("header = {}", toml::Value::from(names));
+        settled_by(error, "if the file has no header, give its columns their names in", &line)
     }
 }
 

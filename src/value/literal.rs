@@ -80,6 +80,9 @@ impl Literal {
             Some(Ok(dice)) if !dice.groups.is_empty() => error.help(
                 "these are dice: give them to an input of type `dice`, or read their `mean(…)` in a formula",
             ),
+            _ if text.split('/').all(|part| part.trim().parse::<u32>().is_ok()) => {
+                error.help("this may be two numbers: write a fraction with decimals")
+            }
             _ => error,
         }
     }

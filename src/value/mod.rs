@@ -10,6 +10,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use dice::without_damage_types;
 pub(crate) use dice::{Dice, DiceGroup};
 pub(crate) use hash::{hash_text, mix};
 pub(crate) use lexicon::{Lexicon, SymbolKey};

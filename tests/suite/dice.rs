@@ -32,9 +32,9 @@ fn a_formula_adds_dice_and_ints_to_dice() {
 }
 
 #[test]
-fn a_range_where_no_dice_are_wanted_subtracts_and_says_so() {
-    let sandbox = Sandbox::with_rules(RULES, "vars.base = '3-7'\nattacker.weapon = 'vars.base'");
-    sandbox.run("check x.toml --trials 1000").exits(0).warns("a subtraction here").warns("`1d5+2`");
+fn a_range_where_no_dice_are_wanted_is_refused() {
+    let sandbox = Sandbox::with(&[("x.toml", "rules = 'd20'\nattacker.bonus = '3-7'")]);
+    sandbox.run("check x.toml").refuses(&["takes a number", "these are dice"]);
 }
 
 #[test]
@@ -145,16 +145,17 @@ fn any_d20_weapon_replaces_the_three_numbers() {
 }
 
 #[test]
-fn a_column_sets_the_d20_weapon_only_by_its_full_name() {
+fn columns_set_the_d20_weapon() {
     let means = |table: &str| {
         let scenario = "rules = 'd20'\n[[sweep]]\ntable = 'heroes.csv'\ninto = 'attacker'";
         Sandbox::with(&[("x.toml", scenario), ("heroes.csv", table)])
             .results("--method exact")
             .numbers("damage")
     };
-    let usual = d20_mean(4.5, 3.0);
-    assert_exact(&means("name,weapon,extra\na,Sword,3\nb,Axe,2\nc,D20,1"), &[usual; 3]);
-    assert_exact(&means("name,weapon,extra\na,2d6+1,d4\nb,,2"), &[usual; 2]);
-    let named_in_full = "name,attacker.weapon,attacker.extra\na,2d6+1,d4\nb,,2";
-    assert_exact(&means(named_in_full), &[d20_mean(9.5, 1.0), d20_mean(4.5, 5.0)]);
+    for header in ["name,weapon,extra", "name,attacker.weapon,attacker.extra"] {
+        assert_exact(
+            &means(&format!("{header}\na,2d6+1,d4\nb,1d8+3,2")),
+            &[d20_mean(9.5, 1.0), d20_mean(4.5, 5.0)],
+        );
+    }
 }

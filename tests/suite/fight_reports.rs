@@ -102,7 +102,7 @@ fn two_rosters_meet_in_a_heatmap_with_the_attackers_as_rows() {
         { stat = 'vars.level', from = 1, to = 9 }, { table = 'heroes.csv', name = 'hero', into = 'attacker' }]";
     let sandbox = Sandbox::with_rules(COIN, &format!("{DUEL}{sweeps}"));
     sandbox.write("foes.csv", "name,hp\nRat,1\nOgre,2\nDrake,3");
-    sandbox.write("heroes.csv", "name,aim\nSquire,0.5\nArcher,1");
+    sandbox.write("heroes.csv", "name,aim,hp\nSquire,0.5,1\nArcher,1,1");
     header(&sandbox, "--method exact");
     assert_eq!(charts(&sandbox), "down hp_left-heatmap hp_left reasons win-heatmap win");
     let heatmap = chart_data(&sandbox, "The attacker");

@@ -62,7 +62,7 @@ fn each_build_has_each_stat_that_any_build_sets() {
 
 #[test]
 fn a_row_has_its_stats_and_what_it_looks_up_but_no_column_that_is_unread() {
-    let scenario = "tables.arms = 'arms.csv'\nattacker.power = 'arms[hero.arm].edge + 1'
+    let scenario = "tables.arms = 'arms.csv'\nattacker.aim = 5\nattacker.power = 'arms[hero.arm].edge + 1'
         sweep = { table = 'hero.csv', into = 'attacker', where = 'hero.age < 90' }";
     let heroes = "name,arm,aim,age,wage\nAda,Axe,3,30,unpaid\nBo,Bow,,40,unpaid\nCy,Bow,1,99,unpaid";
     let page =

@@ -107,10 +107,16 @@ fn a_build_may_add_a_table_and_read_what_no_other_does() {
 }
 
 #[test]
-fn a_file_that_is_still_read_under_another_name_gets_a_warning() {
+fn a_file_that_is_still_read_under_another_name_must_be_named() {
     let more = "[[sweep]]\ntable = 'weapons.csv'\nname = 'weapon'";
     let sandbox = patched(more, "tables.weapons = 'w2.csv'", &[("w2.csv", "kind,power\nAxe,20")]);
-    sandbox.run("check x.toml").exits(0).warns("`weapon` still reads weapons.csv");
+    let key = sandbox.run("check x.toml").refuses(&["`weapon` would still read weapons.csv"]).offer();
+    sandbox.replace(
+        "x.toml",
+        "tables.weapons = 'w2.csv'",
+        &format!("tables.weapons = 'w2.csv'\n{key} = 'weapons.csv'"),
+    );
+    sandbox.run("check x.toml").exits(0);
 }
 
 #[test]
@@ -219,8 +225,9 @@ fn a_lost_column_and_repeated_labels_get_warnings_and_letter_case_none() {
     let builds =
         "[[build]]\nname = 'Old'\n[[build]]\nname = 'New'\ntables = { foe = 'new.csv', Arms = 'arms.csv' }";
     let sweep = "[[sweep]]\ntable = 'foe.csv'\ninto = 'defender'";
-    let scenario =
-        format!("rules = 'd20'\ntables.arms = 'arms.csv'\nattacker.bonus = 'arms[1].aim'\n{sweep}\n{builds}");
+    let scenario = format!(
+        "rules = 'd20'\ndefender.ac = 12\ntables.arms = 'arms.csv'\nattacker.bonus = 'arms[1].aim'\n{sweep}\n{builds}"
+    );
     let sandbox = Sandbox::with(&[
         ("x.toml", &scenario),
         ("arms.csv", "id,aim\n1,3"),

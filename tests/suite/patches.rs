@@ -185,7 +185,12 @@ fn rules_that_do_not_fit_the_first_builds_are_refused() {
 fn an_input_that_the_patch_renamed_is_not_dropped_in_silence() {
     let sandbox = patched("[attacker]\npower = 9", "");
     sandbox.write("new.rules", NEW.replace("attacker.power", "attacker.might"));
-    sandbox.run("check x.toml").exits(0).warns("no input `attacker.power`").warns("in the build `new`");
+    let ran = sandbox.run("check x.toml").refuses(&["no input `attacker.power`", "in the build `new`"]);
+    let line = ran.offer();
+    assert_eq!(line, "attacker.might = \"attacker.power\"");
+    sandbox.replace("x.toml", "rules = 'new.rules'", &format!("rules = 'new.rules'\n{line}"));
+    let unchanged = patched("[attacker]\npower = 9", "").results("--method exact").numbers("damage");
+    assert_eq!(sandbox.results("--method exact").numbers("damage"), unchanged);
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn gives(sandbox: &Sandbox, expected: &str) {
 fn take_advice(sandbox: &Sandbox) {
     let said = sandbox.run("check x.toml --trials 1000").stderr;
     let advice = said.lines().find_map(|line| line.split_once("out: ")).unwrap_or_else(|| panic!("{said}")).1;
+    let advice = advice.trim_matches('`');
     let scenario = sandbox.read("x.toml");
     sandbox.write("x.toml", format!("{}{advice}", scenario.split("where =").next().unwrap()));
 }
@@ -63,7 +64,10 @@ fn where_reads_the_row_plain_stats_and_has() {
 
 #[test]
 fn an_empty_cell_leaves_a_stat_and_a_formula_may_ask_first() {
-    gives(&roster("name,ac\nRat,12\nBat,N/A\nImp,-\nElf,", "", ""), "Rat 12, Bat 15, Imp 15, Elf 15");
+    gives(
+        &roster("name,ac\nRat,12\nBat,N/A\nImp,-\nElf,", "", "[defender]\nac = 15"),
+        "Rat 12, Bat 15, Imp 15, Elf 15",
+    );
     gives(
         &roster(LEVELS, "metrics.m = 'if has(mob.hp) { mob.hp } else { 1 }'", ""),
         "Rat 5, Ogre 1, Rat (2) 1",

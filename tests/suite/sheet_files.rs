@@ -3,7 +3,7 @@
 use crate::sandbox::{Ran, Sandbox};
 
 /// A sweep of `file`, with the metric `m`.
-fn sweep(file: &str, content: impl AsRef<[u8]>, metric: &str, keys: &str) -> Sandbox {
+pub fn sweep(file: &str, content: impl AsRef<[u8]>, metric: &str, keys: &str) -> Sandbox {
     let scenario = format!(
         "rules = 'd20'\nmetrics.m = '{metric}'\n[[sweep]]\ntable = '{file}'\nname = 'mob'\ninto = 'defender'\n{keys}"
     );
@@ -14,7 +14,7 @@ fn sweep(file: &str, content: impl AsRef<[u8]>, metric: &str, keys: &str) -> San
 
 /// Asserts each row's label and metric, as in `Rat 12, Ogre 14`.
 #[track_caller]
-fn gives(sandbox: &Sandbox, expected: &str) -> Ran {
+pub fn gives(sandbox: &Sandbox, expected: &str) -> Ran {
     let ran = sandbox.run("run x.toml --format csv --method exact").exits(0);
     let results = sandbox.table("results");
     let rows = results.texts("mob").into_iter().zip(results.numbers("m"));
@@ -22,7 +22,7 @@ fn gives(sandbox: &Sandbox, expected: &str) -> Ran {
     ran
 }
 
-fn csv(content: &str) -> Sandbox {
+pub fn csv(content: &str) -> Sandbox {
     sweep("mobs.csv", content, "defender.ac", "")
 }
 
@@ -52,10 +52,9 @@ fn summaries_and_notes_under_a_table_are_left_out() {
 #[test]
 fn rows_that_only_resemble_extras_stay() {
     let with = |rows: &str| sweep("mobs.csv", format!("{MOBS}{rows}"), "defender.ac", "[defender]\nac = 5");
-    assert_eq!(gives(&with("Max,13,30"), "Rat 12, Ogre 14, Max 13").stderr, "");
-    gives(&with("Mean,13,8\nBat,11,1"), "Rat 12, Ogre 14, Mean 13, Bat 11").warns("kept as data");
+    assert!(!gives(&with("Max,13,30"), "Rat 12, Ogre 14, Max 13").stderr.contains("left out"));
     gives(&with("Nothing,,"), "Rat 12, Ogre 14, Nothing 5");
-    gives(&with("\nUndead,,\nGhoul,9,9\n\nSource: the wiki"), "Rat 12, Ogre 14, Undead 5, Ghoul 9");
+    gives(&with("\nGhoul,9,9\n\nSource: the wiki"), "Rat 12, Ogre 14, Ghoul 9");
 }
 
 /// The sums are 39 and 2,266, the means 13 and 755.33, and the sample deviations 1 and 1,251.4.
@@ -87,13 +86,12 @@ fn a_mob_that_is_named_like_a_summary_stays() {
         gives(&csv(&format!("{THREE}{name},{ac},{hp}")), &format!("Rat 12, Ogre 14, Lich 13, {name} {ac}"))
     };
     for name in ["Count", "Count Dracula", "Mean Machine", "Total Eclipse", "Average Joe"] {
-        assert_eq!(with(name, 13, 80).stderr, "");
+        with(name, 13, 80);
     }
-    assert_eq!(with("Max Power", 14, 2200).stderr, "");
-    with("Mean Machine", 13, 755).warns("kept as data");
-    with("Total HP", 39, 2000).warns("kept as data");
-    let among = csv(&format!("{MOBS}Total for the crypt,26,16\nBat,11,1"));
-    gives(&among, "Rat 12, Ogre 14, Total for the crypt 26, Bat 11").warns("kept as data");
+    with("Max Power", 14, 2200);
+    for rows in ["Mean Machine,13,755", "Total HP,39,2000", "Total for the crypt,39,2266\nBat,11,1"] {
+        csv(&format!("{THREE}{rows}")).run("check x.toml").refuses(&["mobs.csv:5", "may be a summary"]);
+    }
 }
 
 #[test]
@@ -121,20 +119,23 @@ fn lookups(table: &str) -> [Sandbox; 2] {
 }
 
 #[test]
-fn a_point_that_may_stand_for_thousands_gets_a_warning() {
+fn a_point_that_may_stand_for_thousands_needs_decimal() {
     for separator in ["\t", "|", ","] {
         let table = hit_points(separator, ["700", "2.000", "12.000"]);
-        let ran = gives(&sweep("mobs.csv", &table, "defender.hp", ""), "Rat 700, Ogre 2, Dragon 12");
-        assert_eq!(ran.warns("`2.000` is ambiguous, and is read as 2").stderr.matches("warning").count(), 1);
+        let sandbox = sweep("mobs.csv", &table, "defender.hp", "");
+        assert_eq!(sandbox.follow_help("x.toml"), "decimal = \",\"");
+        gives(&sandbox, "Rat 700, Ogre 2000, Dragon 12000");
+        gives(&sweep("mobs.csv", &table, "defender.hp", "decimal = '.'"), "Rat 700, Ogre 2, Dragon 12");
         for sandbox in lookups(&table) {
-            sandbox.run("check x.toml").exits(0).warns("`2.000` is ambiguous");
+            sandbox.run("check x.toml").refuses(&["`12.000` is ambiguous", "decimal = "]);
         }
     }
-    let speeds = |table: &str| sweep("mobs.tsv", table, "mob.speed", "");
-    gives(&speeds("name\tspeed\nRat\t1.250"), "Rat 1.25").warns("is read as 1.25");
-    gives(&speeds("name\tspeed\nRat\t2.000 (est.)"), "Rat 2").warns("is read as 2");
     let with_version = "name\tspeed\tsince\nRat\t700\t1.2\nOgre\t2.000\t1.3";
-    gives(&speeds(with_version), "Rat 700, Ogre 2").warns("looks like thousands");
+    for table in ["name\tspeed\nRat\t1.250", "name\tspeed\nRat\t2.000 (est.)", with_version] {
+        sweep("mobs.tsv", table, "mob.speed", "")
+            .run("check x.toml")
+            .refuses(&["is ambiguous", "decimal = "]);
+    }
 }
 
 #[test]
@@ -206,11 +207,14 @@ fn ignoring_a_column_that_is_not_there_is_only_a_warning() {
 fn a_comment_that_names_columns_is_not_the_header() {
     for top in ["# name, ac, hp are from the wiki", "// ac, hp, and, so, on, and, so, forth\n# name, ac, hp"]
     {
-        assert_eq!(gives(&csv(&format!("{top}\n{MOBS}")), "Rat 12, Ogre 14").stderr, "");
+        let sandbox = sweep("mobs.csv", format!("{top}\n{MOBS}"), "defender.hp", "");
+        assert_eq!(gives(&sandbox, "Rat 7, Ogre 9").stderr, "");
     }
     gives(&csv(&format!("# {MOBS}")), "Rat 12, Ogre 14");
     gives(&csv("#,name,ac\n1,Rat,12"), "Rat 12");
-    gives(&csv("name,ac\n#Bat,11\nRat,12"), "#Bat 11, Rat 12").warns("starts like a comment");
+    let commented = csv("name,ac\n#Bat,11\nRat,12");
+    commented.follow_help("x.toml");
+    gives(&commented, "Rat 12");
 }
 
 #[test]
@@ -285,25 +289,30 @@ fn json_rosters_of_each_shape_give_the_same_rows() {
 fn json_that_may_be_rows_is_never_left_out_in_silence() {
     let list = r#"[{"name": "Rat", "ac": 12}, {"name": "Ogre", "ac": 14}]"#;
     let keyed = r#""Rat": {"ac": 12}, "Ogre": {"ac": 14}"#;
-    for (members, named) in [
-        (format!(r#""mobs": {list}, "bosses": {{"Dragon": {{"ac": 19}}}}"#), "rows: `bosses`"),
-        (format!(r#""boss": {{"name": "Dragon", "ac": 19}}, "mobs": {list}"#), "rows: `boss`"),
-        (format!(r#""Imp": {{"ac": 9}}, "Elf": {{"ac": 8}}, "mobs": {list}"#), "rows: `Imp`, `Elf`"),
-        (format!(r#""mobs": {list}, "more": [null, {{"ac": 19}}]"#), "rows: `more`"),
-        (format!(r#""changelog": [{{"name": "1.1"}}], "mobs": {list}"#), "rows: `changelog`"),
-        (format!(r#"{keyed}, "changelog": [{{"name": "1.1"}}]"#), "rows: `changelog`"),
-        (format!(r#""info": {list}, "paging": {{"page": 1}}"#), "rows: `paging`"),
-        (format!(r#""info": {{{keyed}}}, "mobs": {list}"#), "rows: `info`"),
-        (format!(r#""meta": {{"v": 2}}, {keyed}"#), "rows: `meta`"),
-        (format!(r#""boss": {{"ac": 19}}, "mobs": {{{keyed}}}"#), "rows: `boss`"),
-        (format!(r#""name": "Witch", "hp": 59, "pets": {list}"#), "outer object, though its `hp`"),
-        (format!(r#""name": "Witch", "hp": 59, "pets": {{{keyed}}}"#), "outer object, though its `hp`"),
+    for members in [
+        format!(r#""mobs": {list}, "bosses": {{"Dragon": {{"ac": 19}}}}"#),
+        format!(r#""boss": {{"name": "Dragon", "ac": 19}}, "mobs": {list}"#),
+        format!(r#""Imp": {{"ac": 9}}, "Elf": {{"ac": 8}}, "mobs": {list}"#),
+        format!(r#""changelog": [{{"name": "1.1"}}], "mobs": {list}"#),
+        format!(r#""info": {list}, "paging": {{"page": 1}}"#),
+        format!(r#""boss": {{"ac": 19}}, "mobs": {{{keyed}}}"#),
+        format!(r#""name": "Witch", "hp": 59, "pets": {list}"#),
+        format!(r#""name": "Witch", "hp": 59, "pets": {{{keyed}}}"#),
     ] {
-        gives(&json(&format!("{{{members}}}"), "defender.ac"), "Rat 12, Ogre 14").warns(named);
+        let sandbox = json(&format!("{{{members}}}"), "defender.ac");
+        assert!(sandbox.follow_help("x.toml").starts_with("rows = "), "{members}");
+        gives(&sandbox, "Rat 12, Ogre 14");
     }
-    let two =
-        format!(r#"{{"mobs": {{{keyed}}}, "bosses": {{"Lich": {{"ac": 17}}, "Dragon": {{"ac": 19}}}}}}"#);
-    json(&two, "1").run("check x.toml").refuses(&["more than one list of rows"]);
+    gives(&json(&format!(r#"{{"meta": {{"v": 2}}, {keyed}}}"#), "defender.ac"), "Rat 12, Ogre 14")
+        .warns("left out");
+    let with_rows =
+        |file: String, rows: &str| sweep("mobs.json", file, "defender.ac", &format!("rows = '{rows}'"));
+    gives(&with_rows(format!(r#"{{{keyed}, "changelog": [{{"name": "1.1"}}]}}"#), "."), "Rat 12, Ogre 14");
+    gives(
+        &with_rows(format!(r#"{{"data": {{"items": [], "mobs": {list}}}}}"#), "data.mobs"),
+        "Rat 12, Ogre 14",
+    );
+    with_rows(format!(r#"{{"mobs": {list}}}"#), "mob").run("check x.toml").refuses(&["did you mean `mobs`?"]);
 }
 
 #[test]
@@ -321,7 +330,7 @@ fn json_keeps_keys_and_spelling_and_leaves_nulls_empty() {
     gives(&json(r#"[{"name": 1.10, "ac": 3}, {"name": ["a", "b"], "ac": 4}]"#, "mob.ac"), "1.10 3, a, b 4");
     let sparse = r#"[{"name": "Rat", "ac": null}, {"name": "Bat"}, null, {"name": "Ogre", "ac": 14}]"#;
     let sandbox = sweep("mobs.json", sparse, "defender.ac", "[defender]\nac = 5");
-    gives(&sandbox, "Rat 5, Bat 5, Ogre 14").warns("not objects");
+    gives(&sandbox, "Rat 5, Bat 5, Ogre 14").warns("no rows");
 }
 
 #[test]
@@ -368,8 +377,36 @@ mod workbooks {
         gives(&workbook("merged-across.xlsx", "defender.ac", ""), "Rat 12, Bat 9");
         gives(&workbook("merged.xlsx", "defender.ac", ""), "Rat 12, Bat 12");
         assert_eq!(gives(&workbook("float-dust.xlsx", "defender.ac", ""), "Rat 14").stderr, "");
-        gives(&workbook("placeholder.xlsx", "mob.ac", ""), "Rat 0, Ogre 0")
-            .warns("never have been calculated");
+        workbook("placeholder.xlsx", "mob.ac", "").run("check x.toml").refuses(&["never saved"]);
+        gives(&workbook("covered.xlsx", "defender.ac", ""), "Rat 12, Bat 12");
+        gives(&workbook("two-row-header.xlsx", "defender.ac * 100 + defender.hp", ""), "Rat 1205, Ogre 1459");
+        gives(&workbook("padded-format.xlsx", "mob.hit", ""), "a 75, b 0.8");
+        gives(
+            &workbook(
+                "empty-formula.ods",
+                "if has(mob.hp) { mob.hp } else { 1 }",
+                "ignore = []\n[defender]\nhp = 1",
+            ),
+            "Rat 1, Ogre 28",
+        );
+        gives(&workbook("empty-text-formula.ods", "if has(mob.kind) { 1 } else { 0 }", ""), "Rat 0, Ogre 1");
+        workbook("error-cell.xlsx", "if mob.kind == \"boss\" { 1 } else { 0 }", "")
+            .run("check x.toml")
+            .refuses(&["#N/A", "has no value"]);
+        let shape = workbook("shape.ods", "defender.ac", "");
+        assert_eq!(shape.results("").texts("mob")[0], "Rat");
+    }
+
+    #[test]
+    fn a_percentage_is_the_whole_number_that_it_shows() {
+        let hits = |file: &str| {
+            let sandbox = workbook(file, "attacker.hit", "");
+            sandbox.replace("x.toml", "'d20'", "'fire-emblem'");
+            sandbox.replace("x.toml", "into = 'defender'", "into = 'attacker'");
+            sandbox.results("--method exact").numbers("m")
+        };
+        assert_eq!(hits("percent-dust.xlsx"), [10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0]);
+        assert_eq!(hits("bullet-format.xls"), [75.0, 80.0, 70.0]);
     }
 
     #[test]

@@ -42,10 +42,9 @@ fn a_table_as_people_save_it_gives_the_clean_files_result() {
 
 #[test]
 fn an_empty_cell_keeps_the_scenarios_value() {
-    assert_eq!(
-        with_table("mobs.csv", CLEAN.replace(",8,", ",,")).results("").numbers("threat"),
-        [150.0, 100.0]
-    );
+    let sandbox = with_table("mobs.csv", CLEAN.replace(",8,", ",,"));
+    sandbox.replace("x.toml", "trials", "defender.hp = 60\ntrials");
+    assert_eq!(sandbox.results("").numbers("threat"), [90.0, 100.0]);
 }
 
 #[test]
@@ -56,17 +55,17 @@ fn a_formula_that_reads_a_column_beats_that_columns_own_setting() {
         );
         let sandbox =
             Sandbox::with(&[("x.toml", &scenario), ("mob.csv", &format!("name,{header}\nRat,8\nOgre,40"))]);
-        let ran = sandbox.run("run x.toml --format csv --method exact").exits(0);
-        (sandbox.table("results").numbers("hp"), ran.stderr.contains("never used"))
+        let ran = sandbox.run("run x.toml --format csv --method exact");
+        (!ran.stderr.contains("never be used")).then(|| sandbox.table("results").numbers("hp"))
     };
-    let scaled = (vec![32.0, 160.0], false);
+    let scaled = Some(vec![32.0, 160.0]);
     assert_eq!(hit_points("defender.hp = 'mob.hp * 4'", "hp"), scaled);
     assert_eq!(hit_points("defender.hp = 'mob.defender_hp * 4'", "defender.hp"), scaled);
     assert_eq!(hit_points("vars.twice = 'mob.hp * 2'\ndefender.hp = 'vars.twice * 2'", "hp"), scaled);
     let builds = "build = [{ name = 'Normal' }, { name = 'Hard', defender.hp = 'mob.hp * 4' }]";
-    assert_eq!(hit_points(builds, "hp"), (vec![8.0, 40.0, 32.0, 160.0], false));
-    assert_eq!(hit_points("defender.hp = 99", "hp"), (vec![8.0, 40.0], false));
-    assert_eq!(hit_points("defender.hp = 'defender.ac * 4'", "hp"), (vec![8.0, 40.0], true));
+    assert_eq!(hit_points(builds, "hp"), Some(vec![8.0, 40.0, 32.0, 160.0]));
+    assert_eq!(hit_points("defender.hp = 99", "hp"), Some(vec![8.0, 40.0]));
+    assert_eq!(hit_points("defender.hp = 'defender.ac * 4'", "hp"), None);
 }
 
 #[test]
@@ -85,14 +84,11 @@ fn what_is_wrong_or_ambiguous_is_named() {
 
 #[test]
 fn idle_columns_get_one_warning_with_suggestions() {
-    let sandbox = with_table("mobs.csv", "name,defense_roll,speed,boss,notes\nRat,1,1,no,squeaks");
-    let ran = sandbox
-        .run("check x.toml")
-        .exits(0)
-        .warns("defense_roll, notes")
-        .warns("`defender.defence_roll` for `defense_roll`");
+    let sandbox = with_table("mobs.csv", "name,hp,defence,speed,boss,notes\nRat,1,1,1,no,squeaks");
+    let ran =
+        sandbox.run("check x.toml").exits(0).warns("defence, notes").warns("`defence_roll` for `defence`");
     assert_eq!(ran.stderr.matches("warning").count(), 1);
-    sandbox.write("x.toml", sandbox.read("x.toml") + "\nignore = ['Defense roll', 'notes']");
+    sandbox.write("x.toml", sandbox.read("x.toml") + "\nignore = ['Defence', 'notes']");
     assert_eq!(sandbox.run("check x.toml").exits(0).stderr, "");
 }
 

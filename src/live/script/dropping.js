@@ -12,7 +12,7 @@ import { isScenario, replaceTable, shelf, shelve } from "./shelf.js";
 
 /** The limit on a table; the engine would refuse more, but only after the page had held it. */
 const MOST_DROPPED_BYTES = 50_000_000;
-const TABLE_ENDING = /\.(csv|tsv|txt|json|xlsx|xlsm|xls|ods)$/i;
+const TABLE_ENDING = /\.(csv|tsv|txt|json|ya?ml|xlsx|xlsm|xls|ods)$/i;
 
 /** @type {(...parts: (string | Node)[]) => void} */
 const tellOfDrop = (...parts) => find("#dropped").replaceChildren(...parts);

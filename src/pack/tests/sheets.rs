@@ -94,15 +94,35 @@ fn decimal_commas_stay_as_they_are_written() {
 }
 
 #[test]
-fn a_decimal_mark_that_only_a_dropped_column_proves_is_declared() {
-    let kept = packed(&format!("{SWEEP}[metrics]\nm = 'mobs.w'"), "name\tw\tsecret\nRat\t1.200\t0,5\n");
-    assert_eq!(kept, "# Trimmed table. Decimal mark: comma\nname,w\nRat,1.200\n");
+fn each_cut_of_a_file_is_a_part_of_its_own() {
+    let scenario = "rules = 'd20'\ndefender.ac = 'guards[\"Rät\"].ac'\nmetrics.m = 'mobs.w'\n\
+        tables.guards = { table = 'mobs.csv', range = 'A5:B', encoding = 'latin1' }\n\
+        sweep = { table = 'mobs.csv', range = 'A1:B3', transpose = true, decimal = ',', encoding = 'latin1' }";
+    let table = b"name;Rat\nw;1.200\nx;secret\n\nname;ac\nR\xe4t;12\n";
+    let pack = round_trip(&files_of(&[("x.toml", scenario)]).with("mobs.csv", table), &["x.toml"]);
+    let swept = &pack.files["mobs.csv/table A1-B3 transposed windows-1252.csv"];
+    assert_eq!(swept, "# Trimmed table. Decimal mark: comma\nname,w\nRat,1.200\n");
+    assert_eq!(pack.files.len(), 3);
+}
+
+#[test]
+fn yaml_becomes_csv() {
+    let scenario = format!("{}[metrics]\nm = 'mobs.stats[2]'", SWEEP.replace(".csv", ".yml"));
+    let roster = "Rat: {ac: 10, stats: [secret, 1.250]}";
+    let pack = round_trip(&files_of(&[("x.toml", &scenario), ("mobs.yml", roster)]), &["x.toml"]);
+    assert_eq!(
+        pack.files["mobs.yml/table.csv"],
+        "# Trimmed table. Decimal mark: point\nname,ac,stats[2]\nRat,10,1.250\n"
+    );
 }
 
 #[test]
 fn rows_that_would_look_like_extras_without_their_dropped_cells_stay() {
     for last in ["Max,14,1", "Legend,,1", "No armour,,1", "*Boss,,1"] {
-        let kept = packed(SWEEP, &format!("name,ac,secret\nRat,10,5\nOgre,14,7\n{last}\n"));
+        let kept = packed(
+            &format!("defender.ac = 1\n{SWEEP}"),
+            &format!("name,ac,secret\nRat,10,5\nOgre,14,7\n{last}\n"),
+        );
         assert!(kept.ends_with(&format!("Ogre,14\n{}\n", last.strip_suffix(",1").unwrap())), "{kept}");
     }
 }
@@ -120,14 +140,15 @@ fn a_first_row_that_would_look_like_the_header_stays() {
 fn a_roster_loses_its_unused_members() {
     let roster = r#"{"by": "secret", "mobs": {"Rat": {"ac": 10, "loot": ["secret"], "stats": {"w": 1.250}},
         "Sum": {"stats": {"w": 2, "secret": 1}}}}"#;
-    let scenario = format!("{}[metrics]\nm = 'mobs.stats_w'", SWEEP.replace(".csv", ".json"));
+    let sweep = format!("defender.ac = 1\n{}", SWEEP.replace(".csv", ".json"));
+    let scenario = format!("{sweep}[metrics]\nm = 'mobs.stats_w'");
     let pack = round_trip(&files_of(&[("x.toml", &scenario), ("mobs.json", roster)]), &["x.toml"]);
     let rows =
         [r#"{"name": "Rat", "ac": 10, "stats.w": 1.250}"#, r#"{"name": "Sum", "ac": null, "stats.w": 2}"#];
     assert_eq!(pack.files["mobs.json"], format!("[\n  {}\n]\n", rows.join(",\n  ")));
 
     let roster = r#"[{"name": "Rat", "ac": 10}, {"name": "Slime", "loot": "secret"}]"#;
-    round_trip(&files_of(&[("x.toml", &SWEEP.replace(".csv", ".json")), ("mobs.json", roster)]), &["x.toml"]);
+    round_trip(&files_of(&[("x.toml", &sweep), ("mobs.json", roster)]), &["x.toml"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
 
 use super::list::USING_LISTS;
+use super::lookup::item_column;
 use super::{Checker, Typed};
 use crate::error::{Error, Kind, Result};
 use crate::rules::ops::{Binary, Roll, Unary};
@@ -92,6 +93,11 @@ impl Checker<'_> {
             ExprKind::List(items) => return self.list(items, place),
             ExprKind::Of(pair) => return self.repetition(pair, place),
             ExprKind::Item(pair) => {
+                if let ExprKind::Index { name, keys, field: Some(array) } = &pair[0].kind
+                    && let Some(item) = item_column(array, &pair[1])
+                {
+                    return self.lookup(name, keys, Some(&item), place);
+                }
                 let list = self.expr(&pair[0], None)?;
                 return self.item(list, &pair[1], place);
             }
@@ -100,6 +106,13 @@ impl Checker<'_> {
             {
                 let list = self.name(&name.text, &name.place, None)?;
                 return self.item(list, &keys[0], place);
+            }
+            ExprKind::Index { name, keys, field } if name.text.contains('.') && keys.len() == 1 => {
+                let unfixed =
+                    || keys[0].place.error("an array's item is found by a number, as in `mob.stats[2]`");
+                let item = item_column(name, &keys[0]).ok_or_else(unfixed)?;
+                let member = field.iter().map(|field| format!("_{}", field.text)).collect::<String>();
+                return self.name(&(item.text + &member), place, hint);
             }
             ExprKind::Index { name, keys, field } => return self.lookup(name, keys, field.as_ref(), place),
             ExprKind::If { otherwise: None, .. } => {
@@ -180,7 +193,14 @@ impl Checker<'_> {
         if hint == Some(&Type::Text) && !name.contains('.') {
             return error.help(format!("text goes in double quotes: \"{name}\""));
         }
-        error.suggest(name, self.local_names().into_iter().chain(self.names.all()))
+        let error = error.suggest(name, self.local_names().into_iter().chain(self.names.all()));
+        match name
+            .split_once('.')
+            .and_then(|(table, column)| Some((self.names.tables().find(table)?, column)))
+        {
+            Some((table, column)) => table.with_layout_help(error, column),
+            None => error,
+        }
     }
 
     fn binary(&mut self, op: Binary, pair: &[syntax::Expr; 2], place: &Place) -> Result<Typed> {

@@ -82,3 +82,9 @@ impl Checker<'_> {
         Err(cell.place.error("`has` takes a table's cell, such as `mob.hp`"))
     }
 }
+
+/// The column `stats_2`, for `stats[2]`.
+pub(super) fn item_column(array: &Name, position: &syntax::Expr) -> Option<Name> {
+    let position: usize = position.place.text().parse().ok()?;
+    Some(Name { text: format!("{}_{position}", array.text), place: array.place.clone() })
+}

@@ -28,6 +28,8 @@ pub(in crate::scenario) struct Kin {
     pub patched: Patched,
     /// For each swept table, once the first edition has chosen.
     pub rows: Vec<ChosenRows>,
+    /// The columns that set a stat which no result has depended on, in any edition so far.
+    pub inert: Option<Vec<table::InertColumn>>,
 }
 
 impl Loader<'_> {
@@ -64,14 +66,17 @@ impl Loader<'_> {
             if let Some(first) = editions.first_mut() {
                 let mut warnings = std::mem::take(&mut edition.warnings);
                 warnings.retain(|warning| first.warnings.iter().all(|known| !known.repeats(warning)));
-                warnings.extend(review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables]));
+                review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables])
+                    .map_err(explain)?;
                 first.warnings.extend(warnings.into_iter().map(explain));
             }
             editions.push(edition);
         }
         let warnings = if editions.len() > 1 { sets::keep_shared(&mut editions)? } else { Vec::new() };
         let mut scenario = editions.remove(0);
-        scenario.warnings.extend(warnings);
+        scenario
+            .warnings
+            .extend(warnings.into_iter().chain(table::inert_warning(&kin.inert.unwrap_or_default())));
         editions.into_iter().for_each(|edition| scenario.add_edition(edition));
         Ok(scenario)
     }
@@ -128,5 +133,6 @@ fn prepare_rules(document: &Item, drafts: &mut [Draft<'_>]) -> Result<Kin> {
         declared_tables: all.iter().flat_map(|rules| rules.tables.names()).map(str::to_lowercase).collect(),
         patched: Patched::of(drafts),
         rows: Vec::new(),
+        inert: None,
     })
 }

@@ -4,17 +4,19 @@ use rustc_hash::FxHashSet;
 
 use super::Patch;
 use crate::error::{Error, Result};
-use crate::rules::{Formula, Rules, StatId};
+use crate::rules::{Formula, Input, Rules, StatId};
 use crate::scenario::axis::AxisKind;
 use crate::scenario::sections::Sections;
 use crate::scenario::stat::{StatKind, Stats};
 use crate::scenario::sweep::Sweep;
 use crate::table::{Table, Tables};
 
+const MOST_RENAMED: usize = 3;
+
 /// Refuses a build that sets an input of other builds' rules. Warns of an input that is set for every build, but
 /// that these `rules` have dropped from the `first` ones, unless one of the `formulas` reads it.
 pub(in crate::scenario) fn review_inputs(
-    Sections { base, sweeps, .. }: &Sections,
+    sections @ Sections { base, sweeps, .. }: &Sections,
     [rules, first]: [&Rules; 2],
     stats: &Stats,
     formulas: &[&Formula],
@@ -31,10 +33,33 @@ pub(in crate::scenario) fn review_inputs(
         return Err(error.note("only another build's rules have it"));
     }
     let mut known: FxHashSet<StatId> = formulas.iter().flat_map(|formula| formula.expr.stats()).collect();
+    let set: FxHashSet<StatId> = sections.stats_moved().collect();
     let mut warnings = Vec::new();
     for setting in base.iter().chain(of_kind(AxisKind::Table)) {
         if lacks(rules, setting.stat) && !lacks(first, setting.stat) && known.insert(setting.stat) {
             let name = &stats[setting.stat].name;
+            let is_new = |(stat, input): &(StatId, &Input)| {
+                !input.is_borrowed
+                    && lacks(first, *stat)
+                    && stats[*stat].section() == stats[setting.stat].section()
+            };
+            let new: Vec<(StatId, &Input)> = rules.inputs.iter_enumerated().filter(is_new).collect();
+            // Rules with many new inputs of a fighter's are another game, and no patch.
+            let is_successor = |(stat, input): &&(StatId, &Input)| {
+                new.len() <= MOST_RENAMED && input.ty == stats[setting.stat].ty && !set.contains(stat)
+            };
+            let distance = |(_, input): &&(StatId, &Input)| strsim::osa_distance(&input.name, name);
+            if let Some(&(successor, _)) = new.iter().filter(is_successor).min_by_key(distance) {
+                let successor = &stats[successor].name;
+                let error = setting.place.error(format!(
+                    "a build's rules have no input `{name}`, but a new `{successor}` that nothing sets"
+                ));
+                let error = error
+                    .note("if the two have nothing to do with each other, give the new one its value there");
+                return Err(
+                    error.help(format!("if it was renamed, add to that build `{successor} = \"{name}\"`"))
+                );
+            }
             let warning = setting
                 .place
                 .error(format!("a build's rules have no input `{name}`, so this does nothing there"));
@@ -42,26 +67,28 @@ pub(in crate::scenario) fn review_inputs(
                 Some(_) => "`ignore` the column in the build's `tables`",
                 None => "set it only in the builds that have it",
             };
-            warnings
-                .push(warning.help(format!("{remedy}; if it was renamed, set the new name in this build")));
+            warnings.push(warning.help(remedy));
         }
     }
     Ok(warnings)
 }
 
-/// Warns where the patch replaces a table, but leaves another that is read from the same file.
-pub(in crate::scenario) fn review_twins(patch: &Patch<'_>, [own, first]: [&Tables; 2]) -> Vec<Error> {
+/// Refuses a patch that replaces a table, but says nothing of another that is read from the same file.
+pub(in crate::scenario) fn review_twins(patch: &Patch<'_>, [own, first]: [&Tables; 2]) -> Result<()> {
     fn file_of(table: &Table) -> Option<&str> {
         Some(table.fields.first()?.header.place.file_name())
     }
-    let warnings = patch.tables.iter().filter_map(|entry| {
+    let error = patch.tables.iter().find_map(|entry| {
         let replaced = file_of(first.find(&entry.key)?)
             .filter(|&file| Some(file) != own.find(&entry.key).and_then(|own| file_of(own)))?;
         let twin = own
             .iter()
             .find(|table| file_of(table) == Some(replaced) && patch.table(&table.name).is_none())?;
-        let warning = entry.key_place.error(format!("`{}` still reads {replaced}", twin.name));
-        Some(warning.help(format!("to patch it too, give this build a `tables.{}`", twin.name)))
+        let error = entry.key_place.error(format!("`{}` would still read {replaced}", twin.name));
+        Some(error.help(format!(
+            "say which file it reads in this build, the old or the new: `tables.{}`",
+            twin.name
+        )))
     });
-    warnings.collect()
+    error.map_or(Ok(()), Err)
 }

@@ -127,7 +127,7 @@ fn reject_frozen(reader: &Reader<'_>, fight: &Item, terms: &Terms) -> Result<()>
                 terms.0.iter().flatten().flat_map(|term| term.formula.expr.bare_stats()).collect(),
             )
         };
-        let is_read = read_by_attacks(rules, reader.grid, Some(terms)).contains(&stat)
+        let is_read = read_by_attacks(rules, reader.grid, Some(terms), &[]).contains(&stat)
             || [&terms.down, &terms.every].into_iter().any(|terms| read_by(terms).contains(&stat));
         let is_part = rules.of_both_fighters(formula.expr.stats().into_iter().collect()).contains(&stat);
         if reader.grid.stats_set().contains(&stat) && !is_part {

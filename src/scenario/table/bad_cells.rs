@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::naming::RowNames;
-use crate::error::{Error, MOST_IN_FULL, Result};
+use crate::error::{Error, Kind, MOST_IN_FULL, Result};
 use crate::number::counted;
 use crate::scenario::stat::Stats;
 use crate::table::{FieldId, RowId};
@@ -35,7 +35,8 @@ impl<'a> BadCell<'a> {
         if !field.has(self.row) {
             return Some(format!("has({name})"));
         }
-        differs(name, &field.cells[self.row].text).or_else(|| is_not(self.names, self.row))
+        let by_text = differs(name, &field.cells[self.row].text).filter(|_| field.fault(self.row).is_none());
+        by_text.or_else(|| is_not(self.names, self.row))
     }
 }
 
@@ -79,6 +80,10 @@ pub(super) fn report(cells: &[BadCell<'_>], stats: &Stats) -> Result<()> {
         let by_table = cells.chunk_by(|a, b| std::ptr::eq(a.names, b.names));
         by_table.filter_map(|cells| advice(cells, stats)).fold(error, Error::note)
     };
+    // One key settles all such cells, and no row need go.
+    if let Some(cell) = cells.iter().find(|cell| cell.error.kind() == Kind::Layout) {
+        return Err(cell.error.clone());
+    }
     match cells {
         [] => Ok(()),
         [only] => Err(with_advice(only.error.clone())),

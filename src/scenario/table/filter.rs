@@ -2,7 +2,7 @@
 
 use super::bad_cells::{BadCell, report};
 use super::naming::RowNames;
-use super::source::Layout;
+use super::source::Recipe;
 use crate::error::{Kind, Result};
 use crate::index::List;
 use crate::program::evaluate;
@@ -43,6 +43,7 @@ impl Filter {
         mut known: List<StatId, Option<Value>>,
     ) -> Result<Vec<bool>> {
         let condition = self.formula(stats)?;
+        names.table.reject_twins_read()?;
         known[names.row_stat] = Some(Value::Int(0));
         known[names.label_stat] = Some(Value::Int(0));
         if let Some(stat) = condition.expr.stats().into_iter().find(|&stat| known[stat].is_none()) {
@@ -77,15 +78,14 @@ impl Filter {
     }
 
     /// Drops rows before they are labelled, by a condition that reads only its own row and lookups.
-    pub fn thin(&self, sheet: &mut Sheet, name: &str, layout: &Layout<'_>, earlier: &Tables) -> Result<()> {
-        let whole = layout.table(name, sheet.clone(), &earlier.lexicon)?;
+    pub fn thin(&self, sheet: &mut Sheet, name: &str, recipe: &Recipe<'_>, earlier: &Tables) -> Result<()> {
+        let whole = recipe.table(name, sheet.clone(), &earlier.lexicon)?;
         whole.note_read([]);
         let mut stats = Stats::new(earlier.clone());
         let mut names = RowNames::add(&whole, false, &self.place, &mut stats)?;
         names.condition = Some(self.text.clone());
         let known = stats.iter().map(|_| None).collect();
         let mut kept = self.keeps(&names, whole.labels.keys(), &stats, known)?.into_iter();
-        sheet.keep_notation();
         sheet.rows.retain(|_| kept.next() == Some(true));
         Ok(())
     }

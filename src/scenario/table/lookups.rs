@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::filter::Filter;
 use super::naming::check_name;
-use super::source::{Layout, Shelf, keys_of, standing_in};
+use super::source::{Recipe, Shelf, keys_of, standing_in};
 use super::{SweptTable, name_of};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result, nearest};
 use crate::rules::{Formula, Rules, TableLine};
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::inventory::Contents;
 use crate::scenario::patch::Patch;
-use crate::sheet::Sheet;
+use crate::sheet::{Layout, Sheet};
 use crate::table::Tables;
 
 /// Adds `[tables]` and the patch's own to `tables`. Returns those of the latter that stand in for a sweep instead.
@@ -52,12 +52,12 @@ pub(in crate::scenario) fn add_entry(
     check_name(name).map_err(|error| error.at(&entry.key_place))?;
     let mut read = || {
         let item = replaced.map_or_else(|| keys_of(entry), |replaced| standing_in(entry, replaced))?;
-        let layout = Layout::of(&item)?;
-        let mut sheet = open(name, item.require("table")?.text()?, &layout, shelf, warnings)?;
+        let recipe = Recipe::of(&item)?;
+        let mut sheet = open(name, item.require("table")?.text()?, &recipe, shelf, warnings)?;
         if let Some(filter) = Filter::of(&item)? {
-            filter.thin(&mut sheet, name, &layout, tables)?;
+            filter.thin(&mut sheet, name, &recipe, tables)?;
         }
-        layout.table(name, sheet, &tables.lexicon)
+        recipe.table(name, sheet, &tables.lexicon)
     };
     let table = read().map_err(|error| error.at(&entry.item.place))?;
     tables.add(table);
@@ -79,18 +79,19 @@ pub(in crate::scenario) fn read_declared(
                 .error(format!("`{name}` is declared twice"))
                 .and_at(earlier, "first declared here"));
         }
-        let layout = Layout { sheet: sheet.as_deref(), ..Layout::default() };
+        let recipe =
+            Recipe { layout: Layout { sheet: sheet.clone(), ..Layout::default() }, ..Recipe::default() };
         tables.add(match given.find(name) {
             Some(table) => table.clone(),
-            None => open(name, path, &layout, shelf, warnings)
-                .and_then(|sheet| layout.table(name, sheet, &given.lexicon))
+            None => open(name, path, &recipe, shelf, warnings)
+                .and_then(|sheet| recipe.table(name, sheet, &given.lexicon))
                 .map_err(|error| error.at(place))?,
         });
     }
     Ok(tables)
 }
 
-/// A warning for each of `[tables]` that nothing looks up: it may be meant to stand in for one of the rules'.
+/// A warning for each of `[tables]` that nothing looks up, or an error if it is named almost as one of the rules'.
 /// Any edition's rules may have `declared` it, and the texts of builds `elsewhere` may look it up.
 pub(in crate::scenario) fn unread(
     document: &Item,
@@ -103,10 +104,14 @@ pub(in crate::scenario) fn unread(
     let is_unread = |Entry { key, .. }: &&Entry| {
         !declared.contains(&key.to_lowercase()) && !is_read(key, formulas, &texts)
     };
+    let listed = document.section("tables")?;
+    let is_replaced = |name: &&str| listed.iter().any(|entry| entry.key.eq_ignore_ascii_case(name));
+    let own: Vec<&str> = rules.tables.names().filter(|name| !is_replaced(name)).collect();
     let warning = |Entry { key, key_place, .. }: &Entry| {
-        key_place.error(format!("nothing looks up `{key}`")).suggest(key, rules.tables.names())
+        let doubt = key_place.error(format!("nothing looks up `{key}`")).suggest(key, &own);
+        if nearest(key, &own).is_some() { Err(doubt) } else { Ok(doubt) }
     };
-    Ok(document.section("tables")?.iter().filter(is_unread).map(warning).collect())
+    listed.iter().filter(is_unread).map(warning).collect()
 }
 
 /// Refuses a build's table that stands in for none and that nothing looks up, since it would change nothing.
@@ -151,14 +156,21 @@ fn is_read(name: &str, formulas: &[&Formula], texts: &[&str]) -> bool {
 fn open(
     name: &str,
     file: &str,
-    layout: &Layout<'_>,
+    recipe: &Recipe<'_>,
     shelf: Shelf<'_>,
     warnings: &mut Vec<Error>,
 ) -> Result<Sheet> {
-    let marks_header = |cell: &str| layout.marks_header(cell);
     let path = shelf.path(file);
-    let mut sheet = Sheet::read_for_lookup(shelf.files, &path, layout.sheet, name, marks_header)?;
-    warnings.extend(layout.tidy(&mut sheet)?);
-    shelf.note(&path, || Contents::Sheet(sheet.clone()));
+    let with_note = |error: Error| match error.kind() {
+        Kind::Layout => {
+            error.note(format!("such a key goes under `[tables]`: `{name} = {{ table = {file:?}, … }}`"))
+        }
+        _ => error,
+    };
+    let sheet =
+        Sheet::read(shelf.files, &path, &recipe.layout, Some(name), &|cell| recipe.marks_header(cell));
+    let mut sheet = sheet.map_err(with_note)?;
+    warnings.extend(recipe.tidy(&mut sheet, |_| false)?);
+    shelf.note(&path, || Contents::Sheet(sheet.clone().into()));
     Ok(sheet)
 }

@@ -3,9 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SweptTable;
+use super::gaps::with_remedy;
 use crate::error::Result;
 use crate::number::counted;
-use crate::rules::StatId;
+use crate::rules::{Rules, StatId};
+use crate::scenario::stat::Stats;
 use crate::scenario::sweep::Choice;
 use crate::value::Literal;
 
@@ -32,6 +34,25 @@ impl SweptTable {
     fn headers_of_targets(&self) -> impl Iterator<Item = (StatId, String)> {
         let fields = self.targets.iter().zip(&self.names.table.fields);
         fields.filter_map(|(&target, field)| Some((target?, field.header.text.clone())))
+    }
+
+    /// Refuses the loss of a column of the first edition's, if its stat is one that is `left` to the rules' default.
+    pub(super) fn reject_lost_columns(
+        &self,
+        first: &ChosenRows,
+        left: &FxHashSet<StatId>,
+        rules: &Rules,
+        stats: &Stats,
+    ) -> Result<()> {
+        let is_lost = |(stat, _): &&(StatId, String)| {
+            left.contains(stat)
+                && !rules.inputs[*stat].is_borrowed
+                && !self.targets.raw.contains(&Some(*stat))
+        };
+        let Some((stat, header)) = first.targets.iter().find(is_lost) else { return Ok(()) };
+        let error =
+            self.file.error(format!("`{}` lacks the first build's column `{header}`", self.names.table.name));
+        Err(with_remedy(error, *stat, stats))
     }
 
     /// Of what would look like a change that the patch makes, and is likelier a slip.

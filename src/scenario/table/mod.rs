@@ -2,9 +2,12 @@
 
 mod bad_cells;
 mod filter;
+mod gaps;
 mod lookups;
 mod matching;
+mod misreading;
 mod naming;
+mod needs;
 mod reading;
 mod source;
 mod take;
@@ -18,6 +21,7 @@ use rustc_hash::FxHashSet;
 pub(super) use lookups::{add_entry, read_declared, read_section, reject_strays, unread};
 pub(super) use matching::ChosenRows;
 pub(super) use naming::check_name;
+pub(super) use needs::{InertColumn, Needs, inert_warning};
 pub(crate) use reading::{FieldsRead, SweptRows};
 pub(super) use source::{KEYS, Shelf};
 pub(super) use take::Take;
@@ -33,15 +37,15 @@ use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::List;
-use crate::rules::{Formula, StatId};
-use crate::sheet::{Sheet, as_name};
+use crate::rules::{Formula, Rules, StatId};
+use crate::sheet::{Doubt, Sheet, as_name};
 use crate::source::Place;
 use crate::table::{FieldId, RowId};
 use crate::value::Literal;
 use filter::Filter;
 use naming::{RowNames, unfit_name};
-use source::{Layout, standing_in};
-use targets::{Targets, bare_fractions, literal_for};
+use source::{Recipe, standing_in};
+use targets::{Targets, literal_for, reject_bare_fractions};
 
 /// What is kept of a table's sweep until all of the scenario's formulas are known.
 pub(super) struct SweptTable {
@@ -54,10 +58,15 @@ pub(super) struct SweptTable {
     take: Option<Take>,
     /// The stat that each column sets.
     targets: List<FieldId, Option<StatId>>,
+    /// The group that its plain headers name stats of.
+    into: Option<&'static str>,
+    doubts: List<RowId, Option<Doubt>>,
     /// The rows that are left once `--set` and `where` have chosen.
     rows: Vec<RowId>,
     /// The cells of those that cannot set their stats.
     refused: Vec<(RowId, FieldId, Error)>,
+    /// Their empty cells that are bad if a result depends on the stat.
+    gaps: Vec<(RowId, FieldId, Error)>,
     warnings: Vec<Error>,
 }
 
@@ -75,23 +84,26 @@ pub(super) fn read_sweep(
     let item = &own.map_or_else(|| Ok(item.clone()), |own| standing_in(own, item))?;
     let file = item.require("table")?;
     let path = shelf.path(file.text()?);
-    let layout = Layout::of(item)?;
+    let recipe = Recipe::of(item)?;
     let targets = Targets::of(item, stats)?;
-    let marks_header = |cell: &str| layout.marks_header(cell) || targets.named_by(cell).is_some();
-    let sheet = Sheet::read(shelf.files, &path, layout.sheet, marks_header);
+    let marks_header = |cell: &str| recipe.marks_header(cell) || targets.named_by(cell).is_some();
+    let sheet = Sheet::read(shelf.files, &path, &recipe.layout, None, &marks_header);
     let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
-    let mut warnings = layout.tidy(&mut sheet)?;
-    let sets_int = |header: &str| targets.sets_int(header, stats) && !layout.ignores(header);
-    sheet.int_columns =
-        (0..sheet.header.len()).filter(|&column| sets_int(&sheet.header[column].text)).collect();
-    shelf.note(&path, || Contents::Sheet(sheet.clone()));
+    if recipe.layout.transpose.is_none() {
+        misreading::reject_sideways(&sheet, &targets)?;
+    }
+    recipe.reject_slips_in_ignore(&sheet, |header| targets.named_by(header).is_some())?;
+    let warnings = recipe.tidy(&mut sheet, |header| targets.sets_int(header, stats))?;
+    shelf.note(&path, || Contents::Sheet(sheet.clone().into()));
     let filter = Filter::of(item)?;
     // One file may hold each row once for every version, and all must then go by the same label.
     if let Some(filter) = filter.as_ref().filter(|_| own.is_some_and(|own| own.item.get("where").is_some())) {
-        filter.thin(&mut sheet, &name, &layout, &stats.tables)?;
+        filter.thin(&mut sheet, &name, &recipe, &stats.tables)?;
     }
-    let table = layout.table(&name, sheet, &stats.tables.lexicon)?;
-    let mut names = RowNames::add(&table, !layout.label.is_empty(), &place, stats)?;
+    let doubts = sheet.rows.iter().map(|row| row.doubt.clone()).collect();
+    let into = targets.into;
+    let table = recipe.table(&name, sheet, &stats.tables.lexicon)?;
+    let mut names = RowNames::add(&table, !recipe.label.is_empty(), &place, stats)?;
     names.condition = filter.as_ref().map(|filter| filter.text.clone());
     if stats.tables.find(&name).is_none() {
         stats.tables.add(table.clone());
@@ -105,7 +117,7 @@ pub(super) fn read_sweep(
         if !already_set.insert(target) {
             return Err(field.header.place.error(format!("two columns set `{}`", stats[target].name)));
         }
-        warnings.extend(bare_fractions(&stats[target], field));
+        reject_bare_fractions(&stats[target], field)?;
     }
     let take = item.get("take").map(|take| Take::read(take, &names, stats)).transpose()?;
     let setting = targets.keys().filter(|&field| targets[field].is_some());
@@ -117,8 +129,11 @@ pub(super) fn read_sweep(
         condition: None,
         take: take.clone(),
         targets,
+        into,
+        doubts,
         rows: Vec::new(),
         refused: Vec::new(),
+        gaps: Vec::new(),
         warnings,
     };
     let choice =
@@ -130,10 +145,13 @@ pub(super) fn read_sweep(
 /// Applies each table's `where`, and sets aside the cells that cannot set their stats, for [`review`].
 /// The first edition notes the rows that it has `chosen`, and the others follow it.
 pub(super) fn choose_rows(
-    Sections { base, sweeps, tables, .. }: &mut Sections,
+    sections: &mut Sections,
+    rules: &Rules,
     stats: &mut Stats,
     chosen: &mut Vec<ChosenRows>,
 ) -> Result<()> {
+    let left = gaps::left_to_default(sections, rules, stats);
+    let Sections { base, sweeps, tables, .. } = sections;
     let mut first = chosen.iter();
     let mut own = Vec::new();
     let has_filter = chosen.is_empty() && tables.iter().any(|table| table.filter.is_some());
@@ -142,6 +160,7 @@ pub(super) fn choose_rows(
         let SweepSteps::Choices(choices) = &mut sweep.steps else { continue };
         if let Some(first) = first.next() {
             table.match_rows(choices, first)?;
+            table.reject_lost_columns(first, &left, rules, stats)?;
             // It chooses nothing here, so it may read a column that only the first edition's table has.
             table.condition = table.filter.as_ref().and_then(|filter| filter.formula(stats).ok());
         } else if let Some(filter) = &table.filter {
@@ -156,6 +175,7 @@ pub(super) fn choose_rows(
         if chosen.is_empty() {
             own.push(table.chosen(choices));
         }
+        table.note_gaps(choices, &left, rules, stats);
         for choice in choices {
             table.admit(choice);
         }
@@ -229,6 +249,6 @@ fn name_of(sweep: &Item) -> Result<(String, Place)> {
     let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
     Ok(match sweep.get("name") {
         Some(name) => (name.text()?.to_owned(), name.place.clone()),
-        None => (as_name(Layout::of(sweep)?.sheet.unwrap_or(&stem)), file.place.clone()),
+        None => (as_name(Recipe::of(sweep)?.layout.sheet.as_deref().unwrap_or(&stem)), file.place.clone()),
     })
 }

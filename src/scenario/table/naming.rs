@@ -56,7 +56,11 @@ impl RowNames {
             let cell = CellQuery::new(table.clone(), KeyKind::Position, Fields::One(id))?;
             let ty = cell.reading.ty();
             let place = &field.header.place;
-            let name = format!("{}.{}", table.name, as_name(&field.header.text));
+            let mut name = format!("{}.{}", table.name, as_name(&field.header.text));
+            // Two columns may have one name, as long as nothing reads it.
+            if stats.find(&name).is_some() {
+                name = format!("{name} ({})", usize::from(id) + 1);
+            }
             let stat = stats.add(&name, ty.clone(), StatKind::ReadOnly, place)?;
             let read = Expr::Query(Box::new(Query::Cell(cell)), vec![Expr::Stat(row_stat)], place.clone());
             stats[stat].cell = Some((read, ty));
@@ -98,7 +102,9 @@ fn label_numbers(table: &Table) -> Option<List<RowId, Option<Value>>> {
         if field.cells[row].text.is_empty() {
             return Some(None);
         }
-        let number = field.value(row, field.numeric).ok()?;
+        // `9+` is a label of its own, and no step of 9.
+        let number =
+            field.value(row, field.numeric).ok().filter(|_| !field.cells[row].text.ends_with('+'))?;
         seen.insert(number.bits()).then_some(Some(number))
     };
     field.cells.keys().map(number).collect()

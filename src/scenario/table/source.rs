@@ -3,16 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, nearest};
 use crate::files::Files;
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::inventory::{Contents, Inventory};
-use crate::sheet::{Sheet, is_label_header, squashed};
+use crate::sheet::{CellRange, Layout, Sheet, SheetCell, is_label_header, squashed};
 use crate::table::Table;
 use crate::value::Lexicon;
 
 /// What a sweep and an entry of `[tables]` may both say.
-pub(in crate::scenario) const KEYS: [&str; 5] = ["table", "sheet", "label", "where", "ignore"];
+pub(in crate::scenario) const KEYS: [&str; 11] = [
+    "table",
+    "sheet",
+    "label",
+    "where",
+    "ignore",
+    "range",
+    "transpose",
+    "header",
+    "decimal",
+    "encoding",
+    "rows",
+];
 
 /// Where the files that a scenario or some rules name are found.
 #[derive(Clone, Copy)]
@@ -48,23 +60,63 @@ pub(super) fn standing_in(own: &Entry, replaced: &Item) -> Result<Item> {
     let own = keys_of(own)?;
     let extension =
         |item: &Item| Some(Path::new(item.get("table")?.text().ok()?).extension()?.to_ascii_lowercase());
-    // A workbook's `sheet` means nothing to the CSV file that replaces it.
     let is_same_kind = own.get("table").is_none() || extension(&own) == extension(replaced);
-    own.filled_from(replaced, |key| is_same_kind || !key.eq_ignore_ascii_case("sheet"))
+    let is_same_sheet = own.get("table").or(own.get("sheet")).is_none();
+    own.filled_from(replaced, |key| match key.to_lowercase().as_str() {
+        // Another sheet may have more rows, which the range would leave out.
+        "range" => is_same_sheet,
+        // A workbook's `sheet` means nothing to the CSV file that replaces it.
+        "sheet" | "transpose" | "header" | "decimal" | "encoding" | "rows" => is_same_kind,
+        _ => true,
+    })
+}
+
+fn layout_of(item: &Item) -> Result<Layout> {
+    let cell =
+        |item: &Item| Ok(SheetCell { text: item.spelling()?.trim().into(), place: item.place.clone() });
+    let range = |item: &Item| {
+        CellRange::parse(item.text()?)
+            .map(|range| (range, item.place.clone()))
+            .map_err(|error| error.at(&item.place))
+    };
+    let decimal = |item: &Item| match item.text()? {
+        "." => Ok('.'),
+        "," => Ok(','),
+        _ => Err(item.place.error("`decimal` is \".\" or \",\"")),
+    };
+    let encoding = |item: &Item| {
+        let label = item.text()?;
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let error = item.place.error(format!("unknown encoding `{label}`"));
+            error.help("some are windows-1252, windows-1251, macintosh, shift_jis, gbk, euc-kr and utf-16le")
+        })
+    };
+    if let Some(header) = item.get("header").filter(|header| header.literal().is_ok()) {
+        let error = header.place.error("`header` lists the columns of a file that has no header");
+        return Err(error.help("write `header = [\"name\", \"hp\"]`; a `range` says where a header stands"));
+    }
+    Ok(Layout {
+        sheet: item.get("sheet").map(Item::text).transpose()?.map(String::from),
+        range: item.get("range").map(range).transpose()?,
+        transpose: item.get("transpose").map(Item::truth).transpose()?,
+        header: item.list("header")?.iter().map(cell).collect::<Result<_>>()?,
+        decimal: item.get("decimal").map(decimal).transpose()?,
+        encoding: item.get("encoding").map(encoding).transpose()?,
+        rows: item.get("rows").map(cell).transpose()?,
+    })
 }
 
 /// How to make a table of a sheet.
 #[derive(Default)]
-pub(super) struct Layout<'a> {
-    pub sheet: Option<&'a str>,
+pub(super) struct Recipe<'a> {
+    pub layout: Layout,
     pub label: &'a [Item],
     pub ignore: &'a [Item],
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Recipe<'a> {
     pub fn of(item: &'a Item) -> Result<Self> {
-        let sheet = item.get("sheet").map(Item::text).transpose()?;
-        Ok(Self { sheet, label: item.list("label")?, ignore: item.list("ignore")? })
+        Ok(Self { layout: layout_of(item)?, label: item.list("label")?, ignore: item.list("ignore")? })
     }
 
     /// Whether a row with this cell is the header.
@@ -76,9 +128,22 @@ impl<'a> Layout<'a> {
         lists(self.ignore, header)
     }
 
+    /// Refuses a name under `ignore` that misses a column which `sets_stat`, and so would leave it in.
+    pub fn reject_slips_in_ignore(&self, sheet: &Sheet, sets_stat: impl Fn(&str) -> bool) -> Result<()> {
+        let headers = sheet.header.iter().map(|cell| &*cell.text);
+        let setting: Vec<&str> =
+            headers.filter(|header| sets_stat(header) && !self.ignores(header)).collect();
+        for listed in self.ignore {
+            if nearest(listed.text()?, &setting).is_some() {
+                column(listed, sheet)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Leaves out the rows that are no data, and hands over the sheet's warnings.
-    pub fn tidy(&self, sheet: &mut Sheet) -> Result<Vec<Error>> {
-        sheet.drop_extra_rows(self.label_columns(sheet)?[0]);
+    pub fn tidy(&self, sheet: &mut Sheet, sets_int: impl Fn(&str) -> bool) -> Result<Vec<Error>> {
+        sheet.tidy(self.label_columns(sheet)?[0], sets_int);
         let mut warnings = std::mem::take(&mut sheet.warnings);
         // A teammate's copy of the table may lack a column of notes.
         for listed in self.ignore {
@@ -91,8 +156,11 @@ impl<'a> Layout<'a> {
 
     pub fn table(&self, name: &str, sheet: Sheet, lexicon: &Arc<Lexicon>) -> Result<Arc<Table>> {
         let labels = self.label_columns(&sheet)?;
-        let ignored: Vec<usize> =
-            self.ignore.iter().filter_map(|listed| column(listed, &sheet).ok()).collect();
+        let is_ignored = |&column: &usize| {
+            let header = &sheet.header[column].text;
+            self.ignores(header) || crate::sheet::array_of(header).is_some_and(|array| self.ignores(array))
+        };
+        let ignored: Vec<usize> = (0..sheet.header.len()).filter(is_ignored).collect();
         Ok(Arc::new(Table::new(name, sheet, &labels, &ignored, lexicon)))
     }
 

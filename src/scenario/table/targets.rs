@@ -12,7 +12,7 @@ use crate::value::{Literal, Type, Unit};
 
 pub(super) struct Targets {
     by_squashed_name: FxHashMap<String, StatId>,
-    into: Option<&'static str>,
+    pub into: Option<&'static str>,
 }
 
 impl Targets {
@@ -51,6 +51,9 @@ pub(super) fn literal_for(
     let SheetCell { text, place } = &field.cells[row];
     let as_text = || Ok(Literal::Text(text.clone()));
     let checked = |literal: Literal| stats.read(target, &literal).map(|_| literal);
+    if let Some(fault) = field.fault(row) {
+        return Some(Err(fault.at(place)));
+    }
     let literal = match &stats[target] {
         _ if text.is_empty() => return None,
         // A var has no type until all of its values are known.
@@ -74,7 +77,11 @@ pub(super) fn literal_for(
 }
 
 /// A sheet keeps 15% as 0.15, and may lose the sign as it is saved or pasted.
-pub(super) fn bare_fractions(input: &Stat, field: &Field) -> Option<Error> {
+pub(super) fn reject_bare_fractions(input: &Stat, field: &Field) -> Result<()> {
+    bare_fractions(input, field).map_or(Ok(()), Err)
+}
+
+fn bare_fractions(input: &Stat, field: &Field) -> Option<Error> {
     if input.unit != Unit::Percent || field.usual != Reading::Float {
         return None;
     }
@@ -83,9 +90,10 @@ pub(super) fn bare_fractions(input: &Stat, field: &Field) -> Option<Error> {
     if !numbers.clone().all(|(_, number)| is_fraction(&number) || matches!(number, Literal::Int(0..=1))) {
         return None;
     }
-    let (first, _) = numbers.find(|(_, number)| is_fraction(number))?;
+    let (first, fraction) = numbers.find(|(_, number)| is_fraction(number) && number.unit().is_some())?;
     let SheetCell { text, place } = &field.cells[first];
-    let warning = place
-        .error(format!("`{text}` is ambiguous: `{}` counts percent, so it is read as {text}%", input.name));
-    Some(warning.help("write 15% as `15` or `15%`, not as `0.15`; a `%` sign after this number settles it"))
+    let count = crate::number::significant(fraction.number()? * 100.0, 12);
+    let error =
+        place.error(format!("`{text}` may mean {count}% or {text}%: `{}` counts percent", input.name));
+    Some(error.help(format!("give each number of the column its sign, as in `{count}%`")))
 }

@@ -6,19 +6,18 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::SweptTable;
-use super::bad_cells::{BadCell, is_not, report, where_line};
+use super::bad_cells::{BadCell, report};
+use super::needs::{Needs, fits};
 use crate::error::{Error, Result, nearest};
-use crate::number::counted;
 use crate::rules::query::Query;
 use crate::rules::{Formula, StatId};
-use crate::scenario::stat::{StatKind, Stats};
-use crate::sheet::{SheetCell, as_name};
+use crate::scenario::grid::Grid;
+use crate::scenario::stat::{Stat, StatKind};
+use crate::sheet::{SheetCell, array_of, as_name};
 use crate::table::{Field, FieldId, Fields, RowId};
 
 /// So many headers get a suggestion.
 const MOST_GUESSES: usize = 20;
-/// So many columns get a warning about their decimal mark.
-const MOST_DOUBTS: usize = 10;
 
 /// Refuses all the bad cells that the `formulas` or the stats need, and warns of what serves nothing.
 /// The texts of builds `elsewhere`, in other editions, may read columns too.
@@ -26,13 +25,22 @@ pub(in crate::scenario) fn review(
     tables: &[SweptTable],
     formulas: &[&Formula],
     elsewhere: &[&str],
-    stats: &Stats,
+    needs: &Needs<'_>,
 ) -> Result<Vec<Error>> {
+    let stats = &needs.grid.stats;
     for table in tables {
+        table.reject_lost_row(table.is_read_by_key(formulas))?;
+        table.reject_doubtful_rows()?;
+        table.names.table.reject_twins_read()?;
         let Some(take) = &table.take else { continue };
         formulas.iter().try_for_each(|formula| take.reject_text(&table.names, formula, stats))?;
     }
-    let bad: Vec<BadCell<'_>> = tables.iter().flat_map(|table| table.bad_cells(formulas)).collect();
+    let live = if tables.iter().all(|table| table.gaps.is_empty()) {
+        FxHashSet::default()
+    } else {
+        needs.live_stats()
+    };
+    let bad: Vec<BadCell<'_>> = tables.iter().flat_map(|table| table.bad_cells(formulas, &live)).collect();
     report(&bad, stats)?;
     let filters = tables.iter().filter_map(|table| table.condition.as_ref());
     let formulas: Vec<&Formula> = formulas.iter().copied().chain(filters.clone()).collect();
@@ -40,33 +48,29 @@ pub(in crate::scenario) fn review(
     let named: FxHashSet<StatId> = elsewhere.iter().flat_map(|text| stats.mentioned_in(text)).collect();
     for table in tables {
         warnings.extend(table.warnings.iter().cloned());
-        warnings.extend(table.labels_alone(stats));
-        warnings.extend(idle_warning(&table.idle_headers(&formulas, &named), stats));
+        let idle = table.idle_fields(&formulas, &named);
+        needs.reject_defaults(table, &idle)?;
+        warnings.extend(table.idle_warning(&idle, needs.grid));
     }
-    warnings.extend(doubtful_numbers(tables, stats));
     Ok(warnings)
-}
-
-/// In the columns that are read, of the tables that are swept or looked up.
-fn doubtful_numbers(swept: &[SweptTable], stats: &Stats) -> Vec<Error> {
-    let tables = swept.iter().map(|swept| &swept.names.table).chain(stats.tables.iter());
-    let mut doubts: Vec<Error> = Vec::new();
-    for doubt in tables.flat_map(|table| table.fields_read()).filter_map(Field::doubt) {
-        if doubts.len() < MOST_DOUBTS && !doubts.iter().any(|known| known.repeats(&doubt)) {
-            doubts.push(doubt);
-        }
-    }
-    doubts
 }
 
 impl SweptTable {
     /// In the order of the file. A formula that asks `has` of a column sees to its empty cells itself.
-    fn bad_cells(&self, formulas: &[&Formula]) -> Vec<BadCell<'_>> {
+    fn bad_cells(&self, formulas: &[&Formula], live: &FxHashSet<StatId>) -> Vec<BadCell<'_>> {
         let names = &self.names;
         let bad_cell =
             |row: RowId, field: FieldId, error: Error| BadCell { names, row, field: Some(field), error };
-        let mut bad: Vec<BadCell<'_>> =
-            self.refused.iter().map(|(row, field, error)| bad_cell(*row, *field, error.clone())).collect();
+        let gaps = self
+            .gaps
+            .iter()
+            .filter(|(_, field, _)| self.targets[*field].is_some_and(|stat| live.contains(&stat)));
+        let mut bad: Vec<BadCell<'_>> = self
+            .refused
+            .iter()
+            .chain(gaps)
+            .map(|(row, field, error)| bad_cell(*row, *field, error.clone()))
+            .collect();
         let mut readings = IndexSet::new();
         for queries in formulas.iter().map(|formula| formula.expr.queries()) {
             for query in &queries {
@@ -92,34 +96,15 @@ impl SweptTable {
         bad
     }
 
-    /// Such a row may be a heading, or a choice such as "no ring".
-    fn labels_alone(&self, stats: &Stats) -> Option<Error> {
-        let table = &self.names.table;
-        let (alone, others): (Vec<RowId>, Vec<RowId>) =
-            self.rows.iter().partition(|&&row| table.has_label_alone(row));
-        let first = &table.labels[*alone.first()?];
-        let is_telling = |&field: &FieldId| {
-            !table.label_fields.contains(&field) && others.iter().all(|&row| table.fields[field].has(row))
-        };
-        let terms = match table.fields.keys().find(is_telling) {
-            Some(field) => {
-                Some(IndexSet::from([format!("has({})", stats[self.names.field_stats[field]].name)]))
-            }
-            None => alone.iter().map(|&row| is_not(&self.names, row)).collect(),
-        };
-        let warning = first.place.error(format!("`{}` has a name and nothing else, and is kept", first.text));
-        let warning = if alone.len() > 1 {
-            warning.note(format!("{} are like this", counted(alone.len(), "row")))
-        } else {
-            warning
-        };
-        Some(match terms.and_then(|terms| where_line(&self.names, &terms)) {
-            Some(line) => warning.help(format!("if it is a heading, leave it out: {line}")),
-            None => warning.help("if it is a heading, leave it out with a `where`"),
+    /// Whether a second key may find any of its columns.
+    fn is_read_by_key(&self, formulas: &[&Formula]) -> bool {
+        let mut cells = formulas.iter().flat_map(|formula| formula.expr.queries()).filter_map(Query::cell);
+        cells.any(|cell| {
+            Arc::ptr_eq(&cell.table, &self.names.table) && matches!(cell.fields, Fields::ByKey(_))
         })
     }
 
-    fn idle_headers(&self, formulas: &[&Formula], named: &FxHashSet<StatId>) -> Vec<&SheetCell> {
+    fn idle_fields(&self, formulas: &[&Formula], named: &FxHashSet<StatId>) -> Vec<FieldId> {
         let table = &self.names.table;
         let mut read: FxHashSet<FieldId> = table.label_fields.iter().copied().collect();
         read.extend(self.take.as_ref().and_then(|take| take.stock_field));
@@ -134,30 +119,50 @@ impl SweptTable {
         // A column that `solve` tunes is read as a stat.
         let stats: FxHashSet<StatId> = formulas.iter().flat_map(|formula| formula.expr.stats()).collect();
         read.extend(table.fields.keys().filter(|&field| stats.contains(&self.names.field_stats[field])));
-        let idle =
-            table.fields.keys().filter(|field| !read.contains(field) && self.targets[*field].is_none());
-        idle.map(|field| &table.fields[field].header).collect()
+        read.extend(table.fields.keys().filter(|&field| self.targets[field].is_some()));
+        // An array and its items count as one column.
+        let headers = || table.fields.iter_enumerated().map(|(id, field)| (id, &field.header));
+        let arrays: FxHashSet<&str> = headers()
+            .filter(|(id, _)| read.contains(id))
+            .filter_map(|(_, header)| array_of(&header.text))
+            .collect();
+        let all: FxHashSet<&str> = headers().map(|(_, header)| &*header.text).collect();
+        let is_idle = |(id, header): &(FieldId, &SheetCell)| {
+            let is_item = array_of(&header.text).is_some_and(|array| all.contains(array));
+            !read.contains(id) && !is_item && !arrays.contains(&*header.text)
+        };
+        headers().filter(is_idle).map(|(id, _)| id).collect()
     }
-}
 
-fn idle_warning(idle: &[&SheetCell], stats: &Stats) -> Option<Error> {
-    let headers: Vec<&str> = idle.iter().map(|header| header.text.as_str()).collect();
-    let warning = idle.first()?.place.error(format!("nothing reads these columns: {}", headers.join(", ")));
-    let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
+    fn idle_warning(&self, idle: &[FieldId], grid: &Grid) -> Option<Error> {
+        let fields: Vec<&Field> = idle.iter().map(|&id| &self.names.table.fields[id]).collect();
+        let headers: Vec<&str> = fields.iter().map(|field| field.header.text.as_str()).collect();
+        let warning = fields
+            .first()?
+            .header
+            .place
+            .error(format!("nothing reads these columns: {}", headers.join(", ")));
+        let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
 
-    let inputs = stats.iter().filter(|stat| stat.kind == StatKind::Input);
-    let inputs: Vec<&str> = inputs.map(|stat| stat.name.as_str()).collect();
-    let guess = |header: &&str| {
-        let input = nearest(header, &inputs).or_else(|| nearest(&as_name(header), &inputs))?;
-        Some(format!("`{input}` for `{header}`"))
-    };
-    let guesses: Vec<String> = headers.iter().take(MOST_GUESSES).filter_map(guess).collect();
-    if guesses.is_empty() {
-        return Some(warning);
+        // Without `into`, or outside its group, a guess might name the wrong fighter.
+        let Some(section) = self.into.map(|group| format!("[{group}]")) else { return Some(warning) };
+        let set = grid.stats_set();
+        let unset = grid
+            .stats
+            .iter_enumerated()
+            .filter(|(id, stat)| !set.contains(id) && stat.kind == StatKind::Input);
+        let unset: Vec<&Stat> =
+            unset.map(|(_, stat)| stat).filter(|stat| stat.section() == section).collect();
+        let guess = |field: &&Field| {
+            let keys: Vec<&str> =
+                unset.iter().filter(|stat| fits(field, stat)).map(|stat| stat.key()).collect();
+            Some(format!("`{}` for `{}`", nearest(&as_name(&field.header.text), &keys)?, field.header.text))
+        };
+        let guesses: Vec<String> = fields.iter().take(MOST_GUESSES).filter_map(guess).collect();
+        Some(if guesses.is_empty() {
+            warning
+        } else {
+            warning.help(format!("did you mean the header {}?", guesses.join(", ")))
+        })
     }
-    let guesses = guesses.join(", ");
-    Some(
-        warning
-            .help(format!("did you mean {guesses}? A header sets an input by its full name, or with `into`")),
-    )
 }

@@ -6,12 +6,14 @@ mod xls;
 mod xlsx;
 
 use std::fmt::Display;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 use calamine::{SheetType, SheetVisible};
 
-use super::{Sheet, SheetCell, TOP, Tab, Wanted, delimited, filled, header, matching_name};
+use super::{Layout, Row, Sheet, TOP, Tab, Wanted, delimited, filled, header, matching_name};
 use crate::error::{Error, Result};
+use crate::limits::TABLE_BYTES;
 use crate::source::Place;
 use grid::Grid;
 
@@ -25,6 +27,7 @@ pub(super) fn read(
     path: &Path,
     extension: &str,
     wanted: Wanted<'_>,
+    layout: &Layout,
     is_known: &dyn Fn(&str) -> bool,
 ) -> Result<Sheet> {
     let in_file = |error: Error| error.note(format!("in {}", path.display()));
@@ -39,7 +42,7 @@ pub(super) fn read(
         Wanted::FirstTable => chooser.first_table()?,
         Wanted::Preferably(name) => chooser.named_or_only(name)?,
     };
-    let mut sheet = header::split(page.rows, page.text.file_name(), is_known)?;
+    let mut sheet = header::split(page.rows, page.text.file_name(), None, layout, is_known)?;
     sheet.warnings.extend(page.warnings);
     sheet.tab = Some(Tab::new(&page.name, wanted, &chooser.names()));
     Ok(sheet)
@@ -49,7 +52,7 @@ pub(super) fn read(
 struct Page {
     name: String,
     text: Place,
-    rows: Vec<Vec<SheetCell>>,
+    rows: Vec<Row>,
     warnings: Vec<Error>,
     has_known_header: bool,
 }
@@ -86,7 +89,7 @@ impl Chooser<'_> {
         let text = grid.as_tab_separated(&title).map_err(in_sheet)?;
         let rows = delimited::records(&text, b'\t', usize::MAX).map_err(in_sheet)?;
         let above_last = rows.iter().take(TOP.min(rows.len().saturating_sub(1)));
-        let has_known_header = above_last.flatten().any(|cell| (self.is_known)(&cell.text));
+        let has_known_header = above_last.flat_map(|row| row.iter()).any(|cell| (self.is_known)(&cell.text));
         let warnings = grid.uncalculated(&text).into_iter().collect();
         Ok(Page { name: name.into(), warnings, text, rows, has_known_header })
     }
@@ -160,7 +163,27 @@ fn unreadable(cause: impl Display) -> Error {
     Error::new(format!("cannot read the workbook: {cause}"))
 }
 
-/// A `%` in quotes or after a backslash is only shown.
+/// A `%` in quotes or brackets, or after `\`, is only shown. After `_` it gives a width, and after `*` it pads.
 fn scales_by_100(format_code: &str) -> bool {
-    format_code.replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
+    let mut signs = format_code.chars();
+    while let Some(sign) = signs.next() {
+        match sign {
+            '%' => return true,
+            '\\' | '_' | '*' => _ = signs.next(),
+            '"' => _ = signs.find(|&sign| sign == '"'),
+            '[' => _ = signs.find(|&sign| sign == ']'),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// A file in a workbook's archive, up to the limit.
+fn member(archive: &[u8], name: &str) -> Result<Vec<u8>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(archive)).map_err(unreadable)?;
+    let mut content = Vec::new();
+    let entry = archive.by_name(name).map_err(unreadable)?;
+    entry.take(TABLE_BYTES.most + 1).read_to_end(&mut content).map_err(unreadable)?;
+    TABLE_BYTES.check(content.len())?;
+    Ok(content)
 }

@@ -1,16 +1,16 @@
 //! The cells of an `.ods` file.
 //!
-//! calamine gives their values, but not which are percentages or merged, and it expands repeated rows
-//! far past our limit. So the layout is read first.
+//! calamine gives their values, but not which are percentages or merged. It takes a picture's words for its cell's,
+//! and expands repeated rows far past our limit. So the layout is read first.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
-use calamine::{Dimensions, Ods, Reader};
+use calamine::{Data, Dimensions, Ods, Reader};
 use quick_xml::events::{BytesStart, Event};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{Grid, Position};
-use super::{Workbook, unreadable};
+use super::{Workbook, member, unreadable};
 use crate::error::Result;
 use crate::limits::{TABLE_BYTES, TABLE_CELLS};
 
@@ -24,18 +24,15 @@ struct OdsFile<'a> {
 struct Layout {
     in_percent: FxHashSet<Position>,
     merged: Vec<Dimensions>,
+    /// For the cells that calamine misreads.
+    shown: FxHashMap<Position, Data>,
     /// Up to the last cell that holds anything.
     height: u64,
     width: u64,
 }
 
 pub(super) fn open(bytes: &[u8]) -> Result<impl Workbook> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let mut content = Vec::new();
-    let entry = archive.by_name("content.xml").map_err(unreadable)?;
-    entry.take(TABLE_BYTES.most + 1).read_to_end(&mut content).map_err(unreadable)?;
-    TABLE_BYTES.check(content.len())?;
-    let layouts = layouts(&content)?;
+    let layouts = layouts(&member(bytes, "content.xml")?)?;
     Ok(OdsFile { values: Ods::new(Cursor::new(bytes)).map_err(unreadable)?, layouts })
 }
 
@@ -49,7 +46,7 @@ impl Workbook for OdsFile<'_> {
         let formulas = self.values.worksheet_formula(sheet).map_err(unreadable)?;
         let found = self.sheets().iter().zip(&self.layouts).find(|(other, _)| other.name == sheet);
         let (_, layout) = found.ok_or_else(|| unreadable("a sheet has no table"))?;
-        let mut grid = Grid::of(&values, &formulas, &layout.in_percent)?;
+        let mut grid = Grid::of(&values, &formulas, &layout.in_percent, &layout.shown)?;
         grid.spread(&layout.merged)?;
         Ok(grid)
     }
@@ -94,8 +91,11 @@ fn layouts(content: &[u8]) -> Result<Vec<Layout>> {
                 let repeats = (rows.len() * columns.len()) as u64;
                 bytes += repeats * (inside.end - inside.start + element.len() as u64);
                 TABLE_BYTES.check(bytes)?;
-                for row in rows.clone() {
-                    columns.clone().for_each(|column| layout.note(&element, (row, column)));
+                let inside = String::from_utf8_lossy(&content[inside.start as usize..inside.end as usize]);
+                let shown = misread_text(&element, &inside)?;
+                for at in rows.clone().flat_map(|row| columns.clone().map(move |column| (row, column))) {
+                    layout.note(&element, at);
+                    layout.shown.extend(shown.clone().map(|text| (at, Data::String(text))));
                 }
             }
             _ => {}
@@ -113,6 +113,35 @@ impl Layout {
         let right = start.1.saturating_add(count(cell, "table:number-columns-spanned") - 1);
         if (bottom, right) != start {
             self.merged.push(Dimensions { start, end: (bottom, right) });
+        }
+    }
+}
+
+/// The text of a cell that has a picture or a shape, and of a formula that gives no more than empty text.
+fn misread_text(cell: &BytesStart<'_>, inside: &str) -> Result<Option<String>> {
+    let is_misread = match cell.try_get_attribute("office:value-type").ok().flatten() {
+        Some(kind) => kind.value == "string" && inside.contains("<draw:"),
+        None => inside.contains("<text:p"),
+    };
+    if !is_misread {
+        return Ok(None);
+    }
+    let mut reader = quick_xml::Reader::from_str(inside);
+    reader.config_mut().expand_empty_elements = true;
+    let mut escaped = String::new();
+    loop {
+        match reader.read_event().map_err(unreadable)? {
+            Event::Start(element) => match element.name().as_ref() {
+                "text:p" | "text:s" | "text:tab" | "text:line-break" => escaped.push(' '),
+                name if name.starts_with("text:") => {}
+                _ => _ = reader.read_to_end(element.name()).map_err(unreadable)?,
+            },
+            Event::Text(text) => escaped += &text,
+            Event::GeneralRef(name) => escaped += &format!("&{};", &*name),
+            Event::Eof => {
+                return Ok(Some(quick_xml::escape::unescape(escaped.trim()).map_err(unreadable)?.into()));
+            }
+            _ => {}
         }
     }
 }

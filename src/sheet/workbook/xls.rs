@@ -50,8 +50,8 @@ impl Workbook for XlsFile<'_> {
         let formulas = self.values.worksheet_formula(sheet).map_err(unreadable)?;
         let index = self.sheets().iter().position(|other| other.name == sheet);
         let in_percent = index.and_then(|index| cells_in_percent(&self.stream, index));
-        let mut grid =
-            Grid::of(&values, &formulas, &in_percent.ok_or_else(|| unreadable("a record is cut short"))?)?;
+        let in_percent = in_percent.ok_or_else(|| unreadable("a record is cut short"))?;
+        let mut grid = Grid::of(&values, &formulas, &in_percent, &FxHashMap::default())?;
         grid.spread(&self.values.merge_cells_by_sheet_name(sheet).map_err(unreadable)?)?;
         Ok(grid)
     }
@@ -64,14 +64,7 @@ fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> 
     let mut sheet_starts = Vec::new();
     for (kind, data) in records(stream) {
         match kind {
-            FORMAT => {
-                // Only the code's ASCII marks matter, whether its characters take one byte or two.
-                let code = data.get(3..)?.iter().filter(|byte| byte.is_ascii_graphic());
-                is_percent.insert(
-                    word(data, 0)?,
-                    scales_by_100(&code.map(|&byte| char::from(byte)).collect::<String>()),
-                );
-            }
+            FORMAT => _ = is_percent.insert(word(data, 0)?, scales_by_100(&format_code(data)?)),
             STYLE => style_formats.push(word(data, 2)?),
             SHEET => sheet_starts.push(u32::from_le_bytes(*data.first_chunk()?) as usize),
             _ => {}
@@ -92,6 +85,17 @@ fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> 
         }
     }
     Some(found)
+}
+
+/// Since Excel 97 a flag says whether its characters take two bytes. Before, the count took one byte, as they did.
+fn format_code(record: &[u8]) -> Option<String> {
+    let count = usize::from(word(record, 2)?);
+    let (encoding, text) = match record.get(5..) {
+        Some(text) if text.len() == count => (encoding_rs::WINDOWS_1252, text),
+        Some(text) if text.len() == 2 * count && record[4] & 1 == 1 => (encoding_rs::UTF_16LE, text),
+        _ => (encoding_rs::WINDOWS_1252, record.get(3..)?),
+    };
+    Some(encoding.decode_without_bom_handling(text).0.into_owned())
 }
 
 /// Each record's kind and data, up to the end of the part that `stream` starts with.

@@ -6,24 +6,35 @@ use calamine::{Data, Reader, Xlsx, XlsxError};
 use rustc_hash::FxHashSet;
 
 use super::grid::{Grid, Position};
-use super::{Workbook, scales_by_100, unreadable};
+use super::{Workbook, member, scales_by_100, unreadable};
 use crate::error::Result;
 use crate::limits::TABLE_CELLS;
 
-pub(super) fn open(bytes: &[u8]) -> Result<impl Workbook> {
-    Xlsx::new(Cursor::new(bytes)).map_err(unreadable)
+struct XlsxFile<'a> {
+    values: Xlsx<Cursor<&'a [u8]>>,
+    /// Libraries that write workbooks ask for this, since they save no results.
+    wants_calculating: bool,
 }
 
-impl Workbook for Xlsx<Cursor<&[u8]>> {
+pub(super) fn open(bytes: &[u8]) -> Result<impl Workbook> {
+    let values = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let settings = member(bytes, "xl/workbook.xml").unwrap_or_default();
+    let settings = String::from_utf8_lossy(&settings);
+    let wants_calculating =
+        ["fullCalcOnLoad=\"1\"", "fullCalcOnLoad=\"true\""].iter().any(|flag| settings.contains(flag));
+    Ok(XlsxFile { values, wants_calculating })
+}
+
+impl Workbook for XlsxFile<'_> {
     fn sheets(&self) -> &[calamine::Sheet] {
-        self.sheets_metadata()
+        self.values.sheets_metadata()
     }
 
     fn grid(&mut self, sheet: &str) -> Result<Grid> {
-        let in_percent = cells_in_percent(self, sheet).map_err(unreadable)?;
-        let merged = self.merge_cells_by_sheet_name(sheet).map_err(unreadable)?;
+        let in_percent = cells_in_percent(&mut self.values, sheet).map_err(unreadable)?;
+        let merged = self.values.merge_cells_by_sheet_name(sheet).map_err(unreadable)?;
         // Cell by cell: one stray cell far away would make the whole range huge.
-        let mut cells = self.worksheet_cells_reader(sheet).map_err(unreadable)?;
+        let mut cells = self.values.worksheet_cells_reader(sheet).map_err(unreadable)?;
         let mut grid = Grid::default();
         while let Some(cell) = cells.next_cell_with_formula().map_err(unreadable)? {
             grid.add(
@@ -32,6 +43,9 @@ impl Workbook for Xlsx<Cursor<&[u8]>> {
                 cell.formula.is_some(),
                 in_percent.contains(&cell.pos),
             )?;
+        }
+        if self.wants_calculating {
+            grid.void_placeholders();
         }
         grid.spread(&merged)?;
         Ok(grid)

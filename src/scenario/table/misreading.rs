@@ -1,0 +1,61 @@
+//! Refuses a swept table whose layout may not be what it is taken for.
+
+use indexmap::IndexSet;
+
+use super::SweptTable;
+use super::bad_cells::{is_not, where_line};
+use super::targets::Targets;
+use crate::error::Result;
+use crate::number::counted;
+use crate::sheet::{Doubt, Sheet, is_figure, settled_by};
+use crate::table::RowId;
+
+/// The names of stats stand in its first column, and none in its header.
+pub(super) fn reject_sideways(sheet: &Sheet, targets: &Targets) -> Result<()> {
+    let is_stat = |text: &str| targets.named_by(text).is_some();
+    let stats = sheet.rows.iter().map(|row| &row[0]).filter(|cell| is_stat(&cell.text));
+    let is_sideways =
+        stats.clone().count() * 3 >= sheet.rows.len() && !sheet.header.iter().any(|cell| is_stat(&cell.text));
+    let Some(stat) = stats.clone().next().filter(|_| is_sideways) else { return Ok(()) };
+    let error = stat.place.error(format!("`{}` names a stat, but stands in a row's first cell", stat.text));
+    Err(settled_by(
+        error.note("if each row is a step: `transpose = false`"),
+        "if each column is a step",
+        "transpose = true",
+    ))
+}
+
+impl SweptTable {
+    /// `is_matrix` if its columns are found by a key, which numbers may then head.
+    pub(super) fn reject_lost_row(&self, is_matrix: bool) -> Result<()> {
+        let table = &self.names.table;
+        let is_header_read = table.fields_read().skip(1).any(|field| is_figure(&field.header.text));
+        if is_matrix || is_header_read || !table.has_data_for_header() {
+            return Ok(());
+        }
+        let error =
+            table.fields.raw[0].header.place.error("this row is taken for the header, but looks like data");
+        Err(table.offering_header(error))
+    }
+
+    /// Of the rows that stay.
+    pub(super) fn reject_doubtful_rows(&self) -> Result<()> {
+        let doubtful: Vec<(RowId, &Doubt)> =
+            self.rows.iter().filter_map(|&row| Some((row, self.doubts[row].as_ref()?))).collect();
+        let Some((_, first)) = doubtful.first() else { return Ok(()) };
+        let mut error = first.error.clone();
+        if doubtful.len() > 1 {
+            error =
+                error.note(format!("{} below it may be no data either", counted(doubtful.len() - 1, "row")));
+        }
+        if first.is_under_data {
+            return Err(error);
+        }
+        let terms: Option<IndexSet<String>> =
+            doubtful.iter().map(|&(row, _)| is_not(&self.names, row)).collect();
+        Err(match terms.and_then(|terms| where_line(&self.names, &terms)) {
+            Some(line) => error.help(format!("to leave such rows out: `{line}`")),
+            None => error.help("a `where` leaves such rows out"),
+        })
+    }
+}

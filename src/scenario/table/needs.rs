@@ -1,0 +1,193 @@
+//! Holds a table's columns against the stats that the results need.
+
+use rustc_hash::FxHashSet;
+
+use super::SweptTable;
+use crate::error::{Error, Result};
+use crate::rules::{GROUPS, Rules, StatId};
+use crate::scenario::dependence::{hit_points, live_stats};
+use crate::scenario::grid::Grid;
+use crate::scenario::questions::Questions;
+use crate::scenario::stat::{Stat, StatKind};
+use crate::sheet::{as_name, squashed};
+use crate::source::Place;
+use crate::table::{Field, FieldId};
+use crate::value::Type;
+
+/// Words in the header of a column of hit points.
+const HIT_POINTS: [&str; 6] = ["hp", "hitpoints", "health", "life", "hits", "vitality"];
+/// Of the idle columns of a table, so many are held against the stats.
+const MOST_COMPARED: usize = 100;
+/// Of the columns in one warning.
+const MOST_NAMED: usize = 10;
+
+pub(in crate::scenario) struct Needs<'a> {
+    pub rules: &'a Rules,
+    pub grid: &'a Grid,
+    pub questions: &'a Questions,
+}
+
+/// A column that sets a stat which no result depends on.
+pub(in crate::scenario) struct InertColumn {
+    pub stat: StatId,
+    name: String,
+    header: String,
+    place: Place,
+}
+
+pub(in crate::scenario) fn inert_warning(columns: &[InertColumn]) -> Option<Error> {
+    let named = || columns.iter().take(MOST_NAMED);
+    let stats: Vec<String> = named().map(|column| format!("`{}`", column.name)).collect();
+    let headers: Vec<&str> = named().map(|column| &*column.header).collect();
+    let warning = columns
+        .first()?
+        .place
+        .error(format!("this table sets what no result depends on: {}", stats.join(", ")));
+    Some(warning.help(format!("if that is as it should be, add to `ignore`: {}", toml::Value::from(headers))))
+}
+
+impl Needs<'_> {
+    pub(super) fn live_stats(&self) -> FxHashSet<StatId> {
+        live_stats(self.rules, self.grid, self.questions, &[])
+    }
+
+    pub fn inert_columns(&self, tables: &[SweptTable]) -> Vec<InertColumn> {
+        if tables.iter().all(|table| table.targets.iter().all(Option::is_none)) {
+            return Vec::new();
+        }
+        let live = self.live_stats();
+        let formulas = self.grid.formulas().chain(&self.questions.formulas);
+        let conditions = tables.iter().filter_map(|table| table.condition.as_ref());
+        let cells: Vec<_> = formulas
+            .chain(conditions)
+            .flat_map(|formula| formula.expr.queries())
+            .filter_map(|query| query.cell())
+            .collect();
+        let mut columns = Vec::new();
+        for table in tables {
+            let read: FxHashSet<FieldId> = cells
+                .iter()
+                .filter(|_| table.take.is_none())
+                .filter_map(|cell| table.names.own_field(cell))
+                .collect();
+            for (id, field) in table.names.table.fields.iter_enumerated() {
+                let is_inert = |stat: &StatId| {
+                    let is_label = table.names.table.label_fields.contains(&id);
+                    !live.contains(stat)
+                        && !read.contains(&id)
+                        && !is_label
+                        && self.grid.stats[*stat].kind == StatKind::Input
+                };
+                columns.extend(table.targets[id].filter(is_inert).map(|stat| InertColumn {
+                    stat,
+                    name: self.grid.stats[stat].name.clone(),
+                    header: field.header.text.clone(),
+                    place: field.header.place.clone(),
+                }));
+            }
+        }
+        columns
+    }
+
+    /// Refuses a default that stands in for what one of the `idle` columns, or a missing one, is to give.
+    pub(super) fn reject_defaults(&self, table: &SweptTable, idle: &[FieldId]) -> Result<()> {
+        let stats = &self.grid.stats;
+        let set = self.grid.stats_set();
+        let is_left = |&stat: &StatId| {
+            stats[stat].kind == StatKind::Input && !set.contains(&stat) && self.grid.usual(stat).is_none()
+        };
+        let is_in =
+            |stat: StatId, group: &str| stats[stat].section().eq_ignore_ascii_case(&format!("[{group}]"));
+        let idle = || idle.iter().take(MOST_COMPARED).map(|&id| (id, &table.names.table.fields[id]));
+        let line = |stat: &Stat, id: FieldId| {
+            format!("{} = \"{}\"", stat.key(), stats[table.names.field_stats[id]].name)
+        };
+
+        if let Some(hp) = hit_points(self.questions)
+            .into_iter()
+            .filter(|&hp| table.into.is_some_and(|group| is_in(hp, group)))
+            .find(is_left)
+        {
+            let hp = &stats[hp];
+            let error = table
+                .file
+                .error(format!("no column sets `{}`, so every row would have the rules' default", hp.name));
+            let is_hit_points = |field: &Field| {
+                let name = as_name(&field.header.text).replace("hit_points", "hp");
+                fits(field, hp) && name.split('_').any(|word| HIT_POINTS.contains(&word))
+            };
+            return Err(match idle().find(|(_, field)| is_hit_points(field)) {
+                Some((id, _)) => error.help(format!("under `{}`, add `{}`", hp.section(), line(hp, id))),
+                None => error.help(format!(
+                    "under `{}`, give it a value or a column, such as `{}`",
+                    hp.section(),
+                    hp.line_of_default(stats)
+                )),
+            });
+        }
+
+        let mut alike = Vec::new();
+        for (id, field) in idle() {
+            let header = &*field.header.text;
+            let in_full = header
+                .split_once('.')
+                .filter(|(group, _)| GROUPS.iter().any(|known| known.eq_ignore_ascii_case(group)));
+            let is_alike = |&stat: &StatId| match in_full.or(table.into.map(|group| (group, header))) {
+                Some((group, key)) => is_in(stat, group) && is_other_spelling(key, stats[stat].key()),
+                None => squashed(header) == squashed(stats[stat].key()),
+            };
+            let stats_alike =
+                self.rules.inputs.keys().filter(|&stat| fits(field, &stats[stat])).filter(is_alike);
+            alike.extend(stats_alike.filter(is_left).map(|stat| (id, stat)));
+        }
+        if alike.is_empty() {
+            return Ok(());
+        }
+        let open: Vec<StatId> = alike.iter().map(|&(_, stat)| stat).collect();
+        let live = live_stats(self.rules, self.grid, self.questions, &open);
+        alike.retain(|(_, stat)| live.contains(stat));
+        let Some(&(id, stat)) = alike.first() else { return Ok(()) };
+        let (header, stat) = (&table.names.table.fields[id].header, &stats[stat]);
+        let error = header.place.error(format!(
+            "nothing reads `{}`, and `{}` is left to the rules' default",
+            header.text, stat.name
+        ));
+        let error = error.note(format!(
+            "if the column means something else, add to `ignore`: {}",
+            toml::Value::from(&*header.text)
+        ));
+        let mut groups = alike.iter().map(|&(_, stat)| stats[stat].section().replace(['[', ']'], ""));
+        let group = groups.next().unwrap_or_default();
+        Err(match table.into.is_some() || header.text.contains('.') {
+            true => error.help(format!(
+                "if it is that stat, add under `{}`: `{}`",
+                stat.section(),
+                line(stat, id)
+            )),
+            false if groups.all(|other| other == group) => {
+                error.help(format!("if its rows are the {group}, add `into = \"{group}\"`"))
+            }
+            false => error.help("say whose stats these are with `into`: \"attacker\" or \"defender\""),
+        })
+    }
+}
+
+/// Whether the column's cells could be values of the stat.
+pub(super) fn fits(field: &Field, stat: &Stat) -> bool {
+    match stat.ty {
+        Type::Int | Type::Float => field.usual == field.numeric,
+        Type::Bool => field.usual.ty() == Type::Bool || field.holds_flags,
+        Type::Dice => field.holds_dice() || field.usual == field.numeric,
+        Type::Text | Type::Choice(_) | Type::List(_) => field.usual.ty() == Type::Text,
+    }
+}
+
+/// `Armor Class` for `ac`, or `defense` for `defence`. `attack` is another word than `attacks`.
+fn is_other_spelling(header: &str, key: &str) -> bool {
+    let initials: String = as_name(header).split('_').filter_map(|word| word.chars().next()).collect();
+    let (header, key) = (squashed(header), squashed(key));
+    let is_slip =
+        key.len() > 4 && header.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(&header, &key) == 1;
+    (initials.len() > 1 && initials == key)
+        || (is_slip && !header.starts_with(&key) && !key.starts_with(&header))
+}
