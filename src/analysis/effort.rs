@@ -1,5 +1,6 @@
 //! How many trials a point takes.
 
+use super::Estimate;
 use super::statistics::{Z, wilson};
 use crate::scenario::Effort;
 
@@ -21,15 +22,14 @@ pub(super) fn looks(effort: Effort) -> f64 {
 }
 
 /// How many to run next, if any, with so many counted for each outcome so far.
-pub(super) fn more_trials(effort: Effort, counts: &[u64]) -> Option<u64> {
+/// `widest_mean` gives how far the intervals of the outputs reach.
+pub(super) fn more_trials(effort: Effort, counts: &[u64], widest_mean: impl Fn() -> f64) -> Option<u64> {
     let trials: u64 = counts.iter().sum();
     let mut wanted = most_trials(effort);
     if let Effort::Precision(precision) = effort {
         // Near 0% and 100% nearly all of an interval lies on one side.
         let shares = counts.iter().map(|&count| wilson(count, trials));
-        let widest = shares
-            .map(|share| f64::max(share.high - share.value, share.value - share.low))
-            .fold(0.0, f64::max);
+        let widest = shares.map(Estimate::furthest).fold(widest_mean(), f64::max);
         if widest <= precision {
             return None;
         }

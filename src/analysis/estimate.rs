@@ -26,6 +26,11 @@ impl Estimate {
         self.low != self.high && !self.is_missing()
     }
 
+    /// How far its interval reaches from the value, on the longer side.
+    pub fn furthest(self) -> f64 {
+        f64::max(self.high - self.value, self.value - self.low)
+    }
+
     pub fn is_surely_true(self) -> bool {
         self.low == 1.0
     }

@@ -6,6 +6,7 @@ use super::common::Common;
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::formula::{Doubt, evaluate};
+use super::healing;
 use super::point::{Ending, Point, derived_values};
 use super::progress::{Observer, Progress, tell};
 use super::remarks::{Concern, Remarks};
@@ -14,8 +15,10 @@ use super::{Estimate, Method, kill};
 use crate::error::{Error, Result};
 use crate::index::{List, Slice, filled};
 use crate::program::Program;
+use crate::rules::range::Range;
 use crate::rules::{Formula, OutcomeId, OutputId, StatId};
 use crate::sampler::{Sampler, Tally};
+use crate::scenario::Statistic;
 use crate::scenario::{Effort, Nudge, Scenario, Stage};
 use crate::solver::{Solution, Solver, Unsolved};
 use crate::value::Value;
@@ -153,6 +156,10 @@ impl Meter<'_> {
             shares: yields.shares(self.scenario),
             fight: None,
             kill: None,
+            healing: self
+                .scenario
+                .kill()
+                .map_or(0.0, |kill| healing::share(kill.output, solution, tally.as_ref())),
             metrics: List::with_capacity(self.scenario.metrics().len()),
         }
     }
@@ -195,10 +202,20 @@ impl Meter<'_> {
             return sampler.sample(trials);
         }
         let mut tally = sampler.sample(FIRST_LOOK)?;
-        while let Some(more) = more_trials(effort, &self.outcome_counts(program, &tally)) {
+        while let Some(more) = more_trials(effort, &self.outcome_counts(program, &tally), || {
+            self.widest_mean(&program.yields, &tally)
+        }) {
             tally = tally.merge(sampler.sample(more)?);
         }
         Ok(tally)
+    }
+
+    /// How far the widest interval of an output's mean reaches.
+    pub fn widest_mean(&self, ranges: &[Range], tally: &Tally) -> f64 {
+        let yields = Yields { ranges, solution: &Solution::default(), tally: Some(tally) };
+        let mean =
+            |position| yields.output(position, Keep { most_rows: 0, detail: false }).sampled(Statistic::Mean);
+        (0..self.scenario.outputs().len()).map(|position| mean(position).furthest()).fold(0.0, f64::max)
     }
 
     fn outcome_counts(&self, program: &Program<'_>, tally: &Tally) -> Vec<u64> {

@@ -15,6 +15,7 @@ pub(crate) mod expect;
 pub(crate) mod fight;
 mod fold;
 mod formula;
+mod healing;
 mod kill;
 pub(crate) mod leaders;
 mod measure;

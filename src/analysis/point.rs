@@ -23,6 +23,8 @@ pub(crate) struct Point {
     pub shares: List<ShareId, Estimate>,
     pub fight: Option<Box<FightPoint>>,
     pub kill: Option<Box<Attacks<Estimate>>>,
+    /// The share of attacks that give hit points back, where any are lost.
+    pub healing: f64,
     pub metrics: List<MetricId, Estimate>,
 }
 

@@ -120,7 +120,7 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
         if fight.fighters[Side::Attacker].attack.is_none() {
             return Ok(Vec::new());
         }
-        values = fight.first_attack_values(rules, &plan.terms, &values);
+        values = fight.first_attack_values(rules, &plan.terms, &values, Side::Attacker);
     }
     let mut trace = Vec::new();
     specialise(rules, &[], &values, Some(&mut trace))?;

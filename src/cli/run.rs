@@ -181,7 +181,7 @@ fn summary(results: &Results<'_>) -> Vec<String> {
     lines.push(String::new());
     lines.extend(findings::answers(results));
     lines.extend(findings::outliers(results));
-    lines.extend(findings::caveats(results.scenario()).into_iter().map(str::to_owned));
+    lines.extend(findings::caveats(results));
     lines
 }
 

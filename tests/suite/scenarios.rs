@@ -131,7 +131,7 @@ fn a_share_counts_the_trials_that_meet_its_condition() {
 
 #[test]
 fn precision_samples_no_longer_than_it_needs_to() {
-    let results = results_of(&format!("rules = 'd20'\nprecision = 0.002\n{SWEEP}"), "");
+    let results = results_of(&format!("rules = 'd20'\noutputs = []\nprecision = 0.002\n{SWEEP}"), "");
     for outcome in ["miss", "hit", "crit"] {
         let (lows, highs) =
             (results.numbers(&format!("{outcome}_low")), results.numbers(&format!("{outcome}_high")));

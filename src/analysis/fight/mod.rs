@@ -42,6 +42,8 @@ pub(crate) struct FightPoint {
     pub down_times: Sides<Box<[Bucket]>>,
     /// Whether the sample was cut short, since most fights do not end.
     pub is_endless: bool,
+    /// The share of fights that the default number of strikes left undecided.
+    pub cut_off: f64,
 }
 
 impl FightPoint {
@@ -64,7 +66,22 @@ struct Played<'r> {
     is_endless: bool,
 }
 
+/// Whether the scenario says how many attacks a side makes, and it makes any.
+fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
+    Side::BOTH.into_iter().any(|side| terms.strikes[side].is_some() && fight.fighters[side].strikes > 0)
+}
+
 impl Played<'_> {
+    fn cut_off(&self, terms: &Terms) -> f64 {
+        let (_, undecided) = self.outcome(FightOutcome::Undecided);
+        match &self.tally {
+            _ if has_own_cap(&self.fight, terms) => 0.0,
+            _ if self.fight.limit.is_infinite() && !undecided.is_nan() => undecided,
+            Some(tally) => tally.exhausted as f64 / tally.fights.trials as f64,
+            None => 0.0,
+        }
+    }
+
     fn yields(&self) -> Yields<'_> {
         Yields {
             ranges: &self.ranges,
@@ -88,8 +105,12 @@ impl Meter<'_> {
     ) -> Result<Measured> {
         let rules = self.scenario.rules();
         let mut played = self.play(&plan.terms, &values, &|fights| fights)?;
-        let first_attack =
-            specialise(rules, &[], &played.fight.first_attack_values(rules, &plan.terms, &values), None);
+        let first_attack = specialise(
+            rules,
+            &[],
+            &played.fight.first_attack_values(rules, &plan.terms, &values, Side::Attacker),
+            None,
+        );
         let mut remarks = Remarks::default();
         for attack in played.fight.fighters.0.iter().flat_map(|fighter| &fighter.attack) {
             attack.cautions.iter().for_each(|&caution| remarks.note(Concern::Caution(caution), index, None));
@@ -124,6 +145,7 @@ impl Meter<'_> {
             stretches: played.stretches(),
             down_times: Sides::each(|side| down_times(side).unwrap_or_default()),
             is_endless: played.is_endless,
+            cut_off: played.cut_off(&plan.terms),
         };
         let point = Point {
             derived,
@@ -134,6 +156,7 @@ impl Meter<'_> {
             shares: yields.shares(self.scenario),
             fight: Some(Box::new(fight)),
             kill: None,
+            healing: self.healing_in(&played.fight, &plan.terms, &values),
             metrics: List::with_capacity(self.scenario.metrics().len()),
         };
         if let Some(gap) = played.solution.fights.gap.take() {
@@ -164,6 +187,7 @@ impl Meter<'_> {
                 .solver
                 .solve_fight(&fight, Allowance { fights: most, share_of_run: 1.0 / points as f64 })?,
         };
+        let ranges: Vec<Range> = fight.measures.iter().map(|&(_, range)| range).collect();
         let mut tally = None;
         let mut is_endless = false;
         if self.method != Method::Exact {
@@ -171,12 +195,12 @@ impl Meter<'_> {
             let seed = seed_of_fight(self.common.seed(values), &fight, terms, values);
             let mut sampler = FightSampler::new(&fight, seed, most, &progress)?;
             let mut so_far = sampler.sample(FIRST_LOOK.min(most))?;
-            let is_capped = |side: Side| terms.strikes[side].is_some() && fight.fighters[side].strikes > 0;
-            is_endless =
-                so_far.exhausted * 2 > so_far.fights.trials && !Side::BOTH.into_iter().any(is_capped);
+            is_endless = so_far.exhausted * 2 > so_far.fights.trials && !has_own_cap(&fight, terms);
             if !is_endless {
                 refuse_too_many_attacks(&so_far, most.saturating_mul(points))?;
-                while let Some(more) = more_trials(effort, &so_far.fights.endings) {
+                while let Some(more) =
+                    more_trials(effort, &so_far.fights.endings, || self.widest_mean(&ranges, &so_far.fights))
+                {
                     so_far = so_far.merge(sampler.sample(more)?);
                 }
             } else if let Effort::Trials(trials) = effort {
@@ -184,7 +208,6 @@ impl Meter<'_> {
             }
             tally = Some(so_far);
         }
-        let ranges = fight.measures.iter().map(|&(_, range)| range).collect();
         Ok(Played { fight, ranges, solution, tally, is_endless })
     }
 

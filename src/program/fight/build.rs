@@ -70,16 +70,17 @@ impl<'r> Fight<'r> {
         Ok(fight)
     }
 
-    /// The stats as the attacker's first attack sees them, if no other comes before it.
+    /// The stats as the `side`'s first attack sees them, if no other comes before it.
     pub fn first_attack_values(
         &self,
         rules: &Rules,
         terms: &Terms,
         values: &Slice<StatId, Value>,
+        side: Side,
     ) -> List<StatId, Value> {
-        let mut values = Views::new(rules, terms, values).of(Some(Side::Attacker)).to_vec();
+        let mut values = Views::new(rules, terms, values).of(Some(side)).to_vec();
         if let Some(clock) = terms.clock {
-            let start = self.fighters[Side::Attacker].start;
+            let start = self.fighters[side].start;
             let is_whole = rules.inputs[clock].ty == Type::Int;
             values[clock] =
                 if is_whole { Value::Int((start + WIDEST_TIE) as i64) } else { Value::Float(start) };

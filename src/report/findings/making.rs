@@ -2,10 +2,14 @@
 
 use indexmap::IndexSet;
 
-use crate::analysis::{Method, Results, most_trials};
-use crate::number::{counted, grouped, shortest};
+use crate::analysis::{Method, Point, Results, most_trials};
+use crate::number::{counted, grouped, percent, shortest, significant};
+use crate::program::fight::DEFAULT_STRIKES;
 use crate::report::words::{caveat_in_words, listed};
-use crate::scenario::{Effort, Prominence, Scenario};
+use crate::scenario::{Effort, Prominence, Scenario, Statistic};
+
+const NEGLIGIBLE_SHARE: f64 = 1e-4;
+const MOST_DEFAULTS: usize = 12;
 
 /// The rules, the trials and the seed.
 pub(crate) fn method(results: &Results<'_>) -> String {
@@ -26,25 +30,64 @@ pub(crate) fn method(results: &Results<'_>) -> String {
         (Method::Exact, _) if results.is_only_bounded() => "solved, attacks to kill within bounds".into(),
         (Method::Exact, _) => "solved exactly".into(),
         (_, Effort::Trials(count)) => format!("{} {trials} a point{proviso}, seed {seed}", grouped(count)),
-        (_, Effort::Precision(reach)) => format!("sampled to ±{}{proviso}, seed {seed}", shortest(reach)),
+        (_, Effort::Precision(reach)) => {
+            format!("{}{proviso}, seed {seed}", precision_reached(results, reach))
+        }
     };
     let rules: IndexSet<&String> = scenario.editions().map(|edition| &edition.sources().rules).collect();
-    format!("{} rules, {how}", listed(rules.into_iter().cloned().collect()))
+    let cut_off = share_at_points(results, |point| point.fight.as_ref().map_or(0.0, |fight| fight.cut_off));
+    let cut_off = cut_off
+        .map(|share| format!("; {share} of fights are cut off after {} attacks", grouped(DEFAULT_STRIKES)));
+    format!("{} rules, {how}{}", listed(rules.into_iter().cloned().collect()), cut_off.unwrap_or_default())
 }
 
-/// What the columns that people are shown take for granted, each thing once.
-pub(crate) fn caveats(scenario: &Scenario) -> Vec<&'static str> {
-    let mut sentences = Vec::new();
-    let shown = scenario.columns().iter().filter(|column| column.about.prominence != Prominence::Hidden);
-    for caveat in
-        shown.chain(scenario.compare().map(|compare| &compare.by)).filter_map(|column| column.about.caveat)
-    {
-        let sentence = caveat_in_words(caveat).in_report;
-        if !sentences.contains(&sentence) {
-            sentences.push(sentence);
-        }
+/// Sampling stops where any outcome would be within `asked`, which an output's mean may not yet be.
+fn precision_reached(results: &Results<'_>, asked: f64) -> String {
+    let scenario = results.scenario();
+    let short = scenario.outputs().iter_enumerated().filter_map(|(id, name)| {
+        let reaches = (0..results.points())
+            .map(|point| results.point(point).outputs[id].sampled(Statistic::Mean).furthest());
+        let reach = reaches.fold(0.0, f64::max);
+        (reach > asked).then(|| format!("mean {name} to ±{}", shortest(significant(reach, 2))))
+    });
+    match short.collect::<Vec<_>>() {
+        short if short.is_empty() => format!("sampled to ±{}", shortest(asked)),
+        short => format!("chances sampled to ±{}, {}", shortest(asked), short.join(", ")),
     }
-    sentences
+}
+
+/// `33%`, or `up to 33%` if the points differ. `None` if it is next to nothing at all of them.
+fn share_at_points(results: &Results<'_>, share: impl Fn(&Point) -> f64) -> Option<String> {
+    let shares = (0..results.points()).map(|point| share(results.point(point)));
+    let (least, most) = shares.fold((1.0, 0.0), |(least, most), share| (share.min(least), share.max(most)));
+    let extent = if percent(least) == percent(most) { "" } else { "up to " };
+    (most >= NEGLIGIBLE_SHARE).then(|| format!("{extent}{}", percent(most)))
+}
+
+/// The defaults that the fighters got, since a result says little without them.
+fn defaults(scenario: &Scenario) -> Option<String> {
+    let stats = &scenario.grid().stats;
+    let left = scenario.defaults_in_force();
+    let named = left
+        .iter()
+        .take(MOST_DEFAULTS)
+        .map(|&id| format!("{} = {}", stats[id].name, stats.show(id, stats[id].default)));
+    let more = (left.len() > MOST_DEFAULTS).then(|| format!("and {} more", left.len() - MOST_DEFAULTS));
+    let named: Vec<String> = named.chain(more).collect();
+    (!named.is_empty()).then(|| format!("Left at the rules' defaults: {}.", named.join(", ")))
+}
+
+/// What the results that people are shown take for granted, each thing once.
+pub(crate) fn caveats(results: &Results<'_>) -> Vec<String> {
+    let scenario = results.scenario();
+    let shown = scenario.columns().iter().filter(|column| column.about.prominence != Prominence::Hidden);
+    let columns = shown.chain(scenario.compare().map(|compare| &compare.by));
+    let of_columns: IndexSet<&str> =
+        columns.filter_map(|column| Some(caveat_in_words(column.about.caveat?).in_report)).collect();
+    let attacks = if scenario.fight().is_some() { "a fighter's first attacks" } else { "attacks" };
+    let healing = share_at_points(results, |point| point.healing)
+        .map(|share| format!("Damage is below 0 in {share} of {attacks}, and these heal their target."));
+    healing.into_iter().chain(defaults(scenario)).chain(of_columns.into_iter().map(String::from)).collect()
 }
 
 /// The command that makes this report again, from the scenario's folder.

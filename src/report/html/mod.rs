@@ -116,7 +116,7 @@ fn making_section(results: &Results<'_>) -> Section {
     let body = html! {
         @if let Some(sentence) = findings::agreement(results.agreement(), scenario) { p { (sentence) } }
         @for warning in scenario.diagnostics().iter().chain(results.diagnostics()) { p { (note(warning)) } }
-        @for caveat in findings::caveats(scenario) { p { (caveat) } }
+        @for caveat in findings::caveats(results) { p { (caveat) } }
         p { "To make it again, run this beside the scenario file:" }
         pre { code { (findings::command(results)) } }
     };
