@@ -4,11 +4,14 @@ use smallvec::SmallVec;
 
 use super::axis::{Assignment, Axis, AxisKind, AxisSteps, Given};
 use super::grid::{Grid, Nudge};
+use super::stat::StatKind;
 use crate::error::{Error, Result};
 use crate::index::{List, filled};
 use crate::program::evaluate;
-use crate::rules::{Formula, StatId};
-use crate::value::Value;
+use crate::rules::ops::Unary;
+use crate::rules::tree::Expr;
+use crate::rules::{Formula, LEAST_COUNT_OF_PERCENT, StatId, count_as_chance};
+use crate::value::{Unit, Value};
 
 impl Grid {
     pub(super) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
@@ -52,6 +55,19 @@ impl Grid {
         Ok(draft.values)
     }
 
+    /// Whether it only passes on a number that was written without `%`.
+    fn is_plain_number(&self, formula: &Formula) -> bool {
+        let expr =
+            if let Expr::Unary(Unary::ToFloat, number, _) = &formula.expr { number } else { &formula.expr };
+        formula.unit == Unit::Plain
+            && match *expr {
+                Expr::Constant(_) => formula.text.parse::<f64>().is_ok(),
+                Expr::Stat(stat) => self.stats[stat].kind == StatKind::Var,
+                Expr::Query(..) => true,
+                _ => false,
+            }
+    }
+
     fn worked_out(&self, stat: StatId, draft: &Draft<'_>) -> Result<Value> {
         let formula = draft.formulas[stat];
         let mut value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
@@ -60,6 +76,16 @@ impl Grid {
             value = value.plus(Value::Int(share)).ok_or_else(too_large)?;
         }
         match formula {
+            Some(formula)
+                if self.stats[stat].is_chance
+                    && value.float() >= LEAST_COUNT_OF_PERCENT
+                    && self.is_plain_number(formula) =>
+            {
+                let stat = &self.stats[stat];
+                let error =
+                    count_as_chance(&format!("`{}`", stat.name), value.float(), &stat.ty).at(&formula.place);
+                Err(error.note(format!("or divide it here: `{} / 100`", formula.text)))
+            }
             Some(formula) => self.stats.admit_computed(stat, value).map_err(|error| error.at(&formula.place)),
             None => self.stats[stat].admit(value),
         }

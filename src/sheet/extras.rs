@@ -74,11 +74,13 @@ impl Sheet {
             let is_suspect = claim.as_ref().is_some_and(Claim::is_suspect);
             let is_in_footer = self.rows.len() - at <= FOOTER;
             let is_last = || self.rows.get(at + 1).is_none_or(|next| next.number > row.number + 1);
+            let stands_apart = follows_blank_row(&self.rows, at)
+                || verdicts.last().is_some_and(|&last| last != Verdict::Data);
             let verdict = match claim {
                 Some(claim) if is_in_footer => claim.verdict(row, &data),
                 None if is_in_footer
                     && !is_figure(&row[label_column].text)
-                    && sums_up(row, &data, is_last()) =>
+                    && sums_up(row, &data, is_last(), stands_apart) =>
                 {
                     Verdict::Doubtful
                 }

@@ -56,7 +56,6 @@ impl Layout {
             ("a `range`", self.range.is_some() && is_tree, grids),
             ("`transpose`", self.is_transposed() && is_tree, grids),
             ("a `header`", !self.header.is_empty() && is_tree, grids),
-            ("a `decimal`", self.decimal.is_some() && format != Format::Delimited, "a text file such as CSV"),
             ("an `encoding`", self.encoding.is_some() && is_workbook, "a text file"),
             ("`rows`", self.rows.is_some() && !is_tree, "a JSON or YAML file"),
         ];
@@ -72,13 +71,22 @@ impl Layout {
         let transposed = self.is_transposed().then(|| "transposed".to_owned());
         let names = self.header.iter().chain(&self.rows).map(|name| squashed(&name.text));
         let encoding = self.encoding.map(|encoding| encoding.name().to_owned());
-        range.chain(transposed).chain(names).chain(encoding).collect()
+        let decimal = self.decimal.map(|mark| if mark == ',' { "comma" } else { "point" }.to_owned());
+        range.chain(transposed).chain(names).chain(encoding).chain(decimal).collect()
     }
 }
 
 /// An error that a layout key settles. `line` is that key with its value.
 pub(crate) fn settled_by(error: Error, condition: &str, line: &str) -> Error {
     error.help(format!("{condition}: `{line}`")).of_kind(Kind::Layout)
+}
+
+/// Says where the key goes that settles an error in the table `name`, which rules may have declared.
+pub(crate) fn for_lookup(error: Error, name: &str) -> Error {
+    match error.kind() {
+        Kind::Layout => error.note(format!("the key goes beside the file's name, under the scenario's `[tables]`: `{name} = {{ table = \"…\", … }}`")),
+        _ => error,
+    }
 }
 
 /// Rows and columns count from 1, and an end that is left open is `None`.

@@ -19,7 +19,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 pub(crate) use doubts::Doubt;
-pub(crate) use layout::{CellRange, Layout, settled_by};
+pub(crate) use layout::{CellRange, Layout, for_lookup, settled_by};
 pub(crate) use numbers::Notation;
 pub(crate) use tree::array_of;
 pub(crate) use uses::{Use, Uses};
@@ -84,7 +84,7 @@ pub(crate) struct Sheet {
     pub header: Vec<SheetCell>,
     /// Each as long as the header.
     pub rows: Vec<Row>,
-    /// `None` for a workbook, JSON or YAML, whose numbers are never ambiguous.
+    /// `None` for a workbook, JSON or YAML, which tell numbers from text.
     pub separator: Option<u8>,
     /// How numbers are written, before any column shows more.
     pub notation: Notation,
@@ -150,7 +150,7 @@ impl Sheet {
             header,
             rows,
             separator: None,
-            notation: Notation::POINT,
+            notation: Notation::UNKNOWN,
             notations: Vec::new(),
             warnings: Vec::new(),
             extent: None,
@@ -164,11 +164,10 @@ impl Sheet {
     pub fn tidy(&mut self, label_column: usize, sets_int: impl Fn(&str) -> bool) {
         self.drop_extra_rows(label_column);
         self.mark_missing_cells();
-        let notation = |(column, header): (usize, &SheetCell)| {
-            let texts = self.rows.iter().map(|row| &*row[column].text);
-            self.notation.in_column(texts, self.separator, sets_int(&header.text))
-        };
-        self.notations = self.header.iter().enumerate().map(notation).collect();
+        for column in 0..self.header.len() {
+            let notation = self.settle_notation(column, sets_int(&self.header[column].text));
+            self.notations.push(notation);
+        }
     }
 
     /// A line that is shorter than most may lack any of its cells, and the others then stand in the wrong columns.
@@ -214,7 +213,7 @@ impl Sheet {
         let part = files.open(path).is_err().then(|| packed::find_part(files, path, format, wanted, layout));
         let sheet = match (part.flatten().transpose()?, format) {
             (Some((tab, file)), _) => {
-                let plain = Layout { decimal: layout.decimal, ..Layout::default() };
+                let plain = Layout::default();
                 Self { tab, ..Self::from_lines(&read_lines(files, &file, &plain)?, &plain, is_known)? }
             }
             (None, Format::Delimited) => {
@@ -231,17 +230,18 @@ impl Sheet {
             #[cfg(not(feature = "xlsx"))]
             (None, Format::Workbook) => return Err(unknown()),
         };
-        Ok(Self { cut: layout.cut(), ..sheet })
+        Ok(Self {
+            cut: layout.cut(),
+            notation: layout.decimal.map_or(sheet.notation, Notation::declared),
+            ..sheet
+        })
     }
 
     fn from_lines(file: &Place, layout: &Layout, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
-        let mut sheet = packed::read_prefaced(file).unwrap_or_else(|| {
+        packed::read_prefaced(file).unwrap_or_else(|| {
             let (rows, separator) = delimited::read(file)?;
-            let sheet = header::split(rows, file.file_name(), Some(separator), layout, is_known)?;
-            Ok(Self { notation: Notation::UNKNOWN, ..sheet })
-        })?;
-        sheet.notation = layout.decimal.map_or(sheet.notation, Notation::declared);
-        Ok(sheet)
+            header::split(rows, file.file_name(), Some(separator), layout, is_known)
+        })
     }
 }
 

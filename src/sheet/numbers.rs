@@ -1,7 +1,7 @@
 //! Numbers as sheets write them: `1.5` or `1,5`, with or without marks between thousands.
 
-use super::SheetCell;
 use super::layout::settled_by;
+use super::{Sheet, SheetCell};
 use crate::error::Result;
 use crate::value::{Literal, without_damage_types};
 
@@ -15,7 +15,6 @@ pub(crate) struct Notation {
 }
 
 impl Notation {
-    pub(super) const POINT: Self = Self::with_mark(Some('.'));
     pub(super) const UNKNOWN: Self = Self::with_mark(None);
 
     pub(super) const fn with_mark(decimal_mark: Option<char>) -> Self {
@@ -27,10 +26,10 @@ impl Notation {
     }
 
     /// With the mark that a column's own `texts` show. Another column's `1.2` may be a version, and proves nothing.
-    pub(super) fn in_column<'a>(
+    fn in_column<'a>(
         self,
         texts: impl Iterator<Item = &'a str> + Clone,
-        separator: Option<u8>,
+        separator: u8,
         sets_int: bool,
     ) -> Self {
         let texts = texts.map(without_note);
@@ -71,11 +70,45 @@ impl Notation {
         };
         if may_be_two_numbers(text) && !self.is_declared {
             let error = cell.place.error(format!("`{text}` may be one number or two"));
-            let error = error.note("in a text file, `decimal` says that a space groups thousands");
+            let error = error.note("a `decimal` says that a space groups thousands");
             return Some(Err(error.help(format!("if it is one, write `{}`", number.text()))));
         }
         Some(Ok(number))
     }
+}
+
+impl Sheet {
+    /// Where a file tells numbers from text, its text is in quotes, and only that can be ambiguous.
+    pub(super) fn settle_notation(&mut self, column: usize, sets_int: bool) -> Notation {
+        let is_typed = self.separator.is_none();
+        let has_point = |cell: &SheetCell| {
+            is_typed
+                && cell.text.contains('.')
+                && !cell.place.text().starts_with(['"', '\''])
+                && read(&cell.text, '.').is_some()
+        };
+        let written =
+            self.rows.iter().map(|row| &row[column]).filter(|cell| !has_point(cell)).map(|cell| &*cell.text);
+        if is_typed
+            && !self.notation.is_declared
+            && !written.clone().any(|text| is_ambiguous(without_note(text)))
+        {
+            return Notation::with_mark(Some('.'));
+        }
+        let notation = self.notation.in_column(written, self.separator.unwrap_or(b','), sets_int);
+        if notation.decimal_mark == Some(',') {
+            let numbers =
+                self.rows.iter_mut().map(|row| &mut row.cells[column]).filter(|cell| has_point(cell));
+            numbers.for_each(|cell| cell.text = cell.text.replace('.', ","));
+        }
+        notation
+    }
+}
+
+/// Whether a workbook's `text` would pass for a number whose mark is known.
+#[cfg(feature = "xlsx")]
+pub(super) fn needs_quotes(text: &str) -> bool {
+    is_ambiguous(without_note(text))
 }
 
 fn unclear_mark(text: &str, cell: &SheetCell) -> crate::error::Error {
@@ -100,13 +133,13 @@ fn may_be_two_numbers(text: &str) -> bool {
 /// The mark that a column shows to stand for thousands, where no one number does.
 fn thousands_mark<'a>(
     mut texts: impl Iterator<Item = &'a str> + Clone,
-    separator: Option<u8>,
+    separator: u8,
     sets_int: bool,
 ) -> Option<char> {
     // Semicolons part the cells where the comma is the decimal mark.
-    let mark = if separator? == b';' { '.' } else { ',' };
+    let mark = if separator == b';' { '.' } else { ',' };
     // Beside a small number, `1,250` may have been typed as decimals; a quoted one was written by a program.
-    let least = if separator == Some(b',') { 1 } else { 100 };
+    let least = if separator == b',' { 1 } else { 100 };
     let is_fractional = |text: &str| {
         is_ambiguous_by(text, mark) && read(text, mark).is_some_and(|number| number.whole().is_none())
     };

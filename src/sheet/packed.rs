@@ -36,7 +36,7 @@ pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
             return Err(Error::new(format!("{} has no rows under a header", file.file_name())));
         }
         let sheet = header::lined_up(rows.remove(0).cells, rows, &Frame::Columns(1), true)?;
-        Ok(Sheet { notation: Notation::with_mark(decimal_mark), ..sheet })
+        Ok(Sheet { notation: Notation::with_mark(decimal_mark), separator: Some(b','), ..sheet })
     };
     Some(read())
 }

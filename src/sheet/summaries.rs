@@ -69,30 +69,6 @@ impl Statistic {
         }
     }
 
-    /// The sorted values above each of the row's numbers, if each is their statistic to the digits that it shows.
-    fn agreeing(self, row: &[SheetCell], above: &[&[SheetCell]]) -> Vec<Vec<f64>> {
-        let with_mark = |decimal_mark: char| {
-            let mut columns = Vec::new();
-            for (column, cell) in row.iter().enumerate() {
-                let Some((shown, last_digit)) = shown_number(&cell.text, decimal_mark) else { continue };
-                let numbers = above.iter().filter_map(|row| shown_number(&row[column].text, decimal_mark));
-                let mut values: Vec<f64> = numbers.map(|(value, _)| value).collect();
-                values.sort_by(f64::total_cmp);
-                let rounding = if self.is_extreme() { 0.0 } else { last_digit / 2.0 };
-                let is_near = |value: &f64| (value - shown).abs() <= rounding + shown.abs() * 1e-12;
-                if !self.of(&values, above.len()).iter().any(is_near) {
-                    return None;
-                }
-                columns.push(values);
-            }
-            Some(columns)
-        };
-        // The other mark reads a plain number alike.
-        let has_marks =
-            || above.iter().copied().chain([row]).flatten().any(|cell| cell.text.contains(['.', ',']));
-        with_mark('.').or_else(|| has_marks().then(|| with_mark(','))?).unwrap_or_default()
-    }
-
     fn is_extreme(self) -> bool {
         matches!(self, Self::Min | Self::Max)
     }
@@ -146,7 +122,7 @@ impl Claim {
         if self.is_certain {
             return Verdict::Summary;
         }
-        let agreeing = self.statistic.agreeing(row, above).len();
+        let agreeing = agreeing(&[self.statistic], row, above).len();
         // A mob may well be average, or the strongest, but is hardly the sum of the others.
         let is_beyond_chance = self.statistic == Statistic::Sum && agreeing > 1 && above.len() > 1;
         if (agreeing > 0 && self.is_plain) || is_beyond_chance {
@@ -159,30 +135,61 @@ impl Claim {
     }
 }
 
-/// Whether a row's numbers alone show it to sum up those above, whatever the language of its label.
-/// One number is evidence enough only if the row `is_last`.
-pub(super) fn sums_up(row: &[SheetCell], above: &[&[SheetCell]], is_last: bool) -> bool {
-    // In 10, 20, 30 the last is the sum by chance.
-    let is_telling =
-        |values: &Vec<f64>| match values.iter().filter(|&&value| value != 0.0).collect::<Vec<_>>()[..] {
-            [] | [_] => false,
-            [less, more] => *more != 2.0 * less && more != less,
+/// A number that is a statistic of those above it, to the digits that it shows.
+struct Agreement {
+    statistic: Statistic,
+    shown: f64,
+    /// Sorted.
+    above: Vec<f64>,
+}
+
+/// One for each of the row's numbers, or none unless each is one of the `statistics`.
+fn agreeing(statistics: &[Statistic], row: &[SheetCell], above: &[&[SheetCell]]) -> Vec<Agreement> {
+    let with_mark = |decimal_mark: char| {
+        let mut agreements = Vec::new();
+        for (column, cell) in row.iter().enumerate() {
+            let Some((shown, last_digit)) = shown_number(&cell.text, decimal_mark) else { continue };
+            let numbers = above.iter().filter_map(|row| shown_number(&row[column].text, decimal_mark));
+            let mut values: Vec<f64> = numbers.map(|(value, _)| value).collect();
+            values.sort_by(f64::total_cmp);
+            let agrees = |statistic: &&Statistic| {
+                let rounding = if statistic.is_extreme() { 0.0 } else { last_digit / 2.0 };
+                let is_near = |value: &f64| (value - shown).abs() <= rounding + shown.abs() * 1e-12;
+                statistic.of(&values, above.len()).iter().any(is_near)
+            };
+            agreements.push(Agreement { statistic: *statistics.iter().find(agrees)?, shown, above: values });
+        }
+        Some(agreements)
+    };
+    // The other mark reads a plain number alike.
+    let has_marks =
+        || above.iter().copied().chain([row]).flatten().any(|cell| cell.text.contains(['.', ',']));
+    with_mark('.').or_else(|| has_marks().then(|| with_mark(','))?).unwrap_or_default()
+}
+
+impl Agreement {
+    /// In 10, 20, 30 the last is the sum by chance, and among equals any is the mean.
+    fn is_telling(&self) -> bool {
+        match (self.statistic, &self.above.iter().filter(|&&value| value != 0.0).collect::<Vec<_>>()[..]) {
+            (Statistic::Mean, _) => self.above.first() != self.above.last(),
+            (_, [] | [_]) => false,
+            (_, [less, more]) => **more != 2.0 * **less && more != less,
             _ => true,
-        };
-    let mut sums = Statistic::Sum.agreeing(row, above);
-    sums.retain(is_telling);
-    let is_large = |values: &Vec<f64>| values.iter().sum::<f64>().abs() >= 10.0;
-    let has_broken_mean = |values: &Vec<f64>| {
-        values.iter().all(|value| value.fract() == 0.0)
-            && values.iter().sum::<f64>() % values.len() as f64 != 0.0
+        }
+    }
+}
+
+/// Whether a row's numbers alone show it to sum up those above, whatever the language of its label.
+/// It takes less evidence if the row `is_last`, or `stands_apart` from the data.
+pub(super) fn sums_up(row: &[SheetCell], above: &[&[SheetCell]], is_last: bool, stands_apart: bool) -> bool {
+    let mut telling = agreeing(&[Statistic::Sum, Statistic::Mean], row, above);
+    telling.retain(Agreement::is_telling);
+    let is_clear = |Agreement { statistic, shown, above }: &Agreement| match statistic {
+        Statistic::Sum => telling.len() > 1 || (is_last && shown.abs() >= 10.0),
+        _ => {
+            (stands_apart && telling.len() > 1)
+                || (shown.fract() != 0.0 && above.iter().all(|value| value.fract() == 0.0))
+        }
     };
-    let shows_fraction = |cell: &SheetCell| {
-        ['.', ',']
-            .iter()
-            .any(|&mark| shown_number(&cell.text, mark).is_some_and(|(value, _)| value.fract() != 0.0))
-    };
-    sums.len() > 1
-        || (is_last && sums.iter().any(is_large))
-        || (row.iter().any(shows_fraction)
-            && Statistic::Mean.agreeing(row, above).iter().any(has_broken_mean))
+    telling.iter().any(is_clear)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::keys::{Found, Keys};
 use super::{Field, FieldId, KeyKind, Reading, RowId, Table};
 use crate::error::{Error, Kind, Result};
-use crate::sheet::Use;
+use crate::sheet::{Use, for_lookup};
 use crate::value::{Type, Unit, Value};
 
 /// Its keys are the row's, then the column's if that is taken by value.
@@ -160,8 +160,12 @@ impl CellQuery {
         if let Some((field, rows)) = self.summands(keys) {
             return field.sum(rows, self.reading);
         }
-        let mut values =
-            self.cells(keys).map(|(row, field)| self.table.fields[field].value(row, self.reading));
+        let with_note = |error: Error| {
+            if self.row == KeyKind::Position { error } else { for_lookup(error, &self.table.name) }
+        };
+        let mut values = self
+            .cells(keys)
+            .map(|(row, field)| self.table.fields[field].value(row, self.reading).map_err(with_note));
         let first = values.next().unwrap_or_else(|| Err(self.missing(keys)))?;
         for other in values {
             if other? != first {

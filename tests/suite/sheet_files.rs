@@ -195,7 +195,8 @@ fn rows_that_a_where_leaves_out_still_show_the_decimal_mark() {
 
 #[test]
 fn ignoring_a_column_that_is_not_there_is_only_a_warning() {
-    let sandbox = sweep("mobs.csv", "name,ac,notes\nRat,12,small", "defender.ac", "ignore = ['Note', 'ac']");
+    let sandbox =
+        sweep("mobs.csv", "name,ac,hp,notes\nRat,12,5,small", "defender.ac", "ignore = ['Note', 'ac']");
     gives(&sandbox, "Rat 15").warns("no column `Note`").warns("did you mean `notes`?");
     let [sandbox, _] = lookups("name,hp\nDragon,200");
     let entry = "{ table = 'mobs.csv', ignore = ['Designer notes'] }";
@@ -319,7 +320,7 @@ fn json_that_may_be_rows_is_never_left_out_in_silence() {
 fn json_rows_that_only_resemble_a_wrapper_stay() {
     let nested =
         r#"{"Rat": {"near": {"ac": 1}, "far": {"ac": 2}}, "Ogre": {"near": {"ac": 3}, "far": {"ac": 4}}}"#;
-    gives(&json(nested, "mob.far_ac"), "Rat 2, Ogre 4");
+    gives(&sweep("mobs.json", nested, "mob.far_ac", "ignore = ['near.ac']"), "Rat 2, Ogre 4");
     let named_so = r#"{"Meta": {"ac": 3}, "Rat": {"ac": 12}}"#;
     assert_eq!(gives(&json(named_so, "defender.ac"), "Meta 3, Rat 12").stderr, "");
 }
@@ -378,6 +379,9 @@ mod workbooks {
         gives(&workbook("merged.xlsx", "defender.ac", ""), "Rat 12, Bat 12");
         assert_eq!(gives(&workbook("float-dust.xlsx", "defender.ac", ""), "Rat 14").stderr, "");
         workbook("placeholder.xlsx", "mob.ac", "").run("check x.toml").refuses(&["never saved"]);
+        let as_text = workbook("number-as-text.xlsx", "defender.hp", "");
+        assert_eq!(as_text.follow_help("x.toml"), "decimal = \",\"");
+        gives(&as_text, "Rat 700, Ogre 12000");
         gives(&workbook("covered.xlsx", "defender.ac", ""), "Rat 12, Bat 12");
         gives(&workbook("two-row-header.xlsx", "defender.ac * 100 + defender.hp", ""), "Rat 1205, Ogre 1459");
         gives(&workbook("padded-format.xlsx", "mob.hit", ""), "a 75, b 0.8");

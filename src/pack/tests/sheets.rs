@@ -100,7 +100,7 @@ fn each_cut_of_a_file_is_a_part_of_its_own() {
         sweep = { table = 'mobs.csv', range = 'A1:B3', transpose = true, decimal = ',', encoding = 'latin1' }";
     let table = b"name;Rat\nw;1.200\nx;secret\n\nname;ac\nR\xe4t;12\n";
     let pack = round_trip(&files_of(&[("x.toml", scenario)]).with("mobs.csv", table), &["x.toml"]);
-    let swept = &pack.files["mobs.csv/table A1-B3 transposed windows-1252.csv"];
+    let swept = &pack.files["mobs.csv/table A1-B3 transposed windows-1252 comma.csv"];
     assert_eq!(swept, "# Trimmed table. Decimal mark: comma\nname,w\nRat,1.200\n");
     assert_eq!(pack.files.len(), 3);
 }

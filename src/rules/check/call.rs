@@ -64,6 +64,19 @@ const BUILTINS: [(&str, &[&str], Builtin); 33] = [
     ("end", &["stat"], Builtin::End),
 ];
 
+/// The count and the sides of `2d20` or `2d20 + 1`, and the text after them.
+fn several_dice(expr: &syntax::Expr) -> Option<(i64, i64, String)> {
+    match &expr.kind {
+        &ExprKind::Dice { count: count @ 2.., sides } => Some((count, sides, String::new())),
+        ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), pair) => {
+            let ExprKind::Literal(bonus) = pair[1].kind else { return None };
+            let (count, sides, rest) = several_dice(&pair[0])?;
+            Some((count, sides, format!("{rest} {} {bonus}", if *op == Binary::Add { '+' } else { '-' })))
+        }
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
         if let [argument @ syntax::Expr { kind: ExprKind::Over(value, axes), .. }] = arguments
@@ -129,16 +142,17 @@ impl Checker<'_> {
             }
             (Builtin::RollDice(Throw::Exploding), [_, _]) => return self.builtin(builtin, arguments, place),
             (Builtin::Fold(op), [list]) if self.is_list(list) => return self.extreme(op, list, place),
-            (
-                Builtin::Fold(op),
-                &[syntax::Expr { kind: ExprKind::Dice { count: count @ 2.., sides }, .. }],
-            ) if self.file.is_some() => {
-                let (total, word) =
-                    if op == Binary::Min { (count, "least") } else { (count.saturating_mul(sides), "most") };
+            (Builtin::Fold(_), [dice])
+                if self.file.is_some()
+                    && let Some((count, sides, rest)) = several_dice(dice) =>
+            {
+                let name = &name.text;
                 return Err(place
-                    .error(format!("this may be one die of a roll, or the {word} that the dice can total"))
-                    .note(format!("for that total, write `{total}`"))
-                    .help(format!("for one die of the roll, write `{}({count} of d{sides})`", name.text)));
+                    .error(format!(
+                        "this may be one die of a roll, or the {name}imum that the dice can total"
+                    ))
+                    .note("for that total, write the number")
+                    .help(format!("for one die of the roll, write `{name}({count} of d{sides}){rest}`")));
             }
             (Builtin::Fold(op), [_]) => {
                 let end = if op == Binary::Min { DiceQuery::Least } else { DiceQuery::Greatest };

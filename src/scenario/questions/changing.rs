@@ -70,6 +70,16 @@ impl Reader<'_> {
         {
             return Err(formula.place.error("the clock has no `end`").help("read `duration`"));
         }
+        let reads_end = formula.expr.any(|part| matches!(part, Expr::Trial(TrialValue::End(_))));
+        let reads_change = reads_end || self.tested_alone(&formula.expr).is_some();
+        if reads_change && self.questions.fight.is_none() && self.questions.kill.is_some() {
+            let error = formula
+                .place
+                .error("beside `[kill]`, this would read the first attack, and not what the kill leaves");
+            return Err(
+                error.help("for that, read `end(…)` in a `[fight]` with `strikes = { defender = 0 }`")
+            );
+        }
         let value = match &formula.expr {
             Expr::If { arms, .. } if formula.ty != Type::Bool => &arms[0].1,
             condition => condition,

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::error::{Error, Kind, Result};
 use crate::number::DisplayUnit;
-use crate::rules::fight::FightValue;
+use crate::rules::fight::{FightOutcome, FightValue};
 use crate::rules::ops::{Binary, Unary};
 use crate::rules::tree::{Expr, TrialValue};
 use crate::rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
@@ -146,7 +146,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether it is one such column, or a sum or a multiple of them.
+    /// Whether it is one such column, a sum with one, a multiple of one, or `1 - win`.
     fn is_unwanted(&self, expr: &Expr) -> bool {
         let is_factor = |expr: &Expr| {
             expr.columns().is_empty()
@@ -156,7 +156,11 @@ impl Reader<'_> {
         match expr {
             Expr::Column(column) => self.questions.columns[*column].about.is_unwanted,
             Expr::Unary(Unary::ToFloat, value, _) => self.is_unwanted(value),
-            Expr::Binary(Binary::Add, pair, _) => pair.iter().all(|term| self.is_unwanted(term)),
+            Expr::Binary(Binary::Add, pair, _) => pair.iter().any(|term| self.is_unwanted(term)),
+            Expr::Binary(Binary::Subtract, pair, _) => {
+                let win = Quantity::FightOutcome(FightOutcome::Win);
+                matches!(**pair, [Expr::Constant(_), Expr::Column(column)] if self.questions.columns[column].quantity == win)
+            }
             Expr::Binary(op @ (Binary::Multiply | Binary::Divide), pair, _) => {
                 (self.is_unwanted(&pair[0]) && is_factor(&pair[1]))
                     || (*op == Binary::Multiply && is_factor(&pair[0]) && self.is_unwanted(&pair[1]))

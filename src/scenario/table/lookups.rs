@@ -7,12 +7,12 @@ use super::filter::Filter;
 use super::naming::check_name;
 use super::source::{Recipe, Shelf, keys_of, standing_in};
 use super::{SweptTable, name_of};
-use crate::error::{Error, Kind, Result, nearest};
+use crate::error::{Error, Result, nearest};
 use crate::rules::{Formula, Rules, TableLine};
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::inventory::Contents;
 use crate::scenario::patch::Patch;
-use crate::sheet::{Layout, Sheet};
+use crate::sheet::{Layout, Sheet, for_lookup};
 use crate::table::Tables;
 
 /// Adds `[tables]` and the patch's own to `tables`. Returns those of the latter that stand in for a sweep instead.
@@ -161,15 +161,9 @@ fn open(
     warnings: &mut Vec<Error>,
 ) -> Result<Sheet> {
     let path = shelf.path(file);
-    let with_note = |error: Error| match error.kind() {
-        Kind::Layout => {
-            error.note(format!("such a key goes under `[tables]`: `{name} = {{ table = {file:?}, … }}`"))
-        }
-        _ => error,
-    };
     let sheet =
         Sheet::read(shelf.files, &path, &recipe.layout, Some(name), &|cell| recipe.marks_header(cell));
-    let mut sheet = sheet.map_err(with_note)?;
+    let mut sheet = sheet.map_err(|error| for_lookup(error, name))?;
     warnings.extend(recipe.tidy(&mut sheet, |_| false)?);
     shelf.note(&path, || Contents::Sheet(sheet.clone().into()));
     Ok(sheet)

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::SweptTable;
 use crate::error::{Error, Result};
-use crate::rules::{GROUPS, Rules, StatId};
+use crate::rules::fight::Side;
+use crate::rules::{Formula, GROUPS, Rules, StatId};
+use crate::scenario::axis::Given;
 use crate::scenario::dependence::{hit_points, live_stats};
 use crate::scenario::grid::Grid;
 use crate::scenario::questions::Questions;
@@ -90,7 +92,7 @@ impl Needs<'_> {
     }
 
     /// Refuses a default that stands in for what one of the `idle` columns, or a missing one, is to give.
-    pub(super) fn reject_defaults(&self, table: &SweptTable, idle: &[FieldId]) -> Result<()> {
+    pub(super) fn reject_defaults(&self, table: &SweptTable, idle_fields: &[FieldId]) -> Result<()> {
         let stats = &self.grid.stats;
         let set = self.grid.stats_set();
         let is_left = |&stat: &StatId| {
@@ -98,7 +100,7 @@ impl Needs<'_> {
         };
         let is_in =
             |stat: StatId, group: &str| stats[stat].section().eq_ignore_ascii_case(&format!("[{group}]"));
-        let idle = || idle.iter().take(MOST_COMPARED).map(|&id| (id, &table.names.table.fields[id]));
+        let idle = || idle_fields.iter().take(MOST_COMPARED).map(|&id| (id, &table.names.table.fields[id]));
         let line = |stat: &Stat, id: FieldId| {
             format!("{} = \"{}\"", stat.key(), stats[table.names.field_stats[id]].name)
         };
@@ -126,27 +128,37 @@ impl Needs<'_> {
             });
         }
 
+        let owner = table.into.or_else(|| self.fighter_fed_by(table));
         let mut alike = Vec::new();
         for (id, field) in idle() {
             let header = &*field.header.text;
             let in_full = header
                 .split_once('.')
                 .filter(|(group, _)| GROUPS.iter().any(|known| known.eq_ignore_ascii_case(group)));
-            let is_alike = |&stat: &StatId| match in_full.or(table.into.map(|group| (group, header))) {
-                Some((group, key)) => is_in(stat, group) && is_other_spelling(key, stats[stat].key()),
+            let is_alike = |&stat: &StatId| match in_full.or(owner.map(|group| (group, header))) {
+                Some((group, key)) => {
+                    let is_weapon = stats[stat].ty == Type::Dice
+                        && !stats[stat].defaults_to_nothing(stats)
+                        && field.holds_dice();
+                    is_in(stat, group)
+                        && (is_other_spelling(key, stats[stat].key())
+                            || (is_weapon && squashed(key).contains("damage")))
+                }
                 None => squashed(header) == squashed(stats[stat].key()),
             };
             let stats_alike =
                 self.rules.inputs.keys().filter(|&stat| fits(field, &stats[stat])).filter(is_alike);
             alike.extend(stats_alike.filter(is_left).map(|stat| (id, stat)));
         }
-        if alike.is_empty() {
-            return Ok(());
-        }
+        alike.sort_by_key(|&(id, stat)| {
+            table.names.table.fields[id].header.text.len().abs_diff(stats[stat].key().len())
+        });
         let open: Vec<StatId> = alike.iter().map(|&(_, stat)| stat).collect();
-        let live = live_stats(self.rules, self.grid, self.questions, &open);
-        alike.retain(|(_, stat)| live.contains(stat));
-        let Some(&(id, stat)) = alike.first() else { return Ok(()) };
+        if !open.is_empty() {
+            let live = live_stats(self.rules, self.grid, self.questions, &open);
+            alike.retain(|(_, stat)| live.contains(stat));
+        }
+        let Some(&(id, stat)) = alike.first() else { return self.reject_idle_table(table, idle_fields) };
         let (header, stat) = (&table.names.table.fields[id].header, &stats[stat]);
         let error = header.place.error(format!(
             "nothing reads `{}`, and `{}` is left to the rules' default",
@@ -158,7 +170,7 @@ impl Needs<'_> {
         ));
         let mut groups = alike.iter().map(|&(_, stat)| stats[stat].section().replace(['[', ']'], ""));
         let group = groups.next().unwrap_or_default();
-        Err(match table.into.is_some() || header.text.contains('.') {
+        Err(match owner.is_some() || header.text.contains('.') {
             true => error.help(format!(
                 "if it is that stat, add under `{}`: `{}`",
                 stat.section(),
@@ -169,6 +181,56 @@ impl Needs<'_> {
             }
             false => error.help("say whose stats these are with `into`: \"attacker\" or \"defender\""),
         })
+    }
+
+    /// The one fighter whose stats the table's cells go to, by their headers or by formulas.
+    fn fighter_fed_by(&self, table: &SweptTable) -> Option<&'static str> {
+        let reads_row = |formula: &Formula| {
+            formula
+                .expr
+                .queries()
+                .iter()
+                .filter_map(|query| query.cell())
+                .any(|cell| table.names.own_field(cell).is_some())
+        };
+        let by_formula = self
+            .grid
+            .assignments()
+            .filter(|one| matches!(&one.given, Given::Formula(formula) if reads_row(formula)));
+        let stats =
+            by_formula.map(|assignment| assignment.stat).chain(table.targets.iter().flatten().copied());
+        let of_kill = self.questions.kill.iter().filter(|kill| reads_row(&kill.hp)).map(|_| Side::Defender);
+        let mut sides =
+            stats.filter_map(|stat| Some(Side::of_stat(&self.grid.stats[stat].name)?.0)).chain(of_kill);
+        let first = sides.next()?;
+        sides.all(|side| side == first).then(|| first.name())
+    }
+
+    /// Refuses a table that goes `into` a group, where nothing of it counts, so that every row would give the same.
+    fn reject_idle_table(&self, table: &SweptTable, idle: &[FieldId]) -> Result<()> {
+        let (fields, stats) = (&table.names.table.fields, &self.grid.stats);
+        let is_idle = !idle.is_empty() && idle.len() + table.names.table.label_fields.len() == fields.len();
+        let Some(group) =
+            table.into.filter(|_| is_idle && !self.live_stats().contains(&table.names.label_stat))
+        else {
+            return Ok(());
+        };
+        let section = format!("[{group}]");
+        let keys: Vec<&str> = stats
+            .iter()
+            .filter(|stat| stat.kind.is_settable() && stat.section() == section)
+            .map(Stat::key)
+            .collect();
+        let error = fields[idle[0]]
+            .header
+            .place
+            .error(format!("no column names a stat of `{section}`, so every row would give the same"));
+        let columns: Vec<String> =
+            idle.iter().take(MOST_NAMED).map(|&id| stats[table.names.field_stats[id]].name.clone()).collect();
+        Err(error.note(format!("its stats are: {}", keys.join(", "))).help(format!(
+            "rename a column, or under `{section}` give a stat one of these, in quotes: {}",
+            columns.join(", ")
+        )))
     }
 }
 
@@ -182,12 +244,14 @@ pub(super) fn fits(field: &Field, stat: &Stat) -> bool {
     }
 }
 
-/// `Armor Class` for `ac`, or `defense` for `defence`. `attack` is another word than `attacks`.
+/// `Armor Class` or `Base AC` for `ac`, or `defense` for `defence`. `attack` is another word than `attacks`.
 fn is_other_spelling(header: &str, key: &str) -> bool {
     let initials: String = as_name(header).split('_').filter_map(|word| word.chars().next()).collect();
+    let is_within = format!("_{}_", as_name(header)).contains(&format!("_{}_", as_name(key)));
     let (header, key) = (squashed(header), squashed(key));
     let is_slip =
         key.len() > 4 && header.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(&header, &key) == 1;
-    (initials.len() > 1 && initials == key)
+    is_within
+        || (initials.len() > 1 && initials == key)
         || (is_slip && !header.starts_with(&key) && !key.starts_with(&header))
 }

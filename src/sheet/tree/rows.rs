@@ -62,6 +62,13 @@ fn at_path<'n>(node: &'n Node, path: &str) -> Result<&'n Node> {
             .map(|member| &member.value)
     };
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    let mut namesakes = node.members().iter().filter(|member| [path, first].contains(&member.name()));
+    if let (Some(one), Some(other)) = (namesakes.next(), namesakes.next())
+        && one.name() == other.name()
+    {
+        let error = other.value.start().error(format!("the file has `{}` twice", other.name()));
+        return Err(error.and_at(&one.value.start(), "first here"));
+    }
     match (member(path), member(first)) {
         (Some(found), _) => Ok(found),
         (None, Some(inner)) => at_path(inner, rest),

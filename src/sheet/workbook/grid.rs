@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::error::{Error, Result};
 use crate::limits::{TABLE_BYTES, TABLE_CELLS};
 use crate::number::significant;
+use crate::sheet::numbers::needs_quotes;
 use crate::sheet::words::{NEVER_SAVED, is_figure};
 use crate::source::Place;
 
@@ -22,6 +23,8 @@ pub(super) struct Grid {
     /// Those that have a value saved.
     formulas: Vec<Position>,
     has_formula_result: bool,
+    /// The cells that hold text such as `12.000`.
+    quoted: FxHashSet<Position>,
 }
 
 impl Grid {
@@ -54,6 +57,9 @@ impl Grid {
             Data::Float(number) => without_dust(number).to_string(),
             _ => value.to_string().replace(['\t', '\r', '\n'], " "),
         };
+        if matches!(value, Data::String(_)) && needs_quotes(text.trim()) {
+            self.quoted.insert(at);
+        }
         if has_formula && *value != Data::Empty {
             self.formulas.push(at);
             self.has_formula_result |= !matches!(text.as_str(), "" | "0" | "0%");
@@ -128,7 +134,7 @@ impl Grid {
             for (&column, value) in cells {
                 text.extend(std::iter::repeat_n('\t', (column - last_column) as usize));
                 last_column = column;
-                if value.contains('"') {
+                if value.contains('"') || self.quoted.contains(&(row, column)) {
                     text += &format!("\"{}\"", value.replace('"', "\"\""));
                 } else {
                     text += value;

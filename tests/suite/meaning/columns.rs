@@ -32,8 +32,8 @@ fn a_row_needs_either_a_weapon_or_its_parts() {
 #[test]
 fn a_column_that_a_patch_loses_is_not_left_to_the_default() {
     let sandbox =
-        roster("name,ac,x\nRat,10,1", "build = [{ name = 'a' }, { name = 'b', tables.mob = 'new.csv' }]");
-    sandbox.write("new.csv", "name,x\nRat,1");
+        roster("name,ac,hp\nRat,10,1", "build = [{ name = 'a' }, { name = 'b', tables.mob = 'new.csv' }]");
+    sandbox.write("new.csv", "name,hp\nRat,1");
     assert_eq!(sandbox.follow_help("x.toml"), "ac = 15");
     assert_exact(&sandbox.results("--method exact").numbers("miss"), &[0.2, 0.45]);
 }
@@ -62,6 +62,31 @@ fn an_unread_column_named_like_an_unset_stat_is_refused() {
     ]);
     assert_eq!(sandbox.follow_help("x.toml"), "into = \"defender\"");
     assert_exact(&sandbox.results("--method exact").numbers("miss"), &[0.2]);
+}
+
+#[test]
+fn a_column_is_offered_to_the_fighter_that_its_table_describes() {
+    for (header, cell, line) in [
+        ("Base AC", "12", "ac = \"mob.base_ac\""),
+        ("Attack Bonus", "6", "bonus = \"mob.attack_bonus\""),
+        ("damage", "2d8+4", "weapon = \"mob.damage\""),
+    ] {
+        assert_eq!(
+            roster(&format!("name,hp,{header}\nOgre,59,{cell}"), "fight = {}").follow_help("x.toml"),
+            line
+        );
+    }
+    // In one attack a monster's weapon counts for nothing, and it is not the hero's.
+    let scenario = "rules = 'd20'\nsweep.table = 'mob.csv'\ndefender.ac = 'mob.ac'";
+    let sandbox = Sandbox::with(&[("x.toml", scenario), ("mob.csv", "name,ac,bonus,weapon\nRat,10,2,1d4")]);
+    assert!(!sandbox.run("check x.toml").exits(0).stderr.contains("attacker"));
+}
+
+#[test]
+fn a_table_of_which_nothing_counts_is_refused() {
+    roster("name,guard\nRat,10", "")
+        .run("check x.toml")
+        .refuses(&["every row would give the same", "mob.guard"]);
 }
 
 #[test]

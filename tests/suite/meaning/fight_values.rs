@@ -150,3 +150,18 @@ fn elapsed_runs_to_when_the_attacker_would_next_strike() {
     assert_exact(&sandbox.results("").numbers("dps"), &[11.5]);
     assert_eq!(results_of(&format!("{round}\nelapsed = 7"), "--method exact").first("elapsed"), 7.0);
 }
+
+#[test]
+fn state_is_not_read_after_one_attack_of_a_kill() {
+    let rules = "outcomes hit\nstate attacker.tanks: int = 2 in 0 to 2\noutput damage: int\n\
+        attacker.tanks = max(0, attacker.tanks - 1)\ndamage = 5 + attacker.tanks\nresult hit";
+    for metric in ["end(attacker.tanks)", "share(attacker.tanks == 2)"] {
+        let sandbox = Sandbox::with_rules(rules, &format!("metrics.m = '{metric}'\nkill.hp = 20"));
+        let strikes = sandbox.run("check x.toml").offer();
+        sandbox.write(
+            "x.toml",
+            format!("rules = 'x.rules'\nmetrics.m = 'end(attacker.tanks)'\n[fight]\nhp = 20\n{strikes}"),
+        );
+        assert_eq!(sandbox.results("--method exact").numbers("m"), [0.0]);
+    }
+}

@@ -41,9 +41,15 @@ fn no_where_reads_a_second_table_under_the_first_header() {
 
 #[test]
 fn sums_in_any_language_and_settings_under_a_table_need_a_range() {
-    for tail in
-        ["Summe,27,28", "合計,27,28\n\nDifficulty,2\nLevel cap,20", "Moyenne,13.5,14", "\nDifficulty,2,"]
-    {
+    for tail in [
+        "Summe,27,28",
+        "合計,27,28\n\nDifficulty,2\nLevel cap,20",
+        "Moyenne,13.5,14",
+        "Gesamt,27,14",
+        "Summe,27,28\nMittel,14,14",
+        "\nMittel,14,14",
+        "\nDifficulty,2,",
+    ] {
         settled(&csv(&format!("name,hp,ac\nA,7,15\nB,20,13\n{tail}")), "range = \"A1:C3\"", "A 15, B 13");
     }
     let whole = |table: &str| sweep("mobs.csv", table, "defender.ac", "range = 'A1:C'");
@@ -156,6 +162,18 @@ fn cells_are_read_as_people_type_them() {
     gives(&sweep("mobs.csv", "name,x\nRat,100 200", "mob.x", "decimal = ','"), "Rat 100200");
     let short = sweep("mobs.csv", "name,hp,ac\nRat,8,11\nOgre,12", "1", "[defender]\nac = 10");
     short.run("check x.toml").refuses(&["mobs.csv:3:8", "`ac`", "fewer cells"]);
+}
+
+#[test]
+fn text_among_typed_numbers_needs_decimal() {
+    let roster = r#"[{"name": "Rat", "x": 1.125}, {"name": "Ogre", "x": "12.000"}]"#;
+    settled(&sweep("mobs.json", roster, "mob.x", ""), "decimal = \",\"", "Rat 1.125, Ogre 12000");
+}
+
+#[test]
+fn a_member_that_stands_twice_is_refused() {
+    let roster = r#"{"mobs": [{"name": "Rat"}], "mobs": [{"name": "Ogre"}]}"#;
+    sweep("mobs.json", roster, "1", "rows = 'mobs'").run("check x.toml").refuses(&["`mobs` twice"]);
 }
 
 #[test]

@@ -19,6 +19,11 @@ fn a_count_of_percent_is_no_chance() {
         assert_exact(&sandbox.results("--method exact").numbers("hit"), &[0.85]);
         assert_eq!(sandbox.run("check x.toml --set attacker.accuracy=60").offer(), "60%");
     }
+    for passed_on in ["'85'", "'vars.a'\nvars.a = 85", "'m.aim'\nsweep.table = 'm.csv'"] {
+        let sandbox = chance_of("aim", &format!("attacker.accuracy = {passed_on}"));
+        sandbox.write("m.csv", "name,aim\nA,85");
+        assert_eq!(sandbox.run("check x.toml").offer(), "85%");
+    }
     let in_cell = chance_of("aim", "sweep = { table = 'm.csv', into = 'attacker' }");
     in_cell.write("m.csv", "name,accuracy\nA,85");
     assert_eq!(in_cell.run("check x.toml").offer(), "85%");
@@ -83,8 +88,16 @@ fn a_ranking_by_what_is_unwanted_says_which_way_it_runs() {
             &format!("rules = 'd20'\nmethod = 'exact'\n{builds}\n{sweep}\n{section}\n[compare]\nby = '{by}'"),
         )])
     };
-    let of_fight =
-        ["lose", "strikes", "duration", "defender_hp_left", "mean(lose over defender.ac)", "100 * lose"];
+    let of_fight = [
+        "lose",
+        "strikes",
+        "duration",
+        "defender_hp_left",
+        "mean(lose over defender.ac)",
+        "100 * lose",
+        "lose + draw",
+        "1 - win",
+    ];
     let cases = of_fight.map(|by| ("[fight]", by)).into_iter().chain([("[kill]", "attacks"), ("", "miss")]);
     for (section, by) in cases {
         let sandbox = contest(section, by);
@@ -109,7 +122,7 @@ fn a_range_stays_one_in_a_sum() {
 #[test]
 fn rolls_with_two_meanings_are_refused_in_rules() {
     for (roll, unclear, mean) in
-        [("3-7 + 1", "3-7", 6.0), ("max(2d20)", "max(2d20)", 13.825), ("min(2D20)", "min(2D20)", 7.175)]
+        [("3-7 + 1", "3-7", 6.0), ("max(2d20)", "max(2d20)", 13.825), ("min(2D20+1)", "min(2D20+1)", 8.175)]
     {
         let sandbox =
             Sandbox::with_rules(&format!("outcomes hit\noutput x: int\nx = {roll}\nresult hit"), "");
