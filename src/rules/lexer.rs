@@ -139,6 +139,10 @@ fn token(rest: &str, first: char) -> Scanned<'_> {
     let advice = match first {
         '%' => ": it only follows a number, as in `5%`; write `mod` for a remainder",
         '&' => ": write `and`",
+        '?' => ": write `if condition { this } else { that }`",
+        '²' => ": write `^ 2`",
+        '≤' => ": write `<=`",
+        '≥' => ": write `>=`",
         '|' => ": write `or`",
         '!' => ": write `not`",
         ';' => ": put each statement on a line of its own",

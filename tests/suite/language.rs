@@ -236,3 +236,20 @@ fn the_built_in_rules_and_a_translation_have_no_idle_arm() {
         assert!(!ran.stderr.contains("never be reached"), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn what_a_wiki_or_another_language_writes_gets_a_hint() {
+    for (line, hint) in [
+        ("x = random()", "`chance(30%)`"),
+        ("x = Math.random() * 100", "`uniform(0, 1)`"),
+        ("x = rand(1, 100)", "`between(1, 100)`"),
+        ("x = pow(2, 3)", "`x ^ y`"),
+        ("x = 2 ** 3", "`x ^ y`"),
+        ("x = log(3)", "`ln(x)`"),
+        ("x = 2(3 + 1)", "needs its `*`"),
+        ("x = 1 > 2 ? 3 : 4", "`if condition"),
+        ("var y = 1", "`let`"),
+    ] {
+        with_body(line).run("check x.toml").refuses(&[hint]);
+    }
+}

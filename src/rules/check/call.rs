@@ -64,6 +64,25 @@ const BUILTINS: [(&str, &[&str], Builtin); 33] = [
     ("end", &["stat"], Builtin::End),
 ];
 
+/// For a function that a wiki or another language has.
+pub(super) fn advice_for(name: &str) -> Option<&'static str> {
+    let name = name.to_lowercase().replace('_', "");
+    Some(match name.strip_prefix("math.").or(name.strip_prefix("mathf.")).unwrap_or(&name) {
+        "pow" | "power" => "write `x ^ y`",
+        "log" | "log10" | "log2" => {
+            "`ln(x)` is the natural logarithm; for another base, write `ln(x) / ln(10)`"
+        }
+        "int" | "toint" => "`trunc(x)` drops the fraction; `floor`, `ceil` and `round` round it",
+        "float" | "double" => "an int becomes a float where one is wanted, and `/` is real division",
+        "iif" => "write `if condition { this } else { that }`",
+        name if ["rand", "rnd", "rng"].iter().any(|start| name.starts_with(start)) => {
+            "write `chance(30%)` for an event, `uniform(0, 1)` for a real, `between(1, 100)` for an int with both ends, \
+             or `below(100)` for 0 to 99"
+        }
+        _ => return None,
+    })
+}
+
 /// The count and the sides of `2d20` or `2d20 + 1`, and the text after them.
 fn several_dice(expr: &syntax::Expr) -> Option<(i64, i64, String)> {
     match &expr.kind {
@@ -121,7 +140,10 @@ impl Checker<'_> {
             let own =
                 self.file.iter().flat_map(|file| &file.functions).map(|function| function.name.text.as_str());
             let error = name.place.error(format!("unknown function `{}`", name.text));
-            return Err(error.suggest(&name.text, own.chain(BUILTINS.map(|builtin| builtin.0))));
+            return Err(match advice_for(&name.text) {
+                Some(advice) => error.help(advice),
+                None => error.suggest(&name.text, own.chain(BUILTINS.map(|builtin| builtin.0))),
+            });
         };
         let is_fold = matches!(builtin, Builtin::Fold(_));
         let too_few = || {

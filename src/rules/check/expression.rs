@@ -182,6 +182,9 @@ impl Checker<'_> {
             return error.help("a function reads only inputs and its own parameters: pass it in");
         }
         let error = place.error(format!("unknown name `{name}`")).of_kind(Kind::UnknownName);
+        if let Some(advice) = super::call::advice_for(name).filter(|_| name.eq_ignore_ascii_case("random")) {
+            return error.help(advice);
+        }
         if self.own_names.contains(name) {
             return error.help(format!(
                 "`{name}` ended with the block that declared it: put its `let` before that block"

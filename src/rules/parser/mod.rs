@@ -127,6 +127,14 @@ impl<'t> Parser<'t> {
             TokenKind::Sign("/") if self.looks_like_comment(token.range.start) => {
                 error.help("a comment starts with `#`")
             }
+            TokenKind::Sign("*") if self.text[..token.range.start].ends_with('*') => {
+                error.help("a power is written `x ^ y`")
+            }
+            TokenKind::Sign("(")
+                if self.text[..token.range.start].ends_with(|c: char| c == ')' || c.is_ascii_digit()) =>
+            {
+                error.help("a product needs its `*`")
+            }
             TokenKind::Sign("=") if !what.contains('=') => error.help("write `==` to compare"),
             TokenKind::Dice { .. } if what.contains("name") => {
                 error.help("`d` followed by digits is always a die")

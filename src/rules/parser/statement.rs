@@ -121,6 +121,9 @@ impl Parser<'_> {
         let keywords = [&STATEMENT_WORDS[..], &Keyword::ALL.map(Keyword::spelling)].concat();
         Err(match (word, nearest(word, &keywords)) {
             ("elif" | "elseif", _) => error.help("write `else if`"),
+            ("var" | "const" | "local" | "int" | "float" | "double", _) => {
+                error.help("a variable starts with `let`")
+            }
             ("while", _) => error.help("write `for turn in 1 to 100 { … }`, and leave it with `break`"),
             ("continue", _) => error.help("put the rest of the turn in an `if`"),
             (_, Some(keyword)) => error.help(format!("did you mean `{keyword}`?")),
