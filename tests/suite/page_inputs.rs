@@ -195,3 +195,14 @@ fn a_note_names_its_file_and_line() {
         Sandbox::with(&[("x.toml", scenario), ("data/mobs.csv", "name,ac\nRat,10\nBat,12\nTotal,22")]);
     assert!(section(&page_of(&sandbox), "making").contains("Note on mobs.csv:4: "));
 }
+
+#[test]
+fn a_chart_calls_no_stat_fixed_that_a_build_changes() {
+    let scenario = "attacker = { power = 6, aim = 2 }\nsweep = { stat = 'defender.armour', from = 0, to = 3 }\n\
+        build = [{ name = 'Plain' }, { name = 'Strong', attacker.power = 9 }]";
+    let sandbox = Sandbox::with_rules(RULES, scenario);
+    sandbox.run("run x.toml --format svg,html --method exact").exits(0);
+    for file in ["harm.svg", "index.html"] {
+        assert!(sandbox.read(&format!("reports/x/{file}")).contains("Fixed: attacker.aim = 2."), "{file}");
+    }
+}

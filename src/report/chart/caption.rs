@@ -13,9 +13,14 @@ pub(super) fn conditions(results: &Results<'_>) -> String {
     let of_one_step = grid.columns().filter(|axis| axis.len() == 1);
     let mut fixed: Vec<String> =
         of_one_step.map(|axis| format!("{} = {}", axis.name, axis.label(0))).collect();
-    fixed.extend(grid.fixed.iter().map(|(name, value)| format!("{name} = {value}")));
+    let setters = grid.setters();
+    let holds_everywhere =
+        |(name, _): &&(String, String)| grid.stats.find(name).is_none_or(|stat| setters[stat].is_empty());
+    fixed.extend(grid.fixed.iter().filter(holds_everywhere).map(|(name, value)| format!("{name} = {value}")));
     let method = findings::method(results);
-    if fixed.is_empty() {
+    if fixed.is_empty() && !grid.fixed.is_empty() {
+        format!("{method}.")
+    } else if fixed.is_empty() {
         format!("{method}. Other inputs at their defaults.")
     } else {
         format!("{method}. Fixed: {}.", fixed.join(", "))
