@@ -154,7 +154,7 @@ fn table(results: &Results<'_>) -> Vec<String> {
     let (header, rows, all, noun) = match leaders
         .filter(|leaders| leaders.contenders < points || points > MOST_ROWS || results.search().is_some())
     {
-        Some(LeaderTable { header, rows, contenders }) => (header, rows, contenders, "contender"),
+        Some(LeaderTable { header, rows, contenders, .. }) => (header, rows, contenders, "contender"),
         None => {
             let overview = Overview::of(results);
             let shown = Rows::few(results, MOST_ROWS);

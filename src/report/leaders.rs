@@ -8,6 +8,10 @@ pub(crate) struct LeaderTable<'a> {
     pub header: Vec<&'a str>,
     pub rows: Vec<Vec<String>>,
     pub contenders: usize,
+    /// The point of each row.
+    pub points: Vec<usize>,
+    /// Those after the axes.
+    pub columns: Vec<&'a Column>,
 }
 
 impl<'a> LeaderTable<'a> {
@@ -23,8 +27,14 @@ impl<'a> LeaderTable<'a> {
         let contenders = order.len();
         if contenders == results.points() {
             let overview = Overview::of(results);
-            let rows = points.into_iter().map(|point| overview.row(point)).collect();
-            return Some(Self { header: overview.header(), rows, contenders });
+            let rows = points.iter().map(|&point| overview.row(point)).collect();
+            return Some(Self {
+                header: overview.header(),
+                rows,
+                contenders,
+                points,
+                columns: overview.columns,
+            });
         }
         // The other columns differ along the axes that are aggregated away.
         let axes = scenario.grid().columns_of(&compare.across);
@@ -37,6 +47,6 @@ impl<'a> LeaderTable<'a> {
         };
         let names = axes.iter().map(|axis| axis.name.as_str());
         let header = names.chain(columns.iter().map(|column| column.name.as_str())).collect();
-        Some(Self { header, rows: points.into_iter().map(row).collect(), contenders })
+        Some(Self { header, rows: points.iter().copied().map(row).collect(), contenders, points, columns })
     }
 }

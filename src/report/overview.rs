@@ -25,7 +25,7 @@ pub(crate) fn main_columns<'a>(results: &'a Results<'a>) -> impl Iterator<Item =
 
 pub(crate) struct Overview<'a> {
     results: &'a Results<'a>,
-    columns: Vec<&'a Column>,
+    pub columns: Vec<&'a Column>,
 }
 
 impl<'a> Overview<'a> {

@@ -38,7 +38,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    fn of(datum: Datum<'a>) -> Self {
+    pub(super) fn of(datum: Datum<'a>) -> Self {
         match datum {
             Datum::Given(value) => Self::given(value),
             Datum::Measured(value) => Self::measured(value),
@@ -50,7 +50,7 @@ impl<'a> Cell<'a> {
         axis.word(step).map(Self::Text).or(axis.number(step).map(Self::given)).unwrap_or(Self::Empty)
     }
 
-    fn with_bounds(estimate: Estimate) -> [Self; 3] {
+    pub(super) fn with_bounds(estimate: Estimate) -> [Self; 3] {
         [estimate.value, estimate.low, estimate.high].map(Self::measured)
     }
 }

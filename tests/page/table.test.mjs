@@ -11,10 +11,10 @@ write({
   "duel.toml": `rules = "d20"
     sweep = { stat = "defender.ac", from = 8, to = 25 }
     build = [{ name = "Plain" }, { name = "+3 to hit", attacker.bonus = 8 }, { name = '2d6, "big"' }, { name = "-1" }]
-    compare.by = "miss"`,
+    compare = { by = "miss", lower_is_better = false }`,
   "ranked.toml": `rules = "d20"
     sweep = [{ stat = "defender.ac", values = [10, 15] }, { stat = "attacker.bonus", from = -2, to = 2 }]
-    compare = { by = "mean(miss over defender.ac)", across = ["attacker.bonus"] }`,
+    compare = { by = "mean(miss over defender.ac)", across = ["attacker.bonus"], lower_is_better = false }`,
 });
 hitcurve("run", ".", "--method=exact", "--format=html");
 const DUEL = "reports/duel/index.html";
@@ -80,16 +80,38 @@ testPage("the rows that match are saved in their order, as a spreadsheet reads t
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#table >> text=Save as CSV")]);
   assert.equal(download.suggestedFilename(), "duel-table.csv");
   const [header, ...lines] = readFileSync(await download.path(), "utf8").split("\n");
-  assert.match(header, /^build,defender\.ac,.*miss,hit,crit,.*delta$/);
+  assert.match(header, /^build,defender\.ac,.*miss,miss_low,miss_high,miss_exact,hit,.*delta_high,verdict$/);
   const expected = [
-    /^-1,15,.*0\.45,0\.5,0\.05,.*,0$/,
-    /^'\+3 to hit,15,.*0\.3,0\.65,0\.05,.*,-0\.15$/,
+    /^-1,15,10,0\.45,.*,0,0,0,tied$/,
+    /^'\+3 to hit,15,7,0\.3,.*,-0\.15,-0\.15,-0\.15,worse$/,
     /^"2d6, ""big""",15,/,
     /^Plain,15,/,
     /^$/,
   ];
   assert.equal(lines.length, expected.length);
   for (const [at, line] of lines.entries()) assert.match(line, expected[at]);
+});
+
+testPage("a heading stays under the pointer as it sorts", DUEL, {}, async (page) => {
+  for (const name of ["delta", "build", "miss"]) {
+    const heading = page.locator("#table").getByRole("button", { name, exact: true });
+    await heading.scrollIntoViewIfNeeded();
+    const before = await heading.boundingBox();
+    for (let click = 0; click < 3; click++) {
+      await heading.click();
+      const after = await heading.boundingBox();
+      assert.ok(before && after && Math.hypot(after.x - before.x, after.y - before.y) < 1, name);
+    }
+  }
+});
+
+testPage("after Back the filter's box and the rows agree", DUEL, {}, async (page) => {
+  await page.locator("#table input").pressSequentially("ac = 15");
+  await page.click("nav.up a");
+  await page.goBack();
+  await page.waitForTimeout(200);
+  const rows = await page.locator("#table tbody tr").count();
+  assert.equal(rows, (await page.inputValue("#table input")) ? 4 : 60);
 });
 
 testPage("the ranking sorts and filters too", "reports/ranked/index.html", {}, async (page) => {

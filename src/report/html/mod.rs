@@ -13,6 +13,7 @@ mod rules;
 mod selectors;
 mod table;
 mod tables;
+mod values;
 mod viewpoint;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};

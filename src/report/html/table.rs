@@ -34,11 +34,13 @@ impl Cells {
 pub(super) struct Heading {
     pub name: String,
     pub cells: Cells,
+    /// The names of the values that its cells are rounded from, if they are.
+    pub values: Vec<String>,
 }
 
 impl Heading {
     pub fn new(name: &str, cells: Cells) -> Self {
-        Self { name: name.into(), cells }
+        Self { name: name.into(), cells, values: Vec::new() }
     }
 }
 
@@ -47,7 +49,7 @@ pub(super) struct PageTable {
     pub headings: Vec<Heading>,
     /// So many of the first columns say which row it is.
     pub labels: usize,
-    /// Each with its cells joined by tabs.
+    /// Each with its cells, and then the headings' values, joined by tabs.
     pub rows: Vec<String>,
     /// With those that there is no room for.
     pub total: usize,
@@ -55,11 +57,16 @@ pub(super) struct PageTable {
 
 /// What `table.js` reads.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct TableData<'a> {
     file: String,
     total: usize,
     /// Those after the ones in the HTML.
     rest: &'a [String],
+    /// For each column.
+    value_names: Vec<&'a [String]>,
+    /// Of the rows in the HTML.
+    first_values: Vec<Vec<&'a str>>,
 }
 
 impl PageTable {
@@ -89,13 +96,23 @@ impl PageTable {
 
     /// As JSON, in which a tab takes two.
     fn bytes_of(&self, row: &str) -> usize {
-        row.len() + self.headings.len() + 2
+        row.len() + self.headings.iter().map(|heading| 1 + heading.values.len()).sum::<usize>() + 2
     }
 
     /// No other table on the page may have this `name`. It is saved under that and the `scenario`'s.
     pub fn markup(&self, scenario: &str, name: &str) -> Markup {
         let (first, rest) = self.rows.split_at(self.rows.len().min(ROWS_IN_HTML));
-        let data = TableData { file: format!("{scenario}-{name}.csv"), total: self.total, rest };
+        let data = TableData {
+            file: format!("{scenario}-{name}.csv"),
+            total: self.total,
+            rest,
+            value_names: self.headings.iter().map(|heading| &heading.values[..]).collect(),
+            first_values: first
+                .iter()
+                .map(|row| row.split('\t').skip(self.headings.len()).collect())
+                .collect(),
+        };
+        let longest = self.longest_cells();
         let style = format!("--characters:{}", self.characters(first));
         html! {
             div.table data-name=(name) {
@@ -107,8 +124,9 @@ impl PageTable {
                 div.scroll.long[first.len() >= ROWS_TO_FILL] role="region" aria-label=(name) tabindex="0" {
                     table style=(style) {
                         thead { tr {
-                            @for (position, Heading { name, cells }) in self.headings.iter().enumerate() {
-                                th.label[position < self.labels].name[*cells == Cells::Names] scope="col" {
+                            @for (position, Heading { name, cells, .. }) in self.headings.iter().enumerate() {
+                                th.label[position < self.labels].name[*cells == Cells::Names]
+                                    scope="col" data-longest=[(!rest.is_empty()).then_some(longest[position])] {
                                     (breakable(&printable(name)))
                                 }
                             }
@@ -133,6 +151,19 @@ impl PageTable {
                 }
             }
         }
+    }
+
+    /// A heading leaves room for these, so that a column need not grow as other rows come into view.
+    fn longest_cells(&self) -> Vec<&str> {
+        let mut longest = vec![""; self.headings.len()];
+        for row in &self.rows {
+            for (known, cell) in longest.iter_mut().zip(row.split('\t')) {
+                if cell.len() > known.len() {
+                    *known = cell;
+                }
+            }
+        }
+        longest
     }
 
     /// About how wide it is, so that print can choose a size of type that fits.

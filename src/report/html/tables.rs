@@ -4,6 +4,7 @@ use maud::html;
 
 use super::contents::Section;
 use super::table::{Cells, Heading, PageTable};
+use super::values::Values;
 use crate::analysis::Results;
 use crate::number::grouped;
 use crate::report::leaders::LeaderTable;
@@ -12,14 +13,14 @@ use crate::report::rows::Rows;
 use crate::scenario::Scenario;
 
 /// The table's share of the page. Other rows are left to `results.csv`.
-const TABLE_BYTES: usize = 3_000_000;
+const TABLE_BYTES: usize = 12_000_000;
 const MOST_LEADERS: usize = 1000;
 
 pub(super) fn section(results: &Results<'_>) -> Section {
     let (table, basis) = fitted(results);
     let body = html! {
         p.muted {
-            "Values are exact where the solver has an answer, and rounded here; results.csv has them in full."
+            "Values are exact where the solver has an answer, and are shown rounded; results.csv has them in full."
             @if table.rows.len() < table.total {
                 " This page holds " (grouped(table.rows.len() as u64)) " of the rows: "
                 (basis.unwrap_or("an even spread")) ". results.csv has them all."
@@ -34,10 +35,11 @@ pub(super) fn section(results: &Results<'_>) -> Section {
 /// With as many rows as fit, and what they were chosen by.
 fn fitted(results: &Results<'_>) -> (PageTable, Option<&'static str>) {
     let overview = Overview::of(results);
-    let (headings, labels) = headings(results.scenario(), &overview.header());
+    let values = Values::of(results, &overview.columns);
+    let (headings, labels) = headings(results.scenario(), &overview.header(), &values);
     let mut shown = Rows::many(results, results.points());
     loop {
-        let rows = shown.points.iter().map(|&point| overview.row(point));
+        let rows = shown.points.iter().map(|&point| [overview.row(point), values.at(point)].concat());
         let table = PageTable::new(headings.clone(), labels, rows, TABLE_BYTES);
         let held = table.rows.len();
         if held == table.total || held == 0 {
@@ -53,9 +55,11 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
     if results.leaders()?.order.len() == results.points() {
         return None;
     }
-    let LeaderTable { header, rows, contenders } = LeaderTable::of(results, MOST_LEADERS)?;
-    let (headings, labels) = headings(results.scenario(), &header);
-    let mut table = PageTable::new(headings, labels, rows.into_iter(), usize::MAX);
+    let LeaderTable { header, rows, contenders, points, columns } = LeaderTable::of(results, MOST_LEADERS)?;
+    let values = Values::of(results, &columns);
+    let (headings, labels) = headings(results.scenario(), &header, &values);
+    let rows = rows.into_iter().zip(points).map(|(row, point)| [row, values.at(point)].concat());
+    let mut table = PageTable::new(headings, labels, rows, usize::MAX);
     table.total = table.total.max(contenders);
     let body = html! {
         @if table.rows.len() < table.total {
@@ -67,7 +71,7 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
 }
 
 /// Those of a `header` of axes and then columns, and how many are axes.
-fn headings(scenario: &Scenario, header: &[&str]) -> (Vec<Heading>, usize) {
+fn headings(scenario: &Scenario, header: &[&str], values: &Values<'_>) -> (Vec<Heading>, usize) {
     let axis = |name: &str| scenario.grid().columns().find(|axis| axis.name == name);
     let mut headings: Vec<Heading> = header
         .iter()
@@ -76,7 +80,10 @@ fn headings(scenario: &Scenario, header: &[&str]) -> (Vec<Heading>, usize) {
     let labels = headings.len();
     let of_words = scenario.columns().plain().filter(|column| !column.about.ty.is_number());
     let of_words: Vec<&str> = of_words.map(|column| column.name.as_str()).collect();
-    let of_column = |name: &&str| Heading::new(name, Cells::numbers_if(!of_words.contains(name)));
-    headings.extend(header[labels..].iter().map(of_column));
+    let of_column = |(name, values): (&&str, Vec<String>)| Heading {
+        values,
+        ..Heading::new(name, Cells::numbers_if(!of_words.contains(name)))
+    };
+    headings.extend(header[labels..].iter().zip(values.names()).map(of_column));
     (headings, labels)
 }

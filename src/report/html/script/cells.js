@@ -5,41 +5,37 @@
  * @property {string} name
  * @property {boolean} isLabel Whether it says which row it is.
  * @property {boolean} holdsNames Or else numbers.
+ * @property {string[]} valueNames Of the values that its cells are rounded from; none if they are as written.
+ * @property {number} firstValue The position of those in a row.
  *
- * @typedef {string[]} Row
+ * @typedef {string[]} Row A cell for each column, and then the columns' values.
  * @typedef {{ column: string, isDescending: boolean }} Order
  */
 
-const NUMBER_CELL = /^[<>]?([+-]?(?:∞|[\d,]*\.?\d+))(?:e([+-]?\d+))? ?(%|pp)?(?: \(.*\))?$/;
-const NO_CHANGE = ["baseline", "tied"];
-/** Its place is among the cells of no change, but it is not known to be one. */
-const UNCLEAR_CHANGE = "too close to call";
-/** How far past its number a bound such as `<0.01%` is taken to lie. */
-const HAIR = 1e-12;
+const WRITTEN_NUMBER = /^([+-]?(?:∞|inf|[\d,]*\.?\d+))(?:e([+-]?\d+))? ?(%|pp)?$/;
 
 /**
- * The number that a cell such as `1,234`, `<0.01%` or `+3.2 pp` states, a share being out of 1; NaN if it has none.
- * @type {(cell: string) => number}
+ * The number that text such as `1,234`, `7.5%` or `+3 pp` states, a share being out of 1; NaN if it has none.
+ * @type {(text: string) => number}
  */
-export const numberIn = (cell) => {
-  if (NO_CHANGE.includes(cell)) return 0;
-  const parts = NUMBER_CELL.exec(cell.replace("−", "-"));
+export const numberIn = (text) => {
+  const parts = WRITTEN_NUMBER.exec(text.replace("−", "-"));
   if (!parts) return Number.NaN;
   const [, digits, exponent = "0", unit] = parts;
-  if (digits.endsWith("∞")) return Number(digits.replace("∞", "Infinity"));
+  if (/∞|inf/.test(digits)) return Number(digits.replace(/∞|inf/, "Infinity"));
   // Dividing by 100 would turn 7.07% into 0.07070000000000001.
   return Number(`${digits.replaceAll(",", "")}e${Number(exponent) - (unit ? 2 : 0)}`);
 };
 
 /**
- * Where a cell stands among numbers.
- * @type {(cell: string) => number}
+ * Gives a row's real number in the column `at`: the exact one, if there is one.
+ * @type {(columns: Column[], at: number) => (row: Row) => number}
  */
-export const placeOf = (cell) => {
-  if (cell === UNCLEAR_CHANGE) return 0;
-  if (cell.startsWith("<")) return numberIn(cell) - HAIR;
-  if (cell.startsWith(">")) return numberIn(cell) + HAIR;
-  return numberIn(cell);
+export const readerOf = (columns, at) => {
+  const { name, valueNames, firstValue } = columns[at];
+  if (valueNames.length === 0) return (row) => numberIn(row[at]);
+  const exact = firstValue + Math.max(valueNames.indexOf(`${name}_exact`), 0);
+  return (row) => numberIn(row[exact] || row[firstValue]);
 };
 
 /**
@@ -54,7 +50,8 @@ export const sortedRows = (rows, columns, order) => {
     const { compare } = new Intl.Collator("en", { numeric: true });
     return [...rows].sort((a, b) => sign * compare(a[at], b[at]));
   }
-  const placed = rows.map((row) => ({ row, place: placeOf(row[at]) }));
+  const read = readerOf(columns, at);
+  const placed = rows.map((row) => ({ row, place: read(row) }));
   const numbers = placed.filter(({ place }) => !Number.isNaN(place));
   const others = placed.filter(({ place }) => Number.isNaN(place));
   numbers.sort((a, b) => (a.place === b.place ? 0 : sign * (a.place - b.place)));

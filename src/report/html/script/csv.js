@@ -19,7 +19,14 @@ const numberField = (cell) => {
 
 /** @type {(rows: import("./cells.js").Row[], columns: import("./cells.js").Column[]) => string} */
 export const csvOf = (rows, columns) => {
-  const header = columns.map(({ name }) => textField(name));
-  const lines = rows.map((row) => row.map((cell, at) => (columns[at].holdsNames ? textField : numberField)(cell)));
+  const header = columns
+    .flatMap(({ name, valueNames }) => (valueNames.length > 0 ? valueNames : [name]))
+    .map(textField);
+  const lines = rows.map((row) =>
+    columns.flatMap(({ holdsNames, valueNames, firstValue }, at) => {
+      if (valueNames.length > 0) return row.slice(firstValue, firstValue + valueNames.length);
+      return [holdsNames ? textField(row[at] === "–" ? "" : row[at]) : numberField(row[at])];
+    }),
+  );
   return [header, ...lines].map((fields) => `${fields.join(",")}\n`).join("");
 };

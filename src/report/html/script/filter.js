@@ -1,10 +1,15 @@
-// Reads what is typed in a table's filter: words to find in its names, and conditions on its columns.
+// Reads what is typed in a table's filter: names and words to find, and conditions on its columns.
 
-import { numberIn, placeOf } from "./cells.js";
+import { numberIn, readerOf } from "./cells.js";
+
+/** @import { Column, Row } from "./cells.js" */
 
 /**
- * @typedef {(row: import("./cells.js").Row) => boolean} RowTest
- * @typedef {{ rows: import("./cells.js").Row[], advice: string }} Filtered
+ * @typedef {object} RowTest
+ * @property {(row: Row) => boolean} holds
+ * @property {() => string} whyNone For when it holds of no row.
+ *
+ * @typedef {{ rows: Row[], advice: string }} Filtered
  */
 
 /**
@@ -21,10 +26,12 @@ const OPERATORS = {
   ">": (side) => side > 0,
 };
 const ANY_OPERATOR = Object.keys(OPERATORS).join("|");
-const NUMBER_FIRST = /^\S+(?: ?(?:%|pp\b))?/;
+const NUMBER_FIRST = /^(?:[^\s,]|,(?=\d{3}\b))+(?: ?(?:%|pp\b))?/;
+/** A name of more words is found by its parts. */
+const MOST_WORDS = 12;
 
 /**
- * In lower case, and without accents.
+ * In lower case, without accents, and with the signs that a keyboard has.
  * @type {(text: string) => string}
  */
 const plainly = (text) =>
@@ -32,11 +39,16 @@ const plainly = (text) =>
     .toLowerCase()
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "")
-    .normalize();
+    .normalize()
+    .replace(/[‘’ʼ]/g, "'")
+    .replace(/[“”]/g, '"');
+
+/** @type {(text: string) => string[]} */
+const wordsOf = (text) => text.split(/[\s",]+/).filter(Boolean);
 
 /**
  * The position of each column under its name, and under the part after the dot where no other has that.
- * @type {(columns: import("./cells.js").Column[]) => Map<string, number>}
+ * @type {(columns: Column[]) => Map<string, number>}
  */
 const columnsByName = (columns) => {
   const names = columns.map(({ name }) => plainly(name));
@@ -50,56 +62,120 @@ const columnsByName = (columns) => {
 
 /**
  * What comes before the first condition, and then the column, the operator and all that follows for each.
- * @type {(text: string, names: string[]) => string[]}
+ * A column of numbers needs no operator before one: `dv 20`.
+ * @type {(text: string, columns: Column[], positions: Map<string, number>) => string[]}
  */
-const splitAtConditions = (text, names) => {
-  const anyName = names.map((name) => name.replace(/[^\w ]/g, "\\$&")).join("|");
-  const start = new RegExp(`(?:^|,\\s*|\\s+)(?:and\\s+)?(${anyName})\\s*(${ANY_OPERATOR})\\s*`);
-  return text.split(start);
+const splitAtConditions = (text, columns, positions) => {
+  /** @type {(names: string[]) => string} */
+  const anyOf = (names) => names.map((name) => name.replace(/[^\w ]/g, "\\$&")).join("|") || "(?!)";
+  const numeric = [...positions].filter(([, at]) => !columns[at].holdsNames).map(([name]) => name);
+  const spelled = text.replace(
+    new RegExp(`(?<=^|[\\s,])(${anyOf(numeric)})(?:\\s+|:\\s*)(?=[+−-]?\\.?\\d)`, "g"),
+    "$1=",
+  );
+  return spelled.split(
+    new RegExp(`(?:^|,\\s*|\\s+)(?:and\\s+)?(${anyOf([...positions.keys()])})\\s*(${ANY_OPERATOR})\\s*`),
+  );
+};
+
+/**
+ * A number is also equal to what its cell shows.
+ * @type {(rows: Row[], columns: Column[], at: number, operator: string, written: string) => RowTest}
+ */
+const numberTest = (rows, columns, at, operator, written) => {
+  const [read, wanted] = [readerOf(columns, at), numberIn(written)];
+  const isEquation = !/[<>]/.test(operator);
+  /** @type {(row: Row) => boolean} */
+  const holds = (row) => {
+    const number = read(row);
+    const isEqual = number === wanted || (isEquation && numberIn(row[at].split(" (")[0]) === wanted);
+    return !Number.isNaN(number) && OPERATORS[operator](isEqual ? 0 : Math.sign(number - wanted));
+  };
+  const whyNone = () => {
+    const rising = rows.filter((row) => !Number.isNaN(read(row))).sort((a, b) => read(a) - read(b));
+    const span = rising.length > 0 ? `: it runs from ${rising[0][at]} to ${rising.at(-1)?.[at]}` : "";
+    return `No row has ${columns[at].name} ${operator} ${written}${span}.`;
+  };
+  return { holds, whyNone };
+};
+
+/**
+ * Words that are a whole name find only that name, and several of one column find any of them.
+ * @type {(rows: Row[], columns: Column[], words: string[]) => RowTest[]}
+ */
+const wordTests = (rows, columns, words) => {
+  if (words.length === 0) return [];
+  const searched = columns.flatMap(({ isLabel, holdsNames }, at) => (isLabel || holdsNames ? [at] : []));
+  /** @type {Map<string, Map<number, Set<string>>>} Under each name's words: the cells that have it, by column. */
+  const names = new Map();
+  for (const at of searched) {
+    for (const cell of new Set(rows.map((row) => row[at]))) {
+      const key = wordsOf(plainly(cell)).join(" ");
+      const places = names.get(key) ?? new Map();
+      names.set(key, places.set(at, (places.get(at) ?? new Set()).add(cell)));
+    }
+  }
+  /** @type {RowTest[]} */
+  const tests = [];
+  /** @type {Map<string, [number, Set<string>][]>} By the columns that they stand in. */
+  const wanted = new Map();
+  for (let start = 0; start < words.length; ) {
+    let end = Math.min(words.length, start + MOST_WORDS);
+    while (end > start && !names.has(words.slice(start, end).join(" "))) end--;
+    const [places, word] = [names.get(words.slice(start, end).join(" ")), words[start]];
+    if (end > start && places) {
+      const key = [...places.keys()].join();
+      wanted.set(key, [...(wanted.get(key) ?? []), ...places]);
+    } else if (word !== "and" && word !== "or" && !(columnsByName(columns).has(word) && start + 1 < words.length)) {
+      const holds = (/** @type {Row} */ row) => searched.some((at) => plainly(row[at]).includes(word));
+      tests.push({ holds, whyNone: () => `No name has “${word}”.` });
+    }
+    start = Math.max(end, start + 1);
+  }
+  for (const places of wanted.values()) {
+    tests.push({ holds: (row) => places.some(([at, cells]) => cells.has(row[at])), whyNone: () => "" });
+  }
+  return tests;
 };
 
 /**
  * The rows that have all the words of `text` and meet all its conditions. A condition that cannot be read is left out.
- * @type {(rows: import("./cells.js").Row[], columns: import("./cells.js").Column[], text: string) => Filtered}
+ * @type {(rows: Row[], columns: Column[], text: string) => Filtered}
  */
 export const filteredRows = (rows, columns, text) => {
   const positions = columnsByName(columns);
   const typed = plainly(text.trim()).replaceAll("≤", "<=").replaceAll("≥", ">=").replaceAll("≠", "!=");
-  const [lead, ...parts] = splitAtConditions(typed, [...positions.keys()]);
+  const [lead, ...parts] = splitAtConditions(typed, columns, positions);
   /** @type {RowTest[]} */
   const tests = [];
   let [loose, advice] = [lead, ""];
   while (parts.length > 0) {
     const [name, operator, rest] = parts.splice(0, 3);
     const at = positions.get(name) ?? 0;
-    const holds = OPERATORS[operator];
     if (columns[at].holdsNames) {
-      const wanted = rest.replace(/^(["'])(.*)\1$/, "$2");
+      const wanted = wordsOf(rest.replace(/^'(.*)'$/, "$1")).join(" ");
+      const holds = (/** @type {Row} */ row) =>
+        OPERATORS[operator](Number(wordsOf(plainly(row[at])).join(" ") !== wanted));
       if (/[<>]/.test(operator)) advice = `${name} has names: use = or !=.`;
-      else if (rest) tests.push((row) => holds(plainly(row[at]) === wanted ? 0 : 1));
+      else if (wanted) tests.push({ holds, whyNone: () => `No row has ${name} ${operator} “${wanted}”.` });
       continue;
     }
     const written = NUMBER_FIRST.exec(rest)?.[0] ?? "";
-    const wanted = numberIn(written.replace(/,$/, ""));
     loose += ` ${rest.slice(written.length)}`;
-    if (Number.isNaN(wanted)) {
+    if (Number.isNaN(numberIn(written))) {
       advice = `${name} ${operator} needs a number.`;
       continue;
     }
-    if (Math.abs(wanted) > 1 && /\d$/.test(written) && rows.some((row) => /%|pp/.test(row[at]))) {
+    if (Math.abs(numberIn(written)) > 1 && /\d$/.test(written) && rows.some((row) => /%|pp/.test(row[at]))) {
       advice = `${name} is a share: did you mean ${written}%?`;
     }
-    tests.push((row) => {
-      const place = placeOf(row[at]);
-      return !Number.isNaN(place) && holds(place === wanted ? 0 : Math.sign(place - wanted));
-    });
+    tests.push(numberTest(rows, columns, at, operator, written));
   }
-  const searched = columns.flatMap(({ isLabel, holdsNames }, at) => (isLabel || holdsNames ? [at] : []));
-  for (const word of loose.split(/[\s"]+/).filter(Boolean)) {
-    tests.push((row) => searched.some((at) => plainly(row[at]).includes(word)));
-  }
-  const matching = rows.filter((row) => tests.every((test) => test(row)));
+  tests.push(...wordTests(rows, columns, wordsOf(loose)));
+  const matching = rows.filter((row) => tests.every(({ holds }) => holds(row)));
+  if (matching.length > 0 || advice) return { rows: matching, advice };
   const unknown = new RegExp(`([\\w.]+)\\s*(?:${ANY_OPERATOR})`).exec(loose)?.[1];
-  if (matching.length === 0 && unknown) advice = `There is no column ${unknown}.`;
-  return { rows: matching, advice };
+  if (unknown) return { rows: matching, advice: `There is no column ${unknown}.` };
+  const hopeless = tests.find(({ holds }) => !rows.some(holds));
+  return { rows: matching, advice: hopeless?.whyNone() ?? "Each part finds rows, but no row has them all." };
 };

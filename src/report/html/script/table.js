@@ -8,7 +8,7 @@ import { keepLabelsPinned } from "./pins.js";
 import { save } from "./save.js";
 
 /**
- * @typedef {{ file: string, total: number, rest: string[] }} TableData
+ * @typedef {{ file: string, total: number, rest: string[], valueNames: string[][], firstValues: string[][] }} TableData
  *
  * @typedef {object} TableChoice What the reader has done with a table.
  * @property {string} filter
@@ -76,17 +76,34 @@ const filterHint = (columns, firstRow) => {
   return fit[0] ? `Filter: a name, or ${fit[0].name} > 5` : "Filter";
 };
 
+/**
+ * Other rows would make the columns other widths, and take a heading from under the pointer.
+ * @type {(table: HTMLElement, headings: HTMLElement[]) => void}
+ */
+const freezeWidths = (table, headings) => {
+  if (table.classList.contains("frozen")) return;
+  const parts = [table, ...headings];
+  const widths = parts.map((part) => part.getBoundingClientRect().width);
+  parts.forEach((part, at) => {
+    part.style.setProperty("--width", `${widths[at]}px`);
+  });
+  table.classList.add("frozen");
+};
+
 /** @type {(element: HTMLElement) => void} */
 const enlivenTable = (element) => {
   const name = element.dataset.name ?? "";
   const choice = tableChoices.get(name) ?? { filter: "", moreRows: 0 };
   tableChoices.set(name, choice);
   const [box, body, count] = [".scroll", "tbody", ".count"].map((part) => find(part, element));
-  const headings = [...element.querySelectorAll("thead th")];
+  const headings = /** @type {HTMLElement[]} */ ([...element.querySelectorAll("thead th")]);
+  /** @type {import("./cells.js").Column[]} Their values are known once the data is read. */
   const columns = headings.map(({ textContent, classList }) => ({
     name: textContent ?? "",
     isLabel: classList.contains("label"),
     holdsNames: classList.contains("name"),
+    valueNames: [],
+    firstValue: 0,
   }));
   const firstRows = [...body.children];
 
@@ -95,7 +112,12 @@ const enlivenTable = (element) => {
   const contents = () => {
     if (parsed) return parsed;
     const data = /** @type {TableData} */ (dataOf(element));
-    const first = firstRows.map((row) => [...row.children].map((cell) => cell.textContent ?? ""));
+    const cellsOf = (/** @type {Element} */ row) => [...row.children].map((cell) => cell.textContent ?? "");
+    const first = firstRows.map((row, at) => [...cellsOf(row), ...data.firstValues[at]]);
+    columns.forEach((column, at) => {
+      column.valueNames = data.valueNames[at];
+      column.firstValue = columns.length + data.valueNames.slice(0, at).flat().length;
+    });
     parsed = { ...data, rows: [...first, ...data.rest.map((row) => row.split("\t"))] };
     return parsed;
   };
@@ -125,6 +147,7 @@ const enlivenTable = (element) => {
 
   headings.forEach((heading, at) => {
     const onclick = () => {
+      freezeWidths(find("table", element), headings);
       choice.order = nextOrder(choice.order, columns[at].name);
       redrawFromTop();
     };
@@ -136,6 +159,8 @@ const enlivenTable = (element) => {
     ariaLabel: `Filter ${name}`,
     placeholder: filterHint(columns, firstRows[0]),
     spellcheck: false,
+    // A browser would put the text back after Back, but not the rows that it left out.
+    autocomplete: "off",
     value: choice.filter,
     hidden: element.matches(".fold > *") && firstRows.length <= FEW_ROWS && !choice.filter,
   });
@@ -143,7 +168,7 @@ const enlivenTable = (element) => {
     choice.filter = filter.value;
     redrawFromTop();
   });
-  const title = "The rows that match, in this order, rounded as they are here";
+  const title = "The rows that match, in this order, with their values in full";
   const saver = make("button", { type: "button", className: "tool", title }, "Save as CSV");
   saver.addEventListener("click", () => {
     save(new Blob([csvOf(chosen().rows, columns)], { type: "text/csv" }), contents().file);

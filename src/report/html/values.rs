@@ -1,0 +1,62 @@
+//! The unrounded values behind a table of results, by which the page sorts, filters and saves it.
+
+use crate::analysis::Results;
+use crate::number::shortest;
+use crate::report::tables::Cell;
+use crate::report::words::verdict_in_words;
+use crate::scenario::{Column, Part, Quantity};
+
+/// For each column that is shown: itself, its interval and its exact value, as `results.csv` has them.
+pub(super) struct Values<'a> {
+    results: &'a Results<'a>,
+    columns: Vec<(&'a Column, Vec<&'a Column>)>,
+}
+
+impl<'a> Values<'a> {
+    pub fn of(results: &'a Results<'a>, shown: &[&'a Column]) -> Self {
+        let listed = results.listed_columns();
+        let with_parts = |&column: &&'a Column| {
+            (column, listed.iter().copied().filter(|part| part.quantity == column.quantity).collect())
+        };
+        Self { results, columns: shown.iter().map(with_parts).collect() }
+    }
+
+    /// The names of each column's values. A column of words is its own value, and has none.
+    pub fn names(&self) -> impl Iterator<Item = Vec<String>> {
+        self.columns.iter().map(|(column, parts)| {
+            let named = |part: Part| format!("{}{}", column.name, part.suffix());
+            let with_interval = [Part::Plain, Part::Low, Part::High].map(named);
+            match column.quantity {
+                _ if !column.about.ty.is_number() => Vec::new(),
+                Quantity::Rank => vec![column.name.clone()],
+                Quantity::Delta => with_interval.into_iter().chain(["verdict".into()]).collect(),
+                _ if parts.is_empty() => with_interval.into(),
+                _ => parts.iter().map(|part| part.name.clone()).collect(),
+            }
+        })
+    }
+
+    pub fn at(&self, point: usize) -> Vec<String> {
+        let results = self.results;
+        let mut cells = Vec::new();
+        for (column, parts) in self.columns.iter().filter(|(column, _)| column.about.ty.is_number()) {
+            match (column.quantity, results.ranking().map(|ranking| ranking.standings[point])) {
+                (Quantity::Rank, _) => cells.push(Cell::measured(results.read(point, column).value)),
+                (Quantity::Delta, Some(standing)) => {
+                    cells.extend(Cell::with_bounds(standing.delta));
+                    cells.push(Cell::Text(standing.verdict.map_or("", verdict_in_words)));
+                }
+                _ if parts.is_empty() => cells.extend(Cell::with_bounds(results.read(point, column))),
+                _ => cells.extend(parts.iter().map(|part| Cell::of(results.datum(point, part)))),
+            }
+        }
+        let text = |cell: Cell<'_>| match cell {
+            Cell::Empty => String::new(),
+            Cell::Int(value) => value.to_string(),
+            Cell::Number(value) => shortest(value),
+            Cell::Bool(value) => value.to_string(),
+            Cell::Text(text) => text.into(),
+        };
+        cells.into_iter().map(text).collect()
+    }
+}
