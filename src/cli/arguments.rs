@@ -162,6 +162,9 @@ pub(super) struct Serve {
     /// The port on 127.0.0.1; 0 is any free one
     #[arg(long, default_value_t = 8620)]
     pub port: u16,
+    /// The secret that each request must carry [default: a new one at each start]
+    #[arg(long, value_name = "SECRET", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub token: Option<String>,
     #[command(flatten)]
     pub sampling: Sampling,
 }

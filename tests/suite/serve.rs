@@ -13,29 +13,44 @@ const SWEEP: &str = "rules = 'd20'\ntrials = 1000\nsweep = { stat = 'defender.ac
 struct Serving {
     child: Child,
     port: u16,
+    /// `?token=…`
+    query: String,
 }
 
 impl Serving {
     fn start(sandbox: &Sandbox) -> Self {
-        let mut child =
-            sandbox.command("serve x.toml --port 0 --quiet").stdout(Stdio::piped()).spawn().unwrap();
+        Self::with(sandbox, "")
+    }
+
+    fn with(sandbox: &Sandbox, flags: &str) -> Self {
+        let mut child = sandbox
+            .command(&format!("serve x.toml --port 0 --quiet {flags}"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let port = line.strip_prefix("Serving at http://127.0.0.1:").unwrap().trim_end_matches('/');
-        Self { child, port: port.parse().unwrap() }
+        let (port, query) =
+            line.strip_prefix("Serving at http://127.0.0.1:").unwrap().split_once('/').unwrap();
+        Self { child, port: port.parse().unwrap(), query: query.into() }
+    }
+
+    /// The token is added, unless the request has a query.
+    fn open(&self, request: &str, headers: &str, body: &str) -> TcpStream {
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap();
+        let headers = headers.replace("PORT", &self.port.to_string());
+        let rest = format!("Connection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        let query = if request.contains('?') { "" } else { &self.query };
+        stream.write_all(format!("{request}{query} HTTP/1.1\r\n{headers}\r\n{rest}").as_bytes()).unwrap();
+        stream
     }
 
     /// The status and the body. `PORT` in the headers stands for the server's.
     fn send(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
-        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap();
-        let headers = headers.replace("PORT", &self.port.to_string());
-        let rest = format!("Connection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len());
-        stream.write_all(format!("{request} HTTP/1.1\r\n{headers}\r\n{rest}").as_bytes()).unwrap();
-        let mut reader = BufReader::new(stream);
+        let mut reader = BufReader::new(self.open(request, headers, body));
         let head: Vec<String> =
             reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
-        let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
-        reader.read_exact(&mut body).unwrap();
+        let mut body = Vec::new();
+        reader.read_to_end(&mut body).unwrap();
         (head[0].split(' ').nth(1).unwrap().parse().unwrap(), String::from_utf8(body).unwrap())
     }
 
@@ -187,7 +202,7 @@ fn a_control_knows_the_values_of_a_roster_and_of_a_plain_formula() {
     assert_eq!(named("attacker.luck")["value"], "15%");
     assert_eq!(named("attacker.luck")["kind"]["start"], 0.15);
     assert_eq!(named("defender.hp")["kind"]["slider"], json!({ "min": 0.0, "max": 100.0, "step": 1.0 }));
-    assert_eq!(named("defender.hp")["rivals"], "the rows of mobs");
+    assert_eq!(named("defender.hp")["source"], "the rows of mobs");
 }
 
 #[test]
@@ -197,10 +212,72 @@ fn a_later_turn_cancels_a_run_that_would_take_hours() {
     let question = json!({ "scenario": "x", "changes": [], "want": "table", "name": "results" });
     std::thread::scope(|scope| {
         let long = scope.spawn(|| serving.turn("lane", 1, Some(question)));
-        while serde_json::from_str::<Json>(&serving.get("/pulse?lane").1).unwrap()["done"] == 0.0 {
+        while serde_json::from_str::<Json>(&serving.get(&format!("/pulse{}&lane=lane", serving.query)).1)
+            .unwrap()["done"]
+            == 0.0
+        {
             assert!(!long.is_finished());
         }
         serving.turn("lane", 2, None);
         assert_eq!(long.join().unwrap()["type"], "cancelled");
     });
+}
+
+#[test]
+fn every_address_needs_the_token_which_is_new_at_each_start() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let (serving, other) = (Serving::start(&sandbox), Serving::start(&sandbox));
+    assert!(serving.query.len() >= "?token=".len() + 32 && serving.query != other.query);
+    for request in
+        ["GET /", "GET /x", "GET /x/results.csv", "HEAD /x/results.csv", "GET /pulse", "POST /turn"]
+    {
+        for query in ["?", "?token=", &other.query] {
+            assert_eq!(
+                serving.send(&format!("{request}{query}"), "Host: 127.0.0.1:PORT", "").0,
+                403,
+                "{request}{query}"
+            );
+        }
+    }
+    let scripted = Serving::with(&sandbox, "--token a&b");
+    assert_eq!(scripted.query, "?token=a%26b");
+    assert_eq!(scripted.get("/x/results.csv").0, 200);
+    assert_eq!(
+        scripted.send("GET /x/results.csv?", "Host: 127.0.0.1:PORT\r\nAuthorization: Bearer a&b", "").0,
+        200
+    );
+}
+
+#[test]
+fn it_takes_other_apps_cookies_and_answers_head() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let serving = Serving::start(&sandbox);
+    let with_cookies = format!("Host: 127.0.0.1:PORT\r\nCookie: other={}", "x".repeat(20_000));
+    assert_eq!(serving.send("GET /x/results.csv", &with_cookies, ""), serving.get("/x/results.csv"));
+    for (path, status) in [("/", 200), ("/x/results.csv", 200), ("/x/none.csv", 404)] {
+        assert_eq!(
+            serving.send(&format!("HEAD {path}"), "Host: 127.0.0.1:PORT", ""),
+            (status, String::new())
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_work_of_an_abandoned_download_stops() {
+    let sandbox = Sandbox::with(&[("x.toml", "rules = 'elin'\ntrials = 9_000_000_000_000")]);
+    let serving = Serving::start(&sandbox);
+    let ticks = || -> u64 {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", serving.child.id())).unwrap();
+        stat.rsplit_once(") ").unwrap().1.split(' ').nth(11).unwrap().parse().unwrap()
+    };
+    let is_working = || {
+        let before = ticks();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        ticks() > before + 1
+    };
+    let download = serving.open("GET /x/results.csv", "Host: 127.0.0.1:PORT", "");
+    assert!((0..60).any(|_| is_working()));
+    drop(download);
+    assert!((0..60).any(|_| !is_working()));
 }

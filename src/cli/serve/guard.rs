@@ -1,20 +1,49 @@
-//! Keeps other sites out. Any page in the user's browser can send a request to 127.0.0.1, and one whose name is
-//! made to lead there could read the answer too.
+//! Keeps other users and other sites out. Any page in the user's browser can send a request to 127.0.0.1, and one
+//! whose name is made to lead there could read the answer too.
 
-use oxhttp::model::header::{HOST, ORIGIN};
-use oxhttp::model::{Body, Request};
+use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
+use hyper::http::request::Parts;
+use percent_encoding::percent_decode_str;
 
-pub(super) fn admits(request: &Request<Body>, port: u16) -> bool {
+use super::Site;
+
+/// Why the request gets no answer, if it does not.
+pub(super) fn refusal(request: &Parts, site: &Site) -> Option<String> {
+    if !is_local(request, site.port) {
+        return Some(format!("This serves only http://127.0.0.1:{}/.", site.port));
+    }
+    let advice = "This needs its token: open the address that `hitcurve serve` printed as it started.";
+    (!has_token(request, &site.token)).then(|| advice.into())
+}
+
+/// The value of `name` in the address's query.
+pub(super) fn parameter(request: &Parts, name: &str) -> Option<String> {
+    let mut pairs = request.uri.query()?.split('&').filter_map(|pair| pair.split_once('='));
+    let (_, value) = pairs.find(|(key, _)| *key == name)?;
+    Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
+}
+
+/// It is in no cookie, since a browser sends those to every port, and so to other users' servers.
+fn has_token(request: &Parts, token: &str) -> bool {
+    let in_header = request.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let given = parameter(request, "token").or(in_header.map(|(_, given)| given.into())).unwrap_or_default();
+    // Every byte is compared, so that the time tells nothing.
+    given.len() == token.len()
+        && given.bytes().zip(token.bytes()).fold(0, |found, (a, b)| found | (a ^ b)) == 0
+}
+
+fn is_local(request: &Parts, port: u16) -> bool {
     let is_ours = |host: &str| {
         let (name, its_port) = host.split_once(':').unwrap_or((host, "80"));
         (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && its_port.parse() == Ok(port)
     };
     let values = |name: &str| {
-        let all = request.headers().get_all(name).into_iter();
+        let all = request.headers.get_all(name).into_iter();
         all.map(|value| value.to_str().unwrap_or_default()).collect::<Vec<&str>>()
     };
-    let is_for_us = request.uri().authority().is_some_and(|authority| is_ours(authority.as_str()))
-        && values(HOST.as_str()).into_iter().all(is_ours);
+    let mut hosts = values(HOST.as_str());
+    hosts.extend(request.uri.authority().map(|authority| authority.as_str()));
+    let is_for_us = !hosts.is_empty() && hosts.into_iter().all(is_ours);
     let is_from_us =
         values(ORIGIN.as_str()).iter().all(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
     // An image or a frame on another site sends no `Origin`. A link from there is welcome.

@@ -1,6 +1,7 @@
 //! `serve`: live pages in front of this binary's engine. `guard` says who may ask, and `routes` answers.
 
 mod guard;
+mod http;
 mod lanes;
 mod routes;
 
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use oxhttp::Server;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::arguments::Serve;
@@ -22,12 +23,13 @@ use crate::error::{Error, Result};
 use crate::scenario::Overrides;
 use lanes::Lanes;
 
-/// Each is a thread. A page keeps up to six open.
-const MOST_CONNECTIONS: usize = 256;
+/// What a part of an address must escape.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// What every request shares.
 struct Site {
     port: u16,
+    token: String,
     overrides: Overrides,
     options: RunOptions,
     scenarios: Mutex<Vec<Served>>,
@@ -54,25 +56,29 @@ pub(super) fn serve(arguments: &Serve) -> Result<bool> {
         Error::new(format!("cannot serve on port {}: {cause}", arguments.port))
             .help("`--port 0` takes any free one")
     };
-    // The server does not say which port it was given, so a free one is found first.
-    let probe = TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port)).and_then(|probe| probe.local_addr());
-    let address = probe.map_err(refused)?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port)).map_err(refused)?;
+    let address = listener.local_addr().map_err(refused)?;
     let site = Arc::new(Site {
         port: address.port(),
+        token: arguments.token.clone().map_or_else(new_token, Ok)?,
         overrides,
         options,
         scenarios: Mutex::new(scenarios.iter().map(|path| Served::now(path)).collect()),
         lanes: Lanes::default(),
     });
-    let shared = site.clone();
-    let server = Server::new(move |request| routes::respond(&shared, request));
-    server.bind(address).with_max_concurrent_connections(MOST_CONNECTIONS).spawn().map_err(refused)?;
-    print_lines([format!("Serving at http://{address}/")])?;
+    http::spawn(listener, site.clone()).map_err(refused)?;
+    print_lines([format!("Serving at http://{address}{}", site.home())])?;
     if !arguments.sampling.quiet {
         terminal::note("The page follows each save; Ctrl-C ends.");
     }
     let Err(error) = follow(&arguments.paths, &site.overrides, |look| site.note(&look));
     Err(error)
+}
+
+fn new_token() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|cause| Error::new(format!("cannot make a token: {cause}")))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }
 
 impl Served {
@@ -83,6 +89,10 @@ impl Served {
 }
 
 impl Site {
+    /// The live page's address, from its path on.
+    fn home(&self) -> String {
+        format!("/?token={}", utf8_percent_encode(&self.token, ESCAPED))
+    }
     fn scenarios(&self) -> MutexGuard<'_, Vec<Served>> {
         self.scenarios.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -7,7 +7,10 @@ import { failure, showProblem, showProgress, showStatus } from "./stage.js";
 /** @import { Answer, Lane, Question } from "./shapes.js" */
 
 const PULSE_MS = 250;
-const GONE = failure("`hitcurve serve` does not answer; start it again, and this page will go on");
+const GONE = failure("`hitcurve serve` does not answer; start it again, and open the address that it prints");
+const RESTARTED = failure("`hitcurve serve` has a new token; open the address that it printed");
+/** The query, with the token in it. */
+const TOKEN = location.search;
 
 const pageId = crypto.randomUUID();
 /** @type {Map<Lane, number>} The number of the turn that each lane waits for. */
@@ -21,11 +24,12 @@ const takeTurn = async (lane, question) => {
   else awaited.delete(lane);
   const body = JSON.stringify({ lane: `${pageId}-${lane}`, number, question });
   /** @type {Answer} */
-  const answer = await fetch("/turn", { method: "POST", body, keepalive: !question })
+  const answer = await fetch(`/turn${TOKEN}`, { method: "POST", body, keepalive: !question })
     .then(async (response) => (response.ok ? response.json() : failure(await response.text())))
     .catch(() => GONE);
   if (awaited.get(lane) !== number) return { type: "cancelled" };
   awaited.delete(lane);
+  if (awaited.size === 0) showProgress(0);
   return answer;
 };
 
@@ -52,14 +56,18 @@ const hear = (now) => {
 };
 
 const takePulse = async () => {
+  let trouble = GONE;
   try {
+    const [lane, turn] = [...awaited].sort(([, a], [, b]) => b - a)[0] ?? ["whole", 0];
+    const response = await fetch(`/pulse${TOKEN}&lane=${encodeURIComponent(`${pageId}-${lane}`)}`);
+    if (!response.ok) trouble = RESTARTED;
     /** @type {{ scenarios: { name: string, version: unknown }[], done: number }} */
-    const { scenarios, done } = await (await fetch(`/pulse?${pageId}-whole`)).json();
-    if (awaited.has("whole")) showProgress(done);
+    const { scenarios, done } = await response.json();
+    if (awaited.get(lane) === turn) showProgress(done);
     hear(new Map(scenarios.map(({ name, version }) => [name, JSON.stringify(version)])));
   } catch {
     versions = new Map();
-    showProblem(GONE.problem);
+    showProblem(trouble.problem);
     showStatus("failed");
   }
   setTimeout(takePulse, PULSE_MS);
