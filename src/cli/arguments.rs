@@ -48,6 +48,9 @@ pub(super) enum Command {
         /// The file to write [default: named after the scenario or the folder]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        /// Also share the rows of tables that no point reads, so that controls can reach them
+        #[arg(long)]
+        all_rows: bool,
     },
     /// Show each value on the way to a result at one point, and the chance of each reason
     #[command(
@@ -147,6 +150,9 @@ pub(super) struct Run {
     /// The kinds of file to write
     #[arg(long, value_delimiter = ',', ignore_case = true, default_value = "csv,svg,png,html,json")]
     pub format: Vec<Format>,
+    /// List every row of the tables that are looked up on the page, and not only those that are read
+    #[arg(long)]
+    pub all_rows: bool,
     /// Run again whenever a scenario, its rules or its tables are saved
     #[arg(long)]
     pub watch: bool,

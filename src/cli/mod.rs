@@ -45,7 +45,9 @@ fn execute(command: Command) -> Result<bool> {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),
         Command::Serve(arguments) => serve::serve(&arguments),
-        Command::Share { paths, out } => share::share(&paths, out.as_deref()).map(|()| true),
+        Command::Share { paths, out, all_rows } => {
+            share::share(&paths, out.as_deref(), all_rows).map(|()| true)
+        }
         Command::Check { paths, sampling } => run::check(&paths, &sampling),
         Command::Explain { subject, sampling, trace, program } => {
             explain::explain(&subject, &sampling, trace, program)

@@ -96,6 +96,9 @@ pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> 
     let destination = Destination { out: &arguments.out, formats: &arguments.format, inputs: &inputs };
     for (scenario, _) in &scenarios {
         destination.prepare(scenario)?;
+        if arguments.all_rows {
+            scenario.note_all_rows();
+        }
     }
     for (scenario, workload) in &scenarios {
         let results = measure(scenario, workload, &arguments.sampling)?;

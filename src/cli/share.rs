@@ -8,11 +8,12 @@ use tempfile::NamedTempFile;
 
 use super::run::scenario_files;
 use super::terminal::{self, print_lines};
+use crate::analysis::RunOptions;
 use crate::error::{Error, Result};
 use crate::host::Disk;
 use crate::live::page::{self, Built, SHARED_MARK};
 use crate::number::counted;
-use crate::pack::pack;
+use crate::pack::{Rows, pack};
 use crate::scenario::Scenario;
 
 /// `build/browser.rs` sets `has_engine` only if the engine was built from this very source.
@@ -24,12 +25,13 @@ const BUILT: Option<Built> = Some(Built {
 #[cfg(not(has_engine))]
 const BUILT: Option<Built> = None;
 
-pub(super) fn share(paths: &[PathBuf], out: Option<&Path>) -> Result<()> {
+pub(super) fn share(paths: &[PathBuf], out: Option<&Path>, all_rows: bool) -> Result<()> {
     let built = BUILT.ok_or_else(no_engine)?;
     let scenarios = scenario_files(paths)?;
     let out = out.map_or_else(|| usual_name(paths), Path::to_owned);
     check_replaceable(&out)?;
-    let mut pack = pack(&Disk, &scenarios)?;
+    let mut pack = RunOptions::default()
+        .install(|| pack(&Disk, &scenarios, if all_rows { Rows::All } else { Rows::Read }))?;
     for scenario in &scenarios {
         terminal::warn(Scenario::load(scenario)?.diagnostics());
     }
@@ -39,7 +41,9 @@ pub(super) fn share(paths: &[PathBuf], out: Option<&Path>) -> Result<()> {
     }
     let page = page::shared(&pack, built);
     write_whole(&out, &page).map_err(|cause| Error::io("write", &out, &cause))?;
-    print_lines(&pack.left_out)?;
+    let mut sentences = [&pack.held[..], &pack.left_out].concat();
+    sentences.sort();
+    print_lines(sentences)?;
     let size = page.len() as f64 / 1e6;
     print_lines([format!("Wrote {}: {size:.1} MB, with {holds} that any reader can open.", out.display())])
 }

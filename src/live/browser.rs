@@ -12,7 +12,7 @@ use super::{Answer, Question, Setup};
 use crate::analysis::RunOptions;
 use crate::error::{Error, Result};
 use crate::files::MemoryFiles;
-use crate::pack::{Pack, pack};
+use crate::pack::{Pack, pack_in_place};
 use crate::scenario::Overrides;
 
 /// Answers a shared page. This serves `web/engine`, and is not part of the API.
@@ -77,7 +77,7 @@ impl Engine {
                 Ok(json(&question.answer(setup, &watcher)?))
             }
             Task::Pack(scenarios) => {
-                let Pack { files, left_out, .. } = pack(&self.files, &scenarios)?;
+                let Pack { files, left_out, .. } = pack_in_place(&self.files, &scenarios)?;
                 Ok(json(&Packed { files, left_out }))
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Original, Pack};
+use super::{Original, Pack, Rows};
 use crate::error::{Error, Result};
 use crate::files::MemoryFiles;
 use crate::scenario::{Overrides, Scenario};
@@ -20,16 +20,18 @@ impl Pack {
 }
 
 /// Refuses a pack that would give other results.
-pub(super) fn compare(originals: &[Original<'_>], pack: &Pack) -> Result<Likeness> {
+pub(super) fn compare(originals: &[Original<'_>], pack: &Pack, rows: Rows) -> Result<Likeness> {
     let files = pack.in_memory();
     let mut has_new_warnings = false;
     for (Original { path, scenario, .. }, packed_path) in originals.iter().zip(&pack.scenarios) {
-        let packed = Scenario::load_from(&files, packed_path, &Overrides::default()).map_err(|error| {
-            error.note(format!(
-                "so {} cannot be shared: it fails once all that it does not use is gone",
-                path.display()
-            ))
-        })?;
+        let mut packed =
+            Scenario::load_from(&files, packed_path, &Overrides::default()).map_err(|error| {
+                error.note(format!(
+                    "so {} cannot be shared: it fails once all that it does not use is gone",
+                    path.display()
+                ))
+            })?;
+        rows.note(&mut packed);
         compare_seeds(path, scenario, &packed)?;
         compare_tables(path, scenario, &packed)?;
         let is_new =
@@ -78,7 +80,7 @@ fn compare_tables(path: &Path, original: &Scenario, packed: &Scenario) -> Result
 /// A cell's text, and its number if it has one: `Some(None)` where that is ambiguous.
 type Meaning<'a> = (&'a str, Option<Option<Literal>>);
 
-/// The headers that are read, and each row that has anything under them.
+/// The headers that are read, and each row that is read and has anything under them.
 fn meaning(table: &Table) -> (Vec<&str>, Vec<Vec<Meaning<'_>>>) {
     let fields: Vec<&Field> = table.fields_read().collect();
     let has_text = |&row: &RowId| fields.iter().any(|field| !field.cells[row].text.is_empty());
@@ -87,6 +89,6 @@ fn meaning(table: &Table) -> (Vec<&str>, Vec<Vec<Meaning<'_>>>) {
     };
     (
         fields.iter().map(|field| &*field.header.text).collect(),
-        table.labels.keys().filter(has_text).map(cells).collect(),
+        table.rows_read().filter(has_text).map(cells).collect(),
     )
 }

@@ -61,6 +61,14 @@ impl Layout {
         Self(paths)
     }
 
+    #[cfg(target_family = "wasm")]
+    pub fn unchanged(originals: &[Original<'_>]) -> Self {
+        let locations = originals
+            .iter()
+            .flat_map(|Original { anchor, read, .. }| read.iter().map(|(path, _)| anchor.locate(path)));
+        Self(locations.map(|location| (location.clone(), location)).collect())
+    }
+
     pub fn path_of(&self, location: &Path) -> String {
         with_slashes(&self.0[location])
     }

@@ -12,7 +12,8 @@ mod writing;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
+use crate::analysis::{Method, Results, RunOptions, UNOBSERVED};
+use crate::error::{Error, Result};
 use crate::files::{Files, read_lossily};
 use crate::limits::FILE_BYTES;
 use crate::moddamage;
@@ -27,7 +28,9 @@ pub(crate) struct Pack {
     pub files: BTreeMap<String, String>,
     /// The paths among them of the scenarios, in the order given.
     pub scenarios: Vec<String>,
-    /// What was left out, a short sentence for each file, for the command to print.
+    /// What each table holds, in a short sentence.
+    pub held: Vec<String>,
+    /// What was left out, a short sentence for each file.
     pub left_out: Vec<String>,
 }
 
@@ -39,16 +42,54 @@ struct Original<'a> {
     read: Vec<(PathBuf, Contents)>,
 }
 
+/// Which rows of the tables a pack holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rows {
+    /// Those that some point reads.
+    Read,
+    All,
+}
+
+impl Rows {
+    /// Notes them in the scenario's tables.
+    fn note(self, scenario: &mut Scenario) {
+        if self == Self::All {
+            scenario.note_all_rows();
+        } else if scenario.note_lookups_by_results() {
+            let scenario = scenario.with_least_effort();
+            let method = if scenario.search().is_some() { scenario.method() } else { Method::Sample };
+            // A point that fails reads no more, and the page will show its error.
+            drop(Results::measure(scenario, &RunOptions::default().method(method), UNOBSERVED));
+        }
+    }
+}
+
 /// Each of the `scenarios` gives the same results from the pack as from `files`, or else it is refused.
-pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf]) -> Result<Pack> {
+pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf], rows: Rows) -> Result<Pack> {
+    pack_with(files, scenarios, rows, Layout::of)
+}
+
+/// For files that are a page's already, and keep their paths.
+#[cfg(target_family = "wasm")]
+pub(crate) fn pack_in_place(files: &dyn Files, scenarios: &[PathBuf]) -> Result<Pack> {
+    pack_with(files, scenarios, Rows::Read, Layout::unchanged)
+}
+
+fn pack_with(
+    files: &dyn Files,
+    scenarios: &[PathBuf],
+    rows: Rows,
+    layout: fn(&[Original<'_>]) -> Layout,
+) -> Result<Pack> {
     let mut originals = Vec::new();
     for path in scenarios {
         let loaded = Scenario::load_with_inventory(files, path);
-        let (scenario, read) =
+        let (mut scenario, read) =
             loaded.map_err(|error| if scenarios.len() > 1 { error.while_reading(path) } else { error })?;
+        rows.note(&mut scenario);
         originals.push(Original { path, anchor: Anchor::of(path, files), scenario, read });
     }
-    let layout = Layout::of(&originals);
+    let layout = layout(&originals);
     let mut texts = Pack::default();
     let mut tables = TableFiles::default();
     for Original { path, anchor, read, .. } in &originals {
@@ -82,10 +123,13 @@ pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf]) -> Result<Pack> {
         pack
     };
     let plain = with_tables(Style::Plain);
-    if check::compare(&originals, &plain).is_ok_and(|likeness| !likeness.has_new_warnings) {
+    if check::compare(&originals, &plain, rows).is_ok_and(|likeness| !likeness.has_new_warnings) {
         return Ok(plain);
     }
     let prefaced = with_tables(Style::Prefaced);
-    check::compare(&originals, &prefaced)?;
+    let with_note = |error: Error| {
+        if rows == Rows::Read { error.note("`--all-rows` keeps the rows that nothing reads") } else { error }
+    };
+    check::compare(&originals, &prefaced, rows).map_err(with_note)?;
     Ok(prefaced)
 }

@@ -1,4 +1,4 @@
-//! Keeps of each table's file the sheets and the columns that any scenario uses.
+//! Keeps of each table's file the sheets, the rows and the columns that any scenario uses.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use super::writing::{self, Style, Trimmed};
 use crate::error::Result;
 use crate::number::counted;
 use crate::sheet::packed::SHEET_LIST;
-use crate::sheet::{Sheet, Use};
+use crate::sheet::{Row, Sheet, Use};
 
 /// Of the columns or sheets in one sentence.
 const MOST_NAMED: usize = 8;
@@ -20,6 +20,8 @@ struct UsedSheet<'a> {
     sheet: &'a Sheet,
     /// For each column.
     uses: Vec<Option<Use>>,
+    /// Those that are read, by their numbers.
+    rows: BTreeMap<usize, &'a Row>,
     /// Whether it is read from its workbook where no sheet is named.
     is_default: bool,
 }
@@ -32,7 +34,12 @@ impl<'a> TableFiles<'a> {
             .position(|used| used.sheet.part_name() == sheet.part_name())
             .unwrap_or(sheets.len());
         if at == sheets.len() {
-            sheets.push(UsedSheet { sheet, uses: vec![None; sheet.header.len()], is_default: false });
+            sheets.push(UsedSheet {
+                sheet,
+                uses: vec![None; sheet.header.len()],
+                rows: BTreeMap::new(),
+                is_default: false,
+            });
         }
         sheets[at].add(sheet)
     }
@@ -50,11 +57,13 @@ impl<'a> TableFiles<'a> {
                 pack.left_out.extend(sentence(path, "sheet", others.collect()));
             }
             let has_ending = |ending: &str| path.to_lowercase().ends_with(ending);
-            let is_cut =
-                sheets.iter().any(|used| used.sheet.is_cut()) || has_ending(".yml") || has_ending(".yaml");
+            let is_cut = sheets.iter().any(|used| used.sheet.is_cut()) || has_ending(".yml") || has_ending(".yaml")
+                // Only CSV can say that it lacks rows.
+                || (has_ending(".json") && sheets[0].lacks_rows());
             for used in sheets {
                 let is_part = is_cut || used.sheet.tab.is_some();
                 let path = if is_part { format!("{path}/{}", used.sheet.part_name()) } else { path.clone() };
+                pack.held.extend(used.held(&path));
                 pack.left_out.extend(used.left_out(&path));
                 let text = if has_ending(".json") && !is_cut {
                     writing::json(&used.trimmed())
@@ -78,6 +87,9 @@ impl<'a> UsedSheet<'a> {
         for (column, known) in self.uses.iter_mut().enumerate() {
             *known = again.uses.of(column).max(*known);
         }
+        self.rows.extend(
+            again.rows.iter().filter(|row| again.uses.has_row(row.number)).map(|row| (row.number, row)),
+        );
         self.is_default |= again.tab.as_ref().is_some_and(|tab| tab.is_default);
         if again.rows.len() > self.sheet.rows.len() {
             self.sheet = again;
@@ -89,26 +101,52 @@ impl<'a> UsedSheet<'a> {
         self.uses.contains(&Some(Use::Read))
     }
 
+    fn lacks_rows(&self) -> bool {
+        self.sheet.lacks_rows || (self.is_read() && self.rows.len() < self.sheet.rows.len())
+    }
+
     fn trimmed(&self) -> Trimmed<'a> {
         let sheet = self.sheet;
         let kept: Vec<usize> = (0..self.uses.len()).filter(|&column| self.uses[column].is_some()).collect();
         let mut rows: Vec<Vec<&str>> = Vec::new();
-        for row in &sheet.rows {
+        for &row in self.rows.values() {
             let text =
                 |&column: &usize| if self.uses[column] == Some(Use::Read) { &*row[column].text } else { "" };
             rows.push(kept.iter().map(text).collect());
         }
         rows.retain(|row| row.iter().any(|text| !text.is_empty()));
-        // A table must have a row.
+        // A table must have a row, and a key that is an int must find numbers.
         if rows.is_empty() {
-            rows.push(vec!["-"; kept.len()]);
+            rows.push(vec![if self.is_read() { "0" } else { "-" }; kept.len()]);
         }
         let header = kept.iter().map(|&column| &*sheet.header[column].text).collect();
         let needed_mark = |row: &Vec<&str>| {
             kept.iter().zip(row).find_map(|(&column, text)| sheet.notations[column].mark_needed_by(text))
         };
         let decimal_mark = rows.iter().find_map(needed_mark);
-        Trimmed { header, rows, separator: sheet.separator.unwrap_or(b','), decimal_mark }
+        Trimmed {
+            header,
+            rows,
+            separator: sheet.separator.unwrap_or(b','),
+            decimal_mark,
+            lacks_rows: self.lacks_rows(),
+        }
+    }
+
+    /// `mobs.csv: holds 2 of 3 rows (Rat, Ogre) and 2 columns (name, ac)`
+    fn held(&self, path: &str) -> Option<String> {
+        let read = || (0..self.uses.len()).filter(|&column| self.uses[column] == Some(Use::Read));
+        let label = read().find(|&column| column == self.sheet.label_column()).or(read().next())?;
+        let labels = self.rows.values().map(|row| &*row[label].text).collect();
+        let all = counted(self.sheet.rows.len(), "row");
+        let rows = if self.rows.len() < self.sheet.rows.len() {
+            format!("{} of {all}", self.rows.len())
+        } else {
+            all
+        };
+        let headers = read().map(|column| &*self.sheet.header[column].text).collect();
+        let columns = counted(read().count(), "column");
+        Some(format!("{path}: holds {rows} ({}) and {columns} ({})", first_of(labels), first_of(headers)))
     }
 
     fn left_out(&self, path: &str) -> Option<String> {
@@ -125,10 +163,14 @@ fn tab_name(sheet: &Sheet) -> Option<&str> {
 }
 
 /// `mobs.csv: left out 2 columns (loot, notes)`
-fn sentence(path: &str, noun: &str, mut names: Vec<&str>) -> Option<String> {
-    let count = names.len();
-    if count > MOST_NAMED {
+fn sentence(path: &str, noun: &str, names: Vec<&str>) -> Option<String> {
+    (!names.is_empty())
+        .then(|| format!("{path}: left out {} ({})", counted(names.len(), noun), first_of(names)))
+}
+
+fn first_of(mut names: Vec<&str>) -> String {
+    if names.len() > MOST_NAMED {
         names.splice(MOST_NAMED.., ["…"]);
     }
-    (count > 0).then(|| format!("{path}: left out {} ({})", counted(count, noun), names.join(", ")))
+    names.join(", ")
 }

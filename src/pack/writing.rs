@@ -11,6 +11,7 @@ pub(super) struct Trimmed<'a> {
     pub separator: u8,
     /// `None` unless a cell such as `1.500` needs it.
     pub decimal_mark: Option<char>,
+    pub lacks_rows: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -23,8 +24,8 @@ pub(super) enum Style {
 
 pub(super) fn csv(table: &Trimmed<'_>, style: Style) -> String {
     let (opening, separator) = match style {
-        Style::Plain => (String::new(), table.separator),
-        Style::Prefaced => (preface(table.decimal_mark) + "\n", b','),
+        Style::Plain if !table.lacks_rows => (String::new(), table.separator),
+        Style::Plain | Style::Prefaced => (preface(table.decimal_mark, table.lacks_rows) + "\n", b','),
     };
     let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(opening.into_bytes());
     for row in [&table.header].into_iter().chain(&table.rows) {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use super::document::{Entry, Item};
 use super::loader::Loader;
-use super::{Overrides, Scenario};
+use super::{Effort, Overrides, Scenario};
 use crate::error::Result;
 use crate::files::{Files, Noting, read_text};
 use crate::limits::FILE_BYTES;
 use crate::moddamage::Syntax;
 use crate::rules::TableLine;
+use crate::rules::tree::Expr;
 use crate::sheet::Sheet;
 use crate::source::Place;
 use crate::table::Table;
@@ -24,7 +25,7 @@ pub(crate) enum Contents {
     /// A scenario or rules, with all the files that it names. Some may not be read, where others stand in.
     Text(Place, Vec<Mention>),
     Config(Syntax),
-    /// Without its titles, totals and notes, but with the rows that a `where` leaves out.
+    /// Without its titles, totals and notes, but with the rows that nothing reads.
     Sheet(Box<Sheet>),
 }
 
@@ -64,6 +65,35 @@ impl Scenario {
         let scenario = loader.scenario(&file)?;
         inventory.add(path, Contents::Text(file, mentions(&scenario.document)?));
         Ok((scenario, inventory.0.into_inner()))
+    }
+
+    /// Has every row count as read.
+    pub(crate) fn note_all_rows(&self) {
+        for table in self.all_tables() {
+            table.labels.keys().for_each(|row| table.set_row_read(row, true));
+        }
+    }
+
+    /// Whether any table is looked up. All the rows count as read of one whose key hangs on a result.
+    pub(crate) fn note_lookups_by_results(&self) -> bool {
+        for formula in self.editions().flat_map(|edition| &edition.questions.formulas) {
+            formula.expr.walk(&mut |part| {
+                if let Expr::Query(query, ..) = part
+                    && let Some(cell) = query.cell().filter(|_| !part.columns().is_empty())
+                {
+                    cell.table.labels.keys().for_each(|row| cell.table.set_row_read(row, true));
+                }
+            });
+        }
+        self.editions().flat_map(Self::fields_read).any(|read| !read.looked_up.is_empty())
+    }
+
+    /// The same, with as few trials as can be, unless a search goes by their results.
+    pub(crate) fn with_least_effort(&mut self) -> &Self {
+        if self.search().is_none() {
+            self.set_effort(Effort::Trials(1));
+        }
+        self
     }
 
     /// Those that any edition looks up or sweeps, some more than once.

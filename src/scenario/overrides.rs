@@ -5,9 +5,12 @@ use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
 use super::tuning::TuningRequest;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::source::Place;
 use crate::value::{Literal, Type};
+
+/// What an error calls the text of a setting, as it would a file.
+pub(crate) const FLAG: &str = "--set";
 
 /// Changes to a scenario as it is loaded: the command line's `--set`, `--trials` and `--seed`.
 #[derive(Clone, Debug, Default)]
@@ -42,18 +45,23 @@ impl Overrides {
 
 /// Applies one `--set NAME=VALUE`. It collapses a sweep of that stat, or picks a build or a row.
 pub(super) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Result<()> {
-    let whole = Place::whole("--set", text);
+    let whole = Place::whole(FLAG, text);
     let (name, value) = text.split_once('=').ok_or_else(|| whole.error("expected NAME=VALUE"))?;
     let place = whole.part(name.len() + 1..text.len());
     let value = value.trim();
     let named = sections.sweeps.iter_mut().find(|sweep| sweep.name.eq_ignore_ascii_case(name.trim()));
+    let explain = |error: Error| match stats.tables.find(name.trim()) {
+        Some(table) => table.explain_missing_row(error),
+        None => error,
+    };
     match named {
         Some(Sweep { steps: SweepSteps::Spend(spend), .. }) => return spend.pick(value, &place),
         Some(Sweep { steps: SweepSteps::Choices(rows), take: Some(take), .. }) => {
-            return take.pick(rows, value, &place);
+            return take.pick(rows, value, &place).map_err(explain);
         }
         Some(Sweep { steps: SweepSteps::Choices(choices), name, .. }) => {
-            *choices = vec![choices.swap_remove(Choice::find(choices, name, value, &place)?)];
+            *choices =
+                vec![choices.swap_remove(Choice::find(choices, name, value, &place).map_err(explain)?)];
             return Ok(());
         }
         _ => {}

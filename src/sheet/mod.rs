@@ -52,7 +52,7 @@ impl SheetCell {
 #[derive(Clone)]
 pub(crate) struct Row {
     /// In its sheet, from 1.
-    number: usize,
+    pub number: usize,
     pub cells: Vec<SheetCell>,
     /// How many of its last cells its line of text lacks.
     missing: usize,
@@ -99,6 +99,8 @@ pub(crate) struct Sheet {
     /// See [`Layout::cut`].
     cut: Vec<String>,
     pub uses: Uses,
+    /// Whether it is a [`packed`] table, some of whose rows were not shared.
+    pub lacks_rows: bool,
 }
 
 #[derive(Clone)]
@@ -147,6 +149,8 @@ fn text_at(row: &[SheetCell], column: usize) -> &str {
 impl Sheet {
     fn new(header: Vec<SheetCell>, rows: Vec<Row>) -> Self {
         Self {
+            uses: Uses::new(rows.last().map_or(0, |row| row.number)),
+            lacks_rows: false,
             header,
             rows,
             separator: None,
@@ -156,7 +160,6 @@ impl Sheet {
             extent: None,
             tab: None,
             cut: Vec::new(),
-            uses: Uses::default(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Tables as a shared page holds them: all are text, and have lost the columns that nothing reads.
+//! Tables as a shared page holds them: all are text, and have lost the rows and columns that nothing reads.
 //!
 //! The workbook `book.xlsx` is a folder of that name, with a CSV file for each sheet and a list of them.
 //! So is any file that layout keys cut a table from: each cut is a part of its own, to which the keys no longer apply.
@@ -16,27 +16,34 @@ use crate::source::Place;
 /// It has a sheet's name on each line. The first is read where none is named.
 pub(crate) const SHEET_LIST: &str = "sheets.txt";
 
+const LACKS_ROWS: &str = ". Some rows were not shared.";
+/// For an error that asks for such a row.
+pub(crate) const NOT_SHARED: &str =
+    "this page has only the rows that its scenarios read, and the others were not shared";
+
 const MARKS: [(Option<char>, &str); 3] =
     [(Some('.'), "point"), (Some(','), "comma"), (None, "point or comma")];
 
 /// The first line of a CSV file in which nothing is to be guessed, since the cells that told are gone.
 /// The header is the next line, and all below it is data.
-pub(crate) fn preface(decimal_mark: Option<char>) -> String {
+pub(crate) fn preface(decimal_mark: Option<char>, lacks_rows: bool) -> String {
+    let rows = if lacks_rows { LACKS_ROWS } else { "" };
     let marks = MARKS.iter().filter(|(mark, _)| *mark == decimal_mark);
-    marks.map(|(_, word)| format!("# Trimmed table. Decimal mark: {word}")).collect()
+    marks.map(|(_, word)| format!("# Trimmed table. Decimal mark: {word}{rows}")).collect()
 }
 
 /// `None` unless the file has a [`preface`].
 pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
     let first_line = file.text().lines().next()?;
-    let (decimal_mark, _) = MARKS.into_iter().find(|&(mark, _)| preface(mark) == first_line)?;
+    let lacks_rows = first_line.ends_with(LACKS_ROWS);
+    let (decimal_mark, _) = MARKS.into_iter().find(|&(mark, _)| preface(mark, lacks_rows) == first_line)?;
     let read = || {
         let mut rows = delimited::records(&file.part(first_line.len()..file.text().len()), b',', usize::MAX)?;
         if rows.len() < 2 {
             return Err(Error::new(format!("{} has no rows under a header", file.file_name())));
         }
         let sheet = header::lined_up(rows.remove(0).cells, rows, &Frame::Columns(1), true)?;
-        Ok(Sheet { notation: Notation::with_mark(decimal_mark), separator: Some(b','), ..sheet })
+        Ok(Sheet { notation: Notation::with_mark(decimal_mark), separator: Some(b','), lacks_rows, ..sheet })
     };
     Some(read())
 }

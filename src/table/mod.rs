@@ -44,7 +44,11 @@ pub(crate) struct Table {
     /// Each field's column in the sheet.
     columns: List<FieldId, usize>,
     label_columns: Vec<usize>,
+    /// Each row's number in the sheet.
+    numbers: List<RowId, usize>,
     uses: Uses,
+    /// See [`Sheet::lacks_rows`].
+    pub lacks_rows: bool,
 }
 
 /// The tables that some rules or a scenario can look up, and the lexicon that they share with them.
@@ -88,6 +92,7 @@ impl Table {
         lexicon: &Arc<Lexicon>,
     ) -> Self {
         let notations = sheet.notations;
+        let numbers = sheet.rows.iter().map(|row| row.number).collect();
         let labels: List<RowId, SheetCell> = sheet.rows.iter().map(|row| label(row, label_columns)).collect();
         let row_keys = |labels, column: usize| Keys::new(name, "row", labels, notations[column], lexicon);
         let label_header = if let [only] = label_columns { sheet.header.get(*only) } else { None };
@@ -122,7 +127,9 @@ impl Table {
             value_fields,
             columns,
             label_columns: label_columns.into(),
+            numbers,
             uses: sheet.uses,
+            lacks_rows: sheet.lacks_rows,
         }
     }
 
@@ -132,6 +139,20 @@ impl Table {
         columns
             .chain(self.label_columns.iter().copied())
             .for_each(|column| self.uses.note(column, Use::Read));
+    }
+
+    pub fn set_row_read(&self, row: RowId, is_read: bool) {
+        self.uses.set_row(self.numbers[row], is_read);
+    }
+
+    /// Those that a sweep keeps, and that have been looked up so far.
+    pub fn rows_read(&self) -> impl Iterator<Item = RowId> {
+        self.numbers.keys().filter(|&row| self.uses.has_row(self.numbers[row]))
+    }
+
+    /// Says so, if the row that `error` misses may be one that was not shared.
+    pub fn explain_missing_row(&self, error: Error) -> Error {
+        if self.lacks_rows { error.note(crate::sheet::packed::NOT_SHARED) } else { error }
     }
 
     pub fn fields_read(&self) -> impl Iterator<Item = &Field> {

@@ -192,14 +192,19 @@ impl CellQuery {
             Fields::One(field) => [field].into(),
             Fields::ByKey(_) => self.found(keys, 1).iter().map(|&at| self.table.value_fields[at]).collect(),
         };
-        let rows = self.found(keys, 0).into_iter();
+        let rows = self.found(keys, 0);
+        if self.row != KeyKind::Position {
+            rows.iter().for_each(|&row| self.table.set_row_read(row.into(), true));
+        }
+        let rows = rows.into_iter();
         rows.flat_map(move |row| fields.clone().into_iter().map(move |field| (row.into(), field)))
     }
 
     fn missing(&self, keys: &[Value]) -> Error {
         let position = if self.found(keys, 0).is_empty() { 0 } else { 1 };
         let (labels, kind) = self.keys(position);
-        labels.missing(kind, keys[position])
+        let error = labels.missing(kind, keys[position]);
+        if position == 0 { self.table.explain_missing_row(error) } else { error }
     }
 
     fn repeated(&self, keys: &[Value]) -> Error {

@@ -119,17 +119,17 @@ fn rows_that_are_taken_together_are_listed_and_their_sets_are_not() {
 
 #[test]
 fn a_roster_of_7000_is_whole_and_a_table_past_a_megabyte_says_that_it_is_cut() {
-    let mobs: String = (1..=7000).map(|mob| format!("Mob {mob},{}\n", mob % 4)).collect();
+    let mobs: String = (1..=7000).map(|mob| format!("Mob {mob},{},{}\n", mob % 4, mob % 3000 + 1)).collect();
     let lore: String = (1..=3000).map(|line| format!("{line},{}\n", "word ".repeat(100))).collect();
     let scenario =
-        "outputs = []\ntables.lore = 'lore.csv'\nattacker.aim = 'if lore[1].text == \"x\" { 1 } else { 2 }'
+        "outputs = []\ntables.lore = 'lore.csv'\nattacker.aim = 'if lore[mob.tale].text == \"x\" { 1 } else { 2 }'
         sweep = { table = 'mob.csv', into = 'defender' }";
     let page = page(
         scenario,
-        &[("mob.csv", &format!("name,armour\n{mobs}")), ("lore.csv", &format!("line,text\n{lore}"))],
+        &[("mob.csv", &format!("name,armour,tale\n{mobs}")), ("lore.csv", &format!("line,text\n{lore}"))],
     );
     let roster = rows(&page, "Each mob");
-    assert_eq!((roster.len(), &*roster[61], &*roster[7000]), (7001, "Mob 61|1", "Mob 7000|0"));
+    assert_eq!((roster.len(), &*roster[61], &*roster[7000]), (7001, "Mob 61|62|1|2", "Mob 7000|1001|0|2"));
     assert!(page.contains("Showing 60 of 7,000 rows."));
     let held = rows(&page, "Lookups in lore").len() - 1;
     assert!((1900..2000).contains(&held), "{held} rows of 500 bytes");
@@ -194,6 +194,18 @@ fn a_note_names_its_file_and_line() {
     let sandbox =
         Sandbox::with(&[("x.toml", scenario), ("data/mobs.csv", "name,ac\nRat,10\nBat,12\nTotal,22")]);
     assert!(section(&page_of(&sandbox), "making").contains("Note on mobs.csv:4: "));
+}
+
+#[test]
+fn a_lookup_lists_only_the_rows_that_are_read_unless_all_are_asked_for() {
+    let sandbox =
+        Sandbox::with_rules(RULES, "tables.arms = 'arms.csv'\nattacker.power = 'arms[\"Axe\"].edge'");
+    sandbox.write("arms.csv", "name,edge\nAxe,7\nUnreleased,99");
+    let page = page_of(&sandbox);
+    assert_eq!(rows(&page, "Lookups in arms"), ["name|edge", "Axe|7"]);
+    assert!(!page.contains("Unreleased"));
+    sandbox.run("run x.toml --format html --all-rows").exits(0);
+    assert_eq!(rows(&sandbox.read("reports/x/index.html"), "Lookups in arms").len(), 3);
 }
 
 #[test]

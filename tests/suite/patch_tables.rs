@@ -62,7 +62,8 @@ fn swept_rows_are_matched_by_label_whatever_the_order_of_rows_and_columns() {
     let ran = sandbox
         .run("run x.toml --format csv,html")
         .exits(0)
-        .warns("left out 1 row of `mob` that the first build lacks: Imp");
+        .warns("left out 1 row of `mob` that the first build lacks")
+        .warns("only this table has Imp");
     assert_eq!(ran.stderr.matches("warning").count(), 1, "{}", ran.stderr);
     let results = sandbox.table("results");
     assert_eq!(results.texts("mob"), ["Rat", "Ogre", "Rat", "Ogre"]);

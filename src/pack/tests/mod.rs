@@ -2,11 +2,12 @@
 
 mod configs;
 mod paths;
+mod rows;
 mod sheets;
 
 use std::path::{Path, PathBuf};
 
-use super::{Pack, pack};
+use super::{Pack, Rows, pack};
 use crate::cli::examples;
 use crate::error::{Error, Result};
 use crate::files::{Files, MemoryFiles};
@@ -20,7 +21,7 @@ fn files_of(texts: &[(&str, &str)]) -> MemoryFiles {
 }
 
 fn try_pack(files: &dyn Files, scenarios: &[&str]) -> Result<Pack> {
-    pack(files, &scenarios.iter().map(PathBuf::from).collect::<Vec<_>>())
+    pack(files, &scenarios.iter().map(PathBuf::from).collect::<Vec<_>>(), Rows::All)
 }
 
 /// The CSV files of a small sample, and the warnings but for those of columns that nothing reads.

@@ -55,6 +55,11 @@ impl Scenario {
         [self].into_iter().chain(&self.editions.others)
     }
 
+    pub(in crate::scenario) fn set_effort(&mut self, effort: crate::scenario::Effort) {
+        self.effort = effort;
+        self.editions.others.iter_mut().for_each(|edition| edition.effort = effort);
+    }
+
     /// Whether it holds at this step, as any edition does unless the step is another's build.
     pub(crate) fn serves(&self, axis: &Axis, step: usize) -> bool {
         axis.kind != AxisKind::Builds || self.sources.builds.iter().any(|build| *build == axis.label(step))

@@ -1,5 +1,9 @@
 //! A table's `where`, which keeps some of its rows.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::bad_cells::{BadCell, report};
 use super::naming::RowNames;
 use super::source::Recipe;
@@ -11,7 +15,7 @@ use crate::scenario::document::Item;
 use crate::scenario::stat::Stats;
 use crate::sheet::Sheet;
 use crate::source::Place;
-use crate::table::{RowId, Tables};
+use crate::table::{KeyKind, RowId, Table, Tables};
 use crate::value::{Type, Unit, Value};
 
 pub(super) struct Filter {
@@ -56,11 +60,19 @@ impl Filter {
             known.iter().map(|value| value.unwrap_or(Value::Int(0))).collect();
         let mut kept = Vec::new();
         let mut bad = Vec::new();
-        for row in rows {
+        let looked_up: Vec<&Arc<Table>> =
+            condition.expr.queries().iter().filter_map(|query| Some(&query.cell()?.table)).collect();
+        let read_before: Vec<FxHashSet<RowId>> =
+            looked_up.iter().map(|table| table.rows_read().collect()).collect();
+        let mut holds_in = |row: RowId| {
             values[names.row_stat] = Value::Int(usize::from(row) as i64);
             values[names.label_stat] =
                 names.number(row).unwrap_or_else(|| stats.tables.lexicon.add_word(&names.labels[row]));
-            match evaluate(&condition, &values) {
+            evaluate(&condition, &values)
+        };
+        let rows: Vec<RowId> = rows.collect();
+        for &row in &rows {
+            match holds_in(row) {
                 Ok(holds) => kept.push(holds.is_true()),
                 Err(error) if error.kind() == Kind::Cell => bad.push(BadCell::pointed_at(error, names, row)),
                 Err(error) => {
@@ -69,10 +81,25 @@ impl Filter {
             }
         }
         report(&bad, stats)?;
+        // What was looked up only for a row that goes must not count as read.
+        for (table, before) in looked_up.iter().zip(&read_before) {
+            table.labels.keys().for_each(|row| table.set_row_read(row, before.contains(&row)));
+        }
+        if condition
+            .expr
+            .queries()
+            .iter()
+            .filter_map(|query| query.cell())
+            .any(|cell| cell.row != KeyKind::Position)
+        {
+            rows.iter()
+                .zip(&kept)
+                .filter(|(_, is_kept)| **is_kept)
+                .try_for_each(|(&row, _)| holds_in(row).map(drop))?;
+        }
         if !kept.contains(&true) {
-            return Err(condition
-                .place
-                .error(format!("this `where` keeps no row of `{}`", names.table.name)));
+            let error = condition.place.error(format!("this `where` keeps no row of `{}`", names.table.name));
+            return Err(names.table.explain_missing_row(error));
         }
         Ok(kept)
     }

@@ -115,9 +115,9 @@ impl SweptTable {
         let name = &self.names.table.name;
         if !new.is_empty() {
             let rows = counted(new.len(), "row");
-            let warning = self
-                .file
-                .error(format!("left out {rows} of `{name}` that the first build lacks: {}", listed(&new)));
+            // A report shows the message, and must name no row that it does not read.
+            let warning = self.file.error(format!("left out {rows} of `{name}` that the first build lacks"));
+            let warning = warning.note(format!("only this table has {}", listed(&new)));
             self.warnings.push(warning.help("`--set build=…` runs one build over all of its own rows"));
         }
         Ok(())

@@ -34,7 +34,7 @@ use super::patch::Patch;
 use super::resolve;
 use super::sections::Sections;
 use super::stat::Stats;
-use super::sweep::{Choice, Setting, Sweep, SweepSteps};
+use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
 use crate::error::{Error, Result};
 use crate::index::List;
 use crate::rules::{Formula, Rules, StatId};
@@ -169,6 +169,9 @@ pub(super) fn choose_rows(
             choices.retain(|_| kept.next() == Some(true));
             table.condition = Some(filter.formula(stats)?);
         }
+        let changed =
+            base.iter().filter(|setting| setting.origin == Origin::Override).map(|setting| setting.stat);
+        table.warnings.extend(table.unshared_rows(&changed.collect()));
         if let Some(take) = &table.take {
             take.sum_columns(&table.names, stats)?;
         }
@@ -232,9 +235,23 @@ impl SweptTable {
         Choice { label: labels[row].clone(), place, settings, row: Some(row), number: None }
     }
 
+    /// Warns if one of the `changed` stats might let in rows that a shared page lacks.
+    fn unshared_rows(&self, changed: &FxHashSet<StatId>) -> Option<Error> {
+        let condition = self.condition.as_ref().filter(|_| self.names.table.lacks_rows)?;
+        let message =
+            format!("rows of `{}` that were not shared may meet this `where` now", self.names.table.name);
+        condition
+            .expr
+            .stats()
+            .iter()
+            .any(|stat| changed.contains(stat))
+            .then(|| condition.place.error(message))
+    }
+
     fn admit(&mut self, choice: &mut Choice) {
         let Some(row) = choice.row else { return };
         self.rows.push(row);
+        self.names.table.set_row_read(row, true);
         for setting in choice.settings.extract_if(.., |setting| setting.refusal.is_some()) {
             let field = self.names.field_stats.position(|&stat| Some(stat) == setting.column);
             self.refused.extend(field.zip(setting.refusal).map(|(field, error)| (row, field, error)));

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::SweptTable;
-use crate::rules::Formula;
+use crate::index::List;
 use crate::rules::tree::Expr;
+use crate::rules::{Formula, StatId};
 use crate::scenario::Scenario;
 use crate::table::{FieldId, KeyKind, RowId, Table};
 
@@ -20,6 +21,8 @@ pub(crate) struct SweptRows {
     /// How many make a step, with `take`.
     pub taken: Option<usize>,
     pub stock: Option<FieldId>,
+    /// The stat that each column sets.
+    pub targets: List<FieldId, Option<StatId>>,
     /// Its `where`.
     pub condition: Option<Formula>,
 }
@@ -40,6 +43,7 @@ impl SweptTable {
             rows: self.rows.iter().map(|&row| (row, self.label(row))).collect(),
             taken: self.take.as_ref().map(|take| take.count()),
             stock: self.take.as_ref().and_then(|take| take.stock_field),
+            targets: self.targets.clone(),
             condition: self.condition.clone(),
         }
     }

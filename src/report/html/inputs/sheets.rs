@@ -1,4 +1,4 @@
-//! The designer's tables, with only the columns that something reads.
+//! The designer's tables, with only the rows and columns that something reads.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -84,13 +84,14 @@ pub(super) fn add_looked_up(shelf: &mut Shelf, scenario: &Scenario) {
             }
             let labels = table.label_fields.iter().map(|&field| SheetColumn::of(&table.fields[field]));
             let columns: Vec<SheetColumn<'_>> = labels.chain(SheetColumn::all(&table, &looked_up)).collect();
-            let row = |row: usize| columns.iter().map(|column| column.cell(row.into())).collect();
+            let row = |row: RowId| columns.iter().map(|column| column.cell(row)).collect();
+            let rows: Vec<RowId> = table.rows_read().collect();
             let draft = Draft {
                 title: format!("Lookups in {}", table.name),
                 note: None,
                 headings: columns.iter().map(SheetColumn::heading).collect(),
                 labels: table.label_fields.len(),
-                rows: (0..table.labels.len()).map(row),
+                rows: rows.into_iter().map(row),
             };
             shelf.add(&edition.sources().builds, draft);
         }
