@@ -11,11 +11,14 @@ use crate::program::{Derived, Program};
 use crate::rules::{CautionId, DerivedColumnId, Rules};
 use crate::scenario::Scenario;
 use crate::solver::Unsolved;
+use crate::source::Place;
 
 #[derive(Default)]
 pub(super) struct Remarks {
     pub agreement: Agreement,
     concerns: BTreeMap<Concern, Occurrences>,
+    /// The first `chance` of 2 or more, and how many points have one.
+    oversized_chance: Option<(Place, usize)>,
 }
 
 /// Something about a point that is worth a warning.
@@ -45,10 +48,17 @@ impl Remarks {
     pub fn of_program(rules: &Rules, program: &Program<'_>, point: usize) -> Self {
         let mut remarks = Self::default();
         remarks.note_rolled_derived(rules, program, point);
-        for &caution in &program.cautions {
-            remarks.note(Concern::Caution(caution), point, None);
-        }
+        remarks.note_cautions(program, point);
         remarks
+    }
+
+    pub fn note_cautions(&mut self, program: &Program<'_>, point: usize) {
+        for &caution in &program.cautions {
+            self.note(Concern::Caution(caution), point, None);
+        }
+        if let Some(place) = program.oversized_chance {
+            self.oversized_chance.get_or_insert_with(|| (place.clone(), 1));
+        }
     }
 
     pub fn note_rolled_derived(&mut self, rules: &Rules, program: &Program<'_>, point: usize) {
@@ -76,12 +86,24 @@ impl Remarks {
         for (concern, more) in later.concerns {
             self.concerns.entry(concern).and_modify(|known| known.count += more.count).or_insert(more);
         }
+        if let Some((place, more)) = later.oversized_chance {
+            self.oversized_chance.get_or_insert((place, 0)).1 += more;
+        }
         Self { agreement: self.agreement.and(later.agreement), ..self }
     }
 
     /// One for each concern.
     pub fn warnings(&self, scenario: &Scenario) -> Vec<Error> {
-        self.concerns.iter().map(|(&concern, occurrences)| occurrences.warning(concern, scenario)).collect()
+        // A ratio of two stats rightly passes 1 at some points.
+        let everywhere = self.oversized_chance.iter().filter(|(_, points)| *points >= scenario.grid().len());
+        let percentage = everywhere.map(|(place, _)| {
+            place
+                .error("this `chance` is of 2 or more at every point, so it is certain: a percentage needs `/ 100`")
+                .help("if it is meant to be certain, write `min(…, 1)`")
+        });
+        let concerns =
+            self.concerns.iter().map(|(&concern, occurrences)| occurrences.warning(concern, scenario));
+        percentage.chain(concerns).collect()
     }
 }
 

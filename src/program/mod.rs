@@ -133,6 +133,8 @@ pub(crate) struct Program<'r> {
     pub derived: List<DerivedId, Derived>,
     /// The rules' cautions whose `warn` a trial may reach.
     pub cautions: BTreeSet<CautionId>,
+    /// The first `chance` of a number so large that it may have been meant as a percentage.
+    pub oversized_chance: Option<&'r Place>,
     /// The endings that some step gives, in order. No other can happen at this point.
     pub endings: Vec<EndingId>,
     /// Bounds on each value that `Finish` yields.

@@ -137,7 +137,9 @@ fn token(rest: &str, first: char) -> Scanned<'_> {
         return Ok((TokenKind::Sign(sign), sign.len()));
     }
     let advice = match first {
-        '%' => ": it only follows a number, as in `5%`; write `mod` for a remainder",
+        '%' => {
+            ": it only follows a number, as in `5%`; write `/ 100` for a percentage, or `mod` for a remainder"
+        }
         '&' => ": write `and`",
         '?' => ": write `if condition { this } else { that }`",
         '²' => ": write `^ 2`",

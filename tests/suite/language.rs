@@ -253,3 +253,19 @@ fn what_a_wiki_or_another_language_writes_gets_a_hint() {
         with_body(line).run("check x.toml").refuses(&[hint]);
     }
 }
+
+#[test]
+fn a_formula_in_percent_is_not_taken_for_certainty_in_silence() {
+    let run = |chance: &str, more: &str| {
+        let rules = format!(
+            "outcomes miss, hit\ninput attacker.aim: int = 0\ninput defender.hp: int = 3\ninput attacker.hp: int = 3\n\
+             output damage: int\nlet aim = {chance}\nif chance(aim) {{\ndamage = 1\nresult hit\n}}\nresult miss"
+        );
+        let scenario = format!("sweep = {{ stat = 'attacker.aim', values = [1, 10, 40] }}\n{more}");
+        Sandbox::with_rules(&rules, &scenario).run("run x.toml --format csv --trials 100").exits(0)
+    };
+    for more in ["", "kill.hp = 3", "fight.hp = 3"] {
+        run("clamp(75 + attacker.aim / 2, 5, 95)", more).warns("a percentage needs `/ 100`");
+        assert!(!run("attacker.aim / 10", more).stderr.contains("percentage"));
+    }
+}

@@ -5,7 +5,6 @@ use crate::analysis::agreement::Agreement;
 use crate::analysis::distribution::Keep;
 use crate::analysis::effort::looks;
 use crate::analysis::measure::{Measured, Meter};
-use crate::analysis::remarks::Concern;
 use crate::analysis::statistics::wilson;
 use crate::analysis::{Estimate, Method};
 use crate::error::Result;
@@ -39,9 +38,8 @@ impl Meter<'_> {
             let so_far = std::mem::take(&mut measured.remarks.agreement);
             measured.remarks.agreement = so_far.and(checks.of_kill());
         }
-        for caution in played.fight.fighters[Side::Attacker].attack.iter().flat_map(|attack| &attack.cautions)
-        {
-            measured.remarks.note(Concern::Caution(*caution), index, None);
+        if let Some(attack) = &played.fight.fighters[Side::Attacker].attack {
+            measured.remarks.note_cautions(attack, index);
         }
         Ok(played.attacks(&kill.within))
     }

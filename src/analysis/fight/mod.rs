@@ -113,7 +113,7 @@ impl Meter<'_> {
         );
         let mut remarks = Remarks::default();
         for attack in played.fight.fighters.0.iter().flat_map(|fighter| &fighter.attack) {
-            attack.cautions.iter().for_each(|&caution| remarks.note(Concern::Caution(caution), index, None));
+            remarks.note_cautions(attack, index);
         }
         // An attack that no fight makes may fail, and then only its derived values are lost.
         let derived = derived_values(rules, first_attack.as_ref().ok());

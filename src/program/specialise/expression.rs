@@ -9,7 +9,8 @@ use super::memory::Call;
 use crate::limits::EVALUATIONS;
 use crate::program::Operand;
 use crate::program::builder::{Flow, Halt, Meeting};
-use crate::rules::ops::Binary;
+use crate::rules::LEAST_COUNT_OF_PERCENT;
+use crate::rules::ops::{Binary, Roll};
 use crate::rules::tree::{Expr, Function, FunctionId, TrialValue};
 use crate::source::Place;
 use crate::value::Value;
@@ -69,6 +70,11 @@ impl<'r> Specialiser<'r, '_> {
             Expr::And(_) | Expr::Or(_) => self.truth(expr),
             Expr::Roll(roll, arguments, place) => {
                 let arguments = self.arguments(arguments)?;
+                if *roll == Roll::Chance
+                    && arguments[0].known().is_some_and(|p| p.float() >= LEAST_COUNT_OF_PERCENT)
+                {
+                    self.oversized_chance.get_or_insert(place);
+                }
                 self.builder.roll(*roll, arguments, place)
             }
             Expr::RollDice(throw, arguments, place) => {

@@ -117,6 +117,7 @@ fn finished<'r>(rules: &'r Rules, mut nodes: List<StepId, Node<'r>>) -> Program<
         nodes,
         derived: List::new(),
         cautions: BTreeSet::new(),
+        oversized_chance: None,
         endings,
         yields,
         items: List::new(),
@@ -187,6 +188,7 @@ struct Specialiser<'r, 'a> {
     builder: Builder<'r>,
     derived: List<DerivedId, DerivedSoFar>,
     cautions: BTreeSet<CautionId>,
+    oversized_chance: Option<&'r Place>,
     /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
     ended: Option<(OutcomeId, List<Variable, Operand>)>,
     /// Where `break` and `return` lead, innermost last.
@@ -218,6 +220,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             builder: Builder::new(variables, place),
             derived: List::new(),
             cautions: BTreeSet::new(),
+            oversized_chance: None,
             ended: None,
             loops: Vec::new(),
             calls: Vec::new(),
@@ -249,13 +252,19 @@ impl<'r, 'a> Specialiser<'r, 'a> {
 
     #[inline]
     fn into_program(self) -> Result<Program<'r>> {
-        let Self { rules, builder: Builder { nodes, refusal, explanations, .. }, derived, cautions, .. } =
-            self;
+        let Self {
+            rules,
+            builder: Builder { nodes, refusal, explanations, .. },
+            derived,
+            cautions,
+            oversized_chance,
+            ..
+        } = self;
         if let Some(error) = refusal {
             return Err(error);
         }
         let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
-        Ok(Program { derived, cautions, explanations, ..finished(rules, nodes) })
+        Ok(Program { derived, cautions, oversized_chance, explanations, ..finished(rules, nodes) })
     }
 
     /// Only loops and calls can multiply the work, so only they check the count.

@@ -312,6 +312,7 @@ impl<'r> Rewriter<'_, 'r> {
             nodes: self.nodes,
             derived: derived.clone(),
             cautions: cautions.clone(),
+            oversized_chance: self.old.oversized_chance,
             endings: endings.clone(),
             yields,
             items: List::new(),

@@ -7,7 +7,9 @@ use super::referee::TICKS;
 use super::terms::{Section, Terms, WITHIN};
 use super::truth::FightTruth;
 use crate::chance::{Basis, cumulative_gap};
-use crate::random_programs::hold::{Point, Row, SAMPLE, Verdict, hold_faulty, load, rows, run};
+use crate::random_programs::hold::{
+    Point, Row, SAMPLE, Verdict, hold_faulty, lacks_no_answer, load, rows, run,
+};
 use crate::random_programs::tree::*;
 use crate::random_programs::truth::Ratio;
 
@@ -24,7 +26,7 @@ pub fn hold(case: &Case, terms: &Terms, truths: &[FightTruth]) -> Verdict {
         .map(|method| run(&scenario, method).unwrap_or_else(|error| panic!("no fight fails, but: {error}")));
     assert!(both.passed(), "sample and exact answer disagree");
     assert_eq!(both.points(), truths.len());
-    let is_solved = both.warnings().is_empty();
+    let is_solved = lacks_no_answer(&both);
     assert!(is_solved || case.rules().contains("uniform"), "{:?}", both.warnings());
     both.write(sandbox.path("reports"), &[Format::Csv]).unwrap();
     for (index, truth) in truths.iter().enumerate() {
