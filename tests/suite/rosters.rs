@@ -139,3 +139,10 @@ fn twenty_bad_cells_are_shown_in_full_and_the_rest_are_named() {
     take_advice(&sandbox);
     gives(&sandbox, "Rat 12");
 }
+
+#[test]
+fn a_roster_with_ids_first_is_told_how_to_use_its_names() {
+    let scenario = "rules = 'd20'\nsweep = { table = 'mobs.csv', into = 'defender' }";
+    let sandbox = Sandbox::with(&[("x.toml", scenario), ("mobs.csv", "ID,Monster,AC\n1,Wolf,13\n2,Ogre,11")]);
+    sandbox.run("check x.toml").exits(0).warns("add `label = \"Monster\"`");
+}

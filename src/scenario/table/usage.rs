@@ -134,6 +134,17 @@ impl SweptTable {
         headers().filter(is_idle).map(|(id, _)| id).collect()
     }
 
+    /// Whether the rows are labelled by numbers, such as ids, while this field has a word for each.
+    fn would_label_better(&self, field: &Field) -> bool {
+        let table = &self.names.table;
+        let is_number = |field: &Field, row| matches!(field.number(row), Some(Ok(_)));
+        let label = table.label_fields.first().map(|&label| &table.fields[label]);
+        let is_better = |row| {
+            label.is_some_and(|label| is_number(label, row)) && field.has(row) && !is_number(field, row)
+        };
+        !field.holds_dice() && table.labels.keys().all(is_better)
+    }
+
     fn idle_warning(&self, idle: &[FieldId], grid: &Grid) -> Option<Error> {
         let fields: Vec<&Field> = idle.iter().map(|&id| &self.names.table.fields[id]).collect();
         let headers: Vec<&str> = fields.iter().map(|field| field.header.text.as_str()).collect();
@@ -144,6 +155,12 @@ impl SweptTable {
             .error(format!("nothing reads these columns: {}", headers.join(", ")));
         let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
 
+        if let Some(names) = fields.iter().find(|field| self.would_label_better(field)) {
+            let header = &names.header.text;
+            return Some(
+                warning.help(format!("to name the rows by it, add `label = \"{header}\"` to the sweep")),
+            );
+        }
         // Without `into`, or outside its group, a guess might name the wrong fighter.
         let Some(section) = self.into.map(|group| format!("[{group}]")) else { return Some(warning) };
         let set = grid.stats_set();
