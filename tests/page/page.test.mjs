@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { hitcurve, NAME, PHONE, testPage, write } from "./harness.mjs";
+import { savedBy } from "./live.mjs";
 
 write({
   "duel.toml": `title = "${NAME}"
@@ -34,6 +35,10 @@ testPage("a 200 × 200 grid shows its rows a few at a time", "reports/grid/index
   assert.equal((await cells(page, 1)).length, 260);
   await page.fill("#table input", "ac = 200 bonus > 190");
   assert.match((await page.textContent("#table .count")) ?? "", /^10 of 40,000 rows match/);
+  // With +191, 8 faces of 20 miss AC 200.
+  const saved = String(await savedBy(page, "#table >> text=Save as CSV")).split("\n");
+  assert.match(saved[0], /^defender.ac,attacker.bonus,needed,miss,hit,crit,/);
+  assert.match(saved[1], /^200,191,9,0.4,0.55,0.05,/);
 });
 
 testPage("the gallery leads to each report", "reports/index.html", {}, async (page) => {

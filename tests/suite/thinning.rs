@@ -139,7 +139,7 @@ fn no_chart_is_taller_than_two_screens() {
 
 #[test]
 fn a_table_too_long_for_the_page_keeps_a_winner_from_its_end() {
-    let name = "x".repeat(1600);
+    let name = "x".repeat(400);
     let scenario = "rules = 'd20'\nattacker.bonus = 'a.skill + b.skill'\noutputs = []
         sweep = [{ table = 'a.csv' }, { table = 'b.csv' }]\ncompare = { by = 'hit', across = ['a', 'b'] }\nchart.y = 'hit'";
     let rows = table(&name, "skill", 70, |row| if row == 68 { "4" } else { "0" }.into());

@@ -4,7 +4,7 @@ use maud::html;
 
 use super::contents::Section;
 use super::table::{Cells, Heading, PageTable};
-use super::values::Values;
+use super::values::{Detail, Values};
 use crate::analysis::Results;
 use crate::number::grouped;
 use crate::report::leaders::LeaderTable;
@@ -13,14 +13,15 @@ use crate::report::rows::Rows;
 use crate::scenario::Scenario;
 
 /// The table's share of the page. Other rows are left to `results.csv`.
-const TABLE_BYTES: usize = 12_000_000;
+const TABLE_BYTES: usize = 3_000_000;
 const MOST_LEADERS: usize = 1000;
 
 pub(super) fn section(results: &Results<'_>) -> Section {
-    let (table, basis) = fitted(results);
+    let Fitted { table, detail, basis } = fitted(results);
     let body = html! {
         p.muted {
             "Values are exact where the solver has an answer, and are shown rounded; results.csv has them in full."
+            @if detail == Detail::Value { " A table this long is saved from here without intervals." }
             @if table.rows.len() < table.total {
                 " This page holds " (grouped(table.rows.len() as u64)) " of the rows: "
                 (basis.unwrap_or("an even spread")) ". results.csv has them all."
@@ -32,21 +33,36 @@ pub(super) fn section(results: &Results<'_>) -> Section {
     Section::new("table", "Table", &body)
 }
 
-/// With as many rows as fit, and what they were chosen by.
-fn fitted(results: &Results<'_>) -> (PageTable, Option<&'static str>) {
+struct Fitted {
+    table: PageTable,
+    detail: Detail,
+    /// What the rows were chosen by, if not all fit.
+    basis: Option<&'static str>,
+}
+
+/// Intervals give way before rows do, since a sort or a filter needs every row.
+fn fitted(results: &Results<'_>) -> Fitted {
     let overview = Overview::of(results);
-    let values = Values::of(results, &overview.columns);
-    let (headings, labels) = headings(results.scenario(), &overview.header(), &values);
+    let mut detail = Detail::Intervals;
     let mut shown = Rows::many(results, results.points());
     loop {
+        let values = Values::of(results, &overview.columns, detail);
+        let (headings, labels) = headings(results.scenario(), &overview.header(), &values);
         let rows = shown.points.iter().map(|&point| [overview.row(point), values.at(point)].concat());
-        let table = PageTable::new(headings.clone(), labels, rows, TABLE_BYTES);
+        let table = PageTable::new(headings, labels, rows, TABLE_BYTES);
         let held = table.rows.len();
         if held == table.total || held == 0 {
-            return (PageTable { total: results.points(), ..table }, shown.basis);
+            return Fitted {
+                table: PageTable { total: results.points(), ..table },
+                detail,
+                basis: shown.basis,
+            };
         }
-        // Other rows may be longer, so it leaves some room.
-        shown = Rows::many(results, (held - held / 20).max(1));
+        match detail {
+            Detail::Intervals => detail = Detail::Value,
+            // Other rows may be longer, so it leaves some room.
+            Detail::Value => shown = Rows::many(results, (held - held / 20).max(1)),
+        }
     }
 }
 
@@ -56,7 +72,7 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
         return None;
     }
     let LeaderTable { header, rows, contenders, points, columns } = LeaderTable::of(results, MOST_LEADERS)?;
-    let values = Values::of(results, &columns);
+    let values = Values::of(results, &columns, Detail::Intervals);
     let (headings, labels) = headings(results.scenario(), &header, &values);
     let rows = rows.into_iter().zip(points).map(|(row, point)| [row, values.at(point)].concat());
     let mut table = PageTable::new(headings, labels, rows, usize::MAX);

@@ -6,19 +6,28 @@ use crate::report::tables::Cell;
 use crate::report::words::verdict_in_words;
 use crate::scenario::{Column, Part, Quantity};
 
-/// For each column that is shown: itself, its interval and its exact value, as `results.csv` has them.
+/// What a row carries for each column that is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    /// Its sample, its interval and its exact value, as `results.csv` has them.
+    Intervals,
+    /// Only the value that is shown rounded.
+    Value,
+}
+
 pub(super) struct Values<'a> {
+    detail: Detail,
     results: &'a Results<'a>,
     columns: Vec<(&'a Column, Vec<&'a Column>)>,
 }
 
 impl<'a> Values<'a> {
-    pub fn of(results: &'a Results<'a>, shown: &[&'a Column]) -> Self {
+    pub fn of(results: &'a Results<'a>, shown: &[&'a Column], detail: Detail) -> Self {
         let listed = results.listed_columns();
         let with_parts = |&column: &&'a Column| {
             (column, listed.iter().copied().filter(|part| part.quantity == column.quantity).collect())
         };
-        Self { results, columns: shown.iter().map(with_parts).collect() }
+        Self { detail, results, columns: shown.iter().map(with_parts).collect() }
     }
 
     /// The names of each column's values. A column of words is its own value, and has none.
@@ -30,6 +39,7 @@ impl<'a> Values<'a> {
                 _ if !column.about.ty.is_number() => Vec::new(),
                 Quantity::Rank => vec![column.name.clone()],
                 Quantity::Delta => with_interval.into_iter().chain(["verdict".into()]).collect(),
+                _ if self.detail == Detail::Value => vec![column.name.clone()],
                 _ if parts.is_empty() => with_interval.into(),
                 _ => parts.iter().map(|part| part.name.clone()).collect(),
             }
@@ -45,6 +55,9 @@ impl<'a> Values<'a> {
                 (Quantity::Delta, Some(standing)) => {
                     cells.extend(Cell::with_bounds(standing.delta));
                     cells.push(Cell::Text(standing.verdict.map_or("", verdict_in_words)));
+                }
+                _ if self.detail == Detail::Value => {
+                    cells.push(Cell::measured(results.read(point, column).value))
                 }
                 _ if parts.is_empty() => cells.extend(Cell::with_bounds(results.read(point, column))),
                 _ => cells.extend(parts.iter().map(|part| Cell::of(results.datum(point, part)))),
