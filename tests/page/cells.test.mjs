@@ -45,6 +45,12 @@ test("a whole name finds only itself, and other words find their parts", () => {
     "giant rat dv 120": 4,
     "mob rat": 8,
     "dv>20,sword": 2,
+    "dv 20, dv 120": 16,
+    "dv 20, 120, sword": 4,
+    "dv 7 or 20": 8,
+    "dv 10-20": 8,
+    "dv 21 to 120 rat": 4,
+    "dv > 5 and < 100": 8,
     "mage’s staff": 4,
     "mage’s": 4,
   })) {

@@ -27,6 +27,7 @@ const OPERATORS = {
 };
 const ANY_OPERATOR = Object.keys(OPERATORS).join("|");
 const NUMBER_FIRST = /^(?:[^\s,]|,(?=\d{3}\b))+(?: ?(?:%|pp\b))?/;
+const NUMBER = String.raw`[+−-]?\.?\d(?:[\d.]|,\d{3}\b)*(?: ?%)?(?![\w.%])`;
 /** A name of more words is found by its parts. */
 const MOST_WORDS = 12;
 
@@ -62,17 +63,23 @@ const columnsByName = (columns) => {
 
 /**
  * What comes before the first condition, and then the column, the operator and all that follows for each.
- * A column of numbers needs no operator before one: `dv 20`.
+ * A column of numbers needs no operator before one, and is named once for several: `dv 20, 40`, `dv 20-40`, `dv > 5 and < 9`.
  * @type {(text: string, columns: Column[], positions: Map<string, number>) => string[]}
  */
 const splitAtConditions = (text, columns, positions) => {
   /** @type {(names: string[]) => string} */
   const anyOf = (names) => names.map((name) => name.replace(/[^\w ]/g, "\\$&")).join("|") || "(?!)";
   const numeric = [...positions].filter(([, at]) => !columns[at].holdsNames).map(([name]) => name);
-  const spelled = text.replace(
-    new RegExp(`(?<=^|[\\s,])(${anyOf(numeric)})(?:\\s+|:\\s*)(?=[+−-]?\\.?\\d)`, "g"),
-    "$1=",
-  );
+  const column = `(?<=^|[\\s,])(${anyOf(numeric)})`;
+  const sequel = `(?:\\s*,\\s*|\\s+or\\s+|\\s+and\\s+|\\s+(?=[<>]))(${ANY_OPERATOR})?\\s*(${NUMBER})`;
+  const spelled = text
+    .replace(new RegExp(`${column}(?:\\s+|:\\s*)(?=[+−-]?\\.?\\d)`, "g"), "$1=")
+    .replace(new RegExp(`${column}\\s*==?\\s*(${NUMBER})\\s*(?:-|–|to)\\s*(${NUMBER})`, "g"), "$1>=$2 $1<=$3")
+    .replace(
+      new RegExp(`${column}(\\s*(?:${ANY_OPERATOR})\\s*${NUMBER})((?:${sequel})+)`, "g"),
+      (_, name, first, /** @type {string} */ more) =>
+        name + first + more.replace(new RegExp(sequel, "g"), (_, sign = "=", number) => ` ${name}${sign}${number}`),
+    );
   return spelled.split(
     new RegExp(`(?:^|,\\s*|\\s+)(?:and\\s+)?(${anyOf([...positions.keys()])})\\s*(${ANY_OPERATOR})\\s*`),
   );
@@ -148,6 +155,8 @@ export const filteredRows = (rows, columns, text) => {
   const [lead, ...parts] = splitAtConditions(typed, columns, positions);
   /** @type {RowTest[]} */
   const tests = [];
+  /** @type {Map<number, RowTest[]>} A column cannot equal two values, so a row needs only one of these. */
+  const equations = new Map();
   let [loose, advice] = [lead, ""];
   while (parts.length > 0) {
     const [name, operator, rest] = parts.splice(0, 3);
@@ -169,7 +178,12 @@ export const filteredRows = (rows, columns, text) => {
     if (Math.abs(numberIn(written)) > 1 && /\d$/.test(written) && rows.some((row) => /%|pp/.test(row[at]))) {
       advice = `${name} is a share: did you mean ${written}%?`;
     }
-    tests.push(numberTest(rows, columns, at, operator, written));
+    const test = numberTest(rows, columns, at, operator, written);
+    if (operator.startsWith("=")) equations.set(at, [...(equations.get(at) ?? []), test]);
+    else tests.push(test);
+  }
+  for (const any of equations.values()) {
+    tests.push({ holds: (row) => any.some(({ holds }) => holds(row)), whyNone: any[0].whyNone });
   }
   tests.push(...wordTests(rows, columns, wordsOf(loose)));
   const matching = rows.filter((row) => tests.every(({ holds }) => holds(row)));
