@@ -190,6 +190,18 @@ impl Error {
         self
     }
 
+    /// For a reader who has no command line: without its places in the text of `flag`, or advice on any flag.
+    /// Also gives the first such text.
+    pub(crate) fn without_flag(&self, flag: &str) -> (Self, Option<String>) {
+        let mut error = self.clone();
+        let Diagnostic { place, related, notes, help, .. } = &mut *error.0;
+        let in_flag = place.take_if(|place| place.file_name() == flag);
+        let beside = related.take_if(|(place, _)| place.file_name() == flag).map(|(place, _)| place);
+        notes.retain(|note| !note.contains("`--"));
+        help.take_if(|help| help.contains("`--"));
+        (error, in_flag.or(beside).map(|place| place.line().0.into()))
+    }
+
     /// The cause in one line, without its place.
     pub fn message(&self) -> &str {
         &self.0.message

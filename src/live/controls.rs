@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
+use super::problem::Spot;
+use super::reach::narrowed;
 use super::slider::{Number, Slider};
 use crate::index::List;
 use crate::report::words::{in_words, listed};
 use crate::rules::StatId;
-use crate::scenario::{Axis, AxisKind, Given, Scenario, StatKind};
+use crate::scenario::{Axis, AxisKind, AxisSet, Given, Scenario, StatKind};
 use crate::value::{Type, Unit, Value};
 
 /// So many stand first if the scenario names none.
@@ -24,10 +26,10 @@ pub(crate) struct Control {
     kind: Kind,
     /// Its value, if that is the same at every point.
     value: Option<String>,
-    /// Else where its values come from, which a change replaces.
+    /// Where its values come from, if that is more than a plain value. A change replaces it.
     source: Option<String>,
-    /// What sets it, and would beat a line in its section of the scenario.
-    rivals: Option<String>,
+    /// Where the scenario's file sets it.
+    lines: Vec<Spot>,
     is_percent: bool,
     is_first: bool,
     #[serde(skip)]
@@ -41,6 +43,7 @@ enum Kind {
     Number {
         slider: Slider,
         start: f64,
+        bounds: Option<(f64, f64)>,
     },
     Truth,
     Choice {
@@ -57,21 +60,62 @@ enum Kind {
 /// How likely a reader is to want a control, the likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Interest {
+    /// The pick of a swept table's row: a fighter, or a piece of gear.
+    Roster,
+    /// In a fight.
+    HitPoints,
     Var,
     Set,
     Default,
     Varying,
 }
 
-/// Those that stand first, and then the rest in the rules' order.
-pub(super) fn all(scenario: &Scenario) -> Vec<Control> {
-    let grid = scenario.grid();
-    let facts = Facts {
-        scenario,
-        constants: grid.constants(),
-        seen: values_along_axes(scenario),
-        setters: grid.setters(),
+/// As [`all`], with the sliders that stand first kept from values that would fail.
+pub(super) fn offered(scenario: &Scenario) -> Vec<Control> {
+    let mut controls = all(scenario);
+    for control in controls.iter_mut().filter(|control| control.is_first) {
+        if let (Kind::Number { slider, start, .. }, Some(stat)) =
+            (&mut control.kind, scenario.grid().stats.find(&control.name))
+        {
+            *slider = narrowed(*slider, scenario, stat, *start);
+        }
+    }
+    controls
+}
+
+/// What a control shows, once the others' changes are made.
+#[derive(Serialize)]
+pub(crate) struct Reading {
+    name: String,
+    value: Option<String>,
+    /// For a number: its value at the first point.
+    start: Option<f64>,
+}
+
+pub(super) fn readings(scenario: &Scenario) -> Vec<Reading> {
+    let facts = Facts::of(scenario, scenario.values_at(0, None).into_iter().collect());
+    let reading = |id: StatId| Reading {
+        name: scenario.grid().stats[id].name.clone(),
+        value: facts.value(id),
+        start: facts
+            .seen
+            .first()
+            .filter(|_| scenario.grid().stats[id].ty.is_number())
+            .map(|values| values[id].float()),
     };
+    scenario
+        .grid()
+        .stats
+        .iter_enumerated()
+        .filter(|(_, stat)| stat.kind.is_settable())
+        .map(|(id, _)| reading(id))
+        .collect()
+}
+
+/// Those that stand first, and then the rest in the rules' order.
+fn all(scenario: &Scenario) -> Vec<Control> {
+    let grid = scenario.grid();
+    let facts = Facts::of(scenario, values_along_axes(scenario));
     let set = grid.stats_set();
     let stats = grid.stats.iter_enumerated().filter(|(id, stat)| match stat.kind {
         StatKind::Input | StatKind::Var => true,
@@ -81,6 +125,12 @@ pub(super) fn all(scenario: &Scenario) -> Vec<Control> {
     let axes = grid.columns().filter(|axis| matches!(axis.kind, AxisKind::Builds | AxisKind::Table));
     let mut controls: Vec<Control> = stats.map(|(stat, _)| facts.control(stat)).collect();
     controls.extend(axes.map(pick));
+    for (stat, place) in scenario.settings_written() {
+        let control = controls.iter_mut().find(|control| control.name == grid.stats[stat].name);
+        control
+            .into_iter()
+            .for_each(|control| control.lines.extend(place.error("").location().map(Spot::of)));
+    }
 
     let mut first = scenario.controls().to_vec();
     if first.is_empty() {
@@ -114,33 +164,47 @@ fn pick(axis: &Axis) -> Control {
         kind: Kind::Pick { labels: (0..listed).map(|step| axis.label(step).into()).collect() },
         value: None,
         source: None,
-        rivals: None,
+        lines: Vec::new(),
         is_percent: false,
         is_first: false,
-        interest: Interest::Varying,
+        interest: if axis.kind == AxisKind::Table { Interest::Roster } else { Interest::Varying },
     }
 }
 
 struct Facts<'a> {
     scenario: &'a Scenario,
-    constants: List<StatId, Option<Value>>,
+    axes: List<StatId, AxisSet>,
     seen: Vec<List<StatId, Value>>,
     setters: List<StatId, Vec<&'a Axis>>,
 }
 
-impl Facts<'_> {
+impl<'a> Facts<'a> {
+    /// The first of `seen` is at the first point.
+    fn of(scenario: &'a Scenario, seen: Vec<List<StatId, Value>>) -> Self {
+        Self { scenario, axes: scenario.grid().axes_of_stats(), seen, setters: scenario.grid().setters() }
+    }
+
+    /// If it is the same at every point. It keeps the scenario's spelling, where it has one.
+    fn value(&self, id: StatId) -> Option<String> {
+        let grid = self.scenario.grid();
+        if self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1) {
+            return None;
+        }
+        let shown = || Some(grid.stats.show(id, self.seen.first()?[id]));
+        match grid.given(id) {
+            _ if !self.setters[id].is_empty() => shown(),
+            Some(Given::Value(_, Some(text))) => Some(text.to_string()),
+            _ => self.fixed_formula(id).or_else(shown),
+        }
+    }
+
     fn control(&self, id: StatId) -> Control {
         let grid = self.scenario.grid();
         let stat = &grid.stats[id];
         let input = self.scenario.rules().inputs.get(id);
-        let spelled = |value: Value| match grid.given(id) {
-            Some(Given::Value(_, Some(text))) => text.to_string(),
-            _ => grid.stats.show(id, value),
-        };
-        let value = self.constants[id].map(spelled).or_else(|| self.fixed_formula(id));
-        let value = value.filter(|_| self.setters[id].is_empty());
-        let rivals = self.setters[id].iter().filter(|axis| axis.kind != AxisKind::Spend);
-        let rivals: Vec<String> = rivals.map(|axis| in_brief(axis)).collect();
+        let value = self.value(id);
+        let source = Some(self.source(id))
+            .filter(|source| !source.is_empty() && self.fixed_formula(id).is_none_or(|_| value.is_none()));
         Control {
             name: stat.name.clone(),
             doc: input.map(|input| input.doc.clone()).unwrap_or_default(),
@@ -150,17 +214,20 @@ impl Facts<'_> {
                 Type::Choice(choices) => Kind::Choice { choices: choices.to_vec() },
                 Type::Text | Type::Dice | Type::List(_) => Kind::Text,
             },
-            source: value.is_none().then(|| self.source(id)),
-            rivals: (!rivals.is_empty()).then(|| listed(rivals)),
+            lines: Vec::new(),
             is_percent: stat.unit == Unit::Percent,
             is_first: false,
             interest: match grid.given(id) {
-                _ if value.is_none() => Interest::Varying,
+                _ if self.scenario.fight().is_some() && self.scenario.hit_points().contains(&id) => {
+                    Interest::HitPoints
+                }
+                _ if source.is_some() || value.is_none() => Interest::Varying,
                 Some(_) if stat.kind == StatKind::Var => Interest::Var,
                 Some(_) => Interest::Set,
                 None => Interest::Default,
             },
             value,
+            source,
         }
     }
 
@@ -184,7 +251,7 @@ impl Facts<'_> {
             is_whole: stat.ty == Type::Int,
             is_percent: stat.unit == Unit::Percent,
         };
-        Kind::Number { slider: Slider::of(number), start }
+        Kind::Number { slider: Slider::of(number), start, bounds: number.bounds }
     }
 
     fn source(&self, id: StatId) -> String {

@@ -10,6 +10,7 @@ pub(crate) mod page;
 mod passes;
 mod problem;
 mod question;
+mod reach;
 mod slider;
 
 pub(crate) use problem::Problem;

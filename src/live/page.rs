@@ -13,7 +13,6 @@ use crate::report::html::{assets, shell};
 /// The panel and the report, each module after those that it imports.
 const MODULES: &[&str] = &[
     include_str!("script/chosen.js"),
-    include_str!("script/toml.js"),
     include_str!("script/control.js"),
     include_str!("script/panel.js"),
     include_str!("script/stage.js"),
@@ -132,9 +131,9 @@ fn knobs() -> Markup {
             p #none.muted hidden { "No stat has that in its name or its description." }
             div.row {
                 button #all.tool type="button" aria-pressed="false" hidden {}
-                button #copy.tool type="button" disabled { "Copy as TOML" }
+                button #copy.tool type="button" title="The whole scenario, with these changes made" disabled { "Copy as TOML" }
             }
-            pre #toml aria-label="The changes as TOML" {}
+            pre #toml aria-label="The scenario with the changes" {}
             details {
                 summary { "Save the full tables" }
                 div #tables.row {}

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::Deserialize;
 
-use crate::analysis::{Method, Progress, Results, RunOptions, Workload, most_trials};
+use crate::analysis::{Method, Progress, Results, RunOptions, SearchProgress, Workload, most_trials};
 use crate::error::Result;
 use crate::scenario::{Effort, Scenario};
 
@@ -38,9 +38,11 @@ pub(super) fn rough_trials(scenario: &Scenario) -> Option<u64> {
 
 /// The exact values alone; `None` if any are missing.
 pub(super) fn solve<'s>(scenario: &'s Scenario, watcher: Watcher<'_>) -> Result<Option<Results<'s>>> {
-    let observer =
-        |progress| if progress == Progress::Unsolved { ControlFlow::Break(()) } else { watcher(0.0) };
-    match Results::measure(scenario, &RunOptions::default().method(Method::Exact), observer) {
+    let gauge = Gauge::new(scenario, Method::Exact)?;
+    let observer = |progress| {
+        if progress == Progress::Unsolved { ControlFlow::Break(()) } else { watcher(gauge.done(progress)) }
+    };
+    match Results::of_accepted(scenario, &RunOptions::default().method(Method::Exact), &observer) {
         Err(error) if error.is_cancelled() && watcher(0.0).is_continue() => Ok(None),
         measured => Ok(Some(measured?).filter(|results| !results.has_unsolved())),
     }
@@ -51,28 +53,44 @@ pub(super) fn measure<'s>(
     options: RunOptions,
     watcher: Watcher<'_>,
 ) -> Result<Results<'s>> {
-    let workload = Workload::of(scenario, options.method_for(scenario))?;
-    let counts_trials = workload.trials > 0 && matches!(scenario.effort(), Effort::Trials(_));
-    let planned = if counts_trials { workload.trials } else { workload.points };
-    let count = AtomicU64::new(0);
-    let search = Mutex::new(None);
-    let observer = |progress| {
-        let mut search = search.lock().expect("nothing panics while it is held");
+    let gauge = Gauge::new(scenario, options.method_for(scenario))?;
+    Results::of_accepted(scenario, &options, &|progress| watcher(gauge.done(progress)))
+}
+
+/// Turns a run's progress into the share of it that is done.
+struct Gauge {
+    counts_trials: bool,
+    planned: u64,
+    count: AtomicU64,
+    search: Mutex<Option<SearchProgress>>,
+}
+
+impl Gauge {
+    fn new(scenario: &Scenario, method: Method) -> Result<Self> {
+        let workload = Workload::of(scenario, method)?;
+        let counts_trials = workload.trials > 0 && matches!(scenario.effort(), Effort::Trials(_));
+        let planned = if counts_trials { workload.trials } else { workload.points };
+        Ok(Self { counts_trials, planned, count: AtomicU64::new(0), search: Mutex::new(None) })
+    }
+
+    fn done(&self, progress: Progress) -> f64 {
+        let mut search = self.search.lock().expect("nothing panics while it is held");
         let (done, planned) = match (progress, *search) {
             (Progress::Search(so_far), _) => {
                 *search = (!so_far.is_over()).then_some(so_far);
                 (so_far.looked_at(), so_far.planned())
             }
             (_, Some(so_far)) => (so_far.looked_at(), so_far.planned()),
-            (Progress::Trials(trials), None) if counts_trials => {
-                (count.fetch_add(trials, Ordering::Relaxed), planned)
+            (Progress::Trials(trials), None) if self.counts_trials => {
+                (self.count.fetch_add(trials, Ordering::Relaxed), self.planned)
             }
-            (Progress::Point, None) if !counts_trials => (count.fetch_add(1, Ordering::Relaxed), planned),
+            (Progress::Point, None) if !self.counts_trials => {
+                (self.count.fetch_add(1, Ordering::Relaxed), self.planned)
+            }
             (Progress::Trials(_) | Progress::Point | Progress::Unsolved, None) => {
-                (count.load(Ordering::Relaxed), planned)
+                (self.count.load(Ordering::Relaxed), self.planned)
             }
         };
-        watcher((done as f64 / planned.max(1) as f64).min(1.0))
-    };
-    Results::of_accepted(scenario, &options, &observer)
+        (done as f64 / planned.max(1) as f64).min(1.0)
+    }
 }

@@ -2,41 +2,50 @@
 
 use serde::Serialize;
 
-use crate::error::Error;
+use crate::error::{Error, Location};
+use crate::scenario::FLAG;
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Problem {
     message: String,
-    /// As the terminal has it.
+    /// As the terminal has it, less what is about the command line.
     text: String,
     place: Option<Spot>,
+    /// The name of the one whose value it is about.
+    control: Option<String>,
 }
 
-/// A [`Location`](crate::Location), for the editor.
+/// A [`Location`], for the editor.
 #[derive(Clone, Serialize)]
-struct Spot {
+pub(super) struct Spot {
     file: String,
     line: usize,
     column: usize,
     length: usize,
 }
 
+impl Spot {
+    pub fn of(Location { file, line, column, length }: Location) -> Self {
+        Self { file: crate::files::portable(file.as_ref()), line, column, length }
+    }
+}
+
 impl Problem {
     pub fn error(error: &Error) -> Self {
-        Self::of(error, error.to_string())
+        Self::of(error, Error::to_string)
     }
 
     pub fn warning(warning: &Error) -> Self {
-        Self::of(warning, warning.as_warning())
+        Self::of(warning, Error::as_warning)
     }
 
-    fn of(error: &Error, text: String) -> Self {
-        let place = error.location().map(|at| Spot {
-            file: crate::files::portable(at.file.as_ref()),
-            line: at.line,
-            column: at.column,
-            length: at.length,
-        });
-        Self { message: error.message().into(), text, place }
+    fn of(error: &Error, as_text: fn(&Error) -> String) -> Self {
+        let (error, setting) = error.without_flag(FLAG);
+        Self {
+            message: error.message().into(),
+            text: as_text(&error),
+            place: error.location().map(Spot::of),
+            control: setting.and_then(|setting| Some(setting.split_once('=')?.0.into())),
+        }
     }
 }

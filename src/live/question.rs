@@ -5,13 +5,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
-use super::controls::{self, Control};
+use super::controls::{self, Control, Reading};
 use super::passes::{self, Pass, Watcher};
 use crate::analysis::{Method, Results, RunOptions};
 use crate::error::{Error, Result};
 use crate::files::{Files, Noting, portable};
 use crate::report::html::{self, Viewpoint};
-use crate::scenario::{Overrides, Scenario};
+use crate::scenario::{Overrides, Scenario, rewrite};
 
 #[derive(Deserialize)]
 pub(crate) struct Question {
@@ -30,6 +30,8 @@ enum Want {
         pass: Pass,
         viewpoint: Viewpoint,
     },
+    /// The scenario's text, with the changes made.
+    Toml,
     /// One of the report's CSV files.
     Table {
         name: String,
@@ -43,14 +45,17 @@ pub(crate) enum Answer {
     Controls {
         controls: Vec<Control>,
         read: Vec<String>,
+        rules: Option<String>,
         warnings: Vec<Problem>,
     },
     Report {
         title: String,
         html: String,
         tables: Vec<&'static str>,
+        readings: Vec<Reading>,
+        warnings: Vec<Problem>,
     },
-    Table {
+    Text {
         text: String,
     },
     /// The pass has nothing to show, so the next must.
@@ -85,6 +90,9 @@ impl Question {
         match &self.want {
             Want::Controls => setup.controls(),
             Want::Report { pass, viewpoint } => setup.report(*pass, viewpoint, watcher),
+            Want::Toml => {
+                Ok(Answer::Text { text: rewrite::with_overrides(setup.files, setup.path, overrides)? })
+            }
             Want::Table { name } => setup.table(name, watcher),
         }
     }
@@ -99,7 +107,8 @@ impl Setup<'_> {
         let noting = Noting::new(self.files);
         let scenario = Setup { files: &noting, ..self }.load()?;
         Ok(Answer::Controls {
-            controls: controls::all(&scenario),
+            controls: controls::offered(&scenario),
+            rules: scenario.rules_written().map(String::from),
             read: noting.into_paths().iter().map(|path| portable(path)).collect(),
             warnings: scenario.diagnostics().iter().map(Problem::warning).collect(),
         })
@@ -111,7 +120,13 @@ impl Setup<'_> {
         let report = |results: &Results<'_>| {
             let html = html::live_report(results, viewpoint);
             let tables = results.tables().iter().map(|table| table.name()).collect();
-            Answer::Report { title: scenario.title().into(), html, tables }
+            Answer::Report {
+                title: scenario.title().into(),
+                html,
+                tables,
+                readings: controls::readings(&scenario),
+                warnings: scenario.diagnostics().iter().map(Problem::warning).collect(),
+            }
         };
         Ok(match (pass, passes::rough_trials(&scenario)) {
             (Pass::Exact, _) if method == Method::Sample => Answer::Skipped,
@@ -130,6 +145,6 @@ impl Setup<'_> {
         let results = passes::measure(&scenario, self.options, watcher)?;
         let table = results.tables().into_iter().find(|table| table.name() == name);
         let table = table.ok_or_else(|| Error::new(format!("this report has no table `{name}`")))?;
-        Ok(Answer::Table { text: table.as_csv() })
+        Ok(Answer::Text { text: table.as_csv() })
     }
 }

@@ -8,11 +8,11 @@ use crate::number::significant;
 const WIDEST_BOUNDS: f64 = 5.0;
 const FLOAT_STEPS: f64 = 100.0;
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(super) struct Slider {
-    min: f64,
-    max: f64,
-    step: f64,
+    pub min: f64,
+    pub max: f64,
+    pub step: f64,
 }
 
 /// What is known of a number.
@@ -26,6 +26,9 @@ pub(super) struct Number {
 }
 
 impl Slider {
+    pub fn nearest_step(self, number: f64) -> f64 {
+        crate::number::significant((number / self.step).round() * self.step, 12)
+    }
     pub fn of(Number { seen: (low, high), bounds, is_whole, is_percent }: Number) -> Self {
         let least_reach = match (is_percent, is_whole) {
             (true, _) => 100.0,

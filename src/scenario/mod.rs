@@ -24,6 +24,7 @@ mod quantity;
 mod questions;
 mod resolve;
 mod revision;
+pub(crate) mod rewrite;
 mod rules_file;
 mod sections;
 mod sides;
@@ -46,6 +47,7 @@ pub use effort::Method;
 pub(crate) use grid::{Grid, Nudge, joined_labels};
 pub(crate) use inventory::{Contents, Mention};
 pub(crate) use metric::{Aggregate, Grounds, Metric, PointFilter, Stage};
+pub(crate) use overrides::FLAG;
 pub use overrides::Overrides;
 pub(crate) use patch::{EditionId, Sources};
 pub(crate) use quantity::{
@@ -95,6 +97,34 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// The stats that `[fight]` and `[kill]` take for hit points.
+    pub(crate) fn hit_points(&self) -> Vec<StatId> {
+        dependence::hit_points(&self.questions)
+    }
+
+    /// Where the file gives each stat a value: in a section, a build or a sweep.
+    pub(crate) fn settings_written(&self) -> Vec<(StatId, Place)> {
+        let list = |key: &str| self.document.list(key).unwrap_or_default();
+        let owners = [&self.document].into_iter().chain(list("build"));
+        let entries =
+            owners.flat_map(|owner| owner.entries().unwrap_or_default()).flat_map(document::Entry::flattened);
+        let swept = list("sweep")
+            .iter()
+            .filter_map(|sweep| sweep.get("stat"))
+            .filter_map(|stat| Some((stat.text().ok()?.into(), stat)));
+        let named = entries.map(|(name, entry)| (name, &entry.item)).chain(swept);
+        named
+            .filter_map(|(name, item): (String, &Item)| {
+                Some((self.grid.stats.find(&name)?, item.place.clone()))
+            })
+            .collect()
+    }
+
+    /// The rules, as the file names them.
+    pub(crate) fn rules_written(&self) -> Option<&str> {
+        self.document.get("rules")?.text().ok()
+    }
+
     /// See [`dependence::defaults_in_force`].
     pub(crate) fn defaults_in_force(&self) -> Vec<StatId> {
         dependence::defaults_in_force(&self.rules, &self.grid, &self.questions)

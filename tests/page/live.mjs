@@ -39,6 +39,33 @@ export const savedBy = async (page, selector) => {
   return readFileSync(await download.path());
 };
 
+/** @type {(page: Page, text: string) => Promise<unknown>} */
+export const showsCell = (page, text) => page.waitForSelector(`#table tbody >> text=${text}`);
+
+/**
+ * Types over the file that a shared page's editor shows.
+ * @type {(page: Page, text: string) => Promise<void>}
+ */
+export const retype = async (page, text) => {
+  await page.click("#to-desk");
+  await page.click(".cm-content");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.insertText(text);
+};
+
+/** @type {(page: Page, files: Record<string, string | Buffer>) => Promise<void>} */
+export const dropAll = async (page, files) => {
+  const dropped = Object.entries(files).map(([name, contents]) => ({ name, bytes: [...Buffer.from(contents)] }));
+  await page.evaluate((dropped) => {
+    const dataTransfer = new DataTransfer();
+    for (const { name, bytes } of dropped) dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  }, dropped);
+};
+
+/** @type {(page: Page, name: string, contents: string | Buffer) => Promise<void>} */
+export const drop = (page, name, contents) => dropAll(page, { [name]: contents });
+
 /** @type {(page: Page, name: string) => Promise<string>} */
 export const savedTable = async (page, name) => {
   await page.locator("details:has(> #tables)").evaluate((fold) => fold.toggleAttribute("open", true));

@@ -126,12 +126,13 @@ for (const [engine, addressOf] of ENGINES) {
     await control(page, "attacker.weapon").locator("input").fill("2d4+1");
     await page.keyboard.press("Enter");
     await page.click("#copy");
+    await page.waitForSelector("#copy:text('Copied')");
     const toml = await page.evaluate(() => navigator.clipboard.readText());
-    write({ [`${engine}/duel.toml`]: DUEL.replace("duel.rules", "../duel.rules") + toml });
+    write({ [`${engine}/duel.toml`]: toml.replace("duel.rules", "../duel.rules") });
     hitcurve("run", engine, "--format=csv", `--out=${engine}/reports`);
     const written = readFileSync(join(folder, engine, "reports/duel/results.csv"), "utf8");
     assert.equal(await savedTable(page, "results.csv"), written);
-    assert.equal(toml, '[attacker]\naim = -2\nweapon = "2d4+1"\n');
+    assert.equal(toml, `${DUEL}\n[attacker]\naim = -2\nweapon = "2d4+1"\n`);
   });
 
   testPage(`${engine}: the address keeps the changes`, duel, {}, async (page) => {
@@ -158,24 +159,57 @@ for (const [engine, addressOf] of ENGINES) {
     await assertHits(page, 22);
     await type("25");
     await settled(page, "failed");
-    await page.click("#reset");
     assert.equal(await slider.getAttribute("max"), "1");
   });
 
-  testPage(`${engine}: a line of TOML says what would beat it`, duel, {}, async (page) => {
+  testPage(`${engine}: a slider grows to hold a number that is taken`, duel, {}, async (page) => {
     await settled(page);
     await page.click("#all");
-    await slide(page, "attacker.luck", 3);
-    assert.match(await page.innerText("#toml"), /luck = 3 +# and take this stat out of the builds/);
+    await control(page, "attacker.luck").locator(".number").fill("70");
+    await page.waitForFunction(() => document.querySelector('[data-name="attacker.luck"] [max="100"]'));
+    assert.equal(await control(page, "attacker.luck").locator("[type=range]").inputValue(), "70");
   });
 
-  testPage(`${engine}: each scenario keeps its changes while another is showing`, duel, {}, async (page) => {
-    await slide(page, "attacker.aim", 3);
-    await page.selectOption("#scenario", "cube");
+  testPage(`${engine}: a box with the focus writes nothing into the address before`, duel, {}, async (page) => {
     await settled(page);
-    await page.selectOption("#scenario", "duel");
-    await assertHits(page, 70);
+    await page.evaluate(() => {
+      location.hash += "&set=attacker.aim%3D1";
+    });
+    await assertHits(page, 60);
+    await control(page, "attacker.aim").locator(".number").selectText();
+    await page.keyboard.type("7");
+    await page.goBack();
+    await page.waitForTimeout(800);
+    await assertHits(page, 55);
+    assert.doesNotMatch(page.url(), /aim/);
   });
+
+  testPage(`${engine}: two tables that are asked for at once both come`, duel, {}, async (page) => {
+    await settled(page);
+    /** @type {string[]} */
+    const saved = [];
+    page.on("download", (download) => saved.push(download.suggestedFilename()));
+    await page.locator("#tables button").evaluateAll((buttons) => {
+      for (const button of buttons.slice(0, 2)) /** @type {HTMLElement} */ (button).click();
+    });
+    while (saved.length < 2) await page.waitForEvent("download");
+    assert.deepEqual(saved.sort(), ["reasons.csv", "results.csv"]);
+  });
+
+  testPage(
+    `${engine}: each scenario keeps its changes while another is showing, and through a reload`,
+    duel,
+    {},
+    async (page) => {
+      await slide(page, "attacker.aim", 3);
+      await page.selectOption("#scenario", "cube");
+      await settled(page);
+      await page.reload();
+      await settled(page);
+      await page.selectOption("#scenario", "duel");
+      await assertHits(page, 70);
+    },
+  );
 
   testPage(`${engine}: warnings stand over the report`, addressOf("untidy"), {}, async (page) => {
     await settled(page);
@@ -190,13 +224,24 @@ for (const [engine, addressOf] of ENGINES) {
     await control(page, "attacker.aim").locator(".number").fill("50");
     await settled(page, "failed");
     assert.match(await page.innerText("#problem"), /attacker\.aim.*-5 to 9/s);
+    assert.doesNotMatch(await page.innerText("#problem"), /--set/);
+    assert.equal(await page.getAttribute(".control:has([aria-invalid])", "data-name"), "attacker.aim");
     assert.equal(await page.textContent("h1"), NAME);
     await control(page, "attacker.aim").locator(".undo").click();
     await assertHits(page, 55);
-    assert.equal(await page.isVisible("#problem"), false);
+    assert.equal(await page.locator("#problem:visible, [aria-invalid]").count(), 0);
   });
 
   testPage(`${engine}: exact values come first, and a change ends an endless run`, addressOf("endless"), {}, interrupt);
+
+  testPage(`${engine}: a long download shows its progress`, addressOf("endless"), {}, async (page) => {
+    await page.waitForSelector("#tables button", { state: "attached" });
+    await page.locator("#tables button").first().dispatchEvent("click");
+    await page.waitForTimeout(600);
+    await page.locator("#progress").evaluate((bar) => bar.setAttribute("value", "0"));
+    await page.waitForSelector('#progress:not([value="0"])');
+    assert.equal(await page.locator('#tables [aria-busy="true"]').count(), 1);
+  });
 
   testPage(`${engine}: a chart's selector keeps its step through a change`, addressOf("cube"), {}, async (page) => {
     await settled(page);
@@ -224,7 +269,7 @@ for (const [engine, addressOf] of ENGINES) {
 }
 
 testPage("exact values that come late take the place of a rough sample", server.address, {}, async (page) => {
-  await page.route("**/turn", async (route) => {
+  await page.route("**/turn?*", async (route) => {
     const { question } = route.request().postDataJSON();
     const isHeld = question?.scenario === "endless" && question.pass === "exact";
     if (isHeld) await page.waitForSelector('body[data-status="rough"] #table');

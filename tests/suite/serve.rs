@@ -281,3 +281,100 @@ fn the_work_of_an_abandoned_download_stops() {
     drop(download);
     assert!((0..60).any(|_| !is_working()));
 }
+
+/// The text that the page offers must give, byte for byte, the results that `--set` gives.
+#[track_caller]
+fn copied(sandbox: &Sandbox, changes: &[(&str, &str)]) -> String {
+    let answer = Serving::start(sandbox).ask(json!({ "want": "toml" }), json!(changes));
+    let text = answer["text"].as_str().unwrap_or_else(|| panic!("{changes:?}: {answer}"));
+    sandbox.write("copy.toml", text);
+    let flags: String = changes.iter().map(|(name, value)| format!(" --set '{name}={value}'")).collect();
+    // The parts that a weapon replaces leave the file, and with it the seed of the sample.
+    let effort = if flags.contains("weapon") { "--method exact" } else { "--trials 200" };
+    sandbox.run(&format!("run x.toml --format csv {effort}{flags}")).exits(0);
+    sandbox.run(&format!("run copy.toml --format csv {effort}")).exits(0);
+    assert_eq!(sandbox.read("reports/copy/results.csv"), sandbox.read("reports/x/results.csv"), "{text}");
+    text.into()
+}
+
+#[test]
+fn the_copied_scenario_gives_what_set_gives_for_each_kind_of_control() {
+    let scenario = "# My duel\nrules = 'd20'\nmetrics.m = 'mob.hp + vars.level'\n\n[vars]\nlevel = 1 # From the start\n\n\
+        [Attacker]\nDamage_Bonus = 4\nbonus = 'vars.level + 2'\n\n[[sweep]] # Armour\nstat = 'attacker.crit_from'\nfrom = 18\nto = 20\n\n\
+        [[sweep]]\ntable = 'mobs.csv'\nname = 'mob'\ninto = 'defender'\nwhere = 'mob.tier < 3'\n\n\
+        [[build]]\nname = 'Plain'\n\n[[build]]\nname = 'Keen'\nattacker = { edge = 'advantage', reroll = 2 }\n\n[kill]\n";
+    let sandbox = Sandbox::with(&[
+        ("x.toml", scenario),
+        ("mobs.csv", "name,hp,ac,tier\nRat,7,10,1\nOgre,59,12,2\nRat,9,11,2\nLich,135,17,3"),
+    ]);
+    let each = [
+        ("vars.level", "2.0"),
+        ("attacker.bonus", "vars.level * 3"),
+        ("attacker.crit_from", "15"),
+        ("attacker.edge", "disadvantage"),
+        ("attacker.weapon", "2d6+1"),
+        ("defender.ac", "14"),
+        ("defender.hp", "103"),
+        ("mob", "Rat (2)"),
+        ("build", "keen"),
+    ];
+    for change in each {
+        copied(&sandbox, &[change]);
+    }
+    let text = copied(&sandbox, &each);
+    assert!(
+        ["# My duel", "# From the start", "# Armour"].iter().all(|comment| text.contains(comment)),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_copied_scenario_gives_what_set_gives_for_sets_levels_and_a_fights_own_keys() {
+    let gear = "rules = 'd20'\nsweep = [{ table = 'rings.csv', into = 'attacker', take = 2 }, { table = 'levels.csv', label = 'level', into = 'defender' }]\n\
+        fight = { hp = 20 }";
+    let sandbox = Sandbox::with(&[
+        ("x.toml", gear),
+        ("rings.csv", "name,bonus,stock\nAim,3,2\nLuck,1,2\nWit,2,1"),
+        ("levels.csv", "level,ac\n1,10\n5,14"),
+    ]);
+    for change in [
+        ("rings", "Aim + Luck"),
+        ("rings", "Aim + Aim"),
+        ("levels", "5"),
+        ("defender.hp", "35"),
+        ("attacker.bonus", "9"),
+    ] {
+        copied(&sandbox, &[change]);
+    }
+    let rules = "outcomes miss, hit\ninput attacker.blind: bool = false\ninput attacker.cry: text = \"\"\ninput context.luck: float = 0.5\n\
+        if attacker.blind or attacker.cry == \"1\" or chance(context.luck) { result miss }\nresult hit";
+    let sandbox = Sandbox::with_rules(rules, "context = { luck = 0.1 }");
+    for change in [("attacker.blind", "true"), ("attacker.cry", "1"), ("context.luck", "20%")] {
+        copied(&sandbox, &[change]);
+    }
+}
+
+#[test]
+fn an_error_names_its_control_and_no_flag() {
+    let sandbox = Sandbox::with(&[("x.toml", SWEEP)]);
+    let answer =
+        Serving::start(&sandbox).ask(json!({ "want": "controls" }), json!([["attacker.crit_from", "99"]]));
+    assert_eq!(answer["problem"]["control"], "attacker.crit_from");
+    assert!(!answer.to_string().contains("--set"), "{answer}");
+}
+
+#[test]
+fn a_slider_stops_where_the_scenario_would_fail_and_a_fight_starts_with_its_fighters() {
+    let scenario = "rules = 'd20'\ntables.growth = 'growth.csv'\nvars.level = 4\nattacker.bonus = 'growth[vars.level].bonus'\n\
+        sweep = { table = 'mobs.csv', into = 'defender' }\n[fight]";
+    let sandbox = Sandbox::with(&[
+        ("x.toml", scenario),
+        ("growth.csv", "level,bonus\n2-5,1\n6-13,2"),
+        ("mobs.csv", "name,hp\nRat,7\nOgre,59"),
+    ]);
+    let controls = Serving::start(&sandbox).controls();
+    let mut first: Vec<_> = controls[..4].iter().map(|one| one["name"].as_str().unwrap()).collect();
+    first[1..3].sort_unstable();
+    assert_eq!(first, ["mobs", "attacker.hp", "defender.hp", "vars.level"]);
+    assert_eq!(controls[3]["kind"]["slider"], json!({ "min": 2.0, "max": 13.0, "step": 1.0 }));
+}

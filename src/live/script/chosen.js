@@ -9,19 +9,41 @@ export const chosen = {
   scenario: "",
   /** @type {Map<string, string>} */
   changes: new Map(),
+  /** @type {Map<string, Map<string, string>>} The changes of the scenarios that are not showing. */
+  parked: new Map(),
   /** A shared page's edited files, packed. */
   edits: "",
 };
 
-/** @type {(address: string) => void} */
+/** In an address, before the name of a scenario that is not showing. */
+const PARKED = "set:";
+let addressTimer = 0;
+
+/** @type {(settings: string[]) => Map<string, string>} */
+const changesIn = (settings) =>
+  new Map(
+    settings.map((setting) => {
+      const [name, ...value] = setting.split("=");
+      return [name, value.join("=")];
+    }),
+  );
+
+/**
+ * The scenarios that it does not speak of keep their changes.
+ * @type {(address: string) => void}
+ */
 export const readAddress = (address) => {
+  // What was still to be written belongs to the address before.
+  clearTimeout(addressTimer);
+  addressTimer = 0;
   const parts = new URLSearchParams(address.replace(/^#/, ""));
+  if (chosen.scenario) chosen.parked.set(chosen.scenario, chosen.changes);
   chosen.scenario = parts.get("scenario") ?? "";
   chosen.edits = parts.get("edits") ?? "";
-  chosen.changes = new Map();
-  for (const change of parts.getAll("set")) {
-    const [name, ...value] = change.split("=");
-    chosen.changes.set(name, value.join("="));
+  chosen.changes = changesIn(parts.getAll("set"));
+  for (const key of [...parts.keys()].filter((key) => key.startsWith(PARKED))) {
+    if (!chosen.parked.has(key.slice(PARKED.length)))
+      chosen.parked.set(key.slice(PARKED.length), changesIn(parts.getAll(key)));
   }
 };
 
@@ -29,16 +51,30 @@ export const readAddress = (address) => {
 export const addressWith = (edits) => {
   const parts = new URLSearchParams({ scenario: chosen.scenario });
   for (const [name, value] of chosen.changes) parts.append("set", `${name}=${value}`);
+  for (const [scenario, changes] of chosen.parked) {
+    if (scenario === chosen.scenario) continue;
+    for (const [name, value] of changes) parts.append(PARKED + scenario, `${name}=${value}`);
+  }
   if (edits) parts.append("edits", edits);
   return `#${parts}`;
 };
 
-let addressTimer = 0;
+const showAddress = () => history.replaceState(history.state, "", addressWith(chosen.edits));
 
+/** At once, so that a reload finds it, and then again when the reader's hand has paused. */
 export const writeAddress = () => {
+  if (!addressTimer) showAddress();
   clearTimeout(addressTimer);
-  addressTimer = window.setTimeout(() => history.replaceState(null, "", addressWith(chosen.edits)), ADDRESS_PAUSE_MS);
+  addressTimer = window.setTimeout(() => {
+    addressTimer = 0;
+    showAddress();
+  }, ADDRESS_PAUSE_MS);
+  document.dispatchEvent(new CustomEvent("chosen"));
 };
+
+addEventListener("beforeunload", () => {
+  if (addressTimer) showAddress();
+});
 
 // The report's own links would take the place of all that.
 find("#report").addEventListener("click", (event) => {

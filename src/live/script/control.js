@@ -2,12 +2,13 @@
 
 import { make } from "../../report/html/script/dom.js";
 
-/** @import { Control, Kind } from "./shapes.js" */
+/** @import { Control, Kind, Reading } from "./shapes.js" */
 
 /**
  * @typedef {(value: string | undefined) => void} Setter With no value, the scenario's own holds.
- * @typedef {{ field: HTMLElement, below?: HTMLElement, show: Setter }} Widget
- * @typedef {{ control: Control, element: HTMLElement, show: Setter }} Row
+ * @typedef {(changed: string | undefined, reading: Reading) => void} Shower
+ * @typedef {{ field: HTMLElement, below?: HTMLElement, show: Shower }} Widget
+ * @typedef {{ control: Control, element: HTMLElement, show: (changed?: string, reading?: Reading) => void }} Row
  */
 
 /** Half a number, or half of `2d6`, is no question yet. */
@@ -18,9 +19,8 @@ const VARIES = "varies";
  * It takes text even for a number, since a browser's box for numbers would drop the `%` of `20%` unseen.
  * @type {(control: Control, set: Setter) => Widget & { field: HTMLInputElement }}
  */
-const boxFor = ({ value, kind }, set) => {
-  const placeholder = value ?? (kind.type === "pick" ? "all" : VARIES);
-  const field = make("input", { className: "tool", type: "text", placeholder, spellcheck: false, autocomplete: "off" });
+const boxFor = ({ kind }, set) => {
+  const field = make("input", { className: "tool", type: "text", spellcheck: false, autocomplete: "off" });
   let timer = 0;
   const settle = () => {
     clearTimeout(timer);
@@ -33,23 +33,24 @@ const boxFor = ({ value, kind }, set) => {
   });
   return {
     field,
-    show: (changed) => {
+    show: (changed, { value }) => {
+      field.placeholder = value ?? (kind.type === "pick" ? "all" : VARIES);
       if (document.activeElement !== field) field.value = changed ?? value ?? "";
     },
   };
 };
 
 /**
- * NaN for a formula.
- * @type {(text: string, control: Control) => number}
+ * The least of 1, 2, 5, 10 and so on that is no nearer to 0 than `number`.
+ * @type {(number: number) => number}
  */
-const numberTyped = (text, { isPercent }) => {
-  const number = Number(text.replace(/%$/, ""));
-  return text.endsWith("%") && !isPercent ? number / 100 : number;
+const roundedOut = (number) => {
+  const power = 10 ** Math.floor(Math.log10(Math.abs(number) || 1));
+  return Math.sign(number) * ([1, 2, 5, 10].find((digit) => digit * power >= Math.abs(number)) ?? 10) * power;
 };
 
 /** @type {(control: Control, set: Setter, kind: Kind & { type: "number" }) => Widget} */
-const sliderFor = (control, set, { slider, start }) => {
+const sliderFor = (control, set, { slider, start, bounds }) => {
   const box = boxFor(control, set);
   const below = make("input", { type: "range", ariaLabel: `${control.name}, slider`, step: String(slider.step) });
   box.field.classList.add("number");
@@ -58,36 +59,42 @@ const sliderFor = (control, set, { slider, start }) => {
     set(below.value);
   });
   let { min, max } = slider;
-  /** @type {Setter} */
-  const show = (changed) => {
-    box.show(changed);
-    const typed = changed === undefined ? start : numberTyped(changed, control);
-    const number = Number.isFinite(typed) ? typed : start;
-    if (changed === undefined && document.activeElement !== below) ({ min, max } = slider);
-    // It grows to take in what was typed, and never shrinks under the reader's hand.
-    min = Math.min(min, number);
-    max = Math.max(max, number);
-    Object.assign(below, { min, max, value: number });
-    below.classList.toggle("idle", changed === undefined && control.value === null);
+  /** @type {Shower} */
+  const show = (changed, reading) => {
+    box.show(changed, reading);
+    // Only a value that the scenario has taken stretches it, and it never moves under the reader's hand.
+    const taken = reading.start ?? start;
+    const isHeld = document.activeElement === below && changed === below.value;
+    if (!isHeld) {
+      min = taken < slider.min ? Math.max(Math.min(taken, roundedOut(taken)), bounds?.[0] ?? -Infinity) : slider.min;
+      max = taken > slider.max ? Math.min(Math.max(taken, roundedOut(taken)), bounds?.[1] ?? Infinity) : slider.max;
+      const typed = Number(changed ?? Number.NaN);
+      Object.assign(below, { min, max, value: typed >= min && typed <= max ? typed : taken });
+    }
+    below.classList.toggle("idle", changed === undefined && reading.value === null);
   };
   return { field: box.field, below, show };
 };
 
 /** @type {(control: Control, set: Setter, words: string[], none: string) => Widget} */
-const listFor = ({ value }, set, words, none) => {
+const listFor = ({ value, kind }, set, words, none) => {
   const options = words.map((word) => make("option", { value: word }, word));
   const field = make("select", { className: "tool" }, ...options);
   if (value === null) field.prepend(make("option", { value: "" }, none));
   field.addEventListener("change", () => set(field.value || undefined));
-  return { field, show: (changed) => Object.assign(field, { value: changed ?? value ?? "" }) };
+  /** @type {Shower} */
+  const show = (changed, reading) => {
+    field.value = changed ?? (kind.type === "pick" ? "" : (reading.value ?? ""));
+  };
+  return { field, show };
 };
 
-/** @type {(control: Control, set: Setter) => Widget} */
-const tickFor = ({ value }, set) => {
+/** @type {(set: Setter) => Widget} */
+const tickFor = (set) => {
   const field = make("input", { type: "checkbox" });
   field.addEventListener("change", () => set(String(field.checked)));
-  /** @type {Setter} */
-  const show = (changed) => {
+  /** @type {Shower} */
+  const show = (changed, { value }) => {
     field.checked = (changed ?? value) === "true";
     field.indeterminate = (changed ?? value) === null;
   };
@@ -98,7 +105,7 @@ const tickFor = ({ value }, set) => {
 const widgetFor = (control, set) => {
   const { kind } = control;
   if (kind.type === "number") return sliderFor(control, set, kind);
-  if (kind.type === "truth") return tickFor(control, set);
+  if (kind.type === "truth") return tickFor(set);
   if (kind.type === "choice") return listFor(control, set, kind.choices, VARIES);
   if (kind.type === "pick" && kind.labels.length > 0) return listFor(control, set, kind.labels, "all");
   return boxFor(control, set);
@@ -107,7 +114,12 @@ const widgetFor = (control, set) => {
 /** @type {(control: Control, set: Setter) => Row} */
 export const rowFor = (control, set) => {
   const { name, doc, source, isPercent } = control;
-  const { field, below, show } = widgetFor(control, (value) => set(value === control.value ? undefined : value));
+  /** @type {Setter} */
+  const setIfShowing = (value) => {
+    // A box that is taken away with the focus in it reports a change, which belongs to no address.
+    if (!element.dataset.isGone) set(value === control.value && !source ? undefined : value);
+  };
+  const { field, below, show } = widgetFor(control, setIfShowing);
   field.id = `control-${name}`;
   const label = make("label", { htmlFor: field.id }, isPercent ? `${name} (%)` : name);
   const undo = make("button", { type: "button", className: "undo", title: "Undo", ariaLabel: `Undo ${name}` }, "↺");
@@ -119,9 +131,9 @@ export const rowFor = (control, set) => {
   return {
     control,
     element,
-    show: (changed) => {
+    show: (changed, reading) => {
       element.classList.toggle("changed", changed !== undefined);
-      show(changed);
+      show(changed, reading ?? { name, value: control.value, start: null });
     },
   };
 };

@@ -3,9 +3,8 @@
 import { find } from "../../report/html/script/dom.js";
 import { chosen } from "./chosen.js";
 import { rowFor } from "./control.js";
-import { asToml } from "./toml.js";
 
-/** @import { Control } from "./shapes.js" */
+/** @import { Control, Reading } from "./shapes.js" */
 
 const COPIED_MS = 1500;
 
@@ -16,6 +15,8 @@ const copyButton = find("#copy");
 let panelRows = [];
 /** Those that were changed stay in view once they are undone, so that the panel holds still. */
 const touched = new Set();
+/** @type {Map<string, Reading>} Each stat's value in the report that is showing. */
+let readings = new Map();
 
 const showRows = () => {
   const words = statSearch.value.toLowerCase().split(/\s+/).filter(Boolean);
@@ -32,12 +33,35 @@ const showRows = () => {
 
 /** Makes the panel say what `chosen` does. */
 export const showChanges = () => {
-  for (const { control, show } of panelRows) show(chosen.changes.get(control.name));
+  for (const { control, show } of panelRows) show(chosen.changes.get(control.name), readings.get(control.name));
   for (const name of chosen.changes.keys()) touched.add(name);
-  const controls = panelRows.map(({ control }) => control);
-  find("#toml").textContent = asToml(controls, chosen.changes);
   for (const button of [find("#reset"), copyButton]) button.toggleAttribute("disabled", chosen.changes.size === 0);
   showRows();
+};
+
+/** @type {(all: Reading[]) => void} */
+export const showReadings = (all) => {
+  readings = new Map(all.map((reading) => [reading.name, reading]));
+  showChanges();
+};
+
+/**
+ * Marks the control whose value was refused, if any was.
+ * @type {(name: string | undefined, message?: string) => void}
+ */
+export const markRefused = (name, message) => {
+  for (const { control, element } of panelRows) {
+    const field = find("[id]", element);
+    field.ariaInvalid = control.name === name ? "true" : null;
+    element.dataset.refusal = control.name === name ? (message ?? "") : "";
+  }
+};
+
+/** @type {(rows: import("./control.js").Row[]) => void} */
+const replaceRows = (rows) => {
+  for (const { element } of panelRows) element.dataset.isGone = "true";
+  panelRows = rows;
+  find("#controls").replaceChildren(...rows.map(({ element }) => element));
 };
 
 /**
@@ -52,7 +76,7 @@ const lostControl = (name) => {
     kind: { type: "text" },
     value: null,
     source: null,
-    rivals: null,
+    lines: [],
     isPercent: false,
     isFirst: true,
   };
@@ -63,9 +87,9 @@ export const fillPanel = (controls, change) => {
   const lost = [...chosen.changes.keys()].filter((name) => controls.every((control) => control.name !== name));
   const all = [...controls, ...lost.map(lostControl)];
   // A save that leaves the controls alone must not take one from under the reader's hand.
-  if (JSON.stringify(all) !== JSON.stringify(panelRows.map(({ control }) => control))) {
-    panelRows = all.map((control) => rowFor(control, (value) => change(control.name, value)));
-    find("#controls").replaceChildren(...panelRows.map(({ element }) => element));
+  const looks = (/** @type {Control[]} */ some) => JSON.stringify(some.map((control) => ({ ...control, lines: [] })));
+  if (looks(all) !== looks(panelRows.map(({ control }) => control))) {
+    replaceRows(all.map((control) => rowFor(control, (value) => change(control.name, value))));
   }
   showChanges();
 };
@@ -73,8 +97,9 @@ export const fillPanel = (controls, change) => {
 export const forgetPanel = () => {
   statSearch.value = "";
   touched.clear();
-  panelRows = [];
-  find("#controls").replaceChildren();
+  readings = new Map();
+  replaceRows([]);
+  find("#toml").textContent = "";
 };
 
 statSearch.addEventListener("input", showRows);
@@ -82,14 +107,16 @@ showAll.addEventListener("click", () => {
   showAll.ariaPressed = String(showAll.ariaPressed !== "true");
   showRows();
 });
-copyButton.addEventListener("click", async () => {
+/** @type {(toml: string) => Promise<void>} */
+export const copyToml = async (toml) => {
   const label = "Copy as TOML";
+  find("#toml").textContent = toml;
   try {
-    await navigator.clipboard.writeText(find("#toml").textContent ?? "");
+    await navigator.clipboard.writeText(toml);
     copyButton.textContent = "Copied";
   } catch {
     getSelection()?.selectAllChildren(find("#toml"));
     copyButton.textContent = "Selected: now copy";
   }
   setTimeout(() => copyButton.replaceChildren(label), COPIED_MS);
-});
+};

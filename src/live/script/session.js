@@ -5,12 +5,12 @@ import { seenCharts, viewpoint } from "../../report/html/script/figures.js";
 import { forget } from "../../report/html/script/report.js";
 import { save } from "../../report/html/script/save.js";
 import { chosen, writeAddress } from "./chosen.js";
-import { fillPanel, forgetPanel, showChanges } from "./panel.js";
+import { copyToml, fillPanel, forgetPanel, markRefused, showChanges, showReadings } from "./panel.js";
 import { keepUp } from "./passes.js";
 import { showProblem, showWarnings, stage } from "./stage.js";
 import { clearReport, showReport } from "./swap.js";
 
-/** @import { Answer, Engine, Pass, Question, Want } from "./shapes.js" */
+/** @import { Answer, Engine, Lane, Pass, Problem, Question, Want } from "./shapes.js" */
 
 const picker = /** @type {HTMLSelectElement} */ (find("#scenario"));
 
@@ -27,8 +27,8 @@ export class Session {
   #before;
   /** @type {unknown} */
   #cause;
-  /** @type {Map<string, Map<string, string>>} The changes of the scenarios that the reader has left. */
-  #parked = new Map();
+  /** @type {Problem | undefined} Why the last report failed. */
+  #problem;
 
   /** @param {Engine} engine */
   constructor(engine) {
@@ -36,6 +36,10 @@ export class Session {
     this.#redraw = keepUp(engine, this.#questionFor, this.#show);
     picker.addEventListener("change", () => this.turnTo(picker.value));
     stage.addEventListener("viewwanted", this.#redraw);
+    find("#copy").addEventListener("click", async () => {
+      const toml = await this.#textOf(find("#copy"), "toml", { want: "toml" });
+      if (toml !== undefined) copyToml(toml);
+    });
     find("#reset").addEventListener("click", () => {
       chosen.changes.clear();
       this.#forgetGhosts();
@@ -53,9 +57,9 @@ export class Session {
 
   /** @param {string} scenario */
   turnTo(scenario) {
-    this.#parked.set(chosen.scenario, chosen.changes);
+    chosen.parked.set(chosen.scenario, chosen.changes);
     chosen.scenario = scenario;
-    chosen.changes = this.#parked.get(scenario) ?? new Map();
+    chosen.changes = chosen.parked.get(scenario) ?? new Map();
     writeAddress();
     this.open();
   }
@@ -64,6 +68,7 @@ export class Session {
   open() {
     picker.value = chosen.scenario;
     clearReport();
+    this.#problem = undefined;
     showProblem(undefined);
     showWarnings([]);
     forget();
@@ -84,7 +89,8 @@ export class Session {
     const answer = await asked;
     if (answer.type !== "controls") return;
     fillPanel(answer.controls, this.#change);
-    showWarnings(answer.warnings);
+    this.#markCause();
+    if (chosen.changes.size === 0) showWarnings(answer.warnings);
     document.dispatchEvent(new CustomEvent("loaded", { detail: answer }));
   }
 
@@ -92,6 +98,13 @@ export class Session {
   #noteCause(cause) {
     if (cause !== this.#cause) this.#before = seenCharts();
     this.#cause = cause;
+  }
+
+  /** An error in a file may come of a control too: then of the one that was changed last. */
+  #markCause() {
+    const last = [this.#cause, [...chosen.changes.keys()].at(-1)].find((name) => chosen.changes.has(String(name)));
+    const isOfControl = this.#problem && (this.#cause === undefined || this.#cause === last);
+    markRefused(this.#problem?.control ?? (isOfControl && last ? String(last) : undefined), this.#problem?.message);
   }
 
   #forgetGhosts() {
@@ -110,6 +123,7 @@ export class Session {
 
   #changed() {
     this.#redraw();
+    find("#toml").textContent = "";
     showChanges();
     writeAddress();
   }
@@ -123,8 +137,12 @@ export class Session {
   /** @type {(answer: Answer, question: Question) => void} */
   #show = (answer, question) => {
     if (question.scenario !== chosen.scenario) return;
-    if (answer.type === "failed") showProblem(answer.problem);
-    if (answer.type !== "report") return;
+    if (answer.type !== "failed" && answer.type !== "report") return;
+    this.#problem = answer.type === "failed" ? answer.problem : undefined;
+    this.#markCause();
+    if (answer.type === "failed") return showProblem(answer.problem);
+    showReadings(answer.readings);
+    showWarnings(answer.warnings);
     document.title = answer.title;
     showReport(answer.html, question.want === "report" && question.pass !== "whole");
     showProblem(undefined);
@@ -138,12 +156,18 @@ export class Session {
   #saver(name) {
     const button = make("button", { type: "button", className: "tool" }, `${name}.csv`);
     button.addEventListener("click", async () => {
-      button.ariaBusy = "true";
-      const answer = await this.#engine.ask("table", asking({ want: "table", name }));
-      button.ariaBusy = null;
-      if (answer.type === "failed") showProblem(answer.problem);
-      if (answer.type === "table") save(new Blob([answer.text], { type: "text/csv" }), `${name}.csv`);
+      const text = await this.#textOf(button, `table ${name}`, { want: "table", name });
+      if (text !== undefined) save(new Blob([text], { type: "text/csv" }), `${name}.csv`);
     });
     return button;
+  }
+
+  /** @type {(button: HTMLElement, lane: Lane, want: Want) => Promise<string | undefined>} */
+  async #textOf(button, lane, want) {
+    button.ariaBusy = "true";
+    const answer = await this.#engine.ask(lane, asking(want));
+    if (answer.type !== "cancelled") button.ariaBusy = null;
+    if (answer.type === "failed") showProblem(answer.problem);
+    return answer.type === "text" ? answer.text : undefined;
   }
 }

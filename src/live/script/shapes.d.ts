@@ -1,7 +1,12 @@
 // What passes between a live page and its engine. `question.rs` and `controls.rs` are the other side.
 
 export type Kind =
-  | { type: "number"; slider: { min: number; max: number; step: number }; start: number }
+  | {
+      type: "number";
+      slider: { min: number; max: number; step: number };
+      start: number;
+      bounds: [number, number] | null;
+    }
   | { type: "truth" }
   | { type: "choice"; choices: string[] }
   | { type: "text" }
@@ -13,20 +18,37 @@ export interface Control {
   kind: Kind;
   value: string | null;
   source: string | null;
-  rivals: string | null;
+  lines: Spot[];
   isPercent: boolean;
   isFirst: boolean;
 }
 
-export interface Problem {
+export interface Reading {
+  name: string;
+  value: string | null;
+  start: number | null;
+}
+
+export interface Spot {
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+}
+
+export interface Remark {
   message: string;
+  place: Spot | null;
+}
+
+export interface Problem extends Remark {
   text: string;
-  place: { file: string; line: number; column: number; length: number } | null;
+  control: string | null;
 }
 
 export type Pass = "exact" | "rough" | "whole";
 export type Want =
-  { want: "controls" } | { want: "report"; pass: Pass; viewpoint: unknown } | { want: "table"; name: string };
+  { want: "controls" | "toml" } | { want: "report"; pass: Pass; viewpoint: unknown } | { want: "table"; name: string };
 export type Question = Want & { scenario: string; changes: [string, string][] };
 
 export interface Report {
@@ -34,19 +56,21 @@ export interface Report {
   title: string;
   html: string;
   tables: string[];
+  readings: Reading[];
+  warnings: Problem[];
 }
 
 export type Answer =
   | Report
-  | { type: "controls"; controls: Control[]; read: string[]; warnings: Problem[] }
-  | { type: "table"; text: string }
-  | { type: "packed"; files: Record<string, string>; leftOut: string[] }
+  | { type: "controls"; controls: Control[]; read: string[]; rules: string | null; warnings: Problem[] }
+  | { type: "text"; text: string }
+  | { type: "packed"; files: Record<string, string>; sentences: string[]; broken: string[] }
   | { type: "skipped" }
   | { type: "cancelled" }
   | { type: "failed"; problem: Problem };
 
 /** A question cancels the one before it in the same lane. */
-export type Lane = Pass | "controls" | "table" | "pack";
+export type Lane = Pass | "controls" | "toml" | `table ${string}` | "pack";
 
 export interface Engine {
   ask(lane: Lane, question: Question): Promise<Answer>;
@@ -59,7 +83,7 @@ export type Contents = string | { base64: string };
 /** `web/editor` is the other side. */
 export interface Editor {
   show(path: string, text: string): void;
-  mark(errors: Problem[], warnings: Problem[]): void;
+  mark(errors: Remark[], warnings: Remark[], overridden: Remark[]): void;
   goTo(line: number, column: number): void;
 }
 

@@ -15,6 +15,8 @@ const STATUS_WORDS = {
   failed: "Not up to date",
 };
 
+/** Shorter work would only make the bar flicker. */
+export const LONG_WORK_MS = 300;
 /** Of the warnings that show without a click. */
 const MOST_HEADLINES = 5;
 
@@ -65,4 +67,7 @@ export const showWarnings = (warnings) => {
  * For what goes wrong outside the engine.
  * @type {(message: string) => Answer & { type: "failed" }}
  */
-export const failure = (message) => ({ type: "failed", problem: { message, text: `error: ${message}`, place: null } });
+export const failure = (message) => ({
+  type: "failed",
+  problem: { message, text: `error: ${message}`, place: null, control: null },
+});

@@ -1,0 +1,49 @@
+//! Narrows a slider to the values at which the scenario still works.
+
+use super::slider::Slider;
+use crate::program::fight::Fight;
+use crate::program::specialise;
+use crate::rules::StatId;
+use crate::scenario::{Nudge, Scenario};
+use crate::value::Value;
+
+/// A stat's values are tried at so many of the points.
+const MOST_POINTS: usize = 6;
+
+/// `start` is known to work. An end that does not is moved toward it by halves.
+pub(super) fn narrowed(slider: Slider, scenario: &Scenario, stat: StatId, start: f64) -> Slider {
+    let works = |number: f64| works_with(scenario, stat, number);
+    let furthest = |end: f64| {
+        if works(end) || !works(start) {
+            return end;
+        }
+        let (mut good, mut bad) = (start, end);
+        loop {
+            let middle = slider.nearest_step(good.midpoint(bad));
+            if middle <= good.min(bad) || middle >= good.max(bad) {
+                return good;
+            }
+            *(if works(middle) { &mut good } else { &mut bad }) = middle;
+        }
+    };
+    Slider { min: furthest(slider.min), max: furthest(slider.max), ..slider }
+}
+
+/// It goes as far as the first trial, so an error that needs a roll escapes it.
+fn works_with(scenario: &Scenario, stat: StatId, number: f64) -> bool {
+    let Ok(value) = scenario.grid().stats[stat].admit(Value::Float(number)) else { return false };
+    let last = scenario.grid().len() - 1;
+    let mut points: Vec<usize> =
+        (0..MOST_POINTS).map(|nth| last / (MOST_POINTS - 1) * nth).chain([last]).collect();
+    points.dedup();
+    points.into_iter().all(|point| {
+        let edition = scenario.at(point);
+        let Ok(values) = scenario.values_at(point, Some(Nudge { stat, value, gets_shares: true })) else {
+            return false;
+        };
+        match edition.fight() {
+            Some(plan) => Fight::new(edition.rules(), &plan.terms, &values).is_ok(),
+            None => specialise(edition.rules(), &[], &values, None).is_ok(),
+        }
+    })
+}
