@@ -36,10 +36,8 @@ pub(super) fn share(paths: &[PathBuf], out: Option<&Path>, all_rows: bool) -> Re
         terminal::warn(Scenario::load(scenario)?.diagnostics());
     }
     let holds = format!("{} in {}", counted(scenarios.len(), "scenario"), counted(pack.files.len(), "file"));
-    if paths.iter().any(|path| path.is_dir()) {
-        page::add_blank(&mut pack);
-    }
-    let page = page::shared(&pack, built);
+    let is_playground = paths.iter().any(|path| path.is_dir()) && page::add_blank(&mut pack);
+    let page = page::shared(&pack, built, is_playground);
     write_whole(&out, &page).map_err(|cause| Error::io("write", &out, &cause))?;
     let mut sentences = [&pack.held[..], &pack.left_out].concat();
     sentences.sort();

@@ -13,7 +13,7 @@ use crate::analysis::RunOptions;
 use crate::error::{Error, Result};
 use crate::files::MemoryFiles;
 use crate::pack::{Pack, pack_in_place};
-use crate::scenario::Overrides;
+use crate::scenario::{Overrides, Scenario};
 
 /// Answers a shared page. This serves `web/engine`, and is not part of the API.
 #[derive(Default)]
@@ -47,7 +47,10 @@ enum Task {
 #[serde(tag = "type", rename = "packed", rename_all = "camelCase")]
 struct Packed {
     files: BTreeMap<String, String>,
-    left_out: Vec<String>,
+    /// What is held of each file, and what is left out.
+    sentences: Vec<String>,
+    /// The scenarios that do not load, and so cannot say what they use.
+    broken: Vec<PathBuf>,
 }
 
 impl Engine {
@@ -77,8 +80,11 @@ impl Engine {
                 Ok(json(&question.answer(setup, &watcher)?))
             }
             Task::Pack(scenarios) => {
-                let Pack { files, left_out, .. } = pack_in_place(&self.files, &scenarios)?;
-                Ok(json(&Packed { files, left_out }))
+                let loads =
+                    |path: &PathBuf| Scenario::load_from(&self.files, path, &Overrides::default()).is_ok();
+                let (sound, broken): (Vec<PathBuf>, Vec<PathBuf>) = scenarios.into_iter().partition(loads);
+                let Pack { files, held, left_out, .. } = pack_in_place(&self.files, &sound)?;
+                Ok(json(&Packed { files, sentences: [held, left_out].concat(), broken }))
             }
         }
     }

@@ -11,6 +11,8 @@ mod passes;
 mod problem;
 mod question;
 mod reach;
+#[cfg(not(target_family = "wasm"))]
+mod reference;
 mod slider;
 
 pub(crate) use problem::Problem;

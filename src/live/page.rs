@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
 
+use super::reference;
 use crate::pack::Pack;
 use crate::report::html::{assets, shell};
 
@@ -25,9 +26,11 @@ const SHARED_MODULES: &[&str] = &[
     include_str!("script/bytes.js"),
     include_str!("script/mentions.js"),
     include_str!("script/shelf.js"),
+    include_str!("script/keeping.js"),
     include_str!("script/workers.js"),
     include_str!("script/again.js"),
     include_str!("script/desk.js"),
+    include_str!("script/starting.js"),
     include_str!("script/dropping.js"),
     include_str!("script/shared.js"),
 ];
@@ -50,6 +53,7 @@ struct Cargo<'a> {
     files: &'a BTreeMap<String, String>,
     scenarios: &'a [String],
     address: &'a str,
+    former: &'a [(&'a str, &'a str)],
 }
 
 /// The parts that only a shared page has.
@@ -57,6 +61,8 @@ struct Cargo<'a> {
 struct Extras {
     tabs: Markup,
     desk: Markup,
+    /// Above the report.
+    banners: Markup,
 }
 
 pub(crate) fn served() -> String {
@@ -69,30 +75,46 @@ pub(crate) fn served() -> String {
     shell("hitcurve", policy, &[assets::STYLES, STYLES].concat(), &body)
 }
 
-/// Adds a scenario to start from, unless its names are taken.
-pub(crate) fn add_blank(pack: &mut Pack) {
-    let blank = [("blank.toml", include_str!("blank.toml")), ("blank.rules", include_str!("blank.rules"))];
-    if blank.iter().all(|(path, _)| !pack.files.contains_key(*path)) {
-        pack.files.extend(blank.map(|(path, text)| (path.into(), text.into())));
-        pack.scenarios.push(blank[0].0.into());
+const BLANK: [(&str, &str); 3] = [
+    ("my-game.toml", include_str!("starter/my-game.toml")),
+    ("my-game.rules", include_str!("starter/my-game.rules")),
+    ("my-mobs.csv", include_str!("starter/my-mobs.csv")),
+];
+
+/// A stored address holds only the files that its reader edited, and rests on these for the others.
+/// So a released blank never changes: a better one takes a new name.
+const FORMER_BLANK: &[(&str, &str)] = &[
+    ("blank.toml", include_str!("starter/blank.toml")),
+    ("blank.rules", include_str!("starter/blank.rules")),
+];
+
+/// Adds a scenario to start from. Returns whether it could, which it cannot if one of its names is taken.
+pub(crate) fn add_blank(pack: &mut Pack) -> bool {
+    let is_free = BLANK.iter().all(|(path, _)| !pack.files.contains_key(*path));
+    if is_free {
+        pack.files.extend(BLANK.map(|(path, text)| (path.into(), text.into())));
+        pack.scenarios.push(BLANK[0].0.into());
     }
+    is_free
 }
 
-pub(crate) fn shared(pack: &Pack, built: Built) -> String {
+pub(crate) fn shared(pack: &Pack, built: Built, has_blank: bool) -> String {
     let policy = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; worker-src blob:; \
                   style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'";
+    let is_free = FORMER_BLANK.iter().all(|(path, _)| !pack.files.contains_key(*path));
+    let former = if has_blank && is_free { FORMER_BLANK } else { &[] };
     let body = html! {
-        (frame(&Extras { tabs: tabs(), desk: desk() }))
+        (frame(&Extras { tabs: tabs(), desk: desk(), banners: banners(has_blank) }))
         (PreEscaped(SHARED_MARK)) (BASE64_STANDARD.encode(built.engine)) (PreEscaped("</script>"))
         script #worker type="text/plain" { (PreEscaped(include_str!("script/worker.js"))) }
-        (assets::data(&Cargo { files: &pack.files, scenarios: &pack.scenarios, address: "" }))
+        (assets::data(&Cargo { files: &pack.files, scenarios: &pack.scenarios, address: "", former }))
         script #editor-source type="application/gzip" { (BASE64_STANDARD.encode(built.editor)) }
         (assets::script(&[assets::MODULES, MODULES, SHARED_MODULES].concat()))
     };
     shell("hitcurve", policy, &[assets::STYLES, STYLES, &[include_str!("style/desk.css")]].concat(), &body)
 }
 
-fn frame(Extras { tabs, desk }: &Extras) -> Markup {
+fn frame(Extras { tabs, desk, banners }: &Extras) -> Markup {
     html! {
         details #panel.scripted open {
             summary {
@@ -109,6 +131,7 @@ fn frame(Extras { tabs, desk }: &Extras) -> Markup {
         }
         div #stage {
             noscript { p { "This page works its report out as you read, so it needs scripts." } }
+            (banners)
             div #problem role="alert" hidden {
                 pre {}
                 button #go.tool type="button" hidden { "Show the line" }
@@ -142,6 +165,25 @@ fn knobs() -> Markup {
     }
 }
 
+fn banners(has_blank: bool) -> Markup {
+    html! {
+        @if has_blank {
+            div #welcome.banner.scripted {
+                p {
+                    strong { "hitcurve" } " draws a game's chances to hit, from its formulas. "
+                    "Try an example from the list, or type in your own game. It all stays in your browser."
+                }
+                button #start.tool type="button" data-scenario=(BLANK[0].0) data-file=(BLANK[1].0) { "Start your own" }
+            }
+        }
+        div #earlier.banner.scripted role="status" hidden {
+            p {}
+            button #restore.tool type="button" { "Restore" }
+            button #discard.tool type="button" { "Discard" }
+        }
+    }
+}
+
 fn tabs() -> Markup {
     html! {
         div.row {
@@ -158,13 +200,21 @@ fn desk() -> Markup {
             div.row {
                 select #file.tool aria-label="File" {}
                 button #revert.tool type="button" { "Revert" }
+                button #remove.tool type="button" hidden { "Remove" }
                 button #save-file.tool type="button" { "Save file" }
+                button #new-file.tool type="button" { "New file…" }
                 button #add-files.tool type="button" title="Or drop one anywhere on the page" { "Use your own…" }
                 input #pick-files type="file" multiple hidden;
             }
-            p #dropped role="status" {}
+            form #naming.row hidden {
+                input.tool type="text" aria-label="The new file's name" placeholder="mine.toml, mine.rules or mobs.csv" autocomplete="off";
+                button.tool { "Create" }
+            }
+            div #dropped role="status" {}
+            p #overridden.muted role="status" {}
             div #editor {}
             p #opaque.muted hidden { "Scenarios can read this file, but only UTF-8 text can be edited here." }
+            details #reference { summary { "Reference" } div { (reference::markup()) } }
         }
     }
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { folder, hitcurve, NAME, testPage, write } from "./harness.mjs";
-import { savedBy, savedTable, settled, slide } from "./live.mjs";
+import { drop, retype, savedBy, savedTable, settled, showsCell, slide } from "./live.mjs";
 
 /** @import { Page } from "playwright-core" */
 
@@ -27,33 +27,9 @@ write({
 });
 hitcurve("share", "mobs.toml");
 
-/** @type {(page: Page, text: string) => Promise<unknown>} */
-const showsCell = (page, text) => page.waitForSelector(`#table tbody >> text=${text}`);
-
-/** @type {(page: Page, text: string) => Promise<void>} */
-const retype = async (page, text) => {
-  await page.click("#to-desk");
-  await page.click(".cm-content");
-  await page.keyboard.press("Control+a");
-  await page.keyboard.insertText(text);
-};
-
-/** @type {(page: Page, name: string, contents: string | Buffer) => Promise<void>} */
-const drop = async (page, name, contents) => {
-  const file = { name, bytes: [...Buffer.from(contents)] };
-  await page.evaluate(({ name, bytes }) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-  }, file);
-};
-
-test("it is at most 3 MB, with no unused column, password or path of this machine", () => {
-  assert.match(
-    hitcurve("share", "mobs.toml", "plugin.toml", "--out=both.html"),
-    /spoiler.*\n.*passwords|passwords.*\n.*spoiler/,
-  );
-  assert.ok(statSync(join(folder, "both.html")).size <= 3_000_000);
+test("it is at most 4 MB, with no unused column, password or path of this machine", () => {
+  assert.match(hitcurve("share", "mobs.toml", "plugin.toml", "--out=both.html"), /passwords.*holds 2 rows.*spoiler/s);
+  assert.ok(statSync(join(folder, "both.html")).size <= 4_000_000);
   const page = read("both.html");
   assert.deepEqual(
     ["Rat", "secret", "spoiler", folder].filter((text) => page.includes(text)),
@@ -65,6 +41,37 @@ test("it replaces a shared page, and no other file", () => {
   hitcurve("share", "mobs.toml");
   assert.throws(() => hitcurve("share", "mobs.toml", "--out=mobs.csv"), /exists, and is not a shared page/);
   assert.match(read("mobs.csv"), /spoiler/);
+});
+
+write({
+  "some.toml": `${SCENARIO.replace(" }", ', where = "some.tier < 2" }').replace("mobs.csv", "some.csv").replace('name = "mob", ', "")}`,
+  "some.csv": "name,ac,tier\nRat,11,1\nUnreleased,30,2",
+});
+
+test("it holds only the rows that are read, unless all are asked for, and lists them", () => {
+  assert.match(hitcurve("share", "some.toml", "--all-rows"), /some\.csv: holds 2 rows \(Rat, Unreleased\)/);
+  assert.match(hitcurve("share", "some.toml"), /some\.csv: holds 1 of 2 rows \(Rat\)/);
+  assert.ok(!read("some.html").includes("Unreleased"));
+});
+
+testPage(
+  "a control that asks for a row which was not shared says so",
+  "some.html#set=some%3DUnreleased",
+  {},
+  async (page) => {
+    await settled(page, "failed");
+    assert.match(await page.innerText("#problem"), /not shared/);
+  },
+);
+
+testPage("the editor shows a line that a control overrides", "mobs.html", {}, async (page) => {
+  await retype(page, `${SCENARIO}attacker.bonus = 1`);
+  await page.waitForSelector("#table td:text('45.00%')");
+  await page.click("#to-knobs");
+  await slide(page, "attacker.bonus", 7);
+  await page.click("#to-desk");
+  assert.equal(await page.innerText(".cm-line:has(.cm-lintRange-info)"), "attacker.bonus = 1");
+  assert.equal(await page.innerText("#overridden"), "A control sets attacker.bonus to 7, in place of line 6.");
 });
 
 testPage("the editor marks an error at its line, and a mended file runs", "mobs.html", {}, async (page) => {
@@ -210,11 +217,6 @@ testPage("saving the page says what it leaves out", "mobs.html", {}, async (page
 
 const shipped = fileURLToPath(new URL("../../scenarios", import.meta.url));
 hitcurve("share", shipped, "--out=playground.html");
-
-testPage("the playground has a blank scenario", "playground.html", {}, async (page) => {
-  await page.selectOption("#scenario", "blank");
-  await page.waitForSelector("h1:text('My game')");
-});
 
 // One of each: attacks with a kill, floats, a roster, pools, a fight, a search and a config.
 for (const name of [

@@ -5,7 +5,7 @@ import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState, type Text } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
-import type { Editor, Problem } from "../../src/live/script/shapes.js";
+import type { Editor, Remark } from "../../src/live/script/shapes.js";
 import { languageOf } from "./languages.js";
 import { looks } from "./looks.js";
 
@@ -18,7 +18,7 @@ function offsetOf(text: Text, lineNumber: number, column: number): number {
   return line.from + [...line.text].slice(0, column - 1).join("").length;
 }
 
-function diagnostics(text: Text, problems: Problem[], severity: Diagnostic["severity"]): Diagnostic[] {
+function diagnostics(text: Text, problems: Remark[], severity: Diagnostic["severity"]): Diagnostic[] {
   return problems.flatMap(({ message, place }) => {
     if (!place) return [];
     const from = offsetOf(text, place.line, place.column);
@@ -53,9 +53,13 @@ export function open(parent: HTMLElement, onEdit: (path: string, text: string) =
       if (view.state.doc.eq(view.state.toText(text))) return;
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: byPage.of(true) });
     },
-    mark(errors, warnings) {
+    mark(errors, warnings, overridden) {
       const { doc } = view.state;
-      const all = [...diagnostics(doc, errors, "error"), ...diagnostics(doc, warnings, "warning")];
+      const all = [
+        ...diagnostics(doc, errors, "error"),
+        ...diagnostics(doc, warnings, "warning"),
+        ...diagnostics(doc, overridden, "info"),
+      ];
       view.dispatch(setDiagnostics(view.state, all));
     },
     goTo(line, column) {

@@ -10,6 +10,7 @@ const frame = EditorView.theme({
   ".cm-content": { caretColor: "var(--ink)" },
   ".cm-gutters": { border: "none", background: "var(--shade)", color: "var(--muted)" },
   ".cm-activeLine": { background: "color-mix(in srgb, var(--accent) 8%, transparent)" },
+  ".cm-lintRange-info": { backgroundImage: "none", textDecoration: "line-through", opacity: "0.6" },
   ".cm-tooltip": { border: "1px solid var(--line)", background: "var(--paper)" },
 });
 

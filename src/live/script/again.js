@@ -3,43 +3,64 @@
 import { find } from "../../report/html/script/dom.js";
 import { save } from "../../report/html/script/save.js";
 import { addressWith, chosen } from "./chosen.js";
+import { markWorkSafe } from "./keeping.js";
+import { pathMentioned } from "./mentions.js";
 import { baseName } from "./session.js";
-import { scenariosOnShelf, shelf } from "./shelf.js";
+import { mayBeConfig, originals, scenariosOnShelf, shelf } from "./shelf.js";
 import { showNotice, showProblem } from "./stage.js";
 import { startWork } from "./workers.js";
 
 /** The page as it came, before anything was drawn on it. */
 const blankPage = /** @type {HTMLElement} */ (document.documentElement.cloneNode(true));
 
+/** @type {(path: string, file: string) => boolean} */
+const isPartOf = (path, file) => path === file || path.startsWith(`${file}/`);
+
 /**
- * The reader's own tables and configs are trimmed as `hitcurve share` trims them.
- * @type {() => Promise<Record<string, string> | undefined>}
+ * The reader's own tables and configs are trimmed as `hitcurve share` trims them. A scenario that does not load cannot
+ * say what it uses, so a table stays whole if one that the reader is working on may need it.
+ * @type {() => Promise<Pick<import("./shelf.js").Cargo, "files" | "untrimmed"> | undefined>}
  */
 const filesToShare = async () => {
   const own = [...shelf.untrimmed];
-  const isOwn = (/** @type {string} */ path) => own.some((one) => path === one || path.startsWith(`${one}/`));
-  const kept = [...shelf.files].filter(([path]) => !isOwn(path));
   const answer = own.length > 0 ? await startWork("pack", { pack: scenariosOnShelf() }) : undefined;
-  if (answer?.type === "failed") {
-    const text = `${answer.problem.text}\n\nThe page is not saved: only scenarios that load can say what they use.`;
-    showProblem({ ...answer.problem, text });
-  }
+  if (answer?.type === "failed") showProblem(answer.problem);
   if (answer && answer.type !== "packed") return undefined;
-  const trimmed = Object.entries(answer?.files ?? {}).filter(([path]) => isOwn(path));
-  const isKept = (/** @type {string} */ one) => trimmed.some(([path]) => path === one || path.startsWith(`${one}/`));
-  const unread = own.filter((path) => !isKept(path)).map((path) => `${path}: left out, since no scenario reads it`);
-  const cuts = answer?.leftOut.filter((sentence) => isOwn(sentence.split(": ")[0])) ?? [];
-  showNotice([...unread, ...cuts].map((sentence) => `In the saved page, ${sentence}.`).join(" "));
-  const texts = kept.flatMap(([path, contents]) => (typeof contents === "string" ? [[path, contents]] : []));
-  return Object.fromEntries([...texts, ...trimmed]);
+  const { files: packed, sentences, broken } = answer ?? { files: {}, sentences: [], broken: [] };
+  const isInHand = (/** @type {string} */ path) => path === chosen.scenario || !originals.has(path);
+  const isPacked = (/** @type {string} */ file) => Object.keys(packed).some((path) => isPartOf(path, file));
+  /** @type {(file: string) => string | undefined} */
+  const waitingFor = (file) =>
+    broken.find(
+      (path) => isInHand(path) && (!isPacked(file) || pathMentioned([path, shelf.files.get(path)], baseName(file))),
+    );
+
+  // A config may hold a password.
+  const whole = own.filter((file) => waitingFor(file) && !mayBeConfig(file));
+  const trimmed = own.filter((file) => !whole.includes(file));
+  const isTrimmed = (/** @type {string} */ path) => trimmed.some((file) => isPartOf(path, file));
+  const news = [
+    ...whole.map((file) => `${file}: kept whole, unused rows and columns too, since ${waitingFor(file)} does not load`),
+    ...trimmed.filter((file) => !isPacked(file)).map((file) => `${file}: left out, since no scenario reads it`),
+    ...sentences.filter((sentence) => isTrimmed(sentence.split(": ")[0])),
+  ];
+  showNotice(news.map((sentence) => `In the saved page, ${sentence}.`).join(" "));
+  const files = [
+    ...[...shelf.files].filter(([path]) => !isTrimmed(path)),
+    ...Object.entries(packed).filter(([path]) => isTrimmed(path)),
+  ];
+  return { files: Object.fromEntries(files), untrimmed: whole };
 };
 
 find("#save-page").addEventListener("click", async () => {
-  const files = await filesToShare();
-  if (!files) return;
+  find("#save-page").ariaBusy = "true";
+  const shared = await filesToShare();
+  find("#save-page").ariaBusy = null;
+  if (!shared) return;
   /** @type {import("./shelf.js").Cargo} */
-  const next = { files, scenarios: scenariosOnShelf(), address: addressWith("") };
+  const next = { ...shared, scenarios: scenariosOnShelf(), address: addressWith("") };
   find("body > script.data", blankPage).textContent = JSON.stringify(next).replaceAll("<", "\\u003c");
   const name = baseName(chosen.scenario).replace(/\.toml$/i, "");
   save(new Blob(["<!DOCTYPE html>", blankPage.outerHTML], { type: "text/html" }), `${name}.html`);
+  markWorkSafe();
 });

@@ -5,9 +5,9 @@ import { save } from "../../report/html/script/save.js";
 import { fromBase64, inflated } from "./bytes.js";
 import { chosen } from "./chosen.js";
 import { baseName } from "./session.js";
-import { originals, revert, shelf, shelve } from "./shelf.js";
+import { canRevert, isOnlyReaders, revert, shelf, shelve, unshelve } from "./shelf.js";
 
-/** @import { Answer, Editor, Problem } from "./shapes.js" */
+/** @import { Answer, Control, Editor, Problem, Remark } from "./shapes.js" */
 
 const EDITING_PAUSE_MS = 200;
 
@@ -19,6 +19,10 @@ const desk = {
   scenario: "",
   /** @type {string[]} */
   read: [],
+  /** @type {string | null} As the scenario names them. */
+  rules: null,
+  /** @type {Control[]} */
+  controls: [],
   /** @type {Problem[]} */
   warnings: [],
   /** @type {Problem | undefined} */
@@ -27,6 +31,16 @@ const desk = {
 
 /** The paths that the scenario asked for when it last loaded. */
 export const filesRead = () => (desk.scenario === chosen.scenario ? desk.read : [chosen.scenario]);
+
+export const rulesNamed = () => (desk.scenario === chosen.scenario ? desk.rules : null);
+
+/**
+ * Adds a line of news under the list of files.
+ * @type {(...parts: (string | Node)[]) => HTMLElement}
+ */
+export const tell = (...parts) => find("#dropped").appendChild(make("p", {}, ...parts));
+
+export const clearNews = () => find("#dropped").replaceChildren();
 
 /** @type {(path: string) => void} */
 export const announceEdit = (path) => {
@@ -44,12 +58,26 @@ const listFiles = () => {
   const others = [...shelf.files.keys()].filter((path) => !isRead(path));
   fileList.replaceChildren(...group("This scenario", own), ...group("Other files", others));
   fileList.value = desk.path;
-  find("#revert").toggleAttribute("disabled", shelf.files.get(desk.path) === originals.get(desk.path));
+  find("#revert").toggleAttribute("disabled", !canRevert(desk.path));
+  find("#remove").hidden = !isOnlyReaders(desk.path);
 };
 
 const markProblems = () => {
-  const isHere = (/** @type {Problem | undefined} */ problem) => problem?.place?.file === desk.path;
-  desk.editor?.mark(desk.problem && isHere(desk.problem) ? [desk.problem] : [], desk.warnings.filter(isHere));
+  const isHere = (/** @type {Remark | undefined} */ remark) => remark?.place?.file === desk.path;
+  const changed = desk.controls.filter(({ name }) => desk.scenario === chosen.scenario && chosen.changes.has(name));
+  const overridden = changed
+    .flatMap(({ name, lines }) =>
+      lines.map((place) => ({ place, message: `A control sets ${name} to ${chosen.changes.get(name)}` })),
+    )
+    .filter(isHere);
+  desk.editor?.mark(
+    desk.problem && isHere(desk.problem) ? [desk.problem] : [],
+    desk.warnings.filter(isHere),
+    overridden,
+  );
+  find("#overridden").textContent = overridden
+    .map(({ message, place }) => `${message}, in place of line ${place.line}.`)
+    .join(" ");
   find("#go").hidden = typeof shelf.files.get(desk.problem?.place?.file ?? "") !== "string";
 };
 
@@ -95,11 +123,15 @@ export const showTab = async (tab) => {
   showFile(desk.path);
 };
 
-document.addEventListener("opened", () => showFile(chosen.scenario));
+document.addEventListener("opened", () => {
+  clearNews();
+  showFile(chosen.scenario);
+});
+document.addEventListener("chosen", markProblems);
 document.addEventListener("edited", () => showFile(desk.path));
 document.addEventListener("loaded", (event) => {
-  const { read, warnings } = /** @type {CustomEvent<Answer & { type: "controls" }>} */ (event).detail;
-  Object.assign(desk, { read, warnings, scenario: chosen.scenario });
+  const { read, rules, controls, warnings } = /** @type {CustomEvent<Answer & { type: "controls" }>} */ (event).detail;
+  Object.assign(desk, { read, rules, controls, warnings, scenario: chosen.scenario });
   listFiles();
   markProblems();
 });
@@ -120,7 +152,14 @@ find("#go").addEventListener("click", async () => {
   desk.editor?.goTo(place.line, place.column);
 });
 find("#revert").addEventListener("click", () => {
-  revert(desk.path);
+  const aside = revert(desk.path);
+  clearNews();
+  if (aside) tell(`The page has its own file back. Yours is kept as ${aside}.`);
+  announceEdit(desk.path);
+});
+find("#remove").addEventListener("click", () => {
+  if (!confirm(`Remove ${desk.path} from this page?`)) return;
+  unshelve(desk.path);
   announceEdit(desk.path);
 });
 find("#save-file").addEventListener("click", () => {

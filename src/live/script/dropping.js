@@ -3,19 +3,17 @@
 import { find, make } from "../../report/html/script/dom.js";
 import { toBase64 } from "./bytes.js";
 import { chosen } from "./chosen.js";
-import { announceEdit, filesRead, showFile, showTab } from "./desk.js";
+import { announceEdit, clearNews, filesRead, rulesNamed, showFile, showTab, tell } from "./desk.js";
 import { folderOf, namesFiles, pathMentioned } from "./mentions.js";
 import { baseName } from "./session.js";
-import { isScenario, replaceTable, shelf, shelve } from "./shelf.js";
+import { freePath, isScenario, keepTyping, replaceTable, shelf, shelve, unshelve } from "./shelf.js";
+import { openScenario, sweepTable } from "./starting.js";
 
 /** @import { Contents } from "./shapes.js" */
 
 /** The limit on a table; the engine would refuse more, but only after the page had held it. */
 const MOST_DROPPED_BYTES = 50_000_000;
 const TABLE_ENDING = /\.(csv|tsv|txt|json|ya?ml|xlsx|xlsm|xls|ods)$/i;
-
-/** @type {(...parts: (string | Node)[]) => void} */
-const tellOfDrop = (...parts) => find("#dropped").replaceChildren(...parts);
 
 /**
  * What is not UTF-8 goes to the engine as it is, which reads it or says what is wrong.
@@ -30,20 +28,17 @@ const contentsOf = async (file) => {
   }
 };
 
-/** @type {(path: string, news: string) => void} */
-const announceDrop = (path, news) => {
+/** @type {(path: string, ...news: (string | Node)[]) => void} */
+const announceDrop = (path, ...news) => {
   // Another scenario would clear the news, so it opens first.
-  if (isScenario(path)) document.dispatchEvent(new CustomEvent("scenariodropped", { detail: path }));
-  tellOfDrop(news);
+  if (isScenario(path)) openScenario(path);
+  tell(...news);
   announceEdit(path);
   showFile(path);
 };
 
-/** @type {(path: string, contents: Contents, news: string) => void} */
-const place = (path, contents, news) => {
-  shelve(path, contents, "dropped");
-  announceDrop(path, news);
-};
+/** @type {(aside?: string) => string} */
+const keptAs = (aside) => (aside ? ` The one before is kept as ${aside}.` : "");
 
 /**
  * It keeps the table's stem, since formulas call it by that.
@@ -51,9 +46,19 @@ const place = (path, contents, news) => {
  */
 const standIn = (table, name, contents) => {
   const path = table.replace(TABLE_ENDING, name.slice(name.lastIndexOf(".")).toLowerCase());
-  replaceTable(table, path, contents);
+  const aside = replaceTable(table, path, { name, contents });
   const under = path === table || baseName(path) === name ? "" : `, under the name ${baseName(path)}`;
-  announceDrop(path, `${name} now stands in for ${baseName(table)}${under}.`);
+  announceDrop(path, `${name} now stands in for ${baseName(table)}${under}.`, keptAs(aside));
+};
+
+/** @type {(label: string, act: () => void) => HTMLElement} */
+const offer = (label, act) => {
+  const button = make("button", { type: "button", className: "tool" }, label);
+  button.addEventListener("click", () => {
+    button.parentElement?.remove();
+    act();
+  });
+  return button;
 };
 
 /**
@@ -71,29 +76,45 @@ const pathWanted = (name) => {
   return read ?? [scenario, ...rules].map((file) => pathMentioned(file, name)).find(Boolean);
 };
 
-/** @type {(file: File) => Promise<void>} */
-const takeFile = async (file) => {
+/**
+ * With `isAlone`, no other table has come with it.
+ * @type {(file: File, isAlone: boolean) => Promise<void>}
+ */
+const takeFile = async (file, isAlone) => {
   const { name } = file;
-  if (file.size > MOST_DROPPED_BYTES) return tellOfDrop(`${name} is past the limit of 50,000,000 bytes in a table.`);
+  if (file.size > MOST_DROPPED_BYTES) return void tell(`${name} is past the limit of 50,000,000 bytes in a table.`);
   const contents = await contentsOf(file);
-  /** @type {(path: string, ifNew: string) => void} */
-  const put = (path, ifNew) =>
-    place(path, contents, shelf.files.has(path) ? `Your ${name} has taken the place of the page's.` : ifNew);
-  const wanted = pathWanted(name);
-  if (wanted) return put(wanted, `${name} is added.`);
-
-  const isNamesake = (/** @type {string} */ path) => baseName(path).toLowerCase() === name.toLowerCase();
-  const path = [...shelf.files.keys()].find(isNamesake) ?? folderOf(chosen.scenario) + name;
-  const add = () => put(path, `${name} is added${isScenario(name) ? "" : ", for a scenario to name"}.`);
   const isTable = (/** @type {string} */ path) => TABLE_ENDING.test(path);
-  const isSheetOfBook = (/** @type {string} */ path) => filesRead().some((book) => path.startsWith(`${book}/`));
-  const tables = [...new Set(filesRead())].filter((path) => isTable(path) && !isSheetOfBook(path));
-  if (!isTable(name) || tables.length === 0) return add();
-  if (tables.length === 1) return standIn(tables[0], name, contents);
-  /** @type {(label: string, onclick: () => void) => Node} */
-  const option = (label, onclick) => make("button", { type: "button", className: "tool", onclick }, label);
-  const options = tables.map((table) => option(baseName(table), () => standIn(table, name, contents)));
-  tellOfDrop(`Use ${name} in place of: `, ...options, option("none of them", add));
+  const isNamesake = (/** @type {string} */ path) => baseName(path).toLowerCase() === name.toLowerCase();
+  const known = pathWanted(name) ?? (isTable(name) ? undefined : [...shelf.files.keys()].find(isNamesake));
+  if (known || !isTable(name)) {
+    const path = known ?? folderOf(chosen.scenario) + name;
+    const news = shelf.files.has(path) ? `Your ${name} has taken the place of the one before.` : `${name} is added.`;
+    const aside = shelf.files.get(path) === contents ? undefined : keepTyping(path);
+    shelve(path, contents, name);
+    return announceDrop(path, news, keptAs(aside));
+  }
+
+  const isPartOfFile = (/** @type {string} */ path) => filesRead().some((whole) => path.startsWith(`${whole}/`));
+  const isRules = (/** @type {string} */ path) => baseName(path) === baseName(rulesNamed() ?? "");
+  const tables = [...new Set(filesRead())].filter((path) => isTable(path) && !isPartOfFile(path) && !isRules(path));
+  if (tables.length === 1 && isAlone) return standIn(tables[0], name, contents);
+  // It is on the shelf while the question is open, so that it is there whatever the reader does next.
+  const path = freePath(chosen.scenario, name);
+  shelve(path, contents, name);
+  /** @type {(table: string) => HTMLElement} */
+  const inPlaceOf = (table) =>
+    offer(`Use in place of ${baseName(table)}`, () => {
+      const latest = shelf.files.get(path) ?? contents;
+      unshelve(path);
+      standIn([...shelf.replaced].find(([, first]) => first === table)?.[0] ?? table, name, latest);
+    });
+  announceDrop(
+    path,
+    `${baseName(path)} is added. `,
+    ...tables.map(inPlaceOf),
+    offer("Show a result for each row", () => sweepTable(path)),
+  );
 };
 
 /**
@@ -106,7 +127,10 @@ const turnOf = ({ name }) => [isScenario(name), namesFiles(name), true].indexOf(
 const takeFiles = async (files) => {
   const taken = [...files].sort((a, b) => turnOf(a) - turnOf(b));
   await showTab("desk");
-  for (const file of taken) await takeFile(file).catch(() => tellOfDrop(`${file.name} cannot be read.`));
+  // An open question stays.
+  if (!find("#dropped button")) clearNews();
+  const tables = taken.filter(({ name }) => TABLE_ENDING.test(name));
+  for (const file of taken) await takeFile(file, tables.length === 1).catch(() => tell(`${file.name} cannot be read.`));
 };
 
 const filePicker = /** @type {HTMLInputElement} */ (find("#pick-files"));
@@ -126,5 +150,3 @@ for (const type of /** @type {const} */ (["dragover", "drop"])) {
   // Before the editor, which would paste the file's text.
   addEventListener(type, take, { capture: true });
 }
-document.addEventListener("opened", () => tellOfDrop());
-find("#revert").addEventListener("click", () => tellOfDrop());

@@ -1,21 +1,15 @@
 // Starts the page of `hitcurve share`, whose engine is inside it.
 
 import { chosen, readAddress, writeAddress } from "./chosen.js";
+import { beginWork, keepWork } from "./keeping.js";
 import { Session } from "./session.js";
-import { cargo, packEdits, scenariosOnShelf, unpackEdits } from "./shelf.js";
+import { cargo, packEdits, putBack, scenariosOnShelf, shelveFormer, unpackEdits } from "./shelf.js";
 import { showNotice } from "./stage.js";
 import { cancelWork, startWork } from "./workers.js";
 
 const sharedSession = new Session({ ask: (lane, answer) => startWork(lane, { answer }), cancel: cancelWork });
 
-const openAddress = async () => {
-  readAddress(location.hash.includes("=") ? location.hash : cargo.address);
-  showNotice("");
-  await unpackEdits(chosen.edits).catch(() => {
-    chosen.edits = "";
-    showNotice("This link is damaged or cut short, so its edits to the files are missing.");
-    return unpackEdits("");
-  });
+const openChosen = () => {
   const scenarios = scenariosOnShelf();
   if (!scenarios.includes(chosen.scenario)) {
     if (chosen.scenario) showNotice(`This page has no ${chosen.scenario}.`);
@@ -25,21 +19,46 @@ const openAddress = async () => {
   sharedSession.open();
 };
 
-document.addEventListener("edited", async (event) => {
+const openAddress = async () => {
+  readAddress(location.hash.includes("=") ? location.hash : cargo.address);
+  showNotice("");
+  await unpackEdits(chosen.edits).catch(() => {
+    chosen.edits = "";
+    showNotice("This link is damaged or cut short, so its edits to the files are missing.");
+    return unpackEdits("");
+  });
+  shelveFormer(chosen.scenario);
+  openChosen();
+  beginWork();
+};
+
+const writeEdits = async () => {
+  const { edits, isWhole } = await packEdits();
+  chosen.edits = edits;
+  writeAddress();
+  showNotice(isWhole ? "" : "A link leaves out your own tables, configs and long edits. To send them, save the page.");
+};
+
+document.addEventListener("edited", (event) => {
   const scenarios = scenariosOnShelf();
   sharedSession.offer(scenarios);
   if (scenarios.includes(chosen.scenario)) sharedSession.reread(/** @type {CustomEvent<string>} */ (event).detail);
   else sharedSession.turnTo(scenarios[0]);
-  const { edits, isWhole } = await packEdits();
-  chosen.edits = edits;
-  writeAddress();
-  showNotice(
-    isWhole ? "" : "The address leaves out your own tables, configs and long edits. Save the page to keep them.",
-  );
+  writeEdits();
 });
-document.addEventListener("scenariodropped", (event) => {
+document.addEventListener("scenariowanted", (event) => {
   sharedSession.offer(scenariosOnShelf());
   sharedSession.turnTo(/** @type {CustomEvent<string>} */ (event).detail);
 });
+document.addEventListener("restored", (event) => {
+  const { address, work } = /** @type {CustomEvent<import("./keeping.js").Kept>} */ (event).detail;
+  chosen.scenario = "";
+  chosen.parked.clear();
+  readAddress(address);
+  putBack(work);
+  openChosen();
+  writeEdits();
+});
+document.addEventListener("chosen", keepWork);
 addEventListener("hashchange", openAddress);
 openAddress();

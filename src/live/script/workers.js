@@ -3,7 +3,7 @@
 import { find } from "../../report/html/script/dom.js";
 import { inflated } from "./bytes.js";
 import { shelf } from "./shelf.js";
-import { failure, showProgress } from "./stage.js";
+import { failure, LONG_WORK_MS, showProgress } from "./stage.js";
 
 /** @import { Answer, Lane } from "./shapes.js" */
 
@@ -37,8 +37,12 @@ export const startWork = (lane, task) =>
     const hand = idle.pop() ?? hire();
     const { worker } = hand;
     let timer = 0;
+    const start = performance.now();
+    const isShown = () =>
+      [...cancellers.values()].at(-1) === cancel && (lane === "whole" || performance.now() - start > LONG_WORK_MS);
     /** @type {(answer: Answer) => void} */
     const settle = (answer) => {
+      if (isShown()) showProgress(0);
       if (cancellers.get(lane) === cancel) cancellers.delete(lane);
       resolve(answer);
     };
@@ -54,7 +58,7 @@ export const startWork = (lane, task) =>
     };
     worker.onerror = ({ message }) => fail(message);
     worker.onmessage = (/** @type {MessageEvent<{ done?: number, fault?: string, answer?: Answer }>} */ { data }) => {
-      if (data.done !== undefined && cancellers.get("whole") === cancel) showProgress(data.done);
+      if (data.done !== undefined && isShown()) showProgress(data.done);
       if (data.fault) fail(data.fault);
       if (!data.answer) return;
       clearTimeout(timer);
