@@ -20,7 +20,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::host::threads::STACK_BYTES;
 use arguments::{Arguments, Command};
 
 const INTERRUPTED: i32 = 130;
@@ -30,7 +31,10 @@ pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
     // Without the handler Ctrl-C still ends the process; the next run would clear up, as after a kill.
     let _ = ctrlc::set_handler(|| crate::host::folder::abandon_and_exit(INTERRUPTED));
-    match execute(command) {
+    // Windows gives the main thread 1 MB, too little for rules nested to the stated limits.
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command));
+    let ended = worker.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")));
+    match ended.and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))) {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {
             terminal::error(&error);

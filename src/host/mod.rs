@@ -2,7 +2,7 @@
 
 mod disk;
 pub(crate) mod folder;
-mod threads;
+pub(crate) mod threads;
 mod write;
 
 pub use disk::Disk;

@@ -8,7 +8,7 @@ use crate::limits::THREADS;
 use crate::scenario::Scenario;
 
 /// Deep enough for rules nested to the stated limits.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 impl RunOptions {
     /// Runs `work` on this many threads.

@@ -127,3 +127,16 @@ fn deeply_nested_toml_is_refused() {
         limited(&Sandbox::with(&[("x.toml", &nested)]), "check x.toml").exits(2);
     }
 }
+
+#[test]
+fn the_longest_chain_fits_though_the_main_stack_is_as_small_as_on_windows() {
+    let rules = format!(
+        "outcomes miss, hit\nlet x = d6{}\nif x > 392 {{ result hit }}\nresult miss",
+        " + 1".repeat(390)
+    );
+    let sandbox = Sandbox::with_rules(&rules, "");
+    for command in ["check x.toml", "explain x.toml", "run x.toml --format csv"] {
+        sandbox.shell(&format!("ulimit -s 1024 && exec hitcurve {command}")).exits(0);
+    }
+    assert!((sandbox.table("results").numbers("hit_exact")[0] - 4.0 / 6.0).abs() < 1e-9);
+}
