@@ -24,12 +24,23 @@ pub fn write(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={BUILT}");
     match fs::read_to_string(Path::new(BUILT).join("source.txt")) {
         Ok(built_from) if built_from == source.to_string() => println!("cargo::rustc-cfg=has_engine"),
+        _ if is_being_published()? => {
+            return Err(
+                "the package has no current browser engine; publish with `.ci/release publish`".into()
+            );
+        }
         Ok(_) => {
             println!("cargo::warning={BUILT} is out of date and left out; `node web/build.mjs` renews it")
         }
         Err(_) => {}
     }
     Ok(())
+}
+
+/// Cargo tries a package by building it in `package/NAME-VERSION` under its target folder.
+fn is_being_published() -> io::Result<bool> {
+    let is_in_place = std::env::current_dir()?.parent().is_some_and(|parent| parent.ends_with("package"));
+    Ok(is_in_place && Path::new("Cargo.toml.orig").exists())
 }
 
 // FNV-1a, since the standard hasher may differ between the compilers that build the engine and the binary.
