@@ -38,7 +38,7 @@ jobs:
           git worktree add -q --detach "$RUNNER_TEMP/base" HEAD^
           target/release/hitcurve diff "$RUNNER_TEMP/base/reports" fresh >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
       - if: ${{ !cancelled() && steps.regenerate.outputs.written }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports
           path: fresh

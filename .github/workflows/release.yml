@@ -18,11 +18,11 @@ jobs:
       - run: rustup default 1.95 && rustup target add wasm32-unknown-unknown
       - run: node web/build.mjs
       - run: .ci/release crate
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: built
           path: web/built
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release-crate
           path: target/dist/*.crate
@@ -32,40 +32,41 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runners, so that the binaries need the oldest C library.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # In Debian 12, so that the binaries need no newer C library than it has, whatever the runner's.
+          - { runner: ubuntu-24.04, container: "rust:1.95-bookworm", target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, container: "rust:1.95-bookworm", target: aarch64-unknown-linux-gnu }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup default 1.95
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: built
           path: web/built
       - run: .ci/release binary ${{ matrix.target }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release-${{ matrix.target }}
           path: target/dist/hitcurve-${{ matrix.target }}.*
       - if: matrix.target == 'x86_64-unknown-linux-gnu'
         run: .ci/release site
       - if: matrix.target == 'x86_64-unknown-linux-gnu'
-        uses: actions/upload-pages-artifact@v4
+        uses: actions/upload-pages-artifact@v5
         with:
           path: target/dist/site
 
   publish:
-    if: github.ref_type == 'tag'
+    if: github.event_name == 'push'
     needs: binaries
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: release-*
           merge-multiple: true
@@ -76,7 +77,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
 
   playground:
-    if: github.ref_type == 'tag'
+    if: github.event_name == 'push'
     needs: binaries
     runs-on: ubuntu-latest
     permissions:
@@ -87,4 +88,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
