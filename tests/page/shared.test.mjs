@@ -5,7 +5,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { folder, hitcurve, NAME, testPage, write } from "./harness.mjs";
+import { browser, folder, hitcurve, NAME, testPage, write } from "./harness.mjs";
 import { drop, retype, savedBy, savedTable, settled, showsCell, slide } from "./live.mjs";
 
 /** @import { Page } from "playwright-core" */
@@ -163,8 +163,11 @@ testPage(
   async (page) => {
     await dropWorkbook(page);
     await page.waitForURL(/scenario=/);
-    await page.reload();
-    await showsCell(page, "Bat");
+    const elsewhere = await browser.newPage();
+    await elsewhere.goto(page.url());
+    await settled(elsewhere);
+    await showsCell(elsewhere, "Bat");
+    await elsewhere.close();
   },
 );
 

@@ -22,6 +22,7 @@ const isPartOf = (path, file) => path === file || path.startsWith(`${file}/`);
  * @type {() => Promise<Pick<import("./shelf.js").Cargo, "files" | "untrimmed"> | undefined>}
  */
 const filesToShare = async () => {
+  shelf.savedVersion = shelf.version;
   const own = [...shelf.untrimmed];
   const answer = own.length > 0 ? await startWork("pack", { pack: scenariosOnShelf() }) : undefined;
   if (answer?.type === "failed") showProblem(answer.problem);

@@ -3,7 +3,7 @@
 import { chosen, readAddress, writeAddress } from "./chosen.js";
 import { beginWork, keepWork } from "./keeping.js";
 import { Session } from "./session.js";
-import { cargo, packEdits, putBack, scenariosOnShelf, shelveFormer, unpackEdits } from "./shelf.js";
+import { cargo, packEdits, putBack, scenariosOnShelf, shelf, shelveFormer, unpackEdits } from "./shelf.js";
 import { showNotice } from "./stage.js";
 import { cancelWork, startWork } from "./workers.js";
 
@@ -36,6 +36,8 @@ const writeEdits = async () => {
   const { edits, isWhole } = await packEdits();
   chosen.edits = edits;
   writeAddress();
+  // Typing is announced after a pause, and must not wipe out what a quick "Save page" has said since.
+  if (shelf.version === shelf.savedVersion) return;
   showNotice(isWhole ? "" : "A link leaves out your own tables, configs and long edits. To send them, save the page.");
 };
 

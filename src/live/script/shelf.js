@@ -36,6 +36,8 @@ export const shelf = {
   /** @type {Map<string, string>} The page's table for which each of the reader's, of another kind, stands in. */
   replaced: new Map(),
   version: 0,
+  /** The version at the last "Save page". */
+  savedVersion: -1,
 };
 
 /** @type {(path: string) => boolean} */
