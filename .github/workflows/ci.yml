@@ -8,11 +8,21 @@ permissions:
 
 jobs:
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        steps: [lint, tests, package pages reports]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
       - run: rustup default 1.95
-      - run: .ci/run
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cargo/registry
+            target
+          key: rust-1.95-${{ matrix.steps }}-${{ hashFiles('Cargo.lock', '.ci/run', '.ci/requirements.txt') }}
+      - run: .ci/run ${{ matrix.steps }}
 
   charts:
     runs-on: ubuntu-latest
