@@ -88,9 +88,13 @@ const FORMER_BLANK: &[(&str, &str)] = &[
     ("blank.rules", include_str!("starter/blank.rules")),
 ];
 
+fn lacks_all(pack: &Pack, files: &[(&str, &str)]) -> bool {
+    files.iter().all(|(path, _)| !pack.files.contains_key(*path))
+}
+
 /// Adds a scenario to start from. Returns whether it could, which it cannot if one of its names is taken.
 pub(crate) fn add_blank(pack: &mut Pack) -> bool {
-    let is_free = BLANK.iter().all(|(path, _)| !pack.files.contains_key(*path));
+    let is_free = lacks_all(pack, &BLANK);
     if is_free {
         pack.files.extend(BLANK.map(|(path, text)| (path.into(), text.into())));
         pack.scenarios.push(BLANK[0].0.into());
@@ -101,8 +105,7 @@ pub(crate) fn add_blank(pack: &mut Pack) -> bool {
 pub(crate) fn shared(pack: &Pack, built: Built, has_blank: bool) -> String {
     let policy = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; worker-src blob:; \
                   style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'";
-    let is_free = FORMER_BLANK.iter().all(|(path, _)| !pack.files.contains_key(*path));
-    let former = if has_blank && is_free { FORMER_BLANK } else { &[] };
+    let former = if has_blank && lacks_all(pack, FORMER_BLANK) { FORMER_BLANK } else { &[] };
     let body = html! {
         (frame(&Extras { tabs: tabs(), desk: desk(), banners: banners(has_blank) }))
         (PreEscaped(SHARED_MARK)) (BASE64_STANDARD.encode(built.engine)) (PreEscaped("</script>"))

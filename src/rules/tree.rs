@@ -176,25 +176,20 @@ impl Expr {
         }
     }
 
+    /// What `pick` makes of each part, in the order of [`walk`](Self::walk).
+    fn gathered<T, All: Default + Extend<T>>(&self, pick: impl Fn(&Self) -> Option<T>) -> All {
+        let mut all = All::default();
+        self.walk(&mut |part| all.extend(pick(part)));
+        all
+    }
+
     pub fn stats(&self) -> BTreeSet<StatId> {
-        let mut stats = BTreeSet::new();
-        self.walk(&mut |part| {
-            if let Self::Stat(stat) | Self::Start(stat) = *part {
-                stats.insert(stat);
-            }
-        });
-        stats
+        self.gathered(|part| if let Self::Stat(stat) | Self::Start(stat) = *part { Some(stat) } else { None })
     }
 
     /// Those that it names without `start` or `end`, in order.
     pub fn bare_stats(&self) -> Vec<StatId> {
-        let mut stats = Vec::new();
-        self.walk(&mut |part| {
-            if let Self::Stat(stat) = *part {
-                stats.push(stat);
-            }
-        });
-        stats
+        self.gathered(|part| if let Self::Stat(stat) = *part { Some(stat) } else { None })
     }
 
     /// Whether `test` holds of this expression or of any within it.
@@ -215,13 +210,12 @@ impl Expr {
     }
 
     pub fn columns(&self) -> BTreeSet<ColumnId> {
-        let mut columns = BTreeSet::new();
-        self.walk(&mut |part| {
-            if let Self::Column(column) = *part {
-                columns.insert(column);
-            }
-        });
-        columns
+        self.gathered(|part| if let Self::Column(column) = *part { Some(column) } else { None })
+    }
+
+    /// The queries that read a table's cell.
+    pub fn cells(&self) -> impl Iterator<Item = &crate::table::CellQuery> {
+        self.queries().into_iter().filter_map(Query::cell)
     }
 }
 

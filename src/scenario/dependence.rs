@@ -85,6 +85,7 @@ pub(super) fn defaults_in_force(rules: &Rules, grid: &Grid, questions: &Question
             && !grid.stats[stat].defaults_to_nothing(&grid.stats)
     };
     let mut left: IndexSet<StatId> = hit_points(questions).into_iter().filter(is_left).collect();
+    let hp_count = left.len();
     if let Some(fight) = &questions.fight {
         let is_hp = |stat: StatId| fight.terms.hp.0.iter().flatten().any(|hp| hp.stat() == Some(stat));
         let is_amount = |&stat: &StatId| {
@@ -95,7 +96,6 @@ pub(super) fn defaults_in_force(rules: &Rules, grid: &Grid, questions: &Question
         left.extend(amounts.into_iter().filter(|stat| live.contains(stat)));
     }
     let mut left: Vec<StatId> = left.into_iter().collect();
-    let amounts = left.iter().take_while(|stat| hit_points(questions).contains(stat)).count();
-    left[amounts..].sort_by_key(|&stat| grid.stats[stat].section());
+    left[hp_count..].sort_by_key(|&stat| grid.stats[stat].section());
     left
 }

@@ -70,7 +70,7 @@ impl Scenario {
     /// Has every row count as read.
     pub(crate) fn note_all_rows(&self) {
         for table in self.all_tables() {
-            table.labels.keys().for_each(|row| table.set_row_read(row, true));
+            table.note_all_rows();
         }
     }
 
@@ -81,7 +81,7 @@ impl Scenario {
                 if let Expr::Query(query, ..) = part
                     && let Some(cell) = query.cell().filter(|_| !part.columns().is_empty())
                 {
-                    cell.table.labels.keys().for_each(|row| cell.table.set_row_read(row, true));
+                    cell.table.note_all_rows();
                 }
             });
         }

@@ -145,6 +145,10 @@ impl Table {
         self.uses.set_row(self.numbers[row], is_read);
     }
 
+    pub fn note_all_rows(&self) {
+        self.labels.keys().for_each(|row| self.set_row_read(row, true));
+    }
+
     /// Those that a sweep keeps, and that have been looked up so far.
     pub fn rows_read(&self) -> impl Iterator<Item = RowId> {
         self.numbers.keys().filter(|&row| self.uses.has_row(self.numbers[row]))

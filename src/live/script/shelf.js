@@ -3,6 +3,7 @@
 import { dataOf } from "../../report/html/script/dom.js";
 import { deflated, inflated } from "./bytes.js";
 import { folderOf, namesFiles, redirected } from "./mentions.js";
+import { baseName } from "./session.js";
 
 /** @import { Contents } from "./shapes.js" */
 
@@ -95,8 +96,8 @@ const setAside = (path) => {
 export const keepTyping = (path) => {
   const contents = shelf.files.get(path);
   if (contents === undefined || contents === (shelf.arrivals.get(path)?.contents ?? originals.get(path))) return;
-  const aside = freePath(path, path.slice(folderOf(path).length));
-  shelve(aside, contents, aside.slice(folderOf(aside).length));
+  const aside = freePath(path, baseName(path));
+  shelve(aside, contents, baseName(aside));
   return aside;
 };
 

@@ -168,7 +168,7 @@ impl<'a> Plan<'a> {
             }
             let routines = [&self.attacks[side], &self.downs[side], &self.delays[side]];
             let loads = routines.into_iter().flatten().flat_map(Routine::loads);
-            used.extend(loads.filter_map(|load| if let Load::Slot(slot) = load { Some(slot) } else { None }));
+            used.extend(loads.filter_map(Load::slot));
         }
         used.extend(
             self.fight

@@ -8,7 +8,6 @@ use toml_edit::{Array, DocumentMut, TableLike, Value};
 
 use super::axis::{Axis, AxisKind};
 use super::dependence::live_stats;
-use super::grid::Grid;
 use super::{Overrides, Scenario, hit_points};
 use crate::error::{Error, Result};
 use crate::files::{Files, read_text};
@@ -83,8 +82,8 @@ fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
 }
 
 impl Rewriter<'_> {
-    fn grid(&self) -> &Grid {
-        &self.original.grid
+    fn fight(&mut self) -> Option<&mut dyn TableLike> {
+        get_mut(self.document.as_table_mut(), "fight")?.as_table_like_mut()
     }
 
     fn apply(&mut self, overrides: &Overrides) {
@@ -195,9 +194,7 @@ impl Rewriter<'_> {
             }
             None => value,
         };
-        if let Some(fight) =
-            get_mut(self.document.as_table_mut(), "fight").and_then(|fight| fight.as_table_like_mut())
-        {
+        if let Some(fight) = self.fight() {
             remove(fight, &stat.name);
         }
         put(self.document.as_table_mut(), &stat.name, value);
@@ -212,9 +209,7 @@ impl Rewriter<'_> {
                 == Some(stat)
         };
         let Some(side) = Side::BOTH.into_iter().find(holds) else { return false };
-        let Some(fight) =
-            get_mut(self.document.as_table_mut(), "fight").and_then(|fight| fight.as_table_like_mut())
-        else {
+        let Some(fight) = self.fight() else {
             return false;
         };
         if let Some(both) =
@@ -229,11 +224,11 @@ impl Rewriter<'_> {
 
     /// Takes the stat out of the builds, and frees it from a column. Returns that, as formulas read it.
     fn free(&mut self, stat: StatId) -> Option<String> {
-        let name = self.grid().stats[stat].name.clone();
+        let original = self.original;
+        let name = &original.grid.stats[stat].name;
         tables_mut(get_mut(self.document.as_table_mut(), "build"))
             .into_iter()
-            .for_each(|build| remove(build, &name));
-        let original = self.original;
+            .for_each(|build| remove(build, name));
         let (position, swept, field) =
             original.sources.swept.iter().enumerate().find_map(|(position, swept)| {
                 Some((position, swept, swept.targets.position(|&target| target == Some(stat))?))

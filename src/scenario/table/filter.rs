@@ -60,8 +60,7 @@ impl Filter {
             known.iter().map(|value| value.unwrap_or(Value::Int(0))).collect();
         let mut kept = Vec::new();
         let mut bad = Vec::new();
-        let looked_up: Vec<&Arc<Table>> =
-            condition.expr.queries().iter().filter_map(|query| Some(&query.cell()?.table)).collect();
+        let looked_up: Vec<&Arc<Table>> = condition.expr.cells().map(|cell| &cell.table).collect();
         let read_before: Vec<FxHashSet<RowId>> =
             looked_up.iter().map(|table| table.rows_read().collect()).collect();
         let mut holds_in = |row: RowId| {
@@ -85,13 +84,7 @@ impl Filter {
         for (table, before) in looked_up.iter().zip(&read_before) {
             table.labels.keys().for_each(|row| table.set_row_read(row, before.contains(&row)));
         }
-        if condition
-            .expr
-            .queries()
-            .iter()
-            .filter_map(|query| query.cell())
-            .any(|cell| cell.row != KeyKind::Position)
-        {
+        if condition.expr.cells().any(|cell| cell.row != KeyKind::Position) {
             rows.iter()
                 .zip(&kept)
                 .filter(|(_, is_kept)| **is_kept)

@@ -60,11 +60,7 @@ impl Needs<'_> {
         let live = self.live_stats();
         let formulas = self.grid.formulas().chain(&self.questions.formulas);
         let conditions = tables.iter().filter_map(|table| table.condition.as_ref());
-        let cells: Vec<_> = formulas
-            .chain(conditions)
-            .flat_map(|formula| formula.expr.queries())
-            .filter_map(|query| query.cell())
-            .collect();
+        let cells: Vec<_> = formulas.chain(conditions).flat_map(|formula| formula.expr.cells()).collect();
         let mut columns = Vec::new();
         for table in tables {
             let read: FxHashSet<FieldId> = cells
@@ -185,14 +181,8 @@ impl Needs<'_> {
 
     /// The one fighter whose stats the table's cells go to, by their headers or by formulas.
     fn fighter_fed_by(&self, table: &SweptTable) -> Option<&'static str> {
-        let reads_row = |formula: &Formula| {
-            formula
-                .expr
-                .queries()
-                .iter()
-                .filter_map(|query| query.cell())
-                .any(|cell| table.names.own_field(cell).is_some())
-        };
+        let reads_row =
+            |formula: &Formula| formula.expr.cells().any(|cell| table.names.own_field(cell).is_some());
         let by_formula = self
             .grid
             .assignments()

@@ -98,7 +98,7 @@ impl SweptTable {
 
     /// Whether a second key may find any of its columns.
     fn is_read_by_key(&self, formulas: &[&Formula]) -> bool {
-        let mut cells = formulas.iter().flat_map(|formula| formula.expr.queries()).filter_map(Query::cell);
+        let mut cells = formulas.iter().flat_map(|formula| formula.expr.cells());
         cells.any(|cell| {
             Arc::ptr_eq(&cell.table, &self.names.table) && matches!(cell.fields, Fields::ByKey(_))
         })

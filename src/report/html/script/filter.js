@@ -108,9 +108,9 @@ const numberTest = (rows, columns, at, operator, written) => {
 
 /**
  * Words that are a whole name find only that name, and several of one column find any of them.
- * @type {(rows: Row[], columns: Column[], words: string[]) => RowTest[]}
+ * @type {(rows: Row[], columns: Column[], positions: Map<string, number>, words: string[]) => RowTest[]}
  */
-const wordTests = (rows, columns, words) => {
+const wordTests = (rows, columns, positions, words) => {
   if (words.length === 0) return [];
   const searched = columns.flatMap(({ isLabel, holdsNames }, at) => (isLabel || holdsNames ? [at] : []));
   /** @type {Map<string, Map<number, Set<string>>>} Under each name's words: the cells that have it, by column. */
@@ -133,7 +133,7 @@ const wordTests = (rows, columns, words) => {
     if (end > start && places) {
       const key = [...places.keys()].join();
       wanted.set(key, [...(wanted.get(key) ?? []), ...places]);
-    } else if (word !== "and" && word !== "or" && !(columnsByName(columns).has(word) && start + 1 < words.length)) {
+    } else if (word !== "and" && word !== "or" && !(positions.has(word) && start + 1 < words.length)) {
       const holds = (/** @type {Row} */ row) => searched.some((at) => plainly(row[at]).includes(word));
       tests.push({ holds, whyNone: () => `No name has “${word}”.` });
     }
@@ -185,7 +185,7 @@ export const filteredRows = (rows, columns, text) => {
   for (const any of equations.values()) {
     tests.push({ holds: (row) => any.some(({ holds }) => holds(row)), whyNone: any[0].whyNone });
   }
-  tests.push(...wordTests(rows, columns, wordsOf(loose)));
+  tests.push(...wordTests(rows, columns, positions, wordsOf(loose)));
   const matching = rows.filter((row) => tests.every(({ holds }) => holds(row)));
   if (matching.length > 0 || advice) return { rows: matching, advice };
   const unknown = new RegExp(`([\\w.]+)\\s*(?:${ANY_OPERATOR})`).exec(loose)?.[1];
