@@ -5,17 +5,21 @@ use std::error::Error;
 use std::path::Path;
 use std::{fs, io};
 
-/// What the engine is made of.
-const SOURCES: [&str; 2] = ["src", "scenarios/rules"];
+/// What the engine is made of in this package.
+const OWN_SOURCES: [&str; 2] = ["src", "scenarios/rules"];
+/// The rest of it. A packaged crate has no such folder, and needs none: it pins those crates' exact versions.
+const INTERNAL_CRATES: &str = "crates";
 const NATIVE_ONLY: [&str; 2] = ["src/cli", "src/host"];
 const BUILT: &str = "web/built";
 
 pub fn write(out: &Path) -> Result<(), Box<dyn Error>> {
-    let mut source = FNV_START;
-    for folder in SOURCES {
-        println!("cargo::rerun-if-changed={folder}");
-        source = fingerprint(Path::new(folder), source)?;
-    }
+    let own =
+        OWN_SOURCES.into_iter().try_fold(FNV_START, |hash, folder| watched_fingerprint(folder, hash))?;
+    let has_crates = Path::new(INTERNAL_CRATES).is_dir();
+    let crates = has_crates.then(|| watched_fingerprint(INTERNAL_CRATES, FNV_START)).transpose()?;
+    // One number, which the engine exports: this package's half above, and the other crates' below.
+    let source = u64::from(own) << 32 | u64::from(crates.unwrap_or(0));
+    let is_current = |stamp: u64| if has_crates { stamp == source } else { stamp >> 32 == source >> 32 };
     fs::write(out.join("source.rs"), source.to_string())?;
     println!("cargo::rustc-check-cfg=cfg(has_engine)");
     if std::env::var("CARGO_CFG_TARGET_FAMILY")? == "wasm" {
@@ -23,7 +27,7 @@ pub fn write(out: &Path) -> Result<(), Box<dyn Error>> {
     }
     println!("cargo::rerun-if-changed={BUILT}");
     match fs::read_to_string(Path::new(BUILT).join("source.txt")) {
-        Ok(built_from) if built_from == source.to_string() => println!("cargo::rustc-cfg=has_engine"),
+        Ok(stamp) if stamp.parse().is_ok_and(is_current) => println!("cargo::rustc-cfg=has_engine"),
         _ if is_being_published()? => {
             return Err(
                 "the package has no current browser engine; publish with `.ci/release publish`".into()
@@ -44,11 +48,17 @@ fn is_being_published() -> io::Result<bool> {
 }
 
 // FNV-1a, since the standard hasher may differ between the compilers that build the engine and the binary.
-const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
-const FNV_PRIME: u64 = 0x100_0000_01b3;
+const FNV_START: u32 = 0x811c_9dc5;
+const FNV_PRIME: u32 = 0x100_0193;
+
+/// [`fingerprint`], and has cargo run this script again when the folder changes.
+fn watched_fingerprint(folder: &str, hash: u32) -> io::Result<u32> {
+    println!("cargo::rerun-if-changed={folder}");
+    fingerprint(Path::new(folder), hash)
+}
 
 /// Goes on from `hash` over the Rust and the rules at `path`.
-fn fingerprint(path: &Path, hash: u64) -> io::Result<u64> {
+fn fingerprint(path: &Path, hash: u32) -> io::Result<u32> {
     if path.is_dir() && !NATIVE_ONLY.iter().any(|native| path == Path::new(native)) {
         let mut inside = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         inside.sort();
@@ -58,5 +68,5 @@ fn fingerprint(path: &Path, hash: u64) -> io::Result<u64> {
     if is_hidden || path.extension().is_none_or(|extension| extension != "rs" && extension != "rules") {
         return Ok(hash);
     }
-    Ok(fs::read(path)?.into_iter().fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME)))
+    Ok(fs::read(path)?.into_iter().fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(FNV_PRIME)))
 }

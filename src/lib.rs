@@ -22,39 +22,27 @@
 //! # Ok::<(), hitcurve::Error>(())
 //! ```
 
+#![warn(missing_docs)]
 // In a browser there is no disk and no command line, and so no use for what serves only those.
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
 mod analysis;
+mod builtin;
 #[cfg(not(target_family = "wasm"))]
 mod cli;
-mod error;
-mod files;
 #[cfg(not(target_family = "wasm"))]
 mod host;
-mod index;
-mod limits;
 mod live;
-mod moddamage;
-mod number;
 mod pack;
-mod program;
 mod report;
-mod rules;
-mod sampler;
 mod scenario;
-mod sheet;
-mod solver;
-mod source;
-mod table;
-mod value;
 
 pub use analysis::{Method, Progress, Results, RunOptions, SearchProgress};
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use cli::main as command_line;
-pub use error::{Error, Location, Result};
-pub use files::{Files, MemoryFiles};
+pub use hitcurve_base::error::{Error, Location, Result};
+pub use hitcurve_base::files::{Files, MemoryFiles};
 #[cfg(not(target_family = "wasm"))]
 pub use host::Disk;
 #[cfg(target_family = "wasm")]

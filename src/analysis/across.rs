@@ -3,19 +3,19 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice};
+use hitcurve_data::value::Value;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashMap;
 
 use super::formula::{Doubt, evaluate};
 use super::measure::at_point;
 use super::{Estimate, Point, fold};
-use crate::error::{Error, Result};
-use crate::index::{List, Slice};
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, StatId};
 use crate::scenario::{
     Aggregate, AxisId, Column, Grounds, MetricId, Part, PointFilter, Quantity, Scenario, Stage,
 };
-use crate::value::Value;
 
 /// The points that have been measured: a whole run, or those that one value needs.
 pub(super) trait Measurements {

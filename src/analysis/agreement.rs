@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_data::value::Value;
+use hitcurve_sampler::Tally;
+use hitcurve_solver::Solution;
+
 use super::distribution::widest_gap;
 use super::statistics::{FALSE_ALARM, chernoff, dkw};
-use crate::number::ALMOST_CERTAIN;
-use crate::sampler::Tally;
-use crate::solver::Solution;
-use crate::value::Value;
 
 #[derive(Clone, Default)]
 pub(crate) struct Agreement {
@@ -114,11 +115,12 @@ impl Agreement {
 
 #[cfg(test)]
 mod tests {
+    use hitcurve_base::source::Place;
+    use hitcurve_program::specialise;
+    use hitcurve_rules::Rules;
+    use hitcurve_sampler::Sampler;
+
     use super::*;
-    use crate::program::specialise;
-    use crate::rules::Rules;
-    use crate::sampler::Sampler;
-    use crate::source::Place;
 
     /// Samples the first rules, and holds that against the exact answer to the second.
     fn alarm(sampled: &str, solved: &str) -> bool {
@@ -129,7 +131,7 @@ mod tests {
         let [sampled, solved] =
             [&sampled, &solved].map(|rules| specialise(rules, &[], Default::default(), None).unwrap());
         let tally = Sampler::new(&sampled, 1, 0, &|_| Ok(())).unwrap().sample(1_000_000).unwrap();
-        Agreement::of(&tally, &crate::solver::solve(&solved).unwrap(), 1.0, 0).alarm().is_some()
+        Agreement::of(&tally, &hitcurve_solver::solve(&solved).unwrap(), 1.0, 0).alarm().is_some()
     }
 
     #[test]

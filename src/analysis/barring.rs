@@ -1,7 +1,8 @@
 //! How many contenders each part of `[compare]`'s `where` keeps out.
 
-use crate::error::Error;
-use crate::number::{counted, grouped};
+use hitcurve_base::error::Error;
+use hitcurve_base::number::{counted, grouped};
+
 use crate::scenario::Compare;
 
 pub(crate) struct Barring {

@@ -1,10 +1,11 @@
 //! Finds the points that each `[[chart]]`'s `where` lets through.
 
+use hitcurve_base::error::Result;
+use hitcurve_rules::Formula;
+
 use super::Estimate;
 use super::formula::{Doubt, evaluate};
 use super::measure::at_point;
-use crate::error::Result;
-use crate::rules::Formula;
 use crate::scenario::{Column, Scenario};
 
 /// Whether a chart draws each point; `None` if it has no `where`.

@@ -1,12 +1,13 @@
 //! What all the points of a run have in common, worked out once.
 
-use crate::error::Result;
-use crate::index::{List, Slice};
-use crate::program::fight::{Delay, Fight, Terms};
-use crate::program::{CallMemory, Program};
-use crate::rules::{Rules, StatId};
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, Slice};
+use hitcurve_data::value::{Value, mix};
+use hitcurve_program::fight::{Delay, Fight, Terms};
+use hitcurve_program::{CallMemory, Program};
+use hitcurve_rules::{Rules, StatId};
+
 use crate::scenario::{EditionId, Scenario};
-use crate::value::{Value, mix};
 
 pub(super) struct Common<'s> {
     scenario: &'s Scenario,

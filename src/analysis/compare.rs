@@ -1,5 +1,8 @@
 //! Ranks the contenders at each point.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::significant;
+use hitcurve_rules::Formula;
 use rustc_hash::FxHashMap;
 
 use super::barring::{Barring, failed};
@@ -9,9 +12,6 @@ use super::measure::at_point;
 use super::race::{Race, lead};
 use super::statistics::noise_factor;
 use super::{Estimate, Point};
-use crate::error::Result;
-use crate::number::significant;
-use crate::rules::Formula;
 use crate::scenario::{AxisId, Compare, Grid, Scenario};
 
 const MOST_TIED_NAMES: usize = 8;

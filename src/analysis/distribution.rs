@@ -1,13 +1,14 @@
 //! An output at one point: its statistics, and its distribution as reports show it.
 
+use hitcurve_base::number::{ALMOST_CERTAIN, cancelled};
+use hitcurve_data::value::Value;
+use hitcurve_rules::range::Range;
+use hitcurve_sampler::{Bin, Histogram};
+use hitcurve_solver::Marginal;
+
 use super::estimate::Estimate;
 use super::statistics::{Z, dkw_reach, far_dkw_reach};
-use crate::number::{ALMOST_CERTAIN, cancelled};
-use crate::rules::range::Range;
-use crate::sampler::{Bin, Histogram};
 use crate::scenario::Statistic;
-use crate::solver::Marginal;
-use crate::value::Value;
 
 const QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
 /// How many rows a distribution gets once it has too many values to list.

@@ -1,6 +1,6 @@
 //! A number with its interval.
 
-use crate::number::significant;
+use hitcurve_base::number::significant;
 
 /// An exact value has no width; a missing one is NaN. A condition is 1 or 0, and reaches from 0 to 1
 /// when it is too close to call.

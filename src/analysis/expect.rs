@@ -1,14 +1,15 @@
 //! Tests each `[[expect]]` at every point that it applies to.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::index::Slice;
+use hitcurve_data::value::Value;
+use hitcurve_rules::{Formula, StatId};
+
 use super::Estimate;
 use super::formula::{Doubt, evaluate};
 use super::measure::at_point;
 use super::shortfall::shortfall;
-use crate::error::Result;
-use crate::index::Slice;
-use crate::rules::{Formula, StatId};
 use crate::scenario::{Column, Expectation, Scenario};
-use crate::value::Value;
 
 /// Gives the best value of a column at a point.
 type Read<'a> = &'a dyn Fn(usize, &Column) -> Estimate;

@@ -1,9 +1,10 @@
 //! The mean, sum, least or greatest of several points' values, with its interval.
 
+use hitcurve_base::number::cancelled;
+use hitcurve_rules::Fold;
+
 use super::Estimate;
 use super::statistics::joint_factor;
-use crate::number::cancelled;
-use crate::rules::Fold;
 
 /// Missing if any value is, since the rest would answer another question. `groups` gives the sampled values, in
 /// groups that err independently.

@@ -5,16 +5,17 @@
 
 use std::cmp::Ordering;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_base::number::{cancelled, significant};
+use hitcurve_data::value::Value;
+use hitcurve_rules::ops::{Binary, Unary};
+use hitcurve_rules::query::Query;
+use hitcurve_rules::tree::{Expr, Variable};
+use hitcurve_rules::{ColumnId, Formula, StatId};
+
 use super::Estimate;
 use super::statistics::far_factor;
-use crate::error::{Error, Result};
-use crate::index::{List, Slice, filled};
-use crate::number::{cancelled, significant};
-use crate::rules::ops::{Binary, Unary};
-use crate::rules::query::Query;
-use crate::rules::tree::{Expr, Variable};
-use crate::rules::{ColumnId, Formula, StatId};
-use crate::value::Value;
 
 /// How sure a formula must be of the side of a step, such as a rounding or a comparison, that it is on.
 #[derive(Clone, Copy, PartialEq)]

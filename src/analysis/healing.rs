@@ -1,14 +1,15 @@
 //! The share of attacks that heal: `[kill]` and `[fight]` give damage below 0 back to the target.
 
+use hitcurve_base::index::Slice;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Fight, Side, Terms};
+use hitcurve_program::{Program, specialise};
+use hitcurve_rules::{OutputId, StatId};
+use hitcurve_sampler::{Sampler, Tally};
+use hitcurve_solver::Solution;
+
 use super::measure::Meter;
-use crate::index::Slice;
-use crate::program::fight::{Fight, Side, Terms};
-use crate::program::{Program, specialise};
-use crate::rules::{OutputId, StatId};
-use crate::sampler::{Sampler, Tally};
 use crate::scenario::Method;
-use crate::solver::Solution;
-use crate::value::Value;
 
 /// Where the solver has no answer. The share is shown to a few digits only.
 const TRIALS: u64 = 1 << 16;

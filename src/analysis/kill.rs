@@ -1,11 +1,12 @@
 //! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
+use hitcurve_sampler::{Bin, Histogram};
+use hitcurve_solver::{Aim, Attacks, Bracket, attacks_to_kill};
+
 use super::Estimate;
 use super::measure::Answers;
 use super::statistics::{dkw_reach, far_dkw_reach};
-use crate::sampler::{Bin, Histogram};
 use crate::scenario::Kill;
-use crate::solver::{Aim, Attacks, Bracket, attacks_to_kill};
 
 /// Damage with more values than this is put on a grid. Fractions seldom add up alike, so they get less room.
 const MOST_WHOLE_VALUES: usize = 2048;

@@ -1,27 +1,25 @@
 //! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
 
-use super::UNOBSERVED;
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_data::value::Value;
+use hitcurve_program::Program;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{Formula, OutcomeId, OutputId, StatId};
+use hitcurve_sampler::{Sampler, Tally};
+use hitcurve_solver::{Solution, Solver, Unsolved};
+
 use super::agreement::Agreement;
 use super::common::Common;
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::formula::{Doubt, evaluate};
-use super::healing;
 use super::point::{Ending, Point, derived_values};
 use super::progress::{Observer, Progress, tell};
 use super::remarks::{Concern, Remarks};
 use super::yields::Yields;
-use super::{Estimate, Method, kill};
-use crate::error::{Error, Result};
-use crate::index::{List, Slice, filled};
-use crate::program::Program;
-use crate::rules::range::Range;
-use crate::rules::{Formula, OutcomeId, OutputId, StatId};
-use crate::sampler::{Sampler, Tally};
-use crate::scenario::Statistic;
-use crate::scenario::{Effort, Nudge, Scenario, Stage};
-use crate::solver::{Solution, Solver, Unsolved};
-use crate::value::Value;
+use super::{Estimate, Method, UNOBSERVED, healing, kill};
+use crate::scenario::{Effort, Nudge, Scenario, Stage, Statistic};
 
 #[derive(Clone, Copy)]
 pub(super) struct Meter<'a> {

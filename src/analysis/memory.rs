@@ -1,18 +1,19 @@
 //! How much of each point a run keeps, and the memory that this takes.
 
+use hitcurve_base::index::List;
+use hitcurve_data::value::Value;
+use hitcurve_program::specialise;
+use hitcurve_rules::OutputId;
+use hitcurve_rules::fight::Side;
+use hitcurve_solver::Attacks;
+
 use super::compare::Standing;
 use super::distribution::{Bucket, Keep};
 use super::fight::{FightPoint, PerAttack};
 use super::point::Ending;
 use super::weights::Gain;
 use super::{Estimate, Point};
-use crate::index::List;
-use crate::program::specialise;
-use crate::rules::OutputId;
-use crate::rules::fight::Side;
 use crate::scenario::Scenario;
-use crate::solver::Attacks;
-use crate::value::Value;
 
 /// Rows of distributions that a run keeps, and the most for one output at one point.
 const ROWS: usize = 8_000_000;

@@ -27,6 +27,8 @@ pub(crate) mod race;
 mod remarks;
 mod results;
 mod run;
+#[cfg(test)]
+mod sampler_tests;
 pub(crate) mod search;
 mod shortfall;
 mod statistics;

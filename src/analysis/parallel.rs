@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use hitcurve_base::error::Result;
 use rayon::prelude::*;
 
 use super::remarks::Remarks;
-use crate::error::Result;
 
 /// Points that run together. What they leave to merge is dropped after each block.
 const BLOCK: usize = 4096;

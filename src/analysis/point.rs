@@ -1,16 +1,17 @@
 //! Everything measured at one point.
 
+use hitcurve_base::index::List;
+use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_data::value::Value;
+use hitcurve_program::Program;
+use hitcurve_rules::{DerivedColumnId, EndingId, OutcomeId, OutputId, Rules};
+use hitcurve_solver::Attacks;
+
 use super::distribution::Output;
 use super::estimate::Estimate;
 use super::fight::FightPoint;
 use super::statistics::wilson;
-use crate::index::List;
-use crate::number::ALMOST_CERTAIN;
-use crate::program::Program;
-use crate::rules::{DerivedColumnId, EndingId, OutcomeId, OutputId, Rules};
 use crate::scenario::{Column, KillFigure, MetricId, Part, Quantity, ShareId};
-use crate::solver::Attacks;
-use crate::value::Value;
 
 pub(crate) struct Point {
     pub derived: List<DerivedColumnId, Option<Value>>,

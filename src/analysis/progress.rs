@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use crate::error::{Error, Result};
+use hitcurve_base::error::{Error, Result};
+
 use crate::scenario::Scenario;
 
 /// Work just finished.

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use hitcurve_base::error::Error;
+use hitcurve_base::number::{counted, grouped};
+use hitcurve_base::source::Place;
+use hitcurve_program::fight::DEFAULT_STRIKES;
+use hitcurve_program::{Derived, Program};
+use hitcurve_rules::{CautionId, DerivedColumnId, Rules};
+use hitcurve_solver::Unsolved;
+
 use super::agreement::Agreement;
 use super::effort::FIRST_LOOK;
-use crate::error::Error;
-use crate::number::{counted, grouped};
-use crate::program::fight::DEFAULT_STRIKES;
-use crate::program::{Derived, Program};
-use crate::rules::{CautionId, DerivedColumnId, Rules};
 use crate::scenario::Scenario;
-use crate::solver::Unsolved;
-use crate::source::Place;
 
 #[derive(Default)]
 pub(super) struct Remarks {

@@ -2,6 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_solver::Solver;
+
 use super::agreement::Agreement;
 use super::charted::{self, Charted};
 use super::common::Common;
@@ -13,9 +16,7 @@ use super::parallel::each_point;
 use super::search::{Account, Search};
 use super::weights::{self, Weights};
 use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, across, memory};
-use crate::error::{Error, Result};
 use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario, Stage};
-use crate::solver::Solver;
 
 /// What a run measured: the table of `results.csv`, and the findings drawn from it.
 ///

@@ -1,10 +1,11 @@
 //! How far a condition is from holding: to tell which failure is the worst, and to lead a search to sets that pass.
 
+use hitcurve_base::error::Result;
+use hitcurve_rules::Formula;
+use hitcurve_rules::ops::Unary;
+use hitcurve_rules::tree::Expr;
+
 use super::Estimate;
-use crate::error::Result;
-use crate::rules::Formula;
-use crate::rules::ops::Unary;
-use crate::rules::tree::Expr;
 
 /// `condition` is that of the [edition](crate::scenario::Scenario::formula_at) in which its parts are evaluated.
 pub(super) fn shortfall(condition: &Formula, evaluate: &dyn Fn(&Formula) -> Result<Estimate>) -> f64 {

@@ -1,7 +1,8 @@
 //! Intervals and bounds for sampled shares and distributions.
 
+use hitcurve_base::limits::POINTS;
+
 use super::estimate::Estimate;
-use crate::limits::POINTS;
 
 /// The normal quantile for 95% intervals.
 pub(crate) const Z: f64 = 1.959_963_984_540_054;

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::index::List;
-use crate::program::specialise;
-use crate::rules::{Input, Rules, StatId};
-use crate::solver::solve;
-use crate::value::{Type, Value};
+use hitcurve_base::index::List;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_program::specialise;
+use hitcurve_rules::{Input, Rules, StatId};
+use hitcurve_solver::solve;
 
 /// The sweep has this many steps past its first.
 const STEPS: i64 = 20;

@@ -1,14 +1,15 @@
 //! Stat weights: the gain in the compared column for one more point of a stat.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::significant;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::StatId;
+
 use super::measure::Meter;
 use super::parallel::each_point;
 use super::remarks::Remarks;
 use super::{Estimate, Method, Point, UNOBSERVED, across};
-use crate::error::Result;
-use crate::number::significant;
-use crate::rules::StatId;
 use crate::scenario::{Column, Nudge, Scenario, Stage, Weighed};
-use crate::value::{Type, Value};
 
 /// A whole number of the halves, thirds, quarters and sixths that games cut stats into.
 const WIDE_SPAN: usize = 12;

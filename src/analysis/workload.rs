@@ -1,12 +1,12 @@
 //! The size of a run, worked out before it starts.
 
+use hitcurve_base::error::{Error, Kind, MOST_IN_FULL, Result};
+use hitcurve_base::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
+use hitcurve_base::number::counted;
+
 use super::measure::at_point;
-use super::most_trials;
 use super::search::{FIRST_PART, Plan};
-use super::{Method, memory, tuning};
-use crate::error::{Error, Kind, MOST_IN_FULL, Result};
-use crate::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
-use crate::number::counted;
+use super::{Method, memory, most_trials, tuning};
 use crate::scenario::{Compare, Scenario, Top};
 
 /// The most work that a run can take.

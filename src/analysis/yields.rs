@@ -1,16 +1,17 @@
 //! Reads what the trials of a point yielded: the outputs, and then what formulas asked of each trial.
 
+use hitcurve_base::index::{List, Slice};
+use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_data::value::Type;
+use hitcurve_rules::OutputId;
+use hitcurve_rules::range::Range;
+use hitcurve_sampler::Tally;
+use hitcurve_solver::{Marginal, Solution};
+
 use super::Estimate;
 use super::distribution::{Keep, Output};
 use super::statistics::{Z, student, wilson};
-use crate::index::{List, Slice};
-use crate::number::ALMOST_CERTAIN;
-use crate::rules::OutputId;
-use crate::rules::range::Range;
-use crate::sampler::Tally;
 use crate::scenario::{Scenario, ShareId};
-use crate::solver::{Marginal, Solution};
-use crate::value::Type;
 
 pub(super) struct Yields<'a> {
     pub ranges: &'a [Range],

@@ -5,15 +5,15 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::REPORT_BYTES;
+use hitcurve_base::source::Place;
 use indexmap::IndexSet;
 
 use super::terminal;
 use crate::analysis::diff::{Legend, StoredResults, changes};
-use crate::error::{Error, Result};
 use crate::host::folder::Manifest;
-use crate::limits::REPORT_BYTES;
 use crate::report::markdown::Diff;
-use crate::source::Place;
 
 const RESULTS: &str = "results.csv";
 const STANDINGS: &str = "compare.csv";

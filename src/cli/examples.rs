@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
+use hitcurve_base::error::{Error, Result};
 
 struct Example {
     name: &'static str,

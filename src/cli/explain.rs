@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::{DisplayUnit, counted, rounded};
+use hitcurve_data::value::{Type, Value};
+use hitcurve_program::fight::{Fight, Side};
+use hitcurve_program::{Assignment, specialise};
+use hitcurve_rules::{Declaration, Rules};
+use hitcurve_sampler::{FightSampler, listing};
 use indexmap::IndexMap;
 
 use super::arguments::Sampling;
 use super::run::has_extension;
 use super::terminal::{self, print_lines, table};
 use crate::analysis::{Results, fight, most_trials};
-use crate::error::Result;
 use crate::host::Disk;
-use crate::number::{DisplayUnit, counted, rounded};
-use crate::program::fight::{Fight, Side};
-use crate::program::{Assignment, specialise};
 use crate::report::findings;
 use crate::report::overview::{main_columns, shown_at};
 use crate::report::trace::Narrator;
 use crate::report::words::{caveat_in_words, shown};
-use crate::rules::{Declaration, Rules};
-use crate::sampler::{FightSampler, listing};
 use crate::scenario::{Column, Kind, Quantity, Scenario, Statistic};
-use crate::value::{Type, Value};
 
 const MOST_STEPS: usize = 200;
 const BAR_WIDTH: f64 = 30.0;

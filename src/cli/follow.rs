@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
+use hitcurve_base::error::Result;
+use hitcurve_base::files::Noting;
 use rustc_hash::FxHashMap;
 
 use super::run::scenario_files;
 use super::terminal;
-use crate::error::Result;
-use crate::files::Noting;
 use crate::host::Disk;
 use crate::scenario::{Overrides, Scenario};
 

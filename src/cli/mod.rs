@@ -19,8 +19,8 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use hitcurve_base::error::{Error, Result};
 
-use crate::error::{Error, Result};
 use crate::host::threads::STACK_BYTES;
 use arguments::{Arguments, Command};
 

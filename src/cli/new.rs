@@ -5,16 +5,18 @@ use std::fs::{self, File};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::value::Type;
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::{GROUPS, Input, Rules};
+
 use super::examples;
 use super::run::has_extension;
 use super::terminal::{self, print_lines};
 use crate::analysis::telling::{TellingSweep, most_telling_sweep};
-use crate::error::{Error, Result};
+use crate::builtin;
 use crate::host::Disk;
-use crate::rules::fight::Side;
-use crate::rules::{GROUPS, Input, Rules, builtin};
 use crate::scenario::RulesFile;
-use crate::value::Type;
 
 pub(super) fn new(name: &Path, rules_name: &str) -> Result<()> {
     let path = scenario_path(name);

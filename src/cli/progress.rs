@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use hitcurve_base::error::{Error, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use super::terminal::warn;
 use crate::analysis::{Estimate, Observer, Progress, SearchProgress, Workload};
-use crate::error::{Error, printable};
 use crate::report::words::shown;
 use crate::scenario::{Effort, Scenario};
 

@@ -1,15 +1,16 @@
 //! `roll`: the distributions of expressions, with no file.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Type;
+use hitcurve_rules::Rules;
+
 use super::arguments::Sampling;
 use super::terminal::{self, print_lines};
 use crate::analysis::Results;
-use crate::error::Result;
 use crate::report::findings;
 use crate::report::odds::{Roll, table};
-use crate::rules::Rules;
 use crate::scenario::Scenario;
-use crate::source::Place;
-use crate::value::Type;
 
 pub(super) fn roll(expressions: &[String], sampling: &Sampling) -> Result<bool> {
     let load = |text: &String| {

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::counted;
+use hitcurve_data::table::Table;
+use hitcurve_data::value::Unit;
+use hitcurve_rules::{FightDefaults, Input, Reported, STATE_BOUNDS};
+
 use super::terminal::{self, print_lines, table};
-use crate::error::Result;
+use crate::builtin;
 use crate::host::Disk;
-use crate::number::counted;
-use crate::rules::{FightDefaults, Input, Reported, STATE_BOUNDS, builtin};
 use crate::scenario::RulesFile;
-use crate::table::Table;
-use crate::value::Unit;
 
 /// A longer list of choices goes below the table.
 const WIDEST_TYPE: usize = 44;

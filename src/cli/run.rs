@@ -3,21 +3,20 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::number::counted;
+
 use super::arguments::{Run, Sampling};
 use super::progress::with_progress;
 use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
-use crate::error::{Error, Result};
 use crate::host::Destination;
 use crate::host::folder::{IfAbsent, Inputs, write_gallery};
-use crate::number::counted;
+use crate::report::Format;
+use crate::report::findings::{self, Expected};
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::Rows;
-use crate::report::{
-    Format,
-    findings::{self, Expected},
-};
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;

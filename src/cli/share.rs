@@ -4,15 +4,15 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::number::counted;
 use tempfile::NamedTempFile;
 
 use super::run::scenario_files;
 use super::terminal::{self, print_lines};
 use crate::analysis::RunOptions;
-use crate::error::{Error, Result};
 use crate::host::Disk;
 use crate::live::page::{self, Built, SHARED_MARK};
-use crate::number::counted;
 use crate::pack::{Rows, pack};
 use crate::scenario::Scenario;
 

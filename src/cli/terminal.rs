@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::{Level, Renderer};
 use comfy_table::{CellAlignment, Table, presets};
-
-use crate::error::{Error, Result, printable};
+use hitcurve_base::error::{Error, Result, printable};
 
 /// A reader that has closed the pipe has seen enough: the work goes on, and keeps its exit status.
 pub(super) fn print(text: &str) -> Result<()> {

@@ -1,11 +1,12 @@
 //! `solve`, which tunes a stat. It has nothing to do with the exact `solver`.
 
+use hitcurve_base::error::Result;
+
 use super::arguments::Solve;
 use super::progress::with_progress;
 use super::terminal::{self, print_lines};
 use crate::analysis::Workload;
 use crate::analysis::tuning::tune;
-use crate::error::Result;
 use crate::report::findings;
 use crate::report::tuned::TunedTable;
 use crate::scenario::{Aim, Overrides, Scenario, TuningRequest};

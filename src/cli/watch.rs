@@ -1,10 +1,11 @@
 //! `run --watch`.
 
+use hitcurve_base::error::Result;
+
 use super::arguments::Run;
 use super::follow::follow;
 use super::run::run;
 use super::terminal;
-use crate::error::Result;
 
 pub(super) fn watch(arguments: &Run) -> Result<bool> {
     let Err(error) = follow(&arguments.paths, &arguments.sampling.overrides(), |look| {

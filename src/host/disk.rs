@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
-use crate::files::Files;
-use crate::limits::FILE_BYTES;
+use hitcurve_base::error::Result;
+use hitcurve_base::files::Files;
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::source::Place;
+
 use crate::scenario::{Overrides, Scenario};
-use crate::source::Place;
 
 /// The file system.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::THREADS;
+
 use crate::analysis::{Progress, Results, RunOptions, UNOBSERVED};
-use crate::error::{Error, Result};
-use crate::limits::THREADS;
 use crate::scenario::Scenario;
 
 /// Deep enough for rules nested to the stated limits.

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
 use rayon::prelude::*;
 
 use super::folder::{self, IfAbsent, Inputs, Manifest, Staging, write_gallery};
 use crate::analysis::Results;
-use crate::error::{Error, Result};
 use crate::report::{Contents, FORMAT_VERSION, Format, findings, names_known_ahead};
 use crate::scenario::Scenario;
 

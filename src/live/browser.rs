@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::MemoryFiles;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Question, Setup};
 use crate::analysis::RunOptions;
-use crate::error::{Error, Result};
-use crate::files::MemoryFiles;
 use crate::pack::{Pack, pack_in_place};
 use crate::scenario::{Overrides, Scenario};
 

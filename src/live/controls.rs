@@ -1,15 +1,15 @@
 //! The panel's controls: one for each stat, and one to pick a build or a table's row. Each does what `--set` does.
 
+use hitcurve_base::index::List;
+use hitcurve_data::value::{Type, Unit, Value};
+use hitcurve_rules::StatId;
 use serde::Serialize;
 
 use super::problem::Spot;
 use super::reach::narrowed;
 use super::slider::{Number, Slider};
-use crate::index::List;
 use crate::report::words::{in_words, listed};
-use crate::rules::StatId;
 use crate::scenario::{Axis, AxisKind, AxisSet, Given, Scenario, StatKind};
-use crate::value::{Type, Unit, Value};
 
 /// So many stand first if the scenario names none.
 const USUAL_FIRST: usize = 8;

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use hitcurve_base::error::Result;
 use serde::Deserialize;
 
 use crate::analysis::{Method, Progress, Results, RunOptions, SearchProgress, Workload, most_trials};
-use crate::error::Result;
 use crate::scenario::{Effort, Scenario};
 
 /// A rough pass shares so many among its points. A fight is many attacks.

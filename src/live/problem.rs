@@ -1,8 +1,8 @@
 //! An error or a warning, as a page shows it.
 
+use hitcurve_base::error::{Error, Location};
 use serde::Serialize;
 
-use crate::error::{Error, Location};
 use crate::scenario::FLAG;
 
 #[derive(Clone, Serialize)]
@@ -25,8 +25,8 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    pub fn of(Location { file, line, column, length }: Location) -> Self {
-        Self { file: crate::files::portable(file.as_ref()), line, column, length }
+    pub fn of(Location { file, line, column, length, .. }: Location) -> Self {
+        Self { file: hitcurve_base::files::portable(file.as_ref()), line, column, length }
     }
 }
 

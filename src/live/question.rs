@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, Noting, portable};
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
 use super::controls::{self, Control, Reading};
 use super::passes::{self, Pass, Watcher};
 use crate::analysis::{Method, Results, RunOptions};
-use crate::error::{Error, Result};
-use crate::files::{Files, Noting, portable};
 use crate::report::html::{self, Viewpoint};
 use crate::scenario::{Overrides, Scenario, rewrite};
 

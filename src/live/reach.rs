@@ -1,11 +1,12 @@
 //! Narrows a slider to the values at which the scenario still works.
 
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::Fight;
+use hitcurve_program::specialise;
+use hitcurve_rules::StatId;
+
 use super::slider::Slider;
-use crate::program::fight::Fight;
-use crate::program::specialise;
-use crate::rules::StatId;
 use crate::scenario::{Nudge, Scenario};
-use crate::value::Value;
 
 /// A stat's values are tried at so many of the points.
 const MOST_POINTS: usize = 6;

@@ -1,8 +1,7 @@
 //! How far a stat's slider reaches. Its box takes any value, so this is only the part worth dragging through.
 
+use hitcurve_base::number::significant;
 use serde::Serialize;
-
-use crate::number::significant;
 
 /// Bounds that are further apart than so many times the usual reach would leave the value in a corner.
 const WIDEST_BOUNDS: f64 = 5.0;
@@ -27,7 +26,7 @@ pub(super) struct Number {
 
 impl Slider {
     pub fn nearest_step(self, number: f64) -> f64 {
-        crate::number::significant((number / self.step).round() * self.step, 12)
+        hitcurve_base::number::significant((number / self.step).round() * self.step, 12)
     }
     pub fn of(Number { seen: (low, high), bounds, is_whole, is_percent }: Number) -> Self {
         let least_reach = match (is_percent, is_whole) {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::MemoryFiles;
+use hitcurve_data::table::{Field, RowId, Table};
+use hitcurve_data::value::Literal;
+
 use super::{Original, Pack, Rows};
-use crate::error::{Error, Result};
-use crate::files::MemoryFiles;
 use crate::scenario::{Overrides, Scenario};
-use crate::table::{Field, RowId, Table};
-use crate::value::Literal;
 
 pub(super) struct Likeness {
     pub has_new_warnings: bool,

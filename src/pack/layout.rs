@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use hitcurve_base::files::{Files, without_detours};
+use hitcurve_base::source::Place;
+
 use super::Original;
-use crate::files::{Files, without_detours};
 use crate::scenario::Mention;
-use crate::source::Place;
 
 /// A scenario's folder, as it was typed and as it really is.
 pub(super) struct Anchor {

@@ -12,11 +12,11 @@ mod writing;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, read_lossily};
+use hitcurve_base::limits::FILE_BYTES;
+
 use crate::analysis::{Method, Results, RunOptions, UNOBSERVED};
-use crate::error::{Error, Result};
-use crate::files::{Files, read_lossily};
-use crate::limits::FILE_BYTES;
-use crate::moddamage;
 use crate::scenario::{Contents, Scenario};
 use layout::{Anchor, Layout};
 use tables::TableFiles;
@@ -105,7 +105,7 @@ fn pack_with(
                 }
                 Contents::Config(syntax) => {
                     let config = read_lossily(files, path, encoding_rs::UTF_8, FILE_BYTES)?;
-                    let redacted = moddamage::redacted(&config, *syntax)?;
+                    let redacted = hitcurve_moddamage::redacted(&config, *syntax)?;
                     if redacted.is_some() {
                         texts.left_out.push(format!(
                             "{packed_path}: left out passwords, settings, comments and other events"

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::counted;
+use hitcurve_data::sheet::packed::SHEET_LIST;
+use hitcurve_data::sheet::{Row, Sheet, Use};
+
 use super::Pack;
 use super::writing::{self, Style, Trimmed};
-use crate::error::Result;
-use crate::number::counted;
-use crate::sheet::packed::SHEET_LIST;
-use crate::sheet::{Row, Sheet, Use};
 
 /// Of the columns or sheets in one sentence.
 const MOST_NAMED: usize = 8;

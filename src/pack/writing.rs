@@ -1,9 +1,8 @@
 //! A trimmed table as CSV or JSON.
 
+use hitcurve_data::sheet::packed::preface;
 use serde_json::Value;
 use serde_json::value::RawValue;
-
-use crate::sheet::packed::preface;
 
 pub(super) struct Trimmed<'a> {
     pub header: Vec<&'a str>,

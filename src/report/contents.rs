@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use hitcurve_base::error::{Error, Result};
 use rayon::prelude::*;
 
 use super::chart::{self, Planned};
@@ -9,7 +10,6 @@ use super::tables::{Table, TableKind};
 use super::{PAGE, csv, html, json};
 use crate::analysis::Results;
 use crate::analysis::diff::Legend;
-use crate::error::{Error, Result};
 use crate::scenario::Scenario;
 
 const JSON: &str = "results.json";

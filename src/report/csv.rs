@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use hitcurve_base::number::shortest_in;
 use rayon::prelude::*;
 
 use super::tables::{Cell, Table};
-use crate::number::shortest_in;
 
 /// Entries formatted as one piece, and pieces held at once.
 const PIECE: usize = 256;

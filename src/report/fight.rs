@@ -1,9 +1,10 @@
 //! Which of a fight's many columns are worth a reader's time, and in what order.
 
+use hitcurve_rules::OutputId;
+use hitcurve_rules::fight::{FightOutcome, FightValue};
+
 use crate::analysis::Results;
 use crate::analysis::distribution::Bucket;
-use crate::rules::OutputId;
-use crate::rules::fight::{FightOutcome, FightValue};
 use crate::scenario::{Column, FightPlan, Prominence, Quantity};
 
 /// An exact chance below this is what the solver left unfollowed.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use hitcurve_base::number::{ALMOST_CERTAIN, DisplayUnit, counted, percent, rounded};
+use hitcurve_data::value::Value;
+use hitcurve_rules::OutputId;
+
 use super::words::shown;
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, Results, wilson};
-use crate::number::{ALMOST_CERTAIN, DisplayUnit, counted, percent, rounded};
-use crate::rules::OutputId;
 use crate::scenario::{Quantity, Statistic};
-use crate::value::Value;
 
 /// More values than this share rows.
 const MOST_ROWS: usize = 100;

@@ -1,10 +1,11 @@
 //! The main columns, rounded for people: the table on the terminal and on the page.
 
+use hitcurve_base::number::{DisplayUnit, rounded};
+
 use super::fight::Gist;
 use super::words::{change, shown, verdict_in_words};
 use crate::analysis::Results;
 use crate::analysis::compare::{Standing, Verdict};
-use crate::number::{DisplayUnit, rounded};
 use crate::scenario::{Column, Prominence, Quantity};
 
 /// Those that tables for people have, in order.

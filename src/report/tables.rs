@@ -1,13 +1,14 @@
 //! A report's tables as rows of cells, made on demand so that none is ever held whole.
 
+use hitcurve_base::number::significant;
+use hitcurve_data::value::Value;
+
 use super::words::verdict_in_words;
 use crate::analysis::compare::Ranking;
 use crate::analysis::race::Crossing;
 use crate::analysis::weights::Gain;
 use crate::analysis::{Datum, Estimate, Results};
-use crate::number::significant;
 use crate::scenario::{Axis, Column, Scenario};
-use crate::value::Value;
 
 /// One place in a [`Table`].
 #[derive(Clone, Copy, Debug, PartialEq)]

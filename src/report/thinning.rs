@@ -1,9 +1,9 @@
 //! Chooses what to show where not all fits: an even spread of numbers, and of names those that matter.
 
+use hitcurve_rules::fight::FightOutcome;
 use indexmap::{IndexMap, IndexSet};
 
 use super::scope::Scope;
-use crate::rules::fight::FightOutcome;
 use crate::scenario::{AxisId, Quantity};
 
 /// A fight that goes one way in all but this share is foregone.

@@ -1,10 +1,11 @@
 //! A sampled fight in words: a row for each blow, and a sentence on how it ended.
 
-use crate::number::{counted, shortest, significant};
-use crate::program::fight::{Fight, FightOutcome, Side, SlotId};
-use crate::sampler::{Blow, Change, Trace, TracedTurn};
+use hitcurve_base::number::{counted, shortest, significant};
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Fight, FightOutcome, Side, SlotId};
+use hitcurve_sampler::{Blow, Change, Trace, TracedTurn};
+
 use crate::scenario::Scenario;
-use crate::value::Value;
 
 /// Enough to tell a long fight's times apart.
 const DIGITS: i32 = 8;

@@ -2,12 +2,13 @@
 
 use std::mem::discriminant;
 
+use hitcurve_base::error::Error;
+use hitcurve_base::number::counted;
+
 use super::csv;
 use super::tables::Cell;
 use super::words::shown;
 use crate::analysis::tuning::{Answer, Reservation, Tuned};
-use crate::error::Error;
-use crate::number::counted;
 use crate::scenario::{Axis, AxisKind, Scenario, Tuning};
 
 pub(crate) struct TunedTable<'a> {

@@ -1,8 +1,9 @@
 //! Names, places and numbers as people read them.
 
+use hitcurve_base::number::{DisplayUnit, percent, rounded, signed, significant};
+
 use crate::analysis::Estimate;
 use crate::analysis::compare::Verdict;
-use crate::number::{DisplayUnit, percent, rounded, signed, significant};
 use crate::scenario::{Axis, AxisId, AxisKind, Caveat, Column, Compare, Grid};
 
 const MOST_NAMES: usize = 4;

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use hitcurve_base::index::index_types;
+use hitcurve_data::value::Value;
+use hitcurve_rules::{Formula, StatId};
+
 use super::combined::Combined;
-use crate::index::index_types;
-use crate::rules::{Formula, StatId};
-use crate::value::Value;
 
 index_types! {
     AxisId;

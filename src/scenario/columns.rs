@@ -2,14 +2,14 @@
 
 use std::ops::Index;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_rules::{ColumnId, Formula, OutputId, Rules};
 use rustc_hash::FxHashMap;
 
 use super::quantity::{Caveat, Description, Listing, Part, Quantity, Statistic};
 use super::stat::Stats;
-use crate::error::Result;
-use crate::index::List;
-use crate::rules::{ColumnId, Formula, OutputId, Rules};
-use crate::source::Place;
 
 #[derive(Clone)]
 pub(crate) struct Column {

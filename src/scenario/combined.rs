@@ -1,12 +1,12 @@
 //! The steps of a sweep with `take` or `spend`. There may be too many to list, so each is made from its number.
 
+use hitcurve_data::table::RowId;
+use hitcurve_data::value::Value;
+use hitcurve_rules::StatId;
 use smallvec::SmallVec;
 
 use super::axis::{Assignment, Given, LabelledStep};
 use super::splits::Splits;
-use crate::rules::StatId;
-use crate::table::RowId;
-use crate::value::Value;
 
 #[derive(Clone)]
 pub(super) struct Combined {

@@ -1,9 +1,10 @@
 //! `controls`: what a live page offers first.
 
+use hitcurve_base::error::Result;
+
 use super::axis::{Axis, AxisKind};
 use super::document::Item;
 use super::grid::Grid;
-use crate::error::Result;
 
 /// Their names as declared, each once.
 pub(super) fn read(document: &Item, grid: &Grid) -> Result<Vec<String>> {

@@ -1,5 +1,10 @@
 //! Defaults that are formulas of other inputs, as `weapon` is of `dice` and `sides`.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Literal;
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::{DefaultFormula, Rules, StatId, is_in_name, with_names_replaced};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::axis::AxisKind;
@@ -7,11 +12,6 @@ use super::document::Item;
 use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Origin, Setting, Sweep, SweepSteps};
-use crate::error::{Error, Result};
-use crate::rules::fight::Side;
-use crate::rules::{DefaultFormula, Rules, StatId, is_in_name, with_names_replaced};
-use crate::source::Place;
-use crate::value::Literal;
 
 /// Gives an input its default's formula if that reads a stat that the scenario moves. Any other keeps its plain default.
 pub(super) fn follow(document: &Item, rules: &Rules, stats: &Stats, sections: &mut Sections) -> Result<()> {

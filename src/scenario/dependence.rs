@@ -1,14 +1,14 @@
 //! Which stats a scenario's results depend on.
 
+use hitcurve_data::value::Type;
+use hitcurve_program::fight::{HitPoints, Side, Terms};
+use hitcurve_rules::{Rules, StatId};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::axis::Given;
 use super::grid::Grid;
 use super::questions::Questions;
-use crate::program::fight::{HitPoints, Side, Terms};
-use crate::rules::{Rules, StatId};
-use crate::value::Type;
 
 /// The inputs that the rules read once all that never varies is folded in, under the scenario's names.
 /// With `terms`, that is by each side that strikes. The `open` stats are never folded in.
@@ -32,8 +32,10 @@ pub(super) fn read_by_attacks(
             Some(mirror) if side == Side::Defender => mirror,
             _ => stat,
         };
-        let seen =
-            constants.keys().map(|stat| constants[as_seen(stat)]).collect::<crate::index::List<_, _>>();
+        let seen = constants
+            .keys()
+            .map(|stat| constants[as_seen(stat)])
+            .collect::<hitcurve_base::index::List<_, _>>();
         rules.with_fixed(&seen).inputs_read().into_iter().map(as_seen)
     };
     Side::BOTH.into_iter().filter(|&side| !terms.is_passive(side)).flat_map(of_side).collect()

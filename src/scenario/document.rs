@@ -1,13 +1,12 @@
 //! A TOML file as entries that remember their places. Keys match in any letter case.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::NAMES;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Literal;
 use rustc_hash::FxHashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-
-use crate::error::{Error, Result};
-use crate::limits::NAMES;
-use crate::source::Place;
-use crate::value::Literal;
 
 #[derive(Clone)]
 pub(super) struct Item {

@@ -1,8 +1,9 @@
 //! How a scenario's points are measured: by which method, and with how many trials.
 
+use hitcurve_base::error::{Error, Result};
+
 use super::Overrides;
 use super::document::Item;
-use crate::error::{Error, Result};
 
 const DEFAULT_TRIALS: u64 = 1_000_000;
 const DEFAULT_FIGHTS: u64 = 100_000;

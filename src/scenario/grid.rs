@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, filled};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Value;
+use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
 use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, AxisSteps, Given, LabelledStep};
 use super::stat::Stats;
-use crate::error::Result;
-use crate::index::{List, filled};
-use crate::rules::{Formula, StatId};
-use crate::source::Place;
-use crate::value::Value;
 
 #[derive(Clone)]
 pub(crate) struct Grid {

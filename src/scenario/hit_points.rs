@@ -1,13 +1,14 @@
 //! A number for `[fight]`'s `hp`, where the rules have a stat for hit points.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::{Rules, StatId};
+
 use super::document::Item;
 use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Origin, Setting};
-use crate::error::{Error, Result};
-use crate::rules::fight::Side;
-use crate::rules::{Rules, StatId};
-use crate::source::Place;
 
 /// What `hp` gives a side: its own entry, or the one value for both.
 pub(super) fn of_side(fight: &Item, side: Side) -> Option<&Item> {

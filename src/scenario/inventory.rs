@@ -4,18 +4,19 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::files::{Files, Noting, read_text};
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::Sheet;
+use hitcurve_data::table::Table;
+use hitcurve_moddamage::Syntax;
+use hitcurve_rules::TableLine;
+use hitcurve_rules::tree::Expr;
+
 use super::document::{Entry, Item};
 use super::loader::Loader;
 use super::{Effort, Overrides, Scenario};
-use crate::error::Result;
-use crate::files::{Files, Noting, read_text};
-use crate::limits::FILE_BYTES;
-use crate::moddamage::Syntax;
-use crate::rules::TableLine;
-use crate::rules::tree::Expr;
-use crate::sheet::Sheet;
-use crate::source::Place;
-use crate::table::Table;
 
 /// A file is listed as often as it is read.
 #[derive(Default)]

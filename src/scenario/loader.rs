@@ -3,6 +3,11 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Kind, Location, Result};
+use hitcurve_base::files::Noting;
+use hitcurve_base::source::Place;
+use hitcurve_rules::{Formula, Rules};
+
 use super::document::{self, Item};
 use super::inventory::Inventory;
 use super::patch::{self, Draft, Editions, Kin, Patch};
@@ -17,10 +22,6 @@ use super::{
     Overrides, RulesFile, Scenario, Sources, controls, defaults, effort, hit_points, overrides, resolve,
     sides, spend,
 };
-use crate::error::{Error, Kind, Location, Result};
-use crate::files::Noting;
-use crate::rules::{Formula, Rules};
-use crate::source::Place;
 
 const SECTIONS: [&str; 13] = [
     "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",

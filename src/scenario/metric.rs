@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use hitcurve_base::index::Slice;
+use hitcurve_rules::{ColumnId, Fold, Formula};
+
 use super::axis::{AxisId, AxisSet};
 use super::columns::Columns;
 use super::quantity::{MetricId, Quantity};
-use crate::index::Slice;
-use crate::rules::{ColumnId, Fold, Formula};
 
 pub(crate) struct Metric {
     /// Of an aggregate, the value at each of its points.

@@ -40,6 +40,19 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{self, Files, MemoryFiles, Noting};
+use hitcurve_base::index::{List, Slice};
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Value;
+use hitcurve_rules::{ColumnId, Formula, OutputId, Rules, StatId};
+
+use document::Item;
+use loader::Loader;
+use patch::Editions;
+use questions::Questions;
+
 pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
 pub(crate) use columns::{Column, Columns};
 pub(crate) use effort::Effort;
@@ -62,18 +75,6 @@ pub(crate) use stat::StatKind;
 pub use stat_info::{StatInfo, StatType};
 pub(crate) use table::FieldsRead;
 pub(crate) use tuning::{Aim, Tuning, TuningRequest};
-
-use crate::error::{Error, Result};
-use crate::files::{self, Files, MemoryFiles, Noting};
-use crate::index::{List, Slice};
-use crate::limits::FILE_BYTES;
-use crate::rules::{ColumnId, Formula, OutputId, Rules, StatId};
-use crate::source::Place;
-use crate::value::Value;
-use document::Item;
-use loader::Loader;
-use patch::Editions;
-use questions::Questions;
 
 /// A scenario file, read and checked: its rules, its points and what to measure at each.
 pub struct Scenario {

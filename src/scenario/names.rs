@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 
+use hitcurve_data::table::Tables;
+use hitcurve_data::value::{Type, Unit};
+use hitcurve_rules::range::Range;
+use hitcurve_rules::tree::{Expr, TrialValue};
+use hitcurve_rules::{AggregateCall, Formula, Names, Rules, StatId};
+
 use super::columns::Columns;
 use super::stat::Stats;
-use crate::rules::range::Range;
-use crate::rules::tree::{Expr, TrialValue};
-use crate::rules::{AggregateCall, Formula, Names, Rules, StatId};
-use crate::table::Tables;
-use crate::value::{Type, Unit};
 
 /// What a metric or a condition may read: the point's stats and its columns so far.
 pub(super) struct PointNames<'a> {

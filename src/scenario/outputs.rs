@@ -1,9 +1,10 @@
 //! The top-level `outputs`, which chooses what is computed.
 
+use hitcurve_base::error::Result;
+use hitcurve_rules::fight::{FightValue, Side};
+use hitcurve_rules::{OutputId, Rules};
+
 use super::document::Item;
-use crate::error::Result;
-use crate::rules::fight::{FightValue, Side};
-use crate::rules::{OutputId, Rules};
 
 /// All that a fight can yield, by name.
 pub(super) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {

@@ -1,13 +1,14 @@
 //! Changes to a scenario as it is loaded.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Literal, Type};
+
 use super::document::Item;
 use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
 use super::tuning::TuningRequest;
-use crate::error::{Error, Result};
-use crate::source::Place;
-use crate::value::{Literal, Type};
 
 /// What an error calls the text of a setting, as it would a file.
 pub(crate) const FLAG: &str = "--set";

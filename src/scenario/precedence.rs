@@ -4,15 +4,15 @@
 
 use std::collections::BTreeMap;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Literal;
+use hitcurve_rules::StatId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::axis::AxisKind;
 use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
-use crate::error::Result;
-use crate::rules::StatId;
-use crate::source::Place;
-use crate::value::Literal;
 
 /// What each stat's formula in the file's sections names.
 pub(super) struct Formulas<'a> {

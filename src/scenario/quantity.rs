@@ -3,13 +3,12 @@
 //! Tables, charts, findings, formulas and `diff` ask the description, so a new quantity needs only a variant
 //! here, a name in the scenario's `Columns`, and a value in `Point`.
 
+use hitcurve_base::index::index_types;
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_data::value::Type;
+use hitcurve_rules::fight::FightOutcome;
+use hitcurve_rules::{DerivedColumnId, OutcomeId, OutputId};
 use serde::{Deserialize, Serialize};
-
-use crate::index::index_types;
-use crate::number::DisplayUnit;
-use crate::rules::fight::FightOutcome;
-use crate::rules::{DerivedColumnId, OutcomeId, OutputId};
-use crate::value::Type;
 
 index_types! {
     MetricId;

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Dice, Literal, Type, Unit, Value};
+use hitcurve_rules::{Formula, GROUPS, StatId, formula};
+
 use super::axis::{Assignment, AxisKind, Given};
 use super::grid::Grid;
 use super::spend;
 use super::stat::{Stat, StatKind, Stats};
 use super::steps::{Coverage, axes};
 use super::sweep::{Origin, Setting, Sweep, SweepSteps};
-use crate::error::{Error, Result};
-use crate::index::{List, Slice, filled};
-use crate::rules::{Formula, GROUPS, StatId, formula};
-use crate::source::Place;
-use crate::value::{Dice, Literal, Type, Unit, Value};
 
 /// The grid, and what looked wrong on the way.
 pub(super) fn grid(

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use hitcurve_base::error::Result;
+use hitcurve_data::value::mix;
+use hitcurve_rules::StatId;
+use hitcurve_rules::tree::{Expr, TrialValue};
+
 use super::document::Item;
 use super::patch::Editions;
 use super::questions::Reader;
 use super::{Compare, Effort, Grid, Grounds, Quantity, Scenario, Top, outputs};
-use crate::error::Result;
-use crate::rules::StatId;
-use crate::rules::tree::{Expr, TrialValue};
-use crate::value::mix;
 
 impl Scenario {
     /// What to search for, unless that has been done.

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, read_lossily, read_text};
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_data::table::Tables;
+use hitcurve_moddamage::{self, Syntax, Translation};
+use hitcurve_rules::Rules;
+
 use super::inventory::{Contents, Mention};
 use super::table::{Shelf, read_declared};
-use crate::error::{Error, Result};
-use crate::files::{Files, read_lossily, read_text};
-use crate::limits::FILE_BYTES;
-use crate::moddamage::{self, Syntax, Translation};
-use crate::rules::{Rules, builtin};
-use crate::table::Tables;
+use crate::builtin;
 
 pub(crate) struct RulesFile {
     pub rules: Rules,
@@ -34,7 +36,7 @@ impl RulesFile {
             (None, Some("rules")) => read_text(files, &path, FILE_BYTES)?,
             (None, Some(kind @ ("yml" | "yaml" | "mdscript"))) => {
                 let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
-                let Translation { text, mut rules, warnings } = moddamage::translate(
+                let Translation { text, mut rules, warnings } = hitcurve_moddamage::translate(
                     &read_lossily(files, &path, encoding_rs::UTF_8, FILE_BYTES)?,
                     syntax,
                 )?;

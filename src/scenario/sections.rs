@@ -1,5 +1,8 @@
 //! Reads a scenario's `[vars]`, groups, `[[sweep]]`s and `[[build]]`s.
 
+use hitcurve_base::error::Result;
+use hitcurve_data::value::{Literal, Type, Value};
+use hitcurve_rules::{GROUPS, StatId, is_name};
 use rustc_hash::FxHashMap;
 
 use super::axis::AxisKind;
@@ -10,10 +13,6 @@ use super::stat::{StatKind, Stats};
 use super::steps::reject_repeats;
 use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
 use super::table::{self, Shelf, SweptTable};
-use crate::error::Result;
-use crate::rules::{GROUPS, StatId, is_name};
-use crate::value::Value;
-use crate::value::{Literal, Type};
 
 /// The keys above every section.
 pub(super) const TOP_KEYS: [&str; 8] =

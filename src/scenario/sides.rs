@@ -2,13 +2,14 @@
 //!
 //! Each side's value is a stat of its own, `context.distance.attacker`, so whatever sets a stat can set it.
 
+use hitcurve_base::error::Result;
+use hitcurve_rules::fight::{Side, Sides};
+use hitcurve_rules::{Rules, StatId};
+
 use super::grid::Grid;
 use super::sections::Sections;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Setting, Sweep};
-use crate::error::Result;
-use crate::rules::fight::{Side, Sides};
-use crate::rules::{Rules, StatId};
 
 /// Those that are no `state` in any of `all`, which are aligned.
 pub(super) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {

@@ -1,5 +1,11 @@
 //! A sweep with `spend`: each way to share out points among stats.
 
+use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::number::{counted, grouped};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::{Formula, StatId};
+
 use super::axis::{Axis, AxisId, AxisKind};
 use super::combined::{Combined, Slots};
 use super::document::Item;
@@ -8,11 +14,6 @@ use super::splits::Splits;
 use super::stat::{Stat, StatKind, Stats};
 use super::sweep::{Sweep, SweepSteps};
 use super::table::check_name;
-use crate::error::{Error, Kind, Result};
-use crate::number::{counted, grouped};
-use crate::rules::{Formula, StatId};
-use crate::source::Place;
-use crate::value::{Type, Value};
 
 pub(super) const KEYS: [&str; 4] = ["name", "spend", "on", "step"];
 const DEFAULT_NAME: &str = "points";

@@ -4,10 +4,9 @@
 
 use std::ops::Range;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::SPLIT_CELLS;
 use smallvec::SmallVec;
-
-use crate::error::Result;
-use crate::limits::SPLIT_CELLS;
 
 /// A slot, and how much it gets.
 pub(super) type Portion = (usize, usize);

@@ -2,22 +2,22 @@
 
 use std::ops::{Index, IndexMut};
 
+use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::limits::NAMES;
+use hitcurve_base::number::hundredth;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::{squashed, truth_word};
+use hitcurve_data::table::{CellQuery, Tables};
+use hitcurve_data::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::query::Query;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{LEAST_COUNT_OF_PERCENT, Names, Rules, StatId, count_as_chance, is_in_name};
 use rustc_hash::FxHashMap;
 
 use super::patch::Patched;
-use crate::error::{Error, Kind, Result};
-use crate::index::List;
-use crate::limits::NAMES;
-use crate::number::hundredth;
-use crate::rules::fight::Side;
-use crate::rules::query::Query;
-use crate::rules::range::Range;
-use crate::rules::tree::Expr;
-use crate::rules::{LEAST_COUNT_OF_PERCENT, Names, Rules, StatId, count_as_chance, is_in_name};
-use crate::sheet::{squashed, truth_word};
-use crate::source::Place;
-use crate::table::{CellQuery, Tables};
-use crate::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
 
 #[derive(Clone)]
 pub(crate) struct Stat {

@@ -1,9 +1,9 @@
 //! A scenario's stats as a front end needs them, to offer a control for each.
 
-use super::stat::StatKind;
-use super::stat::{Stat, Stats};
-use crate::rules::{Rules, StatId};
-use crate::value::{Type, Unit};
+use hitcurve_data::value::{Type, Unit};
+use hitcurve_rules::{Rules, StatId};
+
+use super::stat::{Stat, StatKind, Stats};
 
 /// An input of the rules, or a var.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,17 +1,17 @@
 //! Makes an axis of each sweep, within the limit on points.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::index::List;
+use hitcurve_base::limits::{POINTS, SETS};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::StatId;
 use rustc_hash::FxHashMap;
 
 use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given, LabelledStep};
 use super::resolve::assignment;
 use super::stat::Stats;
 use super::sweep::{Choice, Setting, Sweep, SweepSteps};
-use crate::error::Result;
-use crate::index::List;
-use crate::limits::{POINTS, SETS};
-use crate::rules::StatId;
-use crate::source::Place;
-use crate::value::{Type, Value};
 
 /// How much of a grid a run measures.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,16 +1,17 @@
 //! What a scenario sets, sweeps and builds, before any of it meets a type.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::POINTS;
+use hitcurve_base::source::Place;
+use hitcurve_data::table::RowId;
+use hitcurve_data::value::{Literal, Type, Value};
+use hitcurve_rules::StatId;
+
 use super::axis::AxisKind;
 use super::document::Item;
 use super::spend::Spend;
 use super::stat::Stats;
 use super::table::Take;
-use crate::error::{Error, Result};
-use crate::limits::POINTS;
-use crate::rules::StatId;
-use crate::source::Place;
-use crate::table::RowId;
-use crate::value::{Literal, Type, Value};
 
 pub(super) struct Setting {
     pub stat: StatId,

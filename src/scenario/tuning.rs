@@ -1,16 +1,17 @@
 //! What the command `solve` looks for: the value of a stat that first meets a condition, or comes nearest a target.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Literal, Type, Value};
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, StatId};
+
 use super::axis::{AxisKind, AxisSet};
 use super::grid::Grid;
 use super::questions::Reader;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Setting, Stepped, Sweep, SweepSteps};
-use crate::error::{Error, Result};
-use crate::rules::ops::Binary;
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, StatId};
-use crate::source::Place;
-use crate::value::{Literal, Type, Value};
 
 /// As typed on the command line.
 #[derive(Clone, Debug)]

@@ -1,17 +1,17 @@
 //! Every stat's value at one point of the grid.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, filled};
+use hitcurve_data::value::{Unit, Value};
+use hitcurve_program::evaluate;
+use hitcurve_rules::ops::Unary;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, LEAST_COUNT_OF_PERCENT, StatId, count_as_chance};
 use smallvec::SmallVec;
 
 use super::axis::{Assignment, Axis, AxisKind, AxisSteps, Given};
 use super::grid::{Grid, Nudge};
 use super::stat::StatKind;
-use crate::error::{Error, Result};
-use crate::index::{List, filled};
-use crate::program::evaluate;
-use crate::rules::ops::Unary;
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, LEAST_COUNT_OF_PERCENT, StatId, count_as_chance};
-use crate::value::{Unit, Value};
 
 impl Grid {
     pub(super) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {

@@ -6,9 +6,8 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hitcurve::{Cell, MemoryFiles, Method, Overrides, Progress, Results, RunOptions, Scenario};
-use rand::{RngExt, SeedableRng};
-
 pub use problems::searched_as_if_too_large;
+use rand::{RngExt, SeedableRng};
 
 use crate::job::Job;
 use crate::tally::Generator;

@@ -1,11 +1,11 @@
 //! What a stored `compare.csv` ranks, and by what.
 
+use hitcurve_base::number::DisplayUnit;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::legend::names_of;
 use crate::analysis::{Estimate, Results};
-use crate::number::DisplayUnit;
 
 #[derive(Clone, Deserialize)]
 pub(crate) struct Contest {

@@ -1,12 +1,12 @@
 //! What the columns of a stored `results.csv` mean.
 
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_rules::fight::FightOutcome;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::contest::Contest;
 use crate::analysis::Results;
-use crate::number::DisplayUnit;
-use crate::rules::fight::FightOutcome;
 use crate::scenario::{AxisId, Column, Kind, Part, Scenario, Statistic};
 
 /// A run leaves it among its CSV files, for `diff`.

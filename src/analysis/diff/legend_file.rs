@@ -2,11 +2,11 @@
 
 use std::io::{self, Read, Write};
 
+use hitcurve_base::number::DisplayUnit;
 use serde::{Deserialize, Serialize};
 
 use super::contest::Contest;
 use super::legend::{Legend, Meaning};
-use crate::number::DisplayUnit;
 use crate::scenario::{Kind, Part};
 
 /// Between the names of axes.

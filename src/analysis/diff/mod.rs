@@ -13,17 +13,17 @@ mod stored;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::statistics::noise_factor;
+use contest::Contest;
+use moves::Comparer;
+use stored::fingerprint;
+
 pub(crate) use best::{NewBest, Upset};
 pub(crate) use few::Few;
 pub(crate) use legend::Legend;
 pub(crate) use moves::{Leading, Move, Moves};
 pub(crate) use row::Reading;
 pub(crate) use stored::StoredResults;
-
-use super::statistics::noise_factor;
-use contest::Contest;
-use moves::Comparer;
-use stored::fingerprint;
 
 pub(crate) struct Changes {
     pub best: Option<NewBest>,

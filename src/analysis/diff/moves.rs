@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use hitcurve_base::number::DisplayUnit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::few::{Few, MOST_LISTED};
 use super::row::{Hindsight, OutputPositions, Positions, Reading, StoredRow};
 use super::stored::{StoredResults, fingerprint};
-use crate::number::DisplayUnit;
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
 pub(super) const ROUNDING: f64 = 1e-10;

@@ -1,8 +1,9 @@
 //! What a stored row's cells say, and how sure they are of it.
 
+use hitcurve_base::number::DisplayUnit;
+
 use crate::analysis::Estimate;
 use crate::analysis::statistics::{Z, noise_factor};
-use crate::number::DisplayUnit;
 
 pub(crate) enum Reading {
     Number(Estimate),

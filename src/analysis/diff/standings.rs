@@ -3,13 +3,14 @@
 use std::io::Read;
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::number::DisplayUnit;
+
 use super::contest::{Contest, Ranked, Standing};
 use super::legend::Meaning;
 use super::row::{Hindsight, Positions, Reading};
 use super::stored::StoredResults;
 use crate::analysis::Estimate;
-use crate::error::{Error, Result};
-use crate::number::DisplayUnit;
 use crate::scenario::{Kind, Part};
 
 impl StoredResults {

@@ -4,12 +4,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contest::Ranked;
 use super::legend::{Legend, Meaning};
 use super::row::{Noise, OutputPositions, Positions, StoredRow};
-use crate::error::{Error, Result};
 use crate::scenario::{Kind, Part};
 
 /// Between a row's cells, which are kept as one string so that memory stays near the file's size.

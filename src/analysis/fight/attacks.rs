@@ -2,16 +2,17 @@
 //!
 //! Each is a ratio of two sums over fights. Fights are independent, but with state their attacks are not.
 
+use hitcurve_base::index::List;
+use hitcurve_program::Program;
+use hitcurve_program::fight::{FightValue, Measure, Side};
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{OutcomeId, OutputId};
+use hitcurve_sampler::{FightTally, Sums};
+
 use super::Played;
 use crate::analysis::Estimate;
 use crate::analysis::point::Ending;
 use crate::analysis::statistics::{FALSE_ALARM, Z, bernstein, chernoff};
-use crate::index::List;
-use crate::program::Program;
-use crate::program::fight::{FightValue, Measure, Side};
-use crate::rules::range::Range;
-use crate::rules::{OutcomeId, OutputId};
-use crate::sampler::{FightTally, Sums};
 
 /// A fight is taken to make at most so many times the usual number of attacks, but for a few too rare to count.
 const LONGEST_FIGHT: f64 = 4.0;

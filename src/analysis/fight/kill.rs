@@ -1,5 +1,13 @@
 //! `[kill]` where attacks depend on those before them: a fight against a defender who never strikes.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{
+    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, Side, Term, Terms, Wanted,
+};
+use hitcurve_solver::Attacks;
+
 use super::Played;
 use crate::analysis::agreement::Agreement;
 use crate::analysis::distribution::Keep;
@@ -7,14 +15,7 @@ use crate::analysis::effort::looks;
 use crate::analysis::measure::{Measured, Meter};
 use crate::analysis::statistics::wilson;
 use crate::analysis::{Estimate, Method};
-use crate::error::Result;
-use crate::number::ALMOST_CERTAIN;
-use crate::program::fight::{
-    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, Side, Term, Terms, Wanted,
-};
 use crate::scenario::{Kill, Statistic};
-use crate::solver::Attacks;
-use crate::value::Value;
 
 const TOO_LONG: &str =
     "where attacks depend on one another, a kill is followed for 10,000; `[fight]` can go further";

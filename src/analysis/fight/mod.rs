@@ -4,8 +4,17 @@ mod attacks;
 mod kill;
 mod trace;
 
-pub(crate) use attacks::PerAttack;
-pub(crate) use trace::trace;
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, Slice};
+use hitcurve_base::limits::TRIALS;
+use hitcurve_base::number::grouped;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Fight, FightOutcome, Measure, Side, Sides, Terms};
+use hitcurve_program::specialise;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{OutcomeId, OutputId, StatId};
+use hitcurve_sampler::{FightSampler, FightTally};
+use hitcurve_solver::{Allowance, FightSolution};
 
 use super::Method;
 use super::agreement::{Agreement, Subject};
@@ -17,18 +26,10 @@ use super::point::{Point, Share, derived_values};
 use super::progress::{Progress, tell};
 use super::remarks::{Concern, Remarks};
 use super::yields::Yields;
-use crate::error::Result;
-use crate::index::{List, Slice};
-use crate::limits::TRIALS;
-use crate::number::grouped;
-use crate::program::fight::{Fight, FightOutcome, Measure, Side, Sides, Terms};
-use crate::program::specialise;
-use crate::rules::range::Range;
-use crate::rules::{OutcomeId, OutputId, StatId};
-use crate::sampler::{FightSampler, FightTally};
 use crate::scenario::{Effort, FightPlan};
-use crate::solver::{Allowance, FightSolution};
-use crate::value::Value;
+
+pub(crate) use attacks::PerAttack;
+pub(crate) use trace::trace;
 
 /// What a point has of its fights, beside their outputs.
 pub(crate) struct FightPoint {

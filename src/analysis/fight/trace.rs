@@ -1,11 +1,12 @@
 //! Samples a few fights of a scenario's first point, to be told blow by blow.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::TRACED_FIGHTS;
+use hitcurve_program::fight::Fight;
+use hitcurve_sampler::{Trace, trace_fights};
+
 use crate::analysis::common::{Common, seed_of_fight};
 use crate::analysis::measure::at_point;
-use crate::error::{Error, Result};
-use crate::limits::TRACED_FIGHTS;
-use crate::program::fight::Fight;
-use crate::sampler::{Trace, trace_fights};
 use crate::scenario::Scenario;
 
 pub(crate) struct Traced<'s> {

@@ -2,6 +2,9 @@
 
 use std::cmp::Reverse;
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::{counted, grouped};
+
 use super::evolve::Rated;
 use super::fate::{Entry, Fate, Judged, Merit, keep_best};
 use super::judge::Judge;
@@ -9,8 +12,6 @@ use super::{Account, Plan};
 use crate::analysis::barring::Barring;
 use crate::analysis::progress::tell;
 use crate::analysis::{Observer, Progress, SearchProgress};
-use crate::error::Result;
-use crate::number::{counted, grouped};
 use crate::scenario::{Compare, Top};
 
 /// The most that go on to be sampled more finely, unless `top` needs more.

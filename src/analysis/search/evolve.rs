@@ -8,13 +8,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use hitcurve_base::error::Result;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
 
 use super::Plan;
 use super::fate::Merit;
-use crate::error::Result;
 
 /// The share of the tries by which the separate populations end, and by which the joint one does.
 const APART: f64 = 0.4;

@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
+use hitcurve_data::value::Value;
+
 use crate::analysis::Estimate;
-use crate::value::Value;
 
 pub(super) struct Judged {
     pub set: usize,

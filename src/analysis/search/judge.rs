@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use hitcurve_base::error::{Kind, Result};
+use hitcurve_base::index::List;
+use hitcurve_data::value::{Value, mix};
+use hitcurve_rules::{ColumnId, Formula, StatId};
 use rustc_hash::FxHashMap;
 
 use super::fate::{Entry, Fate, Judged};
@@ -13,11 +17,7 @@ use crate::analysis::measure::{Meter, at_point};
 use crate::analysis::parallel::each;
 use crate::analysis::shortfall::shortfall;
 use crate::analysis::{Estimate, Method};
-use crate::error::{Kind, Result};
-use crate::index::List;
-use crate::rules::{ColumnId, Formula, StatId};
 use crate::scenario::{AxisId, AxisKind, Column, Compare, EditionId, Scenario};
-use crate::value::{Value, mix};
 
 /// Points that are judged together, between two tellings of progress.
 const BLOCK: usize = 2048;

@@ -17,18 +17,19 @@ mod judge;
 mod plan;
 mod rounds;
 
-pub(super) use plan::Plan;
-pub(super) use rounds::FIRST_PART;
+use hitcurve_base::error::Result;
 
 use super::compare::{Ranking, score};
 use super::leaders::Slot;
 use super::{Estimate, Method, Observer};
-use crate::error::Result;
 use crate::scenario::{Axis, Compare, Scenario, Top};
 use board::Board;
 use fate::Judged;
 use judge::Judge;
 use rounds::Rounds;
+
+pub(super) use plan::Plan;
+pub(super) use rounds::FIRST_PART;
 
 /// Of an axis with more steps, only the neighbours may be the winner's next best choice.
 const MOST_RIVALS: usize = 2_000;

@@ -1,5 +1,10 @@
 //! Where values are sampled: every set roughly, and the survivors more and more finely, each time with other bits.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::index::List;
+use hitcurve_rules::OutputId;
+use hitcurve_solver::Solver;
+
 use super::PassedOver;
 use super::fate::{Entry, Fate, Judged, keep_best};
 use super::judge::Judge;
@@ -8,11 +13,7 @@ use crate::analysis::distribution::Keep;
 use crate::analysis::measure::Meter;
 use crate::analysis::statistics::joint_factor;
 use crate::analysis::{Estimate, Method, Observer, most_trials};
-use crate::error::Result;
-use crate::index::List;
-use crate::rules::OutputId;
 use crate::scenario::{Compare, Scenario};
-use crate::solver::Solver;
 
 /// The first round has this part of the scenario's trials.
 pub(in crate::analysis) const FIRST_PART: u64 = 32;

@@ -5,6 +5,12 @@ mod target;
 
 use std::borrow::Cow;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, filled};
+use hitcurve_data::value::Value;
+use hitcurve_rules::StatId;
+use hitcurve_solver::Solver;
+
 use super::across::{Across, Measurements};
 use super::agreement::Agreement;
 use super::common::Common;
@@ -14,12 +20,7 @@ use super::measure::{Measured, Meter};
 use super::parallel::each_point;
 use super::remarks::Remarks;
 use super::{Estimate, Method, Observer};
-use crate::error::{Error, Result};
-use crate::index::{List, filled};
-use crate::rules::StatId;
 use crate::scenario::{AxisId, Column, Nudge, Quantity, Scenario, Stage, Tuning};
-use crate::solver::Solver;
-use crate::value::Value;
 
 pub(crate) struct Tuned<'s> {
     /// The columns that the condition reads.

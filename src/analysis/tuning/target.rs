@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use hitcurve_base::error::Result;
+
 use super::{Answer, Reservation, Try, Tuner};
 use crate::analysis::statistics::noise_factor;
-use crate::error::Result;
 
 /// The first look cuts the range into so many stretches, to see a curve that turns back.
 const STRETCHES: usize = 8;

@@ -6,6 +6,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use hitcurve_base::limits::QUESTION_BYTES;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::http1;
@@ -14,7 +15,6 @@ use hyper::{Response, StatusCode};
 use hyper_util::rt::TokioIo;
 
 use super::{Site, guard, routes};
-use crate::limits::QUESTION_BYTES;
 
 pub(super) type Reply = Response<Full<Bytes>>;
 

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use hitcurve_base::error::{Error, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
@@ -19,7 +20,6 @@ use super::follow::{Look, follow};
 use super::run::scenario_files;
 use super::terminal::{self, print_lines};
 use crate::analysis::RunOptions;
-use crate::error::{Error, Result};
 use crate::scenario::Overrides;
 use lanes::Lanes;
 

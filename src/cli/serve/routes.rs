@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use hitcurve_base::error::{Error, Result};
 use hyper::body::Bytes;
 use hyper::header::{
     CACHE_CONTROL, CONTENT_TYPE, LOCATION, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
@@ -17,7 +18,6 @@ use super::guard::parameter;
 use super::http::Reply;
 use super::{ESCAPED, Served, Site};
 use crate::analysis::Results;
-use crate::error::{Error, Result};
 use crate::host::Disk;
 use crate::live::{Answer, Question, Setup, page};
 use crate::report::{Format, PAGE};

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+
 use super::manifest::Manifest;
 use super::ownership::Inputs;
 use super::signature::is_gallery;
 use super::staging::Staging;
 use super::{PAGE, is_taken, names_in};
-use crate::error::{Error, Result};
 use crate::report::html::{Card, gallery};
 
 /// What to do in a folder that has no gallery yet.

@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+
 use super::lock::{FolderLock, LOCK};
 use super::names_in;
 use super::ownership::Inputs;
 use super::staging::{PREFIX, is_in_use};
 use super::swap::{Swap, is_unfinished};
-use crate::error::{Error, Result};
 
 /// Leaves `folder` with a whole report and no leftovers. A folder that has none is not written to.
 pub(in crate::host) fn recover(folder: &Path, inputs: &Inputs) -> Result<()> {

@@ -4,9 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
 use same_file::Handle;
-
-use crate::error::{Error, Result};
 
 pub(super) const LOCK: &str = ".hitcurve-lock";
 

@@ -11,9 +11,10 @@ mod signature;
 mod staging;
 mod swap;
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
+
+use crate::report::PAGE;
 
 pub(crate) use gallery::{IfAbsent, write_gallery};
 pub(super) use leftovers::recover;
@@ -22,8 +23,6 @@ pub(crate) use ownership::Inputs;
 pub(super) use ownership::check_replaceable;
 pub(super) use staging::Staging;
 pub(crate) use staging::abandon_and_exit;
-
-use crate::report::PAGE;
 
 /// The names in `folder` as it spells them, in order. Ours are all Unicode, so others are left out.
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {

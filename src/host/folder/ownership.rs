@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::Manifest;
 use super::signature::{is_ours, is_placeholder};
 use super::{is_taken, names_in};
-use crate::error::{Error, Result};
 
 /// The files that a run read: their real paths, by name in lower case.
 pub(crate) struct Inputs(FxHashMap<String, Vec<PathBuf>>);

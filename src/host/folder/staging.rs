@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use hitcurve_base::error::{Error, Result};
 use tempfile::TempDir;
 
 use super::leftovers;
@@ -12,7 +13,6 @@ use super::lock::FolderLock;
 use super::manifest::{MANIFEST, Manifest};
 use super::ownership::{Inputs, check_replaceable, stale_files};
 use super::swap::{NEW, Swap, is_unfinished};
-use crate::error::{Error, Result};
 
 pub(super) const PREFIX: &str = ".writing-hitcurve-";
 /// A file that its run keeps locked. The system unlocks it however the run ends.

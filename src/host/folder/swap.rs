@@ -4,9 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+
 use super::ownership::Inputs;
 use super::{is_taken, names_in};
-use crate::error::{Error, Result};
 
 /// In a staging folder: the files to put in place, and those that they displace.
 pub(super) const NEW: &str = "new";

@@ -7,10 +7,11 @@ mod sheets;
 
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, MemoryFiles};
+
 use super::{Pack, Rows, pack};
 use crate::cli::examples;
-use crate::error::{Error, Result};
-use crate::files::{Files, MemoryFiles};
 use crate::{Format, Method, Overrides, RunOptions, Scenario};
 
 /// Of a larger grid, such as one that is searched, only the first point is run.

@@ -3,8 +3,9 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use hitcurve_base::files::{Files, MemoryFiles, without_detours};
+
 use super::{files_of, round_trip, try_pack};
-use crate::files::{Files, MemoryFiles, without_detours};
 use crate::pack::Pack;
 
 const MOBS: &str = "name,ac\nRat,10\n";

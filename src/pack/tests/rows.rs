@@ -1,7 +1,8 @@
 //! Only the rows that some point reads are kept.
 
+use hitcurve_base::files::MemoryFiles;
+
 use super::{assert_same_report, files_of};
-use crate::files::MemoryFiles;
 use crate::pack::{Pack, Rows, pack};
 use crate::{Overrides, RunOptions, Scenario};
 

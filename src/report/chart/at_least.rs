@@ -1,16 +1,17 @@
 //! Gathers the chance that an output is some value or more.
 
+use hitcurve_base::number::{ALMOST_CERTAIN, DisplayUnit, rounded};
+use hitcurve_rules::OutputId;
+
 use super::gather::{name_series_by_axes, within_height};
 use super::layout::{Layout, Roles};
 use super::plotted::Plotted;
 use super::{Chart, Join, Mark, Panel, Planned, ScaleKey, Step, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, wilson};
-use crate::number::{ALMOST_CERTAIN, DisplayUnit, rounded};
 use crate::report::scope::Scope;
 use crate::report::thinning::thinned;
 use crate::report::words::{capitalised, in_words, place_in_words};
-use crate::rules::OutputId;
 use crate::scenario::{ChartKind, Column, Placing, Quantity};
 
 const MOST_VALUES: usize = 160;

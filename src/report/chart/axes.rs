@@ -1,5 +1,7 @@
 //! Scales, their ticks, and the axes around a panel.
 
+use hitcurve_base::number::{DisplayUnit, shortest, significant};
+
 use super::before::Before;
 use super::canvas::{Anchor, Area, Canvas};
 use super::font::Font;
@@ -7,7 +9,6 @@ use super::labels::fitted;
 use super::paint::Paint;
 use super::ticks::round_numbers;
 use super::{Chart, Mark, Panel};
-use crate::number::{DisplayUnit, shortest, significant};
 use crate::scenario::ChartKind;
 
 pub(super) const TICK: Font = Font { size: 12.0, paint: Paint::Muted, bold: false };

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use hitcurve_base::error::printable;
+
 use super::font::Font;
 use super::paint::{Paint, hex};
-use crate::error::printable;
 
 /// Whole numbers are short and quick to write, so the SVG has this many units to a pixel.
 const UNITS: f64 = 4.0;

@@ -1,8 +1,9 @@
 //! The lines under a chart.
 
+use hitcurve_base::number::significant;
+
 use super::Chart;
 use crate::analysis::{Method, Results};
-use crate::number::significant;
 use crate::report::findings;
 use crate::report::words::{caveat_in_words, change, joined};
 use crate::scenario::{Caveat, ChartKind};

@@ -1,5 +1,6 @@
 //! The charts of `[compare]`.
 
+use hitcurve_base::number::counted;
 use rustc_hash::FxHashMap;
 
 use super::axes::Scale;
@@ -10,7 +11,6 @@ use super::requested::between_contenders;
 use super::{CrossingMark, Planned, ranking};
 use crate::analysis::Results;
 use crate::analysis::race::{Crossing, Race};
-use crate::number::counted;
 use crate::report::scope::Scope;
 use crate::report::words::{as_one, contender, listed};
 use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Grid, Placing, Quantity};

@@ -1,5 +1,7 @@
 //! Panels along a number line: curves with their bands, stacked areas, and histograms.
 
+use hitcurve_base::number::DisplayUnit;
+
 use super::axes::{BELOW, Scale, end_of_mark, level_axis, stack, upright_axis};
 use super::before::{Before, Trace};
 use super::canvas::{Anchor, Area, Canvas, Point};
@@ -7,7 +9,6 @@ use super::font::Font;
 use super::paint::Paint;
 use super::tips::{Hover, Shape, ends, pixel};
 use super::{Chart, Join, Mark, Panel, crossings};
-use crate::number::DisplayUnit;
 use crate::scenario::ChartKind;
 
 /// Closer than this many pixels, dots would blot the line.

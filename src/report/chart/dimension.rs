@@ -1,7 +1,8 @@
 //! Some axes in one role of a chart, and which of their steps it shows.
 
+use hitcurve_base::number::grouped;
+
 use super::Step;
-use crate::number::grouped;
 use crate::report::scope::Scope;
 use crate::report::thinning::{Measure, basis, telling, thinned};
 use crate::report::words::{capitalised, in_words};

@@ -1,15 +1,16 @@
 //! Gathers how likely each fighter is to be down by each moment, at a few points.
 
+use hitcurve_base::number::{DisplayUnit, rounded};
+use hitcurve_rules::fight::{FightOutcome, Side};
+
 use super::dimension::TellingPoints;
 use super::palette::Stroke;
 use super::{Chart, Join, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
-use crate::number::{DisplayUnit, rounded};
 use crate::report::scope::Scope;
 use crate::report::thinning::thinned;
 use crate::report::words::{capitalised, place_in_words};
-use crate::rules::fight::{FightOutcome, Side};
 use crate::scenario::{ChartKind, Quantity};
 
 const MOST_PANELS: usize = 6;

@@ -1,5 +1,7 @@
 //! The default charts of a fight: who wins, with how much left, and how soon.
 
+use hitcurve_rules::fight::{FightOutcome, FightValue, Side};
+
 use super::down::down_by_time;
 use super::gather::{Brief, gather};
 use super::histogram::histogram;
@@ -8,7 +10,6 @@ use super::plan::{MOST_CHARTS, Plan};
 use super::plotted::Plotted;
 use crate::report::fight::Gist;
 use crate::report::words::{capitalised, column_in_words};
-use crate::rules::fight::{FightOutcome, FightValue, Side};
 use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Placing, Quantity};
 
 /// A matchup is shown at the ends and the middle of any other axis.

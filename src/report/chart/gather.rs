@@ -1,11 +1,12 @@
 //! Fills a layout with the numbers of what is plotted.
 
+use hitcurve_base::number::DisplayUnit;
+
 use super::layout::{FEW_PANELS, Layout, MOST_HEIGHT, Roles};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
 use super::{Chart, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
 use crate::analysis::Estimate;
-use crate::number::DisplayUnit;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
 use crate::scenario::ChartKind;

@@ -1,9 +1,9 @@
 //! What a chart showed. A live page sends it back with the next change, to be drawn under the new chart.
 
+use hitcurve_base::number::{DisplayUnit, significant};
 use serde::{Deserialize, Serialize};
 
 use super::{Chart, Panel};
-use crate::number::{DisplayUnit, significant};
 use crate::scenario::ChartKind;
 
 /// More digits than a picture or a tooltip shows.

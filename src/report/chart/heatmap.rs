@@ -1,5 +1,7 @@
 //! A panel of two axes, with the value as a colour and, where there is room, as a number.
 
+use hitcurve_base::number::{DisplayUnit, rounded, signed, significant};
+
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
 use super::before::Before;
 use super::canvas::{Anchor, Area, Canvas};
@@ -10,7 +12,6 @@ use super::palette::{diverging, diverging_in_the_dark, sequential};
 use super::tips::{Hover, Shape};
 use super::{Chart, Mark, Panel};
 use crate::analysis::Estimate;
-use crate::number::{DisplayUnit, rounded, signed, significant};
 use crate::report::words::shown;
 
 /// Cells of one shade share a path, which keeps a large grid small. They are odd, so that zero has one.

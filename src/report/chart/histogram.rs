@@ -1,14 +1,15 @@
 //! Gathers an output's distribution at a few points.
 
+use hitcurve_base::number::{DisplayUnit, rounded};
+use hitcurve_rules::OutputId;
+use hitcurve_rules::fight::{FightValue, Side};
+
 use super::dimension::TellingPoints;
 use super::{Chart, Mark, Panel, Planned, ScaleKey, Step, caption};
 use crate::analysis::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
-use crate::number::{DisplayUnit, rounded};
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, in_words, joined, place_in_words, shown};
-use crate::rules::OutputId;
-use crate::rules::fight::{FightValue, Side};
 use crate::scenario::{AxisId, ChartKind, Column, Quantity};
 
 const MOST_BARS: usize = 80;

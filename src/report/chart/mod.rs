@@ -39,6 +39,13 @@ mod tips;
 mod views;
 mod weights;
 
+use hitcurve_base::number::DisplayUnit;
+
+use crate::analysis::{Estimate, Results};
+use crate::report::words::{change, shown};
+use crate::scenario::{ChartKind, Quantity};
+use palette::Stroke;
+
 pub(super) use budget::allowances;
 pub(super) use frame::Picture;
 pub(crate) use ghost::Ghost;
@@ -49,12 +56,6 @@ pub(super) use png::png;
 pub(super) use repeats::without_repeats;
 pub(super) use tips::Tips;
 pub(super) use views::{Choice, Selector, Views};
-
-use crate::analysis::{Estimate, Results};
-use crate::number::DisplayUnit;
-use crate::report::words::{change, shown};
-use crate::scenario::{ChartKind, Quantity};
-use palette::Stroke;
 
 /// Widths in pixels: of the files, and of the page's charts on a phone.
 pub(super) const WIDE: f64 = 960.0;

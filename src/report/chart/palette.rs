@@ -1,7 +1,7 @@
 //! Colours that readers with any common colour blindness can tell apart.
 
-use crate::rules::OutcomeId;
-use crate::rules::fight::FightOutcome;
+use hitcurve_rules::OutcomeId;
+use hitcurve_rules::fight::FightOutcome;
 
 pub(super) type Colour = [u8; 3];
 

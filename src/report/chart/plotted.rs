@@ -1,14 +1,15 @@
 //! What a chart can draw: a column, or the chance of a reason.
 
+use hitcurve_base::index::{List, filled};
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_rules::EndingId;
+use hitcurve_rules::fight::Side;
+
 use super::palette::{self, Stroke};
 use super::{Mark, ScaleKey};
 use crate::analysis::Results;
-use crate::index::{List, filled};
-use crate::number::DisplayUnit;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, in_words};
-use crate::rules::EndingId;
-use crate::rules::fight::Side;
 use crate::scenario::{Caveat, Column, Quantity};
 
 #[derive(Clone)]

@@ -1,11 +1,12 @@
 //! Gathers sorted bars: of the contenders, or of any axis's steps.
 
+use hitcurve_base::number::{grouped, significant};
+
 use super::dimension::Dimension;
 use super::gather::Brief;
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
 use super::plotted::Plotted;
 use super::{Chart, Mark, Panel, Planned, Step, caption};
-use crate::number::{grouped, significant};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{in_words, joined, place_in_words};

@@ -1,5 +1,7 @@
 //! The charts of `[[chart]]`.
 
+use hitcurve_rules::fight::FightOutcome;
+
 use super::Planned;
 use super::at_least::at_least;
 use super::gather::{Brief, gather};
@@ -11,7 +13,6 @@ use crate::analysis::Results;
 use crate::report::fight::Gist;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, contender, place_in_words};
-use crate::rules::fight::FightOutcome;
 use crate::scenario::{AxisId, ChartKind, ChartRequest, Column, Part, Placing, Quantity};
 
 /// `passes` says which points its `where` lets through.

@@ -1,5 +1,6 @@
 //! What the page's tooltips read of one picture. Values are text already, so that the page rounds nothing itself.
 
+use hitcurve_base::number::significant;
 use serde::Serialize;
 
 use super::before::{Before, Trace};
@@ -7,7 +8,6 @@ use super::canvas::Area;
 use super::paint::{Paint, hex};
 use super::{Chart, Join, Mark, Panel};
 use crate::analysis::Estimate;
-use crate::number::significant;
 use crate::report::words::change;
 use crate::scenario::ChartKind;
 

@@ -1,11 +1,12 @@
 //! Gathers what one more point of each stat is worth.
 
+use hitcurve_base::number::shortest;
+
 use super::dimension::Dimension;
 use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_SERIES};
 use super::palette::Stroke;
 use super::{Chart, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
 use crate::analysis::weights::Weights;
-use crate::number::shortest;
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};

@@ -1,13 +1,14 @@
 //! How a run's checks went: its expectations, and the agreement of sample and exact answer.
 
+use hitcurve_base::number::{counted, rounded, significant};
+use hitcurve_rules::Fold;
+use hitcurve_rules::tree::Expr;
+
 use super::MOST_SENTENCES;
 use crate::analysis::agreement::{Agreement, Subject};
 use crate::analysis::expect::{Breach, Failure, Judgement};
 use crate::analysis::{Estimate, Method, Results};
-use crate::number::{counted, rounded, significant};
 use crate::report::words::{place_in_words, shown};
-use crate::rules::Fold;
-use crate::rules::tree::Expr;
 use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
 
 pub(crate) struct Expected {

@@ -1,11 +1,12 @@
 //! What stands behind the winner of a ranking that holds over everything.
 
+use hitcurve_base::number::{counted, grouped};
+
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
 use crate::analysis::compare::score;
 use crate::analysis::leaders::Slot;
 use crate::analysis::search::{Account, PassedOver};
-use crate::number::{counted, grouped};
 use crate::report::words::{contender, gap, in_words, shown};
 use crate::scenario::Compare;
 

@@ -1,10 +1,10 @@
 //! How a report was made.
 
+use hitcurve_base::number::{counted, grouped, percent, shortest, significant};
+use hitcurve_program::fight::DEFAULT_STRIKES;
 use indexmap::IndexSet;
 
 use crate::analysis::{Method, Point, Results, most_trials};
-use crate::number::{counted, grouped, percent, shortest, significant};
-use crate::program::fight::DEFAULT_STRIKES;
 use crate::report::words::{caveat_in_words, listed};
 use crate::scenario::{Effort, Prominence, Scenario, Statistic};
 

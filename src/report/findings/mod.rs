@@ -8,15 +8,16 @@ mod race;
 mod ranges;
 mod strictness;
 
-pub(crate) use checks::{Expected, agreement, expectations, unchecked};
-pub(crate) use leaders::searched;
-pub(crate) use making::{caveats, command, method};
+use hitcurve_base::number::{counted, shortest};
 
 use super::words::{change, column_in_words, contender, in_words, place_in_words};
 use crate::analysis::Results;
 use crate::analysis::weights::{Gain, Weights};
-use crate::number::{counted, shortest};
 use crate::scenario::{Column, Compare, Grid};
+
+pub(crate) use checks::{Expected, agreement, expectations, unchecked};
+pub(crate) use leaders::searched;
+pub(crate) use making::{caveats, command, method};
 
 /// Of any one kind; the tables have the rest.
 const MOST_SENTENCES: usize = 8;

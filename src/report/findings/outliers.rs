@@ -1,10 +1,10 @@
 //! The names in a roster that are far from the rest.
 
+use hitcurve_base::number::significant;
 use rustc_hash::FxHashSet;
 
 use super::ranges::Range;
 use crate::analysis::{Estimate, Results, noise_factor};
-use crate::number::significant;
 use crate::report::scope::Scope;
 use crate::report::words::{as_one, change, column_in_words, in_words, listed, shown};
 use crate::scenario::{AxisId, AxisKind, Column, Quantity};

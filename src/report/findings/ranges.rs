@@ -1,11 +1,11 @@
 //! The least and the greatest of each column, those that answer the scenario's questions first.
 
+use hitcurve_rules::ColumnId;
 use indexmap::IndexSet;
 
 use crate::analysis::{Results, noise_factor};
 use crate::report::overview::{main_columns, shown_at};
 use crate::report::words::{capitalised, column_in_words, place_in_words};
-use crate::rules::ColumnId;
 use crate::scenario::{Column, Part, Quantity, Scenario};
 
 /// So many are looked at, in search of those that vary.

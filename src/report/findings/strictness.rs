@@ -1,9 +1,10 @@
 //! Says why the words may call too close what the table calls better.
 
+use hitcurve_base::number::counted;
+
 use crate::analysis::Results;
 use crate::analysis::compare::{Ranking, Verdict};
 use crate::analysis::race::Lead;
-use crate::number::counted;
 use crate::scenario::Compare;
 
 /// `None` unless the two tests differ somewhere on whether the best contender and the baseline are apart.

@@ -1,16 +1,16 @@
 //! The page's account of a fight: both fighters' stats side by side, and the terms on which they meet.
 
+use hitcurve_base::index::{List, filled};
+use hitcurve_base::number::{grouped, rounded};
+use hitcurve_data::value::{Unit, Value};
+use hitcurve_program::fight::{DEFAULT_STRIKES, First, HitPoints, Side, Sides, Term, Terms};
+use hitcurve_rules::StatId;
 use maud::{Markup, html};
 
 use super::contents::Section;
 use super::inputs::{by_build, not_in_rules};
-use crate::index::{List, filled};
-use crate::number::{grouped, rounded};
-use crate::program::fight::{DEFAULT_STRIKES, First, HitPoints, Side, Sides, Term, Terms};
 use crate::report::words::{caveat_in_words, in_words, listed};
-use crate::rules::StatId;
 use crate::scenario::{Axis, AxisKind, Caveat, Given, Scenario};
-use crate::value::{Unit, Value};
 
 /// Of a stat's different words.
 const MOST_WORDS: usize = 4;

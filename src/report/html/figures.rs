@@ -1,5 +1,6 @@
 //! The page's charts. One picture of each stands in the page, and `figures.js` has the others as data.
 
+use hitcurve_base::error::printable;
 use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -7,7 +8,6 @@ use serde::Serialize;
 use super::pictures::{Packs, Stored};
 use super::viewpoint::{Seen, Viewpoint};
 use super::{assets, selectors};
-use crate::error::printable;
 use crate::report::chart::{Choice, Ghost, Planned, Views, allowances, without_repeats};
 
 #[derive(Serialize)]

@@ -1,15 +1,15 @@
 //! What each of the table's columns means, and what the scenario asks of them.
 
+use hitcurve_base::number::{DisplayUnit, counted, grouped, shortest};
+use hitcurve_rules::OutputId;
+use hitcurve_rules::fight::{FightOutcome, FightValue, Side};
 use maud::{Markup, html};
 
 use super::contents::Section;
 use super::inputs::by_build;
 use crate::analysis::Results;
-use crate::number::{DisplayUnit, counted, grouped, shortest};
 use crate::report::overview::shown_columns;
 use crate::report::words::{contender, listed};
-use crate::rules::OutputId;
-use crate::rules::fight::{FightOutcome, FightValue, Side};
 use crate::scenario::{Column, Compare, Expectation, KillFigure, Quantity, Scenario};
 
 pub(super) fn section(results: &Results<'_>) -> Section {

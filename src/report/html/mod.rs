@@ -16,18 +16,18 @@ mod tables;
 mod values;
 mod viewpoint;
 
+use hitcurve_base::error::{Error, Location};
+use hitcurve_base::number::counted;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-
-pub(crate) use gallery::{Card, gallery};
-pub(crate) use viewpoint::Viewpoint;
 
 use super::chart::{self, Planned};
 use super::findings::{self, Expected};
 use super::words::capitalised;
 use crate::analysis::Results;
-use crate::error::{Error, Location};
-use crate::number::counted;
 use contents::{Section, contents};
+
+pub(crate) use gallery::{Card, gallery};
+pub(crate) use viewpoint::Viewpoint;
 
 /// Marks a page as ours to replace.
 const GENERATOR: &str = "hitcurve";

@@ -1,11 +1,11 @@
 //! Draws a chart's views for the page, and packs those that do not stand in it.
 
+use hitcurve_base::error::printable;
 use maud::html;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::pack::pack;
-use crate::error::printable;
 use crate::report::chart::{Chart, Choice, Ghost, NARROW, Picture, Tips, Views, WIDE};
 
 /// One view at one width, as `figure.js` reads it.

@@ -1,10 +1,10 @@
 //! The text of each edition's rules.
 
+use hitcurve_base::number::{counted, grouped};
 use indexmap::IndexMap;
 use maud::html;
 
 use super::contents::Section;
-use crate::number::{counted, grouped};
 use crate::report::words::listed;
 use crate::scenario::{Scenario, Sources};
 

@@ -1,9 +1,9 @@
 //! The lists above a chart, one for each axis that it leaves out.
 
+use hitcurve_base::number::grouped;
 use maud::{Markup, html};
 
 use super::Viewpoint;
-use crate::number::grouped;
 use crate::report::chart::{Choice, Selector, Views};
 use crate::report::words::{capitalised, in_words};
 

@@ -1,11 +1,11 @@
 //! Any table on the page. Its first rows are HTML, and `table.js` adds the others from data.
 
+use hitcurve_base::error::printable;
+use hitcurve_base::number::grouped;
 use maud::{Markup, html};
 use serde::Serialize;
 
 use super::assets;
-use crate::error::printable;
-use crate::number::grouped;
 
 /// Few, since a live page lays them out anew at each change.
 const ROWS_IN_HTML: usize = 60;

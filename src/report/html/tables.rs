@@ -1,12 +1,12 @@
 //! The page's tables of results: the ranking, and a row for each point.
 
+use hitcurve_base::number::grouped;
 use maud::html;
 
 use super::contents::Section;
 use super::table::{Cells, Heading, PageTable};
 use super::values::{Detail, Values};
 use crate::analysis::Results;
-use crate::number::grouped;
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::Rows;

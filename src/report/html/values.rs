@@ -1,7 +1,8 @@
 //! The unrounded values behind a table of results, by which the page sorts, filters and saves it.
 
+use hitcurve_base::number::shortest;
+
 use crate::analysis::Results;
-use crate::number::shortest;
 use crate::report::tables::Cell;
 use crate::report::words::verdict_in_words;
 use crate::scenario::{Column, Part, Quantity};

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use hitcurve_base::error::printable;
+
 use crate::analysis::diff::Few;
-use crate::error::printable;
 
 /// How much to show: the rows of each table or list, and the characters of each text.
 #[derive(Clone, Copy)]

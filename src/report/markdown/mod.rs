@@ -6,8 +6,9 @@ mod section;
 use std::cmp::Ordering;
 use std::fmt::Write;
 
+use hitcurve_base::number::counted;
+
 use crate::analysis::diff::Changes;
-use crate::number::counted;
 use detail::Detail;
 
 #[derive(Default)]

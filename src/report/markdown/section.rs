@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use hitcurve_base::number::counted;
+
 use super::detail::Detail;
 use crate::analysis::diff::{Changes, Few, Leading, Move, Moves, NewBest, Reading, Upset};
-use crate::number::counted;
 use crate::report::words::{change, in_words, shown};
 
 /// The rows of each table of moves after the first.

@@ -1,7 +1,8 @@
 //! Which edition of a scenario holds at which point.
 
-use crate::index::{List, Slice, index_types};
-use crate::rules::Formula;
+use hitcurve_base::index::{List, Slice, index_types};
+use hitcurve_rules::Formula;
+
 use crate::scenario::{Axis, AxisKind, Scenario};
 
 index_types! {

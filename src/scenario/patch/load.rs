@@ -1,14 +1,15 @@
 //! Reads a scenario's editions: first all of their rules, which must be aligned, and then the rest of each.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::table::Tables;
+use hitcurve_rules::{Rules, StatId, align};
+
 use super::review::review_twins;
 use super::{Patch, Patched, sets};
-use crate::error::{Error, Result};
-use crate::rules::{Rules, StatId, align};
 use crate::scenario::document::Item;
 use crate::scenario::loader::Loader;
 use crate::scenario::table::{self, ChosenRows};
 use crate::scenario::{RulesFile, Scenario, outputs, overrides, sides};
-use crate::table::Tables;
 
 /// An edition of which only the rules and the looked-up tables have been read.
 pub(in crate::scenario) struct Draft<'d> {

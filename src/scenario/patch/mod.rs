@@ -10,21 +10,22 @@ mod patched;
 mod review;
 mod sets;
 
+use std::path::Path;
+use std::sync::Arc;
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::PATCHES;
+use hitcurve_data::value::{hash_text, mix};
+use hitcurve_rules::Rules;
+
+use super::document::{Entry, Item};
+use super::table::SweptRows;
+
 pub(crate) use editions::EditionId;
 pub(super) use editions::Editions;
 pub(super) use load::{Draft, Kin};
 pub(super) use patched::Patched;
 pub(super) use review::review_inputs;
-
-use std::path::Path;
-use std::sync::Arc;
-
-use super::document::{Entry, Item};
-use super::table::SweptRows;
-use crate::error::{Error, Result};
-use crate::limits::PATCHES;
-use crate::rules::Rules;
-use crate::value::{hash_text, mix};
 
 /// The keys of a build that set no stat.
 pub(super) const KEYS: [&str; 3] = ["name", "rules", "tables"];

@@ -1,9 +1,9 @@
 //! What may differ from build to build, though no build sets it.
 
+use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
 use super::Draft;
-use crate::rules::{Formula, StatId};
 use crate::scenario::{Axis, AxisKind, Given, Grid};
 
 #[derive(Clone, Default)]

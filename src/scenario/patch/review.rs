@@ -1,15 +1,15 @@
 //! What a patch may have missed: a stat that its rules lack, or a file that is still read under another name.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::table::{Table, Tables};
+use hitcurve_rules::{Formula, Input, Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::Patch;
-use crate::error::{Error, Result};
-use crate::rules::{Formula, Input, Rules, StatId};
 use crate::scenario::axis::AxisKind;
 use crate::scenario::sections::Sections;
 use crate::scenario::stat::{StatKind, Stats};
 use crate::scenario::sweep::Sweep;
-use crate::table::{Table, Tables};
 
 const MOST_RENAMED: usize = 3;
 

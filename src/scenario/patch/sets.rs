@@ -1,9 +1,9 @@
 //! Gives a `take` or a `spend` the same steps in every edition, whose stocks and bounds may differ.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::number::counted;
 use rustc_hash::FxHashSet;
 
-use crate::error::{Error, Result};
-use crate::number::counted;
 use crate::scenario::axis::AxisSteps;
 use crate::scenario::splits::Splits;
 use crate::scenario::{Axis, AxisId, AxisKind, Scenario};

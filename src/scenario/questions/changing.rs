@@ -1,15 +1,15 @@
 //! A bare stat in a scenario's formula is its value as the fight began. This refuses one that reads as if it were not.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::value::Type;
+use hitcurve_program::fight::HitPoints;
+use hitcurve_rules::ops::Unary;
+use hitcurve_rules::tree::{Expr, TrialValue};
+use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
 use super::Reader;
-use crate::error::{Error, Result};
-use crate::program::fight::HitPoints;
-use crate::rules::ops::Unary;
-use crate::rules::tree::{Expr, TrialValue};
-use crate::rules::{Formula, StatId};
 use crate::scenario::quantity::Kind;
-use crate::value::Type;
 
 impl Reader<'_> {
     pub(super) fn changing_stats(&self) -> FxHashSet<StatId> {

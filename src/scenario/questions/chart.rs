@@ -1,14 +1,15 @@
 //! `[[chart]]`.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::value::Type;
+use hitcurve_rules::Formula;
+
 use super::Reader;
-use crate::error::{Error, Result};
-use crate::rules::Formula;
 use crate::scenario::axis::AxisId;
 use crate::scenario::columns::Column;
 use crate::scenario::document::Item;
 use crate::scenario::grid::Grid;
 use crate::scenario::quantity::{DefaultChart, Quantity, Statistic};
-use crate::value::Type;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ChartKind {

@@ -1,16 +1,17 @@
 //! `[compare]`.
 
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Type;
+use hitcurve_rules::{ColumnId, Formula, StatId, conjuncts, is_name};
+
 use super::Reader;
 use super::top::{self, Top};
-use crate::error::Result;
-use crate::rules::{ColumnId, Formula, StatId, conjuncts, is_name};
 use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::grid::Grid;
 use crate::scenario::quantity::{Description, Prominence, Quantity};
 use crate::scenario::stat::{Stat, Stats};
-use crate::value::Type;
 
 pub(crate) struct Compare {
     pub by: Column,

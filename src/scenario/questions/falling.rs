@@ -1,19 +1,19 @@
 //! How fighters fall: `[fight]`'s `hp`, `max_hp`, `damage` and `down`, with the defaults that the rules give them.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::value::Type;
+use hitcurve_program::fight::{HitPoints, Side, Sides, Term, Terms};
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{StatId, with_roles_swapped};
 use rustc_hash::FxHashSet;
 
 use super::Reader;
 use super::fight::{checked, for_both, for_each};
 use super::kill::damage_output;
-use crate::error::{Error, Result};
-use crate::program::fight::{HitPoints, Side, Sides, Term, Terms};
-use crate::rules::ops::Binary;
-use crate::rules::tree::Expr;
-use crate::rules::{StatId, with_roles_swapped};
 use crate::scenario::dependence::read_by_attacks;
 use crate::scenario::document::Item;
 use crate::scenario::hit_points::{self, as_defenders, passed_over};
-use crate::value::Type;
 
 /// For `hp`: this fighter cannot be worn down.
 const NONE: &str = "none";

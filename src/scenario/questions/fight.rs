@@ -1,17 +1,18 @@
 //! `[fight]`.
 
+use hitcurve_base::error::Result;
+use hitcurve_data::table::KeyKind;
+use hitcurve_data::value::{Type, Unit};
+use hitcurve_program::fight::{FightOutcome, FightValue, First, Side, Sides, Term, Terms, Wanted};
+use hitcurve_rules::query::Query;
+use hitcurve_rules::tree::TrialValue;
+use hitcurve_rules::{Formula, OutputId, StatId, formula};
+
 use super::{Reader, falling};
-use crate::error::Result;
-use crate::program::fight::{FightOutcome, FightValue, First, Side, Sides, Term, Terms, Wanted};
-use crate::rules::query::Query;
-use crate::rules::tree::TrialValue;
-use crate::rules::{Formula, OutputId, StatId, formula};
 use crate::scenario::document::Item;
 use crate::scenario::names::{self, TrialName, TrialNames};
 use crate::scenario::quantity::{Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic};
 use crate::scenario::{outputs, sides};
-use crate::table::KeyKind;
-use crate::value::{Type, Unit};
 
 const KEYS: [&str; 11] =
     ["hp", "max_hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];

@@ -1,17 +1,18 @@
 //! `[kill]`.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, Input, OutputId, Rules, StatId};
+
 use super::Reader;
 use super::fight::checked;
-use crate::error::Result;
-use crate::rules::fight::Side;
-use crate::rules::ops::Binary;
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, Input, OutputId, Rules, StatId};
 use crate::scenario::document::Item;
 use crate::scenario::hit_points::as_defenders;
 use crate::scenario::quantity::{KillFigure, Kind, Quantity};
-use crate::source::Place;
-use crate::value::{Type, Value};
 
 pub(crate) struct Kill {
     pub hp: Formula,

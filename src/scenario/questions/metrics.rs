@@ -1,19 +1,20 @@
 //! `[metrics]`, and the columns without a name that aggregates get.
 
+use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Type;
+use hitcurve_rules::fight::{FightOutcome, FightValue};
+use hitcurve_rules::ops::{Binary, Unary};
+use hitcurve_rules::tree::{Expr, TrialValue};
+use hitcurve_rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
+
 use super::Reader;
-use crate::error::{Error, Kind, Result};
-use crate::number::DisplayUnit;
-use crate::rules::fight::{FightOutcome, FightValue};
-use crate::rules::ops::{Binary, Unary};
-use crate::rules::tree::{Expr, TrialValue};
-use crate::rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
 use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
 use crate::scenario::document::Entry;
 use crate::scenario::metric::{Aggregate, Metric, PointFilter, Stage};
 use crate::scenario::quantity::{DefaultChart, Description, Listing, Prominence, Quantity, Statistic};
-use crate::source::Place;
-use crate::value::Type;
 
 pub(super) fn read(reader: &mut Reader<'_>, entries: &[Entry]) -> Result<()> {
     for (position, entry) in entries.iter().enumerate() {

@@ -13,29 +13,28 @@ mod top;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Type, Unit};
+use hitcurve_rules::{ColumnId, Formula, OutputId, Rules, StatId, formula};
 use rustc_hash::FxHashSet;
+
+use super::axis::{AxisId, AxisSet};
+use super::columns::{Column, Columns};
+use super::document::Item;
+use super::grid::Grid;
+use super::metric::{Grounds, Metric, Stage};
+use super::names::{self, Need, PointNames, TrialName, TrialNames};
+use super::quantity::{Description, Kind as Sort, MetricId, Quantity, ShareId};
+use shares::Shares;
 
 pub(crate) use chart::{ChartKind, ChartRequest, Placing};
 pub(crate) use compare::{Compare, Weighed};
 pub(crate) use fight::FightPlan;
 pub(crate) use kill::Kill;
 pub(crate) use top::Top;
-
-use super::axis::{AxisId, AxisSet};
-use super::columns::{Column, Columns};
-use super::document::Item;
-use super::grid::Grid;
-use super::metric::Stage;
-use super::metric::{Grounds, Metric};
-use super::names::{self, Need, PointNames, TrialName, TrialNames};
-use super::quantity::{Description, Kind as Sort, MetricId, Quantity, ShareId};
-use crate::error::{Error, Result};
-use crate::index::List;
-use crate::number::DisplayUnit;
-use crate::rules::{ColumnId, Formula, OutputId, Rules, StatId, formula};
-use crate::source::Place;
-use crate::value::{Type, Unit};
-use shares::Shares;
 
 #[derive(Default)]
 pub(super) struct Questions {

@@ -1,18 +1,19 @@
 //! Tells which formulas give a share, and so read best in percent.
 
-use crate::error::Result;
-use crate::index::Slice;
-use crate::limits::NAMES;
-use crate::number::DisplayUnit;
-use crate::rules::Rules;
-use crate::rules::fight::FightOutcome;
-use crate::rules::ops::{Binary, Unary};
-use crate::rules::tree::Expr;
+use hitcurve_base::error::Result;
+use hitcurve_base::index::Slice;
+use hitcurve_base::limits::NAMES;
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_data::value::Unit;
+use hitcurve_rules::Rules;
+use hitcurve_rules::fight::FightOutcome;
+use hitcurve_rules::ops::{Binary, Unary};
+use hitcurve_rules::tree::Expr;
+
 use crate::scenario::columns::Columns;
 use crate::scenario::grid::Grid;
 use crate::scenario::quantity::{MetricId, Quantity};
 use crate::scenario::stat::StatKind;
-use crate::value::Unit;
 
 pub(super) struct Shares<'a> {
     pub rules: &'a Rules,

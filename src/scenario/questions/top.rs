@@ -1,12 +1,13 @@
 //! `top` and `tries` under `[compare]`, which ask for a search.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::{POINTS, POINTS_OF_SET, TRIES};
+use hitcurve_base::source::Place;
+use hitcurve_rules::Formula;
+
 use super::{Compare, Reader};
-use crate::error::Result;
-use crate::limits::{POINTS, POINTS_OF_SET, TRIES};
-use crate::rules::Formula;
 use crate::scenario::axis::AxisId;
 use crate::scenario::document::Item;
-use crate::source::Place;
 
 pub(crate) struct Top {
     pub count: usize,

@@ -4,19 +4,19 @@ mod entries;
 
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, read_text};
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::squashed;
+use hitcurve_data::value::{Literal, Type};
+use hitcurve_rules::StatId;
+use hitcurve_rules::fight::Side;
 use toml_edit::{Array, DocumentMut, TableLike, Value};
 
 use super::axis::{Axis, AxisKind};
 use super::dependence::live_stats;
 use super::{Overrides, Scenario, hit_points};
-use crate::error::{Error, Result};
-use crate::files::{Files, read_text};
-use crate::limits::FILE_BYTES;
-use crate::rules::StatId;
-use crate::rules::fight::Side;
-use crate::sheet::squashed;
-use crate::source::Place;
-use crate::value::{Literal, Type};
 use entries::{get_mut, put, remove, retain_tables, tables_mut, text_of};
 
 /// So many points of the result are held against the overrides' own.
@@ -237,6 +237,6 @@ impl Rewriter<'_> {
         if self.freeing == Freeing::Ignore && !squashed(header).is_empty() {
             self.ignore(position, header);
         }
-        Some(format!("{}.{}", swept.table.name, crate::sheet::as_name(header)))
+        Some(format!("{}.{}", swept.table.name, hitcurve_data::sheet::as_name(header)))
     }
 }

@@ -1,12 +1,12 @@
 //! Reports all the cells that cannot be read at once, with the `where` that would leave their rows out.
 
+use hitcurve_base::error::{Error, Kind, MOST_IN_FULL, Result};
+use hitcurve_base::number::counted;
+use hitcurve_data::table::{FieldId, RowId};
 use indexmap::{IndexMap, IndexSet};
 
 use super::naming::RowNames;
-use crate::error::{Error, Kind, MOST_IN_FULL, Result};
-use crate::number::counted;
 use crate::scenario::stat::Stats;
-use crate::table::{FieldId, RowId};
 
 /// Past those shown in full, so many rows of a column are named.
 const MOST_NAMED: usize = 500;

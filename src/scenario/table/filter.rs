@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
+use hitcurve_base::error::{Kind, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::Sheet;
+use hitcurve_data::table::{KeyKind, RowId, Table, Tables};
+use hitcurve_data::value::{Type, Unit, Value};
+use hitcurve_program::evaluate;
+use hitcurve_rules::{Formula, StatId, formula};
 use rustc_hash::FxHashSet;
 
 use super::bad_cells::{BadCell, report};
 use super::naming::RowNames;
 use super::source::Recipe;
-use crate::error::{Kind, Result};
-use crate::index::List;
-use crate::program::evaluate;
-use crate::rules::{Formula, StatId, formula};
 use crate::scenario::document::Item;
 use crate::scenario::stat::Stats;
-use crate::sheet::Sheet;
-use crate::source::Place;
-use crate::table::{KeyKind, RowId, Table, Tables};
-use crate::value::{Type, Unit, Value};
 
 pub(super) struct Filter {
     pub text: String,

@@ -1,10 +1,10 @@
 //! Refuses an empty cell, or a column that a patch has lost, where the rules' default would stand in for it.
 
+use hitcurve_base::error::Error;
+use hitcurve_rules::{Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::SweptTable;
-use crate::error::Error;
-use crate::rules::{Rules, StatId};
 use crate::scenario::axis::AxisKind;
 use crate::scenario::sections::Sections;
 use crate::scenario::stat::{StatKind, Stats};

@@ -1,5 +1,9 @@
 //! The tables that are looked up: a scenario's `[tables]`, and those that rules declare.
 
+use hitcurve_base::error::{Error, Result, nearest};
+use hitcurve_data::sheet::{Layout, Sheet, for_lookup};
+use hitcurve_data::table::Tables;
+use hitcurve_rules::{Formula, Rules, TableLine};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
@@ -7,13 +11,9 @@ use super::filter::Filter;
 use super::naming::check_name;
 use super::source::{Recipe, Shelf, keys_of, standing_in};
 use super::{SweptTable, name_of};
-use crate::error::{Error, Result, nearest};
-use crate::rules::{Formula, Rules, TableLine};
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::inventory::Contents;
 use crate::scenario::patch::Patch;
-use crate::sheet::{Layout, Sheet, for_lookup};
-use crate::table::Tables;
 
 /// Adds `[tables]` and the patch's own to `tables`. Returns those of the latter that stand in for a sweep instead.
 pub(in crate::scenario) fn read_section<'d>(

@@ -1,15 +1,15 @@
 //! Gives a swept table the same rows in every edition: those that the first chose, found by their labels.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::counted;
+use hitcurve_data::value::Literal;
+use hitcurve_rules::{Rules, StatId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SweptTable;
 use super::gaps::with_remedy;
-use crate::error::Result;
-use crate::number::counted;
-use crate::rules::{Rules, StatId};
 use crate::scenario::stat::Stats;
 use crate::scenario::sweep::Choice;
-use crate::value::Literal;
 
 /// Of the labels in one message.
 const MOST_NAMED: usize = 10;

@@ -1,14 +1,14 @@
 //! Refuses a swept table whose layout may not be what it is taken for.
 
+use hitcurve_base::error::Result;
+use hitcurve_base::number::counted;
+use hitcurve_data::sheet::{Doubt, Sheet, is_figure, settled_by};
+use hitcurve_data::table::RowId;
 use indexmap::IndexSet;
 
 use super::SweptTable;
 use super::bad_cells::{is_not, where_line};
 use super::targets::Targets;
-use crate::error::Result;
-use crate::number::counted;
-use crate::sheet::{Doubt, Sheet, is_figure, settled_by};
-use crate::table::RowId;
 
 /// The names of stats stand in its first column, and none in its header.
 pub(super) fn reject_sideways(sheet: &Sheet, targets: &Targets) -> Result<()> {

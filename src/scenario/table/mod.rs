@@ -16,16 +16,14 @@ mod usage;
 
 use std::path::Path;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::{Doubt, Sheet, as_name};
+use hitcurve_data::table::{FieldId, RowId};
+use hitcurve_data::value::Literal;
+use hitcurve_rules::{Formula, Rules, StatId};
 use rustc_hash::FxHashSet;
-
-pub(super) use lookups::{add_entry, read_declared, read_section, reject_strays, unread};
-pub(super) use matching::ChosenRows;
-pub(super) use naming::check_name;
-pub(super) use needs::{InertColumn, Needs, inert_warning};
-pub(crate) use reading::{FieldsRead, SweptRows};
-pub(super) use source::{KEYS, Shelf};
-pub(super) use take::Take;
-pub(super) use usage::review;
 
 use super::axis::AxisKind;
 use super::document::Item;
@@ -35,17 +33,19 @@ use super::resolve;
 use super::sections::Sections;
 use super::stat::Stats;
 use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
-use crate::error::{Error, Result};
-use crate::index::List;
-use crate::rules::{Formula, Rules, StatId};
-use crate::sheet::{Doubt, Sheet, as_name};
-use crate::source::Place;
-use crate::table::{FieldId, RowId};
-use crate::value::Literal;
 use filter::Filter;
 use naming::{RowNames, unfit_name};
 use source::{Recipe, standing_in};
 use targets::{Targets, literal_for, reject_bare_fractions};
+
+pub(super) use lookups::{add_entry, read_declared, read_section, reject_strays, unread};
+pub(super) use matching::ChosenRows;
+pub(super) use naming::check_name;
+pub(super) use needs::{InertColumn, Needs, inert_warning};
+pub(crate) use reading::{FieldsRead, SweptRows};
+pub(super) use source::{KEYS, Shelf};
+pub(super) use take::Take;
+pub(super) use usage::review;
 
 /// What is kept of a table's sweep until all of the scenario's formulas are known.
 pub(super) struct SweptTable {

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::as_name;
+use hitcurve_data::table::{CellQuery, FieldId, Fields, KeyKind, RowId, Table};
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::query::Query;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{RESERVED, StatId, is_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::error::{Error, Result};
-use crate::index::List;
-use crate::rules::query::Query;
-use crate::rules::tree::Expr;
-use crate::rules::{RESERVED, StatId, is_name};
 use crate::scenario::stat::{StatKind, Stats};
-use crate::sheet::as_name;
-use crate::source::Place;
-use crate::table::{CellQuery, FieldId, Fields, KeyKind, RowId, Table};
-use crate::value::{Type, Value};
 
 /// Names that a report or a formula already uses.
 const TAKEN: [&str; 16] = [

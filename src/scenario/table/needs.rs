@@ -1,20 +1,20 @@
 //! Holds a table's columns against the stats that the results need.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::{as_name, squashed};
+use hitcurve_data::table::{Field, FieldId};
+use hitcurve_data::value::Type;
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::{Formula, GROUPS, Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::SweptTable;
-use crate::error::{Error, Result};
-use crate::rules::fight::Side;
-use crate::rules::{Formula, GROUPS, Rules, StatId};
 use crate::scenario::axis::Given;
 use crate::scenario::dependence::{hit_points, live_stats};
 use crate::scenario::grid::Grid;
 use crate::scenario::questions::Questions;
 use crate::scenario::stat::{Stat, StatKind};
-use crate::sheet::{as_name, squashed};
-use crate::source::Place;
-use crate::table::{Field, FieldId};
-use crate::value::Type;
 
 /// Words in the header of a column of hit points.
 const HIT_POINTS: [&str; 6] = ["hp", "hitpoints", "health", "life", "hits", "vitality"];

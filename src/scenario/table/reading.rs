@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use hitcurve_base::index::List;
+use hitcurve_data::table::{FieldId, KeyKind, RowId, Table};
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, StatId};
 use indexmap::IndexMap;
 
 use super::SweptTable;
-use crate::index::List;
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, StatId};
 use crate::scenario::Scenario;
-use crate::table::{FieldId, KeyKind, RowId, Table};
 
 /// What a sweep has of its table.
 #[derive(Clone)]

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Error, Result, nearest};
-use crate::files::Files;
+use hitcurve_base::error::{Error, Result, nearest};
+use hitcurve_base::files::Files;
+use hitcurve_data::sheet::{CellRange, Layout, Sheet, SheetCell, is_label_header, squashed};
+use hitcurve_data::table::Table;
+use hitcurve_data::value::Lexicon;
+
 use crate::scenario::document::{Entry, Item};
 use crate::scenario::inventory::{Contents, Inventory};
-use crate::sheet::{CellRange, Layout, Sheet, SheetCell, is_label_header, squashed};
-use crate::table::Table;
-use crate::value::Lexicon;
 
 /// What a sweep and an entry of `[tables]` may both say.
 pub(in crate::scenario) const KEYS: [&str; 11] = [
@@ -158,7 +159,8 @@ impl<'a> Recipe<'a> {
         let labels = self.label_columns(&sheet)?;
         let is_ignored = |&column: &usize| {
             let header = &sheet.header[column].text;
-            self.ignores(header) || crate::sheet::array_of(header).is_some_and(|array| self.ignores(array))
+            self.ignores(header)
+                || hitcurve_data::sheet::array_of(header).is_some_and(|array| self.ignores(array))
         };
         let ignored: Vec<usize> = (0..sheet.header.len()).filter(is_ignored).collect();
         Ok(Arc::new(Table::new(name, sheet, &labels, &ignored, lexicon)))

@@ -1,23 +1,24 @@
 //! A table's sweep with `take`: each so many of its rows together, whose columns add up.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::limits::TAKEN_ROWS;
+use hitcurve_base::number::counted;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::squashed;
+use hitcurve_data::table::{CellQuery, FieldId, Fields, KeyKind, Reading, RowId, Table};
+use hitcurve_data::value::Type;
+use hitcurve_rules::query::Query;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, StatId};
+
 use super::naming::RowNames;
-use crate::error::{Error, Result};
-use crate::index::List;
-use crate::limits::TAKEN_ROWS;
-use crate::number::counted;
-use crate::rules::query::Query;
-use crate::rules::tree::Expr;
-use crate::rules::{Formula, StatId};
 use crate::scenario::axis::Assignment;
 use crate::scenario::combined::{Combined, Slots};
 use crate::scenario::document::Item;
 use crate::scenario::splits::Splits;
 use crate::scenario::stat::{StatKind, Stats};
 use crate::scenario::sweep::Choice;
-use crate::sheet::squashed;
-use crate::source::Place;
-use crate::table::{CellQuery, FieldId, Fields, KeyKind, Reading, RowId, Table};
-use crate::value::Type;
 
 #[derive(Clone)]
 pub(in crate::scenario) struct Take {

@@ -1,14 +1,14 @@
 //! The inputs and vars that a table's headers name, and what their cells give them.
 
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::sheet::{SheetCell, squashed};
+use hitcurve_data::table::{Field, Reading, RowId};
+use hitcurve_data::value::{Literal, Type, Unit};
+use hitcurve_rules::{GROUPS, StatId};
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
-use crate::rules::{GROUPS, StatId};
 use crate::scenario::document::Item;
 use crate::scenario::stat::{Stat, StatKind, Stats};
-use crate::sheet::{SheetCell, squashed};
-use crate::table::{Field, Reading, RowId};
-use crate::value::{Literal, Type, Unit};
 
 pub(super) struct Targets {
     by_squashed_name: FxHashMap<String, StatId>,
@@ -92,7 +92,7 @@ fn bare_fractions(input: &Stat, field: &Field) -> Option<Error> {
     }
     let (first, fraction) = numbers.find(|(_, number)| is_fraction(number) && number.unit().is_some())?;
     let SheetCell { text, place } = &field.cells[first];
-    let count = crate::number::significant(fraction.number()? * 100.0, 12);
+    let count = hitcurve_base::number::significant(fraction.number()? * 100.0, 12);
     let error =
         place.error(format!("`{text}` may mean {count}% or {text}%: `{}` counts percent", input.name));
     Some(error.help(format!("give each number of the column its sign, as in `{count}%`")))

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
+use hitcurve_base::error::{Error, Result, nearest};
+use hitcurve_data::sheet::{SheetCell, array_of, as_name};
+use hitcurve_data::table::{Field, FieldId, Fields, RowId};
+use hitcurve_rules::query::Query;
+use hitcurve_rules::{Formula, StatId};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::SweptTable;
 use super::bad_cells::{BadCell, report};
 use super::needs::{Needs, fits};
-use crate::error::{Error, Result, nearest};
-use crate::rules::query::Query;
-use crate::rules::{Formula, StatId};
 use crate::scenario::grid::Grid;
 use crate::scenario::stat::{Stat, StatKind};
-use crate::sheet::{SheetCell, array_of, as_name};
-use crate::table::{Field, FieldId, Fields, RowId};
 
 /// So many headers get a suggestion.
 const MOST_GUESSES: usize = 20;

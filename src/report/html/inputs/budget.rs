@@ -1,8 +1,8 @@
 //! The tables of inputs, which share one budget of bytes.
 
+use hitcurve_base::number::{counted, grouped};
 use maud::{Markup, html};
 
-use crate::number::{counted, grouped};
 use crate::report::html::table::{Heading, PageTable};
 use crate::report::words::listed;
 use crate::scenario::Scenario;

@@ -4,14 +4,14 @@ mod budget;
 mod sheets;
 mod stats;
 
+use hitcurve_base::number::counted;
+use hitcurve_rules::StatId;
+use hitcurve_rules::fight::Side;
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
 use super::contents::Section;
-use crate::number::counted;
 use crate::report::words::listed;
-use crate::rules::StatId;
-use crate::rules::fight::Side;
 use crate::scenario::{Assignment, Axis, AxisKind, Given, Scenario};
 use budget::Shelf;
 use stats::Reach;

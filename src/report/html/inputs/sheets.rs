@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use hitcurve_data::table::{Field, FieldId, RowId, Table};
+
 use super::budget::{Draft, Shelf};
 use super::stats::{EMPTY_CELLS, Reach, StepStats, axis_heading};
 use crate::report::html::table::{Cells, Heading};
 use crate::scenario::{AxisKind, FieldsRead, Scenario};
-use crate::table::{Field, FieldId, RowId, Table};
 
 struct SheetColumn<'a> {
     field: &'a Field,

@@ -3,18 +3,18 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use hitcurve_base::index::List;
+use hitcurve_base::number::{shortest, significant};
+use hitcurve_data::value::{Unit, Value};
+use hitcurve_rules::StatId;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::budget::{Draft, Shelf};
-use crate::index::List;
-use crate::number::{shortest, significant};
 use crate::report::html::rules::without_folder;
 use crate::report::html::table::{Cells, Heading};
 use crate::report::words::listed;
-use crate::rules::StatId;
 use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given, Scenario};
-use crate::value::{Unit, Value};
 
 /// Formulas that run along more combinations of steps are given only as they are written.
 const MOST_COMBINATIONS: usize = 10_000;

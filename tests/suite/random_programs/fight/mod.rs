@@ -7,13 +7,14 @@ mod truth;
 
 use std::collections::BTreeSet;
 
+use terms::{Term, Terms};
+use truth::FightTruth;
+
 use super::feature::{Feature, InFight};
 use super::hold::Verdict;
 use super::state::SIDES;
 use super::tree::{Case, Expr, StatName};
 use super::{Census, generate};
-use terms::{Term, Terms};
-use truth::FightTruth;
 
 const CASES: u64 = 400;
 

@@ -7,13 +7,13 @@ mod roll;
 mod state;
 mod statement;
 
+pub use fight::fight;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::state::{Stat, State};
 use super::tree::*;
-pub use fight::fight;
 
 /// Each lies at the edge of a lane's width, or of what a float holds exactly.
 const AWKWARD_INTS: [i64; 12] =

@@ -7,11 +7,11 @@ mod tree;
 use std::collections::BTreeMap;
 
 use hitcurve::{Format, Method, RunOptions, Scenario};
+use tree::Program;
 
 use super::luck::Odometer;
 use crate::chance::{Basis, shares_agree};
 use crate::sandbox::Sandbox;
-use tree::Program;
 
 const CASES: u64 = 300;
 const TRIALS: u32 = 20_000;

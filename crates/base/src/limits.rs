@@ -1,0 +1,68 @@
+//! Every stated limit. `docs/limits.md` lists the same figures, and a test holds the two together.
+
+use crate::error::{Error, Result};
+use crate::number::grouped;
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: u64,
+    pub what: &'static str,
+}
+
+impl Limit {
+    pub fn check(self, amount: impl TryInto<u64>) -> Result<()> {
+        if amount.try_into().is_ok_and(|amount| amount <= self.most) { Ok(()) } else { Err(self.passed()) }
+    }
+
+    pub fn passed(self) -> Error {
+        Error::new(format!("past the limit of {} {}", grouped(self.most), self.what))
+    }
+}
+
+macro_rules! limits {
+    ($($name:ident = $most:expr, $what:literal;)*) => {
+        $(pub const $name: Limit = Limit { most: $most, what: $what };)*
+        /// Each limit, in the order of the manual.
+pub const ALL: &[Limit] = &[$($name),*];
+    };
+}
+
+limits! {
+    FILE_BYTES = 2_000_000, "bytes in a scenario, rules file or config";
+    TABLE_BYTES = 50_000_000, "bytes in a table";
+    TABLE_CELLS = 2_000_000, "cells in a table";
+    TREE_NESTING = 20, "levels of nesting in a row of a JSON or YAML table";
+    TREE_HEADER_BYTES = 500, "bytes in the name of a JSON or YAML table's column";
+    REPORT_BYTES = 600_000_000, "bytes in a results file that is compared";
+    NESTING = 100, "levels of nesting";
+    EXPRESSION_DEPTH = 400, "operators in a chain";
+    CALL_DEPTH = 2_000, "levels of nesting through function calls";
+    NAMES = 5_000, "names, choices or entries of one kind";
+    PATCHES = 100, "builds with rules or tables of their own";
+    CONFIG_NESTING = 40, "levels of nesting in a config";
+    CONFIG_ITEMS = 200_000, "items in a config once its aliases are expanded";
+    DICE = 10_000, "dice in one roll";
+    DICE_KINDS = 20, "kinds of die in a `dice` value";
+    DICE_NUMBER = 1_000_000_000, "sides of a die, or points added, in a `dice` value";
+    DICE_TEXT = 200, "characters of dice text";
+    LOOP_TURNS = 100_000, "turns of one loop";
+    EVALUATIONS = 10_000_000, "evaluations to set up one point";
+    PROGRAM_STEPS = 200_000, "steps in a program after inlining";
+    TRIAL_STEPS = 500_000, "steps and dice in one trial";
+    LIVE_VALUES = 5_000, "rolled values in use at once";
+    STRIKES = 10_000_000, "attacks by one fighter in a fight";
+    FIGHT_OUTPUT = 100_000_000_000, "points in an int output of one attack in a fight";
+    STATE_WORDS = 64, "different texts or dice in one `state`";
+    TAKEN_ROWS = 100, "rows in a `take`";
+    SPLIT_CELLS = 2_000_000, "rows times `take`, or stats times steps in a `spend`";
+    SETS = if usize::BITS < 64 { 4_000_000_000 } else { 1_000_000_000_000_000_000 }, "points to search with `top`";
+    TRIES = 50_000_000, "sets that a search looks at";
+    POINTS_OF_SET = 100_000, "points for each set in a search";
+    POINTS = 2_000_000, "points in a run";
+    RESULT_CELLS = 100_000_000, "result cells in a run";
+    RESULT_BYTES = 1_850_000_000, "bytes of results held in memory";
+    TRIALS = 10_000_000_000_000, "trials in a run";
+    TRACED_FIGHTS = 100, "fights in a trace";
+    THREADS = 256, "threads";
+    QUESTION_BYTES = 20_000_000, "bytes in a request to `serve`";
+}

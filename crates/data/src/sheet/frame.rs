@@ -1,0 +1,78 @@
+//! Cuts a table out of a sheet's rows, turns it the right way round, and knows where its cells stood.
+
+use std::ops::RangeInclusive;
+
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::TABLE_CELLS;
+
+use super::layout::{CellRange, Layout, column_letters};
+use super::{Row, SheetCell, filled};
+
+/// Where the cells at each position of a row stand in the sheet.
+#[derive(Clone)]
+pub(super) enum Frame {
+    /// In the columns from this one on.
+    Columns(usize),
+    /// In these rows, as the table is transposed. Its own rows are then numbered by their columns.
+    Rows(Vec<usize>),
+}
+
+impl Frame {
+    /// Leaves of the `rows` what the `layout` declares.
+    pub fn cut(rows: &mut Vec<Row>, layout: &Layout) -> Result<Self> {
+        let left = layout.range.as_ref().map_or(1, |(range, _)| range.left);
+        if let Some((range, place)) = &layout.range {
+            rows.retain(|row| (range.top..=range.bottom.unwrap_or(usize::MAX)).contains(&row.number));
+            for Row { cells, .. } in rows.iter_mut() {
+                cells.truncate(range.right.unwrap_or(usize::MAX));
+                cells.drain(..cells.len().min(left - 1));
+            }
+            rows.retain(|row| filled(row) > 0);
+            if rows.is_empty() {
+                return Err(place.error(format!("there is nothing in the cells {range}")));
+            }
+        }
+        if !layout.is_transposed() {
+            return Ok(Self::Columns(left));
+        }
+        if layout.range.is_none() {
+            let widest = rows.iter().map(|row| filled(row)).max().unwrap_or(0);
+            let titles = rows.iter().take_while(|row| filled(row) == 1 && widest > 2).count();
+            rows.drain(..titles);
+        }
+        let frame = Self::Rows(rows.iter().map(|row| row.number).collect());
+        *rows = transposed(rows, left)?;
+        Ok(frame)
+    }
+
+    /// The cells at these `positions` of the rows numbered from `first` to `last`, or else to the end.
+    pub fn range(&self, first: usize, last: Option<usize>, positions: RangeInclusive<usize>) -> CellRange {
+        let (from, to) = positions.into_inner();
+        match self {
+            Self::Columns(left) => {
+                CellRange { left: left + from, top: first, right: Some(left + to), bottom: last }
+            }
+            Self::Rows(numbers) => {
+                CellRange { left: first, top: numbers[from], right: last, bottom: numbers.get(to).copied() }
+            }
+        }
+    }
+
+    /// For a column that has no header.
+    pub fn name(&self, position: usize) -> String {
+        match self {
+            Self::Columns(left) => format!("column {}", column_letters(left + position)),
+            Self::Rows(numbers) => format!("row {}", numbers[position]),
+        }
+    }
+}
+
+fn transposed(rows: &[Row], left: usize) -> Result<Vec<Row>> {
+    let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
+    TABLE_CELLS.check(width.saturating_mul(rows.len()))?;
+    let column = |at: usize| {
+        let cell = |row: &Row| row.get(at).cloned().unwrap_or_else(|| SheetCell::after(&row[row.len() - 1]));
+        Row::new(left + at, rows.iter().map(cell).collect())
+    };
+    Ok((0..width).map(column).filter(|row| filled(row) > 0).collect())
+}

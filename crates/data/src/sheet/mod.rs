@@ -1,0 +1,270 @@
+//! Finds the header and the rows in a file as people save it.
+
+mod delimited;
+mod doubts;
+mod extras;
+mod frame;
+mod header;
+mod layout;
+mod numbers;
+pub mod packed;
+mod summaries;
+mod tree;
+mod uses;
+mod words;
+#[cfg(feature = "xlsx")]
+mod workbook;
+
+use std::ops::Deref;
+use std::path::Path;
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, read_lossily};
+use hitcurve_base::limits::TABLE_BYTES;
+use hitcurve_base::source::Place;
+
+use doubts::Extent;
+use layout::Format;
+
+pub use doubts::Doubt;
+pub use layout::{CellRange, Layout, for_lookup, settled_by};
+pub use numbers::Notation;
+pub use tree::array_of;
+pub use uses::{Use, Uses};
+pub(crate) use words::fault_in;
+pub use words::{as_name, is_figure, is_label_header, squashed, truth_word};
+
+/// The header is among the first so many rows.
+const TOP: usize = 20;
+
+#[derive(Clone)]
+pub struct SheetCell {
+    pub text: String,
+    pub place: Place,
+}
+
+impl SheetCell {
+    /// An empty cell, which errors show at the end of `other`.
+    fn after(other: &Self) -> Self {
+        let end = other.place.text().len();
+        Self { text: String::new(), place: other.place.part(end..end) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Row {
+    /// In its sheet, from 1.
+    pub number: usize,
+    pub cells: Vec<SheetCell>,
+    /// How many of its last cells its line of text lacks.
+    missing: usize,
+    pub doubt: Option<Doubt>,
+}
+
+impl Row {
+    fn new(number: usize, cells: Vec<SheetCell>) -> Self {
+        Self { number, cells, missing: 0, doubt: None }
+    }
+
+    /// The label, or else the first cell that holds anything.
+    fn leading_cell(&self, label_column: usize) -> &SheetCell {
+        let label = &self[label_column];
+        [label].into_iter().chain(self.iter()).find(|cell| !cell.text.is_empty()).unwrap_or(label)
+    }
+}
+
+impl Deref for Row {
+    type Target = [SheetCell];
+
+    fn deref(&self) -> &[SheetCell] {
+        &self.cells
+    }
+}
+
+#[derive(Clone)]
+pub struct Sheet {
+    pub header: Vec<SheetCell>,
+    /// Each as long as the header.
+    pub rows: Vec<Row>,
+    /// `None` for a workbook, JSON or YAML, which tell numbers from text.
+    pub separator: Option<u8>,
+    /// How numbers are written, before any column shows more.
+    pub notation: Notation,
+    /// For each column, once the sheet is [tidy](Self::tidy).
+    pub notations: Vec<Notation>,
+    /// What was left out.
+    pub warnings: Vec<Error>,
+    /// `None` where every row is data: inside a `range`, and in JSON or YAML.
+    extent: Option<Extent>,
+    /// Which of a workbook's sheets it is.
+    pub tab: Option<Tab>,
+    /// See [`Layout::cut`].
+    cut: Vec<String>,
+    pub uses: Uses,
+    /// Whether it is a [`packed`] table, some of whose rows were not shared.
+    pub lacks_rows: bool,
+}
+
+#[derive(Clone)]
+pub struct Tab {
+    pub name: String,
+    /// Whether it was found other than by its name.
+    pub is_default: bool,
+    /// The names of all of the workbook's sheets.
+    pub all: Vec<String>,
+}
+
+impl Tab {
+    fn new(name: &str, wanted: Wanted<'_>, all: &[String]) -> Self {
+        let is_default = match wanted {
+            Wanted::Named(_) => false,
+            Wanted::FirstTable => true,
+            Wanted::Preferably(wanted) => matching_name(all, wanted).is_none(),
+        };
+        Self { name: name.into(), is_default, all: all.to_vec() }
+    }
+}
+
+/// The one among a workbook's `names` of sheets that is `wanted`.
+fn matching_name<'n>(names: &'n [String], wanted: &str) -> Option<&'n String> {
+    let exact = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+    exact.or_else(|| names.iter().find(|name| squashed(name) == squashed(wanted)))
+}
+
+/// Which of a workbook's sheets is wanted.
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    Named(&'a str),
+    FirstTable,
+    /// The sheet of this name, or else the only table.
+    Preferably(&'a str),
+}
+
+fn filled(row: &[SheetCell]) -> usize {
+    row.iter().filter(|cell| !cell.text.is_empty()).count()
+}
+
+fn text_at(row: &[SheetCell], column: usize) -> &str {
+    row.get(column).map_or("", |cell| &cell.text)
+}
+
+impl Sheet {
+    fn new(header: Vec<SheetCell>, rows: Vec<Row>) -> Self {
+        Self {
+            uses: Uses::new(rows.last().map_or(0, |row| row.number)),
+            lacks_rows: false,
+            header,
+            rows,
+            separator: None,
+            notation: Notation::UNKNOWN,
+            notations: Vec::new(),
+            warnings: Vec::new(),
+            extent: None,
+            tab: None,
+            cut: Vec::new(),
+        }
+    }
+
+    /// Settles which rows are data, and how each column writes numbers. `sets_int` tells those where `1,500` cannot be 1.5.
+    pub fn tidy(&mut self, label_column: usize, sets_int: impl Fn(&str) -> bool) {
+        self.drop_extra_rows(label_column);
+        self.mark_missing_cells();
+        for column in 0..self.header.len() {
+            let notation = self.settle_notation(column, sets_int(&self.header[column].text));
+            self.notations.push(notation);
+        }
+    }
+
+    /// A line that is shorter than most may lack any of its cells, and the others then stand in the wrong columns.
+    fn mark_missing_cells(&mut self) {
+        let mut counts: Vec<usize> = self.rows.iter().map(|row| row.missing).collect();
+        counts.sort_unstable();
+        let usual = counts[(counts.len() - 1) / 2];
+        let width = self.header.len();
+        for row in self.rows.iter_mut().filter(|row| row.missing > usual && row.missing + 1 < width) {
+            row.cells[width - row.missing..width - usual]
+                .iter_mut()
+                .for_each(|cell| cell.text = words::NO_CELL.into());
+        }
+    }
+
+    /// The column that names the rows, unless the user chooses another.
+    pub fn label_column(&self) -> usize {
+        self.header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(0)
+    }
+
+    /// `is_known` tells the words that mark a row as the header.
+    /// With no sheet in the `layout`, a `lookup` takes a workbook's sheet of its own name, or else the only table.
+    pub fn read(
+        files: &dyn Files,
+        path: &Path,
+        layout: &Layout,
+        lookup: Option<&str>,
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let unknown = || {
+            let workbooks = if cfg!(feature = "xlsx") { ", .xlsx, .xls, .ods" } else { "" };
+            Error::new(format!("{} is not a .csv, .tsv{workbooks}, .json or .yaml file", path.display()))
+        };
+        let format = Format::of(&extension).ok_or_else(unknown)?;
+        layout.check(format)?;
+        let wanted = match (&layout.sheet, lookup) {
+            (Some(sheet), _) => Wanted::Named(sheet),
+            (None, Some(name)) => Wanted::Preferably(name),
+            (None, None) => Wanted::FirstTable,
+        };
+        // The file itself comes first, so that one which is dropped on a page replaces its packed parts.
+        let part = files.open(path).is_err().then(|| packed::find_part(files, path, format, wanted, layout));
+        let sheet = match (part.flatten().transpose()?, format) {
+            (Some((tab, file)), _) => {
+                let plain = Layout::default();
+                Self { tab, ..Self::from_lines(&read_lines(files, &file, &plain)?, &plain, is_known)? }
+            }
+            (None, Format::Delimited) => {
+                Self::from_lines(&read_lines(files, path, layout)?, layout, is_known)?
+            }
+            (None, Format::Json | Format::Yaml) => {
+                tree::read(&read_lines(files, path, layout)?, format, layout, is_known)?
+            }
+            #[cfg(feature = "xlsx")]
+            (None, Format::Workbook) => {
+                let bytes = hitcurve_base::files::read_bytes(files, path, TABLE_BYTES)?;
+                workbook::read(&bytes, path, &extension, wanted, layout, is_known)?
+            }
+            #[cfg(not(feature = "xlsx"))]
+            (None, Format::Workbook) => return Err(unknown()),
+        };
+        Ok(Self {
+            cut: layout.cut(),
+            notation: layout.decimal.map_or(sheet.notation, Notation::declared),
+            ..sheet
+        })
+    }
+
+    fn from_lines(file: &Place, layout: &Layout, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
+        packed::read_prefaced(file).unwrap_or_else(|| {
+            let (rows, separator) = delimited::read(file)?;
+            header::split(rows, file.file_name(), Some(separator), layout, is_known)
+        })
+    }
+}
+
+/// A text file in which each line ends in a line feed.
+fn read_lines(files: &dyn Files, path: &Path, layout: &Layout) -> Result<Place> {
+    let encoding = layout.encoding.unwrap_or(encoding_rs::UTF_8);
+    let file = read_lossily(files, path, encoding, TABLE_BYTES)?.whole(encoding).map_err(|error| {
+        let error = error.note("or save the file as UTF-8, which Excel calls \"CSV UTF-8\"");
+        match layout.encoding {
+            Some(_) => error,
+            None => settled_by(
+                error,
+                "name its encoding, which in Western Europe and the Americas is",
+                "encoding = \"windows-1252\"",
+            ),
+        }
+    })?;
+    let with_line_feeds =
+        || Place::whole(file.file_name(), file.text().replace("\r\n", "\n").replace('\r', "\n"));
+    Ok(if file.text().contains('\r') { with_line_feeds() } else { file })
+}

@@ -1,0 +1,83 @@
+//! A JSON or YAML value, with its place and the order of its keys.
+
+use std::rc::Rc;
+
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::{TABLE_CELLS, TREE_NESTING};
+use hitcurve_base::source::Place;
+
+use crate::sheet::SheetCell;
+
+/// The levels that a wrapper and its list of rows may add to a row's own.
+const LEVELS_ABOVE_A_ROW: usize = 8;
+
+#[derive(Clone)]
+pub(super) struct Node {
+    pub place: Place,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub(super) enum Content {
+    /// Empty for a null. A number keeps its spelling, as in a CSV file: version `1.10` is not `1.1`.
+    Text(String),
+    List(Rc<[Member]>),
+    Map(Rc<[Member]>),
+}
+
+/// An entry of a map, or with no key, of a list.
+#[derive(Clone)]
+pub(super) struct Member {
+    pub key: Option<SheetCell>,
+    pub value: Node,
+}
+
+impl Member {
+    pub fn name(&self) -> &str {
+        self.key.as_ref().map_or("", |key| &key.text)
+    }
+}
+
+impl Node {
+    pub fn scalar(text: &str, place: Place) -> Self {
+        Self { place, content: Content::Text(text.trim().replace(['\t', '\n', '\r'], " ")) }
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.content, Content::Map(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.content, Content::List(_))
+    }
+
+    /// None for a plain value.
+    pub fn members(&self) -> &[Member] {
+        match &self.content {
+            Content::Text(_) => &[],
+            Content::List(members) | Content::Map(members) => members,
+        }
+    }
+
+    /// A list's items, or a map's values, stand between commas.
+    pub fn text(&self) -> String {
+        match &self.content {
+            Content::Text(text) => text.clone(),
+            _ => self.members().iter().map(|member| member.value.text()).collect::<Vec<_>>().join(", "),
+        }
+    }
+
+    pub fn as_cell(&self) -> SheetCell {
+        SheetCell { text: self.text(), place: self.place.clone() }
+    }
+
+    pub fn start(&self) -> Place {
+        self.place.part(0..1)
+    }
+}
+
+/// Refuses a file as soon as it is too deep, or has had too many values.
+pub(super) fn check_size(depth: usize, values: u64, place: &Place) -> Result<()> {
+    let checked = TREE_NESTING.check(depth.saturating_sub(LEVELS_ABOVE_A_ROW)).and(TABLE_CELLS.check(values));
+    checked.map_err(|error| error.at(&place.part(0..1)))
+}

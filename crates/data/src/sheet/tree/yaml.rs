@@ -1,0 +1,134 @@
+//! Reads YAML, with its aliases and merge keys.
+
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput};
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::TABLE_BYTES;
+use hitcurve_base::source::Place;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::node::{Content, Member, Node, check_size};
+
+/// What a node comes to once its aliases are expanded.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: u64,
+    bytes: usize,
+}
+
+struct Reader<'a, Events> {
+    file: &'a Place,
+    events: Events,
+    /// Each with its size and its depth.
+    anchors: FxHashMap<usize, (Node, Size, usize)>,
+    size: Size,
+}
+
+/// Several documents make a list.
+pub(super) fn read(file: &Place) -> Result<Node> {
+    let mut options = Options::default();
+    options.emit_comments = false;
+    let events = Parser::with_options(StrInput::new(file.text()), options);
+    let mut reader = Reader { file, events, anchors: FxHashMap::default(), size: Size::default() };
+    let mut documents = Vec::new();
+    loop {
+        match reader.next()? {
+            (Event::StreamEnd { .. }, _) => break,
+            (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
+            (event, place) => documents.push(Member { key: None, value: reader.node(event, place, 0)?.0 }),
+        }
+    }
+    documents.retain(|document| !matches!(&document.value.content, Content::Text(text) if text.is_empty()));
+    Ok(match &documents[..] {
+        [only] => only.value.clone(),
+        _ => Node { place: file.clone(), content: Content::List(documents.into()) },
+    })
+}
+
+impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'_, Events> {
+    fn next(&mut self) -> Result<(Event<'a>, Place)> {
+        let malformed = |cause: ScanError| {
+            let at = cause.marker().byte_offset().unwrap_or(0);
+            self.file.part(at..at + 1).error(format!("cannot read this YAML: {}", cause.info()))
+        };
+        let next = self.events.next().ok_or_else(|| self.file.error("this YAML ends too soon"))?;
+        let (event, span) = next.map_err(malformed)?;
+        Ok((event, self.file.part(span.byte_range().unwrap_or(0..0))))
+    }
+
+    fn grow(&mut self, more: Size, depth: usize, place: &Place) -> Result<()> {
+        self.size = Size { values: self.size.values + more.values, bytes: self.size.bytes + more.bytes };
+        check_size(depth, self.size.values, place)?;
+        TABLE_BYTES.check(self.size.bytes).map_err(|error| error.at(place))
+    }
+
+    /// Also gives how many levels it has.
+    fn node(&mut self, event: Event<'a>, place: Place, above: usize) -> Result<(Node, usize)> {
+        let before = self.size;
+        let (node, depth, anchor) = match event {
+            Event::Alias { anchor_id, .. } => {
+                let known = self.anchors.get(&anchor_id).cloned();
+                let (node, size, depth) = known.ok_or_else(|| place.error("this alias contains itself"))?;
+                return self.grow(size, above + depth, &place).map(|()| (node, depth));
+            }
+            Event::Scalar { value, style, anchor_id, .. } => {
+                self.grow(Size { values: 1, bytes: value.len() }, above, &place)?;
+                let is_null = matches!(style, ScalarStyle::Plain { .. })
+                    && ["~", "null", "Null", "NULL"].contains(&&*value);
+                (Node::scalar(if is_null { "" } else { &value }, place), 0, anchor_id)
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                self.grow(Size { values: 1, bytes: 0 }, above, &place)?;
+                let is_map = matches!(event, Event::MappingStart { .. });
+                let (members, depth) = self.members(is_map, above + 1)?;
+                let place = members.last().map_or(place.clone(), |last| place.through(&last.value.place));
+                let content =
+                    if is_map { Content::Map(merged(members).into()) } else { Content::List(members.into()) };
+                (Node { place, content }, depth + 1, anchor_id)
+            }
+            _ => return Err(place.error("expected text, a list or a map")),
+        };
+        if anchor != 0 {
+            let size =
+                Size { values: self.size.values - before.values, bytes: self.size.bytes - before.bytes };
+            self.anchors.insert(anchor, (node.clone(), size, depth));
+        }
+        Ok((node, depth))
+    }
+
+    fn members(&mut self, have_keys: bool, above: usize) -> Result<(Vec<Member>, usize)> {
+        let mut members = Vec::new();
+        let mut deepest = 0;
+        loop {
+            let (mut event, mut place) = self.next()?;
+            if matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. }) {
+                return Ok((members, deepest));
+            }
+            let mut key = None;
+            if have_keys {
+                key = Some(self.node(event, place, above)?.0.as_cell());
+                // A key is no cell.
+                self.size.values -= 1;
+                (event, place) = self.next()?;
+            }
+            let (value, depth) = self.node(event, place, above)?;
+            deepest = deepest.max(depth);
+            members.push(Member { key, value });
+        }
+    }
+}
+
+/// A map's own entries, and then those that its `<<` adds.
+fn merged(members: Vec<Member>) -> Vec<Member> {
+    let (merges, mut own): (Vec<Member>, Vec<Member>) =
+        members.into_iter().partition(|member| member.name() == "<<");
+    if merges.is_empty() {
+        return own;
+    }
+    let mut names: FxHashSet<String> = own.iter().map(|member| member.name().into()).collect();
+    for merge in &merges {
+        let maps = if merge.value.is_list() { merge.value.members() } else { std::slice::from_ref(merge) };
+        let entries = maps.iter().flat_map(|map| map.value.members());
+        own.extend(entries.filter(|entry| names.insert(entry.name().into())).cloned());
+    }
+    own
+}

@@ -1,0 +1,189 @@
+//! Chooses a workbook's sheet, and reads it.
+
+mod grid;
+mod ods;
+mod xls;
+mod xlsx;
+
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use calamine::{SheetType, SheetVisible};
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::limits::TABLE_BYTES;
+use hitcurve_base::source::Place;
+
+use super::{Layout, Row, Sheet, TOP, Tab, Wanted, delimited, filled, header, matching_name};
+use grid::Grid;
+
+trait Workbook {
+    fn sheets(&self) -> &[calamine::Sheet];
+    fn grid(&mut self, sheet: &str) -> Result<Grid>;
+}
+
+pub(super) fn read(
+    bytes: &[u8],
+    path: &Path,
+    extension: &str,
+    wanted: Wanted<'_>,
+    layout: &Layout,
+    is_known: &dyn Fn(&str) -> bool,
+) -> Result<Sheet> {
+    let in_file = |error: Error| error.note(format!("in {}", path.display()));
+    let workbook: Box<dyn Workbook> = match extension {
+        "ods" => Box::new(ods::open(bytes).map_err(in_file)?),
+        "xls" => Box::new(xls::open(bytes).map_err(in_file)?),
+        _ => Box::new(xlsx::open(bytes).map_err(in_file)?),
+    };
+    let mut chooser = Chooser { workbook, path, is_known };
+    let page = match wanted {
+        Wanted::Named(name) => chooser.named(name)?,
+        Wanted::FirstTable => chooser.first_table()?,
+        Wanted::Preferably(name) => chooser.named_or_only(name)?,
+    };
+    let mut sheet = header::split(page.rows, page.text.file_name(), None, layout, is_known)?;
+    sheet.warnings.extend(page.warnings);
+    sheet.tab = Some(Tab::new(&page.name, wanted, &chooser.names()));
+    Ok(sheet)
+}
+
+/// A sheet whose header is yet to be found.
+struct Page {
+    name: String,
+    text: Place,
+    rows: Vec<Row>,
+    warnings: Vec<Error>,
+    has_known_header: bool,
+}
+
+impl Page {
+    fn holds_table(&self) -> bool {
+        self.has_known_header || self.rows.iter().filter(|row| filled(row) > 1).count() > 1
+    }
+}
+
+struct Chooser<'a> {
+    workbook: Box<dyn Workbook + 'a>,
+    path: &'a Path,
+    is_known: &'a dyn Fn(&str) -> bool,
+}
+
+impl Chooser<'_> {
+    fn names(&self) -> Vec<String> {
+        self.workbook.sheets().iter().map(|sheet| sheet.name.clone()).collect()
+    }
+
+    fn visible_names(&self) -> Vec<String> {
+        let worksheets = self.workbook.sheets().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        worksheets
+            .filter(|sheet| sheet.visible == SheetVisible::Visible)
+            .map(|sheet| sheet.name.clone())
+            .collect()
+    }
+
+    fn page(&mut self, name: &str) -> Result<Page> {
+        let title = format!("{}[{name}]", self.path.display());
+        let in_sheet = |error: Error| error.note(format!("in {title}"));
+        let grid = self.workbook.grid(name).map_err(in_sheet)?;
+        let text = grid.as_tab_separated(&title).map_err(in_sheet)?;
+        let rows = delimited::records(&text, b'\t', usize::MAX).map_err(in_sheet)?;
+        let above_last = rows.iter().take(TOP.min(rows.len().saturating_sub(1)));
+        let has_known_header = above_last.flat_map(|row| row.iter()).any(|cell| (self.is_known)(&cell.text));
+        let warnings = grid.uncalculated(&text).into_iter().collect();
+        Ok(Page { name: name.into(), warnings, text, rows, has_known_header })
+    }
+
+    fn find(&self, wanted: &str) -> Option<String> {
+        matching_name(&self.names(), wanted).cloned()
+    }
+
+    fn named(&mut self, wanted: &str) -> Result<Page> {
+        let missing = || Error::new(format!("{} has no sheet `{wanted}`", self.path.display()));
+        let name = self.find(wanted).ok_or_else(|| missing().suggest(wanted, self.names()))?;
+        self.page(&name)
+    }
+
+    fn first_table(&mut self) -> Result<Page> {
+        let names = self.names();
+        for name in self.visible_names() {
+            let mut page = self.page(&name)?;
+            if !page.holds_table() {
+                continue;
+            }
+            if names.len() > 1 && (name != names[0] || !page.has_known_header) {
+                let message =
+                    format!("`{name}` is read, as the first visible table in {}", self.path.display());
+                page.warnings.push(self.asking_for_sheet(message, &names));
+            }
+            return Ok(page);
+        }
+        self.first_visible()
+    }
+
+    fn named_or_only(&mut self, wanted: &str) -> Result<Page> {
+        if let Some(name) = self.find(wanted) {
+            return self.page(&name);
+        }
+        let mut tables = Vec::new();
+        for name in self.visible_names() {
+            if self.page(&name)?.holds_table() {
+                tables.push(name);
+            }
+        }
+        match &tables[..] {
+            [] => self.first_visible(),
+            [only] => self.page(only),
+            _ => {
+                let message = format!("{} has several tables, and no sheet `{wanted}`", self.path.display());
+                Err(self.asking_for_sheet(message, &tables))
+            }
+        }
+    }
+
+    /// For a workbook in which nothing looks like a table, though a single column may be one.
+    fn first_visible(&mut self) -> Result<Page> {
+        let names = self.names();
+        let message = format!("no visible sheet of {} looks like a table", self.path.display());
+        let doubt = self.asking_for_sheet(message, &names);
+        let Some(first) = self.visible_names().into_iter().next() else { return Err(doubt) };
+        let mut page = self.page(&first)?;
+        if names.len() > 1 {
+            page.warnings.push(doubt.note(format!("`{first}` is read")));
+        }
+        Ok(page)
+    }
+
+    fn asking_for_sheet(&self, message: String, names: &[String]) -> Error {
+        Error::new(message).help(format!("`sheet` chooses one of: {}", names.join(", ")))
+    }
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::new(format!("cannot read the workbook: {cause}"))
+}
+
+/// A `%` in quotes or brackets, or after `\`, is only shown. After `_` it gives a width, and after `*` it pads.
+fn scales_by_100(format_code: &str) -> bool {
+    let mut signs = format_code.chars();
+    while let Some(sign) = signs.next() {
+        match sign {
+            '%' => return true,
+            '\\' | '_' | '*' => _ = signs.next(),
+            '"' => _ = signs.find(|&sign| sign == '"'),
+            '[' => _ = signs.find(|&sign| sign == ']'),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// A file in a workbook's archive, up to the limit.
+fn member(archive: &[u8], name: &str) -> Result<Vec<u8>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(archive)).map_err(unreadable)?;
+    let mut content = Vec::new();
+    let entry = archive.by_name(name).map_err(unreadable)?;
+    entry.take(TABLE_BYTES.most + 1).read_to_end(&mut content).map_err(unreadable)?;
+    TABLE_BYTES.check(content.len())?;
+    Ok(content)
+}

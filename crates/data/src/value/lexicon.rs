@@ -1,0 +1,53 @@
+//! What the symbols of one scenario stand for.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Dice, Value};
+
+/// Text and dice travel as [symbols](Value::symbol). A symbol depends on its spelling alone, so the order
+/// in which threads add them changes nothing.
+#[derive(Debug, Default)]
+pub struct Lexicon {
+    words: RwLock<FxHashMap<SymbolKey, Arc<str>>>,
+    dice: RwLock<FxHashMap<SymbolKey, Arc<Dice>>>,
+}
+
+/// Metrics hold every value as a float, so a symbol is found by the float nearest to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolKey(u64);
+
+impl SymbolKey {
+    pub fn of(symbol: Value) -> Self {
+        Self(symbol.float().to_bits())
+    }
+}
+
+impl Lexicon {
+    pub fn add_word(&self, word: &str) -> Value {
+        let symbol = Value::symbol(word);
+        let mut words = self.words.write().unwrap_or_else(PoisonError::into_inner);
+        words.entry(SymbolKey::of(symbol)).or_insert_with(|| word.into());
+        symbol
+    }
+
+    pub fn add_dice(&self, dice: Dice) -> Value {
+        let symbol = Value::symbol(&dice.to_string());
+        let mut known = self.dice.write().unwrap_or_else(PoisonError::into_inner);
+        known.entry(SymbolKey::of(symbol)).or_insert_with(|| Arc::new(dice));
+        symbol
+    }
+
+    /// Text that was never given a value is empty.
+    pub fn word(&self, symbol: Value) -> Arc<str> {
+        let words = self.words.read().unwrap_or_else(PoisonError::into_inner);
+        words.get(&SymbolKey::of(symbol)).cloned().unwrap_or_default()
+    }
+
+    /// Dice that were never given a value are 0.
+    pub fn dice(&self, symbol: Value) -> Arc<Dice> {
+        let known = self.dice.read().unwrap_or_else(PoisonError::into_inner);
+        known.get(&SymbolKey::of(symbol)).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,194 @@
+//! Writes the plugin's arithmetic in the rules language: Java's ints and doubles, and missing values.
+
+use hitcurve_base::error::Result;
+use hitcurve_base::number::shortest;
+use hitcurve_base::source::Place;
+
+use super::code::bare;
+use super::cursor::Cursor;
+use super::expression::{self, Atom, Chain, Grouped, Operator, Precedence};
+use super::translator::Translator;
+
+const FUNCTIONS: [&str; 6] = ["roll", "range", "abs", "sqrt", "min", "max"];
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Number {
+    /// Safe to stand as an operand.
+    pub code: String,
+    pub is_int: bool,
+    /// For a property of an entity that may be absent: the condition that it is there.
+    pub present: Option<&'static str>,
+}
+
+impl Number {
+    pub fn int(code: impl Into<String>) -> Self {
+        Self { code: code.into(), is_int: true, present: None }
+    }
+
+    pub fn float(code: impl Into<String>) -> Self {
+        Self { is_int: false, ..Self::int(code) }
+    }
+
+    fn literal(&self) -> Option<i64> {
+        self.code.parse().ok()
+    }
+
+    /// Cut toward zero, as the plugin's functions take their arguments.
+    pub fn whole(&self) -> String {
+        if self.is_int { self.code.clone() } else { format!("i32({})", bare(&self.code)) }
+    }
+
+    pub fn as_float(&self) -> String {
+        if !self.is_int {
+            return self.code.clone();
+        }
+        match self.literal() {
+            Some(literal) => format!("({literal}.0)"),
+            None => format!("(1.0 * {})", self.code),
+        }
+    }
+
+    pub fn or_zero(self) -> Self {
+        let Some(present) = self.present else { return self };
+        Self {
+            code: format!("(if {present} {{ {} }} else {{ 0 }})", bare(&self.code)),
+            present: None,
+            ..self
+        }
+    }
+}
+
+impl Translator<'_> {
+    pub fn number(&mut self, cursor: &mut Cursor<'_>) -> Result<Number> {
+        let chain = expression::parse(cursor)?;
+        let place = cursor.place;
+        if chain.depends_on_precedence() {
+            let warning =
+                place.error("the plugin groups this arithmetic otherwise than usual precedence does");
+            self.warn(warning.help("add brackets, or choose with `context.source = wiki | game`"), place);
+        }
+        let wiki = self.chain(&chain, Precedence::Wiki, place)?;
+        let game = self.chain(&chain, Precedence::Game, place)?;
+        if wiki == game {
+            return Ok(wiki);
+        }
+        let code =
+            format!("(if context.source == wiki {{ {} }} else {{ {} }})", bare(&wiki.code), bare(&game.code));
+        Ok(Number { code, is_int: wiki.is_int && game.is_int, present: None })
+    }
+
+    fn chain(&mut self, chain: &Chain<'_>, precedence: Precedence, place: &Place) -> Result<Number> {
+        self.grouped(&chain.grouped(precedence), precedence, place)
+    }
+
+    fn grouped(
+        &mut self,
+        grouped: &Grouped<'_, '_>,
+        precedence: Precedence,
+        place: &Place,
+    ) -> Result<Number> {
+        Ok(match grouped {
+            Grouped::Atom(Atom::Int(value)) => Number::int(value.to_string()),
+            Grouped::Atom(Atom::Float(value)) if value.fract() == 0.0 => Number::float(format!("{value:.1}")),
+            Grouped::Atom(Atom::Float(value)) => Number::float(shortest(*value)),
+            Grouped::Atom(Atom::Name(name)) => self.read(name, place)?,
+            Grouped::Atom(Atom::Brackets(inner)) => self.chain(inner, precedence, place)?,
+            Grouped::Atom(Atom::Call(name, arguments)) => {
+                let mut wholes = Vec::new();
+                for argument in arguments {
+                    let number = self.chain(argument, precedence, place)?;
+                    wholes.push(Number::int(number.or_zero().whole()));
+                }
+                self.call(name, &wholes, place)?
+            }
+            Grouped::Negate(operand) => {
+                let operand = self.grouped(operand, precedence, place)?;
+                let code = match operand.literal() {
+                    Some(literal) => (-literal).to_string(),
+                    None => format!("(-{})", operand.code),
+                };
+                Number { code, ..operand }
+            }
+            Grouped::Binary(operator, pair) => {
+                let a = self.grouped(&pair[0], precedence, place)?;
+                let b = self.grouped(&pair[1], precedence, place)?;
+                // A missing value makes the result 0 from the left, and counts as 0 on the right.
+                let result = self.binary(*operator, &a, &b.or_zero(), place);
+                Number { present: a.present, ..result }.or_zero()
+            }
+        })
+    }
+
+    pub fn binary(&mut self, operator: Operator, a: &Number, b: &Number, place: &Place) -> Number {
+        let x = &a.code;
+        let y = &b.code;
+        let sign = operator.sign();
+        let are_ints = a.is_int && b.is_int;
+        match operator {
+            Operator::Power => Number::int(format!("i32({} ^ {y})", a.as_float())),
+            Operator::Remainder if are_ints => Number::int(format!("({x} mod {y})")),
+            Operator::Remainder => {
+                let body = ["return a - b * trunc(a / b)"];
+                let function = self.helper("remainder", "(a: float, b: float) -> float", &body, place);
+                Number::float(format!("{function}({x}, {y})"))
+            }
+            Operator::Add | Operator::Subtract | Operator::Multiply if are_ints => {
+                Number::int(format!("i32({x} {sign} {y})"))
+            }
+            Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide => {
+                Number::float(format!("({x} {sign} {y})"))
+            }
+        }
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Number], place: &Place) -> Result<Number> {
+        let zero = Number::int("0");
+        let function = name.to_lowercase();
+        let listed = arguments.iter().map(|argument| bare(&argument.code)).collect::<Vec<_>>().join(", ");
+        Ok(Number::int(match (function.as_str(), arguments) {
+            ("roll", []) => self.range(&zero, &Number::int(self.slot.number().whole()), place),
+            ("roll", [most]) => self.range(&zero, most, place),
+            ("range", [a, b]) => self.range(a, b, place),
+            ("range", [a, b, step]) => {
+                format!("{}({listed})", self.stepped_range([a, b, step].map(Number::literal), place))
+            }
+            ("abs", [_]) => format!("i32(abs({listed}))"),
+            // Java makes 0 of the NaN that a negative number gives.
+            ("sqrt", [_]) => format!("trunc(sqrt(max(0, {listed})))"),
+            ("min" | "max", [_, _, ..]) => format!("{function}({listed})"),
+            (known, _) if FUNCTIONS.contains(&known) => {
+                let given = hitcurve_base::number::counted(arguments.len(), "argument");
+                return Err(place.find(name).error(format!("`{known}` does not take {given}")));
+            }
+            _ => {
+                let error = place.find(name).error(format!("unknown function `{name}`"));
+                return Err(error.suggest(name, FUNCTIONS));
+            }
+        }))
+    }
+
+    fn range(&mut self, a: &Number, b: &Number, place: &Place) -> String {
+        if let Some((a, b)) = a.literal().zip(b.literal()) {
+            return format!("between({}, {})", a.min(b), a.max(b));
+        }
+        let function =
+            self.helper("range", "(a: int, b: int) -> int", &["return between(min(a, b), max(a, b))"], place);
+        format!("{function}({}, {})", bare(&a.code), bare(&b.code))
+    }
+
+    fn stepped_range(&mut self, [a, b, step]: [Option<i64>; 3], place: &Place) -> String {
+        let width = a.zip(b).map(|(a, b)| (a - b).abs());
+        let is_alike = step == Some(1)
+            || width.zip(step).is_some_and(|(width, step)| step < 1 || (width + 1) % step == 0);
+        if !is_alike {
+            let warning =
+                place.error("the plugin stops this `range` one step short of where its wiki page does");
+            self.warn(warning.help("choose with `context.source = wiki | game`"), place);
+        }
+        let body = [
+            "let width = abs(b - a) + if context.source == wiki { step } else { 1 }",
+            "return min(a, b) + step * below(if step > 0 { width div step } else { 0 })",
+        ];
+        self.helper("stepped_range", "(a: int, b: int, step: int) -> int", &body, place)
+    }
+}

@@ -1,0 +1,171 @@
+//! The inputs that a config reads, and the variables for those that it also changes.
+
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::NAMES;
+use hitcurve_base::source::Place;
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::code::Code;
+
+/// Whose property or fact something is. Inputs are declared in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Subject {
+    Attacker,
+    Defender,
+    Projectile,
+    World,
+    Server,
+    /// The event itself.
+    Context,
+    /// The owner of `$name`s, which are no inputs.
+    Local,
+}
+
+impl Subject {
+    /// What its inputs' names start with.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Attacker => "attacker.",
+            Self::Defender => "defender.",
+            Self::Projectile => "context.projectile_",
+            Self::World => "context.world_",
+            Self::Server => "context.server_",
+            Self::Context => "context.",
+            Self::Local => "local_",
+        }
+    }
+
+    /// The input that holds an entity's type.
+    pub fn type_input(self) -> String {
+        format!("{}type", self.prefix())
+    }
+
+    /// The condition that it is there, if it may be absent.
+    pub fn present(self) -> Option<&'static str> {
+        match self {
+            Self::Attacker => Some("attacker.type != none"),
+            Self::Projectile => Some("context.projectile_type != none"),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum PropertyType {
+    Fact,
+    Int,
+    Float,
+    Text,
+}
+
+impl PropertyType {
+    /// As the rules language spells it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Fact => "bool",
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::Text => "text",
+        }
+    }
+}
+
+/// The property is the input's name after its subject's prefix. Its letter case counts.
+type Key = (Subject, String, PropertyType);
+
+struct Entry {
+    input: String,
+    is_read: bool,
+    variable: Option<String>,
+}
+
+pub(super) struct Scene {
+    entries: IndexMap<Key, Entry>,
+    names: FxHashSet<String>,
+}
+
+impl Scene {
+    pub fn new() -> Self {
+        let names = ["attacker.type", "defender.type", "context.projectile_type"].map(str::to_owned);
+        let mut scene = Self { entries: IndexMap::new(), names: names.into_iter().collect() };
+        scene.read(Subject::Attacker, "wielding", PropertyType::Text);
+        scene.read(Subject::Defender, "maxhealth", PropertyType::Float);
+        scene
+    }
+
+    fn entry(&mut self, subject: Subject, property: &str, kind: PropertyType) -> &mut Entry {
+        self.entries.entry((subject, property.into(), kind)).or_insert_with(|| {
+            let plain = property.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+            let stem = format!("{}{plain}", subject.prefix());
+            // Groups and tags may differ in letter case alone, which inputs may not.
+            let input =
+                if self.names.contains(&stem) { format!("{stem}_{}", self.names.len()) } else { stem };
+            self.names.insert(input.clone());
+            Entry { input, is_read: false, variable: None }
+        })
+    }
+
+    /// What reads the property. Routines never loop, so until one has changed it that is the input itself.
+    pub fn read(&mut self, subject: Subject, property: &str, kind: PropertyType) -> String {
+        if subject == Subject::Local {
+            return self.variable(subject, property, kind);
+        }
+        let entry = self.entry(subject, property, kind);
+        entry.is_read = true;
+        entry.variable.as_ref().unwrap_or(&entry.input).clone()
+    }
+
+    /// The variable that holds the property from here on.
+    pub fn variable(&mut self, subject: Subject, property: &str, kind: PropertyType) -> String {
+        let entry = self.entry(subject, property, kind);
+        let name = entry.input.trim_start_matches("context.").replace('.', "_");
+        entry.variable.get_or_insert(name).clone()
+    }
+
+    /// The inputs of the subject's facts that start with `start`.
+    pub fn facts(&self, subject: Subject, start: &str) -> Vec<&str> {
+        let wanted = |(owner, property, kind): &Key| {
+            *owner == subject && *kind == PropertyType::Fact && property.starts_with(start)
+        };
+        self.entries.iter().filter(|(key, _)| wanted(key)).map(|(_, entry)| entry.input.as_str()).collect()
+    }
+
+    pub fn check_size(&self, place: &Place) -> Result<()> {
+        NAMES.check(self.entries.len()).map_err(|error| error.at(place))
+    }
+
+    pub fn declare_inputs(&self, code: &mut Code) {
+        let mut read: Vec<(&Key, &Entry)> = self.entries.iter().filter(|(_, entry)| entry.is_read).collect();
+        read.sort_by_key(|((subject, ..), entry)| (*subject, &entry.input));
+        for ((subject, property, kind), Entry { input, .. }) in read {
+            let is_renamed = input.len() > subject.prefix().len() + property.len();
+            let doc =
+                if is_renamed { format!("  ## Spelled {property:?} in the config.") } else { String::new() };
+            let ty = kind.name();
+            code.own(&format!("input {input}: {ty} = {}{doc}", default(property, *kind)));
+            if input == "defender.health" && *kind != PropertyType::Fact {
+                code.own("fight hp = defender.health");
+            }
+        }
+    }
+
+    pub fn declare_variables(&self, code: &mut Code) {
+        for ((_, property, kind), entry) in &self.entries {
+            let Some(variable) = &entry.variable else { continue };
+            let ty = if *kind == PropertyType::Float { ": float" } else { "" };
+            let first_value = if entry.is_read { &entry.input } else { default(property, *kind) };
+            code.own(&format!("let {variable}{ty} = {first_value}"));
+        }
+    }
+}
+
+fn default(property: &str, kind: PropertyType) -> &'static str {
+    match (kind, property) {
+        (PropertyType::Fact, _) => "false",
+        (PropertyType::Text, _) => "\"AIR\"",
+        (_, "health" | "maxhealth") => "20",
+        (_, "wielding_amount") => "1",
+        _ => "0",
+    }
+}

@@ -1,0 +1,323 @@
+//! Makes a point's [`Fight`] from the scenario's terms.
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice};
+use hitcurve_base::limits::STRIKES;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{Rules, StatId};
+
+use super::slots::{Domains, Settled, Slots};
+use super::terms::{DEFAULT_STRIKES, Term, Terms, Views, Wanted};
+use super::{
+    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, Load, Measure, NEVER_DOWN, PARTS, Side,
+    Sides, Slot, SlotId, WIDEST_TIE, tidy,
+};
+use crate::specialise::{Attack, Changing, of_formula};
+use crate::{Operand, Program, Step};
+
+impl<'r> Fight<'r> {
+    pub fn new(rules: &'r Rules, terms: &'r Terms, values: &Slice<StatId, Value>) -> Result<Self> {
+        let views = Views::new(rules, terms, values);
+        let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
+        let strikes = Sides::try_each(|side| strikes(&views, terms.strikes[side].as_ref()))?;
+        let mut slots = Slots::new(rules, terms, &views, limit)?;
+        let thresholds = Sides::try_each(|side| threshold(&slots, side))?;
+        for (slot, value) in thresholds.0.into_iter().flatten() {
+            slots.kept[slot].down_at = Some(value);
+        }
+        let Settled { mut attacks, before, after } = slots.settle(strikes)?;
+        let after: Domains = after.iter().zip(&before).map(|(after, before)| after.union(before)).collect();
+        let fighter = |side: Side| -> Result<Fighter<'r>> {
+            let attack = attacks[side].take();
+            if let Some(attack) = &attack {
+                reject_own_damage(&slots, side, attack)?;
+            }
+            let every = delay(&slots, side, attack.as_ref(), &before)?;
+            let changes = attack.iter().flat_map(|attack| &attack.changes);
+            Ok(Fighter {
+                changes: changes.filter_map(|(load, _)| load.slot()).collect(),
+                attack: attack.map(|attack| attack.program),
+                hp: slots.hp[side],
+                down: match (thresholds[side], &terms.down[side]) {
+                    (Some((slot, value)), _) => Down::AtMost(slot, value),
+                    (None, Some(term)) => down(&slots, term, &after)?,
+                    (None, None) => Down::Never,
+                },
+                start: time(&views, terms.start[side].as_ref(), "start")?.unwrap_or(0.0),
+                every,
+                strikes: strikes[side],
+            })
+        };
+        let mut fight = Self {
+            fighters: Sides::try_each(fighter)?,
+            slots: described(&slots, &before, &after),
+            damage: terms.damage,
+            first: terms.first,
+            limit,
+            drift: 0.0,
+            measures: Vec::new(),
+            averaged: terms.averaged.clone(),
+            place: &terms.place,
+        };
+        fight.drift = fight.fighters.0.iter().map(Fighter::drift).sum();
+        fight.measures = terms
+            .measures
+            .iter()
+            .map(|wanted| fight.measure(wanted, &slots, &after))
+            .collect::<Result<_>>()?;
+        Ok(fight)
+    }
+
+    /// The stats as the `side`'s first attack sees them, if no other comes before it.
+    pub fn first_attack_values(
+        &self,
+        rules: &Rules,
+        terms: &Terms,
+        values: &Slice<StatId, Value>,
+        side: Side,
+    ) -> List<StatId, Value> {
+        let mut values = Views::new(rules, terms, values).of(Some(side)).to_vec();
+        if let Some(clock) = terms.clock {
+            let start = self.fighters[side].start;
+            let is_whole = rules.inputs[clock].ty == Type::Int;
+            values[clock] =
+                if is_whole { Value::Int((start + WIDEST_TIE) as i64) } else { Value::Float(start) };
+        }
+        values
+    }
+
+    fn measure(
+        &self,
+        wanted: &'r Wanted,
+        slots: &Slots<'r, '_>,
+        domains: &Domains,
+    ) -> Result<(Measure<'r>, Range)> {
+        Ok(match wanted {
+            Wanted::Value(value) => (Measure::Value(*value), self.range_of(*value, slots.rules)),
+            Wanted::DownAt(side) => {
+                let times = self.range_of(FightValue::Duration, slots.rules);
+                (Measure::DownAt(*side), Range { low: Value::Float(NEVER_DOWN), ..times })
+            }
+            Wanted::Formula(formula) => {
+                let hp_left =
+                    Side::BOTH.into_iter().filter(|&side| slots.hp[side].is_some()).map(FightValue::HpLeft);
+                let totals = slots.rules.outputs.keys().map(FightValue::Total);
+                let values =
+                    [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
+                        .into_iter();
+                let ended =
+                    |value| Changing::unnamed(Load::Ended(value), self.range_of(value, slots.rules).into());
+                let ends = domains.iter_enumerated().map(|(slot, domain)| Changing {
+                    stat: self.slots[slot].stat,
+                    ..Changing::unnamed(Load::Ended(FightValue::Slot(slot)), domain.clone())
+                });
+                let changing: Vec<Changing> =
+                    values.chain(hp_left).chain(totals).map(ended).chain(ends).collect();
+                let program = of_formula(slots.rules, formula, slots.fighting(&changing, None), false)?;
+                let range = program.yields[0];
+                (Measure::Formula(program), range)
+            }
+        })
+    }
+
+    fn range_of(&self, value: FightValue, rules: &Rules) -> Range {
+        let attacker = &self.fighters[Side::Attacker];
+        let from_zero = |high: Value| Range { low: high.with_rank(0), high };
+        match value {
+            FightValue::Outcome => from_zero(Value::Int(FightOutcome::Undecided as i64)),
+            FightValue::Strikes => from_zero(Value::Int(attacker.strikes as i64)),
+            FightValue::Duration => {
+                let latest = self.fighters.0.iter().map(Fighter::latest_time).fold(0.0, f64::max);
+                from_zero(Value::Float(latest.min(self.limit).min(f64::MAX)))
+            }
+            FightValue::Elapsed => {
+                from_zero(Value::Float(attacker.latest_time().min(self.limit).min(f64::MAX)))
+            }
+            FightValue::Slot(slot) => self.slots[slot].reach,
+            FightValue::HpLeft(side) => {
+                let most = self.slots[self.fighters[side].hp.expect("only hit points are left")].reach.high;
+                from_zero(most.max(most.with_rank(0)))
+            }
+            FightValue::Total(output) => {
+                let zero = Range::only(rules.outputs[output].ty.zero());
+                let each = attacker.attack.as_ref().map_or(zero, |attack| attack.yields[usize::from(output)]);
+                each.union(zero).map(|end| match end {
+                    Value::Int(end) => Value::Int(end * attacker.strikes as i64),
+                    // A sum's rounding may carry it a little past the product.
+                    _ => {
+                        Value::Float((end.float() * (attacker.strikes + 1) as f64).clamp(f64::MIN, f64::MAX))
+                    }
+                })
+            }
+        }
+    }
+}
+
+impl Fighter<'_> {
+    /// How far rounding may carry its times, for each unit of time.
+    fn drift(&self) -> f64 {
+        /// Of a long sum of floats.
+        const SUMMING: f64 = 1e-11;
+        /// Delays that vary are taken to be no shorter on the whole, unless all are.
+        const SHORT: f64 = 1e-3;
+        match &self.every {
+            Delay::Fixed(delay) if delay.fract() == 0.0 => 0.0,
+            Delay::Fixed(delay) => SUMMING + (tidy(*delay) - delay).abs() / delay,
+            Delay::Varying(program) => {
+                let Range { low, high } = program.yields[0];
+                SUMMING + 0.5 / PARTS / low.float().max(SHORT.min(high.float() / 10.0))
+            }
+        }
+    }
+
+    /// With room for the rounding of each delay.
+    fn latest_time(&self) -> f64 {
+        let longest = match &self.every {
+            Delay::Fixed(delay) => *delay,
+            Delay::Varying(program) => program.yields[0].high.float(),
+        };
+        (self.start + self.strikes as f64 * (longest + 1e-9)).ceil()
+    }
+}
+
+impl Load {
+    pub fn slot(self) -> Option<SlotId> {
+        if let Self::Slot(slot) = self { Some(slot) } else { None }
+    }
+}
+
+fn time(views: &Views<'_>, term: Option<&Term>, key: &str) -> Result<Option<f64>> {
+    let Some(term) = term else { return Ok(None) };
+    match views.evaluate(term)?.float() {
+        time if time < 0.0 => {
+            Err(term.formula.place.error(format!("`{key}` is {time}, but no time is negative")))
+        }
+        time => Ok(Some(tidy(time))),
+    }
+}
+
+fn strikes(views: &Views<'_>, term: Option<&Term>) -> Result<u64> {
+    let Some(term) = term else { return Ok(DEFAULT_STRIKES) };
+    let place = &term.formula.place;
+    let count = views.evaluate(term)?;
+    if count.float() < 0.0 || count.float().fract() != 0.0 {
+        return Err(place.error(format!("`strikes` takes a whole number of at least 0, not `{count}`")));
+    }
+    STRIKES.check(count.int()).map_err(|error| error.at(place))?;
+    Ok(count.int() as u64)
+}
+
+/// The slot and the value at or below which `side` is down, if that is all there is to it.
+fn threshold(slots: &Slots<'_, '_>, side: Side) -> Result<Option<(SlotId, Value)>> {
+    let Some(hp) = slots.hp[side] else { return Ok(None) };
+    let Some(Term { formula, view }) = &slots.terms.down[side] else {
+        return Ok(Some((hp, slots.kept[hp].first.with_rank(0))));
+    };
+    let reads = formula.expr.stats();
+    if slots.rules.state_inputs().any(|(stat, input, _)| !input.ty.is_number() && reads.contains(&stat)) {
+        return Ok(None);
+    }
+    let any_number = |(slot, first): (SlotId, Domain)| match slots.kept[slot].first {
+        _ if !slots.kept[slot].ty.is_number() => first,
+        Value::Int(_) => Range::around_zero(1 << 60).into(),
+        _ => Range { low: Value::Float(-1e18), high: Value::Float(1e18) }.into(),
+    };
+    let domains: Domains = slots.firsts().into_iter_enumerated().map(any_number).collect();
+    let changing = slots.changing(&domains, *view);
+    let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), false)?;
+    let steps: Vec<&Step> =
+        program.nodes.iter().map(|node| &node.step).filter(|step| !matches!(step, Step::Removed)).collect();
+    Ok(match steps[..] {
+        [&Step::Load(Load::Slot(slot)), &Step::Binary(op, _, Operand::Known(bound)), Step::Finish { .. }]
+            if slot == hp =>
+        {
+            match op {
+                Binary::AtMost => Some((hp, bound)),
+                Binary::Less => Some((hp, bound.with_rank(bound.rank() - 1))),
+                _ => None,
+            }
+        }
+        _ => None,
+    })
+}
+
+fn down<'r>(slots: &Slots<'r, '_>, Term { formula, view }: &'r Term, domains: &Domains) -> Result<Down<'r>> {
+    let changing = slots.changing(domains, *view);
+    let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), false)?;
+    Ok(if constant(&program) == Some(Value::Bool(false)) { Down::Never } else { Down::When(program) })
+}
+
+fn delay<'r>(
+    slots: &Slots<'r, '_>,
+    side: Side,
+    attack: Option<&Attack<'_>>,
+    domains: &Domains,
+) -> Result<Delay<'r>> {
+    let (Some(Term { formula, view }), Some(attack)) = (&slots.terms.every[side], attack) else {
+        return Ok(Delay::Fixed(1.0));
+    };
+    let of_attack = |load: Load, range: Range| Changing::unnamed(load, range.into());
+    let mut changing = slots.changing(domains, *view);
+    let outputs = slots.rules.outputs.keys().zip(&attack.program.yields);
+    changing.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));
+    let last_outcome = Value::Int(slots.rules.outcomes.len() as i64 - 1);
+    changing.push(of_attack(Load::Outcome, Range { low: Value::Int(0), high: last_outcome }));
+    let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), true)?;
+    Ok(constant(&program).map_or(Delay::Varying(program), |delay| Delay::Fixed(delay.float())))
+}
+
+fn constant(program: &Program<'_>) -> Option<Value> {
+    let may_fail = program.nodes.iter().any(|node| node.may_fail || matches!(node.step, Step::Fail(_)));
+    program.yields[0].single().filter(|_| !may_fail)
+}
+
+fn described<'r>(slots: &Slots<'r, '_>, before: &Domains, after: &Domains) -> List<SlotId, Slot<'r>> {
+    let describe = |slot: SlotId| {
+        let kept = &slots.kept[slot];
+        let reach = after[slot].range;
+        // Hit points that fall past a bound only as their fighter goes down need no check.
+        let checked = match kept.down_at {
+            Some(down) if kept.bounds.low.rank() <= down.rank() + 1 => Range { low: kept.first, ..reach },
+            _ => reach,
+        };
+        Slot {
+            name: kept.name.clone(),
+            stat: kept.stat,
+            first: kept.first,
+            range: before[slot].range,
+            reach,
+            bounds: Some(kept.bounds).filter(|bounds| bounds.union(checked) != *bounds),
+            stated: kept.stated,
+            is_number: kept.ty.is_number(),
+            place: kept.place,
+        }
+    };
+    slots.kept.keys().map(describe).collect()
+}
+
+/// The fight takes the damage off, so rules that do so too would count it twice.
+fn reject_own_damage(
+    slots: &Slots<'_, '_>,
+    side: Side,
+    Attack { program, changes }: &Attack<'_>,
+) -> Result<()> {
+    let (Some(hp), Some(damage)) = (slots.hp[side.other()], slots.terms.damage) else { return Ok(()) };
+    let Some(position) = changes.iter().position(|(load, _)| *load == Load::Slot(hp)) else { return Ok(()) };
+    let as_seen =
+        |stat: StatId| if side == Side::Defender { slots.rules.inputs[stat].mirror } else { Some(stat) };
+    let as_written =
+        slots.kept[hp].stat.and_then(as_seen).and_then(|stat| slots.rules.subtraction(damage, stat));
+    // The same roll may reach both under another name.
+    let as_rolled = program.nodes.iter().find_map(|node| {
+        let Step::Finish { yields, .. } = &node.step else { return None };
+        let change = &program.nodes[yields[slots.rules.outputs.len() + position].id()?];
+        let Step::Binary(Binary::Subtract, _, taken @ Operand::Rolled(_)) = change.step else { return None };
+        (taken == yields[usize::from(damage)]).then(|| change.place.clone())
+    });
+    let Some(place) = as_written.or(as_rolled) else { return Ok(()) };
+    let name = &slots.rules.outputs[damage].name;
+    let error = Error::new(format!("the rules take `{name}` off the hit points, and so does the fight"));
+    Err(error.at(&place).help("leave this line out"))
+}

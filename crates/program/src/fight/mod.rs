@@ -1,0 +1,266 @@
+//! A whole fight at one point: a program for each side's attack, and what the loop around them needs.
+//!
+//! No program loops. Sampler and solver each play the turns by themselves, in this way:
+//!
+//! 1. If a fighter is [down](Down), the fight ends.
+//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if the times [tie](Fight::ties).
+//!    If none has strikes left, or the earlier time [reaches](Fight::is_past_limit) the limit, it ends undecided.
+//! 3. One that is due attacks, at its own time. Of two, [`First`] says which, or that both do.
+//! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
+//! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
+//! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](after) by its [`Delay`].
+//!
+//! For [`FightValue::Elapsed`], the attacker's delay is also read after its last attack. Each slot is then
+//! [held](Slot::held) to what it can be in a fight that goes on, and a delay that fails counts as 0.
+
+mod build;
+mod domain;
+mod slots;
+mod terms;
+
+use hitcurve_base::error::Error;
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Value;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{OutputId, StatId};
+
+use super::Program;
+
+pub(super) use domain::Domain;
+pub use hitcurve_rules::fight::{FightOutcome, FightValue, Side, Sides, SlotId};
+pub use terms::{DEFAULT_STRIKES, HitPoints, Term, Terms, Wanted};
+
+/// However much rounding may have moved two times, they differ if they are further apart than this.
+pub(super) const WIDEST_TIE: f64 = 1e-5;
+/// Thirds, sevenths, five decimal places and so on are whole numbers of these parts.
+const PARTS: f64 = 720_720.0 * 10_000.0;
+/// Past this, a float is coarser than those parts.
+const GREATEST_IN_PARTS: f64 = 1e5;
+
+pub struct Fight<'r> {
+    pub slots: List<SlotId, Slot<'r>>,
+    pub fighters: Sides<Fighter<'r>>,
+    /// The output that is taken off the other's hit points, where it has any.
+    pub damage: Option<OutputId>,
+    pub first: First,
+    /// No attack starts at this time or later. It may be infinite.
+    pub limit: f64,
+    /// The most that the rounding of delays moves two times apart, for each unit of time.
+    drift: f64,
+    /// What is counted of each fight as it ends, with bounds on it.
+    pub measures: Vec<(Measure<'r>, Range)>,
+    /// The outputs whose mean over the attacker's attacks is wanted.
+    pub averaged: Vec<OutputId>,
+    /// The scenario's section.
+    pub place: &'r Place,
+}
+
+/// A value that lasts from one attack to the next: some `state`, or hit points.
+pub struct Slot<'r> {
+    /// As the scenario would name it, such as `defender.hp`.
+    pub name: String,
+    /// The scenario's stat, if it is one.
+    pub stat: Option<StatId>,
+    pub first: Value,
+    /// Holds whenever an attack starts.
+    pub range: Range,
+    /// Holds after any attack too, before its bounds are checked.
+    pub reach: Range,
+    /// Only if `reach` passes them. To be outside after an attack is an error, but for the hit points of
+    /// a fighter who is down.
+    pub bounds: Option<Range>,
+    /// The bounds that an error names. An int stat's are whole, even if its slot keeps a fraction.
+    pub stated: Range,
+    /// Whether two changes at once add up. Otherwise it is a truth, or the symbol of some word.
+    pub is_number: bool,
+    pub place: &'r Place,
+}
+
+pub struct Fighter<'r> {
+    /// `None` if it has no strikes. It yields each of the rules' outputs, then a value for each of `changes`.
+    pub attack: Option<Program<'r>>,
+    pub changes: Vec<SlotId>,
+    /// A float if the damage is one, or the hit points are.
+    pub hp: Option<SlotId>,
+    pub down: Down<'r>,
+    /// The time of its first attack; never negative.
+    pub start: f64,
+    pub every: Delay<'r>,
+    /// The most attacks that it makes.
+    pub strikes: u64,
+}
+
+pub enum Down<'r> {
+    Never,
+    AtMost(SlotId, Value),
+    /// It yields one truth, and does not roll. It may load slots and the clock.
+    When(Program<'r>),
+}
+
+pub enum Delay<'r> {
+    /// Never negative.
+    Fixed(f64),
+    /// It yields one float, and does not roll; it fails by itself on a negative one. It may load the slots
+    /// as the attack left them, the clock, and that attack's outputs and outcome.
+    Varying(Program<'r>),
+}
+
+/// Who strikes when both are due.
+#[derive(Clone, Copy, PartialEq)]
+pub enum First {
+    Always(Side),
+    /// Tossed once a fight.
+    Random,
+    /// Both read the slots from before either. Then their changes are [merged](Slot::merged), both damages
+    /// are taken off, and only then is anything checked. Of the two times, the later is the fight's last.
+    Together,
+}
+
+/// What a [`Step::Load`](super::Step::Load) reads. Loads stand first in a program, each at most once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Load {
+    Slot(SlotId),
+    /// The time of the attack, as a float; 0 before the first.
+    Clock,
+    /// Of the attack just made.
+    Output(OutputId),
+    /// The number of that attack's `OutcomeId`.
+    Outcome,
+    Ended(FightValue),
+}
+
+pub enum Measure<'r> {
+    Value(FightValue),
+    /// The duration if this side is down at the end, and else [`NEVER_DOWN`].
+    DownAt(Side),
+    /// It yields one number or truth, does not roll, and loads only [`Load::Ended`].
+    Formula(Program<'r>),
+}
+
+pub const NEVER_DOWN: f64 = -1.0;
+
+impl Fight<'_> {
+    /// False only where the terms rule it out.
+    pub fn may_end_in(&self, outcome: FightOutcome) -> bool {
+        let may_fall = |side: Side| match self.fighters[side].down {
+            Down::Never => false,
+            Down::AtMost(slot, most) => self.slots[slot].reach.low.order(most).is_le(),
+            Down::When(_) => true,
+        };
+        let falls_only_to_a_blow = |side: Side| match self.fighters[side].down {
+            Down::AtMost(slot, most) => {
+                self.slots[slot].first.order(most).is_gt() && !self.fighters[side].changes.contains(&slot)
+            }
+            Down::Never | Down::When(_) => false,
+        };
+        match outcome {
+            FightOutcome::Win => may_fall(Side::Defender),
+            FightOutcome::Lose => may_fall(Side::Attacker),
+            FightOutcome::Draw => {
+                let fall_in_turn =
+                    self.first != First::Together && Side::BOTH.into_iter().all(falls_only_to_a_blow);
+                Side::BOTH.into_iter().all(may_fall) && !fall_in_turn
+            }
+            FightOutcome::Undecided => true,
+        }
+    }
+
+    /// Whether there is damage to be done, and the bounds on every attack's rule any out.
+    pub fn is_harmless(&self) -> bool {
+        let mut attacks = self.fighters.0.iter().flat_map(|fighter| &fighter.attack);
+        self.damage.is_some_and(|damage| {
+            attacks.all(|attack| attack.yields[usize::from(damage)].high.float() <= 0.0)
+        })
+    }
+
+    #[inline(always)]
+    pub fn is_past_limit(&self, time: f64) -> bool {
+        time >= self.limit - self.rounding(self.limit)
+    }
+
+    /// What the measures read of a fight that has ended, some of it more than once.
+    pub fn measured(&self) -> impl Iterator<Item = FightValue> {
+        self.measures.iter().flat_map(|(measure, _)| measure.reads())
+    }
+
+    /// [`FightValue::Elapsed`], where the attacker would next strike at this time.
+    #[inline(always)]
+    pub fn elapsed(&self, next: f64) -> f64 {
+        if self.is_past_limit(next) { self.limit.min(f64::MAX) } else { next }
+    }
+
+    /// Whether two times differ only by rounding.
+    #[inline(always)]
+    pub fn ties(&self, a: f64, b: f64) -> bool {
+        (a - b).abs() <= self.rounding(a)
+    }
+
+    #[inline(always)]
+    fn rounding(&self, time: f64) -> f64 {
+        let rounding = 2.0 / PARTS + self.drift * time;
+        // Unlike `min`, this is one vector instruction. An infinite time without drift gives NaN, and so the widest.
+        if rounding < WIDEST_TIE { rounding } else { WIDEST_TIE }
+    }
+}
+
+impl Measure<'_> {
+    pub fn reads(&self) -> Vec<FightValue> {
+        match self {
+            Self::Value(value) => vec![*value],
+            Self::DownAt(_) => vec![FightValue::Outcome, FightValue::Duration],
+            Self::Formula(program) => program
+                .loads()
+                .filter_map(|(_, load)| if let Load::Ended(value) = load { Some(value) } else { None })
+                .collect(),
+        }
+    }
+}
+
+impl Slot<'_> {
+    /// The value nearest to `value` with which an attack can start.
+    pub fn held(&self, value: Value) -> Value {
+        value.max(self.range.low).min(self.range.high)
+    }
+    /// What it holds once two attacks, made together, have each changed it from `before`.
+    pub fn merged(&self, before: Value, after: Sides<Value>) -> Value {
+        let [attacker, defender] = Side::BOTH.map(|side| after[side]);
+        match before {
+            _ if defender == before => attacker,
+            _ if attacker == before || !self.is_number => defender,
+            Value::Float(before) => Value::Float(tidy(attacker.float() + defender.float() - before)),
+            _ => Value::Int(attacker.int() + defender.int() - before.int()),
+        }
+    }
+
+    pub fn out_of_bounds(&self, value: Value) -> Error {
+        let Range { low, high } = self.stated;
+        let error =
+            self.place.error(format!("`{}` reaches {value}, past its bounds of {low} to {high}", self.name));
+        error.help("cap it with `min` or `max`, or widen the bounds")
+    }
+}
+
+#[inline(always)]
+pub fn after(time: f64, delay: f64) -> f64 {
+    tidy(time + delay)
+}
+
+/// Hit points that are a float, less some damage. Those that are an int need only the subtraction.
+#[inline(always)]
+pub fn wounded(hp: f64, damage: f64) -> f64 {
+    tidy(hp - damage)
+}
+
+/// A sum of floats without its rounding, so that fifty blows of 0.2 total 10. Unlike [`tidy`], it keeps tiny sums.
+pub fn settled(total: f64) -> f64 {
+    let round =
+        if total.abs() < GREATEST_IN_PARTS { tidy(total) } else { (total * 1e4).round_ties_even() / 1e4 };
+    if (round - total).abs() <= total.abs() * 1e-11 + 1e-15 { round } else { total }
+}
+
+/// Keeps rounding from adding up: three blows of 10/3 take exactly 10, in whatever order blows fall.
+#[inline(always)]
+pub fn tidy(value: f64) -> f64 {
+    if value.abs() < GREATEST_IN_PARTS { (value * PARTS).round_ties_even() / PARTS + 0.0 } else { value }
+}

@@ -1,0 +1,267 @@
+//! Finds what a fight keeps between attacks, and the values that each of those can come to.
+//!
+//! It starts from the first values alone, and widens a slot only once some attack moves it. So state that nothing
+//! changes at this point stays a constant, and hit points that only fall keep narrow lanes.
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::limits::STATE_WORDS;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Type, Value};
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::range::{Forecast, Range};
+use hitcurve_rules::{Rules, StatId};
+
+use super::terms::{HitPoints, Terms, Views};
+use super::{Domain, First, Load, Side, Sides, SlotId, tidy};
+use crate::specialise::{Attack, Changing, Fighting, attack};
+
+/// Hit points without bounds may heal up to this, or to the next if they start above it.
+const USUAL_MOST: i64 = 1_000_000_000;
+const GREATEST_HP: i64 = 1 << 58;
+/// A later time is no whole number of anything.
+const LATEST_CLOCK: f64 = 1e15;
+
+pub(super) struct Kept<'r> {
+    pub name: String,
+    pub stat: Option<StatId>,
+    pub ty: Type,
+    pub first: Value,
+    pub bounds: Range,
+    /// The bounds as the rules see them, who may see hit points rounded up.
+    pub stated: Range,
+    /// For hit points: the most at which their fighter is down.
+    pub down_at: Option<Value>,
+    /// For hit points: the most that healing leaves.
+    pub most: Option<Value>,
+    pub place: &'r Place,
+}
+
+pub(super) type Domains = List<SlotId, Domain>;
+
+pub(super) struct Slots<'r, 'a> {
+    pub rules: &'r Rules,
+    pub terms: &'r Terms,
+    pub views: &'a Views<'a>,
+    pub limit: f64,
+    pub kept: List<SlotId, Kept<'r>>,
+    pub hp: Sides<Option<SlotId>>,
+}
+
+pub(super) struct Settled<'r> {
+    pub attacks: Sides<Option<Attack<'r>>>,
+    /// As an attack starts, and as it ends.
+    pub before: Domains,
+    pub after: Domains,
+}
+
+impl<'r, 'a> Slots<'r, 'a> {
+    pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a Views<'a>, limit: f64) -> Result<Self> {
+        let mut slots = Self { rules, terms, views, limit, kept: List::new(), hp: Sides::default() };
+        for (stat, ..) in rules.state_inputs() {
+            slots.kept.push(slots.of_stat(stat));
+        }
+        for side in Side::BOTH {
+            slots.hp[side] = terms.hp[side].as_ref().map(|hp| slots.add_hit_points(side, hp)).transpose()?;
+        }
+        Ok(slots)
+    }
+
+    fn of_stat(&self, stat: StatId) -> Kept<'r> {
+        let input = &self.rules.inputs[stat];
+        let first = self.views.of(None)[stat];
+        let bounds = input.bounds.unwrap_or(Range::widest_like(first));
+        Kept {
+            name: input.name.clone(),
+            stat: Some(stat),
+            ty: input.ty.clone(),
+            first,
+            bounds,
+            stated: bounds,
+            down_at: None,
+            most: None,
+            place: &input.place,
+        }
+    }
+
+    fn add_hit_points(&mut self, side: Side, hp: &'r HitPoints) -> Result<SlotId> {
+        let slot = match hp {
+            HitPoints::Stat(stat) => match self.kept.position(|kept| kept.stat == Some(*stat)) {
+                Some(state) => state,
+                None => self.kept.push_and_get_key(self.of_stat(*stat)),
+            },
+            HitPoints::Number(term) => {
+                let first = self.views.evaluate(term)?;
+                let is_whole = first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64;
+                let first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
+                self.kept.push_and_get_key(Kept {
+                    name: format!("{}'s hit points", side.name()),
+                    stat: None,
+                    ty: if is_whole { Type::Int } else { Type::Float },
+                    first,
+                    bounds: Range::widest_like(first),
+                    stated: Range::widest_like(first),
+                    down_at: None,
+                    most: None,
+                    place: &term.formula.place,
+                })
+            }
+        };
+        let kept = &mut self.kept[slot];
+        if kept.ty == Type::Int {
+            let is_usual = kept.first.int().abs() <= USUAL_MOST && kept.bounds == Range::ANY_INT;
+            kept.bounds =
+                kept.bounds.within(Range::around_zero(if is_usual { USUAL_MOST } else { GREATEST_HP }));
+            kept.stated = kept.bounds;
+            if !kept.bounds.contains(kept.first) {
+                return Err(kept
+                    .place
+                    .error("these hit points are too many for an int")
+                    .help("make them a float"));
+            }
+        }
+        if kept.ty == Type::Float
+            || self.terms.damage.is_some_and(|damage| self.rules.outputs[damage].ty == Type::Float)
+        {
+            let [first, mut low, high] = [kept.first, kept.bounds.low, kept.bounds.high]
+                .map(|value| Value::Float(tidy(value.float())));
+            if kept.ty == Type::Int {
+                // Whatever rounds up to the bound is within it.
+                low = low.min(Value::Float((low.float() - 1.0).next_up()));
+            }
+            kept.ty = Type::Float;
+            kept.first = first;
+            kept.bounds = Range { low, high };
+        }
+        if let Some(term) = &self.terms.max_hp[side] {
+            let most =
+                self.views.evaluate(term)?.float().clamp(kept.bounds.low.float(), kept.bounds.high.float());
+            kept.most =
+                Some(if kept.ty == Type::Int { Value::Int(most as i64) } else { Value::Float(tidy(most)) });
+        }
+        Ok(slot)
+    }
+
+    /// The slots and the clock, under the names that a program with this `view` has for them.
+    pub fn changing(&self, domains: &Domains, view: Option<Side>) -> Vec<Changing> {
+        let as_seen = |stat: StatId| match view {
+            Some(Side::Defender) => self.rules.inputs[stat].mirror.unwrap_or(stat),
+            Some(Side::Attacker) | None => stat,
+        };
+        let slots = domains.iter_enumerated().map(|(slot, domain)| Changing {
+            load: Load::Slot(slot),
+            domain: domain.clone(),
+            stat: self.kept[slot].stat.map(as_seen),
+            most: self.kept[slot].most,
+        });
+        let times = Range { low: Value::Float(0.0), high: Value::Float(self.limit.clamp(0.0, LATEST_CLOCK)) };
+        let clock = self.terms.clock.map(|stat| Changing {
+            load: Load::Clock,
+            domain: times.into(),
+            stat: Some(stat),
+            most: None,
+        });
+        slots.chain(clock).collect()
+    }
+
+    pub fn fighting<'b>(&'b self, changing: &'b [Changing], view: Option<Side>) -> Fighting<'b> {
+        let target = view.and_then(|side| self.hp[side.other()]).map(Load::Slot);
+        Fighting {
+            inputs: self.views.of(view),
+            changing,
+            is_swapped: view == Some(Side::Defender),
+            wound: self.terms.damage.zip(target),
+        }
+    }
+
+    pub fn firsts(&self) -> Domains {
+        self.kept.iter().map(|kept| Domain::only(kept.first, &kept.ty)).collect()
+    }
+
+    pub fn settle(&self, strikes: Sides<u64>) -> Result<Settled<'r>> {
+        let mut settled = self.from(self.firsts(), strikes)?;
+        loop {
+            let reached = self.standing(&settled.after);
+            let widened = settled.before.iter().zip(&reached).zip(&self.kept);
+            let widened: Domains = widened
+                .map(|((before, reached), kept)| before.widened(reached, kept.while_standing()))
+                .collect();
+            for (domain, kept) in
+                widened.iter().zip(&self.kept).filter(|(_, kept)| kept.ty.choices().is_empty())
+            {
+                STATE_WORDS.check(domain.words.len()).map_err(|error| error.at(kept.place))?;
+            }
+            if widened != settled.before {
+                settled = self.from(widened, strikes)?;
+                continue;
+            }
+            // Widening overshoots what the rules cap by themselves, as with `min(stacks + 1, 5)`.
+            return if reached == settled.before { Ok(settled) } else { self.from(reached, strikes) };
+        }
+    }
+
+    /// The attacks that start from `before`, and where they lead.
+    fn from(&self, before: Domains, strikes: Sides<u64>) -> Result<Settled<'r>> {
+        let of_side = |side: Side| {
+            let changing = self.changing(&before, Some(side));
+            if strikes[side] == 0 {
+                Ok(None)
+            } else {
+                attack(self.rules, self.fighting(&changing, Some(side))).map(Some)
+            }
+        };
+        let attacks = Sides::try_each::<Error>(of_side)?;
+        let after =
+            before.iter_enumerated().map(|(slot, before)| self.after(slot, before, &attacks)).collect();
+        Ok(Settled { attacks, before, after })
+    }
+
+    /// It takes in the first value, but not the values that an attack leaves alone, which came by another.
+    fn after(&self, slot: SlotId, before: &Domain, attacks: &Sides<Option<Attack<'_>>>) -> Domain {
+        let kept = &self.kept[slot];
+        let changed = Sides::each(|side| {
+            let changes = &attacks[side].as_ref()?.changes;
+            changes.iter().find(|(load, _)| *load == Load::Slot(slot)).map(|(_, domain)| domain)
+        });
+        let mut after =
+            changed.0.iter().flatten().fold(Domain::only(kept.first, &kept.ty), |all, more| all.union(more));
+        let arithmetic = |op: Binary, a: Range, b: Range| Forecast::binary(op, a, b).range;
+        if let ([Some(one), Some(other)], First::Together, true) =
+            (changed.0, self.terms.first, kept.ty.is_number())
+        {
+            let both =
+                arithmetic(Binary::Subtract, arithmetic(Binary::Add, one.range, other.range), before.range);
+            after.range = after.range.union(both);
+        }
+        for side in Side::BOTH.into_iter().filter(|&side| self.hp[side] == Some(slot)) {
+            let (Some(attack), Some(damage)) = (&attacks[side.other()], self.terms.damage) else { continue };
+            let damage = attack.program.yields[usize::from(damage)];
+            let damage =
+                if kept.ty == Type::Float { damage.map(|end| Value::Float(end.float())) } else { damage };
+            after.range =
+                after.range.union(arithmetic(Binary::Subtract, after.range.union(before.range), damage));
+        }
+        if kept.ty == Type::Float {
+            after.range = after.range.union(after.range.map(|end| Value::Float(tidy(end.float()))));
+        }
+        after
+    }
+
+    /// What is left of `after` for a fight that goes on.
+    fn standing(&self, after: &Domains) -> Domains {
+        let standing = |(after, kept): (&Domain, &Kept<'_>)| Domain {
+            range: after.range.within(kept.while_standing()),
+            words: after.words.clone(),
+        };
+        after.iter().zip(&self.kept).map(standing).collect()
+    }
+}
+
+impl Kept<'_> {
+    /// It holds the first value, even if its fighter starts down.
+    fn while_standing(&self) -> Range {
+        let least =
+            self.down_at.map_or(self.bounds.low, |down| down.with_rank(down.rank().saturating_add(1)));
+        Range { low: self.bounds.low.max(least).min(self.first), high: self.bounds.high }
+    }
+}

@@ -1,0 +1,276 @@
+//! Runs the rules with a point's inputs, and writes down only what a roll leaves open.
+
+mod branch;
+mod dice;
+mod expression;
+mod fold;
+mod list;
+mod memory;
+mod pool;
+mod query;
+mod statement;
+mod turn;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_base::limits::EVALUATIONS;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Value;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::tree::Variable;
+use hitcurve_rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, StatId};
+
+use super::builder::{Builder, Flow, Meeting, NOTHING};
+use super::{Derived, Node, Operand, Program, Step, StepId, failure, simplify};
+use pool::{Pools, pooled_form, with_pools};
+use turn::Turn;
+
+pub use memory::CallMemory;
+pub(super) use turn::{Attack, Changing, Fighting, attack, of_formula};
+
+/// One value on the way to a result, for `explain`.
+pub struct Assignment<'r> {
+    pub variable: Variable,
+    pub range: Range,
+    pub place: &'r Place,
+}
+
+/// The program for one point.
+///
+/// Each of `shares` is tested as a trial ends.
+pub fn specialise<'r>(
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &Slice<StatId, Value>,
+    trace: Option<&mut Vec<Assignment<'r>>>,
+) -> Result<Program<'r>> {
+    run(rules, shares, inputs, trace, None)
+}
+
+impl CallMemory {
+    /// As [`specialise`], for one of many points of the `rules` that it was made for.
+    pub fn specialise<'r>(
+        &self,
+        rules: &'r Rules,
+        shares: &'r [Formula],
+        inputs: &Slice<StatId, Value>,
+    ) -> Result<Program<'r>> {
+        run(rules, shares, inputs, None, Some(self))
+    }
+
+    /// Only the [solver's form](super::pool), for a point that is not sampled.
+    pub fn specialise_to_solve<'r>(
+        &self,
+        rules: &'r Rules,
+        shares: &'r [Formula],
+        inputs: &Slice<StatId, Value>,
+    ) -> Result<Program<'r>> {
+        let pooled = pooled_form(|pools| run_with(pools, rules, shares, inputs, Some(self)));
+        let pooled = pooled.filter(|program| !program.endings.is_empty());
+        pooled.map_or_else(|| self.specialise(rules, shares, inputs), Ok)
+    }
+}
+
+fn run<'r>(
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &Slice<StatId, Value>,
+    trace: Option<&mut Vec<Assignment<'r>>>,
+    memory: Option<&CallMemory>,
+) -> Result<Program<'r>> {
+    let mut specialiser = Specialiser { shares, trace, memory, ..Specialiser::of_attack(rules, inputs) };
+    // Every path reaches a `result`, so this always halts; only a refusal is an error.
+    let _ = specialiser.block(&rules.body);
+    let has_pools = specialiser.pools.were_met();
+    let program = specialiser.into_program()?;
+    // With nothing else to reach, every trial fails; no need to sample to find that out.
+    if program.endings.is_empty()
+        && let Some(error) = first_failure(&program.nodes, &program.explanations)
+    {
+        return Err(error);
+    }
+    if !has_pools {
+        return Ok(program);
+    }
+    Ok(with_pools(program, |pools| run_with(pools, rules, shares, inputs, memory)))
+}
+
+fn run_with<'r: 'a, 'a>(
+    pools: Pools<'r>,
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &'a Slice<StatId, Value>,
+    memory: Option<&'a CallMemory>,
+) -> Specialiser<'r, 'a> {
+    let mut specialiser = Specialiser { shares, pools, memory, ..Specialiser::of_attack(rules, inputs) };
+    let _ = specialiser.block(&rules.body);
+    specialiser
+}
+
+/// A program of these steps alone.
+fn finished<'r>(rules: &'r Rules, mut nodes: List<StepId, Node<'r>>) -> Program<'r> {
+    simplify::simplify(&mut nodes);
+    let (endings, yields) = endings_and_yields(&nodes);
+    Program {
+        rules,
+        nodes,
+        derived: List::new(),
+        cautions: BTreeSet::new(),
+        oversized_chance: None,
+        endings,
+        yields,
+        items: List::new(),
+        pooled: None,
+        explanations: Vec::new(),
+    }
+}
+
+/// The endings that the steps give, and bounds on what they yield.
+fn endings_and_yields(nodes: &Slice<StepId, Node<'_>>) -> (Vec<EndingId>, Vec<Range>) {
+    let mut endings = Vec::with_capacity(8);
+    let mut ranges = Vec::new();
+    for node in nodes {
+        let Step::Finish { ending, yields } = &node.step else { continue };
+        let here = yields.iter().map(|value| value.range(nodes));
+        if endings.is_empty() {
+            ranges.extend(here);
+        } else {
+            for (range, here) in ranges.iter_mut().zip(here) {
+                *range = here.union(*range);
+            }
+        }
+        endings.push(*ending);
+    }
+    endings.sort_unstable();
+    endings.dedup();
+    (endings, ranges)
+}
+
+/// The value of a scenario's formula.
+pub fn evaluate(formula: &Formula, inputs: &Slice<StatId, Value>) -> Result<Value> {
+    static NO_RULES: LazyLock<Rules> = LazyLock::new(Rules::empty);
+    let mut specialiser =
+        Specialiser::new(&NO_RULES, inputs, filled(NOTHING, formula.variables), &formula.place);
+    let value = specialiser.expr(&formula.expr).ok().and_then(Operand::known);
+    let Builder { nodes, refusal, explanations, .. } = specialiser.builder;
+    value.ok_or_else(|| {
+        refusal.or_else(|| first_failure(&nodes, &explanations)).expect("a formula does not roll")
+    })
+}
+
+fn first_failure(nodes: &Slice<StepId, Node<'_>>, explanations: &[(StepId, Error)]) -> Option<Error> {
+    for (id, node) in nodes.iter_enumerated() {
+        if let Step::Fail(fault) = node.step {
+            return Some(failure(node, id, fault, explanations));
+        }
+    }
+    None
+}
+
+#[derive(Clone, Copy)]
+struct DerivedSoFar {
+    latest: Option<Value>,
+    /// What it held wherever a trial has ended.
+    at_ends: Derived,
+}
+
+struct Specialiser<'r, 'a> {
+    rules: &'r Rules,
+    shares: &'r [Formula],
+    inputs: &'a Slice<StatId, Value>,
+    trace: Option<&'a mut Vec<Assignment<'r>>>,
+    memory: Option<&'a CallMemory>,
+    /// In a fight.
+    turn: Option<Box<Turn<'a>>>,
+    lists: Vec<list::Rolled>,
+    pools: Pools<'r>,
+    builder: Builder<'r>,
+    derived: List<DerivedId, DerivedSoFar>,
+    cautions: BTreeSet<CautionId>,
+    oversized_chance: Option<&'r Place>,
+    /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
+    ended: Option<(OutcomeId, List<Variable, Operand>)>,
+    /// Where `break` and `return` lead, innermost last.
+    loops: Vec<Meeting<'r>>,
+    calls: Vec<Meeting<'r>>,
+    /// The counter of each loop whose body this is and whose last turn is rolled, with that last turn.
+    counters: Vec<(Operand, Operand)>,
+    /// The value of the `return` that the current path has just met.
+    returned: Operand,
+    evaluations: u64,
+}
+
+impl<'r, 'a> Specialiser<'r, 'a> {
+    fn new(
+        rules: &'r Rules,
+        inputs: &'a Slice<StatId, Value>,
+        variables: List<Variable, Operand>,
+        place: &'r Place,
+    ) -> Self {
+        Self {
+            rules,
+            shares: &[],
+            inputs,
+            trace: None,
+            memory: None,
+            turn: None,
+            lists: Vec::new(),
+            pools: Pools::NoneMet,
+            builder: Builder::new(variables, place),
+            derived: List::new(),
+            cautions: BTreeSet::new(),
+            oversized_chance: None,
+            ended: None,
+            loops: Vec::new(),
+            calls: Vec::new(),
+            counters: Vec::new(),
+            returned: NOTHING,
+            evaluations: 0,
+        }
+    }
+
+    #[inline]
+    fn of_attack(rules: &'r Rules, inputs: &'a Slice<StatId, Value>) -> Self {
+        let mut variables: List<Variable, Operand> = filled(NOTHING, rules.variables.len());
+        for reported in rules.derived.iter().chain(&rules.outputs) {
+            variables[reported.variable] = Operand::Known(reported.ty.zero());
+        }
+        if !rules.states.is_empty() {
+            rules
+                .state_inputs()
+                .for_each(|(stat, _, variable)| variables[variable] = Operand::Known(inputs[stat]));
+        }
+        let mut specialiser = Self::new(rules, inputs, variables, &rules.place);
+        specialiser
+            .derived
+            .resize(rules.derived.len(), DerivedSoFar { latest: None, at_ends: Derived::Unassigned });
+        specialiser.builder.states = &rules.states;
+        specialiser.builder.nodes.reserve(40);
+        specialiser
+    }
+
+    #[inline]
+    fn into_program(self) -> Result<Program<'r>> {
+        let Self {
+            rules,
+            builder: Builder { nodes, refusal, explanations, .. },
+            derived,
+            cautions,
+            oversized_chance,
+            ..
+        } = self;
+        if let Some(error) = refusal {
+            return Err(error);
+        }
+        let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
+        Ok(Program { derived, cautions, oversized_chance, explanations, ..finished(rules, nodes) })
+    }
+
+    /// Only loops and calls can multiply the work, so only they check the count.
+    fn check_effort(&mut self) -> Flow<()> {
+        if self.evaluations > EVALUATIONS.most { Err(self.builder.refuse(EVALUATIONS)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,142 @@
+//! Makes the solver's form of a program, in which a list of independent items stays one [pool](crate::pool).
+
+use std::collections::BTreeSet;
+
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_rules::EndingId;
+use hitcurve_rules::range::Forecast;
+
+use super::Specialiser;
+use super::list::Pool;
+use crate::builder::{Flow, Halt};
+use crate::{ItemId, Node, Operand, PoolQuery, Program, Step, StepId};
+
+/// What becomes of `n of item`.
+#[derive(Default)]
+pub(super) enum Pools<'r> {
+    /// No such list has been met, and any will be rolled item by item.
+    #[default]
+    NoneMet,
+    Met,
+    Whole(Whole<'r>),
+}
+
+#[derive(Default)]
+pub(super) struct Whole<'r> {
+    items: List<ItemId, Program<'r>>,
+    /// The sites of the lists that must be rolled item by item all the same.
+    broken_up: BTreeSet<usize>,
+    /// Whether one was added to those, so that this program is to be made again.
+    is_void: bool,
+}
+
+/// `program`, with the solver's form beside it.
+pub(super) fn with_pools<'r: 'a, 'a>(
+    program: Program<'r>,
+    specialise: impl Fn(Pools<'r>) -> Specialiser<'r, 'a>,
+) -> Program<'r> {
+    let serves =
+        |pooled: &Program<'_>| !pooled.items.is_empty() && pooled.yields.len() == program.yields.len();
+    match pooled_form(specialise).filter(serves) {
+        Some(pooled) => program.with_pooled(pooled),
+        None => program,
+    }
+}
+
+/// The solver's form, unless it is refused. `specialise` runs the rules.
+pub(super) fn pooled_form<'r: 'a, 'a>(
+    specialise: impl Fn(Pools<'r>) -> Specialiser<'r, 'a>,
+) -> Option<Program<'r>> {
+    let mut broken_up = BTreeSet::new();
+    loop {
+        let mut specialiser = specialise(Pools::Whole(Whole { broken_up, ..Whole::default() }));
+        let Pools::Whole(whole) = std::mem::take(&mut specialiser.pools) else { return None };
+        if !whole.is_void {
+            return specialiser.into_program().ok().map(|program| Program { items: whole.items, ..program });
+        }
+        broken_up = whole.broken_up;
+    }
+}
+
+impl Pools<'_> {
+    pub fn were_met(&self) -> bool {
+        matches!(self, Self::Met)
+    }
+}
+
+impl<'r> Specialiser<'r, '_> {
+    /// `None` if the list is to be rolled item by item. Then no step has been added.
+    pub(super) fn as_pool(
+        &mut self,
+        length: Operand,
+        item: &dyn Fn(&mut Self) -> Flow,
+        place: &'r Place,
+    ) -> Flow<Option<Pool>> {
+        let site = place.range().start;
+        match &self.pools {
+            Pools::Whole(whole) if whole.broken_up.contains(&site) => return Ok(None),
+            Pools::Whole(_) => {}
+            Pools::NoneMet | Pools::Met => {
+                self.pools = Pools::Met;
+                return Ok(None);
+            }
+        }
+        let Some(item) = self.apart(item)? else { return Ok(None) };
+        let range = item.yields[0];
+        let Pools::Whole(whole) = &mut self.pools else { return Ok(None) };
+        let item = whole.items.push_and_get_key(item);
+        Ok(Some(Pool { step: self.builder.pool(item, length, place)?, range, site }))
+    }
+
+    /// One item as a program of its own, if it is rolled, reads nothing else that is, changes nothing and cannot fail.
+    fn apart(&mut self, item: &dyn Fn(&mut Self) -> Flow) -> Flow<Option<Program<'r>>> {
+        let start = self.builder.nodes.next_key();
+        let explained = self.builder.explanations.len();
+        let states: Vec<Operand> =
+            self.builder.states.iter().map(|&state| self.builder.variables[state]).collect();
+        let value = item(self);
+        let end = value.and_then(|value| self.builder.finish(EndingId::from(0), vec![value]));
+        if end == Err(Halt::Refused) {
+            return Err(Halt::Refused);
+        }
+        let mut nodes: List<StepId, Node<'r>> = self.builder.nodes.split_off(start);
+        self.builder.explanations.truncate(explained);
+        let mut is_apart = matches!(value, Ok(Operand::Rolled(_)));
+        for (&state, before) in self.builder.states.iter().zip(states) {
+            is_apart &= std::mem::replace(&mut self.builder.variables[state], before) == before;
+        }
+        for node in &nodes {
+            is_apart &= !node.may_fail && !matches!(node.step, Step::Fail(_));
+            node.step.reads(|read| is_apart &= read >= start);
+        }
+        if !is_apart {
+            return Ok(None);
+        }
+        nodes.iter_mut().for_each(|node| node.step.move_back(start));
+        Ok(Some(super::finished(self.rules, nodes)))
+    }
+
+    pub(super) fn ask_pool(
+        &mut self,
+        pool: Pool,
+        query: PoolQuery,
+        argument: Operand,
+        forecast: Forecast,
+        place: &'r Place,
+    ) -> Flow {
+        if forecast.may_fail {
+            return Err(self.break_up(pool));
+        }
+        self.builder.value(Step::OfPool(pool.step, query, argument), forecast, place)
+    }
+
+    /// For a question that only the items one by one can answer.
+    pub(super) fn break_up(&mut self, pool: Pool) -> Halt {
+        if let Pools::Whole(whole) = &mut self.pools {
+            whole.broken_up.insert(pool.site);
+            whole.is_void = true;
+        }
+        Halt::Refused
+    }
+}

@@ -1,0 +1,136 @@
+//! Runs statements, unrolling loops.
+
+use hitcurve_base::error::Error;
+use hitcurve_base::index::filled;
+use hitcurve_base::limits::LOOP_TURNS;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Value;
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::tree::{EndingId, Loop, Statement, Variable};
+
+use super::{Assignment, DerivedSoFar, Specialiser};
+use crate::Operand;
+use crate::builder::{Flow, Halt, Meeting, NOTHING};
+
+impl<'r> Specialiser<'r, '_> {
+    pub(super) fn block(&mut self, statements: &'r [Statement]) -> Flow {
+        self.evaluations += statements.len() as u64;
+        for statement in statements {
+            match statement {
+                Statement::Assign { variable, value, place } => {
+                    let value = self.expr(value)?;
+                    self.assign(*variable, value, place);
+                }
+                Statement::If { arms, otherwise, assigned } => {
+                    self.choose(arms, otherwise, assigned, |this, body| this.block(body))?;
+                }
+                Statement::For(repeat) => {
+                    self.repeat(repeat)?;
+                }
+                Statement::Break => return Err(Halt::Break),
+                Statement::Return(value) => {
+                    self.returned = self.expr(value)?;
+                    return Err(Halt::Return);
+                }
+                Statement::Result(ending) => return self.finish(*ending),
+                Statement::Fail(message, place) => {
+                    return Err(self.builder.fail_with(Error::new(message), place));
+                }
+                Statement::Warn(caution) => {
+                    self.cautions.insert(*caution);
+                }
+            }
+        }
+        Ok(NOTHING)
+    }
+
+    #[inline]
+    fn assign(&mut self, variable: Variable, value: Operand, place: &'r Place) {
+        self.builder.variables[variable] = value;
+        if let Some(derived) = self.rules.derived_in(variable) {
+            self.derived[derived].latest = value.known();
+        }
+        if let Some(trace) = &mut self.trace
+            && self.calls.is_empty()
+        {
+            trace.push(Assignment { variable, range: value.range(&self.builder.nodes), place });
+        }
+    }
+
+    fn finish(&mut self, ending: EndingId) -> Flow {
+        let rules = self.rules;
+        for DerivedSoFar { latest, at_ends } in &mut self.derived {
+            *at_ends = at_ends.also(*latest);
+        }
+        let mut yields: Vec<Operand> =
+            rules.outputs.iter().map(|output| self.builder.variables[output.variable]).collect();
+        if self.turn.is_some() {
+            return self.finish_turn(ending, yields);
+        }
+        if !rules.states.is_empty() {
+            self.check_bounds_of_state()?;
+        }
+        // A share has variables of its own.
+        self.builder.states = &[];
+        let all_tested = self.test_shares(ending, &mut yields);
+        self.builder.states = &rules.states;
+        all_tested?;
+        self.builder.finish(ending, yields)
+    }
+
+    fn test_shares(&mut self, ending: EndingId, yields: &mut Vec<Operand>) -> Flow<()> {
+        let rules = self.rules;
+        for share in self.shares {
+            let variables = std::mem::replace(&mut self.builder.variables, filled(NOTHING, share.variables));
+            self.ended = Some((rules.endings[ending].outcome, variables));
+            let holds = self.expr(&share.expr);
+            if let Some((_, variables)) = self.ended.take() {
+                self.builder.variables = variables;
+            }
+            self.check_effort()?;
+            yields.push(holds?);
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, repeat: &'r Loop) -> Flow {
+        let from = self.expr(&repeat.from)?;
+        let to = self.expr(&repeat.to)?;
+        self.loops.push(Meeting::of(&repeat.assigned));
+        let path = self.turns(repeat, from, to);
+        let end = self.loops.pop().unwrap_or_default();
+        self.meet(end, if path == Err(Halt::Break) { Ok(NOTHING) } else { path })
+    }
+
+    fn turns(&mut self, repeat: &'r Loop, from: Operand, to: Operand) -> Flow {
+        let nodes = &self.builder.nodes;
+        let last_turn = to.range(nodes).high.int().saturating_sub(from.range(nodes).low.int());
+        for turn in 0..=last_turn {
+            self.builder.place = &repeat.place;
+            self.check_effort()?;
+            if turn as u64 >= LOOP_TURNS.most {
+                return Err(self.builder.refuse(LOOP_TURNS));
+            }
+            self.evaluations += 1;
+            let counter =
+                self.builder.binary(Binary::Add, from, Operand::Known(Value::Int(turn)), &repeat.place)?;
+            match self.builder.binary(Binary::Greater, counter, to, &repeat.place)? {
+                Operand::Rolled(is_past) => {
+                    let end = self.loops.last_mut().expect("`repeat` has added this loop");
+                    self.builder.leave(end, Some((is_past, true)), NOTHING)?;
+                }
+                Operand::Known(is_past) if is_past.is_true() => break,
+                Operand::Known(_) => {}
+            }
+            self.builder.variables[repeat.counter] = counter;
+            let outer = self.counters.len();
+            if to.known().is_none() {
+                self.counters.push((counter, to));
+            }
+            let body = self.block(&repeat.body);
+            self.counters.truncate(outer);
+            body?;
+        }
+        Ok(NOTHING)
+    }
+}

@@ -1,0 +1,246 @@
+//! The rules language: text → tokens (`lexer`) → `syntax` (`parser`) → `tree` (`check`).
+
+mod align;
+mod chances;
+mod check;
+mod conjuncts;
+mod expression;
+pub mod fight;
+mod flow;
+mod fold;
+mod lexer;
+pub mod ops;
+mod parser;
+mod percent;
+pub mod query;
+pub mod range;
+mod reads;
+mod renumber;
+mod sides;
+mod syntax;
+pub mod tree;
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice};
+use hitcurve_base::source::Place;
+use hitcurve_data::table::Tables;
+use hitcurve_data::value::{Type, Unit, Value};
+
+use fight::Side;
+use range::Range;
+use tree::{Expr, Function, FunctionId, Statement, Variable};
+
+pub use align::align;
+pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
+pub use check::{AggregateCall, Fold, Formula, Names, formula};
+pub use conjuncts::conjuncts;
+pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
+pub use parser::RESERVED;
+pub use sides::with_roles_swapped;
+pub use syntax::{FightDefaults, TableLine};
+pub use tree::{CautionId, ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
+
+pub const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
+/// Those of an int `state` that declares none.
+pub const STATE_BOUNDS: Range = Range { low: Value::Int(-1_000_000_000), high: Value::Int(1_000_000_000) };
+
+#[derive(Clone)]
+pub struct Rules {
+    pub doc: String,
+    pub outcomes: List<OutcomeId, Outcome>,
+    /// For `[fight]` and `[kill]`, where the scenario leaves these keys out.
+    pub fight: FightDefaults,
+    /// Each distinct pair of outcome and reason, in the order of the file.
+    pub endings: List<EndingId, Ending>,
+    /// What each `warn` statement says.
+    pub cautions: List<CautionId, Error>,
+    /// What looks wrong in the text itself.
+    pub warnings: Vec<Error>,
+    /// Its own, and those that its scenario gave it.
+    pub tables: Tables,
+    pub inputs: List<StatId, Input>,
+    /// These are the first variables, in order.
+    pub derived: List<DerivedId, Reported>,
+    /// One for each of those, and once it is [aligned](align) with other rules, for each of theirs.
+    pub derived_columns: List<DerivedColumnId, DerivedColumn>,
+    pub outputs: List<OutputId, Reported>,
+    /// The variable of each input that is `state`, in their order.
+    pub states: Vec<Variable>,
+    pub functions: List<FunctionId, Function>,
+    pub body: Vec<Statement>,
+    pub variables: List<Variable, Declaration>,
+    /// The `outcomes` line, which stands for the whole file in errors.
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub struct Outcome {
+    pub name: String,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub struct Ending {
+    pub outcome: OutcomeId,
+    pub reason: String,
+}
+
+#[derive(Clone)]
+pub struct Input {
+    pub name: String,
+    pub ty: Type,
+    pub unit: Unit,
+    pub default: Value,
+    /// The default as a scenario would spell it, without quotes.
+    pub default_text: String,
+    pub bounds: Option<Range>,
+    /// If the default reads other inputs. `default` is then its value where those are at theirs.
+    pub default_formula: Option<DefaultFormula>,
+    /// Whether it belongs to other rules that these are [aligned](align) with, so that these never read it.
+    pub is_borrowed: bool,
+    /// For `state`: the variable that holds it during an attack.
+    pub state: Option<Variable>,
+    /// The other fighter's stat of this name, for `state` and in a fight.
+    pub mirror: Option<StatId>,
+    pub doc: String,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub struct DefaultFormula {
+    pub text: String,
+    pub place: Place,
+    /// Whether it was written for the other fighter, and has had the roles swapped.
+    pub is_mirrored: bool,
+}
+
+#[derive(Clone)]
+pub struct Declaration {
+    /// The checker's own variables have none.
+    pub name: Option<String>,
+    pub ty: Type,
+}
+
+/// A `derived` or an `output`.
+#[derive(Clone)]
+pub struct Reported {
+    pub name: String,
+    pub ty: Type,
+    pub doc: String,
+    pub variable: Variable,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub struct DerivedColumn {
+    pub name: String,
+    /// It holds the values that any of the rules give it.
+    pub ty: Type,
+    pub place: Place,
+    /// `None` if only other rules have it.
+    pub own: Option<DerivedId>,
+}
+
+impl DerivedColumn {
+    fn of((own, Reported { name, ty, place, .. }): (DerivedId, &Reported)) -> Self {
+        Self { name: name.clone(), ty: ty.clone(), place: place.clone(), own: Some(own) }
+    }
+}
+
+impl Input {
+    /// Whether it is a `context` choice of `attacker` or `defender`, which swaps with the roles.
+    pub fn names_a_side(&self) -> bool {
+        let is_choice = |side: Side| self.ty.choice_name(Value::symbol(side.name())).is_some();
+        Side::of_stat(&self.name).is_none() && Side::BOTH.into_iter().all(is_choice)
+    }
+
+    /// The formula, if there is one, and else the value.
+    pub fn default_as_written(&self) -> &str {
+        self.default_formula.as_ref().map_or(&self.default_text, |formula| &formula.text)
+    }
+
+    pub fn past_bounds(&self) -> Error {
+        let bounds =
+            self.bounds.map(|Range { low, high }| format!(" of {low} to {high}")).unwrap_or_default();
+        let error = self.place.error(format!("an attack leaves `{}` past its bounds{bounds}", self.name));
+        error.help("cap it with `min` or `max`, or widen the bounds")
+    }
+}
+
+impl Reported {
+    fn first_assignment(&self) -> Statement {
+        let value = Expr::Constant(self.ty.zero());
+        Statement::Assign { variable: self.variable, value, place: self.place.clone() }
+    }
+}
+
+impl Rules {
+    /// `load` gives the tables that the file may look up, from those that it declares.
+    pub fn parse_with_tables(
+        file: &Place,
+        load: impl FnOnce(&[TableLine]) -> Result<Tables>,
+    ) -> Result<Self> {
+        let locate = |range| file.part(range);
+        let parsed = parser::parse_file(file.text(), &locate)?;
+        let tables = load(&parsed.tables)?;
+        Self::check(parsed, tables, &locate(0..0))
+    }
+
+    /// Parses rules that look up no table.
+    pub fn parse(file: &Place) -> Result<Self> {
+        Self::parse_with_tables(file, |_| Ok(Tables::default()))
+    }
+
+    /// Parses text made from a user's file; `locate` leads errors back to that file.
+    pub fn parse_translated(text: &str, locate: Locate<'_>) -> Result<Self> {
+        Self::check(parser::parse_file(text, locate)?, Tables::default(), &locate(0..0))
+    }
+
+    fn check(mut file: syntax::File, tables: Tables, start: &Place) -> Result<Self> {
+        percent::scale_file(&mut file, &tables)?;
+        let rules = check::check_file(&file, tables, start)?;
+        flow::reject_rolled_derived(&rules)?;
+        rules.reject_counts_as_chances()?;
+        Ok(rules)
+    }
+
+    /// For a scenario's formula, which calls no function and ends no trial.
+    pub fn empty() -> Self {
+        Self::parse_translated("outcomes done\nresult done", &|_| Place::whole("", ""))
+            .expect("these are rules")
+    }
+
+    /// Keeps the outputs at these indexes, and drops the work that serves only the others.
+    pub fn keep_outputs(&mut self, kept: &[OutputId]) {
+        let dropped = self.outputs.keys().filter(|index| !kept.contains(index));
+        let dropped: Vec<Reported> = dropped.map(|index| self.outputs[index].clone()).collect();
+        self.outputs = kept.iter().map(|&index| self.outputs[index].clone()).collect();
+        // The rules may still read a dropped output, so it becomes a plain variable that starts at 0.
+        self.body.splice(0..0, dropped.iter().map(Reported::first_assignment));
+        let variables: Vec<Variable> = dropped.iter().map(|output| output.variable).collect();
+        flow::drop_work_for(self, &variables);
+    }
+
+    /// The same rules, quicker to specialise at points that share these `inputs`.
+    pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
+        fold::fold(self, inputs)
+    }
+
+    /// The `derived` that `variable` holds, if it holds one.
+    #[inline]
+    pub fn derived_in(&self, variable: Variable) -> Option<DerivedId> {
+        let position = usize::from(variable);
+        if position < self.derived.len() { Some(position.into()) } else { None }
+    }
+
+    pub fn state_inputs(&self) -> impl Iterator<Item = (StatId, &Input, Variable)> {
+        self.inputs.iter_enumerated().filter_map(|(stat, input)| Some((stat, input, input.state?)))
+    }
+
+    /// `miss: armour`, or just `miss` where no reason is given.
+    pub fn ending_label(&self, ending: EndingId) -> String {
+        let Ending { outcome, reason } = &self.endings[ending];
+        let outcome = &self.outcomes[*outcome].name;
+        if reason.is_empty() { outcome.clone() } else { format!("{outcome}: {reason}") }
+    }
+}

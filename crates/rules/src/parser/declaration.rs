@@ -1,0 +1,198 @@
+//! What stands only at the top level of a file: outcomes, inputs, derived values, outputs and functions.
+
+use hitcurve_base::error::Result;
+use hitcurve_base::limits::NAMES;
+use hitcurve_data::value::{Type, Unit};
+
+use super::{Parser, ROUND};
+use crate::lexer::TokenKind;
+use crate::syntax::{Declared, Expr, FightDefaults, File, Function, InputLine, TableLine};
+
+/// A word that starts a declaration.
+#[derive(Clone, Copy)]
+pub(super) enum Keyword {
+    Outcomes,
+    Table,
+    Input,
+    State,
+    Derived,
+    Output,
+    Fight,
+    Function,
+}
+
+impl Keyword {
+    pub const ALL: [Self; 8] = [
+        Self::Outcomes,
+        Self::Table,
+        Self::Input,
+        Self::State,
+        Self::Derived,
+        Self::Output,
+        Self::Fight,
+        Self::Function,
+    ];
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Outcomes => "outcomes",
+            Self::Table => "table",
+            Self::Input => "input",
+            Self::State => "state",
+            Self::Derived => "derived",
+            Self::Output => "output",
+            Self::Fight => "fight",
+            Self::Function => "fn",
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn declaration_ahead(&self) -> Option<Keyword> {
+        match (self.peek(), self.peek_second()) {
+            (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
+                let keyword = Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)?;
+                match keyword {
+                    // As names, these may stand before a word such as `and`.
+                    Keyword::Table | Keyword::Fight => {
+                        (self.peek_past(2) == TokenKind::Sign("=")).then_some(keyword)
+                    }
+                    Keyword::State => (self.peek_past(2) == TokenKind::Sign(":")).then_some(keyword),
+                    _ => Some(keyword),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn item(&mut self, file: &mut File) -> Result<()> {
+        let Some(keyword) = self.declaration_ahead() else {
+            file.body.push(self.statement()?);
+            return Ok(());
+        };
+        let first = self.next;
+        let place = self.here();
+        self.next += 1;
+        match keyword {
+            Keyword::Outcomes if !file.outcomes.is_empty() => {
+                let error = place.error("the outcomes are declared twice");
+                return Err(error.and_at(&file.outcomes[0].place, "first declared here"));
+            }
+            Keyword::Outcomes => file.outcomes = self.names(",", "outcome")?,
+            Keyword::Table => file.tables.push(self.table(first)?),
+            Keyword::Input => file.inputs.push(self.input(first)?),
+            Keyword::State => file.inputs.push(InputLine { is_state: true, ..self.input(first)? }),
+            Keyword::Derived => file.derived.push(self.reported(first)?),
+            Keyword::Output => file.outputs.push(self.reported(first)?),
+            Keyword::Fight => self.fight_default(&mut file.fight)?,
+            Keyword::Function => file.functions.push(self.function()?),
+        }
+        let counts = [
+            file.tables.len(),
+            file.inputs.len(),
+            file.functions.len(),
+            file.derived.len(),
+            file.outputs.len(),
+        ];
+        NAMES.check(counts.into_iter().fold(0, usize::max)).map_err(|error| error.at(&place))
+    }
+
+    fn fight_default(&mut self, defaults: &mut FightDefaults) -> Result<()> {
+        let key = self.name()?;
+        let default = match key.text.as_str() {
+            "hp" => &mut defaults.hp,
+            "down" => &mut defaults.down,
+            "max_hp" => &mut defaults.max_hp,
+            other => {
+                let error = key.place.error(format!("rules cannot give a fight its `{other}`"));
+                return Err(error.suggest(other, ["hp", "down", "max_hp"]));
+            }
+        };
+        self.expect("=")?;
+        match default.replace(self.expr()?.place) {
+            Some(earlier) => {
+                Err(key.place.error("this is declared twice").and_at(&earlier, "first declared here"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn table(&mut self, first: usize) -> Result<TableLine> {
+        let name = self.name()?.text;
+        self.expect("=")?;
+        let path = self.text("a file's name in double quotes")?;
+        let sheet =
+            if self.eat("sheet") { Some(self.text("a sheet's name in double quotes")?) } else { None };
+        Ok(TableLine { name, path, sheet, place: self.since(first) })
+    }
+
+    fn reported(&mut self, first: usize) -> Result<Declared> {
+        let doc = self.doc(first);
+        Ok(Declared { doc, ..self.typed_name()? })
+    }
+
+    fn typed_name(&mut self) -> Result<Declared> {
+        let name = self.name()?;
+        self.expect(":")?;
+        Ok(Declared { name, ty: self.ty()?, doc: String::new() })
+    }
+
+    fn input(&mut self, first: usize) -> Result<InputLine> {
+        let name = self.dotted_name()?;
+        self.expect(":")?;
+        let ty = self.ty()?;
+        let after_type = self.here();
+        let unit = if self.eat("percent") { Unit::Percent } else { Unit::Plain };
+        if unit == Unit::Percent && !ty.is_number() {
+            return Err(after_type.error("only a number can count percent"));
+        }
+        if !self.eat("=") {
+            return Err(self.expected("`=` and a default value"));
+        }
+        let default = self.expr()?;
+        let bounds = if self.eat("in") { Some(self.range()?) } else { None };
+        Ok(InputLine {
+            declared: Declared { name, ty, doc: self.doc(first) },
+            is_state: false,
+            unit,
+            default,
+            bounds,
+        })
+    }
+
+    pub(super) fn range(&mut self) -> Result<(Expr, Expr)> {
+        let from = self.expr()?;
+        self.expect("to")?;
+        Ok((from, self.expr()?))
+    }
+
+    pub(super) fn ty(&mut self) -> Result<Type> {
+        let names = self.names("|", "choice")?;
+        let [only] = &names[..] else {
+            return Ok(Type::Choice(names.into_iter().map(|name| name.text).collect()));
+        };
+        match only.text.as_str() {
+            "int" => Ok(Type::Int),
+            "float" => Ok(Type::Float),
+            "bool" => Ok(Type::Bool),
+            "text" => Ok(Type::Text),
+            "dice" => Ok(Type::Dice),
+            "list" => Ok(Type::List(Type::Int.into())),
+            "percent" => Err(only
+                .place
+                .error("`percent` follows a type")
+                .help("write `int percent` or `float percent`")),
+            other => Err(only
+                .place
+                .error(format!("unknown type `{other}`"))
+                .suggest(other, ["int", "float", "bool", "text", "dice", "list", "choices such as a | b"])),
+        }
+    }
+
+    fn function(&mut self) -> Result<Function> {
+        let name = self.name()?;
+        let parameters = self.list(ROUND, Self::typed_name)?;
+        self.expect("->")?;
+        Ok(Function { name, parameters, returns: self.ty()?, body: self.block()? })
+    }
+}

@@ -1,0 +1,64 @@
+//! Gives the inputs, endings and cautions in checked rules other numbers.
+
+use hitcurve_base::index::List;
+
+use super::tree::{CautionId, EndingId, Expr, StatId, Statement};
+
+/// The new number for each old one.
+pub(super) struct Renumbering {
+    pub inputs: List<StatId, StatId>,
+    pub endings: List<EndingId, EndingId>,
+    pub cautions: List<CautionId, CautionId>,
+}
+
+impl Renumbering {
+    pub fn block(&self, statements: &mut [Statement]) {
+        for statement in statements {
+            match statement {
+                Statement::Assign { value, .. } | Statement::Return(value) => self.expr(value),
+                Statement::If { arms, otherwise, .. } => {
+                    for (condition, body) in arms {
+                        self.expr(condition);
+                        self.block(body);
+                    }
+                    self.block(otherwise);
+                }
+                Statement::For(repeat) => {
+                    self.expr(&mut repeat.from);
+                    self.expr(&mut repeat.to);
+                    self.block(&mut repeat.body);
+                }
+                Statement::Result(ending) => *ending = self.endings[*ending],
+                Statement::Warn(caution) => *caution = self.cautions[*caution],
+                Statement::Break | Statement::Fail(..) => {}
+            }
+        }
+    }
+
+    fn expr(&self, expr: &mut Expr) {
+        match expr {
+            Expr::Stat(input) | Expr::Start(input) => *input = self.inputs[*input],
+            Expr::Constant(_) | Expr::Column(_) | Expr::Trial(_) | Expr::Variable(_) => {}
+            Expr::Unary(_, operand, _) => self.expr(operand),
+            Expr::Binary(_, pair, _) | Expr::And(pair) | Expr::Or(pair) => {
+                pair.iter_mut().for_each(|operand| self.expr(operand));
+            }
+            Expr::Roll(_, arguments, _)
+            | Expr::RollDice(_, arguments, _)
+            | Expr::List(_, arguments, _)
+            | Expr::Query(_, arguments, _)
+            | Expr::Call(_, arguments) => arguments.iter_mut().for_each(|argument| self.expr(argument)),
+            Expr::If { arms, otherwise } => {
+                for (condition, value) in arms {
+                    self.expr(condition);
+                    self.expr(value);
+                }
+                self.expr(otherwise);
+            }
+            Expr::Let { bindings, value } => {
+                bindings.iter_mut().for_each(|(_, bound)| self.expr(bound));
+                self.expr(value);
+            }
+        }
+    }
+}

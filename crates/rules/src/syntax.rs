@@ -1,0 +1,222 @@
+//! A rules file as it was written: names unresolved, types unchecked.
+
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Type, Unit, Value};
+use rustc_hash::FxHashSet;
+
+use super::ops::Binary;
+use super::tree::FunctionId;
+
+#[derive(Clone)]
+pub(super) struct Name {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Default)]
+pub(super) struct File {
+    pub doc: String,
+    pub outcomes: Vec<Name>,
+    pub tables: Vec<TableLine>,
+    pub inputs: Vec<InputLine>,
+    pub derived: Vec<Declared>,
+    pub outputs: Vec<Declared>,
+    pub fight: FightDefaults,
+    pub functions: List<FunctionId, Function>,
+    pub body: Vec<Statement>,
+    /// The names that are assigned anywhere after their `let`.
+    pub reassigned: FxHashSet<String>,
+}
+
+pub(super) struct Declared {
+    pub name: Name,
+    pub ty: Type,
+    pub doc: String,
+}
+
+/// `table elements = "game.xlsx" sheet "Elements"`
+pub struct TableLine {
+    pub name: String,
+    pub path: String,
+    pub sheet: Option<String>,
+    pub place: Place,
+}
+
+/// `fight hp = defender.hp` and its like: where each formula stands.
+#[derive(Clone, Default)]
+pub struct FightDefaults {
+    pub hp: Option<Place>,
+    pub down: Option<Place>,
+    pub max_hp: Option<Place>,
+}
+
+/// An `input` or `state` declaration, whose default and bounds are not yet values.
+pub(super) struct InputLine {
+    pub declared: Declared,
+    pub is_state: bool,
+    pub unit: Unit,
+    pub default: Expr,
+    pub bounds: Option<(Expr, Expr)>,
+}
+
+pub(super) struct Function {
+    pub name: Name,
+    pub parameters: Vec<Declared>,
+    pub returns: Type,
+    pub body: Block,
+}
+
+pub(super) struct Block {
+    pub statements: Vec<Statement>,
+    /// The closing brace, or the one statement of a `match` arm.
+    pub end: Place,
+}
+
+pub(super) struct Statement {
+    pub kind: StatementKind,
+    pub place: Place,
+}
+
+pub(super) enum StatementKind {
+    Let {
+        name: Name,
+        ty: Option<Type>,
+        value: Expr,
+    },
+    Assign {
+        name: Name,
+        value: Expr,
+        /// `x -= y`, whose value is `x - y`.
+        combines: bool,
+    },
+    For {
+        counter: Name,
+        from: Expr,
+        to: Expr,
+        body: Block,
+    },
+    Break,
+    Return(Expr),
+    Result {
+        outcome: Name,
+        reason: String,
+    },
+    Warn(String),
+    Fail(String),
+    /// An `if`, a `match`, or the value that ends a block.
+    Expr(Expr),
+}
+
+pub(super) struct Expr {
+    pub kind: ExprKind,
+    pub place: Place,
+    /// In the text that was parsed. A formula with escapes is spelled otherwise at its place.
+    pub span: std::ops::Range<usize>,
+    /// The depth of the tree below, which bounds every later stage's recursion.
+    pub height: usize,
+}
+
+pub(super) enum ExprKind {
+    Literal(Value),
+    /// The number before a `%`.
+    Percent(Value),
+    Text(String),
+    Name(String),
+    Dice {
+        count: i64,
+        sides: i64,
+    },
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Binary, Box<[Expr; 2]>),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    Call(Name, Vec<Expr>),
+    /// `value where condition`, as the argument of `mean`.
+    Where(Box<[Expr; 2]>),
+    /// `win over monster, vars.level`, as the argument of an aggregate.
+    Over(Box<Expr>, Vec<Name>),
+    /// `weapons[key].column`, `elements[key, key]`, or an item of a named list.
+    Index {
+        name: Name,
+        keys: Vec<Expr>,
+        field: Option<Name>,
+    },
+    /// `[2, 2, 3]`
+    List(Vec<Expr>),
+    /// `6 of d10`
+    Of(Box<[Expr; 2]>),
+    /// `descending(pool)[1]`
+    Item(Box<[Expr; 2]>),
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    Match {
+        subject: Box<Expr>,
+        arms: Vec<(Vec<Pattern>, Block)>,
+    },
+}
+
+pub(super) enum Pattern {
+    Anything(Place),
+    Equal(Expr),
+    Range(Expr, Expr),
+}
+
+impl Pattern {
+    pub fn place(&self) -> Place {
+        match self {
+            Self::Anything(place) => place.clone(),
+            Self::Equal(only) => only.place.clone(),
+            Self::Range(first, last) => first.place.through(&last.place),
+        }
+    }
+}
+
+impl Block {
+    pub fn height(&self) -> usize {
+        let of_statement = |statement: &Statement| match &statement.kind {
+            StatementKind::Let { value, .. }
+            | StatementKind::Assign { value, .. }
+            | StatementKind::Return(value)
+            | StatementKind::Expr(value) => value.height,
+            StatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
+            StatementKind::Break
+            | StatementKind::Result { .. }
+            | StatementKind::Warn(_)
+            | StatementKind::Fail(_) => 0,
+        };
+        1 + self.statements.iter().map(of_statement).max().unwrap_or(0)
+    }
+}
+
+impl ExprKind {
+    pub fn height(&self) -> usize {
+        let tallest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
+        1 + match self {
+            Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
+            Self::Negate(operand) | Self::Not(operand) | Self::Over(operand, _) => operand.height,
+            Self::Binary(_, pair)
+            | Self::And(pair)
+            | Self::Or(pair)
+            | Self::Where(pair)
+            | Self::Of(pair)
+            | Self::Item(pair) => tallest(&**pair),
+            Self::Call(_, arguments) | Self::Index { keys: arguments, .. } => {
+                tallest(arguments) + arguments.len()
+            }
+            Self::List(items) => tallest(items),
+            Self::If { arms, otherwise } => {
+                let of_arms = arms.iter().map(|(condition, block)| condition.height.max(block.height()));
+                let of_otherwise = otherwise.as_ref().map_or(0, Block::height);
+                of_arms.fold(of_otherwise, usize::max)
+            }
+            Self::Match { subject, arms } => {
+                let of_arms = arms.iter().map(|(patterns, block)| patterns.len().max(block.height()));
+                of_arms.fold(subject.height, usize::max)
+            }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Checked rules: names resolved to numbers, widenings written out, `match` turned into `if`.
+
+use std::collections::BTreeSet;
+
+use hitcurve_base::index::index_types;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Value;
+
+use super::fight::{FightOutcome, FightValue};
+use super::ops::{Binary, Roll, Unary};
+use super::query::Query;
+
+index_types! {
+    /// There is no recursion, so each variable has one home, parameters included.
+    Variable;
+    FunctionId;
+    /// One of a point's values: the rules' inputs first, then the scenario's own.
+    StatId;
+    /// One of a point's results. Only a scenario's formulas read these.
+    ColumnId;
+    OutcomeId;
+    /// An outcome with one of its reasons.
+    EndingId;
+    OutputId;
+    DerivedId;
+    /// A `derived` of any of the rules that a scenario's builds have.
+    DerivedColumnId;
+    /// A `warn` statement.
+    CautionId;
+}
+
+/// What a formula reads of an attack or a fight that has just ended.
+#[derive(Clone, Copy, Debug)]
+pub enum TrialValue {
+    Output(OutputId),
+    Derived(DerivedId),
+    Happened(OutcomeId),
+    /// `end(…)`: a stat as the trial left it.
+    End(StatId),
+    OfFight(FightValue),
+    FightEndedIn(FightOutcome),
+}
+
+/// How each die of some `dice` is thrown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Throw {
+    Plain,
+    /// `(dice)`, or `(dice, most)` for at most so many more rolls
+    Exploding,
+    /// `(dice, low)`: a die that shows so much or less is replaced, once.
+    Rerolled,
+}
+
+/// Positions count from 1. Truths in a list are held as 0 and 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ListOp {
+    /// `(item, …)`
+    Literal,
+    /// `(count, item)`; the item is evaluated so many times.
+    Repeat,
+    /// `(list)`
+    Length,
+    /// `(list)`
+    Descending,
+    /// `(list, position)`
+    Item,
+    /// `(list, zero)`, where the zero has the items' type
+    Sum,
+    /// `(list, other)`: how many items stand in this comparison to the other value.
+    Count(Binary),
+    /// `(kept, list, zero)`
+    Highest,
+    /// `(kept, list, zero)`
+    Lowest,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expr {
+    Constant(Value),
+    /// In a fight's programs, as it stands.
+    Stat(StatId),
+    /// `start(…)`: a stat as the fight began.
+    Start(StatId),
+    Column(ColumnId),
+    Trial(TrialValue),
+    Variable(Variable),
+    Unary(Unary, Box<Expr>, Place),
+    Binary(Binary, Box<[Expr; 2]>, Place),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    Roll(Roll, Vec<Expr>, Place),
+    /// A roll of the `dice` value that is its first argument.
+    RollDice(Throw, Vec<Expr>, Place),
+    Query(Box<Query>, Vec<Expr>, Place),
+    List(ListOp, Vec<Expr>, Place),
+    Call(FunctionId, Vec<Expr>),
+    If {
+        arms: Vec<(Expr, Expr)>,
+        otherwise: Box<Expr>,
+    },
+    Let {
+        bindings: Vec<(Variable, Expr)>,
+        value: Box<Expr>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Assign {
+        variable: Variable,
+        value: Expr,
+        place: Place,
+    },
+    /// `assigned` lists the outer variables that the statement may change.
+    If {
+        arms: Vec<(Expr, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+        assigned: Vec<Variable>,
+    },
+    For(Box<Loop>),
+    Break,
+    Return(Expr),
+    Result(EndingId),
+    Warn(CautionId),
+    Fail(String, Place),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub counter: Variable,
+    pub from: Expr,
+    pub to: Expr,
+    pub body: Vec<Statement>,
+    pub assigned: Vec<Variable>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub parameters: Vec<Variable>,
+    pub body: Vec<Statement>,
+}
+
+impl Expr {
+    /// Calls `visit` on this expression and on every one within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Constant(_)
+            | Self::Stat(_)
+            | Self::Start(_)
+            | Self::Column(_)
+            | Self::Trial(_)
+            | Self::Variable(_) => {}
+            Self::Unary(_, operand, _) => operand.walk(visit),
+            Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {
+                pair.iter().for_each(|operand| operand.walk(visit));
+            }
+            Self::Roll(_, arguments, _)
+            | Self::RollDice(_, arguments, _)
+            | Self::List(_, arguments, _)
+            | Self::Query(_, arguments, _)
+            | Self::Call(_, arguments) => {
+                arguments.iter().for_each(|argument| argument.walk(visit));
+            }
+            Self::If { arms, otherwise } => {
+                for (condition, value) in arms {
+                    condition.walk(visit);
+                    value.walk(visit);
+                }
+                otherwise.walk(visit);
+            }
+            Self::Let { bindings, value } => {
+                bindings.iter().for_each(|(_, bound)| bound.walk(visit));
+                value.walk(visit);
+            }
+        }
+    }
+
+    /// What `pick` makes of each part, in the order of [`walk`](Self::walk).
+    fn gathered<T, All: Default + Extend<T>>(&self, pick: impl Fn(&Self) -> Option<T>) -> All {
+        let mut all = All::default();
+        self.walk(&mut |part| all.extend(pick(part)));
+        all
+    }
+
+    pub fn stats(&self) -> BTreeSet<StatId> {
+        self.gathered(|part| if let Self::Stat(stat) | Self::Start(stat) = *part { Some(stat) } else { None })
+    }
+
+    /// Those that it names without `start` or `end`, in order.
+    pub fn bare_stats(&self) -> Vec<StatId> {
+        self.gathered(|part| if let Self::Stat(stat) = *part { Some(stat) } else { None })
+    }
+
+    /// Whether `test` holds of this expression or of any within it.
+    pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut holds = false;
+        self.walk(&mut |part| holds |= test(part));
+        holds
+    }
+
+    pub fn queries(&self) -> Vec<&Query> {
+        let mut queries = Vec::new();
+        self.walk(&mut |part| {
+            if let Self::Query(query, ..) = part {
+                queries.push(&**query);
+            }
+        });
+        queries
+    }
+
+    pub fn columns(&self) -> BTreeSet<ColumnId> {
+        self.gathered(|part| if let Self::Column(column) = *part { Some(column) } else { None })
+    }
+
+    /// The queries that read a table's cell.
+    pub fn cells(&self) -> impl Iterator<Item = &hitcurve_data::table::CellQuery> {
+        self.queries().into_iter().filter_map(Query::cell)
+    }
+}
+
+/// Calls `visit` on each statement's own expressions, with the variable that it assigns, if any.
+pub(crate) fn walk_statements<'a>(
+    statements: &'a [Statement],
+    visit: &mut impl FnMut(&'a Expr, Option<Variable>),
+) {
+    for statement in statements {
+        match statement {
+            Statement::Assign { variable, value, .. } => visit(value, Some(*variable)),
+            Statement::If { arms, otherwise, .. } => {
+                for (condition, body) in arms {
+                    visit(condition, None);
+                    walk_statements(body, visit);
+                }
+                walk_statements(otherwise, visit);
+            }
+            Statement::For(repeat) => {
+                visit(&repeat.from, None);
+                visit(&repeat.to, None);
+                walk_statements(&repeat.body, visit);
+            }
+            Statement::Return(value) => visit(value, None),
+            Statement::Break | Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => {}
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Counts floats, and ints that lie far apart.
+
+use fearless_simd::Simd;
+use hitcurve_data::value::{Value, mix};
+use rustc_hash::FxHashMap;
+
+use super::fine::FineBins;
+use crate::lanes::Lane;
+use crate::tally::{Bin, Histogram, MOST_BINS};
+
+const MOST_RECENT: u64 = 1 << 12;
+
+pub(crate) struct Scattered {
+    /// Any value of the type.
+    like: Value,
+    /// The rank last seen with each hash, and its count since. An output of few values never gets further.
+    recent: Vec<(i64, u64)>,
+    each: EachValue,
+    /// Takes over once there are too many values.
+    fine: Option<FineBins>,
+    trials: u64,
+    trials_seen: u64,
+    has_looked_ahead: bool,
+}
+
+/// A count for each rank.
+#[derive(Default)]
+struct EachValue(FxHashMap<Rank, u64>);
+
+#[derive(PartialEq, Eq)]
+struct Rank(i64);
+
+/// Round floats differ only in their top bits, on which the map's own hash collides.
+impl std::hash::Hash for Rank {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(mix(0, self.0 as u64));
+    }
+}
+
+impl EachValue {
+    fn add(&mut self, rank: i64, count: u64) {
+        if count > 0 {
+            *self.0.entry(Rank(rank)).or_default() += count;
+        }
+    }
+}
+
+impl Scattered {
+    pub(super) fn new(like: Value, trials: u64) -> Self {
+        let slots = (trials / 4).next_power_of_two().clamp(2, MOST_RECENT);
+        Self {
+            like,
+            recent: vec![(0, 0); slots as usize],
+            each: EachValue::default(),
+            fine: None,
+            trials,
+            trials_seen: 0,
+            has_looked_ahead: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add<S: Simd, T: Lane>(&mut self, simd: S, values: &[T]) {
+        if let Some(fine) = &mut self.fine {
+            return fine.add(simd, values, |rank| self.each.add(rank, 1));
+        }
+        let shift = 64 - self.recent.len().ilog2();
+        for value in values {
+            let rank = value.rank();
+            // Fibonacci hashing, whose top bits depend on all of the rank's.
+            let hash = (rank ^ rank >> 32).cast_unsigned().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift;
+            let slot = &mut self.recent[hash as usize];
+            if slot.0 == rank {
+                slot.1 += 1;
+            } else {
+                let (earlier, count) = std::mem::replace(slot, (rank, 1));
+                self.each.add(earlier, count);
+            }
+        }
+        self.trials_seen += values.len() as u64;
+        if self.has_too_many_values() {
+            self.fine = Some(FineBins::fitted_to(self.each.0.keys().map(|rank| rank.0)));
+        }
+    }
+
+    /// Or it surely will: a few thousand drawn from [`MOST_BINS`] values would repeat over a hundred of them.
+    fn has_too_many_values(&mut self) -> bool {
+        const TELLING: usize = MOST_BINS / 4;
+        if self.has_looked_ahead || self.each.0.len() + self.recent.len() / 2 < TELLING {
+            return self.each.0.len() > MOST_BINS;
+        }
+        self.has_looked_ahead = true;
+        self.flush_recent();
+        let kinds = self.each.0.len() as u64;
+        let repeated = self.each.0.values().filter(|&&count| count > 1).count();
+        kinds >= TELLING as u64 / 2
+            && repeated < 8
+            && kinds * self.trials / self.trials_seen > 2 * MOST_BINS as u64
+    }
+
+    fn flush_recent(&mut self) {
+        for (rank, count) in &mut self.recent {
+            self.each.add(*rank, std::mem::take(count));
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Histogram {
+        self.flush_recent();
+        let mut seen: Vec<(i64, u64)> =
+            self.each.0.into_iter().map(|(rank, count)| (rank.0, count)).collect();
+        seen.sort_unstable();
+        let bins = seen.into_iter().map(|(rank, count)| Bin::of(self.like.with_rank(rank), count)).collect();
+        match self.fine {
+            Some(fine) => fine.finish(bins, self.like),
+            None => Histogram::new(bins, 0),
+        }
+    }
+}

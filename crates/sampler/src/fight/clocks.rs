@@ -1,0 +1,260 @@
+//! Where a delay varies, each fight keeps its own times, and a turn is taken only in the lanes where it is due.
+
+use fearless_simd::dispatch;
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Delay, Load, Side, Sides, SlotId, after};
+
+use super::columns::{self, Source};
+use super::plan::Clocks;
+use super::player::{Player, Strikers, alone};
+use super::troop::{Batch, Troop};
+use super::turn::{Moment, Turn};
+use crate::batch::BATCH;
+use crate::kernels::{kernel, map, pack};
+use crate::lanes::{Lanes, Register, Registers, Slot, Width};
+use crate::mask::Mask;
+
+/// The one register of [`Player::outcomes`].
+const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
+
+impl Clocks {
+    fn moment(self) -> Moment {
+        let [time, strikes, resume] =
+            [self.last, self.strikes[Side::Attacker], self.resume.unwrap_or(self.last)].map(Slot::Register);
+        Moment { time, strikes, resume }
+    }
+}
+
+impl Player<'_> {
+    pub fn play_by_clocks(&mut self, troop: &mut Troop, clocks: Clocks, on_tie: Strikers) -> Result<()> {
+        let active = Side::BOTH.into_iter().filter(|&side| self.plan.strikes(side) > 0);
+        let mut round: Vec<Strikers> = active.map(alone).collect();
+        if round.len() > 1 && on_tie.len() > 1 {
+            round.push(on_tie);
+        }
+        while !troop.batches.is_empty() {
+            for batch in &mut troop.batches {
+                for &strikers in &round {
+                    self.play_where_due(batch, clocks, strikers, on_tie)?;
+                }
+            }
+            self.close_ranks(troop);
+        }
+        Ok(())
+    }
+
+    fn play_where_due(
+        &mut self,
+        batch: &mut Batch,
+        clocks: Clocks,
+        strikers: Strikers,
+        on_tie: Strikers,
+    ) -> Result<()> {
+        self.end_if_out_of_time(batch, clocks)?;
+        let lanes = self.due(&batch.columns, clocks, strikers, on_tie) & batch.live;
+        if !lanes.has_any() {
+            return Ok(());
+        }
+        self.note_strikes(&mut batch.columns, clocks, &lanes, strikers);
+        let times = Sides::each(|side| Slot::Register(clocks.next[side]));
+        self.take_turn(batch, lanes, &Turn { strikers, times, moment: clocks.moment() })?;
+        let going_on = lanes & batch.live;
+        if going_on.has_any() {
+            for &side in strikers {
+                self.move_time_on(&mut batch.columns, clocks, &going_on, side)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn end_if_out_of_time(&mut self, batch: &mut Batch, clocks: Clocks) -> Result<()> {
+        let fight = self.plan.fight;
+        let [attacker, defender] = next_times(&batch.columns, clocks);
+        let is_over = |lane: usize| fight.is_past_limit(attacker[lane]) & fight.is_past_limit(defender[lane]);
+        let over = dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_over))) & batch.live;
+        if !over.has_any() {
+            return Ok(());
+        }
+        let spent = Sides::each(|side| self.spent(&batch.columns, clocks, side));
+        self.end_undecided(batch, over, spent, clocks.moment())
+    }
+
+    /// The lanes in which the fighter has no strikes left.
+    fn spent(&self, columns: &Registers, clocks: Clocks, side: Side) -> Mask {
+        !columns::at_most(
+            self.level,
+            columns,
+            clocks.strikes[side],
+            Value::Int(self.plan.strikes(side) as i64 - 1),
+        )
+    }
+
+    fn due(&self, columns: &Registers, clocks: Clocks, strikers: Strikers, on_tie: Strikers) -> Mask {
+        let [attacker, defender] = next_times(columns, clocks);
+        let is_due_on_tie = strikers == on_tie;
+        let is_due_if_earlier = strikers.len() == 1;
+        let [own, other] =
+            if strikers[0] == Side::Attacker { [attacker, defender] } else { [defender, attacker] };
+        let fight = self.plan.fight;
+        let is_due = |lane: usize| {
+            let is_tie = fight.ties(attacker[lane], defender[lane]);
+            is_tie & is_due_on_tie | !is_tie & is_due_if_earlier & (own[lane] < other[lane])
+        };
+        dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_due)))
+    }
+
+    fn note_strikes(&self, columns: &mut Registers, clocks: Clocks, lanes: &Mask, strikers: Strikers) {
+        for &side in strikers {
+            columns::add_where(self.level, columns, clocks.strikes[side], lanes, 1);
+        }
+        let (last, others) = columns.write::<f64>(clocks.last);
+        let times = others.lanes::<f64>(clocks.next[strikers[0]]);
+        if let Some(&second) = strikers.get(1) {
+            let seconds = others.lanes::<f64>(clocks.next[second]);
+            let later: Lanes<f64> = std::array::from_fn(|lane| times[lane].max(seconds[lane]));
+            columns::blend_lanes(self.level, last, &later, lanes);
+        } else {
+            columns::blend_lanes(self.level, last, times, lanes);
+        }
+    }
+
+    fn move_time_on(
+        &mut self,
+        columns: &mut Registers,
+        clocks: Clocks,
+        lanes: &Mask,
+        side: Side,
+    ) -> Result<()> {
+        let next = clocks.next[side];
+        let mut later = [0.0; BATCH];
+        let spent = self.spent(columns, clocks, side) & *lanes;
+        let striking_again = *lanes ^ spent;
+        match clocks.resume {
+            Some(resume) if side == Side::Attacker && self.has_resumed => {
+                later = *columns.all().lanes(resume)
+            }
+            _ if striking_again.has_any() => {
+                self.add_delay(columns, next, &striking_again, side, &mut later)?
+            }
+            _ => {}
+        }
+        if spent.has_any() {
+            columns::blend_lanes(self.level, &mut later, &[f64::INFINITY; BATCH], &spent);
+        }
+        columns::blend_lanes(self.level, columns.write(next).0, &later, lanes);
+        Ok(())
+    }
+
+    /// Notes when the attacker, who has just struck in `lanes`, would strike next if the fight went on.
+    pub fn note_resumption(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
+        let Some(resume) = clocks.resume else { return Ok(()) };
+        let next = clocks.next[Side::Attacker];
+        let held = self.held_copy(columns, next);
+        let mut later = [0.0; BATCH];
+        let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(
+            held.as_ref().unwrap_or(columns),
+            next,
+            lanes,
+            Side::Attacker,
+            later,
+        ) {
+            Err(error) if error.is_cancelled() => Err(error),
+            added => Ok(added.is_ok()),
+        };
+        let has_resumed = add_delay(lanes, &mut later)?;
+        // A fault in one lane spoils them all, so each then goes by itself.
+        for lane in (0..BATCH).filter(|&lane| !has_resumed && lanes.has(lane)) {
+            let mut alone = Mask::NONE;
+            alone.set(lane, true);
+            let mut own = [0.0; BATCH];
+            later[lane] =
+                if add_delay(&alone, &mut own)? { own[lane] } else { columns.all().lanes::<f64>(next)[lane] };
+        }
+        self.has_resumed = has_resumed;
+        if let Some(held) = held {
+            self.before = held;
+        }
+        columns::blend_lanes(self.level, columns.write(resume).0, &later, lanes);
+        Ok(())
+    }
+
+    /// The time `next` and the slots that the attacker's delay loads, each [held](hitcurve_program::fight::Slot::held).
+    /// `None` if none can stray.
+    fn held_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
+        let plan = self.plan;
+        let loaded =
+            || plan.delays[Side::Attacker].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
+        let may_stray = |&slot: &SlotId| plan.fight.slots[slot].range != plan.fight.slots[slot].reach;
+        loaded().find(may_stray)?;
+        let mut held = std::mem::take(&mut self.before);
+        plan.layout.reserve(&mut held);
+        for column in loaded().map(|slot| plan.column(slot)).chain([next]) {
+            columns::copy(self.level, &mut held, column, Source::Lanes(columns, column));
+        }
+        for slot in loaded().filter(may_stray) {
+            columns::clamp(self.level, &mut held, plan.column(slot), plan.fight.slots[slot].range);
+        }
+        Some(held)
+    }
+
+    /// Gives `later` the time `next` and the side's delay, in `lanes` at least.
+    fn add_delay(
+        &mut self,
+        columns: &Registers,
+        next: Register,
+        lanes: &Mask,
+        side: Side,
+        later: &mut Lanes<f64>,
+    ) -> Result<()> {
+        let times = columns.all().lanes::<f64>(next);
+        if let Delay::Fixed(delay) = self.plan.fight.fighters[side].every {
+            dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| after(time, delay))));
+            return Ok(());
+        }
+        let result = self.run_delay(columns, next, lanes, side)?;
+        let delays = self.formulas.registers().all().lanes::<f64>(result);
+        dispatch!(self.level, simd => kernel!(simd, {
+            for lane in 0..BATCH {
+                later[lane] = after(times[lane], delays[lane]);
+            }
+        }));
+        Ok(())
+    }
+
+    /// Returns the register in which `formulas` leaves the delay.
+    fn run_delay(
+        &mut self,
+        columns: &Registers,
+        time: Register,
+        lanes: &Mask,
+        side: Side,
+    ) -> Result<Register> {
+        let plan = self.plan;
+        let delay = plan.delays[side].as_ref().expect("a delay that varies has a routine");
+        if delay.loads().any(|load| load == Load::Outcome) {
+            self.number_outcomes(side);
+        }
+        self.formulas.run(delay, lanes, |load| match load {
+            Load::Output(output) => self.attacks[side].source(plan.yields(side).0[usize::from(output)]),
+            Load::Outcome => Source::Lanes(&self.outcomes, OUTCOME),
+            Load::Slot(_) | Load::Clock | Load::Ended(_) => plan.source(columns, load, Slot::Register(time)),
+        })?;
+        self.spend(delay.work)?;
+        Ok(delay.result())
+    }
+
+    fn number_outcomes(&mut self, side: Side) {
+        let mut numbers = std::mem::take(&mut self.outcomes);
+        numbers.reserve(OUTCOME.width.words(), 0);
+        columns::copy(self.level, &mut numbers, OUTCOME, Source::Constant(Value::Int(0)));
+        for (outcome, lanes) in self.endings(side) {
+            columns::add_where(self.level, &mut numbers, OUTCOME, lanes, usize::from(outcome) as u16);
+        }
+        self.outcomes = numbers;
+    }
+}
+
+fn next_times(columns: &Registers, clocks: Clocks) -> [&Lanes<f64>; 2] {
+    clocks.next.0.map(|next| columns.all().lanes(next))
+}

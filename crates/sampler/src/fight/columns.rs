@@ -1,0 +1,246 @@
+//! Kernels that carry values between a batch's columns and a routine's registers.
+//!
+//! Ints wrap, as in any lanes. A column holds every value that a live fight can give it, so whatever is cut off
+//! on the way cancels out.
+
+use bytemuck::cast;
+use fearless_simd::{Level, dispatch};
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::wounded;
+use hitcurve_rules::range::Range;
+
+use crate::batch::{BATCH, COLUMNS};
+use crate::kernels::{self, kernel, pack};
+use crate::lanes::{Lane, Lanes, Register, Registers, Slot, Width, with_lane_type};
+use crate::mask::Mask;
+
+/// A value for each lane.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Lanes(&'a Registers, Register),
+    Constant(Value),
+}
+
+/// What a column becomes, given another number.
+#[derive(Clone, Copy)]
+pub(super) enum Update {
+    Replace,
+    Add,
+    Subtract,
+    Wound,
+}
+
+impl<'a> Source<'a> {
+    pub fn of(registers: &'a Registers, slot: Slot) -> Self {
+        match slot {
+            Slot::Register(register) => Self::Lanes(registers, register),
+            Slot::Constant(value) => Self::Constant(value),
+        }
+    }
+
+    pub fn get(self, lane: usize) -> Value {
+        match self {
+            Self::Lanes(registers, register) => registers.get(Slot::Register(register), lane),
+            Self::Constant(value) => value,
+        }
+    }
+
+    pub fn truths(self) -> Mask {
+        match self {
+            Self::Lanes(registers, register) => *registers.mask(Slot::Register(register)),
+            Self::Constant(value) => all_or_none(value.is_true()),
+        }
+    }
+}
+
+pub(super) fn all_or_none(truth: bool) -> Mask {
+    if truth { Mask::ALL } else { Mask::NONE }
+}
+
+pub(super) fn count(level: Level, lanes: &Mask) -> u64 {
+    dispatch!(level, simd => lanes.count(simd))
+}
+
+/// Puts the number of each of `lanes` at the start of `list`.
+pub(super) fn list<'l>(level: Level, lanes: &Mask, list: &'l mut Lanes<u16>) -> &'l [u16] {
+    let length = dispatch!(level, simd => {
+        let mut length = 0;
+        lanes.for_each(simd, |lane| {
+            list[length % BATCH] = lane as u16;
+            length += 1;
+        });
+        length
+    });
+    &list[..length]
+}
+
+pub(super) fn copy(level: Level, to: &mut Registers, target: Register, source: Source<'_>) {
+    match source {
+        _ if target.width == Width::Bit => to.masks[target.offset as usize] = source.truths(),
+        Source::Lanes(from, source) => update(level, Update::Replace, to, target, from, source),
+        Source::Constant(value) => {
+            with_lane_type!(target.width, T => to.write::<T>(target).0.fill(T::from_value(value)));
+        }
+    }
+}
+
+pub(super) fn update(
+    level: Level,
+    how: Update,
+    to: &mut Registers,
+    target: Register,
+    from: &Registers,
+    source: Register,
+) {
+    macro_rules! from_any_of {
+        ($To:ty; $($widths:tt)*) => {
+            with_lane_type!(source.width, From => {
+                let lanes = to.write::<$To>(target).0;
+                let source = from.all().lanes::<From>(source);
+                dispatch!(level, simd => kernel!(simd, updated(how, lanes, source)))
+            }; $($widths)*)
+        };
+    }
+    if target.width == Width::F64 {
+        return from_any_of!(f64; I16 i16, I32 i32, I64 i64, F64 f64);
+    }
+    with_lane_type!(target.width, To => from_any_of!(To; I16 i16, I32 i32, I64 i64); I16 i16, I32 i32, I64 i64)
+}
+
+#[inline(always)]
+fn updated<To: Lane, From: Lane>(how: Update, target: &mut Lanes<To>, source: &Lanes<From>) {
+    match how {
+        Update::Replace => zip(target, source, |_, new| new),
+        Update::Add => zip(target, source, To::add),
+        Update::Wound if To::IS_FLOAT => {
+            zip(target, source, |hp, damage| cast(wounded(cast(hp), cast(damage))))
+        }
+        Update::Subtract | Update::Wound => zip(target, source, To::subtract),
+    }
+}
+
+#[inline(always)]
+fn zip<To: Lane, From: Lane>(target: &mut Lanes<To>, source: &Lanes<From>, op: impl Fn(To, To) -> To) {
+    for lane in 0..BATCH {
+        let new = if From::IS_FLOAT { cast(source[lane]) } else { To::from_int(source[lane].int()) };
+        target[lane] = op(target[lane], new);
+    }
+}
+
+/// Adds `amount` to an int in each of `lanes`.
+pub(super) fn add_where(level: Level, to: &mut Registers, target: Register, lanes: &Mask, amount: u16) {
+    with_lane_type!(target.width, T => {
+        let target = to.write::<T>(target).0;
+        dispatch!(level, simd => kernel!(simd, add_by_rows(target, lanes.columns(), amount)))
+    }; I16 i16, I32 i32)
+}
+
+#[inline(always)]
+fn add_by_rows<T: Lane>(target: &mut Lanes<T>, bits: &[u16; COLUMNS], amount: u16) {
+    let mut bits = *bits;
+    for row in target.as_chunks_mut::<COLUMNS>().0 {
+        for (value, bits) in row.iter_mut().zip(&mut bits) {
+            *value = value.add(T::from_int((*bits & 1).wrapping_mul(amount).into()));
+            *bits >>= 1;
+        }
+    }
+}
+
+/// Copies only the `lanes` of a column, between two sets of the same columns.
+pub(super) fn blend(level: Level, to: &mut Registers, from: &Registers, column: Register, lanes: &Mask) {
+    if column.width == Width::Bit {
+        let old = &mut to.masks[column.offset as usize];
+        *old = *old & !*lanes | from.masks[column.offset as usize] & *lanes;
+        return;
+    }
+    with_lane_type!(column.width, T => blend_lanes::<T>(level, to.write(column).0, from.all().lanes(column), lanes))
+}
+
+pub(super) fn blend_lanes<T: Lane>(level: Level, target: &mut Lanes<T>, source: &Lanes<T>, lanes: &Mask) {
+    dispatch!(level, simd => kernel!(simd, kernels::blend(simd, target, lanes, false, |lane| source[lane])))
+}
+
+/// Copies a column's value in each of `lanes` to the next of `gaps`, between two sets of the same columns.
+pub(super) fn move_lanes(
+    to: &mut Registers,
+    from: &Registers,
+    column: Register,
+    gaps: &[u16],
+    lanes: &[u16],
+) {
+    let pairs =
+        gaps.iter().zip(lanes).map(|(&gap, &lane)| (usize::from(gap) % BATCH, usize::from(lane) % BATCH));
+    if column.width == Width::Bit {
+        let source = &from.masks[column.offset as usize];
+        let target = &mut to.masks[column.offset as usize];
+        return pairs.for_each(|(gap, lane)| target.set(gap, source.has(lane)));
+    }
+    with_lane_type!(column.width, T => {
+        let source = from.all().lanes::<T>(column);
+        let target = to.write::<T>(column).0;
+        pairs.for_each(|(gap, lane)| target[gap] = source[lane]);
+    })
+}
+
+/// Puts the values in `lanes` side by side, from lane `start` on. The source is as wide as the target.
+pub(super) fn gather(to: &mut Registers, target: Register, start: usize, source: Source<'_>, lanes: &[u16]) {
+    if target.width == Width::Bit {
+        let (truths, target) = (source.truths(), &mut to.masks[target.offset as usize]);
+        return (start..).zip(lanes).for_each(|(at, &lane)| target.set(at, truths.has(lane.into())));
+    }
+    with_lane_type!(target.width, T => {
+        let target = &mut to.write::<T>(target).0[start..][..lanes.len()];
+        match source {
+            Source::Lanes(registers, source) => {
+                let source = registers.all().lanes::<T>(source);
+                for (value, &lane) in target.iter_mut().zip(lanes) {
+                    *value = source[usize::from(lane) % BATCH];
+                }
+            }
+            Source::Constant(value) => target.fill(T::from_value(value)),
+        }
+    })
+}
+
+pub(super) fn clamp(level: Level, registers: &mut Registers, column: Register, range: Range) {
+    if column.width == Width::Bit {
+        let truths = &mut registers.masks[column.offset as usize];
+        *truths = range.single().map_or(*truths, |only| all_or_none(only.is_true()));
+        return;
+    }
+    with_lane_type!(column.width, T => {
+        let [low, high] = [range.low, range.high].map(|end| T::from_value(within(column.width, end)));
+        let values = registers.write::<T>(column).0;
+        dispatch!(level, simd => kernel!(simd, {
+            for value in values.iter_mut() {
+                let raised = if *value > low { *value } else { low };
+                *value = if raised > high { high } else { raised };
+            }
+        }))
+    })
+}
+
+pub(super) fn at_most(level: Level, registers: &Registers, column: Register, most: Value) -> Mask {
+    with_lane_type!(column.width, T => {
+        let values = registers.all().lanes::<T>(column);
+        let most = T::from_value(within(column.width, most));
+        dispatch!(level, simd => kernel!(simd, !pack::<<T as Lane>::Bits>(|lane| values[lane] > most)))
+    })
+}
+
+pub(super) fn outside(level: Level, registers: &Registers, column: Register, range: Range) -> Mask {
+    let range = Range { low: within(column.width, range.low), high: within(column.width, range.high) };
+    with_lane_type!(column.width, T => {
+        let values = registers.all().lanes::<T>(column);
+        dispatch!(level, simd => kernel!(simd, kernels::outside(values, range)))
+    })
+}
+
+/// The nearest threshold that such lanes hold.
+fn within(width: Width, threshold: Value) -> Value {
+    match width {
+        Width::I16 => Value::Int(threshold.int().clamp(i16::MIN.into(), i16::MAX.into())),
+        Width::I32 => Value::Int(threshold.int().clamp(i32::MIN.into(), i32::MAX.into())),
+        Width::Bit | Width::I64 | Width::F64 => threshold,
+    }
+}

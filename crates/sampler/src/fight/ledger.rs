@@ -1,0 +1,133 @@
+//! Counts fights as they end.
+//!
+//! What all the fights that end in one turn share is counted by their number alone. What differs between them is
+//! copied to a `page` of one batch, which is counted when it is full.
+
+use fearless_simd::Level;
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{FightOutcome, FightValue, Measure, NEVER_DOWN, Side};
+
+use super::columns;
+use super::page::Page;
+use super::plan::Plan;
+use super::tally::FightTally;
+use super::troop::Batch;
+use super::turn::Moment;
+use crate::lanes::Slot;
+use crate::mask::Mask;
+use crate::{Bin, Histogram, Tally};
+
+pub(super) struct Ledger<'a> {
+    plan: &'a Plan<'a>,
+    level: Level,
+    /// How many have ended.
+    pub fights: u64,
+    pub exhausted: u64,
+    /// A count for each [`FightOutcome`].
+    pub outcomes: [u64; 4],
+    /// Under one schedule, all the fights that have ended.
+    groups: Vec<Group>,
+    page: Page<'a>,
+}
+
+/// Fights that end at one moment.
+struct Group {
+    strikes: Value,
+    duration: Value,
+    elapsed: Value,
+    outcomes: [u64; 4],
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(plan: &'a Plan<'a>, level: Level, fights: u64) -> Self {
+        let is_on_page = |measure: &Measure<'_>| plan.clocks.is_some() || !is_shared_by_a_group(measure);
+        let page = Page::new(plan, level, fights, is_on_page);
+        Self { plan, level, fights: 0, exhausted: 0, outcomes: [0; 4], groups: Vec::new(), page }
+    }
+
+    /// Takes the fights in `lanes` out of the batch.
+    pub fn enter(
+        &mut self,
+        batch: &mut Batch,
+        lanes: &Mask,
+        outcome: FightOutcome,
+        moment: Moment,
+    ) -> Result<()> {
+        if !lanes.has_any() {
+            return Ok(());
+        }
+        batch.live = batch.live ^ *lanes;
+        let count = columns::count(self.level, lanes);
+        self.fights += count;
+        self.outcomes[outcome as usize] += count;
+        if let [Slot::Constant(strikes), Slot::Constant(duration), Slot::Constant(resume)] =
+            [moment.strikes, moment.time, moment.resume]
+        {
+            if !self.groups.last().is_some_and(|last| last.strikes == strikes && last.duration == duration) {
+                let elapsed = Value::Float(self.plan.fight.elapsed(resume.float()));
+                self.groups.push(Group { strikes, duration, elapsed, outcomes: [0; 4] });
+            }
+            let last = self.groups.len() - 1;
+            self.groups[last].outcomes[outcome as usize] += count;
+        }
+        self.page.enter(&batch.columns, lanes, outcome, moment)
+    }
+
+    /// `endings` are those of the attacker's attacks.
+    pub fn finish(mut self, endings: Vec<u64>) -> Result<FightTally> {
+        self.page.count()?;
+        let counters = std::mem::take(&mut self.page.counters);
+        let measures = self.plan.fight.measures.iter().zip(counters);
+        let yields = measures.map(|((measure, _), counter)| match counter {
+            Some(counter) => counter.finish(),
+            None => Histogram::new(self.groups.iter().flat_map(|group| group.bins(measure)).collect(), 0),
+        });
+        Ok(FightTally {
+            fights: Tally { trials: self.fights, endings: self.outcomes.into(), yields: yields.collect() },
+            endings,
+            squared_strikes: self.page.squared_strikes,
+            outcomes: self.page.outcomes,
+            averaged: self.page.averaged,
+            exhausted: self.exhausted,
+        })
+    }
+}
+
+fn is_shared_by_a_group(measure: &Measure<'_>) -> bool {
+    match measure {
+        Measure::Value(
+            FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed,
+        )
+        | Measure::DownAt(_) => true,
+        Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
+        | Measure::Formula(_) => false,
+    }
+}
+
+/// The outcomes in which a side is down.
+pub(super) fn defeats(side: Side) -> [FightOutcome; 2] {
+    [if side == Side::Attacker { FightOutcome::Lose } else { FightOutcome::Win }, FightOutcome::Draw]
+}
+
+impl Group {
+    fn bins(&self, measure: &Measure<'_>) -> impl Iterator<Item = Bin> {
+        let seen = FightOutcome::ALL.into_iter().zip(self.outcomes).filter(|&(_, count)| count > 0);
+        seen.map(|(outcome, count)| Bin::of(self.value(measure, outcome), count))
+    }
+
+    fn value(&self, measure: &Measure<'_>, outcome: FightOutcome) -> Value {
+        match *measure {
+            Measure::Value(FightValue::Outcome) => Value::Int(outcome as i64),
+            Measure::Value(FightValue::Strikes) => self.strikes,
+            Measure::Value(FightValue::Duration) => self.duration,
+            Measure::Value(FightValue::Elapsed) => self.elapsed,
+            Measure::DownAt(side) if defeats(side).contains(&outcome) => self.duration,
+            Measure::DownAt(_) => Value::Float(NEVER_DOWN),
+            Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
+            | Measure::Formula(_) => {
+                unreachable!("the page counts what a group does not share")
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Plays whole fights, blow by blow.
+//!
+//! A `plan` gives all that lasts through a fight a column, and each program a `routine`. A `troop` of fights holds
+//! those `columns`, a batch at a time, and the `player` takes it through each `turn`: by one `schedule` if the
+//! delays are fixed, and else by each fight's own `clocks`. A fight that ends is entered in the `ledger` at
+//! once, so its lane may hold anything from then on.
+
+mod clocks;
+mod columns;
+mod ledger;
+mod page;
+mod plan;
+mod player;
+mod routine;
+mod schedule;
+mod tally;
+mod trace;
+mod troop;
+mod turn;
+
+use fearless_simd::Level;
+use hitcurve_base::error::{Error, Result};
+use hitcurve_data::value::mix;
+use hitcurve_program::fight::{Fight, Side};
+
+use super::chunks::{Chunk, Chunks};
+use plan::Plan;
+use player::Player;
+use routine::Routine;
+
+pub use tally::{FightTally, Sums};
+pub use trace::{Blow, Change, Trace, TracedTurn, trace_fights};
+
+/// Fights in a chunk: enough to hide the last few that drag on, and few enough to share out.
+const CHUNK: u64 = 1 << 15;
+
+pub struct FightSampler<'a> {
+    plan: Plan<'a>,
+    level: Level,
+    seed: u64,
+    chunks: Chunks,
+    progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
+}
+
+impl<'a> FightSampler<'a> {
+    /// `progress` is told of fights as they end, and of 0 now and then in a long chunk. An error from it ends the sample.
+    pub fn new(
+        fight: &'a Fight<'a>,
+        seed: u64,
+        most_fights: u64,
+        progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
+    ) -> Result<Self> {
+        let plan = Plan::new(fight, most_fights)?;
+        Ok(Self { plan, level: Level::new(), seed, chunks: Chunks::of(CHUNK), progress })
+    }
+
+    /// Runs on this instruction set, in place of the widest that the CPU has.
+    pub fn with_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Each side's attack and its tape, to be printed.
+    pub fn listing(&self) -> String {
+        let of_side = |side: Side| {
+            let Routine { program, tape, .. } = self.plan.attacks[side].as_ref()?;
+            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", side.name()))
+        };
+        Side::BOTH.into_iter().filter_map(of_side).collect()
+    }
+
+    /// Plays so many new fights.
+    pub fn sample(&mut self, fights: u64) -> Result<FightTally> {
+        let play = |chunk: Chunk<'_>| {
+            let progress = |ended| {
+                if chunk.follows_failure() { Err(Error::cancelled()) } else { (self.progress)(ended) }
+            };
+            let seed = mix(self.seed, chunk.number);
+            let mut player = Player::new(&self.plan, self.level, seed, chunk.trials, &progress);
+            player.play()?;
+            player.finish()
+        };
+        self.chunks.sample(fights, play, FightTally::merge)
+    }
+}

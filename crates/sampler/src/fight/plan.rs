@@ -1,0 +1,249 @@
+//! What is settled before any fight is played: a routine for each program, and a column for all that lasts.
+
+use hitcurve_base::error::Result;
+use hitcurve_base::index::List;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Delay, Down, Fight, FightValue, Load, Measure, Side, Sides, SlotId};
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{OutcomeId, OutputId};
+
+use super::columns::Source;
+use super::routine::Routine;
+use crate::lanes::{Register, Registers, Slot, Width};
+
+/// A guess at a fighter's attacks in a fight, to weigh work that is done ahead of them.
+const USUAL_STRIKES: u64 = 8;
+
+pub(super) struct Plan<'a> {
+    pub fight: &'a Fight<'a>,
+    pub attacks: Sides<Option<Routine<'a>>>,
+    /// For each [`Down::When`].
+    pub downs: Sides<Option<Routine<'a>>>,
+    /// For each [`Delay::Varying`] of a fighter that strikes.
+    pub delays: Sides<Option<Routine<'a>>>,
+    /// For each of the measures that is a formula.
+    pub formulas: Vec<Option<Routine<'a>>>,
+    pub layout: Layout,
+    /// `None` for a slot that nothing reads or changes.
+    slots: List<SlotId, Option<Register>>,
+    /// The slots that a side's attack may change.
+    pub touched: Sides<Vec<SlotId>>,
+    pub totals: Vec<Total>,
+    /// How often each outcome that can happen has come in a fight, where attacks are not independent.
+    pub outcomes: Vec<(OutcomeId, Register)>,
+    /// Only if some delay varies.
+    pub clocks: Option<Clocks>,
+}
+
+/// The columns of a batch, with what each holds as a fight begins.
+#[derive(Clone, Default)]
+pub(super) struct Layout {
+    pub columns: Vec<(Register, Value)>,
+    pub words: usize,
+    masks: usize,
+}
+
+/// The sum of an output over the attacker's attacks.
+pub(super) struct Total {
+    pub output: OutputId,
+    pub column: Register,
+    /// Only a float can: the limits on an int output and on `strikes` keep their product in an int.
+    pub may_overflow: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Clocks {
+    /// The time of a fighter's next attack, which is infinite once it has no strikes left.
+    pub next: Sides<Register>,
+    pub strikes: Sides<Register>,
+    /// The time of the last attack.
+    pub last: Register,
+    /// When the attacker would next strike, even with no strikes left. Only if that is measured.
+    pub resume: Option<Register>,
+}
+
+impl Layout {
+    pub fn add(&mut self, width: Width, first: Value) -> Register {
+        let used = if width == Width::Bit { &mut self.masks } else { &mut self.words };
+        let column = Register { width, offset: *used as u32 };
+        *used += width.words();
+        self.columns.push((column, first));
+        column
+    }
+
+    pub fn reserve(&self, registers: &mut Registers) {
+        registers.reserve(self.words, self.masks);
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(fight: &'a Fight<'a>, most_fights: u64) -> Result<Self> {
+        let each_turn = |program| Routine::new(program, most_fights.saturating_mul(USUAL_STRIKES));
+        let attacks =
+            Sides::try_each(|side| fight.fighters[side].attack.as_ref().map(each_turn).transpose())?;
+        let downs = Sides::try_each(|side| match &fight.fighters[side].down {
+            Down::When(program) => each_turn(program).map(Some),
+            Down::Never | Down::AtMost(..) => Ok(None),
+        })?;
+        let delays = Sides::try_each(|side| match &fight.fighters[side].every {
+            Delay::Varying(program) if attacks[side].is_some() => each_turn(program).map(Some),
+            Delay::Varying(_) | Delay::Fixed(_) => Ok(None),
+        })?;
+        let formulas = fight.measures.iter().map(|(measure, _)| match measure {
+            Measure::Formula(program) => Routine::new(program, most_fights).map(Some),
+            Measure::Value(_) | Measure::DownAt(_) => Ok(None),
+        });
+        let mut plan = Self {
+            fight,
+            attacks,
+            downs,
+            delays,
+            formulas: formulas.collect::<Result<_>>()?,
+            layout: Layout::default(),
+            slots: fight.slots.iter().map(|_| None).collect(),
+            touched: Sides::each(|side| touched_by(fight, side)),
+            totals: Vec::new(),
+            outcomes: Vec::new(),
+            clocks: None,
+        };
+        plan.add_slots();
+        plan.add_totals();
+        plan.add_outcomes();
+        plan.add_clocks();
+        Ok(plan)
+    }
+
+    pub fn column(&self, slot: SlotId) -> Register {
+        self.slots[slot].expect("a slot that is used has a column")
+    }
+
+    pub fn total(&self, output: OutputId) -> Register {
+        let total = self.totals.iter().find(|total| total.output == output);
+        total.expect("a total that is read has a column").column
+    }
+
+    /// The column in which a value builds up, if it has one.
+    pub fn column_of(&self, value: FightValue) -> Option<Register> {
+        match value {
+            FightValue::HpLeft(side) => self.fight.fighters[side].hp.map(|hp| self.column(hp)),
+            FightValue::Total(output) => Some(self.total(output)),
+            FightValue::Slot(slot) => Some(self.column(slot)),
+            FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed => None,
+        }
+    }
+
+    /// Where the side's attack leaves its outputs, and the new values of the slots that it changes.
+    pub fn yields(&self, side: Side) -> (&[Register], &[Register]) {
+        let yields = self.attacks[side].as_ref().map_or(&[][..], |attack| &attack.tape.yields);
+        yields.split_at(yields.len().saturating_sub(self.fight.fighters[side].changes.len()))
+    }
+
+    /// What an attack or a `down` loads, in a batch with these columns.
+    pub fn source<'s>(&self, columns: &'s Registers, load: Load, clock: Slot) -> Source<'s> {
+        match load {
+            Load::Slot(slot) => Source::Lanes(columns, self.column(slot)),
+            Load::Clock => Source::of(columns, clock),
+            Load::Output(_) | Load::Outcome | Load::Ended(_) => unreachable!("no column holds {load:?}"),
+        }
+    }
+
+    /// The columns that a turn may change in lanes that do not take it.
+    pub fn written_by(&self, strikers: &[Side]) -> impl Iterator<Item = Register> {
+        let slots = strikers.iter().flat_map(|&side| &self.touched[side]).map(|&slot| self.column(slot));
+        let totals = self.totals.iter().filter(|_| strikers.contains(&Side::Attacker));
+        slots.chain(totals.map(|total| total.column))
+    }
+
+    /// The most attacks that a side makes.
+    pub fn strikes(&self, side: Side) -> u64 {
+        if self.attacks[side].is_some() { self.fight.fighters[side].strikes } else { 0 }
+    }
+
+    fn add_slots(&mut self) {
+        let mut used = Vec::new();
+        for side in Side::BOTH {
+            let fighter = &self.fight.fighters[side];
+            used.extend(fighter.hp.iter().chain(&fighter.changes));
+            if let Down::AtMost(slot, _) = fighter.down {
+                used.push(slot);
+            }
+            let routines = [&self.attacks[side], &self.downs[side], &self.delays[side]];
+            let loads = routines.into_iter().flatten().flat_map(Routine::loads);
+            used.extend(loads.filter_map(Load::slot));
+        }
+        used.extend(
+            self.fight
+                .measured()
+                .filter_map(|value| if let FightValue::Slot(slot) = value { Some(slot) } else { None }),
+        );
+        for id in used {
+            let slot = &self.fight.slots[id];
+            let width = Width::of(slot.reach.union(slot.range).union(Range::only(slot.first)));
+            self.slots[id].get_or_insert_with(|| self.layout.add(width, slot.first));
+        }
+    }
+
+    fn add_totals(&mut self) {
+        let measured = self
+            .fight
+            .measured()
+            .filter_map(|value| if let FightValue::Total(output) = value { Some(output) } else { None });
+        let mut outputs: Vec<OutputId> = measured.chain(self.fight.averaged.iter().copied()).collect();
+        outputs.sort_unstable();
+        outputs.dedup();
+        for output in outputs {
+            let attack = self.attacks[Side::Attacker].as_ref();
+            let each = attack.map_or(Range::FLAG, |attack| attack.program.yields[usize::from(output)]);
+            let most =
+                each.low.float().abs().max(each.high.float().abs()) * self.strikes(Side::Attacker) as f64;
+            let width = match each.low {
+                Value::Float(_) => Width::F64,
+                Value::Int(_) | Value::Bool(_) => Width::of(Range::around_zero(most as i64)),
+            };
+            let column = self.layout.add(width, Value::Int(0));
+            self.totals.push(Total { output, column, may_overflow: most >= f64::MAX / 2.0 });
+        }
+    }
+
+    fn add_outcomes(&mut self) {
+        let Some(Routine { program, .. }) = self.attacks[Side::Attacker] else { return };
+        if program.loads().next().is_none() {
+            return;
+        }
+        let mut outcomes: Vec<OutcomeId> =
+            program.endings.iter().map(|&ending| program.outcome(ending)).collect();
+        outcomes.sort_unstable();
+        outcomes.dedup();
+        let width = Width::of(Range::around_zero(self.strikes(Side::Attacker) as i64));
+        self.outcomes =
+            outcomes.into_iter().map(|outcome| (outcome, self.layout.add(width, Value::Int(0)))).collect();
+    }
+
+    fn add_clocks(&mut self) {
+        if self.delays.0.iter().all(Option::is_none) {
+            return;
+        }
+        let starts = Sides::each(|side| self.start(side));
+        self.clocks = Some(Clocks {
+            next: Sides::each(|side| self.layout.add(Width::F64, Value::Float(starts[side]))),
+            strikes: Sides::each(|_| self.layout.add(Width::I32, Value::Int(0))),
+            last: self.layout.add(Width::F64, Value::Float(0.0)),
+            resume: self.fight.measured().any(|value| value == FightValue::Elapsed).then(|| {
+                self.layout.add(Width::F64, Value::Float(self.fight.fighters[Side::Attacker].start))
+            }),
+        });
+    }
+
+    /// Infinite for a fighter that never strikes.
+    pub fn start(&self, side: Side) -> f64 {
+        if self.strikes(side) > 0 { self.fight.fighters[side].start } else { f64::INFINITY }
+    }
+}
+
+fn touched_by(fight: &Fight<'_>, side: Side) -> Vec<SlotId> {
+    let wounded = fight.damage.and(fight.fighters[side.other()].hp);
+    let mut slots: Vec<SlotId> = fight.fighters[side].changes.iter().copied().chain(wounded).collect();
+    slots.sort_unstable();
+    slots.dedup();
+    slots
+}

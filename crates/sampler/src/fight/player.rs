@@ -1,0 +1,200 @@
+//! Plays one chunk's fights from their beginning to their end.
+
+use fearless_simd::{Level, dispatch};
+use hitcurve_base::error::Result;
+use hitcurve_data::value::{Value, mix};
+use hitcurve_program::fight::{FightOutcome, First, Load, Side, Sides};
+use hitcurve_rules::OutcomeId;
+
+use super::columns;
+use super::ledger::Ledger;
+use super::plan::Plan;
+use super::routine::Runner;
+use super::tally::FightTally;
+use super::trace::Trace;
+use super::troop::{Batch, Troop};
+use super::turn::Moment;
+use crate::batch::BATCH;
+use crate::lanes::{Registers, Slot};
+use crate::mask::Mask;
+
+/// Steps run on a batch between two tellings of progress: a millisecond or two of most programs.
+const STEPS_BETWEEN_TELLINGS: u64 = 1 << 15;
+const EVEN_CHANCE: u64 = 1 << 63;
+
+/// Who strikes in a turn.
+pub(super) type Strikers = &'static [Side];
+
+pub(super) struct Player<'a> {
+    pub plan: &'a Plan<'a>,
+    pub level: Level,
+    pub attacks: Sides<Runner>,
+    /// For `down` and `every`, which leave the attacks' yields as they are.
+    pub formulas: Runner,
+    /// A batch's columns as they stood before the turn, where they are needed.
+    pub before: Registers,
+    /// The number of each lane's last outcome, for an `every` that reads it.
+    pub outcomes: Registers,
+    /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be read again.
+    pub has_resumed: bool,
+    pub ledger: Ledger<'a>,
+    /// Of the first lane.
+    pub trace: Option<Trace>,
+    fights: u64,
+    begun: u64,
+    told: u64,
+    untold_steps: u64,
+    progress: &'a dyn Fn(u64) -> Result<()>,
+}
+
+pub(super) fn alone(side: Side) -> Strikers {
+    match side {
+        Side::Attacker => &[Side::Attacker],
+        Side::Defender => &[Side::Defender],
+    }
+}
+
+impl<'a> Player<'a> {
+    pub fn new(
+        plan: &'a Plan<'a>,
+        level: Level,
+        seed: u64,
+        fights: u64,
+        progress: &'a dyn Fn(u64) -> Result<()>,
+    ) -> Self {
+        let attacks = Sides::each(|side| {
+            let mut runner = Runner::new(level);
+            runner.machine.roller.seed(mix(seed, side as u64));
+            runner
+        });
+        let mut player = Self {
+            plan,
+            level,
+            attacks,
+            formulas: Runner::new(level),
+            before: Registers::default(),
+            outcomes: Registers::default(),
+            has_resumed: false,
+            ledger: Ledger::new(plan, level, fights),
+            trace: None,
+            fights,
+            begun: 0,
+            told: 0,
+            untold_steps: 0,
+            progress,
+        };
+        for side in Side::BOTH {
+            let delay_reads_outcome =
+                plan.delays[side].iter().any(|delay| delay.loads().any(|load| load == Load::Outcome));
+            if delay_reads_outcome || side == Side::Attacker && !plan.outcomes.is_empty() {
+                player.keep_endings(side);
+            }
+        }
+        player
+    }
+
+    /// From now on, the side's runner tells which lanes came to each ending.
+    pub fn keep_endings(&mut self, side: Side) {
+        let endings = self.plan.attacks[side].as_ref().map_or(0, |attack| attack.program.endings.len());
+        self.attacks[side].masks.resize(endings, Mask::NONE);
+    }
+
+    /// The outcome of each ending that is [kept](Self::keep_endings), and the lanes that have just come to it.
+    pub fn endings(&self, side: Side) -> impl Iterator<Item = (OutcomeId, &Mask)> {
+        let programs = self.plan.attacks[side].iter().map(|attack| attack.program);
+        let outcomes =
+            programs.flat_map(|program| program.endings.iter().map(|&ending| program.outcome(ending)));
+        outcomes.zip(&self.attacks[side].masks)
+    }
+
+    pub fn play(&mut self) -> Result<()> {
+        match self.plan.fight.first {
+            First::Always(side) => self.play_troops(self.fights, alone(side)),
+            First::Together => self.play_troops(self.fights, &Side::BOTH),
+            // All fights begin alike, so it only matters how many tosses each side wins.
+            First::Random => {
+                let won = self.toss();
+                self.play_troops(won, alone(Side::Attacker))?;
+                self.play_troops(self.fights - won, alone(Side::Defender))
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Result<FightTally> {
+        (self.progress)(self.fights - self.told)?;
+        let mut endings = std::mem::take(&mut self.attacks[Side::Attacker].endings);
+        let attack = self.plan.attacks[Side::Attacker].as_ref();
+        endings.resize(attack.map_or(0, |attack| attack.program.endings.len()), 0);
+        self.ledger.finish(endings)
+    }
+
+    fn toss(&mut self) -> u64 {
+        let roller = &mut self.attacks[Side::Attacker].machine.roller;
+        let won_in_batch = |tossed: u64| {
+            let lanes = Mask::first((self.fights - tossed).min(BATCH as u64) as usize);
+            let won = dispatch!(self.level, simd => roller.chance(simd, EVEN_CHANCE, &lanes));
+            columns::count(self.level, &(won & lanes))
+        };
+        (0..self.fights).step_by(BATCH).map(won_in_batch).sum()
+    }
+
+    fn play_troops(&mut self, mut fights: u64, on_tie: Strikers) -> Result<()> {
+        let mut troop = Troop::default();
+        while fights > 0 {
+            let size = fights.min(Troop::most_fights(&self.plan.layout));
+            fights -= size;
+            self.begun += size;
+            troop.begin(self.level, &self.plan.layout, size);
+            for batch in &mut troop.batches {
+                self.end_if_down_at_first(batch)?;
+            }
+            self.close_ranks(&mut troop);
+            match self.plan.clocks {
+                Some(clocks) => self.play_by_clocks(&mut troop, clocks, on_tie)?,
+                None => self.play_by_schedule(&mut troop, on_tie)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn close_ranks(&self, troop: &mut Troop) {
+        troop.close_ranks(self.level, &self.plan.layout, self.begun - self.ledger.fights);
+    }
+
+    /// Ends the fights in `lanes`, in which nobody is due any more. `spent` is where a fighter has no strikes left.
+    pub fn end_undecided(
+        &mut self,
+        batch: &mut Batch,
+        lanes: Mask,
+        spent: Sides<Mask>,
+        moment: Moment,
+    ) -> Result<()> {
+        let fight = self.plan.fight;
+        let strikers = Side::BOTH.into_iter().filter(|&side| self.plan.strikes(side) > 0);
+        let exhausted = strikers.fold(Mask::NONE, |any, side| any | spent[side]);
+        self.ledger.exhausted += columns::count(self.level, &(exhausted & lanes));
+
+        let at_limit = lanes & !(spent[Side::Attacker] & spent[Side::Defender]);
+        if at_limit.has_any() && fight.limit.is_infinite() {
+            return Err(fight
+                .place
+                .error("the fight's time grows too large for a float")
+                .help("shorten `every`"));
+        }
+        let limit = Moment { time: Slot::Constant(Value::Float(fight.limit)), ..moment };
+        self.ledger.enter(batch, &at_limit, FightOutcome::Undecided, limit)?;
+        self.ledger.enter(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
+    }
+
+    /// Notes that so many steps have been run on a batch.
+    pub fn spend(&mut self, steps: u64) -> Result<()> {
+        self.untold_steps += steps;
+        if self.untold_steps < STEPS_BETWEEN_TELLINGS {
+            return Ok(());
+        }
+        self.untold_steps = 0;
+        let ended = self.ledger.fights - self.told;
+        self.told = self.ledger.fights;
+        (self.progress)(ended)
+    }
+}

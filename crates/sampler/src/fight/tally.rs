@@ -1,0 +1,52 @@
+//! What a run of fights gave, in memory that grows with neither their number nor their length.
+
+use crate::Tally;
+
+#[derive(Debug, PartialEq)]
+pub struct FightTally {
+    /// An ending for each `FightOutcome`, and a yield for each of the fight's measures.
+    pub fights: Tally,
+    /// How many of the attacker's attacks ended in each of its program's endings.
+    pub endings: Vec<u64>,
+    /// The sum of the squares of the attacker's attacks in each fight. Needed only beside some `Sums`.
+    pub squared_strikes: f64,
+    /// For each `OutcomeId`, of how often it came in a fight. Empty if the attack loads nothing, since attacks
+    /// are then independent.
+    pub outcomes: Vec<Sums>,
+    /// For each of the fight's `averaged`, of its total in a fight.
+    pub averaged: Vec<Sums>,
+    /// The undecided fights in which some fighter made all of its strikes, and had any.
+    pub exhausted: u64,
+}
+
+/// Over fights, of a number that each gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sums {
+    pub plain: f64,
+    pub squared: f64,
+    pub times_strikes: f64,
+}
+
+impl FightTally {
+    pub fn merge(mut self, later: Self) -> Self {
+        self.fights = self.fights.merge(later.fights);
+        for (count, more) in self.endings.iter_mut().zip(later.endings) {
+            *count += more;
+        }
+        self.squared_strikes += later.squared_strikes;
+        let sums = self.outcomes.iter_mut().chain(&mut self.averaged);
+        for (sums, more) in sums.zip(later.outcomes.into_iter().chain(later.averaged)) {
+            sums.add(more);
+        }
+        self.exhausted += later.exhausted;
+        self
+    }
+}
+
+impl Sums {
+    pub(super) fn add(&mut self, more: Self) {
+        self.plain += more.plain;
+        self.squared += more.squared;
+        self.times_strikes += more.times_strikes;
+    }
+}

@@ -1,0 +1,114 @@
+//! Records single fights as the player plays them, to be told blow by blow.
+
+use std::collections::VecDeque;
+
+use fearless_simd::Level;
+use hitcurve_base::error::Result;
+use hitcurve_base::index::List;
+use hitcurve_data::value::{Value, mix};
+use hitcurve_program::fight::{Fight, FightOutcome, Side, Sides, SlotId};
+use hitcurve_rules::EndingId;
+
+use super::columns::Source;
+use super::plan::Plan;
+use super::player::Player;
+use super::troop::Batch;
+use super::turn::Turn;
+
+/// So many turns are kept at each end of a fight.
+const KEPT_TURNS: usize = 50;
+
+pub struct Trace {
+    pub opening: Vec<TracedTurn>,
+    /// The attacks between the opening and the closing turns.
+    pub left_out: u64,
+    pub closing: VecDeque<TracedTurn>,
+    pub strikes: Sides<u64>,
+    /// As the last turn left them.
+    pub slots: List<SlotId, Value>,
+    pub outcome: FightOutcome,
+}
+
+pub struct TracedTurn {
+    /// Two if both strike together.
+    pub blows: Vec<Blow>,
+    pub changes: Vec<Change>,
+}
+
+pub struct Blow {
+    pub time: f64,
+    pub side: Side,
+    pub ending: EndingId,
+    pub outputs: Vec<Value>,
+}
+
+pub struct Change {
+    pub slot: SlotId,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// Plays so many fights, each with a batch to itself.
+pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Trace>> {
+    let plan = Plan::new(fight, fights)?;
+    let trace = |number| {
+        let mut player = Player::new(&plan, Level::new(), mix(seed, number), 1, &|_| Ok(()));
+        for side in Side::BOTH {
+            player.keep_endings(side);
+        }
+        player.trace = Some(Trace {
+            opening: Vec::new(),
+            left_out: 0,
+            closing: VecDeque::new(),
+            strikes: Sides::default(),
+            slots: fight.slots.iter().map(|slot| slot.first).collect(),
+            outcome: FightOutcome::Undecided,
+        });
+        player.play()?;
+        let outcome =
+            FightOutcome::ALL.into_iter().find(|&outcome| player.ledger.outcomes[outcome as usize] > 0);
+        let trace = player.trace.expect("the player keeps its trace");
+        Ok(Trace { outcome: outcome.expect("the fight has ended"), ..trace })
+    };
+    (0..fights).map(trace).collect()
+}
+
+impl Player<'_> {
+    /// Records the turn that the first lane has just taken.
+    pub(super) fn trace_turn(&mut self, batch: &Batch, turn: &Turn) {
+        let plan = self.plan;
+        let Some(trace) = &mut self.trace else { return };
+        let mut blows = Vec::new();
+        let mut changes = Vec::new();
+        for &side in turn.strikers {
+            let runner = &self.attacks[side];
+            let endings = plan.attacks[side].iter().flat_map(|attack| &attack.program.endings);
+            let (&ending, _) =
+                endings.zip(&runner.masks).find(|(_, lanes)| lanes.has(0)).expect("an attack ends");
+            let time = Source::of(&batch.columns, turn.times[side]).get(0).float();
+            let outputs = plan.yields(side).0.iter().map(|&output| runner.source(output).get(0)).collect();
+            blows.push(Blow { time, side, ending, outputs });
+            trace.strikes[side] += 1;
+            for &slot in &plan.touched[side] {
+                let after = Source::Lanes(&batch.columns, plan.column(slot)).get(0);
+                let before = std::mem::replace(&mut trace.slots[slot], after);
+                if before != after {
+                    changes.push(Change { slot, before, after });
+                }
+            }
+        }
+        trace.push(TracedTurn { blows, changes });
+    }
+}
+
+impl Trace {
+    fn push(&mut self, turn: TracedTurn) {
+        if self.opening.len() < KEPT_TURNS {
+            return self.opening.push(turn);
+        }
+        if self.closing.len() == KEPT_TURNS {
+            self.left_out += self.closing.pop_front().map_or(0, |dropped| dropped.blows.len() as u64);
+        }
+        self.closing.push_back(turn);
+    }
+}

@@ -1,0 +1,228 @@
+//! One turn of a batch's fights: the attack, what it changes, and who is then down.
+
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Down, FightOutcome, Side, Sides, SlotId};
+use hitcurve_rules::range::Range;
+
+use super::columns::{self, Source, Update};
+use super::plan::Total;
+use super::player::{Player, Strikers};
+use super::troop::Batch;
+use crate::lanes::{Register, Registers, Slot, Width};
+use crate::mask::Mask;
+
+/// How far a batch's fights have come: constants under one schedule, and else columns.
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    /// Of the last attack.
+    pub time: Slot,
+    /// The attacker's.
+    pub strikes: Slot,
+    /// When the attacker would next strike, even with no strikes left.
+    pub resume: Slot,
+}
+
+pub(super) struct Turn {
+    pub strikers: Strikers,
+    /// When each striker attacks.
+    pub times: Sides<Slot>,
+    /// Once they have.
+    pub moment: Moment,
+}
+
+impl Moment {
+    pub fn at(time: f64, strikes: u64, resume: f64) -> Self {
+        let [time, resume] = [time, resume].map(|time| Slot::Constant(Value::Float(time)));
+        Self { time, strikes: Slot::Constant(Value::Int(strikes as i64)), resume }
+    }
+}
+
+impl Player<'_> {
+    /// Plays it in `lanes`, which are live.
+    pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &Turn) -> Result<()> {
+        let plan = self.plan;
+        for &side in turn.strikers {
+            let attack = plan.attacks[side].as_ref().expect("a fighter that is due has an attack");
+            self.attacks[side]
+                .run(attack, &lanes, |load| plan.source(&batch.columns, load, turn.times[side]))?;
+            self.spend(attack.work)?;
+        }
+
+        // Columns are changed whole, and the fights that sit this turn out are then put back.
+        let waiting = batch.live ^ lanes;
+        if waiting.has_any() || turn.strikers.len() > 1 {
+            plan.layout.reserve(&mut self.before);
+            for column in plan.written_by(turn.strikers) {
+                columns::copy(self.level, &mut self.before, column, Source::Lanes(&batch.columns, column));
+            }
+        }
+        self.store_changes(&mut batch.columns, &lanes, turn.strikers);
+        self.take_damage_off(&mut batch.columns, turn.strikers);
+        if turn.strikers.contains(&Side::Attacker) {
+            self.add_to_totals(&mut batch.columns, &lanes)?;
+            self.count_outcomes(&mut batch.columns);
+        }
+        if waiting.has_any() {
+            for column in plan.written_by(turn.strikers) {
+                columns::blend(self.level, &mut batch.columns, &self.before, column, &waiting);
+            }
+        }
+        if let Some(clocks) = plan.clocks.filter(|_| turn.strikers.contains(&Side::Attacker)) {
+            self.note_resumption(&mut batch.columns, clocks, &lanes)?;
+        }
+        if self.trace.is_some() {
+            self.trace_turn(batch, turn);
+        }
+
+        let is_touched =
+            |slot| turn.strikers.iter().any(|&side| plan.touched[side].binary_search(&slot).is_ok());
+        let down = self.who_is_down(batch, &lanes, turn.moment, is_touched)?;
+        self.check_bounds(batch, &lanes, turn.strikers, &down)?;
+        self.end_decided(batch, &down, turn.moment)
+    }
+
+    pub fn end_if_down_at_first(&mut self, batch: &mut Batch) -> Result<()> {
+        let moment = Moment::at(0.0, 0, self.plan.fight.fighters[Side::Attacker].start);
+        let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
+        self.end_decided(batch, &down, moment)
+    }
+
+    fn store_changes(&self, columns: &mut Registers, lanes: &Mask, strikers: Strikers) {
+        let fighters = &self.plan.fight.fighters;
+        for (position, &side) in strikers.iter().enumerate() {
+            for (&slot, &yielded) in fighters[side].changes.iter().zip(self.plan.yields(side).1) {
+                if strikers[..position].iter().any(|&earlier| fighters[earlier].changes.contains(&slot)) {
+                    self.merge(columns, lanes, slot, yielded);
+                } else {
+                    columns::copy(
+                        self.level,
+                        columns,
+                        self.plan.column(slot),
+                        self.attacks[side].source(yielded),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Takes the defender's change into a slot that already holds the attacker's.
+    fn merge(&self, columns: &mut Registers, lanes: &Mask, id: SlotId, yielded: Register) {
+        let slot = &self.plan.fight.slots[id];
+        let column = self.plan.column(id);
+        let defender = &self.attacks[Side::Defender];
+        let before = Source::Lanes(&self.before, column);
+        match column.width {
+            Width::Bit => {
+                let changed = before.truths() ^ defender.source(yielded).truths();
+                let truths = &mut columns.masks[column.offset as usize];
+                *truths = *truths & !changed | !before.truths() & changed;
+            }
+            Width::I16 | Width::I32 | Width::I64 if slot.is_number => {
+                columns::update(self.level, Update::Add, columns, column, defender.registers(), yielded);
+                columns::update(self.level, Update::Subtract, columns, column, &self.before, column);
+            }
+            Width::I16 | Width::I32 | Width::I64 | Width::F64 => {
+                for &lane in columns::list(self.level, lanes, &mut [0; _]) {
+                    let lane = usize::from(lane);
+                    let after = [Source::Lanes(columns, column), defender.source(yielded)];
+                    let merged = slot.merged(before.get(lane), Sides(after.map(|after| after.get(lane))));
+                    columns.set(column, lane, merged);
+                }
+            }
+        }
+    }
+
+    fn take_damage_off(&self, columns: &mut Registers, strikers: Strikers) {
+        let plan = self.plan;
+        let Some(output) = plan.fight.damage else { return };
+        for &side in strikers {
+            if let Some(hp) = plan.fight.fighters[side.other()].hp {
+                let damage = plan.yields(side).0[usize::from(output)];
+                let yields = self.attacks[side].registers();
+                columns::update(self.level, Update::Wound, columns, plan.column(hp), yields, damage);
+            }
+        }
+    }
+
+    fn add_to_totals(&self, columns: &mut Registers, lanes: &Mask) -> Result<()> {
+        let yields = self.attacks[Side::Attacker].registers();
+        for &Total { output, column, may_overflow } in &self.plan.totals {
+            let yielded = self.plan.yields(Side::Attacker).0[usize::from(output)];
+            columns::update(self.level, Update::Add, columns, column, yields, yielded);
+            if may_overflow
+                && (columns::outside(self.level, columns, column, Range::ANY_FLOAT) & *lanes).has_any()
+            {
+                let error = self.plan.fight.place.error("an output's total over a fight grows too large");
+                return Err(error.help("leave that output out of `outputs`, or lower `strikes`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn count_outcomes(&self, columns: &mut Registers) {
+        for &(outcome, column) in &self.plan.outcomes {
+            let endings = self.endings(Side::Attacker).filter(|&(its, _)| its == outcome);
+            let lanes = endings.fold(Mask::NONE, |all, (_, lanes)| all | *lanes);
+            columns::add_where(self.level, columns, column, &lanes, 1);
+        }
+    }
+
+    fn who_is_down(
+        &mut self,
+        batch: &Batch,
+        lanes: &Mask,
+        moment: Moment,
+        is_touched: impl Fn(SlotId) -> bool,
+    ) -> Result<Sides<Mask>> {
+        let plan = self.plan;
+        let mut down = Sides([Mask::NONE; 2]);
+        for side in Side::BOTH {
+            if let Some(routine) = &plan.downs[side] {
+                self.formulas.run(routine, lanes, |load| plan.source(&batch.columns, load, moment.time))?;
+                down[side] = self.formulas.source(routine.result()).truths() & *lanes;
+                self.spend(routine.work)?;
+            } else if let Down::AtMost(slot, most) = plan.fight.fighters[side].down
+                && is_touched(slot)
+            {
+                down[side] = columns::at_most(self.level, &batch.columns, plan.column(slot), most) & *lanes;
+            }
+        }
+        Ok(down)
+    }
+
+    fn check_bounds(
+        &self,
+        batch: &Batch,
+        lanes: &Mask,
+        strikers: Strikers,
+        down: &Sides<Mask>,
+    ) -> Result<()> {
+        let fight = self.plan.fight;
+        for &id in strikers.iter().flat_map(|&side| &self.plan.touched[side]) {
+            let Some(bounds) = fight.slots[id].bounds else { continue };
+            let column = self.plan.column(id);
+            let mut outside = columns::outside(self.level, &batch.columns, column, bounds) & *lanes;
+            for side in Side::BOTH.into_iter().filter(|&side| fight.fighters[side].hp == Some(id)) {
+                outside = outside & !down[side];
+            }
+            if outside.has_any() {
+                let lane = columns::list(self.level, &outside, &mut [0; _])[0];
+                return Err(
+                    fight.slots[id].out_of_bounds(Source::Lanes(&batch.columns, column).get(lane.into()))
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn end_decided(&mut self, batch: &mut Batch, down: &Sides<Mask>, moment: Moment) -> Result<()> {
+        let Sides([lost, won]) = *down;
+        if !(lost | won).has_any() {
+            return Ok(());
+        }
+        self.ledger.enter(batch, &(won & !lost), FightOutcome::Win, moment)?;
+        self.ledger.enter(batch, &(lost & !won), FightOutcome::Lose, moment)?;
+        self.ledger.enter(batch, &(lost & won), FightOutcome::Draw, moment)
+    }
+}

@@ -1,0 +1,295 @@
+//! Arithmetic over a whole batch.
+//!
+//! Each kernel is a plain loop over fixed-size arrays. It is inlined into a function compiled for
+//! the CPU's instruction set, where the compiler turns it into vector code.
+
+use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, u16x32};
+use hitcurve_rules::range::Range;
+
+use super::batch::{BATCH, COLUMNS, ROWS};
+use super::lanes::{Bits, Lane, Lanes, Loaded};
+use super::mask::Mask;
+use super::series;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Comparison {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum FloatFunction {
+    F32,
+    Sqrt,
+    Exp,
+    Ln,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rounding {
+    Trunc,
+    Floor,
+    Ceil,
+    Round,
+}
+
+/// Runs `$body` as a function of its own, compiled for the instruction set of `$simd`.
+macro_rules! kernel {
+    ($simd:expr, $body:expr) => {
+        $crate::kernels::out_of_line(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(super) use kernel;
+
+#[inline(never)]
+pub(super) fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
+
+#[inline(always)]
+pub(super) fn map<A: Copy, B>(target: &mut Lanes<B>, source: &Lanes<A>, op: impl Fn(A) -> B) {
+    for lane in 0..BATCH {
+        target[lane] = op(source[lane]);
+    }
+}
+
+#[inline(always)]
+fn zip<T: Lane>(target: &mut Lanes<T>, a: Loaded<'_, T>, b: Loaded<'_, T>, op: impl Fn(T, T) -> T) {
+    match (a, b) {
+        (Loaded::Lanes(a), Loaded::Lanes(b)) => {
+            for lane in 0..BATCH {
+                target[lane] = op(a[lane], b[lane]);
+            }
+        }
+        (Loaded::Lanes(a), Loaded::Constant(b)) => map(target, a, |a| op(a, b)),
+        (Loaded::Constant(a), Loaded::Lanes(b)) => map(target, b, |b| op(a, b)),
+        (Loaded::Constant(a), Loaded::Constant(b)) => target.fill(op(a, b)),
+    }
+}
+
+#[inline(always)]
+pub(super) fn arithmetic<T: Lane>(op: Arithmetic, target: &mut Lanes<T>, a: Loaded<'_, T>, b: Loaded<'_, T>) {
+    match op {
+        Arithmetic::Add => zip(target, a, b, T::add),
+        Arithmetic::Subtract => zip(target, a, b, T::subtract),
+        Arithmetic::Multiply => zip(target, a, b, T::multiply),
+        Arithmetic::Min => zip(target, a, b, |a, b| if b < a { b } else { a }),
+        Arithmetic::Max => zip(target, a, b, |a, b| if b > a { b } else { a }),
+    }
+}
+
+#[inline(always)]
+pub(super) fn divide(target: &mut Lanes<f64>, a: Loaded<'_, f64>, b: Loaded<'_, f64>) {
+    zip(target, a, b, |a, b| a / b);
+}
+
+/// Divides toward zero by a positive constant, multiplying by its rounded-up reciprocal
+/// (Granlund and Montgomery, 1994). That is exact for every magnitude below half the lane's range.
+macro_rules! quotient {
+    ($name:ident, $signed:ty, $unsigned:ty, $wide:ty) => {
+        #[inline(always)]
+        pub(super) fn $name(target: &mut Lanes<$signed>, source: &Lanes<$signed>, divisor: i64) {
+            let shift = (divisor as u64).next_power_of_two().ilog2() - 1;
+            let reciprocal = (1u64 << (<$signed>::BITS + shift)).div_ceil(divisor as u64) as $unsigned;
+            map(target, source, |value| {
+                let high =
+                    (<$wide>::from(value.unsigned_abs()) * <$wide>::from(reciprocal)) >> <$signed>::BITS;
+                let magnitude = (high as $unsigned).wrapping_shr(shift) as $signed;
+                let sign = value >> (<$signed>::BITS - 1);
+                (magnitude ^ sign).wrapping_sub(sign)
+            });
+        }
+    };
+}
+quotient!(quotient_16, i16, u16, u32);
+quotient!(quotient_32, i32, u32, u64);
+
+#[inline(always)]
+pub(super) fn float_function(op: FloatFunction, target: &mut Lanes<f64>, source: &Lanes<f64>) {
+    match op {
+        FloatFunction::F32 => map(target, source, |x| f64::from(x as f32)),
+        FloatFunction::Sqrt => map(target, source, f64::sqrt),
+        FloatFunction::Exp => map(target, source, series::exp),
+        FloatFunction::Ln => map(target, source, series::ln),
+    }
+}
+
+#[inline(always)]
+pub(super) fn round<T: Lane>(op: Rounding, target: &mut Lanes<T>, source: &Lanes<f64>) {
+    // An `as` cast saturates, lane by lane.
+    let low_bits = |whole: f64| T::from_int(series::nearest_int(whole));
+    match op {
+        Rounding::Trunc => map(target, source, |x| low_bits(x.trunc())),
+        Rounding::Floor => map(target, source, |x| low_bits(x.floor())),
+        Rounding::Ceil => map(target, source, |x| low_bits(x.ceil())),
+        Rounding::Round => map(target, source, |x| low_bits(x.round())),
+    }
+}
+
+/// The lanes for which `test` holds. `B` is as wide as what it compares, so nothing is narrowed until the end.
+#[inline(always)]
+pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
+    let mut packed = [0u16; COLUMNS];
+    for (column, packed) in packed.iter_mut().enumerate() {
+        let mut bits = B::from(false);
+        for row in (0..ROWS).rev() {
+            bits = bits + bits + B::from(test(row * COLUMNS + column));
+        }
+        *packed = bits.narrowed();
+    }
+    Mask(cast(packed))
+}
+
+#[inline(always)]
+pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Comparison, a: &Lanes<T>, b: Loaded<'_, T>) -> Mask {
+    let mask = match (op, b) {
+        (Comparison::Less | Comparison::AtLeast, Loaded::Lanes(b)) => {
+            pack::<T::Bits>(|lane| a[lane] < b[lane])
+        }
+        (Comparison::Less | Comparison::AtLeast, Loaded::Constant(b)) => pack::<T::Bits>(|lane| a[lane] < b),
+        (Comparison::Greater | Comparison::AtMost, Loaded::Lanes(b)) => {
+            pack::<T::Bits>(|lane| a[lane] > b[lane])
+        }
+        (Comparison::Greater | Comparison::AtMost, Loaded::Constant(b)) => {
+            pack::<T::Bits>(|lane| a[lane] > b)
+        }
+        (Comparison::Equal | Comparison::Unequal, Loaded::Lanes(b)) => {
+            pack::<T::Bits>(|lane| a[lane] == b[lane])
+        }
+        (Comparison::Equal | Comparison::Unequal, Loaded::Constant(b)) => {
+            pack::<T::Bits>(|lane| a[lane] == b)
+        }
+    };
+    if matches!(op, Comparison::AtLeast | Comparison::AtMost | Comparison::Unequal) {
+        Mask::ALL.without(simd, &mask)
+    } else {
+        mask
+    }
+}
+
+#[inline(always)]
+pub(super) fn outside<T: Lane>(source: &Lanes<T>, range: Range) -> Mask {
+    let low = T::from_value(range.low);
+    let high = T::from_value(range.high);
+    pack::<T::Bits>(|lane| !((source[lane] >= low) & (source[lane] <= high)))
+}
+
+/// Copies `source` into the lanes of `target` that `mask` has, or into the `whole` of it.
+#[inline(always)]
+pub(super) fn blend<S: Simd, T: Lane>(
+    simd: S,
+    target: &mut Lanes<T>,
+    mask: &Mask,
+    whole: bool,
+    source: impl Fn(usize) -> T,
+) {
+    const WORDS_IN_VECTOR: usize = 32;
+    if whole {
+        for (lane, value) in target.iter_mut().enumerate() {
+            *value = source(lane);
+        }
+        return;
+    }
+    if size_of::<T>() > size_of::<u16>() && mask.is_sparse(simd) {
+        return mask.for_each(simd, |lane| target[lane] = source(lane));
+    }
+    // Lanes of any width are blended as 16-bit words. Wider ones would become masked stores, which some CPUs
+    // take ten times as long over.
+    let mut columns = [T::Bits::from(false); COLUMNS];
+    for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
+        *wide = T::Bits::repeating(bits);
+    }
+    // Seen through, the widened columns are rebuilt from scalars in every row.
+    let columns = std::hint::black_box(&columns);
+    let in_vector = WORDS_IN_VECTOR * size_of::<u16>() / size_of::<T>();
+    for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
+        let bit = u16x32::splat(simd, 1 << row);
+        let mut new = [T::from_int(0); COLUMNS];
+        for (column, new) in new.iter_mut().enumerate() {
+            *new = source(row * COLUMNS + column);
+        }
+        for vector in 0..COLUMNS / in_vector {
+            let part = vector * in_vector..(vector + 1) * in_vector;
+            let is_set = (words_of(simd, &columns[part.clone()]) & bit).simd_eq(bit);
+            let blended =
+                is_set.select(words_of(simd, &new[part.clone()]), words_of(simd, &lanes[part.clone()]));
+            blended.store_slice(cast_slice_mut(&mut lanes[part]));
+        }
+    }
+}
+
+#[inline(always)]
+fn words_of<S: Simd, T: Pod>(simd: S, lanes: &[T]) -> u16x32<S> {
+    u16x32::from_slice(simd, cast_slice(lanes))
+}
+
+/// The least and the greatest of `values`, which are not none.
+#[inline(always)]
+pub(super) fn extremes<S: Simd, T: Lane>(simd: S, values: &[T]) -> (T, T) {
+    let widen = |(least, greatest): (T, T), &value: &T| {
+        (if value < least { value } else { least }, if value > greatest { value } else { greatest })
+    };
+    if !T::IS_FLOAT {
+        return values.iter().fold((values[0], values[0]), widen);
+    }
+    // The compiler will not reorder a fold of floats by itself.
+    let (vectors, rest) = values.as_chunks::<8>();
+    let mut least = f64x8::splat(simd, cast_slice::<T, f64>(values)[0]);
+    let mut greatest = least;
+    for vector in vectors {
+        let vector = f64x8::from_slice(simd, cast_slice(vector));
+        least = least.min(vector);
+        greatest = greatest.max(vector);
+    }
+    let ends = [least.to_array(), greatest.to_array()];
+    cast_slice::<f64, T>(ends.as_flattened()).iter().chain(rest).fold((values[0], values[0]), widen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn multiplying_by_the_reciprocal_divides_exactly() {
+        let near = |divisor: i64, most: i64| -> Lanes<i64> {
+            let top = most / divisor * divisor;
+            std::array::from_fn(|lane| {
+                let value = [top, most, divisor, top / 2][lane % 4] - (lane / 8) as i64 % divisor.max(2);
+                if lane & 4 == 0 { value } else { -value }
+            })
+        };
+        for divisor in 2..=i64::from(i16::MAX) {
+            let values = near(divisor, i16::MAX.into());
+            let mut quotients = [0; BATCH];
+            quotient_16(&mut quotients, &values.map(|value| value as i16), divisor);
+            assert_eq!(quotients.map(i64::from), values.map(|value| value / divisor), "by {divisor}");
+        }
+        for divisor in
+            (2..5000).chain((13..31).flat_map(|bits| [-1, 0, 1, 12345].map(|off| (1 << bits) + off)))
+        {
+            let values = near(divisor, i32::MAX.into());
+            let mut quotients = [0; BATCH];
+            quotient_32(&mut quotients, &values.map(|value| value as i32), divisor);
+            assert_eq!(quotients.map(i64::from), values.map(|value| value / divisor), "by {divisor}");
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Turns a program into a tape: gives each value a register, and reuses those that are spent.
+
+mod continuous;
+mod fuse;
+mod roll;
+mod select;
+
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_base::limits::LIVE_VALUES;
+use hitcurve_program::{Operand, Program, Step, StepId};
+use hitcurve_rules::range::Range;
+use smallvec::SmallVec;
+
+use super::lanes::{Register, Slot, Width};
+use super::tape::{Gate, Instruction, Move, Tape, Yield};
+use fuse::Fused;
+
+/// What is known of each step's value, or for a label its gate.
+#[derive(Clone, Copy)]
+struct Home {
+    register: Option<Register>,
+    reads: u32,
+    last_read: StepId,
+    jumps: u32,
+    gate: Gate,
+}
+
+pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
+    let unread = Home { register: None, reads: 0, last_read: 0.into(), jumps: 0, gate: 0.into() };
+    let mut homes: List<StepId, Home> = filled(unread, program.nodes.len());
+    let mut gates = 0;
+    for (id, node) in program.nodes.iter_enumerated() {
+        node.step.reads(|read| {
+            homes[read].reads += 1;
+            homes[read].last_read = id;
+        });
+        if let Step::Jump { to, .. } = node.step {
+            homes[to].jumps += 1;
+        }
+        if matches!(node.step, Step::Label) && !follows_guard(program, &homes, id) {
+            homes[id].gate = gates.into();
+            gates += 1;
+        }
+    }
+    let instructions = Vec::with_capacity(program.nodes.len() + 8);
+    let gates = List::with_capacity(gates);
+    let tape =
+        Tape { instructions, loads: Vec::new(), yields: Vec::new(), register_words: 0, masks: 0, gates };
+    let mut lowering = Lowering {
+        program,
+        homes,
+        tape,
+        free: Default::default(),
+        scratch: SmallVec::new(),
+        doubts: SmallVec::new(),
+        fused: SmallVec::new(),
+        runs: vec![None; program.yields.len()],
+        made: 0,
+    };
+    lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
+    for (id, load) in program.loads() {
+        let register = lowering.allocate(Width::of(program.nodes[id].range));
+        lowering.homes[id].register = Some(register);
+        lowering.tape.loads.push((load, register));
+    }
+    for (id, node) in program.nodes.iter_enumerated() {
+        lowering.step(id);
+        LIVE_VALUES.check(lowering.made).map_err(|error| error.at(node.place))?;
+    }
+    Ok(lowering.tape)
+}
+
+/// The condition under which step `id` ends a trial, if it is all of an `if … { result … }`. The
+/// jump before it and the label after it then need no instructions.
+fn guard(program: &Program<'_>, homes: &Slice<StepId, Home>, id: StepId) -> Option<(StepId, bool)> {
+    let Step::Finish { .. } = program.nodes.get(id)?.step else { return None };
+    let Step::Jump { when: Some((condition, truth)), to, ref carry } = program.nodes[id.previous()?].step
+    else {
+        return None;
+    };
+    let skips_only_this = to == id.next() && homes[to].jumps == 1 && carry.is_empty();
+    skips_only_this.then_some((condition, !truth))
+}
+
+fn follows_guard(program: &Program<'_>, homes: &Slice<StepId, Home>, label: StepId) -> bool {
+    label.previous().is_some_and(|before| guard(program, homes, before).is_some())
+}
+
+struct Lowering<'a> {
+    program: &'a Program<'a>,
+    homes: List<StepId, Home>,
+    tape: Tape,
+    free: [SmallVec<[Register; 4]>; 5],
+    /// Registers taken for the current step.
+    scratch: SmallVec<[Register; 8]>,
+    /// Masks of the lanes in which the current step's vector form may be wrong.
+    doubts: SmallVec<[Register; 4]>,
+    /// Comparisons ahead that have taken the place of their rolls.
+    fused: SmallVec<[(StepId, Fused); 2]>,
+    /// For each yield, the [run](Yield::run) that goes on to the next finish.
+    runs: Vec<Option<StepId>>,
+    made: usize,
+}
+
+impl Lowering<'_> {
+    fn allocate(&mut self, width: Width) -> Register {
+        self.free[width as usize].pop().unwrap_or_else(|| {
+            let used = if width == Width::Bit { &mut self.tape.masks } else { &mut self.tape.register_words };
+            *used += width.words();
+            self.made += 1;
+            Register { width, offset: (*used - width.words()) as u32 }
+        })
+    }
+
+    /// Emits an instruction that fills a new register, which lasts until the end of the step.
+    fn emit(&mut self, width: Width, instruction: impl FnOnce(Register) -> Instruction) -> Register {
+        let target = self.allocate(width);
+        self.scratch.push(target);
+        self.tape.instructions.push(instruction(target));
+        target
+    }
+
+    /// Frees the step's registers.
+    fn release(&mut self) {
+        while let Some(register) = self.scratch.pop() {
+            self.free[register.width as usize].push(register);
+        }
+    }
+
+    fn register(&self, id: StepId) -> Register {
+        self.homes[id].register.expect("a value is made before it is read")
+    }
+
+    fn slot(&self, operand: Operand) -> Slot {
+        match operand {
+            Operand::Known(value) => Slot::Constant(value),
+            Operand::Rolled(id) => Slot::Register(self.register(id)),
+        }
+    }
+
+    fn range(&self, operand: Operand) -> Range {
+        operand.range(&self.program.nodes)
+    }
+
+    fn converted(&mut self, source: Register, width: Width) -> Register {
+        if source.width == width {
+            source
+        } else {
+            self.emit(width, |target| Instruction::Convert { target, source })
+        }
+    }
+
+    fn at_width(&mut self, source: Slot, width: Width) -> Slot {
+        match source {
+            Slot::Register(register) => Slot::Register(self.converted(register, width)),
+            constant => constant,
+        }
+    }
+
+    fn moved(&mut self, value: Operand, target: Register) -> Move {
+        match self.slot(value) {
+            Slot::Register(source) if source.width < target.width => (target, Slot::Register(source)),
+            source => (target, self.at_width(source, target.width)),
+        }
+    }
+
+    fn yielded(&mut self, finish: StepId, yields: &[Operand]) -> Vec<Yield> {
+        let mut later = self.program.nodes[finish.next()..].iter();
+        let next = later.find_map(|node| match &node.step {
+            Step::Finish { yields, .. } => Some(yields),
+            _ => None,
+        });
+        let yielded = |(index, &value): (usize, &Operand)| {
+            let (target, source) = self.moved(value, self.tape.yields[index]);
+            let goes_on = next.is_some_and(|next| next[index] == value);
+            let run = self.runs[index].or(goes_on.then_some(finish));
+            self.runs[index] = run.filter(|_| goes_on);
+            Yield { target, source, run }
+        };
+        yields.iter().enumerate().map(yielded).collect()
+    }
+
+    fn step(&mut self, id: StepId) {
+        let node = &self.program.nodes[id];
+        let instruction = match &node.step {
+            Step::Load(_) | Step::Removed | Step::Merged => return,
+            Step::Jump { .. } if guard(self.program, &self.homes, id.next()).is_some() => return,
+            Step::Label if follows_guard(self.program, &self.homes, id) => return,
+            Step::Roll(..) if self.is_fused_into_reader(id) => return,
+            Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) => {
+                let target = self.value(id);
+                if self.homes[id].reads > 0 {
+                    self.scratch.retain(|register| *register != target);
+                    self.homes[id].register = Some(target);
+                }
+                None
+            }
+            Step::Jump { when, to, carry } => {
+                let moves = carry.iter().map(|&(merged, value)| {
+                    if self.homes[merged].register.is_none() {
+                        self.homes[merged].register =
+                            Some(self.allocate(Width::of(self.program.nodes[merged].range)));
+                    }
+                    self.moved(value, self.register(merged))
+                });
+                let moves = moves.collect();
+                let when = when.map(|(condition, truth)| (self.register(condition), truth));
+                Some(Instruction::Jump { when, gate: self.homes[*to].gate, moves })
+            }
+            Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
+            Step::Label => {
+                self.tape.gates.push(self.tape.instructions.len());
+                None
+            }
+            Step::Finish { ending, yields } => {
+                let moves = self.yielded(id, yields);
+                let when = guard(self.program, &self.homes, id)
+                    .map(|(condition, truth)| (self.register(condition), truth));
+                if when.is_some()
+                    && let Some(jump) = id.previous()
+                {
+                    self.retire_operands(jump);
+                }
+                Some(Instruction::Finish { when, ending: self.program.ending_position(*ending), moves })
+            }
+            Step::Fail(fault) => Some(Instruction::Fail { fault: *fault, id }),
+        };
+        self.tape.instructions.extend(instruction);
+        self.retire_operands(id);
+        self.release();
+    }
+
+    /// Marks for release the registers that step `id` is the last to read.
+    fn retire_operands(&mut self, id: StepId) {
+        self.program.nodes[id].step.reads(|read| {
+            if self.homes[read].last_read == id {
+                self.scratch.extend(self.homes[read].register.take());
+            }
+        });
+    }
+}

@@ -1,0 +1,142 @@
+//! Chooses the instructions for a roll, whose arguments may be rolled themselves.
+
+use hitcurve_data::value::Value::Int;
+use hitcurve_program::Operand::{self, Known, Rolled};
+use hitcurve_rules::ops::Roll;
+use hitcurve_rules::range::Range;
+
+use super::Lowering;
+use super::select::HALF_OF_ANY;
+use crate::kernels::{Arithmetic, Comparison};
+use crate::lanes::{Register, Slot, Width};
+use crate::pool::{Kept, MOST_KEPT, Pool};
+use crate::rolls::{MOST_NARROW_REJECTS, digits_of};
+use crate::tape::Instruction;
+
+/// The counts that a lane of its own can have.
+const ANY_COUNT: Range = Range { low: Int(1), high: Int(i32::MAX as i64) };
+const NOT_NEGATIVE: Range = Range { low: Int(0), high: Int(i64::MAX) };
+
+/// The lanes, and so the random words, for rolls below `counts`.
+fn width_for(counts: Range) -> Width {
+    if counts.high.int() <= MOST_NARROW_REJECTS.into() { Width::I16 } else { Width::I32 }
+}
+
+impl Lowering<'_> {
+    pub(super) fn roll(&mut self, roll: Roll, arguments: &[Operand], width: Width) -> Option<Register> {
+        match roll {
+            Roll::Chance => self.chance(arguments[0]),
+            Roll::Between => self.between(arguments[0], arguments[1], width),
+            Roll::Uniform => Some(self.uniform(arguments[0], arguments[1])),
+            Roll::Dice => self.pool(Kept::All, arguments, width),
+            Roll::Highest => self.pool(Kept::Highest(self.slot(arguments[0])), arguments, width),
+            Roll::Lowest => self.pool(Kept::Lowest(self.slot(arguments[0])), arguments, width),
+        }
+    }
+
+    fn unit(&mut self) -> Slot {
+        Slot::Register(self.emit(Width::F64, |target| Instruction::Uniform { target, low: 0.0, high: 1.0 }))
+    }
+
+    fn chance(&mut self, probability: Operand) -> Option<Register> {
+        Some(match probability {
+            Known(probability) => {
+                let digits = digits_of(probability.float())?;
+                self.emit(Width::Bit, |target| Instruction::Chance { target, digits })
+            }
+            Rolled(_) => {
+                let unit = self.unit();
+                self.compare(Comparison::Less, unit, self.slot(probability), Width::F64)
+            }
+        })
+    }
+
+    fn between(&mut self, low: Operand, high: Operand, width: Width) -> Option<Register> {
+        if let (Known(low), Known(high)) = (low, high) {
+            let count = u32::try_from(high.int().abs_diff(low.int())).ok()?.checked_add(1)?;
+            return Some(self.emit(width, |target| Instruction::Between { target, low: low.int(), count }));
+        }
+        self.require(low, Range::around_zero(HALF_OF_ANY))?;
+        self.require(high, Range::around_zero(HALF_OF_ANY))?;
+        let count = |low: i64, high: i64| Int(high.saturating_sub(low).saturating_add(1));
+        let [lows, highs] = [low, high].map(|end| self.range(end));
+        let range = Range {
+            low: count(lows.high.int(), highs.low.int()),
+            high: count(lows.low.int(), highs.high.int()),
+        };
+        let wide_enough = Width::of(range);
+        let counts = match low {
+            Known(Int(1)) => self.register(high.id()?),
+            Known(low) => self.arithmetic(
+                Arithmetic::Add,
+                self.slot(high),
+                Slot::Constant(Int(1 - low.int())),
+                wide_enough,
+            ),
+            Rolled(_) => {
+                let gaps =
+                    self.arithmetic(Arithmetic::Subtract, self.slot(high), self.slot(low), wide_enough);
+                self.arithmetic(Arithmetic::Add, Slot::Register(gaps), Slot::Constant(Int(1)), wide_enough)
+            }
+        };
+        if ANY_COUNT.union(range) != ANY_COUNT {
+            self.doubt_outside(counts, Range { high: ANY_COUNT.high.min(range.high), ..ANY_COUNT });
+        }
+        let counts = self.converted(counts, width_for(range));
+        let below = self.emit(counts.width, |target| Instruction::Below { target, counts });
+        Some(self.arithmetic(Arithmetic::Add, Slot::Register(below), self.slot(low), width))
+    }
+
+    fn uniform(&mut self, low: Operand, high: Operand) -> Register {
+        const FLOAT: Width = Width::F64;
+        if let (Known(low), Known(high)) = (low, high) {
+            return self.emit(FLOAT, |target| Instruction::Uniform {
+                target,
+                low: low.float(),
+                high: high.float(),
+            });
+        }
+        let [low, high] = [low, high].map(|end| self.slot(end));
+        let span = self.arithmetic(Arithmetic::Subtract, high, low, FLOAT);
+        let unit = self.unit();
+        let past_low = self.arithmetic(Arithmetic::Multiply, unit, Slot::Register(span), FLOAT);
+        let real = self.arithmetic(Arithmetic::Add, Slot::Register(past_low), low, FLOAT);
+        // A range that is empty or too wide ends here too.
+        let reaches_high = self.compare(Comparison::AtLeast, Slot::Register(real), high, FLOAT);
+        self.doubts.push(reaches_high);
+        real
+    }
+
+    /// `arguments` start with how many dice are kept, and end with their count and sides.
+    fn pool(&mut self, kept: Kept, arguments: &[Operand], mut width: Width) -> Option<Register> {
+        let &[.., count, sides] = arguments else { return None };
+        for &argument in arguments {
+            width = width.max(Width::of(self.range(argument)));
+        }
+        self.require(count, NOT_NEGATIVE)?;
+        match sides {
+            Known(sides) => _ = u32::try_from(sides.int()).ok().filter(|&sides| sides > 0)?,
+            Rolled(_) => {
+                self.require(sides, ANY_COUNT)?;
+                width = width.max(width_for(self.range(sides)));
+            }
+        }
+        if !matches!(kept, Kept::All) {
+            if self.range(arguments[0]).high.int() > MOST_KEPT {
+                return None;
+            }
+            self.require(arguments[0], NOT_NEGATIVE)?;
+            self.require_at_most(arguments[0], count)?;
+        }
+        let pool = Pool {
+            kept: match kept {
+                Kept::All => Kept::All,
+                Kept::Highest(kept) => Kept::Highest(self.at_width(kept, width)),
+                Kept::Lowest(kept) => Kept::Lowest(self.at_width(kept, width)),
+            },
+            count: self.at_width(self.slot(count), width),
+            sides: self.at_width(self.slot(sides), width),
+        };
+        Some(self.emit(width, |target| Instruction::Pool { target, pool }))
+    }
+}

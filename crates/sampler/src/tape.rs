@@ -1,0 +1,172 @@
+//! A program as the batch machine runs it: instructions over registers.
+
+use std::fmt;
+
+use hitcurve_base::index::{List, index_types};
+use hitcurve_program::fight::Load;
+use hitcurve_program::{EndingPosition, StepId};
+use hitcurve_rules::ops::{Binary, Fault, Roll, Unary};
+use hitcurve_rules::range::Range;
+use smallvec::SmallVec;
+
+use super::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
+use super::lanes::{Register, Slot};
+use super::pool::Pool;
+use super::table::LaneTable;
+
+index_types! {
+    /// Where trials that have jumped wait for the tape to reach their label.
+    Gate;
+}
+
+pub(super) struct Tape {
+    pub instructions: Vec<Instruction>,
+    /// The registers that a fight fills before each batch.
+    pub loads: Vec<(Load, Register)>,
+    /// The registers that hold what each trial yields, once the batch is done.
+    pub yields: Vec<Register>,
+    pub register_words: usize,
+    pub masks: usize,
+    /// The instruction with which each gate's trials go on. No path runs into one: all come by a jump.
+    pub gates: List<Gate, usize>,
+}
+
+/// Copies a value into a register at least as wide, for the trials that take a jump.
+pub(super) type Move = (Register, Slot);
+
+/// The move of one yield, as some trials finish.
+#[derive(Debug)]
+pub(super) struct Yield {
+    pub target: Register,
+    pub source: Slot,
+    /// The first of several finishes in a row that yield this same value. Whichever of them a batch comes to
+    /// first moves it for all unfinished trials, and the others have nothing to do.
+    pub run: Option<StepId>,
+}
+
+#[derive(Debug)]
+pub(super) enum Instruction {
+    /// The probability is `digits / 2^64`.
+    Chance {
+        target: Register,
+        digits: u64,
+    },
+    Between {
+        target: Register,
+        low: i64,
+        count: u32,
+    },
+    /// From 0 up to each lane's own count. Narrow lanes draw 16 bits, and others 32.
+    Below {
+        target: Register,
+        counts: Register,
+    },
+    Pool {
+        target: Register,
+        pool: Pool,
+    },
+    Uniform {
+        target: Register,
+        low: f64,
+        high: f64,
+    },
+    /// Whether a `uniform` roll of the first range is below one of the second.
+    Contest {
+        target: Register,
+        ranges: [(f64, f64); 2],
+    },
+    /// Both operands are in lanes of the target's width.
+    Arithmetic {
+        target: Register,
+        op: Arithmetic,
+        a: Slot,
+        b: Slot,
+    },
+    /// Division of floats.
+    Divide {
+        target: Register,
+        a: Slot,
+        b: Slot,
+    },
+    Compare {
+        target: Register,
+        op: Comparison,
+        a: Register,
+        b: Slot,
+    },
+    /// Division by a constant of at least 2.
+    Quotient {
+        target: Register,
+        source: Register,
+        divisor: i64,
+    },
+    FloatFunction {
+        target: Register,
+        op: FloatFunction,
+        source: Register,
+    },
+    Round {
+        target: Register,
+        op: Rounding,
+        source: Register,
+    },
+    Lookup {
+        target: Register,
+        code: Register,
+        table: LaneTable,
+    },
+    Convert {
+        target: Register,
+        source: Register,
+    },
+    /// The lanes that are not within `range`, or are no number.
+    Outside {
+        target: Register,
+        source: Register,
+        range: Range,
+    },
+    /// The active trials take a step one by one: all of them, or `only` those for which a vector form may be
+    /// wrong. Every fault of an operator or a roll is found here.
+    Single {
+        target: Register,
+        only: Option<Register>,
+        step: SingleStep,
+        sources: SmallVec<[Slot; 3]>,
+        id: StepId,
+    },
+    /// Trials wait at a gate until the tape reaches it.
+    Jump {
+        when: Option<(Register, bool)>,
+        gate: Gate,
+        moves: Vec<Move>,
+    },
+    /// Ends all trials on the path, or those for which `when` holds.
+    Finish {
+        when: Option<(Register, bool)>,
+        ending: EndingPosition,
+        moves: Vec<Yield>,
+    },
+    Fail {
+        fault: Fault,
+        id: StepId,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum SingleStep {
+    Unary(Unary),
+    Binary(Binary),
+    Roll(Roll),
+}
+
+impl fmt::Display for Tape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, instruction) in self.instructions.iter().enumerate() {
+            if let Some(gate) = self.gates.position(|&start| start == position) {
+                writeln!(f, "{gate:?}:")?;
+            }
+            writeln!(f, "{position:<2} {instruction:?}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! When the solver gives up. Effort is counted in work, not time, so every machine gives up alike.
+
+use hitcurve_base::source::Place;
+use hitcurve_rules::ops::Fault;
+
+/// About one unit for each state visited.
+pub(super) const WORK: u64 = 5_000_000;
+/// The values that one factor may hold, which bounds memory.
+const MOST_ENTRIES: usize = 600_000;
+
+pub(super) const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
+pub(super) const CONTINUOUS: Stop =
+    Stop::GiveUp("a `uniform` roll is used in a way that has no closed form here");
+
+#[derive(Clone, Copy)]
+pub(super) enum Stop {
+    Fault(Fault),
+    GiveUp(&'static str),
+}
+
+pub(super) type Solving<T = ()> = Result<T, Stop>;
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+/// Why the solver has no answer, and where it stopped.
+pub struct Unsolved {
+    pub why: &'static str,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    left: u64,
+}
+
+impl Budget {
+    pub fn of(work: u64) -> Self {
+        Self { left: work }
+    }
+
+    pub fn left(self) -> u64 {
+        self.left
+    }
+
+    pub fn earn(&mut self, work: u64) {
+        self.left += work;
+    }
+
+    /// Whether more was spent since `earlier` than it takes to look a failure up.
+    pub fn is_well_used_since(self, earlier: Self) -> bool {
+        self.left + 1000 < earlier.left
+    }
+
+    /// Call before the work, so that giving up is immediate.
+    pub fn spend(&mut self, work: impl TryInto<u64>) -> Solving {
+        let work: u64 = work.try_into().map_err(|_| TOO_MUCH)?;
+        self.left = self.left.checked_sub(work).ok_or(TOO_MUCH)?;
+        Ok(())
+    }
+
+    /// For multiply-adds over plain arrays, which are far cheaper than states.
+    pub fn spend_arithmetic(&mut self, factors: &[u64]) -> Solving {
+        self.spend(factors.iter().fold(1u64, |product, &factor| product.saturating_mul(factor)) / 32)
+    }
+
+    /// Gives up now if `times` as much work as was done since `earlier` would not fit.
+    pub fn expect(self, earlier: Self, times: u64) -> Solving {
+        let done = earlier.left - self.left;
+        if done.saturating_mul(times) <= self.left { Ok(()) } else { Err(TOO_MUCH) }
+    }
+
+    /// [`hold`](Self::hold), for a factor's states.
+    pub fn hold_states(states: usize, columns: usize) -> Solving {
+        Self::hold(states * columns.max(2))
+    }
+
+    /// Gives up if so many entries are too many to keep at once.
+    pub fn hold(entries: impl TryInto<usize>) -> Solving {
+        if entries.try_into().is_ok_and(|entries| entries <= MOST_ENTRIES) { Ok(()) } else { Err(TOO_MUCH) }
+    }
+}

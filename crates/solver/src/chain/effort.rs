@@ -1,0 +1,118 @@
+//! The work that a fight may take. A unit is about a nanosecond, but is counted and never timed.
+
+use hitcurve_base::error::Error;
+use hitcurve_program::fight::Fight;
+
+use super::Allowance;
+use crate::Unsolved;
+
+/// What a whole run may always spend.
+const OF_RUN: f64 = 2e9;
+/// The sampler's work on an attack, and on each step of its program. Both err low.
+const SAMPLED_ATTACK: f64 = 1.0;
+const SAMPLED_STEP: f64 = 0.04;
+/// The attacks that a fight is taken to have until its first turns tell more.
+const SHORTEST: f64 = 2.0;
+/// A fight of more attacks earns no more, so that one which cannot end is soon left.
+const LONGEST: f64 = 2000.0;
+/// The chances that a chain, or the rows of a side, may keep at once.
+const MOST_HELD: usize = 8_000_000;
+
+/// Finding a state in a table, and adding to it.
+pub(super) const STATE: usize = 50;
+/// Counting one value of a measure.
+pub(super) const COUNT: usize = 8;
+/// A step of a program that does not roll.
+pub(super) const PLAIN_STEP: usize = 6;
+
+/// Why a fight was not played to its end.
+pub(super) enum Halt {
+    Error(Error),
+    /// The walk of one attack gave up.
+    Attack(Unsolved),
+    TooMuch,
+}
+
+pub(super) type Playing<T = ()> = Result<T, Halt>;
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+pub(super) struct Effort {
+    spent: u64,
+    allowed: u64,
+    of_run: f64,
+    /// Of sampling one attack in every fight.
+    of_attack: f64,
+    is_halved: bool,
+}
+
+impl Effort {
+    pub fn new(fight: &Fight<'_>, allowance: Allowance) -> Self {
+        let attacks = fight.fighters.0.iter().filter_map(|fighter| fighter.attack.as_ref());
+        // Few trials take every turn of a long loop.
+        let steps = attacks.map(|attack| attack.most_work().min(1000)).min().unwrap_or(0);
+        let mut effort = Self {
+            spent: 0,
+            allowed: 0,
+            of_run: OF_RUN * allowance.share_of_run,
+            of_attack: allowance.fights as f64 * (SAMPLED_ATTACK + SAMPLED_STEP * steps as f64),
+            is_halved: false,
+        };
+        effort.expect_attacks(SHORTEST);
+        effort
+    }
+
+    /// Runs an attempt that leaves half of the work for another.
+    pub fn with_half<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
+        self.is_halved = true;
+        self.allowed /= 2;
+        let result = attempt(self);
+        self.is_halved = false;
+        self.allowed = self.allowed.max(self.spent) * 2;
+        result
+    }
+
+    /// Allows the work that suits a fight of so many attacks on average.
+    pub fn expect_attacks(&mut self, attacks: f64) {
+        let allowed = self.of_run.max(self.of_attack * attacks.clamp(SHORTEST, LONGEST)) as u64;
+        self.allowed = if self.is_halved { allowed / 2 } else { allowed };
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    pub fn allowed(&self) -> u64 {
+        self.allowed
+    }
+
+    pub fn is_nearly_spent(&self) -> bool {
+        self.spent > self.allowed / 10 * 9
+    }
+
+    /// Call before the work, so that giving up is immediate.
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Playing {
+        let spent = self.spent.saturating_add(work as u64);
+        if spent > self.allowed {
+            return Err(Halt::TooMuch);
+        }
+        self.spent = spent;
+        Ok(())
+    }
+
+    /// For so many passes over an array of chances.
+    #[inline]
+    pub fn spend_passes(&mut self, passes: usize, length: usize) -> Playing {
+        self.spend(passes.saturating_mul(4 + length / 3))
+    }
+}
+
+/// Gives up if so many chances are too many to keep at once.
+pub(super) fn hold(chances: impl TryInto<usize>) -> Playing {
+    if chances.try_into().is_ok_and(|chances| chances <= MOST_HELD) { Ok(()) } else { Err(Halt::TooMuch) }
+}

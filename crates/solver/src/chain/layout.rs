@@ -1,0 +1,187 @@
+//! What each side reads and changes, and so how a fight's chain may be split and stored.
+
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Value;
+use hitcurve_program::Program;
+use hitcurve_program::fight::{Delay, Down, Fight, FightValue, First, Load, Measure, Side, Sides, SlotId};
+use hitcurve_rules::OutputId;
+use hitcurve_rules::range::Range;
+
+use super::crowd::State;
+use super::plain::evaluate;
+
+/// An array of hit points repays its gaps if the damage spans no more than this,
+const NARROW: f64 = 256.0;
+/// or takes one value in so many of those that it spans.
+const SPARSEST: f64 = 64.0;
+
+pub(super) struct Layout<'a> {
+    pub fight: &'a Fight<'a>,
+    /// The outputs whose totals are part of a state.
+    pub carried: Vec<OutputId>,
+    /// The outputs whose mean totals are wanted.
+    pub summed: Vec<OutputId>,
+    /// The slots that a measure reads as the fight ends.
+    pub ended: Vec<SlotId>,
+    /// Whether a measure reads when the attacker would next strike.
+    pub has_elapsed: bool,
+    /// The hit points that lie along a line while this side strikes alone.
+    pub line: Sides<Option<SlotId>>,
+}
+
+pub(super) fn totals_read(program: &Program<'_>) -> impl Iterator<Item = OutputId> {
+    program.loads().filter_map(|(_, load)| match load {
+        Load::Ended(FightValue::Total(output)) => Some(output),
+        _ => None,
+    })
+}
+
+pub(super) fn totals_in_formulas(fight: &Fight<'_>) -> Vec<OutputId> {
+    let mut totals = Vec::new();
+    for (measure, _) in &fight.measures {
+        if let Measure::Formula(formula) = measure {
+            totals.extend(totals_read(formula));
+        }
+    }
+    totals.sort();
+    totals.dedup();
+    totals
+}
+
+fn loads(program: &Program<'_>, wanted: Load) -> bool {
+    program.loads().any(|(_, load)| load == wanted)
+}
+
+pub(super) fn width(range: Range) -> f64 {
+    range.high.float() - range.low.float()
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(fight: &'a Fight<'a>, carried: Vec<OutputId>) -> Self {
+        let mut summed = fight.averaged.clone();
+        for (measure, _) in &fight.measures {
+            if let Measure::Value(FightValue::Total(output)) = measure {
+                summed.push(*output);
+            }
+        }
+        let is_measured = |wanted: FightValue| fight.measured().any(|value| value == wanted);
+        let ended = fight.slots.keys().filter(|&slot| is_measured(FightValue::Slot(slot))).collect();
+        Self {
+            fight,
+            carried,
+            summed,
+            ended,
+            has_elapsed: is_measured(FightValue::Elapsed),
+            line: Sides::default(),
+        }
+    }
+
+    pub fn first_state(&self) -> State {
+        let slots = self.fight.slots.iter().map(|slot| slot.first.rank());
+        slots.chain(self.carried.iter().map(|_| 0)).collect()
+    }
+
+    #[inline]
+    pub fn value(&self, state: &[i64], slot: SlotId) -> Value {
+        self.fight.slots[slot].first.with_rank(state[usize::from(slot)])
+    }
+
+    /// What a program loads, of a state and the clock.
+    #[inline]
+    pub fn load(&self, state: &[i64], time: f64, load: Load) -> Value {
+        match load {
+            Load::Slot(slot) => self.value(state, slot),
+            Load::Clock => Value::Float(time),
+            Load::Output(_) | Load::Outcome | Load::Ended(_) => {
+                unreachable!("only a delay or a measure loads it")
+            }
+        }
+    }
+
+    pub fn is_down(&self, side: Side, state: &[i64], time: f64) -> Result<bool> {
+        Ok(match &self.fight.fighters[side].down {
+            Down::Never => false,
+            Down::AtMost(slot, most) => self.value(state, *slot).order(*most).is_le(),
+            Down::When(program) => evaluate(program, |load| self.load(state, time, load))?.is_true(),
+        })
+    }
+
+    pub fn is_down_at_first(&self) -> Result<Sides<bool>> {
+        Sides::try_each(|side| self.is_down(side, &self.first_state(), 0.0))
+    }
+
+    /// Bounds on one of the outputs of a side's attack.
+    pub fn output_range(&self, side: Side, output: OutputId) -> Option<Range> {
+        Some(self.fight.fighters[side].attack.as_ref()?.yields[usize::from(output)])
+    }
+
+    /// The hit points that a side's damage is taken off.
+    pub fn target(&self, side: Side) -> Option<SlotId> {
+        self.fight.fighters[side].attack.as_ref()?;
+        self.fight.damage.and(self.fight.fighters[side.other()].hp)
+    }
+
+    /// Whether a side's rules or delay read or change the slot. Taking off the damage does not count.
+    pub fn uses(&self, side: Side, slot: SlotId) -> bool {
+        let fighter = &self.fight.fighters[side];
+        let Some(attack) = &fighter.attack else { return false };
+        fighter.changes.contains(&slot)
+            || loads(attack, Load::Slot(slot))
+            || matches!(&fighter.every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
+    }
+
+    pub fn changes(&self, side: Side, slot: SlotId) -> bool {
+        self.fight.fighters[side].changes.contains(&slot) || self.target(side) == Some(slot)
+    }
+
+    /// Whether a turn of the `striker` can change if `side` is down.
+    pub fn may_fell(&self, striker: Side, side: Side) -> bool {
+        match &self.fight.fighters[side].down {
+            Down::Never => false,
+            Down::AtMost(slot, _) => self.changes(striker, *slot),
+            Down::When(program) => program.loads().any(|(_, load)| match load {
+                Load::Slot(slot) => self.changes(striker, slot),
+                _ => self.fight.fighters[striker].attack.is_some(),
+            }),
+        }
+    }
+
+    /// Whether each side's turns are a chain of their own, which ends when the other side is down.
+    pub fn is_race(&self) -> bool {
+        let fight = self.fight;
+        Side::BOTH.into_iter().all(|side| {
+            let fighter = &fight.fighters[side];
+            let other = side.other();
+            let is_shared =
+                |slot| self.uses(other, slot) || self.changes(other, slot) || fighter.hp == Some(slot);
+            fighter.attack.is_some()
+                && !self.may_fell(side, side)
+                && !fight.slots.keys().any(|slot| self.changes(side, slot) && is_shared(slot))
+                && (fight.first != First::Together || matches!(fighter.every, Delay::Fixed(_)))
+        })
+    }
+
+    /// Lays the target's hit points along a line, if a side's turn only shifts them. Its first attack has so
+    /// many different `damages`.
+    pub fn choose_line(&mut self, side: Side, damages: usize) {
+        let fight = self.fight;
+        let Some(slot) = self.target(side) else { return };
+        let Some(damage) = fight.damage.and_then(|damage| self.output_range(side, damage)) else { return };
+        let is_judged_plainly = Side::BOTH.into_iter().all(|judged| match &fight.fighters[judged].down {
+            Down::Never => true,
+            Down::AtMost(read, most) => *read != slot || judged != side && matches!(most, Value::Int(_)),
+            Down::When(program) => !loads(program, Load::Slot(slot)),
+        });
+        let span = width(damage).min(width(fight.slots[slot].range));
+        let is_dense = span <= NARROW.max(damages as f64 * SPARSEST);
+        let is_int = matches!(fight.slots[slot].first, Value::Int(_));
+        if is_int && is_dense && is_judged_plainly && !self.uses(side, slot) && !self.ended.contains(&slot) {
+            self.line[side] = Some(slot);
+        }
+    }
+
+    /// The hit points that lie along a line while both strike at once.
+    pub fn line_together(&self) -> Option<SlotId> {
+        self.line[Side::Attacker].filter(|&slot| !self.uses(Side::Defender, slot))
+    }
+}

@@ -1,0 +1,116 @@
+//! Solves a whole fight as a Markov chain, by pushing its chances forward one turn at a time.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `layout` | Finds what each side reads and changes, and so how the chain may be split and stored. |
+//! | `rows` | What one attack can do from one state: a walk of its program, kept for the next time. |
+//! | `line`, `crowd` | Hold the chances of states. Those that differ only in the target's hit points are one array. |
+//! | `queue`, `turn` | A chain: the states that wait for each moment, and what a turn makes of them. |
+//! | `contest` | Plays one chain, or races two that do not touch, until what is left cannot matter. |
+//! | `group`, `record`, `remainder` | Count the fights that end, and allow for those that were not followed. |
+//! | `effort`, `outlook` | Count the work, and foresee whether the rest will fit. |
+
+mod contest;
+mod crowd;
+mod effort;
+mod group;
+mod layout;
+mod line;
+mod outlook;
+mod plain;
+mod queue;
+mod record;
+mod remainder;
+mod rows;
+mod turn;
+
+use hitcurve_base::error::Result;
+use hitcurve_program::fight::{Fight, First, Side, Sides};
+use hitcurve_rules::OutputId;
+
+use super::{Solution, Solver, Unsolved};
+use contest::Contest;
+use effort::{Effort, Halt, Playing};
+use group::Group;
+use layout::Layout;
+use record::Record;
+use rows::Rows;
+
+const TOO_MANY_STATES: &str =
+    "a fight has too many states; try fewer hit points, less `state` or a `limit` on its length";
+const TOO_MANY_TOTALS: &str =
+    "a formula reads a fight's total, which has too many values; read the total's mean in a metric instead";
+
+#[derive(Default)]
+pub struct FightSolution {
+    /// An ending for each `FightOutcome`, and a yield for each of the fight's measures. A measure that was not
+    /// solved has a NaN mean and no values.
+    pub fights: Solution,
+    /// How many of the attacker's attacks in a fight end, on average, in each of its program's endings.
+    pub endings: Vec<f64>,
+    /// The mean total of each of the fight's `averaged`.
+    pub averaged: Vec<f64>,
+}
+
+/// How long the solver may take over a fight.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// It may always take as long as sampling so many of these fights would.
+    pub fights: u64,
+    /// Or else this share of about two seconds.
+    pub share_of_run: f64,
+}
+
+impl Solver {
+    /// An error is one that some fight can reach. Giving up is no error: it leaves only a `gap`.
+    pub fn solve_fight(&self, fight: &Fight<'_>, allowance: Allowance) -> Result<FightSolution> {
+        let mut effort = Effort::new(fight, allowance);
+        let totals = layout::totals_in_formulas(fight);
+        let mut gap = None;
+        // If the totals are too much, all else may not be.
+        if !totals.is_empty() {
+            match effort.with_half(|effort| solve(fight, totals, effort)) {
+                Ok(solution) => return Ok(solution),
+                Err(Halt::Error(error)) => return Err(error),
+                Err(_) => gap = Some(Unsolved { why: TOO_MANY_TOTALS, place: fight.place.clone() }),
+            }
+        }
+        let (mut solution, gap) = match solve(fight, Vec::new(), &mut effort) {
+            Ok(solution) => (solution, gap),
+            Err(Halt::Error(error)) => return Err(error),
+            Err(Halt::Attack(gap)) => (FightSolution::default(), Some(gap)),
+            Err(Halt::TooMuch) => (
+                FightSolution::default(),
+                Some(Unsolved { why: TOO_MANY_STATES, place: fight.place.clone() }),
+            ),
+        };
+        solution.fights.gap = gap.or(solution.fights.gap);
+        Ok(solution)
+    }
+}
+
+/// Each state carries the totals of the `carried` outputs so far.
+fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, effort: &mut Effort) -> Playing<FightSolution> {
+    let mut layout = Layout::new(fight, carried);
+    let is_down = layout.is_down_at_first()?;
+    if is_down.0.contains(&true) {
+        let mut record = Record::new(&layout);
+        record.add(&Group::at_first(&layout, is_down), 0.0, 1.0, effort)?;
+        return Ok(record.into_solution());
+    }
+    let mut rows = Sides::try_each(|side| Rows::new(&layout, side))?;
+    for side in Side::BOTH {
+        let damages = rows[side].as_mut().map_or(0, |rows| rows.first_damages(&layout, effort));
+        layout.choose_line(side, damages);
+    }
+    let mut record = Record::new(&layout);
+    let orders = match fight.first {
+        First::Random => Side::BOTH.map(First::Always).to_vec(),
+        first => vec![first],
+    };
+    for &first in &orders {
+        let weight = 1.0 / orders.len() as f64;
+        Contest { layout: &layout, first, weight, rows: &mut rows, record: &mut record, effort }.play()?;
+    }
+    Ok(record.into_solution())
+}

@@ -1,0 +1,105 @@
+//! Foresees, from a fight's first turns, how long it is and whether the rest of the work will fit.
+
+use hitcurve_program::fight::{Down, Fight, Sides};
+
+use super::effort::{Effort, Halt, Playing};
+use super::layout::Layout;
+use super::queue::{Moment, Queue};
+use super::remainder::LIGHT;
+use super::rows::Rows;
+
+/// Nothing is given up before one part in so many of the work allowed is spent, since first turns can mislead.
+const PATIENCE: u64 = 16;
+
+/// How far the fights that go on have come.
+pub(super) struct Progress {
+    /// Their chance.
+    left: f64,
+    /// The attacks that they have made.
+    turns: f64,
+    /// The attacks so far, on average over all fights.
+    attacks: f64,
+    /// The share used of the time or of the strikes.
+    of_limits: f64,
+    /// The share lost of the hit points.
+    wear: f64,
+}
+
+impl Progress {
+    pub fn of(layout: &Layout<'_>, queues: &[Queue<'_>], left: f64, attacks: f64, time: f64) -> Self {
+        let fight = layout.fight;
+        let turns = queues.iter().filter_map(Queue::first).map(Moment::turns).sum::<u64>() as f64;
+        let strikes = fight.fighters.0.iter().map(|fighter| fighter.strikes).sum::<u64>() as f64;
+        let of_limits = (turns / strikes).max(time / fight.limit);
+        Self { left, turns, attacks, of_limits, wear: queues.iter().map(Queue::wear).fold(0.0, f64::max) }
+    }
+
+    /// The attacks in a whole fight, on average.
+    fn length(&self) -> f64 {
+        let done = self.wear.max(self.of_limits);
+        self.attacks + self.left * self.turns * (1.0 - done) / done.max(f64::MIN_POSITIVE)
+    }
+
+    /// The share of the turns that are played. Wearing a fighter down takes about half, and waiting for the
+    /// luckiest to fall takes the rest.
+    fn share(&self) -> f64 {
+        let fading = libm::log(self.left) / libm::log(LIGHT);
+        self.of_limits.max(self.wear.midpoint(fading)).max(fading)
+    }
+}
+
+/// The work spent when some share of the turns was played.
+#[derive(Clone, Copy)]
+struct Mark {
+    share: f64,
+    on_rows: f64,
+    on_turns: f64,
+}
+
+impl Mark {
+    fn new(share: f64, rows: &Sides<Option<Rows<'_>>>, effort: &Effort) -> Self {
+        let on_rows: u64 = rows.0.iter().flatten().map(|rows| rows.work).sum();
+        Self { share, on_rows: on_rows as f64, on_turns: (effort.spent() - on_rows) as f64 }
+    }
+}
+
+pub(super) struct Outlook<'a> {
+    fight: &'a Fight<'a>,
+    marks: Vec<Mark>,
+    next_look: u64,
+}
+
+impl<'a> Outlook<'a> {
+    pub fn new(layout: &Layout<'a>, rows: &Sides<Option<Rows<'_>>>, effort: &Effort) -> Self {
+        Self { fight: layout.fight, marks: vec![Mark::new(0.0, rows, effort)], next_look: effort.spent() + 1 }
+    }
+
+    pub fn is_due(&self, effort: &Effort) -> bool {
+        effort.spent() >= self.next_look
+    }
+
+    /// Sets the work allowed by the fight's likely length, and gives up if the turns to come will pass it.
+    pub fn judge(
+        &mut self,
+        progress: &Progress,
+        rows: &Sides<Option<Rows<'_>>>,
+        effort: &mut Effort,
+    ) -> Playing {
+        self.next_look = effort.spent() + effort.spent() / 4;
+        effort.expect_attacks(progress.length());
+        let now = Mark::new(progress.share(), rows, effort);
+        self.marks.push(now);
+        // Nothing tells how near a formula is to felling a fighter, until it does so in most fights.
+        let has_formula = self.fight.fighters.0.iter().any(|fighter| matches!(fighter.down, Down::When(_)));
+        if effort.spent() < effort.allowed() / PATIENCE || has_formula && progress.left > 0.5 {
+            return Ok(());
+        }
+        // States grow in number, so the later half of the turns is the better guide.
+        let then = self.marks.iter().rfind(|mark| mark.share < now.share / 2.0).unwrap_or(&self.marks[0]);
+        let times = (1.0 - now.share) / (now.share - then.share);
+        let most_on_rows: f64 = rows.0.iter().flatten().map(|rows| rows.most_work_left(self.fight)).sum();
+        let on_rows = ((now.on_rows - then.on_rows) * times).min(most_on_rows);
+        let foreseen = effort.spent() as f64 + on_rows + (now.on_turns - then.on_turns) * times;
+        if foreseen > effort.allowed() as f64 { Err(Halt::TooMuch) } else { Ok(()) }
+    }
+}

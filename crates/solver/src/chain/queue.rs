@@ -1,0 +1,160 @@
+//! One chain: the states of the fights that go on, by the moment that they wait for.
+
+use std::collections::BTreeMap;
+
+use hitcurve_program::fight::{Down, Side, Sides, SlotId};
+
+use super::crowd::Crowd;
+use super::effort::{Effort, Playing, STATE, hold};
+use super::group::{Group, Groups};
+use super::layout::Layout;
+use super::line::{Line, Stretch};
+
+/// Where the turns of a fight stand.
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    /// Infinite for a side with no strikes left.
+    pub next: Sides<f64>,
+    pub strikes: Sides<u64>,
+    /// The time of the last attack, once neither side has strikes left.
+    pub last: Option<f64>,
+    /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
+    pub resume: f64,
+    /// The slot that its states' lines lie along.
+    pub line: Option<SlotId>,
+}
+
+/// Moments in the order of play. Times are never negative, so their bits are in order too.
+type Order = ([u64; 7], Option<SlotId>);
+
+impl Moment {
+    pub fn time(&self) -> f64 {
+        self.next[Side::Attacker].min(self.next[Side::Defender])
+    }
+
+    pub fn turns(&self) -> u64 {
+        self.strikes.0.iter().sum()
+    }
+
+    fn order(&self) -> Order {
+        let bits = |time: f64| (time + 0.0).to_bits();
+        let [attacker, defender] = self.next.0.map(bits);
+        let last = self.last.map_or(0, bits);
+        (
+            [
+                attacker.min(defender),
+                self.turns(),
+                self.strikes[Side::Attacker],
+                attacker,
+                defender,
+                last,
+                bits(self.resume),
+            ],
+            self.line,
+        )
+    }
+}
+
+/// The chance of a chain's states that have a turn to come, and of those that have none.
+#[derive(Clone, Copy)]
+pub(super) struct Standing {
+    pub busy: f64,
+    pub idle: f64,
+}
+
+pub(super) struct Queue<'a> {
+    layout: &'a Layout<'a>,
+    waiting: BTreeMap<Order, (Moment, Crowd)>,
+    room: usize,
+}
+
+impl<'a> Queue<'a> {
+    /// Of the fight in which only the `strikers` attack.
+    pub fn new(layout: &'a Layout<'a>, strikers: &[Side]) -> Playing<Self> {
+        let next = Sides::each(|side| {
+            let fighter = &layout.fight.fighters[side];
+            if strikers.contains(&side) && fighter.attack.is_some() { fighter.start } else { f64::INFINITY }
+        });
+        let resume = if layout.has_elapsed { layout.fight.fighters[Side::Attacker].start } else { 0.0 };
+        let mut moment = Moment { next, strikes: Sides::default(), last: None, resume, line: None };
+        if moment.time().is_infinite() {
+            moment.last = Some(0.0);
+        }
+        let mut queue = Self { layout, waiting: BTreeMap::new(), room: 0 };
+        queue.add(moment, &layout.first_state(), Line::certain().whole(), 1.0)?;
+        Ok(queue)
+    }
+
+    pub fn add(&mut self, moment: Moment, state: &[i64], stretch: Stretch<'_>, weight: f64) -> Playing {
+        let (_, crowd) = self.waiting.entry(moment.order()).or_insert_with(|| (moment, Crowd::default()));
+        self.room += crowd.add(state, stretch, weight)?;
+        hold(self.room)
+    }
+
+    pub fn first(&self) -> Option<&Moment> {
+        self.waiting.values().next().map(|(moment, _)| moment)
+    }
+
+    pub fn pop(&mut self) -> Option<(Moment, Crowd)> {
+        let (_, (moment, crowd)) = self.waiting.pop_first()?;
+        self.room -= crowd.room;
+        Some((moment, crowd))
+    }
+
+    pub fn moments(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn fewest_strikes(&self) -> Option<u64> {
+        self.waiting.values().map(|(moment, _)| moment.strikes[Side::Attacker]).min()
+    }
+
+    fn is_idle(&self, moment: &Moment) -> bool {
+        self.layout.fight.is_past_limit(moment.time())
+    }
+
+    pub fn standing(&self) -> Standing {
+        let mut standing = Standing { busy: 0.0, idle: 0.0 };
+        for (moment, crowd) in self.waiting.values() {
+            let part = if self.is_idle(moment) { &mut standing.idle } else { &mut standing.busy };
+            *part += crowd.chance;
+        }
+        standing
+    }
+
+    /// Its states as they would be counted if the fight ended now.
+    pub fn groups(&self, only_idle: bool, effort: &mut Effort) -> Playing<Vec<Group>> {
+        let mut groups = Groups::new(self.layout);
+        for (moment, crowd) in self.waiting.values().filter(|(moment, _)| !only_idle || self.is_idle(moment))
+        {
+            for (state, line) in &crowd.lines {
+                effort.spend(STATE + line.len())?;
+                groups.add(moment, Sides::default(), state, line.whole(), 1.0)?;
+            }
+        }
+        Ok(groups.finish())
+    }
+
+    /// How much of the way to being down the more worn fighter has come, on average.
+    pub fn wear(&self) -> f64 {
+        let fight = self.layout.fight;
+        let of_side = |side: Side| {
+            let Down::AtMost(slot, most) = fight.fighters[side].down else { return 0.0 };
+            let mut chance = 0.0;
+            let mut total = 0.0;
+            for (moment, crowd) in self.waiting.values() {
+                chance += crowd.chance;
+                for (state, line) in &crowd.lines {
+                    total += if moment.line == Some(slot) {
+                        line.whole().entries().map(|(hp, chance)| hp as f64 * chance).sum()
+                    } else {
+                        self.layout.value(state, slot).float() * line.whole().chance()
+                    };
+                }
+            }
+            let first = fight.slots[slot].first.float();
+            (first - total / chance) / (first - most.float())
+        };
+        Side::BOTH.map(of_side).into_iter().fold(0.0, f64::max)
+    }
+}

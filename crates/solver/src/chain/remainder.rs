@@ -1,0 +1,94 @@
+//! The fights that were not followed to their end, and what they may still come to.
+
+use hitcurve_data::value::Value::{Float, Int};
+use hitcurve_program::fight::{
+    Delay, Down, FightOutcome, FightValue, First, Measure, NEVER_DOWN, Side, Sides,
+};
+use hitcurve_rules::OutputId;
+use hitcurve_rules::range::Range;
+
+use super::layout::{Layout, width};
+use crate::tail::Tail;
+
+/// The fights that go on are followed at least until their chance is this small,
+pub(super) const LIGHT: f64 = 1e-18;
+/// and for no figure's sake past this.
+pub(super) const LIGHTEST: f64 = 1e-38;
+
+#[derive(Clone, Copy)]
+pub(super) struct Remainder {
+    pub chance: f64,
+    /// The attacker has made at least so many attacks in them, and their last is at this time or later.
+    pub fewest_strikes: u64,
+    pub earliest: f64,
+}
+
+impl Remainder {
+    pub const NONE: Self = Self { chance: 0.0, fewest_strikes: u64::MAX, earliest: f64::INFINITY };
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            chance: self.chance + other.chance,
+            fewest_strikes: self.fewest_strikes.min(other.fewest_strikes),
+            earliest: self.earliest.min(other.earliest),
+        }
+    }
+
+    /// Its yields are the fight's measures, then the totals of its `averaged`.
+    pub fn tail(self, layout: &Layout<'_>) -> Tail {
+        let fight = layout.fight;
+        let may_fall = Sides::each(|side| may_fall(layout, side));
+        let fells_both = |striker| Side::BOTH.into_iter().all(|side| layout.may_fell(striker, side));
+        let may_draw = fight.first == First::Together || Side::BOTH.into_iter().any(fells_both);
+        let outcomes = FightOutcome::ALL.map(|outcome| match outcome {
+            FightOutcome::Win => may_fall[Side::Defender],
+            FightOutcome::Lose => may_fall[Side::Attacker],
+            FightOutcome::Draw => may_draw && may_fall.0 == [true; 2],
+            FightOutcome::Undecided => !Side::BOTH.into_iter().any(|side| must_fell(layout, side)),
+        });
+        // An attacker with no strikes left has stopped its clock.
+        let is_attacker_tireless = self.fewest_strikes < fight.fighters[Side::Attacker].strikes
+            && matches!(fight.fighters[Side::Attacker].every, Delay::Fixed(_));
+        let from = |range: Range, low| Range { low: range.low.max(low).min(range.high), ..range };
+        let measures = fight.measures.iter().map(|&(ref measure, range)| match *measure {
+            Measure::Value(FightValue::Strikes) => from(range, Int(self.fewest_strikes as i64)),
+            Measure::Value(FightValue::Duration) => from(range, Float(self.earliest)),
+            Measure::Value(FightValue::Elapsed) if is_attacker_tireless => from(range, Float(self.earliest)),
+            Measure::DownAt(side) if !may_fall[side] => Range::only(Float(NEVER_DOWN)),
+            _ => range,
+        });
+        let averaged = fight.averaged.iter().map(|&output| total_range(layout, output));
+        Tail::reaching(self.chance, outcomes.to_vec(), measures.chain(averaged).collect())
+    }
+}
+
+fn may_fall(layout: &Layout<'_>, side: Side) -> bool {
+    let is_in_reach = match layout.fight.fighters[side].down {
+        Down::AtMost(slot, most) => layout.fight.slots[slot].reach.low.order(most).is_le(),
+        Down::Never | Down::When(_) => true,
+    };
+    is_in_reach && Side::BOTH.into_iter().any(|striker| layout.may_fell(striker, side))
+}
+
+/// Whether a side's least damage is sure to fell the other, unless the fight ends sooner in another fall.
+fn must_fell(layout: &Layout<'_>, side: Side) -> bool {
+    let fight = layout.fight;
+    let Down::AtMost(slot, most) = fight.fighters[side.other()].down else { return false };
+    let Some(damage) = fight.damage.and_then(|damage| layout.output_range(side, damage)) else {
+        return false;
+    };
+    let needed = width(Range { low: most, high: fight.slots[slot].first });
+    layout.target(side) == Some(slot)
+        && fight.limit.is_infinite()
+        && fight.fighters.0.iter().all(|fighter| !fighter.changes.contains(&slot))
+        && damage.low.float() * fight.fighters[side].strikes as f64 > needed
+}
+
+fn total_range(layout: &Layout<'_>, output: OutputId) -> Range {
+    let strikes = layout.fight.fighters[Side::Attacker].strikes as f64;
+    let each = layout.output_range(Side::Attacker, output).unwrap_or(Range::only(Int(0)));
+    Range {
+        low: Float(each.low.float().min(0.0) * strikes),
+        high: Float(each.high.float().max(0.0) * strikes),
+    }
+}

@@ -1,0 +1,366 @@
+//! Plays one turn of a chain: an attack, or two made together, from every state of its earliest moment.
+
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Delay, Down, Fight, First, Load, Side, Sides, SlotId, after, wounded};
+use hitcurve_rules::ops::Binary;
+
+use super::crowd::State;
+use super::effort::{Effort, Halt, PLAIN_STEP, Playing, STATE};
+use super::group::{Group, Groups};
+use super::layout::Layout;
+use super::line::{Line, Stretch};
+use super::plain::evaluate;
+use super::queue::{Moment, Queue};
+use super::rows::{Effect, Row, Rows};
+
+/// A state with no more chance than this is dropped.
+const FLOOR: f64 = 1e-45;
+/// The work of a turn, whatever its states.
+const TURN: usize = 600;
+
+/// Who strikes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Due {
+    One(Side),
+    Both,
+}
+
+impl Due {
+    pub fn at(fight: &Fight<'_>, next: Sides<f64>, first: First) -> Self {
+        let [attacker, defender] = next.0;
+        match first {
+            First::Together if fight.ties(attacker, defender) => Self::Both,
+            First::Always(side) if fight.ties(attacker, defender) => Self::One(side),
+            _ if attacker < defender => Self::One(Side::Attacker),
+            _ => Self::One(Side::Defender),
+        }
+    }
+
+    pub fn sides(self) -> &'static [Side] {
+        match self {
+            Self::One(Side::Attacker) => &[Side::Attacker],
+            Self::One(Side::Defender) => &[Side::Defender],
+            Self::Both => &Side::BOTH,
+        }
+    }
+
+    /// The fight's clock once they have struck.
+    pub fn time(self, next: Sides<f64>) -> f64 {
+        self.sides().iter().map(|&side| next[side]).fold(0.0, f64::max)
+    }
+}
+
+/// What a turn gave, but for the states that go on.
+#[derive(Default)]
+pub(super) struct Played {
+    /// That the turn took place.
+    pub chance: f64,
+    pub dropped: f64,
+    pub ended: Vec<Group>,
+    /// Like a row's, times the chance of each state; empty unless the attacker struck.
+    pub endings: Vec<f64>,
+    pub means: Vec<f64>,
+}
+
+impl Played {
+    fn count(&mut self, row: &Row, chance: f64) {
+        for (sums, parts) in [(&mut self.endings, &row.endings), (&mut self.means, &row.means)] {
+            sums.resize(parts.len(), 0.0);
+            sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * chance);
+        }
+    }
+}
+
+/// Each side's attack in this turn, if it makes one.
+type Effects<'a> = Sides<Option<&'a Effect>>;
+
+struct Turn<'t, 'a> {
+    layout: &'a Layout<'a>,
+    queue: &'t mut Queue<'a>,
+    effort: &'t mut Effort,
+    due: Due,
+    /// With this turn's strikes counted, but the times not yet moved on.
+    moment: Moment,
+    /// The side whose hit points lie along the lines, and the most that leave it down.
+    threshold: Option<(Side, i64)>,
+    /// Of judging one state after the attack.
+    work: usize,
+    ended: Groups<'a>,
+    wounded: Line,
+}
+
+pub(super) fn play<'a>(
+    layout: &'a Layout<'a>,
+    queue: &mut Queue<'a>,
+    due: Due,
+    rows: &mut Sides<Option<Rows<'a>>>,
+    effort: &mut Effort,
+) -> Playing<Played> {
+    let mut played = Played::default();
+    let Some((mut moment, crowd)) = queue.pop() else { return Ok(played) };
+    effort.spend(TURN)?;
+    let line = match due {
+        Due::One(side) => layout.line[side],
+        Due::Both => layout.line_together(),
+    };
+    let crowd = crowd.turned(moment.line, line, effort)?;
+    moment.line = line;
+    due.sides().iter().for_each(|&side| moment.strikes[side] += 1);
+    let mut turn = Turn::new(layout, queue, effort, due, moment);
+    for (state, line) in &crowd.lines {
+        let (stretch, dropped) = line.whole().above(FLOOR);
+        played.dropped += dropped;
+        if stretch.is_empty() {
+            continue;
+        }
+        let chance = stretch.chance();
+        played.chance += chance;
+        let mut row = |side: Side| {
+            let rows = rows[side].as_mut().expect("a side that is due has an attack");
+            let row = rows.row(layout, state, moment.next[side], turn.effort)?;
+            if side == Side::Attacker {
+                played.count(&row, chance);
+            }
+            Ok::<_, Halt>(row)
+        };
+        match due {
+            Due::One(side) => {
+                let row = row(side)?;
+                turn.alone(side, &row, state, stretch)?;
+            }
+            Due::Both => {
+                let [attacker, defender] = Sides::try_each(row)?.0;
+                turn.together(&attacker, &defender, state, stretch)?;
+            }
+        }
+    }
+    played.ended = turn.ended.finish();
+    Ok(played)
+}
+
+impl<'t, 'a> Turn<'t, 'a> {
+    fn new(
+        layout: &'a Layout<'a>,
+        queue: &'t mut Queue<'a>,
+        effort: &'t mut Effort,
+        due: Due,
+        moment: Moment,
+    ) -> Self {
+        let mut threshold = None;
+        let mut work = 2 * STATE;
+        for side in Side::BOTH {
+            let fighter = &layout.fight.fighters[side];
+            match &fighter.down {
+                Down::AtMost(slot, most) if moment.line == Some(*slot) => {
+                    threshold = Some((side, most.int()))
+                }
+                Down::When(program) => work += program.nodes.len() * PLAIN_STEP,
+                Down::AtMost(..) | Down::Never => {}
+            }
+            if let Delay::Varying(program) = &fighter.every {
+                work += program.nodes.len() * PLAIN_STEP;
+            }
+        }
+        Self {
+            layout,
+            queue,
+            effort,
+            due,
+            moment,
+            threshold,
+            work,
+            ended: Groups::new(layout),
+            wounded: Line::default(),
+        }
+    }
+
+    fn alone(&mut self, side: Side, row: &Row, before: &State, stretch: Stretch<'_>) -> Playing {
+        for effect in &row.effects {
+            let mut state = self.changed(side, effect, before)?;
+            let effects = Sides::each(|striker| Some(effect).filter(|_| striker == side));
+            self.strike(side, effects, &mut state, stretch, 1.0)?;
+        }
+        Ok(())
+    }
+
+    fn together(&mut self, attacker: &Row, defender: &Row, before: &State, stretch: Stretch<'_>) -> Playing {
+        let layout = self.layout;
+        for own in &attacker.effects {
+            let changed = self.changed(Side::Attacker, own, before)?;
+            for other in &defender.effects {
+                let mut merged = changed.clone();
+                for (&slot, &rank) in layout.fight.fighters[Side::Defender].changes.iter().zip(&other.changes)
+                {
+                    let before = layout.value(before, slot);
+                    let after = Sides([layout.value(&changed, slot), before.with_rank(rank)]);
+                    merged[usize::from(slot)] = layout.fight.slots[slot].merged(before, after).rank();
+                }
+                for &(damage, chance) in &other.blows {
+                    let mut state = merged.clone();
+                    if let Some(slot) = layout.target(Side::Defender) {
+                        state[usize::from(slot)] = less(layout.value(&merged, slot), damage);
+                    }
+                    self.strike(
+                        Side::Attacker,
+                        Sides([Some(own), Some(other)]),
+                        &mut state,
+                        stretch,
+                        chance,
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The state with an attack's changes stored, and its outputs added to the totals.
+    fn changed(&self, side: Side, effect: &Effect, before: &State) -> Playing<State> {
+        let fight = self.layout.fight;
+        let mut state = State::from_slice(before);
+        for (&slot, &rank) in fight.fighters[side].changes.iter().zip(&effect.changes) {
+            state[usize::from(slot)] = rank;
+        }
+        if side == Side::Attacker {
+            for (total, &output) in state[fight.slots.len()..].iter_mut().zip(&self.layout.carried) {
+                let more = effect.read(Load::Output(output)).expect("a carried output is watched");
+                *total = Binary::Add.apply(more.with_rank(*total), more).map_err(|_| Halt::TooMuch)?.rank();
+            }
+        }
+        Ok(state)
+    }
+
+    /// Takes each damage of a side's attack off the other.
+    fn strike(
+        &mut self,
+        side: Side,
+        effects: Effects<'_>,
+        state: &mut [i64],
+        stretch: Stretch<'_>,
+        weight: f64,
+    ) -> Playing {
+        let blows = effects[side].map_or(&[][..], |effect| &effect.blows);
+        if self.moment.line.is_some() {
+            let mut line = std::mem::take(&mut self.wounded);
+            line.wound(stretch, blows, self.threshold.map(|(_, most)| most.min(0)), self.effort)?;
+            self.judge(effects, state, line.whole(), weight)?;
+            self.wounded = line;
+            return Ok(());
+        }
+        let target = self.layout.target(side).map(|slot| (slot, self.layout.value(state, slot)));
+        for &(damage, chance) in blows {
+            if let Some((slot, hp)) = target {
+                state[usize::from(slot)] = less(hp, damage);
+            }
+            self.judge(effects, state, stretch, weight * chance)?;
+        }
+        Ok(())
+    }
+
+    /// Sees who is down after the attacks, and sends each part of the line on its way.
+    fn judge(&mut self, effects: Effects<'_>, state: &[i64], stretch: Stretch<'_>, weight: f64) -> Playing {
+        self.effort.spend(self.work + stretch.chances.len())?;
+        let time = self.due.time(self.moment.next);
+        let is_down = Sides::try_each(|side| match self.threshold {
+            Some((along, _)) if along == side => Ok(false),
+            _ => self.layout.is_down(side, state, time),
+        })?;
+        let Some((side, most)) = self.threshold else {
+            return self.settle(effects, is_down, state, stretch, weight);
+        };
+        let (fallen, standing) = stretch.split(most);
+        let mut with_fallen = is_down;
+        with_fallen[side] = true;
+        self.settle(effects, with_fallen, state, fallen, weight)?;
+        self.settle(effects, is_down, state, standing, weight)
+    }
+
+    fn settle(
+        &mut self,
+        effects: Effects<'_>,
+        is_down: Sides<bool>,
+        state: &[i64],
+        stretch: Stretch<'_>,
+        weight: f64,
+    ) -> Playing {
+        let (stretch, _) = stretch.above(0.0);
+        if stretch.is_empty() {
+            return Ok(());
+        }
+        self.check_bounds(is_down, state, stretch)?;
+        if is_down.0.contains(&true) {
+            let moment = Moment { resume: self.resumption(effects, state), ..self.moment };
+            return self.ended.add(&moment, is_down, state, stretch, weight);
+        }
+        let next = self.next_moment(effects, state)?;
+        self.queue.add(next, state, stretch, weight)
+    }
+
+    fn check_bounds(&self, is_down: Sides<bool>, state: &[i64], stretch: Stretch<'_>) -> Playing {
+        let fight = self.layout.fight;
+        let is_of_fallen = |id: SlotId| {
+            Side::BOTH.into_iter().any(|side| is_down[side] && fight.fighters[side].hp == Some(id))
+        };
+        for (id, slot) in fight.slots.iter_enumerated() {
+            let Some(bounds) = slot.bounds.filter(|_| !is_of_fallen(id)) else { continue };
+            let ends = if self.moment.line == Some(id) {
+                [stretch.low, stretch.high()].map(Value::Int)
+            } else {
+                [self.layout.value(state, id); 2]
+            };
+            if let Some(value) = ends.into_iter().find(|&value| !bounds.contains(value)) {
+                return Err(slot.out_of_bounds(value).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// When the attacker would next strike, though it will not.
+    fn resumption(&self, effects: Effects<'_>, state: &[i64]) -> f64 {
+        let layout = self.layout;
+        let Some(effect) = effects[Side::Attacker].filter(|_| layout.has_elapsed) else {
+            return self.moment.resume;
+        };
+        let time = self.moment.next[Side::Attacker];
+        let load = |load: Load| match load {
+            Load::Slot(slot) => layout.fight.slots[slot].held(layout.value(state, slot)),
+            _ => effect.read(load).unwrap_or_else(|| layout.load(state, time, load)),
+        };
+        match &layout.fight.fighters[Side::Attacker].every {
+            Delay::Fixed(delay) => after(time, *delay),
+            Delay::Varying(program) => {
+                evaluate(program, load).map_or(time, |delay| after(time, delay.float()))
+            }
+        }
+    }
+
+    fn next_moment(&self, effects: Effects<'_>, state: &[i64]) -> Playing<Moment> {
+        let mut moment = self.moment;
+        for side in Side::BOTH {
+            let Some(effect) = effects[side] else { continue };
+            let fighter = &self.layout.fight.fighters[side];
+            let time = moment.next[side];
+            let load = |load| effect.read(load).unwrap_or_else(|| self.layout.load(state, time, load));
+            moment.next[side] = match &fighter.every {
+                _ if moment.strikes[side] == fighter.strikes => f64::INFINITY,
+                Delay::Fixed(delay) => after(time, *delay),
+                Delay::Varying(program) => after(time, evaluate(program, load)?.float()),
+            };
+        }
+        if self.layout.has_elapsed {
+            let next = moment.next[Side::Attacker];
+            moment.resume = if next.is_finite() { next } else { self.resumption(effects, state) };
+        }
+        if moment.time().is_infinite() {
+            moment.last = Some(self.due.time(self.moment.next));
+        }
+        Ok(moment)
+    }
+}
+
+/// The rank of the hit points that some damage leaves.
+fn less(hp: Value, damage: Value) -> i64 {
+    match hp {
+        Value::Float(hp) => Value::Float(wounded(hp, damage.float())).rank(),
+        _ => hp.int().saturating_sub(damage.int()),
+    }
+}

@@ -1,0 +1,71 @@
+//! The chances of a run of ints. Only additions are used, so the far tails keep their digits.
+
+use super::law::Law;
+use crate::budget::{Budget, Solving};
+
+/// No total that can happen counts as less likely, so that a product of two chances never underflows.
+const FAINTEST: f64 = 1e-150;
+
+#[derive(Default)]
+pub(super) struct Totals {
+    low: i64,
+    /// Zero for a total that cannot happen.
+    chances: Vec<f64>,
+}
+
+impl Totals {
+    pub fn zero() -> Self {
+        Self { low: 0, chances: vec![1.0] }
+    }
+
+    /// Of so many items of a dense law.
+    pub fn of_sum(law: &Law, count: usize, budget: &mut Budget) -> Solving<Self> {
+        let spread = law.faces[law.faces.len() - 1].0.int().abs_diff(law.faces[0].0.int());
+        let width = spread.saturating_mul(count as u64);
+        Budget::hold(width)?;
+        budget.spend_arithmetic(&[count as u64, law.faces.len() as u64, width / 2 + 16])?;
+        let mut totals = Self::zero();
+        for _ in 0..count {
+            let mut next = Self::default();
+            for &(face, chance) in &law.faces {
+                next.add(&totals, face.int(), chance);
+            }
+            next.lift();
+            totals = next;
+        }
+        Ok(totals)
+    }
+
+    pub fn width(&self) -> usize {
+        self.chances.len()
+    }
+
+    /// Takes in `other`, with each total greater by `shift` and each chance times `weight`.
+    pub fn add(&mut self, other: &Self, shift: i64, weight: f64) {
+        let low = other.low + shift;
+        if self.chances.is_empty() {
+            self.low = low;
+        } else if low < self.low {
+            self.chances.splice(..0, std::iter::repeat_n(0.0, low.abs_diff(self.low) as usize));
+            self.low = low;
+        }
+        let start = low.abs_diff(self.low) as usize;
+        self.chances.resize(self.width().max(start + other.width()), 0.0);
+        let weight = weight.max(FAINTEST);
+        for (sum, chance) in self.chances[start..].iter_mut().zip(&other.chances) {
+            *sum += chance * weight;
+        }
+    }
+
+    /// Call before it is added to another.
+    pub fn lift(&mut self) {
+        for chance in &mut self.chances {
+            *chance = if *chance > 0.0 { chance.max(FAINTEST) } else { 0.0 };
+        }
+    }
+
+    pub fn possible(&self) -> impl Iterator<Item = (i64, f64)> {
+        let chances = self.chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0);
+        chances.map(|(offset, &chance)| (self.low + offset as i64, chance))
+    }
+}
