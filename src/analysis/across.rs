@@ -10,11 +10,11 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashMap;
 
-use super::formula::{Doubt, evaluate};
+use super::formula::{StepConfidence, evaluate};
 use super::measure::at_point;
 use super::{Estimate, Point, fold};
 use crate::scenario::{
-    Aggregate, AxisId, Column, Grounds, MetricId, Part, PointFilter, Quantity, Scenario, Stage,
+    Aggregate, AxisId, Column, Dependencies, MetricId, Part, PointFilter, Quantity, Scenario, Stage,
 };
 
 /// The points that have been measured: a whole run, or those that one value needs.
@@ -40,7 +40,7 @@ impl<'a> Across<'a> {
         Self { scenario, measurements, known: RefCell::default() }
     }
 
-    pub fn evaluate(&self, formula: &Formula, doubt: Doubt, point: usize) -> Result<Estimate> {
+    pub fn evaluate(&self, formula: &Formula, doubt: StepConfidence, point: usize) -> Result<Estimate> {
         let formula = self.scenario.formula_at(point, formula);
         let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_) | Expr::Start(_)));
         let stats = if reads_stats { Some(self.measurements.stats(point)?) } else { None };
@@ -75,7 +75,7 @@ impl<'a> Across<'a> {
         }
         let value = match &metric.aggregate {
             Some(aggregate) => self.aggregate(aggregate, &metric.formula, point)?,
-            None => self.evaluate(&metric.formula, Doubt::Far, point)?,
+            None => self.evaluate(&metric.formula, StepConfidence::Far, point)?,
         };
         self.known.borrow_mut().insert(key, value);
         Ok(value)
@@ -85,7 +85,7 @@ impl<'a> Across<'a> {
         let mut terms = Vec::new();
         for other in self.scenario.grid().through(point, &aggregate.over) {
             if aggregate.filter.as_ref().map_or(Ok(true), |filter| self.passes(filter, other))? {
-                terms.push((other, self.evaluate(value, Doubt::Far, other)?));
+                terms.push((other, self.evaluate(value, StepConfidence::Far, other)?));
             }
         }
         let values: Vec<Estimate> = terms.iter().map(|&(_, value)| value).collect();
@@ -122,7 +122,7 @@ impl<'a> Across<'a> {
     /// Those along which `value` reads other points. `None` if it reads a kill, whose interval may be a sure bound.
     fn axes_sampled_along(&self, value: &Formula) -> Option<Vec<AxisId>> {
         let scenario = self.scenario;
-        let quantities = |grounds: &Grounds| -> Vec<Quantity> {
+        let quantities = |grounds: &Dependencies| -> Vec<Quantity> {
             grounds.measured.iter().map(|&column| scenario.columns()[column].quantity).collect()
         };
         let mut grounds = scenario.grounds(value.expr.columns());
@@ -138,7 +138,7 @@ impl<'a> Across<'a> {
 
     fn passes(&self, filter: &PointFilter, point: usize) -> Result<bool> {
         for other in self.scenario.grid().through(point, &filter.spent_axes) {
-            if !self.evaluate(&filter.condition, Doubt::Usual, other)?.is_surely_false() {
+            if !self.evaluate(&filter.condition, StepConfidence::Usual, other)?.is_surely_false() {
                 return Ok(true);
             }
         }
@@ -158,18 +158,18 @@ impl Estimate {
 }
 
 /// All the points of a run, whose metrics before `next` are known.
-struct Run<'a> {
+struct MeasuredGrid<'a> {
     points: &'a [Point],
     next: MetricId,
     stats: StatsAt<'a>,
-    read: Read<'a>,
+    read: ReadPointColumn<'a>,
 }
 
 pub(super) type StatsAt<'a> = &'a dyn Fn(usize) -> Result<List<StatId, Value>>;
 /// Gives the best value of a column at one of the points.
-pub(super) type Read<'a> = &'a dyn Fn(&[Point], usize, &Column) -> Estimate;
+pub(super) type ReadPointColumn<'a> = &'a dyn Fn(&[Point], usize, &Column) -> Estimate;
 
-impl Measurements for Run<'_> {
+impl Measurements for MeasuredGrid<'_> {
     fn stats(&self, point: usize) -> Result<Cow<'_, List<StatId, Value>>> {
         (self.stats)(point).map(Cow::Owned)
     }
@@ -189,10 +189,10 @@ pub(super) fn fill(
     stage: Stage,
     points: &mut [Point],
     stats: StatsAt<'_>,
-    read: Read<'_>,
+    read: ReadPointColumn<'_>,
 ) -> Result<()> {
     for (next, _) in scenario.metrics().iter_enumerated().filter(|(_, metric)| metric.stage == stage) {
-        let run = Run { points, next, stats, read };
+        let run = MeasuredGrid { points, next, stats, read };
         let across = Across::new(scenario, &run);
         let values = (0..points.len()).map(|point| across.metric(next, point)).collect::<Result<Vec<_>>>()?;
         for (point, value) in points.iter_mut().zip(values) {

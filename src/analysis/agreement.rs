@@ -21,11 +21,11 @@ pub(crate) struct Agreement {
     pub widest_gap: f64,
     points: usize,
     /// At how many points each had no exact answer to be held against.
-    unchecked: BTreeMap<Subject, usize>,
+    unchecked: BTreeMap<CheckedYield, usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Subject {
+pub(crate) enum CheckedYield {
     Outcomes,
     /// An output, or past those a `share(…)`.
     Yield(usize),
@@ -51,7 +51,7 @@ impl Agreement {
             Some(exact) => {
                 tally.endings.iter().zip(exact).for_each(|(&count, &exact)| check(share(count, exact)))
             }
-            None => _ = unchecked.insert(Subject::Outcomes, 1),
+            None => _ = unchecked.insert(CheckedYield::Outcomes, 1),
         }
         for (index, histogram) in tally.yields.iter().enumerate() {
             let exact = solution.yields.get(index);
@@ -61,7 +61,7 @@ impl Agreement {
                     let gap = widest_gap(histogram, trials, values);
                     check((dkw(gap, trials), gap));
                 }
-                None => _ = unchecked.insert(Subject::Yield(index), 1),
+                None => _ = unchecked.insert(CheckedYield::Yield(index), 1),
             }
         }
         Self { unchecked, ..agreement }
@@ -75,14 +75,14 @@ impl Agreement {
     }
 
     /// For what has been checked in another way, or is nothing that a user asked for.
-    pub(super) fn excuse(&mut self, subject: Subject) {
+    pub(super) fn excuse(&mut self, subject: CheckedYield) {
         self.unchecked.remove(&subject);
     }
 
     /// The same checks, to be added to those of their point.
     pub(super) fn of_kill(mut self) -> Self {
         if !self.unchecked.is_empty() {
-            self.unchecked = BTreeMap::from([(Subject::Kill, 1)]);
+            self.unchecked = BTreeMap::from([(CheckedYield::Kill, 1)]);
         }
         Self { points: 0, ..self }
     }
@@ -108,7 +108,7 @@ impl Agreement {
     }
 
     /// What was sampled but had no exact answer, and at how many points if not at all of them.
-    pub fn unchecked(&self) -> impl Iterator<Item = (Subject, Option<usize>)> {
+    pub fn unchecked(&self) -> impl Iterator<Item = (CheckedYield, Option<usize>)> {
         self.unchecked.iter().map(|(&subject, &points)| (subject, (points < self.points).then_some(points)))
     }
 }

@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_rules::Formula;
 
 use super::Estimate;
-use super::formula::{Doubt, evaluate};
+use super::formula::{StepConfidence, evaluate};
 use super::measure::at_point;
 use crate::scenario::{Column, Scenario};
 
@@ -17,7 +17,7 @@ pub(super) fn find(scenario: &Scenario, read: &dyn Fn(usize, &Column) -> Estimat
         let column = |column| read(point, &scenario.columns()[column]);
         let holds = evaluate(
             scenario.formula_at(point, condition),
-            Doubt::Usual,
+            StepConfidence::Usual,
             &scenario.values_at(point, None)?,
             &column,
         );

@@ -6,7 +6,7 @@ use hitcurve_rules::Formula;
 use rustc_hash::FxHashMap;
 
 use super::barring::{Barring, failed};
-use super::formula::{Doubt, evaluate};
+use super::formula::{StepConfidence, evaluate};
 use super::leaders::Leaders;
 use super::measure::at_point;
 use super::race::{Race, lead};
@@ -142,7 +142,8 @@ fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec
         let read = |column| points[point].read(scenario.rules(), &scenario.columns()[column]);
         let standing = &mut standings[point];
         let holds = |condition: &Formula| {
-            let truth = evaluate(scenario.formula_at(point, condition), Doubt::Usual, &values, &read)?;
+            let truth =
+                evaluate(scenario.formula_at(point, condition), StepConfidence::Usual, &values, &read)?;
             standing.is_entry_in_doubt |= truth.is_sampled();
             Ok(truth.value == 1.0)
         };

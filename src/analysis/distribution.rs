@@ -23,11 +23,11 @@ pub(crate) struct Output {
     mean_interval: [f64; 2],
     exact_mean: f64,
     /// Kept only if something reads a statistic other than the mean.
-    detail: Option<Box<Detail>>,
+    detail: Option<Box<OutputStatistics>>,
     pub rows: Box<[Bucket]>,
 }
 
-struct Detail {
+struct OutputStatistics {
     sampled: [Estimate; 7],
     exact: [f64; 7],
 }
@@ -42,7 +42,7 @@ pub(super) struct Keep {
 impl Keep {
     /// What an output takes, apart from its rows. An allocation costs about 16 bytes.
     pub fn bytes(self) -> usize {
-        size_of::<Output>() + 16 + if self.detail { size_of::<Detail>() + 16 } else { 0 }
+        size_of::<Output>() + 16 + if self.detail { size_of::<OutputStatistics>() + 16 } else { 0 }
     }
 }
 
@@ -101,7 +101,7 @@ impl Output {
             plain: sampled.map(|statistic| statistic.value),
             mean_interval: [sampled[0].low, sampled[0].high],
             exact_mean: exact[0],
-            detail: detail.then(|| Box::new(Detail { sampled, exact })),
+            detail: detail.then(|| Box::new(OutputStatistics { sampled, exact })),
             // A copy is exactly as large as it needs to be, where a shrunk buffer leaves holes in the heap.
             rows: rows.as_slice().into(),
         }

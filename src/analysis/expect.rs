@@ -6,13 +6,13 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::{Formula, StatId};
 
 use super::Estimate;
-use super::formula::{Doubt, evaluate};
+use super::formula::{StepConfidence, evaluate};
 use super::measure::at_point;
 use super::shortfall::shortfall;
 use crate::scenario::{Column, Expectation, Scenario};
 
 /// Gives the best value of a column at a point.
-type Read<'a> = &'a dyn Fn(usize, &Column) -> Estimate;
+type ReadColumn<'a> = &'a dyn Fn(usize, &Column) -> Estimate;
 
 /// How one expectation fared.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(crate) struct Judgement {
     /// The points that `where` lets through.
     pub tested: usize,
     /// At most one of each kind, the gravest first.
-    pub failures: Vec<Failure>,
+    pub failures: Vec<ExpectationFailure>,
 }
 
 impl Judgement {
@@ -36,14 +36,14 @@ pub(crate) enum Breach {
     TooClose,
 }
 
-pub(crate) struct Failure {
+pub(crate) struct ExpectationFailure {
     pub breach: Breach,
     pub count: usize,
     pub worst_point: usize,
     worst_by: f64,
 }
 
-pub(super) fn test(scenario: &Scenario, read: Read<'_>) -> Result<Vec<Judgement>> {
+pub(super) fn test(scenario: &Scenario, read: ReadColumn<'_>) -> Result<Vec<Judgement>> {
     let expectations = scenario.expectations();
     if expectations.is_empty() {
         return Ok(Vec::new());
@@ -52,7 +52,7 @@ pub(super) fn test(scenario: &Scenario, read: Read<'_>) -> Result<Vec<Judgement>
     // An aggregate has one value at many points, and is judged at the first of them that `where` lets through.
     let mut judged = vec![vec![false; scenario.grid().len()]; expectations.len()];
     for point in 0..scenario.grid().len() {
-        let judge = Judge { scenario, read, point, values: &scenario.values_at(point, None)? };
+        let judge = ConditionTester { scenario, read, point, values: &scenario.values_at(point, None)? };
         for ((expectation, judgement), judged) in expectations.iter().zip(&mut judgements).zip(&mut judged) {
             let is_judged = &mut judged[scenario.grid().projected(point, &expectation.along)];
             if !*is_judged {
@@ -72,17 +72,17 @@ pub(super) fn test(scenario: &Scenario, read: Read<'_>) -> Result<Vec<Judgement>
     Ok(judgements)
 }
 
-struct Judge<'a> {
+struct ConditionTester<'a> {
     scenario: &'a Scenario,
-    read: Read<'a>,
+    read: ReadColumn<'a>,
     point: usize,
     values: &'a Slice<StatId, Value>,
 }
 
-impl Judge<'_> {
+impl ConditionTester<'_> {
     fn evaluate(&self, formula: &Formula) -> Result<Estimate> {
         let read = |column| (self.read)(self.point, &self.scenario.columns()[column]);
-        evaluate(formula, Doubt::Usual, self.values, &read)
+        evaluate(formula, StepConfidence::Usual, self.values, &read)
     }
 
     /// Whether it applies here.
@@ -104,14 +104,16 @@ impl Judge<'_> {
             holds if holds.is_surely_false() && applies.is_surely_true() => Breach::Broken,
             _ => Breach::TooClose,
         };
-        let new = Failure {
+        let new = ExpectationFailure {
             breach,
             count: 1,
             worst_point: self.point,
             worst_by: shortfall(that, &|part| self.evaluate(part)),
         };
         match judgement.failures.iter_mut().find(|failure| failure.breach == breach) {
-            Some(old) if new.worst_by > old.worst_by => *old = Failure { count: old.count + 1, ..new },
+            Some(old) if new.worst_by > old.worst_by => {
+                *old = ExpectationFailure { count: old.count + 1, ..new }
+            }
             Some(old) => old.count += 1,
             None => judgement.failures.push(new),
         }

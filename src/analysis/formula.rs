@@ -19,7 +19,7 @@ use super::statistics::far_factor;
 
 /// How sure a formula must be of the side of a step, such as a rounding or a comparison, that it is on.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Doubt {
+pub(crate) enum StepConfidence {
     /// As sure as its 95% intervals, for a condition that is judged by itself.
     Usual,
     /// Beyond chance at every point, for a metric. A lead or a change stretches a metric's interval,
@@ -29,7 +29,7 @@ pub(crate) enum Doubt {
 
 pub(crate) fn evaluate(
     formula: &Formula,
-    doubt: Doubt,
+    doubt: StepConfidence,
     stats: &Slice<StatId, Value>,
     column: &dyn Fn(ColumnId) -> Estimate,
 ) -> Result<Estimate> {
@@ -40,7 +40,7 @@ pub(crate) fn evaluate(
 }
 
 struct Evaluator<'a> {
-    doubt: Doubt,
+    doubt: StepConfidence,
     stats: &'a Slice<StatId, Value>,
     column: &'a dyn Fn(ColumnId) -> Estimate,
     variables: List<Variable, Estimate>,
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
     }
 
     fn doubted(&self, estimate: Estimate) -> Estimate {
-        if self.doubt == Doubt::Far && estimate.is_sampled() {
+        if self.doubt == StepConfidence::Far && estimate.is_sampled() {
             estimate.stretched(far_factor())
         } else {
             estimate

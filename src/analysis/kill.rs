@@ -1,7 +1,7 @@
 //! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
 use hitcurve_sampler::{Bin, Histogram};
-use hitcurve_solver::{Aim, Attacks, Bracket, attacks_to_kill};
+use hitcurve_solver::{Accuracy, Attacks, Bracket, attacks_to_kill};
 
 use super::Estimate;
 use super::measure::Answers;
@@ -27,7 +27,7 @@ pub(super) fn attacks(
     if let Some(values) = solution.yields.get(output).and_then(|exact| exact.values.as_ref()) {
         let damage: Vec<(f64, f64)> =
             values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
-        return Ok(attacks_to_kill(&damage, hp, &kill.within, Aim::Exact)?.map(estimate));
+        return Ok(attacks_to_kill(&damage, hp, &kill.within, Accuracy::Exact)?.map(estimate));
     }
     let tally = tally.as_ref().ok_or("the damage has no exact distribution")?;
     sampled(&tally.yields[output], tally.trials, program.yields[output].high.float(), hp, &kill.within)
@@ -58,7 +58,7 @@ fn sampled(
         damage.retain(|&(_, share)| share > 0.0);
         damage.sort_by(|a, b| a.0.total_cmp(&b.0));
         damage.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
-        attacks_to_kill(&damage, hp, within, Aim::Bounds).map(|attacks| attacks.map(estimate))
+        attacks_to_kill(&damage, hp, within, Accuracy::Bounds).map(|attacks| attacks.map(estimate))
     };
 
     // A value is shared between its two neighbours on the grid, so that its mean stays the same.

@@ -10,18 +10,18 @@ pub(crate) struct Leaders {
     /// Whether every contender was looked at, and measured exactly.
     pub is_proven: bool,
     /// Empty unless several axes compete.
-    pub slots: Vec<Slot>,
+    pub slots: Vec<WinningStep>,
 }
 
 /// One competing axis of the winner.
-pub(crate) struct Slot {
+pub(crate) struct WinningStep {
     pub axis: String,
     pub choice: String,
     /// The best choice but that, with the other slots as they are, and what the winner's value has over its.
     pub next_best: Option<(String, Estimate)>,
 }
 
-impl Slot {
+impl WinningStep {
     pub(super) fn new(axis: &Axis, winner: usize, next_best: Option<(usize, Estimate)>) -> Self {
         Self {
             axis: axis.name.clone(),
@@ -53,7 +53,11 @@ impl Leaders {
                 let rivals = (0..axis.len()).map(|step| axis.moved(winner, step));
                 let ranked = rivals.filter(|&rival| rival != winner && !rank(rival).is_nan());
                 let next_best = ranked.min_by(|&a, &b| rank(a).total_cmp(&rank(b)));
-                Slot::new(axis, winner, next_best.map(|rival| (rival, value(winner).minus(value(rival)))))
+                WinningStep::new(
+                    axis,
+                    winner,
+                    next_best.map(|rival| (rival, value(winner).minus(value(rival)))),
+                )
             };
             leaders.slots = competing.map(slot).collect();
         }

@@ -13,10 +13,10 @@ use super::agreement::Agreement;
 use super::common::Common;
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
-use super::formula::{Doubt, evaluate};
-use super::point::{Ending, Point, derived_values};
+use super::formula::{StepConfidence, evaluate};
+use super::point::{EndingCount, Point, derived_values};
 use super::progress::{Observer, Progress, tell};
-use super::remarks::{Concern, Remarks};
+use super::remarks::{PointWarning, RunWarnings};
 use super::yields::Yields;
 use super::{Estimate, Method, UNOBSERVED, healing, kill};
 use crate::scenario::{Effort, Nudge, Scenario, Stage, Statistic};
@@ -34,7 +34,7 @@ pub(super) struct Meter<'a> {
 pub(super) struct Measured {
     pub values: List<StatId, Value>,
     pub point: Point,
-    pub remarks: Remarks,
+    pub remarks: RunWarnings,
 }
 
 /// A point's program, and what each method made of it.
@@ -59,7 +59,12 @@ pub(super) fn at_point(scenario: &Scenario, point: usize, nudge: Option<Nudge>, 
 
 impl Measured {
     /// A formula over the point's stats and what is known of it so far.
-    pub fn evaluate(&self, scenario: &Scenario, formula: &Formula, doubt: Doubt) -> Result<Estimate> {
+    pub fn evaluate(
+        &self,
+        scenario: &Scenario,
+        formula: &Formula,
+        doubt: StepConfidence,
+    ) -> Result<Estimate> {
         let read = |column| self.point.read(scenario.rules(), &scenario.columns()[column]);
         evaluate(formula, doubt, &self.values, &read)
     }
@@ -86,7 +91,7 @@ impl Meter<'_> {
         let mut measured = self.measure_trials(index, values)?;
         for metric in self.scenario.at(index).metrics() {
             let value = match metric.stage {
-                Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, Doubt::Far)?,
+                Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, StepConfidence::Far)?,
                 Stage::AllPoints | Stage::Ranked => Estimate::MISSING,
             };
             measured.point.metrics.push(value);
@@ -96,7 +101,7 @@ impl Meter<'_> {
 
     fn measure_attacks(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let answers = self.answers(&values)?;
-        let mut remarks = Remarks::of_program(self.scenario.rules(), &answers.program, index);
+        let mut remarks = RunWarnings::of_program(self.scenario.rules(), &answers.program, index);
         if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
             remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
         }
@@ -104,7 +109,7 @@ impl Meter<'_> {
         let mut measured = Measured { values, point, remarks };
         self.add_kill(index, Some(&answers), &mut measured)?;
         if let Some(gap) = answers.solution.gap {
-            measured.remarks.note(Concern::Unsolved, index, Some(gap));
+            measured.remarks.note(PointWarning::Unsolved, index, Some(gap));
         }
         Ok(measured)
     }
@@ -139,7 +144,7 @@ impl Meter<'_> {
     /// All of a point that needs no formula.
     fn point(&self, Answers { program, solution, tally }: &Answers<'_>, seed: u64) -> Point {
         let trials = tally.as_ref().map_or(0, |tally| tally.trials);
-        let endings = program.endings.iter().enumerate().map(|(position, &id)| Ending {
+        let endings = program.endings.iter().enumerate().map(|(position, &id)| EndingCount {
             id,
             count: tally.as_ref().map_or(0, |tally| tally.endings[position]),
             exact: solution.endings.as_ref().map_or(f64::NAN, |exact| exact[position]),
@@ -171,7 +176,7 @@ impl Meter<'_> {
     ) -> Result<()> {
         const NO_HP: &str = "`hp` has no value";
         let Some(kill) = self.scenario.kill() else { return Ok(()) };
-        let hp = measured.evaluate(self.scenario, &kill.hp, Doubt::Usual)?.value;
+        let hp = measured.evaluate(self.scenario, &kill.hp, StepConfidence::Usual)?.value;
         let attacks = match answers {
             _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NO_HP),
             _ if !hp.is_finite() => return Err(kill.hp.place.error(NO_HP)),
@@ -186,7 +191,7 @@ impl Meter<'_> {
             Ok(attacks) => measured.point.kill = Some(Box::new(attacks)),
             Err(why) => {
                 let gap = Unsolved { why, place: kill.hp.place.clone() };
-                measured.remarks.note(Concern::UnsolvedKill, index, Some(gap));
+                measured.remarks.note(PointWarning::UnsolvedKill, index, Some(gap));
             }
         }
         Ok(())

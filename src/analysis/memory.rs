@@ -10,7 +10,7 @@ use hitcurve_solver::Attacks;
 use super::compare::Standing;
 use super::distribution::{Bucket, Keep};
 use super::fight::{FightPoint, PerAttack};
-use super::point::Ending;
+use super::point::EndingCount;
 use super::weights::Gain;
 use super::{Estimate, Point};
 use crate::scenario::Scenario;
@@ -66,7 +66,7 @@ pub(super) fn bytes(scenario: &Scenario, points: usize) -> usize {
     let point = size_of::<Point>()
         + fight
         + list(rules.derived_columns.len(), size_of::<Option<Value>>())
-        + list(endings, size_of::<Ending>())
+        + list(endings, size_of::<EndingCount>())
         + list(scenario.shares().len(), size_of::<Estimate>())
         + kill
         + list(scenario.metrics().len(), size_of::<Estimate>())

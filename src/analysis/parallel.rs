@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use hitcurve_base::error::Result;
 use rayon::prelude::*;
 
-use super::remarks::Remarks;
+use super::remarks::RunWarnings;
 
 /// Points that run together. What they leave to merge is dropped after each block.
 const BLOCK: usize = 4096;
@@ -15,8 +15,8 @@ const SHARES: usize = 256;
 /// Runs `measure` for each point. An error is that of the earliest point that has one.
 pub(super) fn each_point<T: Send>(
     count: usize,
-    measure: impl Fn(usize) -> Result<(T, Remarks)> + Sync,
-) -> Result<(Vec<T>, Remarks)> {
+    measure: impl Fn(usize) -> Result<(T, RunWarnings)> + Sync,
+) -> Result<(Vec<T>, RunWarnings)> {
     let first_failed = AtomicUsize::new(usize::MAX);
     let measure_unless_too_late = |index: usize| {
         if index > first_failed.load(Ordering::Relaxed) {
@@ -29,7 +29,7 @@ pub(super) fn each_point<T: Send>(
         Some(measured)
     };
     let mut all = Vec::with_capacity(count);
-    let mut remarks = Remarks::default();
+    let mut remarks = RunWarnings::default();
     let mut block = Vec::new();
     for start in (0..count).step_by(BLOCK) {
         (start..count.min(start + BLOCK))

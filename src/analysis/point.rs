@@ -19,7 +19,7 @@ pub(crate) struct Point {
     /// Points with the same one have the same sample.
     pub seed: u64,
     /// Only those that the point's program has. In a fight, over all of the attacker's attacks.
-    pub endings: Vec<Ending>,
+    pub endings: Vec<EndingCount>,
     pub outputs: List<OutputId, Output>,
     pub shares: List<ShareId, Estimate>,
     pub fight: Option<Box<FightPoint>>,
@@ -30,7 +30,7 @@ pub(crate) struct Point {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Ending {
+pub(crate) struct EndingCount {
     pub id: EndingId,
     pub count: u64,
     /// NaN where the solver has no answer.
@@ -112,7 +112,7 @@ impl Point {
     }
 
     /// [`share`](Self::share) for one ending, which seldom needs a pass over the others.
-    pub fn share_of(&self, ending: &Ending) -> Share {
+    pub fn share_of(&self, ending: &EndingCount) -> Share {
         match ending.exact {
             exact if exact >= ALMOST_CERTAIN || self.endings.len() == 1 || self.fight.is_some() => {
                 self.share(|id| id == ending.id)

@@ -8,11 +8,11 @@ use super::Estimate;
 pub(crate) struct Race {
     /// The baseline's point at the x axis's first step.
     pub origin: usize,
-    pub stretches: Vec<Stretch>,
+    pub stretches: Vec<LeadSpan>,
 }
 
 /// Neighbouring steps of the x axis with the same lead.
-pub(crate) struct Stretch {
+pub(crate) struct LeadSpan {
     pub lead: Lead,
     pub steps: Vec<usize>,
 }
@@ -78,12 +78,12 @@ impl Race {
     pub(super) fn add(&mut self, step: usize, lead: Lead) {
         match self.stretches.last_mut() {
             Some(stretch) if stretch.lead == lead => stretch.steps.push(step),
-            _ => self.stretches.push(Stretch { lead, steps: vec![step] }),
+            _ => self.stretches.push(LeadSpan { lead, steps: vec![step] }),
         }
     }
 }
 
-impl Stretch {
+impl LeadSpan {
     pub fn first(&self) -> usize {
         self.steps[0]
     }

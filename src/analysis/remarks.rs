@@ -7,7 +7,7 @@ use hitcurve_base::number::{counted, grouped};
 use hitcurve_base::source::Place;
 use hitcurve_program::fight::DEFAULT_STRIKES;
 use hitcurve_program::{Derived, Program};
-use hitcurve_rules::{CautionId, DerivedColumnId, Rules};
+use hitcurve_rules::{DerivedColumnId, Rules, WarnId};
 use hitcurve_solver::Unsolved;
 
 use super::agreement::Agreement;
@@ -15,16 +15,16 @@ use super::effort::FIRST_LOOK;
 use crate::scenario::Scenario;
 
 #[derive(Default)]
-pub(super) struct Remarks {
+pub(super) struct RunWarnings {
     pub agreement: Agreement,
-    concerns: BTreeMap<Concern, Occurrences>,
+    concerns: BTreeMap<PointWarning, Occurrences>,
     /// The first `chance` of 2 or more, and how many points have one.
     oversized_chance: Option<(Place, usize)>,
 }
 
 /// Something about a point that is worth a warning.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Concern {
+pub(super) enum PointWarning {
     Unsolved,
     UnsolvedFight,
     UnsolvedKill,
@@ -35,7 +35,7 @@ pub(super) enum Concern {
     /// This `derived` differs from trial to trial.
     RolledDerived(DerivedColumnId),
     /// A trial may reach this `warn` of the rules.
-    Caution(CautionId),
+    WarnStatement(WarnId),
 }
 
 struct Occurrences {
@@ -45,17 +45,17 @@ struct Occurrences {
     gap: Option<Unsolved>,
 }
 
-impl Remarks {
+impl RunWarnings {
     pub fn of_program(rules: &Rules, program: &Program<'_>, point: usize) -> Self {
         let mut remarks = Self::default();
         remarks.note_rolled_derived(rules, program, point);
-        remarks.note_cautions(program, point);
+        remarks.note_warn_statements(program, point);
         remarks
     }
 
-    pub fn note_cautions(&mut self, program: &Program<'_>, point: usize) {
-        for &caution in &program.cautions {
-            self.note(Concern::Caution(caution), point, None);
+    pub fn note_warn_statements(&mut self, program: &Program<'_>, point: usize) {
+        for &warn in &program.warns_reached {
+            self.note(PointWarning::WarnStatement(warn), point, None);
         }
         if let Some(place) = program.oversized_chance {
             self.oversized_chance.get_or_insert_with(|| (place.clone(), 1));
@@ -65,21 +65,21 @@ impl Remarks {
     pub fn note_rolled_derived(&mut self, rules: &Rules, program: &Program<'_>, point: usize) {
         for (derived, column) in rules.derived_columns.iter_enumerated() {
             if column.own.is_some_and(|own| program.derived[own] == Derived::Rolled) {
-                self.note(Concern::RolledDerived(derived), point, None);
+                self.note(PointWarning::RolledDerived(derived), point, None);
             }
         }
     }
 
     pub fn has_rolled_derived(&self) -> bool {
-        self.concerns.keys().any(|concern| matches!(concern, Concern::RolledDerived(_)))
+        self.concerns.keys().any(|concern| matches!(concern, PointWarning::RolledDerived(_)))
     }
 
     pub fn has_unsolved(&self) -> bool {
-        let gaps = [Concern::Unsolved, Concern::UnsolvedFight, Concern::UnsolvedKill];
+        let gaps = [PointWarning::Unsolved, PointWarning::UnsolvedFight, PointWarning::UnsolvedKill];
         gaps.iter().any(|gap| self.concerns.contains_key(gap))
     }
 
-    pub fn note(&mut self, concern: Concern, point: usize, gap: Option<Unsolved>) {
+    pub fn note(&mut self, concern: PointWarning, point: usize, gap: Option<Unsolved>) {
         self.concerns.insert(concern, Occurrences { count: 1, first_point: point, gap });
     }
 
@@ -109,19 +109,19 @@ impl Remarks {
 }
 
 impl Occurrences {
-    fn warning(&self, concern: Concern, scenario: &Scenario) -> Error {
+    fn warning(&self, concern: PointWarning, scenario: &Scenario) -> Error {
         let first = if self.count > 1 { ", first" } else { "" };
         let extent =
             format!("{}{first}{}", counted(self.count, "point"), scenario.grid().at(self.first_point));
         let why = self.gap.as_ref().map(|gap| format!(": {} ({:?})", gap.why, gap.place)).unwrap_or_default();
         match concern {
-            Concern::Unsolved => {
+            PointWarning::Unsolved => {
                 let remedy = "let fewer values reach that line, or use `--method sample`";
                 Error::new(format!("exact values are missing for {extent}{why}; {remedy}"))
             }
-            Concern::UnsolvedFight => Error::new(format!("exact values are missing for {extent}{why}"))
+            PointWarning::UnsolvedFight => Error::new(format!("exact values are missing for {extent}{why}"))
                 .help("`method = \"sample\"` in the scenario asks for none"),
-            Concern::Endless { is_harmless } => {
+            PointWarning::Endless { is_harmless } => {
                 let strikes = grouped(DEFAULT_STRIKES);
                 let message = format!("most fights are undecided after {strikes} attacks, for {extent}");
                 let help = if is_harmless {
@@ -133,9 +133,13 @@ impl Occurrences {
                     .note(format!("so at most {} were played there", counted(FIRST_LOOK, "fight")))
                     .help(help)
             }
-            Concern::UnsolvedKill => Error::new(format!("attacks to kill are missing for {extent}{why}")),
-            Concern::Caution(index) => scenario.rules().cautions[index].clone().note(format!("for {extent}")),
-            Concern::RolledDerived(index) => {
+            PointWarning::UnsolvedKill => {
+                Error::new(format!("attacks to kill are missing for {extent}{why}"))
+            }
+            PointWarning::WarnStatement(index) => {
+                scenario.rules().warn_messages[index].clone().note(format!("for {extent}"))
+            }
+            PointWarning::RolledDerived(index) => {
                 let derived = &scenario.at(self.first_point).rules().derived_columns[index];
                 let message = format!("`{}` depends on a roll, so it is empty for {extent}", derived.name);
                 derived

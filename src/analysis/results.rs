@@ -16,7 +16,7 @@ use super::parallel::each_point;
 use super::search::{Account, Search};
 use super::weights::{self, Weights};
 use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, across, memory};
-use crate::scenario::{Axis, Column, Listing, Part, Quantity, Scenario, Stage};
+use crate::scenario::{Axis, Column, CsvPresence, Part, Quantity, Scenario, Stage};
 
 /// What a run measured: the table of `results.csv`, and the findings drawn from it.
 ///
@@ -232,12 +232,12 @@ impl<'s> Results<'s> {
     pub(crate) fn listed_columns(&self) -> Vec<&Column> {
         let rules = self.scenario().rules();
         let is_listed = |column: &&Column| match column.about.listing {
-            Listing::Always => true,
-            Listing::BoundsIfSampled => {
+            CsvPresence::Always => true,
+            CsvPresence::BoundsIfSampled => {
                 column.part == Part::Plain
                     || self.points.iter().any(|point| point.best(rules, column.quantity).is_sampled())
             }
-            Listing::Never => false,
+            CsvPresence::Never => false,
         };
         self.scenario().columns().iter().filter(is_listed).collect()
     }
@@ -245,10 +245,9 @@ impl<'s> Results<'s> {
     /// Whether, with no sample, some value is known only to lie between two bounds.
     pub(crate) fn is_only_bounded(&self) -> bool {
         self.method() == Method::Exact
-            && self
-                .listed_columns()
-                .iter()
-                .any(|column| column.about.listing == Listing::BoundsIfSampled && column.part == Part::Low)
+            && self.listed_columns().iter().any(|column| {
+                column.about.listing == CsvPresence::BoundsIfSampled && column.part == Part::Low
+            })
     }
 
     /// What `results.csv` has in `column` at `point`.

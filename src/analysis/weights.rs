@@ -7,7 +7,7 @@ use hitcurve_rules::StatId;
 
 use super::measure::Meter;
 use super::parallel::each_point;
-use super::remarks::Remarks;
+use super::remarks::RunWarnings;
 use super::{Estimate, Method, Point, UNOBSERVED, across};
 use crate::scenario::{Column, Nudge, Scenario, Stage, Weighed};
 
@@ -31,9 +31,9 @@ pub(crate) struct Gain {
     pub weight: Estimate,
 }
 
-pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weights>, Remarks)> {
+pub(super) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weights>, RunWarnings)> {
     let mut all = Vec::new();
-    let mut remarks = Remarks::default();
+    let mut remarks = RunWarnings::default();
     let Some(compare) = meter.scenario.compare() else { return Ok((all, remarks)) };
     for &Weighed { stat, span } in &compare.weights {
         let span = span.unwrap_or_else(|| default_span(meter, stat, &compare.by));
@@ -56,12 +56,12 @@ fn point_by_point(
     by: &Column,
     stat: StatId,
     span: f64,
-) -> Result<(Vec<Gain>, Remarks)> {
+) -> Result<(Vec<Gain>, RunWarnings)> {
     let rules = meter.scenario.rules();
     each_point(points.len(), |index| {
         let from = meter.scenario.values_at(index, None)?[stat].float();
         let Some(nudge) = nudge(meter.scenario, index, stat, from, span) else {
-            return Ok((NO_GAIN, Remarks::default()));
+            return Ok((NO_GAIN, RunWarnings::default()));
         };
         let nudged = meter.measure(index, Some(nudge))?;
         let span = significant(nudge.value.float() - from, 12);
@@ -76,7 +76,7 @@ fn all_points_at_once(
     by: &Column,
     stat: StatId,
     span: f64,
-) -> Result<(Vec<Gain>, Remarks)> {
+) -> Result<(Vec<Gain>, RunWarnings)> {
     let scenario = meter.scenario;
     let moved_by = |span: f64| {
         let at = |index: usize| {
@@ -87,7 +87,7 @@ fn all_points_at_once(
         Some((span, (0..points.len()).map(at).collect::<Option<Vec<Nudge>>>()?))
     };
     let Some((span, nudges)) = moved_by(span).or_else(|| moved_by(-span)) else {
-        return Ok((vec![NO_GAIN; points.len()], Remarks::default()));
+        return Ok((vec![NO_GAIN; points.len()], RunWarnings::default()));
     };
     let (mut nudged, remarks) = each_point(points.len(), |index| {
         meter.measure(index, Some(nudges[index])).map(|measured| (measured.point, measured.remarks))

@@ -1,11 +1,11 @@
 //! The size of a run, worked out before it starts.
 
-use hitcurve_base::error::{Error, Kind, MOST_IN_FULL, Result};
+use hitcurve_base::error::{Error, ErrorKind, MOST_IN_FULL, Result};
 use hitcurve_base::limits::{POINTS, RESULT_BYTES, RESULT_CELLS, TRIALS};
 use hitcurve_base::number::counted;
 
 use super::measure::at_point;
-use super::search::{FIRST_PART, Plan};
+use super::search::{FIRST_PART, SearchPlan};
 use super::{Method, memory, most_trials, tuning};
 use crate::scenario::{Compare, Scenario, Top};
 
@@ -49,7 +49,7 @@ impl Workload {
 
     /// That of the run after the search. What would stop that run is found before the search too.
     fn of_search(scenario: &Scenario, compare: &Compare, top: &Top, method: Method) -> Result<Self> {
-        let tries = Plan::of(scenario, compare, top, method).tries;
+        let tries = SearchPlan::of(scenario, compare, top, method).tries;
         let sets = (top.count + 1).min(tries + 1) as u64;
         let one_set = scenario.narrowed(compare, &[0])?;
         let points = (scenario.points_of_set() * (1 + scenario.weighed().len())) as u64 * sets;
@@ -87,7 +87,7 @@ fn check_formulas(scenario: &Scenario) -> Result<()> {
             bad_cells.push(Error::new("more cells or keys fail, at later points"));
             break;
         }
-        let is_cell = error.kind() == Kind::Cell;
+        let is_cell = error.kind() == ErrorKind::Cell;
         bad_cells.push(at_point(scenario, point, None, error));
         if !is_cell {
             break;

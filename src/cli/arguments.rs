@@ -33,7 +33,7 @@ pub(super) enum Command {
     #[command(
         after_help = "Examples:\n  hitcurve run scenarios\n  hitcurve run duel.toml --set defender.ac=18 --format csv,svg\n  hitcurve run duel.toml --watch"
     )]
-    Run(Run),
+    Run(RunArguments),
     /// Serve live reports on this computer, with a control for each stat; they follow the files as they are saved
     #[command(after_help = "Examples:\n  hitcurve serve duel.toml\n  hitcurve serve scenarios --port 0")]
     Serve(Serve),
@@ -140,7 +140,7 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-pub(super) struct Run {
+pub(super) struct RunArguments {
     /// Scenario files, or folders of them
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,

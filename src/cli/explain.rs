@@ -6,7 +6,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::{DisplayUnit, counted, rounded};
 use hitcurve_data::value::{Type, Value};
 use hitcurve_program::fight::{Fight, Side};
-use hitcurve_program::{Assignment, specialise};
+use hitcurve_program::{TracedAssignment, specialise};
 use hitcurve_rules::{Declaration, Rules};
 use hitcurve_sampler::{FightSampler, listing};
 use indexmap::IndexMap;
@@ -20,7 +20,7 @@ use crate::report::findings;
 use crate::report::overview::{main_columns, shown_at};
 use crate::report::trace::Narrator;
 use crate::report::words::{caveat_in_words, shown};
-use crate::scenario::{Column, Kind, Quantity, Scenario, Statistic};
+use crate::scenario::{Column, Quantity, QuantityKind, Scenario, Statistic};
 
 const MOST_STEPS: usize = 200;
 const BAR_WIDTH: f64 = 30.0;
@@ -130,11 +130,11 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     });
     // A config's translation has bookkeeping of its own, which stands on none of the user's lines.
     let is_from_config =
-        |assignment: &Assignment<'_>| assignment.place.file_name() != rules.place.file_name();
+        |assignment: &TracedAssignment<'_>| assignment.place.file_name() != rules.place.file_name();
     if trace.iter().any(is_from_config) {
         trace.retain(is_from_config);
     }
-    let mut by_line: IndexMap<_, Vec<&Assignment<'_>>> = IndexMap::new();
+    let mut by_line: IndexMap<_, Vec<&TracedAssignment<'_>>> = IndexMap::new();
     trace.iter().for_each(|assignment| {
         by_line.entry((assignment.variable, assignment.place.range())).or_default().push(assignment)
     });
@@ -144,8 +144,8 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
 }
 
 /// One line of the rules, with what it assigns on each turn of any loops around it.
-fn step(rules: &Rules, turns: &[&Assignment<'_>]) -> Vec<String> {
-    let Assignment { variable, range, place } = turns[turns.len() - 1];
+fn step(rules: &Rules, turns: &[&TracedAssignment<'_>]) -> Vec<String> {
+    let TracedAssignment { variable, range, place } = turns[turns.len() - 1];
     let Declaration { name, ty } = &rules.variables[*variable];
     let name = name.as_deref().unwrap_or_default();
     let show = |value: Value| {
@@ -212,7 +212,9 @@ fn after_total(results: &Results<'_>, column: &Column) -> String {
                 of(Statistic::Max)
             )
         }
-        (_, Some(caveat)) if column.about.kind == Kind::Mean => caveat_in_words(caveat).after_mean.into(),
+        (_, Some(caveat)) if column.about.kind == QuantityKind::Mean => {
+            caveat_in_words(caveat).after_mean.into()
+        }
         _ => String::new(),
     }
 }

@@ -59,12 +59,12 @@ fn stamps(files: &[PathBuf]) -> Vec<Option<Stamp>> {
 }
 
 /// The files that a scenario tries to read, as they were before it last ran.
-struct Sources {
+struct WatchedFiles {
     files: Vec<PathBuf>,
     stamps: Vec<Option<Stamp>>,
 }
 
-impl Sources {
+impl WatchedFiles {
     /// Stamps the files before it reads them, so that no save is lost. `files` is a first guess at them.
     fn find(scenario: &Path, overrides: &Overrides, mut files: Vec<PathBuf>) -> Self {
         loop {
@@ -86,9 +86,9 @@ impl Sources {
 }
 
 /// The scenarios that the command names, or why there are none.
-type Listing = Result<Vec<PathBuf>, String>;
+type ScenarioListing = Result<Vec<PathBuf>, String>;
 
-fn listing(found: &Result<Vec<PathBuf>>) -> Listing {
+fn listing(found: &Result<Vec<PathBuf>>) -> ScenarioListing {
     found.clone().map_err(|error| error.message().into())
 }
 
@@ -109,22 +109,22 @@ pub(super) fn follow(
 ) -> Result<Infallible> {
     let mut scenarios = scenario_files(paths)?;
     let mut listed = Ok(scenarios.clone());
-    let mut sources: FxHashMap<PathBuf, Sources> = FxHashMap::default();
+    let mut sources: FxHashMap<PathBuf, WatchedFiles> = FxHashMap::default();
     loop {
         sources.retain(|scenario, _| scenarios.contains(scenario));
         let due: Vec<&PathBuf> = scenarios
             .iter()
-            .filter(|&scenario| sources.get(scenario).is_none_or(Sources::have_changed))
+            .filter(|&scenario| sources.get(scenario).is_none_or(WatchedFiles::have_changed))
             .collect();
         for &scenario in &due {
             let earlier = sources.remove(scenario).map(|earlier| earlier.files).unwrap_or_default();
-            sources.insert(scenario.clone(), Sources::find(scenario, overrides, earlier));
+            sources.insert(scenario.clone(), WatchedFiles::find(scenario, overrides, earlier));
         }
         let files: Vec<PathBuf> = sources.values().flat_map(|sources| sources.files.clone()).collect();
         on_change(Look { scenarios: &scenarios, changed: &due, files: &files });
 
         let list = || listing(&scenario_files(paths));
-        while list() == listed && !sources.values().any(Sources::have_changed) {
+        while list() == listed && !sources.values().any(WatchedFiles::have_changed) {
             thread::sleep(PAUSE);
         }
         wait_until_still(|| (list(), stamps(&files)));

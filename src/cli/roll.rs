@@ -9,7 +9,7 @@ use super::arguments::Sampling;
 use super::terminal::{self, print_lines};
 use crate::analysis::Results;
 use crate::report::findings;
-use crate::report::odds::{Roll, table};
+use crate::report::odds::{RollOdds, table};
 use crate::scenario::Scenario;
 
 pub(super) fn roll(expressions: &[String], sampling: &Sampling) -> Result<bool> {
@@ -26,12 +26,12 @@ pub(super) fn roll(expressions: &[String], sampling: &Sampling) -> Result<bool> 
     for ((text, (scenario, ty)), results) in expressions.iter().zip(&scenarios).zip(&all) {
         terminal::warn(scenario.diagnostics());
         terminal::warn(results.diagnostics());
-        rolls.push(Roll { text, results, is_truth: *ty == Type::Bool });
+        rolls.push(RollOdds { text, results, is_truth: *ty == Type::Bool });
     }
     let (header, rows) = table(&rolls);
     let mut lines = terminal::table(&header, &rows);
     lines.push(String::new());
-    lines.extend(rolls.iter().map(Roll::summary));
+    lines.extend(rolls.iter().map(RollOdds::summary));
     let failed: Vec<&Results<'_>> = all.iter().filter(|results| !results.passed()).collect();
     lines.extend(
         failed.iter().filter_map(|results| findings::agreement(results.agreement(), results.scenario())),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hitcurve_base::error::Result;
 use hitcurve_base::number::counted;
-use hitcurve_data::table::Table;
+use hitcurve_data::table::DataTable;
 use hitcurve_data::value::Unit;
 use hitcurve_rules::{FightDefaults, Input, Reported, STATE_BOUNDS};
 
@@ -80,7 +80,7 @@ fn in_pairs(mut states: Vec<&Input>) -> Vec<&Input> {
     states
 }
 
-fn table_row(table: &Table) -> Vec<String> {
+fn table_row(table: &DataTable) -> Vec<String> {
     let mut headers: Vec<&str> = table.fields.iter().map(|field| field.header.text.as_str()).collect();
     headers.retain(|header| !header.is_empty());
     if headers.len() > MOST_HEADERS {

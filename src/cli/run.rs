@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::number::counted;
 
-use super::arguments::{Run, Sampling};
+use super::arguments::{RunArguments, Sampling};
 use super::progress::with_progress;
 use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::host::Destination;
-use crate::host::folder::{IfAbsent, Inputs, write_gallery};
+use crate::host::folder::{IfAbsent, InputFiles, write_gallery};
 use crate::report::Format;
 use crate::report::findings::{self, Expected};
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
-use crate::report::rows::Rows;
+use crate::report::rows::ShownRows;
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;
@@ -87,11 +87,12 @@ fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling)
 }
 
 /// `also_read` are the files of the command's other scenarios, when only some run again.
-pub(super) fn run(arguments: &Run, files: &[PathBuf], also_read: &[PathBuf]) -> Result<bool> {
+pub(super) fn run(arguments: &RunArguments, files: &[PathBuf], also_read: &[PathBuf]) -> Result<bool> {
     let quiet = arguments.sampling.quiet;
     let mut passed = true;
     let scenarios = load(files, &arguments.sampling)?;
-    let inputs = Inputs::new(scenarios.iter().flat_map(|(scenario, _)| scenario.files()).chain(also_read));
+    let inputs =
+        InputFiles::new(scenarios.iter().flat_map(|(scenario, _)| scenario.files()).chain(also_read));
     let destination = Destination { out: &arguments.out, formats: &arguments.format, inputs: &inputs };
     for (scenario, _) in &scenarios {
         destination.prepare(scenario)?;
@@ -159,7 +160,7 @@ fn table(results: &Results<'_>) -> Vec<String> {
         Some(LeaderTable { header, rows, contenders, .. }) => (header, rows, contenders, "contender"),
         None => {
             let overview = Overview::of(results);
-            let shown = Rows::few(results, MOST_ROWS);
+            let shown = ShownRows::few(results, MOST_ROWS);
             basis.extend(shown.basis.map(|basis| format!(": {basis}")));
             let rows = shown.points.into_iter().map(|point| overview.row(point)).collect();
             (overview.header(), rows, points, "row")

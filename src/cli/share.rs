@@ -13,7 +13,7 @@ use super::terminal::{self, print_lines};
 use crate::analysis::RunOptions;
 use crate::host::Disk;
 use crate::live::page::{self, Built, SHARED_MARK};
-use crate::pack::{Rows, pack};
+use crate::pack::{PackedRows, pack};
 use crate::scenario::Scenario;
 
 /// `build/browser.rs` sets `has_engine` only if the engine was built from this very source.
@@ -31,7 +31,7 @@ pub(super) fn share(paths: &[PathBuf], out: Option<&Path>, all_rows: bool) -> Re
     let out = out.map_or_else(|| usual_name(paths), Path::to_owned);
     check_replaceable(&out)?;
     let mut pack = RunOptions::default()
-        .install(|| pack(&Disk, &scenarios, if all_rows { Rows::All } else { Rows::Read }))?;
+        .install(|| pack(&Disk, &scenarios, if all_rows { PackedRows::All } else { PackedRows::Read }))?;
     for scenario in &scenarios {
         terminal::warn(Scenario::load(scenario)?.diagnostics());
     }

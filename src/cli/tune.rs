@@ -9,11 +9,12 @@ use crate::analysis::Workload;
 use crate::analysis::tuning::tune;
 use crate::report::findings;
 use crate::report::tuned::TunedTable;
-use crate::scenario::{Aim, Overrides, Scenario, TuningRequest};
+use crate::scenario::{Overrides, Scenario, TuningGoal, TuningRequest};
 
 pub(super) fn solve(arguments: &Solve) -> Result<bool> {
     let sampling = &arguments.sampling;
-    let aim = arguments.target.clone().map(Aim::Target).or(arguments.until.clone().map(Aim::Until));
+    let aim =
+        arguments.target.clone().map(TuningGoal::Target).or(arguments.until.clone().map(TuningGoal::Until));
     let aim = aim.expect("clap asks for one of them");
     let request = TuningRequest { range: arguments.range.clone(), step: arguments.step, aim };
     let overrides = Overrides { tuning: Some(request), ..sampling.overrides() };

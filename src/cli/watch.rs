@@ -2,12 +2,12 @@
 
 use hitcurve_base::error::Result;
 
-use super::arguments::Run;
+use super::arguments::RunArguments;
 use super::follow::follow;
 use super::run::run;
 use super::terminal;
 
-pub(super) fn watch(arguments: &Run) -> Result<bool> {
+pub(super) fn watch(arguments: &RunArguments) -> Result<bool> {
     let Err(error) = follow(&arguments.paths, &arguments.sampling.overrides(), |look| {
         for scenario in look.changed {
             if let Err(error) = run(arguments, std::slice::from_ref(scenario), look.files) {

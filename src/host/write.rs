@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use hitcurve_base::error::{Error, Result};
 use rayon::prelude::*;
 
-use super::folder::{self, IfAbsent, Inputs, Manifest, Staging, write_gallery};
+use super::folder;
+use super::folder::{IfAbsent, InputFiles, Manifest, Staging, write_gallery};
 use crate::analysis::Results;
-use crate::report::{Contents, FORMAT_VERSION, Format, findings, names_known_ahead};
+use crate::report::{FORMAT_VERSION, Format, ReportContents, findings, names_known_ahead};
 use crate::scenario::Scenario;
 
 impl Results<'_> {
@@ -17,7 +18,7 @@ impl Results<'_> {
     /// written, the earlier report stays as it was. It is an error if the report would replace a file
     /// that the scenario was read from, or one that hitcurve did not write.
     pub fn write(&self, out: impl AsRef<Path>, formats: &[Format]) -> Result<Vec<PathBuf>> {
-        let inputs = Inputs::new(self.scenario().files());
+        let inputs = InputFiles::new(self.scenario().files());
         let destination = Destination { out: out.as_ref(), formats, inputs: &inputs };
         destination.prepare(self.scenario())?;
         destination.write(self)
@@ -29,7 +30,7 @@ pub(crate) struct Destination<'a> {
     pub out: &'a Path,
     pub formats: &'a [Format],
     /// What no report may replace.
-    pub inputs: &'a Inputs,
+    pub inputs: &'a InputFiles,
 }
 
 impl Destination<'_> {
@@ -56,7 +57,7 @@ impl Destination<'_> {
 
     fn write_folder(&self, results: &Results<'_>) -> Result<Vec<PathBuf>> {
         let folder = self.folder(results.scenario())?;
-        let contents = Contents::of(results, self.formats);
+        let contents = ReportContents::of(results, self.formats);
         let files = contents.files();
         let staging = Staging::new(&folder, self.inputs)?;
         files.par_iter().try_for_each(|file| staging.write(&file.name, &file.write))?;

@@ -24,13 +24,13 @@ pub struct Engine {
 #[derive(Deserialize)]
 struct Message {
     /// All of them, whenever any has changed.
-    files: Option<BTreeMap<String, Contents>>,
+    files: Option<BTreeMap<String, SentFile>>,
     task: Task,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Contents {
+enum SentFile {
     Text(String),
     Bytes { base64: String },
 }
@@ -90,12 +90,12 @@ impl Engine {
     }
 }
 
-fn in_memory(files: BTreeMap<String, Contents>) -> Result<MemoryFiles> {
+fn in_memory(files: BTreeMap<String, SentFile>) -> Result<MemoryFiles> {
     let mut memory = MemoryFiles::default();
     for (path, contents) in files {
         memory = match contents {
-            Contents::Text(text) => memory.with(path, text),
-            Contents::Bytes { base64 } => memory.with(path, BASE64_STANDARD.decode(base64).map_err(garbled)?),
+            SentFile::Text(text) => memory.with(path, text),
+            SentFile::Bytes { base64 } => memory.with(path, BASE64_STANDARD.decode(base64).map_err(garbled)?),
         };
     }
     Ok(memory)

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::problem::Spot;
 use super::reach::narrowed;
-use super::slider::{Number, Slider};
+use super::slider::{NumberRange, Slider};
 use crate::report::words::{in_words, listed};
 use crate::scenario::{Axis, AxisKind, AxisSet, Given, Scenario, StatKind};
 
@@ -23,7 +23,7 @@ const STEPS_SEEN: usize = 50;
 pub(crate) struct Control {
     name: String,
     doc: String,
-    kind: Kind,
+    kind: ControlKind,
     /// Its value, if that is the same at every point.
     value: Option<String>,
     /// Where its values come from, if that is more than a plain value. A change replaces it.
@@ -38,7 +38,7 @@ pub(crate) struct Control {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
-enum Kind {
+enum ControlKind {
     /// `start` is its value at the first point.
     Number {
         slider: Slider,
@@ -74,7 +74,7 @@ enum Interest {
 pub(super) fn offered(scenario: &Scenario) -> Vec<Control> {
     let mut controls = all(scenario);
     for control in controls.iter_mut().filter(|control| control.is_first) {
-        if let (Kind::Number { slider, start, .. }, Some(stat)) =
+        if let (ControlKind::Number { slider, start, .. }, Some(stat)) =
             (&mut control.kind, scenario.grid().stats.find(&control.name))
         {
             *slider = narrowed(*slider, scenario, stat, *start);
@@ -85,16 +85,16 @@ pub(super) fn offered(scenario: &Scenario) -> Vec<Control> {
 
 /// What a control shows, once the others' changes are made.
 #[derive(Serialize)]
-pub(crate) struct Reading {
+pub(crate) struct ControlReading {
     name: String,
     value: Option<String>,
     /// For a number: its value at the first point.
     start: Option<f64>,
 }
 
-pub(super) fn readings(scenario: &Scenario) -> Vec<Reading> {
+pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
     let facts = Facts::of(scenario, scenario.values_at(0, None).into_iter().collect());
-    let reading = |id: StatId| Reading {
+    let reading = |id: StatId| ControlReading {
         name: scenario.grid().stats[id].name.clone(),
         value: facts.value(id),
         start: facts
@@ -161,7 +161,7 @@ fn pick(axis: &Axis) -> Control {
     Control {
         name: axis.name.clone(),
         doc: format!("Keeps one {what}, and leaves out the others."),
-        kind: Kind::Pick { labels: (0..listed).map(|step| axis.label(step).into()).collect() },
+        kind: ControlKind::Pick { labels: (0..listed).map(|step| axis.label(step).into()).collect() },
         value: None,
         source: None,
         lines: Vec::new(),
@@ -210,9 +210,9 @@ impl<'a> Facts<'a> {
             doc: input.map(|input| input.doc.clone()).unwrap_or_default(),
             kind: match &stat.ty {
                 Type::Int | Type::Float => self.number(id),
-                Type::Bool => Kind::Truth,
-                Type::Choice(choices) => Kind::Choice { choices: choices.to_vec() },
-                Type::Text | Type::Dice | Type::List(_) => Kind::Text,
+                Type::Bool => ControlKind::Truth,
+                Type::Choice(choices) => ControlKind::Choice { choices: choices.to_vec() },
+                Type::Text | Type::Dice | Type::List(_) => ControlKind::Text,
             },
             lines: Vec::new(),
             is_percent: stat.unit == Unit::Percent,
@@ -240,18 +240,18 @@ impl<'a> Facts<'a> {
         (is_number && !reads_stats).then(|| formula.text.clone())
     }
 
-    fn number(&self, id: StatId) -> Kind {
+    fn number(&self, id: StatId) -> ControlKind {
         let stat = &self.scenario.grid().stats[id];
         let start = self.seen.first().map_or(stat.default, |values| values[id]).float();
         let seen = || self.seen.iter().map(|values| values[id].float());
         let of_chance = stat.is_chance.then(|| (seen().fold(0.0, f64::min), seen().fold(1.0, f64::max)));
-        let number = Number {
+        let number = NumberRange {
             seen: (seen().fold(start, f64::min), seen().fold(start, f64::max)),
             bounds: stat.bounds.map(|bounds| (bounds.low.float(), bounds.high.float())).or(of_chance),
             is_whole: stat.ty == Type::Int,
             is_percent: stat.unit == Unit::Percent,
         };
-        Kind::Number { slider: Slider::of(number), start, bounds: number.bounds }
+        ControlKind::Number { slider: Slider::of(number), start, bounds: number.bounds }
     }
 
     fn source(&self, id: StatId) -> String {

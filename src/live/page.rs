@@ -25,11 +25,11 @@ const MODULES: &[&str] = &[
 const SHARED_MODULES: &[&str] = &[
     include_str!("script/bytes.js"),
     include_str!("script/mentions.js"),
-    include_str!("script/shelf.js"),
+    include_str!("script/page-files.js"),
     include_str!("script/keeping.js"),
     include_str!("script/workers.js"),
-    include_str!("script/again.js"),
-    include_str!("script/desk.js"),
+    include_str!("script/save-page.js"),
+    include_str!("script/editor-pane.js"),
     include_str!("script/starting.js"),
     include_str!("script/dropping.js"),
     include_str!("script/shared.js"),
@@ -114,7 +114,12 @@ pub(crate) fn shared(pack: &Pack, built: Built, has_blank: bool) -> String {
         script #editor-source type="application/gzip" { (BASE64_STANDARD.encode(built.editor)) }
         (assets::script(&[assets::MODULES, MODULES, SHARED_MODULES].concat()))
     };
-    shell("hitcurve", policy, &[assets::STYLES, STYLES, &[include_str!("style/desk.css")]].concat(), &body)
+    shell(
+        "hitcurve",
+        policy,
+        &[assets::STYLES, STYLES, &[include_str!("style/editor-pane.css")]].concat(),
+        &body,
+    )
 }
 
 fn frame(Extras { tabs, desk, banners }: &Extras) -> Markup {

@@ -6,9 +6,9 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::files::{Files, Noting, portable};
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
-use super::controls::{self, Control, Reading};
+use super::controls::{Control, ControlReading};
 use super::passes::{self, Pass, Watcher};
+use super::{Problem, controls};
 use crate::analysis::{Method, Results, RunOptions};
 use crate::report::html::{self, Viewpoint};
 use crate::scenario::{Overrides, Scenario, rewrite};
@@ -52,7 +52,7 @@ pub(crate) enum Answer {
         title: String,
         html: String,
         tables: Vec<&'static str>,
-        readings: Vec<Reading>,
+        readings: Vec<ControlReading>,
         warnings: Vec<Problem>,
     },
     Text {

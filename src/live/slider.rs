@@ -16,7 +16,7 @@ pub(super) struct Slider {
 
 /// What is known of a number.
 #[derive(Clone, Copy)]
-pub(super) struct Number {
+pub(super) struct NumberRange {
     /// The least and the greatest that it has in the scenario.
     pub seen: (f64, f64),
     pub bounds: Option<(f64, f64)>,
@@ -28,7 +28,7 @@ impl Slider {
     pub fn nearest_step(self, number: f64) -> f64 {
         hitcurve_base::number::significant((number / self.step).round() * self.step, 12)
     }
-    pub fn of(Number { seen: (low, high), bounds, is_whole, is_percent }: Number) -> Self {
+    pub fn of(NumberRange { seen: (low, high), bounds, is_whole, is_percent }: NumberRange) -> Self {
         let least_reach = match (is_percent, is_whole) {
             (true, _) => 100.0,
             (false, true) => 20.0,
@@ -61,7 +61,7 @@ mod tests {
     use super::*;
 
     fn slider(seen: (f64, f64), bounds: Option<(f64, f64)>, is_whole: bool) -> [f64; 3] {
-        let Slider { min, max, step } = Slider::of(Number { seen, bounds, is_whole, is_percent: false });
+        let Slider { min, max, step } = Slider::of(NumberRange { seen, bounds, is_whole, is_percent: false });
         [min, max, step]
     }
 

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::files::MemoryFiles;
-use hitcurve_data::table::{Field, RowId, Table};
+use hitcurve_data::table::{DataTable, Field, RowId};
 use hitcurve_data::value::Literal;
 
-use super::{Original, Pack, Rows};
+use super::{Original, Pack, PackedRows};
 use crate::scenario::{Overrides, Scenario};
 
-pub(super) struct Likeness {
+pub(super) struct PackComparison {
     pub has_new_warnings: bool,
 }
 
@@ -21,7 +21,7 @@ impl Pack {
 }
 
 /// Refuses a pack that would give other results.
-pub(super) fn compare(originals: &[Original<'_>], pack: &Pack, rows: Rows) -> Result<Likeness> {
+pub(super) fn compare(originals: &[Original<'_>], pack: &Pack, rows: PackedRows) -> Result<PackComparison> {
     let files = pack.in_memory();
     let mut has_new_warnings = false;
     for (Original { path, scenario, .. }, packed_path) in originals.iter().zip(&pack.scenarios) {
@@ -39,7 +39,7 @@ pub(super) fn compare(originals: &[Original<'_>], pack: &Pack, rows: Rows) -> Re
             |warning: &Error| scenario.diagnostics().iter().all(|known| gist(known) != gist(warning));
         has_new_warnings |= packed.diagnostics().iter().any(is_new);
     }
-    Ok(Likeness { has_new_warnings })
+    Ok(PackComparison { has_new_warnings })
 }
 
 /// Without its list, such as of the columns that nothing reads.
@@ -79,10 +79,10 @@ fn compare_tables(path: &Path, original: &Scenario, packed: &Scenario) -> Result
 }
 
 /// A cell's text, and its number if it has one: `Some(None)` where that is ambiguous.
-type Meaning<'a> = (&'a str, Option<Option<Literal>>);
+type CellReading<'a> = (&'a str, Option<Option<Literal>>);
 
 /// The headers that are read, and each row that is read and has anything under them.
-fn meaning(table: &Table) -> (Vec<&str>, Vec<Vec<Meaning<'_>>>) {
+fn meaning(table: &DataTable) -> (Vec<&str>, Vec<Vec<CellReading<'_>>>) {
     let fields: Vec<&Field> = table.fields_read().collect();
     let has_text = |&row: &RowId| fields.iter().any(|field| !field.cells[row].text.is_empty());
     let cells = |row: RowId| {

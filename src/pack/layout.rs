@@ -10,12 +10,12 @@ use super::Original;
 use crate::scenario::Mention;
 
 /// A scenario's folder, as it was typed and as it really is.
-pub(super) struct Anchor {
+pub(super) struct ScenarioFolder {
     typed: PathBuf,
     real: PathBuf,
 }
 
-impl Anchor {
+impl ScenarioFolder {
     pub fn of(scenario: &Path, files: &dyn Files) -> Self {
         let typed = folder_of(scenario).to_path_buf();
         Self { real: files.real_path(&Path::new(".").join(&typed)).unwrap_or_else(|| typed.clone()), typed }
@@ -33,9 +33,9 @@ impl Anchor {
 }
 
 /// Each file's path in the pack, by its location.
-pub(super) struct Layout(BTreeMap<PathBuf, PathBuf>);
+pub(super) struct PackPaths(BTreeMap<PathBuf, PathBuf>);
 
-impl Layout {
+impl PackPaths {
     /// Paths start at the common folder. Each folder outside it becomes `files`, `files-2` and so on.
     pub fn of(originals: &[Original<'_>]) -> Self {
         let home = common_folder(originals);

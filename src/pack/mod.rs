@@ -17,8 +17,8 @@ use hitcurve_base::files::{Files, read_lossily};
 use hitcurve_base::limits::FILE_BYTES;
 
 use crate::analysis::{Method, Results, RunOptions, UNOBSERVED};
-use crate::scenario::{Contents, Scenario};
-use layout::{Anchor, Layout};
+use crate::scenario::{LoadedContents, Scenario};
+use layout::{PackPaths, ScenarioFolder};
 use tables::TableFiles;
 use writing::Style;
 
@@ -37,20 +37,20 @@ pub(crate) struct Pack {
 /// A scenario as it loads from its own files.
 struct Original<'a> {
     path: &'a Path,
-    anchor: Anchor,
+    anchor: ScenarioFolder,
     scenario: Scenario,
-    read: Vec<(PathBuf, Contents)>,
+    read: Vec<(PathBuf, LoadedContents)>,
 }
 
 /// Which rows of the tables a pack holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Rows {
+pub(crate) enum PackedRows {
     /// Those that some point reads.
     Read,
     All,
 }
 
-impl Rows {
+impl PackedRows {
     /// Notes them in the scenario's tables.
     fn note(self, scenario: &mut Scenario) {
         if self == Self::All {
@@ -65,21 +65,21 @@ impl Rows {
 }
 
 /// Each of the `scenarios` gives the same results from the pack as from `files`, or else it is refused.
-pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf], rows: Rows) -> Result<Pack> {
-    pack_with(files, scenarios, rows, Layout::of)
+pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf], rows: PackedRows) -> Result<Pack> {
+    pack_with(files, scenarios, rows, PackPaths::of)
 }
 
 /// For files that are a page's already, and keep their paths.
 #[cfg(target_family = "wasm")]
 pub(crate) fn pack_in_place(files: &dyn Files, scenarios: &[PathBuf]) -> Result<Pack> {
-    pack_with(files, scenarios, Rows::Read, Layout::unchanged)
+    pack_with(files, scenarios, PackedRows::Read, PackPaths::unchanged)
 }
 
 fn pack_with(
     files: &dyn Files,
     scenarios: &[PathBuf],
-    rows: Rows,
-    layout: fn(&[Original<'_>]) -> Layout,
+    rows: PackedRows,
+    layout: fn(&[Original<'_>]) -> PackPaths,
 ) -> Result<Pack> {
     let mut originals = Vec::new();
     for path in scenarios {
@@ -87,7 +87,7 @@ fn pack_with(
         let (mut scenario, read) =
             loaded.map_err(|error| if scenarios.len() > 1 { error.while_reading(path) } else { error })?;
         rows.note(&mut scenario);
-        originals.push(Original { path, anchor: Anchor::of(path, files), scenario, read });
+        originals.push(Original { path, anchor: ScenarioFolder::of(path, files), scenario, read });
     }
     let layout = layout(&originals);
     let mut texts = Pack::default();
@@ -98,12 +98,12 @@ fn pack_with(
             let location = anchor.locate(path);
             let packed_path = layout.path_of(&location);
             match contents {
-                Contents::Sheet(sheet) => tables.add(packed_path, sheet)?,
+                LoadedContents::Sheet(sheet) => tables.add(packed_path, sheet)?,
                 _ if texts.files.contains_key(&packed_path) => {}
-                Contents::Text(text, mentions) => {
+                LoadedContents::Text(text, mentions) => {
                     texts.files.insert(packed_path, layout.with_paths_mended(&location, text, mentions));
                 }
-                Contents::Config(syntax) => {
+                LoadedContents::Config(syntax) => {
                     let config = read_lossily(files, path, encoding_rs::UTF_8, FILE_BYTES)?;
                     let redacted = hitcurve_moddamage::redacted(&config, *syntax)?;
                     if redacted.is_some() {
@@ -128,7 +128,11 @@ fn pack_with(
     }
     let prefaced = with_tables(Style::Prefaced);
     let with_note = |error: Error| {
-        if rows == Rows::Read { error.note("`--all-rows` keeps the rows that nothing reads") } else { error }
+        if rows == PackedRows::Read {
+            error.note("`--all-rows` keeps the rows that nothing reads")
+        } else {
+            error
+        }
     };
     check::compare(&originals, &prefaced, rows).map_err(with_note)?;
     Ok(prefaced)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hitcurve_base::error::Result;
 use hitcurve_base::number::counted;
 use hitcurve_data::sheet::packed::SHEET_LIST;
-use hitcurve_data::sheet::{Row, Sheet, Use};
+use hitcurve_data::sheet::{ColumnUse, Sheet, SheetRow};
 
 use super::Pack;
 use super::writing::{self, Style, Trimmed};
@@ -20,9 +20,9 @@ pub(super) struct TableFiles<'a>(BTreeMap<String, Vec<UsedSheet<'a>>>);
 struct UsedSheet<'a> {
     sheet: &'a Sheet,
     /// For each column.
-    uses: Vec<Option<Use>>,
+    uses: Vec<Option<ColumnUse>>,
     /// Those that are read, by their numbers.
-    rows: BTreeMap<usize, &'a Row>,
+    rows: BTreeMap<usize, &'a SheetRow>,
     /// Whether it is read from its workbook where no sheet is named.
     is_default: bool,
 }
@@ -99,7 +99,7 @@ impl<'a> UsedSheet<'a> {
     }
 
     fn is_read(&self) -> bool {
-        self.uses.contains(&Some(Use::Read))
+        self.uses.contains(&Some(ColumnUse::Read))
     }
 
     fn lacks_rows(&self) -> bool {
@@ -111,8 +111,9 @@ impl<'a> UsedSheet<'a> {
         let kept: Vec<usize> = (0..self.uses.len()).filter(|&column| self.uses[column].is_some()).collect();
         let mut rows: Vec<Vec<&str>> = Vec::new();
         for &row in self.rows.values() {
-            let text =
-                |&column: &usize| if self.uses[column] == Some(Use::Read) { &*row[column].text } else { "" };
+            let text = |&column: &usize| {
+                if self.uses[column] == Some(ColumnUse::Read) { &*row[column].text } else { "" }
+            };
             rows.push(kept.iter().map(text).collect());
         }
         rows.retain(|row| row.iter().any(|text| !text.is_empty()));
@@ -136,7 +137,7 @@ impl<'a> UsedSheet<'a> {
 
     /// `mobs.csv: holds 2 of 3 rows (Rat, Ogre) and 2 columns (name, ac)`
     fn held(&self, path: &str) -> Option<String> {
-        let read = || (0..self.uses.len()).filter(|&column| self.uses[column] == Some(Use::Read));
+        let read = || (0..self.uses.len()).filter(|&column| self.uses[column] == Some(ColumnUse::Read));
         let label = read().find(|&column| column == self.sheet.label_column()).or(read().next())?;
         let labels = self.rows.values().map(|row| &*row[label].text).collect();
         let all = counted(self.sheet.rows.len(), "row");
@@ -154,7 +155,8 @@ impl<'a> UsedSheet<'a> {
         if !self.is_read() {
             return Some(format!("{path}: left out every row, since nothing looks it up"));
         }
-        let unread = self.sheet.header.iter().zip(&self.uses).filter(|(_, used)| **used != Some(Use::Read));
+        let unread =
+            self.sheet.header.iter().zip(&self.uses).filter(|(_, used)| **used != Some(ColumnUse::Read));
         sentence(path, "column", unread.map(|(header, _)| &*header.text).collect())
     }
 }

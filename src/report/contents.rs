@@ -53,7 +53,7 @@ impl Results<'_> {
 
     /// The report's files, in memory.
     pub fn render(&self, formats: &[Format]) -> Result<Vec<ReportFile>> {
-        let contents = Contents::of(self, formats);
+        let contents = ReportContents::of(self, formats);
         let render = |PlannedFile { name, write }: PlannedFile<'_>| {
             let mut bytes = Vec::new();
             write(&mut bytes).map_err(|cause| Error::new(format!("cannot make {name}: {cause}")))?;
@@ -81,7 +81,7 @@ pub(crate) fn names_known_ahead(scenario: &Scenario, formats: &[Format]) -> Vec<
 }
 
 /// What a report's files are made from.
-pub(crate) struct Contents<'r> {
+pub(crate) struct ReportContents<'r> {
     results: &'r Results<'r>,
     formats: &'r [Format],
     tables: Vec<Table<'r>>,
@@ -98,7 +98,7 @@ pub(crate) struct PlannedFile<'a> {
     pub write: Writer<'a>,
 }
 
-impl<'r> Contents<'r> {
+impl<'r> ReportContents<'r> {
     pub fn of(results: &'r Results<'r>, formats: &'r [Format]) -> Self {
         let has_pictures = formats.iter().any(|format| matches!(format, Format::Svg | Format::Png));
         let shows_charts = has_pictures || formats.contains(&Format::Html);

@@ -21,18 +21,18 @@ struct Document<'a, 't> {
     #[serde(serialize_with = "as_map")]
     inputs: Vec<(&'a str, &'a str)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    patches: Vec<Patch<'a>>,
+    patches: Vec<JsonPatch<'a>>,
     axes: Vec<&'a str>,
     findings: Vec<String>,
-    expectations: Vec<Expectation<'a>>,
-    agreement: Agreement,
+    expectations: Vec<JsonExpectation<'a>>,
+    agreement: JsonAgreement,
     #[serde(serialize_with = "as_map")]
     tables: Vec<(&'a str, JsonTable<'a, 't>)>,
 }
 
 /// A build with rules or tables of its own.
 #[derive(Serialize)]
-struct Patch<'a> {
+struct JsonPatch<'a> {
     build: &'a str,
     rules: &'a str,
     #[serde(serialize_with = "as_map")]
@@ -40,7 +40,7 @@ struct Patch<'a> {
 }
 
 #[derive(Serialize)]
-struct Expectation<'a> {
+struct JsonExpectation<'a> {
     that: &'a str,
     r#where: Option<&'a str>,
     points: usize,
@@ -48,7 +48,7 @@ struct Expectation<'a> {
 }
 
 #[derive(Serialize)]
-struct Agreement {
+struct JsonAgreement {
     checks: u64,
     agrees: bool,
     widest_gap: f64,
@@ -66,7 +66,7 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
     let scenario = results.scenario();
     let agreement = results.agreement();
     let judged = scenario.expectations().iter().zip(results.judgements());
-    let expectations = judged.map(|(expectation, judgement)| Expectation {
+    let expectations = judged.map(|(expectation, judgement)| JsonExpectation {
         that: &expectation.that.text,
         r#where: expectation.only_where.as_ref().map(|condition| condition.text.as_str()),
         points: judgement.tested,
@@ -74,7 +74,7 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
     });
     let patches =
         results.given_scenario().editions().map(Scenario::sources).filter(|sources| sources.is_patched());
-    let patches = patches.map(|sources| Patch {
+    let patches = patches.map(|sources| JsonPatch {
         build: &sources.builds[0],
         rules: &sources.rules,
         tables: sources.tables.iter().map(|(name, file)| (name.as_str(), file.as_str())).collect(),
@@ -91,7 +91,7 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
         axes: scenario.grid().columns().map(|axis| axis.name.as_str()).collect(),
         findings: findings::all(results),
         expectations: expectations.collect(),
-        agreement: Agreement {
+        agreement: JsonAgreement {
             checks: agreement.checks,
             agrees: agreement.alarm().is_none(),
             widest_gap: agreement.widest_gap,

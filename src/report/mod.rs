@@ -20,8 +20,8 @@ pub(crate) mod trace;
 pub(crate) mod tuned;
 pub(crate) mod words;
 
-pub(crate) use contents::{Contents, names_known_ahead};
 pub use contents::{Format, ReportFile};
+pub(crate) use contents::{ReportContents, names_known_ahead};
 pub use tables::{Cell, Table};
 
 /// The version of `results.json` and of a report's manifest. It rises when a reader would break.

@@ -19,20 +19,20 @@ const RARE: f64 = 5e-5;
 const BAR_WIDTH: f64 = 30.0;
 
 /// The results of rules with one output.
-pub(crate) struct Roll<'a> {
+pub(crate) struct RollOdds<'a> {
     pub text: &'a str,
     pub results: &'a Results<'a>,
     pub is_truth: bool,
 }
 
 /// Some values, and the chance that each roll gives one of them.
-struct Row {
+struct OddsRow {
     least: Value,
     greatest: Value,
     chances: Vec<f64>,
 }
 
-impl Roll<'_> {
+impl RollOdds<'_> {
     fn buckets(&self) -> &[Bucket] {
         &self.results.point(0).outputs[OutputId::from(0)].rows
     }
@@ -78,7 +78,7 @@ impl Roll<'_> {
 }
 
 /// The header, then the rows.
-pub(crate) fn table(rolls: &[Roll<'_>]) -> (Vec<String>, Vec<Vec<String>>) {
+pub(crate) fn table(rolls: &[RollOdds<'_>]) -> (Vec<String>, Vec<Vec<String>>) {
     let rows = rows(rolls);
     let mut header = vec![String::new()];
     let mut cells: Vec<Vec<String>> = rows.iter().map(|row| vec![label(row, rolls)]).collect();
@@ -106,7 +106,7 @@ pub(crate) fn table(rolls: &[Roll<'_>]) -> (Vec<String>, Vec<Vec<String>>) {
     (header, cells)
 }
 
-fn label(row: &Row, rolls: &[Roll<'_>]) -> String {
+fn label(row: &OddsRow, rolls: &[RollOdds<'_>]) -> String {
     let show =
         |value: Value| if let Value::Float(float) = value { rounded(float) } else { value.to_string() };
     if rolls.iter().all(|roll| roll.is_truth) {
@@ -119,8 +119,8 @@ fn label(row: &Row, rolls: &[Roll<'_>]) -> String {
 }
 
 /// A row for each value if those are few, and else for each stretch whose width is a power of two.
-fn rows(rolls: &[Roll<'_>]) -> Vec<Row> {
-    let buckets = || rolls.iter().flat_map(Roll::buckets);
+fn rows(rolls: &[RollOdds<'_>]) -> Vec<OddsRow> {
+    let buckets = || rolls.iter().flat_map(RollOdds::buckets);
     let ends = buckets().flat_map(|bucket| [bucket.value.float(), bucket.up_to.float()]);
     let reach = ends.clone().fold(f64::MIN, f64::max) / 2.0 - ends.fold(f64::MAX, f64::min) / 2.0;
     let mut width = None;
@@ -144,13 +144,13 @@ fn rows(rolls: &[Roll<'_>]) -> Vec<Row> {
     }
 }
 
-fn gathered(rolls: &[Roll<'_>], key: impl Fn(Value) -> i64) -> Vec<Row> {
-    let mut rows: BTreeMap<i64, Row> = BTreeMap::new();
+fn gathered(rolls: &[RollOdds<'_>], key: impl Fn(Value) -> i64) -> Vec<OddsRow> {
+    let mut rows: BTreeMap<i64, OddsRow> = BTreeMap::new();
     for (position, roll) in rolls.iter().enumerate() {
         let is_exact = roll.is_exact();
         for bucket in roll.buckets() {
             let mut row =
-                Row { least: bucket.value, greatest: bucket.up_to, chances: vec![0.0; rolls.len()] };
+                OddsRow { least: bucket.value, greatest: bucket.up_to, chances: vec![0.0; rolls.len()] };
             row.chances[position] = if is_exact { bucket.exact } else { bucket.share };
             rows.entry(key(bucket.value)).and_modify(|known| known.absorb(&row)).or_insert(row);
         }
@@ -158,7 +158,7 @@ fn gathered(rolls: &[Roll<'_>], key: impl Fn(Value) -> i64) -> Vec<Row> {
     rows.into_values().collect()
 }
 
-fn gather_rare_ends(rows: &mut Vec<Row>) {
+fn gather_rare_ends(rows: &mut Vec<OddsRow>) {
     for _ in ["top", "bottom"] {
         while let [.., next, last] = &mut rows[..]
             && next.chances.iter().zip(&last.chances).all(|(a, b)| a + b < RARE)
@@ -170,7 +170,7 @@ fn gather_rare_ends(rows: &mut Vec<Row>) {
     }
 }
 
-impl Row {
+impl OddsRow {
     fn absorb(&mut self, other: &Self) {
         self.least = self.least.min(other.least);
         self.greatest = self.greatest.max(other.greatest);

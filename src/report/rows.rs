@@ -10,13 +10,13 @@ use crate::analysis::Results;
 /// Of the first sweep, if it is one of numbers.
 const MOST_STEPS: usize = 11;
 
-pub(crate) struct Rows {
+pub(crate) struct ShownRows {
     pub points: Vec<usize>,
     /// What was kept, if names were left out.
     pub basis: Option<&'static str>,
 }
 
-impl Rows {
+impl ShownRows {
     /// The same few steps of the first sweep for some combinations of the others.
     pub fn few(results: &Results<'_>, most: usize) -> Self {
         let scope = Scope::whole(results);

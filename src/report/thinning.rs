@@ -10,7 +10,7 @@ use crate::scenario::{AxisId, Quantity};
 const FOREGONE: f64 = 0.01;
 
 /// The value that is shown at a point.
-pub(crate) type Measure<'a> = &'a dyn Fn(usize) -> f64;
+pub(crate) type ShownValue<'a> = &'a dyn Fn(usize) -> f64;
 
 /// At most `most` of `items`, evenly spread, the first and the last among them.
 pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
@@ -22,13 +22,18 @@ pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
 }
 
 /// At most `most` of the scope's [`steps`](Scope::steps) on `axes`.
-pub(crate) fn telling(scope: &Scope<'_>, axes: &[AxisId], most: usize, measure: Measure<'_>) -> Vec<usize> {
+pub(crate) fn telling(
+    scope: &Scope<'_>,
+    axes: &[AxisId],
+    most: usize,
+    measure: ShownValue<'_>,
+) -> Vec<usize> {
     let all = scope.steps(axes);
     if all.len() <= most {
         return all;
     }
     // Each group is thinned by itself, so that what is left can still be compared like with like.
-    let groups = Group::all(scope, axes);
+    let groups = AxisGroup::all(scope, axes);
     let mut offsets = vec![0];
     for (group, count) in groups.iter().zip(share_out(&groups, most)) {
         let chosen = group.choose(scope, count, measure);
@@ -41,11 +46,11 @@ pub(crate) fn telling(scope: &Scope<'_>, axes: &[AxisId], most: usize, measure: 
 
 /// What [`telling`] went by to leave only `shown`, in words; `None` if it thinned nothing but numbers.
 pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Option<&'static str> {
-    let is_thinned = |group: &Group| {
+    let is_thinned = |group: &AxisGroup| {
         let kept: IndexSet<usize> = shown.iter().map(|&offset| scope.offset(&group.axes, offset)).collect();
         kept.len() < group.steps.len()
     };
-    let thinned = Group::all(scope, axes).into_iter().filter(is_thinned);
+    let thinned = AxisGroup::all(scope, axes).into_iter().filter(is_thinned);
     Some(match thinned.map(|group| group.sort).min()? {
         Sort::Contenders if scope.results.ranking().is_some() => {
             "the baseline, the best and the largest movers"
@@ -73,7 +78,7 @@ fn closeness(scope: &Scope<'_>, point: usize) -> f64 {
 }
 
 /// Axes that are thinned as one.
-struct Group {
+struct AxisGroup {
     sort: Sort,
     axes: Vec<AxisId>,
     steps: Vec<usize>,
@@ -86,7 +91,7 @@ enum Sort {
     Numbers,
 }
 
-impl Group {
+impl AxisGroup {
     fn all(scope: &Scope<'_>, axes: &[AxisId]) -> Vec<Self> {
         let compared = scope.compared();
         let mut groups: Vec<(Sort, Vec<AxisId>)> = Vec::new();
@@ -104,7 +109,7 @@ impl Group {
         groups.into_iter().map(|(sort, axes)| Self { sort, steps: scope.steps(&axes), axes }).collect()
     }
 
-    fn choose(&self, scope: &Scope<'_>, most: usize, measure: Measure<'_>) -> Vec<usize> {
+    fn choose(&self, scope: &Scope<'_>, most: usize, measure: ShownValue<'_>) -> Vec<usize> {
         if self.sort == Sort::Numbers || self.steps.len() <= most {
             return thinned(&self.steps, most);
         }
@@ -149,7 +154,7 @@ impl Group {
 }
 
 /// How many steps each group keeps: as equal as may be, and at most `most` in all their combinations.
-fn share_out(groups: &[Group], most: usize) -> Vec<usize> {
+fn share_out(groups: &[AxisGroup], most: usize) -> Vec<usize> {
     let mut counts = vec![1; groups.len()];
     loop {
         let product: usize = counts.iter().product();
@@ -169,10 +174,10 @@ fn in_turn(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
 }
 
 /// For each of a group's steps.
-struct Records(IndexMap<usize, Record>);
+struct Records(IndexMap<usize, StepRecord>);
 
 /// How one step fares over its points. What is unknown is NaN.
-struct Record {
+struct StepRecord {
     shown: Mean,
     rank: Mean,
     /// The points at which it ranks first; one that it shares counts in part.
@@ -204,8 +209,8 @@ impl Mean {
 }
 
 impl Records {
-    fn of(scope: &Scope<'_>, group: &Group, measure: Measure<'_>) -> Self {
-        let blank = || Record {
+    fn of(scope: &Scope<'_>, group: &AxisGroup, measure: ShownValue<'_>) -> Self {
+        let blank = || StepRecord {
             shown: Mean::default(),
             rank: Mean::default(),
             lead: 0.0,
@@ -213,7 +218,8 @@ impl Records {
             moved: f64::NAN,
             closeness: 0.0,
         };
-        let mut records: IndexMap<usize, Record> = group.steps.iter().map(|&step| (step, blank())).collect();
+        let mut records: IndexMap<usize, StepRecord> =
+            group.steps.iter().map(|&step| (step, blank())).collect();
         let size = |change: f64| if change == 0.0 { f64::NAN } else { change.abs() };
         let compared = scope.compared();
         // A ranking that is the same at every step cannot tell them apart.
@@ -250,7 +256,7 @@ impl Records {
     }
 
     /// The steps that have a `key`, the greatest first.
-    fn by(&self, key: impl Fn(&Record) -> f64) -> Vec<usize> {
+    fn by(&self, key: impl Fn(&StepRecord) -> f64) -> Vec<usize> {
         let keyed = self.0.iter().map(|(&step, record)| (step, key(record)));
         let mut keyed: Vec<(usize, f64)> = keyed.filter(|(_, key)| !key.is_nan()).collect();
         keyed.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -8,7 +8,7 @@ use hitcurve_base::number::counted;
 use super::csv;
 use super::tables::Cell;
 use super::words::shown;
-use crate::analysis::tuning::{Answer, Reservation, Tuned};
+use crate::analysis::tuning::{Tuned, TunedPoint, TuningNote};
 use crate::scenario::{Axis, AxisKind, Scenario, Tuning};
 
 pub(crate) struct TunedTable<'a> {
@@ -44,7 +44,7 @@ impl<'a> TunedTable<'a> {
     /// Each has one cell past the header's, for what must be said of it.
     pub fn rows(&self) -> Vec<Vec<String>> {
         let width = self.header().len();
-        let row = |Answer { point, found, reservations }: &Answer| {
+        let row = |TunedPoint { point, found, reservations }: &TunedPoint| {
             let mut row: Vec<String> = self.axes.iter().map(|axis| axis.label_at(*point).into()).collect();
             row.push(found.as_ref().map_or("none".into(), |(value, _)| value.to_string()));
             let readings = found.iter().flat_map(|(_, readings)| readings).zip(&self.tuned.columns);
@@ -58,7 +58,7 @@ impl<'a> TunedTable<'a> {
 
     pub fn csv(&self) -> String {
         let header: Vec<Cell<'_>> = self.header().into_iter().map(Cell::Text).collect();
-        let row = |Answer { point, found, .. }: &Answer| {
+        let row = |TunedPoint { point, found, .. }: &TunedPoint| {
             let mut row: Vec<Cell<'_>> =
                 self.axes.iter().map(|axis| Cell::step(axis, axis.step(*point))).collect();
             if let Some((value, readings)) = found {
@@ -73,8 +73,8 @@ impl<'a> TunedTable<'a> {
 
     /// What the CSV has no place for: one for each kind of reservation.
     pub fn warnings(&self) -> Vec<Error> {
-        let mut kinds: Vec<(Reservation, usize, usize)> = Vec::new();
-        for Answer { point, reservations, .. } in &self.tuned.answers {
+        let mut kinds: Vec<(TuningNote, usize, usize)> = Vec::new();
+        for TunedPoint { point, reservations, .. } in &self.tuned.answers {
             for one in reservations {
                 match kinds.iter_mut().find(|(first, ..)| discriminant(first) == discriminant(one)) {
                     Some((.., count)) => *count += 1,
@@ -82,7 +82,7 @@ impl<'a> TunedTable<'a> {
                 }
             }
         }
-        let warning = |(first, point, count): (Reservation, usize, usize)| {
+        let warning = |(first, point, count): (TuningNote, usize, usize)| {
             let at = self.scenario.grid().at_on(&self.tuning.along, point);
             let extent = if count > 1 {
                 format!("{}, first{at}", counted(count, "row"))
@@ -103,18 +103,18 @@ impl<'a> TunedTable<'a> {
         format!("from {} to {}", values[0], values[values.len() - 1])
     }
 
-    fn in_words(&self, reservation: Reservation) -> String {
+    fn in_words(&self, reservation: TuningNote) -> String {
         match reservation {
-            Reservation::Doubtful(value) => {
+            TuningNote::Doubtful(value) => {
                 format!("{value} is too close to call or has no value; run more trials")
             }
-            Reservation::NoneWillDo => format!("no value {} will do", self.range()),
-            Reservation::NeverThere => "the values tried never get there".into(),
-            Reservation::NotMonotone => {
+            TuningNote::NoneWillDo => format!("no value {} will do", self.range()),
+            TuningNote::NeverThere => "the values tried never get there".into(),
+            TuningNote::NotMonotone => {
                 "the values tried are not monotone, so another may come as near".into()
             }
-            Reservation::WithinNoise => "its neighbour is as near, within noise".into(),
-            Reservation::SomeWithoutValue => "some of the values tried give no result".into(),
+            TuningNote::WithinNoise => "its neighbour is as near, within noise".into(),
+            TuningNote::SomeWithoutValue => "some of the values tried give no result".into(),
         }
     }
 }

@@ -8,7 +8,7 @@ use hitcurve_base::source::Place;
 use hitcurve_rules::{ColumnId, Formula, OutputId, Rules};
 use rustc_hash::FxHashMap;
 
-use super::quantity::{Caveat, Description, Listing, Part, Quantity, Statistic};
+use super::quantity::{Caveat, CsvPresence, Description, Part, Quantity, Statistic};
 use super::stat::Stats;
 
 #[derive(Clone)]
@@ -38,7 +38,7 @@ impl Column {
 
     /// Whether `results.csv` may have it.
     pub fn may_be_listed(&self) -> bool {
-        self.about.listing != Listing::Never
+        self.about.listing != CsvPresence::Never
     }
 }
 

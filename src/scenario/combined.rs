@@ -11,13 +11,13 @@ use super::splits::Splits;
 #[derive(Clone)]
 pub(super) struct Combined {
     pub splits: Splits,
-    pub slots: Slots,
+    pub slots: SetSlots,
     /// What every step sets alike.
     pub common: Vec<Assignment>,
 }
 
 #[derive(Clone)]
-pub(super) enum Slots {
+pub(super) enum SetSlots {
     /// Each of `row_stats` holds one of the rows that are taken.
     Rows { rows: Vec<(RowId, String)>, row_stats: Vec<StatId> },
     /// Each unit of a split is `step` points.
@@ -27,15 +27,15 @@ pub(super) enum Slots {
 impl Combined {
     /// Those that it moves, past the `common` ones.
     pub fn stats(&self) -> &[StatId] {
-        let (Slots::Rows { row_stats: stats, .. } | Slots::Stats { stats, .. }) = &self.slots;
+        let (SetSlots::Rows { row_stats: stats, .. } | SetSlots::Stats { stats, .. }) = &self.slots;
         stats
     }
 
     /// Past the `common` ones; none is a formula.
     pub fn assignments(&self, number: usize) -> SmallVec<[Assignment; 8]> {
         let given = |own: usize| match &self.slots {
-            Slots::Rows { rows, .. } => Given::Value(Value::Int(usize::from(rows[own].0) as i64), None),
-            Slots::Stats { step, .. } => Given::Share(own as i64 * step),
+            SetSlots::Rows { rows, .. } => Given::Value(Value::Int(usize::from(rows[own].0) as i64), None),
+            SetSlots::Stats { step, .. } => Given::Share(own as i64 * step),
         };
         let assignment = |(&stat, own): (&StatId, usize)| Assignment { stat, given: given(own) };
         self.stats().iter().zip(self.for_each_stat(number)).map(assignment).collect()
@@ -44,8 +44,8 @@ impl Combined {
     /// `Agility + Fortune`, or `12 + 18 + 0`.
     pub fn label(&self, number: usize) -> String {
         let part = |own: usize| match &self.slots {
-            Slots::Rows { rows, .. } => rows[own].1.clone(),
-            Slots::Stats { step, .. } => (own as i64 * step).to_string(),
+            SetSlots::Rows { rows, .. } => rows[own].1.clone(),
+            SetSlots::Stats { step, .. } => (own as i64 * step).to_string(),
         };
         self.for_each_stat(number).into_iter().map(part).collect::<Vec<_>>().join(" + ")
     }
@@ -59,10 +59,10 @@ impl Combined {
     fn for_each_stat(&self, number: usize) -> SmallVec<[usize; 8]> {
         let split = self.splits.nth(number);
         match self.slots {
-            Slots::Rows { .. } => {
+            SetSlots::Rows { .. } => {
                 split.into_iter().flat_map(|(row, times)| std::iter::repeat_n(row, times)).collect()
             }
-            Slots::Stats { .. } => {
+            SetSlots::Stats { .. } => {
                 let mut units = SmallVec::from_elem(0, self.splits.slots());
                 split.into_iter().for_each(|(stat, own)| units[stat] = own);
                 units

@@ -97,7 +97,7 @@ fn sole_readers(
 
 /// What gives a stat its value, from the weakest up.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Rank {
+enum SettingRank {
     Section,
     Sweep,
     Build,
@@ -107,37 +107,40 @@ enum Rank {
 }
 
 /// The number of a sweep, and of one of its steps.
-type Step = (usize, usize);
+type SweepStep = (usize, usize);
 
 /// One setting of a stat.
-struct Claim<'a> {
+struct StatClaim<'a> {
     stat: StatId,
-    rank: Rank,
+    rank: SettingRank,
     /// `None` if it holds at every point.
-    step: Option<Step>,
+    step: Option<SweepStep>,
     place: &'a Place,
 }
 
-fn claims<'a>(sections: &'a Sections, weighed: &[(StatId, &'a Place)]) -> Vec<Claim<'a>> {
-    let of = |setting: &'a Setting, rank: Rank, step: Option<Step>| {
-        let rank = if setting.origin == Origin::Override { Rank::Override } else { rank };
-        Claim { stat: setting.stat, rank, step, place: &setting.place }
+fn claims<'a>(sections: &'a Sections, weighed: &[(StatId, &'a Place)]) -> Vec<StatClaim<'a>> {
+    let of = |setting: &'a Setting, rank: SettingRank, step: Option<SweepStep>| {
+        let rank = if setting.origin == Origin::Override { SettingRank::Override } else { rank };
+        StatClaim { stat: setting.stat, rank, step, place: &setting.place }
     };
-    let everywhere = |stat: StatId, rank: Rank, place: &'a Place| Claim { stat, rank, step: None, place };
-    let mut claims: Vec<Claim<'a>> =
-        sections.base.iter().map(|setting| of(setting, Rank::Section, None)).collect();
+    let everywhere =
+        |stat: StatId, rank: SettingRank, place: &'a Place| StatClaim { stat, rank, step: None, place };
+    let mut claims: Vec<StatClaim<'a>> =
+        sections.base.iter().map(|setting| of(setting, SettingRank::Section, None)).collect();
     for (number, Sweep { steps, kind, place, .. }) in sections.sweeps.iter().enumerate() {
         match steps {
             SweepSteps::Range { stat, .. } if sections.tuned == Some(*stat) => {
-                claims.push(everywhere(*stat, Rank::Override, place));
+                claims.push(everywhere(*stat, SettingRank::Override, place));
             }
-            SweepSteps::Range { stat, .. } => claims.push(everywhere(*stat, Rank::Sweep, place)),
-            SweepSteps::List { values, .. } => claims.push(of(&values[0], Rank::Sweep, None)),
+            SweepSteps::Range { stat, .. } => claims.push(everywhere(*stat, SettingRank::Sweep, place)),
+            SweepSteps::List { values, .. } => claims.push(of(&values[0], SettingRank::Sweep, None)),
             SweepSteps::Spend(spend) => {
-                claims.extend(spend.on.iter().map(|(stat, place)| everywhere(*stat, Rank::Nudge, place)));
+                claims.extend(
+                    spend.on.iter().map(|(stat, place)| everywhere(*stat, SettingRank::Nudge, place)),
+                );
             }
             SweepSteps::Choices(choices) => {
-                let rank = if *kind == AxisKind::Builds { Rank::Build } else { Rank::Sweep };
+                let rank = if *kind == AxisKind::Builds { SettingRank::Build } else { SettingRank::Sweep };
                 for (step, choice) in choices.iter().enumerate() {
                     claims.extend(
                         choice.settings.iter().map(|setting| of(setting, rank, Some((number, step)))),
@@ -146,16 +149,18 @@ fn claims<'a>(sections: &'a Sections, weighed: &[(StatId, &'a Place)]) -> Vec<Cl
             }
         }
     }
-    claims.extend(weighed.iter().map(|&(stat, place)| everywhere(stat, Rank::Nudge, place)));
+    claims.extend(weighed.iter().map(|&(stat, place)| everywhere(stat, SettingRank::Nudge, place)));
     claims
 }
 
 /// Refuses a value that would count for nothing, since the one default that reads it is replaced.
-fn reject_dropped(claims: &[Claim<'_>], feeds: &FxHashMap<StatId, StatId>, stats: &Stats) -> Result<()> {
+fn reject_dropped(claims: &[StatClaim<'_>], feeds: &FxHashMap<StatId, StatId>, stats: &Stats) -> Result<()> {
     let wholes: FxHashSet<StatId> = feeds.values().copied().collect();
-    let mut by_step: FxHashMap<(StatId, Option<Step>), Vec<&Claim<'_>>> = FxHashMap::default();
-    let mut by_sweep: FxHashMap<StatId, Vec<&Claim<'_>>> = FxHashMap::default();
-    for claim in claims.iter().filter(|claim| claim.rank != Rank::Nudge && wholes.contains(&claim.stat)) {
+    let mut by_step: FxHashMap<(StatId, Option<SweepStep>), Vec<&StatClaim<'_>>> = FxHashMap::default();
+    let mut by_sweep: FxHashMap<StatId, Vec<&StatClaim<'_>>> = FxHashMap::default();
+    for claim in
+        claims.iter().filter(|claim| claim.rank != SettingRank::Nudge && wholes.contains(&claim.stat))
+    {
         by_step.entry((claim.stat, claim.step)).or_default().push(claim);
         let firsts = by_sweep.entry(claim.stat).or_default();
         if claim.step.is_none() || firsts.iter().all(|first| first.sweep() != claim.sweep()) {
@@ -176,13 +181,13 @@ fn reject_dropped(claims: &[Claim<'_>], feeds: &FxHashMap<StatId, StatId>, stats
     Ok(())
 }
 
-impl Claim<'_> {
+impl StatClaim<'_> {
     fn sweep(&self) -> Option<usize> {
         self.step.map(|(sweep, _)| sweep)
     }
 }
 
-fn dropped(part: &Claim<'_>, whole: &Claim<'_>, stats: &Stats) -> Error {
+fn dropped(part: &StatClaim<'_>, whole: &StatClaim<'_>, stats: &Stats) -> Error {
     let [part_name, whole_name] = [part, whole].map(|claim| &stats[claim.stat].name);
     part.place
         .error(format!("`{part_name}` counts for nothing where `{whole_name}` is set"))

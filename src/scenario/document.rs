@@ -11,11 +11,11 @@ use toml::de::{DeTable, DeValue};
 #[derive(Clone)]
 pub(super) struct Item {
     pub place: Place,
-    content: Content,
+    content: ItemContent,
 }
 
 #[derive(Clone)]
-enum Content {
+enum ItemContent {
     Literal(Literal),
     List(Vec<Item>),
     Table(Vec<Entry>),
@@ -48,7 +48,7 @@ pub(super) fn parse(file: &Place) -> Result<Item> {
     Ok(Item { place: file.part(0..0), content: entries(table.get_ref(), file)? })
 }
 
-fn entries(table: &DeTable<'_>, file: &Place) -> Result<Content> {
+fn entries(table: &DeTable<'_>, file: &Place) -> Result<ItemContent> {
     let mut seen = FxHashMap::default();
     let entries = table.iter().map(|(key, value)| {
         let key_place = file.part(key.span());
@@ -61,7 +61,7 @@ fn entries(table: &DeTable<'_>, file: &Place) -> Result<Content> {
             None => Ok(Entry { key, key_place, item: item(value, file)? }),
         }
     });
-    entries.collect::<Result<_>>().map(Content::Table)
+    entries.collect::<Result<_>>().map(ItemContent::Table)
 }
 
 fn item(value: &Spanned<DeValue<'_>>, file: &Place) -> Result<Item> {
@@ -70,7 +70,7 @@ fn item(value: &Spanned<DeValue<'_>>, file: &Place) -> Result<Item> {
         DeValue::Table(table) => return Ok(Item { content: entries(table, file)?, place }),
         DeValue::Array(list) => {
             let items = list.iter().map(|value| item(value, file)).collect::<Result<_>>()?;
-            return Ok(Item { content: Content::List(items), place });
+            return Ok(Item { content: ItemContent::List(items), place });
         }
         DeValue::String(text) => Some(Literal::Text(text.trim().into())),
         DeValue::Boolean(truth) => Some(Literal::Bool(*truth)),
@@ -81,32 +81,32 @@ fn item(value: &Spanned<DeValue<'_>>, file: &Place) -> Result<Item> {
         DeValue::Datetime(_) => Some(Literal::Text(place.text().into())),
     };
     let literal = literal.ok_or_else(|| place.error("this number is out of range"))?;
-    Ok(Item { content: Content::Literal(literal), place })
+    Ok(Item { content: ItemContent::Literal(literal), place })
 }
 
 impl Item {
     /// A formula of the rules', as if the scenario had it.
     pub fn of_formula(place: &Place) -> Self {
-        Self { place: place.clone(), content: Content::Literal(Literal::Text(place.text().into())) }
+        Self { place: place.clone(), content: ItemContent::Literal(Literal::Text(place.text().into())) }
     }
 
     fn expected(&self, what: &str) -> Error {
         let found = match &self.content {
-            Content::Literal(Literal::Text(text)) => format!("the text \"{text}\""),
-            Content::Literal(literal) => format!("`{}`", literal.text()),
-            Content::List(_) => "a list".into(),
-            Content::Table(_) => "a table".into(),
+            ItemContent::Literal(Literal::Text(text)) => format!("the text \"{text}\""),
+            ItemContent::Literal(literal) => format!("`{}`", literal.text()),
+            ItemContent::List(_) => "a list".into(),
+            ItemContent::Table(_) => "a table".into(),
         };
         self.place.error(format!("expected {what}, found {found}"))
     }
 
     pub fn literal(&self) -> Result<&Literal> {
         match &self.content {
-            Content::Literal(literal) => Ok(literal),
-            Content::List(_) => {
+            ItemContent::Literal(literal) => Ok(literal),
+            ItemContent::List(_) => {
                 Err(self.expected("one value").help("to try several, put them in a `[[sweep]]`"))
             }
-            Content::Table(_) => Err(self.expected("one value")),
+            ItemContent::Table(_) => Err(self.expected("one value")),
         }
     }
 
@@ -154,20 +154,24 @@ impl Item {
 
     /// A list's items. Anything else stands for a list of one, so `[sweep]` is as good as `[[sweep]]`.
     pub fn items(&self) -> &[Self] {
-        if let Content::List(items) = &self.content { items } else { std::slice::from_ref(self) }
+        if let ItemContent::List(items) = &self.content { items } else { std::slice::from_ref(self) }
     }
 
     pub fn entries(&self) -> Result<&[Entry]> {
-        if let Content::Table(entries) = &self.content { Ok(entries) } else { Err(self.expected("a table")) }
+        if let ItemContent::Table(entries) = &self.content {
+            Ok(entries)
+        } else {
+            Err(self.expected("a table"))
+        }
     }
 
     /// Every text in it, however deep.
     pub fn texts(&self) -> Vec<&str> {
         match &self.content {
-            Content::Literal(Literal::Text(text)) => vec![text],
-            Content::Literal(_) => Vec::new(),
-            Content::List(items) => items.iter().flat_map(Self::texts).collect(),
-            Content::Table(entries) => entries.iter().flat_map(|entry| entry.item.texts()).collect(),
+            ItemContent::Literal(Literal::Text(text)) => vec![text],
+            ItemContent::Literal(_) => Vec::new(),
+            ItemContent::List(items) => items.iter().flat_map(Self::texts).collect(),
+            ItemContent::Table(entries) => entries.iter().flat_map(|entry| entry.item.texts()).collect(),
         }
     }
 
@@ -186,7 +190,7 @@ impl Item {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Content::Table(entries) = &self.content else { return None };
+        let ItemContent::Table(entries) = &self.content else { return None };
         entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &entry.item)
     }
 
@@ -199,7 +203,7 @@ impl Item {
         let more =
             other.entries()?.iter().filter(|entry| self.get(&entry.key).is_none() && is_wanted(&entry.key));
         let entries = self.entries()?.iter().chain(more).cloned().collect();
-        Ok(Self { place: self.place.clone(), content: Content::Table(entries) })
+        Ok(Self { place: self.place.clone(), content: ItemContent::Table(entries) })
     }
 
     /// The entries of the table under `key`; none if there is no such key.
@@ -217,25 +221,25 @@ impl Item {
 /// Changes to a copy of a table, to read it again for another purpose.
 impl Item {
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        if let Content::Table(entries) = &mut self.content {
+        if let ItemContent::Table(entries) = &mut self.content {
             entries.retain(|entry| keep(&entry.key.to_lowercase()));
         }
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
-        let Content::Table(entries) = &mut self.content else { return None };
+        let ItemContent::Table(entries) = &mut self.content else { return None };
         entries.iter_mut().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &mut entry.item)
     }
 
     pub fn add_list(&mut self, key: &str, texts: impl IntoIterator<Item = String>) {
-        let item = |content: Content| Self { place: self.place.clone(), content };
-        let texts = texts.into_iter().map(|text| item(Content::Literal(Literal::Text(text))));
+        let item = |content: ItemContent| Self { place: self.place.clone(), content };
+        let texts = texts.into_iter().map(|text| item(ItemContent::Literal(Literal::Text(text))));
         let entry = Entry {
             key: key.into(),
             key_place: self.place.clone(),
-            item: item(Content::List(texts.collect())),
+            item: item(ItemContent::List(texts.collect())),
         };
-        if let Content::Table(entries) = &mut self.content {
+        if let ItemContent::Table(entries) = &mut self.content {
             entries.push(entry);
         }
     }
@@ -245,12 +249,12 @@ impl Entry {
     /// A table that has this item under `key`, and nothing else.
     pub fn as_table_of(&self, key: &str) -> Item {
         let entry = Self { key: key.into(), ..self.clone() };
-        Item { place: self.item.place.clone(), content: Content::Table(vec![entry]) }
+        Item { place: self.item.place.clone(), content: ItemContent::Table(vec![entry]) }
     }
 
     /// Each plain value below this entry, under its dotted name.
     pub fn flattened(&self) -> Vec<(String, &Self)> {
-        let Content::Table(entries) = &self.item.content else { return vec![(self.key.clone(), self)] };
+        let ItemContent::Table(entries) = &self.item.content else { return vec![(self.key.clone(), self)] };
         entries
             .iter()
             .flat_map(Self::flattened)

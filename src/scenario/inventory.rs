@@ -9,7 +9,7 @@ use hitcurve_base::files::{Files, Noting, read_text};
 use hitcurve_base::limits::FILE_BYTES;
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::Sheet;
-use hitcurve_data::table::Table;
+use hitcurve_data::table::DataTable;
 use hitcurve_moddamage::Syntax;
 use hitcurve_rules::TableLine;
 use hitcurve_rules::tree::Expr;
@@ -20,9 +20,9 @@ use super::{Effort, Overrides, Scenario};
 
 /// A file is listed as often as it is read.
 #[derive(Default)]
-pub(crate) struct Inventory(RefCell<Vec<(PathBuf, Contents)>>);
+pub(crate) struct Inventory(RefCell<Vec<(PathBuf, LoadedContents)>>);
 
-pub(crate) enum Contents {
+pub(crate) enum LoadedContents {
     /// A scenario or rules, with all the files that it names. Some may not be read, where others stand in.
     Text(Place, Vec<Mention>),
     Config(Syntax),
@@ -48,7 +48,7 @@ impl Mention {
 }
 
 impl Inventory {
-    pub(super) fn add(&self, path: &Path, contents: Contents) {
+    pub(super) fn add(&self, path: &Path, contents: LoadedContents) {
         self.0.borrow_mut().push((path.into(), contents));
     }
 }
@@ -58,13 +58,13 @@ impl Scenario {
     pub(crate) fn load_with_inventory(
         files: &dyn Files,
         path: &Path,
-    ) -> Result<(Self, Vec<(PathBuf, Contents)>)> {
+    ) -> Result<(Self, Vec<(PathBuf, LoadedContents)>)> {
         let file = read_text(files, path, FILE_BYTES)?;
         let inventory = Inventory::default();
         let overrides = &Overrides::default();
         let loader = Loader { path, overrides, files: Noting::new(files), inventory: Some(&inventory) };
         let scenario = loader.scenario(&file)?;
-        inventory.add(path, Contents::Text(file, mentions(&scenario.document)?));
+        inventory.add(path, LoadedContents::Text(file, mentions(&scenario.document)?));
         Ok((scenario, inventory.0.into_inner()))
     }
 
@@ -98,7 +98,7 @@ impl Scenario {
     }
 
     /// Those that any edition looks up or sweeps, some more than once.
-    pub(crate) fn all_tables(&self) -> Vec<&Arc<Table>> {
+    pub(crate) fn all_tables(&self) -> Vec<&Arc<DataTable>> {
         let mut tables = Vec::new();
         for stats in self.editions().map(|edition| &edition.grid.stats) {
             tables.extend(stats.tables.iter());

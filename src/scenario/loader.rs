@@ -3,24 +3,24 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use hitcurve_base::error::{Error, Kind, Location, Result};
+use hitcurve_base::error::{Error, ErrorKind, Location, Result};
 use hitcurve_base::files::Noting;
 use hitcurve_base::source::Place;
 use hitcurve_rules::{Formula, Rules};
 
 use super::document::{self, Item};
 use super::inventory::Inventory;
-use super::patch::{self, Draft, Editions, Kin, Patch};
+use super::patch::{EditionDraft, Editions, Kin, Patch};
 use super::precedence::Formulas;
-use super::questions::Reader;
+use super::questions::QuestionReader;
 use super::sections::{Sections, TOP_KEYS};
 use super::stat::Stats;
-use super::steps::Coverage;
-use super::table::{self, Shelf, SweptTable};
+use super::steps::GridCoverage;
+use super::table::{FileContext, SweptTable};
 use super::tuning::Dial;
 use super::{
-    Overrides, RulesFile, Scenario, Sources, controls, defaults, effort, hit_points, overrides, resolve,
-    sides, spend,
+    Overrides, RulesFile, Scenario, Sources, controls, defaults, effort, hit_points, overrides, patch,
+    resolve, sides, spend, table,
 };
 
 const SECTIONS: [&str; 13] = [
@@ -45,12 +45,13 @@ impl Loader<'_> {
     }
 
     pub fn bare_rules(self, rules_name: &str, rules: RulesFile) -> Result<Scenario> {
-        let draft = Draft { patch: Patch::default(), rules_name, tables: rules.rules.tables.clone(), rules };
+        let draft =
+            EditionDraft { patch: Patch::default(), rules_name, tables: rules.rules.tables.clone(), rules };
         self.of_drafts(&document::parse(&Place::whole(rules_name, ""))?, vec![draft])
     }
 
-    pub fn shelf(&self) -> Shelf<'_> {
-        Shelf {
+    pub fn shelf(&self) -> FileContext<'_> {
+        FileContext {
             folder: self.path.parent().unwrap_or(self.path),
             files: &self.files,
             inventory: self.inventory,
@@ -61,7 +62,7 @@ impl Loader<'_> {
     pub fn assemble(
         &self,
         document: &Item,
-        Draft { patch, rules_name, rules, mut tables }: Draft<'_>,
+        EditionDraft { patch, rules_name, rules, mut tables }: EditionDraft<'_>,
         kin: &mut Kin,
         first: Option<&Scenario>,
     ) -> Result<Scenario> {
@@ -75,8 +76,11 @@ impl Loader<'_> {
         let sections = self.sections(document, &patch, &rules, kin, &mut stats);
         let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &warnings))?;
         let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
-        let coverage =
-            if has_top && self.overrides.tuning.is_none() { Coverage::Search } else { Coverage::EveryPoint };
+        let coverage = if has_top && self.overrides.tuning.is_none() {
+            GridCoverage::Search
+        } else {
+            GridCoverage::EveryPoint
+        };
         let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
         warnings.extend(rules.warnings.iter().cloned().chain(doubts));
         if dial.is_some() {
@@ -85,7 +89,7 @@ impl Loader<'_> {
         let weighed = defaults::weighed(document, &grid.stats)?.into_iter().map(|(stat, _)| stat);
         grid.nudged = weighed.chain(dial.as_ref().map(|dial| dial.stat)).collect();
 
-        let mut reader = Reader::read(document, &rules, &grid)?;
+        let mut reader = QuestionReader::read(document, &rules, &grid)?;
         let tuning = self.overrides.tuning.as_ref().zip(dial);
         let tuning = tuning.map(|(request, dial)| request.tuning(&dial, &grid, &mut reader)).transpose()?;
         let (questions, doubts) = reader.finish();
@@ -169,7 +173,7 @@ impl Loader<'_> {
 
 /// A config's inputs are those that its lines read, so a line with a fault may take an input with it.
 fn with_possible_causes(error: Error, config_faults: &[Error]) -> Error {
-    if error.kind() != Kind::UnknownInput {
+    if error.kind() != ErrorKind::UnknownInput {
         return error;
     }
     let causes = config_faults.iter().filter_map(|fault| Some((fault.location()?, fault.message())));

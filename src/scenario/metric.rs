@@ -41,7 +41,7 @@ pub(crate) enum Stage {
 
 /// All that some formulas rest on, through any metrics.
 #[derive(Default)]
-pub(crate) struct Grounds {
+pub(crate) struct Dependencies {
     /// The columns that are no metrics.
     pub measured: BTreeSet<ColumnId>,
     pub metrics: BTreeSet<MetricId>,
@@ -56,7 +56,7 @@ impl Metric {
     }
 }
 
-impl Grounds {
+impl Dependencies {
     pub(super) fn of(
         read: impl IntoIterator<Item = ColumnId>,
         columns: &Columns,

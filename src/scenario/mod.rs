@@ -58,14 +58,14 @@ pub(crate) use columns::{Column, Columns};
 pub(crate) use effort::Effort;
 pub use effort::Method;
 pub(crate) use grid::{Grid, Nudge, joined_labels};
-pub(crate) use inventory::{Contents, Mention};
-pub(crate) use metric::{Aggregate, Grounds, Metric, PointFilter, Stage};
+pub(crate) use inventory::{LoadedContents, Mention};
+pub(crate) use metric::{Aggregate, Dependencies, Metric, PointFilter, Stage};
 pub(crate) use overrides::FLAG;
 pub use overrides::Overrides;
 pub(crate) use patch::{EditionId, Sources};
 pub(crate) use quantity::{
-    Caveat, DefaultChart, Family, KillFigure, Kind, Listing, MetricId, Part, Prominence, Quantity, ShareId,
-    Statistic,
+    Caveat, CsvPresence, DefaultChart, Family, KillFigure, MetricId, Part, Prominence, Quantity,
+    QuantityKind, ShareId, Statistic,
 };
 pub(crate) use questions::{
     ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Placing, Top, Weighed, share_in_words,
@@ -74,7 +74,7 @@ pub(crate) use rules_file::RulesFile;
 pub(crate) use stat::StatKind;
 pub use stat_info::{StatInfo, StatType};
 pub(crate) use table::FieldsRead;
-pub(crate) use tuning::{Aim, Tuning, TuningRequest};
+pub(crate) use tuning::{Tuning, TuningGoal, TuningRequest};
 
 /// A scenario file, read and checked: its rules, its points and what to measure at each.
 pub struct Scenario {
@@ -276,7 +276,7 @@ impl Scenario {
         &self.questions.metrics
     }
 
-    pub(crate) fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Grounds {
+    pub(crate) fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
         self.questions.grounds(read)
     }
 

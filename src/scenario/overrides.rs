@@ -7,7 +7,7 @@ use hitcurve_data::value::{Literal, Type};
 use super::document::Item;
 use super::sections::Sections;
 use super::stat::Stats;
-use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
+use super::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
 use super::tuning::TuningRequest;
 
 /// What an error calls the text of a setting, as it would a file.
@@ -62,7 +62,7 @@ pub(super) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Resul
         }
         Some(Sweep { steps: SweepSteps::Choices(choices), name, .. }) => {
             *choices =
-                vec![choices.swap_remove(Choice::find(choices, name, value, &place).map_err(explain)?)];
+                vec![choices.swap_remove(NamedStep::find(choices, name, value, &place).map_err(explain)?)];
             return Ok(());
         }
         _ => {}

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::axis::AxisKind;
 use super::stat::Stats;
-use super::sweep::{Choice, Setting, Sweep, SweepSteps};
+use super::sweep::{NamedStep, Setting, Sweep, SweepSteps};
 
 /// What each stat's formula in the file's sections names.
 pub(super) struct Formulas<'a> {
@@ -53,7 +53,7 @@ impl<'a> Formulas<'a> {
             for (stat, column) in columns_that_set(rows) {
                 let Some(&setting) = self.base.get(&stat) else { continue };
                 let read = self.read_by(setting, &[]);
-                let sets_it = |row: &Choice| row.settings.iter().any(|own| own.stat == stat);
+                let sets_it = |row: &NamedStep| row.settings.iter().any(|own| own.stat == stat);
                 if read.contains(&column) {
                     rows.iter_mut().for_each(|row| row.settings.retain(|own| own.stat != stat));
                 } else if is_taken && setting.literal.number() != Some(0.0) {
@@ -116,7 +116,7 @@ struct Owner<'a> {
 }
 
 /// Each stat that a column sets, with that column, in order.
-fn columns_that_set(rows: &[Choice]) -> BTreeMap<StatId, StatId> {
+fn columns_that_set(rows: &[NamedStep]) -> BTreeMap<StatId, StatId> {
     let settings = rows.iter().flat_map(|row| &row.settings);
     settings.filter_map(|setting| Some((setting.stat, setting.column?))).collect()
 }

@@ -69,7 +69,7 @@ pub(crate) enum Part {
 /// What sort of number a quantity is, and so what noise it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+pub(crate) enum QuantityKind {
     /// It depends on no roll.
     Fixed,
     Share,
@@ -89,7 +89,7 @@ pub(crate) enum Kind {
 
 /// Whether `results.csv` has it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Listing {
+pub(crate) enum CsvPresence {
     Always,
     /// Its interval is listed only if some point has no exact value.
     BoundsIfSampled,
@@ -139,7 +139,7 @@ pub(crate) enum Caveat {
 
 #[derive(Clone)]
 pub(crate) struct Description {
-    pub kind: Kind,
+    pub kind: QuantityKind,
     pub unit: DisplayUnit,
     /// As formulas read it.
     pub ty: Type,
@@ -147,7 +147,7 @@ pub(crate) struct Description {
     pub wording: &'static str,
     /// Its columns beside the plain one.
     pub parts: &'static [Part],
-    pub listing: Listing,
+    pub listing: CsvPresence,
     pub prominence: Prominence,
     pub chart: DefaultChart,
     pub caveat: Option<Caveat>,
@@ -172,13 +172,13 @@ impl Statistic {
         }
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> QuantityKind {
         match self {
-            Self::Mean => Kind::Mean,
-            Self::Sd => Kind::Spread,
-            Self::Min => Kind::Least,
-            Self::Max => Kind::Greatest,
-            Self::P05 | Self::P50 | Self::P95 => Kind::Quantile,
+            Self::Mean => QuantityKind::Mean,
+            Self::Sd => QuantityKind::Spread,
+            Self::Min => QuantityKind::Least,
+            Self::Max => QuantityKind::Greatest,
+            Self::P05 | Self::P50 | Self::P95 => QuantityKind::Quantile,
         }
     }
 }
@@ -200,13 +200,13 @@ impl Part {
 impl Quantity {
     /// A `derived` then takes its declared type; a metric and `delta` the unit and caveat of what they read.
     pub(super) fn describe(self) -> Description {
-        let of_kind = |kind: Kind| Description {
+        let of_kind = |kind: QuantityKind| Description {
             kind,
-            unit: if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number },
+            unit: if kind == QuantityKind::Share { DisplayUnit::Percent } else { DisplayUnit::Number },
             ty: Type::Float,
             wording: "{}",
             parts: &[],
-            listing: Listing::Always,
+            listing: CsvPresence::Always,
             prominence: Prominence::Hidden,
             chart: DefaultChart::None,
             caveat: None,
@@ -216,7 +216,7 @@ impl Quantity {
                 _ => self == Self::FightOutcome(FightOutcome::Lose),
             },
         };
-        let main = |kind: Kind, chart: DefaultChart| Description {
+        let main = |kind: QuantityKind, chart: DefaultChart| Description {
             prominence: Prominence::Main,
             chart,
             ..of_kind(kind)
@@ -224,54 +224,57 @@ impl Quantity {
         let outcome = |wording: &'static str| Description {
             wording,
             parts: Part::BOUNDS_AND_EXACT,
-            ..main(Kind::Share, DefaultChart::Outcomes)
+            ..main(QuantityKind::Share, DefaultChart::Outcomes)
         };
         let solved_or_bounded = |description: Description| Description {
             parts: Part::BOUNDS,
-            listing: Listing::BoundsIfSampled,
+            listing: CsvPresence::BoundsIfSampled,
             ..description
         };
         let of_kill = |description: Description| Description {
             caveat: Some(Caveat::IndependentAttacks),
-            is_cost: description.kind != Kind::Share,
-            is_unwanted: description.kind != Kind::Share,
+            is_cost: description.kind != QuantityKind::Share,
+            is_unwanted: description.kind != QuantityKind::Share,
             ..solved_or_bounded(description)
         };
-        let standing = |kind: Kind| Description {
-            listing: Listing::Never,
+        let standing = |kind: QuantityKind| Description {
+            listing: CsvPresence::Never,
             prominence: Prominence::Trailing,
             ..of_kind(kind)
         };
         match self {
-            Self::Derived(_) => Description { prominence: Prominence::Leading, ..of_kind(Kind::Fixed) },
-            Self::Trials => Description { ty: Type::Int, ..of_kind(Kind::Count) },
+            Self::Derived(_) => {
+                Description { prominence: Prominence::Leading, ..of_kind(QuantityKind::Fixed) }
+            }
+            Self::Trials => Description { ty: Type::Int, ..of_kind(QuantityKind::Count) },
             Self::FightOutcome(FightOutcome::Lose) => outcome("chance to lose"),
             Self::FightOutcome(FightOutcome::Undecided) => outcome("chance of an undecided fight"),
             Self::Outcome(_) | Self::FightOutcome(_) => outcome("{} chance"),
             Self::Output(_, Statistic::Mean) => Description {
                 wording: "mean {}",
                 parts: Part::BOUNDS_AND_EXACT,
-                ..main(Kind::Mean, DefaultChart::Own)
+                ..main(QuantityKind::Mean, DefaultChart::Own)
             },
             Self::PerAttack(_) => Description {
                 wording: "mean {} an attack",
                 parts: Part::BOUNDS_AND_EXACT,
                 prominence: Prominence::Hidden,
                 caveat: Some(Caveat::OverAllAttacks),
-                ..of_kind(Kind::Mean)
+                ..of_kind(QuantityKind::Mean)
             },
             Self::Output(_, statistic) => of_kind(statistic.kind()),
-            Self::Kill(KillFigure::Mean) => {
-                of_kill(Description { wording: "attacks to kill", ..main(Kind::Mean, DefaultChart::Own) })
-            }
-            Self::Kill(KillFigure::Median | KillFigure::P95) => of_kill(of_kind(Kind::Count)),
+            Self::Kill(KillFigure::Mean) => of_kill(Description {
+                wording: "attacks to kill",
+                ..main(QuantityKind::Mean, DefaultChart::Own)
+            }),
+            Self::Kill(KillFigure::Median | KillFigure::P95) => of_kill(of_kind(QuantityKind::Count)),
             Self::Kill(KillFigure::Within(_)) => {
-                of_kill(main(Kind::Share, DefaultChart::Family(KILL_WITHIN)))
+                of_kill(main(QuantityKind::Share, DefaultChart::Family(KILL_WITHIN)))
             }
-            Self::Metric(_) => solved_or_bounded(main(Kind::Formula, DefaultChart::Own)),
-            Self::Share(_) => Description { listing: Listing::Never, ..of_kind(Kind::Share) },
-            Self::Rank => Description { ty: Type::Int, ..standing(Kind::Count) },
-            Self::Delta => Description { parts: Part::BOUNDS, ..standing(Kind::Formula) },
+            Self::Metric(_) => solved_or_bounded(main(QuantityKind::Formula, DefaultChart::Own)),
+            Self::Share(_) => Description { listing: CsvPresence::Never, ..of_kind(QuantityKind::Share) },
+            Self::Rank => Description { ty: Type::Int, ..standing(QuantityKind::Count) },
+            Self::Delta => Description { parts: Part::BOUNDS, ..standing(QuantityKind::Formula) },
         }
     }
 }

@@ -12,7 +12,7 @@ use super::axis::{Assignment, AxisKind, Given};
 use super::grid::Grid;
 use super::spend;
 use super::stat::{Stat, StatKind, Stats};
-use super::steps::{Coverage, axes};
+use super::steps::{GridCoverage, axes};
 use super::sweep::{Origin, Setting, Sweep, SweepSteps};
 
 /// The grid, and what looked wrong on the way.
@@ -20,7 +20,7 @@ pub(super) fn grid(
     mut stats: Stats,
     base: &[Setting],
     sweeps: &[Sweep],
-    coverage: Coverage,
+    coverage: GridCoverage,
 ) -> Result<(Grid, Vec<Error>)> {
     let mut points = 1usize;
     for sweep in sweeps {
@@ -70,7 +70,7 @@ pub(super) fn grid(
             warnings.push(warning.clone());
         }
     }
-    for (axis, sweep) in grid.axes.keys().zip(sweeps).filter(|_| coverage == Coverage::EveryPoint) {
+    for (axis, sweep) in grid.axes.keys().zip(sweeps).filter(|_| coverage == GridCoverage::EveryPoint) {
         grid.axes[axis].list_steps();
         if sweep.kind == AxisKind::Spend {
             warnings.extend(spend::drop_broken(&mut grid, axis, &sweep.place)?);

@@ -9,8 +9,8 @@ use hitcurve_rules::tree::{Expr, TrialValue};
 
 use super::document::Item;
 use super::patch::Editions;
-use super::questions::Reader;
-use super::{Compare, Effort, Grid, Grounds, Quantity, Scenario, Top, outputs};
+use super::questions::QuestionReader;
+use super::{Compare, Dependencies, Effort, Grid, Quantity, Scenario, Top, outputs};
 
 impl Scenario {
     /// What to search for, unless that has been done.
@@ -54,7 +54,7 @@ impl Scenario {
     }
 
     /// As `outputs` would list them. A fight finds for itself what its formulas and a kill need.
-    fn outputs_read(&self, grounds: &Grounds) -> BTreeSet<String> {
+    fn outputs_read(&self, grounds: &Dependencies) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
         let mut of_attacks = BTreeSet::new();
         for column in grounds.measured.iter().map(|&column| &self.columns()[column]) {
@@ -95,7 +95,7 @@ impl Scenario {
         let grid = regrid(&self.grid);
         let mut rules = self.rules.clone();
         outputs::keep_needed(document, &mut rules)?;
-        let (questions, _) = Reader::read(document, &rules, &grid)?.finish();
+        let (questions, _) = QuestionReader::read(document, &rules, &grid)?.finish();
         let mut revised = Self {
             name: self.name.clone(),
             title: self.title.clone(),

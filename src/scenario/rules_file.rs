@@ -9,8 +9,8 @@ use hitcurve_data::table::Tables;
 use hitcurve_moddamage::{self, Syntax, Translation};
 use hitcurve_rules::Rules;
 
-use super::inventory::{Contents, Mention};
-use super::table::{Shelf, read_declared};
+use super::inventory::{LoadedContents, Mention};
+use super::table::{FileContext, read_declared};
 use crate::builtin;
 
 pub(crate) struct RulesFile {
@@ -23,11 +23,11 @@ pub(crate) struct RulesFile {
 impl RulesFile {
     /// `name` is a built-in's, or a path from `folder`.
     pub fn load(name: &str, folder: &Path, files: &dyn Files) -> Result<Self> {
-        Self::load_with(name, Shelf { folder, files, inventory: None }, &Tables::default())
+        Self::load_with(name, FileContext { folder, files, inventory: None }, &Tables::default())
     }
 
     /// The `given` tables stand in for those of the same names that the rules declare.
-    pub(super) fn load_with(name: &str, shelf: Shelf<'_>, given: &Tables) -> Result<Self> {
+    pub(super) fn load_with(name: &str, shelf: FileContext<'_>, given: &Tables) -> Result<Self> {
         let files = shelf.files;
         let path = shelf.path(name);
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
@@ -40,7 +40,7 @@ impl RulesFile {
                     &read_lossily(files, &path, encoding_rs::UTF_8, FILE_BYTES)?,
                     syntax,
                 )?;
-                shelf.note(&path, || Contents::Config(syntax));
+                shelf.note(&path, || LoadedContents::Config(syntax));
                 rules.tables = given.without_tables();
                 return Ok(Self { rules, source: text, warnings });
             }
@@ -50,12 +50,12 @@ impl RulesFile {
                     .suggest(name, builtin::names()));
             }
         };
-        let beside_rules = Shelf { folder: path.parent().unwrap_or(shelf.folder), ..shelf };
+        let beside_rules = FileContext { folder: path.parent().unwrap_or(shelf.folder), ..shelf };
         let mut warnings = Vec::new();
         let rules = Rules::parse_with_tables(&file, |lines| {
             if builtin::source(name).is_none() {
                 shelf.note(&path, || {
-                    Contents::Text(file.clone(), lines.iter().map(Mention::of_line).collect())
+                    LoadedContents::Text(file.clone(), lines.iter().map(Mention::of_line).collect())
                 });
             }
             read_declared(lines, given, beside_rules, &mut warnings)

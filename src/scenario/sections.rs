@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::axis::AxisKind;
 use super::document::{Entry, Item};
 use super::patch::{self, Patch};
-use super::spend;
 use super::stat::{StatKind, Stats};
 use super::steps::reject_repeats;
-use super::sweep::{Choice, Setting, Stepped, Sweep, SweepSteps};
-use super::table::{self, Shelf, SweptTable};
+use super::sweep::{NamedStep, Setting, Stepped, Sweep, SweepSteps};
+use super::table::{FileContext, SweptTable};
+use super::{spend, table};
 
 /// The keys above every section.
 pub(super) const TOP_KEYS: [&str; 8] =
@@ -31,7 +31,12 @@ pub(super) struct Sections {
 
 impl Sections {
     /// Adds the vars, labels and tables' columns to `stats`.
-    pub fn read(document: &Item, patch: &Patch<'_>, stats: &mut Stats, shelf: Shelf<'_>) -> Result<Self> {
+    pub fn read(
+        document: &Item,
+        patch: &Patch<'_>,
+        stats: &mut Stats,
+        shelf: FileContext<'_>,
+    ) -> Result<Self> {
         let base = read_base(document, stats)?;
         let mut sweeps = Vec::new();
         let mut tables = Vec::new();
@@ -153,7 +158,7 @@ fn read_builds(builds: &[Item], patch: &Patch<'_>, stats: &mut Stats) -> Result<
         let name = build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?;
         let label = name.spelling()?;
         settings.push(Setting::plain(label_stat, Literal::Text(label.clone()), &name.place));
-        choices.push(Choice { label, place: name.place.clone(), settings, row: None, number: None });
+        choices.push(NamedStep { label, place: name.place.clone(), settings, row: None, number: None });
     }
     reject_unclear_names(&choices)?;
     Ok(Some(Sweep {
@@ -165,7 +170,7 @@ fn read_builds(builds: &[Item], patch: &Patch<'_>, stats: &mut Stats) -> Result<
     }))
 }
 
-fn reject_unclear_names(builds: &[Choice]) -> Result<()> {
+fn reject_unclear_names(builds: &[NamedStep]) -> Result<()> {
     const ADVICE: &str = "each build needs a name of its own";
     if let Some(build) = builds.iter().find(|build| build.label.is_empty()) {
         return Err(build.place.error("this build has no name").note(ADVICE));

@@ -1,13 +1,13 @@
 //! A sweep with `spend`: each way to share out points among stats.
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::number::{counted, grouped};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::{Formula, StatId};
 
 use super::axis::{Axis, AxisId, AxisKind};
-use super::combined::{Combined, Slots};
+use super::combined::{Combined, SetSlots};
 use super::document::Item;
 use super::grid::Grid;
 use super::splits::Splits;
@@ -94,7 +94,8 @@ impl Spend {
         if splits.len() == 0 {
             return Err(Error::new("every split of these points takes a stat past its bounds"));
         }
-        let slots = Slots::Stats { stats: self.on.iter().map(|&(stat, _)| stat).collect(), step: self.step };
+        let slots =
+            SetSlots::Stats { stats: self.on.iter().map(|&(stat, _)| stat).collect(), step: self.step };
         Ok(Combined { splits, slots, common: Vec::new() })
     }
 }
@@ -131,7 +132,7 @@ pub(super) fn drop_broken(grid: &mut Grid, spending: AxisId, place: &Place) -> R
         let mut breaks = 0;
         for offset in &offsets {
             let values = grid.values_without(origin + offset, None, is_other_spending);
-            if let Some(error) = values.err().filter(|error| error.kind() == Kind::Bounds) {
+            if let Some(error) = values.err().filter(|error| error.kind() == ErrorKind::Bounds) {
                 first_break.get_or_insert((error, origin + offset));
                 breaks += 1;
             }

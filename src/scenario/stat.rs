@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::index::List;
 use hitcurve_base::limits::NAMES;
 use hitcurve_base::number::hundredth;
@@ -146,7 +146,7 @@ impl Stats {
             let error = if name.starts_with("vars.") {
                 place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`")
             } else {
-                place.error(format!("unknown input `{name}`")).of_kind(Kind::UnknownInput)
+                place.error(format!("unknown input `{name}`")).of_kind(ErrorKind::UnknownInput)
             };
             let mirrored = Side::of_stat(name).map(|(side, stat)| format!("{}.{stat}", side.other().name()));
             // To suggest the other fighter's stat would arm the hero with the monster's weapon.
@@ -325,7 +325,7 @@ impl Stat {
         };
         match self.bounds.filter(|bounds| !bounds.contains(value)) {
             Some(Range { low, high }) => {
-                Err(self.mismatch(&format!("{low} to {high}"), &value.to_string()).of_kind(Kind::Bounds))
+                Err(self.mismatch(&format!("{low} to {high}"), &value.to_string()).of_kind(ErrorKind::Bounds))
             }
             None => Ok(value),
         }

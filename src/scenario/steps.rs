@@ -11,17 +11,17 @@ use rustc_hash::FxHashMap;
 use super::axis::{Assignment, Axis, AxisId, AxisKind, AxisSteps, Given, LabelledStep};
 use super::resolve::assignment;
 use super::stat::Stats;
-use super::sweep::{Choice, Setting, Sweep, SweepSteps};
+use super::sweep::{NamedStep, Setting, Sweep, SweepSteps};
 
 /// How much of a grid a run measures.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Coverage {
+pub(super) enum GridCoverage {
     EveryPoint,
     /// It may then be far larger.
     Search,
 }
 
-impl Coverage {
+impl GridCoverage {
     pub fn check(self, points: usize, sweep: &Sweep) -> Result<()> {
         let is_of_sets = sweep.take.is_some() || sweep.kind == AxisKind::Spend;
         let checked = match self {
@@ -38,7 +38,7 @@ impl Coverage {
 pub(super) fn axes(
     stats: &Stats,
     sweeps: &[Sweep],
-    coverage: Coverage,
+    coverage: GridCoverage,
     fixed: &dyn Fn(StatId) -> Option<Value>,
 ) -> Result<List<AxisId, Axis>> {
     let mut axes = List::new();
@@ -99,7 +99,7 @@ fn steps(stats: &Stats, sweep: &Sweep, fixed: impl Fn(StatId) -> Option<Value>) 
             Ok(AxisSteps::Labelled(values.into_iter().zip(listed).map(row).collect()))
         }
         SweepSteps::Choices(rows) => {
-            let row = |row: &Choice| {
+            let row = |row: &NamedStep| {
                 let assignments = row.settings.iter().map(|setting| assignment(stats, setting));
                 Ok(LabelledStep {
                     label: row.label.clone(),

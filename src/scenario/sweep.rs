@@ -11,7 +11,7 @@ use super::axis::AxisKind;
 use super::document::Item;
 use super::spend::Spend;
 use super::stat::Stats;
-use super::table::Take;
+use super::table::TakenRows;
 
 pub(super) struct Setting {
     pub stat: StatId,
@@ -62,7 +62,7 @@ impl Setting {
 }
 
 /// A table's row or a build.
-pub(super) struct Choice {
+pub(super) struct NamedStep {
     pub label: String,
     pub place: Place,
     pub settings: Vec<Setting>,
@@ -71,7 +71,7 @@ pub(super) struct Choice {
     pub number: Option<Value>,
 }
 
-impl Choice {
+impl NamedStep {
     /// The position of the one that `--set` names.
     pub fn find(choices: &[Self], what: &str, label: &str, place: &Place) -> Result<usize> {
         let exactly = choices.iter().position(|choice| choice.label == label);
@@ -90,13 +90,13 @@ pub(super) struct Sweep {
     pub place: Place,
     pub steps: SweepSteps,
     /// Then a step is so many of its choices together.
-    pub take: Option<Take>,
+    pub take: Option<TakenRows>,
 }
 
 pub(super) enum SweepSteps {
     Range { stat: StatId, range: Stepped },
     List { stat: StatId, values: Vec<Setting> },
-    Choices(Vec<Choice>),
+    Choices(Vec<NamedStep>),
     Spend(Spend),
 }
 
@@ -189,7 +189,7 @@ impl Sweep {
 
     /// What it lists; a range lists nothing.
     pub fn settings(&self) -> impl Iterator<Item = &Setting> {
-        let (values, rows): (&[Setting], &[Choice]) = match &self.steps {
+        let (values, rows): (&[Setting], &[NamedStep]) = match &self.steps {
             SweepSteps::Range { .. } | SweepSteps::Spend(_) => (&[], &[]),
             SweepSteps::List { values, .. } => (values, &[]),
             SweepSteps::Choices(rows) => (&[], rows),

@@ -9,7 +9,7 @@ use hitcurve_rules::{Formula, StatId};
 
 use super::axis::{AxisKind, AxisSet};
 use super::grid::Grid;
-use super::questions::Reader;
+use super::questions::QuestionReader;
 use super::stat::{StatKind, Stats};
 use super::sweep::{Setting, Stepped, Sweep, SweepSteps};
 
@@ -19,11 +19,11 @@ pub(crate) struct TuningRequest {
     /// `STAT=LO..HI`
     pub range: String,
     pub step: Option<f64>,
-    pub aim: Aim,
+    pub aim: TuningGoal,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Aim {
+pub(crate) enum TuningGoal {
     Until(String),
     Target(String),
 }
@@ -99,13 +99,15 @@ impl TuningRequest {
         Ok(Dial { stat, range: range.map_err(advised)?, place })
     }
 
-    pub(super) fn tuning(&self, dial: &Dial, grid: &Grid, reader: &mut Reader<'_>) -> Result<Tuning> {
+    pub(super) fn tuning(&self, dial: &Dial, grid: &Grid, reader: &mut QuestionReader<'_>) -> Result<Tuning> {
         let values = dial.range.values().map(|literal| grid.stats.read(dial.stat, &literal));
         let values = values.collect::<Result<_>>().map_err(|error| error.at(&dial.place))?;
-        let (Aim::Until(text) | Aim::Target(text)) = self.aim.clone();
+        let (TuningGoal::Until(text) | TuningGoal::Target(text)) = self.aim.clone();
         let (condition, sides) = match &self.aim {
-            Aim::Until(text) => (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None),
-            Aim::Target(text) => {
+            TuningGoal::Until(text) => {
+                (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None)
+            }
+            TuningGoal::Target(text) => {
                 let (condition, sides) = equation(&with_double_equals(text), reader)?;
                 (condition, Some(sides))
             }
@@ -151,7 +153,7 @@ fn with_double_equals(text: &str) -> String {
 }
 
 /// With its two sides. It is checked as `left <= right`, which only numbers can be.
-fn equation(text: &str, reader: &mut Reader<'_>) -> Result<(Formula, [Formula; 2])> {
+fn equation(text: &str, reader: &mut QuestionReader<'_>) -> Result<(Formula, [Formula; 2])> {
     let place = Place::whole("--target", text);
     let refusal = || {
         let error = place.error("a target is one equation of numbers, such as `win = 70%`");

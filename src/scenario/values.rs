@@ -25,7 +25,7 @@ impl Grid {
         nudge: Option<Nudge>,
         left_out: impl Fn(&Axis) -> bool,
     ) -> Result<List<StatId, Value>> {
-        let mut draft = Draft {
+        let mut draft = PointDraft {
             values: self.stats.iter().map(|stat| stat.default).collect(),
             formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
             shares: SmallVec::new(),
@@ -68,7 +68,7 @@ impl Grid {
             }
     }
 
-    fn worked_out(&self, stat: StatId, draft: &Draft<'_>) -> Result<Value> {
+    fn worked_out(&self, stat: StatId, draft: &PointDraft<'_>) -> Result<Value> {
         let formula = draft.formulas[stat];
         let mut value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
         for &(_, share) in draft.shares.iter().filter(|&&(spent_on, _)| spent_on == stat) {
@@ -93,14 +93,14 @@ impl Grid {
 }
 
 /// A point's values before its formulas are evaluated.
-struct Draft<'a> {
+struct PointDraft<'a> {
     values: List<StatId, Value>,
     /// Empty if the scenario has none.
     formulas: List<StatId, Option<&'a Formula>>,
     shares: SmallVec<[(StatId, i64); 8]>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> PointDraft<'a> {
     fn assign(&mut self, assignment: &'a Assignment) {
         match &assignment.given {
             Given::Formula(formula) => self.formulas[assignment.stat] = Some(formula),

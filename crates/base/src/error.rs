@@ -31,7 +31,7 @@ pub struct Location {
 
 #[derive(Clone)]
 struct Diagnostic {
-    kind: Kind,
+    kind: ErrorKind,
     message: String,
     place: Option<Place>,
     related: Option<(Place, &'static str)>,
@@ -71,7 +71,7 @@ pub const MOST_IN_FULL: usize = 20;
 
 /// For the few errors that a caller tells from the others.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ErrorKind {
     Other,
     /// A formula names something that does not exist.
     UnknownName,
@@ -106,7 +106,7 @@ impl Error {
 
     /// Whether a run ended because its progress callback asked it to.
     pub fn is_cancelled(&self) -> bool {
-        self.kind() == Kind::Cancelled
+        self.kind() == ErrorKind::Cancelled
     }
 }
 
@@ -116,7 +116,7 @@ impl Error {
     pub fn new(message: impl Into<String>) -> Self {
         let message = message.into();
         Self(Box::new(Diagnostic {
-            kind: Kind::Other,
+            kind: ErrorKind::Other,
             message,
             place: None,
             related: None,
@@ -132,15 +132,15 @@ impl Error {
     }
 
     pub fn cancelled() -> Self {
-        Self::new("the run was cancelled").of_kind(Kind::Cancelled)
+        Self::new("the run was cancelled").of_kind(ErrorKind::Cancelled)
     }
 
-    pub fn of_kind(mut self, kind: Kind) -> Self {
+    pub fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
         self
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Syntax;
 use super::config::TopKey;
-use super::outline::{Form, Line, Section, left_empty, repeated, sections};
+use super::outline::{ConfigLine, ConfigSection, LineForm, left_empty, repeated, sections};
 use super::routine::is_effect;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,18 +75,18 @@ impl AliasKind {
 }
 
 /// A kind and a name.
-type Key<'a> = (AliasKind, &'a str);
+type AliasKey<'a> = (AliasKind, &'a str);
 
 pub(super) struct Alias<'a> {
-    pub lines: &'a [Line],
+    pub lines: &'a [ConfigLine],
     /// Why the plugin does not load it, if it does not.
     pub unloaded: Option<Error>,
 }
 
 pub(super) struct Aliases<'a> {
-    all: IndexMap<Key<'a>, Alias<'a>>,
+    all: IndexMap<AliasKey<'a>, Alias<'a>>,
     /// At least one alias of each cycle, with the fault of any event that uses it.
-    cycles: FxHashMap<Key<'a>, Error>,
+    cycles: FxHashMap<AliasKey<'a>, Error>,
 }
 
 /// The members of a list such as `IRON_AXE, _swords`.
@@ -95,7 +95,7 @@ pub(super) fn listed(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The keys under `Aliases`, each with the kind that it names.
-fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(AliasKind, &'a Line)> {
+fn kinds<'a>(top: &'a ConfigLine, warnings: &mut Vec<Error>) -> Vec<(AliasKind, &'a ConfigLine)> {
     let mut kinds = Vec::new();
     for line in top.body.iter() {
         match AliasKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(&line.text)) {
@@ -111,7 +111,7 @@ fn kinds<'a>(top: &'a Line, warnings: &mut Vec<Error>) -> Vec<(AliasKind, &'a Li
 }
 
 impl<'a> Aliases<'a> {
-    pub fn of(tops: &[Section<'a, TopKey>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
+    pub fn of(tops: &[ConfigSection<'a, TopKey>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
         let mut loaded = IndexMap::new();
         let mut ignored = IndexMap::new();
         for top in tops {
@@ -128,14 +128,14 @@ impl<'a> Aliases<'a> {
         }
         let mut all = IndexMap::new();
         for (key, line) in loaded {
-            let unloaded = line.body.iter().find(|member| member.form == Form::Null).map(left_empty);
+            let unloaded = line.body.iter().find(|member| member.form == LineForm::Null).map(left_empty);
             all.insert(key, Alias { lines: &line.body, unloaded });
         }
         for (key, line) in ignored {
             let unloaded = Some(line.place.error("this alias is under a key that the plugin ignores"));
             all.entry(key).or_insert(Alias { lines: &line.body, unloaded });
         }
-        let keys: Vec<Key<'a>> = all
+        let keys: Vec<AliasKey<'a>> = all
             .keys()
             .copied()
             .filter(|(kind, _)| !matches!(kind, AliasKind::Message | AliasKind::Command))
@@ -148,7 +148,7 @@ impl<'a> Aliases<'a> {
         Ok(aliases)
     }
 
-    fn find(&self, kind: AliasKind, name: &str) -> Option<(Key<'a>, &Alias<'a>)> {
+    fn find(&self, kind: AliasKind, name: &str) -> Option<(AliasKey<'a>, &Alias<'a>)> {
         let index_as = |kind: AliasKind| self.all.get_index_of(&(kind, name));
         let index = index_as(kind).or_else(|| index_as(kind.stand_in()?))?;
         self.all.get_index(index).map(|(&key, alias)| (key, alias))
@@ -173,15 +173,15 @@ impl<'a> Aliases<'a> {
     /// How many aliases deep this one goes. Notes the cycles that it meets.
     fn depth(
         &mut self,
-        key: Key<'a>,
-        known: &mut FxHashMap<Key<'a>, Option<usize>>,
+        key: AliasKey<'a>,
+        known: &mut FxHashMap<AliasKey<'a>, Option<usize>>,
         above: usize,
     ) -> Result<usize> {
         if let Some(&Some(depth)) = known.get(&key) {
             return Ok(depth);
         }
         known.insert(key, None);
-        let mut open: Vec<&Line> = self.all[&key].lines.iter().collect();
+        let mut open: Vec<&ConfigLine> = self.all[&key].lines.iter().collect();
         let mut deepest = 0;
         while let Some(line) = open.pop() {
             if !is_effect(&line.text) {

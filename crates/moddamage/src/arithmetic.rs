@@ -12,7 +12,7 @@ use super::translator::Translator;
 const FUNCTIONS: [&str; 6] = ["roll", "range", "abs", "sqrt", "min", "max"];
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Number {
+pub(super) struct NumericCode {
     /// Safe to stand as an operand.
     pub code: String,
     pub is_int: bool,
@@ -20,7 +20,7 @@ pub(super) struct Number {
     pub present: Option<&'static str>,
 }
 
-impl Number {
+impl NumericCode {
     pub fn int(code: impl Into<String>) -> Self {
         Self { code: code.into(), is_int: true, present: None }
     }
@@ -59,7 +59,7 @@ impl Number {
 }
 
 impl Translator<'_> {
-    pub fn number(&mut self, cursor: &mut Cursor<'_>) -> Result<Number> {
+    pub fn number(&mut self, cursor: &mut Cursor<'_>) -> Result<NumericCode> {
         let chain = expression::parse(cursor)?;
         let place = cursor.place;
         if chain.depends_on_precedence() {
@@ -74,10 +74,10 @@ impl Translator<'_> {
         }
         let code =
             format!("(if context.source == wiki {{ {} }} else {{ {} }})", bare(&wiki.code), bare(&game.code));
-        Ok(Number { code, is_int: wiki.is_int && game.is_int, present: None })
+        Ok(NumericCode { code, is_int: wiki.is_int && game.is_int, present: None })
     }
 
-    fn chain(&mut self, chain: &Chain<'_>, precedence: Precedence, place: &Place) -> Result<Number> {
+    fn chain(&mut self, chain: &Chain<'_>, precedence: Precedence, place: &Place) -> Result<NumericCode> {
         self.grouped(&chain.grouped(precedence), precedence, place)
     }
 
@@ -86,18 +86,20 @@ impl Translator<'_> {
         grouped: &Grouped<'_, '_>,
         precedence: Precedence,
         place: &Place,
-    ) -> Result<Number> {
+    ) -> Result<NumericCode> {
         Ok(match grouped {
-            Grouped::Atom(Atom::Int(value)) => Number::int(value.to_string()),
-            Grouped::Atom(Atom::Float(value)) if value.fract() == 0.0 => Number::float(format!("{value:.1}")),
-            Grouped::Atom(Atom::Float(value)) => Number::float(shortest(*value)),
+            Grouped::Atom(Atom::Int(value)) => NumericCode::int(value.to_string()),
+            Grouped::Atom(Atom::Float(value)) if value.fract() == 0.0 => {
+                NumericCode::float(format!("{value:.1}"))
+            }
+            Grouped::Atom(Atom::Float(value)) => NumericCode::float(shortest(*value)),
             Grouped::Atom(Atom::Name(name)) => self.read(name, place)?,
             Grouped::Atom(Atom::Brackets(inner)) => self.chain(inner, precedence, place)?,
             Grouped::Atom(Atom::Call(name, arguments)) => {
                 let mut wholes = Vec::new();
                 for argument in arguments {
                     let number = self.chain(argument, precedence, place)?;
-                    wholes.push(Number::int(number.or_zero().whole()));
+                    wholes.push(NumericCode::int(number.or_zero().whole()));
                 }
                 self.call(name, &wholes, place)?
             }
@@ -107,50 +109,56 @@ impl Translator<'_> {
                     Some(literal) => (-literal).to_string(),
                     None => format!("(-{})", operand.code),
                 };
-                Number { code, ..operand }
+                NumericCode { code, ..operand }
             }
             Grouped::Binary(operator, pair) => {
                 let a = self.grouped(&pair[0], precedence, place)?;
                 let b = self.grouped(&pair[1], precedence, place)?;
                 // A missing value makes the result 0 from the left, and counts as 0 on the right.
                 let result = self.binary(*operator, &a, &b.or_zero(), place);
-                Number { present: a.present, ..result }.or_zero()
+                NumericCode { present: a.present, ..result }.or_zero()
             }
         })
     }
 
-    pub fn binary(&mut self, operator: Operator, a: &Number, b: &Number, place: &Place) -> Number {
+    pub fn binary(
+        &mut self,
+        operator: Operator,
+        a: &NumericCode,
+        b: &NumericCode,
+        place: &Place,
+    ) -> NumericCode {
         let x = &a.code;
         let y = &b.code;
         let sign = operator.sign();
         let are_ints = a.is_int && b.is_int;
         match operator {
-            Operator::Power => Number::int(format!("i32({} ^ {y})", a.as_float())),
-            Operator::Remainder if are_ints => Number::int(format!("({x} mod {y})")),
+            Operator::Power => NumericCode::int(format!("i32({} ^ {y})", a.as_float())),
+            Operator::Remainder if are_ints => NumericCode::int(format!("({x} mod {y})")),
             Operator::Remainder => {
                 let body = ["return a - b * trunc(a / b)"];
                 let function = self.helper("remainder", "(a: float, b: float) -> float", &body, place);
-                Number::float(format!("{function}({x}, {y})"))
+                NumericCode::float(format!("{function}({x}, {y})"))
             }
             Operator::Add | Operator::Subtract | Operator::Multiply if are_ints => {
-                Number::int(format!("i32({x} {sign} {y})"))
+                NumericCode::int(format!("i32({x} {sign} {y})"))
             }
             Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide => {
-                Number::float(format!("({x} {sign} {y})"))
+                NumericCode::float(format!("({x} {sign} {y})"))
             }
         }
     }
 
-    fn call(&mut self, name: &str, arguments: &[Number], place: &Place) -> Result<Number> {
-        let zero = Number::int("0");
+    fn call(&mut self, name: &str, arguments: &[NumericCode], place: &Place) -> Result<NumericCode> {
+        let zero = NumericCode::int("0");
         let function = name.to_lowercase();
         let listed = arguments.iter().map(|argument| bare(&argument.code)).collect::<Vec<_>>().join(", ");
-        Ok(Number::int(match (function.as_str(), arguments) {
-            ("roll", []) => self.range(&zero, &Number::int(self.slot.number().whole()), place),
+        Ok(NumericCode::int(match (function.as_str(), arguments) {
+            ("roll", []) => self.range(&zero, &NumericCode::int(self.slot.number().whole()), place),
             ("roll", [most]) => self.range(&zero, most, place),
             ("range", [a, b]) => self.range(a, b, place),
             ("range", [a, b, step]) => {
-                format!("{}({listed})", self.stepped_range([a, b, step].map(Number::literal), place))
+                format!("{}({listed})", self.stepped_range([a, b, step].map(NumericCode::literal), place))
             }
             ("abs", [_]) => format!("i32(abs({listed}))"),
             // Java makes 0 of the NaN that a negative number gives.
@@ -167,7 +175,7 @@ impl Translator<'_> {
         }))
     }
 
-    fn range(&mut self, a: &Number, b: &Number, place: &Place) -> String {
+    fn range(&mut self, a: &NumericCode, b: &NumericCode, place: &Place) -> String {
         if let Some((a, b)) = a.literal().zip(b.literal()) {
             return format!("between({}, {})", a.min(b), a.max(b));
         }

@@ -3,14 +3,14 @@
 use hitcurve_base::error::Result;
 
 use super::Syntax;
-use super::arithmetic::Number;
+use super::arithmetic::NumericCode;
 use super::code::bare;
 use super::config::Event;
 use super::cursor::Cursor;
 use super::expression::Operator;
-use super::outline::{Form, Line};
+use super::outline::{ConfigLine, LineForm};
 use super::scene::PropertyType;
-use super::translator::{Property, Slot, Translator};
+use super::translator::{Property, Translator, ValueVariable};
 
 /// Properties that hold no number and that no test of ours reads, so setting one is only an effect.
 const LABELS: [&str; 5] = ["name", "customname", "displayname", "playerlistname", "stag"];
@@ -49,10 +49,10 @@ fn eat_scaling(cursor: &mut Cursor<'_>) -> Option<Operator> {
 
 impl Translator<'_> {
     /// `[sign]operand`. A sign adds to the value or subtracts from it; without one the operand replaces it.
-    pub fn change_value(&mut self, line: &Line) -> Result<()> {
+    pub fn change_value(&mut self, line: &ConfigLine) -> Result<()> {
         let place = &line.place;
         let mut cursor = Cursor::new(&line.text, place);
-        if line.form == Form::Number {
+        if line.form == LineForm::Number {
             let error = place.error("the plugin does not load a number without quotes");
             return Err(error.help(format!("write '{}'", line.text)));
         }
@@ -77,7 +77,7 @@ impl Translator<'_> {
         let operand = match scaling {
             None => number,
             Some(Operator::Divide) if old.is_int => {
-                Number::int(self.binary(Operator::Divide, &old, &number, place).whole())
+                NumericCode::int(self.binary(Operator::Divide, &old, &number, place).whole())
             }
             Some(operator) => self.binary(operator, &old, &number, place),
         };
@@ -97,7 +97,7 @@ impl Translator<'_> {
     }
 
     /// `set.NAME`, with the cursor at the name.
-    pub fn set(&mut self, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
+    pub fn set(&mut self, mut cursor: Cursor<'_>, line: &ConfigLine) -> Result<()> {
         let name = cursor.word();
         let only = if let [only] = line.filled().collect::<Vec<_>>()[..] { &*only.text } else { "" };
         let is_label =
@@ -109,7 +109,7 @@ impl Translator<'_> {
         cursor.expect_end()?;
         match name {
             "value" => self.nested(&line.body, &line.place),
-            _ if name == self.event.value_name() => self.store(Slot::of_event(self.event), line),
+            _ if name == self.event.value_name() => self.store(ValueVariable::of_event(self.event), line),
             "cancelled" if only == "true" || only == "false" => {
                 self.set_cancelled(only == "true", line);
                 Ok(())
@@ -132,7 +132,7 @@ impl Translator<'_> {
         }
     }
 
-    pub fn set_cancelled(&mut self, is_cancelled: bool, line: &Line) {
+    pub fn set_cancelled(&mut self, is_cancelled: bool, line: &ConfigLine) {
         if is_cancelled && self.event == Event::Death {
             let warning = line.place.error("the plugin cannot cancel a death, so the experience stays");
             self.warn(warning, &line.place);
@@ -141,7 +141,7 @@ impl Translator<'_> {
     }
 
     /// `tag.SUBJECT.NAME` or `untag.SUBJECT.NAME`, with the cursor at the subject.
-    pub fn tag(&mut self, mut cursor: Cursor<'_>, is_tagging: bool, line: &Line) -> Result<()> {
+    pub fn tag(&mut self, mut cursor: Cursor<'_>, is_tagging: bool, line: &ConfigLine) -> Result<()> {
         let (subject, _) = self.subject(cursor.word(), &line.place)?;
         cursor.expect(".")?;
         let property = Property {
@@ -159,14 +159,14 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn mark_tagged(&mut self, Property { subject, name, .. }: &Property, is_tagged: bool, line: &Line) {
+    fn mark_tagged(&mut self, Property { subject, name, .. }: &Property, is_tagged: bool, line: &ConfigLine) {
         if let Some(tag) = name.strip_prefix("tag_") {
             let variable = self.scene.variable(*subject, &format!("tagged_{tag}"), PropertyType::Fact);
             self.body.add(&format!("{variable} = {is_tagged}"), &line.place);
         }
     }
 
-    fn store_property(&mut self, property: &Property, line: &Line) -> Result<()> {
+    fn store_property(&mut self, property: &Property, line: &ConfigLine) -> Result<()> {
         self.scene.read(property.subject, &property.name, property.ty);
         let variable = self.scene.variable(property.subject, &property.name, property.ty);
         let is_whole = property.ty == PropertyType::Int;
@@ -174,7 +174,10 @@ impl Translator<'_> {
         if let Some(present) = present {
             self.body.add(&format!("if {present} {{"), &line.place);
         }
-        self.store(Slot { variable, is_whole, is_float_variable: !is_whole, is_of_set: true }, line)?;
+        self.store(
+            ValueVariable { variable, is_whole, is_float_variable: !is_whole, is_of_set: true },
+            line,
+        )?;
         self.mark_tagged(property, true, line);
         if present.is_some() {
             self.body.add("}", &line.place);
@@ -183,15 +186,17 @@ impl Translator<'_> {
     }
 
     /// Runs the body on the target's value. The target keeps its old one until the body is done.
-    fn store(&mut self, target: Slot, line: &Line) -> Result<()> {
+    fn store(&mut self, target: ValueVariable, line: &ConfigLine) -> Result<()> {
         let is_one_step =
             matches!(&line.body[..], [only] if !only.is_header() && !only.text.starts_with('_'));
         let variable = if is_one_step { target.variable.clone() } else { self.new_variable("changing") };
         if !is_one_step {
             self.body.add(&format!("let {variable} = {}", target.variable), &line.place);
         }
-        let outer =
-            std::mem::replace(&mut self.slot, Slot { variable: variable.clone(), is_of_set: true, ..target });
+        let outer = std::mem::replace(
+            &mut self.slot,
+            ValueVariable { variable: variable.clone(), is_of_set: true, ..target },
+        );
         self.nested(&line.body, &line.place)?;
         self.slot = outer;
         if !is_one_step {

@@ -5,12 +5,12 @@ use hitcurve_base::source::Place;
 use hitcurve_rules::Rules;
 
 #[derive(Default)]
-pub(super) struct Code {
+pub(super) struct GeneratedCode {
     lines: Vec<(String, Option<Place>)>,
     depth: usize,
 }
 
-impl Code {
+impl GeneratedCode {
     /// Adds lines that no line of the config stands behind.
     pub fn own(&mut self, text: &str) {
         text.split('\n').for_each(|line| self.push(line, None));
@@ -56,20 +56,20 @@ impl Code {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Joint {
+pub(super) enum Connective {
     And,
     Or,
 }
 
 /// Joins conditions with `and` or `or`. A long list is grouped, to stay within the language's limits.
-pub(super) fn joined(terms: &[String], joint: Joint) -> String {
+pub(super) fn joined(terms: &[String], joint: Connective) -> String {
     const GROUP: usize = 50;
     let separator = match joint {
-        Joint::And => " and ",
-        Joint::Or => " or ",
+        Connective::And => " and ",
+        Connective::Or => " or ",
     };
     match terms {
-        [] => (joint == Joint::And).to_string(),
+        [] => (joint == Connective::And).to_string(),
         [only] => only.clone(),
         _ if terms.len() <= GROUP => format!("({})", terms.join(separator)),
         _ => {

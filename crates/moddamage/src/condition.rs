@@ -3,14 +3,14 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::{CONFIG_NESTING, NAMES};
 
-use super::code::{Joint, bare, joined};
+use super::code::{Connective, bare, joined};
 use super::cursor::Cursor;
 use super::expression::{self, Operator};
 use super::translator::Translator;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Logic {
-    Joint(Joint),
+    Joint(Connective),
     Xor,
     Nand,
     Nor,
@@ -18,8 +18,8 @@ enum Logic {
 }
 
 const LOGIC: [(&str, Logic); 6] = [
-    ("and", Logic::Joint(Joint::And)),
-    ("or", Logic::Joint(Joint::Or)),
+    ("and", Logic::Joint(Connective::And)),
+    ("or", Logic::Joint(Connective::Or)),
     ("xor", Logic::Xor),
     ("nand", Logic::Nand),
     ("nor", Logic::Nor),
@@ -122,6 +122,6 @@ impl Translator<'_> {
             left.present.into_iter().chain(right.present).map(str::to_owned).collect();
         terms.dedup();
         terms.push(format!("{} {} {}", left.code, if sign == "=" { "==" } else { sign }, right.code));
-        Ok(joined(&terms, Joint::And))
+        Ok(joined(&terms, Connective::And))
     }
 }

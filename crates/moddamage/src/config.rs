@@ -5,7 +5,7 @@ use hitcurve_base::source::Place;
 
 use super::Syntax;
 use super::aliases::Aliases;
-use super::outline::{Line, Section, sections};
+use super::outline::{ConfigLine, ConfigSection, sections};
 use super::secrets::is_secret_key;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,14 +65,14 @@ impl TopKey {
 
 pub(super) struct Config<'a> {
     /// The keys of events that have routines, in the order of the file.
-    pub events: Vec<(Event, Section<'a, TopKey>)>,
+    pub events: Vec<(Event, ConfigSection<'a, TopKey>)>,
     pub aliases: Aliases<'a>,
     /// The names of the other events that have routines.
     pub other_events: Vec<&'a str>,
 }
 
 /// `on Damage` as `Damage`.
-fn key_of(line: &Line) -> &str {
+fn key_of(line: &ConfigLine) -> &str {
     match line.text.split_once(char::is_whitespace) {
         Some((on, key)) if on.eq_ignore_ascii_case("on") => key.trim(),
         _ => &line.text,
@@ -80,7 +80,7 @@ fn key_of(line: &Line) -> &str {
 }
 
 /// Whether a top-level line is an event that we simulate, or the aliases.
-pub(super) fn is_translated(line: &Line) -> bool {
+pub(super) fn is_translated(line: &ConfigLine) -> bool {
     TopKey::named(key_of(line)).is_some()
 }
 
@@ -91,13 +91,18 @@ fn is_setting(key: &str) -> bool {
     is_secret_key(key) || (starts_as_setting && lower != "login")
 }
 
-fn is_event_name(line: &Line, syntax: Syntax) -> bool {
+fn is_event_name(line: &ConfigLine, syntax: Syntax) -> bool {
     let key = key_of(line);
     !key.contains([' ', '.']) && (syntax == Syntax::Yaml || key.len() < line.text.len())
 }
 
 impl<'a> Config<'a> {
-    pub fn of(lines: &'a [Line], file: &Place, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
+    pub fn of(
+        lines: &'a [ConfigLine],
+        file: &Place,
+        syntax: Syntax,
+        warnings: &mut Vec<Error>,
+    ) -> Result<Self> {
         let names = [&Event::ALL.map(Event::name)[..], &["aliases"]].concat();
         let mut known = Vec::new();
         let mut other_events = Vec::new();

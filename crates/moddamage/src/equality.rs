@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::source::Place;
 
 use super::cursor::Cursor;
-use super::scene::Subject;
+use super::scene::PropertyOwner;
 use super::translator::Translator;
 use super::types::{DAMAGE, ENTITIES, TypeTree};
 
@@ -16,16 +16,16 @@ struct Enum {
     present: Option<&'static str>,
 }
 
-enum Side<'t> {
+enum Comparand<'t> {
     Name(&'t str),
     Text(&'t str),
 }
 
-fn side<'t>(cursor: &mut Cursor<'t>) -> Option<Side<'t>> {
-    let Some(quote) = cursor.eat_any(&["\"", "'"]) else { return Some(Side::Name(cursor.word())) };
+fn side<'t>(cursor: &mut Cursor<'t>) -> Option<Comparand<'t>> {
+    let Some(quote) = cursor.eat_any(&["\"", "'"]) else { return Some(Comparand::Name(cursor.word())) };
     let (text, rest) = cursor.rest.split_once(quote)?;
     cursor.rest = rest;
-    Some(Side::Text(text))
+    Some(Comparand::Text(text))
 }
 
 struct Equality<'t> {
@@ -42,7 +42,7 @@ fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<Equality<'t>> {
         cursor.eat_any(&["==", "="])?;
     }
     match (left, side(cursor)?) {
-        (Side::Name(name), Side::Text(text)) | (Side::Text(text), Side::Name(name)) => {
+        (Comparand::Name(name), Comparand::Text(text)) | (Comparand::Text(text), Comparand::Name(name)) => {
             Some(Equality { name, text, is_negated })
         }
         _ => None,
@@ -93,8 +93,8 @@ impl Translator<'_> {
             return Err(no_enum());
         }
         let members = match subject {
-            Subject::Attacker | Subject::Defender => ENTITIES.all(),
-            Subject::Projectile => ENTITIES.family("projectile"),
+            PropertyOwner::Attacker | PropertyOwner::Defender => ENTITIES.all(),
+            PropertyOwner::Projectile => ENTITIES.family("projectile"),
             _ => return Err(no_enum()),
         };
         Ok(Enum {

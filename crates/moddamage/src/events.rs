@@ -5,11 +5,11 @@ use hitcurve_base::number::counted;
 use hitcurve_base::source::Place;
 
 use super::Syntax;
-use super::code::Code;
+use super::code::GeneratedCode;
 use super::config::{Config, Event};
-use super::outline::Section;
-use super::scene::{PropertyType, Subject};
-use super::translator::{LateFunction, Loaded, Translator};
+use super::outline::ConfigSection;
+use super::scene::{PropertyOwner, PropertyType};
+use super::translator::{EventRoutines, LateFunction, Translator};
 use super::types::{DAMAGE, ENTITIES};
 
 const MOST_WARNINGS: usize = 20;
@@ -20,12 +20,12 @@ pub(super) fn translate(
     syntax: Syntax,
     is_lossy: bool,
     warnings: &mut Vec<Error>,
-) -> Result<Code> {
+) -> Result<GeneratedCode> {
     let mut translator = Translator::new(&config.aliases, syntax, is_lossy);
     let losses = events(&mut translator, config)?;
     let ending = ending(&mut translator);
 
-    let mut code = Code::default();
+    let mut code = GeneratedCode::default();
     declare(&mut code, &translator, config);
     late_functions(&mut code, &translator);
     code.append(translator.functions);
@@ -49,7 +49,7 @@ pub(super) fn translate(
 fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Error>> {
     let mut losses = Vec::new();
     let mut faults: Vec<(Event, Error)> = Vec::new();
-    for (event, Section { key, is_ignored, .. }) in &config.events {
+    for (event, ConfigSection { key, is_ignored, .. }) in &config.events {
         let name = event.name();
         // An ignored key is translated too, so that a scenario may set the inputs that it reads.
         let loaded = translator.event_routines(*event, key)?;
@@ -58,11 +58,11 @@ fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Er
         }
         translator.body.add(&format!("if context.event == {name} {{"), &key.place);
         match loaded {
-            Loaded::Whole(code) => translator.body.nest(code),
-            Loaded::Dropped(why) => {
+            EventRoutines::Whole(code) => translator.body.nest(code),
+            EventRoutines::Dropped(why) => {
                 losses.push(why.note(format!("so, as in the plugin, the whole {name} event is dropped")))
             }
-            Loaded::Faulty(fault) => {
+            EventRoutines::Faulty(fault) => {
                 // This fails at just those points that simulate the event, and fails as the fault.
                 let refusal = "let refused = 1 div 0  # The config has a fault in this event.";
                 translator.body.add(refusal, &Place::standing_for(fault.clone()));
@@ -83,7 +83,7 @@ fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Er
     }
 }
 
-fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>) {
+fn declare(code: &mut GeneratedCode, translator: &Translator<'_>, config: &Config<'_>) {
     let events = Event::ALL.map(Event::name).join(" | ");
     let entities = ENTITIES.all().join(" | ");
     let first_event = config.events.first().map_or(Event::Damage, |(event, _)| *event).name();
@@ -112,7 +112,7 @@ fn declare(code: &mut Code, translator: &Translator<'_>, config: &Config<'_>) {
     code.own("\noutput value: float  ## After every routine; 0 when cancelled.\n");
 }
 
-fn late_functions(code: &mut Code, translator: &Translator<'_>) {
+fn late_functions(code: &mut GeneratedCode, translator: &Translator<'_>) {
     for (name, function) in &translator.late_functions {
         match function {
             LateFunction::Condition(condition) => {
@@ -130,7 +130,7 @@ fn late_functions(code: &mut Code, translator: &Translator<'_>) {
 }
 
 fn ending(translator: &mut Translator<'_>) -> String {
-    let most = translator.scene.read(Subject::Defender, "maxhealth", PropertyType::Float);
+    let most = translator.scene.read(PropertyOwner::Defender, "maxhealth", PropertyType::Float);
     let lifeless: Vec<String> =
         ENTITIES.family("nonliving").iter().map(|name| format!("defender.type != {name}")).collect();
     translator.late_functions.insert("has_health".into(), LateFunction::Condition(lifeless.join(" and ")));

@@ -53,11 +53,11 @@ impl Operator {
 
 /// Operands with an operator between each two, not yet grouped.
 pub(super) struct Chain<'t> {
-    operands: Vec<Operand<'t>>,
+    operands: Vec<SignedAtom<'t>>,
     operators: Vec<Operator>,
 }
 
-struct Operand<'t> {
+struct SignedAtom<'t> {
     is_negated: bool,
     atom: Atom<'t>,
 }
@@ -79,7 +79,7 @@ pub(super) enum Grouped<'c, 't> {
 pub(super) fn parse<'t>(cursor: &mut Cursor<'t>) -> Result<Chain<'t>> {
     let mut chain = Chain { operands: Vec::new(), operators: Vec::new() };
     loop {
-        chain.operands.push(Operand { is_negated: cursor.eat("-"), atom: atom(cursor)? });
+        chain.operands.push(SignedAtom { is_negated: cursor.eat("-"), atom: atom(cursor)? });
         let Some(operator) = Operator::eat(cursor) else { return Ok(chain) };
         chain.operators.push(operator);
         EXPRESSION_DEPTH.check(chain.operators.len()).map_err(|error| error.at(cursor.place))?;
@@ -139,7 +139,7 @@ impl<'t> Chain<'t> {
 
     /// From operand `next` on, for as long as operators rank at least `least`.
     fn usual(&self, next: &mut usize, least: u8) -> Grouped<'_, 't> {
-        let Operand { is_negated, atom } = &self.operands[*next];
+        let SignedAtom { is_negated, atom } = &self.operands[*next];
         let mut left = Grouped::Atom(atom);
         if self.operators.get(*next) == Some(&Operator::Power) {
             *next += 1;
@@ -186,7 +186,7 @@ impl<'t> Chain<'t> {
             let game = value_by(Precedence::Game);
             (wiki - game).abs() > 1e-9 * wiki.abs().min(game.abs()) || wiki.is_nan() != game.is_nan()
         };
-        let within = |operand: &Operand<'t>| match &operand.atom {
+        let within = |operand: &SignedAtom<'t>| match &operand.atom {
             Atom::Call(_, arguments) => arguments.iter().any(Self::depends_on_precedence),
             Atom::Brackets(inner) => inner.depends_on_precedence(),
             _ => false,

@@ -4,9 +4,9 @@ use hitcurve_base::error::{Result, nearest};
 use hitcurve_base::source::Place;
 
 use super::aliases::{AliasKind, listed};
-use super::code::{Joint, bare, joined};
+use super::code::{Connective, bare, joined};
 use super::cursor::Cursor;
-use super::scene::{PropertyType, Subject};
+use super::scene::{PropertyOwner, PropertyType};
 use super::translator::{LateFunction, Translator};
 use super::types::{DAMAGE, ENTITIES};
 
@@ -51,24 +51,24 @@ impl ListTest {
 #[derive(Clone, Copy, PartialEq)]
 enum TypeOf {
     Damage,
-    Entity(Subject),
+    Entity(PropertyOwner),
 }
 
 /// A word of a list, and the line that it stands on.
-struct Member {
+struct ListedWord {
     text: String,
     place: Place,
 }
 
 /// `MATERIAL[@data][*minimum]`
-struct Item<'t> {
+struct ItemPattern<'t> {
     material: &'t str,
     data: Option<u32>,
     minimum: u32,
 }
 
-impl Member {
-    fn item(&self) -> Result<Item<'_>> {
+impl ListedWord {
+    fn item(&self) -> Result<ItemPattern<'_>> {
         let malformed = || {
             self.place.find(&self.text).error("expected an item such as IRON_AXE, WOOL@14 or GHAST_TEAR*2")
         };
@@ -81,7 +81,7 @@ impl Member {
             return Err(malformed());
         }
         let number = |digits: &str| digits.parse().map_err(|_| malformed());
-        Ok(Item { material, data: data.map(number).transpose()?, minimum: number(minimum)? })
+        Ok(ItemPattern { material, data: data.map(number).transpose()?, minimum: number(minimum)? })
     }
 }
 
@@ -128,12 +128,12 @@ impl Translator<'_> {
         } else if name == "reason" && !self.event.has_attacker() {
             self.reads_reason = true;
             let is = |reason: &str| format!("context.reason == \"{}\"", reason.replace(['"', '(', ')'], ""));
-            return Ok(joined(&listed(types).map(is).collect::<Vec<_>>(), Joint::Or));
+            return Ok(joined(&listed(types).map(is).collect::<Vec<_>>(), Connective::Or));
         }
 
         let (subject, part) = self.subject(name, place)?;
 
-        let is_entity = part.is_empty() && !matches!(subject, Subject::World | Subject::Server);
+        let is_entity = part.is_empty() && !matches!(subject, PropertyOwner::World | PropertyOwner::Server);
         if is_type_test && is_entity {
             return self.type_test(TypeOf::Entity(subject), argument, place);
         }
@@ -154,7 +154,7 @@ impl Translator<'_> {
         }
         let needs_list = PLAYER_LISTS.contains(&stem);
         let is_of_players = is_entity && (needs_list || PLAYER_STATES.contains(&stem));
-        if is_of_players && subject == Subject::Projectile {
+        if is_of_players && subject == PropertyOwner::Projectile {
             return Ok("false".into());
         } else if is_of_players && argument.is_empty() && needs_list {
             return Err(cursor.error(name, format!("the test `{name}.{path}` is not complete")));
@@ -167,12 +167,12 @@ impl Translator<'_> {
             subject.present().map(str::to_owned)
         };
         Ok(match guard {
-            Some(guard) => joined(&[guard, holds], Joint::And),
+            Some(guard) => joined(&[guard, holds], Connective::And),
             None => holds,
         })
     }
 
-    fn test(&mut self, subject: Subject, stem: &str, argument: &str, place: &Place) -> Result<String> {
+    fn test(&mut self, subject: PropertyOwner, stem: &str, argument: &str, place: &Place) -> Result<String> {
         if argument.is_empty() {
             return Ok(self.scene.read(subject, stem, PropertyType::Fact));
         }
@@ -183,7 +183,7 @@ impl Translator<'_> {
             tests.push(match test {
                 ListTest::Wielding => self.wielding(subject, &member.item()?),
                 ListTest::AnyItem | ListTest::AllItems => {
-                    let Item { material, data, minimum } = member.item()?;
+                    let ItemPattern { material, data, minimum } = member.item()?;
                     let data = data.map(|data| format!("_{data}")).unwrap_or_default();
                     let property = format!("item_{}{data}", material.to_lowercase());
                     format!("{} >= {minimum}", self.scene.read(subject, &property, PropertyType::Int))
@@ -206,11 +206,11 @@ impl Translator<'_> {
             self.scene.check_size(place)?;
         }
         let needs_all = test == ListTest::AllItems && !tests.is_empty();
-        Ok(joined(&tests, if needs_all { Joint::And } else { Joint::Or }))
+        Ok(joined(&tests, if needs_all { Connective::And } else { Connective::Or }))
     }
 
     /// The words of a list, with each alias among them replaced by its own.
-    fn members(&mut self, kind: Option<AliasKind>, list: &str, place: &Place) -> Result<Vec<Member>> {
+    fn members(&mut self, kind: Option<AliasKind>, list: &str, place: &Place) -> Result<Vec<ListedWord>> {
         self.check_decoded(list, place)?;
         let mut members = Vec::new();
         for word in listed(list) {
@@ -235,7 +235,7 @@ impl Translator<'_> {
                     members.extend(self.members(Some(kind), &line.text, &line.place)?);
                 }
             } else {
-                members.push(Member { text: word.into(), place: place.clone() });
+                members.push(ListedWord { text: word.into(), place: place.clone() });
             }
         }
         Ok(members)
@@ -248,7 +248,7 @@ impl Translator<'_> {
         };
         let known = tree.all();
         let mut tests = Vec::new();
-        for Member { text, place } in self.members(Some(AliasKind::Type), list, place)? {
+        for ListedWord { text, place } in self.members(Some(AliasKind::Type), list, place)? {
             if text.eq_ignore_ascii_case("none") && of != TypeOf::Damage {
                 let warning = place.error("`type.none` is never true in the plugin");
                 self.warn(warning.help("`!attacker.type.entity` tests for no attacker"), &place);
@@ -258,12 +258,12 @@ impl Translator<'_> {
                 return Err(place.find(&text).error(format!("unknown type `{text}`")).suggest(&text, &known));
             };
             let mut family = tree.family(name);
-            if of == TypeOf::Entity(Subject::Projectile) {
+            if of == TypeOf::Entity(PropertyOwner::Projectile) {
                 family.retain(|member| ENTITIES.family("projectile").contains(member));
             }
             let equalities: Vec<String> =
                 family.iter().map(|member| format!("{input} == {member}")).collect();
-            let any = joined(&equalities, Joint::Or);
+            let any = joined(&equalities, Connective::Or);
             tests.push(if family.len() > 1 {
                 let function =
                     format!("{}_is_{name}", input.trim_start_matches("context.").replace('.', "_"));
@@ -273,10 +273,10 @@ impl Translator<'_> {
                 any
             });
         }
-        Ok(joined(&tests, Joint::Or))
+        Ok(joined(&tests, Connective::Or))
     }
 
-    fn wielding(&mut self, subject: Subject, item: &Item<'_>) -> String {
+    fn wielding(&mut self, subject: PropertyOwner, item: &ItemPattern<'_>) -> String {
         let material = self.scene.read(subject, "wielding", PropertyType::Text);
         let mut terms = vec![format!("{material} == \"{}\"", item.material)];
         if let Some(wanted) = item.data {
@@ -287,10 +287,10 @@ impl Translator<'_> {
             let amount = self.scene.read(subject, "wielding_amount", PropertyType::Int);
             terms.push(format!("{amount} >= {}", item.minimum));
         }
-        joined(&terms, Joint::And)
+        joined(&terms, Connective::And)
     }
 
-    fn wearing(&mut self, subject: Subject, set: &str, nothing_else: bool) -> String {
+    fn wearing(&mut self, subject: PropertyOwner, set: &str, nothing_else: bool) -> String {
         let mut terms = Vec::new();
         for piece in set.split('*') {
             let property = format!("wearing_{}", piece.trim().to_lowercase());
@@ -304,6 +304,6 @@ impl Translator<'_> {
             terms.push(format!("{function}() == {}", terms.len()));
             self.late_functions.insert(function, LateFunction::PiecesWorn(subject));
         }
-        joined(&terms, Joint::And)
+        joined(&terms, Connective::And)
     }
 }

@@ -30,7 +30,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::source::{Decoded, Place};
 use hitcurve_rules::Rules;
 
-use outline::Line;
+use outline::ConfigLine;
 
 pub use redact::redacted;
 
@@ -57,7 +57,12 @@ pub fn translate(Decoded { file, is_lossy }: &Decoded, syntax: Syntax) -> Result
 }
 
 /// `shown` is `file` with its secrets masked.
-fn outline_of(file: &Place, shown: &Place, syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Vec<Line>> {
+fn outline_of(
+    file: &Place,
+    shown: &Place,
+    syntax: Syntax,
+    warnings: &mut Vec<Error>,
+) -> Result<Vec<ConfigLine>> {
     match syntax {
         Syntax::Yaml => yaml::read(file.text(), shown, warnings),
         Syntax::Script => script::read(file.text(), shown),

@@ -11,17 +11,17 @@ use super::Syntax;
 use super::secrets::without_password;
 
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct ConfigLine {
     pub text: Rc<str>,
     pub place: Place,
-    pub body: Rc<Vec<Line>>,
-    pub form: Form,
+    pub body: Rc<Vec<ConfigLine>>,
+    pub form: LineForm,
     /// On a script's top-level line: the first fault in the indentation under it.
     pub fault: Option<Error>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+pub(super) enum LineForm {
     Text,
     /// A YAML number without quotes, which the plugin does not take for a routine.
     Number,
@@ -35,17 +35,17 @@ pub(super) enum Form {
     OneOfSeveralKeys(usize),
 }
 
-impl Line {
-    pub fn new(text: &str, place: Place, form: Form) -> Self {
+impl ConfigLine {
+    pub fn new(text: &str, place: Place, form: LineForm) -> Self {
         Self { text: without_password(text.trim()).into(), place, body: Rc::default(), form, fault: None }
     }
 
     pub fn is_header(&self) -> bool {
-        matches!(self.form, Form::Header | Form::OneOfSeveralKeys(_))
+        matches!(self.form, LineForm::Header | LineForm::OneOfSeveralKeys(_))
     }
 
     pub fn is_empty(&self) -> bool {
-        matches!(self.form, Form::Null | Form::Blank)
+        matches!(self.form, LineForm::Null | LineForm::Blank)
     }
 
     /// The lines under this one that hold something.
@@ -64,25 +64,25 @@ impl Line {
 }
 
 /// The warning for a key that is given twice. It does not quote the key, which may be part of a secret.
-pub(super) fn repeated(kept: &Line, ignored: &Line, rule: &str) -> Error {
+pub(super) fn repeated(kept: &ConfigLine, ignored: &ConfigLine, rule: &str) -> Error {
     kept.place
         .error(format!("this key is given again, and {rule}"))
         .and_at(&ignored.place, "this one is ignored")
 }
 
 /// A key that the plugin looks up in any letter case: an event, `Aliases`, or a kind of alias.
-pub(super) struct Section<'a, Name> {
+pub(super) struct ConfigSection<'a, Name> {
     pub name: Name,
-    pub key: &'a Line,
+    pub key: &'a ConfigLine,
     pub is_ignored: bool,
 }
 
 /// Of YAML keys that have one name, the plugin finds the first. A script's all count.
 pub(super) fn sections<'a, Name: Copy + Eq + Hash>(
-    named: Vec<(Name, &'a Line)>,
+    named: Vec<(Name, &'a ConfigLine)>,
     syntax: Syntax,
     warnings: &mut Vec<Error>,
-) -> Vec<Section<'a, Name>> {
+) -> Vec<ConfigSection<'a, Name>> {
     let mut firsts = FxHashMap::default();
     let mut sections = Vec::new();
     for (name, key) in named {
@@ -92,12 +92,12 @@ pub(super) fn sections<'a, Name: Copy + Eq + Hash>(
             let rule = "of keys that differ only in case the plugin takes the first";
             warnings.push(repeated(first, key, rule));
         }
-        sections.push(Section { name, key, is_ignored });
+        sections.push(ConfigSection { name, key, is_ignored });
     }
     sections
 }
 
 /// The reason that the plugin gives up on whatever holds this empty line.
-pub(super) fn left_empty(line: &Line) -> Error {
+pub(super) fn left_empty(line: &ConfigLine) -> Error {
     line.place.error("this is left empty, which the plugin does not load")
 }

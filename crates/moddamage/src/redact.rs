@@ -10,7 +10,7 @@ use hitcurve_base::source::{Decoded, Place};
 use rustc_hash::FxHashSet;
 
 use super::config::is_translated;
-use super::outline::{Form, Line};
+use super::outline::{ConfigLine, LineForm};
 use super::secrets::masked;
 use super::{Syntax, outline_of, translate};
 
@@ -30,7 +30,7 @@ pub fn redacted(config: &Decoded, syntax: Syntax) -> Result<Option<String>> {
     let lines = outline_of(file, &masked(file), syntax, &mut Vec::new())?;
     let mut secrets = FxHashSet::default();
     find_secrets(&lines, false, &mut secrets);
-    let kept: Vec<Line> =
+    let kept: Vec<ConfigLine> =
         lines.iter().filter(|line| is_translated(line)).map(|line| cleaned(line, &secrets)).collect();
     let mut text = String::new();
     match syntax {
@@ -61,7 +61,7 @@ fn end_of_secret_key(text: &str) -> Option<usize> {
 }
 
 /// Where the values of secret keys stand, to which a YAML alias may lead from among the routines.
-fn find_secrets(lines: &[Line], is_secret: bool, found: &mut FxHashSet<usize>) {
+fn find_secrets(lines: &[ConfigLine], is_secret: bool, found: &mut FxHashSet<usize>) {
     for line in lines {
         if is_secret && !line.is_empty() {
             found.insert(line.place.range().start);
@@ -70,8 +70,8 @@ fn find_secrets(lines: &[Line], is_secret: bool, found: &mut FxHashSet<usize>) {
     }
 }
 
-fn cleaned(line: &Line, secrets: &FxHashSet<usize>) -> Line {
-    let hidden = |line: &Line| Line::new(HIDDEN, line.place.clone(), Form::Text);
+fn cleaned(line: &ConfigLine, secrets: &FxHashSet<usize>) -> ConfigLine {
+    let hidden = |line: &ConfigLine| ConfigLine::new(HIDDEN, line.place.clone(), LineForm::Text);
     if secrets.contains(&line.place.range().start) {
         return hidden(line);
     }
@@ -79,11 +79,11 @@ fn cleaned(line: &Line, secrets: &FxHashSet<usize>) -> Line {
         Some(end) => (line.text[..end].into(), line.filled().take(1).map(hidden).collect()),
         None => (line.text.clone(), line.body.iter().map(|line| cleaned(line, secrets)).collect()),
     };
-    Line { text, body: Rc::new(body), ..line.clone() }
+    ConfigLine { text, body: Rc::new(body), ..line.clone() }
 }
 
 /// `lead` is all that stands before the key on its line. `depth` counts the keys above it.
-fn write_key(key: &Line, lead: &str, depth: usize, yaml: &mut String) {
+fn write_key(key: &ConfigLine, lead: &str, depth: usize, yaml: &mut String) {
     let is_plain = depth == 0 && key.text.chars().all(|c| c.is_ascii_alphabetic());
     *yaml += &format!("{lead}{}:", if is_plain { key.text.to_string() } else { quoted(&key.text) });
     match &key.body[..] {
@@ -96,22 +96,28 @@ fn write_key(key: &Line, lead: &str, depth: usize, yaml: &mut String) {
     }
 }
 
-fn write_body(lines: &[Line], indent: &str, depth: usize, yaml: &mut String) {
-    let is_one_map = lines.iter().enumerate().all(|(at, line)| line.form == Form::OneOfSeveralKeys(at));
+fn write_body(lines: &[ConfigLine], indent: &str, depth: usize, yaml: &mut String) {
+    let is_one_map = lines.iter().enumerate().all(|(at, line)| line.form == LineForm::OneOfSeveralKeys(at));
     for line in lines {
         match line.form {
-            Form::OneOfSeveralKeys(_) if is_one_map => write_key(line, indent, depth, yaml),
-            Form::Header | Form::OneOfSeveralKeys(0) => write_key(line, &format!("{indent}- "), depth, yaml),
-            Form::OneOfSeveralKeys(_) => write_key(line, &format!("{indent}  "), depth, yaml),
-            Form::Text | Form::Number | Form::Null | Form::Blank => {
+            LineForm::OneOfSeveralKeys(_) if is_one_map => write_key(line, indent, depth, yaml),
+            LineForm::Header | LineForm::OneOfSeveralKeys(0) => {
+                write_key(line, &format!("{indent}- "), depth, yaml)
+            }
+            LineForm::OneOfSeveralKeys(_) => write_key(line, &format!("{indent}  "), depth, yaml),
+            LineForm::Text | LineForm::Number | LineForm::Null | LineForm::Blank => {
                 *yaml += &format!("{indent}- {}\n", scalar(line))
             }
         }
     }
 }
 
-fn scalar(line: &Line) -> String {
-    if matches!(line.form, Form::Number | Form::Null) { line.text.to_string() } else { quoted(&line.text) }
+fn scalar(line: &ConfigLine) -> String {
+    if matches!(line.form, LineForm::Number | LineForm::Null) {
+        line.text.to_string()
+    } else {
+        quoted(&line.text)
+    }
 }
 
 fn quoted(text: &str) -> String {
@@ -123,7 +129,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// Each line keeps the indent that it has in `file`, where a fault in it may lie.
-fn write_script(line: &Line, file: &Place, script: &mut String) {
+fn write_script(line: &ConfigLine, file: &Place, script: &mut String) {
     let Range { start, end } = line.place.range();
     let before = file.text()[..start].rsplit(['\n', '\r']).next().unwrap_or_default();
     *script += &if before.trim().is_empty() { format!("\n{before}") } else { " ".into() };

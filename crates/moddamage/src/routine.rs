@@ -7,7 +7,7 @@ use hitcurve_base::source::Place;
 use super::aliases::AliasKind;
 use super::code::bare;
 use super::cursor::Cursor;
-use super::outline::{Form, Line, left_empty};
+use super::outline::{ConfigLine, LineForm, left_empty};
 use super::translator::{Binding, Translator};
 
 const MESSAGES: [&str; 4] = ["message", "log", "command", "delay"];
@@ -72,16 +72,16 @@ pub(super) fn is_effect(text: &str) -> bool {
 }
 
 /// A null at or under `line`, even among the lines that we skip. The plugin never looks into a map with several keys.
-fn first_null(line: &Line) -> Option<&Line> {
+fn first_null(line: &ConfigLine) -> Option<&ConfigLine> {
     match line.form {
-        Form::Null => Some(line),
-        Form::Header => line.body.iter().find_map(first_null),
+        LineForm::Null => Some(line),
+        LineForm::Header => line.body.iter().find_map(first_null),
         _ => None,
     }
 }
 
 impl Translator<'_> {
-    pub fn routines(&mut self, lines: &[Line]) -> Result<()> {
+    pub fn routines(&mut self, lines: &[ConfigLine]) -> Result<()> {
         let mut chain = None;
         for line in self.loaded(lines)? {
             if let Err(fault) = self.link(line, &mut chain) {
@@ -95,7 +95,7 @@ impl Translator<'_> {
     }
 
     /// Notes the event's fault and reads on, so that a scenario may still set the inputs of the other lines.
-    fn go_past(&mut self, fault: Error, line: &Line) -> Result<()> {
+    fn go_past(&mut self, fault: Error, line: &ConfigLine) -> Result<()> {
         // A config that is too large is refused whole.
         self.count(0, &line.place)?;
         self.fault.get_or_insert(fault);
@@ -106,7 +106,7 @@ impl Translator<'_> {
     }
 
     /// `chain` is the `if` of a chain whose last block is still open.
-    fn link<'l>(&mut self, line: &'l Line, chain: &mut Option<&'l Place>) -> Result<()> {
+    fn link<'l>(&mut self, line: &'l ConfigLine, chain: &mut Option<&'l Place>) -> Result<()> {
         // The text that `with` names can only be for a message.
         if !is_effect(&line.text) && first_word(&line.text) != "with" {
             self.check_decoded(&line.text, &line.place)?;
@@ -139,8 +139,8 @@ impl Translator<'_> {
         }
     }
 
-    fn has_only_effects(&mut self, lines: &[Line]) -> Result<bool> {
-        let mut open: Vec<&Line> = lines.iter().collect();
+    fn has_only_effects(&mut self, lines: &[ConfigLine]) -> Result<bool> {
+        let mut open: Vec<&ConfigLine> = lines.iter().collect();
         while let Some(line) = open.pop() {
             self.count(line.weight(), &line.place)?;
             match &*first_word(&line.text) {
@@ -157,10 +157,10 @@ impl Translator<'_> {
     }
 
     /// The lines that the plugin loads.
-    fn loaded<'l>(&mut self, lines: &'l [Line]) -> Result<Vec<&'l Line>> {
+    fn loaded<'l>(&mut self, lines: &'l [ConfigLine]) -> Result<Vec<&'l ConfigLine>> {
         for line in lines {
             self.count(line.weight(), &line.place)?;
-            if line.form == Form::OneOfSeveralKeys(0) {
+            if line.form == LineForm::OneOfSeveralKeys(0) {
                 let warning = line.place.error("as in the plugin, this map is skipped: it has several keys");
                 self.warn(warning.help("start each routine with `- `"), &line.place);
             }
@@ -171,11 +171,11 @@ impl Translator<'_> {
         }
         Ok(lines
             .iter()
-            .filter(|line| !line.is_empty() && !matches!(line.form, Form::OneOfSeveralKeys(_)))
+            .filter(|line| !line.is_empty() && !matches!(line.form, LineForm::OneOfSeveralKeys(_)))
             .collect())
     }
 
-    pub fn nested(&mut self, lines: &[Line], place: &Place) -> Result<()> {
+    pub fn nested(&mut self, lines: &[ConfigLine], place: &Place) -> Result<()> {
         if lines.is_empty() {
             let warning = place.error("this has no routines under it");
             self.warn(warning.help("indent its routines further than this line"), place);
@@ -188,7 +188,7 @@ impl Translator<'_> {
     }
 
     /// Leaves its block open.
-    fn branch(&mut self, keyword: &str, mut cursor: Cursor<'_>, line: &Line) -> Result<()> {
+    fn branch(&mut self, keyword: &str, mut cursor: Cursor<'_>, line: &ConfigLine) -> Result<()> {
         self.check_decoded(cursor.rest, &line.place)?;
         let condition = self.condition(&mut cursor)?;
         cursor.expect_end()?;
@@ -196,14 +196,14 @@ impl Translator<'_> {
         self.nested(&line.body, &line.place)
     }
 
-    fn block(&mut self, opening: &str, line: &Line) -> Result<()> {
+    fn block(&mut self, opening: &str, line: &ConfigLine) -> Result<()> {
         self.body.add(&format!("{opening} {{"), &line.place);
         self.nested(&line.body, &line.place)?;
         self.body.add("}", &line.place);
         Ok(())
     }
 
-    fn routine(&mut self, line: &Line) -> Result<()> {
+    fn routine(&mut self, line: &ConfigLine) -> Result<()> {
         let first = first_word(&line.text);
         let mut cursor = Cursor::new(&line.text, &line.place);
         cursor.word();
@@ -238,7 +238,7 @@ impl Translator<'_> {
     }
 
     /// What the plugin cannot load in a Routine alias costs that alias, and not the event.
-    fn routine_alias(&mut self, line: &Line) -> Result<()> {
+    fn routine_alias(&mut self, line: &ConfigLine) -> Result<()> {
         let alias = self.aliases.get(AliasKind::Routine, &line.text, &line.place)?;
         let outer = std::mem::replace(&mut self.unloaded, alias.unloaded.clone());
         let code = self.apart(|this| this.nested(alias.lines, &line.place))?;
@@ -252,8 +252,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn switch(&mut self, subject: &str, runs_all: bool, line: &Line) -> Result<()> {
-        if let Some(case) = line.body.iter().find(|case| matches!(case.form, Form::OneOfSeveralKeys(_))) {
+    fn switch(&mut self, subject: &str, runs_all: bool, line: &ConfigLine) -> Result<()> {
+        if let Some(case) = line.body.iter().find(|case| matches!(case.form, LineForm::OneOfSeveralKeys(_))) {
             let why = case.place.error("the plugin does not load a `switch` with several cases in one map");
             self.unloaded.get_or_insert(why.help("start each case with `- `"));
         }
@@ -273,7 +273,7 @@ impl Translator<'_> {
     }
 
     /// `with E as name`, or several such with commas between.
-    fn with<'l>(&mut self, mut rest: &'l str, line: &'l Line) -> Result<()> {
+    fn with<'l>(&mut self, mut rest: &'l str, line: &'l ConfigLine) -> Result<()> {
         let outer = self.bindings.len();
         while !rest.trim().is_empty() {
             let after_quote =

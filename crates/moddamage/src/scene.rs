@@ -6,11 +6,11 @@ use hitcurve_base::source::Place;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::code::Code;
+use super::code::GeneratedCode;
 
 /// Whose property or fact something is. Inputs are declared in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Subject {
+pub(super) enum PropertyOwner {
     Attacker,
     Defender,
     Projectile,
@@ -22,7 +22,7 @@ pub(super) enum Subject {
     Local,
 }
 
-impl Subject {
+impl PropertyOwner {
     /// What its inputs' names start with.
     pub fn prefix(self) -> &'static str {
         match self {
@@ -72,16 +72,16 @@ impl PropertyType {
 }
 
 /// The property is the input's name after its subject's prefix. Its letter case counts.
-type Key = (Subject, String, PropertyType);
+type PropertyKey = (PropertyOwner, String, PropertyType);
 
-struct Entry {
+struct SceneInput {
     input: String,
     is_read: bool,
     variable: Option<String>,
 }
 
 pub(super) struct Scene {
-    entries: IndexMap<Key, Entry>,
+    entries: IndexMap<PropertyKey, SceneInput>,
     names: FxHashSet<String>,
 }
 
@@ -89,12 +89,12 @@ impl Scene {
     pub fn new() -> Self {
         let names = ["attacker.type", "defender.type", "context.projectile_type"].map(str::to_owned);
         let mut scene = Self { entries: IndexMap::new(), names: names.into_iter().collect() };
-        scene.read(Subject::Attacker, "wielding", PropertyType::Text);
-        scene.read(Subject::Defender, "maxhealth", PropertyType::Float);
+        scene.read(PropertyOwner::Attacker, "wielding", PropertyType::Text);
+        scene.read(PropertyOwner::Defender, "maxhealth", PropertyType::Float);
         scene
     }
 
-    fn entry(&mut self, subject: Subject, property: &str, kind: PropertyType) -> &mut Entry {
+    fn entry(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> &mut SceneInput {
         self.entries.entry((subject, property.into(), kind)).or_insert_with(|| {
             let plain = property.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
             let stem = format!("{}{plain}", subject.prefix());
@@ -102,13 +102,13 @@ impl Scene {
             let input =
                 if self.names.contains(&stem) { format!("{stem}_{}", self.names.len()) } else { stem };
             self.names.insert(input.clone());
-            Entry { input, is_read: false, variable: None }
+            SceneInput { input, is_read: false, variable: None }
         })
     }
 
     /// What reads the property. Routines never loop, so until one has changed it that is the input itself.
-    pub fn read(&mut self, subject: Subject, property: &str, kind: PropertyType) -> String {
-        if subject == Subject::Local {
+    pub fn read(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> String {
+        if subject == PropertyOwner::Local {
             return self.variable(subject, property, kind);
         }
         let entry = self.entry(subject, property, kind);
@@ -117,15 +117,15 @@ impl Scene {
     }
 
     /// The variable that holds the property from here on.
-    pub fn variable(&mut self, subject: Subject, property: &str, kind: PropertyType) -> String {
+    pub fn variable(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> String {
         let entry = self.entry(subject, property, kind);
         let name = entry.input.trim_start_matches("context.").replace('.', "_");
         entry.variable.get_or_insert(name).clone()
     }
 
     /// The inputs of the subject's facts that start with `start`.
-    pub fn facts(&self, subject: Subject, start: &str) -> Vec<&str> {
-        let wanted = |(owner, property, kind): &Key| {
+    pub fn facts(&self, subject: PropertyOwner, start: &str) -> Vec<&str> {
+        let wanted = |(owner, property, kind): &PropertyKey| {
             *owner == subject && *kind == PropertyType::Fact && property.starts_with(start)
         };
         self.entries.iter().filter(|(key, _)| wanted(key)).map(|(_, entry)| entry.input.as_str()).collect()
@@ -135,10 +135,11 @@ impl Scene {
         NAMES.check(self.entries.len()).map_err(|error| error.at(place))
     }
 
-    pub fn declare_inputs(&self, code: &mut Code) {
-        let mut read: Vec<(&Key, &Entry)> = self.entries.iter().filter(|(_, entry)| entry.is_read).collect();
+    pub fn declare_inputs(&self, code: &mut GeneratedCode) {
+        let mut read: Vec<(&PropertyKey, &SceneInput)> =
+            self.entries.iter().filter(|(_, entry)| entry.is_read).collect();
         read.sort_by_key(|((subject, ..), entry)| (*subject, &entry.input));
-        for ((subject, property, kind), Entry { input, .. }) in read {
+        for ((subject, property, kind), SceneInput { input, .. }) in read {
             let is_renamed = input.len() > subject.prefix().len() + property.len();
             let doc =
                 if is_renamed { format!("  ## Spelled {property:?} in the config.") } else { String::new() };
@@ -150,7 +151,7 @@ impl Scene {
         }
     }
 
-    pub fn declare_variables(&self, code: &mut Code) {
+    pub fn declare_variables(&self, code: &mut GeneratedCode) {
         for ((_, property, kind), entry) in &self.entries {
             let Some(variable) = &entry.variable else { continue };
             let ty = if *kind == PropertyType::Float { ": float" } else { "" };

@@ -6,13 +6,13 @@ use hitcurve_base::error::Result;
 use hitcurve_base::limits::{CONFIG_ITEMS, CONFIG_NESTING};
 use hitcurve_base::source::Place;
 
-use super::outline::{Form, Line};
+use super::outline::{ConfigLine, LineForm};
 
 /// `shown` is `text` with its secrets masked.
-pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
-    let mut top: Vec<Line> = Vec::new();
+pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<ConfigLine>> {
+    let mut top: Vec<ConfigLine> = Vec::new();
     // The lines whose bodies may go on, outermost first, each with its indent.
-    let mut open: Vec<(&str, Line)> = Vec::new();
+    let mut open: Vec<(&str, ConfigLine)> = Vec::new();
     let mut start = 0;
     let mut items = 0;
     // Where the last line starts that had a body after a colon.
@@ -60,40 +60,45 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<Line>> {
     Ok(top)
 }
 
-fn close(open: &mut Vec<(&str, Line)>, top: &mut Vec<Line>) {
+fn close(open: &mut Vec<(&str, ConfigLine)>, top: &mut Vec<ConfigLine>) {
     let Some((_, line)) = open.pop() else { return };
     match open.last_mut() {
         Some((_, parent)) => {
-            parent.form = Form::Header;
+            parent.form = LineForm::Header;
             Rc::make_mut(&mut parent.body).push(line);
         }
-        None => top.push(Line { form: Form::Header, ..line }),
+        None => top.push(ConfigLine { form: LineForm::Header, ..line }),
     }
 }
 
 /// `set.damage: 0` is a header and its body. So is `if chance.5: set.damage: 0`, twice over.
-fn split_at_colon(text: &str, place: &Place) -> Line {
+fn split_at_colon(text: &str, place: &Place) -> ConfigLine {
     let mut headers = Vec::new();
     let mut start = 0;
     while headers.len() < 3
         && let Some(colon) = outside_quotes(&text[start..], ':')
     {
-        headers.push(Line::new(&text[start..start + colon], place.part(start..start + colon), Form::Header));
+        headers.push(ConfigLine::new(
+            &text[start..start + colon],
+            place.part(start..start + colon),
+            LineForm::Header,
+        ));
         start = text.len() - text[start + colon + 1..].trim_start().len();
     }
     let mut nested = None;
     if start < text.len() {
         let (text, place) = (&text[start..], place.part(start..text.len()));
-        nested = Some(assignment(text, &place).unwrap_or_else(|| Line::new(text, place, Form::Text)));
+        nested =
+            Some(assignment(text, &place).unwrap_or_else(|| ConfigLine::new(text, place, LineForm::Text)));
     }
     for header in headers.into_iter().rev() {
-        nested = Some(Line { body: Rc::new(nested.into_iter().collect()), ..header });
+        nested = Some(ConfigLine { body: Rc::new(nested.into_iter().collect()), ..header });
     }
     nested.expect("the line is not blank")
 }
 
 /// `set damage += 2` is `set.damage: damage + (2)`, as in the plugin's `SetProperty`.
-fn assignment(text: &str, place: &Place) -> Option<Line> {
+fn assignment(text: &str, place: &Place) -> Option<ConfigLine> {
     let lower = text.to_ascii_lowercase();
     let rest = lower.strip_prefix("set")?.strip_prefix(['.', ' '])?.trim_start();
     let after = rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_.".contains(c));
@@ -107,10 +112,10 @@ fn assignment(text: &str, place: &Place) -> Option<Line> {
     let start = text.len() - value.trim_start().len();
     let value = Some(&text[start..]).filter(|value| !value.is_empty() && !name.is_empty())?;
     let formula = if sign.is_empty() { value.into() } else { format!("{name} {sign} ({value})") };
-    let body = vec![Line::new(&formula, place.part(start..text.len()), Form::Text)];
-    Some(Line {
+    let body = vec![ConfigLine::new(&formula, place.part(start..text.len()), LineForm::Text)];
+    Some(ConfigLine {
         body: Rc::new(body),
-        ..Line::new(&format!("set.{name}"), place.part(0..name_end), Form::Header)
+        ..ConfigLine::new(&format!("set.{name}"), place.part(0..name_end), LineForm::Header)
     })
 }
 

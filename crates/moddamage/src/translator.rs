@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Syntax;
 use super::aliases::Aliases;
-use super::arithmetic::Number;
-use super::code::Code;
+use super::arithmetic::NumericCode;
+use super::code::GeneratedCode;
 use super::config::Event;
-use super::outline::Line;
-use super::scene::{PropertyType, Scene, Subject};
+use super::outline::ConfigLine;
+use super::scene::{PropertyOwner, PropertyType, Scene};
 
 const WHOLE_PROPERTIES: [&str; 9] =
     ["x", "y", "z", "fireticks", "size", "level", "foodlevel", "time", "held_slot"];
@@ -20,7 +20,7 @@ const OTHER_PROPERTIES: [&str; 3] = ["health", "maxhealth", "falldistance"];
 
 /// The variable that value routines change: the event's value, or that of the `set.` around them.
 #[derive(Clone)]
-pub(super) struct Slot {
+pub(super) struct ValueVariable {
     pub variable: String,
     pub is_whole: bool,
     /// The output is a float even in an event whose value is whole.
@@ -28,7 +28,7 @@ pub(super) struct Slot {
     pub is_of_set: bool,
 }
 
-impl Slot {
+impl ValueVariable {
     pub fn of_event(event: Event) -> Self {
         Self {
             variable: "value".into(),
@@ -38,26 +38,26 @@ impl Slot {
         }
     }
 
-    pub fn number(&self) -> Number {
+    pub fn number(&self) -> NumericCode {
         match (self.is_whole, self.is_float_variable) {
-            (false, _) => Number::float(&self.variable),
-            (true, true) => Number::int(format!("trunc({})", self.variable)),
-            (true, false) => Number::int(&self.variable),
+            (false, _) => NumericCode::float(&self.variable),
+            (true, true) => NumericCode::int(format!("trunc({})", self.variable)),
+            (true, false) => NumericCode::int(&self.variable),
         }
     }
 }
 
 /// What `with … as` gave a name to.
 pub(super) enum Binding {
-    Number(Number),
-    Subject(Subject),
+    Number(NumericCode),
+    Subject(PropertyOwner),
     /// Text, or something else that is an error only once a number is wanted of it.
     Other(Error),
 }
 
 /// A property, a tag or a `$local`.
 pub(super) struct Property {
-    pub subject: Subject,
+    pub subject: PropertyOwner,
     pub name: String,
     pub ty: PropertyType,
 }
@@ -68,11 +68,11 @@ pub(super) struct Translator<'a> {
     /// Whether the file has bytes that are not UTF-8.
     is_lossy: bool,
     pub event: Event,
-    pub slot: Slot,
+    pub slot: ValueVariable,
     pub bindings: Vec<(String, Binding)>,
     pub scene: Scene,
-    pub body: Code,
-    pub functions: Code,
+    pub body: GeneratedCode,
+    pub functions: GeneratedCode,
     /// Functions that can only be written once every routine has been read.
     pub late_functions: IndexMap<String, LateFunction>,
     pub reads_projectile: bool,
@@ -91,8 +91,8 @@ pub(super) struct Translator<'a> {
 }
 
 /// What becomes of an event's routines.
-pub(super) enum Loaded {
-    Whole(Code),
+pub(super) enum EventRoutines {
+    Whole(GeneratedCode),
     /// The plugin runs none of them.
     Dropped(Error),
     /// They cannot be simulated.
@@ -101,7 +101,7 @@ pub(super) enum Loaded {
 
 pub(super) enum LateFunction {
     Condition(String),
-    PiecesWorn(Subject),
+    PiecesWorn(PropertyOwner),
 }
 
 impl<'a> Translator<'a> {
@@ -111,11 +111,11 @@ impl<'a> Translator<'a> {
             syntax,
             is_lossy,
             event: Event::Damage,
-            slot: Slot::of_event(Event::Damage),
+            slot: ValueVariable::of_event(Event::Damage),
             bindings: Vec::new(),
             scene: Scene::new(),
-            body: Code::default(),
-            functions: Code::default(),
+            body: GeneratedCode::default(),
+            functions: GeneratedCode::default(),
             late_functions: IndexMap::new(),
             reads_projectile: false,
             reads_reason: false,
@@ -132,21 +132,21 @@ impl<'a> Translator<'a> {
     }
 
     /// Translates the routines under an event's key.
-    pub fn event_routines(&mut self, event: Event, key: &Line) -> Result<Loaded> {
+    pub fn event_routines(&mut self, event: Event, key: &ConfigLine) -> Result<EventRoutines> {
         self.event = event;
-        self.slot = Slot::of_event(event);
+        self.slot = ValueVariable::of_event(event);
         self.fault = key.fault.clone();
         self.bindings.clear();
         let code = self.apart(|this| this.routines(&key.body))?;
         Ok(match (self.fault.take(), self.unloaded.take()) {
-            (Some(fault), _) => Loaded::Faulty(fault),
-            (None, Some(why)) => Loaded::Dropped(why),
-            (None, None) => Loaded::Whole(code),
+            (Some(fault), _) => EventRoutines::Faulty(fault),
+            (None, Some(why)) => EventRoutines::Dropped(why),
+            (None, None) => EventRoutines::Whole(code),
         })
     }
 
     /// What `translate` would add to the body. The inputs that it reads are declared, used or not.
-    pub fn apart(&mut self, translate: impl FnOnce(&mut Self) -> Result<()>) -> Result<Code> {
+    pub fn apart(&mut self, translate: impl FnOnce(&mut Self) -> Result<()>) -> Result<GeneratedCode> {
         let outer = std::mem::take(&mut self.body);
         let translated = translate(self);
         let code = std::mem::replace(&mut self.body, outer);
@@ -196,7 +196,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The subject that `name` is or starts with, and the rest of the name after a `_`.
-    pub fn subject<'n>(&mut self, name: &'n str, place: &Place) -> Result<(Subject, &'n str)> {
+    pub fn subject<'n>(&mut self, name: &'n str, place: &Place) -> Result<(PropertyOwner, &'n str)> {
         let (first, rest) = if self.binding(name).is_some() {
             (name, "")
         } else {
@@ -207,14 +207,14 @@ impl<'a> Translator<'a> {
             (Some(Binding::Other(error)), _) => {
                 return Err(error.clone().and_at(&place.find(name), "it is read here"));
             }
-            (_, "attacker") if self.event.has_attacker() => Subject::Attacker,
-            (_, "projectile") if self.event.has_attacker() => Subject::Projectile,
-            (_, "target" | "entity") => Subject::Defender,
-            (_, "world") => Subject::World,
-            (_, "server") => Subject::Server,
+            (_, "attacker") if self.event.has_attacker() => PropertyOwner::Attacker,
+            (_, "projectile") if self.event.has_attacker() => PropertyOwner::Projectile,
+            (_, "target" | "entity") => PropertyOwner::Defender,
+            (_, "world") => PropertyOwner::World,
+            (_, "server") => PropertyOwner::Server,
             _ => return Err(self.unknown_name(name, first, place)),
         };
-        self.reads_projectile |= subject == Subject::Projectile;
+        self.reads_projectile |= subject == PropertyOwner::Projectile;
         Ok((subject, rest))
     }
 
@@ -247,13 +247,13 @@ impl<'a> Translator<'a> {
     pub fn property(&mut self, name: &str, place: &Place) -> Result<Property> {
         if let Some(local) = name.strip_prefix('$') {
             return Ok(Property {
-                subject: Subject::Local,
+                subject: PropertyOwner::Local,
                 name: format!("var_{local}"),
                 ty: PropertyType::Float,
             });
         } else if name == "damage" && self.event == Event::Death && self.binding(name).is_none() {
             return Ok(Property {
-                subject: Subject::Context,
+                subject: PropertyOwner::Context,
                 name: "last_damage".into(),
                 ty: PropertyType::Float,
             });
@@ -283,15 +283,17 @@ impl<'a> Translator<'a> {
     }
 
     /// The number that a name stands for.
-    pub fn read(&mut self, name: &str, place: &Place) -> Result<Number> {
+    pub fn read(&mut self, name: &str, place: &Place) -> Result<NumericCode> {
         match self.binding(name) {
             Some(Binding::Number(number)) => return Ok(number.clone()),
             None if name == "value" => return Ok(self.slot.number()),
-            None if name == self.event.value_name() => return Ok(Slot::of_event(self.event).number()),
+            None if name == self.event.value_name() => {
+                return Ok(ValueVariable::of_event(self.event).number());
+            }
             _ => {}
         }
         let Property { subject, name, ty } = self.property(name, place)?;
-        Ok(Number {
+        Ok(NumericCode {
             code: self.scene.read(subject, &name, ty),
             is_int: ty == PropertyType::Int,
             present: subject.present(),

@@ -9,20 +9,20 @@ use hitcurve_base::source::Place;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::outline::{Form, Line, repeated};
+use super::outline::{ConfigLine, LineForm, repeated};
 use super::yaml_input::CloseComments;
 
 /// A YAML node as lines, with its size and depth once its aliases are expanded.
 #[derive(Clone)]
-struct Node {
-    lines: Rc<Vec<Line>>,
+struct YamlNode {
+    lines: Rc<Vec<ConfigLine>>,
     items: u64,
     depth: usize,
-    shape: Shape,
+    shape: YamlShape,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum YamlShape {
     Scalar,
     /// A plain `<<`.
     MergeKey,
@@ -31,21 +31,22 @@ enum Shape {
     List,
 }
 
-struct Reader<'a, Events> {
+struct YamlOutlineReader<'a, Events> {
     text: &'a str,
     shown: &'a Place,
     events: Events,
-    anchors: FxHashMap<usize, Node>,
+    anchors: FxHashMap<usize, YamlNode>,
     items: u64,
     warnings: &'a mut Vec<Error>,
 }
 
 /// `shown` is `text` with its secrets masked.
-pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Result<Vec<Line>> {
+pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Result<Vec<ConfigLine>> {
     let mut options = Options::default();
     options.emit_comments = false;
     let events = Parser::with_options(CloseComments(StrInput::new(text)), options);
-    let mut reader = Reader { text, shown, events, anchors: FxHashMap::default(), items: 0, warnings };
+    let mut reader =
+        YamlOutlineReader { text, shown, events, anchors: FxHashMap::default(), items: 0, warnings };
     let mut document = None;
     loop {
         match reader.next()? {
@@ -53,7 +54,7 @@ pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Resu
             (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
             (event, place) => {
                 let lines = reader.node(event, &place, 0, true)?.lines;
-                if lines.iter().all(Line::is_empty) {
+                if lines.iter().all(ConfigLine::is_empty) {
                     continue;
                 }
                 if document.is_some() {
@@ -65,7 +66,7 @@ pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Resu
     }
 }
 
-impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'_, Events> {
+impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlOutlineReader<'_, Events> {
     fn next(&mut self) -> Result<(Event<'a>, Place)> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, self.shown.part(span.byte_range().unwrap_or(0..0)))),
@@ -95,7 +96,13 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
     }
 
     /// A list right under a key is only that key's body, so it adds no level.
-    fn node(&mut self, event: Event<'a>, place: &Place, above: usize, is_under_key: bool) -> Result<Node> {
+    fn node(
+        &mut self,
+        event: Event<'a>,
+        place: &Place,
+        above: usize,
+        is_under_key: bool,
+    ) -> Result<YamlNode> {
         let within_limit = |depth: usize| CONFIG_NESTING.check(depth).map_err(|error| error.at(place));
         within_limit(above)?;
         let items_before = self.items;
@@ -110,9 +117,9 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             }
             Event::Scalar { value, style, anchor_id, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                let line = Line::new(&value, place.clone(), scalar_form(&value, is_plain));
+                let line = ConfigLine::new(&value, place.clone(), scalar_form(&value, is_plain));
                 self.count(line.weight(), place)?;
-                let shape = if is_plain && value == "<<" { Shape::MergeKey } else { Shape::Scalar };
+                let shape = if is_plain && value == "<<" { YamlShape::MergeKey } else { YamlShape::Scalar };
                 (vec![line], 0, shape, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } => {
@@ -122,21 +129,21 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             }
             Event::MappingStart { anchor_id, .. } => {
                 let (lines, depth) = self.map(above + 1)?;
-                (lines, depth + 1, Shape::Map, anchor_id)
+                (lines, depth + 1, YamlShape::Map, anchor_id)
             }
             _ => return Err(place.error("expected text, a list or a map")),
         };
-        let node = Node { lines: Rc::new(lines), items: self.items - items_before + 1, depth, shape };
+        let node = YamlNode { lines: Rc::new(lines), items: self.items - items_before + 1, depth, shape };
         if anchor != 0 && self.text[place.range()] == *place.text() {
             self.anchors.insert(anchor, node.clone());
         }
         Ok(node)
     }
 
-    fn list(&mut self, above: usize) -> Result<(Vec<Line>, usize, Shape)> {
+    fn list(&mut self, above: usize) -> Result<(Vec<ConfigLine>, usize, YamlShape)> {
         let mut lines = Vec::new();
         let mut depth = 0;
-        let mut shape = Shape::ListOfMaps;
+        let mut shape = YamlShape::ListOfMaps;
         loop {
             let (event, place) = self.next()?;
             if matches!(event, Event::SequenceEnd { .. }) {
@@ -144,14 +151,14 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             }
             let item = self.node(event, &place, above, false)?;
             depth = depth.max(item.depth);
-            if item.shape != Shape::Map {
-                shape = Shape::List;
+            if item.shape != YamlShape::Map {
+                shape = YamlShape::List;
             }
             lines.extend(item.lines.iter().cloned());
         }
     }
 
-    fn map(&mut self, above: usize) -> Result<(Vec<Line>, usize)> {
+    fn map(&mut self, above: usize) -> Result<(Vec<ConfigLine>, usize)> {
         let mut entries = Vec::new();
         let mut depth = 0;
         loop {
@@ -169,10 +176,14 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             let is_left_out = matches!(&event, Event::Scalar { .. }) && place.text().is_empty();
             let body = self.node(event, if is_left_out { &key.place } else { &place }, above, true)?;
             depth = depth.max(body.depth);
-            if key_node.shape != Shape::MergeKey {
-                entries.push(Entry::Own(Line { body: body.lines, form: Form::Header, ..key }));
-            } else if matches!(body.shape, Shape::Map | Shape::ListOfMaps) {
-                entries.extend(body.lines.iter().cloned().map(Entry::Merged));
+            if key_node.shape != YamlShape::MergeKey {
+                entries.push(MappingEntry::Own(ConfigLine {
+                    body: body.lines,
+                    form: LineForm::Header,
+                    ..key
+                }));
+            } else if matches!(body.shape, YamlShape::Map | YamlShape::ListOfMaps) {
+                entries.extend(body.lines.iter().cloned().map(MappingEntry::Merged));
             } else {
                 return Err(key.place.error("`<<` merges a map, or a list of maps"));
             }
@@ -180,35 +191,35 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
         let mut lines = distinct(&entries, self.warnings);
         let has_several = lines.len() > 1;
         for (position, line) in lines.iter_mut().enumerate() {
-            line.form = if has_several { Form::OneOfSeveralKeys(position) } else { Form::Header };
+            line.form = if has_several { LineForm::OneOfSeveralKeys(position) } else { LineForm::Header };
         }
         Ok((lines, depth))
     }
 }
 
 /// A plain scalar is one without quotes.
-fn scalar_form(value: &str, is_plain: bool) -> Form {
+fn scalar_form(value: &str, is_plain: bool) -> LineForm {
     if is_plain && (value.is_empty() || value == "~" || value.eq_ignore_ascii_case("null")) {
-        Form::Null
+        LineForm::Null
     } else if value.trim().is_empty() {
-        Form::Blank
+        LineForm::Blank
     } else if is_plain && value.parse().is_ok_and(f64::is_finite) {
-        Form::Number
+        LineForm::Number
     } else {
-        Form::Text
+        LineForm::Text
     }
 }
 
-enum Entry {
-    Own(Line),
-    Merged(Line),
+enum MappingEntry {
+    Own(ConfigLine),
+    Merged(ConfigLine),
 }
 
 /// A map's keys as SnakeYAML leaves them: the last of its own that are alike, or else the first merged one.
-fn distinct(entries: &[Entry], warnings: &mut Vec<Error>) -> Vec<Line> {
+fn distinct(entries: &[MappingEntry], warnings: &mut Vec<Error>) -> Vec<ConfigLine> {
     let mut last_own = FxHashMap::default();
     for (position, entry) in entries.iter().enumerate() {
-        if let Entry::Own(line) = entry
+        if let MappingEntry::Own(line) = entry
             && let Some((_, earlier)) = last_own.insert(&line.text, (position, line))
         {
             warnings.push(repeated(line, earlier, "only the last counts"));
@@ -217,9 +228,11 @@ fn distinct(entries: &[Entry], warnings: &mut Vec<Error>) -> Vec<Line> {
     let mut kept = IndexMap::new();
     for (position, entry) in entries.iter().enumerate() {
         match entry {
-            Entry::Own(line) if last_own[&line.text].0 == position => _ = kept.insert(&line.text, line),
-            Entry::Own(_) => {}
-            Entry::Merged(line) => _ = kept.entry(&line.text).or_insert(line),
+            MappingEntry::Own(line) if last_own[&line.text].0 == position => {
+                _ = kept.insert(&line.text, line)
+            }
+            MappingEntry::Own(_) => {}
+            MappingEntry::Merged(line) => _ = kept.entry(&line.text).or_insert(line),
         }
     }
     kept.into_values().cloned().collect()

@@ -16,7 +16,7 @@ use super::{ItemId, Lookup, Node, Operand, Step, StepId};
 /// Why the path being followed does not go on to the next statement.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u64)]
-pub(super) enum Halt {
+pub(super) enum PathEnd {
     /// Every trial on it has finished, failed or jumped.
     Ended,
     Break,
@@ -25,7 +25,7 @@ pub(super) enum Halt {
     Refused,
 }
 
-pub(super) type Flow<T = Operand> = Result<T, Halt>;
+pub(super) type Flow<T = Operand> = Result<T, PathEnd>;
 
 /// The value of a statement.
 pub(super) const NOTHING: Operand = Operand::Known(Value::Bool(false));
@@ -90,15 +90,15 @@ impl<'r> Builder<'r> {
     }
 
     #[cold]
-    pub fn refuse(&mut self, limit: Limit) -> Halt {
+    pub fn refuse(&mut self, limit: Limit) -> PathEnd {
         let advice = "loops are unrolled and calls inlined, so lower a loop's bound or roll less";
         self.refuse_with(limit.passed().at(self.place).help(advice))
     }
 
     #[cold]
-    pub fn refuse_with(&mut self, error: Error) -> Halt {
+    pub fn refuse_with(&mut self, error: Error) -> PathEnd {
         self.refusal = Some(error);
-        Halt::Refused
+        PathEnd::Refused
     }
 
     fn charge(&mut self, extra_steps: u64) -> Flow<()> {
@@ -137,14 +137,14 @@ impl<'r> Builder<'r> {
     }
 
     #[cold]
-    pub fn fail(&mut self, fault: Fault, place: &'r Place) -> Halt {
+    pub fn fail(&mut self, fault: Fault, place: &'r Place) -> PathEnd {
         self.place = place;
-        self.control(Step::Fail(fault)).err().unwrap_or(Halt::Ended)
+        self.control(Step::Fail(fault)).err().unwrap_or(PathEnd::Ended)
     }
 
     /// The trials on this path meet `error`.
     #[cold]
-    pub fn fail_with(&mut self, error: Error, place: &'r Place) -> Halt {
+    pub fn fail_with(&mut self, error: Error, place: &'r Place) -> PathEnd {
         self.explanations.push((self.nodes.next_key(), error.at(place)));
         self.fail(Fault::Explained, place)
     }
@@ -168,7 +168,7 @@ impl<'r> Builder<'r> {
     pub fn finish(&mut self, ending: EndingId, yields: Vec<Operand>) -> Flow {
         self.charge(yields.len() as u64)?;
         self.control(Step::Finish { ending, yields })?;
-        Err(Halt::Ended)
+        Err(PathEnd::Ended)
     }
 
     #[inline]
@@ -242,7 +242,7 @@ impl<'r> Builder<'r> {
         let most = count.range(&self.nodes).high.int().max(0);
         if let Err(error) = DICE.check(most) {
             self.refusal = Some(error.at(place).note(format!("the number of dice may reach {most}")));
-            return Err(Halt::Refused);
+            return Err(PathEnd::Refused);
         }
         self.place = place;
         Ok(most)

@@ -33,13 +33,13 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::ops::{Binary, Fault, Roll, Unary};
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{CautionId, DerivedId, EndingId, OutcomeId, Rules};
+use hitcurve_rules::{DerivedId, EndingId, OutcomeId, Rules, WarnId};
 use smallvec::SmallVec;
 
 use fight::Load;
 
 pub use pool::{ItemId, PoolQuery};
-pub use specialise::{Assignment, CallMemory, evaluate, specialise};
+pub use specialise::{CallMemory, TracedAssignment, evaluate, specialise};
 pub use tabulate::{Tabulated, tabulate, tabulate_steps};
 
 index_types! {
@@ -131,8 +131,8 @@ pub struct Program<'r> {
     rules: &'r Rules,
     pub nodes: List<StepId, Node<'r>>,
     pub derived: List<DerivedId, Derived>,
-    /// The rules' cautions whose `warn` a trial may reach.
-    pub cautions: BTreeSet<CautionId>,
+    /// The `warn` statements that a trial may reach.
+    pub warns_reached: BTreeSet<WarnId>,
     /// The first `chance` of a number so large that it may have been meant as a percentage.
     pub oversized_chance: Option<&'r Place>,
     /// The endings that some step gives, in order. No other can happen at this point.

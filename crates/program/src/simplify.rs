@@ -14,7 +14,7 @@ use super::{Node, Operand, Step, StepId};
 const LONGEST_CHAIN: u8 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Use {
+enum ValueUse {
     Unread,
     /// Only held against thresholds, through at most so many monotone steps.
     Compared(u8),
@@ -63,12 +63,12 @@ fn offset(node: &Node<'_>) -> Option<(StepId, i64)> {
 
 /// Returns, in order, the monotone steps that lead only to comparisons with thresholds.
 fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
-    let mut uses: List<StepId, Use> = filled(Use::Unread, nodes.len());
+    let mut uses: List<StepId, ValueUse> = filled(ValueUse::Unread, nodes.len());
     let mut bypassed = Vec::new();
     for id in nodes.keys().rev() {
         let node = &mut nodes[id];
         if let Step::Jump { carry, .. } = &mut node.step {
-            carry.retain(|&(merged, _)| uses[merged] != Use::Unread);
+            carry.retain(|&(merged, _)| uses[merged] != ValueUse::Unread);
         }
         let makes_value = matches!(
             node.step,
@@ -82,16 +82,16 @@ fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
                 | Step::Merged
         );
         let use_of_operands = match uses[id] {
-            Use::Unread if makes_value && !node.may_fail => {
+            ValueUse::Unread if makes_value && !node.may_fail => {
                 node.step = Step::Removed;
                 continue;
             }
-            _ if threshold_test(&node.step).is_some() => Use::Compared(0),
-            Use::Compared(steps) if steps < LONGEST_CHAIN && monotone_operand(node).is_some() => {
+            _ if threshold_test(&node.step).is_some() => ValueUse::Compared(0),
+            ValueUse::Compared(steps) if steps < LONGEST_CHAIN && monotone_operand(node).is_some() => {
                 bypassed.push(id);
-                Use::Compared(steps + 1)
+                ValueUse::Compared(steps + 1)
             }
-            _ => Use::Read,
+            _ => ValueUse::Read,
         };
         node.step.reads(|operand| uses[operand] = uses[operand].max(use_of_operands));
     }

@@ -61,13 +61,13 @@ fn other_type((name, ty, place): (&str, &Type, &Place), (its_type, its_place): (
     error.and_at(its_place, "declared here")
 }
 
-/// Gives each of `all`, which [conform](Rules::conform_to), the inputs, endings, cautions and derived columns of
+/// Gives each of `all`, which [conform](Rules::conform_to), the inputs, endings, `warn` messages and derived columns of
 /// all of them, under the same numbers. Each keeps its own declaration of an input that it has.
 pub fn align(all: &mut [&mut Rules]) -> Result<()> {
     let (inputs, input_numbers) = merge(all, |rules| &rules.inputs, |input| input.name.clone());
     let (endings, ending_numbers) =
         merge(all, |rules| &rules.endings, |ending| (ending.outcome, ending.reason.clone()));
-    let (cautions, caution_numbers) = merge(all, |rules| &rules.cautions, Error::to_string);
+    let (warn_messages, warn_numbers) = merge(all, |rules| &rules.warn_messages, Error::to_string);
     let (mut columns, column_numbers) =
         merge(all, |rules| &rules.derived_columns, |column| column.name.clone());
     for (rules, numbers) in all.iter().zip(&column_numbers) {
@@ -86,12 +86,13 @@ pub fn align(all: &mut [&mut Rules]) -> Result<()> {
         }
     }
 
-    let numbers = input_numbers.into_iter().zip(ending_numbers).zip(caution_numbers);
-    let numbers = numbers.map(|((inputs, endings), cautions)| Renumbering { inputs, endings, cautions });
+    let numbers = input_numbers.into_iter().zip(ending_numbers).zip(warn_numbers);
+    let numbers =
+        numbers.map(|((inputs, endings), warn_messages)| Renumbering { inputs, endings, warn_messages });
     for ((rules, numbers), column_numbers) in all.iter_mut().zip(numbers).zip(column_numbers) {
         rules.renumber(&numbers, borrowed.clone());
         rules.endings = endings.clone();
-        rules.cautions = cautions.clone();
+        rules.warn_messages = warn_messages.clone();
         rules.derived_columns =
             columns.iter().map(|column| DerivedColumn { own: None, ..column.clone() }).collect();
         for ((own, derived), number) in rules.derived.iter_enumerated().zip(column_numbers) {

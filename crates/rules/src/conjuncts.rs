@@ -3,7 +3,7 @@
 use hitcurve_base::source::Place;
 
 use super::parser::parse_formula;
-use super::syntax::ExprKind;
+use super::syntax::AstExprKind;
 
 /// Text that does not parse is one part, whose check will say why.
 pub fn conjuncts(text: &str) -> Vec<String> {
@@ -13,7 +13,7 @@ pub fn conjuncts(text: &str) -> Vec<String> {
     let mut open = vec![&parsed];
     while let Some(part) = open.pop() {
         match &part.kind {
-            ExprKind::And(pair) => open.extend(pair.iter().rev()),
+            AstExprKind::And(pair) => open.extend(pair.iter().rev()),
             _ => parts.push(part.place.text().into()),
         }
     }

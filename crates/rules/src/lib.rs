@@ -38,7 +38,7 @@ pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
 pub use parser::RESERVED;
 pub use sides::with_roles_swapped;
 pub use syntax::{FightDefaults, TableLine};
-pub use tree::{CautionId, ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId};
+pub use tree::{ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId};
 
 pub const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
 /// Those of an int `state` that declares none.
@@ -53,7 +53,7 @@ pub struct Rules {
     /// Each distinct pair of outcome and reason, in the order of the file.
     pub endings: List<EndingId, Ending>,
     /// What each `warn` statement says.
-    pub cautions: List<CautionId, Error>,
+    pub warn_messages: List<WarnId, Error>,
     /// What looks wrong in the text itself.
     pub warnings: Vec<Error>,
     /// Its own, and those that its scenario gave it.

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Names;
 use super::fight::Side;
 use super::ops::Binary;
-use super::syntax::{Block, Expr, ExprKind, File, Name, Statement, StatementKind};
+use super::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name};
 
 pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
     let mut units: FxHashMap<String, Unit> = FxHashMap::default();
@@ -40,7 +40,7 @@ pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
 }
 
 /// Rewrites a formula that gives a value in the `wanted` unit. Returns its own unit.
-pub(super) fn scale_formula(formula: &mut Expr, wanted: Unit, names: &dyn Names) -> Result<Unit> {
+pub(super) fn scale_formula(formula: &mut AstExpr, wanted: Unit, names: &dyn Names) -> Result<Unit> {
     let mut scaler = Scaler { unit_of: &|name| names.unit(name), tables: names.tables(), unclear: None };
     let unit = scaler.expr(formula, wanted);
     scaler.unclear.map_or(Ok(unit), Err)
@@ -54,13 +54,13 @@ struct Scaler<'a> {
 }
 
 impl Scaler<'_> {
-    fn expr(&mut self, expr: &mut Expr, wanted: Unit) -> Unit {
+    fn expr(&mut self, expr: &mut AstExpr, wanted: Unit) -> Unit {
         let mut terms = Vec::new();
         self.collect_terms(expr, &mut terms);
         self.terms(terms, wanted)
     }
 
-    fn terms(&mut self, terms: Vec<&mut Expr>, wanted: Unit) -> Unit {
+    fn terms(&mut self, terms: Vec<&mut AstExpr>, wanted: Unit) -> Unit {
         let units: Vec<Unit> = terms.iter().map(|term| self.unit(term)).collect();
         let counts_percent = wanted == Unit::Percent || units.contains(&Unit::Percent);
         let has_scaled_fraction = terms.iter().any(|term| self.has_unclear_percent(term));
@@ -86,37 +86,37 @@ impl Scaler<'_> {
     }
 
     /// `value` takes the block's own value, where it has one.
-    fn block<'e>(&mut self, block: &'e mut Block, value: &mut Vec<&'e mut Expr>) {
+    fn block<'e>(&mut self, block: &'e mut Block, value: &mut Vec<&'e mut AstExpr>) {
         let Some((last, others)) = block.statements.split_last_mut() else { return };
         self.statements(others);
         match last {
-            Statement { kind: StatementKind::Expr(expr), .. } => self.collect_terms(expr, value),
+            AstStatement { kind: AstStatementKind::Expr(expr), .. } => self.collect_terms(expr, value),
             _ => self.statements(std::slice::from_mut(last)),
         }
     }
 
-    fn statements(&mut self, statements: &mut [Statement]) {
+    fn statements(&mut self, statements: &mut [AstStatement]) {
         for statement in statements {
             match &mut statement.kind {
-                StatementKind::Let { value, .. }
-                | StatementKind::Assign { value, .. }
-                | StatementKind::Return(value)
-                | StatementKind::Expr(value) => _ = self.expr(value, Unit::Plain),
-                StatementKind::For { body, .. } => self.statements(&mut body.statements),
-                StatementKind::Break
-                | StatementKind::Result { .. }
-                | StatementKind::Warn(_)
-                | StatementKind::Fail(_) => {}
+                AstStatementKind::Let { value, .. }
+                | AstStatementKind::Assign { value, .. }
+                | AstStatementKind::Return(value)
+                | AstStatementKind::Expr(value) => _ = self.expr(value, Unit::Plain),
+                AstStatementKind::For { body, .. } => self.statements(&mut body.statements),
+                AstStatementKind::Break
+                | AstStatementKind::Result { .. }
+                | AstStatementKind::Warn(_)
+                | AstStatementKind::Fail(_) => {}
             }
         }
     }
 
     /// Finds the parts of `expr` that are in the same unit as it is.
-    fn collect_terms<'e>(&mut self, expr: &'e mut Expr, terms: &mut Vec<&'e mut Expr>) {
+    fn collect_terms<'e>(&mut self, expr: &'e mut AstExpr, terms: &mut Vec<&'e mut AstExpr>) {
         let is_whole_term = match &expr.kind {
-            ExprKind::Binary(op, _) => !matches!(op, Binary::Add | Binary::Subtract),
-            ExprKind::Call(name, _) => !matches!(name.text.as_str(), "min" | "max" | "clamp" | "abs"),
-            ExprKind::Negate(_) | ExprKind::If { .. } | ExprKind::Match { .. } => false,
+            AstExprKind::Binary(op, _) => !matches!(op, Binary::Add | Binary::Subtract),
+            AstExprKind::Call(name, _) => !matches!(name.text.as_str(), "min" | "max" | "clamp" | "abs"),
+            AstExprKind::Negate(_) | AstExprKind::If { .. } | AstExprKind::Match { .. } => false,
             _ => true,
         };
         if is_whole_term {
@@ -124,29 +124,31 @@ impl Scaler<'_> {
             return;
         }
         match &mut expr.kind {
-            ExprKind::Negate(operand) => self.collect_terms(operand, terms),
-            ExprKind::Binary(_, pair) => pair.iter_mut().for_each(|side| self.collect_terms(side, terms)),
-            ExprKind::Call(_, arguments) => {
+            AstExprKind::Negate(operand) => self.collect_terms(operand, terms),
+            AstExprKind::Binary(_, pair) => pair.iter_mut().for_each(|side| self.collect_terms(side, terms)),
+            AstExprKind::Call(_, arguments) => {
                 arguments.iter_mut().for_each(|one| self.collect_terms(one, terms))
             }
-            ExprKind::If { arms, otherwise } => {
+            AstExprKind::If { arms, otherwise } => {
                 for (condition, block) in arms {
                     self.expr(condition, Unit::Plain);
                     self.block(block, terms);
                 }
                 otherwise.iter_mut().for_each(|block| self.block(block, terms));
             }
-            ExprKind::Match { arms, .. } => arms.iter_mut().for_each(|(_, block)| self.block(block, terms)),
+            AstExprKind::Match { arms, .. } => {
+                arms.iter_mut().for_each(|(_, block)| self.block(block, terms))
+            }
             _ => {}
         }
     }
 
     /// Of a product it cannot be told, so that counts as plain.
-    fn unit(&self, term: &Expr) -> Unit {
+    fn unit(&self, term: &AstExpr) -> Unit {
         match &term.kind {
-            ExprKind::Percent(_) => Unit::Fraction,
-            ExprKind::Name(name) => (self.unit_of)(name),
-            ExprKind::Index { name, field, .. } => {
+            AstExprKind::Percent(_) => Unit::Fraction,
+            AstExprKind::Name(name) => (self.unit_of)(name),
+            AstExprKind::Index { name, field, .. } => {
                 self.unit_of_cells(name, field.as_ref()).unwrap_or_default()
             }
             _ => Unit::Plain,
@@ -161,9 +163,9 @@ impl Scaler<'_> {
         }))
     }
 
-    fn count_in_percent(&mut self, term: &mut Expr) {
+    fn count_in_percent(&mut self, term: &mut AstExpr) {
         match (self.unit(term), &term.kind) {
-            (_, &ExprKind::Percent(count)) => term.kind = ExprKind::Literal(count),
+            (_, &AstExprKind::Percent(count)) => term.kind = AstExprKind::Literal(count),
             (Unit::Fraction, _) => times_100(term),
             _ => {
                 if self.has_unclear_percent(term) {
@@ -180,7 +182,7 @@ impl Scaler<'_> {
 
     /// `level * 2%` may be two points a level, or a fiftieth of the level. Beside something that counts
     /// percent, or beside 100, it is a factor.
-    fn has_unclear_percent(&self, term: &Expr) -> bool {
+    fn has_unclear_percent(&self, term: &AstExpr) -> bool {
         let mut has_fraction = false;
         let mut has_scale = false;
         let mut open = vec![term];
@@ -188,10 +190,10 @@ impl Scaler<'_> {
             match (self.unit(part), &part.kind) {
                 (Unit::Fraction | Unit::Mixed, _) => has_fraction = true,
                 (Unit::Percent, _) => has_scale = true,
-                (_, ExprKind::Literal(value)) => has_scale |= value.float() == 100.0,
-                (_, ExprKind::Negate(operand)) => open.push(operand),
-                (_, ExprKind::Binary(_, pair)) => open.extend(pair.iter()),
-                (_, ExprKind::Call(_, arguments)) => open.extend(arguments),
+                (_, AstExprKind::Literal(value)) => has_scale |= value.float() == 100.0,
+                (_, AstExprKind::Negate(operand)) => open.push(operand),
+                (_, AstExprKind::Binary(_, pair)) => open.extend(pair.iter()),
+                (_, AstExprKind::Call(_, arguments)) => open.extend(arguments),
                 _ => {}
             }
         }
@@ -199,19 +201,19 @@ impl Scaler<'_> {
     }
 
     /// Goes on into a term, each of whose operands has a unit of its own.
-    fn operands(&mut self, term: &mut Expr) {
-        let operands: &mut [Expr] = match &mut term.kind {
-            ExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair),
-            ExprKind::Binary(_, pair)
-            | ExprKind::And(pair)
-            | ExprKind::Or(pair)
-            | ExprKind::Where(pair)
-            | ExprKind::Of(pair)
-            | ExprKind::Item(pair) => &mut **pair,
-            ExprKind::Not(operand) | ExprKind::Over(operand, _) => std::slice::from_mut(&mut **operand),
-            ExprKind::Call(_, arguments)
-            | ExprKind::List(arguments)
-            | ExprKind::Index { keys: arguments, .. } => arguments,
+    fn operands(&mut self, term: &mut AstExpr) {
+        let operands: &mut [AstExpr] = match &mut term.kind {
+            AstExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair),
+            AstExprKind::Binary(_, pair)
+            | AstExprKind::And(pair)
+            | AstExprKind::Or(pair)
+            | AstExprKind::Where(pair)
+            | AstExprKind::Of(pair)
+            | AstExprKind::Item(pair) => &mut **pair,
+            AstExprKind::Not(operand) | AstExprKind::Over(operand, _) => std::slice::from_mut(&mut **operand),
+            AstExprKind::Call(_, arguments)
+            | AstExprKind::List(arguments)
+            | AstExprKind::Index { keys: arguments, .. } => arguments,
             _ => &mut [],
         };
         for operand in operands {
@@ -219,7 +221,7 @@ impl Scaler<'_> {
         }
     }
 
-    fn comparison(&mut self, [left, right]: &mut [Expr; 2]) {
+    fn comparison(&mut self, [left, right]: &mut [AstExpr; 2]) {
         let mut terms = Vec::new();
         self.collect_terms(left, &mut terms);
         self.collect_terms(right, &mut terms);
@@ -233,16 +235,16 @@ pub(super) fn fraction(count: Value) -> Value {
 }
 
 /// `round(x * 1e11) / 1e9`, since 0.07 × 100 is a hair above 7.
-fn times_100(term: &mut Expr) {
+fn times_100(term: &mut AstExpr) {
     let place = term.place.clone();
     let span = term.span.clone();
     let node =
-        |kind: ExprKind| Expr { height: kind.height(), kind, place: place.clone(), span: span.clone() };
-    let with_number = |op: Binary, operand: Expr, number: f64| {
-        node(ExprKind::Binary(op, Box::new([operand, node(ExprKind::Literal(Value::Float(number)))])))
+        |kind: AstExprKind| AstExpr { height: kind.height(), kind, place: place.clone(), span: span.clone() };
+    let with_number = |op: Binary, operand: AstExpr, number: f64| {
+        node(AstExprKind::Binary(op, Box::new([operand, node(AstExprKind::Literal(Value::Float(number)))])))
     };
-    let fraction = std::mem::replace(term, node(ExprKind::Literal(Value::Int(0))));
+    let fraction = std::mem::replace(term, node(AstExprKind::Literal(Value::Int(0))));
     let round = Name { text: "round".into(), place: place.clone() };
-    let whole = node(ExprKind::Call(round, vec![with_number(Binary::Multiply, fraction, 1e11)]));
+    let whole = node(AstExprKind::Call(round, vec![with_number(Binary::Multiply, fraction, 1e11)]));
     *term = with_number(Binary::Divide, whole, 1e9);
 }

@@ -1,14 +1,14 @@
-//! Gives the inputs, endings and cautions in checked rules other numbers.
+//! Gives the inputs, endings and `warn` messages in checked rules other numbers.
 
 use hitcurve_base::index::List;
 
-use super::tree::{CautionId, EndingId, Expr, StatId, Statement};
+use super::tree::{EndingId, Expr, StatId, Statement, WarnId};
 
 /// The new number for each old one.
 pub(super) struct Renumbering {
     pub inputs: List<StatId, StatId>,
     pub endings: List<EndingId, EndingId>,
-    pub cautions: List<CautionId, CautionId>,
+    pub warn_messages: List<WarnId, WarnId>,
 }
 
 impl Renumbering {
@@ -29,7 +29,7 @@ impl Renumbering {
                     self.block(&mut repeat.body);
                 }
                 Statement::Result(ending) => *ending = self.endings[*ending],
-                Statement::Warn(caution) => *caution = self.cautions[*caution],
+                Statement::Warn(warn) => *warn = self.warn_messages[*warn],
                 Statement::Break | Statement::Fail(..) => {}
             }
         }

@@ -23,8 +23,8 @@ pub(super) struct File {
     pub derived: Vec<Declared>,
     pub outputs: Vec<Declared>,
     pub fight: FightDefaults,
-    pub functions: List<FunctionId, Function>,
-    pub body: Vec<Statement>,
+    pub functions: List<FunctionId, AstFunction>,
+    pub body: Vec<AstStatement>,
     /// The names that are assigned anywhere after their `let`.
     pub reassigned: FxHashSet<String>,
 }
@@ -56,11 +56,11 @@ pub(super) struct InputLine {
     pub declared: Declared,
     pub is_state: bool,
     pub unit: Unit,
-    pub default: Expr,
-    pub bounds: Option<(Expr, Expr)>,
+    pub default: AstExpr,
+    pub bounds: Option<(AstExpr, AstExpr)>,
 }
 
-pub(super) struct Function {
+pub(super) struct AstFunction {
     pub name: Name,
     pub parameters: Vec<Declared>,
     pub returns: Type,
@@ -68,36 +68,36 @@ pub(super) struct Function {
 }
 
 pub(super) struct Block {
-    pub statements: Vec<Statement>,
+    pub statements: Vec<AstStatement>,
     /// The closing brace, or the one statement of a `match` arm.
     pub end: Place,
 }
 
-pub(super) struct Statement {
-    pub kind: StatementKind,
+pub(super) struct AstStatement {
+    pub kind: AstStatementKind,
     pub place: Place,
 }
 
-pub(super) enum StatementKind {
+pub(super) enum AstStatementKind {
     Let {
         name: Name,
         ty: Option<Type>,
-        value: Expr,
+        value: AstExpr,
     },
     Assign {
         name: Name,
-        value: Expr,
+        value: AstExpr,
         /// `x -= y`, whose value is `x - y`.
         combines: bool,
     },
     For {
         counter: Name,
-        from: Expr,
-        to: Expr,
+        from: AstExpr,
+        to: AstExpr,
         body: Block,
     },
     Break,
-    Return(Expr),
+    Return(AstExpr),
     Result {
         outcome: Name,
         reason: String,
@@ -105,11 +105,11 @@ pub(super) enum StatementKind {
     Warn(String),
     Fail(String),
     /// An `if`, a `match`, or the value that ends a block.
-    Expr(Expr),
+    Expr(AstExpr),
 }
 
-pub(super) struct Expr {
-    pub kind: ExprKind,
+pub(super) struct AstExpr {
+    pub kind: AstExprKind,
     pub place: Place,
     /// In the text that was parsed. A formula with escapes is spelled otherwise at its place.
     pub span: std::ops::Range<usize>,
@@ -117,7 +117,7 @@ pub(super) struct Expr {
     pub height: usize,
 }
 
-pub(super) enum ExprKind {
+pub(super) enum AstExprKind {
     Literal(Value),
     /// The number before a `%`.
     Percent(Value),
@@ -127,42 +127,42 @@ pub(super) enum ExprKind {
         count: i64,
         sides: i64,
     },
-    Negate(Box<Expr>),
-    Not(Box<Expr>),
-    Binary(Binary, Box<[Expr; 2]>),
-    And(Box<[Expr; 2]>),
-    Or(Box<[Expr; 2]>),
-    Call(Name, Vec<Expr>),
+    Negate(Box<AstExpr>),
+    Not(Box<AstExpr>),
+    Binary(Binary, Box<[AstExpr; 2]>),
+    And(Box<[AstExpr; 2]>),
+    Or(Box<[AstExpr; 2]>),
+    Call(Name, Vec<AstExpr>),
     /// `value where condition`, as the argument of `mean`.
-    Where(Box<[Expr; 2]>),
+    Where(Box<[AstExpr; 2]>),
     /// `win over monster, vars.level`, as the argument of an aggregate.
-    Over(Box<Expr>, Vec<Name>),
+    Over(Box<AstExpr>, Vec<Name>),
     /// `weapons[key].column`, `elements[key, key]`, or an item of a named list.
     Index {
         name: Name,
-        keys: Vec<Expr>,
+        keys: Vec<AstExpr>,
         field: Option<Name>,
     },
     /// `[2, 2, 3]`
-    List(Vec<Expr>),
+    List(Vec<AstExpr>),
     /// `6 of d10`
-    Of(Box<[Expr; 2]>),
+    Of(Box<[AstExpr; 2]>),
     /// `descending(pool)[1]`
-    Item(Box<[Expr; 2]>),
+    Item(Box<[AstExpr; 2]>),
     If {
-        arms: Vec<(Expr, Block)>,
+        arms: Vec<(AstExpr, Block)>,
         otherwise: Option<Block>,
     },
     Match {
-        subject: Box<Expr>,
+        subject: Box<AstExpr>,
         arms: Vec<(Vec<Pattern>, Block)>,
     },
 }
 
 pub(super) enum Pattern {
     Anything(Place),
-    Equal(Expr),
-    Range(Expr, Expr),
+    Equal(AstExpr),
+    Range(AstExpr, AstExpr),
 }
 
 impl Pattern {
@@ -177,24 +177,24 @@ impl Pattern {
 
 impl Block {
     pub fn height(&self) -> usize {
-        let of_statement = |statement: &Statement| match &statement.kind {
-            StatementKind::Let { value, .. }
-            | StatementKind::Assign { value, .. }
-            | StatementKind::Return(value)
-            | StatementKind::Expr(value) => value.height,
-            StatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
-            StatementKind::Break
-            | StatementKind::Result { .. }
-            | StatementKind::Warn(_)
-            | StatementKind::Fail(_) => 0,
+        let of_statement = |statement: &AstStatement| match &statement.kind {
+            AstStatementKind::Let { value, .. }
+            | AstStatementKind::Assign { value, .. }
+            | AstStatementKind::Return(value)
+            | AstStatementKind::Expr(value) => value.height,
+            AstStatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
+            AstStatementKind::Break
+            | AstStatementKind::Result { .. }
+            | AstStatementKind::Warn(_)
+            | AstStatementKind::Fail(_) => 0,
         };
         1 + self.statements.iter().map(of_statement).max().unwrap_or(0)
     }
 }
 
-impl ExprKind {
+impl AstExprKind {
     pub fn height(&self) -> usize {
-        let tallest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
+        let tallest = |exprs: &[AstExpr]| exprs.iter().map(|expr| expr.height).max().unwrap_or(0);
         1 + match self {
             Self::Literal(_) | Self::Percent(_) | Self::Text(_) | Self::Name(_) | Self::Dice { .. } => 0,
             Self::Negate(operand) | Self::Not(operand) | Self::Over(operand, _) => operand.height,

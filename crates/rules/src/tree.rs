@@ -26,7 +26,7 @@ index_types! {
     /// A `derived` of any of the rules that a scenario's builds have.
     DerivedColumnId;
     /// A `warn` statement.
-    CautionId;
+    WarnId;
 }
 
 /// What a formula reads of an attack or a fight that has just ended.
@@ -121,7 +121,7 @@ pub enum Statement {
     Break,
     Return(Expr),
     Result(EndingId),
-    Warn(CautionId),
+    Warn(WarnId),
     Fail(String, Place),
 }
 

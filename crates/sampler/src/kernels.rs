@@ -9,7 +9,7 @@ use fearless_simd::{f64x8, u16x32};
 use hitcurve_rules::range::Range;
 
 use super::batch::{BATCH, COLUMNS, ROWS};
-use super::lanes::{Bits, Lane, Lanes, Loaded};
+use super::lanes::{Bits, KernelInput, Lane, Lanes};
 use super::mask::Mask;
 use super::series;
 
@@ -73,21 +73,26 @@ pub(super) fn map<A: Copy, B>(target: &mut Lanes<B>, source: &Lanes<A>, op: impl
 }
 
 #[inline(always)]
-fn zip<T: Lane>(target: &mut Lanes<T>, a: Loaded<'_, T>, b: Loaded<'_, T>, op: impl Fn(T, T) -> T) {
+fn zip<T: Lane>(target: &mut Lanes<T>, a: KernelInput<'_, T>, b: KernelInput<'_, T>, op: impl Fn(T, T) -> T) {
     match (a, b) {
-        (Loaded::Lanes(a), Loaded::Lanes(b)) => {
+        (KernelInput::Lanes(a), KernelInput::Lanes(b)) => {
             for lane in 0..BATCH {
                 target[lane] = op(a[lane], b[lane]);
             }
         }
-        (Loaded::Lanes(a), Loaded::Constant(b)) => map(target, a, |a| op(a, b)),
-        (Loaded::Constant(a), Loaded::Lanes(b)) => map(target, b, |b| op(a, b)),
-        (Loaded::Constant(a), Loaded::Constant(b)) => target.fill(op(a, b)),
+        (KernelInput::Lanes(a), KernelInput::Constant(b)) => map(target, a, |a| op(a, b)),
+        (KernelInput::Constant(a), KernelInput::Lanes(b)) => map(target, b, |b| op(a, b)),
+        (KernelInput::Constant(a), KernelInput::Constant(b)) => target.fill(op(a, b)),
     }
 }
 
 #[inline(always)]
-pub(super) fn arithmetic<T: Lane>(op: Arithmetic, target: &mut Lanes<T>, a: Loaded<'_, T>, b: Loaded<'_, T>) {
+pub(super) fn arithmetic<T: Lane>(
+    op: Arithmetic,
+    target: &mut Lanes<T>,
+    a: KernelInput<'_, T>,
+    b: KernelInput<'_, T>,
+) {
     match op {
         Arithmetic::Add => zip(target, a, b, T::add),
         Arithmetic::Subtract => zip(target, a, b, T::subtract),
@@ -98,7 +103,7 @@ pub(super) fn arithmetic<T: Lane>(op: Arithmetic, target: &mut Lanes<T>, a: Load
 }
 
 #[inline(always)]
-pub(super) fn divide(target: &mut Lanes<f64>, a: Loaded<'_, f64>, b: Loaded<'_, f64>) {
+pub(super) fn divide(target: &mut Lanes<f64>, a: KernelInput<'_, f64>, b: KernelInput<'_, f64>) {
     zip(target, a, b, |a, b| a / b);
 }
 
@@ -160,22 +165,29 @@ pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
 }
 
 #[inline(always)]
-pub(super) fn compare<S: Simd, T: Lane>(simd: S, op: Comparison, a: &Lanes<T>, b: Loaded<'_, T>) -> Mask {
+pub(super) fn compare<S: Simd, T: Lane>(
+    simd: S,
+    op: Comparison,
+    a: &Lanes<T>,
+    b: KernelInput<'_, T>,
+) -> Mask {
     let mask = match (op, b) {
-        (Comparison::Less | Comparison::AtLeast, Loaded::Lanes(b)) => {
+        (Comparison::Less | Comparison::AtLeast, KernelInput::Lanes(b)) => {
             pack::<T::Bits>(|lane| a[lane] < b[lane])
         }
-        (Comparison::Less | Comparison::AtLeast, Loaded::Constant(b)) => pack::<T::Bits>(|lane| a[lane] < b),
-        (Comparison::Greater | Comparison::AtMost, Loaded::Lanes(b)) => {
+        (Comparison::Less | Comparison::AtLeast, KernelInput::Constant(b)) => {
+            pack::<T::Bits>(|lane| a[lane] < b)
+        }
+        (Comparison::Greater | Comparison::AtMost, KernelInput::Lanes(b)) => {
             pack::<T::Bits>(|lane| a[lane] > b[lane])
         }
-        (Comparison::Greater | Comparison::AtMost, Loaded::Constant(b)) => {
+        (Comparison::Greater | Comparison::AtMost, KernelInput::Constant(b)) => {
             pack::<T::Bits>(|lane| a[lane] > b)
         }
-        (Comparison::Equal | Comparison::Unequal, Loaded::Lanes(b)) => {
+        (Comparison::Equal | Comparison::Unequal, KernelInput::Lanes(b)) => {
             pack::<T::Bits>(|lane| a[lane] == b[lane])
         }
-        (Comparison::Equal | Comparison::Unequal, Loaded::Constant(b)) => {
+        (Comparison::Equal | Comparison::Unequal, KernelInput::Constant(b)) => {
             pack::<T::Bits>(|lane| a[lane] == b)
         }
     };

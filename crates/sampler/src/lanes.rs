@@ -54,7 +54,7 @@ pub(super) struct Register {
 
 /// Where an instruction finds an operand.
 #[derive(Clone, Copy)]
-pub(super) enum Slot {
+pub(super) enum TapeOperand {
     Register(Register),
     Constant(Value),
 }
@@ -65,7 +65,7 @@ impl fmt::Debug for Register {
     }
 }
 
-impl fmt::Debug for Slot {
+impl fmt::Debug for TapeOperand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Register(register) => write!(f, "{register:?}"),
@@ -74,9 +74,9 @@ impl fmt::Debug for Slot {
     }
 }
 
-/// A [`Slot`] as a kernel reads it.
+/// A [`TapeOperand`] as a kernel reads it.
 #[derive(Clone, Copy)]
-pub(super) enum Loaded<'a, T> {
+pub(super) enum KernelInput<'a, T> {
     Lanes(&'a Lanes<T>),
     Constant(T),
 }
@@ -230,18 +230,18 @@ impl Registers {
     }
 
     #[inline(always)]
-    pub fn mask(&self, source: Slot) -> &Mask {
+    pub fn mask(&self, source: TapeOperand) -> &Mask {
         match source {
-            Slot::Register(register) => &self.masks[register.offset as usize],
-            Slot::Constant(Value::Bool(true)) => &Mask::ALL,
-            Slot::Constant(_) => &Mask::NONE,
+            TapeOperand::Register(register) => &self.masks[register.offset as usize],
+            TapeOperand::Constant(Value::Bool(true)) => &Mask::ALL,
+            TapeOperand::Constant(_) => &Mask::NONE,
         }
     }
 
-    pub fn get(&self, source: Slot, lane: usize) -> Value {
+    pub fn get(&self, source: TapeOperand, lane: usize) -> Value {
         match source {
-            Slot::Constant(value) => value,
-            Slot::Register(register) => match register.width {
+            TapeOperand::Constant(value) => value,
+            TapeOperand::Register(register) => match register.width {
                 Width::Bit => Value::Bool(self.mask(source).has(lane)),
                 Width::F64 => Value::Float(self.all().lanes(register)[lane]),
                 width => with_lane_type!(width, T => Value::Int(self.all().lanes::<T>(register)[lane].int())),
@@ -270,10 +270,10 @@ impl<'a> Others<'a> {
     }
 
     #[inline(always)]
-    pub fn load<T: Lane>(&self, source: Slot) -> Loaded<'a, T> {
+    pub fn load<T: Lane>(&self, source: TapeOperand) -> KernelInput<'a, T> {
         match source {
-            Slot::Register(register) => Loaded::Lanes(self.lanes(register)),
-            Slot::Constant(value) => Loaded::Constant(T::from_value(value)),
+            TapeOperand::Register(register) => KernelInput::Lanes(self.lanes(register)),
+            TapeOperand::Constant(value) => KernelInput::Constant(T::from_value(value)),
         }
     }
 }

@@ -12,14 +12,14 @@ use hitcurve_rules::ops::Fault;
 use super::batch::BATCH;
 use super::count::Counter;
 use super::kernels::{self, Comparison, kernel};
-use super::lanes::{Lane, Loaded, Register, Registers, Slot, Width, with_lane_type};
+use super::lanes::{KernelInput, Lane, Register, Registers, TapeOperand, Width, with_lane_type};
 use super::mask::Mask;
 use super::pool::{Spare, Thrower};
 use super::rolls::Roller;
 use super::tally::Tally;
-use super::tape::{Gate, Instruction, Move, SingleStep, Tape, Yield};
+use super::tape::{Gate, Instruction, PhiMove, SingleStep, Tape, Yield};
 
-type Failure = (StepId, Fault);
+type StepFault = (StepId, Fault);
 
 /// One thread's working memory, reused from point to point.
 pub(super) struct Machine {
@@ -50,7 +50,7 @@ impl Machine {
         tape: &Tape,
         seed: u64,
         trials: u64,
-    ) -> Result<Tally, Failure> {
+    ) -> Result<Tally, StepFault> {
         self.roller.seed(seed);
         self.registers.reserve(tape.register_words, tape.masks);
         let mut endings = vec![0; program.endings.len()];
@@ -75,7 +75,7 @@ impl Machine {
         active: &Mask,
         endings: &mut [u64],
         masks: &mut [Mask],
-    ) -> Result<(), Failure> {
+    ) -> Result<(), StepFault> {
         self.waiting.clear();
         dispatch!(level, simd => self.batch(simd, tape, *active, endings, masks))
     }
@@ -88,7 +88,7 @@ impl Machine {
         mut active: Mask,
         endings: &mut [u64],
         masks: &mut [Mask],
-    ) -> Result<(), Failure> {
+    ) -> Result<(), StepFault> {
         let mut next = 0;
         let mut any_finished = false;
         let mut unfinished = active;
@@ -187,22 +187,26 @@ impl Machine {
     #[inline(always)]
     fn those<S: Simd>(&self, simd: S, active: &Mask, when: Option<(Register, bool)>) -> Mask {
         match when {
-            Some((condition, true)) => active.and(simd, self.registers.mask(Slot::Register(condition))),
-            Some((condition, false)) => active.without(simd, self.registers.mask(Slot::Register(condition))),
+            Some((condition, true)) => {
+                active.and(simd, self.registers.mask(TapeOperand::Register(condition)))
+            }
+            Some((condition, false)) => {
+                active.without(simd, self.registers.mask(TapeOperand::Register(condition)))
+            }
             None => *active,
         }
     }
 
     /// The `first` trials to arrive may overwrite every lane, which is quicker than blending.
     #[inline(always)]
-    fn carry<S: Simd>(&mut self, simd: S, moves: &[Move], trials: &Mask, first: bool) {
+    fn carry<S: Simd>(&mut self, simd: S, moves: &[PhiMove], trials: &Mask, first: bool) {
         for &(target, source) in moves {
             self.blend(simd, target, source, trials, first);
         }
     }
 
     #[inline(always)]
-    fn blend<S: Simd>(&mut self, simd: S, target: Register, source: Slot, mask: &Mask, whole: bool) {
+    fn blend<S: Simd>(&mut self, simd: S, target: Register, source: TapeOperand, mask: &Mask, whole: bool) {
         let registers = &mut self.registers;
         if target.width == Width::Bit {
             let new = registers.mask(source).and(simd, mask);
@@ -211,18 +215,20 @@ impl Machine {
             return;
         }
         match source {
-            Slot::Register(source) if source.width != target.width => with_lane_type!(target.width, To => {
+            TapeOperand::Register(source) if source.width != target.width => {
+                with_lane_type!(target.width, To => {
                 with_lane_type!(source.width, From => kernel!(simd, {
                     let (lanes, others) = registers.write::<To>(target);
                     let source = others.lanes::<From>(source);
                     kernels::blend(simd, lanes, mask, whole, |lane| To::from_int(source[lane].int()));
                 }); I16 i16, I32 i32)
-            }; I32 i32, I64 i64),
+            }; I32 i32, I64 i64)
+            }
             _ => with_lane_type!(target.width, T => kernel!(simd, {
                 let (lanes, others) = registers.write::<T>(target);
                 match others.load(source) {
-                    Loaded::Lanes(source) => kernels::blend(simd, lanes, mask, whole, |lane| source[lane]),
-                    Loaded::Constant(value) => kernels::blend(simd, lanes, mask, whole, |_| value),
+                    KernelInput::Lanes(source) => kernels::blend(simd, lanes, mask, whole, |lane| source[lane]),
+                    KernelInput::Constant(value) => kernels::blend(simd, lanes, mask, whole, |_| value),
                 }
             })),
         }
@@ -316,7 +322,7 @@ impl Machine {
         simd: S,
         target: Register,
         step: SingleStep,
-        sources: &[Slot],
+        sources: &[TapeOperand],
         active: &Mask,
     ) -> Result<(), Fault> {
         let mut first_fault = None;
@@ -340,9 +346,9 @@ impl Machine {
 }
 
 #[inline(always)]
-fn compare<S: Simd>(simd: S, registers: &Registers, op: Comparison, a: Register, b: Slot) -> Mask {
+fn compare<S: Simd>(simd: S, registers: &Registers, op: Comparison, a: Register, b: TapeOperand) -> Mask {
     if a.width == Width::Bit {
-        let differ = registers.mask(Slot::Register(a)).xor(simd, registers.mask(b));
+        let differ = registers.mask(TapeOperand::Register(a)).xor(simd, registers.mask(b));
         return match op {
             Comparison::Equal => Mask::ALL.without(simd, &differ),
             Comparison::Unequal => differ,

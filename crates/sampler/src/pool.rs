@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 
 use super::batch::BATCH;
 use super::kernels::{blend, extremes, kernel};
-use super::lanes::{Lane, Lanes, Loaded, Others, Slot};
+use super::lanes::{KernelInput, Lane, Lanes, Others, TapeOperand};
 use super::mask::Mask;
 use super::rolls::Roller;
 
@@ -18,17 +18,17 @@ pub(super) const MOST_KEPT: i64 = 128;
 
 /// Its registers have the width of the result.
 #[derive(Debug)]
-pub(super) struct Pool {
-    pub kept: Kept,
-    pub count: Slot,
-    pub sides: Slot,
+pub(super) struct DicePoolRoll {
+    pub kept: KeptDice,
+    pub count: TapeOperand,
+    pub sides: TapeOperand,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Kept {
+pub(super) enum KeptDice {
     All,
-    Highest(Slot),
-    Lowest(Slot),
+    Highest(TapeOperand),
+    Lowest(TapeOperand),
 }
 
 /// Room for the dice that a pool holds on the way.
@@ -51,7 +51,7 @@ pub(super) struct Thrower<'a> {
     pub active: &'a Mask,
 }
 
-impl Pool {
+impl DicePoolRoll {
     #[inline(always)]
     pub fn throw<S: Simd, T: Lane>(
         &self,
@@ -65,11 +65,11 @@ impl Pool {
         let sides = others.load::<T>(self.sides);
         let most = most_of(simd, count, active, sum);
         let (kept, keeps_highest) = match self.kept {
-            Kept::Highest(kept) => (others.load::<T>(kept), true),
-            Kept::Lowest(kept) => (others.load::<T>(kept), false),
-            Kept::All => {
+            KeptDice::Highest(kept) => (others.load::<T>(kept), true),
+            KeptDice::Lowest(kept) => (others.load::<T>(kept), false),
+            KeptDice::All => {
                 let die = &mut spare.take::<T>(1)[0];
-                let starts_with_a_die = matches!(count, Loaded::Constant(_)) && most > 0;
+                let starts_with_a_die = matches!(count, KernelInput::Constant(_)) && most > 0;
                 if starts_with_a_die {
                     kernel!(simd, throw_one(simd, roller, sum, sides, active));
                 } else {
@@ -88,7 +88,7 @@ impl Pool {
         best.as_flattened_mut().fill(blank);
         for thrown in 0..most {
             kernel!(simd, throw_one(simd, roller, die, sides, active));
-            if let Loaded::Lanes(counts) = count {
+            if let KernelInput::Lanes(counts) = count {
                 for lane in 0..BATCH {
                     let is_within = counts[lane] > T::from_int(thrown as i64);
                     die[lane] = select_unpredictable(is_within, die[lane], blank);
@@ -107,10 +107,15 @@ impl Pool {
 
 /// The greatest of the `active` lanes, and at least 0.
 #[inline(always)]
-fn most_of<S: Simd, T: Lane>(simd: S, numbers: Loaded<'_, T>, active: &Mask, room: &mut Lanes<T>) -> usize {
+fn most_of<S: Simd, T: Lane>(
+    simd: S,
+    numbers: KernelInput<'_, T>,
+    active: &Mask,
+    room: &mut Lanes<T>,
+) -> usize {
     let most = match numbers {
-        Loaded::Constant(number) => number,
-        Loaded::Lanes(numbers) => {
+        KernelInput::Constant(number) => number,
+        KernelInput::Lanes(numbers) => {
             room.fill(T::from_int(0));
             blend(simd, room, active, false, |lane| numbers[lane]);
             extremes(simd, room).1
@@ -124,12 +129,12 @@ fn throw_one<S: Simd, T: Lane>(
     simd: S,
     roller: &mut Roller,
     die: &mut Lanes<T>,
-    sides: Loaded<'_, T>,
+    sides: KernelInput<'_, T>,
     active: &Mask,
 ) {
     match sides {
-        Loaded::Constant(sides) => roller.between(simd, die, 1, sides.int() as u32, active),
-        Loaded::Lanes(sides) => {
+        KernelInput::Constant(sides) => roller.between(simd, die, 1, sides.int() as u32, active),
+        KernelInput::Lanes(sides) => {
             roller.below_each(simd, die, sides, active);
             for face in die {
                 *face = face.add(T::from_int(1));
@@ -140,14 +145,14 @@ fn throw_one<S: Simd, T: Lane>(
 
 /// Adds the die at `position`, in the lanes whose `count` reaches that far.
 #[inline(always)]
-fn add_if_within<T: Lane>(sum: &mut Lanes<T>, die: &Lanes<T>, position: usize, count: Loaded<'_, T>) {
+fn add_if_within<T: Lane>(sum: &mut Lanes<T>, die: &Lanes<T>, position: usize, count: KernelInput<'_, T>) {
     match count {
-        Loaded::Constant(_) => {
+        KernelInput::Constant(_) => {
             for lane in 0..BATCH {
                 sum[lane] = sum[lane].add(die[lane]);
             }
         }
-        Loaded::Lanes(counts) => {
+        KernelInput::Lanes(counts) => {
             for lane in 0..BATCH {
                 let is_within = counts[lane] > T::from_int(position as i64);
                 sum[lane] = sum[lane].add(select_unpredictable(is_within, die[lane], T::from_int(0)));

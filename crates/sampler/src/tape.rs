@@ -10,8 +10,8 @@ use hitcurve_rules::range::Range;
 use smallvec::SmallVec;
 
 use super::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
-use super::lanes::{Register, Slot};
-use super::pool::Pool;
+use super::lanes::{Register, TapeOperand};
+use super::pool::DicePoolRoll;
 use super::table::LaneTable;
 
 index_types! {
@@ -32,13 +32,13 @@ pub(super) struct Tape {
 }
 
 /// Copies a value into a register at least as wide, for the trials that take a jump.
-pub(super) type Move = (Register, Slot);
+pub(super) type PhiMove = (Register, TapeOperand);
 
 /// The move of one yield, as some trials finish.
 #[derive(Debug)]
 pub(super) struct Yield {
     pub target: Register,
-    pub source: Slot,
+    pub source: TapeOperand,
     /// The first of several finishes in a row that yield this same value. Whichever of them a batch comes to
     /// first moves it for all unfinished trials, and the others have nothing to do.
     pub run: Option<StepId>,
@@ -63,7 +63,7 @@ pub(super) enum Instruction {
     },
     Pool {
         target: Register,
-        pool: Pool,
+        pool: DicePoolRoll,
     },
     Uniform {
         target: Register,
@@ -79,20 +79,20 @@ pub(super) enum Instruction {
     Arithmetic {
         target: Register,
         op: Arithmetic,
-        a: Slot,
-        b: Slot,
+        a: TapeOperand,
+        b: TapeOperand,
     },
     /// Division of floats.
     Divide {
         target: Register,
-        a: Slot,
-        b: Slot,
+        a: TapeOperand,
+        b: TapeOperand,
     },
     Compare {
         target: Register,
         op: Comparison,
         a: Register,
-        b: Slot,
+        b: TapeOperand,
     },
     /// Division by a constant of at least 2.
     Quotient {
@@ -131,14 +131,14 @@ pub(super) enum Instruction {
         target: Register,
         only: Option<Register>,
         step: SingleStep,
-        sources: SmallVec<[Slot; 3]>,
+        sources: SmallVec<[TapeOperand; 3]>,
         id: StepId,
     },
     /// Trials wait at a gate until the tape reaches it.
     Jump {
         when: Option<(Register, bool)>,
         gate: Gate,
-        moves: Vec<Move>,
+        moves: Vec<PhiMove>,
     },
     /// Ends all trials on the path, or those for which `when` holds.
     Finish {

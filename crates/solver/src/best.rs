@@ -7,7 +7,7 @@ use super::budget::{CONTINUOUS, Solving};
 use super::dice::binomial;
 use super::evaluation::Evaluation;
 use super::possible::Possible;
-use super::spread::{Pick, Spread};
+use super::spread::{ContinuousRoll, Pick};
 
 impl Evaluation<'_> {
     /// Takes the `Max` or `Min` of some spreads, and of a `number` if there is one.
@@ -17,12 +17,12 @@ impl Evaluation<'_> {
     pub(super) fn best_of(
         &mut self,
         op: Binary,
-        spreads: &[Spread],
+        spreads: &[ContinuousRoll],
         number: Option<Value>,
         probability: f64,
     ) -> Solving {
         let sign = if op == Binary::Max { 1.0 } else { -1.0 };
-        let spreads: Vec<Spread> = spreads.iter().map(|spread| spread.scaled(|x| x * sign)).collect();
+        let spreads: Vec<ContinuousRoll> = spreads.iter().map(|spread| spread.scaled(|x| x * sign)).collect();
         let rolls = spreads.iter().map(|spread| spread.highest_of().ok_or(CONTINUOUS));
         let rolls = rolls.collect::<Solving<Vec<u32>>>()?;
         let least = number.map_or(f64::NEG_INFINITY, |number| number.float() * sign);
@@ -52,7 +52,7 @@ impl Evaluation<'_> {
             }
             for (within, chance) in ways.into_iter().filter(|way| way.0 > 0) {
                 let pick = if within == 1 { Pick::Only } else { Pick::Highest(within) };
-                let best = Spread { pick, ..Spread::flat(from, to, [from, to].map(blur_at)) };
+                let best = ContinuousRoll { pick, ..ContinuousRoll::flat(from, to, [from, to].map(blur_at)) };
                 self.give(Possible::spread(best.scaled(|x| x * sign))?, chance)?;
             }
         }
@@ -61,7 +61,7 @@ impl Evaluation<'_> {
 }
 
 /// Each number of its rolls that can lie in a stretch, with the chance that they do and the rest lie below.
-fn rolls_within(spread: Spread, rolls: u32, from: f64, to: f64) -> Vec<(u32, f64)> {
+fn rolls_within(spread: ContinuousRoll, rolls: u32, from: f64, to: f64) -> Vec<(u32, f64)> {
     if spread.high() <= from {
         return vec![(0, 1.0)];
     }

@@ -8,7 +8,7 @@ use hitcurve_rules::ops::{Binary, Unary, comparisons};
 use super::budget::{Budget, CONTINUOUS, Solving};
 use super::evaluation::{Action, Evaluation};
 use super::possible::Possible;
-use super::spread::Spread;
+use super::spread::ContinuousRoll;
 
 impl Evaluation<'_> {
     /// Takes the step without listing values. Returns whether it could.
@@ -83,7 +83,7 @@ impl Evaluation<'_> {
     fn spread_with_number(
         &mut self,
         op: Binary,
-        spread: Spread,
+        spread: ContinuousRoll,
         x: Value,
         probability: f64,
     ) -> Solving<bool> {
@@ -119,7 +119,7 @@ impl Evaluation<'_> {
     fn round(
         &mut self,
         op: Unary,
-        spread: Spread,
+        spread: ContinuousRoll,
         probability: f64,
         reach: impl Fn(i64) -> (f64, f64),
     ) -> Solving {

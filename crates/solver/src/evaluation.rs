@@ -11,7 +11,7 @@ use super::factor::Gatherer;
 use super::pools::Asking;
 use super::possible::Possible;
 use super::sequel::Sequel;
-use super::spread::Spread;
+use super::spread::ContinuousRoll;
 
 #[derive(Clone, Copy)]
 pub(super) enum Action<'a> {
@@ -106,7 +106,10 @@ impl Evaluation<'_> {
             }
             Roll::Between => return self.give(Possible::Span(low.int(), high.int()), probability),
             Roll::Uniform => {
-                return self.give(Possible::spread(Spread::uniform(low.float(), high.float()))?, probability);
+                return self.give(
+                    Possible::spread(ContinuousRoll::uniform(low.float(), high.float()))?,
+                    probability,
+                );
             }
             Roll::Dice => dice::sum(size(0), size(1), self.budget)?,
             Roll::Highest => dice::highest(size(0), size(1), size(2), self.budget)?,

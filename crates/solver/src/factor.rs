@@ -15,13 +15,13 @@ use super::possible::Possible;
 const SAMPLE: usize = 256;
 
 /// One way that a factor's values can be: an entry for each of its columns.
-pub(super) type State = SmallVec<[Possible; 2]>;
+pub(super) type FactorRow = SmallVec<[Possible; 2]>;
 
 #[derive(PartialEq)]
 pub(super) struct Factor {
     pub columns: Vec<StepId>,
     /// Distinct states, with probabilities that add up to 1.
-    pub states: Vec<(State, f64)>,
+    pub states: Vec<(FactorRow, f64)>,
 }
 
 /// Keeps what can happen from rounding to what cannot.
@@ -50,7 +50,7 @@ pub(super) fn merge_neighbours<T: PartialEq>(values: &mut Vec<(T, f64)>) {
 impl Factor {
     pub fn single(id: StepId, values: impl Iterator<Item = (Value, f64)>) -> Self {
         let states = values.map(|(value, probability)| {
-            (State::from_elem(Possible::Exact(value), 1), above_zero(probability))
+            (FactorRow::from_elem(Possible::Exact(value), 1), above_zero(probability))
         });
         Self { columns: vec![id], states: states.collect() }
     }
@@ -106,7 +106,7 @@ pub(super) struct Gatherer {
     columns: Vec<StepId>,
     /// Where each of `columns` stands in the states being added.
     positions: Vec<usize>,
-    states: IndexMap<State, f64, FxBuildHasher>,
+    states: IndexMap<FactorRow, f64, FxBuildHasher>,
 }
 
 impl Gatherer {
@@ -129,7 +129,7 @@ impl Gatherer {
     }
 
     pub fn add(&mut self, state: &[Possible], probability: f64) -> Solving {
-        let kept: State = self.positions.iter().map(|&at| state[at]).collect();
+        let kept: FactorRow = self.positions.iter().map(|&at| state[at]).collect();
         *self.states.entry(kept).or_default() += above_zero(probability);
         Budget::hold_states(self.states.len(), self.columns.len())
     }

@@ -18,13 +18,13 @@ use super::foresight::{is_coin, span};
 use super::liveness::Live;
 use super::pools::Survey;
 use super::stretches::stretches;
-use super::walk::{Failure, Plan};
+use super::walk::{WalkFailure, WalkOptions};
 
 #[derive(Default)]
-pub(super) struct Failures(RwLock<FxHashMap<u64, Failure>>);
+pub(super) struct Failures(RwLock<FxHashMap<u64, WalkFailure>>);
 
 /// What decided a failure.
-pub(super) struct Grounds {
+pub(super) struct FailureEvidence {
     /// The last that the walk or its foresight read.
     pub last_step: StepId,
     pub chances_matter: bool,
@@ -35,9 +35,9 @@ impl Failures {
         &self,
         program: &Program<'_>,
         live: &Slice<StepId, Live>,
-        plan: Plan,
+        plan: WalkOptions,
         budget: Budget,
-    ) -> Option<Failure> {
+    ) -> Option<WalkFailure> {
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
         if known.is_empty() {
             return None;
@@ -53,10 +53,10 @@ impl Failures {
         &self,
         program: &Program<'_>,
         live: &Slice<StepId, Live>,
-        plan: Plan,
+        plan: WalkOptions,
         budget: Budget,
-        failure: Failure,
-        Grounds { last_step, chances_matter }: Grounds,
+        failure: WalkFailure,
+        FailureEvidence { last_step, chances_matter }: FailureEvidence,
     ) {
         let mut digest = Digest::new(program, live, plan, budget, chances_matter);
         let walked = program.nodes.keys().take_while(|&id| id <= last_step);
@@ -77,7 +77,7 @@ impl<'a> Digest<'a> {
     fn new(
         program: &'a Program<'a>,
         live: &'a Slice<StepId, Live>,
-        plan: Plan,
+        plan: WalkOptions,
         budget: Budget,
         chances_matter: bool,
     ) -> Self {
@@ -187,7 +187,7 @@ mod tests {
             );
             let rules = Rules::parse(&Place::whole("test", text)).unwrap();
             let program = specialise(&rules, &[], Default::default(), None).unwrap();
-            let plan = Plan { with_yields: true, floor: None };
+            let plan = WalkOptions { with_yields: true, floor: None };
             let known = failures.0.read().unwrap().len();
             let mut budget = Budget::of(WORK);
             let live = live_before(&program, true, &mut budget).ok().unwrap();

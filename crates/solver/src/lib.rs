@@ -49,11 +49,11 @@ use hitcurve_program::Program;
 use budget::Stop;
 use failures::Failures;
 use possible::Possible;
-use walk::{Failure, Plan, Walked, walk};
+use walk::{WalkFailure, WalkOptions, Walked, walk};
 
 pub use budget::Unsolved;
 pub use chain::{Allowance, FightSolution};
-pub use kill::{Aim, Attacks, Bracket, attacks_to_kill};
+pub use kill::{Accuracy, Attacks, Bracket, attacks_to_kill};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
 const MOST_VALUES: usize = 200_000;
@@ -74,12 +74,12 @@ pub struct Marginal {
     pub mean: f64,
     /// Each possible value in order, with its probability; `None` if there are too many to list.
     pub values: Option<Vec<(Value, f64)>>,
-    pub unsure: Unsure,
+    pub unsure: TailSensitive,
 }
 
 /// The statistics of a marginal's `values` that the dropped tail of a loop could change.
 #[derive(Clone, Copy, Default)]
-pub struct Unsure {
+pub struct TailSensitive {
     pub sd: bool,
     pub least: bool,
     pub greatest: bool,
@@ -138,15 +138,15 @@ impl Solver {
         })
     }
 
-    fn whole(&self, program: &Program<'_>, with_yields: bool) -> Result<Result<Solution, Failure>> {
-        let walked = self.walk(program, Plan { with_yields, floor: None })?;
+    fn whole(&self, program: &Program<'_>, with_yields: bool) -> Result<Result<Solution, WalkFailure>> {
+        let walked = self.walk(program, WalkOptions { with_yields, floor: None })?;
         Ok(walked.map(|walked| walked.into_solution(program)))
     }
 
     /// The inner error is why it gave up.
-    fn walk(&self, program: &Program<'_>, plan: Plan) -> Result<Result<Walked, Failure>> {
+    fn walk(&self, program: &Program<'_>, plan: WalkOptions) -> Result<Result<Walked, WalkFailure>> {
         match walk(program, plan, &self.failures) {
-            Err(Failure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
+            Err(WalkFailure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
             walked => Ok(walked),
         }
     }
@@ -155,12 +155,13 @@ impl Solver {
         &self,
         program: &Program<'_>,
         with_yields: bool,
-        whole: Failure,
+        whole: WalkFailure,
     ) -> Result<Option<Solution>> {
         if !whole.has_tail {
             return Ok(None);
         }
-        let down_to = |floor| self.walk(program, Plan { with_yields, floor: Some(floor) }).map(Result::ok);
+        let down_to =
+            |floor| self.walk(program, WalkOptions { with_yields, floor: Some(floor) }).map(Result::ok);
         let floor = tail::first_floor(if with_yields { &program.yields } else { &[] });
         let Some(first) = down_to(floor)? else { return Ok(None) };
         let deeper =

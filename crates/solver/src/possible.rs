@@ -7,7 +7,7 @@ use hitcurve_data::value::Value::{self, Float, Int};
 use smallvec::SmallVec;
 
 use super::budget::{CONTINUOUS, Solving};
-use super::spread::Spread;
+use super::spread::ContinuousRoll;
 
 /// Floats count as a continuum down to this share of their size.
 const FINEST: f64 = 1e-8;
@@ -20,7 +20,7 @@ pub(super) enum Possible {
     Exact(Value),
     /// Equally likely ints, both ends included.
     Span(i64, i64),
-    Spread(Spread),
+    Spread(ContinuousRoll),
 }
 
 // Values are never NaN.
@@ -41,7 +41,7 @@ impl Possible {
         if low == high { Self::Exact(Int(low)) } else { Self::Span(low, high) }
     }
 
-    pub fn spread(spread: Spread) -> Solving<Self> {
+    pub fn spread(spread: ContinuousRoll) -> Solving<Self> {
         // So few floats lie in such a stretch that the sampler's roll is no continuum.
         if spread.wide > 0.0 && spread.wide < spread.low.abs() * FINEST {
             return Err(CONTINUOUS);

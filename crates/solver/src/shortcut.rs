@@ -12,7 +12,7 @@ use super::factor::{Factor, Gatherer, sorted};
 use super::possible::Possible;
 
 /// A value, and the factor that holds it.
-type Held<'a> = (&'a Rc<Factor>, StepId);
+type FactorColumn<'a> = (&'a Rc<Factor>, StepId);
 type Listed = Vec<(Value, f64)>;
 
 /// Below this many states on either side, trying every pair is as quick.
@@ -22,13 +22,13 @@ const FEW: usize = 4;
 pub(super) fn independent_pair(
     id: StepId,
     op: Binary,
-    a: Held<'_>,
-    b: Held<'_>,
+    a: FactorColumn<'_>,
+    b: FactorColumn<'_>,
     live: &[StepId],
     budget: &mut Budget,
 ) -> Solving<Option<Rc<Factor>>> {
-    let is_spent = |(factor, id): Held<'_>| factor.columns.len() == 1 && !live.contains(&id);
-    let is_exact = |(factor, id): Held<'_>| {
+    let is_spent = |(factor, id): FactorColumn<'_>| factor.columns.len() == 1 && !live.contains(&id);
+    let is_exact = |(factor, id): FactorColumn<'_>| {
         factor.column(id).is_some_and(|column| {
             factor.states.iter().all(|(state, _)| matches!(state[column], Possible::Exact(_)))
         })
@@ -41,8 +41,8 @@ pub(super) fn independent_pair(
         };
     }
     let is_listable =
-        |(factor, _): Held<'_>| factor.states.iter().all(|(state, _)| state[0].size().is_some());
-    let is_one_number = |held: Held<'_>| held.0.states.len() == 1 && is_exact(held);
+        |(factor, _): FactorColumn<'_>| factor.states.iter().all(|(state, _)| state[0].size().is_some());
+    let is_one_number = |held: FactorColumn<'_>| held.0.states.len() == 1 && is_exact(held);
     let combine = match op {
         Binary::Min | Binary::Max => |op, a, b, _: &mut Budget| Ok(Some(extreme(op, a, b))),
         Binary::Add | Binary::Subtract => convolve,
@@ -80,7 +80,7 @@ fn listed(factor: &Factor, budget: &mut Budget) -> Solving<Listed> {
 fn compare(
     id: StepId,
     op: Binary,
-    (left, left_id): Held<'_>,
+    (left, left_id): FactorColumn<'_>,
     right: &Factor,
     live: &[StepId],
     budget: &mut Budget,

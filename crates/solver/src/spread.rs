@@ -5,7 +5,7 @@ use hitcurve_rules::ops::Fault;
 
 /// `low + wide·U + narrow·V`, with U and V uniform on 0 to 1 and read by nothing else.
 #[derive(Clone, Copy)]
-pub(super) struct Spread {
+pub(super) struct ContinuousRoll {
     pub low: f64,
     pub wide: f64,
     pub narrow: f64,
@@ -16,7 +16,7 @@ pub(super) struct Spread {
 }
 
 /// Spreads that are reached by different sums are still one state.
-impl PartialEq for Spread {
+impl PartialEq for ContinuousRoll {
     fn eq(&self, other: &Self) -> bool {
         (self.low, self.wide, self.narrow, self.pick) == (other.low, other.wide, other.narrow, other.pick)
     }
@@ -45,7 +45,7 @@ impl Pick {
     }
 }
 
-impl Spread {
+impl ContinuousRoll {
     /// A `uniform` stops a whole float short of its high end.
     pub fn uniform(low: f64, high: f64) -> Self {
         Self::flat(low, high, [rounding(low), float_gap(high)])

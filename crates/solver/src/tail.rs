@@ -10,7 +10,7 @@ use hitcurve_program::{Program, Step, StepId};
 use hitcurve_rules::range::Range;
 
 use super::liveness::falls_through;
-use super::{Marginal, Unsure};
+use super::{Marginal, TailSensitive};
 
 pub(super) const TOO_HEAVY: &str =
     "the unlikely last turns of a loop may give values large enough to move a mean";
@@ -25,7 +25,7 @@ const TOLERANCE: f64 = 1e-14;
 const TINY: f64 = 1e-12;
 
 #[derive(Default)]
-pub(super) struct Tail {
+pub(super) struct DroppedTail {
     chance: f64,
     /// The steps that the dropped states would have taken next.
     starts: Vec<StepId>,
@@ -46,7 +46,7 @@ pub(super) fn first_floor(yields: &[Range]) -> f64 {
     }
 }
 
-impl Tail {
+impl DroppedTail {
     /// One that no walk dropped, and that may reach these `endings` and `yields`.
     pub fn reaching(chance: f64, endings: Vec<bool>, yields: Vec<Range>) -> Self {
         Self { chance, starts: Vec::new(), endings, yields }
@@ -152,7 +152,7 @@ impl Tail {
         let least = range.low.order(values[0].0).is_lt();
         let greatest = range.high.order(values[values.len() - 1].0).is_gt();
         let sd = doubt_of_variance.map_or(least || greatest, |doubt| doubt > 1.0);
-        marginal.unsure = Unsure { sd, least, greatest };
+        marginal.unsure = TailSensitive { sd, least, greatest };
         if let [(_, chance)] = &mut values[..]
             && (least || greatest)
         {

@@ -27,25 +27,25 @@ use super::world::World;
 /// With more states between stretches, rows are unlikely to be read again.
 const MOST_STATES: usize = 64;
 
-type Values = SmallVec<[Value; 4]>;
-type Key = SmallVec<[(Discriminant<Value>, u64); 4]>;
+type CarriedValues = SmallVec<[Value; 4]>;
+type CarriedKey = SmallVec<[(Discriminant<Value>, u64); 4]>;
 
 index_types! {
     StateId;
 }
 
 /// Each state that there may be between two stretches, with its chance.
-type Spread = Vec<(StateId, f64)>;
+type CarriedDistribution = Vec<(StateId, f64)>;
 
 /// All the states that have been met.
 #[derive(Default)]
-struct States {
-    values: List<StateId, Values>,
-    ids: FxHashMap<Key, StateId>,
+struct CarriedStates {
+    values: List<StateId, CarriedValues>,
+    ids: FxHashMap<CarriedKey, StateId>,
 }
 
 /// A `Finish` that a row reaches.
-pub(super) struct End {
+pub(super) struct ReachedFinish {
     pub ending: EndingId,
     pub chance: f64,
     pub yields: Vec<Vec<(Possible, f64)>>,
@@ -53,15 +53,15 @@ pub(super) struct End {
 
 /// What a stretch does from one state.
 #[derive(Default)]
-pub(super) struct Row {
-    pub ends: Vec<End>,
-    going_on: Spread,
+pub(super) struct StretchTransitions {
+    pub ends: Vec<ReachedFinish>,
+    going_on: CarriedDistribution,
 }
 
 /// Some stretches, each taken whole.
 pub(super) struct Taken {
     /// Each with the chance of its state.
-    pub rows: Vec<(Rc<Row>, f64)>,
+    pub rows: Vec<(Rc<StretchTransitions>, f64)>,
     pub world: Option<World>,
     pub next: StepId,
 }
@@ -72,8 +72,8 @@ pub(super) struct Turns<'a> {
     with_yields: bool,
     /// Those still to come, the last first.
     stretches: Vec<Stretch>,
-    states: States,
-    rows: FxHashMap<(usize, StateId), Rc<Row>>,
+    states: CarriedStates,
+    rows: FxHashMap<(usize, StateId), Rc<StretchTransitions>>,
     /// Room for [`Paths`].
     values: List<StepId, Value>,
     /// The end of the last stretch that it has tried.
@@ -91,7 +91,7 @@ impl<'a> Turns<'a> {
             with_yields,
             values: filled(Value::Int(0), if stretches.is_empty() { 0 } else { program.nodes.len() }),
             stretches,
-            states: States::default(),
+            states: CarriedStates::default(),
             rows: FxHashMap::default(),
             read_to: StepId::from(0),
             budget: Budget::of(WORK / 20),
@@ -127,11 +127,11 @@ impl<'a> Turns<'a> {
     fn by_rows(
         &mut self,
         stretch: &Stretch,
-        spread: &Spread,
-        rows: &mut Vec<(Rc<Row>, f64)>,
+        spread: &CarriedDistribution,
+        rows: &mut Vec<(Rc<StretchTransitions>, f64)>,
         dealer: &mut Dealer<'_>,
-    ) -> Solving<Spread> {
-        let mut next = Spread::with_capacity(spread.len());
+    ) -> Solving<CarriedDistribution> {
+        let mut next = CarriedDistribution::with_capacity(spread.len());
         for &(state, chance) in spread {
             let row = match self.rows.get(&(stretch.kind, state)) {
                 Some(row) => row.clone(),
@@ -151,23 +151,33 @@ impl<'a> Turns<'a> {
         Ok(next)
     }
 
-    fn row(&mut self, stretch: &Stretch, state: StateId, dealer: &mut Dealer<'_>) -> Solving<Row> {
+    fn row(
+        &mut self,
+        stretch: &Stretch,
+        state: StateId,
+        dealer: &mut Dealer<'_>,
+    ) -> Solving<StretchTransitions> {
         match self.follow_paths(stretch, state, dealer) {
             Err(_) if stretch.is_repeated => self.walk(stretch, state, dealer),
             row => row,
         }
     }
 
-    fn follow_paths(&mut self, stretch: &Stretch, state: StateId, dealer: &mut Dealer<'_>) -> Solving<Row> {
+    fn follow_paths(
+        &mut self,
+        stretch: &Stretch,
+        state: StateId,
+        dealer: &mut Dealer<'_>,
+    ) -> Solving<StretchTransitions> {
         let Self { program, live, with_yields, states, values, budget, .. } = self;
         let state = states.values[state].clone();
-        let mut row = Row::default();
+        let mut row = StretchTransitions::default();
         let mut arrive = |exit: Exit<'_>, chance: f64| match exit {
             Exit::Onward(values) => add(&mut row.going_on, states.id(values), chance),
             Exit::Finish(ending, yields) => {
                 let wanted = yields.iter().filter(|_| *with_yields);
                 let yields = wanted.map(|&value| vec![(Possible::Exact(value), 1.0)]).collect();
-                row.ends.push(End { ending, chance, yields });
+                row.ends.push(ReachedFinish { ending, chance, yields });
                 Ok(())
             }
         };
@@ -175,13 +185,18 @@ impl<'a> Turns<'a> {
         Ok(row)
     }
 
-    fn walk(&mut self, stretch: &Stretch, state: StateId, dealer: &mut Dealer<'_>) -> Solving<Row> {
+    fn walk(
+        &mut self,
+        stretch: &Stretch,
+        state: StateId,
+        dealer: &mut Dealer<'_>,
+    ) -> Solving<StretchTransitions> {
         let start = self.states.world_of(&self.live[stretch.steps.start], &[(state, 1.0)])?;
-        let mut row = Row::default();
+        let mut row = StretchTransitions::default();
         let finish = |ending, yields: &[Operand], world: World, budget: &mut Budget| {
             let wanted = yields.iter().filter(|_| self.with_yields);
             let yields = wanted.map(|&value| world.distribution_of(value, budget)).collect::<Solving<_>>()?;
-            row.ends.push(End { ending, chance: world.weight, yields });
+            row.ends.push(ReachedFinish { ending, chance: world.weight, yields });
             Ok(())
         };
         let steps = stretch.steps.clone();
@@ -194,7 +209,7 @@ impl<'a> Turns<'a> {
     }
 }
 
-fn add(spread: &mut Spread, state: StateId, chance: f64) -> Solving {
+fn add(spread: &mut CarriedDistribution, state: StateId, chance: f64) -> Solving {
     match spread.iter_mut().find(|(known, _)| *known == state) {
         Some((_, total)) => *total += chance,
         None => spread.push((state, above_zero(chance))),
@@ -202,16 +217,19 @@ fn add(spread: &mut Spread, state: StateId, chance: f64) -> Solving {
     if spread.len() <= MOST_STATES { Ok(()) } else { Err(TOO_MUCH) }
 }
 
-impl States {
+impl CarriedStates {
     fn id(&mut self, values: &[Value]) -> StateId {
         let key = values.iter().map(|value| (discriminant(value), value.bits())).collect();
-        *self.ids.entry(key).or_insert_with(|| self.values.push_and_get_key(Values::from_slice(values)))
+        *self
+            .ids
+            .entry(key)
+            .or_insert_with(|| self.values.push_and_get_key(CarriedValues::from_slice(values)))
     }
 
     /// Each way that the `live` values can be, with its chance in all.
-    fn of(&mut self, world: World, live: &Live, budget: &mut Budget) -> Solving<Spread> {
+    fn of(&mut self, world: World, live: &Live, budget: &mut Budget) -> Solving<CarriedDistribution> {
         let operands: SmallVec<[Operand; 4]> = live.iter().copied().map(Operand::Rolled).collect();
-        let mut spread = Spread::new();
+        let mut spread = CarriedDistribution::new();
         world
             .for_each_joint(&operands, budget, |values, chance| add(&mut spread, self.id(values), chance))?;
         Ok(spread)

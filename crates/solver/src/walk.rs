@@ -13,15 +13,15 @@ use smallvec::SmallVec;
 use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
 use super::evaluation::Action;
 use super::factor::above_zero;
-use super::failures::{Failures, Grounds};
+use super::failures::{FailureEvidence, Failures};
 use super::foresight::look_ahead;
 use super::liveness::{Live, live_before};
 use super::pools::Dealer;
 use super::sequel::Sequel;
-use super::tail::{HIGHEST_FLOOR, TOO_HEAVY, Tail};
+use super::tail::{DroppedTail, HIGHEST_FLOOR, TOO_HEAVY};
 use super::turns::{Taken, Turns};
 use super::world::World;
-use super::{Marginal, Solution, Unsure};
+use super::{Marginal, Solution, TailSensitive};
 
 /// A walk that may drop a tail earns another budget each time that a path gets so much lighter.
 const LIGHTER: f64 = 1e-4;
@@ -32,7 +32,7 @@ const LOOP_SIGNS: usize = 6;
 const FIRST_LOOK: usize = 256;
 
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
+pub(super) struct WalkOptions {
     pub with_yields: bool,
     /// A state with less chance than this is dropped.
     pub floor: Option<f64>,
@@ -42,11 +42,11 @@ pub(super) struct Plan {
 pub(super) struct Walked {
     pub endings: Vec<f64>,
     pub yields: Vec<Marginal>,
-    pub tail: Tail,
+    pub tail: DroppedTail,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Failure {
+pub(super) struct WalkFailure {
     pub stop: Stop,
     pub at: StepId,
     /// Whether dropping what is very unlikely may help.
@@ -86,10 +86,14 @@ impl Signs {
     }
 }
 
-pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Result<Walked, Failure> {
+pub(super) fn walk(
+    program: &Program<'_>,
+    plan: WalkOptions,
+    failures: &Failures,
+) -> Result<Walked, WalkFailure> {
     // Liveness covers every turn of a loop, so a walk that follows only some pays for it apart.
     let mut budget = Budget::of(if plan.floor.is_some() { MOST_BUDGETS * WORK } else { WORK });
-    let live = live_before(program, plan.with_yields, &mut budget).map_err(|stop| Failure {
+    let live = live_before(program, plan.with_yields, &mut budget).map_err(|stop| WalkFailure {
         stop,
         at: StepId::from(0),
         has_tail: true,
@@ -101,11 +105,11 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
         return Err(failure);
     }
     let wanted_yields = if plan.with_yields { program.yields.len() } else { 0 };
-    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), unsure: Unsure::default() };
+    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), unsure: TailSensitive::default() };
     let found = Walked {
         endings: vec![0.0; program.endings.len()],
         yields: vec![nothing; wanted_yields],
-        tail: Tail::default(),
+        tail: DroppedTail::default(),
     };
     let mut dealer = Dealer::new(program, &live);
     let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
@@ -130,11 +134,13 @@ pub(super) fn walk(program: &Program<'_>, plan: Plan, failures: &Failures) -> Re
                 let may_loop = signs.may_loop();
                 let is_long = budget.left() < WORK / 10 * 9;
                 let has_tail = is_long || may_loop && (signs.has_light_path || signs.has_faint_state);
-                let failure = Failure { stop, at, has_tail };
+                let failure = WalkFailure { stop, at, has_tail };
                 let chances_matter = may_loop || signs.compared_chances || plan.floor.is_some();
                 if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
-                    let grounds =
-                        Grounds { last_step: at.max(walk.looked_to).max(turns.read_to), chances_matter };
+                    let grounds = FailureEvidence {
+                        last_step: at.max(walk.looked_to).max(turns.read_to),
+                        chances_matter,
+                    };
                     failures.keep(program, &live, plan, budget, failure, grounds);
                 }
                 return Err(failure);

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::contest::Contest;
-use super::few::Few;
+use super::few::Truncated;
 use super::moves::ROUNDING;
 use super::stored::StoredResults;
 use crate::analysis::Estimate;
@@ -16,15 +16,15 @@ pub(crate) struct NewBest {
     pub rankings: usize,
     pub changed: usize,
     /// The commonest first.
-    pub upsets: Few<Upset>,
+    pub upsets: Truncated<Upset>,
 }
 
 /// The rankings in which the same leaders gave way to the same others.
 pub(crate) struct Upset {
     /// More than one are tied.
-    pub old: Few<String>,
-    pub new: Few<String>,
-    pub places: Few<String>,
+    pub old: Truncated<String>,
+    pub new: Truncated<String>,
+    pub places: Truncated<String>,
     /// The old best value and the new, at the first of them.
     pub values: [Estimate; 2],
     /// Whether the sample cannot tell the new leader from a rival, at some of them.
@@ -33,10 +33,10 @@ pub(crate) struct Upset {
 
 /// One ranking's contenders that have a rank, by name.
 #[derive(Default)]
-struct Race(IndexMap<String, Entry>);
+struct StoredRanking(IndexMap<String, RankedEntry>);
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct RankedEntry {
     is_first: bool,
     value: Estimate,
 }
@@ -49,7 +49,7 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
     for (place, new) in &after {
         let Some(old) = before.get(place) else { continue };
         rankings += 1;
-        let leaders = [old, new].map(Race::leaders);
+        let leaders = [old, new].map(StoredRanking::leaders);
         if !has_changed([old, new], &leaders, noise_factor) {
             continue;
         }
@@ -57,8 +57,8 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
         let upset = upsets.entry(leaders).or_insert(Upset {
             old: old_names,
             new: new_names,
-            places: Few::default(),
-            values: [old, new].map(Race::best),
+            places: Truncated::default(),
+            values: [old, new].map(StoredRanking::best),
             is_too_close: false,
         });
         upset.places.push(place.clone());
@@ -71,8 +71,8 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
 }
 
 /// By their places.
-fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, Race> {
-    let mut races: IndexMap<String, Race> = IndexMap::new();
+fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, StoredRanking> {
+    let mut races: IndexMap<String, StoredRanking> = IndexMap::new();
     let [across, along] = [&contest.across, &contest.along].map(|axes| table.positions(axes));
     for (row, &(rank, value)) in table.ranked.iter().flat_map(|ranked| &ranked.rows).enumerate() {
         let row = table.row(row);
@@ -81,12 +81,12 @@ fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, Race> {
             continue;
         }
         let name = if let [only] = across[..] { row.label(only).into() } else { table.place(&row, &across) };
-        race.0.insert(name, Entry { is_first: rank == 1.0, value });
+        race.0.insert(name, RankedEntry { is_first: rank == 1.0, value });
     }
     races
 }
 
-impl Race {
+impl StoredRanking {
     fn leaders(&self) -> Vec<&String> {
         self.0.iter().filter(|(_, entry)| entry.is_first).map(|(name, _)| name).collect()
     }
@@ -104,7 +104,7 @@ impl Race {
 
 /// Two samples may put close rivals in either order. So a contender who gains or loses the lead counts only if its
 /// gap to a leader moved beyond noise, or if one of the two had no rank.
-fn has_changed(races: [&Race; 2], [old, new]: &[Vec<&String>; 2], noise_factor: f64) -> bool {
+fn has_changed(races: [&StoredRanking; 2], [old, new]: &[Vec<&String>; 2], noise_factor: f64) -> bool {
     let has_moved = |one: &String, other: &String| {
         let pairs = races.map(|race| Some((race.0.get(one)?.value, race.0.get(other)?.value)));
         let [Some(was), Some(is)] = pairs else { return true };
@@ -117,7 +117,7 @@ fn has_changed(races: [&Race; 2], [old, new]: &[Vec<&String>; 2], noise_factor: 
         // Both are clear, and the same, where the ranking was turned round.
         is_clear(is.minus(was)) || (is_clear(was) && is_clear(is))
     };
-    let gained_or_lost = |own: &[&String], others: &[&String], race: &Race| {
+    let gained_or_lost = |own: &[&String], others: &[&String], race: &StoredRanking| {
         let mut changed = own.iter().filter(|&&name| !race.0.get(name).is_some_and(|entry| entry.is_first));
         changed.any(|name| others.first().is_none_or(|leader| has_moved(name, leader)))
     };

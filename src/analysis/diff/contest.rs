@@ -21,7 +21,7 @@ pub(crate) struct Contest {
 }
 
 /// One row of `compare.csv`.
-pub(super) struct Standing {
+pub(super) struct StoredStanding {
     /// NaN if it has none.
     pub rank: f64,
     pub is_baseline: bool,
@@ -59,12 +59,12 @@ impl Contest {
     pub(super) fn guessed<'a>(
         (by, unit): (&str, DisplayUnit),
         axes: &[String],
-        standings: &[Standing],
+        standings: &[StoredStanding],
         label: impl Fn(usize, usize) -> &'a str,
     ) -> Self {
         let mut contest = Self { by: by.into(), unit, across: Vec::new(), along: Vec::new(), is_top: false };
         for (position, axis) in axes.iter().enumerate() {
-            let varies_over = |counts: fn(&Standing) -> bool| {
+            let varies_over = |counts: fn(&StoredStanding) -> bool| {
                 let rows = (0..standings.len()).filter(|&row| counts(&standings[row]));
                 rows.map(|row| label(row, position)).collect::<FxHashSet<_>>().len() > 1
             };

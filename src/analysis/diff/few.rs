@@ -3,18 +3,18 @@
 /// Of one kind in one scenario; a pull request's comment has little room.
 pub(super) const MOST_LISTED: usize = 20;
 
-pub(crate) struct Few<T> {
+pub(crate) struct Truncated<T> {
     pub listed: Vec<T>,
     pub count: usize,
 }
 
-impl<T> Default for Few<T> {
+impl<T> Default for Truncated<T> {
     fn default() -> Self {
         Self { listed: Vec::new(), count: 0 }
     }
 }
 
-impl<T> FromIterator<T> for Few<T> {
+impl<T> FromIterator<T> for Truncated<T> {
     fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
         let mut few = Self::default();
         items.into_iter().for_each(|item| few.push(item));
@@ -22,7 +22,7 @@ impl<T> FromIterator<T> for Few<T> {
     }
 }
 
-impl<T> Few<T> {
+impl<T> Truncated<T> {
     pub(super) fn push(&mut self, item: T) {
         self.count += 1;
         if self.listed.len() < MOST_LISTED {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::contest::Contest;
 use crate::analysis::Results;
-use crate::scenario::{AxisId, Column, Kind, Part, Scenario, Statistic};
+use crate::scenario::{AxisId, Column, Part, QuantityKind, Scenario, Statistic};
 
 /// A run leaves it among its CSV files, for `diff`.
 #[derive(Deserialize)]
@@ -15,18 +15,18 @@ pub(crate) struct Legend {
     /// The first columns, which name the point.
     pub axes: Vec<String>,
     /// All the others, in order.
-    pub columns: Vec<Meaning>,
+    pub columns: Vec<ColumnMeaning>,
     /// What `compare.csv` ranks.
     pub contest: Option<Contest>,
 }
 
 /// See [`Column`](crate::scenario::Column).
 #[derive(Deserialize)]
-pub(crate) struct Meaning {
+pub(crate) struct ColumnMeaning {
     pub name: String,
     pub subject: String,
     pub part: Part,
-    pub kind: Kind,
+    pub kind: QuantityKind,
     pub unit: DisplayUnit,
     /// The axes that it runs along, if it is repeated along others.
     pub along: Option<Vec<String>>,
@@ -35,7 +35,7 @@ pub(crate) struct Meaning {
 impl Legend {
     pub fn of(results: &Results<'_>) -> Self {
         let axes = results.scenario().grid().columns().map(|axis| axis.name.clone());
-        let columns = results.listed_columns().into_iter().map(|column| Meaning {
+        let columns = results.listed_columns().into_iter().map(|column| ColumnMeaning {
             name: column.name.clone(),
             subject: column.subject.clone(),
             part: column.part,
@@ -52,7 +52,8 @@ impl Legend {
 
     /// The columns that say how a trial ends: in a fight, those of the fight.
     pub(super) fn outcomes(&self) -> Vec<&str> {
-        let is_counted = |column: &&Meaning| column.kind == Kind::Share && column.part == Part::Exact;
+        let is_counted =
+            |column: &&ColumnMeaning| column.kind == QuantityKind::Share && column.part == Part::Exact;
         let all: Vec<&str> = self.columns.iter().filter(is_counted).map(|column| &*column.subject).collect();
         let of_fights = FightOutcome::ALL.map(FightOutcome::name);
         if of_fights.iter().all(|name| all.contains(name)) { of_fights.into() } else { all }
@@ -81,15 +82,15 @@ impl Legend {
             // In a fight, an output's mean for each attack has the same columns as an outcome.
             let is_mean = is_fight && has(stem, "_exact") && (has(stem, "_total_sd") || !holds_shares(stem));
             let otherwise = if is_mean {
-                (stem, Kind::Mean)
+                (stem, QuantityKind::Mean)
             } else if has(stem, "_exact") || stem.starts_with("kill_within_") {
-                (stem, Kind::Share)
+                (stem, QuantityKind::Share)
             } else {
-                (stem, Kind::Formula)
+                (stem, QuantityKind::Formula)
             };
             let (subject, kind) = Statistic::ALL.into_iter().find_map(as_statistic).unwrap_or(otherwise);
-            let unit = if kind == Kind::Share { DisplayUnit::Percent } else { DisplayUnit::Number };
-            Meaning { name: name.clone(), subject: subject.into(), part, kind, unit, along: None }
+            let unit = if kind == QuantityKind::Share { DisplayUnit::Percent } else { DisplayUnit::Number };
+            ColumnMeaning { name: name.clone(), subject: subject.into(), part, kind, unit, along: None }
         };
         Self { axes: axes.to_vec(), columns: names.iter().map(meaning).collect(), contest: None }
     }

@@ -6,8 +6,8 @@ use hitcurve_base::number::DisplayUnit;
 use serde::{Deserialize, Serialize};
 
 use super::contest::Contest;
-use super::legend::{Legend, Meaning};
-use crate::scenario::{Kind, Part};
+use super::legend::{ColumnMeaning, Legend};
+use crate::scenario::{Part, QuantityKind};
 
 /// Between the names of axes.
 const BETWEEN: &str = " | ";
@@ -27,12 +27,12 @@ enum Role {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Entry {
+struct LegendEntry {
     name: String,
     role: Role,
     subject: String,
     part: Option<Part>,
-    kind: Option<Kind>,
+    kind: Option<QuantityKind>,
     unit: Option<DisplayUnit>,
     along: String,
     across: String,
@@ -46,25 +46,27 @@ impl Legend {
     pub const FILE: &str = "legend.csv";
 
     pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
-        let axes = self.axes.into_iter().map(|name| Entry { name, ..Entry::default() });
+        let axes = self.axes.into_iter().map(|name| LegendEntry { name, ..LegendEntry::default() });
         let columns =
-            self.columns.into_iter().map(|Meaning { name, subject, part, kind, unit, along }| Entry {
-                name,
-                role: Role::Result,
-                subject,
-                part: Some(part),
-                kind: Some(kind),
-                unit: Some(unit),
-                along: along.map_or(EVERY_AXIS.into(), |axes| axes.join(BETWEEN)),
-                across: String::new(),
+            self.columns.into_iter().map(|ColumnMeaning { name, subject, part, kind, unit, along }| {
+                LegendEntry {
+                    name,
+                    role: Role::Result,
+                    subject,
+                    part: Some(part),
+                    kind: Some(kind),
+                    unit: Some(unit),
+                    along: along.map_or(EVERY_AXIS.into(), |axes| axes.join(BETWEEN)),
+                    across: String::new(),
+                }
             });
-        let contest = self.contest.map(|Contest { by, unit, across, along, is_top }| Entry {
+        let contest = self.contest.map(|Contest { by, unit, across, along, is_top }| LegendEntry {
             name: format!("{BY}{by}"),
             role: if is_top { Role::Search } else { Role::Ranking },
             unit: Some(unit),
             along: along.join(BETWEEN),
             across: across.join(BETWEEN),
-            ..Entry::default()
+            ..LegendEntry::default()
         });
         let mut writer = csv::Writer::from_writer(out);
         axes.chain(columns).chain(contest).try_for_each(|entry| writer.serialize(entry))?;
@@ -75,12 +77,12 @@ impl Legend {
     pub fn read(file: impl Read) -> Option<Self> {
         let mut legend = Self { axes: Vec::new(), columns: Vec::new(), contest: None };
         for entry in csv::Reader::from_reader(file).into_deserialize() {
-            let Entry { name, role, subject, part, kind, unit, along, across } = entry.ok()?;
+            let LegendEntry { name, role, subject, part, kind, unit, along, across } = entry.ok()?;
             match role {
                 Role::Axis => legend.axes.push(name),
                 Role::Result => {
                     let along = (along != EVERY_AXIS).then(|| axes_in(&along));
-                    legend.columns.push(Meaning {
+                    legend.columns.push(ColumnMeaning {
                         name,
                         subject,
                         part: part?,

@@ -19,10 +19,10 @@ use moves::Comparer;
 use stored::fingerprint;
 
 pub(crate) use best::{NewBest, Upset};
-pub(crate) use few::Few;
+pub(crate) use few::Truncated;
 pub(crate) use legend::Legend;
-pub(crate) use moves::{Leading, Move, Moves};
-pub(crate) use row::Reading;
+pub(crate) use moves::{Leading, MovedCell, Moves};
+pub(crate) use row::StoredCell;
 pub(crate) use stored::StoredResults;
 
 pub(crate) struct Changes {
@@ -35,11 +35,11 @@ pub(crate) struct Changes {
 /// What only one of two reports has.
 pub(crate) struct Own {
     /// Where only the best have rows. Their points are not listed again.
-    pub contenders: Few<String>,
+    pub contenders: Truncated<String>,
     /// Where both have the point, and only this one gives it a rank.
-    pub ranked: Few<String>,
-    pub points: Few<String>,
-    pub columns: Few<String>,
+    pub ranked: Truncated<String>,
+    pub points: Truncated<String>,
+    pub columns: Truncated<String>,
 }
 
 impl Changes {
@@ -103,7 +103,7 @@ impl Own {
         let its_contenders: FxHashSet<String> = other.places(top_axes).collect();
         let its_points: FxHashSet<u64> = other.places(axes).map(|point| fingerprint(&point)).collect();
         let mut contenders = IndexSet::new();
-        let mut points = Few::default();
+        let mut points = Truncated::default();
         for (point, contender) in table.places(axes).zip(table.places(top_axes)) {
             if !top_axes.is_empty() && !its_contenders.contains(&contender) {
                 contenders.insert(contender);
@@ -122,7 +122,7 @@ impl Own {
             columns.filter(|&name| !(its_columns.contains(name) || has_lost_name && is_ranked_by(name)));
         Self {
             contenders: contenders.into_iter().collect(),
-            ranked: Few::default(),
+            ranked: Truncated::default(),
             points,
             columns: columns.cloned().collect(),
         }

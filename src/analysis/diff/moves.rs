@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use hitcurve_base::number::DisplayUnit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::few::{Few, MOST_LISTED};
-use super::row::{Hindsight, OutputPositions, Positions, Reading, StoredRow};
+use super::few::{MOST_LISTED, Truncated};
+use super::row::{Hindsight, OutputPositions, Positions, StoredCell, StoredRow};
 use super::stored::{StoredResults, fingerprint};
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
@@ -16,26 +16,26 @@ pub(super) const ROUNDING: f64 = 1e-10;
 #[derive(Default)]
 pub(crate) struct Moves {
     pub leading: Option<Leading>,
-    pub outcomes: Few<Move>,
-    pub others: Few<Move>,
+    pub outcomes: Truncated<MovedCell>,
+    pub others: Truncated<MovedCell>,
 }
 
 /// The column that `--by` names, or else the one that `[compare]` ranks by.
 pub(crate) struct Leading {
     pub column: String,
     /// By the change itself, since all are in one unit.
-    pub moved: Few<Move>,
+    pub moved: Truncated<MovedCell>,
     /// A sample's quantiles, say, have no interval to be compared by.
     pub was_compared: bool,
 }
 
-pub(crate) struct Move {
+pub(crate) struct MovedCell {
     pub point: String,
     /// Whether it is an aggregate that runs along no axis.
     pub is_overall: bool,
     pub column: String,
-    pub old: Reading,
-    pub new: Reading,
+    pub old: StoredCell,
+    pub new: StoredCell,
     pub unit: DisplayUnit,
     /// A share's change; any other value's as a part of the larger of the two.
     size: f64,
@@ -44,7 +44,7 @@ pub(crate) struct Move {
 }
 
 impl Moves {
-    fn lists(&self) -> impl Iterator<Item = &Few<Move>> {
+    fn lists(&self) -> impl Iterator<Item = &Truncated<MovedCell>> {
         self.leading.iter().map(|leading| &leading.moved).chain([&self.outcomes, &self.others])
     }
 
@@ -54,16 +54,16 @@ impl Moves {
 
     /// The size of the largest that is listed, and 0 if none is.
     pub fn largest(&self) -> f64 {
-        self.lists().map(Few::largest).fold(0.0, f64::max)
+        self.lists().map(Truncated::largest).fold(0.0, f64::max)
     }
 }
 
-impl Few<Move> {
+impl Truncated<MovedCell> {
     pub fn largest(&self) -> f64 {
         self.listed.iter().map(|moved| moved.size).fold(0.0, f64::max)
     }
 
-    fn add(&mut self, weight: f64, moved: impl FnOnce() -> Move) {
+    fn add(&mut self, weight: f64, moved: impl FnOnce() -> MovedCell) {
         self.count += 1;
         let rank = self.listed.partition_point(|larger| larger.weight >= weight);
         if rank < MOST_LISTED {
@@ -121,8 +121,11 @@ impl<'a> Comparer<'a> {
         let old_outputs = old.outputs();
         let outputs = new.outputs().into_iter().filter_map(|(name, is)| Some((*old_outputs.get(name)?, is)));
         let leading = wanted.iter().find(|&name| columns.iter().any(|column| column.name == name));
-        let leading =
-            leading.map(|&name| Leading { column: name.into(), moved: Few::default(), was_compared: false });
+        let leading = leading.map(|&name| Leading {
+            column: name.into(),
+            moved: Truncated::default(),
+            was_compared: false,
+        });
         Self {
             new,
             columns,
@@ -166,7 +169,7 @@ impl<'a> Comparer<'a> {
                 None if is_outcome => (&mut self.moves.outcomes, size),
                 None => (&mut self.moves.others, size),
             };
-            list.add(weight, || Move {
+            list.add(weight, || MovedCell {
                 is_overall: repeated.is_some() && point.is_empty(),
                 point: point.into(),
                 column: name.clone(),
@@ -180,10 +183,10 @@ impl<'a> Comparer<'a> {
     }
 }
 
-/// The [size](Move::size) of a move that is beyond noise, and how far it goes.
-fn extent(old: &Reading, new: &Reading, unit: DisplayUnit, noise_factor: f64) -> Option<(f64, f64)> {
+/// The [size](MovedCell::size) of a move that is beyond noise, and how far it goes.
+fn extent(old: &StoredCell, new: &StoredCell, unit: DisplayUnit, noise_factor: f64) -> Option<(f64, f64)> {
     match (old, new) {
-        (Reading::Number(old), Reading::Number(new)) => {
+        (StoredCell::Number(old), StoredCell::Number(new)) => {
             let change = new.minus(*old);
             let distance = change.value.abs();
             let larger = old.value.abs().max(new.value.abs());
@@ -191,7 +194,7 @@ fn extent(old: &Reading, new: &Reading, unit: DisplayUnit, noise_factor: f64) ->
             let size = if unit == DisplayUnit::Percent { distance } else { relative };
             (change.is_clear_of_zero(noise_factor) && relative > ROUNDING).then_some((size, distance))
         }
-        (Reading::Text(old), Reading::Text(new)) if old == new => None,
+        (StoredCell::Text(old), StoredCell::Text(new)) if old == new => None,
         _ => Some((1.0, f64::INFINITY)),
     }
 }

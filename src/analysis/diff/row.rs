@@ -5,7 +5,7 @@ use hitcurve_base::number::DisplayUnit;
 use crate::analysis::Estimate;
 use crate::analysis::statistics::{Z, noise_factor};
 
-pub(crate) enum Reading {
+pub(crate) enum StoredCell {
     Number(Estimate),
     Text(String),
 }
@@ -83,22 +83,22 @@ impl StoredRow<'_> {
 
     /// Whether its `own` cell may be empty by chance, as `mean(strikes where win)` is if a sample had no win.
     /// A real change then shows in the chance of the condition.
-    pub fn may_have_missed(&self, own: &Reading, other: &Reading) -> bool {
-        let is_empty = matches!(own, Reading::Text(text) if text.is_empty());
-        is_empty && self.trials != 0.0 && matches!(other, Reading::Number(number) if number.is_sampled())
+    pub fn may_have_missed(&self, own: &StoredCell, other: &StoredCell) -> bool {
+        let is_empty = matches!(own, StoredCell::Text(text) if text.is_empty());
+        is_empty && self.trials != 0.0 && matches!(other, StoredCell::Number(number) if number.is_sampled())
     }
 
     /// `None` for a value that cannot be told from noise.
-    pub fn reading(&self, quantity: Positions, hindsight: Hindsight) -> Option<Reading> {
+    pub fn reading(&self, quantity: Positions, hindsight: Hindsight) -> Option<StoredCell> {
         let value = self.number(quantity.plain);
         let exact = quantity.exact.map(|at| self.number(at)).filter(|exact| !exact.is_nan());
         let interval = |ends: [usize; 2]| Estimate::spanning(value, ends.map(|at| self.number(at)));
-        Some(Reading::Number(match (exact, quantity.noise) {
+        Some(StoredCell::Number(match (exact, quantity.noise) {
             (Some(exact), _) => Estimate::exact(exact),
             (_, Noise::Unknown) if self.trials != 0.0 => return None,
             // The solver may know an output's mean alone, as it does a fight's total.
             (_, Noise::OfSpread(_)) if value.is_nan() => return None,
-            _ if value.is_nan() => return Some(Reading::Text(self.cells[quantity.plain].into())),
+            _ if value.is_nan() => return Some(StoredCell::Text(self.cells[quantity.plain].into())),
             (_, Noise::OfShare(ends)) => interval(ends),
             (_, Noise::Interval(ends)) => interval(ends).stretched(hindsight.stretch),
             // Twice the most that its standard error can be, which also covers a few rare outliers.

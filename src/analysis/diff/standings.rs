@@ -6,12 +6,12 @@ use std::path::Path;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::number::DisplayUnit;
 
-use super::contest::{Contest, Ranked, Standing};
-use super::legend::Meaning;
-use super::row::{Hindsight, Positions, Reading};
+use super::contest::{Contest, Ranked, StoredStanding};
+use super::legend::ColumnMeaning;
+use super::row::{Hindsight, Positions, StoredCell};
 use super::stored::StoredResults;
 use crate::analysis::Estimate;
-use crate::scenario::{Kind, Part};
+use crate::scenario::{Part, QuantityKind};
 
 impl StoredResults {
     /// What is ranked by becomes one more column, unless it is one already. An error changes nothing.
@@ -25,11 +25,11 @@ impl StoredResults {
             Contest::guessed(by, self.axes(), &standings, |row, axis| self.row(row).cells[axis])
         });
         if self.legend.columns.iter().all(|column| column.name != contest.by) {
-            let meaning = |part: Part| Meaning {
+            let meaning = |part: Part| ColumnMeaning {
                 name: format!("{}{}", contest.by, part.suffix()),
                 subject: contest.by.clone(),
                 part,
-                kind: Kind::Formula,
+                kind: QuantityKind::Formula,
                 unit: contest.unit,
                 along: Some([&contest.across[..], &contest.along].concat()),
             };
@@ -38,8 +38,8 @@ impl StoredResults {
         }
         let column = self.quantities(&[]).into_iter().find(|(name, _)| **name == contest.by);
         let in_results = |row: usize| match self.row(row).reading(column?.1, Hindsight::NONE)? {
-            Reading::Number(value) => Some(value),
-            Reading::Text(_) => None,
+            StoredCell::Number(value) => Some(value),
+            StoredCell::Text(_) => None,
         };
         let rows = standings.iter().enumerate().map(|(row, standing)| {
             (standing.rank, standing.value.or_else(|| in_results(row)).unwrap_or(Estimate::MISSING))
@@ -53,7 +53,7 @@ impl StoredResults {
     }
 
     /// `None` unless it has a row for each point, in order.
-    fn read_standings(&self, file: impl Read) -> Option<Vec<Standing>> {
+    fn read_standings(&self, file: impl Read) -> Option<Vec<StoredStanding>> {
         let mut reader = csv::Reader::from_reader(file);
         let header = reader.headers().ok()?.clone();
         let axes = self.axes().len();
@@ -68,7 +68,7 @@ impl StoredResults {
                 return None;
             }
             let number = |at: usize| record[at].parse().unwrap_or(f64::NAN);
-            standings.push(Standing {
+            standings.push(StoredStanding {
                 rank: number(rank),
                 is_baseline: &record[verdict] == "baseline",
                 cells: [value, low, high].map(|at| record[at].into()),
@@ -79,7 +79,7 @@ impl StoredResults {
     }
 
     /// The first whose best values are those that were ranked.
-    fn column_holding(&self, standings: &[Standing]) -> Option<(&str, DisplayUnit)> {
+    fn column_holding(&self, standings: &[StoredStanding]) -> Option<(&str, DisplayUnit)> {
         let holds = |column: &Positions| {
             standings.iter().enumerate().all(|(row, standing)| {
                 let cells = self.row(row).cells;

@@ -8,9 +8,9 @@ use hitcurve_base::error::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contest::Ranked;
-use super::legend::{Legend, Meaning};
+use super::legend::{ColumnMeaning, Legend};
 use super::row::{Noise, OutputPositions, Positions, StoredRow};
-use crate::scenario::{Kind, Part};
+use crate::scenario::{Part, QuantityKind};
 
 /// Between a row's cells, which are kept as one string so that memory stays near the file's size.
 const BETWEEN: &str = "\0";
@@ -57,7 +57,7 @@ impl StoredResults {
     /// `cells` has each row's.
     pub(super) fn add_columns<'a, const N: usize>(
         &mut self,
-        columns: [Meaning; N],
+        columns: [ColumnMeaning; N],
         cells: impl Iterator<Item = &'a [String; N]>,
     ) {
         self.header.extend(columns.iter().map(|column| column.name.clone()));
@@ -111,7 +111,7 @@ impl StoredResults {
     /// What there is to compare, by name. The other table may know a column for one of the `axes`.
     pub(super) fn quantities(&self, axes: &[&String]) -> Vec<(&String, Positions)> {
         let finder = Finder::of(self);
-        let is_compared = |&(at, column): &(usize, &Meaning)| {
+        let is_compared = |&(at, column): &(usize, &ColumnMeaning)| {
             column.part == Part::Plain && at != self.trials && !axes.contains(&&column.name)
         };
         let compared = self.meanings().filter(is_compared);
@@ -125,11 +125,11 @@ impl StoredResults {
 
     pub(super) fn outputs(&self) -> FxHashMap<&str, OutputPositions> {
         let finder = Finder::of(self);
-        let spreads = self.legend.columns.iter().filter(|column| column.kind == Kind::Spread);
+        let spreads = self.legend.columns.iter().filter(|column| column.kind == QuantityKind::Spread);
         spreads.filter_map(|column| Some((&*column.subject, finder.output(&column.subject)?))).collect()
     }
 
-    fn meanings(&self) -> impl Iterator<Item = (usize, &Meaning)> {
+    fn meanings(&self) -> impl Iterator<Item = (usize, &ColumnMeaning)> {
         (self.legend.axes.len()..).zip(&self.legend.columns)
     }
 }
@@ -154,7 +154,7 @@ fn count_axes(before_trials: &[String], rows: &[Box<str>]) -> usize {
 }
 
 /// Finds a column's position by what it means.
-struct Finder<'a>(FxHashMap<(&'a str, Kind, Part), usize>);
+struct Finder<'a>(FxHashMap<(&'a str, QuantityKind, Part), usize>);
 
 impl<'a> Finder<'a> {
     fn of(table: &'a StoredResults) -> Self {
@@ -163,32 +163,32 @@ impl<'a> Finder<'a> {
         )
     }
 
-    fn find(&self, subject: &str, kind: Kind, part: Part) -> Option<usize> {
+    fn find(&self, subject: &str, kind: QuantityKind, part: Part) -> Option<usize> {
         self.0.get(&(subject, kind, part)).copied()
     }
 
-    fn quantity(&self, plain: usize, column: &Meaning) -> Positions {
+    fn quantity(&self, plain: usize, column: &ColumnMeaning) -> Positions {
         let part = |part: Part| self.find(&column.subject, column.kind, part);
-        let statistic = |kind: Kind| self.find(&column.subject, kind, Part::Plain);
+        let statistic = |kind: QuantityKind| self.find(&column.subject, kind, Part::Plain);
         let interval = part(Part::Low).zip(part(Part::High)).map(Into::into);
-        let extremes = statistic(Kind::Least).zip(statistic(Kind::Greatest)).map(Into::into);
+        let extremes = statistic(QuantityKind::Least).zip(statistic(QuantityKind::Greatest)).map(Into::into);
         let noise = match column.kind {
-            Kind::Share => interval.map_or(Noise::None, Noise::OfShare),
-            Kind::Fixed | Kind::Mean | Kind::Count | Kind::Formula => {
+            QuantityKind::Share => interval.map_or(Noise::None, Noise::OfShare),
+            QuantityKind::Fixed | QuantityKind::Mean | QuantityKind::Count | QuantityKind::Formula => {
                 interval.map_or(Noise::None, Noise::Interval)
             }
-            Kind::Spread => extremes.map_or(Noise::Unknown, Noise::OfSpread),
-            Kind::Least | Kind::Greatest | Kind::Quantile => Noise::Unknown,
+            QuantityKind::Spread => extremes.map_or(Noise::Unknown, Noise::OfSpread),
+            QuantityKind::Least | QuantityKind::Greatest | QuantityKind::Quantile => Noise::Unknown,
         };
         Positions { plain, exact: part(Part::Exact), noise, unit: column.unit }
     }
 
     fn output(&self, name: &str) -> Option<OutputPositions> {
         Some(OutputPositions {
-            mean: self.find(name, Kind::Mean, Part::Plain)?,
-            high: self.find(name, Kind::Mean, Part::High)?,
-            exact: self.find(name, Kind::Mean, Part::Exact)?,
-            sd: self.find(name, Kind::Spread, Part::Plain)?,
+            mean: self.find(name, QuantityKind::Mean, Part::Plain)?,
+            high: self.find(name, QuantityKind::Mean, Part::High)?,
+            exact: self.find(name, QuantityKind::Mean, Part::Exact)?,
+            sd: self.find(name, QuantityKind::Spread, Part::Plain)?,
         })
     }
 }

@@ -9,9 +9,9 @@ use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId};
 use hitcurve_sampler::{FightTally, Sums};
 
-use super::Played;
+use super::PlayedFight;
 use crate::analysis::Estimate;
-use crate::analysis::point::Ending;
+use crate::analysis::point::EndingCount;
 use crate::analysis::statistics::{FALSE_ALARM, Z, bernstein, chernoff};
 
 /// A fight is taken to make at most so many times the usual number of attacks, but for a few too rare to count.
@@ -33,7 +33,7 @@ fn error_of_ratio(sums: Sums, tally: &FightTally) -> f64 {
     squares.max(0.0).sqrt() / attacks
 }
 
-impl Played<'_> {
+impl PlayedFight<'_> {
     fn attack(&self) -> Option<&Program<'_>> {
         self.fight.fighters[Side::Attacker].attack.as_ref()
     }
@@ -48,9 +48,9 @@ impl Played<'_> {
     }
 
     /// None if the attacker never strikes.
-    pub(super) fn endings(&self) -> Vec<Ending> {
+    pub(super) fn endings(&self) -> Vec<EndingCount> {
         let strikes = self.mean_strikes();
-        let ending = |(position, &id)| Ending {
+        let ending = |(position, &id)| EndingCount {
             id,
             count: self.tally.as_ref().map_or(0, |tally| tally.endings[position]),
             exact: self.solution.endings.get(position).map_or(f64::NAN, |count: &f64| count / strikes),

@@ -4,11 +4,11 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, Side, Term, Terms, Wanted,
+    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, MeasureRequest, Side, Term, Terms,
 };
 use hitcurve_solver::Attacks;
 
-use super::Played;
+use super::PlayedFight;
 use crate::analysis::agreement::Agreement;
 use crate::analysis::distribution::Keep;
 use crate::analysis::effort::looks;
@@ -40,7 +40,7 @@ impl Meter<'_> {
             measured.remarks.agreement = so_far.and(checks.of_kill());
         }
         if let Some(attack) = &played.fight.fighters[Side::Attacker].attack {
-            measured.remarks.note_cautions(attack, index);
+            measured.remarks.note_warn_statements(attack, index);
         }
         Ok(played.attacks(&kill.within))
     }
@@ -53,12 +53,12 @@ impl Meter<'_> {
         terms.down[Side::Defender] = kill.down.clone().map(|formula| Term { formula, view: None });
         terms.damage = Some(kill.output);
         terms.strikes[Side::Defender] = Some(Term::constant(Value::Int(0), place));
-        terms.measures = vec![Wanted::Value(FightValue::Strikes)];
+        terms.measures = vec![MeasureRequest::Value(FightValue::Strikes)];
         terms
     }
 }
 
-impl Played<'_> {
+impl PlayedFight<'_> {
     fn attacks(&self, within: &[u64]) -> Result<Attacks<Estimate>, &'static str> {
         if !self.fight.may_end_in(FightOutcome::Win) {
             return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));

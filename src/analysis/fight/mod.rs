@@ -17,14 +17,14 @@ use hitcurve_sampler::{FightSampler, FightTally};
 use hitcurve_solver::{Allowance, FightSolution};
 
 use super::Method;
-use super::agreement::{Agreement, Subject};
+use super::agreement::{Agreement, CheckedYield};
 use super::common::seed_of_fight;
 use super::distribution::{Bucket, Keep};
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::measure::{Measured, Meter};
 use super::point::{Point, Share, derived_values};
 use super::progress::{Progress, tell};
-use super::remarks::{Concern, Remarks};
+use super::remarks::{PointWarning, RunWarnings};
 use super::yields::Yields;
 use crate::scenario::{Effort, FightPlan};
 
@@ -58,7 +58,7 @@ impl FightPoint {
 }
 
 /// A point's fight, and what each method made of it.
-struct Played<'r> {
+struct PlayedFight<'r> {
     fight: Fight<'r>,
     ranges: Vec<Range>,
     solution: FightSolution,
@@ -72,7 +72,7 @@ fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
     Side::BOTH.into_iter().any(|side| terms.strikes[side].is_some() && fight.fighters[side].strikes > 0)
 }
 
-impl Played<'_> {
+impl PlayedFight<'_> {
     fn cut_off(&self, terms: &Terms) -> f64 {
         let (_, undecided) = self.outcome(FightOutcome::Undecided);
         match &self.tally {
@@ -112,9 +112,9 @@ impl Meter<'_> {
             &played.fight.first_attack_values(rules, &plan.terms, &values, Side::Attacker),
             None,
         );
-        let mut remarks = Remarks::default();
+        let mut remarks = RunWarnings::default();
         for attack in played.fight.fighters.0.iter().flat_map(|fighter| &fighter.attack) {
-            remarks.note_cautions(attack, index);
+            remarks.note_warn_statements(attack, index);
         }
         // An attack that no fight makes may fail, and then only its derived values are lost.
         let derived = derived_values(rules, first_attack.as_ref().ok());
@@ -125,7 +125,7 @@ impl Meter<'_> {
             remarks.agreement = self.agreement(&played, tally, index);
         }
         if played.is_endless {
-            remarks.note(Concern::Endless { is_harmless: played.fight.is_harmless() }, index, None);
+            remarks.note(PointWarning::Endless { is_harmless: played.fight.is_harmless() }, index, None);
         }
 
         let yields = played.yields();
@@ -161,7 +161,7 @@ impl Meter<'_> {
             metrics: List::with_capacity(self.scenario.metrics().len()),
         };
         if let Some(gap) = played.solution.fights.gap.take() {
-            remarks.note(Concern::UnsolvedFight, index, Some(gap));
+            remarks.note(PointWarning::UnsolvedFight, index, Some(gap));
         }
         let mut measured = Measured { values, point, remarks };
         self.add_kill(index, None, &mut measured)?;
@@ -174,7 +174,7 @@ impl Meter<'_> {
         terms: &'r Terms,
         values: &Slice<StatId, Value>,
         counted: &(dyn Fn(u64) -> u64 + Sync),
-    ) -> Result<Played<'r>> {
+    ) -> Result<PlayedFight<'r>> {
         let fight = Fight::new(self.scenario.rules(), terms, values)?;
         let effort = self.scenario.effort();
         let most = most_trials(effort);
@@ -209,10 +209,10 @@ impl Meter<'_> {
             }
             tally = Some(so_far);
         }
-        Ok(Played { fight, ranges, solution, tally, is_endless })
+        Ok(PlayedFight { fight, ranges, solution, tally, is_endless })
     }
 
-    fn agreement(&self, played: &Played<'_>, tally: &FightTally, index: usize) -> Agreement {
+    fn agreement(&self, played: &PlayedFight<'_>, tally: &FightTally, index: usize) -> Agreement {
         let looks = looks(self.scenario.effort());
         let mut agreement = Agreement::of(&tally.fights, &played.solution.fights, looks, index);
         for (position, (measure, _)) in played.fight.measures.iter().enumerate() {
@@ -221,7 +221,7 @@ impl Meter<'_> {
                 agreement.add_check(log_bound, looks, index);
             }
             if of_total.is_some() || matches!(measure, Measure::DownAt(_)) {
-                agreement.excuse(Subject::Yield(position));
+                agreement.excuse(CheckedYield::Yield(position));
             }
         }
         for log_bound in played.checks_of_attacks(tally) {

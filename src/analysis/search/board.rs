@@ -6,9 +6,9 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::{counted, grouped};
 
 use super::evolve::Rated;
-use super::fate::{Entry, Fate, Judged, Merit, keep_best};
-use super::judge::Judge;
-use super::{Account, Plan};
+use super::fate::{Admission, Judged, Merit, SetEvaluation, keep_best};
+use super::judge::SetEvaluator;
+use super::{Account, SearchPlan};
 use crate::analysis::barring::Barring;
 use crate::analysis::progress::tell;
 use crate::analysis::{Observer, Progress, SearchProgress};
@@ -32,7 +32,7 @@ pub(super) struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    pub fn new(compare: &'a Compare, plan: &Plan<'_>, top: usize, progress: Observer<'a>) -> Self {
+    pub fn new(compare: &'a Compare, plan: &SearchPlan<'_>, top: usize, progress: Observer<'a>) -> Self {
         Self {
             account: Account { sets: plan.sets, tries: plan.tries, ..Account::default() },
             compare,
@@ -46,7 +46,11 @@ impl<'a> Board<'a> {
     }
 
     /// It is the first set that breaks no bound, if that comes soon enough.
-    pub fn find_baseline(&mut self, judge: &mut Judge<'_>, plan: &Plan<'_>) -> Result<Option<usize>> {
+    pub fn find_baseline(
+        &mut self,
+        judge: &mut SetEvaluator<'_>,
+        plan: &SearchPlan<'_>,
+    ) -> Result<Option<usize>> {
         for set in (0..plan.tries).map(|number| plan.nth(number)) {
             if judge.values_of(set)?.is_some() {
                 self.baseline = judge.judge(&[set])?.first().map(|one| (one.merit(), Reverse(set)));
@@ -61,10 +65,10 @@ impl<'a> Board<'a> {
         for judged in all {
             self.account.is_inexact |= judged.is_inexact;
             match &judged.fate {
-                Fate::Ranked { value, .. } => self.rank(value.value, judged),
-                Fate::WithoutValue => self.account.without_value += 1,
-                Fate::Barred { failed, .. } => self.barring.note(failed),
-                Fate::OutOfBounds => self.account.out_of_bounds += 1,
+                SetEvaluation::Ranked { value, .. } => self.rank(value.value, judged),
+                SetEvaluation::WithoutValue => self.account.without_value += 1,
+                SetEvaluation::Barred { failed, .. } => self.barring.note(failed),
+                SetEvaluation::OutOfBounds => self.account.out_of_bounds += 1,
             }
         }
         self.account.barred = self.barring.barred;
@@ -75,7 +79,7 @@ impl<'a> Board<'a> {
     }
 
     fn rank(&mut self, value: f64, judged: Judged) {
-        if judged.entry() != Some(Entry::Doubtful) {
+        if judged.entry() != Some(Admission::Doubtful) {
             let merit = judged.merit();
             self.account.above_baseline +=
                 usize::from(self.baseline.is_some_and(|(baseline, _)| merit > baseline));

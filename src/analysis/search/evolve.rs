@@ -13,7 +13,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
 
-use super::Plan;
+use super::SearchPlan;
 use super::fate::Merit;
 
 /// The share of the tries by which the separate populations end, and by which the joint one does.
@@ -33,7 +33,7 @@ const MOST_PASSES: usize = 8;
 pub(super) type Rated = (Merit, Reverse<usize>);
 
 struct Explorer<'a> {
-    plan: &'a Plan<'a>,
+    plan: &'a SearchPlan<'a>,
     look_at: &'a mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,
     rng: Xoshiro256PlusPlus,
     population: usize,
@@ -46,7 +46,7 @@ struct Explorer<'a> {
 
 /// The `baseline` competes whether or not it is looked at.
 pub(super) fn explore(
-    plan: &Plan<'_>,
+    plan: &SearchPlan<'_>,
     seed: u64,
     baseline: Option<Rated>,
     look_at: &mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,

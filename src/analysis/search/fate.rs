@@ -8,17 +8,17 @@ use crate::analysis::Estimate;
 
 pub(super) struct Judged {
     pub set: usize,
-    pub fate: Fate,
+    pub fate: SetEvaluation,
     /// Whether that rests on a sample, or on bounds.
     pub is_inexact: bool,
 }
 
-pub(super) enum Fate {
+pub(super) enum SetEvaluation {
     /// `score` is the value, negated if lower is better.
     Ranked {
         value: Estimate,
         score: Estimate,
-        entry: Entry,
+        entry: Admission,
     },
     WithoutValue,
     /// By these parts of `where`.
@@ -31,14 +31,14 @@ pub(super) enum Fate {
 
 /// How sure the sample is that a set passes `where`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Entry {
+pub(super) enum Admission {
     Sure,
     Likely,
     /// It fails, but within noise.
     Doubtful,
 }
 
-impl Entry {
+impl Admission {
     pub fn of(truth: Estimate) -> Self {
         match (truth.is_surely_true(), truth.value == 1.0) {
             (true, _) => Self::Sure,
@@ -48,11 +48,11 @@ impl Entry {
     }
 }
 
-/// Sorts the ranked `sets`, the best first, and keeps so many of each [`Entry`]. Where `by` pulls against `where`,
+/// Sorts the ranked `sets`, the best first, and keeps so many of each [`Admission`]. Where `by` pulls against `where`,
 /// the doubtful would otherwise take every place.
 pub(super) fn keep_best(sets: &mut Vec<Judged>, most: usize) {
     sets.sort_by(Judged::best_first);
-    let mut kept = [0; Entry::Doubtful as usize + 1];
+    let mut kept = [0; Admission::Doubtful as usize + 1];
     sets.retain(|judged| {
         let Some(entry) = judged.entry() else { return false };
         kept[entry as usize] += 1;
@@ -71,17 +71,21 @@ pub(super) enum Merit {
 impl Judged {
     pub fn merit(&self) -> Merit {
         match self.fate {
-            Fate::Ranked { score, .. } => Merit::Ranked { score: Value::Float(score.value + 0.0).rank() },
-            Fate::Barred { shortfall, .. } if !shortfall.is_nan() => {
+            SetEvaluation::Ranked { score, .. } => {
+                Merit::Ranked { score: Value::Float(score.value + 0.0).rank() }
+            }
+            SetEvaluation::Barred { shortfall, .. } if !shortfall.is_nan() => {
                 Merit::Barred { nearness: Value::Float(0.0 - shortfall).rank() }
             }
-            Fate::Barred { .. } | Fate::WithoutValue | Fate::OutOfBounds => Merit::Useless,
+            SetEvaluation::Barred { .. } | SetEvaluation::WithoutValue | SetEvaluation::OutOfBounds => {
+                Merit::Useless
+            }
         }
     }
 
     /// `None` unless it is ranked.
-    pub fn entry(&self) -> Option<Entry> {
-        if let Fate::Ranked { entry, .. } = self.fate { Some(entry) } else { None }
+    pub fn entry(&self) -> Option<Admission> {
+        if let SetEvaluation::Ranked { entry, .. } = self.fate { Some(entry) } else { None }
     }
 
     /// Of equals, the one that the sweeps reach first comes first.

@@ -2,17 +2,17 @@
 
 use std::borrow::Cow;
 
-use hitcurve_base::error::{Kind, Result};
+use hitcurve_base::error::{ErrorKind, Result};
 use hitcurve_base::index::List;
 use hitcurve_data::value::{Value, mix};
 use hitcurve_rules::{ColumnId, Formula, StatId};
 use rustc_hash::FxHashMap;
 
-use super::fate::{Entry, Fate, Judged};
+use super::fate::{Admission, Judged, SetEvaluation};
 use crate::analysis::across::{Across, Measurements};
 use crate::analysis::barring::failed;
 use crate::analysis::compare::score;
-use crate::analysis::formula::Doubt;
+use crate::analysis::formula::StepConfidence;
 use crate::analysis::measure::{Meter, at_point};
 use crate::analysis::parallel::each;
 use crate::analysis::shortfall::shortfall;
@@ -27,12 +27,12 @@ const MEMORY_BYTES: usize = 100_000_000;
 const BYTES_A_KEY: usize = 70;
 
 /// A digest of a point's inputs, too wide for two to share by chance.
-type Key = [u64; 2];
-type Values = List<StatId, Value>;
-/// What is kept of a point: one of [`Judge::seeds`], and its columns.
-type Reading = (Option<u64>, Vec<Estimate>);
+type InputDigest = [u64; 2];
+type StatValues = List<StatId, Value>;
+/// What is kept of a point: one of [`SetEvaluator::seeds`], and its columns.
+type CachedPoint = (Option<u64>, Vec<Estimate>);
 
-pub(super) struct Judge<'a> {
+pub(super) struct SetEvaluator<'a> {
     meter: Meter<'a>,
     compare: &'a Compare,
     /// From a set to each of its points that an aggregate reads, lowest first.
@@ -47,7 +47,7 @@ pub(super) struct Judge<'a> {
     /// For each part of `where`.
     reads_only_stats: Vec<bool>,
     /// The number of each point that has been measured.
-    known: FxHashMap<Key, usize>,
+    known: FxHashMap<InputDigest, usize>,
     /// For each of those: the seed of its sample, unless all of its readings are exact.
     seeds: Vec<Option<u64>>,
     /// For each of those, one for each column.
@@ -56,13 +56,13 @@ pub(super) struct Judge<'a> {
 
 /// A set whose stats are known, and that those do not bar.
 struct Entrant {
-    values: Vec<Values>,
-    keys: Vec<Key>,
+    values: Vec<StatValues>,
+    keys: Vec<InputDigest>,
 }
 
 /// One set's points, as formulas read them.
 struct Points<'a> {
-    judge: &'a Judge<'a>,
+    judge: &'a SetEvaluator<'a>,
     set: usize,
     entrant: &'a Entrant,
 }
@@ -78,7 +78,7 @@ impl Points<'_> {
 }
 
 impl Measurements for Points<'_> {
-    fn stats(&self, point: usize) -> Result<Cow<'_, Values>> {
+    fn stats(&self, point: usize) -> Result<Cow<'_, StatValues>> {
         Ok(Cow::Borrowed(&self.entrant.values[self.position(point)]))
     }
 
@@ -92,7 +92,7 @@ impl Measurements for Points<'_> {
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> SetEvaluator<'a> {
     pub fn new(meter: Meter<'a>) -> Self {
         let scenario = meter.scenario;
         let compare = scenario.compare().expect("a search has one");
@@ -136,20 +136,21 @@ impl<'a> Judge<'a> {
             Ok(entrant) => self.assess(sets[position], entrant).map(Some),
             Err(_) => Ok(None),
         })?;
-        let judged = |((&set, entrant), assessed): ((&usize, Result<Entrant, Fate>), Option<Judged>)| {
-            entrant.err().map(|fate| Judged { set, fate, is_inexact: false }).or(assessed)
-        };
+        let judged =
+            |((&set, entrant), assessed): ((&usize, Result<Entrant, SetEvaluation>), Option<Judged>)| {
+                entrant.err().map(|fate| Judged { set, fate, is_inexact: false }).or(assessed)
+            };
         Ok(sets.iter().zip(entrants).zip(fates).filter_map(judged).collect())
     }
 
     /// `None` if a share of points takes a stat past its bounds.
-    pub fn values_of(&self, set: usize) -> Result<Option<Vec<Values>>> {
+    pub fn values_of(&self, set: usize) -> Result<Option<Vec<StatValues>>> {
         let scenario = self.scenario();
         let mut all = Vec::with_capacity(self.offsets.len());
         for point in self.offsets.iter().chain(&self.bounded_offsets).map(|offset| set + offset) {
             match scenario.values_at(point, None) {
                 Ok(values) => all.extend((all.len() < self.offsets.len()).then_some(values)),
-                Err(error) if error.kind() == Kind::Bounds && spends(scenario) => return Ok(None),
+                Err(error) if error.kind() == ErrorKind::Bounds && spends(scenario) => return Ok(None),
                 Err(error) => return Err(at_point(scenario, point, None, error)),
             }
         }
@@ -160,8 +161,8 @@ impl<'a> Judge<'a> {
         self.meter.scenario
     }
 
-    fn enter(&self, set: usize) -> Result<Result<Entrant, Fate>> {
-        let Some(values) = self.values_of(set)? else { return Ok(Err(Fate::OutOfBounds)) };
+    fn enter(&self, set: usize) -> Result<Result<Entrant, SetEvaluation>> {
+        let Some(values) = self.values_of(set)? else { return Ok(Err(SetEvaluation::OutOfBounds)) };
         let keys = self.offsets.iter().zip(&values).map(|(offset, values)| self.key(set + offset, values));
         let entrant = Entrant { keys: keys.collect(), values };
         let points = Points { judge: self, set, entrant: &entrant };
@@ -169,7 +170,7 @@ impl<'a> Judge<'a> {
         Ok(barred.map_or(Ok(entrant), Err))
     }
 
-    fn key(&self, point: usize, values: &Values) -> Key {
+    fn key(&self, point: usize, values: &StatValues) -> InputDigest {
         let edition = self.scenario().other_edition_at(point);
         let stats = edition.map_or(&self.stats_measured, |edition| &self.stats_measured_elsewhere[edition]);
         let number = edition.map_or(0, |edition| 1 + usize::from(edition) as u64);
@@ -184,13 +185,13 @@ impl<'a> Judge<'a> {
         set: usize,
         by_stats: bool,
         seen: &mut dyn FnMut(Estimate),
-    ) -> Result<Option<Fate>> {
+    ) -> Result<Option<SetEvaluation>> {
         let conditions = &self.compare.conditions;
         let chosen = conditions
             .iter()
             .enumerate()
             .filter(|&(position, _)| self.reads_only_stats[position] == by_stats);
-        let evaluate = |condition: &Formula| across.evaluate(condition, Doubt::Usual, set);
+        let evaluate = |condition: &Formula| across.evaluate(condition, StepConfidence::Usual, set);
         let failed = failed(chosen, |condition| {
             let truth = evaluate(condition)?;
             seen(truth);
@@ -198,10 +199,10 @@ impl<'a> Judge<'a> {
         })?;
         let own = |&position: &usize| self.scenario().formula_at(set, &conditions[position]);
         let shortfall = failed.iter().map(|position| shortfall(own(position), &evaluate)).sum();
-        Ok((!failed.is_empty()).then_some(Fate::Barred { failed, shortfall }))
+        Ok((!failed.is_empty()).then_some(SetEvaluation::Barred { failed, shortfall }))
     }
 
-    fn measure_new(&mut self, sets: &[usize], entrants: &[Result<Entrant, Fate>]) -> Result<()> {
+    fn measure_new(&mut self, sets: &[usize], entrants: &[Result<Entrant, SetEvaluation>]) -> Result<()> {
         if self.columns.is_empty() {
             return Ok(());
         }
@@ -210,7 +211,7 @@ impl<'a> Judge<'a> {
             self.seeds.clear();
             self.readings.clear();
         }
-        let mut new: Vec<(usize, &Values)> = Vec::new();
+        let mut new: Vec<(usize, &StatValues)> = Vec::new();
         for (set, entrant) in sets.iter().zip(entrants) {
             let Ok(Entrant { values, keys }) = entrant else { continue };
             for ((offset, values), &key) in self.offsets.iter().zip(values).zip(keys) {
@@ -232,9 +233,9 @@ impl<'a> Judge<'a> {
     }
 
     /// An attack is sampled only where the solver has no answer. How long it may work on a fight depends on the sample.
-    fn measure(&self, point: usize, values: &Values) -> Result<Reading> {
+    fn measure(&self, point: usize, values: &StatValues) -> Result<CachedPoint> {
         let scenario = self.scenario();
-        let by = |method: Method| -> Result<Reading> {
+        let by = |method: Method| -> Result<CachedPoint> {
             let measured = Meter { method, ..self.meter }.measure_trials(point, values.clone())?;
             let columns = self.columns.iter().map(|&column| &scenario.columns()[column]);
             let is_exact = columns.clone().all(|column| measured.point.is_exact(scenario.rules(), column));
@@ -256,14 +257,19 @@ impl<'a> Judge<'a> {
         let mut numbers = entrant.keys.iter().filter_map(|key| self.known.get(key));
         let is_inexact = numbers.any(|&number| self.seeds[number].is_some());
 
-        let mut entry = Entry::Sure;
-        let fate = match self.barred(&across, set, false, &mut |truth| entry = entry.max(Entry::of(truth)))? {
-            Some(barred) => barred,
-            None => match across.read(set, &self.compare.by)? {
-                value if value.is_missing() => Fate::WithoutValue,
-                value => Fate::Ranked { value, score: value.map(|value| score(self.compare, value)), entry },
-            },
-        };
+        let mut entry = Admission::Sure;
+        let fate =
+            match self.barred(&across, set, false, &mut |truth| entry = entry.max(Admission::of(truth)))? {
+                Some(barred) => barred,
+                None => match across.read(set, &self.compare.by)? {
+                    value if value.is_missing() => SetEvaluation::WithoutValue,
+                    value => SetEvaluation::Ranked {
+                        value,
+                        score: value.map(|value| score(self.compare, value)),
+                        entry,
+                    },
+                },
+            };
         Ok(Judged { set, fate, is_inexact })
     }
 }

@@ -20,15 +20,15 @@ mod rounds;
 use hitcurve_base::error::Result;
 
 use super::compare::{Ranking, score};
-use super::leaders::Slot;
+use super::leaders::WinningStep;
 use super::{Estimate, Method, Observer};
 use crate::scenario::{Axis, Compare, Scenario, Top};
 use board::Board;
 use fate::Judged;
-use judge::Judge;
+use judge::SetEvaluator;
 use rounds::Rounds;
 
-pub(super) use plan::Plan;
+pub(super) use plan::SearchPlan;
 pub(super) use rounds::FIRST_PART;
 
 /// Of an axis with more steps, only the neighbours may be the winner's next best choice.
@@ -74,7 +74,7 @@ pub(super) struct Search<'a> {
     pub finalists: Vec<usize>,
     pub account: Account,
     is_baseline_among_best: bool,
-    plan: Plan<'a>,
+    plan: SearchPlan<'a>,
     rounds: Rounds<'a>,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
         method: Method,
         progress: Observer<'a>,
     ) -> Result<Self> {
-        let plan = Plan::of(scenario, compare, top, method);
+        let plan = SearchPlan::of(scenario, compare, top, method);
         let mut rounds = Rounds::new(scenario, compare, method, progress)?;
         let mut board = Board::new(compare, &plan, top.count, progress);
         board.tell(false)?;
@@ -146,7 +146,7 @@ impl<'a> Search<'a> {
 
     /// What each competing axis of the `winner` gives over its next best choice. The sets `in_run` keep the values
     /// that the report shows for them.
-    fn slots(&mut self, winner: usize, in_run: &[(usize, Estimate)]) -> Result<Vec<Slot>> {
+    fn slots(&mut self, winner: usize, in_run: &[(usize, Estimate)]) -> Result<Vec<WinningStep>> {
         let mut slots = Vec::new();
         for &axis in self.plan.slots() {
             let rivals = rivals(axis, winner, self.account.is_exhaustive());
@@ -159,13 +159,13 @@ impl<'a> Search<'a> {
                 Some(rival) => Some((rival, value(winner)?.minus(value(rival)?))),
                 None => None,
             };
-            slots.push(Slot::new(axis, winner, next_best));
+            slots.push(WinningStep::new(axis, winner, next_best));
         }
         Ok(slots)
     }
 }
 
-fn look(plan: &Plan<'_>, seed: u64, judge: &mut Judge<'_>, board: &mut Board<'_>) -> Result<()> {
+fn look(plan: &SearchPlan<'_>, seed: u64, judge: &mut SetEvaluator<'_>, board: &mut Board<'_>) -> Result<()> {
     let block = judge.sets_in_block();
     let baseline = board.baseline;
     let mut look_at = |sets: &[usize]| {

@@ -13,14 +13,14 @@ const PART_IF_TOO_MANY: usize = 10;
 const ENOUGH_TRIES: usize = 5_000;
 const FEWEST_TRIES: usize = 100;
 
-pub(in crate::analysis) struct Plan<'a> {
+pub(in crate::analysis) struct SearchPlan<'a> {
     /// Those that compete, and have a choice.
     pub(super) axes: Vec<&'a Axis>,
     pub(super) sets: usize,
     pub tries: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> SearchPlan<'a> {
     pub fn of(scenario: &'a Scenario, compare: &Compare, top: &Top, method: Method) -> Self {
         let grid = scenario.grid();
         let axes: Vec<&Axis> =

@@ -6,8 +6,8 @@ use hitcurve_rules::OutputId;
 use hitcurve_solver::Solver;
 
 use super::PassedOver;
-use super::fate::{Entry, Fate, Judged, keep_best};
-use super::judge::Judge;
+use super::fate::{Admission, Judged, SetEvaluation, keep_best};
+use super::judge::SetEvaluator;
 use crate::analysis::common::Common;
 use crate::analysis::distribution::Keep;
 use crate::analysis::measure::Meter;
@@ -48,7 +48,11 @@ impl<'a> Rounds<'a> {
         })
     }
 
-    pub fn first<T>(&mut self, sets: usize, work: impl FnOnce(&mut Judge<'_>) -> Result<T>) -> Result<T> {
+    pub fn first<T>(
+        &mut self,
+        sets: usize,
+        work: impl FnOnce(&mut SetEvaluator<'_>) -> Result<T>,
+    ) -> Result<T> {
         self.hold(FIRST_PART, sets, work)
     }
 
@@ -57,7 +61,7 @@ impl<'a> Rounds<'a> {
         &mut self,
         part: u64,
         sets: usize,
-        work: impl FnOnce(&mut Judge<'_>) -> Result<T>,
+        work: impl FnOnce(&mut SetEvaluator<'_>) -> Result<T>,
     ) -> Result<T> {
         let all = most_trials(self.original.effort());
         // With no sample, the trials only say how long the solver may work on a fight.
@@ -71,7 +75,7 @@ impl<'a> Rounds<'a> {
         let keep: List<OutputId, Keep> = scenario.outputs().keys().map(keep).collect();
         let common = &Common::of_some(scenario, sets.saturating_mul(scenario.points_of_set()));
         let Self { method, ref solver, progress, .. } = *self;
-        work(&mut Judge::new(Meter { scenario, common, method, solver, keep: &keep, progress }))
+        work(&mut SetEvaluator::new(Meter { scenario, common, method, solver, keep: &keep, progress }))
     }
 
     fn judge(&mut self, part: u64, sets: &[usize]) -> Result<Vec<Judged>> {
@@ -110,9 +114,12 @@ impl<'a> Rounds<'a> {
         let rest = survivors.split_off(passing.clamp(1, top));
         survivors.sort_by(Judged::best_first);
         let bar = survivors.get(top - 1).map(Judged::merit);
-        let unsure = rest.iter().filter(|one| one.entry() > Some(Entry::Sure) && Some(one.set) != baseline);
+        let unsure =
+            rest.iter().filter(|one| one.entry() > Some(Admission::Sure) && Some(one.set) != baseline);
         let passed_over = match unsure.min_by(|a, b| a.best_first(b)).filter(|one| Some(one.merit()) > bar) {
-            Some(&Judged { set, fate: Fate::Ranked { value, .. }, .. }) => Some(PassedOver { set, value }),
+            Some(&Judged { set, fate: SetEvaluation::Ranked { value, .. }, .. }) => {
+                Some(PassedOver { set, value })
+            }
             _ => None,
         };
         Ok((survivors.iter().map(|one| one.set).collect(), passed_over))
@@ -127,25 +134,30 @@ impl<'a> Rounds<'a> {
     /// From all of the scenario's trials.
     pub fn value(&mut self, set: usize) -> Result<Estimate> {
         Ok(match self.judge(1, &[set])?[0].fate {
-            Fate::Ranked { value, .. } => value,
-            Fate::WithoutValue | Fate::Barred { .. } | Fate::OutOfBounds => Estimate::MISSING,
+            SetEvaluation::Ranked { value, .. } => value,
+            SetEvaluation::WithoutValue | SetEvaluation::Barred { .. } | SetEvaluation::OutOfBounds => {
+                Estimate::MISSING
+            }
         })
     }
 }
 
 fn passes(judged: &Judged) -> bool {
-    matches!(judged.entry(), Some(Entry::Sure | Entry::Likely))
+    matches!(judged.entry(), Some(Admission::Sure | Admission::Likely))
 }
 
 /// Drops those that are surely not among the `top`, and any past the `most`.
 fn keep_hopeful(survivors: &mut Vec<Judged>, top: usize, most: usize) {
     let factor = joint_factor(survivors.len());
     let score = |judged: &Judged| match judged.fate {
-        Fate::Ranked { score, .. } => score.stretched(factor),
+        SetEvaluation::Ranked { score, .. } => score.stretched(factor),
         _ => Estimate::exact(f64::NEG_INFINITY),
     };
-    let mut lows: Vec<f64> =
-        survivors.iter().filter(|one| one.entry() == Some(Entry::Sure)).map(|one| score(one).low).collect();
+    let mut lows: Vec<f64> = survivors
+        .iter()
+        .filter(|one| one.entry() == Some(Admission::Sure))
+        .map(|one| score(one).low)
+        .collect();
     lows.sort_by(|a, b| b.total_cmp(a));
     let bar = lows.get(top - 1).copied().unwrap_or(f64::NEG_INFINITY);
     survivors.retain(|one| score(one).high >= bar);

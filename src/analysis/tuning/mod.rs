@@ -15,32 +15,32 @@ use super::across::{Across, Measurements};
 use super::agreement::Agreement;
 use super::common::Common;
 use super::distribution::Keep;
-use super::formula::Doubt;
+use super::formula::StepConfidence;
 use super::measure::{Measured, Meter};
 use super::parallel::each_point;
-use super::remarks::Remarks;
+use super::remarks::RunWarnings;
 use super::{Estimate, Method, Observer};
 use crate::scenario::{AxisId, Column, Nudge, Quantity, Scenario, Stage, Tuning};
 
 pub(crate) struct Tuned<'s> {
     /// The columns that the condition reads.
     pub columns: Vec<&'s Column>,
-    pub answers: Vec<Answer>,
+    pub answers: Vec<TunedPoint>,
     pub warnings: Vec<Error>,
     pub agreement: Agreement,
 }
 
-pub(crate) struct Answer {
+pub(crate) struct TunedPoint {
     /// At the first step of the axes that are aggregated away.
     pub point: usize,
     /// The value, and the columns there.
     pub found: Option<(Value, Vec<Estimate>)>,
-    pub reservations: Vec<Reservation>,
+    pub reservations: Vec<TuningNote>,
 }
 
 /// What must be said beside an answer.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reservation {
+pub(crate) enum TuningNote {
     /// The least value below the answer that is too close to call, or has no value.
     Doubtful(Value),
     NoneWillDo,
@@ -73,8 +73,14 @@ pub(crate) fn tune<'s>(
     let (answers, remarks) = each_point(points.len(), |position| {
         let point = points[position];
         let tuning = scenario.at(point).tuning().unwrap_or(tuning);
-        let mut tuner =
-            Tuner { meter, tuning, columns: &columns, spanned: &spanned, point, remarks: Remarks::default() };
+        let mut tuner = Tuner {
+            meter,
+            tuning,
+            columns: &columns,
+            spanned: &spanned,
+            point,
+            remarks: RunWarnings::default(),
+        };
         let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
         Ok((answer, tuner.remarks))
     })?;
@@ -104,7 +110,7 @@ struct Tuner<'a> {
     /// The axes that aggregates run over.
     spanned: &'a [AxisId],
     point: usize,
-    remarks: Remarks,
+    remarks: RunWarnings,
 }
 
 /// What one value of the stat gives.
@@ -117,19 +123,19 @@ struct Try {
 }
 
 /// The points that one answer reads, lowest first.
-struct Group<'a> {
+struct TuningGroup<'a> {
     scenario: &'a Scenario,
     points: Vec<usize>,
     measured: Vec<Measured>,
 }
 
-impl Group<'_> {
+impl TuningGroup<'_> {
     fn at(&self, point: usize) -> &Measured {
         &self.measured[self.points.binary_search(&point).expect("aggregates stay within the group")]
     }
 }
 
-impl Measurements for Group<'_> {
+impl Measurements for TuningGroup<'_> {
     fn stats(&self, point: usize) -> Result<Cow<'_, List<StatId, Value>>> {
         Ok(Cow::Borrowed(&self.at(point).values))
     }
@@ -159,9 +165,9 @@ impl Tuner<'_> {
         })?;
         self.remarks = std::mem::take(&mut self.remarks).and(remarks);
 
-        let group = Group { scenario, points, measured };
+        let group = TuningGroup { scenario, points, measured };
         let across = Across::new(scenario, &group);
-        let evaluate = |formula| across.evaluate(formula, Doubt::Usual, point);
+        let evaluate = |formula| across.evaluate(formula, StepConfidence::Usual, point);
         let gap = match &tuning.sides {
             Some([left, right]) => evaluate(left)?.minus(evaluate(right)?),
             None => Estimate::MISSING,
@@ -170,8 +176,8 @@ impl Tuner<'_> {
         Ok(Try { value, is_met: evaluate(&tuning.condition)?, gap, readings })
     }
 
-    fn least(&mut self) -> Result<Answer> {
-        let mut answer = Answer { point: self.point, found: None, reservations: Vec::new() };
+    fn least(&mut self) -> Result<TunedPoint> {
+        let mut answer = TunedPoint { point: self.point, found: None, reservations: Vec::new() };
         for &value in &self.tuning.values {
             let Try { is_met, readings, .. } = self.attempt(value)?;
             if is_met.is_surely_true() {
@@ -179,11 +185,11 @@ impl Tuner<'_> {
                 return Ok(answer);
             }
             if !is_met.is_surely_false() && answer.reservations.is_empty() {
-                answer.reservations.push(Reservation::Doubtful(value));
+                answer.reservations.push(TuningNote::Doubtful(value));
             }
         }
         if answer.reservations.is_empty() {
-            answer.reservations.push(Reservation::NoneWillDo);
+            answer.reservations.push(TuningNote::NoneWillDo);
         }
         Ok(answer)
     }

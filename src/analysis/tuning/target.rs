@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 
 use hitcurve_base::error::Result;
 
-use super::{Answer, Reservation, Try, Tuner};
+use super::{Try, TunedPoint, Tuner, TuningNote};
 use crate::analysis::statistics::noise_factor;
 
 /// The first look cuts the range into so many stretches, to see a curve that turns back.
@@ -27,7 +27,7 @@ impl Try {
 }
 
 impl Tuner<'_> {
-    pub(super) fn nearest(&mut self) -> Result<Answer> {
+    pub(super) fn nearest(&mut self) -> Result<TunedPoint> {
         let values = &self.tuning.values;
         let mut tries = Tries::new();
         for position in (0..=STRETCHES).map(|stretch| (values.len() - 1) * stretch / STRETCHES) {
@@ -48,15 +48,12 @@ impl Tuner<'_> {
                 && [low, high].iter().all(|end| may_be_on_target(&tries[end]) && tries[end].gap.is_sampled())
         });
         let reservations = [
-            (
-                crossing.is_none() && nearest.is_some_and(|one| !may_be_on_target(one)),
-                Reservation::NeverThere,
-            ),
-            (turns_back(with_value().map(|(_, one)| one).collect()), Reservation::NotMonotone),
-            (is_within_noise, Reservation::WithinNoise),
-            (with_value().count() < tries.len(), Reservation::SomeWithoutValue),
+            (crossing.is_none() && nearest.is_some_and(|one| !may_be_on_target(one)), TuningNote::NeverThere),
+            (turns_back(with_value().map(|(_, one)| one).collect()), TuningNote::NotMonotone),
+            (is_within_noise, TuningNote::WithinNoise),
+            (with_value().count() < tries.len(), TuningNote::SomeWithoutValue),
         ];
-        Ok(Answer {
+        Ok(TunedPoint {
             point: self.point,
             found: nearest.map(|one| (one.value, one.readings.clone())),
             reservations: reservations

@@ -16,7 +16,7 @@ use hyper_util::rt::TokioIo;
 
 use super::{Site, guard, routes};
 
-pub(super) type Reply = Response<Full<Bytes>>;
+pub(super) type HttpReply = Response<Full<Bytes>>;
 
 /// hyper drops a request's future as its connection closes, and this with it.
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub(super) fn spawn(listener: TcpListener, site: Arc<Site>) -> io::Result<()> {
     std::thread::Builder::new().spawn(move || runtime.block_on(accept)).map(drop)
 }
 
-async fn respond(site: Arc<Site>, request: hyper::Request<Incoming>) -> Result<Reply, Infallible> {
+async fn respond(site: Arc<Site>, request: hyper::Request<Incoming>) -> Result<HttpReply, Infallible> {
     let (head, body) = request.into_parts();
     if let Some(refusal) = guard::refusal(&head, &site) {
         return Ok(routes::plain(StatusCode::FORBIDDEN, &refusal));

@@ -7,23 +7,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
-pub(super) struct Lanes(Mutex<FxHashMap<String, Arc<Lane>>>);
+pub(super) struct RequestLanes(Mutex<FxHashMap<String, Arc<RequestLane>>>);
 
 #[derive(Default)]
-pub(super) struct Lane {
+pub(super) struct RequestLane {
     /// Requests may arrive in any order, so the page numbers them.
     latest: AtomicU64,
     /// The bits of the share that is done.
     done: AtomicU64,
 }
 
-impl Lanes {
-    pub fn named(&self, name: &str) -> Arc<Lane> {
+impl RequestLanes {
+    pub fn named(&self, name: &str) -> Arc<RequestLane> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default().clone()
     }
 }
 
-impl Lane {
+impl RequestLane {
     pub fn begin(&self, turn: u64) {
         self.latest.fetch_max(turn, Ordering::Relaxed);
         self.done.store(0, Ordering::Relaxed);

@@ -21,7 +21,7 @@ use super::run::scenario_files;
 use super::terminal::{self, print_lines};
 use crate::analysis::RunOptions;
 use crate::scenario::Overrides;
-use lanes::Lanes;
+use lanes::RequestLanes;
 
 /// What a part of an address must escape.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -33,7 +33,7 @@ struct Site {
     overrides: Overrides,
     options: RunOptions,
     scenarios: Mutex<Vec<Served>>,
-    lanes: Lanes,
+    lanes: RequestLanes,
 }
 
 #[derive(Clone, Serialize)]
@@ -64,7 +64,7 @@ pub(super) fn serve(arguments: &Serve) -> Result<bool> {
         overrides,
         options,
         scenarios: Mutex::new(scenarios.iter().map(|path| Served::now(path)).collect()),
-        lanes: Lanes::default(),
+        lanes: RequestLanes::default(),
     });
     http::spawn(listener, site.clone()).map_err(refused)?;
     print_lines([format!("Serving at http://{address}{}", site.home())])?;

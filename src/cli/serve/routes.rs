@@ -15,7 +15,7 @@ use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::guard::parameter;
-use super::http::Reply;
+use super::http::HttpReply;
 use super::{ESCAPED, Served, Site};
 use crate::analysis::Results;
 use crate::host::Disk;
@@ -28,7 +28,7 @@ const JSON: &str = "application/json";
 
 /// With no question, it only cancels the lane's earlier turns.
 #[derive(Deserialize)]
-struct Turn {
+struct LaneRequest {
     lane: String,
     number: u64,
     question: Option<Question>,
@@ -41,7 +41,7 @@ struct Pulse {
 }
 
 /// The work stops once the request `is_abandoned`.
-pub(super) fn respond(site: &Site, request: &Parts, body: &[u8], is_abandoned: &AtomicBool) -> Reply {
+pub(super) fn respond(site: &Site, request: &Parts, body: &[u8], is_abandoned: &AtomicBool) -> HttpReply {
     let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let parts: Vec<String> = request.uri.path().split('/').skip(1).map(decoded).collect();
     let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
@@ -78,7 +78,11 @@ pub(super) fn respond(site: &Site, request: &Parts, body: &[u8], is_abandoned: &
 /// Says whether anyone still waits for the answer.
 type IsWanted<'a> = &'a (dyn Fn() -> ControlFlow<()> + Sync);
 
-fn answer(site: &Site, Turn { lane, number, question }: &Turn, is_wanted: IsWanted<'_>) -> Result<Answer> {
+fn answer(
+    site: &Site,
+    LaneRequest { lane, number, question }: &LaneRequest,
+    is_wanted: IsWanted<'_>,
+) -> Result<Answer> {
     let lane = site.lanes.named(lane);
     lane.begin(*number);
     let Some(question) = question else { return Ok(Answer::Cancelled) };
@@ -94,7 +98,7 @@ fn answer(site: &Site, Turn { lane, number, question }: &Turn, is_wanted: IsWant
 }
 
 /// One of the files that `run` would write, made in memory.
-fn report_file(site: &Site, name: &str, file: &str, is_wanted: IsWanted<'_>) -> Result<Option<Reply>> {
+fn report_file(site: &Site, name: &str, file: &str, is_wanted: IsWanted<'_>) -> Result<Option<HttpReply>> {
     let (format, media) = match Path::new(file).extension().and_then(|extension| extension.to_str()) {
         Some("csv") => (Format::Csv, "text/csv; charset=utf-8"),
         Some("svg") => (Format::Svg, "image/svg+xml"),
@@ -114,19 +118,19 @@ fn report_file(site: &Site, name: &str, file: &str, is_wanted: IsWanted<'_>) -> 
         .map(|made| with_body(StatusCode::OK, media, made.bytes)))
 }
 
-fn not_found() -> Reply {
+fn not_found() -> HttpReply {
     plain(StatusCode::NOT_FOUND, "No report has that.")
 }
 
-pub(super) fn plain(status: StatusCode, text: &str) -> Reply {
+pub(super) fn plain(status: StatusCode, text: &str) -> HttpReply {
     with_body(status, "text/plain; charset=utf-8", format!("{text}\n"))
 }
 
-fn json(value: &impl Serialize) -> Reply {
+fn json(value: &impl Serialize) -> HttpReply {
     with_body(StatusCode::OK, JSON, serde_json::to_vec(value).expect("every key is text"))
 }
 
-fn with_body(status: StatusCode, media: &'static str, body: impl Into<Bytes>) -> Reply {
+fn with_body(status: StatusCode, media: &'static str, body: impl Into<Bytes>) -> HttpReply {
     Response::builder()
         .status(status)
         .header(CONTENT_TYPE, media)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hitcurve_base::error::{Error, Result};
 
 use super::manifest::Manifest;
-use super::ownership::Inputs;
+use super::ownership::InputFiles;
 use super::signature::is_gallery;
 use super::staging::Staging;
 use super::{PAGE, is_taken, names_in};
@@ -27,7 +27,7 @@ pub(crate) fn write_gallery(out: &Path, if_absent: IfAbsent) -> Result<Option<Pa
         return Ok(None);
     }
     // No scenario, rules file or table can be a gallery.
-    let inputs = Inputs::new([]);
+    let inputs = InputFiles::new([]);
     let staging = Staging::new(out, &inputs)?;
     // The reports are read under the lock, so that the last run to end lists them as they are.
     let lock = staging.lock()?;

@@ -19,7 +19,7 @@ use crate::report::PAGE;
 pub(crate) use gallery::{IfAbsent, write_gallery};
 pub(super) use leftovers::recover;
 pub(crate) use manifest::Manifest;
-pub(crate) use ownership::Inputs;
+pub(crate) use ownership::InputFiles;
 pub(super) use ownership::check_replaceable;
 pub(super) use staging::Staging;
 pub(crate) use staging::abandon_and_exit;

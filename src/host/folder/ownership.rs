@@ -10,13 +10,13 @@ use super::signature::{is_ours, is_placeholder};
 use super::{is_taken, names_in};
 
 /// The files that a run read: their real paths, by name in lower case.
-pub(crate) struct Inputs(FxHashMap<String, Vec<PathBuf>>);
+pub(crate) struct InputFiles(FxHashMap<String, Vec<PathBuf>>);
 
 fn lower_case_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-impl Inputs {
+impl InputFiles {
     pub fn new<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let mut by_name: FxHashMap<String, Vec<PathBuf>> = FxHashMap::default();
         for real in files.into_iter().filter_map(|file| file.canonicalize().ok()) {
@@ -36,7 +36,7 @@ impl Inputs {
 }
 
 /// Refuses if a file of one of these names is in the way, and names them all.
-pub(in crate::host) fn check_replaceable(folder: &Path, names: &[&str], inputs: &Inputs) -> Result<()> {
+pub(in crate::host) fn check_replaceable(folder: &Path, names: &[&str], inputs: &InputFiles) -> Result<()> {
     let obstacle = |path: PathBuf| {
         let why = if inputs.contains(&path) {
             "this run reads it"
@@ -61,7 +61,7 @@ pub(in crate::host) fn check_replaceable(folder: &Path, names: &[&str], inputs: 
 ///
 /// They are those that the manifest lists, and those that differ from a new name only in letter case. Any
 /// other file stays, even if it looks like ours: it may be a copy that the user keeps.
-pub(super) fn stale_files(folder: &Path, names: &[&str], inputs: &Inputs) -> Result<Vec<String>> {
+pub(super) fn stale_files(folder: &Path, names: &[&str], inputs: &InputFiles) -> Result<Vec<String>> {
     let listed = Manifest::read(folder).map(|earlier| earlier.files).unwrap_or_default();
     let known: FxHashSet<String> =
         listed.iter().map(String::as_str).chain(names.iter().copied()).map(str::to_lowercase).collect();

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::leftovers;
 use super::lock::FolderLock;
 use super::manifest::{MANIFEST, Manifest};
-use super::ownership::{Inputs, check_replaceable, stale_files};
+use super::ownership::{InputFiles, check_replaceable, stale_files};
 use super::swap::{NEW, Swap, is_unfinished};
 
 pub(super) const PREFIX: &str = ".writing-hitcurve-";
@@ -42,13 +42,13 @@ pub(super) fn is_in_use(staging: &Path) -> bool {
 
 pub(in crate::host) struct Staging<'a> {
     folder: &'a Path,
-    inputs: &'a Inputs,
+    inputs: &'a InputFiles,
     path: PathBuf,
     in_use: Option<File>,
 }
 
 impl<'a> Staging<'a> {
-    pub fn new(folder: &'a Path, inputs: &'a Inputs) -> Result<Self> {
+    pub fn new(folder: &'a Path, inputs: &'a InputFiles) -> Result<Self> {
         let cannot_write = |cause| Error::io("write to", folder, &cause);
         fs::create_dir_all(folder).map_err(cannot_write)?;
         // Until it is marked as in use, another run would take it for a leftover.
@@ -120,7 +120,7 @@ mod tests {
     #[test]
     fn a_run_that_ends_first_leaves_the_staging_of_another_alone() {
         let folder = tempfile::tempdir().unwrap();
-        let inputs = Inputs::new([]);
+        let inputs = InputFiles::new([]);
         let stage = |name: &str| {
             let staging = Staging::new(folder.path(), &inputs).unwrap();
             staging.write(name, |out| write!(out, "trials,outcome,reason,share,share_exact")).unwrap();

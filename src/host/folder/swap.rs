@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hitcurve_base::error::{Error, Result};
 
-use super::ownership::Inputs;
+use super::ownership::InputFiles;
 use super::{is_taken, names_in};
 
 /// In a staging folder: the files to put in place, and those that they displace.
@@ -20,7 +20,7 @@ pub(super) struct Swap<'a> {
     pub staging: &'a Path,
 }
 
-enum Step<'a> {
+enum SwapStep<'a> {
     Begin { added: Vec<&'a str> },
     Retire(&'a str),
     Keep(&'a str),
@@ -35,7 +35,7 @@ pub(super) fn is_unfinished(staging: &Path) -> bool {
 
 impl Swap<'_> {
     /// Removes `stale` and puts `names` in place, or else leaves the folder as it was.
-    pub fn perform(&self, names: &[&str], stale: &[String], inputs: &Inputs) -> Result<()> {
+    pub fn perform(&self, names: &[&str], stale: &[String], inputs: &InputFiles) -> Result<()> {
         let Err(error) = self.steps(names, stale)?.iter().try_for_each(|step| self.take(step)) else {
             return Ok(());
         };
@@ -49,33 +49,33 @@ impl Swap<'_> {
     }
 
     /// Stale files go first: where letter case does not count, `DPS.svg` is in the way of `dps.svg`.
-    fn steps<'n>(&self, names: &[&'n str], stale: &'n [String]) -> Result<Vec<Step<'n>>> {
+    fn steps<'n>(&self, names: &[&'n str], stale: &'n [String]) -> Result<Vec<SwapStep<'n>>> {
         let present = list(self.folder)?;
         let (replaced, added): (Vec<&str>, Vec<&str>) =
             names.iter().partition(|name| present.iter().any(|own| own == *name));
-        let mut steps = vec![Step::Begin { added }];
-        steps.extend(stale.iter().map(|name| Step::Retire(name)));
-        steps.extend(replaced.into_iter().map(Step::Keep));
-        steps.extend(names.iter().copied().map(Step::Place));
-        steps.push(Step::Finish);
+        let mut steps = vec![SwapStep::Begin { added }];
+        steps.extend(stale.iter().map(|name| SwapStep::Retire(name)));
+        steps.extend(replaced.into_iter().map(SwapStep::Keep));
+        steps.extend(names.iter().copied().map(SwapStep::Place));
+        steps.push(SwapStep::Finish);
         Ok(steps)
     }
 
-    fn take(&self, step: &Step<'_>) -> Result<()> {
+    fn take(&self, step: &SwapStep<'_>) -> Result<()> {
         let journal = self.staging.join(JOURNAL);
         match step {
-            Step::Begin { added } => fs::create_dir(self.staging.join(OLD))
+            SwapStep::Begin { added } => fs::create_dir(self.staging.join(OLD))
                 .and_then(|()| fs::write(journal, added.join("\n")))
                 .map_err(|cause| Error::io("write to", self.folder, &cause)),
-            Step::Retire(name) => fs::rename(self.current(name), self.old(name))
+            SwapStep::Retire(name) => fs::rename(self.current(name), self.old(name))
                 .map_err(|cause| Error::io("remove", &self.current(name), &cause)),
             // With a link, a reader never finds the file missing. Not every file system has them.
-            Step::Keep(name) => fs::hard_link(self.current(name), self.old(name))
+            SwapStep::Keep(name) => fs::hard_link(self.current(name), self.old(name))
                 .or_else(|_| fs::rename(self.current(name), self.old(name)))
                 .map_err(|cause| Error::io("write", &self.current(name), &cause)),
-            Step::Place(name) => fs::rename(self.staged(name), self.current(name))
+            SwapStep::Place(name) => fs::rename(self.staged(name), self.current(name))
                 .map_err(|cause| Error::io("write", &self.current(name), &cause)),
-            Step::Finish => {
+            SwapStep::Finish => {
                 fs::remove_file(journal).map_err(|cause| Error::io("write to", self.folder, &cause))
             }
         }
@@ -83,7 +83,7 @@ impl Swap<'_> {
 
     /// Puts the earlier files back, but not over any that the user has saved or read since.
     /// If this too is cut short, it can be done again.
-    pub fn undo(&self, inputs: &Inputs) -> Result<()> {
+    pub fn undo(&self, inputs: &InputFiles) -> Result<()> {
         if !is_unfinished(self.staging) {
             return Ok(());
         }
@@ -103,7 +103,7 @@ impl Swap<'_> {
                 fs::rename(self.old(&name), &path).map_err(|cause| Error::io("restore", &path, &cause))?;
             }
         }
-        self.take(&Step::Finish)
+        self.take(&SwapStep::Finish)
     }
 
     fn current(&self, name: &str) -> PathBuf {
@@ -164,7 +164,7 @@ mod tests {
         for missing in LATER {
             with_swap(|swap, stale| {
                 fs::remove_file(swap.staged(missing)).unwrap();
-                let error = swap.perform(&LATER, stale, &Inputs::new([])).unwrap_err();
+                let error = swap.perform(&LATER, stale, &InputFiles::new([])).unwrap_err();
                 assert!(error.message().contains(missing) && !is_unfinished(swap.staging));
                 fs::remove_dir_all(swap.staging).unwrap();
                 assert_eq!(contents(swap.folder), report(EARLIER, "earlier"));
@@ -180,7 +180,7 @@ mod tests {
                 let steps = swap.steps(&LATER, stale).unwrap();
                 assert_eq!(steps.len(), STEPS);
                 steps[..taken].iter().for_each(|step| swap.take(step).unwrap());
-                recover(swap.folder, &Inputs::new([])).unwrap();
+                recover(swap.folder, &InputFiles::new([])).unwrap();
                 let whole = if taken == STEPS { report(LATER, "later") } else { report(EARLIER, "earlier") };
                 assert_eq!(contents(swap.folder), whole, "after {taken} steps");
             });
@@ -194,7 +194,7 @@ mod tests {
             steps[..steps.len() - 1].iter().for_each(|step| swap.take(step).unwrap());
             let saved = ["compare.csv", "results.csv", "weights.csv"].map(|name| swap.current(name));
             saved.iter().for_each(|path| fs::write(path, "mine").unwrap());
-            recover(swap.folder, &Inputs::new([])).unwrap();
+            recover(swap.folder, &InputFiles::new([])).unwrap();
             assert_eq!(saved.map(|path| fs::read_to_string(path).unwrap()), ["mine"; 3]);
         });
     }

@@ -3,10 +3,10 @@
 import { find, make } from "../../report/html/script/dom.js";
 import { toBase64 } from "./bytes.js";
 import { chosen } from "./chosen.js";
-import { announceEdit, clearNews, filesRead, rulesNamed, showFile, showTab, tell } from "./desk.js";
+import { announceEdit, clearNews, filesRead, rulesNamed, showFile, showTab, tell } from "./editor-pane.js";
 import { folderOf, namesFiles, pathMentioned } from "./mentions.js";
 import { baseName } from "./session.js";
-import { freePath, isScenario, keepTyping, replaceTable, shelf, shelve, unshelve } from "./shelf.js";
+import { freePath, isScenario, keepTyping, replaceTable, shelf, shelve, unshelve } from "./page-files.js";
 import { openScenario, sweepTable } from "./starting.js";
 
 /** @import { Contents } from "./shapes.js" */

@@ -3,9 +3,9 @@
 
 import { find } from "../../report/html/script/dom.js";
 import { addressWith, chosen } from "./chosen.js";
-import { shelf, workOnShelf } from "./shelf.js";
+import { shelf, workOnShelf } from "./page-files.js";
 
-/** @typedef {{ id: [string, number], time: number, address: string, work: import("./shelf.js").Work }} Kept */
+/** @typedef {{ id: [string, number], time: number, address: string, work: import("./page-files.js").Work }} Kept */
 
 const STORE = "work";
 
@@ -77,7 +77,7 @@ const restoreWork = ({ id, address, work }) => {
   const now = workOnShelf();
   const keptFiles = new Map(work.files);
   keeping.id = id;
-  /** @type {import("./shelf.js").Work} */
+  /** @type {import("./page-files.js").Work} */
   const both = {
     files: [...now.files, ...work.files],
     untrimmed: [...now.untrimmed, ...work.untrimmed],

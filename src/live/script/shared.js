@@ -3,7 +3,7 @@
 import { chosen, readAddress, writeAddress } from "./chosen.js";
 import { beginWork, keepWork } from "./keeping.js";
 import { Session } from "./session.js";
-import { cargo, packEdits, putBack, scenariosOnShelf, shelf, shelveFormer, unpackEdits } from "./shelf.js";
+import { cargo, packEdits, putBack, scenariosOnShelf, shelf, shelveFormer, unpackEdits } from "./page-files.js";
 import { showNotice } from "./stage.js";
 import { cancelWork, startWork } from "./workers.js";
 

@@ -2,7 +2,7 @@
 
 import { find } from "../../report/html/script/dom.js";
 import { inflated } from "./bytes.js";
-import { shelf } from "./shelf.js";
+import { shelf } from "./page-files.js";
 import { failure, LONG_WORK_MS, showProgress } from "./stage.js";
 
 /** @import { Answer, Lane } from "./shapes.js" */

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::files::{Files, MemoryFiles};
 
-use super::{Pack, Rows, pack};
+use super::{Pack, PackedRows, pack};
 use crate::cli::examples;
 use crate::{Format, Method, Overrides, RunOptions, Scenario};
 
@@ -22,7 +22,7 @@ fn files_of(texts: &[(&str, &str)]) -> MemoryFiles {
 }
 
 fn try_pack(files: &dyn Files, scenarios: &[&str]) -> Result<Pack> {
-    pack(files, &scenarios.iter().map(PathBuf::from).collect::<Vec<_>>(), Rows::All)
+    pack(files, &scenarios.iter().map(PathBuf::from).collect::<Vec<_>>(), PackedRows::All)
 }
 
 /// The CSV files of a small sample, and the warnings but for those of columns that nothing reads.

@@ -3,14 +3,14 @@
 use hitcurve_base::files::MemoryFiles;
 
 use super::{assert_same_report, files_of};
-use crate::pack::{Pack, Rows, pack};
+use crate::pack::{Pack, PackedRows, pack};
 use crate::{Overrides, RunOptions, Scenario};
 
 const ARMS: &str = "name,damage,tier\nClub,1d4,1\nsecret,9d9,9\nMaul,2d6,2\n";
 
 #[track_caller]
 fn packed(files: &MemoryFiles) -> Pack {
-    let pack = pack(files, &["x.toml".into()], Rows::Read).unwrap();
+    let pack = pack(files, &["x.toml".into()], PackedRows::Read).unwrap();
     assert_same_report(files, "x.toml", &pack, "x.toml", &Overrides::default());
     assert!(!format!("{:?}{:?}", pack.files, pack.held).contains("secret"), "{:?}", pack.files);
     pack

@@ -4,9 +4,9 @@ use hitcurve_base::number::{ALMOST_CERTAIN, DisplayUnit, rounded};
 use hitcurve_rules::OutputId;
 
 use super::gather::{name_series_by_axes, within_height};
-use super::layout::{Layout, Roles};
+use super::layout::{ChartLayout, Roles};
 use super::plotted::Plotted;
-use super::{Chart, Join, Mark, Panel, Planned, ScaleKey, Step, caption};
+use super::{Chart, ChartStep, Join, Mark, Panel, Planned, ScaleKey, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, wilson};
 use crate::report::scope::Scope;
@@ -25,13 +25,13 @@ pub(super) fn at_least<'a>(scope: &Scope<'a>, column: &'a Column, placing: &Plac
     Planned::new(scope, &roles.along(ChartKind::AtLeast), move |scope| {
         let mean = |point: usize| scope.results.read(point, column).value;
         let roles = roles.within(scope);
-        let layout = Layout::new(scope, ChartKind::AtLeast, &roles, &[Plotted::column(column)], &mean);
+        let layout = ChartLayout::new(scope, ChartKind::AtLeast, &roles, &[Plotted::column(column)], &mean);
         let chart = within_height(layout, |layout| fill(scope, column, output, layout));
         (!chart.panels.is_empty()).then_some(chart)
     })
 }
 
-fn fill(scope: &Scope<'_>, column: &Column, output: OutputId, layout: &Layout<'_>) -> Chart {
+fn fill(scope: &Scope<'_>, column: &Column, output: OutputId, layout: &ChartLayout<'_>) -> Chart {
     let results = scope.results;
     let origins = layout.panels.offsets.iter().map(|offset| layout.origin + offset);
     let panels: Vec<Panel> = origins.filter_map(|origin| panel(scope, layout, output, origin)).collect();
@@ -54,20 +54,20 @@ fn fill(scope: &Scope<'_>, column: &Column, output: OutputId, layout: &Layout<'_
     chart
 }
 
-fn panel(scope: &Scope<'_>, layout: &Layout<'_>, output: OutputId, origin: usize) -> Option<Panel> {
+fn panel(scope: &Scope<'_>, layout: &ChartLayout<'_>, output: OutputId, origin: usize) -> Option<Panel> {
     let tail = |offset: &usize| {
         let point = scope.results.point(origin + offset);
-        Tail::of(
+        SurvivalFunction::of(
             if scope.contains(origin + offset) { &point.outputs[output].rows } else { &[] },
             point.trials,
         )
     };
-    let tails: Vec<Tail<'_>> = layout.series.offsets.iter().map(tail).collect();
-    let mut values: Vec<f64> = tails.iter().flat_map(Tail::likely_values).collect();
+    let tails: Vec<SurvivalFunction<'_>> = layout.series.offsets.iter().map(tail).collect();
+    let mut values: Vec<f64> = tails.iter().flat_map(SurvivalFunction::likely_values).collect();
     values.sort_by(f64::total_cmp);
     values.dedup();
     let values = thinned(&values, MOST_VALUES);
-    let step = |&position: &f64| Step { position, label: format!("{} or more", rounded(position)) };
+    let step = |&position: &f64| ChartStep { position, label: format!("{} or more", rounded(position)) };
     (!values.is_empty()).then(|| Panel {
         origin,
         title: place_in_words(scope.grid(), &layout.panels.axes, origin),
@@ -82,13 +82,13 @@ fn panel(scope: &Scope<'_>, layout: &Layout<'_>, output: OutputId, origin: usize
 }
 
 /// A distribution, summed from the top.
-struct Tail<'a> {
+struct SurvivalFunction<'a> {
     rows: &'a [Bucket],
     /// For each row and for the end: the chance of that row or a later one.
     from: Vec<Mark>,
 }
 
-impl<'a> Tail<'a> {
+impl<'a> SurvivalFunction<'a> {
     fn of(rows: &'a [Bucket], trials: u64) -> Self {
         let is_solved = rows.first().is_some_and(|row| !row.exact.is_nan());
         let mark = |exact: f64, share: f64| {

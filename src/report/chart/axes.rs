@@ -3,7 +3,7 @@
 use hitcurve_base::number::{DisplayUnit, shortest, significant};
 
 use super::before::Before;
-use super::canvas::{Anchor, Area, Canvas};
+use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::labels::fitted;
 use super::paint::Paint;
@@ -199,9 +199,14 @@ pub(super) fn upright_axis(
         if gridlines {
             canvas.line(&[(area.left, y), (area.right, y)], Paint::Grid, 1.0);
         }
-        canvas.text(label, (area.left - 6.0, y), TICK, Anchor::Right);
+        canvas.text(label, (area.left - 6.0, y), TICK, TextAnchor::Right);
     }
-    canvas.text(&LABEL.fit(title, area.height()), (outer.left + 6.0, area.centre().1), LABEL, Anchor::Upward);
+    canvas.text(
+        &LABEL.fit(title, area.height()),
+        (outer.left + 6.0, area.centre().1),
+        LABEL,
+        TextAnchor::Upward,
+    );
     area
 }
 
@@ -223,12 +228,12 @@ pub(super) fn level_axis(
             if gridlines { Paint::Grid } else { Paint::Muted },
             1.0,
         );
-        canvas.text(&label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
+        canvas.text(&label, (x, area.bottom + 14.0), TICK, TextAnchor::Centre);
     }
     canvas.line(&[(area.left, area.bottom), (area.right, area.bottom)], Paint::Muted, 1.0);
     let title = LABEL.fit(title, outer.width());
     let middle = area.centre().0.min(outer.right - LABEL.width(&title) / 2.0);
-    canvas.text(&title, (middle, area.bottom + 34.0), LABEL, Anchor::Centre);
+    canvas.text(&title, (middle, area.bottom + 34.0), LABEL, TextAnchor::Centre);
 }
 
 /// The most that the labels of rows may take of a panel so wide.
@@ -258,7 +263,7 @@ pub(super) fn row_labels(canvas: &mut Canvas, outer: Area, labels: &[&str]) -> A
                 line,
                 (area.left - 8.0, area.top + (row as f64 + 0.5) * pitch + below_middle),
                 LABEL,
-                Anchor::Right,
+                TextAnchor::Right,
             );
         }
     }

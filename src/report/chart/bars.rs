@@ -2,7 +2,7 @@
 
 use super::axes::{BELOW, Scale, TICK, end_of_mark, level_axis, row_labels, row_pitch, stack};
 use super::before::Before;
-use super::canvas::{Anchor, Area, Canvas};
+use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::paint::Paint;
 use super::palette::{BASELINE, diverging};
@@ -127,7 +127,7 @@ impl Bar {
                 &self.text,
                 area.centre(),
                 Font { paint: self.paint.contrasting(), ..VALUE },
-                Anchor::Centre,
+                TextAnchor::Centre,
             );
         }
     }
@@ -146,7 +146,7 @@ impl Bar {
                 NAME,
                 (clear.left + 4.0, clear.centre().1),
                 Font { paint: self.paint.contrasting(), ..VALUE },
-                Anchor::Left,
+                TextAnchor::Left,
             );
         }
     }
@@ -182,6 +182,6 @@ impl Bar {
                 end = end.max(tip);
             }
         }
-        canvas.text(&self.text, (end + 4.0, middle), VALUE, Anchor::Left);
+        canvas.text(&self.text, (end + 4.0, middle), VALUE, TextAnchor::Left);
     }
 }

@@ -5,19 +5,19 @@ mod tests;
 
 use rustc_hash::FxHashMap;
 
-use super::ghost::{Form, Ghost, GhostPanel, kept_position, kept_value};
+use super::ghost::{Ghost, GhostForm, GhostPanel, kept_position, kept_value};
 use super::{Chart, Join, Panel};
 use crate::scenario::ChartKind;
 
 /// For each panel that had a ghost, a trace for each of its series.
 #[derive(Default)]
 pub(super) struct Before<'a> {
-    panels: Vec<(&'a Panel, Vec<Trace>)>,
+    panels: Vec<(&'a Panel, Vec<EarlierSeries>)>,
 }
 
 /// What a series was. It is empty if it was the same, or was not there.
 #[derive(Default)]
-pub(super) struct Trace {
+pub(super) struct EarlierSeries {
     /// Along a number line, each position with its value, if it had one. They need not be the present steps.
     pub points: Vec<(f64, Option<f64>)>,
     /// At each present step, the value from before if that was another.
@@ -26,7 +26,8 @@ pub(super) struct Trace {
 
 impl<'a> Before<'a> {
     pub fn new(chart: &'a Chart, ghost: &Ghost) -> Self {
-        let form = Form::of(chart).filter(|&form| ghost.form == Some(form) && ghost.x_title == chart.x_title);
+        let form =
+            GhostForm::of(chart).filter(|&form| ghost.form == Some(form) && ghost.x_title == chart.x_title);
         let Some(form) = form else { return Self::default() };
         let of_panel = |panel: &'a Panel| {
             let now = GhostPanel::of(panel, form);
@@ -35,10 +36,12 @@ impl<'a> Before<'a> {
                 let earlier = then.values.get(only_match(&ghost.series, |other| other == name)?)?;
                 let earlier = earlier.iter().map(|value| value.and_then(kept_value));
                 Some(match form {
-                    Form::Bars => Trace::of_bars(&now.labels, values, then.labels.iter().zip(earlier)),
-                    Form::Curves | Form::Columns => {
+                    GhostForm::Bars => {
+                        EarlierSeries::of_bars(&now.labels, values, then.labels.iter().zip(earlier))
+                    }
+                    GhostForm::Curves | GhostForm::Columns => {
                         let positions = then.positions.iter().map(|&position| kept_position(position));
-                        Trace::along(chart, &now.positions, values, positions.zip(earlier).collect())
+                        EarlierSeries::along(chart, &now.positions, values, positions.zip(earlier).collect())
                     }
                 })
             };
@@ -49,14 +52,14 @@ impl<'a> Before<'a> {
     }
 
     /// One for each series, or none at all.
-    pub fn traces(&self, panel: &Panel) -> &[Trace] {
+    pub fn traces(&self, panel: &Panel) -> &[EarlierSeries] {
         let own = self.panels.iter().find(|(other, _)| std::ptr::eq(*other, panel));
         own.map_or(&[], |(_, traces)| traces)
     }
 
     /// What is drawn in `panel`, which its scale must cover.
     pub fn values(&self, panel: &Panel) -> impl Iterator<Item = f64> {
-        self.traces(panel).iter().flat_map(Trace::values)
+        self.traces(panel).iter().flat_map(EarlierSeries::values)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -64,7 +67,7 @@ impl<'a> Before<'a> {
     }
 }
 
-impl Trace {
+impl EarlierSeries {
     fn of_bars<'g>(
         labels: &[String],
         values: &[Option<f64>],

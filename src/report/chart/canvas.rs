@@ -10,7 +10,7 @@ use super::paint::{Paint, hex};
 /// Whole numbers are short and quick to write, so the SVG has this many units to a pixel.
 const UNITS: f64 = 4.0;
 
-pub(super) type Point = (f64, f64);
+pub(super) type Pixel = (f64, f64);
 
 #[derive(Clone, Copy)]
 pub(super) struct Area {
@@ -29,13 +29,13 @@ impl Area {
         self.bottom - self.top
     }
 
-    pub fn centre(self) -> Point {
+    pub fn centre(self) -> Pixel {
         (self.left.midpoint(self.right), self.top.midpoint(self.bottom))
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Anchor {
+pub(super) enum TextAnchor {
     Left,
     Centre,
     Right,
@@ -59,7 +59,7 @@ impl Canvas {
         self.body += "</g>\n";
     }
 
-    pub fn line(&mut self, points: &[Point], paint: Paint, width: f64) {
+    pub fn line(&mut self, points: &[Pixel], paint: Paint, width: f64) {
         self.body += "<polyline fill=\"none\"";
         self.paint("stroke", paint);
         self.length("stroke-width", width);
@@ -67,19 +67,19 @@ impl Canvas {
     }
 
     /// A faint dashed line.
-    pub fn ghost(&mut self, points: &[Point], paint: Paint) {
+    pub fn ghost(&mut self, points: &[Pixel], paint: Paint) {
         self.body += "<g class=\"ghost\" opacity=\"0.6\" stroke-dasharray=\"14 12\">";
         self.line(points, paint, 1.5);
         self.body += "</g>\n";
     }
 
     /// A ghost that lies on other marks, whatever their colour.
-    pub fn ghost_on_top(&mut self, points: &[Point]) {
+    pub fn ghost_on_top(&mut self, points: &[Pixel]) {
         self.line(points, Paint::Paper, 1.5);
         self.ghost(points, Paint::Ink);
     }
 
-    pub fn polygon(&mut self, points: impl Iterator<Item = Point>, paint: Paint, opacity: f64) {
+    pub fn polygon(&mut self, points: impl Iterator<Item = Pixel>, paint: Paint, opacity: f64) {
         self.body += "<polygon";
         self.paint("fill", paint);
         if opacity < 1.0 {
@@ -114,7 +114,7 @@ impl Canvas {
         self.body += "\"/>\n";
     }
 
-    pub fn dot(&mut self, (x, y): Point, radius: f64, paint: Paint) {
+    pub fn dot(&mut self, (x, y): Pixel, radius: f64, paint: Paint) {
         self.body += "<circle";
         self.length("cx", x);
         self.length("cy", y);
@@ -124,17 +124,17 @@ impl Canvas {
     }
 
     /// The text's middle is at the point's height.
-    pub fn text(&mut self, text: &str, (x, y): Point, font: Font, anchor: Anchor) {
+    pub fn text(&mut self, text: &str, (x, y): Pixel, font: Font, anchor: TextAnchor) {
         self.body += "<text";
         self.length("x", x);
         self.length("y", y);
         self.attribute("dy", ".5ex");
         match anchor {
-            Anchor::Left => {}
-            Anchor::Centre | Anchor::Upward => self.attribute("text-anchor", "middle"),
-            Anchor::Right | Anchor::Hanging => self.attribute("text-anchor", "end"),
+            TextAnchor::Left => {}
+            TextAnchor::Centre | TextAnchor::Upward => self.attribute("text-anchor", "middle"),
+            TextAnchor::Right | TextAnchor::Hanging => self.attribute("text-anchor", "end"),
         }
-        if matches!(anchor, Anchor::Upward | Anchor::Hanging) {
+        if matches!(anchor, TextAnchor::Upward | TextAnchor::Hanging) {
             let _ = write!(self.body, " transform=\"rotate(270 {} {})\"", units(x), units(y));
         }
         self.length("font-size", font.size);
@@ -160,7 +160,7 @@ impl Canvas {
         svg.into_string()
     }
 
-    fn end_with_points(&mut self, points: impl Iterator<Item = Point>) {
+    fn end_with_points(&mut self, points: impl Iterator<Item = Pixel>) {
         self.body += " points=\"";
         for (index, (x, y)) in points.enumerate() {
             if index > 0 {

@@ -2,7 +2,7 @@
 
 use super::CrossingMark;
 use super::axes::{Scale, TICK};
-use super::canvas::{Anchor, Area, Canvas};
+use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::labels::fitted_in_line;
 use super::paint::Paint;
@@ -25,7 +25,7 @@ pub(super) fn draw(canvas: &mut Canvas, crossings: &[CrossingMark], area: Area, 
             label,
             (left + GAP / 2.0, area.top - 11.0),
             Font { paint: Paint::Ink, ..TICK },
-            Anchor::Left,
+            TextAnchor::Left,
         );
     }
 }

@@ -3,8 +3,8 @@
 use hitcurve_base::number::DisplayUnit;
 
 use super::axes::{BELOW, Scale, end_of_mark, level_axis, stack, upright_axis};
-use super::before::{Before, Trace};
-use super::canvas::{Anchor, Area, Canvas, Point};
+use super::before::{Before, EarlierSeries};
+use super::canvas::{Area, Canvas, Pixel, TextAnchor};
 use super::font::Font;
 use super::paint::Paint;
 use super::tips::{Hover, Shape, ends, pixel};
@@ -95,17 +95,17 @@ fn bar_pitch(panels: &[Panel]) -> f64 {
 }
 
 impl Plot {
-    fn at(&self, step: usize, value: f64) -> Point {
+    fn at(&self, step: usize, value: f64) -> Pixel {
         (self.xs[step], self.y.up(self.area, value))
     }
 
     /// Through the `value` at each step of `run`.
-    fn path(&self, run: &[usize], value: impl Fn(usize) -> f64) -> Vec<Point> {
+    fn path(&self, run: &[usize], value: impl Fn(usize) -> f64) -> Vec<Pixel> {
         self.joined(run.iter().map(|&step| self.at(step, value(step))))
     }
 
-    fn joined(&self, points: impl Iterator<Item = Point>) -> Vec<Point> {
-        let mut path: Vec<Point> = Vec::new();
+    fn joined(&self, points: impl Iterator<Item = Pixel>) -> Vec<Pixel> {
+        let mut path: Vec<Pixel> = Vec::new();
         for (x, y) in points {
             match (self.join, path.last().filter(|(_, held)| *held != y)) {
                 (Join::HeldAfter, Some(&(_, held))) => path.push((x, held)),
@@ -138,13 +138,13 @@ impl Plot {
                 "∞",
                 (self.xs[step], self.area.top + 6.0),
                 Font { paint, size: 15.0, bold: true },
-                Anchor::Centre,
+                TextAnchor::Centre,
             );
         }
     }
 
     /// The unbroken runs of a trace.
-    fn runs(&self, trace: &Trace) -> Vec<Vec<Point>> {
+    fn runs(&self, trace: &EarlierSeries) -> Vec<Vec<Pixel>> {
         let place = |&(position, value): &(f64, Option<f64>)| {
             Some((self.x.across(self.area, position), self.y.up(self.area, value?)))
         };
@@ -152,7 +152,7 @@ impl Plot {
         runs.map(|run| run.iter().filter_map(place).collect()).collect()
     }
 
-    fn ghost_of_curve(&self, canvas: &mut Canvas, trace: &Trace, paint: Paint) {
+    fn ghost_of_curve(&self, canvas: &mut Canvas, trace: &EarlierSeries, paint: Paint) {
         for run in self.runs(trace) {
             match run[..] {
                 [(x, y)] => canvas.ghost(&[(x - 5.0, y), (x + 5.0, y)], paint),
@@ -162,7 +162,7 @@ impl Plot {
     }
 
     /// One outline for all columns that stand shoulder to shoulder.
-    fn ghost_of_columns(&self, canvas: &mut Canvas, trace: &Trace, thickness: f64) {
+    fn ghost_of_columns(&self, canvas: &mut Canvas, trace: &EarlierSeries, thickness: f64) {
         let half = thickness / COLUMN_SHARE / 2.0;
         for block in self.runs(trace).concat().chunk_by(|a, b| b.0 - a.0 <= 2.0 * half + 0.5) {
             let tops = block.iter().flat_map(|&(x, y)| [(x - half, y), (x + half, y)]);
@@ -176,7 +176,7 @@ impl Plot {
     fn layer(&self, canvas: &mut Canvas, panel: &Panel, series: usize, paint: Paint) {
         let edges: Vec<(f64, f64)> =
             (0..self.xs.len()).filter_map(|step| stack(panel, step).nth(series)).collect();
-        let upper: Vec<Point> = edges.iter().enumerate().map(|(step, edge)| self.at(step, edge.1)).collect();
+        let upper: Vec<Pixel> = edges.iter().enumerate().map(|(step, edge)| self.at(step, edge.1)).collect();
         let lower = edges.iter().enumerate().rev().map(|(step, edge)| self.at(step, edge.0));
         canvas.polygon(upper.iter().copied().chain(lower), paint, 1.0);
         if series + 1 < panel.marks.len() {

@@ -2,16 +2,16 @@
 
 use hitcurve_base::number::grouped;
 
-use super::Step;
+use super::ChartStep;
 use crate::report::scope::Scope;
-use crate::report::thinning::{Measure, basis, telling, thinned};
+use crate::report::thinning::{ShownValue, basis, telling, thinned};
 use crate::report::words::{capitalised, in_words};
 use crate::scenario::{AxisId, joined_labels};
 
 pub(super) struct Dimension<'a> {
     scope: &'a Scope<'a>,
     /// What the steps are chosen by; without it they are spread evenly.
-    measure: Option<Measure<'a>>,
+    measure: Option<ShownValue<'a>>,
     pub axes: Vec<AxisId>,
     /// Of the combinations that are shown, from a point at step 0 of these axes.
     pub offsets: Vec<usize>,
@@ -20,7 +20,7 @@ pub(super) struct Dimension<'a> {
 
 impl<'a> Dimension<'a> {
     /// With at most `most` combinations.
-    pub fn new(scope: &'a Scope<'a>, axes: &[AxisId], most: usize, measure: Option<Measure<'a>>) -> Self {
+    pub fn new(scope: &'a Scope<'a>, axes: &[AxisId], most: usize, measure: Option<ShownValue<'a>>) -> Self {
         let all = scope.steps(axes);
         let offsets = match measure {
             Some(measure) if all.len() > most => telling(scope, axes, most, measure),
@@ -47,12 +47,12 @@ impl<'a> Dimension<'a> {
         capitalised(&named(self.scope, &self.axes))
     }
 
-    pub fn steps(&self) -> Vec<Step> {
+    pub fn steps(&self) -> Vec<ChartStep> {
         let axes = || self.axes.iter().map(|&axis| &self.scope.grid().axes[axis]);
         let step = |&offset: &usize| {
             let labels: Vec<_> = axes().map(|axis| axis.label_at(offset).into_owned()).collect();
             let number = axes().next().and_then(|axis| axis.number(axis.step(offset)));
-            Step { position: number.map_or(0.0, |number| number.float()), label: joined_labels(&labels) }
+            ChartStep { position: number.map_or(0.0, |number| number.float()), label: joined_labels(&labels) }
         };
         self.offsets.iter().map(step).collect()
     }
@@ -86,7 +86,7 @@ pub(super) struct TellingPoints {
 impl TellingPoints {
     /// All points if they are at `most` so many. Else the steps of `axes`, halfway along the others. With no `axes`
     /// given: the contenders, builds or rows; else the ends and the middle of the first sweep.
-    pub fn of(scope: &Scope<'_>, axes: &[AxisId], most: usize, measure: Measure<'_>) -> Self {
+    pub fn of(scope: &Scope<'_>, axes: &[AxisId], most: usize, measure: ShownValue<'_>) -> Self {
         let all = scope.points().len();
         if all <= most && axes.is_empty() {
             return Self { points: scope.points().into(), left_out: None };

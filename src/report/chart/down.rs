@@ -5,7 +5,7 @@ use hitcurve_rules::fight::{FightOutcome, Side};
 
 use super::dimension::TellingPoints;
 use super::palette::Stroke;
-use super::{Chart, Join, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
+use super::{Chart, ChartStep, Join, Mark, Panel, Planned, ScaleKey, Series, caption};
 use crate::analysis::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::report::scope::Scope;
@@ -81,7 +81,7 @@ fn panel(results: &Results<'_>, index: usize, sides: &[Side]) -> Option<Panel> {
         unit: DisplayUnit::Percent,
         steps: moments
             .iter()
-            .map(|&position| Step { position, label: format!("by {}", rounded(position)) })
+            .map(|&position| ChartStep { position, label: format!("by {}", rounded(position)) })
             .collect(),
         marks: sides.iter().map(curve).collect(),
         crossings: Vec::new(),

@@ -6,7 +6,7 @@ use super::down::down_by_time;
 use super::gather::{Brief, gather};
 use super::histogram::histogram;
 use super::layout::Roles;
-use super::plan::{MOST_CHARTS, Plan};
+use super::plan::{ChartPlan, MOST_CHARTS};
 use super::plotted::Plotted;
 use crate::report::fight::Gist;
 use crate::report::words::{capitalised, column_in_words};
@@ -18,7 +18,7 @@ const MOST_MATCHUPS: usize = 3;
 const FEW_CURVES: usize = 6;
 const MOST_BARS_BESIDE_HEATMAP: usize = 24;
 
-impl<'a> Plan<'a> {
+impl<'a> ChartPlan<'a> {
     pub(super) fn add_defaults_of_fight(&mut self, gist: &Gist<'a>) {
         let columns = gist.columns();
         let of_value = |value| columns.iter().copied().find(|column| gist.value_of(column) == Some(value));

@@ -2,7 +2,7 @@
 
 use super::axes::{LABEL, room_for_labels, widest_label};
 use super::before::Before;
-use super::canvas::{Anchor, Area, Canvas};
+use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::labels::{fitted, fitted_in_line};
 use super::paint::Paint;
@@ -31,21 +31,21 @@ struct Drawing {
 }
 
 /// A canvas filled from the top down.
-struct Page {
+struct ChartPage {
     canvas: Canvas,
     left: f64,
     right: f64,
     y: f64,
 }
 
-impl Page {
+impl ChartPage {
     fn panel_width(&self, columns: usize) -> f64 {
         (self.right - self.left + GAP) / columns as f64 - GAP
     }
 
     fn paragraph(&mut self, text: &str, font: Font, most_lines: usize) {
         for line in font.wrap(text, self.right - self.left, most_lines) {
-            self.canvas.text(&line, (self.left, self.y + font.size * 0.7), font, Anchor::Left);
+            self.canvas.text(&line, (self.left, self.y + font.size * 0.7), font, TextAnchor::Left);
             self.y += font.size * 1.45;
         }
     }
@@ -72,7 +72,7 @@ impl Chart {
 
     fn draw_with(&self, width: f64, stands_alone: bool, before: &Before<'_>) -> Drawing {
         let margin = if width > NARROW { MARGIN } else { NARROW_MARGIN };
-        let mut page = Page {
+        let mut page = ChartPage {
             canvas: Canvas::default(),
             left: margin,
             right: width - margin,
@@ -98,14 +98,14 @@ impl Chart {
         Drawing { svg, height, hovers }
     }
 
-    fn legend(&self, page: &mut Page) {
+    fn legend(&self, page: &mut ChartPage) {
         const SWATCH: f64 = 20.0;
         let room = page.right - page.left - SWATCH - 6.0;
         let mut x = page.left;
         page.y += 16.0;
         if !self.series_title.is_empty() {
             let title = LABEL.fit(&format!("{}:", self.series_title), room);
-            page.canvas.text(&title, (x, page.y), Font { paint: Paint::Muted, ..LABEL }, Anchor::Left);
+            page.canvas.text(&title, (x, page.y), Font { paint: Paint::Muted, ..LABEL }, TextAnchor::Left);
             x += LABEL.width(&title) + 12.0;
         }
         let names = fitted_in_line(LABEL, &self.series_names(), room);
@@ -130,7 +130,7 @@ impl Chart {
                         Paint::series(series.stroke.colour),
                     ),
                 }
-                canvas.text(&name, (x + SWATCH + 6.0, y), LABEL, Anchor::Left);
+                canvas.text(&name, (x + SWATCH + 6.0, y), LABEL, TextAnchor::Left);
             });
             x += width + 16.0;
         }
@@ -138,7 +138,7 @@ impl Chart {
     }
 
     /// How many panels stand side by side: fewer where the names of their rows would be cut.
-    fn columns(&self, page: &Page) -> usize {
+    fn columns(&self, page: &ChartPage) -> usize {
         let has_long_rows =
             self.kind == ChartKind::Heatmap && !self.is_numeric && self.panels[0].steps.len() > 4;
         let most = match self.panels.len() {
@@ -157,7 +157,7 @@ impl Chart {
         (2..=most).rfind(|&columns| needed <= room_for_labels(page.panel_width(columns))).unwrap_or(1)
     }
 
-    fn panel_grid(&self, page: &mut Page, before: &Before<'_>) -> Vec<Hover> {
+    fn panel_grid(&self, page: &mut ChartPage, before: &Before<'_>) -> Vec<Hover> {
         let columns = self.columns(page);
         let width = page.panel_width(columns);
         let titles: Vec<&str> = self.panels.iter().map(|panel| panel.title.as_str()).collect();
@@ -177,7 +177,7 @@ impl Chart {
                         line,
                         (left, titles_top + 17.0 * number as f64),
                         PANEL_TITLE,
-                        Anchor::Left,
+                        TextAnchor::Left,
                     );
                 }
                 // The height of the data where it is free to choose; each kind returns how far down it drew.

@@ -2,10 +2,10 @@
 
 use hitcurve_base::number::DisplayUnit;
 
-use super::layout::{FEW_PANELS, Layout, MOST_HEIGHT, Roles};
+use super::layout::{ChartLayout, FEW_PANELS, MOST_HEIGHT, Roles};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
-use super::{Chart, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
+use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, Series, caption};
 use crate::analysis::Estimate;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
@@ -29,13 +29,13 @@ impl<'a> Brief<'a> {
 pub(super) fn gather<'a>(scope: &Scope<'a>, brief: Brief<'a>, roles: Roles) -> Option<Planned<'a>> {
     Planned::new(scope, &roles.along(brief.kind), move |scope| {
         let measure = |point: usize| brief.plotted[0].value(scope.results, point);
-        let layout = Layout::new(scope, brief.kind, &roles.within(scope), &brief.plotted, &measure);
+        let layout = ChartLayout::new(scope, brief.kind, &roles.within(scope), &brief.plotted, &measure);
         Some(within_height(layout, |layout| fill(scope, &brief, layout)))
     })
 }
 
 /// The chart that `fill` makes of as much of `layout` as is not too tall.
-pub(super) fn within_height(mut layout: Layout<'_>, fill: impl Fn(&Layout<'_>) -> Chart) -> Chart {
+pub(super) fn within_height(mut layout: ChartLayout<'_>, fill: impl Fn(&ChartLayout<'_>) -> Chart) -> Chart {
     loop {
         let chart = fill(&layout);
         if !layout.has_rows() && chart.panels.len() <= FEW_PANELS {
@@ -48,7 +48,7 @@ pub(super) fn within_height(mut layout: Layout<'_>, fill: impl Fn(&Layout<'_>) -
     }
 }
 
-fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &Layout<'_>) -> Chart {
+fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &ChartLayout<'_>) -> Chart {
     let results = scope.results;
     let groups = layout.groups(&brief.plotted);
     let mut panels = Vec::new();
@@ -69,14 +69,14 @@ fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &Layout<'_>) -> Chart {
 }
 
 /// Whether any series has a point at this `place` among the panels and along x.
-fn has_points(scope: &Scope<'_>, layout: &Layout<'_>, place: usize) -> bool {
+fn has_points(scope: &Scope<'_>, layout: &ChartLayout<'_>, place: usize) -> bool {
     layout.series.offsets.iter().any(|series| scope.contains(place + series))
 }
 
 /// `is_one_of_several`: other panels show other things at the same `origin`.
 fn panel(
     scope: &Scope<'_>,
-    layout: &Layout<'_>,
+    layout: &ChartLayout<'_>,
     origin: usize,
     group: &[Plotted<'_>],
     is_one_of_several: bool,
@@ -86,8 +86,9 @@ fn panel(
     let mut steps = layout.x.steps();
     // Curves and cells keep their places, so that panels can be compared.
     if matches!(layout.kind, ChartKind::Bars | ChartKind::Stacked) {
-        let is_drawn = |(x, _): &(usize, Step)| has_points(scope, layout, origin + x);
-        let drawn: Vec<(usize, Step)> = across.iter().copied().zip(steps.clone()).filter(is_drawn).collect();
+        let is_drawn = |(x, _): &(usize, ChartStep)| has_points(scope, layout, origin + x);
+        let drawn: Vec<(usize, ChartStep)> =
+            across.iter().copied().zip(steps.clone()).filter(is_drawn).collect();
         if !drawn.is_empty() {
             (across, steps) = drawn.into_iter().unzip();
         }
@@ -103,7 +104,7 @@ fn panel(
     }
     // With no axis to run along or to colour by, each thing gets a bar.
     if layout.x.axes.is_empty() && layout.series.axes.is_empty() && layout.kind == ChartKind::Bars {
-        steps = group.iter().map(|plotted| Step::category(plotted.label.clone())).collect();
+        steps = group.iter().map(|plotted| ChartStep::category(plotted.label.clone())).collect();
         marks = vec![marks.concat()];
     }
     let first = &group[0];
@@ -127,10 +128,10 @@ fn panel(
     }
 }
 
-pub(super) fn name_series_by_axes(chart: &mut Chart, layout: &Layout<'_>) {
+pub(super) fn name_series_by_axes(chart: &mut Chart, layout: &ChartLayout<'_>) {
     let steps = layout.series.steps();
     let are_numbers = layout.series.is_number_line();
-    let series = |(index, step): (usize, &Step)| {
+    let series = |(index, step): (usize, &ChartStep)| {
         let stroke = if are_numbers && steps.len() > 4 {
             Stroke::solid(palette::sequential(0.85 * index as f64 / (steps.len() - 1) as f64))
         } else {

@@ -15,7 +15,7 @@ const POSITION_DIGITS: i32 = 12;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Ghost {
-    pub(super) form: Option<Form>,
+    pub(super) form: Option<GhostForm>,
     pub(super) x_title: String,
     pub(super) series: Vec<String>,
     pub(super) panels: Vec<GhostPanel>,
@@ -23,7 +23,7 @@ pub(crate) struct Ghost {
 
 /// Of the kinds of chart that have a ghost.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Form {
+pub(super) enum GhostForm {
     Curves,
     Columns,
     Bars,
@@ -32,7 +32,7 @@ pub(super) enum Form {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct GhostPanel {
-    pub subject: Subject,
+    pub subject: PanelIdentity,
     /// Of the steps: bars have labels, and the others positions.
     pub labels: Vec<String>,
     pub positions: Vec<f64>,
@@ -43,7 +43,7 @@ pub(super) struct GhostPanel {
 /// Two panels can be compared if they agree in this.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Subject {
+pub(super) struct PanelIdentity {
     title: String,
     measure: String,
     is_percent: bool,
@@ -53,7 +53,7 @@ pub(super) struct Subject {
 
 impl Ghost {
     pub(in crate::report) fn of(chart: &Chart) -> Self {
-        let Some(form) = Form::of(chart) else { return Self::default() };
+        let Some(form) = GhostForm::of(chart) else { return Self::default() };
         Self {
             form: Some(form),
             x_title: chart.x_title.clone(),
@@ -63,7 +63,7 @@ impl Ghost {
     }
 }
 
-impl Form {
+impl GhostForm {
     pub fn of(chart: &Chart) -> Option<Self> {
         match chart.kind {
             ChartKind::Lines | ChartKind::AtLeast => Some(Self::Curves),
@@ -75,12 +75,12 @@ impl Form {
 }
 
 impl GhostPanel {
-    pub fn of(panel: &Panel, form: Form) -> Self {
+    pub fn of(panel: &Panel, form: GhostForm) -> Self {
         let values =
             panel.marks.iter().map(|marks| marks.iter().map(|mark| kept_value(mark.best.value)).collect());
         let mut ghost =
-            Self { subject: Subject::of(panel, form), values: values.collect(), ..Self::default() };
-        if form == Form::Bars {
+            Self { subject: PanelIdentity::of(panel, form), values: values.collect(), ..Self::default() };
+        if form == GhostForm::Bars {
             ghost.labels = panel.steps.iter().map(|step| step.label.clone()).collect();
         } else {
             ghost.positions = panel.steps.iter().map(|step| kept_position(step.position)).collect();
@@ -89,9 +89,9 @@ impl GhostPanel {
     }
 }
 
-impl Subject {
-    fn of(panel: &Panel, form: Form) -> Self {
-        let is_histogram = form == Form::Columns;
+impl PanelIdentity {
+    fn of(panel: &Panel, form: GhostForm) -> Self {
+        let is_histogram = form == GhostForm::Columns;
         let has_bins = is_histogram && panel.steps.iter().any(|step| step.label.contains(" to "));
         let gaps = panel.steps.windows(2).map(|pair| pair[1].position - pair[0].position);
         let bin_width = gaps.filter(|_| has_bins).reduce(f64::min);

@@ -4,7 +4,7 @@ use hitcurve_base::number::{DisplayUnit, rounded, signed, significant};
 
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
 use super::before::Before;
-use super::canvas::{Anchor, Area, Canvas};
+use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::labels::fitted_in_line;
 use super::paint::Paint;
@@ -38,7 +38,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let outer = Area { top, bottom: top + height, ..outer };
     let every = if has_ticks { label_stride(rows, height / 30.0) } else { 1 };
     let title = LABEL.fit(&chart.series_title, height + 60.0);
-    canvas.text(&title, (outer.left + 6.0, outer.centre().1), LABEL, Anchor::Upward);
+    canvas.text(&title, (outer.left + 6.0, outer.centre().1), LABEL, TextAnchor::Upward);
     let area = series_labels(canvas, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
     let bottom = column_labels(canvas, chart, panel, area);
 
@@ -141,8 +141,8 @@ impl Heatmap<'_> {
         let y = self.area.top - 25.0;
         let low = self.end_of_key(self.scale.low);
         let high = self.end_of_key(self.scale.high);
-        canvas.text(&low, (self.area.left, y), TICK, Anchor::Left);
-        canvas.text(&high, (self.area.right, y), TICK, Anchor::Right);
+        canvas.text(&low, (self.area.left, y), TICK, TextAnchor::Left);
+        canvas.text(&high, (self.area.right, y), TICK, TextAnchor::Right);
         let room = self.area.width() - 2.0 * TICK.width(&low).max(TICK.width(&high)) - 12.0;
         let titles = if self.is_logarithmic {
             vec![format!("{}, on a log scale", self.panel.value_title), "log scale".into()]
@@ -150,7 +150,7 @@ impl Heatmap<'_> {
             vec![self.panel.value_title.clone()]
         };
         if let Some(title) = titles.iter().find(|title| TICK.width(title) <= room) {
-            canvas.text(title, (self.area.centre().0, y), TICK, Anchor::Centre);
+            canvas.text(title, (self.area.centre().0, y), TICK, TextAnchor::Centre);
         }
     }
 
@@ -186,7 +186,7 @@ impl Heatmap<'_> {
                 } else {
                     in_cell(mark.best, self.panel.unit, width)
                 };
-                canvas.text(&text, self.cell(series, step).centre(), font, Anchor::Centre);
+                canvas.text(&text, self.cell(series, step).centre(), font, TextAnchor::Centre);
             }
         }
     }
@@ -242,16 +242,16 @@ fn column_labels(canvas: &mut Canvas, chart: &Chart, panel: &Panel, area: Area) 
     for (column, step) in panel.steps.iter().enumerate().step_by(every) {
         let x = area.left + (column as f64 + 0.5) * pitch;
         if is_turned {
-            canvas.text(&turned[column], (x, area.bottom + 6.0), TICK, Anchor::Hanging);
+            canvas.text(&turned[column], (x, area.bottom + 6.0), TICK, TextAnchor::Hanging);
         } else {
-            canvas.text(&step.label, (x, area.bottom + 14.0), TICK, Anchor::Centre);
+            canvas.text(&step.label, (x, area.bottom + 14.0), TICK, TextAnchor::Centre);
         }
     }
     canvas.text(
         &LABEL.fit(&chart.x_title, area.width()),
         (area.centre().0, area.bottom + depth + 34.0),
         LABEL,
-        Anchor::Centre,
+        TextAnchor::Centre,
     );
     area.bottom + depth + BELOW
 }

@@ -5,7 +5,7 @@ use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::{FightValue, Side};
 
 use super::dimension::TellingPoints;
-use super::{Chart, Mark, Panel, Planned, ScaleKey, Step, caption};
+use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, caption};
 use crate::analysis::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::report::scope::Scope;
@@ -131,7 +131,7 @@ fn share(row: &Bucket, trials: u64) -> Estimate {
     }
 }
 
-fn step(row: &Bucket, bin_width: Option<f64>) -> Step {
+fn step(row: &Bucket, bin_width: Option<f64>) -> ChartStep {
     let value = row.value.float();
     let up_to = row.up_to.float();
     let position = match bin_width {
@@ -141,5 +141,5 @@ fn step(row: &Bucket, bin_width: Option<f64>) -> Step {
     };
     let label =
         if value == up_to { rounded(value) } else { format!("{} to {}", rounded(value), rounded(up_to)) };
-    Step { position, label }
+    ChartStep { position, label }
 }

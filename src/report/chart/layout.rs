@@ -3,7 +3,7 @@
 use super::dimension::{Dimension, is_number_line};
 use super::plotted::Plotted;
 use crate::report::scope::Scope;
-use crate::report::thinning::Measure;
+use crate::report::thinning::ShownValue;
 use crate::scenario::{AxisId, ChartKind, Placing};
 
 // What still reads well. A chart that had to leave something out says so.
@@ -68,7 +68,7 @@ impl Roles {
     }
 }
 
-pub(super) struct Layout<'a> {
+pub(super) struct ChartLayout<'a> {
     /// Lines along labels become bars.
     pub kind: ChartKind,
     /// The steps along x are drawn as numbers, not as categories.
@@ -84,14 +84,14 @@ pub(super) struct Layout<'a> {
     per_panel: usize,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> ChartLayout<'a> {
     /// `measure` is what names are chosen by, where not all fit.
     pub fn new(
         scope: &'a Scope<'a>,
         kind: ChartKind,
         roles: &Roles,
         plotted: &[Plotted<'_>],
-        measure: Measure<'a>,
+        measure: ShownValue<'a>,
     ) -> Self {
         let is_numeric = kind != ChartKind::Bars && is_number_line(scope, roles.x.as_slice());
         let kind = if kind == ChartKind::Lines && !is_numeric { ChartKind::Bars } else { kind };

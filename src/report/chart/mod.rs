@@ -55,7 +55,7 @@ pub(super) use planned::Planned;
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;
 pub(super) use tips::Tips;
-pub(super) use views::{Choice, Selector, Views};
+pub(super) use views::{Selector, ViewChoice, Views};
 
 /// Widths in pixels: of the files, and of the page's charts on a phone.
 pub(super) const WIDE: f64 = 960.0;
@@ -107,7 +107,7 @@ pub(super) struct Panel {
     value_title: String,
     scale: ScaleKey,
     unit: DisplayUnit,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ChartStep>,
     /// For each series, a mark at each step.
     pub marks: Vec<Vec<Mark>>,
     crossings: Vec<CrossingMark>,
@@ -131,7 +131,7 @@ struct CrossingMark {
 }
 
 #[derive(Clone)]
-pub(super) struct Step {
+pub(super) struct ChartStep {
     position: f64,
     pub label: String,
 }
@@ -221,7 +221,7 @@ impl Panel {
     }
 }
 
-impl Step {
+impl ChartStep {
     fn category(label: String) -> Self {
         Self { position: 0.0, label }
     }

@@ -18,7 +18,7 @@ pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
 
 pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> {
-    let mut plan = Plan { results, whole: Scope::whole(results), charts: Vec::new() };
+    let mut plan = ChartPlan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
     if let (Some(sets), []) = (results.scenario().grid().sets(), requests) {
@@ -51,13 +51,13 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> 
     plan.charts
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct ChartPlan<'a> {
     pub results: &'a Results<'a>,
     pub whole: Scope<'a>,
     pub charts: Vec<Planned<'a>>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ChartPlan<'a> {
     pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) {
         let scope = Plotted::scope(plotted, &self.whole);
         let roles = Roles::choose(&scope, kind, &Placing::default());

@@ -4,7 +4,7 @@ use super::Chart;
 use crate::report::scope::{Pin, Scope};
 use crate::scenario::AxisId;
 
-type Recipe<'a> = Box<dyn Fn(&Scope<'a>) -> Option<Chart> + Send + Sync + 'a>;
+type ChartRecipe<'a> = Box<dyn Fn(&Scope<'a>) -> Option<Chart> + Send + Sync + 'a>;
 
 pub(in crate::report) struct Planned<'a> {
     /// As it is until a reader chooses steps.
@@ -16,7 +16,7 @@ pub(in crate::report) struct Planned<'a> {
     pub(super) scope: Scope<'a>,
     /// The axes that a picture runs along, on which there is no step to choose.
     pub(super) along: Vec<AxisId>,
-    recipe: Recipe<'a>,
+    recipe: ChartRecipe<'a>,
 }
 
 impl<'a> Planned<'a> {

@@ -20,11 +20,11 @@ pub(super) struct Plotted<'a> {
     pub value_title: Option<&'static str>,
     /// Where the column's own name says too little.
     wording: Option<String>,
-    subject: Subject<'a>,
+    subject: PlottedSubject<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Subject<'a> {
+enum PlottedSubject<'a> {
     Column(&'a Column),
     Reason(EndingId),
 }
@@ -41,7 +41,7 @@ impl<'a> Plotted<'a> {
             stroke,
             value_title: None,
             wording: None,
-            subject: Subject::Column(column),
+            subject: PlottedSubject::Column(column),
         }
     }
 
@@ -77,7 +77,7 @@ impl<'a> Plotted<'a> {
                     stroke,
                     value_title: None,
                     wording: None,
-                    subject: Subject::Reason(*ending),
+                    subject: PlottedSubject::Reason(*ending),
                 });
             }
         }
@@ -85,7 +85,7 @@ impl<'a> Plotted<'a> {
     }
 
     fn as_column(&self) -> Option<&'a Column> {
-        if let Subject::Column(column) = self.subject { Some(column) } else { None }
+        if let PlottedSubject::Column(column) = self.subject { Some(column) } else { None }
     }
 
     pub fn in_words(&self) -> Option<String> {
@@ -138,18 +138,20 @@ impl<'a> Plotted<'a> {
     /// The best value, without the cost of the sample's interval.
     pub fn value(&self, results: &Results<'_>, point: usize) -> f64 {
         match self.subject {
-            Subject::Column(column) => results.read(point, column).value,
-            Subject::Reason(ending) => results.point(point).share(|other| other == ending).best().value,
+            PlottedSubject::Column(column) => results.read(point, column).value,
+            PlottedSubject::Reason(ending) => {
+                results.point(point).share(|other| other == ending).best().value
+            }
         }
     }
 
     pub fn mark(&self, results: &Results<'_>, point: usize) -> Mark {
         match self.subject {
-            Subject::Column(column) if self.is_change() => Mark::of(results.read(point, column)),
-            Subject::Column(column) => {
+            PlottedSubject::Column(column) if self.is_change() => Mark::of(results.read(point, column)),
+            PlottedSubject::Column(column) => {
                 Mark { best: results.read(point, column), sampled: results.read_sampled(point, column) }
             }
-            Subject::Reason(ending) => {
+            PlottedSubject::Reason(ending) => {
                 let share = results.point(point).share(|other| other == ending);
                 Mark { best: share.best(), sampled: share.sampled() }
             }

@@ -6,7 +6,7 @@ use super::dimension::Dimension;
 use super::gather::Brief;
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
 use super::plotted::Plotted;
-use super::{Chart, Mark, Panel, Planned, Step, caption};
+use super::{Chart, ChartStep, Mark, Panel, Planned, caption};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{in_words, joined, place_in_words};
@@ -179,7 +179,7 @@ impl Bars<'_> {
             omissions.cut = Some(cut);
         }
         let step = |&point: &usize| {
-            Step::category(match self.axes[..] {
+            ChartStep::category(match self.axes[..] {
                 [] => plotted.label.clone(),
                 _ => scope.grid().contender(&self.axes, point, in_words),
             })

@@ -3,7 +3,7 @@
 use hitcurve_base::number::significant;
 use serde::Serialize;
 
-use super::before::{Before, Trace};
+use super::before::{Before, EarlierSeries};
 use super::canvas::Area;
 use super::paint::{Paint, hex};
 use super::{Chart, Join, Mark, Panel};
@@ -141,7 +141,7 @@ fn tabbed(texts: impl Iterator<Item = String>) -> String {
     texts.collect::<Vec<_>>().join("\t").trim_end_matches('\t').into()
 }
 
-fn earlier(panel: &Panel, marks: &[Mark], trace: &Trace) -> String {
+fn earlier(panel: &Panel, marks: &[Mark], trace: &EarlierSeries) -> String {
     tabbed(marks.iter().enumerate().map(|(step, mark)| {
         let text = trace.changed_at(step).map(|value| panel.shown(&Mark::of(Estimate::exact(value))));
         text.filter(|text| *text != panel.shown(mark)).unwrap_or_default()

@@ -8,7 +8,7 @@ use crate::report::thinning::thinned;
 use crate::scenario::{Axis, AxisId};
 
 /// The step that is chosen on each selector. `None` leaves the axis as the default picture has it.
-pub(in crate::report) type Choice = Vec<Option<usize>>;
+pub(in crate::report) type ViewChoice = Vec<Option<usize>>;
 
 /// An axis of which the default picture does not show every step.
 #[derive(Clone)]
@@ -79,11 +79,11 @@ impl<'p, 'a> Views<'p, 'a> {
     }
 
     /// Every combination of those steps. The default comes first, and like pictures lie side by side.
-    pub fn choices(&self) -> Vec<Choice> {
-        let mut choices = vec![Choice::new()];
+    pub fn choices(&self) -> Vec<ViewChoice> {
+        let mut choices = vec![ViewChoice::new()];
         for (selector, steps) in self.selectors.iter().zip(self.drawn_steps()) {
             let chosen = steps.into_iter().map(|step| selector.chosen(step)).filter(Option::is_some);
-            let options: Choice = [None].into_iter().chain(chosen).collect();
+            let options: ViewChoice = [None].into_iter().chain(chosen).collect();
             let with = |option| choices.iter().map(move |choice| [&choice[..], &[option]].concat());
             choices = options.into_iter().flat_map(with).collect();
         }

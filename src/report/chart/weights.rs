@@ -5,7 +5,7 @@ use hitcurve_base::number::shortest;
 use super::dimension::Dimension;
 use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_SERIES};
 use super::palette::Stroke;
-use super::{Chart, Mark, Panel, Planned, ScaleKey, Series, Step, caption};
+use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, Series, caption};
 use crate::analysis::weights::Weights;
 use crate::report::findings;
 use crate::report::scope::Scope;
@@ -35,7 +35,7 @@ fn chart(scope: &Scope<'_>, compare: &Compare, point: usize) -> Chart {
     let weights = heaviest(results.weights(), point, (MOST_BARS / points.len()).min(MOST_CATEGORIES));
 
     let step = |weights: &&Weights| {
-        Step::category(format!(
+        ChartStep::category(format!(
             "{} (over {})",
             in_words(&grid.stats[weights.stat].name),
             shortest(weights.span)

@@ -5,8 +5,8 @@ use hitcurve_rules::Fold;
 use hitcurve_rules::tree::Expr;
 
 use super::MOST_SENTENCES;
-use crate::analysis::agreement::{Agreement, Subject};
-use crate::analysis::expect::{Breach, Failure, Judgement};
+use crate::analysis::agreement::{Agreement, CheckedYield};
+use crate::analysis::expect::{Breach, ExpectationFailure, Judgement};
 use crate::analysis::{Estimate, Method, Results};
 use crate::report::words::{place_in_words, shown};
 use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
@@ -34,7 +34,12 @@ pub(crate) fn expectations(results: &Results<'_>) -> Vec<Expected> {
     results.scenario().expectations().iter().zip(results.judgements()).map(report).collect()
 }
 
-fn failure(results: &Results<'_>, failure: &Failure, tested: usize, expectation: &Expectation) -> String {
+fn failure(
+    results: &Results<'_>,
+    failure: &ExpectationFailure,
+    tested: usize,
+    expectation: &Expectation,
+) -> String {
     let (what, advice) = match failure.breach {
         Breach::Broken => ("broken", ""),
         Breach::NoValue => ("empty or not a number", ""),
@@ -84,11 +89,11 @@ fn reached_by(results: &Results<'_>, point: usize, column: &Column) -> Option<St
 pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<String> {
     let shares = scenario.shares().iter().map(share_in_words);
     let yields: Vec<String> = scenario.outputs().iter().cloned().chain(shares).collect();
-    let in_words = |(subject, points): (Subject, Option<usize>)| {
+    let in_words = |(subject, points): (CheckedYield, Option<usize>)| {
         let name = match subject {
-            Subject::Outcomes => "the outcomes".into(),
-            Subject::Kill => "the attacks to kill".into(),
-            Subject::Yield(position) => format!("`{}`", yields[position]),
+            CheckedYield::Outcomes => "the outcomes".into(),
+            CheckedYield::Kill => "the attacks to kill".into(),
+            CheckedYield::Yield(position) => format!("`{}`", yields[position]),
         };
         match points {
             Some(points) => format!("{name} at {}", counted(points, "point")),

@@ -5,7 +5,7 @@ use hitcurve_base::number::{counted, grouped};
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
 use crate::analysis::compare::score;
-use crate::analysis::leaders::Slot;
+use crate::analysis::leaders::WinningStep;
 use crate::analysis::search::{Account, PassedOver};
 use crate::report::words::{contender, gap, in_words, shown};
 use crate::scenario::Compare;
@@ -58,12 +58,13 @@ pub(crate) fn searched(account: &Account) -> String {
 }
 
 /// The slots that matter most come first.
-fn slots_in_words(slots: &[Slot], compare: &Compare) -> Option<String> {
+fn slots_in_words(slots: &[WinningStep], compare: &Compare) -> Option<String> {
     let unit = compare.by.about.unit;
-    let size = |slot: &Slot| slot.next_best.as_ref().map_or(f64::INFINITY, |(_, gain)| gain.value.abs());
-    let mut slots: Vec<&Slot> = slots.iter().collect();
+    let size =
+        |slot: &WinningStep| slot.next_best.as_ref().map_or(f64::INFINITY, |(_, gain)| gain.value.abs());
+    let mut slots: Vec<&WinningStep> = slots.iter().collect();
     slots.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    let clause = |Slot { axis, choice, next_best }: &Slot| {
+    let clause = |WinningStep { axis, choice, next_best }: &WinningStep| {
         let slot = format!("{} {choice}", in_words(axis));
         match next_best {
             None => format!("{slot} has no rival that may compete"),

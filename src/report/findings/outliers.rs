@@ -3,7 +3,7 @@
 use hitcurve_base::number::significant;
 use rustc_hash::FxHashSet;
 
-use super::ranges::Range;
+use super::ranges::ColumnRange;
 use crate::analysis::{Estimate, Results, noise_factor};
 use crate::report::scope::Scope;
 use crate::report::words::{as_one, change, column_in_words, in_words, listed, shown};
@@ -21,7 +21,7 @@ const PER_MEAN_DEVIATION: f64 = 1.2533;
 const LEAST_GAP: f64 = 0.1;
 
 /// Of a patch's changes, and of the first columns that vary: those that are asked for, if any is.
-pub(super) fn sentences(results: &Results<'_>, ranges: &[Range<'_>]) -> Vec<String> {
+pub(super) fn sentences(results: &Results<'_>, ranges: &[ColumnRange<'_>]) -> Vec<String> {
     let scenario = results.scenario();
     let rosters = rosters(results);
     if rosters.is_empty() {

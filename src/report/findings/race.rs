@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
 use crate::analysis::compare::{Ranking, score};
-use crate::analysis::race::{Lead, Race, Stretch};
+use crate::analysis::race::{Lead, LeadSpan, Race};
 use crate::report::overview::shown_at;
 use crate::report::words::{as_one, column_in_words, contender, gap, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
@@ -70,7 +70,7 @@ impl Commentary<'_> {
     /// `A is ahead up to defender DV 20`, `B from 25`.
     fn along_numbers(&self, axis: &Axis) -> Vec<String> {
         let stretches = &self.race.stretches;
-        let clause = |(index, stretch): (usize, &Stretch)| {
+        let clause = |(index, stretch): (usize, &LeadSpan)| {
             let is_one_step = stretch.first() == stretch.last();
             let first = axis.label(stretch.first());
             let extent = match index {
@@ -92,7 +92,7 @@ impl Commentary<'_> {
     /// `A is ahead for Rat and Bat`.
     fn among_labels(&self, axis: &Axis) -> Vec<String> {
         let mut by_lead: IndexMap<&Lead, Vec<String>> = IndexMap::new();
-        for Stretch { lead, steps } in &self.race.stretches {
+        for LeadSpan { lead, steps } in &self.race.stretches {
             by_lead
                 .entry(lead)
                 .or_default()

@@ -11,7 +11,7 @@ use crate::scenario::{Column, Part, Quantity, Scenario};
 /// So many are looked at, in search of those that vary.
 const MOST_COLUMNS: usize = 64;
 
-pub(super) struct Range<'a> {
+pub(super) struct ColumnRange<'a> {
     pub column: &'a Column,
     /// A question names it.
     pub is_asked: bool,
@@ -21,13 +21,13 @@ pub(super) struct Range<'a> {
 }
 
 /// Those that are constant come last.
-pub(super) fn all<'a>(results: &'a Results<'a>) -> Vec<Range<'a>> {
+pub(super) fn all<'a>(results: &'a Results<'a>) -> Vec<ColumnRange<'a>> {
     let scenario = results.scenario();
     let asked = asked(results);
     let ids: IndexSet<ColumnId> =
         asked.iter().copied().chain(main_columns(results).map(|column| column.id)).collect();
-    let range = |id: ColumnId| Range::of(results, &scenario.columns()[id], asked.contains(&id));
-    let mut ranges: Vec<Range<'a>> = ids.into_iter().take(MOST_COLUMNS).filter_map(range).collect();
+    let range = |id: ColumnId| ColumnRange::of(results, &scenario.columns()[id], asked.contains(&id));
+    let mut ranges: Vec<ColumnRange<'a>> = ids.into_iter().take(MOST_COLUMNS).filter_map(range).collect();
     ranges.sort_by_key(|range| range.is_constant);
     ranges
 }
@@ -71,7 +71,7 @@ fn named_within<'s>(scenario: &'s Scenario, column: &'s Column) -> Vec<&'s Colum
     }
 }
 
-impl<'a> Range<'a> {
+impl<'a> ColumnRange<'a> {
     fn of(results: &Results<'_>, column: &'a Column, is_asked: bool) -> Option<Self> {
         let words = column_in_words(column);
         let is_formula = column.is_unnamed_metric() || matches!(column.quantity, Quantity::Share(_));

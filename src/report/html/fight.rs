@@ -56,15 +56,15 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
 
 /// What a stat is over all points: the least and the greatest of a number, or the first few of its words.
 #[derive(Clone, Default)]
-struct Seen(Vec<Value>);
+struct StatSpan(Vec<Value>);
 
 /// At the points of one of the scenario's editions.
-fn values_seen(scenario: &Scenario, edition: &Scenario) -> List<StatId, Seen> {
+fn values_seen(scenario: &Scenario, edition: &Scenario) -> List<StatId, StatSpan> {
     let inputs = &edition.rules().inputs;
     let points = (0..scenario.grid().len()).filter(|&point| std::ptr::eq(scenario.at(point), edition));
-    let mut seen: List<StatId, Seen> = filled(Seen::default(), inputs.len());
+    let mut seen: List<StatId, StatSpan> = filled(StatSpan::default(), inputs.len());
     for values in points.filter_map(|point| scenario.values_at(point, None).ok()) {
-        for ((Seen(seen), input), &value) in seen.iter_mut().zip(inputs).zip(&values) {
+        for ((StatSpan(seen), input), &value) in seen.iter_mut().zip(inputs).zip(&values) {
             if seen.contains(&value) {
                 continue;
             }
@@ -82,7 +82,7 @@ fn values_seen(scenario: &Scenario, edition: &Scenario) -> List<StatId, Seen> {
     seen
 }
 
-fn in_brief(scenario: &Scenario, stat: StatId, Seen(values): &Seen) -> String {
+fn in_brief(scenario: &Scenario, stat: StatId, StatSpan(values): &StatSpan) -> String {
     let input = &scenario.rules().inputs[stat];
     let show = |&value: &Value| {
         let text = match value {
@@ -99,7 +99,7 @@ fn in_brief(scenario: &Scenario, stat: StatId, Seen(values): &Seen) -> String {
 }
 
 /// Its values, and where they come from.
-fn stat_cell(scenario: &Scenario, stat: StatId, seen: &Seen) -> Markup {
+fn stat_cell(scenario: &Scenario, stat: StatId, seen: &StatSpan) -> Markup {
     let grid = scenario.grid();
     let input = &scenario.rules().inputs[stat];
     if input.is_borrowed {

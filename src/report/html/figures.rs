@@ -6,24 +6,24 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::pictures::{Packs, Stored};
-use super::viewpoint::{Seen, Viewpoint};
+use super::viewpoint::{ChosenView, Viewpoint};
 use super::{assets, selectors};
-use crate::report::chart::{Choice, Ghost, Planned, Views, allowances, without_repeats};
+use crate::report::chart::{Ghost, Planned, ViewChoice, Views, allowances, without_repeats};
 
 #[derive(Serialize)]
 struct FigureData {
     /// Of the picture that stands in the page.
-    choice: Choice,
+    choice: ViewChoice,
     is_narrow: bool,
     #[serde(flatten)]
     others: Packs,
     /// For a live page to send back with the next change.
-    seen: Option<Seen>,
+    seen: Option<ChosenView>,
 }
 
 /// What every chart's file says, and a picture needs once it leaves the page.
 #[derive(Serialize)]
-struct Setting {
+struct PictureContext {
     title: String,
     conditions: String,
 }
@@ -35,7 +35,7 @@ pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let figure = |(index, views)| figure(views, allowances.as_ref().map(|bytes| bytes[index]), viewpoint);
     let figures: Vec<Markup> = views.par_iter().enumerate().map(figure).collect();
     let (main, aside) = figures.split_at(charts.partition_point(|chart| !chart.is_aside));
-    let setting = charts.first().map(|Planned { chart, .. }| Setting {
+    let setting = charts.first().map(|Planned { chart, .. }| PictureContext {
         title: printable(&chart.title),
         conditions: printable(chart.conditions()),
     });
@@ -64,7 +64,7 @@ fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) 
     let Stored { choice, title, markup, tips } =
         Stored::draw(all, &selectors::choice(all, &chosen), is_narrow, ghost);
     let next_ghost = viewpoint.is_live.then(|| all.look_at(&choice, Ghost::of)).flatten();
-    let seen = next_ghost.map(|ghost| Seen { steps: viewpoint.steps_of(name), ghost });
+    let seen = next_ghost.map(|ghost| ChosenView { steps: viewpoint.steps_of(name), ghost });
     let (views, others) = match allowance {
         Some(bytes) => Packs::within(all, bytes, &choice, is_narrow),
         None if viewpoint.is_hurried => (all.clone(), Packs::default()),

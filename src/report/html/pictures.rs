@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::pack::pack;
-use crate::report::chart::{Chart, Choice, Ghost, NARROW, Picture, Tips, Views, WIDE};
+use crate::report::chart::{Chart, Ghost, NARROW, Picture, Tips, ViewChoice, Views, WIDE};
 
 /// One view at one width, as `figure.js` reads it.
 #[derive(Serialize)]
 pub(super) struct Stored {
-    pub choice: Choice,
+    pub choice: ViewChoice,
     pub title: String,
     /// An `svg`, or a note that there is nothing to show.
     pub markup: String,
@@ -26,17 +26,17 @@ pub(super) struct Packs {
 }
 
 impl Stored {
-    pub fn draw(views: &Views<'_, '_>, choice: &Choice, is_narrow: bool, ghost: &Ghost) -> Self {
+    pub fn draw(views: &Views<'_, '_>, choice: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
         let drawn = views.look_at(choice, |chart| Self::of(chart, choice, is_narrow, ghost));
         drawn.unwrap_or_else(|| Self::blank(views, choice))
     }
 
-    fn of(chart: &Chart, choice: &Choice, is_narrow: bool, ghost: &Ghost) -> Self {
+    fn of(chart: &Chart, choice: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
         let Picture { svg, tips } = chart.draw_bare(if is_narrow { NARROW } else { WIDE }, ghost);
         Self { choice: choice.clone(), title: printable(&chart.subtitle), markup: svg, tips: Some(tips) }
     }
 
-    fn blank(views: &Views<'_, '_>, choice: &Choice) -> Self {
+    fn blank(views: &Views<'_, '_>, choice: &ViewChoice) -> Self {
         let markup = html! { p.muted { "This chart has nothing to show at these steps." } }.into_string();
         Self { choice: choice.clone(), title: printable(&views.planned.chart.subtitle), markup, tips: None }
     }
@@ -47,7 +47,7 @@ impl Packs {
     pub fn within<'p, 'a>(
         all: &Views<'p, 'a>,
         allowance: usize,
-        shown: &Choice,
+        shown: &ViewChoice,
         is_narrow: bool,
     ) -> (Views<'p, 'a>, Self) {
         let mut views = all.within(allowance);
@@ -62,13 +62,13 @@ impl Packs {
     }
 
     /// Of the view that is `shown`, for print and for a change of room.
-    pub fn at_other_width(views: &Views<'_, '_>, shown: &Choice, is_narrow: bool, ghost: &Ghost) -> Self {
+    pub fn at_other_width(views: &Views<'_, '_>, shown: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
         let other = packed(vec![Some(Stored::draw(views, shown, !is_narrow, ghost))]);
         if is_narrow { Self { wide: other, narrow: None } } else { Self { wide: None, narrow: other } }
     }
 
-    fn of(views: &Views<'_, '_>, shown: &Choice, is_narrow: bool) -> Self {
-        let both_widths = |choice: &Choice| {
+    fn of(views: &Views<'_, '_>, shown: &ViewChoice, is_narrow: bool) -> Self {
+        let both_widths = |choice: &ViewChoice| {
             let at_each = |draw: &dyn Fn(bool) -> Stored| {
                 [false, true]
                     .map(|at_narrow| (choice != shown || at_narrow != is_narrow).then(|| draw(at_narrow)))

@@ -4,7 +4,7 @@ use hitcurve_base::number::grouped;
 use maud::{Markup, html};
 
 use super::Viewpoint;
-use crate::report::chart::{Choice, Selector, Views};
+use crate::report::chart::{Selector, ViewChoice, Views};
 use crate::report::words::{capitalised, in_words};
 
 /// In a list of a live page, which draws a view when it is chosen.
@@ -20,7 +20,7 @@ pub(super) fn chosen_steps(views: &Views<'_, '_>, viewpoint: &Viewpoint) -> Vec<
     views.selectors.iter().map(step).collect()
 }
 
-pub(super) fn choice(views: &Views<'_, '_>, steps: &[Option<usize>]) -> Choice {
+pub(super) fn choice(views: &Views<'_, '_>, steps: &[Option<usize>]) -> ViewChoice {
     views.selectors.iter().zip(steps).map(|(selector, &step)| selector.chosen(step?)).collect()
 }
 
@@ -42,7 +42,7 @@ pub(super) fn selectors(views: &Views<'_, '_>, chosen: &[Option<usize>], viewpoi
     }
 }
 
-/// An option's value is its part of a [`Choice`], so a list with no steps keeps its place.
+/// An option's value is its part of a [`ViewChoice`], so a list with no steps keeps its place.
 fn list(selector: &Selector<'_>, steps: &[usize], chosen: Option<usize>) -> Markup {
     let axis = selector.axis;
     let default =

@@ -5,11 +5,11 @@ use maud::html;
 
 use super::contents::Section;
 use super::table::{Cells, Heading, PageTable};
-use super::values::{Detail, Values};
+use super::values::{CellDetail, ResultCells};
 use crate::analysis::Results;
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
-use crate::report::rows::Rows;
+use crate::report::rows::ShownRows;
 use crate::scenario::Scenario;
 
 /// The table's share of the page. Other rows are left to `results.csv`.
@@ -21,7 +21,7 @@ pub(super) fn section(results: &Results<'_>) -> Section {
     let body = html! {
         p.muted {
             "Values are exact where the solver has an answer, and are shown rounded; results.csv has them in full."
-            @if detail == Detail::Value { " A table this long is saved from here without intervals." }
+            @if detail == CellDetail::Value { " A table this long is saved from here without intervals." }
             @if table.rows.len() < table.total {
                 " This page holds " (grouped(table.rows.len() as u64)) " of the rows: "
                 (basis.unwrap_or("an even spread")) ". results.csv has them all."
@@ -35,7 +35,7 @@ pub(super) fn section(results: &Results<'_>) -> Section {
 
 struct Fitted {
     table: PageTable,
-    detail: Detail,
+    detail: CellDetail,
     /// What the rows were chosen by, if not all fit.
     basis: Option<&'static str>,
 }
@@ -43,10 +43,10 @@ struct Fitted {
 /// Intervals give way before rows do, since a sort or a filter needs every row.
 fn fitted(results: &Results<'_>) -> Fitted {
     let overview = Overview::of(results);
-    let mut detail = Detail::Intervals;
-    let mut shown = Rows::many(results, results.points());
+    let mut detail = CellDetail::Intervals;
+    let mut shown = ShownRows::many(results, results.points());
     loop {
-        let values = Values::of(results, &overview.columns, detail);
+        let values = ResultCells::of(results, &overview.columns, detail);
         let (headings, labels) = headings(results.scenario(), &overview.header(), &values);
         let rows = shown.points.iter().map(|&point| [overview.row(point), values.at(point)].concat());
         let table = PageTable::new(headings, labels, rows, TABLE_BYTES);
@@ -59,9 +59,9 @@ fn fitted(results: &Results<'_>) -> Fitted {
             };
         }
         match detail {
-            Detail::Intervals => detail = Detail::Value,
+            CellDetail::Intervals => detail = CellDetail::Value,
             // Other rows may be longer, so it leaves some room.
-            Detail::Value => shown = Rows::many(results, (held - held / 20).max(1)),
+            CellDetail::Value => shown = ShownRows::many(results, (held - held / 20).max(1)),
         }
     }
 }
@@ -72,7 +72,7 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
         return None;
     }
     let LeaderTable { header, rows, contenders, points, columns } = LeaderTable::of(results, MOST_LEADERS)?;
-    let values = Values::of(results, &columns, Detail::Intervals);
+    let values = ResultCells::of(results, &columns, CellDetail::Intervals);
     let (headings, labels) = headings(results.scenario(), &header, &values);
     let rows = rows.into_iter().zip(points).map(|(row, point)| [row, values.at(point)].concat());
     let mut table = PageTable::new(headings, labels, rows, usize::MAX);
@@ -87,7 +87,7 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
 }
 
 /// Those of a `header` of axes and then columns, and how many are axes.
-fn headings(scenario: &Scenario, header: &[&str], values: &Values<'_>) -> (Vec<Heading>, usize) {
+fn headings(scenario: &Scenario, header: &[&str], values: &ResultCells<'_>) -> (Vec<Heading>, usize) {
     let axis = |name: &str| scenario.grid().columns().find(|axis| axis.name == name);
     let mut headings: Vec<Heading> = header
         .iter()

@@ -9,21 +9,21 @@ use crate::scenario::{Column, Part, Quantity};
 
 /// What a row carries for each column that is shown.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
+pub(super) enum CellDetail {
     /// Its sample, its interval and its exact value, as `results.csv` has them.
     Intervals,
     /// Only the value that is shown rounded.
     Value,
 }
 
-pub(super) struct Values<'a> {
-    detail: Detail,
+pub(super) struct ResultCells<'a> {
+    detail: CellDetail,
     results: &'a Results<'a>,
     columns: Vec<(&'a Column, Vec<&'a Column>)>,
 }
 
-impl<'a> Values<'a> {
-    pub fn of(results: &'a Results<'a>, shown: &[&'a Column], detail: Detail) -> Self {
+impl<'a> ResultCells<'a> {
+    pub fn of(results: &'a Results<'a>, shown: &[&'a Column], detail: CellDetail) -> Self {
         let listed = results.listed_columns();
         let with_parts = |&column: &&'a Column| {
             (column, listed.iter().copied().filter(|part| part.quantity == column.quantity).collect())
@@ -40,7 +40,7 @@ impl<'a> Values<'a> {
                 _ if !column.about.ty.is_number() => Vec::new(),
                 Quantity::Rank => vec![column.name.clone()],
                 Quantity::Delta => with_interval.into_iter().chain(["verdict".into()]).collect(),
-                _ if self.detail == Detail::Value => vec![column.name.clone()],
+                _ if self.detail == CellDetail::Value => vec![column.name.clone()],
                 _ if parts.is_empty() => with_interval.into(),
                 _ => parts.iter().map(|part| part.name.clone()).collect(),
             }
@@ -57,7 +57,7 @@ impl<'a> Values<'a> {
                     cells.extend(Cell::with_bounds(standing.delta));
                     cells.push(Cell::Text(standing.verdict.map_or("", verdict_in_words)));
                 }
-                _ if self.detail == Detail::Value => {
+                _ if self.detail == CellDetail::Value => {
                     cells.push(Cell::measured(results.read(point, column).value))
                 }
                 _ if parts.is_empty() => cells.extend(Cell::with_bounds(results.read(point, column))),

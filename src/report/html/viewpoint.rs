@@ -20,12 +20,12 @@ pub(crate) struct Viewpoint {
     /// By the chart's name.
     pub views: BTreeMap<String, ChosenSteps>,
     /// What each chart showed before the change, by its name.
-    pub before: BTreeMap<String, Seen>,
+    pub before: BTreeMap<String, ChosenView>,
 }
 
 /// What a chart shows at the steps that the reader has chosen for it.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Seen {
+pub(crate) struct ChosenView {
     pub steps: ChosenSteps,
     pub ghost: Ghost,
 }

@@ -4,28 +4,28 @@ use std::fmt::Write;
 
 use hitcurve_base::error::printable;
 
-use crate::analysis::diff::Few;
+use crate::analysis::diff::Truncated;
 
 /// How much to show: the rows of each table or list, and the characters of each text.
 #[derive(Clone, Copy)]
-pub(super) struct Detail {
+pub(super) struct MarkdownLimits {
     pub rows: usize,
     pub characters: usize,
 }
 
-impl Detail {
+impl MarkdownLimits {
     /// The same, with no more than so many rows.
     pub fn at_most(self, rows: usize) -> Self {
         Self { rows: self.rows.min(rows), ..self }
     }
 
     /// Those to show, and how many more there are.
-    pub fn first_of<T>(self, few: &Few<T>) -> (&[T], usize) {
+    pub fn first_of<T>(self, few: &Truncated<T>) -> (&[T], usize) {
         let shown = few.listed.len().min(self.rows);
         (&few.listed[..shown], few.count - shown)
     }
 
-    pub fn list(self, text: &mut String, heading: &str, items: &Few<String>) {
+    pub fn list(self, text: &mut String, heading: &str, items: &Truncated<String>) {
         let (shown, more) = self.first_of(items);
         if !shown.is_empty() {
             let _ = writeln!(text, "\n**{heading} ({})**\n", items.count);

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use hitcurve_base::number::counted;
 
 use crate::analysis::diff::Changes;
-use detail::Detail;
+use detail::MarkdownLimits;
 
 #[derive(Default)]
 pub(crate) struct Diff {
@@ -38,13 +38,13 @@ impl Diff {
             return format!("No change beyond noise in {}.\n", counted(self.unchanged, "scenario"));
         }
         let (mut text, mut left_out) =
-            self.as_much_as_fits(Detail { rows: usize::MAX, characters: usize::MAX });
+            self.as_much_as_fits(MarkdownLimits { rows: usize::MAX, characters: usize::MAX });
         let mut cuts = Vec::new();
         for rows in FEWER_ROWS {
             if left_out == 0 && text.len() <= MOST_BYTES {
                 break;
             }
-            (text, left_out) = self.as_much_as_fits(Detail { rows, characters: SHORT_TEXT });
+            (text, left_out) = self.as_much_as_fits(MarkdownLimits { rows, characters: SHORT_TEXT });
             cuts = vec![format!("texts to {SHORT_TEXT} characters")];
             if rows < usize::MAX {
                 cuts.push(format!("each table and list to {}", counted(rows, "row")));
@@ -82,7 +82,7 @@ impl Diff {
     }
 
     /// The text, and how many changed scenarios it has no room for.
-    fn as_much_as_fits(&self, detail: Detail) -> (String, usize) {
+    fn as_much_as_fits(&self, detail: MarkdownLimits) -> (String, usize) {
         let mut text = String::from("## Balance changes\n");
         detail.list(&mut text, "Added scenarios", &self.added.iter().cloned().collect());
         detail.list(&mut text, "Removed scenarios", &self.removed.iter().cloned().collect());

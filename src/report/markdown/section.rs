@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use hitcurve_base::number::counted;
 
-use super::detail::Detail;
-use crate::analysis::diff::{Changes, Few, Leading, Move, Moves, NewBest, Reading, Upset};
+use super::detail::MarkdownLimits;
+use crate::analysis::diff::{Changes, Leading, MovedCell, Moves, NewBest, StoredCell, Truncated, Upset};
 use crate::report::words::{change, in_words, shown};
 
 /// The rows of each table of moves after the first.
@@ -14,7 +14,7 @@ const LATER_ROWS: usize = 10;
 const MOST_IN_CELL: usize = 4;
 const TOO_CLOSE: &str = "too close to call";
 
-impl Detail {
+impl MarkdownLimits {
     /// `by` is the column that `--by` names.
     pub fn section(self, name: &str, changes: &Changes, by: Option<&str>) -> String {
         let Changes { best, moves, added, removed } = changes;
@@ -42,7 +42,7 @@ impl Detail {
             _ => "set".into(),
         };
         let _ = write!(text, "\n**The best {noun} changed**, by {}", self.text(&contest.by));
-        let names = |names: &Few<String>| match names.count {
+        let names = |names: &Truncated<String>| match names.count {
             0 => "none".into(),
             1 => self.text(&names.listed[0]),
             _ => format!("{} (tied)", self.in_cell(names)),
@@ -72,7 +72,7 @@ impl Detail {
         and_more(text, more);
     }
 
-    fn in_cell(self, items: &Few<String>) -> String {
+    fn in_cell(self, items: &Truncated<String>) -> String {
         let (listed, more) = self.at_most(MOST_IN_CELL).first_of(items);
         let mut parts: Vec<String> = listed.iter().map(|item| self.text(item)).collect();
         parts.extend((more > 0).then(|| format!("and {more} more")));
@@ -111,14 +111,14 @@ impl Detail {
         }
     }
 
-    fn row(self, moved: &Move) -> String {
-        let show = |reading: &Reading| match reading {
-            Reading::Number(number) => self.text(&shown(*number, moved.unit)),
-            Reading::Text(text) if text.is_empty() => "empty".into(),
-            Reading::Text(text) => self.text(text),
+    fn row(self, moved: &MovedCell) -> String {
+        let show = |reading: &StoredCell| match reading {
+            StoredCell::Number(number) => self.text(&shown(*number, moved.unit)),
+            StoredCell::Text(text) if text.is_empty() => "empty".into(),
+            StoredCell::Text(text) => self.text(text),
         };
         let difference = match (&moved.old, &moved.new) {
-            (Reading::Number(old), Reading::Number(new)) => change(new.minus(*old).value, moved.unit),
+            (StoredCell::Number(old), StoredCell::Number(new)) => change(new.minus(*old).value, moved.unit),
             _ => String::new(),
         };
         format!(

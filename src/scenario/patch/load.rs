@@ -12,7 +12,7 @@ use crate::scenario::table::{self, ChosenRows};
 use crate::scenario::{RulesFile, Scenario, outputs, overrides, sides};
 
 /// An edition of which only the rules and the looked-up tables have been read.
-pub(in crate::scenario) struct Draft<'d> {
+pub(in crate::scenario) struct EditionDraft<'d> {
     pub patch: Patch<'d>,
     pub rules_name: &'d str,
     pub rules: RulesFile,
@@ -36,7 +36,7 @@ pub(in crate::scenario) struct Kin {
 impl Loader<'_> {
     pub(in crate::scenario) fn editions(&self, document: &Item) -> Result<Scenario> {
         let lexicon = Tables::default();
-        let mut drafts: Vec<Draft<'_>> = Vec::new();
+        let mut drafts: Vec<EditionDraft<'_>> = Vec::new();
         for patch in Patch::all(document)? {
             let first = drafts.first().map(|first| &first.rules.rules);
             drafts.push(self.draft(document, &patch, &lexicon, first).map_err(|error| patch.explain(error))?);
@@ -53,7 +53,7 @@ impl Loader<'_> {
     pub(in crate::scenario) fn of_drafts(
         &self,
         document: &Item,
-        mut drafts: Vec<Draft<'_>>,
+        mut drafts: Vec<EditionDraft<'_>>,
     ) -> Result<Scenario> {
         let mut kin = prepare_rules(document, &mut drafts)?;
         if let Some(picked) = overrides::picked_build(self.overrides, document.list("build")?) {
@@ -89,7 +89,7 @@ impl Loader<'_> {
         patch: &Patch<'d>,
         none_yet: &Tables,
         first: Option<&Rules>,
-    ) -> Result<Draft<'d>> {
+    ) -> Result<EditionDraft<'d>> {
         let named = patch.rules(document)?;
         let rules_name = named.text()?;
         let load = |tables: &Tables| {
@@ -112,14 +112,14 @@ impl Loader<'_> {
         if let Some(first) = first {
             rules.rules.conform_to(first)?;
         }
-        Ok(Draft { patch: patch.clone(), rules_name, rules, tables })
+        Ok(EditionDraft { patch: patch.clone(), rules_name, rules, tables })
     }
 }
 
-fn prepare_rules(document: &Item, drafts: &mut [Draft<'_>]) -> Result<Kin> {
+fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Kin> {
     let is_fight = document.get("fight").is_some();
     let mut all: Vec<&mut Rules> = Vec::new();
-    for Draft { patch, rules: RulesFile { rules, .. }, .. } in drafts.iter_mut() {
+    for EditionDraft { patch, rules: RulesFile { rules, .. }, .. } in drafts.iter_mut() {
         outputs::keep_needed(document, rules)?;
         if is_fight {
             rules.give_both_sides().map_err(|error| patch.explain(error))?;

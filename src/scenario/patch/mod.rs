@@ -23,7 +23,7 @@ use super::table::SweptRows;
 
 pub(crate) use editions::EditionId;
 pub(super) use editions::Editions;
-pub(super) use load::{Draft, Kin};
+pub(super) use load::{EditionDraft, Kin};
 pub(super) use patched::Patched;
 pub(super) use review::review_inputs;
 

@@ -3,7 +3,7 @@
 use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
-use super::Draft;
+use super::EditionDraft;
 use crate::scenario::{Axis, AxisKind, Given, Grid};
 
 #[derive(Clone, Default)]
@@ -18,10 +18,10 @@ pub(in crate::scenario) struct Patched {
 
 impl Patched {
     /// Their rules are aligned.
-    pub(super) fn of(drafts: &[Draft<'_>]) -> Self {
+    pub(super) fn of(drafts: &[EditionDraft<'_>]) -> Self {
         let first = &drafts[0];
         let mut patched = Self::default();
-        for Draft { patch, rules_name, rules, .. } in drafts {
+        for EditionDraft { patch, rules_name, rules, .. } in drafts {
             patched.tables.extend(patch.tables.iter().map(|entry| entry.key.to_lowercase()));
             if *rules_name != first.rules_name {
                 let declared = rules.rules.tables.names().chain(first.rules.rules.tables.names());

@@ -1,7 +1,7 @@
 //! What a patch may have missed: a stat that its rules lack, or a file that is still read under another name.
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_data::table::{Table, Tables};
+use hitcurve_data::table::{DataTable, Tables};
 use hitcurve_rules::{Formula, Input, Rules, StatId};
 use rustc_hash::FxHashSet;
 
@@ -75,7 +75,7 @@ pub(in crate::scenario) fn review_inputs(
 
 /// Refuses a patch that replaces a table, but says nothing of another that is read from the same file.
 pub(in crate::scenario) fn review_twins(patch: &Patch<'_>, [own, first]: [&Tables; 2]) -> Result<()> {
-    fn file_of(table: &Table) -> Option<&str> {
+    fn file_of(table: &DataTable) -> Option<&str> {
         Some(table.fields.first()?.header.place.file_name())
     }
     let error = patch.tables.iter().find_map(|entry| {

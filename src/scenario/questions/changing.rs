@@ -8,10 +8,10 @@ use hitcurve_rules::tree::{Expr, TrialValue};
 use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
-use super::Reader;
-use crate::scenario::quantity::Kind;
+use super::QuestionReader;
+use crate::scenario::quantity::QuantityKind;
 
-impl Reader<'_> {
+impl QuestionReader<'_> {
     pub(super) fn changing_stats(&self) -> FxHashSet<StatId> {
         let mut changing = FxHashSet::default();
         if let Some(fight) = &self.questions.fight {
@@ -97,7 +97,9 @@ impl Reader<'_> {
         let stat = expr.bare_stats().into_iter().find(|stat| self.changing.contains(stat))?;
         let measured = self.questions.grounds(expr.columns()).measured;
         let reads_result = expr.any(|part| matches!(part, Expr::Trial(_)))
-            || measured.into_iter().any(|column| self.questions.columns[column].about.kind != Kind::Fixed);
+            || measured
+                .into_iter()
+                .any(|column| self.questions.columns[column].about.kind != QuantityKind::Fixed);
         (!reads_result).then_some(stat)
     }
 

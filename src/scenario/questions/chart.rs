@@ -4,7 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::Type;
 use hitcurve_rules::Formula;
 
-use super::Reader;
+use super::QuestionReader;
 use crate::scenario::axis::AxisId;
 use crate::scenario::columns::Column;
 use crate::scenario::document::Item;
@@ -94,7 +94,7 @@ impl Placing {
     }
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<ChartRequest> {
+pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<ChartRequest> {
     item.allow(&["kind", "y", "x", "series", "panels", "where", "title"])?;
     let kind = match item.get("kind") {
         Some(kind) => ChartKind::ALL[kind.one_of("kind of chart", &ChartKind::ALL.map(ChartKind::name))?],
@@ -113,7 +113,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<ChartRequest>
     Ok(ChartRequest { kind, insists_on_lines: lines.is_some(), y, placing, only_where, title })
 }
 
-fn columns(reader: &mut Reader<'_>, item: &Item, kind: ChartKind) -> Result<Vec<Column>> {
+fn columns(reader: &mut QuestionReader<'_>, item: &Item, kind: ChartKind) -> Result<Vec<Column>> {
     let mut y: Vec<Column> =
         item.list("y")?.iter().map(|name| column(reader, name)).collect::<Result<_>>()?;
     if y.is_empty() && kind == ChartKind::Ranking {
@@ -139,7 +139,7 @@ fn columns(reader: &mut Reader<'_>, item: &Item, kind: ChartKind) -> Result<Vec<
 }
 
 /// One of `results.csv`, or `delta`.
-fn column(reader: &mut Reader<'_>, name: &Item) -> Result<Column> {
+fn column(reader: &mut QuestionReader<'_>, name: &Item) -> Result<Column> {
     if name.text()? != "delta" {
         return reader.column(name);
     }
@@ -154,7 +154,7 @@ fn column(reader: &mut Reader<'_>, name: &Item) -> Result<Column> {
     }
 }
 
-fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind, y: &[Column]) -> Result<Placing> {
+fn placing(reader: &QuestionReader<'_>, item: &Item, kind: ChartKind, y: &[Column]) -> Result<Placing> {
     if let Some(series) = item.get("series").filter(|_| !kind.has_series()) {
         let error = series.place.error(format!("a `{}` chart has no `series`", kind.name()));
         return Err(error.help("`panels` gives each step of an axis a panel"));
@@ -177,7 +177,7 @@ fn placing(reader: &Reader<'_>, item: &Item, kind: ChartKind, y: &[Column]) -> R
 
 /// The axis that `name` adds to a `role`; `None` if it is there already.
 fn unplaced(
-    reader: &Reader<'_>,
+    reader: &QuestionReader<'_>,
     placing: &Placing,
     role: &[AxisId],
     name: &Item,
@@ -195,13 +195,13 @@ fn unplaced(
 }
 
 /// Those that compete under `top`.
-fn searched_axes<'r>(reader: &'r Reader<'_>) -> &'r [AxisId] {
+fn searched_axes<'r>(reader: &'r QuestionReader<'_>) -> &'r [AxisId] {
     let compare = reader.questions.compare.as_ref().filter(|compare| compare.top.is_some());
     compare.map_or(&[], |compare| &compare.across)
 }
 
 /// One that some of `y` runs along.
-fn axis(reader: &Reader<'_>, name: &Item, y: &[Column]) -> Result<AxisId> {
+fn axis(reader: &QuestionReader<'_>, name: &Item, y: &[Column]) -> Result<AxisId> {
     let axis = reader.axis(name)?;
     // The first stands for them all, so that what the search's one axis would refuse is refused before it.
     if searched_axes(reader).contains(&axis) {

@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Type;
 use hitcurve_rules::{ColumnId, Formula, StatId, conjuncts, is_name};
 
-use super::Reader;
+use super::QuestionReader;
 use super::top::{self, Top};
 use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
@@ -46,7 +46,7 @@ pub(crate) struct Weighed {
     pub span: Option<f64>,
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
+pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Compare> {
     item.allow(&["by", "lower_is_better", "across", "where", "top", "tries", "weights", "span"])?;
     let named = item.require("by")?;
     let by = ranked_column(reader, named)?;
@@ -80,7 +80,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Compare> {
     Ok(Compare { by, lower_is_better, across, along, conditions, top, weights })
 }
 
-fn conditions(reader: &mut Reader<'_>, compare: &Item, across: &[AxisId]) -> Result<Vec<Formula>> {
+fn conditions(reader: &mut QuestionReader<'_>, compare: &Item, across: &[AxisId]) -> Result<Vec<Formula>> {
     let Some(item) = compare.get("where") else { return Ok(Vec::new()) };
     if across.is_empty() {
         let error = item.place.error("`where` says who may compete, and nothing competes");
@@ -90,7 +90,7 @@ fn conditions(reader: &mut Reader<'_>, compare: &Item, across: &[AxisId]) -> Res
 }
 
 /// `by` is a column's name, or else a formula.
-fn ranked_column(reader: &mut Reader<'_>, by: &Item) -> Result<Column> {
+fn ranked_column(reader: &mut QuestionReader<'_>, by: &Item) -> Result<Column> {
     let text = by.text()?;
     if is_name(text) {
         return reader.column(by);
@@ -100,7 +100,7 @@ fn ranked_column(reader: &mut Reader<'_>, by: &Item) -> Result<Column> {
     Ok(reader.add_unnamed(formula, Prominence::Trailing))
 }
 
-fn competing_axes(reader: &Reader<'_>, compare: &Item) -> Result<Vec<AxisId>> {
+fn competing_axes(reader: &QuestionReader<'_>, compare: &Item) -> Result<Vec<AxisId>> {
     if let Some(sets) = reader.grid.sets() {
         return Ok(vec![sets]);
     } else if compare.get("across").is_none() {

@@ -8,7 +8,7 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{StatId, with_roles_swapped};
 use rustc_hash::FxHashSet;
 
-use super::Reader;
+use super::QuestionReader;
 use super::fight::{checked, for_both, for_each};
 use super::kill::damage_output;
 use crate::scenario::dependence::read_by_attacks;
@@ -19,7 +19,7 @@ use crate::scenario::hit_points::{self, as_defenders, passed_over};
 const NONE: &str = "none";
 
 /// The other `terms` have been read.
-pub(super) fn read(reader: &mut Reader<'_>, fight: &Item, terms: &mut Terms) -> Result<()> {
+pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Terms) -> Result<()> {
     let rules = reader.rules;
     if let Some(condition) = fight.get("down") {
         terms.down = for_both(reader, condition, Side::Defender, &[], &Type::Bool)?;
@@ -55,7 +55,12 @@ pub(super) fn read(reader: &mut Reader<'_>, fight: &Item, terms: &mut Terms) -> 
 }
 
 /// `is_own` if `hp` is this side's entry, and else it is written for the defender.
-fn of_side(reader: &mut Reader<'_>, hp: &Item, side: Side, is_own: bool) -> Result<Option<HitPoints>> {
+fn of_side(
+    reader: &mut QuestionReader<'_>,
+    hp: &Item,
+    side: Side,
+    is_own: bool,
+) -> Result<Option<HitPoints>> {
     if hp.text().is_ok_and(|text| text.eq_ignore_ascii_case(NONE)) {
         return Ok(None);
     } else if let Some(stat) = hit_points::holder(hp, reader.rules, &reader.grid.stats, side) {
@@ -73,7 +78,7 @@ fn of_side(reader: &mut Reader<'_>, hp: &Item, side: Side, is_own: bool) -> Resu
 }
 
 /// The rules' `down` and `max_hp`, for a side that has the rules' hit points.
-fn add_usual(reader: &mut Reader<'_>, fight: &Item, side: Side, terms: &mut Terms) -> Result<()> {
+fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, side: Side, terms: &mut Terms) -> Result<()> {
     let usual = &reader.rules.fight;
     let keys = [
         ("down", &usual.down, Type::Bool, &mut terms.down),
@@ -88,7 +93,7 @@ fn add_usual(reader: &mut Reader<'_>, fight: &Item, side: Side, terms: &mut Term
     Ok(())
 }
 
-fn endless(reader: &Reader<'_>, fight: &Item) -> Error {
+fn endless(reader: &QuestionReader<'_>, fight: &Item) -> Error {
     let error = fight.place.error("nothing can end this fight: it has no `hp`, `down`, `limit` or `strikes`");
     match reader.rules.likely_hp(Side::Defender) {
         Some(stat) => error.help(format!("add `hp = \"{}\"`", reader.grid.stats[stat].name)),
@@ -97,7 +102,7 @@ fn endless(reader: &Reader<'_>, fight: &Item) -> Error {
 }
 
 /// Refuses hit points for one side only, if the other is struck too.
-fn reject_immortal(reader: &Reader<'_>, hp: &Item, terms: &Terms) -> Result<()> {
+fn reject_immortal(reader: &QuestionReader<'_>, hp: &Item, terms: &Terms) -> Result<()> {
     let is_forgotten = |side: &Side| hp.get(side.name()).is_none() && !terms.is_passive(side.other());
     let Some(side) = Side::BOTH.into_iter().find(is_forgotten) else { return Ok(()) };
     let name = side.name();
@@ -113,7 +118,7 @@ fn reject_immortal(reader: &Reader<'_>, hp: &Item, terms: &Terms) -> Result<()> 
 }
 
 /// Refuses hit points that fall apart from the stat of that name, where the stat is set or read.
-fn reject_frozen(reader: &Reader<'_>, fight: &Item, terms: &Terms) -> Result<()> {
+fn reject_frozen(reader: &QuestionReader<'_>, fight: &Item, terms: &Terms) -> Result<()> {
     let (rules, stats) = (reader.rules, &reader.grid.stats);
     for side in Side::BOTH {
         let (Some(HitPoints::Number(Term { formula, .. })), Some(stat)) =
@@ -148,7 +153,7 @@ fn reject_frozen(reader: &Reader<'_>, fight: &Item, terms: &Terms) -> Result<()>
 }
 
 /// Refuses a `down` that holds once the attacker has run out of what only blows take away: it would swap win and loss.
-fn reject_inverted(reader: &Reader<'_>, terms: &Terms) -> Result<()> {
+fn reject_inverted(reader: &QuestionReader<'_>, terms: &Terms) -> Result<()> {
     let Some(Term { formula, .. }) = &terms.down[Side::Defender] else { return Ok(()) };
     let rules = reader.rules;
     let changed = rules.inputs_changed();

@@ -3,12 +3,12 @@
 use hitcurve_base::error::Result;
 use hitcurve_data::table::KeyKind;
 use hitcurve_data::value::{Type, Unit};
-use hitcurve_program::fight::{FightOutcome, FightValue, First, Side, Sides, Term, Terms, Wanted};
+use hitcurve_program::fight::{FightOutcome, FightValue, First, MeasureRequest, Side, Sides, Term, Terms};
 use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::TrialValue;
 use hitcurve_rules::{Formula, OutputId, StatId, formula};
 
-use super::{Reader, falling};
+use super::{QuestionReader, falling};
 use crate::scenario::document::Item;
 use crate::scenario::names::{self, TrialName, TrialNames};
 use crate::scenario::quantity::{Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic};
@@ -28,18 +28,22 @@ pub(crate) struct FightPlan {
 impl FightPlan {
     /// What one of the scenario's outputs measures.
     pub fn value_of(&self, output: OutputId) -> Option<FightValue> {
-        if let Wanted::Value(value) = self.terms.measures[usize::from(output)] { Some(value) } else { None }
+        if let MeasureRequest::Value(value) = self.terms.measures[usize::from(output)] {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub(super) fn add_measures(&mut self, shares: &[Formula]) {
-        self.terms.measures.extend(shares.iter().cloned().map(Wanted::Formula));
+        self.terms.measures.extend(shares.iter().cloned().map(MeasureRequest::Formula));
         if self.has_down_times {
-            self.terms.measures.extend(Side::BOTH.map(Wanted::DownAt));
+            self.terms.measures.extend(Side::BOTH.map(MeasureRequest::DownAt));
         }
     }
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Result<FightPlan> {
+pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item, document: &Item) -> Result<FightPlan> {
     item.allow(&KEYS)?;
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
@@ -62,14 +66,14 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item, document: &Item) -> Res
     add_columns(reader, &mut terms, document)?;
 
     let has_duration =
-        terms.measures.iter().any(|wanted| matches!(wanted, Wanted::Value(FightValue::Duration)));
+        terms.measures.iter().any(|wanted| matches!(wanted, MeasureRequest::Value(FightValue::Duration)));
     let can_end = terms.damage.is_some() || terms.down.0.iter().any(Option::is_some);
     Ok(FightPlan { terms, can_end, has_down_times: has_duration && can_end })
 }
 
 /// A formula on the stats and the `own` names, but on no result.
 pub(super) fn checked(
-    reader: &mut Reader<'_>,
+    reader: &mut QuestionReader<'_>,
     item: &Item,
     own: &[TrialName],
     wanted: &Type,
@@ -88,7 +92,7 @@ pub(super) fn checked(
 
 /// One formula, in which each side in turn takes the `role` that it is written for.
 pub(super) fn for_both(
-    reader: &mut Reader<'_>,
+    reader: &mut QuestionReader<'_>,
     item: &Item,
     role: Side,
     own: &[TrialName],
@@ -111,7 +115,7 @@ pub(super) fn for_both(
 
 /// A number for both sides, or a table with one for either.
 pub(super) fn for_each(
-    reader: &mut Reader<'_>,
+    reader: &mut QuestionReader<'_>,
     item: Option<&Item>,
     role: Side,
     own: &[TrialName],
@@ -128,7 +132,7 @@ pub(super) fn for_each(
     })
 }
 
-fn clock_stat(reader: &Reader<'_>, item: &Item) -> Result<StatId> {
+fn clock_stat(reader: &QuestionReader<'_>, item: &Item) -> Result<StatId> {
     let name = item.text()?;
     let stat = reader.grid.stats.settable(name, &item.place)?;
     match reader.rules.inputs.get(stat) {
@@ -155,7 +159,7 @@ fn wording_of_mean(value: FightValue) -> &'static str {
 }
 
 /// Whether an output of this name would clash with no column of the rules' or the scenario's own.
-fn is_free(reader: &Reader<'_>, document: &Item, name: &str) -> bool {
+fn is_free(reader: &QuestionReader<'_>, document: &Item, name: &str) -> bool {
     let suffixes = Statistic::ALL
         .map(Statistic::suffix)
         .into_iter()
@@ -169,7 +173,7 @@ fn is_free(reader: &Reader<'_>, document: &Item, name: &str) -> bool {
     })
 }
 
-fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> Result<()> {
+fn add_columns(reader: &mut QuestionReader<'_>, terms: &mut Terms, document: &Item) -> Result<()> {
     let rules = reader.rules;
     let place = terms.place.clone();
     let mut values = outputs::of_fights(rules);
@@ -192,7 +196,7 @@ fn add_columns(reader: &mut Reader<'_>, terms: &mut Terms, document: &Item) -> R
     }
     for (name, value) in listed.iter().filter_map(|&position| values.get(position)) {
         let output = reader.questions.outputs.push_and_get_key(name.clone());
-        terms.measures.push(Wanted::Value(*value));
+        terms.measures.push(MeasureRequest::Value(*value));
         for quantity in Statistic::ALL.map(|statistic| Quantity::Output(output, statistic)) {
             let mut about = quantity.describe();
             about.is_unwanted = matches!(

@@ -8,11 +8,11 @@ use hitcurve_rules::ops::Binary;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, Input, OutputId, Rules, StatId};
 
-use super::Reader;
+use super::QuestionReader;
 use super::fight::checked;
 use crate::scenario::document::Item;
 use crate::scenario::hit_points::as_defenders;
-use crate::scenario::quantity::{KillFigure, Kind, Quantity};
+use crate::scenario::quantity::{KillFigure, Quantity, QuantityKind};
 
 pub(crate) struct Kill {
     pub hp: Formula,
@@ -28,7 +28,7 @@ pub(crate) struct Kill {
     pub within: Vec<u64>,
 }
 
-pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
+pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill> {
     item.allow(&["hp", "within", "damage"])?;
     let output = damage_output(reader.rules, item, "`[kill]`")?;
     let rules = reader.rules;
@@ -40,7 +40,7 @@ pub(super) fn read(reader: &mut Reader<'_>, item: &Item) -> Result<Kill> {
     let text = hp.literal()?.text();
     let text = if item.get("hp").is_some() { text } else { as_defenders(&text) };
     let hp = reader.formula(&text, &hp.place, &Type::Float)?;
-    if reader.questions.columns.read_by(&hp).iter().any(|column| column.about.kind != Kind::Fixed) {
+    if reader.questions.columns.read_by(&hp).iter().any(|column| column.about.kind != QuantityKind::Fixed) {
         return Err(hp
             .place
             .error("`hp` may read inputs, vars, table columns and derived values, but no result"));

@@ -1,6 +1,6 @@
 //! `[metrics]`, and the columns without a name that aggregates get.
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::number::DisplayUnit;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Type;
@@ -9,14 +9,14 @@ use hitcurve_rules::ops::{Binary, Unary};
 use hitcurve_rules::tree::{Expr, TrialValue};
 use hitcurve_rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
 
-use super::Reader;
+use super::QuestionReader;
 use crate::scenario::axis::{AxisId, AxisSet};
 use crate::scenario::columns::Column;
 use crate::scenario::document::Entry;
 use crate::scenario::metric::{Aggregate, Metric, PointFilter, Stage};
-use crate::scenario::quantity::{DefaultChart, Description, Listing, Prominence, Quantity, Statistic};
+use crate::scenario::quantity::{CsvPresence, DefaultChart, Description, Prominence, Quantity, Statistic};
 
-pub(super) fn read(reader: &mut Reader<'_>, entries: &[Entry]) -> Result<()> {
+pub(super) fn read(reader: &mut QuestionReader<'_>, entries: &[Entry]) -> Result<()> {
     for (position, entry) in entries.iter().enumerate() {
         reader.metric(entry).map_err(|error| explain_order(error, &entries[position..]))?;
     }
@@ -26,14 +26,14 @@ pub(super) fn read(reader: &mut Reader<'_>, entries: &[Entry]) -> Result<()> {
 /// Says why a name is unknown, if it is one of the metrics that are `not_yet_read`.
 fn explain_order(error: Error, not_yet_read: &[Entry]) -> Error {
     let names = |entry: &Entry| error.message().contains(&format!("`{}`", entry.key));
-    if error.kind() == Kind::UnknownName && not_yet_read.iter().any(names) {
+    if error.kind() == ErrorKind::UnknownName && not_yet_read.iter().any(names) {
         error.note("a metric reads the metrics above it, not those below")
     } else {
         error
     }
 }
 
-impl Reader<'_> {
+impl QuestionReader<'_> {
     fn metric(&mut self, Entry { key, key_place, item }: &Entry) -> Result<()> {
         if !is_name(key) || RESERVED.contains(&key.as_str()) {
             return Err(key_place.error("a metric's name is letters, digits and `_`, and no keyword"));
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     fn add_unlisted(&mut self, text: String, metric: Metric, about: Description) -> Column {
-        let about = Description { listing: Listing::Never, chart: DefaultChart::None, ..about };
+        let about = Description { listing: CsvPresence::Never, chart: DefaultChart::None, ..about };
         self.summed_by_metrics.push(None);
         let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(metric));
         self.questions.columns.add_unnamed(text, quantity, about).clone()

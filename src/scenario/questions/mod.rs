@@ -25,9 +25,9 @@ use super::axis::{AxisId, AxisSet};
 use super::columns::{Column, Columns};
 use super::document::Item;
 use super::grid::Grid;
-use super::metric::{Grounds, Metric, Stage};
+use super::metric::{Dependencies, Metric, Stage};
 use super::names::{self, Need, PointNames, TrialName, TrialNames};
-use super::quantity::{Description, Kind as Sort, MetricId, Quantity, ShareId};
+use super::quantity::{Description, MetricId, Quantity, QuantityKind as Sort, ShareId};
 use shares::Shares;
 
 pub(crate) use chart::{ChartKind, ChartRequest, Placing};
@@ -65,8 +65,8 @@ pub(crate) struct Expectation {
 }
 
 impl Questions {
-    pub fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Grounds {
-        Grounds::of(read, &self.columns, &self.metrics)
+    pub fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
+        Dependencies::of(read, &self.columns, &self.metrics)
     }
 
     /// See [`Scenario::axes_of`](super::Scenario::axes_of).
@@ -104,7 +104,7 @@ impl Questions {
 }
 
 /// Reads the sections in order, since each may name the columns of those before it.
-pub(super) struct Reader<'a> {
+pub(super) struct QuestionReader<'a> {
     rules: &'a Rules,
     grid: &'a Grid,
     questions: Questions,
@@ -118,7 +118,7 @@ pub(super) struct Reader<'a> {
     warnings: Vec<Error>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> QuestionReader<'a> {
     pub fn read(document: &Item, rules: &'a Rules, grid: &'a Grid) -> Result<Self> {
         let questions = Questions { columns: Columns::of(rules, &grid.stats)?, ..Questions::default() };
         let mut reader = Self {

@@ -5,7 +5,7 @@ use hitcurve_base::limits::{POINTS, POINTS_OF_SET, TRIES};
 use hitcurve_base::source::Place;
 use hitcurve_rules::Formula;
 
-use super::{Compare, Reader};
+use super::{Compare, QuestionReader};
 use crate::scenario::axis::AxisId;
 use crate::scenario::document::Item;
 
@@ -32,7 +32,7 @@ pub(super) fn read(compare: &Item) -> Result<Option<Top>> {
 }
 
 /// A search gives each set one value, and measures no other set to find it.
-pub(super) fn check(reader: &Reader<'_>, compare: &Compare, top: &Top) -> Result<()> {
+pub(super) fn check(reader: &QuestionReader<'_>, compare: &Compare, top: &Top) -> Result<()> {
     let grid = reader.grid;
     if compare.across.is_empty() {
         let error = top.place.error("`top` keeps the best contenders, and nothing competes");

@@ -1,6 +1,6 @@
 //! Reports all the cells that cannot be read at once, with the `where` that would leave their rows out.
 
-use hitcurve_base::error::{Error, Kind, MOST_IN_FULL, Result};
+use hitcurve_base::error::{Error, ErrorKind, MOST_IN_FULL, Result};
 use hitcurve_base::number::counted;
 use hitcurve_data::table::{FieldId, RowId};
 use indexmap::{IndexMap, IndexSet};
@@ -81,7 +81,7 @@ pub(super) fn report(cells: &[BadCell<'_>], stats: &Stats) -> Result<()> {
         by_table.filter_map(|cells| advice(cells, stats)).fold(error, Error::note)
     };
     // One key settles all such cells, and no row need go.
-    if let Some(cell) = cells.iter().find(|cell| cell.error.kind() == Kind::Layout) {
+    if let Some(cell) = cells.iter().find(|cell| cell.error.kind() == ErrorKind::Layout) {
         return Err(cell.error.clone());
     }
     match cells {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use hitcurve_base::error::{Kind, Result};
+use hitcurve_base::error::{ErrorKind, Result};
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::Sheet;
-use hitcurve_data::table::{KeyKind, RowId, Table, Tables};
+use hitcurve_data::table::{DataTable, KeyKind, RowId, Tables};
 use hitcurve_data::value::{Type, Unit, Value};
 use hitcurve_program::evaluate;
 use hitcurve_rules::{Formula, StatId, formula};
@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::bad_cells::{BadCell, report};
 use super::naming::RowNames;
-use super::source::Recipe;
+use super::source::TableRecipe;
 use crate::scenario::document::Item;
 use crate::scenario::stat::Stats;
 
@@ -60,7 +60,7 @@ impl Filter {
             known.iter().map(|value| value.unwrap_or(Value::Int(0))).collect();
         let mut kept = Vec::new();
         let mut bad = Vec::new();
-        let looked_up: Vec<&Arc<Table>> = condition.expr.cells().map(|cell| &cell.table).collect();
+        let looked_up: Vec<&Arc<DataTable>> = condition.expr.cells().map(|cell| &cell.table).collect();
         let read_before: Vec<FxHashSet<RowId>> =
             looked_up.iter().map(|table| table.rows_read().collect()).collect();
         let mut holds_in = |row: RowId| {
@@ -73,7 +73,9 @@ impl Filter {
         for &row in &rows {
             match holds_in(row) {
                 Ok(holds) => kept.push(holds.is_true()),
-                Err(error) if error.kind() == Kind::Cell => bad.push(BadCell::pointed_at(error, names, row)),
+                Err(error) if error.kind() == ErrorKind::Cell => {
+                    bad.push(BadCell::pointed_at(error, names, row))
+                }
                 Err(error) => {
                     return Err(error.note(format!("at {} = {}", names.table.name, names.labels[row])));
                 }
@@ -98,7 +100,13 @@ impl Filter {
     }
 
     /// Drops rows before they are labelled, by a condition that reads only its own row and lookups.
-    pub fn thin(&self, sheet: &mut Sheet, name: &str, recipe: &Recipe<'_>, earlier: &Tables) -> Result<()> {
+    pub fn thin(
+        &self,
+        sheet: &mut Sheet,
+        name: &str,
+        recipe: &TableRecipe<'_>,
+        earlier: &Tables,
+    ) -> Result<()> {
         let whole = recipe.table(name, sheet.clone(), &earlier.lexicon)?;
         whole.note_read([]);
         let mut stats = Stats::new(earlier.clone());

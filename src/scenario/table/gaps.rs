@@ -8,7 +8,7 @@ use super::SweptTable;
 use crate::scenario::axis::AxisKind;
 use crate::scenario::sections::Sections;
 use crate::scenario::stat::{StatKind, Stats};
-use crate::scenario::sweep::{Choice, Sweep, SweepSteps};
+use crate::scenario::sweep::{NamedStep, Sweep, SweepSteps};
 
 /// The inputs whose default is more than nothing, and that the scenario leaves to it unless a table sets them.
 pub(super) fn left_to_default(sections: &Sections, rules: &Rules, stats: &Stats) -> FxHashSet<StatId> {
@@ -26,7 +26,7 @@ pub(super) fn left_to_default(sections: &Sections, rules: &Rules, stats: &Stats)
     left
 }
 
-fn sets(choice: &Choice, stat: StatId) -> bool {
+fn sets(choice: &NamedStep, stat: StatId) -> bool {
     choice.settings.iter().any(|setting| setting.stat == stat)
 }
 
@@ -43,7 +43,7 @@ impl SweptTable {
     /// Sets aside the empty cells that would get one of the defaults that are `left`.
     pub(super) fn note_gaps(
         &mut self,
-        choices: &[Choice],
+        choices: &[NamedStep],
         left: &FxHashSet<StatId>,
         rules: &Rules,
         stats: &Stats,

@@ -1,7 +1,7 @@
 //! The tables that are looked up: a scenario's `[tables]`, and those that rules declare.
 
 use hitcurve_base::error::{Error, Result, nearest};
-use hitcurve_data::sheet::{Layout, Sheet, for_lookup};
+use hitcurve_data::sheet::{Sheet, SheetLayout, for_lookup};
 use hitcurve_data::table::Tables;
 use hitcurve_rules::{Formula, Rules, TableLine};
 use indexmap::IndexSet;
@@ -9,17 +9,17 @@ use rustc_hash::FxHashMap;
 
 use super::filter::Filter;
 use super::naming::check_name;
-use super::source::{Recipe, Shelf, keys_of, standing_in};
+use super::source::{FileContext, TableRecipe, keys_of, standing_in};
 use super::{SweptTable, name_of};
 use crate::scenario::document::{Entry, Item};
-use crate::scenario::inventory::Contents;
+use crate::scenario::inventory::LoadedContents;
 use crate::scenario::patch::Patch;
 
 /// Adds `[tables]` and the patch's own to `tables`. Returns those of the latter that stand in for a sweep instead.
 pub(in crate::scenario) fn read_section<'d>(
     document: &Item,
     patch: &Patch<'d>,
-    shelf: Shelf<'_>,
+    shelf: FileContext<'_>,
     tables: &mut Tables,
     warnings: &mut Vec<Error>,
 ) -> Result<Vec<&'d Entry>> {
@@ -44,7 +44,7 @@ pub(in crate::scenario) fn read_section<'d>(
 pub(in crate::scenario) fn add_entry(
     entry: &Entry,
     replaced: Option<&Item>,
-    shelf: Shelf<'_>,
+    shelf: FileContext<'_>,
     tables: &mut Tables,
     warnings: &mut Vec<Error>,
 ) -> Result<()> {
@@ -52,7 +52,7 @@ pub(in crate::scenario) fn add_entry(
     check_name(name).map_err(|error| error.at(&entry.key_place))?;
     let mut read = || {
         let item = replaced.map_or_else(|| keys_of(entry), |replaced| standing_in(entry, replaced))?;
-        let recipe = Recipe::of(&item)?;
+        let recipe = TableRecipe::of(&item)?;
         let mut sheet = open(name, item.require("table")?.text()?, &recipe, shelf, warnings)?;
         if let Some(filter) = Filter::of(&item)? {
             filter.thin(&mut sheet, name, &recipe, tables)?;
@@ -68,7 +68,7 @@ pub(in crate::scenario) fn add_entry(
 pub(in crate::scenario) fn read_declared(
     lines: &[TableLine],
     given: &Tables,
-    shelf: Shelf<'_>,
+    shelf: FileContext<'_>,
     warnings: &mut Vec<Error>,
 ) -> Result<Tables> {
     let mut tables = given.without_tables();
@@ -79,8 +79,10 @@ pub(in crate::scenario) fn read_declared(
                 .error(format!("`{name}` is declared twice"))
                 .and_at(earlier, "first declared here"));
         }
-        let recipe =
-            Recipe { layout: Layout { sheet: sheet.clone(), ..Layout::default() }, ..Recipe::default() };
+        let recipe = TableRecipe {
+            layout: SheetLayout { sheet: sheet.clone(), ..SheetLayout::default() },
+            ..TableRecipe::default()
+        };
         tables.add(match given.find(name) {
             Some(table) => table.clone(),
             None => open(name, path, &recipe, shelf, warnings)
@@ -156,8 +158,8 @@ fn is_read(name: &str, formulas: &[&Formula], texts: &[&str]) -> bool {
 fn open(
     name: &str,
     file: &str,
-    recipe: &Recipe<'_>,
-    shelf: Shelf<'_>,
+    recipe: &TableRecipe<'_>,
+    shelf: FileContext<'_>,
     warnings: &mut Vec<Error>,
 ) -> Result<Sheet> {
     let path = shelf.path(file);
@@ -165,6 +167,6 @@ fn open(
         Sheet::read(shelf.files, &path, &recipe.layout, Some(name), &|cell| recipe.marks_header(cell));
     let mut sheet = sheet.map_err(|error| for_lookup(error, name))?;
     warnings.extend(recipe.tidy(&mut sheet, |_| false)?);
-    shelf.note(&path, || Contents::Sheet(sheet.clone().into()));
+    shelf.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
     Ok(sheet)
 }

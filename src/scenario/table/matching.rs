@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::SweptTable;
 use super::gaps::with_remedy;
 use crate::scenario::stat::Stats;
-use crate::scenario::sweep::Choice;
+use crate::scenario::sweep::NamedStep;
 
 /// Of the labels in one message.
 const MOST_NAMED: usize = 10;
@@ -23,7 +23,7 @@ pub(in crate::scenario) struct ChosenRows {
 }
 
 impl SweptTable {
-    pub(super) fn chosen(&self, choices: &[Choice]) -> ChosenRows {
+    pub(super) fn chosen(&self, choices: &[NamedStep]) -> ChosenRows {
         ChosenRows {
             chosen: choices.iter().map(|choice| choice.label.clone()).collect(),
             all: self.names.table.labels.keys().map(|row| self.label(row).to_lowercase()).collect(),
@@ -56,7 +56,7 @@ impl SweptTable {
     }
 
     /// Of what would look like a change that the patch makes, and is likelier a slip.
-    fn warn_of_mismatch(&mut self, choices: &[Choice], first: &ChosenRows) {
+    fn warn_of_mismatch(&mut self, choices: &[NamedStep], first: &ChosenRows) {
         let table = &self.names.table;
         let is_lost =
             |(stat, _): &&(StatId, String)| !self.targets.iter().any(|target| *target == Some(*stat));
@@ -83,12 +83,13 @@ impl SweptTable {
     }
 
     /// Leaves the `choices` that the `first` edition has, in its order and its spelling.
-    pub(super) fn match_rows(&mut self, choices: &mut Vec<Choice>, first: &ChosenRows) -> Result<()> {
+    pub(super) fn match_rows(&mut self, choices: &mut Vec<NamedStep>, first: &ChosenRows) -> Result<()> {
         let name = &self.names.table.name;
-        let is_new =
-            |choice: &&Choice| !choice.label.is_empty() && !first.all.contains(&choice.label.to_lowercase());
+        let is_new = |choice: &&NamedStep| {
+            !choice.label.is_empty() && !first.all.contains(&choice.label.to_lowercase())
+        };
         let new: Vec<String> = choices.iter().filter(is_new).map(|choice| choice.label.clone()).collect();
-        let mut by_label: FxHashMap<String, Choice> =
+        let mut by_label: FxHashMap<String, NamedStep> =
             choices.drain(..).map(|choice| (choice.label.to_lowercase(), choice)).collect();
         let mut missing = Vec::new();
         for label in &first.chosen {
@@ -124,13 +125,13 @@ impl SweptTable {
     }
 
     /// So that a condition on the label holds in every build or in none.
-    fn respelled(&self, mut choice: Choice, label: &str) -> Choice {
+    fn respelled(&self, mut choice: NamedStep, label: &str) -> NamedStep {
         for setting in choice.settings.iter_mut().filter(|setting| setting.stat == self.names.label_stat) {
             if let Literal::Text(text) = &mut setting.literal {
                 *text = label.into();
             }
         }
-        Choice { label: label.into(), ..choice }
+        NamedStep { label: label.into(), ..choice }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_base::number::counted;
-use hitcurve_data::sheet::{Doubt, Sheet, is_figure, settled_by};
+use hitcurve_data::sheet::{Sheet, SuspectRow, is_figure, settled_by};
 use hitcurve_data::table::RowId;
 use indexmap::IndexSet;
 
@@ -40,7 +40,7 @@ impl SweptTable {
 
     /// Of the rows that stay.
     pub(super) fn reject_doubtful_rows(&self) -> Result<()> {
-        let doubtful: Vec<(RowId, &Doubt)> =
+        let doubtful: Vec<(RowId, &SuspectRow)> =
             self.rows.iter().filter_map(|&row| Some((row, self.doubts[row].as_ref()?))).collect();
         let Some((_, first)) = doubtful.first() else { return Ok(()) };
         let mut error = first.error.clone();

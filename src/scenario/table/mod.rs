@@ -19,7 +19,7 @@ use std::path::Path;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::{Doubt, Sheet, as_name};
+use hitcurve_data::sheet::{Sheet, SuspectRow, as_name};
 use hitcurve_data::table::{FieldId, RowId};
 use hitcurve_data::value::Literal;
 use hitcurve_rules::{Formula, Rules, StatId};
@@ -27,15 +27,15 @@ use rustc_hash::FxHashSet;
 
 use super::axis::AxisKind;
 use super::document::Item;
-use super::inventory::Contents;
+use super::inventory::LoadedContents;
 use super::patch::Patch;
 use super::resolve;
 use super::sections::Sections;
 use super::stat::Stats;
-use super::sweep::{Choice, Origin, Setting, Sweep, SweepSteps};
+use super::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
 use filter::Filter;
 use naming::{RowNames, unfit_name};
-use source::{Recipe, standing_in};
+use source::{TableRecipe, standing_in};
 use targets::{Targets, literal_for, reject_bare_fractions};
 
 pub(super) use lookups::{add_entry, read_declared, read_section, reject_strays, unread};
@@ -43,8 +43,8 @@ pub(super) use matching::ChosenRows;
 pub(super) use naming::check_name;
 pub(super) use needs::{InertColumn, Needs, inert_warning};
 pub(crate) use reading::{FieldsRead, SweptRows};
-pub(super) use source::{KEYS, Shelf};
-pub(super) use take::Take;
+pub(super) use source::{FileContext, KEYS};
+pub(super) use take::TakenRows;
 pub(super) use usage::review;
 
 /// What is kept of a table's sweep until all of the scenario's formulas are known.
@@ -55,12 +55,12 @@ pub(super) struct SweptTable {
     filter: Option<Filter>,
     /// The filter's, once it has been checked.
     condition: Option<Formula>,
-    take: Option<Take>,
+    take: Option<TakenRows>,
     /// The stat that each column sets.
     targets: List<FieldId, Option<StatId>>,
     /// The group that its plain headers name stats of.
     into: Option<&'static str>,
-    doubts: List<RowId, Option<Doubt>>,
+    doubts: List<RowId, Option<SuspectRow>>,
     /// The rows that are left once `--set` and `where` have chosen.
     rows: Vec<RowId>,
     /// The cells of those that cannot set their stats.
@@ -74,7 +74,7 @@ pub(super) struct SweptTable {
 pub(super) fn read_sweep(
     item: &Item,
     patch: &Patch<'_>,
-    shelf: Shelf<'_>,
+    shelf: FileContext<'_>,
     stats: &mut Stats,
 ) -> Result<(Sweep, SweptTable)> {
     let (name, place) = name_of(item)?;
@@ -84,7 +84,7 @@ pub(super) fn read_sweep(
     let item = &own.map_or_else(|| Ok(item.clone()), |own| standing_in(own, item))?;
     let file = item.require("table")?;
     let path = shelf.path(file.text()?);
-    let recipe = Recipe::of(item)?;
+    let recipe = TableRecipe::of(item)?;
     let targets = Targets::of(item, stats)?;
     let marks_header = |cell: &str| recipe.marks_header(cell) || targets.named_by(cell).is_some();
     let sheet = Sheet::read(shelf.files, &path, &recipe.layout, None, &marks_header);
@@ -94,7 +94,7 @@ pub(super) fn read_sweep(
     }
     recipe.reject_slips_in_ignore(&sheet, |header| targets.named_by(header).is_some())?;
     let warnings = recipe.tidy(&mut sheet, |header| targets.sets_int(header, stats))?;
-    shelf.note(&path, || Contents::Sheet(sheet.clone().into()));
+    shelf.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
     let filter = Filter::of(item)?;
     // One file may hold each row once for every version, and all must then go by the same label.
     if let Some(filter) = filter.as_ref().filter(|_| own.is_some_and(|own| own.item.get("where").is_some())) {
@@ -119,7 +119,7 @@ pub(super) fn read_sweep(
         }
         reject_bare_fractions(&stats[target], field)?;
     }
-    let take = item.get("take").map(|take| Take::read(take, &names, stats)).transpose()?;
+    let take = item.get("take").map(|take| TakenRows::read(take, &names, stats)).transpose()?;
     let setting = targets.keys().filter(|&field| targets[field].is_some());
     table.note_read(setting.chain(take.as_ref().and_then(|take| take.stock_field)));
     let swept = SweptTable {
@@ -193,7 +193,7 @@ impl SweptTable {
     }
 
     /// A cell that cannot be read is set as it is written. It counts only if its row and its setting stay.
-    fn choice(&self, row: RowId, stats: &Stats) -> Choice {
+    fn choice(&self, row: RowId, stats: &Stats) -> NamedStep {
         let RowNames { table, row_stat, label_stat, field_stats, .. } = &self.names;
         let place = &table.labels[row].place;
         let number = self.names.number(row);
@@ -216,11 +216,11 @@ impl SweptTable {
                 ..Setting::plain(target, literal, &cell.place)
             });
         }
-        Choice { label, place: place.clone(), settings, row: Some(row), number }
+        NamedStep { label, place: place.clone(), settings, row: Some(row), number }
     }
 
     /// Every row has the same settings: a formula for each column's sum.
-    fn choice_to_take(&self, row: RowId, stats: &Stats) -> Choice {
+    fn choice_to_take(&self, row: RowId, stats: &Stats) -> NamedStep {
         let RowNames { table, field_stats, labels, .. } = &self.names;
         let sum = |(id, &target): (FieldId, &Option<StatId>)| {
             let setting = Setting::formula(
@@ -232,7 +232,7 @@ impl SweptTable {
         };
         let settings = self.targets.iter_enumerated().filter_map(sum).collect();
         let place = table.labels[row].place.clone();
-        Choice { label: labels[row].clone(), place, settings, row: Some(row), number: None }
+        NamedStep { label: labels[row].clone(), place, settings, row: Some(row), number: None }
     }
 
     /// Warns if one of the `changed` stats might let in rows that a shared page lacks.
@@ -248,7 +248,7 @@ impl SweptTable {
             .then(|| condition.place.error(message))
     }
 
-    fn admit(&mut self, choice: &mut Choice) {
+    fn admit(&mut self, choice: &mut NamedStep) {
         let Some(row) = choice.row else { return };
         self.rows.push(row);
         self.names.table.set_row_read(row, true);
@@ -266,6 +266,8 @@ fn name_of(sweep: &Item) -> Result<(String, Place)> {
     let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
     Ok(match sweep.get("name") {
         Some(name) => (name.text()?.to_owned(), name.place.clone()),
-        None => (as_name(Recipe::of(sweep)?.layout.sheet.as_deref().unwrap_or(&stem)), file.place.clone()),
+        None => {
+            (as_name(TableRecipe::of(sweep)?.layout.sheet.as_deref().unwrap_or(&stem)), file.place.clone())
+        }
     })
 }

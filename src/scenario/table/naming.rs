@@ -6,7 +6,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::as_name;
-use hitcurve_data::table::{CellQuery, FieldId, Fields, KeyKind, RowId, Table};
+use hitcurve_data::table::{CellQuery, DataTable, FieldId, Fields, KeyKind, RowId};
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::Expr;
@@ -31,7 +31,7 @@ pub(super) fn unfit_name(name: &str) -> Error {
 }
 
 pub(super) struct RowNames {
-    pub table: Arc<Table>,
+    pub table: Arc<DataTable>,
     pub row_stat: StatId,
     pub label_stat: StatId,
     pub field_stats: List<FieldId, StatId>,
@@ -45,7 +45,12 @@ pub(super) struct RowNames {
 
 impl RowNames {
     /// With `may_be_numbers`, one label column of numbers that all differ counts as numbers.
-    pub fn add(table: &Arc<Table>, may_be_numbers: bool, place: &Place, stats: &mut Stats) -> Result<Self> {
+    pub fn add(
+        table: &Arc<DataTable>,
+        may_be_numbers: bool,
+        place: &Place,
+        stats: &mut Stats,
+    ) -> Result<Self> {
         let numbers = label_numbers(table).filter(|_| may_be_numbers);
         let label_type =
             if numbers.is_some() { table.fields[table.label_fields[0]].numeric.ty() } else { Type::Text };
@@ -94,7 +99,7 @@ impl RowNames {
 }
 
 /// A row without a label has no number.
-fn label_numbers(table: &Table) -> Option<List<RowId, Option<Value>>> {
+fn label_numbers(table: &DataTable) -> Option<List<RowId, Option<Value>>> {
     let [field] = table.label_fields[..] else { return None };
     let field = &table.fields[field];
     let mut seen = FxHashSet::default();
@@ -111,7 +116,7 @@ fn label_numbers(table: &Table) -> Option<List<RowId, Option<Value>>> {
 }
 
 /// The second `Goblin` is `Goblin (2)`, unless the table has one of that name too.
-fn distinct_labels(table: &Table) -> List<RowId, String> {
+fn distinct_labels(table: &DataTable) -> List<RowId, String> {
     let written: FxHashSet<String> = table.labels.iter().map(|label| label.text.to_lowercase()).collect();
     let mut last_numbers: FxHashMap<String, usize> = FxHashMap::default();
     let mut distinct = |label: &str| {

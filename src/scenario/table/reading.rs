@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hitcurve_base::index::List;
-use hitcurve_data::table::{FieldId, KeyKind, RowId, Table};
+use hitcurve_data::table::{DataTable, FieldId, KeyKind, RowId};
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, StatId};
 use indexmap::IndexMap;
@@ -15,7 +15,7 @@ use crate::scenario::Scenario;
 /// What a sweep has of its table.
 #[derive(Clone)]
 pub(crate) struct SweptRows {
-    pub table: Arc<Table>,
+    pub table: Arc<DataTable>,
     /// With their labels. Unless several are taken at once, there is one for each step.
     pub rows: Vec<(RowId, String)>,
     /// How many make a step, with `take`.
@@ -29,7 +29,7 @@ pub(crate) struct SweptRows {
 
 /// The columns of one table that formulas or rules read.
 pub(crate) struct FieldsRead {
-    pub table: Arc<Table>,
+    pub table: Arc<DataTable>,
     /// In the row that a sweep is at.
     pub swept: BTreeSet<FieldId>,
     /// In a row that is found by its key.
@@ -52,7 +52,7 @@ impl SweptTable {
 impl Scenario {
     /// By this edition. A column that only sets a stat is not among them.
     pub(crate) fn fields_read(&self) -> Vec<FieldsRead> {
-        let mut tables: IndexMap<*const Table, FieldsRead> = IndexMap::new();
+        let mut tables: IndexMap<*const DataTable, FieldsRead> = IndexMap::new();
         let mut note = |expr: &Expr| {
             for cell in expr.queries().into_iter().filter_map(|query| query.cell()) {
                 let read = tables.entry(Arc::as_ptr(&cell.table)).or_insert_with(|| FieldsRead {

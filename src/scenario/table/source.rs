@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result, nearest};
 use hitcurve_base::files::Files;
-use hitcurve_data::sheet::{CellRange, Layout, Sheet, SheetCell, is_label_header, squashed};
-use hitcurve_data::table::Table;
+use hitcurve_data::sheet::{CellRange, Sheet, SheetCell, SheetLayout, is_label_header, squashed};
+use hitcurve_data::table::DataTable;
 use hitcurve_data::value::Lexicon;
 
 use crate::scenario::document::{Entry, Item};
-use crate::scenario::inventory::{Contents, Inventory};
+use crate::scenario::inventory::{Inventory, LoadedContents};
 
 /// What a sweep and an entry of `[tables]` may both say.
 pub(in crate::scenario) const KEYS: [&str; 11] = [
@@ -29,19 +29,19 @@ pub(in crate::scenario) const KEYS: [&str; 11] = [
 
 /// Where the files that a scenario or some rules name are found.
 #[derive(Clone, Copy)]
-pub(in crate::scenario) struct Shelf<'a> {
+pub(in crate::scenario) struct FileContext<'a> {
     pub folder: &'a Path,
     pub files: &'a dyn Files,
     pub inventory: Option<&'a Inventory>,
 }
 
-impl Shelf<'_> {
+impl FileContext<'_> {
     pub fn path(&self, written: &str) -> PathBuf {
         self.folder.join(written.replace('\\', "/"))
     }
 
     /// Adds a file to the inventory, if one is being taken.
-    pub fn note(&self, path: &Path, contents: impl FnOnce() -> Contents) {
+    pub fn note(&self, path: &Path, contents: impl FnOnce() -> LoadedContents) {
         if let Some(inventory) = self.inventory {
             inventory.add(path, contents());
         }
@@ -72,7 +72,7 @@ pub(super) fn standing_in(own: &Entry, replaced: &Item) -> Result<Item> {
     })
 }
 
-fn layout_of(item: &Item) -> Result<Layout> {
+fn layout_of(item: &Item) -> Result<SheetLayout> {
     let cell =
         |item: &Item| Ok(SheetCell { text: item.spelling()?.trim().into(), place: item.place.clone() });
     let range = |item: &Item| {
@@ -96,7 +96,7 @@ fn layout_of(item: &Item) -> Result<Layout> {
         let error = header.place.error("`header` lists the columns of a file that has no header");
         return Err(error.help("write `header = [\"name\", \"hp\"]`; a `range` says where a header stands"));
     }
-    Ok(Layout {
+    Ok(SheetLayout {
         sheet: item.get("sheet").map(Item::text).transpose()?.map(String::from),
         range: item.get("range").map(range).transpose()?,
         transpose: item.get("transpose").map(Item::truth).transpose()?,
@@ -109,13 +109,13 @@ fn layout_of(item: &Item) -> Result<Layout> {
 
 /// How to make a table of a sheet.
 #[derive(Default)]
-pub(super) struct Recipe<'a> {
-    pub layout: Layout,
+pub(super) struct TableRecipe<'a> {
+    pub layout: SheetLayout,
     pub label: &'a [Item],
     pub ignore: &'a [Item],
 }
 
-impl<'a> Recipe<'a> {
+impl<'a> TableRecipe<'a> {
     pub fn of(item: &'a Item) -> Result<Self> {
         Ok(Self { layout: layout_of(item)?, label: item.list("label")?, ignore: item.list("ignore")? })
     }
@@ -155,7 +155,7 @@ impl<'a> Recipe<'a> {
         Ok(warnings)
     }
 
-    pub fn table(&self, name: &str, sheet: Sheet, lexicon: &Arc<Lexicon>) -> Result<Arc<Table>> {
+    pub fn table(&self, name: &str, sheet: Sheet, lexicon: &Arc<Lexicon>) -> Result<Arc<DataTable>> {
         let labels = self.label_columns(&sheet)?;
         let is_ignored = |&column: &usize| {
             let header = &sheet.header[column].text;
@@ -163,7 +163,7 @@ impl<'a> Recipe<'a> {
                 || hitcurve_data::sheet::array_of(header).is_some_and(|array| self.ignores(array))
         };
         let ignored: Vec<usize> = (0..sheet.header.len()).filter(is_ignored).collect();
-        Ok(Arc::new(Table::new(name, sheet, &labels, &ignored, lexicon)))
+        Ok(Arc::new(DataTable::new(name, sheet, &labels, &ignored, lexicon)))
     }
 
     fn label_columns(&self, sheet: &Sheet) -> Result<Vec<usize>> {

@@ -6,7 +6,7 @@ use hitcurve_base::limits::TAKEN_ROWS;
 use hitcurve_base::number::counted;
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::squashed;
-use hitcurve_data::table::{CellQuery, FieldId, Fields, KeyKind, Reading, RowId, Table};
+use hitcurve_data::table::{CellQuery, CellType, DataTable, FieldId, Fields, KeyKind, RowId};
 use hitcurve_data::value::Type;
 use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::Expr;
@@ -14,14 +14,14 @@ use hitcurve_rules::{Formula, StatId};
 
 use super::naming::RowNames;
 use crate::scenario::axis::Assignment;
-use crate::scenario::combined::{Combined, Slots};
+use crate::scenario::combined::{Combined, SetSlots};
 use crate::scenario::document::Item;
 use crate::scenario::splits::Splits;
 use crate::scenario::stat::{StatKind, Stats};
-use crate::scenario::sweep::Choice;
+use crate::scenario::sweep::NamedStep;
 
 #[derive(Clone)]
-pub(in crate::scenario) struct Take {
+pub(in crate::scenario) struct TakenRows {
     /// One for each row that is taken.
     row_stats: Vec<StatId>,
     /// How often each row may be.
@@ -30,7 +30,7 @@ pub(in crate::scenario) struct Take {
     place: Place,
 }
 
-impl Take {
+impl TakenRows {
     pub(super) fn read(item: &Item, names: &RowNames, stats: &mut Stats) -> Result<Self> {
         let count = item.count(1)?;
         TAKEN_ROWS.check(count).map_err(|error| error.at(&item.place))?;
@@ -64,10 +64,10 @@ impl Take {
     }
 
     /// Keeps only the rows of this label, such as `Agility + Fortune`.
-    pub fn pick(&mut self, rows: &[Choice], label: &str, place: &Place) -> Result<()> {
+    pub fn pick(&mut self, rows: &[NamedStep], label: &str, place: &Place) -> Result<()> {
         let mut picked: List<RowId, usize> = self.stock.iter().map(|_| 0).collect();
         for part in names_in(label, rows) {
-            let choice = &rows[Choice::find(rows, "row", part, place)?];
+            let choice = &rows[NamedStep::find(rows, "row", part, place)?];
             let row = choice.row.expect("it is a table's");
             picked[row] += 1;
             if picked[row] > self.stock[row] {
@@ -83,7 +83,7 @@ impl Take {
     }
 
     /// `common` is what the columns set.
-    pub fn steps(&self, choices: &[Choice], common: Vec<Assignment>) -> Result<Combined> {
+    pub fn steps(&self, choices: &[NamedStep], common: Vec<Assignment>) -> Result<Combined> {
         let rows: Vec<(RowId, String)> =
             choices.iter().filter_map(|choice| Some((choice.row?, as_term(&choice.label)))).collect();
         let caps: Vec<usize> =
@@ -94,7 +94,7 @@ impl Take {
             return Err(error.help("a `stock` column lets a row be taken more than once"));
         }
         let splits = Splits::new(caps, self.row_stats.len()).map_err(|error| error.at(&self.place))?;
-        Ok(Combined { splits, slots: Slots::Rows { rows, row_stats: self.row_stats.clone() }, common })
+        Ok(Combined { splits, slots: SetSlots::Rows { rows, row_stats: self.row_stats.clone() }, common })
     }
 
     pub(super) fn reject_text(&self, names: &RowNames, formula: &Formula, stats: &Stats) -> Result<()> {
@@ -111,7 +111,7 @@ impl Take {
         }
         for query in formula.expr.queries() {
             if let Query::Cell(
-                cell @ CellQuery { sums_rows: true, reading: Reading::Text | Reading::Truth, .. },
+                cell @ CellQuery { sums_rows: true, reading: CellType::Text | CellType::Truth, .. },
             ) = query
                 && let Some(field) = names.own_field(cell)
             {
@@ -127,7 +127,7 @@ fn as_term(name: &str) -> String {
     if name.contains(" + ") { format!("({name})") } else { name.into() }
 }
 
-fn names_in<'a>(mut label: &'a str, rows: &'a [Choice]) -> Vec<&'a str> {
+fn names_in<'a>(mut label: &'a str, rows: &'a [NamedStep]) -> Vec<&'a str> {
     let separator = if label.contains(" + ") { " + " } else { "+" };
     let mut names = Vec::new();
     while !label.is_empty() {
@@ -142,7 +142,7 @@ fn names_in<'a>(mut label: &'a str, rows: &'a [Choice]) -> Vec<&'a str> {
     names
 }
 
-fn stock(table: &Table, field: FieldId, row: RowId) -> Result<usize> {
+fn stock(table: &DataTable, field: FieldId, row: RowId) -> Result<usize> {
     let field = &table.fields[field];
     if !field.has(row) {
         return Ok(1);

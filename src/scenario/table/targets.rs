@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::sheet::{SheetCell, squashed};
-use hitcurve_data::table::{Field, Reading, RowId};
+use hitcurve_data::table::{CellType, Field, RowId};
 use hitcurve_data::value::{Literal, Type, Unit};
 use hitcurve_rules::{GROUPS, StatId};
 use rustc_hash::FxHashMap;
@@ -82,7 +82,7 @@ pub(super) fn reject_bare_fractions(input: &Stat, field: &Field) -> Result<()> {
 }
 
 fn bare_fractions(input: &Stat, field: &Field) -> Option<Error> {
-    if input.unit != Unit::Percent || field.usual != Reading::Float {
+    if input.unit != Unit::Percent || field.usual != CellType::Float {
         return None;
     }
     let mut numbers = field.cells.keys().filter_map(|row| Some((row, field.number(row)?.ok()?)));

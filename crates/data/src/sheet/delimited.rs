@@ -4,10 +4,10 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::TABLE_CELLS;
 use hitcurve_base::source::Place;
 
-use super::{Row, SheetCell, TOP};
+use super::{SheetCell, SheetRow, TOP};
 
 /// The rows that are not blank, and their separator, which Excel's `sep=;` line may declare.
-pub(super) fn read(file: &Place) -> Result<(Vec<Row>, u8)> {
+pub(super) fn read(file: &Place) -> Result<(Vec<SheetRow>, u8)> {
     let first_line = file.text().lines().next().unwrap_or_default();
     if let [b's', b'e', b'p', b'=', declared] = *first_line.trim_matches('"').to_ascii_lowercase().as_bytes()
     {
@@ -50,7 +50,7 @@ fn separator(file: &Place) -> u8 {
 }
 
 /// The first `most` rows that are not blank. They are numbered as in a spreadsheet, where a cell may hold several lines.
-pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Row>> {
+pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<SheetRow>> {
     let text = file.text();
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
@@ -86,7 +86,7 @@ pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Ro
             at += written + 1;
             SheetCell { text: raw.trim().into(), place }
         };
-        rows.push(Row::new(number, with_spaced_quotes(record.iter().map(cell).collect())));
+        rows.push(SheetRow::new(number, with_spaced_quotes(record.iter().map(cell).collect())));
     }
     Ok(rows)
 }

@@ -8,11 +8,11 @@ use super::frame::Frame;
 use super::header::is_word_or_empty;
 use super::layout::settled_by;
 use super::words::{is_comment, is_figure, means_nothing};
-use super::{Row, Sheet, SheetCell, filled, is_label_header, squashed, text_at};
+use super::{Sheet, SheetCell, SheetRow, filled, is_label_header, squashed, text_at};
 
 /// Why a row may be no part of the data. It counts only if a sweep keeps the row.
 #[derive(Clone)]
-pub struct Doubt {
+pub struct SuspectRow {
     pub error: Error,
     /// Whether the error offers a `range` without the row. If not, the row stands among the data.
     pub is_under_data: bool,
@@ -38,7 +38,7 @@ fn two_tables(error: Error, first: &str, second: &str) -> Error {
 }
 
 /// The header of the labels stands twice, over different cells.
-pub(super) fn reject_table_beside(header: &Row, body: &[Row], extent: &Extent) -> Result<()> {
+pub(super) fn reject_table_beside(header: &SheetRow, body: &[SheetRow], extent: &Extent) -> Result<()> {
     let (first, last) = extent.positions.clone().into_inner();
     let label = header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(first);
     let name = squashed(&header[label].text);
@@ -60,7 +60,12 @@ pub(super) fn reject_table_beside(header: &Row, body: &[Row], extent: &Extent) -
 
 /// A row of words that repeats the header's in another order, or heads columns of numbers anew.
 /// Inside a range only the header's own words count.
-pub(super) fn reject_table_below(header: &Row, body: &[Row], extent: &Extent, is_ranged: bool) -> Result<()> {
+pub(super) fn reject_table_below(
+    header: &SheetRow,
+    body: &[SheetRow],
+    extent: &Extent,
+    is_ranged: bool,
+) -> Result<()> {
     let names: rustc_hash::FxHashSet<String> = header.iter().map(|cell| squashed(&cell.text)).collect();
     let is_name = |cell: &SheetCell| !cell.text.is_empty() && names.contains(&squashed(&cell.text));
     let is_spaced = is_double_spaced(body);
@@ -107,16 +112,16 @@ fn repeats(row: &[SheetCell], header: &[SheetCell]) -> bool {
     row.iter().enumerate().all(|(column, cell)| squashed(&cell.text) == squashed(text_at(header, column)))
 }
 
-pub(super) fn follows_blank_row(rows: &[Row], at: usize) -> bool {
+pub(super) fn follows_blank_row(rows: &[SheetRow], at: usize) -> bool {
     at > 0 && rows[at].number > rows[at - 1].number + 1
 }
 
-pub(super) fn is_double_spaced(rows: &[Row]) -> bool {
+pub(super) fn is_double_spaced(rows: &[SheetRow]) -> bool {
     rows.len() > 2 && (1..rows.len()).all(|at| follows_blank_row(rows, at))
 }
 
 /// The number of cells up to the last that holds anything.
-fn reach(row: &Row) -> usize {
+fn reach(row: &SheetRow) -> usize {
     row.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1)
 }
 
@@ -168,11 +173,11 @@ impl Sheet {
             let error =
                 place.error(format!("this row {reason}")).note(format!("to keep every row: `{whole}`"));
             row.doubt = Some(match above.as_ref().filter(|_| at >= data) {
-                Some(above) => Doubt {
+                Some(above) => SuspectRow {
                     error: settled_by(error, "if the table ends above it", above),
                     is_under_data: true,
                 },
-                None => Doubt { error, is_under_data: false },
+                None => SuspectRow { error, is_under_data: false },
             });
         }
     }

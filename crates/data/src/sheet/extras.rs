@@ -1,9 +1,9 @@
 //! Rows that are no part of the data.
 
 use super::doubts::{follows_blank_row, is_double_spaced};
-use super::summaries::{Claim, Verdict, sums_up};
+use super::summaries::{StatisticLabel, SummaryVerdict, sums_up};
 use super::words::is_figure;
-use super::{Row, Sheet, SheetCell, filled, squashed};
+use super::{Sheet, SheetCell, SheetRow, filled, squashed};
 
 /// First words of a note.
 const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updated", "todo"];
@@ -51,44 +51,44 @@ impl Sheet {
 
         // A Max or a Count among the data agrees with the rows above it only by chance.
         let is_doubtful = |&at: &usize| match verdicts[at] {
-            Verdict::Summary => {
+            SummaryVerdict::Summary => {
                 self.claim(&self.rows[at], label_column).is_some_and(|claim| !claim.is_everyday())
             }
-            Verdict::Doubtful => true,
-            Verdict::Data => false,
+            SummaryVerdict::Doubtful => true,
+            SummaryVerdict::Data => false,
         };
         let summaries: Vec<usize> = (0..self.rows.len()).filter(is_doubtful).collect();
         self.mark_doubts(label_column, &summaries, !dropped.is_empty());
     }
 
-    fn claim(&self, row: &Row, label_column: usize) -> Option<Claim> {
-        Claim::of(&row.leading_cell(label_column).text, &self.header)
+    fn claim(&self, row: &SheetRow, label_column: usize) -> Option<StatisticLabel> {
+        StatisticLabel::of(&row.leading_cell(label_column).text, &self.header)
     }
 
     /// Whether each row sums up the data above it.
-    fn verdicts(&self, label_column: usize) -> Vec<Verdict> {
+    fn verdicts(&self, label_column: usize) -> Vec<SummaryVerdict> {
         let mut data: Vec<&[SheetCell]> = Vec::new();
         let mut verdicts = Vec::new();
         for (at, row) in self.rows.iter().enumerate() {
             let claim = self.claim(row, label_column);
-            let is_suspect = claim.as_ref().is_some_and(Claim::is_suspect);
+            let is_suspect = claim.as_ref().is_some_and(StatisticLabel::is_suspect);
             let is_in_footer = self.rows.len() - at <= FOOTER;
             let is_last = || self.rows.get(at + 1).is_none_or(|next| next.number > row.number + 1);
             let stands_apart = follows_blank_row(&self.rows, at)
-                || verdicts.last().is_some_and(|&last| last != Verdict::Data);
+                || verdicts.last().is_some_and(|&last| last != SummaryVerdict::Data);
             let verdict = match claim {
                 Some(claim) if is_in_footer => claim.verdict(row, &data),
                 None if is_in_footer
                     && !is_figure(&row[label_column].text)
                     && sums_up(row, &data, is_last(), stands_apart) =>
                 {
-                    Verdict::Doubtful
+                    SummaryVerdict::Doubtful
                 }
-                Some(claim) if claim.is_certain => Verdict::Summary,
-                _ if is_suspect => Verdict::Doubtful,
-                _ => Verdict::Data,
+                Some(claim) if claim.is_certain => SummaryVerdict::Summary,
+                _ if is_suspect => SummaryVerdict::Doubtful,
+                _ => SummaryVerdict::Data,
             };
-            if verdict == Verdict::Data && filled(row) > 1 {
+            if verdict == SummaryVerdict::Data && filled(row) > 1 {
                 data.push(row);
             }
             verdicts.push(verdict);
@@ -96,7 +96,7 @@ impl Sheet {
         verdicts
     }
 
-    fn extra(&self, at: usize, label_column: usize, verdict: Verdict) -> Option<Extra> {
+    fn extra(&self, at: usize, label_column: usize, verdict: SummaryVerdict) -> Option<Extra> {
         let row = &self.rows[at];
         let text = &row.leading_cell(label_column).text;
         let is_lone = filled(row) == 1 && row.len() > 1;
@@ -105,7 +105,7 @@ impl Sheet {
         let opens_as_note = NOTES.contains(&&*squashed(opening)) && (text.contains(':') || !has_figures);
         let is_aside =
             text.starts_with(['*', '#', '†']) || (row[label_column].text.is_empty() && !has_figures);
-        if verdict == Verdict::Summary {
+        if verdict == SummaryVerdict::Summary {
             Some(Extra::Summary)
         } else if opens_as_note || (is_lone && is_aside) {
             Some(Extra::Note)

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::TABLE_CELLS;
 
-use super::layout::{CellRange, Layout, column_letters};
-use super::{Row, SheetCell, filled};
+use super::layout::{CellRange, SheetLayout, column_letters};
+use super::{SheetCell, SheetRow, filled};
 
 /// Where the cells at each position of a row stand in the sheet.
 #[derive(Clone)]
@@ -19,11 +19,11 @@ pub(super) enum Frame {
 
 impl Frame {
     /// Leaves of the `rows` what the `layout` declares.
-    pub fn cut(rows: &mut Vec<Row>, layout: &Layout) -> Result<Self> {
+    pub fn cut(rows: &mut Vec<SheetRow>, layout: &SheetLayout) -> Result<Self> {
         let left = layout.range.as_ref().map_or(1, |(range, _)| range.left);
         if let Some((range, place)) = &layout.range {
             rows.retain(|row| (range.top..=range.bottom.unwrap_or(usize::MAX)).contains(&row.number));
-            for Row { cells, .. } in rows.iter_mut() {
+            for SheetRow { cells, .. } in rows.iter_mut() {
                 cells.truncate(range.right.unwrap_or(usize::MAX));
                 cells.drain(..cells.len().min(left - 1));
             }
@@ -67,12 +67,13 @@ impl Frame {
     }
 }
 
-fn transposed(rows: &[Row], left: usize) -> Result<Vec<Row>> {
+fn transposed(rows: &[SheetRow], left: usize) -> Result<Vec<SheetRow>> {
     let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
     TABLE_CELLS.check(width.saturating_mul(rows.len()))?;
     let column = |at: usize| {
-        let cell = |row: &Row| row.get(at).cloned().unwrap_or_else(|| SheetCell::after(&row[row.len() - 1]));
-        Row::new(left + at, rows.iter().map(cell).collect())
+        let cell =
+            |row: &SheetRow| row.get(at).cloned().unwrap_or_else(|| SheetCell::after(&row[row.len() - 1]));
+        SheetRow::new(left + at, rows.iter().map(cell).collect())
     };
     Ok((0..width).map(column).filter(|row| filled(row) > 0).collect())
 }

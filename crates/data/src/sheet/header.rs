@@ -6,16 +6,16 @@ use hitcurve_base::number::counted;
 
 use super::doubts::{Extent, reject_table_below, reject_table_beside};
 use super::frame::Frame;
-use super::layout::Layout;
+use super::layout::SheetLayout;
 use super::words::{is_comment, is_figure};
-use super::{Row, Sheet, SheetCell, TOP, filled, is_label_header, squashed, text_at};
+use super::{Sheet, SheetCell, SheetRow, TOP, filled, is_label_header, squashed, text_at};
 
 /// With a `separator`, the rows are lines of text, where one mark too many shifts the cells after it.
 pub(super) fn split(
-    mut rows: Vec<Row>,
+    mut rows: Vec<SheetRow>,
     file: &str,
     separator: Option<u8>,
-    layout: &Layout,
+    layout: &SheetLayout,
     is_known: &dyn Fn(&str) -> bool,
 ) -> Result<Sheet> {
     let frame = Frame::cut(&mut rows, layout)?;
@@ -50,12 +50,12 @@ pub(super) fn split(
 }
 
 /// A header may take two rows: a group such as `Defence` over `ac` and `hp`. A row of types may follow it.
-fn take_header(rows: &mut Vec<Row>, is_known: &dyn Fn(&str) -> bool) -> Row {
+fn take_header(rows: &mut Vec<SheetRow>, is_known: &dyn Fn(&str) -> bool) -> SheetRow {
     if rows.is_empty() {
-        return Row::new(1, Vec::new());
+        return SheetRow::new(1, Vec::new());
     }
     let mut header = rows.remove(0);
-    let is_lower_half = |lower: &Row| {
+    let is_lower_half = |lower: &SheetRow| {
         let label = header.iter().position(|cell| !cell.text.is_empty()).unwrap_or(0);
         let fills_gap = |(column, cell): (usize, &SheetCell)| {
             !cell.text.is_empty() && text_at(&header, column).is_empty()
@@ -68,7 +68,7 @@ fn take_header(rows: &mut Vec<Row>, is_known: &dyn Fn(&str) -> bool) -> Row {
     if rows.first().is_some_and(is_lower_half) {
         header.cells = joined(&header, &rows.remove(0));
     }
-    let is_types = |row: &&Row| row[0].text == "#" && row[1..].iter().all(is_word_or_empty);
+    let is_types = |row: &&SheetRow| row[0].text == "#" && row[1..].iter().all(is_word_or_empty);
     rows.drain(..rows.iter().take_while(is_types).count());
     header
 }
@@ -93,7 +93,7 @@ fn joined(upper: &[SheetCell], lower: &[SheetCell]) -> Vec<SheetCell> {
 }
 
 /// The header that the scenario gives. It must name every column, or the names might stand over the wrong ones.
-fn declared(layout: &Layout, rows: &[Row]) -> Result<Row> {
+fn declared(layout: &SheetLayout, rows: &[SheetRow]) -> Result<SheetRow> {
     let names = &layout.header;
     let is_filled = |cell: &SheetCell| !cell.text.is_empty();
     let reach =
@@ -112,11 +112,11 @@ fn declared(layout: &Layout, rows: &[Row]) -> Result<Row> {
     let mut cells = vec![SheetCell::after(&names[0]); skipped];
     cells.extend(names.iter().cloned());
     cells.resize(width.max(cells.len()), SheetCell::after(&names[0]));
-    Ok(Row::new(0, cells))
+    Ok(SheetRow::new(0, cells))
 }
 
 /// A line of text with more cells than its header has, as `1,5` makes it between commas.
-fn reject_surplus(row: &Row, header: &Row) -> Result<()> {
+fn reject_surplus(row: &SheetRow, header: &SheetRow) -> Result<()> {
     let is_loose =
         |&(column, cell): &(usize, &SheetCell)| !cell.text.is_empty() && text_at(header, column).is_empty();
     let Some((_, cell)) = row.iter().enumerate().rfind(is_loose) else { return Ok(()) };
@@ -133,7 +133,7 @@ fn reject_surplus(row: &Row, header: &Row) -> Result<()> {
 /// Gives each row a cell under each header, and each column that holds anything a header.
 pub(super) fn lined_up(
     mut header: Vec<SheetCell>,
-    mut rows: Vec<Row>,
+    mut rows: Vec<SheetRow>,
     frame: &Frame,
     may_shift: bool,
 ) -> Result<Sheet> {
@@ -166,7 +166,7 @@ pub(super) fn lined_up(
     Ok(Sheet::new(header, rows))
 }
 
-fn find(rows: &[Row], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<Error>) -> usize {
+fn find(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<Error>) -> usize {
     if let Some(header_at) = under_comments(rows, is_known) {
         return header_at;
     }
@@ -207,7 +207,7 @@ fn find(rows: &[Row], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<Error>
 }
 
 /// A comment may name columns too. But with no clear header below it, `# name,ac` is the header itself.
-fn under_comments(rows: &[Row], is_known: &dyn Fn(&str) -> bool) -> Option<usize> {
+fn under_comments(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool) -> Option<usize> {
     let at = rows.iter().take(TOP).position(|row| !is_comment(text_at(row, 0))).filter(|&at| at > 0)?;
     let row = &rows[at];
     let has = |holds: &dyn Fn(&str) -> bool| row.iter().any(|cell| holds(&cell.text));
@@ -222,7 +222,7 @@ pub(super) fn is_word_or_empty(cell: &SheetCell) -> bool {
 }
 
 /// Whether a word of `row` has several figures below it, and nothing else.
-fn heads_figures(row: &[SheetCell], below: &[Row]) -> bool {
+fn heads_figures(row: &[SheetCell], below: &[SheetRow]) -> bool {
     (0..row.len()).filter(|&column| !row[column].text.is_empty()).any(|column| {
         let texts = below.iter().take(TOP).map(|row| text_at(row, column)).filter(|text| !text.is_empty());
         texts.clone().count() >= 2 && texts.clone().all(is_figure)
@@ -230,12 +230,12 @@ fn heads_figures(row: &[SheetCell], below: &[Row]) -> bool {
 }
 
 /// One row with a figure may be a title's date or version.
-fn has_data(rows: &[Row]) -> bool {
+fn has_data(rows: &[SheetRow]) -> bool {
     rows.iter().filter(|row| row.iter().any(|cell| is_figure(&cell.text))).count() > 1
 }
 
 /// A first column with no header holds a matrix's labels, or else a data frame's row numbers, which go.
-fn settle_corner(header: &mut [SheetCell], body: &mut [Row]) {
+fn settle_corner(header: &mut [SheetCell], body: &mut [SheetRow]) {
     let first_named = header.iter().position(|cell| !cell.text.is_empty()).unwrap_or(0);
     let Some(corner) = first_named.checked_sub(1) else { return };
     let mut texts = body.iter().map(|row| text_at(row, corner));

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use encoding_rs::Encoding;
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::source::Place;
 
 use super::{SheetCell, squashed};
 
 #[derive(Clone, Default)]
-pub struct Layout {
+pub struct SheetLayout {
     pub sheet: Option<String>,
     pub range: Option<(CellRange, Place)>,
     /// `Some(false)` says that the table is the right way round, however it looks.
@@ -22,14 +22,14 @@ pub struct Layout {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+pub(super) enum SheetFormat {
     Delimited,
     Workbook,
     Json,
     Yaml,
 }
 
-impl Format {
+impl SheetFormat {
     pub fn of(extension: &str) -> Option<Self> {
         Some(match extension {
             "csv" | "tsv" | "txt" => Self::Delimited,
@@ -41,15 +41,15 @@ impl Format {
     }
 }
 
-impl Layout {
+impl SheetLayout {
     pub(super) fn is_transposed(&self) -> bool {
         self.transpose == Some(true)
     }
 
     /// Refuses a key that would do nothing.
-    pub(super) fn check(&self, format: Format) -> Result<()> {
-        let is_workbook = format == Format::Workbook;
-        let is_tree = matches!(format, Format::Json | Format::Yaml);
+    pub(super) fn check(&self, format: SheetFormat) -> Result<()> {
+        let is_workbook = format == SheetFormat::Workbook;
+        let is_tree = matches!(format, SheetFormat::Json | SheetFormat::Yaml);
         let grids = "a workbook, or a text file such as CSV,";
         let keys = [
             ("a `sheet`", self.sheet.is_some() && !is_workbook, "a workbook"),
@@ -78,13 +78,13 @@ impl Layout {
 
 /// An error that a layout key settles. `line` is that key with its value.
 pub fn settled_by(error: Error, condition: &str, line: &str) -> Error {
-    error.help(format!("{condition}: `{line}`")).of_kind(Kind::Layout)
+    error.help(format!("{condition}: `{line}`")).of_kind(ErrorKind::Layout)
 }
 
 /// Says where the key goes that settles an error in the table `name`, which rules may have declared.
 pub fn for_lookup(error: Error, name: &str) -> Error {
     match error.kind() {
-        Kind::Layout => error.note(format!("the key goes beside the file's name, under the scenario's `[tables]`: `{name} = {{ table = \"…\", … }}`")),
+        ErrorKind::Layout => error.note(format!("the key goes beside the file's name, under the scenario's `[tables]`: `{name} = {{ table = \"…\", … }}`")),
         _ => error,
     }
 }

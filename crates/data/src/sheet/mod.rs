@@ -24,13 +24,13 @@ use hitcurve_base::limits::TABLE_BYTES;
 use hitcurve_base::source::Place;
 
 use doubts::Extent;
-use layout::Format;
+use layout::SheetFormat;
 
-pub use doubts::Doubt;
-pub use layout::{CellRange, Layout, for_lookup, settled_by};
+pub use doubts::SuspectRow;
+pub use layout::{CellRange, SheetLayout, for_lookup, settled_by};
 pub use numbers::Notation;
 pub use tree::array_of;
-pub use uses::{Use, Uses};
+pub use uses::{ColumnUse, ColumnUses};
 pub(crate) use words::fault_in;
 pub use words::{as_name, is_figure, is_label_header, squashed, truth_word};
 
@@ -52,16 +52,16 @@ impl SheetCell {
 }
 
 #[derive(Clone)]
-pub struct Row {
+pub struct SheetRow {
     /// In its sheet, from 1.
     pub number: usize,
     pub cells: Vec<SheetCell>,
     /// How many of its last cells its line of text lacks.
     missing: usize,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<SuspectRow>,
 }
 
-impl Row {
+impl SheetRow {
     fn new(number: usize, cells: Vec<SheetCell>) -> Self {
         Self { number, cells, missing: 0, doubt: None }
     }
@@ -73,7 +73,7 @@ impl Row {
     }
 }
 
-impl Deref for Row {
+impl Deref for SheetRow {
     type Target = [SheetCell];
 
     fn deref(&self) -> &[SheetCell] {
@@ -85,7 +85,7 @@ impl Deref for Row {
 pub struct Sheet {
     pub header: Vec<SheetCell>,
     /// Each as long as the header.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
     /// `None` for a workbook, JSON or YAML, which tell numbers from text.
     pub separator: Option<u8>,
     /// How numbers are written, before any column shows more.
@@ -98,9 +98,9 @@ pub struct Sheet {
     extent: Option<Extent>,
     /// Which of a workbook's sheets it is.
     pub tab: Option<Tab>,
-    /// See [`Layout::cut`].
+    /// See [`SheetLayout::cut`].
     cut: Vec<String>,
-    pub uses: Uses,
+    pub uses: ColumnUses,
     /// Whether it is a [`packed`] table, some of whose rows were not shared.
     pub lacks_rows: bool,
 }
@@ -115,11 +115,11 @@ pub struct Tab {
 }
 
 impl Tab {
-    fn new(name: &str, wanted: Wanted<'_>, all: &[String]) -> Self {
+    fn new(name: &str, wanted: SheetChoice<'_>, all: &[String]) -> Self {
         let is_default = match wanted {
-            Wanted::Named(_) => false,
-            Wanted::FirstTable => true,
-            Wanted::Preferably(wanted) => matching_name(all, wanted).is_none(),
+            SheetChoice::Named(_) => false,
+            SheetChoice::FirstTable => true,
+            SheetChoice::Preferably(wanted) => matching_name(all, wanted).is_none(),
         };
         Self { name: name.into(), is_default, all: all.to_vec() }
     }
@@ -133,7 +133,7 @@ fn matching_name<'n>(names: &'n [String], wanted: &str) -> Option<&'n String> {
 
 /// Which of a workbook's sheets is wanted.
 #[derive(Clone, Copy)]
-enum Wanted<'a> {
+enum SheetChoice<'a> {
     Named(&'a str),
     FirstTable,
     /// The sheet of this name, or else the only table.
@@ -149,9 +149,9 @@ fn text_at(row: &[SheetCell], column: usize) -> &str {
 }
 
 impl Sheet {
-    fn new(header: Vec<SheetCell>, rows: Vec<Row>) -> Self {
+    fn new(header: Vec<SheetCell>, rows: Vec<SheetRow>) -> Self {
         Self {
-            uses: Uses::new(rows.last().map_or(0, |row| row.number)),
+            uses: ColumnUses::new(rows.last().map_or(0, |row| row.number)),
             lacks_rows: false,
             header,
             rows,
@@ -198,7 +198,7 @@ impl Sheet {
     pub fn read(
         files: &dyn Files,
         path: &Path,
-        layout: &Layout,
+        layout: &SheetLayout,
         lookup: Option<&str>,
         is_known: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
@@ -207,33 +207,33 @@ impl Sheet {
             let workbooks = if cfg!(feature = "xlsx") { ", .xlsx, .xls, .ods" } else { "" };
             Error::new(format!("{} is not a .csv, .tsv{workbooks}, .json or .yaml file", path.display()))
         };
-        let format = Format::of(&extension).ok_or_else(unknown)?;
+        let format = SheetFormat::of(&extension).ok_or_else(unknown)?;
         layout.check(format)?;
         let wanted = match (&layout.sheet, lookup) {
-            (Some(sheet), _) => Wanted::Named(sheet),
-            (None, Some(name)) => Wanted::Preferably(name),
-            (None, None) => Wanted::FirstTable,
+            (Some(sheet), _) => SheetChoice::Named(sheet),
+            (None, Some(name)) => SheetChoice::Preferably(name),
+            (None, None) => SheetChoice::FirstTable,
         };
         // The file itself comes first, so that one which is dropped on a page replaces its packed parts.
         let part = files.open(path).is_err().then(|| packed::find_part(files, path, format, wanted, layout));
         let sheet = match (part.flatten().transpose()?, format) {
             (Some((tab, file)), _) => {
-                let plain = Layout::default();
+                let plain = SheetLayout::default();
                 Self { tab, ..Self::from_lines(&read_lines(files, &file, &plain)?, &plain, is_known)? }
             }
-            (None, Format::Delimited) => {
+            (None, SheetFormat::Delimited) => {
                 Self::from_lines(&read_lines(files, path, layout)?, layout, is_known)?
             }
-            (None, Format::Json | Format::Yaml) => {
+            (None, SheetFormat::Json | SheetFormat::Yaml) => {
                 tree::read(&read_lines(files, path, layout)?, format, layout, is_known)?
             }
             #[cfg(feature = "xlsx")]
-            (None, Format::Workbook) => {
+            (None, SheetFormat::Workbook) => {
                 let bytes = hitcurve_base::files::read_bytes(files, path, TABLE_BYTES)?;
                 workbook::read(&bytes, path, &extension, wanted, layout, is_known)?
             }
             #[cfg(not(feature = "xlsx"))]
-            (None, Format::Workbook) => return Err(unknown()),
+            (None, SheetFormat::Workbook) => return Err(unknown()),
         };
         Ok(Self {
             cut: layout.cut(),
@@ -242,7 +242,7 @@ impl Sheet {
         })
     }
 
-    fn from_lines(file: &Place, layout: &Layout, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
+    fn from_lines(file: &Place, layout: &SheetLayout, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
         packed::read_prefaced(file).unwrap_or_else(|| {
             let (rows, separator) = delimited::read(file)?;
             header::split(rows, file.file_name(), Some(separator), layout, is_known)
@@ -251,7 +251,7 @@ impl Sheet {
 }
 
 /// A text file in which each line ends in a line feed.
-fn read_lines(files: &dyn Files, path: &Path, layout: &Layout) -> Result<Place> {
+fn read_lines(files: &dyn Files, path: &Path, layout: &SheetLayout) -> Result<Place> {
     let encoding = layout.encoding.unwrap_or(encoding_rs::UTF_8);
     let file = read_lossily(files, path, encoding, TABLE_BYTES)?.whole(encoding).map_err(|error| {
         let error = error.note("or save the file as UTF-8, which Excel calls \"CSV UTF-8\"");

@@ -11,8 +11,8 @@ use hitcurve_base::limits::TABLE_BYTES;
 use hitcurve_base::source::Place;
 
 use super::frame::Frame;
-use super::layout::{Format, Layout};
-use super::{Notation, Sheet, Tab, Wanted, delimited, header, matching_name};
+use super::layout::{SheetFormat, SheetLayout};
+use super::{Notation, Sheet, SheetChoice, Tab, delimited, header, matching_name};
 
 /// It has a sheet's name on each line. The first is read where none is named.
 pub const SHEET_LIST: &str = "sheets.txt";
@@ -69,11 +69,11 @@ fn part_name(tab: Option<&Tab>, cut: &[String]) -> String {
 pub(super) fn find_part(
     files: &dyn Files,
     path: &Path,
-    format: Format,
-    wanted: Wanted<'_>,
-    layout: &Layout,
+    format: SheetFormat,
+    wanted: SheetChoice<'_>,
+    layout: &SheetLayout,
 ) -> Option<Result<(Option<Tab>, PathBuf)>> {
-    if format != Format::Workbook {
+    if format != SheetFormat::Workbook {
         let file = path.join(part_name(None, &layout.cut()));
         return files.open(&file).is_ok().then_some(Ok((None, file)));
     }
@@ -81,9 +81,9 @@ pub(super) fn find_part(
     let names: Vec<String> = list.text().lines().map(String::from).collect();
     let first = names.first()?;
     let name = match wanted {
-        Wanted::FirstTable => first,
-        Wanted::Preferably(name) => matching_name(&names, name).unwrap_or(first),
-        Wanted::Named(name) => match matching_name(&names, name) {
+        SheetChoice::FirstTable => first,
+        SheetChoice::Preferably(name) => matching_name(&names, name).unwrap_or(first),
+        SheetChoice::Named(name) => match matching_name(&names, name) {
             Some(found) => found,
             None => {
                 let missing = Error::new(format!("{} has no sheet `{name}`", path.display()));

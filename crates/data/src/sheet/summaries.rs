@@ -24,7 +24,7 @@ const FILLERS: [&str; 17] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Statistic {
+enum SummaryStatistic {
     Sum,
     Mean,
     Median,
@@ -35,7 +35,7 @@ enum Statistic {
     Max,
 }
 
-impl Statistic {
+impl SummaryStatistic {
     fn named(word: &str) -> Option<Self> {
         Some(match word {
             "total" | "totals" | "subtotal" | "sum" => Self::Sum,
@@ -75,7 +75,7 @@ impl Statistic {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum SummaryVerdict {
     Summary,
     /// It may be either.
     Doubtful,
@@ -83,34 +83,34 @@ pub(super) enum Verdict {
 }
 
 /// A label that names a statistic.
-pub(super) struct Claim {
-    statistic: Statistic,
+pub(super) struct StatisticLabel {
+    statistic: SummaryStatistic,
     pub is_certain: bool,
     /// Whether it names nothing else but columns: `Total HP`, and not `Mean Machine`.
     is_plain: bool,
 }
 
-impl Claim {
+impl StatisticLabel {
     pub fn of(label: &str, header: &[SheetCell]) -> Option<Self> {
         let name = as_name(label);
         let mut words = name.split('_');
         let whole = squashed(label);
         let is_certain = CERTAIN.contains(&&*whole);
-        let statistic = words.clone().chain([&*whole]).find_map(Statistic::named);
+        let statistic = words.clone().chain([&*whole]).find_map(SummaryStatistic::named);
         // `GrandTotal` is certain, though it is no statistic's word.
-        let statistic = statistic.or(is_certain.then_some(Statistic::Sum))?;
+        let statistic = statistic.or(is_certain.then_some(SummaryStatistic::Sum))?;
         let is_in_header =
             |word: &str| header.iter().any(|cell| as_name(&cell.text).split('_').any(|own| own == word));
-        let is_plain = Statistic::named(&whole).is_some()
+        let is_plain = SummaryStatistic::named(&whole).is_some()
             || words.all(|word| {
-                Statistic::named(word).is_some() || FILLERS.contains(&word) || is_in_header(word)
+                SummaryStatistic::named(word).is_some() || FILLERS.contains(&word) || is_in_header(word)
             });
         Some(Self { statistic, is_certain, is_plain })
     }
 
     /// `Count` and `Max HP` are as often data.
     pub fn is_everyday(&self) -> bool {
-        self.statistic == Statistic::Count || self.statistic.is_extreme()
+        self.statistic == SummaryStatistic::Count || self.statistic.is_extreme()
     }
 
     /// By the label alone.
@@ -118,33 +118,37 @@ impl Claim {
         self.is_certain || (self.is_plain && !self.is_everyday())
     }
 
-    pub fn verdict(&self, row: &[SheetCell], above: &[&[SheetCell]]) -> Verdict {
+    pub fn verdict(&self, row: &[SheetCell], above: &[&[SheetCell]]) -> SummaryVerdict {
         if self.is_certain {
-            return Verdict::Summary;
+            return SummaryVerdict::Summary;
         }
         let agreeing = agreeing(&[self.statistic], row, above).len();
         // A mob may well be average, or the strongest, but is hardly the sum of the others.
-        let is_beyond_chance = self.statistic == Statistic::Sum && agreeing > 1 && above.len() > 1;
+        let is_beyond_chance = self.statistic == SummaryStatistic::Sum && agreeing > 1 && above.len() > 1;
         if (agreeing > 0 && self.is_plain) || is_beyond_chance {
-            Verdict::Summary
+            SummaryVerdict::Summary
         } else if self.is_suspect() || (agreeing > 0 && !self.statistic.is_extreme()) {
-            Verdict::Doubtful
+            SummaryVerdict::Doubtful
         } else {
-            Verdict::Data
+            SummaryVerdict::Data
         }
     }
 }
 
 /// A number that is a statistic of those above it, to the digits that it shows.
-struct Agreement {
-    statistic: Statistic,
+struct MatchedStatistic {
+    statistic: SummaryStatistic,
     shown: f64,
     /// Sorted.
     above: Vec<f64>,
 }
 
 /// One for each of the row's numbers, or none unless each is one of the `statistics`.
-fn agreeing(statistics: &[Statistic], row: &[SheetCell], above: &[&[SheetCell]]) -> Vec<Agreement> {
+fn agreeing(
+    statistics: &[SummaryStatistic],
+    row: &[SheetCell],
+    above: &[&[SheetCell]],
+) -> Vec<MatchedStatistic> {
     let with_mark = |decimal_mark: char| {
         let mut agreements = Vec::new();
         for (column, cell) in row.iter().enumerate() {
@@ -152,12 +156,16 @@ fn agreeing(statistics: &[Statistic], row: &[SheetCell], above: &[&[SheetCell]])
             let numbers = above.iter().filter_map(|row| shown_number(&row[column].text, decimal_mark));
             let mut values: Vec<f64> = numbers.map(|(value, _)| value).collect();
             values.sort_by(f64::total_cmp);
-            let agrees = |statistic: &&Statistic| {
+            let agrees = |statistic: &&SummaryStatistic| {
                 let rounding = if statistic.is_extreme() { 0.0 } else { last_digit / 2.0 };
                 let is_near = |value: &f64| (value - shown).abs() <= rounding + shown.abs() * 1e-12;
                 statistic.of(&values, above.len()).iter().any(is_near)
             };
-            agreements.push(Agreement { statistic: *statistics.iter().find(agrees)?, shown, above: values });
+            agreements.push(MatchedStatistic {
+                statistic: *statistics.iter().find(agrees)?,
+                shown,
+                above: values,
+            });
         }
         Some(agreements)
     };
@@ -167,11 +175,11 @@ fn agreeing(statistics: &[Statistic], row: &[SheetCell], above: &[&[SheetCell]])
     with_mark('.').or_else(|| has_marks().then(|| with_mark(','))?).unwrap_or_default()
 }
 
-impl Agreement {
+impl MatchedStatistic {
     /// In 10, 20, 30 the last is the sum by chance, and among equals any is the mean.
     fn is_telling(&self) -> bool {
         match (self.statistic, &self.above.iter().filter(|&&value| value != 0.0).collect::<Vec<_>>()[..]) {
-            (Statistic::Mean, _) => self.above.first() != self.above.last(),
+            (SummaryStatistic::Mean, _) => self.above.first() != self.above.last(),
             (_, [] | [_]) => false,
             (_, [less, more]) => **more != 2.0 * **less && more != less,
             _ => true,
@@ -182,10 +190,10 @@ impl Agreement {
 /// Whether a row's numbers alone show it to sum up those above, whatever the language of its label.
 /// It takes less evidence if the row `is_last`, or `stands_apart` from the data.
 pub(super) fn sums_up(row: &[SheetCell], above: &[&[SheetCell]], is_last: bool, stands_apart: bool) -> bool {
-    let mut telling = agreeing(&[Statistic::Sum, Statistic::Mean], row, above);
-    telling.retain(Agreement::is_telling);
-    let is_clear = |Agreement { statistic, shown, above }: &Agreement| match statistic {
-        Statistic::Sum => telling.len() > 1 || (is_last && shown.abs() >= 10.0),
+    let mut telling = agreeing(&[SummaryStatistic::Sum, SummaryStatistic::Mean], row, above);
+    telling.retain(MatchedStatistic::is_telling);
+    let is_clear = |MatchedStatistic { statistic, shown, above }: &MatchedStatistic| match statistic {
+        SummaryStatistic::Sum => telling.len() > 1 || (is_last && shown.abs() >= 10.0),
         _ => {
             (stands_apart && telling.len() > 1)
                 || (shown.fract() != 0.0 && above.iter().all(|value| value.fract() == 0.0))

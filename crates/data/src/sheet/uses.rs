@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use {
+pub enum ColumnUse {
     /// Its header should be there, as for `ignore`, but no cell matters.
     Named,
     Read,
@@ -13,24 +13,24 @@ pub enum Use {
 
 /// Shared by a sheet, its copies, and the tables that are made of them.
 #[derive(Clone, Default)]
-pub struct Uses {
-    columns: Arc<Mutex<BTreeMap<usize, Use>>>,
+pub struct ColumnUses {
+    columns: Arc<Mutex<BTreeMap<usize, ColumnUse>>>,
     /// By their numbers in the sheet. A row that is looked up is known only as the points are worked out.
     rows: Arc<[AtomicBool]>,
 }
 
-impl Uses {
+impl ColumnUses {
     pub(super) fn new(last_row: usize) -> Self {
         Self { columns: Arc::default(), rows: (0..=last_row).map(|_| AtomicBool::new(false)).collect() }
     }
 
-    pub fn note(&self, column: usize, noted: Use) {
+    pub fn note(&self, column: usize, noted: ColumnUse) {
         let mut uses = self.columns.lock().expect("nothing panics under this lock");
         let known = uses.entry(column).or_insert(noted);
         *known = noted.max(*known);
     }
 
-    pub fn of(&self, column: usize) -> Option<Use> {
+    pub fn of(&self, column: usize) -> Option<ColumnUse> {
         self.columns.lock().expect("nothing panics under this lock").get(&column).copied()
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::index::List;
 
 use super::RowId;
@@ -11,7 +11,7 @@ use crate::value::{Dice, Lexicon, Literal, Type, Unit, Value};
 
 /// What a cell is taken as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reading {
+pub enum CellType {
     Int,
     Float,
     Truth,
@@ -19,7 +19,7 @@ pub enum Reading {
     Dice,
 }
 
-impl Reading {
+impl CellType {
     const COUNT: usize = Self::Dice as usize + 1;
 
     pub fn ty(self) -> Type {
@@ -37,9 +37,9 @@ pub struct Field {
     pub header: SheetCell,
     pub cells: List<RowId, SheetCell>,
     /// What most of its cells are, where nothing else is wanted of them.
-    pub usual: Reading,
+    pub usual: CellType,
     /// `Int` or `Float`, for where a number is wanted.
-    pub numeric: Reading,
+    pub numeric: CellType,
     /// Whether its numbers are all 0 or 1, and so may stand for a condition.
     pub holds_flags: bool,
     pub unit: Unit,
@@ -47,7 +47,7 @@ pub struct Field {
     notation: Notation,
     lexicon: Arc<Lexicon>,
     /// For each reading that has been asked for; `None` for a cell that cannot be read so.
-    values: [OnceLock<List<RowId, Option<Value>>>; Reading::COUNT],
+    values: [OnceLock<List<RowId, Option<Value>>>; CellType::COUNT],
 }
 
 /// Whether a cell is empty, or says that it is.
@@ -73,18 +73,18 @@ impl Field {
         let truths = count(&|cell| truth_word(&cell.text).is_some());
         let flags = clear().filter(|number| is_flag(number)).count();
         let numeric =
-            if clear().all(|number| number.whole().is_some()) { Reading::Int } else { Reading::Float };
+            if clear().all(|number| number.whole().is_some()) { CellType::Int } else { CellType::Float };
         let usual = if truths > 0 && (truths + flags) * 2 > filled {
-            Reading::Truth
+            CellType::Truth
         } else if numbers.is_empty() || numbers.len() * 2 < filled {
-            Reading::Text
+            CellType::Text
         } else {
             numeric
         };
         Self {
             usual,
             numeric,
-            holds_flags: usual == Reading::Int && clear().all(is_flag),
+            holds_flags: usual == CellType::Int && clear().all(is_flag),
             unit: Unit::common(clear().filter_map(Literal::unit)),
             header,
             cells,
@@ -123,13 +123,13 @@ impl Field {
         })
     }
 
-    pub fn value(&self, row: RowId, reading: Reading) -> Result<Value> {
+    pub fn value(&self, row: RowId, reading: CellType) -> Result<Value> {
         let all = || self.cells.keys().map(|row| self.read(row, reading).ok()).collect();
         match self.values[reading as usize].get_or_init(all)[row] {
             Some(value) => Ok(value),
             None => {
                 let of_cell = |error: Error| {
-                    if error.kind() == Kind::Layout { error } else { error.of_kind(Kind::Cell) }
+                    if error.kind() == ErrorKind::Layout { error } else { error.of_kind(ErrorKind::Cell) }
                 };
                 self.read(row, reading).map_err(|error| of_cell(error.at(&self.cells[row].place)))
             }
@@ -137,9 +137,9 @@ impl Field {
     }
 
     /// Of numbers or dice.
-    pub(super) fn sum(&self, rows: impl Iterator<Item = RowId>, reading: Reading) -> Result<Value> {
+    pub(super) fn sum(&self, rows: impl Iterator<Item = RowId>, reading: CellType) -> Result<Value> {
         let mut values = rows.map(|row| self.value(row, reading));
-        if reading == Reading::Dice {
+        if reading == CellType::Dice {
             let sum = values.try_fold(Dice::flat(0)?, |sum, value| sum.plus(&self.lexicon.dice(value?)))?;
             return Ok(self.lexicon.add_dice(sum));
         }
@@ -147,25 +147,25 @@ impl Field {
         values.try_fold(reading.ty().zero(), |sum, value| sum.plus(value?).ok_or_else(too_large))
     }
 
-    fn read(&self, row: RowId, reading: Reading) -> Result<Value> {
+    fn read(&self, row: RowId, reading: CellType) -> Result<Value> {
         let text = &self.cells[row].text;
         let header = &self.header.text;
         self.fault(row).map_or(Ok(()), Err)?;
         let number = || self.number(row).unwrap_or_else(|| Err(Literal::no_number(header, text)));
         match reading {
-            Reading::Text => Ok(self.lexicon.add_word(text)),
+            CellType::Text => Ok(self.lexicon.add_word(text)),
             _ if is_blank(text) => {
                 Err(Error::new(format!("a formula reads `{header}`, but this row leaves it empty"))
                     .help("the formula may ask `has(…)` of the cell first"))
             }
-            Reading::Int => Ok(Value::Int(number()?.whole().unwrap_or_default())),
-            Reading::Float => Ok(Value::Float(number()?.number().unwrap_or_default() + 0.0)),
-            Reading::Truth => {
+            CellType::Int => Ok(Value::Int(number()?.whole().unwrap_or_default())),
+            CellType::Float => Ok(Value::Float(number()?.number().unwrap_or_default() + 0.0)),
+            CellType::Truth => {
                 let flag = number().ok().filter(is_flag).map(|flag| flag == Literal::Int(1));
                 let unclear = || Error::new(format!("`{header}` takes yes or no"));
                 truth_word(text).or(flag).map(Value::Bool).ok_or_else(unclear)
             }
-            Reading::Dice => {
+            CellType::Dice => {
                 let literal = self.plain_number(row).unwrap_or_else(|| Ok(Literal::Text(text.clone())))?;
                 Ok(self.lexicon.add_dice(literal.dice(header)?))
             }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -20,7 +20,7 @@ pub enum KeyKind {
 }
 
 /// The positions of the labels that a key finds.
-pub(super) type Found = SmallVec<[usize; 1]>;
+pub(super) type KeyMatches = SmallVec<[usize; 1]>;
 
 /// Each index is made when a key first needs it.
 pub(super) struct Keys {
@@ -32,9 +32,9 @@ pub(super) struct Keys {
     doubtful_header: Option<String>,
     notation: Notation,
     lexicon: Arc<Lexicon>,
-    words: OnceLock<FxHashMap<SymbolKey, Found>>,
-    loose_words: OnceLock<FxHashMap<SymbolKey, Found>>,
-    ranges: OnceLock<Vec<Stretch>>,
+    words: OnceLock<FxHashMap<SymbolKey, KeyMatches>>,
+    loose_words: OnceLock<FxHashMap<SymbolKey, KeyMatches>>,
+    ranges: OnceLock<Vec<KeyInterval>>,
     /// These two are for errors, which every point may meet.
     distinct_labels: OnceLock<Arc<[String]>>,
     first_unreadable: OnceLock<Option<usize>>,
@@ -42,7 +42,7 @@ pub(super) struct Keys {
 
 /// The ints that one label stands for.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct KeyInterval {
     first: i64,
     last: i64,
     position: usize,
@@ -85,9 +85,9 @@ impl Keys {
     }
 
     /// Empty if there is no such label.
-    pub fn find(&self, kind: KeyKind, key: Value) -> Found {
+    pub fn find(&self, kind: KeyKind, key: Value) -> KeyMatches {
         match kind {
-            KeyKind::Position => Found::from([key.int() as usize]),
+            KeyKind::Position => KeyMatches::from([key.int() as usize]),
             KeyKind::Int => {
                 let next = self.ranges().get(self.first_not_below(key.int()));
                 next.iter().filter(|range| range.first <= key.int()).map(|range| range.position).collect()
@@ -135,7 +135,7 @@ impl Keys {
     pub fn missing(&self, kind: KeyKind, key: Value) -> Error {
         let error = |key: &str| {
             let error =
-                Error::new(format!("`{}` has no {} `{key}`", self.table, self.what)).of_kind(Kind::Cell);
+                Error::new(format!("`{}` has no {} `{key}`", self.table, self.what)).of_kind(ErrorKind::Cell);
             match &self.doubtful_header {
                 Some(header) => error.note(format!(
                     "its labels are under `{header}`; in `[tables]`, `label` picks another column"
@@ -173,19 +173,19 @@ impl Keys {
         }
     }
 
-    fn index(&self, symbol: fn(&str) -> Value) -> FxHashMap<SymbolKey, Found> {
-        let mut index: FxHashMap<SymbolKey, Found> = FxHashMap::default();
+    fn index(&self, symbol: fn(&str) -> Value) -> FxHashMap<SymbolKey, KeyMatches> {
+        let mut index: FxHashMap<SymbolKey, KeyMatches> = FxHashMap::default();
         for (position, label) in self.labels.iter().enumerate() {
             index.entry(SymbolKey::of(symbol(&label.text))).or_default().push(position);
         }
         index
     }
 
-    fn ranges(&self) -> &[Stretch] {
+    fn ranges(&self) -> &[KeyInterval] {
         self.ranges.get_or_init(|| {
             let stretch =
-                |position| self.range_of(position).map(|(first, last)| Stretch { first, last, position });
-            let mut ranges: Vec<Stretch> = (0..self.labels.len()).filter_map(stretch).collect();
+                |position| self.range_of(position).map(|(first, last)| KeyInterval { first, last, position });
+            let mut ranges: Vec<KeyInterval> = (0..self.labels.len()).filter_map(stretch).collect();
             ranges.sort_by_key(|range| range.first);
             ranges
         })

@@ -13,11 +13,13 @@ use hitcurve_base::index::{List, index_types};
 use hitcurve_base::source::Place;
 use indexmap::IndexMap;
 
-use crate::sheet::{Sheet, SheetCell, Use, Uses, as_name, is_figure, is_label_header, settled_by, squashed};
+use crate::sheet::{
+    ColumnUse, ColumnUses, Sheet, SheetCell, as_name, is_figure, is_label_header, settled_by, squashed,
+};
 use crate::value::Lexicon;
 use keys::Keys;
 
-pub use column::{Field, Reading};
+pub use column::{CellType, Field};
 pub use keys::KeyKind;
 pub use query::{CellQuery, Fields};
 
@@ -27,7 +29,7 @@ index_types! {
     FieldId;
 }
 
-pub struct Table {
+pub struct DataTable {
     pub name: String,
     pub fields: List<FieldId, Field>,
     /// As they are written, so some may be empty or repeated.
@@ -46,7 +48,7 @@ pub struct Table {
     label_columns: Vec<usize>,
     /// Each row's number in the sheet.
     numbers: List<RowId, usize>,
-    uses: Uses,
+    uses: ColumnUses,
     /// See [`Sheet::lacks_rows`].
     pub lacks_rows: bool,
 }
@@ -55,7 +57,7 @@ pub struct Table {
 #[derive(Clone, Default)]
 pub struct Tables {
     pub lexicon: Arc<Lexicon>,
-    by_name: IndexMap<String, Arc<Table>>,
+    by_name: IndexMap<String, Arc<DataTable>>,
 }
 
 impl Tables {
@@ -64,16 +66,16 @@ impl Tables {
         Self { lexicon: self.lexicon.clone(), by_name: IndexMap::new() }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Table>> {
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<DataTable>> {
         self.by_name.values()
     }
 
     /// It hides any other of its name.
-    pub fn add(&mut self, table: Arc<Table>) {
+    pub fn add(&mut self, table: Arc<DataTable>) {
         self.by_name.insert(table.name.to_lowercase(), table);
     }
 
-    pub fn find(&self, name: &str) -> Option<&Arc<Table>> {
+    pub fn find(&self, name: &str) -> Option<&Arc<DataTable>> {
         self.by_name.get(&name.to_lowercase())
     }
 
@@ -82,7 +84,7 @@ impl Tables {
     }
 }
 
-impl Table {
+impl DataTable {
     /// The columns of `sheet` but the `ignored`, with a row's label made of its cells in `label_columns`.
     pub fn new(
         name: &str,
@@ -100,7 +102,7 @@ impl Table {
         let first_column =
             row_keys(sheet.rows.iter().map(|row| row[0].clone()).collect(), 0).under(sheet.header.first());
         let mut rows: Vec<_> = sheet.rows.into_iter().map(|row| row.cells.into_iter()).collect();
-        label_columns.iter().chain(ignored).for_each(|&column| sheet.uses.note(column, Use::Named));
+        label_columns.iter().chain(ignored).for_each(|&column| sheet.uses.note(column, ColumnUse::Named));
         let mut fields = List::new();
         let mut columns = List::new();
         let mut label_fields = Vec::new();
@@ -133,12 +135,12 @@ impl Table {
         }
     }
 
-    /// Notes in its sheet's [`Uses`] that the rows' labels and these fields are needed.
+    /// Notes in its sheet's [`ColumnUses`] that the rows' labels and these fields are needed.
     pub fn note_read(&self, fields: impl IntoIterator<Item = FieldId>) {
         let columns = fields.into_iter().map(|field| self.columns[field]);
         columns
             .chain(self.label_columns.iter().copied())
-            .for_each(|column| self.uses.note(column, Use::Read));
+            .for_each(|column| self.uses.note(column, ColumnUse::Read));
     }
 
     pub fn set_row_read(&self, row: RowId, is_read: bool) {
@@ -160,7 +162,7 @@ impl Table {
     }
 
     pub fn fields_read(&self) -> impl Iterator<Item = &Field> {
-        let is_read = |&field: &FieldId| self.uses.of(self.columns[field]) == Some(Use::Read);
+        let is_read = |&field: &FieldId| self.uses.of(self.columns[field]) == Some(ColumnUse::Read);
         self.fields.keys().filter(is_read).map(|field| &self.fields[field])
     }
 
@@ -227,7 +229,7 @@ fn label(row: &[SheetCell], columns: &[usize]) -> SheetCell {
     SheetCell { text: parts.collect::<Vec<_>>().join(" "), place: row[columns[0]].place.clone() }
 }
 
-impl std::fmt::Debug for Table {
+impl std::fmt::Debug for DataTable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.name)
     }

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 
-use super::keys::{Found, Keys};
-use super::{Field, FieldId, KeyKind, Reading, RowId, Table};
-use crate::sheet::{Use, for_lookup};
+use super::keys::{KeyMatches, Keys};
+use super::{CellType, DataTable, Field, FieldId, KeyKind, RowId};
+use crate::sheet::{ColumnUse, for_lookup};
 use crate::value::{Type, Unit, Value};
 
 /// Its keys are the row's, then the column's if that is taken by value.
 #[derive(Clone, Debug)]
 pub struct CellQuery {
-    pub table: Arc<Table>,
+    pub table: Arc<DataTable>,
     pub row: KeyKind,
     pub fields: Fields,
-    pub reading: Reading,
+    pub reading: CellType,
     /// Then its keys are all rows' positions, and it adds their cells up.
     pub sums_rows: bool,
 }
@@ -27,7 +27,7 @@ pub enum Fields {
     ByKey(KeyKind),
 }
 
-impl Table {
+impl DataTable {
     fn rows_for(&self, kind: KeyKind) -> &Keys {
         if self.goes_by_first_column(kind) { &self.first_column } else { &self.rows }
     }
@@ -57,25 +57,25 @@ impl Table {
 
 impl CellQuery {
     /// It reads the cells as what most of them are.
-    pub fn new(table: Arc<Table>, row: KeyKind, fields: Fields) -> Result<Self> {
+    pub fn new(table: Arc<DataTable>, row: KeyKind, fields: Fields) -> Result<Self> {
         if row == KeyKind::Int {
             table.rows_for(row).check_ranges()?;
         }
         if fields == Fields::ByKey(KeyKind::Int) {
             table.headers.check_ranges()?;
         }
-        let mut query = Self { table, row, fields, reading: Reading::Text, sums_rows: false };
+        let mut query = Self { table, row, fields, reading: CellType::Text, sums_rows: false };
         let filled =
             || query.table.fields_of(fields).filter(|field| field.cells.keys().any(|row| field.has(row)));
-        if filled().any(|field| field.usual == Reading::Truth) {
-            query.reading = Reading::Truth;
+        if filled().any(|field| field.usual == CellType::Truth) {
+            query.reading = CellType::Truth;
         } else if filled().any(|field| field.usual == field.numeric) {
             query.reading = query.numeric();
         }
         Ok(query)
     }
 
-    /// Notes that a formula has it. See [`Table::note_read`].
+    /// Notes that a formula has it. See [`DataTable::note_read`].
     pub fn note_read(&self) {
         let table = &self.table;
         match self.fields {
@@ -83,7 +83,7 @@ impl CellQuery {
             Fields::ByKey(_) => table.note_read(table.value_fields.iter().copied()),
         }
         if table.goes_by_first_column(self.row) {
-            table.uses.note(0, Use::Read);
+            table.uses.note(0, ColumnUse::Read);
         }
     }
 
@@ -103,10 +103,10 @@ impl CellQuery {
     /// A column of dice, or an empty one, is then no longer taken for text.
     pub fn summed(mut self) -> Self {
         let is_empty = |field: &Field| !field.cells.keys().any(|row| field.has(row));
-        if self.reading == Reading::Text && self.table.fields_of(self.fields).all(Field::holds_dice) {
-            self.reading = Reading::Dice;
+        if self.reading == CellType::Text && self.table.fields_of(self.fields).all(Field::holds_dice) {
+            self.reading = CellType::Dice;
         } else if self.table.fields_of(self.fields).all(is_empty) {
-            self.reading = Reading::Int;
+            self.reading = CellType::Int;
         }
         Self { sums_rows: true, ..self }
     }
@@ -119,22 +119,22 @@ impl CellQuery {
         Some((field, rows.filter(|&row| field.has(row))))
     }
 
-    fn numeric(&self) -> Reading {
-        let are_whole = self.table.fields_of(self.fields).all(|field| field.numeric == Reading::Int);
-        if are_whole { Reading::Int } else { Reading::Float }
+    fn numeric(&self) -> CellType {
+        let are_whole = self.table.fields_of(self.fields).all(|field| field.numeric == CellType::Int);
+        if are_whole { CellType::Int } else { CellType::Float }
     }
 
     pub fn holds_flags(&self) -> bool {
-        self.reading == Reading::Int && self.table.fields_of(self.fields).all(|field| field.holds_flags)
+        self.reading == CellType::Int && self.table.fields_of(self.fields).all(|field| field.holds_flags)
     }
 
     /// Reads the cells as a `wanted` from now on, if they can be read so.
     pub fn read_as(&mut self, wanted: &Type) {
         self.reading = match wanted {
-            Type::Int | Type::Float if self.reading == Reading::Text => self.numeric(),
-            Type::Bool if self.holds_flags() || self.reading == Reading::Text => Reading::Truth,
-            Type::Text | Type::Choice(_) => Reading::Text,
-            Type::Dice => Reading::Dice,
+            Type::Int | Type::Float if self.reading == CellType::Text => self.numeric(),
+            Type::Bool if self.holds_flags() || self.reading == CellType::Text => CellType::Truth,
+            Type::Text | Type::Choice(_) => CellType::Text,
+            Type::Dice => CellType::Dice,
             Type::Int | Type::Float | Type::Bool | Type::List(_) => self.reading,
         }
     }
@@ -183,7 +183,7 @@ impl CellQuery {
         }
     }
 
-    fn found(&self, keys: &[Value], position: usize) -> Found {
+    fn found(&self, keys: &[Value], position: usize) -> KeyMatches {
         let (labels, kind) = self.keys(position);
         labels.find(kind, keys[position])
     }
@@ -217,6 +217,6 @@ impl CellQuery {
             .error(format!("`{}` is in `{}` twice, with different values", second.text, self.table.name))
             .and_at(&first.place, "first here")
             .help("under `[tables]`, `label` may list several columns, and `where` leaves rows out")
-            .of_kind(Kind::Cell)
+            .of_kind(ErrorKind::Cell)
     }
 }

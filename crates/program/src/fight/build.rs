@@ -8,26 +8,26 @@ use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{Rules, StatId};
 
-use super::slots::{Domains, Settled, Slots};
-use super::terms::{DEFAULT_STRIKES, Term, Terms, Views, Wanted};
+use super::slots::{Domains, Fixpoint, SlotAnalysis};
+use super::terms::{DEFAULT_STRIKES, MeasureRequest, RoleViews, Term, Terms};
 use super::{
     Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, Load, Measure, NEVER_DOWN, PARTS, Side,
     Sides, Slot, SlotId, WIDEST_TIE, tidy,
 };
-use crate::specialise::{Attack, Changing, of_formula};
+use crate::specialise::{Attack, LoopInput, of_formula};
 use crate::{Operand, Program, Step};
 
 impl<'r> Fight<'r> {
     pub fn new(rules: &'r Rules, terms: &'r Terms, values: &Slice<StatId, Value>) -> Result<Self> {
-        let views = Views::new(rules, terms, values);
+        let views = RoleViews::new(rules, terms, values);
         let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
         let strikes = Sides::try_each(|side| strikes(&views, terms.strikes[side].as_ref()))?;
-        let mut slots = Slots::new(rules, terms, &views, limit)?;
+        let mut slots = SlotAnalysis::new(rules, terms, &views, limit)?;
         let thresholds = Sides::try_each(|side| threshold(&slots, side))?;
         for (slot, value) in thresholds.0.into_iter().flatten() {
             slots.kept[slot].down_at = Some(value);
         }
-        let Settled { mut attacks, before, after } = slots.settle(strikes)?;
+        let Fixpoint { mut attacks, before, after } = slots.settle(strikes)?;
         let after: Domains = after.iter().zip(&before).map(|(after, before)| after.union(before)).collect();
         let fighter = |side: Side| -> Result<Fighter<'r>> {
             let attack = attacks[side].take();
@@ -78,7 +78,7 @@ impl<'r> Fight<'r> {
         values: &Slice<StatId, Value>,
         side: Side,
     ) -> List<StatId, Value> {
-        let mut values = Views::new(rules, terms, values).of(Some(side)).to_vec();
+        let mut values = RoleViews::new(rules, terms, values).of(Some(side)).to_vec();
         if let Some(clock) = terms.clock {
             let start = self.fighters[side].start;
             let is_whole = rules.inputs[clock].ty == Type::Int;
@@ -90,17 +90,17 @@ impl<'r> Fight<'r> {
 
     fn measure(
         &self,
-        wanted: &'r Wanted,
-        slots: &Slots<'r, '_>,
+        wanted: &'r MeasureRequest,
+        slots: &SlotAnalysis<'r, '_>,
         domains: &Domains,
     ) -> Result<(Measure<'r>, Range)> {
         Ok(match wanted {
-            Wanted::Value(value) => (Measure::Value(*value), self.range_of(*value, slots.rules)),
-            Wanted::DownAt(side) => {
+            MeasureRequest::Value(value) => (Measure::Value(*value), self.range_of(*value, slots.rules)),
+            MeasureRequest::DownAt(side) => {
                 let times = self.range_of(FightValue::Duration, slots.rules);
                 (Measure::DownAt(*side), Range { low: Value::Float(NEVER_DOWN), ..times })
             }
-            Wanted::Formula(formula) => {
+            MeasureRequest::Formula(formula) => {
                 let hp_left =
                     Side::BOTH.into_iter().filter(|&side| slots.hp[side].is_some()).map(FightValue::HpLeft);
                 let totals = slots.rules.outputs.keys().map(FightValue::Total);
@@ -108,12 +108,12 @@ impl<'r> Fight<'r> {
                     [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
                         .into_iter();
                 let ended =
-                    |value| Changing::unnamed(Load::Ended(value), self.range_of(value, slots.rules).into());
-                let ends = domains.iter_enumerated().map(|(slot, domain)| Changing {
+                    |value| LoopInput::unnamed(Load::Ended(value), self.range_of(value, slots.rules).into());
+                let ends = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
                     stat: self.slots[slot].stat,
-                    ..Changing::unnamed(Load::Ended(FightValue::Slot(slot)), domain.clone())
+                    ..LoopInput::unnamed(Load::Ended(FightValue::Slot(slot)), domain.clone())
                 });
-                let changing: Vec<Changing> =
+                let changing: Vec<LoopInput> =
                     values.chain(hp_left).chain(totals).map(ended).chain(ends).collect();
                 let program = of_formula(slots.rules, formula, slots.fighting(&changing, None), false)?;
                 let range = program.yields[0];
@@ -188,7 +188,7 @@ impl Load {
     }
 }
 
-fn time(views: &Views<'_>, term: Option<&Term>, key: &str) -> Result<Option<f64>> {
+fn time(views: &RoleViews<'_>, term: Option<&Term>, key: &str) -> Result<Option<f64>> {
     let Some(term) = term else { return Ok(None) };
     match views.evaluate(term)?.float() {
         time if time < 0.0 => {
@@ -198,7 +198,7 @@ fn time(views: &Views<'_>, term: Option<&Term>, key: &str) -> Result<Option<f64>
     }
 }
 
-fn strikes(views: &Views<'_>, term: Option<&Term>) -> Result<u64> {
+fn strikes(views: &RoleViews<'_>, term: Option<&Term>) -> Result<u64> {
     let Some(term) = term else { return Ok(DEFAULT_STRIKES) };
     let place = &term.formula.place;
     let count = views.evaluate(term)?;
@@ -210,7 +210,7 @@ fn strikes(views: &Views<'_>, term: Option<&Term>) -> Result<u64> {
 }
 
 /// The slot and the value at or below which `side` is down, if that is all there is to it.
-fn threshold(slots: &Slots<'_, '_>, side: Side) -> Result<Option<(SlotId, Value)>> {
+fn threshold(slots: &SlotAnalysis<'_, '_>, side: Side) -> Result<Option<(SlotId, Value)>> {
     let Some(hp) = slots.hp[side] else { return Ok(None) };
     let Some(Term { formula, view }) = &slots.terms.down[side] else {
         return Ok(Some((hp, slots.kept[hp].first.with_rank(0))));
@@ -243,14 +243,18 @@ fn threshold(slots: &Slots<'_, '_>, side: Side) -> Result<Option<(SlotId, Value)
     })
 }
 
-fn down<'r>(slots: &Slots<'r, '_>, Term { formula, view }: &'r Term, domains: &Domains) -> Result<Down<'r>> {
+fn down<'r>(
+    slots: &SlotAnalysis<'r, '_>,
+    Term { formula, view }: &'r Term,
+    domains: &Domains,
+) -> Result<Down<'r>> {
     let changing = slots.changing(domains, *view);
     let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), false)?;
     Ok(if constant(&program) == Some(Value::Bool(false)) { Down::Never } else { Down::When(program) })
 }
 
 fn delay<'r>(
-    slots: &Slots<'r, '_>,
+    slots: &SlotAnalysis<'r, '_>,
     side: Side,
     attack: Option<&Attack<'_>>,
     domains: &Domains,
@@ -258,7 +262,7 @@ fn delay<'r>(
     let (Some(Term { formula, view }), Some(attack)) = (&slots.terms.every[side], attack) else {
         return Ok(Delay::Fixed(1.0));
     };
-    let of_attack = |load: Load, range: Range| Changing::unnamed(load, range.into());
+    let of_attack = |load: Load, range: Range| LoopInput::unnamed(load, range.into());
     let mut changing = slots.changing(domains, *view);
     let outputs = slots.rules.outputs.keys().zip(&attack.program.yields);
     changing.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));
@@ -273,7 +277,7 @@ fn constant(program: &Program<'_>) -> Option<Value> {
     program.yields[0].single().filter(|_| !may_fail)
 }
 
-fn described<'r>(slots: &Slots<'r, '_>, before: &Domains, after: &Domains) -> List<SlotId, Slot<'r>> {
+fn described<'r>(slots: &SlotAnalysis<'r, '_>, before: &Domains, after: &Domains) -> List<SlotId, Slot<'r>> {
     let describe = |slot: SlotId| {
         let kept = &slots.kept[slot];
         let reach = after[slot].range;
@@ -299,7 +303,7 @@ fn described<'r>(slots: &Slots<'r, '_>, before: &Domains, after: &Domains) -> Li
 
 /// The fight takes the damage off, so rules that do so too would count it twice.
 fn reject_own_damage(
-    slots: &Slots<'_, '_>,
+    slots: &SlotAnalysis<'_, '_>,
     side: Side,
     Attack { program, changes }: &Attack<'_>,
 ) -> Result<()> {

@@ -29,7 +29,7 @@ use super::Program;
 
 pub(super) use domain::Domain;
 pub use hitcurve_rules::fight::{FightOutcome, FightValue, Side, Sides, SlotId};
-pub use terms::{DEFAULT_STRIKES, HitPoints, Term, Terms, Wanted};
+pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, Term, Terms};
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
 pub(super) const WIDEST_TIE: f64 = 1e-5;

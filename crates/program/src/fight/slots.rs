@@ -12,9 +12,9 @@ use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::{Forecast, Range};
 use hitcurve_rules::{Rules, StatId};
 
-use super::terms::{HitPoints, Terms, Views};
+use super::terms::{HitPoints, RoleViews, Terms};
 use super::{Domain, First, Load, Side, Sides, SlotId, tidy};
-use crate::specialise::{Attack, Changing, Fighting, attack};
+use crate::specialise::{Attack, FightContext, LoopInput, attack};
 
 /// Hit points without bounds may heal up to this, or to the next if they start above it.
 const USUAL_MOST: i64 = 1_000_000_000;
@@ -22,7 +22,7 @@ const GREATEST_HP: i64 = 1 << 58;
 /// A later time is no whole number of anything.
 const LATEST_CLOCK: f64 = 1e15;
 
-pub(super) struct Kept<'r> {
+pub(super) struct SlotDraft<'r> {
     pub name: String,
     pub stat: Option<StatId>,
     pub ty: Type,
@@ -39,24 +39,24 @@ pub(super) struct Kept<'r> {
 
 pub(super) type Domains = List<SlotId, Domain>;
 
-pub(super) struct Slots<'r, 'a> {
+pub(super) struct SlotAnalysis<'r, 'a> {
     pub rules: &'r Rules,
     pub terms: &'r Terms,
-    pub views: &'a Views<'a>,
+    pub views: &'a RoleViews<'a>,
     pub limit: f64,
-    pub kept: List<SlotId, Kept<'r>>,
+    pub kept: List<SlotId, SlotDraft<'r>>,
     pub hp: Sides<Option<SlotId>>,
 }
 
-pub(super) struct Settled<'r> {
+pub(super) struct Fixpoint<'r> {
     pub attacks: Sides<Option<Attack<'r>>>,
     /// As an attack starts, and as it ends.
     pub before: Domains,
     pub after: Domains,
 }
 
-impl<'r, 'a> Slots<'r, 'a> {
-    pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a Views<'a>, limit: f64) -> Result<Self> {
+impl<'r, 'a> SlotAnalysis<'r, 'a> {
+    pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a RoleViews<'a>, limit: f64) -> Result<Self> {
         let mut slots = Self { rules, terms, views, limit, kept: List::new(), hp: Sides::default() };
         for (stat, ..) in rules.state_inputs() {
             slots.kept.push(slots.of_stat(stat));
@@ -67,11 +67,11 @@ impl<'r, 'a> Slots<'r, 'a> {
         Ok(slots)
     }
 
-    fn of_stat(&self, stat: StatId) -> Kept<'r> {
+    fn of_stat(&self, stat: StatId) -> SlotDraft<'r> {
         let input = &self.rules.inputs[stat];
         let first = self.views.of(None)[stat];
         let bounds = input.bounds.unwrap_or(Range::widest_like(first));
-        Kept {
+        SlotDraft {
             name: input.name.clone(),
             stat: Some(stat),
             ty: input.ty.clone(),
@@ -94,7 +94,7 @@ impl<'r, 'a> Slots<'r, 'a> {
                 let first = self.views.evaluate(term)?;
                 let is_whole = first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64;
                 let first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
-                self.kept.push_and_get_key(Kept {
+                self.kept.push_and_get_key(SlotDraft {
                     name: format!("{}'s hit points", side.name()),
                     stat: None,
                     ty: if is_whole { Type::Int } else { Type::Float },
@@ -143,19 +143,19 @@ impl<'r, 'a> Slots<'r, 'a> {
     }
 
     /// The slots and the clock, under the names that a program with this `view` has for them.
-    pub fn changing(&self, domains: &Domains, view: Option<Side>) -> Vec<Changing> {
+    pub fn changing(&self, domains: &Domains, view: Option<Side>) -> Vec<LoopInput> {
         let as_seen = |stat: StatId| match view {
             Some(Side::Defender) => self.rules.inputs[stat].mirror.unwrap_or(stat),
             Some(Side::Attacker) | None => stat,
         };
-        let slots = domains.iter_enumerated().map(|(slot, domain)| Changing {
+        let slots = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
             load: Load::Slot(slot),
             domain: domain.clone(),
             stat: self.kept[slot].stat.map(as_seen),
             most: self.kept[slot].most,
         });
         let times = Range { low: Value::Float(0.0), high: Value::Float(self.limit.clamp(0.0, LATEST_CLOCK)) };
-        let clock = self.terms.clock.map(|stat| Changing {
+        let clock = self.terms.clock.map(|stat| LoopInput {
             load: Load::Clock,
             domain: times.into(),
             stat: Some(stat),
@@ -164,9 +164,9 @@ impl<'r, 'a> Slots<'r, 'a> {
         slots.chain(clock).collect()
     }
 
-    pub fn fighting<'b>(&'b self, changing: &'b [Changing], view: Option<Side>) -> Fighting<'b> {
+    pub fn fighting<'b>(&'b self, changing: &'b [LoopInput], view: Option<Side>) -> FightContext<'b> {
         let target = view.and_then(|side| self.hp[side.other()]).map(Load::Slot);
-        Fighting {
+        FightContext {
             inputs: self.views.of(view),
             changing,
             is_swapped: view == Some(Side::Defender),
@@ -178,7 +178,7 @@ impl<'r, 'a> Slots<'r, 'a> {
         self.kept.iter().map(|kept| Domain::only(kept.first, &kept.ty)).collect()
     }
 
-    pub fn settle(&self, strikes: Sides<u64>) -> Result<Settled<'r>> {
+    pub fn settle(&self, strikes: Sides<u64>) -> Result<Fixpoint<'r>> {
         let mut settled = self.from(self.firsts(), strikes)?;
         loop {
             let reached = self.standing(&settled.after);
@@ -201,7 +201,7 @@ impl<'r, 'a> Slots<'r, 'a> {
     }
 
     /// The attacks that start from `before`, and where they lead.
-    fn from(&self, before: Domains, strikes: Sides<u64>) -> Result<Settled<'r>> {
+    fn from(&self, before: Domains, strikes: Sides<u64>) -> Result<Fixpoint<'r>> {
         let of_side = |side: Side| {
             let changing = self.changing(&before, Some(side));
             if strikes[side] == 0 {
@@ -213,7 +213,7 @@ impl<'r, 'a> Slots<'r, 'a> {
         let attacks = Sides::try_each::<Error>(of_side)?;
         let after =
             before.iter_enumerated().map(|(slot, before)| self.after(slot, before, &attacks)).collect();
-        Ok(Settled { attacks, before, after })
+        Ok(Fixpoint { attacks, before, after })
     }
 
     /// It takes in the first value, but not the values that an attack leaves alone, which came by another.
@@ -249,7 +249,7 @@ impl<'r, 'a> Slots<'r, 'a> {
 
     /// What is left of `after` for a fight that goes on.
     fn standing(&self, after: &Domains) -> Domains {
-        let standing = |(after, kept): (&Domain, &Kept<'_>)| Domain {
+        let standing = |(after, kept): (&Domain, &SlotDraft<'_>)| Domain {
             range: after.range.within(kept.while_standing()),
             words: after.words.clone(),
         };
@@ -257,7 +257,7 @@ impl<'r, 'a> Slots<'r, 'a> {
     }
 }
 
-impl Kept<'_> {
+impl SlotDraft<'_> {
     /// It holds the first value, even if its fighter starts down.
     fn while_standing(&self) -> Range {
         let least =

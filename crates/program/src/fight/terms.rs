@@ -27,7 +27,7 @@ pub struct Terms {
     pub clock: Option<StatId>,
     /// For each side's attacks: a `context` input, and the stat that has its value.
     pub context: Sides<Vec<(StatId, StatId)>>,
-    pub measures: Vec<Wanted>,
+    pub measures: Vec<MeasureRequest>,
     pub averaged: Vec<OutputId>,
     pub place: Place,
 }
@@ -48,7 +48,7 @@ pub struct Term {
 
 /// A [`Measure`](super::Measure) to make.
 #[derive(Clone)]
-pub enum Wanted {
+pub enum MeasureRequest {
     Value(FightValue),
     DownAt(Side),
     Formula(Formula),
@@ -95,12 +95,12 @@ impl Term {
 }
 
 /// A point's values, as the scenario has them and as the rules see them when each side strikes.
-pub(super) struct Views<'a> {
+pub(super) struct RoleViews<'a> {
     own: &'a Slice<StatId, Value>,
     striking: Sides<List<StatId, Value>>,
 }
 
-impl<'a> Views<'a> {
+impl<'a> RoleViews<'a> {
     pub fn new(rules: &Rules, terms: &Terms, own: &'a Slice<StatId, Value>) -> Self {
         let view = |side: Side| {
             let mut values = own.to_vec();

@@ -1,7 +1,7 @@
 //! Splits trials by a condition, and joins their paths again.
 //!
 //! The specialiser follows one path at a time. A [`Flow`] is `Ok` while that path goes on, and an `Err` is
-//! mostly no error: its [`Halt`] says where the path went. Trials that leave it wait at a [`Meeting`].
+//! mostly no error: its [`PathEnd`] says where the path went. Trials that leave it wait at a [`Meeting`].
 //!
 //! The example for this file is `if d6 == 1 or d8 == 1 { x = 5 }`, then `result done`, with an output `x`:
 //!
@@ -31,7 +31,7 @@ use hitcurve_rules::tree::{Expr, Variable};
 
 use super::Specialiser;
 use crate::Operand;
-use crate::builder::{Flow, Halt, Meeting, NOTHING};
+use crate::builder::{Flow, Meeting, NOTHING, PathEnd};
 
 impl<'r> Specialiser<'r, '_> {
     /// An `if` chain, as a statement or as an expression.
@@ -61,7 +61,7 @@ impl<'r> Specialiser<'r, '_> {
                 Ok(true) => {
                     let taken = run(self, body);
                     self.send(taken, &mut end)?;
-                    on_to_next = Err(Halt::Ended);
+                    on_to_next = Err(PathEnd::Ended);
                 }
                 Err(halt) => on_to_next = Err(halt),
             }
@@ -179,7 +179,7 @@ impl<'r> Specialiser<'r, '_> {
             Ok(true) => Ok(NOTHING),
             Ok(false) => {
                 self.builder.leave(others, None, NOTHING)?;
-                Err(Halt::Ended)
+                Err(PathEnd::Ended)
             }
             Err(halt) => Err(halt),
         };
@@ -194,10 +194,10 @@ impl<'r> Specialiser<'r, '_> {
     fn send(&mut self, path: Flow, meeting: &mut Meeting<'r>) -> Flow<()> {
         let (target, value) = match path {
             Ok(value) => (Some(meeting), value),
-            Err(Halt::Break) => (self.loops.last_mut(), NOTHING),
-            Err(Halt::Return) => (self.calls.last_mut(), self.returned),
-            Err(Halt::Ended) => return Ok(()),
-            Err(Halt::Refused) => return Err(Halt::Refused),
+            Err(PathEnd::Break) => (self.loops.last_mut(), NOTHING),
+            Err(PathEnd::Return) => (self.calls.last_mut(), self.returned),
+            Err(PathEnd::Ended) => return Ok(()),
+            Err(PathEnd::Refused) => return Err(PathEnd::Refused),
         };
         let target = target.expect("the checker keeps `break` in loops and `return` in functions");
         self.builder.leave(target, None, value)

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::Specialiser;
 use super::memory::Call;
 use crate::Operand;
-use crate::builder::{Flow, Halt, Meeting};
+use crate::builder::{Flow, Meeting, PathEnd};
 
 impl<'r> Specialiser<'r, '_> {
     #[inline(always)]
@@ -148,7 +148,7 @@ impl<'r> Specialiser<'r, '_> {
         self.calls.push(Meeting::default());
         let path = self.block(&function.body);
         let end = self.calls.pop().unwrap_or_default();
-        self.meet(end, if path == Err(Halt::Return) { Ok(self.returned) } else { path })
+        self.meet(end, if path == Err(PathEnd::Return) { Ok(self.returned) } else { path })
     }
 
     fn of_ended_trial(&self, value: TrialValue) -> Operand {

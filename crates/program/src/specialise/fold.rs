@@ -7,19 +7,19 @@ use hitcurve_rules::ops::{Binary, Fault, Unary, arithmetic};
 use hitcurve_rules::range::{Forecast, Range};
 
 use super::Specialiser;
-use super::list::{Items, Source};
+use super::list::{Items, ListSource};
 use super::query::int;
-use crate::builder::{Flow, Halt, Meeting, NOTHING};
+use crate::builder::{Flow, Meeting, NOTHING, PathEnd};
 use crate::{Operand, PoolQuery, Step, StepId};
 
 /// Ints this far from zero leave room for the arithmetic that counts them.
 const MOST_COUNTED: u64 = 1 << 40;
 
 /// Takes one more item into the values so far.
-type Take<'a, S> = &'a dyn Fn(&mut S, &mut Vec<Operand>, Operand) -> Flow<()>;
+type FoldStep<'a, S> = &'a dyn Fn(&mut S, &mut Vec<Operand>, Operand) -> Flow<()>;
 
 impl<'r> Specialiser<'r, '_> {
-    pub(super) fn sum(&mut self, source: &Source<'_, Self>, zero: Operand, place: &'r Place) -> Flow {
+    pub(super) fn sum(&mut self, source: &ListSource<'_, Self>, zero: Operand, place: &'r Place) -> Flow {
         if let Some(pool) = source.pool() {
             let range = self.range_of_sum(pool.range, source.length());
             return self.ask_pool(pool, PoolQuery::Sum, NOTHING, range, place);
@@ -33,7 +33,7 @@ impl<'r> Specialiser<'r, '_> {
 
     pub(super) fn count(
         &mut self,
-        source: &Source<'_, Self>,
+        source: &ListSource<'_, Self>,
         op: Binary,
         other: Operand,
         place: &'r Place,
@@ -57,7 +57,7 @@ impl<'r> Specialiser<'r, '_> {
     /// `better` is `Max` or `Min`.
     pub(super) fn sum_of_best(
         &mut self,
-        source: &Source<'_, Self>,
+        source: &ListSource<'_, Self>,
         better: Binary,
         kept: Operand,
         zero: Operand,
@@ -74,13 +74,13 @@ impl<'r> Specialiser<'r, '_> {
         let most = kept.range(&self.builder.nodes).high.int() as usize;
         let items = self.best(source, better, most, place)?;
         let best = self.list_of(kept, items, place)?;
-        self.sum(&Source::Rolled(best), zero, place)
+        self.sum(&ListSource::Rolled(best), zero, place)
     }
 
     /// The `most` best items, the best first: each new one is passed down those so far.
     pub(super) fn best(
         &mut self,
-        source: &Source<'_, Self>,
+        source: &ListSource<'_, Self>,
         better: Binary,
         most: usize,
         place: &'r Place,
@@ -103,10 +103,10 @@ impl<'r> Specialiser<'r, '_> {
     /// Trials whose list has ended wait at the end with their values so far.
     fn fold(
         &mut self,
-        source: &Source<'_, Self>,
+        source: &ListSource<'_, Self>,
         mut values: Vec<Operand>,
         place: &'r Place,
-        take: Take<'_, Self>,
+        take: FoldStep<'_, Self>,
     ) -> Flow<Vec<Operand>> {
         let length = source.length();
         let mut ended = Meeting::default();
@@ -119,8 +119,8 @@ impl<'r> Specialiser<'r, '_> {
                     self.builder.leave_with(&mut ended, Some((is_past, true)), &values)?;
                 }
                 let item = match source {
-                    Source::Unrolled(_, item) => item(self)?,
-                    Source::Rolled(list) => match &list.items {
+                    ListSource::Unrolled(_, item) => item(self)?,
+                    ListSource::Rolled(list) => match &list.items {
                         Items::Each(items) => items[position as usize - 1],
                         Items::Pool(_) => unreachable!("a pool is asked whole"),
                     },
@@ -132,7 +132,7 @@ impl<'r> Specialiser<'r, '_> {
         match all_take() {
             path if ended.is_empty() => return path.map(|()| values),
             Ok(()) => self.builder.leave_with(&mut ended, None, &values)?,
-            Err(Halt::Ended) => {}
+            Err(PathEnd::Ended) => {}
             Err(halt) => return Err(halt),
         }
         ended.fill_up(&self.builder.nodes);
@@ -150,7 +150,7 @@ impl<'r> Specialiser<'r, '_> {
         self.builder.leave_with(&mut end, Some((is_within, false)), &[])?;
         match item(self) {
             Ok(value) => self.builder.leave(&mut end, None, value)?,
-            Err(Halt::Ended) => return self.builder.resume_with_all(end).map(|_| None),
+            Err(PathEnd::Ended) => return self.builder.resume_with_all(end).map(|_| None),
             Err(halt) => return Err(halt),
         }
         end.fill_up(&self.builder.nodes);

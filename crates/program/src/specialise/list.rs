@@ -27,11 +27,11 @@ pub(super) struct Rolled {
 pub(super) enum Items {
     /// As many as the length may be. Those past it mean nothing.
     Each(Rc<[Operand]>),
-    Pool(Pool),
+    Pool(SymbolicPool),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Pool {
+pub(super) struct SymbolicPool {
     pub step: StepId,
     /// Bounds on an item.
     pub range: Range,
@@ -40,13 +40,13 @@ pub(super) struct Pool {
 }
 
 /// What a question is asked of.
-pub(super) enum Source<'a, S> {
+pub(super) enum ListSource<'a, S> {
     Rolled(Rolled),
     /// No one else sees its items, so each is rolled only as it is needed.
     Unrolled(Operand, &'a dyn Fn(&mut S) -> Flow),
 }
 
-impl<S> Source<'_, S> {
+impl<S> ListSource<'_, S> {
     pub fn length(&self) -> Operand {
         match self {
             Self::Rolled(list) => list.length,
@@ -54,7 +54,7 @@ impl<S> Source<'_, S> {
         }
     }
 
-    pub fn pool(&self) -> Option<Pool> {
+    pub fn pool(&self) -> Option<SymbolicPool> {
         if let Self::Rolled(Rolled { items: Items::Pool(pool), .. }) = self { Some(*pool) } else { None }
     }
 }
@@ -73,8 +73,8 @@ impl<'r> Specialiser<'r, '_> {
                 let count = self.expr(&arguments[0])?;
                 let item = |this: &mut Self| this.expr(&arguments[1]);
                 let rolled = match self.repeated(count, &item, place)? {
-                    Source::Rolled(pool) => pool,
-                    Source::Unrolled(length, item) => {
+                    ListSource::Rolled(pool) => pool,
+                    ListSource::Unrolled(length, item) => {
                         let items = self.each_item(length, item, is_plain_roll(&arguments[1]), place)?;
                         self.list_of(length, items, place)?
                     }
@@ -110,7 +110,7 @@ impl<'r> Specialiser<'r, '_> {
                 let list = self.expr(&arguments[0])?;
                 let other = self.expr(&arguments[1])?;
                 self.for_each_list(list, place, &|this, list| {
-                    this.count(&Source::Rolled(list.clone()), op, other, place)
+                    this.count(&ListSource::Rolled(list.clone()), op, other, place)
                 })
             }
             ListOp::Highest | ListOp::Lowest => {
@@ -157,13 +157,15 @@ impl<'r> Specialiser<'r, '_> {
         count: Operand,
         item: &'a dyn Fn(&mut Self) -> Flow,
         place: &'r Place,
-    ) -> Flow<Source<'a, Self>> {
+    ) -> Flow<ListSource<'a, Self>> {
         self.builder.most_dice(count, place)?;
         let allowed = Range { low: Value::Int(0), ..Range::ANY_INT };
         let length = self.within(count, allowed, place, &|| Error::new(Fault::NegativeDice.to_string()))?;
         Ok(match self.as_pool(length, item, place)? {
-            Some(pool) => Source::Rolled(Rolled { length, items: Items::Pool(pool), is_descending: false }),
-            None => Source::Unrolled(length, item),
+            Some(pool) => {
+                ListSource::Rolled(Rolled { length, items: Items::Pool(pool), is_descending: false })
+            }
+            None => ListSource::Unrolled(length, item),
         })
     }
 
@@ -212,10 +214,10 @@ impl<'r> Specialiser<'r, '_> {
         &mut self,
         list: &'r Expr,
         place: &'r Place,
-        ask: &dyn Fn(&mut Self, &Source<'_, Self>) -> Flow,
+        ask: &dyn Fn(&mut Self, &ListSource<'_, Self>) -> Flow,
     ) -> Flow {
         let Expr::List(ListOp::Repeat, pair, place) = list else {
-            return self.with_rolled(list, place, &|this, list| ask(this, &Source::Rolled(list.clone())));
+            return self.with_rolled(list, place, &|this, list| ask(this, &ListSource::Rolled(list.clone())));
         };
         let count = self.expr(&pair[0])?;
         let item = |this: &mut Self| this.expr(&pair[1]);

@@ -21,18 +21,18 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::Variable;
-use hitcurve_rules::{CautionId, DerivedId, EndingId, Formula, OutcomeId, Rules, StatId};
+use hitcurve_rules::{DerivedId, EndingId, Formula, OutcomeId, Rules, StatId, WarnId};
 
 use super::builder::{Builder, Flow, Meeting, NOTHING};
 use super::{Derived, Node, Operand, Program, Step, StepId, failure, simplify};
 use pool::{Pools, pooled_form, with_pools};
-use turn::Turn;
+use turn::TurnContext;
 
 pub use memory::CallMemory;
-pub(super) use turn::{Attack, Changing, Fighting, attack, of_formula};
+pub(super) use turn::{Attack, FightContext, LoopInput, attack, of_formula};
 
 /// One value on the way to a result, for `explain`.
-pub struct Assignment<'r> {
+pub struct TracedAssignment<'r> {
     pub variable: Variable,
     pub range: Range,
     pub place: &'r Place,
@@ -45,7 +45,7 @@ pub fn specialise<'r>(
     rules: &'r Rules,
     shares: &'r [Formula],
     inputs: &Slice<StatId, Value>,
-    trace: Option<&mut Vec<Assignment<'r>>>,
+    trace: Option<&mut Vec<TracedAssignment<'r>>>,
 ) -> Result<Program<'r>> {
     run(rules, shares, inputs, trace, None)
 }
@@ -78,7 +78,7 @@ fn run<'r>(
     rules: &'r Rules,
     shares: &'r [Formula],
     inputs: &Slice<StatId, Value>,
-    trace: Option<&mut Vec<Assignment<'r>>>,
+    trace: Option<&mut Vec<TracedAssignment<'r>>>,
     memory: Option<&CallMemory>,
 ) -> Result<Program<'r>> {
     let mut specialiser = Specialiser { shares, trace, memory, ..Specialiser::of_attack(rules, inputs) };
@@ -118,7 +118,7 @@ fn finished<'r>(rules: &'r Rules, mut nodes: List<StepId, Node<'r>>) -> Program<
         rules,
         nodes,
         derived: List::new(),
-        cautions: BTreeSet::new(),
+        warns_reached: BTreeSet::new(),
         oversized_chance: None,
         endings,
         yields,
@@ -181,15 +181,15 @@ struct Specialiser<'r, 'a> {
     rules: &'r Rules,
     shares: &'r [Formula],
     inputs: &'a Slice<StatId, Value>,
-    trace: Option<&'a mut Vec<Assignment<'r>>>,
+    trace: Option<&'a mut Vec<TracedAssignment<'r>>>,
     memory: Option<&'a CallMemory>,
     /// In a fight.
-    turn: Option<Box<Turn<'a>>>,
+    turn: Option<Box<TurnContext<'a>>>,
     lists: Vec<list::Rolled>,
     pools: Pools<'r>,
     builder: Builder<'r>,
     derived: List<DerivedId, DerivedSoFar>,
-    cautions: BTreeSet<CautionId>,
+    warns_reached: BTreeSet<WarnId>,
     oversized_chance: Option<&'r Place>,
     /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
     ended: Option<(OutcomeId, List<Variable, Operand>)>,
@@ -221,7 +221,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             pools: Pools::NoneMet,
             builder: Builder::new(variables, place),
             derived: List::new(),
-            cautions: BTreeSet::new(),
+            warns_reached: BTreeSet::new(),
             oversized_chance: None,
             ended: None,
             loops: Vec::new(),
@@ -258,7 +258,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             rules,
             builder: Builder { nodes, refusal, explanations, .. },
             derived,
-            cautions,
+            warns_reached,
             oversized_chance,
             ..
         } = self;
@@ -266,7 +266,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             return Err(error);
         }
         let derived = derived.into_iter().map(|so_far| so_far.at_ends).collect();
-        Ok(Program { derived, cautions, oversized_chance, explanations, ..finished(rules, nodes) })
+        Ok(Program { derived, warns_reached, oversized_chance, explanations, ..finished(rules, nodes) })
     }
 
     /// Only loops and calls can multiply the work, so only they check the count.

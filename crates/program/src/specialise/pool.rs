@@ -8,8 +8,8 @@ use hitcurve_rules::EndingId;
 use hitcurve_rules::range::Forecast;
 
 use super::Specialiser;
-use super::list::Pool;
-use crate::builder::{Flow, Halt};
+use super::list::SymbolicPool;
+use crate::builder::{Flow, PathEnd};
 use crate::{ItemId, Node, Operand, PoolQuery, Program, Step, StepId};
 
 /// What becomes of `n of item`.
@@ -72,7 +72,7 @@ impl<'r> Specialiser<'r, '_> {
         length: Operand,
         item: &dyn Fn(&mut Self) -> Flow,
         place: &'r Place,
-    ) -> Flow<Option<Pool>> {
+    ) -> Flow<Option<SymbolicPool>> {
         let site = place.range().start;
         match &self.pools {
             Pools::Whole(whole) if whole.broken_up.contains(&site) => return Ok(None),
@@ -86,7 +86,7 @@ impl<'r> Specialiser<'r, '_> {
         let range = item.yields[0];
         let Pools::Whole(whole) = &mut self.pools else { return Ok(None) };
         let item = whole.items.push_and_get_key(item);
-        Ok(Some(Pool { step: self.builder.pool(item, length, place)?, range, site }))
+        Ok(Some(SymbolicPool { step: self.builder.pool(item, length, place)?, range, site }))
     }
 
     /// One item as a program of its own, if it is rolled, reads nothing else that is, changes nothing and cannot fail.
@@ -97,8 +97,8 @@ impl<'r> Specialiser<'r, '_> {
             self.builder.states.iter().map(|&state| self.builder.variables[state]).collect();
         let value = item(self);
         let end = value.and_then(|value| self.builder.finish(EndingId::from(0), vec![value]));
-        if end == Err(Halt::Refused) {
-            return Err(Halt::Refused);
+        if end == Err(PathEnd::Refused) {
+            return Err(PathEnd::Refused);
         }
         let mut nodes: List<StepId, Node<'r>> = self.builder.nodes.split_off(start);
         self.builder.explanations.truncate(explained);
@@ -119,7 +119,7 @@ impl<'r> Specialiser<'r, '_> {
 
     pub(super) fn ask_pool(
         &mut self,
-        pool: Pool,
+        pool: SymbolicPool,
         query: PoolQuery,
         argument: Operand,
         forecast: Forecast,
@@ -132,11 +132,11 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     /// For a question that only the items one by one can answer.
-    pub(super) fn break_up(&mut self, pool: Pool) -> Halt {
+    pub(super) fn break_up(&mut self, pool: SymbolicPool) -> PathEnd {
         if let Pools::Whole(whole) = &mut self.pools {
             whole.broken_up.insert(pool.site);
             whole.is_void = true;
         }
-        Halt::Refused
+        PathEnd::Refused
     }
 }

@@ -32,7 +32,7 @@ struct Case {
 }
 
 /// What to do with the trials whose `key` is in one of some cases.
-struct Split<'a, 'r, S> {
+struct CaseSplit<'a, 'r, S> {
     key: StepId,
     place: &'r Place,
     /// For one case.
@@ -67,7 +67,7 @@ impl<'r> Specialiser<'r, '_> {
         }
         let cases = self.cases_of_int(query, position, key, place)?;
         let known = |value: Value| query.apply(&known(&with(value))?).ok();
-        self.split(&Split { key, place, run: &run, known: &known }, &cases)
+        self.split(&CaseSplit { key, place, run: &run, known: &known }, &cases)
     }
 
     /// Runs the trials of each text, choice or dice that `word` may be.
@@ -83,7 +83,7 @@ impl<'r> Specialiser<'r, '_> {
         };
         let only = |word: i64| Case { first: word, last: word, example: word };
         let cases: Vec<Case> = self.words_of(key)?.into_iter().map(only).collect();
-        self.split(&Split { key, place, run, known: &|_| None }, &cases)
+        self.split(&CaseSplit { key, place, run, known: &|_| None }, &cases)
     }
 
     /// The item of `items` at a `position` that is known to be within them.
@@ -97,7 +97,7 @@ impl<'r> Specialiser<'r, '_> {
         let only = |position: i64| Case { first: position, last: position, example: position };
         let cases: Vec<Case> = (range.low.int()..=range.high.int()).map(only).collect();
         self.split(
-            &Split {
+            &CaseSplit {
                 key,
                 place,
                 run: &|_, position| Ok(at(position)),
@@ -164,7 +164,7 @@ impl<'r> Specialiser<'r, '_> {
         }
     }
 
-    fn split(&mut self, split: &Split<'_, 'r, Self>, cases: &[Case]) -> Flow {
+    fn split(&mut self, split: &CaseSplit<'_, 'r, Self>, cases: &[Case]) -> Flow {
         if let [only] = cases {
             return (split.run)(self, Value::Int(only.example));
         }

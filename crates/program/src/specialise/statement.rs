@@ -8,9 +8,9 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::tree::{EndingId, Loop, Statement, Variable};
 
-use super::{Assignment, DerivedSoFar, Specialiser};
+use super::{DerivedSoFar, Specialiser, TracedAssignment};
 use crate::Operand;
-use crate::builder::{Flow, Halt, Meeting, NOTHING};
+use crate::builder::{Flow, Meeting, NOTHING, PathEnd};
 
 impl<'r> Specialiser<'r, '_> {
     pub(super) fn block(&mut self, statements: &'r [Statement]) -> Flow {
@@ -27,17 +27,17 @@ impl<'r> Specialiser<'r, '_> {
                 Statement::For(repeat) => {
                     self.repeat(repeat)?;
                 }
-                Statement::Break => return Err(Halt::Break),
+                Statement::Break => return Err(PathEnd::Break),
                 Statement::Return(value) => {
                     self.returned = self.expr(value)?;
-                    return Err(Halt::Return);
+                    return Err(PathEnd::Return);
                 }
                 Statement::Result(ending) => return self.finish(*ending),
                 Statement::Fail(message, place) => {
                     return Err(self.builder.fail_with(Error::new(message), place));
                 }
-                Statement::Warn(caution) => {
-                    self.cautions.insert(*caution);
+                Statement::Warn(warn) => {
+                    self.warns_reached.insert(*warn);
                 }
             }
         }
@@ -53,7 +53,7 @@ impl<'r> Specialiser<'r, '_> {
         if let Some(trace) = &mut self.trace
             && self.calls.is_empty()
         {
-            trace.push(Assignment { variable, range: value.range(&self.builder.nodes), place });
+            trace.push(TracedAssignment { variable, range: value.range(&self.builder.nodes), place });
         }
     }
 
@@ -99,7 +99,7 @@ impl<'r> Specialiser<'r, '_> {
         self.loops.push(Meeting::of(&repeat.assigned));
         let path = self.turns(repeat, from, to);
         let end = self.loops.pop().unwrap_or_default();
-        self.meet(end, if path == Err(Halt::Break) { Ok(NOTHING) } else { path })
+        self.meet(end, if path == Err(PathEnd::Break) { Ok(NOTHING) } else { path })
     }
 
     fn turns(&mut self, repeat: &'r Loop, from: Operand, to: Operand) -> Flow {

@@ -22,7 +22,7 @@ const MOST_KEPT: i64 = 1 << 58;
 
 /// A value that the fight's loop provides.
 #[derive(Clone)]
-pub(crate) struct Changing {
+pub(crate) struct LoopInput {
     pub load: Load,
     pub domain: Domain,
     /// The stat that it is, under the name that this program has for it.
@@ -31,7 +31,7 @@ pub(crate) struct Changing {
     pub most: Option<Value>,
 }
 
-impl Changing {
+impl LoopInput {
     /// One that is no stat.
     pub fn unnamed(load: Load, domain: Domain) -> Self {
         Self { load, domain, stat: None, most: None }
@@ -40,9 +40,9 @@ impl Changing {
 
 /// What a program of a fight is specialised with.
 #[derive(Clone, Copy)]
-pub(crate) struct Fighting<'a> {
+pub(crate) struct FightContext<'a> {
     pub inputs: &'a Slice<StatId, Value>,
-    pub changing: &'a [Changing],
+    pub changing: &'a [LoopInput],
     /// Whether the scenario's defender is this program's attacker.
     pub is_swapped: bool,
     /// The output that an attack takes off its target, and the target's hit points.
@@ -55,13 +55,13 @@ pub(crate) struct Attack<'r> {
     pub changes: Vec<(Load, Domain)>,
 }
 
-pub(super) struct Turn<'a> {
-    fighting: Fighting<'a>,
+pub(super) struct TurnContext<'a> {
+    fighting: FightContext<'a>,
     /// One for each of `changing`.
-    held: Vec<Held>,
+    held: Vec<LoadedValue>,
 }
 
-struct Held {
+struct LoadedValue {
     loaded: Operand,
     /// As the rules see it.
     seen: Operand,
@@ -71,14 +71,14 @@ struct Held {
     words: BTreeSet<i64>,
 }
 
-impl Turn<'_> {
+impl TurnContext<'_> {
     /// The stat as it stands, if it changes. Once the fight has ended, only `end(…)` reads it so.
     pub fn seen(&self, stat: StatId) -> Option<Operand> {
         self.seen_if(stat, |load| !matches!(load, Load::Ended(_)))
     }
 
     fn seen_if(&self, stat: StatId, is_wanted: fn(Load) -> bool) -> Option<Operand> {
-        let is_its = |changing: &Changing| changing.stat == Some(stat) && is_wanted(changing.load);
+        let is_its = |changing: &LoopInput| changing.stat == Some(stat) && is_wanted(changing.load);
         Some(self.held[self.fighting.changing.iter().position(is_its)?].seen)
     }
 
@@ -93,7 +93,7 @@ impl Turn<'_> {
     }
 }
 
-pub(crate) fn attack<'r>(rules: &'r Rules, fighting: Fighting<'_>) -> Result<Attack<'r>> {
+pub(crate) fn attack<'r>(rules: &'r Rules, fighting: FightContext<'_>) -> Result<Attack<'r>> {
     let run = |pools| {
         let mut specialiser = Specialiser { pools, ..Specialiser::of_attack(rules, fighting.inputs) };
         let _ = specialiser.load(fighting, true).and_then(|()| specialiser.block(&rules.body));
@@ -101,7 +101,7 @@ pub(crate) fn attack<'r>(rules: &'r Rules, fighting: Fighting<'_>) -> Result<Att
     };
     let mut specialiser = run(Pools::NoneMet);
     let held = specialiser.turn.take().map(|turn| turn.held).unwrap_or_default();
-    let states: Vec<(&Changing, Held)> =
+    let states: Vec<(&LoopInput, LoadedValue)> =
         fighting.changing.iter().zip(held).filter(|(_, held)| held.variable.is_some()).collect();
 
     let outputs = rules.outputs.len();
@@ -144,7 +144,7 @@ pub(crate) fn attack<'r>(rules: &'r Rules, fighting: Fighting<'_>) -> Result<Att
 pub(crate) fn of_formula<'r>(
     rules: &'r Rules,
     formula: &'r Formula,
-    fighting: Fighting<'_>,
+    fighting: FightContext<'_>,
     is_delay: bool,
 ) -> Result<Program<'r>> {
     let place = &formula.place;
@@ -169,13 +169,13 @@ pub(crate) fn of_formula<'r>(
 }
 
 impl<'r, 'a> Specialiser<'r, 'a> {
-    fn load(&mut self, fighting: Fighting<'a>, is_attack: bool) -> Flow<()> {
+    fn load(&mut self, fighting: FightContext<'a>, is_attack: bool) -> Flow<()> {
         let mut held = Vec::new();
-        for Changing { load, domain, .. } in fighting.changing {
+        for LoopInput { load, domain, .. } in fighting.changing {
             let loaded = self.builder.load(*load, domain.range)?;
-            held.push(Held { loaded, seen: loaded, variable: None, words: BTreeSet::new() });
+            held.push(LoadedValue { loaded, seen: loaded, variable: None, words: BTreeSet::new() });
         }
-        self.turn = Some(Box::new(Turn { fighting, held }));
+        self.turn = Some(Box::new(TurnContext { fighting, held }));
         for (position, changing) in fighting.changing.iter().enumerate() {
             let Some(stat) = changing.stat else { continue };
             let loaded = self.held(position).loaded;
@@ -191,7 +191,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         Ok(())
     }
 
-    fn held(&mut self, position: usize) -> &mut Held {
+    fn held(&mut self, position: usize) -> &mut LoadedValue {
         &mut self.turn.as_mut().expect("this is a program of a fight").held[position]
     }
 
@@ -236,10 +236,10 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 )?;
             }
         }
-        let Fighting { changing, wound, .. } =
+        let FightContext { changing, wound, .. } =
             self.turn.as_ref().expect("this is a program of a fight").fighting;
         for (position, changing) in changing.iter().enumerate() {
-            let &mut Held { loaded, variable, .. } = self.held(position);
+            let &mut LoadedValue { loaded, variable, .. } = self.held(position);
             let mut left = loaded;
             if let (Some(stat), Some(variable)) = (changing.stat, variable) {
                 left = self.stored(position, stat, self.builder.variables[variable])?;
@@ -277,7 +277,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     fn stored(&mut self, position: usize, stat: StatId, mut value: Operand) -> Flow {
         let input = &self.rules.inputs[stat];
         let place = &input.place;
-        let &mut Held { loaded, seen, .. } = self.held(position);
+        let &mut LoadedValue { loaded, seen, .. } = self.held(position);
         if value == seen {
             return Ok(loaded);
         }

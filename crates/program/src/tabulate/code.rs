@@ -6,7 +6,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::ops::{Binary, Fault};
 use hitcurve_rules::range::Range;
 
-use super::Rewriter;
+use super::Tabulator;
 use super::cost::{self, Cost};
 use crate::{Lookup, Operand, Step, StepId};
 
@@ -15,7 +15,7 @@ pub(super) const LARGEST_TABLE: usize = 1 << 12;
 const FURTHEST_OWN: u64 = 1 << 20;
 
 #[derive(Clone)]
-pub(super) struct Code {
+pub(super) struct TableIndex {
     /// A step of the new program, from `low` on.
     pub step: StepId,
     pub low: i64,
@@ -24,8 +24,8 @@ pub(super) struct Code {
 }
 
 /// An operator's result for each code. Where it fails, `code` has a value that stands in.
-pub(super) struct Results {
-    pub code: Code,
+pub(super) struct IndexedResults {
+    pub code: TableIndex,
     pub faults: Vec<Option<Fault>>,
 }
 
@@ -36,7 +36,7 @@ pub(super) fn span_of(range: Range) -> Option<usize> {
     (range.magnitude() <= FURTHEST_OWN && span < LARGEST_TABLE as u64).then(|| span as usize + 1)
 }
 
-impl Code {
+impl TableIndex {
     pub fn cost_of_reading(&self) -> Cost {
         if self.as_comparison().is_some() { cost::NARROW } else { cost::of_lookup(&self.values) }
     }
@@ -54,7 +54,7 @@ impl Code {
     }
 }
 
-impl Rewriter<'_, '_> {
+impl Tabulator<'_, '_> {
     /// Takes so many entries from the budget, if it has them.
     pub(super) fn spend(&mut self, entries: usize) -> Option<()> {
         self.entries_left = self.entries_left.checked_sub(entries).filter(|_| entries <= LARGEST_TABLE)?;
@@ -75,7 +75,7 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    pub(super) fn code_of(&mut self, id: StepId) -> Option<Code> {
+    pub(super) fn code_of(&mut self, id: StepId) -> Option<TableIndex> {
         let (is_own, size) = self.choose_code(id)?;
         if !is_own {
             return self.forms[id].code.clone();
@@ -83,7 +83,7 @@ impl Rewriter<'_, '_> {
         self.spend(size)?;
         let form = &self.forms[id];
         let low = self.nodes[form.plain].range.low.int();
-        Some(Code {
+        Some(TableIndex {
             step: form.plain,
             low,
             values: (low..low + size as i64).map(Value::Int).collect(),
@@ -97,7 +97,7 @@ impl Rewriter<'_, '_> {
         id: StepId,
         operands: [Operand; 2],
         apply: impl Fn(Value, Value) -> Result<Value, Fault>,
-    ) -> Option<Results> {
+    ) -> Option<IndexedResults> {
         let node = &self.old.nodes[id];
         let mut rolled: Vec<StepId> = operands.iter().filter_map(|operand| operand.id()).collect();
         rolled.dedup();
@@ -127,11 +127,11 @@ impl Rewriter<'_, '_> {
         let results: Vec<Option<Value>> = (0..size).map(result).collect();
         let stand_in = *results.iter().flatten().next()?;
         code.values = results.into_iter().map(|result| result.unwrap_or(stand_in)).collect();
-        Some(Results { code, faults })
+        Some(IndexedResults { code, faults })
     }
 
     /// One code for both, still without its table, and how many of its values pass for each of the second's.
-    fn joined(&mut self, first: &Code, second: &Code) -> Option<(Code, usize)> {
+    fn joined(&mut self, first: &TableIndex, second: &TableIndex) -> Option<(TableIndex, usize)> {
         if first.step == second.step && first.low == second.low && first.values.len() == second.values.len() {
             self.spend(first.values.len())?;
             return Some((first.clone(), 1));
@@ -140,7 +140,7 @@ impl Rewriter<'_, '_> {
         self.spend(stride * second.values.len())?;
         let scaled =
             self.arithmetic(Binary::Multiply, second.step, Operand::Known(Value::Int(stride as i64)));
-        let code = Code {
+        let code = TableIndex {
             step: self.arithmetic(Binary::Add, scaled, Operand::Rolled(first.step)),
             low: second.low * stride as i64 + first.low,
             values: first.values.clone(),
@@ -150,7 +150,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// A step that gives what the code tells.
-    pub(super) fn read(&mut self, code: &Code) -> StepId {
+    pub(super) fn read(&mut self, code: &TableIndex) -> StepId {
         let compared = |op: Binary, step: StepId, with: i64| {
             Step::Binary(op, Operand::Rolled(step), Operand::Known(Value::Int(with)))
         };
@@ -159,7 +159,7 @@ impl Rewriter<'_, '_> {
         }
         if matches!(code.values[0], Value::Bool(_)) && code.values.len() > Lookup::MOST_TRUTHS {
             let values = code.values.iter().map(|truth| Value::Int(truth.int())).collect();
-            let flag = self.read(&Code { values, ..code.clone() });
+            let flag = self.read(&TableIndex { values, ..code.clone() });
             return self.push(compared(Binary::Unequal, flag, 0), Range::EITHER);
         }
         let range = code

@@ -6,7 +6,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::Range;
 
-use super::Rewriter;
+use super::Tabulator;
 use super::code::{LARGEST_TABLE, span_of};
 use super::cost::{self, Cost};
 use crate::{Operand, StepId};
@@ -61,7 +61,7 @@ impl Gathered {
     }
 }
 
-impl Rewriter<'_, '_> {
+impl Tabulator<'_, '_> {
     /// Adds a path that brings `value`, of the old program.
     pub(super) fn gather(&mut self, gathering: &mut Gathering, value: Operand) {
         if !gathering.has_failed {

@@ -22,7 +22,7 @@ use hitcurve_rules::range::{Forecast, Range};
 use rustc_hash::FxHashMap;
 
 use super::{Lookup, Node, Operand, Program, Step, StepId, simplify};
-use code::{Code, Results};
+use code::{IndexedResults, TableIndex};
 use cost::Cost;
 use gather::Gathering;
 
@@ -52,7 +52,7 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
     if affordable < 32.max(program.nodes.len().saturating_sub(64) as u64 * 16) {
         return None;
     }
-    let mut rewriter = Rewriter {
+    let mut rewriter = Tabulator {
         old: program,
         nodes: List::new(),
         forms: List::new(),
@@ -73,21 +73,21 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
 
 /// What has become of a step.
 #[derive(Clone)]
-struct Form {
+struct RewrittenStep {
     /// The step that now gives its value.
     plain: StepId,
     /// Its copy, which for a label or a merged value is what jumps name.
     copy: StepId,
     /// Of `plain`, from the codes that it could be told by.
     cost: Cost,
-    code: Option<Code>,
+    code: Option<TableIndex>,
 }
 
-struct Rewriter<'p, 'r> {
+struct Tabulator<'p, 'r> {
     old: &'p Program<'r>,
     nodes: List<StepId, Node<'r>>,
     /// By the old step's position.
-    forms: List<StepId, Form>,
+    forms: List<StepId, RewrittenStep>,
     place: &'r Place,
     entries_left: usize,
     merging: FxHashMap<StepId, Gathering>,
@@ -99,13 +99,13 @@ struct Rewriter<'p, 'r> {
     has_gained: bool,
 }
 
-impl Form {
+impl RewrittenStep {
     fn of(copy: StepId) -> Self {
         Self { plain: copy, copy, cost: 0, code: None }
     }
 }
 
-impl<'r> Rewriter<'_, 'r> {
+impl<'r> Tabulator<'_, 'r> {
     fn push(&mut self, step: Step, range: Range) -> StepId {
         self.nodes.push_and_get_key(Node { step, range, may_fail: false, blur: 0.0, place: self.place })
     }
@@ -126,7 +126,7 @@ impl<'r> Rewriter<'_, 'r> {
         operand.id().map_or(0, |id| self.forms[id].cost)
     }
 
-    fn step(&mut self, id: StepId) -> Form {
+    fn step(&mut self, id: StepId) -> RewrittenStep {
         let node = &self.old.nodes[id];
         self.place = node.place;
         let step = match node.step {
@@ -149,7 +149,7 @@ impl<'r> Rewriter<'_, 'r> {
                     Step::Finish { ending, yields: yields.iter().map(|&one| self.plain(one)).collect() },
                 );
                 self.yielding.iter_mut().for_each(|gathering| gathering.arrives_by(finish));
-                return Form::of(finish);
+                return RewrittenStep::of(finish);
             }
             Step::Roll(roll, ref arguments) => {
                 Step::Roll(roll, arguments.iter().map(|&one| self.plain(one)).collect())
@@ -163,12 +163,14 @@ impl<'r> Rewriter<'_, 'r> {
             Step::Fail(fault) => Step::Fail(fault),
             Step::Removed => Step::Removed,
         };
-        Form::of(self.copy(id, step))
+        RewrittenStep::of(self.copy(id, step))
     }
 
-    fn operator(&mut self, id: StepId, step: Step, results: Option<Results>) -> Form {
+    fn operator(&mut self, id: StepId, step: Step, results: Option<IndexedResults>) -> RewrittenStep {
         let node = &self.old.nodes[id];
-        let Some(Results { code, faults }) = results else { return Form::of(self.copy(id, step)) };
+        let Some(IndexedResults { code, faults }) = results else {
+            return RewrittenStep::of(self.copy(id, step));
+        };
         let mut cost = cost::of_step(node);
         node.step.reads(|operand| cost += self.forms[operand].cost);
         if node.may_fail {
@@ -176,32 +178,36 @@ impl<'r> Rewriter<'_, 'r> {
             return self.looked_up(code);
         }
         let copy = self.copy(id, step);
-        self.cheaper(Form { cost, code: Some(code), ..Form::of(copy) })
+        self.cheaper(RewrittenStep { cost, code: Some(code), ..RewrittenStep::of(copy) })
     }
 
     /// `form`, or the same with its value taken from its code.
-    fn cheaper(&mut self, form: Form) -> Form {
+    fn cheaper(&mut self, form: RewrittenStep) -> RewrittenStep {
         match form.code {
             Some(code) if code.cost + code.cost_of_reading() < form.cost => {
-                Form { copy: form.copy, ..self.looked_up(code) }
+                RewrittenStep { copy: form.copy, ..self.looked_up(code) }
             }
             // Nothing is worked out from a truth.
-            Some(ref code) if matches!(code.values[0], Value::Bool(_)) => Form::of(form.copy),
+            Some(ref code) if matches!(code.values[0], Value::Bool(_)) => RewrittenStep::of(form.copy),
             _ => form,
         }
     }
 
-    fn looked_up(&mut self, code: Code) -> Form {
+    fn looked_up(&mut self, code: TableIndex) -> RewrittenStep {
         self.has_gained = true;
         let plain = self.read(&code);
         if let Value::Bool(_) = code.values[0] {
-            return Form::of(plain);
+            return RewrittenStep::of(plain);
         }
-        Form { cost: code.cost + code.cost_of_reading(), code: Some(code), ..Form::of(plain) }
+        RewrittenStep {
+            cost: code.cost + code.cost_of_reading(),
+            code: Some(code),
+            ..RewrittenStep::of(plain)
+        }
     }
 
     /// Fails the trials whose code has a fault.
-    fn fail_on(&mut self, code: &Code, faults: &[Option<Fault>]) {
+    fn fail_on(&mut self, code: &TableIndex, faults: &[Option<Fault>]) {
         let mut handled = Vec::new();
         for &fault in faults.iter().flatten() {
             if handled.contains(&fault) {
@@ -209,7 +215,7 @@ impl<'r> Rewriter<'_, 'r> {
             }
             handled.push(fault);
             let values = faults.iter().map(|&own| Value::Bool(own == Some(fault))).collect();
-            let fails = self.read(&Code { values, ..code.clone() });
+            let fails = self.read(&TableIndex { values, ..code.clone() });
             let label = self.nodes.next_key().next().next();
             self.control(Step::Jump { when: Some((fails, false)), to: label, carry: Vec::new() });
             self.control(Step::Fail(fault));
@@ -230,7 +236,7 @@ impl<'r> Rewriter<'_, 'r> {
         when: Option<(StepId, bool)>,
         to: StepId,
         carry: &[(StepId, Operand)],
-    ) -> Form {
+    ) -> RewrittenStep {
         if let (Some(_), Some(Node { step: Step::Finish { yields, .. }, .. })) =
             (when, self.old.nodes.get(id.next()))
         {
@@ -248,7 +254,7 @@ impl<'r> Rewriter<'_, 'r> {
             self.merging.entry(*merged).or_default().arrives_by(jump);
         }
         self.jumps.push(jump);
-        Form::of(jump)
+        RewrittenStep::of(jump)
     }
 
     fn gather_yields(&mut self, yields: &[Operand]) {
@@ -259,16 +265,16 @@ impl<'r> Rewriter<'_, 'r> {
         self.yielding = yielding;
     }
 
-    fn merged(&mut self, id: StepId) -> Form {
+    fn merged(&mut self, id: StepId) -> RewrittenStep {
         let range = self.old.nodes[id].range;
         let copy = self.copy(id, Step::Merged);
         let Some(gathered) = self.merging.remove(&id).and_then(|gathering| gathering.finish(range)) else {
-            return Form::of(copy);
+            return RewrittenStep::of(copy);
         };
         let step = self.push(Step::Merged, gathered.range());
         self.code_carries.extend(gathered.codes.iter().map(|&(jump, code)| (jump, step, code)));
-        let code = Code { step, low: 0, values: gathered.values, cost: gathered.coded_cost };
-        self.cheaper(Form { cost: gathered.plain_cost, code: Some(code), ..Form::of(copy) })
+        let code = TableIndex { step, low: 0, values: gathered.values, cost: gathered.coded_cost };
+        self.cheaper(RewrittenStep { cost: gathered.plain_cost, code: Some(code), ..RewrittenStep::of(copy) })
     }
 
     fn finish(mut self) -> Option<Tabulated<'r>> {
@@ -305,13 +311,13 @@ impl<'r> Rewriter<'_, 'r> {
         }
         simplify::join_offsets(&mut self.nodes);
         simplify::simplify(&mut self.nodes);
-        let Program { rules, derived, cautions, endings, explanations, .. } = self.old;
+        let Program { rules, derived, warns_reached, endings, explanations, .. } = self.old;
         let moved = |(step, error): &(StepId, Error)| (self.forms[*step].copy, error.clone());
         let program = Program {
             rules,
             nodes: self.nodes,
             derived: derived.clone(),
-            cautions: cautions.clone(),
+            warns_reached: warns_reached.clone(),
             oversized_chance: self.old.oversized_chance,
             endings: endings.clone(),
             yields,

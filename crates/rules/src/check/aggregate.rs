@@ -5,7 +5,8 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Type;
 
 use super::{Checker, Formula, Typed};
-use crate::syntax::{self, ExprKind, Name};
+use crate::syntax;
+use crate::syntax::{AstExprKind, Name};
 
 /// How an aggregate makes one value of many.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,14 +43,14 @@ impl Checker<'_> {
     pub(super) fn without_axes(
         &self,
         name: &Name,
-        arguments: &[syntax::Expr],
+        arguments: &[syntax::AstExpr],
         place: &Place,
     ) -> Option<Error> {
         let (Some(_), Some(_), [value]) = (Fold::named(&name.text), self.names.in_share(), arguments) else {
             return None;
         };
         // Checking it again would double the work at each level of nesting.
-        let ExprKind::Name(word) = &value.kind else { return None };
+        let AstExprKind::Name(word) = &value.kind else { return None };
         self.names.resolve(word).filter(|(_, ty)| ty.is_number())?;
         let error = place
             .error(format!("`{word}` is one number at each point, so its `{}` needs an axis", name.text));
@@ -60,7 +61,7 @@ impl Checker<'_> {
     pub(super) fn aggregate(
         &mut self,
         fold: Fold,
-        value: &syntax::Expr,
+        value: &syntax::AstExpr,
         axes: &[Name],
         text: String,
         place: &Place,
@@ -70,7 +71,7 @@ impl Checker<'_> {
                 "it belongs in metrics, `[compare]`, `[[expect]]` and `solve`, outside any `share(…)`",
             ));
         }
-        if matches!(value.kind, ExprKind::Where(_)) {
+        if matches!(value.kind, AstExprKind::Where(_)) {
             let error = value.place.error("`where` chooses trials and `over` points, so each needs a `mean`");
             return Err(error.help("write `mean(mean(strikes where win) over monster)`"));
         }

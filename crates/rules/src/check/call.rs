@@ -8,7 +8,8 @@ use super::list::OfList;
 use super::{Checker, Fold, Typed};
 use crate::ops::{Binary, Roll, Unary};
 use crate::query::DiceQuery;
-use crate::syntax::{self, ExprKind, Name};
+use crate::syntax;
+use crate::syntax::{AstExprKind, Name};
 use crate::tree::{Expr, ListOp, Throw};
 
 #[derive(Clone, Copy)]
@@ -85,11 +86,11 @@ pub(super) fn advice_for(name: &str) -> Option<&'static str> {
 }
 
 /// The count and the sides of `2d20` or `2d20 + 1`, and the text after them.
-fn several_dice(expr: &syntax::Expr) -> Option<(i64, i64, String)> {
+fn several_dice(expr: &syntax::AstExpr) -> Option<(i64, i64, String)> {
     match &expr.kind {
-        &ExprKind::Dice { count: count @ 2.., sides } => Some((count, sides, String::new())),
-        ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), pair) => {
-            let ExprKind::Literal(bonus) = pair[1].kind else { return None };
+        &AstExprKind::Dice { count: count @ 2.., sides } => Some((count, sides, String::new())),
+        AstExprKind::Binary(op @ (Binary::Add | Binary::Subtract), pair) => {
+            let AstExprKind::Literal(bonus) = pair[1].kind else { return None };
             let (count, sides, rest) = several_dice(&pair[0])?;
             Some((count, sides, format!("{rest} {} {bonus}", if *op == Binary::Add { '+' } else { '-' })))
         }
@@ -98,8 +99,13 @@ fn several_dice(expr: &syntax::Expr) -> Option<(i64, i64, String)> {
 }
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
-        if let [argument @ syntax::Expr { kind: ExprKind::Over(value, axes), .. }] = arguments
+    pub(super) fn call(
+        &mut self,
+        name: &Name,
+        arguments: &[syntax::AstExpr],
+        place: &Place,
+    ) -> Result<Typed> {
+        if let [argument @ syntax::AstExpr { kind: AstExprKind::Over(value, axes), .. }] = arguments
             && let Some(fold) = Fold::named(&name.text)
         {
             let text = format!("{}({})", name.text, self.spelling(argument));
@@ -109,7 +115,7 @@ impl Checker<'_> {
             .map_err(|error| self.without_axes(name, arguments, place).unwrap_or(error))
     }
 
-    fn plain_call(&mut self, name: &Name, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
+    fn plain_call(&mut self, name: &Name, arguments: &[syntax::AstExpr], place: &Place) -> Result<Typed> {
         let wrong_count = |parameters: &[&str]| {
             place.error(format!(
                 "`{}({})` takes {}, not {}",
@@ -122,7 +128,7 @@ impl Checker<'_> {
         if let Some(file) = self.file
             && let Some(&number) = self.functions.get(name.text.as_str())
         {
-            let syntax::Function { parameters, returns, .. } = &file.functions[number];
+            let syntax::AstFunction { parameters, returns, .. } = &file.functions[number];
             if parameters.len() != arguments.len() {
                 let names: Vec<&str> = parameters.iter().map(|one| one.name.text.as_str()).collect();
                 return Err(wrong_count(&names));
@@ -156,7 +162,9 @@ impl Checker<'_> {
         };
         match (builtin, arguments) {
             (Builtin::Fold(_), [])
-            | (Builtin::Fold(_), [syntax::Expr { kind: ExprKind::Literal(_), .. }]) => return Err(too_few()),
+            | (Builtin::Fold(_), [syntax::AstExpr { kind: AstExprKind::Literal(_), .. }]) => {
+                return Err(too_few());
+            }
             (Builtin::Roll(Roll::Highest), [kept, list]) => {
                 return self.kept(ListOp::Highest, kept, list, place);
             }
@@ -189,7 +197,7 @@ impl Checker<'_> {
         self.builtin(builtin, arguments, place)
     }
 
-    fn builtin(&mut self, builtin: Builtin, arguments: &[syntax::Expr], place: &Place) -> Result<Typed> {
+    fn builtin(&mut self, builtin: Builtin, arguments: &[syntax::AstExpr], place: &Place) -> Result<Typed> {
         let binary = |op: Binary, a: Expr, b: Expr| Expr::Binary(op, Box::new([a, b]), place.clone());
         let (expr, ty) = match builtin {
             Builtin::Unary(op) => return self.function_of_number(op, &arguments[0], place),
@@ -269,7 +277,7 @@ impl Checker<'_> {
     pub(super) fn function_of_number(
         &mut self,
         op: Unary,
-        argument: &syntax::Expr,
+        argument: &syntax::AstExpr,
         place: &Place,
     ) -> Result<Typed> {
         let number = self.number(argument)?;
@@ -296,7 +304,7 @@ impl Checker<'_> {
     fn roll_of_type(
         &mut self,
         roll: Roll,
-        arguments: &[syntax::Expr],
+        arguments: &[syntax::AstExpr],
         ty: Type,
         place: &Place,
     ) -> Result<Typed> {

@@ -6,7 +6,7 @@ use hitcurve_data::value::{Type, Value};
 
 use crate::range::Range;
 
-pub(super) struct Coverage<'t> {
+pub(super) struct MatchCoverage<'t> {
     ty: &'t Type,
     /// The subject's bounds, if it is an int.
     range: Range,
@@ -14,7 +14,7 @@ pub(super) struct Coverage<'t> {
     taken: BTreeMap<i64, i64>,
 }
 
-impl<'t> Coverage<'t> {
+impl<'t> MatchCoverage<'t> {
     pub fn new(ty: &'t Type, range: Range) -> Self {
         Self { ty, range, taken: BTreeMap::new() }
     }

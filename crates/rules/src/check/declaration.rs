@@ -1,6 +1,6 @@
 //! Checks a file's declarations, and puts its checked parts together.
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::index::{List, filled};
 use hitcurve_base::limits::CALL_DEPTH;
 use hitcurve_base::source::Place;
@@ -12,21 +12,21 @@ use super::statement::Checked;
 use super::{Checker, Names, Typed, declared_twice, formula};
 use crate::range::Range;
 use crate::sides::mirror;
-use crate::syntax::{self, Declared, ExprKind, FightDefaults, File};
+use crate::syntax::{AstExprKind, Declared, FightDefaults, File};
 use crate::tree::{Expr, Function, FunctionId, StatId};
 use crate::{
     Declaration, DefaultFormula, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules,
-    STATE_BOUNDS, fold,
+    STATE_BOUNDS, fold, syntax,
 };
 
 #[derive(Default)]
-struct Inputs {
+struct DeclaredInputs {
     tables: Tables,
     list: List<StatId, Input>,
     numbers: FxHashMap<String, StatId>,
 }
 
-impl Names for Inputs {
+impl Names for DeclaredInputs {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
         self.numbers.get(name).map(|&number| (Expr::Stat(number), self.list[number].ty.clone()))
     }
@@ -50,7 +50,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
             .error("the rules declare no outcomes")
             .help("add a line such as `outcomes miss, hit`"));
     };
-    let mut inputs = Inputs { tables, ..Inputs::default() };
+    let mut inputs = DeclaredInputs { tables, ..DeclaredInputs::default() };
     for input in &file.inputs {
         let name = &input.declared.name;
         if let Some(&earlier) = inputs.numbers.get(&name.text) {
@@ -117,7 +117,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
     }
     let functions = checker.functions(file)?;
 
-    let Checker { outcomes, endings, cautions, warnings, variables, states, .. } = checker;
+    let Checker { outcomes, endings, warn_messages, warnings, variables, states, .. } = checker;
     for input in &mut inputs.list {
         input.state = states.get(&input.name).copied();
     }
@@ -127,7 +127,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
         fight: file.fight.clone(),
         outcomes,
         endings,
-        cautions,
+        warn_messages,
         warnings,
         states: inputs.list.iter().filter_map(|input| input.state).collect(),
         tables: inputs.tables,
@@ -143,7 +143,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
 }
 
 /// A scenario checks these again, against its own stats.
-fn check_fight(FightDefaults { hp, down, max_hp }: &FightDefaults, inputs: &Inputs) -> Result<()> {
+fn check_fight(FightDefaults { hp, down, max_hp }: &FightDefaults, inputs: &DeclaredInputs) -> Result<()> {
     for (place, wanted) in [(hp, Type::Float), (down, Type::Bool), (max_hp, Type::Float)] {
         let Some(place) = place else { continue };
         if hp.is_none() {
@@ -161,7 +161,7 @@ fn check_fight(FightDefaults { hp, down, max_hp }: &FightDefaults, inputs: &Inpu
 fn explain_order(error: Error, file: &File) -> Error {
     let is_named =
         |input: &syntax::InputLine| error.message().contains(&format!("`{}`", input.declared.name.text));
-    if error.kind() == Kind::UnknownName && file.inputs.iter().any(is_named) {
+    if error.kind() == ErrorKind::UnknownName && file.inputs.iter().any(is_named) {
         error.help("a default reads the inputs above it: move that one up")
     } else {
         error
@@ -170,9 +170,9 @@ fn explain_order(error: Error, file: &File) -> Error {
 
 /// The value where the inputs `above` are at their defaults, and the formula if it reads any.
 fn check_default(
-    written: &syntax::Expr,
+    written: &syntax::AstExpr,
     ty: &Type,
-    above: &Inputs,
+    above: &DeclaredInputs,
 ) -> Result<(Value, Option<DefaultFormula>)> {
     let mut checker = Checker::new(above);
     let expr = checker.expr_of_type(written, ty)?;
@@ -189,7 +189,7 @@ fn check_default(
     Ok((value, reads_inputs.then(|| DefaultFormula { text: place.text().into(), place, is_mirrored: false })))
 }
 
-fn check_input(input: &syntax::InputLine, above: &Inputs) -> Result<Input> {
+fn check_input(input: &syntax::InputLine, above: &DeclaredInputs) -> Result<Input> {
     let tables = &above.tables;
     let Declared { name, ty, doc } = &input.declared;
     let (group, stat) = name.text.split_once('.').unwrap_or(("", &name.text));
@@ -205,7 +205,7 @@ fn check_input(input: &syntax::InputLine, above: &Inputs) -> Result<Input> {
             .error("an input cannot be a list")
             .help("look it up in a table, or roll it from a count"));
     }
-    let literal = |expr: &syntax::Expr| -> Result<Value> {
+    let literal = |expr: &syntax::AstExpr| -> Result<Value> {
         match Checker::new(above).expr_of_type(expr, ty)? {
             Expr::Constant(value) => Ok(value),
             _ => Err(expr.place.error("expected a plain value, not a formula")),
@@ -223,7 +223,7 @@ fn check_input(input: &syntax::InputLine, above: &Inputs) -> Result<Input> {
         let message = format!("the default {default} is not within {low} to {high}");
         return Err(input.default.place.error(message));
     }
-    let default_text = if let ExprKind::Text(text) = &input.default.kind {
+    let default_text = if let AstExprKind::Text(text) = &input.default.kind {
         text.clone()
     } else {
         ty.show(default, &tables.lexicon)
@@ -280,7 +280,7 @@ impl<'a> Checker<'a> {
         Ok(functions)
     }
 
-    fn function(&mut self, function: &syntax::Function) -> Result<Function> {
+    fn function(&mut self, function: &syntax::AstFunction) -> Result<Function> {
         let declare = |parameter: &Declared| self.declare(&parameter.name, &parameter.ty, None);
         if matches!(function.returns, Type::List(_)) {
             return Err(function

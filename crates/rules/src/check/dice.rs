@@ -7,29 +7,30 @@ use hitcurve_data::value::{Type, Value};
 use super::{Checker, Typed};
 use crate::ops::Binary;
 use crate::query::{DiceQuery, Query};
-use crate::syntax::{self, ExprKind};
+use crate::syntax;
+use crate::syntax::AstExprKind;
 use crate::tree::Expr;
 
 impl Checker<'_> {
-    pub(super) fn dice(&mut self, expr: &syntax::Expr) -> Result<Expr> {
+    pub(super) fn dice(&mut self, expr: &syntax::AstExpr) -> Result<Expr> {
         let place = &expr.place;
         match &expr.kind {
-            ExprKind::Dice { count, sides } => {
+            AstExprKind::Dice { count, sides } => {
                 let arguments = [count, sides].map(|&number| Expr::Constant(Value::Int(number)));
                 self.dice_query(DiceQuery::FromCountAndSides, arguments.into(), place)
             }
-            ExprKind::Call(name, pair)
+            AstExprKind::Call(name, pair)
                 if name.text == "dice" && pair.len() == 2 && !self.functions.contains_key("dice") =>
             {
                 let arguments = pair.iter().map(|number| self.expr_of_type(number, &Type::Int));
                 let arguments = arguments.collect::<Result<_>>()?;
                 self.dice_query(DiceQuery::FromCountAndSides, arguments, place)
             }
-            ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), pair) => {
+            AstExprKind::Binary(op @ (Binary::Add | Binary::Subtract), pair) => {
                 let sides = vec![self.dice(&pair[0])?, self.dice(&pair[1])?];
                 self.sum_of_dice(*op, sides, place)
             }
-            ExprKind::Negate(operand) => {
+            AstExprKind::Negate(operand) => {
                 let zero = self.dice_query(DiceQuery::FromInt, vec![Expr::Constant(Value::Int(0))], place)?;
                 let sides = vec![zero, self.dice(operand)?];
                 self.sum_of_dice(Binary::Subtract, sides, place)

@@ -1,6 +1,6 @@
 //! Checks expressions. An int widens to a float where one is wanted; nothing narrows.
 
-use hitcurve_base::error::{Error, Kind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Lexicon, Type, Value};
 
@@ -8,9 +8,9 @@ use super::list::USING_LISTS;
 use super::lookup::item_column;
 use super::{Checker, Typed};
 use crate::ops::{Binary, Roll, Unary};
-use crate::percent;
-use crate::syntax::{self, Block, ExprKind, StatementKind};
+use crate::syntax::{AstExprKind, AstStatementKind, Block};
 use crate::tree::Expr;
+use crate::{percent, syntax};
 
 const USING_DICE: &str = "`roll(…)` rolls dice, in rules; `mean(…)`, `min(…)` and `max(…)` describe them";
 
@@ -52,12 +52,12 @@ impl Typed {
 }
 
 impl Checker<'_> {
-    pub(super) fn expr_of_type(&mut self, expr: &syntax::Expr, wanted: &Type) -> Result<Expr> {
+    pub(super) fn expr_of_type(&mut self, expr: &syntax::AstExpr, wanted: &Type) -> Result<Expr> {
         self.expr(expr, Some(wanted))?.into_type(wanted, &expr.place)
     }
 
     /// `hint` is the type that the context would like: it resolves bare choices, and says how to read a cell.
-    pub(super) fn expr(&mut self, expr: &syntax::Expr, hint: Option<&Type>) -> Result<Typed> {
+    pub(super) fn expr(&mut self, expr: &syntax::AstExpr, hint: Option<&Type>) -> Result<Typed> {
         match hint {
             Some(Type::Dice) => Ok(Typed { expr: self.dice(expr)?, ty: Type::Dice }),
             Some(wanted) => Ok(self.as_written(expr, hint)?.read_as(wanted)),
@@ -65,36 +65,38 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn as_written(&mut self, expr: &syntax::Expr, hint: Option<&Type>) -> Result<Typed> {
+    pub(super) fn as_written(&mut self, expr: &syntax::AstExpr, hint: Option<&Type>) -> Result<Typed> {
         let place = &expr.place;
         let (expr, ty) = match &expr.kind {
-            ExprKind::Literal(value @ Value::Int(_)) => (Expr::Constant(*value), Type::Int),
-            ExprKind::Literal(value @ Value::Float(_)) => (Expr::Constant(*value), Type::Float),
-            ExprKind::Literal(value @ Value::Bool(_)) => (Expr::Constant(*value), Type::Bool),
-            ExprKind::Percent(count) => (Expr::Constant(percent::fraction(*count)), Type::Float),
-            ExprKind::Text(text) => return text_or_choice(text, place, hint, &self.names.tables().lexicon),
-            ExprKind::Name(name) => return self.name(name, place, hint),
-            ExprKind::Dice { count, sides } => {
+            AstExprKind::Literal(value @ Value::Int(_)) => (Expr::Constant(*value), Type::Int),
+            AstExprKind::Literal(value @ Value::Float(_)) => (Expr::Constant(*value), Type::Float),
+            AstExprKind::Literal(value @ Value::Bool(_)) => (Expr::Constant(*value), Type::Bool),
+            AstExprKind::Percent(count) => (Expr::Constant(percent::fraction(*count)), Type::Float),
+            AstExprKind::Text(text) => {
+                return text_or_choice(text, place, hint, &self.names.tables().lexicon);
+            }
+            AstExprKind::Name(name) => return self.name(name, place, hint),
+            AstExprKind::Dice { count, sides } => {
                 let arguments = [count, sides].map(|&number| Expr::Constant(Value::Int(number)));
                 (self.roll(Roll::Dice, arguments.into(), place)?, Type::Int)
             }
-            ExprKind::Negate(operand) => return self.function_of_number(Unary::Negate, operand, place),
-            ExprKind::Not(operand) => {
+            AstExprKind::Negate(operand) => return self.function_of_number(Unary::Negate, operand, place),
+            AstExprKind::Not(operand) => {
                 let operand = self.expr_of_type(operand, &Type::Bool)?;
                 (Expr::Unary(Unary::Not, Box::new(operand), place.clone()), Type::Bool)
             }
-            ExprKind::And(pair) => (Expr::And(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
-            ExprKind::Or(pair) => (Expr::Or(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
-            ExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
-            ExprKind::Call(name, arguments) => return self.call(name, arguments, place),
-            ExprKind::Over(..) => {
+            AstExprKind::And(pair) => (Expr::And(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
+            AstExprKind::Or(pair) => (Expr::Or(self.pair_of_type(pair, &Type::Bool)?), Type::Bool),
+            AstExprKind::Binary(op, pair) => return self.binary(*op, pair, place),
+            AstExprKind::Call(name, arguments) => return self.call(name, arguments, place),
+            AstExprKind::Over(..) => {
                 return Err(place.error("an aggregate takes one value, and then `over` and its axes"));
             }
-            ExprKind::Where(_) => return Err(place.error("`where` belongs in a scenario's `mean(…)`")),
-            ExprKind::List(items) => return self.list(items, place),
-            ExprKind::Of(pair) => return self.repetition(pair, place),
-            ExprKind::Item(pair) => {
-                if let ExprKind::Index { name, keys, field: Some(array) } = &pair[0].kind
+            AstExprKind::Where(_) => return Err(place.error("`where` belongs in a scenario's `mean(…)`")),
+            AstExprKind::List(items) => return self.list(items, place),
+            AstExprKind::Of(pair) => return self.repetition(pair, place),
+            AstExprKind::Item(pair) => {
+                if let AstExprKind::Index { name, keys, field: Some(array) } = &pair[0].kind
                     && let Some(item) = item_column(array, &pair[1])
                 {
                     return self.lookup(name, keys, Some(&item), place);
@@ -102,28 +104,30 @@ impl Checker<'_> {
                 let list = self.expr(&pair[0], None)?;
                 return self.item(list, &pair[1], place);
             }
-            ExprKind::Index { name, keys, field: None }
+            AstExprKind::Index { name, keys, field: None }
                 if keys.len() == 1 && self.local(&name.text).is_some() =>
             {
                 let list = self.name(&name.text, &name.place, None)?;
                 return self.item(list, &keys[0], place);
             }
-            ExprKind::Index { name, keys, field } if name.text.contains('.') && keys.len() == 1 => {
+            AstExprKind::Index { name, keys, field } if name.text.contains('.') && keys.len() == 1 => {
                 let unfixed =
                     || keys[0].place.error("an array's item is found by a number, as in `mob.stats[2]`");
                 let item = item_column(name, &keys[0]).ok_or_else(unfixed)?;
                 let member = field.iter().map(|field| format!("_{}", field.text)).collect::<String>();
                 return self.name(&(item.text + &member), place, hint);
             }
-            ExprKind::Index { name, keys, field } => return self.lookup(name, keys, field.as_ref(), place),
-            ExprKind::If { otherwise: None, .. } => {
+            AstExprKind::Index { name, keys, field } => {
+                return self.lookup(name, keys, field.as_ref(), place);
+            }
+            AstExprKind::If { otherwise: None, .. } => {
                 return Err(place.error("an `if` that gives a value needs an `else`"));
             }
-            ExprKind::If { arms, otherwise } => {
+            AstExprKind::If { arms, otherwise } => {
                 let conditions = self.conditions(arms)?;
                 return self.selection(conditions, arms.iter().map(|arm| &arm.1).chain(otherwise), hint);
             }
-            ExprKind::Match { subject, arms } => {
+            AstExprKind::Match { subject, arms } => {
                 let (binding, conditions) = self.cases(subject, arms)?;
                 let Typed { expr, ty } = self.selection(conditions, arms.iter().map(|arm| &arm.1), hint)?;
                 (Expr::Let { bindings: vec![binding], value: Box::new(expr) }, ty)
@@ -132,24 +136,24 @@ impl Checker<'_> {
         Ok(Typed { expr, ty })
     }
 
-    pub(super) fn conditions(&mut self, arms: &[(syntax::Expr, Block)]) -> Result<Vec<Expr>> {
+    pub(super) fn conditions(&mut self, arms: &[(syntax::AstExpr, Block)]) -> Result<Vec<Expr>> {
         arms.iter().map(|(condition, _)| self.expr_of_type(condition, &Type::Bool)).collect()
     }
 
-    pub(super) fn number(&mut self, expr: &syntax::Expr) -> Result<Typed> {
+    pub(super) fn number(&mut self, expr: &syntax::AstExpr) -> Result<Typed> {
         self.expr(expr, Some(&Type::Float))?.into_number(&expr.place)
     }
 
-    pub(super) fn numbers(&mut self, exprs: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
+    pub(super) fn numbers(&mut self, exprs: &[syntax::AstExpr]) -> Result<(Vec<Expr>, Type)> {
         of_one_type(exprs.iter().map(|expr| self.number(expr)).collect::<Result<_>>()?, exprs)
     }
 
-    fn pair_of_numbers(&mut self, pair: &[syntax::Expr; 2]) -> Result<(Box<[Expr; 2]>, Type)> {
+    fn pair_of_numbers(&mut self, pair: &[syntax::AstExpr; 2]) -> Result<(Box<[Expr; 2]>, Type)> {
         let (numbers, ty) = self.numbers(pair)?;
         Ok((numbers.try_into().expect("a pair gives two numbers"), ty))
     }
 
-    fn pair_of_type(&mut self, [a, b]: &[syntax::Expr; 2], ty: &Type) -> Result<Box<[Expr; 2]>> {
+    fn pair_of_type(&mut self, [a, b]: &[syntax::AstExpr; 2], ty: &Type) -> Result<Box<[Expr; 2]>> {
         Ok(Box::new([self.expr_of_type(a, ty)?, self.expr_of_type(b, ty)?]))
     }
 
@@ -182,7 +186,7 @@ impl Checker<'_> {
             let error = place.error(format!("a function cannot read `{name}`, which is declared outside it"));
             return error.help("a function reads only inputs and its own parameters: pass it in");
         }
-        let error = place.error(format!("unknown name `{name}`")).of_kind(Kind::UnknownName);
+        let error = place.error(format!("unknown name `{name}`")).of_kind(ErrorKind::UnknownName);
         if let Some(advice) = super::call::advice_for(name).filter(|_| name.eq_ignore_ascii_case("random")) {
             return error.help(advice);
         }
@@ -207,7 +211,7 @@ impl Checker<'_> {
         }
     }
 
-    fn binary(&mut self, op: Binary, pair: &[syntax::Expr; 2], place: &Place) -> Result<Typed> {
+    fn binary(&mut self, op: Binary, pair: &[syntax::AstExpr; 2], place: &Place) -> Result<Typed> {
         let (operands, ty) = match op {
             Binary::Equal | Binary::Unequal => (self.comparable(pair, place)?, Type::Bool),
             Binary::Divide => (self.pair_of_type(pair, &Type::Float)?, Type::Float),
@@ -228,7 +232,7 @@ impl Checker<'_> {
     }
 
     /// A scenario's formula does not roll, so there a sum with dice in it is dice.
-    fn sum_in_formula(&mut self, op: Binary, pair: &[syntax::Expr; 2], place: &Place) -> Result<Typed> {
+    fn sum_in_formula(&mut self, op: Binary, pair: &[syntax::AstExpr; 2], place: &Place) -> Result<Typed> {
         let sides = [self.expr(&pair[0], Some(&Type::Float))?, self.expr(&pair[1], Some(&Type::Float))?];
         if sides.iter().any(|side| side.ty == Type::Dice) {
             let sides = sides.into_iter().zip(pair).map(|(side, written)| self.to_dice(side, &written.place));
@@ -243,10 +247,10 @@ impl Checker<'_> {
     }
 
     /// The two sides of `==`. A bare choice on either side takes its type from the other.
-    fn comparable(&mut self, [left, right]: &[syntax::Expr; 2], place: &Place) -> Result<Box<[Expr; 2]>> {
-        let needs_hint = |expr: &syntax::Expr| match &expr.kind {
-            ExprKind::Name(name) => self.resolve(name).is_none() && !name.contains('.'),
-            kind => matches!(kind, ExprKind::Text(_)),
+    fn comparable(&mut self, [left, right]: &[syntax::AstExpr; 2], place: &Place) -> Result<Box<[Expr; 2]>> {
+        let needs_hint = |expr: &syntax::AstExpr| match &expr.kind {
+            AstExprKind::Name(name) => self.resolve(name).is_none() && !name.contains('.'),
+            kind => matches!(kind, AstExprKind::Text(_)),
         };
         let mut sides = [left, right];
         if needs_hint(left) && !needs_hint(right) {
@@ -299,10 +303,10 @@ impl Checker<'_> {
         let mut bindings = Vec::new();
         for (index, statement) in block.statements.iter().enumerate() {
             match &statement.kind {
-                StatementKind::Let { name, ty, value } => {
+                AstStatementKind::Let { name, ty, value } => {
                     bindings.push(self.binding(name, ty.as_ref(), value)?)
                 }
-                StatementKind::Expr(value) if index + 1 == block.statements.len() => {
+                AstStatementKind::Expr(value) if index + 1 == block.statements.len() => {
                     let Typed { expr, ty } = self.expr(value, hint)?;
                     let expr = if bindings.is_empty() {
                         expr
@@ -319,10 +323,11 @@ impl Checker<'_> {
 }
 
 /// Numbers brought to one type: ints if all are, else floats.
-pub(super) fn of_one_type(numbers: Vec<Typed>, written: &[syntax::Expr]) -> Result<(Vec<Expr>, Type)> {
+pub(super) fn of_one_type(numbers: Vec<Typed>, written: &[syntax::AstExpr]) -> Result<(Vec<Expr>, Type)> {
     let ty = if numbers.iter().all(|number| number.ty == Type::Int) { Type::Int } else { Type::Float };
-    let widened =
-        |(number, expr): (Typed, &syntax::Expr)| number.into_number(&expr.place)?.into_type(&ty, &expr.place);
+    let widened = |(number, expr): (Typed, &syntax::AstExpr)| {
+        number.into_number(&expr.place)?.into_type(&ty, &expr.place)
+    };
     Ok((numbers.into_iter().zip(written).map(widened).collect::<Result<_>>()?, ty))
 }
 

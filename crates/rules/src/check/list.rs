@@ -9,7 +9,8 @@ use hitcurve_data::value::{Type, Value};
 use super::expression::of_one_type;
 use super::{Checker, Typed};
 use crate::ops::{Binary, Unary};
-use crate::syntax::{self, ExprKind, StatementKind};
+use crate::syntax;
+use crate::syntax::{AstExprKind, AstStatementKind};
 use crate::tree::{Expr, ListOp};
 
 pub(super) const USING_LISTS: &str =
@@ -38,11 +39,11 @@ fn as_item(typed: Typed, place: &Place) -> Result<Expr> {
 }
 
 impl Checker<'_> {
-    pub(super) fn list(&mut self, written: &[syntax::Expr], place: &Place) -> Result<Typed> {
+    pub(super) fn list(&mut self, written: &[syntax::AstExpr], place: &Place) -> Result<Typed> {
         let typed = written.iter().map(|item| self.expr(item, None)).collect::<Result<Vec<Typed>>>()?;
         let (items, ty) = match typed.first().map(|first| first.ty.clone()) {
             Some(ty) if !ty.is_number() => {
-                let item = |(item, written): (Typed, &syntax::Expr)| {
+                let item = |(item, written): (Typed, &syntax::AstExpr)| {
                     as_item(
                         Typed { expr: item.into_type(&ty, &written.place)?, ty: ty.clone() },
                         &written.place,
@@ -55,7 +56,11 @@ impl Checker<'_> {
         self.made(ListOp::Literal, items, ty, place)
     }
 
-    pub(super) fn repetition(&mut self, [count, item]: &[syntax::Expr; 2], place: &Place) -> Result<Typed> {
+    pub(super) fn repetition(
+        &mut self,
+        [count, item]: &[syntax::AstExpr; 2],
+        place: &Place,
+    ) -> Result<Typed> {
         let count = self.expr_of_type(count, &Type::Int)?;
         let typed = self.expr(item, None)?;
         let ty = typed.ty.clone();
@@ -72,7 +77,7 @@ impl Checker<'_> {
         Ok(Typed { expr: Expr::List(op, arguments, place.clone()), ty: Type::List(Arc::new(item)) })
     }
 
-    pub(super) fn item(&mut self, list: Typed, position: &syntax::Expr, place: &Place) -> Result<Typed> {
+    pub(super) fn item(&mut self, list: Typed, position: &syntax::AstExpr, place: &Place) -> Result<Typed> {
         let Type::List(ty) = list.ty else {
             return Err(place.error(format!("only a list or a table has items, and this is `{}`", list.ty)));
         };
@@ -85,27 +90,27 @@ impl Checker<'_> {
     }
 
     /// Told from its form, since checking it as dice would take its rolls for values.
-    pub(super) fn is_list(&self, expr: &syntax::Expr) -> bool {
+    pub(super) fn is_list(&self, expr: &syntax::AstExpr) -> bool {
         let gives_list = |block: &syntax::Block| {
             let last = block.statements.last().map(|statement| &statement.kind);
-            matches!(last, Some(StatementKind::Expr(value)) if self.is_list(value))
+            matches!(last, Some(AstStatementKind::Expr(value)) if self.is_list(value))
         };
         match &expr.kind {
-            ExprKind::List(_) | ExprKind::Of(_) => true,
-            ExprKind::Name(name) => self
+            AstExprKind::List(_) | AstExprKind::Of(_) => true,
+            AstExprKind::Name(name) => self
                 .local(name)
                 .is_some_and(|local| matches!(self.variables[local.variable].ty, Type::List(_))),
-            ExprKind::Call(name, _) => {
+            AstExprKind::Call(name, _) => {
                 name.text == "descending" && !self.functions.contains_key("descending")
             }
-            ExprKind::If { arms, .. } => arms.iter().any(|(_, block)| gives_list(block)),
-            ExprKind::Match { arms, .. } => arms.iter().any(|(_, block)| gives_list(block)),
+            AstExprKind::If { arms, .. } => arms.iter().any(|(_, block)| gives_list(block)),
+            AstExprKind::Match { arms, .. } => arms.iter().any(|(_, block)| gives_list(block)),
             _ => false,
         }
     }
 
     /// The list, and its items' type.
-    fn any_list(&mut self, list: &syntax::Expr) -> Result<(Expr, Type)> {
+    fn any_list(&mut self, list: &syntax::AstExpr) -> Result<(Expr, Type)> {
         match self.expr(list, None)? {
             Typed { expr, ty: Type::List(item) } => Ok((expr, (*item).clone())),
             Typed { ty, .. } => Err(list
@@ -115,7 +120,7 @@ impl Checker<'_> {
         }
     }
 
-    fn numbers_in(&mut self, list: &syntax::Expr) -> Result<(Expr, Type)> {
+    fn numbers_in(&mut self, list: &syntax::AstExpr) -> Result<(Expr, Type)> {
         let (expr, ty) = self.any_list(list)?;
         if ty.is_number() {
             return Ok((expr, ty));
@@ -124,7 +129,12 @@ impl Checker<'_> {
         Err(if ty == Type::Bool { error.help("`count(…)` counts truths") } else { error })
     }
 
-    pub(super) fn of_list(&mut self, function: OfList, list: &syntax::Expr, place: &Place) -> Result<Typed> {
+    pub(super) fn of_list(
+        &mut self,
+        function: OfList,
+        list: &syntax::AstExpr,
+        place: &Place,
+    ) -> Result<Typed> {
         let apply = |op: ListOp, arguments: Vec<Expr>, ty: Type| Typed {
             expr: Expr::List(op, arguments, place.clone()),
             ty,
@@ -143,12 +153,12 @@ impl Checker<'_> {
         })
     }
 
-    fn count(&mut self, comparison: &syntax::Expr, place: &Place) -> Result<Expr> {
+    fn count(&mut self, comparison: &syntax::AstExpr, place: &Place) -> Result<Expr> {
         let counted = |op: Binary, list: Expr, other: Expr| {
             Expr::List(ListOp::Count(op), vec![list, other], place.clone())
         };
         let (op, [left, right]) = match &comparison.kind {
-            ExprKind::Binary(op, pair) if op.is_comparison() => (*op, &**pair),
+            AstExprKind::Binary(op, pair) if op.is_comparison() => (*op, &**pair),
             _ => {
                 let is_list = self.is_list(comparison);
                 let list = if is_list { Some(self.any_list(comparison)?) } else { None };
@@ -176,7 +186,7 @@ impl Checker<'_> {
     }
 
     /// What items of type `ty` are compared with, in that type: for ints, `> 2.5` is `> 2`.
-    fn bound_for(&mut self, op: Binary, ty: &Type, other: &syntax::Expr) -> Result<(Binary, Expr)> {
+    fn bound_for(&mut self, op: Binary, ty: &Type, other: &syntax::AstExpr) -> Result<(Binary, Expr)> {
         let is_equality = matches!(op, Binary::Equal | Binary::Unequal);
         let place = &other.place;
         if !ty.is_number() && !is_equality {
@@ -196,8 +206,8 @@ impl Checker<'_> {
     pub(super) fn kept(
         &mut self,
         op: ListOp,
-        kept: &syntax::Expr,
-        list: &syntax::Expr,
+        kept: &syntax::AstExpr,
+        list: &syntax::AstExpr,
         place: &Place,
     ) -> Result<Typed> {
         let kept = self.expr_of_type(kept, &Type::Int)?;
@@ -205,11 +215,11 @@ impl Checker<'_> {
     }
 
     /// `min` or `max` of a list.
-    pub(super) fn extreme(&mut self, op: Binary, list: &syntax::Expr, place: &Place) -> Result<Typed> {
+    pub(super) fn extreme(&mut self, op: Binary, list: &syntax::AstExpr, place: &Place) -> Result<Typed> {
         self.kept_of(if op == Binary::Min { ListOp::Lowest } else { ListOp::Highest }, int(1), list, place)
     }
 
-    fn kept_of(&mut self, op: ListOp, kept: Expr, list: &syntax::Expr, place: &Place) -> Result<Typed> {
+    fn kept_of(&mut self, op: ListOp, kept: Expr, list: &syntax::AstExpr, place: &Place) -> Result<Typed> {
         let (list, ty) = self.numbers_in(list)?;
         Ok(Typed { expr: Expr::List(op, vec![kept, list, Expr::Constant(ty.zero())], place.clone()), ty })
     }

@@ -27,7 +27,7 @@ impl Checker<'_> {
     pub(super) fn lookup(
         &mut self,
         name: &Name,
-        keys: &[syntax::Expr],
+        keys: &[syntax::AstExpr],
         field: Option<&Name>,
         place: &Place,
     ) -> Result<Typed> {
@@ -56,7 +56,7 @@ impl Checker<'_> {
         Ok(Typed { expr: Expr::Query(Box::new(Query::Cell(cell)), keys, place.clone()), ty })
     }
 
-    fn key(&mut self, key: &syntax::Expr) -> Result<(KeyKind, Expr)> {
+    fn key(&mut self, key: &syntax::AstExpr) -> Result<(KeyKind, Expr)> {
         let mut typed = self.expr(key, None)?;
         if matches!(typed.ty, Type::Float | Type::Bool) {
             typed = typed.read_as(&Type::Text);
@@ -74,7 +74,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn has(&mut self, cell: &syntax::Expr) -> Result<Expr> {
+    pub(super) fn has(&mut self, cell: &syntax::AstExpr) -> Result<Expr> {
         if let Expr::Query(query, keys, place) = self.expr(cell, None)?.expr
             && let Query::Cell(cell) = *query
         {
@@ -85,7 +85,7 @@ impl Checker<'_> {
 }
 
 /// The column `stats_2`, for `stats[2]`.
-pub(super) fn item_column(array: &Name, position: &syntax::Expr) -> Option<Name> {
+pub(super) fn item_column(array: &Name, position: &syntax::AstExpr) -> Option<Name> {
     let position: usize = position.place.text().parse().ok()?;
     Some(Name { text: format!("{}_{position}", array.text), place: array.place.clone() })
 }

@@ -24,7 +24,7 @@ use super::parser::parse_formula;
 use super::percent::scale_formula;
 use super::range::Range;
 use super::syntax::{self, Name};
-use super::tree::{CautionId, EndingId, Expr, FunctionId, OutcomeId, StatId, Variable};
+use super::tree::{EndingId, Expr, FunctionId, OutcomeId, StatId, Variable, WarnId};
 use super::{Declaration, Ending, Outcome};
 
 pub use aggregate::{AggregateCall, Fold};
@@ -149,7 +149,7 @@ struct Checker<'a> {
     outcomes: List<OutcomeId, Outcome>,
     endings: List<EndingId, Ending>,
     ending_numbers: FxHashMap<(OutcomeId, String), EndingId>,
-    cautions: List<CautionId, Error>,
+    warn_messages: List<WarnId, Error>,
     warnings: Vec<Error>,
     variables: List<Variable, Declaration>,
     /// The bounds of each variable that keeps its first value.
@@ -177,7 +177,7 @@ impl<'a> Checker<'a> {
             outcomes: List::new(),
             endings: List::new(),
             ending_numbers: FxHashMap::default(),
-            cautions: List::new(),
+            warn_messages: List::new(),
             warnings: Vec::new(),
             variables: List::new(),
             fixed_ranges: FxHashMap::default(),
@@ -195,16 +195,16 @@ impl<'a> Checker<'a> {
         Self { text, ..Self::new(names) }
     }
 
-    fn spelling(&self, part: &syntax::Expr) -> String {
+    fn spelling(&self, part: &syntax::AstExpr) -> String {
         self.text.get(part.span.clone()).unwrap_or(part.place.text()).into()
     }
 
-    fn formula(mut self, parsed: &syntax::Expr, hint: Option<&Type>) -> Result<Formula> {
+    fn formula(mut self, parsed: &syntax::AstExpr, hint: Option<&Type>) -> Result<Formula> {
         let typed = self.expr(parsed, hint)?;
         Ok(self.into_formula(typed, parsed))
     }
 
-    fn into_formula(self, Typed { expr, ty }: Typed, parsed: &syntax::Expr) -> Formula {
+    fn into_formula(self, Typed { expr, ty }: Typed, parsed: &syntax::AstExpr) -> Formula {
         Formula {
             expr,
             ty,

@@ -4,7 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::{Type, Value};
 use rustc_hash::FxHashSet;
 
-use super::coverage::Coverage;
+use super::coverage::MatchCoverage;
 use super::list::USING_LISTS;
 use super::{Checker, Typed};
 use crate::ops::Binary;
@@ -23,11 +23,11 @@ impl Checker<'_> {
     /// The binding that holds the subject, and a condition for every arm but the last.
     pub(super) fn cases(
         &mut self,
-        subject: &syntax::Expr,
+        subject: &syntax::AstExpr,
         arms: &[(Vec<Pattern>, Block)],
     ) -> Result<((Variable, Expr), Vec<Expr>)> {
         let is_text = |pattern: &Pattern| {
-            matches!(pattern, Pattern::Equal(syntax::Expr { kind: syntax::ExprKind::Text(_), .. }))
+            matches!(pattern, Pattern::Equal(syntax::AstExpr { kind: syntax::AstExprKind::Text(_), .. }))
         };
         let has_text = arms.iter().flat_map(|arm| &arm.0).any(is_text);
         let found = self.expr(subject, None)?;
@@ -52,7 +52,7 @@ impl Checker<'_> {
         };
 
         let range = if ty == Type::Int { self.int_range(&expr) } else { Range::ANY_INT };
-        let mut coverage = Coverage::new(&ty, range);
+        let mut coverage = MatchCoverage::new(&ty, range);
         // A column of ones and zeros may hold other numbers tomorrow, so an arm for those is no slip.
         let may_widen = expr.queries().into_iter().any(gives_flags);
         let mut conditions = Vec::new();
@@ -114,10 +114,10 @@ impl Checker<'_> {
         Ok(((variable, expr), conditions))
     }
 
-    fn case_value(&mut self, pattern: &syntax::Expr, ty: &Type) -> Result<Value> {
+    fn case_value(&mut self, pattern: &syntax::AstExpr, ty: &Type) -> Result<Value> {
         match (&pattern.kind, self.expr_of_type(pattern, ty)?) {
             (_, Expr::Constant(value)) => Ok(value),
-            (syntax::ExprKind::Name(name), _) if ty.choices().contains(name) => Ok(Value::symbol(name)),
+            (syntax::AstExprKind::Name(name), _) if ty.choices().contains(name) => Ok(Value::symbol(name)),
             _ => Err(pattern.place.error("a case is a plain value, not a formula")),
         }
     }

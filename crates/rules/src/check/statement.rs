@@ -6,9 +6,9 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Type;
 
 use super::{Checker, Local, Typed};
-use crate::Ending;
-use crate::syntax::{self, Block, ExprKind, Name, StatementKind};
+use crate::syntax::{AstExprKind, AstStatementKind, Block, Name};
 use crate::tree::{EndingId, Expr, Loop, Statement, Variable};
+use crate::{Ending, syntax};
 
 pub(super) struct Checked {
     pub statements: Vec<Statement>,
@@ -17,7 +17,7 @@ pub(super) struct Checked {
 }
 
 impl Checker<'_> {
-    pub(super) fn statements(&mut self, statements: &[syntax::Statement]) -> Result<Checked> {
+    pub(super) fn statements(&mut self, statements: &[syntax::AstStatement]) -> Result<Checked> {
         let mut checked = Vec::new();
         let mut ends = false;
         for statement in statements {
@@ -30,50 +30,50 @@ impl Checker<'_> {
         self.scoped(|checker| checker.statements(&block.statements))
     }
 
-    fn statement(&mut self, statement: &syntax::Statement, out: &mut Vec<Statement>) -> Result<bool> {
+    fn statement(&mut self, statement: &syntax::AstStatement, out: &mut Vec<Statement>) -> Result<bool> {
         let place = statement.place.clone();
         let checked = match &statement.kind {
-            StatementKind::Let { name, ty, value } => {
+            AstStatementKind::Let { name, ty, value } => {
                 let (variable, value) = self.binding(name, ty.as_ref(), value)?;
                 Statement::Assign { variable, value, place }
             }
-            StatementKind::Assign { name, value, combines } if self.states.contains_key(&name.text) => {
+            AstStatementKind::Assign { name, value, combines } if self.states.contains_key(&name.text) => {
                 let variable = self.states[&name.text];
                 let value = self.expr_of_type(value, &self.variables[variable].ty.clone())?;
                 let value = if *combines { self.reading_target_last(value, variable) } else { value };
                 Statement::Assign { variable, value, place }
             }
-            StatementKind::Assign { name, value, .. } => {
+            AstStatementKind::Assign { name, value, .. } => {
                 let variable = self.assignable(name)?;
                 let value = self.expr_of_type(value, &self.variables[variable].ty.clone())?;
                 self.assignments.push(variable);
                 Statement::Assign { variable, value, place }
             }
-            StatementKind::For { counter, from, to, body } => self.repeat(counter, from, to, body)?,
-            StatementKind::Break if self.in_loop => Statement::Break,
-            StatementKind::Break => return Err(place.error("`break` outside a loop")),
-            StatementKind::Return(value) => match self.returns {
+            AstStatementKind::For { counter, from, to, body } => self.repeat(counter, from, to, body)?,
+            AstStatementKind::Break if self.in_loop => Statement::Break,
+            AstStatementKind::Break => return Err(place.error("`break` outside a loop")),
+            AstStatementKind::Return(value) => match self.returns {
                 Some(ty) => Statement::Return(self.expr_of_type(value, ty)?),
                 None => return Err(place.error("`return` outside a function").help("`result` ends a trial")),
             },
-            StatementKind::Result { .. } if self.returns.is_some() => {
+            AstStatementKind::Result { .. } if self.returns.is_some() => {
                 return Err(place
                     .error("a function cannot give a `result`")
                     .help("return a value, and test it"));
             }
-            StatementKind::Result { outcome, reason } => Statement::Result(self.ending(outcome, reason)?),
-            StatementKind::Warn(message) => {
-                NAMES.check(self.cautions.len() + 1).map_err(|error| error.at(&place))?;
-                Statement::Warn(self.cautions.push_and_get_key(place.error(message)))
+            AstStatementKind::Result { outcome, reason } => Statement::Result(self.ending(outcome, reason)?),
+            AstStatementKind::Warn(message) => {
+                NAMES.check(self.warn_messages.len() + 1).map_err(|error| error.at(&place))?;
+                Statement::Warn(self.warn_messages.push_and_get_key(place.error(message)))
             }
-            StatementKind::Fail(message) => Statement::Fail(message.clone(), place),
-            StatementKind::Expr(call @ syntax::Expr { kind: ExprKind::Call(name, _), .. })
+            AstStatementKind::Fail(message) => Statement::Fail(message.clone(), place),
+            AstStatementKind::Expr(call @ syntax::AstExpr { kind: AstExprKind::Call(name, _), .. })
                 if !self.states.is_empty() && self.functions.contains_key(name.text.as_str()) =>
             {
                 let Typed { expr, ty } = self.expr(call, None)?;
                 Statement::Assign { variable: self.temporary(&ty), value: expr, place }
             }
-            StatementKind::Expr(expr) => return self.branching(expr, out),
+            AstStatementKind::Expr(expr) => return self.branching(expr, out),
         };
         let ends = matches!(
             checked,
@@ -98,7 +98,7 @@ impl Checker<'_> {
         &mut self,
         name: &Name,
         ty: Option<&Type>,
-        value: &syntax::Expr,
+        value: &syntax::AstExpr,
     ) -> Result<(Variable, Expr)> {
         let Typed { expr, ty } = match ty {
             Some(ty) => Typed { expr: self.expr_of_type(value, ty)?, ty: ty.clone() },
@@ -151,8 +151,8 @@ impl Checker<'_> {
     fn repeat(
         &mut self,
         name: &Name,
-        from: &syntax::Expr,
-        to: &syntax::Expr,
+        from: &syntax::AstExpr,
+        to: &syntax::AstExpr,
         body: &Block,
     ) -> Result<Statement> {
         let place = from.place.through(&to.place);
@@ -172,12 +172,12 @@ impl Checker<'_> {
     }
 
     /// An `if` or a `match` that stands as a statement.
-    fn branching(&mut self, expr: &syntax::Expr, out: &mut Vec<Statement>) -> Result<bool> {
+    fn branching(&mut self, expr: &syntax::AstExpr, out: &mut Vec<Statement>) -> Result<bool> {
         let (conditions, blocks): (Vec<Expr>, Vec<&Block>) = match &expr.kind {
-            ExprKind::If { arms, otherwise } => {
+            AstExprKind::If { arms, otherwise } => {
                 (self.conditions(arms)?, arms.iter().map(|arm| &arm.1).chain(otherwise).collect())
             }
-            ExprKind::Match { subject, arms } => {
+            AstExprKind::Match { subject, arms } => {
                 let ((variable, value), conditions) = self.cases(subject, arms)?;
                 out.push(Statement::Assign { variable, value, place: subject.place.clone() });
                 (conditions, arms.iter().map(|arm| &arm.1).collect())

@@ -5,19 +5,24 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 
 use super::{Checker, Formula, Names, Typed};
-use crate::syntax::{self, ExprKind};
+use crate::syntax;
+use crate::syntax::AstExprKind;
 use crate::tree::{Expr, StatId, TrialValue};
 
 impl Checker<'_> {
-    pub(super) fn share(&mut self, condition: &syntax::Expr, place: &Place) -> Result<Expr> {
+    pub(super) fn share(&mut self, condition: &syntax::AstExpr, place: &Place) -> Result<Expr> {
         let condition = self.of_trial(condition, &Type::Bool, "share", place)?;
         Ok(self.names.share(condition))
     }
 
     /// `None` if it is the mean of dice. A trial yields the condition, and then the value where that holds, or 0.
-    pub(super) fn mean_of_trials(&mut self, argument: &syntax::Expr, place: &Place) -> Result<Option<Expr>> {
+    pub(super) fn mean_of_trials(
+        &mut self,
+        argument: &syntax::AstExpr,
+        place: &Place,
+    ) -> Result<Option<Expr>> {
         let (value, condition) = match &argument.kind {
-            ExprKind::Where(pair) => {
+            AstExprKind::Where(pair) => {
                 let value = self.of_trial(&pair[0], &Type::Float, "mean(… where …)", place)?;
                 (value, self.of_trial(&pair[1], &Type::Bool, "mean(… where …)", place)?)
             }
@@ -32,12 +37,12 @@ impl Checker<'_> {
         Ok(Some(self.mean_where(value, condition, argument)))
     }
 
-    pub(super) fn stat_at_start(&self, argument: &syntax::Expr) -> Result<Typed> {
+    pub(super) fn stat_at_start(&self, argument: &syntax::AstExpr) -> Result<Typed> {
         self.stat(argument).map(|(stat, ty)| Typed { expr: Expr::Start(stat), ty })
     }
 
     /// Outside a `share` or a `mean` it is the mean, as an output's name is.
-    pub(super) fn stat_at_end(&mut self, argument: &syntax::Expr, place: &Place) -> Result<Typed> {
+    pub(super) fn stat_at_end(&mut self, argument: &syntax::AstExpr, place: &Place) -> Result<Typed> {
         let (stat, ty) = self.stat(argument)?;
         let expr = Expr::Trial(TrialValue::End(stat));
         if self.names.has_ended() {
@@ -52,8 +57,8 @@ impl Checker<'_> {
         Ok(Typed { expr: self.mean_where(value, always, argument), ty: Type::Float })
     }
 
-    fn stat(&self, argument: &syntax::Expr) -> Result<(StatId, Type)> {
-        if let ExprKind::Name(name) = &argument.kind {
+    fn stat(&self, argument: &syntax::AstExpr) -> Result<(StatId, Type)> {
+        if let AstExprKind::Name(name) = &argument.kind {
             match self.names.resolve(name) {
                 Some((Expr::Stat(stat), ty)) => return Ok((stat, ty)),
                 None if self.local(name).is_none() => {
@@ -65,7 +70,7 @@ impl Checker<'_> {
         Err(argument.place.error("expected one stat, such as `attacker.hp`"))
     }
 
-    fn mean_where(&self, value: Formula, condition: Formula, argument: &syntax::Expr) -> Expr {
+    fn mean_where(&self, value: Formula, condition: Formula, argument: &syntax::AstExpr) -> Expr {
         let arms = vec![(condition.expr.clone(), value.expr)];
         let counted = Formula {
             expr: Expr::If { arms, otherwise: Box::new(Expr::Constant(value.ty.zero())) },
@@ -78,7 +83,13 @@ impl Checker<'_> {
     }
 
     /// An int stays one, even where any number is wanted.
-    fn of_trial(&mut self, expr: &syntax::Expr, wanted: &Type, what: &str, place: &Place) -> Result<Formula> {
+    fn of_trial(
+        &mut self,
+        expr: &syntax::AstExpr,
+        wanted: &Type,
+        what: &str,
+        place: &Place,
+    ) -> Result<Formula> {
         let names: &dyn Names = self
             .names
             .in_share()

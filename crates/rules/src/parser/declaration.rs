@@ -6,7 +6,7 @@ use hitcurve_data::value::{Type, Unit};
 
 use super::{Parser, ROUND};
 use crate::lexer::TokenKind;
-use crate::syntax::{Declared, Expr, FightDefaults, File, Function, InputLine, TableLine};
+use crate::syntax::{AstExpr, AstFunction, Declared, FightDefaults, File, InputLine, TableLine};
 
 /// A word that starts a declaration.
 #[derive(Clone, Copy)]
@@ -160,7 +160,7 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn range(&mut self) -> Result<(Expr, Expr)> {
+    pub(super) fn range(&mut self) -> Result<(AstExpr, AstExpr)> {
         let from = self.expr()?;
         self.expect("to")?;
         Ok((from, self.expr()?))
@@ -189,10 +189,10 @@ impl Parser<'_> {
         }
     }
 
-    fn function(&mut self) -> Result<Function> {
+    fn function(&mut self) -> Result<AstFunction> {
         let name = self.name()?;
         let parameters = self.list(ROUND, Self::typed_name)?;
         self.expect("->")?;
-        Ok(Function { name, parameters, returns: self.ty()?, body: self.block()? })
+        Ok(AstFunction { name, parameters, returns: self.ty()?, body: self.block()? })
     }
 }

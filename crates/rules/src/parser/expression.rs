@@ -10,7 +10,7 @@ use super::{Parser, RESERVED, ROUND, SQUARE};
 use crate::Fold;
 use crate::lexer::TokenKind;
 use crate::ops::Binary;
-use crate::syntax::{Block, Expr, ExprKind, Name, Pattern};
+use crate::syntax::{AstExpr, AstExprKind, Block, Name, Pattern};
 
 // How tightly each kind of operator binds.
 
@@ -53,19 +53,19 @@ fn infix(token: TokenKind<'_>) -> Option<(Infix, u8)> {
 }
 
 impl Parser<'_> {
-    pub(super) fn expr(&mut self) -> Result<Expr> {
+    pub(super) fn expr(&mut self) -> Result<AstExpr> {
         self.operand_of_rank(0)
     }
 
-    pub(super) fn finish(&self, kind: ExprKind, first: usize) -> Result<Expr> {
+    pub(super) fn finish(&self, kind: AstExprKind, first: usize) -> Result<AstExpr> {
         let expr =
-            Expr { height: kind.height(), kind, place: self.since(first), span: self.span_since(first) };
+            AstExpr { height: kind.height(), kind, place: self.since(first), span: self.span_since(first) };
         EXPRESSION_DEPTH.check(expr.height - 1).map_err(|error| error.at(&expr.place))?;
         Ok(expr)
     }
 
     /// Reads operators for as long as they bind at least as tightly as `least`.
-    fn operand_of_rank(&mut self, least: u8) -> Result<Expr> {
+    fn operand_of_rank(&mut self, least: u8) -> Result<AstExpr> {
         let first = self.next;
         let mut left = self.prefixed()?;
         if self.peek() == TokenKind::Word("of") {
@@ -88,9 +88,9 @@ impl Parser<'_> {
             };
             let pair = Box::new([left, right]);
             let kind = match op {
-                Infix::And => ExprKind::And(pair),
-                Infix::Or => ExprKind::Or(pair),
-                Infix::Binary(op) => ExprKind::Binary(op, pair),
+                Infix::And => AstExprKind::And(pair),
+                Infix::Or => AstExprKind::Or(pair),
+                Infix::Binary(op) => AstExprKind::Binary(op, pair),
             };
             left = self.finish(kind, first)?;
         }
@@ -121,7 +121,7 @@ impl Parser<'_> {
     }
 
     /// `2 + n of d6 + 1` could be read in four ways, so it is read in none.
-    fn repetition(&mut self, count: Expr, first: usize, least: u8) -> Result<Expr> {
+    fn repetition(&mut self, count: AstExpr, first: usize, least: u8) -> Result<AstExpr> {
         let word = self.here();
         self.next += 1;
         let item = self.nested(Self::prefixed)?;
@@ -129,21 +129,21 @@ impl Parser<'_> {
             let error = word.error("arithmetic beside `of` needs brackets");
             return Err(error.help("write `(n + 1) of d6`, `n of (d6 + 1)` or `sum(n of d6) + 1`"));
         }
-        self.finish(ExprKind::Of(Box::new([count, item])), first)
+        self.finish(AstExprKind::Of(Box::new([count, item])), first)
     }
 
-    fn prefixed(&mut self) -> Result<Expr> {
+    fn prefixed(&mut self) -> Result<AstExpr> {
         let first = self.next;
         let kind = if self.eat("not") {
-            ExprKind::Not(Box::new(self.nested(|parser| parser.operand_of_rank(NOT))?))
+            AstExprKind::Not(Box::new(self.nested(|parser| parser.operand_of_rank(NOT))?))
         } else if self.eat("-") {
             let operand = self.nested(|parser| parser.operand_of_rank(NEGATION))?;
             match operand.kind {
-                ExprKind::Literal(Value::Int(value)) => ExprKind::Literal(Value::Int(-value)),
-                ExprKind::Literal(Value::Float(value)) => ExprKind::Literal(Value::Float(-value)),
-                ExprKind::Percent(Value::Int(count)) => ExprKind::Percent(Value::Int(-count)),
-                ExprKind::Percent(Value::Float(count)) => ExprKind::Percent(Value::Float(-count)),
-                _ => ExprKind::Negate(Box::new(operand)),
+                AstExprKind::Literal(Value::Int(value)) => AstExprKind::Literal(Value::Int(-value)),
+                AstExprKind::Literal(Value::Float(value)) => AstExprKind::Literal(Value::Float(-value)),
+                AstExprKind::Percent(Value::Int(count)) => AstExprKind::Percent(Value::Int(-count)),
+                AstExprKind::Percent(Value::Float(count)) => AstExprKind::Percent(Value::Float(-count)),
+                _ => AstExprKind::Negate(Box::new(operand)),
             }
         } else if self.eat("(") {
             let inner = self.nested(Self::expr)?;
@@ -156,7 +156,7 @@ impl Parser<'_> {
         } else if self.peek() == TokenKind::Sign("[") {
             let items = self.nested(|parser| parser.list(SQUARE, Self::expr))?;
             NAMES.check(items.len()).map_err(|error| error.at(&self.since(first)))?;
-            ExprKind::List(items)
+            AstExprKind::List(items)
         } else {
             self.atom()?
         };
@@ -166,17 +166,17 @@ impl Parser<'_> {
         }
         let position = self.nested(Self::expr)?;
         self.expect("]")?;
-        self.finish(ExprKind::Item(Box::new([value, position])), first)
+        self.finish(AstExprKind::Item(Box::new([value, position])), first)
     }
 
-    fn atom(&mut self) -> Result<ExprKind> {
+    fn atom(&mut self) -> Result<AstExprKind> {
         let kind = match self.peek() {
-            TokenKind::Int(value) => ExprKind::Literal(Value::Int(value)),
-            TokenKind::Float(value) => ExprKind::Literal(Value::Float(value)),
-            TokenKind::Percent(count) => ExprKind::Percent(count),
-            TokenKind::Word(word @ ("true" | "false")) => ExprKind::Literal(Value::Bool(word == "true")),
-            TokenKind::Text(text) => ExprKind::Text(text.into()),
-            TokenKind::Dice { count, sides } => ExprKind::Dice { count, sides },
+            TokenKind::Int(value) => AstExprKind::Literal(Value::Int(value)),
+            TokenKind::Float(value) => AstExprKind::Literal(Value::Float(value)),
+            TokenKind::Percent(count) => AstExprKind::Percent(count),
+            TokenKind::Word(word @ ("true" | "false")) => AstExprKind::Literal(Value::Bool(word == "true")),
+            TokenKind::Text(text) => AstExprKind::Text(text.into()),
+            TokenKind::Dice { count, sides } => AstExprKind::Dice { count, sides },
             TokenKind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("(") => {
                 let name = self.dotted_name()?;
@@ -185,10 +185,10 @@ impl Parser<'_> {
                     Some(_) => |parser: &mut Self| parser.over_axes(Self::expr),
                     None => Self::expr,
                 };
-                return Ok(ExprKind::Call(name, self.nested(|parser| parser.list(ROUND, argument))?));
+                return Ok(AstExprKind::Call(name, self.nested(|parser| parser.list(ROUND, argument))?));
             }
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("[") => return self.index(),
-            TokenKind::Word(word) => ExprKind::Name(word.into()),
+            TokenKind::Word(word) => AstExprKind::Name(word.into()),
             _ => return Err(self.expected("a value")),
         };
         self.next += 1;
@@ -196,7 +196,7 @@ impl Parser<'_> {
     }
 
     /// Everything from `over` to the bracket names axes.
-    fn over_axes(&mut self, value: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+    fn over_axes(&mut self, value: fn(&mut Self) -> Result<AstExpr>) -> Result<AstExpr> {
         let first = self.next;
         let value = value(self)?;
         if !self.eat("over") {
@@ -206,20 +206,20 @@ impl Parser<'_> {
         while self.eat(",") {
             axes.push(self.dotted_name()?);
         }
-        self.finish(ExprKind::Over(Box::new(value), axes), first)
+        self.finish(AstExprKind::Over(Box::new(value), axes), first)
     }
 
-    fn value_on_condition(&mut self) -> Result<Expr> {
+    fn value_on_condition(&mut self) -> Result<AstExpr> {
         let first = self.next;
         let value = self.expr()?;
         if !self.eat("where") {
             return Ok(value);
         }
         let condition = self.expr()?;
-        self.finish(ExprKind::Where(Box::new([value, condition])), first)
+        self.finish(AstExprKind::Where(Box::new([value, condition])), first)
     }
 
-    fn index(&mut self) -> Result<ExprKind> {
+    fn index(&mut self) -> Result<AstExprKind> {
         let name = self.dotted_name()?;
         let keys = self.nested(|parser| parser.list(SQUARE, Self::expr))?;
         let mut field = None;
@@ -227,23 +227,23 @@ impl Parser<'_> {
             field = Some(Name { text: text.into(), place: self.here() });
             self.next += 1;
         }
-        Ok(ExprKind::Index { name, keys, field })
+        Ok(AstExprKind::Index { name, keys, field })
     }
 
-    fn if_chain(&mut self) -> Result<ExprKind> {
+    fn if_chain(&mut self) -> Result<AstExprKind> {
         let mut arms = Vec::new();
         loop {
             arms.push((self.nested(Self::expr)?, self.block()?));
             if !self.eat("else") {
-                return Ok(ExprKind::If { arms, otherwise: None });
+                return Ok(AstExprKind::If { arms, otherwise: None });
             }
             if !self.eat("if") {
-                return Ok(ExprKind::If { arms, otherwise: Some(self.block()?) });
+                return Ok(AstExprKind::If { arms, otherwise: Some(self.block()?) });
             }
         }
     }
 
-    fn match_arms(&mut self) -> Result<ExprKind> {
+    fn match_arms(&mut self) -> Result<AstExprKind> {
         let subject = Box::new(self.nested(Self::expr)?);
         let mut arms = Vec::new();
         self.braced(|parser| {
@@ -262,7 +262,7 @@ impl Parser<'_> {
             arms.push((patterns, body));
             if parser.eat(",") { Ok(()) } else { parser.end_of_statement() }
         })?;
-        Ok(ExprKind::Match { subject, arms })
+        Ok(AstExprKind::Match { subject, arms })
     }
 
     fn pattern(&mut self) -> Result<Pattern> {

@@ -26,7 +26,7 @@ use hitcurve_base::source::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Doc, Lexed, Locate, Token, TokenKind, lex};
-use super::syntax::{Expr, File, Name};
+use super::syntax::{AstExpr, File, Name};
 
 /// Words that cannot name anything. Every other keyword is one only where it stands.
 pub const RESERVED: [&str; 16] = [
@@ -47,7 +47,7 @@ pub(super) fn parse_file(text: &str, locate: Locate<'_>) -> Result<File> {
     Ok(File { reassigned: parser.reassigned, ..file })
 }
 
-pub(super) fn parse_formula(text: &str, locate: Locate<'_>) -> Result<Expr> {
+pub(super) fn parse_formula(text: &str, locate: Locate<'_>) -> Result<AstExpr> {
     let mut parser = Parser::new(text, locate)?;
     let formula = parser.expr()?;
     match parser.skip_line_ends() {

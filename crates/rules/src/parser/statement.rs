@@ -6,17 +6,17 @@ use super::declaration::Keyword;
 use super::{Parser, RESERVED};
 use crate::lexer::TokenKind;
 use crate::ops::Binary;
-use crate::syntax::{Block, Expr, ExprKind, Statement, StatementKind};
+use crate::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block};
 
 /// What a mistyped first word of a statement may have been meant as, besides a declaration.
 const STATEMENT_WORDS: [&str; 9] = ["if", "else", "match", "for", "fn", "let", "return", "break", "result"];
 
-enum Assignment {
+enum AssignmentOperator {
     Replace,
     Combine(Binary),
 }
 
-impl Assignment {
+impl AssignmentOperator {
     fn of(token: TokenKind<'_>) -> Option<Self> {
         match token {
             TokenKind::Sign("=") => Some(Self::Replace),
@@ -38,7 +38,7 @@ impl Parser<'_> {
         Ok(Block { statements, end })
     }
 
-    pub(super) fn statement(&mut self) -> Result<Statement> {
+    pub(super) fn statement(&mut self) -> Result<AstStatement> {
         let first = self.next;
         if let Some(keyword) = self.declaration_ahead() {
             let keyword = keyword.spelling();
@@ -48,16 +48,16 @@ impl Parser<'_> {
             let name = self.name()?;
             let ty = if self.eat(":") { Some(self.ty()?) } else { None };
             self.expect("=")?;
-            StatementKind::Let { name, ty, value: self.expr()? }
+            AstStatementKind::Let { name, ty, value: self.expr()? }
         } else if self.eat("for") {
             let counter = self.name()?;
             self.expect("in")?;
             let (from, to) = self.range()?;
-            StatementKind::For { counter, from, to, body: self.block()? }
+            AstStatementKind::For { counter, from, to, body: self.block()? }
         } else if self.eat("break") {
-            StatementKind::Break
+            AstStatementKind::Break
         } else if self.eat("return") {
-            StatementKind::Return(self.expr()?)
+            AstStatementKind::Return(self.expr()?)
         } else if self.eat("result") {
             let outcome = self.name()?;
             let mut reason = String::new();
@@ -65,42 +65,42 @@ impl Parser<'_> {
                 reason = text.into();
                 self.next += 1;
             }
-            StatementKind::Result { outcome, reason }
+            AstStatementKind::Result { outcome, reason }
         } else if let (TokenKind::Word(word @ ("warn" | "fail")), TokenKind::Text(message)) =
             (self.peek(), self.peek_second())
         {
             self.next += 2;
             if word == "warn" {
-                StatementKind::Warn(message.into())
+                AstStatementKind::Warn(message.into())
             } else {
-                StatementKind::Fail(message.into())
+                AstStatementKind::Fail(message.into())
             }
-        } else if let Some(assignment) = Assignment::of(self.peek_second()) {
+        } else if let Some(assignment) = AssignmentOperator::of(self.peek_second()) {
             self.assignment(assignment)?
         } else {
             self.reject_mistyped_keyword()?;
-            StatementKind::Expr(self.expr()?)
+            AstStatementKind::Expr(self.expr()?)
         };
-        Ok(Statement { kind, place: self.since(first) })
+        Ok(AstStatement { kind, place: self.since(first) })
     }
 
-    fn assignment(&mut self, assignment: Assignment) -> Result<StatementKind> {
+    fn assignment(&mut self, assignment: AssignmentOperator) -> Result<AstStatementKind> {
         let first = self.next;
         let name = self.dotted_name()?;
         self.next += 1;
         self.reassigned.insert(name.text.clone());
         let value = self.expr()?;
-        let Assignment::Combine(op) = assignment else {
-            return Ok(StatementKind::Assign { name, value, combines: false });
+        let AssignmentOperator::Combine(op) = assignment else {
+            return Ok(AstStatementKind::Assign { name, value, combines: false });
         };
-        let old = Expr {
-            kind: ExprKind::Name(name.text.clone()),
+        let old = AstExpr {
+            kind: AstExprKind::Name(name.text.clone()),
             place: name.place.clone(),
             span: 0..0,
             height: 1,
         };
-        let value = self.finish(ExprKind::Binary(op, Box::new([old, value])), first)?;
-        Ok(StatementKind::Assign { name, value, combines: true })
+        let value = self.finish(AstExprKind::Binary(op, Box::new([old, value])), first)?;
+        Ok(AstStatementKind::Assign { name, value, combines: true })
     }
 
     /// Two names in a row start no statement, so the first was meant as a keyword.

@@ -28,10 +28,10 @@ pub(crate) struct CloseInts {
     /// The value that `counts` starts with. It grows to cover what is seen.
     low: i64,
     counts: Vec<[u32; SPLITS]>,
-    pairs: Option<Pairs>,
+    pairs: Option<PairCounts>,
 }
 
-struct Pairs {
+struct PairCounts {
     low: i64,
     counts: Box<[u32; PAIRED * PAIRED]>,
 }
@@ -52,7 +52,7 @@ impl CloseInts {
         let may_pair =
             span > VERY_FEW_VALUES && span <= PAIRED as u64 && self.trials >= FEWEST_TRIALS_TO_PAIR;
         if may_pair && let Ok(values) = values.try_into() {
-            let pairs = self.pairs.get_or_insert_with(|| Pairs::around(least, greatest, self.floor));
+            let pairs = self.pairs.get_or_insert_with(|| PairCounts::around(least, greatest, self.floor));
             if pairs.holds(least) && pairs.holds(greatest) {
                 pairs.add(values);
                 return true;
@@ -120,7 +120,7 @@ impl CloseInts {
     }
 }
 
-impl Pairs {
+impl PairCounts {
     fn around(least: i64, greatest: i64, floor: i64) -> Self {
         let spare = PAIRED as i64 - 1 - (greatest - least);
         Self { low: least.saturating_sub(spare / 2).max(floor), counts: Box::new([0; PAIRED * PAIRED]) }

@@ -10,7 +10,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::range::Range;
 
 use super::kernels::kernel;
-use super::lanes::{Register, Registers, Slot, Width, with_lane_type};
+use super::lanes::{Register, Registers, TapeOperand, Width, with_lane_type};
 use super::mask::Mask;
 use super::tally::{Bin, Histogram};
 use ints::CloseInts;
@@ -57,7 +57,7 @@ impl Counter {
     ) {
         match self {
             Self::Truths { yes, no } => {
-                let held = registers.mask(Slot::Register(register)).and(simd, all).count(simd);
+                let held = registers.mask(TapeOperand::Register(register)).and(simd, all).count(simd);
                 *yes += held;
                 *no += size as u64 - held;
             }

@@ -25,13 +25,13 @@ pub(crate) struct Scattered {
 
 /// A count for each rank.
 #[derive(Default)]
-struct EachValue(FxHashMap<Rank, u64>);
+struct EachValue(FxHashMap<HashedRank, u64>);
 
 #[derive(PartialEq, Eq)]
-struct Rank(i64);
+struct HashedRank(i64);
 
 /// Round floats differ only in their top bits, on which the map's own hash collides.
-impl std::hash::Hash for Rank {
+impl std::hash::Hash for HashedRank {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(mix(0, self.0 as u64));
     }
@@ -40,7 +40,7 @@ impl std::hash::Hash for Rank {
 impl EachValue {
     fn add(&mut self, rank: i64, count: u64) {
         if count > 0 {
-            *self.0.entry(Rank(rank)).or_default() += count;
+            *self.0.entry(HashedRank(rank)).or_default() += count;
         }
     }
 }

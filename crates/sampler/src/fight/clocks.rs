@@ -5,29 +5,36 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Delay, Load, Side, Sides, SlotId, after};
 
-use super::columns::{self, Source};
+use super::columns;
+use super::columns::LaneSource;
 use super::plan::Clocks;
 use super::player::{Player, Strikers, alone};
-use super::troop::{Batch, Troop};
-use super::turn::{Moment, Turn};
+use super::troop::{Batch, LiveBatches};
+use super::turn::{BatchMoment, BatchTurn};
 use crate::batch::BATCH;
 use crate::kernels::{kernel, map, pack};
-use crate::lanes::{Lanes, Register, Registers, Slot, Width};
+use crate::lanes::{Lanes, Register, Registers, TapeOperand, Width};
 use crate::mask::Mask;
 
 /// The one register of [`Player::outcomes`].
 const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
 
 impl Clocks {
-    fn moment(self) -> Moment {
+    fn moment(self) -> BatchMoment {
         let [time, strikes, resume] =
-            [self.last, self.strikes[Side::Attacker], self.resume.unwrap_or(self.last)].map(Slot::Register);
-        Moment { time, strikes, resume }
+            [self.last, self.strikes[Side::Attacker], self.resume.unwrap_or(self.last)]
+                .map(TapeOperand::Register);
+        BatchMoment { time, strikes, resume }
     }
 }
 
 impl Player<'_> {
-    pub fn play_by_clocks(&mut self, troop: &mut Troop, clocks: Clocks, on_tie: Strikers) -> Result<()> {
+    pub fn play_by_clocks(
+        &mut self,
+        troop: &mut LiveBatches,
+        clocks: Clocks,
+        on_tie: Strikers,
+    ) -> Result<()> {
         let active = Side::BOTH.into_iter().filter(|&side| self.plan.strikes(side) > 0);
         let mut round: Vec<Strikers> = active.map(alone).collect();
         if round.len() > 1 && on_tie.len() > 1 {
@@ -57,8 +64,8 @@ impl Player<'_> {
             return Ok(());
         }
         self.note_strikes(&mut batch.columns, clocks, &lanes, strikers);
-        let times = Sides::each(|side| Slot::Register(clocks.next[side]));
-        self.take_turn(batch, lanes, &Turn { strikers, times, moment: clocks.moment() })?;
+        let times = Sides::each(|side| TapeOperand::Register(clocks.next[side]));
+        self.take_turn(batch, lanes, &BatchTurn { strikers, times, moment: clocks.moment() })?;
         let going_on = lanes & batch.live;
         if going_on.has_any() {
             for &side in strikers {
@@ -190,7 +197,7 @@ impl Player<'_> {
         let mut held = std::mem::take(&mut self.before);
         plan.layout.reserve(&mut held);
         for column in loaded().map(|slot| plan.column(slot)).chain([next]) {
-            columns::copy(self.level, &mut held, column, Source::Lanes(columns, column));
+            columns::copy(self.level, &mut held, column, LaneSource::Lanes(columns, column));
         }
         for slot in loaded().filter(may_stray) {
             columns::clamp(self.level, &mut held, plan.column(slot), plan.fight.slots[slot].range);
@@ -237,8 +244,10 @@ impl Player<'_> {
         }
         self.formulas.run(delay, lanes, |load| match load {
             Load::Output(output) => self.attacks[side].source(plan.yields(side).0[usize::from(output)]),
-            Load::Outcome => Source::Lanes(&self.outcomes, OUTCOME),
-            Load::Slot(_) | Load::Clock | Load::Ended(_) => plan.source(columns, load, Slot::Register(time)),
+            Load::Outcome => LaneSource::Lanes(&self.outcomes, OUTCOME),
+            Load::Slot(_) | Load::Clock | Load::Ended(_) => {
+                plan.source(columns, load, TapeOperand::Register(time))
+            }
         })?;
         self.spend(delay.work)?;
         Ok(delay.result())
@@ -247,7 +256,7 @@ impl Player<'_> {
     fn number_outcomes(&mut self, side: Side) {
         let mut numbers = std::mem::take(&mut self.outcomes);
         numbers.reserve(OUTCOME.width.words(), 0);
-        columns::copy(self.level, &mut numbers, OUTCOME, Source::Constant(Value::Int(0)));
+        columns::copy(self.level, &mut numbers, OUTCOME, LaneSource::Constant(Value::Int(0)));
         for (outcome, lanes) in self.endings(side) {
             columns::add_where(self.level, &mut numbers, OUTCOME, lanes, usize::from(outcome) as u16);
         }

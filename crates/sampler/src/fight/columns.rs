@@ -11,12 +11,12 @@ use hitcurve_rules::range::Range;
 
 use crate::batch::{BATCH, COLUMNS};
 use crate::kernels::{self, kernel, pack};
-use crate::lanes::{Lane, Lanes, Register, Registers, Slot, Width, with_lane_type};
+use crate::lanes::{Lane, Lanes, Register, Registers, TapeOperand, Width, with_lane_type};
 use crate::mask::Mask;
 
 /// A value for each lane.
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
+pub(super) enum LaneSource<'a> {
     Lanes(&'a Registers, Register),
     Constant(Value),
 }
@@ -30,24 +30,24 @@ pub(super) enum Update {
     Wound,
 }
 
-impl<'a> Source<'a> {
-    pub fn of(registers: &'a Registers, slot: Slot) -> Self {
+impl<'a> LaneSource<'a> {
+    pub fn of(registers: &'a Registers, slot: TapeOperand) -> Self {
         match slot {
-            Slot::Register(register) => Self::Lanes(registers, register),
-            Slot::Constant(value) => Self::Constant(value),
+            TapeOperand::Register(register) => Self::Lanes(registers, register),
+            TapeOperand::Constant(value) => Self::Constant(value),
         }
     }
 
     pub fn get(self, lane: usize) -> Value {
         match self {
-            Self::Lanes(registers, register) => registers.get(Slot::Register(register), lane),
+            Self::Lanes(registers, register) => registers.get(TapeOperand::Register(register), lane),
             Self::Constant(value) => value,
         }
     }
 
     pub fn truths(self) -> Mask {
         match self {
-            Self::Lanes(registers, register) => *registers.mask(Slot::Register(register)),
+            Self::Lanes(registers, register) => *registers.mask(TapeOperand::Register(register)),
             Self::Constant(value) => all_or_none(value.is_true()),
         }
     }
@@ -74,11 +74,11 @@ pub(super) fn list<'l>(level: Level, lanes: &Mask, list: &'l mut Lanes<u16>) -> 
     &list[..length]
 }
 
-pub(super) fn copy(level: Level, to: &mut Registers, target: Register, source: Source<'_>) {
+pub(super) fn copy(level: Level, to: &mut Registers, target: Register, source: LaneSource<'_>) {
     match source {
         _ if target.width == Width::Bit => to.masks[target.offset as usize] = source.truths(),
-        Source::Lanes(from, source) => update(level, Update::Replace, to, target, from, source),
-        Source::Constant(value) => {
+        LaneSource::Lanes(from, source) => update(level, Update::Replace, to, target, from, source),
+        LaneSource::Constant(value) => {
             with_lane_type!(target.width, T => to.write::<T>(target).0.fill(T::from_value(value)));
         }
     }
@@ -183,7 +183,13 @@ pub(super) fn move_lanes(
 }
 
 /// Puts the values in `lanes` side by side, from lane `start` on. The source is as wide as the target.
-pub(super) fn gather(to: &mut Registers, target: Register, start: usize, source: Source<'_>, lanes: &[u16]) {
+pub(super) fn gather(
+    to: &mut Registers,
+    target: Register,
+    start: usize,
+    source: LaneSource<'_>,
+    lanes: &[u16],
+) {
     if target.width == Width::Bit {
         let (truths, target) = (source.truths(), &mut to.masks[target.offset as usize]);
         return (start..).zip(lanes).for_each(|(at, &lane)| target.set(at, truths.has(lane.into())));
@@ -191,13 +197,13 @@ pub(super) fn gather(to: &mut Registers, target: Register, start: usize, source:
     with_lane_type!(target.width, T => {
         let target = &mut to.write::<T>(target).0[start..][..lanes.len()];
         match source {
-            Source::Lanes(registers, source) => {
+            LaneSource::Lanes(registers, source) => {
                 let source = registers.all().lanes::<T>(source);
                 for (value, &lane) in target.iter_mut().zip(lanes) {
                     *value = source[usize::from(lane) % BATCH];
                 }
             }
-            Source::Constant(value) => target.fill(T::from_value(value)),
+            LaneSource::Constant(value) => target.fill(T::from_value(value)),
         }
     })
 }

@@ -9,17 +9,17 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{FightOutcome, FightValue, Measure, NEVER_DOWN, Side};
 
 use super::columns;
-use super::page::Page;
-use super::plan::Plan;
+use super::page::EndedColumns;
+use super::plan::CompiledFight;
 use super::tally::FightTally;
 use super::troop::Batch;
-use super::turn::Moment;
-use crate::lanes::Slot;
+use super::turn::BatchMoment;
+use crate::lanes::TapeOperand;
 use crate::mask::Mask;
 use crate::{Bin, Histogram, Tally};
 
 pub(super) struct Ledger<'a> {
-    plan: &'a Plan<'a>,
+    plan: &'a CompiledFight<'a>,
     level: Level,
     /// How many have ended.
     pub fights: u64,
@@ -27,12 +27,12 @@ pub(super) struct Ledger<'a> {
     /// A count for each [`FightOutcome`].
     pub outcomes: [u64; 4],
     /// Under one schedule, all the fights that have ended.
-    groups: Vec<Group>,
-    page: Page<'a>,
+    groups: Vec<EndedTogether>,
+    page: EndedColumns<'a>,
 }
 
 /// Fights that end at one moment.
-struct Group {
+struct EndedTogether {
     strikes: Value,
     duration: Value,
     elapsed: Value,
@@ -40,9 +40,9 @@ struct Group {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(plan: &'a Plan<'a>, level: Level, fights: u64) -> Self {
+    pub fn new(plan: &'a CompiledFight<'a>, level: Level, fights: u64) -> Self {
         let is_on_page = |measure: &Measure<'_>| plan.clocks.is_some() || !is_shared_by_a_group(measure);
-        let page = Page::new(plan, level, fights, is_on_page);
+        let page = EndedColumns::new(plan, level, fights, is_on_page);
         Self { plan, level, fights: 0, exhausted: 0, outcomes: [0; 4], groups: Vec::new(), page }
     }
 
@@ -52,7 +52,7 @@ impl<'a> Ledger<'a> {
         batch: &mut Batch,
         lanes: &Mask,
         outcome: FightOutcome,
-        moment: Moment,
+        moment: BatchMoment,
     ) -> Result<()> {
         if !lanes.has_any() {
             return Ok(());
@@ -61,12 +61,15 @@ impl<'a> Ledger<'a> {
         let count = columns::count(self.level, lanes);
         self.fights += count;
         self.outcomes[outcome as usize] += count;
-        if let [Slot::Constant(strikes), Slot::Constant(duration), Slot::Constant(resume)] =
-            [moment.strikes, moment.time, moment.resume]
+        if let [
+            TapeOperand::Constant(strikes),
+            TapeOperand::Constant(duration),
+            TapeOperand::Constant(resume),
+        ] = [moment.strikes, moment.time, moment.resume]
         {
             if !self.groups.last().is_some_and(|last| last.strikes == strikes && last.duration == duration) {
                 let elapsed = Value::Float(self.plan.fight.elapsed(resume.float()));
-                self.groups.push(Group { strikes, duration, elapsed, outcomes: [0; 4] });
+                self.groups.push(EndedTogether { strikes, duration, elapsed, outcomes: [0; 4] });
             }
             let last = self.groups.len() - 1;
             self.groups[last].outcomes[outcome as usize] += count;
@@ -110,7 +113,7 @@ pub(super) fn defeats(side: Side) -> [FightOutcome; 2] {
     [if side == Side::Attacker { FightOutcome::Lose } else { FightOutcome::Win }, FightOutcome::Draw]
 }
 
-impl Group {
+impl EndedTogether {
     fn bins(&self, measure: &Measure<'_>) -> impl Iterator<Item = Bin> {
         let seen = FightOutcome::ALL.into_iter().zip(self.outcomes).filter(|&(_, count)| count > 0);
         seen.map(|(outcome, count)| Bin::of(self.value(measure, outcome), count))

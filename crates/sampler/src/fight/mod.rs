@@ -24,7 +24,7 @@ use hitcurve_data::value::mix;
 use hitcurve_program::fight::{Fight, Side};
 
 use super::chunks::{Chunk, Chunks};
-use plan::Plan;
+use plan::CompiledFight;
 use player::Player;
 use routine::Routine;
 
@@ -35,7 +35,7 @@ pub use trace::{Blow, Change, Trace, TracedTurn, trace_fights};
 const CHUNK: u64 = 1 << 15;
 
 pub struct FightSampler<'a> {
-    plan: Plan<'a>,
+    plan: CompiledFight<'a>,
     level: Level,
     seed: u64,
     chunks: Chunks,
@@ -50,7 +50,7 @@ impl<'a> FightSampler<'a> {
         most_fights: u64,
         progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Self> {
-        let plan = Plan::new(fight, most_fights)?;
+        let plan = CompiledFight::new(fight, most_fights)?;
         Ok(Self { plan, level: Level::new(), seed, chunks: Chunks::of(CHUNK), progress })
     }
 

@@ -5,12 +5,13 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, SlotId, settled};
 
-use super::columns::{self, Source};
+use super::columns;
+use super::columns::LaneSource;
 use super::ledger::defeats;
-use super::plan::Plan;
+use super::plan::CompiledFight;
 use super::routine::Runner;
 use super::tally::Sums;
-use super::turn::Moment;
+use super::turn::BatchMoment;
 use crate::batch::BATCH;
 use crate::count::Counter;
 use crate::kernels::kernel;
@@ -20,8 +21,8 @@ use crate::mask::Mask;
 /// Sums kept side by side. It is fixed, so that every CPU rounds them alike.
 const PARTIAL_SUMS: usize = 8;
 
-pub(super) struct Page<'a> {
-    plan: &'a Plan<'a>,
+pub(super) struct EndedColumns<'a> {
+    plan: &'a CompiledFight<'a>,
     level: Level,
     /// A batch's columns, and after them the page's own.
     columns: Registers,
@@ -47,8 +48,13 @@ struct OwnColumns {
     slots: Vec<(SlotId, Register)>,
 }
 
-impl<'a> Page<'a> {
-    pub fn new(plan: &'a Plan<'a>, level: Level, fights: u64, counts: impl Fn(&Measure<'_>) -> bool) -> Self {
+impl<'a> EndedColumns<'a> {
+    pub fn new(
+        plan: &'a CompiledFight<'a>,
+        level: Level,
+        fights: u64,
+        counts: impl Fn(&Measure<'_>) -> bool,
+    ) -> Self {
         let fight = plan.fight;
         let mut read = Vec::new();
         let mut counters = Vec::new();
@@ -105,17 +111,17 @@ impl<'a> Page<'a> {
         batch: &Registers,
         lanes: &Mask,
         outcome: FightOutcome,
-        moment: Moment,
+        moment: BatchMoment,
     ) -> Result<()> {
         let is_counting = self.counters.iter().any(Option::is_some) || self.own.strikes.is_some();
         if !is_counting {
             return Ok(());
         }
         let own = [
-            (self.own.outcome, Source::Constant(Value::Int(outcome as i64))),
-            (self.own.strikes, Source::of(batch, moment.strikes)),
-            (self.own.duration, Source::of(batch, moment.time)),
-            (self.own.elapsed, Source::of(batch, moment.resume)),
+            (self.own.outcome, LaneSource::Constant(Value::Int(outcome as i64))),
+            (self.own.strikes, LaneSource::of(batch, moment.strikes)),
+            (self.own.duration, LaneSource::of(batch, moment.time)),
+            (self.own.elapsed, LaneSource::of(batch, moment.resume)),
         ];
         let mut list = [0; BATCH];
         let mut lanes = columns::list(self.level, lanes, &mut list);
@@ -123,7 +129,7 @@ impl<'a> Page<'a> {
             let (fitting, rest) = lanes.split_at(lanes.len().min(BATCH - self.filled));
             let slots = self.own.slots.iter().map(|&(slot, column)| (column, self.plan.column(slot)));
             let copied = self.copied.iter().map(|&column| (column, column)).chain(slots);
-            let copied = copied.map(|(column, source)| (column, Source::Lanes(batch, source)));
+            let copied = copied.map(|(column, source)| (column, LaneSource::Lanes(batch, source)));
             for (column, source) in
                 copied.chain(own.iter().filter_map(|&(column, source)| Some((column?, source))))
             {
@@ -179,7 +185,7 @@ impl<'a> Page<'a> {
     fn count_measures(&mut self) -> Result<()> {
         let Self { plan, level, filled, ref columns, ref own, .. } = *self;
         let all = Mask::first(filled);
-        let source = |value| Source::Lanes(columns, own.column_of(plan, value));
+        let source = |value| LaneSource::Lanes(columns, own.column_of(plan, value));
         let measures = plan.fight.measures.iter().zip(&plan.formulas);
         for (((measure, range), formula), counter) in measures.zip(&mut self.counters) {
             let Some(counter) = counter else { continue };
@@ -217,7 +223,7 @@ impl<'a> Page<'a> {
         let floats = &mut self.formulas.machine.registers;
         floats.reserve(2 * BATCH, 0);
         let load = |floats: &mut Registers, target, column| {
-            columns::copy(level, floats, target, Source::Lanes(columns, column));
+            columns::copy(level, floats, target, LaneSource::Lanes(columns, column));
             floats.write::<f64>(target).0[filled..].fill(0.0);
         };
         let strikes_column = self.own.column_of(plan, FightValue::Strikes);
@@ -239,7 +245,7 @@ impl<'a> Page<'a> {
 
 impl OwnColumns {
     /// Where the page holds a value.
-    fn column_of(&self, plan: &Plan<'_>, value: FightValue) -> Register {
+    fn column_of(&self, plan: &CompiledFight<'_>, value: FightValue) -> Register {
         let column = match value {
             FightValue::Outcome => self.outcome,
             FightValue::Strikes => self.strikes,

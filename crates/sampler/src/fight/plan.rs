@@ -7,14 +7,14 @@ use hitcurve_program::fight::{Delay, Down, Fight, FightValue, Load, Measure, Sid
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId};
 
-use super::columns::Source;
+use super::columns::LaneSource;
 use super::routine::Routine;
-use crate::lanes::{Register, Registers, Slot, Width};
+use crate::lanes::{Register, Registers, TapeOperand, Width};
 
 /// A guess at a fighter's attacks in a fight, to weigh work that is done ahead of them.
 const USUAL_STRIKES: u64 = 8;
 
-pub(super) struct Plan<'a> {
+pub(super) struct CompiledFight<'a> {
     pub fight: &'a Fight<'a>,
     pub attacks: Sides<Option<Routine<'a>>>,
     /// For each [`Down::When`].
@@ -23,7 +23,7 @@ pub(super) struct Plan<'a> {
     pub delays: Sides<Option<Routine<'a>>>,
     /// For each of the measures that is a formula.
     pub formulas: Vec<Option<Routine<'a>>>,
-    pub layout: Layout,
+    pub layout: ColumnLayout,
     /// `None` for a slot that nothing reads or changes.
     slots: List<SlotId, Option<Register>>,
     /// The slots that a side's attack may change.
@@ -37,7 +37,7 @@ pub(super) struct Plan<'a> {
 
 /// The columns of a batch, with what each holds as a fight begins.
 #[derive(Clone, Default)]
-pub(super) struct Layout {
+pub(super) struct ColumnLayout {
     pub columns: Vec<(Register, Value)>,
     pub words: usize,
     masks: usize,
@@ -62,7 +62,7 @@ pub(super) struct Clocks {
     pub resume: Option<Register>,
 }
 
-impl Layout {
+impl ColumnLayout {
     pub fn add(&mut self, width: Width, first: Value) -> Register {
         let used = if width == Width::Bit { &mut self.masks } else { &mut self.words };
         let column = Register { width, offset: *used as u32 };
@@ -76,7 +76,7 @@ impl Layout {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> CompiledFight<'a> {
     pub fn new(fight: &'a Fight<'a>, most_fights: u64) -> Result<Self> {
         let each_turn = |program| Routine::new(program, most_fights.saturating_mul(USUAL_STRIKES));
         let attacks =
@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
             downs,
             delays,
             formulas: formulas.collect::<Result<_>>()?,
-            layout: Layout::default(),
+            layout: ColumnLayout::default(),
             slots: fight.slots.iter().map(|_| None).collect(),
             touched: Sides::each(|side| touched_by(fight, side)),
             totals: Vec::new(),
@@ -139,10 +139,10 @@ impl<'a> Plan<'a> {
     }
 
     /// What an attack or a `down` loads, in a batch with these columns.
-    pub fn source<'s>(&self, columns: &'s Registers, load: Load, clock: Slot) -> Source<'s> {
+    pub fn source<'s>(&self, columns: &'s Registers, load: Load, clock: TapeOperand) -> LaneSource<'s> {
         match load {
-            Load::Slot(slot) => Source::Lanes(columns, self.column(slot)),
-            Load::Clock => Source::of(columns, clock),
+            Load::Slot(slot) => LaneSource::Lanes(columns, self.column(slot)),
+            Load::Clock => LaneSource::of(columns, clock),
             Load::Output(_) | Load::Outcome | Load::Ended(_) => unreachable!("no column holds {load:?}"),
         }
     }

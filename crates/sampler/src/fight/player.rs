@@ -8,14 +8,14 @@ use hitcurve_rules::OutcomeId;
 
 use super::columns;
 use super::ledger::Ledger;
-use super::plan::Plan;
+use super::plan::CompiledFight;
 use super::routine::Runner;
 use super::tally::FightTally;
 use super::trace::Trace;
-use super::troop::{Batch, Troop};
-use super::turn::Moment;
+use super::troop::{Batch, LiveBatches};
+use super::turn::BatchMoment;
 use crate::batch::BATCH;
-use crate::lanes::{Registers, Slot};
+use crate::lanes::{Registers, TapeOperand};
 use crate::mask::Mask;
 
 /// Steps run on a batch between two tellings of progress: a millisecond or two of most programs.
@@ -26,7 +26,7 @@ const EVEN_CHANCE: u64 = 1 << 63;
 pub(super) type Strikers = &'static [Side];
 
 pub(super) struct Player<'a> {
-    pub plan: &'a Plan<'a>,
+    pub plan: &'a CompiledFight<'a>,
     pub level: Level,
     pub attacks: Sides<Runner>,
     /// For `down` and `every`, which leave the attacks' yields as they are.
@@ -56,7 +56,7 @@ pub(super) fn alone(side: Side) -> Strikers {
 
 impl<'a> Player<'a> {
     pub fn new(
-        plan: &'a Plan<'a>,
+        plan: &'a CompiledFight<'a>,
         level: Level,
         seed: u64,
         fights: u64,
@@ -139,9 +139,9 @@ impl<'a> Player<'a> {
     }
 
     fn play_troops(&mut self, mut fights: u64, on_tie: Strikers) -> Result<()> {
-        let mut troop = Troop::default();
+        let mut troop = LiveBatches::default();
         while fights > 0 {
-            let size = fights.min(Troop::most_fights(&self.plan.layout));
+            let size = fights.min(LiveBatches::most_fights(&self.plan.layout));
             fights -= size;
             self.begun += size;
             troop.begin(self.level, &self.plan.layout, size);
@@ -157,7 +157,7 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    pub fn close_ranks(&self, troop: &mut Troop) {
+    pub fn close_ranks(&self, troop: &mut LiveBatches) {
         troop.close_ranks(self.level, &self.plan.layout, self.begun - self.ledger.fights);
     }
 
@@ -167,7 +167,7 @@ impl<'a> Player<'a> {
         batch: &mut Batch,
         lanes: Mask,
         spent: Sides<Mask>,
-        moment: Moment,
+        moment: BatchMoment,
     ) -> Result<()> {
         let fight = self.plan.fight;
         let strikers = Side::BOTH.into_iter().filter(|&side| self.plan.strikes(side) > 0);
@@ -181,7 +181,7 @@ impl<'a> Player<'a> {
                 .error("the fight's time grows too large for a float")
                 .help("shorten `every`"));
         }
-        let limit = Moment { time: Slot::Constant(Value::Float(fight.limit)), ..moment };
+        let limit = BatchMoment { time: TapeOperand::Constant(Value::Float(fight.limit)), ..moment };
         self.ledger.enter(batch, &at_limit, FightOutcome::Undecided, limit)?;
         self.ledger.enter(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
     }

@@ -5,7 +5,8 @@ use hitcurve_base::error::Result;
 use hitcurve_program::fight::Load;
 use hitcurve_program::{Program, tabulate_steps};
 
-use super::columns::{self, Source};
+use super::columns;
+use super::columns::LaneSource;
 use crate::lanes::{Register, Registers};
 use crate::lower::lower;
 use crate::machine::Machine;
@@ -57,7 +58,7 @@ impl Runner {
         &mut self,
         routine: &Routine<'_>,
         lanes: &Mask,
-        source_of: impl Fn(Load) -> Source<'s>,
+        source_of: impl Fn(Load) -> LaneSource<'s>,
     ) -> Result<()> {
         let Routine { program, tape, .. } = routine;
         self.machine.registers.reserve(tape.register_words, tape.masks);
@@ -74,7 +75,7 @@ impl Runner {
         &self.machine.registers
     }
 
-    pub fn source(&self, register: Register) -> Source<'_> {
-        Source::Lanes(self.registers(), register)
+    pub fn source(&self, register: Register) -> LaneSource<'_> {
+        LaneSource::Lanes(self.registers(), register)
     }
 }

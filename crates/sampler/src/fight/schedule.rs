@@ -6,18 +6,18 @@ use hitcurve_program::fight::{Delay, Side, Sides, after};
 
 use super::columns::all_or_none;
 use super::player::{Player, Strikers, alone};
-use super::troop::Troop;
-use super::turn::{Moment, Turn};
-use crate::lanes::Slot;
+use super::troop::LiveBatches;
+use super::turn::{BatchMoment, BatchTurn};
+use crate::lanes::TapeOperand;
 
 impl Player<'_> {
-    pub fn play_by_schedule(&mut self, troop: &mut Troop, on_tie: Strikers) -> Result<()> {
+    pub fn play_by_schedule(&mut self, troop: &mut LiveBatches, on_tie: Strikers) -> Result<()> {
         let plan = self.plan;
         // A fighter with no strikes left is next due at infinity.
         let mut next = Sides::each(|side| plan.start(side));
         let mut strikes = Sides([0; 2]);
         let mut resume = Sides::each(|side| plan.fight.fighters[side].start);
-        let mut moment = Moment::at(0.0, 0, resume[Side::Attacker]);
+        let mut moment = BatchMoment::at(0.0, 0, resume[Side::Attacker]);
         while !troop.batches.is_empty() {
             let earlier =
                 if next[Side::Attacker] < next[Side::Defender] { Side::Attacker } else { Side::Defender };
@@ -35,7 +35,7 @@ impl Player<'_> {
             } else {
                 alone(earlier)
             };
-            let times = Sides::each(|side| Slot::Constant(Value::Float(next[side])));
+            let times = Sides::each(|side| TapeOperand::Constant(Value::Float(next[side])));
             let time = strikers.iter().map(|&side| next[side]).fold(0.0, f64::max);
             for &side in strikers {
                 strikes[side] += 1;
@@ -45,8 +45,8 @@ impl Player<'_> {
                 resume[side] = after(next[side], delay);
                 next[side] = if strikes[side] < plan.strikes(side) { resume[side] } else { f64::INFINITY };
             }
-            moment = Moment::at(time, strikes[Side::Attacker], resume[Side::Attacker]);
-            let turn = Turn { strikers, times, moment };
+            moment = BatchMoment::at(time, strikes[Side::Attacker], resume[Side::Attacker]);
+            let turn = BatchTurn { strikers, times, moment };
             for batch in &mut troop.batches {
                 self.take_turn(batch, batch.live, &turn)?;
             }

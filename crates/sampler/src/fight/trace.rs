@@ -9,11 +9,11 @@ use hitcurve_data::value::{Value, mix};
 use hitcurve_program::fight::{Fight, FightOutcome, Side, Sides, SlotId};
 use hitcurve_rules::EndingId;
 
-use super::columns::Source;
-use super::plan::Plan;
+use super::columns::LaneSource;
+use super::plan::CompiledFight;
 use super::player::Player;
 use super::troop::Batch;
-use super::turn::Turn;
+use super::turn::BatchTurn;
 
 /// So many turns are kept at each end of a fight.
 const KEPT_TURNS: usize = 50;
@@ -50,7 +50,7 @@ pub struct Change {
 
 /// Plays so many fights, each with a batch to itself.
 pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Trace>> {
-    let plan = Plan::new(fight, fights)?;
+    let plan = CompiledFight::new(fight, fights)?;
     let trace = |number| {
         let mut player = Player::new(&plan, Level::new(), mix(seed, number), 1, &|_| Ok(()));
         for side in Side::BOTH {
@@ -75,7 +75,7 @@ pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Tra
 
 impl Player<'_> {
     /// Records the turn that the first lane has just taken.
-    pub(super) fn trace_turn(&mut self, batch: &Batch, turn: &Turn) {
+    pub(super) fn trace_turn(&mut self, batch: &Batch, turn: &BatchTurn) {
         let plan = self.plan;
         let Some(trace) = &mut self.trace else { return };
         let mut blows = Vec::new();
@@ -85,12 +85,12 @@ impl Player<'_> {
             let endings = plan.attacks[side].iter().flat_map(|attack| &attack.program.endings);
             let (&ending, _) =
                 endings.zip(&runner.masks).find(|(_, lanes)| lanes.has(0)).expect("an attack ends");
-            let time = Source::of(&batch.columns, turn.times[side]).get(0).float();
+            let time = LaneSource::of(&batch.columns, turn.times[side]).get(0).float();
             let outputs = plan.yields(side).0.iter().map(|&output| runner.source(output).get(0)).collect();
             blows.push(Blow { time, side, ending, outputs });
             trace.strikes[side] += 1;
             for &slot in &plan.touched[side] {
-                let after = Source::Lanes(&batch.columns, plan.column(slot)).get(0);
+                let after = LaneSource::Lanes(&batch.columns, plan.column(slot)).get(0);
                 let before = std::mem::replace(&mut trace.slots[slot], after);
                 if before != after {
                     changes.push(Change { slot, before, after });

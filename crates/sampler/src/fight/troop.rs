@@ -2,8 +2,9 @@
 
 use fearless_simd::Level;
 
-use super::columns::{self, Source};
-use super::plan::Layout;
+use super::columns;
+use super::columns::LaneSource;
+use super::plan::ColumnLayout;
 use crate::batch::BATCH;
 use crate::lanes::Registers;
 use crate::mask::Mask;
@@ -20,23 +21,23 @@ pub(super) struct Batch {
 }
 
 #[derive(Default)]
-pub(super) struct Troop {
+pub(super) struct LiveBatches {
     pub batches: Vec<Batch>,
     /// The memory of batches that have ended.
     spare: Vec<Registers>,
 }
 
-impl Troop {
-    pub fn most_fights(layout: &Layout) -> u64 {
+impl LiveBatches {
+    pub fn most_fights(layout: &ColumnLayout) -> u64 {
         ((MOST_WORDS / layout.words.max(1)).max(4) * BATCH) as u64
     }
 
-    pub fn begin(&mut self, level: Level, layout: &Layout, fights: u64) {
+    pub fn begin(&mut self, level: Level, layout: &ColumnLayout, fights: u64) {
         for begun in (0..fights).step_by(BATCH) {
             let mut columns = self.spare.pop().unwrap_or_default();
             layout.reserve(&mut columns);
             for &(column, first) in &layout.columns {
-                columns::copy(level, &mut columns, column, Source::Constant(first));
+                columns::copy(level, &mut columns, column, LaneSource::Constant(first));
             }
             self.batches
                 .push(Batch { columns, live: Mask::first((fights - begun).min(BATCH as u64) as usize) });
@@ -45,7 +46,7 @@ impl Troop {
 
     /// Drops the batches that have ended. If the `live` fights are sparse, those of the last batches fill the gaps
     /// in the first.
-    pub fn close_ranks(&mut self, level: Level, layout: &Layout, live: u64) {
+    pub fn close_ranks(&mut self, level: Level, layout: &ColumnLayout, live: u64) {
         if (live as f64) < SPARSE * (self.batches.len() * BATCH) as f64 {
             let needed = (live as usize).div_ceil(BATCH);
             let (kept, dissolved) = self.batches.split_at_mut(needed);
@@ -65,7 +66,7 @@ impl Troop {
 
 impl Batch {
     /// Takes as many of the other's fights as there is room for.
-    fn take_from(&mut self, level: Level, layout: &Layout, other: &mut Self) {
+    fn take_from(&mut self, level: Level, layout: &ColumnLayout, other: &mut Self) {
         let mut gaps = [0; BATCH];
         let mut fights = [0; BATCH];
         let gaps = columns::list(level, &!self.live, &mut gaps);

@@ -5,42 +5,43 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Down, FightOutcome, Side, Sides, SlotId};
 use hitcurve_rules::range::Range;
 
-use super::columns::{self, Source, Update};
+use super::columns;
+use super::columns::{LaneSource, Update};
 use super::plan::Total;
 use super::player::{Player, Strikers};
 use super::troop::Batch;
-use crate::lanes::{Register, Registers, Slot, Width};
+use crate::lanes::{Register, Registers, TapeOperand, Width};
 use crate::mask::Mask;
 
 /// How far a batch's fights have come: constants under one schedule, and else columns.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(super) struct BatchMoment {
     /// Of the last attack.
-    pub time: Slot,
+    pub time: TapeOperand,
     /// The attacker's.
-    pub strikes: Slot,
+    pub strikes: TapeOperand,
     /// When the attacker would next strike, even with no strikes left.
-    pub resume: Slot,
+    pub resume: TapeOperand,
 }
 
-pub(super) struct Turn {
+pub(super) struct BatchTurn {
     pub strikers: Strikers,
     /// When each striker attacks.
-    pub times: Sides<Slot>,
+    pub times: Sides<TapeOperand>,
     /// Once they have.
-    pub moment: Moment,
+    pub moment: BatchMoment,
 }
 
-impl Moment {
+impl BatchMoment {
     pub fn at(time: f64, strikes: u64, resume: f64) -> Self {
-        let [time, resume] = [time, resume].map(|time| Slot::Constant(Value::Float(time)));
-        Self { time, strikes: Slot::Constant(Value::Int(strikes as i64)), resume }
+        let [time, resume] = [time, resume].map(|time| TapeOperand::Constant(Value::Float(time)));
+        Self { time, strikes: TapeOperand::Constant(Value::Int(strikes as i64)), resume }
     }
 }
 
 impl Player<'_> {
     /// Plays it in `lanes`, which are live.
-    pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &Turn) -> Result<()> {
+    pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &BatchTurn) -> Result<()> {
         let plan = self.plan;
         for &side in turn.strikers {
             let attack = plan.attacks[side].as_ref().expect("a fighter that is due has an attack");
@@ -54,7 +55,12 @@ impl Player<'_> {
         if waiting.has_any() || turn.strikers.len() > 1 {
             plan.layout.reserve(&mut self.before);
             for column in plan.written_by(turn.strikers) {
-                columns::copy(self.level, &mut self.before, column, Source::Lanes(&batch.columns, column));
+                columns::copy(
+                    self.level,
+                    &mut self.before,
+                    column,
+                    LaneSource::Lanes(&batch.columns, column),
+                );
             }
         }
         self.store_changes(&mut batch.columns, &lanes, turn.strikers);
@@ -83,7 +89,7 @@ impl Player<'_> {
     }
 
     pub fn end_if_down_at_first(&mut self, batch: &mut Batch) -> Result<()> {
-        let moment = Moment::at(0.0, 0, self.plan.fight.fighters[Side::Attacker].start);
+        let moment = BatchMoment::at(0.0, 0, self.plan.fight.fighters[Side::Attacker].start);
         let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
         self.end_decided(batch, &down, moment)
     }
@@ -111,7 +117,7 @@ impl Player<'_> {
         let slot = &self.plan.fight.slots[id];
         let column = self.plan.column(id);
         let defender = &self.attacks[Side::Defender];
-        let before = Source::Lanes(&self.before, column);
+        let before = LaneSource::Lanes(&self.before, column);
         match column.width {
             Width::Bit => {
                 let changed = before.truths() ^ defender.source(yielded).truths();
@@ -125,7 +131,7 @@ impl Player<'_> {
             Width::I16 | Width::I32 | Width::I64 | Width::F64 => {
                 for &lane in columns::list(self.level, lanes, &mut [0; _]) {
                     let lane = usize::from(lane);
-                    let after = [Source::Lanes(columns, column), defender.source(yielded)];
+                    let after = [LaneSource::Lanes(columns, column), defender.source(yielded)];
                     let merged = slot.merged(before.get(lane), Sides(after.map(|after| after.get(lane))));
                     columns.set(column, lane, merged);
                 }
@@ -172,7 +178,7 @@ impl Player<'_> {
         &mut self,
         batch: &Batch,
         lanes: &Mask,
-        moment: Moment,
+        moment: BatchMoment,
         is_touched: impl Fn(SlotId) -> bool,
     ) -> Result<Sides<Mask>> {
         let plan = self.plan;
@@ -209,14 +215,14 @@ impl Player<'_> {
             if outside.has_any() {
                 let lane = columns::list(self.level, &outside, &mut [0; _])[0];
                 return Err(
-                    fight.slots[id].out_of_bounds(Source::Lanes(&batch.columns, column).get(lane.into()))
+                    fight.slots[id].out_of_bounds(LaneSource::Lanes(&batch.columns, column).get(lane.into()))
                 );
             }
         }
         Ok(())
     }
 
-    fn end_decided(&mut self, batch: &mut Batch, down: &Sides<Mask>, moment: Moment) -> Result<()> {
+    fn end_decided(&mut self, batch: &mut Batch, down: &Sides<Mask>, moment: BatchMoment) -> Result<()> {
         let Sides([lost, won]) = *down;
         if !(lost | won).has_any() {
             return Ok(());

@@ -12,8 +12,8 @@ use hitcurve_program::{Operand, Program, Step, StepId};
 use hitcurve_rules::range::Range;
 use smallvec::SmallVec;
 
-use super::lanes::{Register, Slot, Width};
-use super::tape::{Gate, Instruction, Move, Tape, Yield};
+use super::lanes::{Register, TapeOperand, Width};
+use super::tape::{Gate, Instruction, PhiMove, Tape, Yield};
 use fuse::Fused;
 
 /// What is known of each step's value, or for a label its gate.
@@ -132,10 +132,10 @@ impl Lowering<'_> {
         self.homes[id].register.expect("a value is made before it is read")
     }
 
-    fn slot(&self, operand: Operand) -> Slot {
+    fn slot(&self, operand: Operand) -> TapeOperand {
         match operand {
-            Operand::Known(value) => Slot::Constant(value),
-            Operand::Rolled(id) => Slot::Register(self.register(id)),
+            Operand::Known(value) => TapeOperand::Constant(value),
+            Operand::Rolled(id) => TapeOperand::Register(self.register(id)),
         }
     }
 
@@ -151,16 +151,18 @@ impl Lowering<'_> {
         }
     }
 
-    fn at_width(&mut self, source: Slot, width: Width) -> Slot {
+    fn at_width(&mut self, source: TapeOperand, width: Width) -> TapeOperand {
         match source {
-            Slot::Register(register) => Slot::Register(self.converted(register, width)),
+            TapeOperand::Register(register) => TapeOperand::Register(self.converted(register, width)),
             constant => constant,
         }
     }
 
-    fn moved(&mut self, value: Operand, target: Register) -> Move {
+    fn moved(&mut self, value: Operand, target: Register) -> PhiMove {
         match self.slot(value) {
-            Slot::Register(source) if source.width < target.width => (target, Slot::Register(source)),
+            TapeOperand::Register(source) if source.width < target.width => {
+                (target, TapeOperand::Register(source))
+            }
             source => (target, self.at_width(source, target.width)),
         }
     }

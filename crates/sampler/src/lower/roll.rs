@@ -8,8 +8,8 @@ use hitcurve_rules::range::Range;
 use super::Lowering;
 use super::select::HALF_OF_ANY;
 use crate::kernels::{Arithmetic, Comparison};
-use crate::lanes::{Register, Slot, Width};
-use crate::pool::{Kept, MOST_KEPT, Pool};
+use crate::lanes::{Register, TapeOperand, Width};
+use crate::pool::{DicePoolRoll, KeptDice, MOST_KEPT};
 use crate::rolls::{MOST_NARROW_REJECTS, digits_of};
 use crate::tape::Instruction;
 
@@ -28,14 +28,18 @@ impl Lowering<'_> {
             Roll::Chance => self.chance(arguments[0]),
             Roll::Between => self.between(arguments[0], arguments[1], width),
             Roll::Uniform => Some(self.uniform(arguments[0], arguments[1])),
-            Roll::Dice => self.pool(Kept::All, arguments, width),
-            Roll::Highest => self.pool(Kept::Highest(self.slot(arguments[0])), arguments, width),
-            Roll::Lowest => self.pool(Kept::Lowest(self.slot(arguments[0])), arguments, width),
+            Roll::Dice => self.pool(KeptDice::All, arguments, width),
+            Roll::Highest => self.pool(KeptDice::Highest(self.slot(arguments[0])), arguments, width),
+            Roll::Lowest => self.pool(KeptDice::Lowest(self.slot(arguments[0])), arguments, width),
         }
     }
 
-    fn unit(&mut self) -> Slot {
-        Slot::Register(self.emit(Width::F64, |target| Instruction::Uniform { target, low: 0.0, high: 1.0 }))
+    fn unit(&mut self) -> TapeOperand {
+        TapeOperand::Register(self.emit(Width::F64, |target| Instruction::Uniform {
+            target,
+            low: 0.0,
+            high: 1.0,
+        }))
     }
 
     fn chance(&mut self, probability: Operand) -> Option<Register> {
@@ -70,13 +74,18 @@ impl Lowering<'_> {
             Known(low) => self.arithmetic(
                 Arithmetic::Add,
                 self.slot(high),
-                Slot::Constant(Int(1 - low.int())),
+                TapeOperand::Constant(Int(1 - low.int())),
                 wide_enough,
             ),
             Rolled(_) => {
                 let gaps =
                     self.arithmetic(Arithmetic::Subtract, self.slot(high), self.slot(low), wide_enough);
-                self.arithmetic(Arithmetic::Add, Slot::Register(gaps), Slot::Constant(Int(1)), wide_enough)
+                self.arithmetic(
+                    Arithmetic::Add,
+                    TapeOperand::Register(gaps),
+                    TapeOperand::Constant(Int(1)),
+                    wide_enough,
+                )
             }
         };
         if ANY_COUNT.union(range) != ANY_COUNT {
@@ -84,7 +93,7 @@ impl Lowering<'_> {
         }
         let counts = self.converted(counts, width_for(range));
         let below = self.emit(counts.width, |target| Instruction::Below { target, counts });
-        Some(self.arithmetic(Arithmetic::Add, Slot::Register(below), self.slot(low), width))
+        Some(self.arithmetic(Arithmetic::Add, TapeOperand::Register(below), self.slot(low), width))
     }
 
     fn uniform(&mut self, low: Operand, high: Operand) -> Register {
@@ -99,16 +108,16 @@ impl Lowering<'_> {
         let [low, high] = [low, high].map(|end| self.slot(end));
         let span = self.arithmetic(Arithmetic::Subtract, high, low, FLOAT);
         let unit = self.unit();
-        let past_low = self.arithmetic(Arithmetic::Multiply, unit, Slot::Register(span), FLOAT);
-        let real = self.arithmetic(Arithmetic::Add, Slot::Register(past_low), low, FLOAT);
+        let past_low = self.arithmetic(Arithmetic::Multiply, unit, TapeOperand::Register(span), FLOAT);
+        let real = self.arithmetic(Arithmetic::Add, TapeOperand::Register(past_low), low, FLOAT);
         // A range that is empty or too wide ends here too.
-        let reaches_high = self.compare(Comparison::AtLeast, Slot::Register(real), high, FLOAT);
+        let reaches_high = self.compare(Comparison::AtLeast, TapeOperand::Register(real), high, FLOAT);
         self.doubts.push(reaches_high);
         real
     }
 
     /// `arguments` start with how many dice are kept, and end with their count and sides.
-    fn pool(&mut self, kept: Kept, arguments: &[Operand], mut width: Width) -> Option<Register> {
+    fn pool(&mut self, kept: KeptDice, arguments: &[Operand], mut width: Width) -> Option<Register> {
         let &[.., count, sides] = arguments else { return None };
         for &argument in arguments {
             width = width.max(Width::of(self.range(argument)));
@@ -121,18 +130,18 @@ impl Lowering<'_> {
                 width = width.max(width_for(self.range(sides)));
             }
         }
-        if !matches!(kept, Kept::All) {
+        if !matches!(kept, KeptDice::All) {
             if self.range(arguments[0]).high.int() > MOST_KEPT {
                 return None;
             }
             self.require(arguments[0], NOT_NEGATIVE)?;
             self.require_at_most(arguments[0], count)?;
         }
-        let pool = Pool {
+        let pool = DicePoolRoll {
             kept: match kept {
-                Kept::All => Kept::All,
-                Kept::Highest(kept) => Kept::Highest(self.at_width(kept, width)),
-                Kept::Lowest(kept) => Kept::Lowest(self.at_width(kept, width)),
+                KeptDice::All => KeptDice::All,
+                KeptDice::Highest(kept) => KeptDice::Highest(self.at_width(kept, width)),
+                KeptDice::Lowest(kept) => KeptDice::Lowest(self.at_width(kept, width)),
             },
             count: self.at_width(self.slot(count), width),
             sides: self.at_width(self.slot(sides), width),

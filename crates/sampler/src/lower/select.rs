@@ -12,12 +12,12 @@ use super::Lowering;
 use super::continuous::is_continuous;
 use super::fuse::{Fused, fuse};
 use crate::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
-use crate::lanes::{Register, Slot, Width};
+use crate::lanes::{Register, TapeOperand, Width};
 use crate::series::{EXP_TAKES, LN_TAKES, MOST_ROUNDED};
 use crate::table::LaneTable;
 use crate::tape::{Instruction, SingleStep};
 
-const ZERO: Slot = Slot::Constant(Value::Int(0));
+const ZERO: TapeOperand = TapeOperand::Constant(Value::Int(0));
 /// Two ints of at most this size have a sum and a difference.
 pub(super) const HALF_OF_ANY: i64 = i64::MAX / 2;
 /// A known whole power up to this one is multiplied out.
@@ -146,9 +146,9 @@ impl Lowering<'_> {
             return Some(());
         }
         let doubt = match (self.slot(a), self.slot(b)) {
-            (a @ Slot::Register(_), b) => self.compare(Comparison::Greater, a, b, Width::Bit),
-            (a, b @ Slot::Register(_)) => self.compare(Comparison::Less, b, a, Width::Bit),
-            (Slot::Constant(_), Slot::Constant(_)) => return None,
+            (a @ TapeOperand::Register(_), b) => self.compare(Comparison::Greater, a, b, Width::Bit),
+            (a, b @ TapeOperand::Register(_)) => self.compare(Comparison::Less, b, a, Width::Bit),
+            (TapeOperand::Constant(_), TapeOperand::Constant(_)) => return None,
         };
         self.doubts.push(doubt);
         Some(())
@@ -209,41 +209,60 @@ impl Lowering<'_> {
     }
 
     /// Puts both operands in lanes that hold them, and a result of `least` width.
-    pub(super) fn widened(&mut self, a: Slot, b: Slot, least: Width) -> (Slot, Slot, Width) {
+    pub(super) fn widened(
+        &mut self,
+        a: TapeOperand,
+        b: TapeOperand,
+        least: Width,
+    ) -> (TapeOperand, TapeOperand, Width) {
         let width_of = |source| match source {
-            Slot::Register(register) => register.width,
-            Slot::Constant(value) => Width::of(Range::only(value)),
+            TapeOperand::Register(register) => register.width,
+            TapeOperand::Constant(value) => Width::of(Range::only(value)),
         };
         let width = least.max(width_of(a)).max(width_of(b));
         (self.at_width(a, width), self.at_width(b, width), width)
     }
 
-    pub(super) fn arithmetic(&mut self, op: Arithmetic, a: Slot, b: Slot, least: Width) -> Register {
+    pub(super) fn arithmetic(
+        &mut self,
+        op: Arithmetic,
+        a: TapeOperand,
+        b: TapeOperand,
+        least: Width,
+    ) -> Register {
         let (a, b, width) = self.widened(a, b, least);
         self.emit(width, |target| Instruction::Arithmetic { target, op, a, b })
     }
 
-    pub(super) fn divide(&mut self, a: Slot, b: Slot) -> Register {
+    pub(super) fn divide(&mut self, a: TapeOperand, b: TapeOperand) -> Register {
         let (a, b, width) = self.widened(a, b, Width::F64);
         self.emit(width, |target| Instruction::Divide { target, a, b })
     }
 
-    pub(super) fn compare(&mut self, op: Comparison, a: Slot, b: Slot, least: Width) -> Register {
+    pub(super) fn compare(
+        &mut self,
+        op: Comparison,
+        a: TapeOperand,
+        b: TapeOperand,
+        least: Width,
+    ) -> Register {
         let (a, b, _) = self.widened(a, b, least);
-        let Slot::Register(a) = a else { unreachable!("the builder puts the rolled side first") };
+        let TapeOperand::Register(a) = a else { unreachable!("the builder puts the rolled side first") };
         self.emit(Width::Bit, |target| Instruction::Compare { target, op, a, b })
     }
 
     fn unary(&mut self, op: Unary, id: StepId, width: Width) -> Option<Register> {
         let operand = Operand::Rolled(id);
         let source = self.register(id);
-        let value = Slot::Register(source);
+        let value = TapeOperand::Register(source);
         Some(match op {
-            Unary::Not => self.compare(Comparison::Equal, value, Slot::Constant(Value::Bool(false)), width),
+            Unary::Not => {
+                self.compare(Comparison::Equal, value, TapeOperand::Constant(Value::Bool(false)), width)
+            }
             Unary::Negate => self.negate(operand, width)?,
             Unary::Abs => {
                 let negated = self.negate(operand, width)?;
-                self.arithmetic(Arithmetic::Max, value, Slot::Register(negated), width)
+                self.arithmetic(Arithmetic::Max, value, TapeOperand::Register(negated), width)
             }
             Unary::ToFloat => self.converted(source, Width::F64),
             Unary::F32 => self.float_function(FloatFunction::F32, source),
@@ -291,11 +310,13 @@ impl Lowering<'_> {
         let dividend = self.slot(a);
         let divisor = self.slot(b);
         let quotient = match (dividend, divisor) {
-            (Slot::Register(source), Slot::Constant(Value::Int(divisor @ 2..))) if width <= Width::I32 => {
+            (TapeOperand::Register(source), TapeOperand::Constant(Value::Int(divisor @ 2..)))
+                if width <= Width::I32 =>
+            {
                 let source = self.converted(source, source.width.clamp(width, Width::I32));
                 self.emit(source.width, |target| Instruction::Quotient { target, source, divisor })
             }
-            (_, Slot::Constant(Value::Int(0))) => return None,
+            (_, TapeOperand::Constant(Value::Int(0))) => return None,
             // A float holds the ratio of two such ints closely enough that cutting it is exact.
             _ => {
                 self.require(a, Range::around_zero(MOST_ROUNDED))?;
@@ -315,8 +336,8 @@ impl Lowering<'_> {
         if op == Binary::Quotient {
             return Some(quotient);
         }
-        let whole = self.arithmetic(Arithmetic::Multiply, Slot::Register(quotient), divisor, width);
-        Some(self.arithmetic(Arithmetic::Subtract, dividend, Slot::Register(whole), width))
+        let whole = self.arithmetic(Arithmetic::Multiply, TapeOperand::Register(quotient), divisor, width);
+        Some(self.arithmetic(Arithmetic::Subtract, dividend, TapeOperand::Register(whole), width))
     }
 
     fn power(&mut self, base: Operand, exponent: Operand, width: Width) -> Option<Register> {
@@ -331,14 +352,16 @@ impl Lowering<'_> {
             let base = self.slot(base);
             let mut product = self.arithmetic(Arithmetic::Multiply, base, base, width);
             for _ in 2..factors {
-                product = self.arithmetic(Arithmetic::Multiply, Slot::Register(product), base, width);
+                product = self.arithmetic(Arithmetic::Multiply, TapeOperand::Register(product), base, width);
             }
             return Some(product);
         }
         self.require(base, LN_TAKES)?;
         let logarithm = match self.slot(base) {
-            Slot::Register(base) => Slot::Register(self.float_function(FloatFunction::Ln, base)),
-            Slot::Constant(base) => Slot::Constant(Unary::Ln.apply(base).ok()?),
+            TapeOperand::Register(base) => {
+                TapeOperand::Register(self.float_function(FloatFunction::Ln, base))
+            }
+            TapeOperand::Constant(base) => TapeOperand::Constant(Unary::Ln.apply(base).ok()?),
         };
         let product = self.arithmetic(Arithmetic::Multiply, logarithm, self.slot(exponent), width);
         self.doubt_outside(product, EXP_TAKES);

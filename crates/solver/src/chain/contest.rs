@@ -5,15 +5,16 @@
 
 use hitcurve_program::fight::{First, Side, Sides};
 
-use super::effort::{Effort, Playing};
-use super::group::Group;
-use super::layout::Layout;
-use super::outlook::{Outlook, Progress};
+use super::effort::{Playing, WorkMeter};
+use super::group::EndGroup;
+use super::layout::StateLayout;
+use super::outlook::{ChainProgress, Outlook};
 use super::queue::Queue;
-use super::record::Record;
+use super::record::Absorbed;
 use super::remainder::{LIGHT, Remainder};
-use super::rows::Rows;
-use super::turn::{self, Due, Played};
+use super::rows::TransitionMatrix;
+use super::turn;
+use super::turn::{Due, TurnResult};
 
 enum Chains<'a> {
     Joint(Queue<'a>),
@@ -60,14 +61,14 @@ impl<'a> Chains<'a> {
 }
 
 pub(super) struct Contest<'c, 'a> {
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a StateLayout<'a>,
     /// Never `Random`.
     pub first: First,
     /// The chance of that order.
     pub weight: f64,
-    pub rows: &'c mut Sides<Option<Rows<'a>>>,
-    pub record: &'c mut Record<'a>,
-    pub effort: &'c mut Effort,
+    pub rows: &'c mut Sides<Option<TransitionMatrix<'a>>>,
+    pub record: &'c mut Absorbed<'a>,
+    pub effort: &'c mut WorkMeter,
 }
 
 impl<'a> Contest<'_, 'a> {
@@ -102,7 +103,7 @@ impl<'a> Contest<'_, 'a> {
                     break;
                 }
                 if left > LIGHT && outlook.is_due(self.effort) {
-                    let progress = Progress::of(layout, chains.all(), left, attacks, time);
+                    let progress = ChainProgress::of(layout, chains.all(), left, attacks, time);
                     outlook.judge(&progress, self.rows, self.effort)?;
                 }
             }
@@ -140,7 +141,7 @@ impl<'a> Contest<'_, 'a> {
     fn race_turn(&mut self, queues: &mut Sides<Queue<'a>>, due: Due, time: f64) -> Playing<(f64, f64)> {
         self.effort.spend(2 * queues.0.iter().map(Queue::moments).sum::<usize>())?;
         let standing = Sides::each(|side| queues[side].standing());
-        let mut played: Sides<Played> = Sides::default();
+        let mut played: Sides<TurnResult> = Sides::default();
         let mut chance = 0.0;
         let mut dropped = 0.0;
         for &side in due.sides() {
@@ -163,7 +164,11 @@ impl<'a> Contest<'_, 'a> {
     }
 
     /// Counts each group of the attacker's chain with each of the defender's.
-    fn add_pairs(&mut self, groups: Sides<&[Group]>, duration: impl Fn(Sides<&Group>) -> f64) -> Playing {
+    fn add_pairs(
+        &mut self,
+        groups: Sides<&[EndGroup]>,
+        duration: impl Fn(Sides<&EndGroup>) -> f64,
+    ) -> Playing {
         for attacker in groups[Side::Attacker] {
             for defender in groups[Side::Defender] {
                 let pair = Sides([attacker, defender]);

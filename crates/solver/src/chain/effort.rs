@@ -26,22 +26,22 @@ pub(super) const COUNT: usize = 8;
 pub(super) const PLAIN_STEP: usize = 6;
 
 /// Why a fight was not played to its end.
-pub(super) enum Halt {
+pub(super) enum Abandoned {
     Error(Error),
     /// The walk of one attack gave up.
     Attack(Unsolved),
     TooMuch,
 }
 
-pub(super) type Playing<T = ()> = Result<T, Halt>;
+pub(super) type Playing<T = ()> = Result<T, Abandoned>;
 
-impl From<Error> for Halt {
+impl From<Error> for Abandoned {
     fn from(error: Error) -> Self {
         Self::Error(error)
     }
 }
 
-pub(super) struct Effort {
+pub(super) struct WorkMeter {
     spent: u64,
     allowed: u64,
     of_run: f64,
@@ -50,7 +50,7 @@ pub(super) struct Effort {
     is_halved: bool,
 }
 
-impl Effort {
+impl WorkMeter {
     pub fn new(fight: &Fight<'_>, allowance: Allowance) -> Self {
         let attacks = fight.fighters.0.iter().filter_map(|fighter| fighter.attack.as_ref());
         // Few trials take every turn of a long loop.
@@ -99,7 +99,7 @@ impl Effort {
     pub fn spend(&mut self, work: usize) -> Playing {
         let spent = self.spent.saturating_add(work as u64);
         if spent > self.allowed {
-            return Err(Halt::TooMuch);
+            return Err(Abandoned::TooMuch);
         }
         self.spent = spent;
         Ok(())
@@ -114,5 +114,9 @@ impl Effort {
 
 /// Gives up if so many chances are too many to keep at once.
 pub(super) fn hold(chances: impl TryInto<usize>) -> Playing {
-    if chances.try_into().is_ok_and(|chances| chances <= MOST_HELD) { Ok(()) } else { Err(Halt::TooMuch) }
+    if chances.try_into().is_ok_and(|chances| chances <= MOST_HELD) {
+        Ok(())
+    } else {
+        Err(Abandoned::TooMuch)
+    }
 }

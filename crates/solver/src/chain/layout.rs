@@ -7,7 +7,7 @@ use hitcurve_program::fight::{Delay, Down, Fight, FightValue, First, Load, Measu
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
 
-use super::crowd::State;
+use super::crowd::StateKey;
 use super::plain::evaluate;
 
 /// An array of hit points repays its gaps if the damage spans no more than this,
@@ -15,7 +15,7 @@ const NARROW: f64 = 256.0;
 /// or takes one value in so many of those that it spans.
 const SPARSEST: f64 = 64.0;
 
-pub(super) struct Layout<'a> {
+pub(super) struct StateLayout<'a> {
     pub fight: &'a Fight<'a>,
     /// The outputs whose totals are part of a state.
     pub carried: Vec<OutputId>,
@@ -56,7 +56,7 @@ pub(super) fn width(range: Range) -> f64 {
     range.high.float() - range.low.float()
 }
 
-impl<'a> Layout<'a> {
+impl<'a> StateLayout<'a> {
     pub fn new(fight: &'a Fight<'a>, carried: Vec<OutputId>) -> Self {
         let mut summed = fight.averaged.clone();
         for (measure, _) in &fight.measures {
@@ -76,7 +76,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    pub fn first_state(&self) -> State {
+    pub fn first_state(&self) -> StateKey {
         let slots = self.fight.slots.iter().map(|slot| slot.first.rank());
         slots.chain(self.carried.iter().map(|_| 0)).collect()
     }

@@ -3,23 +3,23 @@
 use hitcurve_data::value::Value;
 use smallvec::{SmallVec, smallvec};
 
-use super::effort::{Effort, Playing, hold};
+use super::effort::{Playing, WorkMeter, hold};
 
 /// A chance for each of the hit points from `low` up. A state on its own is one chance, at 0.
 #[derive(Default)]
-pub(super) struct Line {
+pub(super) struct HpVector {
     low: i64,
     chances: SmallVec<[f64; 2]>,
 }
 
 /// Some or all of a line.
 #[derive(Clone, Copy)]
-pub(super) struct Stretch<'a> {
+pub(super) struct HpSlice<'a> {
     pub low: i64,
     pub chances: &'a [f64],
 }
 
-impl Line {
+impl HpVector {
     pub fn certain() -> Self {
         Self { low: 0, chances: smallvec![1.0] }
     }
@@ -30,8 +30,8 @@ impl Line {
         Ok(Self { low, chances: SmallVec::from_vec(vec![0.0; (high - low + 1) as usize]) })
     }
 
-    pub fn whole(&self) -> Stretch<'_> {
-        Stretch { low: self.low, chances: &self.chances }
+    pub fn whole(&self) -> HpSlice<'_> {
+        HpSlice { low: self.low, chances: &self.chances }
     }
 
     pub fn len(&self) -> usize {
@@ -43,7 +43,7 @@ impl Line {
     }
 
     /// Grows to take `more` in.
-    pub fn add(&mut self, more: Stretch<'_>, weight: f64) -> Playing {
+    pub fn add(&mut self, more: HpSlice<'_>, weight: f64) -> Playing {
         if self.chances.is_empty() {
             self.low = more.low;
             self.chances.extend(more.chances.iter().map(|chance| chance * weight));
@@ -62,10 +62,10 @@ impl Line {
     /// Becomes what `blows`, in order of damage, make of `before`. Hit points of `fallen` or less are all alike.
     pub fn wound(
         &mut self,
-        before: Stretch<'_>,
+        before: HpSlice<'_>,
         blows: &[(Value, f64)],
         fallen: Option<i64>,
-        effort: &mut Effort,
+        effort: &mut WorkMeter,
     ) -> Playing {
         let enough = fallen.map_or(i64::MAX, |fallen| before.high().saturating_sub(fallen));
         let damage = |blow: &(Value, f64)| blow.0.int().min(enough);
@@ -92,7 +92,7 @@ fn add_scaled(sums: &mut [f64], chances: &[f64], weight: f64) {
     }
 }
 
-impl Stretch<'_> {
+impl HpSlice<'_> {
     pub fn high(self) -> i64 {
         self.low + self.chances.len() as i64 - 1
     }

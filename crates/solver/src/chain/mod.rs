@@ -30,11 +30,11 @@ use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
 use contest::Contest;
-use effort::{Effort, Halt, Playing};
-use group::Group;
-use layout::Layout;
-use record::Record;
-use rows::Rows;
+use effort::{Abandoned, Playing, WorkMeter};
+use group::EndGroup;
+use layout::StateLayout;
+use record::Absorbed;
+use rows::TransitionMatrix;
 
 const TOO_MANY_STATES: &str =
     "a fight has too many states; try fewer hit points, less `state` or a `limit` on its length";
@@ -64,22 +64,22 @@ pub struct Allowance {
 impl Solver {
     /// An error is one that some fight can reach. Giving up is no error: it leaves only a `gap`.
     pub fn solve_fight(&self, fight: &Fight<'_>, allowance: Allowance) -> Result<FightSolution> {
-        let mut effort = Effort::new(fight, allowance);
+        let mut effort = WorkMeter::new(fight, allowance);
         let totals = layout::totals_in_formulas(fight);
         let mut gap = None;
         // If the totals are too much, all else may not be.
         if !totals.is_empty() {
             match effort.with_half(|effort| solve(fight, totals, effort)) {
                 Ok(solution) => return Ok(solution),
-                Err(Halt::Error(error)) => return Err(error),
+                Err(Abandoned::Error(error)) => return Err(error),
                 Err(_) => gap = Some(Unsolved { why: TOO_MANY_TOTALS, place: fight.place.clone() }),
             }
         }
         let (mut solution, gap) = match solve(fight, Vec::new(), &mut effort) {
             Ok(solution) => (solution, gap),
-            Err(Halt::Error(error)) => return Err(error),
-            Err(Halt::Attack(gap)) => (FightSolution::default(), Some(gap)),
-            Err(Halt::TooMuch) => (
+            Err(Abandoned::Error(error)) => return Err(error),
+            Err(Abandoned::Attack(gap)) => (FightSolution::default(), Some(gap)),
+            Err(Abandoned::TooMuch) => (
                 FightSolution::default(),
                 Some(Unsolved { why: TOO_MANY_STATES, place: fight.place.clone() }),
             ),
@@ -90,20 +90,20 @@ impl Solver {
 }
 
 /// Each state carries the totals of the `carried` outputs so far.
-fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, effort: &mut Effort) -> Playing<FightSolution> {
-    let mut layout = Layout::new(fight, carried);
+fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, effort: &mut WorkMeter) -> Playing<FightSolution> {
+    let mut layout = StateLayout::new(fight, carried);
     let is_down = layout.is_down_at_first()?;
     if is_down.0.contains(&true) {
-        let mut record = Record::new(&layout);
-        record.add(&Group::at_first(&layout, is_down), 0.0, 1.0, effort)?;
+        let mut record = Absorbed::new(&layout);
+        record.add(&EndGroup::at_first(&layout, is_down), 0.0, 1.0, effort)?;
         return Ok(record.into_solution());
     }
-    let mut rows = Sides::try_each(|side| Rows::new(&layout, side))?;
+    let mut rows = Sides::try_each(|side| TransitionMatrix::new(&layout, side))?;
     for side in Side::BOTH {
         let damages = rows[side].as_mut().map_or(0, |rows| rows.first_damages(&layout, effort));
         layout.choose_line(side, damages);
     }
-    let mut record = Record::new(&layout);
+    let mut record = Absorbed::new(&layout);
     let orders = match fight.first {
         First::Random => Side::BOTH.map(First::Always).to_vec(),
         first => vec![first],

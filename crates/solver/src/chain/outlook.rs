@@ -2,17 +2,17 @@
 
 use hitcurve_program::fight::{Down, Fight, Sides};
 
-use super::effort::{Effort, Halt, Playing};
-use super::layout::Layout;
+use super::effort::{Abandoned, Playing, WorkMeter};
+use super::layout::StateLayout;
 use super::queue::{Moment, Queue};
 use super::remainder::LIGHT;
-use super::rows::Rows;
+use super::rows::TransitionMatrix;
 
 /// Nothing is given up before one part in so many of the work allowed is spent, since first turns can mislead.
 const PATIENCE: u64 = 16;
 
 /// How far the fights that go on have come.
-pub(super) struct Progress {
+pub(super) struct ChainProgress {
     /// Their chance.
     left: f64,
     /// The attacks that they have made.
@@ -25,8 +25,8 @@ pub(super) struct Progress {
     wear: f64,
 }
 
-impl Progress {
-    pub fn of(layout: &Layout<'_>, queues: &[Queue<'_>], left: f64, attacks: f64, time: f64) -> Self {
+impl ChainProgress {
+    pub fn of(layout: &StateLayout<'_>, queues: &[Queue<'_>], left: f64, attacks: f64, time: f64) -> Self {
         let fight = layout.fight;
         let turns = queues.iter().filter_map(Queue::first).map(Moment::turns).sum::<u64>() as f64;
         let strikes = fight.fighters.0.iter().map(|fighter| fighter.strikes).sum::<u64>() as f64;
@@ -50,14 +50,14 @@ impl Progress {
 
 /// The work spent when some share of the turns was played.
 #[derive(Clone, Copy)]
-struct Mark {
+struct WorkCheckpoint {
     share: f64,
     on_rows: f64,
     on_turns: f64,
 }
 
-impl Mark {
-    fn new(share: f64, rows: &Sides<Option<Rows<'_>>>, effort: &Effort) -> Self {
+impl WorkCheckpoint {
+    fn new(share: f64, rows: &Sides<Option<TransitionMatrix<'_>>>, effort: &WorkMeter) -> Self {
         let on_rows: u64 = rows.0.iter().flatten().map(|rows| rows.work).sum();
         Self { share, on_rows: on_rows as f64, on_turns: (effort.spent() - on_rows) as f64 }
     }
@@ -65,29 +65,37 @@ impl Mark {
 
 pub(super) struct Outlook<'a> {
     fight: &'a Fight<'a>,
-    marks: Vec<Mark>,
+    marks: Vec<WorkCheckpoint>,
     next_look: u64,
 }
 
 impl<'a> Outlook<'a> {
-    pub fn new(layout: &Layout<'a>, rows: &Sides<Option<Rows<'_>>>, effort: &Effort) -> Self {
-        Self { fight: layout.fight, marks: vec![Mark::new(0.0, rows, effort)], next_look: effort.spent() + 1 }
+    pub fn new(
+        layout: &StateLayout<'a>,
+        rows: &Sides<Option<TransitionMatrix<'_>>>,
+        effort: &WorkMeter,
+    ) -> Self {
+        Self {
+            fight: layout.fight,
+            marks: vec![WorkCheckpoint::new(0.0, rows, effort)],
+            next_look: effort.spent() + 1,
+        }
     }
 
-    pub fn is_due(&self, effort: &Effort) -> bool {
+    pub fn is_due(&self, effort: &WorkMeter) -> bool {
         effort.spent() >= self.next_look
     }
 
     /// Sets the work allowed by the fight's likely length, and gives up if the turns to come will pass it.
     pub fn judge(
         &mut self,
-        progress: &Progress,
-        rows: &Sides<Option<Rows<'_>>>,
-        effort: &mut Effort,
+        progress: &ChainProgress,
+        rows: &Sides<Option<TransitionMatrix<'_>>>,
+        effort: &mut WorkMeter,
     ) -> Playing {
         self.next_look = effort.spent() + effort.spent() / 4;
         effort.expect_attacks(progress.length());
-        let now = Mark::new(progress.share(), rows, effort);
+        let now = WorkCheckpoint::new(progress.share(), rows, effort);
         self.marks.push(now);
         // Nothing tells how near a formula is to felling a fighter, until it does so in most fights.
         let has_formula = self.fight.fighters.0.iter().any(|fighter| matches!(fighter.down, Down::When(_)));
@@ -100,6 +108,6 @@ impl<'a> Outlook<'a> {
         let most_on_rows: f64 = rows.0.iter().flatten().map(|rows| rows.most_work_left(self.fight)).sum();
         let on_rows = ((now.on_rows - then.on_rows) * times).min(most_on_rows);
         let foreseen = effort.spent() as f64 + on_rows + (now.on_turns - then.on_turns) * times;
-        if foreseen > effort.allowed() as f64 { Err(Halt::TooMuch) } else { Ok(()) }
+        if foreseen > effort.allowed() as f64 { Err(Abandoned::TooMuch) } else { Ok(()) }
     }
 }

@@ -6,12 +6,12 @@ use hitcurve_program::fight::Load;
 use hitcurve_program::{Operand, Program, Step, StepId};
 use smallvec::{SmallVec, smallvec};
 
-type Values = SmallVec<[Value; 16]>;
+type StepValues = SmallVec<[Value; 16]>;
 
 /// The one value that it yields.
 pub(super) fn evaluate(program: &Program<'_>, load: impl Fn(Load) -> Value) -> Result<Value> {
-    let mut values: Values = smallvec![Value::Int(0); program.nodes.len()];
-    let read = |values: &Values, operand: Operand| match operand {
+    let mut values: StepValues = smallvec![Value::Int(0); program.nodes.len()];
+    let read = |values: &StepValues, operand: Operand| match operand {
         Operand::Known(value) => value,
         Operand::Rolled(id) => values[usize::from(id)],
     };

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use hitcurve_program::fight::{Down, Side, Sides, SlotId};
 
-use super::crowd::Crowd;
-use super::effort::{Effort, Playing, STATE, hold};
-use super::group::{Group, Groups};
-use super::layout::Layout;
-use super::line::{Line, Stretch};
+use super::crowd::StateDistribution;
+use super::effort::{Playing, STATE, WorkMeter, hold};
+use super::group::{EndGroup, Groups};
+use super::layout::StateLayout;
+use super::line::{HpSlice, HpVector};
 
 /// Where the turns of a fight stand.
 #[derive(Clone, Copy)]
@@ -57,20 +57,20 @@ impl Moment {
 
 /// The chance of a chain's states that have a turn to come, and of those that have none.
 #[derive(Clone, Copy)]
-pub(super) struct Standing {
+pub(super) struct QueueMass {
     pub busy: f64,
     pub idle: f64,
 }
 
 pub(super) struct Queue<'a> {
-    layout: &'a Layout<'a>,
-    waiting: BTreeMap<Order, (Moment, Crowd)>,
+    layout: &'a StateLayout<'a>,
+    waiting: BTreeMap<Order, (Moment, StateDistribution)>,
     room: usize,
 }
 
 impl<'a> Queue<'a> {
     /// Of the fight in which only the `strikers` attack.
-    pub fn new(layout: &'a Layout<'a>, strikers: &[Side]) -> Playing<Self> {
+    pub fn new(layout: &'a StateLayout<'a>, strikers: &[Side]) -> Playing<Self> {
         let next = Sides::each(|side| {
             let fighter = &layout.fight.fighters[side];
             if strikers.contains(&side) && fighter.attack.is_some() { fighter.start } else { f64::INFINITY }
@@ -81,12 +81,13 @@ impl<'a> Queue<'a> {
             moment.last = Some(0.0);
         }
         let mut queue = Self { layout, waiting: BTreeMap::new(), room: 0 };
-        queue.add(moment, &layout.first_state(), Line::certain().whole(), 1.0)?;
+        queue.add(moment, &layout.first_state(), HpVector::certain().whole(), 1.0)?;
         Ok(queue)
     }
 
-    pub fn add(&mut self, moment: Moment, state: &[i64], stretch: Stretch<'_>, weight: f64) -> Playing {
-        let (_, crowd) = self.waiting.entry(moment.order()).or_insert_with(|| (moment, Crowd::default()));
+    pub fn add(&mut self, moment: Moment, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing {
+        let (_, crowd) =
+            self.waiting.entry(moment.order()).or_insert_with(|| (moment, StateDistribution::default()));
         self.room += crowd.add(state, stretch, weight)?;
         hold(self.room)
     }
@@ -95,7 +96,7 @@ impl<'a> Queue<'a> {
         self.waiting.values().next().map(|(moment, _)| moment)
     }
 
-    pub fn pop(&mut self) -> Option<(Moment, Crowd)> {
+    pub fn pop(&mut self) -> Option<(Moment, StateDistribution)> {
         let (_, (moment, crowd)) = self.waiting.pop_first()?;
         self.room -= crowd.room;
         Some((moment, crowd))
@@ -113,8 +114,8 @@ impl<'a> Queue<'a> {
         self.layout.fight.is_past_limit(moment.time())
     }
 
-    pub fn standing(&self) -> Standing {
-        let mut standing = Standing { busy: 0.0, idle: 0.0 };
+    pub fn standing(&self) -> QueueMass {
+        let mut standing = QueueMass { busy: 0.0, idle: 0.0 };
         for (moment, crowd) in self.waiting.values() {
             let part = if self.is_idle(moment) { &mut standing.idle } else { &mut standing.busy };
             *part += crowd.chance;
@@ -123,7 +124,7 @@ impl<'a> Queue<'a> {
     }
 
     /// Its states as they would be counted if the fight ended now.
-    pub fn groups(&self, only_idle: bool, effort: &mut Effort) -> Playing<Vec<Group>> {
+    pub fn groups(&self, only_idle: bool, effort: &mut WorkMeter) -> Playing<Vec<EndGroup>> {
         let mut groups = Groups::new(self.layout);
         for (moment, crowd) in self.waiting.values().filter(|(moment, _)| !only_idle || self.is_idle(moment))
         {

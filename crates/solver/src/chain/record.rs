@@ -8,40 +8,40 @@ use hitcurve_program::fight::{
 use hitcurve_rules::OutputId;
 
 use super::FightSolution;
-use super::crowd::Table;
-use super::effort::{COUNT, Effort, PLAIN_STEP, Playing};
-use super::group::Group;
-use super::layout::{Layout, totals_read};
+use super::crowd::OrderedMap;
+use super::effort::{COUNT, PLAIN_STEP, Playing, WorkMeter};
+use super::group::EndGroup;
+use super::layout::{StateLayout, totals_read};
 use super::plain::evaluate;
 use super::remainder::{LIGHTEST, Remainder};
-use super::turn::Played;
+use super::turn::TurnResult;
 use crate::factor::sorted;
-use crate::{MOST_VALUES, Marginal, Solution, Unsolved, Unsure};
+use crate::{MOST_VALUES, Marginal, Solution, TailSensitive, Unsolved};
 
 const TOO_HEAVY: &str =
     "the unlikely last turns of a fight may give values large enough to move a mean; bound its `state`";
 
 /// What is known of one measure.
 enum Count {
-    Values(Values),
+    Values(MeasureDistribution),
     MeanTotal(OutputId),
     /// It reads a total that is not carried.
     Unsolved,
 }
 
 #[derive(Default)]
-struct Values {
+struct MeasureDistribution {
     reads_hp: Sides<bool>,
     /// Of finding and counting one value.
     work: usize,
     /// By their bits. Past `MOST_VALUES`, it takes no more.
-    chances: Table<u64, (Value, f64)>,
+    chances: OrderedMap<u64, (Value, f64)>,
     sum: f64,
 }
 
 impl Count {
-    fn new(layout: &Layout<'_>, measure: &Measure<'_>) -> Self {
-        let mut values = Values { work: COUNT, ..Values::default() };
+    fn new(layout: &StateLayout<'_>, measure: &Measure<'_>) -> Self {
+        let mut values = MeasureDistribution { work: COUNT, ..MeasureDistribution::default() };
         match measure {
             Measure::Value(FightValue::Total(output)) => return Self::MeanTotal(*output),
             Measure::Value(FightValue::HpLeft(side)) => values.reads_hp[*side] = true,
@@ -60,7 +60,7 @@ impl Count {
     }
 }
 
-impl Values {
+impl MeasureDistribution {
     fn add(&mut self, value: Value, chance: f64) {
         self.sum += value.float() * chance;
         if self.chances.len() <= MOST_VALUES {
@@ -76,12 +76,12 @@ impl Values {
             _ if values.is_empty() || values.len() > MOST_VALUES => (self.sum / all, None),
             _ => (self.sum / all, Some(sorted(values))),
         };
-        Marginal { mean, values, unsure: Unsure::default() }
+        Marginal { mean, values, unsure: TailSensitive::default() }
     }
 }
 
-pub(super) struct Record<'a> {
-    layout: &'a Layout<'a>,
+pub(super) struct Absorbed<'a> {
+    layout: &'a StateLayout<'a>,
     outcomes: [f64; 4],
     counts: Vec<Count>,
     /// Like a row's, added up over the attacker's attacks.
@@ -90,8 +90,8 @@ pub(super) struct Record<'a> {
     remainder: Remainder,
 }
 
-impl<'a> Record<'a> {
-    pub fn new(layout: &'a Layout<'a>) -> Self {
+impl<'a> Absorbed<'a> {
+    pub fn new(layout: &'a StateLayout<'a>) -> Self {
         let attack = layout.fight.fighters[Side::Attacker].attack.as_ref();
         Self {
             layout,
@@ -103,23 +103,23 @@ impl<'a> Record<'a> {
         }
     }
 
-    pub fn count_attacks(&mut self, played: &Played, weight: f64) {
+    pub fn count_attacks(&mut self, played: &TurnResult, weight: f64) {
         for (sums, parts) in [(&mut self.endings, &played.endings), (&mut self.totals, &played.means)] {
             sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * weight);
         }
     }
 
-    pub fn add(&mut self, group: &Group, duration: f64, weight: f64, effort: &mut Effort) -> Playing {
+    pub fn add(&mut self, group: &EndGroup, duration: f64, weight: f64, effort: &mut WorkMeter) -> Playing {
         self.add_ended(Sides([group; 2]), duration, group.chance * weight, effort)
     }
 
     /// Takes a group from each side's own chain.
     pub fn add_pair(
         &mut self,
-        pair: Sides<&Group>,
+        pair: Sides<&EndGroup>,
         duration: f64,
         weight: f64,
-        effort: &mut Effort,
+        effort: &mut WorkMeter,
     ) -> Playing {
         self.add_ended(
             pair,
@@ -132,10 +132,10 @@ impl<'a> Record<'a> {
     /// Each side's group tells what its attacks did to the other.
     fn add_ended(
         &mut self,
-        groups: Sides<&Group>,
+        groups: Sides<&EndGroup>,
         duration: f64,
         chance: f64,
-        effort: &mut Effort,
+        effort: &mut WorkMeter,
     ) -> Playing {
         let layout = self.layout;
         let chance = chance.max(f64::MIN_POSITIVE);
@@ -193,7 +193,7 @@ impl<'a> Record<'a> {
     /// The outcomes so far, and a marginal for each measure and then for each of the fight's `averaged`.
     fn figures(&self) -> (Vec<f64>, Vec<Marginal>) {
         let all = self.all();
-        let only_mean = |mean| Marginal { mean, values: None, unsure: Unsure::default() };
+        let only_mean = |mean| Marginal { mean, values: None, unsure: TailSensitive::default() };
         let mean_total = |output: &OutputId| {
             let position = self.layout.summed.iter().position(|summed| summed == output);
             only_mean(position.map_or(f64::NAN, |position| self.totals[position] / all))
@@ -230,13 +230,13 @@ impl<'a> Record<'a> {
 }
 
 /// In a race, only one side's chain changes a slot.
-fn end(layout: &Layout<'_>, groups: Sides<&Group>, slot: SlotId) -> Value {
+fn end(layout: &StateLayout<'_>, groups: Sides<&EndGroup>, slot: SlotId) -> Value {
     let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
     let side = if layout.changes(Side::Attacker, slot) { Side::Attacker } else { Side::Defender };
     layout.fight.slots[slot].first.with_rank(groups[side].ends[position])
 }
 
-fn total(layout: &Layout<'_>, group: &Group, output: OutputId) -> Value {
+fn total(layout: &StateLayout<'_>, group: &EndGroup, output: OutputId) -> Value {
     let position =
         layout.carried.iter().position(|&carried| carried == output).expect("the total is carried");
     match layout.output_range(Side::Attacker, output).map(|range| range.low.with_rank(group.totals[position]))

@@ -7,8 +7,8 @@ use hitcurve_program::fight::{
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
 
-use super::layout::{Layout, width};
-use crate::tail::Tail;
+use super::layout::{StateLayout, width};
+use crate::tail::DroppedTail;
 
 /// The fights that go on are followed at least until their chance is this small,
 pub(super) const LIGHT: f64 = 1e-18;
@@ -35,7 +35,7 @@ impl Remainder {
     }
 
     /// Its yields are the fight's measures, then the totals of its `averaged`.
-    pub fn tail(self, layout: &Layout<'_>) -> Tail {
+    pub fn tail(self, layout: &StateLayout<'_>) -> DroppedTail {
         let fight = layout.fight;
         let may_fall = Sides::each(|side| may_fall(layout, side));
         let fells_both = |striker| Side::BOTH.into_iter().all(|side| layout.may_fell(striker, side));
@@ -58,11 +58,11 @@ impl Remainder {
             _ => range,
         });
         let averaged = fight.averaged.iter().map(|&output| total_range(layout, output));
-        Tail::reaching(self.chance, outcomes.to_vec(), measures.chain(averaged).collect())
+        DroppedTail::reaching(self.chance, outcomes.to_vec(), measures.chain(averaged).collect())
     }
 }
 
-fn may_fall(layout: &Layout<'_>, side: Side) -> bool {
+fn may_fall(layout: &StateLayout<'_>, side: Side) -> bool {
     let is_in_reach = match layout.fight.fighters[side].down {
         Down::AtMost(slot, most) => layout.fight.slots[slot].reach.low.order(most).is_le(),
         Down::Never | Down::When(_) => true,
@@ -71,7 +71,7 @@ fn may_fall(layout: &Layout<'_>, side: Side) -> bool {
 }
 
 /// Whether a side's least damage is sure to fell the other, unless the fight ends sooner in another fall.
-fn must_fell(layout: &Layout<'_>, side: Side) -> bool {
+fn must_fell(layout: &StateLayout<'_>, side: Side) -> bool {
     let fight = layout.fight;
     let Down::AtMost(slot, most) = fight.fighters[side.other()].down else { return false };
     let Some(damage) = fight.damage.and_then(|damage| layout.output_range(side, damage)) else {
@@ -84,7 +84,7 @@ fn must_fell(layout: &Layout<'_>, side: Side) -> bool {
         && damage.low.float() * fight.fighters[side].strikes as f64 > needed
 }
 
-fn total_range(layout: &Layout<'_>, output: OutputId) -> Range {
+fn total_range(layout: &StateLayout<'_>, output: OutputId) -> Range {
     let strikes = layout.fight.fighters[Side::Attacker].strikes as f64;
     let each = layout.output_range(Side::Attacker, output).unwrap_or(Range::only(Int(0)));
     Range {

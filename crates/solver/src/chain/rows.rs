@@ -11,9 +11,9 @@ use hitcurve_rules::{EndingId, OutputId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::crowd::{State, Table};
-use super::effort::{Effort, Halt, Playing, STATE, hold};
-use super::layout::{Layout, width};
+use super::crowd::{OrderedMap, StateKey};
+use super::effort::{Abandoned, Playing, STATE, WorkMeter, hold};
+use super::layout::{StateLayout, width};
 use crate::Unsolved;
 use crate::budget::{Budget, Solving, Stop, WORK};
 use crate::factor::sorted;
@@ -28,7 +28,7 @@ const WALKED_STEP: usize = 300;
 /// No blow counts as less likely, so that what can happen never rounds to what cannot.
 const FAINTEST: f64 = 1e-100;
 
-pub(super) struct Row {
+pub(super) struct TransitionRow {
     pub effects: Vec<Effect>,
     /// The chance of each of the program's endings.
     pub endings: Vec<f64>,
@@ -39,7 +39,7 @@ pub(super) struct Row {
 /// The attacks that differ in nothing that lasts but their damage.
 pub(super) struct Effect {
     /// The rank of the value for each of the fighter's `changes`.
-    pub changes: State,
+    pub changes: StateKey,
     /// What the delay and the carried totals read of the attack.
     watched: SmallVec<[(Load, Value); 1]>,
     /// Each damage in order, with its chance in all. It is 0 if nothing takes it.
@@ -52,28 +52,28 @@ impl Effect {
     }
 }
 
-pub(super) struct Rows<'a> {
+pub(super) struct TransitionMatrix<'a> {
     side: Side,
     attack: &'a Program<'a>,
     live: List<StepId, Live>,
     dealer: RefCell<Dealer<'a>>,
     loads: Vec<Load>,
     watched: Vec<Load>,
-    known: FxHashMap<State, Rc<Row>>,
+    known: FxHashMap<StateKey, Rc<TransitionRow>>,
     room: usize,
     /// What the walks have taken.
     pub work: u64,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> TransitionMatrix<'a> {
     /// `None` for a side that does not attack.
-    pub fn new(layout: &Layout<'a>, side: Side) -> Playing<Option<Self>> {
+    pub fn new(layout: &StateLayout<'a>, side: Side) -> Playing<Option<Self>> {
         let attack = layout.fight.fighters[side].attack.as_ref();
         attack.map(|attack| Self::of(layout, side, attack.for_solver())).transpose()
     }
 
     /// `attack` is either form of the side's.
-    fn of(layout: &Layout<'a>, side: Side, attack: &'a Program<'a>) -> Playing<Self> {
+    fn of(layout: &StateLayout<'a>, side: Side, attack: &'a Program<'a>) -> Playing<Self> {
         let fighter = &layout.fight.fighters[side];
         let live = live_before(attack, true, &mut Budget::of(WORK))
             .map_err(|stop| halt(attack, stop, StepId::from(0)))?;
@@ -92,19 +92,19 @@ impl<'a> Rows<'a> {
 
     pub fn row(
         &mut self,
-        layout: &Layout<'a>,
+        layout: &StateLayout<'a>,
         state: &[i64],
         time: f64,
-        effort: &mut Effort,
-    ) -> Playing<Rc<Row>> {
+        effort: &mut WorkMeter,
+    ) -> Playing<Rc<TransitionRow>> {
         effort.spend(STATE)?;
-        let key: State = self.loads.iter().map(|&load| layout.load(state, time, load).rank()).collect();
+        let key: StateKey = self.loads.iter().map(|&load| layout.load(state, time, load).rank()).collect();
         if let Some(row) = self.known.get(&key) {
             return Ok(row.clone());
         }
         let spent = effort.spent();
         let walked = self.walk(layout, state, time, effort);
-        if let (Err(Halt::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.side].attack)
+        if let (Err(Abandoned::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.side].attack)
             && !std::ptr::eq(plain, self.attack)
         {
             // Some pools are easier item by item.
@@ -120,7 +120,7 @@ impl<'a> Rows<'a> {
     }
 
     /// How many damages it can deal from the first state. The fight may never ask that, so a failure is none.
-    pub fn first_damages(&mut self, layout: &Layout<'a>, effort: &mut Effort) -> usize {
+    pub fn first_damages(&mut self, layout: &StateLayout<'a>, effort: &mut WorkMeter) -> usize {
         let start = layout.fight.fighters[self.side].start;
         let row = self.row(layout, &layout.first_state(), start, effort);
         row.map_or(0, |row| row.effects.iter().map(|effect| effect.blows.len()).sum())
@@ -138,16 +138,22 @@ impl<'a> Rows<'a> {
         (self.loads.iter().map(values).product::<f64>() - known) * (self.work.max(1) as f64 / known)
     }
 
-    fn walk(&self, layout: &Layout<'_>, state: &[i64], time: f64, effort: &mut Effort) -> Playing<Row> {
+    fn walk(
+        &self,
+        layout: &StateLayout<'_>,
+        state: &[i64],
+        time: f64,
+        effort: &mut WorkMeter,
+    ) -> Playing<TransitionRow> {
         effort.spend(self.attack.nodes.len() * WALKED_STEP)?;
         let granted = ((effort.allowed() - effort.spent()) / WALKED_STATE).min(WORK);
         let mut budget = Budget::of(granted);
         let summed: &[OutputId] = if self.side == Side::Attacker { &layout.summed } else { &[] };
-        let mut found = Found {
+        let mut found = PartialRow {
             rows: self,
             layout,
             summed,
-            effects: Table::default(),
+            effects: OrderedMap::default(),
             blows: 0,
             endings: vec![0.0; self.attack.endings.len()],
             means: vec![0.0; summed.len()],
@@ -164,38 +170,38 @@ impl<'a> Rows<'a> {
         effort.spend(((granted - budget.left()) * WALKED_STATE) as usize)?;
         walked.map_err(|(stop, at)| match stop {
             // The fight ran short, and this attack is not to blame.
-            Stop::GiveUp(_) if granted < WORK && !self.known.is_empty() => Halt::TooMuch,
+            Stop::GiveUp(_) if granted < WORK && !self.known.is_empty() => Abandoned::TooMuch,
             _ => halt(self.attack, stop, at),
         })?;
         let mut effects: Vec<Effect> = found.effects.into_values().collect();
         for effect in &mut effects {
             effect.blows = sorted(std::mem::take(&mut effect.blows));
         }
-        Ok(Row { effects, endings: found.endings, means: found.means })
+        Ok(TransitionRow { effects, endings: found.endings, means: found.means })
     }
 }
 
-fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Halt {
+fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
     match stop {
-        Stop::Fault(fault) => Halt::Error(attack.fault(at, fault)),
-        Stop::GiveUp(why) => Halt::Attack(Unsolved { why, place: attack.nodes[at].place.clone() }),
+        Stop::Fault(fault) => Abandoned::Error(attack.fault(at, fault)),
+        Stop::GiveUp(why) => Abandoned::Attack(Unsolved { why, place: attack.nodes[at].place.clone() }),
     }
 }
 
 /// A row, while its walk goes on.
-struct Found<'a, 'r> {
-    rows: &'a Rows<'r>,
-    layout: &'a Layout<'a>,
+struct PartialRow<'a, 'r> {
+    rows: &'a TransitionMatrix<'r>,
+    layout: &'a StateLayout<'a>,
     summed: &'a [OutputId],
-    effects: Table<State, Effect>,
+    effects: OrderedMap<StateKey, Effect>,
     blows: usize,
     endings: Vec<f64>,
     means: Vec<f64>,
 }
 
-impl Found<'_, '_> {
+impl PartialRow<'_, '_> {
     fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
-        let Rows { side, attack, ref watched, .. } = *self.rows;
+        let TransitionMatrix { side, attack, ref watched, .. } = *self.rows;
         self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(FAINTEST);
         for (mean, &output) in self.means.iter_mut().zip(self.summed) {
             let entries = world.distribution_of(yields[usize::from(output)], budget)?;
@@ -213,9 +219,9 @@ impl Found<'_, '_> {
             _ => Operand::Known(Value::Int(usize::from(attack.outcome(ending)) as i64)),
         }));
         world.for_each_joint(&operands, budget, |values, chance| {
-            let key: State = values[1..].iter().map(|value| value.rank()).collect();
+            let key: StateKey = values[1..].iter().map(|value| value.rank()).collect();
             let effect = self.effects.entry(key).or_insert_with_key(|key| Effect {
-                changes: State::from_slice(&key[..changes]),
+                changes: StateKey::from_slice(&key[..changes]),
                 watched: watched.iter().copied().zip(values[1 + changes..].iter().copied()).collect(),
                 blows: Vec::new(),
             });

@@ -4,14 +4,14 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Delay, Down, Fight, First, Load, Side, Sides, SlotId, after, wounded};
 use hitcurve_rules::ops::Binary;
 
-use super::crowd::State;
-use super::effort::{Effort, Halt, PLAIN_STEP, Playing, STATE};
-use super::group::{Group, Groups};
-use super::layout::Layout;
-use super::line::{Line, Stretch};
+use super::crowd::StateKey;
+use super::effort::{Abandoned, PLAIN_STEP, Playing, STATE, WorkMeter};
+use super::group::{EndGroup, Groups};
+use super::layout::StateLayout;
+use super::line::{HpSlice, HpVector};
 use super::plain::evaluate;
 use super::queue::{Moment, Queue};
-use super::rows::{Effect, Row, Rows};
+use super::rows::{Effect, TransitionMatrix, TransitionRow};
 
 /// A state with no more chance than this is dropped.
 const FLOOR: f64 = 1e-45;
@@ -52,18 +52,18 @@ impl Due {
 
 /// What a turn gave, but for the states that go on.
 #[derive(Default)]
-pub(super) struct Played {
+pub(super) struct TurnResult {
     /// That the turn took place.
     pub chance: f64,
     pub dropped: f64,
-    pub ended: Vec<Group>,
+    pub ended: Vec<EndGroup>,
     /// Like a row's, times the chance of each state; empty unless the attacker struck.
     pub endings: Vec<f64>,
     pub means: Vec<f64>,
 }
 
-impl Played {
-    fn count(&mut self, row: &Row, chance: f64) {
+impl TurnResult {
+    fn count(&mut self, row: &TransitionRow, chance: f64) {
         for (sums, parts) in [(&mut self.endings, &row.endings), (&mut self.means, &row.means)] {
             sums.resize(parts.len(), 0.0);
             sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * chance);
@@ -74,10 +74,10 @@ impl Played {
 /// Each side's attack in this turn, if it makes one.
 type Effects<'a> = Sides<Option<&'a Effect>>;
 
-struct Turn<'t, 'a> {
-    layout: &'a Layout<'a>,
+struct ChainTurn<'t, 'a> {
+    layout: &'a StateLayout<'a>,
     queue: &'t mut Queue<'a>,
-    effort: &'t mut Effort,
+    effort: &'t mut WorkMeter,
     due: Due,
     /// With this turn's strikes counted, but the times not yet moved on.
     moment: Moment,
@@ -86,17 +86,17 @@ struct Turn<'t, 'a> {
     /// Of judging one state after the attack.
     work: usize,
     ended: Groups<'a>,
-    wounded: Line,
+    wounded: HpVector,
 }
 
 pub(super) fn play<'a>(
-    layout: &'a Layout<'a>,
+    layout: &'a StateLayout<'a>,
     queue: &mut Queue<'a>,
     due: Due,
-    rows: &mut Sides<Option<Rows<'a>>>,
-    effort: &mut Effort,
-) -> Playing<Played> {
-    let mut played = Played::default();
+    rows: &mut Sides<Option<TransitionMatrix<'a>>>,
+    effort: &mut WorkMeter,
+) -> Playing<TurnResult> {
+    let mut played = TurnResult::default();
     let Some((mut moment, crowd)) = queue.pop() else { return Ok(played) };
     effort.spend(TURN)?;
     let line = match due {
@@ -106,7 +106,7 @@ pub(super) fn play<'a>(
     let crowd = crowd.turned(moment.line, line, effort)?;
     moment.line = line;
     due.sides().iter().for_each(|&side| moment.strikes[side] += 1);
-    let mut turn = Turn::new(layout, queue, effort, due, moment);
+    let mut turn = ChainTurn::new(layout, queue, effort, due, moment);
     for (state, line) in &crowd.lines {
         let (stretch, dropped) = line.whole().above(FLOOR);
         played.dropped += dropped;
@@ -121,7 +121,7 @@ pub(super) fn play<'a>(
             if side == Side::Attacker {
                 played.count(&row, chance);
             }
-            Ok::<_, Halt>(row)
+            Ok::<_, Abandoned>(row)
         };
         match due {
             Due::One(side) => {
@@ -138,11 +138,11 @@ pub(super) fn play<'a>(
     Ok(played)
 }
 
-impl<'t, 'a> Turn<'t, 'a> {
+impl<'t, 'a> ChainTurn<'t, 'a> {
     fn new(
-        layout: &'a Layout<'a>,
+        layout: &'a StateLayout<'a>,
         queue: &'t mut Queue<'a>,
-        effort: &'t mut Effort,
+        effort: &'t mut WorkMeter,
         due: Due,
         moment: Moment,
     ) -> Self {
@@ -170,11 +170,11 @@ impl<'t, 'a> Turn<'t, 'a> {
             threshold,
             work,
             ended: Groups::new(layout),
-            wounded: Line::default(),
+            wounded: HpVector::default(),
         }
     }
 
-    fn alone(&mut self, side: Side, row: &Row, before: &State, stretch: Stretch<'_>) -> Playing {
+    fn alone(&mut self, side: Side, row: &TransitionRow, before: &StateKey, stretch: HpSlice<'_>) -> Playing {
         for effect in &row.effects {
             let mut state = self.changed(side, effect, before)?;
             let effects = Sides::each(|striker| Some(effect).filter(|_| striker == side));
@@ -183,7 +183,13 @@ impl<'t, 'a> Turn<'t, 'a> {
         Ok(())
     }
 
-    fn together(&mut self, attacker: &Row, defender: &Row, before: &State, stretch: Stretch<'_>) -> Playing {
+    fn together(
+        &mut self,
+        attacker: &TransitionRow,
+        defender: &TransitionRow,
+        before: &StateKey,
+        stretch: HpSlice<'_>,
+    ) -> Playing {
         let layout = self.layout;
         for own in &attacker.effects {
             let changed = self.changed(Side::Attacker, own, before)?;
@@ -214,16 +220,17 @@ impl<'t, 'a> Turn<'t, 'a> {
     }
 
     /// The state with an attack's changes stored, and its outputs added to the totals.
-    fn changed(&self, side: Side, effect: &Effect, before: &State) -> Playing<State> {
+    fn changed(&self, side: Side, effect: &Effect, before: &StateKey) -> Playing<StateKey> {
         let fight = self.layout.fight;
-        let mut state = State::from_slice(before);
+        let mut state = StateKey::from_slice(before);
         for (&slot, &rank) in fight.fighters[side].changes.iter().zip(&effect.changes) {
             state[usize::from(slot)] = rank;
         }
         if side == Side::Attacker {
             for (total, &output) in state[fight.slots.len()..].iter_mut().zip(&self.layout.carried) {
                 let more = effect.read(Load::Output(output)).expect("a carried output is watched");
-                *total = Binary::Add.apply(more.with_rank(*total), more).map_err(|_| Halt::TooMuch)?.rank();
+                *total =
+                    Binary::Add.apply(more.with_rank(*total), more).map_err(|_| Abandoned::TooMuch)?.rank();
             }
         }
         Ok(state)
@@ -235,7 +242,7 @@ impl<'t, 'a> Turn<'t, 'a> {
         side: Side,
         effects: Effects<'_>,
         state: &mut [i64],
-        stretch: Stretch<'_>,
+        stretch: HpSlice<'_>,
         weight: f64,
     ) -> Playing {
         let blows = effects[side].map_or(&[][..], |effect| &effect.blows);
@@ -257,7 +264,7 @@ impl<'t, 'a> Turn<'t, 'a> {
     }
 
     /// Sees who is down after the attacks, and sends each part of the line on its way.
-    fn judge(&mut self, effects: Effects<'_>, state: &[i64], stretch: Stretch<'_>, weight: f64) -> Playing {
+    fn judge(&mut self, effects: Effects<'_>, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing {
         self.effort.spend(self.work + stretch.chances.len())?;
         let time = self.due.time(self.moment.next);
         let is_down = Sides::try_each(|side| match self.threshold {
@@ -279,7 +286,7 @@ impl<'t, 'a> Turn<'t, 'a> {
         effects: Effects<'_>,
         is_down: Sides<bool>,
         state: &[i64],
-        stretch: Stretch<'_>,
+        stretch: HpSlice<'_>,
         weight: f64,
     ) -> Playing {
         let (stretch, _) = stretch.above(0.0);
@@ -295,7 +302,7 @@ impl<'t, 'a> Turn<'t, 'a> {
         self.queue.add(next, state, stretch, weight)
     }
 
-    fn check_bounds(&self, is_down: Sides<bool>, state: &[i64], stretch: Stretch<'_>) -> Playing {
+    fn check_bounds(&self, is_down: Sides<bool>, state: &[i64], stretch: HpSlice<'_>) -> Playing {
         let fight = self.layout.fight;
         let is_of_fallen = |id: SlotId| {
             Side::BOTH.into_iter().any(|side| is_down[side] && fight.fighters[side].hp == Some(id))

@@ -8,13 +8,13 @@ use super::rounds::Odds;
 /// A chance so near to a quantile's level reaches it.
 pub(super) const TIE: f64 = 1e-12;
 
-pub(super) struct Fight {
+pub(super) struct AttacksToKill {
     pub odds: Vec<Odds>,
     pub lands: f64,
     pub misses: f64,
 }
 
-impl Fight {
+impl AttacksToKill {
     pub fn ends_within(&self, attacks: f64) -> f64 {
         let after = |landed: usize| self.odds.get(landed).copied().unwrap_or(Odds { alive: 0.0, dead: 1.0 });
         let Odds { alive, dead } =

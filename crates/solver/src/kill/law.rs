@@ -13,7 +13,7 @@ const ORDER: usize = 18;
 /// A chance of e to the minus this, 6e-19, is left out.
 pub(super) const UNLIKELY: f64 = 42.0;
 
-pub(super) struct Law {
+pub(super) struct BlowDistribution {
     steps: Blows,
     /// The whole number nearest to the mean. Damage is measured from it, so that angles stay small.
     pub centre: i64,
@@ -22,11 +22,11 @@ pub(super) struct Law {
     pub variance: f64,
     /// Half the width of a block; 0 where each is one value.
     radius: f64,
-    blocks: OnceCell<Vec<Block>>,
+    blocks: OnceCell<Vec<DamageBlock>>,
     roughness: OnceCell<Vec<Roughness>>,
 }
 
-struct Block {
+struct DamageBlock {
     middle: f64,
     mass: f64,
     /// The moments about the middle from the first on, in radii, each over its factorial.
@@ -39,7 +39,7 @@ struct Roughness {
     variation: f64,
 }
 
-impl Law {
+impl BlowDistribution {
     /// The chances need not add up to 1.
     pub fn new(mut steps: Blows) -> Self {
         let total = Sum::of(steps.iter().map(|step| step.1));
@@ -79,7 +79,7 @@ impl Law {
         })
     }
 
-    fn blocks(&self) -> &[Block] {
+    fn blocks(&self) -> &[DamageBlock] {
         self.blocks.get_or_init(|| {
             let width = (2 * self.radius as i64).max(1);
             let start = |step: i64| step - (step - self.steps[0].0) % width;
@@ -100,7 +100,7 @@ impl Law {
                     *moment /= factorial;
                 }
                 let mass = Sum::of(steps.iter().map(|step| step.1));
-                Block { middle: (middle - self.centre) as f64, mass, series }
+                DamageBlock { middle: (middle - self.centre) as f64, mass, series }
             };
             self.steps.chunk_by(|a, b| start(a.0) == start(b.0)).map(block).collect()
         })
@@ -186,8 +186,9 @@ impl Law {
     /// About the tilt that makes so many blows just reach the target on average.
     pub fn tilt_to_reach(&self, blows: f64, target: i128) -> f64 {
         let wanted = -self.excess(blows, target) / blows;
-        let mean_of =
-            |block: &Block| block.middle + block.series.first().unwrap_or(&0.0) * self.radius / block.mass;
+        let mean_of = |block: &DamageBlock| {
+            block.middle + block.series.first().unwrap_or(&0.0) * self.radius / block.mass
+        };
         let top = self.extremes()[1];
         let is_enough = |tilt: f64| {
             let pull =

@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use super::arithmetic::{Bracket, Complex, Sum, threshold};
-use super::fight::{Fight, TIE};
-use super::law::{Law, UNLIKELY};
+use super::fight::{AttacksToKill, TIE};
+use super::law::{BlowDistribution, UNLIKELY};
 use super::rounds::Odds;
 use super::spectrum::{Spectrum, geometric};
-use super::{Attacks, Blows, Problem};
+use super::{Attacks, Blows, HittingTime};
 
 /// Up to so many landed blows, the misses are put back by the binomial law. Taken as blows of no damage, they
 /// would leave lumps in a short sum, which take many harmonics.
@@ -19,15 +19,15 @@ const SMALL: f64 = 0.05;
 /// A chance of e to the minus this is less than any float.
 const UNDERFLOW: f64 = 750.0;
 
-pub(super) fn solve(problem: &Problem<'_>) -> Attacks<Bracket> {
-    let &Problem { ref steps, target, lands, misses, within } = problem;
-    let landed = Sums::new(steps.clone(), target);
+pub(super) fn solve(problem: &HittingTime<'_>) -> Attacks<Bracket> {
+    let &HittingTime { ref steps, target, lands, misses, within } = problem;
+    let landed = BlowSums::new(steps.clone(), target);
     let landed_spectrum = landed.spectrum();
     let mean = landed.mean(&landed_spectrum).and(renewal(steps, target)).map(|blows| blows / lands);
     if misses == 0.0 {
         return figures(mean, within, &landed, &|attacks| landed.dead(&landed_spectrum, attacks));
     }
-    let all = Sums::of_attacks(problem);
+    let all = BlowSums::of_attacks(problem);
     if landed.undecided.end > MOST_LISTED {
         let spectrum = all.spectrum();
         return figures(mean, within, &all, &|attacks| all.dead(&spectrum, attacks));
@@ -37,7 +37,7 @@ pub(super) fn solve(problem: &Problem<'_>) -> Attacks<Bracket> {
         .collect();
     let fight = |end: fn(&Bracket) -> f64| {
         let odds = dead.iter().map(end).map(|dead| Odds { alive: 1.0 - dead, dead });
-        Fight { odds: odds.collect(), lands, misses }
+        AttacksToKill { odds: odds.collect(), lands, misses }
     };
     let fights = [fight(|dead| dead.value), fight(|dead| dead.low), fight(|dead| dead.high)];
     figures(mean, within, &all, &|attacks| {
@@ -47,16 +47,21 @@ pub(super) fn solve(problem: &Problem<'_>) -> Attacks<Bracket> {
 }
 
 /// The chance of a kill in so many attacks, if that is small.
-pub(super) fn small_chance(problem: &Problem<'_>, attacks: u64) -> Option<Bracket> {
+pub(super) fn small_chance(problem: &HittingTime<'_>, attacks: u64) -> Option<Bracket> {
     let spares = i128::from(problem.steps[0].0) < problem.target;
     if !spares {
         return None;
     }
-    Sums::of_attacks(problem).seldom_dead(attacks as f64).map(Bracket::settled)
+    BlowSums::of_attacks(problem).seldom_dead(attacks as f64).map(Bracket::settled)
 }
 
 /// `dead` gives the chance of a kill in so many attacks, to some decimal place.
-fn figures(mean: Bracket, within: &[u64], sums: &Sums, dead: &dyn Fn(f64) -> Bracket) -> Attacks<Bracket> {
+fn figures(
+    mean: Bracket,
+    within: &[u64],
+    sums: &BlowSums,
+    dead: &dyn Fn(f64) -> Bracket,
+) -> Attacks<Bracket> {
     let quantile = |level: f64| {
         let [too_few, _] = threshold(|attacks| dead(attacks).high >= level - TIE);
         let [_, high] = threshold(|attacks| dead(attacks).low >= level - TIE);
@@ -92,9 +97,9 @@ fn renewal(steps: &[(i64, f64)], target: i128) -> Bracket {
 }
 
 /// The sums of any number of blows, against the target.
-struct Sums {
+struct BlowSums {
     /// Of the blows that do not kill outright, which would only widen the period.
-    law: Law,
+    law: BlowDistribution,
     /// The log of the chance that a blow is one of those.
     log_spared: f64,
     target: i128,
@@ -102,19 +107,19 @@ struct Sums {
     undecided: Range<f64>,
 }
 
-impl Sums {
+impl BlowSums {
     fn new(mut steps: Blows, target: i128) -> Self {
         let outright = steps.split_off(steps.partition_point(|step| i128::from(step.0) < target));
         let [spared, outright] = [&steps, &outright].map(|steps| Sum::of(steps.iter().map(|step| step.1)));
         let log_spared = -libm::log1p(outright / spared);
-        let law = Law::new(steps);
+        let law = BlowDistribution::new(steps);
         let [too_few, _] = threshold(|blows| law.reach(blows, target, UNLIKELY)[1] >= 0.0);
         let [_, enough] = threshold(|blows| law.reach(blows, target, UNLIKELY)[0] >= 0.0);
         Self { law, log_spared, target, undecided: too_few + 1.0..enough }
     }
 
     /// With the misses as blows of no damage.
-    fn of_attacks(problem: &Problem<'_>) -> Self {
+    fn of_attacks(problem: &HittingTime<'_>) -> Self {
         let misses = [(0, problem.misses)].into_iter().filter(|miss| miss.1 > 0.0);
         let blows = problem.steps.iter().map(|&(step, chance)| (step, chance * problem.lands));
         Self::new(misses.chain(blows).collect(), problem.target)

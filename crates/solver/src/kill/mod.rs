@@ -18,7 +18,7 @@ use hitcurve_base::number::ALMOST_CERTAIN;
 
 use super::factor::merge_neighbours;
 use arithmetic::total_chance;
-use fight::Fight;
+use fight::AttacksToKill;
 use rounds::{LEAST_SURE, Patience, odds};
 
 pub use arithmetic::Bracket;
@@ -70,12 +70,12 @@ type Blows = Vec<(i64, f64)>;
 
 /// Whether it is worth a second or so to close a narrow bracket.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Aim {
+pub enum Accuracy {
     Exact,
     Bounds,
 }
 
-struct Problem<'a> {
+struct HittingTime<'a> {
     /// Of an attack that changes something.
     steps: Blows,
     target: i128,
@@ -89,7 +89,7 @@ pub fn attacks_to_kill(
     damage: &[(f64, f64)],
     hp: f64,
     within: &[u64],
-    aim: Aim,
+    aim: Accuracy,
 ) -> Result<Attacks<Bracket>, &'static str> {
     let least = damage[0].0;
     let greatest = damage[damage.len() - 1].0;
@@ -103,7 +103,7 @@ pub fn attacks_to_kill(
     let misses = damage.iter().find(|(value, _)| *value == 0.0).map_or(0.0, |zero| zero.1);
     let mean_damage: f64 = effective.iter().map(|(value, probability)| value * probability).sum();
     let (steps, target) = in_whole_units(&effective, lands, hp)?;
-    let problem = Problem { steps, target, lands, misses, within };
+    let problem = HittingTime { steps, target, lands, misses, within };
     let mut attacks = if least < 0.0 {
         // With healing as fast as harm the fight may never end, so only its first attacks are followed.
         let heals_as_fast = mean_damage <= 1e-12 * greatest * lands;
@@ -116,10 +116,10 @@ pub fn attacks_to_kill(
     Ok(attacks)
 }
 
-impl Problem<'_> {
-    fn without_healing(&self, aim: Aim) -> Result<Attacks<Bracket>, &'static str> {
+impl HittingTime<'_> {
+    fn without_healing(&self, aim: Accuracy) -> Result<Attacks<Bracket>, &'static str> {
         if let Some(attacks) = self.by_rounds(None, Patience::Little) {
-            return Ok(if aim == Aim::Exact { self.with_tiny_chances(attacks) } else { attacks });
+            return Ok(if aim == Accuracy::Exact { self.with_tiny_chances(attacks) } else { attacks });
         }
         let mean_step: f64 = self.steps.iter().map(|&(step, chance)| step as f64 * chance).sum();
         if self.target as f64 > GREATEST_COUNT * mean_step * self.lands {
@@ -128,7 +128,7 @@ impl Problem<'_> {
         let mut attacks = long::solve(self);
         self.mark_certainties(&mut attacks);
         let counts = [attacks.mean, attacks.median, attacks.p95];
-        let tolerance = if aim == Aim::Exact { 0.0 } else { CLOSE_ENOUGH };
+        let tolerance = if aim == Accuracy::Exact { 0.0 } else { CLOSE_ENOUGH };
         let is_close =
             |figure: &Bracket| figure.is_exact() || figure.width() <= tolerance * figure.value.max(1.0);
         if counts.iter().chain(&attacks.within).all(is_close) {
@@ -153,7 +153,7 @@ impl Problem<'_> {
 
     fn by_rounds(&self, horizon: Option<u64>, patience: Patience) -> Option<Attacks<Bracket>> {
         let odds = odds(&self.steps, self.target, horizon, patience)?;
-        let fight = Fight { odds, lands: self.lands, misses: self.misses };
+        let fight = AttacksToKill { odds, lands: self.lands, misses: self.misses };
         let within = self.within.iter().map(|&attacks| fight.ends_within(attacks as f64)).collect();
         let attacks = if horizon.is_some() {
             Attacks { mean: f64::INFINITY, median: f64::NAN, p95: f64::NAN, within }

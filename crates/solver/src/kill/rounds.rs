@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::{Sum, total_chance};
-use super::runs::{self, Run};
+use super::runs;
+use super::runs::UniformRun;
 
 /// In multiply-adds. A fight that takes no more is not worth a Fourier series.
 const QUICK: f64 = 2e7;
@@ -101,7 +102,12 @@ pub(super) fn odds(
     Some(odds)
 }
 
-fn dense_round(states: &[(i64, f64)], steps: &[(i64, f64)], runs: &[Run], target: i64) -> Vec<(i64, f64)> {
+fn dense_round(
+    states: &[(i64, f64)],
+    steps: &[(i64, f64)],
+    runs: &[UniformRun],
+    target: i64,
+) -> Vec<(i64, f64)> {
     let first = states[0].0;
     let last = states[states.len() - 1].0;
     let mut before = vec![0.0; (last - first) as usize + 1];

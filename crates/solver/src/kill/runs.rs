@@ -9,7 +9,7 @@ const STRIDES: [i64; 4] = [1, 2, 3, 6];
 
 /// The damage `first`, `first + stride` and so on, each with the same chance.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct UniformRun {
     pub first: i64,
     stride: usize,
     length: usize,
@@ -17,7 +17,7 @@ pub(super) struct Run {
 }
 
 /// The cheapest way to write the steps as runs.
-pub(super) fn runs(steps: &[(i64, f64)]) -> Vec<Run> {
+pub(super) fn runs(steps: &[(i64, f64)]) -> Vec<UniformRun> {
     let mut best = with_stride(steps, STRIDES[0]);
     for &stride in &STRIDES[1..] {
         if cost(&best) <= SLIDING_COST * stride as usize {
@@ -29,11 +29,11 @@ pub(super) fn runs(steps: &[(i64, f64)]) -> Vec<Run> {
 }
 
 /// In multiply-adds for each state.
-pub(super) fn cost(runs: &[Run]) -> usize {
+pub(super) fn cost(runs: &[UniformRun]) -> usize {
     runs.iter().map(|run| run.length.min(SLIDING_COST)).sum()
 }
 
-fn with_stride(steps: &[(i64, f64)], stride: i64) -> Vec<Run> {
+fn with_stride(steps: &[(i64, f64)], stride: i64) -> Vec<UniformRun> {
     let mut classes = vec![Vec::new(); stride as usize];
     for &step in steps {
         classes[step.0.rem_euclid(stride) as usize].push(step);
@@ -42,12 +42,17 @@ fn with_stride(steps: &[(i64, f64)], stride: i64) -> Vec<Run> {
     for run in classes.iter().flat_map(|class| class.chunk_by(|a, b| b.0 - a.0 == stride && a.1 == b.1)) {
         let length = if run.len() > SLIDING_COST { run.len() } else { 1 };
         let starts = run.iter().step_by(length);
-        runs.extend(starts.map(|&(first, chance)| Run { first, stride: stride as usize, length, chance }));
+        runs.extend(starts.map(|&(first, chance)| UniformRun {
+            first,
+            stride: stride as usize,
+            length,
+            chance,
+        }));
     }
     runs
 }
 
-impl Run {
+impl UniformRun {
     /// Adds the convolution with `before` to `after`, which starts where the run's first value takes it.
     pub fn spread(self, before: &[f64], after: &mut [f64]) {
         if self.length == 1 {

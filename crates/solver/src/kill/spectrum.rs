@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 use super::arithmetic::{Bracket, Complex};
-use super::law::{Law, UNLIKELY};
+use super::law::{BlowDistribution, UNLIKELY};
 
 /// In sines, for the whole series and for Vaaler's.
 const BUDGET: usize = 1_000_000;
@@ -20,7 +20,7 @@ const NEGLIGIBLE: f64 = 1e-19;
 const MOST_LEFT_OUT: f64 = 1e-4;
 
 pub(super) struct Spectrum<'a> {
-    law: &'a Law,
+    law: &'a BlowDistribution,
     target: i128,
     /// The series of the step is the constant and these.
     harmonics: Vec<Harmonic>,
@@ -38,26 +38,27 @@ struct Harmonic {
 
 impl<'a> Spectrum<'a> {
     /// For any number of blows in `blows`.
-    pub fn new(law: &'a Law, target: i128, blows: Range<f64>) -> Self {
+    pub fn new(law: &'a BlowDistribution, target: i128, blows: Range<f64>) -> Self {
         let period = period(law, target, &blows, 0.0);
         Self::whole(law, target, blows.start, period, 0.0)
             .unwrap_or_else(|| Self::smooth(law, target, period))
     }
 
     /// For a step that falls off past the target as e^(−`tilt` × excess).
-    pub fn tilted(law: &'a Law, target: i128, blows: f64, tilt: f64) -> Option<Self> {
+    pub fn tilted(law: &'a BlowDistribution, target: i128, blows: f64, tilt: f64) -> Option<Self> {
         Self::whole(law, target, blows, period(law, target, &(blows..blows + 1.0), UNLIKELY / tilt), tilt)
     }
 
-    fn whole(law: &'a Law, target: i128, fewest: f64, period: f64, tilt: f64) -> Option<Self> {
+    fn whole(law: &'a BlowDistribution, target: i128, fewest: f64, period: f64, tilt: f64) -> Option<Self> {
         // Only odd harmonics count; `index` stands for number 2 × index + 1.
         let number = |index: i128| (2 * index + 1) as f64;
         let angle = |index: i128| TAU * number(index) / period;
         let mut harmonics = Vec::new();
         let mut left_out = 4.0 * libm::exp(-UNLIKELY);
         let mut work = 0;
-        let mut stretches = vec![Stretch { first: 0, last: (period / 4.0) as i128 - 1, waves: [None; 2] }];
-        while let Some(Stretch { first, last, mut waves }) = stretches.pop() {
+        let mut stretches =
+            vec![HarmonicSpan { first: 0, last: (period / 4.0) as i128 - 1, waves: [None; 2] }];
+        while let Some(HarmonicSpan { first, last, mut waves }) = stretches.pop() {
             work += 4;
             if work > BUDGET || left_out > MOST_LEFT_OUT {
                 return None;
@@ -92,8 +93,8 @@ impl<'a> Spectrum<'a> {
                 left_out += most;
             } else {
                 let middle = (first + last) / 2;
-                stretches.push(Stretch { first: middle + 1, last, waves: [None, waves[1]] });
-                stretches.push(Stretch { first, last: middle, waves: [waves[0], None] });
+                stretches.push(HarmonicSpan { first: middle + 1, last, waves: [None, waves[1]] });
+                stretches.push(HarmonicSpan { first, last: middle, waves: [waves[0], None] });
             }
         }
         let constant = if tilt == 0.0 { 0.5 } else { 0.0 };
@@ -102,7 +103,7 @@ impl<'a> Spectrum<'a> {
 
     /// Vaaler's approximation of a square wave, whose error is at most a Fejér kernel at each jump. So the
     /// doubt is about the chance of ending within one short wave of the target.
-    fn smooth(law: &'a Law, target: i128, period: f64) -> Self {
+    fn smooth(law: &'a BlowDistribution, target: i128, period: f64) -> Self {
         let in_sight = (law.highest_angle() * period / TAU) as usize;
         let count = (SMOOTH_BUDGET / law.cost()).min(MOST_SMOOTH_HARMONICS).min(in_sight);
         let resolution = 1.0 / (count + 1) as f64;
@@ -154,14 +155,14 @@ impl<'a> Spectrum<'a> {
 }
 
 /// Harmonics that are still to be summed or bounded, with what is known of the two ends.
-struct Stretch {
+struct HarmonicSpan {
     first: i128,
     last: i128,
     waves: [Option<Complex>; 2],
 }
 
 /// A multiple of 4, of which half reaches from the target past every likely sum, and `at_least` so far.
-fn period(law: &Law, target: i128, blows: &Range<f64>, at_least: f64) -> f64 {
+fn period(law: &BlowDistribution, target: i128, blows: &Range<f64>, at_least: f64) -> f64 {
     let ends = [blows.start, blows.end - 1.0].map(|blows| law.reach(blows, target, UNLIKELY));
     let furthest = ends.as_flattened().iter().fold(at_least, |furthest, end| end.abs().max(furthest));
     4.0 * (furthest / 2.0 + 1.0).ceil()

@@ -11,8 +11,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::deal::{Outcome, Ranks};
-use super::law::{Law, hits};
+use super::deal::{AnswerBranch, Ranks};
+use super::law::{FaceDistribution, hits};
 use crate::budget::{Budget, Solving};
 
 /// For each face, the first that some questions cannot tell from it; `None` if none of them counts it.
@@ -47,7 +47,7 @@ struct Way {
 }
 
 impl Counts {
-    pub fn new(law: &Law, questions: &[(Binary, Range)], budget: &mut Budget) -> Solving<Self> {
+    pub fn new(law: &FaceDistribution, questions: &[(Binary, Range)], budget: &mut Budget) -> Solving<Self> {
         let faces = law.faces.len();
         Budget::hold(faces * questions.len())?;
         budget.spend(faces * questions.len())?;
@@ -77,12 +77,12 @@ impl Counts {
     /// `position` is that of the last question if no other is to come.
     pub fn count(
         &mut self,
-        law: &Law,
+        law: &FaceDistribution,
         position: usize,
         known: &[i64],
         is_counted: impl Fn(Value) -> bool,
         budget: &mut Budget,
-    ) -> Solving<Vec<Outcome>> {
+    ) -> Solving<Vec<AnswerBranch>> {
         let mut ways = vec![Way { counted: 0, kept: SmallVec::new(), left: 0, chance: 1.0 }];
         for heap in known.chunks(2) {
             budget.spend(1 + self.sets[heap[0] as usize].len() / 4)?;
@@ -100,7 +100,7 @@ impl Counts {
                 ways = each_way.collect();
             }
         }
-        let outcome = |way: Way| Outcome {
+        let outcome = |way: Way| AnswerBranch {
             answer: way.counted as i64,
             known: way.kept.iter().flat_map(|&(set, items)| [set as i64, items as i64]).collect(),
             chance: way.chance,
@@ -108,7 +108,13 @@ impl Counts {
         Ok(ways.into_iter().map(outcome).collect())
     }
 
-    fn cut(&mut self, law: &Law, position: usize, set: usize, counts: impl Fn(Value) -> bool) -> Vec<Piece> {
+    fn cut(
+        &mut self,
+        law: &FaceDistribution,
+        position: usize,
+        set: usize,
+        counts: impl Fn(Value) -> bool,
+    ) -> Vec<Piece> {
         let classes = &self.classes[position];
         let mut pieces = Vec::new();
         for (is_counted, is_kept) in [(true, true), (true, false), (false, true), (false, false)] {

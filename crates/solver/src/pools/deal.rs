@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::counts::Counts;
 use super::joint::{Ask, joint};
-use super::law::Law;
+use super::law::FaceDistribution;
 use super::pairs::paired;
-use super::survey::Question;
+use super::survey::PoolQuestion;
 use crate::budget::{Budget, Solving, TOO_MUCH};
 use crate::factor::above_zero;
 
@@ -24,17 +24,17 @@ const MOST_ARGUMENTS: u64 = 256;
 pub(super) type Ranks = SmallVec<[i64; 4]>;
 
 /// Each way that some questions can be answered together, with its chance.
-pub(super) type Joint = Vec<(Ranks, f64)>;
+pub(super) type JointAnswers = Vec<(Ranks, f64)>;
 
 /// One way that a question can go.
-pub(super) struct Outcome {
+pub(super) struct AnswerBranch {
     pub answer: i64,
     pub known: Ranks,
     pub chance: f64,
 }
 
 /// An outcome, as the walk takes it.
-pub(crate) struct Reply {
+pub(crate) struct PoolReply {
     pub answer: Value,
     /// The pool's value from now on.
     pub pool: Value,
@@ -42,19 +42,23 @@ pub(crate) struct Reply {
 }
 
 pub(super) struct Deal {
-    laws: SmallVec<[Law; 2]>,
-    questions: Vec<Question>,
+    laws: SmallVec<[FaceDistribution; 2]>,
+    questions: Vec<PoolQuestion>,
     /// If it is only counted. Any other pool knows the answers to all its later questions once it is asked one.
     counts: Option<Counts>,
     /// A pool's value is its count until it is asked, and then -1 for the first of these, -2 for the second…
     known: IndexSet<Ranks, FxBuildHasher>,
-    replies: FxHashMap<(usize, bool, i64, i64), Rc<[Reply]>>,
+    replies: FxHashMap<(usize, bool, i64, i64), Rc<[PoolReply]>>,
 }
 
 impl Deal {
-    pub fn new(laws: SmallVec<[Law; 2]>, questions: Vec<Question>, budget: &mut Budget) -> Solving<Self> {
+    pub fn new(
+        laws: SmallVec<[FaceDistribution; 2]>,
+        questions: Vec<PoolQuestion>,
+        budget: &mut Budget,
+    ) -> Solving<Self> {
         let counted = questions.iter().map(|question| match *question {
-            Question::Alone(PoolQuery::Count(op), argument) => Some((op, argument)),
+            PoolQuestion::Alone(PoolQuery::Count(op), argument) => Some((op, argument)),
             _ => None,
         });
         let counted: Option<Vec<_>> = counted.collect();
@@ -62,7 +66,7 @@ impl Deal {
         Ok(Self { laws, questions, counts, known: IndexSet::default(), replies: FxHashMap::default() })
     }
 
-    pub fn is_for(&self, laws: &[Law], questions: &[Question]) -> bool {
+    pub fn is_for(&self, laws: &[FaceDistribution], questions: &[PoolQuestion]) -> bool {
         self.questions == questions && self.laws[..] == *laws
     }
 
@@ -74,27 +78,27 @@ impl Deal {
         pool: i64,
         other: Value,
         budget: &mut Budget,
-    ) -> Solving<Rc<[Reply]>> {
+    ) -> Solving<Rc<[PoolReply]>> {
         let key = (position, is_last, pool, other.rank());
         if let Some(replies) = self.replies.get(&key) {
             return Ok(replies.clone());
         }
         let mut merged: IndexMap<(i64, usize), f64, FxBuildHasher> = IndexMap::default();
-        for Outcome { answer, known, chance } in self.outcomes(position, is_last, pool, other, budget)? {
+        for AnswerBranch { answer, known, chance } in self.outcomes(position, is_last, pool, other, budget)? {
             *merged.entry((answer, self.known.insert_full(known).0)).or_default() += above_zero(chance);
         }
         budget.spend(merged.len())?;
         let kind = match self.questions[position] {
-            Question::Alone(PoolQuery::Count(_), _) => Value::Int(0),
-            Question::Alone(..) => self.laws[0].zero(),
-            Question::Paired(..) => Value::Bool(false),
+            PoolQuestion::Alone(PoolQuery::Count(_), _) => Value::Int(0),
+            PoolQuestion::Alone(..) => self.laws[0].zero(),
+            PoolQuestion::Paired(..) => Value::Bool(false),
         };
-        let reply = |((answer, known), chance): ((i64, usize), f64)| Reply {
+        let reply = |((answer, known), chance): ((i64, usize), f64)| PoolReply {
             answer: kind.with_rank(answer),
             pool: Value::Int(-1 - known as i64),
             chance,
         };
-        let replies: Rc<[Reply]> = merged.into_iter().map(reply).collect();
+        let replies: Rc<[PoolReply]> = merged.into_iter().map(reply).collect();
         self.replies.insert(key, replies.clone());
         Ok(replies)
     }
@@ -106,10 +110,10 @@ impl Deal {
         pool: i64,
         other: Value,
         budget: &mut Budget,
-    ) -> Solving<Vec<Outcome>> {
+    ) -> Solving<Vec<AnswerBranch>> {
         let known = usize::try_from(-1 - pool).ok().map(|index| &self.known[index]);
         let question = self.questions[position];
-        if let (Some(counts), Question::Alone(PoolQuery::Count(op), _)) = (&mut self.counts, question) {
+        if let (Some(counts), PoolQuestion::Alone(PoolQuery::Count(op), _)) = (&mut self.counts, question) {
             let known = known.cloned().unwrap_or_else(|| Counts::unseen(pool as usize));
             let position = if is_last { self.questions.len() - 1 } else { position };
             return counts.count(&self.laws[0], position, &known, |face| op.holds(face.order(other)), budget);
@@ -121,17 +125,17 @@ impl Deal {
         }
         let later = if is_last { &[] } else { later };
         let joint = match question {
-            Question::Alone(query, _) => self.of_one(pool as usize, (query, other), later, budget)?,
-            Question::Paired(op, pair) => {
+            PoolQuestion::Alone(query, _) => self.of_one(pool as usize, (query, other), later, budget)?,
+            PoolQuestion::Paired(op, pair) => {
                 let later = later.iter().filter_map(|question| match *question {
-                    Question::Paired(op, pair) => Some((op, pair)),
-                    Question::Alone(..) => None,
+                    PoolQuestion::Paired(op, pair) => Some((op, pair)),
+                    PoolQuestion::Alone(..) => None,
                 });
                 let comparisons: Vec<_> = [(op, pair)].into_iter().chain(later).collect();
                 paired(&self.laws, [pool as usize, other.int() as usize], &comparisons, budget)?
             }
         };
-        let outcome = |(answers, chance): (Ranks, f64)| Outcome {
+        let outcome = |(answers, chance): (Ranks, f64)| AnswerBranch {
             answer: answers[0],
             known: Ranks::from_slice(&answers[1..]),
             chance,
@@ -144,12 +148,12 @@ impl Deal {
         &self,
         count: usize,
         first: (PoolQuery, Value),
-        later: &[Question],
+        later: &[PoolQuestion],
         budget: &mut Budget,
-    ) -> Solving<Joint> {
+    ) -> Solving<JointAnswers> {
         let mut asked = vec![first];
         for question in later {
-            let Question::Alone(query, range) = *question else { continue };
+            let PoolQuestion::Alone(query, range) = *question else { continue };
             let is_listable = matches!(range.low, Value::Int(_)) || range.single().is_some();
             if !is_listable || arguments(range) > MOST_ARGUMENTS {
                 return Err(TOO_MUCH);
@@ -187,20 +191,20 @@ fn arguments(range: Range) -> u64 {
 /// `known` ends with the answers to the `question` and those `later`. Before them are any that a branch passed by.
 fn recalled(
     known: &[i64],
-    question: Question,
+    question: PoolQuestion,
     argument: Value,
-    later: &[Question],
+    later: &[PoolQuestion],
     is_last: bool,
-) -> Outcome {
-    let answers = |question: &Question| match *question {
-        Question::Alone(_, range) => arguments(range) as usize,
-        Question::Paired(..) => 1,
+) -> AnswerBranch {
+    let answers = |question: &PoolQuestion| match *question {
+        PoolQuestion::Alone(_, range) => arguments(range) as usize,
+        PoolQuestion::Paired(..) => 1,
     };
     let (past, rest) = known.split_at(known.len() - later.iter().map(answers).sum::<usize>());
     let from_end = match question {
-        Question::Alone(_, range) => range.high.rank().abs_diff(argument.rank()) as usize,
-        Question::Paired(..) => 0,
+        PoolQuestion::Alone(_, range) => range.high.rank().abs_diff(argument.rank()) as usize,
+        PoolQuestion::Paired(..) => 0,
     };
     let known = if is_last { Ranks::new() } else { Ranks::from_slice(rest) };
-    Outcome { answer: past[past.len() - 1 - from_end], known, chance: 1.0 }
+    AnswerBranch { answer: past[past.len() - 1 - from_end], known, chance: 1.0 }
 }

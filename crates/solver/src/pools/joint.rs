@@ -12,15 +12,15 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::deal::{Joint, Ranks};
-use super::law::{Face, Law, hits, in_turn};
+use super::deal::{JointAnswers, Ranks};
+use super::law::{Face, FaceDistribution, hits, in_turn};
 use super::totals::Totals;
 use crate::budget::{Budget, Solving, Stop};
 
 const ROUNDED: Stop = Stop::GiveUp("a pool's sum of floats depends on the order of its items");
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
+pub(super) enum PoolEnd {
     Top,
     Bottom,
 }
@@ -30,10 +30,10 @@ pub(super) enum Ask {
     Count(Binary, Value),
     /// Of the items at these positions of the sorted pool, from 0 for the highest. A trial adds them up from that
     /// end, or else as they fall.
-    Total(Range<usize>, Option<End>),
+    Total(Range<usize>, Option<PoolEnd>),
 }
 
-type States<Key> = IndexMap<Key, Totals, FxBuildHasher>;
+type TotalsByState<Key> = IndexMap<Key, Totals, FxBuildHasher>;
 
 impl Ask {
     /// An argument that does not suit the `count` is of a question that is never reached.
@@ -42,19 +42,19 @@ impl Ask {
         match query {
             PoolQuery::Count(op) => Self::Count(op, argument),
             PoolQuery::Sum => Self::Total(0..count, None),
-            PoolQuery::Highest => Self::Total(0..number, Some(End::Top)),
-            PoolQuery::Lowest => Self::Total(count - number..count, Some(End::Bottom)),
+            PoolQuery::Highest => Self::Total(0..number, Some(PoolEnd::Top)),
+            PoolQuery::Lowest => Self::Total(count - number..count, Some(PoolEnd::Bottom)),
             PoolQuery::FromTop => Self::Total(number.saturating_sub(1)..number, None),
         }
     }
 
     /// The positions that it reads, counted from `end`.
-    fn positions(&self, end: End, count: usize) -> Range<usize> {
+    fn positions(&self, end: PoolEnd, count: usize) -> Range<usize> {
         match (self, end) {
             (Self::Count(..), _) => 0..count,
             (Self::Total(positions, _), _) if positions.is_empty() => 0..0,
-            (Self::Total(positions, _), End::Top) => positions.clone(),
-            (Self::Total(positions, _), End::Bottom) => count - positions.end..count - positions.start,
+            (Self::Total(positions, _), PoolEnd::Top) => positions.clone(),
+            (Self::Total(positions, _), PoolEnd::Bottom) => count - positions.end..count - positions.start,
         }
     }
 
@@ -63,17 +63,22 @@ impl Ask {
     }
 }
 
-pub(super) fn joint(law: &Law, count: usize, asks: &[Ask], budget: &mut Budget) -> Solving<Joint> {
+pub(super) fn joint(
+    law: &FaceDistribution,
+    count: usize,
+    asks: &[Ask],
+    budget: &mut Budget,
+) -> Solving<JointAnswers> {
     let widest = (0..asks.len()).max_by_key(|&index| asks[index].added());
     let along = widest.filter(|&index| asks[index].added() > 1 && law.is_dense());
     let finished = if asks.len() == 1 && along.is_some() && asks[0].added() == count {
-        States::from_iter([(Ranks::from_elem(0, 1), Totals::of_sum(law, count, budget)?)])
+        TotalsByState::from_iter([(Ranks::from_elem(0, 1), Totals::of_sum(law, count, budget)?)])
     } else {
         let end = first_end(law, count, asks, along)?;
         let positions = asks.iter().map(|ask| ask.positions(end, count)).collect();
         Dealing { law, count, asks, positions, along }.run(end, budget)?
     };
-    let mut joint = Joint::new();
+    let mut joint = JointAnswers::new();
     for (answers, totals) in &finished {
         budget.spend(totals.width())?;
         for (total, chance) in totals.possible() {
@@ -89,24 +94,24 @@ pub(super) fn joint(law: &Law, count: usize, asks: &[Ask], budget: &mut Budget) 
 }
 
 /// The end from which the fewest items need be seen; failing that, from which the fewest answers are carried far.
-fn first_end(law: &Law, count: usize, asks: &[Ask], along: Option<usize>) -> Solving<End> {
+fn first_end(law: &FaceDistribution, count: usize, asks: &[Ask], along: Option<usize>) -> Solving<PoolEnd> {
     let adds_exactly = law.adds_exactly();
-    let rounds_alike = |end: &End| {
+    let rounds_alike = |end: &PoolEnd| {
         let is_alike =
             |ask: &Ask| ask.added() <= 2 || matches!(ask, Ask::Total(_, from) if *from == Some(*end));
         adds_exactly || asks.iter().all(is_alike)
     };
-    let cost = |end: &End| {
+    let cost = |end: &PoolEnd| {
         let positions = asks.iter().map(|ask| ask.positions(*end, count));
         let others = positions.clone().enumerate().filter(|&(index, _)| Some(index) != along);
         let carried: usize = others.map(|(_, positions)| count - positions.start).sum();
         (positions.map(|positions| positions.end).max(), carried)
     };
-    [End::Top, End::Bottom].into_iter().filter(rounds_alike).min_by_key(cost).ok_or(ROUNDED)
+    [PoolEnd::Top, PoolEnd::Bottom].into_iter().filter(rounds_alike).min_by_key(cost).ok_or(ROUNDED)
 }
 
 struct Dealing<'a> {
-    law: &'a Law,
+    law: &'a FaceDistribution,
     count: usize,
     asks: &'a [Ask],
     /// Of each ask, in the order of dealing.
@@ -116,14 +121,15 @@ struct Dealing<'a> {
 }
 
 impl Dealing<'_> {
-    fn run(&self, end: End, budget: &mut Budget) -> Solving<States<Ranks>> {
+    fn run(&self, end: PoolEnd, budget: &mut Budget) -> Solving<TotalsByState<Ranks>> {
         let faces = self.law.faces.iter().copied();
-        let faces = if end == End::Top { in_turn(faces.rev()) } else { in_turn(faces) };
+        let faces = if end == PoolEnd::Top { in_turn(faces.rev()) } else { in_turn(faces) };
         let reach = self.positions.iter().map(|positions| positions.end).max().unwrap_or(0);
-        let mut open = States::from_iter([((0, Ranks::from_elem(0, self.asks.len())), Totals::zero())]);
-        let mut finished = States::<Ranks>::default();
+        let mut open =
+            TotalsByState::from_iter([((0, Ranks::from_elem(0, self.asks.len())), Totals::zero())]);
+        let mut finished = TotalsByState::<Ranks>::default();
         for face in faces {
-            let mut next = States::default();
+            let mut next = TotalsByState::default();
             let mut showing: Vec<Option<Vec<(usize, f64)>>> = vec![None; reach + 1];
             let mut held = 0;
             for ((seen, answers), mut totals) in open {

@@ -12,7 +12,7 @@ use crate::liveness::live_before;
 use crate::walk::walk_loaded;
 
 #[derive(PartialEq)]
-pub(super) struct Law {
+pub(super) struct FaceDistribution {
     /// Each value that it can have, from the least up, with its chance.
     pub faces: Vec<(Value, f64)>,
 }
@@ -26,7 +26,7 @@ pub(super) struct Face {
     pub later: f64,
 }
 
-impl Law {
+impl FaceDistribution {
     pub fn of<'a>(item: ItemId, items: &'a Slice<ItemId, Program<'a>>, budget: &mut Budget) -> Solving<Self> {
         let program = &items[item];
         let live = live_before(program, true, budget)?;

@@ -33,8 +33,8 @@ use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
 use super::liveness::Live;
-use deal::{Deal, Reply};
-use law::Law;
+use deal::{Deal, PoolReply};
+use law::FaceDistribution;
 
 pub(super) use survey::{Survey, pairings};
 
@@ -93,8 +93,8 @@ impl<'a> Dealer<'a> {
     /// The turns of a loop roll like pools and ask them the same, so they share a deal.
     fn serve(&mut self, pool: StepId, budget: &mut Budget) -> Solving<usize> {
         let script = &self.survey.scripts[&pool];
-        let laws = script.items.iter().map(|&item| Law::of(item, self.items, budget));
-        let laws = laws.collect::<Solving<SmallVec<[Law; 2]>>>()?;
+        let laws = script.items.iter().map(|&item| FaceDistribution::of(item, self.items, budget));
+        let laws = laws.collect::<Solving<SmallVec<[FaceDistribution; 2]>>>()?;
         budget.spend(self.deals.len() / 8)?;
         let alike = self.deals.iter().position(|deal| deal.borrow().is_for(&laws, &script.questions));
         let deal = alike.unwrap_or(self.deals.len());
@@ -108,7 +108,7 @@ impl<'a> Dealer<'a> {
 
 impl Asking<'_> {
     /// For these `values` of its operands.
-    pub fn replies(&self, values: &[Value], budget: &mut Budget) -> Solving<Rc<[Reply]>> {
+    pub fn replies(&self, values: &[Value], budget: &mut Budget) -> Solving<Rc<[PoolReply]>> {
         self.deal.borrow_mut().replies(self.position, self.is_last, values[0].int(), values[1], budget)
     }
 }

@@ -9,37 +9,37 @@ use hitcurve_rules::ops::Binary;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::deal::Joint;
-use super::law::{Face, Law, hits, in_turn};
+use super::deal::JointAnswers;
+use super::law::{Face, FaceDistribution, hits, in_turn};
 use crate::budget::{Budget, Solving, TOO_MUCH};
 use crate::factor::{above_zero, sorted};
 
 /// A bit for each pair.
-type Pairs = u32;
+type PairSet = u32;
 
 /// The pairs in which each pool's item is no lower than the other's. One that is in neither is still open.
-type Standing = [Pairs; 2];
+type PairLeads = [PairSet; 2];
 
 type Chances<Key> = IndexMap<Key, f64, FxBuildHasher>;
 
 /// Whether each comparison holds, of the items at its positions.
 pub(super) fn paired(
-    laws: &[Law],
+    laws: &[FaceDistribution],
     counts: [usize; 2],
     comparisons: &[(Binary, [usize; 2])],
     budget: &mut Budget,
-) -> Solving<Joint> {
+) -> Solving<JointAnswers> {
     // A comparison past the end of a pool is never reached.
     let exists = |pair: &[usize; 2]| pair[0] < counts[0] && pair[1] < counts[1];
     let mut pairs: Vec<[usize; 2]> = comparisons.iter().map(|&(_, pair)| pair).filter(exists).collect();
     pairs.sort_unstable();
     pairs.dedup();
-    if pairs.len() >= Pairs::BITS as usize {
+    if pairs.len() >= PairSet::BITS as usize {
         return Err(TOO_MUCH);
     }
     let standings = standings(laws, counts, &pairs, budget)?;
     budget.spend(standings.len() * comparisons.len())?;
-    let truths = |standing: Standing| {
+    let truths = |standing: PairLeads| {
         let holds = |(op, pair): &(Binary, [usize; 2])| {
             pairs.binary_search(pair).is_ok_and(|index| op.holds(order(standing, index)))
         };
@@ -48,7 +48,7 @@ pub(super) fn paired(
     Ok(standings.into_iter().map(|(standing, chance)| (truths(standing), chance)).collect())
 }
 
-fn order(standing: Standing, pair: usize) -> Ordering {
+fn order(standing: PairLeads, pair: usize) -> Ordering {
     match standing.map(|pairs| pairs >> pair & 1 == 1) {
         [true, false] => Greater,
         [false, true] => Less,
@@ -57,17 +57,18 @@ fn order(standing: Standing, pair: usize) -> Ordering {
 }
 
 fn standings(
-    laws: &[Law],
+    laws: &[FaceDistribution],
     counts: [usize; 2],
     pairs: &[[usize; 2]],
     budget: &mut Budget,
-) -> Solving<Chances<Standing>> {
-    let all: Pairs = (1 << pairs.len()) - 1;
+) -> Solving<Chances<PairLeads>> {
+    let all: PairSet = (1 << pairs.len()) - 1;
     let reach = [0, 1].map(|side| pairs.iter().map(|pair| pair[side] + 1).max().unwrap_or(0));
     // For each number seen of a pool, the pairs whose item is among them.
     let shown = [0, 1].map(|side| {
-        let among = |seen: usize| (0..pairs.len()).map(|at| Pairs::from(pairs[at][side] < seen) << at).sum();
-        (0..=reach[side]).map(among).collect::<Vec<Pairs>>()
+        let among =
+            |seen: usize| (0..pairs.len()).map(|at| PairSet::from(pairs[at][side] < seen) << at).sum();
+        (0..=reach[side]).map(among).collect::<Vec<PairSet>>()
     });
     let faces = faces_of_both(&laws[0], &laws[1]).into_iter().zip(faces_of_both(&laws[1], &laws[0]));
     let mut open = Chances::from_iter([(([0, 0], [0, 0]), 1.0)]);
@@ -81,7 +82,7 @@ fn standings(
         });
         let mut next = Chances::with_capacity_and_hasher(open.len(), FxBuildHasher);
         for (([first, second], before), chance) in open {
-            let before: Standing = before;
+            let before: PairLeads = before;
             let undecided = !(before[0] | before[1]);
             budget.spend(showing[0][first].len() * showing[1][second].len())?;
             for &(more_of_first, share_of_first) in &showing[0][first] {
@@ -104,7 +105,7 @@ fn standings(
 }
 
 /// From the highest down. Those that only the `other` has come with no chance.
-fn faces_of_both(law: &Law, other: &Law) -> Vec<Face> {
+fn faces_of_both(law: &FaceDistribution, other: &FaceDistribution) -> Vec<Face> {
     let absent = other.faces.iter().map(|&(value, _)| (value, 0.0));
     in_turn(sorted(law.faces.iter().copied().chain(absent).collect()).into_iter().rev())
 }

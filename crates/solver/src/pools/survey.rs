@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::liveness::Live;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Question {
+pub(super) enum PoolQuestion {
     /// With bounds on its argument.
     Alone(PoolQuery, Range),
     /// Compares an item of one sorted pool with one of another. Their positions count from 0.
@@ -21,12 +21,12 @@ pub(super) enum Question {
 #[derive(Debug)]
 pub(super) struct Script {
     pub items: SmallVec<[ItemId; 2]>,
-    pub questions: Vec<Question>,
+    pub questions: Vec<PoolQuestion>,
 }
 
 /// A step that asks.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Site {
+pub(super) struct QuerySite {
     pub pool: StepId,
     /// The argument, or the second pool of a pair.
     pub other: Operand,
@@ -37,7 +37,7 @@ pub(super) struct Site {
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
     pub(super) scripts: FxHashMap<StepId, Script>,
-    pub(super) sites: FxHashMap<StepId, Site>,
+    pub(super) sites: FxHashMap<StepId, QuerySite>,
 }
 
 /// A comparison that reads two pools in place of its operands.
@@ -45,7 +45,7 @@ pub(crate) struct Survey {
 pub(crate) struct Pairing {
     /// The earlier one first.
     pub pools: [StepId; 2],
-    question: Question,
+    question: PoolQuestion,
 }
 
 impl Survey {
@@ -58,7 +58,7 @@ impl Survey {
         let pairings = pairings(program);
         for (id, node) in program.nodes.iter_enumerated().filter(|(id, _)| live[id.next()].contains(id)) {
             if let Step::OfPool(pool, query, argument) = node.step {
-                let question = Question::Alone(query, argument.range(&program.nodes));
+                let question = PoolQuestion::Alone(query, argument.range(&program.nodes));
                 survey.add(program, id, &[pool], argument, question);
             } else if let Some(Pairing { pools, question }) = pairings.get(&id) {
                 survey.add(program, id, pools, Operand::Rolled(pools[1]), *question);
@@ -73,7 +73,7 @@ impl Survey {
         id: StepId,
         pools: &[StepId],
         other: Operand,
-        question: Question,
+        question: PoolQuestion,
     ) {
         let item = |&pool: &StepId| match program.nodes[pool].step {
             Step::Pool(item, _) => item,
@@ -81,7 +81,7 @@ impl Survey {
         };
         let unasked = || Script { items: pools.iter().map(item).collect(), questions: Vec::new() };
         let script = self.scripts.entry(pools[0]).or_insert_with(unasked);
-        self.sites.insert(id, Site { pool: pools[0], other, position: script.questions.len() });
+        self.sites.insert(id, QuerySite { pool: pools[0], other, position: script.questions.len() });
         script.questions.push(question);
     }
 }
@@ -133,5 +133,5 @@ fn pairing(program: &Program<'_>, step: &Step) -> Option<Pairing> {
         return None;
     }
     let (op, first, second) = if left.0 < right.0 { (op, left, right) } else { (op.mirrored(), right, left) };
-    Some(Pairing { pools: [first.0, second.0], question: Question::Paired(op, [first.1, second.1]) })
+    Some(Pairing { pools: [first.0, second.0], question: PoolQuestion::Paired(op, [first.1, second.1]) })
 }

@@ -1,6 +1,6 @@
 //! The chances of a run of ints. Only additions are used, so the far tails keep their digits.
 
-use super::law::Law;
+use super::law::FaceDistribution;
 use crate::budget::{Budget, Solving};
 
 /// No total that can happen counts as less likely, so that a product of two chances never underflows.
@@ -19,7 +19,7 @@ impl Totals {
     }
 
     /// Of so many items of a dense law.
-    pub fn of_sum(law: &Law, count: usize, budget: &mut Budget) -> Solving<Self> {
+    pub fn of_sum(law: &FaceDistribution, count: usize, budget: &mut Budget) -> Solving<Self> {
         let spread = law.faces[law.faces.len() - 1].0.int().abs_diff(law.faces[0].0.int());
         let width = spread.saturating_mul(count as u64);
         Budget::hold(width)?;

@@ -13,7 +13,7 @@ const BYTES_OF_ALL: usize = 2_000_000;
 const MOST_ROWS_OPEN: usize = 12;
 
 /// A table of inputs whose rows are yet to be made, since there may be no room for most.
-pub(super) struct Draft<Rows> {
+pub(super) struct LazyTable<Rows> {
     pub title: String,
     pub note: Option<&'static str>,
     pub headings: Vec<Heading>,
@@ -21,7 +21,7 @@ pub(super) struct Draft<Rows> {
     pub rows: Rows,
 }
 
-struct Entry {
+struct InputTable {
     title: String,
     note: Option<&'static str>,
     table: PageTable,
@@ -30,19 +30,19 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Shelf {
-    entries: Vec<Entry>,
+pub(super) struct InputTables {
+    entries: Vec<InputTable>,
     bytes: usize,
 }
 
-impl Shelf {
+impl InputTables {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
     /// One that holds for these `builds`, or with none for all. Editions that agree in a table share it.
-    pub fn add(&mut self, builds: &[String], draft: Draft<impl ExactSizeIterator<Item = Vec<String>>>) {
-        let Draft { title, note, headings, labels, rows } = draft;
+    pub fn add(&mut self, builds: &[String], draft: LazyTable<impl ExactSizeIterator<Item = Vec<String>>>) {
+        let LazyTable { title, note, headings, labels, rows } = draft;
         // A few labels alone are listed with their axis.
         if headings.len() == labels && rows.len() <= MOST_ROWS_OPEN {
             return;
@@ -55,7 +55,7 @@ impl Shelf {
             Some(same) => same.builds.extend_from_slice(builds),
             None => {
                 self.bytes += table.bytes();
-                self.entries.push(Entry { title, note, table, builds: builds.to_vec() });
+                self.entries.push(InputTable { title, note, table, builds: builds.to_vec() });
             }
         }
     }
@@ -65,7 +65,7 @@ impl Shelf {
     }
 }
 
-impl Entry {
+impl InputTable {
     fn markup(&self, scenario: &Scenario) -> Markup {
         let Self { title, note, table, builds } = self;
         let all_builds: usize = scenario.editions().map(|edition| edition.sources().builds.len()).sum();

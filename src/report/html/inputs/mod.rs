@@ -13,7 +13,7 @@ use maud::{Markup, html};
 use super::contents::Section;
 use crate::report::words::listed;
 use crate::scenario::{Assignment, Axis, AxisKind, Given, Scenario};
-use budget::Shelf;
+use budget::InputTables;
 use stats::Reach;
 
 /// An axis with more steps is given by its ends.
@@ -28,7 +28,7 @@ pub(super) fn section(scenario: &Scenario) -> Option<Section> {
     defaults.retain(|(name, _)| is_listed(name));
     let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
 
-    let mut shelf = Shelf::default();
+    let mut shelf = InputTables::default();
     stats::add_builds(&mut shelf, &reach);
     stats::add_listed(&mut shelf, scenario);
     sheets::add_swept(&mut shelf, &reach);

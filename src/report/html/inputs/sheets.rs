@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use hitcurve_data::table::{Field, FieldId, RowId, Table};
+use hitcurve_data::table::{DataTable, Field, FieldId, RowId};
 
-use super::budget::{Draft, Shelf};
+use super::budget::{InputTables, LazyTable};
 use super::stats::{EMPTY_CELLS, Reach, StepStats, axis_heading};
 use crate::report::html::table::{Cells, Heading};
 use crate::scenario::{AxisKind, FieldsRead, Scenario};
@@ -17,7 +17,7 @@ struct SheetColumn<'a> {
 
 impl<'a> SheetColumn<'a> {
     /// Those of `fields` that are no labels.
-    fn all(table: &'a Table, fields: &BTreeSet<FieldId>) -> Vec<Self> {
+    fn all(table: &'a DataTable, fields: &BTreeSet<FieldId>) -> Vec<Self> {
         let fields = fields.iter().filter(|field| !table.label_fields.contains(field));
         fields.map(|&field| Self::of(&table.fields[field])).collect()
     }
@@ -41,7 +41,7 @@ impl<'a> SheetColumn<'a> {
 }
 
 /// For each row of each swept table: the cells that formulas read, and the stats that come of it.
-pub(super) fn add_swept(shelf: &mut Shelf, reach: &Reach<'_>) {
+pub(super) fn add_swept(shelf: &mut InputTables, reach: &Reach<'_>) {
     for edition in reach.scenario.editions() {
         let read = edition.fields_read();
         let axes = edition.grid().axes.iter_enumerated().filter(|(_, axis)| axis.kind == AxisKind::Table);
@@ -65,7 +65,7 @@ pub(super) fn add_swept(shelf: &mut Shelf, reach: &Reach<'_>) {
                 cells.extend(stats.iter().flat_map(|stats| stats.cells(edition, step)));
                 cells
             };
-            let draft = Draft {
+            let draft = LazyTable {
                 title: format!("Each {}", axis.name),
                 note: stats.as_ref().is_some_and(|stats| stats.has_gaps).then_some(EMPTY_CELLS),
                 headings,
@@ -77,7 +77,7 @@ pub(super) fn add_swept(shelf: &mut Shelf, reach: &Reach<'_>) {
     }
 }
 
-pub(super) fn add_looked_up(shelf: &mut Shelf, scenario: &Scenario) {
+pub(super) fn add_looked_up(shelf: &mut InputTables, scenario: &Scenario) {
     for edition in scenario.editions() {
         for FieldsRead { table, looked_up, .. } in edition.fields_read() {
             if looked_up.is_empty() {
@@ -87,7 +87,7 @@ pub(super) fn add_looked_up(shelf: &mut Shelf, scenario: &Scenario) {
             let columns: Vec<SheetColumn<'_>> = labels.chain(SheetColumn::all(&table, &looked_up)).collect();
             let row = |row: RowId| columns.iter().map(|column| column.cell(row)).collect();
             let rows: Vec<RowId> = table.rows_read().collect();
-            let draft = Draft {
+            let draft = LazyTable {
                 title: format!("Lookups in {}", table.name),
                 note: None,
                 headings: columns.iter().map(SheetColumn::heading).collect(),

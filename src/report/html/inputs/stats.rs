@@ -10,7 +10,7 @@ use hitcurve_rules::StatId;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use super::budget::{Draft, Shelf};
+use super::budget::{InputTables, LazyTable};
 use crate::report::html::rules::without_folder;
 use crate::report::html::table::{Cells, Heading};
 use crate::report::words::listed;
@@ -149,7 +149,7 @@ impl<'a> StepStats<'a> {
     }
 }
 
-pub(super) fn add_builds(shelf: &mut Shelf, reach: &Reach<'_>) {
+pub(super) fn add_builds(shelf: &mut InputTables, reach: &Reach<'_>) {
     let scenario = reach.scenario;
     let Some(id) = scenario.grid().builds() else { return };
     let axis = &scenario.grid().axes[id];
@@ -181,16 +181,16 @@ pub(super) fn add_builds(shelf: &mut Shelf, reach: &Reach<'_>) {
         cells
     };
     let note = stats.has_gaps.then_some(EMPTY_CELLS);
-    shelf.add(&[], Draft { title: "Each build".into(), note, headings, labels: 1, rows: steps.map(row) });
+    shelf.add(&[], LazyTable { title: "Each build".into(), note, headings, labels: 1, rows: steps.map(row) });
 }
 
 /// The values of each sweep of a stat that its ends do not tell.
-pub(super) fn add_listed(shelf: &mut Shelf, scenario: &Scenario) {
+pub(super) fn add_listed(shelf: &mut InputTables, scenario: &Scenario) {
     let is_listed = |axis: &&Axis| matches!(axis.kind, AxisKind::Stat(_)) && !is_evenly_spaced(axis);
     for axis in scenario.grid().columns().filter(is_listed) {
         let rows = (0..axis.len()).map(|step| vec![axis.label(step).into_owned()]);
         let title = format!("Each {}", axis.name);
-        shelf.add(&[], Draft { title, note: None, headings: vec![axis_heading(axis)], labels: 1, rows });
+        shelf.add(&[], LazyTable { title, note: None, headings: vec![axis_heading(axis)], labels: 1, rows });
     }
 }
 
@@ -200,7 +200,7 @@ fn is_evenly_spaced(axis: &Axis) -> bool {
 }
 
 /// What formulas come to along a sweep of a stat, or along several axes at once.
-pub(super) fn add_worked_out(shelf: &mut Shelf, reach: &Reach<'_>) {
+pub(super) fn add_worked_out(shelf: &mut InputTables, reach: &Reach<'_>) {
     let grid = reach.scenario.grid();
     let mut groups: IndexMap<Vec<AxisId>, Vec<StatId>> = IndexMap::new();
     for (stat, axes) in reach.axes.iter().filter(|(stat, _)| reach.with_formulas.contains(stat)) {
@@ -223,6 +223,6 @@ pub(super) fn add_worked_out(shelf: &mut Shelf, reach: &Reach<'_>) {
             labels.chain(stats.iter().map(|&stat| reach.value(stat, point, &values))).collect()
         };
         let rows = grid.combinations(&ids).into_iter().map(row);
-        shelf.add(&[], Draft { title, note: None, headings, labels: axes.len(), rows });
+        shelf.add(&[], LazyTable { title, note: None, headings, labels: axes.len(), rows });
     }
 }

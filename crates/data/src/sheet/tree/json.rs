@@ -8,14 +8,14 @@ use hitcurve_base::source::Place;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::node::{Content, Member, Node, check_size};
+use super::node::{TreeContent, TreeMember, TreeNode, check_size};
 
-pub(super) fn read(file: &Place) -> Result<Node> {
+pub(super) fn read(file: &Place) -> Result<TreeNode> {
     let whole: &RawValue = serde_json::from_str(file.text()).map_err(|cause| malformed(file, &cause))?;
     node(part(file, whole), 0, &mut 0)
 }
 
-fn node(place: Place, depth: usize, values: &mut u64) -> Result<Node> {
+fn node(place: Place, depth: usize, values: &mut u64) -> Result<TreeNode> {
     check_size(depth, *values, &place)?;
     let written = place.text();
     if !written.starts_with(['{', '[']) {
@@ -26,14 +26,14 @@ fn node(place: Place, depth: usize, values: &mut u64) -> Result<Node> {
     let mut members = Vec::new();
     for (key, value) in reader.deserialize_any(RawMembers).map_err(|cause| malformed(&place, &cause))? {
         let key = key.map(|key| scalar(part(&place, key))).transpose()?.map(|key| key.as_cell());
-        members.push(Member { key, value: node(part(&place, value), depth + 1, values)? });
+        members.push(TreeMember { key, value: node(part(&place, value), depth + 1, values)? });
     }
     *values += u64::from(members.is_empty());
-    let content = if written.starts_with('{') { Content::Map } else { Content::List }(members.into());
-    Ok(Node { place, content })
+    let content = if written.starts_with('{') { TreeContent::Map } else { TreeContent::List }(members.into());
+    Ok(TreeNode { place, content })
 }
 
-fn scalar(place: Place) -> Result<Node> {
+fn scalar(place: Place) -> Result<TreeNode> {
     let text: String = match place.text() {
         "null" => String::new(),
         quoted if quoted.starts_with('"') => {
@@ -41,7 +41,7 @@ fn scalar(place: Place) -> Result<Node> {
         }
         written => written.into(),
     };
-    Ok(Node::scalar(&text, place))
+    Ok(TreeNode::scalar(&text, place))
 }
 
 /// Keeps the order, the repeated keys and the places, which a `serde_json::Value` would lose.

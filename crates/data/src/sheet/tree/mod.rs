@@ -10,9 +10,9 @@ use hitcurve_base::limits::{NAMES, TABLE_CELLS, TREE_HEADER_BYTES, TREE_NESTING}
 use hitcurve_base::source::Place;
 use indexmap::IndexMap;
 
-use super::layout::{Format, Layout};
-use super::{Row, Sheet, SheetCell, as_name};
-use node::{Member, Node};
+use super::layout::{SheetFormat, SheetLayout};
+use super::{Sheet, SheetCell, SheetRow, as_name};
+use node::{TreeMember, TreeNode};
 
 /// So many of an array's items are columns too.
 const ARRAY_COLUMNS: usize = 100;
@@ -20,14 +20,14 @@ const SHAPES: &str = "a table in JSON or YAML is an array of objects, or an obje
 
 pub(super) fn read(
     file: &Place,
-    format: Format,
-    layout: &Layout,
+    format: SheetFormat,
+    layout: &SheetLayout,
     is_known: &dyn Fn(&str) -> bool,
 ) -> Result<Sheet> {
-    let whole = if format == Format::Yaml { yaml::read(file) } else { json::read(file) }?;
+    let whole = if format == SheetFormat::Yaml { yaml::read(file) } else { json::read(file) }?;
     let mut warnings = Vec::new();
     let entries = rows::find(&whole, layout.rows.as_ref(), is_known, &mut warnings)?;
-    let mut columns = Columns::default();
+    let mut columns = TreeColumns::default();
     for (row, entry) in entries.iter().enumerate() {
         columns.add(row, &entry.value, None, 1, false)?;
         TABLE_CELLS.check(entries.len().saturating_mul(columns.own.len()))?;
@@ -42,7 +42,8 @@ pub(super) fn read(
     TABLE_CELLS.check(entries.len().saturating_mul(columns.own.len()))?;
 
     let mut header = Vec::new();
-    let mut rows: Vec<Row> = (1..=entries.len()).map(|number| Row::new(number, Vec::new())).collect();
+    let mut rows: Vec<SheetRow> =
+        (1..=entries.len()).map(|number| SheetRow::new(number, Vec::new())).collect();
     for column in columns.all(entries.len()) {
         header.push(column.header);
         let mut cells = column.cells.into_iter().peekable();
@@ -62,7 +63,7 @@ pub fn array_of(header: &str) -> Option<&str> {
         .map(|(array, _)| array)
 }
 
-struct Column {
+struct TreeColumn {
     header: SheetCell,
     /// Each with its row, in order.
     cells: Vec<(usize, SheetCell)>,
@@ -70,25 +71,25 @@ struct Column {
 
 /// By the name that formulas use, so that `HP` in one row and `hp` in the next are one column.
 #[derive(Default)]
-struct Columns {
-    own: IndexMap<String, Column>,
+struct TreeColumns {
+    own: IndexMap<String, TreeColumn>,
     /// Those of arrays' items.
-    items: IndexMap<String, Column>,
+    items: IndexMap<String, TreeColumn>,
 }
 
-impl Columns {
+impl TreeColumns {
     /// `header` is `None` for the row itself.
     fn add(
         &mut self,
         row: usize,
-        value: &Node,
+        value: &TreeNode,
         header: Option<&SheetCell>,
         depth: usize,
         is_item: bool,
     ) -> Result<()> {
         if let Some(header) = header.filter(|_| !value.is_map()) {
             let columns = if is_item { &mut self.items } else { &mut self.own };
-            let new = || Column { header: header.clone(), cells: Vec::new() };
+            let new = || TreeColumn { header: header.clone(), cells: Vec::new() };
             let cells = &mut columns.entry(as_name(&header.text)).or_insert_with(new).cells;
             match cells.last().filter(|(last, _)| *last == row) {
                 Some(_) if is_item => {}
@@ -105,7 +106,7 @@ impl Columns {
         }
         let outer = header.map_or("", |header| &header.text);
         let most = if value.is_list() { ARRAY_COLUMNS } else { usize::MAX };
-        for (position, Member { key, value }) in (1..=most).zip(value.members()) {
+        for (position, TreeMember { key, value }) in (1..=most).zip(value.members()) {
             let header = match key {
                 Some(key) if header.is_none() => key.clone(),
                 Some(key) => SheetCell { text: format!("{outer}.{}", key.text), place: key.place.clone() },
@@ -130,17 +131,17 @@ impl Columns {
     }
 
     /// The rows' keys become the first column: `name`, or `key` if the rows have names.
-    fn add_keys(&mut self, entries: &[&Member]) {
+    fn add_keys(&mut self, entries: &[&TreeMember]) {
         let cells: Vec<(usize, SheetCell)> =
             entries.iter().filter_map(|entry| entry.key.clone()).enumerate().collect();
         let name = ["name", "key"].into_iter().find(|name| !self.own.contains_key(*name));
         let (Some(name), Some((_, first))) = (name, cells.first()) else { return };
         let header = SheetCell { text: name.into(), place: first.place.clone() };
-        self.own.shift_insert(0, name.into(), Column { header, cells });
+        self.own.shift_insert(0, name.into(), TreeColumn { header, cells });
     }
 
     /// Items that nothing may ever read must not take a table past its limits.
-    fn all(mut self, rows: usize) -> impl Iterator<Item = Column> {
+    fn all(mut self, rows: usize) -> impl Iterator<Item = TreeColumn> {
         self.items.retain(|name, _| !self.own.contains_key(name));
         let most = (TABLE_CELLS.most as usize / rows).min(NAMES.most as usize);
         self.own.into_values().chain(self.items.into_values()).take(most)

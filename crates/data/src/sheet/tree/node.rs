@@ -12,57 +12,57 @@ use crate::sheet::SheetCell;
 const LEVELS_ABOVE_A_ROW: usize = 8;
 
 #[derive(Clone)]
-pub(super) struct Node {
+pub(super) struct TreeNode {
     pub place: Place,
-    pub content: Content,
+    pub content: TreeContent,
 }
 
 #[derive(Clone)]
-pub(super) enum Content {
+pub(super) enum TreeContent {
     /// Empty for a null. A number keeps its spelling, as in a CSV file: version `1.10` is not `1.1`.
     Text(String),
-    List(Rc<[Member]>),
-    Map(Rc<[Member]>),
+    List(Rc<[TreeMember]>),
+    Map(Rc<[TreeMember]>),
 }
 
 /// An entry of a map, or with no key, of a list.
 #[derive(Clone)]
-pub(super) struct Member {
+pub(super) struct TreeMember {
     pub key: Option<SheetCell>,
-    pub value: Node,
+    pub value: TreeNode,
 }
 
-impl Member {
+impl TreeMember {
     pub fn name(&self) -> &str {
         self.key.as_ref().map_or("", |key| &key.text)
     }
 }
 
-impl Node {
+impl TreeNode {
     pub fn scalar(text: &str, place: Place) -> Self {
-        Self { place, content: Content::Text(text.trim().replace(['\t', '\n', '\r'], " ")) }
+        Self { place, content: TreeContent::Text(text.trim().replace(['\t', '\n', '\r'], " ")) }
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.content, Content::Map(_))
+        matches!(self.content, TreeContent::Map(_))
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self.content, Content::List(_))
+        matches!(self.content, TreeContent::List(_))
     }
 
     /// None for a plain value.
-    pub fn members(&self) -> &[Member] {
+    pub fn members(&self) -> &[TreeMember] {
         match &self.content {
-            Content::Text(_) => &[],
-            Content::List(members) | Content::Map(members) => members,
+            TreeContent::Text(_) => &[],
+            TreeContent::List(members) | TreeContent::Map(members) => members,
         }
     }
 
     /// A list's items, or a map's values, stand between commas.
     pub fn text(&self) -> String {
         match &self.content {
-            Content::Text(text) => text.clone(),
+            TreeContent::Text(text) => text.clone(),
             _ => self.members().iter().map(|member| member.value.text()).collect::<Vec<_>>().join(", "),
         }
     }

@@ -4,7 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::SHAPES;
-use super::node::{Member, Node};
+use super::node::{TreeMember, TreeNode};
 use crate::sheet::{SheetCell, is_label_header, settled_by, squashed};
 
 /// Keys under which a file tells of itself.
@@ -17,11 +17,11 @@ const MOST_NAMED: usize = 10;
 
 /// `is_known` tells the keys that name a stat or a label.
 pub(super) fn find<'n>(
-    whole: &'n Node,
+    whole: &'n TreeNode,
     declared: Option<&SheetCell>,
     is_known: &dyn Fn(&str) -> bool,
     warnings: &mut Vec<Error>,
-) -> Result<Vec<&'n Member>> {
+) -> Result<Vec<&'n TreeMember>> {
     let holder = match declared {
         Some(path) if path.text == WHOLE_FILE => whole,
         Some(path) => at_path(whole, &path.text).map_err(|error| error.at(&path.place))?,
@@ -29,13 +29,13 @@ pub(super) fn find<'n>(
         None => whole,
     };
     let entries = holder.members();
-    let counts = entries.iter().any(Member::is_about_the_file).then(|| key_counts(entries.iter()));
-    let is_stranger = |entry: &Member| {
+    let counts = entries.iter().any(TreeMember::is_about_the_file).then(|| key_counts(entries.iter()));
+    let is_stranger = |entry: &TreeMember| {
         entry.is_about_the_file()
             && entries.len() > 1
             && counts.as_ref().is_some_and(|counts| entry.is_unlike(counts))
     };
-    let (rows, others): (Vec<&Member>, Vec<&Member>) =
+    let (rows, others): (Vec<&TreeMember>, Vec<&TreeMember>) =
         entries.iter().partition(|entry| entry.value.is_map() && !is_stranger(entry));
     match others.first() {
         Some(other) if rows.is_empty() => {
@@ -53,7 +53,7 @@ pub(super) fn find<'n>(
 }
 
 /// `data.mobs` is the member of that name, or else `mobs` in `data`.
-fn at_path<'n>(node: &'n Node, path: &str) -> Result<&'n Node> {
+fn at_path<'n>(node: &'n TreeNode, path: &str) -> Result<&'n TreeNode> {
     let member = |name: &str| {
         let mut members = node.members().iter().filter(|member| member.key.is_some());
         let exact = members.clone().find(|member| member.name() == name);
@@ -73,13 +73,13 @@ fn at_path<'n>(node: &'n Node, path: &str) -> Result<&'n Node> {
         (Some(found), _) => Ok(found),
         (None, Some(inner)) => at_path(inner, rest),
         (None, None) => {
-            let names = node.members().iter().map(Member::name).filter(|name| !name.is_empty());
+            let names = node.members().iter().map(TreeMember::name).filter(|name| !name.is_empty());
             Err(Error::new(format!("the file has no member `{first}`")).suggest(first, names))
         }
     }
 }
 
-impl Member {
+impl TreeMember {
     fn is_about_the_file(&self) -> bool {
         ABOUT_THE_FILE.contains(&&*squashed(self.name()))
     }
@@ -101,11 +101,11 @@ impl Member {
 }
 
 /// The one member that can hold the rows, or else `whole` if its members are the rows.
-fn unwrapped<'n>(whole: &'n Node, is_known: &dyn Fn(&str) -> bool) -> Result<&'n Node> {
-    let is_record = |entry: &Member| {
+fn unwrapped<'n>(whole: &'n TreeNode, is_known: &dyn Fn(&str) -> bool) -> Result<&'n TreeNode> {
+    let is_record = |entry: &TreeMember| {
         entry.value.is_map() && !entry.value.members().is_empty() && !entry.is_about_the_file()
     };
-    let candidates: Vec<&Member> =
+    let candidates: Vec<&TreeMember> =
         whole.members().iter().filter(|entry| entry.is_table() || is_record(entry)).collect();
     let Some(table) = candidates.iter().find(|entry| entry.is_table()) else { return Ok(whole) };
     // Rows such as `{"melee": {...}, "ranged": {...}}` have their keys in common.
@@ -115,7 +115,7 @@ fn unwrapped<'n>(whole: &'n Node, is_known: &dyn Fn(&str) -> bool) -> Result<&'n
     {
         return Ok(whole);
     }
-    let is_stat = |entry: &&Member| {
+    let is_stat = |entry: &&TreeMember| {
         entry.value.members().is_empty()
             && is_known(entry.name())
             && !is_label_header(entry.name())
@@ -143,9 +143,9 @@ fn unwrapped<'n>(whole: &'n Node, is_known: &dyn Fn(&str) -> bool) -> Result<&'n
 }
 
 /// How many of the `objects` have each key.
-fn key_counts<'a>(objects: impl Iterator<Item = &'a Member>) -> FxHashMap<String, usize> {
+fn key_counts<'a>(objects: impl Iterator<Item = &'a TreeMember>) -> FxHashMap<String, usize> {
     let mut counts = FxHashMap::default();
-    for key in objects.flat_map(Member::keys) {
+    for key in objects.flat_map(TreeMember::keys) {
         *counts.entry(key).or_default() += 1;
     }
     counts

@@ -6,7 +6,7 @@ use hitcurve_base::limits::TABLE_BYTES;
 use hitcurve_base::source::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::node::{Content, Member, Node, check_size};
+use super::node::{TreeContent, TreeMember, TreeNode, check_size};
 
 /// What a node comes to once its aliases are expanded.
 #[derive(Clone, Copy, Default)]
@@ -15,36 +15,39 @@ struct Size {
     bytes: usize,
 }
 
-struct Reader<'a, Events> {
+struct YamlTreeReader<'a, Events> {
     file: &'a Place,
     events: Events,
     /// Each with its size and its depth.
-    anchors: FxHashMap<usize, (Node, Size, usize)>,
+    anchors: FxHashMap<usize, (TreeNode, Size, usize)>,
     size: Size,
 }
 
 /// Several documents make a list.
-pub(super) fn read(file: &Place) -> Result<Node> {
+pub(super) fn read(file: &Place) -> Result<TreeNode> {
     let mut options = Options::default();
     options.emit_comments = false;
     let events = Parser::with_options(StrInput::new(file.text()), options);
-    let mut reader = Reader { file, events, anchors: FxHashMap::default(), size: Size::default() };
+    let mut reader = YamlTreeReader { file, events, anchors: FxHashMap::default(), size: Size::default() };
     let mut documents = Vec::new();
     loop {
         match reader.next()? {
             (Event::StreamEnd { .. }, _) => break,
             (Event::StreamStart { .. } | Event::DocumentStart { .. } | Event::DocumentEnd { .. }, _) => {}
-            (event, place) => documents.push(Member { key: None, value: reader.node(event, place, 0)?.0 }),
+            (event, place) => {
+                documents.push(TreeMember { key: None, value: reader.node(event, place, 0)?.0 })
+            }
         }
     }
-    documents.retain(|document| !matches!(&document.value.content, Content::Text(text) if text.is_empty()));
+    documents
+        .retain(|document| !matches!(&document.value.content, TreeContent::Text(text) if text.is_empty()));
     Ok(match &documents[..] {
         [only] => only.value.clone(),
-        _ => Node { place: file.clone(), content: Content::List(documents.into()) },
+        _ => TreeNode { place: file.clone(), content: TreeContent::List(documents.into()) },
     })
 }
 
-impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'_, Events> {
+impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlTreeReader<'_, Events> {
     fn next(&mut self) -> Result<(Event<'a>, Place)> {
         let malformed = |cause: ScanError| {
             let at = cause.marker().byte_offset().unwrap_or(0);
@@ -62,7 +65,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
     }
 
     /// Also gives how many levels it has.
-    fn node(&mut self, event: Event<'a>, place: Place, above: usize) -> Result<(Node, usize)> {
+    fn node(&mut self, event: Event<'a>, place: Place, above: usize) -> Result<(TreeNode, usize)> {
         let before = self.size;
         let (node, depth, anchor) = match event {
             Event::Alias { anchor_id, .. } => {
@@ -74,16 +77,19 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
                 self.grow(Size { values: 1, bytes: value.len() }, above, &place)?;
                 let is_null = matches!(style, ScalarStyle::Plain { .. })
                     && ["~", "null", "Null", "NULL"].contains(&&*value);
-                (Node::scalar(if is_null { "" } else { &value }, place), 0, anchor_id)
+                (TreeNode::scalar(if is_null { "" } else { &value }, place), 0, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 self.grow(Size { values: 1, bytes: 0 }, above, &place)?;
                 let is_map = matches!(event, Event::MappingStart { .. });
                 let (members, depth) = self.members(is_map, above + 1)?;
                 let place = members.last().map_or(place.clone(), |last| place.through(&last.value.place));
-                let content =
-                    if is_map { Content::Map(merged(members).into()) } else { Content::List(members.into()) };
-                (Node { place, content }, depth + 1, anchor_id)
+                let content = if is_map {
+                    TreeContent::Map(merged(members).into())
+                } else {
+                    TreeContent::List(members.into())
+                };
+                (TreeNode { place, content }, depth + 1, anchor_id)
             }
             _ => return Err(place.error("expected text, a list or a map")),
         };
@@ -95,7 +101,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
         Ok((node, depth))
     }
 
-    fn members(&mut self, have_keys: bool, above: usize) -> Result<(Vec<Member>, usize)> {
+    fn members(&mut self, have_keys: bool, above: usize) -> Result<(Vec<TreeMember>, usize)> {
         let mut members = Vec::new();
         let mut deepest = 0;
         loop {
@@ -112,14 +118,14 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             }
             let (value, depth) = self.node(event, place, above)?;
             deepest = deepest.max(depth);
-            members.push(Member { key, value });
+            members.push(TreeMember { key, value });
         }
     }
 }
 
 /// A map's own entries, and then those that its `<<` adds.
-fn merged(members: Vec<Member>) -> Vec<Member> {
-    let (merges, mut own): (Vec<Member>, Vec<Member>) =
+fn merged(members: Vec<TreeMember>) -> Vec<TreeMember> {
+    let (merges, mut own): (Vec<TreeMember>, Vec<TreeMember>) =
         members.into_iter().partition(|member| member.name() == "<<");
     if merges.is_empty() {
         return own;

@@ -16,7 +16,7 @@ use crate::sheet::words::{NEVER_SAVED, is_figure};
 pub(super) type Position = (u32, u32);
 
 #[derive(Default)]
-pub(super) struct Grid {
+pub(super) struct SparseCells {
     rows: BTreeMap<u32, BTreeMap<u32, String>>,
     cells: u64,
     bytes: usize,
@@ -27,7 +27,7 @@ pub(super) struct Grid {
     quoted: FxHashSet<Position>,
 }
 
-impl Grid {
+impl SparseCells {
     /// `shown` has the text of those cells whose `values` are wrong.
     pub fn of(
         values: &Range<Data>,

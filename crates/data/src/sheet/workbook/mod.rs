@@ -14,20 +14,20 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::TABLE_BYTES;
 use hitcurve_base::source::Place;
 
-use super::{Layout, Row, Sheet, TOP, Tab, Wanted, delimited, filled, header, matching_name};
-use grid::Grid;
+use super::{Sheet, SheetChoice, SheetLayout, SheetRow, TOP, Tab, delimited, filled, header, matching_name};
+use grid::SparseCells;
 
 trait Workbook {
     fn sheets(&self) -> &[calamine::Sheet];
-    fn grid(&mut self, sheet: &str) -> Result<Grid>;
+    fn grid(&mut self, sheet: &str) -> Result<SparseCells>;
 }
 
 pub(super) fn read(
     bytes: &[u8],
     path: &Path,
     extension: &str,
-    wanted: Wanted<'_>,
-    layout: &Layout,
+    wanted: SheetChoice<'_>,
+    layout: &SheetLayout,
     is_known: &dyn Fn(&str) -> bool,
 ) -> Result<Sheet> {
     let in_file = |error: Error| error.note(format!("in {}", path.display()));
@@ -38,9 +38,9 @@ pub(super) fn read(
     };
     let mut chooser = Chooser { workbook, path, is_known };
     let page = match wanted {
-        Wanted::Named(name) => chooser.named(name)?,
-        Wanted::FirstTable => chooser.first_table()?,
-        Wanted::Preferably(name) => chooser.named_or_only(name)?,
+        SheetChoice::Named(name) => chooser.named(name)?,
+        SheetChoice::FirstTable => chooser.first_table()?,
+        SheetChoice::Preferably(name) => chooser.named_or_only(name)?,
     };
     let mut sheet = header::split(page.rows, page.text.file_name(), None, layout, is_known)?;
     sheet.warnings.extend(page.warnings);
@@ -49,15 +49,15 @@ pub(super) fn read(
 }
 
 /// A sheet whose header is yet to be found.
-struct Page {
+struct Worksheet {
     name: String,
     text: Place,
-    rows: Vec<Row>,
+    rows: Vec<SheetRow>,
     warnings: Vec<Error>,
     has_known_header: bool,
 }
 
-impl Page {
+impl Worksheet {
     fn holds_table(&self) -> bool {
         self.has_known_header || self.rows.iter().filter(|row| filled(row) > 1).count() > 1
     }
@@ -82,7 +82,7 @@ impl Chooser<'_> {
             .collect()
     }
 
-    fn page(&mut self, name: &str) -> Result<Page> {
+    fn page(&mut self, name: &str) -> Result<Worksheet> {
         let title = format!("{}[{name}]", self.path.display());
         let in_sheet = |error: Error| error.note(format!("in {title}"));
         let grid = self.workbook.grid(name).map_err(in_sheet)?;
@@ -91,20 +91,20 @@ impl Chooser<'_> {
         let above_last = rows.iter().take(TOP.min(rows.len().saturating_sub(1)));
         let has_known_header = above_last.flat_map(|row| row.iter()).any(|cell| (self.is_known)(&cell.text));
         let warnings = grid.uncalculated(&text).into_iter().collect();
-        Ok(Page { name: name.into(), warnings, text, rows, has_known_header })
+        Ok(Worksheet { name: name.into(), warnings, text, rows, has_known_header })
     }
 
     fn find(&self, wanted: &str) -> Option<String> {
         matching_name(&self.names(), wanted).cloned()
     }
 
-    fn named(&mut self, wanted: &str) -> Result<Page> {
+    fn named(&mut self, wanted: &str) -> Result<Worksheet> {
         let missing = || Error::new(format!("{} has no sheet `{wanted}`", self.path.display()));
         let name = self.find(wanted).ok_or_else(|| missing().suggest(wanted, self.names()))?;
         self.page(&name)
     }
 
-    fn first_table(&mut self) -> Result<Page> {
+    fn first_table(&mut self) -> Result<Worksheet> {
         let names = self.names();
         for name in self.visible_names() {
             let mut page = self.page(&name)?;
@@ -121,7 +121,7 @@ impl Chooser<'_> {
         self.first_visible()
     }
 
-    fn named_or_only(&mut self, wanted: &str) -> Result<Page> {
+    fn named_or_only(&mut self, wanted: &str) -> Result<Worksheet> {
         if let Some(name) = self.find(wanted) {
             return self.page(&name);
         }
@@ -142,7 +142,7 @@ impl Chooser<'_> {
     }
 
     /// For a workbook in which nothing looks like a table, though a single column may be one.
-    fn first_visible(&mut self) -> Result<Page> {
+    fn first_visible(&mut self) -> Result<Worksheet> {
         let names = self.names();
         let message = format!("no visible sheet of {} looks like a table", self.path.display());
         let doubt = self.asking_for_sheet(message, &names);

@@ -11,17 +11,17 @@ use hitcurve_base::limits::{TABLE_BYTES, TABLE_CELLS};
 use quick_xml::events::{BytesStart, Event};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grid::{Grid, Position};
+use super::grid::{Position, SparseCells};
 use super::{Workbook, member, unreadable};
 
 struct OdsFile<'a> {
     values: Ods<Cursor<&'a [u8]>>,
     /// One for each sheet, in order.
-    layouts: Vec<Layout>,
+    layouts: Vec<OdsFormatting>,
 }
 
 #[derive(Default)]
-struct Layout {
+struct OdsFormatting {
     in_percent: FxHashSet<Position>,
     merged: Vec<Dimensions>,
     /// For the cells that calamine misreads.
@@ -41,22 +41,22 @@ impl Workbook for OdsFile<'_> {
         self.values.sheets_metadata()
     }
 
-    fn grid(&mut self, sheet: &str) -> Result<Grid> {
+    fn grid(&mut self, sheet: &str) -> Result<SparseCells> {
         let values = self.values.worksheet_range(sheet).map_err(unreadable)?;
         let formulas = self.values.worksheet_formula(sheet).map_err(unreadable)?;
         let found = self.sheets().iter().zip(&self.layouts).find(|(other, _)| other.name == sheet);
         let (_, layout) = found.ok_or_else(|| unreadable("a sheet has no table"))?;
-        let mut grid = Grid::of(&values, &formulas, &layout.in_percent, &layout.shown)?;
+        let mut grid = SparseCells::of(&values, &formulas, &layout.in_percent, &layout.shown)?;
         grid.spread(&layout.merged)?;
         Ok(grid)
     }
 }
 
-fn layouts(content: &[u8]) -> Result<Vec<Layout>> {
+fn layouts(content: &[u8]) -> Result<Vec<OdsFormatting>> {
     let mut reader = quick_xml::Reader::from_reader(content);
     reader.config_mut().expand_empty_elements = true;
     let mut layouts = Vec::new();
-    let mut layout = Layout::default();
+    let mut layout = OdsFormatting::default();
     let mut earlier_cells = 0;
     let mut bytes = 0;
     let mut rows = 0..0;
@@ -103,7 +103,7 @@ fn layouts(content: &[u8]) -> Result<Vec<Layout>> {
     }
 }
 
-impl Layout {
+impl OdsFormatting {
     fn note(&mut self, cell: &BytesStart<'_>, start: Position) {
         let kind = cell.try_get_attribute("office:value-type").ok().flatten();
         if kind.is_some_and(|kind| kind.value == "percentage") {

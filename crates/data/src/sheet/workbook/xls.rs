@@ -9,7 +9,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::limits::TABLE_CELLS;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grid::{Grid, Position};
+use super::grid::{Position, SparseCells};
 use super::{Workbook, scales_by_100, unreadable};
 
 const FORMULA: u16 = 0x0006;
@@ -45,13 +45,13 @@ impl Workbook for XlsFile<'_> {
         self.values.sheets_metadata()
     }
 
-    fn grid(&mut self, sheet: &str) -> Result<Grid> {
+    fn grid(&mut self, sheet: &str) -> Result<SparseCells> {
         let values = self.values.worksheet_range(sheet).map_err(unreadable)?;
         let formulas = self.values.worksheet_formula(sheet).map_err(unreadable)?;
         let index = self.sheets().iter().position(|other| other.name == sheet);
         let in_percent = index.and_then(|index| cells_in_percent(&self.stream, index));
         let in_percent = in_percent.ok_or_else(|| unreadable("a record is cut short"))?;
-        let mut grid = Grid::of(&values, &formulas, &in_percent, &FxHashMap::default())?;
+        let mut grid = SparseCells::of(&values, &formulas, &in_percent, &FxHashMap::default())?;
         grid.spread(&self.values.merge_cells_by_sheet_name(sheet).map_err(unreadable)?)?;
         Ok(grid)
     }

@@ -7,7 +7,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::limits::TABLE_CELLS;
 use rustc_hash::FxHashSet;
 
-use super::grid::{Grid, Position};
+use super::grid::{Position, SparseCells};
 use super::{Workbook, member, scales_by_100, unreadable};
 
 struct XlsxFile<'a> {
@@ -30,12 +30,12 @@ impl Workbook for XlsxFile<'_> {
         self.values.sheets_metadata()
     }
 
-    fn grid(&mut self, sheet: &str) -> Result<Grid> {
+    fn grid(&mut self, sheet: &str) -> Result<SparseCells> {
         let in_percent = cells_in_percent(&mut self.values, sheet).map_err(unreadable)?;
         let merged = self.values.merge_cells_by_sheet_name(sheet).map_err(unreadable)?;
         // Cell by cell: one stray cell far away would make the whole range huge.
         let mut cells = self.values.worksheet_cells_reader(sheet).map_err(unreadable)?;
-        let mut grid = Grid::default();
+        let mut grid = SparseCells::default();
         while let Some(cell) = cells.next_cell_with_formula().map_err(unreadable)? {
             grid.add(
                 cell.pos,

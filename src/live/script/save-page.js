@@ -6,7 +6,7 @@ import { addressWith, chosen } from "./chosen.js";
 import { markWorkSafe } from "./keeping.js";
 import { pathMentioned } from "./mentions.js";
 import { baseName } from "./session.js";
-import { mayBeConfig, originals, scenariosOnShelf, shelf } from "./shelf.js";
+import { mayBeConfig, originals, scenariosOnShelf, shelf } from "./page-files.js";
 import { showNotice, showProblem } from "./stage.js";
 import { startWork } from "./workers.js";
 
@@ -19,7 +19,7 @@ const isPartOf = (path, file) => path === file || path.startsWith(`${file}/`);
 /**
  * The reader's own tables and configs are trimmed as `hitcurve share` trims them. A scenario that does not load cannot
  * say what it uses, so a table stays whole if one that the reader is working on may need it.
- * @type {() => Promise<Pick<import("./shelf.js").Cargo, "files" | "untrimmed"> | undefined>}
+ * @type {() => Promise<Pick<import("./page-files.js").Cargo, "files" | "untrimmed"> | undefined>}
  */
 const filesToShare = async () => {
   shelf.savedVersion = shelf.version;
@@ -58,7 +58,7 @@ find("#save-page").addEventListener("click", async () => {
   const shared = await filesToShare();
   find("#save-page").ariaBusy = null;
   if (!shared) return;
-  /** @type {import("./shelf.js").Cargo} */
+  /** @type {import("./page-files.js").Cargo} */
   const next = { ...shared, scenarios: scenariosOnShelf(), address: addressWith("") };
   find("body > script.data", blankPage).textContent = JSON.stringify(next).replaceAll("<", "\\u003c");
   const name = baseName(chosen.scenario).replace(/\.toml$/i, "");
