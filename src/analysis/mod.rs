@@ -1,50 +1,24 @@
 //! From a scenario to its `results`: `run` has each point `measure`d, then `compare`, `weights` and
 //! `expect` look across the points. `tuning`, `telling` and `diff` serve the commands `solve`, `new` and `diff`.
 
-mod across;
-pub(crate) mod agreement;
-mod barring;
-mod charted;
-mod common;
 pub(crate) mod compare;
 pub(crate) mod diff;
-pub(crate) mod distribution;
-mod effort;
-mod estimate;
-pub(crate) mod expect;
-pub(crate) mod fight;
-mod fold;
-mod formula;
-mod healing;
-mod kill;
-pub(crate) mod leaders;
-mod measure;
-mod memory;
-mod parallel;
-mod point;
-mod progress;
-pub(crate) mod race;
-mod remarks;
+pub(crate) mod formula;
+pub(crate) mod point;
 mod results;
 mod run;
-#[cfg(test)]
-mod sampler_tests;
 pub(crate) mod search;
-mod shortfall;
-mod statistics;
-pub(crate) mod telling;
+pub(crate) mod starter_sweep;
+pub(crate) mod statistics;
 pub(crate) mod tuning;
-pub(crate) mod weights;
-mod workload;
-mod yields;
 
 pub use crate::scenario::Method;
-pub(crate) use effort::most_trials;
-pub(crate) use estimate::Estimate;
+pub(crate) use point::effort::most_trials;
 pub(crate) use point::{Datum, Point};
-pub(crate) use progress::{Observer, UNOBSERVED};
-pub use progress::{Progress, SearchProgress};
 pub use results::Results;
 pub use run::RunOptions;
+pub(crate) use run::progress::{Observer, UNOBSERVED};
+pub use run::progress::{Progress, SearchProgress};
+pub(crate) use run::workload::Workload;
+pub(crate) use statistics::estimate::Estimate;
 pub(crate) use statistics::{noise_factor, wilson};
-pub(crate) use workload::Workload;

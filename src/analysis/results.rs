@@ -5,17 +5,19 @@ use std::ops::ControlFlow;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_solver::Solver;
 
-use super::agreement::Agreement;
-use super::charted::{self, Charted};
-use super::common::Common;
-use super::compare::{self, Ranking};
-use super::expect::{self, Judgement};
-use super::leaders::Leaders;
-use super::measure::Meter;
-use super::parallel::each_point;
+use super::compare::leaders::Leaders;
+use super::compare::weights::Weights;
+use super::compare::{self, Ranking, weights};
+use super::formula::charted::Charted;
+use super::formula::expect::Judgement;
+use super::formula::{across, charted, expect};
+use super::point::common::Common;
+use super::point::measure::Meter;
+use super::run::memory;
+use super::run::parallel::each_point;
 use super::search::{Account, Search};
-use super::weights::{self, Weights};
-use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload, across, memory};
+use super::statistics::agreement::Agreement;
+use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload};
 use crate::scenario::{Axis, Column, CsvPresence, Part, Quantity, Scenario, Stage};
 
 /// What a run measured: the table of `results.csv`, and the findings drawn from it.

@@ -13,7 +13,7 @@ use hitcurve_rules::{GROUPS, Input, Rules};
 use super::examples;
 use super::run::has_extension;
 use super::terminal::{self, print_lines};
-use crate::analysis::telling::{TellingSweep, most_telling_sweep};
+use crate::analysis::starter_sweep::{StarterSweep, starter_sweep};
 use crate::builtin;
 use crate::host::Disk;
 use crate::scenario::RulesFile;
@@ -84,7 +84,7 @@ fn quoted(text: &str) -> String {
 fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     let mut text = format!("title = {}\nrules = {}\n", quoted(title), quoted(rules_name));
     text += "trials = 1_000_000   # for each point; or instead: precision = 0.001\nseed = 0\n";
-    let sweep = most_telling_sweep(rules);
+    let sweep = starter_sweep(rules);
     text += "\n# Every input, at its default. Take the # off a line to change it.\n";
     for group in GROUPS {
         let _ = writeln!(text, "[{group}]");
@@ -93,7 +93,7 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
         text.extend(unswept.filter_map(|input| commented_line(input, group)));
         text.push('\n');
     }
-    if let Some(sweep @ TellingSweep { input, from, step }) = sweep {
+    if let Some(sweep @ StarterSweep { input, from, step }) = sweep {
         text += "# The first sweep is the x axis; a second makes a grid.\n[[sweep]]\n";
         let _ = writeln!(
             text,

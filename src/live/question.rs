@@ -11,7 +11,8 @@ use super::passes::{self, Pass, Watcher};
 use super::{Problem, controls};
 use crate::analysis::{Method, Results, RunOptions};
 use crate::report::html::{self, Viewpoint};
-use crate::scenario::{Overrides, Scenario, rewrite};
+use crate::scenario::source::rewrite;
+use crate::scenario::{Overrides, Scenario};
 
 #[derive(Deserialize)]
 pub(crate) struct Question {

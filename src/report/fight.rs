@@ -4,7 +4,7 @@ use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::{FightOutcome, FightValue};
 
 use crate::analysis::Results;
-use crate::analysis::distribution::Bucket;
+use crate::analysis::point::distribution::Bucket;
 use crate::scenario::{Column, FightPlan, Prominence, Quantity};
 
 /// An exact chance below this is what the solver left unfollowed.
@@ -53,7 +53,7 @@ impl<'a> Gist<'a> {
     /// The plain columns to show, the answer first.
     pub fn columns(&self) -> Vec<&'a Column> {
         let plain = self.results.scenario().columns().plain();
-        let mut columns: Vec<&Column> = plain.filter(|column| self.is_telling(column)).collect();
+        let mut columns: Vec<&Column> = plain.filter(|column| self.is_informative(column)).collect();
         columns.sort_by_key(|column| self.billing(column));
         columns
     }
@@ -63,7 +63,7 @@ impl<'a> Gist<'a> {
         if let Quantity::Output(output, _) = column.quantity { self.plan.value_of(output) } else { None }
     }
 
-    fn is_telling(&self, column: &Column) -> bool {
+    fn is_informative(&self, column: &Column) -> bool {
         match column.quantity {
             _ if column.about.prominence == Prominence::Hidden => false,
             Quantity::FightOutcome(_) if !self.plan.can_end => false,

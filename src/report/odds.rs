@@ -7,7 +7,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::OutputId;
 
 use super::words::shown;
-use crate::analysis::distribution::Bucket;
+use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, Results, wilson};
 use crate::scenario::{Quantity, Statistic};
 

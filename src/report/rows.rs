@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::findings::lead_column;
 use super::scope::Scope;
-use super::thinning::{basis, telling};
+use super::thinning::{basis, steps_to_show};
 use crate::analysis::Results;
 
 /// Of the first sweep, if it is one of numbers.
@@ -26,8 +26,8 @@ impl ShownRows {
             return Self::many(results, most);
         }
         let measure = measure(results);
-        let starts = telling(&scope, others, most / 2, &measure);
-        let steps = telling(&scope, &[first], MOST_STEPS.min(most / starts.len()), &measure);
+        let starts = steps_to_show(&scope, others, most / 2, &measure);
+        let steps = steps_to_show(&scope, &[first], MOST_STEPS.min(most / starts.len()), &measure);
         let points: Vec<usize> =
             starts.iter().flat_map(|start| steps.iter().map(move |step| start + step)).collect();
         Self { basis: basis(&scope, &scope.axes, &points), points }
@@ -39,7 +39,7 @@ impl ShownRows {
             return Self { points: (0..results.points()).collect(), basis: None };
         }
         let scope = Scope::whole(results);
-        let points = telling(&scope, &scope.axes, most, &measure(results));
+        let points = steps_to_show(&scope, &scope.axes, most, &measure(results));
         Self { basis: basis(&scope, &scope.axes, &points), points }
     }
 }

@@ -5,8 +5,8 @@ use hitcurve_data::value::Value;
 
 use super::words::verdict_in_words;
 use crate::analysis::compare::Ranking;
-use crate::analysis::race::Crossing;
-use crate::analysis::weights::Gain;
+use crate::analysis::compare::race::Crossing;
+use crate::analysis::compare::weights::Gain;
 use crate::analysis::{Datum, Estimate, Results};
 use crate::scenario::{Axis, Column, Scenario};
 

@@ -22,7 +22,7 @@ pub(crate) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
 }
 
 /// At most `most` of the scope's [`steps`](Scope::steps) on `axes`.
-pub(crate) fn telling(
+pub(crate) fn steps_to_show(
     scope: &Scope<'_>,
     axes: &[AxisId],
     most: usize,
@@ -44,7 +44,7 @@ pub(crate) fn telling(
     if offsets.is_empty() { thinned(&all, most) } else { offsets }
 }
 
-/// What [`telling`] went by to leave only `shown`, in words; `None` if it thinned nothing but numbers.
+/// What [`steps_to_show`] went by to leave only `shown`, in words; `None` if it thinned nothing but numbers.
 pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Option<&'static str> {
     let is_thinned = |group: &AxisGroup| {
         let kept: IndexSet<usize> = shown.iter().map(|&offset| scope.offset(&group.axes, offset)).collect();

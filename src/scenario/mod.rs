@@ -1,42 +1,13 @@
 //! Scenario files: TOML (`document`) → settings and sweeps (`sections`, `table`) → a typed `grid`
 //! (`resolve`), and the `questions` to ask at each of its points. `loader` takes a file through these steps.
 
-mod axis;
-mod columns;
-mod combined;
-mod controls;
-mod defaults;
-mod dependence;
-mod document;
-mod effort;
 mod grid;
-mod hit_points;
-mod inventory;
-mod loader;
-mod metric;
-mod names;
-mod neighbours;
-mod outputs;
-mod overrides;
 mod patch;
-mod precedence;
-mod quantity;
 mod questions;
-mod resolve;
 mod revision;
-pub(crate) mod rewrite;
-mod rules_file;
-mod sections;
-mod sides;
-mod spend;
-mod splits;
-mod stat;
-mod stat_info;
-mod steps;
-mod sweep;
+pub(crate) mod settings;
+pub(crate) mod source;
 mod table;
-mod tuning;
-mod values;
 
 use std::path::{Path, PathBuf};
 
@@ -48,33 +19,33 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::{ColumnId, Formula, OutputId, Rules, StatId};
 
-use document::Item;
-use loader::Loader;
 use patch::Editions;
 use questions::Questions;
+use source::document::Item;
+use source::loader::Loader;
 
-pub(crate) use axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
-pub(crate) use columns::{Column, Columns};
-pub(crate) use effort::Effort;
-pub use effort::Method;
+pub(crate) use grid::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
+pub(crate) use grid::stat::StatKind;
+pub use grid::stat_info::{StatInfo, StatType};
 pub(crate) use grid::{Grid, Nudge, joined_labels};
-pub(crate) use inventory::{LoadedContents, Mention};
-pub(crate) use metric::{Aggregate, Dependencies, Metric, PointFilter, Stage};
-pub(crate) use overrides::FLAG;
-pub use overrides::Overrides;
 pub(crate) use patch::{EditionId, Sources};
-pub(crate) use quantity::{
+pub(crate) use questions::columns::{Column, Columns};
+pub(crate) use questions::metric::{Aggregate, Dependencies, Metric, PointFilter, Stage};
+pub(crate) use questions::quantity::{
     Caveat, CsvPresence, DefaultChart, Family, KillFigure, MetricId, Part, Prominence, Quantity,
     QuantityKind, ShareId, Statistic,
 };
+pub(crate) use questions::tuning::{Tuning, TuningGoal, TuningRequest};
 pub(crate) use questions::{
     ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Placing, Top, Weighed, share_in_words,
 };
-pub(crate) use rules_file::RulesFile;
-pub(crate) use stat::StatKind;
-pub use stat_info::{StatInfo, StatType};
+pub(crate) use settings::effort::Effort;
+pub use settings::effort::Method;
+pub(crate) use source::inventory::{LoadedContents, Mention};
+pub(crate) use source::overrides::FLAG;
+pub use source::overrides::Overrides;
+pub(crate) use source::rules_file::RulesFile;
 pub(crate) use table::FieldsRead;
-pub(crate) use tuning::{Tuning, TuningGoal, TuningRequest};
 
 /// A scenario file, read and checked: its rules, its points and what to measure at each.
 pub struct Scenario {
@@ -100,15 +71,16 @@ pub struct Scenario {
 impl Scenario {
     /// The stats that `[fight]` and `[kill]` take for hit points.
     pub(crate) fn hit_points(&self) -> Vec<StatId> {
-        dependence::hit_points(&self.questions)
+        questions::dependence::hit_points(&self.questions)
     }
 
     /// Where the file gives each stat a value: in a section, a build or a sweep.
     pub(crate) fn settings_written(&self) -> Vec<(StatId, Place)> {
         let list = |key: &str| self.document.list(key).unwrap_or_default();
         let owners = [&self.document].into_iter().chain(list("build"));
-        let entries =
-            owners.flat_map(|owner| owner.entries().unwrap_or_default()).flat_map(document::Entry::flattened);
+        let entries = owners
+            .flat_map(|owner| owner.entries().unwrap_or_default())
+            .flat_map(source::document::Entry::flattened);
         let swept = list("sweep")
             .iter()
             .filter_map(|sweep| sweep.get("stat"))
@@ -126,9 +98,9 @@ impl Scenario {
         self.document.get("rules")?.text().ok()
     }
 
-    /// See [`dependence::defaults_in_force`].
+    /// See [`questions::dependence::defaults_in_force`].
     pub(crate) fn defaults_in_force(&self) -> Vec<StatId> {
-        dependence::defaults_in_force(&self.rules, &self.grid, &self.questions)
+        questions::dependence::defaults_in_force(&self.rules, &self.grid, &self.questions)
     }
 
     /// Reads the scenario file at `path`, and the rules and tables that it names, all from `files`.
@@ -180,7 +152,7 @@ impl Scenario {
 
     /// Everything that the scenario may set or sweep: the rules' inputs in their order, then its vars.
     pub fn stats(&self) -> Vec<StatInfo> {
-        stat_info::all(&self.rules, &self.grid.stats)
+        grid::stat_info::all(&self.rules, &self.grid.stats)
     }
 
     /// What looks wrong but does not stop a run, ready to print.

@@ -7,10 +7,10 @@ use hitcurve_data::value::mix;
 use hitcurve_rules::StatId;
 use hitcurve_rules::tree::{Expr, TrialValue};
 
-use super::document::Item;
 use super::patch::Editions;
-use super::questions::QuestionReader;
-use super::{Compare, Dependencies, Effort, Grid, Quantity, Scenario, Top, outputs};
+use super::questions::{QuestionReader, outputs};
+use super::source::document::Item;
+use super::{Compare, Dependencies, Effort, Grid, Quantity, Scenario, Top};
 
 impl Scenario {
     /// What to search for, unless that has been done.

@@ -19,36 +19,20 @@
 //! Where it can, `foresight` ends such a walk early. Lists of like dice are left to `pools`, and loops of them
 //! to `turns`; a pool's answer takes its `sequel` with it.
 
-mod best;
 mod budget;
 mod chain;
-mod closed_form;
-mod dice;
-mod evaluation;
-mod factor;
-mod failures;
-mod foresight;
+pub(crate) mod distribution;
 mod kill;
-mod liveness;
-mod paths;
 mod pools;
-mod possible;
-mod sequel;
-mod shortcut;
-mod spread;
-mod stretches;
-mod tail;
-mod turns;
 mod walk;
-mod world;
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 
 use budget::Stop;
-use failures::Failures;
-use possible::Possible;
+use distribution::possible::Possible;
+use walk::failures::Failures;
 use walk::{WalkFailure, WalkOptions, Walked, walk};
 
 pub use budget::Unsolved;
@@ -162,7 +146,7 @@ impl Solver {
         }
         let down_to =
             |floor| self.walk(program, WalkOptions { with_yields, floor: Some(floor) }).map(Result::ok);
-        let floor = tail::first_floor(if with_yields { &program.yields } else { &[] });
+        let floor = walk::tail::first_floor(if with_yields { &program.yields } else { &[] });
         let Some(first) = down_to(floor)? else { return Ok(None) };
         let deeper =
             first.tail.deeper_floor(floor, &first.endings, &first.yields).map(down_to).transpose()?;
@@ -173,7 +157,7 @@ impl Solver {
 impl Marginal {
     fn add(&mut self, entries: &[(Possible, f64)], weight: f64) {
         for &(entry, probability) in entries {
-            let probability = factor::above_zero(probability * weight);
+            let probability = distribution::factor::above_zero(probability * weight);
             self.mean += entry.mean() * probability;
             match (&mut self.values, entry.size().filter(|&size| size <= MOST_VALUES as u64)) {
                 (Some(values), Some(size)) => {
@@ -188,6 +172,7 @@ impl Marginal {
     }
 
     fn tidy(&mut self) {
-        self.values = self.values.take().map(factor::sorted).filter(|values| values.len() <= MOST_VALUES);
+        self.values =
+            self.values.take().map(distribution::factor::sorted).filter(|values| values.len() <= MOST_VALUES);
     }
 }

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::contest::Contest;
-use super::few::Truncated;
 use super::moves::ROUNDING;
 use super::stored::StoredResults;
+use super::truncated::Truncated;
 use crate::analysis::Estimate;
 
 pub(crate) struct NewBest {

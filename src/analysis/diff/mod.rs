@@ -2,13 +2,13 @@
 
 mod best;
 mod contest;
-mod few;
 mod legend;
 mod legend_file;
 mod moves;
 mod row;
 mod standings;
 mod stored;
+mod truncated;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,11 +19,11 @@ use moves::Comparer;
 use stored::fingerprint;
 
 pub(crate) use best::{NewBest, Upset};
-pub(crate) use few::Truncated;
 pub(crate) use legend::Legend;
 pub(crate) use moves::{Leading, MovedCell, Moves};
 pub(crate) use row::StoredCell;
 pub(crate) use stored::StoredResults;
+pub(crate) use truncated::Truncated;
 
 pub(crate) struct Changes {
     pub best: Option<NewBest>,

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use hitcurve_base::number::DisplayUnit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::few::{MOST_LISTED, Truncated};
 use super::row::{Hindsight, OutputPositions, Positions, StoredCell, StoredRow};
 use super::stored::{StoredResults, fingerprint};
+use super::truncated::{MOST_LISTED, Truncated};
 
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
 pub(super) const ROUNDING: f64 = 1e-10;

@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use hitcurve_base::error::Result;
 use hitcurve_base::number::{counted, grouped};
 
+use super::evaluation::{Admission, Judged, Merit, SetEvaluation, keep_best};
+use super::evaluator::SetEvaluator;
 use super::evolve::Rated;
-use super::fate::{Admission, Judged, Merit, SetEvaluation, keep_best};
-use super::judge::SetEvaluator;
 use super::{Account, SearchPlan};
-use crate::analysis::barring::Barring;
-use crate::analysis::progress::tell;
+use crate::analysis::compare::barring::Barring;
+use crate::analysis::run::progress::tell;
 use crate::analysis::{Observer, Progress, SearchProgress};
 use crate::scenario::{Compare, Top};
 

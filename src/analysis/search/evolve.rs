@@ -14,7 +14,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
 
 use super::SearchPlan;
-use super::fate::Merit;
+use super::evaluation::Merit;
 
 /// The share of the tries by which the separate populations end, and by which the joint one does.
 const APART: f64 = 0.4;

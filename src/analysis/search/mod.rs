@@ -11,21 +11,21 @@
 //! | `rounds` | Samples the survivors more and more finely |
 
 mod board;
+mod evaluation;
+mod evaluator;
 mod evolve;
-mod fate;
-mod judge;
 mod plan;
 mod rounds;
 
 use hitcurve_base::error::Result;
 
+use super::compare::leaders::WinningStep;
 use super::compare::{Ranking, score};
-use super::leaders::WinningStep;
 use super::{Estimate, Method, Observer};
 use crate::scenario::{Axis, Compare, Scenario, Top};
 use board::Board;
-use fate::Judged;
-use judge::SetEvaluator;
+use evaluation::Judged;
+use evaluator::SetEvaluator;
 use rounds::Rounds;
 
 pub(super) use plan::SearchPlan;

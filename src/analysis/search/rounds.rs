@@ -6,11 +6,11 @@ use hitcurve_rules::OutputId;
 use hitcurve_solver::Solver;
 
 use super::PassedOver;
-use super::fate::{Admission, Judged, SetEvaluation, keep_best};
-use super::judge::SetEvaluator;
-use crate::analysis::common::Common;
-use crate::analysis::distribution::Keep;
-use crate::analysis::measure::Meter;
+use super::evaluation::{Admission, Judged, SetEvaluation, keep_best};
+use super::evaluator::SetEvaluator;
+use crate::analysis::point::common::Common;
+use crate::analysis::point::distribution::Keep;
+use crate::analysis::point::measure::Meter;
 use crate::analysis::statistics::joint_factor;
 use crate::analysis::{Estimate, Method, Observer, most_trials};
 use crate::scenario::{Compare, Scenario};

@@ -11,14 +11,14 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::StatId;
 use hitcurve_solver::Solver;
 
-use super::across::{Across, Measurements};
-use super::agreement::Agreement;
-use super::common::Common;
-use super::distribution::Keep;
 use super::formula::StepConfidence;
-use super::measure::{Measured, Meter};
-use super::parallel::each_point;
-use super::remarks::RunWarnings;
+use super::formula::across::{Across, Measurements};
+use super::point::common::Common;
+use super::point::distribution::Keep;
+use super::point::measure::{Measured, Meter};
+use super::run::parallel::each_point;
+use super::run::warnings::RunWarnings;
+use super::statistics::agreement::Agreement;
 use super::{Estimate, Method, Observer};
 use crate::scenario::{AxisId, Column, Nudge, Quantity, Scenario, Stage, Tuning};
 

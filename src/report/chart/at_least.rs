@@ -7,7 +7,7 @@ use super::gather::{name_series_by_axes, within_height};
 use super::layout::{ChartLayout, Roles};
 use super::plotted::Plotted;
 use super::{Chart, ChartStep, Join, Mark, Panel, Planned, ScaleKey, caption};
-use crate::analysis::distribution::Bucket;
+use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, wilson};
 use crate::report::scope::Scope;
 use crate::report::thinning::thinned;

@@ -10,7 +10,7 @@ use super::plotted::Plotted;
 use super::requested::between_contenders;
 use super::{CrossingMark, Planned, ranking};
 use crate::analysis::Results;
-use crate::analysis::race::{Crossing, Race};
+use crate::analysis::compare::race::{Crossing, Race};
 use crate::report::scope::Scope;
 use crate::report::words::{as_one, contender, listed};
 use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Grid, Placing, Quantity};

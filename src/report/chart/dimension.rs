@@ -4,7 +4,7 @@ use hitcurve_base::number::grouped;
 
 use super::ChartStep;
 use crate::report::scope::Scope;
-use crate::report::thinning::{ShownValue, basis, telling, thinned};
+use crate::report::thinning::{ShownValue, basis, steps_to_show, thinned};
 use crate::report::words::{capitalised, in_words};
 use crate::scenario::{AxisId, joined_labels};
 
@@ -23,7 +23,7 @@ impl<'a> Dimension<'a> {
     pub fn new(scope: &'a Scope<'a>, axes: &[AxisId], most: usize, measure: Option<ShownValue<'a>>) -> Self {
         let all = scope.steps(axes);
         let offsets = match measure {
-            Some(measure) if all.len() > most => telling(scope, axes, most, measure),
+            Some(measure) if all.len() > most => steps_to_show(scope, axes, most, measure),
             _ => thinned(&all, most),
         };
         Self { scope, measure, axes: axes.into(), offsets, combinations: all.len() }
@@ -78,12 +78,12 @@ pub(super) fn is_number_line(scope: &Scope<'_>, axes: &[AxisId]) -> bool {
 }
 
 /// A few points, for charts that give each a panel.
-pub(super) struct TellingPoints {
+pub(super) struct PointsToShow {
     pub points: Vec<usize>,
     pub left_out: Option<String>,
 }
 
-impl TellingPoints {
+impl PointsToShow {
     /// All points if they are at `most` so many. Else the steps of `axes`, halfway along the others. With no `axes`
     /// given: the contenders, builds or rows; else the ends and the middle of the first sweep.
     pub fn of(scope: &Scope<'_>, axes: &[AxisId], most: usize, measure: ShownValue<'_>) -> Self {
@@ -98,7 +98,7 @@ impl TellingPoints {
             line = line.only(|point| scope.offset(&[axis], point) == steps[(steps.len() - 1) / 2]);
         }
         let origin = line.points()[0] - line.offset(&axes, line.points()[0]);
-        let offsets = telling(&line, &axes, most, measure);
+        let offsets = steps_to_show(&line, &axes, most, measure);
         let basis =
             basis(&line, &axes, &offsets).map(|basis| format!(" (of {}: {basis})", named(scope, &axes)));
         let basis = basis.unwrap_or_default();

@@ -3,10 +3,10 @@
 use hitcurve_base::number::{DisplayUnit, rounded};
 use hitcurve_rules::fight::{FightOutcome, Side};
 
-use super::dimension::TellingPoints;
+use super::dimension::PointsToShow;
 use super::palette::Stroke;
 use super::{Chart, ChartStep, Join, Mark, Panel, Planned, ScaleKey, Series, caption};
-use crate::analysis::distribution::Bucket;
+use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::report::scope::Scope;
 use crate::report::thinning::thinned;
@@ -27,7 +27,7 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
     let results = scope.results;
     let win = Quantity::FightOutcome(FightOutcome::Win);
     let measure = |point: usize| results.point(point).best(results.scenario().rules(), win).value;
-    let TellingPoints { points, left_out } = TellingPoints::of(scope, &[], MOST_PANELS, &measure);
+    let PointsToShow { points, left_out } = PointsToShow::of(scope, &[], MOST_PANELS, &measure);
     let ever_falls = |&side: &Side| points.iter().any(|&point| falls(results.point(point), side).count() > 0);
     let sides: Vec<Side> = [Side::Defender, Side::Attacker].into_iter().filter(ever_falls).collect();
     let subtitle = match sides[..] {

@@ -4,9 +4,9 @@ use hitcurve_base::number::{DisplayUnit, rounded};
 use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::{FightValue, Side};
 
-use super::dimension::TellingPoints;
+use super::dimension::PointsToShow;
 use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, caption};
-use crate::analysis::distribution::{Bucket, bin_rows};
+use crate::analysis::point::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, in_words, joined, place_in_words, shown};
@@ -76,7 +76,7 @@ fn chart(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart>
     let in_fight = results.scenario().fight().and_then(|plan| plan.value_of(output));
     let wording = Wording::of(&column.name, in_fight);
     let mean = |point: usize| results.read(point, column).value;
-    let TellingPoints { points, left_out } = TellingPoints::of(scope, panels, MOST_PANELS, &mean);
+    let PointsToShow { points, left_out } = PointsToShow::of(scope, panels, MOST_PANELS, &mean);
     let panels: Vec<Panel> = points.iter().map(|&point| panel(results, output, point, &wording)).collect();
     if panels.iter().all(|panel| panel.steps.is_empty()) {
         return None;

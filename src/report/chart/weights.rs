@@ -6,7 +6,7 @@ use super::dimension::Dimension;
 use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_SERIES};
 use super::palette::Stroke;
 use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, Series, caption};
-use crate::analysis::weights::Weights;
+use crate::analysis::compare::weights::Weights;
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};

@@ -5,8 +5,8 @@ use hitcurve_rules::Fold;
 use hitcurve_rules::tree::Expr;
 
 use super::MOST_SENTENCES;
-use crate::analysis::agreement::{Agreement, CheckedYield};
-use crate::analysis::expect::{Breach, ExpectationFailure, Judgement};
+use crate::analysis::formula::expect::{Breach, ExpectationFailure, Judgement};
+use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
 use crate::analysis::{Estimate, Method, Results};
 use crate::report::words::{place_in_words, shown};
 use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};

@@ -4,8 +4,8 @@ use hitcurve_base::number::{counted, grouped};
 
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
+use crate::analysis::compare::leaders::WinningStep;
 use crate::analysis::compare::score;
-use crate::analysis::leaders::WinningStep;
 use crate::analysis::search::{Account, PassedOver};
 use crate::report::words::{contender, gap, in_words, shown};
 use crate::scenario::Compare;

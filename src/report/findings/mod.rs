@@ -12,7 +12,7 @@ use hitcurve_base::number::{counted, shortest};
 
 use super::words::{change, column_in_words, contender, in_words, place_in_words};
 use crate::analysis::Results;
-use crate::analysis::weights::{Gain, Weights};
+use crate::analysis::compare::weights::{Gain, Weights};
 use crate::scenario::{Column, Compare, Grid};
 
 pub(crate) use checks::{Expected, agreement, expectations, unchecked};
@@ -54,7 +54,7 @@ pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
         let name = contender(results.scenario().grid(), compare, 0);
         sentences.push(format!("{name} is the only contender, so there is nothing to compare."));
     } else if let Some(ranking) = results.ranking() {
-        for race in race::most_telling(results, compare, ranking) {
+        for race in race::most_informative(results, compare, ranking) {
             sentences.push(race::sentence(results, compare, ranking, race));
         }
         if ranking.races.len() > MOST_SENTENCES {

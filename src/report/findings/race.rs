@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 
 use super::MOST_SENTENCES;
 use crate::analysis::Results;
+use crate::analysis::compare::race::{Lead, LeadSpan, Race};
 use crate::analysis::compare::{Ranking, score};
-use crate::analysis::race::{Lead, LeadSpan, Race};
 use crate::report::overview::shown_at;
 use crate::report::words::{as_one, column_in_words, contender, gap, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
 
 /// All if they are few, and else those in which a contender is farthest from the baseline.
-pub(super) fn most_telling<'a>(
+pub(super) fn most_informative<'a>(
     results: &Results<'_>,
     compare: &Compare,
     ranking: &'a Ranking,

@@ -3,8 +3,8 @@
 use hitcurve_base::number::counted;
 
 use crate::analysis::Results;
+use crate::analysis::compare::race::Lead;
 use crate::analysis::compare::{Ranking, Verdict};
-use crate::analysis::race::Lead;
 use crate::scenario::Compare;
 
 /// `None` unless the two tests differ somewhere on whether the best contender and the baseline are apart.

@@ -6,13 +6,16 @@ use hitcurve_rules::{Rules, StatId, align};
 
 use super::review::review_twins;
 use super::{Patch, Patched, sets};
-use crate::scenario::document::Item;
-use crate::scenario::loader::Loader;
+use crate::scenario::questions::outputs;
+use crate::scenario::settings::sides;
+use crate::scenario::source::document::Item;
+use crate::scenario::source::loader::Loader;
+use crate::scenario::source::overrides;
 use crate::scenario::table::{self, ChosenRows};
-use crate::scenario::{RulesFile, Scenario, outputs, overrides, sides};
+use crate::scenario::{RulesFile, Scenario};
 
 /// An edition of which only the rules and the looked-up tables have been read.
-pub(in crate::scenario) struct EditionDraft<'d> {
+pub(crate) struct EditionDraft<'d> {
     pub patch: Patch<'d>,
     pub rules_name: &'d str,
     pub rules: RulesFile,
@@ -21,7 +24,7 @@ pub(in crate::scenario) struct EditionDraft<'d> {
 
 /// What each edition must know of the others.
 #[derive(Default)]
-pub(in crate::scenario) struct Kin {
+pub(crate) struct Kin {
     /// The `context` inputs that may differ with who strikes.
     pub for_sides: Vec<StatId>,
     /// The names of the tables that any of the rules declare.

@@ -18,7 +18,7 @@ use hitcurve_base::limits::PATCHES;
 use hitcurve_data::value::{hash_text, mix};
 use hitcurve_rules::Rules;
 
-use super::document::{Entry, Item};
+use super::source::document::{Entry, Item};
 use super::table::SweptRows;
 
 pub(crate) use editions::EditionId;
@@ -32,7 +32,7 @@ pub(super) const KEYS: [&str; 3] = ["name", "rules", "tables"];
 
 /// What one edition is read with.
 #[derive(Clone, Default)]
-pub(super) struct Patch<'d> {
+pub(crate) struct Patch<'d> {
     /// The build that has the rules or tables. Without one, this serves all the builds that have none.
     build: Option<&'d Item>,
     pub tables: &'d [Entry],

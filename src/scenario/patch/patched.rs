@@ -7,7 +7,7 @@ use super::EditionDraft;
 use crate::scenario::{Axis, AxisKind, Given, Grid};
 
 #[derive(Clone, Default)]
-pub(in crate::scenario) struct Patched {
+pub(crate) struct Patched {
     /// In lower case.
     tables: FxHashSet<String>,
     /// The inputs to which the builds' rules give different defaults.

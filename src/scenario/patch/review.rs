@@ -6,10 +6,10 @@ use hitcurve_rules::{Formula, Input, Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::Patch;
-use crate::scenario::axis::AxisKind;
-use crate::scenario::sections::Sections;
-use crate::scenario::stat::{StatKind, Stats};
-use crate::scenario::sweep::Sweep;
+use crate::scenario::grid::axis::AxisKind;
+use crate::scenario::grid::stat::{StatKind, Stats};
+use crate::scenario::settings::sections::Sections;
+use crate::scenario::settings::sweep::Sweep;
 
 const MOST_RENAMED: usize = 3;
 

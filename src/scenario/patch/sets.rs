@@ -4,8 +4,8 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::number::counted;
 use rustc_hash::FxHashSet;
 
-use crate::scenario::axis::AxisSteps;
-use crate::scenario::splits::Splits;
+use crate::scenario::grid::axis::AxisSteps;
+use crate::scenario::grid::splits::Splits;
 use crate::scenario::{Axis, AxisId, AxisKind, Scenario};
 
 /// Keeps the steps that all `editions` have, and warns of the others.

@@ -9,7 +9,7 @@ use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
 use super::QuestionReader;
-use crate::scenario::quantity::QuantityKind;
+use crate::scenario::questions::quantity::QuantityKind;
 
 impl QuestionReader<'_> {
     pub(super) fn changing_stats(&self) -> FxHashSet<StatId> {

@@ -5,11 +5,11 @@ use hitcurve_data::value::Type;
 use hitcurve_rules::Formula;
 
 use super::QuestionReader;
-use crate::scenario::axis::AxisId;
-use crate::scenario::columns::Column;
-use crate::scenario::document::Item;
 use crate::scenario::grid::Grid;
-use crate::scenario::quantity::{DefaultChart, Quantity, Statistic};
+use crate::scenario::grid::axis::AxisId;
+use crate::scenario::questions::columns::Column;
+use crate::scenario::questions::quantity::{DefaultChart, Quantity, Statistic};
+use crate::scenario::source::document::Item;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ChartKind {

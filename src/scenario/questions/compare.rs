@@ -6,12 +6,12 @@ use hitcurve_rules::{ColumnId, Formula, StatId, conjuncts, is_name};
 
 use super::QuestionReader;
 use super::top::{self, Top};
-use crate::scenario::axis::{AxisId, AxisSet};
-use crate::scenario::columns::Column;
-use crate::scenario::document::{Entry, Item};
 use crate::scenario::grid::Grid;
-use crate::scenario::quantity::{Description, Prominence, Quantity};
-use crate::scenario::stat::{Stat, Stats};
+use crate::scenario::grid::axis::{AxisId, AxisSet};
+use crate::scenario::grid::stat::{Stat, Stats};
+use crate::scenario::questions::columns::Column;
+use crate::scenario::questions::quantity::{Description, Prominence, Quantity};
+use crate::scenario::source::document::{Entry, Item};
 
 pub(crate) struct Compare {
     pub by: Column,

@@ -11,9 +11,10 @@ use rustc_hash::FxHashSet;
 use super::QuestionReader;
 use super::fight::{checked, for_both, for_each};
 use super::kill::damage_output;
-use crate::scenario::dependence::read_by_attacks;
-use crate::scenario::document::Item;
-use crate::scenario::hit_points::{self, as_defenders, passed_over};
+use crate::scenario::questions::dependence::read_by_attacks;
+use crate::scenario::settings::hit_points;
+use crate::scenario::settings::hit_points::{as_defenders, passed_over};
+use crate::scenario::source::document::Item;
 
 /// For `hp`: this fighter cannot be worn down.
 const NONE: &str = "none";

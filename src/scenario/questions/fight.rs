@@ -9,10 +9,13 @@ use hitcurve_rules::tree::TrialValue;
 use hitcurve_rules::{Formula, OutputId, StatId, formula};
 
 use super::{QuestionReader, falling};
-use crate::scenario::document::Item;
-use crate::scenario::names::{self, TrialName, TrialNames};
-use crate::scenario::quantity::{Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic};
-use crate::scenario::{outputs, sides};
+use crate::scenario::questions::names::{TrialName, TrialNames};
+use crate::scenario::questions::quantity::{
+    Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic,
+};
+use crate::scenario::questions::{names, outputs};
+use crate::scenario::settings::sides;
+use crate::scenario::source::document::Item;
 
 const KEYS: [&str; 11] =
     ["hp", "max_hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];

@@ -10,9 +10,9 @@ use hitcurve_rules::{Formula, Input, OutputId, Rules, StatId};
 
 use super::QuestionReader;
 use super::fight::checked;
-use crate::scenario::document::Item;
-use crate::scenario::hit_points::as_defenders;
-use crate::scenario::quantity::{KillFigure, Quantity, QuantityKind};
+use crate::scenario::questions::quantity::{KillFigure, Quantity, QuantityKind};
+use crate::scenario::settings::hit_points::as_defenders;
+use crate::scenario::source::document::Item;
 
 pub(crate) struct Kill {
     pub hp: Formula,

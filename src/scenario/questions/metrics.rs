@@ -10,11 +10,13 @@ use hitcurve_rules::tree::{Expr, TrialValue};
 use hitcurve_rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
 
 use super::QuestionReader;
-use crate::scenario::axis::{AxisId, AxisSet};
-use crate::scenario::columns::Column;
-use crate::scenario::document::Entry;
-use crate::scenario::metric::{Aggregate, Metric, PointFilter, Stage};
-use crate::scenario::quantity::{CsvPresence, DefaultChart, Description, Prominence, Quantity, Statistic};
+use crate::scenario::grid::axis::{AxisId, AxisSet};
+use crate::scenario::questions::columns::Column;
+use crate::scenario::questions::metric::{Aggregate, Metric, PointFilter, Stage};
+use crate::scenario::questions::quantity::{
+    CsvPresence, DefaultChart, Description, Prominence, Quantity, Statistic,
+};
+use crate::scenario::source::document::Entry;
 
 pub(super) fn read(reader: &mut QuestionReader<'_>, entries: &[Entry]) -> Result<()> {
     for (position, entry) in entries.iter().enumerate() {

@@ -2,13 +2,20 @@
 
 mod changing;
 mod chart;
+pub(crate) mod columns;
 mod compare;
+pub(crate) mod dependence;
 mod falling;
 mod fight;
 mod kill;
+pub(crate) mod metric;
 mod metrics;
+pub(crate) mod names;
+pub(crate) mod outputs;
+pub(crate) mod quantity;
 mod shares;
 mod top;
+pub(crate) mod tuning;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -21,13 +28,13 @@ use hitcurve_data::value::{Type, Unit};
 use hitcurve_rules::{ColumnId, Formula, OutputId, Rules, StatId, formula};
 use rustc_hash::FxHashSet;
 
-use super::axis::{AxisId, AxisSet};
-use super::columns::{Column, Columns};
-use super::document::Item;
 use super::grid::Grid;
-use super::metric::{Dependencies, Metric, Stage};
-use super::names::{self, Need, PointNames, TrialName, TrialNames};
-use super::quantity::{Description, MetricId, Quantity, QuantityKind as Sort, ShareId};
+use super::grid::axis::{AxisId, AxisSet};
+use super::source::document::Item;
+use columns::{Column, Columns};
+use metric::{Dependencies, Metric, Stage};
+use names::{Need, PointNames, TrialName, TrialNames};
+use quantity::{Description, MetricId, Quantity, QuantityKind, ShareId};
 use shares::Shares;
 
 pub(crate) use chart::{ChartKind, ChartRequest, Placing};
@@ -37,7 +44,7 @@ pub(crate) use kill::Kill;
 pub(crate) use top::Top;
 
 #[derive(Default)]
-pub(super) struct Questions {
+pub(crate) struct Questions {
     pub columns: Columns,
     pub outputs: List<OutputId, String>,
     pub fight: Option<FightPlan>,
@@ -104,7 +111,7 @@ impl Questions {
 }
 
 /// Reads the sections in order, since each may name the columns of those before it.
-pub(super) struct QuestionReader<'a> {
+pub(crate) struct QuestionReader<'a> {
     rules: &'a Rules,
     grid: &'a Grid,
     questions: Questions,
@@ -220,7 +227,7 @@ impl<'a> QuestionReader<'a> {
         let quantity = Quantity::Share(questions.shares.next_key());
         let mut about = quantity.describe();
         if share.ty != Type::Bool {
-            about = Description { kind: Sort::Mean, unit: DisplayUnit::Number, ..about };
+            about = Description { kind: QuantityKind::Mean, unit: DisplayUnit::Number, ..about };
         }
         questions.columns.add_unnamed(share_in_words(&share), quantity, about);
         questions.formulas.push(share.clone());

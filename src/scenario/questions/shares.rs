@@ -10,10 +10,10 @@ use hitcurve_rules::fight::FightOutcome;
 use hitcurve_rules::ops::{Binary, Unary};
 use hitcurve_rules::tree::Expr;
 
-use crate::scenario::columns::Columns;
 use crate::scenario::grid::Grid;
-use crate::scenario::quantity::{MetricId, Quantity};
-use crate::scenario::stat::StatKind;
+use crate::scenario::grid::stat::StatKind;
+use crate::scenario::questions::columns::Columns;
+use crate::scenario::questions::quantity::{MetricId, Quantity};
 
 pub(super) struct Shares<'a> {
     pub rules: &'a Rules,

@@ -6,8 +6,8 @@ use hitcurve_base::source::Place;
 use hitcurve_rules::Formula;
 
 use super::{Compare, QuestionReader};
-use crate::scenario::axis::AxisId;
-use crate::scenario::document::Item;
+use crate::scenario::grid::axis::AxisId;
+use crate::scenario::source::document::Item;
 
 pub(crate) struct Top {
     pub count: usize,

@@ -6,7 +6,7 @@ use hitcurve_data::table::{FieldId, RowId};
 use indexmap::{IndexMap, IndexSet};
 
 use super::naming::RowNames;
-use crate::scenario::stat::Stats;
+use crate::scenario::grid::stat::Stats;
 
 /// Past those shown in full, so many rows of a column are named.
 const MOST_NAMED: usize = 500;

@@ -15,8 +15,8 @@ use rustc_hash::FxHashSet;
 use super::bad_cells::{BadCell, report};
 use super::naming::RowNames;
 use super::source::TableRecipe;
-use crate::scenario::document::Item;
-use crate::scenario::stat::Stats;
+use crate::scenario::grid::stat::Stats;
+use crate::scenario::source::document::Item;
 
 pub(super) struct Filter {
     pub text: String,

@@ -5,10 +5,10 @@ use hitcurve_rules::{Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::SweptTable;
-use crate::scenario::axis::AxisKind;
-use crate::scenario::sections::Sections;
-use crate::scenario::stat::{StatKind, Stats};
-use crate::scenario::sweep::{NamedStep, Sweep, SweepSteps};
+use crate::scenario::grid::axis::AxisKind;
+use crate::scenario::grid::stat::{StatKind, Stats};
+use crate::scenario::settings::sections::Sections;
+use crate::scenario::settings::sweep::{NamedStep, Sweep, SweepSteps};
 
 /// The inputs whose default is more than nothing, and that the scenario leaves to it unless a table sets them.
 pub(super) fn left_to_default(sections: &Sections, rules: &Rules, stats: &Stats) -> FxHashSet<StatId> {

@@ -11,9 +11,9 @@ use super::filter::Filter;
 use super::naming::check_name;
 use super::source::{FileContext, TableRecipe, keys_of, standing_in};
 use super::{SweptTable, name_of};
-use crate::scenario::document::{Entry, Item};
-use crate::scenario::inventory::LoadedContents;
 use crate::scenario::patch::Patch;
+use crate::scenario::source::document::{Entry, Item};
+use crate::scenario::source::inventory::LoadedContents;
 
 /// Adds `[tables]` and the patch's own to `tables`. Returns those of the latter that stand in for a sweep instead.
 pub(in crate::scenario) fn read_section<'d>(

@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SweptTable;
 use super::gaps::with_remedy;
-use crate::scenario::stat::Stats;
-use crate::scenario::sweep::NamedStep;
+use crate::scenario::grid::stat::Stats;
+use crate::scenario::settings::sweep::NamedStep;
 
 /// Of the labels in one message.
 const MOST_NAMED: usize = 10;
 
-pub(in crate::scenario) struct ChosenRows {
+pub(crate) struct ChosenRows {
     chosen: Vec<String>,
     /// In lower case, with those that `where` or `--set` left out.
     all: FxHashSet<String>,

@@ -25,14 +25,14 @@ use hitcurve_data::value::Literal;
 use hitcurve_rules::{Formula, Rules, StatId};
 use rustc_hash::FxHashSet;
 
-use super::axis::AxisKind;
-use super::document::Item;
-use super::inventory::LoadedContents;
+use super::grid::axis::AxisKind;
+use super::grid::stat::Stats;
 use super::patch::Patch;
-use super::resolve;
-use super::sections::Sections;
-use super::stat::Stats;
-use super::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
+use super::settings::resolve;
+use super::settings::sections::Sections;
+use super::settings::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
+use super::source::document::Item;
+use super::source::inventory::LoadedContents;
 use filter::Filter;
 use naming::{RowNames, unfit_name};
 use source::{TableRecipe, standing_in};
@@ -48,7 +48,7 @@ pub(super) use take::TakenRows;
 pub(super) use usage::review;
 
 /// What is kept of a table's sweep until all of the scenario's formulas are known.
-pub(super) struct SweptTable {
+pub(crate) struct SweptTable {
     /// Where its file is named.
     file: Place,
     names: RowNames,

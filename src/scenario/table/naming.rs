@@ -13,7 +13,7 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{RESERVED, StatId, is_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::scenario::stat::{StatKind, Stats};
+use crate::scenario::grid::stat::{StatKind, Stats};
 
 /// Names that a report or a formula already uses.
 const TAKEN: [&str; 16] = [

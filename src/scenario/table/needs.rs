@@ -10,11 +10,11 @@ use hitcurve_rules::{Formula, GROUPS, Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::SweptTable;
-use crate::scenario::axis::Given;
-use crate::scenario::dependence::{hit_points, live_stats};
 use crate::scenario::grid::Grid;
+use crate::scenario::grid::axis::Given;
+use crate::scenario::grid::stat::{Stat, StatKind};
 use crate::scenario::questions::Questions;
-use crate::scenario::stat::{Stat, StatKind};
+use crate::scenario::questions::dependence::{hit_points, live_stats};
 
 /// Words in the header of a column of hit points.
 const HIT_POINTS: [&str; 6] = ["hp", "hitpoints", "health", "life", "hits", "vitality"];
@@ -30,7 +30,7 @@ pub(in crate::scenario) struct Needs<'a> {
 }
 
 /// A column that sets a stat which no result depends on.
-pub(in crate::scenario) struct InertColumn {
+pub(crate) struct InertColumn {
     pub stat: StatId,
     name: String,
     header: String,

@@ -9,8 +9,8 @@ use hitcurve_data::sheet::{CellRange, Sheet, SheetCell, SheetLayout, is_label_he
 use hitcurve_data::table::DataTable;
 use hitcurve_data::value::Lexicon;
 
-use crate::scenario::document::{Entry, Item};
-use crate::scenario::inventory::{Inventory, LoadedContents};
+use crate::scenario::source::document::{Entry, Item};
+use crate::scenario::source::inventory::{Inventory, LoadedContents};
 
 /// What a sweep and an entry of `[tables]` may both say.
 pub(in crate::scenario) const KEYS: [&str; 11] = [
@@ -29,7 +29,7 @@ pub(in crate::scenario) const KEYS: [&str; 11] = [
 
 /// Where the files that a scenario or some rules name are found.
 #[derive(Clone, Copy)]
-pub(in crate::scenario) struct FileContext<'a> {
+pub(crate) struct FileContext<'a> {
     pub folder: &'a Path,
     pub files: &'a dyn Files,
     pub inventory: Option<&'a Inventory>,

@@ -13,15 +13,15 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, StatId};
 
 use super::naming::RowNames;
-use crate::scenario::axis::Assignment;
-use crate::scenario::combined::{Combined, SetSlots};
-use crate::scenario::document::Item;
-use crate::scenario::splits::Splits;
-use crate::scenario::stat::{StatKind, Stats};
-use crate::scenario::sweep::NamedStep;
+use crate::scenario::grid::axis::Assignment;
+use crate::scenario::grid::combined::{Combined, SetSlots};
+use crate::scenario::grid::splits::Splits;
+use crate::scenario::grid::stat::{StatKind, Stats};
+use crate::scenario::settings::sweep::NamedStep;
+use crate::scenario::source::document::Item;
 
 #[derive(Clone)]
-pub(in crate::scenario) struct TakenRows {
+pub(crate) struct TakenRows {
     /// One for each row that is taken.
     row_stats: Vec<StatId>,
     /// How often each row may be.

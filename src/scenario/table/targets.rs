@@ -7,8 +7,8 @@ use hitcurve_data::value::{Literal, Type, Unit};
 use hitcurve_rules::{GROUPS, StatId};
 use rustc_hash::FxHashMap;
 
-use crate::scenario::document::Item;
-use crate::scenario::stat::{Stat, StatKind, Stats};
+use crate::scenario::grid::stat::{Stat, StatKind, Stats};
+use crate::scenario::source::document::Item;
 
 pub(super) struct Targets {
     by_squashed_name: FxHashMap<String, StatId>,

@@ -14,7 +14,7 @@ use super::SweptTable;
 use super::bad_cells::{BadCell, report};
 use super::needs::{Needs, fits};
 use crate::scenario::grid::Grid;
-use crate::scenario::stat::{Stat, StatKind};
+use crate::scenario::grid::stat::{Stat, StatKind};
 
 /// So many headers get a suggestion.
 const MOST_GUESSES: usize = 20;

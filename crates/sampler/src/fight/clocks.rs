@@ -7,9 +7,9 @@ use hitcurve_program::fight::{Delay, Load, Side, Sides, SlotId, after};
 
 use super::columns;
 use super::columns::LaneSource;
-use super::plan::Clocks;
+use super::compile::Clocks;
+use super::live_batches::{Batch, LiveBatches};
 use super::player::{Player, Strikers, alone};
-use super::troop::{Batch, LiveBatches};
 use super::turn::{BatchMoment, BatchTurn};
 use crate::batch::BATCH;
 use crate::kernels::{kernel, map, pack};

@@ -9,10 +9,10 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{FightOutcome, FightValue, Measure, NEVER_DOWN, Side};
 
 use super::columns;
-use super::page::EndedColumns;
-use super::plan::CompiledFight;
+use super::compile::CompiledFight;
+use super::ended_columns::EndedColumns;
+use super::live_batches::Batch;
 use super::tally::FightTally;
-use super::troop::Batch;
 use super::turn::BatchMoment;
 use crate::lanes::TapeOperand;
 use crate::mask::Mask;

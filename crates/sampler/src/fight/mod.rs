@@ -7,15 +7,15 @@
 
 mod clocks;
 mod columns;
+mod compile;
+mod ended_columns;
 mod ledger;
-mod page;
-mod plan;
+mod live_batches;
 mod player;
 mod routine;
 mod schedule;
 mod tally;
 mod trace;
-mod troop;
 mod turn;
 
 use fearless_simd::Level;
@@ -24,7 +24,7 @@ use hitcurve_data::value::mix;
 use hitcurve_program::fight::{Fight, Side};
 
 use super::chunks::{Chunk, Chunks};
-use plan::CompiledFight;
+use compile::CompiledFight;
 use player::Player;
 use routine::Routine;
 

@@ -7,12 +7,12 @@ use hitcurve_program::fight::{FightOutcome, First, Load, Side, Sides};
 use hitcurve_rules::OutcomeId;
 
 use super::columns;
+use super::compile::CompiledFight;
 use super::ledger::Ledger;
-use super::plan::CompiledFight;
+use super::live_batches::{Batch, LiveBatches};
 use super::routine::Runner;
 use super::tally::FightTally;
 use super::trace::Trace;
-use super::troop::{Batch, LiveBatches};
 use super::turn::BatchMoment;
 use crate::batch::BATCH;
 use crate::lanes::{Registers, TapeOperand};

@@ -5,8 +5,8 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Delay, Side, Sides, after};
 
 use super::columns::all_or_none;
+use super::live_batches::LiveBatches;
 use super::player::{Player, Strikers, alone};
-use super::troop::LiveBatches;
 use super::turn::{BatchMoment, BatchTurn};
 use crate::lanes::TapeOperand;
 

@@ -10,9 +10,9 @@ use hitcurve_program::fight::{Fight, FightOutcome, Side, Sides, SlotId};
 use hitcurve_rules::EndingId;
 
 use super::columns::LaneSource;
-use super::plan::CompiledFight;
+use super::compile::CompiledFight;
+use super::live_batches::Batch;
 use super::player::Player;
-use super::troop::Batch;
 use super::turn::BatchTurn;
 
 /// So many turns are kept at each end of a fight.

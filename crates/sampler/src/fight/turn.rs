@@ -7,9 +7,9 @@ use hitcurve_rules::range::Range;
 
 use super::columns;
 use super::columns::{LaneSource, Update};
-use super::plan::Total;
+use super::compile::Total;
+use super::live_batches::Batch;
 use super::player::{Player, Strikers};
-use super::troop::Batch;
 use crate::lanes::{Register, Registers, TapeOperand, Width};
 use crate::mask::Mask;
 

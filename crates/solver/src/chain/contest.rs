@@ -5,14 +5,14 @@
 
 use hitcurve_program::fight::{First, Side, Sides};
 
+use super::absorbed::Absorbed;
 use super::effort::{Playing, WorkMeter};
 use super::group::EndGroup;
 use super::layout::StateLayout;
 use super::outlook::{ChainProgress, Outlook};
 use super::queue::Queue;
-use super::record::Absorbed;
 use super::remainder::{LIGHT, Remainder};
-use super::rows::TransitionMatrix;
+use super::transitions::TransitionMatrix;
 use super::turn;
 use super::turn::{Due, TurnResult};
 

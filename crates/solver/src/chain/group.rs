@@ -4,11 +4,11 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Side, Sides, SlotId};
 use smallvec::{SmallVec, smallvec};
 
-use super::crowd::{OrderedMap, StateKey};
 use super::effort::Playing;
+use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
-use super::line::{HpSlice, HpVector};
 use super::queue::Moment;
+use super::states::{OrderedMap, StateKey};
 
 /// Each value with its share of the group.
 pub(super) type HpLeft = SmallVec<[(Value, f64); 1]>;

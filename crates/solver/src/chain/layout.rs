@@ -7,8 +7,8 @@ use hitcurve_program::fight::{Delay, Down, Fight, FightValue, First, Load, Measu
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
 
-use super::crowd::StateKey;
 use super::plain::evaluate;
+use super::states::StateKey;
 
 /// An array of hit points repays its gaps if the damage spans no more than this,
 const NARROW: f64 = 256.0;

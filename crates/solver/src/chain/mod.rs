@@ -10,18 +10,18 @@
 //! | `group`, `record`, `remainder` | Count the fights that end, and allow for those that were not followed. |
 //! | `effort`, `outlook` | Count the work, and foresee whether the rest will fit. |
 
+mod absorbed;
 mod contest;
-mod crowd;
 mod effort;
 mod group;
+mod hp_vector;
 mod layout;
-mod line;
 mod outlook;
 mod plain;
 mod queue;
-mod record;
 mod remainder;
-mod rows;
+mod states;
+mod transitions;
 mod turn;
 
 use hitcurve_base::error::Result;
@@ -29,12 +29,12 @@ use hitcurve_program::fight::{Fight, First, Side, Sides};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
+use absorbed::Absorbed;
 use contest::Contest;
 use effort::{Abandoned, Playing, WorkMeter};
 use group::EndGroup;
 use layout::StateLayout;
-use record::Absorbed;
-use rows::TransitionMatrix;
+use transitions::TransitionMatrix;
 
 const TOO_MANY_STATES: &str =
     "a fight has too many states; try fewer hit points, less `state` or a `limit` on its length";

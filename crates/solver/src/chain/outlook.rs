@@ -6,7 +6,7 @@ use super::effort::{Abandoned, Playing, WorkMeter};
 use super::layout::StateLayout;
 use super::queue::{Moment, Queue};
 use super::remainder::LIGHT;
-use super::rows::TransitionMatrix;
+use super::transitions::TransitionMatrix;
 
 /// Nothing is given up before one part in so many of the work allowed is spent, since first turns can mislead.
 const PATIENCE: u64 = 16;

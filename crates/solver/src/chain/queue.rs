@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use hitcurve_program::fight::{Down, Side, Sides, SlotId};
 
-use super::crowd::StateDistribution;
 use super::effort::{Playing, STATE, WorkMeter, hold};
 use super::group::{EndGroup, Groups};
+use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
-use super::line::{HpSlice, HpVector};
+use super::states::StateDistribution;
 
 /// Where the turns of a fight stand.
 #[derive(Clone, Copy)]

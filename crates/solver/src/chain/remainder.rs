@@ -8,7 +8,7 @@ use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
 
 use super::layout::{StateLayout, width};
-use crate::tail::DroppedTail;
+use crate::walk::tail::DroppedTail;
 
 /// The fights that go on are followed at least until their chance is this small,
 pub(super) const LIGHT: f64 = 1e-18;

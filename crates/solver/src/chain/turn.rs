@@ -4,14 +4,14 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Delay, Down, Fight, First, Load, Side, Sides, SlotId, after, wounded};
 use hitcurve_rules::ops::Binary;
 
-use super::crowd::StateKey;
 use super::effort::{Abandoned, PLAIN_STEP, Playing, STATE, WorkMeter};
 use super::group::{EndGroup, Groups};
+use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
-use super::line::{HpSlice, HpVector};
 use super::plain::evaluate;
 use super::queue::{Moment, Queue};
-use super::rows::{Effect, TransitionMatrix, TransitionRow};
+use super::states::StateKey;
+use super::transitions::{Effect, TransitionMatrix, TransitionRow};
 
 /// A state with no more chance than this is dropped.
 const FLOOR: f64 = 1e-45;

@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use super::arithmetic::{Bracket, Complex, Sum, threshold};
+use super::blow::{BlowDistribution, UNLIKELY};
 use super::fight::{AttacksToKill, TIE};
-use super::law::{BlowDistribution, UNLIKELY};
 use super::rounds::Odds;
 use super::spectrum::{Spectrum, geometric};
 use super::{Attacks, Blows, HittingTime};

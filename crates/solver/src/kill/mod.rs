@@ -7,8 +7,8 @@
 //! leave a figure between two bounds.
 
 mod arithmetic;
+mod blow;
 mod fight;
-mod law;
 mod long;
 mod rounds;
 mod runs;
@@ -16,7 +16,7 @@ mod spectrum;
 
 use hitcurve_base::number::ALMOST_CERTAIN;
 
-use super::factor::merge_neighbours;
+use crate::distribution::factor::merge_neighbours;
 use arithmetic::total_chance;
 use fight::AttacksToKill;
 use rounds::{LEAST_SURE, Patience, odds};

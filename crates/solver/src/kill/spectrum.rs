@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 use super::arithmetic::{Bracket, Complex};
-use super::law::{BlowDistribution, UNLIKELY};
+use super::blow::{BlowDistribution, UNLIKELY};
 
 /// In sines, for the whole series and for Vaaler's.
 const BUDGET: usize = 1_000_000;

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::deal::{AnswerBranch, Ranks};
-use super::law::{FaceDistribution, hits};
+use super::faces::{FaceDistribution, hits};
 use crate::budget::{Budget, Solving};
 
 /// For each face, the first that some questions cannot tell from it; `None` if none of them counts it.

@@ -10,12 +10,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::counts::Counts;
+use super::faces::FaceDistribution;
 use super::joint::{Ask, joint};
-use super::law::FaceDistribution;
 use super::pairs::paired;
 use super::survey::PoolQuestion;
 use crate::budget::{Budget, Solving, TOO_MUCH};
-use crate::factor::above_zero;
+use crate::distribution::factor::above_zero;
 
 /// A question that is answered before it is asked is answered for each argument that it may have, up to so many.
 const MOST_ARGUMENTS: u64 = 256;

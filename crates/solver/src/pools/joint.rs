@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::deal::{JointAnswers, Ranks};
-use super::law::{Face, FaceDistribution, hits, in_turn};
+use super::faces::{Face, FaceDistribution, hits, in_turn};
 use super::totals::Totals;
 use crate::budget::{Budget, Solving, Stop};
 

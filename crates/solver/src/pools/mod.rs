@@ -16,11 +16,15 @@
 
 mod counts;
 mod deal;
+mod faces;
 mod joint;
-mod law;
 mod pairs;
+pub(crate) mod paths;
+pub(crate) mod sequel;
+pub(crate) mod stretches;
 mod survey;
 mod totals;
+pub(crate) mod turns;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -32,9 +36,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::budget::{Budget, Solving};
-use super::liveness::Live;
+use crate::walk::liveness::Live;
 use deal::{Deal, PoolReply};
-use law::FaceDistribution;
+use faces::FaceDistribution;
 
 pub(super) use survey::{Survey, pairings};
 

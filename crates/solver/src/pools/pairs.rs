@@ -10,9 +10,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::deal::JointAnswers;
-use super::law::{Face, FaceDistribution, hits, in_turn};
+use super::faces::{Face, FaceDistribution, hits, in_turn};
 use crate::budget::{Budget, Solving, TOO_MUCH};
-use crate::factor::{above_zero, sorted};
+use crate::distribution::factor::{above_zero, sorted};
 
 /// A bit for each pair.
 type PairSet = u32;

@@ -7,7 +7,7 @@ use hitcurve_rules::range::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::liveness::Live;
+use crate::walk::liveness::Live;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum PoolQuestion {

@@ -1,6 +1,6 @@
 //! The chances of a run of ints. Only additions are used, so the far tails keep their digits.
 
-use super::law::FaceDistribution;
+use super::faces::FaceDistribution;
 use crate::budget::{Budget, Solving};
 
 /// No total that can happen counts as less likely, so that a product of two chances never underflows.

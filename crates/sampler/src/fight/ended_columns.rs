@@ -1,0 +1,289 @@
+//! Gathers ended fights into one batch, so that they are measured and counted side by side.
+
+use fearless_simd::{Level, dispatch};
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, SlotId, settled};
+
+use super::columns;
+use super::columns::LaneSource;
+use super::compile::CompiledFight;
+use super::ledger::defeats;
+use super::routine::Runner;
+use super::tally::Sums;
+use super::turn::BatchMoment;
+use crate::batch::BATCH;
+use crate::count::Counter;
+use crate::kernels::kernel;
+use crate::lanes::{Lane, Lanes, Register, Registers, Width, with_lane_type};
+use crate::mask::Mask;
+
+/// Sums kept side by side. It is fixed, so that every CPU rounds them alike.
+const PARTIAL_SUMS: usize = 8;
+
+pub(super) struct EndedColumns<'a> {
+    plan: &'a CompiledFight<'a>,
+    level: Level,
+    /// A batch's columns, and after them the page's own.
+    columns: Registers,
+    filled: usize,
+    /// Those of a batch's columns that are read.
+    copied: Vec<Register>,
+    own: OwnColumns,
+    formulas: Runner,
+    /// For each measure that is counted here.
+    pub counters: Vec<Option<Counter>>,
+    pub squared_strikes: f64,
+    pub outcomes: Vec<Sums>,
+    pub averaged: Vec<Sums>,
+}
+
+/// Each is there only if it is read.
+struct OwnColumns {
+    outcome: Option<Register>,
+    strikes: Option<Register>,
+    duration: Option<Register>,
+    elapsed: Option<Register>,
+    /// Apart from the batch's own columns, in which hit points are raised to 0.
+    slots: Vec<(SlotId, Register)>,
+}
+
+impl<'a> EndedColumns<'a> {
+    pub fn new(
+        plan: &'a CompiledFight<'a>,
+        level: Level,
+        fights: u64,
+        counts: impl Fn(&Measure<'_>) -> bool,
+    ) -> Self {
+        let fight = plan.fight;
+        let mut read = Vec::new();
+        let mut counters = Vec::new();
+        for (measure, range) in &fight.measures {
+            if !counts(measure) {
+                counters.push(None);
+                continue;
+            }
+            counters.push(Some(Counter::new(*range, fights)));
+            read.extend(measure.reads());
+        }
+        read.extend(fight.averaged.iter().map(|&output| FightValue::Total(output)));
+        if !fight.averaged.is_empty() || !plan.outcomes.is_empty() {
+            read.push(FightValue::Strikes);
+        }
+
+        let mut copied: Vec<Register> = plan.outcomes.iter().map(|&(_, column)| column).collect();
+        let shared = read.iter().filter(|value| !matches!(value, FightValue::Slot(_)));
+        copied.extend(shared.filter_map(|&value| plan.column_of(value)));
+        copied.sort_unstable_by_key(|column| column.offset);
+        copied.dedup();
+        let mut layout = plan.layout.clone();
+        let mut add_if_read = |value, width| read.contains(&value).then(|| layout.add(width, Value::Int(0)));
+        let own = OwnColumns {
+            outcome: add_if_read(FightValue::Outcome, Width::I16),
+            strikes: add_if_read(FightValue::Strikes, Width::I32),
+            duration: add_if_read(FightValue::Duration, Width::F64),
+            elapsed: add_if_read(FightValue::Elapsed, Width::F64),
+            slots: (fight.slots.keys().filter(|&slot| read.contains(&FightValue::Slot(slot))))
+                .map(|slot| (slot, layout.add(plan.column(slot).width, Value::Int(0))))
+                .collect(),
+        };
+        let mut columns = Registers::default();
+        layout.reserve(&mut columns);
+
+        let attack = plan.attacks[Side::Attacker].as_ref().filter(|_| !plan.outcomes.is_empty());
+        Self {
+            plan,
+            level,
+            columns,
+            filled: 0,
+            copied,
+            own,
+            formulas: Runner::new(level),
+            counters,
+            squared_strikes: 0.0,
+            outcomes: vec![Sums::default(); attack.map_or(0, |attack| attack.program.outcome_count())],
+            averaged: vec![Sums::default(); fight.averaged.len()],
+        }
+    }
+
+    pub fn enter(
+        &mut self,
+        batch: &Registers,
+        lanes: &Mask,
+        outcome: FightOutcome,
+        moment: BatchMoment,
+    ) -> Result<()> {
+        let is_counting = self.counters.iter().any(Option::is_some) || self.own.strikes.is_some();
+        if !is_counting {
+            return Ok(());
+        }
+        let own = [
+            (self.own.outcome, LaneSource::Constant(Value::Int(outcome as i64))),
+            (self.own.strikes, LaneSource::of(batch, moment.strikes)),
+            (self.own.duration, LaneSource::of(batch, moment.time)),
+            (self.own.elapsed, LaneSource::of(batch, moment.resume)),
+        ];
+        let mut list = [0; BATCH];
+        let mut lanes = columns::list(self.level, lanes, &mut list);
+        while !lanes.is_empty() {
+            let (fitting, rest) = lanes.split_at(lanes.len().min(BATCH - self.filled));
+            let slots = self.own.slots.iter().map(|&(slot, column)| (column, self.plan.column(slot)));
+            let copied = self.copied.iter().map(|&column| (column, column)).chain(slots);
+            let copied = copied.map(|(column, source)| (column, LaneSource::Lanes(batch, source)));
+            for (column, source) in
+                copied.chain(own.iter().filter_map(|&(column, source)| Some((column?, source))))
+            {
+                columns::gather(&mut self.columns, column, self.filled, source, fitting);
+            }
+            self.filled += fitting.len();
+            if self.filled == BATCH {
+                self.count()?;
+            }
+            lanes = rest;
+        }
+        Ok(())
+    }
+
+    /// Counts the fights on the page, and clears it.
+    pub fn count(&mut self) -> Result<()> {
+        if self.filled == 0 {
+            return Ok(());
+        }
+        self.raise_hp_to_zero();
+        self.settle_totals();
+        if let Some(column) = self.own.elapsed {
+            let fight = self.plan.fight;
+            self.columns.write::<f64>(column).0.iter_mut().for_each(|time| *time = fight.elapsed(*time));
+        }
+        self.count_measures()?;
+        self.add_to_sums();
+        self.filled = 0;
+        Ok(())
+    }
+
+    fn raise_hp_to_zero(&mut self) {
+        let hp = Side::BOTH.into_iter().filter_map(|side| self.plan.column_of(FightValue::HpLeft(side)));
+        for column in hp.filter(|column| self.copied.contains(column)) {
+            with_lane_type!(column.width, T => {
+                let zero = T::from_int(0);
+                for hp in self.columns.write::<T>(column).0 {
+                    *hp = if *hp > zero { *hp } else { zero };
+                }
+            });
+        }
+    }
+
+    fn settle_totals(&mut self) {
+        let totals = self.plan.totals.iter().map(|total| total.column);
+        for column in totals.filter(|column| column.width == Width::F64 && self.copied.contains(column)) {
+            for total in &mut self.columns.write::<f64>(column).0[..self.filled] {
+                *total = settled(*total);
+            }
+        }
+    }
+
+    fn count_measures(&mut self) -> Result<()> {
+        let Self { plan, level, filled, ref columns, ref own, .. } = *self;
+        let all = Mask::first(filled);
+        let source = |value| LaneSource::Lanes(columns, own.column_of(plan, value));
+        let measures = plan.fight.measures.iter().zip(&plan.formulas);
+        for (((measure, range), formula), counter) in measures.zip(&mut self.counters) {
+            let Some(counter) = counter else { continue };
+            // Whatever is measured is counted from the formulas' registers, in the lanes that its range calls for.
+            let mut counted = Register { width: Width::of(*range), offset: 0 };
+            let registers = &mut self.formulas.machine.registers;
+            registers.reserve(BATCH, 0);
+            match (measure, formula) {
+                (&Measure::Value(value), _) => columns::copy(level, registers, counted, source(value)),
+                (&Measure::DownAt(side), _) => {
+                    let outcomes = columns.all().lanes(own.column_of(plan, FightValue::Outcome));
+                    let durations = columns.all().lanes(own.column_of(plan, FightValue::Duration));
+                    down_at(side, registers.write(counted).0, outcomes, durations);
+                }
+                (Measure::Formula(_), formula) => {
+                    let formula = formula.as_ref().expect("a formula has a routine");
+                    self.formulas.run(formula, &all, |load| match load {
+                        Load::Ended(value) => source(value),
+                        other => unreachable!("a measure does not load {other:?}"),
+                    })?;
+                    counted = formula.result();
+                }
+            }
+            counter.add(level, self.formulas.registers(), counted, &all, filled);
+        }
+        Ok(())
+    }
+
+    fn add_to_sums(&mut self) {
+        let Self { plan, level, filled, ref columns, .. } = *self;
+        if self.outcomes.is_empty() && self.averaged.is_empty() {
+            return;
+        }
+        let [values, strikes] = [0, BATCH as u32].map(|offset| Register { width: Width::F64, offset });
+        let floats = &mut self.formulas.machine.registers;
+        floats.reserve(2 * BATCH, 0);
+        let load = |floats: &mut Registers, target, column| {
+            columns::copy(level, floats, target, LaneSource::Lanes(columns, column));
+            floats.write::<f64>(target).0[filled..].fill(0.0);
+        };
+        let strikes_column = self.own.column_of(plan, FightValue::Strikes);
+        load(floats, strikes, strikes_column);
+        let mut sums_of = |column| {
+            load(floats, values, column);
+            let all = floats.all();
+            dispatch!(level, simd => kernel!(simd, sums(all.lanes(values), all.lanes(strikes))))
+        };
+        self.squared_strikes += sums_of(strikes_column).squared;
+        for &(outcome, column) in &plan.outcomes {
+            self.outcomes[usize::from(outcome)].add(sums_of(column));
+        }
+        for (sums, &output) in self.averaged.iter_mut().zip(&plan.fight.averaged) {
+            sums.add(sums_of(plan.total(output)));
+        }
+    }
+}
+
+impl OwnColumns {
+    /// Where the page holds a value.
+    fn column_of(&self, plan: &CompiledFight<'_>, value: FightValue) -> Register {
+        let column = match value {
+            FightValue::Outcome => self.outcome,
+            FightValue::Strikes => self.strikes,
+            FightValue::Duration => self.duration,
+            FightValue::Elapsed => self.elapsed,
+            FightValue::Slot(slot) => {
+                self.slots.iter().find(|(own, _)| *own == slot).map(|&(_, column)| column)
+            }
+            FightValue::HpLeft(_) | FightValue::Total(_) => plan.column_of(value),
+        };
+        column.expect("a value that is read has a column")
+    }
+}
+
+fn down_at(side: Side, target: &mut Lanes<f64>, outcomes: &Lanes<i16>, durations: &Lanes<f64>) {
+    let [beaten, drawn] = defeats(side).map(|outcome| outcome as i16);
+    for lane in 0..BATCH {
+        let is_down = (outcomes[lane] == beaten) | (outcomes[lane] == drawn);
+        target[lane] = if is_down { durations[lane] } else { NEVER_DOWN };
+    }
+}
+
+#[inline(always)]
+fn sums(values: &Lanes<f64>, strikes: &Lanes<f64>) -> Sums {
+    Sums {
+        plain: sum_of_products(values, &[1.0; BATCH]),
+        squared: sum_of_products(values, values),
+        times_strikes: sum_of_products(values, strikes),
+    }
+}
+
+#[inline(always)]
+fn sum_of_products(a: &Lanes<f64>, b: &Lanes<f64>) -> f64 {
+    let mut sums = [0.0; PARTIAL_SUMS];
+    for (a, b) in a.as_chunks::<PARTIAL_SUMS>().0.iter().zip(b.as_chunks::<PARTIAL_SUMS>().0) {
+        for part in 0..PARTIAL_SUMS {
+            sums[part] += a[part] * b[part];
+        }
+    }
+    sums.iter().sum()
+}

@@ -1,0 +1,86 @@
+//! Fights that begin together, in batches that grow fewer as fights end.
+
+use fearless_simd::Level;
+
+use super::columns;
+use super::columns::LaneSource;
+use super::compile::ColumnLayout;
+use crate::batch::BATCH;
+use crate::lanes::Registers;
+use crate::mask::Mask;
+
+/// A troop's columns should stay in the second-level cache.
+const MOST_WORDS: usize = 1 << 15;
+/// Below this share of lanes in use, moving fights together costs less than playing on around the gaps.
+const SPARSE: f64 = 0.4;
+
+pub(super) struct Batch {
+    pub columns: Registers,
+    /// The lanes whose fights go on.
+    pub live: Mask,
+}
+
+#[derive(Default)]
+pub(super) struct LiveBatches {
+    pub batches: Vec<Batch>,
+    /// The memory of batches that have ended.
+    spare: Vec<Registers>,
+}
+
+impl LiveBatches {
+    pub fn most_fights(layout: &ColumnLayout) -> u64 {
+        ((MOST_WORDS / layout.words.max(1)).max(4) * BATCH) as u64
+    }
+
+    pub fn begin(&mut self, level: Level, layout: &ColumnLayout, fights: u64) {
+        for begun in (0..fights).step_by(BATCH) {
+            let mut columns = self.spare.pop().unwrap_or_default();
+            layout.reserve(&mut columns);
+            for &(column, first) in &layout.columns {
+                columns::copy(level, &mut columns, column, LaneSource::Constant(first));
+            }
+            self.batches
+                .push(Batch { columns, live: Mask::first((fights - begun).min(BATCH as u64) as usize) });
+        }
+    }
+
+    /// Drops the batches that have ended. If the `live` fights are sparse, those of the last batches fill the gaps
+    /// in the first.
+    pub fn close_ranks(&mut self, level: Level, layout: &ColumnLayout, live: u64) {
+        if (live as f64) < SPARSE * (self.batches.len() * BATCH) as f64 {
+            let needed = (live as usize).div_ceil(BATCH);
+            let (kept, dissolved) = self.batches.split_at_mut(needed);
+            let mut kept = kept.iter_mut().peekable();
+            for batch in dissolved {
+                while batch.live.has_any() {
+                    let other = kept.peek_mut().expect("the kept batches have room for all");
+                    other.take_from(level, layout, batch);
+                    kept.next_if(|other| other.live == Mask::ALL);
+                }
+            }
+        }
+        let ended = self.batches.extract_if(.., |batch| !batch.live.has_any());
+        self.spare.extend(ended.map(|batch| batch.columns));
+    }
+}
+
+impl Batch {
+    /// Takes as many of the other's fights as there is room for.
+    fn take_from(&mut self, level: Level, layout: &ColumnLayout, other: &mut Self) {
+        let mut gaps = [0; BATCH];
+        let mut fights = [0; BATCH];
+        let gaps = columns::list(level, &!self.live, &mut gaps);
+        let fights = columns::list(level, &other.live, &mut fights);
+        for &(column, _) in &layout.columns {
+            columns::move_lanes(&mut self.columns, &other.columns, column, gaps, fights);
+        }
+        let moved = gaps.len().min(fights.len());
+        self.live = !from_lane_on(&!self.live, gaps.get(moved));
+        other.live = from_lane_on(&other.live, fights.get(moved));
+    }
+}
+
+/// Those of `lanes` that are listed no earlier than `first`.
+fn from_lane_on(lanes: &Mask, first: Option<&u16>) -> Mask {
+    first.map_or(Mask::NONE, |&first| *lanes & Mask::visited_from(first.into()))
+}

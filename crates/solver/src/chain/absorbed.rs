@@ -1,0 +1,247 @@
+//! Counts the fights that end, and the attacks on the way.
+
+use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_data::value::Value::{self, Float, Int};
+use hitcurve_program::fight::{
+    FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, Sides, SlotId, settled,
+};
+use hitcurve_rules::OutputId;
+
+use super::FightSolution;
+use super::effort::{COUNT, PLAIN_STEP, Playing, WorkMeter};
+use super::group::EndGroup;
+use super::layout::{StateLayout, totals_read};
+use super::plain::evaluate;
+use super::remainder::{LIGHTEST, Remainder};
+use super::states::OrderedMap;
+use super::turn::TurnResult;
+use crate::distribution::factor::sorted;
+use crate::{MOST_VALUES, Marginal, Solution, TailSensitive, Unsolved};
+
+const TOO_HEAVY: &str =
+    "the unlikely last turns of a fight may give values large enough to move a mean; bound its `state`";
+
+/// What is known of one measure.
+enum Count {
+    Values(MeasureDistribution),
+    MeanTotal(OutputId),
+    /// It reads a total that is not carried.
+    Unsolved,
+}
+
+#[derive(Default)]
+struct MeasureDistribution {
+    reads_hp: Sides<bool>,
+    /// Of finding and counting one value.
+    work: usize,
+    /// By their bits. Past `MOST_VALUES`, it takes no more.
+    chances: OrderedMap<u64, (Value, f64)>,
+    sum: f64,
+}
+
+impl Count {
+    fn new(layout: &StateLayout<'_>, measure: &Measure<'_>) -> Self {
+        let mut values = MeasureDistribution { work: COUNT, ..MeasureDistribution::default() };
+        match measure {
+            Measure::Value(FightValue::Total(output)) => return Self::MeanTotal(*output),
+            Measure::Value(FightValue::HpLeft(side)) => values.reads_hp[*side] = true,
+            Measure::Value(_) | Measure::DownAt(_) => {}
+            Measure::Formula(formula) => {
+                if totals_read(formula).any(|output| !layout.carried.contains(&output)) {
+                    return Self::Unsolved;
+                }
+                let reads =
+                    |side| formula.loads().any(|(_, load)| load == Load::Ended(FightValue::HpLeft(side)));
+                values.reads_hp = Sides::each(reads);
+                values.work += formula.nodes.len() * PLAIN_STEP;
+            }
+        }
+        Self::Values(values)
+    }
+}
+
+impl MeasureDistribution {
+    fn add(&mut self, value: Value, chance: f64) {
+        self.sum += value.float() * chance;
+        if self.chances.len() <= MOST_VALUES {
+            self.chances.entry(value.bits()).or_insert((value, 0.0)).1 += chance;
+        }
+    }
+
+    /// Rounding leaves the chance of `all` fights a little off 1.
+    fn marginal(&self, all: f64) -> Marginal {
+        let values: Vec<_> = self.chances.values().map(|&(value, chance)| (value, chance / all)).collect();
+        let (mean, values) = match values[..] {
+            [(only, _)] => (only.float(), Some(vec![(only, 1.0)])),
+            _ if values.is_empty() || values.len() > MOST_VALUES => (self.sum / all, None),
+            _ => (self.sum / all, Some(sorted(values))),
+        };
+        Marginal { mean, values, unsure: TailSensitive::default() }
+    }
+}
+
+pub(super) struct Absorbed<'a> {
+    layout: &'a StateLayout<'a>,
+    outcomes: [f64; 4],
+    counts: Vec<Count>,
+    /// Like a row's, added up over the attacker's attacks.
+    endings: Vec<f64>,
+    totals: Vec<f64>,
+    remainder: Remainder,
+}
+
+impl<'a> Absorbed<'a> {
+    pub fn new(layout: &'a StateLayout<'a>) -> Self {
+        let attack = layout.fight.fighters[Side::Attacker].attack.as_ref();
+        Self {
+            layout,
+            outcomes: [0.0; 4],
+            counts: layout.fight.measures.iter().map(|(measure, _)| Count::new(layout, measure)).collect(),
+            endings: vec![0.0; attack.map_or(0, |attack| attack.endings.len())],
+            totals: vec![0.0; layout.summed.len()],
+            remainder: Remainder::NONE,
+        }
+    }
+
+    pub fn count_attacks(&mut self, played: &TurnResult, weight: f64) {
+        for (sums, parts) in [(&mut self.endings, &played.endings), (&mut self.totals, &played.means)] {
+            sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * weight);
+        }
+    }
+
+    pub fn add(&mut self, group: &EndGroup, duration: f64, weight: f64, effort: &mut WorkMeter) -> Playing {
+        self.add_ended(Sides([group; 2]), duration, group.chance * weight, effort)
+    }
+
+    /// Takes a group from each side's own chain.
+    pub fn add_pair(
+        &mut self,
+        pair: Sides<&EndGroup>,
+        duration: f64,
+        weight: f64,
+        effort: &mut WorkMeter,
+    ) -> Playing {
+        self.add_ended(
+            pair,
+            duration,
+            pair[Side::Attacker].chance * pair[Side::Defender].chance * weight,
+            effort,
+        )
+    }
+
+    /// Each side's group tells what its attacks did to the other.
+    fn add_ended(
+        &mut self,
+        groups: Sides<&EndGroup>,
+        duration: f64,
+        chance: f64,
+        effort: &mut WorkMeter,
+    ) -> Playing {
+        let layout = self.layout;
+        let chance = chance.max(f64::MIN_POSITIVE);
+        let is_down = Sides::each(|side| groups[side.other()].is_down[side]);
+        let outcome = FightOutcome::of(is_down);
+        self.outcomes[outcome as usize] += chance;
+        let attacker = groups[Side::Attacker];
+        for (count, (measure, _)) in self.counts.iter_mut().zip(&layout.fight.measures) {
+            let Count::Values(values) = count else { continue };
+            let [own, other] = Side::BOTH.map(|side| {
+                if values.reads_hp[side] { &groups[side.other()].hp_left[side][..] } else { &[(Int(0), 1.0)] }
+            });
+            effort.spend(own.len() * other.len() * values.work)?;
+            for (own, other) in own.iter().flat_map(|own| other.iter().map(move |other| (own, other))) {
+                let read = |value| match value {
+                    FightValue::Outcome => Int(outcome as i64),
+                    FightValue::Strikes => Int(attacker.strikes as i64),
+                    FightValue::Duration => Float(duration),
+                    FightValue::Elapsed => Float(layout.fight.elapsed(attacker.resume)),
+                    FightValue::Slot(slot) => end(layout, groups, slot),
+                    FightValue::HpLeft(side) => Sides([own.0, other.0])[side],
+                    FightValue::Total(output) => total(layout, attacker, output),
+                };
+                let value = match measure {
+                    Measure::Value(value) => read(*value),
+                    Measure::DownAt(side) => Float(if is_down[*side] { duration } else { NEVER_DOWN }),
+                    Measure::Formula(formula) => evaluate(formula, |load| match load {
+                        Load::Ended(value) => read(value),
+                        _ => unreachable!("a measure loads only what a fight ended with"),
+                    })?,
+                };
+                values.add(value, (chance * own.1 * other.1).max(f64::MIN_POSITIVE));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn leave(&mut self, remainder: Remainder) {
+        self.remainder = self.remainder.and(remainder);
+    }
+
+    /// The share of a `remainder` that may be left without harm to any figure that can still be settled.
+    pub fn share_to_leave(&self, remainder: Remainder) -> f64 {
+        let (outcomes, marginals) = self.figures();
+        let tail = remainder.tail(self.layout);
+        // The margin leaves room for what was dropped, and for the other order of a random first strike.
+        let shares = tail.doubts(&outcomes, &marginals).map(|doubt| 0.25 / doubt);
+        shares.filter(|share| remainder.chance * share >= LIGHTEST).fold(1.0, f64::min)
+    }
+
+    fn all(&self) -> f64 {
+        self.outcomes.iter().sum::<f64>().max(f64::MIN_POSITIVE)
+    }
+
+    /// The outcomes so far, and a marginal for each measure and then for each of the fight's `averaged`.
+    fn figures(&self) -> (Vec<f64>, Vec<Marginal>) {
+        let all = self.all();
+        let only_mean = |mean| Marginal { mean, values: None, unsure: TailSensitive::default() };
+        let mean_total = |output: &OutputId| {
+            let position = self.layout.summed.iter().position(|summed| summed == output);
+            only_mean(position.map_or(f64::NAN, |position| self.totals[position] / all))
+        };
+        let measures = self.counts.iter().map(|count| match count {
+            Count::Values(values) => values.marginal(all),
+            Count::MeanTotal(output) => mean_total(output),
+            Count::Unsolved => only_mean(f64::NAN),
+        });
+        let marginals = measures.chain(self.layout.fight.averaged.iter().map(mean_total)).collect();
+        (self.outcomes.iter().map(|chance| chance / all).collect(), marginals)
+    }
+
+    pub fn into_solution(self) -> FightSolution {
+        let fight = self.layout.fight;
+        let (mut outcomes, mut yields) = self.figures();
+        let mut endings: Vec<f64> = self.endings.iter().map(|count| count / self.all()).collect();
+        if self.remainder.chance > 0.0 {
+            self.remainder.tail(self.layout).allow_for(&mut outcomes, &mut yields);
+            let attack = fight.fighters[Side::Attacker].attack.as_ref();
+            // An attack that reads something may end in new ways, from a state that was not followed.
+            if attack.is_some_and(|attack| attack.loads().next().is_some()) {
+                endings.iter_mut().for_each(|count| *count += self.remainder.chance);
+            }
+        }
+        if outcomes.iter().filter(|&&chance| chance > 0.0).count() > 1 {
+            outcomes.iter_mut().for_each(|chance| *chance = chance.min(ALMOST_CERTAIN));
+        }
+        let has_gap = yields.iter().any(|marginal| marginal.mean.is_nan());
+        let gap = has_gap.then(|| Unsolved { why: TOO_HEAVY, place: fight.place.clone() });
+        let averaged = yields.drain(fight.measures.len()..).map(|marginal| marginal.mean).collect();
+        FightSolution { fights: Solution { endings: Some(outcomes), yields, gap }, endings, averaged }
+    }
+}
+
+/// In a race, only one side's chain changes a slot.
+fn end(layout: &StateLayout<'_>, groups: Sides<&EndGroup>, slot: SlotId) -> Value {
+    let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
+    let side = if layout.changes(Side::Attacker, slot) { Side::Attacker } else { Side::Defender };
+    layout.fight.slots[slot].first.with_rank(groups[side].ends[position])
+}
+
+fn total(layout: &StateLayout<'_>, group: &EndGroup, output: OutputId) -> Value {
+    let position =
+        layout.carried.iter().position(|&carried| carried == output).expect("the total is carried");
+    match layout.output_range(Side::Attacker, output).map(|range| range.low.with_rank(group.totals[position]))
+    {
+        Some(Float(total)) => Float(settled(total)),
+        total => total.unwrap_or(Int(0)),
+    }
+}

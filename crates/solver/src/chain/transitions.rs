@@ -1,0 +1,233 @@
+//! What one side's attack can do from each state. States that agree in what the attack loads share a row.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hitcurve_base::index::List;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Delay, Fight, Load, Side};
+use hitcurve_program::{Operand, Program, StepId};
+use hitcurve_rules::{EndingId, OutputId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::effort::{Abandoned, Playing, STATE, WorkMeter, hold};
+use super::layout::{StateLayout, width};
+use super::states::{OrderedMap, StateKey};
+use crate::Unsolved;
+use crate::budget::{Budget, Solving, Stop, WORK};
+use crate::distribution::factor::sorted;
+use crate::pools::Dealer;
+use crate::walk::liveness::{Live, live_before};
+use crate::walk::walk_loaded;
+use crate::walk::world::World;
+
+/// The work of a unit of a walk's budget, and of a step besides.
+const WALKED_STATE: u64 = 120;
+const WALKED_STEP: usize = 300;
+/// No blow counts as less likely, so that what can happen never rounds to what cannot.
+const FAINTEST: f64 = 1e-100;
+
+pub(super) struct TransitionRow {
+    pub effects: Vec<Effect>,
+    /// The chance of each of the program's endings.
+    pub endings: Vec<f64>,
+    /// Of each output that is summed.
+    pub means: Vec<f64>,
+}
+
+/// The attacks that differ in nothing that lasts but their damage.
+pub(super) struct Effect {
+    /// The rank of the value for each of the fighter's `changes`.
+    pub changes: StateKey,
+    /// What the delay and the carried totals read of the attack.
+    watched: SmallVec<[(Load, Value); 1]>,
+    /// Each damage in order, with its chance in all. It is 0 if nothing takes it.
+    pub blows: Vec<(Value, f64)>,
+}
+
+impl Effect {
+    pub fn read(&self, load: Load) -> Option<Value> {
+        self.watched.iter().find(|watched| watched.0 == load).map(|watched| watched.1)
+    }
+}
+
+pub(super) struct TransitionMatrix<'a> {
+    side: Side,
+    attack: &'a Program<'a>,
+    live: List<StepId, Live>,
+    dealer: RefCell<Dealer<'a>>,
+    loads: Vec<Load>,
+    watched: Vec<Load>,
+    known: FxHashMap<StateKey, Rc<TransitionRow>>,
+    room: usize,
+    /// What the walks have taken.
+    pub work: u64,
+}
+
+impl<'a> TransitionMatrix<'a> {
+    /// `None` for a side that does not attack.
+    pub fn new(layout: &StateLayout<'a>, side: Side) -> Playing<Option<Self>> {
+        let attack = layout.fight.fighters[side].attack.as_ref();
+        attack.map(|attack| Self::of(layout, side, attack.for_solver())).transpose()
+    }
+
+    /// `attack` is either form of the side's.
+    fn of(layout: &StateLayout<'a>, side: Side, attack: &'a Program<'a>) -> Playing<Self> {
+        let fighter = &layout.fight.fighters[side];
+        let live = live_before(attack, true, &mut Budget::of(WORK))
+            .map_err(|stop| halt(attack, stop, StepId::from(0)))?;
+        let mut watched = Vec::new();
+        if let Delay::Varying(delay) = &fighter.every {
+            let loads = delay.loads().map(|(_, load)| load);
+            watched.extend(loads.filter(|load| matches!(load, Load::Output(_) | Load::Outcome)));
+        }
+        if side == Side::Attacker {
+            watched.extend(layout.carried.iter().copied().map(Load::Output));
+        }
+        let loads = attack.loads().map(|(_, load)| load).collect();
+        let dealer = RefCell::new(Dealer::new(attack, &live));
+        Ok(Self { side, attack, live, dealer, loads, watched, known: FxHashMap::default(), room: 0, work: 0 })
+    }
+
+    pub fn row(
+        &mut self,
+        layout: &StateLayout<'a>,
+        state: &[i64],
+        time: f64,
+        effort: &mut WorkMeter,
+    ) -> Playing<Rc<TransitionRow>> {
+        effort.spend(STATE)?;
+        let key: StateKey = self.loads.iter().map(|&load| layout.load(state, time, load).rank()).collect();
+        if let Some(row) = self.known.get(&key) {
+            return Ok(row.clone());
+        }
+        let spent = effort.spent();
+        let walked = self.walk(layout, state, time, effort);
+        if let (Err(Abandoned::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.side].attack)
+            && !std::ptr::eq(plain, self.attack)
+        {
+            // Some pools are easier item by item.
+            *self = Self::of(layout, self.side, plain)?;
+            return self.row(layout, state, time, effort);
+        }
+        let row = Rc::new(walked?);
+        self.work += effort.spent() - spent;
+        self.room += 32 + row.effects.iter().map(|effect| 20 + 3 * effect.blows.len()).sum::<usize>();
+        hold(self.room)?;
+        self.known.insert(key, row.clone());
+        Ok(row)
+    }
+
+    /// How many damages it can deal from the first state. The fight may never ask that, so a failure is none.
+    pub fn first_damages(&mut self, layout: &StateLayout<'a>, effort: &mut WorkMeter) -> usize {
+        let start = layout.fight.fighters[self.side].start;
+        let row = self.row(layout, &layout.first_state(), start, effort);
+        row.map_or(0, |row| row.effects.iter().map(|effect| effect.blows.len()).sum())
+    }
+
+    /// The work of all the rows that the ranges of its loads leave to be walked.
+    pub fn most_work_left(&self, fight: &Fight<'_>) -> f64 {
+        let values = |load: &Load| match *load {
+            Load::Slot(slot) if !matches!(fight.slots[slot].first, Value::Float(_)) => {
+                width(fight.slots[slot].range) + 1.0
+            }
+            _ => f64::INFINITY,
+        };
+        let known = self.known.len().max(1) as f64;
+        (self.loads.iter().map(values).product::<f64>() - known) * (self.work.max(1) as f64 / known)
+    }
+
+    fn walk(
+        &self,
+        layout: &StateLayout<'_>,
+        state: &[i64],
+        time: f64,
+        effort: &mut WorkMeter,
+    ) -> Playing<TransitionRow> {
+        effort.spend(self.attack.nodes.len() * WALKED_STEP)?;
+        let granted = ((effort.allowed() - effort.spent()) / WALKED_STATE).min(WORK);
+        let mut budget = Budget::of(granted);
+        let summed: &[OutputId] = if self.side == Side::Attacker { &layout.summed } else { &[] };
+        let mut found = PartialRow {
+            rows: self,
+            layout,
+            summed,
+            effects: OrderedMap::default(),
+            blows: 0,
+            endings: vec![0.0; self.attack.endings.len()],
+            means: vec![0.0; summed.len()],
+        };
+        let load = |load| layout.load(state, time, load);
+        let walked = walk_loaded(
+            self.attack,
+            &self.live,
+            &mut self.dealer.borrow_mut(),
+            load,
+            &mut budget,
+            |ending, yields, world, budget| found.add(ending, yields, world, budget),
+        );
+        effort.spend(((granted - budget.left()) * WALKED_STATE) as usize)?;
+        walked.map_err(|(stop, at)| match stop {
+            // The fight ran short, and this attack is not to blame.
+            Stop::GiveUp(_) if granted < WORK && !self.known.is_empty() => Abandoned::TooMuch,
+            _ => halt(self.attack, stop, at),
+        })?;
+        let mut effects: Vec<Effect> = found.effects.into_values().collect();
+        for effect in &mut effects {
+            effect.blows = sorted(std::mem::take(&mut effect.blows));
+        }
+        Ok(TransitionRow { effects, endings: found.endings, means: found.means })
+    }
+}
+
+fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
+    match stop {
+        Stop::Fault(fault) => Abandoned::Error(attack.fault(at, fault)),
+        Stop::GiveUp(why) => Abandoned::Attack(Unsolved { why, place: attack.nodes[at].place.clone() }),
+    }
+}
+
+/// A row, while its walk goes on.
+struct PartialRow<'a, 'r> {
+    rows: &'a TransitionMatrix<'r>,
+    layout: &'a StateLayout<'a>,
+    summed: &'a [OutputId],
+    effects: OrderedMap<StateKey, Effect>,
+    blows: usize,
+    endings: Vec<f64>,
+    means: Vec<f64>,
+}
+
+impl PartialRow<'_, '_> {
+    fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
+        let TransitionMatrix { side, attack, ref watched, .. } = *self.rows;
+        self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(FAINTEST);
+        for (mean, &output) in self.means.iter_mut().zip(self.summed) {
+            let entries = world.distribution_of(yields[usize::from(output)], budget)?;
+            *mean += world.weight * entries.iter().map(|(entry, chance)| entry.mean() * chance).sum::<f64>();
+        }
+
+        let fight = self.layout.fight;
+        let changes = fight.fighters[side].changes.len();
+        let damage = self.layout.target(side).and(fight.damage);
+        let mut operands =
+            vec![damage.map_or(Operand::Known(Value::Int(0)), |output| yields[usize::from(output)])];
+        operands.extend(&yields[yields.len() - changes..]);
+        operands.extend(watched.iter().map(|load| match *load {
+            Load::Output(output) => yields[usize::from(output)],
+            _ => Operand::Known(Value::Int(usize::from(attack.outcome(ending)) as i64)),
+        }));
+        world.for_each_joint(&operands, budget, |values, chance| {
+            let key: StateKey = values[1..].iter().map(|value| value.rank()).collect();
+            let effect = self.effects.entry(key).or_insert_with_key(|key| Effect {
+                changes: StateKey::from_slice(&key[..changes]),
+                watched: watched.iter().copied().zip(values[1 + changes..].iter().copied()).collect(),
+                blows: Vec::new(),
+            });
+            effect.blows.push((values[0], chance.max(FAINTEST)));
+            self.blows += 1;
+            Budget::hold(self.blows)
+        })
+    }
+}

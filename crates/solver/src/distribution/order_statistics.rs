@@ -1,0 +1,74 @@
+//! The best or worst of several `uniform` rolls.
+
+use hitcurve_data::value::Value;
+use hitcurve_rules::ops::Binary;
+
+use super::continuous::{ContinuousRoll, Pick};
+use super::dice::binomial;
+use super::possible::Possible;
+use crate::budget::{CONTINUOUS, Solving};
+use crate::walk::evaluation::Evaluation;
+
+impl Evaluation<'_> {
+    /// Takes the `Max` or `Min` of some spreads, and of a `number` if there is one.
+    ///
+    /// Their ends cut the line into stretches. The result lies in the best stretch that any roll falls in, and is
+    /// the best of the rolls that do, which are alike there.
+    pub(crate) fn best_of(
+        &mut self,
+        op: Binary,
+        spreads: &[ContinuousRoll],
+        number: Option<Value>,
+        probability: f64,
+    ) -> Solving {
+        let sign = if op == Binary::Max { 1.0 } else { -1.0 };
+        let spreads: Vec<ContinuousRoll> = spreads.iter().map(|spread| spread.scaled(|x| x * sign)).collect();
+        let rolls = spreads.iter().map(|spread| spread.highest_of().ok_or(CONTINUOUS));
+        let rolls = rolls.collect::<Solving<Vec<u32>>>()?;
+        let least = number.map_or(f64::NEG_INFINITY, |number| number.float() * sign);
+        let none_better: f64 = spreads.iter().map(|spread| spread.below(least)).product();
+        if let Some(number) =
+            number.filter(|_| spreads.iter().all(|spread| spread.low < spread.snapped(least, 0.0)))
+        {
+            self.give(Possible::Exact(number), probability * none_better)?;
+        }
+        let floor = spreads.iter().map(|spread| spread.low).fold(least, f64::max);
+        let blur_at = |end: f64| spreads.iter().filter_map(|spread| spread.blur_at(end)).fold(0.0, f64::max);
+        let reaching = spreads.iter().filter(|spread| spread.high() > spread.snapped(floor, blur_at(floor)));
+        let mut ends: Vec<f64> = reaching.map(|spread| spread.high()).collect();
+        ends.push(floor);
+        // Ends that only rounding sets apart are one, and the higher stands for both.
+        ends.sort_by(|a, b| b.total_cmp(a));
+        ends.dedup_by(|lower, higher| *higher - *lower <= 1e-13 * higher.abs().max(floor.abs()));
+        ends.reverse();
+        for (&from, &to) in ends.iter().zip(&ends[1..]) {
+            let mut ways = vec![(0, probability)];
+            for (&spread, &rolls) in spreads.iter().zip(&rolls) {
+                let own = rolls_within(spread, rolls, from, to);
+                self.budget.spend(ways.len() * own.len())?;
+                let both =
+                    ways.iter().flat_map(|way| own.iter().map(move |own| (way.0 + own.0, way.1 * own.1)));
+                ways = both.collect();
+            }
+            for (within, chance) in ways.into_iter().filter(|way| way.0 > 0) {
+                let pick = if within == 1 { Pick::Only } else { Pick::Highest(within) };
+                let best = ContinuousRoll { pick, ..ContinuousRoll::flat(from, to, [from, to].map(blur_at)) };
+                self.give(Possible::spread(best.scaled(|x| x * sign))?, chance)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each number of its rolls that can lie in a stretch, with the chance that they do and the rest lie below.
+fn rolls_within(spread: ContinuousRoll, rolls: u32, from: f64, to: f64) -> Vec<(u32, f64)> {
+    if spread.high() <= from {
+        return vec![(0, 1.0)];
+    }
+    let none_above = spread.below(to);
+    if spread.low >= from {
+        return vec![(rolls, none_above)];
+    }
+    let chances = binomial(rolls as usize, to - from, from - spread.low);
+    (0..).zip(chances).map(|(within, chance)| (within, chance * none_above)).collect()
+}

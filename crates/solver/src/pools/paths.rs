@@ -1,0 +1,136 @@
+//! A stretch from one known state, path by path. Where only pools are rolled and their answers are few, that is far
+//! quicker than carrying distributions.
+
+use std::ops::Range;
+
+use hitcurve_base::index::Slice;
+use hitcurve_data::value::Value;
+use hitcurve_program::{Operand, Program, Step, StepId};
+use hitcurve_rules::EndingId;
+
+use super::Dealer;
+use crate::budget::{Budget, Solving, TOO_MUCH};
+use crate::distribution::factor::above_zero;
+use crate::walk::liveness::Live;
+
+/// Past so many, merging states is likely to pay.
+const MOST_PATHS: usize = 256;
+/// Each question on a path takes a level of the stack.
+const MOST_QUESTIONS: usize = 64;
+
+/// Where a path leads, and the values that it brings there.
+pub(crate) enum Exit<'a> {
+    Finish(EndingId, &'a [Value]),
+    /// Those that are live after the stretch.
+    Onward(&'a [Value]),
+}
+
+pub(crate) struct Paths<'a, 'd> {
+    pub program: &'a Program<'a>,
+    pub live: &'a Slice<StepId, Live>,
+    pub dealer: &'a mut Dealer<'d>,
+    pub budget: &'a mut Budget,
+    /// For each step of the program, on the path being followed.
+    pub values: &'a mut Slice<StepId, Value>,
+}
+
+struct Trip<'a> {
+    end: StepId,
+    paths: usize,
+    brought: Vec<Value>,
+    arrive: &'a mut dyn FnMut(Exit<'_>, f64) -> Solving,
+}
+
+impl Paths<'_, '_> {
+    /// Gives up at a plain roll, or if the paths are many.
+    pub fn follow(
+        &mut self,
+        steps: Range<StepId>,
+        state: &[Value],
+        arrive: &mut dyn FnMut(Exit<'_>, f64) -> Solving,
+    ) -> Solving {
+        for (&id, &value) in self.live[steps.start].iter().zip(state) {
+            self.values[id] = value;
+        }
+        self.go(steps.start, 1.0, 0, &mut Trip { end: steps.end, paths: 0, brought: Vec::new(), arrive })
+    }
+
+    fn value(&self, operand: Operand) -> Value {
+        value_in(self.values, operand)
+    }
+
+    fn go(&mut self, mut id: StepId, chance: f64, questions: usize, trip: &mut Trip<'_>) -> Solving {
+        let mut ending = None;
+        trip.brought.clear();
+        while id < trip.end && ending.is_none() {
+            self.budget.spend(1)?;
+            let node = &self.program.nodes[id];
+            let mut next = id.next();
+            match &node.step {
+                Step::Jump { when, to, carry } => {
+                    if when.is_none_or(|(condition, truth)| self.values[condition].is_true() == truth) {
+                        carry.iter().for_each(|&(merged, value)| self.values[merged] = self.value(value));
+                        next = *to;
+                    }
+                }
+                Step::Finish { ending: reached, yields } => {
+                    trip.brought.extend(yields.iter().map(|&value| self.value(value)));
+                    ending = Some(*reached);
+                }
+                Step::Fail(fault) => return Err((*fault).into()),
+                Step::Label | Step::Merged | Step::Removed => {}
+                _ if !node.may_fail && !self.live[next].contains(&id) => {}
+                Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
+                    return self.branch(id, chance, questions + 1, trip);
+                }
+                Step::Pool(_, count) => self.values[id] = self.value(*count),
+                Step::Unary(op, a) => self.values[id] = op.apply(self.values[*a])?,
+                Step::Binary(op, a, b) => self.values[id] = op.apply(self.value(*a), self.value(*b))?,
+                Step::Lookup(lookup) => self.values[id] = lookup.entry(self.values[lookup.code]),
+                Step::Roll(..) | Step::Load(_) | Step::OfPool(..) => return Err(TOO_MUCH),
+            }
+            id = next;
+        }
+        trip.paths += 1;
+        match ending {
+            _ if trip.paths > MOST_PATHS => Err(TOO_MUCH),
+            Some(ending) => (trip.arrive)(Exit::Finish(ending, &trip.brought), chance),
+            None => {
+                trip.brought.extend(self.live[trip.end].iter().map(|&id| self.values[id]));
+                (trip.arrive)(Exit::Onward(&trip.brought), chance)
+            }
+        }
+    }
+
+    /// Follows each reply to the question at `id`. It leaves the pools as it found them, for the next path.
+    fn branch(&mut self, id: StepId, chance: f64, questions: usize, trip: &mut Trip<'_>) -> Solving {
+        if questions > MOST_QUESTIONS {
+            return Err(TOO_MUCH);
+        }
+        let asking = self.dealer.asking(id, &self.live[id.next()], self.budget)?;
+        let [pool, other] = asking.operands.map(Operand::id);
+        let partner = other.filter(|_| asking.is_of_pair);
+        let before = asking.operands.map(|operand| value_in(self.values, operand));
+        let replies = asking.replies(&before, self.budget)?;
+        let set = |values: &mut Slice<StepId, Value>, id: Option<StepId>, value: Value| {
+            id.into_iter().for_each(|id| values[id] = value);
+        };
+        // The first pool of a pair knows all that is left of both.
+        set(self.values, partner, Value::Int(0));
+        for reply in replies.iter() {
+            set(self.values, pool, reply.pool);
+            self.values[id] = reply.answer;
+            self.go(id.next(), above_zero(chance * reply.chance), questions, trip)?;
+        }
+        set(self.values, pool, before[0]);
+        set(self.values, partner, before[1]);
+        Ok(())
+    }
+}
+
+fn value_in(values: &Slice<StepId, Value>, operand: Operand) -> Value {
+    match operand {
+        Operand::Known(value) => value,
+        Operand::Rolled(id) => values[id],
+    }
+}

@@ -1,0 +1,193 @@
+//! What a step does to one state.
+
+use hitcurve_data::value::Value::{self, Bool, Int};
+use hitcurve_program::Lookup;
+use hitcurve_rules::ops::{Binary, Roll, Unary};
+use smallvec::SmallVec;
+
+use crate::budget::{Budget, CONTINUOUS, Solving};
+use crate::distribution::continuous::ContinuousRoll;
+use crate::distribution::dice;
+use crate::distribution::factor::Gatherer;
+use crate::distribution::possible::Possible;
+use crate::pools::Asking;
+use crate::pools::sequel::Sequel;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Action<'a> {
+    Copy,
+    Unary(Unary),
+    Binary(Binary),
+    /// A comparison with a threshold, and its [`blur`](hitcurve_program::Node::blur).
+    Blurred(Binary, f64),
+    Roll(Roll),
+    Lookup(&'a Lookup),
+    /// The sequel's operands follow the question's.
+    Ask(&'a Asking<'a>, &'a Sequel),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Argument {
+    Known(Value),
+    Column { index: usize, read_again: bool },
+}
+
+/// One step applied to one state. The result goes in the state's last entry.
+pub(crate) struct Evaluation<'a> {
+    pub action: Action<'a>,
+    pub arguments: &'a [Argument],
+    pub state: &'a mut [Possible],
+    pub gatherer: &'a mut Gatherer,
+    pub budget: &'a mut Budget,
+}
+
+impl Evaluation<'_> {
+    pub fn run(&mut self, probability: f64) -> Solving {
+        let entries: SmallVec<[Possible; 3]> =
+            self.arguments.iter().map(|&argument| self.entry(argument)).collect();
+        let exact: Option<SmallVec<[Value; 3]>> = entries.iter().map(|entry| entry.exact()).collect();
+        if let Some(values) = exact {
+            return match self.action {
+                Action::Copy => self.give(entries[0], probability),
+                Action::Unary(op) => self.give(Possible::Exact(op.apply(values[0])?), probability),
+                Action::Binary(op) | Action::Blurred(op, _) => {
+                    self.give(Possible::Exact(op.apply(values[0], values[1])?), probability)
+                }
+                Action::Lookup(lookup) => self.give(Possible::Exact(lookup.entry(values[0])), probability),
+                Action::Roll(roll) => self.roll(roll, &values, probability),
+                Action::Ask(asking, sequel) => self.ask(asking, sequel, &values, probability),
+            };
+        }
+        match (self.action, &entries[..]) {
+            (Action::Binary(op), &[_, Possible::Exact(threshold)]) if op.is_comparison() => {
+                self.narrow(0, op, (threshold, 0.0), probability)
+            }
+            (Action::Blurred(op, blur), &[_, Possible::Exact(threshold)]) => {
+                self.narrow(0, op, (threshold, blur), probability)
+            }
+            (Action::Binary(op), &[Possible::Exact(threshold), _]) if op.is_comparison() => {
+                self.narrow(1, op.mirrored(), (threshold, 0.0), probability)
+            }
+            _ if self.is_last_read() && self.in_closed_form(&entries, probability)? => Ok(()),
+            _ => self.value_by_value(probability),
+        }
+    }
+
+    fn entry(&self, argument: Argument) -> Possible {
+        match argument {
+            Argument::Known(value) => Possible::Exact(value),
+            Argument::Column { index, .. } => self.state[index],
+        }
+    }
+
+    /// Whether nothing reads the step's spans and spreads after it.
+    fn is_last_read(&self) -> bool {
+        self.arguments.iter().all(|&argument| {
+            matches!(self.entry(argument), Possible::Exact(_))
+                || matches!(argument, Argument::Column { read_again: false, .. })
+        })
+    }
+
+    pub(crate) fn give(&mut self, result: Possible, probability: f64) -> Solving {
+        self.state[self.state.len() - 1] = result;
+        self.gatherer.add(self.state, probability)
+    }
+
+    fn roll(&mut self, roll: Roll, arguments: &[Value], probability: f64) -> Solving {
+        let (low, high) = roll.ends(arguments)?;
+        if low == high {
+            return self.give(Possible::Exact(low), probability);
+        }
+        let size = |index: usize| arguments[index].int() as usize;
+        let totals = match roll {
+            Roll::Chance => {
+                self.give(Possible::Exact(Bool(true)), probability * arguments[0].float())?;
+                return self.give(Possible::Exact(Bool(false)), probability * (1.0 - arguments[0].float()));
+            }
+            Roll::Between => return self.give(Possible::Span(low.int(), high.int()), probability),
+            Roll::Uniform => {
+                return self.give(
+                    Possible::spread(ContinuousRoll::uniform(low.float(), high.float()))?,
+                    probability,
+                );
+            }
+            Roll::Dice => dice::sum(size(0), size(1), self.budget)?,
+            Roll::Highest => dice::highest(size(0), size(1), size(2), self.budget)?,
+            Roll::Lowest => {
+                let mut mirrored = dice::highest(size(0), size(1), size(2), self.budget)?;
+                mirrored.reverse();
+                mirrored
+            }
+        };
+        self.budget.spend(totals.len())?;
+        for (total, share) in (low.int()..=high.int()).zip(totals) {
+            self.give(Possible::Exact(Int(total)), probability * share)?;
+        }
+        Ok(())
+    }
+
+    /// Unlike any other step it changes an operand: a pool is left as what is then known of it.
+    fn ask(&mut self, asking: &Asking<'_>, sequel: &Sequel, values: &[Value], probability: f64) -> Solving {
+        let replies = asking.replies(values, self.budget)?;
+        self.budget.spend(replies.len())?;
+        if asking.is_of_pair {
+            // The first pool knows all that is left of both.
+            self.set(1, Int(0));
+        }
+        for reply in replies.iter() {
+            self.set(0, reply.pool);
+            let result = sequel.apply(reply.answer, &values[asking.operands.len()..])?;
+            self.give(Possible::Exact(result), probability * reply.chance)?;
+        }
+        values.iter().enumerate().for_each(|(argument, &value)| self.set(argument, value));
+        Ok(())
+    }
+
+    fn set(&mut self, argument: usize, value: Value) {
+        if let Argument::Column { index, .. } = self.arguments[argument] {
+            self.state[index] = Possible::Exact(value);
+        }
+    }
+
+    /// Compares an argument with a number, and leaves it as the part that gave each answer.
+    fn narrow(
+        &mut self,
+        argument: usize,
+        op: Binary,
+        (threshold, blur): (Value, f64),
+        probability: f64,
+    ) -> Solving {
+        let Argument::Column { index, read_again } = self.arguments[argument] else {
+            unreachable!("a number is exact")
+        };
+        let whole = self.state[index];
+        if read_again && matches!(whole, Possible::Spread(spread) if !spread.is_flat()) {
+            return Err(CONTINUOUS);
+        }
+        for (order, part, share) in whole.parts(threshold, blur) {
+            self.state[index] = part;
+            self.give(Possible::Exact(Bool(op.holds(order))), probability * share)?;
+        }
+        self.state[index] = whole;
+        Ok(())
+    }
+
+    /// Tries each value of one span: one that is read again, since the other may then stay whole.
+    fn value_by_value(&mut self, probability: f64) -> Solving {
+        let spans = self.arguments.iter().filter_map(|&argument| match (argument, self.entry(argument)) {
+            (Argument::Column { index, read_again }, span @ Possible::Span(..)) => {
+                Some((!read_again, span.size()?, index))
+            }
+            _ => None,
+        });
+        let (_, size, index) = spans.min().ok_or(CONTINUOUS)?;
+        self.budget.spend(size)?;
+        let span = self.state[index];
+        for value in span.values() {
+            self.state[index] = Possible::Exact(value);
+            self.run(probability / size as f64)?;
+        }
+        self.state[index] = span;
+        Ok(())
+    }
+}

@@ -1,0 +1,385 @@
+//! One pass over a program's steps.
+
+pub(crate) mod evaluation;
+pub(crate) mod failures;
+pub(crate) mod foresight;
+pub(crate) mod liveness;
+pub(crate) mod tail;
+pub(crate) mod world;
+
+use std::ops::Range;
+
+use hitcurve_base::index::Slice;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::Load;
+use hitcurve_program::{Operand, Program, Step, StepId};
+use hitcurve_rules::EndingId;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
+use super::pools::Dealer;
+use super::{Marginal, Solution, TailSensitive};
+use crate::distribution::factor::above_zero;
+use crate::pools::sequel::Sequel;
+use crate::pools::turns::{Taken, Turns};
+use evaluation::Action;
+use failures::{FailureEvidence, Failures};
+use foresight::look_ahead;
+use liveness::{Live, live_before};
+use tail::{DroppedTail, HIGHEST_FLOOR, TOO_HEAVY};
+use world::World;
+
+/// A walk that may drop a tail earns another budget each time that a path gets so much lighter.
+const LIGHTER: f64 = 1e-4;
+const MOST_BUDGETS: u64 = 4;
+/// So many ways out, or tests of a value that lives on, suggest a loop that trials leave.
+const LOOP_SIGNS: usize = 6;
+/// A walk looks ahead once a factor has so many states, and again whenever one has eight times as many.
+const FIRST_LOOK: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(super) struct WalkOptions {
+    pub with_yields: bool,
+    /// A state with less chance than this is dropped.
+    pub floor: Option<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct Walked {
+    pub endings: Vec<f64>,
+    pub yields: Vec<Marginal>,
+    pub tail: DroppedTail,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct WalkFailure {
+    pub stop: Stop,
+    pub at: StepId,
+    /// Whether dropping what is very unlikely may help.
+    pub has_tail: bool,
+}
+
+struct Walk<'a, 'd> {
+    program: &'a Program<'a>,
+    live: &'a Slice<StepId, Live>,
+    dealer: &'a mut Dealer<'d>,
+    floor: Option<f64>,
+    budget: Budget,
+    budgets_earned: u64,
+    waiting: FxHashMap<StepId, Vec<World>>,
+    found: Walked,
+    signs: Signs,
+    next_look: usize,
+    looked_to: StepId,
+    /// The steps still to be taken. A question takes its sequel with it.
+    ahead: Range<StepId>,
+}
+
+/// What a walk has seen, from which to judge another if it fails.
+#[derive(Default)]
+struct Signs {
+    ways_out: usize,
+    tests_of_state: usize,
+    has_light_path: bool,
+    has_faint_state: bool,
+    /// Whether it compared chances, and so might have done other work had they been different.
+    compared_chances: bool,
+}
+
+impl Signs {
+    fn may_loop(&self) -> bool {
+        self.ways_out.max(self.tests_of_state) >= LOOP_SIGNS
+    }
+}
+
+pub(super) fn walk(
+    program: &Program<'_>,
+    plan: WalkOptions,
+    failures: &Failures,
+) -> Result<Walked, WalkFailure> {
+    // Liveness covers every turn of a loop, so a walk that follows only some pays for it apart.
+    let mut budget = Budget::of(if plan.floor.is_some() { MOST_BUDGETS * WORK } else { WORK });
+    let live = live_before(program, plan.with_yields, &mut budget).map_err(|stop| WalkFailure {
+        stop,
+        at: StepId::from(0),
+        has_tail: true,
+    })?;
+    if plan.floor.is_some() {
+        budget = Budget::of(WORK);
+    }
+    if let Some(failure) = failures.recall(program, &live, plan, budget) {
+        return Err(failure);
+    }
+    let wanted_yields = if plan.with_yields { program.yields.len() } else { 0 };
+    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), unsure: TailSensitive::default() };
+    let found = Walked {
+        endings: vec![0.0; program.endings.len()],
+        yields: vec![nothing; wanted_yields],
+        tail: DroppedTail::default(),
+    };
+    let mut dealer = Dealer::new(program, &live);
+    let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
+    let mut current = Some(World::certain());
+    let mut turns = Turns::new(program, &live, plan.with_yields);
+    let mut next = StepId::from(0);
+    while next < program.nodes.next_key() {
+        if plan.floor.is_none()
+            && let Some(taken) =
+                turns.take(next, current.as_ref().filter(|_| next >= walk.ahead.start), walk.dealer)
+        {
+            next = taken.next;
+            current = walk.take_in(taken);
+            continue;
+        }
+        let mut at = next;
+        next = at.next();
+        current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
+            Ok(next) => next,
+            Err(stop) => {
+                let signs = &walk.signs;
+                let may_loop = signs.may_loop();
+                let is_long = budget.left() < WORK / 10 * 9;
+                let has_tail = is_long || may_loop && (signs.has_light_path || signs.has_faint_state);
+                let failure = WalkFailure { stop, at, has_tail };
+                let chances_matter = may_loop || signs.compared_chances || plan.floor.is_some();
+                if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
+                    let grounds = FailureEvidence {
+                        last_step: at.max(walk.looked_to).max(turns.read_to),
+                        chances_matter,
+                    };
+                    failures.keep(program, &live, plan, budget, failure, grounds);
+                }
+                return Err(failure);
+            }
+        };
+    }
+    let mut found = walk.found;
+    found.yields.iter_mut().for_each(Marginal::tidy);
+    found.tail.follow(program);
+    Ok(found)
+}
+
+/// Walks all of a program whose loads are known, and hands each world that ends to `finish`.
+pub(super) fn walk_loaded(
+    program: &Program<'_>,
+    live: &Slice<StepId, Live>,
+    dealer: &mut Dealer<'_>,
+    load: impl Fn(Load) -> Value,
+    budget: &mut Budget,
+    mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
+) -> Result<(), (Stop, StepId)> {
+    let mut walk = Walk::new(program, live, dealer, *budget);
+    let mut current = Some(World::certain());
+    for (id, node) in program.nodes.iter_enumerated() {
+        let next = match (&node.step, current) {
+            (Step::Load(source), Some(mut world)) => {
+                let value = [Operand::Known(load(*source))];
+                world
+                    .compute(id, Action::Copy, &value, &live[id.next()], &mut walk.budget)
+                    .map(|()| Some(world))
+            }
+            (Step::Finish { ending, yields }, Some(world)) => {
+                finish(*ending, yields, world, &mut walk.budget).map(|()| None)
+            }
+            (_, world) => walk.step(id, world),
+        };
+        *budget = walk.budget;
+        current = next.map_err(|stop| (stop, id))?;
+    }
+    Ok(())
+}
+
+/// Walks some `steps` that no jump enters or leaves, and returns the world that goes on after them.
+pub(super) fn walk_part(
+    program: &Program<'_>,
+    live: &Slice<StepId, Live>,
+    dealer: &mut Dealer<'_>,
+    steps: Range<StepId>,
+    mut current: Option<World>,
+    budget: &mut Budget,
+    mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
+) -> Solving<Option<World>> {
+    budget.spend(program.nodes[steps.clone()].len())?;
+    let mut walk = Walk { ahead: steps.clone(), ..Walk::new(program, live, dealer, *budget) };
+    for id in (usize::from(steps.start)..steps.end.into()).map(StepId::from) {
+        let next = match (&program.nodes[id].step, current) {
+            (Step::Finish { ending, yields }, Some(world)) => {
+                finish(*ending, yields, world, &mut walk.budget).map(|()| None)
+            }
+            (_, world) => walk.step(id, world),
+        };
+        *budget = walk.budget;
+        current = next?;
+    }
+    Ok(current)
+}
+
+impl<'a, 'd> Walk<'a, 'd> {
+    fn new(
+        program: &'a Program<'a>,
+        live: &'a Slice<StepId, Live>,
+        dealer: &'a mut Dealer<'d>,
+        budget: Budget,
+    ) -> Self {
+        Self {
+            program,
+            live,
+            dealer,
+            floor: None,
+            budget,
+            budgets_earned: 0,
+            waiting: FxHashMap::default(),
+            found: Walked::default(),
+            signs: Signs::default(),
+            next_look: FIRST_LOOK,
+            looked_to: StepId::from(0),
+            ahead: StepId::from(0)..program.nodes.next_key(),
+        }
+    }
+
+    /// Takes the world that comes from the step before, and returns the one that goes on to the next.
+    fn step(&mut self, id: StepId, mut current: Option<World>) -> Solving<Option<World>> {
+        if id < self.ahead.start {
+            return Ok(current);
+        }
+        let budget = &mut self.budget;
+        if let Some(arrivals) = self.waiting.remove(&id) {
+            current = Some(World::join(arrivals, &mut self.signs.compared_chances, budget)?);
+        }
+        let Some(mut world) = current else { return Ok(None) };
+        let node = &self.program.nodes[id];
+        let after = &self.live[id.next()];
+        let is_needed = node.may_fail || after.contains(&id);
+        match &node.step {
+            Step::Pool(_, count) if is_needed => world.compute(id, Action::Copy, &[*count], after, budget)?,
+            Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
+                let asking = self.dealer.asking(id, after, budget)?;
+                let pool = world.factor_of(asking.operands[0].id().expect("a pool is rolled"));
+                let sequel = Sequel::of(self.program, self.live, id, self.ahead.end, pool);
+                self.ahead.start = sequel.last.next();
+                // The step that ends the sequel has a say in the work too.
+                self.looked_to = self.looked_to.max(self.ahead.start);
+                let operands: SmallVec<[Operand; 4]> =
+                    asking.operands.iter().chain(&sequel.operands).copied().collect();
+                let after = &self.live[self.ahead.start];
+                world.compute(sequel.last, Action::Ask(&asking, &sequel), &operands, after, budget)?
+            }
+            Step::Unary(op, a) if is_needed => {
+                world.compute(id, Action::Unary(*op), &[Operand::Rolled(*a)], after, budget)?
+            }
+            Step::Binary(op, a, b) if is_needed => {
+                let action =
+                    if node.blur > 0.0 { Action::Blurred(*op, node.blur) } else { Action::Binary(*op) };
+                world.compute(id, action, &[*a, *b], after, budget)?
+            }
+            Step::Roll(roll, arguments) if is_needed => {
+                world.compute(id, Action::Roll(*roll), arguments, after, budget)?
+            }
+            Step::Lookup(lookup) if is_needed => {
+                world.compute(id, Action::Lookup(lookup), &[Operand::Rolled(lookup.code)], after, budget)?
+            }
+            Step::Jump { when, to, carry } => {
+                let (leaving, staying) = match *when {
+                    Some((condition, truth)) => {
+                        self.signs.tests_of_state += usize::from(world.is_entangled(condition));
+                        let (leaving, staying) = world.split(condition, truth, budget)?;
+                        (self.trimmed(leaving, *to), self.trimmed(staying, id.next()))
+                    }
+                    None => (Some(world), None),
+                };
+                if let Some(leaving) = leaving {
+                    let arrivals = self.waiting.entry(*to).or_default();
+                    arrivals.push(leaving.carrying(carry, &self.live[*to], &mut self.budget)?);
+                    self.signs.ways_out += usize::from(arrivals.len() > 2);
+                }
+                return staying.map(|world| world.keeping(after, &mut self.budget)).transpose();
+            }
+            Step::Finish { ending, yields } => {
+                self.signs.ways_out += 1;
+                self.found.endings[usize::from(self.program.ending_position(*ending))] += world.weight;
+                for (marginal, &operand) in self.found.yields.iter_mut().zip(yields) {
+                    marginal.add(&world.distribution_of(operand, budget)?, world.weight);
+                }
+                return Ok(None);
+            }
+            Step::Fail(fault) => return Err(Stop::Fault(*fault)),
+            Step::Unary(..)
+            | Step::Binary(..)
+            | Step::Roll(..)
+            | Step::Lookup(_)
+            | Step::Load(_)
+            | Step::Pool(..)
+            | Step::OfPool(..)
+            | Step::Label
+            | Step::Merged
+            | Step::Removed => {}
+        }
+        Ok(Some(world))
+    }
+
+    /// Counts the trials that end in a stretch, and returns the world of the others.
+    fn take_in(&mut self, taken: Taken) -> Option<World> {
+        self.signs.compared_chances = true;
+        for (row, chance) in &taken.rows {
+            for end in &row.ends {
+                let weight = above_zero(chance * end.chance);
+                self.signs.ways_out += 1;
+                self.found.endings[usize::from(self.program.ending_position(end.ending))] += weight;
+                for (marginal, entries) in self.found.yields.iter_mut().zip(&end.yields) {
+                    marginal.add(entries, weight);
+                }
+            }
+        }
+        taken.world
+    }
+
+    /// Passes on the world after the step `at`, unless it is sure to fail. Then `at` is where.
+    fn foresee(&mut self, world: Option<World>, at: &mut StepId) -> Solving<Option<World>> {
+        let is_due = self.floor.is_none() && matches!(self.program.nodes[*at].step, Step::Label);
+        let Some(seed) =
+            world.as_ref().filter(|_| is_due).and_then(|world| world.latest_values(self.next_look))
+        else {
+            return Ok(world);
+        };
+        self.next_look = seed.1.len() * 8;
+        let mut reached = *at;
+        let verdict = look_ahead(self.program, self.live, seed, self.budget, &mut reached);
+        self.looked_to = self.looked_to.max(reached);
+        if verdict.is_err() {
+            *at = reached;
+        }
+        verdict.map(|()| world)
+    }
+
+    /// One side of a split, on its way to the step `next`, without what lies below the floor.
+    fn trimmed(&mut self, side: Option<World>, next: StepId) -> Option<World> {
+        let world = side?;
+        let Some(floor) = self.floor else {
+            self.signs.has_light_path |= world.weight < LIGHTER;
+            self.signs.has_faint_state |= world.has_state_below(HIGHEST_FLOOR);
+            return Some(world);
+        };
+        let deserved = (1..MOST_BUDGETS).filter(|&times| world.weight < libm::pow(LIGHTER, times as f64));
+        for _ in self.budgets_earned..deserved.count() as u64 {
+            self.budgets_earned += 1;
+            self.budget.earn(WORK);
+        }
+        if !world.has_state_below(floor) {
+            return Some(world);
+        }
+        let (rest, dropped) = world.without_states_below(floor);
+        self.found.tail.add(dropped, next);
+        rest
+    }
+}
+
+impl Walked {
+    pub fn into_solution(mut self, program: &Program<'_>) -> Solution {
+        self.tail.allow_for(&mut self.endings, &mut self.yields);
+        let has_gap = self.yields.iter().any(|marginal| marginal.mean.is_nan());
+        let start = self.tail.start().filter(|_| has_gap);
+        let gap = start.map(|at| Unsolved { why: TOO_HEAVY, place: program.nodes[at].place.clone() });
+        Solution { endings: Some(self.endings), yields: self.yields, gap }
+    }
+}

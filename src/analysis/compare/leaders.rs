@@ -1,0 +1,70 @@
+//! A ranking that holds over everything: its order, and what each of the winner's slots adds.
+
+use super::Standing;
+use crate::analysis::Estimate;
+use crate::scenario::{Axis, Compare, Grid};
+
+pub(crate) struct Leaders {
+    /// A point of each contender, the best first; last come those that have no rank.
+    pub order: Vec<usize>,
+    /// Whether every contender was looked at, and measured exactly.
+    pub is_proven: bool,
+    /// Empty unless several axes compete.
+    pub slots: Vec<WinningStep>,
+}
+
+/// One competing axis of the winner.
+pub(crate) struct WinningStep {
+    pub axis: String,
+    pub choice: String,
+    /// The best choice but that, with the other slots as they are, and what the winner's value has over its.
+    pub next_best: Option<(String, Estimate)>,
+}
+
+impl WinningStep {
+    pub(crate) fn new(axis: &Axis, winner: usize, next_best: Option<(usize, Estimate)>) -> Self {
+        Self {
+            axis: axis.name.clone(),
+            choice: axis.label_at(winner).into(),
+            next_best: next_best.map(|(point, gain)| (axis.label_at(point).into(), gain)),
+        }
+    }
+}
+
+impl Leaders {
+    /// `is_exact` is said of all that `by` and `where` read. `value` gives what is ranked by.
+    pub(crate) fn of(
+        grid: &Grid,
+        compare: &Compare,
+        standings: &[Standing],
+        is_exact: bool,
+        value: impl Fn(usize) -> Estimate,
+    ) -> Self {
+        let rank = |point: usize| standings[point].rank.value;
+        let mut order = grid.combinations(&compare.across);
+        order.sort_by_key(|&point| if rank(point).is_nan() { usize::MAX } else { rank(point) as usize });
+        let is_settled = |&point: &usize| standings[point].is_barred || !value(point).is_missing();
+        let mut leaders =
+            Self { is_proven: is_exact && order.iter().all(is_settled), order, slots: Vec::new() };
+
+        let competing = compare.across.iter().map(|&axis| &grid.axes[axis]).filter(|axis| axis.len() > 1);
+        if let Some(winner) = leaders.winner(standings).filter(|_| competing.clone().count() > 1) {
+            let slot = |axis: &Axis| {
+                let rivals = (0..axis.len()).map(|step| axis.moved(winner, step));
+                let ranked = rivals.filter(|&rival| rival != winner && !rank(rival).is_nan());
+                let next_best = ranked.min_by(|&a, &b| rank(a).total_cmp(&rank(b)));
+                WinningStep::new(
+                    axis,
+                    winner,
+                    next_best.map(|rival| (rival, value(winner).minus(value(rival)))),
+                )
+            };
+            leaders.slots = competing.map(slot).collect();
+        }
+        leaders
+    }
+
+    pub fn winner(&self, standings: &[Standing]) -> Option<usize> {
+        Some(self.order[0]).filter(|&first| !standings[first].rank.is_missing())
+    }
+}

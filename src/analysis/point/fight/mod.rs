@@ -1,0 +1,242 @@
+//! Measures a point whose trials are whole fights. `kill` does the same for `[kill]` on rules with state.
+
+mod attacks;
+mod kill;
+mod trace;
+
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, Slice};
+use hitcurve_base::limits::TRIALS;
+use hitcurve_base::number::grouped;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{Fight, FightOutcome, Measure, Side, Sides, Terms};
+use hitcurve_program::specialise;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{OutcomeId, OutputId, StatId};
+use hitcurve_sampler::{FightSampler, FightTally};
+use hitcurve_solver::{Allowance, FightSolution};
+
+use super::common::seed_of_fight;
+use super::distribution::{Bucket, Keep};
+use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
+use super::measure::{Measured, Meter};
+use super::yields::Yields;
+use super::{Point, Share, derived_values};
+use crate::analysis::Method;
+use crate::analysis::run::progress::{Progress, tell};
+use crate::analysis::run::warnings::{PointWarning, RunWarnings};
+use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
+use crate::scenario::{Effort, FightPlan};
+
+pub(crate) use attacks::PerAttack;
+pub(crate) use trace::trace;
+
+/// What a point has of its fights, beside their outputs.
+pub(crate) struct FightPoint {
+    /// Each with its count, and its exact chance or NaN.
+    /// Those that the fight's terms rule out are left out.
+    outcomes: Vec<(FightOutcome, u64, f64)>,
+    per_attack: Vec<PerAttack>,
+    /// See [`Share`]. Empty if the attacks are independent.
+    pub(crate) stretches: List<OutcomeId, f64>,
+    /// When each side went down; a negative time stands for never. Empty unless `duration` is an output.
+    pub down_times: Sides<Box<[Bucket]>>,
+    /// Whether the sample was cut short, since most fights do not end.
+    pub is_endless: bool,
+    /// The share of fights that the default number of strikes left undecided.
+    pub cut_off: f64,
+}
+
+impl FightPoint {
+    pub fn share(&self, outcome: FightOutcome) -> Share {
+        Share::among(self.outcomes.iter().map(|&(other, count, exact)| (other == outcome, count, exact)))
+    }
+
+    pub fn per_attack(&self, output: OutputId) -> &PerAttack {
+        self.per_attack.iter().find(|mean| mean.output == output).expect("its column made it `averaged`")
+    }
+}
+
+/// A point's fight, and what each method made of it.
+struct PlayedFight<'r> {
+    fight: Fight<'r>,
+    ranges: Vec<Range>,
+    solution: FightSolution,
+    tally: Option<FightTally>,
+    /// Whether the sample was cut short, since most fights do not end.
+    is_endless: bool,
+}
+
+/// Whether the scenario says how many attacks a side makes, and it makes any.
+fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
+    Side::BOTH.into_iter().any(|side| terms.strikes[side].is_some() && fight.fighters[side].strikes > 0)
+}
+
+impl PlayedFight<'_> {
+    fn cut_off(&self, terms: &Terms) -> f64 {
+        let (_, undecided) = self.outcome(FightOutcome::Undecided);
+        match &self.tally {
+            _ if has_own_cap(&self.fight, terms) => 0.0,
+            _ if self.fight.limit.is_infinite() && !undecided.is_nan() => undecided,
+            Some(tally) => tally.exhausted as f64 / tally.fights.trials as f64,
+            None => 0.0,
+        }
+    }
+
+    fn yields(&self) -> Yields<'_> {
+        Yields {
+            ranges: &self.ranges,
+            solution: &self.solution.fights,
+            tally: self.tally.as_ref().map(|tally| &tally.fights),
+        }
+    }
+
+    fn outcome(&self, outcome: FightOutcome) -> (u64, f64) {
+        let count = self.tally.as_ref().map_or(0, |tally| tally.fights.endings[outcome as usize]);
+        (count, self.solution.fights.endings.as_ref().map_or(f64::NAN, |exact| exact[outcome as usize]))
+    }
+}
+
+impl Meter<'_> {
+    pub(super) fn measure_fights(
+        &self,
+        plan: &FightPlan,
+        index: usize,
+        values: List<StatId, Value>,
+    ) -> Result<Measured> {
+        let rules = self.scenario.rules();
+        let mut played = self.play(&plan.terms, &values, &|fights| fights)?;
+        let first_attack = specialise(
+            rules,
+            &[],
+            &played.fight.first_attack_values(rules, &plan.terms, &values, Side::Attacker),
+            None,
+        );
+        let mut remarks = RunWarnings::default();
+        for attack in played.fight.fighters.0.iter().flat_map(|fighter| &fighter.attack) {
+            remarks.note_warn_statements(attack, index);
+        }
+        // An attack that no fight makes may fail, and then only its derived values are lost.
+        let derived = derived_values(rules, first_attack.as_ref().ok());
+        if let Ok(program) = &first_attack {
+            remarks.note_rolled_derived(rules, program, index);
+        }
+        if let (Some(tally), Method::Both) = (&played.tally, self.method) {
+            remarks.agreement = self.agreement(&played, tally, index);
+        }
+        if played.is_endless {
+            remarks.note(PointWarning::Endless { is_harmless: played.fight.is_harmless() }, index, None);
+        }
+
+        let yields = played.yields();
+        let down_times = |side: Side| {
+            let is_its =
+                |(measure, _): &(Measure<'_>, Range)| matches!(*measure, Measure::DownAt(own) if own == side);
+            let position = played.fight.measures.iter().position(is_its)?;
+            Some(yields.output(position, Keep { detail: false, ..*self.keep.first()? }).rows)
+        };
+        let possible = FightOutcome::ALL.into_iter().filter(|&outcome| played.fight.may_end_in(outcome));
+        let with_counts = |outcome: FightOutcome| {
+            let (count, exact) = played.outcome(outcome);
+            (outcome, count, exact)
+        };
+        let fight = FightPoint {
+            outcomes: possible.map(with_counts).collect(),
+            per_attack: played.per_attack(),
+            stretches: played.stretches(),
+            down_times: Sides::each(|side| down_times(side).unwrap_or_default()),
+            is_endless: played.is_endless,
+            cut_off: played.cut_off(&plan.terms),
+        };
+        let point = Point {
+            derived,
+            trials: played.tally.as_ref().map_or(0, |tally| tally.fights.trials),
+            seed: seed_of_fight(self.common.seed(&values), &played.fight, &plan.terms, &values),
+            endings: played.endings(),
+            outputs: yields.outputs(self.keep),
+            shares: yields.shares(self.scenario),
+            fight: Some(Box::new(fight)),
+            kill: None,
+            healing: self.healing_in(&played.fight, &plan.terms, &values),
+            metrics: List::with_capacity(self.scenario.metrics().len()),
+        };
+        if let Some(gap) = played.solution.fights.gap.take() {
+            remarks.note(PointWarning::UnsolvedFight, index, Some(gap));
+        }
+        let mut measured = Measured { values, point, remarks };
+        self.add_kill(index, None, &mut measured)?;
+        Ok(measured)
+    }
+
+    /// `counted` says how many of the run's trials so many fights are.
+    fn play<'r>(
+        &'r self,
+        terms: &'r Terms,
+        values: &Slice<StatId, Value>,
+        counted: &(dyn Fn(u64) -> u64 + Sync),
+    ) -> Result<PlayedFight<'r>> {
+        let fight = Fight::new(self.scenario.rules(), terms, values)?;
+        let effort = self.scenario.effort();
+        let most = most_trials(effort);
+        let points = self.common.points as u64;
+        let solution = match self.method {
+            Method::Sample => FightSolution::default(),
+            Method::Exact => {
+                self.solver.solve_fight(&fight, Allowance { fights: most, share_of_run: 1.0 })?
+            }
+            Method::Both => self
+                .solver
+                .solve_fight(&fight, Allowance { fights: most, share_of_run: 1.0 / points as f64 })?,
+        };
+        let ranges: Vec<Range> = fight.measures.iter().map(|&(_, range)| range).collect();
+        let mut tally = None;
+        let mut is_endless = false;
+        if self.method != Method::Exact {
+            let progress = |fights| tell(self.progress, Progress::Trials(counted(fights)));
+            let seed = seed_of_fight(self.common.seed(values), &fight, terms, values);
+            let mut sampler = FightSampler::new(&fight, seed, most, &progress)?;
+            let mut so_far = sampler.sample(FIRST_LOOK.min(most))?;
+            is_endless = so_far.exhausted * 2 > so_far.fights.trials && !has_own_cap(&fight, terms);
+            if !is_endless {
+                refuse_too_many_attacks(&so_far, most.saturating_mul(points))?;
+                while let Some(more) =
+                    more_trials(effort, &so_far.fights.endings, || self.widest_mean(&ranges, &so_far.fights))
+                {
+                    so_far = so_far.merge(sampler.sample(more)?);
+                }
+            } else if let Effort::Trials(trials) = effort {
+                progress(trials - so_far.fights.trials)?;
+            }
+            tally = Some(so_far);
+        }
+        Ok(PlayedFight { fight, ranges, solution, tally, is_endless })
+    }
+
+    fn agreement(&self, played: &PlayedFight<'_>, tally: &FightTally, index: usize) -> Agreement {
+        let looks = looks(self.scenario.effort());
+        let mut agreement = Agreement::of(&tally.fights, &played.solution.fights, looks, index);
+        for (position, (measure, _)) in played.fight.measures.iter().enumerate() {
+            let of_total = played.check_of_total(position);
+            if let Some(log_bound) = of_total {
+                agreement.add_check(log_bound, looks, index);
+            }
+            if of_total.is_some() || matches!(measure, Measure::DownAt(_)) {
+                agreement.excuse(CheckedYield::Yield(position));
+            }
+        }
+        for log_bound in played.checks_of_attacks(tally) {
+            agreement.add_check(log_bound, looks, index);
+        }
+        agreement
+    }
+}
+
+/// Each attack counts as a trial. How many there are is known only from the first fights.
+fn refuse_too_many_attacks(first: &FightTally, fights_in_run: u64) -> Result<()> {
+    let each = first.endings.iter().sum::<u64>() / first.fights.trials;
+    TRIALS.check(fights_in_run.saturating_mul(each)).map_err(|error| {
+        error
+            .note(format!("each attack counts, and a fight here takes about {}", grouped(each)))
+            .help("lower `trials` or `strikes`")
+    })
+}

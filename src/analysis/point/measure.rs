@@ -1,0 +1,231 @@
+//! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_data::value::Value;
+use hitcurve_program::Program;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::{Formula, OutcomeId, OutputId, StatId};
+use hitcurve_sampler::{Sampler, Tally};
+use hitcurve_solver::{Solution, Solver, Unsolved};
+
+use super::common::Common;
+use super::distribution::Keep;
+use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
+use super::yields::Yields;
+use super::{EndingCount, Point, derived_values, healing, kill};
+use crate::analysis::formula::{StepConfidence, evaluate};
+use crate::analysis::run::progress::{Observer, Progress, tell};
+use crate::analysis::run::warnings::{PointWarning, RunWarnings};
+use crate::analysis::statistics::agreement::Agreement;
+use crate::analysis::{Estimate, Method, UNOBSERVED};
+use crate::scenario::{Effort, Nudge, Scenario, Stage, Statistic};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Meter<'a> {
+    pub scenario: &'a Scenario,
+    pub common: &'a Common<'a>,
+    pub method: Method,
+    pub solver: &'a Solver,
+    pub keep: &'a Slice<OutputId, Keep>,
+    pub progress: Observer<'a>,
+}
+
+pub(crate) struct Measured {
+    pub values: List<StatId, Value>,
+    pub point: Point,
+    pub remarks: RunWarnings,
+}
+
+/// A point's program, and what each method made of it.
+pub(crate) struct Answers<'r> {
+    pub program: Program<'r>,
+    pub solution: Solution,
+    pub tally: Option<Tally>,
+}
+
+/// Adds where it happened to an error at `point`.
+pub(crate) fn at_point(scenario: &Scenario, point: usize, nudge: Option<Nudge>, error: Error) -> Error {
+    let grid = scenario.grid();
+    let mut parts = vec![grid.describe(point)];
+    parts.extend(nudge.map(|Nudge { stat, value, .. }| format!("{} = {value}", grid.stats[stat].name)));
+    parts.retain(|part| !part.is_empty());
+    if parts.is_empty() || error.is_cancelled() {
+        error
+    } else {
+        error.note(format!("at {}", parts.join(", ")))
+    }
+}
+
+impl Measured {
+    /// A formula over the point's stats and what is known of it so far.
+    pub fn evaluate(
+        &self,
+        scenario: &Scenario,
+        formula: &Formula,
+        doubt: StepConfidence,
+    ) -> Result<Estimate> {
+        let read = |column| self.point.read(scenario.rules(), &scenario.columns()[column]);
+        evaluate(formula, doubt, &self.values, &read)
+    }
+}
+
+impl Meter<'_> {
+    pub fn measure(&self, index: usize, nudge: Option<Nudge>) -> Result<Measured> {
+        let measured =
+            self.scenario.values_at(index, nudge).and_then(|values| self.measure_values(index, values));
+        tell(self.progress, Progress::Point)?;
+        measured.map_err(|error| at_point(self.scenario, index, nudge, error))
+    }
+
+    /// All but the metrics.
+    pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
+        let meter = Meter { scenario: self.scenario.at(index), common: self.common.at(index), ..*self };
+        match meter.scenario.fight() {
+            Some(plan) => meter.measure_fights(plan, index, values),
+            None => meter.measure_attacks(index, values),
+        }
+    }
+
+    fn measure_values(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
+        let mut measured = self.measure_trials(index, values)?;
+        for metric in self.scenario.at(index).metrics() {
+            let value = match metric.stage {
+                Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, StepConfidence::Far)?,
+                Stage::AllPoints | Stage::Ranked => Estimate::MISSING,
+            };
+            measured.point.metrics.push(value);
+        }
+        Ok(measured)
+    }
+
+    fn measure_attacks(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
+        let answers = self.answers(&values)?;
+        let mut remarks = RunWarnings::of_program(self.scenario.rules(), &answers.program, index);
+        if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
+            remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
+        }
+        let point = self.point(&answers, self.common.seed(&values));
+        let mut measured = Measured { values, point, remarks };
+        self.add_kill(index, Some(&answers), &mut measured)?;
+        if let Some(gap) = answers.solution.gap {
+            measured.remarks.note(PointWarning::Unsolved, index, Some(gap));
+        }
+        Ok(measured)
+    }
+
+    pub fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
+        if self.method == Method::Exact {
+            let program = self.common.program_to_solve(values)?;
+            let solution = self.solver.solve(&program)?;
+            // Pools that are too much as wholes may be solved item by item, in the other form.
+            if solution.gap.is_none() || program.items.is_empty() {
+                return self.told(Answers { program, solution, tally: None });
+            }
+        }
+        let program = self.common.program(values)?;
+        let solution =
+            if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
+        let mut answers = self.told(Answers { program, solution, tally: None })?;
+        if self.method != Method::Exact {
+            answers.tally = Some(self.sample(&answers.program, values)?);
+        }
+        Ok(answers)
+    }
+
+    /// Tells of it if the solver gave up.
+    fn told<'r>(&self, answers: Answers<'r>) -> Result<Answers<'r>> {
+        if answers.solution.gap.is_some() {
+            tell(self.progress, Progress::Unsolved)?;
+        }
+        Ok(answers)
+    }
+
+    /// All of a point that needs no formula.
+    fn point(&self, Answers { program, solution, tally }: &Answers<'_>, seed: u64) -> Point {
+        let trials = tally.as_ref().map_or(0, |tally| tally.trials);
+        let endings = program.endings.iter().enumerate().map(|(position, &id)| EndingCount {
+            id,
+            count: tally.as_ref().map_or(0, |tally| tally.endings[position]),
+            exact: solution.endings.as_ref().map_or(f64::NAN, |exact| exact[position]),
+        });
+        let yields = Yields { ranges: &program.yields, solution, tally: tally.as_ref() };
+        Point {
+            derived: derived_values(self.scenario.rules(), Some(program)),
+            trials,
+            seed,
+            endings: endings.collect(),
+            outputs: yields.outputs(self.keep),
+            shares: yields.shares(self.scenario),
+            fight: None,
+            kill: None,
+            healing: self
+                .scenario
+                .kill()
+                .map_or(0.0, |kill| healing::share(kill.output, solution, tally.as_ref())),
+            metrics: List::with_capacity(self.scenario.metrics().len()),
+        }
+    }
+
+    /// `answers` are those of the point's one attack, if that has been measured.
+    pub fn add_kill(
+        &self,
+        index: usize,
+        answers: Option<&Answers<'_>>,
+        measured: &mut Measured,
+    ) -> Result<()> {
+        const NO_HP: &str = "`hp` has no value";
+        let Some(kill) = self.scenario.kill() else { return Ok(()) };
+        let hp = measured.evaluate(self.scenario, &kill.hp, StepConfidence::Usual)?.value;
+        let attacks = match answers {
+            _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NO_HP),
+            _ if !hp.is_finite() => return Err(kill.hp.place.error(NO_HP)),
+            _ if kill.is_played => self.played_kill(kill, hp, index, measured)?,
+            Some(answers) => kill::attacks(kill, hp + kill.excess, answers),
+            None => {
+                let unobserved = Meter { progress: UNOBSERVED, ..*self };
+                kill::attacks(kill, hp + kill.excess, &unobserved.answers(&measured.values)?)
+            }
+        };
+        match attacks {
+            Ok(attacks) => measured.point.kill = Some(Box::new(attacks)),
+            Err(why) => {
+                let gap = Unsolved { why, place: kill.hp.place.clone() };
+                measured.remarks.note(PointWarning::UnsolvedKill, index, Some(gap));
+            }
+        }
+        Ok(())
+    }
+
+    fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
+        let effort = self.scenario.effort();
+        let progress = |trials| tell(self.progress, Progress::Trials(trials));
+        let mut sampler = Sampler::new(program, self.common.seed(values), most_trials(effort), &progress)?;
+        if let Effort::Trials(trials) = effort {
+            return sampler.sample(trials);
+        }
+        let mut tally = sampler.sample(FIRST_LOOK)?;
+        while let Some(more) = more_trials(effort, &self.outcome_counts(program, &tally), || {
+            self.widest_mean(&program.yields, &tally)
+        }) {
+            tally = tally.merge(sampler.sample(more)?);
+        }
+        Ok(tally)
+    }
+
+    /// How far the widest interval of an output's mean reaches.
+    pub fn widest_mean(&self, ranges: &[Range], tally: &Tally) -> f64 {
+        let yields = Yields { ranges, solution: &Solution::default(), tally: Some(tally) };
+        let mean =
+            |position| yields.output(position, Keep { most_rows: 0, detail: false }).sampled(Statistic::Mean);
+        (0..self.scenario.outputs().len()).map(|position| mean(position).furthest()).fold(0.0, f64::max)
+    }
+
+    fn outcome_counts(&self, program: &Program<'_>, tally: &Tally) -> Vec<u64> {
+        let mut counts: List<OutcomeId, u64> = filled(0, self.scenario.rules().outcomes.len());
+        for (&ending, count) in program.endings.iter().zip(&tally.endings) {
+            counts[program.outcome(ending)] += count;
+        }
+        counts.into()
+    }
+}

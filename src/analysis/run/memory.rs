@@ -1,0 +1,76 @@
+//! How much of each point a run keeps, and the memory that this takes.
+
+use hitcurve_base::index::List;
+use hitcurve_data::value::Value;
+use hitcurve_program::specialise;
+use hitcurve_rules::OutputId;
+use hitcurve_rules::fight::Side;
+use hitcurve_solver::Attacks;
+
+use crate::analysis::compare::Standing;
+use crate::analysis::compare::weights::Gain;
+use crate::analysis::point::EndingCount;
+use crate::analysis::point::distribution::{Bucket, Keep};
+use crate::analysis::point::fight::{FightPoint, PerAttack};
+use crate::analysis::{Estimate, Point};
+use crate::scenario::Scenario;
+
+/// Rows of distributions that a run keeps, and the most for one output at one point.
+const ROWS: usize = 8_000_000;
+const MOST_ROWS_EACH: usize = 4096;
+/// What an allocation costs beside its contents.
+const OVERHEAD: usize = 16;
+
+/// One for each output.
+pub(crate) fn keep(scenario: &Scenario) -> List<OutputId, Keep> {
+    keep_among(scenario, scenario.grid().len())
+}
+
+fn keep_among(scenario: &Scenario, points: usize) -> List<OutputId, Keep> {
+    let outputs = scenario.outputs().len() + down_times(scenario);
+    let most_rows = (ROWS / (points * outputs).max(1)).clamp(1, MOST_ROWS_EACH);
+    // `explain` shows the spread of its one point.
+    let detail = |output: OutputId| points == 1 || scenario.reads_spread_of(output);
+    scenario.outputs().keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
+}
+
+/// Each side's times of going down take as much room as an output.
+fn down_times(scenario: &Scenario) -> usize {
+    if scenario.fight().is_some_and(|plan| plan.has_down_times) { Side::BOTH.len() } else { 0 }
+}
+
+/// About how many bytes the results of so many `points` take, if every point ends in as many ways as the first.
+pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
+    let rules = scenario.at(0).rules();
+    let list = |length: usize, each: usize| if length == 0 { 0 } else { length * each + OVERHEAD };
+    let first = scenario.values_at(0, None).and_then(|values| specialise(rules, &[], &values, None));
+    let endings = first.map_or(0, |program| program.endings.len());
+    let kill = scenario.kill().map_or(0, |kill| {
+        size_of::<Attacks<Estimate>>() + OVERHEAD + list(kill.within.len(), size_of::<Estimate>())
+    });
+    let compared = scenario
+        .compare()
+        .map_or(0, |compare| size_of::<Standing>() + compare.weights.len() * size_of::<Gain>());
+    let outputs: usize = keep_among(scenario, points)
+        .iter()
+        .map(|keep| keep.bytes() + keep.most_rows * size_of::<Bucket>())
+        .sum();
+    let fight = scenario.fight().map_or(0, |plan| {
+        let means = list(plan.terms.averaged.len(), size_of::<PerAttack>())
+            + list(rules.outcomes.len(), size_of::<f64>());
+        size_of::<FightPoint>()
+            + OVERHEAD
+            + means
+            + down_times(scenario) * outputs / scenario.outputs().len().max(1)
+    });
+    let point = size_of::<Point>()
+        + fight
+        + list(rules.derived_columns.len(), size_of::<Option<Value>>())
+        + list(endings, size_of::<EndingCount>())
+        + list(scenario.shares().len(), size_of::<Estimate>())
+        + kill
+        + list(scenario.metrics().len(), size_of::<Estimate>())
+        + outputs
+        + compared;
+    point.saturating_mul(points)
+}

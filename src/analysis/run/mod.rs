@@ -1,0 +1,34 @@
+//! How to run a scenario.
+
+pub(crate) mod memory;
+pub(crate) mod parallel;
+pub(crate) mod progress;
+pub(crate) mod warnings;
+pub(crate) mod workload;
+
+use crate::scenario::{Method, Scenario};
+
+/// How to run a scenario. Only the method can change its results.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RunOptions {
+    pub(crate) method: Option<Method>,
+    pub(crate) threads: usize,
+}
+
+impl RunOptions {
+    /// Chooses the method; the default is the scenario's `method`, or else [`Method::Both`].
+    #[must_use]
+    pub fn method(self, method: Method) -> Self {
+        Self { method: Some(method), ..self }
+    }
+
+    pub(crate) fn method_for(self, scenario: &Scenario) -> Method {
+        self.method.unwrap_or(scenario.method())
+    }
+
+    /// Uses so many threads; 0, the default, means one for each core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+}

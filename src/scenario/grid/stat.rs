@@ -1,0 +1,337 @@
+//! The values that make up a point: the rules' inputs, then vars, table columns and labels.
+
+use std::ops::{Index, IndexMut};
+
+use hitcurve_base::error::{Error, ErrorKind, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::limits::NAMES;
+use hitcurve_base::number::hundredth;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::{squashed, truth_word};
+use hitcurve_data::table::{CellQuery, Tables};
+use hitcurve_data::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
+use hitcurve_rules::fight::Side;
+use hitcurve_rules::query::Query;
+use hitcurve_rules::range::Range;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{LEAST_COUNT_OF_PERCENT, Names, Rules, StatId, count_as_chance, is_in_name};
+use rustc_hash::FxHashMap;
+
+use crate::scenario::patch::Patched;
+
+#[derive(Clone)]
+pub(crate) struct Stat {
+    pub name: String,
+    pub name_hash: u64,
+    pub ty: Type,
+    pub unit: Unit,
+    pub default: Value,
+    pub bounds: Option<Range>,
+    pub kind: StatKind,
+    /// Whether the rules give it to `chance` unscaled.
+    pub is_chance: bool,
+    /// For a swept table's column, which holds no value itself: what reads its cell in the point's row.
+    pub(crate) cell: Option<(Expr, Type)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StatKind {
+    Input,
+    Var,
+    /// In a fight: the value that this `context` input has when this side strikes.
+    ForSide(Side, StatId),
+    /// A table's column, or the label of a row or a build: read, but never set.
+    ReadOnly,
+    /// What no formula can name: the number of a swept table's row.
+    Unread,
+}
+
+impl StatKind {
+    pub fn is_settable(self) -> bool {
+        matches!(self, Self::Input | Self::Var | Self::ForSide(..))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Stats {
+    list: List<StatId, Stat>,
+    /// Under each name as declared, and in lower case.
+    numbers: FxHashMap<String, StatId>,
+    /// All that the scenario's formulas can look up.
+    pub tables: Tables,
+    pub(crate) patched: Patched,
+}
+
+impl Index<StatId> for Stats {
+    type Output = Stat;
+
+    fn index(&self, stat: StatId) -> &Stat {
+        &self.list[stat]
+    }
+}
+
+impl IndexMut<StatId> for Stats {
+    fn index_mut(&mut self, stat: StatId) -> &mut Stat {
+        &mut self.list[stat]
+    }
+}
+
+impl Stats {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Stat> {
+        self.list.iter()
+    }
+
+    pub fn iter_enumerated(&self) -> impl Iterator<Item = (StatId, &Stat)> {
+        self.list.iter_enumerated()
+    }
+
+    pub(crate) fn new(tables: Tables) -> Self {
+        Self { tables, ..Self::default() }
+    }
+
+    pub(crate) fn of(rules: &Rules, tables: Tables) -> Self {
+        let mut stats = Self::new(tables);
+        for input in &rules.inputs {
+            if input.ty == Type::Text {
+                stats.tables.lexicon.add_word(&input.default_text);
+            }
+            let number = stats.push(&input.name, input.ty.clone(), StatKind::Input);
+            let stat = &mut stats[number];
+            stat.unit = input.unit;
+            stat.default = input.default;
+            stat.bounds = input.bounds;
+        }
+        rules.chance_inputs().into_iter().for_each(|stat| stats[stat].is_chance = true);
+        stats
+    }
+
+    fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> StatId {
+        let number = self.list.next_key();
+        self.numbers.insert(name.into(), number);
+        self.numbers.entry(name.to_lowercase()).or_insert(number);
+        self.list.push(Stat {
+            name: name.into(),
+            name_hash: hash_text(name),
+            default: ty.zero(),
+            ty,
+            unit: Unit::Plain,
+            bounds: None,
+            kind,
+            is_chance: false,
+            cell: None,
+        });
+        number
+    }
+
+    pub(crate) fn add(&mut self, name: &str, ty: Type, kind: StatKind, place: &Place) -> Result<StatId> {
+        if self.find(name).is_some() {
+            return Err(place.error(format!("two columns are named `{name}`")));
+        }
+        NAMES.check(self.list.len() / 2).map_err(|error| error.at(place))?;
+        Ok(self.push(name, ty, kind))
+    }
+
+    pub fn find(&self, name: &str) -> Option<StatId> {
+        self.numbers.get(name).or_else(|| self.numbers.get(&name.to_lowercase())).copied()
+    }
+
+    /// The input or var of this name.
+    pub fn settable(&self, name: &str, place: &Place) -> Result<StatId> {
+        let is_settable = |stat: &Stat| stat.kind.is_settable();
+        self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
+            let error = if name.starts_with("vars.") {
+                place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`")
+            } else {
+                place.error(format!("unknown input `{name}`")).of_kind(ErrorKind::UnknownInput)
+            };
+            let mirrored = Side::of_stat(name).map(|(side, stat)| format!("{}.{stat}", side.other().name()));
+            // To suggest the other fighter's stat would arm the hero with the monster's weapon.
+            if let Some(other) = mirrored.filter(|name| self.find(name).is_some()) {
+                let error = error.note(format!("in one attack only the other fighter's counts: `{other}`"));
+                return error.help("for both fighters to strike, and have every stat, add `[fight]`");
+            }
+            let is_for_side = Side::BOTH.iter().any(|side| name.ends_with(&format!(".{}", side.name())));
+            let error = if is_for_side {
+                error.note("only under `[fight]` does each side have its own")
+            } else {
+                error
+            };
+            let listing = "`hitcurve rules NAME` lists the inputs";
+            error
+                .help(listing)
+                .suggest(name, self.list.iter().filter(|stat| is_settable(stat)).map(|stat| &stat.name))
+        })
+    }
+
+    /// The value that `literal` gives a stat.
+    pub(crate) fn read(&self, stat: StatId, literal: &Literal) -> Result<Value> {
+        self[stat].read(literal, &self.tables.lexicon)
+    }
+
+    /// As [`Stat::admit`], for what a formula gave.
+    pub(super) fn admit_computed(&self, stat: StatId, value: Value) -> Result<Value> {
+        let ty = &self[stat].ty;
+        if matches!(ty, Type::Choice(_)) && ty.choice_name(value).is_none() {
+            let word = self.tables.lexicon.word(value);
+            if !word.is_empty() {
+                return self.read(stat, &Literal::Text(word.to_string()));
+            }
+        }
+        let has_fraction = *ty == Type::Int && value.float().fract() != 0.0;
+        self[stat]
+            .admit(value)
+            .map_err(|error| if has_fraction { error.help("use `div` or `round(…)`") } else { error })
+    }
+
+    pub fn show(&self, stat: StatId, value: Value) -> String {
+        self[stat].ty.show(value, &self.tables.lexicon)
+    }
+
+    /// Whether a formula's text looks a table up.
+    pub(crate) fn has_lookup_in(&self, text: &str) -> bool {
+        let before_brackets = text.split('[').rev().skip(1);
+        let mut names = before_brackets.filter_map(|before| before.rsplit(|c: char| !is_in_name(c)).next());
+        // Beside a sweep called `sword`, the text `sword[3]` is still a name.
+        let names_column = text.contains("].") || text.contains(',');
+        names.any(|name| self.tables.find(name).is_some() && (names_column || self.find(name).is_none()))
+    }
+
+    /// The stats that a formula's text names.
+    pub fn mentioned_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = StatId> + 'a {
+        text.split(|c: char| !is_in_name(c)).filter_map(|word| self.find(word))
+    }
+}
+
+impl Names for Stats {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        let number = self.find(name).filter(|&number| self[number].kind != StatKind::Unread)?;
+        let Some((read, ty)) = &self[number].cell else {
+            return Some((Expr::Stat(number), self[number].ty.clone()));
+        };
+        read.queries().into_iter().filter_map(Query::cell).for_each(CellQuery::note_read);
+        Some((read.clone(), ty.clone()))
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.list.iter().filter(|stat| stat.kind != StatKind::Unread).map(|stat| stat.name.clone()).collect()
+    }
+
+    fn tables(&self) -> &Tables {
+        &self.tables
+    }
+
+    fn bounds(&self, input: StatId) -> Option<Range> {
+        self.list[input].bounds
+    }
+
+    fn unit(&self, name: &str) -> Unit {
+        self.find(name).map_or(Unit::Plain, |number| self.list[number].unit)
+    }
+}
+
+impl Stat {
+    fn read(&self, literal: &Literal, lexicon: &Lexicon) -> Result<Value> {
+        let text = literal.text();
+        let is_plain = matches!(literal, Literal::Int(_) | Literal::Float(_));
+        if let Some(count) =
+            literal.number().filter(|&count| self.is_chance && is_plain && count >= LEAST_COUNT_OF_PERCENT)
+        {
+            let error = count_as_chance(&format!("`{}`", self.name), count, &self.ty);
+            return Err(error.note("in a scenario, a number with `%` goes in quotes"));
+        }
+        self.admit(match (&self.ty, literal) {
+            (Type::Text, _) => lexicon.add_word(&text),
+            (Type::Dice, _) => lexicon.add_dice(literal.dice(&self.name)?),
+            (Type::Choice(choices), _) => {
+                let loosely = || choices.iter().find(|choice| squashed(choice) == squashed(&text));
+                let choice = choices.iter().find(|choice| **choice == text).or_else(loosely);
+                let unknown = || {
+                    Error::new(format!("unknown choice `{text}` for `{}`", self.name))
+                        .suggest(&text, choices.iter())
+                };
+                Value::symbol(choice.ok_or_else(unknown)?)
+            }
+            (Type::Bool, Literal::Int(flag @ 0..=1)) => Value::Bool(*flag == 1),
+            (Type::Bool, _) => {
+                Value::Bool(truth_word(&text).ok_or_else(|| self.mismatch("`true` or `false`", &text))?)
+            }
+            (_, Literal::Int(value)) => Value::Int(*value),
+            (_, Literal::Float(value)) => Value::Float(*value),
+            (_, Literal::Percent(count)) if self.unit == Unit::Percent => Value::Float(*count),
+            (_, Literal::Percent(count)) => Value::Float(hundredth(*count)),
+            _ => {
+                let percent = Literal::percent(&text).ok_or_else(|| Literal::no_number(&self.name, &text))?;
+                return self.read(&percent, lexicon);
+            }
+        })
+    }
+
+    /// Whether its default is 0, false or empty, as a cell that is left empty means.
+    pub(crate) fn defaults_to_nothing(&self, stats: &Stats) -> bool {
+        matches!(&*self.ty.show(self.default, &stats.tables.lexicon), "" | "0" | "false" | "none")
+    }
+
+    /// Its default as a scenario would set it in its section: `hp = 30`.
+    pub(crate) fn line_of_default(&self, stats: &Stats) -> String {
+        let value = self.ty.show(self.default, &stats.tables.lexicon);
+        let is_bare = self.ty.is_number() || self.ty == Type::Bool;
+        format!("{} = {}", self.key(), if is_bare { value } else { toml::Value::from(value).to_string() })
+    }
+
+    /// `hp`, of `defender.hp`.
+    pub(crate) fn key(&self) -> &str {
+        self.name.split_once('.').map_or(&self.name, |(_, key)| key)
+    }
+
+    /// `[defender]`, of `defender.hp`.
+    pub(crate) fn section(&self) -> String {
+        format!("[{}]", self.name.split('.').next().unwrap_or_default())
+    }
+
+    /// Whether it is an input that does not say so, yet seems to count percent.
+    pub(crate) fn may_count_percent(&self) -> bool {
+        let ends_at_100 = self.bounds.is_some_and(|bounds| bounds.high.float() == 100.0);
+        self.kind == StatKind::Input
+            && self.unit == Unit::Plain
+            && !self.is_chance
+            && (self.ty == Type::Int
+                || (self.ty == Type::Float && (ends_at_100 || self.default.float() >= 5.0)))
+    }
+
+    /// Whether a formula of type `ty` may give this stat its value; [`admit`](Self::admit) has the last word.
+    pub(crate) fn may_take(&self, ty: &Type) -> bool {
+        self.ty == *ty || (self.ty.is_number() && ty.is_number()) || (self.ty.is_word() && ty.is_word())
+    }
+
+    /// `value` in this stat's type, if it is one that the stat can have.
+    pub fn admit(&self, value: Value) -> Result<Value> {
+        let value = match (&self.ty, value) {
+            (Type::Float, _) => Value::Float(value.float() + 0.0),
+            (Type::Int, Value::Float(float)) => match Literal::Float(float).whole() {
+                Some(whole) => Value::Int(whole),
+                None => return Err(self.mismatch("a whole number", &value.to_string())),
+            },
+            (Type::Choice(_), _) if self.ty.choice_name(value).is_none() => {
+                return Err(Error::new(format!(
+                    "`{}` is given a word that is not one of: {}",
+                    self.name, self.ty
+                )));
+            }
+            _ => value,
+        };
+        match self.bounds.filter(|bounds| !bounds.contains(value)) {
+            Some(Range { low, high }) => {
+                Err(self.mismatch(&format!("{low} to {high}"), &value.to_string()).of_kind(ErrorKind::Bounds))
+            }
+            None => Ok(value),
+        }
+    }
+
+    fn mismatch(&self, wanted: &str, found: &str) -> Error {
+        Error::new(format!("`{}` takes {wanted}, not `{found}`", self.name))
+    }
+}

@@ -1,0 +1,125 @@
+//! Every stat's value at one point of the grid.
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::{List, filled};
+use hitcurve_data::value::{Unit, Value};
+use hitcurve_program::evaluate;
+use hitcurve_rules::ops::Unary;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, LEAST_COUNT_OF_PERCENT, StatId, count_as_chance};
+use smallvec::SmallVec;
+
+use super::axis::{Assignment, Axis, AxisKind, AxisSteps, Given};
+use super::stat::StatKind;
+use super::{Grid, Nudge};
+
+impl Grid {
+    pub(crate) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
+        self.values_without(point, nudge, |_| false)
+    }
+
+    /// As if the axes that are `left_out` set nothing.
+    pub(crate) fn values_without(
+        &self,
+        point: usize,
+        nudge: Option<Nudge>,
+        left_out: impl Fn(&Axis) -> bool,
+    ) -> Result<List<StatId, Value>> {
+        let mut draft = PointDraft {
+            values: self.stats.iter().map(|stat| stat.default).collect(),
+            formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
+            shares: SmallVec::new(),
+        };
+        self.defaults.iter().chain(&self.base).for_each(|assignment| draft.assign(assignment));
+        let axes = self.written_axes().filter(|axis| !left_out(axis));
+        // A build's formula may beat a table's column.
+        let is_build = |axis: &&Axis| axis.kind == AxisKind::Builds;
+        for axis in axes.clone().filter(|axis| !is_build(axis)).chain(axes.filter(is_build)) {
+            let step = axis.step(point);
+            axis.assignments(step).iter().for_each(|assignment| draft.assign(assignment));
+            match &axis.steps {
+                AxisSteps::Numbers { stat, values } => draft.set(*stat, values[step]),
+                AxisSteps::Combined(combined) => {
+                    combined.assignments(step).iter().for_each(|one| draft.give(one))
+                }
+                AxisSteps::Labelled(_) => {}
+            }
+        }
+        if let Some(Nudge { stat, value, gets_shares }) = nudge {
+            draft.set(stat, value);
+            draft.shares.retain(|(spent_on, _)| gets_shares || *spent_on != stat);
+        }
+        for &stat in &self.formula_order {
+            draft.values[stat] = self.worked_out(stat, &draft)?;
+        }
+        Ok(draft.values)
+    }
+
+    /// Whether it only passes on a number that was written without `%`.
+    fn is_plain_number(&self, formula: &Formula) -> bool {
+        let expr =
+            if let Expr::Unary(Unary::ToFloat, number, _) = &formula.expr { number } else { &formula.expr };
+        formula.unit == Unit::Plain
+            && match *expr {
+                Expr::Constant(_) => formula.text.parse::<f64>().is_ok(),
+                Expr::Stat(stat) => self.stats[stat].kind == StatKind::Var,
+                Expr::Query(..) => true,
+                _ => false,
+            }
+    }
+
+    fn worked_out(&self, stat: StatId, draft: &PointDraft<'_>) -> Result<Value> {
+        let formula = draft.formulas[stat];
+        let mut value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
+        for &(_, share) in draft.shares.iter().filter(|&&(spent_on, _)| spent_on == stat) {
+            let too_large = || Error::new(format!("`{}` grows too large", self.stats[stat].name));
+            value = value.plus(Value::Int(share)).ok_or_else(too_large)?;
+        }
+        match formula {
+            Some(formula)
+                if self.stats[stat].is_chance
+                    && value.float() >= LEAST_COUNT_OF_PERCENT
+                    && self.is_plain_number(formula) =>
+            {
+                let stat = &self.stats[stat];
+                let error =
+                    count_as_chance(&format!("`{}`", stat.name), value.float(), &stat.ty).at(&formula.place);
+                Err(error.note(format!("or divide it here: `{} / 100`", formula.text)))
+            }
+            Some(formula) => self.stats.admit_computed(stat, value).map_err(|error| error.at(&formula.place)),
+            None => self.stats[stat].admit(value),
+        }
+    }
+}
+
+/// A point's values before its formulas are evaluated.
+struct PointDraft<'a> {
+    values: List<StatId, Value>,
+    /// Empty if the scenario has none.
+    formulas: List<StatId, Option<&'a Formula>>,
+    shares: SmallVec<[(StatId, i64); 8]>,
+}
+
+impl<'a> PointDraft<'a> {
+    fn assign(&mut self, assignment: &'a Assignment) {
+        match &assignment.given {
+            Given::Formula(formula) => self.formulas[assignment.stat] = Some(formula),
+            Given::Value(..) | Given::Share(_) => self.give(assignment),
+        }
+    }
+
+    fn give(&mut self, Assignment { stat, given }: &Assignment) {
+        match *given {
+            Given::Value(value, _) => self.set(*stat, value),
+            Given::Share(share) => self.shares.push((*stat, share)),
+            Given::Formula(_) => unreachable!("a formula is assigned, since it must outlive the draft"),
+        }
+    }
+
+    fn set(&mut self, stat: StatId, value: Value) {
+        self.values[stat] = value;
+        if let Some(formula) = self.formulas.get_mut(stat) {
+            *formula = None;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The names that a scenario's metrics and conditions may read.
+
+use std::cell::RefCell;
+
+use hitcurve_data::table::Tables;
+use hitcurve_data::value::{Type, Unit};
+use hitcurve_rules::range::Range;
+use hitcurve_rules::tree::{Expr, TrialValue};
+use hitcurve_rules::{AggregateCall, Formula, Names, Rules, StatId};
+
+use super::columns::Columns;
+use crate::scenario::grid::stat::Stats;
+
+/// What a metric or a condition may read: the point's stats and its columns so far.
+pub(crate) struct PointNames<'a> {
+    pub columns: &'a Columns,
+    pub trial: TrialNames<'a>,
+    /// What the formula being checked needs columns for, innermost first. They are added after it.
+    pub needs: RefCell<Vec<Need>>,
+}
+
+pub(crate) enum Need {
+    Share(Formula),
+    Aggregate(AggregateCall),
+}
+
+impl PointNames<'_> {
+    fn column_for(&self, need: Need) -> Expr {
+        self.needs.borrow_mut().push(need);
+        Expr::Column((self.columns.len() + self.needs.borrow().len() - 1).into())
+    }
+}
+
+impl Names for PointNames<'_> {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        self.trial.stats.resolve(name).or_else(|| {
+            let column = self.columns.find(name)?;
+            Some((Expr::Column(column), self.columns[column].about.ty.clone()))
+        })
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).chain(self.trial.stats.all()).collect()
+    }
+
+    fn bounds(&self, input: StatId) -> Option<Range> {
+        self.trial.bounds(input)
+    }
+
+    fn unit(&self, name: &str) -> Unit {
+        self.trial.stats.unit(name)
+    }
+
+    fn tables(&self) -> &Tables {
+        self.trial.tables()
+    }
+
+    fn in_share(&self) -> Option<&dyn Names> {
+        Some(&self.trial)
+    }
+
+    fn share(&self, condition: Formula) -> Expr {
+        self.column_for(Need::Share(condition))
+    }
+
+    fn aggregate(&self, call: AggregateCall) -> Expr {
+        self.column_for(Need::Aggregate(call))
+    }
+}
+
+/// What a formula on one trial may read.
+#[derive(Clone, Copy)]
+pub(crate) struct TrialNames<'a> {
+    pub stats: &'a Stats,
+    pub own: &'a [TrialName],
+    /// False for the formulas of `[fight]`, which are read while it goes on.
+    pub has_ended: bool,
+}
+
+pub(crate) struct TrialName {
+    pub name: String,
+    pub value: TrialValue,
+    pub ty: Type,
+}
+
+/// The outputs, the derived values and the outcomes.
+pub(crate) fn of_attack(Rules { outputs, derived, outcomes, .. }: &Rules) -> Vec<TrialName> {
+    let named =
+        |name: &String, value: TrialValue, ty: &Type| TrialName { name: name.clone(), value, ty: ty.clone() };
+    let outputs =
+        outputs.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Output(id), &own.ty));
+    let derived =
+        derived.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Derived(id), &own.ty));
+    let outcomes =
+        outcomes.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Happened(id), &Type::Bool));
+    outputs.chain(derived).chain(outcomes).collect()
+}
+
+impl Names for TrialNames<'_> {
+    fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
+        match self.own.iter().find(|own| own.name == name) {
+            Some(own) => Some((Expr::Trial(own.value), own.ty.clone())),
+            None => self.stats.resolve(name),
+        }
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.own.iter().map(|own| own.name.clone()).chain(self.stats.all()).collect()
+    }
+
+    fn tables(&self) -> &Tables {
+        &self.stats.tables
+    }
+
+    fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    fn bounds(&self, input: StatId) -> Option<Range> {
+        self.stats.bounds(input)
+    }
+}

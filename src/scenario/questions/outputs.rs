@@ -1,0 +1,57 @@
+//! The top-level `outputs`, which chooses what is computed.
+
+use hitcurve_base::error::Result;
+use hitcurve_rules::fight::{FightValue, Side};
+use hitcurve_rules::{OutputId, Rules};
+
+use crate::scenario::source::document::Item;
+
+/// All that a fight can yield, by name.
+pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
+    let own = [
+        ("strikes", FightValue::Strikes),
+        ("duration", FightValue::Duration),
+        ("hp_left", FightValue::HpLeft(Side::Attacker)),
+        ("defender_hp_left", FightValue::HpLeft(Side::Defender)),
+    ];
+    let totals = rules
+        .outputs
+        .iter_enumerated()
+        .map(|(id, output)| (format!("{}_total", output.name), FightValue::Total(id)));
+    let elapsed = ("elapsed".into(), FightValue::Elapsed);
+    own.into_iter().map(|(name, value)| (name.into(), value)).chain(totals).chain([elapsed]).collect()
+}
+
+/// Those of `names` that the scenario lists, in its order; all of them if it has no list.
+pub(crate) fn listed(document: &Item, names: &[&str]) -> Result<Vec<usize>> {
+    if document.get("outputs").is_none() {
+        return Ok((0..names.len()).collect());
+    }
+    document.list("outputs")?.iter().map(|name| name.one_of("output", names)).collect()
+}
+
+/// Drops the rules' outputs that are not listed. A fight also keeps those that it may need itself.
+pub(crate) fn keep_needed(document: &Item, rules: &mut Rules) -> Result<()> {
+    if document.get("outputs").is_none() {
+        return Ok(());
+    }
+    let names: Vec<&str> = rules.outputs.iter().map(|output| output.name.as_str()).collect();
+    let kept: Vec<OutputId> = if document.get("fight").is_some() {
+        let texts = document.texts().into_iter();
+        let words: Vec<String> = texts
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+            .map(str::to_lowercase)
+            .collect();
+        let is_needed = |name: &str| {
+            let name = name.to_lowercase();
+            name == "damage"
+                || names.len() == 1
+                || words.iter().any(|word| *word == name || *word == format!("{name}_total"))
+        };
+        rules.outputs.keys().filter(|&output| is_needed(&rules.outputs[output].name)).collect()
+    } else {
+        listed(document, &names)?.into_iter().map(OutputId::from).collect()
+    };
+    rules.keep_outputs(&kept);
+    Ok(())
+}

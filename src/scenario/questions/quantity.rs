@@ -1,0 +1,280 @@
+//! What can be measured at a point, each described once.
+//!
+//! Tables, charts, findings, formulas and `diff` ask the description, so a new quantity needs only a variant
+//! here, a name in the scenario's `Columns`, and a value in `Point`.
+
+use hitcurve_base::index::index_types;
+use hitcurve_base::number::DisplayUnit;
+use hitcurve_data::value::Type;
+use hitcurve_rules::fight::FightOutcome;
+use hitcurve_rules::{DerivedColumnId, OutcomeId, OutputId};
+use serde::{Deserialize, Serialize};
+
+index_types! {
+    MetricId;
+    /// A `share(…)` in a formula, or either half of a `mean(… where …)`.
+    ShareId;
+}
+
+/// Where a column's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Quantity {
+    Derived(DerivedColumnId),
+    Trials,
+    /// In a fight, over all of the attacker's attacks.
+    Outcome(OutcomeId),
+    /// Of one of the scenario's [`outputs`](crate::scenario::Scenario::outputs).
+    Output(OutputId, Statistic),
+    FightOutcome(FightOutcome),
+    /// In a fight: the mean of one of the rules' outputs, over all of the attacker's attacks.
+    PerAttack(OutputId),
+    Kill(KillFigure),
+    Metric(MetricId),
+    Share(ShareId),
+    Rank,
+    Delta,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Statistic {
+    Mean,
+    Sd,
+    Min,
+    P05,
+    P50,
+    P95,
+    Max,
+}
+
+/// Of the attacks that a kill takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum KillFigure {
+    Mean,
+    Median,
+    P95,
+    /// The chance of a kill in so many attacks; this is the number's position in `within`.
+    Within(usize),
+}
+
+/// Which of a quantity's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Part {
+    Plain,
+    Low,
+    High,
+    Exact,
+}
+
+/// What sort of number a quantity is, and so what noise it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum QuantityKind {
+    /// It depends on no roll.
+    Fixed,
+    Share,
+    Mean,
+    Count,
+    /// An output's standard deviation.
+    Spread,
+    /// An output's least value.
+    Least,
+    /// An output's greatest value.
+    Greatest,
+    /// One of an output's quantiles.
+    Quantile,
+    /// It is worked out from other columns.
+    Formula,
+}
+
+/// Whether `results.csv` has it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CsvPresence {
+    Always,
+    /// Its interval is listed only if some point has no exact value.
+    BoundsIfSampled,
+    Never,
+}
+
+/// Where tables for people put it. They run in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Prominence {
+    /// Before the results, as their context.
+    Leading,
+    /// The findings give its range too.
+    Main,
+    Trailing,
+    Hidden,
+}
+
+/// How it is drawn when the scenario asks for no chart.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum DefaultChart {
+    None,
+    /// With the other outcomes, as curves and stacked.
+    Outcomes,
+    /// By itself.
+    Own,
+    /// With the other quantities of a family.
+    Family(Family),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Family {
+    /// The chart's file stem.
+    pub name: &'static str,
+    pub title: &'static str,
+}
+
+const KILL_WITHIN: Family = Family { name: "kill-within", title: "Chance to kill within so many attacks" };
+
+/// What a value takes for granted, and so must be said wherever it is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Caveat {
+    IndependentAttacks,
+    /// The rules have state, but nothing carries it on.
+    FirstAttack,
+    OverAllAttacks,
+}
+
+#[derive(Clone)]
+pub(crate) struct Description {
+    pub kind: QuantityKind,
+    pub unit: DisplayUnit,
+    /// As formulas read it.
+    pub ty: Type,
+    /// How sentences and axes name it; `{}` is the column's name in words.
+    pub wording: &'static str,
+    /// Its columns beside the plain one.
+    pub parts: &'static [Part],
+    pub listing: CsvPresence,
+    pub prominence: Prominence,
+    pub chart: DefaultChart,
+    pub caveat: Option<Caveat>,
+    /// It counts attacks to kill.
+    pub is_cost: bool,
+    /// Less of it is most often better, so a ranking by it must say which way it runs.
+    pub is_unwanted: bool,
+}
+
+impl Statistic {
+    pub const ALL: [Self; 7] = [Self::Mean, Self::Sd, Self::Min, Self::P05, Self::P50, Self::P95, Self::Max];
+
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Mean => "",
+            Self::Sd => "_sd",
+            Self::Min => "_min",
+            Self::P05 => "_p05",
+            Self::P50 => "_p50",
+            Self::P95 => "_p95",
+            Self::Max => "_max",
+        }
+    }
+
+    pub fn kind(self) -> QuantityKind {
+        match self {
+            Self::Mean => QuantityKind::Mean,
+            Self::Sd => QuantityKind::Spread,
+            Self::Min => QuantityKind::Least,
+            Self::Max => QuantityKind::Greatest,
+            Self::P05 | Self::P50 | Self::P95 => QuantityKind::Quantile,
+        }
+    }
+}
+
+impl Part {
+    const BOUNDS: &[Self] = &[Self::Low, Self::High];
+    pub const BOUNDS_AND_EXACT: &[Self] = &[Self::Low, Self::High, Self::Exact];
+
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Low => "_low",
+            Self::High => "_high",
+            Self::Exact => "_exact",
+        }
+    }
+}
+
+impl Quantity {
+    /// A `derived` then takes its declared type; a metric and `delta` the unit and caveat of what they read.
+    pub(crate) fn describe(self) -> Description {
+        let of_kind = |kind: QuantityKind| Description {
+            kind,
+            unit: if kind == QuantityKind::Share { DisplayUnit::Percent } else { DisplayUnit::Number },
+            ty: Type::Float,
+            wording: "{}",
+            parts: &[],
+            listing: CsvPresence::Always,
+            prominence: Prominence::Hidden,
+            chart: DefaultChart::None,
+            caveat: None,
+            is_cost: false,
+            is_unwanted: match self {
+                Self::Outcome(outcome) => usize::from(outcome) == 0,
+                _ => self == Self::FightOutcome(FightOutcome::Lose),
+            },
+        };
+        let main = |kind: QuantityKind, chart: DefaultChart| Description {
+            prominence: Prominence::Main,
+            chart,
+            ..of_kind(kind)
+        };
+        let outcome = |wording: &'static str| Description {
+            wording,
+            parts: Part::BOUNDS_AND_EXACT,
+            ..main(QuantityKind::Share, DefaultChart::Outcomes)
+        };
+        let solved_or_bounded = |description: Description| Description {
+            parts: Part::BOUNDS,
+            listing: CsvPresence::BoundsIfSampled,
+            ..description
+        };
+        let of_kill = |description: Description| Description {
+            caveat: Some(Caveat::IndependentAttacks),
+            is_cost: description.kind != QuantityKind::Share,
+            is_unwanted: description.kind != QuantityKind::Share,
+            ..solved_or_bounded(description)
+        };
+        let standing = |kind: QuantityKind| Description {
+            listing: CsvPresence::Never,
+            prominence: Prominence::Trailing,
+            ..of_kind(kind)
+        };
+        match self {
+            Self::Derived(_) => {
+                Description { prominence: Prominence::Leading, ..of_kind(QuantityKind::Fixed) }
+            }
+            Self::Trials => Description { ty: Type::Int, ..of_kind(QuantityKind::Count) },
+            Self::FightOutcome(FightOutcome::Lose) => outcome("chance to lose"),
+            Self::FightOutcome(FightOutcome::Undecided) => outcome("chance of an undecided fight"),
+            Self::Outcome(_) | Self::FightOutcome(_) => outcome("{} chance"),
+            Self::Output(_, Statistic::Mean) => Description {
+                wording: "mean {}",
+                parts: Part::BOUNDS_AND_EXACT,
+                ..main(QuantityKind::Mean, DefaultChart::Own)
+            },
+            Self::PerAttack(_) => Description {
+                wording: "mean {} an attack",
+                parts: Part::BOUNDS_AND_EXACT,
+                prominence: Prominence::Hidden,
+                caveat: Some(Caveat::OverAllAttacks),
+                ..of_kind(QuantityKind::Mean)
+            },
+            Self::Output(_, statistic) => of_kind(statistic.kind()),
+            Self::Kill(KillFigure::Mean) => of_kill(Description {
+                wording: "attacks to kill",
+                ..main(QuantityKind::Mean, DefaultChart::Own)
+            }),
+            Self::Kill(KillFigure::Median | KillFigure::P95) => of_kill(of_kind(QuantityKind::Count)),
+            Self::Kill(KillFigure::Within(_)) => {
+                of_kill(main(QuantityKind::Share, DefaultChart::Family(KILL_WITHIN)))
+            }
+            Self::Metric(_) => solved_or_bounded(main(QuantityKind::Formula, DefaultChart::Own)),
+            Self::Share(_) => Description { listing: CsvPresence::Never, ..of_kind(QuantityKind::Share) },
+            Self::Rank => Description { ty: Type::Int, ..standing(QuantityKind::Count) },
+            Self::Delta => Description { parts: Part::BOUNDS, ..standing(QuantityKind::Formula) },
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! What the command `solve` looks for: the value of a stat that first meets a condition, or comes nearest a target.
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Literal, Type, Value};
+use hitcurve_rules::ops::Binary;
+use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{Formula, StatId};
+
+use super::QuestionReader;
+use crate::scenario::grid::Grid;
+use crate::scenario::grid::axis::{AxisKind, AxisSet};
+use crate::scenario::grid::stat::{StatKind, Stats};
+use crate::scenario::settings::sweep::{Setting, Stepped, Sweep, SweepSteps};
+
+/// As typed on the command line.
+#[derive(Clone, Debug)]
+pub(crate) struct TuningRequest {
+    /// `STAT=LO..HI`
+    pub range: String,
+    pub step: Option<f64>,
+    pub aim: TuningGoal,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum TuningGoal {
+    Until(String),
+    Target(String),
+}
+
+pub(crate) struct Tuning {
+    pub stat: StatId,
+    /// Lowest first.
+    pub values: Vec<Value>,
+    pub condition: Formula,
+    /// As it was typed.
+    pub text: String,
+    /// With `--target`, the two sides of the condition.
+    pub sides: Option<[Formula; 2]>,
+    /// There is an answer for each combination of these.
+    pub along: AxisSet,
+}
+
+/// The stat, and the values to try as they would be written in a sweep.
+pub(crate) struct Dial {
+    pub stat: StatId,
+    range: Stepped,
+    place: Place,
+}
+
+impl TuningRequest {
+    /// Whether it names a swept table's column, such as `monster.hp`.
+    pub(crate) fn is_for_column(&self, stats: &Stats) -> bool {
+        let name = self.range.split('=').next().unwrap_or_default();
+        stats.find(name.trim()).is_some_and(|stat| stats[stat].cell.is_some())
+    }
+
+    /// Adds a last sweep of one step, so that the stat is typed and checked as a swept one is.
+    pub(crate) fn add_sweep(&self, stats: &mut Stats, sweeps: &mut Vec<Sweep>) -> Result<Dial> {
+        let dial = self.dial(stats)?;
+        let stat = dial.stat;
+        if stats[stat].kind == StatKind::ReadOnly {
+            detach_column(&dial, stats, sweeps);
+        }
+        sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
+        let mut sweep = Sweep {
+            name: stats[stat].name.clone(),
+            kind: AxisKind::Stat(stat),
+            place: dial.place.clone(),
+            steps: SweepSteps::Range { stat, range: dial.range.clone() },
+            take: None,
+        };
+        sweep.keep_first_step();
+        sweeps.push(sweep);
+        Ok(dial)
+    }
+
+    fn dial(&self, stats: &Stats) -> Result<Dial> {
+        let place = Place::whole("--for", &self.range);
+        let malformed = || place.error("expected STAT=LO..HI, such as attacker.bonus=0..20");
+        let (name, range) = self.range.split_once('=').ok_or_else(malformed)?;
+        let (low, high) = range.split_once("..").ok_or_else(malformed)?;
+        let [low, high] = [low, high.trim_start_matches('=')].map(|end| Literal::guess(end.trim()));
+        let width = high.number().zip(low.number()).map(|(high, low)| high - low).ok_or_else(malformed)?;
+        let column = stats.find(name.trim()).filter(|_| self.is_for_column(stats));
+        let stat = column.map_or_else(|| stats.settable(name.trim(), &place.part(0..name.len())), Ok)?;
+        let is_whole = stats[stat].ty != Type::Float && low.whole().is_some() && high.whole().is_some();
+        let step = match self.step {
+            Some(step) if step > 0.0 && step.is_finite() => Literal::guess(&step.to_string()),
+            Some(_) => return Err(Error::new("`--step` must be above 0")),
+            None if is_whole || width <= 0.0 => Literal::Int(1),
+            // The power of ten that gives at least a hundred steps.
+            None => Literal::guess(&format!("1e{}", (width / 100.0).log10().floor().clamp(-300.0, 300.0))),
+        };
+        let range = Stepped::new(&low, &high, &step, &place);
+        let advised = |error: Error| {
+            if width > 0.0 { error.help("a larger `--step` makes fewer values") } else { error }
+        };
+        Ok(Dial { stat, range: range.map_err(advised)?, place })
+    }
+
+    pub(crate) fn tuning(&self, dial: &Dial, grid: &Grid, reader: &mut QuestionReader<'_>) -> Result<Tuning> {
+        let values = dial.range.values().map(|literal| grid.stats.read(dial.stat, &literal));
+        let values = values.collect::<Result<_>>().map_err(|error| error.at(&dial.place))?;
+        let (TuningGoal::Until(text) | TuningGoal::Target(text)) = self.aim.clone();
+        let (condition, sides) = match &self.aim {
+            TuningGoal::Until(text) => {
+                (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None)
+            }
+            TuningGoal::Target(text) => {
+                let (condition, sides) = equation(&with_double_equals(text), reader)?;
+                (condition, Some(sides))
+            }
+        };
+        Ok(Tuning {
+            stat: dial.stat,
+            values,
+            along: reader.answered_along(&condition),
+            condition,
+            text,
+            sides,
+        })
+    }
+}
+
+/// The column becomes a stat that holds its value, and whatever its cells set reads that in every row.
+fn detach_column(dial: &Dial, stats: &mut Stats, sweeps: &mut [Sweep]) {
+    let stat = &mut stats[dial.stat];
+    stat.cell = None;
+    let is_whole = stat.ty != Type::Float && dial.range.values().take(2).all(|value| value.whole().is_some());
+    stat.ty = if is_whole { Type::Int } else { Type::Float };
+    stat.default = stat.ty.zero();
+    let is_copy = |setting: &Setting| setting.column == Some(dial.stat);
+    for sweep in sweeps {
+        let Some(target) = sweep.settings().find(|setting| is_copy(setting)).map(|setting| setting.stat)
+        else {
+            continue;
+        };
+        let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
+        for row in rows {
+            row.settings.retain(|setting| !is_copy(setting));
+            row.settings.push(Setting::formula(target, stat.name.clone(), &dial.place));
+        }
+    }
+}
+
+/// `win = 70%` as `win == 70%`.
+fn with_double_equals(text: &str) -> String {
+    match text.rsplit_once('=') {
+        Some((left, right)) if !left.ends_with(['=', '<', '>', '!']) => format!("{left}=={right}"),
+        _ => text.into(),
+    }
+}
+
+/// With its two sides. It is checked as `left <= right`, which only numbers can be.
+fn equation(text: &str, reader: &mut QuestionReader<'_>) -> Result<(Formula, [Formula; 2])> {
+    let place = Place::whole("--target", text);
+    let refusal = || {
+        let error = place.error("a target is one equation of numbers, such as `win = 70%`");
+        error.help("`--until` takes any condition")
+    };
+    let (left, right) = text.rsplit_once("==").ok_or_else(refusal)?;
+    let Ok(ordered) = reader.formula(&format!("{left}<={right}"), &place, &Type::Bool) else {
+        return Err(reader.formula(text, &place, &Type::Bool).err().unwrap_or_else(refusal));
+    };
+    let Expr::Binary(Binary::AtMost, pair, _) = &ordered.expr else { return Err(refusal()) };
+    let sides = pair.each_ref().map(|side| Formula { ty: Type::Float, ..ordered.part(side) });
+    Ok((ordered, sides))
+}

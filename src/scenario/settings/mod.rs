@@ -1,0 +1,12 @@
+//! What a scenario sets, sweeps and builds. `sections` reads it untyped, and `resolve` makes the grid of it.
+
+pub(crate) mod controls;
+pub(crate) mod defaults;
+pub(crate) mod effort;
+pub(crate) mod hit_points;
+pub(crate) mod precedence;
+pub(crate) mod resolve;
+pub(crate) mod sections;
+pub(crate) mod sides;
+pub(crate) mod spend;
+pub(crate) mod sweep;

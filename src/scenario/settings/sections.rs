@@ -1,0 +1,181 @@
+//! Reads a scenario's `[vars]`, groups, `[[sweep]]`s and `[[build]]`s.
+
+use hitcurve_base::error::Result;
+use hitcurve_data::value::{Literal, Type, Value};
+use hitcurve_rules::{GROUPS, StatId, is_name};
+use rustc_hash::FxHashMap;
+
+use super::spend;
+use super::sweep::{NamedStep, Setting, Stepped, Sweep, SweepSteps};
+use crate::scenario::grid::axis::AxisKind;
+use crate::scenario::grid::stat::{StatKind, Stats};
+use crate::scenario::grid::steps::reject_repeats;
+use crate::scenario::patch::Patch;
+use crate::scenario::source::document::{Entry, Item};
+use crate::scenario::table::{FileContext, SweptTable};
+use crate::scenario::{patch, table};
+
+/// The keys above every section.
+pub(crate) const TOP_KEYS: [&str; 8] =
+    ["title", "rules", "method", "trials", "precision", "seed", "outputs", "controls"];
+
+/// What the sections say of the stats.
+pub(crate) struct Sections {
+    /// What holds at every point, unless a sweep says otherwise.
+    pub base: Vec<Setting>,
+    /// In the file's order, then the builds.
+    pub sweeps: Vec<Sweep>,
+    pub tables: Vec<SweptTable>,
+    /// The stat that `solve` tunes, whose sweep is then the last.
+    pub tuned: Option<StatId>,
+}
+
+impl Sections {
+    /// Adds the vars, labels and tables' columns to `stats`.
+    pub fn read(
+        document: &Item,
+        patch: &Patch<'_>,
+        stats: &mut Stats,
+        shelf: FileContext<'_>,
+    ) -> Result<Self> {
+        let base = read_base(document, stats)?;
+        let mut sweeps = Vec::new();
+        let mut tables = Vec::new();
+        for item in document.list("sweep")? {
+            let of_table = [&table::KEYS[..], &["name", "into", "take"]].concat();
+            item.allow(&[&["stat", "from", "to", "step", "values", "spend", "on"], &of_table[..]].concat())?;
+            if let Some(file) = item.get("table") {
+                allow_only(item, &of_table, "over a table")?;
+                let (sweep, table) =
+                    table::read_sweep(item, patch, shelf, stats).map_err(|error| error.at(&file.place))?;
+                sweeps.push(sweep);
+                tables.push(table);
+            } else if item.get("spend").or(item.get("on")).is_some() {
+                allow_only(item, &spend::KEYS, "that spends points")?;
+                sweeps.push(spend::read(item, stats)?);
+            } else {
+                sweeps.push(read_sweep_of_stat(item, stats)?);
+            }
+        }
+        sweeps.extend(read_builds(document.list("build")?, patch, stats)?);
+        Ok(Self { base, sweeps, tables, tuned: None })
+    }
+
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings))
+    }
+
+    /// Those that are given a value or points anywhere, some more than once.
+    pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
+        self.base.iter().map(|setting| setting.stat).chain(self.sweeps.iter().flat_map(Sweep::stats_moved))
+    }
+}
+
+/// Declares the vars, and returns what `[vars]` and the groups' sections set.
+fn read_base(document: &Item, stats: &mut Stats) -> Result<Vec<Setting>> {
+    for Entry { key, key_place, .. } in document.section("vars")? {
+        if !is_name(key) {
+            return Err(key_place.error("a var's name is letters, digits and `_`"));
+        }
+        stats.add(&format!("vars.{key}"), Type::Int, StatKind::Var, key_place)?;
+    }
+    let is_section =
+        |entry: &&Entry| GROUPS.iter().chain(&["vars"]).any(|group| group.eq_ignore_ascii_case(&entry.key));
+    let in_fight = document.get("fight").map_or(Ok(&[][..]), Item::entries)?;
+    let of_sides = in_fight.iter().filter(|entry| entry.key.eq_ignore_ascii_case("context"));
+    settings(document.entries()?.iter().filter(is_section).chain(of_sides), stats)
+}
+
+fn settings<'a>(entries: impl Iterator<Item = &'a Entry>, stats: &Stats) -> Result<Vec<Setting>> {
+    let mut seen = FxHashMap::default();
+    let mut settings = Vec::new();
+    for (name, Entry { key, key_place, item }) in entries.flat_map(Entry::flattened) {
+        let stat = match stats.settable(&name, key_place) {
+            Err(error) if TOP_KEYS.contains(&key.as_str()) => {
+                return Err(
+                    error.help(format!("`{key}` belongs at the top of the file, above every `[section]`"))
+                );
+            }
+            found => found?,
+        };
+        if let Some(earlier) = seen.insert(stat, key_place) {
+            let error = key_place.error(format!("`{name}` is given twice"));
+            return Err(error.and_at(earlier, "first given here"));
+        }
+        settings.push(Setting::of(item, stat, stats, true)?);
+    }
+    Ok(settings)
+}
+
+fn allow_only(sweep: &Item, keys: &[&str], kind: &str) -> Result<()> {
+    sweep.allow(keys).map_err(|error| error.note(format!("this is a sweep {kind}")))
+}
+
+fn read_sweep_of_stat(item: &Item, stats: &Stats) -> Result<Sweep> {
+    let named = item.require("stat")?;
+    let stat = stats.settable(named.text()?, &named.place)?;
+    let steps = if let Some(list) = item.get("values") {
+        allow_only(item, &["stat", "values"], "by list")?;
+        if list.items().is_empty() {
+            return Err(list.place.error("the sweep is empty: it lists no values"));
+        }
+        let values = list.items().iter().map(|value| Setting::of(value, stat, stats, false));
+        SweepSteps::List { stat, values: values.collect::<Result<_>>()? }
+    } else {
+        allow_only(item, &["stat", "from", "to", "step"], "by range")?;
+        SweepSteps::Range { stat, range: read_range(item)? }
+    };
+    Ok(Sweep {
+        name: stats[stat].name.clone(),
+        kind: AxisKind::Stat(stat),
+        place: named.place.clone(),
+        steps,
+        take: None,
+    })
+}
+
+fn read_range(sweep: &Item) -> Result<Stepped> {
+    let end =
+        |key| sweep.require(key).map_err(|error| error.help("a sweep takes `from` and `to`, or `values`"));
+    let from = end("from")?;
+    let to = end("to")?;
+    let step = sweep.get("step");
+    for item in [from, to].into_iter().chain(step) {
+        item.number()?;
+    }
+    let stride = step.map_or(Ok(&Literal::Int(1)), Item::literal)?;
+    Stepped::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)
+}
+
+/// A build that runs on another edition sets nothing in this one, whose rules may not take its values.
+fn read_builds(builds: &[Item], patch: &Patch<'_>, stats: &mut Stats) -> Result<Option<Sweep>> {
+    let Some(first) = builds.first() else { return Ok(None) };
+    let label_stat = stats.add("build", Type::Text, StatKind::ReadOnly, &first.place)?;
+    let mut choices = Vec::new();
+    for build in builds {
+        let is_setting = |entry: &&Entry| !patch::KEYS.iter().any(|key| key.eq_ignore_ascii_case(&entry.key));
+        let entries = build.entries()?.iter().filter(is_setting).filter(|_| patch.serves(build));
+        let mut settings = settings(entries, stats)?;
+        let name = build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?;
+        let label = name.spelling()?;
+        settings.push(Setting::plain(label_stat, Literal::Text(label.clone()), &name.place));
+        choices.push(NamedStep { label, place: name.place.clone(), settings, row: None, number: None });
+    }
+    reject_unclear_names(&choices)?;
+    Ok(Some(Sweep {
+        name: "build".into(),
+        kind: AxisKind::Builds,
+        place: first.place.clone(),
+        steps: SweepSteps::Choices(choices),
+        take: None,
+    }))
+}
+
+fn reject_unclear_names(builds: &[NamedStep]) -> Result<()> {
+    const ADVICE: &str = "each build needs a name of its own";
+    if let Some(build) = builds.iter().find(|build| build.label.is_empty()) {
+        return Err(build.place.error("this build has no name").note(ADVICE));
+    }
+    reject_repeats(builds.iter().map(|build| (Value::symbol(&build.label).bits(), &build.place)))
+        .map_err(|error| error.note(ADVICE))
+}

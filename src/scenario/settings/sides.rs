@@ -1,0 +1,59 @@
+//! A `context` input that differs with who strikes: `distance = { attacker = 1, defender = 5 }`.
+//!
+//! Each side's value is a stat of its own, `context.distance.attacker`, so whatever sets a stat can set it.
+
+use hitcurve_base::error::Result;
+use hitcurve_rules::fight::{Side, Sides};
+use hitcurve_rules::{Rules, StatId};
+
+use super::sections::Sections;
+use super::sweep::{Setting, Sweep};
+use crate::scenario::grid::Grid;
+use crate::scenario::grid::stat::{StatKind, Stats};
+
+/// Those that are no `state` in any of `all`, which are aligned.
+pub(crate) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
+    let is_plain = |stat: StatId| all.iter().all(|rules| rules.inputs[stat].state.is_none());
+    let inputs = all[0].inputs.iter_enumerated();
+    inputs
+        .filter(|&(stat, input)| Side::of_stat(&input.name).is_none() && is_plain(stat))
+        .map(|(stat, _)| stat)
+        .collect()
+}
+
+pub(crate) fn add_context_stats(rules: &Rules, inputs: &[StatId], stats: &mut Stats) -> Result<()> {
+    for &shared in inputs {
+        let input = &rules.inputs[shared];
+        for side in Side::BOTH {
+            let name = format!("{}.{}", input.name, side.name());
+            let stat = stats.add(&name, input.ty.clone(), StatKind::ForSide(side, shared), &input.place)?;
+            stats[stat].unit = input.unit;
+            stats[stat].bounds = input.bounds;
+            stats[stat].is_chance = stats[shared].is_chance;
+        }
+    }
+    Ok(())
+}
+
+/// A side's value that only some points set is the shared one at the others.
+pub(crate) fn fill_in_context(Sections { base, sweeps, .. }: &mut Sections, stats: &Stats) {
+    for setting in sweeps.iter().flat_map(Sweep::settings) {
+        if let StatKind::ForSide(_, shared) = stats[setting.stat].kind
+            && base.iter().all(|known| known.stat != setting.stat)
+        {
+            base.push(Setting::formula(setting.stat, stats[shared].name.clone(), &setting.place));
+        }
+    }
+}
+
+/// For each side, the `context` inputs that the scenario gives it a value of its own for, with that stat.
+pub(crate) fn context_given(grid: &Grid) -> Sides<Vec<(StatId, StatId)>> {
+    let set = grid.stats_set();
+    let mut given: Sides<Vec<(StatId, StatId)>> = Sides::default();
+    for (id, stat) in grid.stats.iter_enumerated().filter(|(id, _)| set.contains(id)) {
+        if let StatKind::ForSide(side, shared) = stat.kind {
+            given[side].push((shared, id));
+        }
+    }
+    given
+}

@@ -1,0 +1,126 @@
+//! All that a scenario reads as it loads, for packing it into a page.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hitcurve_base::error::Result;
+use hitcurve_base::files::{Files, Noting, read_text};
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::Sheet;
+use hitcurve_data::table::DataTable;
+use hitcurve_moddamage::Syntax;
+use hitcurve_rules::TableLine;
+use hitcurve_rules::tree::Expr;
+
+use super::document::{Entry, Item};
+use super::loader::Loader;
+use crate::scenario::{Effort, Overrides, Scenario};
+
+/// A file is listed as often as it is read.
+#[derive(Default)]
+pub(crate) struct Inventory(RefCell<Vec<(PathBuf, LoadedContents)>>);
+
+pub(crate) enum LoadedContents {
+    /// A scenario or rules, with all the files that it names. Some may not be read, where others stand in.
+    Text(Place, Vec<Mention>),
+    Config(Syntax),
+    /// Without its titles, totals and notes, but with the rows that nothing reads.
+    Sheet(Box<Sheet>),
+}
+
+/// A path in a scenario or in rules.
+pub(crate) struct Mention {
+    pub written: String,
+    /// With its quotes.
+    pub place: Place,
+}
+
+impl Mention {
+    pub(super) fn of_line(TableLine { path, place, .. }: &TableLine) -> Self {
+        Self { written: path.clone(), place: place.find(&format!("\"{path}\"")) }
+    }
+
+    fn of_item(item: &Item) -> Option<Self> {
+        Some(Self { written: item.text().ok()?.into(), place: item.place.clone() })
+    }
+}
+
+impl Inventory {
+    pub(crate) fn add(&self, path: &Path, contents: LoadedContents) {
+        self.0.borrow_mut().push((path.into(), contents));
+    }
+}
+
+impl Scenario {
+    /// As [`load_from`](Self::load_from), with each file that was read, its own among them.
+    pub(crate) fn load_with_inventory(
+        files: &dyn Files,
+        path: &Path,
+    ) -> Result<(Self, Vec<(PathBuf, LoadedContents)>)> {
+        let file = read_text(files, path, FILE_BYTES)?;
+        let inventory = Inventory::default();
+        let overrides = &Overrides::default();
+        let loader = Loader { path, overrides, files: Noting::new(files), inventory: Some(&inventory) };
+        let scenario = loader.scenario(&file)?;
+        inventory.add(path, LoadedContents::Text(file, mentions(&scenario.document)?));
+        Ok((scenario, inventory.0.into_inner()))
+    }
+
+    /// Has every row count as read.
+    pub(crate) fn note_all_rows(&self) {
+        for table in self.all_tables() {
+            table.note_all_rows();
+        }
+    }
+
+    /// Whether any table is looked up. All the rows count as read of one whose key hangs on a result.
+    pub(crate) fn note_lookups_by_results(&self) -> bool {
+        for formula in self.editions().flat_map(|edition| &edition.questions.formulas) {
+            formula.expr.walk(&mut |part| {
+                if let Expr::Query(query, ..) = part
+                    && let Some(cell) = query.cell().filter(|_| !part.columns().is_empty())
+                {
+                    cell.table.note_all_rows();
+                }
+            });
+        }
+        self.editions().flat_map(Self::fields_read).any(|read| !read.looked_up.is_empty())
+    }
+
+    /// The same, with as few trials as can be, unless a search goes by their results.
+    pub(crate) fn with_least_effort(&mut self) -> &Self {
+        if self.search().is_none() {
+            self.set_effort(Effort::Trials(1));
+        }
+        self
+    }
+
+    /// Those that any edition looks up or sweeps, some more than once.
+    pub(crate) fn all_tables(&self) -> Vec<&Arc<DataTable>> {
+        let mut tables = Vec::new();
+        for stats in self.editions().map(|edition| &edition.grid.stats) {
+            tables.extend(stats.tables.iter());
+            // A sweep may have the name of a table that is looked up.
+            let cells = stats.iter().filter_map(|stat| stat.cell.as_ref());
+            tables.extend(
+                cells.flat_map(|(read, _)| read.queries()).filter_map(|query| Some(&query.cell()?.table)),
+            );
+        }
+        tables.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        tables
+    }
+}
+
+fn mentions(document: &Item) -> Result<Vec<Mention>> {
+    let mut items: Vec<&Item> =
+        document.list("sweep")?.iter().filter_map(|sweep| sweep.get("table")).collect();
+    for owner in [document].into_iter().chain(document.list("build")?) {
+        items.extend(owner.get("rules"));
+        items.extend(
+            owner.section("tables")?.iter().map(|Entry { item, .. }| item.get("table").unwrap_or(item)),
+        );
+    }
+    Ok(items.into_iter().filter_map(Mention::of_item).collect())
+}

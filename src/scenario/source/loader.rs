@@ -1,0 +1,186 @@
+//! The steps from a scenario's text to a [`Scenario`].
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use hitcurve_base::error::{Error, ErrorKind, Location, Result};
+use hitcurve_base::files::Noting;
+use hitcurve_base::source::Place;
+use hitcurve_rules::{Formula, Rules};
+
+use super::document::{self, Item};
+use super::inventory::Inventory;
+use super::overrides;
+use crate::scenario::grid::stat::Stats;
+use crate::scenario::grid::steps::GridCoverage;
+use crate::scenario::patch::{EditionDraft, Editions, Kin, Patch};
+use crate::scenario::questions::QuestionReader;
+use crate::scenario::questions::tuning::Dial;
+use crate::scenario::settings::precedence::Formulas;
+use crate::scenario::settings::sections::{Sections, TOP_KEYS};
+use crate::scenario::settings::{controls, defaults, effort, hit_points, resolve, sides, spend};
+use crate::scenario::table::{FileContext, SweptTable};
+use crate::scenario::{Overrides, RulesFile, Scenario, Sources, patch, table};
+
+const SECTIONS: [&str; 13] = [
+    "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",
+    "compare", "expect", "chart",
+];
+const MOST_CAUSES: usize = 3;
+
+pub(crate) struct Loader<'a> {
+    /// Of the scenario's file.
+    pub path: &'a Path,
+    pub overrides: &'a Overrides,
+    pub files: Noting<'a>,
+    pub inventory: Option<&'a Inventory>,
+}
+
+impl Loader<'_> {
+    pub fn scenario(self, file: &Place) -> Result<Scenario> {
+        let document = document::parse(file)?;
+        document.allow(&[&TOP_KEYS[..], &SECTIONS].concat())?;
+        self.editions(&document)
+    }
+
+    pub fn bare_rules(self, rules_name: &str, rules: RulesFile) -> Result<Scenario> {
+        let draft =
+            EditionDraft { patch: Patch::default(), rules_name, tables: rules.rules.tables.clone(), rules };
+        self.of_drafts(&document::parse(&Place::whole(rules_name, ""))?, vec![draft])
+    }
+
+    pub fn shelf(&self) -> FileContext<'_> {
+        FileContext {
+            folder: self.path.parent().unwrap_or(self.path),
+            files: &self.files,
+            inventory: self.inventory,
+        }
+    }
+
+    /// `first` is the first edition, unless this is to be that.
+    pub fn assemble(
+        &self,
+        document: &Item,
+        EditionDraft { patch, rules_name, rules, mut tables }: EditionDraft<'_>,
+        kin: &mut Kin,
+        first: Option<&Scenario>,
+    ) -> Result<Scenario> {
+        let RulesFile { rules, source, mut warnings } = rules;
+        rules.tables.iter().for_each(|table| tables.add(table.clone()));
+        let mut stats = Stats::of(&rules, tables);
+        stats.patched = kin.patched.clone();
+        stats.patched.elsewhere = patch.builds_elsewhere(document)?;
+        sides::add_context_stats(&rules, &kin.for_sides, &mut stats)?;
+
+        let sections = self.sections(document, &patch, &rules, kin, &mut stats);
+        let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &warnings))?;
+        let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
+        let coverage = if has_top && self.overrides.tuning.is_none() {
+            GridCoverage::Search
+        } else {
+            GridCoverage::EveryPoint
+        };
+        let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
+        warnings.extend(rules.warnings.iter().cloned().chain(doubts));
+        if dial.is_some() {
+            grid.axes.pop();
+        }
+        let weighed = defaults::weighed(document, &grid.stats)?.into_iter().map(|(stat, _)| stat);
+        grid.nudged = weighed.chain(dial.as_ref().map(|dial| dial.stat)).collect();
+
+        let mut reader = QuestionReader::read(document, &rules, &grid)?;
+        let tuning = self.overrides.tuning.as_ref().zip(dial);
+        let tuning = tuning.map(|(request, dial)| request.tuning(&dial, &grid, &mut reader)).transpose()?;
+        let (questions, doubts) = reader.finish();
+        warnings.extend(doubts);
+
+        let formulas: Vec<&Formula> = grid.formulas().chain(&questions.formulas).collect();
+        spend::reject_labels(&grid, &formulas)?;
+        let elsewhere = patch.texts_elsewhere(document)?;
+        let needs = table::Needs { rules: &rules, grid: &grid, questions: &questions };
+        warnings.extend(table::review(&sections.tables, &formulas, &elsewhere, &needs)?);
+        let mut inert = needs.inert_columns(&sections.tables);
+        inert.retain(|column| {
+            kin.inert.as_ref().is_none_or(|earlier| earlier.iter().any(|other| other.stat == column.stat))
+        });
+        kin.inert = Some(inert);
+        warnings.extend(table::unread(document, &rules, &kin.declared_tables, &formulas, &elsewhere)?);
+        table::reject_strays(document, &patch, &rules, &formulas, &sections.tables)?;
+        let first_rules = first.map_or(&rules, Scenario::rules);
+        warnings.extend(patch::review_inputs(&sections, [&rules, first_rules], &grid.stats, &formulas)?);
+
+        let name = text_of(self.path.file_stem());
+        let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
+        let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
+        let sources = Sources {
+            rules_text: source.into(),
+            swept: sections.tables.iter().map(SweptTable::swept_rows).collect(),
+            ..patch.sources(document, rules_name, &rules)?
+        };
+        Ok(Scenario {
+            name,
+            title,
+            file_name: text_of(self.path.file_name()),
+            files: self.files.on_disk(self.path),
+            document: document.clone(),
+            sources,
+            rules,
+            method: effort::method(document)?,
+            effort: effort::effort(document, self.overrides)?,
+            seed: self.overrides.seed.unwrap_or(seed),
+            controls: controls::read(document, &grid)?,
+            grid,
+            questions,
+            tuning,
+            overrides: self.overrides.clone(),
+            warnings,
+            editions: Editions::default(),
+        })
+    }
+
+    /// The file's settings and sweeps, with clashes settled and the overrides applied.
+    fn sections(
+        &self,
+        document: &Item,
+        patch: &Patch<'_>,
+        rules: &Rules,
+        kin: &mut Kin,
+        stats: &mut Stats,
+    ) -> Result<(Sections, Option<Dial>)> {
+        let mut sections = Sections::read(document, patch, stats, self.shelf())?;
+        let formulas = Formulas::of(&sections.base, stats);
+        formulas.beat_columns(&mut sections.sweeps)?;
+        formulas.reject_clashes(&sections.sweeps)?;
+        for text in &self.overrides.settings {
+            overrides::apply(text, stats, &mut sections)?;
+        }
+        // A table's `where` goes by its cells as they are written, but not by a stat that is being tuned.
+        let tuning = self.overrides.tuning.as_ref();
+        let of_column = tuning.filter(|request| request.is_for_column(stats));
+        let of_stat = tuning.filter(|_| of_column.is_none());
+        let dial = of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
+        sections.tuned = dial.as_ref().map(|dial| dial.stat);
+        sides::fill_in_context(&mut sections, stats);
+        hit_points::set_holders(document, rules, stats, &mut sections)?;
+        defaults::follow(document, rules, stats, &mut sections)?;
+        table::choose_rows(&mut sections, rules, stats, &mut kin.rows)?;
+        let column_dial =
+            of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
+        Ok((sections, dial.or(column_dial)))
+    }
+}
+
+/// A config's inputs are those that its lines read, so a line with a fault may take an input with it.
+fn with_possible_causes(error: Error, config_faults: &[Error]) -> Error {
+    if error.kind() != ErrorKind::UnknownInput {
+        return error;
+    }
+    let causes = config_faults.iter().filter_map(|fault| Some((fault.location()?, fault.message())));
+    causes.take(MOST_CAUSES).fold(error, |error, (Location { file, line, .. }, message)| {
+        error.note(format!("this may be why, at {file}:{line}: {message}"))
+    })
+}
+
+fn text_of(part_of_path: Option<&OsStr>) -> String {
+    part_of_path.unwrap_or_default().to_string_lossy().into_owned()
+}

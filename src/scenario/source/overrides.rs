@@ -1,0 +1,103 @@
+//! Changes to a scenario as it is loaded.
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::source::Place;
+use hitcurve_data::value::{Literal, Type};
+
+use super::document::Item;
+use crate::scenario::grid::stat::Stats;
+use crate::scenario::questions::tuning::TuningRequest;
+use crate::scenario::settings::sections::Sections;
+use crate::scenario::settings::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
+
+/// What an error calls the text of a setting, as it would a file.
+pub(crate) const FLAG: &str = "--set";
+
+/// Changes to a scenario as it is loaded: the command line's `--set`, `--trials` and `--seed`.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub(crate) settings: Vec<String>,
+    pub(crate) trials: Option<u64>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) tuning: Option<TuningRequest>,
+}
+
+impl Overrides {
+    /// Sets an input or a var, such as `defender.dv`, to a value or a formula. A sweep of it collapses
+    /// to that value. `build`, or a table's name, picks one build or row.
+    #[must_use]
+    pub fn set(mut self, name: &str, value: impl std::fmt::Display) -> Self {
+        self.settings.push(format!("{name}={value}"));
+        self
+    }
+
+    /// Runs so many trials at each point, in place of the file's `trials` or `precision`.
+    #[must_use]
+    pub fn trials(self, trials: u64) -> Self {
+        Self { trials: Some(trials), ..self }
+    }
+
+    /// Replaces the file's seed.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+}
+
+/// Applies one `--set NAME=VALUE`. It collapses a sweep of that stat, or picks a build or a row.
+pub(crate) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Result<()> {
+    let whole = Place::whole(FLAG, text);
+    let (name, value) = text.split_once('=').ok_or_else(|| whole.error("expected NAME=VALUE"))?;
+    let place = whole.part(name.len() + 1..text.len());
+    let value = value.trim();
+    let named = sections.sweeps.iter_mut().find(|sweep| sweep.name.eq_ignore_ascii_case(name.trim()));
+    let explain = |error: Error| match stats.tables.find(name.trim()) {
+        Some(table) => table.explain_missing_row(error),
+        None => error,
+    };
+    match named {
+        Some(Sweep { steps: SweepSteps::Spend(spend), .. }) => return spend.pick(value, &place),
+        Some(Sweep { steps: SweepSteps::Choices(rows), take: Some(take), .. }) => {
+            return take.pick(rows, value, &place).map_err(explain);
+        }
+        Some(Sweep { steps: SweepSteps::Choices(choices), name, .. }) => {
+            *choices =
+                vec![choices.swap_remove(NamedStep::find(choices, name, value, &place).map_err(explain)?)];
+            return Ok(());
+        }
+        _ => {}
+    }
+    let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
+    let is_text = stats[stat].ty == Type::Text;
+    let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
+    replace(sections, Setting { origin: Origin::Override, ..Setting::plain(stat, literal, &place) });
+    Ok(())
+}
+
+/// The build that a `--set` picks, if there is one of that name.
+pub(crate) fn picked_build<'d>(overrides: &Overrides, builds: &'d [Item]) -> Option<&'d Item> {
+    let mut settings = overrides.settings.iter().filter_map(|text| text.split_once('='));
+    let (_, label) = settings.find(|(name, _)| name.trim().eq_ignore_ascii_case("build"))?;
+    let names: Vec<String> =
+        builds.iter().map(|build| build.get("name")?.spelling().ok()).collect::<Option<_>>()?;
+    let label = label.trim();
+    let loosely = || names.iter().position(|name| name.to_lowercase() == label.to_lowercase());
+    Some(&builds[names.iter().position(|name| name == label).or_else(loosely)?])
+}
+
+/// Makes `setting` the only one of its stat.
+fn replace(Sections { base, sweeps, .. }: &mut Sections, setting: Setting) {
+    let stat = setting.stat;
+    base.retain(|earlier| earlier.stat != stat);
+    for sweep in sweeps.iter_mut() {
+        if let SweepSteps::Choices(choices) = &mut sweep.steps {
+            for choice in choices {
+                choice.settings.retain(|earlier| earlier.stat != stat);
+            }
+        }
+    }
+    match sweeps.iter_mut().find(|sweep| sweep.stat() == Some(stat)) {
+        Some(sweep) => sweep.steps = SweepSteps::List { stat, values: vec![setting] },
+        None => base.push(Setting { may_be_formula: true, ..setting }),
+    }
+}

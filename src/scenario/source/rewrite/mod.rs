@@ -1,0 +1,243 @@
+//! A scenario's text with its overrides written into it, and its comments kept.
+
+mod entries;
+
+use std::path::Path;
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::{Files, read_text};
+use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::source::Place;
+use hitcurve_data::sheet::squashed;
+use hitcurve_data::value::{Literal, Type};
+use hitcurve_rules::StatId;
+use hitcurve_rules::fight::Side;
+use toml_edit::{Array, DocumentMut, TableLike, Value};
+
+use crate::scenario::grid::axis::{Axis, AxisKind};
+use crate::scenario::questions::dependence::live_stats;
+use crate::scenario::settings::hit_points;
+use crate::scenario::{Overrides, Scenario};
+use entries::{get_mut, put, remove, retain_tables, tables_mut, text_of};
+
+/// So many points of the result are held against the overrides' own.
+const MOST_COMPARED: usize = 200;
+
+/// How a stat is freed from the table's column that sets it.
+#[derive(Clone, Copy, PartialEq)]
+enum Freeing {
+    Ignore,
+    /// Where formulas still read the column: the stat's own reads it too, and so beats it.
+    Outrank,
+}
+
+struct Rewriter<'a> {
+    document: DocumentMut,
+    /// Without the overrides, and with them.
+    original: &'a Scenario,
+    changed: &'a Scenario,
+    freeing: Freeing,
+}
+
+/// The text of the scenario at `path`, which then gives without the `overrides` what it gives with them.
+pub(crate) fn with_overrides(files: &dyn Files, path: &Path, overrides: &Overrides) -> Result<String> {
+    let file = read_text(files, path, FILE_BYTES)?;
+    let none = Overrides::default();
+    let original = Scenario::read(&file, path, &none, files)?;
+    let changed = Scenario::read(&file, path, overrides, files)?;
+    let document: DocumentMut = file.text().parse().map_err(|cause| Error::new(format!("{cause}")))?;
+    let mut refusal = Error::new("these changes cannot all be written into the scenario")
+        .help("the page's address keeps them");
+    for freeing in [Freeing::Ignore, Freeing::Outrank] {
+        let mut rewriter =
+            Rewriter { document: document.clone(), original: &original, changed: &changed, freeing };
+        rewriter.apply(overrides);
+        let text = rewriter.document.to_string();
+        match Scenario::read(&Place::whole(file.file_name(), &*text), path, &none, files) {
+            Ok(written) if has_same_points(&written, &changed) => return Ok(text),
+            Err(cause) if freeing == Freeing::Outrank => refusal = refusal.note(cause.message()),
+            _ => {}
+        }
+    }
+    Err(refusal)
+}
+
+fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
+    let live = b.editions().flat_map(|Scenario { rules, grid, questions, .. }| {
+        live_stats(rules, grid, questions, &rules.inputs.keys().collect::<Vec<_>>())
+            .into_iter()
+            .map(|id| &grid.stats[id])
+    });
+    let names: Vec<&str> = live.filter(|stat| stat.kind.is_settable()).map(|stat| &*stat.name).collect();
+    let summary = |scenario: &Scenario, point: usize| {
+        let stats = &scenario.at(point).grid.stats;
+        let values = scenario.values_at(point, None).ok()?;
+        let shown = names.iter().map(|name| stats.find(name).map(|own| stats.show(own, values[own])));
+        Some((scenario.grid.describe(point).to_lowercase(), shown.collect::<Vec<_>>()))
+    };
+    let points = a.grid.len();
+    points == b.grid.len()
+        && (0..points)
+            .step_by(points.div_ceil(MOST_COMPARED))
+            .all(|point| summary(a, point) == summary(b, point))
+}
+
+impl Rewriter<'_> {
+    fn fight(&mut self) -> Option<&mut dyn TableLike> {
+        get_mut(self.document.as_table_mut(), "fight")?.as_table_like_mut()
+    }
+
+    fn apply(&mut self, overrides: &Overrides) {
+        let grid = &self.original.grid;
+        for (name, value) in overrides.settings.iter().filter_map(|text| text.split_once('=')) {
+            let (name, value) = (name.trim(), value.trim());
+            let is_picked = |axis: &&Axis| {
+                axis.name.eq_ignore_ascii_case(name) && !matches!(axis.kind, AxisKind::Stat(_))
+            };
+            match (self.changed.grid.written_axes().find(is_picked), grid.stats.find(name)) {
+                (Some(axis), _) if axis.kind == AxisKind::Builds => {
+                    let is_kept =
+                        |build: &dyn TableLike| text_of(build, "name").as_deref() == Some(&*axis.label(0));
+                    retain_tables(get_mut(self.document.as_table_mut(), "build"), is_kept);
+                }
+                (Some(axis), _) => self.keep_rows(&axis.name),
+                (None, Some(stat)) => self.set(stat, value),
+                (None, None) => {}
+            }
+        }
+        let top = self.document.as_table_mut();
+        if let Some(trials) = overrides.trials {
+            remove(top, "precision");
+            put(top, "trials", (trials as i64).into());
+        }
+        overrides.seed.into_iter().for_each(|seed| put(top, "seed", (seed as i64).into()));
+    }
+
+    /// The sweep of the table that has this position among the swept ones.
+    fn table_sweep(&mut self, position: usize) -> Option<&mut dyn TableLike> {
+        let sweeps = tables_mut(get_mut(self.document.as_table_mut(), "sweep"));
+        sweeps.into_iter().filter(|sweep| text_of(*sweep, "table").is_some()).nth(position)
+    }
+
+    fn ignore(&mut self, position: usize, header: &str) {
+        let Some(sweep) = self.table_sweep(position) else { return };
+        let mut ignored = match get_mut(sweep, "ignore").and_then(|listed| listed.as_value()) {
+            Some(Value::Array(listed)) => listed.clone(),
+            other => other.into_iter().cloned().collect(),
+        };
+        ignored.push(header);
+        put(sweep, "ignore", ignored.into());
+    }
+
+    /// Narrows the sweep's `where` to the rows that were picked.
+    fn keep_rows(&mut self, name: &str) {
+        let swept = &self.changed.sources.swept;
+        let Some(position) = swept.iter().position(|swept| swept.table.name == name) else { return };
+        let Some(axis) = self.changed.grid.written_axes().find(|axis| axis.name == name) else { return };
+        let picked = axis.label(0);
+        let mut labels: Vec<&str> = vec![&picked];
+        if let Some(taken) = swept[position].taken {
+            let is_part = |label: &&str| {
+                format!(" + {picked} + ").contains(&format!(" + {label} + "))
+                    || picked.contains(&format!("({label})"))
+            };
+            labels = swept[position].rows.iter().map(|(_, label)| &**label).filter(is_part).collect();
+            if let Some(stock) = swept[position].stock.filter(|_| labels.len() == taken) {
+                self.ignore(position, &swept[position].table.fields[stock].header.text);
+            }
+        }
+        let term = |label: &&str| {
+            if axis.is_numeric() { format!("{name} == {label}") } else { format!("{name} == \"{label}\"") }
+        };
+        let condition = labels.iter().map(term).collect::<Vec<_>>().join(" or ");
+        let Some(sweep) = self.table_sweep(position) else { return };
+        let condition =
+            text_of(sweep, "where").map_or(condition.clone(), |old| format!("({condition}) and ({old})"));
+        put(sweep, "where", condition.into());
+    }
+
+    fn set(&mut self, id: StatId, text: &str) {
+        let (original, changed) = (self.original, self.changed);
+        let stat = &original.grid.stats[id];
+        let value = match Literal::guess(text) {
+            _ if stat.ty == Type::Text => text.into(),
+            Literal::Int(int) => int.into(),
+            Literal::Float(float) => float.into(),
+            Literal::Bool(truth) => truth.into(),
+            Literal::Percent(_) | Literal::Text(_) => Value::from(text),
+        };
+        // An override outranks the parts that its stat's default is made of, and in a file they would clash.
+        let formula = original.rules.inputs.get(id).and_then(|input| input.default_formula.as_ref());
+        let parts: Vec<StatId> =
+            formula.iter().flat_map(|formula| original.grid.stats.mentioned_in(&formula.text)).collect();
+        let live = live_stats(&changed.rules, &changed.grid, &changed.questions, &parts);
+        for &part in parts.iter().filter(|part| !live.contains(part)) {
+            remove(self.document.as_table_mut(), &original.grid.stats[part].name);
+            self.free(part);
+        }
+
+        let is_its_sweep = |sweep: &&mut dyn TableLike| {
+            text_of(*sweep, "stat").is_some_and(|name| name.eq_ignore_ascii_case(&stat.name))
+        };
+        if let Some(sweep) =
+            tables_mut(get_mut(self.document.as_table_mut(), "sweep")).into_iter().find(is_its_sweep)
+        {
+            ["from", "to", "step"].into_iter().for_each(|key| remove(sweep, key));
+            return put(sweep, "values", Array::from_iter([value]).into());
+        }
+        if self.set_hit_points(id, &value) {
+            return;
+        }
+        let value = match self.free(id).filter(|_| self.freeing == Freeing::Outrank) {
+            Some(column) => {
+                let own = if stat.ty == Type::Text { format!("\"{text}\"") } else { text.into() };
+                format!("if has({column}) {{ {own} }} else {{ {own} }}").into()
+            }
+            None => value,
+        };
+        if let Some(fight) = self.fight() {
+            remove(fight, &stat.name);
+        }
+        put(self.document.as_table_mut(), &stat.name, value);
+    }
+
+    /// Where `[fight]` has a number for them, which the stat would clash with.
+    fn set_hit_points(&mut self, stat: StatId, value: &Value) -> bool {
+        let Scenario { document, rules, grid, .. } = self.original;
+        let Some(fight) = document.get("fight") else { return false };
+        let holds = |&side: &Side| {
+            hit_points::of_side(fight, side).and_then(|hp| hit_points::holder(hp, rules, &grid.stats, side))
+                == Some(stat)
+        };
+        let Some(side) = Side::BOTH.into_iter().find(holds) else { return false };
+        let Some(fight) = self.fight() else {
+            return false;
+        };
+        if let Some(both) =
+            get_mut(fight, "hp").and_then(|hp| hp.as_value()).filter(|hp| !hp.is_inline_table())
+        {
+            let both = Side::BOTH.map(|side| (side.name(), both.clone().decorated(" ", "")));
+            put(fight, "hp", Value::from_iter(both));
+        }
+        put(fight, &format!("hp.{}", side.name()), value.clone());
+        true
+    }
+
+    /// Takes the stat out of the builds, and frees it from a column. Returns that, as formulas read it.
+    fn free(&mut self, stat: StatId) -> Option<String> {
+        let original = self.original;
+        let name = &original.grid.stats[stat].name;
+        tables_mut(get_mut(self.document.as_table_mut(), "build"))
+            .into_iter()
+            .for_each(|build| remove(build, name));
+        let (position, swept, field) =
+            original.sources.swept.iter().enumerate().find_map(|(position, swept)| {
+                Some((position, swept, swept.targets.position(|&target| target == Some(stat))?))
+            })?;
+        let header = &swept.table.fields[field].header.text;
+        if self.freeing == Freeing::Ignore && !squashed(header).is_empty() {
+            self.ignore(position, header);
+        }
+        Some(format!("{}.{}", swept.table.name, hitcurve_data::sheet::as_name(header)))
+    }
+}
