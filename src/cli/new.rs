@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::Type;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{GROUPS, Input, Rules};
 
 use super::examples;
@@ -102,7 +102,7 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
             sweep.to()
         );
     }
-    if let Some(hp) = rules.likely_hp(Side::Defender).filter(|_| !rules.outputs.is_empty()) {
+    if let Some(hp) = rules.likely_hp(Team::Defender).filter(|_| !rules.outputs.is_empty()) {
         let hp = format!("# hp = {}\n\n", quoted(&rules.inputs[hp].name));
         let _ = write!(text, "# The attacks that it takes to fell the defender.\n# [kill]\n{hp}");
         text += "# Whole fights, in which the two take turns and each has every stat. Use fewer `trials`.\n";

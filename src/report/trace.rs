@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{counted, shortest, significant};
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, FightOutcome, Side, SlotId};
+use hitcurve_program::fight::{Fight, FightOutcome, SlotId, Team};
 use hitcurve_sampler::{Blow, Change, Trace, TracedTurn};
 
 use crate::scenario::Scenario;
@@ -34,12 +34,13 @@ impl Narrator<'_> {
     }
 
     pub fn ending(&self, trace: &Trace) -> String {
-        let has_strikes_left = |side: Side| trace.strikes[side] < self.fight.fighters[side].strikes;
+        let has_strikes_left =
+            |team: Team| trace.strikes[team.fighter()] < self.fight.fighters[team.fighter()].strikes;
         let verdict = match trace.outcome {
             FightOutcome::Win => "The attacker wins".into(),
             FightOutcome::Lose => "The attacker loses".into(),
             FightOutcome::Draw => "A draw: both are down".into(),
-            FightOutcome::Undecided if Side::BOTH.into_iter().any(has_strikes_left) => {
+            FightOutcome::Undecided if Team::BOTH.into_iter().any(has_strikes_left) => {
                 format!("Undecided at the limit of {}", number(Value::Float(self.fight.limit)))
             }
             FightOutcome::Undecided => "Undecided: neither has a strike left".to_owned(),
@@ -54,7 +55,7 @@ impl Narrator<'_> {
         let row = |(position, blow): (usize, &Blow)| {
             let mut row = vec![
                 number(Value::Float(blow.time)),
-                blow.side.name().into(),
+                blow.fighter_id.team().name().into(),
                 self.scenario.rules().ending_label(blow.ending),
             ];
             row.extend(blow.outputs.iter().copied().map(number));

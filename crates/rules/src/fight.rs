@@ -1,4 +1,12 @@
-//! The two fighters, as the scenario calls them, and what formulas can ask of their fight.
+//! Who takes part in a fight, and what formulas can ask of it.
+//!
+//! The words `attacker` and `defender` mean three things, and each has a type:
+//!
+//! | Type | In | `attacker` is |
+//! |---|---|---|
+//! | [`Role`] | rules | whoever strikes in this attack |
+//! | [`Team`] | a scenario and its report | the side that `[attacker]` describes |
+//! | [`FighterId`] | the sampler and the solver | the fighter of that side |
 
 use std::ops::{Index, IndexMut};
 
@@ -12,13 +20,14 @@ index_types! {
     SlotId;
 }
 
+/// A part in one attack, and the group of the rules' stats that is named for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
+pub enum Role {
     Attacker,
     Defender,
 }
 
-impl Side {
+impl Role {
     pub const BOTH: [Self; 2] = [Self::Attacker, Self::Defender];
 
     pub fn other(self) -> Self {
@@ -28,16 +37,16 @@ impl Side {
         }
     }
 
-    /// The side whose group `stat` is in, and the rest of its name.
+    /// The role whose group `stat` is in, and the rest of its name.
     pub fn of_stat(stat: &str) -> Option<(Self, &str)> {
         let (group, name) = stat.split_once('.')?;
-        Some((Self::BOTH.into_iter().find(|side| side.name() == group)?, name))
+        Some((Self::BOTH.into_iter().find(|role| role.name() == group)?, name))
     }
 
-    /// The other side's name, if `word` is one's.
+    /// The other role's name if `word` names a role, and else `word`.
     pub fn swapped(word: Value) -> Value {
-        let named = Self::BOTH.into_iter().find(|side| Value::symbol(side.name()) == word);
-        named.map_or(word, |side| Value::symbol(side.other().name()))
+        let named = Self::BOTH.into_iter().find(|role| Value::symbol(role.name()) == word);
+        named.map_or(word, |role| Value::symbol(role.other().name()))
     }
 
     pub fn name(self) -> &'static str {
@@ -48,37 +57,123 @@ impl Side {
     }
 }
 
-/// One for each side.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sides<T>(pub [T; 2]);
+/// One side of a fight, as a scenario names it. It takes both [`Role`]s in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Team {
+    Attacker,
+    Defender,
+}
 
-impl<T> Sides<T> {
-    pub fn each(make: impl FnMut(Side) -> T) -> Self {
-        Self(Side::BOTH.map(make))
+impl Team {
+    pub const BOTH: [Self; 2] = [Self::Attacker, Self::Defender];
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::Attacker => Self::Defender,
+            Self::Defender => Self::Attacker,
+        }
     }
 
-    pub fn try_each<E>(mut make: impl FnMut(Side) -> Result<T, E>) -> Result<Self, E> {
-        Ok(Self([make(Side::Attacker)?, make(Side::Defender)?]))
+    /// The team that a scenario's `stat` belongs to, and the rest of the stat's name.
+    pub fn of_stat(stat: &str) -> Option<(Self, &str)> {
+        Role::of_stat(stat).map(|(role, name)| (Self::Attacker.striker_if(role), name))
+    }
+
+    /// The team that strikes in an attack where this one has `role`.
+    pub fn striker_if(self, role: Role) -> Self {
+        match role {
+            Role::Attacker => self,
+            Role::Defender => self.other(),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Attacker => Role::Attacker.name(),
+            Self::Defender => Role::Defender.name(),
+        }
+    }
+
+    /// Its one fighter.
+    #[inline(always)]
+    pub fn fighter(self) -> FighterId {
+        FighterId(self)
     }
 }
 
-impl<T> Index<Side> for Sides<T> {
-    type Output = T;
+/// One fighter in a point's fight, with hit points, state and a clock of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FighterId(Team);
+
+impl FighterId {
+    pub const ATTACKER: Self = Self(Team::Attacker);
+    pub const DEFENDER: Self = Self(Team::Defender);
+    pub const ALL: [Self; 2] = [Self::ATTACKER, Self::DEFENDER];
+
+    /// The fighter that this one strikes.
+    #[inline(always)]
+    pub fn opponent(self) -> Self {
+        Self(self.0.other())
+    }
 
     #[inline(always)]
-    fn index(&self, side: Side) -> &T {
-        &self.0[side as usize]
+    pub fn team(self) -> Team {
+        self.0
     }
-}
 
-impl<T> IndexMut<Side> for Sides<T> {
+    /// Its position in [`ALL`](Self::ALL).
     #[inline(always)]
-    fn index_mut(&mut self, side: Side) -> &mut T {
-        &mut self.0[side as usize]
+    pub fn position(self) -> usize {
+        self.0 as usize
     }
 }
 
-/// Of a fight that has ended.
+/// Declares an array that only a `$key` can index.
+macro_rules! pair {
+    ($(#[$doc:meta])* $name:ident, $key:ty, $keys:expr, $position:expr) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub struct $name<T>(pub [T; 2]);
+
+        impl<T> $name<T> {
+            pub fn each(make: impl FnMut($key) -> T) -> Self {
+                Self($keys.map(make))
+            }
+
+            pub fn try_each<E>(mut make: impl FnMut($key) -> Result<T, E>) -> Result<Self, E> {
+                Ok(Self([make($keys[0])?, make($keys[1])?]))
+            }
+        }
+
+        impl<T> Index<$key> for $name<T> {
+            type Output = T;
+
+            #[inline(always)]
+            fn index(&self, key: $key) -> &T {
+                &self.0[$position(key)]
+            }
+        }
+
+        impl<T> IndexMut<$key> for $name<T> {
+            #[inline(always)]
+            fn index_mut(&mut self, key: $key) -> &mut T {
+                &mut self.0[$position(key)]
+            }
+        }
+    };
+}
+
+pair! {
+    /// A value for each team.
+    PerTeam, Team, Team::BOTH, |team: Team| team as usize
+}
+
+pair! {
+    /// A value for each fighter.
+    PerFighter, FighterId, FighterId::ALL, FighterId::position
+}
+
+/// A figure of a fight that has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FightValue {
     /// The number of its [`FightOutcome`].
@@ -92,7 +187,7 @@ pub enum FightValue {
     /// What the fight's slot of this number holds. No scenario names it; `end(…)` of a stat comes to this.
     Slot(SlotId),
     /// Of its slot's type, and never below 0.
-    HpLeft(Side),
+    HpLeft(Team),
     /// The sum over the attacker's attacks, of the output's type.
     Total(OutputId),
 }
@@ -110,8 +205,8 @@ impl FightOutcome {
     /// In the order of their numbers, and of the endings of a fight's tally or solution.
     pub const ALL: [Self; 4] = [Self::Win, Self::Lose, Self::Draw, Self::Undecided];
 
-    pub fn of(is_down: Sides<bool>) -> Self {
-        match (is_down[Side::Attacker], is_down[Side::Defender]) {
+    pub fn of(is_down: PerFighter<bool>) -> Self {
+        match (is_down[FighterId::ATTACKER], is_down[FighterId::DEFENDER]) {
             (false, true) => Self::Win,
             (true, false) => Self::Lose,
             (true, true) => Self::Draw,

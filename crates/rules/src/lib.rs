@@ -9,6 +9,7 @@ pub mod fight;
 mod flow;
 mod fold;
 mod lexer;
+mod mirror;
 pub mod ops;
 mod parser;
 mod percent;
@@ -16,7 +17,6 @@ pub mod query;
 pub mod range;
 mod reads;
 mod renumber;
-mod sides;
 mod syntax;
 pub mod tree;
 
@@ -26,7 +26,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::table::Tables;
 use hitcurve_data::value::{Type, Unit, Value};
 
-use fight::Side;
+use fight::Role;
 use range::Range;
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
@@ -35,8 +35,8 @@ pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
 pub use check::{AggregateCall, Fold, Formula, Names, formula};
 pub use conjuncts::conjuncts;
 pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
+pub use mirror::with_roles_swapped;
 pub use parser::RESERVED;
-pub use sides::with_roles_swapped;
 pub use syntax::{FightDefaults, TableLine};
 pub use tree::{ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId};
 
@@ -150,8 +150,8 @@ impl DerivedColumn {
 impl Input {
     /// Whether it is a `context` choice of `attacker` or `defender`, which swaps with the roles.
     pub fn names_a_side(&self) -> bool {
-        let is_choice = |side: Side| self.ty.choice_name(Value::symbol(side.name())).is_some();
-        Side::of_stat(&self.name).is_none() && Side::BOTH.into_iter().all(is_choice)
+        let is_choice = |role: Role| self.ty.choice_name(Value::symbol(role.name())).is_some();
+        Role::of_stat(&self.name).is_none() && Role::BOTH.into_iter().all(is_choice)
     }
 
     /// The formula, if there is one, and else the value.

@@ -10,7 +10,7 @@ use hitcurve_data::value::{Unit, Value};
 use rustc_hash::FxHashMap;
 
 use super::Names;
-use super::fight::Side;
+use super::fight::Role;
 use super::ops::Binary;
 use super::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name};
 
@@ -19,8 +19,8 @@ pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
     for input in &file.inputs {
         let name = &input.declared.name.text;
         units.insert(name.clone(), input.unit);
-        if let Some((side, stat)) = Side::of_stat(name).filter(|_| input.is_state) {
-            units.insert(format!("{}.{stat}", side.other().name()), input.unit);
+        if let Some((role, stat)) = Role::of_stat(name).filter(|_| input.is_state) {
+            units.insert(format!("{}.{stat}", role.other().name()), input.unit);
         }
     }
     let unit_of = |name: &str| units.get(name).copied().unwrap_or_default();
@@ -125,7 +125,7 @@ impl Scaler<'_> {
         }
         match &mut expr.kind {
             AstExprKind::Negate(operand) => self.collect_terms(operand, terms),
-            AstExprKind::Binary(_, pair) => pair.iter_mut().for_each(|side| self.collect_terms(side, terms)),
+            AstExprKind::Binary(_, pair) => pair.iter_mut().for_each(|role| self.collect_terms(role, terms)),
             AstExprKind::Call(_, arguments) => {
                 arguments.iter_mut().for_each(|one| self.collect_terms(one, terms))
             }

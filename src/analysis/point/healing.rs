@@ -2,7 +2,7 @@
 
 use hitcurve_base::index::Slice;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, Side, Terms};
+use hitcurve_program::fight::{Fight, Team, Terms};
 use hitcurve_program::{Program, specialise};
 use hitcurve_rules::{OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
@@ -31,15 +31,21 @@ impl Meter<'_> {
     pub(super) fn healing_in(&self, fight: &Fight<'_>, terms: &Terms, values: &Slice<StatId, Value>) -> f64 {
         let rules = self.scenario.rules();
         let mut most: f64 = 0.0;
-        for side in Side::BOTH {
-            let Some((attack, damage)) = fight.fighters[side].attack.as_ref().zip(fight.damage) else {
+        for team in Team::BOTH {
+            let Some((attack, damage)) = fight.fighters[team.fighter()].attack.as_ref().zip(fight.damage)
+            else {
                 continue;
             };
             let may_heal = |program: &Program<'_>| program.yields[usize::from(damage)].low.float() < 0.0;
-            if !may_heal(attack) || fight.fighters[side.other()].hp.is_none() {
+            if !may_heal(attack) || fight.fighters[team.other().fighter()].hp.is_none() {
                 continue;
             }
-            let first = specialise(rules, &[], &fight.first_attack_values(rules, terms, values, side), None);
+            let first = specialise(
+                rules,
+                &[],
+                &fight.first_attack_values(rules, terms, values, team.fighter()),
+                None,
+            );
             // An attack that no fight makes may fail.
             let Some(first) = first.ok().filter(may_heal) else { continue };
             let solution = if self.method == Method::Sample {

@@ -4,7 +4,7 @@ use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
 use hitcurve_program::specialise;
 use hitcurve_rules::OutputId;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_solver::Attacks;
 
 use crate::analysis::compare::Standing;
@@ -36,7 +36,7 @@ fn keep_among(scenario: &Scenario, points: usize) -> List<OutputId, Keep> {
 
 /// Each side's times of going down take as much room as an output.
 fn down_times(scenario: &Scenario) -> usize {
-    if scenario.fight().is_some_and(|plan| plan.has_down_times) { Side::BOTH.len() } else { 0 }
+    if scenario.fight().is_some_and(|plan| plan.has_down_times) { Team::BOTH.len() } else { 0 }
 }
 
 /// About how many bytes the results of so many `points` take, if every point ends in as many ways as the first.

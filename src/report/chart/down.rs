@@ -1,7 +1,7 @@
 //! Gathers how likely each fighter is to be down by each moment, at a few points.
 
 use hitcurve_base::number::{DisplayUnit, rounded};
-use hitcurve_rules::fight::{FightOutcome, Side};
+use hitcurve_rules::fight::{FightOutcome, Team};
 
 use super::dimension::PointsToShow;
 use super::palette::Stroke;
@@ -28,19 +28,19 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
     let win = Quantity::FightOutcome(FightOutcome::Win);
     let measure = |point: usize| results.point(point).best(results.scenario().rules(), win).value;
     let PointsToShow { points, left_out } = PointsToShow::of(scope, &[], MOST_PANELS, &measure);
-    let ever_falls = |&side: &Side| points.iter().any(|&point| falls(results.point(point), side).count() > 0);
-    let sides: Vec<Side> = [Side::Defender, Side::Attacker].into_iter().filter(ever_falls).collect();
+    let ever_falls = |&team: &Team| points.iter().any(|&point| falls(results.point(point), team).count() > 0);
+    let sides: Vec<Team> = [Team::Defender, Team::Attacker].into_iter().filter(ever_falls).collect();
     let subtitle = match sides[..] {
         [] => return None,
         [only] => format!("Chance that the {} is down by each moment", only.name()),
         _ => "Chance that each fighter is down by each moment".into(),
     };
     let panels = points.iter().map(|&point| panel(results, point, &sides)).collect::<Option<_>>()?;
-    let series = |side: &Side| Series {
-        name: format!("{} is down", side.name()),
-        stroke: Stroke::of_fight_outcome(match side {
-            Side::Attacker => FightOutcome::Lose,
-            Side::Defender => FightOutcome::Win,
+    let series = |team: &Team| Series {
+        name: format!("{} is down", team.name()),
+        stroke: Stroke::of_fight_outcome(match team {
+            Team::Attacker => FightOutcome::Lose,
+            Team::Defender => FightOutcome::Win,
         }),
     };
     let mut chart = Chart {
@@ -54,25 +54,25 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
     Some(chart)
 }
 
-fn times(point: &Point, side: Side) -> &[Bucket] {
-    point.fight.as_ref().map_or(&[], |fight| &fight.down_times[side])
+fn times(point: &Point, team: Team) -> &[Bucket] {
+    point.fight.as_ref().map_or(&[], |fight| &fight.down_times[team])
 }
 
 /// The times at which `side` goes down, the earliest first.
-fn falls(point: &Point, side: Side) -> impl Iterator<Item = &Bucket> {
-    times(point, side).iter().filter(|row| row.value.float() >= 0.0)
+fn falls(point: &Point, team: Team) -> impl Iterator<Item = &Bucket> {
+    times(point, team).iter().filter(|row| row.value.float() >= 0.0)
 }
 
 /// `None` where there was so little room that one row holds both falls and fights without one.
-fn panel(results: &Results<'_>, index: usize, sides: &[Side]) -> Option<Panel> {
+fn panel(results: &Results<'_>, index: usize, sides: &[Team]) -> Option<Panel> {
     let grid = results.scenario().grid();
     let point = results.point(index);
     let is_mixed = |row: &Bucket| row.value.float() < 0.0 && row.up_to.float() >= 0.0;
-    if sides.iter().flat_map(|&side| times(point, side)).any(is_mixed) {
+    if sides.iter().flat_map(|&team| times(point, team)).any(is_mixed) {
         return None;
     }
     let moments = moments(point, sides);
-    let curve = |&side: &Side| moments.iter().map(|&moment| down_by(point, side, moment)).collect();
+    let curve = |&team: &Team| moments.iter().map(|&moment| down_by(point, team, moment)).collect();
     Some(Panel {
         origin: index,
         title: capitalised(&place_in_words(grid, &grid.varying(), index)),
@@ -90,9 +90,9 @@ fn panel(results: &Results<'_>, index: usize, sides: &[Side]) -> Option<Panel> {
 }
 
 /// 0, those at which a curve rises, and one more so that the last rise is not lost in the frame.
-fn moments(point: &Point, sides: &[Side]) -> Vec<f64> {
+fn moments(point: &Point, sides: &[Team]) -> Vec<f64> {
     let chance = |row: &Bucket| if row.exact.is_nan() { row.share } else { row.exact };
-    let mut rows: Vec<&Bucket> = sides.iter().flat_map(|&side| falls(point, side)).collect();
+    let mut rows: Vec<&Bucket> = sides.iter().flat_map(|&team| falls(point, team)).collect();
     rows.sort_by_key(|row| row.up_to.rank());
     let total: f64 = rows.iter().copied().map(chance).sum();
     let mut to_come = total;
@@ -112,9 +112,9 @@ fn moments(point: &Point, sides: &[Side]) -> Vec<f64> {
     moments
 }
 
-fn down_by(point: &Point, side: Side, moment: f64) -> Mark {
-    let so_far = || falls(point, side).take_while(|row| row.up_to.float() <= moment);
-    let is_solved = times(point, side).first().is_some_and(|row| !row.exact.is_nan());
+fn down_by(point: &Point, team: Team, moment: f64) -> Mark {
+    let so_far = || falls(point, team).take_while(|row| row.up_to.float() <= moment);
+    let is_solved = times(point, team).first().is_some_and(|row| !row.exact.is_nan());
     let exact = if is_solved {
         Estimate::exact(so_far().fold(0.0, |sum, row| sum + row.exact).min(1.0))
     } else {

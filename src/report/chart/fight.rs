@@ -1,6 +1,6 @@
 //! The default charts of a fight: who wins, with how much left, and how soon.
 
-use hitcurve_rules::fight::{FightOutcome, FightValue, Side};
+use hitcurve_rules::fight::{FightOutcome, FightValue, Team};
 
 use super::down::down_by_time;
 use super::gather::{Brief, gather};
@@ -30,9 +30,9 @@ impl<'a> ChartPlan<'a> {
             }
         } else {
             self.add_fight_outcomes(gist);
-            let hp_left: Vec<(Side, &Column)> = Side::BOTH
+            let hp_left: Vec<(Team, &Column)> = Team::BOTH
                 .into_iter()
-                .filter_map(|side| Some((side, of_value(FightValue::HpLeft(side))?)))
+                .filter_map(|team| Some((team, of_value(FightValue::HpLeft(team))?)))
                 .collect();
             self.add_hit_points(&hp_left);
             let down = down_by_time(&self.whole);
@@ -81,11 +81,11 @@ impl<'a> ChartPlan<'a> {
     }
 
     /// Of the sides whose hit points vary. Where the axes leave room for one side only, it is the first.
-    fn add_hit_points(&mut self, hp_left: &[(Side, &'a Column)]) {
+    fn add_hit_points(&mut self, hp_left: &[(Team, &'a Column)]) {
         let Some(&(_, first)) = hp_left.first() else { return };
         let axes = self.results.scenario().grid().varying().len();
         if axes == 1 && hp_left.len() > 1 {
-            let of_side = |&(side, column): &(Side, &'a Column)| Plotted::hit_points(side, column);
+            let of_side = |&(team, column): &(Team, &'a Column)| Plotted::hit_points(team, column);
             let plotted: Vec<Plotted<'_>> = hp_left.iter().map(of_side).collect();
             self.add_views(&first.name, "Mean hit points left, over all fights", &plotted);
         } else if axes > 0 {
@@ -132,18 +132,18 @@ impl<'a> ChartPlan<'a> {
 fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<Roles> {
     let mut rosters = axes.to_vec();
     rosters.retain(|&axis| !grid.axes[axis].is_numeric());
-    let sets = |axis: AxisId, side: Side| {
+    let sets = |axis: AxisId, team: Team| {
         let axis = &grid.axes[axis];
         let mut stats = (0..axis.len()).flat_map(|step| axis.assignments(step));
-        stats.any(|one| Side::of_stat(&grid.stats[one.stat].name).is_some_and(|(own, _)| own == side))
+        stats.any(|one| Team::of_stat(&grid.stats[one.stat].name).is_some_and(|(own, _)| own == team))
     };
-    let mut take = |side: Side| {
+    let mut take = |team: Team| {
         let likeliest =
-            (0..rosters.len()).min_by_key(|&at| (sets(rosters[at], side.other()), !sets(rosters[at], side)));
+            (0..rosters.len()).min_by_key(|&at| (sets(rosters[at], team.other()), !sets(rosters[at], team)));
         Some(rosters.remove(likeliest?))
     };
-    let attackers = take(Side::Attacker)?;
-    let defenders = take(Side::Defender)?;
+    let attackers = take(Team::Attacker)?;
+    let defenders = take(Team::Defender)?;
     let mut panels = axes.to_vec();
     panels.retain(|axis| ![attackers, defenders].contains(axis));
     Some(Roles { x: Some(defenders), series: vec![attackers], panels, most_panels: MOST_MATCHUPS })

@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{DisplayUnit, rounded};
 use hitcurve_rules::OutputId;
-use hitcurve_rules::fight::{FightValue, Side};
+use hitcurve_rules::fight::{FightValue, Team};
 
 use super::dimension::PointsToShow;
 use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, caption};
@@ -48,10 +48,10 @@ impl Wording {
             Some(FightValue::Elapsed) => {
                 of_fights("The time up to the attacker's next attack", "Elapsed", "take none")
             }
-            Some(FightValue::HpLeft(Side::Attacker)) => {
+            Some(FightValue::HpLeft(Team::Attacker)) => {
                 of_fights("The attacker's hit points when the fight ends", "Hit points left", "end with none")
             }
-            Some(FightValue::HpLeft(Side::Defender)) => {
+            Some(FightValue::HpLeft(Team::Defender)) => {
                 of_fights("The defender's hit points when the fight ends", "Hit points left", "end with none")
             }
             Some(FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_)) => {

@@ -3,7 +3,7 @@
 use hitcurve_base::index::{List, filled};
 use hitcurve_base::number::DisplayUnit;
 use hitcurve_rules::EndingId;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 
 use super::palette::{self, Stroke};
 use super::{Mark, ScaleKey};
@@ -53,8 +53,8 @@ impl<'a> Plotted<'a> {
     }
 
     /// A side's hit points left, to be drawn beside the other's.
-    pub fn hit_points(side: Side, column: &'a Column) -> Self {
-        Self { label: side.name().into(), value_title: Some("Hit points"), ..Self::column(column) }
+    pub fn hit_points(team: Team, column: &'a Column) -> Self {
+        Self { label: team.name().into(), value_title: Some("Hit points"), ..Self::column(column) }
     }
 
     pub fn columns(columns: impl IntoIterator<Item = &'a Column>) -> Vec<Self> {

@@ -3,7 +3,7 @@
 use hitcurve_base::index::{List, filled};
 use hitcurve_base::number::{grouped, rounded};
 use hitcurve_data::value::{Unit, Value};
-use hitcurve_program::fight::{DEFAULT_STRIKES, First, HitPoints, Side, Sides, Term, Terms};
+use hitcurve_program::fight::{DEFAULT_STRIKES, First, HitPoints, PerTeam, Team, Term, Terms};
 use hitcurve_rules::StatId;
 use maud::{Markup, html};
 
@@ -29,9 +29,9 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
         by_build(seen.iter().map(|(edition, seen)| (*edition, stat_cell(edition, stat, &seen[stat]))))
     };
     let stats = scenario.rules().inputs.iter_enumerated().filter_map(|(stat, input)| {
-        let (side, name) = Side::of_stat(&input.name)?;
+        let (team, name) = Team::of_stat(&input.name)?;
         let mirror = input.mirror?;
-        let pair = if side == Side::Attacker { [stat, mirror] } else { [mirror, stat] };
+        let pair = if team == Team::Attacker { [stat, mirror] } else { [mirror, stat] };
         (stat < mirror).then_some((name, pair))
     });
     let body = html! {
@@ -150,14 +150,14 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &StatSpan) -> Markup {
 fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
     let stats = &scenario.grid().stats;
     let text = |term: &Option<Term>| term.as_ref().map(|term| term.formula.text.clone());
-    let texts = |terms: &Sides<Option<Term>>| Sides::each(|side| text(&terms[side]));
-    let hp = Sides::each(|side| match terms.hp[side].as_ref()? {
+    let texts = |terms: &PerTeam<Option<Term>>| PerTeam::each(|team| text(&terms[team]));
+    let hp = PerTeam::each(|team| match terms.hp[team].as_ref()? {
         HitPoints::Stat(stat) => Some(stats[*stat].name.clone()),
         HitPoints::Number(term) => Some(term.formula.text.clone()),
     });
     let first = match terms.first {
-        First::Always(Side::Attacker) => None,
-        First::Always(Side::Defender) => Some("defender"),
+        First::Always(Team::Attacker) => None,
+        First::Always(Team::Defender) => Some("defender"),
         First::Random => Some("random"),
         First::Together => Some("together"),
     };
@@ -188,9 +188,9 @@ fn setting(given: Option<&str>, default: &str) -> Markup {
     }
 }
 
-fn for_each(given: &Sides<Option<String>>, default: &str) -> Markup {
-    let [attacker, defender] = Side::BOTH.map(|side| setting(given[side].as_deref(), default));
-    if given[Side::Attacker] == given[Side::Defender] {
+fn for_each(given: &PerTeam<Option<String>>, default: &str) -> Markup {
+    let [attacker, defender] = Team::BOTH.map(|team| setting(given[team].as_deref(), default));
+    if given[Team::Attacker] == given[Team::Defender] {
         attacker
     } else {
         html! { (attacker) " for the attacker, " (defender) " for the defender" }

@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{DisplayUnit, counted, grouped, shortest};
 use hitcurve_rules::OutputId;
-use hitcurve_rules::fight::{FightOutcome, FightValue, Side};
+use hitcurve_rules::fight::{FightOutcome, FightValue, Team};
 use maud::{Markup, html};
 
 use super::contents::Section;
@@ -124,8 +124,8 @@ fn of_output(scenario: &Scenario, output: OutputId) -> Markup {
             Some(FightValue::Strikes) => "The mean number of attacks that the attacker makes in a fight.",
             Some(FightValue::Duration) => "The mean time at which a fight ends.",
             Some(FightValue::Elapsed) => "The mean time up to the attacker's next attack, or the limit: what a total is divided by for a rate.",
-            Some(FightValue::HpLeft(side)) => {
-                "The mean hit points that the " (Side::name(side)) " has left, counting 0 where it is down."
+            Some(FightValue::HpLeft(team)) => {
+                "The mean hit points that the " (Team::name(team)) " has left, counting 0 where it is down."
             },
             Some(FightValue::Total(own)) => {
                 "The sum of " code { (rules.outputs[own].name) } " over the attacker's attacks, in the mean fight."

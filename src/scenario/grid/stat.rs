@@ -10,7 +10,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::sheet::{squashed, truth_word};
 use hitcurve_data::table::{CellQuery, Tables};
 use hitcurve_data::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::query::Query;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::Expr;
@@ -39,7 +39,7 @@ pub(crate) enum StatKind {
     Input,
     Var,
     /// In a fight: the value that this `context` input has when this side strikes.
-    ForSide(Side, StatId),
+    ForSide(Team, StatId),
     /// A table's column, or the label of a row or a build: read, but never set.
     ReadOnly,
     /// What no formula can name: the number of a swept table's row.
@@ -148,13 +148,13 @@ impl Stats {
             } else {
                 place.error(format!("unknown input `{name}`")).of_kind(ErrorKind::UnknownInput)
             };
-            let mirrored = Side::of_stat(name).map(|(side, stat)| format!("{}.{stat}", side.other().name()));
+            let mirrored = Team::of_stat(name).map(|(team, stat)| format!("{}.{stat}", team.other().name()));
             // To suggest the other fighter's stat would arm the hero with the monster's weapon.
             if let Some(other) = mirrored.filter(|name| self.find(name).is_some()) {
                 let error = error.note(format!("in one attack only the other fighter's counts: `{other}`"));
                 return error.help("for both fighters to strike, and have every stat, add `[fight]`");
             }
-            let is_for_side = Side::BOTH.iter().any(|side| name.ends_with(&format!(".{}", side.name())));
+            let is_for_side = Team::BOTH.iter().any(|team| name.ends_with(&format!(".{}", team.name())));
             let error = if is_for_side {
                 error.note("only under `[fight]` does each side have its own")
             } else {

@@ -1,7 +1,7 @@
 //! Which stats a scenario's results depend on.
 
 use hitcurve_data::value::Type;
-use hitcurve_program::fight::{HitPoints, Side, Terms};
+use hitcurve_program::fight::{HitPoints, Team, Terms};
 use hitcurve_rules::{Rules, StatId};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,7 +19,7 @@ pub(super) fn read_by_attacks(
     open: &[StatId],
 ) -> FxHashSet<StatId> {
     let mut constants = grid.constants();
-    let falling = Side::BOTH.into_iter().filter_map(|side| rules.likely_hp(side));
+    let falling = Team::BOTH.into_iter().filter_map(|team| rules.likely_hp(team));
     falling.chain(grid.nudged.iter().chain(open).copied()).for_each(|stat| constants[stat] = None);
     let Some(terms) = terms else { return rules.with_fixed(&constants).inputs_read() };
 
@@ -27,9 +27,9 @@ pub(super) fn read_by_attacks(
     let by_side = terms.context.0.iter().flatten().map(|&(shared, _)| shared);
     let swapping = rules.inputs.keys().filter(|&stat| rules.inputs[stat].names_a_side());
     hp.chain(terms.clock).chain(by_side).chain(swapping).for_each(|stat| constants[stat] = None);
-    let of_side = |side: Side| {
+    let of_side = |team: Team| {
         let as_seen = move |stat: StatId| match rules.inputs.get(stat).and_then(|input| input.mirror) {
-            Some(mirror) if side == Side::Defender => mirror,
+            Some(mirror) if team == Team::Defender => mirror,
             _ => stat,
         };
         let seen = constants
@@ -38,7 +38,7 @@ pub(super) fn read_by_attacks(
             .collect::<hitcurve_base::index::List<_, _>>();
         rules.with_fixed(&seen).inputs_read().into_iter().map(as_seen)
     };
-    Side::BOTH.into_iter().filter(|&side| !terms.is_passive(side)).flat_map(of_side).collect()
+    Team::BOTH.into_iter().filter(|&team| !terms.is_passive(team)).flat_map(of_side).collect()
 }
 
 /// The stats that any result depends on: through the rules, the questions, or the formula of another such stat.
@@ -68,8 +68,8 @@ pub(crate) fn live_stats(
 /// The stats that `[fight]` and `[kill]` take for hit points.
 pub(crate) fn hit_points(questions: &Questions) -> Vec<StatId> {
     let of_fight = questions.fight.iter().flat_map(|fight| {
-        let is_struck = |side: &Side| !fight.terms.is_passive(side.other());
-        Side::BOTH.into_iter().filter(is_struck).filter_map(|side| fight.terms.hp[side].as_ref()?.stat())
+        let is_struck = |team: &Team| !fight.terms.is_passive(team.other());
+        Team::BOTH.into_iter().filter(is_struck).filter_map(|team| fight.terms.hp[team].as_ref()?.stat())
     });
     let of_kill =
         questions.kill.iter().map(|kill| kill.hp.expr.stats()).filter(|stats| stats.len() == 1).flatten();
@@ -80,7 +80,7 @@ pub(crate) fn hit_points(questions: &Questions) -> Vec<StatId> {
 pub(crate) fn defaults_in_force(rules: &Rules, grid: &Grid, questions: &Questions) -> Vec<StatId> {
     let set = grid.stats_set();
     let is_left = |&stat: &StatId| {
-        let is_fighters = rules.inputs.get(stat).is_some_and(|input| Side::of_stat(&input.name).is_some());
+        let is_fighters = rules.inputs.get(stat).is_some_and(|input| Team::of_stat(&input.name).is_some());
         is_fighters
             && !set.contains(&stat)
             && grid.usual(stat).is_none()

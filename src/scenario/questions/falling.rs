@@ -2,7 +2,8 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::Type;
-use hitcurve_program::fight::{HitPoints, Side, Sides, Term, Terms};
+use hitcurve_program::fight::{HitPoints, PerTeam, Team, Term, Terms};
+use hitcurve_rules::fight::Role;
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{StatId, with_roles_swapped};
@@ -23,26 +24,26 @@ const NONE: &str = "none";
 pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Terms) -> Result<()> {
     let rules = reader.rules;
     if let Some(condition) = fight.get("down") {
-        terms.down = for_both(reader, condition, Side::Defender, &[], &Type::Bool)?;
+        terms.down = for_both(reader, condition, Role::Defender, &[], &Type::Bool)?;
     }
-    let is_dummy_test = terms.is_passive(Side::Defender) && fight.get("down").is_none();
+    let is_dummy_test = terms.is_passive(Team::Defender) && fight.get("down").is_none();
     let usual =
         rules.fight.hp.as_ref().filter(|_| fight.get("hp").is_none() && !is_dummy_test).map(Item::of_formula);
     if let Some(by_side) = fight.get("hp").filter(|hp| hp.entries().is_ok()) {
-        by_side.allow(&Side::BOTH.map(Side::name))?;
+        by_side.allow(&Team::BOTH.map(Team::name))?;
         reject_immortal(reader, by_side, terms)?;
     }
-    for side in Side::BOTH {
-        let Some(hp) = hit_points::of_side(fight, side).or(usual.as_ref()) else { continue };
-        terms.hp[side] = of_side(reader, hp, side, fight.get("hp").is_some_and(|hp| hp.entries().is_ok()))?;
-        let stat = terms.hp[side].as_ref().and_then(HitPoints::stat);
-        let names_usual = stat.is_some() && stat == rules.declared_hp(side) && hp.number().is_err();
+    for team in Team::BOTH {
+        let Some(hp) = hit_points::of_side(fight, team).or(usual.as_ref()) else { continue };
+        terms.hp[team] = of_side(reader, hp, team, fight.get("hp").is_some_and(|hp| hp.entries().is_ok()))?;
+        let stat = terms.hp[team].as_ref().and_then(HitPoints::stat);
+        let names_usual = stat.is_some() && stat == rules.declared_hp(team) && hp.number().is_err();
         if names_usual || usual.is_some() {
-            add_usual(reader, fight, side, terms)?;
+            add_usual(reader, fight, team, terms)?;
         }
     }
     if fight.get("max_hp").is_some() {
-        terms.max_hp = for_each(reader, fight.get("max_hp"), Side::Defender, &[])?;
+        terms.max_hp = for_each(reader, fight.get("max_hp"), Role::Defender, &[])?;
     }
     if terms.hp.0.iter().any(Option::is_some) {
         terms.damage = Some(damage_output(rules, fight, "`hp`")?);
@@ -59,27 +60,27 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Te
 fn of_side(
     reader: &mut QuestionReader<'_>,
     hp: &Item,
-    side: Side,
+    team: Team,
     is_own: bool,
 ) -> Result<Option<HitPoints>> {
     if hp.text().is_ok_and(|text| text.eq_ignore_ascii_case(NONE)) {
         return Ok(None);
-    } else if let Some(stat) = hit_points::holder(hp, reader.rules, &reader.grid.stats, side) {
+    } else if let Some(stat) = hit_points::holder(hp, reader.rules, &reader.grid.stats, team) {
         return Ok(Some(HitPoints::Stat(stat)));
     }
     let term = if is_own {
         Term { formula: checked(reader, hp, &[], &Type::Float)?, view: None }
     } else {
-        for_both(reader, hp, Side::Defender, &[], &Type::Float)?[side].take().expect("it serves both")
+        for_both(reader, hp, Role::Defender, &[], &Type::Float)?[team].take().expect("it serves both")
     };
     let Expr::Stat(stat) = term.formula.expr else { return Ok(Some(HitPoints::Number(term))) };
     // Under either group's name, a stat that serves both is each fighter's own.
-    let own = reader.rules.inputs.get(stat).and_then(|input| reader.rules.of_side(&input.name, side));
+    let own = reader.rules.inputs.get(stat).and_then(|input| reader.rules.team_stat(&input.name, team));
     Ok(Some(own.filter(|&own| own == stat || !is_own).map_or(HitPoints::Number(term), HitPoints::Stat)))
 }
 
 /// The rules' `down` and `max_hp`, for a side that has the rules' hit points.
-fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, side: Side, terms: &mut Terms) -> Result<()> {
+fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, team: Team, terms: &mut Terms) -> Result<()> {
     let usual = &reader.rules.fight;
     let keys = [
         ("down", &usual.down, Type::Bool, &mut terms.down),
@@ -87,8 +88,8 @@ fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, side: Side, terms: &
     ];
     for (key, place, wanted, given) in keys {
         if let Some(place) = place.as_ref().filter(|_| fight.get(key).is_none()) {
-            given[side] =
-                for_both(reader, &Item::of_formula(place), Side::Defender, &[], &wanted)?[side].take();
+            given[team] =
+                for_both(reader, &Item::of_formula(place), Role::Defender, &[], &wanted)?[team].take();
         }
     }
     Ok(())
@@ -96,7 +97,7 @@ fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, side: Side, terms: &
 
 fn endless(reader: &QuestionReader<'_>, fight: &Item) -> Error {
     let error = fight.place.error("nothing can end this fight: it has no `hp`, `down`, `limit` or `strikes`");
-    match reader.rules.likely_hp(Side::Defender) {
+    match reader.rules.likely_hp(Team::Defender) {
         Some(stat) => error.help(format!("add `hp = \"{}\"`", reader.grid.stats[stat].name)),
         None => error.help("add the stat that holds hit points, or a number: `hp = 100`"),
     }
@@ -104,10 +105,10 @@ fn endless(reader: &QuestionReader<'_>, fight: &Item) -> Error {
 
 /// Refuses hit points for one side only, if the other is struck too.
 fn reject_immortal(reader: &QuestionReader<'_>, hp: &Item, terms: &Terms) -> Result<()> {
-    let is_forgotten = |side: &Side| hp.get(side.name()).is_none() && !terms.is_passive(side.other());
-    let Some(side) = Side::BOTH.into_iter().find(is_forgotten) else { return Ok(()) };
-    let name = side.name();
-    let value = match reader.rules.likely_hp(side) {
+    let is_forgotten = |team: &Team| hp.get(team.name()).is_none() && !terms.is_passive(team.other());
+    let Some(team) = Team::BOTH.into_iter().find(is_forgotten) else { return Ok(()) };
+    let name = team.name();
+    let value = match reader.rules.likely_hp(team) {
         Some(stat) => format!("\"{}\"", reader.grid.stats[stat].name),
         None => "100".into(),
     };
@@ -121,14 +122,14 @@ fn reject_immortal(reader: &QuestionReader<'_>, hp: &Item, terms: &Terms) -> Res
 /// Refuses hit points that fall apart from the stat of that name, where the stat is set or read.
 fn reject_frozen(reader: &QuestionReader<'_>, fight: &Item, terms: &Terms) -> Result<()> {
     let (rules, stats) = (reader.rules, &reader.grid.stats);
-    for side in Side::BOTH {
+    for team in Team::BOTH {
         let (Some(HitPoints::Number(Term { formula, .. })), Some(stat)) =
-            (&terms.hp[side], rules.likely_hp(side))
+            (&terms.hp[team], rules.likely_hp(team))
         else {
             continue;
         };
         let name = &stats[stat].name;
-        let read_by = |terms: &Sides<Option<Term>>| -> FxHashSet<StatId> {
+        let read_by = |terms: &PerTeam<Option<Term>>| -> FxHashSet<StatId> {
             rules.of_both_fighters(
                 terms.0.iter().flatten().flat_map(|term| term.formula.expr.bare_stats()).collect(),
             )
@@ -142,7 +143,7 @@ fn reject_frozen(reader: &QuestionReader<'_>, fight: &Item, terms: &Terms) -> Re
             let error =
                 formula.place.error(format!("`{name}` is read in the fight, but it is not what falls"));
             let name = as_defenders(name);
-            let is_number = hit_points::of_side(fight, side).is_some_and(|hp| hp.number().is_ok());
+            let is_number = hit_points::of_side(fight, team).is_some_and(|hp| hp.number().is_ok());
             return Err(if is_number && rules.fight.hp.is_none() {
                 error.help(format!("say in the rules that it is the hit points: `fight hp = {name}`"))
             } else {
@@ -155,11 +156,11 @@ fn reject_frozen(reader: &QuestionReader<'_>, fight: &Item, terms: &Terms) -> Re
 
 /// Refuses a `down` that holds once the attacker has run out of what only blows take away: it would swap win and loss.
 fn reject_inverted(reader: &QuestionReader<'_>, terms: &Terms) -> Result<()> {
-    let Some(Term { formula, .. }) = &terms.down[Side::Defender] else { return Ok(()) };
+    let Some(Term { formula, .. }) = &terms.down[Team::Defender] else { return Ok(()) };
     let rules = reader.rules;
     let changed = rules.inputs_changed();
-    let side_of = |stat: StatId| Some(Side::of_stat(&rules.inputs.get(stat)?.name)?.0);
-    let hp = terms.hp[Side::Attacker].as_ref().and_then(HitPoints::stat).or(rules.likely_hp(Side::Attacker));
+    let role_of = |stat: StatId| Some(Role::of_stat(&rules.inputs.get(stat)?.name)?.0);
+    let hp = terms.hp[Team::Attacker].as_ref().and_then(HitPoints::stat).or(rules.likely_hp(Team::Attacker));
     let is_lost_to_blows = |stat: StatId| {
         let is_struck = rules.inputs[stat].mirror.is_some_and(|mirror| changed.contains(&mirror));
         Some(stat) == hp || (is_struck && !changed.contains(&stat))
@@ -170,16 +171,16 @@ fn reject_inverted(reader: &QuestionReader<'_>, terms: &Terms) -> Result<()> {
             Expr::Binary(Binary::Greater | Binary::AtLeast, pair, _) => &pair[1],
             _ => return false,
         };
-        part.stats().into_iter().all(|stat| side_of(stat) != Some(Side::Defender))
+        part.stats().into_iter().all(|stat| role_of(stat) != Some(Role::Defender))
             && lesser
                 .stats()
                 .into_iter()
-                .any(|stat| side_of(stat) == Some(Side::Attacker) && is_lost_to_blows(stat))
+                .any(|stat| role_of(stat) == Some(Role::Attacker) && is_lost_to_blows(stat))
     };
     if !formula.expr.any(is_inverted) {
         return Ok(());
     }
-    let reads_defender = formula.expr.stats().into_iter().any(|stat| side_of(stat) == Some(Side::Defender));
+    let reads_defender = formula.expr.stats().into_iter().any(|stat| role_of(stat) == Some(Role::Defender));
     let error = formula
         .place
         .error("this would fell each fighter when the other runs out")

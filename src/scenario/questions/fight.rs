@@ -3,7 +3,8 @@
 use hitcurve_base::error::Result;
 use hitcurve_data::table::KeyKind;
 use hitcurve_data::value::{Type, Unit};
-use hitcurve_program::fight::{FightOutcome, FightValue, First, MeasureRequest, Side, Sides, Term, Terms};
+use hitcurve_program::fight::{FightOutcome, FightValue, First, MeasureRequest, PerTeam, Team, Term, Terms};
+use hitcurve_rules::fight::Role;
 use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::TrialValue;
 use hitcurve_rules::{Formula, OutputId, StatId, formula};
@@ -41,7 +42,7 @@ impl FightPlan {
     pub(super) fn add_measures(&mut self, shares: &[Formula]) {
         self.terms.measures.extend(shares.iter().cloned().map(MeasureRequest::Formula));
         if self.has_down_times {
-            self.terms.measures.extend(Side::BOTH.map(MeasureRequest::DownAt));
+            self.terms.measures.extend(Team::BOTH.map(MeasureRequest::DownAt));
         }
     }
 }
@@ -51,15 +52,15 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item, document: &Item
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
     of_attack.retain(|name| !matches!(name.value, TrialValue::Derived(_)));
-    terms.every = for_each(reader, item.get("every"), Side::Attacker, &of_attack)?;
-    terms.start = for_each(reader, item.get("start"), Side::Attacker, &[])?;
-    terms.strikes = for_each(reader, item.get("strikes"), Side::Attacker, &[])?;
+    terms.every = for_each(reader, item.get("every"), Role::Attacker, &of_attack)?;
+    terms.start = for_each(reader, item.get("start"), Role::Attacker, &[])?;
+    terms.strikes = for_each(reader, item.get("strikes"), Role::Attacker, &[])?;
     if let Some(limit) = item.get("limit") {
         terms.limit = Some(Term { formula: checked(reader, limit, &[], &Type::Float)?, view: None });
     }
     if let Some(first) = item.get("first") {
         let all =
-            [First::Always(Side::Attacker), First::Always(Side::Defender), First::Random, First::Together];
+            [First::Always(Team::Attacker), First::Always(Team::Defender), First::Random, First::Together];
         terms.first = all[first.one_of("order", &["attacker", "defender", "random", "together"])?];
     }
     terms.clock = item.get("clock").map(|clock| clock_stat(reader, clock)).transpose()?;
@@ -97,10 +98,10 @@ pub(super) fn checked(
 pub(super) fn for_both(
     reader: &mut QuestionReader<'_>,
     item: &Item,
-    role: Side,
+    role: Role,
     own: &[TrialName],
     wanted: &Type,
-) -> Result<Sides<Option<Term>>> {
+) -> Result<PerTeam<Option<Term>>> {
     let formula = checked(reader, item, own, wanted)?;
     let is_of_row = |query: &Query| query.cell().is_some_and(|cell| cell.row == KeyKind::Position);
     if formula.expr.queries().into_iter().any(is_of_row) {
@@ -112,25 +113,24 @@ pub(super) fn for_both(
     }
     let read = formula.expr.stats().into_iter().collect();
     reader.questions.stats_measured.extend(reader.rules.of_both_fighters(read));
-    let view = |side: Side| if side == role { Side::Attacker } else { Side::Defender };
-    Ok(Sides::each(|side| Some(Term { formula: formula.clone(), view: Some(view(side)) })))
+    Ok(PerTeam::each(|team| Some(Term { formula: formula.clone(), view: Some(team.striker_if(role)) })))
 }
 
 /// A number for both sides, or a table with one for either.
 pub(super) fn for_each(
     reader: &mut QuestionReader<'_>,
     item: Option<&Item>,
-    role: Side,
+    role: Role,
     own: &[TrialName],
-) -> Result<Sides<Option<Term>>> {
-    let Some(item) = item else { return Ok(Sides::default()) };
+) -> Result<PerTeam<Option<Term>>> {
+    let Some(item) = item else { return Ok(PerTeam::default()) };
     if item.entries().is_err() {
         return for_both(reader, item, role, own, &Type::Float);
     }
-    item.allow(&Side::BOTH.map(Side::name))?;
-    Sides::try_each(|side| {
+    item.allow(&Team::BOTH.map(Team::name))?;
+    PerTeam::try_each(|team| {
         let formula =
-            item.get(side.name()).map(|item| checked(reader, item, own, &Type::Float)).transpose()?;
+            item.get(team.name()).map(|item| checked(reader, item, own, &Type::Float)).transpose()?;
         Ok(formula.map(|formula| Term { formula, view: None }))
     })
 }
@@ -140,7 +140,7 @@ fn clock_stat(reader: &QuestionReader<'_>, item: &Item) -> Result<StatId> {
     let stat = reader.grid.stats.settable(name, &item.place)?;
     match reader.rules.inputs.get(stat) {
         Some(input)
-            if Side::of_stat(&input.name).is_none() && input.ty.is_number() && input.state.is_none() =>
+            if Team::of_stat(&input.name).is_none() && input.ty.is_number() && input.state.is_none() =>
         {
             Ok(stat)
         }
@@ -155,8 +155,8 @@ fn wording_of_mean(value: FightValue) -> &'static str {
     match value {
         FightValue::Strikes => "mean number of strikes",
         FightValue::Elapsed => "mean time elapsed",
-        FightValue::HpLeft(Side::Attacker) => "mean hit points left",
-        FightValue::HpLeft(Side::Defender) => "defender's mean hit points left",
+        FightValue::HpLeft(Team::Attacker) => "mean hit points left",
+        FightValue::HpLeft(Team::Defender) => "defender's mean hit points left",
         FightValue::Duration | FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_) => "mean {}",
     }
 }
@@ -180,7 +180,7 @@ fn add_columns(reader: &mut QuestionReader<'_>, terms: &mut Terms, document: &It
     let rules = reader.rules;
     let place = terms.place.clone();
     let mut values = outputs::of_fights(rules);
-    values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(side) if terms.hp[side].is_none()));
+    values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(team) if terms.hp[team].is_none()));
     values.retain(|(name, value)| *value != FightValue::Elapsed || is_free(reader, document, name));
     let names = values
         .iter()
@@ -207,7 +207,7 @@ fn add_columns(reader: &mut QuestionReader<'_>, terms: &mut Terms, document: &It
                 FightValue::Strikes
                     | FightValue::Duration
                     | FightValue::Elapsed
-                    | FightValue::HpLeft(Side::Defender)
+                    | FightValue::HpLeft(Team::Defender)
             );
             if quantity == Quantity::Output(output, Statistic::Mean) {
                 about.wording = wording_of_mean(*value);

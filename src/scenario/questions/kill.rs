@@ -3,7 +3,7 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, Input, OutputId, Rules, StatId};
@@ -34,7 +34,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill>
     let rules = reader.rules;
     let usual = rules.fight.hp.as_ref().map(Item::of_formula);
     let hp = item.get("hp").or(usual.as_ref()).ok_or_else(|| {
-        let stat = rules.likely_hp(Side::Defender).map(|stat| format!("\"{}\"", rules.inputs[stat].name));
+        let stat = rules.likely_hp(Team::Defender).map(|stat| format!("\"{}\"", rules.inputs[stat].name));
         item.place.error("`hp` is missing").help(format!("add `hp = {}`", stat.as_deref().unwrap_or("100")))
     })?;
     let text = hp.literal()?.text();
@@ -48,7 +48,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill>
     reader.questions.stats_measured.extend(hp.expr.stats());
     let falling = falling_stat(rules, &hp)?;
     let is_usual =
-        item.get("hp").is_none() || (falling.is_some() && falling == rules.declared_hp(Side::Defender));
+        item.get("hp").is_none() || (falling.is_some() && falling == rules.declared_hp(Team::Defender));
     let down = rules.fight.down.as_ref().filter(|_| is_usual);
     let down = down.map(|place| checked(reader, &Item::of_formula(place), &[], &Type::Bool)).transpose()?;
     let excess = down.as_ref().map_or(Some(0.0), |down| excess(down, falling?, &rules.outputs[output].ty));
@@ -80,7 +80,7 @@ fn falling_stat(rules: &Rules, hp: &Formula) -> Result<Option<StatId>> {
     let Expr::Stat(stat) = hp.expr else { return Ok(None) };
     let input = rules.inputs.get(stat).filter(|input| !input.name.starts_with("attacker."));
     let Some(Input { name, state, .. }) = input else { return Ok(None) };
-    if state.is_some() || rules.declared_hp(Side::Defender) == Some(stat) {
+    if state.is_some() || rules.declared_hp(Team::Defender) == Some(stat) {
         return Ok(Some(stat));
     } else if rules.fight.hp.is_some() || !rules.inputs_read().contains(&stat) {
         return Ok(None);

@@ -1,7 +1,7 @@
 //! The top-level `outputs`, which chooses what is computed.
 
 use hitcurve_base::error::Result;
-use hitcurve_rules::fight::{FightValue, Side};
+use hitcurve_rules::fight::{FightValue, Team};
 use hitcurve_rules::{OutputId, Rules};
 
 use crate::scenario::source::document::Item;
@@ -11,8 +11,8 @@ pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
     let own = [
         ("strikes", FightValue::Strikes),
         ("duration", FightValue::Duration),
-        ("hp_left", FightValue::HpLeft(Side::Attacker)),
-        ("defender_hp_left", FightValue::HpLeft(Side::Defender)),
+        ("hp_left", FightValue::HpLeft(Team::Attacker)),
+        ("defender_hp_left", FightValue::HpLeft(Team::Defender)),
     ];
     let totals = rules
         .outputs

@@ -3,7 +3,7 @@
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Literal;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{DefaultFormula, Rules, StatId, is_in_name, with_names_replaced};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,10 +52,10 @@ pub(crate) fn weighed<'d>(document: &'d Item, stats: &Stats) -> Result<Vec<(Stat
 /// outside a fight, where its fighter lacks the stats to read.
 fn text_of(formula: &DefaultFormula, stats: &Stats, moved: &FxHashSet<StatId>) -> Option<String> {
     let mut names = formula.text.split(|c: char| !is_in_name(c));
-    if names.any(|name| Side::of_stat(name).is_some() && stats.find(name).is_none()) {
+    if names.any(|name| Team::of_stat(name).is_some() && stats.find(name).is_none()) {
         return None;
     }
-    let striker = if formula.is_mirrored { Side::Defender } else { Side::Attacker };
+    let striker = if formula.is_mirrored { Team::Defender } else { Team::Attacker };
     Some(with_names_replaced(&formula.text, |name| {
         let own = format!("{name}.{}", striker.name());
         moved.contains(&stats.find(&own)?).then_some(own)

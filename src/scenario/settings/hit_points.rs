@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::source::Place;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{Rules, StatId};
 
 use super::sections::Sections;
@@ -11,15 +11,15 @@ use crate::scenario::grid::stat::Stats;
 use crate::scenario::source::document::Item;
 
 /// What `hp` gives a side: its own entry, or the one value for both.
-pub(crate) fn of_side(fight: &Item, side: Side) -> Option<&Item> {
+pub(crate) fn of_side(fight: &Item, team: Team) -> Option<&Item> {
     let hp = fight.get("hp")?;
-    if hp.entries().is_ok() { hp.get(side.name()) } else { Some(hp) }
+    if hp.entries().is_ok() { hp.get(team.name()) } else { Some(hp) }
 }
 
 /// The rules' stat for the `side`'s hit points, if `hp` is a number that it can hold.
-pub(crate) fn holder(hp: &Item, rules: &Rules, stats: &Stats, side: Side) -> Option<StatId> {
+pub(crate) fn holder(hp: &Item, rules: &Rules, stats: &Stats, team: Team) -> Option<StatId> {
     let number = hp.literal().ok().filter(|literal| literal.number().is_some())?;
-    rules.declared_hp(side).filter(|&stat| stats.read(stat, number).is_ok())
+    rules.declared_hp(team).filter(|&stat| stats.read(stat, number).is_ok())
 }
 
 /// Gives each number to its [`holder`], so that the rules see it fall.
@@ -29,9 +29,9 @@ pub(crate) fn set_holders(
     stats: &Stats,
     sections: &mut Sections,
 ) -> Result<()> {
-    for side in Side::BOTH {
-        let Some(hp) = document.get("fight").and_then(|fight| of_side(fight, side)) else { continue };
-        let Some(stat) = holder(hp, rules, stats, side) else { continue };
+    for team in Team::BOTH {
+        let Some(hp) = document.get("fight").and_then(|fight| of_side(fight, team)) else { continue };
+        let Some(stat) = holder(hp, rules, stats, team) else { continue };
         let setting = sections.settings().find(|setting| setting.stat == stat);
         match setting.map(|setting| setting.origin) {
             Some(Origin::Override) => {}

@@ -3,7 +3,7 @@
 //! Each side's value is a stat of its own, `context.distance.attacker`, so whatever sets a stat can set it.
 
 use hitcurve_base::error::Result;
-use hitcurve_rules::fight::{Side, Sides};
+use hitcurve_rules::fight::{PerTeam, Team};
 use hitcurve_rules::{Rules, StatId};
 
 use super::sections::Sections;
@@ -16,7 +16,7 @@ pub(crate) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
     let is_plain = |stat: StatId| all.iter().all(|rules| rules.inputs[stat].state.is_none());
     let inputs = all[0].inputs.iter_enumerated();
     inputs
-        .filter(|&(stat, input)| Side::of_stat(&input.name).is_none() && is_plain(stat))
+        .filter(|&(stat, input)| Team::of_stat(&input.name).is_none() && is_plain(stat))
         .map(|(stat, _)| stat)
         .collect()
 }
@@ -24,9 +24,9 @@ pub(crate) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
 pub(crate) fn add_context_stats(rules: &Rules, inputs: &[StatId], stats: &mut Stats) -> Result<()> {
     for &shared in inputs {
         let input = &rules.inputs[shared];
-        for side in Side::BOTH {
-            let name = format!("{}.{}", input.name, side.name());
-            let stat = stats.add(&name, input.ty.clone(), StatKind::ForSide(side, shared), &input.place)?;
+        for team in Team::BOTH {
+            let name = format!("{}.{}", input.name, team.name());
+            let stat = stats.add(&name, input.ty.clone(), StatKind::ForSide(team, shared), &input.place)?;
             stats[stat].unit = input.unit;
             stats[stat].bounds = input.bounds;
             stats[stat].is_chance = stats[shared].is_chance;
@@ -47,12 +47,12 @@ pub(crate) fn fill_in_context(Sections { base, sweeps, .. }: &mut Sections, stat
 }
 
 /// For each side, the `context` inputs that the scenario gives it a value of its own for, with that stat.
-pub(crate) fn context_given(grid: &Grid) -> Sides<Vec<(StatId, StatId)>> {
+pub(crate) fn context_given(grid: &Grid) -> PerTeam<Vec<(StatId, StatId)>> {
     let set = grid.stats_set();
-    let mut given: Sides<Vec<(StatId, StatId)>> = Sides::default();
+    let mut given: PerTeam<Vec<(StatId, StatId)>> = PerTeam::default();
     for (id, stat) in grid.stats.iter_enumerated().filter(|(id, _)| set.contains(id)) {
-        if let StatKind::ForSide(side, shared) = stat.kind {
-            given[side].push((shared, id));
+        if let StatKind::ForSide(team, shared) = stat.kind {
+            given[team].push((shared, id));
         }
     }
     given

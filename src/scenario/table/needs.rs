@@ -5,7 +5,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::sheet::{as_name, squashed};
 use hitcurve_data::table::{Field, FieldId};
 use hitcurve_data::value::Type;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{Formula, GROUPS, Rules, StatId};
 use rustc_hash::FxHashSet;
 
@@ -189,11 +189,11 @@ impl Needs<'_> {
             .filter(|one| matches!(&one.given, Given::Formula(formula) if reads_row(formula)));
         let stats =
             by_formula.map(|assignment| assignment.stat).chain(table.targets.iter().flatten().copied());
-        let of_kill = self.questions.kill.iter().filter(|kill| reads_row(&kill.hp)).map(|_| Side::Defender);
+        let of_kill = self.questions.kill.iter().filter(|kill| reads_row(&kill.hp)).map(|_| Team::Defender);
         let mut sides =
-            stats.filter_map(|stat| Some(Side::of_stat(&self.grid.stats[stat].name)?.0)).chain(of_kill);
+            stats.filter_map(|stat| Some(Team::of_stat(&self.grid.stats[stat].name)?.0)).chain(of_kill);
         let first = sides.next()?;
-        sides.all(|side| side == first).then(|| first.name())
+        sides.all(|team| team == first).then(|| first.name())
     }
 
     /// Refuses a table that goes `into` a group, where nothing of it counts, so that every row would give the same.

@@ -11,8 +11,8 @@ use hitcurve_rules::{Rules, StatId};
 use super::slots::{Domains, Fixpoint, SlotAnalysis};
 use super::terms::{DEFAULT_STRIKES, MeasureRequest, RoleViews, Term, Terms};
 use super::{
-    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, Load, Measure, NEVER_DOWN, PARTS, Side,
-    Sides, Slot, SlotId, WIDEST_TIE, tidy,
+    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, FighterId, Load, Measure, NEVER_DOWN,
+    PARTS, PerFighter, Slot, SlotId, WIDEST_TIE, tidy,
 };
 use crate::specialise::{Attack, LoopInput, of_formula};
 use crate::{Operand, Program, Step};
@@ -21,37 +21,38 @@ impl<'r> Fight<'r> {
     pub fn new(rules: &'r Rules, terms: &'r Terms, values: &Slice<StatId, Value>) -> Result<Self> {
         let views = RoleViews::new(rules, terms, values);
         let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
-        let strikes = Sides::try_each(|side| strikes(&views, terms.strikes[side].as_ref()))?;
+        let strikes =
+            PerFighter::try_each(|fighter_id| strikes(&views, terms.strikes[fighter_id.team()].as_ref()))?;
         let mut slots = SlotAnalysis::new(rules, terms, &views, limit)?;
-        let thresholds = Sides::try_each(|side| threshold(&slots, side))?;
+        let thresholds = PerFighter::try_each(|fighter_id| threshold(&slots, fighter_id))?;
         for (slot, value) in thresholds.0.into_iter().flatten() {
             slots.kept[slot].down_at = Some(value);
         }
         let Fixpoint { mut attacks, before, after } = slots.settle(strikes)?;
         let after: Domains = after.iter().zip(&before).map(|(after, before)| after.union(before)).collect();
-        let fighter = |side: Side| -> Result<Fighter<'r>> {
-            let attack = attacks[side].take();
+        let fighter = |fighter_id: FighterId| -> Result<Fighter<'r>> {
+            let attack = attacks[fighter_id].take();
             if let Some(attack) = &attack {
-                reject_own_damage(&slots, side, attack)?;
+                reject_own_damage(&slots, fighter_id, attack)?;
             }
-            let every = delay(&slots, side, attack.as_ref(), &before)?;
+            let every = delay(&slots, fighter_id, attack.as_ref(), &before)?;
             let changes = attack.iter().flat_map(|attack| &attack.changes);
             Ok(Fighter {
                 changes: changes.filter_map(|(load, _)| load.slot()).collect(),
                 attack: attack.map(|attack| attack.program),
-                hp: slots.hp[side],
-                down: match (thresholds[side], &terms.down[side]) {
+                hp: slots.hp[fighter_id],
+                down: match (thresholds[fighter_id], &terms.down[fighter_id.team()]) {
                     (Some((slot, value)), _) => Down::AtMost(slot, value),
                     (None, Some(term)) => down(&slots, term, &after)?,
                     (None, None) => Down::Never,
                 },
-                start: time(&views, terms.start[side].as_ref(), "start")?.unwrap_or(0.0),
+                start: time(&views, terms.start[fighter_id.team()].as_ref(), "start")?.unwrap_or(0.0),
                 every,
-                strikes: strikes[side],
+                strikes: strikes[fighter_id],
             })
         };
         let mut fight = Self {
-            fighters: Sides::try_each(fighter)?,
+            fighters: PerFighter::try_each(fighter)?,
             slots: described(&slots, &before, &after),
             damage: terms.damage,
             first: terms.first,
@@ -70,17 +71,17 @@ impl<'r> Fight<'r> {
         Ok(fight)
     }
 
-    /// The stats as the `side`'s first attack sees them, if no other comes before it.
+    /// The stats as the `fighter_id`'s first attack sees them, if no other comes before it.
     pub fn first_attack_values(
         &self,
         rules: &Rules,
         terms: &Terms,
         values: &Slice<StatId, Value>,
-        side: Side,
+        fighter_id: FighterId,
     ) -> List<StatId, Value> {
-        let mut values = RoleViews::new(rules, terms, values).of(Some(side)).to_vec();
+        let mut values = RoleViews::new(rules, terms, values).of(Some(fighter_id.team())).to_vec();
         if let Some(clock) = terms.clock {
-            let start = self.fighters[side].start;
+            let start = self.fighters[fighter_id].start;
             let is_whole = rules.inputs[clock].ty == Type::Int;
             values[clock] =
                 if is_whole { Value::Int((start + WIDEST_TIE) as i64) } else { Value::Float(start) };
@@ -96,13 +97,15 @@ impl<'r> Fight<'r> {
     ) -> Result<(Measure<'r>, Range)> {
         Ok(match wanted {
             MeasureRequest::Value(value) => (Measure::Value(*value), self.range_of(*value, slots.rules)),
-            MeasureRequest::DownAt(side) => {
+            MeasureRequest::DownAt(team) => {
                 let times = self.range_of(FightValue::Duration, slots.rules);
-                (Measure::DownAt(*side), Range { low: Value::Float(NEVER_DOWN), ..times })
+                (Measure::DownAt(*team), Range { low: Value::Float(NEVER_DOWN), ..times })
             }
             MeasureRequest::Formula(formula) => {
-                let hp_left =
-                    Side::BOTH.into_iter().filter(|&side| slots.hp[side].is_some()).map(FightValue::HpLeft);
+                let hp_left = FighterId::ALL
+                    .into_iter()
+                    .filter(|&fighter_id| slots.hp[fighter_id].is_some())
+                    .map(|fighter_id| FightValue::HpLeft(fighter_id.team()));
                 let totals = slots.rules.outputs.keys().map(FightValue::Total);
                 let values =
                     [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
@@ -123,7 +126,7 @@ impl<'r> Fight<'r> {
     }
 
     fn range_of(&self, value: FightValue, rules: &Rules) -> Range {
-        let attacker = &self.fighters[Side::Attacker];
+        let attacker = &self.fighters[FighterId::ATTACKER];
         let from_zero = |high: Value| Range { low: high.with_rank(0), high };
         match value {
             FightValue::Outcome => from_zero(Value::Int(FightOutcome::Undecided as i64)),
@@ -136,8 +139,10 @@ impl<'r> Fight<'r> {
                 from_zero(Value::Float(attacker.latest_time().min(self.limit).min(f64::MAX)))
             }
             FightValue::Slot(slot) => self.slots[slot].reach,
-            FightValue::HpLeft(side) => {
-                let most = self.slots[self.fighters[side].hp.expect("only hit points are left")].reach.high;
+            FightValue::HpLeft(team) => {
+                let most = self.slots[self.fighters[team.fighter()].hp.expect("only hit points are left")]
+                    .reach
+                    .high;
                 from_zero(most.max(most.with_rank(0)))
             }
             FightValue::Total(output) => {
@@ -209,10 +214,10 @@ fn strikes(views: &RoleViews<'_>, term: Option<&Term>) -> Result<u64> {
     Ok(count.int() as u64)
 }
 
-/// The slot and the value at or below which `side` is down, if that is all there is to it.
-fn threshold(slots: &SlotAnalysis<'_, '_>, side: Side) -> Result<Option<(SlotId, Value)>> {
-    let Some(hp) = slots.hp[side] else { return Ok(None) };
-    let Some(Term { formula, view }) = &slots.terms.down[side] else {
+/// The slot and the value at or below which `fighter_id` is down, if that is all there is to it.
+fn threshold(slots: &SlotAnalysis<'_, '_>, fighter_id: FighterId) -> Result<Option<(SlotId, Value)>> {
+    let Some(hp) = slots.hp[fighter_id] else { return Ok(None) };
+    let Some(Term { formula, view }) = &slots.terms.down[fighter_id.team()] else {
         return Ok(Some((hp, slots.kept[hp].first.with_rank(0))));
     };
     let reads = formula.expr.stats();
@@ -255,11 +260,11 @@ fn down<'r>(
 
 fn delay<'r>(
     slots: &SlotAnalysis<'r, '_>,
-    side: Side,
+    fighter_id: FighterId,
     attack: Option<&Attack<'_>>,
     domains: &Domains,
 ) -> Result<Delay<'r>> {
-    let (Some(Term { formula, view }), Some(attack)) = (&slots.terms.every[side], attack) else {
+    let (Some(Term { formula, view }), Some(attack)) = (&slots.terms.every[fighter_id.team()], attack) else {
         return Ok(Delay::Fixed(1.0));
     };
     let of_attack = |load: Load, range: Range| LoopInput::unnamed(load, range.into());
@@ -304,13 +309,16 @@ fn described<'r>(slots: &SlotAnalysis<'r, '_>, before: &Domains, after: &Domains
 /// The fight takes the damage off, so rules that do so too would count it twice.
 fn reject_own_damage(
     slots: &SlotAnalysis<'_, '_>,
-    side: Side,
+    fighter_id: FighterId,
     Attack { program, changes }: &Attack<'_>,
 ) -> Result<()> {
-    let (Some(hp), Some(damage)) = (slots.hp[side.other()], slots.terms.damage) else { return Ok(()) };
+    let (Some(hp), Some(damage)) = (slots.hp[fighter_id.opponent()], slots.terms.damage) else {
+        return Ok(());
+    };
     let Some(position) = changes.iter().position(|(load, _)| *load == Load::Slot(hp)) else { return Ok(()) };
-    let as_seen =
-        |stat: StatId| if side == Side::Defender { slots.rules.inputs[stat].mirror } else { Some(stat) };
+    let as_seen = |stat: StatId| {
+        if fighter_id == FighterId::DEFENDER { slots.rules.inputs[stat].mirror } else { Some(stat) }
+    };
     let as_written =
         slots.kept[hp].stat.and_then(as_seen).and_then(|stat| slots.rules.subtraction(damage, stat));
     // The same roll may reach both under another name.

@@ -1,4 +1,4 @@
-//! A whole fight at one point: a program for each side's attack, and what the loop around them needs.
+//! A whole fight at one point: a program for each fighter's attack, and what the loop around them needs.
 //!
 //! No program loops. Sampler and solver each play the turns by themselves, in this way:
 //!
@@ -28,7 +28,9 @@ use hitcurve_rules::{OutputId, StatId};
 use super::Program;
 
 pub(super) use domain::Domain;
-pub use hitcurve_rules::fight::{FightOutcome, FightValue, Side, Sides, SlotId};
+pub use hitcurve_rules::fight::{
+    FightOutcome, FightValue, FighterId, PerFighter, PerTeam, Role, SlotId, Team,
+};
 pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, Term, Terms};
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
@@ -40,7 +42,7 @@ const GREATEST_IN_PARTS: f64 = 1e5;
 
 pub struct Fight<'r> {
     pub slots: List<SlotId, Slot<'r>>,
-    pub fighters: Sides<Fighter<'r>>,
+    pub fighters: PerFighter<Fighter<'r>>,
     /// The output that is taken off the other's hit points, where it has any.
     pub damage: Option<OutputId>,
     pub first: First,
@@ -109,7 +111,7 @@ pub enum Delay<'r> {
 /// Who strikes when both are due.
 #[derive(Clone, Copy, PartialEq)]
 pub enum First {
-    Always(Side),
+    Always(Team),
     /// Tossed once a fight.
     Random,
     /// Both read the slots from before either. Then their changes are [merged](Slot::merged), both damages
@@ -132,8 +134,8 @@ pub enum Load {
 
 pub enum Measure<'r> {
     Value(FightValue),
-    /// The duration if this side is down at the end, and else [`NEVER_DOWN`].
-    DownAt(Side),
+    /// The duration if this fighter is down at the end, and else [`NEVER_DOWN`].
+    DownAt(Team),
     /// It yields one number or truth, does not roll, and loads only [`Load::Ended`].
     Formula(Program<'r>),
 }
@@ -143,24 +145,25 @@ pub const NEVER_DOWN: f64 = -1.0;
 impl Fight<'_> {
     /// False only where the terms rule it out.
     pub fn may_end_in(&self, outcome: FightOutcome) -> bool {
-        let may_fall = |side: Side| match self.fighters[side].down {
+        let may_fall = |fighter_id: FighterId| match self.fighters[fighter_id].down {
             Down::Never => false,
             Down::AtMost(slot, most) => self.slots[slot].reach.low.order(most).is_le(),
             Down::When(_) => true,
         };
-        let falls_only_to_a_blow = |side: Side| match self.fighters[side].down {
+        let falls_only_to_a_blow = |fighter_id: FighterId| match self.fighters[fighter_id].down {
             Down::AtMost(slot, most) => {
-                self.slots[slot].first.order(most).is_gt() && !self.fighters[side].changes.contains(&slot)
+                self.slots[slot].first.order(most).is_gt()
+                    && !self.fighters[fighter_id].changes.contains(&slot)
             }
             Down::Never | Down::When(_) => false,
         };
         match outcome {
-            FightOutcome::Win => may_fall(Side::Defender),
-            FightOutcome::Lose => may_fall(Side::Attacker),
+            FightOutcome::Win => may_fall(FighterId::DEFENDER),
+            FightOutcome::Lose => may_fall(FighterId::ATTACKER),
             FightOutcome::Draw => {
                 let fall_in_turn =
-                    self.first != First::Together && Side::BOTH.into_iter().all(falls_only_to_a_blow);
-                Side::BOTH.into_iter().all(may_fall) && !fall_in_turn
+                    self.first != First::Together && FighterId::ALL.into_iter().all(falls_only_to_a_blow);
+                FighterId::ALL.into_iter().all(may_fall) && !fall_in_turn
             }
             FightOutcome::Undecided => true,
         }
@@ -223,8 +226,8 @@ impl Slot<'_> {
         value.max(self.range.low).min(self.range.high)
     }
     /// What it holds once two attacks, made together, have each changed it from `before`.
-    pub fn merged(&self, before: Value, after: Sides<Value>) -> Value {
-        let [attacker, defender] = Side::BOTH.map(|side| after[side]);
+    pub fn merged(&self, before: Value, after: PerFighter<Value>) -> Value {
+        let [attacker, defender] = FighterId::ALL.map(|fighter_id| after[fighter_id]);
         match before {
             _ if defender == before => attacker,
             _ if attacker == before || !self.is_number => defender,

@@ -13,7 +13,7 @@ use hitcurve_rules::range::{Forecast, Range};
 use hitcurve_rules::{Rules, StatId};
 
 use super::terms::{HitPoints, RoleViews, Terms};
-use super::{Domain, First, Load, Side, Sides, SlotId, tidy};
+use super::{Domain, FighterId, First, Load, PerFighter, SlotId, Team, tidy};
 use crate::specialise::{Attack, FightContext, LoopInput, attack};
 
 /// Hit points without bounds may heal up to this, or to the next if they start above it.
@@ -45,11 +45,11 @@ pub(super) struct SlotAnalysis<'r, 'a> {
     pub views: &'a RoleViews<'a>,
     pub limit: f64,
     pub kept: List<SlotId, SlotDraft<'r>>,
-    pub hp: Sides<Option<SlotId>>,
+    pub hp: PerFighter<Option<SlotId>>,
 }
 
 pub(super) struct Fixpoint<'r> {
-    pub attacks: Sides<Option<Attack<'r>>>,
+    pub attacks: PerFighter<Option<Attack<'r>>>,
     /// As an attack starts, and as it ends.
     pub before: Domains,
     pub after: Domains,
@@ -57,12 +57,15 @@ pub(super) struct Fixpoint<'r> {
 
 impl<'r, 'a> SlotAnalysis<'r, 'a> {
     pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a RoleViews<'a>, limit: f64) -> Result<Self> {
-        let mut slots = Self { rules, terms, views, limit, kept: List::new(), hp: Sides::default() };
+        let mut slots = Self { rules, terms, views, limit, kept: List::new(), hp: PerFighter::default() };
         for (stat, ..) in rules.state_inputs() {
             slots.kept.push(slots.of_stat(stat));
         }
-        for side in Side::BOTH {
-            slots.hp[side] = terms.hp[side].as_ref().map(|hp| slots.add_hit_points(side, hp)).transpose()?;
+        for fighter_id in FighterId::ALL {
+            slots.hp[fighter_id] = terms.hp[fighter_id.team()]
+                .as_ref()
+                .map(|hp| slots.add_hit_points(fighter_id, hp))
+                .transpose()?;
         }
         Ok(slots)
     }
@@ -84,7 +87,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         }
     }
 
-    fn add_hit_points(&mut self, side: Side, hp: &'r HitPoints) -> Result<SlotId> {
+    fn add_hit_points(&mut self, fighter_id: FighterId, hp: &'r HitPoints) -> Result<SlotId> {
         let slot = match hp {
             HitPoints::Stat(stat) => match self.kept.position(|kept| kept.stat == Some(*stat)) {
                 Some(state) => state,
@@ -95,7 +98,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 let is_whole = first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64;
                 let first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
                 self.kept.push_and_get_key(SlotDraft {
-                    name: format!("{}'s hit points", side.name()),
+                    name: format!("{}'s hit points", fighter_id.team().name()),
                     stat: None,
                     ty: if is_whole { Type::Int } else { Type::Float },
                     first,
@@ -133,7 +136,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
             kept.first = first;
             kept.bounds = Range { low, high };
         }
-        if let Some(term) = &self.terms.max_hp[side] {
+        if let Some(term) = &self.terms.max_hp[fighter_id.team()] {
             let most =
                 self.views.evaluate(term)?.float().clamp(kept.bounds.low.float(), kept.bounds.high.float());
             kept.most =
@@ -143,10 +146,10 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     }
 
     /// The slots and the clock, under the names that a program with this `view` has for them.
-    pub fn changing(&self, domains: &Domains, view: Option<Side>) -> Vec<LoopInput> {
+    pub fn changing(&self, domains: &Domains, view: Option<Team>) -> Vec<LoopInput> {
         let as_seen = |stat: StatId| match view {
-            Some(Side::Defender) => self.rules.inputs[stat].mirror.unwrap_or(stat),
-            Some(Side::Attacker) | None => stat,
+            Some(Team::Defender) => self.rules.inputs[stat].mirror.unwrap_or(stat),
+            Some(Team::Attacker) | None => stat,
         };
         let slots = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
             load: Load::Slot(slot),
@@ -164,12 +167,12 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         slots.chain(clock).collect()
     }
 
-    pub fn fighting<'b>(&'b self, changing: &'b [LoopInput], view: Option<Side>) -> FightContext<'b> {
-        let target = view.and_then(|side| self.hp[side.other()]).map(Load::Slot);
+    pub fn fighting<'b>(&'b self, changing: &'b [LoopInput], view: Option<Team>) -> FightContext<'b> {
+        let target = view.and_then(|team| self.hp[team.other().fighter()]).map(Load::Slot);
         FightContext {
             inputs: self.views.of(view),
             changing,
-            is_swapped: view == Some(Side::Defender),
+            is_swapped: view == Some(Team::Defender),
             wound: self.terms.damage.zip(target),
         }
     }
@@ -178,7 +181,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         self.kept.iter().map(|kept| Domain::only(kept.first, &kept.ty)).collect()
     }
 
-    pub fn settle(&self, strikes: Sides<u64>) -> Result<Fixpoint<'r>> {
+    pub fn settle(&self, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
         let mut settled = self.from(self.firsts(), strikes)?;
         loop {
             let reached = self.standing(&settled.after);
@@ -201,26 +204,26 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     }
 
     /// The attacks that start from `before`, and where they lead.
-    fn from(&self, before: Domains, strikes: Sides<u64>) -> Result<Fixpoint<'r>> {
-        let of_side = |side: Side| {
-            let changing = self.changing(&before, Some(side));
-            if strikes[side] == 0 {
+    fn from(&self, before: Domains, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
+        let of_fighter = |fighter_id: FighterId| {
+            let changing = self.changing(&before, Some(fighter_id.team()));
+            if strikes[fighter_id] == 0 {
                 Ok(None)
             } else {
-                attack(self.rules, self.fighting(&changing, Some(side))).map(Some)
+                attack(self.rules, self.fighting(&changing, Some(fighter_id.team()))).map(Some)
             }
         };
-        let attacks = Sides::try_each::<Error>(of_side)?;
+        let attacks = PerFighter::try_each::<Error>(of_fighter)?;
         let after =
             before.iter_enumerated().map(|(slot, before)| self.after(slot, before, &attacks)).collect();
         Ok(Fixpoint { attacks, before, after })
     }
 
     /// It takes in the first value, but not the values that an attack leaves alone, which came by another.
-    fn after(&self, slot: SlotId, before: &Domain, attacks: &Sides<Option<Attack<'_>>>) -> Domain {
+    fn after(&self, slot: SlotId, before: &Domain, attacks: &PerFighter<Option<Attack<'_>>>) -> Domain {
         let kept = &self.kept[slot];
-        let changed = Sides::each(|side| {
-            let changes = &attacks[side].as_ref()?.changes;
+        let changed = PerFighter::each(|fighter_id| {
+            let changes = &attacks[fighter_id].as_ref()?.changes;
             changes.iter().find(|(load, _)| *load == Load::Slot(slot)).map(|(_, domain)| domain)
         });
         let mut after =
@@ -233,8 +236,10 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 arithmetic(Binary::Subtract, arithmetic(Binary::Add, one.range, other.range), before.range);
             after.range = after.range.union(both);
         }
-        for side in Side::BOTH.into_iter().filter(|&side| self.hp[side] == Some(slot)) {
-            let (Some(attack), Some(damage)) = (&attacks[side.other()], self.terms.damage) else { continue };
+        for fighter_id in FighterId::ALL.into_iter().filter(|&fighter_id| self.hp[fighter_id] == Some(slot)) {
+            let (Some(attack), Some(damage)) = (&attacks[fighter_id.opponent()], self.terms.damage) else {
+                continue;
+            };
             let damage = attack.program.yields[usize::from(damage)];
             let damage =
                 if kept.ty == Type::Float { damage.map(|end| Value::Float(end.float())) } else { damage };

@@ -7,7 +7,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, OutputId, Rules, StatId};
 
-use super::{FightValue, First, Side, Sides};
+use super::{FightValue, First, PerTeam, Role, Team};
 use crate::evaluate;
 
 pub const DEFAULT_STRIKES: u64 = 10_000;
@@ -15,18 +15,18 @@ pub const DEFAULT_STRIKES: u64 = 10_000;
 /// What is left out has its default.
 #[derive(Clone)]
 pub struct Terms {
-    pub hp: Sides<Option<HitPoints>>,
-    pub max_hp: Sides<Option<Term>>,
+    pub hp: PerTeam<Option<HitPoints>>,
+    pub max_hp: PerTeam<Option<Term>>,
     pub damage: Option<OutputId>,
-    pub down: Sides<Option<Term>>,
-    pub every: Sides<Option<Term>>,
-    pub start: Sides<Option<Term>>,
-    pub strikes: Sides<Option<Term>>,
+    pub down: PerTeam<Option<Term>>,
+    pub every: PerTeam<Option<Term>>,
+    pub start: PerTeam<Option<Term>>,
+    pub strikes: PerTeam<Option<Term>>,
     pub limit: Option<Term>,
     pub first: First,
     pub clock: Option<StatId>,
     /// For each side's attacks: a `context` input, and the stat that has its value.
-    pub context: Sides<Vec<(StatId, StatId)>>,
+    pub context: PerTeam<Vec<(StatId, StatId)>>,
     pub measures: Vec<MeasureRequest>,
     pub averaged: Vec<OutputId>,
     pub place: Place,
@@ -43,31 +43,31 @@ pub enum HitPoints {
 pub struct Term {
     pub formula: Formula,
     /// The side that the formula calls `attacker`, if it serves both. The scenario's own has none.
-    pub view: Option<Side>,
+    pub view: Option<Team>,
 }
 
 /// A [`Measure`](super::Measure) to make.
 #[derive(Clone)]
 pub enum MeasureRequest {
     Value(FightValue),
-    DownAt(Side),
+    DownAt(Team),
     Formula(Formula),
 }
 
 impl Terms {
     pub fn new(place: &Place) -> Self {
         Self {
-            hp: Sides::default(),
-            max_hp: Sides::default(),
+            hp: PerTeam::default(),
+            max_hp: PerTeam::default(),
             damage: None,
-            down: Sides::default(),
-            every: Sides::default(),
-            start: Sides::default(),
-            strikes: Sides::default(),
+            down: PerTeam::default(),
+            every: PerTeam::default(),
+            start: PerTeam::default(),
+            strikes: PerTeam::default(),
             limit: None,
-            first: First::Always(Side::Attacker),
+            first: First::Always(Team::Attacker),
             clock: None,
-            context: Sides::default(),
+            context: PerTeam::default(),
             measures: Vec::new(),
             averaged: Vec::new(),
             place: place.clone(),
@@ -75,8 +75,8 @@ impl Terms {
     }
 
     /// Whether the scenario gives the side a plain 0 for its strikes.
-    pub fn is_passive(&self, side: Side) -> bool {
-        let strikes = self.strikes[side].as_ref().map(|term| &term.formula.expr);
+    pub fn is_passive(&self, team: Team) -> bool {
+        let strikes = self.strikes[team].as_ref().map(|term| &term.formula.expr);
         matches!(strikes, Some(Expr::Constant(count)) if count.float() == 0.0)
     }
 }
@@ -97,30 +97,30 @@ impl Term {
 /// A point's values, as the scenario has them and as the rules see them when each side strikes.
 pub(super) struct RoleViews<'a> {
     own: &'a Slice<StatId, Value>,
-    striking: Sides<List<StatId, Value>>,
+    striking: PerTeam<List<StatId, Value>>,
 }
 
 impl<'a> RoleViews<'a> {
     pub fn new(rules: &Rules, terms: &Terms, own: &'a Slice<StatId, Value>) -> Self {
-        let view = |side: Side| {
+        let view = |team: Team| {
             let mut values = own.to_vec();
-            for &(input, given) in &terms.context[side] {
+            for &(input, given) in &terms.context[team] {
                 values[input] = own[given];
             }
-            for (stat, input) in rules.inputs.iter_enumerated().filter(|_| side == Side::Defender) {
+            for (stat, input) in rules.inputs.iter_enumerated().filter(|_| team == Team::Defender) {
                 values[stat] = match input.mirror {
                     Some(mirror) => own[mirror],
-                    None if input.names_a_side() => Side::swapped(values[stat]),
+                    None if input.names_a_side() => Role::swapped(values[stat]),
                     None => values[stat],
                 };
             }
             values
         };
-        Self { own, striking: Sides::each(view) }
+        Self { own, striking: PerTeam::each(view) }
     }
 
-    pub fn of(&self, view: Option<Side>) -> &Slice<StatId, Value> {
-        view.map_or(self.own, |side| &self.striking[side])
+    pub fn of(&self, view: Option<Team>) -> &Slice<StatId, Value> {
+        view.map_or(self.own, |team| &self.striking[team])
     }
 
     pub fn evaluate(&self, Term { formula, view }: &Term) -> Result<Value> {

@@ -6,7 +6,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{Slice, filled};
 use hitcurve_base::limits::FIGHT_OUTPUT;
 use hitcurve_data::value::{Type, Value};
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Role;
 use hitcurve_rules::ops::{Binary, Unary};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::{TrialValue, Variable};
@@ -221,7 +221,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         if !is_swapped || !input.names_a_side() {
             return Ok(value);
         }
-        self.for_each_word(value, &input.place, &|_, word| Ok(Operand::Known(Side::swapped(word))))
+        self.for_each_word(value, &input.place, &|_, word| Ok(Operand::Known(Role::swapped(word))))
     }
 
     pub(super) fn finish_turn(&mut self, ending: EndingId, mut yields: Vec<Operand>) -> Flow {

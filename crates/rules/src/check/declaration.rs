@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::statement::Checked;
 use super::{Checker, Names, Typed, declared_twice, formula};
+use crate::mirror::mirror;
 use crate::range::Range;
-use crate::sides::mirror;
 use crate::syntax::{AstExprKind, Declared, FightDefaults, File};
 use crate::tree::{Expr, Function, FunctionId, StatId};
 use crate::{

@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Load, Side, Sides, SlotId, after};
+use hitcurve_program::fight::{Delay, FighterId, Load, PerFighter, SlotId, after};
 
 use super::columns;
 use super::columns::LaneSource;
@@ -22,7 +22,7 @@ const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
 impl Clocks {
     fn moment(self) -> BatchMoment {
         let [time, strikes, resume] =
-            [self.last, self.strikes[Side::Attacker], self.resume.unwrap_or(self.last)]
+            [self.last, self.strikes[FighterId::ATTACKER], self.resume.unwrap_or(self.last)]
                 .map(TapeOperand::Register);
         BatchMoment { time, strikes, resume }
     }
@@ -35,7 +35,7 @@ impl Player<'_> {
         clocks: Clocks,
         on_tie: Strikers,
     ) -> Result<()> {
-        let active = Side::BOTH.into_iter().filter(|&side| self.plan.strikes(side) > 0);
+        let active = FighterId::ALL.into_iter().filter(|&fighter_id| self.plan.strikes(fighter_id) > 0);
         let mut round: Vec<Strikers> = active.map(alone).collect();
         if round.len() > 1 && on_tie.len() > 1 {
             round.push(on_tie);
@@ -64,12 +64,12 @@ impl Player<'_> {
             return Ok(());
         }
         self.note_strikes(&mut batch.columns, clocks, &lanes, strikers);
-        let times = Sides::each(|side| TapeOperand::Register(clocks.next[side]));
+        let times = PerFighter::each(|fighter_id| TapeOperand::Register(clocks.next[fighter_id]));
         self.take_turn(batch, lanes, &BatchTurn { strikers, times, moment: clocks.moment() })?;
         let going_on = lanes & batch.live;
         if going_on.has_any() {
-            for &side in strikers {
-                self.move_time_on(&mut batch.columns, clocks, &going_on, side)?;
+            for &fighter_id in strikers {
+                self.move_time_on(&mut batch.columns, clocks, &going_on, fighter_id)?;
             }
         }
         Ok(())
@@ -83,17 +83,17 @@ impl Player<'_> {
         if !over.has_any() {
             return Ok(());
         }
-        let spent = Sides::each(|side| self.spent(&batch.columns, clocks, side));
+        let spent = PerFighter::each(|fighter_id| self.spent(&batch.columns, clocks, fighter_id));
         self.end_undecided(batch, over, spent, clocks.moment())
     }
 
     /// The lanes in which the fighter has no strikes left.
-    fn spent(&self, columns: &Registers, clocks: Clocks, side: Side) -> Mask {
+    fn spent(&self, columns: &Registers, clocks: Clocks, fighter_id: FighterId) -> Mask {
         !columns::at_most(
             self.level,
             columns,
-            clocks.strikes[side],
-            Value::Int(self.plan.strikes(side) as i64 - 1),
+            clocks.strikes[fighter_id],
+            Value::Int(self.plan.strikes(fighter_id) as i64 - 1),
         )
     }
 
@@ -102,7 +102,7 @@ impl Player<'_> {
         let is_due_on_tie = strikers == on_tie;
         let is_due_if_earlier = strikers.len() == 1;
         let [own, other] =
-            if strikers[0] == Side::Attacker { [attacker, defender] } else { [defender, attacker] };
+            if strikers[0] == FighterId::ATTACKER { [attacker, defender] } else { [defender, attacker] };
         let fight = self.plan.fight;
         let is_due = |lane: usize| {
             let is_tie = fight.ties(attacker[lane], defender[lane]);
@@ -112,8 +112,8 @@ impl Player<'_> {
     }
 
     fn note_strikes(&self, columns: &mut Registers, clocks: Clocks, lanes: &Mask, strikers: Strikers) {
-        for &side in strikers {
-            columns::add_where(self.level, columns, clocks.strikes[side], lanes, 1);
+        for &fighter_id in strikers {
+            columns::add_where(self.level, columns, clocks.strikes[fighter_id], lanes, 1);
         }
         let (last, others) = columns.write::<f64>(clocks.last);
         let times = others.lanes::<f64>(clocks.next[strikers[0]]);
@@ -131,18 +131,18 @@ impl Player<'_> {
         columns: &mut Registers,
         clocks: Clocks,
         lanes: &Mask,
-        side: Side,
+        fighter_id: FighterId,
     ) -> Result<()> {
-        let next = clocks.next[side];
+        let next = clocks.next[fighter_id];
         let mut later = [0.0; BATCH];
-        let spent = self.spent(columns, clocks, side) & *lanes;
+        let spent = self.spent(columns, clocks, fighter_id) & *lanes;
         let striking_again = *lanes ^ spent;
         match clocks.resume {
-            Some(resume) if side == Side::Attacker && self.has_resumed => {
+            Some(resume) if fighter_id == FighterId::ATTACKER && self.has_resumed => {
                 later = *columns.all().lanes(resume)
             }
             _ if striking_again.has_any() => {
-                self.add_delay(columns, next, &striking_again, side, &mut later)?
+                self.add_delay(columns, next, &striking_again, fighter_id, &mut later)?
             }
             _ => {}
         }
@@ -156,14 +156,14 @@ impl Player<'_> {
     /// Notes when the attacker, who has just struck in `lanes`, would strike next if the fight went on.
     pub fn note_resumption(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
         let Some(resume) = clocks.resume else { return Ok(()) };
-        let next = clocks.next[Side::Attacker];
+        let next = clocks.next[FighterId::ATTACKER];
         let held = self.held_copy(columns, next);
         let mut later = [0.0; BATCH];
         let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(
             held.as_ref().unwrap_or(columns),
             next,
             lanes,
-            Side::Attacker,
+            FighterId::ATTACKER,
             later,
         ) {
             Err(error) if error.is_cancelled() => Err(error),
@@ -191,7 +191,7 @@ impl Player<'_> {
     fn held_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
         let plan = self.plan;
         let loaded =
-            || plan.delays[Side::Attacker].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
+            || plan.delays[FighterId::ATTACKER].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
         let may_stray = |&slot: &SlotId| plan.fight.slots[slot].range != plan.fight.slots[slot].reach;
         loaded().find(may_stray)?;
         let mut held = std::mem::take(&mut self.before);
@@ -205,21 +205,21 @@ impl Player<'_> {
         Some(held)
     }
 
-    /// Gives `later` the time `next` and the side's delay, in `lanes` at least.
+    /// Gives `later` the time `next` and the fighter's delay, in `lanes` at least.
     fn add_delay(
         &mut self,
         columns: &Registers,
         next: Register,
         lanes: &Mask,
-        side: Side,
+        fighter_id: FighterId,
         later: &mut Lanes<f64>,
     ) -> Result<()> {
         let times = columns.all().lanes::<f64>(next);
-        if let Delay::Fixed(delay) = self.plan.fight.fighters[side].every {
+        if let Delay::Fixed(delay) = self.plan.fight.fighters[fighter_id].every {
             dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| after(time, delay))));
             return Ok(());
         }
-        let result = self.run_delay(columns, next, lanes, side)?;
+        let result = self.run_delay(columns, next, lanes, fighter_id)?;
         let delays = self.formulas.registers().all().lanes::<f64>(result);
         dispatch!(self.level, simd => kernel!(simd, {
             for lane in 0..BATCH {
@@ -235,15 +235,17 @@ impl Player<'_> {
         columns: &Registers,
         time: Register,
         lanes: &Mask,
-        side: Side,
+        fighter_id: FighterId,
     ) -> Result<Register> {
         let plan = self.plan;
-        let delay = plan.delays[side].as_ref().expect("a delay that varies has a routine");
+        let delay = plan.delays[fighter_id].as_ref().expect("a delay that varies has a routine");
         if delay.loads().any(|load| load == Load::Outcome) {
-            self.number_outcomes(side);
+            self.number_outcomes(fighter_id);
         }
         self.formulas.run(delay, lanes, |load| match load {
-            Load::Output(output) => self.attacks[side].source(plan.yields(side).0[usize::from(output)]),
+            Load::Output(output) => {
+                self.attacks[fighter_id].source(plan.yields(fighter_id).0[usize::from(output)])
+            }
             Load::Outcome => LaneSource::Lanes(&self.outcomes, OUTCOME),
             Load::Slot(_) | Load::Clock | Load::Ended(_) => {
                 plan.source(columns, load, TapeOperand::Register(time))
@@ -253,11 +255,11 @@ impl Player<'_> {
         Ok(delay.result())
     }
 
-    fn number_outcomes(&mut self, side: Side) {
+    fn number_outcomes(&mut self, fighter_id: FighterId) {
         let mut numbers = std::mem::take(&mut self.outcomes);
         numbers.reserve(OUTCOME.width.words(), 0);
         columns::copy(self.level, &mut numbers, OUTCOME, LaneSource::Constant(Value::Int(0)));
-        for (outcome, lanes) in self.endings(side) {
+        for (outcome, lanes) in self.endings(fighter_id) {
             columns::add_where(self.level, &mut numbers, OUTCOME, lanes, usize::from(outcome) as u16);
         }
         self.outcomes = numbers;

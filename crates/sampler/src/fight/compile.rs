@@ -3,7 +3,7 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Down, Fight, FightValue, Load, Measure, Side, Sides, SlotId};
+use hitcurve_program::fight::{Delay, Down, Fight, FightValue, FighterId, Load, Measure, PerFighter, SlotId};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId};
 
@@ -16,18 +16,18 @@ const USUAL_STRIKES: u64 = 8;
 
 pub(super) struct CompiledFight<'a> {
     pub fight: &'a Fight<'a>,
-    pub attacks: Sides<Option<Routine<'a>>>,
+    pub attacks: PerFighter<Option<Routine<'a>>>,
     /// For each [`Down::When`].
-    pub downs: Sides<Option<Routine<'a>>>,
+    pub downs: PerFighter<Option<Routine<'a>>>,
     /// For each [`Delay::Varying`] of a fighter that strikes.
-    pub delays: Sides<Option<Routine<'a>>>,
+    pub delays: PerFighter<Option<Routine<'a>>>,
     /// For each of the measures that is a formula.
     pub formulas: Vec<Option<Routine<'a>>>,
     pub layout: ColumnLayout,
     /// `None` for a slot that nothing reads or changes.
     slots: List<SlotId, Option<Register>>,
-    /// The slots that a side's attack may change.
-    pub touched: Sides<Vec<SlotId>>,
+    /// The slots that a fighter's attack may change.
+    pub touched: PerFighter<Vec<SlotId>>,
     pub totals: Vec<Total>,
     /// How often each outcome that can happen has come in a fight, where attacks are not independent.
     pub outcomes: Vec<(OutcomeId, Register)>,
@@ -54,8 +54,8 @@ pub(super) struct Total {
 #[derive(Clone, Copy)]
 pub(super) struct Clocks {
     /// The time of a fighter's next attack, which is infinite once it has no strikes left.
-    pub next: Sides<Register>,
-    pub strikes: Sides<Register>,
+    pub next: PerFighter<Register>,
+    pub strikes: PerFighter<Register>,
     /// The time of the last attack.
     pub last: Register,
     /// When the attacker would next strike, even with no strikes left. Only if that is measured.
@@ -79,14 +79,15 @@ impl ColumnLayout {
 impl<'a> CompiledFight<'a> {
     pub fn new(fight: &'a Fight<'a>, most_fights: u64) -> Result<Self> {
         let each_turn = |program| Routine::new(program, most_fights.saturating_mul(USUAL_STRIKES));
-        let attacks =
-            Sides::try_each(|side| fight.fighters[side].attack.as_ref().map(each_turn).transpose())?;
-        let downs = Sides::try_each(|side| match &fight.fighters[side].down {
+        let attacks = PerFighter::try_each(|fighter_id| {
+            fight.fighters[fighter_id].attack.as_ref().map(each_turn).transpose()
+        })?;
+        let downs = PerFighter::try_each(|fighter_id| match &fight.fighters[fighter_id].down {
             Down::When(program) => each_turn(program).map(Some),
             Down::Never | Down::AtMost(..) => Ok(None),
         })?;
-        let delays = Sides::try_each(|side| match &fight.fighters[side].every {
-            Delay::Varying(program) if attacks[side].is_some() => each_turn(program).map(Some),
+        let delays = PerFighter::try_each(|fighter_id| match &fight.fighters[fighter_id].every {
+            Delay::Varying(program) if attacks[fighter_id].is_some() => each_turn(program).map(Some),
             Delay::Varying(_) | Delay::Fixed(_) => Ok(None),
         })?;
         let formulas = fight.measures.iter().map(|(measure, _)| match measure {
@@ -101,7 +102,7 @@ impl<'a> CompiledFight<'a> {
             formulas: formulas.collect::<Result<_>>()?,
             layout: ColumnLayout::default(),
             slots: fight.slots.iter().map(|_| None).collect(),
-            touched: Sides::each(|side| touched_by(fight, side)),
+            touched: PerFighter::each(|fighter_id| touched_by(fight, fighter_id)),
             totals: Vec::new(),
             outcomes: Vec::new(),
             clocks: None,
@@ -125,17 +126,17 @@ impl<'a> CompiledFight<'a> {
     /// The column in which a value builds up, if it has one.
     pub fn column_of(&self, value: FightValue) -> Option<Register> {
         match value {
-            FightValue::HpLeft(side) => self.fight.fighters[side].hp.map(|hp| self.column(hp)),
+            FightValue::HpLeft(team) => self.fight.fighters[team.fighter()].hp.map(|hp| self.column(hp)),
             FightValue::Total(output) => Some(self.total(output)),
             FightValue::Slot(slot) => Some(self.column(slot)),
             FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed => None,
         }
     }
 
-    /// Where the side's attack leaves its outputs, and the new values of the slots that it changes.
-    pub fn yields(&self, side: Side) -> (&[Register], &[Register]) {
-        let yields = self.attacks[side].as_ref().map_or(&[][..], |attack| &attack.tape.yields);
-        yields.split_at(yields.len().saturating_sub(self.fight.fighters[side].changes.len()))
+    /// Where the fighter's attack leaves its outputs, and the new values of the slots that it changes.
+    pub fn yields(&self, fighter_id: FighterId) -> (&[Register], &[Register]) {
+        let yields = self.attacks[fighter_id].as_ref().map_or(&[][..], |attack| &attack.tape.yields);
+        yields.split_at(yields.len().saturating_sub(self.fight.fighters[fighter_id].changes.len()))
     }
 
     /// What an attack or a `down` loads, in a batch with these columns.
@@ -148,26 +149,27 @@ impl<'a> CompiledFight<'a> {
     }
 
     /// The columns that a turn may change in lanes that do not take it.
-    pub fn written_by(&self, strikers: &[Side]) -> impl Iterator<Item = Register> {
-        let slots = strikers.iter().flat_map(|&side| &self.touched[side]).map(|&slot| self.column(slot));
-        let totals = self.totals.iter().filter(|_| strikers.contains(&Side::Attacker));
+    pub fn written_by(&self, strikers: &[FighterId]) -> impl Iterator<Item = Register> {
+        let slots =
+            strikers.iter().flat_map(|&fighter_id| &self.touched[fighter_id]).map(|&slot| self.column(slot));
+        let totals = self.totals.iter().filter(|_| strikers.contains(&FighterId::ATTACKER));
         slots.chain(totals.map(|total| total.column))
     }
 
-    /// The most attacks that a side makes.
-    pub fn strikes(&self, side: Side) -> u64 {
-        if self.attacks[side].is_some() { self.fight.fighters[side].strikes } else { 0 }
+    /// The most attacks that a fighter makes.
+    pub fn strikes(&self, fighter_id: FighterId) -> u64 {
+        if self.attacks[fighter_id].is_some() { self.fight.fighters[fighter_id].strikes } else { 0 }
     }
 
     fn add_slots(&mut self) {
         let mut used = Vec::new();
-        for side in Side::BOTH {
-            let fighter = &self.fight.fighters[side];
+        for fighter_id in FighterId::ALL {
+            let fighter = &self.fight.fighters[fighter_id];
             used.extend(fighter.hp.iter().chain(&fighter.changes));
             if let Down::AtMost(slot, _) = fighter.down {
                 used.push(slot);
             }
-            let routines = [&self.attacks[side], &self.downs[side], &self.delays[side]];
+            let routines = [&self.attacks[fighter_id], &self.downs[fighter_id], &self.delays[fighter_id]];
             let loads = routines.into_iter().flatten().flat_map(Routine::loads);
             used.extend(loads.filter_map(Load::slot));
         }
@@ -192,10 +194,10 @@ impl<'a> CompiledFight<'a> {
         outputs.sort_unstable();
         outputs.dedup();
         for output in outputs {
-            let attack = self.attacks[Side::Attacker].as_ref();
+            let attack = self.attacks[FighterId::ATTACKER].as_ref();
             let each = attack.map_or(Range::FLAG, |attack| attack.program.yields[usize::from(output)]);
-            let most =
-                each.low.float().abs().max(each.high.float().abs()) * self.strikes(Side::Attacker) as f64;
+            let most = each.low.float().abs().max(each.high.float().abs())
+                * self.strikes(FighterId::ATTACKER) as f64;
             let width = match each.low {
                 Value::Float(_) => Width::F64,
                 Value::Int(_) | Value::Bool(_) => Width::of(Range::around_zero(most as i64)),
@@ -206,7 +208,7 @@ impl<'a> CompiledFight<'a> {
     }
 
     fn add_outcomes(&mut self) {
-        let Some(Routine { program, .. }) = self.attacks[Side::Attacker] else { return };
+        let Some(Routine { program, .. }) = self.attacks[FighterId::ATTACKER] else { return };
         if program.loads().next().is_none() {
             return;
         }
@@ -214,7 +216,7 @@ impl<'a> CompiledFight<'a> {
             program.endings.iter().map(|&ending| program.outcome(ending)).collect();
         outcomes.sort_unstable();
         outcomes.dedup();
-        let width = Width::of(Range::around_zero(self.strikes(Side::Attacker) as i64));
+        let width = Width::of(Range::around_zero(self.strikes(FighterId::ATTACKER) as i64));
         self.outcomes =
             outcomes.into_iter().map(|outcome| (outcome, self.layout.add(width, Value::Int(0)))).collect();
     }
@@ -223,26 +225,28 @@ impl<'a> CompiledFight<'a> {
         if self.delays.0.iter().all(Option::is_none) {
             return;
         }
-        let starts = Sides::each(|side| self.start(side));
+        let starts = PerFighter::each(|fighter_id| self.start(fighter_id));
         self.clocks = Some(Clocks {
-            next: Sides::each(|side| self.layout.add(Width::F64, Value::Float(starts[side]))),
-            strikes: Sides::each(|_| self.layout.add(Width::I32, Value::Int(0))),
+            next: PerFighter::each(|fighter_id| {
+                self.layout.add(Width::F64, Value::Float(starts[fighter_id]))
+            }),
+            strikes: PerFighter::each(|_| self.layout.add(Width::I32, Value::Int(0))),
             last: self.layout.add(Width::F64, Value::Float(0.0)),
             resume: self.fight.measured().any(|value| value == FightValue::Elapsed).then(|| {
-                self.layout.add(Width::F64, Value::Float(self.fight.fighters[Side::Attacker].start))
+                self.layout.add(Width::F64, Value::Float(self.fight.fighters[FighterId::ATTACKER].start))
             }),
         });
     }
 
     /// Infinite for a fighter that never strikes.
-    pub fn start(&self, side: Side) -> f64 {
-        if self.strikes(side) > 0 { self.fight.fighters[side].start } else { f64::INFINITY }
+    pub fn start(&self, fighter_id: FighterId) -> f64 {
+        if self.strikes(fighter_id) > 0 { self.fight.fighters[fighter_id].start } else { f64::INFINITY }
     }
 }
 
-fn touched_by(fight: &Fight<'_>, side: Side) -> Vec<SlotId> {
-    let wounded = fight.damage.and(fight.fighters[side.other()].hp);
-    let mut slots: Vec<SlotId> = fight.fighters[side].changes.iter().copied().chain(wounded).collect();
+fn touched_by(fight: &Fight<'_>, fighter_id: FighterId) -> Vec<SlotId> {
+    let wounded = fight.damage.and(fight.fighters[fighter_id.opponent()].hp);
+    let mut slots: Vec<SlotId> = fight.fighters[fighter_id].changes.iter().copied().chain(wounded).collect();
     slots.sort_unstable();
     slots.dedup();
     slots

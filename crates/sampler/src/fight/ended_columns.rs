@@ -3,7 +3,9 @@
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, SlotId, settled};
+use hitcurve_program::fight::{
+    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, SlotId, settled,
+};
 
 use super::columns;
 use super::columns::LaneSource;
@@ -90,7 +92,7 @@ impl<'a> EndedColumns<'a> {
         let mut columns = Registers::default();
         layout.reserve(&mut columns);
 
-        let attack = plan.attacks[Side::Attacker].as_ref().filter(|_| !plan.outcomes.is_empty());
+        let attack = plan.attacks[FighterId::ATTACKER].as_ref().filter(|_| !plan.outcomes.is_empty());
         Self {
             plan,
             level,
@@ -162,7 +164,9 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn raise_hp_to_zero(&mut self) {
-        let hp = Side::BOTH.into_iter().filter_map(|side| self.plan.column_of(FightValue::HpLeft(side)));
+        let hp = FighterId::ALL
+            .into_iter()
+            .filter_map(|fighter_id| self.plan.column_of(FightValue::HpLeft(fighter_id.team())));
         for column in hp.filter(|column| self.copied.contains(column)) {
             with_lane_type!(column.width, T => {
                 let zero = T::from_int(0);
@@ -195,10 +199,10 @@ impl<'a> EndedColumns<'a> {
             registers.reserve(BATCH, 0);
             match (measure, formula) {
                 (&Measure::Value(value), _) => columns::copy(level, registers, counted, source(value)),
-                (&Measure::DownAt(side), _) => {
+                (&Measure::DownAt(team), _) => {
                     let outcomes = columns.all().lanes(own.column_of(plan, FightValue::Outcome));
                     let durations = columns.all().lanes(own.column_of(plan, FightValue::Duration));
-                    down_at(side, registers.write(counted).0, outcomes, durations);
+                    down_at(team.fighter(), registers.write(counted).0, outcomes, durations);
                 }
                 (Measure::Formula(_), formula) => {
                     let formula = formula.as_ref().expect("a formula has a routine");
@@ -260,8 +264,8 @@ impl OwnColumns {
     }
 }
 
-fn down_at(side: Side, target: &mut Lanes<f64>, outcomes: &Lanes<i16>, durations: &Lanes<f64>) {
-    let [beaten, drawn] = defeats(side).map(|outcome| outcome as i16);
+fn down_at(fighter_id: FighterId, target: &mut Lanes<f64>, outcomes: &Lanes<i16>, durations: &Lanes<f64>) {
+    let [beaten, drawn] = defeats(fighter_id).map(|outcome| outcome as i16);
     for lane in 0..BATCH {
         let is_down = (outcomes[lane] == beaten) | (outcomes[lane] == drawn);
         target[lane] = if is_down { durations[lane] } else { NEVER_DOWN };

@@ -6,7 +6,7 @@
 use fearless_simd::Level;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FightOutcome, FightValue, Measure, NEVER_DOWN, Side};
+use hitcurve_program::fight::{FightOutcome, FightValue, FighterId, Measure, NEVER_DOWN};
 
 use super::columns;
 use super::compile::CompiledFight;
@@ -108,9 +108,12 @@ fn is_shared_by_a_group(measure: &Measure<'_>) -> bool {
     }
 }
 
-/// The outcomes in which a side is down.
-pub(super) fn defeats(side: Side) -> [FightOutcome; 2] {
-    [if side == Side::Attacker { FightOutcome::Lose } else { FightOutcome::Win }, FightOutcome::Draw]
+/// The outcomes in which a fighter is down.
+pub(super) fn defeats(fighter_id: FighterId) -> [FightOutcome; 2] {
+    [
+        if fighter_id == FighterId::ATTACKER { FightOutcome::Lose } else { FightOutcome::Win },
+        FightOutcome::Draw,
+    ]
 }
 
 impl EndedTogether {
@@ -125,7 +128,7 @@ impl EndedTogether {
             Measure::Value(FightValue::Strikes) => self.strikes,
             Measure::Value(FightValue::Duration) => self.duration,
             Measure::Value(FightValue::Elapsed) => self.elapsed,
-            Measure::DownAt(side) if defeats(side).contains(&outcome) => self.duration,
+            Measure::DownAt(team) if defeats(team.fighter()).contains(&outcome) => self.duration,
             Measure::DownAt(_) => Value::Float(NEVER_DOWN),
             Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
             | Measure::Formula(_) => {

@@ -21,7 +21,7 @@ mod turn;
 use fearless_simd::Level;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::mix;
-use hitcurve_program::fight::{Fight, Side};
+use hitcurve_program::fight::{Fight, FighterId};
 
 use super::chunks::{Chunk, Chunks};
 use compile::CompiledFight;
@@ -59,13 +59,13 @@ impl<'a> FightSampler<'a> {
         Self { level, ..self }
     }
 
-    /// Each side's attack and its tape, to be printed.
+    /// Each fighter's attack and its tape, to be printed.
     pub fn listing(&self) -> String {
-        let of_side = |side: Side| {
-            let Routine { program, tape, .. } = self.plan.attacks[side].as_ref()?;
-            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", side.name()))
+        let of_fighter = |fighter_id: FighterId| {
+            let Routine { program, tape, .. } = self.plan.attacks[fighter_id].as_ref()?;
+            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", fighter_id.team().name()))
         };
-        Side::BOTH.into_iter().filter_map(of_side).collect()
+        FighterId::ALL.into_iter().filter_map(of_fighter).collect()
     }
 
     /// Plays so many new fights.

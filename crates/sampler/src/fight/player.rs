@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{FightOutcome, First, Load, Side, Sides};
+use hitcurve_program::fight::{FightOutcome, FighterId, First, Load, PerFighter};
 use hitcurve_rules::OutcomeId;
 
 use super::columns;
@@ -23,12 +23,12 @@ const STEPS_BETWEEN_TELLINGS: u64 = 1 << 15;
 const EVEN_CHANCE: u64 = 1 << 63;
 
 /// Who strikes in a turn.
-pub(super) type Strikers = &'static [Side];
+pub(super) type Strikers = &'static [FighterId];
 
 pub(super) struct Player<'a> {
     pub plan: &'a CompiledFight<'a>,
     pub level: Level,
-    pub attacks: Sides<Runner>,
+    pub attacks: PerFighter<Runner>,
     /// For `down` and `every`, which leave the attacks' yields as they are.
     pub formulas: Runner,
     /// A batch's columns as they stood before the turn, where they are needed.
@@ -47,10 +47,10 @@ pub(super) struct Player<'a> {
     progress: &'a dyn Fn(u64) -> Result<()>,
 }
 
-pub(super) fn alone(side: Side) -> Strikers {
-    match side {
-        Side::Attacker => &[Side::Attacker],
-        Side::Defender => &[Side::Defender],
+pub(super) fn alone(fighter_id: FighterId) -> Strikers {
+    match fighter_id {
+        FighterId::ATTACKER => &[FighterId::ATTACKER],
+        FighterId::DEFENDER => &[FighterId::DEFENDER],
     }
 }
 
@@ -62,9 +62,9 @@ impl<'a> Player<'a> {
         fights: u64,
         progress: &'a dyn Fn(u64) -> Result<()>,
     ) -> Self {
-        let attacks = Sides::each(|side| {
+        let attacks = PerFighter::each(|fighter_id| {
             let mut runner = Runner::new(level);
-            runner.machine.roller.seed(mix(seed, side as u64));
+            runner.machine.roller.seed(mix(seed, fighter_id.position() as u64));
             runner
         });
         let mut player = Self {
@@ -83,53 +83,53 @@ impl<'a> Player<'a> {
             untold_steps: 0,
             progress,
         };
-        for side in Side::BOTH {
+        for fighter_id in FighterId::ALL {
             let delay_reads_outcome =
-                plan.delays[side].iter().any(|delay| delay.loads().any(|load| load == Load::Outcome));
-            if delay_reads_outcome || side == Side::Attacker && !plan.outcomes.is_empty() {
-                player.keep_endings(side);
+                plan.delays[fighter_id].iter().any(|delay| delay.loads().any(|load| load == Load::Outcome));
+            if delay_reads_outcome || fighter_id == FighterId::ATTACKER && !plan.outcomes.is_empty() {
+                player.keep_endings(fighter_id);
             }
         }
         player
     }
 
-    /// From now on, the side's runner tells which lanes came to each ending.
-    pub fn keep_endings(&mut self, side: Side) {
-        let endings = self.plan.attacks[side].as_ref().map_or(0, |attack| attack.program.endings.len());
-        self.attacks[side].masks.resize(endings, Mask::NONE);
+    /// From now on, the fighter's runner tells which lanes came to each ending.
+    pub fn keep_endings(&mut self, fighter_id: FighterId) {
+        let endings = self.plan.attacks[fighter_id].as_ref().map_or(0, |attack| attack.program.endings.len());
+        self.attacks[fighter_id].masks.resize(endings, Mask::NONE);
     }
 
     /// The outcome of each ending that is [kept](Self::keep_endings), and the lanes that have just come to it.
-    pub fn endings(&self, side: Side) -> impl Iterator<Item = (OutcomeId, &Mask)> {
-        let programs = self.plan.attacks[side].iter().map(|attack| attack.program);
+    pub fn endings(&self, fighter_id: FighterId) -> impl Iterator<Item = (OutcomeId, &Mask)> {
+        let programs = self.plan.attacks[fighter_id].iter().map(|attack| attack.program);
         let outcomes =
             programs.flat_map(|program| program.endings.iter().map(|&ending| program.outcome(ending)));
-        outcomes.zip(&self.attacks[side].masks)
+        outcomes.zip(&self.attacks[fighter_id].masks)
     }
 
     pub fn play(&mut self) -> Result<()> {
         match self.plan.fight.first {
-            First::Always(side) => self.play_troops(self.fights, alone(side)),
-            First::Together => self.play_troops(self.fights, &Side::BOTH),
-            // All fights begin alike, so it only matters how many tosses each side wins.
+            First::Always(team) => self.play_troops(self.fights, alone(team.fighter())),
+            First::Together => self.play_troops(self.fights, &FighterId::ALL),
+            // All fights begin alike, so it only matters how many tosses each fighter wins.
             First::Random => {
                 let won = self.toss();
-                self.play_troops(won, alone(Side::Attacker))?;
-                self.play_troops(self.fights - won, alone(Side::Defender))
+                self.play_troops(won, alone(FighterId::ATTACKER))?;
+                self.play_troops(self.fights - won, alone(FighterId::DEFENDER))
             }
         }
     }
 
     pub fn finish(mut self) -> Result<FightTally> {
         (self.progress)(self.fights - self.told)?;
-        let mut endings = std::mem::take(&mut self.attacks[Side::Attacker].endings);
-        let attack = self.plan.attacks[Side::Attacker].as_ref();
+        let mut endings = std::mem::take(&mut self.attacks[FighterId::ATTACKER].endings);
+        let attack = self.plan.attacks[FighterId::ATTACKER].as_ref();
         endings.resize(attack.map_or(0, |attack| attack.program.endings.len()), 0);
         self.ledger.finish(endings)
     }
 
     fn toss(&mut self) -> u64 {
-        let roller = &mut self.attacks[Side::Attacker].machine.roller;
+        let roller = &mut self.attacks[FighterId::ATTACKER].machine.roller;
         let won_in_batch = |tossed: u64| {
             let lanes = Mask::first((self.fights - tossed).min(BATCH as u64) as usize);
             let won = dispatch!(self.level, simd => roller.chance(simd, EVEN_CHANCE, &lanes));
@@ -166,15 +166,15 @@ impl<'a> Player<'a> {
         &mut self,
         batch: &mut Batch,
         lanes: Mask,
-        spent: Sides<Mask>,
+        spent: PerFighter<Mask>,
         moment: BatchMoment,
     ) -> Result<()> {
         let fight = self.plan.fight;
-        let strikers = Side::BOTH.into_iter().filter(|&side| self.plan.strikes(side) > 0);
-        let exhausted = strikers.fold(Mask::NONE, |any, side| any | spent[side]);
+        let strikers = FighterId::ALL.into_iter().filter(|&fighter_id| self.plan.strikes(fighter_id) > 0);
+        let exhausted = strikers.fold(Mask::NONE, |any, fighter_id| any | spent[fighter_id]);
         self.ledger.exhausted += columns::count(self.level, &(exhausted & lanes));
 
-        let at_limit = lanes & !(spent[Side::Attacker] & spent[Side::Defender]);
+        let at_limit = lanes & !(spent[FighterId::ATTACKER] & spent[FighterId::DEFENDER]);
         if at_limit.has_any() && fight.limit.is_infinite() {
             return Err(fight
                 .place

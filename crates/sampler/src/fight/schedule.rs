@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Side, Sides, after};
+use hitcurve_program::fight::{Delay, FighterId, PerFighter, after};
 
 use super::columns::all_or_none;
 use super::live_batches::LiveBatches;
@@ -14,15 +14,20 @@ impl Player<'_> {
     pub fn play_by_schedule(&mut self, troop: &mut LiveBatches, on_tie: Strikers) -> Result<()> {
         let plan = self.plan;
         // A fighter with no strikes left is next due at infinity.
-        let mut next = Sides::each(|side| plan.start(side));
-        let mut strikes = Sides([0; 2]);
-        let mut resume = Sides::each(|side| plan.fight.fighters[side].start);
-        let mut moment = BatchMoment::at(0.0, 0, resume[Side::Attacker]);
+        let mut next = PerFighter::each(|fighter_id| plan.start(fighter_id));
+        let mut strikes = PerFighter([0; 2]);
+        let mut resume = PerFighter::each(|fighter_id| plan.fight.fighters[fighter_id].start);
+        let mut moment = BatchMoment::at(0.0, 0, resume[FighterId::ATTACKER]);
         while !troop.batches.is_empty() {
-            let earlier =
-                if next[Side::Attacker] < next[Side::Defender] { Side::Attacker } else { Side::Defender };
+            let earlier = if next[FighterId::ATTACKER] < next[FighterId::DEFENDER] {
+                FighterId::ATTACKER
+            } else {
+                FighterId::DEFENDER
+            };
             if plan.fight.is_past_limit(next[earlier]) {
-                let spent = Sides::each(|side| all_or_none(strikes[side] == plan.strikes(side)));
+                let spent = PerFighter::each(|fighter_id| {
+                    all_or_none(strikes[fighter_id] == plan.strikes(fighter_id))
+                });
                 for batch in &mut troop.batches {
                     self.end_undecided(batch, batch.live, spent, moment)?;
                 }
@@ -30,22 +35,26 @@ impl Player<'_> {
                 break;
             }
 
-            let strikers = if plan.fight.ties(next[Side::Attacker], next[Side::Defender]) {
+            let strikers = if plan.fight.ties(next[FighterId::ATTACKER], next[FighterId::DEFENDER]) {
                 on_tie
             } else {
                 alone(earlier)
             };
-            let times = Sides::each(|side| TapeOperand::Constant(Value::Float(next[side])));
-            let time = strikers.iter().map(|&side| next[side]).fold(0.0, f64::max);
-            for &side in strikers {
-                strikes[side] += 1;
-                let Delay::Fixed(delay) = plan.fight.fighters[side].every else {
+            let times = PerFighter::each(|fighter_id| TapeOperand::Constant(Value::Float(next[fighter_id])));
+            let time = strikers.iter().map(|&fighter_id| next[fighter_id]).fold(0.0, f64::max);
+            for &fighter_id in strikers {
+                strikes[fighter_id] += 1;
+                let Delay::Fixed(delay) = plan.fight.fighters[fighter_id].every else {
                     unreachable!("such a fight has clocks")
                 };
-                resume[side] = after(next[side], delay);
-                next[side] = if strikes[side] < plan.strikes(side) { resume[side] } else { f64::INFINITY };
+                resume[fighter_id] = after(next[fighter_id], delay);
+                next[fighter_id] = if strikes[fighter_id] < plan.strikes(fighter_id) {
+                    resume[fighter_id]
+                } else {
+                    f64::INFINITY
+                };
             }
-            moment = BatchMoment::at(time, strikes[Side::Attacker], resume[Side::Attacker]);
+            moment = BatchMoment::at(time, strikes[FighterId::ATTACKER], resume[FighterId::ATTACKER]);
             let turn = BatchTurn { strikers, times, moment };
             for batch in &mut troop.batches {
                 self.take_turn(batch, batch.live, &turn)?;

@@ -6,7 +6,7 @@ use fearless_simd::Level;
 use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{Fight, FightOutcome, Side, Sides, SlotId};
+use hitcurve_program::fight::{Fight, FightOutcome, FighterId, PerFighter, SlotId};
 use hitcurve_rules::EndingId;
 
 use super::columns::LaneSource;
@@ -23,7 +23,7 @@ pub struct Trace {
     /// The attacks between the opening and the closing turns.
     pub left_out: u64,
     pub closing: VecDeque<TracedTurn>,
-    pub strikes: Sides<u64>,
+    pub strikes: PerFighter<u64>,
     /// As the last turn left them.
     pub slots: List<SlotId, Value>,
     pub outcome: FightOutcome,
@@ -37,7 +37,7 @@ pub struct TracedTurn {
 
 pub struct Blow {
     pub time: f64,
-    pub side: Side,
+    pub fighter_id: FighterId,
     pub ending: EndingId,
     pub outputs: Vec<Value>,
 }
@@ -53,14 +53,14 @@ pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Tra
     let plan = CompiledFight::new(fight, fights)?;
     let trace = |number| {
         let mut player = Player::new(&plan, Level::new(), mix(seed, number), 1, &|_| Ok(()));
-        for side in Side::BOTH {
-            player.keep_endings(side);
+        for fighter_id in FighterId::ALL {
+            player.keep_endings(fighter_id);
         }
         player.trace = Some(Trace {
             opening: Vec::new(),
             left_out: 0,
             closing: VecDeque::new(),
-            strikes: Sides::default(),
+            strikes: PerFighter::default(),
             slots: fight.slots.iter().map(|slot| slot.first).collect(),
             outcome: FightOutcome::Undecided,
         });
@@ -80,16 +80,17 @@ impl Player<'_> {
         let Some(trace) = &mut self.trace else { return };
         let mut blows = Vec::new();
         let mut changes = Vec::new();
-        for &side in turn.strikers {
-            let runner = &self.attacks[side];
-            let endings = plan.attacks[side].iter().flat_map(|attack| &attack.program.endings);
+        for &fighter_id in turn.strikers {
+            let runner = &self.attacks[fighter_id];
+            let endings = plan.attacks[fighter_id].iter().flat_map(|attack| &attack.program.endings);
             let (&ending, _) =
                 endings.zip(&runner.masks).find(|(_, lanes)| lanes.has(0)).expect("an attack ends");
-            let time = LaneSource::of(&batch.columns, turn.times[side]).get(0).float();
-            let outputs = plan.yields(side).0.iter().map(|&output| runner.source(output).get(0)).collect();
-            blows.push(Blow { time, side, ending, outputs });
-            trace.strikes[side] += 1;
-            for &slot in &plan.touched[side] {
+            let time = LaneSource::of(&batch.columns, turn.times[fighter_id]).get(0).float();
+            let outputs =
+                plan.yields(fighter_id).0.iter().map(|&output| runner.source(output).get(0)).collect();
+            blows.push(Blow { time, fighter_id, ending, outputs });
+            trace.strikes[fighter_id] += 1;
+            for &slot in &plan.touched[fighter_id] {
                 let after = LaneSource::Lanes(&batch.columns, plan.column(slot)).get(0);
                 let before = std::mem::replace(&mut trace.slots[slot], after);
                 if before != after {

@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Down, FightOutcome, Side, Sides, SlotId};
+use hitcurve_program::fight::{Down, FightOutcome, FighterId, PerFighter, SlotId};
 use hitcurve_rules::range::Range;
 
 use super::columns;
@@ -27,7 +27,7 @@ pub(super) struct BatchMoment {
 pub(super) struct BatchTurn {
     pub strikers: Strikers,
     /// When each striker attacks.
-    pub times: Sides<TapeOperand>,
+    pub times: PerFighter<TapeOperand>,
     /// Once they have.
     pub moment: BatchMoment,
 }
@@ -43,10 +43,10 @@ impl Player<'_> {
     /// Plays it in `lanes`, which are live.
     pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &BatchTurn) -> Result<()> {
         let plan = self.plan;
-        for &side in turn.strikers {
-            let attack = plan.attacks[side].as_ref().expect("a fighter that is due has an attack");
-            self.attacks[side]
-                .run(attack, &lanes, |load| plan.source(&batch.columns, load, turn.times[side]))?;
+        for &fighter_id in turn.strikers {
+            let attack = plan.attacks[fighter_id].as_ref().expect("a fighter that is due has an attack");
+            self.attacks[fighter_id]
+                .run(attack, &lanes, |load| plan.source(&batch.columns, load, turn.times[fighter_id]))?;
             self.spend(attack.work)?;
         }
 
@@ -65,7 +65,7 @@ impl Player<'_> {
         }
         self.store_changes(&mut batch.columns, &lanes, turn.strikers);
         self.take_damage_off(&mut batch.columns, turn.strikers);
-        if turn.strikers.contains(&Side::Attacker) {
+        if turn.strikers.contains(&FighterId::ATTACKER) {
             self.add_to_totals(&mut batch.columns, &lanes)?;
             self.count_outcomes(&mut batch.columns);
         }
@@ -74,30 +74,31 @@ impl Player<'_> {
                 columns::blend(self.level, &mut batch.columns, &self.before, column, &waiting);
             }
         }
-        if let Some(clocks) = plan.clocks.filter(|_| turn.strikers.contains(&Side::Attacker)) {
+        if let Some(clocks) = plan.clocks.filter(|_| turn.strikers.contains(&FighterId::ATTACKER)) {
             self.note_resumption(&mut batch.columns, clocks, &lanes)?;
         }
         if self.trace.is_some() {
             self.trace_turn(batch, turn);
         }
 
-        let is_touched =
-            |slot| turn.strikers.iter().any(|&side| plan.touched[side].binary_search(&slot).is_ok());
+        let is_touched = |slot| {
+            turn.strikers.iter().any(|&fighter_id| plan.touched[fighter_id].binary_search(&slot).is_ok())
+        };
         let down = self.who_is_down(batch, &lanes, turn.moment, is_touched)?;
         self.check_bounds(batch, &lanes, turn.strikers, &down)?;
         self.end_decided(batch, &down, turn.moment)
     }
 
     pub fn end_if_down_at_first(&mut self, batch: &mut Batch) -> Result<()> {
-        let moment = BatchMoment::at(0.0, 0, self.plan.fight.fighters[Side::Attacker].start);
+        let moment = BatchMoment::at(0.0, 0, self.plan.fight.fighters[FighterId::ATTACKER].start);
         let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
         self.end_decided(batch, &down, moment)
     }
 
     fn store_changes(&self, columns: &mut Registers, lanes: &Mask, strikers: Strikers) {
         let fighters = &self.plan.fight.fighters;
-        for (position, &side) in strikers.iter().enumerate() {
-            for (&slot, &yielded) in fighters[side].changes.iter().zip(self.plan.yields(side).1) {
+        for (position, &fighter_id) in strikers.iter().enumerate() {
+            for (&slot, &yielded) in fighters[fighter_id].changes.iter().zip(self.plan.yields(fighter_id).1) {
                 if strikers[..position].iter().any(|&earlier| fighters[earlier].changes.contains(&slot)) {
                     self.merge(columns, lanes, slot, yielded);
                 } else {
@@ -105,7 +106,7 @@ impl Player<'_> {
                         self.level,
                         columns,
                         self.plan.column(slot),
-                        self.attacks[side].source(yielded),
+                        self.attacks[fighter_id].source(yielded),
                     );
                 }
             }
@@ -116,7 +117,7 @@ impl Player<'_> {
     fn merge(&self, columns: &mut Registers, lanes: &Mask, id: SlotId, yielded: Register) {
         let slot = &self.plan.fight.slots[id];
         let column = self.plan.column(id);
-        let defender = &self.attacks[Side::Defender];
+        let defender = &self.attacks[FighterId::DEFENDER];
         let before = LaneSource::Lanes(&self.before, column);
         match column.width {
             Width::Bit => {
@@ -132,7 +133,8 @@ impl Player<'_> {
                 for &lane in columns::list(self.level, lanes, &mut [0; _]) {
                     let lane = usize::from(lane);
                     let after = [LaneSource::Lanes(columns, column), defender.source(yielded)];
-                    let merged = slot.merged(before.get(lane), Sides(after.map(|after| after.get(lane))));
+                    let merged =
+                        slot.merged(before.get(lane), PerFighter(after.map(|after| after.get(lane))));
                     columns.set(column, lane, merged);
                 }
             }
@@ -142,19 +144,19 @@ impl Player<'_> {
     fn take_damage_off(&self, columns: &mut Registers, strikers: Strikers) {
         let plan = self.plan;
         let Some(output) = plan.fight.damage else { return };
-        for &side in strikers {
-            if let Some(hp) = plan.fight.fighters[side.other()].hp {
-                let damage = plan.yields(side).0[usize::from(output)];
-                let yields = self.attacks[side].registers();
+        for &fighter_id in strikers {
+            if let Some(hp) = plan.fight.fighters[fighter_id.opponent()].hp {
+                let damage = plan.yields(fighter_id).0[usize::from(output)];
+                let yields = self.attacks[fighter_id].registers();
                 columns::update(self.level, Update::Wound, columns, plan.column(hp), yields, damage);
             }
         }
     }
 
     fn add_to_totals(&self, columns: &mut Registers, lanes: &Mask) -> Result<()> {
-        let yields = self.attacks[Side::Attacker].registers();
+        let yields = self.attacks[FighterId::ATTACKER].registers();
         for &Total { output, column, may_overflow } in &self.plan.totals {
-            let yielded = self.plan.yields(Side::Attacker).0[usize::from(output)];
+            let yielded = self.plan.yields(FighterId::ATTACKER).0[usize::from(output)];
             columns::update(self.level, Update::Add, columns, column, yields, yielded);
             if may_overflow
                 && (columns::outside(self.level, columns, column, Range::ANY_FLOAT) & *lanes).has_any()
@@ -168,7 +170,7 @@ impl Player<'_> {
 
     fn count_outcomes(&self, columns: &mut Registers) {
         for &(outcome, column) in &self.plan.outcomes {
-            let endings = self.endings(Side::Attacker).filter(|&(its, _)| its == outcome);
+            let endings = self.endings(FighterId::ATTACKER).filter(|&(its, _)| its == outcome);
             let lanes = endings.fold(Mask::NONE, |all, (_, lanes)| all | *lanes);
             columns::add_where(self.level, columns, column, &lanes, 1);
         }
@@ -180,18 +182,19 @@ impl Player<'_> {
         lanes: &Mask,
         moment: BatchMoment,
         is_touched: impl Fn(SlotId) -> bool,
-    ) -> Result<Sides<Mask>> {
+    ) -> Result<PerFighter<Mask>> {
         let plan = self.plan;
-        let mut down = Sides([Mask::NONE; 2]);
-        for side in Side::BOTH {
-            if let Some(routine) = &plan.downs[side] {
+        let mut down = PerFighter([Mask::NONE; 2]);
+        for fighter_id in FighterId::ALL {
+            if let Some(routine) = &plan.downs[fighter_id] {
                 self.formulas.run(routine, lanes, |load| plan.source(&batch.columns, load, moment.time))?;
-                down[side] = self.formulas.source(routine.result()).truths() & *lanes;
+                down[fighter_id] = self.formulas.source(routine.result()).truths() & *lanes;
                 self.spend(routine.work)?;
-            } else if let Down::AtMost(slot, most) = plan.fight.fighters[side].down
+            } else if let Down::AtMost(slot, most) = plan.fight.fighters[fighter_id].down
                 && is_touched(slot)
             {
-                down[side] = columns::at_most(self.level, &batch.columns, plan.column(slot), most) & *lanes;
+                down[fighter_id] =
+                    columns::at_most(self.level, &batch.columns, plan.column(slot), most) & *lanes;
             }
         }
         Ok(down)
@@ -202,15 +205,17 @@ impl Player<'_> {
         batch: &Batch,
         lanes: &Mask,
         strikers: Strikers,
-        down: &Sides<Mask>,
+        down: &PerFighter<Mask>,
     ) -> Result<()> {
         let fight = self.plan.fight;
-        for &id in strikers.iter().flat_map(|&side| &self.plan.touched[side]) {
+        for &id in strikers.iter().flat_map(|&fighter_id| &self.plan.touched[fighter_id]) {
             let Some(bounds) = fight.slots[id].bounds else { continue };
             let column = self.plan.column(id);
             let mut outside = columns::outside(self.level, &batch.columns, column, bounds) & *lanes;
-            for side in Side::BOTH.into_iter().filter(|&side| fight.fighters[side].hp == Some(id)) {
-                outside = outside & !down[side];
+            for fighter_id in
+                FighterId::ALL.into_iter().filter(|&fighter_id| fight.fighters[fighter_id].hp == Some(id))
+            {
+                outside = outside & !down[fighter_id];
             }
             if outside.has_any() {
                 let lane = columns::list(self.level, &outside, &mut [0; _])[0];
@@ -222,8 +227,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn end_decided(&mut self, batch: &mut Batch, down: &Sides<Mask>, moment: BatchMoment) -> Result<()> {
-        let Sides([lost, won]) = *down;
+    fn end_decided(&mut self, batch: &mut Batch, down: &PerFighter<Mask>, moment: BatchMoment) -> Result<()> {
+        let PerFighter([lost, won]) = *down;
         if !(lost | won).has_any() {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
-    FightOutcome, FightValue, Load, Measure, NEVER_DOWN, Side, Sides, SlotId, settled,
+    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerFighter, SlotId, settled,
 };
 use hitcurve_rules::OutputId;
 
@@ -31,7 +31,7 @@ enum Count {
 
 #[derive(Default)]
 struct MeasureDistribution {
-    reads_hp: Sides<bool>,
+    reads_hp: PerFighter<bool>,
     /// Of finding and counting one value.
     work: usize,
     /// By their bits. Past `MOST_VALUES`, it takes no more.
@@ -44,15 +44,18 @@ impl Count {
         let mut values = MeasureDistribution { work: COUNT, ..MeasureDistribution::default() };
         match measure {
             Measure::Value(FightValue::Total(output)) => return Self::MeanTotal(*output),
-            Measure::Value(FightValue::HpLeft(side)) => values.reads_hp[*side] = true,
+            Measure::Value(FightValue::HpLeft(team)) => values.reads_hp[team.fighter()] = true,
             Measure::Value(_) | Measure::DownAt(_) => {}
             Measure::Formula(formula) => {
                 if totals_read(formula).any(|output| !layout.carried.contains(&output)) {
                     return Self::Unsolved;
                 }
-                let reads =
-                    |side| formula.loads().any(|(_, load)| load == Load::Ended(FightValue::HpLeft(side)));
-                values.reads_hp = Sides::each(reads);
+                let reads = |fighter_id: FighterId| {
+                    formula
+                        .loads()
+                        .any(|(_, load)| load == Load::Ended(FightValue::HpLeft(fighter_id.team())))
+                };
+                values.reads_hp = PerFighter::each(reads);
                 values.work += formula.nodes.len() * PLAIN_STEP;
             }
         }
@@ -92,7 +95,7 @@ pub(super) struct Absorbed<'a> {
 
 impl<'a> Absorbed<'a> {
     pub fn new(layout: &'a StateLayout<'a>) -> Self {
-        let attack = layout.fight.fighters[Side::Attacker].attack.as_ref();
+        let attack = layout.fight.fighters[FighterId::ATTACKER].attack.as_ref();
         Self {
             layout,
             outcomes: [0.0; 4],
@@ -110,13 +113,13 @@ impl<'a> Absorbed<'a> {
     }
 
     pub fn add(&mut self, group: &EndGroup, duration: f64, weight: f64, effort: &mut WorkMeter) -> Playing {
-        self.add_ended(Sides([group; 2]), duration, group.chance * weight, effort)
+        self.add_ended(PerFighter([group; 2]), duration, group.chance * weight, effort)
     }
 
-    /// Takes a group from each side's own chain.
+    /// Takes a group from each fighter's own chain.
     pub fn add_pair(
         &mut self,
-        pair: Sides<&EndGroup>,
+        pair: PerFighter<&EndGroup>,
         duration: f64,
         weight: f64,
         effort: &mut WorkMeter,
@@ -124,29 +127,33 @@ impl<'a> Absorbed<'a> {
         self.add_ended(
             pair,
             duration,
-            pair[Side::Attacker].chance * pair[Side::Defender].chance * weight,
+            pair[FighterId::ATTACKER].chance * pair[FighterId::DEFENDER].chance * weight,
             effort,
         )
     }
 
-    /// Each side's group tells what its attacks did to the other.
+    /// Each fighter's group tells what its attacks did to the other.
     fn add_ended(
         &mut self,
-        groups: Sides<&EndGroup>,
+        groups: PerFighter<&EndGroup>,
         duration: f64,
         chance: f64,
         effort: &mut WorkMeter,
     ) -> Playing {
         let layout = self.layout;
         let chance = chance.max(f64::MIN_POSITIVE);
-        let is_down = Sides::each(|side| groups[side.other()].is_down[side]);
+        let is_down = PerFighter::each(|fighter_id| groups[fighter_id.opponent()].is_down[fighter_id]);
         let outcome = FightOutcome::of(is_down);
         self.outcomes[outcome as usize] += chance;
-        let attacker = groups[Side::Attacker];
+        let attacker = groups[FighterId::ATTACKER];
         for (count, (measure, _)) in self.counts.iter_mut().zip(&layout.fight.measures) {
             let Count::Values(values) = count else { continue };
-            let [own, other] = Side::BOTH.map(|side| {
-                if values.reads_hp[side] { &groups[side.other()].hp_left[side][..] } else { &[(Int(0), 1.0)] }
+            let [own, other] = FighterId::ALL.map(|fighter_id| {
+                if values.reads_hp[fighter_id] {
+                    &groups[fighter_id.opponent()].hp_left[fighter_id][..]
+                } else {
+                    &[(Int(0), 1.0)]
+                }
             });
             effort.spend(own.len() * other.len() * values.work)?;
             for (own, other) in own.iter().flat_map(|own| other.iter().map(move |other| (own, other))) {
@@ -156,12 +163,14 @@ impl<'a> Absorbed<'a> {
                     FightValue::Duration => Float(duration),
                     FightValue::Elapsed => Float(layout.fight.elapsed(attacker.resume)),
                     FightValue::Slot(slot) => end(layout, groups, slot),
-                    FightValue::HpLeft(side) => Sides([own.0, other.0])[side],
+                    FightValue::HpLeft(team) => PerFighter([own.0, other.0])[team.fighter()],
                     FightValue::Total(output) => total(layout, attacker, output),
                 };
                 let value = match measure {
                     Measure::Value(value) => read(*value),
-                    Measure::DownAt(side) => Float(if is_down[*side] { duration } else { NEVER_DOWN }),
+                    Measure::DownAt(team) => {
+                        Float(if is_down[team.fighter()] { duration } else { NEVER_DOWN })
+                    }
                     Measure::Formula(formula) => evaluate(formula, |load| match load {
                         Load::Ended(value) => read(value),
                         _ => unreachable!("a measure loads only what a fight ended with"),
@@ -213,7 +222,7 @@ impl<'a> Absorbed<'a> {
         let mut endings: Vec<f64> = self.endings.iter().map(|count| count / self.all()).collect();
         if self.remainder.chance > 0.0 {
             self.remainder.tail(self.layout).allow_for(&mut outcomes, &mut yields);
-            let attack = fight.fighters[Side::Attacker].attack.as_ref();
+            let attack = fight.fighters[FighterId::ATTACKER].attack.as_ref();
             // An attack that reads something may end in new ways, from a state that was not followed.
             if attack.is_some_and(|attack| attack.loads().next().is_some()) {
                 endings.iter_mut().for_each(|count| *count += self.remainder.chance);
@@ -229,17 +238,20 @@ impl<'a> Absorbed<'a> {
     }
 }
 
-/// In a race, only one side's chain changes a slot.
-fn end(layout: &StateLayout<'_>, groups: Sides<&EndGroup>, slot: SlotId) -> Value {
+/// In a race, only one fighter's chain changes a slot.
+fn end(layout: &StateLayout<'_>, groups: PerFighter<&EndGroup>, slot: SlotId) -> Value {
     let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
-    let side = if layout.changes(Side::Attacker, slot) { Side::Attacker } else { Side::Defender };
-    layout.fight.slots[slot].first.with_rank(groups[side].ends[position])
+    let fighter_id =
+        if layout.changes(FighterId::ATTACKER, slot) { FighterId::ATTACKER } else { FighterId::DEFENDER };
+    layout.fight.slots[slot].first.with_rank(groups[fighter_id].ends[position])
 }
 
 fn total(layout: &StateLayout<'_>, group: &EndGroup, output: OutputId) -> Value {
     let position =
         layout.carried.iter().position(|&carried| carried == output).expect("the total is carried");
-    match layout.output_range(Side::Attacker, output).map(|range| range.low.with_rank(group.totals[position]))
+    match layout
+        .output_range(FighterId::ATTACKER, output)
+        .map(|range| range.low.with_rank(group.totals[position]))
     {
         Some(Float(total)) => Float(settled(total)),
         total => total.unwrap_or(Int(0)),

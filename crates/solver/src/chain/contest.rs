@@ -1,9 +1,9 @@
 //! Plays a fight's turns in order, until what is left cannot reach the twelfth digit.
 //!
-//! Where neither side touches what the other uses, each has a chain of its own, and the fight is a race: it ends
+//! Where neither fighter touches what the other uses, each has a chain of its own, and the fight is a race: it ends
 //! as one chain does, with the other in any state that still stands.
 
-use hitcurve_program::fight::{First, Side, Sides};
+use hitcurve_program::fight::{FighterId, First, PerFighter};
 
 use super::absorbed::Absorbed;
 use super::effort::{Playing, WorkMeter};
@@ -18,7 +18,7 @@ use super::turn::{Due, TurnResult};
 
 enum Chains<'a> {
     Joint(Queue<'a>),
-    Race(Sides<Queue<'a>>),
+    Race(PerFighter<Queue<'a>>),
 }
 
 impl<'a> Chains<'a> {
@@ -29,13 +29,14 @@ impl<'a> Chains<'a> {
         }
     }
 
-    /// When each side's next attack is, in the fights that come first. `None` if no fight goes on.
-    fn next(&self) -> Option<Sides<f64>> {
+    /// When each fighter's next attack is, in the fights that come first. `None` if no fight goes on.
+    fn next(&self) -> Option<PerFighter<f64>> {
         match self {
             Self::Joint(queue) => Some(queue.first()?.next),
-            Self::Race(queues) => {
-                Sides::try_each(|side| Ok::<_, ()>(queues[side].first().ok_or(())?.next[side])).ok()
-            }
+            Self::Race(queues) => PerFighter::try_each(|fighter_id| {
+                Ok::<_, ()>(queues[fighter_id].first().ok_or(())?.next[fighter_id])
+            })
+            .ok(),
         }
     }
 
@@ -66,7 +67,7 @@ pub(super) struct Contest<'c, 'a> {
     pub first: First,
     /// The chance of that order.
     pub weight: f64,
-    pub rows: &'c mut Sides<Option<TransitionMatrix<'a>>>,
+    pub rows: &'c mut PerFighter<Option<TransitionMatrix<'a>>>,
     pub record: &'c mut Absorbed<'a>,
     pub effort: &'c mut WorkMeter,
 }
@@ -75,9 +76,9 @@ impl<'a> Contest<'_, 'a> {
     pub fn play(mut self) -> Playing {
         let layout = self.layout;
         let mut chains = if layout.is_race() {
-            Chains::Race(Sides::try_each(|side| Queue::new(layout, &[side]))?)
+            Chains::Race(PerFighter::try_each(|fighter_id| Queue::new(layout, &[fighter_id]))?)
         } else {
-            Chains::Joint(Queue::new(layout, &Side::BOTH)?)
+            Chains::Joint(Queue::new(layout, &FighterId::ALL)?)
         };
         let mut outlook = Outlook::new(layout, self.rows, self.effort);
         let mut light_enough = LIGHT;
@@ -85,7 +86,7 @@ impl<'a> Contest<'_, 'a> {
         let mut turns_to_look = 0;
         let mut first_drop = None;
         while let Some(next) = chains.next() {
-            let time = next[Side::Attacker].min(next[Side::Defender]);
+            let time = next[FighterId::ATTACKER].min(next[FighterId::DEFENDER]);
             if layout.fight.is_past_limit(time) {
                 break;
             }
@@ -109,12 +110,12 @@ impl<'a> Contest<'_, 'a> {
             }
             turns_to_look -= 1;
             let due = Due::at(layout.fight, next, self.first);
-            let strikes = chains.all()[0].first().map_or(0, |moment| moment.strikes[Side::Attacker]);
+            let strikes = chains.all()[0].first().map_or(0, |moment| moment.strikes[FighterId::ATTACKER]);
             let (chance, dropped) = match &mut chains {
                 Chains::Joint(queue) => self.joint_turn(queue, due, due.time(next))?,
                 Chains::Race(queues) => self.race_turn(queues, due, due.time(next))?,
             };
-            attacks += chance * due.sides().len() as f64;
+            attacks += chance * due.strikers().len() as f64;
             if dropped > 0.0 {
                 // Strikes and time only grow, so the first drop bounds them all.
                 let first = first_drop.get_or_insert_with(|| {
@@ -138,26 +139,31 @@ impl<'a> Contest<'_, 'a> {
     }
 
     /// Likewise.
-    fn race_turn(&mut self, queues: &mut Sides<Queue<'a>>, due: Due, time: f64) -> Playing<(f64, f64)> {
+    fn race_turn(&mut self, queues: &mut PerFighter<Queue<'a>>, due: Due, time: f64) -> Playing<(f64, f64)> {
         self.effort.spend(2 * queues.0.iter().map(Queue::moments).sum::<usize>())?;
-        let standing = Sides::each(|side| queues[side].standing());
-        let mut played: Sides<TurnResult> = Sides::default();
+        let standing = PerFighter::each(|fighter_id| queues[fighter_id].standing());
+        let mut played: PerFighter<TurnResult> = PerFighter::default();
         let mut chance = 0.0;
         let mut dropped = 0.0;
-        for &side in due.sides() {
-            played[side] =
-                turn::play(self.layout, &mut queues[side], Due::One(side), self.rows, self.effort)?;
-            let other = standing[side.other()].busy + standing[side.other()].idle;
-            self.record.count_attacks(&played[side], self.weight * other);
-            chance = played[side].chance * other;
-            dropped += played[side].dropped * other;
+        for &fighter_id in due.strikers() {
+            played[fighter_id] = turn::play(
+                self.layout,
+                &mut queues[fighter_id],
+                Due::One(fighter_id),
+                self.rows,
+                self.effort,
+            )?;
+            let other = standing[fighter_id.opponent()].busy + standing[fighter_id.opponent()].idle;
+            self.record.count_attacks(&played[fighter_id], self.weight * other);
+            chance = played[fighter_id].chance * other;
+            dropped += played[fighter_id].dropped * other;
         }
-        let ended = Sides::each(|side| &played[side].ended[..]);
+        let ended = PerFighter::each(|fighter_id| &played[fighter_id].ended[..]);
         self.add_pairs(ended, |_| time)?;
-        for side in Side::BOTH.into_iter().filter(|&side| !ended[side].is_empty()) {
-            let standing = queues[side.other()].groups(false, self.effort)?;
+        for fighter_id in FighterId::ALL.into_iter().filter(|&fighter_id| !ended[fighter_id].is_empty()) {
+            let standing = queues[fighter_id.opponent()].groups(false, self.effort)?;
             let mut groups = ended;
-            groups[side.other()] = &standing;
+            groups[fighter_id.opponent()] = &standing;
             self.add_pairs(groups, |_| time)?;
         }
         Ok((chance, dropped))
@@ -166,12 +172,12 @@ impl<'a> Contest<'_, 'a> {
     /// Counts each group of the attacker's chain with each of the defender's.
     fn add_pairs(
         &mut self,
-        groups: Sides<&[EndGroup]>,
-        duration: impl Fn(Sides<&EndGroup>) -> f64,
+        groups: PerFighter<&[EndGroup]>,
+        duration: impl Fn(PerFighter<&EndGroup>) -> f64,
     ) -> Playing {
-        for attacker in groups[Side::Attacker] {
-            for defender in groups[Side::Defender] {
-                let pair = Sides([attacker, defender]);
+        for attacker in groups[FighterId::ATTACKER] {
+            for defender in groups[FighterId::DEFENDER] {
+                let pair = PerFighter([attacker, defender]);
                 self.record.add_pair(pair, duration(pair), self.weight, self.effort)?;
             }
         }
@@ -189,15 +195,15 @@ impl<'a> Contest<'_, 'a> {
                 Ok(())
             }
             Chains::Race(queues) => {
-                let groups = Sides::try_each(|side| queues[side].groups(true, self.effort))?;
+                let groups = PerFighter::try_each(|fighter_id| queues[fighter_id].groups(true, self.effort))?;
                 let (fight, first) = (self.layout.fight, self.first);
-                self.add_pairs(Sides::each(|side| &groups[side][..]), |pair| {
+                self.add_pairs(PerFighter::each(|fighter_id| &groups[fighter_id][..]), |pair| {
                     let [Some(attacker), Some(defender)] = pair.0.map(|group| group.last) else {
                         return limit;
                     };
-                    let last = Sides([attacker, defender]);
+                    let last = PerFighter([attacker, defender]);
                     match Due::at(fight, last, first) {
-                        Due::One(earlier) => last[earlier.other()],
+                        Due::One(earlier) => last[earlier.opponent()],
                         Due::Both => Due::Both.time(last),
                     }
                 })

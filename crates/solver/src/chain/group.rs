@@ -1,7 +1,7 @@
 //! States, with all forgotten that no measure can read.
 
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Side, Sides, SlotId};
+use hitcurve_program::fight::{FighterId, PerFighter, SlotId};
 use smallvec::{SmallVec, smallvec};
 
 use super::effort::Playing;
@@ -16,7 +16,7 @@ pub(super) type HpLeft = SmallVec<[(Value, f64); 1]>;
 /// Fights that end alike but for their hit points, which are independent within it.
 pub(super) struct EndGroup {
     pub chance: f64,
-    pub is_down: Sides<bool>,
+    pub is_down: PerFighter<bool>,
     pub strikes: u64,
     /// The rank of each total that is carried.
     pub totals: StateKey,
@@ -26,11 +26,11 @@ pub(super) struct EndGroup {
     pub resume: f64,
     /// The rank of each slot that is read at the end.
     pub ends: StateKey,
-    pub hp_left: Sides<HpLeft>,
+    pub hp_left: PerFighter<HpLeft>,
 }
 
 impl EndGroup {
-    pub fn at_first(layout: &StateLayout<'_>, is_down: Sides<bool>) -> Self {
+    pub fn at_first(layout: &StateLayout<'_>, is_down: PerFighter<bool>) -> Self {
         let state = layout.first_state();
         Self {
             chance: 1.0,
@@ -38,9 +38,9 @@ impl EndGroup {
             strikes: 0,
             totals: StateKey::from_slice(&state[layout.fight.slots.len()..]),
             last: None,
-            resume: layout.fight.fighters[Side::Attacker].start,
+            resume: layout.fight.fighters[FighterId::ATTACKER].start,
             ends: ends(layout, &state),
-            hp_left: Sides::each(|side| smallvec![(hp_left(layout, &state, side), 1.0)]),
+            hp_left: PerFighter::each(|fighter_id| smallvec![(hp_left(layout, &state, fighter_id), 1.0)]),
         }
     }
 }
@@ -49,8 +49,8 @@ fn ends(layout: &StateLayout<'_>, state: &[i64]) -> StateKey {
     layout.ended.iter().map(|&slot| state[usize::from(slot)]).collect()
 }
 
-fn hp_left(layout: &StateLayout<'_>, state: &[i64], side: Side) -> Value {
-    let Some(slot) = layout.fight.fighters[side].hp else { return Value::Int(0) };
+fn hp_left(layout: &StateLayout<'_>, state: &[i64], fighter_id: FighterId) -> Value {
+    let Some(slot) = layout.fight.fighters[fighter_id].hp else { return Value::Int(0) };
     let hp = layout.value(state, slot);
     hp.max(hp.with_rank(0))
 }
@@ -69,7 +69,7 @@ struct EndGroupKey {
 
 pub(super) struct Groups<'a> {
     layout: &'a StateLayout<'a>,
-    lines: OrderedMap<EndGroupKey, (Sides<Value>, HpVector)>,
+    lines: OrderedMap<EndGroupKey, (PerFighter<Value>, HpVector)>,
 }
 
 impl<'a> Groups<'a> {
@@ -80,15 +80,15 @@ impl<'a> Groups<'a> {
     pub fn add(
         &mut self,
         moment: &Moment,
-        is_down: Sides<bool>,
+        is_down: PerFighter<bool>,
         state: &[i64],
         stretch: HpSlice<'_>,
         weight: f64,
     ) -> Playing {
-        let hp = Sides::each(|side| hp_left(self.layout, state, side));
+        let hp = PerFighter::each(|fighter_id| hp_left(self.layout, state, fighter_id));
         let likeness = EndGroupKey {
             is_down: is_down.0,
-            strikes: moment.strikes[Side::Attacker],
+            strikes: moment.strikes[FighterId::ATTACKER],
             totals: StateKey::from_slice(&state[self.layout.fight.slots.len()..]),
             last: moment.last.map(f64::to_bits),
             resume: moment.resume.to_bits(),
@@ -101,11 +101,11 @@ impl<'a> Groups<'a> {
 
     pub fn finish(self) -> Vec<EndGroup> {
         let fighters = &self.layout.fight.fighters;
-        let group = |(likeness, (hp, line)): (EndGroupKey, (Sides<Value>, HpVector))| {
+        let group = |(likeness, (hp, line)): (EndGroupKey, (PerFighter<Value>, HpVector))| {
             let chance = line.whole().chance();
-            let hp_left = Sides::each(|side| {
-                if likeness.line.is_none() || likeness.line != fighters[side].hp {
-                    return smallvec![(hp[side], 1.0)];
+            let hp_left = PerFighter::each(|fighter_id| {
+                if likeness.line.is_none() || likeness.line != fighters[fighter_id].hp {
+                    return smallvec![(hp[fighter_id], 1.0)];
                 }
                 let (none, some) = line.whole().split(0);
                 let mut shares = HpLeft::with_capacity(some.chances.len() + 1);
@@ -116,7 +116,7 @@ impl<'a> Groups<'a> {
             });
             EndGroup {
                 chance,
-                is_down: Sides(likeness.is_down),
+                is_down: PerFighter(likeness.is_down),
                 strikes: likeness.strikes,
                 totals: likeness.totals,
                 last: likeness.last.map(f64::from_bits),

@@ -1,9 +1,11 @@
-//! What each side reads and changes, and so how a fight's chain may be split and stored.
+//! What each fighter reads and changes, and so how a fight's chain may be split and stored.
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
-use hitcurve_program::fight::{Delay, Down, Fight, FightValue, First, Load, Measure, Side, Sides, SlotId};
+use hitcurve_program::fight::{
+    Delay, Down, Fight, FightValue, FighterId, First, Load, Measure, PerFighter, SlotId,
+};
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
 
@@ -25,8 +27,8 @@ pub(super) struct StateLayout<'a> {
     pub ended: Vec<SlotId>,
     /// Whether a measure reads when the attacker would next strike.
     pub has_elapsed: bool,
-    /// The hit points that lie along a line while this side strikes alone.
-    pub line: Sides<Option<SlotId>>,
+    /// The hit points that lie along a line while this fighter strikes alone.
+    pub line: PerFighter<Option<SlotId>>,
 }
 
 pub(super) fn totals_read(program: &Program<'_>) -> impl Iterator<Item = OutputId> {
@@ -72,7 +74,7 @@ impl<'a> StateLayout<'a> {
             summed,
             ended,
             has_elapsed: is_measured(FightValue::Elapsed),
-            line: Sides::default(),
+            line: PerFighter::default(),
         }
     }
 
@@ -98,45 +100,45 @@ impl<'a> StateLayout<'a> {
         }
     }
 
-    pub fn is_down(&self, side: Side, state: &[i64], time: f64) -> Result<bool> {
-        Ok(match &self.fight.fighters[side].down {
+    pub fn is_down(&self, fighter_id: FighterId, state: &[i64], time: f64) -> Result<bool> {
+        Ok(match &self.fight.fighters[fighter_id].down {
             Down::Never => false,
             Down::AtMost(slot, most) => self.value(state, *slot).order(*most).is_le(),
             Down::When(program) => evaluate(program, |load| self.load(state, time, load))?.is_true(),
         })
     }
 
-    pub fn is_down_at_first(&self) -> Result<Sides<bool>> {
-        Sides::try_each(|side| self.is_down(side, &self.first_state(), 0.0))
+    pub fn is_down_at_first(&self) -> Result<PerFighter<bool>> {
+        PerFighter::try_each(|fighter_id| self.is_down(fighter_id, &self.first_state(), 0.0))
     }
 
-    /// Bounds on one of the outputs of a side's attack.
-    pub fn output_range(&self, side: Side, output: OutputId) -> Option<Range> {
-        Some(self.fight.fighters[side].attack.as_ref()?.yields[usize::from(output)])
+    /// Bounds on one of the outputs of a fighter's attack.
+    pub fn output_range(&self, fighter_id: FighterId, output: OutputId) -> Option<Range> {
+        Some(self.fight.fighters[fighter_id].attack.as_ref()?.yields[usize::from(output)])
     }
 
-    /// The hit points that a side's damage is taken off.
-    pub fn target(&self, side: Side) -> Option<SlotId> {
-        self.fight.fighters[side].attack.as_ref()?;
-        self.fight.damage.and(self.fight.fighters[side.other()].hp)
+    /// The hit points that a fighter's damage is taken off.
+    pub fn target(&self, fighter_id: FighterId) -> Option<SlotId> {
+        self.fight.fighters[fighter_id].attack.as_ref()?;
+        self.fight.damage.and(self.fight.fighters[fighter_id.opponent()].hp)
     }
 
-    /// Whether a side's rules or delay read or change the slot. Taking off the damage does not count.
-    pub fn uses(&self, side: Side, slot: SlotId) -> bool {
-        let fighter = &self.fight.fighters[side];
+    /// Whether a fighter's rules or delay read or change the slot. Taking off the damage does not count.
+    pub fn uses(&self, fighter_id: FighterId, slot: SlotId) -> bool {
+        let fighter = &self.fight.fighters[fighter_id];
         let Some(attack) = &fighter.attack else { return false };
         fighter.changes.contains(&slot)
             || loads(attack, Load::Slot(slot))
             || matches!(&fighter.every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
     }
 
-    pub fn changes(&self, side: Side, slot: SlotId) -> bool {
-        self.fight.fighters[side].changes.contains(&slot) || self.target(side) == Some(slot)
+    pub fn changes(&self, fighter_id: FighterId, slot: SlotId) -> bool {
+        self.fight.fighters[fighter_id].changes.contains(&slot) || self.target(fighter_id) == Some(slot)
     }
 
-    /// Whether a turn of the `striker` can change if `side` is down.
-    pub fn may_fell(&self, striker: Side, side: Side) -> bool {
-        match &self.fight.fighters[side].down {
+    /// Whether a turn of the `striker` can change if `fighter_id` is down.
+    pub fn may_fell(&self, striker: FighterId, fighter_id: FighterId) -> bool {
+        match &self.fight.fighters[fighter_id].down {
             Down::Never => false,
             Down::AtMost(slot, _) => self.changes(striker, *slot),
             Down::When(program) => program.loads().any(|(_, load)| match load {
@@ -146,42 +148,51 @@ impl<'a> StateLayout<'a> {
         }
     }
 
-    /// Whether each side's turns are a chain of their own, which ends when the other side is down.
+    /// Whether each fighter's turns are a chain of their own, which ends when the other fighter is down.
     pub fn is_race(&self) -> bool {
         let fight = self.fight;
-        Side::BOTH.into_iter().all(|side| {
-            let fighter = &fight.fighters[side];
-            let other = side.other();
+        FighterId::ALL.into_iter().all(|fighter_id| {
+            let fighter = &fight.fighters[fighter_id];
+            let other = fighter_id.opponent();
             let is_shared =
                 |slot| self.uses(other, slot) || self.changes(other, slot) || fighter.hp == Some(slot);
             fighter.attack.is_some()
-                && !self.may_fell(side, side)
-                && !fight.slots.keys().any(|slot| self.changes(side, slot) && is_shared(slot))
+                && !self.may_fell(fighter_id, fighter_id)
+                && !fight.slots.keys().any(|slot| self.changes(fighter_id, slot) && is_shared(slot))
                 && (fight.first != First::Together || matches!(fighter.every, Delay::Fixed(_)))
         })
     }
 
-    /// Lays the target's hit points along a line, if a side's turn only shifts them. Its first attack has so
+    /// Lays the target's hit points along a line, if a fighter's turn only shifts them. Its first attack has so
     /// many different `damages`.
-    pub fn choose_line(&mut self, side: Side, damages: usize) {
+    pub fn choose_line(&mut self, fighter_id: FighterId, damages: usize) {
         let fight = self.fight;
-        let Some(slot) = self.target(side) else { return };
-        let Some(damage) = fight.damage.and_then(|damage| self.output_range(side, damage)) else { return };
-        let is_judged_plainly = Side::BOTH.into_iter().all(|judged| match &fight.fighters[judged].down {
+        let Some(slot) = self.target(fighter_id) else { return };
+        let Some(damage) = fight.damage.and_then(|damage| self.output_range(fighter_id, damage)) else {
+            return;
+        };
+        let is_judged_plainly = FighterId::ALL.into_iter().all(|judged| match &fight.fighters[judged].down {
             Down::Never => true,
-            Down::AtMost(read, most) => *read != slot || judged != side && matches!(most, Value::Int(_)),
+            Down::AtMost(read, most) => {
+                *read != slot || judged != fighter_id && matches!(most, Value::Int(_))
+            }
             Down::When(program) => !loads(program, Load::Slot(slot)),
         });
         let span = width(damage).min(width(fight.slots[slot].range));
         let is_dense = span <= NARROW.max(damages as f64 * SPARSEST);
         let is_int = matches!(fight.slots[slot].first, Value::Int(_));
-        if is_int && is_dense && is_judged_plainly && !self.uses(side, slot) && !self.ended.contains(&slot) {
-            self.line[side] = Some(slot);
+        if is_int
+            && is_dense
+            && is_judged_plainly
+            && !self.uses(fighter_id, slot)
+            && !self.ended.contains(&slot)
+        {
+            self.line[fighter_id] = Some(slot);
         }
     }
 
     /// The hit points that lie along a line while both strike at once.
     pub fn line_together(&self) -> Option<SlotId> {
-        self.line[Side::Attacker].filter(|&slot| !self.uses(Side::Defender, slot))
+        self.line[FighterId::ATTACKER].filter(|&slot| !self.uses(FighterId::DEFENDER, slot))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `layout` | Finds what each side reads and changes, and so how the chain may be split and stored. |
+//! | `layout` | Finds what each fighter reads and changes, and so how the chain may be split and stored. |
 //! | `rows` | What one attack can do from one state: a walk of its program, kept for the next time. |
 //! | `line`, `crowd` | Hold the chances of states. Those that differ only in the target's hit points are one array. |
 //! | `queue`, `turn` | A chain: the states that wait for each moment, and what a turn makes of them. |
@@ -25,7 +25,7 @@ mod transitions;
 mod turn;
 
 use hitcurve_base::error::Result;
-use hitcurve_program::fight::{Fight, First, Side, Sides};
+use hitcurve_program::fight::{Fight, FighterId, First, PerFighter};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
@@ -98,14 +98,14 @@ fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, effort: &mut WorkMeter) -> P
         record.add(&EndGroup::at_first(&layout, is_down), 0.0, 1.0, effort)?;
         return Ok(record.into_solution());
     }
-    let mut rows = Sides::try_each(|side| TransitionMatrix::new(&layout, side))?;
-    for side in Side::BOTH {
-        let damages = rows[side].as_mut().map_or(0, |rows| rows.first_damages(&layout, effort));
-        layout.choose_line(side, damages);
+    let mut rows = PerFighter::try_each(|fighter_id| TransitionMatrix::new(&layout, fighter_id))?;
+    for fighter_id in FighterId::ALL {
+        let damages = rows[fighter_id].as_mut().map_or(0, |rows| rows.first_damages(&layout, effort));
+        layout.choose_line(fighter_id, damages);
     }
     let mut record = Absorbed::new(&layout);
     let orders = match fight.first {
-        First::Random => Side::BOTH.map(First::Always).to_vec(),
+        First::Random => FighterId::ALL.map(|fighter_id| First::Always(fighter_id.team())).to_vec(),
         first => vec![first],
     };
     for &first in &orders {

@@ -1,6 +1,6 @@
 //! Foresees, from a fight's first turns, how long it is and whether the rest of the work will fit.
 
-use hitcurve_program::fight::{Down, Fight, Sides};
+use hitcurve_program::fight::{Down, Fight, PerFighter};
 
 use super::effort::{Abandoned, Playing, WorkMeter};
 use super::layout::StateLayout;
@@ -57,7 +57,7 @@ struct WorkCheckpoint {
 }
 
 impl WorkCheckpoint {
-    fn new(share: f64, rows: &Sides<Option<TransitionMatrix<'_>>>, effort: &WorkMeter) -> Self {
+    fn new(share: f64, rows: &PerFighter<Option<TransitionMatrix<'_>>>, effort: &WorkMeter) -> Self {
         let on_rows: u64 = rows.0.iter().flatten().map(|rows| rows.work).sum();
         Self { share, on_rows: on_rows as f64, on_turns: (effort.spent() - on_rows) as f64 }
     }
@@ -72,7 +72,7 @@ pub(super) struct Outlook<'a> {
 impl<'a> Outlook<'a> {
     pub fn new(
         layout: &StateLayout<'a>,
-        rows: &Sides<Option<TransitionMatrix<'_>>>,
+        rows: &PerFighter<Option<TransitionMatrix<'_>>>,
         effort: &WorkMeter,
     ) -> Self {
         Self {
@@ -90,7 +90,7 @@ impl<'a> Outlook<'a> {
     pub fn judge(
         &mut self,
         progress: &ChainProgress,
-        rows: &Sides<Option<TransitionMatrix<'_>>>,
+        rows: &PerFighter<Option<TransitionMatrix<'_>>>,
         effort: &mut WorkMeter,
     ) -> Playing {
         self.next_look = effort.spent() + effort.spent() / 4;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hitcurve_program::fight::{Down, Side, Sides, SlotId};
+use hitcurve_program::fight::{Down, FighterId, PerFighter, SlotId};
 
 use super::effort::{Playing, STATE, WorkMeter, hold};
 use super::group::{EndGroup, Groups};
@@ -13,10 +13,10 @@ use super::states::StateDistribution;
 /// Where the turns of a fight stand.
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
-    /// Infinite for a side with no strikes left.
-    pub next: Sides<f64>,
-    pub strikes: Sides<u64>,
-    /// The time of the last attack, once neither side has strikes left.
+    /// Infinite for a fighter with no strikes left.
+    pub next: PerFighter<f64>,
+    pub strikes: PerFighter<u64>,
+    /// The time of the last attack, once neither fighter has strikes left.
     pub last: Option<f64>,
     /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
     pub resume: f64,
@@ -29,7 +29,7 @@ type Order = ([u64; 7], Option<SlotId>);
 
 impl Moment {
     pub fn time(&self) -> f64 {
-        self.next[Side::Attacker].min(self.next[Side::Defender])
+        self.next[FighterId::ATTACKER].min(self.next[FighterId::DEFENDER])
     }
 
     pub fn turns(&self) -> u64 {
@@ -44,7 +44,7 @@ impl Moment {
             [
                 attacker.min(defender),
                 self.turns(),
-                self.strikes[Side::Attacker],
+                self.strikes[FighterId::ATTACKER],
                 attacker,
                 defender,
                 last,
@@ -70,13 +70,17 @@ pub(super) struct Queue<'a> {
 
 impl<'a> Queue<'a> {
     /// Of the fight in which only the `strikers` attack.
-    pub fn new(layout: &'a StateLayout<'a>, strikers: &[Side]) -> Playing<Self> {
-        let next = Sides::each(|side| {
-            let fighter = &layout.fight.fighters[side];
-            if strikers.contains(&side) && fighter.attack.is_some() { fighter.start } else { f64::INFINITY }
+    pub fn new(layout: &'a StateLayout<'a>, strikers: &[FighterId]) -> Playing<Self> {
+        let next = PerFighter::each(|fighter_id| {
+            let fighter = &layout.fight.fighters[fighter_id];
+            if strikers.contains(&fighter_id) && fighter.attack.is_some() {
+                fighter.start
+            } else {
+                f64::INFINITY
+            }
         });
-        let resume = if layout.has_elapsed { layout.fight.fighters[Side::Attacker].start } else { 0.0 };
-        let mut moment = Moment { next, strikes: Sides::default(), last: None, resume, line: None };
+        let resume = if layout.has_elapsed { layout.fight.fighters[FighterId::ATTACKER].start } else { 0.0 };
+        let mut moment = Moment { next, strikes: PerFighter::default(), last: None, resume, line: None };
         if moment.time().is_infinite() {
             moment.last = Some(0.0);
         }
@@ -107,7 +111,7 @@ impl<'a> Queue<'a> {
     }
 
     pub fn fewest_strikes(&self) -> Option<u64> {
-        self.waiting.values().map(|(moment, _)| moment.strikes[Side::Attacker]).min()
+        self.waiting.values().map(|(moment, _)| moment.strikes[FighterId::ATTACKER]).min()
     }
 
     fn is_idle(&self, moment: &Moment) -> bool {
@@ -130,7 +134,7 @@ impl<'a> Queue<'a> {
         {
             for (state, line) in &crowd.lines {
                 effort.spend(STATE + line.len())?;
-                groups.add(moment, Sides::default(), state, line.whole(), 1.0)?;
+                groups.add(moment, PerFighter::default(), state, line.whole(), 1.0)?;
             }
         }
         Ok(groups.finish())
@@ -139,8 +143,8 @@ impl<'a> Queue<'a> {
     /// How much of the way to being down the more worn fighter has come, on average.
     pub fn wear(&self) -> f64 {
         let fight = self.layout.fight;
-        let of_side = |side: Side| {
-            let Down::AtMost(slot, most) = fight.fighters[side].down else { return 0.0 };
+        let of_fighter = |fighter_id: FighterId| {
+            let Down::AtMost(slot, most) = fight.fighters[fighter_id].down else { return 0.0 };
             let mut chance = 0.0;
             let mut total = 0.0;
             for (moment, crowd) in self.waiting.values() {
@@ -156,6 +160,6 @@ impl<'a> Queue<'a> {
             let first = fight.slots[slot].first.float();
             (first - total / chance) / (first - most.float())
         };
-        Side::BOTH.map(of_side).into_iter().fold(0.0, f64::max)
+        FighterId::ALL.map(of_fighter).into_iter().fold(0.0, f64::max)
     }
 }

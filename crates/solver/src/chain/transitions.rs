@@ -1,11 +1,11 @@
-//! What one side's attack can do from each state. States that agree in what the attack loads share a row.
+//! What one fighter's attack can do from each state. States that agree in what the attack loads share a row.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Fight, Load, Side};
+use hitcurve_program::fight::{Delay, Fight, FighterId, Load};
 use hitcurve_program::{Operand, Program, StepId};
 use hitcurve_rules::{EndingId, OutputId};
 use rustc_hash::FxHashMap;
@@ -53,7 +53,7 @@ impl Effect {
 }
 
 pub(super) struct TransitionMatrix<'a> {
-    side: Side,
+    fighter_id: FighterId,
     attack: &'a Program<'a>,
     live: List<StepId, Live>,
     dealer: RefCell<Dealer<'a>>,
@@ -66,15 +66,15 @@ pub(super) struct TransitionMatrix<'a> {
 }
 
 impl<'a> TransitionMatrix<'a> {
-    /// `None` for a side that does not attack.
-    pub fn new(layout: &StateLayout<'a>, side: Side) -> Playing<Option<Self>> {
-        let attack = layout.fight.fighters[side].attack.as_ref();
-        attack.map(|attack| Self::of(layout, side, attack.for_solver())).transpose()
+    /// `None` for a fighter that does not attack.
+    pub fn new(layout: &StateLayout<'a>, fighter_id: FighterId) -> Playing<Option<Self>> {
+        let attack = layout.fight.fighters[fighter_id].attack.as_ref();
+        attack.map(|attack| Self::of(layout, fighter_id, attack.for_solver())).transpose()
     }
 
-    /// `attack` is either form of the side's.
-    fn of(layout: &StateLayout<'a>, side: Side, attack: &'a Program<'a>) -> Playing<Self> {
-        let fighter = &layout.fight.fighters[side];
+    /// `attack` is either form of the fighter's.
+    fn of(layout: &StateLayout<'a>, fighter_id: FighterId, attack: &'a Program<'a>) -> Playing<Self> {
+        let fighter = &layout.fight.fighters[fighter_id];
         let live = live_before(attack, true, &mut Budget::of(WORK))
             .map_err(|stop| halt(attack, stop, StepId::from(0)))?;
         let mut watched = Vec::new();
@@ -82,12 +82,22 @@ impl<'a> TransitionMatrix<'a> {
             let loads = delay.loads().map(|(_, load)| load);
             watched.extend(loads.filter(|load| matches!(load, Load::Output(_) | Load::Outcome)));
         }
-        if side == Side::Attacker {
+        if fighter_id == FighterId::ATTACKER {
             watched.extend(layout.carried.iter().copied().map(Load::Output));
         }
         let loads = attack.loads().map(|(_, load)| load).collect();
         let dealer = RefCell::new(Dealer::new(attack, &live));
-        Ok(Self { side, attack, live, dealer, loads, watched, known: FxHashMap::default(), room: 0, work: 0 })
+        Ok(Self {
+            fighter_id,
+            attack,
+            live,
+            dealer,
+            loads,
+            watched,
+            known: FxHashMap::default(),
+            room: 0,
+            work: 0,
+        })
     }
 
     pub fn row(
@@ -104,11 +114,12 @@ impl<'a> TransitionMatrix<'a> {
         }
         let spent = effort.spent();
         let walked = self.walk(layout, state, time, effort);
-        if let (Err(Abandoned::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.side].attack)
+        if let (Err(Abandoned::Attack(_)), Some(plain)) =
+            (&walked, &layout.fight.fighters[self.fighter_id].attack)
             && !std::ptr::eq(plain, self.attack)
         {
             // Some pools are easier item by item.
-            *self = Self::of(layout, self.side, plain)?;
+            *self = Self::of(layout, self.fighter_id, plain)?;
             return self.row(layout, state, time, effort);
         }
         let row = Rc::new(walked?);
@@ -121,7 +132,7 @@ impl<'a> TransitionMatrix<'a> {
 
     /// How many damages it can deal from the first state. The fight may never ask that, so a failure is none.
     pub fn first_damages(&mut self, layout: &StateLayout<'a>, effort: &mut WorkMeter) -> usize {
-        let start = layout.fight.fighters[self.side].start;
+        let start = layout.fight.fighters[self.fighter_id].start;
         let row = self.row(layout, &layout.first_state(), start, effort);
         row.map_or(0, |row| row.effects.iter().map(|effect| effect.blows.len()).sum())
     }
@@ -148,7 +159,7 @@ impl<'a> TransitionMatrix<'a> {
         effort.spend(self.attack.nodes.len() * WALKED_STEP)?;
         let granted = ((effort.allowed() - effort.spent()) / WALKED_STATE).min(WORK);
         let mut budget = Budget::of(granted);
-        let summed: &[OutputId] = if self.side == Side::Attacker { &layout.summed } else { &[] };
+        let summed: &[OutputId] = if self.fighter_id == FighterId::ATTACKER { &layout.summed } else { &[] };
         let mut found = PartialRow {
             rows: self,
             layout,
@@ -201,7 +212,7 @@ struct PartialRow<'a, 'r> {
 
 impl PartialRow<'_, '_> {
     fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
-        let TransitionMatrix { side, attack, ref watched, .. } = *self.rows;
+        let TransitionMatrix { fighter_id, attack, ref watched, .. } = *self.rows;
         self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(FAINTEST);
         for (mean, &output) in self.means.iter_mut().zip(self.summed) {
             let entries = world.distribution_of(yields[usize::from(output)], budget)?;
@@ -209,8 +220,8 @@ impl PartialRow<'_, '_> {
         }
 
         let fight = self.layout.fight;
-        let changes = fight.fighters[side].changes.len();
-        let damage = self.layout.target(side).and(fight.damage);
+        let changes = fight.fighters[fighter_id].changes.len();
+        let damage = self.layout.target(fighter_id).and(fight.damage);
         let mut operands =
             vec![damage.map_or(Operand::Known(Value::Int(0)), |output| yields[usize::from(output)])];
         operands.extend(&yields[yields.len() - changes..]);

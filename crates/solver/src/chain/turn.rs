@@ -1,7 +1,9 @@
 //! Plays one turn of a chain: an attack, or two made together, from every state of its earliest moment.
 
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Down, Fight, First, Load, Side, Sides, SlotId, after, wounded};
+use hitcurve_program::fight::{
+    Delay, Down, Fight, FighterId, First, Load, PerFighter, SlotId, after, wounded,
+};
 use hitcurve_rules::ops::Binary;
 
 use super::effort::{Abandoned, PLAIN_STEP, Playing, STATE, WorkMeter};
@@ -21,32 +23,32 @@ const TURN: usize = 600;
 /// Who strikes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Due {
-    One(Side),
+    One(FighterId),
     Both,
 }
 
 impl Due {
-    pub fn at(fight: &Fight<'_>, next: Sides<f64>, first: First) -> Self {
+    pub fn at(fight: &Fight<'_>, next: PerFighter<f64>, first: First) -> Self {
         let [attacker, defender] = next.0;
         match first {
             First::Together if fight.ties(attacker, defender) => Self::Both,
-            First::Always(side) if fight.ties(attacker, defender) => Self::One(side),
-            _ if attacker < defender => Self::One(Side::Attacker),
-            _ => Self::One(Side::Defender),
+            First::Always(team) if fight.ties(attacker, defender) => Self::One(team.fighter()),
+            _ if attacker < defender => Self::One(FighterId::ATTACKER),
+            _ => Self::One(FighterId::DEFENDER),
         }
     }
 
-    pub fn sides(self) -> &'static [Side] {
+    pub fn strikers(self) -> &'static [FighterId] {
         match self {
-            Self::One(Side::Attacker) => &[Side::Attacker],
-            Self::One(Side::Defender) => &[Side::Defender],
-            Self::Both => &Side::BOTH,
+            Self::One(FighterId::ATTACKER) => &[FighterId::ATTACKER],
+            Self::One(FighterId::DEFENDER) => &[FighterId::DEFENDER],
+            Self::Both => &FighterId::ALL,
         }
     }
 
     /// The fight's clock once they have struck.
-    pub fn time(self, next: Sides<f64>) -> f64 {
-        self.sides().iter().map(|&side| next[side]).fold(0.0, f64::max)
+    pub fn time(self, next: PerFighter<f64>) -> f64 {
+        self.strikers().iter().map(|&fighter_id| next[fighter_id]).fold(0.0, f64::max)
     }
 }
 
@@ -71,8 +73,8 @@ impl TurnResult {
     }
 }
 
-/// Each side's attack in this turn, if it makes one.
-type Effects<'a> = Sides<Option<&'a Effect>>;
+/// Each fighter's attack in this turn, if it makes one.
+type Effects<'a> = PerFighter<Option<&'a Effect>>;
 
 struct ChainTurn<'t, 'a> {
     layout: &'a StateLayout<'a>,
@@ -81,8 +83,8 @@ struct ChainTurn<'t, 'a> {
     due: Due,
     /// With this turn's strikes counted, but the times not yet moved on.
     moment: Moment,
-    /// The side whose hit points lie along the lines, and the most that leave it down.
-    threshold: Option<(Side, i64)>,
+    /// The fighter whose hit points lie along the lines, and the most that leave it down.
+    threshold: Option<(FighterId, i64)>,
     /// Of judging one state after the attack.
     work: usize,
     ended: Groups<'a>,
@@ -93,19 +95,19 @@ pub(super) fn play<'a>(
     layout: &'a StateLayout<'a>,
     queue: &mut Queue<'a>,
     due: Due,
-    rows: &mut Sides<Option<TransitionMatrix<'a>>>,
+    rows: &mut PerFighter<Option<TransitionMatrix<'a>>>,
     effort: &mut WorkMeter,
 ) -> Playing<TurnResult> {
     let mut played = TurnResult::default();
     let Some((mut moment, crowd)) = queue.pop() else { return Ok(played) };
     effort.spend(TURN)?;
     let line = match due {
-        Due::One(side) => layout.line[side],
+        Due::One(fighter_id) => layout.line[fighter_id],
         Due::Both => layout.line_together(),
     };
     let crowd = crowd.turned(moment.line, line, effort)?;
     moment.line = line;
-    due.sides().iter().for_each(|&side| moment.strikes[side] += 1);
+    due.strikers().iter().for_each(|&fighter_id| moment.strikes[fighter_id] += 1);
     let mut turn = ChainTurn::new(layout, queue, effort, due, moment);
     for (state, line) in &crowd.lines {
         let (stretch, dropped) = line.whole().above(FLOOR);
@@ -115,21 +117,21 @@ pub(super) fn play<'a>(
         }
         let chance = stretch.chance();
         played.chance += chance;
-        let mut row = |side: Side| {
-            let rows = rows[side].as_mut().expect("a side that is due has an attack");
-            let row = rows.row(layout, state, moment.next[side], turn.effort)?;
-            if side == Side::Attacker {
+        let mut row = |fighter_id: FighterId| {
+            let rows = rows[fighter_id].as_mut().expect("a side that is due has an attack");
+            let row = rows.row(layout, state, moment.next[fighter_id], turn.effort)?;
+            if fighter_id == FighterId::ATTACKER {
                 played.count(&row, chance);
             }
             Ok::<_, Abandoned>(row)
         };
         match due {
-            Due::One(side) => {
-                let row = row(side)?;
-                turn.alone(side, &row, state, stretch)?;
+            Due::One(fighter_id) => {
+                let row = row(fighter_id)?;
+                turn.alone(fighter_id, &row, state, stretch)?;
             }
             Due::Both => {
-                let [attacker, defender] = Sides::try_each(row)?.0;
+                let [attacker, defender] = PerFighter::try_each(row)?.0;
                 turn.together(&attacker, &defender, state, stretch)?;
             }
         }
@@ -148,11 +150,11 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     ) -> Self {
         let mut threshold = None;
         let mut work = 2 * STATE;
-        for side in Side::BOTH {
-            let fighter = &layout.fight.fighters[side];
+        for fighter_id in FighterId::ALL {
+            let fighter = &layout.fight.fighters[fighter_id];
             match &fighter.down {
                 Down::AtMost(slot, most) if moment.line == Some(*slot) => {
-                    threshold = Some((side, most.int()))
+                    threshold = Some((fighter_id, most.int()))
                 }
                 Down::When(program) => work += program.nodes.len() * PLAIN_STEP,
                 Down::AtMost(..) | Down::Never => {}
@@ -174,11 +176,17 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         }
     }
 
-    fn alone(&mut self, side: Side, row: &TransitionRow, before: &StateKey, stretch: HpSlice<'_>) -> Playing {
+    fn alone(
+        &mut self,
+        fighter_id: FighterId,
+        row: &TransitionRow,
+        before: &StateKey,
+        stretch: HpSlice<'_>,
+    ) -> Playing {
         for effect in &row.effects {
-            let mut state = self.changed(side, effect, before)?;
-            let effects = Sides::each(|striker| Some(effect).filter(|_| striker == side));
-            self.strike(side, effects, &mut state, stretch, 1.0)?;
+            let mut state = self.changed(fighter_id, effect, before)?;
+            let effects = PerFighter::each(|striker| Some(effect).filter(|_| striker == fighter_id));
+            self.strike(fighter_id, effects, &mut state, stretch, 1.0)?;
         }
         Ok(())
     }
@@ -192,23 +200,24 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     ) -> Playing {
         let layout = self.layout;
         for own in &attacker.effects {
-            let changed = self.changed(Side::Attacker, own, before)?;
+            let changed = self.changed(FighterId::ATTACKER, own, before)?;
             for other in &defender.effects {
                 let mut merged = changed.clone();
-                for (&slot, &rank) in layout.fight.fighters[Side::Defender].changes.iter().zip(&other.changes)
+                for (&slot, &rank) in
+                    layout.fight.fighters[FighterId::DEFENDER].changes.iter().zip(&other.changes)
                 {
                     let before = layout.value(before, slot);
-                    let after = Sides([layout.value(&changed, slot), before.with_rank(rank)]);
+                    let after = PerFighter([layout.value(&changed, slot), before.with_rank(rank)]);
                     merged[usize::from(slot)] = layout.fight.slots[slot].merged(before, after).rank();
                 }
                 for &(damage, chance) in &other.blows {
                     let mut state = merged.clone();
-                    if let Some(slot) = layout.target(Side::Defender) {
+                    if let Some(slot) = layout.target(FighterId::DEFENDER) {
                         state[usize::from(slot)] = less(layout.value(&merged, slot), damage);
                     }
                     self.strike(
-                        Side::Attacker,
-                        Sides([Some(own), Some(other)]),
+                        FighterId::ATTACKER,
+                        PerFighter([Some(own), Some(other)]),
                         &mut state,
                         stretch,
                         chance,
@@ -220,13 +229,13 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     }
 
     /// The state with an attack's changes stored, and its outputs added to the totals.
-    fn changed(&self, side: Side, effect: &Effect, before: &StateKey) -> Playing<StateKey> {
+    fn changed(&self, fighter_id: FighterId, effect: &Effect, before: &StateKey) -> Playing<StateKey> {
         let fight = self.layout.fight;
         let mut state = StateKey::from_slice(before);
-        for (&slot, &rank) in fight.fighters[side].changes.iter().zip(&effect.changes) {
+        for (&slot, &rank) in fight.fighters[fighter_id].changes.iter().zip(&effect.changes) {
             state[usize::from(slot)] = rank;
         }
-        if side == Side::Attacker {
+        if fighter_id == FighterId::ATTACKER {
             for (total, &output) in state[fight.slots.len()..].iter_mut().zip(&self.layout.carried) {
                 let more = effect.read(Load::Output(output)).expect("a carried output is watched");
                 *total =
@@ -236,16 +245,16 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         Ok(state)
     }
 
-    /// Takes each damage of a side's attack off the other.
+    /// Takes each damage of a fighter's attack off the other.
     fn strike(
         &mut self,
-        side: Side,
+        fighter_id: FighterId,
         effects: Effects<'_>,
         state: &mut [i64],
         stretch: HpSlice<'_>,
         weight: f64,
     ) -> Playing {
-        let blows = effects[side].map_or(&[][..], |effect| &effect.blows);
+        let blows = effects[fighter_id].map_or(&[][..], |effect| &effect.blows);
         if self.moment.line.is_some() {
             let mut line = std::mem::take(&mut self.wounded);
             line.wound(stretch, blows, self.threshold.map(|(_, most)| most.min(0)), self.effort)?;
@@ -253,7 +262,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
             self.wounded = line;
             return Ok(());
         }
-        let target = self.layout.target(side).map(|slot| (slot, self.layout.value(state, slot)));
+        let target = self.layout.target(fighter_id).map(|slot| (slot, self.layout.value(state, slot)));
         for &(damage, chance) in blows {
             if let Some((slot, hp)) = target {
                 state[usize::from(slot)] = less(hp, damage);
@@ -267,16 +276,16 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     fn judge(&mut self, effects: Effects<'_>, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing {
         self.effort.spend(self.work + stretch.chances.len())?;
         let time = self.due.time(self.moment.next);
-        let is_down = Sides::try_each(|side| match self.threshold {
-            Some((along, _)) if along == side => Ok(false),
-            _ => self.layout.is_down(side, state, time),
+        let is_down = PerFighter::try_each(|fighter_id| match self.threshold {
+            Some((along, _)) if along == fighter_id => Ok(false),
+            _ => self.layout.is_down(fighter_id, state, time),
         })?;
-        let Some((side, most)) = self.threshold else {
+        let Some((fighter_id, most)) = self.threshold else {
             return self.settle(effects, is_down, state, stretch, weight);
         };
         let (fallen, standing) = stretch.split(most);
         let mut with_fallen = is_down;
-        with_fallen[side] = true;
+        with_fallen[fighter_id] = true;
         self.settle(effects, with_fallen, state, fallen, weight)?;
         self.settle(effects, is_down, state, standing, weight)
     }
@@ -284,7 +293,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     fn settle(
         &mut self,
         effects: Effects<'_>,
-        is_down: Sides<bool>,
+        is_down: PerFighter<bool>,
         state: &[i64],
         stretch: HpSlice<'_>,
         weight: f64,
@@ -302,10 +311,12 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         self.queue.add(next, state, stretch, weight)
     }
 
-    fn check_bounds(&self, is_down: Sides<bool>, state: &[i64], stretch: HpSlice<'_>) -> Playing {
+    fn check_bounds(&self, is_down: PerFighter<bool>, state: &[i64], stretch: HpSlice<'_>) -> Playing {
         let fight = self.layout.fight;
         let is_of_fallen = |id: SlotId| {
-            Side::BOTH.into_iter().any(|side| is_down[side] && fight.fighters[side].hp == Some(id))
+            FighterId::ALL
+                .into_iter()
+                .any(|fighter_id| is_down[fighter_id] && fight.fighters[fighter_id].hp == Some(id))
         };
         for (id, slot) in fight.slots.iter_enumerated() {
             let Some(bounds) = slot.bounds.filter(|_| !is_of_fallen(id)) else { continue };
@@ -324,15 +335,15 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     /// When the attacker would next strike, though it will not.
     fn resumption(&self, effects: Effects<'_>, state: &[i64]) -> f64 {
         let layout = self.layout;
-        let Some(effect) = effects[Side::Attacker].filter(|_| layout.has_elapsed) else {
+        let Some(effect) = effects[FighterId::ATTACKER].filter(|_| layout.has_elapsed) else {
             return self.moment.resume;
         };
-        let time = self.moment.next[Side::Attacker];
+        let time = self.moment.next[FighterId::ATTACKER];
         let load = |load: Load| match load {
             Load::Slot(slot) => layout.fight.slots[slot].held(layout.value(state, slot)),
             _ => effect.read(load).unwrap_or_else(|| layout.load(state, time, load)),
         };
-        match &layout.fight.fighters[Side::Attacker].every {
+        match &layout.fight.fighters[FighterId::ATTACKER].every {
             Delay::Fixed(delay) => after(time, *delay),
             Delay::Varying(program) => {
                 evaluate(program, load).map_or(time, |delay| after(time, delay.float()))
@@ -342,19 +353,19 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
 
     fn next_moment(&self, effects: Effects<'_>, state: &[i64]) -> Playing<Moment> {
         let mut moment = self.moment;
-        for side in Side::BOTH {
-            let Some(effect) = effects[side] else { continue };
-            let fighter = &self.layout.fight.fighters[side];
-            let time = moment.next[side];
+        for fighter_id in FighterId::ALL {
+            let Some(effect) = effects[fighter_id] else { continue };
+            let fighter = &self.layout.fight.fighters[fighter_id];
+            let time = moment.next[fighter_id];
             let load = |load| effect.read(load).unwrap_or_else(|| self.layout.load(state, time, load));
-            moment.next[side] = match &fighter.every {
-                _ if moment.strikes[side] == fighter.strikes => f64::INFINITY,
+            moment.next[fighter_id] = match &fighter.every {
+                _ if moment.strikes[fighter_id] == fighter.strikes => f64::INFINITY,
                 Delay::Fixed(delay) => after(time, *delay),
                 Delay::Varying(program) => after(time, evaluate(program, load)?.float()),
             };
         }
         if self.layout.has_elapsed {
-            let next = moment.next[Side::Attacker];
+            let next = moment.next[FighterId::ATTACKER];
             moment.resume = if next.is_finite() { next } else { self.resumption(effects, state) };
         }
         if moment.time().is_infinite() {

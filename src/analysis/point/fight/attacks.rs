@@ -4,7 +4,7 @@
 
 use hitcurve_base::index::List;
 use hitcurve_program::Program;
-use hitcurve_program::fight::{FightValue, Measure, Side};
+use hitcurve_program::fight::{FightValue, FighterId, Measure};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId};
 use hitcurve_sampler::{FightTally, Sums};
@@ -35,7 +35,7 @@ fn error_of_ratio(sums: Sums, tally: &FightTally) -> f64 {
 
 impl PlayedFight<'_> {
     fn attack(&self) -> Option<&Program<'_>> {
-        self.fight.fighters[Side::Attacker].attack.as_ref()
+        self.fight.fighters[FighterId::ATTACKER].attack.as_ref()
     }
 
     /// NaN if it was not solved.

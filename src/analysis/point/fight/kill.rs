@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, MeasureRequest, Side, Term, Terms,
+    DEFAULT_STRIKES, FightOutcome, FightValue, FighterId, HitPoints, MeasureRequest, Team, Term, Terms,
 };
 use hitcurve_solver::Attacks;
 
@@ -39,7 +39,7 @@ impl Meter<'_> {
             let so_far = std::mem::take(&mut measured.remarks.agreement);
             measured.remarks.agreement = so_far.and(checks.of_kill());
         }
-        if let Some(attack) = &played.fight.fighters[Side::Attacker].attack {
+        if let Some(attack) = &played.fight.fighters[FighterId::ATTACKER].attack {
             measured.remarks.note_warn_statements(attack, index);
         }
         Ok(played.attacks(&kill.within))
@@ -49,10 +49,10 @@ impl Meter<'_> {
         let place = &kill.hp.place;
         let mut terms = Terms::new(place);
         let amount = || HitPoints::Number(Term::constant(Value::Float(hp), place));
-        terms.hp[Side::Defender] = Some(kill.falling.map_or_else(amount, HitPoints::Stat));
-        terms.down[Side::Defender] = kill.down.clone().map(|formula| Term { formula, view: None });
+        terms.hp[Team::Defender] = Some(kill.falling.map_or_else(amount, HitPoints::Stat));
+        terms.down[Team::Defender] = kill.down.clone().map(|formula| Term { formula, view: None });
         terms.damage = Some(kill.output);
-        terms.strikes[Side::Defender] = Some(Term::constant(Value::Int(0), place));
+        terms.strikes[Team::Defender] = Some(Term::constant(Value::Int(0), place));
         terms.measures = vec![MeasureRequest::Value(FightValue::Strikes)];
         terms
     }

@@ -9,7 +9,7 @@ use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::TRIALS;
 use hitcurve_base::number::grouped;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, FightOutcome, Measure, Side, Sides, Terms};
+use hitcurve_program::fight::{Fight, FightOutcome, FighterId, Measure, PerTeam, Team, Terms};
 use hitcurve_program::specialise;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId, StatId};
@@ -40,7 +40,7 @@ pub(crate) struct FightPoint {
     /// See [`Share`]. Empty if the attacks are independent.
     pub(crate) stretches: List<OutcomeId, f64>,
     /// When each side went down; a negative time stands for never. Empty unless `duration` is an output.
-    pub down_times: Sides<Box<[Bucket]>>,
+    pub down_times: PerTeam<Box<[Bucket]>>,
     /// Whether the sample was cut short, since most fights do not end.
     pub is_endless: bool,
     /// The share of fights that the default number of strikes left undecided.
@@ -69,7 +69,9 @@ struct PlayedFight<'r> {
 
 /// Whether the scenario says how many attacks a side makes, and it makes any.
 fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
-    Side::BOTH.into_iter().any(|side| terms.strikes[side].is_some() && fight.fighters[side].strikes > 0)
+    Team::BOTH
+        .into_iter()
+        .any(|team| terms.strikes[team].is_some() && fight.fighters[team.fighter()].strikes > 0)
 }
 
 impl PlayedFight<'_> {
@@ -109,7 +111,7 @@ impl Meter<'_> {
         let first_attack = specialise(
             rules,
             &[],
-            &played.fight.first_attack_values(rules, &plan.terms, &values, Side::Attacker),
+            &played.fight.first_attack_values(rules, &plan.terms, &values, FighterId::ATTACKER),
             None,
         );
         let mut remarks = RunWarnings::default();
@@ -129,9 +131,9 @@ impl Meter<'_> {
         }
 
         let yields = played.yields();
-        let down_times = |side: Side| {
+        let down_times = |team: Team| {
             let is_its =
-                |(measure, _): &(Measure<'_>, Range)| matches!(*measure, Measure::DownAt(own) if own == side);
+                |(measure, _): &(Measure<'_>, Range)| matches!(*measure, Measure::DownAt(own) if own == team);
             let position = played.fight.measures.iter().position(is_its)?;
             Some(yields.output(position, Keep { detail: false, ..*self.keep.first()? }).rows)
         };
@@ -144,7 +146,7 @@ impl Meter<'_> {
             outcomes: possible.map(with_counts).collect(),
             per_attack: played.per_attack(),
             stretches: played.stretches(),
-            down_times: Sides::each(|side| down_times(side).unwrap_or_default()),
+            down_times: PerTeam::each(|team| down_times(team).unwrap_or_default()),
             is_endless: played.is_endless,
             cut_off: played.cut_off(&plan.terms),
         };

@@ -6,7 +6,7 @@ mod stats;
 
 use hitcurve_base::number::counted;
 use hitcurve_rules::StatId;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
@@ -24,7 +24,7 @@ pub(super) fn section(scenario: &Scenario) -> Option<Section> {
     let reach = Reach::of(scenario);
     let mut defaults = defaults(scenario);
     // The fighters have a section of their own.
-    let is_listed = |name: &str| scenario.fight().is_none() || Side::of_stat(name).is_none();
+    let is_listed = |name: &str| scenario.fight().is_none() || Team::of_stat(name).is_none();
     defaults.retain(|(name, _)| is_listed(name));
     let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
 

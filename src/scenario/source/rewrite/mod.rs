@@ -11,7 +11,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::sheet::squashed;
 use hitcurve_data::value::{Literal, Type};
 use hitcurve_rules::StatId;
-use hitcurve_rules::fight::Side;
+use hitcurve_rules::fight::Team;
 use toml_edit::{Array, DocumentMut, TableLike, Value};
 
 use crate::scenario::grid::axis::{Axis, AxisKind};
@@ -205,21 +205,21 @@ impl Rewriter<'_> {
     fn set_hit_points(&mut self, stat: StatId, value: &Value) -> bool {
         let Scenario { document, rules, grid, .. } = self.original;
         let Some(fight) = document.get("fight") else { return false };
-        let holds = |&side: &Side| {
-            hit_points::of_side(fight, side).and_then(|hp| hit_points::holder(hp, rules, &grid.stats, side))
+        let holds = |&team: &Team| {
+            hit_points::of_side(fight, team).and_then(|hp| hit_points::holder(hp, rules, &grid.stats, team))
                 == Some(stat)
         };
-        let Some(side) = Side::BOTH.into_iter().find(holds) else { return false };
+        let Some(team) = Team::BOTH.into_iter().find(holds) else { return false };
         let Some(fight) = self.fight() else {
             return false;
         };
         if let Some(both) =
             get_mut(fight, "hp").and_then(|hp| hp.as_value()).filter(|hp| !hp.is_inline_table())
         {
-            let both = Side::BOTH.map(|side| (side.name(), both.clone().decorated(" ", "")));
+            let both = Team::BOTH.map(|team| (team.name(), both.clone().decorated(" ", "")));
             put(fight, "hp", Value::from_iter(both));
         }
-        put(fight, &format!("hp.{}", side.name()), value.clone());
+        put(fight, &format!("hp.{}", team.name()), value.clone());
         true
     }
 

@@ -6,7 +6,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Type;
 use rustc_hash::FxHashMap;
 
-use super::fight::Side;
+use super::fight::{Role, Team};
 use super::ops::Binary;
 use super::range::Range;
 use super::tree::{Expr, walk_statements};
@@ -18,8 +18,8 @@ pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId
         inputs.iter_enumerated().map(|(stat, input)| (input.name.clone(), stat)).collect();
     for stat in inputs.keys().filter(|&stat| is_wanted(stat)).collect::<Vec<_>>() {
         let own = inputs[stat].clone();
-        let Some((side, name)) = Side::of_stat(&own.name).filter(|_| own.mirror.is_none()) else { continue };
-        let name = format!("{}.{name}", side.other().name());
+        let Some((role, name)) = Role::of_stat(&own.name).filter(|_| own.mirror.is_none()) else { continue };
+        let name = format!("{}.{name}", role.other().name());
         let other = match by_name.get(&name) {
             Some(&other) => other,
             None => {
@@ -41,8 +41,8 @@ pub(super) fn mirror(inputs: &mut List<StatId, Input>, is_wanted: impl Fn(StatId
 pub fn with_roles_swapped(text: &str) -> String {
     with_names_replaced(text, |name| {
         let group = name.split('.').next()?;
-        let side = Side::BOTH.into_iter().find(|side| side.name().eq_ignore_ascii_case(group))?;
-        Some(format!("{}{}", side.other().name(), &name[group.len()..]))
+        let role = Role::BOTH.into_iter().find(|role| role.name().eq_ignore_ascii_case(group))?;
+        Some(format!("{}{}", role.other().name(), &name[group.len()..]))
     })
 }
 
@@ -89,20 +89,20 @@ impl Rules {
         mirror(&mut self.inputs, |_| true)
     }
 
-    /// The `side`'s stat of the name that `stat` has in either group.
-    pub fn of_side(&self, stat: &str, side: Side) -> Option<StatId> {
-        let name = format!("{}.{}", side.name(), Side::of_stat(stat)?.1);
+    /// The `team`'s stat of the name that `stat` has in either group.
+    pub fn team_stat(&self, stat: &str, team: Team) -> Option<StatId> {
+        let name = format!("{}.{}", team.name(), Role::of_stat(stat)?.1);
         self.inputs.position(|input| input.name == name)
     }
 
-    /// The `side`'s hit points, if `fight hp` names a stat.
-    pub fn declared_hp(&self, side: Side) -> Option<StatId> {
-        self.of_side(self.fight.hp.as_ref()?.text(), side)
+    /// The `team`'s hit points, if `fight hp` names a stat.
+    pub fn declared_hp(&self, team: Team) -> Option<StatId> {
+        self.team_stat(self.fight.hp.as_ref()?.text(), team)
     }
 
-    /// Those, or without `fight hp` the stat that is named as that key is.
-    pub fn likely_hp(&self, side: Side) -> Option<StatId> {
-        if self.fight.hp.is_some() { self.declared_hp(side) } else { self.of_side("defender.hp", side) }
+    /// The `team`'s [declared](Self::declared_hp) hit points, or without `fight hp` its stat called `hp`.
+    pub fn likely_hp(&self, team: Team) -> Option<StatId> {
+        if self.fight.hp.is_some() { self.declared_hp(team) } else { self.team_stat("defender.hp", team) }
     }
 
     /// Where the rules subtract `output` from the state `stat`, if they do.
