@@ -11,8 +11,7 @@ use super::compare::{self, Ranking, weights};
 use super::formula::charted::Charted;
 use super::formula::expect::Judgement;
 use super::formula::{across, charted, expect};
-use super::point::common::Common;
-use super::point::measure::Meter;
+use super::point::measure::{Meter, prepare};
 use super::run::memory;
 use super::run::parallel::each_point;
 use super::search::{Account, Search};
@@ -78,7 +77,7 @@ impl<'s> Results<'s> {
         let scenario = narrowed.as_ref().unwrap_or(given);
         let meter = Meter {
             scenario,
-            common: &Common::of(scenario),
+            prepared: &prepare(scenario, scenario.grid().len()),
             method: options.method_for(scenario),
             solver: &Solver::default(),
             keep: &memory::keep(scenario),
@@ -95,7 +94,7 @@ impl<'s> Results<'s> {
         let mut ranking = compare::rank(scenario, &points)?;
         if let (Some(search), Some(ranking), Some(compare)) = (&mut search, &mut ranking, scenario.compare())
         {
-            search.complete(compare, ranking, &|point| points[point].read(scenario.rules(), &compare.by))?;
+            search.complete(compare, ranking, &|point| points[point].read(scenario.schema(), &compare.by))?;
         }
         across::fill(scenario, Stage::Ranked, &mut points, &stats, &|points, point, column| {
             read(scenario, points, ranking.as_ref(), point, column)
@@ -142,7 +141,7 @@ impl<'s> Results<'s> {
         let column = &columns[columns.find(column)?];
         let value = match column.quantity {
             Quantity::Rank | Quantity::Delta => self.read(point, column).value,
-            _ => measured.datum(self.scenario().rules(), column).number(),
+            _ => measured.datum(self.scenario().schema(), column).number(),
         };
         (!value.is_nan()).then_some(value)
     }
@@ -153,9 +152,9 @@ impl<'s> Results<'s> {
         if let Some(axis) = self.axis(column) {
             return Some(axis.label_at(point).into());
         }
-        let derived = &self.scenario().rules().derived_columns;
+        let derived = &self.scenario().schema().derived_columns;
         let found = derived.position(|derived| derived.name == column)?;
-        Some(derived[found].ty.show(measured.derived[found]?, &self.scenario().rules().tables.lexicon))
+        Some(derived[found].ty.show(measured.derived[found]?, self.scenario().schema().lexicon))
     }
 
     /// Whether every expectation holds, and sample and exact answer agree.
@@ -232,7 +231,7 @@ impl<'s> Results<'s> {
 
     /// The columns of `results.csv` after the point's own.
     pub(crate) fn listed_columns(&self) -> Vec<&Column> {
-        let rules = self.scenario().rules();
+        let rules = self.scenario().schema();
         let is_listed = |column: &&Column| match column.about.listing {
             CsvPresence::Always => true,
             CsvPresence::BoundsIfSampled => {
@@ -254,7 +253,7 @@ impl<'s> Results<'s> {
 
     /// What `results.csv` has in `column` at `point`.
     pub(crate) fn datum(&self, point: usize, column: &Column) -> Datum<'_> {
-        self.points[point].datum(self.scenario().rules(), column)
+        self.points[point].datum(self.scenario().schema(), column)
     }
 
     /// The best value of `column` at `point`.
@@ -265,7 +264,7 @@ impl<'s> Results<'s> {
     /// As [`read`](Self::read), but from the sample if one was taken.
     pub(crate) fn read_sampled(&self, point: usize, column: &Column) -> Estimate {
         match column.part {
-            Part::Plain => self.points[point].sampled(self.scenario().rules(), column.quantity),
+            Part::Plain => self.points[point].sampled(self.scenario().schema(), column.quantity),
             Part::Low | Part::High | Part::Exact => self.read(point, column),
         }
     }
@@ -285,6 +284,6 @@ fn read(
     match (ranking, column.quantity) {
         (Some(ranking), Quantity::Rank) => ranking.standings[point].rank,
         (Some(ranking), Quantity::Delta) => ranking.standings[point].delta.part(column.part),
-        _ => points[point].read(scenario.rules(), column),
+        _ => points[point].read(scenario.schema(), column),
     }
 }

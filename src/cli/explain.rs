@@ -60,7 +60,7 @@ pub(super) fn explain(
     let mut lines = vec![heading];
     let steps = sampling.options().install(|| steps(&scenario))?;
     let totals = values(&results, main_columns(&results));
-    let sections = if scenario.fight().is_some() {
+    let sections = if scenario.is_fight() {
         let means =
             scenario.columns().plain().filter(|column| matches!(column.quantity, Quantity::PerAttack(_)));
         vec![
@@ -90,11 +90,16 @@ pub(super) fn explain(
 
 fn program_and_tape(scenario: &Scenario) -> Result<String> {
     let values = scenario.values_at(0, None)?;
-    if let Some(plan) = scenario.fight() {
-        let fight = Fight::new(scenario.rules(), &plan.terms, &values)?;
+    if let Some(plan) = scenario.first_edition().fight() {
+        let fight = Fight::new(scenario.first_edition().rules(), &plan.terms, &values)?;
         return Ok(FightSampler::new(&fight, 0, most_trials(scenario.effort()), &|_| Ok(()))?.listing());
     }
-    let program = specialise(scenario.rules(), scenario.shares_of_attacks(), &values, None)?;
+    let program = specialise(
+        scenario.first_edition().rules(),
+        scenario.first_edition().shares_of_attacks(),
+        &values,
+        None,
+    )?;
     Ok(format!("Program\n{program}\n{}", listing(&program, most_trials(scenario.effort()))?))
 }
 
@@ -114,9 +119,9 @@ fn blow_by_blow(scenario: &Scenario, fights: u64) -> Result<Vec<String>> {
 }
 
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {
-    let rules = scenario.rules();
+    let rules = scenario.first_edition().rules();
     let mut values = scenario.values_at(0, None)?;
-    if let Some(plan) = scenario.fight() {
+    if let Some(plan) = scenario.first_edition().fight() {
         let fight = Fight::new(rules, &plan.terms, &values)?;
         if fight.fighters[FighterId::ATTACKER].attack.is_none() {
             return Ok(Vec::new());
@@ -175,7 +180,7 @@ fn reasons(results: &Results<'_>) -> Vec<String> {
     let rows = point.endings.iter().filter(|ending| ending.exact != 0.0).map(|ending| {
         let share = point.share_of(ending).best();
         vec![
-            results.scenario().rules().ending_label(ending.id),
+            results.scenario().schema().ending_label(ending.id),
             format!("{:>7}", shown(share, DisplayUnit::Percent)),
             "█".repeat((share.value * BAR_WIDTH).round() as usize),
         ]
@@ -198,12 +203,12 @@ fn after_total(results: &Results<'_>, column: &Column) -> String {
     match (column.quantity, column.about.caveat) {
         // Of a fight's total the solver has only the mean.
         (Quantity::Output(output, _), _)
-            if results.scenario().fight().is_some() && results.point(0).outputs[output].rows.is_empty() =>
+            if results.scenario().is_fight() && results.point(0).outputs[output].rows.is_empty() =>
         {
             "on average".into()
         }
         (Quantity::Output(output, _), _) => {
-            let rules = results.scenario().rules();
+            let rules = results.scenario().schema();
             let of =
                 |statistic| rounded(results.point(0).best(rules, Quantity::Output(output, statistic)).value);
             format!(

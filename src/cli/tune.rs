@@ -20,7 +20,7 @@ pub(super) fn solve(arguments: &Solve) -> Result<bool> {
     let overrides = Overrides { tuning: Some(request), ..sampling.overrides() };
     let scenario = Scenario::load_with(&arguments.scenario, &overrides)?;
     terminal::warn(scenario.diagnostics());
-    let tuning = scenario.tuning().expect("the scenario was loaded with a tuning");
+    let tuning = scenario.first_edition().tuning().expect("the scenario was loaded with a tuning");
     let method = sampling.options().method_for(&scenario);
     let workload = Workload::of(&scenario, method)?;
     let tuned = with_progress(&scenario, &workload, sampling.quiet, |progress| {

@@ -75,7 +75,7 @@ pub(super) fn offered(scenario: &Scenario) -> Vec<Control> {
     let mut controls = all(scenario);
     for control in controls.iter_mut().filter(|control| control.is_first) {
         if let (ControlKind::Number { slider, start, .. }, Some(stat)) =
-            (&mut control.kind, scenario.grid().stats.find(&control.name))
+            (&mut control.kind, scenario.first_edition().stats().find(&control.name))
         {
             *slider = narrowed(*slider, scenario, stat, *start);
         }
@@ -95,17 +95,17 @@ pub(crate) struct ControlReading {
 pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
     let facts = Facts::of(scenario, scenario.values_at(0, None).into_iter().collect());
     let reading = |id: StatId| ControlReading {
-        name: scenario.grid().stats[id].name.clone(),
+        name: scenario.first_edition().stats()[id].name.clone(),
         value: facts.value(id),
         start: facts
             .seen
             .first()
-            .filter(|_| scenario.grid().stats[id].ty.is_number())
+            .filter(|_| scenario.first_edition().stats()[id].ty.is_number())
             .map(|values| values[id].float()),
     };
     scenario
-        .grid()
-        .stats
+        .first_edition()
+        .stats()
         .iter_enumerated()
         .filter(|(_, stat)| stat.kind.is_settable())
         .map(|(id, _)| reading(id))
@@ -117,7 +117,7 @@ fn all(scenario: &Scenario) -> Vec<Control> {
     let grid = scenario.grid();
     let facts = Facts::of(scenario, values_along_axes(scenario));
     let set = grid.stats_set();
-    let stats = grid.stats.iter_enumerated().filter(|(id, stat)| match stat.kind {
+    let stats = scenario.first_edition().stats().iter_enumerated().filter(|(id, stat)| match stat.kind {
         StatKind::Input | StatKind::Var => true,
         StatKind::ForSide(..) => set.contains(id) || scenario.controls().contains(&stat.name),
         StatKind::ReadOnly | StatKind::Unread => false,
@@ -126,7 +126,7 @@ fn all(scenario: &Scenario) -> Vec<Control> {
     let mut controls: Vec<Control> = stats.map(|(stat, _)| facts.control(stat)).collect();
     controls.extend(axes.map(pick));
     for (stat, place) in scenario.settings_written() {
-        let control = controls.iter_mut().find(|control| control.name == grid.stats[stat].name);
+        let control = controls.iter_mut().find(|control| control.name == grid.stat_name(stat));
         control
             .into_iter()
             .for_each(|control| control.lines.extend(place.error("").location().map(Spot::of)));
@@ -190,7 +190,7 @@ impl<'a> Facts<'a> {
         if self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1) {
             return None;
         }
-        let shown = || Some(grid.stats.show(id, self.seen.first()?[id]));
+        let shown = || Some(self.scenario.first_edition().stats().show(id, self.seen.first()?[id]));
         match grid.given(id) {
             _ if !self.setters[id].is_empty() => shown(),
             Some(Given::Value(_, Some(text))) => Some(text.to_string()),
@@ -200,8 +200,8 @@ impl<'a> Facts<'a> {
 
     fn control(&self, id: StatId) -> Control {
         let grid = self.scenario.grid();
-        let stat = &grid.stats[id];
-        let input = self.scenario.rules().inputs.get(id);
+        let stat = &self.scenario.first_edition().stats()[id];
+        let input = self.scenario.schema().inputs.get(id);
         let value = self.value(id);
         let source = Some(self.source(id))
             .filter(|source| !source.is_empty() && self.fixed_formula(id).is_none_or(|_| value.is_none()));
@@ -218,7 +218,7 @@ impl<'a> Facts<'a> {
             is_percent: stat.unit == Unit::Percent,
             is_first: false,
             interest: match grid.given(id) {
-                _ if self.scenario.fight().is_some() && self.scenario.hit_points().contains(&id) => {
+                _ if self.scenario.is_fight() && self.scenario.first_edition().hit_points().contains(&id) => {
                     Interest::HitPoints
                 }
                 _ if source.is_some() || value.is_none() => Interest::Varying,
@@ -235,13 +235,13 @@ impl<'a> Facts<'a> {
     fn fixed_formula(&self, id: StatId) -> Option<String> {
         let grid = self.scenario.grid();
         let Given::Formula(formula) = grid.given(id)? else { return None };
-        let is_number = matches!(grid.stats[id].ty, Type::Int | Type::Float);
-        let reads_stats = grid.stats.mentioned_in(&formula.text).next().is_some();
+        let is_number = matches!(self.scenario.first_edition().stats()[id].ty, Type::Int | Type::Float);
+        let reads_stats = self.scenario.first_edition().stats().mentioned_in(&formula.text).next().is_some();
         (is_number && !reads_stats).then(|| formula.text.clone())
     }
 
     fn number(&self, id: StatId) -> ControlKind {
-        let stat = &self.scenario.grid().stats[id];
+        let stat = &self.scenario.first_edition().stats()[id];
         let start = self.seen.first().map_or(stat.default, |values| values[id]).float();
         let seen = || self.seen.iter().map(|values| values[id].float());
         let of_chance = stat.is_chance.then(|| (seen().fold(0.0, f64::min), seen().fold(1.0, f64::max)));

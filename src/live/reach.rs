@@ -32,7 +32,7 @@ pub(super) fn narrowed(slider: Slider, scenario: &Scenario, stat: StatId, start:
 
 /// It goes as far as the first trial, so an error that needs a roll escapes it.
 fn works_with(scenario: &Scenario, stat: StatId, number: f64) -> bool {
-    let Ok(value) = scenario.grid().stats[stat].admit(Value::Float(number)) else { return false };
+    let Ok(value) = scenario.first_edition().stats()[stat].admit(Value::Float(number)) else { return false };
     let last = scenario.grid().len() - 1;
     let mut points: Vec<usize> =
         (0..MOST_POINTS).map(|nth| last / (MOST_POINTS - 1) * nth).chain([last]).collect();

@@ -32,8 +32,8 @@ enum Billing {
 impl<'a> Gist<'a> {
     /// `None` without `[fight]`.
     pub fn of(results: &'a Results<'a>) -> Option<Self> {
-        let plan = results.scenario().fight()?;
-        let rules = results.scenario().rules();
+        let plan = results.scenario().first_edition().fight()?;
+        let rules = results.scenario().schema();
         let happens = |&outcome: &FightOutcome| {
             let chance = |point| results.point(point).best(rules, Quantity::FightOutcome(outcome)).value;
             (0..results.points()).any(|point| chance(point) >= LEAST_CHANCE)

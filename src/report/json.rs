@@ -8,7 +8,7 @@ use serde::ser::{SerializeSeq, Serializer};
 use super::tables::{Cell, Table};
 use super::{FORMAT_VERSION, findings};
 use crate::analysis::Results;
-use crate::scenario::Scenario;
+use crate::scenario::Edition;
 
 #[derive(Serialize)]
 struct Document<'a, 't> {
@@ -73,7 +73,7 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
         failed: judgement.failures.iter().map(|failure| failure.count).sum(),
     });
     let patches =
-        results.given_scenario().editions().map(Scenario::sources).filter(|sources| sources.is_patched());
+        results.given_scenario().editions().map(Edition::sources).filter(|sources| sources.is_patched());
     let patches = patches.map(|sources| JsonPatch {
         build: &sources.builds[0],
         rules: &sources.rules,
@@ -83,7 +83,7 @@ pub(super) fn write(results: &Results<'_>, tables: &[Table<'_>], out: &mut dyn W
         format_version: FORMAT_VERSION,
         name: scenario.name(),
         title: scenario.title(),
-        rules: &scenario.sources().rules,
+        rules: &scenario.first_edition().sources().rules,
         seed: scenario.seed(),
         command: findings::command(results),
         inputs: scenario.grid().fixed.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),

@@ -52,7 +52,9 @@ impl RollOdds<'_> {
 
     pub fn summary(&self) -> String {
         let of = |statistic| {
-            self.results.point(0).best(self.results.scenario().rules(), Quantity::Output(0.into(), statistic))
+            self.results
+                .point(0)
+                .best(self.results.scenario().schema(), Quantity::Output(0.into(), statistic))
         };
         let mean = of(Statistic::Mean);
         let figures = if self.is_truth {

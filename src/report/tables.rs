@@ -214,7 +214,7 @@ impl<'a> Table<'a> {
     }
 
     fn reasons(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
-        let rules = self.results.scenario().rules();
+        let rules = self.results.scenario().schema();
         let point = self.results.point(point);
         for ending in point.endings.iter().filter(|ending| ending.exact != 0.0 || ending.count > 0) {
             let share = point.share_of(ending);
@@ -266,7 +266,7 @@ impl<'a> Table<'a> {
     }
 
     fn weights(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
-        let stats = &self.results.scenario().grid().stats;
+        let stats = &self.results.scenario().first_edition().stats();
         for weights in self.results.weights() {
             let Gain { span, weight } = weights.gains[point];
             cells.extend([Cell::Text(&stats[weights.stat].name), Cell::measured(span)]);

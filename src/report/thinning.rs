@@ -68,11 +68,11 @@ pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Opti
 /// The lesser of the chances to win and not to; 0 for a foregone fight, or for none.
 fn closeness(scope: &Scope<'_>, point: usize) -> f64 {
     let scenario = scope.results.scenario();
-    if scenario.fight().is_none() {
+    if !scenario.is_fight() {
         return 0.0;
     }
     let win =
-        scope.results.point(point).best(scenario.rules(), Quantity::FightOutcome(FightOutcome::Win)).value;
+        scope.results.point(point).best(scenario.schema(), Quantity::FightOutcome(FightOutcome::Win)).value;
     let lesser = win.min(1.0 - win);
     if lesser > FOREGONE { lesser } else { 0.0 }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Narrator<'a> {
 
 impl Narrator<'_> {
     pub fn header(&self) -> Vec<&str> {
-        let outputs = self.scenario.rules().outputs.iter().map(|output| output.name.as_str());
+        let outputs = self.scenario.schema().outputs.iter().map(|output| output.name.as_str());
         ["time", "striker", "outcome"].into_iter().chain(outputs).chain(["changes"]).collect()
     }
 
@@ -56,7 +56,7 @@ impl Narrator<'_> {
             let mut row = vec![
                 number(Value::Float(blow.time)),
                 blow.fighter_id.team().name().into(),
-                self.scenario.rules().ending_label(blow.ending),
+                self.scenario.schema().ending_label(blow.ending),
             ];
             row.extend(blow.outputs.iter().copied().map(number));
             row.push(if position + 1 == turn.blows.len() { changes.join(", ") } else { String::new() });
@@ -72,7 +72,8 @@ impl Narrator<'_> {
     fn held(&self, slot: SlotId, value: Value) -> String {
         let slot = &self.fight.slots[slot];
         let Some(stat) = slot.stat.filter(|_| !slot.is_number) else { return number(value) };
-        let shown = self.scenario.grid().stats[stat].ty.show(value, &self.scenario.rules().tables.lexicon);
+        let shown =
+            self.scenario.first_edition().stats()[stat].ty.show(value, self.scenario.schema().lexicon);
         if shown.is_empty() { "\"\"".into() } else { shown }
     }
 }

@@ -95,7 +95,7 @@ impl<'a> TunedTable<'a> {
     }
 
     fn stat(&self) -> &'a str {
-        &self.scenario.grid().stats[self.tuning.stat].name
+        &self.scenario.first_edition().stats()[self.tuning.stat].name
     }
 
     fn range(&self) -> String {

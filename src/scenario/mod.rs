@@ -1,6 +1,7 @@
 //! Scenario files: TOML (`document`) → settings and sweeps (`sections`, `table`) → a typed `grid`
 //! (`resolve`), and the `questions` to ask at each of its points. `loader` takes a file through these steps.
 
+mod edition;
 mod grid;
 mod patch;
 mod questions;
@@ -17,18 +18,18 @@ use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::FILE_BYTES;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
-use hitcurve_rules::{ColumnId, Formula, OutputId, Rules, StatId};
+use hitcurve_rules::{ColumnId, OutputId, Rules, Schema, StatId};
 
-use patch::Editions;
-use questions::Questions;
 use source::document::Item;
 use source::loader::Loader;
 
+pub(crate) use edition::{Edition, EditionId};
 pub(crate) use grid::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
 pub(crate) use grid::stat::StatKind;
 pub use grid::stat_info::{StatInfo, StatType};
 pub(crate) use grid::{Grid, Nudge, joined_labels};
-pub(crate) use patch::{EditionId, Sources};
+pub(crate) use patch::Sources;
+pub(crate) use questions::asked::QuestionFormula;
 pub(crate) use questions::columns::{Column, Columns};
 pub(crate) use questions::metric::{Aggregate, Dependencies, Metric, PointFilter, Stage};
 pub(crate) use questions::quantity::{
@@ -54,26 +55,19 @@ pub struct Scenario {
     file_name: String,
     files: Vec<PathBuf>,
     document: Item,
-    sources: Sources,
-    rules: Rules,
     method: Method,
     effort: Effort,
     seed: u64,
-    grid: Grid,
     controls: Vec<String>,
-    questions: Questions,
-    tuning: Option<Tuning>,
     overrides: Overrides,
     warnings: Vec<Error>,
-    editions: Editions,
+    /// Never empty. All have the same points and columns.
+    editions: List<EditionId, Edition>,
+    /// One for each build, or none if there is one edition.
+    editions_of_builds: Vec<EditionId>,
 }
 
 impl Scenario {
-    /// The stats that `[fight]` and `[kill]` take for hit points.
-    pub(crate) fn hit_points(&self) -> Vec<StatId> {
-        questions::dependence::hit_points(&self.questions)
-    }
-
     /// Where the file gives each stat a value: in a section, a build or a sweep.
     pub(crate) fn settings_written(&self) -> Vec<(StatId, Place)> {
         let list = |key: &str| self.document.list(key).unwrap_or_default();
@@ -88,7 +82,7 @@ impl Scenario {
         let named = entries.map(|(name, entry)| (name, &entry.item)).chain(swept);
         named
             .filter_map(|(name, item): (String, &Item)| {
-                Some((self.grid.stats.find(&name)?, item.place.clone()))
+                Some((self.first_edition().grid.stats.find(&name)?, item.place.clone()))
             })
             .collect()
     }
@@ -96,11 +90,6 @@ impl Scenario {
     /// The rules, as the file names them.
     pub(crate) fn rules_written(&self) -> Option<&str> {
         self.document.get("rules")?.text().ok()
-    }
-
-    /// See [`questions::dependence::defaults_in_force`].
-    pub(crate) fn defaults_in_force(&self) -> Vec<StatId> {
-        questions::dependence::defaults_in_force(&self.rules, &self.grid, &self.questions)
     }
 
     /// Reads the scenario file at `path`, and the rules and tables that it names, all from `files`.
@@ -152,7 +141,7 @@ impl Scenario {
 
     /// Everything that the scenario may set or sweep: the rules' inputs in their order, then its vars.
     pub fn stats(&self) -> Vec<StatInfo> {
-        grid::stat_info::all(&self.rules, &self.grid.stats)
+        grid::stat_info::all(&self.first_edition().rules, &self.first_edition().grid.stats)
     }
 
     /// What looks wrong but does not stop a run, ready to print.
@@ -173,14 +162,6 @@ impl Scenario {
         &self.files
     }
 
-    pub(crate) fn sources(&self) -> &Sources {
-        &self.sources
-    }
-
-    pub(crate) fn rules(&self) -> &Rules {
-        &self.rules
-    }
-
     pub(crate) fn method(&self) -> Method {
         self.method
     }
@@ -198,7 +179,7 @@ impl Scenario {
     }
 
     pub(crate) fn grid(&self) -> &Grid {
-        &self.grid
+        &self.first_edition().grid
     }
 
     /// The stats, tables and `build` that a live page offers first.
@@ -208,57 +189,38 @@ impl Scenario {
 
     /// Every stat's value at `point`, for the formulas of the edition that holds [there](Self::at).
     pub(crate) fn values_at(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
-        self.at(point).grid.values(point, nudge)
+        self.at(point).values(point, nudge)
     }
 
     pub(crate) fn columns(&self) -> &Columns {
-        &self.questions.columns
+        &self.first_edition().questions.columns
     }
 
     /// The names of what each trial yields a distribution of: the rules' outputs, or those of a fight.
     pub(crate) fn outputs(&self) -> &Slice<OutputId, String> {
-        &self.questions.outputs
-    }
-
-    pub(crate) fn fight(&self) -> Option<&FightPlan> {
-        self.questions.fight.as_ref()
+        &self.first_edition().questions.outputs
     }
 
     /// Whether a point takes attack after attack, with state or with two sides.
     pub(crate) fn plays_fights(&self) -> bool {
-        self.fight().is_some()
-            || self.editions().any(|edition| edition.kill().is_some_and(|kill| kill.is_played))
-    }
-
-    /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).
-    pub(crate) fn shares_of_attacks(&self) -> &[Formula] {
-        if self.fight().is_some() { &[] } else { &self.questions.shares.raw }
-    }
-
-    /// See [`Questions::shares`].
-    pub(crate) fn shares(&self) -> &Slice<ShareId, Formula> {
-        &self.questions.shares
-    }
-
-    pub(crate) fn kill(&self) -> Option<&Kill> {
-        self.questions.kill.as_ref()
+        self.is_fight() || self.editions().any(|edition| edition.kill().is_some_and(|kill| kill.is_played))
     }
 
     pub(crate) fn metrics(&self) -> &Slice<MetricId, Metric> {
-        &self.questions.metrics
+        &self.first_edition().questions.metrics
     }
 
     pub(crate) fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
-        self.questions.grounds(read)
+        self.first_edition().questions.grounds(read)
     }
 
     /// The varying axes that a column is shown along: all but those that aggregates have done away with.
     pub(crate) fn axes_of(&self, column: &Column) -> Vec<AxisId> {
-        self.questions.axes_of(column, &self.grid)
+        self.first_edition().questions.axes_of(column, &self.first_edition().grid)
     }
 
     pub(crate) fn compare(&self) -> Option<&Compare> {
-        self.questions.compare.as_ref()
+        self.first_edition().questions.compare.as_ref()
     }
 
     /// The stats that `[compare]` weighs.
@@ -267,30 +229,70 @@ impl Scenario {
     }
 
     pub(crate) fn expectations(&self) -> &[Expectation] {
-        &self.questions.expectations
+        &self.first_edition().questions.expectations
     }
 
     pub(crate) fn charts(&self) -> &[ChartRequest] {
-        &self.questions.charts
-    }
-
-    pub(crate) fn tuning(&self) -> Option<&Tuning> {
-        self.tuning.as_ref()
+        &self.first_edition().questions.charts
     }
 
     /// Whether a question reads a statistic of `output` other than its mean.
     pub(crate) fn reads_spread_of(&self, output: OutputId) -> bool {
-        self.questions.spreads_read.contains(&output)
+        self.first_edition().questions.spreads_read.contains(&output)
     }
 
     /// Drops the other points, and the questions that look across them.
     pub(crate) fn keep_first_point(&mut self) {
-        for axis in self.grid.axes.keys() {
-            self.grid.keep_steps(axis, &[0]);
+        self.editions.truncate(1);
+        self.editions_of_builds.clear();
+        let Edition { grid, questions, .. } = &mut self.editions[EditionId::from(0)];
+        for axis in grid.axes.keys() {
+            grid.keep_steps(axis, &[0]);
         }
-        self.editions = Editions::default();
-        self.questions.compare = None;
-        self.questions.expectations.clear();
-        self.questions.charts.clear();
+        questions.compare = None;
+        questions.expectations.clear();
+        questions.charts.clear();
     }
+
+    pub(crate) fn set_effort(&mut self, effort: Effort) {
+        self.effort = effort;
+    }
+
+    /// The edition whose rules, stats and formulas hold at `point`.
+    pub(crate) fn at(&self, point: usize) -> &Edition {
+        &self.editions[self.edition_id_at(point)]
+    }
+
+    pub(crate) fn edition_id_at(&self, point: usize) -> EditionId {
+        let builds = if self.editions.len() > 1 { self.grid().holder_of_builds() } else { None };
+        builds.map_or(0.into(), |builds| self.editions_of_builds[self.grid().axes[builds].step(point)])
+    }
+
+    /// For what all editions have alike, or where one must speak for all.
+    pub(crate) fn first_edition(&self) -> &Edition {
+        &self.editions[EditionId::from(0)]
+    }
+
+    pub(crate) fn editions(&self) -> std::slice::Iter<'_, Edition> {
+        self.editions.iter()
+    }
+
+    /// The outcomes, reasons, outputs and inputs, which every edition's rules number alike.
+    pub(crate) fn schema(&self) -> Schema<'_> {
+        self.first_edition().rules.schema()
+    }
+
+    /// Whether it has a `[fight]`, so that each trial is a whole fight.
+    pub(crate) fn is_fight(&self) -> bool {
+        self.first_edition().fight().is_some()
+    }
+}
+
+/// Has the first edition allow for the others, and finds the edition of each build.
+fn join_editions(editions: &mut Slice<EditionId, Edition>) -> Vec<EditionId> {
+    let Some((first, others @ [_, ..])) = editions.raw.split_first_mut() else { return Vec::new() };
+    others.iter().for_each(|other| first.allow_for(other));
+    let builds = first.grid.columns().next().expect("only builds make editions, and they come first");
+    let of_build = |build: usize| others.iter().rposition(|other| other.serves(builds, build));
+    (0..builds.len()).map(|build| of_build(build).map_or(0, |other| other + 1).into()).collect()
 }

@@ -3,31 +3,40 @@
 use std::collections::BTreeSet;
 
 use hitcurve_base::error::Result;
+use hitcurve_base::index::List;
 use hitcurve_data::value::mix;
 use hitcurve_rules::StatId;
 use hitcurve_rules::tree::{Expr, TrialValue};
 
-use super::patch::Editions;
+use super::questions::sections::QuestionSections;
 use super::questions::{QuestionReader, outputs};
 use super::source::document::Item;
-use super::{Compare, Dependencies, Effort, Grid, Quantity, Scenario, Top};
+use super::{
+    Compare, Dependencies, Edition, EditionId, Effort, Grid, Quantity, Scenario, Top, join_editions,
+};
 
 impl Scenario {
     /// What to search for, unless that has been done.
     pub(crate) fn search(&self) -> Option<(&Compare, &Top)> {
-        let compare = self.compare().filter(|_| self.grid.sets().is_none() && self.tuning.is_none())?;
+        let compare = self
+            .compare()
+            .filter(|_| self.grid().sets().is_none() && self.first_edition().tuning.is_none())?;
         Some((compare, compare.top.as_ref()?))
     }
 
     /// The points of the axes that do not compete.
     pub(crate) fn points_of_set(&self) -> usize {
         let across = self.compare().map_or(&[][..], |compare| &compare.across);
-        self.grid.len() / across.iter().map(|&axis| self.grid.axes[axis].len()).product::<usize>()
+        self.grid().len() / across.iter().map(|&axis| self.grid().axes[axis].len()).product::<usize>()
     }
 
     /// The same questions at the points of these `sets` only.
     pub(crate) fn narrowed(&self, compare: &Compare, sets: &[usize]) -> Result<Self> {
-        self.revised(&|grid| grid.narrowed(&compare.across, sets), &self.document)
+        self.revised(
+            &|grid| grid.narrowed(&compare.across, sets),
+            &QuestionSections::of(&self.document)?,
+            &self.document.texts(),
+        )
     }
 
     /// With no question but `by` and `where`, and nothing that those do not read.
@@ -41,16 +50,29 @@ impl Scenario {
                 |column| matches!(column.quantity, Quantity::Metric(id) if grounds.metrics.contains(&id)),
             )
         };
-        let mut document = self.document.clone();
-        document.retain(|key| matches!(key, "fight" | "metrics" | "compare") || key == "kill" && reads_kill);
-        document.add_list("outputs", self.outputs_read(&grounds));
-        if let Some(metrics) = document.get_mut("metrics") {
-            metrics.retain(is_read);
-        }
-        if let Some(compare) = document.get_mut("compare") {
-            compare.retain(|key| !matches!(key, "weights" | "span"));
-        }
-        self.revised(&Grid::clone, &document)
+        let QuestionSections {
+            outputs: _,
+            fight,
+            kill,
+            mut metrics,
+            mut compare,
+            expectations: _,
+            charts: _,
+        } = QuestionSections::of(&self.document)?;
+        metrics.retain(|metric| is_read(&metric.key.to_lowercase()));
+        compare.iter_mut().for_each(|compare| compare.retain(|key| !matches!(key, "weights" | "span")));
+        let outputs =
+            self.outputs_read(&grounds).into_iter().map(|name| Item::of_text(name, &self.document.place));
+        let sections = QuestionSections {
+            outputs: Some(outputs.collect()),
+            fight,
+            kill: kill.filter(|_| reads_kill),
+            metrics,
+            compare,
+            expectations: Vec::new(),
+            charts: Vec::new(),
+        };
+        self.revised(&Grid::clone, &sections, &sections.texts())
     }
 
     /// As `outputs` would list them. A fight finds for itself what its formulas and a kill need.
@@ -60,8 +82,8 @@ impl Scenario {
         for column in grounds.measured.iter().map(|&column| &self.columns()[column]) {
             match column.quantity {
                 Quantity::Output(..) | Quantity::PerAttack(_) => _ = names.insert(column.subject.clone()),
-                Quantity::Kill(_) => of_attacks.extend(self.kill().map(|kill| kill.output)),
-                Quantity::Share(share) => self.shares()[share].expr.walk(&mut |part| {
+                Quantity::Kill(_) => of_attacks.extend(self.first_edition().kill().map(|kill| kill.output)),
+                Quantity::Share(share) => self.first_edition().shares()[share].expr.walk(&mut |part| {
                     if let Expr::Trial(TrialValue::Output(output)) = *part {
                         of_attacks.insert(output);
                     }
@@ -69,8 +91,8 @@ impl Scenario {
                 _ => {}
             }
         }
-        if self.fight().is_none() {
-            names.extend(of_attacks.into_iter().map(|output| self.rules.outputs[output].name.clone()));
+        if !self.is_fight() {
+            names.extend(of_attacks.into_iter().map(|output| self.schema().outputs[output].name.clone()));
         }
         names
     }
@@ -79,45 +101,48 @@ impl Scenario {
     pub(crate) fn sample_afresh(&mut self, original: &Self, trials: u64, round: u64) {
         self.effort = Effort::Trials(trials);
         self.seed = mix(original.seed, round + 1);
-        self.other_editions_mut().for_each(|edition| edition.sample_afresh(original, trials, round));
     }
 
-    /// Two points of this edition measure alike if they agree in these.
+    /// Each edition asks these `sections` of the grid that `regrid` makes of its own. See [`outputs::keep_needed`]
+    /// for `texts`.
+    fn revised(
+        &self,
+        regrid: &dyn Fn(&Grid) -> Grid,
+        sections: &QuestionSections,
+        texts: &[&str],
+    ) -> Result<Self> {
+        let revised = |edition: &Edition| {
+            let grid = regrid(&edition.grid);
+            let mut rules = edition.rules.clone();
+            outputs::keep_needed(sections, texts, &mut rules)?;
+            let (questions, _) = QuestionReader::read(sections, &rules, &grid)?.finish();
+            Ok(Edition { sources: edition.sources.clone(), rules, grid, questions, tuning: None })
+        };
+        let mut editions: List<EditionId, Edition> = self.editions().map(revised).collect::<Result<_>>()?;
+        Ok(Self {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            file_name: self.file_name.clone(),
+            files: self.files.clone(),
+            document: self.document.clone(),
+            method: self.method,
+            effort: self.effort,
+            seed: self.seed,
+            controls: self.controls.clone(),
+            overrides: self.overrides.clone(),
+            warnings: self.warnings.clone(),
+            editions_of_builds: join_editions(&mut editions),
+            editions,
+        })
+    }
+}
+
+impl Edition {
+    /// Two of its points measure alike if they agree in these.
     pub(crate) fn stats_measured(&self) -> Vec<StatId> {
         let constants = self.grid.constants();
         let read: BTreeSet<StatId> =
             self.rules.inputs.keys().chain(self.questions.stats_measured.clone()).collect();
         read.into_iter().filter(|&stat| constants[stat].is_none()).collect()
-    }
-
-    /// Each of its editions has the grid that `regrid` makes of its own.
-    fn revised(&self, regrid: &dyn Fn(&Grid) -> Grid, document: &Item) -> Result<Self> {
-        let grid = regrid(&self.grid);
-        let mut rules = self.rules.clone();
-        outputs::keep_needed(document, &mut rules)?;
-        let (questions, _) = QuestionReader::read(document, &rules, &grid)?.finish();
-        let mut revised = Self {
-            name: self.name.clone(),
-            title: self.title.clone(),
-            file_name: self.file_name.clone(),
-            files: self.files.clone(),
-            document: document.clone(),
-            sources: self.sources.clone(),
-            rules,
-            method: self.method,
-            effort: self.effort,
-            seed: self.seed,
-            grid,
-            controls: self.controls.clone(),
-            questions,
-            tuning: None,
-            overrides: self.overrides.clone(),
-            warnings: self.warnings.clone(),
-            editions: Editions::default(),
-        };
-        for edition in self.other_editions() {
-            revised.add_edition(edition.revised(regrid, document)?);
-        }
-        Ok(revised)
     }
 }

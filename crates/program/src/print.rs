@@ -20,7 +20,7 @@ impl Display for Program<'_> {
                 Step::Label => "Label".into(),
                 Step::Merged => "Merged".into(),
                 Step::Finish { ending, yields } => {
-                    format!("Finish({}{})", self.rules.ending_label(*ending), after_commas(yields))
+                    format!("Finish({}{})", self.rules.schema().ending_label(*ending), after_commas(yields))
                 }
                 Step::Fail(fault) => format!("Fail({fault:?})"),
             };

@@ -17,6 +17,7 @@ pub mod query;
 pub mod range;
 mod reads;
 mod renumber;
+mod schema;
 mod syntax;
 pub mod tree;
 
@@ -37,6 +38,7 @@ pub use conjuncts::conjuncts;
 pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
 pub use mirror::with_roles_swapped;
 pub use parser::RESERVED;
+pub use schema::Schema;
 pub use syntax::{FightDefaults, TableLine};
 pub use tree::{ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId};
 
@@ -237,10 +239,16 @@ impl Rules {
         self.inputs.iter_enumerated().filter_map(|(stat, input)| Some((stat, input, input.state?)))
     }
 
-    /// `miss: armour`, or just `miss` where no reason is given.
-    pub fn ending_label(&self, ending: EndingId) -> String {
-        let Ending { outcome, reason } = &self.endings[ending];
-        let outcome = &self.outcomes[*outcome].name;
-        if reason.is_empty() { outcome.clone() } else { format!("{outcome}: {reason}") }
+    pub fn schema(&self) -> Schema<'_> {
+        let Self { outcomes, endings, outputs, inputs, derived_columns, warn_messages, tables, .. } = self;
+        Schema {
+            outcomes,
+            endings,
+            outputs,
+            inputs,
+            derived_columns,
+            warn_messages,
+            lexicon: &tables.lexicon,
+        }
     }
 }

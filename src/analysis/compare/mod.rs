@@ -7,14 +7,13 @@ pub(crate) mod weights;
 
 use hitcurve_base::error::Result;
 use hitcurve_base::number::significant;
-use hitcurve_rules::Formula;
 use rustc_hash::FxHashMap;
 
 use super::formula::{StepConfidence, evaluate};
 use super::point::measure::at_point;
 use super::statistics::noise_factor;
 use super::{Estimate, Point};
-use crate::scenario::{AxisId, Compare, Grid, Scenario};
+use crate::scenario::{AxisId, Compare, Grid, QuestionFormula, Scenario};
 use barring::{Barring, failed};
 use leaders::Leaders;
 use race::{Race, lead};
@@ -84,7 +83,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
     let contenders = grid.combinations(&compare.across);
     // A lead must stand clear of the noise in every comparison at once, or noise would make crossings.
     let factor = noise_factor(compare.along.iter().map(|&axis| grid.axes[axis].len()).product());
-    let value = |point: usize| points[point].read(scenario.rules(), &compare.by);
+    let value = |point: usize| points[point].read(scenario.schema(), &compare.by);
 
     let mut standings = admit(scenario, compare, points)?;
     let mut races = Vec::new();
@@ -117,7 +116,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
     let leaders = x.is_none().then(|| {
         let read = scenario.grounds(compare.columns_read()).measured;
         let is_exact =
-            |point: &Point| read.iter().all(|&id| point.is_exact(scenario.rules(), &scenario.columns()[id]));
+            |point: &Point| read.iter().all(|&id| point.is_exact(scenario.schema(), &scenario.columns()[id]));
         Leaders::of(grid, compare, &standings, points.iter().all(is_exact), value)
     });
     Ok(Some(Ranking { standings, x, races, other_axes, noise_factor: factor, leaders, leader_names }))
@@ -144,11 +143,11 @@ fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec
     let judged = scenario.grid().combinations(&Vec::from_iter(compare.along.iter().copied()));
     for &point in &judged {
         let values = scenario.values_at(point, None)?;
-        let read = |column| points[point].read(scenario.rules(), &scenario.columns()[column]);
+        let read = |column| points[point].read(scenario.schema(), &scenario.columns()[column]);
         let standing = &mut standings[point];
-        let holds = |condition: &Formula| {
+        let holds = |condition: &QuestionFormula| {
             let truth =
-                evaluate(scenario.formula_at(point, condition), StepConfidence::Usual, &values, &read)?;
+                evaluate(scenario.at(point).formula(condition), StepConfidence::Usual, &values, &read)?;
             standing.is_entry_in_doubt |= truth.is_sampled();
             Ok(truth.value == 1.0)
         };

@@ -58,7 +58,7 @@ fn point_by_point(
     stat: StatId,
     span: f64,
 ) -> Result<(Vec<Gain>, RunWarnings)> {
-    let rules = meter.scenario.rules();
+    let rules = meter.scenario.schema();
     each_point(points.len(), |index| {
         let from = meter.scenario.values_at(index, None)?[stat].float();
         let Some(nudge) = nudge(meter.scenario, index, stat, from, span) else {
@@ -82,7 +82,7 @@ fn all_points_at_once(
     let moved_by = |span: f64| {
         let at = |index: usize| {
             let to = scenario.values_at(index, None).ok()?[stat].float() + span;
-            let nudge = Nudge::to(stat, scenario.at(index).grid().stats[stat].admit(Value::Float(to)).ok()?);
+            let nudge = Nudge::to(stat, scenario.at(index).stats()[stat].admit(Value::Float(to)).ok()?);
             scenario.values_at(index, Some(nudge)).is_ok().then_some(nudge)
         };
         Some((span, (0..points.len()).map(at).collect::<Option<Vec<Nudge>>>()?))
@@ -93,7 +93,7 @@ fn all_points_at_once(
     let (mut nudged, remarks) = each_point(points.len(), |index| {
         meter.measure(index, Some(nudges[index])).map(|measured| (measured.point, measured.remarks))
     })?;
-    let rules = scenario.rules();
+    let rules = scenario.schema();
     let stats = |index: usize| scenario.values_at(index, Some(nudges[index]));
     across::fill(scenario, Stage::AllPoints, &mut nudged, &stats, &|points, index, column| {
         points[index].read(rules, column)
@@ -112,7 +112,7 @@ fn gain(before: Estimate, after: Estimate, span: f64) -> Gain {
 /// The stat `span` higher than `from`. If some input's bounds forbid that, `span` lower; and failing both, as
 /// far as its own bounds go.
 fn nudge(scenario: &Scenario, index: usize, stat: StatId, from: f64, span: f64) -> Option<Nudge> {
-    let nudged = &scenario.at(index).grid().stats[stat];
+    let nudged = &scenario.at(index).stats()[stat];
     let ends = nudged.bounds.into_iter().flat_map(|bounds| [bounds.high.float(), bounds.low.float()]);
     let candidates = [from + span, from - span].into_iter().chain(ends).filter(|&to| to != from);
     candidates
@@ -123,7 +123,7 @@ fn nudge(scenario: &Scenario, index: usize, stat: StatId, from: f64, span: f64) 
 /// The narrowest span that evens out the exact curve's steps, at the first, the middle and the last point.
 fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
     let grid = meter.scenario.grid();
-    if meter.scenario.editions().any(|edition| edition.grid().stats[stat].ty == Type::Float) {
+    if meter.scenario.editions().any(|edition| edition.stats()[stat].ty == Type::Float) {
         return 1.0;
     } else if meter.method == Method::Sample {
         return WIDE_SPAN as f64;
@@ -145,9 +145,9 @@ fn curve(meter: &Meter<'_>, index: usize, stat: StatId, by: &Column) -> Option<V
     let start = meter.scenario.values_at(index, None).ok()?[stat].int();
     let value_at = |offset: i64| {
         let value =
-            meter.scenario.at(index).grid().stats[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
+            meter.scenario.at(index).stats()[stat].admit(Value::Int(start.checked_add(offset)?)).ok()?;
         let measured = meter.measure(index, Some(Nudge::to(stat, value))).ok()?;
-        Some(measured.point.read(meter.scenario.rules(), by).value).filter(|value| value.is_finite())
+        Some(measured.point.read(meter.scenario.schema(), by).value).filter(|value| value.is_finite())
     };
     let ahead: Vec<f64> = (0..=WIDEST_SPAN as i64).map_while(value_at).collect();
     if ahead.is_empty() {

@@ -10,12 +10,14 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashMap;
 
+use super::shortfall::shortfall;
 use super::{StepConfidence, evaluate};
 use crate::analysis::point::measure::at_point;
 use crate::analysis::statistics::fold;
 use crate::analysis::{Estimate, Point};
 use crate::scenario::{
-    Aggregate, AxisId, Column, Dependencies, MetricId, Part, PointFilter, Quantity, Scenario, Stage,
+    Aggregate, AxisId, Column, Dependencies, MetricId, Part, PointFilter, Quantity, QuestionFormula,
+    Scenario, Stage,
 };
 
 /// The points that have been measured: a whole run, or those that one value needs.
@@ -41,8 +43,23 @@ impl<'a> Across<'a> {
         Self { scenario, measurements, known: RefCell::default() }
     }
 
-    pub fn evaluate(&self, formula: &Formula, doubt: StepConfidence, point: usize) -> Result<Estimate> {
-        let formula = self.scenario.formula_at(point, formula);
+    pub fn evaluate(
+        &self,
+        formula: &QuestionFormula,
+        doubt: StepConfidence,
+        point: usize,
+    ) -> Result<Estimate> {
+        self.evaluate_own(self.scenario.at(point).formula(formula), doubt, point)
+    }
+
+    /// How far `condition` is from holding at `point`.
+    pub fn shortfall(&self, condition: &QuestionFormula, point: usize) -> f64 {
+        let condition = self.scenario.at(point).formula(condition);
+        shortfall(condition, &|part| self.evaluate_own(part, StepConfidence::Usual, point))
+    }
+
+    /// `formula` is of the edition at `point`.
+    fn evaluate_own(&self, formula: &Formula, doubt: StepConfidence, point: usize) -> Result<Estimate> {
         let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_) | Expr::Start(_)));
         let stats = if reads_stats { Some(self.measurements.stats(point)?) } else { None };
         let stats = stats.as_deref().map_or(Slice::from_ref(&[]), |stats| stats);
@@ -82,7 +99,7 @@ impl<'a> Across<'a> {
         Ok(value)
     }
 
-    fn aggregate(&self, aggregate: &Aggregate, value: &Formula, point: usize) -> Result<Estimate> {
+    fn aggregate(&self, aggregate: &Aggregate, value: &QuestionFormula, point: usize) -> Result<Estimate> {
         let mut terms = Vec::new();
         for other in self.scenario.grid().through(point, &aggregate.over) {
             if aggregate.filter.as_ref().map_or(Ok(true), |filter| self.passes(filter, other))? {
@@ -95,7 +112,7 @@ impl<'a> Across<'a> {
     }
 
     /// The `terms` of a sum of `value`, in groups whose errors are independent of one another's.
-    fn erring_together(&self, value: &Formula, terms: &[(usize, Estimate)]) -> Vec<Vec<Estimate>> {
+    fn erring_together(&self, value: &QuestionFormula, terms: &[(usize, Estimate)]) -> Vec<Vec<Estimate>> {
         let all_together = || vec![terms.iter().map(|&(_, value)| value).collect()];
         let Some(spanned) = self.axes_sampled_along(value) else { return all_together() };
         let mut groups: Vec<Vec<Estimate>> = Vec::new();
@@ -121,16 +138,16 @@ impl<'a> Across<'a> {
     }
 
     /// Those along which `value` reads other points. `None` if it reads a kill, whose interval may be a sure bound.
-    fn axes_sampled_along(&self, value: &Formula) -> Option<Vec<AxisId>> {
+    fn axes_sampled_along(&self, value: &QuestionFormula) -> Option<Vec<AxisId>> {
         let scenario = self.scenario;
         let quantities = |grounds: &Dependencies| -> Vec<Quantity> {
             grounds.measured.iter().map(|&column| scenario.columns()[column].quantity).collect()
         };
-        let mut grounds = scenario.grounds(value.expr.columns());
+        let mut grounds = scenario.grounds(value.columns());
         let reads_standing =
             quantities(&grounds).iter().any(|one| matches!(one, Quantity::Rank | Quantity::Delta));
         if let Some(compare) = scenario.compare().filter(|_| reads_standing) {
-            grounds = scenario.grounds(value.expr.columns().into_iter().chain([compare.by.id]));
+            grounds = scenario.grounds(value.columns().chain([compare.by.id]));
             grounds.spanned.extend(&compare.across);
         }
         let reads_kill = quantities(&grounds).iter().any(|one| matches!(one, Quantity::Kill(_)));

@@ -91,7 +91,7 @@ impl ConditionTester<'_> {
         Expectation { that, only_where, .. }: &Expectation,
         judgement: &mut Judgement,
     ) -> Result<bool> {
-        let here = |formula| self.scenario.formula_at(self.point, formula);
+        let here = |formula| self.scenario.at(self.point).formula(formula);
         let (that, only_where) = (here(that), only_where.as_ref().map(here));
         let applies = only_where.map_or(Ok(Estimate::exact(1.0)), |condition| self.evaluate(condition))?;
         if applies.is_surely_false() {

@@ -7,7 +7,7 @@ use hitcurve_rules::tree::Expr;
 
 use crate::analysis::Estimate;
 
-/// `condition` is that of the [edition](crate::scenario::Scenario::formula_at) in which its parts are evaluated.
+/// The distance between the two sides of the comparison that fails worst. `evaluate` is given parts of `condition`.
 pub(crate) fn shortfall(condition: &Formula, evaluate: &dyn Fn(&Formula) -> Result<Estimate>) -> f64 {
     let value = |expr: &Expr| evaluate(&condition.part(expr)).map_or(f64::NAN, |estimate| estimate.value);
     distance(&condition.expr, true, &value)

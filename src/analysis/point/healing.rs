@@ -8,7 +8,7 @@ use hitcurve_rules::{OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
 use hitcurve_solver::Solution;
 
-use super::measure::Meter;
+use super::measure::EditionMeter;
 use crate::scenario::Method;
 
 /// Where the solver has no answer. The share is shown to a few digits only.
@@ -26,10 +26,10 @@ pub(crate) fn share(damage: OutputId, solution: &Solution, tally: Option<&Tally>
     })
 }
 
-impl Meter<'_> {
+impl EditionMeter<'_> {
     /// Of the first attack of the side that heals more often.
     pub(super) fn healing_in(&self, fight: &Fight<'_>, terms: &Terms, values: &Slice<StatId, Value>) -> f64 {
-        let rules = self.scenario.rules();
+        let rules = self.edition.rules();
         let mut most: f64 = 0.0;
         for team in Team::BOTH {
             let Some((attack, damage)) = fight.fighters[team.fighter()].attack.as_ref().zip(fight.damage)
@@ -56,7 +56,7 @@ impl Meter<'_> {
             let is_solved =
                 solution.yields.get(usize::from(damage)).is_some_and(|exact| exact.values.is_some());
             let sample =
-                || Sampler::new(&first, self.common.seed(values), TRIALS, &|_| Ok(()))?.sample(TRIALS);
+                || Sampler::new(&first, self.prepared.seed(values), TRIALS, &|_| Ok(()))?.sample(TRIALS);
             let tally = if is_solved { None } else { sample().ok() };
             most = most.max(share(damage, &solution, tally.as_ref()));
         }

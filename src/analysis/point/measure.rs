@@ -9,9 +9,9 @@ use hitcurve_rules::{Formula, OutcomeId, OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
 use hitcurve_solver::{Solution, Solver, Unsolved};
 
-use super::common::Common;
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
+use super::prepared::PreparedEdition;
 use super::yields::Yields;
 use super::{EndingCount, Point, derived_values, healing, kill};
 use crate::analysis::formula::{StepConfidence, evaluate};
@@ -19,16 +19,34 @@ use crate::analysis::run::progress::{Observer, Progress, tell};
 use crate::analysis::run::warnings::{PointWarning, RunWarnings};
 use crate::analysis::statistics::agreement::Agreement;
 use crate::analysis::{Estimate, Method, UNOBSERVED};
-use crate::scenario::{Effort, Nudge, Scenario, Stage, Statistic};
+use crate::scenario::{Edition, EditionId, Effort, Nudge, Scenario, Stage, Statistic};
 
+/// Measures any point of a scenario.
 #[derive(Clone, Copy)]
 pub(crate) struct Meter<'a> {
     pub scenario: &'a Scenario,
-    pub common: &'a Common<'a>,
+    pub prepared: &'a Slice<EditionId, PreparedEdition<'a>>,
     pub method: Method,
     pub solver: &'a Solver,
     pub keep: &'a Slice<OutputId, Keep>,
     pub progress: Observer<'a>,
+}
+
+/// A [`Meter`] for the points of one edition.
+#[derive(Clone, Copy)]
+pub(super) struct EditionMeter<'a> {
+    pub scenario: &'a Scenario,
+    pub edition: &'a Edition,
+    pub prepared: &'a PreparedEdition<'a>,
+    pub method: Method,
+    pub solver: &'a Solver,
+    pub keep: &'a Slice<OutputId, Keep>,
+    pub progress: Observer<'a>,
+}
+
+/// Prepares each edition for a run that measures so many `points`.
+pub(crate) fn prepare(scenario: &Scenario, points: usize) -> List<EditionId, PreparedEdition<'_>> {
+    scenario.editions().map(|edition| PreparedEdition::new(scenario, edition, points)).collect()
 }
 
 pub(crate) struct Measured {
@@ -46,9 +64,9 @@ pub(crate) struct Answers<'r> {
 
 /// Adds where it happened to an error at `point`.
 pub(crate) fn at_point(scenario: &Scenario, point: usize, nudge: Option<Nudge>, error: Error) -> Error {
-    let grid = scenario.grid();
-    let mut parts = vec![grid.describe(point)];
-    parts.extend(nudge.map(|Nudge { stat, value, .. }| format!("{} = {value}", grid.stats[stat].name)));
+    let stats = scenario.at(point).stats();
+    let mut parts = vec![scenario.grid().describe(point)];
+    parts.extend(nudge.map(|Nudge { stat, value, .. }| format!("{} = {value}", stats[stat].name)));
     parts.retain(|part| !part.is_empty());
     if parts.is_empty() || error.is_cancelled() {
         error
@@ -65,7 +83,7 @@ impl Measured {
         formula: &Formula,
         doubt: StepConfidence,
     ) -> Result<Estimate> {
-        let read = |column| self.point.read(scenario.rules(), &scenario.columns()[column]);
+        let read = |column| self.point.read(scenario.schema(), &scenario.columns()[column]);
         evaluate(formula, doubt, &self.values, &read)
     }
 }
@@ -80,8 +98,10 @@ impl Meter<'_> {
 
     /// All but the metrics.
     pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
-        let meter = Meter { scenario: self.scenario.at(index), common: self.common.at(index), ..*self };
-        match meter.scenario.fight() {
+        let Self { scenario, method, solver, keep, progress, .. } = *self;
+        let (edition, prepared) = (scenario.at(index), &self.prepared[scenario.edition_id_at(index)]);
+        let meter = EditionMeter { scenario, edition, prepared, method, solver, keep, progress };
+        match edition.fight() {
             Some(plan) => meter.measure_fights(plan, index, values),
             None => meter.measure_attacks(index, values),
         }
@@ -89,23 +109,28 @@ impl Meter<'_> {
 
     fn measure_values(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let mut measured = self.measure_trials(index, values)?;
-        for metric in self.scenario.at(index).metrics() {
+        let edition = self.scenario.at(index);
+        for metric in self.scenario.metrics() {
             let value = match metric.stage {
-                Stage::OwnPoint => measured.evaluate(self.scenario, &metric.formula, StepConfidence::Far)?,
+                Stage::OwnPoint => {
+                    measured.evaluate(self.scenario, edition.formula(&metric.formula), StepConfidence::Far)?
+                }
                 Stage::AllPoints | Stage::Ranked => Estimate::MISSING,
             };
             measured.point.metrics.push(value);
         }
         Ok(measured)
     }
+}
 
+impl EditionMeter<'_> {
     fn measure_attacks(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let answers = self.answers(&values)?;
-        let mut remarks = RunWarnings::of_program(self.scenario.rules(), &answers.program, index);
+        let mut remarks = RunWarnings::of_program(self.edition.rules(), &answers.program, index);
         if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
             remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
         }
-        let point = self.point(&answers, self.common.seed(&values));
+        let point = self.point(&answers, self.prepared.seed(&values));
         let mut measured = Measured { values, point, remarks };
         self.add_kill(index, Some(&answers), &mut measured)?;
         if let Some(gap) = answers.solution.gap {
@@ -116,14 +141,14 @@ impl Meter<'_> {
 
     pub fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
         if self.method == Method::Exact {
-            let program = self.common.program_to_solve(values)?;
+            let program = self.prepared.program_to_solve(values)?;
             let solution = self.solver.solve(&program)?;
             // Pools that are too much as wholes may be solved item by item, in the other form.
             if solution.gap.is_none() || program.items.is_empty() {
                 return self.told(Answers { program, solution, tally: None });
             }
         }
-        let program = self.common.program(values)?;
+        let program = self.prepared.program(values)?;
         let solution =
             if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
         let mut answers = self.told(Answers { program, solution, tally: None })?;
@@ -151,16 +176,16 @@ impl Meter<'_> {
         });
         let yields = Yields { ranges: &program.yields, solution, tally: tally.as_ref() };
         Point {
-            derived: derived_values(self.scenario.rules(), Some(program)),
+            derived: derived_values(self.edition.rules(), Some(program)),
             trials,
             seed,
             endings: endings.collect(),
             outputs: yields.outputs(self.keep),
-            shares: yields.shares(self.scenario),
+            shares: yields.shares(self.edition),
             fight: None,
             kill: None,
             healing: self
-                .scenario
+                .edition
                 .kill()
                 .map_or(0.0, |kill| healing::share(kill.output, solution, tally.as_ref())),
             metrics: List::with_capacity(self.scenario.metrics().len()),
@@ -175,7 +200,7 @@ impl Meter<'_> {
         measured: &mut Measured,
     ) -> Result<()> {
         const NO_HP: &str = "`hp` has no value";
-        let Some(kill) = self.scenario.kill() else { return Ok(()) };
+        let Some(kill) = self.edition.kill() else { return Ok(()) };
         let hp = measured.evaluate(self.scenario, &kill.hp, StepConfidence::Usual)?.value;
         let attacks = match answers {
             _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NO_HP),
@@ -183,7 +208,7 @@ impl Meter<'_> {
             _ if kill.is_played => self.played_kill(kill, hp, index, measured)?,
             Some(answers) => kill::attacks(kill, hp + kill.excess, answers),
             None => {
-                let unobserved = Meter { progress: UNOBSERVED, ..*self };
+                let unobserved = Self { progress: UNOBSERVED, ..*self };
                 kill::attacks(kill, hp + kill.excess, &unobserved.answers(&measured.values)?)
             }
         };
@@ -200,7 +225,7 @@ impl Meter<'_> {
     fn sample(&self, program: &Program<'_>, values: &Slice<StatId, Value>) -> Result<Tally> {
         let effort = self.scenario.effort();
         let progress = |trials| tell(self.progress, Progress::Trials(trials));
-        let mut sampler = Sampler::new(program, self.common.seed(values), most_trials(effort), &progress)?;
+        let mut sampler = Sampler::new(program, self.prepared.seed(values), most_trials(effort), &progress)?;
         if let Effort::Trials(trials) = effort {
             return sampler.sample(trials);
         }
@@ -222,7 +247,7 @@ impl Meter<'_> {
     }
 
     fn outcome_counts(&self, program: &Program<'_>, tally: &Tally) -> Vec<u64> {
-        let mut counts: List<OutcomeId, u64> = filled(0, self.scenario.rules().outcomes.len());
+        let mut counts: List<OutcomeId, u64> = filled(0, self.scenario.schema().outcomes.len());
         for (&ending, count) in program.endings.iter().zip(&tally.endings) {
             counts[program.outcome(ending)] += count;
         }

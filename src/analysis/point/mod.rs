@@ -1,12 +1,12 @@
 //! Everything measured at one point.
 
-pub(crate) mod common;
 pub(crate) mod distribution;
 pub(crate) mod effort;
 pub(crate) mod fight;
 pub(crate) mod healing;
 pub(crate) mod kill;
 pub(crate) mod measure;
+pub(crate) mod prepared;
 #[cfg(test)]
 pub(crate) mod sampler_tests;
 pub(crate) mod yields;
@@ -15,7 +15,7 @@ use hitcurve_base::index::List;
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
-use hitcurve_rules::{DerivedColumnId, EndingId, OutcomeId, OutputId, Rules};
+use hitcurve_rules::{DerivedColumnId, EndingId, OutcomeId, OutputId, Rules, Schema};
 use hitcurve_solver::Attacks;
 
 use super::statistics::estimate::Estimate;
@@ -132,7 +132,7 @@ impl Point {
         }
     }
 
-    pub fn outcome(&self, rules: &Rules, outcome: OutcomeId) -> Share {
+    pub fn outcome(&self, rules: Schema<'_>, outcome: OutcomeId) -> Share {
         let stretch = self.fight.as_ref().and_then(|fight| fight.stretches.get(outcome));
         Share {
             stretch: stretch.copied().unwrap_or(1.0),
@@ -149,7 +149,7 @@ impl Point {
     }
 
     /// The exact value where there is one, else the sampled one with its interval.
-    pub fn best(&self, rules: &Rules, quantity: Quantity) -> Estimate {
+    pub fn best(&self, rules: Schema<'_>, quantity: Quantity) -> Estimate {
         match quantity {
             Quantity::Derived(index) => {
                 self.derived[index].map_or(Estimate::MISSING, |value| Estimate::exact(value.float()))
@@ -178,7 +178,7 @@ impl Point {
     }
 
     /// What the plain column and its bounds hold: the sample, if one was taken.
-    pub fn sampled(&self, rules: &Rules, quantity: Quantity) -> Estimate {
+    pub fn sampled(&self, rules: Schema<'_>, quantity: Quantity) -> Estimate {
         match quantity {
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).sampled(),
             Quantity::Output(index, statistic) => self.outputs[index].sampled(statistic),
@@ -189,7 +189,7 @@ impl Point {
     }
 
     /// NaN where the solver has no answer, or the quantity has no `_exact` column.
-    fn exact(&self, rules: &Rules, quantity: Quantity) -> f64 {
+    fn exact(&self, rules: Schema<'_>, quantity: Quantity) -> f64 {
         match quantity {
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).exact,
             Quantity::Output(output, statistic) => self.outputs[output].exact(statistic),
@@ -201,7 +201,7 @@ impl Point {
 
     /// Whether [`read`](Self::read) owes nothing to a sample. An interval without width does not show that: a sampled
     /// quantile may have none.
-    pub fn is_exact(&self, rules: &Rules, column: &Column) -> bool {
+    pub fn is_exact(&self, rules: Schema<'_>, column: &Column) -> bool {
         let has_no_width = |quantity| !self.best(rules, quantity).is_sampled();
         match (column.quantity, column.part) {
             (quantity, _) if self.trials == 0 => has_no_width(quantity),
@@ -217,7 +217,7 @@ impl Point {
     }
 
     /// What a column of `results.csv` holds.
-    pub fn datum<'r>(&self, rules: &'r Rules, column: &Column) -> Datum<'r> {
+    pub fn datum<'r>(&self, rules: Schema<'r>, column: &Column) -> Datum<'r> {
         Datum::Measured(match (column.quantity, column.part) {
             (Quantity::Derived(derived), _) => {
                 let Some(value) = self.derived[derived] else { return Datum::Measured(f64::NAN) };
@@ -236,7 +236,7 @@ impl Point {
     }
 
     /// What a formula, a ranking or a chart reads under a column's name.
-    pub fn read(&self, rules: &Rules, column: &Column) -> Estimate {
+    pub fn read(&self, rules: Schema<'_>, column: &Column) -> Estimate {
         match column.part {
             Part::Plain => self.best(rules, column.quantity),
             Part::Low | Part::High | Part::Exact => Estimate::exact(self.datum(rules, column).number()),

@@ -23,7 +23,8 @@ fn with_rules(rules: &str, text: &str) -> Scenario {
 
 fn fight(scenario: &Scenario) -> Fight<'_> {
     let values = scenario.values_at(0, None).unwrap();
-    Fight::new(scenario.rules(), &scenario.fight().unwrap().terms, &values).unwrap()
+    Fight::new(scenario.first_edition().rules(), &scenario.first_edition().fight().unwrap().terms, &values)
+        .unwrap()
 }
 
 fn sample(scenario: &Scenario, level: Level, fights: u64) -> FightTally {
@@ -36,7 +37,7 @@ fn every_instruction_set_counts_the_same_attacks_of_each_builtin() {
     for name in crate::builtin::names() {
         let scenario = scenario(&format!("rules = '{name}'"));
         let values = scenario.values_at(0, None).unwrap();
-        let program = specialise(scenario.rules(), &[], &values, None).unwrap();
+        let program = specialise(scenario.first_edition().rules(), &[], &values, None).unwrap();
         let sample = |level| {
             Sampler::new(&program, 7, 50_001, &|_| Ok(())).unwrap().with_level(level).sample(50_001).unwrap()
         };

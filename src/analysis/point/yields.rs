@@ -11,7 +11,7 @@ use hitcurve_solver::{Marginal, Solution};
 use super::distribution::{Keep, Output};
 use crate::analysis::Estimate;
 use crate::analysis::statistics::{Z, student, wilson};
-use crate::scenario::{Scenario, ShareId};
+use crate::scenario::{Edition, ShareId};
 
 pub(crate) struct Yields<'a> {
     pub ranges: &'a [Range],
@@ -29,8 +29,8 @@ impl Yields<'_> {
         Output::new(sample, self.solution.yields.get(position), self.ranges[position], keep)
     }
 
-    pub fn shares(&self, scenario: &Scenario) -> List<ShareId, Estimate> {
-        let positioned = scenario.shares().iter().zip(scenario.outputs().len()..);
+    pub fn shares(&self, edition: &Edition) -> List<ShareId, Estimate> {
+        let positioned = edition.shares().iter().zip(edition.outputs().len()..);
         positioned
             .map(
                 |(formula, position)| {

@@ -36,7 +36,11 @@ fn keep_among(scenario: &Scenario, points: usize) -> List<OutputId, Keep> {
 
 /// Each side's times of going down take as much room as an output.
 fn down_times(scenario: &Scenario) -> usize {
-    if scenario.fight().is_some_and(|plan| plan.has_down_times) { Team::BOTH.len() } else { 0 }
+    if scenario.first_edition().fight().is_some_and(|plan| plan.has_down_times) {
+        Team::BOTH.len()
+    } else {
+        0
+    }
 }
 
 /// About how many bytes the results of so many `points` take, if every point ends in as many ways as the first.
@@ -45,7 +49,7 @@ pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
     let list = |length: usize, each: usize| if length == 0 { 0 } else { length * each + OVERHEAD };
     let first = scenario.values_at(0, None).and_then(|values| specialise(rules, &[], &values, None));
     let endings = first.map_or(0, |program| program.endings.len());
-    let kill = scenario.kill().map_or(0, |kill| {
+    let kill = scenario.first_edition().kill().map_or(0, |kill| {
         size_of::<Attacks<Estimate>>() + OVERHEAD + list(kill.within.len(), size_of::<Estimate>())
     });
     let compared = scenario
@@ -55,7 +59,7 @@ pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
         .iter()
         .map(|keep| keep.bytes() + keep.most_rows * size_of::<Bucket>())
         .sum();
-    let fight = scenario.fight().map_or(0, |plan| {
+    let fight = scenario.first_edition().fight().map_or(0, |plan| {
         let means = list(plan.terms.averaged.len(), size_of::<PerAttack>())
             + list(rules.outcomes.len(), size_of::<f64>());
         size_of::<FightPoint>()
@@ -67,7 +71,7 @@ pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
         + fight
         + list(rules.derived_columns.len(), size_of::<Option<Value>>())
         + list(endings, size_of::<EndingCount>())
-        + list(scenario.shares().len(), size_of::<Estimate>())
+        + list(scenario.first_edition().shares().len(), size_of::<Estimate>())
         + kill
         + list(scenario.metrics().len(), size_of::<Estimate>())
         + outputs

@@ -137,7 +137,7 @@ impl Occurrences {
                 Error::new(format!("attacks to kill are missing for {extent}{why}"))
             }
             PointWarning::WarnStatement(index) => {
-                scenario.rules().warn_messages[index].clone().note(format!("for {extent}"))
+                scenario.schema().warn_messages[index].clone().note(format!("for {extent}"))
             }
             PointWarning::RolledDerived(index) => {
                 let derived = &scenario.at(self.first_point).rules().derived_columns[index];

@@ -23,7 +23,7 @@ impl Workload {
             return Self::of_search(scenario, compare, top, method);
         }
         let grid = scenario.grid();
-        let points = match scenario.tuning() {
+        let points = match scenario.first_edition().tuning() {
             Some(tuning) => tuning::most_points(scenario, tuning),
             None => (grid.len() as u64).saturating_mul(1 + scenario.weighed().len() as u64),
         };
@@ -38,7 +38,7 @@ impl Workload {
         TRIALS.check(trials).map_err(with_size)?;
         RESULT_CELLS.check(cells).map_err(with_size)?;
         // `solve` keeps no point, and gives its own values to a stat that formulas may read.
-        if scenario.tuning().is_none() {
+        if scenario.first_edition().tuning().is_none() {
             let advice = "list fewer `outputs`, or split the sweep";
             RESULT_BYTES
                 .check(memory::bytes(scenario, grid.len()))
@@ -71,7 +71,7 @@ impl Workload {
 }
 
 fn cells(scenario: &Scenario, points: u64) -> u64 {
-    points.saturating_mul((scenario.columns().len() + scenario.rules().endings.len()) as u64)
+    points.saturating_mul((scenario.columns().len() + scenario.schema().endings.len()) as u64)
 }
 
 /// It goes on past a bad cell or a missing key, so that one run names them all.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hitcurve_base::error::{ErrorKind, Result};
 use hitcurve_base::index::List;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_rules::{ColumnId, Formula, StatId};
+use hitcurve_rules::{ColumnId, StatId};
 use rustc_hash::FxHashMap;
 
 use super::evaluation::{Admission, Judged, SetEvaluation};
@@ -13,11 +13,10 @@ use crate::analysis::compare::barring::failed;
 use crate::analysis::compare::score;
 use crate::analysis::formula::StepConfidence;
 use crate::analysis::formula::across::{Across, Measurements};
-use crate::analysis::formula::shortfall::shortfall;
 use crate::analysis::point::measure::{Meter, at_point};
 use crate::analysis::run::parallel::each;
 use crate::analysis::{Estimate, Method};
-use crate::scenario::{AxisId, AxisKind, Column, Compare, EditionId, Scenario};
+use crate::scenario::{AxisId, AxisKind, Column, Compare, Edition, EditionId, QuestionFormula, Scenario};
 
 /// Points that are judged together, between two tellings of progress.
 const BLOCK: usize = 2048;
@@ -41,9 +40,8 @@ pub(super) struct SetEvaluator<'a> {
     bounded_offsets: Vec<usize>,
     /// All that is kept of a point.
     columns: Vec<ColumnId>,
-    stats_measured: Vec<StatId>,
-    /// The same for each of the other editions.
-    stats_measured_elsewhere: List<EditionId, Vec<StatId>>,
+    /// The stats that tell one point's measurement from another's, in each edition.
+    stats_measured: List<EditionId, Vec<StatId>>,
     /// For each part of `where`.
     reads_only_stats: Vec<bool>,
     /// The number of each point that has been measured.
@@ -99,7 +97,7 @@ impl<'a> SetEvaluator<'a> {
         let grounds = scenario.grounds(compare.columns_read());
         let spanned: Vec<AxisId> = grounds.spanned.into_iter().collect();
         let reads_only_stats =
-            |condition: &Formula| scenario.grounds(condition.expr.columns()).measured.is_empty();
+            |condition: &QuestionFormula| scenario.grounds(condition.columns()).measured.is_empty();
         let offsets = scenario.grid().combinations(&spanned);
         let mut others = scenario.grid().varying();
         others.retain(|axis| spends(scenario) && !compare.across.contains(axis));
@@ -111,12 +109,7 @@ impl<'a> SetEvaluator<'a> {
             offsets,
             bounded_offsets,
             columns: grounds.measured.into_iter().collect(),
-            stats_measured: scenario.stats_measured(),
-            stats_measured_elsewhere: scenario
-                .other_editions()
-                .iter()
-                .map(Scenario::stats_measured)
-                .collect(),
+            stats_measured: scenario.editions().map(Edition::stats_measured).collect(),
             reads_only_stats: compare.conditions.iter().map(reads_only_stats).collect(),
             known: FxHashMap::default(),
             seeds: Vec::new(),
@@ -171,11 +164,9 @@ impl<'a> SetEvaluator<'a> {
     }
 
     fn key(&self, point: usize, values: &StatValues) -> InputDigest {
-        let edition = self.scenario().other_edition_at(point);
-        let stats = edition.map_or(&self.stats_measured, |edition| &self.stats_measured_elsewhere[edition]);
-        let number = edition.map_or(0, |edition| 1 + usize::from(edition) as u64);
-        let bits = stats.iter().map(|&stat| values[stat].bits());
-        bits.chain([number]).fold([1, 2], |key, bits| key.map(|half| mix(half, bits)))
+        let edition = self.scenario().edition_id_at(point);
+        let bits = self.stats_measured[edition].iter().map(|&stat| values[stat].bits());
+        bits.chain([usize::from(edition) as u64]).fold([1, 2], |key, bits| key.map(|half| mix(half, bits)))
     }
 
     /// Tests either the parts of `where` that read only stats, or the others. `seen` is given each one's truth.
@@ -191,14 +182,13 @@ impl<'a> SetEvaluator<'a> {
             .iter()
             .enumerate()
             .filter(|&(position, _)| self.reads_only_stats[position] == by_stats);
-        let evaluate = |condition: &Formula| across.evaluate(condition, StepConfidence::Usual, set);
+        let evaluate = |condition: &QuestionFormula| across.evaluate(condition, StepConfidence::Usual, set);
         let failed = failed(chosen, |condition| {
             let truth = evaluate(condition)?;
             seen(truth);
             Ok(truth.high == 1.0)
         })?;
-        let own = |&position: &usize| self.scenario().formula_at(set, &conditions[position]);
-        let shortfall = failed.iter().map(|position| shortfall(own(position), &evaluate)).sum();
+        let shortfall = failed.iter().map(|&position| across.shortfall(&conditions[position], set)).sum();
         Ok((!failed.is_empty()).then_some(SetEvaluation::Barred { failed, shortfall }))
     }
 
@@ -238,8 +228,8 @@ impl<'a> SetEvaluator<'a> {
         let by = |method: Method| -> Result<CachedPoint> {
             let measured = Meter { method, ..self.meter }.measure_trials(point, values.clone())?;
             let columns = self.columns.iter().map(|&column| &scenario.columns()[column]);
-            let is_exact = columns.clone().all(|column| measured.point.is_exact(scenario.rules(), column));
-            let readings = columns.map(|column| measured.point.read(scenario.rules(), column));
+            let is_exact = columns.clone().all(|column| measured.point.is_exact(scenario.schema(), column));
+            let readings = columns.map(|column| measured.point.read(scenario.schema(), column));
             Ok(((!is_exact).then_some(measured.point.seed), readings.collect()))
         };
         if self.meter.method == Method::Both && !scenario.plays_fights() {

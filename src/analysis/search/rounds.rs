@@ -8,9 +8,8 @@ use hitcurve_solver::Solver;
 use super::PassedOver;
 use super::evaluation::{Admission, Judged, SetEvaluation, keep_best};
 use super::evaluator::SetEvaluator;
-use crate::analysis::point::common::Common;
 use crate::analysis::point::distribution::Keep;
-use crate::analysis::point::measure::Meter;
+use crate::analysis::point::measure::{Meter, prepare};
 use crate::analysis::statistics::joint_factor;
 use crate::analysis::{Estimate, Method, Observer, most_trials};
 use crate::scenario::{Compare, Scenario};
@@ -73,9 +72,9 @@ impl<'a> Rounds<'a> {
         let scenario = &self.lean;
         let keep = |output: OutputId| Keep { most_rows: 1, detail: scenario.reads_spread_of(output) };
         let keep: List<OutputId, Keep> = scenario.outputs().keys().map(keep).collect();
-        let common = &Common::of_some(scenario, sets.saturating_mul(scenario.points_of_set()));
+        let prepared = &prepare(scenario, sets.saturating_mul(scenario.points_of_set()));
         let Self { method, ref solver, progress, .. } = *self;
-        work(&mut SetEvaluator::new(Meter { scenario, common, method, solver, keep: &keep, progress }))
+        work(&mut SetEvaluator::new(Meter { scenario, prepared, method, solver, keep: &keep, progress }))
     }
 
     fn judge(&mut self, part: u64, sets: &[usize]) -> Result<Vec<Judged>> {

@@ -13,14 +13,13 @@ use hitcurve_solver::Solver;
 
 use super::formula::StepConfidence;
 use super::formula::across::{Across, Measurements};
-use super::point::common::Common;
 use super::point::distribution::Keep;
-use super::point::measure::{Measured, Meter};
+use super::point::measure::{Measured, Meter, prepare};
 use super::run::parallel::each_point;
 use super::run::warnings::RunWarnings;
 use super::statistics::agreement::Agreement;
 use super::{Estimate, Method, Observer};
-use crate::scenario::{AxisId, Column, Nudge, Quantity, Scenario, Stage, Tuning};
+use crate::scenario::{AxisId, Column, Edition, Nudge, Quantity, Scenario, Stage, Tuning};
 
 pub(crate) struct Tuned<'s> {
     /// The columns that the condition reads.
@@ -58,7 +57,7 @@ pub(crate) fn tune<'s>(
     method: Method,
     progress: Observer<'_>,
 ) -> Result<Tuned<'s>> {
-    let grounds = scenario.grounds(tuning.condition.expr.columns());
+    let grounds = scenario.grounds(tuning.condition.columns());
     let mut measured = grounds.measured.iter().map(|&column| scenario.columns()[column].quantity);
     if measured.any(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)) {
         let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
@@ -66,8 +65,15 @@ pub(crate) fn tune<'s>(
     }
     let keep = filled(Keep { most_rows: 1, detail: true }, scenario.outputs().len());
     let solver = &Solver::default();
-    let meter = Meter { scenario, common: &Common::of(scenario), method, solver, keep: &keep, progress };
-    let columns = scenario.columns().read_by(&tuning.condition);
+    let meter = Meter {
+        scenario,
+        prepared: &prepare(scenario, scenario.grid().len()),
+        method,
+        solver,
+        keep: &keep,
+        progress,
+    };
+    let columns = scenario.columns().named_in(&tuning.condition);
     let spanned = Vec::from_iter(grounds.spanned);
     let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
     let (answers, remarks) = each_point(points.len(), |position| {
@@ -89,7 +95,7 @@ pub(crate) fn tune<'s>(
 
 /// The most points that it may measure.
 pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
-    let spanned = scenario.grounds(tuning.condition.expr.columns()).spanned;
+    let spanned = scenario.grounds(tuning.condition.columns()).spanned;
     let steps = tuning.along.iter().chain(&spanned).map(|&axis| scenario.grid().axes[axis].len() as u64);
     let tries =
         if tuning.sides.is_some() { target::most_tries(tuning.values.len()) } else { tuning.values.len() };
@@ -97,9 +103,9 @@ pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
 }
 
 /// A table's column is another stat in each edition, and an input may have another type.
-fn nudge(edition: &Scenario, value: Value) -> Result<Nudge> {
+fn nudge(edition: &Edition, value: Value) -> Result<Nudge> {
     let stat = edition.tuning().expect("every edition is loaded with the tuning").stat;
-    Ok(Nudge { stat, value: edition.grid().stats[stat].admit(value)?, gets_shares: true })
+    Ok(Nudge { stat, value: edition.stats()[stat].admit(value)?, gets_shares: true })
 }
 
 /// Finds one answer.
@@ -143,7 +149,7 @@ impl Measurements for TuningGroup<'_> {
     fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
         match column.quantity {
             Quantity::Metric(metric) if self.scenario.metrics()[metric].stage != Stage::OwnPoint => None,
-            _ => Some(self.at(point).point.read(self.scenario.rules(), column)),
+            _ => Some(self.at(point).point.read(self.scenario.schema(), column)),
         }
     }
 

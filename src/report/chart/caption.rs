@@ -15,8 +15,9 @@ pub(super) fn conditions(results: &Results<'_>) -> String {
     let mut fixed: Vec<String> =
         of_one_step.map(|axis| format!("{} = {}", axis.name, axis.label(0))).collect();
     let setters = grid.setters();
-    let holds_everywhere =
-        |(name, _): &&(String, String)| grid.stats.find(name).is_none_or(|stat| setters[stat].is_empty());
+    let holds_everywhere = |(name, _): &&(String, String)| {
+        results.scenario().first_edition().stats().find(name).is_none_or(|stat| setters[stat].is_empty())
+    };
     fixed.extend(grid.fixed.iter().filter(holds_everywhere).map(|(name, value)| format!("{name} = {value}")));
     let method = findings::method(results);
     if fixed.is_empty() && !grid.fixed.is_empty() {

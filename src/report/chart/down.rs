@@ -26,7 +26,7 @@ pub(super) fn down_by_time<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
 fn chart(scope: &Scope<'_>) -> Option<Chart> {
     let results = scope.results;
     let win = Quantity::FightOutcome(FightOutcome::Win);
-    let measure = |point: usize| results.point(point).best(results.scenario().rules(), win).value;
+    let measure = |point: usize| results.point(point).best(results.scenario().schema(), win).value;
     let PointsToShow { points, left_out } = PointsToShow::of(scope, &[], MOST_PANELS, &measure);
     let ever_falls = |&team: &Team| points.iter().any(|&point| falls(results.point(point), team).count() > 0);
     let sides: Vec<Team> = [Team::Defender, Team::Attacker].into_iter().filter(ever_falls).collect();

@@ -135,7 +135,7 @@ fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<Roles> {
     let sets = |axis: AxisId, team: Team| {
         let axis = &grid.axes[axis];
         let mut stats = (0..axis.len()).flat_map(|step| axis.assignments(step));
-        stats.any(|one| Team::of_stat(&grid.stats[one.stat].name).is_some_and(|(own, _)| own == team))
+        stats.any(|one| Team::of_stat(grid.stat_name(one.stat)).is_some_and(|(own, _)| own == team))
     };
     let mut take = |team: Team| {
         let likeliest =

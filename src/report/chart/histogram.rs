@@ -73,7 +73,7 @@ pub(super) fn histogram<'a>(
 fn chart(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart> {
     let results = scope.results;
     let Quantity::Output(output, _) = column.quantity else { return None };
-    let in_fight = results.scenario().fight().and_then(|plan| plan.value_of(output));
+    let in_fight = results.scenario().first_edition().fight().and_then(|plan| plan.value_of(output));
     let wording = Wording::of(&column.name, in_fight);
     let mean = |point: usize| results.read(point, column).value;
     let PointsToShow { points, left_out } = PointsToShow::of(scope, panels, MOST_PANELS, &mean);

@@ -66,7 +66,7 @@ impl<'a> ChartPlan<'a> {
 
     /// Curves or bars, and a heatmap where there are two axes.
     pub fn add_views(&mut self, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) {
-        if self.results.scenario().fight().is_some() {
+        if self.results.scenario().is_fight() {
             return self.add_views_of_fight(name, subtitle, plotted);
         }
         let grid = self.results.scenario().grid();
@@ -113,11 +113,11 @@ impl<'a> ChartPlan<'a> {
 
     /// Unless they would only repeat the outcomes.
     pub fn add_reasons(&mut self) {
-        let rules = self.results.scenario().rules();
+        let rules = self.results.scenario().schema();
         let endings = endings_that_happen(self.results);
         if endings.iter().any(|&ending| !rules.endings[ending].reason.is_empty()) {
             let kind = if self.is_one_point() { ChartKind::Bars } else { ChartKind::Stacked };
-            let subtitle = match self.results.scenario().fight() {
+            let subtitle = match self.results.scenario().first_edition().fight() {
                 Some(_) => "Which rule decided the attack, over all of the attacker's attacks",
                 None => "Which rule decided the attack",
             };

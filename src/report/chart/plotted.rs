@@ -63,7 +63,7 @@ impl<'a> Plotted<'a> {
 
     /// Each of `endings` in a shade of its outcome's colour.
     pub fn reasons(results: &Results<'_>, endings: &[EndingId]) -> Vec<Self> {
-        let rules = results.scenario().rules();
+        let rules = results.scenario().schema();
         let outcome = |ending: &EndingId| rules.endings[*ending].outcome;
         let mut reasons = Vec::new();
         for kin in endings.chunk_by(|a, b| outcome(a) == outcome(b)) {
@@ -161,7 +161,7 @@ impl<'a> Plotted<'a> {
 
 /// The endings that happen at any point, by outcome.
 pub(super) fn endings_that_happen(results: &Results<'_>) -> Vec<EndingId> {
-    let rules = results.scenario().rules();
+    let rules = results.scenario().schema();
     let mut happens: List<EndingId, bool> = filled(false, rules.endings.len());
     for ending in (0..results.points()).flat_map(|point| &results.point(point).endings) {
         happens[ending.id] |= ending.count > 0 || ending.exact > 0.0;

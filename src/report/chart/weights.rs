@@ -37,7 +37,7 @@ fn chart(scope: &Scope<'_>, compare: &Compare, point: usize) -> Chart {
     let step = |weights: &&Weights| {
         ChartStep::category(format!(
             "{} (over {})",
-            in_words(&grid.stats[weights.stat].name),
+            in_words(grid.stat_name(weights.stat)),
             shortest(weights.span)
         ))
     };

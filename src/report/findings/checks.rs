@@ -47,7 +47,7 @@ fn failure(
         Breach::TooClose => ("too close to call", "; run more trials"),
     };
     let scenario = results.scenario();
-    let columns = scenario.columns().read_by(&expectation.that);
+    let columns = scenario.columns().named_in(&expectation.that);
     let readings: Vec<String> =
         columns.iter().map(|column| reading(results, failure.worst_point, column)).collect();
     let colon = if readings.is_empty() { "" } else { ": " };
@@ -78,7 +78,7 @@ fn reached_by(results: &Results<'_>, point: usize, column: &Column) -> Option<St
     let Quantity::Metric(id) = column.quantity else { return None };
     let Metric { formula, aggregate, .. } = &scenario.metrics()[id];
     let aggregate = aggregate.as_ref().filter(|aggregate| matches!(aggregate.fold, Fold::Min | Fold::Max))?;
-    let Expr::Column(inner) = formula.expr else { return None };
+    let Expr::Column(inner) = scenario.at(point).formula(formula).expr else { return None };
     let extreme = results.read(point, column).value;
     let mut points = scenario.grid().through(point, &aggregate.over);
     let found = points.find(|&other| results.read(other, &scenario.columns()[inner]).value == extreme)?;
@@ -87,7 +87,7 @@ fn reached_by(results: &Results<'_>, point: usize, column: &Column) -> Option<St
 
 /// What was sampled but had no exact answer.
 pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<String> {
-    let shares = scenario.shares().iter().map(share_in_words);
+    let shares = scenario.first_edition().shares().iter().map(share_in_words);
     let yields: Vec<String> = scenario.outputs().iter().cloned().chain(shares).collect();
     let in_words = |(subject, points): (CheckedYield, Option<usize>)| {
         let name = match subject {

@@ -15,7 +15,7 @@ const MOST_DEFAULTS: usize = 12;
 pub(crate) fn method(results: &Results<'_>) -> String {
     let scenario = results.scenario();
     let seed = scenario.seed();
-    let trials = if scenario.fight().is_some() { "fights" } else { "trials" };
+    let trials = if scenario.is_fight() { "fights" } else { "trials" };
     let points = (0..results.points()).map(|point| results.point(point));
     let mut cut_short = points.filter(|point| point.fight.as_ref().is_some_and(|fight| fight.is_endless));
     let played = cut_short.next().map(|point| point.trials);
@@ -66,8 +66,8 @@ fn share_at_points(results: &Results<'_>, share: impl Fn(&Point) -> f64) -> Opti
 
 /// The defaults that the fighters got, since a result says little without them.
 fn defaults(scenario: &Scenario) -> Option<String> {
-    let stats = &scenario.grid().stats;
-    let left = scenario.defaults_in_force();
+    let stats = &scenario.first_edition().stats();
+    let left = scenario.first_edition().defaults_in_force();
     let named = left
         .iter()
         .take(MOST_DEFAULTS)
@@ -84,7 +84,7 @@ pub(crate) fn caveats(results: &Results<'_>) -> Vec<String> {
     let columns = shown.chain(scenario.compare().map(|compare| &compare.by));
     let of_columns: IndexSet<&str> =
         columns.filter_map(|column| Some(caveat_in_words(column.about.caveat?).in_report)).collect();
-    let attacks = if scenario.fight().is_some() { "a fighter's first attacks" } else { "attacks" };
+    let attacks = if scenario.is_fight() { "a fighter's first attacks" } else { "attacks" };
     let healing = share_at_points(results, |point| point.healing)
         .map(|share| format!("Damage is below 0 in {share} of {attacks}, and these heal their target."));
     healing.into_iter().chain(defaults(scenario)).chain(of_columns.into_iter().map(String::from)).collect()

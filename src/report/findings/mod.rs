@@ -83,7 +83,7 @@ fn weights(results: &Results<'_>, compare: &Compare) -> String {
     ranked.sort_by(|a, b| size(b).total_cmp(&size(a)));
     let in_brief = |weights: &Weights| {
         let Gain { span, weight } = weights.gains[point];
-        let stat = in_words(&grid.stats[weights.stat].name);
+        let stat = in_words(grid.stat_name(weights.stat));
         let doubt =
             if weight.is_sampled() && !weight.is_clear_of_zero(1.0) { ", too close to call" } else { "" };
         format!("{stat} {} (over {}{doubt})", change(weight.value, compare.by.about.unit), shortest(span))

@@ -38,15 +38,13 @@ fn asked(results: &Results<'_>) -> IndexSet<ColumnId> {
     let by = scenario.compare().map(|compare| &compare.by);
     let main =
         |wanted: fn(Quantity) -> bool| main_columns(results).filter(move |column| wanted(column.quantity));
-    let expected = scenario.expectations().iter().flat_map(|one| scenario.columns().read_by(&one.that));
+    let expected = scenario.expectations().iter().flat_map(|one| scenario.columns().named_in(&one.that));
     let mut columns: Vec<&Column> = by.into_iter().collect();
     columns.extend(by.into_iter().flat_map(|by| named_within(scenario, by)));
     columns.extend(main(|quantity| matches!(quantity, Quantity::Metric(_))));
     columns.extend(expected.flat_map(|column| named_within(scenario, column)));
     // In a fight, it is the fight that was asked for.
-    columns.extend(
-        main(|quantity| matches!(quantity, Quantity::Kill(_))).filter(|_| scenario.fight().is_none()),
-    );
+    columns.extend(main(|quantity| matches!(quantity, Quantity::Kill(_))).filter(|_| !scenario.is_fight()));
     let is_main = |column: &&Column| main_columns(results).any(|main| main.id == column.id);
     columns.extend(scenario.charts().iter().flat_map(|chart| &chart.y).filter(is_main));
     let is_result = |column: &&Column| {
@@ -64,7 +62,7 @@ fn asked(results: &Results<'_>) -> IndexSet<ColumnId> {
 fn named_within<'s>(scenario: &'s Scenario, column: &'s Column) -> Vec<&'s Column> {
     match column.quantity {
         Quantity::Metric(id) if column.is_unnamed_metric() => {
-            let read = scenario.columns().read_by(&scenario.metrics()[id].formula);
+            let read = scenario.columns().named_in(&scenario.metrics()[id].formula);
             read.into_iter().flat_map(|inner| named_within(scenario, inner)).collect()
         }
         _ => vec![column],

@@ -10,14 +10,14 @@ use maud::{Markup, html};
 use super::contents::Section;
 use super::inputs::{by_build, not_in_rules};
 use crate::report::words::{caveat_in_words, in_words, listed};
-use crate::scenario::{Axis, AxisKind, Caveat, Given, Scenario};
+use crate::scenario::{Axis, AxisKind, Caveat, Edition, Given, Scenario};
 
 /// Of a stat's different words.
 const MOST_WORDS: usize = 4;
 
 pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
     // A search may leave out every build of an edition.
-    let has_points = |edition: &&Scenario| {
+    let has_points = |edition: &&Edition| {
         scenario.grid().columns().all(|axis| (0..axis.len()).any(|step| edition.serves(axis, step)))
     };
     let seen: Vec<_> = scenario
@@ -28,7 +28,7 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
     let cell = |stat: StatId| {
         by_build(seen.iter().map(|(edition, seen)| (*edition, stat_cell(edition, stat, &seen[stat]))))
     };
-    let stats = scenario.rules().inputs.iter_enumerated().filter_map(|(stat, input)| {
+    let stats = scenario.schema().inputs.iter_enumerated().filter_map(|(stat, input)| {
         let (team, name) = Team::of_stat(&input.name)?;
         let mirror = input.mirror?;
         let pair = if team == Team::Attacker { [stat, mirror] } else { [mirror, stat] };
@@ -59,7 +59,7 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
 struct StatSpan(Vec<Value>);
 
 /// At the points of one of the scenario's editions.
-fn values_seen(scenario: &Scenario, edition: &Scenario) -> List<StatId, StatSpan> {
+fn values_seen(scenario: &Scenario, edition: &Edition) -> List<StatId, StatSpan> {
     let inputs = &edition.rules().inputs;
     let points = (0..scenario.grid().len()).filter(|&point| std::ptr::eq(scenario.at(point), edition));
     let mut seen: List<StatId, StatSpan> = filled(StatSpan::default(), inputs.len());
@@ -82,12 +82,12 @@ fn values_seen(scenario: &Scenario, edition: &Scenario) -> List<StatId, StatSpan
     seen
 }
 
-fn in_brief(scenario: &Scenario, stat: StatId, StatSpan(values): &StatSpan) -> String {
-    let input = &scenario.rules().inputs[stat];
+fn in_brief(edition: &Edition, stat: StatId, StatSpan(values): &StatSpan) -> String {
+    let input = &edition.rules().inputs[stat];
     let show = |&value: &Value| {
         let text = match value {
             Value::Float(number) if input.ty.is_number() => rounded(number),
-            _ => scenario.grid().stats.show(stat, value),
+            _ => edition.stats().show(stat, value),
         };
         if input.unit == Unit::Percent { text + "%" } else { text }
     };
@@ -99,9 +99,9 @@ fn in_brief(scenario: &Scenario, stat: StatId, StatSpan(values): &StatSpan) -> S
 }
 
 /// Its values, and where they come from.
-fn stat_cell(scenario: &Scenario, stat: StatId, seen: &StatSpan) -> Markup {
-    let grid = scenario.grid();
-    let input = &scenario.rules().inputs[stat];
+fn stat_cell(edition: &Edition, stat: StatId, seen: &StatSpan) -> Markup {
+    let grid = edition.grid();
+    let input = &edition.rules().inputs[stat];
     if input.is_borrowed {
         return not_in_rules();
     }
@@ -110,7 +110,7 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &StatSpan) -> Markup {
     let is_setter =
         |axis: &&Axis| axis.kind == AxisKind::Stat(stat) || (0..axis.len()).any(|step| sets(axis, step));
     let axes: Vec<&Axis> = grid.columns().filter(is_setter).collect();
-    let values = in_brief(scenario, stat, seen);
+    let values = in_brief(edition, stat, seen);
     if axes.is_empty() {
         return match fixed {
             None => html! { span.default { (input.default_text) " (default)" } },
@@ -127,7 +127,7 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &StatSpan) -> Markup {
     // An empty cell, or a build that is silent on the stat, leaves it as it was.
     let left_out = |axis: &&Axis| -> Vec<String> {
         (0..axis.len())
-            .filter(|&step| !sets(axis, step) && scenario.serves(axis, step))
+            .filter(|&step| !sets(axis, step) && edition.serves(axis, step))
             .map(|step| axis.label(step).into())
             .collect()
     };
@@ -148,7 +148,7 @@ fn stat_cell(scenario: &Scenario, stat: StatId, seen: &StatSpan) -> Markup {
 
 /// Each key of `[fight]` that has a bearing.
 fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
-    let stats = &scenario.grid().stats;
+    let stats = &scenario.first_edition().stats();
     let text = |term: &Option<Term>| term.as_ref().map(|term| term.formula.text.clone());
     let texts = |terms: &PerTeam<Option<Term>>| PerTeam::each(|team| text(&terms[team]));
     let hp = PerTeam::each(|team| match terms.hp[team].as_ref()? {
@@ -164,7 +164,7 @@ fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
     let down = if terms.damage.is_some() { "hit points at 0 or less" } else { "never" };
     let mut settings = vec![("hp", for_each(&hp, "none"))];
     if let Some(damage) = terms.damage {
-        settings.push(("damage", setting(Some(&scenario.rules().outputs[damage].name), "")));
+        settings.push(("damage", setting(Some(&scenario.schema().outputs[damage].name), "")));
     }
     if terms.max_hp.0.iter().any(Option::is_some) {
         settings.push(("max_hp", for_each(&texts(&terms.max_hp), "none")));

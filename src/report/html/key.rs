@@ -24,10 +24,10 @@ pub(super) fn section(results: &Results<'_>) -> Section {
             @for column in &columns {
                 @if let Some(meaning) = meaning(scenario, column) { dt { (column.name) } dd { (meaning) } }
             }
-            @if let Some(kill) = scenario.kill() {
+            @if let Some(kill) = scenario.first_edition().kill() {
                 dt { "[kill]" }
                 dd {
-                    "Attacks go on until their " code { (scenario.rules().outputs[kill.output].name) }
+                    "Attacks go on until their " code { (scenario.schema().outputs[kill.output].name) }
                     " adds up to " code { (kill.hp.text) } "."
                 }
             }
@@ -45,7 +45,7 @@ pub(super) fn section(results: &Results<'_>) -> Section {
 }
 
 fn of_outcomes(scenario: &Scenario, names: &[&str]) -> Markup {
-    if scenario.fight().is_some() {
+    if scenario.is_fight() {
         let said = |outcome: FightOutcome| match outcome {
             FightOutcome::Win => ("win", "only the defender is down"),
             FightOutcome::Lose => ("lose", "only the attacker is down"),
@@ -86,7 +86,7 @@ fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
         })),
         Quantity::Output(output, _) => of_output(scenario, output),
         Quantity::Kill(KillFigure::Within(position)) => {
-            html! { "The chance of a kill within " (counted(scenario.kill()?.within[position], "attack")) "." }
+            html! { "The chance of a kill within " (counted(scenario.first_edition().kill()?.within[position], "attack")) "." }
         }
         Quantity::Kill(_) => html! { "The mean number of attacks that a kill takes." },
         Quantity::Metric(_) if column.is_unnamed_metric() => html! { "What the contenders are ranked by." },
@@ -109,8 +109,8 @@ fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
 }
 
 fn of_output(scenario: &Scenario, output: OutputId) -> Markup {
-    let rules = scenario.rules();
-    let Some(plan) = scenario.fight() else {
+    let rules = scenario.schema();
+    let Some(plan) = scenario.first_edition().fight() else {
         let doc = &rules.outputs[output].doc;
         return html! {
             @if !doc.is_empty() { (doc.trim_end_matches('.')) ". " }
@@ -140,7 +140,7 @@ fn comparison(scenario: &Scenario, compare: &Compare) -> Markup {
     let axes = grid.columns_of(&compare.across).iter().map(|axis| axis.name.clone()).collect();
     let weighed = compare.weights.iter().map(|weighed| {
         let span = weighed.span.map(|span| format!(" over a span of {}", shortest(span)));
-        format!("{}{}", grid.stats[weighed.stat].name, span.unwrap_or_default())
+        format!("{}{}", grid.stat_name(weighed.stat), span.unwrap_or_default())
     });
     html! {
         "By " code { (compare.by.name) }

@@ -80,7 +80,7 @@ fn report(results: &Results<'_>, charts: &[Planned<'_>], viewpoint: &Viewpoint) 
         tables::ranking_section(results),
         Some(tables::section(results)),
         Some(key::section(results)),
-        scenario.fight().map(|plan| fight::section(scenario, &plan.terms)),
+        scenario.first_edition().fight().map(|plan| fight::section(scenario, &plan.terms)),
         inputs::section(results.given_scenario()),
         Some(rules::section(results.given_scenario())),
         Some(making_section(results)),

@@ -6,19 +6,19 @@ use maud::html;
 
 use super::contents::Section;
 use crate::report::words::listed;
-use crate::scenario::{Scenario, Sources};
+use crate::scenario::{Edition, Scenario, Sources};
 
 /// For all editions together.
 const RULES_BYTES: usize = 1_000_000;
 
 pub(super) fn section(scenario: &Scenario) -> Section {
     let mut texts: IndexMap<(&str, &str), Vec<String>> = IndexMap::new();
-    for Sources { rules, rules_text, builds, .. } in scenario.editions().map(Scenario::sources) {
+    for Sources { rules, rules_text, builds, .. } in scenario.editions().map(Edition::sources) {
         texts.entry((rules, rules_text)).or_default().extend_from_slice(builds);
     }
     let share = RULES_BYTES / texts.len();
     let body = html! {
-        @if texts.len() == 1 && !scenario.rules().doc.is_empty() { p { (scenario.rules().doc) } }
+        @if texts.len() == 1 && !scenario.first_edition().rules().doc.is_empty() { p { (scenario.first_edition().rules().doc) } }
         @for ((file, text), builds) in &texts {
             @let name = if texts.len() > 1 { format!("{file} in {}", listed(builds.clone())) } else { (*file).into() };
             @let (lines, total) = (first_lines(text, share), text.lines().count());

@@ -23,7 +23,8 @@ use stat::Stats;
 
 #[derive(Clone)]
 pub(crate) struct Grid {
-    pub stats: Stats,
+    /// Numbered by edition, so the rest of the crate asks [`Edition::stats`](super::Edition::stats).
+    pub(super) stats: Stats,
     /// The sweeps in order, then the builds. The first varies fastest.
     pub axes: List<AxisId, Axis>,
     /// What the file's sections and `--set` give, as written.
@@ -56,6 +57,11 @@ impl Nudge {
 impl Grid {
     pub fn len(&self) -> usize {
         self.axes.last().map_or(1, |axis| axis.stride * axis.len())
+    }
+
+    /// The name of an input or a var, which every edition numbers alike.
+    pub fn stat_name(&self, stat: StatId) -> &str {
+        &self.stats[stat].name
     }
 
     pub fn builds(&self) -> Option<AxisId> {

@@ -7,12 +7,13 @@ use hitcurve_rules::{Rules, StatId, align};
 use super::review::review_twins;
 use super::{Patch, Patched, sets};
 use crate::scenario::questions::outputs;
+use crate::scenario::questions::sections::QuestionSections;
 use crate::scenario::settings::sides;
 use crate::scenario::source::document::Item;
 use crate::scenario::source::loader::Loader;
 use crate::scenario::source::overrides;
 use crate::scenario::table::{self, ChosenRows};
-use crate::scenario::{RulesFile, Scenario};
+use crate::scenario::{Edition, RulesFile, Scenario};
 
 /// An edition of which only the rules and the looked-up tables have been read.
 pub(crate) struct EditionDraft<'d> {
@@ -62,27 +63,27 @@ impl Loader<'_> {
         if let Some(picked) = overrides::picked_build(self.overrides, document.list("build")?) {
             drafts.retain(|draft| draft.patch.serves(picked));
         }
-        let mut editions: Vec<Scenario> = Vec::new();
+        let mut editions: Vec<Edition> = Vec::new();
+        let mut warnings: Vec<Error> = Vec::new();
         for draft in drafts {
             let patch = draft.patch.clone();
             let explain = |error: Error| patch.explain(error);
-            let mut edition = self.assemble(document, draft, &mut kin, editions.first()).map_err(explain)?;
-            if let Some(first) = editions.first_mut() {
-                let mut warnings = std::mem::take(&mut edition.warnings);
-                warnings.retain(|warning| first.warnings.iter().all(|known| !known.repeats(warning)));
+            let (edition, mut more) =
+                self.assemble(document, draft, &mut kin, editions.first()).map_err(explain)?;
+            if let Some(first) = editions.first() {
                 review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables])
                     .map_err(explain)?;
-                first.warnings.extend(warnings.into_iter().map(explain));
+                more.retain(|warning| warnings.iter().all(|known| !known.repeats(warning)));
+                more = more.into_iter().map(explain).collect();
             }
+            warnings.extend(more);
             editions.push(edition);
         }
-        let warnings = if editions.len() > 1 { sets::keep_shared(&mut editions)? } else { Vec::new() };
-        let mut scenario = editions.remove(0);
-        scenario
-            .warnings
-            .extend(warnings.into_iter().chain(table::inert_warning(&kin.inert.unwrap_or_default())));
-        editions.into_iter().for_each(|edition| scenario.add_edition(edition));
-        Ok(scenario)
+        if editions.len() > 1 {
+            warnings.extend(sets::keep_shared(&mut editions)?);
+        }
+        warnings.extend(table::inert_warning(&kin.inert.unwrap_or_default()));
+        self.complete(document, editions.into(), warnings)
     }
 
     /// Its tables share the lexicon of `none_yet`.
@@ -121,9 +122,10 @@ impl Loader<'_> {
 
 fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Kin> {
     let is_fight = document.get("fight").is_some();
+    let (questions, texts) = (QuestionSections::of(document)?, document.texts());
     let mut all: Vec<&mut Rules> = Vec::new();
     for EditionDraft { patch, rules: RulesFile { rules, .. }, .. } in drafts.iter_mut() {
-        outputs::keep_needed(document, rules)?;
+        outputs::keep_needed(&questions, &texts, rules)?;
         if is_fight {
             rules.give_both_sides().map_err(|error| patch.explain(error))?;
         }

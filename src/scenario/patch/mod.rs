@@ -1,10 +1,9 @@
 //! Builds with rules or tables of their own.
 //!
-//! The file is read once for each such build, and once for all the others. Each reading is an edition: a whole
-//! [`Scenario`](super::Scenario) with the same points and columns, which holds at its own builds' points. Inputs, vars,
+//! The file is read once for each such build, and once for all the others. Each reading is an
+//! [`Edition`](super::Edition) with the same points and columns, which holds at its own builds' points. Inputs, vars,
 //! outcomes, reasons and outputs have the same numbers in all of them; a table's columns need not.
 
-mod editions;
 mod load;
 mod patched;
 mod review;
@@ -21,8 +20,6 @@ use hitcurve_rules::Rules;
 use super::source::document::{Entry, Item};
 use super::table::SweptRows;
 
-pub(crate) use editions::EditionId;
-pub(super) use editions::Editions;
 pub(super) use load::{EditionDraft, Kin};
 pub(super) use patched::Patched;
 pub(super) use review::review_inputs;

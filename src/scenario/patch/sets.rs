@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use crate::scenario::grid::axis::AxisSteps;
 use crate::scenario::grid::splits::Splits;
-use crate::scenario::{Axis, AxisId, AxisKind, Scenario};
+use crate::scenario::{Axis, AxisId, AxisKind, Edition};
 
 /// Keeps the steps that all `editions` have, and warns of the others.
-pub(super) fn keep_shared(editions: &mut [Scenario]) -> Result<Vec<Error>> {
+pub(super) fn keep_shared(editions: &mut [Edition]) -> Result<Vec<Error>> {
     let mut warnings = Vec::new();
     for axis in editions[0].grid.axes.keys() {
         let most = editions.iter().map(|edition| edition.grid.axes[axis].len()).max().unwrap_or(0);
@@ -33,8 +33,8 @@ pub(super) fn keep_shared(editions: &mut [Scenario]) -> Result<Vec<Error>> {
     Ok(warnings)
 }
 
-fn keep_labels(editions: &mut [Scenario], axis: AxisId) {
-    let labels = |edition: &Scenario| -> Vec<String> {
+fn keep_labels(editions: &mut [Edition], axis: AxisId) {
+    let labels = |edition: &Edition| -> Vec<String> {
         let axis = &edition.grid.axes[axis];
         (0..axis.len()).map(|step| axis.label(step).into()).collect()
     };
@@ -50,7 +50,7 @@ fn keep_labels(editions: &mut [Scenario], axis: AxisId) {
 }
 
 /// For steps that are too many to list.
-fn lower_caps(editions: &mut [Scenario], axis: AxisId) -> Result<()> {
+fn lower_caps(editions: &mut [Edition], axis: AxisId) -> Result<()> {
     let mut all: Vec<&mut Splits> = Vec::new();
     for edition in editions.iter_mut() {
         if let AxisSteps::Combined(combined) = &mut edition.grid.axes[axis].steps {

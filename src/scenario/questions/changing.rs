@@ -52,7 +52,9 @@ impl QuestionReader<'_> {
             .into_iter()
             .map(|id| &self.questions.metrics[id])
             .filter(|metric| metric.aggregate.is_some());
-        for formula in [formula].into_iter().chain(aggregated.map(|metric| &metric.formula)) {
+        for formula in
+            [formula].into_iter().chain(aggregated.map(|metric| self.questions.formula(&metric.formula)))
+        {
             self.reject(formula, self.tested_alone(&formula.expr))?;
         }
         Ok(())

@@ -2,9 +2,8 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::Type;
-use hitcurve_rules::Formula;
 
-use super::QuestionReader;
+use super::{QuestionFormula, QuestionReader};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::AxisId;
 use crate::scenario::questions::columns::Column;
@@ -72,7 +71,7 @@ pub(crate) struct ChartRequest {
     pub insists_on_lines: bool,
     pub y: Vec<Column>,
     pub placing: Placing,
-    pub only_where: Option<Formula>,
+    pub only_where: Option<QuestionFormula>,
     pub title: Option<String>,
 }
 
@@ -108,7 +107,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Chart
     let lines = item.get("kind").filter(|_| kind == ChartKind::Lines);
     reader.warnings.extend(lines.and_then(|lines| no_numbers_for_lines(reader.grid, &placing, lines)));
     let condition = |item: &Item| reader.formula(item.text()?, &item.place, &Type::Bool);
-    let only_where = item.get("where").map(condition).transpose()?;
+    let only_where = item.get("where").map(condition).transpose()?.map(|condition| reader.ask(condition));
     let title = item.get("title").map(Item::text).transpose()?.map(str::to_owned);
     Ok(ChartRequest { kind, insists_on_lines: lines.is_some(), y, placing, only_where, title })
 }

@@ -8,6 +8,7 @@ use hitcurve_base::source::Place;
 use hitcurve_rules::{ColumnId, Formula, OutputId, Rules};
 use rustc_hash::FxHashMap;
 
+use super::QuestionFormula;
 use super::quantity::{Caveat, CsvPresence, Description, Part, Quantity, Statistic};
 use crate::scenario::grid::stat::Stats;
 
@@ -157,7 +158,11 @@ impl Columns {
     }
 
     /// Those that a formula reads, in order.
-    pub fn read_by(&self, formula: &Formula) -> Vec<&Column> {
+    pub fn named_in(&self, formula: &QuestionFormula) -> Vec<&Column> {
+        formula.columns().map(|column| &self[column]).collect()
+    }
+
+    pub(super) fn read_by(&self, formula: &Formula) -> Vec<&Column> {
         formula.expr.columns().into_iter().map(|column| &self[column]).collect()
     }
 }

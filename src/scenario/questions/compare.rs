@@ -4,8 +4,8 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Type;
 use hitcurve_rules::{ColumnId, Formula, StatId, conjuncts, is_name};
 
-use super::QuestionReader;
 use super::top::{self, Top};
+use super::{QuestionFormula, QuestionReader};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{AxisId, AxisSet};
 use crate::scenario::grid::stat::{Stat, Stats};
@@ -21,7 +21,7 @@ pub(crate) struct Compare {
     /// Those, and the axes along which the ranking may change.
     pub along: AxisSet,
     /// The parts of `where`, all of which a contender must meet.
-    pub conditions: Vec<Formula>,
+    pub conditions: Vec<QuestionFormula>,
     pub top: Option<Top>,
     pub weights: Vec<Weighed>,
 }
@@ -36,7 +36,7 @@ impl Compare {
 
     /// The columns that `by` and `where` name.
     pub fn columns_read(&self) -> impl Iterator<Item = ColumnId> {
-        self.conditions.iter().flat_map(|condition| condition.expr.columns()).chain([self.by.id])
+        self.conditions.iter().flat_map(QuestionFormula::columns).chain([self.by.id])
     }
 }
 
@@ -77,6 +77,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Compa
         along.extend(conditions.iter().flat_map(|condition| reader.along(condition)));
         along.extend(&across);
     }
+    let conditions = conditions.into_iter().map(|condition| reader.ask(condition)).collect();
     Ok(Compare { by, lower_is_better, across, along, conditions, top, weights })
 }
 

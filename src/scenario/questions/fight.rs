@@ -9,6 +9,7 @@ use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::TrialValue;
 use hitcurve_rules::{Formula, OutputId, StatId, formula};
 
+use super::sections::QuestionSections;
 use super::{QuestionReader, falling};
 use crate::scenario::questions::names::{TrialName, TrialNames};
 use crate::scenario::questions::quantity::{
@@ -47,7 +48,11 @@ impl FightPlan {
     }
 }
 
-pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item, document: &Item) -> Result<FightPlan> {
+pub(super) fn read(
+    reader: &mut QuestionReader<'_>,
+    item: &Item,
+    sections: &QuestionSections,
+) -> Result<FightPlan> {
     item.allow(&KEYS)?;
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
@@ -67,7 +72,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item, document: &Item
     terms.context = sides::context_given(reader.grid);
     reader.questions.stats_measured.extend(terms.context.0.iter().flatten().map(|&(_, own)| own));
     falling::read(reader, item, &mut terms)?;
-    add_columns(reader, &mut terms, document)?;
+    add_columns(reader, &mut terms, sections)?;
 
     let has_duration =
         terms.measures.iter().any(|wanted| matches!(wanted, MeasureRequest::Value(FightValue::Duration)));
@@ -162,31 +167,35 @@ fn wording_of_mean(value: FightValue) -> &'static str {
 }
 
 /// Whether an output of this name would clash with no column of the rules' or the scenario's own.
-fn is_free(reader: &QuestionReader<'_>, document: &Item, name: &str) -> bool {
+fn is_free(reader: &QuestionReader<'_>, sections: &QuestionSections, name: &str) -> bool {
     let suffixes = Statistic::ALL
         .map(Statistic::suffix)
         .into_iter()
         .chain(Part::BOUNDS_AND_EXACT.iter().map(|part| part.suffix()));
     let of_attack = names::of_attack(reader.rules);
     suffixes.map(|suffix| format!("{name}{suffix}")).all(|column| {
-        document.get("metrics").and_then(|metrics| metrics.get(&column)).is_none()
+        !sections.metrics.iter().any(|metric| metric.key.eq_ignore_ascii_case(&column))
             && reader.grid.stats.find(&column).is_none()
             && reader.questions.columns.find(&column).is_none()
             && of_attack.iter().all(|own| own.name != column)
     })
 }
 
-fn add_columns(reader: &mut QuestionReader<'_>, terms: &mut Terms, document: &Item) -> Result<()> {
+fn add_columns(
+    reader: &mut QuestionReader<'_>,
+    terms: &mut Terms,
+    sections: &QuestionSections,
+) -> Result<()> {
     let rules = reader.rules;
     let place = terms.place.clone();
     let mut values = outputs::of_fights(rules);
     values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(team) if terms.hp[team].is_none()));
-    values.retain(|(name, value)| *value != FightValue::Elapsed || is_free(reader, document, name));
+    values.retain(|(name, value)| *value != FightValue::Elapsed || is_free(reader, sections, name));
     let names = values
         .iter()
         .map(|(name, _)| name.as_str())
         .chain(rules.outputs.iter().map(|output| output.name.as_str()));
-    let listed = outputs::listed(document, &names.collect::<Vec<_>>())?;
+    let listed = outputs::listed(sections, &names.collect::<Vec<_>>())?;
 
     for outcome in FightOutcome::ALL {
         let quantity = Quantity::FightOutcome(outcome);

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use hitcurve_base::index::Slice;
-use hitcurve_rules::{ColumnId, Fold, Formula};
+use hitcurve_rules::{ColumnId, Fold};
 
+use super::asked::QuestionFormula;
 use super::columns::Columns;
 use super::quantity::{MetricId, Quantity};
 use crate::scenario::grid::axis::{AxisId, AxisSet};
 
 pub(crate) struct Metric {
     /// Of an aggregate, the value at each of its points.
-    pub formula: Formula,
+    pub formula: QuestionFormula,
     pub aggregate: Option<Aggregate>,
     pub stage: Stage,
     /// Along any other axis its value is repeated.
@@ -26,7 +27,7 @@ pub(crate) struct Aggregate {
 
 /// An expectation's `where`, as an aggregate in its `that` sees it.
 pub(crate) struct PointFilter {
-    pub condition: Formula,
+    pub condition: QuestionFormula,
     /// The axes that inner aggregates have done away with. A value counts if any point along these passes.
     pub spent_axes: Vec<AxisId>,
 }
@@ -50,7 +51,7 @@ pub(crate) struct Dependencies {
 }
 
 impl Metric {
-    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+    pub fn formulas(&self) -> impl Iterator<Item = &QuestionFormula> {
         let filter = self.aggregate.iter().flat_map(|aggregate| &aggregate.filter);
         [&self.formula].into_iter().chain(filter.map(|filter| &filter.condition))
     }
@@ -70,7 +71,7 @@ impl Dependencies {
                 continue;
             };
             if grounds.metrics.insert(id) {
-                open.extend(metrics[id].formulas().flat_map(|formula| formula.expr.columns()));
+                open.extend(metrics[id].formulas().flat_map(|formula| formula.columns()));
                 grounds.spanned.extend(metrics[id].aggregate.iter().flat_map(|aggregate| &aggregate.over));
             }
         }

@@ -45,7 +45,8 @@ impl QuestionReader<'_> {
         self.warnings.extend(self.rate_by_duration(&formula));
         let about = self.describe(&formula);
         self.summed_by_metrics.push(self.shares().summed(&formula.expr));
-        let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(self.plain_metric(formula)));
+        let metric = self.plain_metric(formula);
+        let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(metric));
         self.add_column(key, quantity, about, key_place)
     }
 
@@ -76,7 +77,8 @@ impl QuestionReader<'_> {
     /// A column for a formula that has no name, and that `results.csv` leaves out.
     pub(super) fn add_unnamed(&mut self, formula: Formula, prominence: Prominence) -> Column {
         let about = Description { prominence, ..self.describe(&formula) };
-        self.add_unlisted(formula.text.clone(), self.plain_metric(formula), about)
+        let metric = self.plain_metric(formula);
+        self.add_unlisted(metric.formula.text.clone(), metric, about)
     }
 
     /// `filter` is the `where` of the expectation that it stands in.
@@ -115,12 +117,12 @@ impl QuestionReader<'_> {
     }
 
     /// With a filter, a value also runs along the axes that this reads.
-    fn narrow(&self, metric: &mut Metric, condition: &Formula) -> PointFilter {
-        let spanned = self.questions.grounds(metric.formula.expr.columns()).spanned;
+    fn narrow(&mut self, metric: &mut Metric, condition: &Formula) -> PointFilter {
+        let spanned = self.questions.grounds(metric.formula.columns()).spanned;
         let spent_axes: Vec<AxisId> = spanned.difference(&metric.along).copied().collect();
         metric.along.extend(self.along(condition).into_iter().filter(|axis| !spent_axes.contains(axis)));
         metric.stage = metric.stage.max(self.stage(condition));
-        PointFilter { condition: condition.clone(), spent_axes }
+        PointFilter { condition: self.ask(condition.clone()), spent_axes }
     }
 
     fn add_unlisted(&mut self, text: String, metric: Metric, about: Description) -> Column {
@@ -130,8 +132,13 @@ impl QuestionReader<'_> {
         self.questions.columns.add_unnamed(text, quantity, about).clone()
     }
 
-    fn plain_metric(&self, formula: Formula) -> Metric {
-        Metric { stage: self.stage(&formula), along: self.along(&formula), formula, aggregate: None }
+    fn plain_metric(&mut self, formula: Formula) -> Metric {
+        Metric {
+            stage: self.stage(&formula),
+            along: self.along(&formula),
+            formula: self.ask(formula),
+            aggregate: None,
+        }
     }
 
     fn describe(&self, formula: &Formula) -> Description {

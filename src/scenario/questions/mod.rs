@@ -1,5 +1,6 @@
 //! What a scenario asks of its results: `[fight]`, `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
 
+pub(crate) mod asked;
 mod changing;
 mod chart;
 pub(crate) mod columns;
@@ -13,6 +14,7 @@ mod metrics;
 pub(crate) mod names;
 pub(crate) mod outputs;
 pub(crate) mod quantity;
+pub(crate) mod sections;
 mod shares;
 mod top;
 pub(crate) mod tuning;
@@ -31,10 +33,12 @@ use rustc_hash::FxHashSet;
 use super::grid::Grid;
 use super::grid::axis::{AxisId, AxisSet};
 use super::source::document::Item;
+use asked::{FormulaId, QuestionFormula};
 use columns::{Column, Columns};
 use metric::{Dependencies, Metric, Stage};
 use names::{Need, PointNames, TrialName, TrialNames};
 use quantity::{Description, MetricId, Quantity, QuantityKind, ShareId};
+use sections::QuestionSections;
 use shares::Shares;
 
 pub(crate) use chart::{ChartKind, ChartRequest, Placing};
@@ -58,6 +62,8 @@ pub(crate) struct Questions {
     pub charts: Vec<ChartRequest>,
     /// Those of all of these.
     pub formulas: Vec<Formula>,
+    /// Those that a [`QuestionFormula`] names.
+    asked: List<FormulaId, Formula>,
     /// Those that the measuring of a point reads, past the rules' inputs.
     pub stats_measured: BTreeSet<StatId>,
     /// The outputs of which any of these reads a statistic other than the mean.
@@ -65,8 +71,8 @@ pub(crate) struct Questions {
 }
 
 pub(crate) struct Expectation {
-    pub that: Formula,
-    pub only_where: Option<Formula>,
+    pub that: QuestionFormula,
+    pub only_where: Option<QuestionFormula>,
     /// It is tested once for each combination of these.
     pub along: AxisSet,
 }
@@ -126,7 +132,7 @@ pub(crate) struct QuestionReader<'a> {
 }
 
 impl<'a> QuestionReader<'a> {
-    pub fn read(document: &Item, rules: &'a Rules, grid: &'a Grid) -> Result<Self> {
+    pub fn read(sections: &QuestionSections, rules: &'a Rules, grid: &'a Grid) -> Result<Self> {
         let questions = Questions { columns: Columns::of(rules, &grid.stats)?, ..Questions::default() };
         let mut reader = Self {
             rules,
@@ -138,27 +144,27 @@ impl<'a> QuestionReader<'a> {
             changing: FxHashSet::default(),
             warnings: Vec::new(),
         };
-        if let Some(item) = document.get("fight") {
-            reader.questions.fight = Some(fight::read(&mut reader, item, document)?);
+        if let Some(item) = &sections.fight {
+            reader.questions.fight = Some(fight::read(&mut reader, item, sections)?);
         } else {
             reader.questions.columns.add_of_attacks(rules, &grid.stats)?;
             reader.questions.outputs = rules.outputs.iter().map(|output| output.name.clone()).collect();
             reader.trial_names = names::of_attack(rules);
         }
-        if let Some(item) = document.get("kill") {
+        if let Some(item) = &sections.kill {
             reader.questions.kill = Some(kill::read(&mut reader, item)?);
         }
         reader.changing = reader.changing_stats();
         reader.reject_start_in_stats()?;
-        metrics::read(&mut reader, document.section("metrics")?)?;
-        if let Some(item) = document.get("compare") {
+        metrics::read(&mut reader, &sections.metrics)?;
+        if let Some(item) = &sections.compare {
             reader.questions.compare = Some(compare::read(&mut reader, item)?);
         }
-        for item in document.list("expect")? {
+        for item in &sections.expectations {
             let expectation = reader.expectation(item)?;
             reader.questions.expectations.push(expectation);
         }
-        for item in document.list("chart")? {
+        for item in &sections.charts {
             let chart = chart::read(&mut reader, item)?;
             reader.questions.charts.push(chart);
         }
@@ -264,7 +270,12 @@ impl<'a> QuestionReader<'a> {
             .as_ref()
             .and_then(|condition| self.too_late_to_filter(condition, &that))
             .map_or(Ok(()), Err)?;
-        Ok(Expectation { along: self.answered_along(&that), that, only_where })
+        let along = self.answered_along(&that);
+        Ok(Expectation {
+            along,
+            that: self.ask(that),
+            only_where: only_where.map(|condition| self.ask(condition)),
+        })
     }
 
     /// The error for a `where` that picks steps of an axis which a metric, or `by`, has already aggregated away.

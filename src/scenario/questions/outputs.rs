@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_rules::fight::{FightValue, Team};
 use hitcurve_rules::{OutputId, Rules};
 
-use crate::scenario::source::document::Item;
+use super::sections::QuestionSections;
 
 /// All that a fight can yield, by name.
 pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
@@ -23,22 +23,20 @@ pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
 }
 
 /// Those of `names` that the scenario lists, in its order; all of them if it has no list.
-pub(crate) fn listed(document: &Item, names: &[&str]) -> Result<Vec<usize>> {
-    if document.get("outputs").is_none() {
-        return Ok((0..names.len()).collect());
-    }
-    document.list("outputs")?.iter().map(|name| name.one_of("output", names)).collect()
+pub(crate) fn listed(sections: &QuestionSections, names: &[&str]) -> Result<Vec<usize>> {
+    let Some(listed) = &sections.outputs else { return Ok((0..names.len()).collect()) };
+    listed.iter().map(|name| name.one_of("output", names)).collect()
 }
 
-/// Drops the rules' outputs that are not listed. A fight also keeps those that it may need itself.
-pub(crate) fn keep_needed(document: &Item, rules: &mut Rules) -> Result<()> {
-    if document.get("outputs").is_none() {
+/// Drops the rules' outputs that are not listed. A fight also keeps its damage, and those that the `texts` name.
+pub(crate) fn keep_needed(sections: &QuestionSections, texts: &[&str], rules: &mut Rules) -> Result<()> {
+    if sections.outputs.is_none() {
         return Ok(());
     }
     let names: Vec<&str> = rules.outputs.iter().map(|output| output.name.as_str()).collect();
-    let kept: Vec<OutputId> = if document.get("fight").is_some() {
-        let texts = document.texts().into_iter();
+    let kept: Vec<OutputId> = if sections.fight.is_some() {
         let words: Vec<String> = texts
+            .iter()
             .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
             .map(str::to_lowercase)
             .collect();
@@ -50,7 +48,7 @@ pub(crate) fn keep_needed(document: &Item, rules: &mut Rules) -> Result<()> {
         };
         rules.outputs.keys().filter(|&output| is_needed(&rules.outputs[output].name)).collect()
     } else {
-        listed(document, &names)?.into_iter().map(OutputId::from).collect()
+        listed(sections, &names)?.into_iter().map(OutputId::from).collect()
     };
     rules.keep_outputs(&kept);
     Ok(())

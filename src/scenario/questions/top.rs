@@ -3,9 +3,8 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::{POINTS, POINTS_OF_SET, TRIES};
 use hitcurve_base::source::Place;
-use hitcurve_rules::Formula;
 
-use super::{Compare, QuestionReader};
+use super::{Compare, QuestionFormula, QuestionReader};
 use crate::scenario::grid::axis::AxisId;
 use crate::scenario::source::document::Item;
 
@@ -40,7 +39,8 @@ pub(super) fn check(reader: &QuestionReader<'_>, compare: &Compare, top: &Top) -
     }
     if let Some(&axis) = compare.idle_axes(grid).first() {
         let name = &grid.axes[axis].name;
-        let runs_along = |condition: &&Formula| reader.along(condition).contains(&axis);
+        let runs_along =
+            |condition: &&QuestionFormula| reader.along(reader.questions.formula(condition)).contains(&axis);
         let (text, place) = match compare.conditions.iter().find(runs_along) {
             Some(condition) => (&condition.text, &condition.place),
             None => (&compare.by.name, &top.place),

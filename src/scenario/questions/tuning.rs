@@ -7,7 +7,7 @@ use hitcurve_rules::ops::Binary;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, StatId};
 
-use super::QuestionReader;
+use super::{QuestionFormula, QuestionReader};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{AxisKind, AxisSet};
 use crate::scenario::grid::stat::{StatKind, Stats};
@@ -32,11 +32,11 @@ pub(crate) struct Tuning {
     pub stat: StatId,
     /// Lowest first.
     pub values: Vec<Value>,
-    pub condition: Formula,
+    pub condition: QuestionFormula,
     /// As it was typed.
     pub text: String,
     /// With `--target`, the two sides of the condition.
-    pub sides: Option<[Formula; 2]>,
+    pub sides: Option<[QuestionFormula; 2]>,
     /// There is an answer for each combination of these.
     pub along: AxisSet,
 }
@@ -116,9 +116,9 @@ impl TuningRequest {
             stat: dial.stat,
             values,
             along: reader.answered_along(&condition),
-            condition,
+            condition: reader.ask(condition),
             text,
-            sides,
+            sides: sides.map(|sides| sides.map(|side| reader.ask(side))),
         })
     }
 }

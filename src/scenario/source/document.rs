@@ -226,22 +226,9 @@ impl Item {
         }
     }
 
-    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
-        let ItemContent::Table(entries) = &mut self.content else { return None };
-        entries.iter_mut().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &mut entry.item)
-    }
-
-    pub fn add_list(&mut self, key: &str, texts: impl IntoIterator<Item = String>) {
-        let item = |content: ItemContent| Self { place: self.place.clone(), content };
-        let texts = texts.into_iter().map(|text| item(ItemContent::Literal(Literal::Text(text))));
-        let entry = Entry {
-            key: key.into(),
-            key_place: self.place.clone(),
-            item: item(ItemContent::List(texts.collect())),
-        };
-        if let ItemContent::Table(entries) = &mut self.content {
-            entries.push(entry);
-        }
+    /// A text that no file has, which errors show at `place`.
+    pub fn of_text(text: String, place: &Place) -> Self {
+        Self { place: place.clone(), content: ItemContent::Literal(Literal::Text(text)) }
     }
 }
 

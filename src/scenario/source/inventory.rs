@@ -16,7 +16,7 @@ use hitcurve_rules::tree::Expr;
 
 use super::document::{Entry, Item};
 use super::loader::Loader;
-use crate::scenario::{Effort, Overrides, Scenario};
+use crate::scenario::{Edition, Effort, Overrides, Scenario};
 
 /// A file is listed as often as it is read.
 #[derive(Default)]
@@ -86,7 +86,7 @@ impl Scenario {
                 }
             });
         }
-        self.editions().flat_map(Self::fields_read).any(|read| !read.looked_up.is_empty())
+        self.editions().flat_map(Edition::fields_read).any(|read| !read.looked_up.is_empty())
     }
 
     /// The same, with as few trials as can be, unless a search goes by their results.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use hitcurve_base::error::{Error, ErrorKind, Location, Result};
 use hitcurve_base::files::Noting;
+use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
 use hitcurve_rules::{Formula, Rules};
 
@@ -13,14 +14,17 @@ use super::inventory::Inventory;
 use super::overrides;
 use crate::scenario::grid::stat::Stats;
 use crate::scenario::grid::steps::GridCoverage;
-use crate::scenario::patch::{EditionDraft, Editions, Kin, Patch};
+use crate::scenario::patch::{EditionDraft, Kin, Patch};
 use crate::scenario::questions::QuestionReader;
+use crate::scenario::questions::sections::QuestionSections;
 use crate::scenario::questions::tuning::Dial;
 use crate::scenario::settings::precedence::Formulas;
 use crate::scenario::settings::sections::{Sections, TOP_KEYS};
 use crate::scenario::settings::{controls, defaults, effort, hit_points, resolve, sides, spend};
 use crate::scenario::table::{FileContext, SweptTable};
-use crate::scenario::{Overrides, RulesFile, Scenario, Sources, patch, table};
+use crate::scenario::{
+    Edition, EditionId, Overrides, RulesFile, Scenario, Sources, join_editions, patch, table,
+};
 
 const SECTIONS: [&str; 13] = [
     "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",
@@ -57,14 +61,14 @@ impl Loader<'_> {
         }
     }
 
-    /// `first` is the first edition, unless this is to be that.
+    /// Reads the rest of an edition, and gives its warnings too. `first` is `None` for the first edition.
     pub fn assemble(
         &self,
         document: &Item,
         EditionDraft { patch, rules_name, rules, mut tables }: EditionDraft<'_>,
         kin: &mut Kin,
-        first: Option<&Scenario>,
-    ) -> Result<Scenario> {
+        first: Option<&Edition>,
+    ) -> Result<(Edition, Vec<Error>)> {
         let RulesFile { rules, source, mut warnings } = rules;
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
@@ -88,7 +92,7 @@ impl Loader<'_> {
         let weighed = defaults::weighed(document, &grid.stats)?.into_iter().map(|(stat, _)| stat);
         grid.nudged = weighed.chain(dial.as_ref().map(|dial| dial.stat)).collect();
 
-        let mut reader = QuestionReader::read(document, &rules, &grid)?;
+        let mut reader = QuestionReader::read(&QuestionSections::of(document)?, &rules, &grid)?;
         let tuning = self.overrides.tuning.as_ref().zip(dial);
         let tuning = tuning.map(|(request, dial)| request.tuning(&dial, &grid, &mut reader)).transpose()?;
         let (questions, doubts) = reader.finish();
@@ -106,35 +110,40 @@ impl Loader<'_> {
         kin.inert = Some(inert);
         warnings.extend(table::unread(document, &rules, &kin.declared_tables, &formulas, &elsewhere)?);
         table::reject_strays(document, &patch, &rules, &formulas, &sections.tables)?;
-        let first_rules = first.map_or(&rules, Scenario::rules);
+        let first_rules = first.map_or(&rules, Edition::rules);
         warnings.extend(patch::review_inputs(&sections, [&rules, first_rules], &grid.stats, &formulas)?);
 
-        let name = text_of(self.path.file_stem());
-        let title = document.get("title").map_or(Ok(name.clone()), Item::spelling)?;
-        let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
         let sources = Sources {
             rules_text: source.into(),
             swept: sections.tables.iter().map(SweptTable::swept_rows).collect(),
             ..patch.sources(document, rules_name, &rules)?
         };
+        Ok((Edition { sources, rules, grid, questions, tuning }, warnings))
+    }
+
+    /// Reads the keys that hold for all `editions`.
+    pub fn complete(
+        &self,
+        document: &Item,
+        mut editions: List<EditionId, Edition>,
+        warnings: Vec<Error>,
+    ) -> Result<Scenario> {
+        let name = text_of(self.path.file_stem());
+        let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
         Ok(Scenario {
+            title: document.get("title").map_or(Ok(name.clone()), Item::spelling)?,
             name,
-            title,
             file_name: text_of(self.path.file_name()),
             files: self.files.on_disk(self.path),
             document: document.clone(),
-            sources,
-            rules,
             method: effort::method(document)?,
             effort: effort::effort(document, self.overrides)?,
             seed: self.overrides.seed.unwrap_or(seed),
-            controls: controls::read(document, &grid)?,
-            grid,
-            questions,
-            tuning,
+            controls: controls::read(document, &editions[EditionId::from(0)].grid)?,
             overrides: self.overrides.clone(),
             warnings,
-            editions: Editions::default(),
+            editions_of_builds: join_editions(&mut editions),
+            editions,
         })
     }
 

@@ -10,7 +10,7 @@ use hitcurve_rules::{Formula, StatId};
 use indexmap::IndexMap;
 
 use super::SweptTable;
-use crate::scenario::Scenario;
+use crate::scenario::Edition;
 
 /// What a sweep has of its table.
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl SweptTable {
     }
 }
 
-impl Scenario {
+impl Edition {
     /// By this edition. A column that only sets a stat is not among them.
     pub(crate) fn fields_read(&self) -> Vec<FieldsRead> {
         let mut tables: IndexMap<*const DataTable, FieldsRead> = IndexMap::new();

@@ -83,7 +83,7 @@ pub struct Formula {
 }
 
 impl Formula {
-    /// One of its expressions, to be evaluated by itself. It has no text, so that it is not taken for the whole.
+    /// One of its expressions, to be evaluated by itself. It has no text of its own.
     pub fn part(&self, expr: &Expr) -> Self {
         Self { expr: expr.clone(), text: String::new(), ..self.clone() }
     }

@@ -11,7 +11,7 @@ use hitcurve_solver::Attacks;
 use super::PlayedFight;
 use crate::analysis::point::distribution::Keep;
 use crate::analysis::point::effort::looks;
-use crate::analysis::point::measure::{Measured, Meter};
+use crate::analysis::point::measure::{EditionMeter, Measured};
 use crate::analysis::statistics::agreement::Agreement;
 use crate::analysis::statistics::wilson;
 use crate::analysis::{Estimate, Method};
@@ -22,7 +22,7 @@ const TOO_LONG: &str =
 /// A chance of going on that is less than this changes no digit of a mean.
 const NEGLIGIBLE: f64 = 1e-16;
 
-impl Meter<'_> {
+impl EditionMeter<'_> {
     /// The inner error says why there is no answer.
     pub(crate) fn played_kill(
         &self,

@@ -16,10 +16,10 @@ use hitcurve_rules::{OutcomeId, OutputId, StatId};
 use hitcurve_sampler::{FightSampler, FightTally};
 use hitcurve_solver::{Allowance, FightSolution};
 
-use super::common::seed_of_fight;
 use super::distribution::{Bucket, Keep};
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
-use super::measure::{Measured, Meter};
+use super::measure::{EditionMeter, Measured};
+use super::prepared::seed_of_fight;
 use super::yields::Yields;
 use super::{Point, Share, derived_values};
 use crate::analysis::Method;
@@ -99,14 +99,14 @@ impl PlayedFight<'_> {
     }
 }
 
-impl Meter<'_> {
+impl EditionMeter<'_> {
     pub(super) fn measure_fights(
         &self,
         plan: &FightPlan,
         index: usize,
         values: List<StatId, Value>,
     ) -> Result<Measured> {
-        let rules = self.scenario.rules();
+        let rules = self.edition.rules();
         let mut played = self.play(&plan.terms, &values, &|fights| fights)?;
         let first_attack = specialise(
             rules,
@@ -153,10 +153,10 @@ impl Meter<'_> {
         let point = Point {
             derived,
             trials: played.tally.as_ref().map_or(0, |tally| tally.fights.trials),
-            seed: seed_of_fight(self.common.seed(&values), &played.fight, &plan.terms, &values),
+            seed: seed_of_fight(self.prepared.seed(&values), &played.fight, &plan.terms, &values),
             endings: played.endings(),
             outputs: yields.outputs(self.keep),
-            shares: yields.shares(self.scenario),
+            shares: yields.shares(self.edition),
             fight: Some(Box::new(fight)),
             kill: None,
             healing: self.healing_in(&played.fight, &plan.terms, &values),
@@ -177,10 +177,10 @@ impl Meter<'_> {
         values: &Slice<StatId, Value>,
         counted: &(dyn Fn(u64) -> u64 + Sync),
     ) -> Result<PlayedFight<'r>> {
-        let fight = Fight::new(self.scenario.rules(), terms, values)?;
+        let fight = Fight::new(self.edition.rules(), terms, values)?;
         let effort = self.scenario.effort();
         let most = most_trials(effort);
-        let points = self.common.points as u64;
+        let points = self.prepared.points as u64;
         let solution = match self.method {
             Method::Sample => FightSolution::default(),
             Method::Exact => {
@@ -195,7 +195,7 @@ impl Meter<'_> {
         let mut is_endless = false;
         if self.method != Method::Exact {
             let progress = |fights| tell(self.progress, Progress::Trials(counted(fights)));
-            let seed = seed_of_fight(self.common.seed(values), &fight, terms, values);
+            let seed = seed_of_fight(self.prepared.seed(values), &fight, terms, values);
             let mut sampler = FightSampler::new(&fight, seed, most, &progress)?;
             let mut so_far = sampler.sample(FIRST_LOOK.min(most))?;
             is_endless = so_far.exhausted * 2 > so_far.fights.trials && !has_own_cap(&fight, terms);

@@ -5,8 +5,8 @@ use hitcurve_base::limits::TRACED_FIGHTS;
 use hitcurve_program::fight::Fight;
 use hitcurve_sampler::{Trace, trace_fights};
 
-use crate::analysis::point::common::{Common, seed_of_fight};
 use crate::analysis::point::measure::at_point;
+use crate::analysis::point::prepared::{PreparedEdition, seed_of_fight};
 use crate::scenario::Scenario;
 
 pub(crate) struct Traced<'s> {
@@ -16,14 +16,19 @@ pub(crate) struct Traced<'s> {
 
 pub(crate) fn trace(scenario: &Scenario, fights: u64) -> Result<Traced<'_>> {
     TRACED_FIGHTS.check(fights)?;
-    let Some(plan) = scenario.fight() else {
+    let Some(plan) = scenario.first_edition().fight() else {
         let error = Error::new("`--trace` follows whole fights, and there is no `[fight]` section here");
         return Err(error.help("give it a scenario that has one, or leave `--trace` out"));
     };
     let play = || {
         let values = scenario.values_at(0, None)?;
-        let fight = Fight::new(scenario.rules(), &plan.terms, &values)?;
-        let seed = seed_of_fight(Common::of(scenario).seed(&values), &fight, &plan.terms, &values);
+        let fight = Fight::new(scenario.first_edition().rules(), &plan.terms, &values)?;
+        let seed = seed_of_fight(
+            PreparedEdition::new(scenario, scenario.at(0), 1).seed(&values),
+            &fight,
+            &plan.terms,
+            &values,
+        );
         Ok(Traced { traces: trace_fights(&fight, seed, fights)?, fight })
     };
     play().map_err(|error| at_point(scenario, 0, None, error))

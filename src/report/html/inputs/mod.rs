@@ -12,7 +12,7 @@ use maud::{Markup, html};
 
 use super::contents::Section;
 use crate::report::words::listed;
-use crate::scenario::{Assignment, Axis, AxisKind, Given, Scenario};
+use crate::scenario::{Assignment, Axis, AxisKind, Edition, Given, Scenario};
 use budget::InputTables;
 use stats::Reach;
 
@@ -24,7 +24,7 @@ pub(super) fn section(scenario: &Scenario) -> Option<Section> {
     let reach = Reach::of(scenario);
     let mut defaults = defaults(scenario);
     // The fighters have a section of their own.
-    let is_listed = |name: &str| scenario.fight().is_none() || Team::of_stat(name).is_none();
+    let is_listed = |name: &str| !scenario.is_fight() || Team::of_stat(name).is_none();
     defaults.retain(|(name, _)| is_listed(name));
     let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
 
@@ -58,7 +58,7 @@ pub(super) fn section(scenario: &Scenario) -> Option<Section> {
 }
 
 /// What is said of each edition: once if it is the same for all, and else after the names of their builds.
-pub(super) fn by_build<'a>(said: impl Iterator<Item = (&'a Scenario, Markup)>) -> Markup {
+pub(super) fn by_build<'a>(said: impl Iterator<Item = (&'a Edition, Markup)>) -> Markup {
     let mut builds: IndexMap<String, (Markup, Vec<String>)> = IndexMap::new();
     for (edition, markup) in said {
         let (_, names) = builds.entry(markup.0.clone()).or_insert((markup, Vec::new()));
@@ -94,15 +94,15 @@ fn defaults(scenario: &Scenario) -> Vec<(&str, Markup)> {
             };
             (*edition, markup)
         }));
-        let input = &scenario.rules().inputs[stat];
+        let input = &scenario.schema().inputs[stat];
         let said = html! { (said) @if !input.doc.is_empty() { " " span.doc { (input.doc) } } };
         is_left.then_some((input.name.as_str(), said))
     };
-    scenario.rules().inputs.keys().filter_map(default).collect()
+    scenario.schema().inputs.keys().filter_map(default).collect()
 }
 
 fn steps(scenario: &Scenario, axis: &Axis) -> Markup {
-    let swept = scenario.sources().swept.iter().find(|swept| swept.table.name == axis.name);
+    let swept = scenario.first_edition().sources().swept.iter().find(|swept| swept.table.name == axis.name);
     let taken = swept.and_then(|swept| Some((swept.taken?, swept.rows.len())));
     html! {
         @if let Some((taken, rows)) = taken {
@@ -126,7 +126,7 @@ fn steps(scenario: &Scenario, axis: &Axis) -> Markup {
 fn shared_out(scenario: &Scenario, axis: &Axis) -> Markup {
     let (mut spent_on, mut sums) = (Vec::new(), Vec::new());
     for Assignment { stat, given } in axis.first_assignments() {
-        let name = &scenario.grid().stats[stat].name;
+        let name = &scenario.first_edition().stats()[stat].name;
         match given {
             Given::Share(_) => spent_on.push(name.as_str()),
             Given::Formula(formula) => sums.push(format!("{name} = {}", formula.text)),

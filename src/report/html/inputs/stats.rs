@@ -14,7 +14,7 @@ use super::budget::{InputTables, LazyTable};
 use crate::report::html::rules::without_folder;
 use crate::report::html::table::{Cells, Heading};
 use crate::report::words::listed;
-use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given, Scenario};
+use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Edition, Given, Scenario};
 
 /// Formulas that run along more combinations of steps are given only as they are written.
 const MOST_COMBINATIONS: usize = 10_000;
@@ -34,9 +34,10 @@ pub(super) struct Reach<'a> {
 impl<'a> Reach<'a> {
     pub fn of(scenario: &'a Scenario) -> Self {
         let mut reach = Self { scenario, axes: IndexMap::new(), with_formulas: BTreeSet::new() };
-        for grid in scenario.editions().map(Scenario::grid) {
+        for edition in scenario.editions() {
+            let grid = edition.grid();
             for (stat, axes) in grid.axes_of_stats().iter_enumerated() {
-                if grid.stats[stat].kind.is_settable() {
+                if edition.stats()[stat].kind.is_settable() {
                     reach.axes.entry(stat).or_default().extend(axes);
                 }
             }
@@ -47,7 +48,7 @@ impl<'a> Reach<'a> {
 
     /// What a stat's formula comes to, if that is the same at every point.
     pub fn constant(&self, name: &str) -> Option<String> {
-        let stat = self.scenario.grid().stats.find(name)?;
+        let stat = self.scenario.first_edition().stats().find(name)?;
         let is_constant = self.with_formulas.contains(&stat) && self.axes.get(&stat)?.is_empty();
         is_constant.then(|| self.value(stat, 0, &self.values(0)))
     }
@@ -71,13 +72,13 @@ impl<'a> Reach<'a> {
     }
 
     fn heading(&self, stat: StatId) -> Heading {
-        let stat = &self.scenario.grid().stats[stat];
+        let stat = &self.scenario.first_edition().stats()[stat];
         Heading::new(&stat.name, Cells::numbers_if(stat.ty.is_number()))
     }
 }
 
-fn shown(edition: &Scenario, stat: StatId, value: Value) -> String {
-    let stats = &edition.grid().stats;
+fn shown(edition: &Edition, stat: StatId, value: Value) -> String {
+    let stats = edition.stats();
     let text = match value {
         Value::Float(number) if stats[stat].ty.is_number() => shortest(significant(number, DIGITS)),
         _ => stats.show(stat, value),
@@ -127,7 +128,7 @@ impl<'a> StepStats<'a> {
         })
     }
 
-    pub fn cells(&self, edition: &Scenario, step: usize) -> Vec<String> {
+    pub fn cells(&self, edition: &Edition, step: usize) -> Vec<String> {
         let axis = &edition.grid().axes[self.axis];
         let point = axis.moved(0, step);
         let values = LazyCell::new(|| self.reach.values(point));
@@ -158,7 +159,7 @@ pub(super) fn add_builds(shelf: &mut InputTables, reach: &Reach<'_>) {
     let stats =
         StepStats::of(reach, id, steps.clone().map(|step| edition(step).grid().axes[id].assignments(step)));
 
-    let sources = scenario.editions().map(Scenario::sources);
+    let sources = scenario.editions().map(Edition::sources);
     let has_rules = sources.clone().any(|sources| sources.has_own_rules);
     let tables: IndexSet<&String> =
         sources.flat_map(|sources| &sources.tables).map(|(name, _)| name).collect();

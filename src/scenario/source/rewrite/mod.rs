@@ -17,7 +17,7 @@ use toml_edit::{Array, DocumentMut, TableLike, Value};
 use crate::scenario::grid::axis::{Axis, AxisKind};
 use crate::scenario::questions::dependence::live_stats;
 use crate::scenario::settings::hit_points;
-use crate::scenario::{Overrides, Scenario};
+use crate::scenario::{Edition, Overrides, Scenario};
 use entries::{get_mut, put, remove, retain_tables, tables_mut, text_of};
 
 /// So many points of the result are held against the overrides' own.
@@ -63,7 +63,7 @@ pub(crate) fn with_overrides(files: &dyn Files, path: &Path, overrides: &Overrid
 }
 
 fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
-    let live = b.editions().flat_map(|Scenario { rules, grid, questions, .. }| {
+    let live = b.editions().flat_map(|Edition { rules, grid, questions, .. }| {
         live_stats(rules, grid, questions, &rules.inputs.keys().collect::<Vec<_>>())
             .into_iter()
             .map(|id| &grid.stats[id])
@@ -73,10 +73,10 @@ fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
         let stats = &scenario.at(point).grid.stats;
         let values = scenario.values_at(point, None).ok()?;
         let shown = names.iter().map(|name| stats.find(name).map(|own| stats.show(own, values[own])));
-        Some((scenario.grid.describe(point).to_lowercase(), shown.collect::<Vec<_>>()))
+        Some((scenario.grid().describe(point).to_lowercase(), shown.collect::<Vec<_>>()))
     };
-    let points = a.grid.len();
-    points == b.grid.len()
+    let points = a.grid().len();
+    points == b.grid().len()
         && (0..points)
             .step_by(points.div_ceil(MOST_COMPARED))
             .all(|point| summary(a, point) == summary(b, point))
@@ -88,13 +88,13 @@ impl Rewriter<'_> {
     }
 
     fn apply(&mut self, overrides: &Overrides) {
-        let grid = &self.original.grid;
+        let grid = &self.original.first_edition().grid;
         for (name, value) in overrides.settings.iter().filter_map(|text| text.split_once('=')) {
             let (name, value) = (name.trim(), value.trim());
             let is_picked = |axis: &&Axis| {
                 axis.name.eq_ignore_ascii_case(name) && !matches!(axis.kind, AxisKind::Stat(_))
             };
-            match (self.changed.grid.written_axes().find(is_picked), grid.stats.find(name)) {
+            match (self.changed.first_edition().grid.written_axes().find(is_picked), grid.stats.find(name)) {
                 (Some(axis), _) if axis.kind == AxisKind::Builds => {
                     let is_kept =
                         |build: &dyn TableLike| text_of(build, "name").as_deref() == Some(&*axis.label(0));
@@ -131,9 +131,12 @@ impl Rewriter<'_> {
 
     /// Narrows the sweep's `where` to the rows that were picked.
     fn keep_rows(&mut self, name: &str) {
-        let swept = &self.changed.sources.swept;
+        let swept = &self.changed.first_edition().sources.swept;
         let Some(position) = swept.iter().position(|swept| swept.table.name == name) else { return };
-        let Some(axis) = self.changed.grid.written_axes().find(|axis| axis.name == name) else { return };
+        let Some(axis) = self.changed.first_edition().grid.written_axes().find(|axis| axis.name == name)
+        else {
+            return;
+        };
         let picked = axis.label(0);
         let mut labels: Vec<&str> = vec![&picked];
         if let Some(taken) = swept[position].taken {
@@ -158,7 +161,7 @@ impl Rewriter<'_> {
 
     fn set(&mut self, id: StatId, text: &str) {
         let (original, changed) = (self.original, self.changed);
-        let stat = &original.grid.stats[id];
+        let stat = &original.first_edition().grid.stats[id];
         let value = match Literal::guess(text) {
             _ if stat.ty == Type::Text => text.into(),
             Literal::Int(int) => int.into(),
@@ -167,12 +170,20 @@ impl Rewriter<'_> {
             Literal::Percent(_) | Literal::Text(_) => Value::from(text),
         };
         // An override outranks the parts that its stat's default is made of, and in a file they would clash.
-        let formula = original.rules.inputs.get(id).and_then(|input| input.default_formula.as_ref());
-        let parts: Vec<StatId> =
-            formula.iter().flat_map(|formula| original.grid.stats.mentioned_in(&formula.text)).collect();
-        let live = live_stats(&changed.rules, &changed.grid, &changed.questions, &parts);
+        let formula =
+            original.first_edition().rules.inputs.get(id).and_then(|input| input.default_formula.as_ref());
+        let parts: Vec<StatId> = formula
+            .iter()
+            .flat_map(|formula| original.first_edition().grid.stats.mentioned_in(&formula.text))
+            .collect();
+        let live = live_stats(
+            &changed.first_edition().rules,
+            &changed.first_edition().grid,
+            &changed.first_edition().questions,
+            &parts,
+        );
         for &part in parts.iter().filter(|part| !live.contains(part)) {
-            remove(self.document.as_table_mut(), &original.grid.stats[part].name);
+            remove(self.document.as_table_mut(), &original.first_edition().grid.stats[part].name);
             self.free(part);
         }
 
@@ -203,7 +214,8 @@ impl Rewriter<'_> {
 
     /// Where `[fight]` has a number for them, which the stat would clash with.
     fn set_hit_points(&mut self, stat: StatId, value: &Value) -> bool {
-        let Scenario { document, rules, grid, .. } = self.original;
+        let (document, Edition { rules, grid, .. }) =
+            (&self.original.document, self.original.first_edition());
         let Some(fight) = document.get("fight") else { return false };
         let holds = |&team: &Team| {
             hit_points::of_side(fight, team).and_then(|hp| hit_points::holder(hp, rules, &grid.stats, team))
@@ -226,12 +238,12 @@ impl Rewriter<'_> {
     /// Takes the stat out of the builds, and frees it from a column. Returns that, as formulas read it.
     fn free(&mut self, stat: StatId) -> Option<String> {
         let original = self.original;
-        let name = &original.grid.stats[stat].name;
+        let name = &original.first_edition().grid.stats[stat].name;
         tables_mut(get_mut(self.document.as_table_mut(), "build"))
             .into_iter()
             .for_each(|build| remove(build, name));
         let (position, swept, field) =
-            original.sources.swept.iter().enumerate().find_map(|(position, swept)| {
+            original.first_edition().sources.swept.iter().enumerate().find_map(|(position, swept)| {
                 Some((position, swept, swept.targets.position(|&target| target == Some(stat))?))
             })?;
         let header = &swept.table.fields[field].header.text;

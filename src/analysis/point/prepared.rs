@@ -1,16 +1,19 @@
-//! What all the points of a run have in common, worked out once.
+//! What all the points of one edition have in common, worked out once for a run.
 
 use hitcurve_base::error::Result;
-use hitcurve_base::index::{List, Slice};
+use hitcurve_base::index::Slice;
 use hitcurve_data::value::{Value, mix};
 use hitcurve_program::fight::{Delay, Fight, Terms};
 use hitcurve_program::{CallMemory, Program};
 use hitcurve_rules::{Rules, StatId};
 
-use crate::scenario::{EditionId, Scenario};
+use crate::scenario::{Edition, Scenario};
 
-pub(crate) struct Common<'s> {
-    scenario: &'s Scenario,
+/// An edition whose rules are partly evaluated already, with the inputs that are the same at all of its points.
+pub(crate) struct PreparedEdition<'s> {
+    edition: &'s Edition,
+    /// The scenario's.
+    seed: u64,
     /// With the inputs that no sweep, weight or tuning moves worked in.
     rules: Rules,
     calls: CallMemory,
@@ -20,53 +23,42 @@ pub(crate) struct Common<'s> {
     fixed_hashes: u64,
     /// How many are to be measured.
     pub points: usize,
-    /// For each of the scenario's other editions.
-    others: List<EditionId, Self>,
 }
 
-impl<'s> Common<'s> {
-    pub fn of(scenario: &'s Scenario) -> Self {
-        Self::of_some(scenario, scenario.grid().len())
-    }
-
-    pub fn of_some(scenario: &'s Scenario, points: usize) -> Self {
-        let mut constants = scenario.grid().constants();
+impl<'s> PreparedEdition<'s> {
+    /// For a run that measures so many `points`.
+    pub fn new(scenario: &Scenario, edition: &'s Edition, points: usize) -> Self {
+        let mut constants = edition.grid().constants();
         let weighed = scenario.weighed().iter().map(|weighed| weighed.stat);
-        for stat in weighed.chain(scenario.tuning().map(|tuning| tuning.stat)) {
+        for stat in weighed.chain(edition.tuning().map(|tuning| tuning.stat)) {
             constants[stat] = None;
         }
         let mut moving = Vec::new();
-        let mut fixed_hashes = scenario.sources().salt;
-        for (input, _) in scenario.rules().inputs.iter_enumerated().filter(|(_, input)| !input.is_borrowed) {
+        let mut fixed_hashes = edition.sources().salt;
+        for (input, _) in edition.rules().inputs.iter_enumerated().filter(|(_, input)| !input.is_borrowed) {
             match constants[input] {
-                Some(value) => fixed_hashes = fixed_hashes.wrapping_add(hash_of(scenario, input, value)),
+                Some(value) => fixed_hashes = fixed_hashes.wrapping_add(hash_of(edition, input, value)),
                 None => moving.push(input),
             }
         }
-        let rules = scenario.rules().with_fixed(&constants);
+        let rules = edition.rules().with_fixed(&constants);
         let calls = CallMemory::new(&rules, points);
-        let others = scenario.other_editions().iter().map(|edition| Self::of_some(edition, points)).collect();
-        Self { scenario, calls, rules, moving, fixed_hashes, points, others }
-    }
-
-    /// As [`Scenario::at`].
-    pub fn at(&self, point: usize) -> &Self {
-        self.scenario.other_edition_at(point).map_or(self, |edition| &self.others[edition])
+        Self { edition, seed: scenario.seed(), calls, rules, moving, fixed_hashes, points }
     }
 
     pub fn program(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
-        self.calls.specialise(&self.rules, self.scenario.shares_of_attacks(), values)
+        self.calls.specialise(&self.rules, self.edition.shares_of_attacks(), values)
     }
 
     /// It cannot be sampled.
     pub fn program_to_solve(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
-        self.calls.specialise_to_solve(&self.rules, self.scenario.shares_of_attacks(), values)
+        self.calls.specialise_to_solve(&self.rules, self.edition.shares_of_attacks(), values)
     }
 
     /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
     pub fn seed(&self, values: &Slice<StatId, Value>) -> u64 {
-        let hashes = self.moving.iter().map(|&input| hash_of(self.scenario, input, values[input]));
-        mix(self.scenario.seed(), hashes.fold(self.fixed_hashes, u64::wrapping_add))
+        let hashes = self.moving.iter().map(|&input| hash_of(self.edition, input, values[input]));
+        mix(self.seed, hashes.fold(self.fixed_hashes, u64::wrapping_add))
     }
 }
 
@@ -86,7 +78,7 @@ pub(super) fn seed_of_fight(
     firsts.chain(of_sides).chain(timing).fold(mix(of_attack, fight.limit.to_bits()), mix)
 }
 
-fn hash_of(scenario: &Scenario, input: StatId, value: Value) -> u64 {
-    let stat = &scenario.grid().stats[input];
+fn hash_of(edition: &Edition, input: StatId, value: Value) -> u64 {
+    let stat = &edition.stats()[input];
     if stat.default == value { 0 } else { mix(stat.name_hash, value.bits()) }
 }

@@ -1,0 +1,105 @@
+//! One reading of a scenario's file, with the rules and tables of some of its builds.
+
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, Slice, index_types};
+use hitcurve_data::value::Value;
+use hitcurve_rules::{Formula, OutputId, Rules, StatId};
+
+use super::grid::stat::Stats;
+use super::questions::{Questions, dependence};
+use super::{Axis, AxisKind, FightPlan, Grid, Kill, Nudge, QuestionFormula, ShareId, Sources, Tuning};
+
+index_types! {
+    /// One of a scenario's editions. The first is that of its first build.
+    EditionId;
+}
+
+/// The rules, stats and formulas that hold at some of a scenario's points.
+///
+/// Stats are numbered by edition, so values from one must never meet another's rules or formulas. Only an edition
+/// has any of the three, and [`Scenario::at`](super::Scenario::at) finds the right one.
+pub(crate) struct Edition {
+    pub(super) sources: Sources,
+    pub(super) rules: Rules,
+    pub(super) grid: Grid,
+    pub(super) questions: Questions,
+    pub(super) tuning: Option<Tuning>,
+}
+
+impl Edition {
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub(crate) fn stats(&self) -> &Stats {
+        &self.grid.stats
+    }
+
+    /// See [`Scenario::outputs`](super::Scenario::outputs).
+    pub(crate) fn outputs(&self) -> &Slice<OutputId, String> {
+        &self.questions.outputs
+    }
+
+    /// Every stat's value at one of this edition's points.
+    pub(crate) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
+        self.grid.values(point, nudge)
+    }
+
+    /// A question's formula, as it reads with this edition's stats and tables.
+    pub(crate) fn formula(&self, formula: &QuestionFormula) -> &Formula {
+        self.questions.formula(formula)
+    }
+
+    /// Whether it holds at this step, as any edition does unless the step is another's build.
+    pub(crate) fn serves(&self, axis: &Axis, step: usize) -> bool {
+        axis.kind != AxisKind::Builds || self.sources.builds.iter().any(|build| *build == axis.label(step))
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub(crate) fn fight(&self) -> Option<&FightPlan> {
+        self.questions.fight.as_ref()
+    }
+
+    /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).
+    pub(crate) fn shares_of_attacks(&self) -> &[Formula] {
+        if self.fight().is_some() { &[] } else { &self.questions.shares.raw }
+    }
+
+    /// See [`Questions::shares`].
+    pub(crate) fn shares(&self) -> &Slice<ShareId, Formula> {
+        &self.questions.shares
+    }
+
+    pub(crate) fn kill(&self) -> Option<&Kill> {
+        self.questions.kill.as_ref()
+    }
+
+    pub(crate) fn tuning(&self) -> Option<&Tuning> {
+        self.tuning.as_ref()
+    }
+
+    /// The stats that `[fight]` and `[kill]` take for hit points.
+    pub(crate) fn hit_points(&self) -> Vec<StatId> {
+        dependence::hit_points(&self.questions)
+    }
+
+    /// See [`dependence::defaults_in_force`].
+    pub(crate) fn defaults_in_force(&self) -> Vec<StatId> {
+        dependence::defaults_in_force(&self.rules, &self.grid, &self.questions)
+    }
+
+    /// Takes in the other edition's caveats, and the axes that its values run along.
+    pub(super) fn allow_for(&mut self, other: &Self) {
+        self.questions.allow_for(&other.questions);
+        if let Some((own, its)) = self.tuning.as_mut().zip(other.tuning.as_ref()) {
+            own.along.extend(&its.along);
+        }
+    }
+}
