@@ -21,6 +21,16 @@
 //! assert!(results.passed());
 //! # Ok::<(), hitcurve::Error>(())
 //! ```
+//!
+//! The command line is one client of this library:
+//!
+//! | Command | Here |
+//! |---|---|
+//! | `run`, `check` | [`Scenario::run`]; with [`Scenario::run_shared`], the results own their scenario |
+//! | `solve` | [`TuningTask`] |
+//! | `explain` | [`Scenario::explain`], [`Scenario::trace`] |
+//! | `roll` | [`roll`] |
+//! | `diff` | [`diff`] |
 
 #![warn(missing_docs)]
 // In a browser there is no disk and no command line, and so no use for what serves only those.
@@ -37,6 +47,8 @@ mod pack;
 mod report;
 mod scenario;
 
+#[cfg(not(target_family = "wasm"))]
+pub use analysis::tuning::{Tuned, TuningTask};
 pub use analysis::{Method, Progress, Results, RunOptions, SearchProgress};
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
@@ -44,9 +56,15 @@ pub use cli::main as command_line;
 pub use hitcurve_base::error::{Error, Location, Result};
 pub use hitcurve_base::files::{Files, MemoryFiles};
 #[cfg(not(target_family = "wasm"))]
-pub use host::Disk;
+pub use host::{Disk, diff, roll};
 #[cfg(target_family = "wasm")]
 #[doc(hidden)]
 pub use live::browser::Engine as BrowserEngine;
+#[cfg(not(target_family = "wasm"))]
+pub use report::explain::Explanation;
+#[cfg(not(target_family = "wasm"))]
+pub use report::markdown::Diff;
+#[cfg(not(target_family = "wasm"))]
+pub use report::odds::{Chance, Odds};
 pub use report::{Cell, Format, ReportFile, Table};
-pub use scenario::{Overrides, Scenario, StatInfo, StatType};
+pub use scenario::{Goal, Overrides, Scenario, StatInfo, StatType};

@@ -1,6 +1,7 @@
 //! What a run measured and found.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Deref};
+use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_solver::Solver;
@@ -24,7 +25,7 @@ use crate::scenario::{Axis, Column, CsvPresence, Part, Quantity, Scenario, Stage
 /// Points are numbered as that table's rows are, from 0. With `[compare]`'s `top`, they are those of the baseline
 /// and of the best sets.
 pub struct Results<'s> {
-    given: &'s Scenario,
+    given: ScenarioHandle<'s>,
     /// With the scenario of the sets that it chose.
     searched: Option<(Account, Box<Scenario>)>,
     options: RunOptions,
@@ -36,6 +37,36 @@ pub struct Results<'s> {
     charted: Vec<Charted>,
     warnings: Vec<Error>,
     has_unsolved: bool,
+}
+
+/// A scenario that results either borrow or keep alive.
+#[derive(Clone)]
+enum ScenarioHandle<'s> {
+    Borrowed(&'s Scenario),
+    Shared(Arc<Scenario>),
+}
+
+impl Deref for ScenarioHandle<'_> {
+    type Target = Scenario;
+
+    fn deref(&self) -> &Scenario {
+        match self {
+            Self::Borrowed(scenario) => scenario,
+            Self::Shared(scenario) => scenario,
+        }
+    }
+}
+
+impl Results<'static> {
+    /// As [`measure`](Self::measure), but the results keep the scenario alive, so they borrow nothing.
+    pub fn measure_shared(
+        scenario: Arc<Scenario>,
+        options: &RunOptions,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+    ) -> Result<Self> {
+        Workload::of(&scenario, options.method_for(&scenario))?;
+        Self::of_handle(ScenarioHandle::Shared(scenario), options, &progress)
+    }
 }
 
 impl<'s> Results<'s> {
@@ -58,17 +89,22 @@ impl<'s> Results<'s> {
         options: &RunOptions,
         progress: Observer<'_>,
     ) -> Result<Self> {
+        Self::of_handle(ScenarioHandle::Borrowed(scenario), options, progress)
+    }
+
+    fn of_handle(given: ScenarioHandle<'s>, options: &RunOptions, progress: Observer<'_>) -> Result<Self> {
+        let scenario = &*given;
         let Some((compare, top)) = scenario.search() else {
-            return Self::of_every_point(scenario, None, options, progress);
+            return Self::of_every_point(&given, None, options, progress);
         };
         let search = Search::run(scenario, (compare, top), options.method_for(scenario), progress)?;
         let narrowed = scenario.narrowed(compare, &search.finalists)?;
         Workload::of(&narrowed, options.method_for(scenario))?;
-        Self::of_every_point(scenario, Some((search, narrowed)), options, progress)
+        Self::of_every_point(&given, Some((search, narrowed)), options, progress)
     }
 
     fn of_every_point(
-        given: &'s Scenario,
+        given: &ScenarioHandle<'s>,
         searched: Option<(Search<'_>, Scenario)>,
         options: &RunOptions,
         progress: Observer<'_>,
@@ -109,7 +145,7 @@ impl<'s> Results<'s> {
             warnings: remarks.warnings(scenario),
             has_unsolved: remarks.has_unsolved(),
             agreement: remarks.agreement.and(more.agreement),
-            given,
+            given: given.clone(),
             searched: search.map(|search| search.account).zip(narrowed.map(Box::new)),
             options: *options,
             points,
@@ -178,12 +214,12 @@ impl<'s> Results<'s> {
 
     /// The one whose points these are: after a search, a narrowed one.
     pub(crate) fn scenario(&self) -> &Scenario {
-        self.searched.as_ref().map_or(self.given, |(_, narrowed)| narrowed)
+        self.searched.as_ref().map_or(&self.given, |(_, narrowed)| narrowed)
     }
 
     /// As its file has it.
-    pub(crate) fn given_scenario(&self) -> &'s Scenario {
-        self.given
+    pub(crate) fn given_scenario(&self) -> &Scenario {
+        &self.given
     }
 
     pub(crate) fn search(&self) -> Option<&Account> {

@@ -3,28 +3,13 @@
 use std::path::Path;
 
 use hitcurve_base::error::Result;
-use hitcurve_base::number::{DisplayUnit, counted, rounded};
-use hitcurve_data::value::{Type, Value};
-use hitcurve_program::fight::{Fight, FighterId};
-use hitcurve_program::{TracedAssignment, specialise};
-use hitcurve_rules::{Declaration, Rules};
-use hitcurve_sampler::{FightSampler, listing};
-use indexmap::IndexMap;
 
 use super::arguments::Sampling;
 use super::run::has_extension;
-use super::terminal::{self, print_lines, table};
-use crate::analysis::point::fight;
-use crate::analysis::{Results, most_trials};
+use super::terminal;
 use crate::host::Disk;
-use crate::report::findings;
-use crate::report::overview::{main_columns, shown_at};
-use crate::report::trace::Narrator;
-use crate::report::words::{caveat_in_words, shown};
-use crate::scenario::{Column, Quantity, QuantityKind, Scenario, Statistic};
-
-const MOST_STEPS: usize = 200;
-const BAR_WIDTH: f64 = 30.0;
+use crate::report::explain::program_and_tape;
+use crate::scenario::Scenario;
 
 pub(super) fn explain(
     subject: &str,
@@ -32,195 +17,19 @@ pub(super) fn explain(
     traced_fights: Option<u64>,
     only_program: bool,
 ) -> Result<bool> {
-    let mut scenario = if has_extension(Path::new(subject), &["toml"]) {
+    let scenario = if has_extension(Path::new(subject), &["toml"]) {
         Scenario::load_with(subject, &sampling.overrides())?
     } else {
         Scenario::of_rules(subject, &sampling.overrides(), &Disk)?
     };
     terminal::warn(scenario.diagnostics());
+    let options = sampling.options();
     if only_program {
-        terminal::print(&sampling.options().install(|| program_and_tape(&scenario))?)?;
-        return Ok(true);
+        return terminal::print(&options.install(|| program_and_tape(&scenario))?).map(|()| true);
+    } else if let Some(fights) = traced_fights {
+        return terminal::print(&scenario.trace(fights, &options)?).map(|()| true);
     }
-    let points = scenario.grid().len();
-    let choice = if points > 1 {
-        format!(" (the first of {}; choose another with --set)", counted(points, "point"))
-    } else {
-        String::new()
-    };
-    let heading = format!("{}{}{choice}", scenario.title(), scenario.grid().at(0));
-    scenario.keep_first_point();
-    if let Some(fights) = traced_fights {
-        let lines = sampling.options().install(|| blow_by_blow(&scenario, fights))?;
-        return print_lines([heading].into_iter().chain(lines)).map(|()| true);
-    }
-    let results = scenario.run(&sampling.options())?;
-    terminal::warn(results.diagnostics());
-
-    let mut lines = vec![heading];
-    let steps = sampling.options().install(|| steps(&scenario))?;
-    let totals = values(&results, main_columns(&results));
-    let sections = if scenario.is_fight() {
-        let means =
-            scenario.columns().plain().filter(|column| matches!(column.quantity, Quantity::PerAttack(_)));
-        vec![
-            ("The fight, for the attacker", totals),
-            ("On the way through the attacker's first attack", steps),
-            ("What decides the attacker's attacks, over all fights", reasons(&results)),
-            (
-                "What an attack gives",
-                values(&results, means.filter(|column| !results.read(0, column).value.is_nan())),
-            ),
-        ]
-    } else {
-        vec![("On the way", steps), ("What decides the attack", reasons(&results)), ("In all", totals)]
-    };
-    for (title, section) in sections {
-        if !section.is_empty() {
-            lines.extend([String::new(), title.into()].into_iter().chain(section));
-        }
-    }
-    lines.extend(
-        findings::agreement(results.agreement(), &scenario)
-            .into_iter()
-            .flat_map(|sentence| [String::new(), sentence]),
-    );
-    print_lines(lines).map(|()| results.passed())
-}
-
-fn program_and_tape(scenario: &Scenario) -> Result<String> {
-    let values = scenario.values_at(0, None)?;
-    if let Some(plan) = scenario.first_edition().fight() {
-        let fight = Fight::new(scenario.first_edition().rules(), &plan.terms, &values)?;
-        return Ok(FightSampler::new(&fight, 0, most_trials(scenario.effort()), &|_| Ok(()))?.listing());
-    }
-    let program = specialise(
-        scenario.first_edition().rules(),
-        scenario.first_edition().shares_of_attacks(),
-        &values,
-        None,
-    )?;
-    Ok(format!("Program\n{program}\n{}", listing(&program, most_trials(scenario.effort()))?))
-}
-
-fn blow_by_blow(scenario: &Scenario, fights: u64) -> Result<Vec<String>> {
-    let traced = fight::trace(scenario, fights)?;
-    let narrator = Narrator { scenario, fight: &traced.fight };
-    let mut lines = Vec::new();
-    for (number, trace) in (1..).zip(&traced.traces) {
-        lines.extend([String::new(), format!("Fight {number}")]);
-        let rows = narrator.rows(trace);
-        if !rows.is_empty() {
-            lines.extend(table(&narrator.header(), &rows));
-        }
-        lines.push(format!("  {}", narrator.ending(trace)));
-    }
-    Ok(lines)
-}
-
-fn steps(scenario: &Scenario) -> Result<Vec<String>> {
-    let rules = scenario.first_edition().rules();
-    let mut values = scenario.values_at(0, None)?;
-    if let Some(plan) = scenario.first_edition().fight() {
-        let fight = Fight::new(rules, &plan.terms, &values)?;
-        if fight.fighters[FighterId::ATTACKER].attack.is_none() {
-            return Ok(Vec::new());
-        }
-        values = fight.first_attack_values(rules, &plan.terms, &values, FighterId::ATTACKER);
-    }
-    let mut trace = Vec::new();
-    specialise(rules, &[], &values, Some(&mut trace))?;
-    trace.retain(|assignment| {
-        let Declaration { name, ty } = &rules.variables[assignment.variable];
-        name.is_some() && !matches!(ty, Type::Text | Type::List(_))
-    });
-    // A config's translation has bookkeeping of its own, which stands on none of the user's lines.
-    let is_from_config =
-        |assignment: &TracedAssignment<'_>| assignment.place.file_name() != rules.place.file_name();
-    if trace.iter().any(is_from_config) {
-        trace.retain(is_from_config);
-    }
-    let mut by_line: IndexMap<_, Vec<&TracedAssignment<'_>>> = IndexMap::new();
-    trace.iter().for_each(|assignment| {
-        by_line.entry((assignment.variable, assignment.place.range())).or_default().push(assignment)
-    });
-    let rows: Vec<Vec<String>> = by_line.values().take(MOST_STEPS).map(|turns| step(rules, turns)).collect();
-    let more = (by_line.len() > MOST_STEPS).then(|| format!("  and {} more", by_line.len() - MOST_STEPS));
-    Ok(table(&[""; 0], &rows).into_iter().filter(|_| !rows.is_empty()).chain(more).collect())
-}
-
-/// One line of the rules, with what it assigns on each turn of any loops around it.
-fn step(rules: &Rules, turns: &[&TracedAssignment<'_>]) -> Vec<String> {
-    let TracedAssignment { variable, range, place } = turns[turns.len() - 1];
-    let Declaration { name, ty } = &rules.variables[*variable];
-    let name = name.as_deref().unwrap_or_default();
-    let show = |value: Value| {
-        if let Value::Float(float) = value { rounded(float) } else { ty.show(value, &rules.tables.lexicon) }
-    };
-    let value = match (turns.len(), range.single()) {
-        (1, Some(value)) => format!("= {}", show(value)),
-        (1, None) if ty.is_number() => {
-            format!("is rolled, within {} to {}", show(range.low), show(range.high))
-        }
-        (1, None) => "is rolled".into(),
-        (times, Some(last)) => format!("= {} on the last of {times} turns", show(last)),
-        (times, None) => format!("is rolled on up to {times} turns"),
-    };
-    let code = place.line().0.trim();
-    let code = if code.chars().count() > 70 {
-        code.chars().take(69).chain(['…']).collect()
-    } else {
-        code.to_owned()
-    };
-    vec![format!("{name} {value}"), format!("line {}", place.line_number()), code]
-}
-
-fn reasons(results: &Results<'_>) -> Vec<String> {
-    let point = results.point(0);
-    let rows = point.endings.iter().filter(|ending| ending.exact != 0.0).map(|ending| {
-        let share = point.share_of(ending).best();
-        vec![
-            results.scenario().schema().ending_label(ending.id),
-            format!("{:>7}", shown(share, DisplayUnit::Percent)),
-            "█".repeat((share.value * BAR_WIDTH).round() as usize),
-        ]
-    });
-    table(&[""; 0], &rows.collect::<Vec<_>>())
-}
-
-fn values<'a>(results: &Results<'_>, columns: impl Iterator<Item = &'a Column>) -> Vec<String> {
-    let row = |column: &Column| {
-        vec![
-            column.name.clone(),
-            format!("{:>7}", shown_at(results, 0, column)),
-            after_total(results, column),
-        ]
-    };
-    table(&[""; 0], &columns.map(row).collect::<Vec<_>>())
-}
-
-fn after_total(results: &Results<'_>, column: &Column) -> String {
-    match (column.quantity, column.about.caveat) {
-        // Of a fight's total the solver has only the mean.
-        (Quantity::Output(output, _), _)
-            if results.scenario().is_fight() && results.point(0).outputs[output].rows.is_empty() =>
-        {
-            "on average".into()
-        }
-        (Quantity::Output(output, _), _) => {
-            let rules = results.scenario().schema();
-            let of =
-                |statistic| rounded(results.point(0).best(rules, Quantity::Output(output, statistic)).value);
-            format!(
-                "on average; median {}, from {} to {}",
-                of(Statistic::P50),
-                of(Statistic::Min),
-                of(Statistic::Max)
-            )
-        }
-        (_, Some(caveat)) if column.about.kind == QuantityKind::Mean => {
-            caveat_in_words(caveat).after_mean.into()
-        }
-        _ => String::new(),
-    }
+    let explanation = scenario.explain(&options)?;
+    terminal::warn(explanation.results().diagnostics());
+    terminal::print(&explanation.to_string()).map(|()| explanation.results().passed())
 }

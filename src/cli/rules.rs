@@ -8,9 +8,10 @@ use hitcurve_data::table::DataTable;
 use hitcurve_data::value::Unit;
 use hitcurve_rules::{FightDefaults, Input, Reported, STATE_BOUNDS};
 
-use super::terminal::{self, print_lines, table};
+use super::terminal::{self, print_lines};
 use crate::builtin;
 use crate::host::Disk;
+use crate::report::plain_text::table;
 use crate::scenario::RulesFile;
 
 /// A longer list of choices goes below the table.

@@ -12,11 +12,11 @@ use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::host::Destination;
 use crate::host::folder::{IfAbsent, InputFiles, write_gallery};
-use crate::report::Format;
 use crate::report::findings::{self, Expected};
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::ShownRows;
+use crate::report::{Format, plain_text};
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;
@@ -166,7 +166,7 @@ fn table(results: &Results<'_>) -> Vec<String> {
             (overview.header(), rows, points, "row")
         }
     };
-    let mut lines = terminal::table(&header, &rows);
+    let mut lines = plain_text::table(&header, &rows);
     if rows.len() < all {
         lines.push(format!("  ({} of {}{basis})", rows.len(), counted(all, noun)));
     }

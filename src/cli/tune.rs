@@ -1,43 +1,30 @@
-//! `solve`, which tunes a stat. It has nothing to do with the exact `solver`.
+//! `solve`, which tunes a stat. It has nothing to do with the exact solver.
 
 use hitcurve_base::error::Result;
 
 use super::arguments::Solve;
 use super::progress::with_progress;
-use super::terminal::{self, print_lines};
+use super::terminal;
 use crate::analysis::Workload;
-use crate::analysis::tuning::tune;
-use crate::report::findings;
-use crate::report::tuned::TunedTable;
-use crate::scenario::{Overrides, Scenario, TuningGoal, TuningRequest};
+use crate::{Goal, TuningTask};
 
-pub(super) fn solve(arguments: &Solve) -> Result<bool> {
-    let sampling = &arguments.sampling;
-    let aim =
-        arguments.target.clone().map(TuningGoal::Target).or(arguments.until.clone().map(TuningGoal::Until));
-    let aim = aim.expect("clap asks for one of them");
-    let request = TuningRequest { range: arguments.range.clone(), step: arguments.step, aim };
-    let overrides = Overrides { tuning: Some(request), ..sampling.overrides() };
-    let scenario = Scenario::load_with(&arguments.scenario, &overrides)?;
-    terminal::warn(scenario.diagnostics());
-    let tuning = scenario.first_edition().tuning().expect("the scenario was loaded with a tuning");
-    let method = sampling.options().method_for(&scenario);
-    let workload = Workload::of(&scenario, method)?;
-    let tuned = with_progress(&scenario, &workload, sampling.quiet, |progress| {
-        sampling.options().install(|| tune(&scenario, tuning, method, progress))
+pub(super) fn solve(Solve { scenario, range, step, until, target, csv, sampling }: &Solve) -> Result<bool> {
+    let target = target.as_ref().map(|equation| Goal::target(range, equation));
+    let goal = target.or(until.as_ref().map(|condition| Goal::until(range, condition)));
+    let goal = Goal { step: *step, ..goal.expect("clap asks for one of them") };
+    let task = TuningTask::load(scenario, &sampling.overrides(), &goal)?;
+    terminal::warn(task.scenario.diagnostics());
+    let workload = Workload::of(&task.scenario, sampling.options().method_for(&task.scenario))?;
+    let tuned = with_progress(&task.scenario, &workload, sampling.quiet, |progress| {
+        task.solve_observed(&sampling.options(), progress)
     })?;
     terminal::warn(&tuned.warnings);
-    let table = TunedTable::new(&scenario, tuning, &tuned);
-    let agrees = tuned.agreement.alarm().is_none();
-    let alarm = findings::agreement(&tuned.agreement, &scenario).filter(|_| !agrees);
-    if arguments.csv {
-        terminal::warn(&table.warnings());
-        terminal::print(&table.csv())?;
-        alarm.iter().for_each(|alarm| terminal::note(alarm));
+    if *csv {
+        terminal::warn(&tuned.notes_as_warnings());
+        terminal::print(&tuned.csv())?;
+        tuned.alarm().iter().for_each(|alarm| terminal::note(alarm));
     } else {
-        print_lines([table.title(), String::new()])?;
-        print_lines(terminal::table(&[table.header(), vec![""]].concat(), &table.rows()))?;
-        print_lines(alarm)?;
+        terminal::print(&tuned.to_string())?;
     }
-    Ok(agrees)
+    Ok(tuned.passed())
 }

@@ -1,9 +1,13 @@
 //! What the library needs of a computer: its disk and its threads. The other modules, but for `cli`, use neither.
 
+mod commands;
+mod diff;
 mod disk;
 pub(crate) mod folder;
 pub(crate) mod threads;
 mod write;
 
+pub use commands::roll;
+pub use diff::diff;
 pub use disk::Disk;
 pub(crate) use write::Destination;

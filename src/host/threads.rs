@@ -1,6 +1,7 @@
 //! A pool of threads for a run.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::THREADS;
@@ -34,5 +35,14 @@ impl Scenario {
         progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<Results<'_>> {
         options.install(|| Results::measure(self, options, &progress))
+    }
+
+    /// As [`run_observed`](Self::run_observed), but the results keep the scenario alive, so they borrow nothing.
+    pub fn run_shared(
+        self: Arc<Self>,
+        options: &RunOptions,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+    ) -> Result<Results<'static>> {
+        options.install(|| Results::measure_shared(self, options, &progress))
     }
 }

@@ -4,6 +4,7 @@
 mod chart;
 mod contents;
 mod csv;
+pub(crate) mod explain;
 mod fight;
 pub(crate) mod findings;
 pub(crate) mod html;
@@ -12,6 +13,7 @@ pub(crate) mod leaders;
 pub(crate) mod markdown;
 pub(crate) mod odds;
 pub(crate) mod overview;
+pub(crate) mod plain_text;
 pub(crate) mod rows;
 mod scope;
 mod tables;

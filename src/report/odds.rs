@@ -1,12 +1,14 @@
 //! The distributions of several rolls side by side, each value with its chance and that of "at least".
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use hitcurve_base::number::{ALMOST_CERTAIN, DisplayUnit, counted, percent, rounded};
 use hitcurve_data::value::Value;
 use hitcurve_rules::OutputId;
 
 use super::words::shown;
+use super::{findings, plain_text};
 use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, Results, wilson};
 use crate::scenario::{Quantity, Statistic};
@@ -18,11 +20,30 @@ const FEW_ROWS: usize = 30;
 const RARE: f64 = 5e-5;
 const BAR_WIDTH: f64 = 30.0;
 
-/// The results of rules with one output.
-pub(crate) struct RollOdds<'a> {
-    pub text: &'a str,
-    pub results: &'a Results<'a>,
-    pub is_truth: bool,
+/// The distribution of one expression. See [`roll`](crate::roll). `Display` gives it as a table with a summary.
+pub struct Odds {
+    pub(crate) text: String,
+    /// Of rules whose one output is the expression.
+    pub(crate) results: Results<'static>,
+    pub(crate) is_truth: bool,
+}
+
+/// The chance of one value, or of a range where the values are too many to list. `true` is 1, and `false` 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Chance {
+    /// The value, or the least of the range.
+    pub least: f64,
+    /// The value again, or the greatest of the range.
+    pub greatest: f64,
+    /// From 0 to 1.
+    pub chance: f64,
+}
+
+impl fmt::Display for Odds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Self::side_by_side(std::slice::from_ref(self)))
+    }
 }
 
 /// Some values, and the chance that each roll gives one of them.
@@ -32,12 +53,52 @@ struct OddsRow {
     chances: Vec<f64>,
 }
 
-impl RollOdds<'_> {
+impl Odds {
+    /// From the least value up: exact if the solver has the distribution, and else from the sample.
+    pub fn chances(&self) -> impl Iterator<Item = Chance> {
+        self.buckets().iter().map(|bucket| Chance {
+            least: bucket.value.float(),
+            greatest: bucket.up_to.float(),
+            chance: self.chance_of(bucket),
+        })
+    }
+
+    /// The exact mean if there is one, and else the sample's.
+    pub fn mean(&self) -> f64 {
+        self.statistic(Statistic::Mean).value
+    }
+
+    /// The run behind it, for its warnings and for whether sample and exact answer agree.
+    pub fn results(&self) -> &Results<'static> {
+        &self.results
+    }
+
+    /// Several rolls in one table, with a summary of each.
+    pub fn side_by_side(rolls: &[Self]) -> String {
+        let (header, rows) = table(rolls);
+        let mut lines = plain_text::table(&header, &rows);
+        lines.push(String::new());
+        lines.extend(rolls.iter().map(Self::summary));
+        let failed = rolls.iter().map(Self::results).filter(|results| !results.passed());
+        lines.extend(
+            failed.filter_map(|results| findings::agreement(results.agreement(), results.scenario())),
+        );
+        plain_text::joined_lines(lines)
+    }
+
+    fn statistic(&self, statistic: Statistic) -> Estimate {
+        self.results.point(0).best(self.results.scenario().schema(), Quantity::Output(0.into(), statistic))
+    }
+
+    fn chance_of(&self, bucket: &Bucket) -> f64 {
+        if self.is_exact() { bucket.exact } else { bucket.share }
+    }
     fn buckets(&self) -> &[Bucket] {
         &self.results.point(0).outputs[OutputId::from(0)].rows
     }
 
-    fn is_exact(&self) -> bool {
+    /// Whether the [`chances`](Self::chances) are exact.
+    pub fn is_exact(&self) -> bool {
         self.buckets().first().is_some_and(|bucket| !bucket.exact.is_nan())
     }
 
@@ -50,12 +111,8 @@ impl RollOdds<'_> {
         }
     }
 
-    pub fn summary(&self) -> String {
-        let of = |statistic| {
-            self.results
-                .point(0)
-                .best(self.results.scenario().schema(), Quantity::Output(0.into(), statistic))
-        };
+    fn summary(&self) -> String {
+        let of = |statistic| self.statistic(statistic);
         let mean = of(Statistic::Mean);
         let figures = if self.is_truth {
             format!("true {} of the time", percent(mean.value))
@@ -80,12 +137,12 @@ impl RollOdds<'_> {
 }
 
 /// The header, then the rows.
-pub(crate) fn table(rolls: &[RollOdds<'_>]) -> (Vec<String>, Vec<Vec<String>>) {
+fn table(rolls: &[Odds]) -> (Vec<String>, Vec<Vec<String>>) {
     let rows = rows(rolls);
     let mut header = vec![String::new()];
     let mut cells: Vec<Vec<String>> = rows.iter().map(|row| vec![label(row, rolls)]).collect();
     for (position, roll) in rolls.iter().enumerate() {
-        header.extend([roll.text.into(), "at least".into()]);
+        header.extend([roll.text.clone(), "at least".into()]);
         let first = rows.iter().position(|row| row.chances[position] > 0.0).unwrap_or(0);
         // From the top, so that a thin tail keeps its digits.
         let mut at_least = 0.0;
@@ -108,7 +165,7 @@ pub(crate) fn table(rolls: &[RollOdds<'_>]) -> (Vec<String>, Vec<Vec<String>>) {
     (header, cells)
 }
 
-fn label(row: &OddsRow, rolls: &[RollOdds<'_>]) -> String {
+fn label(row: &OddsRow, rolls: &[Odds]) -> String {
     let show =
         |value: Value| if let Value::Float(float) = value { rounded(float) } else { value.to_string() };
     if rolls.iter().all(|roll| roll.is_truth) {
@@ -121,8 +178,8 @@ fn label(row: &OddsRow, rolls: &[RollOdds<'_>]) -> String {
 }
 
 /// A row for each value if those are few, and else for each stretch whose width is a power of two.
-fn rows(rolls: &[RollOdds<'_>]) -> Vec<OddsRow> {
-    let buckets = || rolls.iter().flat_map(RollOdds::buckets);
+fn rows(rolls: &[Odds]) -> Vec<OddsRow> {
+    let buckets = || rolls.iter().flat_map(Odds::buckets);
     let ends = buckets().flat_map(|bucket| [bucket.value.float(), bucket.up_to.float()]);
     let reach = ends.clone().fold(f64::MIN, f64::max) / 2.0 - ends.fold(f64::MAX, f64::min) / 2.0;
     let mut width = None;
@@ -146,14 +203,13 @@ fn rows(rolls: &[RollOdds<'_>]) -> Vec<OddsRow> {
     }
 }
 
-fn gathered(rolls: &[RollOdds<'_>], key: impl Fn(Value) -> i64) -> Vec<OddsRow> {
+fn gathered(rolls: &[Odds], key: impl Fn(Value) -> i64) -> Vec<OddsRow> {
     let mut rows: BTreeMap<i64, OddsRow> = BTreeMap::new();
     for (position, roll) in rolls.iter().enumerate() {
-        let is_exact = roll.is_exact();
         for bucket in roll.buckets() {
             let mut row =
                 OddsRow { least: bucket.value, greatest: bucket.up_to, chances: vec![0.0; rolls.len()] };
-            row.chances[position] = if is_exact { bucket.exact } else { bucket.share };
+            row.chances[position] = roll.chance_of(bucket);
             rows.entry(key(bucket.value)).and_modify(|known| known.absorb(&row)).or_insert(row);
         }
     }

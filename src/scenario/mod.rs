@@ -36,7 +36,8 @@ pub(crate) use questions::quantity::{
     Caveat, CsvPresence, DefaultChart, Family, KillFigure, MetricId, Part, Prominence, Quantity,
     QuantityKind, ShareId, Statistic,
 };
-pub(crate) use questions::tuning::{Tuning, TuningGoal, TuningRequest};
+pub use questions::tuning::Goal;
+pub(crate) use questions::tuning::Tuning;
 pub(crate) use questions::{
     ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Placing, Top, Weighed, share_in_words,
 };

@@ -4,8 +4,11 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use std::sync::Arc;
+
 use hitcurve::{
-    Cell, Format, MemoryFiles, Method, Overrides, Progress, Results, RunOptions, Scenario, StatType,
+    Cell, Format, Goal, MemoryFiles, Method, Overrides, Progress, Results, RunOptions, Scenario, StatType,
+    TuningTask,
 };
 
 use crate::sandbox::{Sandbox, in_project};
@@ -137,4 +140,56 @@ fn only_the_host_and_the_command_line_name_the_disk_a_pool_or_the_terminal() {
         }
     }
     assert!(checked > 100);
+}
+
+#[test]
+fn results_can_own_their_scenario() {
+    let text = "rules = 'd20'\nattacker.bonus = 0\ndefender.ac = 16";
+    let run = || {
+        let scenario = Arc::new(Scenario::parse(text, "x.toml", &Overrides::default()).unwrap());
+        scenario.run_shared(&RunOptions::default(), |_| ControlFlow::Continue(())).unwrap()
+    };
+    let results: Results<'static> = std::thread::spawn(run).join().unwrap();
+    assert_eq!(results.value(0, "miss_exact"), Some(0.75));
+}
+
+#[test]
+fn a_stat_is_tuned_at_each_step_of_a_sweep() {
+    let files = MemoryFiles::default()
+        .with("x.toml", "rules = 'd20'\n[[sweep]]\nstat = 'defender.ac'\nvalues = [15, 40]");
+    let goal = Goal::until("attacker.bonus=0..20", "miss <= 25%");
+    let task = TuningTask::load_from(&files, "x.toml", &Overrides::default(), &goal).unwrap();
+    let tuned = task.solve(&RunOptions::default()).unwrap();
+    assert_eq!(tuned.header(), ["defender.ac", "attacker.bonus", "miss"]);
+    // Five faces of twenty miss if a 6 reaches 15.
+    assert_eq!(tuned.csv(), "defender.ac,attacker.bonus,miss\n15,9,0.25\n40,,\n");
+    assert!(tuned.passed() && tuned.warnings()[0].contains("no value from 0 to 20 will do"));
+}
+
+#[test]
+fn a_roll_lists_its_chances() {
+    let odds = hitcurve::roll("max(d4, d4)", &Overrides::default(), &RunOptions::default()).unwrap();
+    let sixteenths: Vec<(f64, f64)> =
+        odds.chances().map(|one| (one.least, (one.chance * 16e9).round() / 1e9)).collect();
+    assert_eq!(sixteenths, [(1.0, 1.0), (2.0, 3.0), (3.0, 5.0), (4.0, 7.0)]);
+    assert!(odds.is_exact() && (odds.mean() - 50.0 / 16.0).abs() < 1e-12);
+}
+
+#[test]
+fn explanations_and_diffs_are_those_of_the_command_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x.toml", "rules = 'd20'\nattacker.bonus = 0\ndefender.ac = 16");
+    let load = |overrides: &Overrides| Scenario::load_with(sandbox.path("x.toml"), overrides).unwrap();
+    let explanation = load(&Overrides::default()).explain(&RunOptions::default()).unwrap();
+    assert_eq!(explanation.results().value(0, "miss_exact"), Some(0.75));
+    assert_eq!(explanation.to_string(), sandbox.run("explain x.toml").exits(0).stdout);
+
+    for (folder, ac) in [("old", 16), ("new", 11)] {
+        let scenario = load(&Overrides::default().set("defender.ac", ac));
+        scenario.run(&RunOptions::default()).unwrap().write(sandbox.path(folder), &[Format::Csv]).unwrap();
+    }
+    let diff = hitcurve::diff(sandbox.path("old"), sandbox.path("new"), None).unwrap();
+    assert_eq!(diff.changed().collect::<Vec<_>>(), ["x"]);
+    assert!(diff.markdown().contains("| 75.00% | 50.00% |"), "{}", diff.markdown());
+    assert_eq!(diff.markdown(), sandbox.run("diff old new").exits(1).stdout);
 }

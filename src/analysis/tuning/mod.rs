@@ -4,8 +4,11 @@
 mod target;
 
 use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result};
+use hitcurve_base::files::Files;
 use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::Value;
 use hitcurve_rules::StatId;
@@ -18,15 +21,33 @@ use super::point::measure::{Measured, Meter, prepare};
 use super::run::parallel::each_point;
 use super::run::warnings::RunWarnings;
 use super::statistics::agreement::Agreement;
-use super::{Estimate, Method, Observer};
-use crate::scenario::{AxisId, Column, Edition, Nudge, Quantity, Scenario, Stage, Tuning};
+use super::{Estimate, Method, Observer, Workload};
+use crate::scenario::{AxisId, Column, Edition, Goal, Nudge, Overrides, Quantity, Scenario, Stage, Tuning};
 
-pub(crate) struct Tuned<'s> {
-    /// The columns that the condition reads.
-    pub columns: Vec<&'s Column>,
-    pub answers: Vec<TunedPoint>,
-    pub warnings: Vec<Error>,
-    pub agreement: Agreement,
+/// A scenario and a [`Goal`], read and checked together: what `hitcurve solve` works on.
+///
+/// ```
+/// use hitcurve::{Cell, Goal, MemoryFiles, Overrides, RunOptions, TuningTask};
+///
+/// let files = MemoryFiles::default().with("knight.toml", "rules = 'd20'\ndefender.ac = 18");
+/// let goal = Goal::until("attacker.bonus=0..20", "miss <= 50%");
+/// let task = TuningTask::load_from(&files, "knight.toml", &Overrides::default(), &goal)?;
+/// let tuned = task.solve(&RunOptions::default())?;
+///
+/// // Half of a d20's faces are 11 or more, and 11 + 7 is 18.
+/// assert_eq!(tuned.rows().next().unwrap()[0], Cell::Int(7));
+/// # Ok::<(), hitcurve::Error>(())
+/// ```
+pub struct TuningTask {
+    pub(crate) scenario: Arc<Scenario>,
+}
+
+/// The value that meets a [`Goal`], at each point of a scenario's other axes. `Display` gives it as a table.
+pub struct Tuned {
+    pub(crate) scenario: Arc<Scenario>,
+    pub(crate) answers: Vec<TunedPoint>,
+    pub(crate) warnings: Vec<Error>,
+    pub(crate) agreement: Agreement,
 }
 
 pub(crate) struct TunedPoint {
@@ -51,46 +72,73 @@ pub(crate) enum TuningNote {
     SomeWithoutValue,
 }
 
-pub(crate) fn tune<'s>(
-    scenario: &'s Scenario,
-    tuning: &Tuning,
-    method: Method,
-    progress: Observer<'_>,
-) -> Result<Tuned<'s>> {
-    let grounds = scenario.grounds(tuning.condition.columns());
-    let mut measured = grounds.measured.iter().map(|&column| scenario.columns()[column].quantity);
-    if measured.any(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)) {
-        let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
-        return Err(tuning.condition.place.error(message));
+impl TuningTask {
+    /// Reads the scenario at `path` from `files`, and checks the `goal` against it.
+    pub fn load_from(
+        files: &dyn Files,
+        path: impl AsRef<Path>,
+        overrides: &Overrides,
+        goal: &Goal,
+    ) -> Result<Self> {
+        let overrides = Overrides { tuning: Some(goal.clone()), ..overrides.clone() };
+        Ok(Self { scenario: Arc::new(Scenario::load_from(files, path, &overrides)?) })
     }
-    let keep = filled(Keep { most_rows: 1, detail: true }, scenario.outputs().len());
-    let solver = &Solver::default();
-    let meter = Meter {
-        scenario,
-        prepared: &prepare(scenario, scenario.grid().len()),
-        method,
-        solver,
-        keep: &keep,
-        progress,
-    };
-    let columns = scenario.columns().named_in(&tuning.condition);
-    let spanned = Vec::from_iter(grounds.spanned);
-    let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
-    let (answers, remarks) = each_point(points.len(), |position| {
-        let point = points[position];
-        let tuning = scenario.at(point).tuning().unwrap_or(tuning);
-        let mut tuner = Tuner {
-            meter,
-            tuning,
-            columns: &columns,
-            spanned: &spanned,
-            point,
-            remarks: RunWarnings::default(),
+
+    /// What looks wrong in the scenario but does not stop the work, ready to print.
+    pub fn warnings(&self) -> Vec<String> {
+        self.scenario.warnings()
+    }
+
+    /// Works on the caller's pool.
+    pub(crate) fn tune(&self, method: Method, progress: Observer<'_>) -> Result<Tuned> {
+        let scenario = &*self.scenario;
+        Workload::of(scenario, method)?;
+        let tuning = tuning_of(scenario.first_edition());
+        let grounds = scenario.grounds(tuning.condition.columns());
+        let mut measured = grounds.measured.iter().map(|&column| scenario.columns()[column].quantity);
+        if measured.any(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)) {
+            let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
+            return Err(tuning.condition.place.error(message));
+        }
+        let keep = filled(Keep { most_rows: 1, detail: true }, scenario.outputs().len());
+        let solver = &Solver::default();
+        let meter = Meter {
+            scenario,
+            prepared: &prepare(scenario, scenario.grid().len()),
+            method,
+            solver,
+            keep: &keep,
+            progress,
         };
-        let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
-        Ok((answer, tuner.remarks))
-    })?;
-    Ok(Tuned { columns, answers, warnings: remarks.warnings(scenario), agreement: remarks.agreement })
+        let columns = scenario.columns().named_in(&tuning.condition);
+        let spanned = Vec::from_iter(grounds.spanned);
+        let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
+        let (answers, remarks) = each_point(points.len(), |position| {
+            let point = points[position];
+            let tuning = tuning_of(scenario.at(point));
+            let mut tuner = Tuner {
+                meter,
+                tuning,
+                columns: &columns,
+                spanned: &spanned,
+                point,
+                remarks: RunWarnings::default(),
+            };
+            let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
+            Ok((answer, tuner.remarks))
+        })?;
+        Ok(Tuned {
+            scenario: self.scenario.clone(),
+            answers,
+            warnings: remarks.warnings(scenario),
+            agreement: remarks.agreement,
+        })
+    }
+}
+
+/// What an edition of a [`TuningTask`]'s scenario is to find.
+pub(crate) fn tuning_of(edition: &Edition) -> &Tuning {
+    edition.tuning().expect("every edition is loaded with the goal")
 }
 
 /// The most points that it may measure.
@@ -104,7 +152,7 @@ pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
 
 /// A table's column is another stat in each edition, and an input may have another type.
 fn nudge(edition: &Edition, value: Value) -> Result<Nudge> {
-    let stat = edition.tuning().expect("every edition is loaded with the tuning").stat;
+    let stat = tuning_of(edition).stat;
     Ok(Nudge { stat, value: edition.stats()[stat].admit(value)?, gets_shares: true })
 }
 

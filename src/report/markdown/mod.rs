@@ -6,19 +6,22 @@ mod section;
 use std::cmp::Ordering;
 use std::fmt::Write;
 
+use hitcurve_base::error::Error;
 use hitcurve_base::number::counted;
 
 use crate::analysis::diff::Changes;
 use detail::MarkdownLimits;
 
+/// What moved between two sets of stored reports. See [`diff`](crate::diff).
 #[derive(Default)]
-pub(crate) struct Diff {
+pub struct Diff {
     /// The column that `--by` names.
-    pub by: Option<String>,
-    pub changed: Vec<(String, Changes)>,
-    pub added: Vec<String>,
-    pub removed: Vec<String>,
-    pub unchanged: usize,
+    pub(crate) by: Option<String>,
+    pub(crate) changed: Vec<(String, Changes)>,
+    pub(crate) added: Vec<String>,
+    pub(crate) removed: Vec<String>,
+    pub(crate) unchanged: usize,
+    pub(crate) warnings: Vec<Error>,
 }
 
 /// A pull request's comment holds 65,536 characters. This leaves some for the note on what was cut, and it
@@ -29,10 +32,32 @@ const FEWER_ROWS: [usize; 5] = [usize::MAX, 10, 5, 3, 1];
 const SHORT_TEXT: usize = 200;
 
 impl Diff {
+    /// The names of the reports in which something moved.
+    pub fn changed(&self) -> impl Iterator<Item = &str> {
+        self.changed.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The names of the reports that only the new folder has.
+    pub fn added(&self) -> &[String] {
+        &self.added
+    }
+
+    /// The names of the reports that only the old folder has.
+    pub fn removed(&self) -> &[String] {
+        &self.removed
+    }
+
+    /// What could not be compared, ready to print.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.iter().map(Error::as_warning).collect()
+    }
+
+    /// Whether nothing moved, and no report came or went.
     pub fn is_empty(&self) -> bool {
         self.changed.is_empty() && self.added.is_empty() && self.removed.is_empty()
     }
 
+    /// The changes, cut to fit a pull request's comment.
     pub fn markdown(&self) -> String {
         if self.is_empty() {
             return format!("No change beyond noise in {}.\n", counted(self.unchanged, "scenario"));

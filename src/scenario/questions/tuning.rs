@@ -13,13 +13,13 @@ use crate::scenario::grid::axis::{AxisKind, AxisSet};
 use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::settings::sweep::{Setting, Stepped, Sweep, SweepSteps};
 
-/// As typed on the command line.
+/// What `hitcurve solve` looks for: a stat, its range, and a condition or a target.
 #[derive(Clone, Debug)]
-pub(crate) struct TuningRequest {
+pub struct Goal {
     /// `STAT=LO..HI`
-    pub range: String,
-    pub step: Option<f64>,
-    pub aim: TuningGoal,
+    pub(crate) range: String,
+    pub(crate) step: Option<f64>,
+    pub(crate) aim: TuningGoal,
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +48,22 @@ pub(crate) struct Dial {
     place: Place,
 }
 
-impl TuningRequest {
+impl Goal {
+    /// The least value in `range`, such as `attacker.bonus=0..20`, at which `condition` holds.
+    pub fn until(range: &str, condition: &str) -> Self {
+        Self { range: range.into(), step: None, aim: TuningGoal::Until(condition.into()) }
+    }
+
+    /// The value in `range` that comes nearest to `equation`, such as `win = 70%`.
+    pub fn target(range: &str, equation: &str) -> Self {
+        Self { range: range.into(), step: None, aim: TuningGoal::Target(equation.into()) }
+    }
+
+    /// Tries values so far apart. The default is 1 for an int, and for a float gives at least a hundred steps.
+    #[must_use]
+    pub fn step(self, step: f64) -> Self {
+        Self { step: Some(step), ..self }
+    }
     /// Whether it names a swept table's column, such as `monster.hp`.
     pub(crate) fn is_for_column(&self, stats: &Stats) -> bool {
         let name = self.range.split('=').next().unwrap_or_default();
@@ -90,7 +105,7 @@ impl TuningRequest {
             Some(_) => return Err(Error::new("`--step` must be above 0")),
             None if is_whole || width <= 0.0 => Literal::Int(1),
             // The power of ten that gives at least a hundred steps.
-            None => Literal::guess(&format!("1e{}", (width / 100.0).log10().floor().clamp(-300.0, 300.0))),
+            None => Literal::guess(&format!("1e{}", libm::log10(width / 100.0).floor().clamp(-300.0, 300.0))),
         };
         let range = Stepped::new(&low, &high, &step, &place);
         let advised = |error: Error| {

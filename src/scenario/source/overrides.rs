@@ -6,7 +6,7 @@ use hitcurve_data::value::{Literal, Type};
 
 use super::document::Item;
 use crate::scenario::grid::stat::Stats;
-use crate::scenario::questions::tuning::TuningRequest;
+use crate::scenario::questions::tuning::Goal;
 use crate::scenario::settings::sections::Sections;
 use crate::scenario::settings::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
 
@@ -19,7 +19,7 @@ pub struct Overrides {
     pub(crate) settings: Vec<String>,
     pub(crate) trials: Option<u64>,
     pub(crate) seed: Option<u64>,
-    pub(crate) tuning: Option<TuningRequest>,
+    pub(crate) tuning: Option<Goal>,
 }
 
 impl Overrides {

@@ -3,31 +3,32 @@
 use std::iter::successors;
 
 use super::arithmetic::threshold;
-use super::rounds::Odds;
+use super::rounds::Survival;
 
 /// A chance so near to a quantile's level reaches it.
 pub(super) const TIE: f64 = 1e-12;
 
 pub(super) struct AttacksToKill {
-    pub odds: Vec<Odds>,
+    pub odds: Vec<Survival>,
     pub lands: f64,
     pub misses: f64,
 }
 
 impl AttacksToKill {
     pub fn ends_within(&self, attacks: f64) -> f64 {
-        let after = |landed: usize| self.odds.get(landed).copied().unwrap_or(Odds { alive: 0.0, dead: 1.0 });
-        let Odds { alive, dead } =
+        let after =
+            |landed: usize| self.odds.get(landed).copied().unwrap_or(Survival { alive: 0.0, dead: 1.0 });
+        let Survival { alive, dead } =
             if self.misses == 0.0 { after(attacks as usize) } else { self.with_misses(attacks, after) };
         if alive > 0.99 { dead } else { 1.0 - alive }
     }
 
     /// Weighs the odds after each number of landed attacks by its binomial chance. The weights are built
     /// outward from the likeliest number, since logs of a long fight's factorials would lose digits.
-    fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Odds) -> Odds {
+    fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Survival) -> Survival {
         let likeliest = (attacks * self.lands).floor().min(attacks);
         if likeliest > (2 * self.odds.len() + 1000) as f64 {
-            return Odds { alive: 0.0, dead: 1.0 };
+            return Survival { alive: 0.0, dead: 1.0 };
         }
         let likeliest = likeliest as usize;
         let rise = |landed: usize| (attacks - landed as f64) / (landed + 1) as f64 * self.lands / self.misses;
@@ -38,13 +39,13 @@ impl AttacksToKill {
         });
         let counts = |&(_, weight): &(usize, f64)| weight >= f64::MIN_POSITIVE;
         let mut total = 0.0;
-        let mut sum = Odds { alive: 0.0, dead: 0.0 };
+        let mut sum = Survival { alive: 0.0, dead: 0.0 };
         for (landed, weight) in upward.take_while(counts).chain(downward.skip(1).take_while(counts)) {
             let odds = after(landed);
-            sum = Odds { alive: sum.alive + weight * odds.alive, dead: sum.dead + weight * odds.dead };
+            sum = Survival { alive: sum.alive + weight * odds.alive, dead: sum.dead + weight * odds.dead };
             total += weight;
         }
-        Odds { alive: sum.alive / total, dead: sum.dead / total }
+        Survival { alive: sum.alive / total, dead: sum.dead / total }
     }
 
     pub fn quantile(&self, level: f64) -> f64 {

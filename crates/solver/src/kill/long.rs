@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::arithmetic::{Bracket, Complex, Sum, threshold};
 use super::blow::{BlowDistribution, UNLIKELY};
 use super::fight::{AttacksToKill, TIE};
-use super::rounds::Odds;
+use super::rounds::Survival;
 use super::spectrum::{Spectrum, geometric};
 use super::{Attacks, Blows, HittingTime};
 
@@ -36,7 +36,7 @@ pub(super) fn solve(problem: &HittingTime<'_>) -> Attacks<Bracket> {
         .map(|blows| landed.dead(&landed_spectrum, blows as f64))
         .collect();
     let fight = |end: fn(&Bracket) -> f64| {
-        let odds = dead.iter().map(end).map(|dead| Odds { alive: 1.0 - dead, dead });
+        let odds = dead.iter().map(end).map(|dead| Survival { alive: 1.0 - dead, dead });
         AttacksToKill { odds: odds.collect(), lands, misses }
     };
     let fights = [fight(|dead| dead.value), fight(|dead| dead.low), fight(|dead| dead.high)];

@@ -23,7 +23,7 @@ pub(super) const LEAST_SURE: f64 = 1e-25;
 
 /// Each is summed by itself, since 1 less the other would lose a small chance.
 #[derive(Clone, Copy)]
-pub(super) struct Odds {
+pub(super) struct Survival {
     pub alive: f64,
     pub dead: f64,
 }
@@ -40,7 +40,7 @@ pub(super) fn odds(
     target: i128,
     horizon: Option<u64>,
     patience: Patience,
-) -> Option<Vec<Odds>> {
+) -> Option<Vec<Survival>> {
     let target = i64::try_from(target).ok().filter(|&target| target < i64::MAX / 2)?;
     let least = steps[0].0;
     let greatest = steps[steps.len() - 1].0;
@@ -72,7 +72,7 @@ pub(super) fn odds(
         at_least[index] = tail.add(steps[index].1);
     }
     let mut dead = Sum::default();
-    let mut now = Odds { alive: 1.0, dead: 0.0 };
+    let mut now = Survival { alive: 1.0, dead: 0.0 };
     let mut states = vec![(0i64, 1.0)];
     let mut odds = vec![now];
     let mut work = 0.0;
