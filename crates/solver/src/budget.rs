@@ -1,21 +1,21 @@
 //! When the solver gives up. Effort is counted in work, not time, so every machine gives up alike.
 
-use hitcurve_base::source::Place;
 use hitcurve_rules::ops::Fault;
+
+use crate::NoAnswer;
 
 /// About one unit for each state visited.
 pub(super) const WORK: u64 = 5_000_000;
 /// The values that one factor may hold, which bounds memory.
 const MOST_ENTRIES: usize = 600_000;
 
-pub(super) const TOO_MUCH: Stop = Stop::GiveUp("the rolls have too many combinations");
-pub(super) const CONTINUOUS: Stop =
-    Stop::GiveUp("a `uniform` roll is used in a way that has no closed form here");
+pub(super) const TOO_MUCH: Stop = Stop::GiveUp(NoAnswer::TooManyCombinations);
+pub(super) const CONTINUOUS: Stop = Stop::GiveUp(NoAnswer::NoClosedForm);
 
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
     Fault(Fault),
-    GiveUp(&'static str),
+    GiveUp(NoAnswer),
 }
 
 pub(super) type Solving<T = ()> = Result<T, Stop>;
@@ -24,12 +24,6 @@ impl From<Fault> for Stop {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
-}
-
-/// Why the solver has no answer, and where it stopped.
-pub struct Unsolved {
-    pub why: &'static str,
-    pub place: Place,
 }
 
 #[derive(Clone, Copy)]

@@ -23,6 +23,7 @@ mod budget;
 mod chain;
 pub(crate) mod distribution;
 mod kill;
+mod no_answer;
 mod pools;
 mod walk;
 
@@ -35,9 +36,9 @@ use distribution::possible::Possible;
 use walk::failures::Failures;
 use walk::{WalkFailure, WalkOptions, Walked, walk};
 
-pub use budget::Unsolved;
 pub use chain::{Allowance, FightSolution};
 pub use kill::{Accuracy, Attacks, Bracket, attacks_to_kill};
+pub use no_answer::{NoAnswer, Unsolved};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
 const MOST_VALUES: usize = 200_000;

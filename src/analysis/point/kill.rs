@@ -1,7 +1,7 @@
 //! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
 use hitcurve_sampler::{Bin, Histogram};
-use hitcurve_solver::{Accuracy, Attacks, Bracket, attacks_to_kill};
+use hitcurve_solver::{Accuracy, Attacks, Bracket, NoAnswer, attacks_to_kill};
 
 use super::measure::Answers;
 use crate::analysis::Estimate;
@@ -17,19 +17,21 @@ const STEPS_TO_A_BLOW: f64 = 32.0;
 /// A fight too long for the first of those is not followed blow by blow, so a finer grid costs little.
 const STEPS_TO_A_BLOW_OF_MANY: f64 = 512.0;
 
-/// The error says why there is no answer.
+/// The attacks that a kill takes, or why that is not known.
+pub(super) type KillAnswer = Result<Attacks<Estimate>, NoAnswer>;
+
 pub(crate) fn attacks(
     kill: &Kill,
     hp: f64,
     Answers { program, solution, tally }: &Answers<'_>,
-) -> Result<Attacks<Estimate>, &'static str> {
+) -> KillAnswer {
     let output = usize::from(kill.output);
     if let Some(values) = solution.yields.get(output).and_then(|exact| exact.values.as_ref()) {
         let damage: Vec<(f64, f64)> =
             values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
         return Ok(attacks_to_kill(&damage, hp, &kill.within, Accuracy::Exact)?.map(estimate));
     }
-    let tally = tally.as_ref().ok_or("the damage has no exact distribution")?;
+    let tally = tally.as_ref().ok_or(NoAnswer::NoExactDamage)?;
     sampled(&tally.yields[output], tally.trials, program.yields[output].high.float(), hp, &kill.within)
 }
 
@@ -45,10 +47,10 @@ fn sampled(
     ceiling: f64,
     hp: f64,
     within: &[u64],
-) -> Result<Attacks<Estimate>, &'static str> {
+) -> KillAnswer {
     let greatest = bins[bins.len() - 1].greatest.float();
     if greatest <= 0.0 && ceiling > 0.0 && hp > 0.0 {
-        return Err("no sampled attack dealt damage");
+        return Err(NoAnswer::NoSampledDamage);
     }
     let grain = grain(bins, hp).filter(|_| greatest > 0.0 && hp > 0.0);
     let on_grid = |round: fn(f64) -> f64, value: f64| grain.map_or(value, |grain| round(value / grain));

@@ -7,7 +7,7 @@ use hitcurve_program::Program;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{Formula, OutcomeId, OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
-use hitcurve_solver::{Solution, Solver, Unsolved};
+use hitcurve_solver::{NoAnswer, Solution, Solver, Unsolved};
 
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
@@ -199,12 +199,11 @@ impl EditionMeter<'_> {
         answers: Option<&Answers<'_>>,
         measured: &mut Measured,
     ) -> Result<()> {
-        const NO_HP: &str = "`hp` has no value";
         let Some(kill) = self.edition.kill() else { return Ok(()) };
         let hp = measured.evaluate(self.scenario, &kill.hp, StepConfidence::Usual)?.value;
         let attacks = match answers {
-            _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NO_HP),
-            _ if !hp.is_finite() => return Err(kill.hp.place.error(NO_HP)),
+            _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NoAnswer::NoHitPoints),
+            _ if !hp.is_finite() => return Err(kill.hp.place.error(NoAnswer::NoHitPoints.to_string())),
             _ if kill.is_played => self.played_kill(kill, hp, index, measured)?,
             Some(answers) => kill::attacks(kill, hp + kill.excess, answers),
             None => {

@@ -16,10 +16,7 @@ use super::remainder::{LIGHTEST, Remainder};
 use super::states::OrderedMap;
 use super::turn::TurnResult;
 use crate::distribution::factor::sorted;
-use crate::{MOST_VALUES, Marginal, Solution, TailSensitive, Unsolved};
-
-const TOO_HEAVY: &str =
-    "the unlikely last turns of a fight may give values large enough to move a mean; bound its `state`";
+use crate::{MOST_VALUES, Marginal, NoAnswer, Solution, TailSensitive, Unsolved};
 
 /// What is known of one measure.
 enum Count {
@@ -232,7 +229,7 @@ impl<'a> Absorbed<'a> {
             outcomes.iter_mut().for_each(|chance| *chance = chance.min(ALMOST_CERTAIN));
         }
         let has_gap = yields.iter().any(|marginal| marginal.mean.is_nan());
-        let gap = has_gap.then(|| Unsolved { why: TOO_HEAVY, place: fight.place.clone() });
+        let gap = has_gap.then(|| Unsolved { why: NoAnswer::HeavyFightTail, place: fight.place.clone() });
         let averaged = yields.drain(fight.measures.len()..).map(|marginal| marginal.mean).collect();
         FightSolution { fights: Solution { endings: Some(outcomes), yields, gap }, endings, averaged }
     }

@@ -29,17 +29,13 @@ use hitcurve_program::fight::{Fight, FighterId, First, PerFighter};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
+use crate::NoAnswer;
 use absorbed::Absorbed;
 use contest::Contest;
 use effort::{Abandoned, Playing, WorkMeter};
 use group::EndGroup;
 use layout::StateLayout;
 use transitions::TransitionMatrix;
-
-const TOO_MANY_STATES: &str =
-    "a fight has too many states; try fewer hit points, less `state` or a `limit` on its length";
-const TOO_MANY_TOTALS: &str =
-    "a formula reads a fight's total, which has too many values; read the total's mean in a metric instead";
 
 #[derive(Default)]
 pub struct FightSolution {
@@ -72,7 +68,7 @@ impl Solver {
             match effort.with_half(|effort| solve(fight, totals, effort)) {
                 Ok(solution) => return Ok(solution),
                 Err(Abandoned::Error(error)) => return Err(error),
-                Err(_) => gap = Some(Unsolved { why: TOO_MANY_TOTALS, place: fight.place.clone() }),
+                Err(_) => gap = Some(Unsolved { why: NoAnswer::TooManyTotals, place: fight.place.clone() }),
             }
         }
         let (mut solution, gap) = match solve(fight, Vec::new(), &mut effort) {
@@ -81,7 +77,7 @@ impl Solver {
             Err(Abandoned::Attack(gap)) => (FightSolution::default(), Some(gap)),
             Err(Abandoned::TooMuch) => (
                 FightSolution::default(),
-                Some(Unsolved { why: TOO_MANY_STATES, place: fight.place.clone() }),
+                Some(Unsolved { why: NoAnswer::TooManyStates, place: fight.place.clone() }),
             ),
         };
         solution.fights.gap = gap.or(solution.fights.gap);

@@ -16,6 +16,7 @@ mod spectrum;
 
 use hitcurve_base::number::ALMOST_CERTAIN;
 
+use crate::NoAnswer;
 use crate::distribution::factor::merge_neighbours;
 use arithmetic::total_chance;
 use fight::AttacksToKill;
@@ -31,9 +32,6 @@ const CLOSE_ENOUGH: f64 = 0.01;
 
 /// Of attacks, or of units of damage. It leaves room in 128 bits.
 const GREATEST_COUNT: f64 = 1e30;
-
-const TOO_LONG: &str = "a fight with healing has too many states to solve";
-const TOO_GREAT: &str = "the fight has numbers too great to count";
 
 /// How many attacks a kill takes.
 #[derive(Clone)]
@@ -90,7 +88,7 @@ pub fn attacks_to_kill(
     hp: f64,
     within: &[u64],
     aim: Accuracy,
-) -> Result<Attacks<Bracket>, &'static str> {
+) -> Result<Attacks<Bracket>, NoAnswer> {
     let least = damage[0].0;
     let greatest = damage[damage.len() - 1].0;
     if hp <= 0.0 {
@@ -108,7 +106,7 @@ pub fn attacks_to_kill(
         // With healing as fast as harm the fight may never end, so only its first attacks are followed.
         let heals_as_fast = mean_damage <= 1e-12 * greatest * lands;
         let horizon = heals_as_fast.then(|| within.iter().copied().max().unwrap_or(0));
-        problem.by_rounds(horizon, Patience::Full).ok_or(TOO_LONG)?
+        problem.by_rounds(horizon, Patience::Full).ok_or(NoAnswer::TooMuchHealing)?
     } else {
         problem.without_healing(aim)?
     };
@@ -117,13 +115,13 @@ pub fn attacks_to_kill(
 }
 
 impl HittingTime<'_> {
-    fn without_healing(&self, aim: Accuracy) -> Result<Attacks<Bracket>, &'static str> {
+    fn without_healing(&self, aim: Accuracy) -> Result<Attacks<Bracket>, NoAnswer> {
         if let Some(attacks) = self.by_rounds(None, Patience::Little) {
             return Ok(if aim == Accuracy::Exact { self.with_tiny_chances(attacks) } else { attacks });
         }
         let mean_step: f64 = self.steps.iter().map(|&(step, chance)| step as f64 * chance).sum();
         if self.target as f64 > GREATEST_COUNT * mean_step * self.lands {
-            return self.by_rounds(None, Patience::Full).ok_or(TOO_GREAT);
+            return self.by_rounds(None, Patience::Full).ok_or(NoAnswer::NumbersTooGreat);
         }
         let mut attacks = long::solve(self);
         self.mark_certainties(&mut attacks);
@@ -182,13 +180,13 @@ impl HittingTime<'_> {
 }
 
 /// The damage of an attack that changes something, and the hit points, in their largest common unit.
-fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blows, i128), &'static str> {
+fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blows, i128), NoAnswer> {
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
     let are_whole = effective.iter().all(|(value, _)| capped(*value).fract() == 0.0);
     let scale = if are_whole { 1.0 } else { PARTS * libm::exp10(-libm::log10(hp.min(1.0)).floor()) };
     if effective.iter().map(|(value, _)| capped(*value).abs()).fold(hp, f64::max) * scale > GREATEST_COUNT {
-        return Err(TOO_GREAT);
+        return Err(NoAnswer::NumbersTooGreat);
     }
     // Rounding a hair upward lets three blows of 10/3 add up to 10.
     let units = |value: f64| {
@@ -210,7 +208,7 @@ fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blow
     for &(value, probability) in effective {
         let step = units(capped(value)) / unit;
         if step.abs() > i128::from(i64::MAX / 4) {
-            return Err(TOO_GREAT);
+            return Err(NoAnswer::NumbersTooGreat);
         }
         steps.push((step as i64, probability / lands));
     }

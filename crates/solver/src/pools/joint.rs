@@ -15,9 +15,10 @@ use smallvec::SmallVec;
 use super::deal::{JointAnswers, Ranks};
 use super::faces::{Face, FaceDistribution, hits, in_turn};
 use super::totals::Totals;
+use crate::NoAnswer;
 use crate::budget::{Budget, Solving, Stop};
 
-const ROUNDED: Stop = Stop::GiveUp("a pool's sum of floats depends on the order of its items");
+const ROUNDED: Stop = Stop::GiveUp(NoAnswer::OrderedFloatSum);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum PoolEnd {

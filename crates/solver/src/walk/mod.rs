@@ -17,17 +17,18 @@ use hitcurve_rules::EndingId;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::budget::{Budget, Solving, Stop, Unsolved, WORK};
+use super::budget::{Budget, Solving, Stop, WORK};
 use super::pools::Dealer;
 use super::{Marginal, Solution, TailSensitive};
 use crate::distribution::factor::above_zero;
 use crate::pools::sequel::Sequel;
 use crate::pools::turns::{Taken, Turns};
+use crate::{NoAnswer, Unsolved};
 use evaluation::Action;
 use failures::{FailureEvidence, Failures};
 use foresight::look_ahead;
 use liveness::{Live, live_before};
-use tail::{DroppedTail, HIGHEST_FLOOR, TOO_HEAVY};
+use tail::{DroppedTail, HIGHEST_FLOOR};
 use world::World;
 
 /// A walk that may drop a tail earns another budget each time that a path gets so much lighter.
@@ -379,7 +380,8 @@ impl Walked {
         self.tail.allow_for(&mut self.endings, &mut self.yields);
         let has_gap = self.yields.iter().any(|marginal| marginal.mean.is_nan());
         let start = self.tail.start().filter(|_| has_gap);
-        let gap = start.map(|at| Unsolved { why: TOO_HEAVY, place: program.nodes[at].place.clone() });
+        let gap =
+            start.map(|at| Unsolved { why: NoAnswer::HeavyLoopTail, place: program.nodes[at].place.clone() });
         Solution { endings: Some(self.endings), yields: self.yields, gap }
     }
 }

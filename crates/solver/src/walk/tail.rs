@@ -12,9 +12,6 @@ use hitcurve_rules::range::Range;
 use super::liveness::falls_through;
 use crate::{Marginal, TailSensitive};
 
-pub(crate) const TOO_HEAVY: &str =
-    "the unlikely last turns of a loop may give values large enough to move a mean";
-
 /// Even if every state that the budget allows is dropped, they add up to less than `TOLERANCE`.
 pub(crate) const HIGHEST_FLOOR: f64 = 1e-22;
 /// Below this, chances lose digits to underflow.

@@ -6,31 +6,30 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
     DEFAULT_STRIKES, FightOutcome, FightValue, FighterId, HitPoints, MeasureRequest, Team, Term, Terms,
 };
-use hitcurve_solver::Attacks;
+use hitcurve_solver::{Attacks, NoAnswer};
 
 use super::PlayedFight;
 use crate::analysis::point::distribution::Keep;
 use crate::analysis::point::effort::looks;
+use crate::analysis::point::kill::KillAnswer;
 use crate::analysis::point::measure::{EditionMeter, Measured};
 use crate::analysis::statistics::agreement::Agreement;
 use crate::analysis::statistics::wilson;
 use crate::analysis::{Estimate, Method};
 use crate::scenario::{Kill, Statistic};
 
-const TOO_LONG: &str =
-    "where attacks depend on one another, a kill is followed for 10,000; `[fight]` can go further";
 /// A chance of going on that is less than this changes no digit of a mean.
 const NEGLIGIBLE: f64 = 1e-16;
 
 impl EditionMeter<'_> {
-    /// The inner error says why there is no answer.
+    /// Attacks to kill, by playing the attacks one after another.
     pub(crate) fn played_kill(
         &self,
         kill: &Kill,
         hp: f64,
         index: usize,
         measured: &mut Measured,
-    ) -> Result<Result<Attacks<Estimate>, &'static str>> {
+    ) -> Result<KillAnswer> {
         let terms = self.terms_of_kill(kill, hp);
         let played = self.play(&terms, &measured.values, &|_| 0)?;
         if let (Some(tally), Method::Both) = (&played.tally, self.method) {
@@ -59,7 +58,7 @@ impl EditionMeter<'_> {
 }
 
 impl PlayedFight<'_> {
-    fn attacks(&self, within: &[u64]) -> Result<Attacks<Estimate>, &'static str> {
+    fn attacks(&self, within: &[u64]) -> KillAnswer {
         if !self.fight.may_end_in(FightOutcome::Win) {
             return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));
         }
@@ -69,10 +68,12 @@ impl PlayedFight<'_> {
         let unfinished = match (exact, sample) {
             (Some(_), _) => chance,
             (None, Some(sample)) => count as f64 / sample.trials as f64,
-            (None, None) => return Err(self.solution.fights.gap.as_ref().map_or(TOO_LONG, |gap| gap.why)),
+            (None, None) => {
+                return Err(self.solution.fights.gap.as_ref().map_or(NoAnswer::KillTooLong, |gap| gap.why));
+            }
         };
         if unfinished > NEGLIGIBLE {
-            return Err(TOO_LONG);
+            return Err(NoAnswer::KillTooLong);
         }
         let strikes = self.yields().output(0, Keep { most_rows: 1, detail: true });
         let best = |statistic| {
