@@ -25,6 +25,7 @@ pub(crate) mod distribution;
 mod kill;
 mod no_answer;
 mod pools;
+mod scalar;
 mod walk;
 
 use hitcurve_base::error::Result;

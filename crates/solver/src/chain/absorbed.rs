@@ -11,11 +11,11 @@ use super::FightSolution;
 use super::effort::{COUNT, PLAIN_STEP, Playing, WorkMeter};
 use super::group::EndGroup;
 use super::layout::{StateLayout, totals_read};
-use super::plain::evaluate;
 use super::remainder::{LIGHTEST, Remainder};
 use super::states::OrderedMap;
 use super::turn::TurnResult;
 use crate::distribution::factor::sorted;
+use crate::scalar::evaluate;
 use crate::{MOST_VALUES, Marginal, NoAnswer, Solution, TailSensitive, Unsolved};
 
 /// What is known of one measure.

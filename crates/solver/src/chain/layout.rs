@@ -9,8 +9,8 @@ use hitcurve_program::fight::{
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
 
-use super::plain::evaluate;
 use super::states::StateKey;
+use crate::scalar::evaluate;
 
 /// An array of hit points repays its gaps if the damage spans no more than this,
 const NARROW: f64 = 256.0;

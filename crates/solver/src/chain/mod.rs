@@ -17,7 +17,6 @@ mod group;
 mod hp_vector;
 mod layout;
 mod outlook;
-mod plain;
 mod queue;
 mod remainder;
 mod states;

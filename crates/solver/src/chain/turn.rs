@@ -10,10 +10,10 @@ use super::effort::{Abandoned, PLAIN_STEP, Playing, STATE, WorkMeter};
 use super::group::{EndGroup, Groups};
 use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
-use super::plain::evaluate;
 use super::queue::{Moment, Queue};
 use super::states::StateKey;
 use super::transitions::{Effect, TransitionMatrix, TransitionRow};
+use crate::scalar::evaluate;
 
 /// A state with no more chance than this is dropped.
 const FLOOR: f64 = 1e-45;

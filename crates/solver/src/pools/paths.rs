@@ -11,6 +11,7 @@ use hitcurve_rules::EndingId;
 use super::Dealer;
 use crate::budget::{Budget, Solving, TOO_MUCH};
 use crate::distribution::factor::above_zero;
+use crate::scalar::{ControlFlow, execute, read};
 use crate::walk::liveness::Live;
 
 /// Past so many, merging states is likely to pay.
@@ -55,10 +56,6 @@ impl Paths<'_, '_> {
         self.go(steps.start, 1.0, 0, &mut Trip { end: steps.end, paths: 0, brought: Vec::new(), arrive })
     }
 
-    fn value(&self, operand: Operand) -> Value {
-        value_in(self.values, operand)
-    }
-
     fn go(&mut self, mut id: StepId, chance: f64, questions: usize, trip: &mut Trip<'_>) -> Solving {
         let mut ending = None;
         trip.brought.clear();
@@ -66,28 +63,21 @@ impl Paths<'_, '_> {
             self.budget.spend(1)?;
             let node = &self.program.nodes[id];
             let mut next = id.next();
+            let steers = matches!(node.step, Step::Jump { .. } | Step::Finish { .. } | Step::Fail(_));
             match &node.step {
-                Step::Jump { when, to, carry } => {
-                    if when.is_none_or(|(condition, truth)| self.values[condition].is_true() == truth) {
-                        carry.iter().for_each(|&(merged, value)| self.values[merged] = self.value(value));
-                        next = *to;
-                    }
-                }
-                Step::Finish { ending: reached, yields } => {
-                    trip.brought.extend(yields.iter().map(|&value| self.value(value)));
-                    ending = Some(*reached);
-                }
-                Step::Fail(fault) => return Err((*fault).into()),
-                Step::Label | Step::Merged | Step::Removed => {}
-                _ if !node.may_fail && !self.live[next].contains(&id) => {}
+                _ if !steers && !node.may_fail && !self.live[next].contains(&id) => {}
                 Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
                     return self.branch(id, chance, questions + 1, trip);
                 }
-                Step::Pool(_, count) => self.values[id] = self.value(*count),
-                Step::Unary(op, a) => self.values[id] = op.apply(self.values[*a])?,
-                Step::Binary(op, a, b) => self.values[id] = op.apply(self.value(*a), self.value(*b))?,
-                Step::Lookup(lookup) => self.values[id] = lookup.entry(self.values[lookup.code]),
-                Step::Roll(..) | Step::Load(_) | Step::OfPool(..) => return Err(TOO_MUCH),
+                Step::Pool(_, count) => self.values[id] = read(self.values, *count),
+                _ => match execute(self.program, id, self.values)? {
+                    ControlFlow::GoTo(to) => next = to,
+                    ControlFlow::Finish(reached, yields) => {
+                        trip.brought.extend(yields.iter().map(|&value| read(self.values, value)));
+                        ending = Some(reached);
+                    }
+                    ControlFlow::NeedsInput => return Err(TOO_MUCH),
+                },
             }
             id = next;
         }
@@ -110,7 +100,7 @@ impl Paths<'_, '_> {
         let asking = self.dealer.asking(id, &self.live[id.next()], self.budget)?;
         let [pool, other] = asking.operands.map(Operand::id);
         let partner = other.filter(|_| asking.is_of_pair);
-        let before = asking.operands.map(|operand| value_in(self.values, operand));
+        let before = asking.operands.map(|operand| read(self.values, operand));
         let replies = asking.replies(&before, self.budget)?;
         let set = |values: &mut Slice<StepId, Value>, id: Option<StepId>, value: Value| {
             id.into_iter().for_each(|id| values[id] = value);
@@ -125,12 +115,5 @@ impl Paths<'_, '_> {
         set(self.values, pool, before[0]);
         set(self.values, partner, before[1]);
         Ok(())
-    }
-}
-
-fn value_in(values: &Slice<StepId, Value>, operand: Operand) -> Value {
-    match operand {
-        Operand::Known(value) => value,
-        Operand::Rolled(id) => values[id],
     }
 }

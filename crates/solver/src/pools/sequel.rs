@@ -8,29 +8,30 @@ use std::ops::RangeInclusive;
 use hitcurve_base::index::Slice;
 use hitcurve_data::value::Value;
 use hitcurve_program::{Operand, Program, Step, StepId};
-use hitcurve_rules::ops::{Binary, Fault};
+use hitcurve_rules::ops::Fault;
 
 use crate::distribution::factor::Factor;
 use crate::distribution::possible::Possible;
+use crate::scalar::compute;
 use crate::walk::liveness::Live;
 
 /// Fewer states gain nothing. More are as a rule past hope, and step by step they are given up on sooner.
 const STATES: RangeInclusive<usize> = 256..=40_000;
 
 /// Steps of which each is the only one to read the one before.
-pub(crate) struct Sequel {
-    /// Each operator, and whether the value so far is on its left.
-    steps: Vec<(Binary, bool)>,
+pub(crate) struct Sequel<'p> {
+    /// Each binary operator, with the step before it.
+    steps: Vec<(&'p Step, StepId)>,
     /// The other operand of each.
     pub operands: Vec<Operand>,
     /// The question itself, if no step follows.
     pub last: StepId,
 }
 
-impl Sequel {
+impl<'p> Sequel<'p> {
     /// Of the `question` to a pool that `factor` holds. It stops before the step `end`.
     pub fn of(
-        program: &Program<'_>,
+        program: &'p Program<'_>,
         live: &Slice<StepId, Live>,
         question: StepId,
         end: StepId,
@@ -45,7 +46,7 @@ impl Sequel {
         while STATES.contains(&factor.states.len()) && sequel.last.next() < end {
             let id = sequel.last.next();
             let node = &program.nodes[id];
-            let Step::Binary(op, a, b) = node.step else { break };
+            let Step::Binary(_, a, b) = node.step else { break };
             let is_left = a.id() == Some(sequel.last);
             let (own, other) = if is_left { (a, b) } else { (b, a) };
             let after = &live[id.next()];
@@ -54,7 +55,7 @@ impl Sequel {
             if !follows || node.may_fail || !other.id().is_none_or(is_at_hand) {
                 break;
             }
-            sequel.steps.push((op, is_left));
+            sequel.steps.push((&node.step, sequel.last));
             sequel.operands.push(other);
             sequel.last = id;
         }
@@ -63,8 +64,9 @@ impl Sequel {
 
     /// What becomes of an `answer`, with these `values` of the operands.
     pub fn apply(&self, answer: Value, values: &[Value]) -> Result<Value, Fault> {
-        self.steps.iter().zip(values).try_fold(answer, |own, (&(op, is_left), &other)| {
-            if is_left { op.apply(own, other) } else { op.apply(other, own) }
+        self.steps.iter().zip(values).try_fold(answer, |own, (&(step, before), &other)| {
+            let read = |operand: Operand| if operand.id() == Some(before) { own } else { other };
+            compute(step, read).expect("a sequel has only operators")
         })
     }
 }

@@ -23,7 +23,7 @@ pub(crate) enum Action<'a> {
     Roll(Roll),
     Lookup(&'a Lookup),
     /// The sequel's operands follow the question's.
-    Ask(&'a Asking<'a>, &'a Sequel),
+    Ask(&'a Asking<'a>, &'a Sequel<'a>),
 }
 
 #[derive(Clone, Copy)]
