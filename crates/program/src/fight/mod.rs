@@ -35,8 +35,9 @@ pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, Term, Terms};
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
 pub(super) const WIDEST_TIE: f64 = 1e-5;
-/// Thirds, sevenths, five decimal places and so on are whole numbers of these parts.
-const PARTS: f64 = 720_720.0 * 10_000.0;
+/// The grid for fractional hit points and times, in steps to a unit. Thirds, sevenths, five decimal places and so on
+/// lie on it. `[fight]` and `[kill]` share it, so that they agree on when blows add up to a kill.
+pub const PARTS: f64 = 720_720.0 * 10_000.0;
 /// Past this, a float is coarser than those parts.
 const GREATEST_IN_PARTS: f64 = 1e5;
 

@@ -15,6 +15,7 @@ mod runs;
 mod spectrum;
 
 use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_program::fight::PARTS;
 
 use crate::NoAnswer;
 use crate::distribution::factor::merge_neighbours;
@@ -23,9 +24,6 @@ use fight::AttacksToKill;
 use rounds::{LEAST_SURE, Patience, odds};
 
 pub use arithmetic::Bracket;
-
-/// Fractional damage is counted in parts of this size: halves, thirds, tenths and so on are whole.
-const PARTS: f64 = 720_720.0 * 64.0 * 125.0;
 
 /// Bounds this near, as a part of a count or in a chance, add little to the noise of a sample.
 const CLOSE_ENOUGH: f64 = 0.01;
