@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use hitcurve_base::error::Result;
+use hitcurve_base::lists;
 use hitcurve_base::number::{DisplayUnit, counted, rounded};
 use hitcurve_data::value::{Type, Value};
 use hitcurve_program::fight::{Fight, FighterId};
@@ -141,7 +142,8 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
         by_line.entry((assignment.variable, assignment.place.range())).or_default().push(assignment)
     });
     let rows: Vec<Vec<String>> = by_line.values().take(MOST_STEPS).map(|turns| step(rules, turns)).collect();
-    let more = (by_line.len() > MOST_STEPS).then(|| format!("  and {} more", by_line.len() - MOST_STEPS));
+    let more =
+        (by_line.len() > MOST_STEPS).then(|| format!("  {}", lists::and_more(by_line.len() - MOST_STEPS)));
     Ok(table(&[""; 0], &rows).into_iter().filter(|_| !rows.is_empty()).chain(more).collect())
 }
 

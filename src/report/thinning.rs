@@ -4,6 +4,7 @@ use hitcurve_rules::fight::FightOutcome;
 use indexmap::{IndexMap, IndexSet};
 
 use super::scope::Scope;
+use crate::analysis::compare::is_leading;
 use crate::scenario::{AxisId, Quantity};
 
 /// A fight that goes one way in all but this share is foregone.
@@ -244,7 +245,7 @@ impl Records {
             if let Some(standing) = ranking.map(|ranking| ranking.standings[point]) {
                 record.rank.add(standing.rank.value);
                 record.delta = record.delta.max(size(standing.delta.value));
-                if standing.rank.value == 1.0 {
+                if is_leading(standing.rank.value) {
                     firsts.entry(baseline).or_default().push(step);
                 }
             }

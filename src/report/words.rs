@@ -1,5 +1,6 @@
 //! Names, places and numbers as people read them.
 
+use hitcurve_base::lists;
 use hitcurve_base::number::{DisplayUnit, percent, rounded, signed, significant};
 
 use crate::analysis::Estimate;
@@ -24,11 +25,10 @@ pub(crate) fn capitalised(text: &str) -> String {
 }
 
 /// `a, b and c`; a long list is cut short.
-pub(crate) fn listed(mut names: Vec<String>) -> String {
-    if names.len() > MOST_NAMES + 1 {
-        let more = names.split_off(MOST_NAMES).len();
-        names.push(format!("{more} more"));
-    }
+pub(crate) fn listed(names: Vec<String>) -> String {
+    // One name takes no more room than "1 more".
+    let most = MOST_NAMES + usize::from(names.len() == MOST_NAMES + 1);
+    let mut names = lists::cut_short(names, most, |more| format!("{more} more"));
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
 }

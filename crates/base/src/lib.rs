@@ -4,5 +4,6 @@ pub mod error;
 pub mod files;
 pub mod index;
 pub mod limits;
+pub mod lists;
 pub mod number;
 pub mod source;

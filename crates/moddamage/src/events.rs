@@ -1,6 +1,7 @@
 //! Puts the rules file together: the inputs, each event's routines, and how each event ends.
 
 use hitcurve_base::error::{Error, Result};
+use hitcurve_base::lists;
 use hitcurve_base::number::counted;
 use hitcurve_base::source::Place;
 
@@ -36,10 +37,8 @@ pub(super) fn translate(
     code.own(&ending);
 
     warnings.append(&mut translator.warnings);
-    if warnings.len() > MOST_WARNINGS {
-        let more = warnings.split_off(MOST_WARNINGS).len();
-        warnings.push(Error::new(format!("and {}", counted(more, "more warning"))));
-    }
+    let rest = |more: usize| Error::new(format!("and {}", counted(more, "more warning")));
+    *warnings = lists::cut_short(std::mem::take(warnings), MOST_WARNINGS, rest);
     warnings.extend(losses);
     warnings.extend(skipped(translator.skipped, &config.other_events));
     Ok(code)

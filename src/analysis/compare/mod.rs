@@ -6,6 +6,7 @@ pub(crate) mod race;
 pub(crate) mod weights;
 
 use hitcurve_base::error::Result;
+use hitcurve_base::lists;
 use hitcurve_base::number::significant;
 use rustc_hash::FxHashMap;
 
@@ -124,13 +125,10 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
 
 /// `A`, or `A = B` if they are tied.
 fn names_of(grid: &Grid, compare: &Compare, leaders: &[usize]) -> String {
-    let named = leaders.iter().take(MOST_TIED_NAMES);
-    let mut names: Vec<String> =
-        named.map(|&leader| grid.contender(&compare.across, leader, str::to_owned)).collect();
-    if leaders.len() > names.len() {
-        names.push(format!("{} more", leaders.len() - names.len()));
-    }
-    names.join(" = ")
+    let names = leaders.iter().map(|&leader| grid.contender(&compare.across, leader, str::to_owned));
+    let rest = |_| format!("{} more", leaders.len() - MOST_TIED_NAMES);
+    // Ties may be many, so those past the first that is left out are never named.
+    lists::cut_short(names.take(MOST_TIED_NAMES + 1), MOST_TIED_NAMES, rest).join(" = ")
 }
 
 /// Standings that say only who may compete. A sampled condition goes by its likeliest value.
@@ -186,6 +184,16 @@ fn ranks(scores: &[Estimate]) -> Vec<Estimate> {
         )
     };
     scores.iter().map(|own| if own.is_missing() { *own } else { rank(own) }).collect()
+}
+
+/// Whether a contender of this rank leads, alone or tied. One with no rank has NaN.
+pub(crate) fn is_leading(rank: f64) -> bool {
+    rank == 1.0
+}
+
+/// Whether noise leaves `rival` level with the `best`, where an interval is stretched by `noise_factor`.
+pub(crate) fn is_level(best: Estimate, rival: Estimate, noise_factor: f64) -> bool {
+    !best.minus(rival).is_clear_of_zero(noise_factor)
 }
 
 impl Standing {

@@ -102,7 +102,7 @@ pub(crate) fn lead(scores: &[Estimate], contenders: &[usize], factor: f64) -> Le
     let best =
         scores.iter().fold(scores[0], |best, &score| if score.value > best.value { score } else { best });
     let level: Vec<usize> =
-        (0..scores.len()).filter(|&index| !best.minus(scores[index]).is_clear_of_zero(factor)).collect();
+        (0..scores.len()).filter(|&index| super::is_level(best, scores[index], factor)).collect();
     match level[..] {
         [only] => Lead::Clear(contenders[only]),
         _ if level.iter().any(|&index| scores[index].is_sampled()) => Lead::TooClose,

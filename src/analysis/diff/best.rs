@@ -9,6 +9,7 @@ use super::moves::ROUNDING;
 use super::stored::StoredResults;
 use super::truncated::Truncated;
 use crate::analysis::Estimate;
+use crate::analysis::compare::{is_leading, is_level};
 
 pub(crate) struct NewBest {
     pub contest: Contest,
@@ -81,7 +82,7 @@ fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, StoredRan
             continue;
         }
         let name = if let [only] = across[..] { row.label(only).into() } else { table.place(&row, &across) };
-        race.0.insert(name, RankedEntry { is_first: rank == 1.0, value });
+        race.0.insert(name, RankedEntry { is_first: is_leading(rank), value });
     }
     races
 }
@@ -97,8 +98,8 @@ impl StoredRanking {
 
     fn is_too_close(&self, noise_factor: f64) -> bool {
         let best = self.best();
-        let mut gaps = self.0.values().filter(|entry| !entry.is_first).map(|entry| best.minus(entry.value));
-        gaps.any(|gap| gap.is_sampled() && !gap.is_clear_of_zero(noise_factor))
+        let mut rivals = self.0.values().filter(|entry| !entry.is_first).map(|entry| entry.value);
+        rivals.any(|rival| best.minus(rival).is_sampled() && is_level(best, rival, noise_factor))
     }
 }
 

@@ -1,5 +1,6 @@
 //! How a run's checks went: its expectations, and the agreement of sample and exact answer.
 
+use hitcurve_base::lists;
 use hitcurve_base::number::{counted, rounded, significant};
 use hitcurve_rules::Fold;
 use hitcurve_rules::tree::Expr;
@@ -110,12 +111,7 @@ pub(crate) fn agreement(agreement: &Agreement, scenario: &Scenario) -> Option<St
             "Sample and exact answer DISAGREE beyond chance{at}. This is a fault in hitcurve; please report it."
         ));
     }
-    let mut unchecked = unchecked(agreement, scenario);
-    if unchecked.len() > MOST_SENTENCES {
-        let more = unchecked.split_off(MOST_SENTENCES).len();
-        unchecked.push(format!("and {more} more"));
-    }
-    let unchecked = unchecked.join(", ");
+    let unchecked = lists::first_names(unchecked(agreement, scenario), MOST_SENTENCES);
     let gap = rounded(significant((agreement.widest_gap * 1e9).round() / 1e7, 2));
     let checks = counted(agreement.checks, "check");
     let checks = format!("{checks} within chance, the widest gap {gap} percentage points");

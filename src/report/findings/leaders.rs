@@ -1,5 +1,6 @@
 //! What stands behind the winner of a ranking that holds over everything.
 
+use hitcurve_base::lists;
 use hitcurve_base::number::{counted, grouped};
 
 use super::MOST_SENTENCES;
@@ -83,11 +84,8 @@ fn slots_in_words(slots: &[WinningStep], compare: &Compare) -> Option<String> {
             }
         }
     };
-    let mut clauses: Vec<String> = slots.into_iter().map(clause).collect();
-    if clauses.len() > 2 * MOST_SENTENCES {
-        let more = clauses.split_off(2 * MOST_SENTENCES).len();
-        clauses.push(format!("and {more} more slots give less"));
-    }
+    let rest = |more: usize| lists::and_more(more) + " slots give less";
+    let clauses = lists::cut_short(slots.into_iter().map(clause), 2 * MOST_SENTENCES, rest);
     (!clauses.is_empty())
         .then(|| format!("Each of the winner's slots against its next best choice: {}.", clauses.join("; ")))
 }

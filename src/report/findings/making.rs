@@ -1,5 +1,6 @@
 //! How a report was made.
 
+use hitcurve_base::lists;
 use hitcurve_base::number::{counted, grouped, percent, shortest, significant};
 use hitcurve_program::fight::DEFAULT_STRIKES;
 use indexmap::IndexSet;
@@ -68,13 +69,9 @@ fn share_at_points(results: &Results<'_>, share: impl Fn(&Point) -> f64) -> Opti
 fn defaults(scenario: &Scenario) -> Option<String> {
     let stats = &scenario.first_edition().stats();
     let left = scenario.first_edition().defaults_in_force();
-    let named = left
-        .iter()
-        .take(MOST_DEFAULTS)
-        .map(|&id| format!("{} = {}", stats[id].name, stats.show(id, stats[id].default)));
-    let more = (left.len() > MOST_DEFAULTS).then(|| format!("and {} more", left.len() - MOST_DEFAULTS));
-    let named: Vec<String> = named.chain(more).collect();
-    (!named.is_empty()).then(|| format!("Left at the rules' defaults: {}.", named.join(", ")))
+    let named = left.iter().map(|&id| format!("{} = {}", stats[id].name, stats.show(id, stats[id].default)));
+    (!left.is_empty())
+        .then(|| format!("Left at the rules' defaults: {}.", lists::first_names(named, MOST_DEFAULTS)))
 }
 
 /// What the results that people are shown take for granted, each thing once.

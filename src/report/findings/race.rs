@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use hitcurve_base::lists;
 use indexmap::IndexMap;
 
 use super::MOST_SENTENCES;
@@ -51,12 +52,9 @@ pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranki
     format!("{opening}, {leads}.")
 }
 
-fn cut_short(mut clauses: Vec<String>) -> Vec<String> {
-    if clauses.len() > MOST_SENTENCES {
-        let more = clauses.split_off(MOST_SENTENCES - 1).len();
-        clauses.push(format!("and {more} more changes of lead"));
-    }
-    clauses
+fn cut_short(clauses: Vec<String>) -> Vec<String> {
+    let most = MOST_SENTENCES - usize::from(clauses.len() > MOST_SENTENCES);
+    lists::cut_short(clauses, most, |more| lists::and_more(more) + " changes of lead")
 }
 
 struct Commentary<'a> {

@@ -4,7 +4,7 @@ use hitcurve_base::number::counted;
 
 use crate::analysis::Results;
 use crate::analysis::compare::race::Lead;
-use crate::analysis::compare::{Ranking, Verdict};
+use crate::analysis::compare::{Ranking, Verdict, is_leading};
 use crate::scenario::Compare;
 
 /// `None` unless the two tests differ somewhere on whether the best contender and the baseline are apart.
@@ -12,7 +12,7 @@ pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranki
     let grid = results.scenario().grid();
     let contenders = grid.combinations(&compare.across);
     let disputes_at = |baseline: usize| {
-        let is_first = |point: usize| ranking.standings[point].rank.value == 1.0;
+        let is_first = |point: usize| is_leading(ranking.standings[point].rank.value);
         let is_disputed = |&point: &usize| {
             let standing = ranking.standings[point];
             matches!(standing.verdict, Some(Verdict::Better | Verdict::Worse))

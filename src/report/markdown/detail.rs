@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use hitcurve_base::error::printable;
+use hitcurve_base::lists;
 
 use crate::analysis::diff::Truncated;
 
@@ -32,7 +33,7 @@ impl MarkdownLimits {
             text.extend(shown.iter().map(|item| format!("- {}\n", without_marker(&self.point(item)))));
         }
         if more > 0 {
-            let _ = writeln!(text, "- and {more} more");
+            let _ = writeln!(text, "- {}", lists::and_more(more));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use hitcurve_base::lists;
 use hitcurve_base::number::counted;
 
 use super::detail::MarkdownLimits;
@@ -75,7 +76,7 @@ impl MarkdownLimits {
     fn in_cell(self, items: &Truncated<String>) -> String {
         let (listed, more) = self.at_most(MOST_IN_CELL).first_of(items);
         let mut parts: Vec<String> = listed.iter().map(|item| self.text(item)).collect();
-        parts.extend((more > 0).then(|| format!("and {more} more")));
+        parts.extend((more > 0).then(|| lists::and_more(more)));
         parts.join("; ")
     }
 

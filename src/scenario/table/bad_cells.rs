@@ -1,6 +1,7 @@
 //! Reports all the cells that cannot be read at once, with the `where` that would leave their rows out.
 
 use hitcurve_base::error::{Error, ErrorKind, MOST_IN_FULL, Result};
+use hitcurve_base::lists;
 use hitcurve_base::number::counted;
 use hitcurve_data::table::{FieldId, RowId};
 use indexmap::{IndexMap, IndexSet};
@@ -108,9 +109,7 @@ fn by_column(cells: &[BadCell<'_>]) -> Vec<String> {
         });
     }
     let sentence = |((table, header), labels): ((&str, &str), Vec<&str>)| {
-        let (named, others) = labels.split_at(labels.len().min(MOST_NAMED));
-        let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
-        format!("not shown above, in `{table}`: `{header}` of {}{more}", named.join(", "))
+        format!("not shown above, in `{table}`: `{header}` of {}", lists::first_names(labels, MOST_NAMED))
     };
     rows.into_iter().map(sentence).collect()
 }

@@ -1,6 +1,7 @@
 //! Gives a swept table the same rows in every edition: those that the first chose, found by their labels.
 
 use hitcurve_base::error::Result;
+use hitcurve_base::lists;
 use hitcurve_base::number::counted;
 use hitcurve_data::value::Literal;
 use hitcurve_rules::{Rules, StatId};
@@ -136,7 +137,5 @@ impl SweptTable {
 }
 
 fn listed(labels: &[String]) -> String {
-    let (named, others) = labels.split_at(labels.len().min(MOST_NAMED));
-    let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
-    format!("{}{more}", named.join(", "))
+    lists::first_names(labels, MOST_NAMED)
 }
