@@ -10,6 +10,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::files::MemoryFiles;
 use serde::{Deserialize, Serialize};
 
+use super::mentions::named_files;
 use super::{Answer, Question, Setup};
 use crate::analysis::RunOptions;
 use crate::pack::{Pack, pack_in_place};
@@ -41,6 +42,11 @@ enum Task {
     Answer(Question),
     /// Trim the files of these scenarios, as `hitcurve share` does.
     Pack(Vec<PathBuf>),
+    /// List the files that this scenario or these rules name.
+    Mentions {
+        path: PathBuf,
+        text: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -79,6 +85,7 @@ impl Engine {
                     |done| if should_stop(done) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
                 Ok(json(&question.answer(setup, &watcher)?))
             }
+            Task::Mentions { path, text } => Ok(json(&named_files(&path, &text))),
             Task::Pack(scenarios) => {
                 let loads =
                     |path: &PathBuf| Scenario::load_from(&self.files, path, &Overrides::default()).is_ok();

@@ -5,6 +5,8 @@
 #[cfg(target_family = "wasm")]
 pub(crate) mod browser;
 mod controls;
+#[cfg(any(test, target_family = "wasm"))]
+mod mentions;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod page;
 mod passes;

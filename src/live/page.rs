@@ -24,6 +24,7 @@ const MODULES: &[&str] = &[
 
 const SHARED_MODULES: &[&str] = &[
     include_str!("script/bytes.js"),
+    include_str!("script/engine.js"),
     include_str!("script/mentions.js"),
     include_str!("script/page-files.js"),
     include_str!("script/keeping.js"),

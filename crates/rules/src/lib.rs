@@ -252,3 +252,14 @@ impl Rules {
         }
     }
 }
+
+/// The `table` lines of a rules `file`. Each line is parsed by itself, so a fault in another hides none.
+pub fn table_lines(file: &Place) -> Vec<TableLine> {
+    let mut start = 0;
+    let tables_in = |text: &str| {
+        let line = file.part(start..start + text.len());
+        start += text.len();
+        parser::parse_file(text, &|range| line.part(range)).map(|parsed| parsed.tables).unwrap_or_default()
+    };
+    file.text().split_inclusive('\n').flat_map(tables_in).collect()
+}

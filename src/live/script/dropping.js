@@ -4,9 +4,10 @@ import { find, make } from "../../report/html/script/dom.js";
 import { toBase64 } from "./bytes.js";
 import { chosen } from "./chosen.js";
 import { announceEdit, clearNews, filesRead, rulesNamed, showFile, showTab, tell } from "./editor-pane.js";
+import { ownEngineReady } from "./engine.js";
 import { folderOf, namesFiles, pathMentioned } from "./mentions.js";
-import { baseName } from "./session.js";
 import { freePath, isScenario, keepTyping, replaceTable, shelf, shelve, unshelve } from "./page-files.js";
+import { baseName } from "./session.js";
 import { openScenario, sweepTable } from "./starting.js";
 
 /** @import { Contents } from "./shapes.js" */
@@ -126,7 +127,7 @@ const turnOf = ({ name }) => [isScenario(name), namesFiles(name), true].indexOf(
 /** @type {(files: Iterable<File>) => Promise<void>} */
 const takeFiles = async (files) => {
   const taken = [...files].sort((a, b) => turnOf(a) - turnOf(b));
-  await showTab("desk");
+  await Promise.all([showTab("desk"), ownEngineReady]);
   // An open question stays.
   if (!find("#dropped button")) clearNews();
   const tables = taken.filter(({ name }) => TABLE_ENDING.test(name));

@@ -4,8 +4,8 @@ import { find, make } from "../../report/html/script/dom.js";
 import { save } from "../../report/html/script/save.js";
 import { fromBase64, inflated } from "./bytes.js";
 import { chosen } from "./chosen.js";
-import { baseName } from "./session.js";
 import { canRevert, isOnlyReaders, revert, shelf, shelve, unshelve } from "./page-files.js";
+import { baseName } from "./session.js";
 
 /** @import { Answer, Control, Editor, Problem, Remark } from "./shapes.js" */
 

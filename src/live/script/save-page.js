@@ -5,8 +5,8 @@ import { save } from "../../report/html/script/save.js";
 import { addressWith, chosen } from "./chosen.js";
 import { markWorkSafe } from "./keeping.js";
 import { pathMentioned } from "./mentions.js";
-import { baseName } from "./session.js";
 import { mayBeConfig, originals, scenariosOnShelf, shelf } from "./page-files.js";
+import { baseName } from "./session.js";
 import { showNotice, showProblem } from "./stage.js";
 import { startWork } from "./workers.js";
 

@@ -77,6 +77,21 @@ export interface Engine {
   cancel(lane: Lane): void;
 }
 
+/** `web/engine` is the other side. */
+export interface EngineExports {
+  memory: WebAssembly.Memory;
+  reserve(bytes: number): number;
+  reply(): number;
+  replied(): number;
+}
+
+/** A file that a scenario or rules name. Its own name, without folders, stands from `start` to `end` in their text. */
+export interface Mention {
+  path: string;
+  start: number;
+  end: number;
+}
+
 /** A file of a shared page. */
 export type Contents = string | { base64: string };
 

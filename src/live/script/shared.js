@@ -1,9 +1,10 @@
 // Starts the page of `hitcurve share`, whose engine is inside it.
 
 import { chosen, readAddress, writeAddress } from "./chosen.js";
+import { ownEngineReady } from "./engine.js";
 import { beginWork, keepWork } from "./keeping.js";
-import { Session } from "./session.js";
 import { cargo, packEdits, putBack, scenariosOnShelf, shelf, shelveFormer, unpackEdits } from "./page-files.js";
+import { Session } from "./session.js";
 import { showNotice } from "./stage.js";
 import { cancelWork, startWork } from "./workers.js";
 
@@ -22,6 +23,7 @@ const openChosen = () => {
 const openAddress = async () => {
   readAddress(location.hash.includes("=") ? location.hash : cargo.address);
   showNotice("");
+  await ownEngineReady;
   await unpackEdits(chosen.edits).catch(() => {
     chosen.edits = "";
     showNotice("This link is damaged or cut short, so its edits to the files are missing.");

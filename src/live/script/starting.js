@@ -4,8 +4,8 @@ import { find } from "../../report/html/script/dom.js";
 import { chosen } from "./chosen.js";
 import { announceEdit, clearNews, rulesNamed, showFile, showTab, tell } from "./editor-pane.js";
 import { folderOf } from "./mentions.js";
-import { baseName } from "./session.js";
 import { freePath, isScenario, shelf, shelve } from "./page-files.js";
+import { baseName } from "./session.js";
 
 /** @type {(path: string) => void} */
 export const openScenario = (path) => {

@@ -1,12 +1,6 @@
 // A shared page's worker, around the engine. `web/engine` is the other side.
 
-/**
- * @typedef {object} Exports
- * @property {WebAssembly.Memory} memory
- * @property {(bytes: number) => number} reserve
- * @property {() => number} reply
- * @property {() => number} replied
- */
+/** @import { EngineExports } from "./shapes.js" */
 
 /** How long the engine works before it looks up for a newer change. */
 const SLICE_MS = 10;
@@ -56,7 +50,9 @@ const importsOf = (module) => {
 
 /** @type {(message: string) => Promise<unknown>} */
 const replyTo = async (message) => {
-  const { memory, reserve, reply, replied } = /** @type {Exports} */ ((await instance).exports);
+  const { memory, reserve, reply, replied } = /** @type {EngineExports} */ (
+    /** @type {unknown} */ ((await instance).exports)
+  );
   const bytes = new TextEncoder().encode(message);
   // An address past 2 GB comes as a negative number.
   const start = reserve(bytes.length) >>> 0;

@@ -1,7 +1,7 @@
 // A shared page's engine: a worker for each question that is under way.
 
 import { find } from "../../report/html/script/dom.js";
-import { inflated } from "./bytes.js";
+import { compiled } from "./engine.js";
 import { shelf } from "./page-files.js";
 import { failure, LONG_WORK_MS, showProgress } from "./stage.js";
 
@@ -13,7 +13,6 @@ const GRACE_MS = 400;
 const MOST_IDLE = 3;
 
 const workerAddress = URL.createObjectURL(new Blob([find("#worker").textContent ?? ""], { type: "text/javascript" }));
-const compiled = inflated(find("#engine").textContent ?? "").then((bytes) => WebAssembly.compile(bytes));
 
 /** @typedef {{ worker: Worker, ready: Promise<void>, filesVersion?: number }} Hand */
 

@@ -48,6 +48,13 @@ pub(crate) fn parse(file: &Place) -> Result<Item> {
     Ok(Item { place: file.part(0..0), content: entries(table.get_ref(), file)? })
 }
 
+/// As [`parse`], but it skips what is not TOML.
+#[cfg(any(test, target_family = "wasm"))]
+pub(super) fn parse_leniently(file: &Place) -> Result<Item> {
+    let (table, _) = DeTable::parse_recoverable(file.text());
+    Ok(Item { place: file.part(0..0), content: entries(table.get_ref(), file)? })
+}
+
 fn entries(table: &DeTable<'_>, file: &Place) -> Result<ItemContent> {
     let mut seen = FxHashMap::default();
     let entries = table.iter().map(|(key, value)| {

@@ -42,6 +42,18 @@ impl Mention {
         Self { written: path.clone(), place: place.find(&format!("\"{path}\"")) }
     }
 
+    /// Those of a scenario's `file`, as far as it can be read.
+    #[cfg(any(test, target_family = "wasm"))]
+    pub(crate) fn in_scenario(file: &Place) -> Vec<Self> {
+        super::document::parse_leniently(file).and_then(|document| mentions(&document)).unwrap_or_default()
+    }
+
+    /// Those of a rules `file`, whatever faults its other lines have.
+    #[cfg(any(test, target_family = "wasm"))]
+    pub(crate) fn in_rules(file: &Place) -> Vec<Self> {
+        hitcurve_rules::table_lines(file).iter().map(Self::of_line).collect()
+    }
+
     fn of_item(item: &Item) -> Option<Self> {
         Some(Self { written: item.text().ok()?.into(), place: item.place.clone() })
     }
