@@ -59,6 +59,17 @@ impl Canvas {
         self.body += "</g>\n";
     }
 
+    /// Adds what `extra` holds, hidden. A page shows it when it saves the picture, with `area` as the view.
+    pub fn file_only(&mut self, extra: Self, area: Area) {
+        let [top, width, height] = [area.top, area.width(), area.height()].map(units);
+        let pixels = area.height();
+        let _ = writeln!(
+            self.body,
+            "<g class=\"file-only\" display=\"none\" data-view=\"0 {top} {width} {height}\" data-height=\"{pixels}\">\n{}</g>",
+            extra.body
+        );
+    }
+
     pub fn line(&mut self, points: &[Pixel], paint: Paint, width: f64) {
         self.body += "<polyline fill=\"none\"";
         self.paint("stroke", paint);

@@ -79,8 +79,7 @@ impl Chart {
             y: if stands_alone { margin } else { 4.0 },
         };
         if stands_alone {
-            page.paragraph(&self.title, TITLE, 2);
-            page.paragraph(&self.subtitle, SUBTITLE, 2);
+            self.head(&mut page);
         }
         if self.series.len() > 1 && self.kind != ChartKind::Heatmap {
             self.legend(&mut page);
@@ -94,8 +93,31 @@ impl Chart {
             page.paragraph("Faint lines are from before the change.", FOOTER, 2);
         }
         let height = page.y + 12.0;
+        if !stands_alone && width > NARROW {
+            self.add_frame_for_saving(&mut page, width);
+        }
         let svg = page.canvas.finish(width, height, &format!("{}. {}", self.title, self.subtitle));
         Drawing { svg, height, hovers }
+    }
+
+    fn head(&self, page: &mut ChartPage) {
+        page.paragraph(&self.title, TITLE, 2);
+        page.paragraph(&self.subtitle, SUBTITLE, 2);
+    }
+
+    /// What a bare picture needs once it leaves the page: the head above it, and the conditions below it.
+    fn add_frame_for_saving(&self, page: &mut ChartPage, width: f64) {
+        let blank = |y: f64| ChartPage { canvas: Canvas::default(), y, ..*page };
+        let mut measured = blank(MARGIN);
+        self.head(&mut measured);
+        let top = -measured.y.ceil();
+        let mut frame = blank(top + MARGIN);
+        frame.canvas.rectangle(Area { left: 0.0, top, right: width, bottom: 1.0 }, Paint::Paper);
+        self.head(&mut frame);
+        frame.y = page.y;
+        frame.paragraph(self.conditions(), FOOTER, 4);
+        page.canvas
+            .file_only(frame.canvas, Area { left: 0.0, top, right: width, bottom: (frame.y + 12.0).ceil() });
     }
 
     fn legend(&self, page: &mut ChartPage) {

@@ -1,6 +1,5 @@
 //! The page's charts. One picture of each stands in the page, and `figures.js` has the others as data.
 
-use hitcurve_base::error::printable;
 use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -21,13 +20,6 @@ struct FigureData {
     seen: Option<ChosenView>,
 }
 
-/// What every chart's file says, and a picture needs once it leaves the page.
-#[derive(Serialize)]
-struct PictureContext {
-    title: String,
-    conditions: String,
-}
-
 pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let charts = without_repeats(charts);
     let views: Vec<Views<'_, '_>> = charts.par_iter().map(|planned| Views::of(planned)).collect();
@@ -35,14 +27,9 @@ pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     let figure = |(index, views)| figure(views, allowances.as_ref().map(|bytes| bytes[index]), viewpoint);
     let figures: Vec<Markup> = views.par_iter().enumerate().map(figure).collect();
     let (main, aside) = figures.split_at(charts.partition_point(|chart| !chart.is_aside));
-    let setting = charts.first().map(|Planned { chart, .. }| PictureContext {
-        title: printable(&chart.title),
-        conditions: printable(chart.conditions()),
-    });
     html! {
         section #charts {
             h2 { "Charts" }
-            (assets::data(&setting))
             p.muted.hint hidden {
                 "Point at a chart, or touch it, for its values. Choose a name in a legend to hide or show its series."
             }

@@ -1,6 +1,6 @@
 // The figures of a report, each at the steps that the reader chose and the width that suits its room.
 
-import { dataOf, find, make } from "./dom.js";
+import { find, make } from "./dom.js";
 import { Figure } from "./figure.js";
 import { save } from "./save.js";
 import { fileStem, pngFile, svgFile } from "./standalone.js";
@@ -88,15 +88,14 @@ const enlivenSelector = (figure, select) => {
   if (focusedSelector?.chart === figure.name && focusedSelector.axis === axis) select.focus({ preventScroll: true });
 };
 
-/** @type {(figure: Figure, section: HTMLElement) => void} */
-const addSaveButtons = (figure, section) => {
+/** @type {(figure: Figure) => void} */
+const addSaveButtons = (figure) => {
   const buttons = Object.entries({ SVG: svgFile, PNG: pngFile }).map(([format, file]) => {
     const button = make("button", { type: "button", className: "tool", title: `Save as ${format}` }, format);
     button.ariaLabel = button.title;
     button.addEventListener("click", async () => {
-      const setting = /** @type {import("./standalone.js").Setting} */ (dataOf(section));
       const name = `${fileStem(figure)}.${format.toLowerCase()}`;
-      save(await file(figure, setting), name);
+      save(await file(figure), name);
     });
     return button;
   });
@@ -111,7 +110,7 @@ export const enlivenFigures = (report) => {
   const filled = [...section.querySelectorAll("figure")].filter((element) => element.hasChildNodes());
   liveFigures = filled.map((element) => new Figure(element));
   for (const figure of liveFigures) {
-    addSaveButtons(figure, section);
+    addSaveButtons(figure);
     for (const select of figure.selects) enlivenSelector(figure, select);
   }
   // It reports the room as soon as it starts to watch, which also brings back the reader's views.
