@@ -36,8 +36,23 @@ pub(crate) const MODULES: &[&str] = &[
 
 /// Joins `modules` into one by dropping their imports, so no two may declare the same name.
 pub(crate) fn script(modules: &[&str]) -> Markup {
-    let bodies = modules.iter().filter_map(|module| module.rsplit(".js\";\n").next());
+    let bodies = modules.iter().map(|module| without_imports(module));
     html! { script type="module" { @for body in bodies { (PreEscaped(body)) } } }
+}
+
+/// `module` from its first line that is no comment, blank or import. An import further down stays, and fails the
+/// lint of the joined script.
+fn without_imports(module: &str) -> &str {
+    let mut rest = module.trim_start();
+    loop {
+        let end = match rest {
+            _ if rest.starts_with("//") => rest.find('\n'),
+            _ if rest.starts_with("import ") => rest.find(';'),
+            _ => None,
+        };
+        let Some(end) = end else { return rest };
+        rest = rest[end + 1..].trim_start();
+    }
 }
 
 /// What `dataOf` in `dom.js` reads, of the element that this stands in.
@@ -45,4 +60,18 @@ pub(crate) fn data(value: &impl Serialize) -> Markup {
     // Inside a script element, `<` is all that could end it early.
     let json = serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c");
     html! { script.data type="application/json" { (PreEscaped(json)) } }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_that_ends_like_an_import_is_kept() {
+        let code = "const a = 1;\nconst name = \"b.js\";\n";
+        assert_eq!(
+            without_imports(&format!("// A; b.\n\nimport {{\n  c,\n}} from \"./c.js\";\n\n{code}")),
+            code
+        );
+    }
 }
