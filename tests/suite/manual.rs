@@ -50,17 +50,30 @@ fn the_examples_print_what_the_manual_shows() {
     assert!(pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap())).sum::<usize>() >= 15);
 }
 
+/// The anchor that GitHub gives each heading.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("\n```").step_by(2).flat_map(str::lines);
+    let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+    let anchor =
+        |heading: &str| heading.trim_start_matches('#').trim().chars().filter(is_kept).collect::<String>();
+    prose
+        .filter(|line| line.starts_with('#'))
+        .map(|line| anchor(line).to_lowercase().replace(' ', "-"))
+        .collect()
+}
+
 #[test]
 fn links_within_the_project_lead_somewhere() {
-    for page in pages() {
+    for page in pages().into_iter().chain([in_project("CHANGELOG.md")]) {
         let text = fs::read_to_string(&page).unwrap();
-        for target in text
-            .split("](")
-            .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
-            .filter(|target| !target.contains("://"))
-        {
-            assert!(page.parent().unwrap().join(target).exists(), "{}: {target}", page.display());
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|own| own == anchor);
+            assert!(anchor.is_empty() || has_anchor(), "{}: {link}", page.display());
         }
     }
 }
