@@ -1,5 +1,12 @@
 //! Makes the files that the crate includes from `OUT_DIR`.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "it runs on the machine that builds"
+)]
+
 mod browser;
 mod widths;
 

@@ -1,5 +1,7 @@
 //! Runs a scenario from Rust, and reads its results: `cargo run --example best_edge`.
 
+#![allow(clippy::disallowed_macros, reason = "an example prints")]
+
 use hitcurve::{Overrides, RunOptions, Scenario};
 
 const SCENARIO: &str = r#"

@@ -33,8 +33,6 @@
 //! | `diff` | [`diff`] |
 
 #![warn(missing_docs)]
-// In a browser there is no disk and no command line, and so no use for what serves only those.
-#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
 mod analysis;
 mod builtin;

@@ -1,6 +1,13 @@
 //! `cargo bench`: the table of `docs/performance.md`. `cargo bench -- WORD` runs the rows that have WORD.
 //! `HITCURVE_BINARY` names another binary to measure; the rows of one exact point still call this library.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "it times plain loops as a user would write them"
+)]
+
 mod baselines;
 mod corpus;
 mod fights;

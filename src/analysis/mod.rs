@@ -2,14 +2,20 @@
 //! `expect` look across the points. `tuning`, `telling` and `diff` serve the commands `solve`, `new` and `diff`.
 
 pub(crate) mod compare;
+#[cfg_attr(
+    target_family = "wasm",
+    expect(dead_code, unused_imports, reason = "a page only writes a report's legend")
+)]
 pub(crate) mod diff;
 pub(crate) mod formula;
 pub(crate) mod point;
 mod results;
 mod run;
 pub(crate) mod search;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod starter_sweep;
 pub(crate) mod statistics;
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page does not solve for a stat"))]
 pub(crate) mod tuning;
 
 pub use crate::scenario::Method;

@@ -226,6 +226,7 @@ impl<'s> Results<'s> {
         self.searched.as_ref().map(|(account, _)| account)
     }
 
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn options(&self) -> RunOptions {
         self.options
     }

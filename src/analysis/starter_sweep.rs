@@ -67,6 +67,6 @@ fn results_at(rules: &Rules, values: &List<StatId, Value>) -> Option<Vec<f64>> {
     for (&ending, chance) in program.endings.iter().zip(solution.endings?) {
         results[usize::from(rules.endings[ending].outcome)] += chance;
     }
-    results.extend(solution.yields.iter().map(|output| output.mean.abs().ln_1p() / 100.0));
+    results.extend(solution.yields.iter().map(|output| libm::log1p(output.mean.abs()) / 100.0));
     Some(results)
 }

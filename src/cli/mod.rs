@@ -1,5 +1,12 @@
 //! The command line: a file for each command.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "the command line prints, and touches the machine"
+)]
+
 mod arguments;
 mod diff;
 pub(crate) mod examples;

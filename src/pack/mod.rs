@@ -65,6 +65,7 @@ impl PackedRows {
 }
 
 /// Each of the `scenarios` gives the same results from the pack as from `files`, or else it is refused.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf], rows: PackedRows) -> Result<Pack> {
     pack_with(files, scenarios, rows, PackPaths::of)
 }

@@ -64,6 +64,7 @@ impl Results<'_> {
 }
 
 /// The files that a report will have whatever its results. Which charts there will be is known only from those.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(crate) fn names_known_ahead(scenario: &Scenario, formats: &[Format]) -> Vec<String> {
     let mut names = Vec::new();
     for format in formats {

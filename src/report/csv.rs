@@ -57,6 +57,7 @@ fn piece(table: &Table<'_>, entries: Range<usize>) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(super) fn line(cells: &[Cell<'_>]) -> String {
     let mut text = Vec::new();
     cells.iter().try_for_each(|&cell| push(&mut text, cell)).expect("memory takes any bytes");

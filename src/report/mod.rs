@@ -4,25 +4,32 @@
 mod chart;
 mod contents;
 mod csv;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod explain;
 mod fight;
 pub(crate) mod findings;
 pub(crate) mod html;
 mod json;
 pub(crate) mod leaders;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod markdown;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod odds;
 pub(crate) mod overview;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod plain_text;
 pub(crate) mod rows;
 mod scope;
 mod tables;
 mod thinning;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod trace;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod tuned;
 pub(crate) mod words;
 
 pub use contents::{Format, ReportFile};
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use contents::{ReportContents, names_known_ahead};
 pub use tables::{Cell, Table};
 

@@ -18,6 +18,7 @@ pub(crate) struct ShownRows {
 
 impl ShownRows {
     /// The same few steps of the first sweep for some combinations of the others.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub fn few(results: &Results<'_>, most: usize) -> Self {
         let scope = Scope::whole(results);
         let grid = scope.grid();

@@ -112,6 +112,7 @@ pub(super) fn verdict_in_words(verdict: Verdict) -> &'static str {
 pub(crate) struct CaveatWords {
     pub in_report: &'static str,
     pub under_chart: &'static str,
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub after_mean: &'static str,
 }
 

@@ -116,6 +116,7 @@ impl Scenario {
     }
 
     /// One point of these rules, with every input at its default.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn of_rules(name: &str, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
         let rules = RulesFile::load(name, Path::new(""), files)?;
         Loader { path: Path::new(name), overrides, files: Noting::new(files), inventory: None }
@@ -123,6 +124,7 @@ impl Scenario {
     }
 
     /// The one point of rules that come from no file.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn of_given_rules(rules: Rules, overrides: &Overrides) -> Result<Self> {
         let rules = RulesFile { rules, source: String::new(), warnings: Vec::new() };
         let files = MemoryFiles::default();
@@ -159,6 +161,7 @@ impl Scenario {
     }
 
     /// The rules and tables that it read from disk, and its own file: no report may replace them.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -243,6 +246,7 @@ impl Scenario {
     }
 
     /// Drops the other points, and the questions that look across them.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn keep_first_point(&mut self) {
         self.editions.truncate(1);
         self.editions_of_builds.clear();

@@ -11,7 +11,7 @@ use hitcurve::{
     TuningTask,
 };
 
-use crate::sandbox::{Sandbox, in_project};
+use crate::sandbox::Sandbox;
 
 const RULES: &str = "\
 outcomes hit, miss
@@ -106,40 +106,6 @@ fn progress_counts_every_trial_and_can_cancel() {
     let endless = Scenario::parse("rules = 'd20'\ntrials = 1e12", "x.toml", &Overrides::default()).unwrap();
     let cancelled = endless.run_observed(&RunOptions::default(), |_| ControlFlow::Break(()));
     assert!(cancelled.err().unwrap().is_cancelled());
-}
-
-#[test]
-fn only_the_host_and_the_command_line_name_the_disk_a_pool_or_the_terminal() {
-    const BARRED: [&str; 12] = [
-        "std::fs",
-        "std::env",
-        "std::thread",
-        "std::process",
-        "std::time",
-        "canonicalize(",
-        "ThreadPool",
-        "println!",
-        "stdout(",
-        "indicatif",
-        "clap",
-        "crate::host",
-    ];
-    let exempt = ["src/host", "src/cli", "src/main.rs"].map(in_project);
-    let mut open = vec![in_project("src")];
-    let mut checked = 0;
-    while let Some(path) = open.pop() {
-        if exempt.contains(&path) {
-            continue;
-        } else if path.is_dir() {
-            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let code = std::fs::read_to_string(&path).unwrap();
-            let named: Vec<&str> = BARRED.into_iter().filter(|word| code.contains(word)).collect();
-            assert!(named.is_empty(), "{} names {named:?}", path.display());
-            checked += 1;
-        }
-    }
-    assert!(checked > 100);
 }
 
 #[test]

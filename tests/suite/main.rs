@@ -1,5 +1,12 @@
 //! Tests of the product as its users meet it, nearly all through the binary.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "tests drive the binary, and compare within tolerances"
+)]
+
 mod aggregates;
 mod bad_input;
 mod chance;

@@ -12,6 +12,7 @@ use crate::scenario::{Method, Scenario};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
     pub(crate) method: Option<Method>,
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) threads: usize,
 }
 

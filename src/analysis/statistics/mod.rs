@@ -132,9 +132,9 @@ mod tests {
     #[test]
     fn one_rare_event_is_no_alarm_but_an_impossible_one_is() {
         // One event where 0.001 were expected is 31 standard errors out, yet happens once in 1,000 runs.
-        assert!(chernoff(1, 1_000_000, 1e-9).exp() > 1e-3);
+        assert!(libm::exp(chernoff(1, 1_000_000, 1e-9)) > 1e-3);
         assert_eq!(chernoff(1, 1_000_000, 0.0), f64::NEG_INFINITY);
         // With no event in n trials the bound is twice the true chance, (1 - p)^n.
-        assert!((chernoff(0, 1000, 0.01).exp() / 0.99f64.powi(1000) - 2.0).abs() < 1e-6);
+        assert!((libm::exp(chernoff(0, 1000, 0.01)) / 0.99f64.powi(1000) - 2.0).abs() < 1e-6);
     }
 }

@@ -88,7 +88,7 @@ mod tests {
     /// As WCAG defines it.
     fn contrast(a: Colour, b: Colour) -> f64 {
         let [a, b] = [a, b].map(|colour| {
-            let linear = colour.map(|channel| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4));
+            let linear = colour.map(|channel| libm::pow((f64::from(channel) / 255.0 + 0.055) / 1.055, 2.4));
             0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
         });
         a.max(b) / a.min(b)

@@ -35,6 +35,7 @@ pub(super) fn lead_column<'a>(results: &'a Results<'a>) -> Option<&'a Column> {
 }
 
 /// The names that are far from the rest of their roster.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(crate) fn outliers(results: &Results<'_>) -> Vec<String> {
     if outliers::rosters(results).is_empty() {
         Vec::new()

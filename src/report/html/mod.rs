@@ -4,6 +4,7 @@ pub(crate) mod assets;
 mod contents;
 mod fight;
 mod figures;
+#[cfg(not(target_family = "wasm"))]
 mod gallery;
 mod inputs;
 mod key;
@@ -26,6 +27,7 @@ use super::words::capitalised;
 use crate::analysis::Results;
 use contents::{Section, contents};
 
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use gallery::{Card, gallery};
 pub(crate) use viewpoint::Viewpoint;
 

@@ -34,6 +34,7 @@ pub(crate) struct Tuning {
     pub values: Vec<Value>,
     pub condition: QuestionFormula,
     /// As it was typed.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub text: String,
     /// With `--target`, the two sides of the condition.
     pub sides: Option<[QuestionFormula; 2]>,

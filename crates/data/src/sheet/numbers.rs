@@ -157,7 +157,7 @@ pub(super) fn shown_number(text: &str, likelier_mark: char) -> Option<(f64, f64)
     let decimals =
         text.split_once(mark).map_or(0, |(_, rest)| rest.chars().take_while(char::is_ascii_digit).count());
     let unit = if text.ends_with('%') { 0.01 } else { 1.0 };
-    Some((number, unit * 0.1_f64.powf(decimals as f64)))
+    Some((number, unit * libm::pow(0.1, decimals as f64)))
 }
 
 fn without_note(text: &str) -> &str {

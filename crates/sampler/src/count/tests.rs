@@ -79,7 +79,7 @@ fn very_many_values_share_bins_that_know_their_ends_and_means() {
         |unit| unit,
         |unit| 100.0 + unit,
         |unit| unit * 30.0 - 20.0,
-        |unit| (unit * 60.0).exp(),
+        |unit| libm::exp(unit * 60.0),
         |unit| (unit * 20.0 - 8.0).clamp(0.0, 10.0),
     ];
     for shape in shapes {

@@ -2,6 +2,7 @@
 
 mod attacks;
 mod kill;
+#[cfg(not(target_family = "wasm"))]
 mod trace;
 
 use hitcurve_base::error::Result;
@@ -29,6 +30,7 @@ use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
 use crate::scenario::{Effort, FightPlan};
 
 pub(crate) use attacks::PerAttack;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use trace::trace;
 
 /// What a point has of its fights, beside their outputs.
