@@ -214,8 +214,8 @@ impl Scenario {
         &self.first_edition().questions.metrics
     }
 
-    pub(crate) fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
-        self.first_edition().questions.grounds(read)
+    pub(crate) fn dependencies(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
+        self.first_edition().questions.dependencies(read)
     }
 
     /// The varying axes that a column is shown along: all but those that aggregates have done away with.

@@ -41,13 +41,13 @@ impl Scenario {
 
     /// With no question but `by` and `where`, and nothing that those do not read.
     pub(crate) fn lean(&self, compare: &Compare) -> Result<Self> {
-        let grounds = self.grounds(compare.columns_read());
-        let measured = || grounds.measured.iter().map(|&column| self.columns()[column].quantity);
+        let dependencies = self.dependencies(compare.columns_read());
+        let measured = || dependencies.measured.iter().map(|&column| self.columns()[column].quantity);
         let reads_kill = measured().any(|quantity| matches!(quantity, Quantity::Kill(_)));
         let is_read = |name: &str| {
             let named = self.columns().plain().filter(|column| column.name.to_lowercase() == name);
             named.into_iter().any(
-                |column| matches!(column.quantity, Quantity::Metric(id) if grounds.metrics.contains(&id)),
+                |column| matches!(column.quantity, Quantity::Metric(id) if dependencies.metrics.contains(&id)),
             )
         };
         let QuestionSections {
@@ -61,8 +61,10 @@ impl Scenario {
         } = QuestionSections::of(&self.document)?;
         metrics.retain(|metric| is_read(&metric.key.to_lowercase()));
         compare.iter_mut().for_each(|compare| compare.retain(|key| !matches!(key, "weights" | "span")));
-        let outputs =
-            self.outputs_read(&grounds).into_iter().map(|name| Item::of_text(name, &self.document.place));
+        let outputs = self
+            .outputs_read(&dependencies)
+            .into_iter()
+            .map(|name| Item::of_text(name, &self.document.place));
         let sections = QuestionSections {
             outputs: Some(outputs.collect()),
             fight,
@@ -76,10 +78,10 @@ impl Scenario {
     }
 
     /// As `outputs` would list them. A fight finds for itself what its formulas and a kill need.
-    fn outputs_read(&self, grounds: &Dependencies) -> BTreeSet<String> {
+    fn outputs_read(&self, dependencies: &Dependencies) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
         let mut of_attacks = BTreeSet::new();
-        for column in grounds.measured.iter().map(|&column| &self.columns()[column]) {
+        for column in dependencies.measured.iter().map(|&column| &self.columns()[column]) {
             match column.quantity {
                 Quantity::Output(..) | Quantity::PerAttack(_) => _ = names.insert(column.subject.clone()),
                 Quantity::Kill(_) => of_attacks.extend(self.first_edition().kill().map(|kill| kill.output)),

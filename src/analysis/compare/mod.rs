@@ -115,7 +115,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
         standings[point] = standings[grid.projected(point, &compare.along)];
     }
     let leaders = x.is_none().then(|| {
-        let read = scenario.grounds(compare.columns_read()).measured;
+        let read = scenario.dependencies(compare.columns_read()).measured;
         let is_exact =
             |point: &Point| read.iter().all(|&id| point.is_exact(scenario.schema(), &scenario.columns()[id]));
         Leaders::of(grid, compare, &standings, points.iter().all(is_exact), value)

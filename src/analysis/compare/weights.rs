@@ -38,7 +38,7 @@ pub(crate) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
     let Some(compare) = meter.scenario.compare() else { return Ok((all, remarks)) };
     for &Weighed { stat, span } in &compare.weights {
         let span = span.unwrap_or_else(|| default_span(meter, stat, &compare.by));
-        let (gains, more) = if meter.scenario.grounds([compare.by.id]).spanned.is_empty() {
+        let (gains, more) = if meter.scenario.dependencies([compare.by.id]).spanned.is_empty() {
             point_by_point(meter, points, &compare.by, stat, span)?
         } else {
             all_points_at_once(meter, points, &compare.by, stat, span)?
@@ -129,8 +129,8 @@ fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
         return WIDE_SPAN as f64;
     }
     // An aggregate has the steps of what it is made from.
-    let grounds = meter.scenario.grounds([by.id]);
-    let measured = grounds.measured.first().filter(|_| !grounds.spanned.is_empty());
+    let dependencies = meter.scenario.dependencies([by.id]);
+    let measured = dependencies.measured.first().filter(|_| !dependencies.spanned.is_empty());
     let by = measured.map_or(by, |&column| &meter.scenario.columns()[column]);
     let exact = Meter { method: Method::Exact, progress: UNOBSERVED, ..*meter };
     let probes = [0, grid.len() / 2, grid.len() - 1];

@@ -140,18 +140,18 @@ impl<'a> Across<'a> {
     /// Those along which `value` reads other points. `None` if it reads a kill, whose interval may be a sure bound.
     fn axes_sampled_along(&self, value: &QuestionFormula) -> Option<Vec<AxisId>> {
         let scenario = self.scenario;
-        let quantities = |grounds: &Dependencies| -> Vec<Quantity> {
-            grounds.measured.iter().map(|&column| scenario.columns()[column].quantity).collect()
+        let quantities = |dependencies: &Dependencies| -> Vec<Quantity> {
+            dependencies.measured.iter().map(|&column| scenario.columns()[column].quantity).collect()
         };
-        let mut grounds = scenario.grounds(value.columns());
+        let mut dependencies = scenario.dependencies(value.columns());
         let reads_standing =
-            quantities(&grounds).iter().any(|one| matches!(one, Quantity::Rank | Quantity::Delta));
+            quantities(&dependencies).iter().any(|one| matches!(one, Quantity::Rank | Quantity::Delta));
         if let Some(compare) = scenario.compare().filter(|_| reads_standing) {
-            grounds = scenario.grounds(value.columns().chain([compare.by.id]));
-            grounds.spanned.extend(&compare.across);
+            dependencies = scenario.dependencies(value.columns().chain([compare.by.id]));
+            dependencies.spanned.extend(&compare.across);
         }
-        let reads_kill = quantities(&grounds).iter().any(|one| matches!(one, Quantity::Kill(_)));
-        (!reads_kill).then(|| grounds.spanned.into_iter().collect())
+        let reads_kill = quantities(&dependencies).iter().any(|one| matches!(one, Quantity::Kill(_)));
+        (!reads_kill).then(|| dependencies.spanned.into_iter().collect())
     }
 
     fn passes(&self, filter: &PointFilter, point: usize) -> Result<bool> {

@@ -94,10 +94,10 @@ impl<'a> SetEvaluator<'a> {
     pub fn new(meter: Meter<'a>) -> Self {
         let scenario = meter.scenario;
         let compare = scenario.compare().expect("a search has one");
-        let grounds = scenario.grounds(compare.columns_read());
-        let spanned: Vec<AxisId> = grounds.spanned.into_iter().collect();
+        let dependencies = scenario.dependencies(compare.columns_read());
+        let spanned: Vec<AxisId> = dependencies.spanned.into_iter().collect();
         let reads_only_stats =
-            |condition: &QuestionFormula| scenario.grounds(condition.columns()).measured.is_empty();
+            |condition: &QuestionFormula| scenario.dependencies(condition.columns()).measured.is_empty();
         let offsets = scenario.grid().combinations(&spanned);
         let mut others = scenario.grid().varying();
         others.retain(|axis| spends(scenario) && !compare.across.contains(axis));
@@ -108,7 +108,7 @@ impl<'a> SetEvaluator<'a> {
             compare,
             offsets,
             bounded_offsets,
-            columns: grounds.measured.into_iter().collect(),
+            columns: dependencies.measured.into_iter().collect(),
             stats_measured: scenario.editions().map(Edition::stats_measured).collect(),
             reads_only_stats: compare.conditions.iter().map(reads_only_stats).collect(),
             known: FxHashMap::default(),

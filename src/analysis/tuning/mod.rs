@@ -94,8 +94,8 @@ impl TuningTask {
         let scenario = &*self.scenario;
         Workload::of(scenario, method)?;
         let tuning = tuning_of(scenario.first_edition());
-        let grounds = scenario.grounds(tuning.condition.columns());
-        let mut measured = grounds.measured.iter().map(|&column| scenario.columns()[column].quantity);
+        let dependencies = scenario.dependencies(tuning.condition.columns());
+        let mut measured = dependencies.measured.iter().map(|&column| scenario.columns()[column].quantity);
         if measured.any(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)) {
             let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
             return Err(tuning.condition.place.error(message));
@@ -111,7 +111,7 @@ impl TuningTask {
             progress,
         };
         let columns = scenario.columns().named_in(&tuning.condition);
-        let spanned = Vec::from_iter(grounds.spanned);
+        let spanned = Vec::from_iter(dependencies.spanned);
         let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
         let (answers, remarks) = each_point(points.len(), |position| {
             let point = points[position];
@@ -143,7 +143,7 @@ pub(crate) fn tuning_of(edition: &Edition) -> &Tuning {
 
 /// The most points that it may measure.
 pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
-    let spanned = scenario.grounds(tuning.condition.columns()).spanned;
+    let spanned = scenario.dependencies(tuning.condition.columns()).spanned;
     let steps = tuning.along.iter().chain(&spanned).map(|&axis| scenario.grid().axes[axis].len() as u64);
     let tries =
         if tuning.sides.is_some() { target::most_tries(tuning.values.len()) } else { tuning.values.len() };

@@ -106,13 +106,13 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
 }
 
 /// For the `sets` that a search has chosen: each value that went into their rank, along the axes that it aggregates.
-pub(super) fn grounds<'a>(whole: &Scope<'a>, sets: AxisId) -> Vec<Planned<'a>> {
+pub(super) fn dependencies<'a>(whole: &Scope<'a>, sets: AxisId) -> Vec<Planned<'a>> {
     let scenario = whole.results.scenario();
-    let grounds = scenario.grounds(scenario.compare().map(|compare| compare.by.id));
+    let dependencies = scenario.dependencies(scenario.compare().map(|compare| compare.by.id));
     let is_ground = |column: &&Column| match column.quantity {
         _ if column.about.chart == DefaultChart::None || !column.may_be_listed() => false,
-        Quantity::Metric(metric) => grounds.metrics.contains(&metric),
-        _ => grounds.measured.contains(&column.id),
+        Quantity::Metric(metric) => dependencies.metrics.contains(&metric),
+        _ => dependencies.measured.contains(&column.id),
     };
     let chart = |column: &'a Column| {
         let plotted = [Plotted::column(column)];

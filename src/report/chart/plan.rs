@@ -22,7 +22,7 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> 
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
     if let (Some(sets), []) = (results.scenario().grid().sets(), requests) {
-        plan.charts.extend(comparison::grounds(&plan.whole, sets));
+        plan.charts.extend(comparison::dependencies(&plan.whole, sets));
     } else if requests.is_empty() {
         plan.charts.extend(comparison::changes(&plan.whole));
         let answers = plan.charts.len();

@@ -97,18 +97,20 @@ impl Loader<'_> {
         let named = patch.rules(document)?;
         let rules_name = named.text()?;
         let load = |tables: &Tables| {
-            RulesFile::load_with(rules_name, self.shelf(), tables).map_err(|error| error.at(&named.place))
+            RulesFile::load_with(rules_name, self.file_context(), tables)
+                .map_err(|error| error.at(&named.place))
         };
         let mut warnings = Vec::new();
         let mut tables = none_yet.clone();
-        let for_sweeps = table::read_section(document, patch, self.shelf(), &mut tables, &mut warnings)?;
+        let for_sweeps =
+            table::read_section(document, patch, self.file_context(), &mut tables, &mut warnings)?;
         let mut rules = load(&tables)?;
         // Only the rules can say whether they also look up a table that is swept.
         let also_declared: Vec<_> =
             for_sweeps.into_iter().filter(|entry| rules.rules.tables.find(&entry.key).is_some()).collect();
         if !also_declared.is_empty() {
             for entry in also_declared {
-                table::add_entry(entry, None, self.shelf(), &mut tables, &mut warnings)?;
+                table::add_entry(entry, None, self.file_context(), &mut tables, &mut warnings)?;
             }
             rules = load(&tables)?;
         }

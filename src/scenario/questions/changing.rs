@@ -47,7 +47,7 @@ impl QuestionReader<'_> {
 
     pub(super) fn reject_start_in_metric(&self, formula: &Formula) -> Result<()> {
         self.reject_start_alone(formula)?;
-        let inner = self.questions.grounds(formula.expr.columns()).metrics;
+        let inner = self.questions.dependencies(formula.expr.columns()).metrics;
         let aggregated = inner
             .into_iter()
             .map(|id| &self.questions.metrics[id])
@@ -97,7 +97,7 @@ impl QuestionReader<'_> {
     /// A changing stat that `expr` names bare, if it reads no result.
     fn alone_in(&self, expr: &Expr) -> Option<StatId> {
         let stat = expr.bare_stats().into_iter().find(|stat| self.changing.contains(stat))?;
-        let measured = self.questions.grounds(expr.columns()).measured;
+        let measured = self.questions.dependencies(expr.columns()).measured;
         let reads_result = expr.any(|part| matches!(part, Expr::Trial(_)))
             || measured
                 .into_iter()

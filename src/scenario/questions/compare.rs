@@ -72,7 +72,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Compa
     let lower_is_better = direction.map_or(Ok(false), Item::truth)?;
     let mut along: AxisSet = reader.grid.axes.keys().collect();
     let top = top::read(item)?;
-    if top.is_some() || !reader.questions.grounds([by.id]).spanned.is_empty() {
+    if top.is_some() || !reader.questions.dependencies([by.id]).spanned.is_empty() {
         along = reader.questions.along(&by, reader.grid);
         along.extend(conditions.iter().flat_map(|condition| reader.along(condition)));
         along.extend(&across);

@@ -63,18 +63,20 @@ impl Dependencies {
         columns: &Columns,
         metrics: &Slice<MetricId, Metric>,
     ) -> Self {
-        let mut grounds = Self::default();
+        let mut dependencies = Self::default();
         let mut open: Vec<ColumnId> = read.into_iter().collect();
         while let Some(column) = open.pop() {
             let Quantity::Metric(id) = columns[column].quantity else {
-                grounds.measured.insert(column);
+                dependencies.measured.insert(column);
                 continue;
             };
-            if grounds.metrics.insert(id) {
+            if dependencies.metrics.insert(id) {
                 open.extend(metrics[id].formulas().flat_map(|formula| formula.columns()));
-                grounds.spanned.extend(metrics[id].aggregate.iter().flat_map(|aggregate| &aggregate.over));
+                dependencies
+                    .spanned
+                    .extend(metrics[id].aggregate.iter().flat_map(|aggregate| &aggregate.over));
             }
         }
-        grounds
+        dependencies
     }
 }

@@ -118,7 +118,7 @@ impl QuestionReader<'_> {
 
     /// With a filter, a value also runs along the axes that this reads.
     fn narrow(&mut self, metric: &mut Metric, condition: &Formula) -> PointFilter {
-        let spanned = self.questions.grounds(metric.formula.columns()).spanned;
+        let spanned = self.questions.dependencies(metric.formula.columns()).spanned;
         let spent_axes: Vec<AxisId> = spanned.difference(&metric.along).copied().collect();
         metric.along.extend(self.along(condition).into_iter().filter(|axis| !spent_axes.contains(axis)));
         metric.stage = metric.stage.max(self.stage(condition));

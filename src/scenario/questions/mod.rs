@@ -78,7 +78,7 @@ pub(crate) struct Expectation {
 }
 
 impl Questions {
-    pub fn grounds(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
+    pub fn dependencies(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
         Dependencies::of(read, &self.columns, &self.metrics)
     }
 
@@ -283,7 +283,7 @@ impl<'a> QuestionReader<'a> {
         let mut late = self.along(condition);
         let answered = self.answered_along(that);
         late.retain(|axis| !answered.contains(axis) && self.grid.axes[*axis].len() > 1);
-        let read = self.questions.grounds(that.expr.columns()).metrics;
+        let read = self.questions.dependencies(that.expr.columns()).metrics;
         let aggregates = read.iter().filter_map(|&metric| self.questions.metrics[metric].aggregate.as_ref());
         for filtered in aggregates.filter(|aggregate| aggregate.filter.is_some()) {
             late.retain(|axis| !filtered.over.contains(axis));
@@ -298,7 +298,7 @@ impl<'a> QuestionReader<'a> {
 
     /// A condition has an answer at every point, unless it has aggregates.
     pub fn answered_along(&self, condition: &Formula) -> AxisSet {
-        let has_aggregate = !self.questions.grounds(condition.expr.columns()).spanned.is_empty();
+        let has_aggregate = !self.questions.dependencies(condition.expr.columns()).spanned.is_empty();
         if has_aggregate || self.stage(condition) == Stage::Ranked {
             self.along(condition)
         } else {

@@ -36,7 +36,7 @@ impl Sections {
         document: &Item,
         patch: &Patch<'_>,
         stats: &mut Stats,
-        shelf: FileContext<'_>,
+        file_context: FileContext<'_>,
     ) -> Result<Self> {
         let base = read_base(document, stats)?;
         let mut sweeps = Vec::new();
@@ -46,8 +46,8 @@ impl Sections {
             item.allow(&[&["stat", "from", "to", "step", "values", "spend", "on"], &of_table[..]].concat())?;
             if let Some(file) = item.get("table") {
                 allow_only(item, &of_table, "over a table")?;
-                let (sweep, table) =
-                    table::read_sweep(item, patch, shelf, stats).map_err(|error| error.at(&file.place))?;
+                let (sweep, table) = table::read_sweep(item, patch, file_context, stats)
+                    .map_err(|error| error.at(&file.place))?;
                 sweeps.push(sweep);
                 tables.push(table);
             } else if item.get("spend").or(item.get("on")).is_some() {

@@ -53,7 +53,7 @@ impl Loader<'_> {
         self.of_drafts(&document::parse(&Place::whole(rules_name, ""))?, vec![draft])
     }
 
-    pub fn shelf(&self) -> FileContext<'_> {
+    pub fn file_context(&self) -> FileContext<'_> {
         FileContext {
             folder: self.path.parent().unwrap_or(self.path),
             files: &self.files,
@@ -156,7 +156,7 @@ impl Loader<'_> {
         kin: &mut Kin,
         stats: &mut Stats,
     ) -> Result<(Sections, Option<Dial>)> {
-        let mut sections = Sections::read(document, patch, stats, self.shelf())?;
+        let mut sections = Sections::read(document, patch, stats, self.file_context())?;
         let formulas = Formulas::of(&sections.base, stats);
         formulas.beat_columns(&mut sections.sweeps)?;
         formulas.reject_clashes(&sections.sweeps)?;

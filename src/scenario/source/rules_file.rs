@@ -27,9 +27,9 @@ impl RulesFile {
     }
 
     /// The `given` tables stand in for those of the same names that the rules declare.
-    pub(crate) fn load_with(name: &str, shelf: FileContext<'_>, given: &Tables) -> Result<Self> {
-        let files = shelf.files;
-        let path = shelf.path(name);
+    pub(crate) fn load_with(name: &str, file_context: FileContext<'_>, given: &Tables) -> Result<Self> {
+        let files = file_context.files;
+        let path = file_context.path(name);
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
         let file = match (builtin::source(name), extension.as_deref()) {
             (Some(builtin), _) => builtin,
@@ -40,7 +40,7 @@ impl RulesFile {
                     &read_lossily(files, &path, encoding_rs::UTF_8, FILE_BYTES)?,
                     syntax,
                 )?;
-                shelf.note(&path, || LoadedContents::Config(syntax));
+                file_context.note(&path, || LoadedContents::Config(syntax));
                 rules.tables = given.without_tables();
                 return Ok(Self { rules, source: text, warnings });
             }
@@ -50,11 +50,12 @@ impl RulesFile {
                     .suggest(name, builtin::names()));
             }
         };
-        let beside_rules = FileContext { folder: path.parent().unwrap_or(shelf.folder), ..shelf };
+        let beside_rules =
+            FileContext { folder: path.parent().unwrap_or(file_context.folder), ..file_context };
         let mut warnings = Vec::new();
         let rules = Rules::parse_with_tables(&file, |lines| {
             if builtin::source(name).is_none() {
-                shelf.note(&path, || {
+                file_context.note(&path, || {
                     LoadedContents::Text(file.clone(), lines.iter().map(Mention::of_line).collect())
                 });
             }

@@ -19,14 +19,14 @@ use crate::scenario::source::inventory::LoadedContents;
 pub(in crate::scenario) fn read_section<'d>(
     document: &Item,
     patch: &Patch<'d>,
-    shelf: FileContext<'_>,
+    file_context: FileContext<'_>,
     tables: &mut Tables,
     warnings: &mut Vec<Error>,
 ) -> Result<Vec<&'d Entry>> {
     for entry in document.section("tables")? {
         match patch.table(&entry.key) {
-            Some(own) => add_entry(own, Some(&keys_of(entry)?), shelf, tables, warnings)?,
-            None => add_entry(entry, None, shelf, tables, warnings)?,
+            Some(own) => add_entry(own, Some(&keys_of(entry)?), file_context, tables, warnings)?,
+            None => add_entry(entry, None, file_context, tables, warnings)?,
         }
     }
     // A sweep's own faults are told when it is read.
@@ -34,7 +34,7 @@ pub(in crate::scenario) fn read_section<'d>(
     let for_sweeps: Vec<&Entry> = swept.filter(|own| tables.find(&own.key).is_none()).collect();
     for own in patch.tables {
         if tables.find(&own.key).is_none() && for_sweeps.iter().all(|swept| swept.key != own.key) {
-            add_entry(own, None, shelf, tables, warnings)?;
+            add_entry(own, None, file_context, tables, warnings)?;
         }
     }
     Ok(for_sweeps)
@@ -44,7 +44,7 @@ pub(in crate::scenario) fn read_section<'d>(
 pub(in crate::scenario) fn add_entry(
     entry: &Entry,
     replaced: Option<&Item>,
-    shelf: FileContext<'_>,
+    file_context: FileContext<'_>,
     tables: &mut Tables,
     warnings: &mut Vec<Error>,
 ) -> Result<()> {
@@ -53,7 +53,7 @@ pub(in crate::scenario) fn add_entry(
     let mut read = || {
         let item = replaced.map_or_else(|| keys_of(entry), |replaced| standing_in(entry, replaced))?;
         let recipe = TableRecipe::of(&item)?;
-        let mut sheet = open(name, item.require("table")?.text()?, &recipe, shelf, warnings)?;
+        let mut sheet = open(name, item.require("table")?.text()?, &recipe, file_context, warnings)?;
         if let Some(filter) = Filter::of(&item)? {
             filter.thin(&mut sheet, name, &recipe, tables)?;
         }
@@ -68,7 +68,7 @@ pub(in crate::scenario) fn add_entry(
 pub(in crate::scenario) fn read_declared(
     lines: &[TableLine],
     given: &Tables,
-    shelf: FileContext<'_>,
+    file_context: FileContext<'_>,
     warnings: &mut Vec<Error>,
 ) -> Result<Tables> {
     let mut tables = given.without_tables();
@@ -85,7 +85,7 @@ pub(in crate::scenario) fn read_declared(
         };
         tables.add(match given.find(name) {
             Some(table) => table.clone(),
-            None => open(name, path, &recipe, shelf, warnings)
+            None => open(name, path, &recipe, file_context, warnings)
                 .and_then(|sheet| recipe.table(name, sheet, &given.lexicon))
                 .map_err(|error| error.at(place))?,
         });
@@ -159,14 +159,14 @@ fn open(
     name: &str,
     file: &str,
     recipe: &TableRecipe<'_>,
-    shelf: FileContext<'_>,
+    file_context: FileContext<'_>,
     warnings: &mut Vec<Error>,
 ) -> Result<Sheet> {
-    let path = shelf.path(file);
+    let path = file_context.path(file);
     let sheet =
-        Sheet::read(shelf.files, &path, &recipe.layout, Some(name), &|cell| recipe.marks_header(cell));
+        Sheet::read(file_context.files, &path, &recipe.layout, Some(name), &|cell| recipe.marks_header(cell));
     let mut sheet = sheet.map_err(|error| for_lookup(error, name))?;
     warnings.extend(recipe.tidy(&mut sheet, |_| false)?);
-    shelf.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
+    file_context.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
     Ok(sheet)
 }

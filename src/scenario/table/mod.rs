@@ -74,7 +74,7 @@ pub(crate) struct SweptTable {
 pub(super) fn read_sweep(
     item: &Item,
     patch: &Patch<'_>,
-    shelf: FileContext<'_>,
+    file_context: FileContext<'_>,
     stats: &mut Stats,
 ) -> Result<(Sweep, SweptTable)> {
     let (name, place) = name_of(item)?;
@@ -83,18 +83,18 @@ pub(super) fn read_sweep(
     let own = patch.table(&name);
     let item = &own.map_or_else(|| Ok(item.clone()), |own| standing_in(own, item))?;
     let file = item.require("table")?;
-    let path = shelf.path(file.text()?);
+    let path = file_context.path(file.text()?);
     let recipe = TableRecipe::of(item)?;
     let targets = Targets::of(item, stats)?;
     let marks_header = |cell: &str| recipe.marks_header(cell) || targets.named_by(cell).is_some();
-    let sheet = Sheet::read(shelf.files, &path, &recipe.layout, None, &marks_header);
+    let sheet = Sheet::read(file_context.files, &path, &recipe.layout, None, &marks_header);
     let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
     if recipe.layout.transpose.is_none() {
         misreading::reject_sideways(&sheet, &targets)?;
     }
     recipe.reject_slips_in_ignore(&sheet, |header| targets.named_by(header).is_some())?;
     let warnings = recipe.tidy(&mut sheet, |header| targets.sets_int(header, stats))?;
-    shelf.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
+    file_context.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
     let filter = Filter::of(item)?;
     // One file may hold each row once for every version, and all must then go by the same label.
     if let Some(filter) = filter.as_ref().filter(|_| own.is_some_and(|own| own.item.get("where").is_some())) {
