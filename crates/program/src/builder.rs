@@ -32,7 +32,7 @@ pub(super) const NOTHING: Operand = Operand::Known(Value::Bool(false));
 
 /// Paths that will meet again, and the variables that may differ between them.
 #[derive(Default)]
-pub(super) struct Meeting<'r> {
+pub(super) struct JoinPoint<'r> {
     variables: &'r [Variable],
     paths: Vec<Path>,
 }
@@ -44,7 +44,7 @@ struct Path {
     values: SmallVec<[Operand; 4]>,
 }
 
-impl<'r> Meeting<'r> {
+impl<'r> JoinPoint<'r> {
     pub fn of(variables: &'r [Variable]) -> Self {
         Self { variables, paths: Vec::new() }
     }
@@ -54,7 +54,7 @@ impl<'r> Meeting<'r> {
     }
 
     /// Gives the paths that have fewer values than the last some that mean nothing, and widen no range.
-    pub fn fill_up(&mut self, nodes: &Slice<StepId, Node<'_>>) {
+    pub fn pad_paths(&mut self, nodes: &Slice<StepId, Node<'_>>) {
         let Some((last, others)) = self.paths.split_last_mut() else { return };
         for path in others {
             let missing = last.values[path.values.len()..].iter();
@@ -255,36 +255,36 @@ impl<'r> Builder<'r> {
     /// Sends trials to `meeting` with `value`: all of them, or those for which `when` holds.
     pub fn leave(
         &mut self,
-        meeting: &mut Meeting<'r>,
+        join_point: &mut JoinPoint<'r>,
         when: Option<(StepId, bool)>,
         value: Operand,
     ) -> Flow<()> {
-        self.leave_with(meeting, when, &[value])
+        self.leave_with(join_point, when, &[value])
     }
 
     /// Every path to a meeting has equally many values of its `own`.
     pub fn leave_with(
         &mut self,
-        meeting: &mut Meeting<'r>,
+        join_point: &mut JoinPoint<'r>,
         when: Option<(StepId, bool)>,
         own: &[Operand],
     ) -> Flow<()> {
-        self.charge((meeting.variables.len() + self.states.len() + own.len() / 2) as u64)?;
+        self.charge((join_point.variables.len() + self.states.len() + own.len() / 2) as u64)?;
         // `resume` fills in where it leads and what it carries.
         let jump = self.control(Step::Jump { when, to: StepId::from(0), carry: Vec::new() })?;
-        let values = meeting.variables.iter().chain(self.states).map(|&variable| self.variables[variable]);
-        meeting.paths.push(Path { jump, values: values.chain(own.iter().copied()).collect() });
+        let values = join_point.variables.iter().chain(self.states).map(|&variable| self.variables[variable]);
+        join_point.paths.push(Path { jump, values: values.chain(own.iter().copied()).collect() });
         Ok(())
     }
 
     /// Goes on from where the paths of `meeting` arrive; the current path must have ended.
-    pub fn resume(&mut self, meeting: Meeting<'r>) -> Flow {
-        Ok(self.resume_with_all(meeting)?[0])
+    pub fn resume(&mut self, join_point: JoinPoint<'r>) -> Flow {
+        Ok(self.resume_with_all(join_point)?[0])
     }
 
     pub fn resume_with_all(
         &mut self,
-        Meeting { variables, paths }: Meeting<'r>,
+        JoinPoint { variables, paths }: JoinPoint<'r>,
     ) -> Flow<SmallVec<[Operand; 1]>> {
         let label = self.control(Step::Label)?;
         let mut carried: SmallVec<[(StepId, usize); 4]> = SmallVec::new();

@@ -46,7 +46,7 @@ impl<'r> Program<'r> {
 
 impl Step {
     /// For steps that are cut from a program, `by` steps after its start.
-    pub(super) fn move_back(&mut self, by: StepId) {
+    pub(super) fn rebase(&mut self, by: StepId) {
         let id = |id: &mut StepId| *id = (usize::from(*id) - usize::from(by)).into();
         let operand = |operand: &mut Operand| {
             if let Operand::Rolled(rolled) = operand {

@@ -36,7 +36,7 @@ pub(super) fn simplify(nodes: &mut Slice<StepId, Node<'_>>) {
 }
 
 /// `(x + 1) + 11` becomes `x + 12`, for the sampler: each step is a pass over a batch.
-pub(super) fn join_offsets(nodes: &mut Slice<StepId, Node<'_>>) {
+pub(super) fn fold_offsets(nodes: &mut Slice<StepId, Node<'_>>) {
     for id in nodes.keys() {
         if let Some((inner, second)) = offset(&nodes[id])
             && let Some((root, first)) = offset(&nodes[inner])
@@ -200,23 +200,23 @@ fn blur<'s>(threshold: Value, steps: impl Iterator<Item = &'s Step>) -> f64 {
     let mut slope = 1.0;
     let mut blur = float_gap(start);
     for step in steps {
-        let (result, stretch) = match *step {
+        let (result, derivative) = match *step {
             Step::Binary(op, a, b) => {
                 let [a, b] = [a, b].map(|operand| operand.known().unwrap_or(value));
-                let stretch = match op {
+                let derivative = match op {
                     Binary::Multiply => b.float().abs(),
                     Binary::Divide => b.float().abs().recip(),
                     Binary::Add | Binary::Subtract | Binary::Min | Binary::Max => 1.0,
                     _ => break,
                 };
-                (op.apply(a, b), stretch)
+                (op.apply(a, b), derivative)
             }
             Step::Unary(op @ Unary::Negate, _) => (op.apply(value), 1.0),
             Step::Unary(op @ Unary::Sqrt, _) => (op.apply(value), 0.5 / value.float().sqrt()),
             // Any other step rounds on purpose.
             _ => break,
         };
-        slope *= stretch;
+        slope *= derivative;
         let Some(result) = result.ok().filter(|_| slope.is_normal()) else { break };
         value = result;
         blur += float_gap(value.float()) / slope;

@@ -13,7 +13,7 @@ pub const LEAST_COUNT_OF_PERCENT: f64 = 2.0;
 
 /// Follows the arguments of `chance` back through sums, bounds, choices and variables.
 #[derive(Default)]
-struct Tracer<'r> {
+struct ChanceTracer<'r> {
     sources: FxHashMap<Variable, Vec<&'r Expr>>,
     unscaled: FxHashSet<StatId>,
     /// The rules may tell 85 from 0.85 themselves, as in `if x > 1 { x / 100 } else { x }`.
@@ -22,14 +22,14 @@ struct Tracer<'r> {
 
 impl Rules {
     pub fn chance_inputs(&self) -> FxHashSet<StatId> {
-        let mut tracer = Tracer::default();
-        let mut open = Vec::new();
+        let mut tracer = ChanceTracer::default();
+        let mut worklist = Vec::new();
         self.walk(&mut |expr, target| {
             let mut note =
                 |variable: Variable, value| tracer.sources.entry(variable).or_default().push(value);
             target.into_iter().for_each(|variable| note(variable, expr));
             expr.walk(&mut |part| match part {
-                Expr::Roll(Roll::Chance, arguments, _) => open.push((&arguments[0], false)),
+                Expr::Roll(Roll::Chance, arguments, _) => worklist.push((&arguments[0], false)),
                 Expr::Let { bindings, .. } => {
                     bindings.iter().for_each(|(variable, value)| note(*variable, value))
                 }
@@ -42,7 +42,7 @@ impl Rules {
         });
         let states: FxHashMap<Variable, StatId> =
             self.state_inputs().map(|(stat, .., variable)| (variable, stat)).collect();
-        tracer.follow(open, &states);
+        tracer.follow(worklist, &states);
         tracer.unscaled.retain(|stat| !tracer.scaled.contains(stat) && self.inputs[*stat].ty.is_number());
         self.of_both_fighters(tracer.unscaled)
     }
@@ -89,33 +89,33 @@ pub fn count_as_chance(subject: &str, count: f64, ty: &Type) -> Error {
     })
 }
 
-impl<'r> Tracer<'r> {
+impl<'r> ChanceTracer<'r> {
     /// Each of the `open` comes with whether it is scaled on its way.
-    fn follow(&mut self, mut open: Vec<(&'r Expr, bool)>, states: &FxHashMap<Variable, StatId>) {
+    fn follow(&mut self, mut worklist: Vec<(&'r Expr, bool)>, states: &FxHashMap<Variable, StatId>) {
         let mut followed = FxHashSet::default();
-        while let Some((expr, is_scaled)) = open.pop() {
+        while let Some((expr, is_scaled)) = worklist.pop() {
             let found = if is_scaled { &mut self.scaled } else { &mut self.unscaled };
             match expr {
                 Expr::Stat(stat) => _ = found.insert(*stat),
                 Expr::Variable(variable) if followed.insert((*variable, is_scaled)) => {
                     found.extend(states.get(variable));
-                    open.extend(
+                    worklist.extend(
                         self.sources.get(variable).into_iter().flatten().map(|&value| (value, is_scaled)),
                     );
                 }
                 Expr::Unary(Unary::ToFloat | Unary::F32 | Unary::Negate, value, _)
                 | Expr::Let { value, .. } => {
-                    open.push((value, is_scaled));
+                    worklist.push((value, is_scaled));
                 }
                 Expr::Binary(
                     Binary::Add | Binary::Subtract | Binary::Min | Binary::Max | Binary::UpperBound,
                     pair,
                     _,
                 ) => {
-                    open.extend(pair.iter().map(|term| (term, is_scaled)));
+                    worklist.extend(pair.iter().map(|term| (term, is_scaled)));
                 }
                 Expr::If { arms, otherwise } => {
-                    open.extend(
+                    worklist.extend(
                         arms.iter()
                             .map(|(_, value)| value)
                             .chain([&**otherwise])
@@ -124,7 +124,7 @@ impl<'r> Tracer<'r> {
                 }
                 Expr::Variable(_) => {}
                 _ => expr.walk(&mut |part| {
-                    open.extend(matches!(part, Expr::Stat(_) | Expr::Variable(_)).then_some((part, true)))
+                    worklist.extend(matches!(part, Expr::Stat(_) | Expr::Variable(_)).then_some((part, true)))
                 }),
             }
         }

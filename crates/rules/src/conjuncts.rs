@@ -10,10 +10,10 @@ pub fn conjuncts(text: &str) -> Vec<String> {
     let whole = Place::whole("", text);
     let Ok(parsed) = parse_formula(text, &|range| whole.part(range)) else { return vec![text.into()] };
     let mut parts = Vec::new();
-    let mut open = vec![&parsed];
-    while let Some(part) = open.pop() {
+    let mut worklist = vec![&parsed];
+    while let Some(part) = worklist.pop() {
         match &part.kind {
-            AstExprKind::And(pair) => open.extend(pair.iter().rev()),
+            AstExprKind::And(pair) => worklist.extend(pair.iter().rev()),
             _ => parts.push(part.place.text().into()),
         }
     }

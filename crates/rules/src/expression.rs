@@ -7,25 +7,25 @@ use hitcurve_data::value::Type;
 use super::{Rules, is_name, parser, with_names_replaced};
 
 /// In rules `D20` may name something, but here nothing has a name.
-fn with_small_dice(expression: &Place) -> String {
+fn with_lower_case_dice(expression: &Place) -> String {
     let as_dice =
-        |word: &str| Some(word.to_ascii_lowercase()).filter(|small| word.starts_with('D') && !is_name(small));
+        |word: &str| Some(word.to_ascii_lowercase()).filter(|lower| word.starts_with('D') && !is_name(lower));
     with_names_replaced(expression.text(), as_dice)
 }
 
 impl Rules {
     /// Its one output is the value, and a truth counts as 1. Returns the expression's own type too.
     pub fn of_expression(expression: &Place) -> Result<(Self, Type)> {
-        parser::parse_formula(&with_small_dice(expression), &|range| expression.part(range))?;
-        let bare = Self::around(expression, "outcomes rolled\nlet value = (", "\n)\nresult rolled")?;
+        parser::parse_formula(&with_lower_case_dice(expression), &|range| expression.part(range))?;
+        let bare = Self::parse_wrapped(expression, "outcomes rolled\nlet value = (", "\n)\nresult rolled")?;
         let value = bare.variables.iter().rfind(|variable| variable.name.as_deref() == Some("value"));
         let ty = value.expect("it was just declared").ty.clone();
         let rules = match ty {
             Type::Int | Type::Float => {
                 let start = format!("outcomes rolled\noutput value: {ty}\nvalue = (");
-                Self::around(expression, &start, "\n)\nresult rolled")
+                Self::parse_wrapped(expression, &start, "\n)\nresult rolled")
             }
-            Type::Bool => Self::around(
+            Type::Bool => Self::parse_wrapped(
                 expression,
                 "outcomes rolled\noutput value: int\nif (",
                 "\n) { value = 1 }\nresult rolled",
@@ -40,9 +40,9 @@ impl Rules {
         Ok((rules?, ty))
     }
 
-    fn around(expression: &Place, before: &str, after: &str) -> Result<Self> {
+    fn parse_wrapped(expression: &Place, before: &str, after: &str) -> Result<Self> {
         let within = |at: usize| at.saturating_sub(before.len());
-        let text = format!("{before}{}{after}", with_small_dice(expression));
+        let text = format!("{before}{}{after}", with_lower_case_dice(expression));
         Self::parse_translated(&text, &|range| expression.part(within(range.start)..within(range.end)))
     }
 }

@@ -50,15 +50,15 @@ impl Taint<'_> {
                     breaks_by_chance |= self.block(otherwise, arm_by_chance)?;
                     by_chance |= breaks_by_chance;
                 }
-                Statement::For(repeat) => {
-                    let mut turn_by_chance =
-                        by_chance || self.is_rolled(&repeat.from) || self.is_rolled(&repeat.to);
+                Statement::For(for_loop) => {
+                    let mut body_by_chance =
+                        by_chance || self.is_rolled(&for_loop.from) || self.is_rolled(&for_loop.to);
                     // A later turn reads what an earlier one rolled, so go round until nothing is new.
                     loop {
                         let before = self.changes;
-                        turn_by_chance |= self.rolled[repeat.counter];
-                        if self.block(&repeat.body, turn_by_chance)? || turn_by_chance {
-                            self.mark(repeat.counter);
+                        body_by_chance |= self.rolled[for_loop.counter];
+                        if self.block(&for_loop.body, body_by_chance)? || body_by_chance {
+                            self.mark(for_loop.counter);
                         }
                         if self.changes == before {
                             break;
@@ -146,12 +146,12 @@ pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
             }
         });
     });
-    let reached_from = |mut open: Vec<Variable>| {
+    let reached_from = |mut worklist: Vec<Variable>| {
         let mut reached: List<Variable, bool> = filled(false, feeders.len());
-        while let Some(variable) = open.pop() {
+        while let Some(variable) = worklist.pop() {
             if !reached[variable] {
                 reached[variable] = true;
-                open.extend(&feeders[variable]);
+                worklist.extend(&feeders[variable]);
             }
         }
         reached
@@ -171,9 +171,9 @@ fn keep_assignments(statements: &mut Vec<Statement>, needed: &Slice<Variable, bo
                 keep_assignments(otherwise, needed);
                 assigned.retain(|&variable| needed[variable]);
             }
-            Statement::For(repeat) => {
-                keep_assignments(&mut repeat.body, needed);
-                repeat.assigned.retain(|&variable| needed[variable]);
+            Statement::For(for_loop) => {
+                keep_assignments(&mut for_loop.body, needed);
+                for_loop.assigned.retain(|&variable| needed[variable]);
             }
             _ => {}
         }

@@ -28,7 +28,7 @@ pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rule
     });
     let constants = filled(None, assignments.len());
     let functions = filled(None, rules.functions.len());
-    let mut folder = Folder { rules, inputs, assignments, constants, functions };
+    let mut folder = ConstantFolder { rules, inputs, assignments, constants, functions };
     let mut folded = rules.clone();
     folded.body = folder.block(folded.body);
     for (function, body) in folded.functions.iter_mut().zip(folder.functions) {
@@ -44,10 +44,11 @@ pub(super) fn constant(
     inputs: &Slice<StatId, Option<Value>>,
 ) -> Option<Value> {
     let (assignments, constants) = (filled(0, variables), filled(None, variables));
-    Folder { rules: &Rules::empty(), inputs, assignments, constants, functions: List::new() }.expr(&mut expr)
+    ConstantFolder { rules: &Rules::empty(), inputs, assignments, constants, functions: List::new() }
+        .expr(&mut expr)
 }
 
-struct Folder<'a> {
+struct ConstantFolder<'a> {
     rules: &'a Rules,
     inputs: &'a Slice<StatId, Option<Value>>,
     assignments: List<Variable, u32>,
@@ -57,7 +58,7 @@ struct Folder<'a> {
     functions: List<FunctionId, Option<Vec<Statement>>>,
 }
 
-impl Folder<'_> {
+impl ConstantFolder<'_> {
     fn block(&mut self, statements: Vec<Statement>) -> Vec<Statement> {
         let mut kept = Vec::new();
         for mut statement in statements {
@@ -77,10 +78,10 @@ impl Folder<'_> {
                         continue;
                     }
                 }
-                Statement::For(repeat) => {
-                    self.expr(&mut repeat.from);
-                    self.expr(&mut repeat.to);
-                    repeat.body = self.block(std::mem::take(&mut repeat.body));
+                Statement::For(for_loop) => {
+                    self.expr(&mut for_loop.from);
+                    self.expr(&mut for_loop.to);
+                    for_loop.body = self.block(std::mem::take(&mut for_loop.body));
                 }
                 Statement::Return(value) => _ = self.expr(value),
                 Statement::Break | Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => {}

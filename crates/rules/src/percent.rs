@@ -125,7 +125,9 @@ impl Scaler<'_> {
         }
         match &mut expr.kind {
             AstExprKind::Negate(operand) => self.collect_terms(operand, terms),
-            AstExprKind::Binary(_, pair) => pair.iter_mut().for_each(|role| self.collect_terms(role, terms)),
+            AstExprKind::Binary(_, pair) => {
+                pair.iter_mut().for_each(|operand| self.collect_terms(operand, terms))
+            }
             AstExprKind::Call(_, arguments) => {
                 arguments.iter_mut().for_each(|one| self.collect_terms(one, terms))
             }
@@ -185,15 +187,15 @@ impl Scaler<'_> {
     fn has_unclear_percent(&self, term: &AstExpr) -> bool {
         let mut has_fraction = false;
         let mut has_scale = false;
-        let mut open = vec![term];
-        while let Some(part) = open.pop() {
+        let mut worklist = vec![term];
+        while let Some(part) = worklist.pop() {
             match (self.unit(part), &part.kind) {
                 (Unit::Fraction | Unit::Mixed, _) => has_fraction = true,
                 (Unit::Percent, _) => has_scale = true,
                 (_, AstExprKind::Literal(value)) => has_scale |= value.float() == 100.0,
-                (_, AstExprKind::Negate(operand)) => open.push(operand),
-                (_, AstExprKind::Binary(_, pair)) => open.extend(pair.iter()),
-                (_, AstExprKind::Call(_, arguments)) => open.extend(arguments),
+                (_, AstExprKind::Negate(operand)) => worklist.push(operand),
+                (_, AstExprKind::Binary(_, pair)) => worklist.extend(pair.iter()),
+                (_, AstExprKind::Call(_, arguments)) => worklist.extend(arguments),
                 _ => {}
             }
         }

@@ -23,10 +23,10 @@ impl Renumbering {
                     }
                     self.block(otherwise);
                 }
-                Statement::For(repeat) => {
-                    self.expr(&mut repeat.from);
-                    self.expr(&mut repeat.to);
-                    self.block(&mut repeat.body);
+                Statement::For(for_loop) => {
+                    self.expr(&mut for_loop.from);
+                    self.expr(&mut for_loop.to);
+                    self.block(&mut for_loop.body);
                 }
                 Statement::Result(ending) => *ending = self.endings[*ending],
                 Statement::Warn(warn) => *warn = self.warn_messages[*warn],

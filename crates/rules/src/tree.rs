@@ -235,10 +235,10 @@ pub(crate) fn walk_statements<'a>(
                 }
                 walk_statements(otherwise, visit);
             }
-            Statement::For(repeat) => {
-                visit(&repeat.from, None);
-                visit(&repeat.to, None);
-                walk_statements(&repeat.body, visit);
+            Statement::For(for_loop) => {
+                visit(&for_loop.from, None);
+                visit(&for_loop.to, None);
+                walk_statements(&for_loop.body, visit);
             }
             Statement::Return(value) => visit(value, None),
             Statement::Break | Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => {}

@@ -14,7 +14,7 @@ use super::{
     Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, FighterId, Load, Measure, NEVER_DOWN,
     PARTS, PerFighter, Slot, SlotId, WIDEST_TIE, tidy,
 };
-use crate::specialise::{Attack, LoopInput, of_formula};
+use crate::specialise::{Attack, LoopInput, specialise_formula};
 use crate::{Operand, Program, Step};
 
 impl<'r> Fight<'r> {
@@ -23,27 +23,27 @@ impl<'r> Fight<'r> {
         let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
         let strikes =
             PerFighter::try_each(|fighter_id| strikes(&views, terms.strikes[fighter_id.team()].as_ref()))?;
-        let mut slots = SlotAnalysis::new(rules, terms, &views, limit)?;
-        let thresholds = PerFighter::try_each(|fighter_id| threshold(&slots, fighter_id))?;
+        let mut analysis = SlotAnalysis::new(rules, terms, &views, limit)?;
+        let thresholds = PerFighter::try_each(|fighter_id| threshold(&analysis, fighter_id))?;
         for (slot, value) in thresholds.0.into_iter().flatten() {
-            slots.kept[slot].down_at = Some(value);
+            analysis.drafts[slot].down_at = Some(value);
         }
-        let Fixpoint { mut attacks, before, after } = slots.settle(strikes)?;
+        let Fixpoint { mut attacks, before, after } = analysis.fixpoint(strikes)?;
         let after: Domains = after.iter().zip(&before).map(|(after, before)| after.union(before)).collect();
         let fighter = |fighter_id: FighterId| -> Result<Fighter<'r>> {
             let attack = attacks[fighter_id].take();
             if let Some(attack) = &attack {
-                reject_own_damage(&slots, fighter_id, attack)?;
+                reject_own_damage(&analysis, fighter_id, attack)?;
             }
-            let every = delay(&slots, fighter_id, attack.as_ref(), &before)?;
+            let every = delay(&analysis, fighter_id, attack.as_ref(), &before)?;
             let changes = attack.iter().flat_map(|attack| &attack.changes);
             Ok(Fighter {
                 changes: changes.filter_map(|(load, _)| load.slot()).collect(),
                 attack: attack.map(|attack| attack.program),
-                hp: slots.hp[fighter_id],
+                hp: analysis.hp[fighter_id],
                 down: match (thresholds[fighter_id], &terms.down[fighter_id.team()]) {
                     (Some((slot, value)), _) => Down::AtMost(slot, value),
-                    (None, Some(term)) => down(&slots, term, &after)?,
+                    (None, Some(term)) => down(&analysis, term, &after)?,
                     (None, None) => Down::Never,
                 },
                 start: time(&views, terms.start[fighter_id.team()].as_ref(), "start")?.unwrap_or(0.0),
@@ -53,7 +53,7 @@ impl<'r> Fight<'r> {
         };
         let mut fight = Self {
             fighters: PerFighter::try_each(fighter)?,
-            slots: described(&slots, &before, &after),
+            slots: finished_slots(&analysis, &before, &after),
             damage: terms.damage,
             first: terms.first,
             limit,
@@ -66,7 +66,7 @@ impl<'r> Fight<'r> {
         fight.measures = terms
             .measures
             .iter()
-            .map(|wanted| fight.measure(wanted, &slots, &after))
+            .map(|wanted| fight.measure(wanted, &analysis, &after))
             .collect::<Result<_>>()?;
         Ok(fight)
     }
@@ -92,33 +92,35 @@ impl<'r> Fight<'r> {
     fn measure(
         &self,
         wanted: &'r MeasureRequest,
-        slots: &SlotAnalysis<'r, '_>,
+        analysis: &SlotAnalysis<'r, '_>,
         domains: &Domains,
     ) -> Result<(Measure<'r>, Range)> {
         Ok(match wanted {
-            MeasureRequest::Value(value) => (Measure::Value(*value), self.range_of(*value, slots.rules)),
+            MeasureRequest::Value(value) => (Measure::Value(*value), self.range_of(*value, analysis.rules)),
             MeasureRequest::DownAt(team) => {
-                let times = self.range_of(FightValue::Duration, slots.rules);
+                let times = self.range_of(FightValue::Duration, analysis.rules);
                 (Measure::DownAt(*team), Range { low: Value::Float(NEVER_DOWN), ..times })
             }
             MeasureRequest::Formula(formula) => {
                 let hp_left = FighterId::ALL
                     .into_iter()
-                    .filter(|&fighter_id| slots.hp[fighter_id].is_some())
+                    .filter(|&fighter_id| analysis.hp[fighter_id].is_some())
                     .map(|fighter_id| FightValue::HpLeft(fighter_id.team()));
-                let totals = slots.rules.outputs.keys().map(FightValue::Total);
+                let totals = analysis.rules.outputs.keys().map(FightValue::Total);
                 let values =
                     [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
                         .into_iter();
-                let ended =
-                    |value| LoopInput::unnamed(Load::Ended(value), self.range_of(value, slots.rules).into());
+                let ended = |value| {
+                    LoopInput::unnamed(Load::Ended(value), self.range_of(value, analysis.rules).into())
+                };
                 let ends = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
                     stat: self.slots[slot].stat,
                     ..LoopInput::unnamed(Load::Ended(FightValue::Slot(slot)), domain.clone())
                 });
-                let changing: Vec<LoopInput> =
+                let loop_inputs: Vec<LoopInput> =
                     values.chain(hp_left).chain(totals).map(ended).chain(ends).collect();
-                let program = of_formula(slots.rules, formula, slots.fighting(&changing, None), false)?;
+                let program =
+                    specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, None), false)?;
                 let range = program.yields[0];
                 (Measure::Formula(program), range)
             }
@@ -215,23 +217,23 @@ fn strikes(views: &RoleViews<'_>, term: Option<&Term>) -> Result<u64> {
 }
 
 /// The slot and the value at or below which `fighter_id` is down, if that is all there is to it.
-fn threshold(slots: &SlotAnalysis<'_, '_>, fighter_id: FighterId) -> Result<Option<(SlotId, Value)>> {
-    let Some(hp) = slots.hp[fighter_id] else { return Ok(None) };
-    let Some(Term { formula, view }) = &slots.terms.down[fighter_id.team()] else {
-        return Ok(Some((hp, slots.kept[hp].first.with_rank(0))));
+fn threshold(analysis: &SlotAnalysis<'_, '_>, fighter_id: FighterId) -> Result<Option<(SlotId, Value)>> {
+    let Some(hp) = analysis.hp[fighter_id] else { return Ok(None) };
+    let Some(Term { formula, view }) = &analysis.terms.down[fighter_id.team()] else {
+        return Ok(Some((hp, analysis.drafts[hp].first.with_rank(0))));
     };
     let reads = formula.expr.stats();
-    if slots.rules.state_inputs().any(|(stat, input, _)| !input.ty.is_number() && reads.contains(&stat)) {
+    if analysis.rules.state_inputs().any(|(stat, input, _)| !input.ty.is_number() && reads.contains(&stat)) {
         return Ok(None);
     }
-    let any_number = |(slot, first): (SlotId, Domain)| match slots.kept[slot].first {
-        _ if !slots.kept[slot].ty.is_number() => first,
+    let any_number = |(slot, first): (SlotId, Domain)| match analysis.drafts[slot].first {
+        _ if !analysis.drafts[slot].ty.is_number() => first,
         Value::Int(_) => Range::around_zero(1 << 60).into(),
         _ => Range { low: Value::Float(-1e18), high: Value::Float(1e18) }.into(),
     };
-    let domains: Domains = slots.firsts().into_iter_enumerated().map(any_number).collect();
-    let changing = slots.changing(&domains, *view);
-    let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), false)?;
+    let domains: Domains = analysis.initial_domains().into_iter_enumerated().map(any_number).collect();
+    let loop_inputs = analysis.loop_inputs(&domains, *view);
+    let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), false)?;
     let steps: Vec<&Step> =
         program.nodes.iter().map(|node| &node.step).filter(|step| !matches!(step, Step::Removed)).collect();
     Ok(match steps[..] {
@@ -249,31 +251,32 @@ fn threshold(slots: &SlotAnalysis<'_, '_>, fighter_id: FighterId) -> Result<Opti
 }
 
 fn down<'r>(
-    slots: &SlotAnalysis<'r, '_>,
+    analysis: &SlotAnalysis<'r, '_>,
     Term { formula, view }: &'r Term,
     domains: &Domains,
 ) -> Result<Down<'r>> {
-    let changing = slots.changing(domains, *view);
-    let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), false)?;
+    let loop_inputs = analysis.loop_inputs(domains, *view);
+    let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), false)?;
     Ok(if constant(&program) == Some(Value::Bool(false)) { Down::Never } else { Down::When(program) })
 }
 
 fn delay<'r>(
-    slots: &SlotAnalysis<'r, '_>,
+    analysis: &SlotAnalysis<'r, '_>,
     fighter_id: FighterId,
     attack: Option<&Attack<'_>>,
     domains: &Domains,
 ) -> Result<Delay<'r>> {
-    let (Some(Term { formula, view }), Some(attack)) = (&slots.terms.every[fighter_id.team()], attack) else {
+    let (Some(Term { formula, view }), Some(attack)) = (&analysis.terms.every[fighter_id.team()], attack)
+    else {
         return Ok(Delay::Fixed(1.0));
     };
     let of_attack = |load: Load, range: Range| LoopInput::unnamed(load, range.into());
-    let mut changing = slots.changing(domains, *view);
-    let outputs = slots.rules.outputs.keys().zip(&attack.program.yields);
-    changing.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));
-    let last_outcome = Value::Int(slots.rules.outcomes.len() as i64 - 1);
-    changing.push(of_attack(Load::Outcome, Range { low: Value::Int(0), high: last_outcome }));
-    let program = of_formula(slots.rules, formula, slots.fighting(&changing, *view), true)?;
+    let mut loop_inputs = analysis.loop_inputs(domains, *view);
+    let outputs = analysis.rules.outputs.keys().zip(&attack.program.yields);
+    loop_inputs.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));
+    let last_outcome = Value::Int(analysis.rules.outcomes.len() as i64 - 1);
+    loop_inputs.push(of_attack(Load::Outcome, Range { low: Value::Int(0), high: last_outcome }));
+    let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), true)?;
     Ok(constant(&program).map_or(Delay::Varying(program), |delay| Delay::Fixed(delay.float())))
 }
 
@@ -282,54 +285,58 @@ fn constant(program: &Program<'_>) -> Option<Value> {
     program.yields[0].single().filter(|_| !may_fail)
 }
 
-fn described<'r>(slots: &SlotAnalysis<'r, '_>, before: &Domains, after: &Domains) -> List<SlotId, Slot<'r>> {
+fn finished_slots<'r>(
+    analysis: &SlotAnalysis<'r, '_>,
+    before: &Domains,
+    after: &Domains,
+) -> List<SlotId, Slot<'r>> {
     let describe = |slot: SlotId| {
-        let kept = &slots.kept[slot];
+        let draft = &analysis.drafts[slot];
         let reach = after[slot].range;
         // Hit points that fall past a bound only as their fighter goes down need no check.
-        let checked = match kept.down_at {
-            Some(down) if kept.bounds.low.rank() <= down.rank() + 1 => Range { low: kept.first, ..reach },
+        let checked = match draft.down_at {
+            Some(down) if draft.bounds.low.rank() <= down.rank() + 1 => Range { low: draft.first, ..reach },
             _ => reach,
         };
         Slot {
-            name: kept.name.clone(),
-            stat: kept.stat,
-            first: kept.first,
+            name: draft.name.clone(),
+            stat: draft.stat,
+            first: draft.first,
             range: before[slot].range,
             reach,
-            bounds: Some(kept.bounds).filter(|bounds| bounds.union(checked) != *bounds),
-            stated: kept.stated,
-            is_number: kept.ty.is_number(),
-            place: kept.place,
+            bounds: Some(draft.bounds).filter(|bounds| bounds.union(checked) != *bounds),
+            stated: draft.stated,
+            is_number: draft.ty.is_number(),
+            place: draft.place,
         }
     };
-    slots.kept.keys().map(describe).collect()
+    analysis.drafts.keys().map(describe).collect()
 }
 
 /// The fight takes the damage off, so rules that do so too would count it twice.
 fn reject_own_damage(
-    slots: &SlotAnalysis<'_, '_>,
+    analysis: &SlotAnalysis<'_, '_>,
     fighter_id: FighterId,
     Attack { program, changes }: &Attack<'_>,
 ) -> Result<()> {
-    let (Some(hp), Some(damage)) = (slots.hp[fighter_id.opponent()], slots.terms.damage) else {
+    let (Some(hp), Some(damage)) = (analysis.hp[fighter_id.opponent()], analysis.terms.damage) else {
         return Ok(());
     };
     let Some(position) = changes.iter().position(|(load, _)| *load == Load::Slot(hp)) else { return Ok(()) };
     let as_seen = |stat: StatId| {
-        if fighter_id == FighterId::DEFENDER { slots.rules.inputs[stat].mirror } else { Some(stat) }
+        if fighter_id == FighterId::DEFENDER { analysis.rules.inputs[stat].mirror } else { Some(stat) }
     };
     let as_written =
-        slots.kept[hp].stat.and_then(as_seen).and_then(|stat| slots.rules.subtraction(damage, stat));
+        analysis.drafts[hp].stat.and_then(as_seen).and_then(|stat| analysis.rules.subtraction(damage, stat));
     // The same roll may reach both under another name.
     let as_rolled = program.nodes.iter().find_map(|node| {
         let Step::Finish { yields, .. } = &node.step else { return None };
-        let change = &program.nodes[yields[slots.rules.outputs.len() + position].id()?];
+        let change = &program.nodes[yields[analysis.rules.outputs.len() + position].id()?];
         let Step::Binary(Binary::Subtract, _, taken @ Operand::Rolled(_)) = change.step else { return None };
         (taken == yields[usize::from(damage)]).then(|| change.place.clone())
     });
     let Some(place) = as_written.or(as_rolled) else { return Ok(()) };
-    let name = &slots.rules.outputs[damage].name;
+    let name = &analysis.rules.outputs[damage].name;
     let error = Error::new(format!("the rules take `{name}` off the hit points, and so does the fight"));
     Err(error.at(&place).help("leave this line out"))
 }

@@ -14,7 +14,7 @@ use hitcurve_rules::{Rules, StatId};
 
 use super::terms::{HitPoints, RoleViews, Terms};
 use super::{Domain, FighterId, First, Load, PerFighter, SlotId, Team, tidy};
-use crate::specialise::{Attack, FightContext, LoopInput, attack};
+use crate::specialise::{Attack, FightContext, LoopInput, specialise_attack};
 
 /// Hit points without bounds may heal up to this, or to the next if they start above it.
 const USUAL_MOST: i64 = 1_000_000_000;
@@ -44,7 +44,7 @@ pub(super) struct SlotAnalysis<'r, 'a> {
     pub terms: &'r Terms,
     pub views: &'a RoleViews<'a>,
     pub limit: f64,
-    pub kept: List<SlotId, SlotDraft<'r>>,
+    pub drafts: List<SlotId, SlotDraft<'r>>,
     pub hp: PerFighter<Option<SlotId>>,
 }
 
@@ -57,9 +57,9 @@ pub(super) struct Fixpoint<'r> {
 
 impl<'r, 'a> SlotAnalysis<'r, 'a> {
     pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a RoleViews<'a>, limit: f64) -> Result<Self> {
-        let mut slots = Self { rules, terms, views, limit, kept: List::new(), hp: PerFighter::default() };
+        let mut slots = Self { rules, terms, views, limit, drafts: List::new(), hp: PerFighter::default() };
         for (stat, ..) in rules.state_inputs() {
-            slots.kept.push(slots.of_stat(stat));
+            slots.drafts.push(slots.of_stat(stat));
         }
         for fighter_id in FighterId::ALL {
             slots.hp[fighter_id] = terms.hp[fighter_id.team()]
@@ -89,15 +89,15 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
 
     fn add_hit_points(&mut self, fighter_id: FighterId, hp: &'r HitPoints) -> Result<SlotId> {
         let slot = match hp {
-            HitPoints::Stat(stat) => match self.kept.position(|kept| kept.stat == Some(*stat)) {
+            HitPoints::Stat(stat) => match self.drafts.position(|draft| draft.stat == Some(*stat)) {
                 Some(state) => state,
-                None => self.kept.push_and_get_key(self.of_stat(*stat)),
+                None => self.drafts.push_and_get_key(self.of_stat(*stat)),
             },
             HitPoints::Number(term) => {
                 let first = self.views.evaluate(term)?;
                 let is_whole = first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64;
                 let first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
-                self.kept.push_and_get_key(SlotDraft {
+                self.drafts.push_and_get_key(SlotDraft {
                     name: format!("{}'s hit points", fighter_id.team().name()),
                     stat: None,
                     ty: if is_whole { Type::Int } else { Type::Float },
@@ -110,43 +110,43 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 })
             }
         };
-        let kept = &mut self.kept[slot];
-        if kept.ty == Type::Int {
-            let is_usual = kept.first.int().abs() <= USUAL_MOST && kept.bounds == Range::ANY_INT;
-            kept.bounds =
-                kept.bounds.within(Range::around_zero(if is_usual { USUAL_MOST } else { GREATEST_HP }));
-            kept.stated = kept.bounds;
-            if !kept.bounds.contains(kept.first) {
-                return Err(kept
+        let draft = &mut self.drafts[slot];
+        if draft.ty == Type::Int {
+            let is_usual = draft.first.int().abs() <= USUAL_MOST && draft.bounds == Range::ANY_INT;
+            draft.bounds =
+                draft.bounds.within(Range::around_zero(if is_usual { USUAL_MOST } else { GREATEST_HP }));
+            draft.stated = draft.bounds;
+            if !draft.bounds.contains(draft.first) {
+                return Err(draft
                     .place
                     .error("these hit points are too many for an int")
                     .help("make them a float"));
             }
         }
-        if kept.ty == Type::Float
+        if draft.ty == Type::Float
             || self.terms.damage.is_some_and(|damage| self.rules.outputs[damage].ty == Type::Float)
         {
-            let [first, mut low, high] = [kept.first, kept.bounds.low, kept.bounds.high]
+            let [first, mut low, high] = [draft.first, draft.bounds.low, draft.bounds.high]
                 .map(|value| Value::Float(tidy(value.float())));
-            if kept.ty == Type::Int {
+            if draft.ty == Type::Int {
                 // Whatever rounds up to the bound is within it.
                 low = low.min(Value::Float((low.float() - 1.0).next_up()));
             }
-            kept.ty = Type::Float;
-            kept.first = first;
-            kept.bounds = Range { low, high };
+            draft.ty = Type::Float;
+            draft.first = first;
+            draft.bounds = Range { low, high };
         }
         if let Some(term) = &self.terms.max_hp[fighter_id.team()] {
             let most =
-                self.views.evaluate(term)?.float().clamp(kept.bounds.low.float(), kept.bounds.high.float());
-            kept.most =
-                Some(if kept.ty == Type::Int { Value::Int(most as i64) } else { Value::Float(tidy(most)) });
+                self.views.evaluate(term)?.float().clamp(draft.bounds.low.float(), draft.bounds.high.float());
+            draft.most =
+                Some(if draft.ty == Type::Int { Value::Int(most as i64) } else { Value::Float(tidy(most)) });
         }
         Ok(slot)
     }
 
     /// The slots and the clock, under the names that a program with this `view` has for them.
-    pub fn changing(&self, domains: &Domains, view: Option<Team>) -> Vec<LoopInput> {
+    pub fn loop_inputs(&self, domains: &Domains, view: Option<Team>) -> Vec<LoopInput> {
         let as_seen = |stat: StatId| match view {
             Some(Team::Defender) => self.rules.inputs[stat].mirror.unwrap_or(stat),
             Some(Team::Attacker) | None => stat,
@@ -154,8 +154,8 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         let slots = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
             load: Load::Slot(slot),
             domain: domain.clone(),
-            stat: self.kept[slot].stat.map(as_seen),
-            most: self.kept[slot].most,
+            stat: self.drafts[slot].stat.map(as_seen),
+            most: self.drafts[slot].most,
         });
         let times = Range { low: Value::Float(0.0), high: Value::Float(self.limit.clamp(0.0, LATEST_CLOCK)) };
         let clock = self.terms.clock.map(|stat| LoopInput {
@@ -167,50 +167,50 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         slots.chain(clock).collect()
     }
 
-    pub fn fighting<'b>(&'b self, changing: &'b [LoopInput], view: Option<Team>) -> FightContext<'b> {
+    pub fn context<'b>(&'b self, loop_inputs: &'b [LoopInput], view: Option<Team>) -> FightContext<'b> {
         let target = view.and_then(|team| self.hp[team.other().fighter()]).map(Load::Slot);
         FightContext {
             inputs: self.views.of(view),
-            changing,
+            loop_inputs,
             is_swapped: view == Some(Team::Defender),
             wound: self.terms.damage.zip(target),
         }
     }
 
-    pub fn firsts(&self) -> Domains {
-        self.kept.iter().map(|kept| Domain::only(kept.first, &kept.ty)).collect()
+    pub fn initial_domains(&self) -> Domains {
+        self.drafts.iter().map(|draft| Domain::only(draft.first, &draft.ty)).collect()
     }
 
-    pub fn settle(&self, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
-        let mut settled = self.from(self.firsts(), strikes)?;
+    pub fn fixpoint(&self, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
+        let mut current = self.attacks_from(self.initial_domains(), strikes)?;
         loop {
-            let reached = self.standing(&settled.after);
-            let widened = settled.before.iter().zip(&reached).zip(&self.kept);
+            let reached = self.standing(&current.after);
+            let widened = current.before.iter().zip(&reached).zip(&self.drafts);
             let widened: Domains = widened
-                .map(|((before, reached), kept)| before.widened(reached, kept.while_standing()))
+                .map(|((before, reached), draft)| before.widened(reached, draft.while_standing()))
                 .collect();
-            for (domain, kept) in
-                widened.iter().zip(&self.kept).filter(|(_, kept)| kept.ty.choices().is_empty())
+            for (domain, draft) in
+                widened.iter().zip(&self.drafts).filter(|(_, draft)| draft.ty.choices().is_empty())
             {
-                STATE_WORDS.check(domain.words.len()).map_err(|error| error.at(kept.place))?;
+                STATE_WORDS.check(domain.words.len()).map_err(|error| error.at(draft.place))?;
             }
-            if widened != settled.before {
-                settled = self.from(widened, strikes)?;
+            if widened != current.before {
+                current = self.attacks_from(widened, strikes)?;
                 continue;
             }
             // Widening overshoots what the rules cap by themselves, as with `min(stacks + 1, 5)`.
-            return if reached == settled.before { Ok(settled) } else { self.from(reached, strikes) };
+            return if reached == current.before { Ok(current) } else { self.attacks_from(reached, strikes) };
         }
     }
 
     /// The attacks that start from `before`, and where they lead.
-    fn from(&self, before: Domains, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
+    fn attacks_from(&self, before: Domains, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
         let of_fighter = |fighter_id: FighterId| {
-            let changing = self.changing(&before, Some(fighter_id.team()));
+            let loop_inputs = self.loop_inputs(&before, Some(fighter_id.team()));
             if strikes[fighter_id] == 0 {
                 Ok(None)
             } else {
-                attack(self.rules, self.fighting(&changing, Some(fighter_id.team()))).map(Some)
+                specialise_attack(self.rules, self.context(&loop_inputs, Some(fighter_id.team()))).map(Some)
             }
         };
         let attacks = PerFighter::try_each::<Error>(of_fighter)?;
@@ -221,16 +221,19 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
 
     /// It takes in the first value, but not the values that an attack leaves alone, which came by another.
     fn after(&self, slot: SlotId, before: &Domain, attacks: &PerFighter<Option<Attack<'_>>>) -> Domain {
-        let kept = &self.kept[slot];
+        let draft = &self.drafts[slot];
         let changed = PerFighter::each(|fighter_id| {
             let changes = &attacks[fighter_id].as_ref()?.changes;
             changes.iter().find(|(load, _)| *load == Load::Slot(slot)).map(|(_, domain)| domain)
         });
-        let mut after =
-            changed.0.iter().flatten().fold(Domain::only(kept.first, &kept.ty), |all, more| all.union(more));
+        let mut after = changed
+            .0
+            .iter()
+            .flatten()
+            .fold(Domain::only(draft.first, &draft.ty), |all, more| all.union(more));
         let arithmetic = |op: Binary, a: Range, b: Range| Forecast::binary(op, a, b).range;
         if let ([Some(one), Some(other)], First::Together, true) =
-            (changed.0, self.terms.first, kept.ty.is_number())
+            (changed.0, self.terms.first, draft.ty.is_number())
         {
             let both =
                 arithmetic(Binary::Subtract, arithmetic(Binary::Add, one.range, other.range), before.range);
@@ -242,11 +245,11 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
             };
             let damage = attack.program.yields[usize::from(damage)];
             let damage =
-                if kept.ty == Type::Float { damage.map(|end| Value::Float(end.float())) } else { damage };
+                if draft.ty == Type::Float { damage.map(|end| Value::Float(end.float())) } else { damage };
             after.range =
                 after.range.union(arithmetic(Binary::Subtract, after.range.union(before.range), damage));
         }
-        if kept.ty == Type::Float {
+        if draft.ty == Type::Float {
             after.range = after.range.union(after.range.map(|end| Value::Float(tidy(end.float()))));
         }
         after
@@ -254,11 +257,11 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
 
     /// What is left of `after` for a fight that goes on.
     fn standing(&self, after: &Domains) -> Domains {
-        let standing = |(after, kept): (&Domain, &SlotDraft<'_>)| Domain {
-            range: after.range.within(kept.while_standing()),
+        let standing = |(after, draft): (&Domain, &SlotDraft<'_>)| Domain {
+            range: after.range.within(draft.while_standing()),
             words: after.words.clone(),
         };
-        after.iter().zip(&self.kept).map(standing).collect()
+        after.iter().zip(&self.drafts).map(standing).collect()
     }
 }
 

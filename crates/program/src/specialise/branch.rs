@@ -31,7 +31,7 @@ use hitcurve_rules::tree::{Expr, Variable};
 
 use super::Specialiser;
 use crate::Operand;
-use crate::builder::{Flow, Meeting, NOTHING, PathEnd};
+use crate::builder::{Flow, JoinPoint, NOTHING, PathEnd};
 
 impl<'r> Specialiser<'r, '_> {
     /// An `if` chain, as a statement or as an expression.
@@ -39,18 +39,18 @@ impl<'r> Specialiser<'r, '_> {
     /// In the example, `next` gathers the trials that fail the arm's condition (step 5). The arm runs and is
     /// sent to `end` (8). The chain goes on from `next` (9) with the empty `else`, which meets the arm at
     /// `end` (11). Had the condition been known, only one body would have run, with no jump at all.
-    pub(super) fn choose<Body>(
+    pub(super) fn if_chain<Body>(
         &mut self,
         arms: &'r [(Expr, Body)],
         otherwise: &'r Body,
         assigned: &'r [Variable],
         run: impl Fn(&mut Self, &'r Body) -> Flow,
     ) -> Flow {
-        let mut end = Meeting::of(assigned);
+        let mut end = JoinPoint::of(assigned);
         let mut arms = arms.iter();
         let last = loop {
             let Some((condition, body)) = arms.next() else { break run(self, otherwise) };
-            let mut next = Meeting::of(assigned);
+            let mut next = JoinPoint::of(assigned);
             let mut on_to_next = Ok(NOTHING);
             match self.test(condition, true, &mut next) {
                 // No trial left on this path takes the arm.
@@ -63,29 +63,29 @@ impl<'r> Specialiser<'r, '_> {
                     self.send(taken, &mut end)?;
                     on_to_next = Err(PathEnd::Ended);
                 }
-                Err(halt) => on_to_next = Err(halt),
+                Err(path_end) => on_to_next = Err(path_end),
             }
-            if let Err(halt) = self.meet(next, on_to_next) {
-                break Err(halt);
+            if let Err(path_end) = self.join(next, on_to_next) {
+                break Err(path_end);
             }
         };
-        self.meet(end, last)
+        self.join(end, last)
     }
 
     /// The value of `run(true)` for the trials in which `condition` holds, and of `run(false)` for the others.
-    pub(super) fn either(&mut self, condition: Operand, run: &dyn Fn(&mut Self, bool) -> Flow) -> Flow {
+    pub(super) fn branch_on(&mut self, condition: Operand, run: &dyn Fn(&mut Self, bool) -> Flow) -> Flow {
         let id = match condition {
             Operand::Known(truth) => return run(self, truth.is_true()),
             Operand::Rolled(id) => id,
         };
-        let mut others = Meeting::default();
-        let mut end = Meeting::default();
+        let mut others = JoinPoint::default();
+        let mut end = JoinPoint::default();
         self.builder.leave(&mut others, Some((id, false)), NOTHING)?;
         let taken = run(self, true);
         self.send(taken, &mut end)?;
         self.builder.resume(others)?;
         let rest = run(self, false);
-        self.meet(end, rest)
+        self.join(end, rest)
     }
 
     pub(super) fn fail_if(
@@ -94,13 +94,13 @@ impl<'r> Specialiser<'r, '_> {
         place: &'r Place,
         error: &dyn Fn() -> Error,
     ) -> Flow {
-        self.either(condition, &|this, fails| {
+        self.branch_on(condition, &|this, fails| {
             if fails { Err(this.builder.fail_with(error(), place)) } else { Ok(NOTHING) }
         })
     }
 
     /// `value`, for the trials in which it is `allowed`. The others fail.
-    pub(super) fn within(
+    pub(super) fn require_within(
         &mut self,
         mut value: Operand,
         allowed: Range,
@@ -122,7 +122,7 @@ impl<'r> Specialiser<'r, '_> {
     ///
     /// A known condition writes no step. A rolled one, such as the example's `d8 == 1`, writes a jump to
     /// `others` (step 5) and returns true, since the trials that stay are those for which it holds.
-    fn test(&mut self, condition: &'r Expr, wanted: bool, others: &mut Meeting<'r>) -> Flow<bool> {
+    fn test(&mut self, condition: &'r Expr, wanted: bool, others: &mut JoinPoint<'r>) -> Flow<bool> {
         self.evaluations += 1;
         match condition {
             Expr::Unary(Unary::Not, operand, _) => self.test(operand, !wanted, others),
@@ -164,13 +164,13 @@ impl<'r> Specialiser<'r, '_> {
         &mut self,
         [first, second]: &'r [Expr; 2],
         wanted: bool,
-        others: &mut Meeting<'r>,
+        others: &mut JoinPoint<'r>,
     ) -> Flow<bool> {
-        let mut settled = Meeting::default();
+        let mut settled = JoinPoint::default();
         let rest_pass = match self.test(first, !wanted, &mut settled) {
             Ok(true) => self.test(second, wanted, others),
             Ok(false) => Ok(true),
-            Err(halt) => Err(halt),
+            Err(path_end) => Err(path_end),
         };
         if settled.is_empty() {
             return rest_pass;
@@ -181,9 +181,9 @@ impl<'r> Specialiser<'r, '_> {
                 self.builder.leave(others, None, NOTHING)?;
                 Err(PathEnd::Ended)
             }
-            Err(halt) => Err(halt),
+            Err(path_end) => Err(path_end),
         };
-        self.meet(settled, rest)?;
+        self.join(settled, rest)?;
         Ok(true)
     }
 
@@ -191,9 +191,9 @@ impl<'r> Specialiser<'r, '_> {
     ///
     /// The example's arm runs to its end, so it jumps to `meeting` (step 8). With a `break` in it, it would
     /// jump past the innermost loop; with a `result`, no trial would be left to send.
-    fn send(&mut self, path: Flow, meeting: &mut Meeting<'r>) -> Flow<()> {
+    fn send(&mut self, path: Flow, join_point: &mut JoinPoint<'r>) -> Flow<()> {
         let (target, value) = match path {
-            Ok(value) => (Some(meeting), value),
+            Ok(value) => (Some(join_point), value),
             Err(PathEnd::Break) => (self.loops.last_mut(), NOTHING),
             Err(PathEnd::Return) => (self.calls.last_mut(), self.returned),
             Err(PathEnd::Ended) => return Ok(()),
@@ -208,25 +208,25 @@ impl<'r> Specialiser<'r, '_> {
     /// In the example, the `else` jumps too (step 10), and a label follows (11). `x` is 5 on one path and 0
     /// on the other, so it becomes a merged value (12). If nothing has jumped, the path goes on as it was.
     #[inline]
-    pub(super) fn meet(&mut self, mut meeting: Meeting<'r>, path: Flow) -> Flow {
-        if meeting.is_empty() {
+    pub(super) fn join(&mut self, mut join_point: JoinPoint<'r>, path: Flow) -> Flow {
+        if join_point.is_empty() {
             return path;
         }
-        self.send(path, &mut meeting)?;
-        self.builder.resume(meeting)
+        self.send(path, &mut join_point)?;
+        self.builder.resume(join_point)
     }
 
     /// `and` or `or` where a value is wanted, not a branch.
-    pub(super) fn truth(&mut self, condition: &'r Expr) -> Flow {
+    pub(super) fn short_circuit(&mut self, condition: &'r Expr) -> Flow {
         let known = |truth| Operand::Known(Value::Bool(truth));
-        let mut fails = Meeting::default();
+        let mut fails = JoinPoint::default();
         let rest = self.test(condition, true, &mut fails).map(known);
         if fails.is_empty() {
             return rest;
         }
-        let mut end = Meeting::default();
+        let mut end = JoinPoint::default();
         self.send(rest, &mut end)?;
         let failed = self.builder.resume(fails).map(|_| known(false));
-        self.meet(end, failed)
+        self.join(end, failed)
     }
 }

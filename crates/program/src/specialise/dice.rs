@@ -11,7 +11,7 @@ use smallvec::smallvec;
 use super::Specialiser;
 use super::query::int;
 use crate::Operand;
-use crate::builder::{Flow, Meeting};
+use crate::builder::{Flow, JoinPoint};
 
 /// A die with no stated limit stops exploding once it has less chance than this to go on.
 const LEAST_CHANCE: f64 = 1e-15;
@@ -27,7 +27,7 @@ impl<'r> Specialiser<'r, '_> {
     ) -> Flow {
         if let (Throw::Exploding, Some(most)) = (throw, number) {
             let allowed = Range { low: Value::Int(0), ..Range::ANY_INT };
-            number = Some(self.within(most, allowed, place, &|| {
+            number = Some(self.require_within(most, allowed, place, &|| {
                 Error::new("a die cannot explode a negative number of times")
             })?);
         }
@@ -64,7 +64,7 @@ impl<'r> Specialiser<'r, '_> {
     fn rerolled_die(&mut self, sides: i64, low: Operand, place: &'r Place) -> Flow {
         let first = self.die(sides, place)?;
         let is_low = self.builder.binary(Binary::AtMost, first, low, place)?;
-        self.either(is_low, &|this, is_low| if is_low { this.die(sides, place) } else { Ok(first) })
+        self.branch_on(is_low, &|this, is_low| if is_low { this.die(sides, place) } else { Ok(first) })
     }
 
     fn exploding_die(&mut self, sides: i64, most: Option<Operand>, place: &'r Place) -> Flow {
@@ -78,14 +78,14 @@ impl<'r> Specialiser<'r, '_> {
             }
             None => until_negligible,
         };
-        let mut stopped = Meeting::default();
+        let mut stopped = JoinPoint::default();
         for explosions in 0..=last {
             let die = self.die(sides, place)?;
             let total = self.builder.binary(Binary::Add, die, int(explosions * sides), place)?;
             let may_go_on =
                 self.builder.binary(Binary::Greater, most.unwrap_or(int(last)), int(explosions), place)?;
             if explosions == last || may_go_on == Operand::Known(Value::Bool(false)) {
-                return self.meet(stopped, Ok(total));
+                return self.join(stopped, Ok(total));
             }
             let is_highest = self.builder.binary(Binary::AtLeast, die, int(sides), place)?;
             for goes_on in [may_go_on, is_highest].into_iter().filter_map(Operand::id) {

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::Specialiser;
 use super::memory::Call;
 use crate::Operand;
-use crate::builder::{Flow, Meeting, PathEnd};
+use crate::builder::{Flow, JoinPoint, PathEnd};
 
 impl<'r> Specialiser<'r, '_> {
     #[inline(always)]
@@ -67,7 +67,7 @@ impl<'r> Specialiser<'r, '_> {
                 let operand = self.expr(operand)?;
                 self.builder.unary(*op, operand, place)
             }
-            Expr::And(_) | Expr::Or(_) => self.truth(expr),
+            Expr::And(_) | Expr::Or(_) => self.short_circuit(expr),
             Expr::Roll(roll, arguments, place) => {
                 let arguments = self.arguments(arguments)?;
                 if *roll == Roll::Chance
@@ -80,7 +80,7 @@ impl<'r> Specialiser<'r, '_> {
             Expr::RollDice(throw, arguments, place) => {
                 let arguments = self.arguments(arguments)?;
                 let number = arguments.get(1).copied();
-                self.for_each_word(arguments[0], place, &|this, dice| {
+                self.split_by_word(arguments[0], place, &|this, dice| {
                     this.roll_dice(dice, *throw, number, place)
                 })
             }
@@ -91,7 +91,7 @@ impl<'r> Specialiser<'r, '_> {
             }
             Expr::Call(function, arguments) => self.call(*function, arguments),
             Expr::If { arms, otherwise } => {
-                self.choose(arms, &**otherwise, &[], |this, value| this.expr(value))
+                self.if_chain(arms, &**otherwise, &[], |this, value| this.expr(value))
             }
             Expr::Let { bindings, value } => {
                 self.evaluations += bindings.len() as u64;
@@ -113,7 +113,7 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     fn call(&mut self, id: FunctionId, arguments: &'r [Expr]) -> Flow {
-        self.check_effort()?;
+        self.check_evaluations()?;
         let memory = self.memory.filter(|memory| memory.keeps(id));
         let function = &self.rules.functions[id];
         if let ([parameter], [only], None) = (&function.parameters[..], arguments, memory) {
@@ -145,10 +145,10 @@ impl<'r> Specialiser<'r, '_> {
 
     #[inline(always)]
     fn run(&mut self, function: &'r Function) -> Flow {
-        self.calls.push(Meeting::default());
+        self.calls.push(JoinPoint::default());
         let path = self.block(&function.body);
         let end = self.calls.pop().unwrap_or_default();
-        self.meet(end, if path == Err(PathEnd::Return) { Ok(self.returned) } else { path })
+        self.join(end, if path == Err(PathEnd::Return) { Ok(self.returned) } else { path })
     }
 
     fn of_ended_trial(&self, value: TrialValue) -> Operand {

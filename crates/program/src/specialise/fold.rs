@@ -9,7 +9,7 @@ use hitcurve_rules::range::{Forecast, Range};
 use super::Specialiser;
 use super::list::{Items, ListSource};
 use super::query::int;
-use crate::builder::{Flow, Meeting, NOTHING, PathEnd};
+use crate::builder::{Flow, JoinPoint, NOTHING, PathEnd};
 use crate::{Operand, PoolQuery, Step, StepId};
 
 /// Ints this far from zero leave room for the arithmetic that counts them.
@@ -47,7 +47,7 @@ impl<'r> Specialiser<'r, '_> {
             return self.ask_pool(pool, PoolQuery::Count(op), other, range, place);
         }
         let counts = self.fold(source, vec![int(0)], place, &|this, counts, item| {
-            let one_if_met = this.one_if(op, item, other, place)?;
+            let one_if_met = this.indicator(op, item, other, place)?;
             counts[0] = this.builder.binary(Binary::Add, counts[0], one_if_met, place)?;
             Ok(())
         })?;
@@ -65,8 +65,9 @@ impl<'r> Specialiser<'r, '_> {
     ) -> Flow {
         let too_few = || Error::new(Fault::TooFewDice.to_string());
         let allowed = Range { low: Value::Int(0), ..Range::ANY_INT };
-        let kept = self.within(kept, allowed, place, &|| Error::new(Fault::NegativeDice.to_string()))?;
-        let kept = self.up_to(kept, 0, source.length(), place, &too_few)?;
+        let kept =
+            self.require_within(kept, allowed, place, &|| Error::new(Fault::NegativeDice.to_string()))?;
+        let kept = self.require_up_to(kept, 0, source.length(), place, &too_few)?;
         if let Some(pool) = source.pool() {
             let query = if better == Binary::Max { PoolQuery::Highest } else { PoolQuery::Lowest };
             return self.ask_pool(pool, query, kept, self.range_of_sum(pool.range, kept), place);
@@ -109,17 +110,17 @@ impl<'r> Specialiser<'r, '_> {
         take: FoldStep<'_, Self>,
     ) -> Flow<Vec<Operand>> {
         let length = source.length();
-        let mut ended = Meeting::default();
+        let mut ended = JoinPoint::default();
         let mut all_take = || {
             for position in 1..=self.builder.most_dice(length, place)? {
-                self.count_turn()?;
+                self.count_iteration()?;
                 if let Operand::Rolled(is_past) =
                     self.builder.binary(Binary::Less, length, int(position), place)?
                 {
                     self.builder.leave_with(&mut ended, Some((is_past, true)), &values)?;
                 }
                 let item = match source {
-                    ListSource::Unrolled(_, item) => item(self)?,
+                    ListSource::Lazy(_, item) => item(self)?,
                     ListSource::Rolled(list) => match &list.items {
                         Items::Each(items) => items[position as usize - 1],
                         Items::Pool(_) => unreachable!("a pool is asked whole"),
@@ -133,9 +134,9 @@ impl<'r> Specialiser<'r, '_> {
             path if ended.is_empty() => return path.map(|()| values),
             Ok(()) => self.builder.leave_with(&mut ended, None, &values)?,
             Err(PathEnd::Ended) => {}
-            Err(halt) => return Err(halt),
+            Err(path_end) => return Err(path_end),
         }
-        ended.fill_up(&self.builder.nodes);
+        ended.pad_paths(&self.builder.nodes);
         Ok(self.builder.resume_with_all(ended)?.into_vec())
     }
 
@@ -146,24 +147,24 @@ impl<'r> Specialiser<'r, '_> {
         is_within: StepId,
         item: &dyn Fn(&mut Self) -> Flow,
     ) -> Flow<Option<Operand>> {
-        let mut end = Meeting::default();
+        let mut end = JoinPoint::default();
         self.builder.leave_with(&mut end, Some((is_within, false)), &[])?;
         match item(self) {
             Ok(value) => self.builder.leave(&mut end, None, value)?,
             Err(PathEnd::Ended) => return self.builder.resume_with_all(end).map(|_| None),
-            Err(halt) => return Err(halt),
+            Err(path_end) => return Err(path_end),
         }
-        end.fill_up(&self.builder.nodes);
+        end.pad_paths(&self.builder.nodes);
         self.builder.resume(end).map(Some)
     }
 
     /// 1 if the comparison holds, and else 0. For ints that is plain arithmetic, which is quicker than a jump.
-    fn one_if(&mut self, op: Binary, a: Operand, b: Operand, place: &'r Place) -> Flow {
+    fn indicator(&mut self, op: Binary, a: Operand, b: Operand, place: &'r Place) -> Flow {
         let is_small_int =
             |range: Range| matches!(range.low, Value::Int(_)) && range.magnitude() < MOST_COUNTED;
         if ![a, b].iter().all(|side| is_small_int(side.range(&self.builder.nodes))) {
             let holds = self.builder.binary(op, a, b, place)?;
-            return self.either(holds, &|_, holds| Ok(int(holds.into())));
+            return self.branch_on(holds, &|_, holds| Ok(int(holds.into())));
         }
         let builder = &mut self.builder;
         let mut apply = |op: Binary, a: Operand, b: Operand| builder.binary(op, a, b, place);
@@ -195,7 +196,7 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     /// `value`, for the trials in which it is from `least` to `most`. The others fail.
-    pub(super) fn up_to(
+    pub(super) fn require_up_to(
         &mut self,
         value: Operand,
         least: i64,
@@ -210,7 +211,7 @@ impl<'r> Specialiser<'r, '_> {
             self.fail_if(is_past, place, error)?;
         }
         let high = most.range(&self.builder.nodes).high;
-        self.within(value, Range { low: Value::Int(least), high }, place, error)
+        self.require_within(value, Range { low: Value::Int(least), high }, place, error)
     }
 
     /// Whether the steps that made the two show it, as they do for `min(a, b)` and the length of `a of d6`.
@@ -242,8 +243,8 @@ impl<'r> Specialiser<'r, '_> {
         }
     }
 
-    pub(super) fn count_turn(&mut self) -> Flow<()> {
+    pub(super) fn count_iteration(&mut self) -> Flow<()> {
         self.evaluations += 1;
-        self.check_effort()
+        self.check_evaluations()
     }
 }

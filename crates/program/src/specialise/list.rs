@@ -17,7 +17,7 @@ use crate::{Operand, PoolQuery, StepId};
 
 /// A list that has been rolled.
 #[derive(Clone)]
-pub(super) struct Rolled {
+pub(super) struct RolledList {
     pub length: Operand,
     pub items: Items,
     pub is_descending: bool,
@@ -41,21 +41,21 @@ pub(super) struct SymbolicPool {
 
 /// What a question is asked of.
 pub(super) enum ListSource<'a, S> {
-    Rolled(Rolled),
+    Rolled(RolledList),
     /// No one else sees its items, so each is rolled only as it is needed.
-    Unrolled(Operand, &'a dyn Fn(&mut S) -> Flow),
+    Lazy(Operand, &'a dyn Fn(&mut S) -> Flow),
 }
 
 impl<S> ListSource<'_, S> {
     pub fn length(&self) -> Operand {
         match self {
             Self::Rolled(list) => list.length,
-            Self::Unrolled(length, _) => *length,
+            Self::Lazy(length, _) => *length,
         }
     }
 
     pub fn pool(&self) -> Option<SymbolicPool> {
-        if let Self::Rolled(Rolled { items: Items::Pool(pool), .. }) = self { Some(*pool) } else { None }
+        if let Self::Rolled(RolledList { items: Items::Pool(pool), .. }) = self { Some(*pool) } else { None }
     }
 }
 
@@ -67,36 +67,40 @@ impl<'r> Specialiser<'r, '_> {
         match op {
             ListOp::Literal => {
                 let items = Items::Each(self.arguments(arguments)?.as_slice().into());
-                Ok(self.hold(Rolled { length: int(arguments.len() as i64), items, is_descending: false }))
+                Ok(self.store_list(RolledList {
+                    length: int(arguments.len() as i64),
+                    items,
+                    is_descending: false,
+                }))
             }
             ListOp::Repeat => {
                 let count = self.expr(&arguments[0])?;
                 let item = |this: &mut Self| this.expr(&arguments[1]);
                 let rolled = match self.repeated(count, &item, place)? {
                     ListSource::Rolled(pool) => pool,
-                    ListSource::Unrolled(length, item) => {
+                    ListSource::Lazy(length, item) => {
                         let items = self.each_item(length, item, is_plain_roll(&arguments[1]), place)?;
                         self.list_of(length, items, place)?
                     }
                 };
-                Ok(self.hold(rolled))
+                Ok(self.store_list(rolled))
             }
             ListOp::Length => self.with_rolled(&arguments[0], place, &|_, list| Ok(list.length)),
             ListOp::Descending => self.with_source(&arguments[0], place, &|this, source| {
                 let length = source.length();
                 let list = match source.pool() {
-                    Some(pool) => Rolled { length, items: Items::Pool(pool), is_descending: true },
+                    Some(pool) => RolledList { length, items: Items::Pool(pool), is_descending: true },
                     None => {
                         let items = this.best(source, Binary::Max, usize::MAX, place)?;
-                        Rolled { is_descending: true, ..this.list_of(length, items, place)? }
+                        RolledList { is_descending: true, ..this.list_of(length, items, place)? }
                     }
                 };
-                Ok(this.hold(list))
+                Ok(this.store_list(list))
             }),
             ListOp::Item => {
                 let list = self.expr(&arguments[0])?;
                 let position = self.expr(&arguments[1])?;
-                self.for_each_list(list, place, &|this, list| this.item(list, position, place))
+                self.split_by_list(list, place, &|this, list| this.item(list, position, place))
             }
             ListOp::Sum => {
                 let zero = self.expr(&arguments[1])?;
@@ -109,7 +113,7 @@ impl<'r> Specialiser<'r, '_> {
             ListOp::Count(op) => {
                 let list = self.expr(&arguments[0])?;
                 let other = self.expr(&arguments[1])?;
-                self.for_each_list(list, place, &|this, list| {
+                self.split_by_list(list, place, &|this, list| {
                     this.count(&ListSource::Rolled(list.clone()), op, other, place)
                 })
             }
@@ -160,12 +164,13 @@ impl<'r> Specialiser<'r, '_> {
     ) -> Flow<ListSource<'a, Self>> {
         self.builder.most_dice(count, place)?;
         let allowed = Range { low: Value::Int(0), ..Range::ANY_INT };
-        let length = self.within(count, allowed, place, &|| Error::new(Fault::NegativeDice.to_string()))?;
+        let length =
+            self.require_within(count, allowed, place, &|| Error::new(Fault::NegativeDice.to_string()))?;
         Ok(match self.as_pool(length, item, place)? {
             Some(pool) => {
-                ListSource::Rolled(Rolled { length, items: Items::Pool(pool), is_descending: false })
+                ListSource::Rolled(RolledList { length, items: Items::Pool(pool), is_descending: false })
             }
-            None => ListSource::Unrolled(length, item),
+            None => ListSource::Lazy(length, item),
         })
     }
 
@@ -179,7 +184,7 @@ impl<'r> Specialiser<'r, '_> {
     ) -> Flow<Vec<Operand>> {
         let mut items: Vec<Operand> = Vec::new();
         for position in 1..=self.builder.most_dice(length, place)? {
-            self.count_turn()?;
+            self.count_iteration()?;
             let is_within = self.builder.binary(Binary::AtLeast, length, int(position), place)?;
             let rolled = match is_within {
                 Operand::Rolled(is_within) if !is_harmless => self.item_if(is_within, item)?,
@@ -197,15 +202,15 @@ impl<'r> Specialiser<'r, '_> {
         mut length: Operand,
         items: Vec<Operand>,
         place: &'r Place,
-    ) -> Flow<Rolled> {
+    ) -> Flow<RolledList> {
         let most = items.len() as i64;
         if length.range(&self.builder.nodes).high.int() > most {
             length = self.builder.binary(Binary::Min, length, int(most), place)?;
         }
-        Ok(Rolled { length, items: Items::Each(items.into()), is_descending: false })
+        Ok(RolledList { length, items: Items::Each(items.into()), is_descending: false })
     }
 
-    fn hold(&mut self, list: Rolled) -> Operand {
+    fn store_list(&mut self, list: RolledList) -> Operand {
         self.lists.push(list);
         int(self.lists.len() as i64 - 1)
     }
@@ -229,21 +234,21 @@ impl<'r> Specialiser<'r, '_> {
         &mut self,
         list: &'r Expr,
         place: &'r Place,
-        ask: &dyn Fn(&mut Self, &Rolled) -> Flow,
+        ask: &dyn Fn(&mut Self, &RolledList) -> Flow,
     ) -> Flow {
         let list = self.expr(list)?;
-        self.for_each_list(list, place, ask)
+        self.split_by_list(list, place, ask)
     }
 
     /// A roll may choose among constant lists. Rolled ones would each exist for only some of the trials.
-    fn for_each_list(
+    fn split_by_list(
         &mut self,
         list: Operand,
         place: &'r Place,
-        ask: &dyn Fn(&mut Self, &Rolled) -> Flow,
+        ask: &dyn Fn(&mut Self, &RolledList) -> Flow,
     ) -> Flow {
         if let Operand::Rolled(chosen) = list {
-            let is_constant = |list: &Rolled| match &list.items {
+            let is_constant = |list: &RolledList| match &list.items {
                 Items::Each(items) => items.iter().chain([&list.length]).all(|item| item.known().is_some()),
                 Items::Pool(_) => false,
             };
@@ -253,13 +258,13 @@ impl<'r> Specialiser<'r, '_> {
                 return Err(self.builder.refuse_with(error.help(help)));
             }
         }
-        self.for_each_word(list, place, &|this, number| {
+        self.split_by_word(list, place, &|this, number| {
             let list = this.lists[number.int() as usize].clone();
             ask(this, &list)
         })
     }
 
-    fn item(&mut self, list: &Rolled, position: Operand, place: &'r Place) -> Flow {
+    fn item(&mut self, list: &RolledList, position: Operand, place: &'r Place) -> Flow {
         let no_such = || match (position.known(), list.length.known()) {
             (Some(position), Some(length)) => {
                 Error::new(format!("a list of {length} has no item {position}"))
@@ -268,7 +273,7 @@ impl<'r> Specialiser<'r, '_> {
             (None, _) => Error::new("the list may have no item at this position"),
         };
         let no_such = || no_such().note("its items count from 1");
-        let position = self.up_to(position, 1, list.length, place, &no_such)?;
+        let position = self.require_up_to(position, 1, list.length, place, &no_such)?;
         match &list.items {
             Items::Each(items) => self.pick(items, position, place),
             Items::Pool(pool) if list.is_descending => self.ask_pool(

@@ -32,10 +32,7 @@ impl CallMemory {
             .functions
             .iter()
             .map(|function| {
-                points > 1
-                    && has_loop(&function.body)
-                    && reads_only_arguments(&function.body)
-                    && rules.states.is_empty()
+                points > 1 && has_loop(&function.body) && is_pure(&function.body) && rules.states.is_empty()
             })
             .collect();
         let slots = if is_worth_keeping.contains(&true) { points.min(MOST_SLOTS) } else { 0 };
@@ -61,7 +58,7 @@ fn has_loop(body: &[Statement]) -> bool {
 }
 
 /// Whether the same arguments give the same value, and nothing else.
-fn reads_only_arguments(body: &[Statement]) -> bool {
+fn is_pure(body: &[Statement]) -> bool {
     let is_plain = |expr: &Expr| {
         let mut is_plain = true;
         expr.walk(&mut |part| {
@@ -81,11 +78,10 @@ fn reads_only_arguments(body: &[Statement]) -> bool {
     body.iter().all(|statement| match statement {
         Statement::Assign { value, .. } | Statement::Return(value) => is_plain(value),
         Statement::If { arms, otherwise, .. } => {
-            arms.iter().all(|(condition, body)| is_plain(condition) && reads_only_arguments(body))
-                && reads_only_arguments(otherwise)
+            arms.iter().all(|(condition, body)| is_plain(condition) && is_pure(body)) && is_pure(otherwise)
         }
-        Statement::For(repeat) => {
-            is_plain(&repeat.from) && is_plain(&repeat.to) && reads_only_arguments(&repeat.body)
+        Statement::For(for_loop) => {
+            is_plain(&for_loop.from) && is_plain(&for_loop.to) && is_pure(&for_loop.body)
         }
         Statement::Break => true,
         Statement::Result(_) | Statement::Warn(_) | Statement::Fail(..) => false,

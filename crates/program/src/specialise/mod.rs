@@ -23,13 +23,13 @@ use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::Variable;
 use hitcurve_rules::{DerivedId, EndingId, Formula, OutcomeId, Rules, StatId, WarnId};
 
-use super::builder::{Builder, Flow, Meeting, NOTHING};
+use super::builder::{Builder, Flow, JoinPoint, NOTHING};
 use super::{Derived, Node, Operand, Program, Step, StepId, failure, simplify};
-use pool::{Pools, pooled_form, with_pools};
+use pool::{PoolMode, pooled_form, with_pools};
 use turn::TurnContext;
 
 pub use memory::CallMemory;
-pub(super) use turn::{Attack, FightContext, LoopInput, attack, of_formula};
+pub(super) use turn::{Attack, FightContext, LoopInput, specialise_attack, specialise_formula};
 
 /// One value on the way to a result, for `explain`.
 pub struct TracedAssignment<'r> {
@@ -99,7 +99,7 @@ fn run<'r>(
 }
 
 fn run_with<'r: 'a, 'a>(
-    pools: Pools<'r>,
+    pools: PoolMode<'r>,
     rules: &'r Rules,
     shares: &'r [Formula],
     inputs: &'a Slice<StatId, Value>,
@@ -185,8 +185,8 @@ struct Specialiser<'r, 'a> {
     memory: Option<&'a CallMemory>,
     /// In a fight.
     turn: Option<Box<TurnContext<'a>>>,
-    lists: Vec<list::Rolled>,
-    pools: Pools<'r>,
+    lists: Vec<list::RolledList>,
+    pools: PoolMode<'r>,
     builder: Builder<'r>,
     derived: List<DerivedId, DerivedSoFar>,
     warns_reached: BTreeSet<WarnId>,
@@ -194,8 +194,8 @@ struct Specialiser<'r, 'a> {
     /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
     ended: Option<(OutcomeId, List<Variable, Operand>)>,
     /// Where `break` and `return` lead, innermost last.
-    loops: Vec<Meeting<'r>>,
-    calls: Vec<Meeting<'r>>,
+    loops: Vec<JoinPoint<'r>>,
+    calls: Vec<JoinPoint<'r>>,
     /// The counter of each loop whose body this is and whose last turn is rolled, with that last turn.
     counters: Vec<(Operand, Operand)>,
     /// The value of the `return` that the current path has just met.
@@ -218,7 +218,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             memory: None,
             turn: None,
             lists: Vec::new(),
-            pools: Pools::NoneMet,
+            pools: PoolMode::NoneMet,
             builder: Builder::new(variables, place),
             derived: List::new(),
             warns_reached: BTreeSet::new(),
@@ -270,7 +270,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     }
 
     /// Only loops and calls can multiply the work, so only they check the count.
-    fn check_effort(&mut self) -> Flow<()> {
+    fn check_evaluations(&mut self) -> Flow<()> {
         if self.evaluations > EVALUATIONS.most { Err(self.builder.refuse(EVALUATIONS)) } else { Ok(()) }
     }
 }

@@ -14,27 +14,27 @@ use crate::{ItemId, Node, Operand, PoolQuery, Program, Step, StepId};
 
 /// What becomes of `n of item`.
 #[derive(Default)]
-pub(super) enum Pools<'r> {
+pub(super) enum PoolMode<'r> {
     /// No such list has been met, and any will be rolled item by item.
     #[default]
     NoneMet,
     Met,
-    Whole(Whole<'r>),
+    Pooled(PooledState<'r>),
 }
 
 #[derive(Default)]
-pub(super) struct Whole<'r> {
+pub(super) struct PooledState<'r> {
     items: List<ItemId, Program<'r>>,
     /// The sites of the lists that must be rolled item by item all the same.
     broken_up: BTreeSet<usize>,
     /// Whether one was added to those, so that this program is to be made again.
-    is_void: bool,
+    must_restart: bool,
 }
 
 /// `program`, with the solver's form beside it.
 pub(super) fn with_pools<'r: 'a, 'a>(
     program: Program<'r>,
-    specialise: impl Fn(Pools<'r>) -> Specialiser<'r, 'a>,
+    specialise: impl Fn(PoolMode<'r>) -> Specialiser<'r, 'a>,
 ) -> Program<'r> {
     let serves =
         |pooled: &Program<'_>| !pooled.items.is_empty() && pooled.yields.len() == program.yields.len();
@@ -46,20 +46,24 @@ pub(super) fn with_pools<'r: 'a, 'a>(
 
 /// The solver's form, unless it is refused. `specialise` runs the rules.
 pub(super) fn pooled_form<'r: 'a, 'a>(
-    specialise: impl Fn(Pools<'r>) -> Specialiser<'r, 'a>,
+    specialise: impl Fn(PoolMode<'r>) -> Specialiser<'r, 'a>,
 ) -> Option<Program<'r>> {
     let mut broken_up = BTreeSet::new();
     loop {
-        let mut specialiser = specialise(Pools::Whole(Whole { broken_up, ..Whole::default() }));
-        let Pools::Whole(whole) = std::mem::take(&mut specialiser.pools) else { return None };
-        if !whole.is_void {
-            return specialiser.into_program().ok().map(|program| Program { items: whole.items, ..program });
+        let mut specialiser =
+            specialise(PoolMode::Pooled(PooledState { broken_up, ..PooledState::default() }));
+        let PoolMode::Pooled(pooling) = std::mem::take(&mut specialiser.pools) else { return None };
+        if !pooling.must_restart {
+            return specialiser
+                .into_program()
+                .ok()
+                .map(|program| Program { items: pooling.items, ..program });
         }
-        broken_up = whole.broken_up;
+        broken_up = pooling.broken_up;
     }
 }
 
-impl Pools<'_> {
+impl PoolMode<'_> {
     pub fn were_met(&self) -> bool {
         matches!(self, Self::Met)
     }
@@ -75,22 +79,22 @@ impl<'r> Specialiser<'r, '_> {
     ) -> Flow<Option<SymbolicPool>> {
         let site = place.range().start;
         match &self.pools {
-            Pools::Whole(whole) if whole.broken_up.contains(&site) => return Ok(None),
-            Pools::Whole(_) => {}
-            Pools::NoneMet | Pools::Met => {
-                self.pools = Pools::Met;
+            PoolMode::Pooled(pooling) if pooling.broken_up.contains(&site) => return Ok(None),
+            PoolMode::Pooled(_) => {}
+            PoolMode::NoneMet | PoolMode::Met => {
+                self.pools = PoolMode::Met;
                 return Ok(None);
             }
         }
-        let Some(item) = self.apart(item)? else { return Ok(None) };
+        let Some(item) = self.independent_item(item)? else { return Ok(None) };
         let range = item.yields[0];
-        let Pools::Whole(whole) = &mut self.pools else { return Ok(None) };
-        let item = whole.items.push_and_get_key(item);
+        let PoolMode::Pooled(pooling) = &mut self.pools else { return Ok(None) };
+        let item = pooling.items.push_and_get_key(item);
         Ok(Some(SymbolicPool { step: self.builder.pool(item, length, place)?, range, site }))
     }
 
     /// One item as a program of its own, if it is rolled, reads nothing else that is, changes nothing and cannot fail.
-    fn apart(&mut self, item: &dyn Fn(&mut Self) -> Flow) -> Flow<Option<Program<'r>>> {
+    fn independent_item(&mut self, item: &dyn Fn(&mut Self) -> Flow) -> Flow<Option<Program<'r>>> {
         let start = self.builder.nodes.next_key();
         let explained = self.builder.explanations.len();
         let states: Vec<Operand> =
@@ -102,18 +106,18 @@ impl<'r> Specialiser<'r, '_> {
         }
         let mut nodes: List<StepId, Node<'r>> = self.builder.nodes.split_off(start);
         self.builder.explanations.truncate(explained);
-        let mut is_apart = matches!(value, Ok(Operand::Rolled(_)));
+        let mut is_independent = matches!(value, Ok(Operand::Rolled(_)));
         for (&state, before) in self.builder.states.iter().zip(states) {
-            is_apart &= std::mem::replace(&mut self.builder.variables[state], before) == before;
+            is_independent &= std::mem::replace(&mut self.builder.variables[state], before) == before;
         }
         for node in &nodes {
-            is_apart &= !node.may_fail && !matches!(node.step, Step::Fail(_));
-            node.step.reads(|read| is_apart &= read >= start);
+            is_independent &= !node.may_fail && !matches!(node.step, Step::Fail(_));
+            node.step.reads(|read| is_independent &= read >= start);
         }
-        if !is_apart {
+        if !is_independent {
             return Ok(None);
         }
-        nodes.iter_mut().for_each(|node| node.step.move_back(start));
+        nodes.iter_mut().for_each(|node| node.step.rebase(start));
         Ok(Some(super::finished(self.rules, nodes)))
     }
 
@@ -133,9 +137,9 @@ impl<'r> Specialiser<'r, '_> {
 
     /// For a question that only the items one by one can answer.
     pub(super) fn break_up(&mut self, pool: SymbolicPool) -> PathEnd {
-        if let Pools::Whole(whole) = &mut self.pools {
-            whole.broken_up.insert(pool.site);
-            whole.is_void = true;
+        if let PoolMode::Pooled(pooling) = &mut self.pools {
+            pooling.broken_up.insert(pool.site);
+            pooling.must_restart = true;
         }
         PathEnd::Refused
     }

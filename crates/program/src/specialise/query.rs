@@ -63,7 +63,7 @@ impl<'r> Specialiser<'r, '_> {
         };
         let run = |this: &mut Self, value: Value| this.query(query, &with(value), place);
         if !query.takes_int(position) {
-            return self.for_each_word(Operand::Rolled(key), place, &run);
+            return self.split_by_word(Operand::Rolled(key), place, &run);
         }
         let cases = self.cases_of_int(query, position, key, place)?;
         let known = |value: Value| query.apply(&known(&with(value))?).ok();
@@ -71,7 +71,7 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     /// Runs the trials of each text, choice or dice that `word` may be.
-    pub(super) fn for_each_word(
+    pub(super) fn split_by_word(
         &mut self,
         word: Operand,
         place: &'r Place,
@@ -112,7 +112,7 @@ impl<'r> Specialiser<'r, '_> {
         let mut words = BTreeSet::new();
         let mut sources = BTreeSet::from([word]);
         self.evaluations += usize::from(word) as u64;
-        self.check_effort()?;
+        self.check_evaluations()?;
         for (id, node) in self.builder.nodes[..word.next()].iter_enumerated().rev() {
             match &node.step {
                 Step::Lookup(lookup) if sources.contains(&id) => {
@@ -156,7 +156,7 @@ impl<'r> Specialiser<'r, '_> {
             let last = query.last_alike(position, first).min(end);
             cases.push(Case { first, last, example: if cases.is_empty() { last } else { first } });
             self.evaluations += 1;
-            self.check_effort()?;
+            self.check_evaluations()?;
             if last == end {
                 return Ok(cases);
             }
@@ -202,6 +202,6 @@ impl<'r> Specialiser<'r, '_> {
         }
         let (lower, upper) = cases.split_at(half);
         let is_lower = self.builder.binary(Binary::AtMost, key, int(lower[half - 1].last), split.place)?;
-        self.either(is_lower, &|this, is_lower| this.split(split, if is_lower { lower } else { upper }))
+        self.branch_on(is_lower, &|this, is_lower| this.split(split, if is_lower { lower } else { upper }))
     }
 }

@@ -10,7 +10,7 @@ use hitcurve_rules::tree::{EndingId, Loop, Statement, Variable};
 
 use super::{DerivedSoFar, Specialiser, TracedAssignment};
 use crate::Operand;
-use crate::builder::{Flow, Meeting, NOTHING, PathEnd};
+use crate::builder::{Flow, JoinPoint, NOTHING, PathEnd};
 
 impl<'r> Specialiser<'r, '_> {
     pub(super) fn block(&mut self, statements: &'r [Statement]) -> Flow {
@@ -22,10 +22,10 @@ impl<'r> Specialiser<'r, '_> {
                     self.assign(*variable, value, place);
                 }
                 Statement::If { arms, otherwise, assigned } => {
-                    self.choose(arms, otherwise, assigned, |this, body| this.block(body))?;
+                    self.if_chain(arms, otherwise, assigned, |this, body| this.block(body))?;
                 }
-                Statement::For(repeat) => {
-                    self.repeat(repeat)?;
+                Statement::For(for_loop) => {
+                    self.for_loop(for_loop)?;
                 }
                 Statement::Break => return Err(PathEnd::Break),
                 Statement::Return(value) => {
@@ -87,34 +87,38 @@ impl<'r> Specialiser<'r, '_> {
             if let Some((_, variables)) = self.ended.take() {
                 self.builder.variables = variables;
             }
-            self.check_effort()?;
+            self.check_evaluations()?;
             yields.push(holds?);
         }
         Ok(())
     }
 
-    fn repeat(&mut self, repeat: &'r Loop) -> Flow {
-        let from = self.expr(&repeat.from)?;
-        let to = self.expr(&repeat.to)?;
-        self.loops.push(Meeting::of(&repeat.assigned));
-        let path = self.turns(repeat, from, to);
+    fn for_loop(&mut self, for_loop: &'r Loop) -> Flow {
+        let from = self.expr(&for_loop.from)?;
+        let to = self.expr(&for_loop.to)?;
+        self.loops.push(JoinPoint::of(&for_loop.assigned));
+        let path = self.unroll(for_loop, from, to);
         let end = self.loops.pop().unwrap_or_default();
-        self.meet(end, if path == Err(PathEnd::Break) { Ok(NOTHING) } else { path })
+        self.join(end, if path == Err(PathEnd::Break) { Ok(NOTHING) } else { path })
     }
 
-    fn turns(&mut self, repeat: &'r Loop, from: Operand, to: Operand) -> Flow {
+    fn unroll(&mut self, for_loop: &'r Loop, from: Operand, to: Operand) -> Flow {
         let nodes = &self.builder.nodes;
-        let last_turn = to.range(nodes).high.int().saturating_sub(from.range(nodes).low.int());
-        for turn in 0..=last_turn {
-            self.builder.place = &repeat.place;
-            self.check_effort()?;
-            if turn as u64 >= LOOP_TURNS.most {
+        let last_iteration = to.range(nodes).high.int().saturating_sub(from.range(nodes).low.int());
+        for iteration in 0..=last_iteration {
+            self.builder.place = &for_loop.place;
+            self.check_evaluations()?;
+            if iteration as u64 >= LOOP_TURNS.most {
                 return Err(self.builder.refuse(LOOP_TURNS));
             }
             self.evaluations += 1;
-            let counter =
-                self.builder.binary(Binary::Add, from, Operand::Known(Value::Int(turn)), &repeat.place)?;
-            match self.builder.binary(Binary::Greater, counter, to, &repeat.place)? {
+            let counter = self.builder.binary(
+                Binary::Add,
+                from,
+                Operand::Known(Value::Int(iteration)),
+                &for_loop.place,
+            )?;
+            match self.builder.binary(Binary::Greater, counter, to, &for_loop.place)? {
                 Operand::Rolled(is_past) => {
                     let end = self.loops.last_mut().expect("`repeat` has added this loop");
                     self.builder.leave(end, Some((is_past, true)), NOTHING)?;
@@ -122,12 +126,12 @@ impl<'r> Specialiser<'r, '_> {
                 Operand::Known(is_past) if is_past.is_true() => break,
                 Operand::Known(_) => {}
             }
-            self.builder.variables[repeat.counter] = counter;
+            self.builder.variables[for_loop.counter] = counter;
             let outer = self.counters.len();
             if to.known().is_none() {
                 self.counters.push((counter, to));
             }
-            let body = self.block(&repeat.body);
+            let body = self.block(&for_loop.body);
             self.counters.truncate(outer);
             body?;
         }

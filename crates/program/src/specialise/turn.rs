@@ -12,7 +12,7 @@ use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::{TrialValue, Variable};
 use hitcurve_rules::{EndingId, Formula, OutputId, Reported, Rules, StatId};
 
-use super::{Pools, Specialiser, with_pools};
+use super::{PoolMode, Specialiser, with_pools};
 use crate::builder::{Flow, NOTHING};
 use crate::fight::{Domain, FightValue, Load, WIDEST_TIE};
 use crate::{Operand, Program, Step};
@@ -42,7 +42,7 @@ impl LoopInput {
 #[derive(Clone, Copy)]
 pub(crate) struct FightContext<'a> {
     pub inputs: &'a Slice<StatId, Value>,
-    pub changing: &'a [LoopInput],
+    pub loop_inputs: &'a [LoopInput],
     /// Whether the scenario's defender is this program's attacker.
     pub is_swapped: bool,
     /// The output that an attack takes off its target, and the target's hit points.
@@ -56,9 +56,9 @@ pub(crate) struct Attack<'r> {
 }
 
 pub(super) struct TurnContext<'a> {
-    fighting: FightContext<'a>,
+    context: FightContext<'a>,
     /// One for each of `changing`.
-    held: Vec<LoadedValue>,
+    loaded_values: Vec<LoadedValue>,
 }
 
 struct LoadedValue {
@@ -78,38 +78,38 @@ impl TurnContext<'_> {
     }
 
     fn seen_if(&self, stat: StatId, is_wanted: fn(Load) -> bool) -> Option<Operand> {
-        let is_its = |changing: &LoopInput| changing.stat == Some(stat) && is_wanted(changing.load);
-        Some(self.held[self.fighting.changing.iter().position(is_its)?].seen)
+        let is_its = |loop_input: &LoopInput| loop_input.stat == Some(stat) && is_wanted(loop_input.load);
+        Some(self.loaded_values[self.context.loop_inputs.iter().position(is_its)?].seen)
     }
 
     pub fn words_of(&self, load: Load) -> impl Iterator<Item = i64> {
-        let changing = self.fighting.changing.iter().filter(move |changing| changing.load == load);
-        changing.flat_map(|changing| changing.domain.words.iter().copied())
+        let loop_inputs = self.context.loop_inputs.iter().filter(move |loop_input| loop_input.load == load);
+        loop_inputs.flat_map(|loop_input| loop_input.domain.words.iter().copied())
     }
 
     fn loaded(&self, load: Load) -> Operand {
-        let position = self.fighting.changing.iter().position(|changing| changing.load == load);
-        self.held[position.expect("a fight provides what its formulas may read")].loaded
+        let position = self.context.loop_inputs.iter().position(|loop_input| loop_input.load == load);
+        self.loaded_values[position.expect("a fight provides what its formulas may read")].loaded
     }
 }
 
-pub(crate) fn attack<'r>(rules: &'r Rules, fighting: FightContext<'_>) -> Result<Attack<'r>> {
+pub(crate) fn specialise_attack<'r>(rules: &'r Rules, context: FightContext<'_>) -> Result<Attack<'r>> {
     let run = |pools| {
-        let mut specialiser = Specialiser { pools, ..Specialiser::of_attack(rules, fighting.inputs) };
-        let _ = specialiser.load(fighting, true).and_then(|()| specialiser.block(&rules.body));
+        let mut specialiser = Specialiser { pools, ..Specialiser::of_attack(rules, context.inputs) };
+        let _ = specialiser.load(context, true).and_then(|()| specialiser.block(&rules.body));
         specialiser
     };
-    let mut specialiser = run(Pools::NoneMet);
-    let held = specialiser.turn.take().map(|turn| turn.held).unwrap_or_default();
+    let mut specialiser = run(PoolMode::NoneMet);
+    let loaded_values = specialiser.turn.take().map(|turn| turn.loaded_values).unwrap_or_default();
     let states: Vec<(&LoopInput, LoadedValue)> =
-        fighting.changing.iter().zip(held).filter(|(_, held)| held.variable.is_some()).collect();
+        context.loop_inputs.iter().zip(loaded_values).filter(|(_, entry)| entry.variable.is_some()).collect();
 
     let outputs = rules.outputs.len();
     let mut is_changed = vec![false; states.len()];
     for node in &specialiser.builder.nodes {
         let Step::Finish { yields, .. } = &node.step else { continue };
-        for ((is_changed, (_, held)), value) in is_changed.iter_mut().zip(&states).zip(&yields[outputs..]) {
-            *is_changed |= *value != held.loaded;
+        for ((is_changed, (_, entry)), value) in is_changed.iter_mut().zip(&states).zip(&yields[outputs..]) {
+            *is_changed |= *value != entry.loaded;
         }
     }
     let drop_unchanged = |specialiser: &mut Specialiser<'_, '_>| {
@@ -135,29 +135,30 @@ pub(crate) fn attack<'r>(rules: &'r Rules, fighting: FightContext<'_>) -> Result
     }
     let changed = states.into_iter().zip(is_changed).filter(|(_, is_changed)| *is_changed);
     let changes = changed.zip(&program.yields[outputs..]);
-    let changes =
-        changes.map(|(((changing, held), _), &range)| (changing.load, Domain { range, words: held.words }));
+    let changes = changes
+        .map(|(((loop_input, entry), _), &range)| (loop_input.load, Domain { range, words: entry.words }));
     Ok(Attack { changes: changes.collect(), program })
 }
 
 /// A program that yields the formula's value. A `delay` is a float, and fails if it is negative.
-pub(crate) fn of_formula<'r>(
+pub(crate) fn specialise_formula<'r>(
     rules: &'r Rules,
     formula: &'r Formula,
-    fighting: FightContext<'_>,
+    context: FightContext<'_>,
     is_delay: bool,
 ) -> Result<Program<'r>> {
     let place = &formula.place;
-    let mut specialiser = Specialiser::new(rules, fighting.inputs, filled(NOTHING, formula.variables), place);
-    let _ = specialiser.load(fighting, false).and_then(|()| {
+    let mut specialiser = Specialiser::new(rules, context.inputs, filled(NOTHING, formula.variables), place);
+    let _ = specialiser.load(context, false).and_then(|()| {
         let mut value = specialiser.expr(&formula.expr)?;
         if is_delay {
             if formula.ty == Type::Int {
                 value = specialiser.builder.unary(Unary::ToFloat, value, place)?;
             }
             let allowed = Range { low: Value::Float(0.0), ..Range::ANY_FLOAT };
-            value = specialiser
-                .within(value, allowed, place, &|| Error::new("the time to the next attack is negative"))?;
+            value = specialiser.require_within(value, allowed, place, &|| {
+                Error::new("the time to the next attack is negative")
+            })?;
         }
         specialiser.builder.finish(EndingId::from(0), vec![value])
     });
@@ -169,30 +170,30 @@ pub(crate) fn of_formula<'r>(
 }
 
 impl<'r, 'a> Specialiser<'r, 'a> {
-    fn load(&mut self, fighting: FightContext<'a>, is_attack: bool) -> Flow<()> {
-        let mut held = Vec::new();
-        for LoopInput { load, domain, .. } in fighting.changing {
+    fn load(&mut self, context: FightContext<'a>, is_attack: bool) -> Flow<()> {
+        let mut loaded_values = Vec::new();
+        for LoopInput { load, domain, .. } in context.loop_inputs {
             let loaded = self.builder.load(*load, domain.range)?;
-            held.push(LoadedValue { loaded, seen: loaded, variable: None, words: BTreeSet::new() });
+            loaded_values.push(LoadedValue { loaded, seen: loaded, variable: None, words: BTreeSet::new() });
         }
-        self.turn = Some(Box::new(TurnContext { fighting, held }));
-        for (position, changing) in fighting.changing.iter().enumerate() {
-            let Some(stat) = changing.stat else { continue };
-            let loaded = self.held(position).loaded;
-            let seen = self.as_seen(changing.load, stat, loaded)?;
+        self.turn = Some(Box::new(TurnContext { context, loaded_values }));
+        for (position, loop_input) in context.loop_inputs.iter().enumerate() {
+            let Some(stat) = loop_input.stat else { continue };
+            let loaded = self.loaded_value(position).loaded;
+            let seen = self.as_seen(loop_input.load, stat, loaded)?;
             let variable = self.rules.inputs[stat].state.filter(|_| is_attack);
             if let Some(variable) = variable {
                 self.builder.variables[variable] = seen;
             }
-            let held = self.held(position);
-            held.seen = seen;
-            held.variable = variable;
+            let entry = self.loaded_value(position);
+            entry.seen = seen;
+            entry.variable = variable;
         }
         Ok(())
     }
 
-    fn held(&mut self, position: usize) -> &mut LoadedValue {
-        &mut self.turn.as_mut().expect("this is a program of a fight").held[position]
+    fn loaded_value(&mut self, position: usize) -> &mut LoadedValue {
+        &mut self.turn.as_mut().expect("this is a program of a fight").loaded_values[position]
     }
 
     /// An int stat shows hit points with a fraction rounded up, and a time rounded down.
@@ -211,24 +212,24 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 self.builder.unary(Unary::Floor, time, place)
             }
             Type::Int if is_float => self.builder.unary(Unary::Ceil, loaded, place),
-            _ => self.with_sides_swapped(stat, loaded),
+            _ => self.with_roles_swapped(stat, loaded),
         }
     }
 
-    fn with_sides_swapped(&mut self, stat: StatId, value: Operand) -> Flow {
+    fn with_roles_swapped(&mut self, stat: StatId, value: Operand) -> Flow {
         let input = &self.rules.inputs[stat];
-        let is_swapped = self.turn.as_ref().is_some_and(|turn| turn.fighting.is_swapped);
+        let is_swapped = self.turn.as_ref().is_some_and(|turn| turn.context.is_swapped);
         if !is_swapped || !input.names_a_side() {
             return Ok(value);
         }
-        self.for_each_word(value, &input.place, &|_, word| Ok(Operand::Known(Role::swapped(word))))
+        self.split_by_word(value, &input.place, &|_, word| Ok(Operand::Known(Role::swapped(word))))
     }
 
     pub(super) fn finish_turn(&mut self, ending: EndingId, mut yields: Vec<Operand>) -> Flow {
         for (value, output) in yields.iter_mut().zip(&self.rules.outputs) {
             if output.ty == Type::Int {
                 let too_large = || FIGHT_OUTPUT.passed().help("declare it as a `float`");
-                *value = self.within(
+                *value = self.require_within(
                     *value,
                     Range::around_zero(FIGHT_OUTPUT.most as i64),
                     &output.place,
@@ -236,21 +237,22 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 )?;
             }
         }
-        let FightContext { changing, wound, .. } =
-            self.turn.as_ref().expect("this is a program of a fight").fighting;
-        for (position, changing) in changing.iter().enumerate() {
-            let &mut LoadedValue { loaded, variable, .. } = self.held(position);
+        let FightContext { loop_inputs, wound, .. } =
+            self.turn.as_ref().expect("this is a program of a fight").context;
+        for (position, loop_input) in loop_inputs.iter().enumerate() {
+            let &mut LoadedValue { loaded, variable, .. } = self.loaded_value(position);
             let mut left = loaded;
-            if let (Some(stat), Some(variable)) = (changing.stat, variable) {
+            if let (Some(stat), Some(variable)) = (loop_input.stat, variable) {
                 left = self.stored(position, stat, self.builder.variables[variable])?;
-                if let Some(most) = changing.most.filter(|_| left != loaded) {
+                if let Some(most) = loop_input.most.filter(|_| left != loaded) {
                     let place = &self.rules.inputs[stat].place;
                     let most = self.builder.binary(Binary::Max, loaded, Operand::Known(most), place)?;
                     left = self.builder.binary(Binary::Min, left, most, place)?;
                 }
                 yields.push(left);
             }
-            if let Some(((output, _), most)) = wound.filter(|&(_, hp)| hp == changing.load).zip(changing.most)
+            if let Some(((output, _), most)) =
+                wound.filter(|&(_, hp)| hp == loop_input.load).zip(loop_input.most)
             {
                 yields[usize::from(output)] =
                     self.healing_capped(output, yields[usize::from(output)], left, most)?;
@@ -277,7 +279,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     fn stored(&mut self, position: usize, stat: StatId, mut value: Operand) -> Flow {
         let input = &self.rules.inputs[stat];
         let place = &input.place;
-        let &mut LoadedValue { loaded, seen, .. } = self.held(position);
+        let &mut LoadedValue { loaded, seen, .. } = self.loaded_value(position);
         if value == seen {
             return Ok(loaded);
         }
@@ -288,16 +290,17 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 value = self.builder.binary(Binary::Add, loaded, change, place)?;
             }
             Type::Int => {
-                value = self.within(value, Range::around_zero(MOST_KEPT), place, &|| input.past_bounds())?
+                value =
+                    self.require_within(value, Range::around_zero(MOST_KEPT), place, &|| input.past_bounds())?
             }
             Type::Float | Type::Bool | Type::List(_) => {}
             Type::Text | Type::Dice | Type::Choice(_) => {
-                value = self.with_sides_swapped(stat, value)?;
+                value = self.with_roles_swapped(stat, value)?;
                 let words = match value {
                     Operand::Known(word) => BTreeSet::from([word.int()]),
                     Operand::Rolled(id) => self.words_of(id)?,
                 };
-                self.held(position).words.extend(words);
+                self.loaded_value(position).words.extend(words);
             }
         }
         Ok(value)
@@ -307,7 +310,9 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     pub(super) fn check_bounds_of_state(&mut self) -> Flow<()> {
         for (_, input, variable) in self.rules.state_inputs() {
             if let Some(bounds) = input.bounds {
-                self.within(self.builder.variables[variable], bounds, &input.place, &|| input.past_bounds())?;
+                self.require_within(self.builder.variables[variable], bounds, &input.place, &|| {
+                    input.past_bounds()
+                })?;
             }
         }
         Ok(())

@@ -63,10 +63,10 @@ impl Tabulator<'_, '_> {
 
     /// Whether the old step is best taken as its own code, and how many values its code then has.
     fn choose_code(&self, id: StepId) -> Option<(bool, usize)> {
-        let form = &self.forms[id];
-        match (&form.code, span_of(self.nodes[form.plain].range)) {
+        let rewritten = &self.rewritten_steps[id];
+        match (&rewritten.code, span_of(self.nodes[rewritten.plain].range)) {
             (Some(code), Some(span))
-                if span * 2 <= code.values.len() && form.cost <= code.cost + cost::SLIGHT =>
+                if span * 2 <= code.values.len() && rewritten.cost <= code.cost + cost::SLIGHT =>
             {
                 Some((true, span))
             }
@@ -78,16 +78,16 @@ impl Tabulator<'_, '_> {
     pub(super) fn code_of(&mut self, id: StepId) -> Option<TableIndex> {
         let (is_own, size) = self.choose_code(id)?;
         if !is_own {
-            return self.forms[id].code.clone();
+            return self.rewritten_steps[id].code.clone();
         }
         self.spend(size)?;
-        let form = &self.forms[id];
-        let low = self.nodes[form.plain].range.low.int();
+        let rewritten = &self.rewritten_steps[id];
+        let low = self.nodes[rewritten.plain].range.low.int();
         Some(TableIndex {
-            step: form.plain,
+            step: rewritten.plain,
             low,
             values: (low..low + size as i64).map(Value::Int).collect(),
-            cost: form.cost,
+            cost: rewritten.cost,
         })
     }
 
@@ -105,8 +105,8 @@ impl Tabulator<'_, '_> {
         for &operand in &rolled {
             size *= self.choose_code(operand)?.1;
         }
-        let is_as_cheap_as_a_code =
-            cost::of_step(node) <= cost::SLIGHT && rolled.iter().all(|&id| self.forms[id].code.is_none());
+        let is_as_cheap_as_a_code = cost::of_step(node) <= cost::SLIGHT
+            && rolled.iter().all(|&id| self.rewritten_steps[id].code.is_none());
         let is_truth = matches!(node.range.low, Value::Bool(_));
         if is_as_cheap_as_a_code && (is_truth || span_of(node.range).is_some_and(|span| span <= size)) {
             return None;

@@ -52,10 +52,10 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
     if affordable < 32.max(program.nodes.len().saturating_sub(64) as u64 * 16) {
         return None;
     }
-    let mut rewriter = Tabulator {
+    let mut tabulator = Tabulator {
         old: program,
         nodes: List::new(),
-        forms: List::new(),
+        rewritten_steps: List::new(),
         place: &program.rules.place,
         entries_left: entries,
         merging: FxHashMap::default(),
@@ -65,10 +65,10 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
         has_gained: false,
     };
     for id in program.nodes.keys() {
-        let form = rewriter.step(id);
-        rewriter.forms.push(form);
+        let rewritten = tabulator.step(id);
+        tabulator.rewritten_steps.push(rewritten);
     }
-    rewriter.finish()
+    tabulator.finish()
 }
 
 /// What has become of a step.
@@ -87,7 +87,7 @@ struct Tabulator<'p, 'r> {
     old: &'p Program<'r>,
     nodes: List<StepId, Node<'r>>,
     /// By the old step's position.
-    forms: List<StepId, RewrittenStep>,
+    rewritten_steps: List<StepId, RewrittenStep>,
     place: &'r Place,
     entries_left: usize,
     merging: FxHashMap<StepId, Gathering>,
@@ -119,11 +119,11 @@ impl<'r> Tabulator<'_, 'r> {
     }
 
     fn plain(&self, operand: Operand) -> Operand {
-        operand.id().map_or(operand, |id| Operand::Rolled(self.forms[id].plain))
+        operand.id().map_or(operand, |id| Operand::Rolled(self.rewritten_steps[id].plain))
     }
 
     fn cost_of(&self, operand: Operand) -> Cost {
-        operand.id().map_or(0, |id| self.forms[id].cost)
+        operand.id().map_or(0, |id| self.rewritten_steps[id].cost)
     }
 
     fn step(&mut self, id: StepId) -> RewrittenStep {
@@ -132,7 +132,7 @@ impl<'r> Tabulator<'_, 'r> {
         let step = match node.step {
             Step::Unary(op, operand) => {
                 let results = self.results(id, [Operand::Rolled(operand); 2], |value, _| op.apply(value));
-                return self.operator(id, Step::Unary(op, self.forms[operand].plain), results);
+                return self.operator(id, Step::Unary(op, self.rewritten_steps[operand].plain), results);
             }
             Step::Binary(op, a, b) => {
                 let results = self.results(id, [a, b], |a, b| op.apply(a, b));
@@ -155,7 +155,7 @@ impl<'r> Tabulator<'_, 'r> {
                 Step::Roll(roll, arguments.iter().map(|&one| self.plain(one)).collect())
             }
             Step::Lookup(ref lookup) => {
-                Step::Lookup(Lookup { code: self.forms[lookup.code].plain, ..lookup.clone() })
+                Step::Lookup(Lookup { code: self.rewritten_steps[lookup.code].plain, ..lookup.clone() })
             }
             Step::Load(load) => Step::Load(load),
             Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
@@ -172,7 +172,7 @@ impl<'r> Tabulator<'_, 'r> {
             return RewrittenStep::of(self.copy(id, step));
         };
         let mut cost = cost::of_step(node);
-        node.step.reads(|operand| cost += self.forms[operand].cost);
+        node.step.reads(|operand| cost += self.rewritten_steps[operand].cost);
         if node.may_fail {
             self.fail_on(&code, &faults);
             return self.looked_up(code);
@@ -182,14 +182,14 @@ impl<'r> Tabulator<'_, 'r> {
     }
 
     /// `form`, or the same with its value taken from its code.
-    fn cheaper(&mut self, form: RewrittenStep) -> RewrittenStep {
-        match form.code {
-            Some(code) if code.cost + code.cost_of_reading() < form.cost => {
-                RewrittenStep { copy: form.copy, ..self.looked_up(code) }
+    fn cheaper(&mut self, rewritten: RewrittenStep) -> RewrittenStep {
+        match rewritten.code {
+            Some(code) if code.cost + code.cost_of_reading() < rewritten.cost => {
+                RewrittenStep { copy: rewritten.copy, ..self.looked_up(code) }
             }
             // Nothing is worked out from a truth.
-            Some(ref code) if matches!(code.values[0], Value::Bool(_)) => RewrittenStep::of(form.copy),
-            _ => form,
+            Some(ref code) if matches!(code.values[0], Value::Bool(_)) => RewrittenStep::of(rewritten.copy),
+            _ => rewritten,
         }
     }
 
@@ -247,7 +247,7 @@ impl<'r> Tabulator<'_, 'r> {
             self.gather(&mut gathering, value);
             self.merging.insert(merged, gathering);
         }
-        let when = when.map(|(condition, truth)| (self.forms[condition].plain, truth));
+        let when = when.map(|(condition, truth)| (self.rewritten_steps[condition].plain, truth));
         let plain_carry = carry.iter().map(|&(merged, value)| (merged, self.plain(value))).collect();
         let jump = self.copy(id, Step::Jump { when, to, carry: plain_carry });
         for (merged, _) in carry {
@@ -300,8 +300,8 @@ impl<'r> Tabulator<'_, 'r> {
         }
         for jump in self.jumps {
             if let Step::Jump { to, carry, .. } = &mut self.nodes[jump].step {
-                *to = self.forms[*to].copy;
-                carry.iter_mut().for_each(|(merged, _)| *merged = self.forms[*merged].copy);
+                *to = self.rewritten_steps[*to].copy;
+                carry.iter_mut().for_each(|(merged, _)| *merged = self.rewritten_steps[*merged].copy);
             }
         }
         for (jump, merged, code) in self.code_carries {
@@ -309,10 +309,10 @@ impl<'r> Tabulator<'_, 'r> {
                 carry.push((merged, code));
             }
         }
-        simplify::join_offsets(&mut self.nodes);
+        simplify::fold_offsets(&mut self.nodes);
         simplify::simplify(&mut self.nodes);
         let Program { rules, derived, warns_reached, endings, explanations, .. } = self.old;
-        let moved = |(step, error): &(StepId, Error)| (self.forms[*step].copy, error.clone());
+        let moved = |(step, error): &(StepId, Error)| (self.rewritten_steps[*step].copy, error.clone());
         let program = Program {
             rules,
             nodes: self.nodes,

@@ -8,7 +8,7 @@ use hitcurve_data::table::Tables;
 use hitcurve_data::value::{Type, Unit, Value};
 use rustc_hash::FxHashMap;
 
-use super::statement::Checked;
+use super::statement::CheckedBlock;
 use super::{Checker, Names, Typed, declared_twice, formula};
 use crate::mirror::mirror;
 use crate::range::Range;
@@ -103,7 +103,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
                 checker.variables.push_and_get_key(Declaration { name: Some(name.clone()), ty: ty.clone() });
             checker.states.insert(name.clone(), variable);
         }
-        let Checked { statements: body, ends } = checker.statements(&file.body)?;
+        let CheckedBlock { statements: body, ends } = checker.statements(&file.body)?;
         if !ends {
             let last = file.body.last().map_or(&first_outcome.place, |statement| &statement.place);
             return Err(last
@@ -290,7 +290,7 @@ impl<'a> Checker<'a> {
                 .help("roll it with `of` where it is called"));
         }
         let parameters = function.parameters.iter().map(declare).collect::<Result<_>>()?;
-        let Checked { statements: body, ends } = self.statements(&function.body.statements)?;
+        let CheckedBlock { statements: body, ends } = self.statements(&function.body.statements)?;
         if !ends {
             let message = format!("`{}` can end without a `return`", function.name.text);
             return Err(function.body.end.error(message));
@@ -302,7 +302,7 @@ impl<'a> Checker<'a> {
 #[derive(Clone, Copy)]
 enum Depth {
     Unknown,
-    BeingFound,
+    InProgress,
     Known(usize),
 }
 
@@ -318,14 +318,14 @@ impl CallGraph<'_> {
         if let Depth::Known(depth) = self.depths[function] {
             return Ok(depth);
         }
-        self.depths[function] = Depth::BeingFound;
+        self.depths[function] = Depth::InProgress;
         let declared = &self.file.functions[function];
         let own = declared.body.height();
         let within_limit = |depth| CALL_DEPTH.check(depth).map_err(|error| error.at(&declared.name.place));
         within_limit(above + own)?;
         let mut deepest = 0;
         for (callee, place) in std::mem::take(&mut self.calls[function]) {
-            if let Depth::BeingFound = self.depths[callee] {
+            if let Depth::InProgress = self.depths[callee] {
                 let name = &self.file.functions[callee].name.text;
                 return Err(place.error(format!("`{name}` calls itself")).help("use a `for` loop instead"));
             }

@@ -53,7 +53,7 @@ impl Checker<'_> {
             }
             _ => of_one_type(typed, written)?,
         };
-        self.made(ListOp::Literal, items, ty, place)
+        self.make_list(ListOp::Literal, items, ty, place)
     }
 
     pub(super) fn repetition(
@@ -67,10 +67,10 @@ impl Checker<'_> {
         if ty == Type::Dice {
             return Err(item.place.error("these dice are not rolled").help("write `roll(…)` around them"));
         }
-        self.made(ListOp::Repeat, vec![count, as_item(typed, &item.place)?], ty, place)
+        self.make_list(ListOp::Repeat, vec![count, as_item(typed, &item.place)?], ty, place)
     }
 
-    fn made(&self, op: ListOp, arguments: Vec<Expr>, item: Type, place: &Place) -> Result<Typed> {
+    fn make_list(&self, op: ListOp, arguments: Vec<Expr>, item: Type, place: &Place) -> Result<Typed> {
         if self.names.in_share().is_some() {
             return Err(place.error("a list cannot stand here").help("work it out in a var, and read that"));
         }
@@ -211,15 +211,26 @@ impl Checker<'_> {
         place: &Place,
     ) -> Result<Typed> {
         let kept = self.expr_of_type(kept, &Type::Int)?;
-        self.kept_of(op, kept, list, place)
+        self.sum_of_kept(op, kept, list, place)
     }
 
     /// `min` or `max` of a list.
     pub(super) fn extreme(&mut self, op: Binary, list: &syntax::AstExpr, place: &Place) -> Result<Typed> {
-        self.kept_of(if op == Binary::Min { ListOp::Lowest } else { ListOp::Highest }, int(1), list, place)
+        self.sum_of_kept(
+            if op == Binary::Min { ListOp::Lowest } else { ListOp::Highest },
+            int(1),
+            list,
+            place,
+        )
     }
 
-    fn kept_of(&mut self, op: ListOp, kept: Expr, list: &syntax::AstExpr, place: &Place) -> Result<Typed> {
+    fn sum_of_kept(
+        &mut self,
+        op: ListOp,
+        kept: Expr,
+        list: &syntax::AstExpr,
+        place: &Place,
+    ) -> Result<Typed> {
         let (list, ty) = self.numbers_in(list)?;
         Ok(Typed { expr: Expr::List(op, vec![kept, list, Expr::Constant(ty.zero())], place.clone()), ty })
     }

@@ -10,23 +10,23 @@ use crate::syntax::{AstExprKind, AstStatementKind, Block, Name};
 use crate::tree::{EndingId, Expr, Loop, Statement, Variable};
 use crate::{Ending, syntax};
 
-pub(super) struct Checked {
+pub(super) struct CheckedBlock {
     pub statements: Vec<Statement>,
     /// Whether every path leaves them by `result`, `return` or `break`.
     pub ends: bool,
 }
 
 impl Checker<'_> {
-    pub(super) fn statements(&mut self, statements: &[syntax::AstStatement]) -> Result<Checked> {
+    pub(super) fn statements(&mut self, statements: &[syntax::AstStatement]) -> Result<CheckedBlock> {
         let mut checked = Vec::new();
         let mut ends = false;
         for statement in statements {
             ends |= self.statement(statement, &mut checked)?;
         }
-        Ok(Checked { statements: checked, ends })
+        Ok(CheckedBlock { statements: checked, ends })
     }
 
-    fn block(&mut self, block: &Block) -> Result<Checked> {
+    fn block(&mut self, block: &Block) -> Result<CheckedBlock> {
         self.scoped(|checker| checker.statements(&block.statements))
     }
 
@@ -49,7 +49,7 @@ impl Checker<'_> {
                 self.assignments.push(variable);
                 Statement::Assign { variable, value, place }
             }
-            AstStatementKind::For { counter, from, to, body } => self.repeat(counter, from, to, body)?,
+            AstStatementKind::For { counter, from, to, body } => self.for_loop(counter, from, to, body)?,
             AstStatementKind::Break if self.in_loop => Statement::Break,
             AstStatementKind::Break => return Err(place.error("`break` outside a loop")),
             AstStatementKind::Return(value) => match self.returns {
@@ -148,7 +148,7 @@ impl Checker<'_> {
         Ok(ending)
     }
 
-    fn repeat(
+    fn for_loop(
         &mut self,
         name: &Name,
         from: &syntax::AstExpr,
@@ -185,7 +185,7 @@ impl Checker<'_> {
             _ => return Err(self.unused_value(&expr.place)),
         };
         let (bodies, assigned) = self.noting_assignments(|checker| {
-            blocks.into_iter().map(|block| checker.block(block)).collect::<Result<Vec<Checked>>>()
+            blocks.into_iter().map(|block| checker.block(block)).collect::<Result<Vec<CheckedBlock>>>()
         })?;
         let ends = bodies.len() > conditions.len() && bodies.iter().all(|body| body.ends);
         let mut bodies = bodies.into_iter().map(|body| body.statements);

@@ -31,7 +31,7 @@ enum Infix {
 
 fn infix(token: TokenKind<'_>) -> Option<(Infix, u8)> {
     let (TokenKind::Word(spelling) | TokenKind::Sign(spelling)) = token else { return None };
-    let (op, rank) = match spelling {
+    let (op, precedence) = match spelling {
         "or" => return Some((Infix::Or, OR)),
         "and" => return Some((Infix::And, AND)),
         "<" => (Binary::Less, COMPARISON),
@@ -49,12 +49,12 @@ fn infix(token: TokenKind<'_>) -> Option<(Infix, u8)> {
         "^" => (Binary::Power, POWER),
         _ => return None,
     };
-    Some((Infix::Binary(op), rank))
+    Some((Infix::Binary(op), precedence))
 }
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Result<AstExpr> {
-        self.operand_of_rank(0)
+        self.expr_from_precedence(0)
     }
 
     pub(super) fn finish(&self, kind: AstExprKind, first: usize) -> Result<AstExpr> {
@@ -65,26 +65,26 @@ impl Parser<'_> {
     }
 
     /// Reads operators for as long as they bind at least as tightly as `least`.
-    fn operand_of_rank(&mut self, least: u8) -> Result<AstExpr> {
+    fn expr_from_precedence(&mut self, least: u8) -> Result<AstExpr> {
         let first = self.next;
         let mut left = self.prefixed()?;
         if self.peek() == TokenKind::Word("of") {
             left = self.repetition(left, first, least)?;
         }
         let mut compared = false;
-        while let Some((op, rank)) = infix(self.peek()).filter(|&(_, rank)| rank >= least) {
-            if rank == COMPARISON && compared {
+        while let Some((op, precedence)) = infix(self.peek()).filter(|&(_, precedence)| precedence >= least) {
+            if precedence == COMPARISON && compared {
                 let error = self.here().error("comparisons cannot be chained");
                 return Err(error.help("write `a < b and b < c`"));
             }
-            compared |= rank == COMPARISON;
+            compared |= precedence == COMPARISON;
             self.reject_range()?;
             self.next += 1;
             // Only `^` groups to the right, and its exponent may be negated.
-            let right = if rank == POWER {
-                self.nested(|parser| parser.operand_of_rank(NEGATION))?
+            let right = if precedence == POWER {
+                self.nested(|parser| parser.expr_from_precedence(NEGATION))?
             } else {
-                self.operand_of_rank(rank + 1)?
+                self.expr_from_precedence(precedence + 1)?
             };
             let pair = Box::new([left, right]);
             let kind = match op {
@@ -106,7 +106,7 @@ impl Parser<'_> {
         let TokenKind::Int(low) = first.kind else { return Ok(()) };
         let is_tight = self.tokens[self.next].range == (first.range.end..last.range.start);
         let before = self.next.checked_sub(2).map(|before| self.tokens[before].kind);
-        let is_factor = |token: TokenKind<'_>| infix(token).is_some_and(|(_, rank)| rank > SUM);
+        let is_factor = |token: TokenKind<'_>| infix(token).is_some_and(|(_, precedence)| precedence > SUM);
         let is_operand = before.is_some_and(|before| is_factor(before) || before == TokenKind::Sign("-"));
         if !is_tight || low >= high || is_operand || is_factor(self.peek_past(2)) {
             return Ok(());
@@ -125,7 +125,7 @@ impl Parser<'_> {
         let word = self.here();
         self.next += 1;
         let item = self.nested(Self::prefixed)?;
-        if least > SUM || infix(self.peek()).is_some_and(|(_, rank)| rank >= SUM) {
+        if least > SUM || infix(self.peek()).is_some_and(|(_, precedence)| precedence >= SUM) {
             let error = word.error("arithmetic beside `of` needs brackets");
             return Err(error.help("write `(n + 1) of d6`, `n of (d6 + 1)` or `sum(n of d6) + 1`"));
         }
@@ -135,9 +135,9 @@ impl Parser<'_> {
     fn prefixed(&mut self) -> Result<AstExpr> {
         let first = self.next;
         let kind = if self.eat("not") {
-            AstExprKind::Not(Box::new(self.nested(|parser| parser.operand_of_rank(NOT))?))
+            AstExprKind::Not(Box::new(self.nested(|parser| parser.expr_from_precedence(NOT))?))
         } else if self.eat("-") {
-            let operand = self.nested(|parser| parser.operand_of_rank(NEGATION))?;
+            let operand = self.nested(|parser| parser.expr_from_precedence(NEGATION))?;
             match operand.kind {
                 AstExprKind::Literal(Value::Int(value)) => AstExprKind::Literal(Value::Int(-value)),
                 AstExprKind::Literal(Value::Float(value)) => AstExprKind::Literal(Value::Float(-value)),

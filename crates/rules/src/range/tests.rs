@@ -41,7 +41,7 @@ fn unary_operators_stay_in_their_forecasts() {
         Trunc | Floor | Ceil | Round | F32 | Sqrt | Exp | Ln => FLOATS,
     });
     for (op, kinds) in operators {
-        hold(op, kinds, 1, |of| Forecast::unary(op, of[0]), |at| op.apply(at[0]).map(Range::only));
+        check_forecast(op, kinds, 1, |of| Forecast::unary(op, of[0]), |at| op.apply(at[0]).map(Range::only));
     }
 }
 
@@ -55,7 +55,7 @@ fn binary_operators_stay_in_their_forecasts() {
         Equal | Unequal => ANY,
     });
     for (op, kinds) in operators {
-        hold(
+        check_forecast(
             op,
             kinds,
             2,
@@ -75,11 +75,11 @@ fn rolls_stay_in_their_forecasts() {
     });
     for (roll, (kinds, arguments)) in rolls {
         let ends = |at: &[Value]| roll.ends(at).map(|(low, high)| Range { low, high });
-        hold(roll, kinds, arguments, |of| Forecast::roll(roll, of), ends);
+        check_forecast(roll, kinds, arguments, |of| Forecast::roll(roll, of), ends);
     }
 }
 
-fn hold(
+fn check_forecast(
     op: impl Debug,
     kinds: &[Kind],
     operands: usize,
