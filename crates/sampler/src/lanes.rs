@@ -199,7 +199,7 @@ pub(super) struct Registers {
 }
 
 /// The number registers other than the one being written.
-pub(super) struct Others<'a> {
+pub(super) struct RegisterReader<'a> {
     before: &'a [u64],
     after: &'a [u64],
     after_offset: usize,
@@ -213,19 +213,19 @@ impl Registers {
     }
 
     #[inline(always)]
-    pub fn all(&self) -> Others<'_> {
-        Others { before: &self.words[self.start..], after: &[], after_offset: usize::MAX }
+    pub fn all(&self) -> RegisterReader<'_> {
+        RegisterReader { before: &self.words[self.start..], after: &[], after_offset: usize::MAX }
     }
 
     #[inline(always)]
-    pub fn write<T: Lane>(&mut self, target: Register) -> (&mut Lanes<T>, Others<'_>) {
+    pub fn write<T: Lane>(&mut self, target: Register) -> (&mut Lanes<T>, RegisterReader<'_>) {
         let offset = target.offset as usize;
         let length = size_of::<Lanes<T>>() / 8;
         let (before, rest) = self.words[self.start..].split_at_mut(offset);
         let (words, after) = rest.split_at_mut(length);
         (
             &mut cast_slice_mut(words).as_chunks_mut().0[0],
-            Others { before, after, after_offset: offset + length },
+            RegisterReader { before, after, after_offset: offset + length },
         )
     }
 
@@ -257,7 +257,7 @@ impl Registers {
     }
 }
 
-impl<'a> Others<'a> {
+impl<'a> RegisterReader<'a> {
     #[inline(always)]
     pub fn lanes<T: Lane>(&self, register: Register) -> &'a Lanes<T> {
         let offset = register.offset as usize;

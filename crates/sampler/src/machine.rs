@@ -14,7 +14,7 @@ use super::count::Counter;
 use super::kernels::{self, Comparison, kernel};
 use super::lanes::{KernelInput, Lane, Register, Registers, TapeOperand, Width, with_lane_type};
 use super::mask::Mask;
-use super::pool::{Spare, Thrower};
+use super::pool::{SpareDice, ThrowContext};
 use super::rolls::Roller;
 use super::tally::Tally;
 use super::tape::{Gate, Instruction, PhiMove, SingleStep, Tape, Yield};
@@ -25,7 +25,7 @@ type StepFault = (StepId, Fault);
 pub(super) struct Machine {
     pub registers: Registers,
     pub roller: Roller,
-    spare: Spare,
+    spare: SpareDice,
     /// The gates at which trials wait, the nearest last.
     waiting: Vec<(Gate, Mask)>,
     /// For each yield, the [run](Yield::run) whose value the unfinished trials already hold.
@@ -37,7 +37,7 @@ impl Machine {
         Self {
             registers: Registers::default(),
             roller: Roller::new(),
-            spare: Spare::default(),
+            spare: SpareDice::default(),
             waiting: Vec::new(),
             runs: Vec::new(),
         }
@@ -98,16 +98,16 @@ impl Machine {
             next += 1;
             let path_is_empty = match instruction {
                 Instruction::Jump { when, gate, moves } => {
-                    let leaving = self.those(simd, &active, *when);
+                    let leaving = self.lanes_where(simd, &active, *when);
                     if !leaving.is_empty(simd) {
                         let is_first = self.park(simd, *gate, &leaving);
-                        self.carry(simd, moves, &leaving, is_first);
+                        self.apply_phi_moves(simd, moves, &leaving, is_first);
                         active = active.xor(simd, &leaving);
                     }
                     active.is_empty(simd)
                 }
                 Instruction::Finish { when, ending, moves } => {
-                    let ended = self.those(simd, &active, *when);
+                    let ended = self.lanes_where(simd, &active, *when);
                     let count = ended.count(simd);
                     if count > 0 {
                         endings[usize::from(*ending)] += count;
@@ -129,7 +129,7 @@ impl Machine {
                 }
                 Instruction::Fail { fault, id } => return Err((*id, *fault)),
                 Instruction::Single { target, only, step, sources, id } => {
-                    let trials = self.those(simd, &active, only.map(|only| (only, true)));
+                    let trials = self.lanes_where(simd, &active, only.map(|only| (only, true)));
                     if !trials.is_empty(simd) {
                         self.one_by_one(simd, *target, *step, sources, &trials)
                             .map_err(|fault| (*id, fault))?;
@@ -185,7 +185,7 @@ impl Machine {
 
     /// The `active` trials for which `when` holds.
     #[inline(always)]
-    fn those<S: Simd>(&self, simd: S, active: &Mask, when: Option<(Register, bool)>) -> Mask {
+    fn lanes_where<S: Simd>(&self, simd: S, active: &Mask, when: Option<(Register, bool)>) -> Mask {
         match when {
             Some((condition, true)) => {
                 active.and(simd, self.registers.mask(TapeOperand::Register(condition)))
@@ -199,7 +199,7 @@ impl Machine {
 
     /// The `first` trials to arrive may overwrite every lane, which is quicker than blending.
     #[inline(always)]
-    fn carry<S: Simd>(&mut self, simd: S, moves: &[PhiMove], trials: &Mask, first: bool) {
+    fn apply_phi_moves<S: Simd>(&mut self, simd: S, moves: &[PhiMove], trials: &Mask, first: bool) {
         for &(target, source) in moves {
             self.blend(simd, target, source, trials, first);
         }
@@ -253,7 +253,7 @@ impl Machine {
             }); I16 i16, I32 i32),
             Instruction::Pool { target, ref pool } => with_lane_type!(target.width, T => kernel!(simd, {
                 let (lanes, others) = registers.write::<T>(target);
-                pool.throw(simd, lanes, &others, Thrower { roller, spare, active });
+                pool.throw(simd, lanes, &others, ThrowContext { roller, spare, active });
             }); I16 i16, I32 i32, I64 i64),
             Instruction::Uniform { target, low, high } => {
                 kernel!(simd, roller.uniform(simd, registers.write(target).0, low, high))

@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 
 use super::batch::BATCH;
 use super::kernels::{blend, extremes, kernel};
-use super::lanes::{KernelInput, Lane, Lanes, Others, TapeOperand};
+use super::lanes::{KernelInput, Lane, Lanes, RegisterReader, TapeOperand};
 use super::mask::Mask;
 use super::rolls::Roller;
 
@@ -33,9 +33,9 @@ pub(super) enum KeptDice {
 
 /// Room for the dice that a pool holds on the way.
 #[derive(Default)]
-pub(super) struct Spare(Vec<u64>);
+pub(super) struct SpareDice(Vec<u64>);
 
-impl Spare {
+impl SpareDice {
     #[inline(always)]
     fn take<T: Lane>(&mut self, registers: usize) -> &mut [Lanes<T>] {
         let words = registers * size_of::<Lanes<T>>() / 8;
@@ -45,9 +45,9 @@ impl Spare {
     }
 }
 
-pub(super) struct Thrower<'a> {
+pub(super) struct ThrowContext<'a> {
     pub roller: &'a mut Roller,
-    pub spare: &'a mut Spare,
+    pub spare: &'a mut SpareDice,
     pub active: &'a Mask,
 }
 
@@ -57,13 +57,13 @@ impl DicePoolRoll {
         &self,
         simd: S,
         sum: &mut Lanes<T>,
-        others: &Others<'_>,
-        thrower: Thrower<'_>,
+        others: &RegisterReader<'_>,
+        context: ThrowContext<'_>,
     ) {
-        let Thrower { roller, spare, active } = thrower;
+        let ThrowContext { roller, spare, active } = context;
         let count = others.load::<T>(self.count);
         let sides = others.load::<T>(self.sides);
-        let most = most_of(simd, count, active, sum);
+        let most = most_in_active(simd, count, active, sum);
         let (kept, keeps_highest) = match self.kept {
             KeptDice::Highest(kept) => (others.load::<T>(kept), true),
             KeptDice::Lowest(kept) => (others.load::<T>(kept), false),
@@ -82,7 +82,7 @@ impl DicePoolRoll {
                 return;
             }
         };
-        let most_kept = most_of(simd, kept, active, sum);
+        let most_kept = most_in_active(simd, kept, active, sum);
         let (die, best) = spare.take::<T>(1 + most_kept).split_first_mut().expect("one is for the die");
         let blank = T::from_int(if keeps_highest { 0 } else { T::MOST });
         best.as_flattened_mut().fill(blank);
@@ -95,7 +95,7 @@ impl DicePoolRoll {
                 }
             }
             for held in best.iter_mut().take(thrown + 1) {
-                if keeps_highest { order(die, held) } else { order(held, die) }
+                if keeps_highest { compare_exchange(die, held) } else { compare_exchange(held, die) }
             }
         }
         sum.fill(T::from_int(0));
@@ -107,7 +107,7 @@ impl DicePoolRoll {
 
 /// The greatest of the `active` lanes, and at least 0.
 #[inline(always)]
-fn most_of<S: Simd, T: Lane>(
+fn most_in_active<S: Simd, T: Lane>(
     simd: S,
     numbers: KernelInput<'_, T>,
     active: &Mask,
@@ -163,7 +163,7 @@ fn add_if_within<T: Lane>(sum: &mut Lanes<T>, die: &Lanes<T>, position: usize, c
 
 /// Swaps the two dice in each lane that has them the wrong way round.
 #[inline(always)]
-fn order<T: Lane>(lower: &mut Lanes<T>, higher: &mut Lanes<T>) {
+fn compare_exchange<T: Lane>(lower: &mut Lanes<T>, higher: &mut Lanes<T>) {
     for (lower, higher) in lower.iter_mut().zip(higher) {
         let [a, b] = [*lower, *higher];
         *lower = if b < a { b } else { a };

@@ -40,7 +40,7 @@ fn real(word: u64, low: f64, high: f64) -> f64 {
 /// Reads a loop's factors from memory on each turn. Left alone, the compiler widens them once, outside
 /// the loop, and then no longer sees that one "multiply high" instruction would do.
 #[inline(always)]
-fn afresh<T: Copy>(factors: &T) -> T {
+fn reloaded<T: Copy>(factors: &T) -> T {
     *std::hint::black_box(factors)
 }
 
@@ -58,7 +58,7 @@ macro_rules! between {
             active: &Mask,
         ) {
             const STEP: usize = 64 / size_of::<$word>();
-            let uneven = count.wrapping_neg() % count;
+            let threshold = count.wrapping_neg() % count;
             let offset = T::from_int(low);
             let remainders: &mut [[$word; STEP]] = cast_slice_mut(&mut self.scratch.0);
             let counts = [count; STEP];
@@ -69,7 +69,7 @@ macro_rules! between {
                 |stream| {
                     for (rolls, kept) in target.as_chunks_mut::<STEP>().0.iter_mut().zip(&mut *remainders) {
                         let words: [$word; STEP] = cast(stream.next().to_array());
-                        let counts = afresh(&counts);
+                        let counts = reloaded(&counts);
                         let mut high = [offset; STEP];
                         let mut rest = [0; STEP];
                         for lane in 0..STEP {
@@ -83,9 +83,9 @@ macro_rules! between {
                     }
                 },
             );
-            if least.iter().fold(<$word>::MAX, |least, &rest| least.min(rest)) < uneven {
+            if least.iter().fold(<$word>::MAX, |least, &rest| least.min(rest)) < threshold {
                 let remainders = &remainders.as_flattened()[..BATCH];
-                let rejected = pack::<$word>(|lane| remainders[lane] < uneven);
+                let rejected = pack::<$word>(|lane| remainders[lane] < threshold);
                 rejected.and(simd, active).for_each(simd, |lane| {
                     target[lane] = T::from_int(self.random.up_to(u64::from(count) - 1) as i64).add(offset);
                 });
@@ -291,7 +291,7 @@ impl Roller {
                 for (kept, gaps) in words.as_chunks_mut::<2>().0.iter_mut().zip(&mut *gaps) {
                     let [a, b]: [[u16; STEP]; 2] =
                         [cast(stream.next().to_array()), cast(stream.next().to_array())];
-                    let widths = afresh(&widths);
+                    let widths = reloaded(&widths);
                     let mut gap = [0; STEP];
                     for lane in 0..STEP {
                         gap[lane] = rough(a[lane], start_a, widths[0][lane]).wrapping_sub(rough(

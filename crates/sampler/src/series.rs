@@ -8,8 +8,8 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 use hitcurve_data::value::Value::Float;
 use hitcurve_rules::range::Range;
 
-pub(super) const EXP_TAKES: Range = Range { low: Float(-700.0), high: Float(700.0) };
-pub(super) const LN_TAKES: Range = Range { low: Float(f64::MIN_POSITIVE), high: Float(f64::MAX) };
+pub(super) const EXP_DOMAIN: Range = Range { low: Float(-700.0), high: Float(700.0) };
+pub(super) const LN_DOMAIN: Range = Range { low: Float(f64::MIN_POSITIVE), high: Float(f64::MAX) };
 /// The greatest magnitude that [`nearest_int`] takes.
 pub(super) const MOST_ROUNDED: i64 = 1 << 50;
 
@@ -95,7 +95,7 @@ mod tests {
                 assert!(is_near(ln(y), libm::log(y)), "ln({y})");
             }
         }
-        for y in [LN_TAKES.low.float(), LN_TAKES.high.float()] {
+        for y in [LN_DOMAIN.low.float(), LN_DOMAIN.high.float()] {
             assert!(is_near(ln(y), libm::log(y)), "ln({y})");
         }
     }

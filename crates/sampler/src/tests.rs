@@ -67,11 +67,11 @@ fn rolls_are_uniform_also_near_the_word_sizes() {
             assert_distributed(&format!("x = below({count}) mod {classes}"), &by_remainder);
         }
         let width = (count + 49) / 50;
-        let by_stretch: Vec<f64> = (0..count)
+        let by_interval: Vec<f64> = (0..count)
             .step_by(width as usize)
             .map(|from| width.min(count - from) as f64 / count as f64)
             .collect();
-        assert_distributed(&format!("x = below({count}) div {width}"), &by_stretch);
+        assert_distributed(&format!("x = below({count}) div {width}"), &by_interval);
     }
 }
 

@@ -125,7 +125,7 @@ impl FineBins {
     }
 
     /// Joins its bins with those of the `singles`: the values that came before it, and the strays.
-    pub fn finish(mut self, singles: Vec<Bin>, like: Value) -> Histogram {
+    pub fn finish(mut self, singles: Vec<Bin>, prototype: Value) -> Histogram {
         let mut histogram = Histogram::new(singles, self.grid.dropped_bits);
         let mut bins = Vec::new();
         for single in histogram.bins.iter().filter(|bin| bin.least == bin.greatest && bin.count >= SEEN_OFTEN)
@@ -135,9 +135,11 @@ impl FineBins {
         let zeros: u64 = self.words[..ZERO_WORDS as usize].iter().map(|word| word >> COUNT_SHIFT).sum();
         let (positive, negative) =
             self.words[FIRST_BIN as usize..].split_at(self.grid.for_each_sign as usize);
-        bins.extend(negative.iter().enumerate().rev().filter_map(|(at, &word)| self.bin(-1, at, word, like)));
-        bins.extend((zeros > 0).then(|| Bin::of(like.with_rank(0), zeros)));
-        bins.extend(positive.iter().enumerate().filter_map(|(at, &word)| self.bin(1, at, word, like)));
+        bins.extend(
+            negative.iter().enumerate().rev().filter_map(|(at, &word)| self.bin(-1, at, word, prototype)),
+        );
+        bins.extend((zeros > 0).then(|| Bin::of(prototype.with_rank(0), zeros)));
+        bins.extend(positive.iter().enumerate().filter_map(|(at, &word)| self.bin(1, at, word, prototype)));
         histogram.merge(Histogram::new(bins, self.grid.dropped_bits));
         histogram
     }
@@ -156,7 +158,7 @@ impl FineBins {
         Some(Bin::of(value, count))
     }
 
-    fn bin(&self, sign: i128, at: usize, word: u64, like: Value) -> Option<Bin> {
+    fn bin(&self, sign: i128, at: usize, word: u64, prototype: Value) -> Option<Bin> {
         let count = word >> COUNT_SHIFT;
         if count == 0 {
             return None;
@@ -164,7 +166,7 @@ impl FineBins {
         let width = 1u64 << self.grid.dropped_bits;
         let first = i128::from(self.grid.base + at as u64 * width) + 1;
         let seen = |magnitude: i128| {
-            like.with_rank((sign * magnitude).clamp(self.least.into(), self.greatest.into()) as i64)
+            prototype.with_rank((sign * magnitude).clamp(self.least.into(), self.greatest.into()) as i64)
         };
         let [near, far] = [first, first + i128::from(width) - 1].map(seen);
         let least = near.min(far);
@@ -174,8 +176,9 @@ impl FineBins {
         let ranks_in_fraction = (1u64 << (self.grid.dropped_bits - self.grid.fraction_bits)) as f64;
         let mean_fraction = (word % (1 << COUNT_SHIFT)) as f64 / count as f64;
         let past_first = (mean_fraction + 0.5) * ranks_in_fraction - 0.5;
-        let whole = like.with_rank((sign * (first + past_first as i128)) as i64).float();
-        let mean = if let Value::Int(_) = like { whole + sign as f64 * past_first.fract() } else { whole };
+        let whole = prototype.with_rank((sign * (first + past_first as i128)) as i64).float();
+        let mean =
+            if let Value::Int(_) = prototype { whole + sign as f64 * past_first.fract() } else { whole };
         // Within so narrow a bin, values lie evenly.
         let reach = greatest.float() - least.float();
         let squares = (count - 1) as f64 * reach * reach / 12.0;

@@ -12,10 +12,10 @@ const MOST_RECENT: u64 = 1 << 12;
 
 pub(crate) struct Scattered {
     /// Any value of the type.
-    like: Value,
+    prototype: Value,
     /// The rank last seen with each hash, and its count since. An output of few values never gets further.
     recent: Vec<(i64, u64)>,
-    each: EachValue,
+    counts: RankCounts,
     /// Takes over once there are too many values.
     fine: Option<FineBins>,
     trials: u64,
@@ -25,7 +25,7 @@ pub(crate) struct Scattered {
 
 /// A count for each rank.
 #[derive(Default)]
-struct EachValue(FxHashMap<HashedRank, u64>);
+struct RankCounts(FxHashMap<HashedRank, u64>);
 
 #[derive(PartialEq, Eq)]
 struct HashedRank(i64);
@@ -37,7 +37,7 @@ impl std::hash::Hash for HashedRank {
     }
 }
 
-impl EachValue {
+impl RankCounts {
     fn add(&mut self, rank: i64, count: u64) {
         if count > 0 {
             *self.0.entry(HashedRank(rank)).or_default() += count;
@@ -46,12 +46,12 @@ impl EachValue {
 }
 
 impl Scattered {
-    pub(super) fn new(like: Value, trials: u64) -> Self {
+    pub(super) fn new(prototype: Value, trials: u64) -> Self {
         let slots = (trials / 4).next_power_of_two().clamp(2, MOST_RECENT);
         Self {
-            like,
+            prototype,
             recent: vec![(0, 0); slots as usize],
-            each: EachValue::default(),
+            counts: RankCounts::default(),
             fine: None,
             trials,
             trials_seen: 0,
@@ -62,7 +62,7 @@ impl Scattered {
     #[inline(always)]
     pub(super) fn add<S: Simd, T: Lane>(&mut self, simd: S, values: &[T]) {
         if let Some(fine) = &mut self.fine {
-            return fine.add(simd, values, |rank| self.each.add(rank, 1));
+            return fine.add(simd, values, |rank| self.counts.add(rank, 1));
         }
         let shift = 64 - self.recent.len().ilog2();
         for value in values {
@@ -74,44 +74,45 @@ impl Scattered {
                 slot.1 += 1;
             } else {
                 let (earlier, count) = std::mem::replace(slot, (rank, 1));
-                self.each.add(earlier, count);
+                self.counts.add(earlier, count);
             }
         }
         self.trials_seen += values.len() as u64;
         if self.has_too_many_values() {
-            self.fine = Some(FineBins::fitted_to(self.each.0.keys().map(|rank| rank.0)));
+            self.fine = Some(FineBins::fitted_to(self.counts.0.keys().map(|rank| rank.0)));
         }
     }
 
     /// Or it surely will: a few thousand drawn from [`MOST_BINS`] values would repeat over a hundred of them.
     fn has_too_many_values(&mut self) -> bool {
-        const TELLING: usize = MOST_BINS / 4;
-        if self.has_looked_ahead || self.each.0.len() + self.recent.len() / 2 < TELLING {
-            return self.each.0.len() > MOST_BINS;
+        const ENOUGH_TO_PREDICT: usize = MOST_BINS / 4;
+        if self.has_looked_ahead || self.counts.0.len() + self.recent.len() / 2 < ENOUGH_TO_PREDICT {
+            return self.counts.0.len() > MOST_BINS;
         }
         self.has_looked_ahead = true;
         self.flush_recent();
-        let kinds = self.each.0.len() as u64;
-        let repeated = self.each.0.values().filter(|&&count| count > 1).count();
-        kinds >= TELLING as u64 / 2
+        let distinct = self.counts.0.len() as u64;
+        let repeated = self.counts.0.values().filter(|&&count| count > 1).count();
+        distinct >= ENOUGH_TO_PREDICT as u64 / 2
             && repeated < 8
-            && kinds * self.trials / self.trials_seen > 2 * MOST_BINS as u64
+            && distinct * self.trials / self.trials_seen > 2 * MOST_BINS as u64
     }
 
     fn flush_recent(&mut self) {
         for (rank, count) in &mut self.recent {
-            self.each.add(*rank, std::mem::take(count));
+            self.counts.add(*rank, std::mem::take(count));
         }
     }
 
     pub(super) fn finish(mut self) -> Histogram {
         self.flush_recent();
         let mut seen: Vec<(i64, u64)> =
-            self.each.0.into_iter().map(|(rank, count)| (rank.0, count)).collect();
+            self.counts.0.into_iter().map(|(rank, count)| (rank.0, count)).collect();
         seen.sort_unstable();
-        let bins = seen.into_iter().map(|(rank, count)| Bin::of(self.like.with_rank(rank), count)).collect();
+        let bins =
+            seen.into_iter().map(|(rank, count)| Bin::of(self.prototype.with_rank(rank), count)).collect();
         match self.fine {
-            Some(fine) => fine.finish(bins, self.like),
+            Some(fine) => fine.finish(bins, self.prototype),
             None => Histogram::new(bins, 0),
         }
     }

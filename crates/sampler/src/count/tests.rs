@@ -18,8 +18,8 @@ fn drawn<T>(mut draw: impl FnMut(&mut Rng, usize) -> T) -> Vec<T> {
     (0..TRIALS).map(|trial| draw(&mut rng, trial)).collect()
 }
 
-fn scattered<T: Lane>(values: &[T], like: Value) -> Histogram {
-    let mut counter = Scattered::new(like, TRIALS as u64);
+fn scattered<T: Lane>(values: &[T], prototype: Value) -> Histogram {
+    let mut counter = Scattered::new(prototype, TRIALS as u64);
     values.chunks(BATCH).for_each(|batch| dispatch!(Level::new(), simd => counter.add(simd, batch)));
     counter.finish()
 }
@@ -65,10 +65,10 @@ fn close_ints_are_counted_whatever_their_span_and_as_they_drift() {
 
 #[test]
 fn scattered_values_keep_a_bin_each_while_they_are_few_enough() {
-    for kinds in [3, 100, MOST_BINS as i64] {
-        let floats = drawn(|rng, _| rng.random_range(-1..kinds - 1) as f64 * 0.5);
+    for distinct in [3, 100, MOST_BINS as i64] {
+        let floats = drawn(|rng, _| rng.random_range(-1..distinct - 1) as f64 * 0.5);
         assert_counts_each(&scattered(&floats, Value::Float(0.0)), &floats);
-        let ints = drawn(|rng, _| rng.random_range(-1..kinds - 1) << 40);
+        let ints = drawn(|rng, _| rng.random_range(-1..distinct - 1) << 40);
         assert_counts_each(&scattered(&ints, Value::Int(0)), &ints);
     }
 }

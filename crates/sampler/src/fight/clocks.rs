@@ -16,7 +16,7 @@ use crate::kernels::{kernel, map, pack};
 use crate::lanes::{Lanes, Register, Registers, TapeOperand, Width};
 use crate::mask::Mask;
 
-/// The one register of [`Player::outcomes`].
+/// The one register of [`Player::last_outcomes`].
 const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
 
 impl Clocks {
@@ -31,22 +31,22 @@ impl Clocks {
 impl Player<'_> {
     pub fn play_by_clocks(
         &mut self,
-        troop: &mut LiveBatches,
+        live_batches: &mut LiveBatches,
         clocks: Clocks,
         on_tie: Strikers,
     ) -> Result<()> {
-        let active = FighterId::ALL.into_iter().filter(|&fighter_id| self.plan.strikes(fighter_id) > 0);
+        let active = FighterId::ALL.into_iter().filter(|&fighter_id| self.compiled.strikes(fighter_id) > 0);
         let mut round: Vec<Strikers> = active.map(alone).collect();
         if round.len() > 1 && on_tie.len() > 1 {
             round.push(on_tie);
         }
-        while !troop.batches.is_empty() {
-            for batch in &mut troop.batches {
+        while !live_batches.batches.is_empty() {
+            for batch in &mut live_batches.batches {
                 for &strikers in &round {
                     self.play_where_due(batch, clocks, strikers, on_tie)?;
                 }
             }
-            self.close_ranks(troop);
+            self.compact(live_batches);
         }
         Ok(())
     }
@@ -69,31 +69,32 @@ impl Player<'_> {
         let going_on = lanes & batch.live;
         if going_on.has_any() {
             for &fighter_id in strikers {
-                self.move_time_on(&mut batch.columns, clocks, &going_on, fighter_id)?;
+                self.advance_clock(&mut batch.columns, clocks, &going_on, fighter_id)?;
             }
         }
         Ok(())
     }
 
     fn end_if_out_of_time(&mut self, batch: &mut Batch, clocks: Clocks) -> Result<()> {
-        let fight = self.plan.fight;
+        let fight = self.compiled.fight;
         let [attacker, defender] = next_times(&batch.columns, clocks);
         let is_over = |lane: usize| fight.is_past_limit(attacker[lane]) & fight.is_past_limit(defender[lane]);
         let over = dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_over))) & batch.live;
         if !over.has_any() {
             return Ok(());
         }
-        let spent = PerFighter::each(|fighter_id| self.spent(&batch.columns, clocks, fighter_id));
-        self.end_undecided(batch, over, spent, clocks.moment())
+        let out_of_strikes =
+            PerFighter::each(|fighter_id| self.out_of_strikes(&batch.columns, clocks, fighter_id));
+        self.end_undecided(batch, over, out_of_strikes, clocks.moment())
     }
 
     /// The lanes in which the fighter has no strikes left.
-    fn spent(&self, columns: &Registers, clocks: Clocks, fighter_id: FighterId) -> Mask {
+    fn out_of_strikes(&self, columns: &Registers, clocks: Clocks, fighter_id: FighterId) -> Mask {
         !columns::at_most(
             self.level,
             columns,
             clocks.strikes[fighter_id],
-            Value::Int(self.plan.strikes(fighter_id) as i64 - 1),
+            Value::Int(self.compiled.strikes(fighter_id) as i64 - 1),
         )
     }
 
@@ -103,7 +104,7 @@ impl Player<'_> {
         let is_due_if_earlier = strikers.len() == 1;
         let [own, other] =
             if strikers[0] == FighterId::ATTACKER { [attacker, defender] } else { [defender, attacker] };
-        let fight = self.plan.fight;
+        let fight = self.compiled.fight;
         let is_due = |lane: usize| {
             let is_tie = fight.ties(attacker[lane], defender[lane]);
             is_tie & is_due_on_tie | !is_tie & is_due_if_earlier & (own[lane] < other[lane])
@@ -126,7 +127,7 @@ impl Player<'_> {
         }
     }
 
-    fn move_time_on(
+    fn advance_clock(
         &mut self,
         columns: &mut Registers,
         clocks: Clocks,
@@ -135,10 +136,10 @@ impl Player<'_> {
     ) -> Result<()> {
         let next = clocks.next[fighter_id];
         let mut later = [0.0; BATCH];
-        let spent = self.spent(columns, clocks, fighter_id) & *lanes;
-        let striking_again = *lanes ^ spent;
+        let out_of_strikes = self.out_of_strikes(columns, clocks, fighter_id) & *lanes;
+        let striking_again = *lanes ^ out_of_strikes;
         match clocks.resume {
-            Some(resume) if fighter_id == FighterId::ATTACKER && self.has_resumed => {
+            Some(resume) if fighter_id == FighterId::ATTACKER && self.has_resume_times => {
                 later = *columns.all().lanes(resume)
             }
             _ if striking_again.has_any() => {
@@ -146,21 +147,21 @@ impl Player<'_> {
             }
             _ => {}
         }
-        if spent.has_any() {
-            columns::blend_lanes(self.level, &mut later, &[f64::INFINITY; BATCH], &spent);
+        if out_of_strikes.has_any() {
+            columns::blend_lanes(self.level, &mut later, &[f64::INFINITY; BATCH], &out_of_strikes);
         }
         columns::blend_lanes(self.level, columns.write(next).0, &later, lanes);
         Ok(())
     }
 
     /// Notes when the attacker, who has just struck in `lanes`, would strike next if the fight went on.
-    pub fn note_resumption(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
+    pub fn note_resume_times(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
         let Some(resume) = clocks.resume else { return Ok(()) };
         let next = clocks.next[FighterId::ATTACKER];
-        let held = self.held_copy(columns, next);
+        let clamped = self.clamped_copy(columns, next);
         let mut later = [0.0; BATCH];
         let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(
-            held.as_ref().unwrap_or(columns),
+            clamped.as_ref().unwrap_or(columns),
             next,
             lanes,
             FighterId::ATTACKER,
@@ -169,18 +170,18 @@ impl Player<'_> {
             Err(error) if error.is_cancelled() => Err(error),
             added => Ok(added.is_ok()),
         };
-        let has_resumed = add_delay(lanes, &mut later)?;
+        let has_resume_times = add_delay(lanes, &mut later)?;
         // A fault in one lane spoils them all, so each then goes by itself.
-        for lane in (0..BATCH).filter(|&lane| !has_resumed && lanes.has(lane)) {
+        for lane in (0..BATCH).filter(|&lane| !has_resume_times && lanes.has(lane)) {
             let mut alone = Mask::NONE;
             alone.set(lane, true);
             let mut own = [0.0; BATCH];
             later[lane] =
                 if add_delay(&alone, &mut own)? { own[lane] } else { columns.all().lanes::<f64>(next)[lane] };
         }
-        self.has_resumed = has_resumed;
-        if let Some(held) = held {
-            self.before = held;
+        self.has_resume_times = has_resume_times;
+        if let Some(clamped) = clamped {
+            self.before = clamped;
         }
         columns::blend_lanes(self.level, columns.write(resume).0, &later, lanes);
         Ok(())
@@ -188,21 +189,22 @@ impl Player<'_> {
 
     /// The time `next` and the slots that the attacker's delay loads, each [held](hitcurve_program::fight::Slot::held).
     /// `None` if none can stray.
-    fn held_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
-        let plan = self.plan;
-        let loaded =
-            || plan.delays[FighterId::ATTACKER].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
-        let may_stray = |&slot: &SlotId| plan.fight.slots[slot].range != plan.fight.slots[slot].reach;
+    fn clamped_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
+        let compiled = self.compiled;
+        let loaded = || {
+            compiled.delays[FighterId::ATTACKER].iter().flat_map(|delay| delay.loads().filter_map(Load::slot))
+        };
+        let may_stray = |&slot: &SlotId| compiled.fight.slots[slot].range != compiled.fight.slots[slot].reach;
         loaded().find(may_stray)?;
-        let mut held = std::mem::take(&mut self.before);
-        plan.layout.reserve(&mut held);
-        for column in loaded().map(|slot| plan.column(slot)).chain([next]) {
-            columns::copy(self.level, &mut held, column, LaneSource::Lanes(columns, column));
+        let mut clamped = std::mem::take(&mut self.before);
+        compiled.layout.reserve(&mut clamped);
+        for column in loaded().map(|slot| compiled.column(slot)).chain([next]) {
+            columns::copy(self.level, &mut clamped, column, LaneSource::Lanes(columns, column));
         }
         for slot in loaded().filter(may_stray) {
-            columns::clamp(self.level, &mut held, plan.column(slot), plan.fight.slots[slot].range);
+            columns::clamp(self.level, &mut clamped, compiled.column(slot), compiled.fight.slots[slot].range);
         }
-        Some(held)
+        Some(clamped)
     }
 
     /// Gives `later` the time `next` and the fighter's delay, in `lanes` at least.
@@ -215,7 +217,7 @@ impl Player<'_> {
         later: &mut Lanes<f64>,
     ) -> Result<()> {
         let times = columns.all().lanes::<f64>(next);
-        if let Delay::Fixed(delay) = self.plan.fight.fighters[fighter_id].every {
+        if let Delay::Fixed(delay) = self.compiled.fight.fighters[fighter_id].every {
             dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| after(time, delay))));
             return Ok(());
         }
@@ -237,32 +239,32 @@ impl Player<'_> {
         lanes: &Mask,
         fighter_id: FighterId,
     ) -> Result<Register> {
-        let plan = self.plan;
-        let delay = plan.delays[fighter_id].as_ref().expect("a delay that varies has a routine");
+        let compiled = self.compiled;
+        let delay = compiled.delays[fighter_id].as_ref().expect("a delay that varies has a routine");
         if delay.loads().any(|load| load == Load::Outcome) {
             self.number_outcomes(fighter_id);
         }
         self.formulas.run(delay, lanes, |load| match load {
             Load::Output(output) => {
-                self.attacks[fighter_id].source(plan.yields(fighter_id).0[usize::from(output)])
+                self.attacks[fighter_id].source(compiled.yields(fighter_id).0[usize::from(output)])
             }
-            Load::Outcome => LaneSource::Lanes(&self.outcomes, OUTCOME),
+            Load::Outcome => LaneSource::Lanes(&self.last_outcomes, OUTCOME),
             Load::Slot(_) | Load::Clock | Load::Ended(_) => {
-                plan.source(columns, load, TapeOperand::Register(time))
+                compiled.source(columns, load, TapeOperand::Register(time))
             }
         })?;
-        self.spend(delay.work)?;
+        self.note_work(delay.work)?;
         Ok(delay.result())
     }
 
     fn number_outcomes(&mut self, fighter_id: FighterId) {
-        let mut numbers = std::mem::take(&mut self.outcomes);
+        let mut numbers = std::mem::take(&mut self.last_outcomes);
         numbers.reserve(OUTCOME.width.words(), 0);
         columns::copy(self.level, &mut numbers, OUTCOME, LaneSource::Constant(Value::Int(0)));
         for (outcome, lanes) in self.endings(fighter_id) {
             columns::add_where(self.level, &mut numbers, OUTCOME, lanes, usize::from(outcome) as u16);
         }
-        self.outcomes = numbers;
+        self.last_outcomes = numbers;
     }
 }
 

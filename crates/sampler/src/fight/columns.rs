@@ -31,8 +31,8 @@ pub(super) enum Update {
 }
 
 impl<'a> LaneSource<'a> {
-    pub fn of(registers: &'a Registers, slot: TapeOperand) -> Self {
-        match slot {
+    pub fn of(registers: &'a Registers, operand: TapeOperand) -> Self {
+        match operand {
             TapeOperand::Register(register) => Self::Lanes(registers, register),
             TapeOperand::Constant(value) => Self::Constant(value),
         }
@@ -215,7 +215,7 @@ pub(super) fn clamp(level: Level, registers: &mut Registers, column: Register, r
         return;
     }
     with_lane_type!(column.width, T => {
-        let [low, high] = [range.low, range.high].map(|end| T::from_value(within(column.width, end)));
+        let [low, high] = [range.low, range.high].map(|end| T::from_value(saturated(column.width, end)));
         let values = registers.write::<T>(column).0;
         dispatch!(level, simd => kernel!(simd, {
             for value in values.iter_mut() {
@@ -229,13 +229,13 @@ pub(super) fn clamp(level: Level, registers: &mut Registers, column: Register, r
 pub(super) fn at_most(level: Level, registers: &Registers, column: Register, most: Value) -> Mask {
     with_lane_type!(column.width, T => {
         let values = registers.all().lanes::<T>(column);
-        let most = T::from_value(within(column.width, most));
+        let most = T::from_value(saturated(column.width, most));
         dispatch!(level, simd => kernel!(simd, !pack::<<T as Lane>::Bits>(|lane| values[lane] > most)))
     })
 }
 
 pub(super) fn outside(level: Level, registers: &Registers, column: Register, range: Range) -> Mask {
-    let range = Range { low: within(column.width, range.low), high: within(column.width, range.high) };
+    let range = Range { low: saturated(column.width, range.low), high: saturated(column.width, range.high) };
     with_lane_type!(column.width, T => {
         let values = registers.all().lanes::<T>(column);
         dispatch!(level, simd => kernel!(simd, kernels::outside(values, range)))
@@ -243,7 +243,7 @@ pub(super) fn outside(level: Level, registers: &Registers, column: Register, ran
 }
 
 /// The nearest threshold that such lanes hold.
-fn within(width: Width, threshold: Value) -> Value {
+fn saturated(width: Width, threshold: Value) -> Value {
     match width {
         Width::I16 => Value::Int(threshold.int().clamp(i16::MIN.into(), i16::MAX.into())),
         Width::I32 => Value::Int(threshold.int().clamp(i32::MIN.into(), i32::MAX.into())),

@@ -94,7 +94,7 @@ impl<'a> CompiledFight<'a> {
             Measure::Formula(program) => Routine::new(program, most_fights).map(Some),
             Measure::Value(_) | Measure::DownAt(_) => Ok(None),
         });
-        let mut plan = Self {
+        let mut compiled = Self {
             fight,
             attacks,
             downs,
@@ -107,11 +107,11 @@ impl<'a> CompiledFight<'a> {
             outcomes: Vec::new(),
             clocks: None,
         };
-        plan.add_slots();
-        plan.add_totals();
-        plan.add_outcomes();
-        plan.add_clocks();
-        Ok(plan)
+        compiled.add_slots();
+        compiled.add_totals();
+        compiled.add_outcomes();
+        compiled.add_clocks();
+        Ok(compiled)
     }
 
     pub fn column(&self, slot: SlotId) -> Register {

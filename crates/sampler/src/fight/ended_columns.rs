@@ -24,7 +24,7 @@ use crate::mask::Mask;
 const PARTIAL_SUMS: usize = 8;
 
 pub(super) struct EndedColumns<'a> {
-    plan: &'a CompiledFight<'a>,
+    compiled: &'a CompiledFight<'a>,
     level: Level,
     /// A batch's columns, and after them the page's own.
     columns: Registers,
@@ -52,12 +52,12 @@ struct OwnColumns {
 
 impl<'a> EndedColumns<'a> {
     pub fn new(
-        plan: &'a CompiledFight<'a>,
+        compiled: &'a CompiledFight<'a>,
         level: Level,
         fights: u64,
         counts: impl Fn(&Measure<'_>) -> bool,
     ) -> Self {
-        let fight = plan.fight;
+        let fight = compiled.fight;
         let mut read = Vec::new();
         let mut counters = Vec::new();
         for (measure, range) in &fight.measures {
@@ -69,16 +69,16 @@ impl<'a> EndedColumns<'a> {
             read.extend(measure.reads());
         }
         read.extend(fight.averaged.iter().map(|&output| FightValue::Total(output)));
-        if !fight.averaged.is_empty() || !plan.outcomes.is_empty() {
+        if !fight.averaged.is_empty() || !compiled.outcomes.is_empty() {
             read.push(FightValue::Strikes);
         }
 
-        let mut copied: Vec<Register> = plan.outcomes.iter().map(|&(_, column)| column).collect();
+        let mut copied: Vec<Register> = compiled.outcomes.iter().map(|&(_, column)| column).collect();
         let shared = read.iter().filter(|value| !matches!(value, FightValue::Slot(_)));
-        copied.extend(shared.filter_map(|&value| plan.column_of(value)));
+        copied.extend(shared.filter_map(|&value| compiled.column_of(value)));
         copied.sort_unstable_by_key(|column| column.offset);
         copied.dedup();
-        let mut layout = plan.layout.clone();
+        let mut layout = compiled.layout.clone();
         let mut add_if_read = |value, width| read.contains(&value).then(|| layout.add(width, Value::Int(0)));
         let own = OwnColumns {
             outcome: add_if_read(FightValue::Outcome, Width::I16),
@@ -86,15 +86,15 @@ impl<'a> EndedColumns<'a> {
             duration: add_if_read(FightValue::Duration, Width::F64),
             elapsed: add_if_read(FightValue::Elapsed, Width::F64),
             slots: (fight.slots.keys().filter(|&slot| read.contains(&FightValue::Slot(slot))))
-                .map(|slot| (slot, layout.add(plan.column(slot).width, Value::Int(0))))
+                .map(|slot| (slot, layout.add(compiled.column(slot).width, Value::Int(0))))
                 .collect(),
         };
         let mut columns = Registers::default();
         layout.reserve(&mut columns);
 
-        let attack = plan.attacks[FighterId::ATTACKER].as_ref().filter(|_| !plan.outcomes.is_empty());
+        let attack = compiled.attacks[FighterId::ATTACKER].as_ref().filter(|_| !compiled.outcomes.is_empty());
         Self {
-            plan,
+            compiled,
             level,
             columns,
             filled: 0,
@@ -108,7 +108,7 @@ impl<'a> EndedColumns<'a> {
         }
     }
 
-    pub fn enter(
+    pub fn record(
         &mut self,
         batch: &Registers,
         lanes: &Mask,
@@ -129,7 +129,7 @@ impl<'a> EndedColumns<'a> {
         let mut lanes = columns::list(self.level, lanes, &mut list);
         while !lanes.is_empty() {
             let (fitting, rest) = lanes.split_at(lanes.len().min(BATCH - self.filled));
-            let slots = self.own.slots.iter().map(|&(slot, column)| (column, self.plan.column(slot)));
+            let slots = self.own.slots.iter().map(|&(slot, column)| (column, self.compiled.column(slot)));
             let copied = self.copied.iter().map(|&column| (column, column)).chain(slots);
             let copied = copied.map(|(column, source)| (column, LaneSource::Lanes(batch, source)));
             for (column, source) in
@@ -154,7 +154,7 @@ impl<'a> EndedColumns<'a> {
         self.raise_hp_to_zero();
         self.settle_totals();
         if let Some(column) = self.own.elapsed {
-            let fight = self.plan.fight;
+            let fight = self.compiled.fight;
             self.columns.write::<f64>(column).0.iter_mut().for_each(|time| *time = fight.elapsed(*time));
         }
         self.count_measures()?;
@@ -166,7 +166,7 @@ impl<'a> EndedColumns<'a> {
     fn raise_hp_to_zero(&mut self) {
         let hp = FighterId::ALL
             .into_iter()
-            .filter_map(|fighter_id| self.plan.column_of(FightValue::HpLeft(fighter_id.team())));
+            .filter_map(|fighter_id| self.compiled.column_of(FightValue::HpLeft(fighter_id.team())));
         for column in hp.filter(|column| self.copied.contains(column)) {
             with_lane_type!(column.width, T => {
                 let zero = T::from_int(0);
@@ -178,7 +178,7 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn settle_totals(&mut self) {
-        let totals = self.plan.totals.iter().map(|total| total.column);
+        let totals = self.compiled.totals.iter().map(|total| total.column);
         for column in totals.filter(|column| column.width == Width::F64 && self.copied.contains(column)) {
             for total in &mut self.columns.write::<f64>(column).0[..self.filled] {
                 *total = settled(*total);
@@ -187,10 +187,10 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn count_measures(&mut self) -> Result<()> {
-        let Self { plan, level, filled, ref columns, ref own, .. } = *self;
+        let Self { compiled, level, filled, ref columns, ref own, .. } = *self;
         let all = Mask::first(filled);
-        let source = |value| LaneSource::Lanes(columns, own.column_of(plan, value));
-        let measures = plan.fight.measures.iter().zip(&plan.formulas);
+        let source = |value| LaneSource::Lanes(columns, own.column_of(compiled, value));
+        let measures = compiled.fight.measures.iter().zip(&compiled.formulas);
         for (((measure, range), formula), counter) in measures.zip(&mut self.counters) {
             let Some(counter) = counter else { continue };
             // Whatever is measured is counted from the formulas' registers, in the lanes that its range calls for.
@@ -200,8 +200,8 @@ impl<'a> EndedColumns<'a> {
             match (measure, formula) {
                 (&Measure::Value(value), _) => columns::copy(level, registers, counted, source(value)),
                 (&Measure::DownAt(team), _) => {
-                    let outcomes = columns.all().lanes(own.column_of(plan, FightValue::Outcome));
-                    let durations = columns.all().lanes(own.column_of(plan, FightValue::Duration));
+                    let outcomes = columns.all().lanes(own.column_of(compiled, FightValue::Outcome));
+                    let durations = columns.all().lanes(own.column_of(compiled, FightValue::Duration));
                     down_at(team.fighter(), registers.write(counted).0, outcomes, durations);
                 }
                 (Measure::Formula(_), formula) => {
@@ -219,7 +219,7 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn add_to_sums(&mut self) {
-        let Self { plan, level, filled, ref columns, .. } = *self;
+        let Self { compiled, level, filled, ref columns, .. } = *self;
         if self.outcomes.is_empty() && self.averaged.is_empty() {
             return;
         }
@@ -230,7 +230,7 @@ impl<'a> EndedColumns<'a> {
             columns::copy(level, floats, target, LaneSource::Lanes(columns, column));
             floats.write::<f64>(target).0[filled..].fill(0.0);
         };
-        let strikes_column = self.own.column_of(plan, FightValue::Strikes);
+        let strikes_column = self.own.column_of(compiled, FightValue::Strikes);
         load(floats, strikes, strikes_column);
         let mut sums_of = |column| {
             load(floats, values, column);
@@ -238,18 +238,18 @@ impl<'a> EndedColumns<'a> {
             dispatch!(level, simd => kernel!(simd, sums(all.lanes(values), all.lanes(strikes))))
         };
         self.squared_strikes += sums_of(strikes_column).squared;
-        for &(outcome, column) in &plan.outcomes {
+        for &(outcome, column) in &compiled.outcomes {
             self.outcomes[usize::from(outcome)].add(sums_of(column));
         }
-        for (sums, &output) in self.averaged.iter_mut().zip(&plan.fight.averaged) {
-            sums.add(sums_of(plan.total(output)));
+        for (sums, &output) in self.averaged.iter_mut().zip(&compiled.fight.averaged) {
+            sums.add(sums_of(compiled.total(output)));
         }
     }
 }
 
 impl OwnColumns {
     /// Where the page holds a value.
-    fn column_of(&self, plan: &CompiledFight<'_>, value: FightValue) -> Register {
+    fn column_of(&self, compiled: &CompiledFight<'_>, value: FightValue) -> Register {
         let column = match value {
             FightValue::Outcome => self.outcome,
             FightValue::Strikes => self.strikes,
@@ -258,7 +258,7 @@ impl OwnColumns {
             FightValue::Slot(slot) => {
                 self.slots.iter().find(|(own, _)| *own == slot).map(|&(_, column)| column)
             }
-            FightValue::HpLeft(_) | FightValue::Total(_) => plan.column_of(value),
+            FightValue::HpLeft(_) | FightValue::Total(_) => compiled.column_of(value),
         };
         column.expect("a value that is read has a column")
     }

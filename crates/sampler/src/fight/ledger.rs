@@ -19,7 +19,7 @@ use crate::mask::Mask;
 use crate::{Bin, Histogram, Tally};
 
 pub(super) struct Ledger<'a> {
-    plan: &'a CompiledFight<'a>,
+    compiled: &'a CompiledFight<'a>,
     level: Level,
     /// How many have ended.
     pub fights: u64,
@@ -28,7 +28,7 @@ pub(super) struct Ledger<'a> {
     pub outcomes: [u64; 4],
     /// Under one schedule, all the fights that have ended.
     groups: Vec<EndedTogether>,
-    page: EndedColumns<'a>,
+    ended: EndedColumns<'a>,
 }
 
 /// Fights that end at one moment.
@@ -40,14 +40,15 @@ struct EndedTogether {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(plan: &'a CompiledFight<'a>, level: Level, fights: u64) -> Self {
-        let is_on_page = |measure: &Measure<'_>| plan.clocks.is_some() || !is_shared_by_a_group(measure);
-        let page = EndedColumns::new(plan, level, fights, is_on_page);
-        Self { plan, level, fights: 0, exhausted: 0, outcomes: [0; 4], groups: Vec::new(), page }
+    pub fn new(compiled: &'a CompiledFight<'a>, level: Level, fights: u64) -> Self {
+        let needs_columns =
+            |measure: &Measure<'_>| compiled.clocks.is_some() || !is_shared_by_a_group(measure);
+        let ended = EndedColumns::new(compiled, level, fights, needs_columns);
+        Self { compiled, level, fights: 0, exhausted: 0, outcomes: [0; 4], groups: Vec::new(), ended }
     }
 
     /// Takes the fights in `lanes` out of the batch.
-    pub fn enter(
+    pub fn record(
         &mut self,
         batch: &mut Batch,
         lanes: &Mask,
@@ -68,20 +69,20 @@ impl<'a> Ledger<'a> {
         ] = [moment.strikes, moment.time, moment.resume]
         {
             if !self.groups.last().is_some_and(|last| last.strikes == strikes && last.duration == duration) {
-                let elapsed = Value::Float(self.plan.fight.elapsed(resume.float()));
+                let elapsed = Value::Float(self.compiled.fight.elapsed(resume.float()));
                 self.groups.push(EndedTogether { strikes, duration, elapsed, outcomes: [0; 4] });
             }
             let last = self.groups.len() - 1;
             self.groups[last].outcomes[outcome as usize] += count;
         }
-        self.page.enter(&batch.columns, lanes, outcome, moment)
+        self.ended.record(&batch.columns, lanes, outcome, moment)
     }
 
     /// `endings` are those of the attacker's attacks.
     pub fn finish(mut self, endings: Vec<u64>) -> Result<FightTally> {
-        self.page.count()?;
-        let counters = std::mem::take(&mut self.page.counters);
-        let measures = self.plan.fight.measures.iter().zip(counters);
+        self.ended.count()?;
+        let counters = std::mem::take(&mut self.ended.counters);
+        let measures = self.compiled.fight.measures.iter().zip(counters);
         let yields = measures.map(|((measure, _), counter)| match counter {
             Some(counter) => counter.finish(),
             None => Histogram::new(self.groups.iter().flat_map(|group| group.bins(measure)).collect(), 0),
@@ -89,9 +90,9 @@ impl<'a> Ledger<'a> {
         Ok(FightTally {
             fights: Tally { trials: self.fights, endings: self.outcomes.into(), yields: yields.collect() },
             endings,
-            squared_strikes: self.page.squared_strikes,
-            outcomes: self.page.outcomes,
-            averaged: self.page.averaged,
+            squared_strikes: self.ended.squared_strikes,
+            outcomes: self.ended.outcomes,
+            averaged: self.ended.averaged,
             exhausted: self.exhausted,
         })
     }

@@ -46,7 +46,7 @@ impl LiveBatches {
 
     /// Drops the batches that have ended. If the `live` fights are sparse, those of the last batches fill the gaps
     /// in the first.
-    pub fn close_ranks(&mut self, level: Level, layout: &ColumnLayout, live: u64) {
+    pub fn compact(&mut self, level: Level, layout: &ColumnLayout, live: u64) {
         if (live as f64) < SPARSE * (self.batches.len() * BATCH) as f64 {
             let needed = (live as usize).div_ceil(BATCH);
             let (kept, dissolved) = self.batches.split_at_mut(needed);

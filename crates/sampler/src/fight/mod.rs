@@ -35,7 +35,7 @@ pub use trace::{Blow, Change, Trace, TracedTurn, trace_fights};
 const CHUNK: u64 = 1 << 15;
 
 pub struct FightSampler<'a> {
-    plan: CompiledFight<'a>,
+    compiled: CompiledFight<'a>,
     level: Level,
     seed: u64,
     chunks: Chunks,
@@ -50,8 +50,8 @@ impl<'a> FightSampler<'a> {
         most_fights: u64,
         progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Self> {
-        let plan = CompiledFight::new(fight, most_fights)?;
-        Ok(Self { plan, level: Level::new(), seed, chunks: Chunks::of(CHUNK), progress })
+        let compiled = CompiledFight::new(fight, most_fights)?;
+        Ok(Self { compiled, level: Level::new(), seed, chunks: Chunks::of(CHUNK), progress })
     }
 
     /// Runs on this instruction set, in place of the widest that the CPU has.
@@ -62,7 +62,7 @@ impl<'a> FightSampler<'a> {
     /// Each fighter's attack and its tape, to be printed.
     pub fn listing(&self) -> String {
         let of_fighter = |fighter_id: FighterId| {
-            let Routine { program, tape, .. } = self.plan.attacks[fighter_id].as_ref()?;
+            let Routine { program, tape, .. } = self.compiled.attacks[fighter_id].as_ref()?;
             Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", fighter_id.team().name()))
         };
         FighterId::ALL.into_iter().filter_map(of_fighter).collect()
@@ -75,7 +75,7 @@ impl<'a> FightSampler<'a> {
                 if chunk.follows_failure() { Err(Error::cancelled()) } else { (self.progress)(ended) }
             };
             let seed = mix(self.seed, chunk.number);
-            let mut player = Player::new(&self.plan, self.level, seed, chunk.trials, &progress);
+            let mut player = Player::new(&self.compiled, self.level, seed, chunk.trials, &progress);
             player.play()?;
             player.finish()
         };

@@ -19,14 +19,14 @@ use crate::lanes::{Registers, TapeOperand};
 use crate::mask::Mask;
 
 /// Steps run on a batch between two tellings of progress: a millisecond or two of most programs.
-const STEPS_BETWEEN_TELLINGS: u64 = 1 << 15;
+const STEPS_BETWEEN_PROGRESS_CALLS: u64 = 1 << 15;
 const EVEN_CHANCE: u64 = 1 << 63;
 
 /// Who strikes in a turn.
 pub(super) type Strikers = &'static [FighterId];
 
 pub(super) struct Player<'a> {
-    pub plan: &'a CompiledFight<'a>,
+    pub compiled: &'a CompiledFight<'a>,
     pub level: Level,
     pub attacks: PerFighter<Runner>,
     /// For `down` and `every`, which leave the attacks' yields as they are.
@@ -34,16 +34,16 @@ pub(super) struct Player<'a> {
     /// A batch's columns as they stood before the turn, where they are needed.
     pub before: Registers,
     /// The number of each lane's last outcome, for an `every` that reads it.
-    pub outcomes: Registers,
+    pub last_outcomes: Registers,
     /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be read again.
-    pub has_resumed: bool,
+    pub has_resume_times: bool,
     pub ledger: Ledger<'a>,
     /// Of the first lane.
     pub trace: Option<Trace>,
     fights: u64,
     begun: u64,
-    told: u64,
-    untold_steps: u64,
+    reported_fights: u64,
+    unreported_steps: u64,
     progress: &'a dyn Fn(u64) -> Result<()>,
 }
 
@@ -56,7 +56,7 @@ pub(super) fn alone(fighter_id: FighterId) -> Strikers {
 
 impl<'a> Player<'a> {
     pub fn new(
-        plan: &'a CompiledFight<'a>,
+        compiled: &'a CompiledFight<'a>,
         level: Level,
         seed: u64,
         fights: u64,
@@ -68,25 +68,26 @@ impl<'a> Player<'a> {
             runner
         });
         let mut player = Self {
-            plan,
+            compiled,
             level,
             attacks,
             formulas: Runner::new(level),
             before: Registers::default(),
-            outcomes: Registers::default(),
-            has_resumed: false,
-            ledger: Ledger::new(plan, level, fights),
+            last_outcomes: Registers::default(),
+            has_resume_times: false,
+            ledger: Ledger::new(compiled, level, fights),
             trace: None,
             fights,
             begun: 0,
-            told: 0,
-            untold_steps: 0,
+            reported_fights: 0,
+            unreported_steps: 0,
             progress,
         };
         for fighter_id in FighterId::ALL {
-            let delay_reads_outcome =
-                plan.delays[fighter_id].iter().any(|delay| delay.loads().any(|load| load == Load::Outcome));
-            if delay_reads_outcome || fighter_id == FighterId::ATTACKER && !plan.outcomes.is_empty() {
+            let delay_reads_outcome = compiled.delays[fighter_id]
+                .iter()
+                .any(|delay| delay.loads().any(|load| load == Load::Outcome));
+            if delay_reads_outcome || fighter_id == FighterId::ATTACKER && !compiled.outcomes.is_empty() {
                 player.keep_endings(fighter_id);
             }
         }
@@ -95,40 +96,41 @@ impl<'a> Player<'a> {
 
     /// From now on, the fighter's runner tells which lanes came to each ending.
     pub fn keep_endings(&mut self, fighter_id: FighterId) {
-        let endings = self.plan.attacks[fighter_id].as_ref().map_or(0, |attack| attack.program.endings.len());
+        let endings =
+            self.compiled.attacks[fighter_id].as_ref().map_or(0, |attack| attack.program.endings.len());
         self.attacks[fighter_id].masks.resize(endings, Mask::NONE);
     }
 
     /// The outcome of each ending that is [kept](Self::keep_endings), and the lanes that have just come to it.
     pub fn endings(&self, fighter_id: FighterId) -> impl Iterator<Item = (OutcomeId, &Mask)> {
-        let programs = self.plan.attacks[fighter_id].iter().map(|attack| attack.program);
+        let programs = self.compiled.attacks[fighter_id].iter().map(|attack| attack.program);
         let outcomes =
             programs.flat_map(|program| program.endings.iter().map(|&ending| program.outcome(ending)));
         outcomes.zip(&self.attacks[fighter_id].masks)
     }
 
     pub fn play(&mut self) -> Result<()> {
-        match self.plan.fight.first {
-            First::Always(team) => self.play_troops(self.fights, alone(team.fighter())),
-            First::Together => self.play_troops(self.fights, &FighterId::ALL),
+        match self.compiled.fight.first {
+            First::Always(team) => self.play_fights(self.fights, alone(team.fighter())),
+            First::Together => self.play_fights(self.fights, &FighterId::ALL),
             // All fights begin alike, so it only matters how many tosses each fighter wins.
             First::Random => {
-                let won = self.toss();
-                self.play_troops(won, alone(FighterId::ATTACKER))?;
-                self.play_troops(self.fights - won, alone(FighterId::DEFENDER))
+                let won = self.coin_tosses_won();
+                self.play_fights(won, alone(FighterId::ATTACKER))?;
+                self.play_fights(self.fights - won, alone(FighterId::DEFENDER))
             }
         }
     }
 
     pub fn finish(mut self) -> Result<FightTally> {
-        (self.progress)(self.fights - self.told)?;
+        (self.progress)(self.fights - self.reported_fights)?;
         let mut endings = std::mem::take(&mut self.attacks[FighterId::ATTACKER].endings);
-        let attack = self.plan.attacks[FighterId::ATTACKER].as_ref();
+        let attack = self.compiled.attacks[FighterId::ATTACKER].as_ref();
         endings.resize(attack.map_or(0, |attack| attack.program.endings.len()), 0);
         self.ledger.finish(endings)
     }
 
-    fn toss(&mut self) -> u64 {
+    fn coin_tosses_won(&mut self) -> u64 {
         let roller = &mut self.attacks[FighterId::ATTACKER].machine.roller;
         let won_in_batch = |tossed: u64| {
             let lanes = Mask::first((self.fights - tossed).min(BATCH as u64) as usize);
@@ -138,27 +140,27 @@ impl<'a> Player<'a> {
         (0..self.fights).step_by(BATCH).map(won_in_batch).sum()
     }
 
-    fn play_troops(&mut self, mut fights: u64, on_tie: Strikers) -> Result<()> {
-        let mut troop = LiveBatches::default();
+    fn play_fights(&mut self, mut fights: u64, on_tie: Strikers) -> Result<()> {
+        let mut live_batches = LiveBatches::default();
         while fights > 0 {
-            let size = fights.min(LiveBatches::most_fights(&self.plan.layout));
+            let size = fights.min(LiveBatches::most_fights(&self.compiled.layout));
             fights -= size;
             self.begun += size;
-            troop.begin(self.level, &self.plan.layout, size);
-            for batch in &mut troop.batches {
-                self.end_if_down_at_first(batch)?;
+            live_batches.begin(self.level, &self.compiled.layout, size);
+            for batch in &mut live_batches.batches {
+                self.end_if_down_at_start(batch)?;
             }
-            self.close_ranks(&mut troop);
-            match self.plan.clocks {
-                Some(clocks) => self.play_by_clocks(&mut troop, clocks, on_tie)?,
-                None => self.play_by_schedule(&mut troop, on_tie)?,
+            self.compact(&mut live_batches);
+            match self.compiled.clocks {
+                Some(clocks) => self.play_by_clocks(&mut live_batches, clocks, on_tie)?,
+                None => self.play_by_schedule(&mut live_batches, on_tie)?,
             }
         }
         Ok(())
     }
 
-    pub fn close_ranks(&self, troop: &mut LiveBatches) {
-        troop.close_ranks(self.level, &self.plan.layout, self.begun - self.ledger.fights);
+    pub fn compact(&self, live_batches: &mut LiveBatches) {
+        live_batches.compact(self.level, &self.compiled.layout, self.begun - self.ledger.fights);
     }
 
     /// Ends the fights in `lanes`, in which nobody is due any more. `spent` is where a fighter has no strikes left.
@@ -166,15 +168,15 @@ impl<'a> Player<'a> {
         &mut self,
         batch: &mut Batch,
         lanes: Mask,
-        spent: PerFighter<Mask>,
+        out_of_strikes: PerFighter<Mask>,
         moment: BatchMoment,
     ) -> Result<()> {
-        let fight = self.plan.fight;
-        let strikers = FighterId::ALL.into_iter().filter(|&fighter_id| self.plan.strikes(fighter_id) > 0);
-        let exhausted = strikers.fold(Mask::NONE, |any, fighter_id| any | spent[fighter_id]);
+        let fight = self.compiled.fight;
+        let strikers = FighterId::ALL.into_iter().filter(|&fighter_id| self.compiled.strikes(fighter_id) > 0);
+        let exhausted = strikers.fold(Mask::NONE, |any, fighter_id| any | out_of_strikes[fighter_id]);
         self.ledger.exhausted += columns::count(self.level, &(exhausted & lanes));
 
-        let at_limit = lanes & !(spent[FighterId::ATTACKER] & spent[FighterId::DEFENDER]);
+        let at_limit = lanes & !(out_of_strikes[FighterId::ATTACKER] & out_of_strikes[FighterId::DEFENDER]);
         if at_limit.has_any() && fight.limit.is_infinite() {
             return Err(fight
                 .place
@@ -182,19 +184,19 @@ impl<'a> Player<'a> {
                 .help("shorten `every`"));
         }
         let limit = BatchMoment { time: TapeOperand::Constant(Value::Float(fight.limit)), ..moment };
-        self.ledger.enter(batch, &at_limit, FightOutcome::Undecided, limit)?;
-        self.ledger.enter(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
+        self.ledger.record(batch, &at_limit, FightOutcome::Undecided, limit)?;
+        self.ledger.record(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
     }
 
     /// Notes that so many steps have been run on a batch.
-    pub fn spend(&mut self, steps: u64) -> Result<()> {
-        self.untold_steps += steps;
-        if self.untold_steps < STEPS_BETWEEN_TELLINGS {
+    pub fn note_work(&mut self, steps: u64) -> Result<()> {
+        self.unreported_steps += steps;
+        if self.unreported_steps < STEPS_BETWEEN_PROGRESS_CALLS {
             return Ok(());
         }
-        self.untold_steps = 0;
-        let ended = self.ledger.fights - self.told;
-        self.told = self.ledger.fights;
+        self.unreported_steps = 0;
+        let ended = self.ledger.fights - self.reported_fights;
+        self.reported_fights = self.ledger.fights;
         (self.progress)(ended)
     }
 }

@@ -11,31 +11,31 @@ use super::turn::{BatchMoment, BatchTurn};
 use crate::lanes::TapeOperand;
 
 impl Player<'_> {
-    pub fn play_by_schedule(&mut self, troop: &mut LiveBatches, on_tie: Strikers) -> Result<()> {
-        let plan = self.plan;
+    pub fn play_by_schedule(&mut self, live_batches: &mut LiveBatches, on_tie: Strikers) -> Result<()> {
+        let compiled = self.compiled;
         // A fighter with no strikes left is next due at infinity.
-        let mut next = PerFighter::each(|fighter_id| plan.start(fighter_id));
+        let mut next = PerFighter::each(|fighter_id| compiled.start(fighter_id));
         let mut strikes = PerFighter([0; 2]);
-        let mut resume = PerFighter::each(|fighter_id| plan.fight.fighters[fighter_id].start);
+        let mut resume = PerFighter::each(|fighter_id| compiled.fight.fighters[fighter_id].start);
         let mut moment = BatchMoment::at(0.0, 0, resume[FighterId::ATTACKER]);
-        while !troop.batches.is_empty() {
+        while !live_batches.batches.is_empty() {
             let earlier = if next[FighterId::ATTACKER] < next[FighterId::DEFENDER] {
                 FighterId::ATTACKER
             } else {
                 FighterId::DEFENDER
             };
-            if plan.fight.is_past_limit(next[earlier]) {
-                let spent = PerFighter::each(|fighter_id| {
-                    all_or_none(strikes[fighter_id] == plan.strikes(fighter_id))
+            if compiled.fight.is_past_limit(next[earlier]) {
+                let out_of_strikes = PerFighter::each(|fighter_id| {
+                    all_or_none(strikes[fighter_id] == compiled.strikes(fighter_id))
                 });
-                for batch in &mut troop.batches {
-                    self.end_undecided(batch, batch.live, spent, moment)?;
+                for batch in &mut live_batches.batches {
+                    self.end_undecided(batch, batch.live, out_of_strikes, moment)?;
                 }
-                self.close_ranks(troop);
+                self.compact(live_batches);
                 break;
             }
 
-            let strikers = if plan.fight.ties(next[FighterId::ATTACKER], next[FighterId::DEFENDER]) {
+            let strikers = if compiled.fight.ties(next[FighterId::ATTACKER], next[FighterId::DEFENDER]) {
                 on_tie
             } else {
                 alone(earlier)
@@ -44,11 +44,11 @@ impl Player<'_> {
             let time = strikers.iter().map(|&fighter_id| next[fighter_id]).fold(0.0, f64::max);
             for &fighter_id in strikers {
                 strikes[fighter_id] += 1;
-                let Delay::Fixed(delay) = plan.fight.fighters[fighter_id].every else {
+                let Delay::Fixed(delay) = compiled.fight.fighters[fighter_id].every else {
                     unreachable!("such a fight has clocks")
                 };
                 resume[fighter_id] = after(next[fighter_id], delay);
-                next[fighter_id] = if strikes[fighter_id] < plan.strikes(fighter_id) {
+                next[fighter_id] = if strikes[fighter_id] < compiled.strikes(fighter_id) {
                     resume[fighter_id]
                 } else {
                     f64::INFINITY
@@ -56,10 +56,10 @@ impl Player<'_> {
             }
             moment = BatchMoment::at(time, strikes[FighterId::ATTACKER], resume[FighterId::ATTACKER]);
             let turn = BatchTurn { strikers, times, moment };
-            for batch in &mut troop.batches {
+            for batch in &mut live_batches.batches {
                 self.take_turn(batch, batch.live, &turn)?;
             }
-            self.close_ranks(troop);
+            self.compact(live_batches);
         }
         Ok(())
     }

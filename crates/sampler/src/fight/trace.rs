@@ -50,9 +50,9 @@ pub struct Change {
 
 /// Plays so many fights, each with a batch to itself.
 pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Trace>> {
-    let plan = CompiledFight::new(fight, fights)?;
+    let compiled = CompiledFight::new(fight, fights)?;
     let trace = |number| {
-        let mut player = Player::new(&plan, Level::new(), mix(seed, number), 1, &|_| Ok(()));
+        let mut player = Player::new(&compiled, Level::new(), mix(seed, number), 1, &|_| Ok(()));
         for fighter_id in FighterId::ALL {
             player.keep_endings(fighter_id);
         }
@@ -76,22 +76,22 @@ pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Tra
 impl Player<'_> {
     /// Records the turn that the first lane has just taken.
     pub(super) fn trace_turn(&mut self, batch: &Batch, turn: &BatchTurn) {
-        let plan = self.plan;
+        let compiled = self.compiled;
         let Some(trace) = &mut self.trace else { return };
         let mut blows = Vec::new();
         let mut changes = Vec::new();
         for &fighter_id in turn.strikers {
             let runner = &self.attacks[fighter_id];
-            let endings = plan.attacks[fighter_id].iter().flat_map(|attack| &attack.program.endings);
+            let endings = compiled.attacks[fighter_id].iter().flat_map(|attack| &attack.program.endings);
             let (&ending, _) =
                 endings.zip(&runner.masks).find(|(_, lanes)| lanes.has(0)).expect("an attack ends");
             let time = LaneSource::of(&batch.columns, turn.times[fighter_id]).get(0).float();
             let outputs =
-                plan.yields(fighter_id).0.iter().map(|&output| runner.source(output).get(0)).collect();
+                compiled.yields(fighter_id).0.iter().map(|&output| runner.source(output).get(0)).collect();
             blows.push(Blow { time, fighter_id, ending, outputs });
             trace.strikes[fighter_id] += 1;
-            for &slot in &plan.touched[fighter_id] {
-                let after = LaneSource::Lanes(&batch.columns, plan.column(slot)).get(0);
+            for &slot in &compiled.touched[fighter_id] {
+                let after = LaneSource::Lanes(&batch.columns, compiled.column(slot)).get(0);
                 let before = std::mem::replace(&mut trace.slots[slot], after);
                 if before != after {
                     changes.push(Change { slot, before, after });

@@ -42,19 +42,19 @@ impl BatchMoment {
 impl Player<'_> {
     /// Plays it in `lanes`, which are live.
     pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &BatchTurn) -> Result<()> {
-        let plan = self.plan;
+        let compiled = self.compiled;
         for &fighter_id in turn.strikers {
-            let attack = plan.attacks[fighter_id].as_ref().expect("a fighter that is due has an attack");
+            let attack = compiled.attacks[fighter_id].as_ref().expect("a fighter that is due has an attack");
             self.attacks[fighter_id]
-                .run(attack, &lanes, |load| plan.source(&batch.columns, load, turn.times[fighter_id]))?;
-            self.spend(attack.work)?;
+                .run(attack, &lanes, |load| compiled.source(&batch.columns, load, turn.times[fighter_id]))?;
+            self.note_work(attack.work)?;
         }
 
         // Columns are changed whole, and the fights that sit this turn out are then put back.
         let waiting = batch.live ^ lanes;
         if waiting.has_any() || turn.strikers.len() > 1 {
-            plan.layout.reserve(&mut self.before);
-            for column in plan.written_by(turn.strikers) {
+            compiled.layout.reserve(&mut self.before);
+            for column in compiled.written_by(turn.strikers) {
                 columns::copy(
                     self.level,
                     &mut self.before,
@@ -70,42 +70,44 @@ impl Player<'_> {
             self.count_outcomes(&mut batch.columns);
         }
         if waiting.has_any() {
-            for column in plan.written_by(turn.strikers) {
+            for column in compiled.written_by(turn.strikers) {
                 columns::blend(self.level, &mut batch.columns, &self.before, column, &waiting);
             }
         }
-        if let Some(clocks) = plan.clocks.filter(|_| turn.strikers.contains(&FighterId::ATTACKER)) {
-            self.note_resumption(&mut batch.columns, clocks, &lanes)?;
+        if let Some(clocks) = compiled.clocks.filter(|_| turn.strikers.contains(&FighterId::ATTACKER)) {
+            self.note_resume_times(&mut batch.columns, clocks, &lanes)?;
         }
         if self.trace.is_some() {
             self.trace_turn(batch, turn);
         }
 
         let is_touched = |slot| {
-            turn.strikers.iter().any(|&fighter_id| plan.touched[fighter_id].binary_search(&slot).is_ok())
+            turn.strikers.iter().any(|&fighter_id| compiled.touched[fighter_id].binary_search(&slot).is_ok())
         };
         let down = self.who_is_down(batch, &lanes, turn.moment, is_touched)?;
         self.check_bounds(batch, &lanes, turn.strikers, &down)?;
         self.end_decided(batch, &down, turn.moment)
     }
 
-    pub fn end_if_down_at_first(&mut self, batch: &mut Batch) -> Result<()> {
-        let moment = BatchMoment::at(0.0, 0, self.plan.fight.fighters[FighterId::ATTACKER].start);
+    pub fn end_if_down_at_start(&mut self, batch: &mut Batch) -> Result<()> {
+        let moment = BatchMoment::at(0.0, 0, self.compiled.fight.fighters[FighterId::ATTACKER].start);
         let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
         self.end_decided(batch, &down, moment)
     }
 
     fn store_changes(&self, columns: &mut Registers, lanes: &Mask, strikers: Strikers) {
-        let fighters = &self.plan.fight.fighters;
+        let fighters = &self.compiled.fight.fighters;
         for (position, &fighter_id) in strikers.iter().enumerate() {
-            for (&slot, &yielded) in fighters[fighter_id].changes.iter().zip(self.plan.yields(fighter_id).1) {
+            for (&slot, &yielded) in
+                fighters[fighter_id].changes.iter().zip(self.compiled.yields(fighter_id).1)
+            {
                 if strikers[..position].iter().any(|&earlier| fighters[earlier].changes.contains(&slot)) {
                     self.merge(columns, lanes, slot, yielded);
                 } else {
                     columns::copy(
                         self.level,
                         columns,
-                        self.plan.column(slot),
+                        self.compiled.column(slot),
                         self.attacks[fighter_id].source(yielded),
                     );
                 }
@@ -115,8 +117,8 @@ impl Player<'_> {
 
     /// Takes the defender's change into a slot that already holds the attacker's.
     fn merge(&self, columns: &mut Registers, lanes: &Mask, id: SlotId, yielded: Register) {
-        let slot = &self.plan.fight.slots[id];
-        let column = self.plan.column(id);
+        let slot = &self.compiled.fight.slots[id];
+        let column = self.compiled.column(id);
         let defender = &self.attacks[FighterId::DEFENDER];
         let before = LaneSource::Lanes(&self.before, column);
         match column.width {
@@ -142,26 +144,26 @@ impl Player<'_> {
     }
 
     fn take_damage_off(&self, columns: &mut Registers, strikers: Strikers) {
-        let plan = self.plan;
-        let Some(output) = plan.fight.damage else { return };
+        let compiled = self.compiled;
+        let Some(output) = compiled.fight.damage else { return };
         for &fighter_id in strikers {
-            if let Some(hp) = plan.fight.fighters[fighter_id.opponent()].hp {
-                let damage = plan.yields(fighter_id).0[usize::from(output)];
+            if let Some(hp) = compiled.fight.fighters[fighter_id.opponent()].hp {
+                let damage = compiled.yields(fighter_id).0[usize::from(output)];
                 let yields = self.attacks[fighter_id].registers();
-                columns::update(self.level, Update::Wound, columns, plan.column(hp), yields, damage);
+                columns::update(self.level, Update::Wound, columns, compiled.column(hp), yields, damage);
             }
         }
     }
 
     fn add_to_totals(&self, columns: &mut Registers, lanes: &Mask) -> Result<()> {
         let yields = self.attacks[FighterId::ATTACKER].registers();
-        for &Total { output, column, may_overflow } in &self.plan.totals {
-            let yielded = self.plan.yields(FighterId::ATTACKER).0[usize::from(output)];
+        for &Total { output, column, may_overflow } in &self.compiled.totals {
+            let yielded = self.compiled.yields(FighterId::ATTACKER).0[usize::from(output)];
             columns::update(self.level, Update::Add, columns, column, yields, yielded);
             if may_overflow
                 && (columns::outside(self.level, columns, column, Range::ANY_FLOAT) & *lanes).has_any()
             {
-                let error = self.plan.fight.place.error("an output's total over a fight grows too large");
+                let error = self.compiled.fight.place.error("an output's total over a fight grows too large");
                 return Err(error.help("leave that output out of `outputs`, or lower `strikes`"));
             }
         }
@@ -169,7 +171,7 @@ impl Player<'_> {
     }
 
     fn count_outcomes(&self, columns: &mut Registers) {
-        for &(outcome, column) in &self.plan.outcomes {
+        for &(outcome, column) in &self.compiled.outcomes {
             let endings = self.endings(FighterId::ATTACKER).filter(|&(its, _)| its == outcome);
             let lanes = endings.fold(Mask::NONE, |all, (_, lanes)| all | *lanes);
             columns::add_where(self.level, columns, column, &lanes, 1);
@@ -183,18 +185,19 @@ impl Player<'_> {
         moment: BatchMoment,
         is_touched: impl Fn(SlotId) -> bool,
     ) -> Result<PerFighter<Mask>> {
-        let plan = self.plan;
+        let compiled = self.compiled;
         let mut down = PerFighter([Mask::NONE; 2]);
         for fighter_id in FighterId::ALL {
-            if let Some(routine) = &plan.downs[fighter_id] {
-                self.formulas.run(routine, lanes, |load| plan.source(&batch.columns, load, moment.time))?;
+            if let Some(routine) = &compiled.downs[fighter_id] {
+                self.formulas
+                    .run(routine, lanes, |load| compiled.source(&batch.columns, load, moment.time))?;
                 down[fighter_id] = self.formulas.source(routine.result()).truths() & *lanes;
-                self.spend(routine.work)?;
-            } else if let Down::AtMost(slot, most) = plan.fight.fighters[fighter_id].down
+                self.note_work(routine.work)?;
+            } else if let Down::AtMost(slot, most) = compiled.fight.fighters[fighter_id].down
                 && is_touched(slot)
             {
                 down[fighter_id] =
-                    columns::at_most(self.level, &batch.columns, plan.column(slot), most) & *lanes;
+                    columns::at_most(self.level, &batch.columns, compiled.column(slot), most) & *lanes;
             }
         }
         Ok(down)
@@ -207,10 +210,10 @@ impl Player<'_> {
         strikers: Strikers,
         down: &PerFighter<Mask>,
     ) -> Result<()> {
-        let fight = self.plan.fight;
-        for &id in strikers.iter().flat_map(|&fighter_id| &self.plan.touched[fighter_id]) {
+        let fight = self.compiled.fight;
+        for &id in strikers.iter().flat_map(|&fighter_id| &self.compiled.touched[fighter_id]) {
             let Some(bounds) = fight.slots[id].bounds else { continue };
-            let column = self.plan.column(id);
+            let column = self.compiled.column(id);
             let mut outside = columns::outside(self.level, &batch.columns, column, bounds) & *lanes;
             for fighter_id in
                 FighterId::ALL.into_iter().filter(|&fighter_id| fight.fighters[fighter_id].hp == Some(id))
@@ -232,8 +235,8 @@ impl Player<'_> {
         if !(lost | won).has_any() {
             return Ok(());
         }
-        self.ledger.enter(batch, &(won & !lost), FightOutcome::Win, moment)?;
-        self.ledger.enter(batch, &(lost & !won), FightOutcome::Lose, moment)?;
-        self.ledger.enter(batch, &(lost & won), FightOutcome::Draw, moment)
+        self.ledger.record(batch, &(won & !lost), FightOutcome::Win, moment)?;
+        self.ledger.record(batch, &(lost & !won), FightOutcome::Lose, moment)?;
+        self.ledger.record(batch, &(lost & won), FightOutcome::Draw, moment)
     }
 }

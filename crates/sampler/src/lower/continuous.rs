@@ -10,12 +10,12 @@ const DEEPEST: u32 = 8;
 
 /// False where it cannot tell.
 pub(super) fn is_continuous(nodes: &Slice<StepId, Node<'_>>, operand: Operand) -> bool {
-    within(nodes, operand, DEEPEST)
+    is_continuous_within(nodes, operand, DEEPEST)
 }
 
-fn within(nodes: &Slice<StepId, Node<'_>>, operand: Operand, depth: u32) -> bool {
+fn is_continuous_within(nodes: &Slice<StepId, Node<'_>>, operand: Operand, depth: u32) -> bool {
     let (Operand::Rolled(id), Some(depth)) = (operand, depth.checked_sub(1)) else { return false };
-    let continuous = |operand: Operand| within(nodes, operand, depth);
+    let continuous = |operand: Operand| is_continuous_within(nodes, operand, depth);
     let is_never = |operand: Operand, value: f64| !operand.range(nodes).contains(Value::Float(value));
     match nodes[id].step {
         Step::Roll(Roll::Uniform, ref ends) => {

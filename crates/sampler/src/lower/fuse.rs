@@ -37,13 +37,13 @@ pub(super) fn fuse(
     let [if_less, _, if_greater] = truths(op);
     match (roll(left)?, right) {
         ((Roll::Between, low, high), Operand::Known(threshold)) => {
-            among_ints(op, low, high, threshold).map(Fused::Chance)
+            chance_among_ints(op, low, high, threshold).map(Fused::Chance)
         }
         ((Roll::Uniform, ..), _) if if_less == if_greater => None,
         ((Roll::Uniform, low, high), Operand::Known(threshold)) => {
-            let stretch =
+            let favourable =
                 if if_less { threshold.float() - low.float() } else { high.float() - threshold.float() };
-            digits_of(stretch / (high.float() - low.float())).map(Fused::Chance)
+            digits_of(favourable / (high.float() - low.float())).map(Fused::Chance)
         }
         ((Roll::Uniform, low, high), Operand::Rolled(right)) => {
             let (Roll::Uniform, its_low, its_high) = roll(right)? else { return None };
@@ -62,7 +62,7 @@ fn truths(op: Binary) -> [bool; 3] {
     [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| op.holds(order))
 }
 
-fn among_ints(op: Binary, low: Value, high: Value, threshold: Value) -> Option<u64> {
+fn chance_among_ints(op: Binary, low: Value, high: Value, threshold: Value) -> Option<u64> {
     let low = low.int();
     let high = high.int();
     let threshold = threshold.int();

@@ -18,7 +18,7 @@ use fuse::Fused;
 
 /// What is known of each step's value, or for a label its gate.
 #[derive(Clone, Copy)]
-struct Home {
+struct StepInfo {
     register: Option<Register>,
     reads: u32,
     last_read: StepId,
@@ -27,19 +27,19 @@ struct Home {
 }
 
 pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
-    let unread = Home { register: None, reads: 0, last_read: 0.into(), jumps: 0, gate: 0.into() };
-    let mut homes: List<StepId, Home> = filled(unread, program.nodes.len());
+    let unread = StepInfo { register: None, reads: 0, last_read: 0.into(), jumps: 0, gate: 0.into() };
+    let mut steps: List<StepId, StepInfo> = filled(unread, program.nodes.len());
     let mut gates = 0;
     for (id, node) in program.nodes.iter_enumerated() {
         node.step.reads(|read| {
-            homes[read].reads += 1;
-            homes[read].last_read = id;
+            steps[read].reads += 1;
+            steps[read].last_read = id;
         });
         if let Step::Jump { to, .. } = node.step {
-            homes[to].jumps += 1;
+            steps[to].jumps += 1;
         }
-        if matches!(node.step, Step::Label) && !follows_guard(program, &homes, id) {
-            homes[id].gate = gates.into();
+        if matches!(node.step, Step::Label) && !follows_guard(program, &steps, id) {
+            steps[id].gate = gates.into();
             gates += 1;
         }
     }
@@ -49,58 +49,58 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
         Tape { instructions, loads: Vec::new(), yields: Vec::new(), register_words: 0, masks: 0, gates };
     let mut lowering = Lowering {
         program,
-        homes,
+        steps,
         tape,
         free: Default::default(),
         scratch: SmallVec::new(),
-        doubts: SmallVec::new(),
+        fallbacks: SmallVec::new(),
         fused: SmallVec::new(),
         runs: vec![None; program.yields.len()],
-        made: 0,
+        register_count: 0,
     };
     lowering.tape.yields = program.yields.iter().map(|&range| lowering.allocate(Width::of(range))).collect();
     for (id, load) in program.loads() {
         let register = lowering.allocate(Width::of(program.nodes[id].range));
-        lowering.homes[id].register = Some(register);
+        lowering.steps[id].register = Some(register);
         lowering.tape.loads.push((load, register));
     }
     for (id, node) in program.nodes.iter_enumerated() {
         lowering.step(id);
-        LIVE_VALUES.check(lowering.made).map_err(|error| error.at(node.place))?;
+        LIVE_VALUES.check(lowering.register_count).map_err(|error| error.at(node.place))?;
     }
     Ok(lowering.tape)
 }
 
 /// The condition under which step `id` ends a trial, if it is all of an `if … { result … }`. The
 /// jump before it and the label after it then need no instructions.
-fn guard(program: &Program<'_>, homes: &Slice<StepId, Home>, id: StepId) -> Option<(StepId, bool)> {
+fn guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, id: StepId) -> Option<(StepId, bool)> {
     let Step::Finish { .. } = program.nodes.get(id)?.step else { return None };
     let Step::Jump { when: Some((condition, truth)), to, ref carry } = program.nodes[id.previous()?].step
     else {
         return None;
     };
-    let skips_only_this = to == id.next() && homes[to].jumps == 1 && carry.is_empty();
+    let skips_only_this = to == id.next() && steps[to].jumps == 1 && carry.is_empty();
     skips_only_this.then_some((condition, !truth))
 }
 
-fn follows_guard(program: &Program<'_>, homes: &Slice<StepId, Home>, label: StepId) -> bool {
-    label.previous().is_some_and(|before| guard(program, homes, before).is_some())
+fn follows_guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, label: StepId) -> bool {
+    label.previous().is_some_and(|before| guard(program, steps, before).is_some())
 }
 
 struct Lowering<'a> {
     program: &'a Program<'a>,
-    homes: List<StepId, Home>,
+    steps: List<StepId, StepInfo>,
     tape: Tape,
     free: [SmallVec<[Register; 4]>; 5],
     /// Registers taken for the current step.
     scratch: SmallVec<[Register; 8]>,
     /// Masks of the lanes in which the current step's vector form may be wrong.
-    doubts: SmallVec<[Register; 4]>,
+    fallbacks: SmallVec<[Register; 4]>,
     /// Comparisons ahead that have taken the place of their rolls.
     fused: SmallVec<[(StepId, Fused); 2]>,
     /// For each yield, the [run](Yield::run) that goes on to the next finish.
     runs: Vec<Option<StepId>>,
-    made: usize,
+    register_count: usize,
 }
 
 impl Lowering<'_> {
@@ -108,7 +108,7 @@ impl Lowering<'_> {
         self.free[width as usize].pop().unwrap_or_else(|| {
             let used = if width == Width::Bit { &mut self.tape.masks } else { &mut self.tape.register_words };
             *used += width.words();
-            self.made += 1;
+            self.register_count += 1;
             Register { width, offset: (*used - width.words()) as u32 }
         })
     }
@@ -129,10 +129,10 @@ impl Lowering<'_> {
     }
 
     fn register(&self, id: StepId) -> Register {
-        self.homes[id].register.expect("a value is made before it is read")
+        self.steps[id].register.expect("a value is made before it is read")
     }
 
-    fn slot(&self, operand: Operand) -> TapeOperand {
+    fn tape_operand(&self, operand: Operand) -> TapeOperand {
         match operand {
             Operand::Known(value) => TapeOperand::Constant(value),
             Operand::Rolled(id) => TapeOperand::Register(self.register(id)),
@@ -158,8 +158,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn moved(&mut self, value: Operand, target: Register) -> PhiMove {
-        match self.slot(value) {
+    fn phi_move(&mut self, value: Operand, target: Register) -> PhiMove {
+        match self.tape_operand(value) {
             TapeOperand::Register(source) if source.width < target.width => {
                 (target, TapeOperand::Register(source))
             }
@@ -167,14 +167,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn yielded(&mut self, finish: StepId, yields: &[Operand]) -> Vec<Yield> {
+    fn yield_moves(&mut self, finish: StepId, yields: &[Operand]) -> Vec<Yield> {
         let mut later = self.program.nodes[finish.next()..].iter();
         let next = later.find_map(|node| match &node.step {
             Step::Finish { yields, .. } => Some(yields),
             _ => None,
         });
         let yielded = |(index, &value): (usize, &Operand)| {
-            let (target, source) = self.moved(value, self.tape.yields[index]);
+            let (target, source) = self.phi_move(value, self.tape.yields[index]);
             let goes_on = next.is_some_and(|next| next[index] == value);
             let run = self.runs[index].or(goes_on.then_some(finish));
             self.runs[index] = run.filter(|_| goes_on);
@@ -187,28 +187,28 @@ impl Lowering<'_> {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
             Step::Load(_) | Step::Removed | Step::Merged => return,
-            Step::Jump { .. } if guard(self.program, &self.homes, id.next()).is_some() => return,
-            Step::Label if follows_guard(self.program, &self.homes, id) => return,
+            Step::Jump { .. } if guard(self.program, &self.steps, id.next()).is_some() => return,
+            Step::Label if follows_guard(self.program, &self.steps, id) => return,
             Step::Roll(..) if self.is_fused_into_reader(id) => return,
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) => {
                 let target = self.value(id);
-                if self.homes[id].reads > 0 {
+                if self.steps[id].reads > 0 {
                     self.scratch.retain(|register| *register != target);
-                    self.homes[id].register = Some(target);
+                    self.steps[id].register = Some(target);
                 }
                 None
             }
             Step::Jump { when, to, carry } => {
                 let moves = carry.iter().map(|&(merged, value)| {
-                    if self.homes[merged].register.is_none() {
-                        self.homes[merged].register =
+                    if self.steps[merged].register.is_none() {
+                        self.steps[merged].register =
                             Some(self.allocate(Width::of(self.program.nodes[merged].range)));
                     }
-                    self.moved(value, self.register(merged))
+                    self.phi_move(value, self.register(merged))
                 });
                 let moves = moves.collect();
                 let when = when.map(|(condition, truth)| (self.register(condition), truth));
-                Some(Instruction::Jump { when, gate: self.homes[*to].gate, moves })
+                Some(Instruction::Jump { when, gate: self.steps[*to].gate, moves })
             }
             Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
             Step::Label => {
@@ -216,8 +216,8 @@ impl Lowering<'_> {
                 None
             }
             Step::Finish { ending, yields } => {
-                let moves = self.yielded(id, yields);
-                let when = guard(self.program, &self.homes, id)
+                let moves = self.yield_moves(id, yields);
+                let when = guard(self.program, &self.steps, id)
                     .map(|(condition, truth)| (self.register(condition), truth));
                 if when.is_some()
                     && let Some(jump) = id.previous()
@@ -236,8 +236,8 @@ impl Lowering<'_> {
     /// Marks for release the registers that step `id` is the last to read.
     fn retire_operands(&mut self, id: StepId) {
         self.program.nodes[id].step.reads(|read| {
-            if self.homes[read].last_read == id {
-                self.scratch.extend(self.homes[read].register.take());
+            if self.steps[read].last_read == id {
+                self.scratch.extend(self.steps[read].register.take());
             }
         });
     }

@@ -6,7 +6,7 @@ use hitcurve_rules::ops::Roll;
 use hitcurve_rules::range::Range;
 
 use super::Lowering;
-use super::select::HALF_OF_ANY;
+use super::select::MOST_ADDEND;
 use crate::kernels::{Arithmetic, Comparison};
 use crate::lanes::{Register, TapeOperand, Width};
 use crate::pool::{DicePoolRoll, KeptDice, MOST_KEPT};
@@ -29,12 +29,12 @@ impl Lowering<'_> {
             Roll::Between => self.between(arguments[0], arguments[1], width),
             Roll::Uniform => Some(self.uniform(arguments[0], arguments[1])),
             Roll::Dice => self.pool(KeptDice::All, arguments, width),
-            Roll::Highest => self.pool(KeptDice::Highest(self.slot(arguments[0])), arguments, width),
-            Roll::Lowest => self.pool(KeptDice::Lowest(self.slot(arguments[0])), arguments, width),
+            Roll::Highest => self.pool(KeptDice::Highest(self.tape_operand(arguments[0])), arguments, width),
+            Roll::Lowest => self.pool(KeptDice::Lowest(self.tape_operand(arguments[0])), arguments, width),
         }
     }
 
-    fn unit(&mut self) -> TapeOperand {
+    fn unit_uniform(&mut self) -> TapeOperand {
         TapeOperand::Register(self.emit(Width::F64, |target| Instruction::Uniform {
             target,
             low: 0.0,
@@ -49,8 +49,8 @@ impl Lowering<'_> {
                 self.emit(Width::Bit, |target| Instruction::Chance { target, digits })
             }
             Rolled(_) => {
-                let unit = self.unit();
-                self.compare(Comparison::Less, unit, self.slot(probability), Width::F64)
+                let unit = self.unit_uniform();
+                self.compare(Comparison::Less, unit, self.tape_operand(probability), Width::F64)
             }
         })
     }
@@ -60,8 +60,8 @@ impl Lowering<'_> {
             let count = u32::try_from(high.int().abs_diff(low.int())).ok()?.checked_add(1)?;
             return Some(self.emit(width, |target| Instruction::Between { target, low: low.int(), count }));
         }
-        self.require(low, Range::around_zero(HALF_OF_ANY))?;
-        self.require(high, Range::around_zero(HALF_OF_ANY))?;
+        self.require(low, Range::around_zero(MOST_ADDEND))?;
+        self.require(high, Range::around_zero(MOST_ADDEND))?;
         let count = |low: i64, high: i64| Int(high.saturating_sub(low).saturating_add(1));
         let [lows, highs] = [low, high].map(|end| self.range(end));
         let range = Range {
@@ -73,13 +73,17 @@ impl Lowering<'_> {
             Known(Int(1)) => self.register(high.id()?),
             Known(low) => self.arithmetic(
                 Arithmetic::Add,
-                self.slot(high),
+                self.tape_operand(high),
                 TapeOperand::Constant(Int(1 - low.int())),
                 wide_enough,
             ),
             Rolled(_) => {
-                let gaps =
-                    self.arithmetic(Arithmetic::Subtract, self.slot(high), self.slot(low), wide_enough);
+                let gaps = self.arithmetic(
+                    Arithmetic::Subtract,
+                    self.tape_operand(high),
+                    self.tape_operand(low),
+                    wide_enough,
+                );
                 self.arithmetic(
                     Arithmetic::Add,
                     TapeOperand::Register(gaps),
@@ -89,11 +93,11 @@ impl Lowering<'_> {
             }
         };
         if ANY_COUNT.union(range) != ANY_COUNT {
-            self.doubt_outside(counts, Range { high: ANY_COUNT.high.min(range.high), ..ANY_COUNT });
+            self.fall_back_outside(counts, Range { high: ANY_COUNT.high.min(range.high), ..ANY_COUNT });
         }
         let counts = self.converted(counts, width_for(range));
         let below = self.emit(counts.width, |target| Instruction::Below { target, counts });
-        Some(self.arithmetic(Arithmetic::Add, TapeOperand::Register(below), self.slot(low), width))
+        Some(self.arithmetic(Arithmetic::Add, TapeOperand::Register(below), self.tape_operand(low), width))
     }
 
     fn uniform(&mut self, low: Operand, high: Operand) -> Register {
@@ -105,14 +109,14 @@ impl Lowering<'_> {
                 high: high.float(),
             });
         }
-        let [low, high] = [low, high].map(|end| self.slot(end));
+        let [low, high] = [low, high].map(|end| self.tape_operand(end));
         let span = self.arithmetic(Arithmetic::Subtract, high, low, FLOAT);
-        let unit = self.unit();
+        let unit = self.unit_uniform();
         let past_low = self.arithmetic(Arithmetic::Multiply, unit, TapeOperand::Register(span), FLOAT);
         let real = self.arithmetic(Arithmetic::Add, TapeOperand::Register(past_low), low, FLOAT);
         // A range that is empty or too wide ends here too.
         let reaches_high = self.compare(Comparison::AtLeast, TapeOperand::Register(real), high, FLOAT);
-        self.doubts.push(reaches_high);
+        self.fallbacks.push(reaches_high);
         real
     }
 
@@ -143,8 +147,8 @@ impl Lowering<'_> {
                 KeptDice::Highest(kept) => KeptDice::Highest(self.at_width(kept, width)),
                 KeptDice::Lowest(kept) => KeptDice::Lowest(self.at_width(kept, width)),
             },
-            count: self.at_width(self.slot(count), width),
-            sides: self.at_width(self.slot(sides), width),
+            count: self.at_width(self.tape_operand(count), width),
+            sides: self.at_width(self.tape_operand(sides), width),
         };
         Some(self.emit(width, |target| Instruction::Pool { target, pool }))
     }

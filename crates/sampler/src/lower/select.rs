@@ -13,20 +13,20 @@ use super::continuous::is_continuous;
 use super::fuse::{Fused, fuse};
 use crate::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use crate::lanes::{Register, TapeOperand, Width};
-use crate::series::{EXP_TAKES, LN_TAKES, MOST_ROUNDED};
+use crate::series::{EXP_DOMAIN, LN_DOMAIN, MOST_ROUNDED};
 use crate::table::LaneTable;
 use crate::tape::{Instruction, SingleStep};
 
 const ZERO: TapeOperand = TapeOperand::Constant(Value::Int(0));
 /// Two ints of at most this size have a sum and a difference.
-pub(super) const HALF_OF_ANY: i64 = i64::MAX / 2;
+pub(super) const MOST_ADDEND: i64 = i64::MAX / 2;
 /// A known whole power up to this one is multiplied out.
 const MOST_FACTORS: i64 = 8;
 
 impl Lowering<'_> {
     pub(super) fn is_fused_into_reader(&mut self, roll: StepId) -> bool {
-        let is_read_once = |roll: StepId| self.homes[roll].reads == 1;
-        let reader = self.homes[roll].last_read;
+        let is_read_once = |roll: StepId| self.steps[roll].reads == 1;
+        let reader = self.steps[roll].last_read;
         if !is_read_once(roll) {
             return false;
         }
@@ -46,7 +46,7 @@ impl Lowering<'_> {
         let node = &self.program.nodes[id];
         let width = Width::of(node.range);
         let Some(mut target) = self.vector_step(id) else {
-            self.doubts.clear();
+            self.fallbacks.clear();
             let target = self.allocate(width);
             self.scratch.push(target);
             self.single_step(id, target, None);
@@ -56,8 +56,8 @@ impl Lowering<'_> {
         if !matches!(node.step, Step::Binary(Binary::Add | Binary::Subtract, ..)) {
             target = self.converted(target, width);
         }
-        while let Some(doubt) = self.doubts.pop() {
-            self.single_step(id, target, Some(doubt));
+        while let Some(fallback) = self.fallbacks.pop() {
+            self.single_step(id, target, Some(fallback));
         }
         target
     }
@@ -78,7 +78,7 @@ impl Lowering<'_> {
             | Step::Fail(_)
             | Step::Removed => unreachable!("only these steps may need single trials"),
         };
-        let sources = operands.iter().map(|&operand| self.slot(operand)).collect();
+        let sources = operands.iter().map(|&operand| self.tape_operand(operand)).collect();
         self.tape.instructions.push(Instruction::Single { target, only, step, sources, id });
     }
 
@@ -117,14 +117,14 @@ impl Lowering<'_> {
         };
         // Whatever fails on floats gives an infinity or no number.
         if node.may_fail && width == Width::F64 {
-            self.doubt_outside(target, Range::ANY_FLOAT);
+            self.fall_back_outside(target, Range::ANY_FLOAT);
         }
         Some(target)
     }
 
-    pub(super) fn doubt_outside(&mut self, source: Register, range: Range) {
-        let doubt = self.emit(Width::Bit, |target| Instruction::Outside { target, source, range });
-        self.doubts.push(doubt);
+    pub(super) fn fall_back_outside(&mut self, source: Register, range: Range) {
+        let fallback = self.emit(Width::Bit, |target| Instruction::Outside { target, source, range });
+        self.fallbacks.push(fallback);
     }
 
     /// Doubts the lanes in which `operand` is not within `allowed`. `None` if it never is.
@@ -135,7 +135,7 @@ impl Lowering<'_> {
             return None;
         }
         if shared != range {
-            self.doubt_outside(self.register(operand.id()?), shared);
+            self.fall_back_outside(self.register(operand.id()?), shared);
         }
         Some(())
     }
@@ -145,12 +145,12 @@ impl Lowering<'_> {
         if self.range(a).high.order(self.range(b).low).is_le() {
             return Some(());
         }
-        let doubt = match (self.slot(a), self.slot(b)) {
+        let fallback = match (self.tape_operand(a), self.tape_operand(b)) {
             (a @ TapeOperand::Register(_), b) => self.compare(Comparison::Greater, a, b, Width::Bit),
             (a, b @ TapeOperand::Register(_)) => self.compare(Comparison::Less, b, a, Width::Bit),
             (TapeOperand::Constant(_), TapeOperand::Constant(_)) => return None,
         };
-        self.doubts.push(doubt);
+        self.fallbacks.push(fallback);
         Some(())
     }
 
@@ -162,14 +162,14 @@ impl Lowering<'_> {
         width: Width,
         may_fail: bool,
     ) -> Option<Register> {
-        let a = self.slot(left);
-        let b = self.slot(right);
+        let a = self.tape_operand(left);
+        let b = self.tape_operand(right);
         let may_overflow = may_fail && width == Width::I64;
         Some(match op {
             Binary::Add | Binary::Subtract => {
                 if may_overflow {
-                    self.require(left, Range::around_zero(HALF_OF_ANY))?;
-                    self.require(right, Range::around_zero(HALF_OF_ANY))?;
+                    self.require(left, Range::around_zero(MOST_ADDEND))?;
+                    self.require(right, Range::around_zero(MOST_ADDEND))?;
                 }
                 let op = if op == Binary::Add { Arithmetic::Add } else { Arithmetic::Subtract };
                 self.arithmetic(op, a, b, width)
@@ -277,11 +277,11 @@ impl Lowering<'_> {
             }
             Unary::Exp | Unary::Ln if !is_continuous(&self.program.nodes, operand) => return None,
             Unary::Exp => {
-                self.require(operand, EXP_TAKES)?;
+                self.require(operand, EXP_DOMAIN)?;
                 self.float_function(FloatFunction::Exp, source)
             }
             Unary::Ln => {
-                self.require(operand, LN_TAKES)?;
+                self.require(operand, LN_DOMAIN)?;
                 self.float_function(FloatFunction::Ln, source)
             }
         })
@@ -291,7 +291,7 @@ impl Lowering<'_> {
         if width != Width::F64 {
             self.require(operand, Range::around_zero(i64::MAX))?;
         }
-        Some(self.arithmetic(Arithmetic::Subtract, ZERO, self.slot(operand), width))
+        Some(self.arithmetic(Arithmetic::Subtract, ZERO, self.tape_operand(operand), width))
     }
 
     fn float_function(&mut self, op: FloatFunction, source: Register) -> Register {
@@ -307,8 +307,8 @@ impl Lowering<'_> {
 
     fn division(&mut self, op: Binary, a: Operand, b: Operand) -> Option<Register> {
         let width = Width::of(self.range(a).union(self.range(b)));
-        let dividend = self.slot(a);
-        let divisor = self.slot(b);
+        let dividend = self.tape_operand(a);
+        let divisor = self.tape_operand(b);
         let quotient = match (dividend, divisor) {
             (TapeOperand::Register(source), TapeOperand::Constant(Value::Int(divisor @ 2..)))
                 if width <= Width::I32 =>
@@ -323,7 +323,7 @@ impl Lowering<'_> {
                 self.require(b, Range::around_zero(MOST_ROUNDED))?;
                 if self.range(b).contains(Value::Int(0)) {
                     let is_zero = self.compare(Comparison::Equal, divisor, ZERO, Width::Bit);
-                    self.doubts.push(is_zero);
+                    self.fallbacks.push(is_zero);
                 }
                 let source = self.divide(dividend, divisor);
                 self.emit(width.max(Width::I32), |target| Instruction::Round {
@@ -349,22 +349,22 @@ impl Lowering<'_> {
             return None;
         }
         if let Some(factors) = factors {
-            let base = self.slot(base);
+            let base = self.tape_operand(base);
             let mut product = self.arithmetic(Arithmetic::Multiply, base, base, width);
             for _ in 2..factors {
                 product = self.arithmetic(Arithmetic::Multiply, TapeOperand::Register(product), base, width);
             }
             return Some(product);
         }
-        self.require(base, LN_TAKES)?;
-        let logarithm = match self.slot(base) {
+        self.require(base, LN_DOMAIN)?;
+        let logarithm = match self.tape_operand(base) {
             TapeOperand::Register(base) => {
                 TapeOperand::Register(self.float_function(FloatFunction::Ln, base))
             }
             TapeOperand::Constant(base) => TapeOperand::Constant(Unary::Ln.apply(base).ok()?),
         };
-        let product = self.arithmetic(Arithmetic::Multiply, logarithm, self.slot(exponent), width);
-        self.doubt_outside(product, EXP_TAKES);
+        let product = self.arithmetic(Arithmetic::Multiply, logarithm, self.tape_operand(exponent), width);
+        self.fall_back_outside(product, EXP_DOMAIN);
         Some(self.float_function(FloatFunction::Exp, product))
     }
 }
