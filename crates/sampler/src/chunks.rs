@@ -1,16 +1,19 @@
-//! Shares a sample out in numbered chunks, whose tallies merge in a fixed tree.
+//! Shares a sample out in numbered chunks, by fork-join, and merges their tallies in a fixed tree.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hitcurve_base::error::Result;
 
+/// Numbers a sampler's chunks, so that no two calls share a seed.
 pub(super) struct Chunks {
     /// Trials in a full chunk.
     size: u64,
     next: u64,
+    /// The least number of a chunk that has failed, or `u64::MAX`.
     first_failed: AtomicU64,
 }
 
+/// The trials of one seed. While a sample is being split, it stands for several chunks from `number` on.
 #[derive(Clone, Copy)]
 pub(super) struct Chunk<'a> {
     pub number: u64,
@@ -36,7 +39,7 @@ impl Chunks {
         self.split(all, &run, merge).expect("the first chunk is never skipped")
     }
 
-    /// `None` if an earlier chunk has failed.
+    /// Runs `all`, halving it until each part is one chunk. `None` if an earlier chunk has failed.
     fn split<T: Send>(
         &self,
         all: Chunk<'_>,
@@ -64,7 +67,7 @@ impl Chunks {
 }
 
 impl Chunk<'_> {
-    /// If so, nothing that it gives will be read.
+    /// Whether an earlier chunk has failed, so that this one's result will not be read.
     pub fn follows_failure(&self) -> bool {
         self.number > self.first_failed.load(Ordering::Relaxed)
     }

@@ -13,6 +13,7 @@ use super::lanes::{Bits, KernelInput, Lane, Lanes};
 use super::mask::Mask;
 use super::series;
 
+/// A binary operation whose result has the type of its operands.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Arithmetic {
     Add,
@@ -32,6 +33,7 @@ pub(super) enum Comparison {
     Unequal,
 }
 
+/// A function from floats to floats.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum FloatFunction {
     F32,
@@ -40,6 +42,7 @@ pub(super) enum FloatFunction {
     Ln,
 }
 
+/// A way to make an int of a float.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Rounding {
     Trunc,
@@ -60,6 +63,7 @@ macro_rules! kernel {
 }
 pub(super) use kernel;
 
+/// The function behind [`kernel!`].
 #[inline(never)]
 pub(super) fn out_of_line<S: Simd, R>(simd: S, body: impl FnOnce() -> R) -> R {
     simd.vectorize(body)
@@ -140,7 +144,7 @@ pub(super) fn float_function(op: FloatFunction, target: &mut Lanes<f64>, source:
 
 #[inline(always)]
 pub(super) fn round<T: Lane>(op: Rounding, target: &mut Lanes<T>, source: &Lanes<f64>) {
-    // An `as` cast saturates, lane by lane.
+    // An `as` cast would saturate, and so go lane by lane.
     let low_bits = |whole: f64| T::from_int(series::nearest_int(whole));
     match op {
         Rounding::Trunc => map(target, source, |x| low_bits(x.trunc())),
@@ -230,7 +234,7 @@ pub(super) fn blend<S: Simd, T: Lane>(
     for (wide, &bits) in columns.iter_mut().zip(mask.columns()) {
         *wide = T::Bits::repeating(bits);
     }
-    // Seen through, the widened columns are rebuilt from scalars in every row.
+    // Without this barrier, the compiler rebuilds the widened columns from scalars in every row.
     let columns = std::hint::black_box(&columns);
     let in_vector = WORDS_IN_VECTOR * size_of::<u16>() / size_of::<T>();
     for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
@@ -254,7 +258,7 @@ fn words_of<S: Simd, T: Pod>(simd: S, lanes: &[T]) -> u16x32<S> {
     u16x32::from_slice(simd, cast_slice(lanes))
 }
 
-/// The least and the greatest of `values`, which are not none.
+/// The least and the greatest of `values`, which must not be empty.
 #[inline(always)]
 pub(super) fn extremes<S: Simd, T: Lane>(simd: S, values: &[T]) -> (T, T) {
     let widen = |(least, greatest): (T, T), &value: &T| {

@@ -1,4 +1,4 @@
-//! Where a batch keeps its values: one lane a trial, in the narrowest type that holds them.
+//! Where a batch keeps its values, as a struct of arrays: one lane a trial, in the narrowest type that holds them.
 
 use std::fmt;
 use std::ops::Add;
@@ -12,6 +12,7 @@ use super::mask::Mask;
 
 pub(super) type Lanes<T> = [T; BATCH];
 
+/// The type of a register's lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Width {
     Bit,
@@ -22,7 +23,8 @@ pub(super) enum Width {
 }
 
 impl Width {
-    /// Each narrow type's least value is left out, so that `abs` and negation stay within it.
+    /// The narrowest width that holds `range`. A narrow type's least value is left out, so that `abs` and negation
+    /// stay within it.
     pub fn of(range: Range) -> Self {
         match range.low {
             Value::Bool(_) => Self::Bit,
@@ -46,9 +48,11 @@ impl Width {
     }
 }
 
+/// Where one value of every trial is kept in [`Registers`].
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Register {
     pub width: Width,
+    /// In `u64`s, or for a `Bit` register in masks.
     pub offset: u32,
 }
 
@@ -83,8 +87,9 @@ pub(super) enum KernelInput<'a, T> {
 
 /// An unsigned type as wide as some lanes, in which a column of their mask is built or read.
 pub(super) trait Bits: Pod + Eq + From<bool> + Add<Output = Self> {
+    /// The low 16 bits.
     fn narrowed(self) -> u16;
-    /// With `bits` in each of its 16-bit words.
+    /// The value with `bits` in each of its 16-bit words.
     fn repeating(bits: u16) -> Self;
 }
 
@@ -115,7 +120,7 @@ pub(super) trait Lane: Pod + PartialOrd {
     fn from_value(value: Value) -> Self;
     fn from_int(value: i64) -> Self;
     fn int(self) -> i64;
-    /// Of its [rank](Value::rank).
+    /// The absolute value of the [rank](Value::rank).
     fn magnitude(self) -> u64;
     fn add(self, other: Self) -> Self;
     fn subtract(self, other: Self) -> Self;
@@ -198,7 +203,7 @@ pub(super) struct Registers {
     pub masks: Vec<Mask>,
 }
 
-/// The number registers other than the one being written.
+/// Reads the number registers: all of them, or all but one that is being written.
 pub(super) struct RegisterReader<'a> {
     before: &'a [u64],
     after: &'a [u64],
@@ -206,6 +211,7 @@ pub(super) struct RegisterReader<'a> {
 }
 
 impl Registers {
+    /// Makes room for so many words and masks. Growing may shift what the registers hold.
     pub fn reserve(&mut self, words: usize, masks: usize) {
         self.words.resize(self.words.len().max(words + 8), 0);
         self.start = self.words.as_ptr().align_offset(64).min(8);
@@ -217,6 +223,7 @@ impl Registers {
         RegisterReader { before: &self.words[self.start..], after: &[], after_offset: usize::MAX }
     }
 
+    /// Borrows `target` for writing, and the other number registers for reading.
     #[inline(always)]
     pub fn write<T: Lane>(&mut self, target: Register) -> (&mut Lanes<T>, RegisterReader<'_>) {
         let offset = target.offset as usize;

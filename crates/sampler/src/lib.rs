@@ -79,22 +79,23 @@ pub fn instruction_sets() -> Vec<Level> {
     levels
 }
 
-/// The program that so many trials would run and its tape, to be printed.
+/// Prints the program that so many trials would run, if it is tabulated, and its tape.
 pub fn listing(program: &Program<'_>, trials: u64) -> Result<String> {
     let sampler = Sampler::new(program, 0, trials, &|_| Ok(()))?;
     let tabulated = sampler.tabulated.as_ref().map(|tabulated| format!("Tabulated\n{}\n", tabulated.program));
     Ok(format!("{}Tape\n{}", tabulated.unwrap_or_default(), sampler.tape))
 }
 
+/// Samples one point's program: compiles it once, and runs fresh trials at each call.
 pub struct Sampler<'a> {
     program: &'a Program<'a>,
-    /// Run in its place.
+    /// The program with some work replaced by tables, which runs in place of `program`.
     tabulated: Option<Tabulated<'a>>,
     tape: Tape,
     level: Level,
     seed: u64,
     chunks: Chunks,
-    /// Told of each chunk's trials as it ends. An error from it ends the sample.
+    /// Called with each chunk's trials as it ends. An error from it ends the sample.
     progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
 }
 
@@ -144,6 +145,7 @@ impl<'a> Sampler<'a> {
     }
 }
 
+/// How many trials make a chunk of this program.
 fn chunk_trials(program: &Program<'_>) -> u64 {
     let has_many_values = |range: &Range| match range.low {
         Value::Int(low) => range.high.int().abs_diff(low) > MANY_VALUES,

@@ -1,8 +1,8 @@
-//! Runs a tape over batches of trials.
+//! Interprets a tape over batches of trials, with branches run by predication.
 //!
-//! A mask tells which trials are on the current path. A jump parks some at a gate; when none are
-//! left, the machine skips to the first gate at which any wait. Every such choice is made for the whole batch, never
-//! for a hardware vector, so all CPUs draw the same bits for the same trials.
+//! A mask tells which trials are on the current path. A jump parks some at a gate; when none are left, the machine
+//! skips to the first gate at which any wait. Every such choice is made for the whole batch, never for a hardware
+//! vector, so all CPUs draw the same bits for the same trials.
 
 use fearless_simd::{Level, Simd, dispatch};
 use hitcurve_data::value::Value;
@@ -43,6 +43,7 @@ impl Machine {
         }
     }
 
+    /// Runs and counts one chunk of trials.
     pub fn run(
         &mut self,
         level: Level,
@@ -67,7 +68,8 @@ impl Machine {
         Ok(Tally { trials, endings, yields: counters.into_iter().map(Counter::finish).collect() })
     }
 
-    /// Adds the `active` trials to the count of their ending, and to its mask if there are `masks`.
+    /// Runs the `active` trials. Adds each to the count of its ending, and to that ending's mask if there are
+    /// `masks`.
     pub fn run_batch(
         &mut self,
         level: Level,
@@ -164,7 +166,7 @@ impl Machine {
         Ok(())
     }
 
-    /// Returns whether `trials` are the first to wait at `gate`.
+    /// Adds `trials` to those waiting at `gate`, and returns whether they are the first.
     #[inline(always)]
     fn park<S: Simd>(&mut self, simd: S, gate: Gate, trials: &Mask) -> bool {
         let after = self.waiting.iter().rposition(|&(other, _)| other >= gate).map_or(0, |at| at + 1);
@@ -197,7 +199,7 @@ impl Machine {
         }
     }
 
-    /// The `first` trials to arrive may overwrite every lane, which is quicker than blending.
+    /// Makes a jump's moves. The `first` trials to arrive may overwrite every lane, which is quicker than blending.
     #[inline(always)]
     fn apply_phi_moves<S: Simd>(&mut self, simd: S, moves: &[PhiMove], trials: &Mask, first: bool) {
         for &(target, source) in moves {
@@ -205,6 +207,7 @@ impl Machine {
         }
     }
 
+    /// Copies `source` to the lanes of `target` in `mask`. With `whole`, it may overwrite the other lanes too.
     #[inline(always)]
     fn blend<S: Simd>(&mut self, simd: S, target: Register, source: TapeOperand, mask: &Mask, whole: bool) {
         let registers = &mut self.registers;
@@ -234,6 +237,7 @@ impl Machine {
         }
     }
 
+    /// Runs the kernel of an instruction that can neither branch nor fail.
     #[inline(always)]
     fn compute<S: Simd>(&mut self, simd: S, instruction: &Instruction, active: &Mask) {
         let Self { registers, roller, spare, .. } = self;
@@ -317,6 +321,7 @@ impl Machine {
         }
     }
 
+    /// Runs an [`Instruction::Single`] in the `active` lanes, and returns the first fault.
     fn one_by_one<S: Simd>(
         &mut self,
         simd: S,

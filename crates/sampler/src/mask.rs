@@ -10,13 +10,15 @@ use super::batch::{BATCH, COLUMNS, ROWS};
 
 const WORDS: usize = BATCH / 64;
 
-/// Lane `row * COLUMNS + column` is bit `row` of the `column`th `u16`, so that packing a comparison
-/// takes plain vector `and`s and `or`s on every CPU.
+/// A bit set of a batch's lanes.
+///
+/// Lane `row * COLUMNS + column` is bit `row` of the `column`th `u16`, so that packing a comparison takes plain
+/// vector `and`s and `or`s on every CPU.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
 pub(super) struct Mask(pub [[u64; 8]; 2]);
 
-/// These are written with vectors: left to itself, the compiler splits a mask at odd places.
+/// Defines bitwise methods with explicit vectors: left to itself, the compiler splits a mask at odd places.
 macro_rules! operations {
     ($($name:ident = |$a:ident, $b:ident| $result:expr;)*) => {
         $(#[inline(always)]
@@ -32,7 +34,7 @@ macro_rules! operations {
     };
 }
 
-/// For code that steers, and so is not compiled for each instruction set.
+/// Defines bitwise operators for control code, which is not compiled for each instruction set.
 macro_rules! operators {
     ($($trait:ident $name:ident),*) => {
         $(impl $trait for Mask {
@@ -135,13 +137,13 @@ impl Mask {
         !are_zero % (1 << WORDS)
     }
 
-    /// Whether it has so few lanes that rolling for each is quicker than rolling for all.
+    /// Whether so few lanes are set that rolling for each is quicker than rolling for all.
     #[inline(always)]
     pub fn is_sparse<S: Simd>(&self, simd: S) -> bool {
         self.occupied_words(simd).count_ones() <= 6
     }
 
-    /// Visits the set lanes, in time that grows with their number.
+    /// Visits the set lanes column by column, in time that grows with their number.
     #[inline(always)]
     pub fn for_each<S: Simd>(&self, simd: S, mut visit: impl FnMut(usize)) {
         let mut words = self.occupied_words(simd);

@@ -1,6 +1,7 @@
 //! Throws several dice in each trial, and sums them or the best or worst of them.
 //!
-//! All lanes throw as many dice as the greediest active one needs, and blank those past their own count.
+//! All lanes throw as many dice as any active one needs, and blank those past their own count. The kept dice stay in
+//! order by an insertion network of compare-exchanges, which has no branches.
 
 use std::hint::select_unpredictable;
 
@@ -13,10 +14,11 @@ use super::lanes::{KernelInput, Lane, Lanes, RegisterReader, TapeOperand};
 use super::mask::Mask;
 use super::rolls::Roller;
 
-/// Each die is passed down all the kept ones; with more of those, sorting trial by trial is quicker.
+/// The most dice that the kernel keeps. Each die is compared with all of them; with more, sorting trial by trial is
+/// quicker.
 pub(super) const MOST_KEPT: i64 = 128;
 
-/// Its registers have the width of the result.
+/// A roll of `dice`, `highest` or `lowest`. Its operands' registers have the width of the result.
 #[derive(Debug)]
 pub(super) struct DicePoolRoll {
     pub kept: KeptDice,
@@ -24,6 +26,7 @@ pub(super) struct DicePoolRoll {
     pub sides: TapeOperand,
 }
 
+/// Which of a pool's dice are summed, and how many.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum KeptDice {
     All,
@@ -31,7 +34,7 @@ pub(super) enum KeptDice {
     Lowest(TapeOperand),
 }
 
-/// Room for the dice that a pool holds on the way.
+/// Scratch memory for the die being thrown, and the dice kept so far.
 #[derive(Default)]
 pub(super) struct SpareDice(Vec<u64>);
 
@@ -45,6 +48,7 @@ impl SpareDice {
     }
 }
 
+/// What a pool borrows from the machine for one throw.
 pub(super) struct ThrowContext<'a> {
     pub roller: &'a mut Roller,
     pub spare: &'a mut SpareDice,
@@ -84,6 +88,7 @@ impl DicePoolRoll {
         };
         let most_kept = most_in_active(simd, kept, active, sum);
         let (die, best) = spare.take::<T>(1 + most_kept).split_first_mut().expect("one is for the die");
+        // A blank is worse than any face, so it never displaces a real die.
         let blank = T::from_int(if keeps_highest { 0 } else { T::MOST });
         best.as_flattened_mut().fill(blank);
         for thrown in 0..most {
@@ -105,7 +110,7 @@ impl DicePoolRoll {
     }
 }
 
-/// The greatest of the `active` lanes, and at least 0.
+/// The greatest of the `active` lanes, and at least 0. It may overwrite `room`.
 #[inline(always)]
 fn most_in_active<S: Simd, T: Lane>(
     simd: S,

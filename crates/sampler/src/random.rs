@@ -8,11 +8,13 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 /// Fixed whatever the CPU's vector width, so that every CPU draws the same bits.
 pub(super) const GENERATORS: usize = 8;
 
+/// The state of all nine generators.
 pub(super) struct Random {
     state: [[u64; GENERATORS]; 4],
     single: Xoshiro256PlusPlus,
 }
 
+/// The eight parallel generators, loaded into vectors.
 pub(super) struct Stream<S: Simd>([u64x8<S>; 4]);
 
 impl<S: Simd> Stream<S> {
@@ -57,6 +59,7 @@ impl Random {
         drawn
     }
 
+    /// The next word of the ninth, scalar generator.
     pub fn word(&mut self) -> u64 {
         self.single.next_u64()
     }

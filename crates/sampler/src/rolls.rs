@@ -21,6 +21,7 @@ pub(super) const MOST_NARROW_REJECTS: u32 = 1024;
 #[repr(align(64))]
 struct Scratch([u64; BATCH]);
 
+/// Draws rolls, for a whole batch or for one trial.
 pub(super) struct Roller {
     random: Random,
     scratch: Scratch,
@@ -37,15 +38,15 @@ fn real(word: u64, low: f64, high: f64) -> f64 {
     (unit * (high - low) + low).min(high.next_down())
 }
 
-/// Reads a loop's factors from memory on each turn. Left alone, the compiler widens them once, outside
-/// the loop, and then no longer sees that one "multiply high" instruction would do.
+/// Reads a loop's factors from memory in each iteration. Left alone, the compiler widens them once, outside the loop,
+/// and then fails to see that one "multiply high" instruction would do.
 #[inline(always)]
 fn reloaded<T: Copy>(factors: &T) -> T {
     *std::hint::black_box(factors)
 }
 
-/// Defines a kernel that draws `low..low + count` from random words of one size, by Lemire's method:
-/// the high half of `word × count` is the roll, unless the low half falls among the uneven few.
+/// Defines a kernel that draws `low..low + count` from random words of one size, by Lemire's method: the high half of
+/// `word × count` is the roll, unless the low half is below the rejection threshold, `2^bits mod count`.
 macro_rules! between {
     ($name:ident, $word:ty, $wide:ty) => {
         #[inline(always)]
@@ -94,8 +95,8 @@ macro_rules! between {
     };
 }
 
-/// The same with a count for each lane. The uneven few are fewer than the count, so only a low half below that
-/// needs the division which tells.
+/// Defines a kernel for Lemire's method with a count for each lane. The threshold is less than the count, so only a
+/// low half below the count needs the division that finds it.
 macro_rules! below_each {
     ($name:ident, $word:ty, $wide:ty) => {
         #[inline(always)]
@@ -141,8 +142,8 @@ impl Roller {
         self.random = Random::new(seed);
     }
 
-    /// True where a lane's own random fraction is below `digits`, compared a digit at a time for all
-    /// lanes at once. Each digit settles half of the lanes that are still open.
+    /// True where a lane's own random fraction is below `digits`. The comparison is bit-sliced: a binary digit at a
+    /// time, for all lanes at once. Each digit settles half of the lanes that are still open.
     #[inline(always)]
     pub fn chance<S: Simd>(&mut self, simd: S, digits: u64, active: &Mask) -> Mask {
         let planes = PLANES.min(64 - digits.trailing_zeros());
@@ -177,13 +178,14 @@ impl Roller {
                 }
             },
         );
+        // The open lanes have matched every digit so far, so a word of their own decides against the rest.
         if digits << planes != 0 {
             open.for_each(simd, |lane| below.set(lane, self.random.word() < digits << planes));
         }
         below
     }
 
-    /// A small power of two needs four bits at most, and no redraw.
+    /// Draws from a `count` that is a power of two up to 16, which needs four bits at most and no redraw.
     #[inline(always)]
     fn between_nibbles<S: Simd, T: Lane>(&mut self, simd: S, target: &mut Lanes<T>, low: i64, count: u16) {
         const STEP: usize = 32;
@@ -209,6 +211,7 @@ impl Roller {
     between!(between_16, u16, u32);
     between!(between_32, u32, u64);
 
+    /// Draws a uniform int in `low..low + count` for each `active` lane.
     #[inline(always)]
     pub fn between<S: Simd, T: Lane>(
         &mut self,
@@ -235,7 +238,7 @@ impl Roller {
     below_each!(below_each_16, u16, u32);
     below_each!(below_each_32, u32, u64);
 
-    /// A lane whose count is not positive gets any value.
+    /// Draws a uniform int from 0 to below each lane's count. A lane whose count is not positive gets any value.
     #[inline(always)]
     pub fn below_each<S: Simd, T: Lane>(
         &mut self,
@@ -251,6 +254,7 @@ impl Roller {
         }
     }
 
+    /// Draws a uniform real in `[low, high)` for every lane.
     #[inline(always)]
     pub fn uniform<S: Simd>(&mut self, simd: S, target: &mut Lanes<f64>, low: f64, high: f64) {
         let below_high = high.next_down();
@@ -323,7 +327,7 @@ impl Roller {
         below
     }
 
-    /// Any roll, for one trial.
+    /// Draws any roll for one trial, or finds the fault in its arguments.
     pub fn single(&mut self, roll: Roll, arguments: &[Value]) -> Result<Value, Fault> {
         let (low, high) = roll.ends(arguments)?;
         if low == high {

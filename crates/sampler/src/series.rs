@@ -20,6 +20,7 @@ const MANTISSA_BITS: u32 = 52;
 const LN_2_HEAD: f64 = f64::from_bits(LN_2.to_bits() >> 16 << 16);
 const LN_2_TAIL: f64 = (LN_2 - LN_2_HEAD) + 2.319_046_813_846_299_6e-17;
 
+/// Rounds to the nearest int, ties to even, by an addition that vectorises on every CPU.
 #[inline(always)]
 pub(super) fn nearest_int(x: f64) -> i64 {
     (x + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i64
@@ -37,7 +38,7 @@ fn polynomial(terms: &[f64; TERMS], x: f64) -> f64 {
     (four(0) + four(4) * fourth) + four(8) * (fourth * fourth)
 }
 
-/// 2^k × e^r, where r is small enough for Taylor's series.
+/// e^x by range reduction: 2^k × e^r, where r is small enough for Taylor's series.
 #[inline(always)]
 pub(super) fn exp(x: f64) -> f64 {
     /// 1/1!, 1/2!, …
@@ -59,7 +60,7 @@ pub(super) fn exp(x: f64) -> f64 {
     f64::from_bits(near_one.to_bits().wrapping_add(shifted.to_bits() << MANTISSA_BITS))
 }
 
-/// k ln 2 + ln m, where m is near 1, and ln m = 2 artanh((m − 1) / (m + 1)).
+/// ln x by range reduction: k ln 2 + ln m, where m is near 1, and ln m = 2 artanh((m − 1) / (m + 1)).
 #[inline(always)]
 pub(super) fn ln(x: f64) -> f64 {
     /// 2/1, 2/3, 2/5, …

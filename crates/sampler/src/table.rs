@@ -15,7 +15,7 @@ use super::mask::Mask;
 const IN_VECTOR: usize = 32;
 const IN_BLOCK: usize = 8;
 
-/// Its length is a power of two, and a code's low bits are its position. So whatever an idle lane holds, it
+/// A lookup table whose length is a power of two, indexed by a code's low bits. So whatever an idle lane holds, it
 /// names some entry.
 pub(super) struct LaneTable {
     words: Vec<u64>,
@@ -41,7 +41,7 @@ impl LaneTable {
         Self { words, length }
     }
 
-    /// A table of truths is the bits of one word.
+    /// Looks codes up in a table of bools, which is the bits of one word.
     #[inline(always)]
     pub fn truths(&self, codes: &Lanes<i16>) -> Mask {
         let bits = self.words[0] as u32;
@@ -58,7 +58,7 @@ impl LaneTable {
         map(target, codes, |code| entries[usize::from(code as u16) & last]);
     }
 
-    /// A short table fits in two vectors, whose bytes the codes pick.
+    /// Looks codes up by byte shuffles, in a table short enough to fit in two vectors.
     #[inline(always)]
     fn shuffle<S: Simd>(&self, simd: S, target: &mut [u16], codes: &[u16]) {
         let entries: &[u16] = cast_slice(&self.words);

@@ -11,6 +11,7 @@ pub struct Tally {
     pub trials: u64,
     /// A count for each of the program's endings.
     pub endings: Vec<u64>,
+    /// A histogram for each of the program's yields.
     pub yields: Vec<Histogram>,
 }
 
@@ -33,8 +34,9 @@ pub struct Bin {
     pub least: Value,
     pub greatest: Value,
     pub count: u64,
-    /// The mean, and the sum of squared distances from it.
+    /// The mean of the values.
     pub mean: f64,
+    /// The sum of squared distances from the mean.
     pub squares: f64,
 }
 
@@ -43,7 +45,8 @@ impl Bin {
         Self { least: value, greatest: value, count, mean: value.float() + 0.0, squares: 0.0 }
     }
 
-    /// Chan's update, which stays accurate when the spread is small beside the mean.
+    /// Merges `other` in by Chan's parallel variance update, which stays accurate when the spread is small beside the
+    /// mean.
     fn absorb(&mut self, other: &Self) {
         let gap = other.mean - self.mean;
         let its_share = other.count as f64 / (self.count + other.count) as f64;
@@ -55,14 +58,16 @@ impl Bin {
     }
 }
 
+/// The sampled values of one yield. Each has a bin to itself, until there are too many.
 #[derive(Debug, PartialEq)]
 pub struct Histogram {
     /// In order of value.
     pub bins: Vec<Bin>,
+    /// How many low bits of a rank are ignored in choosing its bin.
     dropped_bits: u32,
 }
 
-/// Zero, which is what a miss yields, always has a bin to itself.
+/// The number of a value's bin. Zero, which is what a miss yields, always has a bin to itself.
 fn key(value: Value, dropped_bits: u32) -> i64 {
     match value.rank() {
         rank @ ..=0 => rank >> dropped_bits,
@@ -71,7 +76,7 @@ fn key(value: Value, dropped_bits: u32) -> i64 {
 }
 
 impl Histogram {
-    /// Of `bins` in any order, none wider than `dropped_bits` allow.
+    /// Sorts `bins`, and merges neighbours until they are few enough. None may be wider than `dropped_bits` allow.
     pub(super) fn new(mut bins: Vec<Bin>, dropped_bits: u32) -> Self {
         bins.sort_by_key(|bin| bin.least.rank());
         let mut histogram = Self { bins, dropped_bits };
@@ -91,14 +96,15 @@ impl Histogram {
         }
     }
 
-    /// This histogram of codes, as one of their `meanings`.
+    /// Replaces the codes that a tabulated program yields by their `meanings`.
     pub(super) fn decoded(&self, meanings: &[Value]) -> Self {
-        // Its rank makes 0 of −0.
         let meaning = |code: Value| meanings[code.int() as usize];
+        // The round trip through the rank turns −0 into 0.
         let canonical = |value: Value| value.with_rank(value.rank());
         Self::new(self.bins.iter().map(|bin| Bin::of(canonical(meaning(bin.least)), bin.count)).collect(), 0)
     }
 
+    /// How many trials gave true, in a histogram of bools.
     pub fn count_of_true(&self) -> u64 {
         self.bins.last().filter(|bin| bin.least.is_true()).map_or(0, |bin| bin.count)
     }

@@ -19,13 +19,16 @@ index_types! {
     Gate;
 }
 
+/// A compiled program: its instructions, and the registers that they need.
 pub(super) struct Tape {
     pub instructions: Vec<Instruction>,
     /// The registers that a fight fills before each batch.
     pub loads: Vec<(Load, Register)>,
     /// The registers that hold what each trial yields, once the batch is done.
     pub yields: Vec<Register>,
+    /// The size of all number registers together, in `u64`s.
     pub register_words: usize,
+    /// How many `Bit` registers there are.
     pub masks: usize,
     /// The instruction with which each gate's trials go on. No path runs into one: all come by a jump.
     pub gates: List<Gate, usize>,
@@ -44,19 +47,21 @@ pub(super) struct Yield {
     pub run: Option<StepId>,
 }
 
+/// One operation on a whole batch. `explain --program` prints its `Debug` form.
 #[derive(Debug)]
 pub(super) enum Instruction {
-    /// The probability is `digits / 2^64`.
+    /// True with the probability `digits / 2^64`.
     Chance {
         target: Register,
         digits: u64,
     },
+    /// A uniform int in `low..low + count`.
     Between {
         target: Register,
         low: i64,
         count: u32,
     },
-    /// From 0 up to each lane's own count. Narrow lanes draw 16 bits, and others 32.
+    /// A uniform int from 0 to below each lane's own count. 16-bit lanes draw 16 bits, and others 32.
     Below {
         target: Register,
         counts: Register,
@@ -119,14 +124,14 @@ pub(super) enum Instruction {
         target: Register,
         source: Register,
     },
-    /// The lanes that are not within `range`, or are no number.
+    /// Marks the lanes that are not within `range`, or are NaN.
     Outside {
         target: Register,
         source: Register,
         range: Range,
     },
-    /// The active trials take a step one by one: all of them, or `only` those for which a vector form may be
-    /// wrong. Every fault of an operator or a roll is found here.
+    /// The scalar fallback: the active trials take a step one by one, all of them or `only` those for which a vector
+    /// form may be wrong. Every fault of an operator or a roll is found here.
     Single {
         target: Register,
         only: Option<Register>,
@@ -146,12 +151,14 @@ pub(super) enum Instruction {
         ending: EndingPosition,
         moves: Vec<Yield>,
     },
+    /// Stops the run with a fault, if any trial reaches it.
     Fail {
         fault: Fault,
         id: StepId,
     },
 }
 
+/// The operation that an [`Instruction::Single`] applies to each trial.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum SingleStep {
     Unary(Unary),

@@ -13,26 +13,29 @@ use crate::tally::{Bin, Histogram, MOST_BINS};
 
 const MOST_FRACTION_BITS: u32 = 18;
 const COUNT_SHIFT: u32 = 41;
-/// With more, a count or a sum could overflow its part of the word.
+/// The most trials that one counter takes. With more, a count or a sum could overflow its part of the word.
 pub(crate) const MOST_TRIALS: u64 = 1 << (63 - COUNT_SHIFT);
 
 /// The first words count zeros. Misses are common, and would wait on each other's addition in one.
 const ZERO_WORDS: u64 = 8;
-/// The next one takes the values that have no bin.
+/// The word that takes the strays: the values that have no bin.
 const STRAYS: u64 = ZERO_WORDS;
 const FIRST_BIN: u64 = STRAYS + 1;
 /// A value that was seen so often, and alone in its bin, is taken for a fixed one such as a cap.
 const SEEN_OFTEN: u64 = 16;
 
+/// A histogram whose bins are fixed, each packed into one word.
 pub(super) struct FineBins {
     grid: BinGrid,
     words: Vec<u64>,
-    /// Room for a batch's places.
+    /// Scratch memory for the [place](BinGrid::locate) of each value in a batch.
     located: Vec<u64>,
+    /// The least rank seen.
     least: i64,
     greatest: i64,
 }
 
+/// The mapping from ranks to bins.
 #[derive(Clone, Copy)]
 struct BinGrid {
     dropped_bits: u32,
@@ -43,7 +46,7 @@ struct BinGrid {
 }
 
 impl BinGrid {
-    /// The position of a rank's word, followed by the rank's fraction bits.
+    /// A rank's place, in fixed point: the position of its word, and then its fraction bits.
     #[inline(always)]
     fn locate(self, is_negative: bool, magnitude: u64, lane: usize) -> u64 {
         let bits = self.fraction_bits;
@@ -64,7 +67,7 @@ impl BinGrid {
 }
 
 impl FineBins {
-    /// Covers all but the very smallest of the magnitudes of `ranks`, which are many.
+    /// Makes bins that cover all but the very smallest of the magnitudes of `ranks`, which are many.
     pub fn fitted_to(ranks: impl Iterator<Item = i64>) -> Self {
         let mut magnitudes: Vec<u64> = ranks.filter_map(|rank| rank.unsigned_abs().checked_sub(1)).collect();
         let left_out = magnitudes.len() / 4096;
@@ -94,7 +97,7 @@ impl FineBins {
         }
     }
 
-    /// Hands the rank of each value that has no bin to `stray`.
+    /// Counts `values`, and hands the rank of each that has no bin to `stray`.
     #[inline(always)]
     pub fn add<S: Simd, T: Lane>(&mut self, simd: S, values: &[T], mut stray: impl FnMut(i64)) {
         let (least, greatest) = extremes(simd, values);
@@ -124,7 +127,8 @@ impl FineBins {
         }
     }
 
-    /// Joins its bins with those of the `singles`: the values that came before it, and the strays.
+    /// Joins the bins with `singles`: the values counted before the bins were made, and the strays. `prototype` is
+    /// any value of the output's type.
     pub fn finish(mut self, singles: Vec<Bin>, prototype: Value) -> Histogram {
         let mut histogram = Histogram::new(singles, self.grid.dropped_bits);
         let mut bins = Vec::new();
@@ -158,6 +162,7 @@ impl FineBins {
         Some(Bin::of(value, count))
     }
 
+    /// Unpacks the word at position `at` among those of one sign. `None` if it is empty.
     fn bin(&self, sign: i128, at: usize, word: u64, prototype: Value) -> Option<Bin> {
         let count = word >> COUNT_SHIFT;
         if count == 0 {

@@ -8,29 +8,32 @@ use crate::kernels::extremes;
 use crate::lanes::Lane;
 use crate::tally::{Bin, Histogram};
 
+/// Values that span this many are too far apart for an array.
 const WIDEST_ARRAY: u64 = 1 << 16;
-/// With no more than this, a vector pass for each value is quicker than an increment for each trial.
+/// Up to this span, a vector pass for each value is quicker than an increment for each trial.
 const FEW_VALUES: u64 = 48;
-/// The same beside an increment for each two trials.
+/// Up to this span, a vector pass for each value is quicker even than counting in pairs.
 const VERY_FEW_VALUES: u64 = 16;
 /// Equal neighbours would wait on each other's increment, so they go to separate counters.
 const SPLITS: usize = 4;
 /// Two values out of so many make one index, into a table that still fits the first-level cache.
 const PAIRED: usize = 64;
-/// Fewer trials do not repay clearing and reading that table.
+/// Fewer trials do not repay clearing and reading the table of pairs.
 const FEWEST_TRIALS_TO_PAIR: u64 = 1 << 15;
 
+/// An array of counts, indexed by value.
 pub(crate) struct CloseInts {
-    /// No value lies outside these.
+    /// The program's bounds: no value lies outside `floor..=ceiling`.
     floor: i64,
     ceiling: i64,
     pub(super) trials: u64,
-    /// The value that `counts` starts with. It grows to cover what is seen.
+    /// The value that `counts` starts with. The array grows to cover what is seen.
     low: i64,
     counts: Vec<[u32; SPLITS]>,
     pairs: Option<PairCounts>,
 }
 
+/// Counts two trials with one increment, in a table indexed by both of their values.
 struct PairCounts {
     low: i64,
     counts: Box<[u32; PAIRED * PAIRED]>,
@@ -78,6 +81,7 @@ impl CloseInts {
         (least.int(), greatest.int())
     }
 
+    /// Grows the array to cover `least..=greatest`. Returns false if it would be too wide.
     fn cover(&mut self, mut least: i64, mut greatest: i64) -> bool {
         if let Some(last) = self.counts.len().checked_sub(1) {
             let high = self.low + last as i64;
@@ -146,6 +150,7 @@ impl PairCounts {
     }
 }
 
+/// Makes a vector pass over the batch for each possible value.
 #[inline(always)]
 fn count_value_by_value<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPLITS]]) {
     let mut offsets = [u8::MAX; BATCH];
@@ -163,6 +168,7 @@ fn count_value_by_value<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPL
     }
 }
 
+/// Makes an increment for each trial.
 fn count_one_by_one<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPLITS]]) {
     let (groups, rest) = values.as_chunks::<SPLITS>();
     for group in groups {

@@ -18,6 +18,7 @@ use scattered::Scattered;
 
 pub(super) use fine::MOST_TRIALS;
 
+/// Builds the histogram of one yield over a chunk, a batch at a time.
 pub(super) enum Counter {
     Truths {
         yes: u64,
@@ -32,7 +33,7 @@ pub(super) enum Counter {
 }
 
 impl Counter {
-    /// For at most [`MOST_TRIALS`].
+    /// A counter for values within `range`. `trials` must be at most [`MOST_TRIALS`].
     pub fn new(range: Range, trials: u64) -> Self {
         match range.low {
             Value::Bool(_) => Self::Truths { yes: 0, no: 0 },

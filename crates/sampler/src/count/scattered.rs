@@ -10,10 +10,12 @@ use crate::tally::{Bin, Histogram, MOST_BINS};
 
 const MOST_RECENT: u64 = 1 << 12;
 
+/// Counts each value in a hash map, and changes to [`FineBins`] once there are too many.
 pub(crate) struct Scattered {
-    /// Any value of the type.
+    /// Any value of the output's type, with which to turn ranks back into values.
     prototype: Value,
-    /// The rank last seen with each hash, and its count since. An output of few values never gets further.
+    /// A direct-mapped cache before `counts`: the rank last seen with each hash, and its count since. An output of
+    /// few values never gets further.
     recent: Vec<(i64, u64)>,
     counts: RankCounts,
     /// Takes over once there are too many values.
@@ -27,6 +29,7 @@ pub(crate) struct Scattered {
 #[derive(Default)]
 struct RankCounts(FxHashMap<HashedRank, u64>);
 
+/// A rank as a key of the map, with a hash that mixes all of its bits.
 #[derive(PartialEq, Eq)]
 struct HashedRank(i64);
 
@@ -83,7 +86,8 @@ impl Scattered {
         }
     }
 
-    /// Or it surely will: a few thousand drawn from [`MOST_BINS`] values would repeat over a hundred of them.
+    /// Whether there are more than [`MOST_BINS`] different values, or surely will be. By the birthday effect, a few
+    /// thousand drawn from only that many would repeat over a hundred of them.
     fn has_too_many_values(&mut self) -> bool {
         const ENOUGH_TO_PREDICT: usize = MOST_BINS / 4;
         if self.has_looked_ahead || self.counts.0.len() + self.recent.len() / 2 < ENOUGH_TO_PREDICT {

@@ -29,6 +29,7 @@ impl Clocks {
 }
 
 impl Player<'_> {
+    /// Plays fights to their end, offering a turn to each set of strikers in rotation.
     pub fn play_by_clocks(
         &mut self,
         live_batches: &mut LiveBatches,
@@ -98,6 +99,7 @@ impl Player<'_> {
         )
     }
 
+    /// The lanes in which `strikers` have the next turn.
     fn due(&self, columns: &Registers, clocks: Clocks, strikers: Strikers, on_tie: Strikers) -> Mask {
         let [attacker, defender] = next_times(columns, clocks);
         let is_due_on_tie = strikers == on_tie;
@@ -112,6 +114,7 @@ impl Player<'_> {
         dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_due)))
     }
 
+    /// Counts the strikers' attacks in `lanes`, and sets the time of the last attack.
     fn note_strikes(&self, columns: &mut Registers, clocks: Clocks, lanes: &Mask, strikers: Strikers) {
         for &fighter_id in strikers {
             columns::add_where(self.level, columns, clocks.strikes[fighter_id], lanes, 1);
@@ -127,6 +130,7 @@ impl Player<'_> {
         }
     }
 
+    /// Sets when the fighter next strikes in `lanes`: after its delay, or never if it has no strikes left.
     fn advance_clock(
         &mut self,
         columns: &mut Registers,
@@ -187,8 +191,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// The time `next` and the slots that the attacker's delay loads, each [held](hitcurve_program::fight::Slot::held).
-    /// `None` if none can stray.
+    /// A copy of the time `next` and of the slots that the attacker's delay loads, each clamped to the range in which
+    /// an attack can start. `None` if no slot can leave that range.
     fn clamped_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
         let compiled = self.compiled;
         let loaded = || {
@@ -207,7 +211,7 @@ impl Player<'_> {
         Some(clamped)
     }
 
-    /// Gives `later` the time `next` and the fighter's delay, in `lanes` at least.
+    /// Sets `later` to the time `next` plus the fighter's delay, in `lanes` at least.
     fn add_delay(
         &mut self,
         columns: &Registers,
@@ -231,7 +235,7 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// Returns the register in which `formulas` leaves the delay.
+    /// Runs the fighter's delay, and returns the register in which `formulas` leaves it.
     fn run_delay(
         &mut self,
         columns: &Registers,
@@ -257,6 +261,7 @@ impl Player<'_> {
         Ok(delay.result())
     }
 
+    /// Fills `last_outcomes` from the endings of the fighter's last attack.
     fn number_outcomes(&mut self, fighter_id: FighterId) {
         let mut numbers = std::mem::take(&mut self.last_outcomes);
         numbers.reserve(OUTCOME.width.words(), 0);

@@ -21,12 +21,13 @@ pub(super) enum LaneSource<'a> {
     Constant(Value),
 }
 
-/// What a column becomes, given another number.
+/// How a number is combined into a column.
 #[derive(Clone, Copy)]
 pub(super) enum Update {
     Replace,
     Add,
     Subtract,
+    /// Takes damage off hit points: a subtraction, which for floats also removes the rounding error.
     Wound,
 }
 
@@ -61,7 +62,7 @@ pub(super) fn count(level: Level, lanes: &Mask) -> u64 {
     dispatch!(level, simd => lanes.count(simd))
 }
 
-/// Puts the number of each of `lanes` at the start of `list`.
+/// Lists the numbers of `lanes` in [`Mask::for_each`]'s order, with `list` as the buffer.
 pub(super) fn list<'l>(level: Level, lanes: &Mask, list: &'l mut Lanes<u16>) -> &'l [u16] {
     let length = dispatch!(level, simd => {
         let mut length = 0;
@@ -74,6 +75,7 @@ pub(super) fn list<'l>(level: Level, lanes: &Mask, list: &'l mut Lanes<u16>) -> 
     &list[..length]
 }
 
+/// Overwrites every lane of `target`, converting to its width.
 pub(super) fn copy(level: Level, to: &mut Registers, target: Register, source: LaneSource<'_>) {
     match source {
         _ if target.width == Width::Bit => to.masks[target.offset as usize] = source.truths(),
@@ -84,6 +86,7 @@ pub(super) fn copy(level: Level, to: &mut Registers, target: Register, source: L
     }
 }
 
+/// Combines `source` into every lane of `target`.
 pub(super) fn update(
     level: Level,
     how: Update,
@@ -242,7 +245,7 @@ pub(super) fn outside(level: Level, registers: &Registers, column: Register, ran
     })
 }
 
-/// The nearest threshold that such lanes hold.
+/// The nearest value to `threshold` that lanes of this width hold.
 fn saturated(width: Width, threshold: Value) -> Value {
     match width {
         Width::I16 => Value::Int(threshold.int().clamp(i16::MIN.into(), i16::MAX.into())),

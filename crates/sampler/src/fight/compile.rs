@@ -14,24 +14,25 @@ use crate::lanes::{Register, Registers, TapeOperand, Width};
 /// A guess at a fighter's attacks in a fight, to weigh work that is done ahead of them.
 const USUAL_STRIKES: u64 = 8;
 
+/// A fight's routines and columns, which all of its chunks share.
 pub(super) struct CompiledFight<'a> {
     pub fight: &'a Fight<'a>,
     pub attacks: PerFighter<Option<Routine<'a>>>,
-    /// For each [`Down::When`].
+    /// The routine of each [`Down::When`].
     pub downs: PerFighter<Option<Routine<'a>>>,
-    /// For each [`Delay::Varying`] of a fighter that strikes.
+    /// The routine of each [`Delay::Varying`] of a fighter that strikes.
     pub delays: PerFighter<Option<Routine<'a>>>,
-    /// For each of the measures that is a formula.
+    /// The routine of each measure that is a formula.
     pub formulas: Vec<Option<Routine<'a>>>,
     pub layout: ColumnLayout,
-    /// `None` for a slot that nothing reads or changes.
+    /// Each slot's column. `None` for a slot that nothing reads or changes.
     slots: List<SlotId, Option<Register>>,
     /// The slots that a fighter's attack may change.
     pub touched: PerFighter<Vec<SlotId>>,
     pub totals: Vec<Total>,
-    /// How often each outcome that can happen has come in a fight, where attacks are not independent.
+    /// A column for each possible outcome, which counts it over a fight. Empty if attacks are independent.
     pub outcomes: Vec<(OutcomeId, Register)>,
-    /// Only if some delay varies.
+    /// `None` if all delays are fixed.
     pub clocks: Option<Clocks>,
 }
 
@@ -47,22 +48,25 @@ pub(super) struct ColumnLayout {
 pub(super) struct Total {
     pub output: OutputId,
     pub column: Register,
-    /// Only a float can: the limits on an int output and on `strikes` keep their product in an int.
+    /// True only of a float: the limits on an int output and on `strikes` keep their product in an int.
     pub may_overflow: bool,
 }
 
+/// The columns in which each fight keeps its own times, where a delay varies.
 #[derive(Clone, Copy)]
 pub(super) struct Clocks {
     /// The time of a fighter's next attack, which is infinite once it has no strikes left.
     pub next: PerFighter<Register>,
+    /// How many attacks a fighter has made.
     pub strikes: PerFighter<Register>,
     /// The time of the last attack.
     pub last: Register,
-    /// When the attacker would next strike, even with no strikes left. Only if that is measured.
+    /// When the attacker would next strike, even with no strikes left. `None` unless that is measured.
     pub resume: Option<Register>,
 }
 
 impl ColumnLayout {
+    /// Adds a column that holds `first` as a fight begins.
     pub fn add(&mut self, width: Width, first: Value) -> Register {
         let used = if width == Width::Bit { &mut self.masks } else { &mut self.words };
         let column = Register { width, offset: *used as u32 };
@@ -238,12 +242,13 @@ impl<'a> CompiledFight<'a> {
         });
     }
 
-    /// Infinite for a fighter that never strikes.
+    /// The time of a fighter's first attack, or infinity if it never strikes.
     pub fn start(&self, fighter_id: FighterId) -> f64 {
         if self.strikes(fighter_id) > 0 { self.fight.fighters[fighter_id].start } else { f64::INFINITY }
     }
 }
 
+/// The slots that a fighter's attack may change, sorted: its own changes, and the opponent's hit points.
 fn touched_by(fight: &Fight<'_>, fighter_id: FighterId) -> Vec<SlotId> {
     let wounded = fight.damage.and(fight.fighters[fighter_id.opponent()].hp);
     let mut slots: Vec<SlotId> = fight.fighters[fighter_id].changes.iter().copied().chain(wounded).collect();

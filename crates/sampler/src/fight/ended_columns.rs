@@ -23,34 +23,37 @@ use crate::mask::Mask;
 /// Sums kept side by side. It is fixed, so that every CPU rounds them alike.
 const PARTIAL_SUMS: usize = 8;
 
+/// A buffer of up to one batch of ended fights, and the counts and sums of those that have passed through it.
 pub(super) struct EndedColumns<'a> {
     compiled: &'a CompiledFight<'a>,
     level: Level,
-    /// A batch's columns, and after them the page's own.
+    /// The columns of a live batch, and after them the [`OwnColumns`].
     columns: Registers,
+    /// How many lanes hold a fight.
     filled: usize,
-    /// Those of a batch's columns that are read.
+    /// The columns that are copied from a live batch, since something reads them.
     copied: Vec<Register>,
     own: OwnColumns,
     formulas: Runner,
-    /// For each measure that is counted here.
+    /// A counter for each measure, or `None` if the ledger counts it by groups.
     pub counters: Vec<Option<Counter>>,
     pub squared_strikes: f64,
     pub outcomes: Vec<Sums>,
     pub averaged: Vec<Sums>,
 }
 
-/// Each is there only if it is read.
+/// The columns that only ended fights have. Each is there only if it is read.
 struct OwnColumns {
     outcome: Option<Register>,
     strikes: Option<Register>,
     duration: Option<Register>,
     elapsed: Option<Register>,
-    /// Apart from the batch's own columns, in which hit points are raised to 0.
+    /// The slots' last values, apart from the copied columns, in which hit points are raised to 0.
     slots: Vec<(SlotId, Register)>,
 }
 
 impl<'a> EndedColumns<'a> {
+    /// `counts` says which measures are counted here.
     pub fn new(
         compiled: &'a CompiledFight<'a>,
         level: Level,
@@ -108,6 +111,7 @@ impl<'a> EndedColumns<'a> {
         }
     }
 
+    /// Copies the fights in `lanes` to the buffer, which is counted whenever it fills.
     pub fn record(
         &mut self,
         batch: &Registers,
@@ -146,7 +150,7 @@ impl<'a> EndedColumns<'a> {
         Ok(())
     }
 
-    /// Counts the fights on the page, and clears it.
+    /// Counts the fights in the buffer, and empties it.
     pub fn count(&mut self) -> Result<()> {
         if self.filled == 0 {
             return Ok(());
@@ -177,6 +181,7 @@ impl<'a> EndedColumns<'a> {
         }
     }
 
+    /// Removes the rounding error that has built up in float totals.
     fn settle_totals(&mut self) {
         let totals = self.compiled.totals.iter().map(|total| total.column);
         for column in totals.filter(|column| column.width == Width::F64 && self.copied.contains(column)) {
@@ -248,7 +253,7 @@ impl<'a> EndedColumns<'a> {
 }
 
 impl OwnColumns {
-    /// Where the page holds a value.
+    /// The column of the buffer that holds `value`.
     fn column_of(&self, compiled: &CompiledFight<'_>, value: FightValue) -> Register {
         let column = match value {
             FightValue::Outcome => self.outcome,
@@ -264,6 +269,7 @@ impl OwnColumns {
     }
 }
 
+/// Gives each fight its duration if the fighter went down, and else [`NEVER_DOWN`].
 fn down_at(fighter_id: FighterId, target: &mut Lanes<f64>, outcomes: &Lanes<i16>, durations: &Lanes<f64>) {
     let [beaten, drawn] = defeats(fighter_id).map(|outcome| outcome as i16);
     for lane in 0..BATCH {

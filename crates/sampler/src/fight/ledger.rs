@@ -1,7 +1,7 @@
 //! Counts fights as they end.
 //!
 //! What all the fights that end in one turn share is counted by their number alone. What differs between them is
-//! copied to a `page` of one batch, which is counted when it is full.
+//! copied to [`EndedColumns`], which is counted when it is full.
 
 use fearless_simd::Level;
 use hitcurve_base::error::Result;
@@ -18,15 +18,17 @@ use crate::lanes::TapeOperand;
 use crate::mask::Mask;
 use crate::{Bin, Histogram, Tally};
 
+/// The counts of a chunk's ended fights.
 pub(super) struct Ledger<'a> {
     compiled: &'a CompiledFight<'a>,
     level: Level,
-    /// How many have ended.
+    /// How many fights have ended.
     pub fights: u64,
+    /// The count for [`FightTally::exhausted`].
     pub exhausted: u64,
     /// A count for each [`FightOutcome`].
     pub outcomes: [u64; 4],
-    /// Under one schedule, all the fights that have ended.
+    /// The ended fights, grouped by when they ended. Empty where a delay varies.
     groups: Vec<EndedTogether>,
     ended: EndedColumns<'a>,
 }
@@ -47,7 +49,7 @@ impl<'a> Ledger<'a> {
         Self { compiled, level, fights: 0, exhausted: 0, outcomes: [0; 4], groups: Vec::new(), ended }
     }
 
-    /// Takes the fights in `lanes` out of the batch.
+    /// Counts the fights in `lanes` as ended, and takes them out of the batch.
     pub fn record(
         &mut self,
         batch: &mut Batch,
@@ -78,7 +80,7 @@ impl<'a> Ledger<'a> {
         self.ended.record(&batch.columns, lanes, outcome, moment)
     }
 
-    /// `endings` are those of the attacker's attacks.
+    /// Makes the chunk's tally. `endings` counts the attacker's attacks by their ending.
     pub fn finish(mut self, endings: Vec<u64>) -> Result<FightTally> {
         self.ended.count()?;
         let counters = std::mem::take(&mut self.ended.counters);
@@ -98,6 +100,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
+/// Whether the measure depends only on a fight's outcome and on when it ended.
 fn is_shared_by_a_group(measure: &Measure<'_>) -> bool {
     match measure {
         Measure::Value(

@@ -1,4 +1,4 @@
-//! Fights that begin together, in batches that grow fewer as fights end.
+//! Fights that begin together, in batches that grow fewer by stream compaction as fights end.
 
 use fearless_simd::Level;
 
@@ -9,17 +9,19 @@ use crate::batch::BATCH;
 use crate::lanes::Registers;
 use crate::mask::Mask;
 
-/// A troop's columns should stay in the second-level cache.
+/// The columns of all live batches should stay in the second-level cache.
 const MOST_WORDS: usize = 1 << 15;
 /// Below this share of lanes in use, moving fights together costs less than playing on around the gaps.
 const SPARSE: f64 = 0.4;
 
+/// Up to [`BATCH`] fights, one in each lane.
 pub(super) struct Batch {
     pub columns: Registers,
     /// The lanes whose fights go on.
     pub live: Mask,
 }
 
+/// The batches in which some fight goes on.
 #[derive(Default)]
 pub(super) struct LiveBatches {
     pub batches: Vec<Batch>,
@@ -28,10 +30,12 @@ pub(super) struct LiveBatches {
 }
 
 impl LiveBatches {
+    /// How many fights to begin together.
     pub fn most_fights(layout: &ColumnLayout) -> u64 {
         ((MOST_WORDS / layout.words.max(1)).max(4) * BATCH) as u64
     }
 
+    /// Adds batches for so many new fights.
     pub fn begin(&mut self, level: Level, layout: &ColumnLayout, fights: u64) {
         for begun in (0..fights).step_by(BATCH) {
             let mut columns = self.spare.pop().unwrap_or_default();
@@ -80,7 +84,7 @@ impl Batch {
     }
 }
 
-/// Those of `lanes` that are listed no earlier than `first`.
+/// The part of `lanes` that [`columns::list`] gives from `first` on.
 fn from_lane_on(lanes: &Mask, first: Option<&u16>) -> Mask {
     first.map_or(Mask::NONE, |&first| *lanes & Mask::visited_from(first.into()))
 }

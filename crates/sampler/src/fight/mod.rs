@@ -1,9 +1,9 @@
 //! Plays whole fights, blow by blow.
 //!
-//! A `plan` gives all that lasts through a fight a column, and each program a `routine`. A `troop` of fights holds
-//! those `columns`, a batch at a time, and the `player` takes it through each `turn`: by one `schedule` if the
-//! delays are fixed, and else by each fight's own `clocks`. A fight that ends is entered in the `ledger` at
-//! once, so its lane may hold anything from then on.
+//! `compile` gives all that lasts through a fight a column, and each program a `routine`. The `live_batches` hold
+//! those `columns`, and the `player` takes them through each `turn`: by one `schedule` if the delays are fixed, and
+//! else by each fight's own `clocks`. A fight that ends is recorded in the `ledger` at once, so its lane may hold
+//! anything from then on.
 
 mod clocks;
 mod columns;
@@ -34,6 +34,7 @@ pub use trace::{Blow, Change, Trace, TracedTurn, trace_fights};
 /// Fights in a chunk: enough to hide the last few that drag on, and few enough to share out.
 const CHUNK: u64 = 1 << 15;
 
+/// Samples one point's fight: compiles it once, and plays fresh fights at each call.
 pub struct FightSampler<'a> {
     compiled: CompiledFight<'a>,
     level: Level,
@@ -43,7 +44,8 @@ pub struct FightSampler<'a> {
 }
 
 impl<'a> FightSampler<'a> {
-    /// `progress` is told of fights as they end, and of 0 now and then in a long chunk. An error from it ends the sample.
+    /// Compiles the fight. `progress` is called with the number of fights that have just ended, which may be 0 in a
+    /// long chunk. An error from it ends the sample.
     pub fn new(
         fight: &'a Fight<'a>,
         seed: u64,

@@ -18,27 +18,29 @@ use crate::batch::BATCH;
 use crate::lanes::{Registers, TapeOperand};
 use crate::mask::Mask;
 
-/// Steps run on a batch between two tellings of progress: a millisecond or two of most programs.
+/// Steps run on a batch between two calls of `progress`: a millisecond or two of most programs.
 const STEPS_BETWEEN_PROGRESS_CALLS: u64 = 1 << 15;
+/// One half, as 64 binary digits.
 const EVEN_CHANCE: u64 = 1 << 63;
 
 /// Who strikes in a turn.
 pub(super) type Strikers = &'static [FighterId];
 
+/// The working state of one chunk of fights.
 pub(super) struct Player<'a> {
     pub compiled: &'a CompiledFight<'a>,
     pub level: Level,
     pub attacks: PerFighter<Runner>,
-    /// For `down` and `every`, which leave the attacks' yields as they are.
+    /// Runs `down` and `every`, apart from the attacks so as not to overwrite their yields.
     pub formulas: Runner,
     /// A batch's columns as they stood before the turn, where they are needed.
     pub before: Registers,
     /// The number of each lane's last outcome, for an `every` that reads it.
     pub last_outcomes: Registers,
-    /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be read again.
+    /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be run again.
     pub has_resume_times: bool,
     pub ledger: Ledger<'a>,
-    /// Of the first lane.
+    /// The record of the fight in the first lane, if it is traced.
     pub trace: Option<Trace>,
     fights: u64,
     begun: u64,
@@ -47,6 +49,7 @@ pub(super) struct Player<'a> {
     progress: &'a dyn Fn(u64) -> Result<()>,
 }
 
+/// The strikers of a turn in which only this fighter strikes.
 pub(super) fn alone(fighter_id: FighterId) -> Strikers {
     match fighter_id {
         FighterId::ATTACKER => &[FighterId::ATTACKER],
@@ -94,7 +97,7 @@ impl<'a> Player<'a> {
         player
     }
 
-    /// From now on, the fighter's runner tells which lanes came to each ending.
+    /// Makes the fighter's runner keep a mask of the lanes that come to each ending.
     pub fn keep_endings(&mut self, fighter_id: FighterId) {
         let endings =
             self.compiled.attacks[fighter_id].as_ref().map_or(0, |attack| attack.program.endings.len());
@@ -130,6 +133,7 @@ impl<'a> Player<'a> {
         self.ledger.finish(endings)
     }
 
+    /// Tosses a coin for each fight, and returns how many the attacker wins.
     fn coin_tosses_won(&mut self) -> u64 {
         let roller = &mut self.attacks[FighterId::ATTACKER].machine.roller;
         let won_in_batch = |tossed: u64| {
@@ -140,6 +144,7 @@ impl<'a> Player<'a> {
         (0..self.fights).step_by(BATCH).map(won_in_batch).sum()
     }
 
+    /// Plays so many fights to their end, as many at a time as fit the cache. `on_tie` strike when both are due.
     fn play_fights(&mut self, mut fights: u64, on_tie: Strikers) -> Result<()> {
         let mut live_batches = LiveBatches::default();
         while fights > 0 {
@@ -163,7 +168,8 @@ impl<'a> Player<'a> {
         live_batches.compact(self.level, &self.compiled.layout, self.begun - self.ledger.fights);
     }
 
-    /// Ends the fights in `lanes`, in which nobody is due any more. `spent` is where a fighter has no strikes left.
+    /// Ends the fights in `lanes`, in which nobody is due any more. `out_of_strikes` has the lanes in which a fighter
+    /// has no strikes left.
     pub fn end_undecided(
         &mut self,
         batch: &mut Batch,
@@ -188,7 +194,7 @@ impl<'a> Player<'a> {
         self.ledger.record(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
     }
 
-    /// Notes that so many steps have been run on a batch.
+    /// Notes that so many steps have been run on a batch, and calls `progress` once enough have.
     pub fn note_work(&mut self, steps: u64) -> Result<()> {
         self.unreported_steps += steps;
         if self.unreported_steps < STEPS_BETWEEN_PROGRESS_CALLS {

@@ -13,11 +13,13 @@ use crate::machine::Machine;
 use crate::mask::Mask;
 use crate::tape::Tape;
 
+/// A program of a fight, with its tape.
 pub(super) struct Routine<'a> {
     pub program: &'a Program<'a>,
-    /// Run in its place.
+    /// The program with some work replaced by tables, which runs in place of `program`.
     tabulated: Option<Program<'a>>,
     pub tape: Tape,
+    /// The most steps and dice in one run, by which progress is paced.
     pub work: u64,
 }
 
@@ -32,7 +34,7 @@ pub(super) struct Runner {
 }
 
 impl<'a> Routine<'a> {
-    /// It will be run for about so many lanes.
+    /// Compiles a program that will be run for about `runs` lanes in all.
     pub fn new(program: &'a Program<'a>, runs: u64) -> Result<Self> {
         let tabulated = tabulate_steps(program, runs);
         let tape = lower(tabulated.as_ref().unwrap_or(program))?;
@@ -54,6 +56,7 @@ impl Runner {
         Self { machine: Box::new(Machine::new()), level, endings: Vec::new(), masks: Vec::new() }
     }
 
+    /// Fills the routine's loads from `source_of`, and runs it in `lanes`.
     pub fn run<'s>(
         &mut self,
         routine: &Routine<'_>,

@@ -1,4 +1,4 @@
-//! Where delays are fixed, every fight has the same order of strikes, so time is one number for the whole troop.
+//! Where delays are fixed, every fight has the same order of strikes, so time is one number for all live batches.
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
@@ -11,6 +11,7 @@ use super::turn::{BatchMoment, BatchTurn};
 use crate::lanes::TapeOperand;
 
 impl Player<'_> {
+    /// Plays fights to their end, all taking each turn together.
     pub fn play_by_schedule(&mut self, live_batches: &mut LiveBatches, on_tie: Strikers) -> Result<()> {
         let compiled = self.compiled;
         // A fighter with no strikes left is next due at infinity.

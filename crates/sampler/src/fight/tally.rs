@@ -2,6 +2,7 @@
 
 use crate::Tally;
 
+/// The counts, histograms and sums of a sample of fights.
 #[derive(Debug, PartialEq)]
 pub struct FightTally {
     /// An ending for each `FightOutcome`, and a yield for each of the fight's measures.
@@ -10,16 +11,17 @@ pub struct FightTally {
     pub endings: Vec<u64>,
     /// The sum of the squares of the attacker's attacks in each fight. Needed only beside some `Sums`.
     pub squared_strikes: f64,
-    /// For each `OutcomeId`, of how often it came in a fight. Empty if the attack loads nothing, since attacks
-    /// are then independent.
+    /// For each `OutcomeId`, the sums of how often it came in a fight. Empty if the attack loads nothing, since
+    /// attacks are then independent.
     pub outcomes: Vec<Sums>,
-    /// For each of the fight's `averaged`, of its total in a fight.
+    /// For each of the fight's `averaged` outputs, the sums of its total in a fight.
     pub averaged: Vec<Sums>,
     /// The undecided fights in which some fighter made all of its strikes, and had any.
     pub exhausted: u64,
 }
 
-/// Over fights, of a number that each gives.
+/// Sums over fights of a number that each gives: of the number itself, of its square, and of its product with the
+/// attacker's strikes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sums {
     pub plain: f64,

@@ -18,23 +18,26 @@ use super::turn::BatchTurn;
 /// So many turns are kept at each end of a fight.
 const KEPT_TURNS: usize = 50;
 
+/// The record of one fight: its first and last turns, and how it ended.
 pub struct Trace {
     pub opening: Vec<TracedTurn>,
-    /// The attacks between the opening and the closing turns.
+    /// How many attacks came between the opening and the closing turns.
     pub left_out: u64,
     pub closing: VecDeque<TracedTurn>,
     pub strikes: PerFighter<u64>,
-    /// As the last turn left them.
+    /// The slots' values after the last turn.
     pub slots: List<SlotId, Value>,
     pub outcome: FightOutcome,
 }
 
+/// One turn of a traced fight: its attacks, and what they changed.
 pub struct TracedTurn {
-    /// Two if both strike together.
+    /// One attack, or two if both fighters strike together.
     pub blows: Vec<Blow>,
     pub changes: Vec<Change>,
 }
 
+/// One attack in a traced fight.
 pub struct Blow {
     pub time: f64,
     pub fighter_id: FighterId,
@@ -42,6 +45,7 @@ pub struct Blow {
     pub outputs: Vec<Value>,
 }
 
+/// A slot's value before and after a turn that changed it.
 pub struct Change {
     pub slot: SlotId,
     pub before: Value,

@@ -16,19 +16,20 @@ use crate::mask::Mask;
 /// How far a batch's fights have come: constants under one schedule, and else columns.
 #[derive(Clone, Copy)]
 pub(super) struct BatchMoment {
-    /// Of the last attack.
+    /// The time of the last attack.
     pub time: TapeOperand,
-    /// The attacker's.
+    /// How many attacks the attacker has made.
     pub strikes: TapeOperand,
     /// When the attacker would next strike, even with no strikes left.
     pub resume: TapeOperand,
 }
 
+/// Who strikes in one turn of a batch, and when.
 pub(super) struct BatchTurn {
     pub strikers: Strikers,
     /// When each striker attacks.
     pub times: PerFighter<TapeOperand>,
-    /// Once they have.
+    /// How far the fights have come once the strikers have attacked.
     pub moment: BatchMoment,
 }
 
@@ -40,7 +41,7 @@ impl BatchMoment {
 }
 
 impl Player<'_> {
-    /// Plays it in `lanes`, which are live.
+    /// Plays `turn` in `lanes`, which are live, and ends the fights that it decides.
     pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &BatchTurn) -> Result<()> {
         let compiled = self.compiled;
         for &fighter_id in turn.strikers {
@@ -95,6 +96,7 @@ impl Player<'_> {
         self.end_decided(batch, &down, moment)
     }
 
+    /// Copies the slots' new values from the strikers' yields to their columns.
     fn store_changes(&self, columns: &mut Registers, lanes: &Mask, strikers: Strikers) {
         let fighters = &self.compiled.fight.fighters;
         for (position, &fighter_id) in strikers.iter().enumerate() {
@@ -178,6 +180,7 @@ impl Player<'_> {
         }
     }
 
+    /// The `lanes` in which each fighter is down. A plain threshold is tested only if its slot `is_touched`.
     fn who_is_down(
         &mut self,
         batch: &Batch,
@@ -203,6 +206,7 @@ impl Player<'_> {
         Ok(down)
     }
 
+    /// Fails if the turn left a slot out of its bounds, other than the hit points of a fighter that is down.
     fn check_bounds(
         &self,
         batch: &Batch,

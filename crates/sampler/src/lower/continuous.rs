@@ -1,4 +1,5 @@
-//! Tells the floats in which no single value has a chance of its own, so that their last bits decide nothing.
+//! Finds the floats with a continuous distribution: no single value has a chance of its own, so their last bits
+//! decide nothing.
 
 use hitcurve_base::index::Slice;
 use hitcurve_data::value::Value;
@@ -8,7 +9,7 @@ use hitcurve_rules::ops::{Binary, Roll, Unary, comparisons};
 /// How many steps back a `uniform` is looked for.
 const DEEPEST: u32 = 8;
 
-/// False where it cannot tell.
+/// Whether `operand` surely has a continuous distribution. False where that cannot be shown.
 pub(super) fn is_continuous(nodes: &Slice<StepId, Node<'_>>, operand: Operand) -> bool {
     is_continuous_within(nodes, operand, DEEPEST)
 }

@@ -1,4 +1,4 @@
-//! Finds comparisons that need only the leading bits of a roll that nothing else reads.
+//! Instruction fusion: finds comparisons that need only the leading bits of a roll that nothing else reads.
 //!
 //! Each trial still draws bits of its own, and as many as it takes to settle the comparison exactly.
 
@@ -11,6 +11,7 @@ use hitcurve_rules::ops::{Binary, Roll};
 
 use crate::rolls::digits_of;
 
+/// A comparison and its rolls, as one instruction.
 #[derive(Clone, Copy)]
 pub(super) enum Fused {
     /// A roll against a number, which holds with the probability `digits / 2^64`.
@@ -62,6 +63,8 @@ fn truths(op: Binary) -> [bool; 3] {
     [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| op.holds(order))
 }
 
+/// The chance that a uniform int in `low..=high` compares so with `threshold`, as 64 binary digits. `None` if that is
+/// certain, or the threshold is outside the range.
 fn chance_among_ints(op: Binary, low: Value, high: Value, threshold: Value) -> Option<u64> {
     let low = low.int();
     let high = high.int();

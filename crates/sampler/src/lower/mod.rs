@@ -1,4 +1,7 @@
-//! Turns a program into a tape: gives each value a register, and reuses those that are spent.
+//! Turns a program into a tape, in one pass: instruction selection and linear-scan register allocation.
+//!
+//! Jumps only go forward, so a register is free after the last step that reads it. Nothing is spilled. A phi node
+//! becomes a move on each jump that leads to it.
 
 mod continuous;
 mod fuse;
@@ -16,7 +19,7 @@ use super::lanes::{Register, TapeOperand, Width};
 use super::tape::{Gate, Instruction, PhiMove, Tape, Yield};
 use fuse::Fused;
 
-/// What is known of each step's value, or for a label its gate.
+/// What lowering knows of a step: its value's register and reads, or for a label its jumps and gate.
 #[derive(Clone, Copy)]
 struct StepInfo {
     register: Option<Register>,
@@ -26,6 +29,7 @@ struct StepInfo {
     gate: Gate,
 }
 
+/// Compiles a program to a tape. Fails if it needs too many registers at once.
 pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     let unread = StepInfo { register: None, reads: 0, last_read: 0.into(), jumps: 0, gate: 0.into() };
     let mut steps: List<StepId, StepInfo> = filled(unread, program.nodes.len());
@@ -87,12 +91,14 @@ fn follows_guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, label: 
     label.previous().is_some_and(|before| guard(program, steps, before).is_some())
 }
 
+/// The state of one pass over a program.
 struct Lowering<'a> {
     program: &'a Program<'a>,
     steps: List<StepId, StepInfo>,
     tape: Tape,
+    /// The free registers of each [`Width`].
     free: [SmallVec<[Register; 4]>; 5],
-    /// Registers taken for the current step.
+    /// Registers to free when the current step ends.
     scratch: SmallVec<[Register; 8]>,
     /// Masks of the lanes in which the current step's vector form may be wrong.
     fallbacks: SmallVec<[Register; 4]>,
@@ -158,6 +164,7 @@ impl Lowering<'_> {
         }
     }
 
+    /// The move of `value` into `target`. The move itself can widen, so only a wider source is converted first.
     fn phi_move(&mut self, value: Operand, target: Register) -> PhiMove {
         match self.tape_operand(value) {
             TapeOperand::Register(source) if source.width < target.width => {
@@ -167,6 +174,7 @@ impl Lowering<'_> {
         }
     }
 
+    /// The moves of a finish's yields, each marked with its [run](Yield::run).
     fn yield_moves(&mut self, finish: StepId, yields: &[Operand]) -> Vec<Yield> {
         let mut later = self.program.nodes[finish.next()..].iter();
         let next = later.find_map(|node| match &node.step {
@@ -183,6 +191,7 @@ impl Lowering<'_> {
         yields.iter().enumerate().map(yielded).collect()
     }
 
+    /// Emits the instructions for step `id`, and frees the registers that are then dead.
     fn step(&mut self, id: StepId) {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {

@@ -13,16 +13,17 @@ use crate::pool::{DicePoolRoll, KeptDice, MOST_KEPT};
 use crate::rolls::{MOST_NARROW_REJECTS, digits_of};
 use crate::tape::Instruction;
 
-/// The counts that a lane of its own can have.
+/// The counts that [`Instruction::Below`] takes.
 const ANY_COUNT: Range = Range { low: Int(1), high: Int(i32::MAX as i64) };
 const NOT_NEGATIVE: Range = Range { low: Int(0), high: Int(i64::MAX) };
 
-/// The lanes, and so the random words, for rolls below `counts`.
+/// The width of the lanes, and so of the random words, for rolls below `counts`.
 fn width_for(counts: Range) -> Width {
     if counts.high.int() <= MOST_NARROW_REJECTS.into() { Width::I16 } else { Width::I32 }
 }
 
 impl Lowering<'_> {
+    /// Emits a roll for all lanes at once. `None` if it has no vector form.
     pub(super) fn roll(&mut self, roll: Roll, arguments: &[Operand], width: Width) -> Option<Register> {
         match roll {
             Roll::Chance => self.chance(arguments[0]),
@@ -114,13 +115,13 @@ impl Lowering<'_> {
         let unit = self.unit_uniform();
         let past_low = self.arithmetic(Arithmetic::Multiply, unit, TapeOperand::Register(span), FLOAT);
         let real = self.arithmetic(Arithmetic::Add, TapeOperand::Register(past_low), low, FLOAT);
-        // A range that is empty or too wide ends here too.
+        // A range that is empty or too wide falls back by this test too.
         let reaches_high = self.compare(Comparison::AtLeast, TapeOperand::Register(real), high, FLOAT);
         self.fallbacks.push(reaches_high);
         real
     }
 
-    /// `arguments` start with how many dice are kept, and end with their count and sides.
+    /// Emits a roll of dice. `arguments` end with their count and sides, after how many are kept if not all are.
     fn pool(&mut self, kept: KeptDice, arguments: &[Operand], mut width: Width) -> Option<Register> {
         let &[.., count, sides] = arguments else { return None };
         for &argument in arguments {

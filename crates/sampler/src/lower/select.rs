@@ -1,7 +1,8 @@
-//! Chooses the instructions that compute one step's value.
+//! Instruction selection: chooses the instructions that compute one step's value.
 //!
 //! A step runs on all lanes at once even if it may fail, or if its vector form holds only for some operands. The
-//! lanes where either may happen are in doubt, and those that are active take the step again, one by one.
+//! lanes where either may happen are marked for the scalar fallback, and those that are active take the step again,
+//! one by one. A method that returns `None` has no vector form, so every active lane falls back.
 
 use hitcurve_data::value::Value;
 use hitcurve_program::{Operand, Step, StepId};
@@ -18,12 +19,13 @@ use crate::table::LaneTable;
 use crate::tape::{Instruction, SingleStep};
 
 const ZERO: TapeOperand = TapeOperand::Constant(Value::Int(0));
-/// Two ints of at most this size have a sum and a difference.
+/// Two ints of at most this magnitude can be added or subtracted without overflow.
 pub(super) const MOST_ADDEND: i64 = i64::MAX / 2;
 /// A known whole power up to this one is multiplied out.
 const MOST_FACTORS: i64 = 8;
 
 impl Lowering<'_> {
+    /// Whether `roll` is fused into the comparison that reads it. If so, notes the fusion for when that step comes.
     pub(super) fn is_fused_into_reader(&mut self, roll: StepId) -> bool {
         let is_read_once = |roll: StepId| self.steps[roll].reads == 1;
         let reader = self.steps[roll].last_read;
@@ -41,7 +43,7 @@ impl Lowering<'_> {
         true
     }
 
-    /// Returns the new register that holds the step's value.
+    /// Emits step `id` with its fallbacks, and returns the new register that holds its value.
     pub(super) fn value(&mut self, id: StepId) -> Register {
         let node = &self.program.nodes[id];
         let width = Width::of(node.range);
@@ -122,12 +124,13 @@ impl Lowering<'_> {
         Some(target)
     }
 
+    /// Marks for the fallback the lanes in which `source` is not within `range`.
     pub(super) fn fall_back_outside(&mut self, source: Register, range: Range) {
         let fallback = self.emit(Width::Bit, |target| Instruction::Outside { target, source, range });
         self.fallbacks.push(fallback);
     }
 
-    /// Doubts the lanes in which `operand` is not within `allowed`. `None` if it never is.
+    /// Marks for the fallback the lanes in which `operand` is not within `allowed`. `None` if it never is within.
     pub(super) fn require(&mut self, operand: Operand, allowed: Range) -> Option<()> {
         let range = self.range(operand);
         let shared = Range { low: range.low.max(allowed.low), high: range.high.min(allowed.high) };
@@ -140,7 +143,7 @@ impl Lowering<'_> {
         Some(())
     }
 
-    /// Doubts the lanes in which `a` is greater than `b`.
+    /// Marks for the fallback the lanes in which `a` is greater than `b`.
     pub(super) fn require_at_most(&mut self, a: Operand, b: Operand) -> Option<()> {
         if self.range(a).high.order(self.range(b).low).is_le() {
             return Some(());
@@ -198,7 +201,8 @@ impl Lowering<'_> {
         })
     }
 
-    /// The factor with the tighter bounds leaves the rest of the bits to the other.
+    /// Marks for the fallback the lanes whose product may overflow. The factor with the tighter bounds leaves the
+    /// rest of the bits to the other.
     fn require_small_factors(&mut self, a: Operand, b: Operand) -> Option<()> {
         let mut factors = [a, b];
         factors.sort_by_key(|&factor| self.range(factor).magnitude());
@@ -208,7 +212,7 @@ impl Lowering<'_> {
         self.require(factors[1], Range::around_zero(i64::MAX / smaller))
     }
 
-    /// Puts both operands in lanes that hold them, and a result of `least` width.
+    /// Converts both operands to one width that holds them and is at least `least`, and returns that width too.
     pub(super) fn widened(
         &mut self,
         a: TapeOperand,
@@ -305,6 +309,7 @@ impl Lowering<'_> {
         Some(self.emit(width.max(Width::I32), |target| Instruction::Round { target, op, source }))
     }
 
+    /// Emits the quotient or the remainder of two ints.
     fn division(&mut self, op: Binary, a: Operand, b: Operand) -> Option<Register> {
         let width = Width::of(self.range(a).union(self.range(b)));
         let dividend = self.tape_operand(a);
@@ -340,6 +345,7 @@ impl Lowering<'_> {
         Some(self.arithmetic(Arithmetic::Subtract, dividend, TapeOperand::Register(whole), width))
     }
 
+    /// Emits a power: by multiplying for a small whole exponent, and else as `exp(exponent × ln base)`.
     fn power(&mut self, base: Operand, exponent: Operand, width: Width) -> Option<Register> {
         let whole = exponent.known().filter(|exponent| exponent.float().fract() == 0.0).map(Value::int);
         let factors = whole.filter(|factors| (2..=MOST_FACTORS).contains(factors));
