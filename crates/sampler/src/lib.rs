@@ -79,7 +79,7 @@ pub fn instruction_sets() -> Vec<Level> {
     levels
 }
 
-/// Prints the program that so many trials would run, if it is tabulated, and its tape.
+/// The tape that so many trials would run, as text, after the tabulated program if there is one.
 pub fn listing(program: &Program<'_>, trials: u64) -> Result<String> {
     let sampler = Sampler::new(program, 0, trials, &|_| Ok(()))?;
     let tabulated = sampler.tabulated.as_ref().map(|tabulated| format!("Tabulated\n{}\n", tabulated.program));
