@@ -1,5 +1,8 @@
-//! From a scenario to its `results`: `run` has each point `measure`d, then `compare`, `weights` and
-//! `expect` look across the points. `tuning`, `telling` and `diff` serve the commands `solve`, `new` and `diff`.
+//! From a scenario to its `results`. `run` shares out the points and `point` measures each; then `formula` and
+//! `compare` look across them. All take their intervals from `statistics`.
+//!
+//! `search` serves `[compare]`'s `top`. `tuning`, `starter_sweep` and `diff` serve the commands `solve`, `new` and
+//! `diff`.
 
 pub(crate) mod compare;
 #[cfg_attr(

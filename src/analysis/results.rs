@@ -26,7 +26,7 @@ use crate::scenario::{Axis, Column, CsvPresence, Part, Quantity, Scenario, Stage
 /// and of the best sets.
 pub struct Results<'s> {
     given: ScenarioHandle<'s>,
-    /// With the scenario of the sets that it chose.
+    /// What a search went through, and the scenario narrowed to the sets that it chose.
     searched: Option<(Account, Box<Scenario>)>,
     options: RunOptions,
     points: Vec<Point>,
@@ -83,7 +83,8 @@ impl<'s> Results<'s> {
         Self::of_accepted(scenario, options, &progress)
     }
 
-    /// For a caller that already has the scenario's [`Workload`], which may take a pass over every point.
+    /// As [`measure`](Self::measure), for a caller that has already checked the scenario's [`Workload`], which may take
+    /// a pass over every point.
     pub(crate) fn of_accepted(
         scenario: &'s Scenario,
         options: &RunOptions,
@@ -212,12 +213,12 @@ impl<'s> Results<'s> {
         self.has_unsolved
     }
 
-    /// The one whose points these are: after a search, a narrowed one.
+    /// The scenario whose points these are: after a search, the narrowed one.
     pub(crate) fn scenario(&self) -> &Scenario {
         self.searched.as_ref().map_or(&self.given, |(_, narrowed)| narrowed)
     }
 
-    /// As its file has it.
+    /// The scenario as its file has it, before any search narrowed it.
     pub(crate) fn given_scenario(&self) -> &Scenario {
         &self.given
     }
@@ -243,7 +244,7 @@ impl<'s> Results<'s> {
         self.ranking.as_ref()
     }
 
-    /// If the ranking holds over everything.
+    /// The overall order of the contenders, if every axis competes.
     pub(crate) fn leaders(&self) -> Option<&Leaders> {
         self.ranking()?.leaders.as_ref()
     }

@@ -12,6 +12,7 @@ use hitcurve_solver::solve;
 const STEPS: i64 = 20;
 const MOST_INPUTS_TRIED: usize = 100;
 
+/// A sweep of one input, in [`STEPS`] equal steps.
 #[derive(Clone, Copy)]
 pub(crate) struct StarterSweep<'a> {
     pub input: &'a Input,
@@ -19,7 +20,7 @@ pub(crate) struct StarterSweep<'a> {
     pub step: i64,
 }
 
-/// The one along which the results change the most; the first of equals.
+/// The sweep along which the results change the most; the first of equals.
 pub(crate) fn starter_sweep(rules: &Rules) -> Option<StarterSweep<'_>> {
     let numbers = rules.inputs.iter_enumerated().filter(|(_, input)| input.ty.is_number());
     let rated = numbers.take(MOST_INPUTS_TRIED).filter_map(|(stat, input)| {
@@ -40,7 +41,7 @@ impl<'a> StarterSweep<'a> {
         self.from + self.step * STEPS
     }
 
-    /// `None` if a step is out of bounds or has no exact answer.
+    /// How much the results change along the sweep; `None` if a step is out of bounds or has no exact answer.
     fn change(self, rules: &Rules, stat: StatId) -> Option<u64> {
         let mut values: List<StatId, Value> = rules.inputs.iter().map(|input| input.default).collect();
         let mut curve = Vec::new();

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use hitcurve_base::error::{Error, Result};
 
+/// A shipped scenario, for `new --example`.
 struct Example {
     name: &'static str,
     scenario: &'static [u8],
-    /// Each by its path from the scenario's folder.
+    /// The files that it reads, each by its path from the scenario's folder.
     files: &'static [(&'static str, &'static [u8])],
 }
 

@@ -18,10 +18,10 @@ use super::terminal;
 use crate::host::Disk;
 use crate::scenario::{Overrides, Scenario};
 
-/// Between two looks. One save is often several changes; they are over when two looks see the same.
+/// The time between two polls. One save is often several changes; they are over when two polls see the same.
 const PAUSE: Duration = Duration::from_millis(100);
 
-/// Differs once a file is saved, or its path leads to another.
+/// A file's metadata, which differs once the file is saved, or its path leads to another.
 #[derive(PartialEq)]
 struct Stamp {
     bytes: u64,
@@ -95,13 +95,13 @@ fn listing(found: &Result<Vec<PathBuf>>) -> ScenarioListing {
 /// How things stand at the start, and after each save.
 pub(super) struct Look<'a> {
     pub scenarios: &'a [PathBuf],
-    /// Those that are new, or read a file that has changed.
+    /// The scenarios that are new, or read a file that has changed.
     pub changed: &'a [&'a PathBuf],
-    /// All that any of them reads.
+    /// Every file that any of the scenarios reads.
     pub files: &'a [PathBuf],
 }
 
-/// It ends only if `paths` name no scenarios at the start.
+/// Calls `on_change` at the start and after each save. It returns only if `paths` name no scenarios at the start.
 pub(super) fn follow(
     paths: &[PathBuf],
     overrides: &Overrides,
@@ -137,6 +137,7 @@ pub(super) fn follow(
     }
 }
 
+/// Debounces: returns once two polls in a row see the same.
 fn wait_until_still<T: PartialEq>(look: impl Fn() -> T) {
     loop {
         let before = look();

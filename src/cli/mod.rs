@@ -31,6 +31,7 @@ use hitcurve_base::error::{Error, Result};
 use crate::host::threads::STACK_BYTES;
 use arguments::{Arguments, Command};
 
+/// The exit status after Ctrl-C: 128 plus SIGINT, as shells have it.
 const INTERRUPTED: i32 = 130;
 
 /// Runs the command in the process's arguments. This serves the binary, and is not part of the API.
@@ -50,7 +51,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Whether everything that the command tested held.
+/// Runs a command, and says whether everything that it tested held.
 fn execute(command: Command) -> Result<bool> {
     match command {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),

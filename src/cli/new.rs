@@ -37,7 +37,7 @@ pub(super) fn new(name: &Path, rules_name: &str) -> Result<()> {
     print_lines([next_step(&path)])
 }
 
-/// Writes nothing if a different file is in the way of any of the example's.
+/// Copies an example with its files. It writes nothing if a different file is in the way of any of them.
 pub(super) fn from_example(name: &Path, example: &str) -> Result<()> {
     let path = scenario_path(name);
     let mut missing = Vec::new();
@@ -81,6 +81,7 @@ fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
+/// The text of a starter scenario for `rules`.
 fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     let mut text = format!("title = {}\nrules = {}\n", quoted(title), quoted(rules_name));
     text += "trials = 1_000_000   # for each point; or instead: precision = 0.001\nseed = 0\n";
@@ -113,7 +114,7 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     text
 }
 
-/// `None` for an input of another group.
+/// The commented-out line that sets `input` to its default; `None` for an input of another group.
 fn commented_line(input: &Input, group: &str) -> Option<String> {
     let key = input.name.strip_prefix(group)?.strip_prefix('.')?;
     let is_word = matches!(input.ty, Type::Text | Type::Dice | Type::Choice(_));

@@ -73,7 +73,8 @@ fn best_so_far(scenario: &Scenario, search: SearchProgress) -> Option<String> {
     Some(format!("Best so far, with {value}: {}", printable(&name)))
 }
 
-/// It names no point, since which is first depends on the threads. The run's own warning does.
+/// The early warning that the solver gave up. It names no point, since which is first depends on the threads; the run's
+/// own warning does.
 fn gave_up(scenario: &Scenario) -> Error {
     Error::new(format!("the solver gave up at a point of {}; the run goes on", scenario.name()))
         .help("`--method sample` estimates every value, and spends no time on the solver")

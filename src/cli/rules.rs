@@ -1,4 +1,4 @@
-//! `rules`.
+//! `rules`: lists the built-in rules, or describes one file of rules.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! `run` and `check`.
+//! `run` and `check`: both measure scenarios and test their expectations, and `run` writes the reports.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
-/// Editors keep hidden copies beside the file being edited.
+/// Whether `path` is a `.toml` that is not hidden. Editors keep hidden copies beside the file being edited.
 pub(super) fn is_scenario_file(path: &Path) -> bool {
     has_extension(path, &["toml"])
         && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
@@ -65,7 +65,7 @@ pub(super) fn scenario_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Loads them all before running any, so that a mistake in the last does not wait for the first.
+/// Loads every scenario before any is run, so that a mistake in the last does not wait for the first.
 fn load(files: &[PathBuf], sampling: &Sampling) -> Result<Vec<(Scenario, Workload)>> {
     let load = |file: &PathBuf| {
         let scenario = Scenario::load_with(file, &sampling.overrides());
@@ -86,7 +86,8 @@ fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling)
     Ok(results)
 }
 
-/// `also_read` are the files of the command's other scenarios, when only some run again.
+/// Runs `files`, writes their reports, and says whether all passed. `also_read` are the files of the command's other
+/// scenarios, when only some run again.
 pub(super) fn run(arguments: &RunArguments, files: &[PathBuf], also_read: &[PathBuf]) -> Result<bool> {
     let quiet = arguments.sampling.quiet;
     let mut passed = true;
@@ -149,7 +150,7 @@ pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
     Ok(failed == 0)
 }
 
-/// A ranking over everything shows its best; any other run, some telling points.
+/// The summary's table: the best contenders of an overall ranking, or else a selection of the points.
 fn table(results: &Results<'_>) -> Vec<String> {
     let points = results.points();
     let leaders = LeaderTable::of(results, MOST_ROWS);
@@ -205,7 +206,7 @@ fn verdicts(results: &Results<'_>, quiet: bool) -> Vec<String> {
     lines
 }
 
-/// `Wrote reports/x/: results.csv, outcomes.svg+png`
+/// The line that lists a report's files, such as `Wrote reports/x/: results.csv, outcomes.svg+png`.
 fn wrote(folder: &Path, files: &[PathBuf]) -> String {
     let names = files.chunk_by(|a, b| a.file_stem() == b.file_stem()).map(|alike| {
         let extensions: Vec<_> = alike

@@ -1,4 +1,4 @@
-//! `share`.
+//! `share`: one HTML file with the scenarios, the editor and the engine inside.
 
 use std::fs;
 use std::io::{self, Write};
@@ -16,7 +16,8 @@ use crate::live::page::{self, Built, SHARED_MARK};
 use crate::pack::{PackedRows, pack};
 use crate::scenario::Scenario;
 
-/// `build/browser.rs` sets `has_engine` only if the engine was built from this very source.
+/// The browser engine and the editor. `build/browser.rs` sets `has_engine` only if they were built from this very
+/// source.
 #[cfg(has_engine)]
 const BUILT: Option<Built> = Some(Built {
     engine: include_bytes!("../../web/built/engine.wasm.gz"),
@@ -55,7 +56,7 @@ fn no_engine() -> Error {
         )
 }
 
-/// After the one file or folder that is shared.
+/// The page's default name, after the one file or folder that is shared.
 fn usual_name(paths: &[PathBuf]) -> PathBuf {
     let stem = match paths {
         [only] if only.is_dir() => {
@@ -77,7 +78,7 @@ fn check_replaceable(out: &Path) -> Result<()> {
         .help("name another file with `--out`"))
 }
 
-/// A failed write leaves the earlier page as it was.
+/// Writes the page atomically, so that a failed write leaves the earlier one as it was.
 fn write_whole(out: &Path, page: &str) -> io::Result<()> {
     let folder = out.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder)?;

@@ -7,7 +7,7 @@ use hitcurve_base::error::{Error, Result};
 
 use crate::report::plain_text::joined_lines;
 
-/// A reader that has closed the pipe has seen enough: the work goes on, and keeps its exit status.
+/// Writes to stdout. A reader that has closed the pipe has seen enough: the work goes on, and keeps its exit status.
 pub(super) fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
@@ -23,7 +23,7 @@ pub(super) fn print_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> R
     print(&joined_lines(lines))
 }
 
-/// anstream drops the colours unless stderr is a terminal and `NO_COLOR` is unset.
+/// Writes a line to stderr. anstream drops the colours unless that is a terminal and `NO_COLOR` is unset.
 pub(super) fn note(text: &str) {
     // If stderr itself fails there is nowhere left to say so.
     let _ = writeln!(anstream::stderr(), "{text}");

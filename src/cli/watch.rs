@@ -1,4 +1,4 @@
-//! `run --watch`.
+//! `run --watch`: runs a scenario again whenever one of its files is saved.
 
 use hitcurve_base::error::Result;
 

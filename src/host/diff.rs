@@ -17,7 +17,7 @@ use crate::report::markdown::Diff;
 const RESULTS: &str = "results.csv";
 const STANDINGS: &str = "compare.csv";
 
-/// The reports in `folder` by name, or the one that it is.
+/// The reports in `folder` by name; or `folder` itself, if it is a report.
 fn reports(folder: &Path, warnings: &mut Vec<Error>) -> Result<BTreeMap<String, StoredResults>> {
     let entries = fs::read_dir(folder).map_err(|cause| Error::io("read", folder, &cause))?;
     let folders: Vec<PathBuf> = if folder.join(RESULTS).is_file() {

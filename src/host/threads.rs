@@ -9,11 +9,11 @@ use hitcurve_base::limits::THREADS;
 use crate::analysis::{Progress, Results, RunOptions, UNOBSERVED};
 use crate::scenario::Scenario;
 
-/// Deep enough for rules nested to the stated limits.
+/// Each thread's stack, deep enough for rules nested to the stated limits.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 impl RunOptions {
-    /// Runs `work` on this many threads.
+    /// Runs `work` on a new pool, with as many threads as the options ask for.
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         THREADS.check(self.threads)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES).build();

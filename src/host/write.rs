@@ -43,7 +43,7 @@ impl Destination<'_> {
         folder::check_replaceable(&folder, &names.iter().map(String::as_str).collect::<Vec<_>>(), self.inputs)
     }
 
-    /// Returns the report's files.
+    /// Writes the report of `results`, and returns its files.
     pub fn write(&self, results: &Results<'_>) -> Result<Vec<PathBuf>> {
         results.options().install(|| self.write_folder(results))
     }

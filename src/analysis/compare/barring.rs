@@ -5,8 +5,9 @@ use hitcurve_base::number::{counted, grouped};
 
 use crate::scenario::Compare;
 
+/// A count of the contenders that `where` has barred.
 pub(crate) struct Barring {
-    /// For each part. One contender may count for several.
+    /// How many each part of `where` has barred. One contender may count for several.
     by_condition: Vec<usize>,
     pub barred: usize,
 }
@@ -22,7 +23,7 @@ impl Barring {
         failed.iter().for_each(|&position| self.by_condition[position] += 1);
     }
 
-    /// For when it has barred them all. `what` they are is a noun.
+    /// The error for a `where` that has barred every contender. `what` is the noun to call them by.
     pub(crate) fn error(&self, compare: &Compare, what: &str) -> Error {
         let mut counts: Vec<_> = compare.conditions.iter().zip(&self.by_condition).collect();
         counts.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
@@ -38,7 +39,7 @@ impl Barring {
 }
 
 /// The positions of the `conditions` that do not hold. Once one fails, a later one may have no meaning, as after
-/// `has(…)`, so its error is none.
+/// `has(…)`, so its error is ignored.
 pub(crate) fn failed<T>(
     conditions: impl Iterator<Item = (usize, T)>,
     mut holds: impl FnMut(T) -> Result<bool, Error>,

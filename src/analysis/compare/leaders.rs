@@ -1,15 +1,16 @@
-//! A ranking that holds over everything: its order, and what each of the winner's slots adds.
+//! The overall ranking, where every axis competes: its order, and what each of the winner's choices adds.
 
 use super::Standing;
 use crate::analysis::Estimate;
 use crate::scenario::{Axis, Compare, Grid};
 
+/// The contenders in order of rank, in a run that has a single ranking.
 pub(crate) struct Leaders {
     /// A point of each contender, the best first; last come those that have no rank.
     pub order: Vec<usize>,
     /// Whether every contender was looked at, and measured exactly.
     pub is_proven: bool,
-    /// Empty unless several axes compete.
+    /// The winner's step on each competing axis. Empty unless several axes compete.
     pub slots: Vec<WinningStep>,
 }
 
@@ -17,7 +18,7 @@ pub(crate) struct Leaders {
 pub(crate) struct WinningStep {
     pub axis: String,
     pub choice: String,
-    /// The best choice but that, with the other slots as they are, and what the winner's value has over its.
+    /// The next best choice on this axis, with the other axes as they are, and the winner's value less that one's.
     pub next_best: Option<(String, Estimate)>,
 }
 
@@ -32,7 +33,7 @@ impl WinningStep {
 }
 
 impl Leaders {
-    /// `is_exact` is said of all that `by` and `where` read. `value` gives what is ranked by.
+    /// `is_exact` says whether all that `by` and `where` read is exact. `value` gives what a point is ranked by.
     pub(crate) fn of(
         grid: &Grid,
         compare: &Compare,
@@ -64,6 +65,7 @@ impl Leaders {
         leaders
     }
 
+    /// The best contender's point, if any has a rank.
     pub fn winner(&self, standings: &[Standing]) -> Option<usize> {
         Some(self.order[0]).filter(|&first| !standings[first].rank.is_missing())
     }

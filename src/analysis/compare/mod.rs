@@ -1,4 +1,4 @@
-//! Ranks the contenders at each point.
+//! `[compare]`: ranks the contenders at each point, and finds the leaders, the crossings and the stat weights.
 
 pub(crate) mod barring;
 pub(crate) mod leaders;
@@ -21,6 +21,7 @@ use race::{Race, lead};
 
 const MOST_TIED_NAMES: usize = 8;
 
+/// How the contenders rank, over a whole run.
 pub(crate) struct Ranking {
     /// One for each point.
     pub standings: Vec<Standing>,
@@ -31,21 +32,22 @@ pub(crate) struct Ranking {
     pub other_axes: Vec<AxisId>,
     /// How many times its 95% interval a lead must be clear by.
     pub noise_factor: f64,
-    /// If there is no `x`.
+    /// The overall order, if every axis competes and so there is no `x`.
     pub leaders: Option<Leaders>,
-    /// Of those on either side of a crossing.
+    /// The names of the leaders on either side of each crossing, by their offsets.
     pub leader_names: FxHashMap<Vec<usize>, String>,
 }
 
+/// How the contender at one point stands among its rivals.
 #[derive(Clone, Copy)]
 pub(crate) struct Standing {
-    /// From 1. Its interval holds the ranks that the sample cannot rule out.
+    /// The best has rank 1. The interval holds the ranks that the sample cannot rule out.
     pub rank: Estimate,
-    /// From the baseline, which is the first contender.
+    /// Its value less that of the baseline, which is the first contender.
     pub delta: Estimate,
     /// `None` where it or the baseline has no value.
     pub verdict: Option<Verdict>,
-    /// By `where`. It then has no rank.
+    /// Whether `where` keeps it out. It then has no rank.
     pub is_barred: bool,
     /// Whether `where` went by a sampled value that lies too near its bound to be sure.
     pub is_entry_in_doubt: bool,
@@ -72,6 +74,7 @@ impl Standing {
     };
 }
 
+/// Ranks the measured `points`. `None` if no axis competes.
 pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranking>> {
     let grid = scenario.grid();
     let Some(compare) = scenario.compare().filter(|compare| !compare.across.is_empty()) else {
@@ -123,7 +126,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
     Ok(Some(Ranking { standings, x, races, other_axes, noise_factor: factor, leaders, leader_names }))
 }
 
-/// `A`, or `A = B` if they are tied.
+/// The names of the `leaders`: `A`, or `A = B` if they are tied.
 fn names_of(grid: &Grid, compare: &Compare, leaders: &[usize]) -> String {
     let names = leaders.iter().map(|&leader| grid.contender(&compare.across, leader, str::to_owned));
     let rest = |_| format!("{} more", leaders.len() - MOST_TIED_NAMES);
@@ -161,11 +164,12 @@ fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec
     Ok(standings)
 }
 
-/// Higher is better, and values that agree in every reported digit are equal.
+/// `value` as it is ranked: higher is better, and values that agree in every reported digit are equal.
 pub(crate) fn score(compare: &Compare, value: f64) -> f64 {
     significant(if compare.lower_is_better { -value } else { value }, 12)
 }
 
+/// The competition rank (1, 2, 2, 4) of each score, with the range of ranks that the intervals allow.
 fn ranks(scores: &[Estimate]) -> Vec<Estimate> {
     let sorted = |end: fn(&Estimate) -> f64| {
         let mut ends: Vec<f64> = scores.iter().filter(|score| !score.is_missing()).map(end).collect();
@@ -177,6 +181,7 @@ fn ranks(scores: &[Estimate]) -> Vec<Estimate> {
     let highs = sorted(|score| score.high);
     let above = |ends: &[f64], level: f64| ends.partition_point(|&end| end > level) as f64;
     let rank = |own: &Estimate| {
+        // A sampled score's own high end lies above its low end, and must not count as a rival.
         let may_be_above = above(&highs, own.low) - f64::from(own.is_sampled());
         Estimate::spanning(
             1.0 + above(&middles, own.value),
@@ -197,7 +202,7 @@ pub(crate) fn is_level(best: Estimate, rival: Estimate, noise_factor: f64) -> bo
 }
 
 impl Standing {
-    /// `rival` is its own value, unless it is the baseline.
+    /// Sets the delta and the verdict. `rival` is this contender's value, or `None` if it is the baseline.
     fn set_against(&mut self, compare: &Compare, baseline: Estimate, rival: Option<Estimate>) {
         let delta = match rival {
             Some(rival) => rival.minus(baseline),

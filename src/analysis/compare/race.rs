@@ -17,12 +17,13 @@ pub(crate) struct LeadSpan {
     pub steps: Vec<usize>,
 }
 
-/// A contender is given by the offset of its point from the baseline's.
+/// Who leads at one step. A contender is given by the offset of its point from the baseline's.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Lead {
     Clear(usize),
     Tied(Vec<usize>),
     TooClose,
+    /// Some contender has no value.
     Unknown,
     /// `where` bars them all.
     Nobody,
@@ -32,15 +33,15 @@ pub(crate) enum Lead {
 pub(crate) struct Crossing<'a> {
     /// The old leaders' last step.
     pub before: usize,
-    /// The new leaders' first.
+    /// The new leaders' first step.
     pub after: usize,
-    /// More than one are tied.
+    /// Several, if they were tied.
     pub old_leaders: &'a [usize],
     pub leaders: &'a [usize],
 }
 
 impl Lead {
-    /// None unless it is known who they are.
+    /// The leading contenders; empty unless it is known who they are.
     pub fn leaders(&self) -> &[usize] {
         match self {
             Self::Clear(leader) => std::slice::from_ref(leader),
@@ -51,6 +52,7 @@ impl Lead {
 }
 
 impl Race {
+    /// Where the lead changes hands. Steps with no known leader are skipped.
     pub fn crossings(&self) -> Vec<Crossing<'_>> {
         let mut crossings = Vec::new();
         let mut known = self.stretches.iter().filter(|stretch| !stretch.lead.leaders().is_empty());
@@ -75,6 +77,7 @@ impl Race {
         crossings
     }
 
+    /// Records the `lead` at the next step.
     pub(crate) fn add(&mut self, step: usize, lead: Lead) {
         match self.stretches.last_mut() {
             Some(stretch) if stretch.lead == lead => stretch.steps.push(step),
@@ -93,6 +96,7 @@ impl LeadSpan {
     }
 }
 
+/// Who leads, given a score for each of the `contenders`. A lead must clear its interval stretched by `factor`.
 pub(crate) fn lead(scores: &[Estimate], contenders: &[usize], factor: f64) -> Lead {
     if scores.is_empty() {
         return Lead::Nobody;

@@ -1,4 +1,4 @@
-//! Stat weights: the gain in the compared column for one more point of a stat.
+//! Stat weights: the gain in the compared column for one more point of a stat, by finite differences.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::number::significant;
@@ -17,6 +17,7 @@ const WIDE_SPAN: usize = 12;
 /// How far a curve is followed to see whether it climbs in steps, and so the widest default span.
 const WIDEST_SPAN: usize = 60;
 
+/// One stat's weight at every point.
 pub(crate) struct Weights {
     pub stat: StatId,
     pub span: f64,
@@ -24,14 +25,16 @@ pub(crate) struct Weights {
     pub gains: Vec<Gain>,
 }
 
+/// A stat's weight at one point.
 #[derive(Clone, Copy)]
 pub(crate) struct Gain {
-    /// As far as the bounds at this point allowed.
+    /// How far the stat was moved, which the bounds at this point may have cut short.
     pub span: f64,
-    /// For one point of the stat.
+    /// The change in the compared column for one point of the stat.
     pub weight: Estimate,
 }
 
+/// Measures every point again for each weighed stat, with that stat moved by its span.
 pub(crate) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weights>, RunWarnings)> {
     let mut all = Vec::new();
     let mut remarks = RunWarnings::default();
@@ -140,7 +143,7 @@ fn default_span(meter: &Meter<'_>, stat: StatId, by: &Column) -> f64 {
     common.unwrap_or(WIDEST_SPAN) as f64
 }
 
-/// `by` at each value of the stat from this point's up, and down too if a bound cuts that short.
+/// The value of `by` at each value of the stat from this point's up, and down too if a bound cuts that short.
 fn curve(meter: &Meter<'_>, index: usize, stat: StatId, by: &Column) -> Option<Vec<f64>> {
     let start = meter.scenario.values_at(index, None).ok()?[stat].int();
     let value_at = |offset: i64| {
@@ -160,7 +163,8 @@ fn curve(meter: &Meter<'_>, index: usize, stat: StatId, by: &Column) -> Option<V
     Some(curve)
 }
 
-/// 1 for a curve that is smooth, caps and all; the length of a regular stair; a wide span for an irregular one.
+/// The span for a curve: 1 if it is smooth, caps and all; the tread of a regular stair; a wide span for an irregular
+/// one.
 fn span_for(curve: &[f64]) -> usize {
     let noise = curve.iter().fold(0.0, |largest, value| value.abs().max(largest)) * 1e-9;
     let gains: Vec<f64> = curve.windows(2).map(|pair| pair[1] - pair[0]).collect();

@@ -1,4 +1,4 @@
-//! Where another contender is the best now.
+//! Finds the rankings in which the best contender differs between two reports.
 
 use std::cmp::Reverse;
 
@@ -11,24 +11,25 @@ use super::truncated::Truncated;
 use crate::analysis::Estimate;
 use crate::analysis::compare::{is_leading, is_level};
 
+/// The changes of leader between two reports.
 pub(crate) struct NewBest {
     pub contest: Contest,
     /// How many rankings both reports have, and in how many of them the best changed.
     pub rankings: usize,
     pub changed: usize,
-    /// The commonest first.
+    /// The kinds of change, the commonest first.
     pub upsets: Truncated<Upset>,
 }
 
 /// The rankings in which the same leaders gave way to the same others.
 pub(crate) struct Upset {
-    /// More than one are tied.
+    /// The old leaders: several, if they were tied.
     pub old: Truncated<String>,
     pub new: Truncated<String>,
     pub places: Truncated<String>,
-    /// The old best value and the new, at the first of them.
+    /// The old best value and the new, at the first of the `places`.
     pub values: [Estimate; 2],
-    /// Whether the sample cannot tell the new leader from a rival, at some of them.
+    /// Whether the sample cannot tell the new leader from a rival, at any of the `places`.
     pub is_too_close: bool,
 }
 
@@ -42,7 +43,7 @@ struct RankedEntry {
     value: Estimate,
 }
 
-/// `None` if the best stayed, as far as noise lets one tell.
+/// Compares the leaders of the old and the new table. `None` if they stayed, as far as noise lets one tell.
 pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_factor: f64) -> Option<NewBest> {
     let [before, after] = tables.map(|table| races(table, &contest));
     let mut upsets: IndexMap<[Vec<&String>; 2], Upset> = IndexMap::new();
@@ -71,7 +72,7 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
     (changed > 0).then(|| NewBest { contest, rankings, changed, upsets: upsets.into_iter().collect() })
 }
 
-/// By their places.
+/// The table's rankings, each by its place on the axes that do not compete.
 fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, StoredRanking> {
     let mut races: IndexMap<String, StoredRanking> = IndexMap::new();
     let [across, along] = [&contest.across, &contest.along].map(|axes| table.positions(axes));

@@ -7,9 +7,10 @@ use serde::Deserialize;
 use super::legend::names_of;
 use crate::analysis::{Estimate, Results};
 
+/// The terms of a ranking: what competes, where, and by what.
 #[derive(Clone, Deserialize)]
 pub(crate) struct Contest {
-    /// A column's name, or a formula.
+    /// What is ranked by: a column's name, or a formula.
     pub by: String,
     pub unit: DisplayUnit,
     /// The axes whose combinations compete.
@@ -22,12 +23,12 @@ pub(crate) struct Contest {
 
 /// One row of `compare.csv`.
 pub(super) struct StoredStanding {
-    /// NaN if it has none.
+    /// NaN if the row has no rank.
     pub rank: f64,
     pub is_baseline: bool,
     /// The value and the ends of its interval, as they are written.
     pub cells: [String; 3],
-    /// Earlier versions wrote no ends.
+    /// The value with its interval; `None` in a report from a release that wrote no ends.
     pub value: Option<Estimate>,
 }
 
@@ -54,8 +55,8 @@ impl Contest {
         })
     }
 
-    /// Without a legend. The baseline keeps to one step of each axis that competes, and has every step of the others.
-    /// `label` gives a row's cell on the axis at a position.
+    /// Infers the terms of a report that has no legend. The baseline keeps to one step of each axis that competes, and
+    /// has every step of the others. `label` gives a row's cell on the axis at a position.
     pub(super) fn guessed<'a>(
         (by, unit): (&str, DisplayUnit),
         axes: &[String],

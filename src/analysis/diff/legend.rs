@@ -9,18 +9,18 @@ use super::contest::Contest;
 use crate::analysis::Results;
 use crate::scenario::{AxisId, Column, Part, QuantityKind, Scenario, Statistic};
 
-/// A run leaves it among its CSV files, for `diff`.
+/// The meaning of each column of `results.csv`. A run leaves it among its CSV files, for `diff`.
 #[derive(Deserialize)]
 pub(crate) struct Legend {
     /// The first columns, which name the point.
     pub axes: Vec<String>,
-    /// All the others, in order.
+    /// The columns after the axes, in order.
     pub columns: Vec<ColumnMeaning>,
     /// What `compare.csv` ranks.
     pub contest: Option<Contest>,
 }
 
-/// See [`Column`](crate::scenario::Column).
+/// What a report stores of a [`Column`].
 #[derive(Deserialize)]
 pub(crate) struct ColumnMeaning {
     pub name: String,
@@ -46,6 +46,7 @@ impl Legend {
         Self { axes: axes.collect(), columns: columns.collect(), contest: Contest::of(results) }
     }
 
+    /// Whether `header` has exactly this legend's columns.
     pub(super) fn describes(&self, header: &[String]) -> bool {
         self.axes.iter().chain(self.columns.iter().map(|column| &column.name)).eq(header)
     }
@@ -59,8 +60,8 @@ impl Legend {
         if of_fights.iter().all(|name| all.contains(name)) { of_fights.into() } else { all }
     }
 
-    /// Going by the names alone, for a report that was stored without a legend.
-    /// `holds_shares` says whether all of a column's numbers lie from 0 to 1.
+    /// Infers a legend from the names in `header`, for a report that was stored without one. `holds_shares` says
+    /// whether all of a column's numbers lie from 0 to 1.
     pub(super) fn guessed(header: &[String], axes: usize, holds_shares: impl Fn(&str) -> bool) -> Self {
         let (axes, names) = header.split_at(axes);
         let all: FxHashSet<&str> = names.iter().map(String::as_str).collect();
@@ -96,12 +97,13 @@ impl Legend {
     }
 }
 
+/// The axes that `column` runs along; `None` if that is all of them.
 fn along(scenario: &Scenario, column: &Column) -> Option<Vec<String>> {
     let axes = scenario.axes_of(column);
     (axes.len() < scenario.grid().varying().len()).then(|| names_of(scenario, &axes))
 }
 
-/// As the tables have them.
+/// The names of `axes`, as the tables have them.
 pub(super) fn names_of(scenario: &Scenario, axes: &[AxisId]) -> Vec<String> {
     scenario.grid().columns_of(axes).iter().map(|axis| axis.name.clone()).collect()
 }

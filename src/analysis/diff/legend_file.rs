@@ -9,12 +9,13 @@ use super::contest::Contest;
 use super::legend::{ColumnMeaning, Legend};
 use crate::scenario::{Part, QuantityKind};
 
-/// Between the names of axes.
+/// Separates the names of axes.
 const BETWEEN: &str = " | ";
 const EVERY_AXIS: &str = "*";
-/// Before what is ranked, so that no spreadsheet takes it for a formula.
+/// Goes before what is ranked, so that no spreadsheet takes it for a formula.
 const BY: &str = "by ";
 
+/// What a row of `legend.csv` describes.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Role {
@@ -22,10 +23,11 @@ enum Role {
     Axis,
     Result,
     Ranking,
-    /// Only the best contenders have rows.
+    /// A ranking in which only the best contenders have rows.
     Search,
 }
 
+/// One row of `legend.csv`.
 #[derive(Default, Serialize, Deserialize)]
 struct LegendEntry {
     name: String,

@@ -1,4 +1,4 @@
-//! What moved between two stored reports, beyond noise.
+//! The command `diff`: what moved between two stored reports, beyond noise.
 
 mod best;
 mod contest;
@@ -25,6 +25,7 @@ pub(crate) use row::StoredCell;
 pub(crate) use stored::StoredResults;
 pub(crate) use truncated::Truncated;
 
+/// All that differs between the old and the new report of one scenario.
 pub(crate) struct Changes {
     pub best: Option<NewBest>,
     pub moves: Moves,
@@ -34,9 +35,9 @@ pub(crate) struct Changes {
 
 /// What only one of two reports has.
 pub(crate) struct Own {
-    /// Where only the best have rows. Their points are not listed again.
+    /// The contenders, in a report that has rows only for the best. Their points are not listed again.
     pub contenders: Truncated<String>,
-    /// Where both have the point, and only this one gives it a rank.
+    /// The points that both reports have, and that only this one gives a rank.
     pub ranked: Truncated<String>,
     pub points: Truncated<String>,
     pub columns: Truncated<String>,
@@ -50,7 +51,7 @@ impl Changes {
     }
 }
 
-/// `comparisons` counts those of the whole diff, so that its false alarms are as rare as a run's.
+/// Compares two reports. `comparisons` counts those of the whole diff, so that its false alarms are as rare as a run's.
 /// `by` is a column to lead with.
 pub(crate) fn changes(
     old: &StoredResults,
@@ -92,7 +93,7 @@ pub(crate) fn changes(
 }
 
 impl Own {
-    /// `top_axes` name a contender, if only the best have rows.
+    /// What `table` has and `other` lacks. `top_axes` name a contender, if only the best have rows.
     fn of(
         table: &StoredResults,
         other: &StoredResults,

@@ -12,7 +12,8 @@ use super::truncated::{MOST_LISTED, Truncated};
 /// Exact values are written with twelve digits, of which the last may differ by rounding.
 pub(super) const ROUNDING: f64 = 1e-10;
 
-/// Each kind has a list of its own, the largest first, so that none crowds out the largest of another.
+/// The cells that moved. Each kind has a list of its own, the largest first, so that none crowds out the largest of
+/// another.
 #[derive(Default)]
 pub(crate) struct Moves {
     pub leading: Option<Leading>,
@@ -20,15 +21,16 @@ pub(crate) struct Moves {
     pub others: Truncated<MovedCell>,
 }
 
-/// The column that `--by` names, or else the one that `[compare]` ranks by.
+/// The moves of the column that `--by` names, or else of the one that `[compare]` ranks by.
 pub(crate) struct Leading {
     pub column: String,
-    /// By the change itself, since all are in one unit.
+    /// Sorted by the absolute change, since all are in one unit.
     pub moved: Truncated<MovedCell>,
-    /// A sample's quantiles, say, have no interval to be compared by.
+    /// Whether any cell could be compared. A sample's quantiles, say, have no interval to be compared by.
     pub was_compared: bool,
 }
 
+/// One column at one point, whose value moved beyond noise.
 pub(crate) struct MovedCell {
     pub point: String,
     /// Whether it is an aggregate that runs along no axis.
@@ -63,6 +65,7 @@ impl Truncated<MovedCell> {
         self.listed.iter().map(|moved| moved.size).fold(0.0, f64::max)
     }
 
+    /// Counts a move, and lists it if its `weight` is among the greatest.
     fn add(&mut self, weight: f64, moved: impl FnOnce() -> MovedCell) {
         self.count += 1;
         let rank = self.listed.partition_point(|larger| larger.weight >= weight);
@@ -79,17 +82,19 @@ struct Shared<'a> {
     was: Positions,
     is: Positions,
     is_outcome: bool,
-    /// For an aggregate, which many rows repeat.
+    /// Set for an aggregate, which many rows repeat.
     repeated: Option<Repeated>,
 }
 
+/// Keeps an aggregate from being compared again in each row that repeats it.
 struct Repeated {
     /// The positions of the axes that it runs along.
     along: Vec<usize>,
-    /// The places on those at which it has been compared.
+    /// Fingerprints of the places on those axes at which it has been compared.
     seen: FxHashSet<u64>,
 }
 
+/// Compares two tables row by row, and gathers the [`Moves`].
 pub(super) struct Comparer<'a> {
     new: &'a StoredResults,
     columns: Vec<Shared<'a>>,
@@ -99,7 +104,7 @@ pub(super) struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    /// It leads with the first of the `wanted` columns that both tables have.
+    /// The moves will lead with the first of the `wanted` columns that both tables have.
     pub fn new(
         [old, new]: [&'a StoredResults; 2],
         axes: &[&String],
@@ -135,6 +140,7 @@ impl<'a> Comparer<'a> {
         }
     }
 
+    /// Adds the moves between the two rows of one `point`.
     pub fn compare(&mut self, point: &str, old_row: &StoredRow<'_>, new_row: &StoredRow<'_>) {
         // A report does not say which outputs a metric reads, so each takes the stretch of the worst.
         let mut old_stretch = 1.0f64;

@@ -5,6 +5,7 @@ use hitcurve_base::number::DisplayUnit;
 use crate::analysis::Estimate;
 use crate::analysis::statistics::{Z, noise_factor};
 
+/// A quantity's value in a stored row: a number with its interval, or else the cell's text.
 pub(crate) enum StoredCell {
     Number(Estimate),
     Text(String),
@@ -19,14 +20,15 @@ pub(super) struct Positions {
     pub unit: DisplayUnit,
 }
 
+/// How a stored row gives a quantity's sampling error.
 #[derive(Clone, Copy)]
 pub(super) enum Noise {
     None,
     /// The columns of the interval's ends.
     Interval([usize; 2]),
-    /// The same for a share that was counted, to which an output's unseen values do nothing.
+    /// The columns of a counted share's interval, which an output's unseen values cannot widen.
     OfShare([usize; 2]),
-    /// A standard deviation's, which follows from the columns of the least and the greatest value.
+    /// The columns of the least and the greatest value, from which a standard deviation's error follows.
     OfSpread([usize; 2]),
     /// A sample's quantile, whose noise the file does not give.
     Unknown,
@@ -41,7 +43,7 @@ pub(super) struct OutputPositions {
     pub sd: usize,
 }
 
-/// A row's cells.
+/// One row of a stored `results.csv`, split into cells.
 pub(super) struct StoredRow<'a> {
     pub cells: Vec<&'a str>,
     pub trials: f64,
@@ -52,7 +54,7 @@ impl StoredRow<'_> {
         self.cells[at].parse().unwrap_or(f64::NAN)
     }
 
-    /// Without the apostrophe that keeps a spreadsheet from running it.
+    /// A cell's text, without the apostrophe that keeps a spreadsheet from running it.
     pub fn label(&self, at: usize) -> &str {
         self.cells[at].strip_prefix('\'').unwrap_or(self.cells[at])
     }
@@ -88,7 +90,7 @@ impl StoredRow<'_> {
         is_empty && self.trials != 0.0 && matches!(other, StoredCell::Number(number) if number.is_sampled())
     }
 
-    /// `None` for a value that cannot be told from noise.
+    /// The row's value of `quantity`; `None` if it cannot be told from noise.
     pub fn reading(&self, quantity: Positions, hindsight: Hindsight) -> Option<StoredCell> {
         let value = self.number(quantity.plain);
         let exact = quantity.exact.map(|at| self.number(at)).filter(|exact| !exact.is_nan());

@@ -14,7 +14,8 @@ use crate::analysis::Estimate;
 use crate::scenario::{Part, QuantityKind};
 
 impl StoredResults {
-    /// What is ranked by becomes one more column, unless it is one already. An error changes nothing.
+    /// Reads `compare.csv`. What it ranks by becomes one more column, unless it is one already. An error changes
+    /// nothing.
     pub fn add_standings(&mut self, file: impl Read, path: &Path) -> Result<()> {
         let standings = self.read_standings(file).ok_or_else(|| {
             Error::new(format!("{} does not match the results.csv beside it", path.display()))
@@ -52,7 +53,7 @@ impl StoredResults {
         self.ranked.as_ref().is_some_and(|ranked| !ranked.rows[row].0.is_nan())
     }
 
-    /// `None` unless it has a row for each point, in order.
+    /// The rows of `compare.csv`; `None` unless it has one for each point, in order.
     fn read_standings(&self, file: impl Read) -> Option<Vec<StoredStanding>> {
         let mut reader = csv::Reader::from_reader(file);
         let header = reader.headers().ok()?.clone();
@@ -78,7 +79,7 @@ impl StoredResults {
         (standings.len() == self.len()).then_some(standings)
     }
 
-    /// The first whose best values are those that were ranked.
+    /// The first column whose best values are those that were ranked.
     fn column_holding(&self, standings: &[StoredStanding]) -> Option<(&str, DisplayUnit)> {
         let holds = |column: &Positions| {
             standings.iter().enumerate().all(|(row, standing)| {

@@ -12,24 +12,27 @@ use super::legend::{ColumnMeaning, Legend};
 use super::row::{Noise, OutputPositions, Positions, StoredRow};
 use crate::scenario::{Part, QuantityKind};
 
-/// Between a row's cells, which are kept as one string so that memory stays near the file's size.
+/// Separates a row's cells, which are kept as one string so that memory stays near the file's size.
 const BETWEEN: &str = "\0";
 
+/// A `results.csv` as it was read back, with its legend and any ranking.
 pub(crate) struct StoredResults {
     header: Vec<String>,
     pub(super) legend: Legend,
     rows: Vec<Box<str>>,
+    /// The position of the `trials` column.
     trials: usize,
-    /// Once `compare.csv` is added.
+    /// The ranking, once `compare.csv` has been added.
     pub(super) ranked: Option<Ranked>,
 }
 
+/// A hash that stands for `text` in a set, to save memory.
 pub(super) fn fingerprint(text: &str) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }
 
 impl StoredResults {
-    /// `path` names the file in errors. A `legend` of other columns is passed over.
+    /// Reads a `results.csv`. `path` names the file in errors. A `legend` of other columns is ignored.
     pub fn read(file: impl Read, path: &Path, legend: Option<Legend>) -> Result<Self> {
         let malformed = |cause: csv::Error| Error::new(format!("{}: {cause}", path.display()));
         let mut reader = csv::Reader::from_reader(file);
@@ -54,7 +57,7 @@ impl StoredResults {
         Ok(Self { header, legend, rows, trials, ranked: None })
     }
 
-    /// `cells` has each row's.
+    /// Appends `columns`, with one item of `cells` for each row.
     pub(super) fn add_columns<'a, const N: usize>(
         &mut self,
         columns: [ColumnMeaning; N],
@@ -91,7 +94,7 @@ impl StoredResults {
         &self.legend.axes
     }
 
-    /// Where those of `axes` stand that this table has.
+    /// The column of each of `axes` that this table has.
     pub(super) fn positions(&self, axes: &[impl AsRef<str>]) -> Vec<usize> {
         axes.iter().filter_map(|axis| self.header.iter().position(|name| name == axis.as_ref())).collect()
     }
@@ -123,6 +126,7 @@ impl StoredResults {
         self.legend.columns[column - self.axes().len()].along.as_deref().unwrap_or(self.axes())
     }
 
+    /// Where each output's cells stand, by its name.
     pub(super) fn outputs(&self) -> FxHashMap<&str, OutputPositions> {
         let finder = Finder::of(self);
         let spreads = self.legend.columns.iter().filter(|column| column.kind == QuantityKind::Spread);
@@ -134,14 +138,14 @@ impl StoredResults {
     }
 }
 
-/// Those that have a number below 0 or above 1.
+/// The columns that have a number below 0 or above 1.
 fn columns_beyond_shares<'a>(header: &'a [String], rows: &[Box<str>]) -> FxHashSet<&'a str> {
     let is_beyond = |cell: &str| cell.parse().is_ok_and(|number: f64| !(0.0..=1.0).contains(&number));
     let cells = rows.iter().flat_map(|row| header.iter().zip(row.split(BETWEEN)));
     cells.filter(|(_, cell)| is_beyond(cell)).map(|(name, _)| name.as_str()).collect()
 }
 
-/// Without a legend: every swept stat, and as many more columns as it takes to tell the rows apart.
+/// Guesses how many columns name the point: every swept stat, and as many more as it takes to tell the rows apart.
 fn count_axes(before_trials: &[String], rows: &[Box<str>]) -> usize {
     let is_swept = |name: &String| name.contains('.') || name == "build";
     let swept = before_trials.iter().rposition(is_swept).map_or(0, |last| last + 1);

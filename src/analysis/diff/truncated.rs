@@ -1,8 +1,9 @@
 //! The first of some things, and how many they are in all.
 
-/// Of one kind in one scenario; a pull request's comment has little room.
+/// The most changes of one kind that are listed for one scenario. A pull request's comment has little room.
 pub(super) const MOST_LISTED: usize = 20;
 
+/// A list that keeps its first [`MOST_LISTED`] items, and counts them all.
 pub(crate) struct Truncated<T> {
     pub listed: Vec<T>,
     pub count: usize,

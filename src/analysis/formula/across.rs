@@ -24,14 +24,15 @@ use crate::scenario::{
 pub(crate) trait Measurements {
     fn stats(&self, point: usize) -> Result<Cow<'_, List<StatId, Value>>>;
 
-    /// `None` for a metric that is yet to be worked out.
+    /// The best value of `column` at `point`; `None` for a metric that is yet to be worked out.
     fn read(&self, point: usize, column: &Column) -> Option<Estimate>;
 
-    /// That of the point's sample; `None` if it has none.
+    /// The seed of the point's sample; `None` if it has no sample.
     fn seed(&self, point: usize) -> Option<u64>;
 }
 
-/// Works each metric out when it is first read, and once only along the axes that it does not run along.
+/// Evaluates formulas over [`Measurements`]. A metric is worked out when it is first read, and memoised for all the
+/// points that share its value.
 pub(crate) struct Across<'a> {
     scenario: &'a Scenario,
     measurements: &'a dyn Measurements,
@@ -58,7 +59,7 @@ impl<'a> Across<'a> {
         shortfall(condition, &|part| self.evaluate_own(part, StepConfidence::Usual, point))
     }
 
-    /// `formula` is of the edition at `point`.
+    /// As [`evaluate`](Self::evaluate), for a `formula` that already belongs to the edition at `point`.
     fn evaluate_own(&self, formula: &Formula, doubt: StepConfidence, point: usize) -> Result<Estimate> {
         let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_) | Expr::Start(_)));
         let stats = if reads_stats { Some(self.measurements.stats(point)?) } else { None };
@@ -77,6 +78,7 @@ impl<'a> Across<'a> {
         }
     }
 
+    /// The best value of `column` at `point`, working a metric out if need be.
     pub fn read(&self, point: usize, column: &Column) -> Result<Estimate> {
         match (self.measurements.read(point, column), column.quantity) {
             (Some(value), _) => Ok(value),
@@ -137,7 +139,7 @@ impl<'a> Across<'a> {
         groups
     }
 
-    /// Those along which `value` reads other points. `None` if it reads a kill, whose interval may be a sure bound.
+    /// The axes along which `value` reads other points. `None` if it reads a kill, whose interval may be a sure bound.
     fn axes_sampled_along(&self, value: &QuestionFormula) -> Option<Vec<AxisId>> {
         let scenario = self.scenario;
         let quantities = |dependencies: &Dependencies| -> Vec<Quantity> {
@@ -165,7 +167,7 @@ impl<'a> Across<'a> {
 }
 
 impl Estimate {
-    /// What the column of this part of it holds.
+    /// What the column for `part` holds: the whole estimate, or one end as a plain number.
     pub(crate) fn part(self, part: Part) -> Self {
         match part {
             Part::Plain | Part::Exact => self,
@@ -183,6 +185,7 @@ struct MeasuredGrid<'a> {
     read: ReadPointColumn<'a>,
 }
 
+/// Gives every stat's value at a point.
 pub(crate) type StatsAt<'a> = &'a dyn Fn(usize) -> Result<List<StatId, Value>>;
 /// Gives the best value of a column at one of the points.
 pub(crate) type ReadPointColumn<'a> = &'a dyn Fn(&[Point], usize, &Column) -> Estimate;

@@ -10,7 +10,7 @@ use crate::scenario::{Column, QuestionFormula, Scenario};
 /// Whether a chart draws each point; `None` if it has no `where`.
 pub(crate) type Charted = Option<Vec<bool>>;
 
-/// One for each of the scenario's charts. `read` gives the best value of a column at a point.
+/// The points that each of the scenario's charts draws. `read` gives the best value of a column at a point.
 pub(crate) fn find(scenario: &Scenario, read: &dyn Fn(usize, &Column) -> Estimate) -> Result<Vec<Charted>> {
     let passes = |condition: &QuestionFormula, point: usize| {
         let column = |column| read(point, &scenario.columns()[column]);

@@ -17,7 +17,7 @@ type ReadColumn<'a> = &'a dyn Fn(usize, &Column) -> Estimate;
 /// How one expectation fared.
 #[derive(Default)]
 pub(crate) struct Judgement {
-    /// The points that `where` lets through.
+    /// How many points `where` let through.
     pub tested: usize,
     /// At most one of each kind, the gravest first.
     pub failures: Vec<ExpectationFailure>,
@@ -29,6 +29,7 @@ impl Judgement {
     }
 }
 
+/// How an expectation fails at a point, the gravest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Breach {
     Broken,
@@ -36,13 +37,16 @@ pub(crate) enum Breach {
     TooClose,
 }
 
+/// The points at which an expectation fails in one way.
 pub(crate) struct ExpectationFailure {
     pub breach: Breach,
     pub count: usize,
     pub worst_point: usize,
+    /// The [`shortfall`] at the worst point.
     worst_by: f64,
 }
 
+/// Tests the scenario's expectations, and gives a judgement of each.
 pub(crate) fn test(scenario: &Scenario, read: ReadColumn<'_>) -> Result<Vec<Judgement>> {
     let expectations = scenario.expectations();
     if expectations.is_empty() {
@@ -72,6 +76,7 @@ pub(crate) fn test(scenario: &Scenario, read: ReadColumn<'_>) -> Result<Vec<Judg
     Ok(judgements)
 }
 
+/// Tests expectations at one point.
 struct ConditionTester<'a> {
     scenario: &'a Scenario,
     read: ReadColumn<'a>,
@@ -85,7 +90,7 @@ impl ConditionTester<'_> {
         evaluate(formula, StepConfidence::Usual, self.values, &read)
     }
 
-    /// Whether it applies here.
+    /// Adds this point to the `judgement` if the expectation applies here, and says whether it does.
     fn test(
         &self,
         Expectation { that, only_where, .. }: &Expectation,

@@ -1,4 +1,5 @@
-//! Metrics and conditions, by interval arithmetic on estimates.
+//! Evaluates the scenario's formulas on measured results (metrics, aggregates, `[[expect]]` and each `where`), by
+//! interval arithmetic on estimates.
 //!
 //! Unlike the rules they work in real numbers and their arithmetic never fails: `1 / 0` is infinite, and `0 / 0`
 //! missing.
@@ -27,11 +28,12 @@ use super::statistics::far_factor;
 pub(crate) enum StepConfidence {
     /// As sure as its 95% intervals, for a condition that is judged by itself.
     Usual,
-    /// Beyond chance at every point, for a metric. A lead or a change stretches a metric's interval,
-    /// which tells nothing if that has shrunk to a point between two steps.
+    /// Beyond chance at every point, for a metric. A lead or a change stretches a metric's interval, which tells
+    /// nothing if that has shrunk to a point between two steps.
     Far,
 }
 
+/// The value of `formula` with its interval, given a point's `stats` and a way to read each `column`.
 pub(crate) fn evaluate(
     formula: &Formula,
     doubt: StepConfidence,
@@ -44,12 +46,13 @@ pub(crate) fn evaluate(
     evaluator.failure.map_or(Ok(estimate), Err)
 }
 
+/// A tree-walking interpreter over estimates.
 struct Evaluator<'a> {
     doubt: StepConfidence,
     stats: &'a Slice<StatId, Value>,
     column: &'a dyn Fn(ColumnId) -> Estimate,
     variables: List<Variable, Estimate>,
-    /// The first table that could not be read.
+    /// The error of the first table look-up that failed.
     failure: Option<Error>,
 }
 
@@ -91,7 +94,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A sampled key gives an interval that covers the cells at the ends of its own.
+    /// Looks up a table. A sampled key gives an interval that covers the cells at the ends of its own.
     fn query(&mut self, query: &Query, arguments: &[Expr]) -> Result<Estimate> {
         let arguments: Vec<Estimate> = arguments.iter().map(|argument| self.expr(argument)).collect();
         if arguments.iter().any(|argument| argument.is_missing()) {
@@ -106,6 +109,7 @@ impl Evaluator<'_> {
         Ok(Estimate::spanning(at(|key| key.value)?, ends))
     }
 
+    /// `estimate`, with its interval as wide as the [`StepConfidence`] asks.
     fn doubted(&self, estimate: Estimate) -> Estimate {
         if self.doubt == StepConfidence::Far && estimate.is_sampled() {
             estimate.stretched(far_factor())
@@ -129,7 +133,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The interval covers every branch that may be the one taken.
+    /// Evaluates an `if`. The interval covers every branch that may be the one taken.
     fn choose(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> Estimate {
         let mut value = None;
         let mut ends = Vec::new();
@@ -159,7 +163,7 @@ fn within_a_step(near: Estimate, far: Estimate) -> Estimate {
     Estimate::spanning(near.value, [far.low.max(near.low - 1.0), far.high.min(near.high + 1.0)])
 }
 
-/// An exact 7 may come as 6.999…9, and its `floor` must still be 7.
+/// Snaps `x` to a whole or a half that is within rounding: an exact 7 may come as 6.999…9, and its `floor` must be 7.
 fn snapped(x: f64) -> f64 {
     let half = (x * 2.0).round() / 2.0;
     if (x - half).abs() <= (x.abs() * 1e-12).min(1e-6) { half } else { x }

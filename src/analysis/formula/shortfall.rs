@@ -13,6 +13,7 @@ pub(crate) fn shortfall(condition: &Formula, evaluate: &dyn Fn(&Formula) -> Resu
     distance(&condition.expr, true, &value)
 }
 
+/// How far `part` is from having the `wanted` truth: the greater side's distance if both must, and else the lesser's.
 fn distance(part: &Expr, wanted: bool, value: &dyn Fn(&Expr) -> f64) -> f64 {
     match part {
         Expr::Unary(Unary::Not, inner, _) => distance(inner, !wanted, value),

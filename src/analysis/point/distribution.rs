@@ -16,9 +16,11 @@ const BINS: usize = 256;
 /// With room for fewer rows than this, one row covers all values.
 const FEWEST_BINS: usize = 4;
 
+/// One output's statistics and distribution at a point.
+///
 /// Arrays are in the order of `Statistic::ALL`. A run may hold millions of these, so they are kept small.
 pub(crate) struct Output {
-    /// As `results.csv` has them: from the sample, if one was taken.
+    /// The statistics as `results.csv` has them: from the sample, if one was taken.
     plain: [f64; 7],
     mean_interval: [f64; 2],
     exact_mean: f64,
@@ -27,6 +29,7 @@ pub(crate) struct Output {
     pub rows: Box<[Bucket]>,
 }
 
+/// Every statistic of an output, by both methods.
 struct OutputStatistics {
     sampled: [Estimate; 7],
     exact: [f64; 7],
@@ -40,7 +43,7 @@ pub(crate) struct Keep {
 }
 
 impl Keep {
-    /// What an output takes, apart from its rows. An allocation costs about 16 bytes.
+    /// The memory that an output takes, apart from its rows. An allocation costs about 16 bytes.
     pub fn bytes(self) -> usize {
         size_of::<Output>() + 16 + if self.detail { size_of::<OutputStatistics>() + 16 } else { 0 }
     }
@@ -107,7 +110,7 @@ impl Output {
         }
     }
 
-    /// From the sample with its interval, if one was taken.
+    /// A statistic from the sample with its interval; without a sample, the exact one.
     pub fn sampled(&self, statistic: Statistic) -> Estimate {
         let value = self.plain[statistic as usize];
         match &self.detail {
@@ -117,7 +120,7 @@ impl Output {
         }
     }
 
-    /// NaN where the solver has no answer, or it was not kept.
+    /// A statistic from the solver: NaN where it has no answer, or the statistic was not kept.
     pub fn exact(&self, statistic: Statistic) -> f64 {
         match &self.detail {
             Some(detail) => detail.exact[statistic as usize],
@@ -127,6 +130,7 @@ impl Output {
     }
 }
 
+/// Merges neighbouring rows that have the same `key`.
 fn merge_rows(rows: &mut Vec<Bucket>, key: impl Fn(&Bucket) -> i64) {
     rows.dedup_by(|later, kept| {
         let same = key(later) == key(kept);
@@ -188,6 +192,7 @@ fn exact_statistics(marginal: &Marginal) -> [f64; 7] {
     statistics
 }
 
+/// A sample's statistics: normal intervals for the mean and the variance, and the DKW band for quantiles.
 fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Range) -> [Estimate; 7] {
     let n = trials as f64;
     let weights = bins.iter().map(|bin| (bin.mean, bin.count as f64 / n));
@@ -231,7 +236,7 @@ fn sampled_statistics(Histogram { bins, .. }: &Histogram, trials: u64, range: Ra
     [mean, sd, Estimate::spanning(least, [floor]), p05, p50, p95, Estimate::spanning(greatest, [ceiling])]
 }
 
-/// The widest gap between the sampled and the exact cumulative distribution.
+/// The Kolmogorov–Smirnov statistic: the widest gap between the sampled and the exact cumulative distribution.
 pub(crate) fn widest_gap(histogram: &Histogram, trials: u64, exact: &[(Value, f64)]) -> f64 {
     let mut values = exact.iter().peekable();
     let mut exact_total = 0.0;

@@ -1,14 +1,15 @@
-//! How many trials a point takes.
+//! How many trials a point takes: a fixed number, or by sequential sampling until the intervals meet a precision.
 
 use crate::analysis::Estimate;
 use crate::analysis::statistics::{Z, wilson};
 use crate::scenario::Effort;
 
-/// The first look at a sample that may not need all of its trials.
+/// The trials before the first look at a sample that may not need them all.
 pub(crate) const FIRST_LOOK: u64 = 1024;
 /// Sampling to a precision looks at the tally fewer times than this.
 const MOST_LOOKS: f64 = 1000.0;
 
+/// The most trials that a point may take. For a precision, it is what a share of 50% needs.
 pub(crate) fn most_trials(effort: Effort) -> u64 {
     match effort {
         Effort::Trials(trials) => trials,
@@ -16,12 +17,12 @@ pub(crate) fn most_trials(effort: Effort) -> u64 {
     }
 }
 
-/// Each look at a tally is a chance of a false alarm.
+/// A bound on how often a point's tally is looked at. Each look is a chance of a false alarm.
 pub(crate) fn looks(effort: Effort) -> f64 {
     if matches!(effort, Effort::Precision(_)) { MOST_LOOKS } else { 1.0 }
 }
 
-/// How many to run next, if any, with so many counted for each outcome so far.
+/// How many trials to run next, if any, with so many counted for each outcome so far.
 /// `widest_mean` gives how far the intervals of the outputs reach.
 pub(super) fn more_trials(effort: Effort, counts: &[u64], widest_mean: impl Fn() -> f64) -> Option<u64> {
     let trials: u64 = counts.iter().sum();

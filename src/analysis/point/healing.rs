@@ -11,10 +11,10 @@ use hitcurve_solver::Solution;
 use super::measure::EditionMeter;
 use crate::scenario::Method;
 
-/// Where the solver has no answer. The share is shown to a few digits only.
+/// The size of the sample where the solver has no answer. The share is shown to a few digits only.
 const TRIALS: u64 = 1 << 16;
 
-/// 0 where neither method has the damage's distribution.
+/// The share of attacks whose `damage` is below 0; 0 where neither method has its distribution.
 pub(crate) fn share(damage: OutputId, solution: &Solution, tally: Option<&Tally>) -> f64 {
     let position = usize::from(damage);
     if let Some(values) = solution.yields.get(position).and_then(|exact| exact.values.as_ref()) {
@@ -27,7 +27,7 @@ pub(crate) fn share(damage: OutputId, solution: &Solution, tally: Option<&Tally>
 }
 
 impl EditionMeter<'_> {
-    /// Of the first attack of the side that heals more often.
+    /// The chance that a side's first attack heals, for the side that heals more often.
     pub(super) fn healing_in(&self, fight: &Fight<'_>, terms: &Terms, values: &Slice<StatId, Value>) -> f64 {
         let rules = self.edition.rules();
         let mut most: f64 = 0.0;

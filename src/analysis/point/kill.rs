@@ -14,12 +14,13 @@ const MOST_FRACTIONS: usize = 64;
 /// The grid has at least so many steps to the hit points, and to a typical blow.
 const STEPS_TO_A_KILL: f64 = 2048.0;
 const STEPS_TO_A_BLOW: f64 = 32.0;
-/// A fight too long for the first of those is not followed blow by blow, so a finer grid costs little.
+/// The steps to a blow in a fight too long for `STEPS_TO_A_KILL`. It is not followed blow by blow, so they cost little.
 const STEPS_TO_A_BLOW_OF_MANY: f64 = 512.0;
 
 /// The attacks that a kill takes, or why that is not known.
 pub(super) type KillAnswer = Result<Attacks<Estimate>, NoAnswer>;
 
+/// The attacks that it takes to deal `hp`, where each is independent of those before.
 pub(crate) fn attacks(
     kill: &Kill,
     hp: f64,
@@ -39,8 +40,8 @@ fn estimate(Bracket { value, low, high }: Bracket) -> Estimate {
     Estimate { value, low, high }
 }
 
-/// The bounds come from the weakest and the strongest damage that the sample's DKW band allows;
-/// `ceiling` is the most that an attack could deal.
+/// Attacks to kill from sampled damage. The bounds come from the weakest and the strongest damage that the sample's DKW
+/// band allows; `ceiling` is the most that an attack could deal.
 fn sampled(
     Histogram { bins, .. }: &Histogram,
     trials: u64,

@@ -49,6 +49,7 @@ pub(crate) fn prepare(scenario: &Scenario, points: usize) -> List<EditionId, Pre
     scenario.editions().map(|edition| PreparedEdition::new(scenario, edition, points)).collect()
 }
 
+/// A measured point, with its stats' values and its warnings.
 pub(crate) struct Measured {
     pub values: List<StatId, Value>,
     pub point: Point,
@@ -76,7 +77,7 @@ pub(crate) fn at_point(scenario: &Scenario, point: usize, nudge: Option<Nudge>, 
 }
 
 impl Measured {
-    /// A formula over the point's stats and what is known of it so far.
+    /// Evaluates a formula over the point's stats and what is known of it so far.
     pub fn evaluate(
         &self,
         scenario: &Scenario,
@@ -89,6 +90,7 @@ impl Measured {
 }
 
 impl Meter<'_> {
+    /// Measures the point at `index`, with one stat changed if there is a `nudge`.
     pub fn measure(&self, index: usize, nudge: Option<Nudge>) -> Result<Measured> {
         let measured =
             self.scenario.values_at(index, nudge).and_then(|values| self.measure_values(index, values));
@@ -96,7 +98,7 @@ impl Meter<'_> {
         measured.map_err(|error| at_point(self.scenario, index, nudge, error))
     }
 
-    /// All but the metrics.
+    /// Measures all of a point but its metrics.
     pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let Self { scenario, method, solver, keep, progress, .. } = *self;
         let (edition, prepared) = (scenario.at(index), &self.prepared[scenario.edition_id_at(index)]);
@@ -139,6 +141,7 @@ impl EditionMeter<'_> {
         Ok(measured)
     }
 
+    /// Specialises the rules to `values`, then solves and samples as the method asks.
     pub fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
         if self.method == Method::Exact {
             let program = self.prepared.program_to_solve(values)?;
@@ -158,7 +161,7 @@ impl EditionMeter<'_> {
         Ok(answers)
     }
 
-    /// Tells of it if the solver gave up.
+    /// Passes `answers` on, and tells the observer if the solver gave up.
     fn told<'r>(&self, answers: Answers<'r>) -> Result<Answers<'r>> {
         if answers.solution.gap.is_some() {
             tell(self.progress, Progress::Unsolved)?;
@@ -192,7 +195,7 @@ impl EditionMeter<'_> {
         }
     }
 
-    /// `answers` are those of the point's one attack, if that has been measured.
+    /// Adds attacks to kill, if the scenario asks. `answers` are those of the point's one attack, if it was measured.
     pub fn add_kill(
         &self,
         index: usize,

@@ -1,4 +1,4 @@
-//! Everything measured at one point.
+//! Measures one point with the sampler and the solver, and holds what was found. `measure` is the way in.
 
 pub(crate) mod distribution;
 pub(crate) mod effort;
@@ -24,14 +24,16 @@ use crate::scenario::{Column, KillFigure, MetricId, Part, Quantity, ShareId};
 use distribution::Output;
 use fight::FightPoint;
 
+/// Everything measured at one point.
 pub(crate) struct Point {
     pub derived: List<DerivedColumnId, Option<Value>>,
     pub trials: u64,
-    /// Points with the same one have the same sample.
+    /// The sample's seed. Points with the same seed have the same sample.
     pub seed: u64,
-    /// Only those that the point's program has. In a fight, over all of the attacker's attacks.
+    /// The endings that the point's program has. In a fight, they are counted over all of the attacker's attacks.
     pub endings: Vec<EndingCount>,
     pub outputs: List<OutputId, Output>,
+    /// What formulas ask of each trial: each `share(…)` and `mean(… where …)`.
     pub shares: List<ShareId, Estimate>,
     pub fight: Option<Box<FightPoint>>,
     pub kill: Option<Box<Attacks<Estimate>>>,
@@ -40,6 +42,7 @@ pub(crate) struct Point {
     pub metrics: List<MetricId, Estimate>,
 }
 
+/// How often one ending was sampled, and its exact chance.
 #[derive(Clone, Copy)]
 pub(crate) struct EndingCount {
     pub id: EndingId,
@@ -61,7 +64,7 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    /// Of `all` the ways in which something can end, each with its count and its exact chance: the `chosen`.
+    /// The share of the chosen endings. `all` has every ending: whether it is chosen, its count and its exact chance.
     pub fn among(all: impl Iterator<Item = (bool, u64, f64)>) -> Self {
         let mut share = Self { count: 0, trials: 0, exact: 0.0, certain: None, stretch: 1.0 };
         let mut has_own = false;
@@ -101,6 +104,7 @@ impl Share {
         if self.trials == 0 { self.exact } else { self.count as f64 / self.trials as f64 }
     }
 
+    /// The exact or certain share where there is one, else the sampled one with its interval.
     pub fn best(self) -> Estimate {
         if !self.exact.is_nan() {
             return Estimate::exact(self.exact);
@@ -118,6 +122,7 @@ pub(super) fn derived_values(
 }
 
 impl Point {
+    /// The share of the endings that `includes` accepts.
     pub fn share(&self, includes: impl Fn(EndingId) -> bool) -> Share {
         Share::among(self.endings.iter().map(|ending| (includes(ending.id), ending.count, ending.exact)))
     }
@@ -140,6 +145,7 @@ impl Point {
         }
     }
 
+    /// The seed, if a sample was taken.
     pub fn sample_seed(&self) -> Option<u64> {
         (self.trials > 0).then_some(self.seed)
     }
@@ -188,7 +194,7 @@ impl Point {
         }
     }
 
-    /// NaN where the solver has no answer, or the quantity has no `_exact` column.
+    /// What the `_exact` column holds: NaN where the solver has no answer, or the quantity has no such column.
     fn exact(&self, rules: Schema<'_>, quantity: Quantity) -> f64 {
         match quantity {
             Quantity::Outcome(outcome) => self.outcome(rules, outcome).exact,

@@ -9,24 +9,24 @@ use hitcurve_rules::{Rules, StatId};
 
 use crate::scenario::{Edition, Scenario};
 
-/// An edition whose rules are partly evaluated already, with the inputs that are the same at all of its points.
+/// An edition whose rules are partially evaluated, with the inputs that are the same at all of its points.
 pub(crate) struct PreparedEdition<'s> {
     edition: &'s Edition,
-    /// The scenario's.
+    /// The scenario's seed.
     seed: u64,
-    /// With the inputs that no sweep, weight or tuning moves worked in.
+    /// The rules, with the inputs that no sweep, weight or tuning moves folded in.
     rules: Rules,
     calls: CallMemory,
-    /// The other inputs.
+    /// The inputs that may differ from point to point.
     moving: Vec<StatId>,
     /// What the fixed inputs add to a seed.
     fixed_hashes: u64,
-    /// How many are to be measured.
+    /// How many points are to be measured.
     pub points: usize,
 }
 
 impl<'s> PreparedEdition<'s> {
-    /// For a run that measures so many `points`.
+    /// Prepares `edition` for a run that measures so many `points`.
     pub fn new(scenario: &Scenario, edition: &'s Edition, points: usize) -> Self {
         let mut constants = edition.grid().constants();
         let weighed = scenario.weighed().iter().map(|weighed| weighed.stat);
@@ -46,23 +46,26 @@ impl<'s> PreparedEdition<'s> {
         Self { edition, seed: scenario.seed(), calls, rules, moving, fixed_hashes, points }
     }
 
+    /// The program at a point with these `values`.
     pub fn program(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
         self.calls.specialise(&self.rules, self.edition.shares_of_attacks(), values)
     }
 
-    /// It cannot be sampled.
+    /// The program in the solver's form only, which cannot be sampled.
     pub fn program_to_solve(&self, values: &Slice<StatId, Value>) -> Result<Program<'_>> {
         self.calls.specialise_to_solve(&self.rules, self.edition.shares_of_attacks(), values)
     }
 
-    /// Depends on the inputs that differ from their defaults, and not on the point's place in a sweep.
+    /// A point's seed. It depends on the inputs that differ from their defaults, and not on the point's place in a
+    /// sweep.
     pub fn seed(&self, values: &Slice<StatId, Value>) -> u64 {
+        // The hashes are added, so the seed is the same whichever inputs are fixed and whichever move.
         let hashes = self.moving.iter().map(|&input| hash_of(self.edition, input, values[input]));
         mix(self.seed, hashes.fold(self.fixed_hashes, u64::wrapping_add))
     }
 }
 
-/// A fight also depends on what the rules do not see, such as a var for its `limit`.
+/// A fight's seed: its attack's, mixed with what the rules do not see, such as a var for its `limit`.
 pub(super) fn seed_of_fight(
     of_attack: u64,
     fight: &Fight<'_>,

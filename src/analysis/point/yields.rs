@@ -13,6 +13,7 @@ use crate::analysis::Estimate;
 use crate::analysis::statistics::{Z, student, wilson};
 use crate::scenario::{Edition, ShareId};
 
+/// A program's yields by position: the range of each, and what each method found.
 pub(crate) struct Yields<'a> {
     pub ranges: &'a [Range],
     pub solution: &'a Solution,
@@ -56,7 +57,7 @@ impl Yields<'_> {
         }
     }
 
-    /// Over the trials that meet the condition before it; the others yield 0.
+    /// A `mean(… where …)`, over the trials that meet the condition at the position before. The others yield 0.
     fn mean(&self, position: usize) -> Estimate {
         if let (Some(total), Some(condition)) = (self.exact(position), self.exact(position - 1)) {
             return Estimate::exact(total.mean / condition.mean);

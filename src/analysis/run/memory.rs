@@ -21,7 +21,7 @@ const MOST_ROWS_EACH: usize = 4096;
 /// What an allocation costs beside its contents.
 const OVERHEAD: usize = 16;
 
-/// One for each output.
+/// How much of each output a run of `scenario` keeps at a point.
 pub(crate) fn keep(scenario: &Scenario) -> List<OutputId, Keep> {
     keep_among(scenario, scenario.grid().len())
 }
@@ -34,7 +34,7 @@ fn keep_among(scenario: &Scenario, points: usize) -> List<OutputId, Keep> {
     scenario.outputs().keys().map(|output| Keep { most_rows, detail: detail(output) }).collect()
 }
 
-/// Each side's times of going down take as much room as an output.
+/// How many distributions of the time of going down a point has. Each takes as much room as an output.
 fn down_times(scenario: &Scenario) -> usize {
     if scenario.first_edition().fight().is_some_and(|plan| plan.has_down_times) {
         Team::BOTH.len()

@@ -1,4 +1,4 @@
-//! How to run a scenario.
+//! What a run needs around its points: its options, its size and memory, parallel work, progress and warnings.
 
 pub(crate) mod memory;
 pub(crate) mod parallel;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::warnings::RunWarnings;
 
-/// Points that run together. What they leave to merge is dropped after each block.
+/// How many points run together. What they leave to merge is dropped after each block.
 const BLOCK: usize = 4096;
 /// A block is cut into at least so many shares, so that no thread waits long for the last.
 const SHARES: usize = 256;
@@ -46,7 +46,7 @@ pub(crate) fn each_point<T: Send>(
     Ok((all, remarks))
 }
 
-/// As [`each_point`], for work that has nothing to remark, and whose results may all be held at once.
+/// As [`each_point`], for work that gives no warnings, and whose results may all be held at once.
 pub(crate) fn each<T: Send>(count: usize, work: impl Fn(usize) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
     let results: Vec<Result<T>> =
         (0..count).into_par_iter().with_max_len(1 + count / SHARES).map(work).collect();

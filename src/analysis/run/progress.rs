@@ -55,11 +55,12 @@ impl SearchProgress {
     }
 }
 
-/// Called from any thread.
+/// Hears of progress, from any thread, and breaks to cancel the run.
 pub(crate) type Observer<'a> = &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync);
 
 pub(crate) const UNOBSERVED: Observer<'static> = &|_| ControlFlow::Continue(());
 
+/// Reports `progress`, and fails with a cancellation if the observer breaks.
 pub(crate) fn tell(observer: Observer<'_>, progress: Progress) -> Result<()> {
     if observer(progress).is_break() { Err(Error::cancelled()) } else { Ok(()) }
 }

@@ -14,6 +14,7 @@ use crate::analysis::point::effort::FIRST_LOOK;
 use crate::analysis::statistics::agreement::Agreement;
 use crate::scenario::Scenario;
 
+/// The warnings and the agreement checks of some points, to be merged with those of the rest.
 #[derive(Default)]
 pub(crate) struct RunWarnings {
     pub agreement: Agreement,
@@ -38,10 +39,11 @@ pub(crate) enum PointWarning {
     WarnStatement(WarnId),
 }
 
+/// How many points have a warning, and which is the first.
 struct Occurrences {
     count: usize,
     first_point: usize,
-    /// Why the first point has no answer, if that is the concern.
+    /// Why the first point has no answer, if that is what the warning says.
     gap: Option<Unsolved>,
 }
 
@@ -79,10 +81,12 @@ impl RunWarnings {
         gaps.iter().any(|gap| self.concerns.contains_key(gap))
     }
 
+    /// Records a warning of one `point`. Counts add up only in [`and`](Self::and).
     pub fn note(&mut self, concern: PointWarning, point: usize, gap: Option<Unsolved>) {
         self.concerns.insert(concern, Occurrences { count: 1, first_point: point, gap });
     }
 
+    /// Merges in the warnings of `later` points.
     pub fn and(mut self, later: Self) -> Self {
         for (concern, more) in later.concerns {
             self.concerns.entry(concern).and_modify(|known| known.count += more.count).or_insert(more);
@@ -93,7 +97,7 @@ impl RunWarnings {
         Self { agreement: self.agreement.and(later.agreement), ..self }
     }
 
-    /// One for each concern.
+    /// One message for each kind of warning.
     pub fn warnings(&self, scenario: &Scenario) -> Vec<Error> {
         // A ratio of two stats rightly passes 1 at some points.
         let everywhere = self.oversized_chance.iter().filter(|(_, points)| *points >= scenario.grid().len());

@@ -48,7 +48,7 @@ impl Workload {
         Ok(Self { points, trials })
     }
 
-    /// That of the run after the search. What would stop that run is found before the search too.
+    /// The workload of the run that follows a search. What would stop that run is found before the search too.
     fn of_search(scenario: &Scenario, compare: &Compare, top: &Top, method: Method) -> Result<Self> {
         let tries = SearchPlan::of(scenario, compare, top, method).tries;
         let sets = (top.count + 1).min(tries + 1) as u64;
@@ -74,7 +74,7 @@ fn cells(scenario: &Scenario, points: u64) -> u64 {
     points.saturating_mul((scenario.columns().len() + scenario.schema().endings.len()) as u64)
 }
 
-/// It goes on past a bad cell or a missing key, so that one run names them all.
+/// Works out the stats at every point. It goes on past a bad cell or a missing key, so that one run names them all.
 fn check_formulas(scenario: &Scenario) -> Result<()> {
     let has_formulas = scenario.editions().any(|edition| edition.grid().has_formulas());
     let points = if has_formulas { scenario.grid().len() } else { 0 };

@@ -14,15 +14,16 @@ use crate::analysis::run::progress::tell;
 use crate::analysis::{Observer, Progress, SearchProgress};
 use crate::scenario::{Compare, Top};
 
-/// The most that go on to be sampled more finely, unless `top` needs more.
+/// The most sets that go on to be sampled more finely, unless `top` needs more.
 const MOST_SURVIVORS: usize = 5_000;
-/// So many times as many may gather between two cuts.
+/// The kept sets are cut back once they fill their room so many times over.
 const SLACK: usize = 6;
 
+/// The leaderboard of a search's first round.
 pub(super) struct Board<'a> {
     pub account: Account,
     compare: &'a Compare,
-    /// Only ranked ones, in no order.
+    /// The ranked sets that may yet survive, in no order.
     kept: Vec<Judged>,
     room: usize,
     best: Option<(Merit, usize, f64)>,
@@ -45,7 +46,7 @@ impl<'a> Board<'a> {
         }
     }
 
-    /// It is the first set that breaks no bound, if that comes soon enough.
+    /// Finds and rates the baseline: the first set that breaks no bound, if that comes within the plan's tries.
     pub fn find_baseline(
         &mut self,
         judge: &mut SetEvaluator<'_>,
@@ -60,6 +61,7 @@ impl<'a> Board<'a> {
         Ok(None)
     }
 
+    /// Counts a block of evaluated sets, keeps the best, and reports progress.
     pub fn note(&mut self, all: Vec<Judged>) -> Result<()> {
         self.account.looked_at += all.len();
         for judged in all {
@@ -100,7 +102,7 @@ impl<'a> Board<'a> {
         tell(self.progress, Progress::Search(so_far))
     }
 
-    /// The best first. If there is none, the error says why.
+    /// Takes the kept sets, the best first. If there is none, the error says why.
     pub fn survivors(&mut self, top: &Top) -> Result<Vec<Judged>> {
         keep_best(&mut self.kept, self.room);
         if !self.kept.is_empty() {

@@ -6,13 +6,15 @@ use hitcurve_data::value::Value;
 
 use crate::analysis::Estimate;
 
+/// A set, with its evaluation.
 pub(super) struct Judged {
     pub set: usize,
     pub fate: SetEvaluation,
-    /// Whether that rests on a sample, or on bounds.
+    /// Whether the evaluation rests on a sample, or on bounds.
     pub is_inexact: bool,
 }
 
+/// What a set turned out to be: ranked, or why it is not.
 pub(super) enum SetEvaluation {
     /// `score` is the value, negated if lower is better.
     Ranked {
@@ -21,7 +23,7 @@ pub(super) enum SetEvaluation {
         entry: Admission,
     },
     WithoutValue,
-    /// By these parts of `where`.
+    /// The parts of `where` at the positions `failed` keep it out, by a total of `shortfall`.
     Barred {
         failed: Vec<usize>,
         shortfall: f64,
@@ -60,18 +62,24 @@ pub(super) fn keep_best(sets: &mut Vec<Judged>, most: usize) {
     });
 }
 
-/// Orders all sets from the worst up, so that those that nearly pass lead on to those that do.
+/// A set's fitness. It orders all sets from the worst up, so that those that nearly pass lead on to those that do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Merit {
     Useless,
-    Barred { nearness: i64 },
-    Ranked { score: i64 },
+    /// The greater the `nearness`, the nearer the set is to passing `where`.
+    Barred {
+        nearness: i64,
+    },
+    Ranked {
+        score: i64,
+    },
 }
 
 impl Judged {
     pub fn merit(&self) -> Merit {
         match self.fate {
             SetEvaluation::Ranked { score, .. } => {
+                // Adding 0 turns -0 into 0, so that the two rank alike.
                 Merit::Ranked { score: Value::Float(score.value + 0.0).rank() }
             }
             SetEvaluation::Barred { shortfall, .. } if !shortfall.is_nan() => {
@@ -83,12 +91,12 @@ impl Judged {
         }
     }
 
-    /// `None` unless it is ranked.
+    /// How surely the set passes `where`; `None` unless it is ranked.
     pub fn entry(&self) -> Option<Admission> {
         if let SetEvaluation::Ranked { entry, .. } = self.fate { Some(entry) } else { None }
     }
 
-    /// Of equals, the one that the sweeps reach first comes first.
+    /// Orders sets by merit, the best first. Of equals, the one that the sweeps reach first comes first.
     pub fn best_first(&self, other: &Self) -> Ordering {
         other.merit().cmp(&self.merit()).then(self.set.cmp(&other.set))
     }

@@ -18,10 +18,10 @@ use crate::analysis::run::parallel::each;
 use crate::analysis::{Estimate, Method};
 use crate::scenario::{AxisId, AxisKind, Column, Compare, Edition, EditionId, QuestionFormula, Scenario};
 
-/// Points that are judged together, between two tellings of progress.
+/// How many points are evaluated together, between two reports of progress.
 const BLOCK: usize = 2048;
 const BLOCK_OF_FIGHTS: usize = 256;
-/// What is remembered of measured inputs starts afresh at this size.
+/// The cache of measured points is emptied at this size.
 const MEMORY_BYTES: usize = 100_000_000;
 const BYTES_A_KEY: usize = 70;
 
@@ -31,24 +31,25 @@ type StatValues = List<StatId, Value>;
 /// What is kept of a point: one of [`SetEvaluator::seeds`], and its columns.
 type CachedPoint = (Option<u64>, Vec<Estimate>);
 
+/// Evaluates sets for one round, with a cache of the points that it has measured.
 pub(super) struct SetEvaluator<'a> {
     meter: Meter<'a>,
     compare: &'a Compare,
-    /// From a set to each of its points that an aggregate reads, lowest first.
+    /// The offset from a set to each of its points that an aggregate reads, lowest first.
     offsets: Vec<usize>,
-    /// To its other points, if spent points may break a bound there.
+    /// The offsets to a set's other points, if spent points may break a bound there.
     bounded_offsets: Vec<usize>,
-    /// All that is kept of a point.
+    /// The columns that are kept of a point, in order.
     columns: Vec<ColumnId>,
     /// The stats that tell one point's measurement from another's, in each edition.
     stats_measured: List<EditionId, Vec<StatId>>,
-    /// For each part of `where`.
+    /// For each part of `where`, whether it can be tested without measuring.
     reads_only_stats: Vec<bool>,
-    /// The number of each point that has been measured.
+    /// The position in the cache of each point that has been measured.
     known: FxHashMap<InputDigest, usize>,
-    /// For each of those: the seed of its sample, unless all of its readings are exact.
+    /// For each cached point, the seed of its sample, unless all of its readings are exact.
     seeds: Vec<Option<u64>>,
-    /// For each of those, one for each column.
+    /// For each cached point, a value for each of the `columns`.
     readings: Vec<Estimate>,
 }
 
@@ -122,6 +123,7 @@ impl<'a> SetEvaluator<'a> {
         points.div_ceil(self.offsets.len())
     }
 
+    /// Evaluates `sets`, in order, measuring those of their points that are not in the cache.
     pub fn judge(&mut self, sets: &[usize]) -> Result<Vec<Judged>> {
         let entrants = each(sets.len(), |position| self.enter(sets[position]))?;
         self.measure_new(sets, &entrants)?;
@@ -136,7 +138,7 @@ impl<'a> SetEvaluator<'a> {
         Ok(sets.iter().zip(entrants).zip(fates).filter_map(judged).collect())
     }
 
-    /// `None` if a share of points takes a stat past its bounds.
+    /// The stats at each point of `set` that is read; `None` if a share of points takes a stat past its bounds.
     pub fn values_of(&self, set: usize) -> Result<Option<Vec<StatValues>>> {
         let scenario = self.scenario();
         let mut all = Vec::with_capacity(self.offsets.len());
@@ -154,6 +156,7 @@ impl<'a> SetEvaluator<'a> {
         self.meter.scenario
     }
 
+    /// Works out a set's stats. The inner `Err` is the evaluation of a set that those alone rule out.
     fn enter(&self, set: usize) -> Result<Result<Entrant, SetEvaluation>> {
         let Some(values) = self.values_of(set)? else { return Ok(Err(SetEvaluation::OutOfBounds)) };
         let keys = self.offsets.iter().zip(&values).map(|(offset, values)| self.key(set + offset, values));
@@ -222,7 +225,8 @@ impl<'a> SetEvaluator<'a> {
         Ok(())
     }
 
-    /// An attack is sampled only where the solver has no answer. How long it may work on a fight depends on the sample.
+    /// Measures one point. An attack is sampled only where the solver has no answer; a fight runs by the given method,
+    /// since how long the solver may work on it depends on the sample.
     fn measure(&self, point: usize, values: &StatValues) -> Result<CachedPoint> {
         let scenario = self.scenario();
         let by = |method: Method| -> Result<CachedPoint> {
@@ -241,6 +245,7 @@ impl<'a> SetEvaluator<'a> {
         by(self.meter.method)
     }
 
+    /// Evaluates a set whose points have been measured.
     fn assess(&self, set: usize, entrant: &Entrant) -> Result<Judged> {
         let points = Points { judge: self, set, entrant };
         let across = Across::new(self.scenario(), &points);
@@ -264,6 +269,7 @@ impl<'a> SetEvaluator<'a> {
     }
 }
 
+/// Whether any axis spends points on stats.
 fn spends(scenario: &Scenario) -> bool {
     scenario.grid().axes.iter().any(|axis| axis.kind == AxisKind::Spend)
 }

@@ -1,5 +1,5 @@
-//! Chooses the sets to look at, where they are too many. It knows only which of two sets is better, and takes nothing
-//! for granted about the rules.
+//! Chooses the sets to look at, where they are too many: a genetic algorithm, then best-first search and hill climbing.
+//! It knows only which of two sets is better, and takes nothing for granted about the rules.
 //!
 //! Several populations breed from random sets, so that a threshold that only some sets reach gets its chance. Their
 //! best then breed together. What tries are left go to the neighbours of the best sets of all. The report
@@ -21,30 +21,33 @@ const APART: f64 = 0.4;
 const TOGETHER: f64 = 0.6;
 /// A population ends after so many generations without a new best.
 const PATIENCE: usize = 8;
-/// So many of each go on to the joint one.
+/// So many of the best of each population go on to the joint one.
 const DELEGATES: usize = 3;
 /// A child that has been seen before changes again, at most so often.
 const MOST_CHANGES: usize = 20;
+/// For so many neighbours listed, one set is tried, at random if need be.
 const LISTED_FOR_EACH_TRY: usize = 50;
 /// Past the tries, the best set goes through its slots at most so often.
 const MOST_PASSES: usize = 8;
 
-/// The better is the greater; of equals, the one that the sweeps reach first.
+/// A set with its merit. The better is the greater; of equals, the one that the sweeps reach first.
 pub(super) type Rated = (Merit, Reverse<usize>);
 
+/// The state of a search that cannot look at every set.
 struct Explorer<'a> {
     plan: &'a SearchPlan<'a>,
     look_at: &'a mut dyn FnMut(&[usize]) -> Result<Vec<Merit>>,
     rng: Xoshiro256PlusPlus,
     population: usize,
+    /// The most sets that may be seen.
     most: usize,
     seen: FxHashSet<usize>,
     best: Option<Rated>,
-    /// Those whose neighbours are yet to be looked at.
+    /// The sets whose neighbours are yet to be looked at.
     frontier: BinaryHeap<Rated>,
 }
 
-/// The `baseline` competes whether or not it is looked at.
+/// Has `look_at` rate the sets that it chooses. The `baseline` competes whether or not it is looked at.
 pub(super) fn explore(
     plan: &SearchPlan<'_>,
     seed: u64,
@@ -78,7 +81,7 @@ impl Explorer<'_> {
         self.plan.nth(self.rng.random_range(0..self.plan.sets))
     }
 
-    /// Those of `sets` that are new, for as long as there are tries left.
+    /// Rates those of `sets` that are new, for as long as there are tries left.
     fn rate(&mut self, mut sets: Vec<usize>) -> Result<Vec<Rated>> {
         sets.retain(|&set| self.seen.len() < self.most && self.seen.insert(set));
         let merits = (self.look_at)(&sets)?;
@@ -88,7 +91,8 @@ impl Explorer<'_> {
         Ok(rated)
     }
 
-    /// Returns the last generation, the best first. It stops once so many sets have been seen in all.
+    /// Evolves a population, and returns its last generation, the best first. It stops once the best stalls, or `until`
+    /// sets have been seen in all.
     fn breed(&mut self, mut parents: Vec<Rated>, until: usize) -> Result<Vec<Rated>> {
         let mut record = None;
         let mut idle = 0;
@@ -106,7 +110,7 @@ impl Explorer<'_> {
         }
     }
 
-    /// It takes each slot from either parent, and then often changes one.
+    /// Uniform crossover, which takes each slot from either parent, and then often a mutation.
     fn child(&mut self, parents: &[Rated]) -> usize {
         let [mut child, other] = [(); 2].map(|()| self.parent(parents));
         for axis in &self.plan.axes {
@@ -126,18 +130,20 @@ impl Explorer<'_> {
         child
     }
 
-    /// The better of any two.
+    /// Tournament selection: the better of two at random. `parents` are sorted, the best first.
     fn parent(&mut self, parents: &[Rated]) -> usize {
         let [a, b] = [(); 2].map(|()| self.rng.random_range(0..parents.len()));
         let (_, Reverse(set)) = parents[a.min(b)];
         set
     }
 
+    /// A mutation of `set`: one axis moves to a neighbouring step.
     fn changed(&mut self, set: usize) -> usize {
         let axis = self.plan.axes[self.rng.random_range(0..self.plan.axes.len())];
         axis.moved(set, axis.random_neighbour(axis.step(set), &mut self.rng))
     }
 
+    /// Spends the remaining tries on the neighbours of the best sets, best first.
     fn visit_neighbours(&mut self) -> Result<()> {
         while self.seen.len() < self.plan.tries {
             let set = match self.frontier.pop() {

@@ -5,7 +5,7 @@
 //! | Part | Job |
 //! |---|---|
 //! | `plan` | How many sets there are, and how many to look at |
-//! | `judge` | Gives sets their `fate`, measuring equal inputs once |
+//! | `evaluator` | Gives each set its `evaluation`, measuring equal inputs once |
 //! | `board` | Keeps the best so far, and counts the rest |
 //! | `evolve` | Chooses which sets to look at, where that cannot be all |
 //! | `rounds` | Samples the survivors more and more finely |
@@ -31,7 +31,7 @@ use rounds::Rounds;
 pub(super) use plan::SearchPlan;
 pub(super) use rounds::FIRST_PART;
 
-/// Of an axis with more steps, only the neighbours may be the winner's next best choice.
+/// On an axis with more steps than this, only the neighbours may be the winner's next best choice.
 const MOST_RIVALS: usize = 2_000;
 
 /// What a search went through.
@@ -54,7 +54,7 @@ pub(crate) struct Account {
 /// The best set that has no rank only because `where` was too close to call.
 #[derive(Clone, Copy)]
 pub(crate) struct PassedOver {
-    /// As a point of the scenario that was searched.
+    /// The set, as a point of the scenario that was searched.
     pub set: usize,
     pub value: Estimate,
 }
@@ -64,11 +64,13 @@ impl Account {
         self.looked_at == self.sets
     }
 
+    /// Whether the winner is surely the best: every set was looked at, and none was sampled or without a value.
     pub fn is_proven(&self) -> bool {
         self.is_exhaustive() && !self.is_inexact && self.without_value == 0
     }
 }
 
+/// A finished search: its finalists, and what it needs to complete their ranking.
 pub(super) struct Search<'a> {
     /// The baseline, and then the best of the others.
     pub finalists: Vec<usize>,
@@ -165,6 +167,7 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Evaluates every set if the plan allows, and else those that `evolve` chooses.
 fn look(plan: &SearchPlan<'_>, seed: u64, judge: &mut SetEvaluator<'_>, board: &mut Board<'_>) -> Result<()> {
     let block = judge.sets_in_block();
     let baseline = board.baseline;
@@ -187,6 +190,7 @@ fn look(plan: &SearchPlan<'_>, seed: u64, judge: &mut SetEvaluator<'_>, board: &
     Ok(())
 }
 
+/// The sets to hold against the `winner`, which differ from it only on `axis`.
 fn rivals(axis: &Axis, winner: usize, is_exhaustive: bool) -> Vec<usize> {
     let own = axis.step(winner);
     let steps = if is_exhaustive && axis.len() <= MOST_RIVALS {

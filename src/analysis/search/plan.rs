@@ -4,17 +4,18 @@
 use crate::analysis::Method;
 use crate::scenario::{Axis, Compare, Scenario, Top};
 
-/// Unless `tries` says otherwise, a search is exhaustive up to so many points of single attacks that it solves,
+/// Unless `tries` says otherwise, a search is exhaustive up to so many points of single attacks that it solves.
 const SOLVED_POINTS: usize = 2_000_000;
-/// or so many that it samples, or in which attacks follow one another.
+/// As [`SOLVED_POINTS`], for points that are sampled, or in which attacks follow one another.
 const DEAR_POINTS: usize = 100_000;
-/// One that cannot be exhaustive gains little from more than this part of those.
+/// A search that cannot be exhaustive gains little from more than one in so many of the affordable tries.
 const PART_IF_TOO_MANY: usize = 10;
 const ENOUGH_TRIES: usize = 5_000;
 const FEWEST_TRIES: usize = 100;
 
+/// How many sets a search has, and how many it tries.
 pub(in crate::analysis) struct SearchPlan<'a> {
-    /// Those that compete, and have a choice.
+    /// The axes that compete, and have more than one step.
     pub(super) axes: Vec<&'a Axis>,
     pub(super) sets: usize,
     pub tries: usize,
@@ -41,6 +42,7 @@ impl<'a> SearchPlan<'a> {
         if self.axes.len() > 1 { &self.axes } else { &[] }
     }
 
+    /// The set with this `number`, read as a mixed-radix number with a digit for each axis.
     pub(super) fn nth(&self, mut number: usize) -> usize {
         let mut set = 0;
         for axis in &self.axes {

@@ -1,4 +1,5 @@
-//! Where values are sampled: every set roughly, and the survivors more and more finely, each time with other bits.
+//! Successive halving, by a factor of four: every set is sampled roughly, and the survivors more and more finely, each
+//! time with other random bits.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
@@ -14,19 +15,22 @@ use crate::analysis::statistics::joint_factor;
 use crate::analysis::{Estimate, Method, Observer, most_trials};
 use crate::scenario::{Compare, Scenario};
 
-/// The first round has this part of the scenario's trials.
+/// The first round has one in so many of the scenario's trials.
 pub(in crate::analysis) const FIRST_PART: u64 = 32;
-/// Each later one has so many times the trials, for at most that part of the sets.
+/// Each later round has so many times the trials, for at most one in so many of the sets.
 const GROWTH: u64 = 4;
 const LATER_ROUNDS: u32 = 2;
 const FEWEST_TRIALS: u64 = 256;
 
+/// Runs the rounds of a search, each with a sample of its own.
 pub(super) struct Rounds<'a> {
     original: &'a Scenario,
+    /// The scenario with only the questions that `by` and `where` read.
     lean: Scenario,
     method: Method,
     solver: Solver,
     progress: Observer<'a>,
+    /// How many rounds have been run.
     held: u64,
 }
 
@@ -47,6 +51,7 @@ impl<'a> Rounds<'a> {
         })
     }
 
+    /// Runs `work` as the first round, of so many `sets`.
     pub fn first<T>(
         &mut self,
         sets: usize,
@@ -55,7 +60,7 @@ impl<'a> Rounds<'a> {
         self.hold(FIRST_PART, sets, work)
     }
 
-    /// A round of so many `sets`, with this `part` of the scenario's trials.
+    /// Runs `work` as a round of so many `sets`, with the scenario's trials divided by `part`.
     fn hold<T>(
         &mut self,
         part: u64,
@@ -124,13 +129,13 @@ impl<'a> Rounds<'a> {
         Ok((survivors.iter().map(|one| one.set).collect(), passed_over))
     }
 
-    /// Of those that may compete, as a middling sample sees it.
+    /// The best of the `sets` that pass `where`, as a middling sample sees it.
     pub fn best_of(&mut self, sets: &[usize]) -> Result<Option<usize>> {
         let judged = self.judge(FIRST_PART / GROWTH, sets)?;
         Ok(judged.into_iter().filter(passes).min_by(Judged::best_first).map(|best| best.set))
     }
 
-    /// From all of the scenario's trials.
+    /// The value of `set`, from all of the scenario's trials.
     pub fn value(&mut self, set: usize) -> Result<Estimate> {
         Ok(match self.judge(1, &[set])?[0].fate {
             SetEvaluation::Ranked { value, .. } => value,
@@ -145,7 +150,7 @@ fn passes(judged: &Judged) -> bool {
     matches!(judged.entry(), Some(Admission::Sure | Admission::Likely))
 }
 
-/// Drops those that are surely not among the `top`, and any past the `most`.
+/// Drops the sets that are surely not among the `top`, and any past the `most`.
 fn keep_hopeful(survivors: &mut Vec<Judged>, top: usize, most: usize) {
     let factor = joint_factor(survivors.len());
     let score = |judged: &Judged| match judged.fate {

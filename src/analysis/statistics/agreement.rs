@@ -1,4 +1,4 @@
-//! Holds the sample against the exact answer.
+//! Holds the sample against the exact answer: goodness-of-fit tests, with a Bonferroni correction over the whole run.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,7 @@ use hitcurve_solver::Solution;
 use super::{FALSE_ALARM, chernoff, dkw};
 use crate::analysis::point::distribution::widest_gap;
 
+/// The checks of sample against exact answer at some points, to be merged with those of the rest.
 #[derive(Clone, Default)]
 pub(crate) struct Agreement {
     pub checks: u64,
@@ -17,23 +18,25 @@ pub(crate) struct Agreement {
     chances: f64,
     /// The log of the least likely check's bound, and its point.
     least_likely: (f64, usize),
-    /// In a share, or in a cumulative distribution.
+    /// The widest gap between sample and exact answer, in a share or in a cumulative distribution.
     pub widest_gap: f64,
     points: usize,
-    /// At how many points each had no exact answer to be held against.
+    /// For each yield, the number of points at which it had no exact answer to be held against.
     unchecked: BTreeMap<CheckedYield, usize>,
 }
 
+/// What a check is about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CheckedYield {
     Outcomes,
     /// An output, or past those a `share(…)`.
     Yield(usize),
-    /// With state, where they are sampled by themselves.
+    /// Attacks to kill on rules with state, which have a sample of their own.
     Kill,
 }
 
 impl Agreement {
+    /// Checks one point's endings and yields. `looks` bounds how often the tally was looked at.
     pub(crate) fn of(tally: &Tally, solution: &Solution, looks: f64, point: usize) -> Self {
         let mut agreement = Self { points: 1, ..Self::default() };
         let mut unchecked = BTreeMap::new();
@@ -74,12 +77,12 @@ impl Agreement {
         self.least_likely = (self.least_likely.0.min(log_bound), point);
     }
 
-    /// For what has been checked in another way, or is nothing that a user asked for.
+    /// Stops listing `subject` as unchecked: it has been checked in another way, or is nothing that a user asked for.
     pub(crate) fn excuse(&mut self, subject: CheckedYield) {
         self.unchecked.remove(&subject);
     }
 
-    /// The same checks, to be added to those of their point.
+    /// Marks these checks as those of attacks to kill, to be added to their point's without counting it twice.
     pub(crate) fn of_kill(mut self) -> Self {
         if !self.unchecked.is_empty() {
             self.unchecked = BTreeMap::from([(CheckedYield::Kill, 1)]);
@@ -87,6 +90,7 @@ impl Agreement {
         Self { points: 0, ..self }
     }
 
+    /// Merges in the checks of `later` points.
     pub(crate) fn and(mut self, later: Self) -> Self {
         self.checks += later.checks;
         self.chances += later.chances;
@@ -101,7 +105,7 @@ impl Agreement {
         self
     }
 
-    /// The point at which they differ most, if that is beyond chance for a run of this many checks.
+    /// The point at which sample and exact answer differ most, if that is beyond chance for a run of this many checks.
     pub fn alarm(&self) -> Option<usize> {
         (self.least_likely.0 + libm::log(self.chances.max(1.0)) < libm::log(FALSE_ALARM))
             .then_some(self.least_likely.1)

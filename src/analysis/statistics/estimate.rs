@@ -2,8 +2,8 @@
 
 use hitcurve_base::number::significant;
 
-/// An exact value has no width; a missing one is NaN. A condition is 1 or 0, and reaches from 0 to 1
-/// when it is too close to call.
+/// A value with its 95% interval. An exact value has no width; a missing one is NaN. A condition is 1 or 0, and reaches
+/// from 0 to 1 when it is too close to call.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub value: f64,
@@ -22,6 +22,7 @@ impl Estimate {
         self.value.is_nan()
     }
 
+    /// Whether the interval has any width, from a sample or from the solver's bounds.
     pub fn is_sampled(self) -> bool {
         self.low != self.high && !self.is_missing()
     }
@@ -39,6 +40,7 @@ impl Estimate {
         self.high == 0.0
     }
 
+    /// Applies a rising or a falling function to the value and to both ends.
     pub fn map(self, monotone: impl Fn(f64) -> f64) -> Self {
         Self::spanning(monotone(self.value), [monotone(self.low), monotone(self.high)])
     }
@@ -94,6 +96,7 @@ impl Estimate {
         self.value.abs() > if near_end == self.value { 0.0 } else { (near_end - self.value).abs() * factor }
     }
 
+    /// A condition's estimate: whether it holds at the values, throughout their intervals, and anywhere in them.
     pub(crate) fn truth(value: bool, surely: bool, maybe: bool) -> Self {
         Self { value: f64::from(value), low: f64::from(surely), high: f64::from(maybe) }
     }

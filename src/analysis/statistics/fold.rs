@@ -6,8 +6,8 @@ use hitcurve_rules::Fold;
 use super::joint_factor;
 use crate::analysis::Estimate;
 
-/// Missing if any value is, since the rest would answer another question. `groups` gives the sampled values, in
-/// groups that err independently.
+/// Aggregates `values`. The result is missing if any value is, since the rest would answer another question. `groups`
+/// gives the sampled values, in groups that err independently.
 pub(crate) fn of(fold: Fold, values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Estimate {
     if values.is_empty() || values.iter().any(|value| value.is_missing()) {
         return Estimate::MISSING;
@@ -24,7 +24,7 @@ pub(crate) fn of(fold: Fold, values: &[Estimate], groups: impl FnOnce() -> Vec<V
     }
 }
 
-/// Errors add outright within a group, and in squares between groups.
+/// The sum of `values`. Errors add outright within a group, and in quadrature between groups.
 fn sum(values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Estimate {
     let largest = values.iter().fold(0.0, |largest, value| value.value.abs().max(largest));
     let total = cancelled(values.iter().map(|value| value.value).sum(), largest);
@@ -36,7 +36,7 @@ fn sum(values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Esti
     Estimate::spanning(total, [total - reach(|value| value.low), total + reach(|value| value.high)])
 }
 
-/// Of many samples one is likely to come out high, so the low end allows for their number.
+/// The greatest of `values`. Of many samples one is likely to come out high, so the low end allows for their number.
 fn greatest(values: &[Estimate]) -> Estimate {
     let factor = joint_factor(values.iter().filter(|value| value.is_sampled()).count());
     let top = |part: &dyn Fn(&Estimate) -> f64| values.iter().map(part).fold(f64::NEG_INFINITY, f64::max);

@@ -1,4 +1,5 @@
-//! Intervals and bounds for sampled shares and distributions.
+//! The statistics that the other modules share: confidence intervals (Wilson, Student's t), tail bounds (Chernoff, DKW,
+//! empirical Bernstein) and Bonferroni corrections. `docs/statistics.md` says where each is used.
 
 pub(crate) mod agreement;
 pub(crate) mod estimate;
@@ -81,7 +82,7 @@ pub(crate) fn dkw_reach(trials: u64) -> f64 {
     (libm::log(2.0 / 0.05) / (2.0 * trials as f64)).sqrt()
 }
 
-/// The gap that it allows at no point of the largest run, but once in a million.
+/// The gap that the DKW bound allows at no point of the largest run, but once in a million.
 pub(crate) fn far_dkw_reach(trials: u64) -> f64 {
     (libm::log(2.0 * POINTS.most as f64 / FALSE_ALARM) / (2.0 * trials as f64)).sqrt()
 }

@@ -1,5 +1,5 @@
-//! The command `solve`. `--until` tries each value of a stat from the lowest up, so the curve need not be monotone;
-//! `target` bisects.
+//! The command `solve`, which finds the value of a stat that meets a goal. `--until` tries each value from the lowest
+//! up, so the curve need not be monotone; `--target` bisects.
 
 mod target;
 
@@ -50,10 +50,11 @@ pub struct Tuned {
     pub(crate) agreement: Agreement,
 }
 
+/// The answer at one point of the scenario's other axes.
 pub(crate) struct TunedPoint {
-    /// At the first step of the axes that are aggregated away.
+    /// The point, at the first step of the axes that are aggregated away.
     pub point: usize,
-    /// The value, and the columns there.
+    /// The stat's value, and the goal's columns at that value.
     pub found: Option<(Value, Vec<Estimate>)>,
     pub reservations: Vec<TuningNote>,
 }
@@ -89,7 +90,7 @@ impl TuningTask {
         self.scenario.warnings()
     }
 
-    /// Works on the caller's pool.
+    /// Finds the answer at each point, on the caller's pool of threads.
     pub(crate) fn tune(&self, method: Method, progress: Observer<'_>) -> Result<Tuned> {
         let scenario = &*self.scenario;
         Workload::of(scenario, method)?;
@@ -141,7 +142,7 @@ pub(crate) fn tuning_of(edition: &Edition) -> &Tuning {
     edition.tuning().expect("every edition is loaded with the goal")
 }
 
-/// The most points that it may measure.
+/// The most points that a tuning may measure.
 pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
     let spanned = scenario.dependencies(tuning.condition.columns()).spanned;
     let steps = tuning.along.iter().chain(&spanned).map(|&axis| scenario.grid().axes[axis].len() as u64);
@@ -150,7 +151,7 @@ pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
     steps.fold(tries as u64, u64::saturating_mul)
 }
 
-/// A table's column is another stat in each edition, and an input may have another type.
+/// Sets the tuned stat in `edition`. A table's column is another stat in each, and an input may have another type.
 fn nudge(edition: &Edition, value: Value) -> Result<Nudge> {
     let stat = tuning_of(edition).stat;
     Ok(Nudge { stat, value: edition.stats()[stat].admit(value)?, gets_shares: true })
@@ -171,7 +172,7 @@ struct Tuner<'a> {
 struct Try {
     value: Value,
     is_met: Estimate,
-    /// With a target: its left side, less its right.
+    /// The left side of the target's equation less its right; missing without a target.
     gap: Estimate,
     readings: Vec<Estimate>,
 }
@@ -207,6 +208,7 @@ impl Measurements for TuningGroup<'_> {
 }
 
 impl Tuner<'_> {
+    /// Measures the points that the goal reads, with the stat at `value`.
     fn attempt(&mut self, value: Value) -> Result<Try> {
         let Self { meter, tuning, point, .. } = *self;
         let scenario = meter.scenario;
@@ -230,6 +232,7 @@ impl Tuner<'_> {
         Ok(Try { value, is_met: evaluate(&tuning.condition)?, gap, readings })
     }
 
+    /// Finds the least value that surely meets the condition, by linear search.
     fn least(&mut self) -> Result<TunedPoint> {
         let mut answer = TunedPoint { point: self.point, found: None, reservations: Vec::new() };
         for &value in &self.tuning.values {

@@ -9,24 +9,27 @@ use hitcurve_base::error::Result;
 use super::{Try, TunedPoint, Tuner, TuningNote};
 use crate::analysis::statistics::noise_factor;
 
-/// The first look cuts the range into so many stretches, to see a curve that turns back.
+/// The first look cuts the range into so many segments, to see a curve that turns back.
 const STRETCHES: usize = 8;
 
-/// By each value's position.
+/// The values tried so far, by their position in the range.
 type Tries = BTreeMap<usize, Try>;
 
+/// The most tries that a target takes, in a range of so many `values`.
 pub(super) fn most_tries(values: usize) -> usize {
     let bisections = values.div_ceil(STRETCHES).next_power_of_two().ilog2() as usize;
     values.min(STRETCHES + 1 + bisections)
 }
 
 impl Try {
+    /// The side of the target that this try lies on; `None` if it has no value.
     fn side(&self) -> Option<Ordering> {
         self.gap.value.partial_cmp(&0.0)
     }
 }
 
 impl Tuner<'_> {
+    /// Finds the value that comes nearest to the target.
     pub(super) fn nearest(&mut self) -> Result<TunedPoint> {
         let values = &self.tuning.values;
         let mut tries = Tries::new();

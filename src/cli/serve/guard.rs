@@ -1,5 +1,5 @@
-//! Keeps other users and other sites out. Any page in the user's browser can send a request to 127.0.0.1, and one
-//! whose name is made to lead there could read the answer too.
+//! Keeps other users and other sites out. Any page in the user's browser can send a request to 127.0.0.1 (cross-site
+//! request forgery), and one whose name is made to lead there could read the answer too (DNS rebinding).
 
 use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
 use hyper::http::request::Parts;
@@ -23,7 +23,8 @@ pub(super) fn parameter(request: &Parts, name: &str) -> Option<String> {
     Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
 }
 
-/// It is in no cookie, since a browser sends those to every port, and so to other users' servers.
+/// Whether the query or the `Authorization` header has the token. It is in no cookie, since a browser sends those to
+/// every port, and so to other users' servers.
 fn has_token(request: &Parts, token: &str) -> bool {
     let in_header = request.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let given = parameter(request, "token").or(in_header.map(|(_, given)| given.into())).unwrap_or_default();
@@ -32,6 +33,7 @@ fn has_token(request: &Parts, token: &str) -> bool {
         && given.bytes().zip(token.bytes()).fold(0, |found, (a, b)| found | (a ^ b)) == 0
 }
 
+/// Whether the request is addressed to this server, and is not made or embedded by another site's page.
 fn is_local(request: &Parts, port: u16) -> bool {
     let is_ours = |host: &str| {
         let (name, its_port) = host.split_once(':').unwrap_or((host, "80"));

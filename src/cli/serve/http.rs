@@ -18,7 +18,7 @@ use super::{Site, guard, routes};
 
 pub(super) type HttpReply = Response<Full<Bytes>>;
 
-/// hyper drops a request's future as its connection closes, and this with it.
+/// Sets its flag when it is dropped. hyper drops a request's future as its connection closes, and this with it.
 #[derive(Default)]
 struct Presence(Arc<AtomicBool>);
 
@@ -28,6 +28,7 @@ impl Drop for Presence {
     }
 }
 
+/// Starts answering requests on a background thread.
 pub(super) fn spawn(listener: TcpListener, site: Arc<Site>) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;

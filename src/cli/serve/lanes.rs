@@ -1,4 +1,4 @@
-//! A page asks in a few lanes, and a later turn in a lane cancels the work of an earlier one.
+//! A page numbers its requests in a few named lanes, and a later request in a lane cancels the work of an earlier one.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,14 +6,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+/// Every lane that a page has used, by name.
 #[derive(Default)]
 pub(super) struct RequestLanes(Mutex<FxHashMap<String, Arc<RequestLane>>>);
 
+/// A series of requests, of which only the latest is wanted.
 #[derive(Default)]
 pub(super) struct RequestLane {
-    /// Requests may arrive in any order, so the page numbers them.
+    /// The highest number seen. Requests may arrive in any order, so the page numbers them.
     latest: AtomicU64,
-    /// The bits of the share that is done.
+    /// The share of the work that is done, as the bits of an `f64`.
     done: AtomicU64,
 }
 
@@ -24,6 +26,7 @@ impl RequestLanes {
 }
 
 impl RequestLane {
+    /// Starts the request numbered `turn`, which cancels any with a lower number.
     pub fn begin(&self, turn: u64) {
         self.latest.fetch_max(turn, Ordering::Relaxed);
         self.done.store(0, Ordering::Relaxed);

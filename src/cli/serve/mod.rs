@@ -36,6 +36,7 @@ struct Site {
     lanes: RequestLanes,
 }
 
+/// A scenario that is being served.
 #[derive(Clone, Serialize)]
 struct Served {
     name: String,

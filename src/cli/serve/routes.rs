@@ -1,4 +1,4 @@
-//! What each address gives. `script/served.js` is the other side.
+//! What each address gives. `live/script/served.js` is the other side.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -26,7 +26,7 @@ use crate::scenario::Scenario;
 const HTML: &str = "text/html; charset=utf-8";
 const JSON: &str = "application/json";
 
-/// With no question, it only cancels the lane's earlier turns.
+/// The body of `POST /turn`. With no question, it only cancels the lane's earlier requests.
 #[derive(Deserialize)]
 struct LaneRequest {
     lane: String,
@@ -34,13 +34,14 @@ struct LaneRequest {
     question: Option<Question>,
 }
 
+/// The answer to `GET /pulse`: each scenario's version, and the share of a lane's work that is done.
 #[derive(Serialize)]
 struct Pulse {
     scenarios: Vec<Served>,
     done: f64,
 }
 
-/// The work stops once the request `is_abandoned`.
+/// Answers a request. The work stops once it `is_abandoned`.
 pub(super) fn respond(site: &Site, request: &Parts, body: &[u8], is_abandoned: &AtomicBool) -> HttpReply {
     let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let parts: Vec<String> = request.uri.path().split('/').skip(1).map(decoded).collect();

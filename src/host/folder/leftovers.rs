@@ -20,6 +20,7 @@ pub(in crate::host) fn recover(folder: &Path, inputs: &InputFiles) -> Result<()>
     Ok(())
 }
 
+/// Rolls back and removes the staging folders that no live run owns.
 pub(super) fn clear(folder: &Path, inputs: &InputFiles, _held: &FolderLock) -> Result<()> {
     for name in names_in(folder).map_err(|cause| Error::io("read", folder, &cause))? {
         let staging = folder.join(&name);

@@ -9,7 +9,8 @@ use same_file::Handle;
 
 pub(super) const LOCK: &str = ".hitcurve-lock";
 
-/// Its file exists only while it is held, so that a report's folder holds just the report.
+/// An advisory lock on a folder. Its file exists only while it is held, so that a report's folder holds just the
+/// report.
 ///
 /// Never hold it across parallel work: rayon could give the thread a task that waits for it.
 pub(super) struct FolderLock {

@@ -10,18 +10,21 @@ use crate::analysis::diff::Legend;
 
 pub(super) const MANIFEST: &str = ".hitcurve";
 
+/// The contents of a report's `.hitcurve` file.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub format_version: u32,
     pub title: String,
+    /// The report's first finding, for its card in the gallery.
     pub finding: Option<String>,
     pub files: Vec<String>,
-    /// Some stored reports have it here, and no `legend.csv`.
+    /// The legend, in stored reports that have it here and have no `legend.csv`.
     #[serde(skip_serializing)]
     pub legend: Option<Legend>,
 }
 
 impl Manifest {
+    /// The manifest in `folder`, if it can be read. Any listed name that is not a plain file name is dropped.
     pub fn read(folder: &Path) -> Option<Self> {
         let mut manifest: Self = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
         manifest.files.retain(|name| Path::new(name).file_name().is_some_and(|plain| plain == name.as_str()));

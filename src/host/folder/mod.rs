@@ -34,7 +34,7 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-/// Unlike `Path::exists`, it counts a link that leads nowhere.
+/// Whether anything is at `path`. Unlike `Path::exists`, it counts a link that leads nowhere.
 fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }

@@ -30,6 +30,7 @@ impl InputFiles {
         self.0.get(&lower_case_name(path)).is_some_and(|namesakes| namesakes.iter().any(is_same))
     }
 
+    /// Whether hitcurve wrote the file at `path`, and the run did not read it.
     pub(super) fn allow_removing(&self, path: &Path) -> bool {
         is_ours(path) && !self.contains(path)
     }

@@ -9,11 +9,12 @@ use std::path::Path;
 
 use super::manifest::MANIFEST;
 
-/// Room for the widest header, and for the styles before a page's body.
+/// How much of a file is read: room for the widest header, and for the styles before a page's body.
 const HEAD_BYTES: u64 = 1 << 20;
 
 const GENERATOR: &str = r#"<meta name="generator" content="hitcurve">"#;
 
+/// Whether hitcurve wrote the file, going by its name and how it starts.
 pub(super) fn is_ours(path: &Path) -> bool {
     let Some(head) = head(path) else { return false };
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -44,12 +45,12 @@ pub(super) fn is_gallery(path: &Path) -> bool {
     text.contains(GENERATOR) && text.contains(r#"<div class="gallery">"#)
 }
 
-/// Nothing is lost with an empty file, or with the pointer that a clone has for a file in Git LFS.
+/// Whether the file is empty, or is the pointer that a clone has for a file in Git LFS. Nothing is lost with either.
 pub(super) fn is_placeholder(path: &Path) -> bool {
     head(path).is_some_and(|head| head.is_empty() || head.starts_with(b"version https://git-lfs."))
 }
 
-/// `None` for what cannot be read, and for a link or anything else but a plain file.
+/// The start of a file; `None` for what cannot be read, and for a link or anything else but a plain file.
 fn head(path: &Path) -> Option<Vec<u8>> {
     if !path.symlink_metadata().ok()?.is_file() {
         return None;
@@ -59,7 +60,8 @@ fn head(path: &Path) -> Option<Vec<u8>> {
     Some(head)
 }
 
-/// Running again is how a merge conflict in a report is settled, and its marker may be the first line.
+/// How many lines may hold the mark. Running again is how a merge conflict in a report is settled, and the conflict's
+/// marker may be the first line.
 const FIRST_LINES: usize = 2;
 
 fn has_header(head: &[u8], fits: impl Fn(&[&str]) -> bool) -> bool {
@@ -79,7 +81,7 @@ fn is_chart(text: &str) -> bool {
     })
 }
 
-/// 1,440 pixels wide, 8-bit RGBA, and with no metadata before the pixels.
+/// Whether a PNG is like our charts: 1,440 pixels wide, 8-bit RGBA, and with no metadata before the pixels.
 fn is_bitmap(head: &[u8]) -> bool {
     let has = |at: usize, bytes: &[u8]| head.get(at..).is_some_and(|rest| rest.starts_with(bytes));
     has(0, b"\x89PNG") && has(16, &1440_u32.to_be_bytes()) && has(24, &[8, 6]) && has(37, b"IDAT")

@@ -40,6 +40,7 @@ pub(super) fn is_in_use(staging: &Path) -> bool {
     File::open(staging.join(IN_USE)).is_ok_and(|file| file.try_lock_shared().is_err())
 }
 
+/// A staging folder inside a report's folder. Dropping it removes it, unless a swap is unfinished.
 pub(in crate::host) struct Staging<'a> {
     folder: &'a Path,
     inputs: &'a InputFiles,

@@ -1,5 +1,5 @@
-//! Exchanges a folder's files for staged ones, in steps that can be undone from any point, by this run or
-//! by the next. The caller holds the folder's lock.
+//! Exchanges a folder's files for staged ones, with a rollback journal: the steps can be undone from any point, by this
+//! run or by the next. The caller holds the folder's lock.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,16 +15,23 @@ const OLD: &str = "old";
 /// Lists the new files that displace none. It exists from before the first change until after the last.
 const JOURNAL: &str = "journal";
 
+/// A report's folder, and the staging folder whose files are to go into it.
 pub(super) struct Swap<'a> {
     pub folder: &'a Path,
     pub staging: &'a Path,
 }
 
+/// One step of a swap. A run may be killed between any two.
 enum SwapStep<'a> {
+    /// Writes the journal.
     Begin { added: Vec<&'a str> },
+    /// Moves a stale file to `old`.
     Retire(&'a str),
+    /// Backs up a file that is about to be replaced, in `old`.
     Keep(&'a str),
+    /// Moves a staged file into place.
     Place(&'a str),
+    /// Removes the journal, which commits the swap.
     Finish,
 }
 
@@ -48,7 +55,7 @@ impl Swap<'_> {
         })
     }
 
-    /// Stale files go first: where letter case does not count, `DPS.svg` is in the way of `dps.svg`.
+    /// Plans the swap. Stale files go first: where letter case does not count, `DPS.svg` is in the way of `dps.svg`.
     fn steps<'n>(&self, names: &[&'n str], stale: &'n [String]) -> Result<Vec<SwapStep<'n>>> {
         let present = list(self.folder)?;
         let (replaced, added): (Vec<&str>, Vec<&str>) =

@@ -1,6 +1,6 @@
 //! The rules' own outcomes and outputs, over all of the attacker's attacks in all fights.
 //!
-//! Each is a ratio of two sums over fights. Fights are independent, but with state their attacks are not.
+//! Each is a ratio estimator, of two sums over fights. Fights are independent, but with state their attacks are not.
 
 use hitcurve_base::index::List;
 use hitcurve_program::Program;
@@ -17,9 +17,10 @@ use crate::analysis::statistics::{FALSE_ALARM, Z, bernstein, chernoff};
 /// A fight is taken to make at most so many times the usual number of attacks, but for a few too rare to count.
 const LONGEST_FIGHT: f64 = 4.0;
 
+/// An output's mean for one attack.
 pub(crate) struct PerAttack {
     pub output: OutputId,
-    /// Without a sample, the exact mean.
+    /// The sampled mean with its interval; without a sample, the exact mean.
     pub sampled: Estimate,
     /// NaN where the solver has no answer.
     pub exact: f64,
@@ -38,7 +39,7 @@ impl PlayedFight<'_> {
         self.fight.fighters[FighterId::ATTACKER].attack.as_ref()
     }
 
-    /// NaN if it was not solved.
+    /// The exact mean number of the attacker's attacks in a fight; NaN if the fight was not solved.
     fn mean_strikes(&self) -> f64 {
         if self.solution.fights.endings.is_some() { self.solution.endings.iter().sum() } else { f64::NAN }
     }
@@ -47,7 +48,7 @@ impl PlayedFight<'_> {
         Some(self.attack()?.yields[usize::from(output)])
     }
 
-    /// None if the attacker never strikes.
+    /// How the attacker's attacks ended; empty if the attacker never strikes.
     pub(super) fn endings(&self) -> Vec<EndingCount> {
         let strikes = self.mean_strikes();
         let ending = |(position, &id)| EndingCount {
@@ -82,7 +83,8 @@ impl PlayedFight<'_> {
         self.fight.averaged.iter().enumerate().map(mean).collect()
     }
 
-    /// Never below 1: a sample that has seen few of an outcome would understate its error.
+    /// For each outcome, how many times wider its interval is than for independent attacks: the root of the design
+    /// effect. Never below 1, since a sample that has seen few of an outcome would understate its error.
     pub(super) fn stretches(&self) -> List<OutcomeId, f64> {
         let Some(tally) = &self.tally else { return List::new() };
         let attacks = tally.endings.iter().sum::<u64>() as f64;
@@ -94,7 +96,7 @@ impl PlayedFight<'_> {
         tally.outcomes.iter().map(stretch).collect()
     }
 
-    /// The log of a bound for each outcome and each output.
+    /// Checks each outcome and each output against the solver, and gives the log of each check's tail bound.
     pub(super) fn checks_of_attacks(&self, tally: &FightTally) -> Vec<f64> {
         let (Some(attack), true) = (self.attack(), self.mean_strikes() > 0.0) else { return Vec::new() };
         let attacks: u64 = tally.endings.iter().sum();
@@ -119,7 +121,7 @@ impl PlayedFight<'_> {
         checks
     }
 
-    /// For a measure that is a total, of which the solver has only the mean.
+    /// The log of the tail bound for a measure that is a total, of which the solver has only the mean.
     pub(super) fn check_of_total(&self, position: usize) -> Option<f64> {
         let Measure::Value(FightValue::Total(output)) = self.fight.measures[position].0 else { return None };
         let exact = self.solution.fights.yields.get(position).filter(|exact| exact.values.is_none())?;
@@ -131,11 +133,13 @@ impl PlayedFight<'_> {
         self.check_of_sums(sums, exact.mean, self.greatest_of(output))
     }
 
+    /// The greatest magnitude that `output` may have in one attack.
     fn greatest_of(&self, output: OutputId) -> f64 {
         self.output_range(output).map_or(0.0, |range| range.high.float().abs().max(range.low.float().abs()))
     }
 
-    /// Of a sum to which one attack adds at most `each`. `None` if not even a mean of 0 could fail it.
+    /// The log of the [`bernstein`] bound for a sum to which one attack adds at most `each`. `None` if not even a mean
+    /// of 0 could fail the check.
     fn check_of_sums(&self, sums: Sums, exact: f64, each: f64) -> Option<f64> {
         let fights = self.tally.as_ref()?.fights.trials;
         let mean = sums.plain / fights as f64;

@@ -58,6 +58,7 @@ impl EditionMeter<'_> {
 }
 
 impl PlayedFight<'_> {
+    /// Attacks to kill, from the distribution of the fights' strikes.
     fn attacks(&self, within: &[u64]) -> KillAnswer {
         if !self.fight.may_end_in(FightOutcome::Win) {
             return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));

@@ -35,11 +35,11 @@ pub(crate) use trace::trace;
 
 /// What a point has of its fights, beside their outputs.
 pub(crate) struct FightPoint {
-    /// Each with its count, and its exact chance or NaN.
+    /// Each outcome with its count, and its exact chance or NaN.
     /// Those that the fight's terms rule out are left out.
     outcomes: Vec<(FightOutcome, u64, f64)>,
     per_attack: Vec<PerAttack>,
-    /// See [`Share`]. Empty if the attacks are independent.
+    /// How many times wider each outcome's interval is than for independent attacks. Empty if they are independent.
     pub(crate) stretches: List<OutcomeId, f64>,
     /// When each side went down; a negative time stands for never. Empty unless `duration` is an output.
     pub down_times: PerTeam<Box<[Bucket]>>,
@@ -77,6 +77,7 @@ fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
 }
 
 impl PlayedFight<'_> {
+    /// The share of fights that the default number of strikes left undecided.
     fn cut_off(&self, terms: &Terms) -> f64 {
         let (_, undecided) = self.outcome(FightOutcome::Undecided);
         match &self.tally {
@@ -95,6 +96,7 @@ impl PlayedFight<'_> {
         }
     }
 
+    /// An outcome's count in the sample, and its exact chance or NaN.
     fn outcome(&self, outcome: FightOutcome) -> (u64, f64) {
         let count = self.tally.as_ref().map_or(0, |tally| tally.fights.endings[outcome as usize]);
         (count, self.solution.fights.endings.as_ref().map_or(f64::NAN, |exact| exact[outcome as usize]))
@@ -172,7 +174,7 @@ impl EditionMeter<'_> {
         Ok(measured)
     }
 
-    /// `counted` says how many of the run's trials so many fights are.
+    /// Solves and samples a fight, as the method asks. `counted` turns a number of fights into trials, for progress.
     fn play<'r>(
         &'r self,
         terms: &'r Terms,
@@ -235,7 +237,8 @@ impl EditionMeter<'_> {
     }
 }
 
-/// Each attack counts as a trial. How many there are is known only from the first fights.
+/// Holds the run to the limit on trials, with each attack counting as one. How many a fight has is known only from the
+/// `first` fights.
 fn refuse_too_many_attacks(first: &FightTally, fights_in_run: u64) -> Result<()> {
     let each = first.endings.iter().sum::<u64>() / first.fights.trials;
     TRIALS.check(fights_in_run.saturating_mul(each)).map_err(|error| {

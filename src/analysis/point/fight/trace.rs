@@ -9,11 +9,13 @@ use crate::analysis::point::measure::at_point;
 use crate::analysis::point::prepared::{PreparedEdition, seed_of_fight};
 use crate::scenario::Scenario;
 
+/// A fight, and the record of each time that it was played.
 pub(crate) struct Traced<'s> {
     pub fight: Fight<'s>,
     pub traces: Vec<Trace>,
 }
 
+/// Plays and records so many `fights` at the scenario's first point.
 pub(crate) fn trace(scenario: &Scenario, fights: u64) -> Result<Traced<'_>> {
     TRACED_FIGHTS.check(fights)?;
     let Some(plan) = scenario.first_edition().fight() else {
