@@ -4,7 +4,7 @@ use hitcurve_rules::ops::Fault;
 
 use crate::NoAnswer;
 
-/// About one unit for each state visited.
+/// The budget of one walk: about one unit for each state visited.
 pub(super) const WORK: u64 = 5_000_000;
 /// The values that one factor may hold, which bounds memory.
 const MOST_ENTRIES: usize = 600_000;
@@ -12,6 +12,7 @@ const MOST_ENTRIES: usize = 600_000;
 pub(super) const TOO_MUCH: Stop = Stop::GiveUp(NoAnswer::TooManyCombinations);
 pub(super) const CONTINUOUS: Stop = Stop::GiveUp(NoAnswer::NoClosedForm);
 
+/// Why a walk stops short: a fault in the rules, or giving up.
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
     Fault(Fault),
@@ -26,6 +27,7 @@ impl From<Fault> for Stop {
     }
 }
 
+/// The work that a walk may still do.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     left: u64,
@@ -49,14 +51,14 @@ impl Budget {
         self.left + 1000 < earlier.left
     }
 
-    /// Call before the work, so that giving up is immediate.
+    /// Charges for work, or gives up. Call it before the work, so that giving up is immediate.
     pub fn spend(&mut self, work: impl TryInto<u64>) -> Solving {
         let work: u64 = work.try_into().map_err(|_| TOO_MUCH)?;
         self.left = self.left.checked_sub(work).ok_or(TOO_MUCH)?;
         Ok(())
     }
 
-    /// For multiply-adds over plain arrays, which are far cheaper than states.
+    /// Charges for as many multiply-adds as the product of `factors`. They are far cheaper than states.
     pub fn spend_arithmetic(&mut self, factors: &[u64]) -> Solving {
         self.spend(factors.iter().fold(1u64, |product, &factor| product.saturating_mul(factor)) / 32)
     }
@@ -67,7 +69,7 @@ impl Budget {
         if done.saturating_mul(times) <= self.left { Ok(()) } else { Err(TOO_MUCH) }
     }
 
-    /// [`hold`](Self::hold), for a factor's states.
+    /// Gives up if a factor of this size is too large to keep.
     pub fn hold_states(states: usize, columns: usize) -> Solving {
         Self::hold(states * columns.max(2))
     }

@@ -1,8 +1,9 @@
 //! Exact probabilities for a point's program, sharing nothing with the sampler but the program.
 //!
-//! It walks the steps with a `World`: the chance of being on this path, and the distribution of the
-//! values that are still to be read. Independent values stay in separate `Factor`s, equal states
-//! merge, and a roll stays a span of values (a `Possible`) until something needs them one by one.
+//! The method is variable elimination. A walk passes over the steps with a `World`: the chance of being on this
+//! path, and the distribution of the values that are still to be read. Independent values stay in separate
+//! `Factor`s, a value is summed out after its last read, and a roll stays a span of values (a `Possible`) until
+//! something needs them one by one.
 //!
 //! Take `let roll = d20`, `if roll < 10 { result miss }`, `damage = roll + 2` and `result hit`:
 //!
@@ -14,10 +15,16 @@
 //! | the jump, leaving | 0.55 | 10, or 11 to 20 | two states, of chances 1/11 and 10/11 |
 //! | the sum | 0.55 | forgotten | `hit` gains 0.55, and `damage` 0.05 for each of 12 to 22 |
 //!
-//! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, another
-//! walk drops its `tail`. A walk that gives up is kept among the `failures`, so that no later point repeats it.
-//! Where it can, `foresight` ends such a walk early. Lists of like dice are left to `pools`, and loops of them
-//! to `turns`; a pool's answer takes its `sequel` with it.
+//! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, a second walk
+//! drops its least likely states.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `walk` | The pass over a program. |
+//! | `distribution` | Factors, and the operators on them. |
+//! | `pools` | Lists of like dice, and the loops that roll them. |
+//! | `chain` | A whole fight, as an absorbing Markov chain. |
+//! | `kill` | Attacks to kill, as the first-passage time of a random walk. |
 
 mod budget;
 mod chain;
@@ -44,16 +51,18 @@ pub use no_answer::{NoAnswer, Unsolved};
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
 const MOST_VALUES: usize = 200_000;
 
+/// The exact distribution of a program's endings and yields, as far as it was solved.
 #[derive(Default)]
 pub struct Solution {
     /// A probability for each of the program's endings; above zero for any that can happen.
     pub endings: Option<Vec<f64>>,
-    /// Empty unless they were solved.
+    /// A marginal for each of the program's yields; empty if they were not solved.
     pub yields: Vec<Marginal>,
     /// Why something is missing, if it is.
     pub gap: Option<Unsolved>,
 }
 
+/// The marginal distribution of one yield.
 #[derive(Clone)]
 pub struct Marginal {
     /// NaN if the dropped tail of a loop could change it.
@@ -83,7 +92,7 @@ pub fn solve(program: &Program<'_>) -> Result<Solution> {
 }
 
 impl Solver {
-    /// An error is one that some trial can reach. Giving up is no error.
+    /// Solves one point's program. An error is one that some trial can reach; giving up only leaves a `gap`.
     pub fn solve(&self, program: &Program<'_>) -> Result<Solution> {
         let pooled = program.for_solver();
         let solution = self.solve_form(pooled)?;
@@ -96,6 +105,8 @@ impl Solver {
         Ok(if extent(&plain) > extent(&solution) { plain } else { solution })
     }
 
+    /// Solves a program in one form, with its pools whole or item by item. Past the budget it drops the tail, and
+    /// then the yields.
     fn solve_form(&self, program: &Program<'_>) -> Result<Solution> {
         let failure = match self.whole(program, true)? {
             Ok(solution) => return Ok(solution),
@@ -124,12 +135,13 @@ impl Solver {
         })
     }
 
+    /// Solves by a walk that drops no state.
     fn whole(&self, program: &Program<'_>, with_yields: bool) -> Result<Result<Solution, WalkFailure>> {
         let walked = self.walk(program, WalkOptions { with_yields, floor: None })?;
         Ok(walked.map(|walked| walked.into_solution(program)))
     }
 
-    /// The inner error is why it gave up.
+    /// Runs one walk. The outer error is a fault in the rules, and the inner is why the walk gave up.
     fn walk(&self, program: &Program<'_>, plan: WalkOptions) -> Result<Result<Walked, WalkFailure>> {
         match walk(program, plan, &self.failures) {
             Err(WalkFailure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
@@ -137,6 +149,7 @@ impl Solver {
         }
     }
 
+    /// Walks again after the failure `whole`, dropping unlikely states. `None` if that does not help.
     fn without_tail(
         &self,
         program: &Program<'_>,
@@ -173,6 +186,7 @@ impl Marginal {
         }
     }
 
+    /// Sorts and merges the values, and forgets them if they are too many.
     fn tidy(&mut self) {
         self.values =
             self.values.take().map(distribution::factor::sorted).filter(|values| values.len() <= MOST_VALUES);

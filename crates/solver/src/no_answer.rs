@@ -4,7 +4,7 @@ use std::fmt;
 
 use hitcurve_base::source::Place;
 
-/// Why the solver has no answer, and where it stopped.
+/// Why the solver has no answer, and where in the rules it stopped.
 pub struct Unsolved {
     pub why: NoAnswer,
     pub place: Place,

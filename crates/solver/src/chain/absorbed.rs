@@ -1,4 +1,4 @@
-//! Counts the fights that end, and the attacks on the way.
+//! Counts the fights that reach an absorbing state, and the attacks on the way.
 
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value::{self, Float, Int};
@@ -18,20 +18,21 @@ use crate::distribution::factor::sorted;
 use crate::scalar::evaluate;
 use crate::{MOST_VALUES, Marginal, NoAnswer, Solution, TailSensitive, Unsolved};
 
-/// What is known of one measure.
+/// What is known so far of one measure.
 enum Count {
     Values(MeasureDistribution),
     MeanTotal(OutputId),
-    /// It reads a total that is not carried.
+    /// A formula that reads a total which the states do not carry.
     Unsolved,
 }
 
+/// The distribution of one measure over the fights that have ended.
 #[derive(Default)]
 struct MeasureDistribution {
     reads_hp: PerFighter<bool>,
-    /// Of finding and counting one value.
+    /// The work of finding and counting one value.
     work: usize,
-    /// By their bits. Past `MOST_VALUES`, it takes no more.
+    /// Each value and its chance, by the value's bits. Past `MOST_VALUES`, it takes no more.
     chances: OrderedMap<u64, (Value, f64)>,
     sum: f64,
 }
@@ -68,7 +69,7 @@ impl MeasureDistribution {
         }
     }
 
-    /// Rounding leaves the chance of `all` fights a little off 1.
+    /// The distribution, divided by the chance of `all` fights, which rounding leaves a little off 1.
     fn marginal(&self, all: f64) -> Marginal {
         let values: Vec<_> = self.chances.values().map(|&(value, chance)| (value, chance / all)).collect();
         let (mean, values) = match values[..] {
@@ -80,12 +81,14 @@ impl MeasureDistribution {
     }
 }
 
+/// The chance that the chain has absorbed so far, by outcome and by the value of each measure.
 pub(super) struct Absorbed<'a> {
     layout: &'a StateLayout<'a>,
     outcomes: [f64; 4],
     counts: Vec<Count>,
-    /// Like a row's, added up over the attacker's attacks.
+    /// The expected number of the attacker's attacks with each ending.
     endings: Vec<f64>,
+    /// The expected total of each output that is summed.
     totals: Vec<f64>,
     remainder: Remainder,
 }
@@ -109,11 +112,12 @@ impl<'a> Absorbed<'a> {
         }
     }
 
+    /// Counts a group of fights that end in a joint chain.
     pub fn add(&mut self, group: &EndGroup, duration: f64, weight: f64, effort: &mut WorkMeter) -> Playing {
         self.add_ended(PerFighter([group; 2]), duration, group.chance * weight, effort)
     }
 
-    /// Takes a group from each fighter's own chain.
+    /// Counts the fights that end in a race, given a group from each fighter's own chain.
     pub fn add_pair(
         &mut self,
         pair: PerFighter<&EndGroup>,
@@ -129,7 +133,7 @@ impl<'a> Absorbed<'a> {
         )
     }
 
-    /// Each fighter's group tells what its attacks did to the other.
+    /// Counts fights that end. Each fighter's group tells what its attacks did to the other.
     fn add_ended(
         &mut self,
         groups: PerFighter<&EndGroup>,
@@ -179,6 +183,7 @@ impl<'a> Absorbed<'a> {
         Ok(())
     }
 
+    /// Records fights that will not be followed to their end.
     pub fn leave(&mut self, remainder: Remainder) {
         self.remainder = self.remainder.and(remainder);
     }
@@ -235,7 +240,7 @@ impl<'a> Absorbed<'a> {
     }
 }
 
-/// In a race, only one fighter's chain changes a slot.
+/// A slot's value as the fight ends. In a race, only one fighter's chain changes it.
 fn end(layout: &StateLayout<'_>, groups: PerFighter<&EndGroup>, slot: SlotId) -> Value {
     let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
     let fighter_id =

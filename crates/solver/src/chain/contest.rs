@@ -16,6 +16,7 @@ use super::transitions::TransitionMatrix;
 use super::turn;
 use super::turn::{Due, TurnResult};
 
+/// A fight's Markov chains: one for both fighters, or an independent one for each.
 enum Chains<'a> {
     Joint(Queue<'a>),
     Race(PerFighter<Queue<'a>>),
@@ -55,17 +56,19 @@ impl<'a> Chains<'a> {
         self.all().iter().map(Queue::moments).sum()
     }
 
-    /// The `chance` of leaving some fights here, with the least that they can still come to.
+    /// A remainder of this `chance`, with the fewest strikes and the earliest time that the waiting fights can end
+    /// with.
     fn remainder(&self, chance: f64, time: f64) -> Remainder {
         Remainder { chance, fewest_strikes: self.all()[0].fewest_strikes().unwrap_or(0), earliest: time }
     }
 }
 
+/// A fight to be played out, with one order of striking.
 pub(super) struct Contest<'c, 'a> {
     pub layout: &'a StateLayout<'a>,
-    /// Never `Random`.
+    /// Who strikes first at a tie. Never `Random`.
     pub first: First,
-    /// The chance of that order.
+    /// The chance of this order of striking.
     pub weight: f64,
     pub rows: &'c mut PerFighter<Option<TransitionMatrix<'a>>>,
     pub record: &'c mut Absorbed<'a>,
@@ -73,6 +76,7 @@ pub(super) struct Contest<'c, 'a> {
 }
 
 impl<'a> Contest<'_, 'a> {
+    /// Steps the chains until no fight goes on, or those that do are too unlikely to matter.
     pub fn play(mut self) -> Playing {
         let layout = self.layout;
         let mut chains = if layout.is_race() {
@@ -128,7 +132,7 @@ impl<'a> Contest<'_, 'a> {
         self.end_undecided(&chains)
     }
 
-    /// Returns the chance that the turn takes place, and the chance that it dropped.
+    /// Plays a turn of a joint chain. Returns the chance that the turn takes place, and the chance that it dropped.
     fn joint_turn(&mut self, queue: &mut Queue<'a>, due: Due, time: f64) -> Playing<(f64, f64)> {
         let played = turn::play(self.layout, queue, due, self.rows, self.effort)?;
         self.record.count_attacks(&played, self.weight);
@@ -138,7 +142,7 @@ impl<'a> Contest<'_, 'a> {
         Ok((played.chance, played.dropped))
     }
 
-    /// Likewise.
+    /// Plays a turn of a race. Returns the chance that the turn takes place, and the chance that it dropped.
     fn race_turn(&mut self, queues: &mut PerFighter<Queue<'a>>, due: Due, time: f64) -> Playing<(f64, f64)> {
         self.effort.spend(2 * queues.0.iter().map(Queue::moments).sum::<usize>())?;
         let standing = PerFighter::each(|fighter_id| queues[fighter_id].standing());
@@ -153,6 +157,7 @@ impl<'a> Contest<'_, 'a> {
                 self.rows,
                 self.effort,
             )?;
+            // The chains are independent, and a turn counts only while the other chain has not ended the fight.
             let other = standing[fighter_id.opponent()].busy + standing[fighter_id.opponent()].idle;
             self.record.count_attacks(&played[fighter_id], self.weight * other);
             chance = played[fighter_id].chance * other;

@@ -18,11 +18,11 @@ const LONGEST: f64 = 2000.0;
 /// The chances that a chain, or the rows of a side, may keep at once.
 const MOST_HELD: usize = 8_000_000;
 
-/// Finding a state in a table, and adding to it.
+/// The work of finding a state in a table, and adding to it.
 pub(super) const STATE: usize = 50;
-/// Counting one value of a measure.
+/// The work of counting one value of a measure.
 pub(super) const COUNT: usize = 8;
-/// A step of a program that does not roll.
+/// The work of a step of a program that does not roll.
 pub(super) const PLAIN_STEP: usize = 6;
 
 /// Why a fight was not played to its end.
@@ -41,11 +41,13 @@ impl From<Error> for Abandoned {
     }
 }
 
+/// Counts the work spent on a fight against what it is allowed.
 pub(super) struct WorkMeter {
     spent: u64,
     allowed: u64,
+    /// This fight's share of the run's work, which it may always spend.
     of_run: f64,
-    /// Of sampling one attack in every fight.
+    /// The work of sampling one attack in every fight.
     of_attack: f64,
     is_halved: bool,
 }
@@ -94,7 +96,7 @@ impl WorkMeter {
         self.spent > self.allowed / 10 * 9
     }
 
-    /// Call before the work, so that giving up is immediate.
+    /// Charges for work, or gives up. Call it before the work, so that giving up is immediate.
     #[inline]
     pub fn spend(&mut self, work: usize) -> Playing {
         let spent = self.spent.saturating_add(work as u64);
@@ -105,7 +107,7 @@ impl WorkMeter {
         Ok(())
     }
 
-    /// For so many passes over an array of chances.
+    /// Charges for so many passes over an array of chances.
     #[inline]
     pub fn spend_passes(&mut self, passes: usize, length: usize) -> Playing {
         self.spend(passes.saturating_mul(4 + length / 3))

@@ -1,4 +1,4 @@
-//! States, with all forgotten that no measure can read.
+//! Lumps together the states in which fights end, forgetting all that no measure can read.
 
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{FighterId, PerFighter, SlotId};
@@ -10,10 +10,10 @@ use super::layout::StateLayout;
 use super::queue::Moment;
 use super::states::{OrderedMap, StateKey};
 
-/// Each value with its share of the group.
+/// The distribution of a fighter's hit points within a group.
 pub(super) type HpLeft = SmallVec<[(Value, f64); 1]>;
 
-/// Fights that end alike but for their hit points, which are independent within it.
+/// Fights that end alike but for the fighters' hit points, which are independent within the group.
 pub(super) struct EndGroup {
     pub chance: f64,
     pub is_down: PerFighter<bool>,
@@ -30,6 +30,7 @@ pub(super) struct EndGroup {
 }
 
 impl EndGroup {
+    /// The group of a fight that is over before any attack.
     pub fn at_first(layout: &StateLayout<'_>, is_down: PerFighter<bool>) -> Self {
         let state = layout.first_state();
         Self {
@@ -55,6 +56,7 @@ fn hp_left(layout: &StateLayout<'_>, state: &[i64], fighter_id: FighterId) -> Va
     hp.max(hp.with_rank(0))
 }
 
+/// All that the states of one [`EndGroup`] have in common, with floats as bits.
 #[derive(PartialEq, Eq, Hash)]
 struct EndGroupKey {
     is_down: [bool; 2],
@@ -67,6 +69,7 @@ struct EndGroupKey {
     line: Option<SlotId>,
 }
 
+/// Lumps states into [`EndGroup`]s.
 pub(super) struct Groups<'a> {
     layout: &'a StateLayout<'a>,
     lines: OrderedMap<EndGroupKey, (PerFighter<Value>, HpVector)>,

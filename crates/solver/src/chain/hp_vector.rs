@@ -1,4 +1,4 @@
-//! The chances of states that differ only in one fighter's hit points, as a plain array.
+//! A probability vector by hit points: the chances of states that differ only in one fighter's hit points.
 
 use hitcurve_data::value::Value;
 use smallvec::{SmallVec, smallvec};
@@ -12,7 +12,7 @@ pub(super) struct HpVector {
     chances: SmallVec<[f64; 2]>,
 }
 
-/// Some or all of a line.
+/// Some or all of an [`HpVector`].
 #[derive(Clone, Copy)]
 pub(super) struct HpSlice<'a> {
     pub low: i64,
@@ -24,7 +24,7 @@ impl HpVector {
         Self { low: 0, chances: smallvec![1.0] }
     }
 
-    /// With no chance yet anywhere from `low` to `high`.
+    /// A vector of zeros, for the hit points from `low` to `high`.
     pub fn blank(low: i64, high: i64) -> Playing<Self> {
         hold(high.abs_diff(low))?;
         Ok(Self { low, chances: SmallVec::from_vec(vec![0.0; (high - low + 1) as usize]) })
@@ -42,7 +42,7 @@ impl HpVector {
         self.chances[(hp - self.low) as usize] = chance;
     }
 
-    /// Grows to take `more` in.
+    /// Adds `more` times `weight`, growing to fit it.
     pub fn add(&mut self, more: HpSlice<'_>, weight: f64) -> Playing {
         if self.chances.is_empty() {
             self.low = more.low;
@@ -59,7 +59,8 @@ impl HpVector {
         Ok(())
     }
 
-    /// Becomes what `blows`, in order of damage, make of `before`. Hit points of `fallen` or less are all alike.
+    /// Becomes the convolution of `before` with `damages`, which are in order and are taken off. Hit points of
+    /// `fallen` or less are all alike.
     pub fn wound(
         &mut self,
         before: HpSlice<'_>,
@@ -123,7 +124,7 @@ impl HpSlice<'_> {
         (Self { low: self.low, chances: lower }, Self { low: self.low + count, chances: upper })
     }
 
-    /// Without the ends whose chances are `floor` or less, and what those add up to.
+    /// Trims the ends whose chances are `floor` or less. Returns the rest, and the chance that was trimmed.
     pub fn above(self, floor: f64) -> (Self, f64) {
         let start = self.chances.iter().position(|&chance| chance > floor).unwrap_or(self.chances.len());
         let end = self.chances.iter().rposition(|&chance| chance > floor).map_or(start, |last| last + 1);

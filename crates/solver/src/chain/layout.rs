@@ -12,11 +12,12 @@ use hitcurve_rules::range::Range;
 use super::states::StateKey;
 use crate::scalar::evaluate;
 
-/// An array of hit points repays its gaps if the damage spans no more than this,
+/// A vector by hit points repays its gaps if the damage spans no more than this.
 const NARROW: f64 = 256.0;
-/// or takes one value in so many of those that it spans.
+/// Wider damage suits a vector if it takes at least one value in so many of those that it spans.
 const SPARSEST: f64 = 64.0;
 
+/// What a state of the fight's chain holds, and how it is stored.
 pub(super) struct StateLayout<'a> {
     pub fight: &'a Fight<'a>,
     /// The outputs whose totals are part of a state.
@@ -27,10 +28,11 @@ pub(super) struct StateLayout<'a> {
     pub ended: Vec<SlotId>,
     /// Whether a measure reads when the attacker would next strike.
     pub has_elapsed: bool,
-    /// The hit points that lie along a line while this fighter strikes alone.
+    /// The slot of hit points that indexes the vectors while each fighter strikes alone.
     pub line: PerFighter<Option<SlotId>>,
 }
 
+/// The outputs whose totals a formula reads.
 pub(super) fn totals_read(program: &Program<'_>) -> impl Iterator<Item = OutputId> {
     program.loads().filter_map(|(_, load)| match load {
         Load::Ended(FightValue::Total(output)) => Some(output),
@@ -136,7 +138,7 @@ impl<'a> StateLayout<'a> {
         self.fight.fighters[fighter_id].changes.contains(&slot) || self.target(fighter_id) == Some(slot)
     }
 
-    /// Whether a turn of the `striker` can change if `fighter_id` is down.
+    /// Whether a turn of the `striker` can change whether `fighter_id` is down.
     pub fn may_fell(&self, striker: FighterId, fighter_id: FighterId) -> bool {
         match &self.fight.fighters[fighter_id].down {
             Down::Never => false,
@@ -163,8 +165,8 @@ impl<'a> StateLayout<'a> {
         })
     }
 
-    /// Lays the target's hit points along a line, if a fighter's turn only shifts them. Its first attack has so
-    /// many different `damages`.
+    /// Keeps the target's hit points as a vector, if a fighter's turn only shifts them. `damages` is how many
+    /// different ones its first attack has.
     pub fn choose_line(&mut self, fighter_id: FighterId, damages: usize) {
         let fight = self.fight;
         let Some(slot) = self.target(fighter_id) else { return };
@@ -191,7 +193,7 @@ impl<'a> StateLayout<'a> {
         }
     }
 
-    /// The hit points that lie along a line while both strike at once.
+    /// The slot of hit points that indexes the vectors while both strike at once.
     pub fn line_together(&self) -> Option<SlotId> {
         self.line[FighterId::ATTACKER].filter(|&slot| !self.uses(FighterId::DEFENDER, slot))
     }

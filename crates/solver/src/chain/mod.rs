@@ -1,13 +1,15 @@
-//! Solves a whole fight as a Markov chain, by pushing its chances forward one turn at a time.
+//! Solves a whole fight as an absorbing Markov chain, by pushing its state distribution forward one turn at a time.
+//!
+//! A state is the value of each slot, and it is absorbing if a fighter is down.
 //!
 //! | File | Job |
 //! |---|---|
 //! | `layout` | Finds what each fighter reads and changes, and so how the chain may be split and stored. |
-//! | `rows` | What one attack can do from one state: a walk of its program, kept for the next time. |
-//! | `line`, `crowd` | Hold the chances of states. Those that differ only in the target's hit points are one array. |
-//! | `queue`, `turn` | A chain: the states that wait for each moment, and what a turn makes of them. |
+//! | `transitions` | The transition row of each state: a walk of the attack's program, kept for the next time. |
+//! | `states`, `hp_vector` | A state distribution. States that differ only in hit points are one vector. |
+//! | `queue`, `turn` | A chain: the state distribution at each moment to come, and one transition from the first. |
 //! | `contest` | Plays one chain, or races two that do not touch, until what is left cannot matter. |
-//! | `group`, `record`, `remainder` | Count the fights that end, and allow for those that were not followed. |
+//! | `group`, `absorbed`, `remainder` | Count the fights that end, and allow for those that were not followed. |
 //! | `effort`, `outlook` | Count the work, and foresee whether the rest will fit. |
 
 mod absorbed;
@@ -36,6 +38,7 @@ use group::EndGroup;
 use layout::StateLayout;
 use transitions::TransitionMatrix;
 
+/// The exact figures of a fight, as far as it was solved.
 #[derive(Default)]
 pub struct FightSolution {
     /// An ending for each `FightOutcome`, and a yield for each of the fight's measures. A measure that was not
@@ -50,14 +53,14 @@ pub struct FightSolution {
 /// How long the solver may take over a fight.
 #[derive(Clone, Copy)]
 pub struct Allowance {
-    /// It may always take as long as sampling so many of these fights would.
+    /// The solver may always take as long as sampling so many of these fights would.
     pub fights: u64,
-    /// Or else this share of about two seconds.
+    /// The share of about two seconds that the solver may take, if that is more.
     pub share_of_run: f64,
 }
 
 impl Solver {
-    /// An error is one that some fight can reach. Giving up is no error: it leaves only a `gap`.
+    /// Solves one point's fight. An error is one that some fight can reach; giving up only leaves a `gap`.
     pub fn solve_fight(&self, fight: &Fight<'_>, allowance: Allowance) -> Result<FightSolution> {
         let mut effort = WorkMeter::new(fight, allowance);
         let totals = layout::totals_in_formulas(fight);
@@ -84,7 +87,7 @@ impl Solver {
     }
 }
 
-/// Each state carries the totals of the `carried` outputs so far.
+/// Solves a fight whose states carry the running totals of the `carried` outputs.
 fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, effort: &mut WorkMeter) -> Playing<FightSolution> {
     let mut layout = StateLayout::new(fight, carried);
     let is_down = layout.is_down_at_first()?;

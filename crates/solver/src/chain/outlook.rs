@@ -13,9 +13,9 @@ const PATIENCE: u64 = 16;
 
 /// How far the fights that go on have come.
 pub(super) struct ChainProgress {
-    /// Their chance.
+    /// The chance that a fight goes on.
     left: f64,
-    /// The attacks that they have made.
+    /// The attacks made in a fight that goes on.
     turns: f64,
     /// The attacks so far, on average over all fights.
     attacks: f64,
@@ -40,8 +40,8 @@ impl ChainProgress {
         self.attacks + self.left * self.turns * (1.0 - done) / done.max(f64::MIN_POSITIVE)
     }
 
-    /// The share of the turns that are played. Wearing a fighter down takes about half, and waiting for the
-    /// luckiest to fall takes the rest.
+    /// An estimate of the share of the turns played so far. Wearing a fighter down takes about half, and waiting
+    /// for the luckiest to fall takes the rest.
     fn share(&self) -> f64 {
         let fading = libm::log(self.left) / libm::log(LIGHT);
         self.of_limits.max(self.wear.midpoint(fading)).max(fading)
@@ -63,6 +63,7 @@ impl WorkCheckpoint {
     }
 }
 
+/// Extrapolates a fight's work from checkpoints along the way.
 pub(super) struct Outlook<'a> {
     fight: &'a Fight<'a>,
     marks: Vec<WorkCheckpoint>,
@@ -86,7 +87,7 @@ impl<'a> Outlook<'a> {
         effort.spent() >= self.next_look
     }
 
-    /// Sets the work allowed by the fight's likely length, and gives up if the turns to come will pass it.
+    /// Sets the work allowed from the fight's likely length, and gives up if the turns to come will pass it.
     pub fn judge(
         &mut self,
         progress: &ChainProgress,

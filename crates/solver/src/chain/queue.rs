@@ -1,4 +1,4 @@
-//! One chain: the states of the fights that go on, by the moment that they wait for.
+//! One chain's transient states: a state distribution for each moment that some fights wait for.
 
 use std::collections::BTreeMap;
 
@@ -10,21 +10,21 @@ use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::states::StateDistribution;
 
-/// Where the turns of a fight stand.
+/// A point in a fight's schedule: when each fighter next strikes, and how often it has.
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
-    /// Infinite for a fighter with no strikes left.
+    /// When each fighter next strikes; infinite for one with no strikes left.
     pub next: PerFighter<f64>,
     pub strikes: PerFighter<u64>,
     /// The time of the last attack, once neither fighter has strikes left.
     pub last: Option<f64>,
     /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
     pub resume: f64,
-    /// The slot that its states' lines lie along.
+    /// The slot that indexes the vectors of this moment's states.
     pub line: Option<SlotId>,
 }
 
-/// Moments in the order of play. Times are never negative, so their bits are in order too.
+/// A key that sorts moments in the order of play. Times are never negative, so their bits are in order too.
 type Order = ([u64; 7], Option<SlotId>);
 
 impl Moment {
@@ -37,6 +37,7 @@ impl Moment {
     }
 
     fn order(&self) -> Order {
+        // Adding 0 turns -0, whose bits would sort last, into 0.
         let bits = |time: f64| (time + 0.0).to_bits();
         let [attacker, defender] = self.next.0.map(bits);
         let last = self.last.map_or(0, bits);
@@ -62,14 +63,16 @@ pub(super) struct QueueMass {
     pub idle: f64,
 }
 
+/// A priority queue of state distributions, the earliest moment first.
 pub(super) struct Queue<'a> {
     layout: &'a StateLayout<'a>,
     waiting: BTreeMap<Order, (Moment, StateDistribution)>,
+    /// The memory that the states take, in chances.
     room: usize,
 }
 
 impl<'a> Queue<'a> {
-    /// Of the fight in which only the `strikers` attack.
+    /// The initial distribution of the chain in which only the `strikers` attack.
     pub fn new(layout: &'a StateLayout<'a>, strikers: &[FighterId]) -> Playing<Self> {
         let next = PerFighter::each(|fighter_id| {
             let fighter = &layout.fight.fighters[fighter_id];
@@ -127,7 +130,7 @@ impl<'a> Queue<'a> {
         standing
     }
 
-    /// Its states as they would be counted if the fight ended now.
+    /// The waiting states, grouped as they would be counted if the fight ended here.
     pub fn groups(&self, only_idle: bool, effort: &mut WorkMeter) -> Playing<Vec<EndGroup>> {
         let mut groups = Groups::new(self.layout);
         for (moment, crowd) in self.waiting.values().filter(|(moment, _)| !only_idle || self.is_idle(moment))

@@ -10,16 +10,18 @@ use hitcurve_rules::range::Range;
 use super::layout::{StateLayout, width};
 use crate::walk::tail::DroppedTail;
 
-/// The fights that go on are followed at least until their chance is this small,
+/// The fights that go on are followed at least until their chance is this small.
 pub(super) const LIGHT: f64 = 1e-18;
-/// and for no figure's sake past this.
+/// No figure has fights followed once their chance is below this.
 pub(super) const LIGHTEST: f64 = 1e-38;
 
+/// The chance of the fights that were not absorbed, and lower bounds on their length.
 #[derive(Clone, Copy)]
 pub(super) struct Remainder {
     pub chance: f64,
-    /// The attacker has made at least so many attacks in them, and their last is at this time or later.
+    /// The attacker has made at least so many attacks in these fights.
     pub fewest_strikes: u64,
+    /// Their last attack is at this time or later.
     pub earliest: f64,
 }
 
@@ -34,7 +36,7 @@ impl Remainder {
         }
     }
 
-    /// Its yields are the fight's measures, then the totals of its `averaged`.
+    /// The remainder as a dropped tail, whose yields are the fight's measures and then the totals of its `averaged`.
     pub fn tail(self, layout: &StateLayout<'_>) -> DroppedTail {
         let fight = layout.fight;
         let may_fall = PerFighter::each(|fighter_id| may_fall(layout, fighter_id));

@@ -1,4 +1,4 @@
-//! The states that wait for one moment, with their chances.
+//! The state distribution at one moment of a fight.
 
 use hitcurve_program::fight::SlotId;
 use indexmap::IndexMap;
@@ -12,21 +12,23 @@ use super::hp_vector::{HpSlice, HpVector};
 const ROOM_OF_STATE: usize = 16;
 
 /// The [rank](hitcurve_data::value::Value::rank) of each slot's value, then that of each total that is carried.
-/// The slot that lies along a line is 0 here.
+/// The slot that indexes the vectors is 0 here.
 pub(super) type StateKey = SmallVec<[i64; 8]>;
 
 pub(super) type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
 
+/// The chance of each state, as a vector by hit points for each value of the other slots.
 #[derive(Default)]
 pub(super) struct StateDistribution {
     pub lines: OrderedMap<StateKey, HpVector>,
+    /// The total over all the states.
     pub chance: f64,
     /// The memory that it takes, in chances.
     pub room: usize,
 }
 
 impl StateDistribution {
-    /// Returns how much more room it takes.
+    /// Adds `slice` times `weight` to a state's vector. Returns how much more room the distribution takes.
     pub fn add(&mut self, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing<usize> {
         let room = self.room;
         let index = self.lines.get_index_of(state).unwrap_or_else(|| {
@@ -41,12 +43,13 @@ impl StateDistribution {
         Ok(self.room - room)
     }
 
-    /// The same states, whose lines lie along the slot `to` in place of `from`.
+    /// The same distribution, with its vectors indexed by the slot `to` in place of `from`.
     pub fn turned(self, from: Option<SlotId>, to: Option<SlotId>, effort: &mut WorkMeter) -> Playing<Self> {
         if from == to {
             return Ok(self);
         }
         effort.spend(self.lines.len() * STATE)?;
+        // States that differ only in these two slots form a matrix, and each is transposed by itself.
         let mut sheets: OrderedMap<StateKey, Vec<(i64, HpSlice<'_>)>> = OrderedMap::default();
         for (state, line) in &self.lines {
             let mut rest = state.clone();

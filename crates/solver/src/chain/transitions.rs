@@ -1,4 +1,5 @@
-//! What one fighter's attack can do from each state. States that agree in what the attack loads share a row.
+//! The transition matrix of one fighter's attack, built row by row as states are met. States that agree in what the
+//! attack loads share a row.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -25,33 +26,36 @@ use crate::walk::world::World;
 /// The work of a unit of a walk's budget, and of a step besides.
 const WALKED_STATE: u64 = 120;
 const WALKED_STEP: usize = 300;
-/// No blow counts as less likely, so that what can happen never rounds to what cannot.
+/// No transition counts as less likely, so that what can happen never rounds to what cannot.
 const FAINTEST: f64 = 1e-100;
 
+/// All that one attack can do from one state, with the chances.
 pub(super) struct TransitionRow {
     pub effects: Vec<Effect>,
     /// The chance of each of the program's endings.
     pub endings: Vec<f64>,
-    /// Of each output that is summed.
+    /// The mean of each output that is summed.
     pub means: Vec<f64>,
 }
 
-/// The attacks that differ in nothing that lasts but their damage.
+/// The transitions of a row that differ only in their damage.
 pub(super) struct Effect {
     /// The rank of the value for each of the fighter's `changes`.
     pub changes: StateKey,
     /// What the delay and the carried totals read of the attack.
     watched: SmallVec<[(Load, Value); 1]>,
-    /// Each damage in order, with its chance in all. It is 0 if nothing takes it.
+    /// Each damage in order, with its chance in all. The damage is 0 if there are no hit points to take it.
     pub blows: Vec<(Value, f64)>,
 }
 
 impl Effect {
+    /// The attack's value for `load`, if that is one of the watched outputs or the outcome.
     pub fn read(&self, load: Load) -> Option<Value> {
         self.watched.iter().find(|watched| watched.0 == load).map(|watched| watched.1)
     }
 }
 
+/// One fighter's transition rows, memoised by the values that its attack loads.
 pub(super) struct TransitionMatrix<'a> {
     fighter_id: FighterId,
     attack: &'a Program<'a>,
@@ -61,18 +65,18 @@ pub(super) struct TransitionMatrix<'a> {
     watched: Vec<Load>,
     known: FxHashMap<StateKey, Rc<TransitionRow>>,
     room: usize,
-    /// What the walks have taken.
+    /// The work that the walks have taken.
     pub work: u64,
 }
 
 impl<'a> TransitionMatrix<'a> {
-    /// `None` for a fighter that does not attack.
+    /// An empty matrix; `None` for a fighter that does not attack.
     pub fn new(layout: &StateLayout<'a>, fighter_id: FighterId) -> Playing<Option<Self>> {
         let attack = layout.fight.fighters[fighter_id].attack.as_ref();
         attack.map(|attack| Self::of(layout, fighter_id, attack.for_solver())).transpose()
     }
 
-    /// `attack` is either form of the fighter's.
+    /// An empty matrix for one form of the fighter's `attack`: with its pools whole, or item by item.
     fn of(layout: &StateLayout<'a>, fighter_id: FighterId, attack: &'a Program<'a>) -> Playing<Self> {
         let fighter = &layout.fight.fighters[fighter_id];
         let live = live_before(attack, true, &mut Budget::of(WORK))
@@ -100,6 +104,7 @@ impl<'a> TransitionMatrix<'a> {
         })
     }
 
+    /// The transition row of a state, walked on first use.
     pub fn row(
         &mut self,
         layout: &StateLayout<'a>,
@@ -130,7 +135,8 @@ impl<'a> TransitionMatrix<'a> {
         Ok(row)
     }
 
-    /// How many damages it can deal from the first state. The fight may never ask that, so a failure is none.
+    /// How many damages the attack can deal from the first state. The fight may never need that row, so a failure
+    /// counts as 0.
     pub fn first_damages(&mut self, layout: &StateLayout<'a>, effort: &mut WorkMeter) -> usize {
         let start = layout.fight.fighters[self.fighter_id].start;
         let row = self.row(layout, &layout.first_state(), start, effort);
@@ -199,7 +205,7 @@ fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
     }
 }
 
-/// A row, while its walk goes on.
+/// A transition row, while its walk goes on.
 struct PartialRow<'a, 'r> {
     rows: &'a TransitionMatrix<'r>,
     layout: &'a StateLayout<'a>,

@@ -20,7 +20,7 @@ const FLOOR: f64 = 1e-45;
 /// The work of a turn, whatever its states.
 const TURN: usize = 600;
 
-/// Who strikes.
+/// Who strikes in a turn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Due {
     One(FighterId),
@@ -28,6 +28,7 @@ pub(super) enum Due {
 }
 
 impl Due {
+    /// Who strikes first, given when each fighter is `next` to.
     pub fn at(fight: &Fight<'_>, next: PerFighter<f64>, first: First) -> Self {
         let [attacker, defender] = next.0;
         match first {
@@ -46,7 +47,7 @@ impl Due {
         }
     }
 
-    /// The fight's clock once they have struck.
+    /// The fight's clock once the strikers have struck.
     pub fn time(self, next: PerFighter<f64>) -> f64 {
         self.strikers().iter().map(|&fighter_id| next[fighter_id]).fold(0.0, f64::max)
     }
@@ -55,12 +56,15 @@ impl Due {
 /// What a turn gave, but for the states that go on.
 #[derive(Default)]
 pub(super) struct TurnResult {
-    /// That the turn took place.
+    /// The chance that the turn took place.
     pub chance: f64,
+    /// The chance of the states that were dropped as too unlikely.
     pub dropped: f64,
+    /// The absorbing states that the turn reached.
     pub ended: Vec<EndGroup>,
-    /// Like a row's, times the chance of each state; empty unless the attacker struck.
+    /// The chance of each ending of the attacker's attack, over all states; empty unless it struck.
     pub endings: Vec<f64>,
+    /// The mean of each summed output, weighed by the chance of each state; empty unless the attacker struck.
     pub means: Vec<f64>,
 }
 
@@ -76,21 +80,24 @@ impl TurnResult {
 /// Each fighter's attack in this turn, if it makes one.
 type Effects<'a> = PerFighter<Option<&'a Effect>>;
 
+/// A turn in progress, which sends each new state to the queue or to the fights that have ended.
 struct ChainTurn<'t, 'a> {
     layout: &'a StateLayout<'a>,
     queue: &'t mut Queue<'a>,
     effort: &'t mut WorkMeter,
     due: Due,
-    /// With this turn's strikes counted, but the times not yet moved on.
+    /// The moment with this turn's strikes counted, but the times not yet moved on.
     moment: Moment,
-    /// The fighter whose hit points lie along the lines, and the most that leave it down.
+    /// The fighter whose hit points index the vectors, and the most that leave it down.
     threshold: Option<(FighterId, i64)>,
-    /// Of judging one state after the attack.
+    /// The work of classifying one state after the attack.
     work: usize,
     ended: Groups<'a>,
+    /// Scratch space for a vector after the damage.
     wounded: HpVector,
 }
 
+/// Takes the earliest state distribution off the `queue`, and applies each state's transition row.
 pub(super) fn play<'a>(
     layout: &'a StateLayout<'a>,
     queue: &mut Queue<'a>,
@@ -176,6 +183,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         }
     }
 
+    /// Applies one fighter's row to a state.
     fn alone(
         &mut self,
         fighter_id: FighterId,
@@ -191,6 +199,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         Ok(())
     }
 
+    /// Applies both fighters' rows to a state at once: each pair of their effects.
     fn together(
         &mut self,
         attacker: &TransitionRow,
@@ -272,7 +281,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         Ok(())
     }
 
-    /// Sees who is down after the attacks, and sends each part of the line on its way.
+    /// Sees who is down after the attacks, and splits the vector into its absorbing and transient states.
     fn judge(&mut self, effects: Effects<'_>, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing {
         self.effort.spend(self.work + stretch.chances.len())?;
         let time = self.due.time(self.moment.next);
@@ -290,6 +299,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         self.settle(effects, is_down, state, standing, weight)
     }
 
+    /// Counts states as absorbed if a fighter is down, and else queues them for their next moment.
     fn settle(
         &mut self,
         effects: Effects<'_>,

@@ -1,4 +1,4 @@
-//! Steps on spans and spreads that need no list of their values.
+//! Steps on spans and continuous rolls that need no list of their values.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -115,7 +115,7 @@ impl Evaluation<'_> {
         Ok(true)
     }
 
-    /// `reach` tells from how far below and above a whole number the reals are rounded to it.
+    /// Rounds to each possible int. `reach` tells from how far below and above an int the reals are rounded to it.
     fn round(
         &mut self,
         op: Unary,

@@ -15,7 +15,7 @@ pub(crate) struct ContinuousRoll {
     pub blur: [f64; 2],
 }
 
-/// Spreads that are reached by different sums are still one state.
+/// Ignores `blur`, so that equal rolls reached by different sums are one state.
 impl PartialEq for ContinuousRoll {
     fn eq(&self, other: &Self) -> bool {
         (self.low, self.wide, self.narrow, self.pick) == (other.low, other.wide, other.narrow, other.pick)
@@ -27,7 +27,7 @@ fn rounding(value: f64) -> f64 {
     float_gap(value) / 2.0
 }
 
-/// U may instead be the highest or lowest of two or more such rolls. Then `narrow` is 0.
+/// Whether U is one roll, or the highest or lowest of two or more. With several, `narrow` is 0.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pick {
     Only,
@@ -46,7 +46,7 @@ impl Pick {
 }
 
 impl ContinuousRoll {
-    /// A `uniform` stops a whole float short of its high end.
+    /// A `uniform` roll, which stops a whole float short of its high end.
     pub fn uniform(low: f64, high: f64) -> Self {
         Self::flat(low, high, [rounding(low), float_gap(high)])
     }
@@ -55,13 +55,13 @@ impl ContinuousRoll {
         Self { low, wide: high - low, narrow: 0.0, pick: Pick::Only, blur }.meant_to_end_at(high)
     }
 
-    /// The high end is worked out from the widths, which round too.
+    /// Widens the high end's blur to take in `high`. That end is worked out from the widths, which round too.
     fn meant_to_end_at(mut self, high: f64) -> Self {
         self.blur[1] += (self.high() - high).abs();
         self
     }
 
-    /// That of the end which lies at `x`, if one does.
+    /// The blur of the end that lies at `x`, if one does.
     pub fn blur_at(self, x: f64) -> Option<f64> {
         [self.low, self.high()].into_iter().position(|end| end == x).map(|end| self.blur[end])
     }
@@ -72,13 +72,14 @@ impl ContinuousRoll {
         ends.find(|(end, own)| (threshold - end).abs() <= own + blur).map_or(threshold, |(end, _)| end)
     }
 
-    /// What a flat spread is below and above `threshold`.
+    /// The parts of a flat roll below and above `threshold`.
     pub fn cut(self, threshold: f64, blur: f64) -> (Self, Self) {
         let at = threshold.clamp(self.low, self.high());
         let blur = self.blur_at(at).unwrap_or(blur + rounding(at));
         (Self::flat(self.low, at, [self.blur[0], blur]), Self::flat(at, self.high(), [blur, self.blur[1]]))
     }
 
+    /// Whether the density is uniform: one roll, and no sum or best of several.
     pub fn is_flat(self) -> bool {
         self.narrow == 0.0 && self.pick == Pick::Only
     }
@@ -104,7 +105,7 @@ impl ContinuousRoll {
         self.low + self.wide + self.narrow
     }
 
-    /// Passes the spread through `scale`, which multiplies or divides by a number.
+    /// Passes the roll through `scale`, which multiplies or divides by a number.
     pub fn scaled(self, scale: impl Fn(f64) -> f64) -> Self {
         let is_mirrored = scale(1.0) < 0.0;
         // Both the factor and the product are rounded, unless only the sign changes.
@@ -137,7 +138,7 @@ impl ContinuousRoll {
         Self { low: sums[0], wide, narrow, pick: self.pick, blur }.meant_to_end_at(sums[1])
     }
 
-    /// `None` if that would be a sum of more than two rolls.
+    /// The sum of two independent rolls; `None` unless both are flat.
     pub fn plus(self, other: Self) -> Option<Self> {
         let wide = self.wide.max(other.wide);
         let narrow = self.wide.min(other.wide);
@@ -159,6 +160,7 @@ impl ContinuousRoll {
         }
     }
 
+    /// The distribution function of `wide·U + narrow·V`, whose density is a trapezium.
     fn one_within(self, distance: f64) -> f64 {
         let Self { wide, narrow, .. } = self;
         let corner = |depth: f64| depth / wide * (depth / narrow) / 2.0;
@@ -185,7 +187,8 @@ impl ContinuousRoll {
         if threshold <= self.low { 1.0 } else { self.within(self.high() - threshold, self.pick.mirrored()) }
     }
 
-    /// Measured from the nearer end, so that a thin tail keeps its digits.
+    /// The chance of lying between two numbers. It is measured from the nearer end, so that a thin tail keeps its
+    /// digits.
     pub fn between(self, from: f64, to: f64) -> f64 {
         if self.below(to) <= 0.5 {
             self.below(to) - self.below(from)

@@ -1,4 +1,4 @@
-//! The distributions of dice pools. Only additions are used, so the far tails keep their digits.
+//! Sums of dice, by convolution, and of the highest few. Only additions are used, so the far tails keep their digits.
 
 use crate::budget::{Budget, Solving};
 

@@ -17,6 +17,7 @@ const SAMPLE: usize = 256;
 /// One way that a factor's values can be: an entry for each of its columns.
 pub(crate) type FactorRow = SmallVec<[Possible; 2]>;
 
+/// A table of the joint distribution of some values: a column for each value, and a row for each state.
 #[derive(PartialEq)]
 pub(crate) struct Factor {
     pub columns: Vec<StepId>,
@@ -24,12 +25,12 @@ pub(crate) struct Factor {
     pub states: Vec<(FactorRow, f64)>,
 }
 
-/// Keeps what can happen from rounding to what cannot.
+/// Keeps a probability from underflowing to 0, so that what can happen never looks impossible.
 pub(crate) fn above_zero(probability: f64) -> f64 {
     probability.max(f64::MIN_POSITIVE)
 }
 
-/// In order of value, each value once.
+/// Sorts a distribution by value, and merges equal values.
 pub(crate) fn sorted(mut values: Vec<(Value, f64)>) -> Vec<(Value, f64)> {
     values.sort_by_key(|(value, _)| value.rank());
     merge_neighbours(&mut values);
@@ -114,13 +115,14 @@ impl Gatherer {
         Self { positions: (0..columns.len()).collect(), columns, states: IndexMap::default() }
     }
 
-    /// Gathers those of `layout` that are `live`.
+    /// A builder that keeps the `live` columns of `layout`, and sums out the rest.
     pub fn of_live(layout: &[StepId], live: &[StepId]) -> Self {
         let mut gatherer = Self::new(layout.iter().copied().filter(|id| live.contains(id)).collect());
         gatherer.expect_layout(layout);
         gatherer
     }
 
+    /// Sets the order of the columns in the states to be added.
     pub fn expect_layout(&mut self, layout: &[StepId]) {
         let position = |column: &StepId| {
             layout.iter().position(|id| id == column).expect("a live value is in the state")
@@ -134,7 +136,7 @@ impl Gatherer {
         Budget::hold_states(self.states.len(), self.columns.len())
     }
 
-    /// `None` if no value is left to describe.
+    /// The factor; `None` if it has no columns.
     pub fn finish(self) -> Option<Rc<Factor>> {
         if self.columns.is_empty() {
             return None;

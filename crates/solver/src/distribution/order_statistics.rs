@@ -1,4 +1,4 @@
-//! The best or worst of several `uniform` rolls.
+//! Order statistics: the best or worst of several `uniform` rolls.
 
 use hitcurve_data::value::Value;
 use hitcurve_rules::ops::Binary;
@@ -10,10 +10,10 @@ use crate::budget::{CONTINUOUS, Solving};
 use crate::walk::evaluation::Evaluation;
 
 impl Evaluation<'_> {
-    /// Takes the `Max` or `Min` of some spreads, and of a `number` if there is one.
+    /// Takes the `Max` or `Min` of some continuous rolls, and of a `number` if there is one.
     ///
-    /// Their ends cut the line into stretches. The result lies in the best stretch that any roll falls in, and is
-    /// the best of the rolls that do, which are alike there.
+    /// Their ends cut the real line into intervals. The result lies in the best interval that any roll falls in,
+    /// and is the best of the rolls that do, which are alike there.
     pub(crate) fn best_of(
         &mut self,
         op: Binary,
@@ -21,6 +21,7 @@ impl Evaluation<'_> {
         number: Option<Value>,
         probability: f64,
     ) -> Solving {
+        // A minimum is the negated maximum of the negated rolls.
         let sign = if op == Binary::Max { 1.0 } else { -1.0 };
         let spreads: Vec<ContinuousRoll> = spreads.iter().map(|spread| spread.scaled(|x| x * sign)).collect();
         let rolls = spreads.iter().map(|spread| spread.highest_of().ok_or(CONTINUOUS));
@@ -60,7 +61,8 @@ impl Evaluation<'_> {
     }
 }
 
-/// Each number of its rolls that can lie in a stretch, with the chance that they do and the rest lie below.
+/// Each number of the `rolls` that can lie between `from` and `to`, with the chance that they do and the rest lie
+/// below.
 fn rolls_within(spread: ContinuousRoll, rolls: u32, from: f64, to: f64) -> Vec<(u32, f64)> {
     if spread.high() <= from {
         return vec![(0, 1.0)];

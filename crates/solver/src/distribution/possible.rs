@@ -14,7 +14,7 @@ const FINEST: f64 = 1e-8;
 
 /// What a value may be in one state.
 ///
-/// A span or a spread is independent of the rest of its state, so it must never be copied.
+/// A span or a continuous roll is independent of the rest of its state, so it must never be copied.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Possible {
     Exact(Value),
@@ -42,7 +42,7 @@ impl Possible {
     }
 
     pub fn spread(spread: ContinuousRoll) -> Solving<Self> {
-        // So few floats lie in such a stretch that the sampler's roll is no continuum.
+        // So few floats lie in such an interval that the sampler's roll is no continuum.
         if spread.wide > 0.0 && spread.wide < spread.low.abs() * FINEST {
             return Err(CONTINUOUS);
         }

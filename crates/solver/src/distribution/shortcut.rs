@@ -15,7 +15,7 @@ use crate::budget::{Budget, Solving};
 type FactorColumn<'a> = (&'a Rc<Factor>, StepId);
 type Listed = Vec<(Value, f64)>;
 
-/// Below this many states on either side, trying every pair is as quick.
+/// With no more states than this on either side, trying every pair is as quick.
 const FEW: usize = 4;
 
 /// The factor that replaces both operands' and holds `id`, if there is a shortcut.
@@ -76,7 +76,7 @@ fn listed(factor: &Factor, budget: &mut Budget) -> Solving<Listed> {
     Ok(sorted(spread_out.collect()))
 }
 
-/// Looks each state of `left` up in the running totals of `right`.
+/// Compares two values, by looking each state of `left` up in the cumulative distribution of `right`.
 fn compare(
     id: StepId,
     op: Binary,
@@ -114,7 +114,7 @@ fn compare(
     Ok(gatherer.finish())
 }
 
-/// A value is the maximum when one side has it and the other has nothing higher.
+/// The distribution of `Max` or `Min`. A value is the maximum when one side has it and the other has nothing higher.
 fn extreme(op: Binary, a: Listed, b: Listed) -> Listed {
     let mut both: Vec<_> =
         a.into_iter().map(|pair| (pair, 0)).chain(b.into_iter().map(|pair| (pair, 1))).collect();
@@ -130,7 +130,7 @@ fn extreme(op: Binary, a: Listed, b: Listed) -> Listed {
     sorted(wins.collect())
 }
 
-/// The sum or difference of two gapless runs of ints, over plain arrays.
+/// The sum or difference of two gapless runs of ints, by convolution of plain arrays.
 fn convolve(op: Binary, a: Listed, mut b: Listed, budget: &mut Budget) -> Solving<Option<Listed>> {
     let is_run = |values: &Listed| match (values[0].0, values[values.len() - 1].0) {
         (Value::Int(low), Value::Int(high)) => high.abs_diff(low) == values.len() as u64 - 1,

@@ -1,4 +1,4 @@
-//! The kinds of number that a fight is solved in. All give the same bits on every CPU.
+//! The kinds of number that attacks to kill are solved in. All give the same bits on every CPU.
 
 use std::ops::{Add, Div, Mul};
 
@@ -32,13 +32,14 @@ impl Bracket {
         Self { value: monotone(self.value), low: ends[0].min(ends[1]), high: ends[0].max(ends[1]) }
     }
 
-    /// What both allow, with the value of the narrower.
+    /// The intersection of two brackets, with the value of the narrower.
     pub(super) fn and(self, other: Self) -> Self {
         let narrower = if self.width() <= other.width() { self } else { other };
         narrower.map(|figure| figure.max(self.low).max(other.low).min(self.high).min(other.high))
     }
 
-    /// Exact, if the doubt lies past the twelfth digit. Else wide enough to be written with twelve.
+    /// The bracket as it is reported: exact if its width lies past the twelfth digit, and else widened enough to be
+    /// written with twelve.
     pub(super) fn settled(self) -> Self {
         let twelfth_digit = libm::exp10(libm::log10(self.value.max(0.0)).floor() - 11.0);
         if self.width() <= twelfth_digit {
@@ -48,7 +49,7 @@ impl Bracket {
     }
 }
 
-/// Kahan's sum. A plain one of 100,000 equal chances is wrong in the twelfth digit.
+/// Kahan's compensated sum. A plain one of 100,000 equal chances is wrong in the twelfth digit.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sum {
     total: f64,
@@ -61,7 +62,7 @@ impl Sum {
         terms.fold(0.0, |_, term| sum.add(term))
     }
 
-    /// Gives the total so far.
+    /// Adds a term, and returns the total so far.
     pub fn add(&mut self, term: f64) -> f64 {
         let term = term - self.excess;
         let total = self.total + term;
@@ -71,12 +72,12 @@ impl Sum {
     }
 }
 
-/// Adds in blocks, which is quicker than [`Sum`] and keeps twelve digits as well.
+/// The sum of the chances. Adding in blocks is quicker than [`KahanSum`], and keeps twelve digits as well.
 pub(super) fn total_chance<T>(entries: &[(T, f64)]) -> f64 {
     entries.chunks(1024).map(|block| block.iter().map(|entry| entry.1).sum::<f64>()).sum()
 }
 
-/// Its functions come from `libm`, and keep their digits near zero.
+/// A complex number. Its functions come from `libm`, and keep their digits near zero.
 #[derive(Clone, Copy)]
 pub(super) struct Complex {
     pub re: f64,
@@ -110,7 +111,7 @@ impl Complex {
         Self::turn_m1(self.im) * libm::exp(self.re) + Self::new(libm::expm1(self.re), 0.0)
     }
 
-    /// It stays finite at −1.
+    /// ln(1 + z), kept finite at −1.
     pub fn ln_1p(self) -> Self {
         let square_m1 = self.re * (2.0 + self.re) + self.im * self.im;
         let re = if square_m1 > -0.5 {
@@ -154,7 +155,8 @@ impl Div for Complex {
     }
 }
 
-/// The last count that is too few and the first that is enough, which are neighbours below 10^13.
+/// The last count that is too few and the first that is enough, by doubling and then bisection. They are neighbours
+/// below 10^13.
 pub(super) fn threshold(is_enough: impl Fn(f64) -> bool) -> [f64; 2] {
     let mut too_few = 0.0;
     let mut enough: f64 = 1.0;

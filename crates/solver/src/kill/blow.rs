@@ -13,6 +13,7 @@ const ORDER: usize = 18;
 /// A chance of e to the minus this, 6e-19, is left out.
 pub(super) const UNLIKELY: f64 = 42.0;
 
+/// The distribution of one increment of the random walk: the damage of a blow.
 pub(super) struct BlowDistribution {
     steps: Blows,
     /// The whole number nearest to the mean. Damage is measured from it, so that angles stay small.
@@ -26,6 +27,7 @@ pub(super) struct BlowDistribution {
     roughness: OnceCell<Vec<Roughness>>,
 }
 
+/// Neighbouring values of damage, whose part of the characteristic function is one Taylor series.
 struct DamageBlock {
     middle: f64,
     mass: f64,
@@ -33,14 +35,15 @@ struct DamageBlock {
     series: Vec<f64>,
 }
 
-/// How much the distribution, misses apart, differs from itself moved by `lag`.
+/// The variation distance (the sum of absolute differences) between the distribution, misses apart, and itself
+/// shifted by `lag`.
 struct Roughness {
     lag: f64,
     variation: f64,
 }
 
 impl BlowDistribution {
-    /// The chances need not add up to 1.
+    /// Normalises the chances, which need not add up to 1.
     pub fn new(mut steps: Blows) -> Self {
         let total = Sum::of(steps.iter().map(|step| step.1));
         steps.iter_mut().for_each(|step| step.1 /= total);
@@ -68,7 +71,7 @@ impl BlowDistribution {
     }
 
     /// The least and the most by which so many blows go past the target, but for a chance of
-    /// e^−`surprise` on each side: Bernstein's inequality.
+    /// e^−`exponent` on each side: Bernstein's inequality.
     pub fn reach(&self, blows: f64, target: i128, surprise: f64) -> [f64; 2] {
         self.extremes().map(|extreme| {
             let skew = (extreme - self.drift).abs() * surprise / 3.0;
@@ -106,12 +109,12 @@ impl BlowDistribution {
         })
     }
 
-    /// What one call of [`log_wave`](Self::log_wave) costs, in sines.
+    /// What one call of [`log_cf`](Self::log_cf) costs, in sines.
     pub fn cost(&self) -> usize {
         4 + self.blocks().len() * if self.radius == 0.0 { 1 } else { 3 }
     }
 
-    /// The highest angle that [`log_wave`](Self::log_wave) takes.
+    /// The highest angle that [`log_cf`](Self::log_cf) takes.
     pub fn highest_angle(&self) -> f64 {
         1.0 / self.radius
     }
@@ -131,8 +134,8 @@ impl BlowDistribution {
         sum.ln_1p()
     }
 
-    /// The most that the real part of that log can be between two angles. Summing by parts, the size of the
-    /// function is at most the misses, plus the variation at any lag over |1 − e^(i × lag × angle)|.
+    /// An upper bound on the log of the characteristic function's modulus between two angles. Summing by parts, the
+    /// modulus is at most the misses, plus the variation at any lag over |1 − e^(i × lag × angle)|.
     pub fn log_ceiling(&self, angles: [f64; 2]) -> f64 {
         let misses = if self.steps[0].0 == 0 { self.steps[0].1 } else { 0.0 };
         let ceiling = |&Roughness { lag, variation }: &Roughness| {
@@ -145,7 +148,7 @@ impl BlowDistribution {
         libm::log(self.roughness().iter().map(ceiling).fold(1.0, f64::min))
     }
 
-    /// At the lags at which multiplied rolls repeat.
+    /// The variations at the lags at which multiplied rolls repeat.
     fn roughness(&self) -> &[Roughness] {
         self.roughness.get_or_init(|| {
             let gap = |pair: &[(i64, f64)]| pair[1].0 - pair[0].0;
@@ -208,8 +211,9 @@ impl BlowDistribution {
         enough
     }
 
-    /// Weighs each value by e^(`tilt` × value). The chance that so many blows end `x` past the target is then
-    /// that under the new law times e^(scale − `tilt` × x). Gives the law, and the two terms of the scale.
+    /// Exponential tilting: weighs each value by e^(`tilt` × value). The chance that so many blows end `x` past the
+    /// target is then that under the new distribution times e^(scale − `tilt` × x). Returns that distribution, and
+    /// the two terms of the scale.
     pub fn tilted(&self, tilt: f64, blows: f64, target: i128) -> (Self, [f64; 2]) {
         let would_overflow = tilt * self.extremes()[1] > 200.0;
         let origin = if would_overflow { self.steps[self.steps.len() - 1].0 } else { self.centre };

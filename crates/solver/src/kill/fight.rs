@@ -1,4 +1,4 @@
-//! Puts the misses back between the blows that land.
+//! Puts the misses back between the blows that land, as a binomial mixture.
 
 use std::iter::successors;
 
@@ -8,13 +8,16 @@ use super::rounds::Survival;
 /// A chance so near to a quantile's level reaches it.
 pub(super) const TIE: f64 = 1e-12;
 
+/// The distribution of the number of attacks to kill, misses included.
 pub(super) struct AttacksToKill {
+    /// The survival function, by the number of blows landed.
     pub odds: Vec<Survival>,
     pub lands: f64,
     pub misses: f64,
 }
 
 impl AttacksToKill {
+    /// The chance of a kill within so many attacks.
     pub fn ends_within(&self, attacks: f64) -> f64 {
         let after =
             |landed: usize| self.odds.get(landed).copied().unwrap_or(Survival { alive: 0.0, dead: 1.0 });
@@ -23,7 +26,7 @@ impl AttacksToKill {
         if alive > 0.99 { dead } else { 1.0 - alive }
     }
 
-    /// Weighs the odds after each number of landed attacks by its binomial chance. The weights are built
+    /// Weighs the survival after each number of landed attacks by its binomial chance. The weights are built
     /// outward from the likeliest number, since logs of a long fight's factorials would lose digits.
     fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Survival) -> Survival {
         let likeliest = (attacks * self.lands).floor().min(attacks);

@@ -1,4 +1,4 @@
-//! A fight without healing, at a cost that does not grow with the hit points.
+//! The first-passage time without healing, at a cost that does not grow with the hit points.
 //!
 //! Without healing the target is dead after `n` attacks just if their sum reaches it, so no path need be followed.
 
@@ -11,14 +11,15 @@ use super::rounds::Survival;
 use super::spectrum::{Spectrum, geometric};
 use super::{Attacks, Blows, HittingTime};
 
-/// Up to so many landed blows, the misses are put back by the binomial law. Taken as blows of no damage, they
-/// would leave lumps in a short sum, which take many harmonics.
+/// Up to so many landed blows, the misses are put back by the binomial distribution. Taken as blows of no damage,
+/// they would leave lumps in a short sum, which take many harmonics.
 const MOST_LISTED: f64 = 400.0;
 /// A chance below this may need a series of its own to have twelve digits.
 const SMALL: f64 = 0.05;
 /// A chance of e to the minus this is less than any float.
 const UNDERFLOW: f64 = 750.0;
 
+/// Brackets each figure, from the Fourier series of the sums of blows.
 pub(super) fn solve(problem: &HittingTime<'_>) -> Attacks<Bracket> {
     let &HittingTime { ref steps, target, lands, misses, within } = problem;
     let landed = BlowSums::new(steps.clone(), target);
@@ -55,7 +56,7 @@ pub(super) fn small_chance(problem: &HittingTime<'_>, attacks: u64) -> Option<Br
     BlowSums::of_attacks(problem).seldom_dead(attacks as f64).map(Bracket::settled)
 }
 
-/// `dead` gives the chance of a kill in so many attacks, to some decimal place.
+/// The figures that are reported. `dead` gives the chance of a kill in so many attacks, to some decimal place.
 fn figures(
     mean: Bracket,
     within: &[u64],
@@ -98,12 +99,12 @@ fn renewal(steps: &[(i64, f64)], target: i128) -> Bracket {
 
 /// The sums of any number of blows, against the target.
 struct BlowSums {
-    /// Of the blows that do not kill outright, which would only widen the period.
+    /// The distribution of the blows that do not kill outright. The others would only widen the period.
     law: BlowDistribution,
-    /// The log of the chance that a blow is one of those.
+    /// The log of the chance that a blow does not kill outright.
     log_spared: f64,
     target: i128,
-    /// Fewer of them all but surely fall short, and more all but surely kill.
+    /// The numbers of blows that need a series: fewer all but surely fall short, and more all but surely kill.
     undecided: Range<f64>,
 }
 
@@ -118,7 +119,7 @@ impl BlowSums {
         Self { law, log_spared, target, undecided: too_few + 1.0..enough }
     }
 
-    /// With the misses as blows of no damage.
+    /// The sums of all attacks, with the misses as blows of no damage.
     fn of_attacks(problem: &HittingTime<'_>) -> Self {
         let misses = [(0, problem.misses)].into_iter().filter(|miss| miss.1 > 0.0);
         let blows = problem.steps.iter().map(|&(step, chance)| (step, chance * problem.lands));
@@ -129,11 +130,13 @@ impl BlowSums {
         (!self.undecided.is_empty()).then(|| Spectrum::new(&self.law, self.target, self.undecided.clone()))
     }
 
+    /// The chance of a kill: some blow kills outright, or else the sum `reaches` the target.
     fn or_outright(&self, blows: f64, reaches: Bracket) -> Bracket {
         let log_spared = blows * self.log_spared;
         reaches.map(|reaches| libm::exp(log_spared) * reaches.clamp(0.0, 1.0) - libm::expm1(log_spared))
     }
 
+    /// The chance of a kill within so many blows.
     fn dead(&self, spectrum: &Option<Spectrum<'_>>, blows: f64) -> Bracket {
         let reaches = match spectrum {
             Some(spectrum) if self.undecided.contains(&blows) => spectrum.reaches(blows),
@@ -142,7 +145,8 @@ impl BlowSums {
         self.or_outright(blows, reaches)
     }
 
-    /// A small chance to as many digits as a great one: under a tilted law, it is no longer small.
+    /// A small chance of a kill, to as many digits as a great one: under a tilted distribution it is not small.
+    /// `None` if the mean of so many blows reaches the target.
     fn seldom_dead(&self, blows: f64) -> Option<Bracket> {
         if self.law.reach(blows, self.target, UNDERFLOW)[1] < 0.0 {
             return Some(self.or_outright(blows, Bracket::exact(0.0)));

@@ -1,7 +1,9 @@
-//! How many independent, identical attacks it takes for their damage to reach the hit points.
+//! How many independent, identical attacks it takes for their damage to reach the hit points: the first-passage
+//! time of a random walk.
 //!
-//! First it finds how many attacks that change anything are needed. The misses between them follow a
-//! binomial law, so a fight of rare hits costs no more to solve than one of sure hits.
+//! A blow is an attack that changes the hit points, and its damage is an increment of the walk. First this finds
+//! how many blows are needed. The misses between them are binomial, so a fight of rare hits costs no more to solve
+//! than one of sure hits.
 //!
 //! A short fight is followed blow by blow, in `rounds`. A longer one is solved at once, in `long`, which may
 //! leave a figure between two bounds.
@@ -28,7 +30,7 @@ pub use arithmetic::Bracket;
 /// Bounds this near, as a part of a count or in a chance, add little to the noise of a sample.
 const CLOSE_ENOUGH: f64 = 0.01;
 
-/// Of attacks, or of units of damage. It leaves room in 128 bits.
+/// The most attacks, or units of damage, that are counted. It leaves room in 128 bits.
 const GREATEST_COUNT: f64 = 1e30;
 
 /// How many attacks a kill takes.
@@ -42,6 +44,7 @@ pub struct Attacks<T = f64> {
 }
 
 impl<T: Copy> Attacks<T> {
+    /// The same number of `attacks` for every count, and the same `chance` for each of so many `chances`.
     pub fn constant(attacks: T, chance: T, chances: usize) -> Self {
         Self { mean: attacks, median: attacks, p95: attacks, within: vec![chance; chances].into() }
     }
@@ -61,7 +64,7 @@ impl<T: Copy> Attacks<T> {
     }
 }
 
-/// Each amount of damage in whole units, with its probability.
+/// A probability mass function: each amount of damage in whole units, in order, with its probability.
 type Blows = Vec<(i64, f64)>;
 
 /// Whether it is worth a second or so to close a narrow bracket.
@@ -71,16 +74,20 @@ pub enum Accuracy {
     Bounds,
 }
 
+/// The problem to solve: when a random walk from 0 first reaches `target`.
 struct HittingTime<'a> {
-    /// Of an attack that changes something.
+    /// The damage of an attack, given that it lands.
     steps: Blows,
+    /// The hit points, in the units of the increments.
     target: i128,
+    /// The chance that an attack's damage is not 0.
     lands: f64,
     misses: f64,
+    /// The numbers of attacks for which the chance of a kill is wanted.
     within: &'a [u64],
 }
 
-/// `damage` lists each value in order, with its probability.
+/// How many attacks take away `hp`. `damage` lists each value in order, with its probability.
 pub fn attacks_to_kill(
     damage: &[(f64, f64)],
     hp: f64,
@@ -147,6 +154,7 @@ impl HittingTime<'_> {
         attacks
     }
 
+    /// Solves by following the total blow by blow; `None` if that is too much work.
     fn by_rounds(&self, horizon: Option<u64>, patience: Patience) -> Option<Attacks<Bracket>> {
         let odds = odds(&self.steps, self.target, horizon, patience)?;
         let fight = AttacksToKill { odds, lands: self.lands, misses: self.misses };

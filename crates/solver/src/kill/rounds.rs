@@ -1,4 +1,5 @@
-//! Follows the total damage blow by blow.
+//! Follows the distribution of the total damage blow by blow: repeated convolution, with an absorbing barrier at
+//! the target.
 
 use rustc_hash::FxHashMap;
 
@@ -6,35 +7,39 @@ use super::arithmetic::{Sum, total_chance};
 use super::runs;
 use super::runs::UniformRun;
 
-/// In multiply-adds. A fight that takes no more is not worth a Fourier series.
+/// A fight that takes no more multiply-adds than this is not worth a Fourier series.
 const QUICK: f64 = 2e7;
-/// Nor is one of so few blows, whose sum is too rough for it.
+/// A sum of so few blows is too rough for a Fourier series.
 const FEW_ROUNDS: f64 = 8.0;
-/// The most for one fight, counted value by value; or else, counted by runs.
+/// The most multiply-adds for one fight, counted value by value.
 const BUDGET: f64 = 2e9;
+/// The most multiply-adds for one fight, counted by runs.
 const BUDGET_OF_RUNS: f64 = 5e8;
 /// A state in a hash map costs about as much as this many in an array.
 const SPARSE_COST: f64 = 200.0;
 const WIDEST_ARRAY: i64 = 1 << 22;
 /// States less likely than this are dropped.
 const NEGLIGIBLE: f64 = 1e-40;
-/// So a chance below this may have lost digits.
+/// A chance below this may have lost digits with the dropped states.
 pub(super) const LEAST_SURE: f64 = 1e-25;
 
-/// Each is summed by itself, since 1 less the other would lose a small chance.
+/// The chances that the target is alive and dead. Each is summed by itself, since 1 less the other would lose a
+/// small chance.
 #[derive(Clone, Copy)]
 pub(super) struct Survival {
     pub alive: f64,
     pub dead: f64,
 }
 
+/// How much work to spend on the rounds: little, if a Fourier series could serve instead.
 #[derive(Clone, Copy)]
 pub(super) enum Patience {
     Little,
     Full,
 }
 
-/// The odds after 0, 1, 2, … steps, until the target is all but surely dead or up to `horizon`.
+/// The survival function after 0, 1, 2, … blows, until the target is all but surely dead or up to `horizon`. `None`
+/// if that is too much work.
 pub(super) fn odds(
     steps: &[(i64, f64)],
     target: i128,
@@ -102,6 +107,7 @@ pub(super) fn odds(
     Some(odds)
 }
 
+/// One convolution over arrays. Totals that reach the target are left out.
 fn dense_round(
     states: &[(i64, f64)],
     steps: &[(i64, f64)],
@@ -122,6 +128,7 @@ fn dense_round(
     (start..).zip(after).collect()
 }
 
+/// One convolution over a hash map. Totals that reach the target are left out.
 fn sparse_round(states: &[(i64, f64)], steps: &[(i64, f64)], target: i64) -> Vec<(i64, f64)> {
     let mut after: FxHashMap<i64, f64> = FxHashMap::default();
     for &(total, probability) in states {

@@ -16,7 +16,7 @@ pub(super) struct UniformRun {
     chance: f64,
 }
 
-/// The cheapest way to write the steps as runs.
+/// The cheapest way to write the increments as runs.
 pub(super) fn runs(steps: &[(i64, f64)]) -> Vec<UniformRun> {
     let mut best = with_stride(steps, STRIDES[0]);
     for &stride in &STRIDES[1..] {
@@ -28,7 +28,7 @@ pub(super) fn runs(steps: &[(i64, f64)]) -> Vec<UniformRun> {
     best
 }
 
-/// In multiply-adds for each state.
+/// The work of convolving with the runs, in multiply-adds for each state.
 pub(super) fn cost(runs: &[UniformRun]) -> usize {
     runs.iter().map(|run| run.length.min(SLIDING_COST)).sum()
 }

@@ -1,4 +1,5 @@
-//! The chance that a sum of blows reaches the target, from a Fourier series of the step at the target.
+//! The chance that a sum of blows reaches the target, by Fourier inversion of its characteristic function: a series
+//! of the step function at the target.
 //!
 //! The period is wide enough to hold every likely sum. A sum of `n` blows has the `n`th power of one blow's
 //! characteristic function, which leaves a few dozen harmonics however great `n` is. The others are bounded,
@@ -10,19 +11,21 @@ use std::ops::Range;
 use super::arithmetic::{Bracket, Complex};
 use super::blow::{BlowDistribution, UNLIKELY};
 
-/// In sines, for the whole series and for Vaaler's.
+/// The most work for the full series, in sines.
 const BUDGET: usize = 1_000_000;
+/// The most work for Vaaler's polynomials, in sines.
 const SMOOTH_BUDGET: usize = 400_000;
 const MOST_SMOOTH_HARMONICS: usize = 8192;
-/// A stretch of harmonics that adds less than this is not looked into.
+/// A span of harmonics that adds less than this is not looked into.
 const NEGLIGIBLE: f64 = 1e-19;
 /// With more than this left out, Vaaler's bounds are the closer.
 const MOST_LEFT_OUT: f64 = 1e-4;
 
+/// The harmonics of the step function that count, and a bound on the error of the rest.
 pub(super) struct Spectrum<'a> {
     law: &'a BlowDistribution,
     target: i128,
-    /// The series of the step is the constant and these.
+    /// The series of the step function is `constant` and these.
     harmonics: Vec<Harmonic>,
     constant: f64,
     /// The series of a bound on its error is `left_out` and these.
@@ -30,6 +33,7 @@ pub(super) struct Spectrum<'a> {
     left_out: f64,
 }
 
+/// One term of a series: its angle, the log of a blow's characteristic function there, and its coefficient.
 struct Harmonic {
     angle: f64,
     log_wave: Complex,
@@ -37,18 +41,19 @@ struct Harmonic {
 }
 
 impl<'a> Spectrum<'a> {
-    /// For any number of blows in `blows`.
+    /// A series that serves any number of blows in `blows`.
     pub fn new(law: &'a BlowDistribution, target: i128, blows: Range<f64>) -> Self {
         let period = period(law, target, &blows, 0.0);
         Self::whole(law, target, blows.start, period, 0.0)
             .unwrap_or_else(|| Self::smooth(law, target, period))
     }
 
-    /// For a step that falls off past the target as e^(−`tilt` × excess).
+    /// The series of a step function that falls off past the target as e^(−`tilt` × excess).
     pub fn tilted(law: &'a BlowDistribution, target: i128, blows: f64, tilt: f64) -> Option<Self> {
         Self::whole(law, target, blows, period(law, target, &(blows..blows + 1.0), UNLIKELY / tilt), tilt)
     }
 
+    /// Finds the harmonics that count by branch and bound. `None` if they are too many, or too much is left out.
     fn whole(law: &'a BlowDistribution, target: i128, fewest: f64, period: f64, tilt: f64) -> Option<Self> {
         // Only odd harmonics count; `index` stands for number 2 × index + 1.
         let number = |index: i128| (2 * index + 1) as f64;
@@ -83,7 +88,7 @@ impl<'a> Spectrum<'a> {
                     }
                     continue;
                 }
-                // The squared size bends by at most twice the variance.
+                // The squared modulus bends by at most twice the variance.
                 let width = 2.0 * TAU * (last - first) as f64 / period;
                 let bulge = law.variance * width * width / 4.0;
                 most = most.min(at_most(libm::log1p(libm::expm1(2.0 * from.re.max(to.re)) + bulge) / 2.0));
@@ -102,7 +107,7 @@ impl<'a> Spectrum<'a> {
     }
 
     /// Vaaler's approximation of a square wave, whose error is at most a Fejér kernel at each jump. So the
-    /// doubt is about the chance of ending within one short wave of the target.
+    /// error is about the chance of ending within one short wave of the target.
     fn smooth(law: &'a BlowDistribution, target: i128, period: f64) -> Self {
         let in_sight = (law.highest_angle() * period / TAU) as usize;
         let count = (SMOOTH_BUDGET / law.cost()).min(MOST_SMOOTH_HARMONICS).min(in_sight);
@@ -131,7 +136,8 @@ impl<'a> Spectrum<'a> {
         self.total(blows, 1.0, 0.0)
     }
 
-    /// The sum of that over `count` numbers of blows from `first` on, each weighed by e^`fade` against the last.
+    /// The sum of [`reaches`](Self::reaches) over `count` numbers of blows from `first` on, each weighed by
+    /// e^`fade` against the last.
     pub fn total(&self, first: f64, count: f64, fade: f64) -> Bracket {
         let excess = self.law.excess(first, self.target);
         let centre = self.law.centre as f64;
@@ -161,7 +167,8 @@ struct HarmonicSpan {
     waves: [Option<Complex>; 2],
 }
 
-/// A multiple of 4, of which half reaches from the target past every likely sum, and `at_least` so far.
+/// The series' period: a multiple of 4, of which half reaches from the target past every likely sum, and `at_least`
+/// so far.
 fn period(law: &BlowDistribution, target: i128, blows: &Range<f64>, at_least: f64) -> f64 {
     let ends = [blows.start, blows.end - 1.0].map(|blows| law.reach(blows, target, UNLIKELY));
     let furthest = ends.as_flattened().iter().fold(at_least, |furthest, end| end.abs().max(furthest));

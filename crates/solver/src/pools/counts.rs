@@ -21,10 +21,11 @@ type Classes = Vec<Option<usize>>;
 /// A set of faces, and how many items show one of them.
 type Heap = (usize, usize);
 
+/// Answers for a pool whose questions are all `count`s.
 pub(super) struct Counts {
-    /// By the questions after each one.
+    /// For each question, the classes of faces that the later questions make.
     classes: Vec<Classes>,
-    /// The first has every face.
+    /// Each set of faces that has been met. The first has every face.
     sets: IndexSet<Vec<usize>, FxBuildHasher>,
 }
 
@@ -41,7 +42,7 @@ struct Piece {
 struct Way {
     counted: usize,
     kept: SmallVec<[Heap; 2]>,
-    /// Of the heap that is being cut.
+    /// The items not yet placed, of the set that is being cut.
     left: usize,
     chance: f64,
 }
@@ -74,7 +75,7 @@ impl Counts {
         Ranks::from_slice(&[0, count as i64])
     }
 
-    /// `position` is that of the last question if no other is to come.
+    /// Each way that one `count` can go. `position` is the question's, or that of the last if no other is to come.
     pub fn count(
         &mut self,
         law: &FaceDistribution,
@@ -108,6 +109,7 @@ impl Counts {
         Ok(ways.into_iter().map(outcome).collect())
     }
 
+    /// Splits a set of faces by whether they are counted, and whether a later question needs them.
     fn cut(
         &mut self,
         law: &FaceDistribution,

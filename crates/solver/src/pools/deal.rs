@@ -33,18 +33,19 @@ pub(super) struct AnswerBranch {
     pub chance: f64,
 }
 
-/// An outcome, as the walk takes it.
+/// One answer to a question, as the walk takes it.
 pub(crate) struct PoolReply {
     pub answer: Value,
-    /// The pool's value from now on.
+    /// The pool's value after the question.
     pub pool: Value,
     pub chance: f64,
 }
 
+/// The memoised replies for all pools that have the same faces and the same questions.
 pub(super) struct Deal {
     laws: SmallVec<[FaceDistribution; 2]>,
     questions: Vec<PoolQuestion>,
-    /// If it is only counted. Any other pool knows the answers to all its later questions once it is asked one.
+    /// `Some` if the pool is only counted. Any other knows the answers to all its later questions once it is asked one.
     counts: Option<Counts>,
     /// A pool's value is its count until it is asked, and then -1 for the first of these, -2 for the second…
     known: IndexSet<Ranks, FxBuildHasher>,
@@ -70,7 +71,7 @@ impl Deal {
         self.questions == questions && self.laws[..] == *laws
     }
 
-    /// To the question at `position`. `other` is its argument, or the second pool of a pair.
+    /// Each reply to the question at `position`. `other` is its argument, or the second pool of a pair.
     pub fn replies(
         &mut self,
         position: usize,
@@ -188,7 +189,8 @@ fn arguments(range: Range) -> u64 {
     range.high.rank().abs_diff(range.low.rank()).saturating_add(1)
 }
 
-/// `known` ends with the answers to the `question` and those `later`. Before them are any that a branch passed by.
+/// Reads an answer that the pool already knows. `known` ends with the answers to the `question` and those `later`;
+/// before them are any that a branch passed by.
 fn recalled(
     known: &[i64],
     question: PoolQuestion,

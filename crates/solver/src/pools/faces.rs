@@ -11,9 +11,10 @@ use crate::distribution::factor::{above_zero, sorted};
 use crate::walk::liveness::live_before;
 use crate::walk::walk_loaded;
 
+/// The distribution of one item of a pool.
 #[derive(PartialEq)]
 pub(super) struct FaceDistribution {
-    /// Each value that it can have, from the least up, with its chance.
+    /// Each value that the item can have, from the least up, with its chance.
     pub faces: Vec<(Value, f64)>,
 }
 
@@ -22,11 +23,12 @@ pub(super) struct FaceDistribution {
 pub(super) struct Face {
     pub value: Value,
     pub chance: f64,
-    /// Of all the faces still to come.
+    /// The chance of all the faces still to come.
     pub later: f64,
 }
 
 impl FaceDistribution {
+    /// Solves the item by a walk of its program.
     pub fn of<'a>(item: ItemId, items: &'a Slice<ItemId, Program<'a>>, budget: &mut Budget) -> Solving<Self> {
         let program = &items[item];
         let live = live_before(program, true, budget)?;
@@ -43,6 +45,7 @@ impl FaceDistribution {
         Ok(Self { faces: sorted(faces) })
     }
 
+    /// Zero, of the faces' type.
     pub fn zero(&self) -> Value {
         self.faces[0].0.with_rank(0)
     }
@@ -64,7 +67,7 @@ impl FaceDistribution {
     }
 }
 
-/// The faces in the order given.
+/// The faces in the order given, each with the chance of those after it.
 pub(super) fn in_turn(faces: impl DoubleEndedIterator<Item = (Value, f64)>) -> Vec<Face> {
     // Summed from the far end, since `1 - p` would lose a thin tail.
     let mut later = 0.0;

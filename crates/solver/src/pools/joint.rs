@@ -1,7 +1,8 @@
 //! The answers to several questions about one pool, together.
 //!
-//! It goes through the faces from one end, deciding how many of the items still unseen show each. A state is the
-//! number seen and the answers so far. The answer that adds up the most items lies along an array instead.
+//! It is dynamic programming over the faces from one end, deciding how many of the items still unseen show each. A
+//! state is the number seen and the answers so far. The answer that adds up the most items indexes an array
+//! instead.
 
 use std::ops::Range;
 
@@ -20,24 +21,26 @@ use crate::budget::{Budget, Solving, Stop};
 
 const ROUNDED: Stop = Stop::GiveUp(NoAnswer::OrderedFloatSum);
 
+/// An end of a sorted pool.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum PoolEnd {
     Top,
     Bottom,
 }
 
+/// A question to a pool, with its argument known.
 #[derive(Clone, PartialEq)]
 pub(super) enum Ask {
     Count(Binary, Value),
-    /// Of the items at these positions of the sorted pool, from 0 for the highest. A trial adds them up from that
-    /// end, or else as they fall.
+    /// The sum of the items at these positions of the sorted pool, from 0 for the highest. A trial adds them up
+    /// from the end given, or else as they fall.
     Total(Range<usize>, Option<PoolEnd>),
 }
 
 type TotalsByState<Key> = IndexMap<Key, Totals, FxBuildHasher>;
 
 impl Ask {
-    /// An argument that does not suit the `count` is of a question that is never reached.
+    /// Clamps the argument to the pool's `count`: one that does not suit is of a question that is never reached.
     pub fn new(query: PoolQuery, argument: Value, count: usize) -> Self {
         let number = argument.int().clamp(0, count as i64) as usize;
         match query {
@@ -59,11 +62,13 @@ impl Ask {
         }
     }
 
+    /// How many items the answer adds up.
     fn added(&self) -> usize {
         if let Self::Total(positions, _) = self { positions.len() } else { 0 }
     }
 }
 
+/// The joint distribution of the answers to `asks`, for a pool of `count` items.
 pub(super) fn joint(
     law: &FaceDistribution,
     count: usize,
@@ -111,13 +116,14 @@ fn first_end(law: &FaceDistribution, count: usize, asks: &[Ask], along: Option<u
     [PoolEnd::Top, PoolEnd::Bottom].into_iter().filter(rounds_alike).min_by_key(cost).ok_or(ROUNDED)
 }
 
+/// One pass over the faces, for all the asks together.
 struct Dealing<'a> {
     law: &'a FaceDistribution,
     count: usize,
     asks: &'a [Ask],
-    /// Of each ask, in the order of dealing.
+    /// The positions that each ask reads, in the order of dealing.
     positions: SmallVec<[Range<usize>; 4]>,
-    /// The ask whose answer lies along the arrays.
+    /// The ask whose answer indexes the arrays.
     along: Option<usize>,
 }
 

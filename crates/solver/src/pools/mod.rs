@@ -7,12 +7,14 @@
 //! | Part | Job |
 //! |---|---|
 //! | `survey` | Finds the questions about each pool, and the pools that are only paired off. |
-//! | `law` | The faces of an item, from a walk of its program. |
+//! | `faces` | The faces of an item, from a walk of its program. |
 //! | `deal` | Replies to a question from what is known, and keeps the reply for all pools of the kind. |
 //! | `counts` | For a pool that is only counted: deals just the faces that a question names. |
 //! | `joint` | For any other: the answers to all its questions at once, dealt face by face. |
-//! | `pairs` | Likewise for two sorted pools, of which only the winner of each pair is kept. |
+//! | `pairs` | Deals two sorted pools together, and keeps only the winner of each pair. |
 //! | `totals` | The chances of a run of ints, in an array. |
+//! | `sequel` | Takes the arithmetic after a question in one step with it. |
+//! | `regions`, `turns`, `paths` | Find the like turns of a loop, and solve each once from each state. |
 
 mod counts;
 mod deal;
@@ -78,7 +80,7 @@ impl<'a> Dealer<'a> {
         self.survey.sites.contains_key(&id)
     }
 
-    /// `after` is what is live after the step.
+    /// The question of the step `id`. `after` is what is live after the step.
     pub fn asking(&mut self, id: StepId, after: &[StepId], budget: &mut Budget) -> Solving<Asking<'_>> {
         let site = self.survey.sites[&id];
         let deal = match self.served.get(&site.pool) {
@@ -94,7 +96,7 @@ impl<'a> Dealer<'a> {
         })
     }
 
-    /// The turns of a loop roll like pools and ask them the same, so they share a deal.
+    /// Finds or makes a pool's deal. The turns of a loop roll like pools and ask them the same, so they share one.
     fn serve(&mut self, pool: StepId, budget: &mut Budget) -> Solving<usize> {
         let script = &self.survey.scripts[&pool];
         let laws = script.items.iter().map(|&item| FaceDistribution::of(item, self.items, budget));
@@ -111,7 +113,7 @@ impl<'a> Dealer<'a> {
 }
 
 impl Asking<'_> {
-    /// For these `values` of its operands.
+    /// Each reply to the question, for these `values` of its operands.
     pub fn replies(&self, values: &[Value], budget: &mut Budget) -> Solving<Rc<[PoolReply]>> {
         self.deal.borrow_mut().replies(self.position, self.is_last, values[0].int(), values[1], budget)
     }

@@ -22,7 +22,7 @@ type PairLeads = [PairSet; 2];
 
 type Chances<Key> = IndexMap<Key, f64, FxBuildHasher>;
 
-/// Whether each comparison holds, of the items at its positions.
+/// The joint distribution of whether each comparison holds, of the items at its positions.
 pub(super) fn paired(
     laws: &[FaceDistribution],
     counts: [usize; 2],
@@ -56,6 +56,7 @@ fn order(standing: PairLeads, pair: usize) -> Ordering {
     }
 }
 
+/// The chance of each way that all the `pairs` can go.
 fn standings(
     laws: &[FaceDistribution],
     counts: [usize; 2],
@@ -104,7 +105,7 @@ fn standings(
     Ok(finished)
 }
 
-/// From the highest down. Those that only the `other` has come with no chance.
+/// The faces of both pools, from the highest down. Those that only the `other` has come with no chance.
 fn faces_of_both(law: &FaceDistribution, other: &FaceDistribution) -> Vec<Face> {
     let absent = other.faces.iter().map(|&(value, _)| (value, 0.0));
     in_turn(sorted(law.faces.iter().copied().chain(absent).collect()).into_iter().rev())

@@ -1,5 +1,5 @@
-//! A stretch from one known state, path by path. Where only pools are rolled and their answers are few, that is far
-//! quicker than carrying distributions.
+//! Solves a region from one known state by depth-first enumeration of its paths. Where only pools are rolled and
+//! their answers are few, that is far quicker than carrying distributions.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::distribution::factor::above_zero;
 use crate::scalar::{ControlFlow, execute, read};
 use crate::walk::liveness::Live;
 
-/// Past so many, merging states is likely to pay.
+/// Past so many paths, merging states is likely to pay.
 const MOST_PATHS: usize = 256;
 /// Each question on a path takes a level of the stack.
 const MOST_QUESTIONS: usize = 64;
@@ -22,19 +22,21 @@ const MOST_QUESTIONS: usize = 64;
 /// Where a path leads, and the values that it brings there.
 pub(crate) enum Exit<'a> {
     Finish(EndingId, &'a [Value]),
-    /// Those that are live after the stretch.
+    /// The path leaves the region, with the values that are live after it.
     Onward(&'a [Value]),
 }
 
+/// An interpreter that follows every reply to each question.
 pub(crate) struct Paths<'a, 'd> {
     pub program: &'a Program<'a>,
     pub live: &'a Slice<StepId, Live>,
     pub dealer: &'a mut Dealer<'d>,
     pub budget: &'a mut Budget,
-    /// For each step of the program, on the path being followed.
+    /// The value of each step of the program, on the path being followed.
     pub values: &'a mut Slice<StepId, Value>,
 }
 
+/// What the paths of one enumeration share.
 struct Trip<'a> {
     end: StepId,
     paths: usize,
@@ -43,7 +45,7 @@ struct Trip<'a> {
 }
 
 impl Paths<'_, '_> {
-    /// Gives up at a plain roll, or if the paths are many.
+    /// Hands each path from `state` to `arrive`. Gives up at a plain roll, or if the paths are many.
     pub fn follow(
         &mut self,
         steps: Range<StepId>,

@@ -1,4 +1,4 @@
-//! The arithmetic that takes a pool's answer straight on, done before the states are gathered.
+//! Fuses a question to a pool with the arithmetic on its answer, so that no factor is built between them.
 //!
 //! In `x += f * max(0, count(a == f) - count(b == f))`, the states have both counts for one step only. Taking the
 //! steps as one, they merge at once, and are never held.
@@ -15,7 +15,8 @@ use crate::distribution::possible::Possible;
 use crate::scalar::compute;
 use crate::walk::liveness::Live;
 
-/// Fewer states gain nothing. More are as a rule past hope, and step by step they are given up on sooner.
+/// The sizes of factor that get a sequel. Fewer states gain nothing. More are as a rule past hope, and step by step
+/// they are given up on sooner.
 const STATES: RangeInclusive<usize> = 256..=40_000;
 
 /// Steps of which each is the only one to read the one before.
@@ -29,7 +30,7 @@ pub(crate) struct Sequel<'p> {
 }
 
 impl<'p> Sequel<'p> {
-    /// Of the `question` to a pool that `factor` holds. It stops before the step `end`.
+    /// The sequel of the `question` to a pool that `factor` holds. It stops before the step `end`.
     pub fn of(
         program: &'p Program<'_>,
         live: &Slice<StepId, Live>,

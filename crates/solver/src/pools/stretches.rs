@@ -1,4 +1,4 @@
-//! Finds the stretches of a program that have the same steps, as the turns of a loop that rolls pools do.
+//! Finds the regions of a program that have the same steps, as the turns of a loop that rolls pools do.
 
 use std::ops::Range;
 
@@ -11,16 +11,17 @@ use crate::walk::liveness::Live;
 
 const FEWEST_ALIKE: usize = 4;
 
-/// No jump leads into it or out of it.
+/// A run of steps that no jump leads into or out of.
 #[derive(Hash)]
 pub(crate) struct Stretch {
     pub steps: Range<StepId>,
+    /// Regions of one kind have the same steps.
     pub kind: usize,
     /// Whether there are enough of its kind to be worth a walk for each state.
     pub is_repeated: bool,
 }
 
-/// In order; none unless some are repeated.
+/// The program's regions in order; none unless some are repeated.
 pub(crate) fn stretches(program: &Program<'_>, live: &Slice<StepId, Live>) -> Vec<Stretch> {
     if program.items.len() < FEWEST_ALIKE {
         return Vec::new();
@@ -66,7 +67,7 @@ fn cuts(program: &Program<'_>, live: &Slice<StepId, Live>) -> Vec<StepId> {
     cuts
 }
 
-/// Writes steps as words that do not depend on where they stand.
+/// Writes steps in a canonical form: words that do not depend on where the steps stand.
 struct Spelling<'a> {
     program: &'a Program<'a>,
     start: StepId,
@@ -76,7 +77,7 @@ struct Spelling<'a> {
 }
 
 impl Spelling<'_> {
-    /// `of` is the program or one of its items.
+    /// Writes some steps of `of`, which is the program or one of its items.
     fn steps(&mut self, of: &Program<'_>, steps: Range<StepId>) {
         self.words.extend([self.before.len(), of.nodes[steps.clone()].len()].map(|count| count as u64));
         for node in &of.nodes[steps] {
@@ -143,7 +144,8 @@ impl Spelling<'_> {
         }
     }
 
-    /// An earlier value that is not live is read only by steps that the walk passes over.
+    /// Writes a value's place in the region. An earlier value that is not live is read only by steps that the walk
+    /// passes over.
     fn id(&mut self, id: StepId) {
         let place = match usize::from(id).checked_sub(self.start.into()) {
             Some(offset) => self.before.len() + 1 + offset,

@@ -11,7 +11,7 @@ use crate::walk::liveness::Live;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum PoolQuestion {
-    /// With bounds on its argument.
+    /// A question about one pool, with bounds on its argument.
     Alone(PoolQuery, Range),
     /// Compares an item of one sorted pool with one of another. Their positions count from 0.
     Paired(Binary, [usize; 2]),
@@ -24,16 +24,17 @@ pub(super) struct Script {
     pub questions: Vec<PoolQuestion>,
 }
 
-/// A step that asks.
+/// A step that asks a question of a pool.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct QuerySite {
     pub pool: StepId,
     /// The argument, or the second pool of a pair.
     pub other: Operand,
-    /// In the pool's script.
+    /// The question's position in the pool's script.
     pub position: usize,
 }
 
+/// The script of each pool, and the steps that ask, each by its step.
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
     pub(super) scripts: FxHashMap<StepId, Script>,
@@ -43,13 +44,13 @@ pub(crate) struct Survey {
 /// A comparison that reads two pools in place of its operands.
 #[derive(Clone, Copy)]
 pub(crate) struct Pairing {
-    /// The earlier one first.
+    /// The two pools, the earlier first.
     pub pools: [StepId; 2],
     question: PoolQuestion,
 }
 
 impl Survey {
-    /// It leaves out the questions whose answers are not `live`.
+    /// Finds a program's questions, leaving out those whose answers are not `live`.
     pub fn of(program: &Program<'_>, live: &Slice<StepId, Live>) -> Self {
         let mut survey = Self::default();
         if !has_pools(program) {

@@ -6,6 +6,7 @@ use crate::budget::{Budget, Solving};
 /// No total that can happen counts as less likely, so that a product of two chances never underflows.
 const FAINTEST: f64 = 1e-150;
 
+/// A chance for each int from `low` up.
 #[derive(Default)]
 pub(super) struct Totals {
     low: i64,
@@ -18,7 +19,7 @@ impl Totals {
         Self { low: 0, chances: vec![1.0] }
     }
 
-    /// Of so many items of a dense law.
+    /// The sum of so many items with dense faces, by repeated convolution.
     pub fn of_sum(law: &FaceDistribution, count: usize, budget: &mut Budget) -> Solving<Self> {
         let spread = law.faces[law.faces.len() - 1].0.int().abs_diff(law.faces[0].0.int());
         let width = spread.saturating_mul(count as u64);
@@ -57,13 +58,14 @@ impl Totals {
         }
     }
 
-    /// Call before it is added to another.
+    /// Raises each chance above 0 to at least `LEAST_CHANCE`. Call it before adding these totals to others.
     pub fn lift(&mut self) {
         for chance in &mut self.chances {
             *chance = if *chance > 0.0 { chance.max(FAINTEST) } else { 0.0 };
         }
     }
 
+    /// The totals that can happen, with their chances.
     pub fn possible(&self) -> impl Iterator<Item = (i64, f64)> {
         let chances = self.chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0);
         chances.map(|(offset, &chance)| (self.low + offset as i64, chance))

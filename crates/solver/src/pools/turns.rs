@@ -1,8 +1,8 @@
 //! The turns of a loop that rolls pools, solved once from each state and then looked up.
 //!
-//! A loop such as "roll both pools until one is empty" has a few states between its turns and many within one. So
-//! the `stretches` of one kind share a row for each state. This has a budget of its own, and whatever it cannot do is
-//! left to the walk.
+//! A loop such as "roll both pools until one is empty" is a Markov chain, with a few states between its turns and
+//! many within one. So the `regions` of one kind share a transition row for each state. This has a budget of its
+//! own, and whatever it cannot do is left to the walk.
 
 use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
@@ -24,7 +24,7 @@ use crate::walk::liveness::Live;
 use crate::walk::walk_part;
 use crate::walk::world::World;
 
-/// With more states between stretches, rows are unlikely to be read again.
+/// With more states between regions, rows are unlikely to be read again.
 const MOST_STATES: usize = 64;
 
 type CarriedValues = SmallVec<[Value; 4]>;
@@ -34,7 +34,7 @@ index_types! {
     StateId;
 }
 
-/// Each state that there may be between two stretches, with its chance.
+/// Each state that there may be between two regions, with its chance.
 type CarriedDistribution = Vec<(StateId, f64)>;
 
 /// All the states that have been met.
@@ -51,32 +51,33 @@ pub(crate) struct ReachedFinish {
     pub yields: Vec<Vec<(Possible, f64)>>,
 }
 
-/// What a stretch does from one state.
+/// A transition row: what a region does from one state.
 #[derive(Default)]
 pub(crate) struct StretchTransitions {
     pub ends: Vec<ReachedFinish>,
     going_on: CarriedDistribution,
 }
 
-/// Some stretches, each taken whole.
+/// The result of some regions, each taken whole.
 pub(crate) struct Taken {
-    /// Each with the chance of its state.
+    /// The rows in which some trials end, each with the chance of its state.
     pub rows: Vec<(Rc<StretchTransitions>, f64)>,
     pub world: Option<World>,
     pub next: StepId,
 }
 
+/// Takes a walk through repeated regions by their transition rows.
 pub(crate) struct Turns<'a> {
     program: &'a Program<'a>,
     live: &'a Slice<StepId, Live>,
     with_yields: bool,
-    /// Those still to come, the last first.
+    /// The regions still to come, the last first.
     stretches: Vec<Stretch>,
     states: CarriedStates,
     rows: FxHashMap<(usize, StateId), Rc<StretchTransitions>>,
-    /// Room for [`Paths`].
+    /// Scratch space for [`Paths`].
     values: List<StepId, Value>,
-    /// The end of the last stretch that it has tried.
+    /// The end of the last region that was tried.
     pub read_to: StepId,
     budget: Budget,
 }
@@ -98,7 +99,7 @@ impl<'a> Turns<'a> {
         }
     }
 
-    /// Takes the stretch that starts `at` a step and those after it, for as long as rows serve.
+    /// Takes the region that starts `at` a step and those after it, for as long as rows serve.
     pub fn take(&mut self, at: StepId, world: Option<&World>, dealer: &mut Dealer<'_>) -> Option<Taken> {
         let mut stretch = self.stretches.pop_if(|stretch| stretch.steps.start == at)?;
         let world = world.filter(|world| world.is_one_factor_within(MOST_STATES))?;
@@ -124,6 +125,7 @@ impl<'a> Turns<'a> {
         Some(Taken { rows, world, next })
     }
 
+    /// The state distribution after a region. The rows in which trials end are added to `rows`.
     fn by_rows(
         &mut self,
         stretch: &Stretch,

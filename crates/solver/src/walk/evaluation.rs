@@ -13,6 +13,7 @@ use crate::distribution::possible::Possible;
 use crate::pools::Asking;
 use crate::pools::sequel::Sequel;
 
+/// The operation that a step applies to its operands.
 #[derive(Clone, Copy)]
 pub(crate) enum Action<'a> {
     Copy,
@@ -22,10 +23,11 @@ pub(crate) enum Action<'a> {
     Blurred(Binary, f64),
     Roll(Roll),
     Lookup(&'a Lookup),
-    /// The sequel's operands follow the question's.
+    /// A question to a pool, and its sequel. The sequel's operands follow the question's.
     Ask(&'a Asking<'a>, &'a Sequel<'a>),
 }
 
+/// Where an operand is found: a constant, or a column of the state.
 #[derive(Clone, Copy)]
 pub(crate) enum Argument {
     Known(Value),
@@ -42,6 +44,7 @@ pub(crate) struct Evaluation<'a> {
 }
 
 impl Evaluation<'_> {
+    /// Emits each result that the step can have in this state, which has the given `probability`.
     pub fn run(&mut self, probability: f64) -> Solving {
         let entries: SmallVec<[Possible; 3]> =
             self.arguments.iter().map(|&argument| self.entry(argument)).collect();
@@ -80,7 +83,7 @@ impl Evaluation<'_> {
         }
     }
 
-    /// Whether nothing reads the step's spans and spreads after it.
+    /// Whether nothing reads the step's spans and continuous rolls after it.
     fn is_last_read(&self) -> bool {
         self.arguments.iter().all(|&argument| {
             matches!(self.entry(argument), Possible::Exact(_))
@@ -88,6 +91,7 @@ impl Evaluation<'_> {
         })
     }
 
+    /// Adds the state, with this `result`, to the new factor.
     pub(crate) fn give(&mut self, result: Possible, probability: f64) -> Solving {
         self.state[self.state.len() - 1] = result;
         self.gatherer.add(self.state, probability)
@@ -126,7 +130,8 @@ impl Evaluation<'_> {
         Ok(())
     }
 
-    /// Unlike any other step it changes an operand: a pool is left as what is then known of it.
+    /// Answers a question to a pool. Unlike any other step it changes an operand: the pool becomes what is then
+    /// known of it.
     fn ask(&mut self, asking: &Asking<'_>, sequel: &Sequel, values: &[Value], probability: f64) -> Solving {
         let replies = asking.replies(values, self.budget)?;
         self.budget.spend(replies.len())?;

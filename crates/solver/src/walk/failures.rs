@@ -20,17 +20,20 @@ use crate::budget::Budget;
 use crate::pools::Survey;
 use crate::pools::stretches::stretches;
 
+/// The walks that gave up, memoised by their [`Digest`].
 #[derive(Default)]
 pub(crate) struct Failures(RwLock<FxHashMap<u64, WalkFailure>>);
 
 /// What decided a failure.
 pub(crate) struct FailureEvidence {
-    /// The last that the walk or its foresight read.
+    /// The last step that the walk or its foresight read.
     pub last_step: StepId,
+    /// Whether other chances might have led to other work.
     pub chances_matter: bool,
 }
 
 impl Failures {
+    /// The failure of an earlier walk that this one would repeat, if any.
     pub fn recall(
         &self,
         program: &Program<'_>,
@@ -48,7 +51,7 @@ impl Failures {
         })
     }
 
-    /// `budget` is what the walk began with.
+    /// Remembers a failure. `budget` is what the walk began with.
     pub fn keep(
         &self,
         program: &Program<'_>,
@@ -65,7 +68,7 @@ impl Failures {
     }
 }
 
-/// Of a program's steps from the first, leaving out the numbers that cannot change a walk's work.
+/// A running hash of a program's steps, which leaves out the numbers that cannot change a walk's work.
 struct Digest<'a> {
     program: &'a Program<'a>,
     live: &'a Slice<StepId, Live>,
@@ -94,7 +97,7 @@ impl<'a> Digest<'a> {
         Self { program, live, chances_matter, hasher }
     }
 
-    /// Takes in the next step.
+    /// Hashes the next step, and returns the digest so far.
     fn after(&mut self, id: StepId) -> u64 {
         let node = &self.program.nodes[id];
         let is_coin = !self.chances_matter && is_coin(self.program, self.live, id);

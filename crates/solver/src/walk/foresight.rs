@@ -41,9 +41,9 @@ pub(crate) fn is_coin(program: &Program<'_>, live: &Slice<StepId, Live>, id: Ste
     }
 }
 
-/// Gives up if a walk must, when it goes on after `at` with `budget` and each of `values` for `value`.
+/// Gives up if the walk is sure to, going on after the step `at` with `budget` and each of `values` for `value`.
 ///
-/// `at` follows the steps, so that it tells how far it looked.
+/// It leaves `at` at the last step that it read.
 pub(crate) fn look_ahead(
     program: &Program<'_>,
     live: &Slice<StepId, Live>,
@@ -125,7 +125,7 @@ pub(crate) fn look_ahead(
     Ok(())
 }
 
-/// A stable sort merges sorted runs in one pass.
+/// The values in order, each once. The sort is stable, since that merges sorted runs in one pass.
 fn distinct(mut values: Vec<Value>) -> Vec<Value> {
     values.sort_by_key(|value| value.rank());
     values.dedup();

@@ -1,4 +1,4 @@
-//! Which values may still be read at each step. The solver forgets the rest, and so merges states.
+//! Liveness analysis: which values may still be read at each step. The solver forgets the rest, and so merges states.
 
 use hitcurve_base::index::List;
 use hitcurve_program::{Operand, Program, Step, StepId};
@@ -7,13 +7,14 @@ use smallvec::SmallVec;
 use crate::budget::{Budget, Solving};
 use crate::pools::pairings;
 
+/// A set of live values, in order.
 pub(crate) type Live = SmallVec<[StepId; 6]>;
 
 pub(crate) fn falls_through(step: &Step) -> bool {
     !matches!(step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. })
 }
 
-/// A set for each step, and an empty one past the end. A label's holds the values merged there.
+/// The values live before each step, and an empty set past the end. A label's set holds the values merged there.
 pub(crate) fn live_before(
     program: &Program<'_>,
     with_yields: bool,
@@ -21,6 +22,7 @@ pub(crate) fn live_before(
 ) -> Solving<List<StepId, Live>> {
     let mut sets: List<StepId, Live> = (0..=program.nodes.len()).map(|_| Live::new()).collect();
     let pairings = pairings(program);
+    // Jumps only go forward, so one backward pass is enough.
     for (id, node) in program.nodes.iter_enumerated().rev() {
         let mut live =
             if falls_through(&node.step) { Live::from_slice(&sets[id.next()]) } else { Live::new() };
@@ -67,7 +69,7 @@ pub(crate) fn live_before(
     Ok(sets)
 }
 
-/// A set stays in order.
+/// Inserts a value, keeping the set in order.
 fn add(live: &mut Live, value: StepId) {
     if let Err(position) = live.binary_search(&value) {
         live.insert(position, value);

@@ -1,4 +1,7 @@
-//! One pass over a program's steps.
+//! One forward pass over a program's steps, with distributions in place of values.
+//!
+//! A branch splits the `World`, and a label joins those that reach it. Jumps only go forward, so all have arrived
+//! by then.
 
 pub(crate) mod evaluation;
 pub(crate) mod failures;
@@ -31,7 +34,7 @@ use liveness::{Live, live_before};
 use tail::{DroppedTail, HIGHEST_FLOOR};
 use world::World;
 
-/// A walk that may drop a tail earns another budget each time that a path gets so much lighter.
+/// A walk that may drop a tail earns another budget each time that a path's chance falls by this factor.
 const LIGHTER: f64 = 1e-4;
 const MOST_BUDGETS: u64 = 4;
 /// So many ways out, or tests of a value that lives on, suggest a loop that trials leave.
@@ -46,6 +49,7 @@ pub(super) struct WalkOptions {
     pub floor: Option<f64>,
 }
 
+/// What a finished walk found, before its dropped tail is allowed for.
 #[derive(Default)]
 pub(super) struct Walked {
     pub endings: Vec<f64>,
@@ -53,6 +57,7 @@ pub(super) struct Walked {
     pub tail: DroppedTail,
 }
 
+/// Why a walk stopped, and at which step.
 #[derive(Clone, Copy)]
 pub(super) struct WalkFailure {
     pub stop: Stop,
@@ -61,6 +66,7 @@ pub(super) struct WalkFailure {
     pub has_tail: bool,
 }
 
+/// A walk in progress.
 struct Walk<'a, 'd> {
     program: &'a Program<'a>,
     live: &'a Slice<StepId, Live>,
@@ -68,16 +74,19 @@ struct Walk<'a, 'd> {
     floor: Option<f64>,
     budget: Budget,
     budgets_earned: u64,
+    /// The worlds that have jumped ahead, by their label.
     waiting: FxHashMap<StepId, Vec<World>>,
     found: Walked,
     signs: Signs,
+    /// The size of factor at which foresight is next tried.
     next_look: usize,
+    /// The furthest step that foresight or a sequel has read.
     looked_to: StepId,
     /// The steps still to be taken. A question takes its sequel with it.
     ahead: Range<StepId>,
 }
 
-/// What a walk has seen, from which to judge another if it fails.
+/// What a walk has seen that tells, if it fails, whether to walk again without the tail.
 #[derive(Default)]
 struct Signs {
     ways_out: usize,
@@ -94,6 +103,7 @@ impl Signs {
     }
 }
 
+/// Walks a whole program, unless it is known to repeat one of the `failures`.
 pub(super) fn walk(
     program: &Program<'_>,
     plan: WalkOptions,
@@ -319,7 +329,7 @@ impl<'a, 'd> Walk<'a, 'd> {
         Ok(Some(world))
     }
 
-    /// Counts the trials that end in a stretch, and returns the world of the others.
+    /// Counts the trials that end in the regions taken, and returns the world of the others.
     fn take_in(&mut self, taken: Taken) -> Option<World> {
         self.signs.compared_chances = true;
         for (row, chance) in &taken.rows {
@@ -335,7 +345,7 @@ impl<'a, 'd> Walk<'a, 'd> {
         taken.world
     }
 
-    /// Passes on the world after the step `at`, unless it is sure to fail. Then `at` is where.
+    /// Passes on the world after the step `at`, unless the walk is sure to give up. Then `at` moves to where it would.
     fn foresee(&mut self, world: Option<World>, at: &mut StepId) -> Solving<Option<World>> {
         let is_due = self.floor.is_none() && matches!(self.program.nodes[*at].step, Step::Label);
         let Some(seed) =

@@ -21,19 +21,20 @@ const TOLERANCE: f64 = 1e-14;
 /// A chance or a mean below this need not have twelve digits of its own.
 const TINY: f64 = 1e-12;
 
+/// The chance of the dropped states, and the endings and yields that they may reach.
 #[derive(Default)]
 pub(crate) struct DroppedTail {
     chance: f64,
     /// The steps that the dropped states would have taken next.
     starts: Vec<StepId>,
-    /// Whether it may reach each of the program's endings.
+    /// Whether the tail may reach each of the program's endings.
     endings: Vec<bool>,
-    /// Bounds on what it may yield.
+    /// Bounds on what the tail may yield.
     yields: Vec<Range>,
 }
 
-/// A value far out moves a variance by its square, so wide yields start lower. There are few floors, so that
-/// like points share their failures.
+/// The chance below which states are dropped at first. A value far out moves a variance by its square, so wide
+/// yields start lower. There are few floors, so that like points share their failures.
 pub(crate) fn first_floor(yields: &[Range]) -> f64 {
     let widest = yields.iter().map(|range| range.high.float() - range.low.float()).fold(0.0, f64::max);
     match widest {
@@ -44,7 +45,7 @@ pub(crate) fn first_floor(yields: &[Range]) -> f64 {
 }
 
 impl DroppedTail {
-    /// One that no walk dropped, and that may reach these `endings` and `yields`.
+    /// A tail that comes from no walk, such as a fight's, and may reach these `endings` and `yields`.
     pub fn reaching(chance: f64, endings: Vec<bool>, yields: Vec<Range>) -> Self {
         Self { chance, starts: Vec::new(), endings, yields }
     }
@@ -58,7 +59,7 @@ impl DroppedTail {
         self.starts.first().copied()
     }
 
-    /// Finds where it may end, once the walk is over.
+    /// Finds the endings and yields that the tail may reach, once the walk is over.
     pub fn follow(&mut self, program: &Program<'_>) {
         if self.starts.is_empty() {
             return;
@@ -94,7 +95,7 @@ impl DroppedTail {
         floors.filter(|&floor| floor >= LOWEST_FLOOR).reduce(f64::min)
     }
 
-    /// For each figure that it could change, how many times too heavy it is.
+    /// For each figure that the tail could change, its greatest error as a multiple of what is tolerated.
     pub fn doubts(&self, endings: &[f64], yields: &[Marginal]) -> impl Iterator<Item = f64> {
         let reached =
             endings.iter().zip(&self.endings).filter(|&(&chance, &reached)| reached && chance >= TINY);
@@ -105,7 +106,7 @@ impl DroppedTail {
         of_endings.chain(of_yields.flatten()).filter(|&doubt| doubt > 1.0)
     }
 
-    /// Gives its chance to whatever it may reach, and takes back the figures that it could change.
+    /// Gives the tail's chance to whatever it may reach, and withdraws the figures that it could change.
     pub fn allow_for(&self, endings: &mut [f64], yields: &mut [Marginal]) {
         for (chance, _) in endings.iter_mut().zip(&self.endings).filter(|(_, reached)| **reached) {
             *chance += self.chance;
@@ -157,14 +158,15 @@ impl DroppedTail {
         }
     }
 
-    /// The most that it could add to the mean, as a multiple of what is tolerated.
+    /// The most that the tail could add to the mean, as a multiple of what is tolerated.
     fn doubt_of_mean(&self, marginal: &Marginal, range: Range) -> f64 {
         let magnitude = magnitude(marginal);
         let tolerated = if magnitude < TINY { TINY * 1e-6 } else { magnitude * TOLERANCE };
         self.chance * farthest(range, 0.0).abs() / tolerated
     }
 
-    /// Likewise; `None` if the walk found no variance.
+    /// The most that the tail could add to the variance, as a multiple of what is tolerated. `None` if the walk
+    /// found no variance.
     fn doubt_of_variance(&self, marginal: &Marginal, range: Range) -> Option<f64> {
         let values = marginal.values.as_ref().filter(|values| values.len() > 1)?;
         let square = |value: f64| (value - marginal.mean) * (value - marginal.mean);

@@ -13,6 +13,7 @@ use crate::distribution::factor::{Factor, Gatherer, above_zero, columns_of, for_
 use crate::distribution::possible::Possible;
 use crate::distribution::shortcut;
 
+/// The chance of a path, and the distribution of the live values on it as a product of factors.
 #[derive(Clone)]
 pub(crate) struct World {
     pub weight: f64,
@@ -143,7 +144,8 @@ impl World {
         self.factors.last().is_some_and(|factor| factor.states.iter().any(|&(_, share)| share < floor))
     }
 
-    /// Drops those states. Returns what is left of the world, and the chance that it lost.
+    /// Just after a split: drops the states below `floor`. Returns what is left of the world, and the chance that
+    /// it lost.
     pub fn without_states_below(mut self, floor: f64) -> (Option<Self>, f64) {
         let floor = floor / self.weight;
         let factor = self.factors.last_mut().and_then(Rc::get_mut).expect("a split makes a new factor");
@@ -159,7 +161,7 @@ impl World {
         (Some(self), lost)
     }
 
-    /// Forgets every value but the `live` ones.
+    /// Sums out every value but the `live` ones.
     pub fn keeping(mut self, live: &[StepId], budget: &mut Budget) -> Solving<Self> {
         for factor in std::mem::take(&mut self.factors) {
             match factor.columns.iter().filter(|column| live.contains(column)).count() {
@@ -270,6 +272,7 @@ impl World {
         })
     }
 
+    /// The marginal distribution of one operand, given this path.
     pub fn distribution_of(&self, operand: Operand, budget: &mut Budget) -> Solving<Vec<(Possible, f64)>> {
         let (index, column) = match operand {
             Operand::Known(value) => return Ok(vec![(Possible::Exact(value), 1.0)]),
