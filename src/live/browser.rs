@@ -22,13 +22,15 @@ pub struct Engine {
     files: MemoryFiles,
 }
 
+/// What the page's script sends to the engine, as JSON.
 #[derive(Deserialize)]
 struct Message {
-    /// All of them, whenever any has changed.
+    /// All of the page's files, sent only when any has changed.
     files: Option<BTreeMap<String, SentFile>>,
     task: Task,
 }
 
+/// A file's contents: UTF-8 text as it is, and anything else in base 64.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum SentFile {
@@ -36,6 +38,7 @@ enum SentFile {
     Bytes { base64: String },
 }
 
+/// What a message asks the engine to do.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Task {
@@ -49,6 +52,7 @@ enum Task {
     },
 }
 
+/// The reply to [`Task::Pack`].
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "packed", rename_all = "camelCase")]
 struct Packed {

@@ -11,13 +11,14 @@ use super::slider::{NumberRange, Slider};
 use crate::report::words::{in_words, listed};
 use crate::scenario::{Axis, AxisKind, AxisSet, Given, Scenario, StatKind};
 
-/// So many stand first if the scenario names none.
+/// How many controls lead the panel if the scenario names none.
 const USUAL_FIRST: usize = 8;
-/// A longer roster gets a box and no list.
+/// An axis with more steps than this gets a text box and no drop-down list.
 const MOST_PICKS: usize = 500;
 /// A slider reaches the values at so many steps of each axis.
 const STEPS_SEEN: usize = 50;
 
+/// One control of the panel, as `control.js` reads it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Control {
@@ -31,15 +32,17 @@ pub(crate) struct Control {
     /// Where the scenario's file sets it.
     lines: Vec<Spot>,
     is_percent: bool,
+    /// Whether it leads the panel, and so shows without "Show all".
     is_first: bool,
     #[serde(skip)]
     interest: Interest,
 }
 
+/// Which widget a control has.
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 enum ControlKind {
-    /// `start` is its value at the first point.
+    /// A slider and a box. `start` is the stat's value at the first point.
     Number {
         slider: Slider,
         start: f64,
@@ -51,7 +54,7 @@ enum ControlKind {
     },
     /// Text or dice.
     Text,
-    /// It keeps one step of an axis. With no `labels` that is typed.
+    /// Keeps one step of an axis. With no `labels`, the reader types the step.
     Pick {
         labels: Vec<String>,
     },
@@ -62,7 +65,7 @@ enum ControlKind {
 enum Interest {
     /// The pick of a swept table's row: a fighter, or a piece of gear.
     Roster,
-    /// In a fight.
+    /// A fighter's hit points.
     HitPoints,
     Var,
     Set,
@@ -88,10 +91,11 @@ pub(super) fn offered(scenario: &Scenario) -> Vec<Control> {
 pub(crate) struct ControlReading {
     name: String,
     value: Option<String>,
-    /// For a number: its value at the first point.
+    /// The stat's value at the first point, if it is a number.
     start: Option<f64>,
 }
 
+/// The present value of each stat that can be set.
 pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
     let facts = Facts::of(scenario, scenario.values_at(0, None).into_iter().collect());
     let reading = |id: StatId| ControlReading {
@@ -112,7 +116,7 @@ pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
         .collect()
 }
 
-/// Those that stand first, and then the rest in the rules' order.
+/// Every control: those that lead the panel, and then the rest in the rules' order.
 fn all(scenario: &Scenario) -> Vec<Control> {
     let grid = scenario.grid();
     let facts = Facts::of(scenario, values_along_axes(scenario));
@@ -145,7 +149,8 @@ fn all(scenario: &Scenario) -> Vec<Control> {
     controls
 }
 
-/// At the first point, and along each axis from there. A formula may fail at some, which the report will say.
+/// The stats' values at the first point, and along each axis from there.
+/// Points where a formula fails are skipped, since the report gives that error.
 fn values_along_axes(scenario: &Scenario) -> Vec<List<StatId, Value>> {
     let along = |axis: &Axis| -> Vec<usize> {
         let steps = (0..axis.len()).rev().step_by(axis.len().div_ceil(STEPS_SEEN));
@@ -155,6 +160,7 @@ fn values_along_axes(scenario: &Scenario) -> Vec<List<StatId, Value>> {
     points.filter_map(|point| scenario.values_at(point, None).ok()).collect()
 }
 
+/// The control that keeps one build, or one row of a swept table.
 fn pick(axis: &Axis) -> Control {
     let listed = if axis.len() <= MOST_PICKS { axis.len() } else { 0 };
     let what = if axis.kind == AxisKind::Builds { "build" } else { "row" };
@@ -171,6 +177,7 @@ fn pick(axis: &Axis) -> Control {
     }
 }
 
+/// What is known of each stat: the axes that it varies along, its values at some points, and the axes that set it.
 struct Facts<'a> {
     scenario: &'a Scenario,
     axes: List<StatId, AxisSet>,
@@ -184,7 +191,7 @@ impl<'a> Facts<'a> {
         Self { scenario, axes: scenario.grid().axes_of_stats(), seen, setters: scenario.grid().setters() }
     }
 
-    /// If it is the same at every point. It keeps the scenario's spelling, where it has one.
+    /// A stat's value, if it is the same at every point, in the scenario's own spelling where it has one.
     fn value(&self, id: StatId) -> Option<String> {
         let grid = self.scenario.grid();
         if self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1) {
@@ -254,6 +261,7 @@ impl<'a> Facts<'a> {
         ControlKind::Number { slider: Slider::of(number), start, bounds: number.bounds }
     }
 
+    /// The formula and the axes that set a stat, in words.
     fn source(&self, id: StatId) -> String {
         let mut sources: Vec<String> = self.setters[id].iter().map(|axis| in_brief(axis)).collect();
         if let Some(Given::Formula(formula)) = self.scenario.grid().usual(id) {
@@ -263,7 +271,7 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// Such as `the sweep from 8 to 26`.
+/// An axis in a few words, such as `the sweep from 8 to 26`.
 fn in_brief(axis: &Axis) -> String {
     match axis.kind {
         AxisKind::Stat(_) if axis.is_numeric() => {

@@ -17,7 +17,8 @@ pub(super) struct NamedFile {
     end: usize,
 }
 
-/// In the order of the `text`, which is the file at `path`. It need not load: the reader may be halfway through an edit.
+/// The files named in `text`, the contents of `path`, in order.
+/// The text need not load: the reader may be halfway through an edit.
 pub(super) fn named_files(path: &Path, text: &str) -> Vec<NamedFile> {
     let file = Place::whole("", text);
     let is_rules = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"));

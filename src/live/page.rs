@@ -1,4 +1,4 @@
-//! What stands around the report on a live page.
+//! The HTML around the report on a live page: the panel of controls and, on a shared page, the editor.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::reference;
 use crate::pack::Pack;
 use crate::report::html::{assets, shell};
 
-/// The panel and the report, each module after those that it imports.
+/// The scripts of every live page, each after those that it imports.
 const MODULES: &[&str] = &[
     include_str!("script/chosen.js"),
     include_str!("script/control.js"),
@@ -22,6 +22,7 @@ const MODULES: &[&str] = &[
     include_str!("script/session.js"),
 ];
 
+/// The scripts that only a shared page has.
 const SHARED_MODULES: &[&str] = &[
     include_str!("script/bytes.js"),
     include_str!("script/engine.js"),
@@ -48,7 +49,7 @@ pub(crate) struct Built {
     pub editor: &'static [u8],
 }
 
-/// `Cargo` in `shelf.js`.
+/// The files and scenarios embedded in a shared page. `page-files.js` reads it as `PageData`.
 #[derive(Serialize)]
 struct Cargo<'a> {
     files: &'a BTreeMap<String, String>,
@@ -66,6 +67,7 @@ struct Extras {
     banners: Markup,
 }
 
+/// The page of `hitcurve serve`.
 pub(crate) fn served() -> String {
     let policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; \
                   connect-src 'self'; base-uri 'none'; form-action 'none'";
@@ -76,6 +78,7 @@ pub(crate) fn served() -> String {
     shell("hitcurve", policy, &[assets::STYLES, STYLES].concat(), &body)
 }
 
+/// The starter scenario behind "Start your own", with its rules and its table.
 const BLANK: [(&str, &str); 3] = [
     ("my-game.toml", include_str!("starter/my-game.toml")),
     ("my-game.rules", include_str!("starter/my-game.rules")),
@@ -103,6 +106,7 @@ pub(crate) fn add_blank(pack: &mut Pack) -> bool {
     is_free
 }
 
+/// The page of `hitcurve share`, which holds the files of `pack`, the engine and the editor.
 pub(crate) fn shared(pack: &Pack, built: Built, has_blank: bool) -> String {
     let policy = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; worker-src blob:; \
                   style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'";

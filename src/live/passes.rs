@@ -1,4 +1,4 @@
-//! The ways to run a scenario for a live page: something at once, and the whole of it after.
+//! Progressive refinement for a live page: a quick pass that shows something at once, and then the whole run.
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
@@ -10,14 +10,16 @@ use serde::Deserialize;
 use crate::analysis::{Method, Progress, Results, RunOptions, SearchProgress, Workload, most_trials};
 use crate::scenario::{Effort, Scenario};
 
-/// A rough pass shares so many among its points. A fight is many attacks.
+/// The trials that a rough pass shares among its points. Fights are fewer, since each is many attacks.
 const ROUGH_TRIALS: u64 = 2_000_000;
 const ROUGH_FIGHTS: u64 = 100_000;
 const FEWEST_ROUGH: u64 = 100;
 
+/// One way to run a scenario, trading completeness for speed.
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Pass {
+    /// The solver alone.
     Exact,
     /// A small sample, for where the solver has no answer or no quick one.
     Rough,
@@ -36,18 +38,20 @@ pub(super) fn rough_trials(scenario: &Scenario) -> Option<u64> {
     Some(each / round * round).filter(|&each| each < most_trials(scenario.effort()))
 }
 
-/// The exact values alone; `None` if any are missing.
+/// Runs the solver alone; `None` if any value has no exact answer.
 pub(super) fn solve<'s>(scenario: &'s Scenario, watcher: Watcher<'_>) -> Result<Option<Results<'s>>> {
     let gauge = Gauge::new(scenario, Method::Exact)?;
     let observer = |progress| {
         if progress == Progress::Unsolved { ControlFlow::Break(()) } else { watcher(gauge.done(progress)) }
     };
     match Results::of_accepted(scenario, &RunOptions::default().method(Method::Exact), &observer) {
+        // If the watcher has not cancelled, the observer did, at an unsolved point.
         Err(error) if error.is_cancelled() && watcher(0.0).is_continue() => Ok(None),
         measured => Ok(Some(measured?).filter(|results| !results.has_unsolved())),
     }
 }
 
+/// Runs the scenario with `options`, and tells `watcher` its progress.
 pub(super) fn measure<'s>(
     scenario: &'s Scenario,
     options: RunOptions,

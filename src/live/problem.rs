@@ -5,13 +5,14 @@ use serde::Serialize;
 
 use crate::scenario::FLAG;
 
+/// An error or a warning, with the line and the control that it is about.
 #[derive(Clone, Serialize)]
 pub(crate) struct Problem {
     message: String,
-    /// As the terminal has it, less what is about the command line.
+    /// The whole message as the terminal prints it, less what is about the command line.
     text: String,
     place: Option<Spot>,
-    /// The name of the one whose value it is about.
+    /// The name of the control whose value it is about.
     control: Option<String>,
 }
 

@@ -14,15 +14,17 @@ use crate::report::html::{self, Viewpoint};
 use crate::scenario::source::rewrite;
 use crate::scenario::{Overrides, Scenario};
 
+/// A live page's request: a scenario, the reader's changes to it, and what is wanted of it.
 #[derive(Deserialize)]
 pub(crate) struct Question {
     pub scenario: String,
-    /// Each a name and a value, as `--set` takes them.
+    /// The reader's changes, each a name and a value as `--set` takes them.
     changes: Vec<(String, String)>,
     #[serde(flatten)]
     want: Want,
 }
 
+/// What a [`Question`] asks for.
 #[derive(Deserialize)]
 #[serde(tag = "want", rename_all = "camelCase")]
 enum Want {
@@ -39,10 +41,11 @@ enum Want {
     },
 }
 
+/// The engine's reply to a [`Question`].
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Answer {
-    /// `read` has the paths of the scenario's files.
+    /// The panel's controls. `read` has the paths of the scenario's files.
     Controls {
         controls: Vec<Control>,
         read: Vec<String>,
@@ -83,7 +86,7 @@ impl Answer {
 }
 
 impl Question {
-    /// It works on the caller's rayon pool.
+    /// Loads the scenario with the changes made, and answers on the caller's rayon pool.
     pub fn answer(&self, setup: Setup<'_>, watcher: Watcher<'_>) -> Result<Answer> {
         let change = |overrides: Overrides, (name, value): &(String, String)| overrides.set(name, value);
         let overrides = &self.changes.iter().fold(setup.overrides.clone(), change);

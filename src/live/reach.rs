@@ -1,4 +1,4 @@
-//! Narrows a slider to the values at which the scenario still works.
+//! Narrows a slider, by bisection, to the values at which the scenario still works.
 
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::Fight;
@@ -11,7 +11,7 @@ use crate::scenario::{Nudge, Scenario};
 /// A stat's values are tried at so many of the points.
 const MOST_POINTS: usize = 6;
 
-/// `start` is known to work. An end that does not is moved toward it by halves.
+/// Moves each end of `slider` that fails toward `start`, until it works. If `start` fails too, the ends stay.
 pub(super) fn narrowed(slider: Slider, scenario: &Scenario, stat: StatId, start: f64) -> Slider {
     let works = |number: f64| works_with(scenario, stat, number);
     let furthest = |end: f64| {
@@ -30,7 +30,7 @@ pub(super) fn narrowed(slider: Slider, scenario: &Scenario, stat: StatId, start:
     Slider { min: furthest(slider.min), max: furthest(slider.max), ..slider }
 }
 
-/// It goes as far as the first trial, so an error that needs a roll escapes it.
+/// Whether the rules specialise with `stat` at `number`. No trial is run, so an error that needs a roll escapes it.
 fn works_with(scenario: &Scenario, stat: StatId, number: f64) -> bool {
     let Ok(value) = scenario.first_edition().stats()[stat].admit(Value::Float(number)) else { return false };
     let last = scenario.grid().len() - 1;

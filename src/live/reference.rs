@@ -21,7 +21,7 @@ pub(super) fn markup() -> Markup {
     }
 }
 
-/// As HTML, without links, since the page is all that its reader has.
+/// The tables in the section `title` of a manual's `page`, as HTML. Links go, since the reader has no manual.
 fn tables_under(title: &str, page: &str) -> String {
     let section =
         page.split("\n## ").find(|section| section.lines().next() == Some(title)).unwrap_or_default();

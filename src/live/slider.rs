@@ -7,6 +7,7 @@ use serde::Serialize;
 const WIDEST_BOUNDS: f64 = 5.0;
 const FLOAT_STEPS: f64 = 100.0;
 
+/// The range and the step of a slider.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(super) struct Slider {
     pub min: f64,
@@ -14,10 +15,10 @@ pub(super) struct Slider {
     pub step: f64,
 }
 
-/// What is known of a number.
+/// What is known of a numeric stat, from which its slider is chosen.
 #[derive(Clone, Copy)]
 pub(super) struct NumberRange {
-    /// The least and the greatest that it has in the scenario.
+    /// The least and the greatest value that it has in the scenario.
     pub seen: (f64, f64),
     pub bounds: Option<(f64, f64)>,
     pub is_whole: bool,

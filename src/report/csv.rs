@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use super::tables::{Cell, Table};
 
-/// Entries formatted as one piece, and pieces held at once.
+/// How many entries one task formats.
 const PIECE: usize = 256;
+/// How many formatted pieces are held at once.
 const PIECES: usize = 32;
 
 impl Table<'_> {
-    /// What its file holds.
+    /// The text of the table's CSV file.
     pub(crate) fn as_csv(&self) -> String {
         let mut bytes = Vec::new();
         write(self, &mut bytes).expect("writing to memory cannot fail");
@@ -21,6 +22,7 @@ impl Table<'_> {
     }
 }
 
+/// Writes `table` in order, formatting its pieces in parallel.
 pub(super) fn write(table: &Table<'_>, out: &mut dyn Write) -> io::Result<()> {
     csv::Writer::from_writer(&mut *out).write_record(table.columns())?;
     let starts: Vec<usize> = (0..table.entries()).step_by(PIECE).collect();
@@ -34,7 +36,7 @@ pub(super) fn write(table: &Table<'_>, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// Nearly every cell is a number or a plain word. Those skip the CSV writer, which is slow for each byte.
+/// Formats the rows of `entries`. Numbers and plain words skip the CSV writer, which is slow for each byte.
 fn piece(table: &Table<'_>, entries: Range<usize>) -> io::Result<Vec<u8>> {
     let mut text = Vec::with_capacity(entries.len() * table.columns().len() * 16);
     let mut start = Vec::new();
@@ -57,6 +59,7 @@ fn piece(table: &Table<'_>, entries: Range<usize>) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
+/// One row as a line of CSV.
 #[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(super) fn line(cells: &[Cell<'_>]) -> String {
     let mut text = Vec::new();
@@ -85,7 +88,7 @@ fn push(line: &mut Vec<u8>, cell: Cell<'_>) -> io::Result<()> {
 }
 
 fn push_text(line: &mut Vec<u8>, text: &str) -> io::Result<()> {
-    // A spreadsheet would run such text as a formula; a leading apostrophe keeps it text.
+    // CSV injection: a spreadsheet would run such text as a formula; a leading apostrophe keeps it text.
     let would_run =
         text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite);
     let guarded = if would_run { &format!("'{text}") } else { text };

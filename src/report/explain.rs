@@ -115,6 +115,7 @@ pub(crate) fn blow_by_blow(scenario: &Scenario, fights: u64) -> Result<String> {
     Ok(joined_lines(lines))
 }
 
+/// A line for each assignment that the rules make at the first point, traced during partial evaluation.
 fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     let rules = scenario.at(0).rules();
     let mut values = scenario.values_at(0, None)?;
@@ -197,6 +198,7 @@ fn values<'a>(results: &Results<'_>, columns: impl Iterator<Item = &'a Column>) 
     table(&[""; 0], &columns.map(row).collect::<Vec<_>>())
 }
 
+/// The words that follow a column's value, such as its median and its range.
 fn after_total(results: &Results<'_>, column: &Column) -> String {
     match (column.quantity, column.about.caveat) {
         // Of a fight's total the solver has only the mean.

@@ -14,11 +14,11 @@ const LEAST_CHANCE: f64 = 1e-12;
 pub(super) struct Gist<'a> {
     results: &'a Results<'a>,
     plan: &'a FightPlan,
-    /// Those that happen at some point.
+    /// The outcomes that happen at some point.
     outcomes: Vec<FightOutcome>,
 }
 
-/// Columns run in this order.
+/// The groups of a fight's columns, in the order in which they are shown.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Billing {
     Outcome,
@@ -30,7 +30,7 @@ enum Billing {
 }
 
 impl<'a> Gist<'a> {
-    /// `None` without `[fight]`.
+    /// Sums up a run's fights; `None` without `[fight]`.
     pub fn of(results: &'a Results<'a>) -> Option<Self> {
         let plan = results.scenario().first_edition().fight()?;
         let rules = results.scenario().schema();
@@ -84,7 +84,7 @@ impl<'a> Gist<'a> {
         }
     }
 
-    /// Whether it is the same in every fight at every point.
+    /// Whether `output` is the same in every fight at every point.
     fn is_constant(&self, output: OutputId) -> bool {
         let only_value = |point: usize| match *self.results.point(point).outputs[output].rows {
             [Bucket { value, up_to, .. }] if value == up_to => Some(value),

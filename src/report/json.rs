@@ -10,6 +10,7 @@ use super::{FORMAT_VERSION, findings};
 use crate::analysis::Results;
 use crate::scenario::Edition;
 
+/// The top level of `results.json`.
 #[derive(Serialize)]
 struct Document<'a, 't> {
     format_version: u32,

@@ -4,13 +4,14 @@ use super::overview::{Overview, shown_at};
 use crate::analysis::Results;
 use crate::scenario::{Column, Quantity};
 
+/// The top of a ranking, as rows of text.
 pub(crate) struct LeaderTable<'a> {
     pub header: Vec<&'a str>,
     pub rows: Vec<Vec<String>>,
     pub contenders: usize,
     /// The point of each row.
     pub points: Vec<usize>,
-    /// Those after the axes.
+    /// The columns after the axes.
     pub columns: Vec<&'a Column>,
 }
 

@@ -23,7 +23,7 @@ const BAR_WIDTH: f64 = 30.0;
 /// The distribution of one expression. See [`roll`](crate::roll). `Display` gives it as a table with a summary.
 pub struct Odds {
     pub(crate) text: String,
-    /// Of rules whose one output is the expression.
+    /// The run of rules whose one output is the expression.
     pub(crate) results: Results<'static>,
     pub(crate) is_truth: bool,
 }
@@ -54,7 +54,7 @@ struct OddsRow {
 }
 
 impl Odds {
-    /// From the least value up: exact if the solver has the distribution, and else from the sample.
+    /// The distribution, from the least value up: exact if the solver has the distribution, and else from the sample.
     pub fn chances(&self) -> impl Iterator<Item = Chance> {
         self.buckets().iter().map(|bucket| Chance {
             least: bucket.value.float(),
@@ -177,14 +177,14 @@ fn label(row: &OddsRow, rolls: &[Odds]) -> String {
     }
 }
 
-/// A row for each value if those are few, and else for each stretch whose width is a power of two.
+/// A row for each value if those are few, and else for each bin whose width is a power of two.
 fn rows(rolls: &[Odds]) -> Vec<OddsRow> {
     let buckets = || rolls.iter().flat_map(Odds::buckets);
     let ends = buckets().flat_map(|bucket| [bucket.value.float(), bucket.up_to.float()]);
     let reach = ends.clone().fold(f64::MIN, f64::max) / 2.0 - ends.fold(f64::MAX, f64::min) / 2.0;
     let mut width = None;
     loop {
-        // As the sampler's bins do, a stretch ends at its multiple that is further from zero.
+        // As the sampler's bins do, a bin ends at its multiple that is further from zero.
         let key = |value: Value| {
             let position = value.float() / width.unwrap_or(1.0);
             let whole = if position > 0.0 { position.ceil() } else { position.floor() };

@@ -8,7 +8,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::{Standing, Verdict};
 use crate::scenario::{Column, Prominence, Quantity};
 
-/// Those that tables for people have, in order.
+/// The columns of tables for people, in order.
 pub(super) fn shown_columns<'a>(results: &'a Results<'a>) -> Vec<&'a Column> {
     if let Some(gist) = Gist::of(results) {
         return gist.columns();
@@ -24,6 +24,7 @@ pub(crate) fn main_columns<'a>(results: &'a Results<'a>) -> impl Iterator<Item =
     shown_columns(results).into_iter().filter(|column| column.about.prominence == Prominence::Main)
 }
 
+/// The table for people: a row for each point, with its steps and its rounded values.
 pub(crate) struct Overview<'a> {
     results: &'a Results<'a>,
     pub columns: Vec<&'a Column>,

@@ -8,7 +8,7 @@ pub(crate) fn joined_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> 
     lines.into_iter().map(|line| printable(line.as_ref()) + "\n").collect()
 }
 
-/// The lines of a table. A column is set to the right if any cell starts like a number.
+/// The lines of a table. With a header, a column is set to the right if half or more of its cells start like a number.
 pub(crate) fn table(header: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<String> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);

@@ -7,9 +7,10 @@ use super::scope::Scope;
 use super::thinning::{basis, steps_to_show};
 use crate::analysis::Results;
 
-/// Of the first sweep, if it is one of numbers.
+/// The most steps that a short table shows of the first sweep, if it is one of numbers.
 const MOST_STEPS: usize = 11;
 
+/// The points that get a row.
 pub(crate) struct ShownRows {
     pub points: Vec<usize>,
     /// What was kept, if names were left out.
@@ -34,7 +35,7 @@ impl ShownRows {
         Self { basis: basis(&scope, &scope.axes, &points), points }
     }
 
-    /// As many as may be, up to `most`.
+    /// As many points as may be, up to `most`.
     pub fn many(results: &Results<'_>, most: usize) -> Self {
         if results.points() <= most {
             return Self { points: (0..results.points()).collect(), basis: None };

@@ -11,14 +11,15 @@ use crate::scenario::{AxisId, Grid};
 #[derive(Clone)]
 pub(crate) struct Scope<'a> {
     pub results: &'a Results<'a>,
-    /// Those on which the points differ.
+    /// The axes on which the points differ.
     pub axes: Vec<AxisId>,
-    /// In ascending order.
+    /// The points, in ascending order.
     points: Arc<[usize]>,
     /// The steps that a reader has narrowed it to.
     pub pins: Vec<Pin>,
 }
 
+/// An axis held at one step.
 #[derive(Clone, Copy)]
 pub(crate) struct Pin {
     pub axis: AxisId,
@@ -68,7 +69,7 @@ impl<'a> Scope<'a> {
         self.with(points)
     }
 
-    /// For changes, since the baseline has none.
+    /// The points other than the baseline's, which has no change to show.
     pub fn without_baseline(&self) -> Self {
         let compared = self.compared();
         self.only(|point| self.offset(&compared, point) != 0)

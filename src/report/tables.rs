@@ -56,6 +56,7 @@ impl<'a> Cell<'a> {
     }
 }
 
+/// Which of a report's tables one is.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TableKind {
     Results,
@@ -68,7 +69,7 @@ pub(super) enum TableKind {
 }
 
 impl TableKind {
-    /// Those of the scenario's report, in order.
+    /// The tables of the scenario's report, in order.
     pub fn of(scenario: &Scenario) -> impl Iterator<Item = Self> {
         let all = [
             Self::Results,
@@ -103,7 +104,7 @@ impl TableKind {
         }
     }
 
-    /// Past the point's own. Those of `results` are the scenario's.
+    /// The names of the columns after the axes. `results` has none, since its columns are the scenario's.
     fn fixed_header(self) -> &'static [&'static str] {
         match self {
             Self::Results => &[],
@@ -123,9 +124,9 @@ impl TableKind {
 pub struct Table<'a> {
     kind: TableKind,
     results: &'a Results<'a>,
-    /// Of `results`.
+    /// The scenario's columns, if this is the table `results`.
     listed: Vec<&'a Column>,
-    /// Those whose steps start each row.
+    /// The axes whose steps start each row.
     axes: Vec<&'a Axis>,
     header: Vec<&'a str>,
 }
@@ -168,7 +169,7 @@ impl<'a> Table<'a> {
         Some(column)
     }
 
-    /// Each has some rows that start alike: it is a point, a contender, or a race along the x axis.
+    /// The number of entries. An entry is some rows that start alike: a point, a contender, or a race along x.
     pub(super) fn entries(&self) -> usize {
         match (self.kind, self.results.ranking()) {
             (TableKind::Ranking, Some(Ranking { leaders: Some(leaders), .. })) => leaders.order.len(),
@@ -191,7 +192,7 @@ impl<'a> Table<'a> {
         self.axes.iter().map(move |axis| Cell::step(axis, axis.step(point)))
     }
 
-    /// How many cells follow those.
+    /// How many cells of a row follow its [`point_cells`](Self::point_cells).
     pub(super) fn width(&self) -> usize {
         self.listed.len() + self.kind.fixed_header().len()
     }

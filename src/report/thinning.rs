@@ -85,6 +85,7 @@ struct AxisGroup {
     steps: Vec<usize>,
 }
 
+/// What the steps of an [`AxisGroup`] are, which decides how they are thinned.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sort {
     Contenders,
@@ -110,6 +111,7 @@ impl AxisGroup {
         groups.into_iter().map(|(sort, axes)| Self { sort, steps: scope.steps(&axes), axes }).collect()
     }
 
+    /// At most `most` of the group's steps: an even spread of numbers, and else those that matter most.
     fn choose(&self, scope: &Scope<'_>, most: usize, measure: ShownValue<'_>) -> Vec<usize> {
         if self.sort == Sort::Numbers || self.steps.len() <= most {
             return thinned(&self.steps, most);
@@ -174,7 +176,7 @@ fn in_turn(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
     (0..a.len().max(b.len())).flat_map(|at| [a.get(at), b.get(at)]).flatten().copied().collect()
 }
 
-/// For each of a group's steps.
+/// The record of each of a group's steps, by its offset.
 struct Records(IndexMap<usize, StepRecord>);
 
 /// How one step fares over its points. What is unknown is NaN.
@@ -186,10 +188,11 @@ struct StepRecord {
     /// Its largest change from the baseline, in what is ranked by and in what is shown.
     delta: f64,
     moved: f64,
-    /// Summed over its points.
+    /// Its [`closeness`], summed over its points.
     closeness: f64,
 }
 
+/// A running mean that skips NaN.
 #[derive(Default)]
 struct Mean {
     sum: f64,

@@ -7,9 +7,10 @@ use hitcurve_sampler::{Blow, Change, Trace, TracedTurn};
 
 use crate::scenario::Scenario;
 
-/// Enough to tell a long fight's times apart.
+/// Enough digits to tell a long fight's times apart.
 const DIGITS: i32 = 8;
 
+/// Puts the traces of one fight into words.
 pub(crate) struct Narrator<'a> {
     pub scenario: &'a Scenario,
     pub fight: &'a Fight<'a>,
@@ -49,7 +50,7 @@ impl Narrator<'_> {
         format!("{verdict}, after {own} by the attacker and {others} by the defender.")
     }
 
-    /// What two blows change together stands beside the second.
+    /// A row for each blow of a turn. What two blows change together stands beside the second.
     fn turn(&self, turn: &TracedTurn) -> Vec<Vec<String>> {
         let changes: Vec<String> = turn.changes.iter().map(|change| self.change(change)).collect();
         let row = |(position, blow): (usize, &Blow)| {

@@ -31,7 +31,7 @@ impl Tuned {
             .collect()
     }
 
-    /// One for each answer, under the [`header`](Self::header). Where no value will do, the last cells are empty.
+    /// A row for each answer, under the [`header`](Self::header). Where no value will do, the last cells are empty.
     pub fn rows(&self) -> impl Iterator<Item = Vec<Cell<'_>>> {
         let (axes, width) = (self.axes(), self.header().len());
         self.answers.iter().map(move |TunedPoint { point, found, .. }| {
@@ -97,7 +97,7 @@ impl Tuned {
         self.answers.iter().map(row).collect()
     }
 
-    /// What the CSV has no place for: one for each kind of note.
+    /// The notes, which the CSV has no place for, as warnings: one for each kind of note.
     pub(crate) fn notes_as_warnings(&self) -> Vec<Error> {
         let mut kinds: Vec<(TuningNote, usize, usize)> = Vec::new();
         for TunedPoint { point, reservations, .. } in &self.answers {

@@ -70,7 +70,7 @@ pub(super) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String 
     grid.contender(&compare.across, point, in_words)
 }
 
-/// A sample that saw an event never, or always, shows its bound and not 0% or 100%.
+/// A value, rounded. A sample that saw an event never, or always, shows its bound and not 0% or 100%.
 pub(crate) fn shown(estimate: Estimate, unit: DisplayUnit) -> String {
     if unit == DisplayUnit::Number {
         return rounded(estimate.value);
@@ -96,7 +96,7 @@ pub(super) fn gap(difference: f64, unit: DisplayUnit) -> String {
     change(difference.abs(), unit).trim_start_matches('+').into()
 }
 
-/// As `compare.csv` has it.
+/// A verdict as `compare.csv` has it.
 pub(super) fn verdict_in_words(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Baseline => "baseline",
@@ -108,7 +108,7 @@ pub(super) fn verdict_in_words(verdict: Verdict) -> &'static str {
     }
 }
 
-/// How each place says a caveat.
+/// A caveat's wording in each place that states it.
 pub(crate) struct CaveatWords {
     pub in_report: &'static str,
     pub under_chart: &'static str,

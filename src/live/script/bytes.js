@@ -23,8 +23,14 @@ export const fromBase64 = (base64) => {
 /** @type {(bytes: BlobPart, filter: GenericTransformStream) => Promise<ArrayBuffer>} */
 const filtered = (bytes, filter) => new Response(new Blob([bytes]).stream().pipeThrough(filter)).arrayBuffer();
 
-/** @type {(text: string) => Promise<string>} */
+/**
+ * Compresses text with gzip, to base 64.
+ * @type {(text: string) => Promise<string>}
+ */
 export const deflated = async (text) => toBase64(new Uint8Array(await filtered(text, new CompressionStream("gzip"))));
 
-/** @type {(base64: string) => Promise<ArrayBuffer>} */
+/**
+ * Decompresses gzip from base 64.
+ * @type {(base64: string) => Promise<ArrayBuffer>}
+ */
 export const inflated = async (base64) => filtered(fromBase64(base64), new DecompressionStream("gzip"));

@@ -29,7 +29,7 @@ const changesIn = (settings) =>
   );
 
 /**
- * The scenarios that it does not speak of keep their changes.
+ * Sets `chosen` from an address. The scenarios that it does not name keep their changes.
  * @type {(address: string) => void}
  */
 export const readAddress = (address) => {
@@ -61,7 +61,7 @@ export const addressWith = (edits) => {
 
 const showAddress = () => history.replaceState(history.state, "", addressWith(chosen.edits));
 
-/** At once, so that a reload finds it, and then again when the reader's hand has paused. */
+/** Writes `chosen` to the address: at once, so that a reload finds it, and again when the changes pause. */
 export const writeAddress = () => {
   if (!addressTimer) showAddress();
   clearTimeout(addressTimer);
@@ -76,7 +76,7 @@ addEventListener("beforeunload", () => {
   if (addressTimer) showAddress();
 });
 
-// The report's own links would take the place of all that.
+// A link within the report would replace the address's fragment, which holds the reader's choices.
 find("#report").addEventListener("click", (event) => {
   const link = /** @type {Element} */ (event.target).closest('a[href^="#"]');
   if (!link) return;

@@ -16,7 +16,7 @@ const TYPING_PAUSE_MS = 350;
 const VARIES = "varies";
 
 /**
- * It takes text even for a number, since a browser's box for numbers would drop the `%` of `20%` unseen.
+ * A text box, even for a number, since a browser's box for numbers would drop the `%` of `20%` unseen.
  * @type {(control: Control, set: Setter) => Widget & { field: HTMLInputElement }}
  */
 const boxFor = ({ kind }, set) => {
@@ -62,7 +62,7 @@ const sliderFor = (control, set, { slider, start, bounds }) => {
   /** @type {Shower} */
   const show = (changed, reading) => {
     box.show(changed, reading);
-    // Only a value that the scenario has taken stretches it, and it never moves under the reader's hand.
+    // Only a value that the scenario has accepted widens the slider, and never while it is being dragged.
     const taken = reading.start ?? start;
     const isHeld = document.activeElement === below && changed === below.value;
     if (!isHeld) {
@@ -111,7 +111,10 @@ const widgetFor = (control, set) => {
   return boxFor(control, set);
 };
 
-/** @type {(control: Control, set: Setter) => Row} */
+/**
+ * A control's row in the panel: its label, its widget and a button to undo it.
+ * @type {(control: Control, set: Setter) => Row}
+ */
 export const rowFor = (control, set) => {
   const { name, doc, source, isPercent } = control;
   /** @type {Setter} */

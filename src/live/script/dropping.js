@@ -1,4 +1,4 @@
-// Takes in the reader's own files.
+// Takes in the files that the reader drops on the page or picks.
 
 import { find, make } from "../../report/html/script/dom.js";
 import { toBase64 } from "./bytes.js";
@@ -42,7 +42,7 @@ const announceDrop = (path, ...news) => {
 const keptAs = (aside) => (aside ? ` The one before is kept as ${aside}.` : "");
 
 /**
- * It keeps the table's stem, since formulas call it by that.
+ * Puts a dropped table in the place of `table`. It keeps that table's stem, since formulas call it by that.
  * @type {(table: string, name: string, contents: Contents) => void}
  */
 const standIn = (table, name, contents) => {
@@ -78,7 +78,7 @@ const pathWanted = (name) => {
 };
 
 /**
- * With `isAlone`, no other table has come with it.
+ * Adds one dropped file. With `isAlone`, no other table has come with it.
  * @type {(file: File, isAlone: boolean) => Promise<void>}
  */
 const takeFile = async (file, isAlone) => {
@@ -100,7 +100,7 @@ const takeFile = async (file, isAlone) => {
   const isRules = (/** @type {string} */ path) => baseName(path) === baseName(rulesNamed() ?? "");
   const tables = [...new Set(filesRead())].filter((path) => isTable(path) && !isPartOfFile(path) && !isRules(path));
   if (tables.length === 1 && isAlone) return standIn(tables[0], name, contents);
-  // It is on the shelf while the question is open, so that it is there whatever the reader does next.
+  // The file is stored while the question is open, so that it is there whatever the reader does next.
   const path = freePath(chosen.scenario, name);
   shelve(path, contents, name);
   /** @type {(table: string) => HTMLElement} */
@@ -119,7 +119,7 @@ const takeFile = async (file, isAlone) => {
 };
 
 /**
- * A scenario says where its rules go, and both say where the tables go.
+ * The order in which to take files: a scenario says where its rules go, and both say where the tables go.
  * @type {(file: File) => number}
  */
 const turnOf = ({ name }) => [isScenario(name), namesFiles(name), true].indexOf(true);

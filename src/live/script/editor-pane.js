@@ -12,6 +12,7 @@ import { baseName } from "./session.js";
 const EDITING_PAUSE_MS = 200;
 
 const fileList = /** @type {HTMLSelectElement} */ (find("#file"));
+/** The state of the editor's pane: the file that is open, and what the scenario last said of its files. */
 const desk = {
   /** @type {Editor | undefined} It is made when it is first seen. */
   editor: undefined,
@@ -19,7 +20,7 @@ const desk = {
   scenario: "",
   /** @type {string[]} */
   read: [],
-  /** @type {string | null} As the scenario names them. */
+  /** @type {string | null} The rules, as the scenario names them. */
   rules: null,
   /** @type {Control[]} */
   controls: [],
@@ -137,7 +138,7 @@ document.addEventListener("loaded", (event) => {
 });
 document.addEventListener("problem", (event) => {
   desk.problem = /** @type {CustomEvent<Problem | null>} */ (event).detail ?? undefined;
-  // Their places are those of the text before.
+  // The warnings' places refer to the text before the edit.
   if (desk.problem) desk.warnings = [];
   markProblems();
 });

@@ -17,7 +17,7 @@ export const ownEngineReady = compiled.then(async (module) => {
 });
 
 /**
- * Answers on the page's own thread, so it is only for a task that runs no scenario.
+ * Asks the engine synchronously, on the page's own thread. It is only for a task that runs no scenario.
  * @type {(task: unknown) => unknown}
  */
 export const askAtOnce = (task) => {

@@ -1,4 +1,4 @@
-// Keeps the reader's work in the browser, and offers it back. Each opening of the page has a record of its own, so
+// Autosaves the reader's work in IndexedDB, and offers it back. Each opening of the page has a record of its own, so
 // that nothing new is written over work that has not been asked for yet.
 
 import { find } from "../../report/html/script/dom.js";
@@ -53,6 +53,7 @@ export const markWorkSafe = () => {
   keeping.safe = stateNow();
 };
 
+/** Stores the present state, unless it is stored already. */
 export const keepWork = async () => {
   const state = stateNow();
   if (state === keeping.safe) return;
@@ -117,7 +118,7 @@ const offerWork = async (resumed) => {
   find("#earlier p").textContent = `This browser has kept ${what}, from ${when}.`;
 };
 
-/** For when an address has said what the page shows. What it showed before stays kept. */
+/** Starts a new record, once an address has said what the page shows. What it showed before stays kept. */
 export const beginWork = () => {
   const isFirstAddress = keeping.safe === "";
   keeping.id = newWorkId();

@@ -7,7 +7,10 @@ import { baseName } from "./session.js";
 
 /** @typedef {[string, Contents | undefined]} Filed A file's path and contents. */
 
-/** @type {(path: string) => boolean} */
+/**
+ * Whether a file is of a kind that can name others: a scenario or rules.
+ * @type {(path: string) => boolean}
+ */
 export const namesFiles = (path) => /\.(toml|rules)$/i.test(path);
 
 /** @type {(path: string) => string} */

@@ -8,7 +8,7 @@ import { baseName } from "./session.js";
 /** @import { Contents } from "./shapes.js" */
 
 /**
- * @typedef {object} Cargo
+ * @typedef {object} Cargo What is embedded in the page, by `page.rs` or by "Save page".
  * @property {Record<string, Contents>} files
  * @property {string[]} scenarios
  * @property {string} address
@@ -18,15 +18,17 @@ import { baseName } from "./session.js";
 
 /**
  * @typedef {{ name: string, contents: Contents }} Arrival A file of the reader's, as it came.
- * @typedef {{ files: [string, Contents][], untrimmed: string[], arrivals: [string, Arrival][], replaced: [string, string][] }} Work
+ * @typedef {{ files: [string, Contents][], untrimmed: string[], arrivals: [string, Arrival][],
+ *   replaced: [string, string][] }} Work
  */
 
-/** In letters. Longer links break in chat and mail. */
+/** The most characters of edits in an address. Longer links break in chat and mail. */
 const LONGEST_EDITS = 30_000;
 
 export const cargo = /** @type {Cargo} */ (dataOf(document.body));
 export const originals = new Map(Object.entries(cargo.files));
 
+/** The page's files as they stand, with the reader's edits and additions. */
 export const shelf = {
   /** @type {Map<string, Contents>} */
   files: new Map(originals),
@@ -50,7 +52,7 @@ export const scenariosOnShelf = () => [...new Set([...cargo.scenarios, ...[...sh
 export const mayBeConfig = (path) => /\.(ya?ml|mdscript)$/i.test(path);
 
 /**
- * A file that the reader brings has the `name` that it came by.
+ * Adds or replaces a file. One that the reader brings has the `name` that it came by.
  * @type {(path: string, contents: Contents, name?: string) => void}
  */
 export const shelve = (path, contents, name) => {
@@ -60,7 +62,10 @@ export const shelve = (path, contents, name) => {
   shelf.version++;
 };
 
-/** @type {(table: string, other: string) => void} */
+/**
+ * Makes every scenario and rules that name `table` name `other` instead.
+ * @type {(table: string, other: string) => void}
+ */
 const redirect = (table, other) => {
   for (const [path, contents] of shelf.files) shelf.files.set(path, redirected(path, contents, table, other));
 };
@@ -102,7 +107,8 @@ export const keepTyping = (path) => {
 };
 
 /**
- * Puts the reader's table at `path`, and has that read wherever `table` was. Returns where an earlier one of theirs went.
+ * Puts the reader's table at `path`, and has that read wherever `table` was.
+ * Returns where an earlier one of theirs went.
  * @type {(table: string, path: string, arrival: Arrival) => string | undefined}
  */
 export const replaceTable = (table, path, { name, contents }) => {
@@ -116,7 +122,10 @@ export const replaceTable = (table, path, { name, contents }) => {
   return aside;
 };
 
-/** @type {(path: string) => boolean} */
+/**
+ * Whether a file is the reader's alone, with none of the page's to go back to.
+ * @type {(path: string) => boolean}
+ */
 export const isOnlyReaders = (path) => !originals.has(path) && !shelf.replaced.has(path);
 
 /** @type {(path: string) => boolean} */
@@ -154,7 +163,10 @@ export const unshelve = (path) => {
   shelf.version++;
 };
 
-/** @type {() => Work} */
+/**
+ * All that the reader has changed in the files, in the form that the browser stores.
+ * @type {() => Work}
+ */
 export const workOnShelf = () => ({
   files: [...shelf.files].filter(([path, contents]) => contents !== originals.get(path)),
   untrimmed: [...shelf.untrimmed],
@@ -162,7 +174,10 @@ export const workOnShelf = () => ({
   replaced: [...shelf.replaced],
 });
 
-/** @type {(work: Work) => void} */
+/**
+ * Replaces the files with the page's own and this stored work.
+ * @type {(work: Work) => void}
+ */
 export const putBack = ({ files, untrimmed, arrivals, replaced }) => {
   shelf.files = new Map([...originals, ...files]);
   shelf.untrimmed = new Set(untrimmed);
@@ -172,7 +187,7 @@ export const putBack = ({ files, untrimmed, arrivals, replaced }) => {
 };
 
 /**
- * As it would be with the page's own tables, since an address holds no others.
+ * A file as it would be with the page's own tables, since an address holds no others.
  * @type {(file: [string, Contents]) => [string, Contents]}
  */
 const withoutStandIns = ([path, contents]) => {
@@ -197,7 +212,7 @@ export const packEdits = async () => {
 };
 
 /**
- * Makes the shelf what an address says. It fails if that is cut short.
+ * Makes the files what an address says. It fails if that is cut short.
  * @type {(edits: string) => Promise<void>}
  */
 export const unpackEdits = async (edits) => {

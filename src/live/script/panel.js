@@ -13,7 +13,7 @@ const showAll = /** @type {HTMLButtonElement} */ (find("#all"));
 const copyButton = find("#copy");
 /** @type {import("./control.js").Row[]} */
 let panelRows = [];
-/** Those that were changed stay in view once they are undone, so that the panel holds still. */
+/** The controls that have been changed. They stay in view once undone, so that the panel holds still. */
 const touched = new Set();
 /** @type {Map<string, Reading>} Each stat's value in the report that is showing. */
 let readings = new Map();
@@ -86,7 +86,7 @@ const lostControl = (name) => {
 export const fillPanel = (controls, change) => {
   const lost = [...chosen.changes.keys()].filter((name) => controls.every((control) => control.name !== name));
   const all = [...controls, ...lost.map(lostControl)];
-  // A save that leaves the controls alone must not take one from under the reader's hand.
+  // A save that leaves the controls alone must not replace one that the reader is using.
   const looks = (/** @type {Control[]} */ some) => JSON.stringify(some.map((control) => ({ ...control, lines: [] })));
   if (looks(all) !== looks(panelRows.map(({ control }) => control))) {
     replaceRows(all.map((control) => rowFor(control, (value) => change(control.name, value))));

@@ -1,4 +1,4 @@
-// Keeps the report up with the reader: something at once, and the whole run after. A newer change cancels older work.
+// Progressive refinement of the report: a quick pass at once, then the whole run. A newer change cancels older work.
 
 import { showStatus } from "./stage.js";
 
@@ -10,7 +10,7 @@ const FINISH_MS = 150;
 const SOLVER_MS = 300;
 /** A solver that lost that race may only have been slow to start, so it has this long more. */
 const LATE_MS = 2000;
-/** The whole run waits for the reader's hand to rest. */
+/** The debounce before the whole run: changes must pause for this long. */
 const REST_MS = 150;
 
 /** @typedef {{ pass: Pass, question: Question, answer: Answer }} Outcome */

@@ -6,6 +6,7 @@ import { failure, showProblem, showProgress, showStatus } from "./stage.js";
 
 /** @import { Answer, Lane, Question } from "./shapes.js" */
 
+/** The pause between polls of the server, for progress and for changed files. */
 const PULSE_MS = 250;
 const GONE = failure("`hitcurve serve` does not answer; start it again, and open the address that it prints");
 const RESTARTED = failure("`hitcurve serve` has a new token; open the address that it printed");
@@ -17,7 +18,10 @@ const pageId = crypto.randomUUID();
 const awaited = new Map();
 let turns = 0;
 
-/** @type {(lane: Lane, question?: Question) => Promise<Answer>} */
+/**
+ * Sends a question, which cancels the lane's last one. With no question, it only cancels.
+ * @type {(lane: Lane, question?: Question) => Promise<Answer>}
+ */
 const takeTurn = async (lane, question) => {
   const number = ++turns;
   if (question) awaited.set(lane, number);
@@ -42,7 +46,10 @@ const servedSession = new Session({ ask: takeTurn, cancel: cancelLane });
 /** @type {Map<string, string>} Each scenario's version, as last heard. */
 let versions = new Map();
 
-/** @type {(now: Map<string, string>) => void} */
+/**
+ * Takes the scenarios' versions from a poll, and reloads the chosen one if it has changed.
+ * @type {(now: Map<string, string>) => void}
+ */
 const hear = (now) => {
   const names = [...now.keys()];
   const before = versions;

@@ -20,6 +20,7 @@ export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 /** @type {(want: Want) => Question} */
 const asking = (want) => ({ ...want, scenario: chosen.scenario, changes: [...chosen.changes] });
 
+/** A live page's controller: it turns the reader's changes into questions, and shows the answers. */
 export class Session {
   #engine;
   #redraw;
@@ -79,7 +80,7 @@ export class Session {
   }
 
   /**
-   * For when the files have changed. The ghost stays as it is while the `cause` is the same.
+   * Reloads the scenario after its files change. The ghost stays as it is while the `cause` is the same.
    * @param {unknown} cause
    */
   async reread(cause) {

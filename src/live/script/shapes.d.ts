@@ -23,12 +23,14 @@ export interface Control {
   isFirst: boolean;
 }
 
+/** A stat's value, once the reader's changes are made. */
 export interface Reading {
   name: string;
   value: string | null;
   start: number | null;
 }
 
+/** A span of a file's text. */
 export interface Spot {
   file: string;
   line: number;
@@ -36,6 +38,7 @@ export interface Spot {
   length: number;
 }
 
+/** A message that the editor marks at a place. */
 export interface Remark {
   message: string;
   place: Spot | null;
@@ -77,7 +80,7 @@ export interface Engine {
   cancel(lane: Lane): void;
 }
 
-/** `web/engine` is the other side. */
+/** The WebAssembly exports of `web/engine`. */
 export interface EngineExports {
   memory: WebAssembly.Memory;
   reserve(bytes: number): number;
@@ -95,7 +98,7 @@ export interface Mention {
 /** A file of a shared page. */
 export type Contents = string | { base64: string };
 
-/** `web/editor` is the other side. */
+/** The text editor, which `web/editor` implements. */
 export interface Editor {
   show(path: string, text: string): void;
   mark(errors: Remark[], warnings: Remark[], overridden: Remark[]): void;

@@ -17,7 +17,7 @@ const STATUS_WORDS = {
 
 /** Shorter work would only make the bar flicker. */
 export const LONG_WORK_MS = 300;
-/** Of the warnings that show without a click. */
+/** The most warnings that show without a click. */
 const MOST_HEADLINES = 5;
 
 export const stage = find("#report");
@@ -49,7 +49,7 @@ export const showProblem = (problem) => {
 };
 
 /**
- * Above the report, since a column that nothing reads leaves results that look right.
+ * Shows warnings above the report, since a column that nothing reads leaves results that look right.
  * @type {(warnings: Problem[]) => void}
  */
 export const showWarnings = (warnings) => {
@@ -64,7 +64,7 @@ export const showWarnings = (warnings) => {
 };
 
 /**
- * For what goes wrong outside the engine.
+ * A failed answer, for what goes wrong outside the engine.
  * @type {(message: string) => Answer & { type: "failed" }}
  */
 export const failure = (message) => ({

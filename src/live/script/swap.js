@@ -9,7 +9,7 @@ const OUT_OF_SIGHT_MS = 80;
 const ANY_FIGURE = /<figure id="([^"]*)".*?<\/figure>/gs;
 
 /**
- * Returns what gives the focus back to the like element of the next report: the reader may be typing in a filter.
+ * Returns a function that focuses the like element of the next report: the reader may be typing in a filter.
  * @type {() => () => void}
  */
 const holdFocus = () => {
@@ -29,7 +29,7 @@ const holdFocus = () => {
 };
 
 /**
- * Returns what keeps the part that the reader sees in its place. The others are not laid out until they come near
+ * Returns a function that keeps the part in view in its place. The others are not laid out until they come near
  * (`layout.css`), so they take the heights of those before them.
  * @type {() => () => void}
  */

@@ -2,10 +2,10 @@
 
 /** @import { EngineExports } from "./shapes.js" */
 
-/** How long the engine works before it looks up for a newer change. */
+/** How long the engine works before it checks for a newer change. */
 const SLICE_MS = 10;
 
-// Where a browser can suspend WebAssembly, a cancelled run ends at once. Elsewhere the page ends the worker.
+// Where a browser can suspend WebAssembly (JSPI), a cancelled run ends at once. Elsewhere the page ends the worker.
 const { Suspending, promising } =
   /** @type {{ Suspending?: new (call: Function) => Function, promising?: Function }} */ (
     /** @type {unknown} */ (WebAssembly)

@@ -1,4 +1,4 @@
-// A shared page's engine: a worker for each question that is under way.
+// A shared page's pool of workers: one for each question that is under way.
 
 import { find } from "../../report/html/script/dom.js";
 import { compiled } from "./engine.js";
@@ -9,7 +9,7 @@ import { failure, LONG_WORK_MS, showProgress } from "./stage.js";
 
 /** A cancelled worker that is still busy after this is ended. */
 const GRACE_MS = 400;
-/** A worker never gives memory back. */
+/** The most idle workers that are kept, since a worker never gives memory back. */
 const MOST_IDLE = 3;
 
 const workerAddress = URL.createObjectURL(new Blob([find("#worker").textContent ?? ""], { type: "text/javascript" }));
@@ -29,7 +29,10 @@ const cancellers = new Map();
 /** @type {(lane: Lane) => void} */
 export const cancelWork = (lane) => cancellers.get(lane)?.();
 
-/** @type {(lane: Lane, task: unknown) => Promise<Answer>} */
+/**
+ * Runs a task on a worker, and cancels the lane's last one.
+ * @type {(lane: Lane, task: unknown) => Promise<Answer>}
+ */
 export const startWork = (lane, task) =>
   new Promise((resolve) => {
     cancelWork(lane);

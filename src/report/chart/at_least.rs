@@ -1,4 +1,4 @@
-//! Gathers the chance that an output is some value or more.
+//! The chart of an output's survival function: the chance that it is some value or more.
 
 use hitcurve_base::number::{ALMOST_CERTAIN, DisplayUnit, rounded};
 use hitcurve_rules::OutputId;
@@ -18,7 +18,7 @@ const MOST_VALUES: usize = 160;
 /// A curve stops at the last value that is reached at least this often.
 const TAIL: f64 = 1e-4;
 
-/// `None` unless `column` is of an output with a distribution at some point.
+/// Plans the chart; `None` unless `column` is of an output with a distribution at some point.
 pub(super) fn at_least<'a>(scope: &Scope<'a>, column: &'a Column, placing: &Placing) -> Option<Planned<'a>> {
     let Quantity::Output(output, _) = column.quantity else { return None };
     let roles = Roles::choose(scope, ChartKind::AtLeast, placing);

@@ -18,6 +18,7 @@ pub(super) const BELOW: f64 = 44.0;
 /// The least height of a row whose label may take two lines.
 const TWO_LINES: f64 = 30.0;
 
+/// A linear map from a range of values to a position along an axis.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub low: f64,
@@ -112,6 +113,7 @@ impl Scale {
         (self.logarithmic_level(median) - 0.5).abs() <= (self.level(median) - 0.5).abs()
     }
 
+    /// Widens both ends to the next tick.
     fn rounded_out(self) -> Self {
         let ticks = round_numbers(self.low, self.high, 8);
         let step = if let [first, second, ..] = ticks[..] { second - first } else { return self };
@@ -123,7 +125,7 @@ impl Scale {
         }
     }
 
-    /// From 0 at the low end to 1 at the high; what lies outside is held at the ends.
+    /// Where `value` lies, from 0 at the low end to 1 at the high; what lies outside is clamped.
     pub fn level(self, value: f64) -> f64 {
         ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
@@ -132,10 +134,12 @@ impl Scale {
         (libm::log(value / self.low) / libm::log(self.high / self.low)).min(1.0)
     }
 
+    /// The x pixel of `value`, on a horizontal axis.
     pub fn across(self, area: Area, value: f64) -> f64 {
         area.left + self.level(value) * area.width()
     }
 
+    /// The y pixel of `value`, on a vertical axis.
     pub fn up(self, area: Area, value: f64) -> f64 {
         area.bottom - self.level(value) * area.height()
     }
@@ -183,7 +187,7 @@ pub(super) fn end_of_mark(chart: &Chart, panel: &Panel, series: usize, step: usi
     }
 }
 
-/// Draws an upright axis at the left of `outer`, and returns what is left for the data.
+/// Draws a vertical axis at the left of `outer`, and returns what is left for the data.
 pub(super) fn upright_axis(
     canvas: &mut Canvas,
     outer: Area,
@@ -210,7 +214,7 @@ pub(super) fn upright_axis(
     area
 }
 
-/// Draws a level axis below `area`. A long title may take the whole width of `outer`.
+/// Draws a horizontal axis below `area`. A long title may take the whole width of `outer`.
 pub(super) fn level_axis(
     canvas: &mut Canvas,
     area: Area,

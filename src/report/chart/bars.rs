@@ -12,6 +12,7 @@ use crate::scenario::ChartKind;
 
 const VALUE: Font = Font { size: 11.0, paint: Paint::Ink, bold: false };
 
+/// Draws one panel. Returns where its marks are, and how far down it reaches.
 pub(super) fn draw(
     canvas: &mut Canvas,
     chart: &Chart,
@@ -82,7 +83,8 @@ pub(super) fn draw(
     (Hover::new(area, rows, shape), area.bottom + BELOW)
 }
 
-/// A notch in each bar that passes it, since a line would run through the others' values; or a break in its own.
+/// Marks the baseline's value by a notch in each bar that passes it, since a line would run through the others' text.
+/// If its own bar is longer than the scale, that gets a break.
 fn mark_baseline(
     canvas: &mut Canvas,
     panel: &Panel,
@@ -103,6 +105,7 @@ fn mark_baseline(
     }
 }
 
+/// One bar, ready to draw.
 struct Bar {
     /// The strip that it lies in.
     row: Area,
@@ -118,7 +121,7 @@ impl Bar {
         Area { left: self.scale.across(self.row, from), right: self.scale.across(self.row, to), ..self.row }
     }
 
-    /// With its value inside, if that fits.
+    /// Draws one layer of a stacked bar, with its value inside if that fits.
     fn draw_layer(&self, canvas: &mut Canvas, (from, to): (f64, f64)) {
         let area = self.between(from, to);
         canvas.rectangle(area, self.paint);
@@ -132,7 +135,7 @@ impl Bar {
         }
     }
 
-    /// Named as such: inside, if that fits, or else after its value.
+    /// Draws the baseline's bar, with the word "baseline" inside if that fits, or else after its value.
     fn draw_baseline(mut self, canvas: &mut Canvas, mark: &Mark) {
         const NAME: &str = "baseline";
         let clear = self.between(0.0, mark.best.low);
@@ -151,7 +154,7 @@ impl Bar {
         }
     }
 
-    /// An outline of the part that it lost, or a tick across it. Returns where the earlier bar ended.
+    /// Draws the earlier value: an outline of the part that the bar lost, or a tick across it. Returns its x pixel.
     fn draw_ghost(&self, canvas: &mut Canvas, value: f64, earlier: f64) -> f64 {
         let bar = self.between(value.min(0.0), value.max(0.0));
         let Area { top, bottom, .. } = bar;
@@ -161,7 +164,7 @@ impl Bar {
         tip
     }
 
-    /// With its interval, and its value beyond that.
+    /// Draws a bar from zero, with its interval, and its value beyond that.
     fn draw_alone(&self, canvas: &mut Canvas, mark: &Mark) {
         let value = if mark.best.value.is_finite() { mark.best.value } else { 0.0 };
         let area = self.between(0.0, value);

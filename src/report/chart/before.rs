@@ -1,4 +1,4 @@
-//! Matches a ghost to the present chart: by panel, series and step, and only where they differ.
+//! Matches a [`Ghost`] to the present chart: by panel, series and step, and only where they differ.
 
 #[cfg(test)]
 mod tests;
@@ -9,7 +9,7 @@ use super::ghost::{Ghost, GhostForm, GhostPanel, kept_position, kept_value};
 use super::{Chart, Join, Panel};
 use crate::scenario::ChartKind;
 
-/// For each panel that had a ghost, a trace for each of its series.
+/// A ghost, matched to a chart: for each panel that had one, what each of its series was.
 #[derive(Default)]
 pub(super) struct Before<'a> {
     panels: Vec<(&'a Panel, Vec<EarlierSeries>)>,
@@ -51,13 +51,13 @@ impl<'a> Before<'a> {
         Self { panels: chart.panels.iter().filter_map(of_panel).collect() }
     }
 
-    /// One for each series, or none at all.
+    /// What each series of `panel` was; empty if the panel has no ghost.
     pub fn traces(&self, panel: &Panel) -> &[EarlierSeries] {
         let own = self.panels.iter().find(|(other, _)| std::ptr::eq(*other, panel));
         own.map_or(&[], |(_, traces)| traces)
     }
 
-    /// What is drawn in `panel`, which its scale must cover.
+    /// The earlier values that are drawn in `panel`, which its scale must cover.
     pub fn values(&self, panel: &Panel) -> impl Iterator<Item = f64> {
         self.traces(panel).iter().flat_map(EarlierSeries::values)
     }
@@ -135,7 +135,7 @@ fn changes(present: &[Option<f64>], earlier: impl Iterator<Item = Option<f64>>) 
     earlier.zip(present).map(|(earlier, present)| earlier.filter(|_| earlier != *present)).collect()
 }
 
-/// `None` if several match too, since a wrong ghost is worse than none.
+/// The position of the one item that matches. `None` if several do, since a wrong ghost is worse than none.
 fn only_match<T>(items: &[T], matches: impl Fn(&T) -> bool) -> Option<usize> {
     let first = items.iter().position(&matches)?;
     (!items[first + 1..].iter().any(matches)).then_some(first)

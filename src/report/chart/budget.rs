@@ -16,7 +16,7 @@ const BYTES_OF_A_MARK: usize = 20;
 /// Points take time to choose among even where they are not drawn, so they count too.
 const POINTS_TO_A_BYTE: usize = 4;
 
-/// The bytes that each chart's views may take. What one does not need is shared among those that need more.
+/// The bytes that each chart's views may take, by max-min fairness: what one does not need is shared among the rest.
 pub(in crate::report) fn allowances(charts: &[Views<'_, '_>]) -> Vec<usize> {
     let needs: Vec<usize> = charts.iter().map(|views| views.within(MOST_BYTES_OF_A_CHART).cost()).collect();
     let mut order: Vec<usize> = (0..charts.len()).collect();
@@ -33,7 +33,7 @@ pub(in crate::report) fn allowances(charts: &[Views<'_, '_>]) -> Vec<usize> {
 }
 
 impl Views<'_, '_> {
-    /// With as many steps as are likely to fit in so many bytes.
+    /// These views, with as many steps as are likely to fit in so many bytes.
     pub fn within(&self, bytes: usize) -> Self {
         let counts = self.selectors.iter().map(|selector| selector.steps.len().min(MOST_VIEWS)).collect();
         let mut views = Self { counts, ..self.clone() };
@@ -41,7 +41,7 @@ impl Views<'_, '_> {
         views
     }
 
-    /// Of those that are drawn beforehand, the default among them.
+    /// How many views are drawn beforehand, the default among them.
     pub fn count(&self) -> usize {
         let options =
             self.selectors.iter().zip(self.drawn_steps()).map(|(selector, steps)| {
@@ -50,7 +50,7 @@ impl Views<'_, '_> {
         options.fold(1, usize::saturating_mul)
     }
 
-    /// The likely bytes of all but the default.
+    /// The likely bytes of all views but the default.
     pub fn cost(&self) -> usize {
         let chart = &self.planned.chart;
         let scope = &self.planned.scope;

@@ -12,6 +12,7 @@ const UNITS: f64 = 4.0;
 
 pub(super) type Pixel = (f64, f64);
 
+/// A rectangle, in pixels.
 #[derive(Clone, Copy)]
 pub(super) struct Area {
     pub left: f64,
@@ -34,6 +35,7 @@ impl Area {
     }
 }
 
+/// How a text lies against its point.
 #[derive(Clone, Copy)]
 pub(super) enum TextAnchor {
     Left,
@@ -45,6 +47,7 @@ pub(super) enum TextAnchor {
     Hanging,
 }
 
+/// The body of an SVG, as it is written.
 #[derive(Default)]
 pub(super) struct Canvas {
     body: String,
@@ -84,7 +87,7 @@ impl Canvas {
         self.body += "</g>\n";
     }
 
-    /// A ghost that lies on other marks, whatever their colour.
+    /// Draws a ghost's line so that it shows on other marks, whatever their colour.
     pub fn ghost_on_top(&mut self, points: &[Pixel]) {
         self.line(points, Paint::Paper, 1.5);
         self.ghost(points, Paint::Ink);
@@ -134,7 +137,7 @@ impl Canvas {
         self.body += "/>\n";
     }
 
-    /// The text's middle is at the point's height.
+    /// Draws `text` with its middle at the point's height.
     pub fn text(&mut self, text: &str, (x, y): Pixel, font: Font, anchor: TextAnchor) {
         self.body += "<text";
         self.length("x", x);
@@ -158,7 +161,7 @@ impl Canvas {
         self.body += "</text>\n";
     }
 
-    /// `host/folder/signature.rs` knows a chart by how this starts.
+    /// The whole SVG. `host/folder/signature.rs` knows a chart by how this starts.
     pub fn finish(self, width: f64, height: f64, label: &str) -> String {
         let view = format!("0 0 {} {}", units(width), units(height.ceil()));
         let svg = maud::html! {
@@ -184,7 +187,8 @@ impl Canvas {
         self.body += "\"/>\n";
     }
 
-    /// In the light colour. A class or a `color`, which by itself paints nothing, tells the page the dark one.
+    /// Writes a fill or a stroke in its light colour.
+    /// A class or a `color`, which by itself paints nothing, tells the page the dark one.
     fn paint(&mut self, name: &str, paint: Paint) {
         let _ = write!(self.body, " {name}=\"{}\"", hex(paint.light()));
         match paint {
@@ -201,7 +205,7 @@ impl Canvas {
         self.attribute(name, itoa::Buffer::new().format(units(pixels)));
     }
 
-    /// `value` needs no escaping.
+    /// Writes an attribute whose `value` needs no escaping.
     fn attribute(&mut self, name: &str, value: &str) {
         self.body.extend([" ", name, "=\"", value, "\""]);
     }

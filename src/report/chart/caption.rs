@@ -29,6 +29,7 @@ pub(super) fn conditions(results: &Results<'_>) -> String {
     }
 }
 
+/// The footer's line on what the marks mean, what they assume, and what is left out.
 pub(super) fn how_to_read(
     chart: &Chart,
     method: Method,
@@ -53,7 +54,7 @@ pub(super) fn how_to_read(
     joined([marks.into(), noise, caveat.into(), shown], " ")
 }
 
-/// A heatmap has no room for intervals, and would pass noise off as change.
+/// The widest interval of a heatmap's changes, in words: its cells show none, and would pass noise off as change.
 fn noise_of_changes(chart: &Chart) -> Option<String> {
     let panel =
         chart.panels.iter().find(|panel| chart.kind == ChartKind::Heatmap && panel.scale.is_change())?;

@@ -17,6 +17,7 @@ use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Gr
 
 /// Of so many contenders or fewer, each gets a panel of its changes.
 const FEW_CONTENDERS: usize = 4;
+/// The most charts of values that went into a search's rank.
 const MOST_GROUNDS: usize = 3;
 
 /// The contenders side by side, with a mark wherever the lead changes; sorted, if there is nothing to run along.

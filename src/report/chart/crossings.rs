@@ -30,7 +30,7 @@ pub(super) fn draw(canvas: &mut Canvas, crossings: &[CrossingMark], area: Area, 
     }
 }
 
-/// As full as fit side by side: names are cut before steps, and then left out.
+/// The labels, as full as fit side by side: names are cut before steps, and then left out.
 fn labels(crossings: &[CrossingMark], room: f64) -> Vec<String> {
     let width = |labels: &[String]| labels.iter().map(|label| TICK.width(label) + GAP).sum::<f64>();
     let steps: Vec<String> = crossings.iter().map(|crossing| crossing.from.clone()).collect();

@@ -16,6 +16,7 @@ const DOT_SPACING: f64 = 9.0;
 /// How much of the room between two steps a column fills.
 const COLUMN_SHARE: f64 = 0.88;
 
+/// A panel's data area with its two scales.
 struct Plot {
     area: Area,
     x: Scale,
@@ -25,6 +26,7 @@ struct Plot {
     join: Join,
 }
 
+/// Draws one panel. Returns where its marks are, and how far down it reaches.
 pub(super) fn draw(
     canvas: &mut Canvas,
     chart: &Chart,
@@ -99,11 +101,12 @@ impl Plot {
         (self.xs[step], self.y.up(self.area, value))
     }
 
-    /// Through the `value` at each step of `run`.
+    /// The polyline through the `value` at each step of `run`.
     fn path(&self, run: &[usize], value: impl Fn(usize) -> f64) -> Vec<Pixel> {
         self.joined(run.iter().map(|&step| self.at(step, value(step))))
     }
 
+    /// Adds the corners of a staircase between `points`, unless they are joined straight.
     fn joined(&self, points: impl Iterator<Item = Pixel>) -> Vec<Pixel> {
         let mut path: Vec<Pixel> = Vec::new();
         for (x, y) in points {
@@ -143,7 +146,7 @@ impl Plot {
         }
     }
 
-    /// The unbroken runs of a trace.
+    /// The unbroken runs of an earlier curve.
     fn runs(&self, trace: &EarlierSeries) -> Vec<Vec<Pixel>> {
         let place = |&(position, value): &(f64, Option<f64>)| {
             Some((self.x.across(self.area, position), self.y.up(self.area, value?)))

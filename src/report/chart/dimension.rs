@@ -8,18 +8,19 @@ use crate::report::thinning::{ShownValue, basis, steps_to_show, thinned};
 use crate::report::words::{capitalised, in_words};
 use crate::scenario::{AxisId, joined_labels};
 
+/// The axes that make a chart's x, its series or its panels, with the steps that are shown.
 pub(super) struct Dimension<'a> {
     scope: &'a Scope<'a>,
     /// What the steps are chosen by; without it they are spread evenly.
     measure: Option<ShownValue<'a>>,
     pub axes: Vec<AxisId>,
-    /// Of the combinations that are shown, from a point at step 0 of these axes.
+    /// The offset of each combination that is shown, from a point at step 0 of these axes.
     pub offsets: Vec<usize>,
     combinations: usize,
 }
 
 impl<'a> Dimension<'a> {
-    /// With at most `most` combinations.
+    /// Shows at most `most` combinations of the steps of `axes`.
     pub fn new(scope: &'a Scope<'a>, axes: &[AxisId], most: usize, measure: Option<ShownValue<'a>>) -> Self {
         let all = scope.steps(axes);
         let offsets = match measure {
@@ -73,6 +74,7 @@ fn named(scope: &Scope<'_>, axes: &[AxisId]) -> String {
     axes.iter().map(|&axis| in_words(&scope.grid().axes[axis].name)).collect::<Vec<_>>().join(" + ")
 }
 
+/// Whether `axes` are one axis of numbers, along which the scope's points differ.
 pub(super) fn is_number_line(scope: &Scope<'_>, axes: &[AxisId]) -> bool {
     matches!(*axes, [axis] if scope.grid().axes[axis].is_numeric() && scope.axes.contains(&axis))
 }
@@ -108,7 +110,7 @@ impl PointsToShow {
     }
 }
 
-/// With how many of their steps to show.
+/// The axes whose steps get panels if none are given, and how many of their steps to show.
 fn usual_axes(scope: &Scope<'_>, most: usize) -> (Vec<AxisId>, usize) {
     let mut compared = scope.compared();
     compared.retain(|axis| scope.axes.contains(axis));

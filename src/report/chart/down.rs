@@ -1,4 +1,4 @@
-//! Gathers how likely each fighter is to be down by each moment, at a few points.
+//! The chart of how likely each fighter is to be down by each moment, at a few points: the CDF of its time to fall.
 
 use hitcurve_base::number::{DisplayUnit, rounded};
 use hitcurve_rules::fight::{FightOutcome, Team};
@@ -18,7 +18,7 @@ const MOST_MOMENTS: usize = 160;
 /// The curves stop once no more than this share of all falls is still to come.
 const TAIL: f64 = 0.001;
 
-/// `None` if nobody goes down at those points, or the times were not kept.
+/// Plans the chart; `None` if nobody goes down at those points, or the times were not kept.
 pub(super) fn down_by_time<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
     Planned::new(scope, &[], chart)
 }
@@ -54,16 +54,17 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
     Some(chart)
 }
 
+/// The distribution of the time at which `team` goes down. A negative time stands for a fight in which it does not.
 fn times(point: &Point, team: Team) -> &[Bucket] {
     point.fight.as_ref().map_or(&[], |fight| &fight.down_times[team])
 }
 
-/// The times at which `side` goes down, the earliest first.
+/// The times at which `team` goes down, the earliest first.
 fn falls(point: &Point, team: Team) -> impl Iterator<Item = &Bucket> {
     times(point, team).iter().filter(|row| row.value.float() >= 0.0)
 }
 
-/// `None` where there was so little room that one row holds both falls and fights without one.
+/// One point's panel; `None` if the bins are so coarse that one holds both falls and fights without one.
 fn panel(results: &Results<'_>, index: usize, sides: &[Team]) -> Option<Panel> {
     let grid = results.scenario().grid();
     let point = results.point(index);
@@ -89,7 +90,7 @@ fn panel(results: &Results<'_>, index: usize, sides: &[Team]) -> Option<Panel> {
     })
 }
 
-/// 0, those at which a curve rises, and one more so that the last rise is not lost in the frame.
+/// The times to plot: 0, those at which a curve rises, and one more so that the last rise is not lost in the frame.
 fn moments(point: &Point, sides: &[Team]) -> Vec<f64> {
     let chance = |row: &Bucket| if row.exact.is_nan() { row.share } else { row.exact };
     let mut rows: Vec<&Bucket> = sides.iter().flat_map(|&team| falls(point, team)).collect();

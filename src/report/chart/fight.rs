@@ -14,7 +14,7 @@ use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Placing, Qu
 
 /// A matchup is shown at the ends and the middle of any other axis.
 const MOST_MATCHUPS: usize = 3;
-/// So many need no heatmap beside them.
+/// So few curves need no heatmap beside them.
 const FEW_CURVES: usize = 6;
 const MOST_BARS_BESIDE_HEATMAP: usize = 24;
 
@@ -49,7 +49,7 @@ impl<'a> ChartPlan<'a> {
         self.add_reasons();
     }
 
-    /// The metrics, and the columns of `[kill]`.
+    /// Adds the charts of the metrics, and of the columns of `[kill]`.
     fn add_asked(&mut self) {
         let own = self.columns(DefaultChart::Own);
         self.add_each(own.filter(|column| !matches!(column.quantity, Quantity::Output(..))));
@@ -80,7 +80,8 @@ impl<'a> ChartPlan<'a> {
         }
     }
 
-    /// Of the sides whose hit points vary. Where the axes leave room for one side only, it is the first.
+    /// Adds the charts of hit points left, for the sides whose hit points vary.
+    /// Where the axes leave room for one side only, it is the first.
     fn add_hit_points(&mut self, hp_left: &[(Team, &'a Column)]) {
         let Some(&(_, first)) = hp_left.first() else { return };
         let axes = self.results.scenario().grid().varying().len();

@@ -8,6 +8,7 @@ include!(concat!(env!("OUT_DIR"), "/widths.rs"));
 /// Covers the tables' rounding, and a reader's font that is a little wider still.
 const ALLOWANCE: f64 = 1.02;
 
+/// A text's size in pixels, its colour and its weight.
 #[derive(Clone, Copy)]
 pub(super) struct Font {
     pub size: f64,
@@ -16,7 +17,8 @@ pub(super) struct Font {
 }
 
 impl Font {
-    /// In DejaVu Sans, which is wider than the fonts that browsers choose. CJK and emoji take an em each.
+    /// The width of `text` in DejaVu Sans, which is wider than the fonts that browsers choose.
+    /// CJK and emoji take an em each.
     pub fn width(self, text: &str) -> f64 {
         let advances = if self.bold { BOLD } else { REGULAR };
         let ems = |letter: char| {

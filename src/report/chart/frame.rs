@@ -24,6 +24,7 @@ pub(in crate::report) struct Picture {
     pub tips: Tips,
 }
 
+/// A drawn chart, with its height and where each panel's marks are.
 struct Drawing {
     svg: String,
     height: f64,
@@ -52,17 +53,17 @@ impl ChartPage {
 }
 
 impl Chart {
-    /// As the SVG of its file.
+    /// Draws the chart as the SVG of its file, with title and footer.
     pub fn draw(&self, width: f64) -> String {
         self.draw_with(width, true, &Before::default()).svg
     }
 
-    /// Of its file.
+    /// The height in pixels of the chart's file.
     pub(super) fn height(&self) -> f64 {
         self.draw_with(WIDE, true, &Before::default()).height
     }
 
-    /// For the page, which has the title and the footer's facts already.
+    /// Draws the chart for the page, which has the title and the footer's facts already.
     /// It has faint lines where `ghost` showed something else.
     pub fn draw_bare(&self, width: f64, ghost: &Ghost) -> Picture {
         let before = Before::new(self, ghost);

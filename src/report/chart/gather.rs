@@ -26,6 +26,7 @@ impl<'a> Brief<'a> {
     }
 }
 
+/// Plans the chart that `brief` describes, with the axes placed as `roles` says.
 pub(super) fn gather<'a>(scope: &Scope<'a>, brief: Brief<'a>, roles: Roles) -> Option<Planned<'a>> {
     Planned::new(scope, &roles.along(brief.kind), move |scope| {
         let measure = |point: usize| brief.plotted[0].value(scope.results, point);
@@ -73,7 +74,7 @@ fn has_points(scope: &Scope<'_>, layout: &ChartLayout<'_>, place: usize) -> bool
     layout.series.offsets.iter().any(|series| scope.contains(place + series))
 }
 
-/// `is_one_of_several`: other panels show other things at the same `origin`.
+/// The panel of `group` at `origin`. With `is_one_of_several`, other panels show other things there.
 fn panel(
     scope: &Scope<'_>,
     layout: &ChartLayout<'_>,
@@ -128,6 +129,7 @@ fn panel(
     }
 }
 
+/// Gives `chart` a named and coloured series for each step of the layout's series axes.
 pub(super) fn name_series_by_axes(chart: &mut Chart, layout: &ChartLayout<'_>) {
     let steps = layout.series.steps();
     let are_numbers = layout.series.is_number_line();

@@ -11,6 +11,7 @@ const VALUE_DIGITS: i32 = 7;
 /// Enough to tell steps apart, and few enough to come back from JSON the same.
 const POSITION_DIGITS: i32 = 12;
 
+/// The values that a chart showed before a change, to be drawn faintly under the new ones.
 /// It comes back from a page, so nothing in it is trusted: lists may be of any length, and numbers of any size.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,7 +22,7 @@ pub(crate) struct Ghost {
     pub(super) panels: Vec<GhostPanel>,
 }
 
-/// Of the kinds of chart that have a ghost.
+/// The shape of a chart's marks, for the kinds of chart that have a ghost.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum GhostForm {
     Curves,
@@ -29,25 +30,26 @@ pub(super) enum GhostForm {
     Bars,
 }
 
+/// One panel of a [`Ghost`].
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct GhostPanel {
     pub subject: PanelIdentity,
-    /// Of the steps: bars have labels, and the others positions.
+    /// The steps' labels, for bars. The other forms have `positions`.
     pub labels: Vec<String>,
     pub positions: Vec<f64>,
     /// For each series and step, its value if that is finite.
     pub values: Vec<Vec<Option<f64>>>,
 }
 
-/// Two panels can be compared if they agree in this.
+/// What a panel shows. A ghost's panel is matched to the present one that agrees with it in this.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct PanelIdentity {
     title: String,
     measure: String,
     is_percent: bool,
-    /// Of a histogram that has bins, as text: a wider bin holds a greater share.
+    /// The width of a histogram's bins, as text. It must agree, since a wider bin holds a greater share.
     bin_width: String,
 }
 
@@ -111,11 +113,12 @@ fn without_share_of_zeros(title: &str) -> &str {
     if share.is_some_and(|share| share.parse::<f64>().is_ok()) { place } else { title }
 }
 
+/// A value as a ghost stores it: rounded, and `None` unless finite.
 pub(super) fn kept_value(value: f64) -> Option<f64> {
     Some(significant(value, VALUE_DIGITS)).filter(|value| value.is_finite())
 }
 
-/// JSON has no infinity, and zero has one sign.
+/// A position as a ghost stores it: rounded, finite since JSON has no infinity, and never `-0.0`.
 pub(super) fn kept_position(position: f64) -> f64 {
     if position.is_nan() { 0.0 } else { significant(position.clamp(-1e300, 1e300), POSITION_DIGITS) + 0.0 }
 }

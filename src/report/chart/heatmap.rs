@@ -14,7 +14,7 @@ use super::{Chart, Mark, Panel};
 use crate::analysis::Estimate;
 use crate::report::words::shown;
 
-/// Cells of one shade share a path, which keeps a large grid small. They are odd, so that zero has one.
+/// Cells of one shade share a path, which keeps a large grid small. The count is odd, so that zero has one.
 const SHADES: usize = 65;
 const KEY_HEIGHT: f64 = 34.0;
 /// The room for the title of the rows.
@@ -25,6 +25,7 @@ const LONGEST_TURNED: f64 = 150.0;
 const MOST_LABELS: usize = 16;
 const NEARLY_ZERO: &str = "≈0";
 
+/// Draws one panel. Returns where its cells are, and how far down it reaches.
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Area) -> (Hover, f64) {
     let rows = chart.series.len();
     let has_ticks = chart.series_are_numbers && rows > MOST_LABELS;
@@ -51,7 +52,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     (heatmap.hover(), bottom)
 }
 
-/// Numbers grow upward, as on any axis; a list reads downward. It is its own inverse.
+/// The row of a series, from the top: numbers grow upward, and a list reads downward. It is its own inverse.
 fn row_of(chart: &Chart, series: usize) -> usize {
     if chart.series_are_numbers { chart.series.len() - 1 - series } else { series }
 }
@@ -65,10 +66,11 @@ fn series_labels(canvas: &mut Canvas, chart: &Chart, outer: Area, every: usize) 
     row_labels(canvas, outer, &(0..chart.series.len()).map(label).collect::<Vec<_>>())
 }
 
+/// A panel's cells with their colour scale.
 struct Heatmap<'a> {
     chart: &'a Chart,
     panel: &'a Panel,
-    /// Of the cells. The colour key lies above it.
+    /// The area of the cells. The colour key lies above it.
     area: Area,
     scale: Scale,
     is_logarithmic: bool,
@@ -89,7 +91,7 @@ impl Heatmap<'_> {
         Area { left, top, right: left + self.cell_width(), bottom: top + self.cell_height() }
     }
 
-    /// `SHADES` itself is for no value.
+    /// The index of a mark's shade; `SHADES` itself if it has no value.
     fn shade(&self, mark: &Mark) -> usize {
         let value = mark.best.value;
         if !value.is_finite() {
@@ -212,7 +214,7 @@ fn in_cell(estimate: Estimate, unit: DisplayUnit, width: f64) -> String {
     }
 }
 
-/// With no more digits than fit. The key has its unit.
+/// A change with no more digits than fit. The key has its unit.
 fn change_in_cell(change: f64, unit: DisplayUnit, width: f64) -> String {
     let change = if unit == DisplayUnit::Percent { change * 100.0 } else { change };
     let digits = if width >= 54.0 || change.abs() >= 100.0 { 3 } else { 2 };
@@ -228,7 +230,7 @@ fn label_stride(count: usize, most: f64) -> usize {
         .unwrap_or(count)
 }
 
-/// Returns how far down the labels reach.
+/// Draws the columns' labels and the x title. Returns how far down they reach.
 fn column_labels(canvas: &mut Canvas, chart: &Chart, panel: &Panel, area: Area) -> f64 {
     let pitch = area.width() / panel.steps.len() as f64;
     let widest = panel.steps.iter().map(|step| TICK.width(&step.label)).fold(0.0, f64::max);

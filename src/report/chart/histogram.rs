@@ -21,7 +21,7 @@ struct Wording {
     x_title: String,
     /// What the bars count.
     trials: &'static str,
-    /// After the share of those that give 0.
+    /// The words after the share of trials that give 0.
     zeros: &'static str,
 }
 
@@ -61,7 +61,8 @@ impl Wording {
     }
 }
 
-/// `None` unless `column` is of an output that is not always zero. `panels` may be left to it.
+/// Plans a histogram; `None` unless `column` is of an output that is not always zero.
+/// If `panels` is empty, the points to show are chosen for it.
 pub(super) fn histogram<'a>(
     scope: &Scope<'a>,
     column: &'a Column,
@@ -96,7 +97,7 @@ fn is_zero(row: &Bucket) -> bool {
     row.value.bits() == 0
 }
 
-/// Zero is stated and not drawn, so that the misses do not flatten the rest.
+/// One point's panel. Zero is stated and not drawn, so that the misses do not flatten the rest.
 fn panel(results: &Results<'_>, output: OutputId, point: usize, wording: &Wording) -> Panel {
     let grid = results.scenario().grid();
     let measured = results.point(point);

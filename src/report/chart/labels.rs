@@ -5,7 +5,7 @@ use super::font::Font;
 /// A cut moves back by at most so many letters to fall between words.
 const LONGEST_WORD: usize = 12;
 
-/// The lines of each of `labels`. Those that differ still do.
+/// Each of `labels` cut and wrapped to fit `room`. Labels that differ still differ afterwards.
 pub(super) fn fitted(font: Font, labels: &[&str], room: f64, most_lines: usize) -> Vec<Vec<String>> {
     let wrap = |text: &str| font.wrap(text, room, most_lines);
     let mut cut: Vec<Vec<String>> = labels.iter().map(|label| wrap(label)).collect();

@@ -32,7 +32,7 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    /// Those of `placing`, and the usual ones for the scope's other axes.
+    /// The roles that `placing` gives, and the usual ones for the scope's other axes.
     pub fn choose(scope: &Scope<'_>, kind: ChartKind, placing: &Placing) -> Self {
         let Placing { mut x, mut series, panels } = placing.clone();
         let mut rest = scope.axes.clone();
@@ -61,15 +61,16 @@ impl Roles {
         self.x.iter().chain(rows).copied().collect()
     }
 
-    /// A lone series has no legend, so the panels' titles name a step that is pinned.
+    /// These roles with each pinned series axis moved to the panels: a lone series has no legend to name its step.
     pub fn within(&self, scope: &Scope<'_>) -> Self {
         let (pinned, series): (Vec<AxisId>, _) = self.series.iter().partition(|&&axis| scope.is_pinned(axis));
         Self { series, panels: [pinned, self.panels.clone()].concat(), ..*self }
     }
 }
 
+/// The steps that a chart shows along x, as series and as panels.
 pub(super) struct ChartLayout<'a> {
-    /// Lines along labels become bars.
+    /// The kind that is drawn: lines along labels become bars.
     pub kind: ChartKind,
     /// The steps along x are drawn as numbers, not as categories.
     pub is_numeric: bool,
@@ -78,14 +79,14 @@ pub(super) struct ChartLayout<'a> {
     pub x: Dimension<'a>,
     pub series: Dimension<'a>,
     pub panels: Dimension<'a>,
-    /// Of the things to plot: how many there are, how many are shown, and how many share a panel.
+    /// How many things there are to plot, how many are shown, and how many share a panel.
     plotted: usize,
     shown: usize,
     per_panel: usize,
 }
 
 impl<'a> ChartLayout<'a> {
-    /// `measure` is what names are chosen by, where not all fit.
+    /// Lays out as many steps as read well. Where not all names fit, they are chosen by `measure`.
     pub fn new(
         scope: &'a Scope<'a>,
         kind: ChartKind,
@@ -163,6 +164,7 @@ impl<'a> ChartLayout<'a> {
         plotted[..self.shown].chunks(self.per_panel).collect()
     }
 
+    /// A phrase for each part of the chart that was thinned.
     pub fn left_out(&self) -> Vec<String> {
         let columns =
             (self.shown < self.plotted).then(|| format!("{} of {} columns", self.shown, self.plotted));

@@ -1,5 +1,6 @@
-//! Charts. `plan` chooses them, with `fight`, `comparison` and `requested`; `layout` says where a sweep's axes go, and `gather` fills
-//! that with what is `plotted`. `views` has it do so again at other steps, as far as `budget` allows.
+//! Charts. `plan` chooses them, with `fight`, `comparison` and `requested`. `layout` says where a sweep's axes go,
+//! and `gather` fills that with what is `plotted`.
+//! `views` gathers a chart again at other steps, as far as `budget` allows.
 //! `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
 //! `canvas` writes SVG, and only `png` knows resvg and the fonts.
 
@@ -61,7 +62,7 @@ pub(super) use views::{Selector, ViewChoice, Views};
 pub(super) const WIDE: f64 = 960.0;
 pub(super) const NARROW: f64 = 320.0;
 
-/// Panels of the same series, side by side.
+/// A chart's data, ready to draw: panels of the same series, side by side (small multiples).
 pub(super) struct Chart {
     /// The file's stem: letters, digits, `_` and `-`.
     pub name: String,
@@ -90,15 +91,17 @@ enum Join {
     Straight,
     /// A step's value holds until the next step.
     HeldAfter,
-    /// It holds from just past the step before.
+    /// A step's value holds from just past the step before.
     HeldBefore,
 }
 
+/// One curve, one colour of bars, or one row of a heatmap.
 pub(super) struct Series {
     pub name: String,
     stroke: Stroke,
 }
 
+/// One plot of a chart, with axes of its own.
 pub(super) struct Panel {
     /// The point from which its series and steps are counted.
     origin: usize,
@@ -130,15 +133,17 @@ struct CrossingMark {
     from: String,
 }
 
+/// One place along a panel's x axis. A category's `position` is unused.
 #[derive(Clone)]
 pub(super) struct ChartStep {
     position: f64,
     pub label: String,
 }
 
+/// The value of one series at one step.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
-    /// The exact value, where there is one.
+    /// The exact value where there is one, and else the sample's.
     best: Estimate,
     sampled: Estimate,
 }

@@ -5,15 +5,16 @@ use super::palette::{Colour, WHITE, blend};
 const INK: Colour = [0x1f, 0x29, 0x33];
 const BLACK: Colour = [0, 0, 0];
 
-/// On the dark page, no series has less luminance than this,
+/// On the dark page, no series has less luminance than this.
 const DIMMEST: f64 = 0.15;
-/// and those with more than this stay as they are.
+/// A series with more luminance than this keeps its colour on the dark page.
 const BRIGHT_ENOUGH: f64 = 0.3;
-/// On more than this luminance, black has more contrast than white,
+/// On more than this luminance, black has more contrast than white.
 const TAKES_BLACK: f64 = 0.18;
-/// and on more than this, so has ink.
+/// On more than this luminance, ink has more contrast than white.
 const TAKES_INK: f64 = 0.225;
 
+/// One of the theme's colours, or a colour of its own for each theme.
 #[derive(Clone, Copy)]
 pub(super) enum Paint {
     Paper,
@@ -29,7 +30,7 @@ impl Paint {
         Self::Own { light: colour, dark: colour }
     }
 
-    /// Brighter on the dark page, where it would be lost. Of two colours, the lighter stays so.
+    /// A series' colour, brightened for the dark page where it would be lost. Of two colours, the lighter stays so.
     pub fn series(light: Colour) -> Self {
         let wanted = DIMMEST + luminance(light) * (1.0 - DIMMEST / BRIGHT_ENOUGH);
         // White alone would wash the hue out.
@@ -40,7 +41,7 @@ impl Paint {
         Self::Own { light, dark: shades.find(|&shade| luminance(shade) >= wanted).unwrap_or(bright) }
     }
 
-    /// For text on a shape of this paint.
+    /// The paint for text on a shape of this paint.
     pub fn contrasting(self) -> Self {
         let Self::Own { light, dark } = self else { return Self::Ink };
         let on_light = if luminance(light) > TAKES_INK { INK } else { WHITE };
@@ -60,18 +61,18 @@ impl Paint {
         }
     }
 
-    /// Of its own; the page has those of paper and ink.
+    /// Its colour on the dark page, if it has its own. The page's CSS has those of paper and ink.
     pub fn dark(self) -> Colour {
         if let Self::Own { dark, .. } = self { dark } else { self.light() }
     }
 }
 
-/// As CSS and SVG write it.
+/// A colour as CSS and SVG write it: `#RRGGBB`.
 pub(super) fn hex([red, green, blue]: Colour) -> impl std::fmt::Display {
     std::fmt::from_fn(move |out| write!(out, "#{:06X}", u32::from_be_bytes([0, red, green, blue])))
 }
 
-/// From 0 for black to 1 for white, with sRGB's curve taken as a plain power.
+/// Relative luminance, from 0 for black to 1 for white, with sRGB's curve taken as a plain power.
 fn luminance(colour: Colour) -> f64 {
     let [red, green, blue] = colour.map(|channel| libm::pow(f64::from(channel) / 255.0, 2.2));
     0.2126 * red + 0.7152 * green + 0.0722 * blue
@@ -85,7 +86,7 @@ mod tests {
     /// `--paper` in `base.css`.
     const DARK_PAPER: Colour = [0x14, 0x19, 0x1f];
 
-    /// As WCAG defines it.
+    /// The contrast ratio, as WCAG defines it.
     fn contrast(a: Colour, b: Colour) -> f64 {
         let [a, b] = [a, b].map(|colour| {
             let linear = colour.map(|channel| libm::pow((f64::from(channel) / 255.0 + 0.055) / 1.055, 2.4));

@@ -37,14 +37,15 @@ const VIRIDIS: [Colour; 9] = [
     [253, 231, 37],
 ];
 
-/// From a loss, through no change, to a gain.
+/// The diverging colour map: from a loss, through no change, to a gain.
 const DIVERGING: [Colour; 5] =
     [[0x9c, 0x3d, 0x00], [0xf0, 0x9a, 0x4f], [0xfa, 0xfa, 0xfa], [0x62, 0xaa, 0xd8], [0x00, 0x4c, 0x80]];
 
-/// The same on the dark page, where no change is dark like the paper.
+/// The diverging colour map of the dark page, where no change is dark like the paper.
 const DIVERGING_IN_THE_DARK: [Colour; 5] =
     [[0xff, 0xb0, 0x70], [0xa8, 0x52, 0x14], [0x24, 0x2b, 0x33], [0x1a, 0x6c, 0xa4], [0x8c, 0xd0, 0xff]];
 
+/// How a series is told from the others.
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
     pub colour: Colour,
@@ -63,7 +64,7 @@ impl Stroke {
         Self::distinct(if index < 2 { 1 - index } else { index })
     }
 
-    /// The same in every chart, whichever others happen.
+    /// A fight outcome's stroke, which is the same in every chart, whichever others happen.
     pub fn of_fight_outcome(outcome: FightOutcome) -> Self {
         Self::distinct(outcome as usize)
     }
@@ -79,12 +80,12 @@ pub(super) fn blend(from: Colour, to: Colour, part: f64) -> Colour {
     })
 }
 
-/// `level` runs from 0 to 1.
+/// The colour of the sequential map at `level`, from 0 to 1.
 pub(super) fn sequential(level: f64) -> Colour {
     along(&VIRIDIS, level)
 }
 
-/// `level` runs from 0 to 1, and a half is no change.
+/// The colour of the diverging map at `level`, from 0 to 1. A half is no change.
 pub(super) fn diverging(level: f64) -> Colour {
     along(&DIVERGING, level)
 }
@@ -93,6 +94,7 @@ pub(super) fn diverging_in_the_dark(level: f64) -> Colour {
     along(&DIVERGING_IN_THE_DARK, level)
 }
 
+/// Interpolates linearly between evenly spaced `stops`.
 fn along(stops: &[Colour], level: f64) -> Colour {
     let position = level.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let lower = (position as usize).min(stops.len() - 2);

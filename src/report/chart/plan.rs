@@ -17,6 +17,7 @@ use crate::scenario::{ChartKind, Column, DefaultChart, Family, KillFigure, Placi
 pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
 
+/// All of a report's charts, in the page's order, each with a file name of its own.
 pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> {
     let mut plan = ChartPlan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
@@ -51,6 +52,7 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> 
     plan.charts
 }
 
+/// The list of a report's charts, as it is built.
 pub(super) struct ChartPlan<'a> {
     pub results: &'a Results<'a>,
     pub whole: Scope<'a>,
@@ -111,7 +113,7 @@ impl<'a> ChartPlan<'a> {
         }
     }
 
-    /// Unless they would only repeat the outcomes.
+    /// Adds the chart of reasons, unless it would only repeat the outcomes.
     pub fn add_reasons(&mut self) {
         let rules = self.results.scenario().schema();
         let endings = endings_that_happen(self.results);
@@ -125,6 +127,7 @@ impl<'a> ChartPlan<'a> {
         }
     }
 
+    /// Adds the charts of one column: its value along the axes, and its histogram if it has one.
     pub fn add_own(&mut self, column: &'a Column) {
         let subtitle = capitalised(&column_in_words(column));
         if !self.results.scenario().axes_of(column).is_empty() {
@@ -173,7 +176,7 @@ fn give_file_names(charts: &mut [Planned<'_>]) {
     }
 }
 
-/// No file there can have such a stem, so a repository that holds one cannot be checked out.
+/// Whether Windows reserves this stem for a device. A repository with such a file cannot be checked out there.
 fn is_device_on_windows(stem: &str) -> bool {
     let stem = stem.to_lowercase();
     let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));

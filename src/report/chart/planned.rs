@@ -6,12 +6,13 @@ use crate::scenario::AxisId;
 
 type ChartRecipe<'a> = Box<dyn Fn(&Scope<'a>) -> Option<Chart> + Send + Sync + 'a>;
 
+/// A chart in its default view, with the recipe that gathers it at other steps.
 pub(in crate::report) struct Planned<'a> {
-    /// As it is until a reader chooses steps.
+    /// The chart as it is until a reader chooses steps.
     pub chart: Chart,
-    /// It is beside the question, so the page folds it away.
+    /// Whether it is beside the question, so that the page folds it away.
     pub is_aside: bool,
-    /// Unless it is for the page alone.
+    /// Whether it is written as SVG and PNG, and not only shown on the page.
     pub has_files: bool,
     pub(super) scope: Scope<'a>,
     /// The axes that a picture runs along, on which there is no step to choose.
@@ -20,7 +21,7 @@ pub(in crate::report) struct Planned<'a> {
 }
 
 impl<'a> Planned<'a> {
-    /// `None` if `recipe` makes nothing of the whole `scope`.
+    /// Runs `recipe` on the whole `scope`; `None` if it makes no chart of that.
     pub(super) fn new(
         scope: &Scope<'a>,
         along: &[AxisId],
@@ -37,7 +38,7 @@ impl<'a> Planned<'a> {
         })
     }
 
-    /// With a last touch to the chart, at whichever steps.
+    /// Applies `amend` to the chart, and to every view that is gathered later.
     pub(super) fn amended(mut self, amend: impl Fn(&mut Chart, &Scope<'a>) + Send + Sync + 'a) -> Self {
         amend(&mut self.chart, &self.scope);
         let recipe = self.recipe;
@@ -49,7 +50,7 @@ impl<'a> Planned<'a> {
         Self { recipe: Box::new(recipe), ..self }
     }
 
-    /// `None` if there is nothing to show at these steps.
+    /// The chart at these steps; `None` if there is nothing to show there.
     pub(super) fn at(&self, pins: &[Pin]) -> Option<Chart> {
         (self.recipe)(&self.scope.at(pins)?)
     }

@@ -12,13 +12,14 @@ use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, in_words};
 use crate::scenario::{Caveat, Column, Quantity};
 
+/// A quantity to plot, with its label and its colour.
 #[derive(Clone)]
 pub(super) struct Plotted<'a> {
     pub label: String,
     pub stroke: Option<Stroke>,
-    /// For the axis of a panel that it shares, where its unit says too little.
+    /// The axis title of a panel that it shares, where its unit says too little.
     pub value_title: Option<&'static str>,
-    /// Where the column's own name says too little.
+    /// Its name in sentences, where the column's own says too little.
     wording: Option<String>,
     subject: PlottedSubject<'a>,
 }
@@ -92,7 +93,7 @@ impl<'a> Plotted<'a> {
         self.wording.clone().or(self.as_column().map(column_in_words))
     }
 
-    /// As an axis of its own names it.
+    /// The title of an axis that shows it alone.
     pub fn title(&self) -> Option<String> {
         let is_formula = self.as_column().is_some_and(Column::is_unnamed_metric);
         self.in_words().map(|words| if is_formula { words } else { capitalised(&words) })
@@ -102,7 +103,7 @@ impl<'a> Plotted<'a> {
         self.scale().is_change()
     }
 
-    /// As `[compare]` says of what it ranks by; else it is so of a cost.
+    /// Whether lower values are better: as `[compare]` says of what it ranks by, and else if it is a cost.
     pub fn is_better_lower(&self, results: &Results<'_>) -> bool {
         let Some(column) = self.as_column() else { return false };
         match results.scenario().compare() {

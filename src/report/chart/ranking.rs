@@ -19,7 +19,7 @@ pub(super) fn ranking<'a>(scope: &Scope<'a>, brief: Brief<'a>, placing: &Placing
     Planned::new(scope, &axes.clone(), move |scope| Some(chart(scope, &brief, &axes, &others)))
 }
 
-/// With a bar for each step of `axes`, and panels for the `others`.
+/// The chart with a bar for each step of `axes`, and panels for the `others`.
 fn chart(scope: &Scope<'_>, brief: &Brief<'_>, axes: &[AxisId], others: &[AxisId]) -> Chart {
     let measure = |point: usize| brief.plotted[0].value(scope.results, point);
     let plotted = &brief.plotted[..brief.plotted.len().min(MOST_PANELS)];
@@ -41,7 +41,7 @@ fn chart(scope: &Scope<'_>, brief: &Brief<'_>, axes: &[AxisId], others: &[AxisId
     }
 }
 
-/// Unless it is told: those that compete, or else the first axis of names, or else the first.
+/// The axes whose steps are the bars: `placing`'s x, or those that compete, or the first of names, or the first.
 fn bar_axes(scope: &Scope<'_>, placing: &Placing) -> Vec<AxisId> {
     let free = scope.axes.iter().copied().filter(|&axis| !placing.has(axis));
     let mut competing = scope.compared();
@@ -55,13 +55,14 @@ fn bar_axes(scope: &Scope<'_>, placing: &Placing) -> Vec<AxisId> {
     }
 }
 
+/// The layout of a ranking, which shrinks until the chart is not too tall.
 struct Bars<'a> {
     scope: &'a Scope<'a>,
     /// Each combination of their steps is a bar.
     axes: Vec<AxisId>,
     steps: Vec<usize>,
     are_contenders: bool,
-    /// In a panel, past the baseline.
+    /// The most bars in a panel, not counting the baseline.
     most: usize,
     panels: Dimension<'a>,
 }
@@ -202,7 +203,7 @@ impl Bars<'_> {
 }
 
 impl Cut {
-    /// Where the part of the sorted `points` that goes starts and ends, so that `most` stay.
+    /// The start and the end of the run of sorted `points` to drop, so that `most` stay.
     fn ends(self, points: &[usize], most: usize, size: impl Fn(usize) -> f64) -> (usize, usize) {
         let (mut start, mut end) = (0, points.len());
         for turn in 0..most {
@@ -217,9 +218,10 @@ impl Cut {
     }
 }
 
-/// The best first, and ties in their order.
+/// `points` with the best first, and ties in their order.
 fn sorted(scope: &Scope<'_>, plotted: &Plotted<'_>, points: &[usize]) -> Vec<usize> {
     let sign = if plotted.is_better_lower(scope.results) { 1.0 } else { -1.0 };
+    // Adding zero turns -0.0 into 0.0, which `total_cmp` would tell apart.
     let key = |&point: &usize| (sign * significant(plotted.value(scope.results, point), 12) + 0.0, point);
     let mut keyed: Vec<(f64, usize)> = points.iter().map(key).collect();
     keyed.sort_by(|a, b| a.0.total_cmp(&b.0));

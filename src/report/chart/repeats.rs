@@ -2,7 +2,7 @@
 
 use super::{Chart, Mark, Panel, Planned};
 
-/// The first of each that are alike. Titles and notes may differ.
+/// Keeps the first of any charts that are alike. Titles and notes may differ.
 pub(in crate::report) fn without_repeats<'p, 'a>(charts: &'p [Planned<'a>]) -> Vec<&'p Planned<'a>> {
     let mut kept: Vec<&Planned<'a>> = Vec::new();
     for planned in charts {
@@ -31,7 +31,7 @@ impl Panel {
             && self.bits().eq(other.bits())
     }
 
-    /// Of its values, so that one that is missing equals another.
+    /// The bits of its values, so that one NaN equals another.
     fn bits(&self) -> impl Iterator<Item = u64> {
         self.marks.iter().flatten().map(|mark: &Mark| mark.best.value.to_bits())
     }

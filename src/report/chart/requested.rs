@@ -15,7 +15,7 @@ use crate::report::scope::Scope;
 use crate::report::words::{capitalised, contender, place_in_words};
 use crate::scenario::{AxisId, ChartKind, ChartRequest, Column, Part, Placing, Quantity};
 
-/// `passes` says which points its `where` lets through.
+/// Plans the charts of one request. `passes` says which points its `where` lets through.
 pub(super) fn charts<'a>(
     whole: &Scope<'a>,
     request: &'a ChartRequest,
@@ -41,7 +41,7 @@ pub(super) fn charts<'a>(
     charts.into_iter().map(|chart| worded(chart, request, place.clone())).collect()
 }
 
-/// `place` has the steps that the request's `where` settles.
+/// Adds the request's title and its `where` to a chart. `place` has the steps that the `where` settles.
 fn worded<'a>(chart: Planned<'a>, request: &'a ChartRequest, place: String) -> Planned<'a> {
     chart.amended(move |chart, _| {
         if let Some(title) = &request.title {

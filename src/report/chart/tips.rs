@@ -14,18 +14,19 @@ use crate::scenario::ChartKind;
 /// A chart of more marks leaves out their margins, which would double its data.
 const MOST_MARGINS: usize = 2000;
 
+/// A picture's tooltip data, as `spot.js` reads it.
 #[derive(Serialize)]
 pub(in crate::report) struct Tips {
     /// What stands before a step's label, and before a series' name.
     step_prefix: String,
     series_prefix: String,
     series: Vec<String>,
-    /// Of each series, in the light theme and the dark. A heatmap's have none.
+    /// Each series' colour, in the light theme and the dark. A heatmap's have none.
     colours: Vec<[String; 2]>,
     panels: Vec<PanelTips>,
 }
 
-/// Each text about marks is of one series, with a tab between steps.
+/// One panel's tooltip data. Each text about marks is of one series, with a tab between steps.
 #[derive(Serialize)]
 struct PanelTips {
     title: String,
@@ -54,6 +55,7 @@ pub(super) struct Hover {
 /// For each series and step, the pixel along the axis of values where its mark ends, if it has one.
 type Ends = Vec<Vec<Option<i32>>>;
 
+/// The geometry of a panel's marks, which `marker.js` outlines.
 #[derive(Serialize)]
 #[serde(tag = "shape", rename_all = "lowercase")]
 pub(super) enum Shape {
@@ -64,7 +66,7 @@ pub(super) enum Shape {
         ends: Ends,
         thickness: f32,
     },
-    /// Abreast, each from `zero`.
+    /// Bars abreast, each from `zero`.
     Bars {
         ends: Ends,
         thickness: f32,
@@ -76,7 +78,7 @@ pub(super) enum Shape {
         thickness: f32,
         zero: f32,
     },
-    /// `rises`: the first series is the bottom row.
+    /// A heatmap's cells. With `rises`, the first series is the bottom row.
     Cells {
         rises: bool,
     },
@@ -113,7 +115,7 @@ impl Tips {
     }
 }
 
-/// For `Defender AC 15`, `Damage 5 or more` and `Build: Plain`.
+/// What stands before a step's label, as in `Defender AC 15`, `Damage 5 or more` and `Build: Plain`.
 fn step_prefix(chart: &Chart) -> String {
     let title = chart.x_title.trim_end_matches(", at least");
     match title {
@@ -123,7 +125,7 @@ fn step_prefix(chart: &Chart) -> String {
     }
 }
 
-/// A legend has the title of names already, but a number alone says nothing.
+/// What stands before a series' name. A legend has the title of names already, but a number alone says nothing.
 fn series_prefix(chart: &Chart) -> String {
     match chart.series_title.as_str() {
         title if chart.series_are_numbers => format!("{title} "),
@@ -136,7 +138,7 @@ fn texts(panel: &Panel, text: impl Fn(&Mark) -> String) -> Vec<String> {
     panel.marks.iter().map(|marks| tabbed(marks.iter().map(&text))).collect()
 }
 
-/// Empty texts at the end take no room.
+/// Joins `texts` by tabs, dropping empty ones at the end.
 fn tabbed(texts: impl Iterator<Item = String>) -> String {
     texts.collect::<Vec<_>>().join("\t").trim_end_matches('\t').into()
 }
@@ -164,7 +166,7 @@ impl Hover {
     }
 }
 
-/// `end` gives the pixel of a series' mark at a step.
+/// Where each of a panel's marks ends. `end` gives the pixel of a series' mark at a step.
 pub(super) fn ends(panel: &Panel, end: impl Fn(usize, usize) -> f64) -> Ends {
     let of_series = |(series, marks): (usize, &Vec<Mark>)| {
         let at = |step: usize| marks[step].best.value.is_finite().then(|| end(series, step).round() as i32);
@@ -173,6 +175,7 @@ pub(super) fn ends(panel: &Panel, end: impl Fn(usize, usize) -> f64) -> Ends {
     panel.marks.iter().enumerate().map(of_series).collect()
 }
 
+/// Rounds to a tenth of a pixel, to keep the JSON short.
 pub(super) fn pixel(position: f64) -> f32 {
     ((position * 10.0).round() / 10.0) as f32
 }

@@ -15,12 +15,13 @@ pub(in crate::report) type ViewChoice = Vec<Option<usize>>;
 pub(in crate::report) struct Selector<'a> {
     pub(super) id: AxisId,
     pub axis: &'a Axis,
-    /// Those that the chart has points at; numbers from the lowest up, and names that it does not show first.
+    /// The steps that the chart has points at: numbers from the lowest up, and names that it does not show first.
     pub steps: Vec<usize>,
     /// The one step that the default picture shows, unless it shows several.
     pub stands_at: Option<usize>,
 }
 
+/// A chart's selectors, and how many of its views the page holds.
 #[derive(Clone)]
 pub(in crate::report) struct Views<'p, 'a> {
     pub planned: &'p Planned<'a>,
@@ -30,7 +31,8 @@ pub(in crate::report) struct Views<'p, 'a> {
 }
 
 impl Selector<'_> {
-    /// Of numbers an even spread, and of names the first. Where it stands is always among them, unless none is.
+    /// About `most` steps to offer: an even spread of numbers, or the first names.
+    /// The step at which it stands is always among them, unless `most` is 0.
     pub fn some_steps(&self, most: usize) -> Vec<usize> {
         let mut steps = match self.axis.is_numeric() {
             true => thinned(&self.steps, most),
@@ -41,14 +43,14 @@ impl Selector<'_> {
         steps
     }
 
-    /// To choose the step at which it stands already is to choose nothing.
+    /// `step` as part of a [`ViewChoice`]: `None` if the default picture stands there already.
     pub fn chosen(&self, step: usize) -> Option<usize> {
         (self.stands_at != Some(step)).then_some(step)
     }
 }
 
 impl<'p, 'a> Views<'p, 'a> {
-    /// With no step drawn beforehand.
+    /// Finds a chart's selectors, with no step drawn beforehand.
     pub fn of(planned: &'p Planned<'a>) -> Self {
         let Planned { scope, along, chart, .. } = planned;
         let places = chart.places();
@@ -78,7 +80,7 @@ impl<'p, 'a> Views<'p, 'a> {
         self.selectors.iter().zip(&self.counts).map(|(selector, &count)| selector.some_steps(count))
     }
 
-    /// Every combination of those steps. The default comes first, and like pictures lie side by side.
+    /// Every combination of the drawn steps. The default comes first, and like pictures lie side by side.
     pub fn choices(&self) -> Vec<ViewChoice> {
         let mut choices = vec![ViewChoice::new()];
         for (selector, steps) in self.selectors.iter().zip(self.drawn_steps()) {
@@ -98,7 +100,7 @@ impl<'p, 'a> Views<'p, 'a> {
         self.planned.at(&self.pins(choice)).as_ref().map(look)
     }
 
-    /// An axis that stands at one step stays there, whatever is chosen on the others.
+    /// The steps that `choice` fixes. An axis that stands at one step stays there, whatever is chosen on the others.
     pub(super) fn pins(&self, choice: &[Option<usize>]) -> Vec<Pin> {
         let pin = |(selector, step): (&Selector<'_>, &Option<usize>)| {
             Some(Pin { axis: selector.id, step: step.or(selector.stands_at)? })

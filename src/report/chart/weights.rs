@@ -70,7 +70,7 @@ fn chart(scope: &Scope<'_>, compare: &Compare, point: usize) -> Chart {
     chart
 }
 
-/// All in their order, or else the `most` that weigh most at `point`.
+/// All weights in their order if they fit, or else the `most` that weigh most at `point`.
 fn heaviest(all: &[Weights], point: usize, most: usize) -> Vec<&Weights> {
     let mut weights: Vec<&Weights> = all.iter().collect();
     if weights.len() > most {

@@ -12,9 +12,10 @@ use crate::analysis::{Estimate, Method, Results};
 use crate::report::words::{place_in_words, shown};
 use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
 
+/// The verdict on one `[[expect]]`, in words.
 pub(crate) struct Expected {
     pub holds: bool,
-    /// As the scenario has it.
+    /// The condition, as the scenario writes it.
     pub condition: String,
     /// A line for each way in which it fails.
     pub failures: Vec<String>,
@@ -104,6 +105,7 @@ pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<Strin
     agreement.unchecked().map(in_words).collect()
 }
 
+/// The sentence on whether sample and exact answer agree; `None` if there was nothing to check.
 pub(crate) fn agreement(agreement: &Agreement, scenario: &Scenario) -> Option<String> {
     if let Some(point) = agreement.alarm() {
         let at = scenario.grid().at(point);

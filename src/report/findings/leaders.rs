@@ -17,6 +17,7 @@ pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String>
     slots_in_words(slots, compare).into_iter().chain(field).chain(passed_over(results, compare)).collect()
 }
 
+/// The sentence on a set that measured well, but whose `where` was too close to call.
 fn passed_over(results: &Results<'_>, compare: &Compare) -> Option<String> {
     let PassedOver { set, value } = results.search()?.passed_over?;
     let given = results.given_scenario();
@@ -31,6 +32,7 @@ fn passed_over(results: &Results<'_>, compare: &Compare) -> Option<String> {
     ))
 }
 
+/// The sentence on how much a search looked at, and whether its best are proven.
 pub(crate) fn searched(account: &Account) -> String {
     let sets = counted(account.sets, "set");
     let extent = match (account.is_exhaustive(), account.is_inexact) {
@@ -58,7 +60,7 @@ pub(crate) fn searched(account: &Account) -> String {
     if notes.is_empty() { format!("{extent}.") } else { format!("{extent} ({}).", notes.join(", ")) }
 }
 
-/// The slots that matter most come first.
+/// The winner's step on each axis against the next best, the largest gap first.
 fn slots_in_words(slots: &[WinningStep], compare: &Compare) -> Option<String> {
     let unit = compare.by.about.unit;
     let size =
@@ -90,6 +92,7 @@ fn slots_in_words(slots: &[WinningStep], compare: &Compare) -> Option<String> {
         .then(|| format!("Each of the winner's slots against its next best choice: {}.", clauses.join("; ")))
 }
 
+/// The sentence on how many contenders `where` bars, if it bars any or is in doubt.
 fn barred(results: &Results<'_>, compare: &Compare) -> Option<String> {
     let grid = results.scenario().grid();
     let ranking = results.ranking()?;

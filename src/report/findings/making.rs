@@ -42,7 +42,7 @@ pub(crate) fn method(results: &Results<'_>) -> String {
     format!("{} rules, {how}{}", listed(rules.into_iter().cloned().collect()), cut_off.unwrap_or_default())
 }
 
-/// Sampling stops where any outcome would be within `asked`, which an output's mean may not yet be.
+/// The precision reached, in words. Sampling stops once any outcome is within `asked`, which a mean may not yet be.
 fn precision_reached(results: &Results<'_>, asked: f64) -> String {
     let scenario = results.scenario();
     let short = scenario.outputs().iter_enumerated().filter_map(|(id, name)| {

@@ -19,9 +19,10 @@ pub(crate) use checks::{Expected, agreement, expectations, unchecked};
 pub(crate) use leaders::searched;
 pub(crate) use making::{caveats, command, method};
 
-/// Of any one kind; the tables have the rest.
+/// The most sentences of any one kind; the tables have the rest.
 const MOST_SENTENCES: usize = 8;
 
+/// Every finding, the answers to `[compare]` first.
 pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
     let ranges = ranges::all(results);
     let outliers = outliers::sentences(results, &ranges);

@@ -1,4 +1,4 @@
-//! The names in a roster that are far from the rest.
+//! Outliers in a roster (an axis of names), found by the median absolute deviation.
 
 use hitcurve_base::number::significant;
 use rustc_hash::FxHashSet;
@@ -12,15 +12,16 @@ use crate::scenario::{AxisId, AxisKind, Column, Quantity};
 const FEWEST_NAMES: usize = 5;
 const MOST_SENTENCES: usize = 3;
 const MOST_COLUMNS: usize = 4;
-/// In standard deviations, as estimated from the median deviation: Iglewicz and Hoaglin's modified z-score.
+/// The least distance of an outlier, in standard deviations as estimated from the median absolute deviation:
+/// Iglewicz and Hoaglin's modified z-score.
 const FAR: f64 = 3.5;
 /// A normal distribution's standard deviation, in median and in mean absolute deviations.
 const PER_MEDIAN_DEVIATION: f64 = 1.4826;
 const PER_MEAN_DEVIATION: f64 = 1.2533;
-/// Of the median. In a roster that is nearly level, a trifle would otherwise stand out.
+/// An outlier's least gap, as a share of the median. In a nearly level roster, a trifle would otherwise stand out.
 const LEAST_GAP: f64 = 0.1;
 
-/// Of a patch's changes, and of the first columns that vary: those that are asked for, if any is.
+/// The outliers in a patch's changes, and in the first columns that vary: those that are asked for, if any is.
 pub(super) fn sentences(results: &Results<'_>, ranges: &[ColumnRange<'_>]) -> Vec<String> {
     let scenario = results.scenario();
     let rosters = rosters(results);
@@ -82,6 +83,7 @@ fn means(scope: &Scope<'_>, axis: AxisId, column: &Column) -> Vec<Estimate> {
     sums.into_iter().map(|sum| sum.map(|sum| significant(sum / each, 12))).collect()
 }
 
+/// The steps of a roster that lie far from its median.
 struct Outliers {
     median: Estimate,
     /// Each one's step and value, the farthest first.

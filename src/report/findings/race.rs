@@ -13,7 +13,7 @@ use crate::report::overview::shown_at;
 use crate::report::words::{as_one, column_in_words, contender, gap, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
 
-/// All if they are few, and else those in which a contender is farthest from the baseline.
+/// The races to speak of: all if they are few, and else those in which a contender is farthest from the baseline.
 pub(super) fn most_informative<'a>(
     results: &Results<'_>,
     compare: &Compare,
@@ -57,6 +57,7 @@ fn cut_short(clauses: Vec<String>) -> Vec<String> {
     lists::cut_short(clauses, most, |more| lists::and_more(more) + " changes of lead")
 }
 
+/// Puts one race into words.
 struct Commentary<'a> {
     results: &'a Results<'a>,
     compare: &'a Compare,
@@ -65,7 +66,7 @@ struct Commentary<'a> {
 }
 
 impl Commentary<'_> {
-    /// `A is ahead up to defender DV 20`, `B from 25`.
+    /// The clauses for an axis of numbers: `A is ahead up to defender DV 20`, `B from 25`.
     fn along_numbers(&self, axis: &Axis) -> Vec<String> {
         let stretches = &self.race.stretches;
         let clause = |(index, stretch): (usize, &LeadSpan)| {
@@ -87,7 +88,7 @@ impl Commentary<'_> {
         stretches.iter().enumerate().map(clause).collect()
     }
 
-    /// `A is ahead for Rat and Bat`.
+    /// The clauses for an axis of names: `A is ahead for Rat and Bat`.
     fn among_labels(&self, axis: &Axis) -> Vec<String> {
         let mut by_lead: IndexMap<&Lead, Vec<String>> = IndexMap::new();
         for LeadSpan { lead, steps } in &self.race.stretches {

@@ -8,19 +8,20 @@ use crate::report::overview::{main_columns, shown_at};
 use crate::report::words::{capitalised, column_in_words, place_in_words};
 use crate::scenario::{Column, Part, Quantity, Scenario};
 
-/// So many are looked at, in search of those that vary.
+/// So many columns are looked at, in search of those that vary.
 const MOST_COLUMNS: usize = 64;
 
+/// The sentence on one column's least and greatest value.
 pub(super) struct ColumnRange<'a> {
     pub column: &'a Column,
-    /// A question names it.
+    /// Whether one of the scenario's questions names the column.
     pub is_asked: bool,
-    /// It runs along an axis, and yet nothing but noise moves it.
+    /// Whether it runs along an axis, and yet nothing but noise moves it.
     pub is_constant: bool,
     pub sentence: String,
 }
 
-/// Those that are constant come last.
+/// The range of each asked or main column. Constant columns come last.
 pub(super) fn all<'a>(results: &'a Results<'a>) -> Vec<ColumnRange<'a>> {
     let scenario = results.scenario();
     let asked = asked(results);

@@ -12,7 +12,7 @@ pub(crate) const STYLES: &[&str] = &[
     include_str!("style/fight.css"),
 ];
 
-/// What any page with a report needs, each after those that it imports.
+/// The scripts that any page with a report needs, each after those that it imports.
 pub(crate) const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
     include_str!("script/save.js"),
@@ -55,7 +55,7 @@ fn without_imports(module: &str) -> &str {
     }
 }
 
-/// What `dataOf` in `dom.js` reads, of the element that this stands in.
+/// Embeds `value` as JSON, which `dataOf` in `dom.js` reads from the parent element.
 pub(crate) fn data(value: &impl Serialize) -> Markup {
     // Inside a script element, `<` is all that could end it early.
     let json = serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c");

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+/// One section of the page, with its entry in the table of contents.
 pub(super) struct Section {
     pub id: &'static str,
     pub title: &'static str,

@@ -12,7 +12,7 @@ use super::inputs::{by_build, not_in_rules};
 use crate::report::words::{caveat_in_words, in_words, listed};
 use crate::scenario::{Axis, AxisKind, Caveat, Edition, Given, Scenario};
 
-/// Of a stat's different words.
+/// The most values that are listed of a stat that is no number.
 const MOST_WORDS: usize = 4;
 
 pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
@@ -58,7 +58,7 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
 #[derive(Clone, Default)]
 struct StatSpan(Vec<Value>);
 
-/// At the points of one of the scenario's editions.
+/// The span of each input's values, over the points of one edition.
 fn values_seen(scenario: &Scenario, edition: &Edition) -> List<StatId, StatSpan> {
     let inputs = &edition.rules().inputs;
     let points = (0..scenario.grid().len()).filter(|&point| std::ptr::eq(scenario.at(point), edition));
@@ -98,7 +98,7 @@ fn in_brief(edition: &Edition, stat: StatId, StatSpan(values): &StatSpan) -> Str
     texts.join(if input.ty.is_number() { " to " } else { ", " })
 }
 
-/// Its values, and where they come from.
+/// A stat's cell: its values, and where they come from.
 fn stat_cell(edition: &Edition, stat: StatId, seen: &StatSpan) -> Markup {
     let grid = edition.grid();
     let input = &edition.rules().inputs[stat];

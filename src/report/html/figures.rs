@@ -9,14 +9,15 @@ use super::viewpoint::{ChosenView, Viewpoint};
 use super::{assets, selectors};
 use crate::report::chart::{Ghost, Planned, ViewChoice, Views, allowances, without_repeats};
 
+/// What `figure.js` reads of a figure.
 #[derive(Serialize)]
 struct FigureData {
-    /// Of the picture that stands in the page.
+    /// The view of the picture that stands in the page.
     choice: ViewChoice,
     is_narrow: bool,
     #[serde(flatten)]
     others: Packs,
-    /// For a live page to send back with the next change.
+    /// What the chart shows, for a live page to send back with the next change.
     seen: Option<ChosenView>,
 }
 
@@ -41,7 +42,7 @@ pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
     }
 }
 
-/// `allowance` is the bytes that its other views may take. A live page has none, since it can ask for them.
+/// One chart's figure. Its other views may take `allowance` bytes; a live page has none, since it can ask for them.
 fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) -> Markup {
     let name = &all.planned.chart.name;
     let is_narrow = viewpoint.is_narrow;

@@ -7,11 +7,11 @@ use super::shell;
 use crate::report::PAGE;
 
 const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-/// Its covers lie beside it, on a server or on a disk.
+/// The gallery's Content-Security-Policy. Its covers lie beside it, on a server or on a disk.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' file: data:; \
     base-uri 'none'; form-action 'none'";
 
-/// A report that has a page.
+/// The gallery's entry for a report that has a page.
 pub(crate) struct Card {
     pub folder: String,
     pub title: String,

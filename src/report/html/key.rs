@@ -72,7 +72,7 @@ fn of_outcomes(scenario: &Scenario, names: &[&str]) -> Markup {
     }
 }
 
-/// `None` for an outcome, since those are explained together.
+/// What a column means; `None` for an outcome, since those are explained together.
 fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
     Some(match column.quantity {
         Quantity::Derived(id) => by_build(scenario.editions().map(|edition| {

@@ -38,7 +38,7 @@ const GENERATOR: &str = "hitcurve";
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
     img-src blob: data:; base-uri 'none'; form-action 'none'";
 
-/// `policy` is the page's Content-Security-Policy.
+/// A whole HTML document around `body`. `policy` is its Content-Security-Policy.
 pub(crate) fn shell(title: &str, policy: &str, styles: &[&str], body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
@@ -59,6 +59,7 @@ pub(crate) fn shell(title: &str, policy: &str, styles: &[&str], body: &Markup) -
     page.into_string()
 }
 
+/// A report's `index.html`.
 pub(super) fn page(results: &Results<'_>, charts: &[Planned<'_>]) -> String {
     let body = html! {
         nav.up { a href="../index.html" { "All reports" } }
@@ -126,7 +127,7 @@ fn making_section(results: &Results<'_>) -> Section {
     Section::new("making", "How this was made", &body)
 }
 
-/// It names no folder, so that the page is the same wherever it was made.
+/// A warning as a sentence. It names no folder, so that the page is the same wherever it was made.
 fn note(warning: &Error) -> String {
     let on = |Location { file, line, .. }: Location| {
         format!(" on {}:{line}", file.rsplit(['/', '\\']).next().unwrap_or_default())

@@ -43,7 +43,7 @@ impl Stored {
 }
 
 impl Packs {
-    /// Of as many views as fit in `allowance` bytes, which it returns too. The picture that is `shown` is left out.
+    /// Packs as many views as fit in `allowance` bytes, and returns those too. The `shown` picture is left out.
     pub fn within<'p, 'a>(
         all: &Views<'p, 'a>,
         allowance: usize,
@@ -61,7 +61,7 @@ impl Packs {
         }
     }
 
-    /// Of the view that is `shown`, for print and for a change of room.
+    /// Packs only the `shown` view at the other width, for print and for a resized window.
     pub fn at_other_width(views: &Views<'_, '_>, shown: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
         let other = packed(vec![Some(Stored::draw(views, shown, !is_narrow, ghost))]);
         if is_narrow { Self { wide: other, narrow: None } } else { Self { wide: None, narrow: other } }
@@ -88,7 +88,7 @@ impl Packs {
     }
 }
 
-/// Together, since a view is much like the one before it.
+/// Compresses pictures together, since a view is much like the one before it.
 fn packed(pictures: Vec<Option<Stored>>) -> Option<String> {
     let pictures: Vec<Stored> = pictures.into_iter().flatten().collect();
     (!pictures.is_empty()).then(|| pack(&pictures))

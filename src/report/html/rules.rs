@@ -8,7 +8,7 @@ use super::contents::Section;
 use crate::report::words::listed;
 use crate::scenario::{Edition, Scenario, Sources};
 
-/// For all editions together.
+/// The most bytes of rules on the page, for all editions together.
 const RULES_BYTES: usize = 1_000_000;
 
 pub(super) fn section(scenario: &Scenario) -> Section {
@@ -49,7 +49,7 @@ fn without_table_folder(line: &str) -> String {
     }
 }
 
-/// A path from the root says where its writer keeps things, which a page that is passed on should not.
+/// Cuts an absolute path to its file name: a page that is passed on should not say where its writer keeps things.
 pub(super) fn without_folder(path: &str) -> &str {
     const SEPARATORS: [char; 2] = ['/', '\\'];
     let after_drive = path.get(1..).and_then(|rest| rest.strip_prefix(':')).unwrap_or(path);

@@ -7,7 +7,7 @@ use super::Viewpoint;
 use crate::report::chart::{Selector, ViewChoice, Views};
 use crate::report::words::{capitalised, in_words};
 
-/// In a list of a live page, which draws a view when it is chosen.
+/// The most steps in a selector of a live page, which draws a view when it is chosen.
 const MOST_LIVE_STEPS: usize = 1000;
 
 /// The step that the reader has chosen on each selector, if the axis still has it.
@@ -24,7 +24,7 @@ pub(super) fn choice(views: &Views<'_, '_>, steps: &[Option<usize>]) -> ViewChoi
     views.selectors.iter().zip(steps).map(|(selector, &step)| selector.chosen(step?)).collect()
 }
 
-/// Hidden until a script can work them.
+/// A chart's selectors, hidden until a script can work them.
 pub(super) fn selectors(views: &Views<'_, '_>, chosen: &[Option<usize>], viewpoint: &Viewpoint) -> Markup {
     let offered: Vec<Vec<usize>> = match viewpoint.is_live {
         true => views.selectors.iter().map(|selector| selector.some_steps(MOST_LIVE_STEPS)).collect(),
@@ -42,7 +42,7 @@ pub(super) fn selectors(views: &Views<'_, '_>, chosen: &[Option<usize>], viewpoi
     }
 }
 
-/// An option's value is its part of a [`ViewChoice`], so a list with no steps keeps its place.
+/// One selector. An option's value is its part of a [`ViewChoice`], so a list with no steps keeps its place.
 fn list(selector: &Selector<'_>, steps: &[usize], chosen: Option<usize>) -> Markup {
     let axis = selector.axis;
     let default =

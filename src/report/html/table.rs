@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::assets;
 
-/// Few, since a live page lays them out anew at each change.
+/// The rows that are written as HTML: few, since a live page lays them out anew at each change.
 const ROWS_IN_HTML: usize = 60;
 /// With so many rows a table fills its box, so its height is known before it is laid out.
 const ROWS_TO_FILL: usize = 40;
 /// About what the space around a cell comes to in print, in characters.
 const CELL_PADDING: usize = 2;
 
+/// What a column of a page's table holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cells {
     Names,
@@ -30,6 +31,7 @@ impl Cells {
     }
 }
 
+/// The head of one column.
 #[derive(Clone, PartialEq)]
 pub(super) struct Heading {
     pub name: String,
@@ -44,14 +46,15 @@ impl Heading {
     }
 }
 
+/// A table on the page, with as many rows as there is room for.
 #[derive(PartialEq)]
 pub(super) struct PageTable {
     pub headings: Vec<Heading>,
     /// So many of the first columns say which row it is.
     pub labels: usize,
-    /// Each with its cells, and then the headings' values, joined by tabs.
+    /// Each row's cells, and then the headings' values, joined by tabs.
     pub rows: Vec<String>,
-    /// With those that there is no room for.
+    /// The number of rows, counting those that there is no room for.
     pub total: usize,
 }
 
@@ -61,16 +64,16 @@ pub(super) struct PageTable {
 struct TableData<'a> {
     file: String,
     total: usize,
-    /// Those after the ones in the HTML.
+    /// The rows after those in the HTML.
     rest: &'a [String],
-    /// For each column.
+    /// For each column, the names of its unrounded values.
     value_names: Vec<&'a [String]>,
-    /// Of the rows in the HTML.
+    /// The unrounded values of the rows in the HTML.
     first_values: Vec<Vec<&'a str>>,
 }
 
 impl PageTable {
-    /// With as many of the first of `rows` as fit in so many `bytes`.
+    /// A table of as many of the first of `rows` as fit in so many `bytes`.
     pub fn new(
         headings: Vec<Heading>,
         labels: usize,
@@ -94,12 +97,12 @@ impl PageTable {
         self.rows.iter().map(|row| self.bytes_of(row)).sum()
     }
 
-    /// As JSON, in which a tab takes two.
+    /// A row's size as JSON, in which a tab takes two bytes.
     fn bytes_of(&self, row: &str) -> usize {
         row.len() + self.headings.iter().map(|heading| 1 + heading.values.len()).sum::<usize>() + 2
     }
 
-    /// No other table on the page may have this `name`. It is saved under that and the `scenario`'s.
+    /// The table's HTML. No other table on the page may have this `name`. It is saved under that and the `scenario`'s.
     pub fn markup(&self, scenario: &str, name: &str) -> Markup {
         let (first, rest) = self.rows.split_at(self.rows.len().min(ROWS_IN_HTML));
         let data = TableData {
@@ -153,7 +156,7 @@ impl PageTable {
         }
     }
 
-    /// A heading leaves room for these, so that a column need not grow as other rows come into view.
+    /// Each column's longest cell. Its heading leaves room for that, so that it need not grow as rows come into view.
     fn longest_cells(&self) -> Vec<&str> {
         let mut longest = vec![""; self.headings.len()];
         for row in &self.rows {

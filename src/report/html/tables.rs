@@ -33,6 +33,7 @@ pub(super) fn section(results: &Results<'_>) -> Section {
     Section::new("table", "Table", &body)
 }
 
+/// The main table, cut to its share of the page.
 struct Fitted {
     table: PageTable,
     detail: CellDetail,
@@ -40,7 +41,7 @@ struct Fitted {
     basis: Option<&'static str>,
 }
 
-/// Intervals give way before rows do, since a sort or a filter needs every row.
+/// Fits the main table in its bytes. Intervals give way before rows do, since a sort or a filter needs every row.
 fn fitted(results: &Results<'_>) -> Fitted {
     let overview = Overview::of(results);
     let mut detail = CellDetail::Intervals;
@@ -66,7 +67,7 @@ fn fitted(results: &Results<'_>) -> Fitted {
     }
 }
 
-/// Only where the main table cannot be sorted into it.
+/// The ranking's own table, only where the main table cannot be sorted into it.
 pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
     if results.leaders()?.order.len() == results.points() {
         return None;
@@ -86,7 +87,7 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
     Some(Section::new("ranking", "Ranking", &body))
 }
 
-/// Those of a `header` of axes and then columns, and how many are axes.
+/// The headings for a `header` of axes and then columns, and how many are axes.
 fn headings(scenario: &Scenario, header: &[&str], values: &ResultCells<'_>) -> (Vec<Heading>, usize) {
     let axis = |name: &str| scenario.grid().columns().find(|axis| axis.name == name);
     let mut headings: Vec<Heading> = header

@@ -16,6 +16,7 @@ pub(super) enum CellDetail {
     Value,
 }
 
+/// Makes the unrounded values of each row, for the columns that are shown.
 pub(super) struct ResultCells<'a> {
     detail: CellDetail,
     results: &'a Results<'a>,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::report::chart::Ghost;
 
-/// As `viewpoint` in `figures.js` gives it. The default is the static page's.
+/// The reader's window and chosen views, as `viewpoint` in `figures.js` gives them. The default is the static page's.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Viewpoint {
@@ -17,7 +17,7 @@ pub(crate) struct Viewpoint {
     /// An engine stands by, so selectors offer every step and only the chosen view is drawn.
     #[serde(skip, default = "only_live_pages_ask")]
     pub is_live: bool,
-    /// By the chart's name.
+    /// The steps that the reader has chosen, by the chart's name.
     pub views: BTreeMap<String, ChosenSteps>,
     /// What each chart showed before the change, by its name.
     pub before: BTreeMap<String, ChosenView>,
@@ -42,7 +42,7 @@ impl Viewpoint {
         self.views.get(chart).cloned().unwrap_or_default()
     }
 
-    /// At other steps, it would show a change that the reader never made.
+    /// A chart's ghost, if it is of the same steps. At others it would show a change that the reader never made.
     pub(super) fn ghost_of(&self, chart: &str) -> Option<&Ghost> {
         self.before.get(chart).filter(|seen| seen.steps == self.steps_of(chart)).map(|seen| &seen.ghost)
     }

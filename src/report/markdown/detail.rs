@@ -15,12 +15,12 @@ pub(super) struct MarkdownLimits {
 }
 
 impl MarkdownLimits {
-    /// The same, with no more than so many rows.
+    /// These limits, with no more than so many rows.
     pub fn at_most(self, rows: usize) -> Self {
         Self { rows: self.rows.min(rows), ..self }
     }
 
-    /// Those to show, and how many more there are.
+    /// The items to show, and how many more there are.
     pub fn first_of<T>(self, few: &Truncated<T>) -> (&[T], usize) {
         let shown = few.listed.len().min(self.rows);
         (&few.listed[..shown], few.count - shown)
@@ -41,7 +41,7 @@ impl MarkdownLimits {
         if point.is_empty() { "the only point".into() } else { self.text(point) }
     }
 
-    /// A long text loses its middle, since points often differ only at the end.
+    /// A user's text, escaped. A long one loses its middle, since points often differ only at the end.
     pub fn text(self, text: &str) -> String {
         let mut letters: Vec<char> = printable(text).chars().collect();
         if letters.len() > self.characters {

@@ -27,7 +27,7 @@ pub struct Diff {
 /// A pull request's comment holds 65,536 characters. This leaves some for the note on what was cut, and it
 /// counts bytes, which are never fewer.
 const MOST_BYTES: usize = 65_000;
-/// What is tried in turn when the whole is too long.
+/// The limits on rows that are tried in turn when the whole is too long.
 const FEWER_ROWS: [usize; 5] = [usize::MAX, 10, 5, 3, 1];
 const SHORT_TEXT: usize = 200;
 
@@ -93,7 +93,7 @@ impl Diff {
         text
     }
 
-    /// So that the scenarios which do not fit are those that moved least.
+    /// The changed scenarios, the largest change first, so that those which do not fit are those that moved least.
     fn gravest_first(&self) -> Vec<&(String, Changes)> {
         let gravity = |changes: &Changes| {
             let asked =

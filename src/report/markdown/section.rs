@@ -11,12 +11,12 @@ use crate::report::words::{change, in_words, shown};
 
 /// The rows of each table of moves after the first.
 const LATER_ROWS: usize = 10;
-/// Of the places or the tied names in one cell.
+/// The most places or tied names in one cell.
 const MOST_IN_CELL: usize = 4;
 const TOO_CLOSE: &str = "too close to call";
 
 impl MarkdownLimits {
-    /// `by` is the column that `--by` names.
+    /// One scenario's section. `by` is the column that `--by` names.
     pub fn section(self, name: &str, changes: &Changes, by: Option<&str>) -> String {
         let Changes { best, moves, added, removed } = changes;
         let mut text = format!("\n### {}\n", self.text(name));

@@ -23,7 +23,7 @@ fn builds(bonuses: &[(&str, i32)]) -> String {
         .collect()
 }
 
-/// As it comes back from a page.
+/// A chart's ghost, as it comes back from a page.
 fn ghost_of(chart: &Chart) -> Value {
     serde_json::from_str(&serde_json::to_string(&Ghost::of(chart)).unwrap()).unwrap()
 }

@@ -21,14 +21,16 @@ pub(super) struct LazyTable<Rows> {
     pub rows: Rows,
 }
 
+/// A table of inputs, cut to its room.
 struct InputTable {
     title: String,
     note: Option<&'static str>,
     table: PageTable,
-    /// Those that it holds for.
+    /// The builds that it holds for.
     builds: Vec<String>,
 }
 
+/// The page's tables of inputs, and the bytes that they have used.
 #[derive(Default)]
 pub(super) struct InputTables {
     entries: Vec<InputTable>,
@@ -40,7 +42,7 @@ impl InputTables {
         self.entries.is_empty()
     }
 
-    /// One that holds for these `builds`, or with none for all. Editions that agree in a table share it.
+    /// Adds a table that holds for these `builds`, or with none for all. Editions that agree in a table share it.
     pub fn add(&mut self, builds: &[String], draft: LazyTable<impl ExactSizeIterator<Item = Vec<String>>>) {
         let LazyTable { title, note, headings, labels, rows } = draft;
         // A few labels alone are listed with their axis.

@@ -10,13 +10,14 @@ use super::stats::{EMPTY_CELLS, Reach, StepStats, axis_heading};
 use crate::report::html::table::{Cells, Heading};
 use crate::scenario::{AxisKind, FieldsRead, Scenario};
 
+/// A column of a designer's table, and whether it holds numbers.
 struct SheetColumn<'a> {
     field: &'a Field,
     cells: Cells,
 }
 
 impl<'a> SheetColumn<'a> {
-    /// Those of `fields` that are no labels.
+    /// A column for each of `fields` that is no label.
     fn all(table: &'a DataTable, fields: &BTreeSet<FieldId>) -> Vec<Self> {
         let fields = fields.iter().filter(|field| !table.label_fields.contains(field));
         fields.map(|&field| Self::of(&table.fields[field])).collect()
@@ -77,6 +78,7 @@ pub(super) fn add_swept(shelf: &mut InputTables, reach: &Reach<'_>) {
     }
 }
 
+/// For each table that is looked up: the rows and columns that are read.
 pub(super) fn add_looked_up(shelf: &mut InputTables, scenario: &Scenario) {
     for edition in scenario.editions() {
         for FieldsRead { table, looked_up, .. } in edition.fields_read() {

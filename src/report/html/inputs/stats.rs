@@ -57,7 +57,7 @@ impl<'a> Reach<'a> {
         self.axes.get(&stat).is_some_and(|axes| axes.iter().eq([&axis]))
     }
 
-    /// `None` at a point with a fault, which only a search may have passed over.
+    /// Every stat's value; `None` at a point with a fault, which only a search may have passed over.
     fn values(&self, point: usize) -> Option<List<StatId, Value>> {
         self.scenario.values_at(point, None).ok()
     }
@@ -95,13 +95,13 @@ pub(super) struct StepStats<'a> {
     reach: &'a Reach<'a>,
     axis: AxisId,
     stats: IndexSet<StatId>,
-    /// Those that some step gives a formula.
+    /// The stats to which some step gives a formula.
     formulas: BTreeSet<StatId>,
     pub has_gaps: bool,
 }
 
 impl<'a> StepStats<'a> {
-    /// `steps` has what each step sets.
+    /// Finds the stats of `axis`. `steps` has what each step sets.
     pub fn of(
         reach: &'a Reach<'a>,
         axis: AxisId,
@@ -150,6 +150,7 @@ impl<'a> StepStats<'a> {
     }
 }
 
+/// The table of what each build sets, with its own rules and tables.
 pub(super) fn add_builds(shelf: &mut InputTables, reach: &Reach<'_>) {
     let scenario = reach.scenario;
     let Some(id) = scenario.grid().builds() else { return };

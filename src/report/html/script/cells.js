@@ -4,9 +4,9 @@
  * @typedef {object} Column
  * @property {string} name
  * @property {boolean} isLabel Whether it says which row it is.
- * @property {boolean} holdsNames Or else numbers.
- * @property {string[]} valueNames Of the values that its cells are rounded from; none if they are as written.
- * @property {number} firstValue The position of those in a row.
+ * @property {boolean} holdsNames Whether it holds names, and not numbers.
+ * @property {string[]} valueNames The names of the values that its cells are rounded from, if they are.
+ * @property {number} firstValue The position in a row of the first of those values.
  *
  * @typedef {string[]} Row A cell for each column, and then the columns' values.
  * @typedef {{ column: string, isDescending: boolean }} Order
@@ -39,7 +39,7 @@ export const readerOf = (columns, at) => {
 };
 
 /**
- * Cells without a number come last either way, and equal rows keep their order.
+ * Sorts rows by a column. Cells without a number come last either way, and equal rows keep their order.
  * @type {(rows: Row[], columns: Column[], order: Order | undefined) => Row[]}
  */
 export const sortedRows = (rows, columns, order) => {

@@ -7,7 +7,7 @@ import { numberIn, readerOf } from "./cells.js";
 /**
  * @typedef {object} RowTest
  * @property {(row: Row) => boolean} holds
- * @property {() => string} whyNone For when it holds of no row.
+ * @property {() => string} whyNone The advice to give when it holds of no row.
  *
  * @typedef {{ rows: Row[], advice: string }} Filtered
  */
@@ -32,7 +32,7 @@ const NUMBER = String.raw`[+−-]?\.?\d(?:[\d.]|,\d{3}\b)*(?: ?%)?(?![\w.%])`;
 const MOST_WORDS = 12;
 
 /**
- * In lower case, without accents, and with the signs that a keyboard has.
+ * Normalises text: in lower case, without accents, and with the signs that a keyboard has.
  * @type {(text: string) => string}
  */
 const plainly = (text) =>
@@ -63,7 +63,8 @@ const columnsByName = (columns) => {
 
 /**
  * What comes before the first condition, and then the column, the operator and all that follows for each.
- * A column of numbers needs no operator before one, and is named once for several: `dv 20, 40`, `dv 20-40`, `dv > 5 and < 9`.
+ * A column of numbers needs no operator before one, and is named once for several:
+ * `dv 20, 40`, `dv 20-40`, `dv > 5 and < 9`.
  * @type {(text: string, columns: Column[], positions: Map<string, number>) => string[]}
  */
 const splitAtConditions = (text, columns, positions) => {
@@ -86,7 +87,7 @@ const splitAtConditions = (text, columns, positions) => {
 };
 
 /**
- * A number is also equal to what its cell shows.
+ * The test of a condition on a column of numbers. A number is also equal to what its rounded cell shows.
  * @type {(rows: Row[], columns: Column[], at: number, operator: string, written: string) => RowTest}
  */
 const numberTest = (rows, columns, at, operator, written) => {
@@ -107,7 +108,7 @@ const numberTest = (rows, columns, at, operator, written) => {
 };
 
 /**
- * Words that are a whole name find only that name, and several of one column find any of them.
+ * The tests of loose words. A whole name finds only that name, and several of one column find any of them.
  * @type {(rows: Row[], columns: Column[], positions: Map<string, number>, words: string[]) => RowTest[]}
  */
 const wordTests = (rows, columns, positions, words) => {

@@ -13,7 +13,7 @@ const svgShape = (tag, attributes) => {
 };
 
 /**
- * A rim of paper sets it off from marks of any colour.
+ * A rectangle's outline. A rim in the paper's colour sets it off from marks of any colour.
  * @type {(x: number[], y: number[]) => SVGElement[]}
  */
 const outlineBetween = ([x1, x2], [y1, y2]) => {

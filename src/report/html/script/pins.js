@@ -26,7 +26,7 @@ const pinObserver = new ResizeObserver((entries) => {
 });
 
 /**
- * From now on, for these tables only.
+ * Keeps the label columns of these tables pinned as they resize, and stops watching any others.
  * @type {(tables: HTMLElement[]) => void}
  */
 export const keepLabelsPinned = (tables) => {

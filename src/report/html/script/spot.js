@@ -9,7 +9,8 @@
  *   | { shape: "bars" | "layers", ends: Ends, thickness: number, zero: number }
  *   | { shape: "cells", rises: boolean }} PanelShape
  * @typedef {PanelTexts & PanelShape & { area: number[], places: number[] }} PanelTips
- * @typedef {{ step_prefix: string, series_prefix: string, series: string[], colours: string[][], panels: PanelTips[] }} Tips
+ * @typedef {{ step_prefix: string, series_prefix: string, series: string[], colours: string[][],
+ *   panels: PanelTips[] }} Tips
  * @typedef {{ panel: PanelTips, step: number, row: number }} Spot A heatmap's rows count from the top; others have one.
  */
 
@@ -39,7 +40,7 @@ const filledPanels = (tips) => tips.panels.filter((panel) => panel.steps.length 
 export const firstSpot = (tips) => filledPanels(tips).map((panel) => spotWithin(panel, 0, 0))[0];
 
 /**
- * `x` and `y` are in the picture's own pixels.
+ * The spot nearest to a place in a panel. `x` and `y` are in the picture's own pixels.
  * @type {(tips: Tips, x: number, y: number) => Spot | undefined}
  */
 export const spotAt = (tips, x, y) => {
@@ -55,7 +56,7 @@ export const spotAt = (tips, x, y) => {
 
 /**
  * Arrows along the steps go on into the next panel; those across them go through rows, and then panels.
- * Nothing for a key that means nothing here.
+ * Returns the spot that a key leads to, or nothing for a key that means nothing here.
  * @type {(tips: Tips, spot: Spot, key: string) => Spot | undefined}
  */
 export const spotAfterKey = (tips, spot, key) => {

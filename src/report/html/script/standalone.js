@@ -12,7 +12,7 @@ const blankBitmap = (width, height) =>
   /** @type {CanvasRenderingContext2D} */ (make("canvas", { width, height }).getContext("2d"));
 
 /**
- * As Rust drew it, and so in light colours and with no marker, less the series that are hidden in `holder`.
+ * The picture as Rust drew it, in light colours and with no marker, less the series that are hidden in `holder`.
  * @type {(markup: string, holder: Element) => Element}
  */
 const withoutHiddenSeries = (markup, holder) => {

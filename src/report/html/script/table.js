@@ -13,7 +13,7 @@ import { save } from "./save.js";
  * @typedef {object} TableChoice What the reader has done with a table.
  * @property {string} filter
  * @property {import("./cells.js").Order} [order]
- * @property {number} moreRows Past those that show at first.
+ * @property {number} moreRows How many rows show past the first ones.
  * @property {{ left: number, top: number }} [scroll]
  */
 
@@ -60,7 +60,7 @@ const rowElement = (row, columns) => {
 };
 
 /**
- * Up, then down, then as it was.
+ * The order after a click on a heading: ascending, then descending, then unsorted.
  * @type {(order: import("./cells.js").Order | undefined, column: string) => import("./cells.js").Order | undefined}
  */
 const nextOrder = (order, column) => {
@@ -77,7 +77,7 @@ const filterHint = (columns, firstRow) => {
 };
 
 /**
- * Other rows would make the columns other widths, and take a heading from under the pointer.
+ * Fixes the columns' widths, since other rows would change them and take a heading from under the pointer.
  * @type {(table: HTMLElement, headings: HTMLElement[]) => void}
  */
 const freezeWidths = (table, headings) => {

@@ -47,7 +47,7 @@ export const fillTooltip = (tips, { panel, step }, shown) => {
 };
 
 /**
- * Puts it at the first of `corners` where it is whole on the screen, or else where the least is amiss.
+ * Puts the tooltip at the first of `corners` where it is whole on the screen, or else where the least is amiss.
  * @type {(corners: (width: number, height: number) => number[][]) => void}
  */
 const placeTooltip = (corners) => {
@@ -63,7 +63,7 @@ const placeTooltip = (corners) => {
 };
 
 /**
- * Beside a pointer or a marker, or else below or above it.
+ * Places the tooltip beside a pointer or a marker, or else below or above it.
  * @type {(box: DOMRect) => void}
  */
 export const placeTooltipBeside = ({ left, top, right, bottom }) =>
@@ -77,7 +77,7 @@ export const placeTooltipBeside = ({ left, top, right, bottom }) =>
   ]);
 
 /**
- * Clear of the finger, and of the marker too if there is room. Above is best, since the hand is below.
+ * Places the tooltip clear of the finger, and of the marker if there is room. Above is best, since the hand is below.
  * @type {(finger: DOMRect, marker: DOMRect) => void}
  */
 export const placeTooltipClearOf = (finger, marker) =>
