@@ -120,8 +120,8 @@ impl<'s> Results<'s> {
             keep: &memory::keep(scenario),
             progress,
         };
-        let (mut points, remarks) = each_point(scenario.grid().len(), |index| {
-            meter.measure(index, None).map(|measured| (measured.point, measured.remarks))
+        let (mut points, warnings) = each_point(scenario.grid().len(), |index| {
+            meter.measure(index, None).map(|measured| (measured.point, measured.warnings))
         })?;
         let stats = |point| scenario.values_at(point, None);
         across::fill(scenario, Stage::AllPoints, &mut points, &stats, &|points, point, column| {
@@ -143,9 +143,9 @@ impl<'s> Results<'s> {
             read(scenario, &points, ranking.as_ref(), point, column)
         })?;
         Ok(Self {
-            warnings: remarks.warnings(scenario),
-            has_unsolved: remarks.has_unsolved(),
-            agreement: remarks.agreement.and(more.agreement),
+            warnings: warnings.messages(scenario),
+            has_unsolved: warnings.has_unsolved(),
+            agreement: warnings.agreement.and(more.agreement),
             given: given.clone(),
             searched: search.map(|search| search.account).zip(narrowed.map(Box::new)),
             options: *options,

@@ -93,7 +93,7 @@ fn listing(found: &Result<Vec<PathBuf>>) -> ScenarioListing {
 }
 
 /// How things stand at the start, and after each save.
-pub(super) struct Look<'a> {
+pub(super) struct FileSnapshot<'a> {
     pub scenarios: &'a [PathBuf],
     /// The scenarios that are new, or read a file that has changed.
     pub changed: &'a [&'a PathBuf],
@@ -105,26 +105,26 @@ pub(super) struct Look<'a> {
 pub(super) fn follow(
     paths: &[PathBuf],
     overrides: &Overrides,
-    mut on_change: impl FnMut(Look<'_>),
+    mut on_change: impl FnMut(FileSnapshot<'_>),
 ) -> Result<Infallible> {
     let mut scenarios = scenario_files(paths)?;
     let mut listed = Ok(scenarios.clone());
-    let mut sources: FxHashMap<PathBuf, WatchedFiles> = FxHashMap::default();
+    let mut watched: FxHashMap<PathBuf, WatchedFiles> = FxHashMap::default();
     loop {
-        sources.retain(|scenario, _| scenarios.contains(scenario));
+        watched.retain(|scenario, _| scenarios.contains(scenario));
         let due: Vec<&PathBuf> = scenarios
             .iter()
-            .filter(|&scenario| sources.get(scenario).is_none_or(WatchedFiles::have_changed))
+            .filter(|&scenario| watched.get(scenario).is_none_or(WatchedFiles::have_changed))
             .collect();
         for &scenario in &due {
-            let earlier = sources.remove(scenario).map(|earlier| earlier.files).unwrap_or_default();
-            sources.insert(scenario.clone(), WatchedFiles::find(scenario, overrides, earlier));
+            let earlier = watched.remove(scenario).map(|earlier| earlier.files).unwrap_or_default();
+            watched.insert(scenario.clone(), WatchedFiles::find(scenario, overrides, earlier));
         }
-        let files: Vec<PathBuf> = sources.values().flat_map(|sources| sources.files.clone()).collect();
-        on_change(Look { scenarios: &scenarios, changed: &due, files: &files });
+        let files: Vec<PathBuf> = watched.values().flat_map(|watched| watched.files.clone()).collect();
+        on_change(FileSnapshot { scenarios: &scenarios, changed: &due, files: &files });
 
         let list = || listing(&scenario_files(paths));
-        while list() == listed && !sources.values().any(WatchedFiles::have_changed) {
+        while list() == listed && !watched.values().any(WatchedFiles::have_changed) {
             thread::sleep(PAUSE);
         }
         wait_until_still(|| (list(), stamps(&files)));
@@ -138,11 +138,11 @@ pub(super) fn follow(
 }
 
 /// Debounces: returns once two polls in a row see the same.
-fn wait_until_still<T: PartialEq>(look: impl Fn() -> T) {
+fn wait_until_still<T: PartialEq>(poll: impl Fn() -> T) {
     loop {
-        let before = look();
+        let before = poll();
         thread::sleep(PAUSE);
-        if look() == before {
+        if poll() == before {
             return;
         }
     }

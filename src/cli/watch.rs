@@ -8,9 +8,9 @@ use super::run::run;
 use super::terminal;
 
 pub(super) fn watch(arguments: &RunArguments) -> Result<bool> {
-    let Err(error) = follow(&arguments.paths, &arguments.sampling.overrides(), |look| {
-        for scenario in look.changed {
-            if let Err(error) = run(arguments, std::slice::from_ref(scenario), look.files) {
+    let Err(error) = follow(&arguments.paths, &arguments.sampling.overrides(), |snapshot| {
+        for scenario in snapshot.changed {
+            if let Err(error) = run(arguments, std::slice::from_ref(scenario), snapshot.files) {
                 terminal::error(&error);
             }
         }

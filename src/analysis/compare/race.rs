@@ -55,23 +55,18 @@ impl Race {
     /// Where the lead changes hands. Steps with no known leader are skipped.
     pub fn crossings(&self) -> Vec<Crossing<'_>> {
         let mut crossings = Vec::new();
-        let mut known = self.stretches.iter().filter(|stretch| !stretch.lead.leaders().is_empty());
+        let mut known = self.stretches.iter().filter(|span| !span.lead.leaders().is_empty());
         let Some(mut latest) = known.next() else { return crossings };
-        for stretch in known {
-            let [old_leaders, leaders] = [latest, stretch].map(|stretch| stretch.lead.leaders());
+        for span in known {
+            let [old_leaders, leaders] = [latest, span].map(|span| span.lead.leaders());
             let old: FxHashSet<&usize> = old_leaders.iter().collect();
             let staying = leaders.iter().filter(|leader| old.contains(leader)).count();
             if staying == 0 {
-                crossings.push(Crossing {
-                    before: latest.last(),
-                    after: stretch.first(),
-                    old_leaders,
-                    leaders,
-                });
+                crossings.push(Crossing { before: latest.last(), after: span.first(), old_leaders, leaders });
             }
             // A tie between old and new is the crossing itself, or comes to nothing.
             if staying == 0 || staying == leaders.len() {
-                latest = stretch;
+                latest = span;
             }
         }
         crossings
@@ -80,7 +75,7 @@ impl Race {
     /// Records the `lead` at the next step.
     pub(crate) fn add(&mut self, step: usize, lead: Lead) {
         match self.stretches.last_mut() {
-            Some(stretch) if stretch.lead == lead => stretch.steps.push(step),
+            Some(span) if span.lead == lead => span.steps.push(step),
             _ => self.stretches.push(LeadSpan { lead, steps: vec![step] }),
         }
     }

@@ -37,8 +37,8 @@ pub(crate) struct Gain {
 /// Measures every point again for each weighed stat, with that stat moved by its span.
 pub(crate) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weights>, RunWarnings)> {
     let mut all = Vec::new();
-    let mut remarks = RunWarnings::default();
-    let Some(compare) = meter.scenario.compare() else { return Ok((all, remarks)) };
+    let mut warnings = RunWarnings::default();
+    let Some(compare) = meter.scenario.compare() else { return Ok((all, warnings)) };
     for &Weighed { stat, span } in &compare.weights {
         let span = span.unwrap_or_else(|| default_span(meter, stat, &compare.by));
         let (gains, more) = if meter.scenario.dependencies([compare.by.id]).spanned.is_empty() {
@@ -47,9 +47,9 @@ pub(crate) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weight
             all_points_at_once(meter, points, &compare.by, stat, span)?
         };
         all.push(Weights { stat, span, gains });
-        remarks = remarks.and(more);
+        warnings = warnings.and(more);
     }
-    Ok((all, remarks))
+    Ok((all, warnings))
 }
 
 const NO_GAIN: Gain = Gain { span: 0.0, weight: Estimate::MISSING };
@@ -69,7 +69,7 @@ fn point_by_point(
         };
         let nudged = meter.measure(index, Some(nudge))?;
         let span = significant(nudge.value.float() - from, 12);
-        Ok((gain(points[index].read(rules, by), nudged.point.read(rules, by), span), nudged.remarks))
+        Ok((gain(points[index].read(rules, by), nudged.point.read(rules, by), span), nudged.warnings))
     })
 }
 
@@ -93,8 +93,8 @@ fn all_points_at_once(
     let Some((span, nudges)) = moved_by(span).or_else(|| moved_by(-span)) else {
         return Ok((vec![NO_GAIN; points.len()], RunWarnings::default()));
     };
-    let (mut nudged, remarks) = each_point(points.len(), |index| {
-        meter.measure(index, Some(nudges[index])).map(|measured| (measured.point, measured.remarks))
+    let (mut nudged, warnings) = each_point(points.len(), |index| {
+        meter.measure(index, Some(nudges[index])).map(|measured| (measured.point, measured.warnings))
     })?;
     let rules = scenario.schema();
     let stats = |index: usize| scenario.values_at(index, Some(nudges[index]));
@@ -105,7 +105,7 @@ fn all_points_at_once(
         .iter()
         .zip(&nudged)
         .map(|(before, after)| gain(before.read(rules, by), after.read(rules, by), span));
-    Ok((gains.collect(), remarks))
+    Ok((gains.collect(), warnings))
 }
 
 fn gain(before: Estimate, after: Estimate, span: f64) -> Gain {

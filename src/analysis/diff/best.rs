@@ -45,7 +45,7 @@ struct RankedEntry {
 
 /// Compares the leaders of the old and the new table. `None` if they stayed, as far as noise lets one tell.
 pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_factor: f64) -> Option<NewBest> {
-    let [before, after] = tables.map(|table| races(table, &contest));
+    let [before, after] = tables.map(|table| rankings_of(table, &contest));
     let mut upsets: IndexMap<[Vec<&String>; 2], Upset> = IndexMap::new();
     let mut rankings = 0;
     for (place, new) in &after {
@@ -73,19 +73,19 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
 }
 
 /// The table's rankings, each by its place on the axes that do not compete.
-fn races(table: &StoredResults, contest: &Contest) -> IndexMap<String, StoredRanking> {
-    let mut races: IndexMap<String, StoredRanking> = IndexMap::new();
+fn rankings_of(table: &StoredResults, contest: &Contest) -> IndexMap<String, StoredRanking> {
+    let mut rankings: IndexMap<String, StoredRanking> = IndexMap::new();
     let [across, along] = [&contest.across, &contest.along].map(|axes| table.positions(axes));
     for (row, &(rank, value)) in table.ranked.iter().flat_map(|ranked| &ranked.rows).enumerate() {
         let row = table.row(row);
-        let race = races.entry(table.place(&row, &along)).or_default();
+        let ranking = rankings.entry(table.place(&row, &along)).or_default();
         if rank.is_nan() {
             continue;
         }
         let name = if let [only] = across[..] { row.label(only).into() } else { table.place(&row, &across) };
-        race.0.insert(name, RankedEntry { is_first: is_leading(rank), value });
+        ranking.0.insert(name, RankedEntry { is_first: is_leading(rank), value });
     }
-    races
+    rankings
 }
 
 impl StoredRanking {
@@ -106,9 +106,9 @@ impl StoredRanking {
 
 /// Two samples may put close rivals in either order. So a contender who gains or loses the lead counts only if its
 /// gap to a leader moved beyond noise, or if one of the two had no rank.
-fn has_changed(races: [&StoredRanking; 2], [old, new]: &[Vec<&String>; 2], noise_factor: f64) -> bool {
+fn has_changed(rankings: [&StoredRanking; 2], [old, new]: &[Vec<&String>; 2], noise_factor: f64) -> bool {
     let has_moved = |one: &String, other: &String| {
-        let pairs = races.map(|race| Some((race.0.get(one)?.value, race.0.get(other)?.value)));
+        let pairs = rankings.map(|ranking| Some((ranking.0.get(one)?.value, ranking.0.get(other)?.value)));
         let [Some(was), Some(is)] = pairs else { return true };
         let larger = [was.0, was.1, is.0, is.1].iter().fold(0.0, |larger, end| end.value.abs().max(larger));
         let is_clear = |gap: Estimate| {
@@ -119,9 +119,10 @@ fn has_changed(races: [&StoredRanking; 2], [old, new]: &[Vec<&String>; 2], noise
         // Both are clear, and the same, where the ranking was turned round.
         is_clear(is.minus(was)) || (is_clear(was) && is_clear(is))
     };
-    let gained_or_lost = |own: &[&String], others: &[&String], race: &StoredRanking| {
-        let mut changed = own.iter().filter(|&&name| !race.0.get(name).is_some_and(|entry| entry.is_first));
+    let gained_or_lost = |own: &[&String], others: &[&String], ranking: &StoredRanking| {
+        let mut changed =
+            own.iter().filter(|&&name| !ranking.0.get(name).is_some_and(|entry| entry.is_first));
         changed.any(|name| others.first().is_none_or(|leader| has_moved(name, leader)))
     };
-    gained_or_lost(new, old, races[0]) || gained_or_lost(old, new, races[1])
+    gained_or_lost(new, old, rankings[0]) || gained_or_lost(old, new, rankings[1])
 }

@@ -18,7 +18,7 @@ const BY: &str = "by ";
 /// What a row of `legend.csv` describes.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Role {
+enum LegendRole {
     #[default]
     Axis,
     Result,
@@ -31,7 +31,7 @@ enum Role {
 #[derive(Default, Serialize, Deserialize)]
 struct LegendEntry {
     name: String,
-    role: Role,
+    role: LegendRole,
     subject: String,
     part: Option<Part>,
     kind: Option<QuantityKind>,
@@ -53,7 +53,7 @@ impl Legend {
             self.columns.into_iter().map(|ColumnMeaning { name, subject, part, kind, unit, along }| {
                 LegendEntry {
                     name,
-                    role: Role::Result,
+                    role: LegendRole::Result,
                     subject,
                     part: Some(part),
                     kind: Some(kind),
@@ -64,7 +64,7 @@ impl Legend {
             });
         let contest = self.contest.map(|Contest { by, unit, across, along, is_top }| LegendEntry {
             name: format!("{BY}{by}"),
-            role: if is_top { Role::Search } else { Role::Ranking },
+            role: if is_top { LegendRole::Search } else { LegendRole::Ranking },
             unit: Some(unit),
             along: along.join(BETWEEN),
             across: across.join(BETWEEN),
@@ -81,8 +81,8 @@ impl Legend {
         for entry in csv::Reader::from_reader(file).into_deserialize() {
             let LegendEntry { name, role, subject, part, kind, unit, along, across } = entry.ok()?;
             match role {
-                Role::Axis => legend.axes.push(name),
-                Role::Result => {
+                LegendRole::Axis => legend.axes.push(name),
+                LegendRole::Result => {
                     let along = (along != EVERY_AXIS).then(|| axes_in(&along));
                     legend.columns.push(ColumnMeaning {
                         name,
@@ -93,8 +93,8 @@ impl Legend {
                         along,
                     });
                 }
-                Role::Ranking | Role::Search => {
-                    let (by, is_top) = (name.strip_prefix(BY)?.into(), matches!(role, Role::Search));
+                LegendRole::Ranking | LegendRole::Search => {
+                    let (by, is_top) = (name.strip_prefix(BY)?.into(), matches!(role, LegendRole::Search));
                     legend.contest = Some(Contest {
                         by,
                         unit: unit?,

@@ -29,12 +29,12 @@ pub(crate) use truncated::Truncated;
 pub(crate) struct Changes {
     pub best: Option<NewBest>,
     pub moves: Moves,
-    pub added: Own,
-    pub removed: Own,
+    pub added: OnlyInOne,
+    pub removed: OnlyInOne,
 }
 
 /// What only one of two reports has.
-pub(crate) struct Own {
+pub(crate) struct OnlyInOne {
     /// The contenders, in a report that has rows only for the best. Their points are not listed again.
     pub contenders: Truncated<String>,
     /// The points that both reports have, and that only this one gives a rank.
@@ -46,7 +46,7 @@ pub(crate) struct Own {
 impl Changes {
     pub fn is_empty(&self) -> bool {
         let count =
-            |own: &Own| own.contenders.count + own.ranked.count + own.points.count + own.columns.count;
+            |own: &OnlyInOne| own.contenders.count + own.ranked.count + own.points.count + own.columns.count;
         self.best.is_none() && self.moves.count() + count(&self.added) + count(&self.removed) == 0
     }
 }
@@ -85,14 +85,14 @@ pub(crate) fn changes(
     let [unranked, ranked] = only_ranked.map(|places| places.into_iter().collect());
     let top_axes = contest.as_ref().filter(|contest| contest.is_top).map(|contest| &contest.across[..]);
     Changes {
-        added: Own { ranked, ..Own::of(new, old, &axes, top_axes) },
-        removed: Own { ranked: unranked, ..Own::of(old, new, &axes, top_axes) },
+        added: OnlyInOne { ranked, ..OnlyInOne::of(new, old, &axes, top_axes) },
+        removed: OnlyInOne { ranked: unranked, ..OnlyInOne::of(old, new, &axes, top_axes) },
         best: contest.and_then(|contest| best::new_best([old, new], contest, noise_factor)),
         moves: comparer.moves,
     }
 }
 
-impl Own {
+impl OnlyInOne {
     /// What `table` has and `other` lacks. `top_axes` name a contender, if only the best have rows.
     fn of(
         table: &StoredResults,

@@ -77,7 +77,7 @@ impl Truncated<MovedCell> {
 }
 
 /// A column that both tables have: where it was, and where it is.
-struct Shared<'a> {
+struct SharedColumn<'a> {
     name: &'a String,
     was: Positions,
     is: Positions,
@@ -97,7 +97,7 @@ struct Repeated {
 /// Compares two tables row by row, and gathers the [`Moves`].
 pub(super) struct Comparer<'a> {
     new: &'a StoredResults,
-    columns: Vec<Shared<'a>>,
+    columns: Vec<SharedColumn<'a>>,
     outputs: Vec<(OutputPositions, OutputPositions)>,
     noise_factor: f64,
     pub moves: Moves,
@@ -120,9 +120,9 @@ impl<'a> Comparer<'a> {
             let along: Vec<&String> = new.axes().iter().filter(runs_along).collect();
             let repeated = (along.len() < new.axes().len())
                 .then(|| Repeated { along: new.positions(&along), seen: FxHashSet::default() });
-            Some(Shared { name, was, is, is_outcome: outcomes.contains(&name.as_str()), repeated })
+            Some(SharedColumn { name, was, is, is_outcome: outcomes.contains(&name.as_str()), repeated })
         };
-        let columns: Vec<Shared<'_>> = new.quantities(axes).into_iter().filter_map(shared).collect();
+        let columns: Vec<SharedColumn<'_>> = new.quantities(axes).into_iter().filter_map(shared).collect();
         let old_outputs = old.outputs();
         let outputs = new.outputs().into_iter().filter_map(|(name, is)| Some((*old_outputs.get(name)?, is)));
         let leading = wanted.iter().find(|&name| columns.iter().any(|column| column.name == name));
@@ -149,7 +149,7 @@ impl<'a> Comparer<'a> {
             old_stretch = old_stretch.max(old_row.understatement(was, new_row, is));
             new_stretch = new_stretch.max(new_row.understatement(is, old_row, was));
         }
-        for &mut Shared { name, was, is, is_outcome, ref mut repeated } in &mut self.columns {
+        for &mut SharedColumn { name, was, is, is_outcome, ref mut repeated } in &mut self.columns {
             let mut point = Cow::Borrowed(point);
             if let Some(Repeated { along, seen }) = repeated {
                 point = self.new.place(new_row, along).into();

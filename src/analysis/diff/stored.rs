@@ -113,7 +113,7 @@ impl StoredResults {
 
     /// What there is to compare, by name. The other table may know a column for one of the `axes`.
     pub(super) fn quantities(&self, axes: &[&String]) -> Vec<(&String, Positions)> {
-        let finder = Finder::of(self);
+        let finder = ColumnFinder::of(self);
         let is_compared = |&(at, column): &(usize, &ColumnMeaning)| {
             column.part == Part::Plain && at != self.trials && !axes.contains(&&column.name)
         };
@@ -128,7 +128,7 @@ impl StoredResults {
 
     /// Where each output's cells stand, by its name.
     pub(super) fn outputs(&self) -> FxHashMap<&str, OutputPositions> {
-        let finder = Finder::of(self);
+        let finder = ColumnFinder::of(self);
         let spreads = self.legend.columns.iter().filter(|column| column.kind == QuantityKind::Spread);
         spreads.filter_map(|column| Some((&*column.subject, finder.output(&column.subject)?))).collect()
     }
@@ -158,9 +158,9 @@ fn count_axes(before_trials: &[String], rows: &[Box<str>]) -> usize {
 }
 
 /// Finds a column's position by what it means.
-struct Finder<'a>(FxHashMap<(&'a str, QuantityKind, Part), usize>);
+struct ColumnFinder<'a>(FxHashMap<(&'a str, QuantityKind, Part), usize>);
 
-impl<'a> Finder<'a> {
+impl<'a> ColumnFinder<'a> {
     fn of(table: &'a StoredResults) -> Self {
         Self(
             table.meanings().map(|(at, column)| ((&*column.subject, column.kind, column.part), at)).collect(),

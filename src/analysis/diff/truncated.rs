@@ -17,9 +17,9 @@ impl<T> Default for Truncated<T> {
 
 impl<T> FromIterator<T> for Truncated<T> {
     fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
-        let mut few = Self::default();
-        items.into_iter().for_each(|item| few.push(item));
-        few
+        let mut list = Self::default();
+        items.into_iter().for_each(|item| list.push(item));
+        list
     }
 }
 

@@ -47,10 +47,10 @@ impl<'a> Across<'a> {
     pub fn evaluate(
         &self,
         formula: &QuestionFormula,
-        doubt: StepConfidence,
+        confidence: StepConfidence,
         point: usize,
     ) -> Result<Estimate> {
-        self.evaluate_own(self.scenario.at(point).formula(formula), doubt, point)
+        self.evaluate_own(self.scenario.at(point).formula(formula), confidence, point)
     }
 
     /// How far `condition` is from holding at `point`.
@@ -60,7 +60,7 @@ impl<'a> Across<'a> {
     }
 
     /// As [`evaluate`](Self::evaluate), for a `formula` that already belongs to the edition at `point`.
-    fn evaluate_own(&self, formula: &Formula, doubt: StepConfidence, point: usize) -> Result<Estimate> {
+    fn evaluate_own(&self, formula: &Formula, confidence: StepConfidence, point: usize) -> Result<Estimate> {
         let reads_stats = formula.expr.any(|part| matches!(part, Expr::Stat(_) | Expr::Start(_)));
         let stats = if reads_stats { Some(self.measurements.stats(point)?) } else { None };
         let stats = stats.as_deref().map_or(Slice::from_ref(&[]), |stats| stats);
@@ -71,7 +71,7 @@ impl<'a> Across<'a> {
                 Estimate::MISSING
             })
         };
-        let value = evaluate(formula, doubt, stats, &read);
+        let value = evaluate(formula, confidence, stats, &read);
         match failure.into_inner() {
             Some(error) => Err(error),
             None => value.map_err(|error| at_point(self.scenario, point, None, error)),

@@ -56,11 +56,11 @@ pub(crate) fn test(scenario: &Scenario, read: ReadColumn<'_>) -> Result<Vec<Judg
     // An aggregate has one value at many points, and is judged at the first of them that `where` lets through.
     let mut judged = vec![vec![false; scenario.grid().len()]; expectations.len()];
     for point in 0..scenario.grid().len() {
-        let judge = ConditionTester { scenario, read, point, values: &scenario.values_at(point, None)? };
+        let tester = ConditionTester { scenario, read, point, values: &scenario.values_at(point, None)? };
         for ((expectation, judgement), judged) in expectations.iter().zip(&mut judgements).zip(&mut judged) {
             let is_judged = &mut judged[scenario.grid().projected(point, &expectation.along)];
             if !*is_judged {
-                let tested = judge.test(expectation, judgement);
+                let tested = tester.test(expectation, judgement);
                 *is_judged = tested.map_err(|error| at_point(scenario, point, None, error))?;
             }
         }

@@ -36,19 +36,19 @@ pub(crate) enum StepConfidence {
 /// The value of `formula` with its interval, given a point's `stats` and a way to read each `column`.
 pub(crate) fn evaluate(
     formula: &Formula,
-    doubt: StepConfidence,
+    confidence: StepConfidence,
     stats: &Slice<StatId, Value>,
     column: &dyn Fn(ColumnId) -> Estimate,
 ) -> Result<Estimate> {
     let variables = filled(Estimate::MISSING, formula.variables);
-    let mut evaluator = Evaluator { doubt, stats, column, variables, failure: None };
+    let mut evaluator = Evaluator { confidence, stats, column, variables, failure: None };
     let estimate = evaluator.expr(&formula.expr);
     evaluator.failure.map_or(Ok(estimate), Err)
 }
 
 /// A tree-walking interpreter over estimates.
 struct Evaluator<'a> {
-    doubt: StepConfidence,
+    confidence: StepConfidence,
     stats: &'a Slice<StatId, Value>,
     column: &'a dyn Fn(ColumnId) -> Estimate,
     variables: List<Variable, Estimate>,
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
             Expr::Variable(variable) => self.variables[*variable],
             Expr::Unary(op, operand, _) if op.rounds_to_int() => {
                 let operand = self.expr(operand);
-                within_a_step(unary(*op, operand), unary(*op, self.doubted(operand)))
+                within_a_step(unary(*op, operand), unary(*op, self.widened(operand)))
             }
             Expr::Unary(op, operand, _) => unary(*op, self.expr(operand)),
             Expr::Binary(op, pair, _) => self.binary(*op, pair),
@@ -110,8 +110,8 @@ impl Evaluator<'_> {
     }
 
     /// `estimate`, with its interval as wide as the [`StepConfidence`] asks.
-    fn doubted(&self, estimate: Estimate) -> Estimate {
-        if self.doubt == StepConfidence::Far && estimate.is_sampled() {
+    fn widened(&self, estimate: Estimate) -> Estimate {
+        if self.confidence == StepConfidence::Far && estimate.is_sampled() {
             estimate.stretched(far_factor())
         } else {
             estimate
@@ -121,7 +121,7 @@ impl Evaluator<'_> {
     fn binary(&mut self, op: Binary, pair: &[Expr; 2]) -> Estimate {
         let [a, b] = pair.each_ref().map(|operand| self.expr(operand));
         let near = binary(op, a, b);
-        let far = || binary(op, self.doubted(a), self.doubted(b));
+        let far = || binary(op, self.widened(a), self.widened(b));
         if op.is_comparison() {
             far()
         } else if op == Binary::Quotient {

@@ -53,7 +53,7 @@ pub(crate) fn prepare(scenario: &Scenario, points: usize) -> List<EditionId, Pre
 pub(crate) struct Measured {
     pub values: List<StatId, Value>,
     pub point: Point,
-    pub remarks: RunWarnings,
+    pub warnings: RunWarnings,
 }
 
 /// A point's program, and what each method made of it.
@@ -82,10 +82,10 @@ impl Measured {
         &self,
         scenario: &Scenario,
         formula: &Formula,
-        doubt: StepConfidence,
+        confidence: StepConfidence,
     ) -> Result<Estimate> {
         let read = |column| self.point.read(scenario.schema(), &scenario.columns()[column]);
-        evaluate(formula, doubt, &self.values, &read)
+        evaluate(formula, confidence, &self.values, &read)
     }
 }
 
@@ -128,15 +128,16 @@ impl Meter<'_> {
 impl EditionMeter<'_> {
     fn measure_attacks(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
         let answers = self.answers(&values)?;
-        let mut remarks = RunWarnings::of_program(self.edition.rules(), &answers.program, index);
+        let mut warnings = RunWarnings::of_program(self.edition.rules(), &answers.program, index);
         if let (Some(tally), Method::Both) = (&answers.tally, self.method) {
-            remarks.agreement = Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
+            warnings.agreement =
+                Agreement::of(tally, &answers.solution, looks(self.scenario.effort()), index);
         }
         let point = self.point(&answers, self.prepared.seed(&values));
-        let mut measured = Measured { values, point, remarks };
+        let mut measured = Measured { values, point, warnings };
         self.add_kill(index, Some(&answers), &mut measured)?;
         if let Some(gap) = answers.solution.gap {
-            measured.remarks.note(PointWarning::Unsolved, index, Some(gap));
+            measured.warnings.note(PointWarning::Unsolved, index, Some(gap));
         }
         Ok(measured)
     }
@@ -148,13 +149,13 @@ impl EditionMeter<'_> {
             let solution = self.solver.solve(&program)?;
             // Pools that are too much as wholes may be solved item by item, in the other form.
             if solution.gap.is_none() || program.items.is_empty() {
-                return self.told(Answers { program, solution, tally: None });
+                return self.tell_if_unsolved(Answers { program, solution, tally: None });
             }
         }
         let program = self.prepared.program(values)?;
         let solution =
             if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
-        let mut answers = self.told(Answers { program, solution, tally: None })?;
+        let mut answers = self.tell_if_unsolved(Answers { program, solution, tally: None })?;
         if self.method != Method::Exact {
             answers.tally = Some(self.sample(&answers.program, values)?);
         }
@@ -162,7 +163,7 @@ impl EditionMeter<'_> {
     }
 
     /// Passes `answers` on, and tells the observer if the solver gave up.
-    fn told<'r>(&self, answers: Answers<'r>) -> Result<Answers<'r>> {
+    fn tell_if_unsolved<'r>(&self, answers: Answers<'r>) -> Result<Answers<'r>> {
         if answers.solution.gap.is_some() {
             tell(self.progress, Progress::Unsolved)?;
         }
@@ -205,7 +206,7 @@ impl EditionMeter<'_> {
         let Some(kill) = self.edition.kill() else { return Ok(()) };
         let hp = measured.evaluate(self.scenario, &kill.hp, StepConfidence::Usual)?.value;
         let attacks = match answers {
-            _ if !hp.is_finite() && measured.remarks.has_rolled_derived() => Err(NoAnswer::NoHitPoints),
+            _ if !hp.is_finite() && measured.warnings.has_rolled_derived() => Err(NoAnswer::NoHitPoints),
             _ if !hp.is_finite() => return Err(kill.hp.place.error(NoAnswer::NoHitPoints.to_string())),
             _ if kill.is_played => self.played_kill(kill, hp, index, measured)?,
             Some(answers) => kill::attacks(kill, hp + kill.excess, answers),
@@ -218,7 +219,7 @@ impl EditionMeter<'_> {
             Ok(attacks) => measured.point.kill = Some(Box::new(attacks)),
             Err(why) => {
                 let gap = Unsolved { why, place: kill.hp.place.clone() };
-                measured.remarks.note(PointWarning::UnsolvedKill, index, Some(gap));
+                measured.warnings.note(PointWarning::UnsolvedKill, index, Some(gap));
             }
         }
         Ok(())

@@ -29,7 +29,7 @@ pub(crate) fn each_point<T: Send>(
         Some(measured)
     };
     let mut all = Vec::with_capacity(count);
-    let mut remarks = RunWarnings::default();
+    let mut warnings = RunWarnings::default();
     let mut block = Vec::new();
     for start in (0..count).step_by(BLOCK) {
         (start..count.min(start + BLOCK))
@@ -40,10 +40,10 @@ pub(crate) fn each_point<T: Send>(
         for measured in block.drain(..).flatten() {
             let (one, more) = measured?;
             all.push(one);
-            remarks = remarks.and(more);
+            warnings = warnings.and(more);
         }
     }
-    Ok((all, remarks))
+    Ok((all, warnings))
 }
 
 /// As [`each_point`], for work that gives no warnings, and whose results may all be held at once.

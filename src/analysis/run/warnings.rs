@@ -18,7 +18,7 @@ use crate::scenario::Scenario;
 #[derive(Default)]
 pub(crate) struct RunWarnings {
     pub agreement: Agreement,
-    concerns: BTreeMap<PointWarning, Occurrences>,
+    by_kind: BTreeMap<PointWarning, Occurrences>,
     /// The first `chance` of 2 or more, and how many points have one.
     oversized_chance: Option<(Place, usize)>,
 }
@@ -49,10 +49,10 @@ struct Occurrences {
 
 impl RunWarnings {
     pub fn of_program(rules: &Rules, program: &Program<'_>, point: usize) -> Self {
-        let mut remarks = Self::default();
-        remarks.note_rolled_derived(rules, program, point);
-        remarks.note_warn_statements(program, point);
-        remarks
+        let mut warnings = Self::default();
+        warnings.note_rolled_derived(rules, program, point);
+        warnings.note_warn_statements(program, point);
+        warnings
     }
 
     pub fn note_warn_statements(&mut self, program: &Program<'_>, point: usize) {
@@ -73,23 +73,23 @@ impl RunWarnings {
     }
 
     pub fn has_rolled_derived(&self) -> bool {
-        self.concerns.keys().any(|concern| matches!(concern, PointWarning::RolledDerived(_)))
+        self.by_kind.keys().any(|kind| matches!(kind, PointWarning::RolledDerived(_)))
     }
 
     pub fn has_unsolved(&self) -> bool {
         let gaps = [PointWarning::Unsolved, PointWarning::UnsolvedFight, PointWarning::UnsolvedKill];
-        gaps.iter().any(|gap| self.concerns.contains_key(gap))
+        gaps.iter().any(|gap| self.by_kind.contains_key(gap))
     }
 
     /// Records a warning of one `point`. Counts add up only in [`and`](Self::and).
-    pub fn note(&mut self, concern: PointWarning, point: usize, gap: Option<Unsolved>) {
-        self.concerns.insert(concern, Occurrences { count: 1, first_point: point, gap });
+    pub fn note(&mut self, kind: PointWarning, point: usize, gap: Option<Unsolved>) {
+        self.by_kind.insert(kind, Occurrences { count: 1, first_point: point, gap });
     }
 
     /// Merges in the warnings of `later` points.
     pub fn and(mut self, later: Self) -> Self {
-        for (concern, more) in later.concerns {
-            self.concerns.entry(concern).and_modify(|known| known.count += more.count).or_insert(more);
+        for (kind, more) in later.by_kind {
+            self.by_kind.entry(kind).and_modify(|known| known.count += more.count).or_insert(more);
         }
         if let Some((place, more)) = later.oversized_chance {
             self.oversized_chance.get_or_insert((place, 0)).1 += more;
@@ -98,7 +98,7 @@ impl RunWarnings {
     }
 
     /// One message for each kind of warning.
-    pub fn warnings(&self, scenario: &Scenario) -> Vec<Error> {
+    pub fn messages(&self, scenario: &Scenario) -> Vec<Error> {
         // A ratio of two stats rightly passes 1 at some points.
         let everywhere = self.oversized_chance.iter().filter(|(_, points)| *points >= scenario.grid().len());
         let percentage = everywhere.map(|(place, _)| {
@@ -106,19 +106,18 @@ impl RunWarnings {
                 .error("this `chance` is of 2 or more at every point, so it is certain: a percentage needs `/ 100`")
                 .help("if it is meant to be certain, write `min(…, 1)`")
         });
-        let concerns =
-            self.concerns.iter().map(|(&concern, occurrences)| occurrences.warning(concern, scenario));
-        percentage.chain(concerns).collect()
+        let others = self.by_kind.iter().map(|(&kind, occurrences)| occurrences.warning(kind, scenario));
+        percentage.chain(others).collect()
     }
 }
 
 impl Occurrences {
-    fn warning(&self, concern: PointWarning, scenario: &Scenario) -> Error {
+    fn warning(&self, kind: PointWarning, scenario: &Scenario) -> Error {
         let first = if self.count > 1 { ", first" } else { "" };
         let extent =
             format!("{}{first}{}", counted(self.count, "point"), scenario.grid().at(self.first_point));
         let why = self.gap.as_ref().map(|gap| format!(": {} ({:?})", gap.why, gap.place)).unwrap_or_default();
-        match concern {
+        match kind {
             PointWarning::Unsolved => {
                 let remedy = "let fewer values reach that line, or use `--method sample`";
                 Error::new(format!("exact values are missing for {extent}{why}; {remedy}"))

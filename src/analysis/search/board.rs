@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hitcurve_base::error::Result;
 use hitcurve_base::number::{counted, grouped};
 
-use super::evaluation::{Admission, Judged, Merit, SetEvaluation, keep_best};
+use super::evaluation::{Admission, EvaluatedSet, Merit, SetEvaluation, keep_best};
 use super::evaluator::SetEvaluator;
 use super::evolve::Rated;
 use super::{Account, SearchPlan};
@@ -24,7 +24,7 @@ pub(super) struct Board<'a> {
     pub account: Account,
     compare: &'a Compare,
     /// The ranked sets that may yet survive, in no order.
-    kept: Vec<Judged>,
+    kept: Vec<EvaluatedSet>,
     room: usize,
     best: Option<(Merit, usize, f64)>,
     pub baseline: Option<Rated>,
@@ -49,12 +49,12 @@ impl<'a> Board<'a> {
     /// Finds and rates the baseline: the first set that breaks no bound, if that comes within the plan's tries.
     pub fn find_baseline(
         &mut self,
-        judge: &mut SetEvaluator<'_>,
+        evaluator: &mut SetEvaluator<'_>,
         plan: &SearchPlan<'_>,
     ) -> Result<Option<usize>> {
         for set in (0..plan.tries).map(|number| plan.nth(number)) {
-            if judge.values_of(set)?.is_some() {
-                self.baseline = judge.judge(&[set])?.first().map(|one| (one.merit(), Reverse(set)));
+            if evaluator.values_of(set)?.is_some() {
+                self.baseline = evaluator.evaluate(&[set])?.first().map(|one| (one.merit(), Reverse(set)));
                 return Ok(Some(set));
             }
         }
@@ -62,12 +62,12 @@ impl<'a> Board<'a> {
     }
 
     /// Counts a block of evaluated sets, keeps the best, and reports progress.
-    pub fn note(&mut self, all: Vec<Judged>) -> Result<()> {
+    pub fn note(&mut self, all: Vec<EvaluatedSet>) -> Result<()> {
         self.account.looked_at += all.len();
-        for judged in all {
-            self.account.is_inexact |= judged.is_inexact;
-            match &judged.fate {
-                SetEvaluation::Ranked { value, .. } => self.rank(value.value, judged),
+        for evaluated in all {
+            self.account.is_inexact |= evaluated.is_inexact;
+            match &evaluated.evaluation {
+                SetEvaluation::Ranked { value, .. } => self.rank(value.value, evaluated),
                 SetEvaluation::WithoutValue => self.account.without_value += 1,
                 SetEvaluation::Barred { failed, .. } => self.barring.note(failed),
                 SetEvaluation::OutOfBounds => self.account.out_of_bounds += 1,
@@ -80,16 +80,16 @@ impl<'a> Board<'a> {
         self.tell(false)
     }
 
-    fn rank(&mut self, value: f64, judged: Judged) {
-        if judged.entry() != Some(Admission::Doubtful) {
-            let merit = judged.merit();
+    fn rank(&mut self, value: f64, evaluated: EvaluatedSet) {
+        if evaluated.admission() != Some(Admission::Doubtful) {
+            let merit = evaluated.merit();
             self.account.above_baseline +=
                 usize::from(self.baseline.is_some_and(|(baseline, _)| merit > baseline));
             if self.best.is_none_or(|(best, ..)| merit > best) {
-                self.best = Some((merit, judged.set, value));
+                self.best = Some((merit, evaluated.set, value));
             }
         }
-        self.kept.push(judged);
+        self.kept.push(evaluated);
     }
 
     pub fn tell(&self, is_over: bool) -> Result<()> {
@@ -103,7 +103,7 @@ impl<'a> Board<'a> {
     }
 
     /// Takes the kept sets, the best first. If there is none, the error says why.
-    pub fn survivors(&mut self, top: &Top) -> Result<Vec<Judged>> {
+    pub fn survivors(&mut self, top: &Top) -> Result<Vec<EvaluatedSet>> {
         keep_best(&mut self.kept, self.room);
         if !self.kept.is_empty() {
             return Ok(std::mem::take(&mut self.kept));

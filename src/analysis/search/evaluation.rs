@@ -7,9 +7,9 @@ use hitcurve_data::value::Value;
 use crate::analysis::Estimate;
 
 /// A set, with its evaluation.
-pub(super) struct Judged {
+pub(super) struct EvaluatedSet {
     pub set: usize,
-    pub fate: SetEvaluation,
+    pub evaluation: SetEvaluation,
     /// Whether the evaluation rests on a sample, or on bounds.
     pub is_inexact: bool,
 }
@@ -20,7 +20,7 @@ pub(super) enum SetEvaluation {
     Ranked {
         value: Estimate,
         score: Estimate,
-        entry: Admission,
+        admission: Admission,
     },
     WithoutValue,
     /// The parts of `where` at the positions `failed` keep it out, by a total of `shortfall`.
@@ -52,13 +52,13 @@ impl Admission {
 
 /// Sorts the ranked `sets`, the best first, and keeps so many of each [`Admission`]. Where `by` pulls against `where`,
 /// the doubtful would otherwise take every place.
-pub(super) fn keep_best(sets: &mut Vec<Judged>, most: usize) {
-    sets.sort_by(Judged::best_first);
+pub(super) fn keep_best(sets: &mut Vec<EvaluatedSet>, most: usize) {
+    sets.sort_by(EvaluatedSet::best_first);
     let mut kept = [0; Admission::Doubtful as usize + 1];
-    sets.retain(|judged| {
-        let Some(entry) = judged.entry() else { return false };
-        kept[entry as usize] += 1;
-        kept[entry as usize] <= most
+    sets.retain(|evaluated| {
+        let Some(admission) = evaluated.admission() else { return false };
+        kept[admission as usize] += 1;
+        kept[admission as usize] <= most
     });
 }
 
@@ -75,9 +75,9 @@ pub(super) enum Merit {
     },
 }
 
-impl Judged {
+impl EvaluatedSet {
     pub fn merit(&self) -> Merit {
-        match self.fate {
+        match self.evaluation {
             SetEvaluation::Ranked { score, .. } => {
                 // Adding 0 turns -0 into 0, so that the two rank alike.
                 Merit::Ranked { score: Value::Float(score.value + 0.0).rank() }
@@ -92,8 +92,8 @@ impl Judged {
     }
 
     /// How surely the set passes `where`; `None` unless it is ranked.
-    pub fn entry(&self) -> Option<Admission> {
-        if let SetEvaluation::Ranked { entry, .. } = self.fate { Some(entry) } else { None }
+    pub fn admission(&self) -> Option<Admission> {
+        if let SetEvaluation::Ranked { admission, .. } = self.evaluation { Some(admission) } else { None }
     }
 
     /// Orders sets by merit, the best first. Of equals, the one that the sweeps reach first comes first.

@@ -8,7 +8,7 @@ use hitcurve_data::value::{Value, mix};
 use hitcurve_rules::{ColumnId, StatId};
 use rustc_hash::FxHashMap;
 
-use super::evaluation::{Admission, Judged, SetEvaluation};
+use super::evaluation::{Admission, EvaluatedSet, SetEvaluation};
 use crate::analysis::compare::barring::failed;
 use crate::analysis::compare::score;
 use crate::analysis::formula::StepConfidence;
@@ -60,34 +60,34 @@ struct Entrant {
 }
 
 /// One set's points, as formulas read them.
-struct Points<'a> {
-    judge: &'a SetEvaluator<'a>,
+struct SetPoints<'a> {
+    evaluator: &'a SetEvaluator<'a>,
     set: usize,
     entrant: &'a Entrant,
 }
 
-impl Points<'_> {
+impl SetPoints<'_> {
     fn position(&self, point: usize) -> usize {
-        self.judge.offsets.binary_search(&(point - self.set)).expect("aggregates stay within a set")
+        self.evaluator.offsets.binary_search(&(point - self.set)).expect("aggregates stay within a set")
     }
 
     fn number(&self, point: usize) -> usize {
-        self.judge.known[&self.entrant.keys[self.position(point)]]
+        self.evaluator.known[&self.entrant.keys[self.position(point)]]
     }
 }
 
-impl Measurements for Points<'_> {
+impl Measurements for SetPoints<'_> {
     fn stats(&self, point: usize) -> Result<Cow<'_, StatValues>> {
         Ok(Cow::Borrowed(&self.entrant.values[self.position(point)]))
     }
 
     fn read(&self, point: usize, column: &Column) -> Option<Estimate> {
-        let within = self.judge.columns.binary_search(&column.id).ok()?;
-        Some(self.judge.readings[self.number(point) * self.judge.columns.len() + within])
+        let within = self.evaluator.columns.binary_search(&column.id).ok()?;
+        Some(self.evaluator.readings[self.number(point) * self.evaluator.columns.len() + within])
     }
 
     fn seed(&self, point: usize) -> Option<u64> {
-        self.judge.seeds[self.number(point)]
+        self.evaluator.seeds[self.number(point)]
     }
 }
 
@@ -124,18 +124,20 @@ impl<'a> SetEvaluator<'a> {
     }
 
     /// Evaluates `sets`, in order, measuring those of their points that are not in the cache.
-    pub fn judge(&mut self, sets: &[usize]) -> Result<Vec<Judged>> {
+    pub fn evaluate(&mut self, sets: &[usize]) -> Result<Vec<EvaluatedSet>> {
         let entrants = each(sets.len(), |position| self.enter(sets[position]))?;
         self.measure_new(sets, &entrants)?;
-        let fates = each(sets.len(), |position| match &entrants[position] {
+        let assessments = each(sets.len(), |position| match &entrants[position] {
             Ok(entrant) => self.assess(sets[position], entrant).map(Some),
             Err(_) => Ok(None),
         })?;
-        let judged =
-            |((&set, entrant), assessed): ((&usize, Result<Entrant, SetEvaluation>), Option<Judged>)| {
-                entrant.err().map(|fate| Judged { set, fate, is_inexact: false }).or(assessed)
-            };
-        Ok(sets.iter().zip(entrants).zip(fates).filter_map(judged).collect())
+        let evaluated = |((&set, entrant), assessed): (
+            (&usize, Result<Entrant, SetEvaluation>),
+            Option<EvaluatedSet>,
+        )| {
+            entrant.err().map(|evaluation| EvaluatedSet { set, evaluation, is_inexact: false }).or(assessed)
+        };
+        Ok(sets.iter().zip(entrants).zip(assessments).filter_map(evaluated).collect())
     }
 
     /// The stats at each point of `set` that is read; `None` if a share of points takes a stat past its bounds.
@@ -161,7 +163,7 @@ impl<'a> SetEvaluator<'a> {
         let Some(values) = self.values_of(set)? else { return Ok(Err(SetEvaluation::OutOfBounds)) };
         let keys = self.offsets.iter().zip(&values).map(|(offset, values)| self.key(set + offset, values));
         let entrant = Entrant { keys: keys.collect(), values };
-        let points = Points { judge: self, set, entrant: &entrant };
+        let points = SetPoints { evaluator: self, set, entrant: &entrant };
         let barred = self.barred(&Across::new(self.scenario(), &points), set, true, &mut |_| {})?;
         Ok(barred.map_or(Ok(entrant), Err))
     }
@@ -246,26 +248,27 @@ impl<'a> SetEvaluator<'a> {
     }
 
     /// Evaluates a set whose points have been measured.
-    fn assess(&self, set: usize, entrant: &Entrant) -> Result<Judged> {
-        let points = Points { judge: self, set, entrant };
+    fn assess(&self, set: usize, entrant: &Entrant) -> Result<EvaluatedSet> {
+        let points = SetPoints { evaluator: self, set, entrant };
         let across = Across::new(self.scenario(), &points);
         let mut numbers = entrant.keys.iter().filter_map(|key| self.known.get(key));
         let is_inexact = numbers.any(|&number| self.seeds[number].is_some());
 
-        let mut entry = Admission::Sure;
-        let fate =
-            match self.barred(&across, set, false, &mut |truth| entry = entry.max(Admission::of(truth)))? {
-                Some(barred) => barred,
-                None => match across.read(set, &self.compare.by)? {
-                    value if value.is_missing() => SetEvaluation::WithoutValue,
-                    value => SetEvaluation::Ranked {
-                        value,
-                        score: value.map(|value| score(self.compare, value)),
-                        entry,
-                    },
+        let mut admission = Admission::Sure;
+        let evaluation = match self
+            .barred(&across, set, false, &mut |truth| admission = admission.max(Admission::of(truth)))?
+        {
+            Some(barred) => barred,
+            None => match across.read(set, &self.compare.by)? {
+                value if value.is_missing() => SetEvaluation::WithoutValue,
+                value => SetEvaluation::Ranked {
+                    value,
+                    score: value.map(|value| score(self.compare, value)),
+                    admission,
                 },
-            };
-        Ok(Judged { set, fate, is_inexact })
+            },
+        };
+        Ok(EvaluatedSet { set, evaluation, is_inexact })
     }
 }
 

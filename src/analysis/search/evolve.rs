@@ -24,7 +24,7 @@ const PATIENCE: usize = 8;
 /// So many of the best of each population go on to the joint one.
 const DELEGATES: usize = 3;
 /// A child that has been seen before changes again, at most so often.
-const MOST_CHANGES: usize = 20;
+const MOST_MUTATIONS: usize = 20;
 /// For so many neighbours listed, one set is tried, at random if need be.
 const LISTED_FOR_EACH_TRY: usize = 50;
 /// Past the tries, the best set goes through its slots at most so often.
@@ -119,13 +119,13 @@ impl Explorer<'_> {
             }
         }
         if self.rng.random() {
-            child = self.changed(child);
+            child = self.mutated(child);
         }
-        for _ in 0..MOST_CHANGES {
+        for _ in 0..MOST_MUTATIONS {
             if !self.seen.contains(&child) {
                 break;
             }
-            child = self.changed(child);
+            child = self.mutated(child);
         }
         child
     }
@@ -138,7 +138,7 @@ impl Explorer<'_> {
     }
 
     /// A mutation of `set`: one axis moves to a neighbouring step.
-    fn changed(&mut self, set: usize) -> usize {
+    fn mutated(&mut self, set: usize) -> usize {
         let axis = self.plan.axes[self.rng.random_range(0..self.plan.axes.len())];
         axis.moved(set, axis.random_neighbour(axis.step(set), &mut self.rng))
     }

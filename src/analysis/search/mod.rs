@@ -24,7 +24,7 @@ use super::compare::{Ranking, score};
 use super::{Estimate, Method, Observer};
 use crate::scenario::{Axis, Compare, Scenario, Top};
 use board::Board;
-use evaluation::Judged;
+use evaluation::EvaluatedSet;
 use evaluator::SetEvaluator;
 use rounds::Rounds;
 
@@ -91,9 +91,9 @@ impl<'a> Search<'a> {
         let mut rounds = Rounds::new(scenario, compare, method, progress)?;
         let mut board = Board::new(compare, &plan, top.count, progress);
         board.tell(false)?;
-        let baseline = rounds.first(plan.tries, |judge| {
-            let baseline = board.find_baseline(judge, &plan)?;
-            look(&plan, scenario.seed(), judge, &mut board)?;
+        let baseline = rounds.first(plan.tries, |evaluator| {
+            let baseline = board.find_baseline(evaluator, &plan)?;
+            look(&plan, scenario.seed(), evaluator, &mut board)?;
             Ok(baseline)
         })?;
         let (best, passed_over) =
@@ -168,15 +168,20 @@ impl<'a> Search<'a> {
 }
 
 /// Evaluates every set if the plan allows, and else those that `evolve` chooses.
-fn look(plan: &SearchPlan<'_>, seed: u64, judge: &mut SetEvaluator<'_>, board: &mut Board<'_>) -> Result<()> {
-    let block = judge.sets_in_block();
+fn look(
+    plan: &SearchPlan<'_>,
+    seed: u64,
+    evaluator: &mut SetEvaluator<'_>,
+    board: &mut Board<'_>,
+) -> Result<()> {
+    let block = evaluator.sets_in_block();
     let baseline = board.baseline;
     let mut look_at = |sets: &[usize]| {
         let mut merits = Vec::with_capacity(sets.len());
         for sets in sets.chunks(block) {
-            let judged: Vec<Judged> = judge.judge(sets)?;
-            merits.extend(judged.iter().map(Judged::merit));
-            board.note(judged)?;
+            let evaluated: Vec<EvaluatedSet> = evaluator.evaluate(sets)?;
+            merits.extend(evaluated.iter().map(EvaluatedSet::merit));
+            board.note(evaluated)?;
         }
         Ok(merits)
     };

@@ -7,7 +7,7 @@ use crate::scenario::{Axis, Compare, Scenario, Top};
 /// Unless `tries` says otherwise, a search is exhaustive up to so many points of single attacks that it solves.
 const SOLVED_POINTS: usize = 2_000_000;
 /// As [`SOLVED_POINTS`], for points that are sampled, or in which attacks follow one another.
-const DEAR_POINTS: usize = 100_000;
+const COSTLY_POINTS: usize = 100_000;
 /// A search that cannot be exhaustive gains little from more than one in so many of the affordable tries.
 const PART_IF_TOO_MANY: usize = 10;
 const ENOUGH_TRIES: usize = 5_000;
@@ -29,7 +29,7 @@ impl<'a> SearchPlan<'a> {
         let sets: usize = axes.iter().map(|axis| axis.len()).product();
 
         let points =
-            if method == Method::Sample || scenario.plays_fights() { DEAR_POINTS } else { SOLVED_POINTS };
+            if method == Method::Sample || scenario.plays_fights() { COSTLY_POINTS } else { SOLVED_POINTS };
         let affordable =
             (points / scenario.points_of_set()).max(FEWEST_TRIES).max(PART_IF_TOO_MANY * top.count);
         let if_too_many = (affordable / PART_IF_TOO_MANY).max(affordable.min(ENOUGH_TRIES));

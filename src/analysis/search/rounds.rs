@@ -7,7 +7,7 @@ use hitcurve_rules::OutputId;
 use hitcurve_solver::Solver;
 
 use super::PassedOver;
-use super::evaluation::{Admission, Judged, SetEvaluation, keep_best};
+use super::evaluation::{Admission, EvaluatedSet, SetEvaluation, keep_best};
 use super::evaluator::SetEvaluator;
 use crate::analysis::point::distribution::Keep;
 use crate::analysis::point::measure::{Meter, prepare};
@@ -31,7 +31,7 @@ pub(super) struct Rounds<'a> {
     solver: Solver,
     progress: Observer<'a>,
     /// How many rounds have been run.
-    held: u64,
+    rounds_run: u64,
 }
 
 impl<'a> Rounds<'a> {
@@ -47,7 +47,7 @@ impl<'a> Rounds<'a> {
             method,
             solver: Solver::default(),
             progress,
-            held: 0,
+            rounds_run: 0,
         })
     }
 
@@ -57,11 +57,11 @@ impl<'a> Rounds<'a> {
         sets: usize,
         work: impl FnOnce(&mut SetEvaluator<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.hold(FIRST_PART, sets, work)
+        self.run_round(FIRST_PART, sets, work)
     }
 
     /// Runs `work` as a round of so many `sets`, with the scenario's trials divided by `part`.
-    fn hold<T>(
+    fn run_round<T>(
         &mut self,
         part: u64,
         sets: usize,
@@ -71,8 +71,8 @@ impl<'a> Rounds<'a> {
         // With no sample, the trials only say how long the solver may work on a fight.
         let trials =
             if self.method == Method::Exact { all } else { (all / part).max(FEWEST_TRIALS).min(all) };
-        self.lean.sample_afresh(self.original, trials, self.held);
-        self.held += 1;
+        self.lean.sample_afresh(self.original, trials, self.rounds_run);
+        self.rounds_run += 1;
 
         let scenario = &self.lean;
         let keep = |output: OutputId| Keep { most_rows: 1, detail: scenario.reads_spread_of(output) };
@@ -82,11 +82,11 @@ impl<'a> Rounds<'a> {
         work(&mut SetEvaluator::new(Meter { scenario, prepared, method, solver, keep: &keep, progress }))
     }
 
-    fn judge(&mut self, part: u64, sets: &[usize]) -> Result<Vec<Judged>> {
-        self.hold(part, sets.len(), |judge| {
+    fn evaluate(&mut self, part: u64, sets: &[usize]) -> Result<Vec<EvaluatedSet>> {
+        self.run_round(part, sets.len(), |evaluator| {
             let mut all = Vec::new();
-            for block in sets.chunks(judge.sets_in_block()) {
-                all.extend(judge.judge(block)?);
+            for block in sets.chunks(evaluator.sets_in_block()) {
+                all.extend(evaluator.evaluate(block)?);
             }
             Ok(all)
         })
@@ -96,7 +96,7 @@ impl<'a> Rounds<'a> {
     /// best that would have been among them, were it sure to pass `where`; the `baseline` is run in any case.
     pub fn narrow_down(
         &mut self,
-        mut survivors: Vec<Judged>,
+        mut survivors: Vec<EvaluatedSet>,
         top: usize,
         looked_at: usize,
         baseline: Option<usize>,
@@ -107,21 +107,21 @@ impl<'a> Rounds<'a> {
             keep_hopeful(&mut survivors, top, (looked_at / growth as usize).max(3 * top));
             let sampled: Vec<usize> =
                 survivors.iter().filter(|one| one.is_inexact).map(|one| one.set).collect();
-            let finer = self.judge(FIRST_PART / growth, &sampled)?;
+            let finer = self.evaluate(FIRST_PART / growth, &sampled)?;
             survivors.retain(|one| !one.is_inexact);
             survivors.extend(finer);
         }
         // A set that surely passes comes before any that may yet be barred. If none passes, the run will say why.
-        survivors.sort_by(Judged::best_first);
-        survivors.sort_by_key(|one| (one.entry().is_none(), one.entry()));
+        survivors.sort_by(EvaluatedSet::best_first);
+        survivors.sort_by_key(|one| (one.admission().is_none(), one.admission()));
         let passing = survivors.iter().filter(|one| passes(one)).count();
         let rest = survivors.split_off(passing.clamp(1, top));
-        survivors.sort_by(Judged::best_first);
-        let bar = survivors.get(top - 1).map(Judged::merit);
+        survivors.sort_by(EvaluatedSet::best_first);
+        let bar = survivors.get(top - 1).map(EvaluatedSet::merit);
         let unsure =
-            rest.iter().filter(|one| one.entry() > Some(Admission::Sure) && Some(one.set) != baseline);
+            rest.iter().filter(|one| one.admission() > Some(Admission::Sure) && Some(one.set) != baseline);
         let passed_over = match unsure.min_by(|a, b| a.best_first(b)).filter(|one| Some(one.merit()) > bar) {
-            Some(&Judged { set, fate: SetEvaluation::Ranked { value, .. }, .. }) => {
+            Some(&EvaluatedSet { set, evaluation: SetEvaluation::Ranked { value, .. }, .. }) => {
                 Some(PassedOver { set, value })
             }
             _ => None,
@@ -131,13 +131,13 @@ impl<'a> Rounds<'a> {
 
     /// The best of the `sets` that pass `where`, as a middling sample sees it.
     pub fn best_of(&mut self, sets: &[usize]) -> Result<Option<usize>> {
-        let judged = self.judge(FIRST_PART / GROWTH, sets)?;
-        Ok(judged.into_iter().filter(passes).min_by(Judged::best_first).map(|best| best.set))
+        let evaluated = self.evaluate(FIRST_PART / GROWTH, sets)?;
+        Ok(evaluated.into_iter().filter(passes).min_by(EvaluatedSet::best_first).map(|best| best.set))
     }
 
     /// The value of `set`, from all of the scenario's trials.
     pub fn value(&mut self, set: usize) -> Result<Estimate> {
-        Ok(match self.judge(1, &[set])?[0].fate {
+        Ok(match self.evaluate(1, &[set])?[0].evaluation {
             SetEvaluation::Ranked { value, .. } => value,
             SetEvaluation::WithoutValue | SetEvaluation::Barred { .. } | SetEvaluation::OutOfBounds => {
                 Estimate::MISSING
@@ -146,20 +146,20 @@ impl<'a> Rounds<'a> {
     }
 }
 
-fn passes(judged: &Judged) -> bool {
-    matches!(judged.entry(), Some(Admission::Sure | Admission::Likely))
+fn passes(evaluated: &EvaluatedSet) -> bool {
+    matches!(evaluated.admission(), Some(Admission::Sure | Admission::Likely))
 }
 
 /// Drops the sets that are surely not among the `top`, and any past the `most`.
-fn keep_hopeful(survivors: &mut Vec<Judged>, top: usize, most: usize) {
+fn keep_hopeful(survivors: &mut Vec<EvaluatedSet>, top: usize, most: usize) {
     let factor = joint_factor(survivors.len());
-    let score = |judged: &Judged| match judged.fate {
+    let score = |evaluated: &EvaluatedSet| match evaluated.evaluation {
         SetEvaluation::Ranked { score, .. } => score.stretched(factor),
         _ => Estimate::exact(f64::NEG_INFINITY),
     };
     let mut lows: Vec<f64> = survivors
         .iter()
-        .filter(|one| one.entry() == Some(Admission::Sure))
+        .filter(|one| one.admission() == Some(Admission::Sure))
         .map(|one| score(one).low)
         .collect();
     lows.sort_by(|a, b| b.total_cmp(a));

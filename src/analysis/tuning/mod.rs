@@ -114,7 +114,7 @@ impl TuningTask {
         let columns = scenario.columns().named_in(&tuning.condition);
         let spanned = Vec::from_iter(dependencies.spanned);
         let points = scenario.grid().combinations(&Vec::from_iter(tuning.along.iter().copied()));
-        let (answers, remarks) = each_point(points.len(), |position| {
+        let (answers, warnings) = each_point(points.len(), |position| {
             let point = points[position];
             let tuning = tuning_of(scenario.at(point));
             let mut tuner = Tuner {
@@ -123,16 +123,16 @@ impl TuningTask {
                 columns: &columns,
                 spanned: &spanned,
                 point,
-                remarks: RunWarnings::default(),
+                warnings: RunWarnings::default(),
             };
             let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
-            Ok((answer, tuner.remarks))
+            Ok((answer, tuner.warnings))
         })?;
         Ok(Tuned {
             scenario: self.scenario.clone(),
             answers,
-            warnings: remarks.warnings(scenario),
-            agreement: remarks.agreement,
+            warnings: warnings.messages(scenario),
+            agreement: warnings.agreement,
         })
     }
 }
@@ -165,7 +165,7 @@ struct Tuner<'a> {
     /// The axes that aggregates run over.
     spanned: &'a [AxisId],
     point: usize,
-    remarks: RunWarnings,
+    warnings: RunWarnings,
 }
 
 /// What one value of the stat gives.
@@ -213,13 +213,13 @@ impl Tuner<'_> {
         let Self { meter, tuning, point, .. } = *self;
         let scenario = meter.scenario;
         let points: Vec<usize> = scenario.grid().through(point, self.spanned).collect();
-        let (measured, remarks) = each_point(points.len(), |position| {
+        let (measured, warnings) = each_point(points.len(), |position| {
             let mut measured =
                 meter.measure(points[position], Some(nudge(scenario.at(points[position]), value)?))?;
-            let remarks = std::mem::take(&mut measured.remarks);
-            Ok((measured, remarks))
+            let warnings = std::mem::take(&mut measured.warnings);
+            Ok((measured, warnings))
         })?;
-        self.remarks = std::mem::take(&mut self.remarks).and(remarks);
+        self.warnings = std::mem::take(&mut self.warnings).and(warnings);
 
         let group = TuningGroup { scenario, points, measured };
         let across = Across::new(scenario, &group);

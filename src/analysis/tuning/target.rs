@@ -10,15 +10,15 @@ use super::{Try, TunedPoint, Tuner, TuningNote};
 use crate::analysis::statistics::noise_factor;
 
 /// The first look cuts the range into so many segments, to see a curve that turns back.
-const STRETCHES: usize = 8;
+const SEGMENTS: usize = 8;
 
 /// The values tried so far, by their position in the range.
 type Tries = BTreeMap<usize, Try>;
 
 /// The most tries that a target takes, in a range of so many `values`.
 pub(super) fn most_tries(values: usize) -> usize {
-    let bisections = values.div_ceil(STRETCHES).next_power_of_two().ilog2() as usize;
-    values.min(STRETCHES + 1 + bisections)
+    let bisections = values.div_ceil(SEGMENTS).next_power_of_two().ilog2() as usize;
+    values.min(SEGMENTS + 1 + bisections)
 }
 
 impl Try {
@@ -33,7 +33,7 @@ impl Tuner<'_> {
     pub(super) fn nearest(&mut self) -> Result<TunedPoint> {
         let values = &self.tuning.values;
         let mut tries = Tries::new();
-        for position in (0..=STRETCHES).map(|stretch| (values.len() - 1) * stretch / STRETCHES) {
+        for position in (0..=SEGMENTS).map(|segment| (values.len() - 1) * segment / SEGMENTS) {
             if let Entry::Vacant(untried) = tries.entry(position) {
                 untried.insert(self.attempt(values[position])?);
             }

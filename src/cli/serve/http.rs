@@ -20,9 +20,9 @@ pub(super) type HttpReply = Response<Full<Bytes>>;
 
 /// Sets its flag when it is dropped. hyper drops a request's future as its connection closes, and this with it.
 #[derive(Default)]
-struct Presence(Arc<AtomicBool>);
+struct DropFlag(Arc<AtomicBool>);
 
-impl Drop for Presence {
+impl Drop for DropFlag {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -54,8 +54,8 @@ async fn respond(site: Arc<Site>, request: hyper::Request<Incoming>) -> Result<H
     let Ok(body) = Limited::new(body, QUESTION_BYTES.most as usize).collect().await else {
         return Ok(routes::plain(StatusCode::BAD_REQUEST, QUESTION_BYTES.passed().message()));
     };
-    let presence = Presence::default();
-    let is_abandoned = presence.0.clone();
+    let on_drop = DropFlag::default();
+    let is_abandoned = on_drop.0.clone();
     let work =
         tokio::task::spawn_blocking(move || routes::respond(&site, &head, &body.to_bytes(), &is_abandoned));
     Ok(work

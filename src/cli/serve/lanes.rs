@@ -26,15 +26,15 @@ impl RequestLanes {
 }
 
 impl RequestLane {
-    /// Starts the request numbered `turn`, which cancels any with a lower number.
-    pub fn begin(&self, turn: u64) {
-        self.latest.fetch_max(turn, Ordering::Relaxed);
+    /// Starts the request with this `number`, which cancels any with a lower one.
+    pub fn begin(&self, number: u64) {
+        self.latest.fetch_max(number, Ordering::Relaxed);
         self.done.store(0, Ordering::Relaxed);
     }
 
-    /// Notes how far `turn` has come, and says whether it should go on.
-    pub fn watch(&self, turn: u64, done: f64) -> ControlFlow<()> {
-        if self.latest.load(Ordering::Relaxed) > turn {
+    /// Notes how far the request with this `number` has come, and says whether it should go on.
+    pub fn watch(&self, number: u64, done: f64) -> ControlFlow<()> {
+        if self.latest.load(Ordering::Relaxed) > number {
             return ControlFlow::Break(());
         }
         self.done.store(done.to_bits(), Ordering::Relaxed);

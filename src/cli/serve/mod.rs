@@ -16,7 +16,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::arguments::Serve;
-use super::follow::{Look, follow};
+use super::follow::{FileSnapshot, follow};
 use super::run::scenario_files;
 use super::terminal::{self, print_lines};
 use crate::analysis::RunOptions;
@@ -72,7 +72,7 @@ pub(super) fn serve(arguments: &Serve) -> Result<bool> {
     if !arguments.sampling.quiet {
         terminal::note("The page follows each save; Ctrl-C ends.");
     }
-    let Err(error) = follow(&arguments.paths, &site.overrides, |look| site.note(&look));
+    let Err(error) = follow(&arguments.paths, &site.overrides, |snapshot| site.note(&snapshot));
     Err(error)
 }
 
@@ -98,13 +98,14 @@ impl Site {
         self.scenarios.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn note(&self, look: &Look<'_>) {
+    fn note(&self, snapshot: &FileSnapshot<'_>) {
         let mut known = self.scenarios();
         let served = |path: &PathBuf| {
-            let unchanged = known.iter().find(|known| known.path == *path && !look.changed.contains(&path));
+            let unchanged =
+                known.iter().find(|known| known.path == *path && !snapshot.changed.contains(&path));
             unchanged.cloned().unwrap_or_else(|| Served::now(path))
         };
-        *known = look.scenarios.iter().map(served).collect();
+        *known = snapshot.scenarios.iter().map(served).collect();
     }
 
     /// A request names a scenario, and never a path.

@@ -28,7 +28,7 @@ enum SwapStep<'a> {
     /// Moves a stale file to `old`.
     Retire(&'a str),
     /// Backs up a file that is about to be replaced, in `old`.
-    Keep(&'a str),
+    BackUp(&'a str),
     /// Moves a staged file into place.
     Place(&'a str),
     /// Removes the journal, which commits the swap.
@@ -62,7 +62,7 @@ impl Swap<'_> {
             names.iter().partition(|name| present.iter().any(|own| own == *name));
         let mut steps = vec![SwapStep::Begin { added }];
         steps.extend(stale.iter().map(|name| SwapStep::Retire(name)));
-        steps.extend(replaced.into_iter().map(SwapStep::Keep));
+        steps.extend(replaced.into_iter().map(SwapStep::BackUp));
         steps.extend(names.iter().copied().map(SwapStep::Place));
         steps.push(SwapStep::Finish);
         Ok(steps)
@@ -77,7 +77,7 @@ impl Swap<'_> {
             SwapStep::Retire(name) => fs::rename(self.current(name), self.old(name))
                 .map_err(|cause| Error::io("remove", &self.current(name), &cause)),
             // With a link, a reader never finds the file missing. Not every file system has them.
-            SwapStep::Keep(name) => fs::hard_link(self.current(name), self.old(name))
+            SwapStep::BackUp(name) => fs::hard_link(self.current(name), self.old(name))
                 .or_else(|_| fs::rename(self.current(name), self.old(name)))
                 .map_err(|cause| Error::io("write", &self.current(name), &cause)),
             SwapStep::Place(name) => fs::rename(self.staged(name), self.current(name))

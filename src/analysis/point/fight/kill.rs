@@ -35,11 +35,11 @@ impl EditionMeter<'_> {
         if let (Some(tally), Method::Both) = (&played.tally, self.method) {
             let checks =
                 Agreement::of(&tally.fights, &played.solution.fights, looks(self.scenario.effort()), index);
-            let so_far = std::mem::take(&mut measured.remarks.agreement);
-            measured.remarks.agreement = so_far.and(checks.of_kill());
+            let so_far = std::mem::take(&mut measured.warnings.agreement);
+            measured.warnings.agreement = so_far.and(checks.of_kill());
         }
         if let Some(attack) = &played.fight.fighters[FighterId::ATTACKER].attack {
-            measured.remarks.note_warn_statements(attack, index);
+            measured.warnings.note_warn_statements(attack, index);
         }
         Ok(played.attacks(&kill.within))
     }

@@ -118,20 +118,20 @@ impl EditionMeter<'_> {
             &played.fight.first_attack_values(rules, &plan.terms, &values, FighterId::ATTACKER),
             None,
         );
-        let mut remarks = RunWarnings::default();
+        let mut warnings = RunWarnings::default();
         for attack in played.fight.fighters.0.iter().flat_map(|fighter| &fighter.attack) {
-            remarks.note_warn_statements(attack, index);
+            warnings.note_warn_statements(attack, index);
         }
         // An attack that no fight makes may fail, and then only its derived values are lost.
         let derived = derived_values(rules, first_attack.as_ref().ok());
         if let Ok(program) = &first_attack {
-            remarks.note_rolled_derived(rules, program, index);
+            warnings.note_rolled_derived(rules, program, index);
         }
         if let (Some(tally), Method::Both) = (&played.tally, self.method) {
-            remarks.agreement = self.agreement(&played, tally, index);
+            warnings.agreement = self.agreement(&played, tally, index);
         }
         if played.is_endless {
-            remarks.note(PointWarning::Endless { is_harmless: played.fight.is_harmless() }, index, None);
+            warnings.note(PointWarning::Endless { is_harmless: played.fight.is_harmless() }, index, None);
         }
 
         let yields = played.yields();
@@ -167,9 +167,9 @@ impl EditionMeter<'_> {
             metrics: List::with_capacity(self.scenario.metrics().len()),
         };
         if let Some(gap) = played.solution.fights.gap.take() {
-            remarks.note(PointWarning::UnsolvedFight, index, Some(gap));
+            warnings.note(PointWarning::UnsolvedFight, index, Some(gap));
         }
-        let mut measured = Measured { values, point, remarks };
+        let mut measured = Measured { values, point, warnings };
         self.add_kill(index, None, &mut measured)?;
         Ok(measured)
     }
