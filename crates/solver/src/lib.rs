@@ -142,8 +142,8 @@ impl Solver {
     }
 
     /// Runs one walk. The outer error is a fault in the rules, and the inner is why the walk gave up.
-    fn walk(&self, program: &Program<'_>, plan: WalkOptions) -> Result<Result<Walked, WalkFailure>> {
-        match walk(program, plan, &self.failures) {
+    fn walk(&self, program: &Program<'_>, options: WalkOptions) -> Result<Result<Walked, WalkFailure>> {
+        match walk(program, options, &self.failures) {
             Err(WalkFailure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
             walked => Ok(walked),
         }

@@ -8,10 +8,10 @@ use hitcurve_program::fight::{
 use hitcurve_rules::OutputId;
 
 use super::FightSolution;
-use super::effort::{COUNT, PLAIN_STEP, Playing, WorkMeter};
+use super::effort::{COUNT_COST, ChainResult, PLAIN_STEP_COST, WorkMeter};
 use super::group::EndGroup;
 use super::layout::{StateLayout, totals_read};
-use super::remainder::{LIGHTEST, Remainder};
+use super::remainder::{LEAST_MASS, Remainder};
 use super::states::OrderedMap;
 use super::turn::TurnResult;
 use crate::distribution::factor::sorted;
@@ -19,7 +19,7 @@ use crate::scalar::evaluate;
 use crate::{MOST_VALUES, Marginal, NoAnswer, Solution, TailSensitive, Unsolved};
 
 /// What is known so far of one measure.
-enum Count {
+enum MeasureAccumulator {
     Values(MeasureDistribution),
     MeanTotal(OutputId),
     /// A formula that reads a total which the states do not carry.
@@ -37,9 +37,9 @@ struct MeasureDistribution {
     sum: f64,
 }
 
-impl Count {
+impl MeasureAccumulator {
     fn new(layout: &StateLayout<'_>, measure: &Measure<'_>) -> Self {
-        let mut values = MeasureDistribution { work: COUNT, ..MeasureDistribution::default() };
+        let mut values = MeasureDistribution { work: COUNT_COST, ..MeasureDistribution::default() };
         match measure {
             Measure::Value(FightValue::Total(output)) => return Self::MeanTotal(*output),
             Measure::Value(FightValue::HpLeft(team)) => values.reads_hp[team.fighter()] = true,
@@ -54,7 +54,7 @@ impl Count {
                         .any(|(_, load)| load == Load::Ended(FightValue::HpLeft(fighter_id.team())))
                 };
                 values.reads_hp = PerFighter::each(reads);
-                values.work += formula.nodes.len() * PLAIN_STEP;
+                values.work += formula.nodes.len() * PLAIN_STEP_COST;
             }
         }
         Self::Values(values)
@@ -85,7 +85,7 @@ impl MeasureDistribution {
 pub(super) struct Absorbed<'a> {
     layout: &'a StateLayout<'a>,
     outcomes: [f64; 4],
-    counts: Vec<Count>,
+    accumulators: Vec<MeasureAccumulator>,
     /// The expected number of the attacker's attacks with each ending.
     endings: Vec<f64>,
     /// The expected total of each output that is summed.
@@ -99,7 +99,12 @@ impl<'a> Absorbed<'a> {
         Self {
             layout,
             outcomes: [0.0; 4],
-            counts: layout.fight.measures.iter().map(|(measure, _)| Count::new(layout, measure)).collect(),
+            accumulators: layout
+                .fight
+                .measures
+                .iter()
+                .map(|(measure, _)| MeasureAccumulator::new(layout, measure))
+                .collect(),
             endings: vec![0.0; attack.map_or(0, |attack| attack.endings.len())],
             totals: vec![0.0; layout.summed.len()],
             remainder: Remainder::NONE,
@@ -113,8 +118,14 @@ impl<'a> Absorbed<'a> {
     }
 
     /// Counts a group of fights that end in a joint chain.
-    pub fn add(&mut self, group: &EndGroup, duration: f64, weight: f64, effort: &mut WorkMeter) -> Playing {
-        self.add_ended(PerFighter([group; 2]), duration, group.chance * weight, effort)
+    pub fn add(
+        &mut self,
+        group: &EndGroup,
+        duration: f64,
+        weight: f64,
+        meter: &mut WorkMeter,
+    ) -> ChainResult {
+        self.add_ended(PerFighter([group; 2]), duration, group.chance * weight, meter)
     }
 
     /// Counts the fights that end in a race, given a group from each fighter's own chain.
@@ -123,13 +134,13 @@ impl<'a> Absorbed<'a> {
         pair: PerFighter<&EndGroup>,
         duration: f64,
         weight: f64,
-        effort: &mut WorkMeter,
-    ) -> Playing {
+        meter: &mut WorkMeter,
+    ) -> ChainResult {
         self.add_ended(
             pair,
             duration,
             pair[FighterId::ATTACKER].chance * pair[FighterId::DEFENDER].chance * weight,
-            effort,
+            meter,
         )
     }
 
@@ -139,16 +150,16 @@ impl<'a> Absorbed<'a> {
         groups: PerFighter<&EndGroup>,
         duration: f64,
         chance: f64,
-        effort: &mut WorkMeter,
-    ) -> Playing {
+        meter: &mut WorkMeter,
+    ) -> ChainResult {
         let layout = self.layout;
         let chance = chance.max(f64::MIN_POSITIVE);
         let is_down = PerFighter::each(|fighter_id| groups[fighter_id.opponent()].is_down[fighter_id]);
         let outcome = FightOutcome::of(is_down);
         self.outcomes[outcome as usize] += chance;
         let attacker = groups[FighterId::ATTACKER];
-        for (count, (measure, _)) in self.counts.iter_mut().zip(&layout.fight.measures) {
-            let Count::Values(values) = count else { continue };
+        for (accumulator, (measure, _)) in self.accumulators.iter_mut().zip(&layout.fight.measures) {
+            let MeasureAccumulator::Values(values) = accumulator else { continue };
             let [own, other] = FighterId::ALL.map(|fighter_id| {
                 if values.reads_hp[fighter_id] {
                     &groups[fighter_id.opponent()].hp_left[fighter_id][..]
@@ -156,14 +167,14 @@ impl<'a> Absorbed<'a> {
                     &[(Int(0), 1.0)]
                 }
             });
-            effort.spend(own.len() * other.len() * values.work)?;
+            meter.spend(own.len() * other.len() * values.work)?;
             for (own, other) in own.iter().flat_map(|own| other.iter().map(move |other| (own, other))) {
                 let read = |value| match value {
                     FightValue::Outcome => Int(outcome as i64),
                     FightValue::Strikes => Int(attacker.strikes as i64),
                     FightValue::Duration => Float(duration),
                     FightValue::Elapsed => Float(layout.fight.elapsed(attacker.resume)),
-                    FightValue::Slot(slot) => end(layout, groups, slot),
+                    FightValue::Slot(slot) => slot_at_end(layout, groups, slot),
                     FightValue::HpLeft(team) => PerFighter([own.0, other.0])[team.fighter()],
                     FightValue::Total(output) => total(layout, attacker, output),
                 };
@@ -193,8 +204,8 @@ impl<'a> Absorbed<'a> {
         let (outcomes, marginals) = self.figures();
         let tail = remainder.tail(self.layout);
         // The margin leaves room for what was dropped, and for the other order of a random first strike.
-        let shares = tail.doubts(&outcomes, &marginals).map(|doubt| 0.25 / doubt);
-        shares.filter(|share| remainder.chance * share >= LIGHTEST).fold(1.0, f64::min)
+        let shares = tail.error_ratios(&outcomes, &marginals).map(|ratio| 0.25 / ratio);
+        shares.filter(|share| remainder.chance * share >= LEAST_MASS).fold(1.0, f64::min)
     }
 
     fn all(&self) -> f64 {
@@ -209,10 +220,10 @@ impl<'a> Absorbed<'a> {
             let position = self.layout.summed.iter().position(|summed| summed == output);
             only_mean(position.map_or(f64::NAN, |position| self.totals[position] / all))
         };
-        let measures = self.counts.iter().map(|count| match count {
-            Count::Values(values) => values.marginal(all),
-            Count::MeanTotal(output) => mean_total(output),
-            Count::Unsolved => only_mean(f64::NAN),
+        let measures = self.accumulators.iter().map(|accumulator| match accumulator {
+            MeasureAccumulator::Values(values) => values.marginal(all),
+            MeasureAccumulator::MeanTotal(output) => mean_total(output),
+            MeasureAccumulator::Unsolved => only_mean(f64::NAN),
         });
         let marginals = measures.chain(self.layout.fight.averaged.iter().map(mean_total)).collect();
         (self.outcomes.iter().map(|chance| chance / all).collect(), marginals)
@@ -241,7 +252,7 @@ impl<'a> Absorbed<'a> {
 }
 
 /// A slot's value as the fight ends. In a race, only one fighter's chain changes it.
-fn end(layout: &StateLayout<'_>, groups: PerFighter<&EndGroup>, slot: SlotId) -> Value {
+fn slot_at_end(layout: &StateLayout<'_>, groups: PerFighter<&EndGroup>, slot: SlotId) -> Value {
     let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
     let fighter_id =
         if layout.changes(FighterId::ATTACKER, slot) { FighterId::ATTACKER } else { FighterId::DEFENDER };

@@ -6,12 +6,12 @@
 use hitcurve_program::fight::{FighterId, First, PerFighter};
 
 use super::absorbed::Absorbed;
-use super::effort::{Playing, WorkMeter};
+use super::effort::{ChainResult, WorkMeter};
 use super::group::EndGroup;
 use super::layout::StateLayout;
 use super::outlook::{ChainProgress, Outlook};
 use super::queue::Queue;
-use super::remainder::{LIGHT, Remainder};
+use super::remainder::{NEGLIGIBLE_MASS, Remainder};
 use super::transitions::TransitionMatrix;
 use super::turn;
 use super::turn::{Due, TurnResult};
@@ -44,9 +44,9 @@ impl<'a> Chains<'a> {
     /// The chance of the fights that have a turn to come.
     fn left(&self) -> f64 {
         match self {
-            Self::Joint(queue) => queue.standing().busy,
+            Self::Joint(queue) => queue.mass().busy,
             Self::Race(queues) => {
-                let [one, other] = queues.0.each_ref().map(Queue::standing);
+                let [one, other] = queues.0.each_ref().map(Queue::mass);
                 one.busy * (other.busy + other.idle) + one.idle * other.busy
             }
         }
@@ -70,22 +70,22 @@ pub(super) struct Contest<'c, 'a> {
     pub first: First,
     /// The chance of this order of striking.
     pub weight: f64,
-    pub rows: &'c mut PerFighter<Option<TransitionMatrix<'a>>>,
-    pub record: &'c mut Absorbed<'a>,
-    pub effort: &'c mut WorkMeter,
+    pub matrices: &'c mut PerFighter<Option<TransitionMatrix<'a>>>,
+    pub absorbed: &'c mut Absorbed<'a>,
+    pub meter: &'c mut WorkMeter,
 }
 
 impl<'a> Contest<'_, 'a> {
     /// Steps the chains until no fight goes on, or those that do are too unlikely to matter.
-    pub fn play(mut self) -> Playing {
+    pub fn play(mut self) -> ChainResult {
         let layout = self.layout;
         let mut chains = if layout.is_race() {
             Chains::Race(PerFighter::try_each(|fighter_id| Queue::new(layout, &[fighter_id]))?)
         } else {
             Chains::Joint(Queue::new(layout, &FighterId::ALL)?)
         };
-        let mut outlook = Outlook::new(layout, self.rows, self.effort);
-        let mut light_enough = LIGHT;
+        let mut outlook = Outlook::new(layout, self.matrices, self.meter);
+        let mut mass_to_leave = NEGLIGIBLE_MASS;
         let mut attacks = 0.0;
         let mut turns_to_look = 0;
         let mut first_drop = None;
@@ -99,17 +99,17 @@ impl<'a> Contest<'_, 'a> {
                 turns_to_look = 1 + chains.moments() / 16;
                 let left = chains.left();
                 let remainder = || chains.remainder(left * self.weight, time);
-                if left <= light_enough {
-                    light_enough = left * self.record.share_to_leave(remainder());
+                if left <= mass_to_leave {
+                    mass_to_leave = left * self.absorbed.share_to_leave(remainder());
                 }
                 // Short of work, it is better to lose only the figures that need more depth.
-                if left <= light_enough || left <= LIGHT && self.effort.is_nearly_spent() {
-                    self.record.leave(remainder());
+                if left <= mass_to_leave || left <= NEGLIGIBLE_MASS && self.meter.is_nearly_spent() {
+                    self.absorbed.leave(remainder());
                     break;
                 }
-                if left > LIGHT && outlook.is_due(self.effort) {
+                if left > NEGLIGIBLE_MASS && outlook.is_due(self.meter) {
                     let progress = ChainProgress::of(layout, chains.all(), left, attacks, time);
-                    outlook.judge(&progress, self.rows, self.effort)?;
+                    outlook.forecast(&progress, self.matrices, self.meter)?;
                 }
             }
             turns_to_look -= 1;
@@ -126,26 +126,31 @@ impl<'a> Contest<'_, 'a> {
                     let waiting = chains.remainder(0.0, time);
                     Remainder { fewest_strikes: waiting.fewest_strikes.min(strikes), ..waiting }
                 });
-                self.record.leave(Remainder { chance: dropped * self.weight, ..*first });
+                self.absorbed.leave(Remainder { chance: dropped * self.weight, ..*first });
             }
         }
         self.end_undecided(&chains)
     }
 
     /// Plays a turn of a joint chain. Returns the chance that the turn takes place, and the chance that it dropped.
-    fn joint_turn(&mut self, queue: &mut Queue<'a>, due: Due, time: f64) -> Playing<(f64, f64)> {
-        let played = turn::play(self.layout, queue, due, self.rows, self.effort)?;
-        self.record.count_attacks(&played, self.weight);
+    fn joint_turn(&mut self, queue: &mut Queue<'a>, due: Due, time: f64) -> ChainResult<(f64, f64)> {
+        let played = turn::play(self.layout, queue, due, self.matrices, self.meter)?;
+        self.absorbed.count_attacks(&played, self.weight);
         for group in &played.ended {
-            self.record.add(group, time, self.weight, self.effort)?;
+            self.absorbed.add(group, time, self.weight, self.meter)?;
         }
         Ok((played.chance, played.dropped))
     }
 
     /// Plays a turn of a race. Returns the chance that the turn takes place, and the chance that it dropped.
-    fn race_turn(&mut self, queues: &mut PerFighter<Queue<'a>>, due: Due, time: f64) -> Playing<(f64, f64)> {
-        self.effort.spend(2 * queues.0.iter().map(Queue::moments).sum::<usize>())?;
-        let standing = PerFighter::each(|fighter_id| queues[fighter_id].standing());
+    fn race_turn(
+        &mut self,
+        queues: &mut PerFighter<Queue<'a>>,
+        due: Due,
+        time: f64,
+    ) -> ChainResult<(f64, f64)> {
+        self.meter.spend(2 * queues.0.iter().map(Queue::moments).sum::<usize>())?;
+        let mass = PerFighter::each(|fighter_id| queues[fighter_id].mass());
         let mut played: PerFighter<TurnResult> = PerFighter::default();
         let mut chance = 0.0;
         let mut dropped = 0.0;
@@ -154,19 +159,19 @@ impl<'a> Contest<'_, 'a> {
                 self.layout,
                 &mut queues[fighter_id],
                 Due::One(fighter_id),
-                self.rows,
-                self.effort,
+                self.matrices,
+                self.meter,
             )?;
             // The chains are independent, and a turn counts only while the other chain has not ended the fight.
-            let other = standing[fighter_id.opponent()].busy + standing[fighter_id.opponent()].idle;
-            self.record.count_attacks(&played[fighter_id], self.weight * other);
+            let other = mass[fighter_id.opponent()].busy + mass[fighter_id.opponent()].idle;
+            self.absorbed.count_attacks(&played[fighter_id], self.weight * other);
             chance = played[fighter_id].chance * other;
             dropped += played[fighter_id].dropped * other;
         }
         let ended = PerFighter::each(|fighter_id| &played[fighter_id].ended[..]);
         self.add_pairs(ended, |_| time)?;
         for fighter_id in FighterId::ALL.into_iter().filter(|&fighter_id| !ended[fighter_id].is_empty()) {
-            let standing = queues[fighter_id.opponent()].groups(false, self.effort)?;
+            let standing = queues[fighter_id.opponent()].groups(false, self.meter)?;
             let mut groups = ended;
             groups[fighter_id.opponent()] = &standing;
             self.add_pairs(groups, |_| time)?;
@@ -179,28 +184,28 @@ impl<'a> Contest<'_, 'a> {
         &mut self,
         groups: PerFighter<&[EndGroup]>,
         duration: impl Fn(PerFighter<&EndGroup>) -> f64,
-    ) -> Playing {
+    ) -> ChainResult {
         for attacker in groups[FighterId::ATTACKER] {
             for defender in groups[FighterId::DEFENDER] {
                 let pair = PerFighter([attacker, defender]);
-                self.record.add_pair(pair, duration(pair), self.weight, self.effort)?;
+                self.absorbed.add_pair(pair, duration(pair), self.weight, self.meter)?;
             }
         }
         Ok(())
     }
 
     /// Counts the fights that ran out of strikes or of time.
-    fn end_undecided(&mut self, chains: &Chains<'a>) -> Playing {
+    fn end_undecided(&mut self, chains: &Chains<'a>) -> ChainResult {
         let limit = self.layout.fight.limit;
         match chains {
             Chains::Joint(queue) => {
-                for group in queue.groups(true, self.effort)? {
-                    self.record.add(&group, group.last.unwrap_or(limit), self.weight, self.effort)?;
+                for group in queue.groups(true, self.meter)? {
+                    self.absorbed.add(&group, group.last.unwrap_or(limit), self.weight, self.meter)?;
                 }
                 Ok(())
             }
             Chains::Race(queues) => {
-                let groups = PerFighter::try_each(|fighter_id| queues[fighter_id].groups(true, self.effort))?;
+                let groups = PerFighter::try_each(|fighter_id| queues[fighter_id].groups(true, self.meter))?;
                 let (fight, first) = (self.layout.fight, self.first);
                 self.add_pairs(PerFighter::each(|fighter_id| &groups[fighter_id][..]), |pair| {
                     let [Some(attacker), Some(defender)] = pair.0.map(|group| group.last) else {

@@ -7,7 +7,7 @@ use super::Allowance;
 use crate::Unsolved;
 
 /// What a whole run may always spend.
-const OF_RUN: f64 = 2e9;
+const RUN_ALLOWANCE: f64 = 2e9;
 /// The sampler's work on an attack, and on each step of its program. Both err low.
 const SAMPLED_ATTACK: f64 = 1.0;
 const SAMPLED_STEP: f64 = 0.04;
@@ -19,11 +19,11 @@ const LONGEST: f64 = 2000.0;
 const MOST_HELD: usize = 8_000_000;
 
 /// The work of finding a state in a table, and adding to it.
-pub(super) const STATE: usize = 50;
+pub(super) const STATE_COST: usize = 50;
 /// The work of counting one value of a measure.
-pub(super) const COUNT: usize = 8;
+pub(super) const COUNT_COST: usize = 8;
 /// The work of a step of a program that does not roll.
-pub(super) const PLAIN_STEP: usize = 6;
+pub(super) const PLAIN_STEP_COST: usize = 6;
 
 /// Why a fight was not played to its end.
 pub(super) enum Abandoned {
@@ -33,7 +33,7 @@ pub(super) enum Abandoned {
     TooMuch,
 }
 
-pub(super) type Playing<T = ()> = Result<T, Abandoned>;
+pub(super) type ChainResult<T = ()> = Result<T, Abandoned>;
 
 impl From<Error> for Abandoned {
     fn from(error: Error) -> Self {
@@ -46,9 +46,9 @@ pub(super) struct WorkMeter {
     spent: u64,
     allowed: u64,
     /// This fight's share of the run's work, which it may always spend.
-    of_run: f64,
+    run_allowance: f64,
     /// The work of sampling one attack in every fight.
-    of_attack: f64,
+    allowance_per_attack: f64,
     is_halved: bool,
 }
 
@@ -57,15 +57,15 @@ impl WorkMeter {
         let attacks = fight.fighters.0.iter().filter_map(|fighter| fighter.attack.as_ref());
         // Few trials take every turn of a long loop.
         let steps = attacks.map(|attack| attack.most_work().min(1000)).min().unwrap_or(0);
-        let mut effort = Self {
+        let mut meter = Self {
             spent: 0,
             allowed: 0,
-            of_run: OF_RUN * allowance.share_of_run,
-            of_attack: allowance.fights as f64 * (SAMPLED_ATTACK + SAMPLED_STEP * steps as f64),
+            run_allowance: RUN_ALLOWANCE * allowance.share_of_run,
+            allowance_per_attack: allowance.fights as f64 * (SAMPLED_ATTACK + SAMPLED_STEP * steps as f64),
             is_halved: false,
         };
-        effort.expect_attacks(SHORTEST);
-        effort
+        meter.expect_attacks(SHORTEST);
+        meter
     }
 
     /// Runs an attempt that leaves half of the work for another.
@@ -80,7 +80,8 @@ impl WorkMeter {
 
     /// Allows the work that suits a fight of so many attacks on average.
     pub fn expect_attacks(&mut self, attacks: f64) {
-        let allowed = self.of_run.max(self.of_attack * attacks.clamp(SHORTEST, LONGEST)) as u64;
+        let allowed =
+            self.run_allowance.max(self.allowance_per_attack * attacks.clamp(SHORTEST, LONGEST)) as u64;
         self.allowed = if self.is_halved { allowed / 2 } else { allowed };
     }
 
@@ -98,7 +99,7 @@ impl WorkMeter {
 
     /// Charges for work, or gives up. Call it before the work, so that giving up is immediate.
     #[inline]
-    pub fn spend(&mut self, work: usize) -> Playing {
+    pub fn spend(&mut self, work: usize) -> ChainResult {
         let spent = self.spent.saturating_add(work as u64);
         if spent > self.allowed {
             return Err(Abandoned::TooMuch);
@@ -109,13 +110,13 @@ impl WorkMeter {
 
     /// Charges for so many passes over an array of chances.
     #[inline]
-    pub fn spend_passes(&mut self, passes: usize, length: usize) -> Playing {
+    pub fn spend_passes(&mut self, passes: usize, length: usize) -> ChainResult {
         self.spend(passes.saturating_mul(4 + length / 3))
     }
 }
 
 /// Gives up if so many chances are too many to keep at once.
-pub(super) fn hold(chances: impl TryInto<usize>) -> Playing {
+pub(super) fn hold(chances: impl TryInto<usize>) -> ChainResult {
     if chances.try_into().is_ok_and(|chances| chances <= MOST_HELD) {
         Ok(())
     } else {

@@ -4,7 +4,7 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{FighterId, PerFighter, SlotId};
 use smallvec::{SmallVec, smallvec};
 
-use super::effort::Playing;
+use super::effort::ChainResult;
 use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::queue::Moment;
@@ -66,18 +66,18 @@ struct EndGroupKey {
     resume: u64,
     ends: StateKey,
     hp_left: [u64; 2],
-    line: Option<SlotId>,
+    vector_slot: Option<SlotId>,
 }
 
 /// Lumps states into [`EndGroup`]s.
-pub(super) struct Groups<'a> {
+pub(super) struct EndGroups<'a> {
     layout: &'a StateLayout<'a>,
-    lines: OrderedMap<EndGroupKey, (PerFighter<Value>, HpVector)>,
+    vectors: OrderedMap<EndGroupKey, (PerFighter<Value>, HpVector)>,
 }
 
-impl<'a> Groups<'a> {
+impl<'a> EndGroups<'a> {
     pub fn new(layout: &'a StateLayout<'a>) -> Self {
-        Self { layout, lines: OrderedMap::default() }
+        Self { layout, vectors: OrderedMap::default() }
     }
 
     pub fn add(
@@ -85,11 +85,11 @@ impl<'a> Groups<'a> {
         moment: &Moment,
         is_down: PerFighter<bool>,
         state: &[i64],
-        stretch: HpSlice<'_>,
+        slice: HpSlice<'_>,
         weight: f64,
-    ) -> Playing {
+    ) -> ChainResult {
         let hp = PerFighter::each(|fighter_id| hp_left(self.layout, state, fighter_id));
-        let likeness = EndGroupKey {
+        let key = EndGroupKey {
             is_down: is_down.0,
             strikes: moment.strikes[FighterId::ATTACKER],
             totals: StateKey::from_slice(&state[self.layout.fight.slots.len()..]),
@@ -97,20 +97,20 @@ impl<'a> Groups<'a> {
             resume: moment.resume.to_bits(),
             ends: ends(self.layout, state),
             hp_left: hp.0.map(Value::bits),
-            line: moment.line,
+            vector_slot: moment.vector_slot,
         };
-        self.lines.entry(likeness).or_insert_with(|| (hp, HpVector::default())).1.add(stretch, weight)
+        self.vectors.entry(key).or_insert_with(|| (hp, HpVector::default())).1.add(slice, weight)
     }
 
     pub fn finish(self) -> Vec<EndGroup> {
         let fighters = &self.layout.fight.fighters;
-        let group = |(likeness, (hp, line)): (EndGroupKey, (PerFighter<Value>, HpVector))| {
-            let chance = line.whole().chance();
+        let group = |(key, (hp, vector)): (EndGroupKey, (PerFighter<Value>, HpVector))| {
+            let chance = vector.whole().chance();
             let hp_left = PerFighter::each(|fighter_id| {
-                if likeness.line.is_none() || likeness.line != fighters[fighter_id].hp {
+                if key.vector_slot.is_none() || key.vector_slot != fighters[fighter_id].hp {
                     return smallvec![(hp[fighter_id], 1.0)];
                 }
-                let (none, some) = line.whole().split(0);
+                let (none, some) = vector.whole().split(0);
                 let mut shares = HpLeft::with_capacity(some.chances.len() + 1);
                 shares
                     .extend(Some((Value::Int(0), none.chance() / chance)).filter(|&(_, share)| share > 0.0));
@@ -119,15 +119,15 @@ impl<'a> Groups<'a> {
             });
             EndGroup {
                 chance,
-                is_down: PerFighter(likeness.is_down),
-                strikes: likeness.strikes,
-                totals: likeness.totals,
-                last: likeness.last.map(f64::from_bits),
-                resume: f64::from_bits(likeness.resume),
-                ends: likeness.ends,
+                is_down: PerFighter(key.is_down),
+                strikes: key.strikes,
+                totals: key.totals,
+                last: key.last.map(f64::from_bits),
+                resume: f64::from_bits(key.resume),
+                ends: key.ends,
                 hp_left,
             }
         };
-        self.lines.into_iter().map(group).filter(|group| group.chance > 0.0).collect()
+        self.vectors.into_iter().map(group).filter(|group| group.chance > 0.0).collect()
     }
 }

@@ -3,7 +3,7 @@
 use hitcurve_data::value::Value;
 use smallvec::{SmallVec, smallvec};
 
-use super::effort::{Playing, WorkMeter, hold};
+use super::effort::{ChainResult, WorkMeter, hold};
 
 /// A chance for each of the hit points from `low` up. A state on its own is one chance, at 0.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl HpVector {
     }
 
     /// A vector of zeros, for the hit points from `low` to `high`.
-    pub fn blank(low: i64, high: i64) -> Playing<Self> {
+    pub fn blank(low: i64, high: i64) -> ChainResult<Self> {
         hold(high.abs_diff(low))?;
         Ok(Self { low, chances: SmallVec::from_vec(vec![0.0; (high - low + 1) as usize]) })
     }
@@ -43,7 +43,7 @@ impl HpVector {
     }
 
     /// Adds `more` times `weight`, growing to fit it.
-    pub fn add(&mut self, more: HpSlice<'_>, weight: f64) -> Playing {
+    pub fn add(&mut self, more: HpSlice<'_>, weight: f64) -> ChainResult {
         if self.chances.is_empty() {
             self.low = more.low;
             self.chances.extend(more.chances.iter().map(|chance| chance * weight));
@@ -61,27 +61,27 @@ impl HpVector {
 
     /// Becomes the convolution of `before` with `damages`, which are in order and are taken off. Hit points of
     /// `fallen` or less are all alike.
-    pub fn wound(
+    pub fn convolve(
         &mut self,
         before: HpSlice<'_>,
-        blows: &[(Value, f64)],
+        damages: &[(Value, f64)],
         fallen: Option<i64>,
-        effort: &mut WorkMeter,
-    ) -> Playing {
+        meter: &mut WorkMeter,
+    ) -> ChainResult {
         let enough = fallen.map_or(i64::MAX, |fallen| before.high().saturating_sub(fallen));
-        let damage = |blow: &(Value, f64)| blow.0.int().min(enough);
-        let least = damage(&blows[0]);
-        let most = damage(&blows[blows.len() - 1]);
+        let damage = |entry: &(Value, f64)| entry.0.int().min(enough);
+        let least = damage(&damages[0]);
+        let most = damage(&damages[damages.len() - 1]);
         hold(most.abs_diff(least))?;
         let length = before.chances.len() + (most - least) as usize;
-        effort.spend_passes(blows.len(), before.chances.len())?;
-        effort.spend_passes(1, length)?;
+        meter.spend_passes(damages.len(), before.chances.len())?;
+        meter.spend_passes(1, length)?;
         self.low = before.low - most;
         self.chances.clear();
         self.chances.resize(length, 0.0);
         let chances = &mut self.chances[..];
-        for blow in blows {
-            add_scaled(&mut chances[(most - damage(blow)) as usize..], before.chances, blow.1);
+        for entry in damages {
+            add_scaled(&mut chances[(most - damage(entry)) as usize..], before.chances, entry.1);
         }
         Ok(())
     }

@@ -29,7 +29,7 @@ pub(super) struct StateLayout<'a> {
     /// Whether a measure reads when the attacker would next strike.
     pub has_elapsed: bool,
     /// The slot of hit points that indexes the vectors while each fighter strikes alone.
-    pub line: PerFighter<Option<SlotId>>,
+    pub vector_slot: PerFighter<Option<SlotId>>,
 }
 
 /// The outputs whose totals a formula reads.
@@ -76,7 +76,7 @@ impl<'a> StateLayout<'a> {
             summed,
             ended,
             has_elapsed: is_measured(FightValue::Elapsed),
-            line: PerFighter::default(),
+            vector_slot: PerFighter::default(),
         }
     }
 
@@ -167,34 +167,35 @@ impl<'a> StateLayout<'a> {
 
     /// Keeps the target's hit points as a vector, if a fighter's turn only shifts them. `damages` is how many
     /// different ones its first attack has.
-    pub fn choose_line(&mut self, fighter_id: FighterId, damages: usize) {
+    pub fn choose_vector_slot(&mut self, fighter_id: FighterId, damages: usize) {
         let fight = self.fight;
         let Some(slot) = self.target(fighter_id) else { return };
         let Some(damage) = fight.damage.and_then(|damage| self.output_range(fighter_id, damage)) else {
             return;
         };
-        let is_judged_plainly = FighterId::ALL.into_iter().all(|judged| match &fight.fighters[judged].down {
-            Down::Never => true,
-            Down::AtMost(read, most) => {
-                *read != slot || judged != fighter_id && matches!(most, Value::Int(_))
-            }
-            Down::When(program) => !loads(program, Load::Slot(slot)),
-        });
+        let has_plain_down_test =
+            FighterId::ALL.into_iter().all(|tested| match &fight.fighters[tested].down {
+                Down::Never => true,
+                Down::AtMost(read, most) => {
+                    *read != slot || tested != fighter_id && matches!(most, Value::Int(_))
+                }
+                Down::When(program) => !loads(program, Load::Slot(slot)),
+            });
         let span = width(damage).min(width(fight.slots[slot].range));
         let is_dense = span <= NARROW.max(damages as f64 * SPARSEST);
         let is_int = matches!(fight.slots[slot].first, Value::Int(_));
         if is_int
             && is_dense
-            && is_judged_plainly
+            && has_plain_down_test
             && !self.uses(fighter_id, slot)
             && !self.ended.contains(&slot)
         {
-            self.line[fighter_id] = Some(slot);
+            self.vector_slot[fighter_id] = Some(slot);
         }
     }
 
     /// The slot of hit points that indexes the vectors while both strike at once.
-    pub fn line_together(&self) -> Option<SlotId> {
-        self.line[FighterId::ATTACKER].filter(|&slot| !self.uses(FighterId::DEFENDER, slot))
+    pub fn vector_slot_together(&self) -> Option<SlotId> {
+        self.vector_slot[FighterId::ATTACKER].filter(|&slot| !self.uses(FighterId::DEFENDER, slot))
     }
 }

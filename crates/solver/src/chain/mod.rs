@@ -33,7 +33,7 @@ use super::{Solution, Solver, Unsolved};
 use crate::NoAnswer;
 use absorbed::Absorbed;
 use contest::Contest;
-use effort::{Abandoned, Playing, WorkMeter};
+use effort::{Abandoned, ChainResult, WorkMeter};
 use group::EndGroup;
 use layout::StateLayout;
 use transitions::TransitionMatrix;
@@ -62,18 +62,18 @@ pub struct Allowance {
 impl Solver {
     /// Solves one point's fight. An error is one that some fight can reach; giving up only leaves a `gap`.
     pub fn solve_fight(&self, fight: &Fight<'_>, allowance: Allowance) -> Result<FightSolution> {
-        let mut effort = WorkMeter::new(fight, allowance);
+        let mut meter = WorkMeter::new(fight, allowance);
         let totals = layout::totals_in_formulas(fight);
         let mut gap = None;
         // If the totals are too much, all else may not be.
         if !totals.is_empty() {
-            match effort.with_half(|effort| solve(fight, totals, effort)) {
+            match meter.with_half(|meter| solve(fight, totals, meter)) {
                 Ok(solution) => return Ok(solution),
                 Err(Abandoned::Error(error)) => return Err(error),
                 Err(_) => gap = Some(Unsolved { why: NoAnswer::TooManyTotals, place: fight.place.clone() }),
             }
         }
-        let (mut solution, gap) = match solve(fight, Vec::new(), &mut effort) {
+        let (mut solution, gap) = match solve(fight, Vec::new(), &mut meter) {
             Ok(solution) => (solution, gap),
             Err(Abandoned::Error(error)) => return Err(error),
             Err(Abandoned::Attack(gap)) => (FightSolution::default(), Some(gap)),
@@ -88,27 +88,28 @@ impl Solver {
 }
 
 /// Solves a fight whose states carry the running totals of the `carried` outputs.
-fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, effort: &mut WorkMeter) -> Playing<FightSolution> {
+fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, meter: &mut WorkMeter) -> ChainResult<FightSolution> {
     let mut layout = StateLayout::new(fight, carried);
     let is_down = layout.is_down_at_first()?;
     if is_down.0.contains(&true) {
-        let mut record = Absorbed::new(&layout);
-        record.add(&EndGroup::at_first(&layout, is_down), 0.0, 1.0, effort)?;
-        return Ok(record.into_solution());
+        let mut absorbed = Absorbed::new(&layout);
+        absorbed.add(&EndGroup::at_first(&layout, is_down), 0.0, 1.0, meter)?;
+        return Ok(absorbed.into_solution());
     }
-    let mut rows = PerFighter::try_each(|fighter_id| TransitionMatrix::new(&layout, fighter_id))?;
+    let mut matrices = PerFighter::try_each(|fighter_id| TransitionMatrix::new(&layout, fighter_id))?;
     for fighter_id in FighterId::ALL {
-        let damages = rows[fighter_id].as_mut().map_or(0, |rows| rows.first_damages(&layout, effort));
-        layout.choose_line(fighter_id, damages);
+        let damages = matrices[fighter_id].as_mut().map_or(0, |matrix| matrix.first_damages(&layout, meter));
+        layout.choose_vector_slot(fighter_id, damages);
     }
-    let mut record = Absorbed::new(&layout);
+    let mut absorbed = Absorbed::new(&layout);
     let orders = match fight.first {
         First::Random => FighterId::ALL.map(|fighter_id| First::Always(fighter_id.team())).to_vec(),
         first => vec![first],
     };
     for &first in &orders {
         let weight = 1.0 / orders.len() as f64;
-        Contest { layout: &layout, first, weight, rows: &mut rows, record: &mut record, effort }.play()?;
+        Contest { layout: &layout, first, weight, matrices: &mut matrices, absorbed: &mut absorbed, meter }
+            .play()?;
     }
-    Ok(record.into_solution())
+    Ok(absorbed.into_solution())
 }

@@ -2,10 +2,10 @@
 
 use hitcurve_program::fight::{Down, Fight, PerFighter};
 
-use super::effort::{Abandoned, Playing, WorkMeter};
+use super::effort::{Abandoned, ChainResult, WorkMeter};
 use super::layout::StateLayout;
 use super::queue::{Moment, Queue};
-use super::remainder::LIGHT;
+use super::remainder::NEGLIGIBLE_MASS;
 use super::transitions::TransitionMatrix;
 
 /// Nothing is given up before one part in so many of the work allowed is spent, since first turns can mislead.
@@ -43,7 +43,7 @@ impl ChainProgress {
     /// An estimate of the share of the turns played so far. Wearing a fighter down takes about half, and waiting
     /// for the luckiest to fall takes the rest.
     fn share(&self) -> f64 {
-        let fading = libm::log(self.left) / libm::log(LIGHT);
+        let fading = libm::log(self.left) / libm::log(NEGLIGIBLE_MASS);
         self.of_limits.max(self.wear.midpoint(fading)).max(fading)
     }
 }
@@ -57,58 +57,63 @@ struct WorkCheckpoint {
 }
 
 impl WorkCheckpoint {
-    fn new(share: f64, rows: &PerFighter<Option<TransitionMatrix<'_>>>, effort: &WorkMeter) -> Self {
-        let on_rows: u64 = rows.0.iter().flatten().map(|rows| rows.work).sum();
-        Self { share, on_rows: on_rows as f64, on_turns: (effort.spent() - on_rows) as f64 }
+    fn new(share: f64, matrices: &PerFighter<Option<TransitionMatrix<'_>>>, meter: &WorkMeter) -> Self {
+        let on_rows: u64 = matrices.0.iter().flatten().map(|matrix| matrix.work).sum();
+        Self { share, on_rows: on_rows as f64, on_turns: (meter.spent() - on_rows) as f64 }
     }
 }
 
 /// Extrapolates a fight's work from checkpoints along the way.
 pub(super) struct Outlook<'a> {
     fight: &'a Fight<'a>,
-    marks: Vec<WorkCheckpoint>,
+    checkpoints: Vec<WorkCheckpoint>,
     next_look: u64,
 }
 
 impl<'a> Outlook<'a> {
     pub fn new(
         layout: &StateLayout<'a>,
-        rows: &PerFighter<Option<TransitionMatrix<'_>>>,
-        effort: &WorkMeter,
+        matrices: &PerFighter<Option<TransitionMatrix<'_>>>,
+        meter: &WorkMeter,
     ) -> Self {
         Self {
             fight: layout.fight,
-            marks: vec![WorkCheckpoint::new(0.0, rows, effort)],
-            next_look: effort.spent() + 1,
+            checkpoints: vec![WorkCheckpoint::new(0.0, matrices, meter)],
+            next_look: meter.spent() + 1,
         }
     }
 
-    pub fn is_due(&self, effort: &WorkMeter) -> bool {
-        effort.spent() >= self.next_look
+    pub fn is_due(&self, meter: &WorkMeter) -> bool {
+        meter.spent() >= self.next_look
     }
 
     /// Sets the work allowed from the fight's likely length, and gives up if the turns to come will pass it.
-    pub fn judge(
+    pub fn forecast(
         &mut self,
         progress: &ChainProgress,
-        rows: &PerFighter<Option<TransitionMatrix<'_>>>,
-        effort: &mut WorkMeter,
-    ) -> Playing {
-        self.next_look = effort.spent() + effort.spent() / 4;
-        effort.expect_attacks(progress.length());
-        let now = WorkCheckpoint::new(progress.share(), rows, effort);
-        self.marks.push(now);
+        matrices: &PerFighter<Option<TransitionMatrix<'_>>>,
+        meter: &mut WorkMeter,
+    ) -> ChainResult {
+        self.next_look = meter.spent() + meter.spent() / 4;
+        meter.expect_attacks(progress.length());
+        let now = WorkCheckpoint::new(progress.share(), matrices, meter);
+        self.checkpoints.push(now);
         // Nothing tells how near a formula is to felling a fighter, until it does so in most fights.
         let has_formula = self.fight.fighters.0.iter().any(|fighter| matches!(fighter.down, Down::When(_)));
-        if effort.spent() < effort.allowed() / PATIENCE || has_formula && progress.left > 0.5 {
+        if meter.spent() < meter.allowed() / PATIENCE || has_formula && progress.left > 0.5 {
             return Ok(());
         }
         // States grow in number, so the later half of the turns is the better guide.
-        let then = self.marks.iter().rfind(|mark| mark.share < now.share / 2.0).unwrap_or(&self.marks[0]);
+        let then = self
+            .checkpoints
+            .iter()
+            .rfind(|checkpoint| checkpoint.share < now.share / 2.0)
+            .unwrap_or(&self.checkpoints[0]);
         let times = (1.0 - now.share) / (now.share - then.share);
-        let most_on_rows: f64 = rows.0.iter().flatten().map(|rows| rows.most_work_left(self.fight)).sum();
+        let most_on_rows: f64 =
+            matrices.0.iter().flatten().map(|matrix| matrix.most_work_left(self.fight)).sum();
         let on_rows = ((now.on_rows - then.on_rows) * times).min(most_on_rows);
-        let foreseen = effort.spent() as f64 + on_rows + (now.on_turns - then.on_turns) * times;
-        if foreseen > effort.allowed() as f64 { Err(Abandoned::TooMuch) } else { Ok(()) }
+        let foreseen = meter.spent() as f64 + on_rows + (now.on_turns - then.on_turns) * times;
+        if foreseen > meter.allowed() as f64 { Err(Abandoned::TooMuch) } else { Ok(()) }
     }
 }

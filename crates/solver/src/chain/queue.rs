@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use hitcurve_program::fight::{Down, FighterId, PerFighter, SlotId};
 
-use super::effort::{Playing, STATE, WorkMeter, hold};
-use super::group::{EndGroup, Groups};
+use super::effort::{ChainResult, STATE_COST, WorkMeter, hold};
+use super::group::{EndGroup, EndGroups};
 use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::states::StateDistribution;
@@ -21,7 +21,7 @@ pub(super) struct Moment {
     /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
     pub resume: f64,
     /// The slot that indexes the vectors of this moment's states.
-    pub line: Option<SlotId>,
+    pub vector_slot: Option<SlotId>,
 }
 
 /// A key that sorts moments in the order of play. Times are never negative, so their bits are in order too.
@@ -51,7 +51,7 @@ impl Moment {
                 last,
                 bits(self.resume),
             ],
-            self.line,
+            self.vector_slot,
         )
     }
 }
@@ -73,7 +73,7 @@ pub(super) struct Queue<'a> {
 
 impl<'a> Queue<'a> {
     /// The initial distribution of the chain in which only the `strikers` attack.
-    pub fn new(layout: &'a StateLayout<'a>, strikers: &[FighterId]) -> Playing<Self> {
+    pub fn new(layout: &'a StateLayout<'a>, strikers: &[FighterId]) -> ChainResult<Self> {
         let next = PerFighter::each(|fighter_id| {
             let fighter = &layout.fight.fighters[fighter_id];
             if strikers.contains(&fighter_id) && fighter.attack.is_some() {
@@ -83,7 +83,8 @@ impl<'a> Queue<'a> {
             }
         });
         let resume = if layout.has_elapsed { layout.fight.fighters[FighterId::ATTACKER].start } else { 0.0 };
-        let mut moment = Moment { next, strikes: PerFighter::default(), last: None, resume, line: None };
+        let mut moment =
+            Moment { next, strikes: PerFighter::default(), last: None, resume, vector_slot: None };
         if moment.time().is_infinite() {
             moment.last = Some(0.0);
         }
@@ -92,10 +93,10 @@ impl<'a> Queue<'a> {
         Ok(queue)
     }
 
-    pub fn add(&mut self, moment: Moment, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing {
-        let (_, crowd) =
+    pub fn add(&mut self, moment: Moment, state: &[i64], slice: HpSlice<'_>, weight: f64) -> ChainResult {
+        let (_, distribution) =
             self.waiting.entry(moment.order()).or_insert_with(|| (moment, StateDistribution::default()));
-        self.room += crowd.add(state, stretch, weight)?;
+        self.room += distribution.add(state, slice, weight)?;
         hold(self.room)
     }
 
@@ -104,9 +105,9 @@ impl<'a> Queue<'a> {
     }
 
     pub fn pop(&mut self) -> Option<(Moment, StateDistribution)> {
-        let (_, (moment, crowd)) = self.waiting.pop_first()?;
-        self.room -= crowd.room;
-        Some((moment, crowd))
+        let (_, (moment, distribution)) = self.waiting.pop_first()?;
+        self.room -= distribution.room;
+        Some((moment, distribution))
     }
 
     pub fn moments(&self) -> usize {
@@ -121,23 +122,24 @@ impl<'a> Queue<'a> {
         self.layout.fight.is_past_limit(moment.time())
     }
 
-    pub fn standing(&self) -> QueueMass {
-        let mut standing = QueueMass { busy: 0.0, idle: 0.0 };
-        for (moment, crowd) in self.waiting.values() {
-            let part = if self.is_idle(moment) { &mut standing.idle } else { &mut standing.busy };
-            *part += crowd.chance;
+    pub fn mass(&self) -> QueueMass {
+        let mut mass = QueueMass { busy: 0.0, idle: 0.0 };
+        for (moment, distribution) in self.waiting.values() {
+            let part = if self.is_idle(moment) { &mut mass.idle } else { &mut mass.busy };
+            *part += distribution.chance;
         }
-        standing
+        mass
     }
 
     /// The waiting states, grouped as they would be counted if the fight ended here.
-    pub fn groups(&self, only_idle: bool, effort: &mut WorkMeter) -> Playing<Vec<EndGroup>> {
-        let mut groups = Groups::new(self.layout);
-        for (moment, crowd) in self.waiting.values().filter(|(moment, _)| !only_idle || self.is_idle(moment))
+    pub fn groups(&self, only_idle: bool, meter: &mut WorkMeter) -> ChainResult<Vec<EndGroup>> {
+        let mut groups = EndGroups::new(self.layout);
+        for (moment, distribution) in
+            self.waiting.values().filter(|(moment, _)| !only_idle || self.is_idle(moment))
         {
-            for (state, line) in &crowd.lines {
-                effort.spend(STATE + line.len())?;
-                groups.add(moment, PerFighter::default(), state, line.whole(), 1.0)?;
+            for (state, vector) in &distribution.vectors {
+                meter.spend(STATE_COST + vector.len())?;
+                groups.add(moment, PerFighter::default(), state, vector.whole(), 1.0)?;
             }
         }
         Ok(groups.finish())
@@ -150,13 +152,13 @@ impl<'a> Queue<'a> {
             let Down::AtMost(slot, most) = fight.fighters[fighter_id].down else { return 0.0 };
             let mut chance = 0.0;
             let mut total = 0.0;
-            for (moment, crowd) in self.waiting.values() {
-                chance += crowd.chance;
-                for (state, line) in &crowd.lines {
-                    total += if moment.line == Some(slot) {
-                        line.whole().entries().map(|(hp, chance)| hp as f64 * chance).sum()
+            for (moment, distribution) in self.waiting.values() {
+                chance += distribution.chance;
+                for (state, vector) in &distribution.vectors {
+                    total += if moment.vector_slot == Some(slot) {
+                        vector.whole().entries().map(|(hp, chance)| hp as f64 * chance).sum()
                     } else {
-                        self.layout.value(state, slot).float() * line.whole().chance()
+                        self.layout.value(state, slot).float() * vector.whole().chance()
                     };
                 }
             }

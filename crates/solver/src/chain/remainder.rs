@@ -11,9 +11,9 @@ use super::layout::{StateLayout, width};
 use crate::walk::tail::DroppedTail;
 
 /// The fights that go on are followed at least until their chance is this small.
-pub(super) const LIGHT: f64 = 1e-18;
+pub(super) const NEGLIGIBLE_MASS: f64 = 1e-18;
 /// No figure has fights followed once their chance is below this.
-pub(super) const LIGHTEST: f64 = 1e-38;
+pub(super) const LEAST_MASS: f64 = 1e-38;
 
 /// The chance of the fights that were not absorbed, and lower bounds on their length.
 #[derive(Clone, Copy)]

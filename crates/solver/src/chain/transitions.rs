@@ -12,7 +12,7 @@ use hitcurve_rules::{EndingId, OutputId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::effort::{Abandoned, Playing, STATE, WorkMeter, hold};
+use super::effort::{Abandoned, ChainResult, STATE_COST, WorkMeter, hold};
 use super::layout::{StateLayout, width};
 use super::states::{OrderedMap, StateKey};
 use crate::Unsolved;
@@ -24,10 +24,10 @@ use crate::walk::walk_loaded;
 use crate::walk::world::World;
 
 /// The work of a unit of a walk's budget, and of a step besides.
-const WALKED_STATE: u64 = 120;
-const WALKED_STEP: usize = 300;
+const WALKED_STATE_COST: u64 = 120;
+const WALKED_STEP_COST: usize = 300;
 /// No transition counts as less likely, so that what can happen never rounds to what cannot.
-const FAINTEST: f64 = 1e-100;
+const LEAST_CHANCE: f64 = 1e-100;
 
 /// All that one attack can do from one state, with the chances.
 pub(super) struct TransitionRow {
@@ -45,7 +45,7 @@ pub(super) struct Effect {
     /// What the delay and the carried totals read of the attack.
     watched: SmallVec<[(Load, Value); 1]>,
     /// Each damage in order, with its chance in all. The damage is 0 if there are no hit points to take it.
-    pub blows: Vec<(Value, f64)>,
+    pub damages: Vec<(Value, f64)>,
 }
 
 impl Effect {
@@ -71,16 +71,16 @@ pub(super) struct TransitionMatrix<'a> {
 
 impl<'a> TransitionMatrix<'a> {
     /// An empty matrix; `None` for a fighter that does not attack.
-    pub fn new(layout: &StateLayout<'a>, fighter_id: FighterId) -> Playing<Option<Self>> {
+    pub fn new(layout: &StateLayout<'a>, fighter_id: FighterId) -> ChainResult<Option<Self>> {
         let attack = layout.fight.fighters[fighter_id].attack.as_ref();
         attack.map(|attack| Self::of(layout, fighter_id, attack.for_solver())).transpose()
     }
 
     /// An empty matrix for one form of the fighter's `attack`: with its pools whole, or item by item.
-    fn of(layout: &StateLayout<'a>, fighter_id: FighterId, attack: &'a Program<'a>) -> Playing<Self> {
+    fn of(layout: &StateLayout<'a>, fighter_id: FighterId, attack: &'a Program<'a>) -> ChainResult<Self> {
         let fighter = &layout.fight.fighters[fighter_id];
         let live = live_before(attack, true, &mut Budget::of(WORK))
-            .map_err(|stop| halt(attack, stop, StepId::from(0)))?;
+            .map_err(|stop| abandoned(attack, stop, StepId::from(0)))?;
         let mut watched = Vec::new();
         if let Delay::Varying(delay) = &fighter.every {
             let loads = delay.loads().map(|(_, load)| load);
@@ -110,26 +110,26 @@ impl<'a> TransitionMatrix<'a> {
         layout: &StateLayout<'a>,
         state: &[i64],
         time: f64,
-        effort: &mut WorkMeter,
-    ) -> Playing<Rc<TransitionRow>> {
-        effort.spend(STATE)?;
+        meter: &mut WorkMeter,
+    ) -> ChainResult<Rc<TransitionRow>> {
+        meter.spend(STATE_COST)?;
         let key: StateKey = self.loads.iter().map(|&load| layout.load(state, time, load).rank()).collect();
         if let Some(row) = self.known.get(&key) {
             return Ok(row.clone());
         }
-        let spent = effort.spent();
-        let walked = self.walk(layout, state, time, effort);
+        let spent = meter.spent();
+        let walked = self.walk(layout, state, time, meter);
         if let (Err(Abandoned::Attack(_)), Some(plain)) =
             (&walked, &layout.fight.fighters[self.fighter_id].attack)
             && !std::ptr::eq(plain, self.attack)
         {
             // Some pools are easier item by item.
             *self = Self::of(layout, self.fighter_id, plain)?;
-            return self.row(layout, state, time, effort);
+            return self.row(layout, state, time, meter);
         }
         let row = Rc::new(walked?);
-        self.work += effort.spent() - spent;
-        self.room += 32 + row.effects.iter().map(|effect| 20 + 3 * effect.blows.len()).sum::<usize>();
+        self.work += meter.spent() - spent;
+        self.room += 32 + row.effects.iter().map(|effect| 20 + 3 * effect.damages.len()).sum::<usize>();
         hold(self.room)?;
         self.known.insert(key, row.clone());
         Ok(row)
@@ -137,10 +137,10 @@ impl<'a> TransitionMatrix<'a> {
 
     /// How many damages the attack can deal from the first state. The fight may never need that row, so a failure
     /// counts as 0.
-    pub fn first_damages(&mut self, layout: &StateLayout<'a>, effort: &mut WorkMeter) -> usize {
+    pub fn first_damages(&mut self, layout: &StateLayout<'a>, meter: &mut WorkMeter) -> usize {
         let start = layout.fight.fighters[self.fighter_id].start;
-        let row = self.row(layout, &layout.first_state(), start, effort);
-        row.map_or(0, |row| row.effects.iter().map(|effect| effect.blows.len()).sum())
+        let row = self.row(layout, &layout.first_state(), start, meter);
+        row.map_or(0, |row| row.effects.iter().map(|effect| effect.damages.len()).sum())
     }
 
     /// The work of all the rows that the ranges of its loads leave to be walked.
@@ -160,18 +160,18 @@ impl<'a> TransitionMatrix<'a> {
         layout: &StateLayout<'_>,
         state: &[i64],
         time: f64,
-        effort: &mut WorkMeter,
-    ) -> Playing<TransitionRow> {
-        effort.spend(self.attack.nodes.len() * WALKED_STEP)?;
-        let granted = ((effort.allowed() - effort.spent()) / WALKED_STATE).min(WORK);
+        meter: &mut WorkMeter,
+    ) -> ChainResult<TransitionRow> {
+        meter.spend(self.attack.nodes.len() * WALKED_STEP_COST)?;
+        let granted = ((meter.allowed() - meter.spent()) / WALKED_STATE_COST).min(WORK);
         let mut budget = Budget::of(granted);
         let summed: &[OutputId] = if self.fighter_id == FighterId::ATTACKER { &layout.summed } else { &[] };
         let mut found = PartialRow {
-            rows: self,
+            matrix: self,
             layout,
             summed,
             effects: OrderedMap::default(),
-            blows: 0,
+            transitions: 0,
             endings: vec![0.0; self.attack.endings.len()],
             means: vec![0.0; summed.len()],
         };
@@ -184,21 +184,21 @@ impl<'a> TransitionMatrix<'a> {
             &mut budget,
             |ending, yields, world, budget| found.add(ending, yields, world, budget),
         );
-        effort.spend(((granted - budget.left()) * WALKED_STATE) as usize)?;
+        meter.spend(((granted - budget.left()) * WALKED_STATE_COST) as usize)?;
         walked.map_err(|(stop, at)| match stop {
             // The fight ran short, and this attack is not to blame.
             Stop::GiveUp(_) if granted < WORK && !self.known.is_empty() => Abandoned::TooMuch,
-            _ => halt(self.attack, stop, at),
+            _ => abandoned(self.attack, stop, at),
         })?;
         let mut effects: Vec<Effect> = found.effects.into_values().collect();
         for effect in &mut effects {
-            effect.blows = sorted(std::mem::take(&mut effect.blows));
+            effect.damages = sorted(std::mem::take(&mut effect.damages));
         }
         Ok(TransitionRow { effects, endings: found.endings, means: found.means })
     }
 }
 
-fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
+fn abandoned(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
     match stop {
         Stop::Fault(fault) => Abandoned::Error(attack.fault(at, fault)),
         Stop::GiveUp(why) => Abandoned::Attack(Unsolved { why, place: attack.nodes[at].place.clone() }),
@@ -207,19 +207,19 @@ fn halt(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
 
 /// A transition row, while its walk goes on.
 struct PartialRow<'a, 'r> {
-    rows: &'a TransitionMatrix<'r>,
+    matrix: &'a TransitionMatrix<'r>,
     layout: &'a StateLayout<'a>,
     summed: &'a [OutputId],
     effects: OrderedMap<StateKey, Effect>,
-    blows: usize,
+    transitions: usize,
     endings: Vec<f64>,
     means: Vec<f64>,
 }
 
 impl PartialRow<'_, '_> {
     fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
-        let TransitionMatrix { fighter_id, attack, ref watched, .. } = *self.rows;
-        self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(FAINTEST);
+        let TransitionMatrix { fighter_id, attack, ref watched, .. } = *self.matrix;
+        self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(LEAST_CHANCE);
         for (mean, &output) in self.means.iter_mut().zip(self.summed) {
             let entries = world.distribution_of(yields[usize::from(output)], budget)?;
             *mean += world.weight * entries.iter().map(|(entry, chance)| entry.mean() * chance).sum::<f64>();
@@ -240,11 +240,11 @@ impl PartialRow<'_, '_> {
             let effect = self.effects.entry(key).or_insert_with_key(|key| Effect {
                 changes: StateKey::from_slice(&key[..changes]),
                 watched: watched.iter().copied().zip(values[1 + changes..].iter().copied()).collect(),
-                blows: Vec::new(),
+                damages: Vec::new(),
             });
-            effect.blows.push((values[0], chance.max(FAINTEST)));
-            self.blows += 1;
-            Budget::hold(self.blows)
+            effect.damages.push((values[0], chance.max(LEAST_CHANCE)));
+            self.transitions += 1;
+            Budget::hold(self.transitions)
         })
     }
 }

@@ -6,8 +6,8 @@ use hitcurve_program::fight::{
 };
 use hitcurve_rules::ops::Binary;
 
-use super::effort::{Abandoned, PLAIN_STEP, Playing, STATE, WorkMeter};
-use super::group::{EndGroup, Groups};
+use super::effort::{Abandoned, ChainResult, PLAIN_STEP_COST, STATE_COST, WorkMeter};
+use super::group::{EndGroup, EndGroups};
 use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::queue::{Moment, Queue};
@@ -18,7 +18,7 @@ use crate::scalar::evaluate;
 /// A state with no more chance than this is dropped.
 const FLOOR: f64 = 1e-45;
 /// The work of a turn, whatever its states.
-const TURN: usize = 600;
+const TURN_COST: usize = 600;
 
 /// Who strikes in a turn.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +84,7 @@ type Effects<'a> = PerFighter<Option<&'a Effect>>;
 struct ChainTurn<'t, 'a> {
     layout: &'a StateLayout<'a>,
     queue: &'t mut Queue<'a>,
-    effort: &'t mut WorkMeter,
+    meter: &'t mut WorkMeter,
     due: Due,
     /// The moment with this turn's strikes counted, but the times not yet moved on.
     moment: Moment,
@@ -92,7 +92,7 @@ struct ChainTurn<'t, 'a> {
     threshold: Option<(FighterId, i64)>,
     /// The work of classifying one state after the attack.
     work: usize,
-    ended: Groups<'a>,
+    ended: EndGroups<'a>,
     /// Scratch space for a vector after the damage.
     wounded: HpVector,
 }
@@ -102,31 +102,31 @@ pub(super) fn play<'a>(
     layout: &'a StateLayout<'a>,
     queue: &mut Queue<'a>,
     due: Due,
-    rows: &mut PerFighter<Option<TransitionMatrix<'a>>>,
-    effort: &mut WorkMeter,
-) -> Playing<TurnResult> {
+    matrices: &mut PerFighter<Option<TransitionMatrix<'a>>>,
+    meter: &mut WorkMeter,
+) -> ChainResult<TurnResult> {
     let mut played = TurnResult::default();
-    let Some((mut moment, crowd)) = queue.pop() else { return Ok(played) };
-    effort.spend(TURN)?;
-    let line = match due {
-        Due::One(fighter_id) => layout.line[fighter_id],
-        Due::Both => layout.line_together(),
+    let Some((mut moment, distribution)) = queue.pop() else { return Ok(played) };
+    meter.spend(TURN_COST)?;
+    let vector_slot = match due {
+        Due::One(fighter_id) => layout.vector_slot[fighter_id],
+        Due::Both => layout.vector_slot_together(),
     };
-    let crowd = crowd.turned(moment.line, line, effort)?;
-    moment.line = line;
+    let distribution = distribution.transposed(moment.vector_slot, vector_slot, meter)?;
+    moment.vector_slot = vector_slot;
     due.strikers().iter().for_each(|&fighter_id| moment.strikes[fighter_id] += 1);
-    let mut turn = ChainTurn::new(layout, queue, effort, due, moment);
-    for (state, line) in &crowd.lines {
-        let (stretch, dropped) = line.whole().above(FLOOR);
+    let mut turn = ChainTurn::new(layout, queue, meter, due, moment);
+    for (state, vector) in &distribution.vectors {
+        let (slice, dropped) = vector.whole().above(FLOOR);
         played.dropped += dropped;
-        if stretch.is_empty() {
+        if slice.is_empty() {
             continue;
         }
-        let chance = stretch.chance();
+        let chance = slice.chance();
         played.chance += chance;
         let mut row = |fighter_id: FighterId| {
-            let rows = rows[fighter_id].as_mut().expect("a side that is due has an attack");
-            let row = rows.row(layout, state, moment.next[fighter_id], turn.effort)?;
+            let matrix = matrices[fighter_id].as_mut().expect("a side that is due has an attack");
+            let row = matrix.row(layout, state, moment.next[fighter_id], turn.meter)?;
             if fighter_id == FighterId::ATTACKER {
                 played.count(&row, chance);
             }
@@ -135,11 +135,11 @@ pub(super) fn play<'a>(
         match due {
             Due::One(fighter_id) => {
                 let row = row(fighter_id)?;
-                turn.alone(fighter_id, &row, state, stretch)?;
+                turn.alone(fighter_id, &row, state, slice)?;
             }
             Due::Both => {
                 let [attacker, defender] = PerFighter::try_each(row)?.0;
-                turn.together(&attacker, &defender, state, stretch)?;
+                turn.together(&attacker, &defender, state, slice)?;
             }
         }
     }
@@ -151,34 +151,34 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     fn new(
         layout: &'a StateLayout<'a>,
         queue: &'t mut Queue<'a>,
-        effort: &'t mut WorkMeter,
+        meter: &'t mut WorkMeter,
         due: Due,
         moment: Moment,
     ) -> Self {
         let mut threshold = None;
-        let mut work = 2 * STATE;
+        let mut work = 2 * STATE_COST;
         for fighter_id in FighterId::ALL {
             let fighter = &layout.fight.fighters[fighter_id];
             match &fighter.down {
-                Down::AtMost(slot, most) if moment.line == Some(*slot) => {
+                Down::AtMost(slot, most) if moment.vector_slot == Some(*slot) => {
                     threshold = Some((fighter_id, most.int()))
                 }
-                Down::When(program) => work += program.nodes.len() * PLAIN_STEP,
+                Down::When(program) => work += program.nodes.len() * PLAIN_STEP_COST,
                 Down::AtMost(..) | Down::Never => {}
             }
             if let Delay::Varying(program) = &fighter.every {
-                work += program.nodes.len() * PLAIN_STEP;
+                work += program.nodes.len() * PLAIN_STEP_COST;
             }
         }
         Self {
             layout,
             queue,
-            effort,
+            meter,
             due,
             moment,
             threshold,
             work,
-            ended: Groups::new(layout),
+            ended: EndGroups::new(layout),
             wounded: HpVector::default(),
         }
     }
@@ -189,12 +189,12 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         fighter_id: FighterId,
         row: &TransitionRow,
         before: &StateKey,
-        stretch: HpSlice<'_>,
-    ) -> Playing {
+        slice: HpSlice<'_>,
+    ) -> ChainResult {
         for effect in &row.effects {
             let mut state = self.changed(fighter_id, effect, before)?;
             let effects = PerFighter::each(|striker| Some(effect).filter(|_| striker == fighter_id));
-            self.strike(fighter_id, effects, &mut state, stretch, 1.0)?;
+            self.strike(fighter_id, effects, &mut state, slice, 1.0)?;
         }
         Ok(())
     }
@@ -205,8 +205,8 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         attacker: &TransitionRow,
         defender: &TransitionRow,
         before: &StateKey,
-        stretch: HpSlice<'_>,
-    ) -> Playing {
+        slice: HpSlice<'_>,
+    ) -> ChainResult {
         let layout = self.layout;
         for own in &attacker.effects {
             let changed = self.changed(FighterId::ATTACKER, own, before)?;
@@ -219,16 +219,16 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
                     let after = PerFighter([layout.value(&changed, slot), before.with_rank(rank)]);
                     merged[usize::from(slot)] = layout.fight.slots[slot].merged(before, after).rank();
                 }
-                for &(damage, chance) in &other.blows {
+                for &(damage, chance) in &other.damages {
                     let mut state = merged.clone();
                     if let Some(slot) = layout.target(FighterId::DEFENDER) {
-                        state[usize::from(slot)] = less(layout.value(&merged, slot), damage);
+                        state[usize::from(slot)] = hp_after(layout.value(&merged, slot), damage);
                     }
                     self.strike(
                         FighterId::ATTACKER,
                         PerFighter([Some(own), Some(other)]),
                         &mut state,
-                        stretch,
+                        slice,
                         chance,
                     )?;
                 }
@@ -238,7 +238,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
     }
 
     /// The state with an attack's changes stored, and its outputs added to the totals.
-    fn changed(&self, fighter_id: FighterId, effect: &Effect, before: &StateKey) -> Playing<StateKey> {
+    fn changed(&self, fighter_id: FighterId, effect: &Effect, before: &StateKey) -> ChainResult<StateKey> {
         let fight = self.layout.fight;
         let mut state = StateKey::from_slice(before);
         for (&slot, &rank) in fight.fighters[fighter_id].changes.iter().zip(&effect.changes) {
@@ -260,68 +260,74 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         fighter_id: FighterId,
         effects: Effects<'_>,
         state: &mut [i64],
-        stretch: HpSlice<'_>,
+        slice: HpSlice<'_>,
         weight: f64,
-    ) -> Playing {
-        let blows = effects[fighter_id].map_or(&[][..], |effect| &effect.blows);
-        if self.moment.line.is_some() {
-            let mut line = std::mem::take(&mut self.wounded);
-            line.wound(stretch, blows, self.threshold.map(|(_, most)| most.min(0)), self.effort)?;
-            self.judge(effects, state, line.whole(), weight)?;
-            self.wounded = line;
+    ) -> ChainResult {
+        let damages = effects[fighter_id].map_or(&[][..], |effect| &effect.damages);
+        if self.moment.vector_slot.is_some() {
+            let mut vector = std::mem::take(&mut self.wounded);
+            vector.convolve(slice, damages, self.threshold.map(|(_, most)| most.min(0)), self.meter)?;
+            self.classify(effects, state, vector.whole(), weight)?;
+            self.wounded = vector;
             return Ok(());
         }
         let target = self.layout.target(fighter_id).map(|slot| (slot, self.layout.value(state, slot)));
-        for &(damage, chance) in blows {
+        for &(damage, chance) in damages {
             if let Some((slot, hp)) = target {
-                state[usize::from(slot)] = less(hp, damage);
+                state[usize::from(slot)] = hp_after(hp, damage);
             }
-            self.judge(effects, state, stretch, weight * chance)?;
+            self.classify(effects, state, slice, weight * chance)?;
         }
         Ok(())
     }
 
     /// Sees who is down after the attacks, and splits the vector into its absorbing and transient states.
-    fn judge(&mut self, effects: Effects<'_>, state: &[i64], stretch: HpSlice<'_>, weight: f64) -> Playing {
-        self.effort.spend(self.work + stretch.chances.len())?;
+    fn classify(
+        &mut self,
+        effects: Effects<'_>,
+        state: &[i64],
+        slice: HpSlice<'_>,
+        weight: f64,
+    ) -> ChainResult {
+        self.meter.spend(self.work + slice.chances.len())?;
         let time = self.due.time(self.moment.next);
         let is_down = PerFighter::try_each(|fighter_id| match self.threshold {
             Some((along, _)) if along == fighter_id => Ok(false),
             _ => self.layout.is_down(fighter_id, state, time),
         })?;
         let Some((fighter_id, most)) = self.threshold else {
-            return self.settle(effects, is_down, state, stretch, weight);
+            return self.absorb_or_queue(effects, is_down, state, slice, weight);
         };
-        let (fallen, standing) = stretch.split(most);
+        let (fallen, standing) = slice.split(most);
         let mut with_fallen = is_down;
         with_fallen[fighter_id] = true;
-        self.settle(effects, with_fallen, state, fallen, weight)?;
-        self.settle(effects, is_down, state, standing, weight)
+        self.absorb_or_queue(effects, with_fallen, state, fallen, weight)?;
+        self.absorb_or_queue(effects, is_down, state, standing, weight)
     }
 
     /// Counts states as absorbed if a fighter is down, and else queues them for their next moment.
-    fn settle(
+    fn absorb_or_queue(
         &mut self,
         effects: Effects<'_>,
         is_down: PerFighter<bool>,
         state: &[i64],
-        stretch: HpSlice<'_>,
+        slice: HpSlice<'_>,
         weight: f64,
-    ) -> Playing {
-        let (stretch, _) = stretch.above(0.0);
-        if stretch.is_empty() {
+    ) -> ChainResult {
+        let (slice, _) = slice.above(0.0);
+        if slice.is_empty() {
             return Ok(());
         }
-        self.check_bounds(is_down, state, stretch)?;
+        self.check_bounds(is_down, state, slice)?;
         if is_down.0.contains(&true) {
             let moment = Moment { resume: self.resumption(effects, state), ..self.moment };
-            return self.ended.add(&moment, is_down, state, stretch, weight);
+            return self.ended.add(&moment, is_down, state, slice, weight);
         }
         let next = self.next_moment(effects, state)?;
-        self.queue.add(next, state, stretch, weight)
+        self.queue.add(next, state, slice, weight)
     }
 
-    fn check_bounds(&self, is_down: PerFighter<bool>, state: &[i64], stretch: HpSlice<'_>) -> Playing {
+    fn check_bounds(&self, is_down: PerFighter<bool>, state: &[i64], slice: HpSlice<'_>) -> ChainResult {
         let fight = self.layout.fight;
         let is_of_fallen = |id: SlotId| {
             FighterId::ALL
@@ -330,8 +336,8 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         };
         for (id, slot) in fight.slots.iter_enumerated() {
             let Some(bounds) = slot.bounds.filter(|_| !is_of_fallen(id)) else { continue };
-            let ends = if self.moment.line == Some(id) {
-                [stretch.low, stretch.high()].map(Value::Int)
+            let ends = if self.moment.vector_slot == Some(id) {
+                [slice.low, slice.high()].map(Value::Int)
             } else {
                 [self.layout.value(state, id); 2]
             };
@@ -361,7 +367,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         }
     }
 
-    fn next_moment(&self, effects: Effects<'_>, state: &[i64]) -> Playing<Moment> {
+    fn next_moment(&self, effects: Effects<'_>, state: &[i64]) -> ChainResult<Moment> {
         let mut moment = self.moment;
         for fighter_id in FighterId::ALL {
             let Some(effect) = effects[fighter_id] else { continue };
@@ -386,7 +392,7 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
 }
 
 /// The rank of the hit points that some damage leaves.
-fn less(hp: Value, damage: Value) -> i64 {
+fn hp_after(hp: Value, damage: Value) -> i64 {
     match hp {
         Value::Float(hp) => Value::Float(wounded(hp, damage.float())).rank(),
         _ => hp.int().saturating_sub(damage.int()),

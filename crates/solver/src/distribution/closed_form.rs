@@ -14,7 +14,7 @@ impl Evaluation<'_> {
     /// Takes the step without listing values. Returns whether it could.
     pub(crate) fn in_closed_form(&mut self, operands: &[Possible], probability: f64) -> Solving<bool> {
         match self.action {
-            Action::Copy => self.give(operands[0], probability)?,
+            Action::Copy => self.emit(operands[0], probability)?,
             Action::Unary(op) => return self.unary(op, operands[0], probability),
             Action::Binary(op) => return self.binary(op, operands[0], operands[1], probability),
             Action::Blurred(..) | Action::Roll(_) | Action::Lookup(_) | Action::Ask(..) => return Ok(false),
@@ -24,13 +24,13 @@ impl Evaluation<'_> {
 
     fn unary(&mut self, op: Unary, operand: Possible, probability: f64) -> Solving<bool> {
         use Unary::*;
-        let Possible::Spread(spread) = operand else { return Ok(false) };
+        let Possible::Continuous(real) = operand else { return Ok(false) };
         match op {
-            Negate => self.give(Possible::Spread(spread.negated()), probability)?,
-            Round => self.round(op, spread, probability, |_| (0.5, 0.5))?,
-            Floor => self.round(op, spread, probability, |_| (0.0, 1.0))?,
-            Ceil => self.round(op, spread, probability, |_| (1.0, 0.0))?,
-            Trunc => self.round(op, spread, probability, |whole| match whole.cmp(&0) {
+            Negate => self.emit(Possible::Continuous(real.negated()), probability)?,
+            Round => self.round(op, real, probability, |_| (0.5, 0.5))?,
+            Floor => self.round(op, real, probability, |_| (0.0, 1.0))?,
+            Ceil => self.round(op, real, probability, |_| (1.0, 0.0))?,
+            Trunc => self.round(op, real, probability, |whole| match whole.cmp(&0) {
                 Less => (1.0, 0.0),
                 Equal => (1.0, 1.0),
                 Greater => (0.0, 1.0),
@@ -44,74 +44,74 @@ impl Evaluation<'_> {
         use Binary::{Add, Max, Min, Multiply, Subtract};
         let result = match (a, b) {
             (Possible::Span(a, b), Possible::Span(c, d)) if op.is_comparison() => {
-                self.give_truths(op, span_orders((a, b), (c, d)), probability)?;
+                self.emit_truths(op, span_orders((a, b), (c, d)), probability)?;
                 return Ok(true);
             }
-            (Possible::Spread(a), Possible::Spread(b)) if op.is_comparison() => {
+            (Possible::Continuous(a), Possible::Continuous(b)) if op.is_comparison() => {
                 let gap = a.plus(b.negated()).ok_or(CONTINUOUS)?;
                 let chances = [(Less, gap.below(0.0)), (Equal, 0.0), (Greater, gap.above(0.0))];
-                self.give_truths(op, chances, probability)?;
+                self.emit_truths(op, chances, probability)?;
                 return Ok(true);
             }
             (Possible::Span(low, high), Possible::Exact(by)) if matches!(op, Add | Subtract) => {
                 shifted_span(op, low, high, by)?
             }
             (Possible::Exact(by), Possible::Span(low, high)) if op == Add => shifted_span(op, low, high, by)?,
-            (Possible::Spread(a), Possible::Spread(b)) if matches!(op, Add | Subtract) => {
+            (Possible::Continuous(a), Possible::Continuous(b)) if matches!(op, Add | Subtract) => {
                 let added = if op == Add { b } else { b.negated() };
-                Possible::spread(a.plus(added).ok_or(CONTINUOUS)?)?
+                Possible::continuous(a.plus(added).ok_or(CONTINUOUS)?)?
             }
-            (Possible::Spread(a), Possible::Spread(b)) if matches!(op, Min | Max) => {
+            (Possible::Continuous(a), Possible::Continuous(b)) if matches!(op, Min | Max) => {
                 self.best_of(op, &[a, b], None, probability)?;
                 return Ok(true);
             }
-            (Possible::Exact(x), Possible::Spread(a)) if op == Subtract => {
-                Possible::spread(a.negated().shifted(x.float()))?
+            (Possible::Exact(x), Possible::Continuous(a)) if op == Subtract => {
+                Possible::continuous(a.negated().shifted(x.float()))?
             }
-            (Possible::Exact(x), Possible::Spread(a)) if matches!(op, Add | Multiply | Min | Max) => {
-                return self.spread_with_number(op, a, x, probability);
+            (Possible::Exact(x), Possible::Continuous(a)) if matches!(op, Add | Multiply | Min | Max) => {
+                return self.continuous_with_number(op, a, x, probability);
             }
-            (Possible::Spread(a), Possible::Exact(x)) => {
-                return self.spread_with_number(op, a, x, probability);
+            (Possible::Continuous(a), Possible::Exact(x)) => {
+                return self.continuous_with_number(op, a, x, probability);
             }
             _ => return Ok(false),
         };
-        self.give(result, probability)?;
+        self.emit(result, probability)?;
         Ok(true)
     }
 
-    fn spread_with_number(
+    fn continuous_with_number(
         &mut self,
         op: Binary,
-        spread: ContinuousRoll,
+        real: ContinuousRoll,
         x: Value,
         probability: f64,
     ) -> Solving<bool> {
         use Binary::*;
         let result = match op {
-            Add => spread.shifted(x.float()),
-            Subtract => spread.shifted(-x.float()),
-            Multiply => spread.scaled(|part| part * x.float()),
+            Add => real.shifted(x.float()),
+            Subtract => real.shifted(-x.float()),
+            Multiply => real.scaled(|part| part * x.float()),
             Divide => {
                 // Only for its faults, such as a division by zero.
-                op.apply(Float(spread.low), x)?;
-                spread.scaled(|part| part / x.float())
+                op.apply(Float(real.low), x)?;
+                real.scaled(|part| part / x.float())
             }
-            Min | Max if spread.is_flat() => {
-                for (order, part, share) in Possible::Spread(spread).parts(x, 0.0) {
+            Min | Max if real.is_flat() => {
+                for (order, part, share) in Possible::Continuous(real).parts(x, 0.0) {
                     let is_kept = order.is_lt() == (op == Min);
                     let result = if is_kept { part } else { Possible::Exact(x) };
-                    self.give(result, probability * share)?;
+                    self.emit(result, probability * share)?;
                 }
                 return Ok(true);
             }
             Min | Max => {
-                self.best_of(op, &[spread], Some(x), probability)?;
+                self.best_of(op, &[real], Some(x), probability)?;
                 return Ok(true);
             }
             Quotient | Remainder | Power | UpperBound | comparisons!() => return Ok(false),
         };
-        self.give(Possible::spread(result)?, probability)?;
+        self.emit(Possible::continuous(result)?, probability)?;
         Ok(true)
     }
 
@@ -119,31 +119,31 @@ impl Evaluation<'_> {
     fn round(
         &mut self,
         op: Unary,
-        spread: ContinuousRoll,
+        real: ContinuousRoll,
         probability: f64,
         reach: impl Fn(i64) -> (f64, f64),
     ) -> Solving {
-        let least = op.apply(Float(spread.low))?.int();
-        let greatest = op.apply(Float(spread.high()))?.int();
+        let least = op.apply(Float(real.low))?.int();
+        let greatest = op.apply(Float(real.high()))?.int();
         Budget::hold(greatest.abs_diff(least))?;
         self.budget.spend(greatest.abs_diff(least))?;
         if least == greatest {
-            return self.give(Possible::Exact(Int(least)), probability);
+            return self.emit(Possible::Exact(Int(least)), probability);
         }
         for whole in least..=greatest {
             let (down, up) = reach(whole);
-            let share = spread.between(whole as f64 - down, whole as f64 + up);
+            let share = real.between(whole as f64 - down, whole as f64 + up);
             if share > 0.0 {
-                self.give(Possible::Exact(Int(whole)), probability * share)?;
+                self.emit(Possible::Exact(Int(whole)), probability * share)?;
             }
         }
         Ok(())
     }
 
-    fn give_truths(&mut self, op: Binary, chances: [(Ordering, f64); 3], probability: f64) -> Solving {
+    fn emit_truths(&mut self, op: Binary, chances: [(Ordering, f64); 3], probability: f64) -> Solving {
         for (order, share) in chances {
             if share > 0.0 {
-                self.give(Possible::Exact(Bool(op.holds(order))), probability * share)?;
+                self.emit(Possible::Exact(Bool(op.holds(order))), probability * share)?;
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use super::possible::Possible;
 use crate::budget::{Budget, Solving};
 
 /// After so many states, the cost of the rest is foreseen.
-const SAMPLE: usize = 256;
+const STATES_TO_FORECAST: usize = 256;
 
 /// One way that a factor's values can be: an entry for each of its columns.
 pub(crate) type FactorRow = SmallVec<[Possible; 2]>;
@@ -85,8 +85,8 @@ pub(crate) fn for_each_state(
     let at_start = *budget;
     for number in 0..states {
         // The first states show what the rest will cost, give or take a half.
-        if number == SAMPLE {
-            budget.expect(at_start, (states / SAMPLE / 2) as u64)?;
+        if number == STATES_TO_FORECAST {
+            budget.expect(at_start, (states / STATES_TO_FORECAST / 2) as u64)?;
         }
         state.clear();
         let mut rest = number;
@@ -103,23 +103,23 @@ pub(crate) fn for_each_state(
 }
 
 /// Builds a factor, merging equal states.
-pub(crate) struct Gatherer {
+pub(crate) struct FactorBuilder {
     columns: Vec<StepId>,
     /// Where each of `columns` stands in the states being added.
     positions: Vec<usize>,
     states: IndexMap<FactorRow, f64, FxBuildHasher>,
 }
 
-impl Gatherer {
+impl FactorBuilder {
     pub fn new(columns: Vec<StepId>) -> Self {
         Self { positions: (0..columns.len()).collect(), columns, states: IndexMap::default() }
     }
 
     /// A builder that keeps the `live` columns of `layout`, and sums out the rest.
     pub fn of_live(layout: &[StepId], live: &[StepId]) -> Self {
-        let mut gatherer = Self::new(layout.iter().copied().filter(|id| live.contains(id)).collect());
-        gatherer.expect_layout(layout);
-        gatherer
+        let mut builder = Self::new(layout.iter().copied().filter(|id| live.contains(id)).collect());
+        builder.expect_layout(layout);
+        builder
     }
 
     /// Sets the order of the columns in the states to be added.

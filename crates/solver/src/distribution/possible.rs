@@ -20,7 +20,7 @@ pub(crate) enum Possible {
     Exact(Value),
     /// Equally likely ints, both ends included.
     Span(i64, i64),
-    Spread(ContinuousRoll),
+    Continuous(ContinuousRoll),
 }
 
 // Values are never NaN.
@@ -31,7 +31,7 @@ impl Hash for Possible {
         match *self {
             Self::Exact(value) => value.bits().hash(state),
             Self::Span(low, high) => (low, high).hash(state),
-            Self::Spread(spread) => [spread.low, spread.wide].map(|part| Float(part).bits()).hash(state),
+            Self::Continuous(real) => [real.low, real.wide].map(|part| Float(part).bits()).hash(state),
         }
     }
 }
@@ -41,12 +41,12 @@ impl Possible {
         if low == high { Self::Exact(Int(low)) } else { Self::Span(low, high) }
     }
 
-    pub fn spread(spread: ContinuousRoll) -> Solving<Self> {
+    pub fn continuous(real: ContinuousRoll) -> Solving<Self> {
         // So few floats lie in such an interval that the sampler's roll is no continuum.
-        if spread.wide > 0.0 && spread.wide < spread.low.abs() * FINEST {
+        if real.wide > 0.0 && real.wide < real.low.abs() * FINEST {
             return Err(CONTINUOUS);
         }
-        Ok(if spread.checked()?.wide == 0.0 { Self::Exact(Float(spread.low)) } else { Self::Spread(spread) })
+        Ok(if real.checked()?.wide == 0.0 { Self::Exact(Float(real.low)) } else { Self::Continuous(real) })
     }
 
     pub fn exact(self) -> Option<Value> {
@@ -58,7 +58,7 @@ impl Possible {
         match self {
             Self::Exact(_) => Some(1),
             Self::Span(low, high) => Some(high.abs_diff(low).saturating_add(1)),
-            Self::Spread(_) => None,
+            Self::Continuous(_) => None,
         }
     }
 
@@ -67,7 +67,7 @@ impl Possible {
         let (exact, span) = match self {
             Self::Exact(value) => (Some(value), None),
             Self::Span(low, high) => (None, Some(low..=high)),
-            Self::Spread(_) => (None, None),
+            Self::Continuous(_) => (None, None),
         };
         exact.into_iter().chain(span.into_iter().flatten().map(Int))
     }
@@ -76,7 +76,7 @@ impl Possible {
         match self {
             Self::Exact(value) => value.float(),
             Self::Span(low, high) => (low as f64).midpoint(high as f64),
-            Self::Spread(spread) => spread.mean(),
+            Self::Continuous(real) => real.mean(),
         }
     }
 
@@ -90,23 +90,23 @@ impl Possible {
                 let low = i128::from(low);
                 let high = i128::from(high);
                 let at = i128::from(threshold.int());
-                let stretches = [
+                let intervals = [
                     (Less, low, high.min(at - 1)),
                     (Equal, low.max(at), high.min(at)),
                     (Greater, low.max(at + 1), high),
                 ];
-                for (order, from, to) in stretches.into_iter().filter(|&(_, from, to)| from <= to) {
+                for (order, from, to) in intervals.into_iter().filter(|&(_, from, to)| from <= to) {
                     let share = (to - from + 1) as f64 / (high - low + 1) as f64;
                     parts.push((order, Self::span(from as i64, to as i64), share));
                 }
             }
-            Self::Spread(spread) => {
+            Self::Continuous(real) => {
                 // Coarser rounding is no slip of arithmetic but part of the rules, as a sample would show.
-                let blur = blur.min(spread.wide * FINEST);
-                let threshold = spread.snapped(threshold.float(), blur);
-                let (below, above) = spread.cut(threshold, blur);
-                parts.push((Less, Self::Spread(below), spread.below(threshold)));
-                parts.push((Greater, Self::Spread(above), spread.above(threshold)));
+                let blur = blur.min(real.wide * FINEST);
+                let threshold = real.snapped(threshold.float(), blur);
+                let (below, above) = real.cut(threshold, blur);
+                parts.push((Less, Self::Continuous(below), real.below(threshold)));
+                parts.push((Greater, Self::Continuous(above), real.above(threshold)));
                 parts.retain(|(_, _, share)| *share > 0.0);
             }
         }

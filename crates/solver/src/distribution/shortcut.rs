@@ -7,7 +7,7 @@ use hitcurve_data::value::Value;
 use hitcurve_program::StepId;
 use hitcurve_rules::ops::{Binary, comparisons};
 
-use super::factor::{Factor, Gatherer, sorted};
+use super::factor::{Factor, FactorBuilder, sorted};
 use super::possible::Possible;
 use crate::budget::{Budget, Solving};
 
@@ -16,7 +16,7 @@ type FactorColumn<'a> = (&'a Rc<Factor>, StepId);
 type Listed = Vec<(Value, f64)>;
 
 /// With no more states than this on either side, trying every pair is as quick.
-const FEW: usize = 4;
+const MOST_STATES_TO_PAIR: usize = 4;
 
 /// The factor that replaces both operands' and holds `id`, if there is a shortcut.
 pub(crate) fn independent_pair(
@@ -33,7 +33,11 @@ pub(crate) fn independent_pair(
             factor.states.iter().all(|(state, _)| matches!(state[column], Possible::Exact(_)))
         })
     };
-    if op.is_comparison() && a.0.states.len().min(b.0.states.len()) > FEW && is_exact(a) && is_exact(b) {
+    if op.is_comparison()
+        && a.0.states.len().min(b.0.states.len()) > MOST_STATES_TO_PAIR
+        && is_exact(a)
+        && is_exact(b)
+    {
         return match (is_spent(a), is_spent(b)) {
             (_, true) => compare(id, op, a, b.0, live, budget),
             (true, _) => compare(id, op.mirrored(), b, a.0, live, budget),
@@ -95,7 +99,7 @@ fn compare(
         from[right.len() - index - 1] = from[right.len() - index] + right[right.len() - index - 1].1;
     }
     let column = left.column(left_id).expect("the factor holds its value");
-    let mut gatherer = Gatherer::of_live(&[&left.columns[..], &[id]].concat(), live);
+    let mut builder = FactorBuilder::of_live(&[&left.columns[..], &[id]].concat(), live);
     for (state, probability) in &left.states {
         let Possible::Exact(value) = state[column] else {
             unreachable!("only exact entries are compared so")
@@ -108,10 +112,10 @@ fn compare(
                 continue;
             }
             let truth = Possible::Exact(Value::Bool(op.holds(order)));
-            gatherer.add(&[&state[..], &[truth]].concat(), probability * share)?;
+            builder.add(&[&state[..], &[truth]].concat(), probability * share)?;
         }
     }
-    Ok(gatherer.finish())
+    Ok(builder.finish())
 }
 
 /// The distribution of `Max` or `Min`. A value is the maximum when one side has it and the other has nothing higher.

@@ -33,7 +33,7 @@ impl Bracket {
     }
 
     /// The intersection of two brackets, with the value of the narrower.
-    pub(super) fn and(self, other: Self) -> Self {
+    pub(super) fn intersect(self, other: Self) -> Self {
         let narrower = if self.width() <= other.width() { self } else { other };
         narrower.map(|figure| figure.max(self.low).max(other.low).min(self.high).min(other.high))
     }
@@ -51,12 +51,12 @@ impl Bracket {
 
 /// Kahan's compensated sum. A plain one of 100,000 equal chances is wrong in the twelfth digit.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
+pub(super) struct KahanSum {
     total: f64,
     excess: f64,
 }
 
-impl Sum {
+impl KahanSum {
     pub fn of(terms: impl Iterator<Item = f64>) -> f64 {
         let mut sum = Self::default();
         terms.fold(0.0, |_, term| sum.add(term))
@@ -92,12 +92,12 @@ impl Complex {
         Self { re, im }
     }
 
-    pub fn size(self) -> f64 {
+    pub fn modulus(self) -> f64 {
         (self.re * self.re + self.im * self.im).sqrt()
     }
 
     /// e^(i × angle) − 1.
-    pub fn turn_m1(angle: f64) -> Self {
+    pub fn cis_m1(angle: f64) -> Self {
         let (sin, cos) = libm::sincos(angle / 2.0);
         Self::new(-2.0 * sin * sin, 2.0 * sin * cos)
     }
@@ -108,7 +108,7 @@ impl Complex {
     }
 
     pub fn exp_m1(self) -> Self {
-        Self::turn_m1(self.im) * libm::exp(self.re) + Self::new(libm::expm1(self.re), 0.0)
+        Self::cis_m1(self.im) * libm::exp(self.re) + Self::new(libm::expm1(self.re), 0.0)
     }
 
     /// ln(1 + z), kept finite at −1.
@@ -117,7 +117,7 @@ impl Complex {
         let re = if square_m1 > -0.5 {
             libm::log1p(square_m1) / 2.0
         } else {
-            libm::log((self + Self::ONE).size().max(f64::MIN_POSITIVE))
+            libm::log((self + Self::ONE).modulus().max(f64::MIN_POSITIVE))
         };
         Self::new(re, libm::atan2(self.im, 1.0 + self.re))
     }
@@ -157,7 +157,7 @@ impl Div for Complex {
 
 /// The last count that is too few and the first that is enough, by doubling and then bisection. They are neighbours
 /// below 10^13.
-pub(super) fn threshold(is_enough: impl Fn(f64) -> bool) -> [f64; 2] {
+pub(super) fn bisect(is_enough: impl Fn(f64) -> bool) -> [f64; 2] {
     let mut too_few = 0.0;
     let mut enough: f64 = 1.0;
     while enough.is_finite() && !is_enough(enough) {

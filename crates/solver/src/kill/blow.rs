@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::f64::consts::PI;
 
-use super::Blows;
-use super::arithmetic::{Complex, Sum};
+use super::DamagePmf;
+use super::arithmetic::{Complex, KahanSum};
 
 /// Damage with more than twice so many values is gathered into so many blocks.
 const BLOCKS: usize = 256;
@@ -15,7 +15,7 @@ pub(super) const UNLIKELY: f64 = 42.0;
 
 /// The distribution of one increment of the random walk: the damage of a blow.
 pub(super) struct BlowDistribution {
-    steps: Blows,
+    increments: DamagePmf,
     /// The whole number nearest to the mean. Damage is measured from it, so that angles stay small.
     pub centre: i64,
     /// The mean, less the centre.
@@ -24,7 +24,7 @@ pub(super) struct BlowDistribution {
     /// Half the width of a block; 0 where each is one value.
     radius: f64,
     blocks: OnceCell<Vec<DamageBlock>>,
-    roughness: OnceCell<Vec<Roughness>>,
+    lag_variations: OnceCell<Vec<LagVariation>>,
 }
 
 /// Neighbouring values of damage, whose part of the characteristic function is one Taylor series.
@@ -37,23 +37,36 @@ struct DamageBlock {
 
 /// The variation distance (the sum of absolute differences) between the distribution, misses apart, and itself
 /// shifted by `lag`.
-struct Roughness {
+struct LagVariation {
     lag: f64,
     variation: f64,
 }
 
 impl BlowDistribution {
     /// Normalises the chances, which need not add up to 1.
-    pub fn new(mut steps: Blows) -> Self {
-        let total = Sum::of(steps.iter().map(|step| step.1));
-        steps.iter_mut().for_each(|step| step.1 /= total);
-        let expect = |of: &dyn Fn(i64) -> f64| Sum::of(steps.iter().map(|&(step, chance)| of(step) * chance));
-        let centre = expect(&|step| step as f64).round() as i64;
-        let drift = expect(&|step| (step - centre) as f64);
-        let variance = expect(&|step| ((step - centre) as f64 - drift) * ((step - centre) as f64 - drift));
-        let span = steps[steps.len() - 1].0 - steps[0].0;
-        let radius = if steps.len() > 2 * BLOCKS { (span / (2 * BLOCKS as i64) + 1) as f64 } else { 0.0 };
-        Self { steps, centre, drift, variance, radius, blocks: OnceCell::new(), roughness: OnceCell::new() }
+    pub fn new(mut increments: DamagePmf) -> Self {
+        let total = KahanSum::of(increments.iter().map(|increment| increment.1));
+        increments.iter_mut().for_each(|increment| increment.1 /= total);
+        let expect = |of: &dyn Fn(i64) -> f64| {
+            KahanSum::of(increments.iter().map(|&(increment, chance)| of(increment) * chance))
+        };
+        let centre = expect(&|increment| increment as f64).round() as i64;
+        let drift = expect(&|increment| (increment - centre) as f64);
+        let variance = expect(&|increment| {
+            ((increment - centre) as f64 - drift) * ((increment - centre) as f64 - drift)
+        });
+        let span = increments[increments.len() - 1].0 - increments[0].0;
+        let radius =
+            if increments.len() > 2 * BLOCKS { (span / (2 * BLOCKS as i64) + 1) as f64 } else { 0.0 };
+        Self {
+            increments,
+            centre,
+            drift,
+            variance,
+            radius,
+            blocks: OnceCell::new(),
+            lag_variations: OnceCell::new(),
+        }
     }
 
     pub fn mean(&self) -> f64 {
@@ -62,7 +75,8 @@ impl BlowDistribution {
 
     /// The least and the greatest value, from the centre.
     fn extremes(&self) -> [f64; 2] {
-        [self.steps[0].0, self.steps[self.steps.len() - 1].0].map(|step| (step - self.centre) as f64)
+        [self.increments[0].0, self.increments[self.increments.len() - 1].0]
+            .map(|increment| (increment - self.centre) as f64)
     }
 
     /// How far so many blows, each at the centre, go past the target.
@@ -72,10 +86,10 @@ impl BlowDistribution {
 
     /// The least and the most by which so many blows go past the target, but for a chance of
     /// e^−`exponent` on each side: Bernstein's inequality.
-    pub fn reach(&self, blows: f64, target: i128, surprise: f64) -> [f64; 2] {
+    pub fn excess_bounds(&self, blows: f64, target: i128, exponent: f64) -> [f64; 2] {
         self.extremes().map(|extreme| {
-            let skew = (extreme - self.drift).abs() * surprise / 3.0;
-            let stray = skew + (skew * skew + 2.0 * surprise * blows * self.variance).sqrt();
+            let skew = (extreme - self.drift).abs() * exponent / 3.0;
+            let stray = skew + (skew * skew + 2.0 * exponent * blows * self.variance).sqrt();
             let likely = blows * self.drift + stray.copysign(extreme - self.drift);
             let is_possible = stray < blows * (extreme - self.drift).abs();
             self.excess(blows, target) + if is_possible { likely } else { blows * extreme }
@@ -85,12 +99,12 @@ impl BlowDistribution {
     fn blocks(&self) -> &[DamageBlock] {
         self.blocks.get_or_init(|| {
             let width = (2 * self.radius as i64).max(1);
-            let start = |step: i64| step - (step - self.steps[0].0) % width;
-            let block = |steps: &[(i64, f64)]| {
-                let middle = start(steps[0].0) + self.radius as i64;
+            let start = |increment: i64| increment - (increment - self.increments[0].0) % width;
+            let block = |increments: &[(i64, f64)]| {
+                let middle = start(increments[0].0) + self.radius as i64;
                 let mut series = vec![0.0; if self.radius == 0.0 { 0 } else { ORDER }];
-                for &(step, chance) in steps {
-                    let distance = (step - middle) as f64 / self.radius;
+                for &(increment, chance) in increments {
+                    let distance = (increment - middle) as f64 / self.radius;
                     let mut power = chance;
                     for moment in &mut series {
                         power *= distance;
@@ -102,10 +116,10 @@ impl BlowDistribution {
                     factorial *= (index + 1) as f64;
                     *moment /= factorial;
                 }
-                let mass = Sum::of(steps.iter().map(|step| step.1));
+                let mass = KahanSum::of(increments.iter().map(|increment| increment.1));
                 DamageBlock { middle: (middle - self.centre) as f64, mass, series }
             };
-            self.steps.chunk_by(|a, b| start(a.0) == start(b.0)).map(block).collect()
+            self.increments.chunk_by(|a, b| start(a.0) == start(b.0)).map(block).collect()
         })
     }
 
@@ -120,7 +134,7 @@ impl BlowDistribution {
     }
 
     /// The log of the characteristic function about the centre.
-    pub fn log_wave(&self, angle: f64) -> Complex {
+    pub fn log_cf(&self, angle: f64) -> Complex {
         let across = angle * self.radius;
         let mut sum = Complex::ZERO;
         for block in self.blocks() {
@@ -128,7 +142,7 @@ impl BlowDistribution {
             for moment in block.series.iter().rev() {
                 inside = Complex::new(-inside.im * across, (inside.re + moment) * across);
             }
-            let turn = Complex::turn_m1(angle * block.middle);
+            let turn = Complex::cis_m1(angle * block.middle);
             sum = sum + turn * block.mass + (turn + Complex::ONE) * inside;
         }
         sum.ln_1p()
@@ -136,21 +150,21 @@ impl BlowDistribution {
 
     /// An upper bound on the log of the characteristic function's modulus between two angles. Summing by parts, the
     /// modulus is at most the misses, plus the variation at any lag over |1 − e^(i × lag × angle)|.
-    pub fn log_ceiling(&self, angles: [f64; 2]) -> f64 {
-        let misses = if self.steps[0].0 == 0 { self.steps[0].1 } else { 0.0 };
-        let ceiling = |&Roughness { lag, variation }: &Roughness| {
+    pub fn log_modulus_bound(&self, angles: [f64; 2]) -> f64 {
+        let misses = if self.increments[0].0 == 0 { self.increments[0].1 } else { 0.0 };
+        let ceiling = |&LagVariation { lag, variation }: &LagVariation| {
             let [from, to] = angles.map(|angle| lag * angle / 2.0);
             if (from / PI).floor() != (to / PI).floor() {
                 return 1.0;
             }
             misses + variation / (2.0 * libm::sin(from).abs().min(libm::sin(to).abs()))
         };
-        libm::log(self.roughness().iter().map(ceiling).fold(1.0, f64::min))
+        libm::log(self.lag_variations().iter().map(ceiling).fold(1.0, f64::min))
     }
 
     /// The variations at the lags at which multiplied rolls repeat.
-    fn roughness(&self) -> &[Roughness] {
-        self.roughness.get_or_init(|| {
+    fn lag_variations(&self) -> &[LagVariation] {
+        self.lag_variations.get_or_init(|| {
             let gap = |pair: &[(i64, f64)]| pair[1].0 - pair[0].0;
             let first = self.landed().windows(2).next().map_or(1, gap);
             let last = self.landed().windows(2).next_back().map_or(1, gap);
@@ -158,32 +172,32 @@ impl BlowDistribution {
             lags.sort_unstable();
             lags.dedup();
             let all =
-                lags.into_iter().map(|lag| Roughness { lag: lag as f64, variation: self.variation(lag) });
-            all.filter(|roughness| roughness.variation < 1.9).collect()
+                lags.into_iter().map(|lag| LagVariation { lag: lag as f64, variation: self.variation(lag) });
+            all.filter(|at_lag| at_lag.variation < 1.9).collect()
         })
     }
 
     fn landed(&self) -> &[(i64, f64)] {
-        &self.steps[usize::from(self.steps[0].0 == 0)..]
+        &self.increments[usize::from(self.increments[0].0 == 0)..]
     }
 
     fn variation(&self, lag: i64) -> f64 {
-        let steps = self.landed();
+        let increments = self.landed();
         let mut variation = 0.0;
         let mut behind = 0;
-        for &(step, chance) in steps {
-            while step - steps[behind].0 > lag {
-                variation += steps[behind].1;
+        for &(increment, chance) in increments {
+            while increment - increments[behind].0 > lag {
+                variation += increments[behind].1;
                 behind += 1;
             }
-            if step - steps[behind].0 == lag {
-                variation += (chance - steps[behind].1).abs();
+            if increment - increments[behind].0 == lag {
+                variation += (chance - increments[behind].1).abs();
                 behind += 1;
             } else {
                 variation += chance;
             }
         }
-        variation + steps[behind..].iter().map(|step| step.1).sum::<f64>()
+        variation + increments[behind..].iter().map(|increment| increment.1).sum::<f64>()
     }
 
     /// About the tilt that makes so many blows just reach the target on average.
@@ -216,21 +230,24 @@ impl BlowDistribution {
     /// the two terms of the scale.
     pub fn tilted(&self, tilt: f64, blows: f64, target: i128) -> (Self, [f64; 2]) {
         let would_overflow = tilt * self.extremes()[1] > 200.0;
-        let origin = if would_overflow { self.steps[self.steps.len() - 1].0 } else { self.centre };
-        let exponent = |step: i64| tilt * (step - origin) as f64;
-        let weighed: Blows =
-            self.steps.iter().map(|&(step, chance)| (step, chance * libm::exp(exponent(step)))).collect();
-        let total = Sum::of(weighed.iter().map(|step| step.1));
+        let origin = if would_overflow { self.increments[self.increments.len() - 1].0 } else { self.centre };
+        let exponent = |increment: i64| tilt * (increment - origin) as f64;
+        let weighed: DamagePmf = self
+            .increments
+            .iter()
+            .map(|&(increment, chance)| (increment, chance * libm::exp(exponent(increment))))
+            .collect();
+        let total = KahanSum::of(weighed.iter().map(|increment| increment.1));
         let log_total = if total < 0.5 {
             libm::log(total)
         } else {
-            libm::log1p(Sum::of(
-                self.steps.iter().map(|&(step, chance)| chance * libm::expm1(exponent(step))),
+            libm::log1p(KahanSum::of(
+                self.increments.iter().map(|&(increment, chance)| chance * libm::expm1(exponent(increment))),
             ))
         };
         let excess = (blows as i128 * i128::from(origin) - target) as f64;
         (
-            Self::new(weighed.into_iter().filter(|step| step.1 > 0.0).collect()),
+            Self::new(weighed.into_iter().filter(|increment| increment.1 > 0.0).collect()),
             [blows * log_total, tilt * excess],
         )
     }

@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
-use super::arithmetic::{Bracket, Complex, Sum, threshold};
+use super::arithmetic::{Bracket, Complex, KahanSum, bisect};
 use super::blow::{BlowDistribution, UNLIKELY};
-use super::fight::{AttacksToKill, TIE};
+use super::misses::{AttacksToKill, TIE};
 use super::rounds::Survival;
 use super::spectrum::{Spectrum, geometric};
-use super::{Attacks, Blows, HittingTime};
+use super::{Attacks, DamagePmf, HittingTime};
 
 /// Up to so many landed blows, the misses are put back by the binomial distribution. Taken as blows of no damage,
 /// they would leave lumps in a short sum, which take many harmonics.
@@ -21,10 +21,13 @@ const UNDERFLOW: f64 = 750.0;
 
 /// Brackets each figure, from the Fourier series of the sums of blows.
 pub(super) fn solve(problem: &HittingTime<'_>) -> Attacks<Bracket> {
-    let &HittingTime { ref steps, target, lands, misses, within } = problem;
-    let landed = BlowSums::new(steps.clone(), target);
+    let &HittingTime { ref increments, target, lands, misses, within } = problem;
+    let landed = BlowSums::new(increments.clone(), target);
     let landed_spectrum = landed.spectrum();
-    let mean = landed.mean(&landed_spectrum).and(renewal(steps, target)).map(|blows| blows / lands);
+    let mean = landed
+        .mean(&landed_spectrum)
+        .intersect(renewal_bounds(increments, target))
+        .map(|blows| blows / lands);
     if misses == 0.0 {
         return figures(mean, within, &landed, &|attacks| landed.dead(&landed_spectrum, attacks));
     }
@@ -36,24 +39,24 @@ pub(super) fn solve(problem: &HittingTime<'_>) -> Attacks<Bracket> {
     let dead: Vec<Bracket> = (0..=landed.undecided.end as usize)
         .map(|blows| landed.dead(&landed_spectrum, blows as f64))
         .collect();
-    let fight = |end: fn(&Bracket) -> f64| {
-        let odds = dead.iter().map(end).map(|dead| Survival { alive: 1.0 - dead, dead });
-        AttacksToKill { odds: odds.collect(), lands, misses }
+    let mixture = |end: fn(&Bracket) -> f64| {
+        let survival = dead.iter().map(end).map(|dead| Survival { alive: 1.0 - dead, dead });
+        AttacksToKill { survival: survival.collect(), lands, misses }
     };
-    let fights = [fight(|dead| dead.value), fight(|dead| dead.low), fight(|dead| dead.high)];
+    let mixtures = [mixture(|dead| dead.value), mixture(|dead| dead.low), mixture(|dead| dead.high)];
     figures(mean, within, &all, &|attacks| {
-        let [value, low, high] = fights.each_ref().map(|fight| fight.ends_within(attacks));
+        let [value, low, high] = mixtures.each_ref().map(|mixture| mixture.chance_within(attacks));
         Bracket { value, low: low.min(value), high: high.max(value) }
     })
 }
 
 /// The chance of a kill in so many attacks, if that is small.
 pub(super) fn small_chance(problem: &HittingTime<'_>, attacks: u64) -> Option<Bracket> {
-    let spares = i128::from(problem.steps[0].0) < problem.target;
+    let spares = i128::from(problem.increments[0].0) < problem.target;
     if !spares {
         return None;
     }
-    BlowSums::of_attacks(problem).seldom_dead(attacks as f64).map(Bracket::settled)
+    BlowSums::of_attacks(problem).tail_chance(attacks as f64).map(Bracket::settled)
 }
 
 /// The figures that are reported. `dead` gives the chance of a kill in so many attacks, to some decimal place.
@@ -64,13 +67,13 @@ fn figures(
     dead: &dyn Fn(f64) -> Bracket,
 ) -> Attacks<Bracket> {
     let quantile = |level: f64| {
-        let [too_few, _] = threshold(|attacks| dead(attacks).high >= level - TIE);
-        let [_, high] = threshold(|attacks| dead(attacks).low >= level - TIE);
+        let [too_few, _] = bisect(|attacks| dead(attacks).high >= level - TIE);
+        let [_, high] = bisect(|attacks| dead(attacks).low >= level - TIE);
         let low = (too_few + 1.0).min(high);
         if Bracket::around(high, (high - low) / 2.0).settled().is_exact() {
             return Bracket::exact(high);
         }
-        let [_, value] = threshold(|attacks| dead(attacks).value >= level - TIE);
+        let [_, value] = bisect(|attacks| dead(attacks).value >= level - TIE);
         Bracket { value: value.clamp(low, high), low, high }
     };
     let chance = |&attacks: &u64| {
@@ -78,7 +81,7 @@ fn figures(
         if rough.value > SMALL || rough.settled().is_exact() {
             return rough.settled();
         }
-        sums.seldom_dead(attacks as f64).map_or(rough, |close| close.and(rough)).settled()
+        sums.tail_chance(attacks as f64).map_or(rough, |close| close.intersect(rough)).settled()
     };
     Attacks {
         mean: mean.settled(),
@@ -90,9 +93,11 @@ fn figures(
 
 /// The mean number of blows by Wald's identity, with Lorden's bound on the overkill. The value has the
 /// overkill that a long fight settles to.
-fn renewal(steps: &[(i64, f64)], target: i128) -> Bracket {
-    let mean = Sum::of(steps.iter().map(|&(step, chance)| step as f64 * chance));
-    let square = Sum::of(steps.iter().map(|&(step, chance)| step as f64 * step as f64 * chance));
+fn renewal_bounds(increments: &[(i64, f64)], target: i128) -> Bracket {
+    let mean = KahanSum::of(increments.iter().map(|&(increment, chance)| increment as f64 * chance));
+    let square = KahanSum::of(
+        increments.iter().map(|&(increment, chance)| increment as f64 * increment as f64 * chance),
+    );
     let most = (square / mean - 1.0).max(0.0);
     Bracket { value: most / 2.0, low: 0.0, high: most }.map(|overkill| (target as f64 + overkill) / mean)
 }
@@ -100,7 +105,7 @@ fn renewal(steps: &[(i64, f64)], target: i128) -> Bracket {
 /// The sums of any number of blows, against the target.
 struct BlowSums {
     /// The distribution of the blows that do not kill outright. The others would only widen the period.
-    law: BlowDistribution,
+    distribution: BlowDistribution,
     /// The log of the chance that a blow does not kill outright.
     log_spared: f64,
     target: i128,
@@ -109,25 +114,28 @@ struct BlowSums {
 }
 
 impl BlowSums {
-    fn new(mut steps: Blows, target: i128) -> Self {
-        let outright = steps.split_off(steps.partition_point(|step| i128::from(step.0) < target));
-        let [spared, outright] = [&steps, &outright].map(|steps| Sum::of(steps.iter().map(|step| step.1)));
+    fn new(mut increments: DamagePmf, target: i128) -> Self {
+        let outright =
+            increments.split_off(increments.partition_point(|increment| i128::from(increment.0) < target));
+        let [spared, outright] = [&increments, &outright]
+            .map(|increments| KahanSum::of(increments.iter().map(|increment| increment.1)));
         let log_spared = -libm::log1p(outright / spared);
-        let law = BlowDistribution::new(steps);
-        let [too_few, _] = threshold(|blows| law.reach(blows, target, UNLIKELY)[1] >= 0.0);
-        let [_, enough] = threshold(|blows| law.reach(blows, target, UNLIKELY)[0] >= 0.0);
-        Self { law, log_spared, target, undecided: too_few + 1.0..enough }
+        let distribution = BlowDistribution::new(increments);
+        let [too_few, _] = bisect(|blows| distribution.excess_bounds(blows, target, UNLIKELY)[1] >= 0.0);
+        let [_, enough] = bisect(|blows| distribution.excess_bounds(blows, target, UNLIKELY)[0] >= 0.0);
+        Self { distribution, log_spared, target, undecided: too_few + 1.0..enough }
     }
 
     /// The sums of all attacks, with the misses as blows of no damage.
     fn of_attacks(problem: &HittingTime<'_>) -> Self {
         let misses = [(0, problem.misses)].into_iter().filter(|miss| miss.1 > 0.0);
-        let blows = problem.steps.iter().map(|&(step, chance)| (step, chance * problem.lands));
+        let blows = problem.increments.iter().map(|&(increment, chance)| (increment, chance * problem.lands));
         Self::new(misses.chain(blows).collect(), problem.target)
     }
 
     fn spectrum(&self) -> Option<Spectrum<'_>> {
-        (!self.undecided.is_empty()).then(|| Spectrum::new(&self.law, self.target, self.undecided.clone()))
+        (!self.undecided.is_empty())
+            .then(|| Spectrum::new(&self.distribution, self.target, self.undecided.clone()))
     }
 
     /// The chance of a kill: some blow kills outright, or else the sum `reaches` the target.
@@ -147,18 +155,19 @@ impl BlowSums {
 
     /// A small chance of a kill, to as many digits as a great one: under a tilted distribution it is not small.
     /// `None` if the mean of so many blows reaches the target.
-    fn seldom_dead(&self, blows: f64) -> Option<Bracket> {
-        if self.law.reach(blows, self.target, UNDERFLOW)[1] < 0.0 {
+    fn tail_chance(&self, blows: f64) -> Option<Bracket> {
+        if self.distribution.excess_bounds(blows, self.target, UNDERFLOW)[1] < 0.0 {
             return Some(self.or_outright(blows, Bracket::exact(0.0)));
-        } else if blows * self.law.mean() >= self.target as f64 {
+        } else if blows * self.distribution.mean() >= self.target as f64 {
             return None;
         }
-        let tilt = self.law.tilt_to_reach(blows, self.target);
-        let (law, [growth, fall]) = self.law.tilted(tilt, blows, self.target);
+        let tilt = self.distribution.tilt_to_reach(blows, self.target);
+        let (distribution, [growth, fall]) = self.distribution.tilted(tilt, blows, self.target);
         // Without a series, the scale alone is Chernoff's bound.
-        let spectrum = Spectrum::tilted(&law, self.target, blows, tilt);
+        let spectrum = Spectrum::tilted(&distribution, self.target, blows, tilt);
         let part = spectrum.map_or(Bracket::around(0.5, 0.5), |spectrum| spectrum.reaches(blows));
-        let rounding = f64::EPSILON * (growth.abs() + fall.abs() + tilt * blows * self.law.variance.sqrt());
+        let rounding =
+            f64::EPSILON * (growth.abs() + fall.abs() + tilt * blows * self.distribution.variance.sqrt());
         let part = Bracket::around(part.value, part.width() / 2.0 + part.high * rounding);
         Some(self.or_outright(blows, part.map(|part| part * libm::exp(growth + fall))))
     }

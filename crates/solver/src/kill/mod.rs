@@ -10,8 +10,8 @@
 
 mod arithmetic;
 mod blow;
-mod fight;
 mod long;
+mod misses;
 mod rounds;
 mod runs;
 mod spectrum;
@@ -22,8 +22,8 @@ use hitcurve_program::fight::PARTS;
 use crate::NoAnswer;
 use crate::distribution::factor::merge_neighbours;
 use arithmetic::total_chance;
-use fight::AttacksToKill;
-use rounds::{LEAST_SURE, Patience, odds};
+use misses::AttacksToKill;
+use rounds::{LEAST_SURE, Patience, survival_function};
 
 pub use arithmetic::Bracket;
 
@@ -65,7 +65,7 @@ impl<T: Copy> Attacks<T> {
 }
 
 /// A probability mass function: each amount of damage in whole units, in order, with its probability.
-type Blows = Vec<(i64, f64)>;
+type DamagePmf = Vec<(i64, f64)>;
 
 /// Whether it is worth a second or so to close a narrow bracket.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,7 +77,7 @@ pub enum Accuracy {
 /// The problem to solve: when a random walk from 0 first reaches `target`.
 struct HittingTime<'a> {
     /// The damage of an attack, given that it lands.
-    steps: Blows,
+    increments: DamagePmf,
     /// The hit points, in the units of the increments.
     target: i128,
     /// The chance that an attack's damage is not 0.
@@ -92,7 +92,7 @@ pub fn attacks_to_kill(
     damage: &[(f64, f64)],
     hp: f64,
     within: &[u64],
-    aim: Accuracy,
+    accuracy: Accuracy,
 ) -> Result<Attacks<Bracket>, NoAnswer> {
     let least = damage[0].0;
     let greatest = damage[damage.len() - 1].0;
@@ -105,33 +105,34 @@ pub fn attacks_to_kill(
     let lands = total_chance(&effective);
     let misses = damage.iter().find(|(value, _)| *value == 0.0).map_or(0.0, |zero| zero.1);
     let mean_damage: f64 = effective.iter().map(|(value, probability)| value * probability).sum();
-    let (steps, target) = in_whole_units(&effective, lands, hp)?;
-    let problem = HittingTime { steps, target, lands, misses, within };
+    let (increments, target) = in_whole_units(&effective, lands, hp)?;
+    let problem = HittingTime { increments, target, lands, misses, within };
     let mut attacks = if least < 0.0 {
         // With healing as fast as harm the fight may never end, so only its first attacks are followed.
         let heals_as_fast = mean_damage <= 1e-12 * greatest * lands;
         let horizon = heals_as_fast.then(|| within.iter().copied().max().unwrap_or(0));
         problem.by_rounds(horizon, Patience::Full).ok_or(NoAnswer::TooMuchHealing)?
     } else {
-        problem.without_healing(aim)?
+        problem.without_healing(accuracy)?
     };
     problem.mark_certainties(&mut attacks);
     Ok(attacks)
 }
 
 impl HittingTime<'_> {
-    fn without_healing(&self, aim: Accuracy) -> Result<Attacks<Bracket>, NoAnswer> {
+    fn without_healing(&self, accuracy: Accuracy) -> Result<Attacks<Bracket>, NoAnswer> {
         if let Some(attacks) = self.by_rounds(None, Patience::Little) {
-            return Ok(if aim == Accuracy::Exact { self.with_tiny_chances(attacks) } else { attacks });
+            return Ok(if accuracy == Accuracy::Exact { self.with_tiny_chances(attacks) } else { attacks });
         }
-        let mean_step: f64 = self.steps.iter().map(|&(step, chance)| step as f64 * chance).sum();
-        if self.target as f64 > GREATEST_COUNT * mean_step * self.lands {
+        let mean_increment: f64 =
+            self.increments.iter().map(|&(increment, chance)| increment as f64 * chance).sum();
+        if self.target as f64 > GREATEST_COUNT * mean_increment * self.lands {
             return self.by_rounds(None, Patience::Full).ok_or(NoAnswer::NumbersTooGreat);
         }
         let mut attacks = long::solve(self);
         self.mark_certainties(&mut attacks);
         let counts = [attacks.mean, attacks.median, attacks.p95];
-        let tolerance = if aim == Accuracy::Exact { 0.0 } else { CLOSE_ENOUGH };
+        let tolerance = if accuracy == Accuracy::Exact { 0.0 } else { CLOSE_ENOUGH };
         let is_close =
             |figure: &Bracket| figure.is_exact() || figure.width() <= tolerance * figure.value.max(1.0);
         if counts.iter().chain(&attacks.within).all(is_close) {
@@ -156,14 +157,14 @@ impl HittingTime<'_> {
 
     /// Solves by following the total blow by blow; `None` if that is too much work.
     fn by_rounds(&self, horizon: Option<u64>, patience: Patience) -> Option<Attacks<Bracket>> {
-        let odds = odds(&self.steps, self.target, horizon, patience)?;
-        let fight = AttacksToKill { odds, lands: self.lands, misses: self.misses };
-        let within = self.within.iter().map(|&attacks| fight.ends_within(attacks as f64)).collect();
+        let survival = survival_function(&self.increments, self.target, horizon, patience)?;
+        let kill = AttacksToKill { survival, lands: self.lands, misses: self.misses };
+        let within = self.within.iter().map(|&attacks| kill.chance_within(attacks as f64)).collect();
         let attacks = if horizon.is_some() {
             Attacks { mean: f64::INFINITY, median: f64::NAN, p95: f64::NAN, within }
         } else {
-            let mean = fight.odds.iter().map(|odds| odds.alive).sum::<f64>() / self.lands;
-            Attacks { mean, median: fight.quantile(0.5), p95: fight.quantile(0.95), within }
+            let mean = kill.survival.iter().map(|survival| survival.alive).sum::<f64>() / self.lands;
+            Attacks { mean, median: kill.quantile(0.5), p95: kill.quantile(0.95), within }
         };
         Some(attacks.map(Bracket::exact))
     }
@@ -171,10 +172,10 @@ impl HittingTime<'_> {
     /// A chance is 0 just if the kill cannot happen, and 1 just if it cannot fail.
     fn mark_certainties(&self, attacks: &mut Attacks<Bracket>) {
         for (chance, &attacks) in attacks.within.iter_mut().zip(self.within) {
-            let is_enough = |step: i64| i128::from(attacks) * i128::from(step) >= self.target;
-            *chance = if !is_enough(self.steps[self.steps.len() - 1].0) {
+            let is_enough = |increment: i64| i128::from(attacks) * i128::from(increment) >= self.target;
+            *chance = if !is_enough(self.increments[self.increments.len() - 1].0) {
                 Bracket::exact(0.0)
-            } else if self.misses == 0.0 && is_enough(self.steps[0].0) {
+            } else if self.misses == 0.0 && is_enough(self.increments[0].0) {
                 Bracket::exact(1.0)
             } else {
                 let inside = chance.map(|chance| chance.clamp(f64::MIN_POSITIVE, ALMOST_CERTAIN));
@@ -186,7 +187,7 @@ impl HittingTime<'_> {
 }
 
 /// The damage of an attack that changes something, and the hit points, in their largest common unit.
-fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blows, i128), NoAnswer> {
+fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(DamagePmf, i128), NoAnswer> {
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
     let are_whole = effective.iter().all(|(value, _)| capped(*value).fract() == 0.0);
@@ -210,16 +211,16 @@ fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Blow
         .iter()
         .fold(0, |unit, &(value, _)| greatest_common_divisor(unit, units(capped(value)).abs()))
         .max(1);
-    let mut steps = Blows::with_capacity(effective.len());
+    let mut increments = DamagePmf::with_capacity(effective.len());
     for &(value, probability) in effective {
-        let step = units(capped(value)) / unit;
-        if step.abs() > i128::from(i64::MAX / 4) {
+        let increment = units(capped(value)) / unit;
+        if increment.abs() > i128::from(i64::MAX / 4) {
             return Err(NoAnswer::NumbersTooGreat);
         }
-        steps.push((step as i64, probability / lands));
+        increments.push((increment as i64, probability / lands));
     }
-    merge_neighbours(&mut steps);
-    Ok((steps, (units(hp) + unit - 1) / unit))
+    merge_neighbours(&mut increments);
+    Ok((increments, (units(hp) + unit - 1) / unit))
 }
 
 fn greatest_common_divisor(a: i128, b: i128) -> i128 {

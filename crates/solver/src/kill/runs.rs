@@ -1,6 +1,6 @@
 //! Evenly spaced damage of equal chance, such as `between` gives, is added to a total as a sliding sum.
 
-use super::arithmetic::Sum;
+use super::arithmetic::KahanSum;
 
 /// A sliding sum costs about as much as so many multiply-adds.
 const SLIDING_COST: usize = 24;
@@ -17,13 +17,13 @@ pub(super) struct UniformRun {
 }
 
 /// The cheapest way to write the increments as runs.
-pub(super) fn runs(steps: &[(i64, f64)]) -> Vec<UniformRun> {
-    let mut best = with_stride(steps, STRIDES[0]);
+pub(super) fn runs(increments: &[(i64, f64)]) -> Vec<UniformRun> {
+    let mut best = with_stride(increments, STRIDES[0]);
     for &stride in &STRIDES[1..] {
         if cost(&best) <= SLIDING_COST * stride as usize {
             break;
         }
-        best = std::cmp::min_by_key(best, with_stride(steps, stride), |runs| cost(runs));
+        best = std::cmp::min_by_key(best, with_stride(increments, stride), |runs| cost(runs));
     }
     best
 }
@@ -33,10 +33,10 @@ pub(super) fn cost(runs: &[UniformRun]) -> usize {
     runs.iter().map(|run| run.length.min(SLIDING_COST)).sum()
 }
 
-fn with_stride(steps: &[(i64, f64)], stride: i64) -> Vec<UniformRun> {
+fn with_stride(increments: &[(i64, f64)], stride: i64) -> Vec<UniformRun> {
     let mut classes = vec![Vec::new(); stride as usize];
-    for &step in steps {
-        classes[step.0.rem_euclid(stride) as usize].push(step);
+    for &increment in increments {
+        classes[increment.0.rem_euclid(stride) as usize].push(increment);
     }
     let mut runs = Vec::new();
     for run in classes.iter().flat_map(|class| class.chunk_by(|a, b| b.0 - a.0 == stride && a.1 == b.1)) {
@@ -54,7 +54,7 @@ fn with_stride(steps: &[(i64, f64)], stride: i64) -> Vec<UniformRun> {
 
 impl UniformRun {
     /// Adds the convolution with `before` to `after`, which starts where the run's first value takes it.
-    pub fn spread(self, before: &[f64], after: &mut [f64]) {
+    pub fn convolve_into(self, before: &[f64], after: &mut [f64]) {
         if self.length == 1 {
             return after.iter_mut().zip(before).for_each(|(after, before)| *after += before * self.chance);
         }
@@ -64,12 +64,12 @@ impl UniformRun {
         for start in (0..before.len()).step_by(block).flat_map(|start| start..start + self.stride) {
             let places = (0..self.length).map(|index| start + index * self.stride);
             let chance_at = |place: usize| before.get(place).map_or(0.0, |before| before * self.chance);
-            let mut head = Sum::default();
+            let mut head = KahanSum::default();
             for place in places.clone() {
                 let Some(after) = after.get_mut(place) else { break };
                 *after += head.add(chance_at(place));
             }
-            let mut tail = Sum::default();
+            let mut tail = KahanSum::default();
             for place in places.skip(1).rev() {
                 let sum = tail.add(chance_at(place));
                 if let Some(after) = after.get_mut(place + block - self.stride) {

@@ -19,7 +19,7 @@ use crate::budget::{Budget, Solving};
 type Classes = Vec<Option<usize>>;
 
 /// A set of faces, and how many items show one of them.
-type Heap = (usize, usize);
+type SetCount = (usize, usize);
 
 /// Answers for a pool whose questions are all `count`s.
 pub(super) struct Counts {
@@ -41,15 +41,19 @@ struct Piece {
 #[derive(Clone)]
 struct Way {
     counted: usize,
-    kept: SmallVec<[Heap; 2]>,
+    kept: SmallVec<[SetCount; 2]>,
     /// The items not yet placed, of the set that is being cut.
     left: usize,
     chance: f64,
 }
 
 impl Counts {
-    pub fn new(law: &FaceDistribution, questions: &[(Binary, Range)], budget: &mut Budget) -> Solving<Self> {
-        let faces = law.faces.len();
+    pub fn new(
+        distribution: &FaceDistribution,
+        questions: &[(Binary, Range)],
+        budget: &mut Budget,
+    ) -> Solving<Self> {
+        let faces = distribution.faces.len();
         Budget::hold(faces * questions.len())?;
         budget.spend(faces * questions.len())?;
         let mut classes: Vec<Classes> = vec![vec![None; faces]];
@@ -57,7 +61,7 @@ impl Counts {
             let later = &classes[classes.len() - 1];
             let mut firsts = FxHashMap::default();
             let class = |face: usize| {
-                let value = law.faces[face].0;
+                let value = distribution.faces[face].0;
                 let Some(other) = argument.single() else { return Some(face) };
                 let is_counted = op.holds(value.order(other));
                 let first = *firsts.entry((later[face], is_counted)).or_insert(face);
@@ -78,17 +82,17 @@ impl Counts {
     /// Each way that one `count` can go. `position` is the question's, or that of the last if no other is to come.
     pub fn count(
         &mut self,
-        law: &FaceDistribution,
+        distribution: &FaceDistribution,
         position: usize,
         known: &[i64],
         is_counted: impl Fn(Value) -> bool,
         budget: &mut Budget,
     ) -> Solving<Vec<AnswerBranch>> {
         let mut ways = vec![Way { counted: 0, kept: SmallVec::new(), left: 0, chance: 1.0 }];
-        for heap in known.chunks(2) {
-            budget.spend(1 + self.sets[heap[0] as usize].len() / 4)?;
-            let pieces = self.cut(law, position, heap[0] as usize, &is_counted);
-            ways.iter_mut().for_each(|way| way.left = heap[1] as usize);
+        for set_count in known.chunks(2) {
+            budget.spend(1 + self.sets[set_count[0] as usize].len() / 4)?;
+            let pieces = self.cut(distribution, position, set_count[0] as usize, &is_counted);
+            ways.iter_mut().for_each(|way| way.left = set_count[1] as usize);
             for (index, piece) in pieces.iter().enumerate() {
                 let later = pieces[index + 1..].iter().map(|piece| piece.chance).sum();
                 let most: usize = ways.iter().map(|way| if later > 0.0 { way.left + 1 } else { 1 }).sum();
@@ -112,7 +116,7 @@ impl Counts {
     /// Splits a set of faces by whether they are counted, and whether a later question needs them.
     fn cut(
         &mut self,
-        law: &FaceDistribution,
+        distribution: &FaceDistribution,
         position: usize,
         set: usize,
         counts: impl Fn(Value) -> bool,
@@ -121,11 +125,11 @@ impl Counts {
         let mut pieces = Vec::new();
         for (is_counted, is_kept) in [(true, true), (true, false), (false, true), (false, false)] {
             let belongs = |face: &usize| {
-                counts(law.faces[*face].0) == is_counted && classes[*face].is_some() == is_kept
+                counts(distribution.faces[*face].0) == is_counted && classes[*face].is_some() == is_kept
             };
             let mut faces: Vec<usize> = self.sets[set].iter().copied().filter(belongs).collect();
             let Some(&first) = faces.first() else { continue };
-            let chance = faces.iter().map(|&face| law.faces[face].1).sum();
+            let chance = faces.iter().map(|&face| distribution.faces[face].1).sum();
             let kept = classes[first].map(|class| {
                 if faces.iter().all(|&face| classes[face] == Some(class)) {
                     faces = vec![class];
@@ -147,7 +151,7 @@ impl Way {
             way.counted += items;
         }
         if let Some(set) = piece.kept.filter(|_| items > 0) {
-            match way.kept.binary_search_by_key(&set, |heap| heap.0) {
+            match way.kept.binary_search_by_key(&set, |set_count| set_count.0) {
                 Ok(at) => way.kept[at].1 += items,
                 Err(at) => way.kept.insert(at, (set, items)),
             }

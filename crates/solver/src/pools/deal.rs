@@ -43,7 +43,7 @@ pub(crate) struct PoolReply {
 
 /// The memoised replies for all pools that have the same faces and the same questions.
 pub(super) struct Deal {
-    laws: SmallVec<[FaceDistribution; 2]>,
+    distributions: SmallVec<[FaceDistribution; 2]>,
     questions: Vec<PoolQuestion>,
     /// `Some` if the pool is only counted. Any other knows the answers to all its later questions once it is asked one.
     counts: Option<Counts>,
@@ -54,7 +54,7 @@ pub(super) struct Deal {
 
 impl Deal {
     pub fn new(
-        laws: SmallVec<[FaceDistribution; 2]>,
+        distributions: SmallVec<[FaceDistribution; 2]>,
         questions: Vec<PoolQuestion>,
         budget: &mut Budget,
     ) -> Solving<Self> {
@@ -63,12 +63,18 @@ impl Deal {
             _ => None,
         });
         let counted: Option<Vec<_>> = counted.collect();
-        let counts = counted.map(|counted| Counts::new(&laws[0], &counted, budget)).transpose()?;
-        Ok(Self { laws, questions, counts, known: IndexSet::default(), replies: FxHashMap::default() })
+        let counts = counted.map(|counted| Counts::new(&distributions[0], &counted, budget)).transpose()?;
+        Ok(Self {
+            distributions,
+            questions,
+            counts,
+            known: IndexSet::default(),
+            replies: FxHashMap::default(),
+        })
     }
 
-    pub fn is_for(&self, laws: &[FaceDistribution], questions: &[PoolQuestion]) -> bool {
-        self.questions == questions && self.laws[..] == *laws
+    pub fn is_for(&self, distributions: &[FaceDistribution], questions: &[PoolQuestion]) -> bool {
+        self.questions == questions && self.distributions[..] == *distributions
     }
 
     /// Each reply to the question at `position`. `other` is its argument, or the second pool of a pair.
@@ -91,7 +97,7 @@ impl Deal {
         budget.spend(merged.len())?;
         let kind = match self.questions[position] {
             PoolQuestion::Alone(PoolQuery::Count(_), _) => Value::Int(0),
-            PoolQuestion::Alone(..) => self.laws[0].zero(),
+            PoolQuestion::Alone(..) => self.distributions[0].zero(),
             PoolQuestion::Paired(..) => Value::Bool(false),
         };
         let reply = |((answer, known), chance): ((i64, usize), f64)| PoolReply {
@@ -117,7 +123,13 @@ impl Deal {
         if let (Some(counts), PoolQuestion::Alone(PoolQuery::Count(op), _)) = (&mut self.counts, question) {
             let known = known.cloned().unwrap_or_else(|| Counts::unseen(pool as usize));
             let position = if is_last { self.questions.len() - 1 } else { position };
-            return counts.count(&self.laws[0], position, &known, |face| op.holds(face.order(other)), budget);
+            return counts.count(
+                &self.distributions[0],
+                position,
+                &known,
+                |face| op.holds(face.order(other)),
+                budget,
+            );
         }
         let later = &self.questions[position + 1..];
         if let Some(known) = known {
@@ -133,7 +145,7 @@ impl Deal {
                     PoolQuestion::Alone(..) => None,
                 });
                 let comparisons: Vec<_> = [(op, pair)].into_iter().chain(later).collect();
-                paired(&self.laws, [pool as usize, other.int() as usize], &comparisons, budget)?
+                paired(&self.distributions, [pool as usize, other.int() as usize], &comparisons, budget)?
             }
         };
         let outcome = |(answers, chance): (Ranks, f64)| AnswerBranch {
@@ -174,7 +186,7 @@ impl Deal {
             }
             places.push(place);
         }
-        let mut joint = joint(&self.laws[0], count, &distinct, budget)?;
+        let mut joint = joint(&self.distributions[0], count, &distinct, budget)?;
         if places.len() > distinct.len() {
             budget.spend_arithmetic(&[joint.len() as u64, places.len() as u64, 8])?;
             for (answers, _) in &mut joint {

@@ -70,19 +70,19 @@ impl Ask {
 
 /// The joint distribution of the answers to `asks`, for a pool of `count` items.
 pub(super) fn joint(
-    law: &FaceDistribution,
+    distribution: &FaceDistribution,
     count: usize,
     asks: &[Ask],
     budget: &mut Budget,
 ) -> Solving<JointAnswers> {
     let widest = (0..asks.len()).max_by_key(|&index| asks[index].added());
-    let along = widest.filter(|&index| asks[index].added() > 1 && law.is_dense());
+    let along = widest.filter(|&index| asks[index].added() > 1 && distribution.is_dense());
     let finished = if asks.len() == 1 && along.is_some() && asks[0].added() == count {
-        TotalsByState::from_iter([(Ranks::from_elem(0, 1), Totals::of_sum(law, count, budget)?)])
+        TotalsByState::from_iter([(Ranks::from_elem(0, 1), Totals::of_sum(distribution, count, budget)?)])
     } else {
-        let end = first_end(law, count, asks, along)?;
+        let end = first_end(distribution, count, asks, along)?;
         let positions = asks.iter().map(|ask| ask.positions(end, count)).collect();
-        Dealing { law, count, asks, positions, along }.run(end, budget)?
+        Dealing { distribution, count, asks, positions, along }.run(end, budget)?
     };
     let mut joint = JointAnswers::new();
     for (answers, totals) in &finished {
@@ -100,8 +100,13 @@ pub(super) fn joint(
 }
 
 /// The end from which the fewest items need be seen; failing that, from which the fewest answers are carried far.
-fn first_end(law: &FaceDistribution, count: usize, asks: &[Ask], along: Option<usize>) -> Solving<PoolEnd> {
-    let adds_exactly = law.adds_exactly();
+fn first_end(
+    distribution: &FaceDistribution,
+    count: usize,
+    asks: &[Ask],
+    along: Option<usize>,
+) -> Solving<PoolEnd> {
+    let adds_exactly = distribution.adds_exactly();
     let rounds_alike = |end: &PoolEnd| {
         let is_alike =
             |ask: &Ask| ask.added() <= 2 || matches!(ask, Ask::Total(_, from) if *from == Some(*end));
@@ -118,7 +123,7 @@ fn first_end(law: &FaceDistribution, count: usize, asks: &[Ask], along: Option<u
 
 /// One pass over the faces, for all the asks together.
 struct Dealing<'a> {
-    law: &'a FaceDistribution,
+    distribution: &'a FaceDistribution,
     count: usize,
     asks: &'a [Ask],
     /// The positions that each ask reads, in the order of dealing.
@@ -129,7 +134,7 @@ struct Dealing<'a> {
 
 impl Dealing<'_> {
     fn run(&self, end: PoolEnd, budget: &mut Budget) -> Solving<TotalsByState<Ranks>> {
-        let faces = self.law.faces.iter().copied();
+        let faces = self.distribution.faces.iter().copied();
         let faces = if end == PoolEnd::Top { in_turn(faces.rev()) } else { in_turn(faces) };
         let reach = self.positions.iter().map(|positions| positions.end).max().unwrap_or(0);
         let mut open =
@@ -140,7 +145,7 @@ impl Dealing<'_> {
             let mut showing: Vec<Option<Vec<(usize, f64)>>> = vec![None; reach + 1];
             let mut held = 0;
             for ((seen, answers), mut totals) in open {
-                totals.lift();
+                totals.raise_to_floor();
                 let unseen = self.count - seen;
                 if showing[seen].is_none() {
                     budget.spend(1 + unseen / 4)?;

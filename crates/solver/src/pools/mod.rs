@@ -22,8 +22,8 @@ mod faces;
 mod joint;
 mod pairs;
 pub(crate) mod paths;
+pub(crate) mod regions;
 pub(crate) mod sequel;
-pub(crate) mod stretches;
 mod survey;
 mod totals;
 pub(crate) mod turns;
@@ -99,13 +99,14 @@ impl<'a> Dealer<'a> {
     /// Finds or makes a pool's deal. The turns of a loop roll like pools and ask them the same, so they share one.
     fn serve(&mut self, pool: StepId, budget: &mut Budget) -> Solving<usize> {
         let script = &self.survey.scripts[&pool];
-        let laws = script.items.iter().map(|&item| FaceDistribution::of(item, self.items, budget));
-        let laws = laws.collect::<Solving<SmallVec<[FaceDistribution; 2]>>>()?;
+        let distributions = script.items.iter().map(|&item| FaceDistribution::of(item, self.items, budget));
+        let distributions = distributions.collect::<Solving<SmallVec<[FaceDistribution; 2]>>>()?;
         budget.spend(self.deals.len() / 8)?;
-        let alike = self.deals.iter().position(|deal| deal.borrow().is_for(&laws, &script.questions));
+        let alike =
+            self.deals.iter().position(|deal| deal.borrow().is_for(&distributions, &script.questions));
         let deal = alike.unwrap_or(self.deals.len());
         if alike.is_none() {
-            self.deals.push(RefCell::new(Deal::new(laws, script.questions.clone(), budget)?));
+            self.deals.push(RefCell::new(Deal::new(distributions, script.questions.clone(), budget)?));
         }
         self.served.insert(pool, deal);
         Ok(deal)

@@ -24,7 +24,7 @@ type Chances<Key> = IndexMap<Key, f64, FxBuildHasher>;
 
 /// The joint distribution of whether each comparison holds, of the items at its positions.
 pub(super) fn paired(
-    laws: &[FaceDistribution],
+    distributions: &[FaceDistribution],
     counts: [usize; 2],
     comparisons: &[(Binary, [usize; 2])],
     budget: &mut Budget,
@@ -37,19 +37,19 @@ pub(super) fn paired(
     if pairs.len() >= PairSet::BITS as usize {
         return Err(TOO_MUCH);
     }
-    let standings = standings(laws, counts, &pairs, budget)?;
-    budget.spend(standings.len() * comparisons.len())?;
-    let truths = |standing: PairLeads| {
+    let joint_leads = joint_leads(distributions, counts, &pairs, budget)?;
+    budget.spend(joint_leads.len() * comparisons.len())?;
+    let truths = |leads: PairLeads| {
         let holds = |(op, pair): &(Binary, [usize; 2])| {
-            pairs.binary_search(pair).is_ok_and(|index| op.holds(order(standing, index)))
+            pairs.binary_search(pair).is_ok_and(|index| op.holds(order(leads, index)))
         };
         comparisons.iter().map(|comparison| i64::from(holds(comparison))).collect()
     };
-    Ok(standings.into_iter().map(|(standing, chance)| (truths(standing), chance)).collect())
+    Ok(joint_leads.into_iter().map(|(leads, chance)| (truths(leads), chance)).collect())
 }
 
-fn order(standing: PairLeads, pair: usize) -> Ordering {
-    match standing.map(|pairs| pairs >> pair & 1 == 1) {
+fn order(leads: PairLeads, pair: usize) -> Ordering {
+    match leads.map(|pairs| pairs >> pair & 1 == 1) {
         [true, false] => Greater,
         [false, true] => Less,
         _ => Equal,
@@ -57,8 +57,8 @@ fn order(standing: PairLeads, pair: usize) -> Ordering {
 }
 
 /// The chance of each way that all the `pairs` can go.
-fn standings(
-    laws: &[FaceDistribution],
+fn joint_leads(
+    distributions: &[FaceDistribution],
     counts: [usize; 2],
     pairs: &[[usize; 2]],
     budget: &mut Budget,
@@ -71,7 +71,9 @@ fn standings(
             |seen: usize| (0..pairs.len()).map(|at| PairSet::from(pairs[at][side] < seen) << at).sum();
         (0..=reach[side]).map(among).collect::<Vec<PairSet>>()
     });
-    let faces = faces_of_both(&laws[0], &laws[1]).into_iter().zip(faces_of_both(&laws[1], &laws[0]));
+    let faces = faces_of_both(&distributions[0], &distributions[1])
+        .into_iter()
+        .zip(faces_of_both(&distributions[1], &distributions[0]));
     let mut open = Chances::from_iter([(([0, 0], [0, 0]), 1.0)]);
     let mut finished = Chances::default();
     for face in faces.map(<[Face; 2]>::from) {
@@ -89,11 +91,11 @@ fn standings(
             for &(more_of_first, share_of_first) in &showing[0][first] {
                 for &(more_of_second, share_of_second) in &showing[1][second] {
                     let seen = [first + more_of_first, second + more_of_second];
-                    let standing = [0, 1].map(|side| before[side] | shown[side][seen[side]] & undecided);
-                    let total = if standing[0] | standing[1] == all {
-                        finished.entry(standing).or_default()
+                    let leads = [0, 1].map(|side| before[side] | shown[side][seen[side]] & undecided);
+                    let total = if leads[0] | leads[1] == all {
+                        finished.entry(leads).or_default()
                     } else {
-                        next.entry((seen, standing)).or_default()
+                        next.entry((seen, leads)).or_default()
                     };
                     *total += above_zero(chance * share_of_first * share_of_second);
                 }
@@ -106,7 +108,7 @@ fn standings(
 }
 
 /// The faces of both pools, from the highest down. Those that only the `other` has come with no chance.
-fn faces_of_both(law: &FaceDistribution, other: &FaceDistribution) -> Vec<Face> {
+fn faces_of_both(distribution: &FaceDistribution, other: &FaceDistribution) -> Vec<Face> {
     let absent = other.faces.iter().map(|&(value, _)| (value, 0.0));
-    in_turn(sorted(law.faces.iter().copied().chain(absent).collect()).into_iter().rev())
+    in_turn(sorted(distribution.faces.iter().copied().chain(absent).collect()).into_iter().rev())
 }

@@ -37,7 +37,7 @@ pub(crate) struct Paths<'a, 'd> {
 }
 
 /// What the paths of one enumeration share.
-struct Trip<'a> {
+struct PathSearch<'a> {
     end: StepId,
     paths: usize,
     brought: Vec<Value>,
@@ -55,13 +55,18 @@ impl Paths<'_, '_> {
         for (&id, &value) in self.live[steps.start].iter().zip(state) {
             self.values[id] = value;
         }
-        self.go(steps.start, 1.0, 0, &mut Trip { end: steps.end, paths: 0, brought: Vec::new(), arrive })
+        self.go(
+            steps.start,
+            1.0,
+            0,
+            &mut PathSearch { end: steps.end, paths: 0, brought: Vec::new(), arrive },
+        )
     }
 
-    fn go(&mut self, mut id: StepId, chance: f64, questions: usize, trip: &mut Trip<'_>) -> Solving {
+    fn go(&mut self, mut id: StepId, chance: f64, questions: usize, search: &mut PathSearch<'_>) -> Solving {
         let mut ending = None;
-        trip.brought.clear();
-        while id < trip.end && ending.is_none() {
+        search.brought.clear();
+        while id < search.end && ending.is_none() {
             self.budget.spend(1)?;
             let node = &self.program.nodes[id];
             let mut next = id.next();
@@ -69,13 +74,13 @@ impl Paths<'_, '_> {
             match &node.step {
                 _ if !steers && !node.may_fail && !self.live[next].contains(&id) => {}
                 Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
-                    return self.branch(id, chance, questions + 1, trip);
+                    return self.branch(id, chance, questions + 1, search);
                 }
                 Step::Pool(_, count) => self.values[id] = read(self.values, *count),
                 _ => match execute(self.program, id, self.values)? {
                     ControlFlow::GoTo(to) => next = to,
                     ControlFlow::Finish(reached, yields) => {
-                        trip.brought.extend(yields.iter().map(|&value| read(self.values, value)));
+                        search.brought.extend(yields.iter().map(|&value| read(self.values, value)));
                         ending = Some(reached);
                     }
                     ControlFlow::NeedsInput => return Err(TOO_MUCH),
@@ -83,19 +88,19 @@ impl Paths<'_, '_> {
             }
             id = next;
         }
-        trip.paths += 1;
+        search.paths += 1;
         match ending {
-            _ if trip.paths > MOST_PATHS => Err(TOO_MUCH),
-            Some(ending) => (trip.arrive)(Exit::Finish(ending, &trip.brought), chance),
+            _ if search.paths > MOST_PATHS => Err(TOO_MUCH),
+            Some(ending) => (search.arrive)(Exit::Finish(ending, &search.brought), chance),
             None => {
-                trip.brought.extend(self.live[trip.end].iter().map(|&id| self.values[id]));
-                (trip.arrive)(Exit::Onward(&trip.brought), chance)
+                search.brought.extend(self.live[search.end].iter().map(|&id| self.values[id]));
+                (search.arrive)(Exit::Onward(&search.brought), chance)
             }
         }
     }
 
     /// Follows each reply to the question at `id`. It leaves the pools as it found them, for the next path.
-    fn branch(&mut self, id: StepId, chance: f64, questions: usize, trip: &mut Trip<'_>) -> Solving {
+    fn branch(&mut self, id: StepId, chance: f64, questions: usize, search: &mut PathSearch<'_>) -> Solving {
         if questions > MOST_QUESTIONS {
             return Err(TOO_MUCH);
         }
@@ -112,7 +117,7 @@ impl Paths<'_, '_> {
         for reply in replies.iter() {
             set(self.values, pool, reply.pool);
             self.values[id] = reply.answer;
-            self.go(id.next(), above_zero(chance * reply.chance), questions, trip)?;
+            self.go(id.next(), above_zero(chance * reply.chance), questions, search)?;
         }
         set(self.values, pool, before[0]);
         set(self.values, partner, before[1]);

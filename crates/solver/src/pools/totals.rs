@@ -4,7 +4,7 @@ use super::faces::FaceDistribution;
 use crate::budget::{Budget, Solving};
 
 /// No total that can happen counts as less likely, so that a product of two chances never underflows.
-const FAINTEST: f64 = 1e-150;
+const LEAST_CHANCE: f64 = 1e-150;
 
 /// A chance for each int from `low` up.
 #[derive(Default)]
@@ -20,18 +20,19 @@ impl Totals {
     }
 
     /// The sum of so many items with dense faces, by repeated convolution.
-    pub fn of_sum(law: &FaceDistribution, count: usize, budget: &mut Budget) -> Solving<Self> {
-        let spread = law.faces[law.faces.len() - 1].0.int().abs_diff(law.faces[0].0.int());
+    pub fn of_sum(distribution: &FaceDistribution, count: usize, budget: &mut Budget) -> Solving<Self> {
+        let spread =
+            distribution.faces[distribution.faces.len() - 1].0.int().abs_diff(distribution.faces[0].0.int());
         let width = spread.saturating_mul(count as u64);
         Budget::hold(width)?;
-        budget.spend_arithmetic(&[count as u64, law.faces.len() as u64, width / 2 + 16])?;
+        budget.spend_arithmetic(&[count as u64, distribution.faces.len() as u64, width / 2 + 16])?;
         let mut totals = Self::zero();
         for _ in 0..count {
             let mut next = Self::default();
-            for &(face, chance) in &law.faces {
+            for &(face, chance) in &distribution.faces {
                 next.add(&totals, face.int(), chance);
             }
-            next.lift();
+            next.raise_to_floor();
             totals = next;
         }
         Ok(totals)
@@ -52,16 +53,16 @@ impl Totals {
         }
         let start = low.abs_diff(self.low) as usize;
         self.chances.resize(self.width().max(start + other.width()), 0.0);
-        let weight = weight.max(FAINTEST);
+        let weight = weight.max(LEAST_CHANCE);
         for (sum, chance) in self.chances[start..].iter_mut().zip(&other.chances) {
             *sum += chance * weight;
         }
     }
 
     /// Raises each chance above 0 to at least `LEAST_CHANCE`. Call it before adding these totals to others.
-    pub fn lift(&mut self) {
+    pub fn raise_to_floor(&mut self) {
         for chance in &mut self.chances {
-            *chance = if *chance > 0.0 { chance.max(FAINTEST) } else { 0.0 };
+            *chance = if *chance > 0.0 { chance.max(LEAST_CHANCE) } else { 0.0 };
         }
     }
 

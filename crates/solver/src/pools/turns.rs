@@ -16,9 +16,9 @@ use smallvec::SmallVec;
 
 use super::Dealer;
 use super::paths::{Exit, Paths};
-use super::stretches::{Stretch, stretches};
+use super::regions::{Region, regions};
 use crate::budget::{Budget, Solving, TOO_MUCH, WORK};
-use crate::distribution::factor::{Gatherer, above_zero};
+use crate::distribution::factor::{FactorBuilder, above_zero};
 use crate::distribution::possible::Possible;
 use crate::walk::liveness::Live;
 use crate::walk::walk_part;
@@ -53,15 +53,15 @@ pub(crate) struct ReachedFinish {
 
 /// A transition row: what a region does from one state.
 #[derive(Default)]
-pub(crate) struct StretchTransitions {
+pub(crate) struct RegionTransitions {
     pub ends: Vec<ReachedFinish>,
     going_on: CarriedDistribution,
 }
 
 /// The result of some regions, each taken whole.
-pub(crate) struct Taken {
+pub(crate) struct TakenRegions {
     /// The rows in which some trials end, each with the chance of its state.
-    pub rows: Vec<(Rc<StretchTransitions>, f64)>,
+    pub rows: Vec<(Rc<RegionTransitions>, f64)>,
     pub world: Option<World>,
     pub next: StepId,
 }
@@ -72,9 +72,9 @@ pub(crate) struct Turns<'a> {
     live: &'a Slice<StepId, Live>,
     with_yields: bool,
     /// The regions still to come, the last first.
-    stretches: Vec<Stretch>,
+    regions: Vec<Region>,
     states: CarriedStates,
-    rows: FxHashMap<(usize, StateId), Rc<StretchTransitions>>,
+    rows: FxHashMap<(usize, StateId), Rc<RegionTransitions>>,
     /// Scratch space for [`Paths`].
     values: List<StepId, Value>,
     /// The end of the last region that was tried.
@@ -84,14 +84,14 @@ pub(crate) struct Turns<'a> {
 
 impl<'a> Turns<'a> {
     pub fn new(program: &'a Program<'a>, live: &'a Slice<StepId, Live>, with_yields: bool) -> Self {
-        let mut stretches = stretches(program, live);
-        stretches.reverse();
+        let mut regions = regions(program, live);
+        regions.reverse();
         Self {
             program,
             live,
             with_yields,
-            values: filled(Value::Int(0), if stretches.is_empty() { 0 } else { program.nodes.len() }),
-            stretches,
+            values: filled(Value::Int(0), if regions.is_empty() { 0 } else { program.nodes.len() }),
+            regions,
             states: CarriedStates::default(),
             rows: FxHashMap::default(),
             read_to: StepId::from(0),
@@ -100,46 +100,51 @@ impl<'a> Turns<'a> {
     }
 
     /// Takes the region that starts `at` a step and those after it, for as long as rows serve.
-    pub fn take(&mut self, at: StepId, world: Option<&World>, dealer: &mut Dealer<'_>) -> Option<Taken> {
-        let mut stretch = self.stretches.pop_if(|stretch| stretch.steps.start == at)?;
+    pub fn take(
+        &mut self,
+        at: StepId,
+        world: Option<&World>,
+        dealer: &mut Dealer<'_>,
+    ) -> Option<TakenRegions> {
+        let mut region = self.regions.pop_if(|region| region.steps.start == at)?;
         let world = world.filter(|world| world.is_one_factor_within(MOST_STATES))?;
-        let mut spread = self.states.of(world.clone(), &self.live[at], &mut self.budget).ok()?;
+        let mut distribution = self.states.of(world.clone(), &self.live[at], &mut self.budget).ok()?;
         let mut rows = Vec::new();
         let mut next = at;
         loop {
-            self.read_to = stretch.steps.end;
+            self.read_to = region.steps.end;
             let taken_before = rows.len();
-            let Ok(after) = self.by_rows(&stretch, &spread, &mut rows, dealer) else {
+            let Ok(after) = self.by_rows(&region, &distribution, &mut rows, dealer) else {
                 rows.truncate(taken_before);
-                self.stretches.retain(|later| later.kind != stretch.kind);
+                self.regions.retain(|later| later.kind != region.kind);
                 break;
             };
-            spread = after;
-            next = stretch.steps.end;
-            let Some(following) = self.stretches.pop_if(|following| following.steps.start == next) else {
+            distribution = after;
+            next = region.steps.end;
+            let Some(following) = self.regions.pop_if(|following| following.steps.start == next) else {
                 break;
             };
-            stretch = following;
+            region = following;
         }
-        let world = self.states.world_of(&self.live[next], &spread).ok().filter(|_| next > at)?;
-        Some(Taken { rows, world, next })
+        let world = self.states.world_of(&self.live[next], &distribution).ok().filter(|_| next > at)?;
+        Some(TakenRegions { rows, world, next })
     }
 
     /// The state distribution after a region. The rows in which trials end are added to `rows`.
     fn by_rows(
         &mut self,
-        stretch: &Stretch,
-        spread: &CarriedDistribution,
-        rows: &mut Vec<(Rc<StretchTransitions>, f64)>,
+        region: &Region,
+        distribution: &CarriedDistribution,
+        rows: &mut Vec<(Rc<RegionTransitions>, f64)>,
         dealer: &mut Dealer<'_>,
     ) -> Solving<CarriedDistribution> {
-        let mut next = CarriedDistribution::with_capacity(spread.len());
-        for &(state, chance) in spread {
-            let row = match self.rows.get(&(stretch.kind, state)) {
+        let mut next = CarriedDistribution::with_capacity(distribution.len());
+        for &(state, chance) in distribution {
+            let row = match self.rows.get(&(region.kind, state)) {
                 Some(row) => row.clone(),
                 None => {
-                    let row = Rc::new(self.row(stretch, state, dealer)?);
-                    self.rows.insert((stretch.kind, state), row.clone());
+                    let row = Rc::new(self.row(region, state, dealer)?);
+                    self.rows.insert((region.kind, state), row.clone());
                     row
                 }
             };
@@ -155,25 +160,25 @@ impl<'a> Turns<'a> {
 
     fn row(
         &mut self,
-        stretch: &Stretch,
+        region: &Region,
         state: StateId,
         dealer: &mut Dealer<'_>,
-    ) -> Solving<StretchTransitions> {
-        match self.follow_paths(stretch, state, dealer) {
-            Err(_) if stretch.is_repeated => self.walk(stretch, state, dealer),
+    ) -> Solving<RegionTransitions> {
+        match self.follow_paths(region, state, dealer) {
+            Err(_) if region.is_repeated => self.walk(region, state, dealer),
             row => row,
         }
     }
 
     fn follow_paths(
         &mut self,
-        stretch: &Stretch,
+        region: &Region,
         state: StateId,
         dealer: &mut Dealer<'_>,
-    ) -> Solving<StretchTransitions> {
+    ) -> Solving<RegionTransitions> {
         let Self { program, live, with_yields, states, values, budget, .. } = self;
         let state = states.values[state].clone();
-        let mut row = StretchTransitions::default();
+        let mut row = RegionTransitions::default();
         let mut arrive = |exit: Exit<'_>, chance: f64| match exit {
             Exit::Onward(values) => add(&mut row.going_on, states.id(values), chance),
             Exit::Finish(ending, yields) => {
@@ -183,40 +188,40 @@ impl<'a> Turns<'a> {
                 Ok(())
             }
         };
-        Paths { program, live, dealer, budget, values }.follow(stretch.steps.clone(), &state, &mut arrive)?;
+        Paths { program, live, dealer, budget, values }.follow(region.steps.clone(), &state, &mut arrive)?;
         Ok(row)
     }
 
     fn walk(
         &mut self,
-        stretch: &Stretch,
+        region: &Region,
         state: StateId,
         dealer: &mut Dealer<'_>,
-    ) -> Solving<StretchTransitions> {
-        let start = self.states.world_of(&self.live[stretch.steps.start], &[(state, 1.0)])?;
-        let mut row = StretchTransitions::default();
+    ) -> Solving<RegionTransitions> {
+        let start = self.states.world_of(&self.live[region.steps.start], &[(state, 1.0)])?;
+        let mut row = RegionTransitions::default();
         let finish = |ending, yields: &[Operand], world: World, budget: &mut Budget| {
             let wanted = yields.iter().filter(|_| self.with_yields);
             let yields = wanted.map(|&value| world.distribution_of(value, budget)).collect::<Solving<_>>()?;
             row.ends.push(ReachedFinish { ending, chance: world.weight, yields });
             Ok(())
         };
-        let steps = stretch.steps.clone();
+        let steps = region.steps.clone();
         if let Some(world) =
             walk_part(self.program, self.live, dealer, steps, start, &mut self.budget, finish)?
         {
-            row.going_on = self.states.of(world, &self.live[stretch.steps.end], &mut self.budget)?;
+            row.going_on = self.states.of(world, &self.live[region.steps.end], &mut self.budget)?;
         }
         Ok(row)
     }
 }
 
-fn add(spread: &mut CarriedDistribution, state: StateId, chance: f64) -> Solving {
-    match spread.iter_mut().find(|(known, _)| *known == state) {
+fn add(distribution: &mut CarriedDistribution, state: StateId, chance: f64) -> Solving {
+    match distribution.iter_mut().find(|(known, _)| *known == state) {
         Some((_, total)) => *total += chance,
-        None => spread.push((state, above_zero(chance))),
+        None => distribution.push((state, above_zero(chance))),
     }
-    if spread.len() <= MOST_STATES { Ok(()) } else { Err(TOO_MUCH) }
+    if distribution.len() <= MOST_STATES { Ok(()) } else { Err(TOO_MUCH) }
 }
 
 impl CarriedStates {
@@ -231,23 +236,24 @@ impl CarriedStates {
     /// Each way that the `live` values can be, with its chance in all.
     fn of(&mut self, world: World, live: &Live, budget: &mut Budget) -> Solving<CarriedDistribution> {
         let operands: SmallVec<[Operand; 4]> = live.iter().copied().map(Operand::Rolled).collect();
-        let mut spread = CarriedDistribution::new();
-        world
-            .for_each_joint(&operands, budget, |values, chance| add(&mut spread, self.id(values), chance))?;
-        Ok(spread)
+        let mut distribution = CarriedDistribution::new();
+        world.for_each_joint(&operands, budget, |values, chance| {
+            add(&mut distribution, self.id(values), chance)
+        })?;
+        Ok(distribution)
     }
 
-    fn world_of(&self, live: &Live, spread: &[(StateId, f64)]) -> Solving<Option<World>> {
-        if spread.is_empty() {
+    fn world_of(&self, live: &Live, distribution: &[(StateId, f64)]) -> Solving<Option<World>> {
+        if distribution.is_empty() {
             return Ok(None);
         }
-        let weight: f64 = spread.iter().map(|(_, chance)| chance).sum();
-        let mut gatherer = Gatherer::new(live.to_vec());
-        for &(state, chance) in spread {
+        let weight: f64 = distribution.iter().map(|(_, chance)| chance).sum();
+        let mut builder = FactorBuilder::new(live.to_vec());
+        for &(state, chance) in distribution {
             let state: SmallVec<[Possible; 4]> =
                 self.values[state].iter().copied().map(Possible::Exact).collect();
-            gatherer.add(&state, chance / weight)?;
+            builder.add(&state, chance / weight)?;
         }
-        Ok(Some(World::of(weight, gatherer.finish())))
+        Ok(Some(World::of(weight, builder.finish())))
     }
 }

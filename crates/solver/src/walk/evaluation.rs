@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::budget::{Budget, CONTINUOUS, Solving};
 use crate::distribution::continuous::ContinuousRoll;
 use crate::distribution::dice;
-use crate::distribution::factor::Gatherer;
+use crate::distribution::factor::FactorBuilder;
 use crate::distribution::possible::Possible;
 use crate::pools::Asking;
 use crate::pools::sequel::Sequel;
@@ -39,7 +39,7 @@ pub(crate) struct Evaluation<'a> {
     pub action: Action<'a>,
     pub arguments: &'a [Argument],
     pub state: &'a mut [Possible],
-    pub gatherer: &'a mut Gatherer,
+    pub builder: &'a mut FactorBuilder,
     pub budget: &'a mut Budget,
 }
 
@@ -51,12 +51,12 @@ impl Evaluation<'_> {
         let exact: Option<SmallVec<[Value; 3]>> = entries.iter().map(|entry| entry.exact()).collect();
         if let Some(values) = exact {
             return match self.action {
-                Action::Copy => self.give(entries[0], probability),
-                Action::Unary(op) => self.give(Possible::Exact(op.apply(values[0])?), probability),
+                Action::Copy => self.emit(entries[0], probability),
+                Action::Unary(op) => self.emit(Possible::Exact(op.apply(values[0])?), probability),
                 Action::Binary(op) | Action::Blurred(op, _) => {
-                    self.give(Possible::Exact(op.apply(values[0], values[1])?), probability)
+                    self.emit(Possible::Exact(op.apply(values[0], values[1])?), probability)
                 }
-                Action::Lookup(lookup) => self.give(Possible::Exact(lookup.entry(values[0])), probability),
+                Action::Lookup(lookup) => self.emit(Possible::Exact(lookup.entry(values[0])), probability),
                 Action::Roll(roll) => self.roll(roll, &values, probability),
                 Action::Ask(asking, sequel) => self.ask(asking, sequel, &values, probability),
             };
@@ -92,26 +92,26 @@ impl Evaluation<'_> {
     }
 
     /// Adds the state, with this `result`, to the new factor.
-    pub(crate) fn give(&mut self, result: Possible, probability: f64) -> Solving {
+    pub(crate) fn emit(&mut self, result: Possible, probability: f64) -> Solving {
         self.state[self.state.len() - 1] = result;
-        self.gatherer.add(self.state, probability)
+        self.builder.add(self.state, probability)
     }
 
     fn roll(&mut self, roll: Roll, arguments: &[Value], probability: f64) -> Solving {
         let (low, high) = roll.ends(arguments)?;
         if low == high {
-            return self.give(Possible::Exact(low), probability);
+            return self.emit(Possible::Exact(low), probability);
         }
         let size = |index: usize| arguments[index].int() as usize;
         let totals = match roll {
             Roll::Chance => {
-                self.give(Possible::Exact(Bool(true)), probability * arguments[0].float())?;
-                return self.give(Possible::Exact(Bool(false)), probability * (1.0 - arguments[0].float()));
+                self.emit(Possible::Exact(Bool(true)), probability * arguments[0].float())?;
+                return self.emit(Possible::Exact(Bool(false)), probability * (1.0 - arguments[0].float()));
             }
-            Roll::Between => return self.give(Possible::Span(low.int(), high.int()), probability),
+            Roll::Between => return self.emit(Possible::Span(low.int(), high.int()), probability),
             Roll::Uniform => {
-                return self.give(
-                    Possible::spread(ContinuousRoll::uniform(low.float(), high.float()))?,
+                return self.emit(
+                    Possible::continuous(ContinuousRoll::uniform(low.float(), high.float()))?,
                     probability,
                 );
             }
@@ -125,7 +125,7 @@ impl Evaluation<'_> {
         };
         self.budget.spend(totals.len())?;
         for (total, share) in (low.int()..=high.int()).zip(totals) {
-            self.give(Possible::Exact(Int(total)), probability * share)?;
+            self.emit(Possible::Exact(Int(total)), probability * share)?;
         }
         Ok(())
     }
@@ -142,7 +142,7 @@ impl Evaluation<'_> {
         for reply in replies.iter() {
             self.set(0, reply.pool);
             let result = sequel.apply(reply.answer, &values[asking.operands.len()..])?;
-            self.give(Possible::Exact(result), probability * reply.chance)?;
+            self.emit(Possible::Exact(result), probability * reply.chance)?;
         }
         values.iter().enumerate().for_each(|(argument, &value)| self.set(argument, value));
         Ok(())
@@ -166,12 +166,12 @@ impl Evaluation<'_> {
             unreachable!("a number is exact")
         };
         let whole = self.state[index];
-        if read_again && matches!(whole, Possible::Spread(spread) if !spread.is_flat()) {
+        if read_again && matches!(whole, Possible::Continuous(real) if !real.is_flat()) {
             return Err(CONTINUOUS);
         }
         for (order, part, share) in whole.parts(threshold, blur) {
             self.state[index] = part;
-            self.give(Possible::Exact(Bool(op.holds(order))), probability * share)?;
+            self.emit(Possible::Exact(Bool(op.holds(order))), probability * share)?;
         }
         self.state[index] = whole;
         Ok(())

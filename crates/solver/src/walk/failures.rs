@@ -18,7 +18,7 @@ use super::liveness::Live;
 use super::{WalkFailure, WalkOptions};
 use crate::budget::Budget;
 use crate::pools::Survey;
-use crate::pools::stretches::stretches;
+use crate::pools::regions::regions;
 
 /// The walks that gave up, memoised by their [`Digest`].
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Failures {
         &self,
         program: &Program<'_>,
         live: &Slice<StepId, Live>,
-        plan: WalkOptions,
+        options: WalkOptions,
         budget: Budget,
     ) -> Option<WalkFailure> {
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
@@ -46,7 +46,7 @@ impl Failures {
             return None;
         }
         [false, true].into_iter().find_map(|chances_matter| {
-            let mut digest = Digest::new(program, live, plan, budget, chances_matter);
+            let mut digest = Digest::new(program, live, options, budget, chances_matter);
             program.nodes.keys().find_map(|id| known.get(&digest.after(id)).copied())
         })
     }
@@ -56,12 +56,12 @@ impl Failures {
         &self,
         program: &Program<'_>,
         live: &Slice<StepId, Live>,
-        plan: WalkOptions,
+        options: WalkOptions,
         budget: Budget,
         failure: WalkFailure,
         FailureEvidence { last_step, chances_matter }: FailureEvidence,
     ) {
-        let mut digest = Digest::new(program, live, plan, budget, chances_matter);
+        let mut digest = Digest::new(program, live, options, budget, chances_matter);
         let walked = program.nodes.keys().take_while(|&id| id <= last_step);
         let key = walked.fold(0, |_, id| digest.after(id));
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, failure);
@@ -80,16 +80,17 @@ impl<'a> Digest<'a> {
     fn new(
         program: &'a Program<'a>,
         live: &'a Slice<StepId, Live>,
-        plan: WalkOptions,
+        options: WalkOptions,
         budget: Budget,
         chances_matter: bool,
     ) -> Self {
         let mut hasher = DefaultHasher::new();
-        (plan.with_yields, plan.floor.map(f64::to_bits), budget.left(), chances_matter).hash(&mut hasher);
+        (options.with_yields, options.floor.map(f64::to_bits), budget.left(), chances_matter)
+            .hash(&mut hasher);
         if !program.items.is_empty() {
             // How a pool is dealt depends on its item, and on questions that the walk may not have reached.
             format!("{:?}", Survey::of(program, live)).hash(&mut hasher);
-            stretches(program, live).hash(&mut hasher);
+            regions(program, live).hash(&mut hasher);
             for node in program.items.iter().flat_map(|item| &item.nodes) {
                 format!("{:?}{:?}", node.step, node.range).hash(&mut hasher);
             }
@@ -190,12 +191,12 @@ mod tests {
             );
             let rules = Rules::parse(&Place::whole("test", text)).unwrap();
             let program = specialise(&rules, &[], Default::default(), None).unwrap();
-            let plan = WalkOptions { with_yields: true, floor: None };
+            let options = WalkOptions { with_yields: true, floor: None };
             let known = failures.0.read().unwrap().len();
             let mut budget = Budget::of(WORK);
             let live = live_before(&program, true, &mut budget).ok().unwrap();
-            if failures.recall(&program, &live, plan, budget).is_none() {
-                assert!(walk(&program, plan, &failures).is_err());
+            if failures.recall(&program, &live, options, budget).is_none() {
+                assert!(walk(&program, options, &failures).is_err());
                 assert_eq!(failures.0.read().unwrap().len(), known + 1);
             }
         }

@@ -25,7 +25,7 @@ use super::pools::Dealer;
 use super::{Marginal, Solution, TailSensitive};
 use crate::distribution::factor::above_zero;
 use crate::pools::sequel::Sequel;
-use crate::pools::turns::{Taken, Turns};
+use crate::pools::turns::{TakenRegions, Turns};
 use crate::{NoAnswer, Unsolved};
 use evaluation::Action;
 use failures::{FailureEvidence, Failures};
@@ -77,7 +77,7 @@ struct Walk<'a, 'd> {
     /// The worlds that have jumped ahead, by their label.
     waiting: FxHashMap<StepId, Vec<World>>,
     found: Walked,
-    signs: Signs,
+    history: WalkHistory,
     /// The size of factor at which foresight is next tried.
     next_look: usize,
     /// The furthest step that foresight or a sequel has read.
@@ -86,9 +86,9 @@ struct Walk<'a, 'd> {
     ahead: Range<StepId>,
 }
 
-/// What a walk has seen that tells, if it fails, whether to walk again without the tail.
+/// What a walk has seen. If it fails, this tells whether to try dropping a tail, and how to remember the failure.
 #[derive(Default)]
-struct Signs {
+struct WalkHistory {
     ways_out: usize,
     tests_of_state: usize,
     has_light_path: bool,
@@ -97,7 +97,7 @@ struct Signs {
     compared_chances: bool,
 }
 
-impl Signs {
+impl WalkHistory {
     fn may_loop(&self) -> bool {
         self.ways_out.max(self.tests_of_state) >= LOOP_SIGNS
     }
@@ -106,23 +106,23 @@ impl Signs {
 /// Walks a whole program, unless it is known to repeat one of the `failures`.
 pub(super) fn walk(
     program: &Program<'_>,
-    plan: WalkOptions,
+    options: WalkOptions,
     failures: &Failures,
 ) -> Result<Walked, WalkFailure> {
     // Liveness covers every turn of a loop, so a walk that follows only some pays for it apart.
-    let mut budget = Budget::of(if plan.floor.is_some() { MOST_BUDGETS * WORK } else { WORK });
-    let live = live_before(program, plan.with_yields, &mut budget).map_err(|stop| WalkFailure {
+    let mut budget = Budget::of(if options.floor.is_some() { MOST_BUDGETS * WORK } else { WORK });
+    let live = live_before(program, options.with_yields, &mut budget).map_err(|stop| WalkFailure {
         stop,
         at: StepId::from(0),
         has_tail: true,
     })?;
-    if plan.floor.is_some() {
+    if options.floor.is_some() {
         budget = Budget::of(WORK);
     }
-    if let Some(failure) = failures.recall(program, &live, plan, budget) {
+    if let Some(failure) = failures.recall(program, &live, options, budget) {
         return Err(failure);
     }
-    let wanted_yields = if plan.with_yields { program.yields.len() } else { 0 };
+    let wanted_yields = if options.with_yields { program.yields.len() } else { 0 };
     let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), unsure: TailSensitive::default() };
     let found = Walked {
         endings: vec![0.0; program.endings.len()],
@@ -130,12 +130,12 @@ pub(super) fn walk(
         tail: DroppedTail::default(),
     };
     let mut dealer = Dealer::new(program, &live);
-    let mut walk = Walk { floor: plan.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
+    let mut walk = Walk { floor: options.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
     let mut current = Some(World::certain());
-    let mut turns = Turns::new(program, &live, plan.with_yields);
+    let mut turns = Turns::new(program, &live, options.with_yields);
     let mut next = StepId::from(0);
     while next < program.nodes.next_key() {
-        if plan.floor.is_none()
+        if options.floor.is_none()
             && let Some(taken) =
                 turns.take(next, current.as_ref().filter(|_| next >= walk.ahead.start), walk.dealer)
         {
@@ -148,18 +148,18 @@ pub(super) fn walk(
         current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
             Ok(next) => next,
             Err(stop) => {
-                let signs = &walk.signs;
-                let may_loop = signs.may_loop();
+                let history = &walk.history;
+                let may_loop = history.may_loop();
                 let is_long = budget.left() < WORK / 10 * 9;
-                let has_tail = is_long || may_loop && (signs.has_light_path || signs.has_faint_state);
+                let has_tail = is_long || may_loop && (history.has_light_path || history.has_faint_state);
                 let failure = WalkFailure { stop, at, has_tail };
-                let chances_matter = may_loop || signs.compared_chances || plan.floor.is_some();
+                let chances_matter = may_loop || history.compared_chances || options.floor.is_some();
                 if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
-                    let grounds = FailureEvidence {
+                    let evidence = FailureEvidence {
                         last_step: at.max(walk.looked_to).max(turns.read_to),
                         chances_matter,
                     };
-                    failures.keep(program, &live, plan, budget, failure, grounds);
+                    failures.keep(program, &live, options, budget, failure, evidence);
                 }
                 return Err(failure);
             }
@@ -242,7 +242,7 @@ impl<'a, 'd> Walk<'a, 'd> {
             budgets_earned: 0,
             waiting: FxHashMap::default(),
             found: Walked::default(),
-            signs: Signs::default(),
+            history: WalkHistory::default(),
             next_look: FIRST_LOOK,
             looked_to: StepId::from(0),
             ahead: StepId::from(0)..program.nodes.next_key(),
@@ -256,7 +256,7 @@ impl<'a, 'd> Walk<'a, 'd> {
         }
         let budget = &mut self.budget;
         if let Some(arrivals) = self.waiting.remove(&id) {
-            current = Some(World::join(arrivals, &mut self.signs.compared_chances, budget)?);
+            current = Some(World::join(arrivals, &mut self.history.compared_chances, budget)?);
         }
         let Some(mut world) = current else { return Ok(None) };
         let node = &self.program.nodes[id];
@@ -293,7 +293,7 @@ impl<'a, 'd> Walk<'a, 'd> {
             Step::Jump { when, to, carry } => {
                 let (leaving, staying) = match *when {
                     Some((condition, truth)) => {
-                        self.signs.tests_of_state += usize::from(world.is_entangled(condition));
+                        self.history.tests_of_state += usize::from(world.is_entangled(condition));
                         let (leaving, staying) = world.split(condition, truth, budget)?;
                         (self.trimmed(leaving, *to), self.trimmed(staying, id.next()))
                     }
@@ -302,12 +302,12 @@ impl<'a, 'd> Walk<'a, 'd> {
                 if let Some(leaving) = leaving {
                     let arrivals = self.waiting.entry(*to).or_default();
                     arrivals.push(leaving.carrying(carry, &self.live[*to], &mut self.budget)?);
-                    self.signs.ways_out += usize::from(arrivals.len() > 2);
+                    self.history.ways_out += usize::from(arrivals.len() > 2);
                 }
                 return staying.map(|world| world.keeping(after, &mut self.budget)).transpose();
             }
             Step::Finish { ending, yields } => {
-                self.signs.ways_out += 1;
+                self.history.ways_out += 1;
                 self.found.endings[usize::from(self.program.ending_position(*ending))] += world.weight;
                 for (marginal, &operand) in self.found.yields.iter_mut().zip(yields) {
                     marginal.add(&world.distribution_of(operand, budget)?, world.weight);
@@ -330,12 +330,12 @@ impl<'a, 'd> Walk<'a, 'd> {
     }
 
     /// Counts the trials that end in the regions taken, and returns the world of the others.
-    fn take_in(&mut self, taken: Taken) -> Option<World> {
-        self.signs.compared_chances = true;
+    fn take_in(&mut self, taken: TakenRegions) -> Option<World> {
+        self.history.compared_chances = true;
         for (row, chance) in &taken.rows {
             for end in &row.ends {
                 let weight = above_zero(chance * end.chance);
-                self.signs.ways_out += 1;
+                self.history.ways_out += 1;
                 self.found.endings[usize::from(self.program.ending_position(end.ending))] += weight;
                 for (marginal, entries) in self.found.yields.iter_mut().zip(&end.yields) {
                     marginal.add(entries, weight);
@@ -355,20 +355,20 @@ impl<'a, 'd> Walk<'a, 'd> {
         };
         self.next_look = seed.1.len() * 8;
         let mut reached = *at;
-        let verdict = look_ahead(self.program, self.live, seed, self.budget, &mut reached);
+        let foreseen = look_ahead(self.program, self.live, seed, self.budget, &mut reached);
         self.looked_to = self.looked_to.max(reached);
-        if verdict.is_err() {
+        if foreseen.is_err() {
             *at = reached;
         }
-        verdict.map(|()| world)
+        foreseen.map(|()| world)
     }
 
     /// One side of a split, on its way to the step `next`, without what lies below the floor.
     fn trimmed(&mut self, side: Option<World>, next: StepId) -> Option<World> {
         let world = side?;
         let Some(floor) = self.floor else {
-            self.signs.has_light_path |= world.weight < LIGHTER;
-            self.signs.has_faint_state |= world.has_state_below(HIGHEST_FLOOR);
+            self.history.has_light_path |= world.weight < LIGHTER;
+            self.history.has_faint_state |= world.has_state_below(HIGHEST_FLOOR);
             return Some(world);
         };
         let deserved = (1..MOST_BUDGETS).filter(|&times| world.weight < libm::pow(LIGHTER, times as f64));

@@ -91,19 +91,19 @@ impl DroppedTail {
     /// The floor for another walk, if this one's `floor` left some digits in doubt that a lower one can settle.
     pub fn deeper_floor(&self, floor: f64, endings: &[f64], yields: &[Marginal]) -> Option<f64> {
         // More states lie near a lower floor, hence the margin.
-        let floors = self.doubts(endings, yields).map(|doubt| floor / doubt / 1000.0);
+        let floors = self.error_ratios(endings, yields).map(|ratio| floor / ratio / 1000.0);
         floors.filter(|&floor| floor >= LOWEST_FLOOR).reduce(f64::min)
     }
 
     /// For each figure that the tail could change, its greatest error as a multiple of what is tolerated.
-    pub fn doubts(&self, endings: &[f64], yields: &[Marginal]) -> impl Iterator<Item = f64> {
+    pub fn error_ratios(&self, endings: &[f64], yields: &[Marginal]) -> impl Iterator<Item = f64> {
         let reached =
             endings.iter().zip(&self.endings).filter(|&(&chance, &reached)| reached && chance >= TINY);
         let of_endings = reached.map(|(chance, _)| self.chance / (chance * TOLERANCE));
         let of_yields = yields.iter().zip(&self.yields).flat_map(|(marginal, &range)| {
-            [Some(self.doubt_of_mean(marginal, range)), self.doubt_of_variance(marginal, range)]
+            [Some(self.mean_error_ratio(marginal, range)), self.variance_error_ratio(marginal, range)]
         });
-        of_endings.chain(of_yields.flatten()).filter(|&doubt| doubt > 1.0)
+        of_endings.chain(of_yields.flatten()).filter(|&ratio| ratio > 1.0)
     }
 
     /// Gives the tail's chance to whatever it may reach, and withdraws the figures that it could change.
@@ -135,7 +135,7 @@ impl DroppedTail {
     }
 
     fn allow_for_numbers(&self, marginal: &mut Marginal, range: Range) {
-        if self.doubt_of_mean(marginal, range) > 1.0 {
+        if self.mean_error_ratio(marginal, range) > 1.0 {
             marginal.mean = f64::NAN;
             marginal.values = None;
             return;
@@ -145,11 +145,11 @@ impl DroppedTail {
             marginal.values = None;
             return;
         }
-        let doubt_of_variance = self.doubt_of_variance(marginal, range);
+        let variance_error_ratio = self.variance_error_ratio(marginal, range);
         let Some(values) = &mut marginal.values else { return };
         let least = range.low.order(values[0].0).is_lt();
         let greatest = range.high.order(values[values.len() - 1].0).is_gt();
-        let sd = doubt_of_variance.map_or(least || greatest, |doubt| doubt > 1.0);
+        let sd = variance_error_ratio.map_or(least || greatest, |ratio| ratio > 1.0);
         marginal.unsure = TailSensitive { sd, least, greatest };
         if let [(_, chance)] = &mut values[..]
             && (least || greatest)
@@ -159,7 +159,7 @@ impl DroppedTail {
     }
 
     /// The most that the tail could add to the mean, as a multiple of what is tolerated.
-    fn doubt_of_mean(&self, marginal: &Marginal, range: Range) -> f64 {
+    fn mean_error_ratio(&self, marginal: &Marginal, range: Range) -> f64 {
         let magnitude = magnitude(marginal);
         let tolerated = if magnitude < TINY { TINY * 1e-6 } else { magnitude * TOLERANCE };
         self.chance * farthest(range, 0.0).abs() / tolerated
@@ -167,7 +167,7 @@ impl DroppedTail {
 
     /// The most that the tail could add to the variance, as a multiple of what is tolerated. `None` if the walk
     /// found no variance.
-    fn doubt_of_variance(&self, marginal: &Marginal, range: Range) -> Option<f64> {
+    fn variance_error_ratio(&self, marginal: &Marginal, range: Range) -> Option<f64> {
         let values = marginal.values.as_ref().filter(|values| values.len() > 1)?;
         let square = |value: f64| (value - marginal.mean) * (value - marginal.mean);
         let variance: f64 = values.iter().map(|&(value, chance)| chance * square(value.float())).sum();

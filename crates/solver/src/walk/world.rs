@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::evaluation::{Action, Argument, Evaluation};
 use super::liveness::Live;
 use crate::budget::{Budget, CONTINUOUS, Solving};
-use crate::distribution::factor::{Factor, Gatherer, above_zero, columns_of, for_each_state};
+use crate::distribution::factor::{Factor, FactorBuilder, above_zero, columns_of, for_each_state};
 use crate::distribution::possible::Possible;
 use crate::distribution::shortcut;
 
@@ -86,14 +86,14 @@ impl World {
             })
             .collect();
         layout.push(id);
-        let mut gatherer = Gatherer::of_live(&layout, live);
+        let mut builder = FactorBuilder::of_live(&layout, live);
         for_each_state(&involved, budget, |state, probability, budget| {
             // A place for the result.
             state.push(Possible::Exact(Value::Bool(false)));
-            Evaluation { action, arguments: &arguments, state, gatherer: &mut gatherer, budget }
+            Evaluation { action, arguments: &arguments, state, builder: &mut builder, budget }
                 .run(probability)
         })?;
-        self.factors.extend(gatherer.finish());
+        self.factors.extend(builder.finish());
         Ok(())
     }
 
@@ -168,11 +168,11 @@ impl World {
                 0 => {}
                 kept if kept == factor.columns.len() => self.factors.push(factor),
                 _ => {
-                    let mut gatherer = Gatherer::of_live(&factor.columns, live);
+                    let mut builder = FactorBuilder::of_live(&factor.columns, live);
                     for_each_state(&[factor], budget, |state, probability, _| {
-                        gatherer.add(state, probability)
+                        builder.add(state, probability)
                     })?;
-                    self.factors.extend(gatherer.finish());
+                    self.factors.extend(builder.finish());
                 }
             }
         }
@@ -221,15 +221,15 @@ impl World {
         }
 
         let weight = worlds.iter().map(|world| world.weight).sum();
-        let mut gatherer = Gatherer::new(columns_of(&worlds[0].factors));
+        let mut builder = FactorBuilder::new(columns_of(&worlds[0].factors));
         for world in &worlds {
-            gatherer.expect_layout(&columns_of(&world.factors));
+            builder.expect_layout(&columns_of(&world.factors));
             let share = world.weight / weight;
             for_each_state(&world.factors, budget, |state, probability, _| {
-                gatherer.add(state, probability * share)
+                builder.add(state, probability * share)
             })?;
         }
-        factors.extend(gatherer.finish());
+        factors.extend(builder.finish());
         Ok(Self { weight, factors })
     }
 
@@ -260,7 +260,7 @@ impl World {
                             way /= size;
                             Value::Int(low + offset as i64)
                         }
-                        Possible::Spread(_) => return Err(CONTINUOUS),
+                        Possible::Continuous(_) => return Err(CONTINUOUS),
                     };
                     let places =
                         values.iter_mut().zip(operands).filter(|(_, operand)| operand.id() == Some(id));

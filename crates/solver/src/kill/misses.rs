@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::arithmetic::threshold;
+use super::arithmetic::bisect;
 use super::rounds::Survival;
 
 /// A chance so near to a quantile's level reaches it.
@@ -11,16 +11,16 @@ pub(super) const TIE: f64 = 1e-12;
 /// The distribution of the number of attacks to kill, misses included.
 pub(super) struct AttacksToKill {
     /// The survival function, by the number of blows landed.
-    pub odds: Vec<Survival>,
+    pub survival: Vec<Survival>,
     pub lands: f64,
     pub misses: f64,
 }
 
 impl AttacksToKill {
     /// The chance of a kill within so many attacks.
-    pub fn ends_within(&self, attacks: f64) -> f64 {
+    pub fn chance_within(&self, attacks: f64) -> f64 {
         let after =
-            |landed: usize| self.odds.get(landed).copied().unwrap_or(Survival { alive: 0.0, dead: 1.0 });
+            |landed: usize| self.survival.get(landed).copied().unwrap_or(Survival { alive: 0.0, dead: 1.0 });
         let Survival { alive, dead } =
             if self.misses == 0.0 { after(attacks as usize) } else { self.with_misses(attacks, after) };
         if alive > 0.99 { dead } else { 1.0 - alive }
@@ -30,7 +30,7 @@ impl AttacksToKill {
     /// outward from the likeliest number, since logs of a long fight's factorials would lose digits.
     fn with_misses(&self, attacks: f64, after: impl Fn(usize) -> Survival) -> Survival {
         let likeliest = (attacks * self.lands).floor().min(attacks);
-        if likeliest > (2 * self.odds.len() + 1000) as f64 {
+        if likeliest > (2 * self.survival.len() + 1000) as f64 {
             return Survival { alive: 0.0, dead: 1.0 };
         }
         let likeliest = likeliest as usize;
@@ -44,14 +44,17 @@ impl AttacksToKill {
         let mut total = 0.0;
         let mut sum = Survival { alive: 0.0, dead: 0.0 };
         for (landed, weight) in upward.take_while(counts).chain(downward.skip(1).take_while(counts)) {
-            let odds = after(landed);
-            sum = Survival { alive: sum.alive + weight * odds.alive, dead: sum.dead + weight * odds.dead };
+            let survival = after(landed);
+            sum = Survival {
+                alive: sum.alive + weight * survival.alive,
+                dead: sum.dead + weight * survival.dead,
+            };
             total += weight;
         }
         Survival { alive: sum.alive / total, dead: sum.dead / total }
     }
 
     pub fn quantile(&self, level: f64) -> f64 {
-        threshold(|attacks| self.ends_within(attacks) >= level - TIE)[1]
+        bisect(|attacks| self.chance_within(attacks) >= level - TIE)[1]
     }
 }

@@ -13,7 +13,7 @@ const FEWEST_ALIKE: usize = 4;
 
 /// A run of steps that no jump leads into or out of.
 #[derive(Hash)]
-pub(crate) struct Stretch {
+pub(crate) struct Region {
     pub steps: Range<StepId>,
     /// Regions of one kind have the same steps.
     pub kind: usize,
@@ -22,29 +22,29 @@ pub(crate) struct Stretch {
 }
 
 /// The program's regions in order; none unless some are repeated.
-pub(crate) fn stretches(program: &Program<'_>, live: &Slice<StepId, Live>) -> Vec<Stretch> {
+pub(crate) fn regions(program: &Program<'_>, live: &Slice<StepId, Live>) -> Vec<Region> {
     if program.items.len() < FEWEST_ALIKE {
         return Vec::new();
     }
     let cuts = cuts(program, live);
     let mut kinds: FxHashMap<Vec<u64>, usize> = FxHashMap::default();
-    let mut stretches = Vec::new();
+    let mut regions = Vec::new();
     let mut words = Vec::new();
     for (&start, &end) in cuts.iter().zip(cuts.iter().skip(1)) {
         words.clear();
-        let mut spelling = Spelling { program, start, before: &live[start], words: &mut words };
-        spelling.steps(program, start..end);
-        live[end].iter().for_each(|&id| spelling.id(id));
+        let mut encoder = RegionEncoder { program, start, before: &live[start], words: &mut words };
+        encoder.steps(program, start..end);
+        live[end].iter().for_each(|&id| encoder.id(id));
         let kind = kinds.get(&words).copied().unwrap_or(kinds.len());
         if kind == kinds.len() {
             kinds.insert(words.clone(), kind);
         }
-        stretches.push(Stretch { steps: start..end, kind, is_repeated: false });
+        regions.push(Region { steps: start..end, kind, is_repeated: false });
     }
     let mut alike = vec![0; kinds.len()];
-    stretches.iter().for_each(|stretch| alike[stretch.kind] += 1);
-    stretches.iter_mut().for_each(|stretch| stretch.is_repeated = alike[stretch.kind] >= FEWEST_ALIKE);
-    if stretches.iter().any(|stretch| stretch.is_repeated) { stretches } else { Vec::new() }
+    regions.iter().for_each(|region| alike[region.kind] += 1);
+    regions.iter_mut().for_each(|region| region.is_repeated = alike[region.kind] >= FEWEST_ALIKE);
+    if regions.iter().any(|region| region.is_repeated) { regions } else { Vec::new() }
 }
 
 /// The steps before which no trial has jumped ahead and no pool is live, where one begins or has just ended.
@@ -68,7 +68,7 @@ fn cuts(program: &Program<'_>, live: &Slice<StepId, Live>) -> Vec<StepId> {
 }
 
 /// Writes steps in a canonical form: words that do not depend on where the steps stand.
-struct Spelling<'a> {
+struct RegionEncoder<'a> {
     program: &'a Program<'a>,
     start: StepId,
     /// What is live at the start.
@@ -76,7 +76,7 @@ struct Spelling<'a> {
     words: &'a mut Vec<u64>,
 }
 
-impl Spelling<'_> {
+impl RegionEncoder<'_> {
     /// Writes some steps of `of`, which is the program or one of its items.
     fn steps(&mut self, of: &Program<'_>, steps: Range<StepId>) {
         self.words.extend([self.before.len(), of.nodes[steps.clone()].len()].map(|count| count as u64));
@@ -106,7 +106,8 @@ impl Spelling<'_> {
                     self.operands(&[*count]);
                     let item = &self.program.items[*item];
                     let start = StepId::from(0);
-                    let mut inner = Spelling { program: self.program, start, before: &[], words: self.words };
+                    let mut inner =
+                        RegionEncoder { program: self.program, start, before: &[], words: self.words };
                     inner.steps(item, start..item.nodes.next_key());
                 }
                 Step::OfPool(pool, query, argument) => {
