@@ -1,4 +1,4 @@
-//! Loads each scenario from a pack, and holds it against the original.
+//! Loads each scenario from a pack, and compares it with the original.
 
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use hitcurve_data::value::Literal;
 use super::{Original, Pack, PackedRows};
 use crate::scenario::{Overrides, Scenario};
 
+/// How a pack that gives the same results still differs from its originals.
 pub(super) struct PackComparison {
     pub has_new_warnings: bool,
 }
@@ -42,12 +43,12 @@ pub(super) fn compare(originals: &[Original<'_>], pack: &Pack, rows: PackedRows)
     Ok(PackComparison { has_new_warnings })
 }
 
-/// Without its list, such as of the columns that nothing reads.
+/// A warning's message without its list, such as of the columns that nothing reads.
 fn gist(warning: &Error) -> Option<&str> {
     warning.message().split(':').next()
 }
 
-/// The paths of a build's own rules and tables enter its seeds, as they are written.
+/// Refuses a pack that changes a build's seeds. The paths of a build's own rules and tables enter them, as written.
 fn compare_seeds(path: &Path, original: &Scenario, packed: &Scenario) -> Result<()> {
     let mut both = original.editions().zip(packed.editions()).map(|(a, b)| (a.sources(), b.sources()));
     let Some((differing, _)) = both.find(|(original, packed)| original.salt != packed.salt) else {

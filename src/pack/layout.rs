@@ -62,6 +62,7 @@ impl PackPaths {
         Self(paths)
     }
 
+    /// Leaves every file at its location.
     #[cfg(target_family = "wasm")]
     pub fn unchanged(originals: &[Original<'_>]) -> Self {
         let locations = originals
@@ -80,6 +81,7 @@ impl PackPaths {
         let mut mentions: Vec<&Mention> = mentions.iter().collect();
         mentions.sort_by_key(|mention| mention.place.range().start);
         let mut mended = text.text().to_owned();
+        // From the last back, so that a replacement does not move the places still to come.
         for Mention { written, place } in mentions.into_iter().rev() {
             let Some(path) = self.mended(location, &written.replace('\\', "/")) else { continue };
             let quoted = if is_rules { format!("\"{path}\"") } else { toml::Value::String(path).to_string() };
@@ -88,7 +90,7 @@ impl PackPaths {
         mended
     }
 
-    /// `None` if what is `written` in the file at `location` may stay.
+    /// The path to put in place of what is `written` in the file at `location`; `None` if that may stay.
     fn mended(&self, location: &Path, written: &str) -> Option<String> {
         let from = folder_of(&self.0[location]);
         match self.0.get(&without_detours(&folder_of(location).join(written))) {
@@ -105,7 +107,8 @@ impl PackPaths {
     }
 }
 
-/// Of the scenarios and what they reach by relative paths. Where that is the root, it is the first scenario's.
+/// The deepest folder that holds the scenarios and all that they reach by relative paths. Where that is the root, it is
+/// the first scenario's folder instead.
 fn common_folder(originals: &[Original<'_>]) -> PathBuf {
     let mut folders = Vec::new();
     for Original { anchor, read, .. } in originals {
@@ -124,6 +127,7 @@ fn shared_start(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(part, _)| part).collect()
 }
 
+/// The relative path from the folder `from` to `to`.
 fn way(from: &Path, to: &Path) -> PathBuf {
     let shared = shared_start(from, to).components().count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);

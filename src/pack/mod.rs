@@ -1,6 +1,7 @@
 //! What goes into a shared page: scenarios with their rules and tables, as text, and nothing that they do not use.
 //!
-//! `layout` gives each file its path, `tables` trims the sheets, and `check` holds the result against the original.
+//! `layout` gives each file its path, `tables` trims the sheets, `writing` makes text of them, and `check` compares the
+//! result with the original.
 
 mod check;
 mod layout;
@@ -22,6 +23,7 @@ use layout::{PackPaths, ScenarioFolder};
 use tables::TableFiles;
 use writing::Style;
 
+/// The files of a shared page, and what to tell the user about them.
 #[derive(Clone, Default)]
 pub(crate) struct Pack {
     /// Text files, by relative paths with `/`.
@@ -45,13 +47,13 @@ struct Original<'a> {
 /// Which rows of the tables a pack holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum PackedRows {
-    /// Those that some point reads.
+    /// Only the rows that some point reads.
     Read,
     All,
 }
 
 impl PackedRows {
-    /// Notes them in the scenario's tables.
+    /// Marks these rows as read in the scenario's tables. That takes a small run if any table is looked up.
     fn note(self, scenario: &mut Scenario) {
         if self == Self::All {
             scenario.note_all_rows();
@@ -64,13 +66,13 @@ impl PackedRows {
     }
 }
 
-/// Each of the `scenarios` gives the same results from the pack as from `files`, or else it is refused.
+/// Packs the `scenarios`. Each gives the same results from the pack as from `files`, or else it is refused.
 #[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(crate) fn pack(files: &dyn Files, scenarios: &[PathBuf], rows: PackedRows) -> Result<Pack> {
     pack_with(files, scenarios, rows, PackPaths::of)
 }
 
-/// For files that are a page's already, and keep their paths.
+/// Packs files that are already a page's, and so keep their paths.
 #[cfg(target_family = "wasm")]
 pub(crate) fn pack_in_place(files: &dyn Files, scenarios: &[PathBuf]) -> Result<Pack> {
     pack_with(files, scenarios, PackedRows::Read, PackPaths::unchanged)

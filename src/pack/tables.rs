@@ -10,18 +10,19 @@ use hitcurve_data::sheet::{ColumnUse, Sheet, SheetRow};
 use super::Pack;
 use super::writing::{self, Style, Trimmed};
 
-/// Of the columns or sheets in one sentence.
+/// How many rows, columns or sheets one sentence names.
 const MOST_NAMED: usize = 8;
 
-/// By their paths in the pack. A file has an entry for each of its sheets, and for each cut of them.
+/// The tables' files, by their paths in the pack. A file has an entry for each of its sheets, and for each cut of them.
 #[derive(Default)]
 pub(super) struct TableFiles<'a>(BTreeMap<String, Vec<UsedSheet<'a>>>);
 
+/// A sheet, with all that any scenario uses of it.
 struct UsedSheet<'a> {
     sheet: &'a Sheet,
-    /// For each column.
+    /// How each column is used, if at all.
     uses: Vec<Option<ColumnUse>>,
-    /// Those that are read, by their numbers.
+    /// The rows that are read, by their numbers.
     rows: BTreeMap<usize, &'a SheetRow>,
     /// Whether it is read from its workbook where no sheet is named.
     is_default: bool,
@@ -45,6 +46,7 @@ impl<'a> TableFiles<'a> {
         sheets[at].add(sheet)
     }
 
+    /// Adds each sheet to `pack`, trimmed, with the sentences on what it holds and lacks.
     pub fn write(&self, style: Style, pack: &mut Pack) {
         for (path, sheets) in &self.0 {
             let mut sheets: Vec<&UsedSheet<'_>> = sheets.iter().collect();

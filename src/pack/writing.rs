@@ -4,6 +4,7 @@ use hitcurve_data::sheet::packed::preface;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+/// The cells that a pack keeps of one sheet.
 pub(super) struct Trimmed<'a> {
     pub header: Vec<&'a str>,
     pub rows: Vec<Vec<&'a str>>,
@@ -13,11 +14,12 @@ pub(super) struct Trimmed<'a> {
     pub lacks_rows: bool,
 }
 
+/// Whether a CSV file opens with a line on how to read it.
 #[derive(Clone, Copy)]
 pub(super) enum Style {
     /// As anyone would write it.
     Plain,
-    /// It says that it is trimmed, where the cells that are gone told how to read the others.
+    /// With a first line that says it is trimmed, for when the cells that are gone told how to read the others.
     Prefaced,
 }
 
@@ -33,7 +35,7 @@ pub(super) fn csv(table: &Trimmed<'_>, style: Style) -> String {
     String::from_utf8_lossy(&writer.into_inner().expect("they go to memory")).into_owned()
 }
 
-/// Each row has every member, which keeps the columns in their order.
+/// The table as a list of objects. Each row has every member, which keeps the columns in their order.
 pub(super) fn json(table: &Trimmed<'_>) -> String {
     let object = |row: &Vec<&str>| {
         let member =

@@ -50,7 +50,7 @@ impl Edition {
         self.questions.formula(formula)
     }
 
-    /// Whether it holds at this step, as any edition does unless the step is another's build.
+    /// Whether this edition holds at a step of `axis`. It does unless the step is another edition's build.
     pub(crate) fn serves(&self, axis: &Axis, step: usize) -> bool {
         axis.kind != AxisKind::Builds || self.sources.builds.iter().any(|build| *build == axis.label(step))
     }
@@ -67,7 +67,8 @@ impl Edition {
         self.questions.fight.as_ref()
     }
 
-    /// What each attack yields past its outputs. In a fight, it is whole fights that yield the [`shares`](Self::shares).
+    /// The shares that each attack yields, after its outputs. None in a fight, where whole fights yield the
+    /// [`shares`](Self::shares).
     pub(crate) fn shares_of_attacks(&self) -> &[Formula] {
         if self.fight().is_some() { &[] } else { &self.questions.shares.raw }
     }

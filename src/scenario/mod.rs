@@ -1,5 +1,8 @@
-//! Scenario files: TOML (`document`) → settings and sweeps (`sections`, `table`) → a typed `grid`
-//! (`resolve`), and the `questions` to ask at each of its points. `loader` takes a file through these steps.
+//! Reads and checks a scenario file, which gives a [`Scenario`].
+//!
+//! `source` parses the TOML. `settings` and `table` read what it sets and sweeps, which becomes a typed `grid` of
+//! points. `questions` reads what to ask at each point. `patch` repeats all this for each build that has rules or
+//! tables of its own, to give an `edition` each. `source::loader` takes a file through these steps.
 
 mod edition;
 mod grid;
@@ -64,7 +67,7 @@ pub struct Scenario {
     warnings: Vec<Error>,
     /// Never empty. All have the same points and columns.
     editions: List<EditionId, Edition>,
-    /// One for each build, or none if there is one edition.
+    /// The edition of each build. Empty if there is only one edition.
     editions_of_builds: Vec<EditionId>,
 }
 
@@ -115,7 +118,7 @@ impl Scenario {
         Loader { path, overrides, files: Noting::new(files), inventory: None }.scenario(file)
     }
 
-    /// One point of these rules, with every input at its default.
+    /// A scenario of one point for the rules called `name`, with every input at its default.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn of_rules(name: &str, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
         let rules = RulesFile::load(name, Path::new(""), files)?;
@@ -123,7 +126,7 @@ impl Scenario {
             .bare_rules(name, rules)
     }
 
-    /// The one point of rules that come from no file.
+    /// A scenario of one point, for rules that come from no file.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn of_given_rules(rules: Rules, overrides: &Overrides) -> Result<Self> {
         let rules = RulesFile { rules, source: String::new(), warnings: Vec::new() };
@@ -152,6 +155,7 @@ impl Scenario {
         self.warnings.iter().map(Error::as_warning).collect()
     }
 
+    /// The warnings, each with its place, before they are made into text.
     pub(crate) fn diagnostics(&self) -> &[Error] {
         &self.warnings
     }
@@ -160,7 +164,7 @@ impl Scenario {
         &self.file_name
     }
 
-    /// The rules and tables that it read from disk, and its own file: no report may replace them.
+    /// The scenario's own file, and the rules and tables that it read from disk. No report may replace them.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn files(&self) -> &[PathBuf] {
         &self.files
@@ -214,6 +218,7 @@ impl Scenario {
         &self.first_edition().questions.metrics
     }
 
+    /// All that the columns in `read` depend on, through any metrics.
     pub(crate) fn dependencies(&self, read: impl IntoIterator<Item = ColumnId>) -> Dependencies {
         self.first_edition().questions.dependencies(read)
     }
@@ -245,7 +250,7 @@ impl Scenario {
         self.first_edition().questions.spreads_read.contains(&output)
     }
 
-    /// Drops the other points, and the questions that look across them.
+    /// Keeps only the first point, and drops the questions that look across points.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn keep_first_point(&mut self) {
         self.editions.truncate(1);
@@ -273,7 +278,7 @@ impl Scenario {
         builds.map_or(0.into(), |builds| self.editions_of_builds[self.grid().axes[builds].step(point)])
     }
 
-    /// For what all editions have alike, or where one must speak for all.
+    /// The first build's edition. Use it for what all editions have alike, or where one must stand for all.
     pub(crate) fn first_edition(&self) -> &Edition {
         &self.editions[EditionId::from(0)]
     }
@@ -287,13 +292,13 @@ impl Scenario {
         self.first_edition().rules.schema()
     }
 
-    /// Whether it has a `[fight]`, so that each trial is a whole fight.
+    /// Whether the scenario has a `[fight]`, so that each trial is a whole fight.
     pub(crate) fn is_fight(&self) -> bool {
         self.first_edition().fight().is_some()
     }
 }
 
-/// Has the first edition allow for the others, and finds the edition of each build.
+/// Merges the other editions' caveats and axes into the first, and returns the edition of each build.
 fn join_editions(editions: &mut Slice<EditionId, Edition>) -> Vec<EditionId> {
     let Some((first, others @ [_, ..])) = editions.raw.split_first_mut() else { return Vec::new() };
     others.iter().for_each(|other| first.allow_for(other));

@@ -1,4 +1,5 @@
-//! The two scenarios that a search makes of one with `top`: a lean one to judge sets by, and a small one to run.
+//! The two scenarios that a search derives from one with `top`: a lean one to evaluate sets by, and a narrowed one of
+//! the best sets, for the report.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +17,7 @@ use super::{
 };
 
 impl Scenario {
-    /// What to search for, unless that has been done.
+    /// What to search for. `None` without `top`, under `solve`, or once the grid is narrowed to the chosen sets.
     pub(crate) fn search(&self) -> Option<(&Compare, &Top)> {
         let compare = self
             .compare()
@@ -24,13 +25,13 @@ impl Scenario {
         Some((compare, compare.top.as_ref()?))
     }
 
-    /// The points of the axes that do not compete.
+    /// How many points one set has: the product of the lengths of the axes that do not compete.
     pub(crate) fn points_of_set(&self) -> usize {
         let across = self.compare().map_or(&[][..], |compare| &compare.across);
         self.grid().len() / across.iter().map(|&axis| self.grid().axes[axis].len()).product::<usize>()
     }
 
-    /// The same questions at the points of these `sets` only.
+    /// A copy that asks the same questions, at the points of these `sets` only.
     pub(crate) fn narrowed(&self, compare: &Compare, sets: &[usize]) -> Result<Self> {
         self.revised(
             &|grid| grid.narrowed(&compare.across, sets),
@@ -39,7 +40,7 @@ impl Scenario {
         )
     }
 
-    /// With no question but `by` and `where`, and nothing that those do not read.
+    /// A copy that asks only `[compare]`'s `by` and `where`, and measures nothing that they do not read.
     pub(crate) fn lean(&self, compare: &Compare) -> Result<Self> {
         let dependencies = self.dependencies(compare.columns_read());
         let measured = || dependencies.measured.iter().map(|&column| self.columns()[column].quantity);
@@ -77,7 +78,8 @@ impl Scenario {
         self.revised(&Grid::clone, &sections, &sections.texts())
     }
 
-    /// As `outputs` would list them. A fight finds for itself what its formulas and a kill need.
+    /// The names of the outputs that `dependencies` read, as `outputs` would list them. A fight finds for itself what
+    /// its formulas and a kill need.
     fn outputs_read(&self, dependencies: &Dependencies) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
         let mut of_attacks = BTreeSet::new();
@@ -99,14 +101,14 @@ impl Scenario {
         names
     }
 
-    /// From now on it samples so many `trials`, with bits that no other `round` and no run has.
+    /// Sets the number of `trials`, and a seed that neither another `round` nor the `original` has.
     pub(crate) fn sample_afresh(&mut self, original: &Self, trials: u64, round: u64) {
         self.effort = Effort::Trials(trials);
         self.seed = mix(original.seed, round + 1);
     }
 
-    /// Each edition asks these `sections` of the grid that `regrid` makes of its own. See [`outputs::keep_needed`]
-    /// for `texts`.
+    /// A copy in which each edition asks these `sections`, of the grid that `regrid` makes of its own. See
+    /// [`outputs::keep_needed`] for `texts`.
     fn revised(
         &self,
         regrid: &dyn Fn(&Grid) -> Grid,
@@ -140,7 +142,7 @@ impl Scenario {
 }
 
 impl Edition {
-    /// Two of its points measure alike if they agree in these.
+    /// The stats that vary and that measuring reads. Two points that agree in these measure alike.
     pub(crate) fn stats_measured(&self) -> Vec<StatId> {
         let constants = self.grid.constants();
         let read: BTreeSet<StatId> =

@@ -16,20 +16,22 @@ index_types! {
 
 pub(crate) type AxisSet = BTreeSet<AxisId>;
 
+/// One dimension of the grid: a sweep, the builds, or the sets that a search has chosen.
 #[derive(Clone)]
 pub(crate) struct Axis {
     pub name: String,
     pub kind: AxisKind,
     pub(crate) steps: AxisSteps,
-    /// How many points lie between two of its steps.
+    /// How far the point's number moves from one step to the next.
     pub(crate) stride: usize,
     /// Of [`AxisKind::Sets`]: the axes that it stands for, each with a step for each set.
     pub(crate) parts: Vec<Axis>,
 }
 
+/// What an axis runs over.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum AxisKind {
-    /// It sweeps this one stat.
+    /// The values of this one stat.
     Stat(StatId),
     Table,
     Spend,
@@ -38,6 +40,7 @@ pub(crate) enum AxisKind {
     Sets,
 }
 
+/// An axis's steps, typed.
 #[derive(Clone)]
 pub(crate) enum AxisSteps {
     Numbers {
@@ -46,27 +49,31 @@ pub(crate) enum AxisSteps {
     },
     /// Choices, a table's rows, or builds.
     Labelled(Vec<LabelledStep>),
-    /// Only a grid that is to be searched keeps these; any other lists them.
+    /// The unlisted steps of a `take` or a `spend`. Only a grid that is to be searched keeps these; any other lists
+    /// them.
     Combined(Combined),
 }
 
+/// A step that has a name, with all that it sets.
 #[derive(Clone)]
 pub(crate) struct LabelledStep {
     pub label: String,
-    /// Where a table is labelled by a column of numbers.
+    /// The label as a number, where a table is labelled by a column of numbers.
     pub number: Option<Value>,
     pub assignments: Vec<Assignment>,
 }
 
+/// A setting once it is typed: a stat, and what it is given.
 #[derive(Clone)]
 pub(crate) struct Assignment {
     pub stat: StatId,
     pub given: Given,
 }
 
+/// What an [`Assignment`] gives its stat.
 #[derive(Clone)]
 pub(crate) enum Given {
-    /// Text and dice keep the spelling that they have here.
+    /// A plain value. Text and dice keep the spelling that they have here.
     Value(Value, Option<Box<str>>),
     Formula(Arc<Formula>),
     /// So many points more than the stat would have.
@@ -134,18 +141,18 @@ impl Axis {
         }
     }
 
-    /// All that its first step sets, even if the steps are not listed.
+    /// All that the first step sets, even if the steps are not listed.
     pub fn first_assignments(&self) -> Vec<Assignment> {
         self.with_steps(0..1).assignments(0).to_vec()
     }
 
-    /// Those of all its steps.
+    /// The [`assignments`](Self::assignments) of all the steps.
     pub(super) fn all_assignments(&self) -> impl Iterator<Item = &Assignment> {
         let distinct = if matches!(self.steps, AxisSteps::Labelled(_)) { self.len() } else { 1 };
         (0..distinct).flat_map(|step| self.assignments(step))
     }
 
-    /// Those that it moves, some more than once.
+    /// The stats that this axis moves, some more than once.
     pub(crate) fn stats(&self) -> impl Iterator<Item = StatId> {
         let others = match &self.steps {
             AxisSteps::Numbers { stat, .. } => std::slice::from_ref(stat),
@@ -176,7 +183,7 @@ impl Axis {
         self.ascending()[(self.len() - 1) / 2]
     }
 
-    /// With only these steps, each of them listed.
+    /// A copy with only the `kept` steps, each of them listed.
     pub(super) fn with_steps(&self, kept: impl Iterator<Item = usize>) -> Self {
         let steps = match &self.steps {
             AxisSteps::Numbers { stat, values } => {
@@ -190,6 +197,7 @@ impl Axis {
         Self { name: self.name.clone(), kind: self.kind, steps, stride: self.stride, parts: Vec::new() }
     }
 
+    /// Turns combined steps into labelled ones.
     pub(crate) fn list_steps(&mut self) {
         if matches!(self.steps, AxisSteps::Combined(_)) {
             *self = self.with_steps(0..self.len());

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::axis::{Assignment, Given, LabelledStep};
 use super::splits::Splits;
 
+/// The steps of a `take` or a `spend`: one for each split.
 #[derive(Clone)]
 pub(crate) struct Combined {
     pub splits: Splits,
@@ -16,6 +17,7 @@ pub(crate) struct Combined {
     pub common: Vec<Assignment>,
 }
 
+/// What a split shares its total among: a table's rows, or stats.
 #[derive(Clone)]
 pub(crate) enum SetSlots {
     /// Each of `row_stats` holds one of the rows that are taken.
@@ -25,13 +27,13 @@ pub(crate) enum SetSlots {
 }
 
 impl Combined {
-    /// Those that it moves, past the `common` ones.
+    /// The stats that the steps move, apart from those in `common`.
     pub fn stats(&self) -> &[StatId] {
         let (SetSlots::Rows { row_stats: stats, .. } | SetSlots::Stats { stats, .. }) = &self.slots;
         stats
     }
 
-    /// Past the `common` ones; none is a formula.
+    /// What the step of this `number` sets, apart from `common`. None of it is a formula.
     pub fn assignments(&self, number: usize) -> SmallVec<[Assignment; 8]> {
         let given = |own: usize| match &self.slots {
             SetSlots::Rows { rows, .. } => Given::Value(Value::Int(usize::from(rows[own].0) as i64), None),
@@ -41,7 +43,7 @@ impl Combined {
         self.stats().iter().zip(self.for_each_stat(number)).map(assignment).collect()
     }
 
-    /// `Agility + Fortune`, or `12 + 18 + 0`.
+    /// A step's label, such as `Agility + Fortune` or `12 + 18 + 0`.
     pub fn label(&self, number: usize) -> String {
         let part = |own: usize| match &self.slots {
             SetSlots::Rows { rows, .. } => rows[own].1.clone(),

@@ -1,4 +1,8 @@
-//! The points of a scenario. `values` works out what holds at each.
+//! The points of a scenario: the Cartesian product of its axes.
+//!
+//! A point is a mixed-radix number, with a digit for each `axis`. `stat` lists the values that a point has, and
+//! `values` works them out. `steps` makes the axes of the sweeps; `combined` and `splits` serve those with too many
+//! steps to list.
 
 pub(crate) mod axis;
 pub(crate) mod combined;
@@ -21,6 +25,7 @@ use rustc_hash::FxHashSet;
 use axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, AxisSteps, Given, LabelledStep};
 use stat::Stats;
 
+/// A scenario's axes and stats, and what each stat is given at each point.
 #[derive(Clone)]
 pub(crate) struct Grid {
     /// Numbered by edition, so the rest of the crate asks [`Edition::stats`](super::Edition::stats).
@@ -31,8 +36,9 @@ pub(crate) struct Grid {
     pub fixed: Vec<(String, String)>,
     /// The rules' defaults that are formulas of stats that the scenario moves.
     pub(super) defaults: Vec<Assignment>,
+    /// What the file's sections and `--set` give, typed.
     pub(super) base: Vec<Assignment>,
-    /// Those that a weight or `solve` gives other values than their points have.
+    /// The stats that a weight or `solve` gives other values than their points have.
     pub(super) nudged: Vec<StatId>,
     /// The stats that may have a formula or a share of points, each after those that it reads.
     pub(super) formula_order: Vec<StatId>,
@@ -48,13 +54,14 @@ pub(crate) struct Nudge {
 }
 
 impl Nudge {
-    /// The stat ends up with just this value.
+    /// A nudge after which the stat has just this value, with no spent points on top.
     pub fn to(stat: StatId, value: Value) -> Self {
         Self { stat, value, gets_shares: false }
     }
 }
 
 impl Grid {
+    /// The number of points.
     pub fn len(&self) -> usize {
         self.axes.last().map_or(1, |axis| axis.stride * axis.len())
     }
@@ -84,7 +91,7 @@ impl Grid {
         })
     }
 
-    /// Those of the file, even where the sets of a search stand for some.
+    /// The axes that the file has, even where the sets of a search stand for some.
     pub(super) fn written_axes(&self) -> impl Iterator<Item = &Axis> + Clone {
         self.axes.iter().flat_map(Axis::own_or_parts)
     }
@@ -123,7 +130,7 @@ impl Grid {
         self.combinations(axes).into_iter().map(move |offset| origin + offset)
     }
 
-    /// Those of [`columns`](Self::columns) that belong to `axes`.
+    /// The [`columns`](Self::columns) that belong to `axes`.
     pub fn columns_of<'a>(&self, axes: impl IntoIterator<Item = &'a AxisId>) -> Vec<&Axis> {
         let names: Vec<&str> = axes
             .into_iter()
@@ -138,7 +145,7 @@ impl Grid {
         described(self.columns(), point)
     }
 
-    /// The contender that `point` belongs to, with `stat_name` to put a stat's name in words.
+    /// The name of the contender that `point` belongs to, with `stat_name` to put a stat's name in words.
     pub fn contender(&self, across: &[AxisId], point: usize, stat_name: fn(&str) -> String) -> String {
         let name = |&axis: &AxisId| {
             let axis = &self.axes[axis];
@@ -233,7 +240,7 @@ impl Grid {
         values
     }
 
-    /// Those that set a stat, at any point.
+    /// The formulas that set a stat, at any point.
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         self.assignments().filter_map(|assignment| match &assignment.given {
             Given::Formula(formula) => Some(&**formula),
@@ -241,7 +248,7 @@ impl Grid {
         })
     }
 
-    /// Those that have a formula or a share of points anywhere.
+    /// The stats that have a formula or a share of points anywhere, each after those that it reads.
     pub fn stats_with_formulas(&self) -> &[StatId] {
         &self.formula_order
     }
@@ -250,7 +257,7 @@ impl Grid {
         !self.formula_order.is_empty()
     }
 
-    /// The same with only these `sets`, each a point at the first step of the axes that do not compete. They take the
+    /// A copy with only these `sets`, each a point at the first step of the axes that do not compete. They take the
     /// place of those that do, as the last axis.
     pub(super) fn narrowed(&self, across: &[AxisId], sets: &[usize]) -> Self {
         let step = |&set: &usize| LabelledStep {
@@ -308,7 +315,7 @@ fn described<'a>(axes: impl IntoIterator<Item = &'a Axis>, point: usize) -> Stri
     parts.collect::<Vec<_>>().join(", ")
 }
 
-/// `Sword + Cape`, or `Sword / Agility + Fortune`.
+/// Joins labels as `Sword + Cape`, or where one has a `+` of its own, as `Sword / Agility + Fortune`.
 pub(crate) fn joined_labels(labels: &[String]) -> String {
     labels.join(if labels.iter().any(|label| label.contains(" + ")) { " / " } else { " + " })
 }

@@ -1,15 +1,16 @@
-//! The steps of an axis that lie one change away from another, for a search.
+//! Neighbourhoods for local search: the steps of an axis that lie one change away from a given step.
 
 use rand::{Rng, RngExt};
 
 use super::axis::{Axis, AxisSteps};
 use super::splits::Splits;
 
-/// An axis of numbers with more steps has only some for neighbours.
+/// On an axis of numbers with more steps than this, only some of the others are a step's neighbours.
 const MOST_NUMBERS: usize = 64;
 
 impl Axis {
-    /// Any other name; a number at a distance that doubles; or a row exchanged, or points moved to another stat.
+    /// The steps one change away from `step`: any other name; a number at a distance that doubles; or a row exchanged,
+    /// or points moved to another stat.
     pub fn neighbours(&self, step: usize) -> Vec<usize> {
         match &self.steps {
             AxisSteps::Combined(combined) => all_moves(&combined.splits, step),
@@ -23,7 +24,7 @@ impl Axis {
         }
     }
 
-    /// It may be `step` itself.
+    /// A random step one change away from `step`, or at times `step` itself.
     pub fn random_neighbour(&self, step: usize, rng: &mut impl Rng) -> usize {
         match &self.steps {
             AxisSteps::Combined(combined) => random_move(&combined.splits, step, rng).unwrap_or(step),
@@ -46,7 +47,7 @@ fn distances(most: usize) -> impl Iterator<Item = usize> {
     doubling.take_while(move |&distance| distance < most).chain((most > 0).then_some(most))
 }
 
-/// From 1 to `most`, and as likely to be small as large.
+/// A random distance from 1 to `most`, about as likely to be of one order of magnitude as of another.
 fn any_scale(most: usize, rng: &mut impl Rng) -> usize {
     let reach = 1usize << rng.random_range(0..=most.ilog2() + 1);
     rng.random_range(1..=reach).min(most)

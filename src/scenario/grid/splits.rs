@@ -1,4 +1,5 @@
-//! The ways to share a total among slots, numbered without being listed.
+//! The ways to share a total among slots, numbered without being listed: combinatorial ranking and unranking of bounded
+//! integer compositions.
 //!
 //! Taking two rings shares 2 among a table's rows, and spending 30 points shares 30 among stats.
 
@@ -13,18 +14,18 @@ pub(crate) type Portion = (usize, usize);
 /// The slots that get anything, in order.
 pub(crate) type Split = SmallVec<[Portion; 8]>;
 
-/// Those that give the first slots most come first.
+/// All the splits of a total among slots that have caps. Those that give the first slots most come first.
 #[derive(Clone)]
 pub(crate) struct Splits {
     caps: Vec<usize>,
     total: usize,
-    /// For each slot and each amount, the ways to share any less among this slot and the later ones. Those of one
-    /// amount stop growing at `usize::MAX`, which no run may reach.
+    /// Prefix sums: for each slot and each amount, the ways to share any less among this slot and the later ones. The
+    /// ways for one amount saturate at `usize::MAX`, which no run may reach.
     ways_below: Vec<u128>,
 }
 
 impl Splits {
-    /// No slot gets more than its cap.
+    /// Counts the splits of `total` in which no slot gets more than its cap, by dynamic programming.
     pub fn new(caps: Vec<usize>, total: usize) -> Result<Self> {
         SPLIT_CELLS.check(caps.len().saturating_mul(total))?;
         let width = total + 2;
@@ -40,7 +41,7 @@ impl Splits {
         Ok(Self { caps, total, ways_below })
     }
 
-    /// Those that `other`, of the same slots and total, has too.
+    /// The splits that `other`, of the same slots and total, has too.
     pub fn within(&self, other: &Self) -> Result<Self> {
         Self::new(self.caps.iter().zip(&other.caps).map(|(own, its)| *own.min(its)).collect(), self.total)
     }
@@ -53,6 +54,7 @@ impl Splits {
         self.caps.len()
     }
 
+    /// The ways to share `amount` among this slot and the later ones.
     fn ways(&self, slot: usize, amount: usize) -> usize {
         self.ways_of(slot, amount..amount + 1)
     }
@@ -67,6 +69,7 @@ impl Splits {
         self.ways_of(slot + 1, left + 1 - amount..left + 1)
     }
 
+    /// The split that has this `number` (unranking).
     pub fn nth(&self, number: usize) -> Split {
         let mut split = Split::new();
         let mut left = self.total;
@@ -85,6 +88,7 @@ impl Splits {
         split
     }
 
+    /// The inverse of [`nth`](Self::nth) (ranking).
     fn number_of(&self, split: &[Portion]) -> usize {
         let mut left = self.total;
         let mut from_last = 0;
@@ -112,7 +116,7 @@ impl Splits {
     }
 }
 
-/// The first of `range` holds, and none after one that does not.
+/// The last number of `range` that `holds`, by binary search. The first must hold, and none after one that does not.
 fn last_that(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
     while range.len() > 1 {
         let middle = range.start.midpoint(range.end);

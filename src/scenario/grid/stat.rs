@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::scenario::patch::Patched;
 
+/// A named value that every point has.
 #[derive(Clone)]
 pub(crate) struct Stat {
     pub name: String,
@@ -34,6 +35,7 @@ pub(crate) struct Stat {
     pub(crate) cell: Option<(Expr, Type)>,
 }
 
+/// Where a stat comes from, and so whether it can be set or read.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum StatKind {
     Input,
@@ -52,10 +54,11 @@ impl StatKind {
     }
 }
 
+/// All of an edition's stats, which is the symbol table of its formulas.
 #[derive(Clone, Default)]
 pub(crate) struct Stats {
     list: List<StatId, Stat>,
-    /// Under each name as declared, and in lower case.
+    /// Each stat, under its name as declared and in lower case.
     numbers: FxHashMap<String, StatId>,
     /// All that the scenario's formulas can look up.
     pub tables: Tables,
@@ -93,6 +96,7 @@ impl Stats {
         Self { tables, ..Self::default() }
     }
 
+    /// The stats that are the rules' inputs, under the rules' own numbers.
     pub(crate) fn of(rules: &Rules, tables: Tables) -> Self {
         let mut stats = Self::new(tables);
         for input in &rules.inputs {
@@ -127,6 +131,7 @@ impl Stats {
         number
     }
 
+    /// Adds a stat, unless its name is taken.
     pub(crate) fn add(&mut self, name: &str, ty: Type, kind: StatKind, place: &Place) -> Result<StatId> {
         if self.find(name).is_some() {
             return Err(place.error(format!("two columns are named `{name}`")));
@@ -135,6 +140,7 @@ impl Stats {
         Ok(self.push(name, ty, kind))
     }
 
+    /// The stat of this name: exactly, or else in any letter case.
     pub fn find(&self, name: &str) -> Option<StatId> {
         self.numbers.get(name).or_else(|| self.numbers.get(&name.to_lowercase())).copied()
     }
@@ -270,24 +276,24 @@ impl Stat {
         })
     }
 
-    /// Whether its default is 0, false or empty, as a cell that is left empty means.
+    /// Whether the default is 0, false or empty, which is what an empty cell means.
     pub(crate) fn defaults_to_nothing(&self, stats: &Stats) -> bool {
         matches!(&*self.ty.show(self.default, &stats.tables.lexicon), "" | "0" | "false" | "none")
     }
 
-    /// Its default as a scenario would set it in its section: `hp = 30`.
+    /// The default as a scenario would set it in its section: `hp = 30`.
     pub(crate) fn line_of_default(&self, stats: &Stats) -> String {
         let value = self.ty.show(self.default, &stats.tables.lexicon);
         let is_bare = self.ty.is_number() || self.ty == Type::Bool;
         format!("{} = {}", self.key(), if is_bare { value } else { toml::Value::from(value).to_string() })
     }
 
-    /// `hp`, of `defender.hp`.
+    /// The name without its group: `hp`, of `defender.hp`.
     pub(crate) fn key(&self) -> &str {
         self.name.split_once('.').map_or(&self.name, |(_, key)| key)
     }
 
-    /// `[defender]`, of `defender.hp`.
+    /// The section that sets the stat: `[defender]`, of `defender.hp`.
     pub(crate) fn section(&self) -> String {
         format!("[{}]", self.name.split('.').next().unwrap_or_default())
     }

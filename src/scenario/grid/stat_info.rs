@@ -41,6 +41,7 @@ pub enum StatType {
     Choice(Vec<String>),
 }
 
+/// Describes each input and var.
 pub(crate) fn all(rules: &Rules, stats: &Stats) -> Vec<StatInfo> {
     let settable =
         stats.iter_enumerated().filter(|(_, stat)| matches!(stat.kind, StatKind::Input | StatKind::Var));

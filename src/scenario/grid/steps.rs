@@ -17,11 +17,12 @@ use crate::scenario::settings::sweep::{NamedStep, Setting, Sweep, SweepSteps};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum GridCoverage {
     EveryPoint,
-    /// It may then be far larger.
+    /// Only the points that a search visits, so the grid may be far larger.
     Search,
 }
 
 impl GridCoverage {
+    /// Refuses a grid of so many `points`, if that is past the limit, and blames `sweep`.
     pub fn check(self, points: usize, sweep: &Sweep) -> Result<()> {
         let is_of_sets = sweep.take.is_some() || sweep.kind == AxisKind::Spend;
         let checked = match self {
@@ -35,6 +36,7 @@ impl GridCoverage {
     }
 }
 
+/// An axis for each sweep. `fixed` gives the value of a stat that has the same one at every point.
 pub(crate) fn axes(
     stats: &Stats,
     sweeps: &[Sweep],
@@ -53,7 +55,7 @@ pub(crate) fn axes(
     Ok(axes)
 }
 
-/// `fixed` gives the value of a stat that has the same one at every point.
+/// A sweep's steps, typed. See [`axes`] for `fixed`.
 fn steps(stats: &Stats, sweep: &Sweep, fixed: impl Fn(StatId) -> Option<Value>) -> Result<AxisSteps> {
     if let (Some(take), SweepSteps::Choices(rows)) = (&sweep.take, &sweep.steps) {
         let common = rows[0].settings.iter().map(|setting| assignment(stats, setting));
@@ -112,7 +114,7 @@ fn steps(stats: &Stats, sweep: &Sweep, fixed: impl Fn(StatId) -> Option<Value>) 
     }
 }
 
-/// Two steps of one label could not be told apart in a report.
+/// Refuses two steps with the same key, which a report could not tell apart.
 pub(crate) fn reject_repeats<'a>(steps: impl Iterator<Item = (u64, &'a Place)>) -> Result<()> {
     let mut seen = FxHashMap::default();
     for (key, place) in steps {

@@ -14,11 +14,12 @@ use super::stat::StatKind;
 use super::{Grid, Nudge};
 
 impl Grid {
+    /// Every stat's value at `point`, with the `nudge` applied before the formulas.
     pub(crate) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
         self.values_without(point, nudge, |_| false)
     }
 
-    /// As if the axes that are `left_out` set nothing.
+    /// As [`values`](Self::values), but the axes that are `left_out` set nothing.
     pub(crate) fn values_without(
         &self,
         point: usize,
@@ -55,7 +56,7 @@ impl Grid {
         Ok(draft.values)
     }
 
-    /// Whether it only passes on a number that was written without `%`.
+    /// Whether `formula` only passes on a number that was written without `%`.
     fn is_plain_number(&self, formula: &Formula) -> bool {
         let expr =
             if let Expr::Unary(Unary::ToFloat, number, _) = &formula.expr { number } else { &formula.expr };
@@ -68,6 +69,8 @@ impl Grid {
             }
     }
 
+    /// A stat's final value: that of its formula if it has one, plus any points spent on it, checked against its
+    /// bounds.
     fn worked_out(&self, stat: StatId, draft: &PointDraft<'_>) -> Result<Value> {
         let formula = draft.formulas[stat];
         let mut value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
@@ -95,8 +98,9 @@ impl Grid {
 /// A point's values before its formulas are evaluated.
 struct PointDraft<'a> {
     values: List<StatId, Value>,
-    /// Empty if the scenario has none.
+    /// Each stat's formula. Empty if the scenario has none.
     formulas: List<StatId, Option<&'a Formula>>,
+    /// The points that are spent on stats.
     shares: SmallVec<[(StatId, i64); 8]>,
 }
 

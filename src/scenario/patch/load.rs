@@ -31,13 +31,14 @@ pub(crate) struct Kin {
     /// The names of the tables that any of the rules declare.
     pub declared_tables: Vec<String>,
     pub patched: Patched,
-    /// For each swept table, once the first edition has chosen.
+    /// The rows of each swept table, once the first edition has chosen them.
     pub rows: Vec<ChosenRows>,
     /// The columns that set a stat which no result has depended on, in any edition so far.
     pub inert: Option<Vec<table::InertColumn>>,
 }
 
 impl Loader<'_> {
+    /// Reads every edition of `document`, and makes the scenario of them.
     pub(in crate::scenario) fn editions(&self, document: &Item) -> Result<Scenario> {
         let lexicon = Tables::default();
         let mut drafts: Vec<EditionDraft<'_>> = Vec::new();
@@ -54,6 +55,7 @@ impl Loader<'_> {
         Ok(scenario)
     }
 
+    /// Finishes each of the `drafts`, and makes the scenario of them.
     pub(in crate::scenario) fn of_drafts(
         &self,
         document: &Item,
@@ -86,7 +88,7 @@ impl Loader<'_> {
         self.complete(document, editions.into(), warnings)
     }
 
-    /// Its tables share the lexicon of `none_yet`.
+    /// Reads one edition's rules and looked-up tables. The tables share the lexicon of `none_yet`.
     fn draft<'d>(
         &self,
         document: &'d Item,
@@ -122,6 +124,7 @@ impl Loader<'_> {
     }
 }
 
+/// Drops the outputs that nothing needs, gives a fight's rules both sides, and aligns the rules of all `drafts`.
 fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Kin> {
     let is_fight = document.get("fight").is_some();
     let (questions, texts) = (QuestionSections::of(document)?, document.texts());

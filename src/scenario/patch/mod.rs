@@ -27,7 +27,7 @@ pub(super) use review::review_inputs;
 /// The keys of a build that set no stat.
 pub(super) const KEYS: [&str; 3] = ["name", "rules", "tables"];
 
-/// What one edition is read with.
+/// The rules and tables that one build puts in place of the scenario's. The default replaces nothing.
 #[derive(Clone, Default)]
 pub(crate) struct Patch<'d> {
     /// The build that has the rules or tables. Without one, this serves all the builds that have none.
@@ -40,17 +40,17 @@ pub(crate) struct Patch<'d> {
 pub(crate) struct Sources {
     /// The names of the builds that run on it.
     pub builds: Vec<String>,
-    /// The file's name, without its folder.
+    /// The name of the rules' file, without its folder.
     pub rules: String,
-    /// In the rules language: the file itself, or a config's translation, which has none of its secrets.
+    /// The text in the rules language: the file itself, or a config's translation, which has none of its secrets.
     pub rules_text: Arc<str>,
     pub has_own_rules: bool,
-    /// The build's own, each with its file or else the keys that it changes.
+    /// The build's own tables by name, each with its file or else the keys that it changes.
     pub tables: Vec<(String, String)>,
-    /// For each sweep of a table.
+    /// The rows of each swept table.
     pub swept: Arc<[SweptRows]>,
-    /// It enters the seeds, so that samples of other rules are independent even where the inputs are the same.
-    /// It is 0 for the scenario's own rules with the tables that it gives them.
+    /// Mixed into the seeds, so that samples of other rules are independent even where the inputs are the same. It is 0
+    /// for the scenario's own rules with the tables that it gives them.
     pub salt: u64,
 }
 
@@ -65,7 +65,7 @@ fn is_patched(build: &Item) -> bool {
 }
 
 impl<'d> Patch<'d> {
-    /// In the order of their first builds. There is at least one.
+    /// A patch for each edition, in the order of their first builds. There is at least one.
     pub fn all(document: &'d Item) -> Result<Vec<Self>> {
         let mut patches: Vec<Self> = Vec::new();
         let mut patched = 0;
@@ -87,6 +87,7 @@ impl<'d> Patch<'d> {
         self.build.map_or(!is_patched(build), |own| std::ptr::eq(own, build))
     }
 
+    /// The item that names this edition's rules: the build's own, or else the scenario's.
     pub fn rules(&self, document: &'d Item) -> Result<&'d Item> {
         let named = self.own_rules().map_or_else(|| document.require("rules"), Ok);
         named.map_err(|error| error.help("start with a line such as `rules = \"d20\"`"))
@@ -119,6 +120,7 @@ impl<'d> Patch<'d> {
         error.note(format!("in the build `{name}`"))
     }
 
+    /// This edition's [`Sources`], but for `rules_text` and `swept`, which the caller fills in.
     pub fn sources(&self, document: &Item, rules_name: &str, rules: &Rules) -> Result<Sources> {
         let in_brief = |Entry { key, item, .. }: &Entry| {
             let part = |Entry { key, item, .. }: &Entry| match item.texts().join(", ") {

@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 use super::EditionDraft;
 use crate::scenario::{Axis, AxisKind, Given, Grid};
 
+/// The tables and defaults that differ between editions.
 #[derive(Clone, Default)]
 pub(crate) struct Patched {
-    /// In lower case.
+    /// The names of the tables that may differ, in lower case.
     tables: FxHashSet<String>,
     /// The inputs to which the builds' rules give different defaults.
     defaults: Vec<StatId>,
@@ -17,7 +18,7 @@ pub(crate) struct Patched {
 }
 
 impl Patched {
-    /// Their rules are aligned.
+    /// Compares the `drafts`, whose rules must be aligned.
     pub(super) fn of(drafts: &[EditionDraft<'_>]) -> Self {
         let first = &drafts[0];
         let mut patched = Self::default();
@@ -49,7 +50,7 @@ impl Patched {
         !self.tables.is_empty() && self.tables.contains(&name.to_lowercase())
     }
 
-    /// Whether it looks up such a table, or reads a column of one.
+    /// Whether `formula` looks up a patched table, or reads a column of one.
     pub fn is_read_by(&self, formula: &Formula) -> bool {
         formula
             .expr
@@ -59,7 +60,7 @@ impl Patched {
             .any(|cell| self.has_table(&cell.table.name))
     }
 
-    /// Those that have such a default, or that are set from such a table.
+    /// The stats that have a patched default, or that are set from a patched table.
     pub fn stats(&self, grid: &Grid) -> impl Iterator<Item = StatId> {
         let defaults = self.defaults.iter().copied().filter(|&stat| grid.given(stat).is_none());
         let tables =

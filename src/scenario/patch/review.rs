@@ -11,6 +11,7 @@ use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::settings::sections::Sections;
 use crate::scenario::settings::sweep::Sweep;
 
+/// With more new inputs than this in a group, none is taken for a dropped input under a new name.
 const MOST_RENAMED: usize = 3;
 
 /// Refuses a build that sets an input of other builds' rules. Warns of an input that is set for every build, but

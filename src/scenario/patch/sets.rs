@@ -33,6 +33,7 @@ pub(super) fn keep_shared(editions: &mut [Edition]) -> Result<Vec<Error>> {
     Ok(warnings)
 }
 
+/// Keeps the listed steps of `axis` whose labels every edition has.
 fn keep_labels(editions: &mut [Edition], axis: AxisId) {
     let labels = |edition: &Edition| -> Vec<String> {
         let axis = &edition.grid.axes[axis];
@@ -49,7 +50,7 @@ fn keep_labels(editions: &mut [Edition], axis: AxisId) {
     }
 }
 
-/// For steps that are too many to list.
+/// Lowers each slot's cap to the least that any edition has, for steps that are too many to list.
 fn lower_caps(editions: &mut [Edition], axis: AxisId) -> Result<()> {
     let mut all: Vec<&mut Splits> = Vec::new();
     for edition in editions.iter_mut() {

@@ -12,6 +12,7 @@ use super::QuestionReader;
 use crate::scenario::questions::quantity::QuantityKind;
 
 impl QuestionReader<'_> {
+    /// The stats that change as attack follows attack.
     pub(super) fn changing_stats(&self) -> FxHashSet<StatId> {
         let mut changing = FxHashSet::default();
         if let Some(fight) = &self.questions.fight {
@@ -26,7 +27,8 @@ impl QuestionReader<'_> {
         changing
     }
 
-    /// A stat's formula is worked out once, so `if attacker.hp < 15` would never notice a wound.
+    /// Refuses a stat's formula that tests a changing stat. It is worked out once, so `if attacker.hp < 15` would never
+    /// notice a wound.
     pub(super) fn reject_start_in_stats(&self) -> Result<()> {
         let mut formulas = self.grid.formulas().filter(|_| !self.changing.is_empty());
         let Some((formula, stat)) =
@@ -45,6 +47,7 @@ impl QuestionReader<'_> {
             .help(format!("for its first value, write `start({name})`")))
     }
 
+    /// Refuses a metric that reads or tests a changing stat with no result beside it, itself or in an aggregate.
     pub(super) fn reject_start_in_metric(&self, formula: &Formula) -> Result<()> {
         self.reject_start_alone(formula)?;
         let inner = self.questions.dependencies(formula.expr.columns()).metrics;
@@ -65,7 +68,8 @@ impl QuestionReader<'_> {
         self.reject(formula, self.alone_in(&formula.expr))
     }
 
-    /// `formula` is the condition of a `share(…)`, or either half of a `mean(… where …)`.
+    /// Refuses an unclear reading of a changing stat in a formula on one trial: the condition of a `share(…)`, or
+    /// either half of a `mean(… where …)`.
     pub(super) fn reject_start_in_trial(&self, formula: &Formula) -> Result<()> {
         let clock = self.questions.fight.as_ref().and_then(|fight| fight.terms.clock);
         if formula.expr.any(|part| matches!(*part, Expr::Trial(TrialValue::End(stat)) if Some(stat) == clock))

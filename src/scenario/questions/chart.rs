@@ -1,4 +1,4 @@
-//! `[[chart]]`.
+//! Reads `[[chart]]`, which asks for one chart.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::Type;
@@ -10,6 +10,7 @@ use crate::scenario::questions::columns::Column;
 use crate::scenario::questions::quantity::{DefaultChart, Quantity, Statistic};
 use crate::scenario::source::document::Item;
 
+/// The values of a chart's `kind`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ChartKind {
     Lines,
@@ -65,9 +66,10 @@ impl ChartKind {
     }
 }
 
+/// A `[[chart]]`, checked.
 pub(crate) struct ChartRequest {
     pub kind: ChartKind,
-    /// It says `kind = "lines"`, and does not just leave the kind out.
+    /// Whether the file says `kind = "lines"`, and does not just leave the kind out.
     pub insists_on_lines: bool,
     pub y: Vec<Column>,
     pub placing: Placing,
@@ -137,7 +139,7 @@ fn columns(reader: &mut QuestionReader<'_>, item: &Item, kind: ChartKind) -> Res
     }
 }
 
-/// One of `results.csv`, or `delta`.
+/// The column that `name` gives: one of `results.csv`, or `delta`.
 fn column(reader: &mut QuestionReader<'_>, name: &Item) -> Result<Column> {
     if name.text()? != "delta" {
         return reader.column(name);
@@ -193,13 +195,13 @@ fn unplaced(
     })
 }
 
-/// Those that compete under `top`.
+/// The axes that compete under `top`.
 fn searched_axes<'r>(reader: &'r QuestionReader<'_>) -> &'r [AxisId] {
     let compare = reader.questions.compare.as_ref().filter(|compare| compare.top.is_some());
     compare.map_or(&[], |compare| &compare.across)
 }
 
-/// One that some of `y` runs along.
+/// The axis that `name` gives, which some of `y` must run along.
 fn axis(reader: &QuestionReader<'_>, name: &Item, y: &[Column]) -> Result<AxisId> {
     let axis = reader.axis(name)?;
     // The first stands for them all, so that what the search's one axis would refuse is refused before it.
@@ -214,6 +216,7 @@ fn axis(reader: &QuestionReader<'_>, name: &Item, y: &[Column]) -> Result<AxisId
     Err(error.note("it is the same at every step of an axis that it is aggregated `over`"))
 }
 
+/// A warning if lines are asked for, but no axis of numbers can be `x`.
 fn no_numbers_for_lines(grid: &Grid, placing: &Placing, kind: &Item) -> Option<Error> {
     let may_be_x = |&axis: &AxisId| placing.x.map_or(!placing.has(axis), |x| x == axis);
     let has_numbers = grid.axes.keys().filter(may_be_x).any(|axis| grid.axes[axis].is_numeric());

@@ -12,11 +12,12 @@ use super::QuestionFormula;
 use super::quantity::{Caveat, CsvPresence, Description, Part, Quantity, Statistic};
 use crate::scenario::grid::stat::Stats;
 
+/// One named number at each point: a part of a quantity.
 #[derive(Clone)]
 pub(crate) struct Column {
     pub id: ColumnId,
     pub name: String,
-    /// What it is a part or a statistic of: `damage`, for `damage_low` and for `damage_sd`.
+    /// What the column is a part or a statistic of: `damage`, for `damage_low` and for `damage_sd`.
     pub subject: String,
     pub quantity: Quantity,
     pub part: Part,
@@ -51,7 +52,7 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// Those that every scenario starts with.
+    /// The columns that every scenario starts with: the rules' derived values, and `trials`.
     pub(crate) fn of(rules: &Rules, stats: &Stats) -> Result<Self> {
         let mut columns = Self::default();
         for (id, derived) in rules.derived_columns.iter_enumerated() {
@@ -63,7 +64,7 @@ impl Columns {
         Ok(columns)
     }
 
-    /// Those of a scenario whose trial is one attack.
+    /// Adds the outcomes and outputs of a scenario whose trial is one attack.
     pub(super) fn add_of_attacks(&mut self, rules: &Rules, stats: &Stats) -> Result<()> {
         let caveat = rules.has_lasting_state().then_some(Caveat::FirstAttack);
         let mut add = |name: &str, quantity: Quantity, place: &Place| {
@@ -80,7 +81,7 @@ impl Columns {
         Ok(())
     }
 
-    /// For attacks that differ as the target's hit points fall.
+    /// Marks outcomes and outputs as those of the first attack, where attacks differ as the target's hit points fall.
     pub(super) fn mark_as_of_first_attack(&mut self) {
         for column in &mut self.all {
             if matches!(column.quantity, Quantity::Outcome(_) | Quantity::Output(..)) {
@@ -132,7 +133,7 @@ impl Columns {
         &self.all[id]
     }
 
-    /// What is taken for granted in any build is said of the whole column.
+    /// Takes in another edition's caveats, since what any build takes for granted is said of the whole column.
     pub(super) fn add_caveats_of(&mut self, other: &Self) {
         for (own, its) in self.all.iter_mut().zip(&other.all) {
             own.about.caveat = own.about.caveat.or(its.about.caveat);
@@ -147,7 +148,7 @@ impl Columns {
         self.all.iter()
     }
 
-    /// One for each quantity.
+    /// The plain column of each quantity, without its bounds and its exact value.
     pub fn plain(&self) -> impl Iterator<Item = &Column> + Clone {
         self.iter().filter(|column| column.part == Part::Plain)
     }
@@ -157,7 +158,7 @@ impl Columns {
         found.map(|&(column, _)| column)
     }
 
-    /// Those that a formula reads, in order.
+    /// The columns that a formula reads, in order.
     pub fn named_in(&self, formula: &QuestionFormula) -> Vec<&Column> {
         formula.columns().map(|column| &self[column]).collect()
     }

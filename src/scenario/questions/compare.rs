@@ -1,4 +1,4 @@
-//! `[compare]`.
+//! Reads `[compare]`, which ranks contenders and weighs stats.
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Type;
@@ -13,12 +13,13 @@ use crate::scenario::questions::columns::Column;
 use crate::scenario::questions::quantity::{Description, Prominence, Quantity};
 use crate::scenario::source::document::{Entry, Item};
 
+/// A `[compare]` section, checked.
 pub(crate) struct Compare {
     pub by: Column,
     pub lower_is_better: bool,
     /// The axes whose combinations compete; none if only weights are asked for.
     pub across: Vec<AxisId>,
-    /// Those, and the axes along which the ranking may change.
+    /// The axes in `across`, and those along which the ranking may change.
     pub along: AxisSet,
     /// The parts of `where`, all of which a contender must meet.
     pub conditions: Vec<QuestionFormula>,
@@ -40,9 +41,10 @@ impl Compare {
     }
 }
 
+/// A stat under `weights`.
 pub(crate) struct Weighed {
     pub stat: StatId,
-    /// If the scenario gives one.
+    /// The stat's `span`, if the scenario gives one.
     pub span: Option<f64>,
 }
 
@@ -90,7 +92,7 @@ fn conditions(reader: &mut QuestionReader<'_>, compare: &Item, across: &[AxisId]
     conjuncts(item.text()?).iter().map(|part| reader.formula(part, &item.place, &Type::Bool)).collect()
 }
 
-/// `by` is a column's name, or else a formula.
+/// The column to rank by. `by` is a column's name, or else a formula.
 fn ranked_column(reader: &mut QuestionReader<'_>, by: &Item) -> Result<Column> {
     let text = by.text()?;
     if is_name(text) {
@@ -117,7 +119,7 @@ fn competing_axes(reader: &QuestionReader<'_>, compare: &Item) -> Result<Vec<Axi
     Ok(axes)
 }
 
-/// `span` is one number for every stat, or a table of them by stat.
+/// Reads `weights`, and `span`: one number for every stat, or a table of them by stat.
 fn weights(stats: &Stats, compare: &Item) -> Result<Vec<Weighed>> {
     let mut weights = Vec::new();
     for item in compare.list("weights")? {

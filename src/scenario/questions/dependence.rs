@@ -41,7 +41,8 @@ pub(super) fn read_by_attacks(
     Team::BOTH.into_iter().filter(|&team| !terms.is_passive(team)).flat_map(of_side).collect()
 }
 
-/// The stats that any result depends on: through the rules, the questions, or the formula of another such stat.
+/// The live stats: those that any result depends on, through the rules, the questions, or the formula of another live
+/// stat.
 pub(crate) fn live_stats(
     rules: &Rules,
     grid: &Grid,
@@ -57,6 +58,7 @@ pub(crate) fn live_stats(
             reads.entry(assignment.stat).or_default().extend(formula.expr.stats());
         }
     }
+    // In reverse, each stat comes before those that it reads, so one pass finds them all.
     for stat in grid.stats_with_formulas().iter().rev() {
         if live.contains(stat) {
             live.extend(reads.remove(stat).unwrap_or_default());

@@ -17,10 +17,10 @@ use crate::scenario::settings::hit_points;
 use crate::scenario::settings::hit_points::{as_defenders, passed_over};
 use crate::scenario::source::document::Item;
 
-/// For `hp`: this fighter cannot be worn down.
+/// The value of `hp` for a fighter who cannot be worn down.
 const NONE: &str = "none";
 
-/// The other `terms` have been read.
+/// Adds how fighters fall to `terms`, whose other keys must have been read.
 pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Terms) -> Result<()> {
     let rules = reader.rules;
     if let Some(condition) = fight.get("down") {
@@ -56,7 +56,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Te
     reject_inverted(reader, terms)
 }
 
-/// `is_own` if `hp` is this side's entry, and else it is written for the defender.
+/// One side's hit points. `is_own` if `hp` is this side's entry; otherwise it is written for the defender.
 fn of_side(
     reader: &mut QuestionReader<'_>,
     hp: &Item,
@@ -95,6 +95,7 @@ fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, team: Team, terms: &
     Ok(())
 }
 
+/// The error for a fight that nothing can end.
 fn endless(reader: &QuestionReader<'_>, fight: &Item) -> Error {
     let error = fight.place.error("nothing can end this fight: it has no `hp`, `down`, `limit` or `strikes`");
     match reader.rules.likely_hp(Team::Defender) {

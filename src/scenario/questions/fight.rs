@@ -1,4 +1,4 @@
-//! `[fight]`.
+//! Reads `[fight]`, which makes each trial a whole fight, and adds its columns.
 
 use hitcurve_base::error::Result;
 use hitcurve_data::table::KeyKind;
@@ -22,11 +22,14 @@ use crate::scenario::source::document::Item;
 const KEYS: [&str; 11] =
     ["hp", "max_hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];
 
+/// A `[fight]` section, checked.
 pub(crate) struct FightPlan {
-    /// Its measures are the scenario's outputs, then its shares, and last each side's `DownAt` if it has those.
+    /// The fight's terms. Their measures are the scenario's outputs, then its shares, and last each side's `DownAt` if
+    /// [`has_down_times`](Self::has_down_times).
     pub terms: Terms,
     /// Whether a fighter can go down at all.
     pub can_end: bool,
+    /// Whether the time at which each side goes down is measured.
     pub has_down_times: bool,
 }
 
@@ -80,7 +83,7 @@ pub(super) fn read(
     Ok(FightPlan { terms, can_end, has_down_times: has_duration && can_end })
 }
 
-/// A formula on the stats and the `own` names, but on no result.
+/// Checks a formula that may read the stats and the `own` names, but no result.
 pub(super) fn checked(
     reader: &mut QuestionReader<'_>,
     item: &Item,
@@ -99,7 +102,7 @@ pub(super) fn checked(
     Ok(formula)
 }
 
-/// One formula, in which each side in turn takes the `role` that it is written for.
+/// Reads one formula for both sides, each of which in turn takes the `role` that it is written for.
 pub(super) fn for_both(
     reader: &mut QuestionReader<'_>,
     item: &Item,
@@ -121,7 +124,7 @@ pub(super) fn for_both(
     Ok(PerTeam::each(|team| Some(Term { formula: formula.clone(), view: Some(team.striker_if(role)) })))
 }
 
-/// A number for both sides, or a table with one for either.
+/// Reads a number for both sides, or a table with one for either.
 pub(super) fn for_each(
     reader: &mut QuestionReader<'_>,
     item: Option<&Item>,

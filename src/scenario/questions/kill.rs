@@ -1,4 +1,4 @@
-//! `[kill]`.
+//! Reads `[kill]`, which asks how many attacks it takes to fell a target.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::source::Place;
@@ -14,17 +14,20 @@ use crate::scenario::questions::quantity::{KillFigure, Quantity, QuantityKind};
 use crate::scenario::settings::hit_points::as_defenders;
 use crate::scenario::source::document::Item;
 
+/// A `[kill]` section, checked.
 pub(crate) struct Kill {
     pub hp: Formula,
     /// The stat that `hp` names, if the rules see it fall.
     pub falling: Option<StatId>,
-    /// The rules' own, if those are their hit points.
+    /// The rules' condition for being down, if `hp` is their hit points.
     pub down: Option<Formula>,
-    /// How much more damage than `hp` that takes, where attacks are independent.
+    /// How much more damage than `hp` it takes to meet `down`, where attacks are independent.
     pub excess: f64,
     /// Whether attacks depend on those before them, and so are played as a fight.
     pub is_played: bool,
+    /// The output that is the damage.
     pub output: OutputId,
+    /// The numbers of attacks for which the chance of a kill is asked.
     pub within: Vec<u64>,
 }
 
@@ -106,7 +109,7 @@ fn excess(down: &Formula, hp: StatId, damage: &Type) -> Option<f64> {
     }
 }
 
-/// The one that `damage` names; else the one called that; else the only one.
+/// The output that counts as damage: the one that the key `damage` names, else the one called that, else the only one.
 pub(super) fn damage_output(rules: &Rules, item: &Item, needed_by: &str) -> Result<OutputId> {
     let names: Vec<&str> = rules.outputs.iter().map(|output| output.name.as_str()).collect();
     if let Some(named) = item.get("damage") {

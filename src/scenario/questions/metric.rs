@@ -10,15 +10,17 @@ use super::columns::Columns;
 use super::quantity::{MetricId, Quantity};
 use crate::scenario::grid::axis::{AxisId, AxisSet};
 
+/// A column that a formula works out from stats and other columns.
 pub(crate) struct Metric {
-    /// Of an aggregate, the value at each of its points.
+    /// The formula. For an aggregate, it gives the value at each of the points that are folded.
     pub formula: QuestionFormula,
     pub aggregate: Option<Aggregate>,
     pub stage: Stage,
-    /// Along any other axis its value is repeated.
+    /// The axes along which the value may change. Along any other it is repeated.
     pub along: AxisSet,
 }
 
+/// A fold of a value over some axes, as in `mean(hit over level)`.
 pub(crate) struct Aggregate {
     pub fold: Fold,
     pub over: Vec<AxisId>,

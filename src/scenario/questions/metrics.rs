@@ -50,7 +50,8 @@ impl QuestionReader<'_> {
         self.add_column(key, quantity, about, key_place)
     }
 
-    /// `duration` ends as the last attack starts, so it leaves out the time that this attack takes.
+    /// Warns of a total divided by `duration`, which ends as the last attack starts and so leaves out that attack's
+    /// time.
     fn rate_by_duration(&self, formula: &Formula) -> Option<Error> {
         let fight = self.questions.fight.as_ref().filter(|fight| fight.can_end)?;
         let value_of = |expr: &Expr| match *expr {
@@ -81,7 +82,7 @@ impl QuestionReader<'_> {
         self.add_unlisted(metric.formula.text.clone(), metric, about)
     }
 
-    /// `filter` is the `where` of the expectation that it stands in.
+    /// Adds the column of an aggregate. `filter` is the `where` of the expectation that it stands in.
     pub(super) fn add_aggregate(&mut self, call: AggregateCall, filter: Option<&Formula>) -> Result<()> {
         let AggregateCall { fold, value, axes, text } = call;
         let over = self.axes_over(&axes)?;
@@ -116,7 +117,7 @@ impl QuestionReader<'_> {
         Ok(over)
     }
 
-    /// With a filter, a value also runs along the axes that this reads.
+    /// Makes `condition` the filter of an aggregate, whose value then also runs along the axes that it reads.
     fn narrow(&mut self, metric: &mut Metric, condition: &Formula) -> PointFilter {
         let spanned = self.questions.dependencies(metric.formula.columns()).spanned;
         let spent_axes: Vec<AxisId> = spanned.difference(&metric.along).copied().collect();
@@ -156,7 +157,8 @@ impl QuestionReader<'_> {
         }
     }
 
-    /// Whether it is one such column, a sum with one, a multiple of one, or `1 - win`.
+    /// Whether less of `expr` is most often better: it is an unwanted column, a sum with one, a multiple of one, or `1
+    /// - win`.
     fn is_unwanted(&self, expr: &Expr) -> bool {
         let is_factor = |expr: &Expr| {
             expr.columns().is_empty()
@@ -179,6 +181,7 @@ impl QuestionReader<'_> {
         }
     }
 
+    /// How much of a run must be done before `formula` can be worked out.
     pub(super) fn stage(&self, formula: &Formula) -> Stage {
         let stage = |column: &Column| match column.quantity {
             Quantity::Metric(metric) => self.questions.metrics[metric].stage,

@@ -1,4 +1,7 @@
 //! What a scenario asks of its results: `[fight]`, `[kill]`, `[metrics]`, `[compare]`, `[[expect]]`, `[[chart]]`.
+//!
+//! A [`QuestionReader`] checks each section against the rules and the grid. On the way it gathers the `columns` that
+//! every point has, each of which is a `quantity`.
 
 pub(crate) mod asked;
 mod changing;
@@ -47,6 +50,7 @@ pub(crate) use fight::FightPlan;
 pub(crate) use kill::Kill;
 pub(crate) use top::Top;
 
+/// All that one edition asks at each point, checked.
 #[derive(Default)]
 pub(crate) struct Questions {
     pub columns: Columns,
@@ -60,20 +64,21 @@ pub(crate) struct Questions {
     pub compare: Option<Compare>,
     pub expectations: Vec<Expectation>,
     pub charts: Vec<ChartRequest>,
-    /// Those of all of these.
+    /// Every formula of every question.
     pub formulas: Vec<Formula>,
-    /// Those that a [`QuestionFormula`] names.
+    /// The formulas that a [`QuestionFormula`] names.
     asked: List<FormulaId, Formula>,
-    /// Those that the measuring of a point reads, past the rules' inputs.
+    /// The stats that measuring a point reads, apart from the rules' inputs.
     pub stats_measured: BTreeSet<StatId>,
-    /// The outputs of which any of these reads a statistic other than the mean.
+    /// The outputs of which any question reads a statistic other than the mean.
     pub spreads_read: FxHashSet<OutputId>,
 }
 
+/// An `[[expect]]`: a condition that the results must meet.
 pub(crate) struct Expectation {
     pub that: QuestionFormula,
     pub only_where: Option<QuestionFormula>,
-    /// It is tested once for each combination of these.
+    /// The condition is tested once for each combination of these axes.
     pub along: AxisSet,
 }
 
@@ -174,7 +179,7 @@ impl<'a> QuestionReader<'a> {
         Ok(reader)
     }
 
-    /// The questions, and what looked wrong in them.
+    /// The questions, and the warnings about them.
     pub fn finish(mut self) -> (Questions, Vec<Error>) {
         if let Some(fight) = &mut self.questions.fight {
             fight.add_measures(&self.questions.shares.raw);
@@ -187,7 +192,7 @@ impl<'a> QuestionReader<'a> {
         self.formula_among(None, text, place, wanted)
     }
 
-    /// Its aggregates take only the points that meet `filter`.
+    /// As [`formula`](Self::formula), but its aggregates take only the points that meet `filter`.
     fn formula_among(
         &mut self,
         filter: Option<&Formula>,
@@ -296,7 +301,8 @@ impl<'a> QuestionReader<'a> {
         Some(error.help("write the aggregate itself in `that`"))
     }
 
-    /// A condition has an answer at every point, unless it has aggregates.
+    /// The axes along which `condition` has answers. It has one at every point, unless it reads an aggregate or a
+    /// ranking.
     pub fn answered_along(&self, condition: &Formula) -> AxisSet {
         let has_aggregate = !self.questions.dependencies(condition.expr.columns()).spanned.is_empty();
         if has_aggregate || self.stage(condition) == Stage::Ranked {
@@ -324,6 +330,7 @@ impl<'a> QuestionReader<'a> {
     }
 }
 
+/// The name of a share's column: `share(…)` for a condition, and `mean(…)` for a number.
 pub(crate) fn share_in_words(share: &Formula) -> String {
     format!("{}({})", if share.ty == Type::Bool { "share" } else { "mean" }, share.text)
 }

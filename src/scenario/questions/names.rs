@@ -19,12 +19,14 @@ pub(crate) struct PointNames<'a> {
     pub needs: RefCell<Vec<Need>>,
 }
 
+/// A call in a formula that needs a column of its own.
 pub(crate) enum Need {
     Share(Formula),
     Aggregate(AggregateCall),
 }
 
 impl PointNames<'_> {
+    /// Notes the `need`, and reads the column that it will get.
     fn column_for(&self, need: Need) -> Expr {
         self.needs.borrow_mut().push(need);
         Expr::Column((self.columns.len() + self.needs.borrow().len() - 1).into())
@@ -77,13 +79,14 @@ pub(crate) struct TrialNames<'a> {
     pub has_ended: bool,
 }
 
+/// A name for a value of one trial, such as an output.
 pub(crate) struct TrialName {
     pub name: String,
     pub value: TrialValue,
     pub ty: Type,
 }
 
-/// The outputs, the derived values and the outcomes.
+/// The names of one attack's values: the outputs, the derived values and the outcomes.
 pub(crate) fn of_attack(Rules { outputs, derived, outcomes, .. }: &Rules) -> Vec<TrialName> {
     let named =
         |name: &String, value: TrialValue, ty: &Type| TrialName { name: name.clone(), value, ty: ty.clone() };

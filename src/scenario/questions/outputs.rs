@@ -22,7 +22,7 @@ pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
     own.into_iter().map(|(name, value)| (name.into(), value)).chain(totals).chain([elapsed]).collect()
 }
 
-/// Those of `names` that the scenario lists, in its order; all of them if it has no list.
+/// The positions in `names` of the outputs that the scenario lists, in its order; all of them if it has no list.
 pub(crate) fn listed(sections: &QuestionSections, names: &[&str]) -> Result<Vec<usize>> {
     let Some(listed) = &sections.outputs else { return Ok((0..names.len()).collect()) };
     listed.iter().map(|name| name.one_of("output", names)).collect()

@@ -35,6 +35,7 @@ pub(crate) enum Quantity {
     Delta,
 }
 
+/// A summary of an output's distribution.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Statistic {
     Mean,
@@ -46,7 +47,7 @@ pub(crate) enum Statistic {
     Max,
 }
 
-/// Of the attacks that a kill takes.
+/// A summary of the number of attacks that a kill takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum KillFigure {
     Mean,
@@ -56,7 +57,7 @@ pub(crate) enum KillFigure {
     Within(usize),
 }
 
-/// Which of a quantity's columns.
+/// Which of a quantity's columns: its value, an end of its interval, or its exact value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Part {
@@ -70,7 +71,7 @@ pub(crate) enum Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum QuantityKind {
-    /// It depends on no roll.
+    /// A value that depends on no roll.
     Fixed,
     Share,
     Mean,
@@ -83,20 +84,20 @@ pub(crate) enum QuantityKind {
     Greatest,
     /// One of an output's quantiles.
     Quantile,
-    /// It is worked out from other columns.
+    /// A value that is worked out from other columns.
     Formula,
 }
 
-/// Whether `results.csv` has it.
+/// Whether `results.csv` has a quantity.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum CsvPresence {
     Always,
-    /// Its interval is listed only if some point has no exact value.
+    /// The value always, but its interval only if some point has no exact value.
     BoundsIfSampled,
     Never,
 }
 
-/// Where tables for people put it. They run in this order.
+/// Where tables for people put a quantity. Their columns run in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Prominence {
     /// Before the results, as their context.
@@ -107,7 +108,7 @@ pub(crate) enum Prominence {
     Hidden,
 }
 
-/// How it is drawn when the scenario asks for no chart.
+/// How a quantity is drawn when the scenario asks for no chart.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum DefaultChart {
     None,
@@ -119,6 +120,7 @@ pub(crate) enum DefaultChart {
     Family(Family),
 }
 
+/// Quantities that share one default chart.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Family {
     /// The chart's file stem.
@@ -137,11 +139,12 @@ pub(crate) enum Caveat {
     OverAllAttacks,
 }
 
+/// All that tables, charts and formulas need to know of a quantity.
 #[derive(Clone)]
 pub(crate) struct Description {
     pub kind: QuantityKind,
     pub unit: DisplayUnit,
-    /// As formulas read it.
+    /// The type that formulas read it as.
     pub ty: Type,
     /// How sentences and axes name it; `{}` is the column's name in words.
     pub wording: &'static str,
@@ -151,9 +154,9 @@ pub(crate) struct Description {
     pub prominence: Prominence,
     pub chart: DefaultChart,
     pub caveat: Option<Caveat>,
-    /// It counts attacks to kill.
+    /// Whether the quantity counts attacks to kill.
     pub is_cost: bool,
-    /// Less of it is most often better, so a ranking by it must say which way it runs.
+    /// Whether less of it is most often better, so that a ranking by it must say which way it runs.
     pub is_unwanted: bool,
 }
 
@@ -198,7 +201,8 @@ impl Part {
 }
 
 impl Quantity {
-    /// A `derived` then takes its declared type; a metric and `delta` the unit and caveat of what they read.
+    /// The default description. Callers then give a `derived` its declared type, and a metric or `delta` the unit and
+    /// caveat of what it reads.
     pub(crate) fn describe(self) -> Description {
         let of_kind = |kind: QuantityKind| Description {
             kind,

@@ -4,12 +4,12 @@ use hitcurve_base::error::Result;
 
 use crate::scenario::source::document::{Entry, Item};
 
-/// Each as the file has it, before it is checked against rules and stats.
+/// The question sections as the file has them, before they are checked against rules and stats.
 ///
 /// A search reads these again, with another grid or with some left out. It takes this apart field by field, so a new
 /// section does not compile until the search says what becomes of it.
 pub(crate) struct QuestionSections {
-    /// `None` asks for all of them.
+    /// `None` asks for every output.
     pub outputs: Option<Vec<Item>>,
     pub fight: Option<Item>,
     pub kill: Option<Item>,
@@ -33,7 +33,7 @@ impl QuestionSections {
         })
     }
 
-    /// Every text in them, however deep.
+    /// Every string in these sections, however deep.
     pub fn texts(&self) -> Vec<&str> {
         let Self { outputs, fight, kill, metrics, compare, expectations, charts } = self;
         let lists = outputs.iter().flatten().chain(expectations).chain(charts);

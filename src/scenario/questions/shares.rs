@@ -15,6 +15,7 @@ use crate::scenario::grid::stat::StatKind;
 use crate::scenario::questions::columns::Columns;
 use crate::scenario::questions::quantity::{MetricId, Quantity};
 
+/// What it takes to tell whether an expression is a share.
 pub(super) struct Shares<'a> {
     pub rules: &'a Rules,
     pub columns: &'a Columns,
@@ -22,6 +23,7 @@ pub(super) struct Shares<'a> {
 }
 
 impl Shares<'_> {
+    /// Whether `expr` is a fraction of trials.
     pub fn is_share(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Column(column) => self.columns[*column].about.unit == DisplayUnit::Percent,
@@ -88,7 +90,7 @@ impl Shares<'_> {
         errors.into_iter().next().map_or(Ok(()), Err)
     }
 
-    /// For a share, or a sum of shares.
+    /// An upper bound on the size of a share, or of a sum of shares. `None` for anything else.
     fn greatest(&self, expr: &Expr) -> Option<f64> {
         match expr {
             Expr::Unary(Unary::Abs | Unary::Negate, share, _) => self.greatest(share),

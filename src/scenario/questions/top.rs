@@ -8,6 +8,7 @@ use super::{Compare, QuestionFormula, QuestionReader};
 use crate::scenario::grid::axis::AxisId;
 use crate::scenario::source::document::Item;
 
+/// A request to search for the best `count` sets.
 pub(crate) struct Top {
     pub count: usize,
     /// The most sets to look at, if the scenario says.
@@ -30,7 +31,7 @@ pub(super) fn read(compare: &Item) -> Result<Option<Top>> {
     Ok(Some(Top { count: count as usize, tries: tries.transpose()?, place: top.place.clone() }))
 }
 
-/// A search gives each set one value, and measures no other set to find it.
+/// Refuses questions that a search cannot answer. It gives each set one value, and measures no other set to find it.
 pub(super) fn check(reader: &QuestionReader<'_>, compare: &Compare, top: &Top) -> Result<()> {
     let grid = reader.grid;
     if compare.across.is_empty() {

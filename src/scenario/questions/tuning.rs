@@ -22,27 +22,29 @@ pub struct Goal {
     pub(crate) aim: TuningGoal,
 }
 
+/// The text of `--until` or of `--target`.
 #[derive(Clone, Debug)]
 pub(crate) enum TuningGoal {
     Until(String),
     Target(String),
 }
 
+/// A [`Goal`], checked against one edition.
 pub(crate) struct Tuning {
     pub stat: StatId,
-    /// Lowest first.
+    /// The values to try, lowest first.
     pub values: Vec<Value>,
     pub condition: QuestionFormula,
-    /// As it was typed.
+    /// The condition or the target, as it was typed.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub text: String,
     /// With `--target`, the two sides of the condition.
     pub sides: Option<[QuestionFormula; 2]>,
-    /// There is an answer for each combination of these.
+    /// There is an answer for each combination of these axes.
     pub along: AxisSet,
 }
 
-/// The stat, and the values to try as they would be written in a sweep.
+/// The stat that `solve` tunes, and the values to try as they would be written in a sweep.
 pub(crate) struct Dial {
     pub stat: StatId,
     range: Stepped,
@@ -65,7 +67,7 @@ impl Goal {
     pub fn step(self, step: f64) -> Self {
         Self { step: Some(step), ..self }
     }
-    /// Whether it names a swept table's column, such as `monster.hp`.
+    /// Whether the range names a swept table's column, such as `monster.hp`.
     pub(crate) fn is_for_column(&self, stats: &Stats) -> bool {
         let name = self.range.split('=').next().unwrap_or_default();
         stats.find(name.trim()).is_some_and(|stat| stats[stat].cell.is_some())
@@ -139,7 +141,7 @@ impl Goal {
     }
 }
 
-/// The column becomes a stat that holds its value, and whatever its cells set reads that in every row.
+/// Turns the tuned column into a stat that holds its own value. What its cells set reads that stat in every row.
 fn detach_column(dial: &Dial, stats: &mut Stats, sweeps: &mut [Sweep]) {
     let stat = &mut stats[dial.stat];
     stat.cell = None;
@@ -168,7 +170,7 @@ fn with_double_equals(text: &str) -> String {
     }
 }
 
-/// With its two sides. It is checked as `left <= right`, which only numbers can be.
+/// Checks a target as the condition `left <= right`, which only numbers can be. Returns that, and its two sides.
 fn equation(text: &str, reader: &mut QuestionReader<'_>) -> Result<(Formula, [Formula; 2])> {
     let place = Place::whole("--target", text);
     let refusal = || {

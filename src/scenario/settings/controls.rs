@@ -6,7 +6,7 @@ use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{Axis, AxisKind};
 use crate::scenario::source::document::Item;
 
-/// Their names as declared, each once.
+/// The names of the controls, each once, and spelled as it is declared.
 pub(crate) fn read(document: &Item, grid: &Grid) -> Result<Vec<String>> {
     let mut names: Vec<String> = Vec::new();
     for item in document.list("controls")? {

@@ -13,7 +13,8 @@ use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::Stats;
 use crate::scenario::source::document::Item;
 
-/// Gives an input its default's formula if that reads a stat that the scenario moves. Any other keeps its plain default.
+/// Gives an input its default's formula, if that reads a stat that the scenario moves. Any other input keeps its plain
+/// default.
 pub(crate) fn follow(document: &Item, rules: &Rules, stats: &Stats, sections: &mut Sections) -> Result<()> {
     let weighed = weighed(document, stats)?;
     let mut moved: FxHashSet<StatId> =
@@ -48,8 +49,8 @@ pub(crate) fn weighed<'d>(document: &'d Item, stats: &Stats) -> Result<Vec<(Stat
     Ok(listed.iter().filter_map(|item| Some((stats.find(item.text().ok()?)?, &item.place))).collect())
 }
 
-/// With the striker's own value of a `context` input that differs by side. `None` for the mirror of some `state`
-/// outside a fight, where its fighter lacks the stats to read.
+/// A default's formula, made to read the striker's own value of a `context` input that differs by side. `None` for the
+/// mirror of some `state` outside a fight, where its fighter lacks the stats to read.
 fn text_of(formula: &DefaultFormula, stats: &Stats, moved: &FxHashSet<StatId>) -> Option<String> {
     let mut names = formula.text.split(|c: char| !is_in_name(c));
     if names.any(|name| Team::of_stat(name).is_some() && stats.find(name).is_none()) {
@@ -62,6 +63,7 @@ fn text_of(formula: &DefaultFormula, stats: &Stats, moved: &FxHashSet<StatId>) -
     }))
 }
 
+/// The stats that a setting's formula names.
 fn reads<'a>(setting: &'a Setting, stats: &'a Stats) -> impl Iterator<Item = StatId> + 'a {
     let text = match &setting.literal {
         Literal::Text(text) if setting.may_be_formula => text,
@@ -118,6 +120,7 @@ struct StatClaim<'a> {
     place: &'a Place,
 }
 
+/// Every setting of a stat in the scenario, with its rank.
 fn claims<'a>(sections: &'a Sections, weighed: &[(StatId, &'a Place)]) -> Vec<StatClaim<'a>> {
     let of = |setting: &'a Setting, rank: SettingRank, step: Option<SweepStep>| {
         let rank = if setting.origin == Origin::Override { SettingRank::Override } else { rank };
@@ -187,6 +190,7 @@ impl StatClaim<'_> {
     }
 }
 
+/// The error for a `part` of a default, where the `whole` is set too.
 fn dropped(part: &StatClaim<'_>, whole: &StatClaim<'_>, stats: &Stats) -> Error {
     let [part_name, whole_name] = [part, whole].map(|claim| &stats[claim.stat].name);
     part.place

@@ -16,7 +16,7 @@ pub(crate) fn of_side(fight: &Item, team: Team) -> Option<&Item> {
     if hp.entries().is_ok() { hp.get(team.name()) } else { Some(hp) }
 }
 
-/// The rules' stat for the `side`'s hit points, if `hp` is a number that it can hold.
+/// The rules' stat for the `team`'s hit points, if `hp` is a number that it can hold.
 pub(crate) fn holder(hp: &Item, rules: &Rules, stats: &Stats, team: Team) -> Option<StatId> {
     let number = hp.literal().ok().filter(|literal| literal.number().is_some())?;
     rules.declared_hp(team).filter(|&stat| stats.read(stat, number).is_ok())
@@ -45,14 +45,14 @@ pub(crate) fn set_holders(
     Ok(())
 }
 
-/// For an `hp` that stands in for a stat which the scenario sets.
+/// The error for an `hp` that stands in for a stat which the scenario sets.
 pub(crate) fn passed_over(hp: &Place, stat: StatId, stats: &Stats) -> Error {
     let name = &stats[stat].name;
     let error = hp.error(format!("the scenario sets `{name}`, but the fight takes its hit points from here"));
     error.help(format!("to use the stat, write `hp = \"{}\"`", as_defenders(name)))
 }
 
-/// One `hp` for both sides is written for the defender.
+/// The name of a stat as the defender has it, since one `hp` for both sides is written for the defender.
 pub(crate) fn as_defenders(stat: &str) -> String {
     stat.replacen("attacker.", "defender.", 1)
 }

@@ -1,4 +1,7 @@
-//! What a scenario sets, sweeps and builds. `sections` reads it untyped, and `resolve` makes the grid of it.
+//! What a scenario sets, sweeps and builds.
+//!
+//! `sections` reads it untyped, as the types in `sweep`, and `resolve` makes the grid of it. In between, `precedence`,
+//! `sides`, `hit_points` and `defaults` settle clashes and add the settings that the file only implies.
 
 pub(crate) mod controls;
 pub(crate) mod defaults;

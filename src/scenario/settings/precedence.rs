@@ -14,7 +14,7 @@ use super::sweep::{NamedStep, Setting, Sweep, SweepSteps};
 use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::Stats;
 
-/// What each stat's formula in the file's sections names.
+/// The settings of the file's sections by stat, to find what their formulas read.
 pub(crate) struct Formulas<'a> {
     stats: &'a Stats,
     base: FxHashMap<StatId, &'a Setting>,
@@ -25,6 +25,7 @@ impl<'a> Formulas<'a> {
         Self { stats, base: base.iter().map(|setting| (setting.stat, setting)).collect() }
     }
 
+    /// The stats that the setting's own text names.
     fn named_by<'s>(&'s self, setting: &'s Setting) -> Vec<StatId> {
         match &setting.literal {
             Literal::Text(text) if setting.may_be_formula => self.stats.mentioned_in(text).collect(),

@@ -1,4 +1,4 @@
-//! Gives every setting its type, and puts formulas in the order of their dependencies.
+//! Gives every setting its type, and sorts the stats topologically, each after those that its formulas read.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::scenario::grid::axis::{Assignment, AxisKind, Given};
 use crate::scenario::grid::stat::{Stat, StatKind, Stats};
 use crate::scenario::grid::steps::{GridCoverage, axes};
 
-/// The grid, and what looked wrong on the way.
+/// Makes the grid of the `base` settings and the `sweeps`, and returns its warnings too.
 pub(crate) fn grid(
     mut stats: Stats,
     base: &[Setting],
@@ -144,7 +144,7 @@ fn is_phrase(stats: &Stats, text: &str, place: &Place) -> bool {
         && formula(text, place, stats, None, Unit::Plain).is_err()
 }
 
-/// Every stat, each after those that its formulas read.
+/// Every stat, each after those that its formulas read, by depth-first search. Refuses a cycle.
 fn dependency_order(stats: &Stats, by_stat: &Slice<StatId, Vec<&Setting>>) -> Result<Vec<StatId>> {
     let reads = |settings: &[&'_ Setting]| -> Vec<(StatId, Place)> {
         let formulas =
@@ -229,6 +229,7 @@ fn var_type(stats: &Stats, stat: StatId, settings: &[&Setting], sweeps: &[Sweep]
     Ok(so_far.unwrap_or(Type::Int))
 }
 
+/// Type-checks `text` as a formula for the setting's stat.
 fn checked(stats: &Stats, setting: &Setting, text: &str) -> Result<Formula> {
     let stat = &stats[setting.stat];
     formula(text, &setting.place, stats, Some(&stat.ty), stat.unit)
@@ -256,12 +257,13 @@ fn reject_unclear_percent(stats: &Stats, setting: &Setting) -> Result<()> {
         .help(format!("if it does, declare it in the rules as `{} percent`", stat.ty)))
 }
 
-/// `3-7`, which is a range where dice are wanted, and never a subtraction.
+/// Whether `text` is like `3-7`, which is a range where dice are wanted, and never a subtraction.
 fn is_range(text: &str) -> bool {
     !text.contains([' ', 'd', 'D'])
         && Dice::parse(text).is_some_and(|dice| dice.is_ok_and(|dice| !dice.groups.is_empty()))
 }
 
+/// Reads a setting as a value of its stat's type, or as a checked formula.
 pub(crate) fn assignment(stats: &Stats, setting: &Setting) -> Result<Assignment> {
     let stat = &stats[setting.stat];
     let given = match formula_text(stats, setting) {

@@ -19,11 +19,11 @@ use crate::scenario::{patch, table};
 pub(crate) const TOP_KEYS: [&str; 8] =
     ["title", "rules", "method", "trials", "precision", "seed", "outputs", "controls"];
 
-/// What the sections say of the stats.
+/// The settings and sweeps of a scenario's file, still untyped.
 pub(crate) struct Sections {
     /// What holds at every point, unless a sweep says otherwise.
     pub base: Vec<Setting>,
-    /// In the file's order, then the builds.
+    /// The sweeps in the file's order, then the builds.
     pub sweeps: Vec<Sweep>,
     pub tables: Vec<SweptTable>,
     /// The stat that `solve` tunes, whose sweep is then the last.
@@ -31,7 +31,7 @@ pub(crate) struct Sections {
 }
 
 impl Sections {
-    /// Adds the vars, labels and tables' columns to `stats`.
+    /// Reads the sections, and adds the vars, labels and tables' columns to `stats`.
     pub fn read(
         document: &Item,
         patch: &Patch<'_>,
@@ -65,7 +65,7 @@ impl Sections {
         self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings))
     }
 
-    /// Those that are given a value or points anywhere, some more than once.
+    /// The stats that are given a value or points anywhere, some more than once.
     pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
         self.base.iter().map(|setting| setting.stat).chain(self.sweeps.iter().flat_map(Sweep::stats_moved))
     }
@@ -147,7 +147,8 @@ fn read_range(sweep: &Item) -> Result<Stepped> {
     Stepped::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)
 }
 
-/// A build that runs on another edition sets nothing in this one, whose rules may not take its values.
+/// Reads the builds as one sweep. A build that runs on another edition sets nothing in this one, whose rules may not
+/// take its values.
 fn read_builds(builds: &[Item], patch: &Patch<'_>, stats: &mut Stats) -> Result<Option<Sweep>> {
     let Some(first) = builds.first() else { return Ok(None) };
     let label_stat = stats.add("build", Type::Text, StatKind::ReadOnly, &first.place)?;

@@ -11,7 +11,7 @@ use super::sweep::{Setting, Sweep};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::stat::{StatKind, Stats};
 
-/// Those that are no `state` in any of `all`, which are aligned.
+/// The `context` inputs that are not `state` in any of the rules, which must be aligned.
 pub(crate) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
     let is_plain = |stat: StatId| all.iter().all(|rules| rules.inputs[stat].state.is_none());
     let inputs = all[0].inputs.iter_enumerated();
@@ -21,6 +21,7 @@ pub(crate) fn context_inputs(all: &[&mut Rules]) -> Vec<StatId> {
         .collect()
 }
 
+/// Adds a stat for each side's own value of each of these `inputs`.
 pub(crate) fn add_context_stats(rules: &Rules, inputs: &[StatId], stats: &mut Stats) -> Result<()> {
     for &shared in inputs {
         let input = &rules.inputs[shared];
@@ -35,7 +36,7 @@ pub(crate) fn add_context_stats(rules: &Rules, inputs: &[StatId], stats: &mut St
     Ok(())
 }
 
-/// A side's value that only some points set is the shared one at the others.
+/// Where only some points set a side's own value, gives it the shared value at the others.
 pub(crate) fn fill_in_context(Sections { base, sweeps, .. }: &mut Sections, stats: &Stats) {
     for setting in sweeps.iter().flat_map(Sweep::settings) {
         if let StatKind::ForSide(_, shared) = stats[setting.stat].kind

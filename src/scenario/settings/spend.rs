@@ -18,11 +18,13 @@ use crate::scenario::table::check_name;
 pub(crate) const KEYS: [&str; 4] = ["name", "spend", "on", "step"];
 const DEFAULT_NAME: &str = "points";
 
+/// A budget of points, and the stats to share it among.
 pub(crate) struct Spend {
-    /// Each with where it is named.
+    /// The stats that get points, each with where it is named.
     pub on: Vec<(StatId, Place)>,
+    /// How many points make one unit.
     step: i64,
-    /// How many steps there are to share out.
+    /// How many units there are to share out.
     units: usize,
     /// The most units that each stat may get.
     caps: Vec<usize>,
@@ -77,7 +79,8 @@ impl Spend {
         Ok(())
     }
 
-    /// `fixed` gives the value of a stat that has the same one at every point.
+    /// The splits that stay within the stats' upper bounds, as far as those are known. `fixed` gives the value of a
+    /// stat that has the same one at every point.
     pub fn steps(&self, stats: &Stats, fixed: impl Fn(StatId) -> Option<Value>) -> Result<Combined> {
         let mut caps = self.caps.clone();
         for ((stat, place), cap) in self.on.iter().zip(&mut caps) {
@@ -100,7 +103,7 @@ impl Spend {
     }
 }
 
-/// A split's label is no value that a formula can read.
+/// Refuses a formula that reads a split's label, which is no value.
 pub(crate) fn reject_labels(grid: &Grid, formulas: &[&Formula]) -> Result<()> {
     for axis in grid.axes.iter().filter(|axis| axis.kind == AxisKind::Spend) {
         let label = grid.stats.find(&axis.name);

@@ -13,6 +13,7 @@ use crate::scenario::grid::stat::Stats;
 use crate::scenario::source::document::Item;
 use crate::scenario::table::TakenRows;
 
+/// A value or a formula that is given to a stat, as it is written.
 pub(crate) struct Setting {
     pub stat: StatId,
     pub literal: Literal,
@@ -25,6 +26,7 @@ pub(crate) struct Setting {
     pub refusal: Option<Error>,
 }
 
+/// Where a setting comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Origin {
     /// The rules' default, where that is a formula.
@@ -52,6 +54,7 @@ impl Setting {
         Self { may_be_formula: true, ..Self::plain(stat, Literal::Text(text), place) }
     }
 
+    /// The setting that the file's `item` gives `stat`.
     pub fn of(item: &Item, stat: StatId, stats: &Stats, may_be_formula: bool) -> Result<Self> {
         let literal = match stats[stat].ty {
             Type::Text => Literal::Text(item.spelling()?),
@@ -61,18 +64,18 @@ impl Setting {
     }
 }
 
-/// A table's row or a build.
+/// A step of a sweep that has a name: a table's row or a build.
 pub(crate) struct NamedStep {
     pub label: String,
     pub place: Place,
     pub settings: Vec<Setting>,
     pub row: Option<RowId>,
-    /// Where a table is labelled by a column of numbers.
+    /// The label as a number, where a table is labelled by a column of numbers.
     pub number: Option<Value>,
 }
 
 impl NamedStep {
-    /// The position of the one that `--set` names.
+    /// The position of the step whose label `--set` names.
     pub fn find(choices: &[Self], what: &str, label: &str, place: &Place) -> Result<usize> {
         let exactly = choices.iter().position(|choice| choice.label == label);
         let loosely =
@@ -84,18 +87,21 @@ impl NamedStep {
     }
 }
 
+/// A `[[sweep]]`, or all the builds, before it becomes an axis.
 pub(crate) struct Sweep {
     pub name: String,
     pub kind: AxisKind,
     pub place: Place,
     pub steps: SweepSteps,
-    /// Then a step is so many of its choices together.
+    /// With `take`: a step is then several of the table's rows together.
     pub take: Option<TakenRows>,
 }
 
+/// A sweep's steps, as they are written.
 pub(crate) enum SweepSteps {
     Range { stat: StatId, range: Stepped },
     List { stat: StatId, values: Vec<Setting> },
+    /// A table's rows, or the builds.
     Choices(Vec<NamedStep>),
     Spend(Spend),
 }
@@ -149,7 +155,7 @@ impl Stepped {
 }
 
 impl Sweep {
-    /// With `take` or `spend`, only the grid knows how many more steps it has.
+    /// A lower bound on the number of steps. With `take` or `spend`, only the grid knows how many there are.
     pub fn least_steps(&self) -> usize {
         match &self.steps {
             SweepSteps::Spend(_) => 1,
@@ -177,17 +183,18 @@ impl Sweep {
         }
     }
 
+    /// The stats that this sweep spends points on.
     pub fn spends_on(&self) -> impl Iterator<Item = StatId> {
         let on = if let SweepSteps::Spend(spend) = &self.steps { &spend.on[..] } else { &[] };
         on.iter().map(|&(stat, _)| stat)
     }
 
-    /// Those that it sets, sweeps or spends on, some more than once.
+    /// The stats that this sweep sets, sweeps or spends on, some more than once.
     pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
         self.settings().map(|setting| setting.stat).chain(self.stat()).chain(self.spends_on())
     }
 
-    /// What it lists; a range lists nothing.
+    /// The settings that this sweep lists. A range or a `spend` lists none.
     pub fn settings(&self) -> impl Iterator<Item = &Setting> {
         let (values, rows): (&[Setting], &[NamedStep]) = match &self.steps {
             SweepSteps::Range { .. } | SweepSteps::Spend(_) => (&[], &[]),

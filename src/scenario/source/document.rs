@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+/// A TOML value, with its place in the file.
 #[derive(Clone)]
 pub(crate) struct Item {
     pub place: Place,
@@ -21,6 +22,7 @@ enum ItemContent {
     Table(Vec<Entry>),
 }
 
+/// A key of a TOML table, with its value.
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub key: String,
@@ -28,6 +30,7 @@ pub(crate) struct Entry {
     pub item: Item,
 }
 
+/// Parses a whole `file` as one table.
 pub(crate) fn parse(file: &Place) -> Result<Item> {
     let table = DeTable::parse(file.text()).map_err(|error| {
         let place = file.part(error.span().unwrap_or(0..0));
@@ -146,6 +149,7 @@ impl Item {
         )
     }
 
+    /// The value as a whole number of at least `least`.
     pub fn count(&self, least: u64) -> Result<u64> {
         let count = |literal: &Literal| u64::try_from(literal.whole()?).ok().filter(|&count| count >= least);
         self.plain(&format!("a whole number of at least {least}"), count)
@@ -172,7 +176,7 @@ impl Item {
         }
     }
 
-    /// Every text in it, however deep.
+    /// Every string in this item, however deep.
     pub fn texts(&self) -> Vec<&str> {
         match &self.content {
             ItemContent::Literal(Literal::Text(text)) => vec![text],
@@ -196,6 +200,7 @@ impl Item {
         }
     }
 
+    /// The value under `key`, in any letter case. `None` also if this is no table.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let ItemContent::Table(entries) = &self.content else { return None };
         entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &entry.item)
@@ -227,6 +232,7 @@ impl Item {
 
 /// Changes to a copy of a table, to read it again for another purpose.
 impl Item {
+    /// Keeps the entries whose key, in lower case, passes `keep`.
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         if let ItemContent::Table(entries) = &mut self.content {
             entries.retain(|entry| keep(&entry.key.to_lowercase()));

@@ -18,22 +18,24 @@ use super::document::{Entry, Item};
 use super::loader::Loader;
 use crate::scenario::{Edition, Effort, Overrides, Scenario};
 
-/// A file is listed as often as it is read.
+/// The files that a scenario reads as it loads. A file is listed as often as it is read.
 #[derive(Default)]
 pub(crate) struct Inventory(RefCell<Vec<(PathBuf, LoadedContents)>>);
 
+/// What a file held, as far as packing needs to know.
 pub(crate) enum LoadedContents {
     /// A scenario or rules, with all the files that it names. Some may not be read, where others stand in.
     Text(Place, Vec<Mention>),
+    /// A ModDamage config.
     Config(Syntax),
-    /// Without its titles, totals and notes, but with the rows that nothing reads.
+    /// A table's sheet without its titles, totals and notes, but with the rows that nothing reads.
     Sheet(Box<Sheet>),
 }
 
-/// A path in a scenario or in rules.
+/// A path that is written in a scenario or in rules.
 pub(crate) struct Mention {
     pub written: String,
-    /// With its quotes.
+    /// Where the path is written, with its quotes.
     pub place: Place,
 }
 
@@ -42,13 +44,13 @@ impl Mention {
         Self { written: path.clone(), place: place.find(&format!("\"{path}\"")) }
     }
 
-    /// Those of a scenario's `file`, as far as it can be read.
+    /// The paths in a scenario's `file`, as far as it can be parsed.
     #[cfg(any(test, target_family = "wasm"))]
     pub(crate) fn in_scenario(file: &Place) -> Vec<Self> {
         super::document::parse_leniently(file).and_then(|document| mentions(&document)).unwrap_or_default()
     }
 
-    /// Those of a rules `file`, whatever faults its other lines have.
+    /// The paths in a rules `file`, whatever faults its other lines have.
     #[cfg(any(test, target_family = "wasm"))]
     pub(crate) fn in_rules(file: &Place) -> Vec<Self> {
         hitcurve_rules::table_lines(file).iter().map(Self::of_line).collect()
@@ -80,14 +82,14 @@ impl Scenario {
         Ok((scenario, inventory.0.into_inner()))
     }
 
-    /// Has every row count as read.
+    /// Marks every row of every table as read.
     pub(crate) fn note_all_rows(&self) {
         for table in self.all_tables() {
             table.note_all_rows();
         }
     }
 
-    /// Whether any table is looked up. All the rows count as read of one whose key hangs on a result.
+    /// Marks all rows as read in each table whose key depends on a result. Returns whether any table is looked up.
     pub(crate) fn note_lookups_by_results(&self) -> bool {
         for formula in self.editions().flat_map(|edition| &edition.questions.formulas) {
             formula.expr.walk(&mut |part| {
@@ -101,7 +103,7 @@ impl Scenario {
         self.editions().flat_map(Edition::fields_read).any(|read| !read.looked_up.is_empty())
     }
 
-    /// The same, with as few trials as can be, unless a search goes by their results.
+    /// Lowers the effort to one trial a point, unless a search goes by the results.
     pub(crate) fn with_least_effort(&mut self) -> &Self {
         if self.search().is_none() {
             self.set_effort(Effort::Trials(1));
@@ -109,7 +111,7 @@ impl Scenario {
         self
     }
 
-    /// Those that any edition looks up or sweeps, some more than once.
+    /// The tables that any edition looks up or sweeps, some more than once.
     pub(crate) fn all_tables(&self) -> Vec<&Arc<DataTable>> {
         let mut tables = Vec::new();
         for stats in self.editions().map(|edition| &edition.grid.stats) {
@@ -125,6 +127,7 @@ impl Scenario {
     }
 }
 
+/// Every path of rules or of a table that a scenario's `document` has.
 fn mentions(document: &Item) -> Result<Vec<Mention>> {
     let mut items: Vec<&Item> =
         document.list("sweep")?.iter().filter_map(|sweep| sweep.get("table")).collect();

@@ -30,10 +30,12 @@ const SECTIONS: [&str; 13] = [
     "tables", "vars", "attacker", "defender", "context", "sweep", "build", "metrics", "kill", "fight",
     "compare", "expect", "chart",
 ];
+/// How many of a config's faults an error names as its possible causes.
 const MOST_CAUSES: usize = 3;
 
+/// All that reading a scenario needs, apart from its text.
 pub(crate) struct Loader<'a> {
-    /// Of the scenario's file.
+    /// The path of the scenario's file.
     pub path: &'a Path,
     pub overrides: &'a Overrides,
     pub files: Noting<'a>,
@@ -41,12 +43,14 @@ pub(crate) struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    /// Reads and checks the scenario whose text is `file`.
     pub fn scenario(self, file: &Place) -> Result<Scenario> {
         let document = document::parse(file)?;
         document.allow(&[&TOP_KEYS[..], &SECTIONS].concat())?;
         self.editions(&document)
     }
 
+    /// A scenario with an empty file, which has only these `rules`.
     pub fn bare_rules(self, rules_name: &str, rules: RulesFile) -> Result<Scenario> {
         let draft =
             EditionDraft { patch: Patch::default(), rules_name, tables: rules.rules.tables.clone(), rules };
@@ -61,7 +65,8 @@ impl Loader<'_> {
         }
     }
 
-    /// Reads the rest of an edition, and gives its warnings too. `first` is `None` for the first edition.
+    /// Reads the rest of an edition from its draft, and returns its warnings too. `first` is `None` for the first
+    /// edition.
     pub fn assemble(
         &self,
         document: &Item,
@@ -86,6 +91,7 @@ impl Loader<'_> {
         };
         let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
         warnings.extend(rules.warnings.iter().cloned().chain(doubts));
+        // The tuned stat's sweep is there only to have the stat typed and checked, so it makes no axis.
         if dial.is_some() {
             grid.axes.pop();
         }
@@ -121,7 +127,7 @@ impl Loader<'_> {
         Ok((Edition { sources, rules, grid, questions, tuning }, warnings))
     }
 
-    /// Reads the keys that hold for all `editions`.
+    /// Reads the keys that hold for all `editions`, and makes the scenario.
     pub fn complete(
         &self,
         document: &Item,
@@ -179,7 +185,8 @@ impl Loader<'_> {
     }
 }
 
-/// A config's inputs are those that its lines read, so a line with a fault may take an input with it.
+/// Adds a config's faults to an unknown-input error. A config's inputs are those that its lines read, so a line with a
+/// fault may take an input with it.
 fn with_possible_causes(error: Error, config_faults: &[Error]) -> Error {
     if error.kind() != ErrorKind::UnknownInput {
         return error;

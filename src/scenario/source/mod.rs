@@ -1,4 +1,7 @@
 //! A scenario's text and the files that it names: reading them, overriding them, and writing them back.
+//!
+//! `document` parses the TOML, and `loader` drives all later steps. `inventory` lists the files read, for a shared
+//! page.
 
 pub(crate) mod document;
 pub(crate) mod inventory;

@@ -10,7 +10,7 @@ use crate::scenario::questions::tuning::Goal;
 use crate::scenario::settings::sections::Sections;
 use crate::scenario::settings::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
 
-/// What an error calls the text of a setting, as it would a file.
+/// The file name that errors show for the text of an override.
 pub(crate) const FLAG: &str = "--set";
 
 /// Changes to a scenario as it is loaded: the command line's `--set`, `--trials` and `--seed`.

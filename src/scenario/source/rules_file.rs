@@ -13,20 +13,21 @@ use super::inventory::{LoadedContents, Mention};
 use crate::builtin;
 use crate::scenario::table::{FileContext, read_declared};
 
+/// Checked rules, with their text and the warnings from loading them.
 pub(crate) struct RulesFile {
     pub rules: Rules,
-    /// In the rules language: the file itself, or a config's translation.
+    /// The text in the rules language: the file itself, or a config's translation.
     pub source: String,
     pub warnings: Vec<Error>,
 }
 
 impl RulesFile {
-    /// `name` is a built-in's, or a path from `folder`.
+    /// Loads the rules called `name`: a built-in, or a path from `folder`.
     pub fn load(name: &str, folder: &Path, files: &dyn Files) -> Result<Self> {
         Self::load_with(name, FileContext { folder, files, inventory: None }, &Tables::default())
     }
 
-    /// The `given` tables stand in for those of the same names that the rules declare.
+    /// As [`load`](Self::load). The `given` tables stand in for those of the same names that the rules declare.
     pub(crate) fn load_with(name: &str, file_context: FileContext<'_>, given: &Tables) -> Result<Self> {
         let files = file_context.files;
         let path = file_context.path(name);

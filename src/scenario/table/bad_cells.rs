@@ -9,11 +9,12 @@ use indexmap::{IndexMap, IndexSet};
 use super::naming::RowNames;
 use crate::scenario::grid::stat::Stats;
 
-/// Past those shown in full, so many rows of a column are named.
+/// How many rows of a column are named, after those that are shown in full.
 const MOST_NAMED: usize = 500;
-/// A longer `where` is no help.
+/// The most terms in a suggested `where`. A longer one is no help.
 const MOST_TERMS: usize = 40;
 
+/// A cell that is needed but cannot be read, with its error.
 pub(super) struct BadCell<'a> {
     pub names: &'a RowNames,
     pub row: RowId,
@@ -23,6 +24,7 @@ pub(super) struct BadCell<'a> {
 }
 
 impl<'a> BadCell<'a> {
+    /// The cell of `row` that `error` points at, if it points at one.
     pub fn pointed_at(error: Error, names: &'a RowNames, row: RowId) -> Self {
         let field = names.table.fields.position(|field| error.points_at(&field.cells[row].place));
         Self { names, row, field, error }
@@ -41,11 +43,12 @@ impl<'a> BadCell<'a> {
     }
 }
 
-/// `None` for text that a formula cannot quote.
+/// The condition `name != "text"`. `None` for text that a formula cannot quote.
 fn differs(name: &str, text: &str) -> Option<String> {
     if text.contains(['"', '\n']) { None } else { Some(format!("{name} != \"{text}\"")) }
 }
 
+/// A condition that leaves `row` out by its label.
 pub(super) fn is_not(names: &RowNames, row: RowId) -> Option<String> {
     match names.number(row) {
         Some(number) => Some(format!("{} != {number}", names.table.name)),
@@ -53,7 +56,7 @@ pub(super) fn is_not(names: &RowNames, row: RowId) -> Option<String> {
     }
 }
 
-/// As it is written in a scenario, in place of the table's own. `None` if it is too long to help.
+/// The `where = …` line that adds these `terms` to the table's own condition. `None` if it is too long to help.
 pub(super) fn where_line(names: &RowNames, terms: &IndexSet<String>) -> Option<String> {
     if terms.len() > MOST_TERMS {
         return None;
@@ -64,7 +67,7 @@ pub(super) fn where_line(names: &RowNames, terms: &IndexSet<String>) -> Option<S
     Some(format!("where = {}", toml::Value::String(condition)))
 }
 
-/// For the bad cells of one table, unless no row would be left.
+/// Suggests a `where` that leaves out one table's bad `cells`, unless no row would be left.
 fn advice(cells: &[BadCell<'_>], stats: &Stats) -> Option<String> {
     let names = cells[0].names;
     let rows: IndexSet<RowId> = cells.iter().map(|cell| cell.row).collect();
@@ -75,7 +78,7 @@ fn advice(cells: &[BadCell<'_>], stats: &Stats) -> Option<String> {
     Some(format!("to leave such rows of `{}` out: {}", names.table.name, where_line(names, &terms)?))
 }
 
-/// The cells of each table stand together.
+/// Fails with one error for all the `cells`, if there are any. Those of each table must stand together.
 pub(super) fn report(cells: &[BadCell<'_>], stats: &Stats) -> Result<()> {
     let with_advice = |error: Error| {
         let by_table = cells.chunk_by(|a, b| std::ptr::eq(a.names, b.names));

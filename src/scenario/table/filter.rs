@@ -18,6 +18,7 @@ use super::source::TableRecipe;
 use crate::scenario::grid::stat::Stats;
 use crate::scenario::source::document::Item;
 
+/// The text of a table's `where`, not yet checked.
 pub(super) struct Filter {
     pub text: String,
     place: Place,

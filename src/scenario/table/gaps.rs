@@ -30,6 +30,7 @@ fn sets(choice: &NamedStep, stat: StatId) -> bool {
     choice.settings.iter().any(|setting| setting.stat == stat)
 }
 
+/// Adds advice on how to give `stat` a value where a table has none.
 pub(super) fn with_remedy(error: Error, stat: StatId, stats: &Stats) -> Error {
     let stat = &stats[stat];
     error.help(format!(

@@ -40,7 +40,7 @@ pub(in crate::scenario) fn read_section<'d>(
     Ok(for_sweeps)
 }
 
-/// `replaced` has the keys of the table that it stands in for.
+/// Reads the table of one `entry` into `tables`. `replaced` has the keys of the table that it stands in for.
 pub(in crate::scenario) fn add_entry(
     entry: &Entry,
     replaced: Option<&Item>,
@@ -64,7 +64,7 @@ pub(in crate::scenario) fn add_entry(
     Ok(())
 }
 
-/// A table of the scenario's stands in for the one that the rules declare under its name.
+/// Reads the tables that rules declare. A `given` table stands in for the one that is declared under its name.
 pub(in crate::scenario) fn read_declared(
     lines: &[TableLine],
     given: &Tables,

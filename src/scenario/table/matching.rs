@@ -12,12 +12,14 @@ use super::gaps::with_remedy;
 use crate::scenario::grid::stat::Stats;
 use crate::scenario::settings::sweep::NamedStep;
 
-/// Of the labels in one message.
+/// How many labels one message names.
 const MOST_NAMED: usize = 10;
 
+/// What the first edition made of a swept table, for the others to match.
 pub(crate) struct ChosenRows {
+    /// The labels of the kept rows, in order.
     chosen: Vec<String>,
-    /// In lower case, with those that `where` or `--set` left out.
+    /// Every label in lower case, with those that `where` or `--set` left out.
     all: FxHashSet<String>,
     /// The stats that its columns set, each with the column's header.
     targets: Vec<(StatId, String)>,
@@ -56,7 +58,8 @@ impl SweptTable {
         Err(with_remedy(error, *stat, stats))
     }
 
-    /// Of what would look like a change that the patch makes, and is likelier a slip.
+    /// Warns of lost columns and repeated labels, which would look like a change that the patch makes, and are likelier
+    /// a slip.
     fn warn_of_mismatch(&mut self, choices: &[NamedStep], first: &ChosenRows) {
         let table = &self.names.table;
         let is_lost =
@@ -125,7 +128,8 @@ impl SweptTable {
         Ok(())
     }
 
-    /// So that a condition on the label holds in every build or in none.
+    /// Gives `choice` the first edition's spelling of its label, so that a condition on that holds in every build or in
+    /// none.
     fn respelled(&self, mut choice: NamedStep, label: &str) -> NamedStep {
         for setting in choice.settings.iter_mut().filter(|setting| setting.stat == self.names.label_stat) {
             if let Literal::Text(text) = &mut setting.literal {

@@ -10,7 +10,7 @@ use super::SweptTable;
 use super::bad_cells::{is_not, where_line};
 use super::targets::Targets;
 
-/// The names of stats stand in its first column, and none in its header.
+/// Refuses a sheet that looks transposed: the names of stats stand in its first column, and none in its header.
 pub(super) fn reject_sideways(sheet: &Sheet, targets: &Targets) -> Result<()> {
     let is_stat = |text: &str| targets.named_by(text).is_some();
     let stats = sheet.rows.iter().map(|row| &row[0]).filter(|cell| is_stat(&cell.text));
@@ -26,7 +26,8 @@ pub(super) fn reject_sideways(sheet: &Sheet, targets: &Targets) -> Result<()> {
 }
 
 impl SweptTable {
-    /// `is_matrix` if its columns are found by a key, which numbers may then head.
+    /// Refuses a header that looks like a row of data. `is_matrix` if the columns are found by a key, so that numbers
+    /// may head them.
     pub(super) fn reject_lost_row(&self, is_matrix: bool) -> Result<()> {
         let table = &self.names.table;
         let is_header_read = table.fields_read().skip(1).any(|field| is_figure(&field.header.text));
@@ -38,7 +39,7 @@ impl SweptTable {
         Err(table.offering_header(error))
     }
 
-    /// Of the rows that stay.
+    /// Refuses a kept row that may be no data.
     pub(super) fn reject_doubtful_rows(&self) -> Result<()> {
         let doubtful: Vec<(RowId, &SuspectRow)> =
             self.rows.iter().filter_map(|&row| Some((row, self.doubts[row].as_ref()?))).collect();

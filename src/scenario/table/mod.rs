@@ -1,4 +1,7 @@
 //! A designer's sheets in a scenario. As a sweep, a row is a step, and its cells set inputs or feed formulas.
+//!
+//! A swept table goes through [`read_sweep`], then [`choose_rows`], and last [`review`], once all formulas are known.
+//! `lookups` reads the tables whose rows are found by a key.
 
 mod bad_cells;
 mod filter;
@@ -49,23 +52,24 @@ pub(super) use usage::review;
 
 /// What is kept of a table's sweep until all of the scenario's formulas are known.
 pub(crate) struct SweptTable {
-    /// Where its file is named.
+    /// Where the table's file is named.
     file: Place,
     names: RowNames,
     filter: Option<Filter>,
-    /// The filter's, once it has been checked.
+    /// The filter's formula, once it has been checked.
     condition: Option<Formula>,
     take: Option<TakenRows>,
     /// The stat that each column sets.
     targets: List<FieldId, Option<StatId>>,
     /// The group that its plain headers name stats of.
     into: Option<&'static str>,
+    /// For each row, why it may be no data.
     doubts: List<RowId, Option<SuspectRow>>,
     /// The rows that are left once `--set` and `where` have chosen.
     rows: Vec<RowId>,
-    /// The cells of those that cannot set their stats.
+    /// The cells of `rows` that cannot set their stats.
     refused: Vec<(RowId, FieldId, Error)>,
-    /// Their empty cells that are bad if a result depends on the stat.
+    /// The empty cells of `rows`, which are bad if a result depends on the stat.
     gaps: Vec<(RowId, FieldId, Error)>,
     warnings: Vec<Error>,
 }
@@ -192,7 +196,8 @@ impl SweptTable {
         self.names.number(row).map_or_else(|| self.names.labels[row].clone(), |number| number.to_string())
     }
 
-    /// A cell that cannot be read is set as it is written. It counts only if its row and its setting stay.
+    /// The step that `row` makes. A cell that cannot be read is set as it is written, and is an error only if its row
+    /// and its setting stay.
     fn choice(&self, row: RowId, stats: &Stats) -> NamedStep {
         let RowNames { table, row_stat, label_stat, field_stats, .. } = &self.names;
         let place = &table.labels[row].place;
@@ -219,7 +224,7 @@ impl SweptTable {
         NamedStep { label, place: place.clone(), settings, row: Some(row), number }
     }
 
-    /// Every row has the same settings: a formula for each column's sum.
+    /// The step that `row` makes under `take`. Every row has the same settings: a formula for each column's sum.
     fn choice_to_take(&self, row: RowId, stats: &Stats) -> NamedStep {
         let RowNames { table, field_stats, labels, .. } = &self.names;
         let sum = |(id, &target): (FieldId, &Option<StatId>)| {
@@ -248,6 +253,7 @@ impl SweptTable {
             .then(|| condition.place.error(message))
     }
 
+    /// Keeps the row of `choice` and marks it as read. Its cells that cannot set their stats move to `refused`.
     fn admit(&mut self, choice: &mut NamedStep) {
         let Some(row) = choice.row else { return };
         self.rows.push(row);

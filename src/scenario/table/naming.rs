@@ -21,6 +21,7 @@ const TAKEN: [&str; 16] = [
     "rank", "delta", "verdict", "stat", "span", "weight",
 ];
 
+/// Refuses a name for a table or a sweep that is malformed, reserved or taken by reports.
 pub(in crate::scenario) fn check_name(name: &str) -> Result<()> {
     let is_taken = TAKEN.iter().chain(&RESERVED).any(|taken| taken.eq_ignore_ascii_case(name));
     if is_name(name) && !is_taken { Ok(()) } else { Err(unfit_name(name)) }
@@ -30,21 +31,23 @@ pub(super) fn unfit_name(name: &str) -> Error {
     Error::new(format!("a table cannot go by the name `{name}`"))
 }
 
+/// The stats through which formulas read a table's current row, and the rows' labels.
 pub(super) struct RowNames {
     pub table: Arc<DataTable>,
     pub row_stat: StatId,
     pub label_stat: StatId,
     pub field_stats: List<FieldId, StatId>,
-    /// No two are alike, but a row without a label has an empty one.
+    /// Each row's label. No two are alike, but a row without a label has an empty one.
     pub labels: List<RowId, String>,
-    /// Where the labels are numbers, and make an axis of numbers.
+    /// Each row's label as a number, where the labels make an axis of numbers.
     pub numbers: Option<List<RowId, Option<Value>>>,
     /// The `where` that the table has, which any advice must keep.
     pub condition: Option<String>,
 }
 
 impl RowNames {
-    /// With `may_be_numbers`, one label column of numbers that all differ counts as numbers.
+    /// Adds the table's label, row and columns to `stats`. With `may_be_numbers`, one label column of numbers that all
+    /// differ counts as numbers.
     pub fn add(
         table: &Arc<DataTable>,
         may_be_numbers: bool,
@@ -98,7 +101,7 @@ impl RowNames {
     }
 }
 
-/// A row without a label has no number.
+/// The labels as numbers, if one column has them and they all differ. A row without a label has no number.
 fn label_numbers(table: &DataTable) -> Option<List<RowId, Option<Value>>> {
     let [field] = table.label_fields[..] else { return None };
     let field = &table.fields[field];
@@ -115,7 +118,7 @@ fn label_numbers(table: &DataTable) -> Option<List<RowId, Option<Value>>> {
     field.cells.keys().map(number).collect()
 }
 
-/// The second `Goblin` is `Goblin (2)`, unless the table has one of that name too.
+/// Makes the labels unique: the second `Goblin` is `Goblin (2)`, unless the table has one of that name too.
 fn distinct_labels(table: &DataTable) -> List<RowId, String> {
     let written: FxHashSet<String> = table.labels.iter().map(|label| label.text.to_lowercase()).collect();
     let mut last_numbers: FxHashMap<String, usize> = FxHashMap::default();

@@ -1,4 +1,6 @@
-//! Holds a table's columns against the stats that the results need.
+//! Compares a table's columns with the stats that the results need.
+//!
+//! An idle column sets no stat and is read by no formula. An inert one sets a stat that no result depends on.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::source::Place;
@@ -18,11 +20,12 @@ use crate::scenario::questions::dependence::{hit_points, live_stats};
 
 /// Words in the header of a column of hit points.
 const HIT_POINTS: [&str; 6] = ["hp", "hitpoints", "health", "life", "hits", "vitality"];
-/// Of the idle columns of a table, so many are held against the stats.
+/// How many of a table's idle columns are compared with the stats.
 const MOST_COMPARED: usize = 100;
-/// Of the columns in one warning.
+/// How many columns one message names.
 const MOST_NAMED: usize = 10;
 
+/// What it takes to tell which stats the results depend on.
 pub(in crate::scenario) struct Needs<'a> {
     pub rules: &'a Rules,
     pub grid: &'a Grid,
@@ -37,6 +40,7 @@ pub(crate) struct InertColumn {
     place: Place,
 }
 
+/// One warning for all the inert `columns`, if there are any.
 pub(in crate::scenario) fn inert_warning(columns: &[InertColumn]) -> Option<Error> {
     let named = || columns.iter().take(MOST_NAMED);
     let stats: Vec<String> = named().map(|column| format!("`{}`", column.name)).collect();
@@ -87,7 +91,7 @@ impl Needs<'_> {
         columns
     }
 
-    /// Refuses a default that stands in for what one of the `idle` columns, or a missing one, is to give.
+    /// Refuses a default that stands in for what one of the `idle_fields`, or a missing column, is to give.
     pub(super) fn reject_defaults(&self, table: &SweptTable, idle_fields: &[FieldId]) -> Result<()> {
         let stats = &self.grid.stats;
         let set = self.grid.stats_set();
@@ -234,7 +238,8 @@ pub(super) fn fits(field: &Field, stat: &Stat) -> bool {
     }
 }
 
-/// `Armor Class` or `Base AC` for `ac`, or `defense` for `defence`. `attack` is another word than `attacks`.
+/// Whether `header` spells `key` another way: `Armor Class` or `Base AC` for `ac`, or `defense` for `defence`. `attack`
+/// is another word than `attacks`.
 fn is_other_spelling(header: &str, key: &str) -> bool {
     let initials: String = as_name(header).split('_').filter_map(|word| word.chars().next()).collect();
     let is_within = format!("_{}_", as_name(header)).contains(&format!("_{}_", as_name(key)));

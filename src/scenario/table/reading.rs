@@ -16,23 +16,24 @@ use crate::scenario::Edition;
 #[derive(Clone)]
 pub(crate) struct SweptRows {
     pub table: Arc<DataTable>,
-    /// With their labels. Unless several are taken at once, there is one for each step.
+    /// The kept rows, with their labels. Unless several are taken at once, there is one for each step.
     pub rows: Vec<(RowId, String)>,
-    /// How many make a step, with `take`.
+    /// How many rows make a step, with `take`.
     pub taken: Option<usize>,
+    /// The column that says how often each row may be taken.
     pub stock: Option<FieldId>,
     /// The stat that each column sets.
     pub targets: List<FieldId, Option<StatId>>,
-    /// Its `where`.
+    /// The sweep's `where`.
     pub condition: Option<Formula>,
 }
 
 /// The columns of one table that formulas or rules read.
 pub(crate) struct FieldsRead {
     pub table: Arc<DataTable>,
-    /// In the row that a sweep is at.
+    /// The columns read in the row that a sweep is at.
     pub swept: BTreeSet<FieldId>,
-    /// In a row that is found by its key.
+    /// The columns read in a row that is found by its key.
     pub looked_up: BTreeSet<FieldId>,
 }
 
@@ -50,7 +51,7 @@ impl SweptTable {
 }
 
 impl Edition {
-    /// By this edition. A column that only sets a stat is not among them.
+    /// The columns that this edition reads, by table. A column that only sets a stat is not among them.
     pub(crate) fn fields_read(&self) -> Vec<FieldsRead> {
         let mut tables: IndexMap<*const DataTable, FieldsRead> = IndexMap::new();
         let mut note = |expr: &Expr| {

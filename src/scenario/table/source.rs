@@ -48,7 +48,7 @@ impl FileContext<'_> {
     }
 }
 
-/// Those of a table that is given by its keys, or by its file alone.
+/// The keys of a table's entry, which may be given in full or as its file alone.
 pub(super) fn keys_of(entry: &Entry) -> Result<Item> {
     if entry.item.entries().is_err() {
         return Ok(entry.as_table_of("table"));

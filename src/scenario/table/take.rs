@@ -1,4 +1,4 @@
-//! A table's sweep with `take`: each so many of its rows together, whose columns add up.
+//! A table's sweep with `take`: a step is a combination of several rows, whose columns add up.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::List;
@@ -20,11 +20,12 @@ use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::settings::sweep::NamedStep;
 use crate::scenario::source::document::Item;
 
+/// A sweep's `take`: how many rows make a step, and how often each may be among them.
 #[derive(Clone)]
 pub(crate) struct TakenRows {
-    /// One for each row that is taken.
+    /// A stat for each row that is taken, which holds that row's number.
     row_stats: Vec<StatId>,
-    /// How often each row may be.
+    /// How often each row may be taken.
     stock: List<RowId, usize>,
     pub(super) stock_field: Option<FieldId>,
     place: Place,
@@ -49,7 +50,7 @@ impl TakenRows {
         self.row_stats.len()
     }
 
-    /// From now on a formula reads each column's sum. Until then it read one row, as the table's `where` must.
+    /// Makes formulas read each column's sum. Until this is called they read one row, as the table's `where` must.
     pub(super) fn sum_columns(&self, names: &RowNames, stats: &mut Stats) -> Result<()> {
         for (id, field) in names.table.fields.iter_enumerated() {
             let cell = CellQuery::new(names.table.clone(), KeyKind::Position, Fields::One(id))?.summed();
@@ -82,7 +83,7 @@ impl TakenRows {
         Ok(())
     }
 
-    /// `common` is what the columns set.
+    /// Every combination of the `choices` that is in stock. `common` is what the columns set.
     pub fn steps(&self, choices: &[NamedStep], common: Vec<Assignment>) -> Result<Combined> {
         let rows: Vec<(RowId, String)> =
             choices.iter().filter_map(|choice| Some((choice.row?, as_term(&choice.label)))).collect();
@@ -97,6 +98,7 @@ impl TakenRows {
         Ok(Combined { splits, slots: SetSlots::Rows { rows, row_stats: self.row_stats.clone() }, common })
     }
 
+    /// Refuses a formula that reads the label or a column which cannot be summed.
     pub(super) fn reject_text(&self, names: &RowNames, formula: &Formula, stats: &Stats) -> Result<()> {
         let refusal = |stat: StatId| -> Error {
             let error = formula
@@ -127,6 +129,7 @@ fn as_term(name: &str) -> String {
     if name.contains(" + ") { format!("({name})") } else { name.into() }
 }
 
+/// Splits a set's label into the names of its rows.
 fn names_in<'a>(mut label: &'a str, rows: &'a [NamedStep]) -> Vec<&'a str> {
     let separator = if label.contains(" + ") { " + " } else { "+" };
     let mut names = Vec::new();

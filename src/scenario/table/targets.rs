@@ -10,8 +10,10 @@ use rustc_hash::FxHashMap;
 use crate::scenario::grid::stat::{Stat, StatKind, Stats};
 use crate::scenario::source::document::Item;
 
+/// Finds the stat that a column sets, by its header.
 pub(super) struct Targets {
     by_squashed_name: FxHashMap<String, StatId>,
+    /// The group whose stats a header may name without the group.
     pub into: Option<&'static str>,
 }
 
@@ -76,7 +78,8 @@ pub(super) fn literal_for(
     }
 }
 
-/// A sheet keeps 15% as 0.15, and may lose the sign as it is saved or pasted.
+/// Refuses a column of fractions for an input that counts percent. A sheet keeps 15% as 0.15, and may lose the sign as
+/// it is saved or pasted.
 pub(super) fn reject_bare_fractions(input: &Stat, field: &Field) -> Result<()> {
     bare_fractions(input, field).map_or(Ok(()), Err)
 }

@@ -16,7 +16,7 @@ use super::needs::{Needs, fits};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::stat::{Stat, StatKind};
 
-/// So many headers get a suggestion.
+/// How many headers get a suggestion.
 const MOST_GUESSES: usize = 20;
 
 /// Refuses all the bad cells that the `formulas` or the stats need, and warns of what serves nothing.
@@ -56,7 +56,8 @@ pub(in crate::scenario) fn review(
 }
 
 impl SweptTable {
-    /// In the order of the file. A formula that asks `has` of a column sees to its empty cells itself.
+    /// The cells that are needed but cannot be read, in the file's order. A formula that asks `has` of a column sees to
+    /// its empty cells itself.
     fn bad_cells(&self, formulas: &[&Formula], live: &FxHashSet<StatId>) -> Vec<BadCell<'_>> {
         let names = &self.names;
         let bad_cell =
@@ -104,6 +105,7 @@ impl SweptTable {
         })
     }
 
+    /// The columns that set no stat, that no formula reads, and that are not `named` in another edition.
     fn idle_fields(&self, formulas: &[&Formula], named: &FxHashSet<StatId>) -> Vec<FieldId> {
         let table = &self.names.table;
         let mut read: FxHashSet<FieldId> = table.label_fields.iter().copied().collect();

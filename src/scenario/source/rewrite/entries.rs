@@ -1,4 +1,4 @@
-//! Finds and changes the entries of a TOML document, whose keys match in any letter case, however its tables are spelled.
+//! Finds and changes a TOML document's entries, in any letter case and however its tables are spelled.
 
 use toml_edit::{Item, Table, TableLike, Value};
 
@@ -18,7 +18,7 @@ pub(super) fn text_of(table: &dyn TableLike, key: &str) -> Option<String> {
     )
 }
 
-/// Those of `[[sweep]]`, of `sweep = [{…}]` or of `[sweep]`.
+/// The tables of a list, whether it is written as `[[sweep]]`, `sweep = [{…}]` or `[sweep]`.
 pub(super) fn tables_mut(item: Option<&mut Item>) -> Vec<&mut dyn TableLike> {
     match item {
         Some(Item::ArrayOfTables(tables)) => {
@@ -42,7 +42,7 @@ pub(super) fn retain_tables(item: Option<&mut Item>, is_kept: impl Fn(&dyn Table
     }
 }
 
-/// `name` may have dots.
+/// Removes the key `name`, which may be dotted.
 pub(super) fn remove(table: &mut dyn TableLike, name: &str) {
     if let Some(key) = key_in(table, name) {
         table.remove(&key);
@@ -54,7 +54,7 @@ pub(super) fn remove(table: &mut dyn TableLike, name: &str) {
     }
 }
 
-/// `name` may have dots. A value that is replaced leaves its comment to the new one.
+/// Sets the key `name`, which may be dotted. A value that is replaced leaves its comment to the new one.
 pub(super) fn put(table: &mut dyn TableLike, name: &str, mut value: Value) {
     match (key_in(table, name), name.split_once('.')) {
         (Some(key), _) => {

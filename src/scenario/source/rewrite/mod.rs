@@ -20,26 +20,29 @@ use crate::scenario::settings::hit_points;
 use crate::scenario::{Edition, Overrides, Scenario};
 use entries::{get_mut, put, remove, retain_tables, tables_mut, text_of};
 
-/// So many points of the result are held against the overrides' own.
+/// How many points of the rewritten scenario are compared with those that the overrides give.
 const MOST_COMPARED: usize = 200;
 
 /// How a stat is freed from the table's column that sets it.
 #[derive(Clone, Copy, PartialEq)]
 enum Freeing {
+    /// The column is listed under the sweep's `ignore`.
     Ignore,
-    /// Where formulas still read the column: the stat's own reads it too, and so beats it.
+    /// The stat gets a formula that reads the column, and so beats it. This serves where other formulas read it too.
     Outrank,
 }
 
+/// Edits a scenario's TOML to say what the overrides do.
 struct Rewriter<'a> {
     document: DocumentMut,
-    /// Without the overrides, and with them.
+    /// The scenario without the overrides.
     original: &'a Scenario,
+    /// The scenario with the overrides.
     changed: &'a Scenario,
     freeing: Freeing,
 }
 
-/// The text of the scenario at `path`, which then gives without the `overrides` what it gives with them.
+/// The text of the scenario at `path`, with the `overrides` written in. Fails if that would give other points.
 pub(crate) fn with_overrides(files: &dyn Files, path: &Path, overrides: &Overrides) -> Result<String> {
     let file = read_text(files, path, FILE_BYTES)?;
     let none = Overrides::default();
@@ -62,6 +65,7 @@ pub(crate) fn with_overrides(files: &dyn Files, path: &Path, overrides: &Overrid
     Err(refusal)
 }
 
+/// Whether `a` and `b` agree in every stat that a result depends on, at points spread evenly over the grid.
 fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
     let live = b.editions().flat_map(|Edition { rules, grid, questions, .. }| {
         live_stats(rules, grid, questions, &rules.inputs.keys().collect::<Vec<_>>())
@@ -119,6 +123,7 @@ impl Rewriter<'_> {
         sweeps.into_iter().filter(|sweep| text_of(*sweep, "table").is_some()).nth(position)
     }
 
+    /// Adds `header` to the `ignore` of the table's sweep at `position`.
     fn ignore(&mut self, position: usize, header: &str) {
         let Some(sweep) = self.table_sweep(position) else { return };
         let mut ignored = match get_mut(sweep, "ignore").and_then(|listed| listed.as_value()) {
@@ -212,7 +217,7 @@ impl Rewriter<'_> {
         put(self.document.as_table_mut(), &stat.name, value);
     }
 
-    /// Where `[fight]` has a number for them, which the stat would clash with.
+    /// Writes `value` to `[fight]`'s `hp`, if that has a number which `stat` would clash with. Returns whether it did.
     fn set_hit_points(&mut self, stat: StatId, value: &Value) -> bool {
         let (document, Edition { rules, grid, .. }) =
             (&self.original.document, self.original.first_edition());
@@ -235,7 +240,8 @@ impl Rewriter<'_> {
         true
     }
 
-    /// Takes the stat out of the builds, and frees it from a column. Returns that, as formulas read it.
+    /// Takes the stat out of the builds, and frees it from the column that sets it. Returns that column's name in
+    /// formulas.
     fn free(&mut self, stat: StatId) -> Option<String> {
         let original = self.original;
         let name = &original.first_edition().grid.stats[stat].name;
