@@ -5,7 +5,7 @@ use hitcurve_data::value::{Type, Unit, Value};
 use hitcurve_rules::StatId;
 use serde::Serialize;
 
-use super::problem::Spot;
+use super::problem::SourceSpan;
 use super::reach::narrowed;
 use super::slider::{NumberRange, Slider};
 use crate::report::words::{in_words, listed};
@@ -30,7 +30,7 @@ pub(crate) struct Control {
     /// Where its values come from, if that is more than a plain value. A change replaces it.
     source: Option<String>,
     /// Where the scenario's file sets it.
-    lines: Vec<Spot>,
+    lines: Vec<SourceSpan>,
     is_percent: bool,
     /// Whether it leads the panel, and so shows without "Show all".
     is_first: bool,
@@ -97,7 +97,7 @@ pub(crate) struct ControlReading {
 
 /// The present value of each stat that can be set.
 pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
-    let facts = Facts::of(scenario, scenario.values_at(0, None).into_iter().collect());
+    let facts = StatFacts::of(scenario, scenario.values_at(0, None).into_iter().collect());
     let reading = |id: StatId| ControlReading {
         name: scenario.first_edition().stats()[id].name.clone(),
         value: facts.value(id),
@@ -119,7 +119,7 @@ pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
 /// Every control: those that lead the panel, and then the rest in the rules' order.
 fn all(scenario: &Scenario) -> Vec<Control> {
     let grid = scenario.grid();
-    let facts = Facts::of(scenario, values_along_axes(scenario));
+    let facts = StatFacts::of(scenario, values_along_axes(scenario));
     let set = grid.stats_set();
     let stats = scenario.first_edition().stats().iter_enumerated().filter(|(id, stat)| match stat.kind {
         StatKind::Input | StatKind::Var => true,
@@ -133,7 +133,7 @@ fn all(scenario: &Scenario) -> Vec<Control> {
         let control = controls.iter_mut().find(|control| control.name == grid.stat_name(stat));
         control
             .into_iter()
-            .for_each(|control| control.lines.extend(place.error("").location().map(Spot::of)));
+            .for_each(|control| control.lines.extend(place.error("").location().map(SourceSpan::of)));
     }
 
     let mut first = scenario.controls().to_vec();
@@ -178,14 +178,14 @@ fn pick(axis: &Axis) -> Control {
 }
 
 /// What is known of each stat: the axes that it varies along, its values at some points, and the axes that set it.
-struct Facts<'a> {
+struct StatFacts<'a> {
     scenario: &'a Scenario,
     axes: List<StatId, AxisSet>,
     seen: Vec<List<StatId, Value>>,
     setters: List<StatId, Vec<&'a Axis>>,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> StatFacts<'a> {
     /// The first of `seen` is at the first point.
     fn of(scenario: &'a Scenario, seen: Vec<List<StatId, Value>>) -> Self {
         Self { scenario, axes: scenario.grid().axes_of_stats(), seen, setters: scenario.grid().setters() }

@@ -51,7 +51,7 @@ pub(crate) struct Built {
 
 /// The files and scenarios embedded in a shared page. `page-files.js` reads it as `PageData`.
 #[derive(Serialize)]
-struct Cargo<'a> {
+struct PageData<'a> {
     files: &'a BTreeMap<String, String>,
     scenarios: &'a [String],
     address: &'a str,
@@ -60,9 +60,9 @@ struct Cargo<'a> {
 
 /// The parts that only a shared page has.
 #[derive(Default)]
-struct Extras {
+struct SharedParts {
     tabs: Markup,
-    desk: Markup,
+    editor_pane: Markup,
     /// Above the report.
     banners: Markup,
 }
@@ -72,7 +72,7 @@ pub(crate) fn served() -> String {
     let policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; \
                   connect-src 'self'; base-uri 'none'; form-action 'none'";
     let body = html! {
-        (frame(&Extras::default()))
+        (frame(&SharedParts::default()))
         (assets::script(&[assets::MODULES, MODULES, &[include_str!("script/served.js")]].concat()))
     };
     shell("hitcurve", policy, &[assets::STYLES, STYLES].concat(), &body)
@@ -112,10 +112,10 @@ pub(crate) fn shared(pack: &Pack, built: Built, has_blank: bool) -> String {
                   style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'";
     let former = if has_blank && lacks_all(pack, FORMER_BLANK) { FORMER_BLANK } else { &[] };
     let body = html! {
-        (frame(&Extras { tabs: tabs(), desk: desk(), banners: banners(has_blank) }))
+        (frame(&SharedParts { tabs: tabs(), editor_pane: editor_pane(), banners: banners(has_blank) }))
         (PreEscaped(SHARED_MARK)) (BASE64_STANDARD.encode(built.engine)) (PreEscaped("</script>"))
         script #worker type="text/plain" { (PreEscaped(include_str!("script/worker.js"))) }
-        (assets::data(&Cargo { files: &pack.files, scenarios: &pack.scenarios, address: "", former }))
+        (assets::data(&PageData { files: &pack.files, scenarios: &pack.scenarios, address: "", former }))
         script #editor-source type="application/gzip" { (BASE64_STANDARD.encode(built.editor)) }
         (assets::script(&[assets::MODULES, MODULES, SHARED_MODULES].concat()))
     };
@@ -127,7 +127,7 @@ pub(crate) fn shared(pack: &Pack, built: Built, has_blank: bool) -> String {
     )
 }
 
-fn frame(Extras { tabs, desk, banners }: &Extras) -> Markup {
+fn frame(SharedParts { tabs, editor_pane, banners }: &SharedParts) -> Markup {
     html! {
         details #panel.scripted open {
             summary {
@@ -138,8 +138,8 @@ fn frame(Extras { tabs, desk, banners }: &Extras) -> Markup {
             div.sheet {
                 div.row { select #scenario.tool aria-label="Scenario" hidden {} (tabs) }
                 p #notice role="status" {}
-                (knobs())
-                (desk)
+                (controls_pane())
+                (editor_pane)
             }
         }
         div #stage {
@@ -156,7 +156,7 @@ fn frame(Extras { tabs, desk, banners }: &Extras) -> Markup {
     }
 }
 
-fn knobs() -> Markup {
+fn controls_pane() -> Markup {
     html! {
         div #knobs {
             div.row {
@@ -207,7 +207,7 @@ fn tabs() -> Markup {
     }
 }
 
-fn desk() -> Markup {
+fn editor_pane() -> Markup {
     html! {
         div #desk hidden {
             div.row {

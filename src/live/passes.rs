@@ -40,9 +40,9 @@ pub(super) fn rough_trials(scenario: &Scenario) -> Option<u64> {
 
 /// Runs the solver alone; `None` if any value has no exact answer.
 pub(super) fn solve<'s>(scenario: &'s Scenario, watcher: Watcher<'_>) -> Result<Option<Results<'s>>> {
-    let gauge = Gauge::new(scenario, Method::Exact)?;
+    let meter = ProgressMeter::new(scenario, Method::Exact)?;
     let observer = |progress| {
-        if progress == Progress::Unsolved { ControlFlow::Break(()) } else { watcher(gauge.done(progress)) }
+        if progress == Progress::Unsolved { ControlFlow::Break(()) } else { watcher(meter.done(progress)) }
     };
     match Results::of_accepted(scenario, &RunOptions::default().method(Method::Exact), &observer) {
         // If the watcher has not cancelled, the observer did, at an unsolved point.
@@ -57,19 +57,19 @@ pub(super) fn measure<'s>(
     options: RunOptions,
     watcher: Watcher<'_>,
 ) -> Result<Results<'s>> {
-    let gauge = Gauge::new(scenario, options.method_for(scenario))?;
-    Results::of_accepted(scenario, &options, &|progress| watcher(gauge.done(progress)))
+    let meter = ProgressMeter::new(scenario, options.method_for(scenario))?;
+    Results::of_accepted(scenario, &options, &|progress| watcher(meter.done(progress)))
 }
 
 /// Turns a run's progress into the share of it that is done.
-struct Gauge {
+struct ProgressMeter {
     counts_trials: bool,
     planned: u64,
     count: AtomicU64,
     search: Mutex<Option<SearchProgress>>,
 }
 
-impl Gauge {
+impl ProgressMeter {
     fn new(scenario: &Scenario, method: Method) -> Result<Self> {
         let workload = Workload::of(scenario, method)?;
         let counts_trials = workload.trials > 0 && matches!(scenario.effort(), Effort::Trials(_));

@@ -11,21 +11,21 @@ pub(crate) struct Problem {
     message: String,
     /// The whole message as the terminal prints it, less what is about the command line.
     text: String,
-    place: Option<Spot>,
+    place: Option<SourceSpan>,
     /// The name of the control whose value it is about.
     control: Option<String>,
 }
 
 /// A [`Location`], for the editor.
 #[derive(Clone, Serialize)]
-pub(super) struct Spot {
+pub(super) struct SourceSpan {
     file: String,
     line: usize,
     column: usize,
     length: usize,
 }
 
-impl Spot {
+impl SourceSpan {
     pub fn of(Location { file, line, column, length, .. }: Location) -> Self {
         Self { file: hitcurve_base::files::portable(file.as_ref()), line, column, length }
     }
@@ -45,7 +45,7 @@ impl Problem {
         Self {
             message: error.message().into(),
             text: as_text(&error),
-            place: error.location().map(Spot::of),
+            place: error.location().map(SourceSpan::of),
             control: setting.and_then(|setting| Some(setting.split_once('=')?.0.into())),
         }
     }

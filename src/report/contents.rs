@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use hitcurve_base::error::{Error, Result};
 use rayon::prelude::*;
 
-use super::chart::{self, Planned};
+use super::chart::{self, PlannedChart};
 use super::tables::{Table, TableKind};
 use super::{PAGE, csv, html, json};
 use crate::analysis::Results;
@@ -86,7 +86,7 @@ pub(crate) struct ReportContents<'r> {
     results: &'r Results<'r>,
     formats: &'r [Format],
     tables: Vec<Table<'r>>,
-    charts: Vec<Planned<'r>>,
+    charts: Vec<PlannedChart<'r>>,
     /// The stem and the SVG of each chart that has files.
     pictures: Vec<(String, String)>,
 }
@@ -105,8 +105,9 @@ impl<'r> ReportContents<'r> {
         let shows_charts = has_pictures || formats.contains(&Format::Html);
         let charts = if shows_charts { chart::plan(results) } else { Vec::new() };
         let with_files = charts.par_iter().filter(|planned| has_pictures && planned.has_files);
-        let pictures =
-            with_files.map(|Planned { chart, .. }| (chart.name.clone(), chart.draw(chart::WIDE))).collect();
+        let pictures = with_files
+            .map(|PlannedChart { chart, .. }| (chart.name.clone(), chart.draw(chart::WIDE)))
+            .collect();
         Self { results, formats, tables: results.tables(), charts, pictures }
     }
 

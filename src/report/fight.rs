@@ -11,7 +11,7 @@ use crate::scenario::{Column, FightPlan, Prominence, Quantity};
 const LEAST_CHANCE: f64 = 1e-12;
 
 /// What a run's fights came to, over all of its points.
-pub(super) struct Gist<'a> {
+pub(super) struct FightSummary<'a> {
     results: &'a Results<'a>,
     plan: &'a FightPlan,
     /// The outcomes that happen at some point.
@@ -20,7 +20,7 @@ pub(super) struct Gist<'a> {
 
 /// The groups of a fight's columns, in the order in which they are shown.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Billing {
+enum ColumnOrder {
     Outcome,
     Asked,
     Answer,
@@ -29,7 +29,7 @@ enum Billing {
     Standing,
 }
 
-impl<'a> Gist<'a> {
+impl<'a> FightSummary<'a> {
     /// Sums up a run's fights; `None` without `[fight]`.
     pub fn of(results: &'a Results<'a>) -> Option<Self> {
         let plan = results.scenario().first_edition().fight()?;
@@ -54,7 +54,7 @@ impl<'a> Gist<'a> {
     pub fn columns(&self) -> Vec<&'a Column> {
         let plain = self.results.scenario().columns().plain();
         let mut columns: Vec<&Column> = plain.filter(|column| self.is_informative(column)).collect();
-        columns.sort_by_key(|column| self.billing(column));
+        columns.sort_by_key(|column| self.column_order(column));
         columns
     }
 
@@ -93,16 +93,16 @@ impl<'a> Gist<'a> {
         only_value(0).is_some() && (1..self.results.points()).all(|point| only_value(point) == only_value(0))
     }
 
-    fn billing(&self, column: &Column) -> Billing {
+    fn column_order(&self, column: &Column) -> ColumnOrder {
         match (column.quantity, self.value_of(column)) {
-            (Quantity::FightOutcome(_), _) if self.is_never_decided() => Billing::Detail,
-            (Quantity::FightOutcome(_), _) => Billing::Outcome,
-            (Quantity::Derived(_), _) => Billing::Derived,
-            (Quantity::Rank | Quantity::Delta, _) => Billing::Standing,
-            (_, Some(FightValue::Total(_))) if self.is_never_decided() => Billing::Answer,
-            (_, Some(FightValue::HpLeft(_))) if !self.is_never_decided() => Billing::Answer,
-            (_, Some(_)) => Billing::Detail,
-            (_, None) => Billing::Asked,
+            (Quantity::FightOutcome(_), _) if self.is_never_decided() => ColumnOrder::Detail,
+            (Quantity::FightOutcome(_), _) => ColumnOrder::Outcome,
+            (Quantity::Derived(_), _) => ColumnOrder::Derived,
+            (Quantity::Rank | Quantity::Delta, _) => ColumnOrder::Standing,
+            (_, Some(FightValue::Total(_))) if self.is_never_decided() => ColumnOrder::Answer,
+            (_, Some(FightValue::HpLeft(_))) if !self.is_never_decided() => ColumnOrder::Answer,
+            (_, Some(_)) => ColumnOrder::Detail,
+            (_, None) => ColumnOrder::Asked,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{DisplayUnit, rounded};
 
-use super::fight::Gist;
+use super::fight::FightSummary;
 use super::words::{change, shown, verdict_in_words};
 use crate::analysis::Results;
 use crate::analysis::compare::{Standing, Verdict};
@@ -10,8 +10,8 @@ use crate::scenario::{Column, Prominence, Quantity};
 
 /// The columns of tables for people, in order.
 pub(super) fn shown_columns<'a>(results: &'a Results<'a>) -> Vec<&'a Column> {
-    if let Some(gist) = Gist::of(results) {
-        return gist.columns();
+    if let Some(summary) = FightSummary::of(results) {
+        return summary.columns();
     }
     let mut columns: Vec<&Column> = results.scenario().columns().plain().collect();
     columns.retain(|column| column.about.prominence != Prominence::Hidden);

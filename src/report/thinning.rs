@@ -52,17 +52,17 @@ pub(crate) fn basis(scope: &Scope<'_>, axes: &[AxisId], shown: &[usize]) -> Opti
         kept.len() < group.steps.len()
     };
     let thinned = AxisGroup::all(scope, axes).into_iter().filter(is_thinned);
-    Some(match thinned.map(|group| group.sort).min()? {
-        Sort::Contenders if scope.results.ranking().is_some() => {
+    Some(match thinned.map(|group| group.kind).min()? {
+        GroupKind::Contenders if scope.results.ranking().is_some() => {
             "the baseline, the best and the largest movers"
         }
-        Sort::Contenders => "the baseline, the largest movers and the extremes",
-        Sort::Names if scope.has_changes() => "the largest movers and the extremes",
-        Sort::Names if scope.points().iter().any(|&point| closeness(scope, point) > 0.0) => {
+        GroupKind::Contenders => "the baseline, the largest movers and the extremes",
+        GroupKind::Names if scope.has_changes() => "the largest movers and the extremes",
+        GroupKind::Names if scope.points().iter().any(|&point| closeness(scope, point) > 0.0) => {
             "the closest fights and the extremes"
         }
-        Sort::Names => "the highest and the lowest",
-        Sort::Numbers => return None,
+        GroupKind::Names => "the highest and the lowest",
+        GroupKind::Numbers => return None,
     })
 }
 
@@ -80,14 +80,14 @@ fn closeness(scope: &Scope<'_>, point: usize) -> f64 {
 
 /// Axes that are thinned as one.
 struct AxisGroup {
-    sort: Sort,
+    kind: GroupKind,
     axes: Vec<AxisId>,
     steps: Vec<usize>,
 }
 
 /// What the steps of an [`AxisGroup`] are, which decides how they are thinned.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sort {
+enum GroupKind {
     Contenders,
     Names,
     Numbers,
@@ -96,27 +96,27 @@ enum Sort {
 impl AxisGroup {
     fn all(scope: &Scope<'_>, axes: &[AxisId]) -> Vec<Self> {
         let compared = scope.compared();
-        let mut groups: Vec<(Sort, Vec<AxisId>)> = Vec::new();
+        let mut groups: Vec<(GroupKind, Vec<AxisId>)> = Vec::new();
         for &axis in axes {
-            let sort = match scope.grid().axes[axis].is_numeric() {
-                _ if compared.contains(&axis) => Sort::Contenders,
-                true => Sort::Numbers,
-                false => Sort::Names,
+            let kind = match scope.grid().axes[axis].is_numeric() {
+                _ if compared.contains(&axis) => GroupKind::Contenders,
+                true => GroupKind::Numbers,
+                false => GroupKind::Names,
             };
-            match groups.iter_mut().find(|(other, _)| *other == sort && sort != Sort::Numbers) {
+            match groups.iter_mut().find(|(other, _)| *other == kind && kind != GroupKind::Numbers) {
                 Some((_, axes)) => axes.push(axis),
-                None => groups.push((sort, vec![axis])),
+                None => groups.push((kind, vec![axis])),
             }
         }
-        groups.into_iter().map(|(sort, axes)| Self { sort, steps: scope.steps(&axes), axes }).collect()
+        groups.into_iter().map(|(kind, axes)| Self { kind, steps: scope.steps(&axes), axes }).collect()
     }
 
     /// At most `most` of the group's steps: an even spread of numbers, and else those that matter most.
     fn choose(&self, scope: &Scope<'_>, most: usize, measure: ShownValue<'_>) -> Vec<usize> {
-        if self.sort == Sort::Numbers || self.steps.len() <= most {
+        if self.kind == GroupKind::Numbers || self.steps.len() <= most {
             return thinned(&self.steps, most);
         }
-        let records = Records::of(scope, self, measure);
+        let records = StepRecords::of(scope, self, measure);
         let best = records.by(|record| -record.rank.value());
         let extremes =
             in_turn(records.by(|record| record.shown.value()), records.by(|record| -record.shown.value()));
@@ -130,7 +130,7 @@ impl AxisGroup {
                 }
             }
         };
-        if self.sort == Sort::Contenders {
+        if self.kind == GroupKind::Contenders {
             let mut leaders: Vec<usize> =
                 best.iter().copied().filter(|step| records.0[step].lead > 0.0).collect();
             leaders.sort_by(|a, b| records.0[b].lead.total_cmp(&records.0[a].lead));
@@ -150,7 +150,7 @@ impl AxisGroup {
         take(&self.steps, most);
 
         // A few of many contenders have no order worth keeping but their rank.
-        let is_ranked = self.sort == Sort::Contenders && !scope.grid().axes[self.axes[0]].is_numeric();
+        let is_ranked = self.kind == GroupKind::Contenders && !scope.grid().axes[self.axes[0]].is_numeric();
         let first = if is_ranked { [&[0], &best[..]].concat() } else { Vec::new() };
         first.iter().chain(&self.steps).copied().filter(|step| chosen.swap_remove(step)).collect()
     }
@@ -164,7 +164,7 @@ fn share_out(groups: &[AxisGroup], most: usize) -> Vec<usize> {
         let may_grow = |&at: &usize| {
             counts[at] < groups[at].steps.len() && product / counts[at] * (counts[at] + 1) <= most
         };
-        match (0..groups.len()).filter(may_grow).min_by_key(|&at| (counts[at], groups[at].sort)) {
+        match (0..groups.len()).filter(may_grow).min_by_key(|&at| (counts[at], groups[at].kind)) {
             Some(at) => counts[at] += 1,
             None => return counts,
         }
@@ -177,7 +177,7 @@ fn in_turn(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
 }
 
 /// The record of each of a group's steps, by its offset.
-struct Records(IndexMap<usize, StepRecord>);
+struct StepRecords(IndexMap<usize, StepRecord>);
 
 /// How one step fares over its points. What is unknown is NaN.
 struct StepRecord {
@@ -212,7 +212,7 @@ impl Mean {
     }
 }
 
-impl Records {
+impl StepRecords {
     fn of(scope: &Scope<'_>, group: &AxisGroup, measure: ShownValue<'_>) -> Self {
         let blank = || StepRecord {
             shown: Mean::default(),
@@ -234,7 +234,7 @@ impl Records {
         let mut firsts: IndexMap<usize, Vec<usize>> = IndexMap::new();
         let is_barred = |point: usize| ranking.is_some_and(|ranking| ranking.standings[point].is_barred);
         for &point in
-            scope.points().iter().filter(|&&point| group.sort != Sort::Contenders || !is_barred(point))
+            scope.points().iter().filter(|&&point| group.kind != GroupKind::Contenders || !is_barred(point))
         {
             let step = scope.offset(&group.axes, point);
             let baseline = point - scope.offset(&compared, point);

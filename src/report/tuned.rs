@@ -129,8 +129,8 @@ impl Tuned {
         format!("from {} to {}", values[0], values[values.len() - 1])
     }
 
-    fn in_words(&self, reservation: TuningNote) -> String {
-        match reservation {
+    fn in_words(&self, note: TuningNote) -> String {
+        match note {
             TuningNote::Doubtful(value) => {
                 format!("{value} is too close to call or has no value; run more trials")
             }

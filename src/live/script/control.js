@@ -6,8 +6,8 @@ import { make } from "../../report/html/script/dom.js";
 
 /**
  * @typedef {(value: string | undefined) => void} Setter With no value, the scenario's own holds.
- * @typedef {(changed: string | undefined, reading: Reading) => void} Shower
- * @typedef {{ field: HTMLElement, below?: HTMLElement, show: Shower }} Widget
+ * @typedef {(changed: string | undefined, reading: Reading) => void} ShowValue
+ * @typedef {{ field: HTMLElement, below?: HTMLElement, show: ShowValue }} Widget
  * @typedef {{ control: Control, element: HTMLElement, show: (changed?: string, reading?: Reading) => void }} Row
  */
 
@@ -59,7 +59,7 @@ const sliderFor = (control, set, { slider, start, bounds }) => {
     set(below.value);
   });
   let { min, max } = slider;
-  /** @type {Shower} */
+  /** @type {ShowValue} */
   const show = (changed, reading) => {
     box.show(changed, reading);
     // Only a value that the scenario has accepted widens the slider, and never while it is being dragged.
@@ -82,7 +82,7 @@ const listFor = ({ value, kind }, set, words, none) => {
   const field = make("select", { className: "tool" }, ...options);
   if (value === null) field.prepend(make("option", { value: "" }, none));
   field.addEventListener("change", () => set(field.value || undefined));
-  /** @type {Shower} */
+  /** @type {ShowValue} */
   const show = (changed, reading) => {
     field.value = changed ?? (kind.type === "pick" ? "" : (reading.value ?? ""));
   };
@@ -93,7 +93,7 @@ const listFor = ({ value, kind }, set, words, none) => {
 const tickFor = (set) => {
   const field = make("input", { type: "checkbox" });
   field.addEventListener("change", () => set(String(field.checked)));
-  /** @type {Shower} */
+  /** @type {ShowValue} */
   const show = (changed, { value }) => {
     field.checked = (changed ?? value) === "true";
     field.indeterminate = (changed ?? value) === null;

@@ -3,10 +3,10 @@
 import { find, make } from "../../report/html/script/dom.js";
 import { toBase64 } from "./bytes.js";
 import { chosen } from "./chosen.js";
-import { announceEdit, clearNews, filesRead, rulesNamed, showFile, showTab, tell } from "./editor-pane.js";
+import { addNews, announceEdit, clearNews, filesRead, rulesNamed, showFile, showTab } from "./editor-pane.js";
 import { ownEngineReady } from "./engine.js";
 import { folderOf, namesFiles, pathMentioned } from "./mentions.js";
-import { freePath, isScenario, keepTyping, replaceTable, shelf, shelve, unshelve } from "./page-files.js";
+import { backUpEdits, freePath, isScenario, pageFiles, putFile, replaceTable, resetFile } from "./page-files.js";
 import { baseName } from "./session.js";
 import { openScenario, sweepTable } from "./starting.js";
 
@@ -33,7 +33,7 @@ const contentsOf = async (file) => {
 const announceDrop = (path, ...news) => {
   // Another scenario would clear the news, so it opens first.
   if (isScenario(path)) openScenario(path);
-  tell(...news);
+  addNews(...news);
   announceEdit(path);
   showFile(path);
 };
@@ -69,9 +69,9 @@ const offer = (label, act) => {
 const pathWanted = (name) => {
   const read = filesRead().find((path) => baseName(path).toLowerCase() === name.toLowerCase());
   // A scenario that does not load yet has not said what it reads.
-  /** @type {import("./mentions.js").Filed} */
-  const scenario = [chosen.scenario, shelf.files.get(chosen.scenario)];
-  const rules = [...shelf.files].filter(
+  /** @type {import("./mentions.js").FileEntry} */
+  const scenario = [chosen.scenario, pageFiles.files.get(chosen.scenario)];
+  const rules = [...pageFiles.files].filter(
     ([path]) => namesFiles(path) && pathMentioned(scenario, baseName(path)) === path,
   );
   return read ?? [scenario, ...rules].map((file) => pathMentioned(file, name)).find(Boolean);
@@ -83,16 +83,18 @@ const pathWanted = (name) => {
  */
 const takeFile = async (file, isAlone) => {
   const { name } = file;
-  if (file.size > MOST_DROPPED_BYTES) return void tell(`${name} is past the limit of 50,000,000 bytes in a table.`);
+  if (file.size > MOST_DROPPED_BYTES) return void addNews(`${name} is past the limit of 50,000,000 bytes in a table.`);
   const contents = await contentsOf(file);
   const isTable = (/** @type {string} */ path) => TABLE_ENDING.test(path);
   const isNamesake = (/** @type {string} */ path) => baseName(path).toLowerCase() === name.toLowerCase();
-  const known = pathWanted(name) ?? (isTable(name) ? undefined : [...shelf.files.keys()].find(isNamesake));
+  const known = pathWanted(name) ?? (isTable(name) ? undefined : [...pageFiles.files.keys()].find(isNamesake));
   if (known || !isTable(name)) {
     const path = known ?? folderOf(chosen.scenario) + name;
-    const news = shelf.files.has(path) ? `Your ${name} has taken the place of the one before.` : `${name} is added.`;
-    const aside = shelf.files.get(path) === contents ? undefined : keepTyping(path);
-    shelve(path, contents, name);
+    const news = pageFiles.files.has(path)
+      ? `Your ${name} has taken the place of the one before.`
+      : `${name} is added.`;
+    const aside = pageFiles.files.get(path) === contents ? undefined : backUpEdits(path);
+    putFile(path, contents, name);
     return announceDrop(path, news, keptAs(aside));
   }
 
@@ -102,13 +104,13 @@ const takeFile = async (file, isAlone) => {
   if (tables.length === 1 && isAlone) return standIn(tables[0], name, contents);
   // The file is stored while the question is open, so that it is there whatever the reader does next.
   const path = freePath(chosen.scenario, name);
-  shelve(path, contents, name);
+  putFile(path, contents, name);
   /** @type {(table: string) => HTMLElement} */
   const inPlaceOf = (table) =>
     offer(`Use in place of ${baseName(table)}`, () => {
-      const latest = shelf.files.get(path) ?? contents;
-      unshelve(path);
-      standIn([...shelf.replaced].find(([, first]) => first === table)?.[0] ?? table, name, latest);
+      const latest = pageFiles.files.get(path) ?? contents;
+      resetFile(path);
+      standIn([...pageFiles.replaced].find(([, first]) => first === table)?.[0] ?? table, name, latest);
     });
   announceDrop(
     path,
@@ -122,16 +124,17 @@ const takeFile = async (file, isAlone) => {
  * The order in which to take files: a scenario says where its rules go, and both say where the tables go.
  * @type {(file: File) => number}
  */
-const turnOf = ({ name }) => [isScenario(name), namesFiles(name), true].indexOf(true);
+const orderOf = ({ name }) => [isScenario(name), namesFiles(name), true].indexOf(true);
 
 /** @type {(files: Iterable<File>) => Promise<void>} */
 const takeFiles = async (files) => {
-  const taken = [...files].sort((a, b) => turnOf(a) - turnOf(b));
+  const taken = [...files].sort((a, b) => orderOf(a) - orderOf(b));
   await Promise.all([showTab("desk"), ownEngineReady]);
   // An open question stays.
   if (!find("#dropped button")) clearNews();
   const tables = taken.filter(({ name }) => TABLE_ENDING.test(name));
-  for (const file of taken) await takeFile(file, tables.length === 1).catch(() => tell(`${file.name} cannot be read.`));
+  for (const file of taken)
+    await takeFile(file, tables.length === 1).catch(() => addNews(`${file.name} cannot be read.`));
 };
 
 const filePicker = /** @type {HTMLInputElement} */ (find("#pick-files"));

@@ -4,7 +4,7 @@ import { find, make } from "../../report/html/script/dom.js";
 import { save } from "../../report/html/script/save.js";
 import { fromBase64, inflated } from "./bytes.js";
 import { chosen } from "./chosen.js";
-import { canRevert, isOnlyReaders, revert, shelf, shelve, unshelve } from "./page-files.js";
+import { canRevert, isOnlyReaders, pageFiles, putFile, resetFile, revert } from "./page-files.js";
 import { baseName } from "./session.js";
 
 /** @import { Answer, Control, Editor, Problem, Remark } from "./shapes.js" */
@@ -13,7 +13,7 @@ const EDITING_PAUSE_MS = 200;
 
 const fileList = /** @type {HTMLSelectElement} */ (find("#file"));
 /** The state of the editor's pane: the file that is open, and what the scenario last said of its files. */
-const desk = {
+const editorPane = {
   /** @type {Editor | undefined} It is made when it is first seen. */
   editor: undefined,
   path: "",
@@ -31,15 +31,15 @@ const desk = {
 };
 
 /** The paths that the scenario asked for when it last loaded. */
-export const filesRead = () => (desk.scenario === chosen.scenario ? desk.read : [chosen.scenario]);
+export const filesRead = () => (editorPane.scenario === chosen.scenario ? editorPane.read : [chosen.scenario]);
 
-export const rulesNamed = () => (desk.scenario === chosen.scenario ? desk.rules : null);
+export const rulesNamed = () => (editorPane.scenario === chosen.scenario ? editorPane.rules : null);
 
 /**
  * Adds a line of news under the list of files.
  * @type {(...parts: (string | Node)[]) => HTMLElement}
  */
-export const tell = (...parts) => find("#dropped").appendChild(make("p", {}, ...parts));
+export const addNews = (...parts) => find("#dropped").appendChild(make("p", {}, ...parts));
 
 export const clearNews = () => find("#dropped").replaceChildren();
 
@@ -55,40 +55,42 @@ const listFiles = () => {
     const options = paths.map((path) => make("option", { value: path }, path));
     return paths.length > 0 ? [make("optgroup", { label }, ...options)] : [];
   };
-  const own = [...new Set(filesRead())].filter((path) => shelf.files.has(path));
-  const others = [...shelf.files.keys()].filter((path) => !isRead(path));
+  const own = [...new Set(filesRead())].filter((path) => pageFiles.files.has(path));
+  const others = [...pageFiles.files.keys()].filter((path) => !isRead(path));
   fileList.replaceChildren(...group("This scenario", own), ...group("Other files", others));
-  fileList.value = desk.path;
-  find("#revert").toggleAttribute("disabled", !canRevert(desk.path));
-  find("#remove").hidden = !isOnlyReaders(desk.path);
+  fileList.value = editorPane.path;
+  find("#revert").toggleAttribute("disabled", !canRevert(editorPane.path));
+  find("#remove").hidden = !isOnlyReaders(editorPane.path);
 };
 
 const markProblems = () => {
-  const isHere = (/** @type {Remark | undefined} */ remark) => remark?.place?.file === desk.path;
-  const changed = desk.controls.filter(({ name }) => desk.scenario === chosen.scenario && chosen.changes.has(name));
+  const isHere = (/** @type {Remark | undefined} */ remark) => remark?.place?.file === editorPane.path;
+  const changed = editorPane.controls.filter(
+    ({ name }) => editorPane.scenario === chosen.scenario && chosen.changes.has(name),
+  );
   const overridden = changed
     .flatMap(({ name, lines }) =>
       lines.map((place) => ({ place, message: `A control sets ${name} to ${chosen.changes.get(name)}` })),
     )
     .filter(isHere);
-  desk.editor?.mark(
-    desk.problem && isHere(desk.problem) ? [desk.problem] : [],
-    desk.warnings.filter(isHere),
+  editorPane.editor?.mark(
+    editorPane.problem && isHere(editorPane.problem) ? [editorPane.problem] : [],
+    editorPane.warnings.filter(isHere),
     overridden,
   );
   find("#overridden").textContent = overridden
     .map(({ message, place }) => `${message}, in place of line ${place.line}.`)
     .join(" ");
-  find("#go").hidden = typeof shelf.files.get(desk.problem?.place?.file ?? "") !== "string";
+  find("#go").hidden = typeof pageFiles.files.get(editorPane.problem?.place?.file ?? "") !== "string";
 };
 
 /** @type {(path: string) => void} */
 export const showFile = (path) => {
-  desk.path = shelf.files.has(path) ? path : chosen.scenario;
-  const contents = shelf.files.get(desk.path);
+  editorPane.path = pageFiles.files.has(path) ? path : chosen.scenario;
+  const contents = pageFiles.files.get(editorPane.path);
   find("#editor").hidden = typeof contents !== "string";
   find("#opaque").hidden = typeof contents !== "object";
-  if (typeof contents === "string") desk.editor?.show(desk.path, contents);
+  if (typeof contents === "string") editorPane.editor?.show(editorPane.path, contents);
   listFiles();
   markProblems();
 };
@@ -97,7 +99,7 @@ let editingTimer = 0;
 
 /** @type {(path: string, text: string) => void} */
 const onEdit = (path, text) => {
-  shelve(path, text);
+  putFile(path, text);
   clearTimeout(editingTimer);
   editingTimer = window.setTimeout(announceEdit, EDITING_PAUSE_MS, path);
 };
@@ -108,7 +110,7 @@ let editorOpened;
 const openEditor = async () => {
   const source = await inflated(find("#editor-source").textContent ?? "");
   document.head.append(make("script", {}, new TextDecoder().decode(source)));
-  desk.editor = hitcurveEditor.open(find("#editor"), onEdit);
+  editorPane.editor = hitcurveEditor.open(find("#editor"), onEdit);
 };
 
 /** @type {(tab: "knobs" | "desk") => Promise<void>} */
@@ -121,7 +123,7 @@ export const showTab = async (tab) => {
   if (tab === "knobs") return;
   editorOpened ??= openEditor();
   await editorOpened;
-  showFile(desk.path);
+  showFile(editorPane.path);
 };
 
 document.addEventListener("opened", () => {
@@ -129,41 +131,41 @@ document.addEventListener("opened", () => {
   showFile(chosen.scenario);
 });
 document.addEventListener("chosen", markProblems);
-document.addEventListener("edited", () => showFile(desk.path));
+document.addEventListener("edited", () => showFile(editorPane.path));
 document.addEventListener("loaded", (event) => {
   const { read, rules, controls, warnings } = /** @type {CustomEvent<Answer & { type: "controls" }>} */ (event).detail;
-  Object.assign(desk, { read, rules, controls, warnings, scenario: chosen.scenario });
+  Object.assign(editorPane, { read, rules, controls, warnings, scenario: chosen.scenario });
   listFiles();
   markProblems();
 });
 document.addEventListener("problem", (event) => {
-  desk.problem = /** @type {CustomEvent<Problem | null>} */ (event).detail ?? undefined;
+  editorPane.problem = /** @type {CustomEvent<Problem | null>} */ (event).detail ?? undefined;
   // The warnings' places refer to the text before the edit.
-  if (desk.problem) desk.warnings = [];
+  if (editorPane.problem) editorPane.warnings = [];
   markProblems();
 });
 find("#to-knobs").addEventListener("click", () => showTab("knobs"));
 find("#to-desk").addEventListener("click", () => showTab("desk"));
 fileList.addEventListener("change", () => showFile(fileList.value));
 find("#go").addEventListener("click", async () => {
-  const place = desk.problem?.place;
+  const place = editorPane.problem?.place;
   if (!place) return;
-  desk.path = place.file;
+  editorPane.path = place.file;
   await showTab("desk");
-  desk.editor?.goTo(place.line, place.column);
+  editorPane.editor?.goTo(place.line, place.column);
 });
 find("#revert").addEventListener("click", () => {
-  const aside = revert(desk.path);
+  const aside = revert(editorPane.path);
   clearNews();
-  if (aside) tell(`The page has its own file back. Yours is kept as ${aside}.`);
-  announceEdit(desk.path);
+  if (aside) addNews(`The page has its own file back. Yours is kept as ${aside}.`);
+  announceEdit(editorPane.path);
 });
 find("#remove").addEventListener("click", () => {
-  if (!confirm(`Remove ${desk.path} from this page?`)) return;
-  unshelve(desk.path);
-  announceEdit(desk.path);
+  if (!confirm(`Remove ${editorPane.path} from this page?`)) return;
+  resetFile(editorPane.path);
+  announceEdit(editorPane.path);
 });
 find("#save-file").addEventListener("click", () => {
-  const contents = shelf.files.get(desk.path) ?? "";
-  save(new Blob([typeof contents === "string" ? contents : fromBase64(contents.base64)]), baseName(desk.path));
+  const contents = pageFiles.files.get(editorPane.path) ?? "";
+  save(new Blob([typeof contents === "string" ? contents : fromBase64(contents.base64)]), baseName(editorPane.path));
 });

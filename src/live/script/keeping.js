@@ -3,7 +3,7 @@
 
 import { find } from "../../report/html/script/dom.js";
 import { addressWith, chosen } from "./chosen.js";
-import { shelf, workOnShelf } from "./page-files.js";
+import { currentWork, pageFiles } from "./page-files.js";
 
 /** @typedef {{ id: [string, number], time: number, address: string, work: import("./page-files.js").Work }} Kept */
 
@@ -36,7 +36,7 @@ const changeStore = async (change) => {
 
 /** @type {() => [string, number]} */
 const newWorkId = () => [location.pathname, Date.now() + Math.random()];
-const stateNow = () => `${shelf.version} ${addressWith("")}`;
+const stateNow = () => `${pageFiles.version} ${addressWith("")}`;
 
 const keeping = {
   id: newWorkId(),
@@ -47,7 +47,7 @@ const keeping = {
 };
 
 const hasWork = () =>
-  workOnShelf().files.length > 0 || [chosen.changes, ...chosen.parked.values()].some(({ size }) => size > 0);
+  currentWork().files.length > 0 || [chosen.changes, ...chosen.parked.values()].some(({ size }) => size > 0);
 
 export const markWorkSafe = () => {
   keeping.safe = stateNow();
@@ -58,7 +58,7 @@ export const keepWork = async () => {
   const state = stateNow();
   if (state === keeping.safe) return;
   /** @type {Kept} */
-  const kept = { id: keeping.id, time: Date.now(), address: addressWith(""), work: workOnShelf() };
+  const kept = { id: keeping.id, time: Date.now(), address: addressWith(""), work: currentWork() };
   const isWorthKeeping = hasWork();
   // A reload keeps the state of the tab's history, and so finds its own record.
   if (history.state !== kept.id[1]) history.replaceState(kept.id[1], "");
@@ -75,7 +75,7 @@ export const keepWork = async () => {
  * @type {(kept: Kept) => boolean}
  */
 const restoreWork = ({ id, address, work }) => {
-  const now = workOnShelf();
+  const now = currentWork();
   const keptFiles = new Map(work.files);
   keeping.id = id;
   /** @type {import("./page-files.js").Work} */
@@ -99,7 +99,7 @@ const offerWork = async (resumed) => {
   /** @type {Kept[]} */
   const all = store ? await resultOf(store.getAll(ofThisPage)).catch(() => []) : [];
   const others = all.filter(({ id }) => id[1] !== keeping.id[1]).sort((a, b) => b.time - a.time);
-  const files = JSON.stringify(workOnShelf().files.sort());
+  const files = JSON.stringify(currentWork().files.sort());
   const isShowing = (/** @type {Kept} */ { address, work }) =>
     address === addressWith("") && JSON.stringify(work.files.sort()) === files;
   const own = others.find(({ id }) => id[1] === resumed);

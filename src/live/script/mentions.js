@@ -5,7 +5,7 @@ import { baseName } from "./session.js";
 
 /** @import { Contents, Mention } from "./shapes.js" */
 
-/** @typedef {[string, Contents | undefined]} Filed A file's path and contents. */
+/** @typedef {[string, Contents | undefined]} FileEntry A file's path and contents. */
 
 /**
  * Whether a file is of a kind that can name others: a scenario or rules.
@@ -16,7 +16,7 @@ export const namesFiles = (path) => /\.(toml|rules)$/i.test(path);
 /** @type {(path: string) => string} */
 export const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
 
-/** @type {(file: Filed) => Mention[]} */
+/** @type {(file: FileEntry) => Mention[]} */
 const mentionsIn = ([path, text]) =>
   typeof text === "string" && namesFiles(path)
     ? /** @type {Mention[]} */ (askAtOnce({ mentions: { path, text } }))
@@ -24,7 +24,7 @@ const mentionsIn = ([path, text]) =>
 
 /**
  * The path at which a scenario or rules look for a file called `name`, if they do.
- * @type {(file: Filed, name: string) => string | undefined}
+ * @type {(file: FileEntry, name: string) => string | undefined}
  */
 export const pathMentioned = (file, name) => mentionsIn(file).find(({ path }) => baseName(path) === name)?.path;
 

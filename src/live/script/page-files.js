@@ -8,7 +8,7 @@ import { baseName } from "./session.js";
 /** @import { Contents } from "./shapes.js" */
 
 /**
- * @typedef {object} Cargo What is embedded in the page, by `page.rs` or by "Save page".
+ * @typedef {object} PageData What is embedded in the page, by `page.rs` or by "Save page".
  * @property {Record<string, Contents>} files
  * @property {string[]} scenarios
  * @property {string} address
@@ -25,15 +25,15 @@ import { baseName } from "./session.js";
 /** The most characters of edits in an address. Longer links break in chat and mail. */
 const LONGEST_EDITS = 30_000;
 
-export const cargo = /** @type {Cargo} */ (dataOf(document.body));
-export const originals = new Map(Object.entries(cargo.files));
+export const pageData = /** @type {PageData} */ (dataOf(document.body));
+export const originals = new Map(Object.entries(pageData.files));
 
 /** The page's files as they stand, with the reader's edits and additions. */
-export const shelf = {
+export const pageFiles = {
   /** @type {Map<string, Contents>} */
   files: new Map(originals),
   /** @type {Set<string>} The reader's own tables and configs, which may hold more than is meant for others. */
-  untrimmed: new Set(cargo.untrimmed),
+  untrimmed: new Set(pageData.untrimmed),
   /** @type {Map<string, Arrival>} */
   arrivals: new Map(),
   /** @type {Map<string, string>} The page's table for which each of the reader's, of another kind, stands in. */
@@ -46,7 +46,9 @@ export const shelf = {
 /** @type {(path: string) => boolean} */
 export const isScenario = (path) => /\.toml$/i.test(path);
 
-export const scenariosOnShelf = () => [...new Set([...cargo.scenarios, ...[...shelf.files.keys()].filter(isScenario)])];
+export const allScenarios = () => [
+  ...new Set([...pageData.scenarios, ...[...pageFiles.files.keys()].filter(isScenario)]),
+];
 
 /** @type {(path: string) => boolean} */
 export const mayBeConfig = (path) => /\.(ya?ml|mdscript)$/i.test(path);
@@ -55,11 +57,11 @@ export const mayBeConfig = (path) => /\.(ya?ml|mdscript)$/i.test(path);
  * Adds or replaces a file. One that the reader brings has the `name` that it came by.
  * @type {(path: string, contents: Contents, name?: string) => void}
  */
-export const shelve = (path, contents, name) => {
-  if (mayBeConfig(path) || (name && !namesFiles(path))) shelf.untrimmed.add(path);
-  if (name) shelf.arrivals.set(path, { name, contents });
-  shelf.files.set(path, contents);
-  shelf.version++;
+export const putFile = (path, contents, name) => {
+  if (mayBeConfig(path) || (name && !namesFiles(path))) pageFiles.untrimmed.add(path);
+  if (name) pageFiles.arrivals.set(path, { name, contents });
+  pageFiles.files.set(path, contents);
+  pageFiles.version++;
 };
 
 /**
@@ -67,7 +69,7 @@ export const shelve = (path, contents, name) => {
  * @type {(table: string, other: string) => void}
  */
 const redirect = (table, other) => {
-  for (const [path, contents] of shelf.files) shelf.files.set(path, redirected(path, contents, table, other));
+  for (const [path, contents] of pageFiles.files) pageFiles.files.set(path, redirected(path, contents, table, other));
 };
 
 /**
@@ -77,7 +79,7 @@ const redirect = (table, other) => {
 export const freePath = (neighbour, name) => {
   for (let count = 1; ; count++) {
     const path = folderOf(neighbour) + (count > 1 ? name.replace(/(\.[^.]*)?$/, `-${count}$1`) : name);
-    if (!shelf.files.has(path)) return path;
+    if (!pageFiles.files.has(path)) return path;
   }
 };
 
@@ -86,11 +88,11 @@ export const freePath = (neighbour, name) => {
  * @type {(path: string) => string | undefined}
  */
 const setAside = (path) => {
-  const [arrival, contents] = [shelf.arrivals.get(path), shelf.files.get(path)];
-  unshelve(path);
+  const [arrival, contents] = [pageFiles.arrivals.get(path), pageFiles.files.get(path)];
+  resetFile(path);
   if (!arrival || contents === undefined) return undefined;
   const aside = freePath(path, arrival.name);
-  shelve(aside, contents, arrival.name);
+  putFile(aside, contents, arrival.name);
   return aside;
 };
 
@@ -98,11 +100,11 @@ const setAside = (path) => {
  * Copies what the reader has typed at `path` to the path that is returned, before a file is dropped over it.
  * @type {(path: string) => string | undefined}
  */
-export const keepTyping = (path) => {
-  const contents = shelf.files.get(path);
-  if (contents === undefined || contents === (shelf.arrivals.get(path)?.contents ?? originals.get(path))) return;
+export const backUpEdits = (path) => {
+  const contents = pageFiles.files.get(path);
+  if (contents === undefined || contents === (pageFiles.arrivals.get(path)?.contents ?? originals.get(path))) return;
   const aside = freePath(path, baseName(path));
-  shelve(aside, contents, baseName(aside));
+  putFile(aside, contents, baseName(aside));
   return aside;
 };
 
@@ -112,13 +114,13 @@ export const keepTyping = (path) => {
  * @type {(table: string, path: string, arrival: Arrival) => string | undefined}
  */
 export const replaceTable = (table, path, { name, contents }) => {
-  const first = shelf.replaced.get(table) ?? table;
-  const earlier = shelf.arrivals.get(table);
-  const aside = earlier && earlier.name !== name ? setAside(table) : keepTyping(table);
-  if (shelf.replaced.has(table)) unshelve(table);
-  if (path !== first) shelf.replaced.set(path, first);
+  const first = pageFiles.replaced.get(table) ?? table;
+  const earlier = pageFiles.arrivals.get(table);
+  const aside = earlier && earlier.name !== name ? setAside(table) : backUpEdits(table);
+  if (pageFiles.replaced.has(table)) resetFile(table);
+  if (path !== first) pageFiles.replaced.set(path, first);
   redirect(first, path);
-  shelve(path, contents, name);
+  putFile(path, contents, name);
   return aside;
 };
 
@@ -126,24 +128,24 @@ export const replaceTable = (table, path, { name, contents }) => {
  * Whether a file is the reader's alone, with none of the page's to go back to.
  * @type {(path: string) => boolean}
  */
-export const isOnlyReaders = (path) => !originals.has(path) && !shelf.replaced.has(path);
+export const isOnlyReaders = (path) => !originals.has(path) && !pageFiles.replaced.has(path);
 
 /** @type {(path: string) => boolean} */
 const isEditedSinceItCame = (path) =>
-  shelf.arrivals.has(path) && shelf.arrivals.get(path)?.contents !== shelf.files.get(path);
+  pageFiles.arrivals.has(path) && pageFiles.arrivals.get(path)?.contents !== pageFiles.files.get(path);
 
 /** @type {(path: string) => boolean} */
 export const canRevert = (path) =>
-  isEditedSinceItCame(path) || (!isOnlyReaders(path) && shelf.files.get(path) !== originals.get(path));
+  isEditedSinceItCame(path) || (!isOnlyReaders(path) && pageFiles.files.get(path) !== originals.get(path));
 
 /**
  * Goes one step back: to the file as the reader brought it, or else to the page's. Returns where theirs went.
  * @type {(path: string) => string | undefined}
  */
 export const revert = (path) => {
-  const arrival = shelf.arrivals.get(path);
+  const arrival = pageFiles.arrivals.get(path);
   if (!arrival || !isEditedSinceItCame(path)) return setAside(path);
-  shelve(path, arrival.contents);
+  putFile(path, arrival.contents);
   return undefined;
 };
 
@@ -151,39 +153,39 @@ export const revert = (path) => {
  * Leaves nothing of the reader's at `path`.
  * @type {(path: string) => void}
  */
-export const unshelve = (path) => {
-  const first = shelf.replaced.get(path);
+export const resetFile = (path) => {
+  const first = pageFiles.replaced.get(path);
   if (first) redirect(path, first);
-  shelf.replaced.delete(path);
+  pageFiles.replaced.delete(path);
   const original = originals.get(path);
-  if (original === undefined) shelf.files.delete(path);
-  else shelf.files.set(path, original);
-  if (!cargo.untrimmed?.includes(path)) shelf.untrimmed.delete(path);
-  shelf.arrivals.delete(path);
-  shelf.version++;
+  if (original === undefined) pageFiles.files.delete(path);
+  else pageFiles.files.set(path, original);
+  if (!pageData.untrimmed?.includes(path)) pageFiles.untrimmed.delete(path);
+  pageFiles.arrivals.delete(path);
+  pageFiles.version++;
 };
 
 /**
  * All that the reader has changed in the files, in the form that the browser stores.
  * @type {() => Work}
  */
-export const workOnShelf = () => ({
-  files: [...shelf.files].filter(([path, contents]) => contents !== originals.get(path)),
-  untrimmed: [...shelf.untrimmed],
-  arrivals: [...shelf.arrivals],
-  replaced: [...shelf.replaced],
+export const currentWork = () => ({
+  files: [...pageFiles.files].filter(([path, contents]) => contents !== originals.get(path)),
+  untrimmed: [...pageFiles.untrimmed],
+  arrivals: [...pageFiles.arrivals],
+  replaced: [...pageFiles.replaced],
 });
 
 /**
  * Replaces the files with the page's own and this stored work.
  * @type {(work: Work) => void}
  */
-export const putBack = ({ files, untrimmed, arrivals, replaced }) => {
-  shelf.files = new Map([...originals, ...files]);
-  shelf.untrimmed = new Set(untrimmed);
-  shelf.arrivals = new Map(arrivals);
-  shelf.replaced = new Map(replaced);
-  shelf.version++;
+export const loadWork = ({ files, untrimmed, arrivals, replaced }) => {
+  pageFiles.files = new Map([...originals, ...files]);
+  pageFiles.untrimmed = new Set(untrimmed);
+  pageFiles.arrivals = new Map(arrivals);
+  pageFiles.replaced = new Map(replaced);
+  pageFiles.version++;
 };
 
 /**
@@ -192,7 +194,7 @@ export const putBack = ({ files, untrimmed, arrivals, replaced }) => {
  */
 const withoutStandIns = ([path, contents]) => {
   let text = contents;
-  for (const [own, first] of shelf.replaced) text = redirected(path, text, own, first);
+  for (const [own, first] of pageFiles.replaced) text = redirected(path, text, own, first);
   return [path, text];
 };
 
@@ -201,13 +203,13 @@ const withoutStandIns = ([path, contents]) => {
  * @type {() => Promise<{ edits: string, isWhole: boolean }>}
  */
 export const packEdits = async () => {
-  const files = [...shelf.files].map(withoutStandIns);
-  const edited = files.filter(([path, text]) => text !== originals.get(path) && !shelf.untrimmed.has(path));
+  const files = [...pageFiles.files].map(withoutStandIns);
+  const edited = files.filter(([path, text]) => text !== originals.get(path) && !pageFiles.untrimmed.has(path));
   const edits = edited.length > 0 ? await deflated(JSON.stringify(edited)) : "";
   const fits = edits.length <= LONGEST_EDITS;
   return {
     edits: fits ? edits : "",
-    isWhole: fits && workOnShelf().files.every(([path]) => !shelf.untrimmed.has(path)),
+    isWhole: fits && currentWork().files.every(([path]) => !pageFiles.untrimmed.has(path)),
   };
 };
 
@@ -219,18 +221,18 @@ export const unpackEdits = async (edits) => {
   if (edits.length > LONGEST_EDITS) throw new RangeError("too long");
   /** @type {[unknown, unknown][]} */
   const edited = edits ? JSON.parse(new TextDecoder().decode(await inflated(edits))) : [];
-  for (const path of [...shelf.files.keys()].filter((path) => !shelf.untrimmed.has(path))) unshelve(path);
-  for (const [path, text] of edited) shelve(String(path), String(text));
-  for (const [own, first] of shelf.replaced) redirect(first, own);
+  for (const path of [...pageFiles.files.keys()].filter((path) => !pageFiles.untrimmed.has(path))) resetFile(path);
+  for (const [path, text] of edited) putFile(String(path), String(text));
+  for (const [own, first] of pageFiles.replaced) redirect(first, own);
 };
 
 /**
  * Adds the former files, if the address's `scenario` or edits name one.
  * @type {(scenario: string) => void}
  */
-export const shelveFormer = (scenario) => {
-  const texts = [scenario, ...workOnShelf().files.flat().map(String)];
-  const former = cargo.former ?? [];
+export const addFormerFiles = (scenario) => {
+  const texts = [scenario, ...currentWork().files.flat().map(String)];
+  const former = pageData.former ?? [];
   if (!former.some(([path]) => texts.some((text) => text.includes(path)))) return;
-  for (const [path, text] of former) if (!shelf.files.has(path)) shelve(path, text);
+  for (const [path, text] of former) if (!pageFiles.files.has(path)) putFile(path, text);
 };

@@ -25,7 +25,7 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  * @param {(answer: Answer, question: Question) => void} show
  * @returns {() => Promise<void>}
  */
-export const keepUp = (engine, questionFor, show) => {
+export const progressiveRunner = (engine, questionFor, show) => {
   let latest = 0;
   let started = 0;
   let finished = 0;

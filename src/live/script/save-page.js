@@ -5,7 +5,7 @@ import { save } from "../../report/html/script/save.js";
 import { addressWith, chosen } from "./chosen.js";
 import { markWorkSafe } from "./keeping.js";
 import { pathMentioned } from "./mentions.js";
-import { mayBeConfig, originals, scenariosOnShelf, shelf } from "./page-files.js";
+import { allScenarios, mayBeConfig, originals, pageFiles } from "./page-files.js";
 import { baseName } from "./session.js";
 import { showNotice, showProblem } from "./stage.js";
 import { startWork } from "./workers.js";
@@ -19,21 +19,22 @@ const isPartOf = (path, file) => path === file || path.startsWith(`${file}/`);
 /**
  * The reader's own tables and configs are trimmed as `hitcurve share` trims them. A scenario that does not load cannot
  * say what it uses, so a table stays whole if one that the reader is working on may need it.
- * @type {() => Promise<Pick<import("./page-files.js").Cargo, "files" | "untrimmed"> | undefined>}
+ * @type {() => Promise<Pick<import("./page-files.js").PageData, "files" | "untrimmed"> | undefined>}
  */
 const filesToShare = async () => {
-  shelf.savedVersion = shelf.version;
-  const own = [...shelf.untrimmed];
-  const answer = own.length > 0 ? await startWork("pack", { pack: scenariosOnShelf() }) : undefined;
+  pageFiles.savedVersion = pageFiles.version;
+  const own = [...pageFiles.untrimmed];
+  const answer = own.length > 0 ? await startWork("pack", { pack: allScenarios() }) : undefined;
   if (answer?.type === "failed") showProblem(answer.problem);
   if (answer && answer.type !== "packed") return undefined;
   const { files: packed, sentences, broken } = answer ?? { files: {}, sentences: [], broken: [] };
-  const isInHand = (/** @type {string} */ path) => path === chosen.scenario || !originals.has(path);
+  const isWorkedOn = (/** @type {string} */ path) => path === chosen.scenario || !originals.has(path);
   const isPacked = (/** @type {string} */ file) => Object.keys(packed).some((path) => isPartOf(path, file));
   /** @type {(file: string) => string | undefined} */
   const waitingFor = (file) =>
     broken.find(
-      (path) => isInHand(path) && (!isPacked(file) || pathMentioned([path, shelf.files.get(path)], baseName(file))),
+      (path) =>
+        isWorkedOn(path) && (!isPacked(file) || pathMentioned([path, pageFiles.files.get(path)], baseName(file))),
     );
 
   // A config may hold a password.
@@ -47,7 +48,7 @@ const filesToShare = async () => {
   ];
   showNotice(news.map((sentence) => `In the saved page, ${sentence}.`).join(" "));
   const files = [
-    ...[...shelf.files].filter(([path]) => !isTrimmed(path)),
+    ...[...pageFiles.files].filter(([path]) => !isTrimmed(path)),
     ...Object.entries(packed).filter(([path]) => isTrimmed(path)),
   ];
   return { files: Object.fromEntries(files), untrimmed: whole };
@@ -58,8 +59,8 @@ find("#save-page").addEventListener("click", async () => {
   const shared = await filesToShare();
   find("#save-page").ariaBusy = null;
   if (!shared) return;
-  /** @type {import("./page-files.js").Cargo} */
-  const next = { ...shared, scenarios: scenariosOnShelf(), address: addressWith("") };
+  /** @type {import("./page-files.js").PageData} */
+  const next = { ...shared, scenarios: allScenarios(), address: addressWith("") };
   find("body > script.data", blankPage).textContent = JSON.stringify(next).replaceAll("<", "\\u003c");
   const name = baseName(chosen.scenario).replace(/\.toml$/i, "");
   save(new Blob(["<!DOCTYPE html>", blankPage.outerHTML], { type: "text/html" }), `${name}.html`);

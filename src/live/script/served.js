@@ -7,7 +7,7 @@ import { failure, showProblem, showProgress, showStatus } from "./stage.js";
 /** @import { Answer, Lane, Question } from "./shapes.js" */
 
 /** The pause between polls of the server, for progress and for changed files. */
-const PULSE_MS = 250;
+const POLL_MS = 250;
 const GONE = failure("`hitcurve serve` does not answer; start it again, and open the address that it prints");
 const RESTARTED = failure("`hitcurve serve` has a new token; open the address that it printed");
 /** The query, with the token in it. */
@@ -50,7 +50,7 @@ let versions = new Map();
  * Takes the scenarios' versions from a poll, and reloads the chosen one if it has changed.
  * @type {(now: Map<string, string>) => void}
  */
-const hear = (now) => {
+const noteVersions = (now) => {
   const names = [...now.keys()];
   const before = versions;
   versions = now;
@@ -62,7 +62,7 @@ const hear = (now) => {
   }
 };
 
-const takePulse = async () => {
+const poll = async () => {
   let trouble = GONE;
   try {
     const [lane, turn] = [...awaited].sort(([, a], [, b]) => b - a)[0] ?? ["whole", 0];
@@ -71,13 +71,13 @@ const takePulse = async () => {
     /** @type {{ scenarios: { name: string, version: unknown }[], done: number }} */
     const { scenarios, done } = await response.json();
     if (awaited.get(lane) === turn) showProgress(done);
-    hear(new Map(scenarios.map(({ name, version }) => [name, JSON.stringify(version)])));
+    noteVersions(new Map(scenarios.map(({ name, version }) => [name, JSON.stringify(version)])));
   } catch {
     versions = new Map();
     showProblem(trouble.problem);
     showStatus("failed");
   }
-  setTimeout(takePulse, PULSE_MS);
+  setTimeout(poll, POLL_MS);
 };
 
 addEventListener("pagehide", () => {
@@ -91,4 +91,4 @@ addEventListener("hashchange", () => {
   servedSession.open();
 });
 readAddress(location.hash);
-takePulse();
+poll();

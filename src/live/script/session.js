@@ -6,7 +6,7 @@ import { forget } from "../../report/html/script/report.js";
 import { save } from "../../report/html/script/save.js";
 import { chosen, writeAddress } from "./chosen.js";
 import { copyToml, fillPanel, forgetPanel, markRefused, showChanges, showReadings } from "./panel.js";
-import { keepUp } from "./passes.js";
+import { progressiveRunner } from "./passes.js";
 import { showProblem, showWarnings, stage } from "./stage.js";
 import { clearReport, showReport } from "./swap.js";
 
@@ -34,7 +34,7 @@ export class Session {
   /** @param {Engine} engine */
   constructor(engine) {
     this.#engine = engine;
-    this.#redraw = keepUp(engine, this.#questionFor, this.#show);
+    this.#redraw = progressiveRunner(engine, this.#questionFor, this.#show);
     picker.addEventListener("change", () => this.turnTo(picker.value));
     stage.addEventListener("viewwanted", this.#redraw);
     find("#copy").addEventListener("click", async () => {

@@ -18,7 +18,7 @@ export interface Control {
   kind: Kind;
   value: string | null;
   source: string | null;
-  lines: Spot[];
+  lines: SourceSpan[];
   isPercent: boolean;
   isFirst: boolean;
 }
@@ -31,7 +31,7 @@ export interface Reading {
 }
 
 /** A span of a file's text. */
-export interface Spot {
+export interface SourceSpan {
   file: string;
   line: number;
   column: number;
@@ -41,7 +41,7 @@ export interface Spot {
 /** A message that the editor marks at a place. */
 export interface Remark {
   message: string;
-  place: Spot | null;
+  place: SourceSpan | null;
 }
 
 export interface Problem extends Remark {

@@ -3,7 +3,7 @@
 import { chosen, readAddress, writeAddress } from "./chosen.js";
 import { ownEngineReady } from "./engine.js";
 import { beginWork, keepWork } from "./keeping.js";
-import { cargo, packEdits, putBack, scenariosOnShelf, shelf, shelveFormer, unpackEdits } from "./page-files.js";
+import { addFormerFiles, allScenarios, loadWork, packEdits, pageData, pageFiles, unpackEdits } from "./page-files.js";
 import { Session } from "./session.js";
 import { showNotice } from "./stage.js";
 import { cancelWork, startWork } from "./workers.js";
@@ -11,7 +11,7 @@ import { cancelWork, startWork } from "./workers.js";
 const sharedSession = new Session({ ask: (lane, answer) => startWork(lane, { answer }), cancel: cancelWork });
 
 const openChosen = () => {
-  const scenarios = scenariosOnShelf();
+  const scenarios = allScenarios();
   if (!scenarios.includes(chosen.scenario)) {
     if (chosen.scenario) showNotice(`This page has no ${chosen.scenario}.`);
     chosen.scenario = scenarios[0];
@@ -21,7 +21,7 @@ const openChosen = () => {
 };
 
 const openAddress = async () => {
-  readAddress(location.hash.includes("=") ? location.hash : cargo.address);
+  readAddress(location.hash.includes("=") ? location.hash : pageData.address);
   showNotice("");
   await ownEngineReady;
   await unpackEdits(chosen.edits).catch(() => {
@@ -29,7 +29,7 @@ const openAddress = async () => {
     showNotice("This link is damaged or cut short, so its edits to the files are missing.");
     return unpackEdits("");
   });
-  shelveFormer(chosen.scenario);
+  addFormerFiles(chosen.scenario);
   openChosen();
   beginWork();
 };
@@ -39,19 +39,19 @@ const writeEdits = async () => {
   chosen.edits = edits;
   writeAddress();
   // Typing is announced after a pause, and must not wipe out what a quick "Save page" has said since.
-  if (shelf.version === shelf.savedVersion) return;
+  if (pageFiles.version === pageFiles.savedVersion) return;
   showNotice(isWhole ? "" : "A link leaves out your own tables, configs and long edits. To send them, save the page.");
 };
 
 document.addEventListener("edited", (event) => {
-  const scenarios = scenariosOnShelf();
+  const scenarios = allScenarios();
   sharedSession.offer(scenarios);
   if (scenarios.includes(chosen.scenario)) sharedSession.reread(/** @type {CustomEvent<string>} */ (event).detail);
   else sharedSession.turnTo(scenarios[0]);
   writeEdits();
 });
 document.addEventListener("scenariowanted", (event) => {
-  sharedSession.offer(scenariosOnShelf());
+  sharedSession.offer(allScenarios());
   sharedSession.turnTo(/** @type {CustomEvent<string>} */ (event).detail);
 });
 document.addEventListener("restored", (event) => {
@@ -59,7 +59,7 @@ document.addEventListener("restored", (event) => {
   chosen.scenario = "";
   chosen.parked.clear();
   readAddress(address);
-  putBack(work);
+  loadWork(work);
   openChosen();
   writeEdits();
 });

@@ -2,9 +2,9 @@
 
 import { find } from "../../report/html/script/dom.js";
 import { chosen } from "./chosen.js";
-import { announceEdit, clearNews, rulesNamed, showFile, showTab, tell } from "./editor-pane.js";
+import { addNews, announceEdit, clearNews, rulesNamed, showFile, showTab } from "./editor-pane.js";
 import { folderOf } from "./mentions.js";
-import { freePath, isScenario, shelf, shelve } from "./page-files.js";
+import { freePath, isScenario, pageFiles, putFile } from "./page-files.js";
 import { baseName } from "./session.js";
 
 /** @type {(path: string) => void} */
@@ -24,7 +24,7 @@ const FIRST_TEXTS = {
 
 /** @type {(path: string, text: string) => void} */
 const addFile = (path, text) => {
-  shelve(path, text, baseName(path));
+  putFile(path, text, baseName(path));
   if (isScenario(path)) openScenario(path);
   announceEdit(path);
   showFile(path);
@@ -53,13 +53,13 @@ naming.addEventListener("submit", (event) => {
   const ending = /^[^/\\]+\.(toml|rules|csv)$/i.exec(name)?.[1].toLowerCase();
   const path = folderOf(chosen.scenario) + name;
   clearNews();
-  if (!ending) tell("A name ends in .toml for a scenario, .rules for rules or .csv for a table, and has no slash.");
-  else if (shelf.files.has(path)) tell(`There is a ${name} already.`);
+  if (!ending) addNews("A name ends in .toml for a scenario, .rules for rules or .csv for a table, and has no slash.");
+  else if (pageFiles.files.has(path)) addNews(`There is a ${name} already.`);
   else {
     naming.hidden = true;
     nameBox.value = "";
     addFile(path, FIRST_TEXTS[ending]());
-    if (ending !== "toml") tell(`A scenario reads it by ${ending === "csv" ? "table" : "rules"} = "${name}".`);
+    if (ending !== "toml") addNews(`A scenario reads it by ${ending === "csv" ? "table" : "rules"} = "${name}".`);
   }
 });
 document.getElementById("start")?.addEventListener("click", async () => {
@@ -68,5 +68,7 @@ document.getElementById("start")?.addEventListener("click", async () => {
   openScenario(scenario);
   await showTab("desk");
   showFile(file);
-  tell(`${file} has the formula, and ${scenario} what to ask of it. Type over them, or drop in a table of your own.`);
+  addNews(
+    `${file} has the formula, and ${scenario} what to ask of it. Type over them, or drop in a table of your own.`,
+  );
 });

@@ -20,10 +20,10 @@ const holdFocus = () => {
   const alike = (part) => (part ? [part, ...part.querySelectorAll(old.localName)] : []);
   const position = alike(part).indexOf(old);
   return () => {
-    const heir = alike(document.getElementById(part.id))[position];
-    /** @type {HTMLElement | undefined} */ (heir)?.focus({ preventScroll: true });
-    if (heir instanceof HTMLInputElement && old instanceof HTMLInputElement && old.selectionStart !== null) {
-      heir.setSelectionRange(old.selectionStart, old.selectionEnd);
+    const successor = alike(document.getElementById(part.id))[position];
+    /** @type {HTMLElement | undefined} */ (successor)?.focus({ preventScroll: true });
+    if (successor instanceof HTMLInputElement && old instanceof HTMLInputElement && old.selectionStart !== null) {
+      successor.setSelectionRange(old.selectionStart, old.selectionEnd);
     }
   };
 };
@@ -43,8 +43,8 @@ const holdPlace = () => {
     for (const { id, height } of parts.filter(({ height }) => height > 0)) {
       document.getElementById(id)?.style.setProperty("contain-intrinsic-height", `auto ${height}px`);
     }
-    const heir = seen && document.getElementById(seen.id);
-    if (heir) scrollBy(0, heir.getBoundingClientRect().top - seen.top);
+    const successor = seen && document.getElementById(seen.id);
+    if (successor) scrollBy(0, successor.getBoundingClientRect().top - seen.top);
   };
 };
 

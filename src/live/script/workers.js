@@ -2,7 +2,7 @@
 
 import { find } from "../../report/html/script/dom.js";
 import { compiled } from "./engine.js";
-import { shelf } from "./page-files.js";
+import { pageFiles } from "./page-files.js";
 import { failure, LONG_WORK_MS, showProgress } from "./stage.js";
 
 /** @import { Answer, Lane } from "./shapes.js" */
@@ -14,15 +14,15 @@ const MOST_IDLE = 3;
 
 const workerAddress = URL.createObjectURL(new Blob([find("#worker").textContent ?? ""], { type: "text/javascript" }));
 
-/** @typedef {{ worker: Worker, ready: Promise<void>, filesVersion?: number }} Hand */
+/** @typedef {{ worker: Worker, ready: Promise<void>, filesVersion?: number }} PooledWorker */
 
-/** @type {() => Hand} */
-const hire = () => {
+/** @type {() => PooledWorker} */
+const spawnWorker = () => {
   const worker = new Worker(workerAddress);
   return { worker, ready: compiled.then((module) => worker.postMessage({ module })) };
 };
 
-const idle = [hire(), hire()];
+const idle = [spawnWorker(), spawnWorker()];
 /** @type {Map<Lane, () => void>} What cancels each lane's task. */
 const cancellers = new Map();
 
@@ -36,8 +36,8 @@ export const cancelWork = (lane) => cancellers.get(lane)?.();
 export const startWork = (lane, task) =>
   new Promise((resolve) => {
     cancelWork(lane);
-    const hand = idle.pop() ?? hire();
-    const { worker } = hand;
+    const pooled = idle.pop() ?? spawnWorker();
+    const { worker } = pooled;
     let timer = 0;
     const start = performance.now();
     const isShown = () =>
@@ -64,12 +64,12 @@ export const startWork = (lane, task) =>
       if (data.fault) fail(data.fault);
       if (!data.answer) return;
       clearTimeout(timer);
-      if (idle.length < MOST_IDLE) idle.push(hand);
+      if (idle.length < MOST_IDLE) idle.push(pooled);
       else worker.terminate();
       settle(data.answer);
     };
-    const files = hand.filesVersion === shelf.version ? undefined : Object.fromEntries(shelf.files);
-    hand.filesVersion = shelf.version;
-    const sent = hand.ready.then(() => worker.postMessage({ message: JSON.stringify({ files, task }) })).catch(fail);
+    const files = pooled.filesVersion === pageFiles.version ? undefined : Object.fromEntries(pageFiles.files);
+    pooled.filesVersion = pageFiles.version;
+    const sent = pooled.ready.then(() => worker.postMessage({ message: JSON.stringify({ files, task }) })).catch(fail);
     cancellers.set(lane, cancel);
   });

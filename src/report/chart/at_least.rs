@@ -4,9 +4,9 @@ use hitcurve_base::number::{ALMOST_CERTAIN, DisplayUnit, rounded};
 use hitcurve_rules::OutputId;
 
 use super::gather::{name_series_by_axes, within_height};
-use super::layout::{ChartLayout, Roles};
+use super::layout::{AxisRoles, ChartLayout};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Join, Mark, Panel, Planned, ScaleKey, caption};
+use super::{Chart, ChartStep, Join, Mark, Panel, PlannedChart, ScaleKey, caption};
 use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, wilson};
 use crate::report::scope::Scope;
@@ -19,10 +19,14 @@ const MOST_VALUES: usize = 160;
 const TAIL: f64 = 1e-4;
 
 /// Plans the chart; `None` unless `column` is of an output with a distribution at some point.
-pub(super) fn at_least<'a>(scope: &Scope<'a>, column: &'a Column, placing: &Placing) -> Option<Planned<'a>> {
+pub(super) fn at_least<'a>(
+    scope: &Scope<'a>,
+    column: &'a Column,
+    placing: &Placing,
+) -> Option<PlannedChart<'a>> {
     let Quantity::Output(output, _) = column.quantity else { return None };
-    let roles = Roles::choose(scope, ChartKind::AtLeast, placing);
-    Planned::new(scope, &roles.along(ChartKind::AtLeast), move |scope| {
+    let roles = AxisRoles::choose(scope, ChartKind::AtLeast, placing);
+    PlannedChart::new(scope, &roles.along(ChartKind::AtLeast), move |scope| {
         let mean = |point: usize| scope.results.read(point, column).value;
         let roles = roles.within(scope);
         let layout = ChartLayout::new(scope, ChartKind::AtLeast, &roles, &[Plotted::column(column)], &mean);

@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{DisplayUnit, shortest, significant};
 
-use super::before::Before;
+use super::before::MatchedGhost;
 use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::labels::fitted;
@@ -56,7 +56,7 @@ impl Scale {
     }
 
     /// The scale of a panel's values, shared with the panels that measure the same.
-    pub fn of_values(chart: &Chart, panel: &Panel, before: &Before<'_>) -> Self {
+    pub fn of_values(chart: &Chart, panel: &Panel, before: &MatchedGhost<'_>) -> Self {
         let alike = chart.panels_like(panel);
         let marks = chart.marks_like(panel);
         let earlier = alike.clone().flat_map(|panel| before.values(panel));
@@ -188,7 +188,7 @@ pub(super) fn end_of_mark(chart: &Chart, panel: &Panel, series: usize, step: usi
 }
 
 /// Draws a vertical axis at the left of `outer`, and returns what is left for the data.
-pub(super) fn upright_axis(
+pub(super) fn vertical_axis(
     canvas: &mut Canvas,
     outer: Area,
     scale: Scale,
@@ -215,7 +215,7 @@ pub(super) fn upright_axis(
 }
 
 /// Draws a horizontal axis below `area`. A long title may take the whole width of `outer`.
-pub(super) fn level_axis(
+pub(super) fn horizontal_axis(
     canvas: &mut Canvas,
     area: Area,
     outer: Area,

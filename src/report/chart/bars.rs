@@ -1,7 +1,7 @@
 //! Panels of categories. Bars lie on their side, so that long names stay level.
 
-use super::axes::{BELOW, Scale, TICK, end_of_mark, level_axis, row_labels, row_pitch, stack};
-use super::before::Before;
+use super::axes::{BELOW, Scale, TICK, end_of_mark, horizontal_axis, row_labels, row_pitch, stack};
+use super::before::MatchedGhost;
 use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::paint::Paint;
@@ -17,7 +17,7 @@ pub(super) fn draw(
     canvas: &mut Canvas,
     chart: &Chart,
     panel: &Panel,
-    before: &Before<'_>,
+    before: &MatchedGhost<'_>,
     outer: Area,
 ) -> (Hover, f64) {
     let is_stacked = chart.kind == ChartKind::Stacked;
@@ -32,7 +32,7 @@ pub(super) fn draw(
     // Room for the longest bar's value.
     let longest = if panel.scale.is_change() { "+00.00 pp" } else { "00.00%" };
     let area = Area { right: area.right - if is_stacked { 8.0 } else { TICK.width(longest) }, ..area };
-    level_axis(canvas, area, outer, scale, &panel.value_title, true);
+    horizontal_axis(canvas, area, outer, scale, &panel.value_title, true);
     if panel.scale.is_change() {
         let zero = scale.across(area, 0.0);
         canvas.line(&[(zero, area.top), (zero, area.bottom)], Paint::Muted, 1.0);
@@ -40,7 +40,7 @@ pub(super) fn draw(
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let usual = Paint::series(series.stroke.colour);
-        let trace = before.traces(panel).get(index);
+        let previous = before.earlier_series(panel).get(index);
         let below_first = if is_stacked { 0.0 } else { thickness * index as f64 };
         canvas.group("series", index, false, |canvas| {
             for (step, mark) in marks.iter().enumerate() {
@@ -53,7 +53,7 @@ pub(super) fn draw(
                     }
                     _ => usual,
                 };
-                let earlier = trace.and_then(|trace| trace.changed_at(step));
+                let earlier = previous.and_then(|previous| previous.changed_at(step));
                 let bar = Bar { row, scale, paint, text: panel.shown(mark), earlier };
                 if is_stacked {
                     bar.draw_layer(canvas, stack(panel, step).nth(index).unwrap_or_default());

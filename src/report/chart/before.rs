@@ -11,7 +11,7 @@ use crate::scenario::ChartKind;
 
 /// A ghost, matched to a chart: for each panel that had one, what each of its series was.
 #[derive(Default)]
-pub(super) struct Before<'a> {
+pub(super) struct MatchedGhost<'a> {
     panels: Vec<(&'a Panel, Vec<EarlierSeries>)>,
 }
 
@@ -24,7 +24,7 @@ pub(super) struct EarlierSeries {
     pub changed: Vec<Option<f64>>,
 }
 
-impl<'a> Before<'a> {
+impl<'a> MatchedGhost<'a> {
     pub fn new(chart: &'a Chart, ghost: &Ghost) -> Self {
         let form =
             GhostForm::of(chart).filter(|&form| ghost.form == Some(form) && ghost.x_title == chart.x_title);
@@ -32,7 +32,7 @@ impl<'a> Before<'a> {
         let of_panel = |panel: &'a Panel| {
             let now = GhostPanel::of(panel, form);
             let then = &ghost.panels[only_match(&ghost.panels, |then| then.subject == now.subject)?];
-            let trace = |(name, values): (&str, &Vec<Option<f64>>)| {
+            let previous = |(name, values): (&str, &Vec<Option<f64>>)| {
                 let earlier = then.values.get(only_match(&ghost.series, |other| other == name)?)?;
                 let earlier = earlier.iter().map(|value| value.and_then(kept_value));
                 Some(match form {
@@ -46,24 +46,27 @@ impl<'a> Before<'a> {
                 })
             };
             let series = chart.series_names().into_iter().zip(&now.values);
-            Some((panel, series.map(|series| trace(series).unwrap_or_default()).collect()))
+            Some((panel, series.map(|series| previous(series).unwrap_or_default()).collect()))
         };
         Self { panels: chart.panels.iter().filter_map(of_panel).collect() }
     }
 
     /// What each series of `panel` was; empty if the panel has no ghost.
-    pub fn traces(&self, panel: &Panel) -> &[EarlierSeries] {
+    pub fn earlier_series(&self, panel: &Panel) -> &[EarlierSeries] {
         let own = self.panels.iter().find(|(other, _)| std::ptr::eq(*other, panel));
-        own.map_or(&[], |(_, traces)| traces)
+        own.map_or(&[], |(_, earlier_series)| earlier_series)
     }
 
     /// The earlier values that are drawn in `panel`, which its scale must cover.
     pub fn values(&self, panel: &Panel) -> impl Iterator<Item = f64> {
-        self.traces(panel).iter().flat_map(EarlierSeries::values)
+        self.earlier_series(panel).iter().flat_map(EarlierSeries::values)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.panels.iter().flat_map(|(_, traces)| traces).all(|trace| trace.values().next().is_none())
+        self.panels
+            .iter()
+            .flat_map(|(_, earlier_series)| earlier_series)
+            .all(|previous| previous.values().next().is_none())
     }
 }
 

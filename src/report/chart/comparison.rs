@@ -4,11 +4,11 @@ use hitcurve_base::number::counted;
 use rustc_hash::FxHashMap;
 
 use super::axes::Scale;
-use super::gather::{Brief, gather};
-use super::layout::{FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS, Roles};
+use super::gather::{ChartSpec, gather};
+use super::layout::{AxisRoles, FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS};
 use super::plotted::Plotted;
 use super::requested::between_contenders;
-use super::{CrossingMark, Planned, ranking};
+use super::{CrossingMark, PlannedChart, ranking};
 use crate::analysis::Results;
 use crate::analysis::compare::race::{Crossing, Race};
 use crate::report::scope::Scope;
@@ -18,10 +18,10 @@ use crate::scenario::{Axis, AxisId, ChartKind, Column, Compare, DefaultChart, Gr
 /// Of so many contenders or fewer, each gets a panel of its changes.
 const FEW_CONTENDERS: usize = 4;
 /// The most charts of values that went into a search's rank.
-const MOST_GROUNDS: usize = 3;
+const MOST_DEPENDENCIES: usize = 3;
 
 /// The contenders side by side, with a mark wherever the lead changes; sorted, if there is nothing to run along.
-pub(super) fn contenders<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
+pub(super) fn contenders<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
     let results = scope.results;
     let ranking = results.ranking()?;
     let compare = results.scenario().compare()?;
@@ -30,19 +30,20 @@ pub(super) fn contenders<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
     let better = if compare.lower_is_better { "lower" } else { "higher" };
     let plotted = [Plotted::column(&compare.by)];
     let subtitle = format!("{} ({better} is better)", plotted[0].title()?);
-    let brief = |kind: ChartKind| Brief::new(kind, "compare", &subtitle, &plotted);
+    let spec = |kind: ChartKind| ChartSpec::new(kind, "compare", &subtitle, &plotted);
     let has_few_cases = scope.points().len() <= FEW_PANELS * count(grid, &compare.across);
     let is_along = |&x: &AxisId| grid.axes[x].is_numeric() || !(has_few_cases && is_of_sets(results));
     let Some(x) = ranking.x.filter(is_along) else {
-        return ranking::ranking(scope, brief(ChartKind::Ranking), &Placing::default());
+        return ranking::ranking(scope, spec(ChartKind::Ranking), &Placing::default());
     };
     let series = compare.across.clone();
     let kind = if is_matrix(scope, compare, x) { ChartKind::Heatmap } else { ChartKind::Lines };
-    let roles = Roles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
+    let roles =
+        AxisRoles { x: Some(x), series, panels: ranking.other_axes.clone(), most_panels: MOST_PANELS };
     let entrants = scope.only(|point| !ranking.standings[point].is_barred);
     let bars_any = entrants.points().len() < scope.points().len();
     let races: FxHashMap<usize, &Race> = ranking.races.iter().map(|race| (race.origin, race)).collect();
-    Some(gather(&entrants, brief(kind), roles)?.amended(move |chart, scope| {
+    Some(gather(&entrants, spec(kind), roles)?.amended(move |chart, scope| {
         if bars_any {
             chart.footer.push("A contender is left out wherever `where` bars it.".into());
         }
@@ -78,7 +79,7 @@ fn is_matrix(scope: &Scope<'_>, compare: &Compare, x: AxisId) -> bool {
 }
 
 /// What a few contenders change over a long roster, sorted. Side by side, the moves would be lost among the rest.
-pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
+pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
     let results = scope.results;
     let ranking = results.ranking()?;
     let grid = scope.grid();
@@ -93,9 +94,9 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
         return None;
     }
     let subtitle = plotted[0].title()? + &between_contenders(&all);
-    let brief = Brief::new(ChartKind::Ranking, "delta", &subtitle, &plotted);
+    let spec = ChartSpec::new(ChartKind::Ranking, "delta", &subtitle, &plotted);
     let panels = all.axes.iter().copied().filter(|&axis| axis != x).collect();
-    let chart = ranking::ranking(&moved, brief, &Placing { panels, ..Placing::along(Some(x)) })?;
+    let chart = ranking::ranking(&moved, spec, &Placing { panels, ..Placing::along(Some(x)) })?;
     Some(chart.amended(move |chart, moved| {
         let unmoved = all.at(&moved.pins).map_or(0, |all| all.points().len() - moved.points().len());
         if unmoved > 0 {
@@ -107,10 +108,10 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
 }
 
 /// For the `sets` that a search has chosen: each value that went into their rank, along the axes that it aggregates.
-pub(super) fn dependencies<'a>(whole: &Scope<'a>, sets: AxisId) -> Vec<Planned<'a>> {
+pub(super) fn dependencies<'a>(whole: &Scope<'a>, sets: AxisId) -> Vec<PlannedChart<'a>> {
     let scenario = whole.results.scenario();
     let dependencies = scenario.dependencies(scenario.compare().map(|compare| compare.by.id));
-    let is_ground = |column: &&Column| match column.quantity {
+    let is_dependency = |column: &&Column| match column.quantity {
         _ if column.about.chart == DefaultChart::None || !column.may_be_listed() => false,
         Quantity::Metric(metric) => dependencies.metrics.contains(&metric),
         _ => dependencies.measured.contains(&column.id),
@@ -123,10 +124,10 @@ pub(super) fn dependencies<'a>(whole: &Scope<'a>, sets: AxisId) -> Vec<Planned<'
         let placing = Placing { series: vec![sets], ..Placing::along(Some(x)) };
         let kind = ChartKind::Heatmap;
         let name = format!("{}-heatmap", column.name);
-        let brief = Brief::new(kind, &name, &plotted[0].title()?, &plotted);
-        gather(&scope, brief, Roles::choose(&scope, kind, &placing))
+        let spec = ChartSpec::new(kind, &name, &plotted[0].title()?, &plotted);
+        gather(&scope, spec, AxisRoles::choose(&scope, kind, &placing))
     };
-    scenario.columns().plain().filter(is_ground).filter_map(chart).take(MOST_GROUNDS).collect()
+    scenario.columns().plain().filter(is_dependency).filter_map(chart).take(MOST_DEPENDENCIES).collect()
 }
 
 fn crossing_marks(grid: &Grid, compare: &Compare, axis: &Axis, race: &Race) -> Vec<CrossingMark> {

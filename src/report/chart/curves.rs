@@ -2,8 +2,8 @@
 
 use hitcurve_base::number::DisplayUnit;
 
-use super::axes::{BELOW, Scale, end_of_mark, level_axis, stack, upright_axis};
-use super::before::{Before, EarlierSeries};
+use super::axes::{BELOW, Scale, end_of_mark, horizontal_axis, stack, vertical_axis};
+use super::before::{EarlierSeries, MatchedGhost};
 use super::canvas::{Area, Canvas, Pixel, TextAnchor};
 use super::font::Font;
 use super::paint::Paint;
@@ -31,7 +31,7 @@ pub(super) fn draw(
     canvas: &mut Canvas,
     chart: &Chart,
     panel: &Panel,
-    before: &Before<'_>,
+    before: &MatchedGhost<'_>,
     outer: Area,
 ) -> (Hover, f64) {
     // Distributions share their x axis, and histograms need room for the outermost bars.
@@ -43,23 +43,25 @@ pub(super) fn draw(
     };
     let margin = if is_histogram { bar_pitch(&chart.panels) } else { 0.0 };
     let present = alike.iter().flat_map(|panel| &panel.steps).map(|step| step.position);
-    let earlier = alike.iter().flat_map(|panel| before.traces(panel)).flat_map(|trace| &trace.points);
+    let earlier =
+        alike.iter().flat_map(|panel| before.earlier_series(panel)).flat_map(|previous| &previous.points);
     let positions = present.chain(earlier.map(|&(position, _)| position));
     let x = Scale::covering(
         positions.flat_map(|position| [position - margin, position + margin]),
         DisplayUnit::Number,
     );
     let y = Scale::of_values(chart, panel, before);
-    let area = upright_axis(canvas, outer, y, &panel.value_title, true);
+    let area = vertical_axis(canvas, outer, y, &panel.value_title, true);
     let xs = panel.steps.iter().map(|step| x.across(area, step.position)).collect();
     let pitch = margin / (x.high - x.low) * area.width();
     let thickness = (pitch * COLUMN_SHARE).clamp(2.0, 48.0);
     let plot = Plot { area, x, y, xs, join: chart.join };
 
-    let traces = before.traces(panel).iter().enumerate().filter(|(_, trace)| !trace.points.is_empty());
-    for (index, trace) in traces.clone().filter(|_| !is_histogram) {
+    let earlier_series =
+        before.earlier_series(panel).iter().enumerate().filter(|(_, previous)| !previous.points.is_empty());
+    for (index, previous) in earlier_series.clone().filter(|_| !is_histogram) {
         let paint = Paint::series(chart.series[index].stroke.colour);
-        canvas.group("series", index, false, |canvas| plot.ghost_of_curve(canvas, trace, paint));
+        canvas.group("series", index, false, |canvas| plot.ghost_of_curve(canvas, previous, paint));
     }
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let paint = Paint::series(series.stroke.colour);
@@ -76,10 +78,10 @@ pub(super) fn draw(
         });
     }
     // Columns would hide an outline under them.
-    for (index, trace) in traces.filter(|_| is_histogram) {
-        canvas.group("series", index, false, |canvas| plot.ghost_of_columns(canvas, trace, thickness));
+    for (index, previous) in earlier_series.filter(|_| is_histogram) {
+        canvas.group("series", index, false, |canvas| plot.ghost_of_columns(canvas, previous, thickness));
     }
-    level_axis(canvas, area, outer, x, &chart.x_title, false);
+    horizontal_axis(canvas, area, outer, x, &chart.x_title, false);
     crossings::draw(canvas, &panel.crossings, area, x);
     let ends = ends(panel, |series, step| y.up(area, end_of_mark(chart, panel, series, step)));
     let shape = if is_histogram {
@@ -147,16 +149,16 @@ impl Plot {
     }
 
     /// The unbroken runs of an earlier curve.
-    fn runs(&self, trace: &EarlierSeries) -> Vec<Vec<Pixel>> {
+    fn runs(&self, previous: &EarlierSeries) -> Vec<Vec<Pixel>> {
         let place = |&(position, value): &(f64, Option<f64>)| {
             Some((self.x.across(self.area, position), self.y.up(self.area, value?)))
         };
-        let runs = trace.points.split(|(_, value)| value.is_none()).filter(|run| !run.is_empty());
+        let runs = previous.points.split(|(_, value)| value.is_none()).filter(|run| !run.is_empty());
         runs.map(|run| run.iter().filter_map(place).collect()).collect()
     }
 
-    fn ghost_of_curve(&self, canvas: &mut Canvas, trace: &EarlierSeries, paint: Paint) {
-        for run in self.runs(trace) {
+    fn ghost_of_curve(&self, canvas: &mut Canvas, previous: &EarlierSeries, paint: Paint) {
+        for run in self.runs(previous) {
             match run[..] {
                 [(x, y)] => canvas.ghost(&[(x - 5.0, y), (x + 5.0, y)], paint),
                 _ => canvas.ghost(&self.joined(run.into_iter()), paint),
@@ -165,9 +167,9 @@ impl Plot {
     }
 
     /// One outline for all columns that stand shoulder to shoulder.
-    fn ghost_of_columns(&self, canvas: &mut Canvas, trace: &EarlierSeries, thickness: f64) {
+    fn ghost_of_columns(&self, canvas: &mut Canvas, previous: &EarlierSeries, thickness: f64) {
         let half = thickness / COLUMN_SHARE / 2.0;
-        for block in self.runs(trace).concat().chunk_by(|a, b| b.0 - a.0 <= 2.0 * half + 0.5) {
+        for block in self.runs(previous).concat().chunk_by(|a, b| b.0 - a.0 <= 2.0 * half + 0.5) {
             let tops = block.iter().flat_map(|&(x, y)| [(x - half, y), (x + half, y)]);
             let mut outline = vec![(block[0].0 - half, self.area.bottom)];
             outline.extend(tops);

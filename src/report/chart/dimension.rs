@@ -94,15 +94,15 @@ impl PointsToShow {
             return Self { points: scope.points().into(), left_out: None };
         }
         let (axes, most) = if axes.is_empty() { usual_axes(scope, most) } else { (axes.into(), most) };
-        let mut line = scope.clone();
+        let mut slice = scope.clone();
         for &axis in scope.axes.iter().filter(|axis| !axes.contains(axis)) {
-            let steps = line.steps(&[axis]);
-            line = line.only(|point| scope.offset(&[axis], point) == steps[(steps.len() - 1) / 2]);
+            let steps = slice.steps(&[axis]);
+            slice = slice.only(|point| scope.offset(&[axis], point) == steps[(steps.len() - 1) / 2]);
         }
-        let origin = line.points()[0] - line.offset(&axes, line.points()[0]);
-        let offsets = steps_to_show(&line, &axes, most, measure);
+        let origin = slice.points()[0] - slice.offset(&axes, slice.points()[0]);
+        let offsets = steps_to_show(&slice, &axes, most, measure);
         let basis =
-            basis(&line, &axes, &offsets).map(|basis| format!(" (of {}: {basis})", named(scope, &axes)));
+            basis(&slice, &axes, &offsets).map(|basis| format!(" (of {}: {basis})", named(scope, &axes)));
         let basis = basis.unwrap_or_default();
         let left_out = format!("{} of {} points{basis}", offsets.len(), grouped(all as u64));
         let points: Vec<usize> = offsets.iter().map(|offset| origin + offset).collect();

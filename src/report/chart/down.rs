@@ -5,7 +5,7 @@ use hitcurve_rules::fight::{FightOutcome, Team};
 
 use super::dimension::PointsToShow;
 use super::palette::Stroke;
-use super::{Chart, ChartStep, Join, Mark, Panel, Planned, ScaleKey, Series, caption};
+use super::{Chart, ChartStep, Join, Mark, Panel, PlannedChart, ScaleKey, Series, caption};
 use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::report::scope::Scope;
@@ -19,8 +19,8 @@ const MOST_MOMENTS: usize = 160;
 const TAIL: f64 = 0.001;
 
 /// Plans the chart; `None` if nobody goes down at those points, or the times were not kept.
-pub(super) fn down_by_time<'a>(scope: &Scope<'a>) -> Option<Planned<'a>> {
-    Planned::new(scope, &[], chart)
+pub(super) fn down_by_time<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
+    PlannedChart::new(scope, &[], chart)
 }
 
 fn chart(scope: &Scope<'_>) -> Option<Chart> {
@@ -29,13 +29,13 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
     let measure = |point: usize| results.point(point).best(results.scenario().schema(), win).value;
     let PointsToShow { points, left_out } = PointsToShow::of(scope, &[], MOST_PANELS, &measure);
     let ever_falls = |&team: &Team| points.iter().any(|&point| falls(results.point(point), team).count() > 0);
-    let sides: Vec<Team> = [Team::Defender, Team::Attacker].into_iter().filter(ever_falls).collect();
-    let subtitle = match sides[..] {
+    let teams: Vec<Team> = [Team::Defender, Team::Attacker].into_iter().filter(ever_falls).collect();
+    let subtitle = match teams[..] {
         [] => return None,
         [only] => format!("Chance that the {} is down by each moment", only.name()),
         _ => "Chance that each fighter is down by each moment".into(),
     };
-    let panels = points.iter().map(|&point| panel(results, point, &sides)).collect::<Option<_>>()?;
+    let panels = points.iter().map(|&point| panel(results, point, &teams)).collect::<Option<_>>()?;
     let series = |team: &Team| Series {
         name: format!("{} is down", team.name()),
         stroke: Stroke::of_fight_outcome(match team {
@@ -47,7 +47,7 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
         x_title: "Time".into(),
         is_numeric: true,
         join: Join::HeldAfter,
-        series: sides.iter().map(series).collect(),
+        series: teams.iter().map(series).collect(),
         ..Chart::new(results, ChartKind::Lines, "down", &subtitle, panels)
     };
     chart.footer.push(caption::how_to_read(&chart, results.method(), None, left_out.as_slice()));
@@ -65,14 +65,14 @@ fn falls(point: &Point, team: Team) -> impl Iterator<Item = &Bucket> {
 }
 
 /// One point's panel; `None` if the bins are so coarse that one holds both falls and fights without one.
-fn panel(results: &Results<'_>, index: usize, sides: &[Team]) -> Option<Panel> {
+fn panel(results: &Results<'_>, index: usize, teams: &[Team]) -> Option<Panel> {
     let grid = results.scenario().grid();
     let point = results.point(index);
     let is_mixed = |row: &Bucket| row.value.float() < 0.0 && row.up_to.float() >= 0.0;
-    if sides.iter().flat_map(|&team| times(point, team)).any(is_mixed) {
+    if teams.iter().flat_map(|&team| times(point, team)).any(is_mixed) {
         return None;
     }
-    let moments = moments(point, sides);
+    let moments = moments(point, teams);
     let curve = |&team: &Team| moments.iter().map(|&moment| down_by(point, team, moment)).collect();
     Some(Panel {
         origin: index,
@@ -84,16 +84,16 @@ fn panel(results: &Results<'_>, index: usize, sides: &[Team]) -> Option<Panel> {
             .iter()
             .map(|&position| ChartStep { position, label: format!("by {}", rounded(position)) })
             .collect(),
-        marks: sides.iter().map(curve).collect(),
+        marks: teams.iter().map(curve).collect(),
         crossings: Vec::new(),
         baseline: None,
     })
 }
 
 /// The times to plot: 0, those at which a curve rises, and one more so that the last rise is not lost in the frame.
-fn moments(point: &Point, sides: &[Team]) -> Vec<f64> {
+fn moments(point: &Point, teams: &[Team]) -> Vec<f64> {
     let chance = |row: &Bucket| if row.exact.is_nan() { row.share } else { row.exact };
-    let mut rows: Vec<&Bucket> = sides.iter().flat_map(|&team| falls(point, team)).collect();
+    let mut rows: Vec<&Bucket> = teams.iter().flat_map(|&team| falls(point, team)).collect();
     rows.sort_by_key(|row| row.up_to.rank());
     let total: f64 = rows.iter().copied().map(chance).sum();
     let mut to_come = total;

@@ -3,12 +3,12 @@
 use hitcurve_rules::fight::{FightOutcome, FightValue, Team};
 
 use super::down::down_by_time;
-use super::gather::{Brief, gather};
+use super::gather::{ChartSpec, gather};
 use super::histogram::histogram;
-use super::layout::Roles;
+use super::layout::AxisRoles;
 use super::plan::{ChartPlan, MOST_CHARTS};
 use super::plotted::Plotted;
-use crate::report::fight::Gist;
+use crate::report::fight::FightSummary;
 use crate::report::words::{capitalised, column_in_words};
 use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Placing, Quantity};
 
@@ -19,17 +19,17 @@ const FEW_CURVES: usize = 6;
 const MOST_BARS_BESIDE_HEATMAP: usize = 24;
 
 impl<'a> ChartPlan<'a> {
-    pub(super) fn add_defaults_of_fight(&mut self, gist: &Gist<'a>) {
-        let columns = gist.columns();
-        let of_value = |value| columns.iter().copied().find(|column| gist.value_of(column) == Some(value));
-        if gist.is_never_decided() {
+    pub(super) fn add_defaults_of_fight(&mut self, summary: &FightSummary<'a>) {
+        let columns = summary.columns();
+        let of_value = |value| columns.iter().copied().find(|column| summary.value_of(column) == Some(value));
+        if summary.is_never_decided() {
             self.add_asked();
-            let is_total = |column: &&&Column| matches!(gist.value_of(column), Some(FightValue::Total(_)));
+            let is_total = |column: &&&Column| matches!(summary.value_of(column), Some(FightValue::Total(_)));
             for total in columns.iter().filter(is_total).take(MOST_CHARTS) {
                 self.add_own(total);
             }
         } else {
-            self.add_fight_outcomes(gist);
+            self.add_fight_outcomes(summary);
             let hp_left: Vec<(Team, &Column)> = Team::BOTH
                 .into_iter()
                 .filter_map(|team| Some((team, of_value(FightValue::HpLeft(team))?)))
@@ -40,7 +40,9 @@ impl<'a> ChartPlan<'a> {
             match length {
                 Some(length) if down.is_none() => self.add_own(length),
                 // With the winner beyond doubt, what is left to ask is how long it takes.
-                Some(length) if gist.outcomes().len() == 1 && !self.is_one_point() => self.add_mean(length),
+                Some(length) if summary.outcomes().len() == 1 && !self.is_one_point() => {
+                    self.add_mean(length)
+                }
                 _ => {}
             }
             self.charts.extend(down);
@@ -55,8 +57,8 @@ impl<'a> ChartPlan<'a> {
         self.add_each(own.filter(|column| !matches!(column.quantity, Quantity::Output(..))));
     }
 
-    fn add_fight_outcomes(&mut self, gist: &Gist<'_>) {
-        let happens = |column: &&Column| matches!(column.quantity, Quantity::FightOutcome(outcome) if gist.outcomes().contains(&outcome));
+    fn add_fight_outcomes(&mut self, summary: &FightSummary<'_>) {
+        let happens = |column: &&Column| matches!(column.quantity, Quantity::FightOutcome(one) if summary.outcomes().contains(&one));
         let outcomes: Vec<&Column> = self.columns(DefaultChart::Outcomes).filter(happens).collect();
         let Some(first) = outcomes.first() else { return };
         let plotted = Plotted::columns(outcomes.iter().copied());
@@ -73,7 +75,7 @@ impl<'a> ChartPlan<'a> {
                 // Otherwise the one chance tells the other.
                 let is_neither =
                     |outcome: &FightOutcome| matches!(outcome, FightOutcome::Draw | FightOutcome::Undecided);
-                if gist.outcomes().iter().any(is_neither) {
+                if summary.outcomes().iter().any(is_neither) {
                     self.add(ChartKind::Stacked, "outcomes", subtitle, &plotted);
                 }
             }
@@ -113,24 +115,24 @@ impl<'a> ChartPlan<'a> {
         let points = scope.points().len();
         let axes = &scope.axes;
         let number_line = axes.iter().copied().find(|&axis| grid.axes[axis].is_numeric());
-        let mut add = |kind: ChartKind, name: &str, roles: Roles| {
-            self.charts.extend(gather(scope, Brief::new(kind, name, subtitle, plotted), roles));
+        let mut add = |kind: ChartKind, name: &str, roles: AxisRoles| {
+            self.charts.extend(gather(scope, ChartSpec::new(kind, name, subtitle, plotted), roles));
         };
         let placing = Placing::along(number_line);
         let matchup = matchup(grid, axes);
         let has_few_curves = number_line.is_some_and(|axis| points <= FEW_CURVES * grid.axes[axis].len());
         if matchup.is_some() || (axes.len() > 1 && !has_few_curves) {
-            let roles = matchup.unwrap_or_else(|| Roles::choose(scope, ChartKind::Heatmap, &placing));
+            let roles = matchup.unwrap_or_else(|| AxisRoles::choose(scope, ChartKind::Heatmap, &placing));
             add(ChartKind::Heatmap, &format!("{name}-heatmap"), roles);
         }
         if number_line.is_some() || axes.len() < 2 || points <= MOST_BARS_BESIDE_HEATMAP {
-            add(ChartKind::Lines, name, Roles::choose(scope, ChartKind::Lines, &placing));
+            add(ChartKind::Lines, name, AxisRoles::choose(scope, ChartKind::Lines, &placing));
         }
     }
 }
 
 /// With two axes of names: a row for each attacker, and a column for each defender.
-fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<Roles> {
+fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<AxisRoles> {
     let mut rosters = axes.to_vec();
     rosters.retain(|&axis| !grid.axes[axis].is_numeric());
     let sets = |axis: AxisId, team: Team| {
@@ -147,5 +149,5 @@ fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<Roles> {
     let defenders = take(Team::Defender)?;
     let mut panels = axes.to_vec();
     panels.retain(|axis| ![attackers, defenders].contains(axis));
-    Some(Roles { x: Some(defenders), series: vec![attackers], panels, most_panels: MOST_MATCHUPS })
+    Some(AxisRoles { x: Some(defenders), series: vec![attackers], panels, most_panels: MOST_MATCHUPS })
 }

@@ -2,17 +2,17 @@
 
 use hitcurve_base::number::DisplayUnit;
 
-use super::layout::{ChartLayout, FEW_PANELS, MOST_HEIGHT, Roles};
+use super::layout::{AxisRoles, ChartLayout, FEW_PANELS, MOST_HEIGHT};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, Series, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, caption};
 use crate::analysis::Estimate;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
 use crate::scenario::ChartKind;
 
 /// What a chart is to show.
-pub(super) struct Brief<'a> {
+pub(super) struct ChartSpec<'a> {
     pub kind: ChartKind,
     /// The file's stem.
     pub name: String,
@@ -20,18 +20,22 @@ pub(super) struct Brief<'a> {
     pub plotted: Vec<Plotted<'a>>,
 }
 
-impl<'a> Brief<'a> {
+impl<'a> ChartSpec<'a> {
     pub fn new(kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) -> Self {
         Self { kind, name: name.into(), subtitle: subtitle.into(), plotted: plotted.into() }
     }
 }
 
-/// Plans the chart that `brief` describes, with the axes placed as `roles` says.
-pub(super) fn gather<'a>(scope: &Scope<'a>, brief: Brief<'a>, roles: Roles) -> Option<Planned<'a>> {
-    Planned::new(scope, &roles.along(brief.kind), move |scope| {
-        let measure = |point: usize| brief.plotted[0].value(scope.results, point);
-        let layout = ChartLayout::new(scope, brief.kind, &roles.within(scope), &brief.plotted, &measure);
-        Some(within_height(layout, |layout| fill(scope, &brief, layout)))
+/// Plans the chart that `spec` describes, with the axes placed as `roles` says.
+pub(super) fn gather<'a>(
+    scope: &Scope<'a>,
+    spec: ChartSpec<'a>,
+    roles: AxisRoles,
+) -> Option<PlannedChart<'a>> {
+    PlannedChart::new(scope, &roles.along(spec.kind), move |scope| {
+        let measure = |point: usize| spec.plotted[0].value(scope.results, point);
+        let layout = ChartLayout::new(scope, spec.kind, &roles.within(scope), &spec.plotted, &measure);
+        Some(within_height(layout, |layout| fill(scope, &spec, layout)))
     })
 }
 
@@ -49,14 +53,14 @@ pub(super) fn within_height(mut layout: ChartLayout<'_>, fill: impl Fn(&ChartLay
     }
 }
 
-fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &ChartLayout<'_>) -> Chart {
+fn fill(scope: &Scope<'_>, spec: &ChartSpec<'_>, layout: &ChartLayout<'_>) -> Chart {
     let results = scope.results;
-    let groups = layout.groups(&brief.plotted);
+    let groups = layout.groups(&spec.plotted);
     let mut panels = Vec::new();
     for origin in layout.panels.offsets.iter().map(|offset| layout.origin + offset) {
         panels.extend(groups.iter().map(|group| panel(scope, layout, origin, group, groups.len() > 1)));
     }
-    let mut chart = Chart::new(results, layout.kind, &brief.name, &brief.subtitle, panels);
+    let mut chart = Chart::new(results, layout.kind, &spec.name, &spec.subtitle, panels);
     chart.x_title = layout.x.title();
     chart.is_numeric = layout.is_numeric;
     if !layout.series.axes.is_empty() {
@@ -64,7 +68,7 @@ fn fill(scope: &Scope<'_>, brief: &Brief<'_>, layout: &ChartLayout<'_>) -> Chart
     } else if groups.len() == 1 && chart.panels[0].marks.len() > 1 {
         chart.series = series_of(groups[0]);
     }
-    let caveat = brief.plotted.iter().find_map(Plotted::caveat);
+    let caveat = spec.plotted.iter().find_map(Plotted::caveat);
     chart.footer.push(caption::how_to_read(&chart, results.method(), caveat, &layout.left_out()));
     chart
 }

@@ -3,7 +3,7 @@
 use hitcurve_base::number::{DisplayUnit, rounded, signed, significant};
 
 use super::axes::{BELOW, LABEL, Scale, TICK, row_labels, row_pitch};
-use super::before::Before;
+use super::before::MatchedGhost;
 use super::canvas::{Area, Canvas, TextAnchor};
 use super::font::Font;
 use super::labels::fitted_in_line;
@@ -43,7 +43,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, panel: &Panel, outer: Are
     let area = series_labels(canvas, chart, Area { left: outer.left + TITLE_WIDTH, ..outer }, every);
     let bottom = column_labels(canvas, chart, panel, area);
 
-    let scale = Scale::of_values(chart, panel, &Before::default());
+    let scale = Scale::of_values(chart, panel, &MatchedGhost::default());
     let is_logarithmic = scale.needs_logarithms(chart.marks_like(panel).map(|mark| mark.best.value));
     let heatmap = Heatmap { chart, panel, area, scale, is_logarithmic };
     heatmap.fill(canvas);

@@ -5,7 +5,7 @@ use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::{FightValue, Team};
 
 use super::dimension::PointsToShow;
-use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, caption};
 use crate::analysis::point::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::report::scope::Scope;
@@ -67,8 +67,8 @@ pub(super) fn histogram<'a>(
     scope: &Scope<'a>,
     column: &'a Column,
     panels: &'a [AxisId],
-) -> Option<Planned<'a>> {
-    Planned::new(scope, &[], move |scope| chart(scope, column, panels))
+) -> Option<PlannedChart<'a>> {
+    PlannedChart::new(scope, &[], move |scope| chart(scope, column, panels))
 }
 
 fn chart(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart> {

@@ -24,14 +24,14 @@ const FEW_BARS_IN_A_ROW: usize = 4;
 
 /// Which axes run along x, make the series, and make the panels.
 #[derive(Clone)]
-pub(super) struct Roles {
+pub(super) struct AxisRoles {
     pub x: Option<AxisId>,
     pub series: Vec<AxisId>,
     pub panels: Vec<AxisId>,
     pub most_panels: usize,
 }
 
-impl Roles {
+impl AxisRoles {
     /// The roles that `placing` gives, and the usual ones for the scope's other axes.
     pub fn choose(scope: &Scope<'_>, kind: ChartKind, placing: &Placing) -> Self {
         let Placing { mut x, mut series, panels } = placing.clone();
@@ -90,7 +90,7 @@ impl<'a> ChartLayout<'a> {
     pub fn new(
         scope: &'a Scope<'a>,
         kind: ChartKind,
-        roles: &Roles,
+        roles: &AxisRoles,
         plotted: &[Plotted<'_>],
         measure: ShownValue<'a>,
     ) -> Self {

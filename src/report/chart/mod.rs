@@ -51,7 +51,7 @@ pub(super) use budget::allowances;
 pub(super) use frame::Picture;
 pub(crate) use ghost::Ghost;
 pub(super) use plan::plan;
-pub(super) use planned::Planned;
+pub(super) use planned::PlannedChart;
 #[cfg(not(target_family = "wasm"))]
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;

@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::gather::{Brief, gather};
+use super::gather::{ChartSpec, gather};
 use super::histogram::histogram;
-use super::layout::{MOST_BARS, Roles};
+use super::layout::{AxisRoles, MOST_BARS};
 use super::plotted::{Plotted, endings_that_happen};
 use super::weights::weights;
-use super::{Planned, comparison, requested};
+use super::{PlannedChart, comparison, requested};
 use crate::analysis::Results;
-use crate::report::fight::Gist;
+use crate::report::fight::FightSummary;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words};
 use crate::scenario::{ChartKind, Column, DefaultChart, Family, KillFigure, Placing, Quantity};
@@ -18,7 +18,7 @@ pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
 
 /// All of a report's charts, in the page's order, each with a file name of its own.
-pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> {
+pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<PlannedChart<'a>> {
     let mut plan = ChartPlan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
@@ -27,8 +27,8 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> 
     } else if requests.is_empty() {
         plan.charts.extend(comparison::changes(&plan.whole));
         let answers = plan.charts.len();
-        match Gist::of(results) {
-            Some(gist) => plan.add_defaults_of_fight(&gist),
+        match FightSummary::of(results) {
+            Some(summary) => plan.add_defaults_of_fight(&summary),
             None => plan.add_defaults(),
         }
         // They show a few sets of many, and not which is best.
@@ -56,14 +56,14 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<Planned<'a>> 
 pub(super) struct ChartPlan<'a> {
     pub results: &'a Results<'a>,
     pub whole: Scope<'a>,
-    pub charts: Vec<Planned<'a>>,
+    pub charts: Vec<PlannedChart<'a>>,
 }
 
 impl<'a> ChartPlan<'a> {
     pub fn add(&mut self, kind: ChartKind, name: &str, subtitle: &str, plotted: &[Plotted<'a>]) {
         let scope = Plotted::scope(plotted, &self.whole);
-        let roles = Roles::choose(&scope, kind, &Placing::default());
-        self.charts.extend(gather(&scope, Brief::new(kind, name, subtitle, plotted), roles));
+        let roles = AxisRoles::choose(&scope, kind, &Placing::default());
+        self.charts.extend(gather(&scope, ChartSpec::new(kind, name, subtitle, plotted), roles));
     }
 
     /// Curves or bars, and a heatmap where there are two axes.
@@ -160,9 +160,9 @@ impl<'a> ChartPlan<'a> {
 }
 
 /// Makes the names short, distinct whatever their letter case, and fit for any system.
-fn give_file_names(charts: &mut [Planned<'_>]) {
+fn give_file_names(charts: &mut [PlannedChart<'_>]) {
     let mut taken = FxHashSet::default();
-    for Planned { chart, .. } in charts {
+    for PlannedChart { chart, .. } in charts {
         let mut stem: String = chart.name.chars().take(LONGEST_STEM).collect();
         if is_device_on_windows(&stem) {
             stem += "-chart";

@@ -7,7 +7,7 @@ use crate::scenario::AxisId;
 type ChartRecipe<'a> = Box<dyn Fn(&Scope<'a>) -> Option<Chart> + Send + Sync + 'a>;
 
 /// A chart in its default view, with the recipe that gathers it at other steps.
-pub(in crate::report) struct Planned<'a> {
+pub(in crate::report) struct PlannedChart<'a> {
     /// The chart as it is until a reader chooses steps.
     pub chart: Chart,
     /// Whether it is beside the question, so that the page folds it away.
@@ -20,7 +20,7 @@ pub(in crate::report) struct Planned<'a> {
     recipe: ChartRecipe<'a>,
 }
 
-impl<'a> Planned<'a> {
+impl<'a> PlannedChart<'a> {
     /// Runs `recipe` on the whole `scope`; `None` if it makes no chart of that.
     pub(super) fn new(
         scope: &Scope<'a>,

@@ -67,9 +67,9 @@ impl<'a> Plotted<'a> {
         let rules = results.scenario().schema();
         let outcome = |ending: &EndingId| rules.endings[*ending].outcome;
         let mut reasons = Vec::new();
-        for kin in endings.chunk_by(|a, b| outcome(a) == outcome(b)) {
-            for (index, ending) in kin.iter().enumerate() {
-                let paleness = index as f64 / kin.len() as f64 * 0.85;
+        for same_outcome in endings.chunk_by(|a, b| outcome(a) == outcome(b)) {
+            for (index, ending) in same_outcome.iter().enumerate() {
+                let paleness = index as f64 / same_outcome.len() as f64 * 0.85;
                 let colour =
                     palette::blend(Stroke::of_outcome(outcome(ending)).colour, palette::WHITE, paleness);
                 let stroke = Some(Stroke::solid(colour));

@@ -3,26 +3,30 @@
 use hitcurve_base::number::{grouped, significant};
 
 use super::dimension::Dimension;
-use super::gather::Brief;
+use super::gather::ChartSpec;
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Mark, Panel, Planned, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, caption};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{in_words, joined, place_in_words};
 use crate::scenario::{AxisId, ChartKind, Placing};
 
-pub(super) fn ranking<'a>(scope: &Scope<'a>, brief: Brief<'a>, placing: &Placing) -> Option<Planned<'a>> {
+pub(super) fn ranking<'a>(
+    scope: &Scope<'a>,
+    spec: ChartSpec<'a>,
+    placing: &Placing,
+) -> Option<PlannedChart<'a>> {
     let axes = bar_axes(scope, placing);
     let mut others = placing.panels.clone();
     others.extend(scope.axes.iter().filter(|&&axis| !axes.contains(&axis) && !placing.has(axis)));
-    Planned::new(scope, &axes.clone(), move |scope| Some(chart(scope, &brief, &axes, &others)))
+    PlannedChart::new(scope, &axes.clone(), move |scope| Some(chart(scope, &spec, &axes, &others)))
 }
 
 /// The chart with a bar for each step of `axes`, and panels for the `others`.
-fn chart(scope: &Scope<'_>, brief: &Brief<'_>, axes: &[AxisId], others: &[AxisId]) -> Chart {
-    let measure = |point: usize| brief.plotted[0].value(scope.results, point);
-    let plotted = &brief.plotted[..brief.plotted.len().min(MOST_PANELS)];
+fn chart(scope: &Scope<'_>, spec: &ChartSpec<'_>, axes: &[AxisId], others: &[AxisId]) -> Chart {
+    let measure = |point: usize| spec.plotted[0].value(scope.results, point);
+    let plotted = &spec.plotted[..spec.plotted.len().min(MOST_PANELS)];
     let compared = scope.compared();
     let mut bars = Bars {
         scope,
@@ -33,7 +37,7 @@ fn chart(scope: &Scope<'_>, brief: &Brief<'_>, axes: &[AxisId], others: &[AxisId
         panels: Dimension::new(scope, others, MOST_PANELS / plotted.len(), Some(&measure)),
     };
     loop {
-        let chart = bars.chart(brief, plotted);
+        let chart = bars.chart(spec, plotted);
         let share = MOST_HEIGHT / chart.height();
         if share >= 1.0 || !bars.shrink(share) {
             return chart;
@@ -101,7 +105,7 @@ impl Bars<'_> {
         false
     }
 
-    fn chart(&self, brief: &Brief<'_>, plotted: &[Plotted<'_>]) -> Chart {
+    fn chart(&self, spec: &ChartSpec<'_>, plotted: &[Plotted<'_>]) -> Chart {
         let results = self.scope.results;
         let first = self.scope.points()[0];
         let origin =
@@ -116,8 +120,8 @@ impl Bars<'_> {
         if panels.iter().any(|panel| !panel.steps.is_empty()) {
             panels.retain(|panel| !panel.steps.is_empty());
         }
-        let mut chart = Chart::new(results, ChartKind::Ranking, &brief.name, &brief.subtitle, panels);
-        let all = brief.plotted.len();
+        let mut chart = Chart::new(results, ChartKind::Ranking, &spec.name, &spec.subtitle, panels);
+        let all = spec.plotted.len();
         let columns = (plotted.len() < all).then(|| format!("{} of {all} columns", plotted.len()));
         let left_out = [omissions.cut.map(|cut| self.kept(cut)), columns, self.panels.left_out()];
         let left_out: Vec<String> = left_out.into_iter().flatten().collect();

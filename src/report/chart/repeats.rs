@@ -1,10 +1,12 @@
 //! Finds the charts that show the same data the same way.
 
-use super::{Chart, Mark, Panel, Planned};
+use super::{Chart, Mark, Panel, PlannedChart};
 
 /// Keeps the first of any charts that are alike. Titles and notes may differ.
-pub(in crate::report) fn without_repeats<'p, 'a>(charts: &'p [Planned<'a>]) -> Vec<&'p Planned<'a>> {
-    let mut kept: Vec<&Planned<'a>> = Vec::new();
+pub(in crate::report) fn without_repeats<'p, 'a>(
+    charts: &'p [PlannedChart<'a>],
+) -> Vec<&'p PlannedChart<'a>> {
+    let mut kept: Vec<&PlannedChart<'a>> = Vec::new();
     for planned in charts {
         if !kept.iter().any(|earlier| planned.chart.repeats(&earlier.chart)) {
             kept.push(planned);

@@ -2,15 +2,15 @@
 
 use hitcurve_rules::fight::FightOutcome;
 
-use super::Planned;
+use super::PlannedChart;
 use super::at_least::at_least;
-use super::gather::{Brief, gather};
+use super::gather::{ChartSpec, gather};
 use super::histogram::histogram;
-use super::layout::Roles;
+use super::layout::AxisRoles;
 use super::plotted::Plotted;
 use super::ranking::ranking;
 use crate::analysis::Results;
-use crate::report::fight::Gist;
+use crate::report::fight::FightSummary;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, contender, place_in_words};
 use crate::scenario::{AxisId, ChartKind, ChartRequest, Column, Part, Placing, Quantity};
@@ -20,9 +20,9 @@ pub(super) fn charts<'a>(
     whole: &Scope<'a>,
     request: &'a ChartRequest,
     passes: Option<&[bool]>,
-) -> Vec<Planned<'a>> {
+) -> Vec<PlannedChart<'a>> {
     let scope = passes.map_or_else(|| whole.clone(), |passes| whole.only(|point| passes[point]));
-    let charts: Vec<Planned<'a>> = match request.kind {
+    let charts: Vec<PlannedChart<'a>> = match request.kind {
         ChartKind::Histogram => {
             request.y.iter().filter_map(|column| histogram(&scope, column, &request.placing.panels)).collect()
         }
@@ -42,7 +42,7 @@ pub(super) fn charts<'a>(
 }
 
 /// Adds the request's title and its `where` to a chart. `place` has the steps that the `where` settles.
-fn worded<'a>(chart: Planned<'a>, request: &'a ChartRequest, place: String) -> Planned<'a> {
+fn worded<'a>(chart: PlannedChart<'a>, request: &'a ChartRequest, place: String) -> PlannedChart<'a> {
     chart.amended(move |chart, _| {
         if let Some(title) = &request.title {
             chart.subtitle.clone_from(title);
@@ -55,7 +55,7 @@ fn worded<'a>(chart: Planned<'a>, request: &'a ChartRequest, place: String) -> P
     })
 }
 
-fn of_columns<'a>(scope: &Scope<'a>, request: &'a ChartRequest) -> Option<Planned<'a>> {
+fn of_columns<'a>(scope: &Scope<'a>, request: &'a ChartRequest) -> Option<PlannedChart<'a>> {
     let kind = request.kind;
     let y = without_what_never_happens(scope.results, &request.y);
     let plotted: Vec<Plotted<'_>> = y.iter().map(|column| Plotted::asked(scope.results, column)).collect();
@@ -75,11 +75,11 @@ fn of_columns<'a>(scope: &Scope<'a>, request: &'a ChartRequest) -> Option<Planne
     } else if is_change && kind == ChartKind::Heatmap {
         give_contenders_panels(scope, &free, &mut placing);
     }
-    let brief = Brief { kind, name: names.join("-"), subtitle, plotted };
+    let spec = ChartSpec { kind, name: names.join("-"), subtitle, plotted };
     if kind == ChartKind::Ranking {
-        return ranking(scope, brief, &placing);
+        return ranking(scope, spec, &placing);
     }
-    let chart = gather(scope, brief, Roles::choose(scope, kind, &placing))?;
+    let chart = gather(scope, spec, AxisRoles::choose(scope, kind, &placing))?;
     Some(chart.amended(move |chart, _| {
         if chart.kind != kind {
             chart.footer.push("Drawn as bars, since it runs along no axis of numbers.".into());
@@ -111,9 +111,9 @@ fn give_contenders_panels(scope: &Scope<'_>, free: &[AxisId], placing: &mut Plac
 fn without_what_never_happens<'a>(results: &Results<'_>, y: &'a [Column]) -> Vec<&'a Column> {
     let quantities = y.iter().map(|column| (column.quantity, column.part));
     let outcomes = FightOutcome::ALL.map(|outcome| (Quantity::FightOutcome(outcome), Part::Plain));
-    match Gist::of(results).filter(|gist| !gist.outcomes().is_empty()) {
-        Some(gist) if quantities.eq(outcomes) => {
-            gist.outcomes().iter().map(|&outcome| &y[outcome as usize]).collect()
+    match FightSummary::of(results).filter(|summary| !summary.outcomes().is_empty()) {
+        Some(summary) if quantities.eq(outcomes) => {
+            summary.outcomes().iter().map(|&outcome| &y[outcome as usize]).collect()
         }
         _ => y.iter().collect(),
     }

@@ -3,7 +3,7 @@
 use hitcurve_base::number::significant;
 use serde::Serialize;
 
-use super::before::{Before, EarlierSeries};
+use super::before::{EarlierSeries, MatchedGhost};
 use super::canvas::Area;
 use super::paint::{Paint, hex};
 use super::{Chart, Join, Mark, Panel};
@@ -85,7 +85,7 @@ pub(super) enum Shape {
 }
 
 impl Tips {
-    pub(super) fn of(chart: &Chart, hovers: Vec<Hover>, before: &Before<'_>) -> Self {
+    pub(super) fn of(chart: &Chart, hovers: Vec<Hover>, before: &MatchedGhost<'_>) -> Self {
         let has_margins = chart.marks().count() <= MOST_MARGINS;
         let panel = |(panel, hover): (&Panel, Hover)| PanelTips {
             title: panel.title.clone(),
@@ -94,10 +94,10 @@ impl Tips {
             values: texts(panel, |mark| panel.shown(mark)),
             margins: if has_margins { texts(panel, |mark| margin(panel, mark)) } else { Vec::new() },
             before: before
-                .traces(panel)
+                .earlier_series(panel)
                 .iter()
                 .zip(&panel.marks)
-                .map(|(trace, marks)| earlier(panel, marks, trace))
+                .map(|(previous, marks)| earlier(panel, marks, previous))
                 .collect(),
             hover,
         };
@@ -143,9 +143,9 @@ fn tabbed(texts: impl Iterator<Item = String>) -> String {
     texts.collect::<Vec<_>>().join("\t").trim_end_matches('\t').into()
 }
 
-fn earlier(panel: &Panel, marks: &[Mark], trace: &EarlierSeries) -> String {
+fn earlier(panel: &Panel, marks: &[Mark], previous: &EarlierSeries) -> String {
     tabbed(marks.iter().enumerate().map(|(step, mark)| {
-        let text = trace.changed_at(step).map(|value| panel.shown(&Mark::of(Estimate::exact(value))));
+        let text = previous.changed_at(step).map(|value| panel.shown(&Mark::of(Estimate::exact(value))));
         text.filter(|text| *text != panel.shown(mark)).unwrap_or_default()
     }))
 }

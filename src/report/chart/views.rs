@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Chart, Planned};
+use super::{Chart, PlannedChart};
 use crate::report::scope::Pin;
 use crate::report::thinning::thinned;
 use crate::scenario::{Axis, AxisId};
@@ -24,7 +24,7 @@ pub(in crate::report) struct Selector<'a> {
 /// A chart's selectors, and how many of its views the page holds.
 #[derive(Clone)]
 pub(in crate::report) struct Views<'p, 'a> {
-    pub planned: &'p Planned<'a>,
+    pub planned: &'p PlannedChart<'a>,
     pub selectors: Vec<Selector<'a>>,
     /// How many steps of each selector are drawn beforehand.
     pub(super) counts: Vec<usize>,
@@ -51,8 +51,8 @@ impl Selector<'_> {
 
 impl<'p, 'a> Views<'p, 'a> {
     /// Finds a chart's selectors, with no step drawn beforehand.
-    pub fn of(planned: &'p Planned<'a>) -> Self {
-        let Planned { scope, along, chart, .. } = planned;
+    pub fn of(planned: &'p PlannedChart<'a>) -> Self {
+        let PlannedChart { scope, along, chart, .. } = planned;
         let places = chart.places();
         let mut selectors = Vec::new();
         let mut combinations_of_the_rest = 1;

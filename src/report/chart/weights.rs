@@ -5,7 +5,7 @@ use hitcurve_base::number::shortest;
 use super::dimension::Dimension;
 use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_SERIES};
 use super::palette::Stroke;
-use super::{Chart, ChartStep, Mark, Panel, Planned, ScaleKey, Series, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, caption};
 use crate::analysis::compare::weights::Weights;
 use crate::report::findings;
 use crate::report::scope::Scope;
@@ -13,12 +13,12 @@ use crate::report::words::{capitalised, column_in_words, contender, in_words, pl
 use crate::scenario::{ChartKind, Compare};
 
 /// A bar for each stat and contender, at one point of the other axes.
-pub(super) fn weights<'a>(whole: &Scope<'a>) -> Option<Planned<'a>> {
+pub(super) fn weights<'a>(whole: &Scope<'a>) -> Option<PlannedChart<'a>> {
     let compare = whole.results.scenario().compare().filter(|compare| !compare.weights.is_empty())?;
     let mut along = whole.axes.clone();
     along.retain(|axis| compare.across.contains(axis) || !compare.along.contains(axis));
     let usual = findings::weighed_point(whole.grid());
-    Planned::new(whole, &along, move |scope| {
+    PlannedChart::new(whole, &along, move |scope| {
         let axes = &scope.grid().axes;
         let point = scope.pins.iter().fold(usual, |point, pin| axes[pin.axis].moved(point, pin.step));
         Some(chart(scope, compare, point))

@@ -86,9 +86,13 @@ fn weights(results: &Results<'_>, compare: &Compare) -> String {
     let in_brief = |weights: &Weights| {
         let Gain { span, weight } = weights.gains[point];
         let stat = in_words(grid.stat_name(weights.stat));
-        let doubt =
+        let close_call =
             if weight.is_sampled() && !weight.is_clear_of_zero(1.0) { ", too close to call" } else { "" };
-        format!("{stat} {} (over {}{doubt})", change(weight.value, compare.by.about.unit), shortest(span))
+        format!(
+            "{stat} {} (over {}{close_call})",
+            change(weight.value, compare.by.about.unit),
+            shortest(span)
+        )
     };
     let parts: Vec<String> = ranked.into_iter().map(in_brief).collect();
     let mut axes = grid.varying();

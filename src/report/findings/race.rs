@@ -69,20 +69,20 @@ impl Commentary<'_> {
     /// The clauses for an axis of numbers: `A is ahead up to defender DV 20`, `B from 25`.
     fn along_numbers(&self, axis: &Axis) -> Vec<String> {
         let stretches = &self.race.stretches;
-        let clause = |(index, stretch): (usize, &LeadSpan)| {
-            let is_one_step = stretch.first() == stretch.last();
-            let first = axis.label(stretch.first());
+        let clause = |(index, span): (usize, &LeadSpan)| {
+            let is_one_step = span.first() == span.last();
+            let first = axis.label(span.first());
             let extent = match index {
-                0 if is_one_step => format!("at {}", step_in_words(axis, stretch.last())),
-                0 => format!("up to {}", step_in_words(axis, stretch.last())),
+                0 if is_one_step => format!("at {}", step_in_words(axis, span.last())),
+                0 => format!("up to {}", step_in_words(axis, span.last())),
                 _ if index + 1 == stretches.len() => format!("from {first}"),
                 _ if is_one_step => format!("at {first}"),
-                _ => format!("from {first} to {}", axis.label(stretch.last())),
+                _ => format!("from {first} to {}", axis.label(span.last())),
             };
             let follows_a_leader = index > 0 && matches!(stretches[index - 1].lead, Lead::Clear(_));
-            match stretch.lead {
+            match span.lead {
                 Lead::Clear(leader) if follows_a_leader => format!("{} {extent}", self.name(leader)),
-                _ => format!("{} {extent}", self.statement(&stretch.lead)),
+                _ => format!("{} {extent}", self.statement(&span.lead)),
             }
         };
         stretches.iter().enumerate().map(clause).collect()

@@ -4,10 +4,10 @@ use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::pictures::{Packs, Stored};
+use super::pictures::{PackedPictures, StoredPicture};
 use super::viewpoint::{ChosenView, Viewpoint};
 use super::{assets, selectors};
-use crate::report::chart::{Ghost, Planned, ViewChoice, Views, allowances, without_repeats};
+use crate::report::chart::{Ghost, PlannedChart, ViewChoice, Views, allowances, without_repeats};
 
 /// What `figure.js` reads of a figure.
 #[derive(Serialize)]
@@ -16,12 +16,12 @@ struct FigureData {
     choice: ViewChoice,
     is_narrow: bool,
     #[serde(flatten)]
-    others: Packs,
+    others: PackedPictures,
     /// What the chart shows, for a live page to send back with the next change.
     seen: Option<ChosenView>,
 }
 
-pub(super) fn section(charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
+pub(super) fn section(charts: &[PlannedChart<'_>], viewpoint: &Viewpoint) -> Markup {
     let charts = without_repeats(charts);
     let views: Vec<Views<'_, '_>> = charts.par_iter().map(|planned| Views::of(planned)).collect();
     let allowances = (!viewpoint.is_live).then(|| allowances(&views));
@@ -49,14 +49,14 @@ fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) 
     let chosen = selectors::chosen_steps(all, viewpoint);
     let none = Ghost::default();
     let ghost = viewpoint.ghost_of(name).unwrap_or(&none);
-    let Stored { choice, title, markup, tips } =
-        Stored::draw(all, &selectors::choice(all, &chosen), is_narrow, ghost);
+    let StoredPicture { choice, title, markup, tips } =
+        StoredPicture::draw(all, &selectors::choice(all, &chosen), is_narrow, ghost);
     let next_ghost = viewpoint.is_live.then(|| all.look_at(&choice, Ghost::of)).flatten();
     let seen = next_ghost.map(|ghost| ChosenView { steps: viewpoint.steps_of(name), ghost });
     let (views, others) = match allowance {
-        Some(bytes) => Packs::within(all, bytes, &choice, is_narrow),
-        None if viewpoint.is_hurried => (all.clone(), Packs::default()),
-        None => (all.clone(), Packs::at_other_width(all, &choice, is_narrow, ghost)),
+        Some(bytes) => PackedPictures::within(all, bytes, &choice, is_narrow),
+        None if viewpoint.is_hurried => (all.clone(), PackedPictures::default()),
+        None => (all.clone(), PackedPictures::at_other_width(all, &choice, is_narrow, ghost)),
     };
     html! {
         figure id={ "chart-" (name) } data-name=(name) {

@@ -21,7 +21,7 @@ use hitcurve_base::error::{Error, Location};
 use hitcurve_base::number::counted;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::chart::{self, Planned};
+use super::chart::{self, PlannedChart};
 use super::findings::{self, Expected};
 use super::words::capitalised;
 use crate::analysis::Results;
@@ -60,7 +60,7 @@ pub(crate) fn shell(title: &str, policy: &str, styles: &[&str], body: &Markup) -
 }
 
 /// A report's `index.html`.
-pub(super) fn page(results: &Results<'_>, charts: &[Planned<'_>]) -> String {
+pub(super) fn page(results: &Results<'_>, charts: &[PlannedChart<'_>]) -> String {
     let body = html! {
         nav.up { a href="../index.html" { "All reports" } }
         main #report { (report(results, charts, &Viewpoint::default())) }
@@ -75,7 +75,7 @@ pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> Strin
     report(results, &chart::plan(results), viewpoint).into_string()
 }
 
-fn report(results: &Results<'_>, charts: &[Planned<'_>], viewpoint: &Viewpoint) -> Markup {
+fn report(results: &Results<'_>, charts: &[PlannedChart<'_>], viewpoint: &Viewpoint) -> Markup {
     let scenario = results.scenario();
     let sections = [
         Some(findings_section(results)),

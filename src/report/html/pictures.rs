@@ -10,7 +10,7 @@ use crate::report::chart::{Chart, Ghost, NARROW, Picture, Tips, ViewChoice, View
 
 /// One view at one width, as `figure.js` reads it.
 #[derive(Serialize)]
-pub(super) struct Stored {
+pub(super) struct StoredPicture {
     pub choice: ViewChoice,
     pub title: String,
     /// An `svg`, or a note that there is nothing to show.
@@ -18,14 +18,14 @@ pub(super) struct Stored {
     pub tips: Option<Tips>,
 }
 
-/// For each width, a packed list of [`Stored`].
+/// For each width, a packed list of [`StoredPicture`].
 #[derive(Default, Serialize)]
-pub(super) struct Packs {
+pub(super) struct PackedPictures {
     wide: Option<String>,
     narrow: Option<String>,
 }
 
-impl Stored {
+impl StoredPicture {
     pub fn draw(views: &Views<'_, '_>, choice: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
         let drawn = views.look_at(choice, |chart| Self::of(chart, choice, is_narrow, ghost));
         drawn.unwrap_or_else(|| Self::blank(views, choice))
@@ -42,7 +42,7 @@ impl Stored {
     }
 }
 
-impl Packs {
+impl PackedPictures {
     /// Packs as many views as fit in `allowance` bytes, and returns those too. The `shown` picture is left out.
     pub fn within<'p, 'a>(
         all: &Views<'p, 'a>,
@@ -63,20 +63,20 @@ impl Packs {
 
     /// Packs only the `shown` view at the other width, for print and for a resized window.
     pub fn at_other_width(views: &Views<'_, '_>, shown: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
-        let other = packed(vec![Some(Stored::draw(views, shown, !is_narrow, ghost))]);
+        let other = packed(vec![Some(StoredPicture::draw(views, shown, !is_narrow, ghost))]);
         if is_narrow { Self { wide: other, narrow: None } } else { Self { wide: None, narrow: other } }
     }
 
     fn of(views: &Views<'_, '_>, shown: &ViewChoice, is_narrow: bool) -> Self {
         let both_widths = |choice: &ViewChoice| {
-            let at_each = |draw: &dyn Fn(bool) -> Stored| {
+            let at_each = |draw: &dyn Fn(bool) -> StoredPicture| {
                 [false, true]
                     .map(|at_narrow| (choice != shown || at_narrow != is_narrow).then(|| draw(at_narrow)))
             };
             let drawn = views.look_at(choice, |chart| {
-                at_each(&|at_narrow| Stored::of(chart, choice, at_narrow, &Ghost::default()))
+                at_each(&|at_narrow| StoredPicture::of(chart, choice, at_narrow, &Ghost::default()))
             });
-            drawn.unwrap_or_else(|| at_each(&|_| Stored::blank(views, choice))).into()
+            drawn.unwrap_or_else(|| at_each(&|_| StoredPicture::blank(views, choice))).into()
         };
         let (wide, narrow): (Vec<_>, Vec<_>) = views.choices().par_iter().map(both_widths).unzip();
         let (wide, narrow) = rayon::join(|| packed(wide), || packed(narrow));
@@ -89,7 +89,7 @@ impl Packs {
 }
 
 /// Compresses pictures together, since a view is much like the one before it.
-fn packed(pictures: Vec<Option<Stored>>) -> Option<String> {
-    let pictures: Vec<Stored> = pictures.into_iter().flatten().collect();
+fn packed(pictures: Vec<Option<StoredPicture>>) -> Option<String> {
+    let pictures: Vec<StoredPicture> = pictures.into_iter().flatten().collect();
     (!pictures.is_empty()).then(|| pack(&pictures))
 }

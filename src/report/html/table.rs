@@ -16,12 +16,12 @@ const CELL_PADDING: usize = 2;
 
 /// What a column of a page's table holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Cells {
+pub(super) enum CellKind {
     Names,
     Numbers,
 }
 
-impl Cells {
+impl CellKind {
     pub fn numbers_if(are_numbers: bool) -> Self {
         if are_numbers { Self::Numbers } else { Self::Names }
     }
@@ -35,13 +35,13 @@ impl Cells {
 #[derive(Clone, PartialEq)]
 pub(super) struct Heading {
     pub name: String,
-    pub cells: Cells,
+    pub cells: CellKind,
     /// The names of the values that its cells are rounded from, if they are.
     pub values: Vec<String>,
 }
 
 impl Heading {
-    pub fn new(name: &str, cells: Cells) -> Self {
+    pub fn new(name: &str, cells: CellKind) -> Self {
         Self { name: name.into(), cells, values: Vec::new() }
     }
 }
@@ -128,7 +128,7 @@ impl PageTable {
                     table style=(style) {
                         thead { tr {
                             @for (position, Heading { name, cells, .. }) in self.headings.iter().enumerate() {
-                                th.label[position < self.labels].name[*cells == Cells::Names]
+                                th.label[position < self.labels].name[*cells == CellKind::Names]
                                     scope="col" data-longest=[(!rest.is_empty()).then_some(longest[position])] {
                                     (breakable(&printable(name)))
                                 }

@@ -4,7 +4,7 @@ use hitcurve_base::number::grouped;
 use maud::html;
 
 use super::contents::Section;
-use super::table::{Cells, Heading, PageTable};
+use super::table::{CellKind, Heading, PageTable};
 use super::values::{CellDetail, ResultCells};
 use crate::analysis::Results;
 use crate::report::leaders::LeaderTable;
@@ -17,7 +17,7 @@ const TABLE_BYTES: usize = 3_000_000;
 const MOST_LEADERS: usize = 1000;
 
 pub(super) fn section(results: &Results<'_>) -> Section {
-    let Fitted { table, detail, basis } = fitted(results);
+    let FittedTable { table, detail, basis } = fitted(results);
     let body = html! {
         p.muted {
             "Values are exact where the solver has an answer, and are shown rounded; results.csv has them in full."
@@ -34,7 +34,7 @@ pub(super) fn section(results: &Results<'_>) -> Section {
 }
 
 /// The main table, cut to its share of the page.
-struct Fitted {
+struct FittedTable {
     table: PageTable,
     detail: CellDetail,
     /// What the rows were chosen by, if not all fit.
@@ -42,7 +42,7 @@ struct Fitted {
 }
 
 /// Fits the main table in its bytes. Intervals give way before rows do, since a sort or a filter needs every row.
-fn fitted(results: &Results<'_>) -> Fitted {
+fn fitted(results: &Results<'_>) -> FittedTable {
     let overview = Overview::of(results);
     let mut detail = CellDetail::Intervals;
     let mut shown = ShownRows::many(results, results.points());
@@ -53,7 +53,7 @@ fn fitted(results: &Results<'_>) -> Fitted {
         let table = PageTable::new(headings, labels, rows, TABLE_BYTES);
         let held = table.rows.len();
         if held == table.total || held == 0 {
-            return Fitted {
+            return FittedTable {
                 table: PageTable { total: results.points(), ..table },
                 detail,
                 basis: shown.basis,
@@ -92,14 +92,14 @@ fn headings(scenario: &Scenario, header: &[&str], values: &ResultCells<'_>) -> (
     let axis = |name: &str| scenario.grid().columns().find(|axis| axis.name == name);
     let mut headings: Vec<Heading> = header
         .iter()
-        .map_while(|name| Some(Heading::new(name, Cells::numbers_if(axis(name)?.is_numeric()))))
+        .map_while(|name| Some(Heading::new(name, CellKind::numbers_if(axis(name)?.is_numeric()))))
         .collect();
     let labels = headings.len();
     let of_words = scenario.columns().plain().filter(|column| !column.about.ty.is_number());
     let of_words: Vec<&str> = of_words.map(|column| column.name.as_str()).collect();
     let of_column = |(name, values): (&&str, Vec<String>)| Heading {
         values,
-        ..Heading::new(name, Cells::numbers_if(!of_words.contains(name)))
+        ..Heading::new(name, CellKind::numbers_if(!of_words.contains(name)))
     };
     headings.extend(header[labels..].iter().zip(values.names()).map(of_column));
     (headings, labels)

@@ -21,9 +21,9 @@ impl MarkdownLimits {
     }
 
     /// The items to show, and how many more there are.
-    pub fn first_of<T>(self, few: &Truncated<T>) -> (&[T], usize) {
-        let shown = few.listed.len().min(self.rows);
-        (&few.listed[..shown], few.count - shown)
+    pub fn first_of<T>(self, items: &Truncated<T>) -> (&[T], usize) {
+        let shown = items.listed.len().min(self.rows);
+        (&items.listed[..shown], items.count - shown)
     }
 
     pub fn list(self, text: &mut String, heading: &str, items: &Truncated<String>) {

@@ -94,25 +94,25 @@ impl Diff {
     }
 
     /// The changed scenarios, the largest change first, so that those which do not fit are those that moved least.
-    fn gravest_first(&self) -> Vec<&(String, Changes)> {
-        let gravity = |changes: &Changes| {
+    fn largest_first(&self) -> Vec<&(String, Changes)> {
+        let size = |changes: &Changes| {
             let asked =
                 changes.moves.leading.as_ref().filter(|leading| Some(&leading.column) == self.by.as_ref());
             let of_asked = asked.map_or(0.0, |leading| leading.moved.largest());
             (of_asked, changes.best.is_some(), changes.moves.largest())
         };
         let mut changed: Vec<_> = self.changed.iter().collect();
-        changed.sort_by(|a, b| gravity(&b.1).partial_cmp(&gravity(&a.1)).unwrap_or(Ordering::Equal));
+        changed.sort_by(|a, b| size(&b.1).partial_cmp(&size(&a.1)).unwrap_or(Ordering::Equal));
         changed
     }
 
     /// The text, and how many changed scenarios it has no room for.
-    fn as_much_as_fits(&self, detail: MarkdownLimits) -> (String, usize) {
+    fn as_much_as_fits(&self, limits: MarkdownLimits) -> (String, usize) {
         let mut text = String::from("## Balance changes\n");
-        detail.list(&mut text, "Added scenarios", &self.added.iter().cloned().collect());
-        detail.list(&mut text, "Removed scenarios", &self.removed.iter().cloned().collect());
-        for (shown, (name, changes)) in self.gravest_first().into_iter().enumerate() {
-            let section = detail.section(name, changes, self.by.as_deref());
+        limits.list(&mut text, "Added scenarios", &self.added.iter().cloned().collect());
+        limits.list(&mut text, "Removed scenarios", &self.removed.iter().cloned().collect());
+        for (shown, (name, changes)) in self.largest_first().into_iter().enumerate() {
+            let section = limits.section(name, changes, self.by.as_deref());
             if text.len() + section.len() > MOST_BYTES {
                 return (text, self.changed.len() - shown);
             }

@@ -59,16 +59,18 @@ impl MarkdownLimits {
                 }
             });
             let scope = if *rankings > 1 { ", throughout" } else { "" };
-            let doubt = if *is_too_close { format!("; the new lead is {TOO_CLOSE}") } else { String::new() };
-            let _ = writeln!(text, "{scope}: from {}{was} to {}{is}{doubt}.", names(old), names(new));
+            let close_call =
+                if *is_too_close { format!("; the new lead is {TOO_CLOSE}") } else { String::new() };
+            let _ = writeln!(text, "{scope}: from {}{was} to {}{is}{close_call}.", names(old), names(new));
             return;
         }
         let _ = writeln!(text, ", in {changed} of {}.\n", counted(*rankings, "ranking"));
         *text += "| Old best | New best | Where |\n|---|---|---|\n";
         let (listed, more) = self.at_most(LATER_ROWS).first_of(upsets);
         for Upset { old, new, places, is_too_close, .. } in listed {
-            let doubt = if *is_too_close { format!(" ({TOO_CLOSE})") } else { String::new() };
-            let _ = writeln!(text, "| {} | {}{doubt} | {} |", names(old), names(new), self.in_cell(places));
+            let close_call = if *is_too_close { format!(" ({TOO_CLOSE})") } else { String::new() };
+            let _ =
+                writeln!(text, "| {} | {}{close_call} | {} |", names(old), names(new), self.in_cell(places));
         }
         and_more(text, more);
     }

@@ -14,28 +14,28 @@ use super::contents::Section;
 use crate::report::words::listed;
 use crate::scenario::{Assignment, Axis, AxisKind, Edition, Given, Scenario};
 use budget::InputTables;
-use stats::Reach;
+use stats::StatAxes;
 
 /// An axis with more steps is given by its ends.
 const MOST_STEPS: usize = 12;
 
 pub(super) fn section(scenario: &Scenario) -> Option<Section> {
     let grid = scenario.grid();
-    let reach = Reach::of(scenario);
+    let stat_axes = StatAxes::of(scenario);
     let mut defaults = defaults(scenario);
     // The fighters have a section of their own.
     let is_listed = |name: &str| !scenario.is_fight() || Team::of_stat(name).is_none();
     defaults.retain(|(name, _)| is_listed(name));
     let fixed: Vec<_> = grid.fixed.iter().filter(|(name, _)| is_listed(name)).collect();
 
-    let mut shelf = InputTables::default();
-    stats::add_builds(&mut shelf, &reach);
-    stats::add_listed(&mut shelf, scenario);
-    sheets::add_swept(&mut shelf, &reach);
-    stats::add_worked_out(&mut shelf, &reach);
-    sheets::add_looked_up(&mut shelf, scenario);
+    let mut input_tables = InputTables::default();
+    stats::add_builds(&mut input_tables, &stat_axes);
+    stats::add_listed(&mut input_tables, scenario);
+    sheets::add_swept(&mut input_tables, &stat_axes);
+    stats::add_worked_out(&mut input_tables, &stat_axes);
+    sheets::add_looked_up(&mut input_tables, scenario);
 
-    if defaults.is_empty() && fixed.is_empty() && grid.axes.is_empty() && shelf.is_empty() {
+    if defaults.is_empty() && fixed.is_empty() && grid.axes.is_empty() && input_tables.is_empty() {
         return None;
     }
     let body = html! {
@@ -43,10 +43,10 @@ pub(super) fn section(scenario: &Scenario) -> Option<Section> {
             @for axis in grid.columns() { dt { (axis.name) } dd { (steps(scenario, axis)) } }
             @for (name, written) in fixed {
                 dt { (name) }
-                dd { (written) @if let Some(value) = reach.constant(name) { span.muted { " = " (value) } } }
+                dd { (written) @if let Some(value) = stat_axes.constant(name) { span.muted { " = " (value) } } }
             }
         }
-        (shelf.markup(scenario))
+        (input_tables.markup(scenario))
         @if !defaults.is_empty() {
             details.fold data-name="defaults" {
                 summary { "Inputs left at their defaults" }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use hitcurve_data::table::{DataTable, Field, FieldId, RowId};
 
 use super::budget::{InputTables, LazyTable};
-use super::stats::{EMPTY_CELLS, Reach, StepStats, axis_heading};
-use crate::report::html::table::{Cells, Heading};
+use super::stats::{EMPTY_CELLS, StatAxes, StepStats, axis_heading};
+use crate::report::html::table::{CellKind, Heading};
 use crate::scenario::{AxisKind, FieldsRead, Scenario};
 
 /// A column of a designer's table, and whether it holds numbers.
 struct SheetColumn<'a> {
     field: &'a Field,
-    cells: Cells,
+    cells: CellKind,
 }
 
 impl<'a> SheetColumn<'a> {
@@ -25,7 +25,7 @@ impl<'a> SheetColumn<'a> {
 
     fn of(field: &'a Field) -> Self {
         let is_number = |row: RowId| !field.has(row) || matches!(field.plain_number(row), Some(Ok(_)));
-        Self { field, cells: Cells::numbers_if(field.cells.keys().all(is_number)) }
+        Self { field, cells: CellKind::numbers_if(field.cells.keys().all(is_number)) }
     }
 
     fn heading(&self) -> Heading {
@@ -35,15 +35,15 @@ impl<'a> SheetColumn<'a> {
     /// A number is given as it was understood, whatever the sheet's notation.
     fn cell(&self, row: RowId) -> String {
         match self.field.plain_number(row) {
-            Some(Ok(number)) if self.cells == Cells::Numbers => number.text(),
+            Some(Ok(number)) if self.cells == CellKind::Numbers => number.text(),
             _ => self.field.cells[row].text.clone(),
         }
     }
 }
 
 /// For each row of each swept table: the cells that formulas read, and the stats that come of it.
-pub(super) fn add_swept(shelf: &mut InputTables, reach: &Reach<'_>) {
-    for edition in reach.scenario.editions() {
+pub(super) fn add_swept(input_tables: &mut InputTables, stat_axes: &StatAxes<'_>) {
+    for edition in stat_axes.scenario.editions() {
         let read = edition.fields_read();
         let axes = edition.grid().axes.iter_enumerated().filter(|(_, axis)| axis.kind == AxisKind::Table);
         for ((id, axis), swept) in axes.zip(edition.sources().swept.iter()) {
@@ -54,7 +54,7 @@ pub(super) fn add_swept(shelf: &mut InputTables, reach: &Reach<'_>) {
             let stats = swept
                 .taken
                 .is_none()
-                .then(|| StepStats::of(reach, id, (0..axis.len()).map(|step| axis.assignments(step))));
+                .then(|| StepStats::of(stat_axes, id, (0..axis.len()).map(|step| axis.assignments(step))));
             let mut headings = vec![axis_heading(axis)];
             headings.extend(columns.iter().map(SheetColumn::heading));
             headings.extend(stats.iter().flat_map(StepStats::headings));
@@ -73,13 +73,13 @@ pub(super) fn add_swept(shelf: &mut InputTables, reach: &Reach<'_>) {
                 labels: 1,
                 rows: swept.rows.iter().enumerate().map(row),
             };
-            shelf.add(&edition.sources().builds, draft);
+            input_tables.add(&edition.sources().builds, draft);
         }
     }
 }
 
 /// For each table that is looked up: the rows and columns that are read.
-pub(super) fn add_looked_up(shelf: &mut InputTables, scenario: &Scenario) {
+pub(super) fn add_looked_up(input_tables: &mut InputTables, scenario: &Scenario) {
     for edition in scenario.editions() {
         for FieldsRead { table, looked_up, .. } in edition.fields_read() {
             if looked_up.is_empty() {
@@ -96,7 +96,7 @@ pub(super) fn add_looked_up(shelf: &mut InputTables, scenario: &Scenario) {
                 labels: table.label_fields.len(),
                 rows: rows.into_iter().map(row),
             };
-            shelf.add(&edition.sources().builds, draft);
+            input_tables.add(&edition.sources().builds, draft);
         }
     }
 }

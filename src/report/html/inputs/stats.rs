@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::budget::{InputTables, LazyTable};
 use crate::report::html::rules::without_folder;
-use crate::report::html::table::{Cells, Heading};
+use crate::report::html::table::{CellKind, Heading};
 use crate::report::words::listed;
 use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Edition, Given, Scenario};
 
@@ -25,25 +25,25 @@ pub(super) const EMPTY_CELLS: &str =
     "Where a cell is empty, the stat is as it is set elsewhere, or at its default.";
 
 /// The axes along which each stat that can be set may change, in any edition.
-pub(super) struct Reach<'a> {
+pub(super) struct StatAxes<'a> {
     pub scenario: &'a Scenario,
     axes: IndexMap<StatId, AxisSet>,
     with_formulas: BTreeSet<StatId>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> StatAxes<'a> {
     pub fn of(scenario: &'a Scenario) -> Self {
-        let mut reach = Self { scenario, axes: IndexMap::new(), with_formulas: BTreeSet::new() };
+        let mut stat_axes = Self { scenario, axes: IndexMap::new(), with_formulas: BTreeSet::new() };
         for edition in scenario.editions() {
             let grid = edition.grid();
             for (stat, axes) in grid.axes_of_stats().iter_enumerated() {
                 if edition.stats()[stat].kind.is_settable() {
-                    reach.axes.entry(stat).or_default().extend(axes);
+                    stat_axes.axes.entry(stat).or_default().extend(axes);
                 }
             }
-            reach.with_formulas.extend(grid.stats_with_formulas());
+            stat_axes.with_formulas.extend(grid.stats_with_formulas());
         }
-        reach
+        stat_axes
     }
 
     /// What a stat's formula comes to, if that is the same at every point.
@@ -73,7 +73,7 @@ impl<'a> Reach<'a> {
 
     fn heading(&self, stat: StatId) -> Heading {
         let stat = &self.scenario.first_edition().stats()[stat];
-        Heading::new(&stat.name, Cells::numbers_if(stat.ty.is_number()))
+        Heading::new(&stat.name, CellKind::numbers_if(stat.ty.is_number()))
     }
 }
 
@@ -87,12 +87,12 @@ fn shown(edition: &Edition, stat: StatId, value: Value) -> String {
 }
 
 pub(super) fn axis_heading(axis: &Axis) -> Heading {
-    Heading::new(&axis.name, Cells::numbers_if(axis.is_numeric()))
+    Heading::new(&axis.name, CellKind::numbers_if(axis.is_numeric()))
 }
 
 /// The stats that the steps of one axis set, and those that follow from that axis alone.
 pub(super) struct StepStats<'a> {
-    reach: &'a Reach<'a>,
+    stat_axes: &'a StatAxes<'a>,
     axis: AxisId,
     stats: IndexSet<StatId>,
     /// The stats to which some step gives a formula.
@@ -103,27 +103,28 @@ pub(super) struct StepStats<'a> {
 impl<'a> StepStats<'a> {
     /// Finds the stats of `axis`. `steps` has what each step sets.
     pub fn of(
-        reach: &'a Reach<'a>,
+        stat_axes: &'a StatAxes<'a>,
         axis: AxisId,
         steps: impl ExactSizeIterator<Item = &'a [Assignment]>,
     ) -> Self {
         let count = steps.len();
         let mut times_set: IndexMap<StatId, usize> = IndexMap::new();
         let mut formulas = BTreeSet::new();
-        for Assignment { stat, given } in steps.flatten().filter(|one| reach.axes.contains_key(&one.stat)) {
+        for Assignment { stat, given } in steps.flatten().filter(|one| stat_axes.axes.contains_key(&one.stat))
+        {
             *times_set.entry(*stat).or_default() += 1;
             formulas.extend(matches!(given, Given::Formula(_)).then_some(*stat));
         }
         let has_gaps =
-            times_set.iter().any(|(&stat, &times)| times < count && !reach.follows_only(stat, axis));
-        let followers = reach.axes.keys().filter(|&&stat| reach.follows_only(stat, axis));
+            times_set.iter().any(|(&stat, &times)| times < count && !stat_axes.follows_only(stat, axis));
+        let followers = stat_axes.axes.keys().filter(|&&stat| stat_axes.follows_only(stat, axis));
         let stats = times_set.keys().chain(followers).copied().collect();
-        Self { reach, axis, stats, formulas, has_gaps }
+        Self { stat_axes, axis, stats, formulas, has_gaps }
     }
 
     pub fn headings(&self) -> impl Iterator<Item = Heading> {
-        self.stats.iter().map(|&stat| match self.reach.heading(stat) {
-            heading if self.formulas.contains(&stat) => Heading { cells: Cells::Names, ..heading },
+        self.stats.iter().map(|&stat| match self.stat_axes.heading(stat) {
+            heading if self.formulas.contains(&stat) => Heading { cells: CellKind::Names, ..heading },
             heading => heading,
         })
     }
@@ -131,12 +132,12 @@ impl<'a> StepStats<'a> {
     pub fn cells(&self, edition: &Edition, step: usize) -> Vec<String> {
         let axis = &edition.grid().axes[self.axis];
         let point = axis.moved(0, step);
-        let values = LazyCell::new(|| self.reach.values(point));
+        let values = LazyCell::new(|| self.stat_axes.values(point));
         let given: FxHashMap<StatId, &Given> =
             axis.assignments(step).iter().map(|one| (one.stat, &one.given)).collect();
         let cell = |&stat: &StatId| {
-            let is_known = self.reach.follows_only(stat, self.axis);
-            let value = || self.reach.value(stat, point, &values);
+            let is_known = self.stat_axes.follows_only(stat, self.axis);
+            let value = || self.stat_axes.value(stat, point, &values);
             match given.get(&stat) {
                 Some(Given::Value(_, Some(spelling))) => spelling.to_string(),
                 Some(Given::Value(value, None)) => shown(edition, stat, *value),
@@ -151,22 +152,25 @@ impl<'a> StepStats<'a> {
 }
 
 /// The table of what each build sets, with its own rules and tables.
-pub(super) fn add_builds(shelf: &mut InputTables, reach: &Reach<'_>) {
-    let scenario = reach.scenario;
+pub(super) fn add_builds(input_tables: &mut InputTables, stat_axes: &StatAxes<'_>) {
+    let scenario = stat_axes.scenario;
     let Some(id) = scenario.grid().builds() else { return };
     let axis = &scenario.grid().axes[id];
     let edition = |step: usize| scenario.at(axis.moved(0, step));
     let steps = 0..axis.len();
-    let stats =
-        StepStats::of(reach, id, steps.clone().map(|step| edition(step).grid().axes[id].assignments(step)));
+    let stats = StepStats::of(
+        stat_axes,
+        id,
+        steps.clone().map(|step| edition(step).grid().axes[id].assignments(step)),
+    );
 
     let sources = scenario.editions().map(Edition::sources);
     let has_rules = sources.clone().any(|sources| sources.has_own_rules);
     let tables: IndexSet<&String> =
         sources.flat_map(|sources| &sources.tables).map(|(name, _)| name).collect();
     let mut headings = vec![axis_heading(axis)];
-    headings.extend(has_rules.then(|| Heading::new("rules", Cells::Names)));
-    headings.extend(tables.iter().map(|name| Heading::new(&format!("tables.{name}"), Cells::Names)));
+    headings.extend(has_rules.then(|| Heading::new("rules", CellKind::Names)));
+    headings.extend(tables.iter().map(|name| Heading::new(&format!("tables.{name}"), CellKind::Names)));
     headings.extend(stats.headings());
 
     let row = |step: usize| {
@@ -183,16 +187,18 @@ pub(super) fn add_builds(shelf: &mut InputTables, reach: &Reach<'_>) {
         cells
     };
     let note = stats.has_gaps.then_some(EMPTY_CELLS);
-    shelf.add(&[], LazyTable { title: "Each build".into(), note, headings, labels: 1, rows: steps.map(row) });
+    input_tables
+        .add(&[], LazyTable { title: "Each build".into(), note, headings, labels: 1, rows: steps.map(row) });
 }
 
 /// The values of each sweep of a stat that its ends do not tell.
-pub(super) fn add_listed(shelf: &mut InputTables, scenario: &Scenario) {
+pub(super) fn add_listed(input_tables: &mut InputTables, scenario: &Scenario) {
     let is_listed = |axis: &&Axis| matches!(axis.kind, AxisKind::Stat(_)) && !is_evenly_spaced(axis);
     for axis in scenario.grid().columns().filter(is_listed) {
         let rows = (0..axis.len()).map(|step| vec![axis.label(step).into_owned()]);
         let title = format!("Each {}", axis.name);
-        shelf.add(&[], LazyTable { title, note: None, headings: vec![axis_heading(axis)], labels: 1, rows });
+        input_tables
+            .add(&[], LazyTable { title, note: None, headings: vec![axis_heading(axis)], labels: 1, rows });
     }
 }
 
@@ -202,10 +208,10 @@ fn is_evenly_spaced(axis: &Axis) -> bool {
 }
 
 /// What formulas come to along a sweep of a stat, or along several axes at once.
-pub(super) fn add_worked_out(shelf: &mut InputTables, reach: &Reach<'_>) {
-    let grid = reach.scenario.grid();
+pub(super) fn add_worked_out(input_tables: &mut InputTables, stat_axes: &StatAxes<'_>) {
+    let grid = stat_axes.scenario.grid();
     let mut groups: IndexMap<Vec<AxisId>, Vec<StatId>> = IndexMap::new();
-    for (stat, axes) in reach.axes.iter().filter(|(stat, _)| reach.with_formulas.contains(stat)) {
+    for (stat, axes) in stat_axes.axes.iter().filter(|(stat, _)| stat_axes.with_formulas.contains(stat)) {
         groups.entry(axes.iter().copied().collect()).or_default().push(*stat);
     }
     for (ids, stats) in groups {
@@ -218,13 +224,13 @@ pub(super) fn add_worked_out(shelf: &mut InputTables, reach: &Reach<'_>) {
         }
         let title = format!("Formulas by {}", listed(axes.iter().map(|axis| axis.name.clone()).collect()));
         let mut headings: Vec<Heading> = axes.iter().map(|axis| axis_heading(axis)).collect();
-        headings.extend(stats.iter().map(|&stat| reach.heading(stat)));
+        headings.extend(stats.iter().map(|&stat| stat_axes.heading(stat)));
         let row = |point: usize| {
-            let values = reach.values(point);
+            let values = stat_axes.values(point);
             let labels = axes.iter().map(|axis| axis.label_at(point).into_owned());
-            labels.chain(stats.iter().map(|&stat| reach.value(stat, point, &values))).collect()
+            labels.chain(stats.iter().map(|&stat| stat_axes.value(stat, point, &values))).collect()
         };
         let rows = grid.combinations(&ids).into_iter().map(row);
-        shelf.add(&[], LazyTable { title, note: None, headings, labels: axes.len(), rows });
+        input_tables.add(&[], LazyTable { title, note: None, headings, labels: axes.len(), rows });
     }
 }

@@ -7,7 +7,7 @@ import { enlivenPicture } from "./picture.js";
 /**
  * @typedef {Parameters<typeof enlivenPicture>[1]} PictureTips
  * @typedef {(number | string | null)[]} Choice For each selector a step, or nothing for its default.
- * @typedef {{ choice: Choice, title: string, markup: string, tips: PictureTips | null }} Stored
+ * @typedef {{ choice: Choice, title: string, markup: string, tips: PictureTips | null }} StoredPicture
  * @typedef {"wide" | "narrow"} PictureWidth
  * @typedef {{ choice: Choice, is_narrow: boolean, seen: unknown } & Record<PictureWidth, string | null>} FigureData
  */
@@ -16,7 +16,7 @@ import { enlivenPicture } from "./picture.js";
 const pictureKey = (width, choice) => `${width} ${choice.join()}`;
 
 export class Figure {
-  /** @type {Map<string, Stored>} */
+  /** @type {Map<string, StoredPicture>} */
   #pictures = new Map();
   /** @type {Partial<Record<PictureWidth, Promise<void>>>} */
   #unpacking = {};
@@ -35,7 +35,7 @@ export class Figure {
     const { choice, is_narrow, seen } = this.#data;
     this.seen = seen;
     const tips = /** @type {PictureTips | null} */ (dataOf(this.holder));
-    /** @type {Stored} As Rust drew it, with nothing that a script has added since. */
+    /** @type {StoredPicture} As Rust drew it, with nothing that a script has added since. */
     this.shown = { choice, title: this.#title.textContent ?? "", markup: find("*", this.holder).outerHTML, tips };
     this.#wanted = pictureKey(is_narrow ? "narrow" : "wide", choice);
     this.#pictures.set(this.#wanted, this.shown);
@@ -84,7 +84,7 @@ export class Figure {
   /** @param {PictureWidth} width */
   async #unpack(width) {
     const packed = this.#data[width];
-    const pictures = packed ? /** @type {Stored[]} */ (await unpack(packed)) : [];
+    const pictures = packed ? /** @type {StoredPicture[]} */ (await unpack(packed)) : [];
     for (const picture of pictures) this.#pictures.set(pictureKey(width, picture.choice), picture);
   }
 }

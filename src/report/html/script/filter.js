@@ -35,7 +35,7 @@ const MOST_WORDS = 12;
  * Normalises text: in lower case, without accents, and with the signs that a keyboard has.
  * @type {(text: string) => string}
  */
-const plainly = (text) =>
+const normalised = (text) =>
   text
     .toLowerCase()
     .normalize("NFD")
@@ -52,7 +52,7 @@ const wordsOf = (text) => text.split(/[\s",]+/).filter(Boolean);
  * @type {(columns: Column[]) => Map<string, number>}
  */
 const columnsByName = (columns) => {
-  const names = columns.map(({ name }) => plainly(name));
+  const names = columns.map(({ name }) => normalised(name));
   const ends = names.map((name) => name.replace(/^\w+\./, ""));
   const positions = new Map(names.map((name, at) => [name, at]));
   ends.forEach((end, at) => {
@@ -118,7 +118,7 @@ const wordTests = (rows, columns, positions, words) => {
   const names = new Map();
   for (const at of searched) {
     for (const cell of new Set(rows.map((row) => row[at]))) {
-      const key = wordsOf(plainly(cell)).join(" ");
+      const key = wordsOf(normalised(cell)).join(" ");
       const places = names.get(key) ?? new Map();
       names.set(key, places.set(at, (places.get(at) ?? new Set()).add(cell)));
     }
@@ -135,7 +135,7 @@ const wordTests = (rows, columns, positions, words) => {
       const key = [...places.keys()].join();
       wanted.set(key, [...(wanted.get(key) ?? []), ...places]);
     } else if (word !== "and" && word !== "or" && !(positions.has(word) && start + 1 < words.length)) {
-      const holds = (/** @type {Row} */ row) => searched.some((at) => plainly(row[at]).includes(word));
+      const holds = (/** @type {Row} */ row) => searched.some((at) => normalised(row[at]).includes(word));
       tests.push({ holds, whyNone: () => `No name has “${word}”.` });
     }
     start = Math.max(end, start + 1);
@@ -152,7 +152,7 @@ const wordTests = (rows, columns, positions, words) => {
  */
 export const filteredRows = (rows, columns, text) => {
   const positions = columnsByName(columns);
-  const typed = plainly(text.trim()).replaceAll("≤", "<=").replaceAll("≥", ">=").replaceAll("≠", "!=");
+  const typed = normalised(text.trim()).replaceAll("≤", "<=").replaceAll("≥", ">=").replaceAll("≠", "!=");
   const [lead, ...parts] = splitAtConditions(typed, columns, positions);
   /** @type {RowTest[]} */
   const tests = [];
@@ -165,7 +165,7 @@ export const filteredRows = (rows, columns, text) => {
     if (columns[at].holdsNames) {
       const wanted = wordsOf(rest.replace(/^'(.*)'$/, "$1")).join(" ");
       const holds = (/** @type {Row} */ row) =>
-        OPERATORS[operator](Number(wordsOf(plainly(row[at])).join(" ") !== wanted));
+        OPERATORS[operator](Number(wordsOf(normalised(row[at])).join(" ") !== wanted));
       if (/[<>]/.test(operator)) advice = `${name} has names: use = or !=.`;
       else if (wanted) tests.push({ holds, whyNone: () => `No row has ${name} ${operator} “${wanted}”.` });
       continue;

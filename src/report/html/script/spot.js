@@ -18,7 +18,7 @@
 const PANEL_REACH = 12;
 
 /** @type {(value: number, least: number, most: number) => number} */
-export const heldBetween = (value, least, most) => Math.max(least, Math.min(value, most));
+export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
 /** @type {(panel: PanelTips) => boolean} */
 export const runsDown = ({ shape }) => shape === "bars" || shape === "layers";
@@ -29,8 +29,8 @@ const rowsOfPanel = (panel) => (panel.shape === "cells" ? panel.values.length : 
 /** @type {(panel: PanelTips, step: number, row: number) => Spot} */
 const spotWithin = (panel, step, row) => ({
   panel,
-  step: heldBetween(step, 0, panel.steps.length - 1),
-  row: heldBetween(row, 0, rowsOfPanel(panel) - 1),
+  step: clamp(step, 0, panel.steps.length - 1),
+  row: clamp(row, 0, rowsOfPanel(panel) - 1),
 });
 
 /** @type {(tips: Tips) => PanelTips[]} */
@@ -75,12 +75,12 @@ export const spotAfterKey = (tips, spot, key) => {
     row + by >= 0 && row + by < rowsOfPanel(panel)
       ? { ...spot, row: row + by }
       : inOtherPanel(by, step, -by * Infinity);
-  const [level, upright] = runsDown(panel) ? [across, along] : [along, across];
+  const [horizontal, vertical] = runsDown(panel) ? [across, along] : [along, across];
   return {
-    ArrowLeft: level(-1),
-    ArrowRight: level(1),
-    ArrowUp: upright(-1),
-    ArrowDown: upright(1),
+    ArrowLeft: horizontal(-1),
+    ArrowRight: horizontal(1),
+    ArrowUp: vertical(-1),
+    ArrowDown: vertical(1),
     PageUp: inOtherPanel(-1, step, row),
     PageDown: inOtherPanel(1, step, row),
     Home: spotWithin(panel, 0, row),

@@ -2,7 +2,7 @@
 
 import { find, make } from "./dom.js";
 import { tinted } from "./marker.js";
-import { heldBetween } from "./spot.js";
+import { clamp } from "./spot.js";
 
 /** The least distance in pixels from the screen's edge, from a pointer or a mark, and from the middle of a finger. */
 const [EDGE_GAP, POINTER_GAP, FINGER_GAP] = [4, 14, 36];
@@ -54,8 +54,8 @@ const placeTooltip = (corners) => {
   const { width, height } = tooltip.getBoundingClientRect();
   const screen = visualViewport ?? { offsetLeft: 0, offsetTop: 0, width: innerWidth, height: innerHeight };
   const held = corners(width, height).map(([x, y]) => {
-    const left = heldBetween(x, screen.offsetLeft + EDGE_GAP, screen.offsetLeft + screen.width - width - EDGE_GAP);
-    const top = heldBetween(y, screen.offsetTop + EDGE_GAP, screen.offsetTop + screen.height - height - EDGE_GAP);
+    const left = clamp(x, screen.offsetLeft + EDGE_GAP, screen.offsetLeft + screen.width - width - EDGE_GAP);
+    const top = clamp(y, screen.offsetTop + EDGE_GAP, screen.offsetTop + screen.height - height - EDGE_GAP);
     return { left, top, amiss: Math.abs(left - x) + Math.abs(top - y) };
   });
   const { left, top } = held.reduce((best, other) => (other.amiss < best.amiss ? other : best));
@@ -93,5 +93,4 @@ export const placeTooltipClearOf = (finger, marker) =>
  * The left edge of something so wide, as near to centred on `x` as the page allows.
  * @type {(x: number, width: number) => number}
  */
-const centredOn = (x, width) =>
-  heldBetween(x - width / 2, EDGE_GAP, document.documentElement.clientWidth - width - EDGE_GAP);
+const centredOn = (x, width) => clamp(x - width / 2, EDGE_GAP, document.documentElement.clientWidth - width - EDGE_GAP);
