@@ -66,7 +66,7 @@ fn compare_seeds(path: &Path, original: &Scenario, packed: &Scenario) -> Result<
 fn compare_tables(path: &Path, original: &Scenario, packed: &Scenario) -> Result<()> {
     let packed_tables = packed.all_tables();
     for (at, table) in original.all_tables().into_iter().enumerate() {
-        if packed_tables.get(at).is_none_or(|packed| meaning(packed) != meaning(table)) {
+        if packed_tables.get(at).is_none_or(|packed| cells_read(packed) != cells_read(table)) {
             let message = format!(
                 "cannot share {}: `{}` reads otherwise without its unused parts",
                 path.display(),
@@ -83,7 +83,7 @@ fn compare_tables(path: &Path, original: &Scenario, packed: &Scenario) -> Result
 type CellReading<'a> = (&'a str, Option<Option<Literal>>);
 
 /// The headers that are read, and each row that is read and has anything under them.
-fn meaning(table: &DataTable) -> (Vec<&str>, Vec<Vec<CellReading<'_>>>) {
+fn cells_read(table: &DataTable) -> (Vec<&str>, Vec<Vec<CellReading<'_>>>) {
     let fields: Vec<&Field> = table.fields_read().collect();
     let has_text = |&row: &RowId| fields.iter().any(|field| !field.cells[row].text.is_empty());
     let cells = |row: RowId| {

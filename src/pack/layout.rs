@@ -41,8 +41,8 @@ impl PackPaths {
         let home = common_folder(originals);
         let mut paths = BTreeMap::new();
         let mut outside: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
-        for Original { anchor, read, .. } in originals {
-            for location in read.iter().map(|(path, _)| anchor.locate(path)) {
+        for Original { scenario_folder, read, .. } in originals {
+            for location in read.iter().map(|(path, _)| scenario_folder.locate(path)) {
                 match location.strip_prefix(&home).ok().filter(|path| only_descends(path)) {
                     Some(path) => _ = paths.insert(location.clone(), path.to_path_buf()),
                     None => outside.entry(folder_of(&location).into()).or_default().push(location),
@@ -65,9 +65,9 @@ impl PackPaths {
     /// Leaves every file at its location.
     #[cfg(target_family = "wasm")]
     pub fn unchanged(originals: &[Original<'_>]) -> Self {
-        let locations = originals
-            .iter()
-            .flat_map(|Original { anchor, read, .. }| read.iter().map(|(path, _)| anchor.locate(path)));
+        let locations = originals.iter().flat_map(|Original { scenario_folder, read, .. }| {
+            read.iter().map(|(path, _)| scenario_folder.locate(path))
+        });
         Self(locations.map(|location| (location.clone(), location)).collect())
     }
 
@@ -111,14 +111,16 @@ impl PackPaths {
 /// the first scenario's folder instead.
 fn common_folder(originals: &[Original<'_>]) -> PathBuf {
     let mut folders = Vec::new();
-    for Original { anchor, read, .. } in originals {
-        let reached = read.iter().filter(|(path, _)| anchor.way_to(path).is_some());
-        folders.extend(reached.map(|(path, _)| folder_of(&anchor.locate(path)).to_path_buf()));
+    for Original { scenario_folder, read, .. } in originals {
+        let reached = read.iter().filter(|(path, _)| scenario_folder.way_to(path).is_some());
+        folders.extend(reached.map(|(path, _)| folder_of(&scenario_folder.locate(path)).to_path_buf()));
     }
     let common =
         folders.into_iter().reduce(|common, folder| shared_start(&common, &folder)).unwrap_or_default();
     match originals.first() {
-        Some(first) if common.has_root() && common.parent().is_none() => without_detours(&first.anchor.real),
+        Some(first) if common.has_root() && common.parent().is_none() => {
+            without_detours(&first.scenario_folder.real)
+        }
         _ => common,
     }
 }

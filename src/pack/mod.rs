@@ -39,7 +39,7 @@ pub(crate) struct Pack {
 /// A scenario as it loads from its own files.
 struct Original<'a> {
     path: &'a Path,
-    anchor: ScenarioFolder,
+    scenario_folder: ScenarioFolder,
     scenario: Scenario,
     read: Vec<(PathBuf, LoadedContents)>,
 }
@@ -90,15 +90,15 @@ fn pack_with(
         let (mut scenario, read) =
             loaded.map_err(|error| if scenarios.len() > 1 { error.while_reading(path) } else { error })?;
         rows.note(&mut scenario);
-        originals.push(Original { path, anchor: ScenarioFolder::of(path, files), scenario, read });
+        originals.push(Original { path, scenario_folder: ScenarioFolder::of(path, files), scenario, read });
     }
     let layout = layout(&originals);
     let mut texts = Pack::default();
     let mut tables = TableFiles::default();
-    for Original { path, anchor, read, .. } in &originals {
-        texts.scenarios.push(layout.path_of(&anchor.locate(path)));
+    for Original { path, scenario_folder, read, .. } in &originals {
+        texts.scenarios.push(layout.path_of(&scenario_folder.locate(path)));
         for (path, contents) in read {
-            let location = anchor.locate(path);
+            let location = scenario_folder.locate(path);
             let packed_path = layout.path_of(&location);
             match contents {
                 LoadedContents::Sheet(sheet) => tables.add(packed_path, sheet)?,
@@ -126,7 +126,7 @@ fn pack_with(
         pack
     };
     let plain = with_tables(Style::Plain);
-    if check::compare(&originals, &plain, rows).is_ok_and(|likeness| !likeness.has_new_warnings) {
+    if check::compare(&originals, &plain, rows).is_ok_and(|comparison| !comparison.has_new_warnings) {
         return Ok(plain);
     }
     let prefaced = with_tables(Style::Prefaced);

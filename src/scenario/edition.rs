@@ -97,8 +97,8 @@ impl Edition {
     }
 
     /// Takes in the other edition's caveats, and the axes that its values run along.
-    pub(super) fn allow_for(&mut self, other: &Self) {
-        self.questions.allow_for(&other.questions);
+    pub(super) fn merge_caveats_and_axes(&mut self, other: &Self) {
+        self.questions.merge_caveats_and_axes(&other.questions);
         if let Some((own, its)) = self.tuning.as_mut().zip(other.tuning.as_ref()) {
             own.along.extend(&its.along);
         }

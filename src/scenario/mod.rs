@@ -274,7 +274,7 @@ impl Scenario {
     }
 
     pub(crate) fn edition_id_at(&self, point: usize) -> EditionId {
-        let builds = if self.editions.len() > 1 { self.grid().holder_of_builds() } else { None };
+        let builds = if self.editions.len() > 1 { self.grid().axis_with_builds() } else { None };
         builds.map_or(0.into(), |builds| self.editions_of_builds[self.grid().axes[builds].step(point)])
     }
 
@@ -301,7 +301,7 @@ impl Scenario {
 /// Merges the other editions' caveats and axes into the first, and returns the edition of each build.
 fn join_editions(editions: &mut Slice<EditionId, Edition>) -> Vec<EditionId> {
     let Some((first, others @ [_, ..])) = editions.raw.split_first_mut() else { return Vec::new() };
-    others.iter().for_each(|other| first.allow_for(other));
+    others.iter().for_each(|other| first.merge_caveats_and_axes(other));
     let builds = first.grid.columns().next().expect("only builds make editions, and they come first");
     let of_build = |build: usize| others.iter().rposition(|other| other.serves(builds, build));
     (0..builds.len()).map(|build| of_build(build).map_or(0, |other| other + 1).into()).collect()

@@ -76,7 +76,7 @@ impl Grid {
     }
 
     /// The axis of the builds, or that of a search's sets if it stands for them.
-    pub(super) fn holder_of_builds(&self) -> Option<AxisId> {
+    pub(super) fn axis_with_builds(&self) -> Option<AxisId> {
         self.axes.position(|axis| axis.own_or_parts().iter().any(|part| part.kind == AxisKind::Builds))
     }
 
@@ -177,7 +177,7 @@ impl Grid {
         for (id, axis) in self.axes.iter_enumerated() {
             axis.own_or_parts().iter().flat_map(Axis::stats).for_each(|stat| _ = axes[stat].insert(id));
         }
-        if let Some(builds) = self.holder_of_builds() {
+        if let Some(builds) = self.axis_with_builds() {
             self.stats.patched.stats(self).for_each(|stat| _ = axes[stat].insert(builds));
         }
         let mut reads: List<StatId, BTreeSet<StatId>> = filled(BTreeSet::new(), self.stats.len());

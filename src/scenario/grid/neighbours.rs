@@ -29,7 +29,7 @@ impl Axis {
         match &self.steps {
             AxisSteps::Combined(combined) => random_move(&combined.splits, step, rng).unwrap_or(step),
             AxisSteps::Numbers { .. } => {
-                let distance = any_scale(self.len(), rng);
+                let distance = random_distance(self.len(), rng);
                 if rng.random() {
                     step.saturating_sub(distance)
                 } else {
@@ -48,7 +48,7 @@ fn distances(most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// A random distance from 1 to `most`, about as likely to be of one order of magnitude as of another.
-fn any_scale(most: usize, rng: &mut impl Rng) -> usize {
+fn random_distance(most: usize, rng: &mut impl Rng) -> usize {
     let reach = 1usize << rng.random_range(0..=most.ilog2() + 1);
     rng.random_range(1..=reach).min(most)
 }
@@ -63,5 +63,5 @@ fn all_moves(splits: &Splits, step: usize) -> Vec<usize> {
 fn random_move(splits: &Splits, step: usize, rng: &mut impl Rng) -> Option<usize> {
     let split = splits.nth(step);
     let (from, all) = split[rng.random_range(0..split.len())];
-    splits.moved(&split, (from, any_scale(all, rng)), rng.random_range(0..splits.slots()))
+    splits.moved(&split, (from, random_distance(all, rng)), rng.random_range(0..splits.slots()))
 }

@@ -77,9 +77,9 @@ impl Splits {
         // The splits that pass a slot over are the last of those that reach it.
         let mut from_last = self.len() - 1 - number;
         while left > 0 {
-            slot = last_that(slot..self.slots(), |slot| self.ways(slot, left) > from_last);
+            slot = last_where(slot..self.slots(), |slot| self.ways(slot, left) > from_last);
             let amount =
-                last_that(0..left + 1, |amount| self.ways_with_less(slot, left, amount) <= from_last);
+                last_where(0..left + 1, |amount| self.ways_with_less(slot, left, amount) <= from_last);
             from_last -= self.ways_with_less(slot, left, amount);
             split.push((slot, amount));
             left -= amount;
@@ -117,7 +117,7 @@ impl Splits {
 }
 
 /// The last number of `range` that `holds`, by binary search. The first must hold, and none after one that does not.
-fn last_that(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
+fn last_where(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
     while range.len() > 1 {
         let middle = range.start.midpoint(range.end);
         if holds(middle) { range.start = middle } else { range.end = middle }

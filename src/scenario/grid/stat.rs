@@ -59,7 +59,7 @@ impl StatKind {
 pub(crate) struct Stats {
     list: List<StatId, Stat>,
     /// Each stat, under its name as declared and in lower case.
-    numbers: FxHashMap<String, StatId>,
+    ids_by_name: FxHashMap<String, StatId>,
     /// All that the scenario's formulas can look up.
     pub tables: Tables,
     pub(crate) patched: Patched,
@@ -115,8 +115,8 @@ impl Stats {
 
     fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> StatId {
         let number = self.list.next_key();
-        self.numbers.insert(name.into(), number);
-        self.numbers.entry(name.to_lowercase()).or_insert(number);
+        self.ids_by_name.insert(name.into(), number);
+        self.ids_by_name.entry(name.to_lowercase()).or_insert(number);
         self.list.push(Stat {
             name: name.into(),
             name_hash: hash_text(name),
@@ -142,7 +142,7 @@ impl Stats {
 
     /// The stat of this name: exactly, or else in any letter case.
     pub fn find(&self, name: &str) -> Option<StatId> {
-        self.numbers.get(name).or_else(|| self.numbers.get(&name.to_lowercase())).copied()
+        self.ids_by_name.get(name).or_else(|| self.ids_by_name.get(&name.to_lowercase())).copied()
     }
 
     /// The input or var of this name.

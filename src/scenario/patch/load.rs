@@ -4,7 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_data::table::Tables;
 use hitcurve_rules::{Rules, StatId, align};
 
-use super::review::review_twins;
+use super::review::reject_half_replaced_files;
 use super::{Patch, Patched, sets};
 use crate::scenario::questions::outputs;
 use crate::scenario::questions::sections::QuestionSections;
@@ -25,7 +25,7 @@ pub(crate) struct EditionDraft<'d> {
 
 /// What each edition must know of the others.
 #[derive(Default)]
-pub(crate) struct Kin {
+pub(crate) struct SharedByEditions {
     /// The `context` inputs that may differ with who strikes.
     pub for_sides: Vec<StatId>,
     /// The names of the tables that any of the rules declare.
@@ -61,7 +61,7 @@ impl Loader<'_> {
         document: &Item,
         mut drafts: Vec<EditionDraft<'_>>,
     ) -> Result<Scenario> {
-        let mut kin = prepare_rules(document, &mut drafts)?;
+        let mut shared = prepare_rules(document, &mut drafts)?;
         if let Some(picked) = overrides::picked_build(self.overrides, document.list("build")?) {
             drafts.retain(|draft| draft.patch.serves(picked));
         }
@@ -71,9 +71,9 @@ impl Loader<'_> {
             let patch = draft.patch.clone();
             let explain = |error: Error| patch.explain(error);
             let (edition, mut more) =
-                self.assemble(document, draft, &mut kin, editions.first()).map_err(explain)?;
+                self.assemble(document, draft, &mut shared, editions.first()).map_err(explain)?;
             if let Some(first) = editions.first() {
-                review_twins(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables])
+                reject_half_replaced_files(&patch, [&edition.grid.stats.tables, &first.grid.stats.tables])
                     .map_err(explain)?;
                 more.retain(|warning| warnings.iter().all(|known| !known.repeats(warning)));
                 more = more.into_iter().map(explain).collect();
@@ -84,7 +84,7 @@ impl Loader<'_> {
         if editions.len() > 1 {
             warnings.extend(sets::keep_shared(&mut editions)?);
         }
-        warnings.extend(table::inert_warning(&kin.inert.unwrap_or_default()));
+        warnings.extend(table::inert_warning(&shared.inert.unwrap_or_default()));
         self.complete(document, editions.into(), warnings)
     }
 
@@ -125,7 +125,7 @@ impl Loader<'_> {
 }
 
 /// Drops the outputs that nothing needs, gives a fight's rules both sides, and aligns the rules of all `drafts`.
-fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Kin> {
+fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<SharedByEditions> {
     let is_fight = document.get("fight").is_some();
     let (questions, texts) = (QuestionSections::of(document)?, document.texts());
     let mut all: Vec<&mut Rules> = Vec::new();
@@ -139,7 +139,7 @@ fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Kin
     if all.len() > 1 {
         align(&mut all)?;
     }
-    Ok(Kin {
+    Ok(SharedByEditions {
         for_sides: if is_fight { sides::context_inputs(&all) } else { Vec::new() },
         declared_tables: all.iter().flat_map(|rules| rules.tables.names()).map(str::to_lowercase).collect(),
         patched: Patched::of(drafts),

@@ -20,7 +20,7 @@ use hitcurve_rules::Rules;
 use super::source::document::{Entry, Item};
 use super::table::SweptRows;
 
-pub(super) use load::{EditionDraft, Kin};
+pub(super) use load::{EditionDraft, SharedByEditions};
 pub(super) use patched::Patched;
 pub(super) use review::review_inputs;
 

@@ -75,7 +75,10 @@ pub(in crate::scenario) fn review_inputs(
 }
 
 /// Refuses a patch that replaces a table, but says nothing of another that is read from the same file.
-pub(in crate::scenario) fn review_twins(patch: &Patch<'_>, [own, first]: [&Tables; 2]) -> Result<()> {
+pub(in crate::scenario) fn reject_half_replaced_files(
+    patch: &Patch<'_>,
+    [own, first]: [&Tables; 2],
+) -> Result<()> {
     fn file_of(table: &DataTable) -> Option<&str> {
         Some(table.fields.first()?.header.place.file_name())
     }

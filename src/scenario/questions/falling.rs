@@ -14,7 +14,7 @@ use super::fight::{checked, for_both, for_each};
 use super::kill::damage_output;
 use crate::scenario::questions::dependence::read_by_attacks;
 use crate::scenario::settings::hit_points;
-use crate::scenario::settings::hit_points::{as_defenders, passed_over};
+use crate::scenario::settings::hit_points::{as_defenders, ignored_hp_error};
 use crate::scenario::source::document::Item;
 
 /// The value of `hp` for a fighter who cannot be worn down.
@@ -139,7 +139,7 @@ fn reject_frozen(reader: &QuestionReader<'_>, fight: &Item, terms: &Terms) -> Re
             || [&terms.down, &terms.every].into_iter().any(|terms| read_by(terms).contains(&stat));
         let is_part = rules.of_both_fighters(formula.expr.stats().into_iter().collect()).contains(&stat);
         if reader.grid.stats_set().contains(&stat) && !is_part {
-            return Err(passed_over(&formula.place, stat, stats));
+            return Err(ignored_hp_error(&formula.place, stat, stats));
         } else if is_read {
             let error =
                 formula.place.error(format!("`{name}` is read in the fight, but it is not what falls"));

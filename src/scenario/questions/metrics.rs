@@ -44,7 +44,7 @@ impl QuestionReader<'_> {
         self.reject_start_in_metric(&formula)?;
         self.warnings.extend(self.rate_by_duration(&formula));
         let about = self.describe(&formula);
-        self.summed_by_metrics.push(self.shares().summed(&formula.expr));
+        self.summed_by_metrics.push(self.share_analysis().summed(&formula.expr));
         let metric = self.plain_metric(formula);
         let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(metric));
         self.add_column(key, quantity, about, key_place)
@@ -93,7 +93,7 @@ impl QuestionReader<'_> {
         if fold == Fold::Sum {
             about.unit = DisplayUnit::Number;
         }
-        self.shares().reject_missing_percent_signs(&value.expr, self.grid)?;
+        self.share_analysis().reject_missing_percent_signs(&value.expr, self.grid)?;
         self.note_formula(&value);
 
         let mut metric = self.plain_metric(value);
@@ -145,7 +145,7 @@ impl QuestionReader<'_> {
     fn describe(&self, formula: &Formula) -> Description {
         let columns = &self.questions.columns;
         Description {
-            unit: if self.shares().is_share(&formula.expr) {
+            unit: if self.share_analysis().is_share(&formula.expr) {
                 DisplayUnit::Percent
             } else {
                 DisplayUnit::Number
@@ -196,7 +196,7 @@ impl QuestionReader<'_> {
         let of_stats = self.axes_of_stats.get_or_init(|| self.grid.axes_of_stats());
         let mut along: AxisSet =
             formula.expr.stats().into_iter().flat_map(|stat| &of_stats[stat]).copied().collect();
-        along.extend(self.grid.holder_of_builds().filter(|_| self.grid.stats.patched.is_read_by(formula)));
+        along.extend(self.grid.axis_with_builds().filter(|_| self.grid.stats.patched.is_read_by(formula)));
         for column in self.questions.columns.read_by(formula) {
             along.extend(self.questions.along(column, self.grid));
         }

@@ -39,10 +39,10 @@ use super::source::document::Item;
 use asked::{FormulaId, QuestionFormula};
 use columns::{Column, Columns};
 use metric::{Dependencies, Metric, Stage};
-use names::{Need, PointNames, TrialName, TrialNames};
+use names::{NeededColumn, PointNames, TrialName, TrialNames};
 use quantity::{Description, MetricId, Quantity, QuantityKind, ShareId};
 use sections::QuestionSections;
-use shares::Shares;
+use shares::ShareAnalysis;
 
 pub(crate) use chart::{ChartKind, ChartRequest, Placing};
 pub(crate) use compare::{Compare, Weighed};
@@ -98,7 +98,7 @@ impl Questions {
     }
 
     /// Takes in another edition's caveats, and the axes that its values run along.
-    pub fn allow_for(&mut self, other: &Self) {
+    pub fn merge_caveats_and_axes(&mut self, other: &Self) {
         self.columns.add_caveats_of(&other.columns);
         for (own, its) in self.metrics.iter_mut().zip(&other.metrics) {
             own.along.extend(&its.along);
@@ -213,16 +213,16 @@ impl<'a> QuestionReader<'a> {
         }
         for need in names.needs.into_inner() {
             match need {
-                Need::Share(share) => {
+                NeededColumn::Share(share) => {
                     self.reject_start_in_trial(&share)?;
                     self.add_share(share);
                 }
-                Need::Aggregate(call) => self.add_aggregate(call, filter)?,
+                NeededColumn::Aggregate(call) => self.add_aggregate(call, filter)?,
             }
         }
         self.note_formula(&formula);
         self.warnings.extend(formula.warnings.iter().cloned());
-        self.shares().reject_missing_percent_signs(&formula.expr, self.grid)?;
+        self.share_analysis().reject_missing_percent_signs(&formula.expr, self.grid)?;
         Ok(formula)
     }
 
@@ -246,8 +246,8 @@ impl<'a> QuestionReader<'a> {
         questions.shares.push(share);
     }
 
-    fn shares(&self) -> Shares<'_> {
-        Shares {
+    fn share_analysis(&self) -> ShareAnalysis<'_> {
+        ShareAnalysis {
             rules: self.rules,
             columns: &self.questions.columns,
             summed_by_metrics: &self.summed_by_metrics,

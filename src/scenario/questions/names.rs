@@ -16,18 +16,18 @@ pub(crate) struct PointNames<'a> {
     pub columns: &'a Columns,
     pub trial: TrialNames<'a>,
     /// What the formula being checked needs columns for, innermost first. They are added after it.
-    pub needs: RefCell<Vec<Need>>,
+    pub needs: RefCell<Vec<NeededColumn>>,
 }
 
 /// A call in a formula that needs a column of its own.
-pub(crate) enum Need {
+pub(crate) enum NeededColumn {
     Share(Formula),
     Aggregate(AggregateCall),
 }
 
 impl PointNames<'_> {
     /// Notes the `need`, and reads the column that it will get.
-    fn column_for(&self, need: Need) -> Expr {
+    fn column_for(&self, need: NeededColumn) -> Expr {
         self.needs.borrow_mut().push(need);
         Expr::Column((self.columns.len() + self.needs.borrow().len() - 1).into())
     }
@@ -62,11 +62,11 @@ impl Names for PointNames<'_> {
     }
 
     fn share(&self, condition: Formula) -> Expr {
-        self.column_for(Need::Share(condition))
+        self.column_for(NeededColumn::Share(condition))
     }
 
     fn aggregate(&self, call: AggregateCall) -> Expr {
-        self.column_for(Need::Aggregate(call))
+        self.column_for(NeededColumn::Aggregate(call))
     }
 }
 

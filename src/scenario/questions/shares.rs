@@ -16,13 +16,13 @@ use crate::scenario::questions::columns::Columns;
 use crate::scenario::questions::quantity::{MetricId, Quantity};
 
 /// What it takes to tell whether an expression is a share.
-pub(super) struct Shares<'a> {
+pub(super) struct ShareAnalysis<'a> {
     pub rules: &'a Rules,
     pub columns: &'a Columns,
     pub summed_by_metrics: &'a Slice<MetricId, Option<Vec<Quantity>>>,
 }
 
-impl Shares<'_> {
+impl ShareAnalysis<'_> {
     /// Whether `expr` is a fraction of trials.
     pub fn is_share(&self, expr: &Expr) -> bool {
         match expr {

@@ -11,7 +11,7 @@ use super::{QuestionFormula, QuestionReader};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{AxisKind, AxisSet};
 use crate::scenario::grid::stat::{StatKind, Stats};
-use crate::scenario::settings::sweep::{Setting, Stepped, Sweep, SweepSteps};
+use crate::scenario::settings::sweep::{Setting, SteppedRange, Sweep, SweepSteps};
 
 /// What `hitcurve solve` looks for: a stat, its range, and a condition or a target.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub struct Goal {
     /// `STAT=LO..HI`
     pub(crate) range: String,
     pub(crate) step: Option<f64>,
-    pub(crate) aim: TuningGoal,
+    pub(crate) condition: TuningGoal,
 }
 
 /// The text of `--until` or of `--target`.
@@ -45,21 +45,21 @@ pub(crate) struct Tuning {
 }
 
 /// The stat that `solve` tunes, and the values to try as they would be written in a sweep.
-pub(crate) struct Dial {
+pub(crate) struct TunedRange {
     pub stat: StatId,
-    range: Stepped,
+    range: SteppedRange,
     place: Place,
 }
 
 impl Goal {
     /// The least value in `range`, such as `attacker.bonus=0..20`, at which `condition` holds.
     pub fn until(range: &str, condition: &str) -> Self {
-        Self { range: range.into(), step: None, aim: TuningGoal::Until(condition.into()) }
+        Self { range: range.into(), step: None, condition: TuningGoal::Until(condition.into()) }
     }
 
     /// The value in `range` that comes nearest to `equation`, such as `win = 70%`.
     pub fn target(range: &str, equation: &str) -> Self {
-        Self { range: range.into(), step: None, aim: TuningGoal::Target(equation.into()) }
+        Self { range: range.into(), step: None, condition: TuningGoal::Target(equation.into()) }
     }
 
     /// Tries values so far apart. The default is 1 for an int, and for a float gives at least a hundred steps.
@@ -74,26 +74,26 @@ impl Goal {
     }
 
     /// Adds a last sweep of one step, so that the stat is typed and checked as a swept one is.
-    pub(crate) fn add_sweep(&self, stats: &mut Stats, sweeps: &mut Vec<Sweep>) -> Result<Dial> {
-        let dial = self.dial(stats)?;
-        let stat = dial.stat;
+    pub(crate) fn add_sweep(&self, stats: &mut Stats, sweeps: &mut Vec<Sweep>) -> Result<TunedRange> {
+        let tuned_range = self.tuned_range(stats)?;
+        let stat = tuned_range.stat;
         if stats[stat].kind == StatKind::ReadOnly {
-            detach_column(&dial, stats, sweeps);
+            detach_column(&tuned_range, stats, sweeps);
         }
         sweeps.iter_mut().filter(|sweep| sweep.stat() == Some(stat)).for_each(Sweep::keep_first_step);
         let mut sweep = Sweep {
             name: stats[stat].name.clone(),
             kind: AxisKind::Stat(stat),
-            place: dial.place.clone(),
-            steps: SweepSteps::Range { stat, range: dial.range.clone() },
+            place: tuned_range.place.clone(),
+            steps: SweepSteps::Range { stat, range: tuned_range.range.clone() },
             take: None,
         };
         sweep.keep_first_step();
         sweeps.push(sweep);
-        Ok(dial)
+        Ok(tuned_range)
     }
 
-    fn dial(&self, stats: &Stats) -> Result<Dial> {
+    fn tuned_range(&self, stats: &Stats) -> Result<TunedRange> {
         let place = Place::whole("--for", &self.range);
         let malformed = || place.error("expected STAT=LO..HI, such as attacker.bonus=0..20");
         let (name, range) = self.range.split_once('=').ok_or_else(malformed)?;
@@ -110,18 +110,23 @@ impl Goal {
             // The power of ten that gives at least a hundred steps.
             None => Literal::guess(&format!("1e{}", libm::log10(width / 100.0).floor().clamp(-300.0, 300.0))),
         };
-        let range = Stepped::new(&low, &high, &step, &place);
+        let range = SteppedRange::new(&low, &high, &step, &place);
         let advised = |error: Error| {
             if width > 0.0 { error.help("a larger `--step` makes fewer values") } else { error }
         };
-        Ok(Dial { stat, range: range.map_err(advised)?, place })
+        Ok(TunedRange { stat, range: range.map_err(advised)?, place })
     }
 
-    pub(crate) fn tuning(&self, dial: &Dial, grid: &Grid, reader: &mut QuestionReader<'_>) -> Result<Tuning> {
-        let values = dial.range.values().map(|literal| grid.stats.read(dial.stat, &literal));
-        let values = values.collect::<Result<_>>().map_err(|error| error.at(&dial.place))?;
-        let (TuningGoal::Until(text) | TuningGoal::Target(text)) = self.aim.clone();
-        let (condition, sides) = match &self.aim {
+    pub(crate) fn tuning(
+        &self,
+        tuned_range: &TunedRange,
+        grid: &Grid,
+        reader: &mut QuestionReader<'_>,
+    ) -> Result<Tuning> {
+        let values = tuned_range.range.values().map(|literal| grid.stats.read(tuned_range.stat, &literal));
+        let values = values.collect::<Result<_>>().map_err(|error| error.at(&tuned_range.place))?;
+        let (TuningGoal::Until(text) | TuningGoal::Target(text)) = self.condition.clone();
+        let (condition, sides) = match &self.condition {
             TuningGoal::Until(text) => {
                 (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None)
             }
@@ -131,7 +136,7 @@ impl Goal {
             }
         };
         Ok(Tuning {
-            stat: dial.stat,
+            stat: tuned_range.stat,
             values,
             along: reader.answered_along(&condition),
             condition: reader.ask(condition),
@@ -142,13 +147,14 @@ impl Goal {
 }
 
 /// Turns the tuned column into a stat that holds its own value. What its cells set reads that stat in every row.
-fn detach_column(dial: &Dial, stats: &mut Stats, sweeps: &mut [Sweep]) {
-    let stat = &mut stats[dial.stat];
+fn detach_column(tuned_range: &TunedRange, stats: &mut Stats, sweeps: &mut [Sweep]) {
+    let stat = &mut stats[tuned_range.stat];
     stat.cell = None;
-    let is_whole = stat.ty != Type::Float && dial.range.values().take(2).all(|value| value.whole().is_some());
+    let is_whole =
+        stat.ty != Type::Float && tuned_range.range.values().take(2).all(|value| value.whole().is_some());
     stat.ty = if is_whole { Type::Int } else { Type::Float };
     stat.default = stat.ty.zero();
-    let is_copy = |setting: &Setting| setting.column == Some(dial.stat);
+    let is_copy = |setting: &Setting| setting.column == Some(tuned_range.stat);
     for sweep in sweeps {
         let Some(target) = sweep.settings().find(|setting| is_copy(setting)).map(|setting| setting.stat)
         else {
@@ -157,7 +163,7 @@ fn detach_column(dial: &Dial, stats: &mut Stats, sweeps: &mut [Sweep]) {
         let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
         for row in rows {
             row.settings.retain(|setting| !is_copy(setting));
-            row.settings.push(Setting::formula(target, stat.name.clone(), &dial.place));
+            row.settings.push(Setting::formula(target, stat.name.clone(), &tuned_range.place));
         }
     }
 }

@@ -37,7 +37,7 @@ pub(crate) fn set_holders(
             Some(Origin::Override) => {}
             None if sections.tuned == Some(stat) => {}
             _ if sections.stats_moved().any(|moved| moved == stat) => {
-                return Err(passed_over(&hp.place, stat, stats));
+                return Err(ignored_hp_error(&hp.place, stat, stats));
             }
             _ => sections.base.push(Setting::of(hp, stat, stats, false)?),
         }
@@ -46,7 +46,7 @@ pub(crate) fn set_holders(
 }
 
 /// The error for an `hp` that stands in for a stat which the scenario sets.
-pub(crate) fn passed_over(hp: &Place, stat: StatId, stats: &Stats) -> Error {
+pub(crate) fn ignored_hp_error(hp: &Place, stat: StatId, stats: &Stats) -> Error {
     let name = &stats[stat].name;
     let error = hp.error(format!("the scenario sets `{name}`, but the fight takes its hit points from here"));
     error.help(format!("to use the stat, write `hp = \"{}\"`", as_defenders(name)))

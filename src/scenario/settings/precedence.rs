@@ -15,12 +15,12 @@ use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::Stats;
 
 /// The settings of the file's sections by stat, to find what their formulas read.
-pub(crate) struct Formulas<'a> {
+pub(crate) struct BaseFormulas<'a> {
     stats: &'a Stats,
     base: FxHashMap<StatId, &'a Setting>,
 }
 
-impl<'a> Formulas<'a> {
+impl<'a> BaseFormulas<'a> {
     pub fn of(base: &'a [Setting], stats: &'a Stats) -> Self {
         Self { stats, base: base.iter().map(|setting| (setting.stat, setting)).collect() }
     }

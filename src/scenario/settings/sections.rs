@@ -6,7 +6,7 @@ use hitcurve_rules::{GROUPS, StatId, is_name};
 use rustc_hash::FxHashMap;
 
 use super::spend;
-use super::sweep::{NamedStep, Setting, Stepped, Sweep, SweepSteps};
+use super::sweep::{NamedStep, Setting, SteppedRange, Sweep, SweepSteps};
 use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::grid::steps::reject_repeats;
@@ -134,7 +134,7 @@ fn read_sweep_of_stat(item: &Item, stats: &Stats) -> Result<Sweep> {
     })
 }
 
-fn read_range(sweep: &Item) -> Result<Stepped> {
+fn read_range(sweep: &Item) -> Result<SteppedRange> {
     let end =
         |key| sweep.require(key).map_err(|error| error.help("a sweep takes `from` and `to`, or `values`"));
     let from = end("from")?;
@@ -144,7 +144,7 @@ fn read_range(sweep: &Item) -> Result<Stepped> {
         item.number()?;
     }
     let stride = step.map_or(Ok(&Literal::Int(1)), Item::literal)?;
-    Stepped::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)
+    SteppedRange::new(from.literal()?, to.literal()?, stride, &step.unwrap_or(to).place)
 }
 
 /// Reads the builds as one sweep. A build that runs on another edition sets nothing in this one, whose rules may not

@@ -99,8 +99,14 @@ pub(crate) struct Sweep {
 
 /// A sweep's steps, as they are written.
 pub(crate) enum SweepSteps {
-    Range { stat: StatId, range: Stepped },
-    List { stat: StatId, values: Vec<Setting> },
+    Range {
+        stat: StatId,
+        range: SteppedRange,
+    },
+    List {
+        stat: StatId,
+        values: Vec<Setting>,
+    },
     /// A table's rows, or the builds.
     Choices(Vec<NamedStep>),
     Spend(Spend),
@@ -108,13 +114,13 @@ pub(crate) enum SweepSteps {
 
 /// `count` numbers from `from` on, `step` apart.
 #[derive(Clone)]
-pub(crate) struct Stepped {
+pub(crate) struct SteppedRange {
     from: Literal,
     step: Literal,
     pub count: usize,
 }
 
-impl Stepped {
+impl SteppedRange {
     pub(crate) fn new(from: &Literal, to: &Literal, step: &Literal, place: &Place) -> Result<Self> {
         let [first, last, stride] = [from, to, step].map(|literal| literal.number().unwrap_or(f64::NAN));
         if stride == 0.0 {

@@ -40,7 +40,7 @@ pub(crate) struct Mention {
 }
 
 impl Mention {
-    pub(super) fn of_line(TableLine { path, place, .. }: &TableLine) -> Self {
+    pub(super) fn of_table_line(TableLine { path, place, .. }: &TableLine) -> Self {
         Self { written: path.clone(), place: place.find(&format!("\"{path}\"")) }
     }
 
@@ -53,7 +53,7 @@ impl Mention {
     /// The paths in a rules `file`, whatever faults its other lines have.
     #[cfg(any(test, target_family = "wasm"))]
     pub(crate) fn in_rules(file: &Place) -> Vec<Self> {
-        hitcurve_rules::table_lines(file).iter().map(Self::of_line).collect()
+        hitcurve_rules::table_lines(file).iter().map(Self::of_table_line).collect()
     }
 
     fn of_item(item: &Item) -> Option<Self> {

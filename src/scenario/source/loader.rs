@@ -14,11 +14,11 @@ use super::inventory::Inventory;
 use super::overrides;
 use crate::scenario::grid::stat::Stats;
 use crate::scenario::grid::steps::GridCoverage;
-use crate::scenario::patch::{EditionDraft, Kin, Patch};
+use crate::scenario::patch::{EditionDraft, Patch, SharedByEditions};
 use crate::scenario::questions::QuestionReader;
 use crate::scenario::questions::sections::QuestionSections;
-use crate::scenario::questions::tuning::Dial;
-use crate::scenario::settings::precedence::Formulas;
+use crate::scenario::questions::tuning::TunedRange;
+use crate::scenario::settings::precedence::BaseFormulas;
 use crate::scenario::settings::sections::{Sections, TOP_KEYS};
 use crate::scenario::settings::{controls, defaults, effort, hit_points, resolve, sides, spend};
 use crate::scenario::table::{FileContext, SweptTable};
@@ -71,51 +71,53 @@ impl Loader<'_> {
         &self,
         document: &Item,
         EditionDraft { patch, rules_name, rules, mut tables }: EditionDraft<'_>,
-        kin: &mut Kin,
+        shared: &mut SharedByEditions,
         first: Option<&Edition>,
     ) -> Result<(Edition, Vec<Error>)> {
         let RulesFile { rules, source, mut warnings } = rules;
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
-        stats.patched = kin.patched.clone();
+        stats.patched = shared.patched.clone();
         stats.patched.elsewhere = patch.builds_elsewhere(document)?;
-        sides::add_context_stats(&rules, &kin.for_sides, &mut stats)?;
+        sides::add_context_stats(&rules, &shared.for_sides, &mut stats)?;
 
-        let sections = self.sections(document, &patch, &rules, kin, &mut stats);
-        let (sections, dial) = sections.map_err(|error| with_possible_causes(error, &warnings))?;
+        let sections = self.sections(document, &patch, &rules, shared, &mut stats);
+        let (sections, tuned_range) = sections.map_err(|error| with_possible_causes(error, &warnings))?;
         let has_top = document.get("compare").is_some_and(|compare| compare.get("top").is_some());
         let coverage = if has_top && self.overrides.tuning.is_none() {
             GridCoverage::Search
         } else {
             GridCoverage::EveryPoint
         };
-        let (mut grid, doubts) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
-        warnings.extend(rules.warnings.iter().cloned().chain(doubts));
+        let (mut grid, more_warnings) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
+        warnings.extend(rules.warnings.iter().cloned().chain(more_warnings));
         // The tuned stat's sweep is there only to have the stat typed and checked, so it makes no axis.
-        if dial.is_some() {
+        if tuned_range.is_some() {
             grid.axes.pop();
         }
         let weighed = defaults::weighed(document, &grid.stats)?.into_iter().map(|(stat, _)| stat);
-        grid.nudged = weighed.chain(dial.as_ref().map(|dial| dial.stat)).collect();
+        grid.nudged = weighed.chain(tuned_range.as_ref().map(|tuned_range| tuned_range.stat)).collect();
 
         let mut reader = QuestionReader::read(&QuestionSections::of(document)?, &rules, &grid)?;
-        let tuning = self.overrides.tuning.as_ref().zip(dial);
-        let tuning = tuning.map(|(request, dial)| request.tuning(&dial, &grid, &mut reader)).transpose()?;
-        let (questions, doubts) = reader.finish();
-        warnings.extend(doubts);
+        let tuning = self.overrides.tuning.as_ref().zip(tuned_range);
+        let tuning = tuning
+            .map(|(request, tuned_range)| request.tuning(&tuned_range, &grid, &mut reader))
+            .transpose()?;
+        let (questions, more_warnings) = reader.finish();
+        warnings.extend(more_warnings);
 
         let formulas: Vec<&Formula> = grid.formulas().chain(&questions.formulas).collect();
         spend::reject_labels(&grid, &formulas)?;
         let elsewhere = patch.texts_elsewhere(document)?;
-        let needs = table::Needs { rules: &rules, grid: &grid, questions: &questions };
+        let needs = table::ResultNeeds { rules: &rules, grid: &grid, questions: &questions };
         warnings.extend(table::review(&sections.tables, &formulas, &elsewhere, &needs)?);
         let mut inert = needs.inert_columns(&sections.tables);
         inert.retain(|column| {
-            kin.inert.as_ref().is_none_or(|earlier| earlier.iter().any(|other| other.stat == column.stat))
+            shared.inert.as_ref().is_none_or(|earlier| earlier.iter().any(|other| other.stat == column.stat))
         });
-        kin.inert = Some(inert);
-        warnings.extend(table::unread(document, &rules, &kin.declared_tables, &formulas, &elsewhere)?);
-        table::reject_strays(document, &patch, &rules, &formulas, &sections.tables)?;
+        shared.inert = Some(inert);
+        warnings.extend(table::unread(document, &rules, &shared.declared_tables, &formulas, &elsewhere)?);
+        table::reject_unused_tables(document, &patch, &rules, &formulas, &sections.tables)?;
         let first_rules = first.map_or(&rules, Edition::rules);
         warnings.extend(patch::review_inputs(&sections, [&rules, first_rules], &grid.stats, &formulas)?);
 
@@ -159,11 +161,11 @@ impl Loader<'_> {
         document: &Item,
         patch: &Patch<'_>,
         rules: &Rules,
-        kin: &mut Kin,
+        shared: &mut SharedByEditions,
         stats: &mut Stats,
-    ) -> Result<(Sections, Option<Dial>)> {
+    ) -> Result<(Sections, Option<TunedRange>)> {
         let mut sections = Sections::read(document, patch, stats, self.file_context())?;
-        let formulas = Formulas::of(&sections.base, stats);
+        let formulas = BaseFormulas::of(&sections.base, stats);
         formulas.beat_columns(&mut sections.sweeps)?;
         formulas.reject_clashes(&sections.sweeps)?;
         for text in &self.overrides.settings {
@@ -173,15 +175,16 @@ impl Loader<'_> {
         let tuning = self.overrides.tuning.as_ref();
         let of_column = tuning.filter(|request| request.is_for_column(stats));
         let of_stat = tuning.filter(|_| of_column.is_none());
-        let dial = of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
-        sections.tuned = dial.as_ref().map(|dial| dial.stat);
+        let tuned_range =
+            of_stat.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
+        sections.tuned = tuned_range.as_ref().map(|tuned_range| tuned_range.stat);
         sides::fill_in_context(&mut sections, stats);
         hit_points::set_holders(document, rules, stats, &mut sections)?;
         defaults::follow(document, rules, stats, &mut sections)?;
-        table::choose_rows(&mut sections, rules, stats, &mut kin.rows)?;
-        let column_dial =
+        table::choose_rows(&mut sections, rules, stats, &mut shared.rows)?;
+        let column_range =
             of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
-        Ok((sections, dial.or(column_dial)))
+        Ok((sections, tuned_range.or(column_range)))
     }
 }
 

@@ -57,7 +57,7 @@ impl RulesFile {
         let rules = Rules::parse_with_tables(&file, |lines| {
             if builtin::source(name).is_none() {
                 file_context.note(&path, || {
-                    LoadedContents::Text(file.clone(), lines.iter().map(Mention::of_line).collect())
+                    LoadedContents::Text(file.clone(), lines.iter().map(Mention::of_table_line).collect())
                 });
             }
             read_declared(lines, given, beside_rules, &mut warnings)

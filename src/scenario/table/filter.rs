@@ -101,7 +101,7 @@ impl Filter {
     }
 
     /// Drops rows before they are labelled, by a condition that reads only its own row and lookups.
-    pub fn thin(
+    pub fn drop_rows(
         &self,
         sheet: &mut Sheet,
         name: &str,

@@ -55,7 +55,7 @@ pub(in crate::scenario) fn add_entry(
         let recipe = TableRecipe::of(&item)?;
         let mut sheet = open(name, item.require("table")?.text()?, &recipe, file_context, warnings)?;
         if let Some(filter) = Filter::of(&item)? {
-            filter.thin(&mut sheet, name, &recipe, tables)?;
+            filter.drop_rows(&mut sheet, name, &recipe, tables)?;
         }
         recipe.table(name, sheet, &tables.lexicon)
     };
@@ -110,14 +110,14 @@ pub(in crate::scenario) fn unread(
     let is_replaced = |name: &&str| listed.iter().any(|entry| entry.key.eq_ignore_ascii_case(name));
     let own: Vec<&str> = rules.tables.names().filter(|name| !is_replaced(name)).collect();
     let warning = |Entry { key, key_place, .. }: &Entry| {
-        let doubt = key_place.error(format!("nothing looks up `{key}`")).suggest(key, &own);
-        if nearest(key, &own).is_some() { Err(doubt) } else { Ok(doubt) }
+        let unused = key_place.error(format!("nothing looks up `{key}`")).suggest(key, &own);
+        if nearest(key, &own).is_some() { Err(unused) } else { Ok(unused) }
     };
     listed.iter().filter(is_unread).map(warning).collect()
 }
 
 /// Refuses a build's table that stands in for none and that nothing looks up, since it would change nothing.
-pub(in crate::scenario) fn reject_strays(
+pub(in crate::scenario) fn reject_unused_tables(
     document: &Item,
     patch: &Patch<'_>,
     rules: &Rules,

@@ -41,10 +41,10 @@ use naming::{RowNames, unfit_name};
 use source::{TableRecipe, standing_in};
 use targets::{Targets, literal_for, reject_bare_fractions};
 
-pub(super) use lookups::{add_entry, read_declared, read_section, reject_strays, unread};
+pub(super) use lookups::{add_entry, read_declared, read_section, reject_unused_tables, unread};
 pub(super) use matching::ChosenRows;
 pub(super) use naming::check_name;
-pub(super) use needs::{InertColumn, Needs, inert_warning};
+pub(super) use needs::{InertColumn, ResultNeeds, inert_warning};
 pub(crate) use reading::{FieldsRead, SweptRows};
 pub(super) use source::{FileContext, KEYS};
 pub(super) use take::TakenRows;
@@ -64,7 +64,7 @@ pub(crate) struct SweptTable {
     /// The group that its plain headers name stats of.
     into: Option<&'static str>,
     /// For each row, why it may be no data.
-    doubts: List<RowId, Option<SuspectRow>>,
+    suspect_rows: List<RowId, Option<SuspectRow>>,
     /// The rows that are left once `--set` and `where` have chosen.
     rows: Vec<RowId>,
     /// The cells of `rows` that cannot set their stats.
@@ -94,17 +94,17 @@ pub(super) fn read_sweep(
     let sheet = Sheet::read(file_context.files, &path, &recipe.layout, None, &marks_header);
     let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
     if recipe.layout.transpose.is_none() {
-        misreading::reject_sideways(&sheet, &targets)?;
+        misreading::reject_transposed(&sheet, &targets)?;
     }
-    recipe.reject_slips_in_ignore(&sheet, |header| targets.named_by(header).is_some())?;
+    recipe.reject_typos_in_ignore(&sheet, |header| targets.named_by(header).is_some())?;
     let warnings = recipe.tidy(&mut sheet, |header| targets.sets_int(header, stats))?;
     file_context.note(&path, || LoadedContents::Sheet(sheet.clone().into()));
     let filter = Filter::of(item)?;
     // One file may hold each row once for every version, and all must then go by the same label.
     if let Some(filter) = filter.as_ref().filter(|_| own.is_some_and(|own| own.item.get("where").is_some())) {
-        filter.thin(&mut sheet, &name, &recipe, &stats.tables)?;
+        filter.drop_rows(&mut sheet, &name, &recipe, &stats.tables)?;
     }
-    let doubts = sheet.rows.iter().map(|row| row.doubt.clone()).collect();
+    let suspect_rows = sheet.rows.iter().map(|row| row.doubt.clone()).collect();
     let into = targets.into;
     let table = recipe.table(&name, sheet, &stats.tables.lexicon)?;
     let mut names = RowNames::add(&table, !recipe.label.is_empty(), &place, stats)?;
@@ -134,7 +134,7 @@ pub(super) fn read_sweep(
         take: take.clone(),
         targets,
         into,
-        doubts,
+        suspect_rows,
         rows: Vec::new(),
         refused: Vec::new(),
         gaps: Vec::new(),
@@ -184,7 +184,7 @@ pub(super) fn choose_rows(
         }
         table.note_gaps(choices, &left, rules, stats);
         for choice in choices {
-            table.admit(choice);
+            table.keep_row(choice);
         }
     }
     chosen.extend(own);
@@ -254,7 +254,7 @@ impl SweptTable {
     }
 
     /// Keeps the row of `choice` and marks it as read. Its cells that cannot set their stats move to `refused`.
-    fn admit(&mut self, choice: &mut NamedStep) {
+    fn keep_row(&mut self, choice: &mut NamedStep) {
         let Some(row) = choice.row else { return };
         self.rows.push(row);
         self.names.table.set_row_read(row, true);

@@ -26,7 +26,7 @@ const MOST_COMPARED: usize = 100;
 const MOST_NAMED: usize = 10;
 
 /// What it takes to tell which stats the results depend on.
-pub(in crate::scenario) struct Needs<'a> {
+pub(in crate::scenario) struct ResultNeeds<'a> {
     pub rules: &'a Rules,
     pub grid: &'a Grid,
     pub questions: &'a Questions,
@@ -52,7 +52,7 @@ pub(in crate::scenario) fn inert_warning(columns: &[InertColumn]) -> Option<Erro
     Some(warning.help(format!("if that is as it should be, add to `ignore`: {}", toml::Value::from(headers))))
 }
 
-impl Needs<'_> {
+impl ResultNeeds<'_> {
     pub(super) fn live_stats(&self) -> FxHashSet<StatId> {
         live_stats(self.rules, self.grid, self.questions, &[])
     }
@@ -244,9 +244,9 @@ fn is_other_spelling(header: &str, key: &str) -> bool {
     let initials: String = as_name(header).split('_').filter_map(|word| word.chars().next()).collect();
     let is_within = format!("_{}_", as_name(header)).contains(&format!("_{}_", as_name(key)));
     let (header, key) = (squashed(header), squashed(key));
-    let is_slip =
+    let is_typo =
         key.len() > 4 && header.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(&header, &key) == 1;
     is_within
         || (initials.len() > 1 && initials == key)
-        || (is_slip && !header.starts_with(&key) && !key.starts_with(&header))
+        || (is_typo && !header.starts_with(&key) && !key.starts_with(&header))
 }

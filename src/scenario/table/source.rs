@@ -130,7 +130,7 @@ impl<'a> TableRecipe<'a> {
     }
 
     /// Refuses a name under `ignore` that misses a column which `sets_stat`, and so would leave it in.
-    pub fn reject_slips_in_ignore(&self, sheet: &Sheet, sets_stat: impl Fn(&str) -> bool) -> Result<()> {
+    pub fn reject_typos_in_ignore(&self, sheet: &Sheet, sets_stat: impl Fn(&str) -> bool) -> Result<()> {
         let headers = sheet.header.iter().map(|cell| &*cell.text);
         let setting: Vec<&str> =
             headers.filter(|header| sets_stat(header) && !self.ignores(header)).collect();

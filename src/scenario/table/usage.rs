@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::SweptTable;
 use super::bad_cells::{BadCell, report};
-use super::needs::{Needs, fits};
+use super::needs::{ResultNeeds, fits};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::stat::{Stat, StatKind};
 
@@ -25,12 +25,12 @@ pub(in crate::scenario) fn review(
     tables: &[SweptTable],
     formulas: &[&Formula],
     elsewhere: &[&str],
-    needs: &Needs<'_>,
+    needs: &ResultNeeds<'_>,
 ) -> Result<Vec<Error>> {
     let stats = &needs.grid.stats;
     for table in tables {
-        table.reject_lost_row(table.is_read_by_key(formulas))?;
-        table.reject_doubtful_rows()?;
+        table.reject_data_as_header(table.is_read_by_key(formulas))?;
+        table.reject_suspect_rows()?;
         table.names.table.reject_twins_read()?;
         let Some(take) = &table.take else { continue };
         formulas.iter().try_for_each(|formula| take.reject_text(&table.names, formula, stats))?;
