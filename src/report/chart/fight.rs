@@ -58,7 +58,10 @@ impl<'a> ChartPlan<'a> {
     }
 
     fn add_fight_outcomes(&mut self, summary: &FightSummary<'_>) {
-        let happens = |column: &&Column| matches!(column.quantity, Quantity::FightOutcome(one) if summary.outcomes().contains(&one));
+        let happens = |column: &&Column| match column.quantity {
+            Quantity::FightOutcome(outcome) => summary.outcomes().contains(&outcome),
+            _ => false,
+        };
         let outcomes: Vec<&Column> = self.columns(DefaultChart::Outcomes).filter(happens).collect();
         let Some(first) = outcomes.first() else { return };
         let plotted = Plotted::columns(outcomes.iter().copied());
