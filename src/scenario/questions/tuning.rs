@@ -19,7 +19,7 @@ pub struct Goal {
     /// `STAT=LO..HI`
     pub(crate) range: String,
     pub(crate) step: Option<f64>,
-    pub(crate) condition: TuningGoal,
+    pub(crate) aim: TuningGoal,
 }
 
 /// The text of `--until` or of `--target`.
@@ -54,12 +54,12 @@ pub(crate) struct TunedRange {
 impl Goal {
     /// The least value in `range`, such as `attacker.bonus=0..20`, at which `condition` holds.
     pub fn until(range: &str, condition: &str) -> Self {
-        Self { range: range.into(), step: None, condition: TuningGoal::Until(condition.into()) }
+        Self { range: range.into(), step: None, aim: TuningGoal::Until(condition.into()) }
     }
 
     /// The value in `range` that comes nearest to `equation`, such as `win = 70%`.
     pub fn target(range: &str, equation: &str) -> Self {
-        Self { range: range.into(), step: None, condition: TuningGoal::Target(equation.into()) }
+        Self { range: range.into(), step: None, aim: TuningGoal::Target(equation.into()) }
     }
 
     /// Tries values so far apart. The default is 1 for an int, and for a float gives at least a hundred steps.
@@ -125,8 +125,8 @@ impl Goal {
     ) -> Result<Tuning> {
         let values = tuned_range.range.values().map(|literal| grid.stats.read(tuned_range.stat, &literal));
         let values = values.collect::<Result<_>>().map_err(|error| error.at(&tuned_range.place))?;
-        let (TuningGoal::Until(text) | TuningGoal::Target(text)) = self.condition.clone();
-        let (condition, sides) = match &self.condition {
+        let (TuningGoal::Until(text) | TuningGoal::Target(text)) = self.aim.clone();
+        let (condition, sides) = match &self.aim {
             TuningGoal::Until(text) => {
                 (reader.formula(text, &Place::whole("--until", text), &Type::Bool)?, None)
             }
