@@ -1,4 +1,6 @@
 //! One error type for every stage, printed in rustc's style.
+//!
+//! Spelling suggestions go by edit distance: optimal string alignment, a restricted Damerau-Levenshtein distance.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,30 +21,32 @@ pub struct Error(Box<Diagnostic>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
-    /// As the error prints it: a path, a workbook's path with its `[sheet]`, or a flag such as `--set`.
+    /// The file as the error prints it: a path, a workbook's path with its `[sheet]`, or a flag such as `--set`.
     pub file: String,
-    /// From 1.
+    /// The line, counted from 1.
     pub line: usize,
-    /// In characters, from 1.
+    /// The column in characters, counted from 1.
     pub column: usize,
-    /// In characters, up to the end of the line.
+    /// The text's length in characters, up to the end of the line.
     pub length: usize,
 }
 
+/// The contents of an [`Error`], which boxes them to keep a `Result` small.
 #[derive(Clone)]
 struct Diagnostic {
     kind: ErrorKind,
     message: String,
     place: Option<Place>,
+    /// A second place, with its label.
     related: Option<(Place, &'static str)>,
     notes: Vec<String>,
     help: Option<String>,
     nearest: Option<Nearest>,
-    /// Printed after it, each in full.
+    /// Further errors, each printed in full after this one.
     others: Vec<Error>,
 }
 
-/// It is worked out only for an error that is shown, since it reads every candidate.
+/// A misspelt name and its candidates. They are ranked only when the error is shown, as that reads them all.
 #[derive(Clone)]
 struct Nearest {
     typed: String,
@@ -50,6 +54,7 @@ struct Nearest {
 }
 
 impl Nearest {
+    /// The help line that lists the closest candidates; `None` if there are no candidates.
     fn sentence(&self) -> Option<String> {
         const SHOWN: usize = 5;
         const LONGEST_COMPARED: usize = 50;
@@ -66,10 +71,10 @@ impl Nearest {
     }
 }
 
-/// Of many errors of one kind, so many are shown with their lines.
+/// How many errors of one kind are shown with their source lines.
 pub const MOST_IN_FULL: usize = 20;
 
-/// For the few errors that a caller tells from the others.
+/// Marks the few errors that a caller handles differently from the rest.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ErrorKind {
     Other,
@@ -127,6 +132,7 @@ impl Error {
         }))
     }
 
+    /// The error `cannot ACTION PATH: CAUSE`.
     pub fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         Self::new(format!("cannot {action} {}: {cause}", path.display()))
     }
@@ -161,7 +167,7 @@ impl Error {
         self
     }
 
-    /// The first of `errors`, which prints the others too.
+    /// Fails with the first of `errors`, which prints the others too; `Ok` if there are none.
     pub fn all(errors: impl IntoIterator<Item = Self>) -> Result<()> {
         let mut errors = errors.into_iter();
         let Some(mut first) = errors.next() else { return Ok(()) };
@@ -176,13 +182,13 @@ impl Error {
             .is_some_and(|own| own.range() == place.range() && own.file_name() == place.file_name())
     }
 
-    /// Whether both say the same of the same text.
+    /// Whether both errors have the same message and the same byte range, in whichever file.
     pub fn repeats(&self, other: &Self) -> bool {
         let ranges = [self, other].map(|error| error.0.place.as_ref().map(Place::range));
         self.message() == other.message() && ranges[0] == ranges[1]
     }
 
-    /// Names `file`, unless the error already points into it.
+    /// Adds a note that names `file`, if the error points into another file.
     pub fn while_reading(self, file: &Path) -> Self {
         let name = file.display().to_string();
         if self.0.place.as_ref().is_some_and(|place| place.file_name() != name) {
@@ -216,8 +222,8 @@ impl Error {
         self
     }
 
-    /// For a reader who has no command line: without its places in the text of `flag`, or advice on any flag.
-    /// Also gives the first such text.
+    /// The error for a reader with no command line: without its places in the text of `flag`, or advice on any flag.
+    /// Also returns the line of the first place that was removed.
     pub fn without_flag(&self, flag: &str) -> (Self, Option<String>) {
         let mut error = self.clone();
         let Diagnostic { place, related, notes, help, .. } = &mut *error.0;
@@ -228,6 +234,7 @@ impl Error {
         (error, in_flag.or(beside).map(|place| place.line().0.into()))
     }
 
+    /// The error and those that follow it as text, with source lines, notes and help.
     pub fn render(&self, level: Level<'static>, renderer: &Renderer) -> String {
         let Diagnostic { message, place, related, notes, help, nearest, others, .. } = &*self.0;
         let help = nearest.as_ref().and_then(Nearest::sentence).or_else(|| help.clone());
@@ -265,7 +272,7 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
-/// The candidate that `typed` most likely means; the first of equals.
+/// The candidate that `typed` most likely means, if any is close; the first of those that tie.
 pub fn nearest<'a>(typed: &str, candidates: &[&'a str]) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let (group, last) = typed.rsplit_once('.').unwrap_or(("", &typed));

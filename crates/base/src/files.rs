@@ -13,7 +13,7 @@ use crate::source::{Decoded, Place};
 
 /// Where a scenario's files come from: the `Disk`, [`MemoryFiles`], or a store of your own.
 pub trait Files {
-    /// `path` is the scenario's own, or one that it names joined to its folder.
+    /// Opens `path`: the scenario's own, or one that it names joined to its folder.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
 
     /// Where the file lies on disk, if it does, so that no report is written over it.
@@ -42,7 +42,7 @@ impl Files for MemoryFiles {
     }
 }
 
-/// `a/../b` and `./b` as `b`.
+/// Normalises a path lexically, without asking the disk: `a/../b` and `./b` become `b`.
 pub fn without_detours(path: &Path) -> PathBuf {
     let mut direct = PathBuf::new();
     for part in path.components() {
@@ -57,12 +57,12 @@ pub fn without_detours(path: &Path) -> PathBuf {
     direct
 }
 
-/// As a shared page names it: with no detours, and with `/` on any system.
+/// The path as a shared page names it: normalised, and with `/` on any system.
 pub fn portable(path: &Path) -> String {
     without_detours(path).to_string_lossy().replace('\\', "/")
 }
 
-/// Notes each path that is asked for, whether or not there is such a file.
+/// Wraps [`Files`] to record each path that is opened, whether or not there is such a file.
 pub struct Noting<'a> {
     files: &'a dyn Files,
     asked_for: RefCell<Vec<PathBuf>>,
@@ -96,7 +96,7 @@ impl Files for Noting<'_> {
     }
 }
 
-/// Stops as soon as the file is known to be too long.
+/// Reads a whole file, but stops with an error as soon as it is past the `limit`.
 pub fn read_bytes(files: &dyn Files, path: &Path, limit: Limit) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     files
@@ -107,7 +107,7 @@ pub fn read_bytes(files: &dyn Files, path: &Path, limit: Limit) -> Result<Vec<u8
     Ok(bytes)
 }
 
-/// A byte order mark outranks the `encoding`.
+/// Reads a file as text, with U+FFFD for malformed bytes. A byte order mark outranks the `encoding`.
 pub fn read_lossily(
     files: &dyn Files,
     path: &Path,

@@ -1,4 +1,4 @@
-//! Positions in lists, a type for each list, so that one cannot be used in another.
+//! Typed indices: each list has a newtype for its positions, so that one list's cannot be used in another.
 
 pub use typed_index_collections::{TiSlice as Slice, TiVec as List};
 

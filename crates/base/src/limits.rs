@@ -3,17 +3,22 @@
 use crate::error::{Error, Result};
 use crate::number::grouped;
 
+/// An upper bound on the size of some input or work.
 #[derive(Clone, Copy)]
 pub struct Limit {
+    /// The largest amount that is allowed.
     pub most: u64,
+    /// What is counted, as an error words it: `bytes in a table`.
     pub what: &'static str,
 }
 
 impl Limit {
+    /// Fails if `amount` is past the limit, or negative.
     pub fn check(self, amount: impl TryInto<u64>) -> Result<()> {
         if amount.try_into().is_ok_and(|amount| amount <= self.most) { Ok(()) } else { Err(self.passed()) }
     }
 
+    /// The error for an amount that is past the limit.
     pub fn passed(self) -> Error {
         Error::new(format!("past the limit of {} {}", grouped(self.most), self.what))
     }
@@ -23,7 +28,7 @@ macro_rules! limits {
     ($($name:ident = $most:expr, $what:literal;)*) => {
         $(pub const $name: Limit = Limit { most: $most, what: $what };)*
         /// Each limit, in the order of the manual.
-pub const ALL: &[Limit] = &[$($name),*];
+        pub const ALL: &[Limit] = &[$($name),*];
     };
 }
 

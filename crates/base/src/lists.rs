@@ -1,6 +1,6 @@
 //! Lists for people to read, cut short.
 
-/// The first `most` of `items`. If there are more, a last one that `rest` makes of their number stands for them.
+/// The first `most` of `items`, followed by `rest(n)` if `n` more are left out.
 pub fn cut_short<T>(
     items: impl IntoIterator<Item = T>,
     most: usize,
@@ -12,12 +12,12 @@ pub fn cut_short<T>(
     shown
 }
 
-/// `and 3 more`
+/// The ending of a list that is cut short: `and 3 more`.
 pub fn and_more(more: usize) -> String {
     format!("and {more} more")
 }
 
-/// `a, b, and 3 more`, with at most `most` names.
+/// Joins at most `most` names, and counts the rest: `a, b, and 3 more`.
 pub fn first_names<S: Into<String>>(names: impl IntoIterator<Item = S>, most: usize) -> String {
     cut_short(names.into_iter().map(S::into), most, and_more).join(", ")
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum DisplayUnit {
     Number,
-    /// It lies between 0 and 1, and a change in it is in percentage points.
+    /// A share between 0 and 1, shown in percent. A change in it is in percentage points.
     Percent,
 }
 
@@ -16,12 +16,14 @@ pub fn shortest(value: f64) -> String {
     shortest_in(&mut zmij::Buffer::new(), value).to_owned()
 }
 
+/// [`shortest`] without allocating.
 pub fn shortest_in(buffer: &mut zmij::Buffer, value: f64) -> &str {
+    // Adding 0 turns -0 into 0.
     let text = buffer.format(value + 0.0);
     text.strip_suffix(".0").unwrap_or(text)
 }
 
-/// Rounds to so many significant digits, at most 15.
+/// Rounds to `digits` significant digits, at most 15.
 pub fn significant(value: f64, digits: i32) -> f64 {
     // The powers of ten that a float holds exactly.
     const POWERS: [f64; 23] = {
@@ -47,22 +49,22 @@ pub fn significant(value: f64, digits: i32) -> f64 {
     }
 }
 
-/// Shifts the decimal point, which unlike dividing gives the float nearest to what was written.
+/// `count / 100` by shifting the decimal point, which unlike dividing gives the float nearest to what was written.
 pub fn hundredth(count: f64) -> f64 {
     format!("{count}e-2").parse().unwrap_or(count / 100.0)
 }
 
-/// From `value` to the next float away from 0.
+/// The distance from `value` to the next float away from 0: its unit in the last place (ULP).
 pub fn float_gap(value: f64) -> f64 {
     value.abs().next_up() - value.abs()
 }
 
-/// A `sum` of terms of about this `magnitude`; 0 if all that is left of them is rounding.
+/// Guards against catastrophic cancellation: 0 if `sum` is only rounding error in terms of this `magnitude`.
 pub fn cancelled(sum: f64, magnitude: f64) -> f64 {
     if sum.abs() < magnitude * 1e-13 { 0.0 } else { sum }
 }
 
-/// `1234567` as `1,234,567`.
+/// A count with commas between its thousands: `1,234,567`.
 pub fn grouped(count: u64) -> String {
     match count {
         0..1000 => count.to_string(),
@@ -70,13 +72,13 @@ pub fn grouped(count: u64) -> String {
     }
 }
 
-/// `1 point`, `2 points`.
+/// A count with its noun, in the plural if need be: `1 point`, `2 points`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// Four significant digits, and all of the whole part. No value is a dash.
+/// A number for people: four significant digits, or all of a longer whole part. NaN is a dash.
 pub fn rounded(value: f64) -> String {
     match value {
         _ if value.is_nan() => "–".into(),

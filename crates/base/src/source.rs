@@ -7,14 +7,15 @@ use std::sync::Arc;
 
 use crate::error::Error;
 
+/// A file's name and contents, shared by all places in it.
 struct NamedText {
     name: String,
     text: String,
-    /// See [`Place::standing_for`].
+    /// The error that replaces any raised in this text; see [`Place::standing_for`].
     cause: Option<Error>,
 }
 
-/// A stretch of a named text. A whole file is a `Place` too.
+/// A source span: a range of bytes in a named text. A whole file is a `Place` too.
 #[derive(Clone)]
 pub struct Place {
     source: Arc<NamedText>,
@@ -25,11 +26,12 @@ pub struct Place {
 /// A text file, with U+FFFD for any bytes that are not text.
 pub struct Decoded {
     pub file: Place,
+    /// Whether any bytes were replaced.
     pub is_lossy: bool,
 }
 
 impl Decoded {
-    /// Unless some bytes were no text in this `encoding`.
+    /// The text, or an error if some bytes were malformed. `encoding` is only for the message.
     pub fn whole(self, encoding: &'static encoding_rs::Encoding) -> Result<Place, Error> {
         if !self.is_lossy {
             return Ok(self.file);
@@ -40,6 +42,7 @@ impl Decoded {
 }
 
 impl Place {
+    /// The place that covers all of a new text.
     pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
         let source = NamedText { name: name.into(), text: text.into(), cause: None };
         Self { start: 0, end: source.text.len(), source: Arc::new(source) }
@@ -55,7 +58,7 @@ impl Place {
         &self.source.text[self.start..self.end]
     }
 
-    /// Where it stands in its file, in bytes.
+    /// The place's range in its file, in bytes.
     pub fn range(&self) -> Range<usize> {
         self.start..self.end
     }
@@ -82,6 +85,7 @@ impl Place {
         Self { end: last.end.max(self.end), ..self.clone() }
     }
 
+    /// The number of the line on which this place starts, from 1.
     pub fn line_number(&self) -> usize {
         self.source.text[..self.start].matches('\n').count() + 1
     }
@@ -94,6 +98,7 @@ impl Place {
         (line, (self.start - from).min(line.len())..(self.end - from).min(line.len()))
     }
 
+    /// An error that points here, or the fault that this place [stands for](Self::standing_for).
     pub fn error(&self, message: impl Into<String>) -> Error {
         self.source.cause.clone().unwrap_or_else(|| Error::new(message).at(self))
     }

@@ -11,6 +11,7 @@ use super::config::TopKey;
 use super::outline::{ConfigLine, ConfigSection, LineForm, left_empty, repeated, sections};
 use super::routine::is_effect;
 
+/// A key under `Aliases`. Each kind has a namespace of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum AliasKind {
     Item,
@@ -45,7 +46,7 @@ impl AliasKind {
         Self::Command,
     ];
 
-    /// Its key under `Aliases`.
+    /// The kind's key under `Aliases`.
     fn name(self) -> &'static str {
         match self {
             Self::Item => "Item",
@@ -64,7 +65,8 @@ impl AliasKind {
         }
     }
 
-    /// The wiki page wields a Material alias where the plugin wants an Item alias, so either serves.
+    /// The kind to try where this one lacks a name. The wiki page wields a Material alias where the plugin wants
+    /// an Item alias, so either serves.
     fn stand_in(self) -> Option<Self> {
         match self {
             Self::Item => Some(Self::Material),
@@ -77,12 +79,14 @@ impl AliasKind {
 /// A kind and a name.
 type AliasKey<'a> = (AliasKind, &'a str);
 
+/// The lines that an alias expands to.
 pub(super) struct Alias<'a> {
     pub lines: &'a [ConfigLine],
     /// Why the plugin does not load it, if it does not.
     pub unloaded: Option<Error>,
 }
 
+/// All of a config's aliases, by kind and name.
 pub(super) struct Aliases<'a> {
     all: IndexMap<AliasKey<'a>, Alias<'a>>,
     /// At least one alias of each cycle, with the fault of any event that uses it.
@@ -111,6 +115,7 @@ fn kinds<'a>(top: &'a ConfigLine, warnings: &mut Vec<Error>) -> Vec<(AliasKind, 
 }
 
 impl<'a> Aliases<'a> {
+    /// Gathers the aliases under the `Aliases` keys `tops`, and finds their cycles.
     pub fn of(tops: &[ConfigSection<'a, TopKey>], syntax: Syntax, warnings: &mut Vec<Error>) -> Result<Self> {
         let mut loaded = IndexMap::new();
         let mut ignored = IndexMap::new();
@@ -170,7 +175,8 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// How many aliases deep this one goes. Notes the cycles that it meets.
+    /// How many aliases deep this one goes, by a depth-first search that notes the cycles that it meets.
+    /// `known` has `None` for an alias on the current path, and the depth of one that is finished.
     fn depth(
         &mut self,
         key: AliasKey<'a>,

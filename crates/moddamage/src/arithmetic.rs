@@ -11,9 +11,10 @@ use super::translator::Translator;
 
 const FUNCTIONS: [&str; 6] = ["roll", "range", "abs", "sqrt", "min", "max"];
 
+/// A numeric expression in the rules language.
 #[derive(Clone, PartialEq)]
 pub(super) struct NumericCode {
-    /// Safe to stand as an operand.
+    /// The expression, bracketed if need be so that it can stand as an operand.
     pub code: String,
     pub is_int: bool,
     /// For a property of an entity that may be absent: the condition that it is there.
@@ -29,15 +30,17 @@ impl NumericCode {
         Self { is_int: false, ..Self::int(code) }
     }
 
+    /// The value, if the code is an int literal.
     fn literal(&self) -> Option<i64> {
         self.code.parse().ok()
     }
 
-    /// Cut toward zero, as the plugin's functions take their arguments.
+    /// The code for the number truncated to a 32-bit int, as the plugin's functions take their arguments.
     pub fn whole(&self) -> String {
         if self.is_int { self.code.clone() } else { format!("i32({})", bare(&self.code)) }
     }
 
+    /// The code for the number as a float.
     pub fn as_float(&self) -> String {
         if !self.is_int {
             return self.code.clone();
@@ -48,6 +51,7 @@ impl NumericCode {
         }
     }
 
+    /// The number with 0 in place of a missing value.
     pub fn or_zero(self) -> Self {
         let Some(present) = self.present else { return self };
         Self {
@@ -59,6 +63,8 @@ impl NumericCode {
 }
 
 impl Translator<'_> {
+    /// Translates the expression at the cursor. If the wiki page and the plugin group it differently,
+    /// the code chooses by `context.source`.
     pub fn number(&mut self, cursor: &mut Cursor<'_>) -> Result<NumericCode> {
         let chain = expression::parse(cursor)?;
         let place = cursor.place;
@@ -121,6 +127,7 @@ impl Translator<'_> {
         })
     }
 
+    /// Applies an operator with the plugin's types: `/` gives a float, and `^` an int. An int past 32 bits is an error.
     pub fn binary(
         &mut self,
         operator: Operator,
@@ -175,6 +182,7 @@ impl Translator<'_> {
         }))
     }
 
+    /// The code for a uniform roll from `a` to `b`, whichever is greater.
     fn range(&mut self, a: &NumericCode, b: &NumericCode, place: &Place) -> String {
         if let Some((a, b)) = a.literal().zip(b.literal()) {
             return format!("between({}, {})", a.min(b), a.max(b));
@@ -184,6 +192,8 @@ impl Translator<'_> {
         format!("{function}({}, {})", bare(&a.code), bare(&b.code))
     }
 
+    /// Writes the function for `range(a, b, step)`, and returns its name.
+    /// It warns unless the literal arguments show that the wiki page and the plugin agree.
     fn stepped_range(&mut self, [a, b, step]: [Option<i64>; 3], place: &Place) -> String {
         let width = a.zip(b).map(|(a, b)| (a - b).abs());
         let is_alike = step == Some(1)

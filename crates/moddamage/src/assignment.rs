@@ -23,7 +23,7 @@ enum Sign {
     Replace,
 }
 
-/// In an expression a minus negates, so it is left for the operand.
+/// Takes a value routine's sign. In an expression a minus negates, so it is left for the operand.
 fn eat_sign(cursor: &mut Cursor<'_>, is_expression: bool) -> Option<Sign> {
     if cursor.eat("+") || cursor.eat("add.") {
         Some(Sign::Add)
@@ -36,7 +36,7 @@ fn eat_sign(cursor: &mut Cursor<'_>, is_expression: bool) -> Option<Sign> {
     }
 }
 
-/// The operator that makes the operand a multiple or a part of the old value.
+/// Takes the operator, if there is one, that makes the operand a multiple or a part of the old value.
 fn eat_scaling(cursor: &mut Cursor<'_>) -> Option<Operator> {
     if cursor.eat_any(&["div.", "divide.", "/", "\\"]).is_some() {
         Some(Operator::Divide)
@@ -48,7 +48,8 @@ fn eat_scaling(cursor: &mut Cursor<'_>) -> Option<Operator> {
 }
 
 impl Translator<'_> {
-    /// `[sign]operand`. A sign adds to the value or subtracts from it; without one the operand replaces it.
+    /// Translates a value routine, `[sign]operand`.
+    /// A sign adds to the value or subtracts from it; without one the operand replaces it.
     pub fn change_value(&mut self, line: &ConfigLine) -> Result<()> {
         let place = &line.place;
         let mut cursor = Cursor::new(&line.text, place);
@@ -96,7 +97,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// `set.NAME`, with the cursor at the name.
+    /// Translates `set.NAME`, with the cursor at the name.
     pub fn set(&mut self, mut cursor: Cursor<'_>, line: &ConfigLine) -> Result<()> {
         let name = cursor.word();
         let only = if let [only] = line.filled().collect::<Vec<_>>()[..] { &*only.text } else { "" };
@@ -140,7 +141,7 @@ impl Translator<'_> {
         self.body.add(&format!("is_cancelled = {is_cancelled}"), &line.place);
     }
 
-    /// `tag.SUBJECT.NAME` or `untag.SUBJECT.NAME`, with the cursor at the subject.
+    /// Translates `tag.SUBJECT.NAME` or `untag.SUBJECT.NAME`, with the cursor at the subject.
     pub fn tag(&mut self, mut cursor: Cursor<'_>, is_tagging: bool, line: &ConfigLine) -> Result<()> {
         let (subject, _) = self.subject(cursor.word(), &line.place)?;
         cursor.expect(".")?;
@@ -159,6 +160,7 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// If the property is a tag, sets the fact that its owner has that tag.
     fn mark_tagged(&mut self, Property { subject, name, .. }: &Property, is_tagged: bool, line: &ConfigLine) {
         if let Some(tag) = name.strip_prefix("tag_") {
             let variable = self.scene.variable(*subject, &format!("tagged_{tag}"), PropertyType::Fact);
@@ -166,6 +168,7 @@ impl Translator<'_> {
         }
     }
 
+    /// Runs the body of `line` on a property, unless its owner is absent.
     fn store_property(&mut self, property: &Property, line: &ConfigLine) -> Result<()> {
         self.scene.read(property.subject, &property.name, property.ty);
         let variable = self.scene.variable(property.subject, &property.name, property.ty);

@@ -1,12 +1,14 @@
-//! Lines of the rules language, each remembering the config's line that it came from.
+//! Generated lines of the rules language, with a source map: each remembers the config's line that it came from.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::source::Place;
 use hitcurve_rules::Rules;
 
+/// Indented lines of rules, each with its place in the config if it has one.
 #[derive(Default)]
 pub(super) struct GeneratedCode {
     lines: Vec<(String, Option<Place>)>,
+    /// How many blocks are open.
     depth: usize,
 }
 
@@ -16,11 +18,12 @@ impl GeneratedCode {
         text.split('\n').for_each(|line| self.push(line, None));
     }
 
+    /// Adds a line that translates the config's text at `place`.
     pub fn add(&mut self, line: &str, place: &Place) {
         self.push(line, Some(place.clone()));
     }
 
-    /// Indents by the braces that start and end lines.
+    /// Adds a line, indented by the braces that start and end the lines so far.
     fn push(&mut self, line: &str, place: Option<Place>) {
         self.depth = self.depth.saturating_sub(usize::from(line.starts_with('}')));
         let indent = if line.is_empty() { 0 } else { 4 * self.depth };
@@ -38,7 +41,7 @@ impl GeneratedCode {
         self.lines.append(&mut other.lines);
     }
 
-    /// The text, and its rules, whose errors point into the config.
+    /// Joins the lines, and returns that text with its checked rules, whose errors point into the config.
     pub fn into_rules(self, file_name: &str) -> Result<(String, Rules)> {
         let mut text = String::new();
         let mut starts = Vec::new();

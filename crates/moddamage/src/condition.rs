@@ -1,4 +1,6 @@
 //! Conditions: logic, comparisons and chances. `fact` has the tests of an entity or the scene.
+//!
+//! They are parsed by recursive descent, and translated in the same pass.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::{CONFIG_NESTING, NAMES};
@@ -8,6 +10,7 @@ use super::cursor::Cursor;
 use super::expression::{self, Operator};
 use super::translator::Translator;
 
+/// A binary logical operator of the plugin.
 #[derive(Clone, Copy, PartialEq)]
 enum Logic {
     Joint(Connective),
@@ -38,7 +41,7 @@ fn brackets_hold_a_number(mut ahead: Cursor<'_>) -> bool {
 }
 
 impl Translator<'_> {
-    /// All of the logic's words rank alike, and group to the right.
+    /// Translates the condition at the cursor. All logical operators have one precedence, and associate to the right.
     pub fn condition(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {
         let mut terms = vec![self.term(cursor)?];
         let mut words = Vec::new();
@@ -48,6 +51,7 @@ impl Translator<'_> {
             terms.push(self.term(cursor)?);
         }
         let mut rest = terms.split_off(words.len()).remove(0);
+        // A run of one associative operator becomes a flat list, so it counts as a single level of nesting.
         let runs = words.chunk_by(|a, b| a == b && matches!(a, Logic::Joint(_)));
         CONFIG_NESTING.check(runs.clone().count()).map_err(|error| error.at(cursor.place))?;
         for run in runs.rev() {
@@ -70,6 +74,7 @@ impl Translator<'_> {
         Ok(rest)
     }
 
+    /// Translates one operand of the logical operators.
     fn term(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {
         if cursor.eat("!") {
             return Ok(format!("not ({})", bare(&cursor.nested(|cursor| self.term(cursor))?)));
@@ -108,6 +113,7 @@ impl Translator<'_> {
         self.binding("cancelled").is_none() && cursor.eat_word("cancelled")
     }
 
+    /// Translates a comparison of two numbers.
     fn comparison(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {
         let mut ahead = *cursor;
         if expression::parse(&mut ahead)?.has_operator() {

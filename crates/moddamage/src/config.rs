@@ -8,6 +8,7 @@ use super::aliases::Aliases;
 use super::outline::{ConfigLine, ConfigSection, sections};
 use super::secrets::is_secret_key;
 
+/// An event of the plugin that we simulate.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Event {
     Damage,
@@ -63,6 +64,7 @@ impl TopKey {
     }
 }
 
+/// A config's top-level keys, sorted by what they are.
 pub(super) struct Config<'a> {
     /// The keys of events that have routines, in the order of the file.
     pub events: Vec<(Event, ConfigSection<'a, TopKey>)>,
@@ -71,7 +73,7 @@ pub(super) struct Config<'a> {
     pub other_events: Vec<&'a str>,
 }
 
-/// `on Damage` as `Damage`.
+/// A top-level line's key, without a script's `on`: `on Damage` as `Damage`.
 fn key_of(line: &ConfigLine) -> &str {
     match line.text.split_once(char::is_whitespace) {
         Some((on, key)) if on.eq_ignore_ascii_case("on") => key.trim(),
@@ -84,6 +86,7 @@ pub(super) fn is_translated(line: &ConfigLine) -> bool {
     TopKey::named(key_of(line)).is_some()
 }
 
+/// Whether a top-level key is one of the plugin's settings, and so no event.
 fn is_setting(key: &str) -> bool {
     let settings = ["debug", "disable-", "tagging", "server", "settings", "log"];
     let lower = key.to_lowercase();
@@ -91,6 +94,7 @@ fn is_setting(key: &str) -> bool {
     is_secret_key(key) || (starts_as_setting && lower != "login")
 }
 
+/// Whether a top-level line has the form of an event: one word, which in a script follows `on`.
 fn is_event_name(line: &ConfigLine, syntax: Syntax) -> bool {
     let key = key_of(line);
     !key.contains([' ', '.']) && (syntax == Syntax::Yaml || key.len() < line.text.len())

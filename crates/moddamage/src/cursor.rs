@@ -4,9 +4,12 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::CONFIG_NESTING;
 use hitcurve_base::source::Place;
 
+/// A scanner over one line. It is `Copy`, so a parser looks ahead or backtracks with a copy.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'t> {
+    /// The text that is yet to be read.
     pub rest: &'t str,
+    /// The place of the whole line.
     pub place: &'t Place,
     depth: usize,
 }
@@ -49,6 +52,7 @@ impl<'t> Cursor<'t> {
         prefixes.iter().copied().find(|prefix| self.eat(prefix))
     }
 
+    /// Skips spaces, and takes characters for as long as they are `wanted`.
     pub fn take_while(&mut self, mut wanted: impl FnMut(char) -> bool) -> &'t str {
         let rest = self.rest.trim_start();
         let (taken, rest) = rest.split_at(rest.find(|c| !wanted(c)).unwrap_or(rest.len()));
@@ -56,6 +60,7 @@ impl<'t> Cursor<'t> {
         taken
     }
 
+    /// Takes the next run of letters, digits, `_` and `$`, which may be empty.
     pub fn word(&mut self) -> &'t str {
         self.take_while(is_in_word)
     }
@@ -72,6 +77,7 @@ impl<'t> Cursor<'t> {
         if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
+    /// The error for finding something other than `what` next.
     pub fn expected(&self, what: &str) -> Error {
         match self.rest.split_whitespace().next() {
             Some(found) => {
@@ -86,6 +92,7 @@ impl<'t> Cursor<'t> {
         self.place.find(word).error(message)
     }
 
+    /// Runs `read` one level deeper, within the limit on nesting.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
         CONFIG_NESTING.check(self.depth).map_err(|error| error.at(self.place))?;

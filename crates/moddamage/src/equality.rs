@@ -11,11 +11,13 @@ use super::types::{DAMAGE, ENTITIES, TypeTree};
 /// The input that holds one of the plugin's enums.
 struct Enum {
     input: String,
-    /// A tree, and the part of it that the input takes. `None` where it takes any text.
+    /// The type tree, and those of its members that the input takes. `None` where it takes any text.
     members: Option<(&'static TypeTree, Vec<&'static str>)>,
+    /// The condition that the input's owner is there, if it may be absent.
     present: Option<&'static str>,
 }
 
+/// One side of an equality: a name, or text in quotes.
 enum Comparand<'t> {
     Name(&'t str),
     Text(&'t str),
@@ -28,13 +30,14 @@ fn side<'t>(cursor: &mut Cursor<'t>) -> Option<Comparand<'t>> {
     Some(Comparand::Text(text))
 }
 
+/// `name == "text"`, or with `is_negated`, `name != "text"`.
 struct Equality<'t> {
     name: &'t str,
     text: &'t str,
     is_negated: bool,
 }
 
-/// The name and the text may stand on either side.
+/// Parses an equality of a name and text, which may stand on either side.
 fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<Equality<'t>> {
     let left = side(cursor)?;
     let is_negated = cursor.eat("!=");
@@ -50,7 +53,7 @@ fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<Equality<'t>> {
 }
 
 impl Translator<'_> {
-    /// The comparison with text that is ahead, if one is.
+    /// Translates the comparison with text at the cursor; `None`, with nothing taken, if there is none.
     pub fn text_equality(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<String>> {
         let mut ahead = *cursor;
         let Some(Equality { name, text, is_negated }) = parse(&mut ahead) else { return Ok(None) };
@@ -70,6 +73,7 @@ impl Translator<'_> {
         }))
     }
 
+    /// The input for `damage_type`, `reason`, or an entity's type such as `target_type`.
     fn named_enum(&mut self, name: &str, place: &Place) -> Result<Enum> {
         if name == "damage_type" && self.event.has_attacker() {
             return Ok(Enum {

@@ -16,6 +16,7 @@ use super::types::{DAMAGE, ENTITIES};
 const MOST_WARNINGS: usize = 20;
 const MOST_EVENT_NAMES: usize = 8;
 
+/// Generates the whole rules file for a config.
 pub(super) fn translate(
     config: &Config<'_>,
     syntax: Syntax,
@@ -82,6 +83,7 @@ fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Er
     }
 }
 
+/// Writes the file's declarations: its outcomes, inputs and output.
 fn declare(code: &mut GeneratedCode, translator: &Translator<'_>, config: &Config<'_>) {
     let events = Event::ALL.map(Event::name).join(" | ");
     let entities = ENTITIES.all().join(" | ");
@@ -111,6 +113,7 @@ fn declare(code: &mut GeneratedCode, translator: &Translator<'_>, config: &Confi
     code.own("\noutput value: float  ## After every routine; 0 when cancelled.\n");
 }
 
+/// Writes each [`LateFunction`], once every routine has been read.
 fn late_functions(code: &mut GeneratedCode, translator: &Translator<'_>) {
     for (name, function) in &translator.late_functions {
         match function {
@@ -128,6 +131,7 @@ fn late_functions(code: &mut GeneratedCode, translator: &Translator<'_>) {
     }
 }
 
+/// The code that follows the routines, and turns the final value into an outcome.
 fn ending(translator: &mut Translator<'_>) -> String {
     let most = translator.scene.read(PropertyOwner::Defender, "maxhealth", PropertyType::Float);
     let lifeless: Vec<String> =
@@ -143,6 +147,7 @@ fn ending(translator: &mut Translator<'_>) -> String {
     )
 }
 
+/// The warning that counts the routines and events that were skipped, if any were.
 fn skipped(routines: usize, other_events: &[&str]) -> Option<Error> {
     let mut names: Vec<String> =
         other_events.iter().take(MOST_EVENT_NAMES).map(|name| format!("{name:.40}")).collect();

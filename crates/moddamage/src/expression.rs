@@ -1,4 +1,7 @@
 //! Parses arithmetic, and groups it by the wiki page's usual precedence or by the plugin's own.
+//!
+//! Recursive descent gives a flat [`Chain`], of which either precedence makes a tree. The usual one does so by
+//! precedence climbing.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::EXPRESSION_DEPTH;
@@ -12,6 +15,7 @@ pub(super) enum Precedence {
     Game,
 }
 
+/// A binary arithmetic operator.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operator {
     Add,
@@ -42,6 +46,7 @@ impl Operator {
         }
     }
 
+    /// The usual precedence: a higher rank binds tighter.
     fn rank(self) -> u8 {
         match self {
             Self::Add | Self::Subtract => 1,
@@ -57,11 +62,13 @@ pub(super) struct Chain<'t> {
     operators: Vec<Operator>,
 }
 
+/// An operand, and whether a unary minus stands before it.
 struct SignedAtom<'t> {
     is_negated: bool,
     atom: Atom<'t>,
 }
 
+/// A primary expression.
 pub(super) enum Atom<'t> {
     Int(i32),
     Float(f64),
@@ -70,6 +77,7 @@ pub(super) enum Atom<'t> {
     Brackets(Chain<'t>),
 }
 
+/// The syntax tree that a precedence makes of a [`Chain`].
 pub(super) enum Grouped<'c, 't> {
     Atom(&'c Atom<'t>),
     Negate(Box<Self>),
@@ -137,10 +145,11 @@ impl<'t> Chain<'t> {
         }
     }
 
-    /// From operand `next` on, for as long as operators rank at least `least`.
+    /// Precedence climbing: groups from operand `next` on, for as long as operators rank at least `least`.
     fn usual(&self, next: &mut usize, least: u8) -> Grouped<'_, 't> {
         let SignedAtom { is_negated, atom } = &self.operands[*next];
         let mut left = Grouped::Atom(atom);
+        // `^` associates to the right, and binds tighter than a minus sign on its left.
         if self.operators.get(*next) == Some(&Operator::Power) {
             *next += 1;
             left =
@@ -156,8 +165,8 @@ impl<'t> Chain<'t> {
         left
     }
 
-    /// The plugin parses the rest first, and lets the looser operator bind the tighter. A minus sign
-    /// covers all that follows it.
+    /// Groups as the plugin does: it parses the rest first, and lets the looser operator bind the tighter.
+    /// A minus sign covers all that follows it.
     fn inverted(&self) -> Grouped<'_, 't> {
         let last = &self.operands[self.operators.len()];
         let mut rest = Grouped::Atom(&last.atom).negated_if(last.is_negated);
@@ -200,7 +209,7 @@ impl Grouped<'_, '_> {
         if is_negated { Self::Negate(Box::new(self)) } else { self }
     }
 
-    /// Each operand that is not a literal takes a value of its own, counting up from `probe`.
+    /// Evaluates the tree. Each operand that is not a literal takes a value of its own, counting up from `probe`.
     fn value(&self, probe: &mut f64) -> f64 {
         match self {
             Self::Atom(Atom::Int(value)) => f64::from(*value),

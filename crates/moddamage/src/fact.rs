@@ -17,6 +17,7 @@ const PLAYER_LISTS: [&str; 9] =
 /// Tests that stand alone. They too are false for anything but a player.
 const PLAYER_STATES: [&str; 3] = ["sneaking", "sprinting", "blocking"];
 
+/// The other tests that we know by name, for catching misspellings.
 const OTHER_TESTS: [&str; 8] =
     ["type", "onfire", "falling", "underwater", "potioneffect", "tagged", "biome", "region"];
 
@@ -29,7 +30,7 @@ enum ListTest {
     Wearing,
     WearingOnly,
     Group,
-    /// One that we know nothing of: each member becomes a yes/no input.
+    /// A test that we know nothing of: each member becomes a yes/no input.
     Other,
 }
 
@@ -60,7 +61,7 @@ struct ListedWord {
     place: Place,
 }
 
-/// `MATERIAL[@data][*minimum]`
+/// An item to look for, written `MATERIAL[@data][*minimum]`.
 struct ItemPattern<'t> {
     material: &'t str,
     data: Option<u32>,
@@ -85,7 +86,8 @@ impl ListedWord {
     }
 }
 
-/// The rest of a test: up to a space that follows no comma, or a bracket that closes something else.
+/// Takes the rest of a test after its dot: up to a comparison, a space that follows no comma, or a bracket that
+/// closes something else.
 fn path<'t>(cursor: &mut Cursor<'t>) -> &'t str {
     let mut depth = 0;
     let mut after_comma = false;
@@ -113,7 +115,7 @@ fn alias_kind(stem: &str) -> Option<AliasKind> {
 }
 
 impl Translator<'_> {
-    /// The test of `name`, whose dot is next.
+    /// Translates a test of `name`, such as `attacker.wielding.BOW`, with the cursor at the dot after the name.
     pub fn fact(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Result<String> {
         let path = path(cursor);
         let place = cursor.place;
@@ -172,6 +174,7 @@ impl Translator<'_> {
         })
     }
 
+    /// The condition for the test `stem` of a subject, with `argument` as its list if it has one.
     fn test(&mut self, subject: PropertyOwner, stem: &str, argument: &str, place: &Place) -> Result<String> {
         if argument.is_empty() {
             return Ok(self.scene.read(subject, stem, PropertyType::Fact));
@@ -241,6 +244,7 @@ impl Translator<'_> {
         Ok(members)
     }
 
+    /// The condition that a type is one of those in `list`, or a descendant of one.
     fn type_test(&mut self, of: TypeOf, list: &str, place: &Place) -> Result<String> {
         let (input, tree) = match of {
             TypeOf::Damage => ("context.damage_type".into(), &DAMAGE),
@@ -290,6 +294,7 @@ impl Translator<'_> {
         joined(&terms, Connective::And)
     }
 
+    /// The condition that the subject wears each piece of `set`, which has `*` between them.
     fn wearing(&mut self, subject: PropertyOwner, set: &str, nothing_else: bool) -> String {
         let mut terms = Vec::new();
         for piece in set.split('*') {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Syntax;
 use super::secrets::without_password;
 
+/// A node of the outline: a line's text, and the lines nested under it.
 #[derive(Clone)]
 pub(super) struct ConfigLine {
     pub text: Rc<str>,
@@ -20,6 +21,7 @@ pub(super) struct ConfigLine {
     pub fault: Option<Error>,
 }
 
+/// How a line is written, which decides whether the plugin loads it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum LineForm {
     Text,
@@ -57,7 +59,7 @@ impl ConfigLine {
         self.filled().next().is_some()
     }
 
-    /// What the line counts for toward the limit on items. A long one counts for more.
+    /// How many items the line counts as toward the limit. A long one counts as several.
     pub fn weight(&self) -> u64 {
         1 + self.text.len() as u64 / 64
     }
@@ -74,10 +76,11 @@ pub(super) fn repeated(kept: &ConfigLine, ignored: &ConfigLine, rule: &str) -> E
 pub(super) struct ConfigSection<'a, Name> {
     pub name: Name,
     pub key: &'a ConfigLine,
+    /// Whether the plugin never finds this key, because an earlier one has its name.
     pub is_ignored: bool,
 }
 
-/// Of YAML keys that have one name, the plugin finds the first. A script's all count.
+/// Makes a section of each key. Of YAML keys that have one name, the plugin finds the first; a script's all count.
 pub(super) fn sections<'a, Name: Copy + Eq + Hash>(
     named: Vec<(Name, &'a ConfigLine)>,
     syntax: Syntax,

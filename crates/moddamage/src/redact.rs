@@ -17,7 +17,7 @@ use super::{Syntax, outline_of, translate};
 /// Whatever follows one of these is secret, also where a slip has put it among the routines.
 const SECRET_KEYS: [&str; 5] =
     ["password", "server-username", "server-bindaddr", "server-address", "server-port"];
-/// A plain word, since `***` would be read as arithmetic.
+/// What replaces a secret: a plain word, since `***` would be read as arithmetic.
 const HIDDEN: &str = "hidden";
 
 /// The config without its secrets, which translates to the same rules. `None` if it has no word of any.
@@ -60,7 +60,7 @@ fn end_of_secret_key(text: &str) -> Option<usize> {
     found.map(|(start, key)| start..start + key.len()).filter(is_key).map(|range| range.end).min()
 }
 
-/// Where the values of secret keys stand, to which a YAML alias may lead from among the routines.
+/// Collects the offsets of secret keys' values, to which a YAML alias may lead from among the routines.
 fn find_secrets(lines: &[ConfigLine], is_secret: bool, found: &mut FxHashSet<usize>) {
     for line in lines {
         if is_secret && !line.is_empty() {
@@ -70,6 +70,7 @@ fn find_secrets(lines: &[ConfigLine], is_secret: bool, found: &mut FxHashSet<usi
     }
 }
 
+/// A copy of `line` with each secret in or under it hidden.
 fn cleaned(line: &ConfigLine, secrets: &FxHashSet<usize>) -> ConfigLine {
     let hidden = |line: &ConfigLine| ConfigLine::new(HIDDEN, line.place.clone(), LineForm::Text);
     if secrets.contains(&line.place.range().start) {
@@ -82,7 +83,7 @@ fn cleaned(line: &ConfigLine, secrets: &FxHashSet<usize>) -> ConfigLine {
     ConfigLine { text, body: Rc::new(body), ..line.clone() }
 }
 
-/// `lead` is all that stands before the key on its line. `depth` counts the keys above it.
+/// Writes a key and its body as YAML. `lead` is all that stands before it on its line; `depth` counts the keys above.
 fn write_key(key: &ConfigLine, lead: &str, depth: usize, yaml: &mut String) {
     let is_plain = depth == 0 && key.text.chars().all(|c| c.is_ascii_alphabetic());
     *yaml += &format!("{lead}{}:", if is_plain { key.text.to_string() } else { quoted(&key.text) });
@@ -128,7 +129,7 @@ fn quoted(text: &str) -> String {
     }
 }
 
-/// Each line keeps the indent that it has in `file`, where a fault in it may lie.
+/// Writes a line and its body as a script. Each keeps the indent that it has in `file`, where a fault may lie.
 fn write_script(line: &ConfigLine, file: &Place, script: &mut String) {
     let Range { start, end } = line.place.range();
     let before = file.text()[..start].rsplit(['\n', '\r']).next().unwrap_or_default();

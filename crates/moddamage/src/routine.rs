@@ -1,4 +1,4 @@
-//! Routines that steer: `if` chains, `switch`, `with`, `cancel` and aliases; and those that are skipped.
+//! Control flow: `if` chains, `switch`, `with`, `cancel` and aliases; and the routines that are skipped.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::CONFIG_NESTING;
@@ -10,7 +10,9 @@ use super::cursor::Cursor;
 use super::outline::{ConfigLine, LineForm, left_empty};
 use super::translator::{Binding, Translator};
 
+/// First words of the routines that are skipped and have no subject.
 const MESSAGES: [&str; 4] = ["message", "log", "command", "delay"];
+/// Verbs of the routines that are skipped and follow a subject, as in `target.hurt`.
 const EFFECTS: [&str; 21] = [
     "hurt",
     "unknownhurt",
@@ -34,6 +36,7 @@ const EFFECTS: [&str; 21] = [
     "start",
     "stop",
 ];
+/// First words of the routines that control flow or assign.
 const STEERING: [&str; 15] = [
     "if",
     "elif",
@@ -56,7 +59,7 @@ fn first_word(text: &str) -> String {
     text.split(|c: char| !(c.is_alphanumeric() || c == '_')).next().unwrap_or_default().to_lowercase()
 }
 
-/// A message or an effect, whose body's numbers are its own and not the event's.
+/// Whether a routine is a message or an effect, whose body's numbers are its own and not the event's.
 pub(super) fn is_effect(text: &str) -> bool {
     let first = first_word(text);
     // The verb follows its subject, which has dots and spaces of its own only within brackets.
@@ -81,6 +84,7 @@ fn first_null(line: &ConfigLine) -> Option<&ConfigLine> {
 }
 
 impl Translator<'_> {
+    /// Translates a list of routines into the body.
     pub fn routines(&mut self, lines: &[ConfigLine]) -> Result<()> {
         let mut chain = None;
         for line in self.loaded(lines)? {
@@ -94,7 +98,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Notes the event's fault and reads on, so that a scenario may still set the inputs of the other lines.
+    /// Error recovery: notes the event's fault and reads on, so that a scenario may still set the other lines' inputs.
     fn go_past(&mut self, fault: Error, line: &ConfigLine) -> Result<()> {
         // A config that is too large is refused whole.
         self.count(0, &line.place)?;
@@ -105,7 +109,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// `chain` is the `if` of a chain whose last block is still open.
+    /// Translates one line, which may start, continue or close an `if` chain.
+    /// `chain` is the place of the `if` whose chain's last block is still open.
     fn link<'l>(&mut self, line: &'l ConfigLine, chain: &mut Option<&'l Place>) -> Result<()> {
         // The text that `with` names can only be for a message.
         if !is_effect(&line.text) && first_word(&line.text) != "with" {
@@ -139,6 +144,7 @@ impl Translator<'_> {
         }
     }
 
+    /// Whether `lines` can be skipped whole, as nothing in them or their aliases could change the value.
     fn has_only_effects(&mut self, lines: &[ConfigLine]) -> Result<bool> {
         let mut open: Vec<&ConfigLine> = lines.iter().collect();
         while let Some(line) = open.pop() {
@@ -156,7 +162,7 @@ impl Translator<'_> {
         Ok(true)
     }
 
-    /// The lines that the plugin loads.
+    /// The lines that the plugin loads. Notes in `unloaded` an empty one, for which it would give up on them all.
     fn loaded<'l>(&mut self, lines: &'l [ConfigLine]) -> Result<Vec<&'l ConfigLine>> {
         for line in lines {
             self.count(line.weight(), &line.place)?;
@@ -175,6 +181,7 @@ impl Translator<'_> {
             .collect())
     }
 
+    /// Translates the routines under the line at `place`, one level deeper.
     pub fn nested(&mut self, lines: &[ConfigLine], place: &Place) -> Result<()> {
         if lines.is_empty() {
             let warning = place.error("this has no routines under it");
@@ -187,7 +194,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Leaves its block open.
+    /// Translates the condition at the cursor and the body of `line`, and leaves the block open.
     fn branch(&mut self, keyword: &str, mut cursor: Cursor<'_>, line: &ConfigLine) -> Result<()> {
         self.check_decoded(cursor.rest, &line.place)?;
         let condition = self.condition(&mut cursor)?;
@@ -203,6 +210,7 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Translates a routine that is no part of an `if` chain.
     fn routine(&mut self, line: &ConfigLine) -> Result<()> {
         let first = first_word(&line.text);
         let mut cursor = Cursor::new(&line.text, &line.place);
@@ -237,7 +245,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// What the plugin cannot load in a Routine alias costs that alias, and not the event.
+    /// Inlines a Routine alias. What the plugin cannot load in it costs that alias, and not the event.
     fn routine_alias(&mut self, line: &ConfigLine) -> Result<()> {
         let alias = self.aliases.get(AliasKind::Routine, &line.text, &line.place)?;
         let outer = std::mem::replace(&mut self.unloaded, alias.unloaded.clone());
@@ -252,6 +260,7 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Translates a `switch` to an `if` chain, or with `runs_all` to an `if` for each case.
     fn switch(&mut self, subject: &str, runs_all: bool, line: &ConfigLine) -> Result<()> {
         if let Some(case) = line.body.iter().find(|case| matches!(case.form, LineForm::OneOfSeveralKeys(_))) {
             let why = case.place.error("the plugin does not load a `switch` with several cases in one map");
@@ -272,7 +281,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// `with E as name`, or several such with commas between.
+    /// Translates `with E as name`, or several such with commas between.
     fn with<'l>(&mut self, mut rest: &'l str, line: &'l ConfigLine) -> Result<()> {
         let outer = self.bindings.len();
         while !rest.trim().is_empty() {
@@ -297,6 +306,7 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// What `with value as name` binds. A number is evaluated once, into a variable.
     fn bound(&mut self, value: &str, name: &str, place: &Place) -> Binding {
         if let Ok((subject, "")) = self.subject(value, place) {
             return Binding::Subject(subject);

@@ -18,12 +18,12 @@ pub(super) enum PropertyOwner {
     Server,
     /// The event itself.
     Context,
-    /// The owner of `$name`s, which are no inputs.
+    /// The owner of each `$name`, which is a variable and no input.
     Local,
 }
 
 impl PropertyOwner {
-    /// What its inputs' names start with.
+    /// What the names of this owner's inputs start with.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::Attacker => "attacker.",
@@ -41,7 +41,7 @@ impl PropertyOwner {
         format!("{}type", self.prefix())
     }
 
-    /// The condition that it is there, if it may be absent.
+    /// The condition that this owner is there, if it may be absent.
     pub fn present(self) -> Option<&'static str> {
         match self {
             Self::Attacker => Some("attacker.type != none"),
@@ -51,6 +51,7 @@ impl PropertyOwner {
     }
 }
 
+/// The type of a property's input. A fact is a yes/no property.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum PropertyType {
     Fact,
@@ -71,17 +72,22 @@ impl PropertyType {
     }
 }
 
-/// The property is the input's name after its subject's prefix. Its letter case counts.
+/// A property's owner, name and type. The name follows the owner's prefix in its input, and its letter case counts.
 type PropertyKey = (PropertyOwner, String, PropertyType);
 
+/// What stands for one property in the rules.
 struct SceneInput {
     input: String,
+    /// Whether anything reads the property. Only then is its input declared.
     is_read: bool,
+    /// The variable that holds the property, once a routine changes it.
     variable: Option<String>,
 }
 
+/// The symbol table of the properties that a config reads or changes.
 pub(super) struct Scene {
     entries: IndexMap<PropertyKey, SceneInput>,
+    /// The input names that are taken.
     names: FxHashSet<String>,
 }
 
@@ -106,7 +112,7 @@ impl Scene {
         })
     }
 
-    /// What reads the property. Routines never loop, so until one has changed it that is the input itself.
+    /// The name that reads a property. Routines never loop, so until one has changed it that is the input itself.
     pub fn read(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> String {
         if subject == PropertyOwner::Local {
             return self.variable(subject, property, kind);
@@ -161,6 +167,7 @@ impl Scene {
     }
 }
 
+/// The code for a property's default value.
 fn default(property: &str, kind: PropertyType) -> &'static str {
     match (kind, property) {
         (PropertyType::Fact, _) => "false",

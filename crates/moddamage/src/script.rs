@@ -1,4 +1,4 @@
-//! Reads `config.mdscript`, which nests by indentation and may put a body after a colon.
+//! Reads `config.mdscript`, which nests by indentation (the off-side rule) and may put a body after a colon.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use hitcurve_base::source::Place;
 
 use super::outline::{ConfigLine, LineForm};
 
-/// `shown` is `text` with its secrets masked.
+/// Parses a script to its top-level lines. `shown` is `text` with its secrets masked.
 pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<ConfigLine>> {
     let mut top: Vec<ConfigLine> = Vec::new();
     // The lines whose bodies may go on, outermost first, each with its indent.
@@ -60,6 +60,7 @@ pub(super) fn read(text: &str, shown: &Place) -> Result<Vec<ConfigLine>> {
     Ok(top)
 }
 
+/// Pops the innermost open line into its parent's body, or into `top`.
 fn close(open: &mut Vec<(&str, ConfigLine)>, top: &mut Vec<ConfigLine>) {
     let Some((_, line)) = open.pop() else { return };
     match open.last_mut() {
@@ -71,7 +72,7 @@ fn close(open: &mut Vec<(&str, ConfigLine)>, top: &mut Vec<ConfigLine>) {
     }
 }
 
-/// `set.damage: 0` is a header and its body. So is `if chance.5: set.damage: 0`, twice over.
+/// Splits `set.damage: 0` into a header and its body, and `if chance.5: set.damage: 0` twice over.
 fn split_at_colon(text: &str, place: &Place) -> ConfigLine {
     let mut headers = Vec::new();
     let mut start = 0;
@@ -97,7 +98,7 @@ fn split_at_colon(text: &str, place: &Place) -> ConfigLine {
     nested.expect("the line is not blank")
 }
 
-/// `set damage += 2` is `set.damage: damage + (2)`, as in the plugin's `SetProperty`.
+/// Desugars `set damage += 2` to `set.damage: damage + (2)`, as the plugin's `SetProperty` does.
 fn assignment(text: &str, place: &Place) -> Option<ConfigLine> {
     let lower = text.to_ascii_lowercase();
     let rest = lower.strip_prefix("set")?.strip_prefix(['.', ' '])?.trim_start();
@@ -119,6 +120,7 @@ fn assignment(text: &str, place: &Place) -> Option<ConfigLine> {
     })
 }
 
+/// The offset of the first `wanted` that is not in quotes.
 fn outside_quotes(text: &str, wanted: char) -> Option<usize> {
     let mut quote = None;
     text.find(|c: char| {

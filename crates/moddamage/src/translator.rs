@@ -22,9 +22,11 @@ const OTHER_PROPERTIES: [&str; 3] = ["health", "maxhealth", "falldistance"];
 #[derive(Clone)]
 pub(super) struct ValueVariable {
     pub variable: String,
+    /// Whether the plugin holds the value as an int.
     pub is_whole: bool,
-    /// The output is a float even in an event whose value is whole.
+    /// Whether the rules hold it as a float. The output is one even in an event whose value is whole.
     pub is_float_variable: bool,
+    /// Whether a `set.` or a `tag.` chose this variable.
     pub is_of_set: bool,
 }
 
@@ -38,6 +40,7 @@ impl ValueVariable {
         }
     }
 
+    /// The expression that reads the variable.
     pub fn number(&self) -> NumericCode {
         match (self.is_whole, self.is_float_variable) {
             (false, _) => NumericCode::float(&self.variable),
@@ -62,13 +65,16 @@ pub(super) struct Property {
     pub ty: PropertyType,
 }
 
+/// The state of a single pass over the routines. Its other methods are in the module of each construct.
 pub(super) struct Translator<'a> {
     pub aliases: &'a Aliases<'a>,
     pub syntax: Syntax,
     /// Whether the file has bytes that are not UTF-8.
     is_lossy: bool,
     pub event: Event,
+    /// The variable that value routines change at this line.
     pub slot: ValueVariable,
+    /// The names that `with` has in scope, innermost last.
     pub bindings: Vec<(String, Binding)>,
     pub scene: Scene,
     pub body: GeneratedCode,
@@ -77,16 +83,22 @@ pub(super) struct Translator<'a> {
     pub late_functions: IndexMap<String, LateFunction>,
     pub reads_projectile: bool,
     pub reads_reason: bool,
+    /// How many messages and effects have been skipped.
     pub skipped: usize,
     pub warnings: Vec<Error>,
-    /// The first in the event that is being translated.
+    /// The first fault in the event that is being translated.
     pub fault: Option<Error>,
     /// Why the plugin drops the event or the Routine alias that is being translated.
     pub unloaded: Option<Error>,
+    /// How deeply the current routine is nested.
     pub depth: usize,
+    /// The name of each helper function, by its stem and its line's offset.
     helpers: FxHashMap<(&'static str, usize), String>,
+    /// The line's offset and the message of each warning so far.
     warned: FxHashSet<(usize, String)>,
+    /// How many variables have been generated.
     variables: usize,
+    /// How many items have been read, with aliases expanded.
     items: u64,
 }
 
@@ -99,8 +111,11 @@ pub(super) enum EventRoutines {
     Faulty(Error),
 }
 
+/// A generated function that is written once every routine has been read.
 pub(super) enum LateFunction {
+    /// Returns this condition.
     Condition(String),
+    /// Counts the pieces of armour that are worn, among all that the config asks about.
     PiecesWorn(PropertyOwner),
 }
 
@@ -145,7 +160,7 @@ impl<'a> Translator<'a> {
         })
     }
 
-    /// What `translate` would add to the body. The inputs that it reads are declared, used or not.
+    /// Runs `translate`, and returns its code instead of adding it to the body. The inputs that it reads are declared.
     pub fn apart(&mut self, translate: impl FnOnce(&mut Self) -> Result<()>) -> Result<GeneratedCode> {
         let outer = std::mem::take(&mut self.body);
         let translated = translate(self);
@@ -153,7 +168,7 @@ impl<'a> Translator<'a> {
         translated.map(|()| code)
     }
 
-    /// Once for a line, however often an alias repeats it.
+    /// Adds a warning, once for a line however often an alias repeats it.
     pub fn warn(&mut self, warning: Error, line: &Place) {
         if self.warned.insert((line.range().start, warning.message().into())) {
             self.warnings.push(warning);
@@ -169,12 +184,14 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
+    /// Counts `items` more, and checks the limits on a config's size.
     pub fn count(&mut self, items: u64, place: &Place) -> Result<()> {
         self.items += items;
         CONFIG_ITEMS.check(self.items).map_err(|error| error.at(place))?;
         self.scene.check_size(place)
     }
 
+    /// A fresh variable name that starts with `stem`.
     pub fn new_variable(&mut self, stem: &str) -> String {
         self.variables += 1;
         format!("{stem}_{}", self.variables)
@@ -191,6 +208,7 @@ impl<'a> Translator<'a> {
         written.clone()
     }
 
+    /// What the innermost `with` has bound to `name`.
     pub fn binding(&self, name: &str) -> Option<&Binding> {
         self.bindings.iter().rfind(|(bound, _)| bound == name).map(|(_, binding)| binding)
     }
@@ -244,6 +262,7 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// Resolves a name such as `target_health` or `$count`.
     pub fn property(&mut self, name: &str, place: &Place) -> Result<Property> {
         if let Some(local) = name.strip_prefix('$') {
             return Ok(Property {

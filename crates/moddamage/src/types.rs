@@ -1,6 +1,6 @@
 //! The plugin's trees of entity types and damage types. A test of a type holds for its descendants.
 
-/// Each parent with its children. The first is the root.
+/// A hierarchy of types, as each parent with its children's names. The first parent is the root.
 pub(super) struct TypeTree(&'static [(&'static str, &'static str)]);
 
 pub(super) const ENTITIES: TypeTree = TypeTree(&[

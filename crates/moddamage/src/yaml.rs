@@ -21,6 +21,7 @@ struct YamlNode {
     shape: YamlShape,
 }
 
+/// What kind of node it is, as far as the merge key `<<` needs to know.
 #[derive(Clone, Copy, PartialEq)]
 enum YamlShape {
     Scalar,
@@ -31,6 +32,7 @@ enum YamlShape {
     List,
 }
 
+/// Builds the outline from the parser's events, by recursive descent.
 struct YamlOutlineReader<'a, Events> {
     text: &'a str,
     shown: &'a Place,
@@ -40,7 +42,7 @@ struct YamlOutlineReader<'a, Events> {
     warnings: &'a mut Vec<Error>,
 }
 
-/// `shown` is `text` with its secrets masked.
+/// Parses a YAML config to its top-level lines. `shown` is `text` with its secrets masked.
 pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Result<Vec<ConfigLine>> {
     let mut options = Options::default();
     options.emit_comments = false;
@@ -75,6 +77,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlOutl
         }
     }
 
+    /// Whether the line of `place` has a secret blanked in it.
     fn is_masked(&self, place: &Place) -> bool {
         let line = place.line().0;
         self.text.lines().nth(place.line_number() - 1).is_some_and(|original| original != line)
@@ -95,6 +98,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlOutl
         CONFIG_ITEMS.check(self.items).map_err(|error| error.at(place))
     }
 
+    /// Reads the node that starts with `event`, under `above` levels.
     /// A list right under a key is only that key's body, so it adds no level.
     fn node(
         &mut self,
@@ -134,6 +138,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlOutl
             _ => return Err(place.error("expected text, a list or a map")),
         };
         let node = YamlNode { lines: Rc::new(lines), items: self.items - items_before + 1, depth, shape };
+        // A masked value gets no anchor, so that an alias cannot bring a secret into a message.
         if anchor != 0 && self.text[place.range()] == *place.text() {
             self.anchors.insert(anchor, node.clone());
         }
@@ -197,7 +202,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlOutl
     }
 }
 
-/// A plain scalar is one without quotes.
+/// Classifies a scalar. A plain one has no quotes.
 fn scalar_form(value: &str, is_plain: bool) -> LineForm {
     if is_plain && (value.is_empty() || value == "~" || value.eq_ignore_ascii_case("null")) {
         LineForm::Null
@@ -210,6 +215,7 @@ fn scalar_form(value: &str, is_plain: bool) -> LineForm {
     }
 }
 
+/// A key that is written in a map, or that `<<` merges into it.
 enum MappingEntry {
     Own(ConfigLine),
     Merged(ConfigLine),

@@ -3,6 +3,7 @@
 use granit_parser::input::{SkipTabs, WhitespaceResult};
 use granit_parser::{BorrowedInput, Input, StrInput};
 
+/// The parser's input, which counts a `#` after a token as if a space came first.
 pub(super) struct CloseComments<'a>(pub StrInput<'a>);
 
 impl Input for CloseComments<'_> {

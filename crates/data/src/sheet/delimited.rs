@@ -1,4 +1,4 @@
-//! Splits text such as CSV into rows of cells.
+//! Splits delimited text (CSV, TSV or a Markdown table) into rows of cells, and sniffs its separator.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::TABLE_CELLS;
@@ -25,14 +25,14 @@ pub(super) fn read(file: &Place) -> Result<(Vec<SheetRow>, u8)> {
     Ok((rows, separator))
 }
 
-/// The line above or below a table that was copied with its code block.
+/// Whether `row` is the fence of a code block, copied along with the table in it.
 fn is_markdown_fence(row: &[SheetCell]) -> bool {
     let [only] = row else { return false };
     let language = only.text.strip_prefix("```").or_else(|| only.text.strip_prefix("~~~"));
     language.is_some_and(|language| language.chars().all(|c| c.is_ascii_lowercase()))
 }
 
-/// The `|---|:-:|` under a header. Without a leading bar, `-|-` may be a row of empty cells.
+/// Whether `row` is the `|---|:-:|` under a header. Without a leading bar, `-|-` may be a row of empty cells.
 fn is_markdown_rule(row: &[SheetCell]) -> bool {
     let is_dashes = |text: &str| text.contains('-') && text.chars().all(|c| matches!(c, '-' | ':'));
     row[0].text != "-" && row.iter().all(|cell| cell.text.is_empty() || is_dashes(&cell.text))
@@ -49,7 +49,7 @@ fn separator(file: &Place) -> u8 {
     [b'|', b'\t', b';', b','].into_iter().max_by_key(score).unwrap_or(b',')
 }
 
-/// The first `most` rows that are not blank. They are numbered as in a spreadsheet, where a cell may hold several lines.
+/// The first `most` rows that are not blank, numbered as in a spreadsheet, where a cell may hold several lines.
 pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<SheetRow>> {
     let text = file.text();
     let mut reader = csv::ReaderBuilder::new()
@@ -69,6 +69,7 @@ pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Sh
         let line = file.part(
             record.position().map_or(0, csv::Position::byte) as usize..reader.position().byte() as usize,
         );
+        // The reader skips empty lines, so they lead this record's text; each still takes a row number.
         let mut at = line.text().len() - line.text().trim_start_matches('\n').len();
         number += at + 1;
         if record.iter().all(|cell| cell.trim().is_empty()) {
@@ -91,7 +92,7 @@ pub(super) fn records(file: &Place, separator: u8, most: usize) -> Result<Vec<Sh
     Ok(rows)
 }
 
-/// To the CSV reader a quote after a space is text, so it splits `Rat, "1,500"` in three.
+/// Unquotes and rejoins cells whose quote follows a space. The CSV reader splits `Rat, "1,500"` in three.
 fn with_spaced_quotes(cells: Vec<SheetCell>) -> Vec<SheetCell> {
     let has_odd_quotes = |cell: &SheetCell| cell.place.text().matches('"').count() % 2 == 1;
     let mut joined = Vec::with_capacity(cells.len());
@@ -116,7 +117,7 @@ fn with_spaced_quotes(cells: Vec<SheetCell>) -> Vec<SheetCell> {
     joined
 }
 
-/// `None` unless all of it is in one pair of quotes.
+/// The text inside the quotes; `None` unless all of `written` is in one pair of them.
 fn unquoted(written: &str) -> Option<String> {
     let inner = written.strip_prefix('"')?.strip_suffix('"')?;
     (!inner.replace("\"\"", "").contains('"')).then(|| inner.replace("\"\"", "\"").trim().into())

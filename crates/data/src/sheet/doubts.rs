@@ -13,6 +13,7 @@ use super::{Sheet, SheetCell, SheetRow, filled, is_label_header, squashed, text_
 /// Why a row may be no part of the data. It counts only if a sweep keeps the row.
 #[derive(Clone)]
 pub struct SuspectRow {
+    /// The error to raise if the row is kept.
     pub error: Error,
     /// Whether the error offers a `range` without the row. If not, the row stands among the data.
     pub is_under_data: bool,
@@ -22,22 +23,25 @@ pub struct SuspectRow {
 #[derive(Clone)]
 pub(super) struct Extent {
     pub frame: Frame,
-    /// The number of its first row, which is the header if there is one.
+    /// The number of the table's first row, which is the header if there is one.
     pub top: usize,
+    /// The positions in a row from the table's first column to its last.
     pub positions: RangeInclusive<usize>,
 }
 
 impl Extent {
+    /// The `range = "…"` line for the table's rows from `first` to `last`, or else to the end.
     fn range(&self, first: usize, last: Option<usize>) -> String {
         self.frame.range(first, last, self.positions.clone()).line()
     }
 }
 
+/// Adds to `error` the `range` lines that would read the `first` table and the `second`.
 fn two_tables(error: Error, first: &str, second: &str) -> Error {
     settled_by(error.note(format!("for the second: `{second}`")), "to read the first table", first)
 }
 
-/// The header of the labels stands twice, over different cells.
+/// Refuses two tables side by side: the labels' header stands twice, over different cells.
 pub(super) fn reject_table_beside(header: &SheetRow, body: &[SheetRow], extent: &Extent) -> Result<()> {
     let (first, last) = extent.positions.clone().into_inner();
     let label = header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(first);
@@ -58,8 +62,8 @@ pub(super) fn reject_table_beside(header: &SheetRow, body: &[SheetRow], extent: 
     Err(two_tables(error.and_at(&header[label].place, "the first"), &left, &right))
 }
 
-/// A row of words that repeats the header's in another order, or heads columns of numbers anew.
-/// Inside a range only the header's own words count.
+/// Refuses a second header: a row of words that reorders the header's, or heads columns of numbers anew.
+/// Inside a `range` only the header's own words count.
 pub(super) fn reject_table_below(
     header: &SheetRow,
     body: &[SheetRow],
@@ -108,6 +112,7 @@ pub(super) fn reject_table_below(
     Err(two_tables(error, &extent.range(extent.top, Some(end_before(second))), &lower.line()))
 }
 
+/// Whether `row` is the header again, but for letter case and punctuation.
 fn repeats(row: &[SheetCell], header: &[SheetCell]) -> bool {
     row.iter().enumerate().all(|(column, cell)| squashed(&cell.text) == squashed(text_at(header, column)))
 }
@@ -116,6 +121,7 @@ pub(super) fn follows_blank_row(rows: &[SheetRow], at: usize) -> bool {
     at > 0 && rows[at].number > rows[at - 1].number + 1
 }
 
+/// Whether a blank row parts every two rows, so that a gap says nothing of where the table ends.
 pub(super) fn is_double_spaced(rows: &[SheetRow]) -> bool {
     rows.len() > 2 && (1..rows.len()).all(|at| follows_blank_row(rows, at))
 }
@@ -126,7 +132,8 @@ fn reach(row: &SheetRow) -> usize {
 }
 
 impl Sheet {
-    /// `summaries` has the positions of the rows that may sum up others. With `is_cut_short`, rows below have gone.
+    /// Gives a [`SuspectRow`] to each row that may be a heading, a comment, a summary or the like.
+    /// `summaries` has the positions of the possible summaries. With `is_cut_short`, rows below have been dropped.
     pub(super) fn mark_doubts(&mut self, label_column: usize, summaries: &[usize], is_cut_short: bool) {
         let Some(extent) = &self.extent else { return };
         let rows = &self.rows;

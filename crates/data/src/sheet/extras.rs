@@ -1,27 +1,29 @@
-//! Rows that are no part of the data.
+//! Drops the footer of a table: the summaries and notes under its data.
 
 use super::doubts::{follows_blank_row, is_double_spaced};
 use super::summaries::{StatisticLabel, SummaryVerdict, sums_up};
 use super::words::is_figure;
 use super::{Sheet, SheetCell, SheetRow, filled, squashed};
 
-/// First words of a note.
+/// The words that a note starts with.
 const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updated", "todo"];
-/// So many rows that are left out get a warning each.
+/// How many dropped rows get a warning each.
 const MOST_WARNINGS: usize = 10;
-/// The numbers of so many last rows are checked: each try reads the whole table, and a footer is short.
+/// How many last rows have their numbers tested as summaries: each test reads the whole table, and a footer is short.
 const FOOTER: usize = 16;
 
+/// What a row under the data is.
 #[derive(Clone, Copy, PartialEq)]
 enum Extra {
     Summary,
     Note,
-    /// A note if it stands apart from the table; otherwise it may mean "no ring".
+    /// A row with one filled cell: a note if it stands apart from the table, and otherwise perhaps an item such as
+    /// "no ring".
     LoneCell,
 }
 
 impl Sheet {
-    /// Leaves out, with a warning, the clear summaries and notes under the table, and marks the rows that are in doubt.
+    /// Leaves out, with a warning, the clear summaries and notes under the table, and marks the suspect rows.
     pub(super) fn drop_extra_rows(&mut self, label_column: usize) {
         if self.extent.is_none() {
             return;
@@ -61,6 +63,7 @@ impl Sheet {
         self.mark_doubts(label_column, &summaries, !dropped.is_empty());
     }
 
+    /// The statistic that the row's label names, if it names one.
     fn claim(&self, row: &SheetRow, label_column: usize) -> Option<StatisticLabel> {
         StatisticLabel::of(&row.leading_cell(label_column).text, &self.header)
     }
@@ -96,6 +99,7 @@ impl Sheet {
         verdicts
     }
 
+    /// What kind of footer row the row `at` would be; `None` if it is data.
     fn extra(&self, at: usize, label_column: usize, verdict: SummaryVerdict) -> Option<Extra> {
         let row = &self.rows[at];
         let text = &row.leading_cell(label_column).text;

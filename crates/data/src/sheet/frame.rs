@@ -11,14 +11,14 @@ use super::{SheetCell, SheetRow, filled};
 /// Where the cells at each position of a row stand in the sheet.
 #[derive(Clone)]
 pub(super) enum Frame {
-    /// In the columns from this one on.
+    /// The cells stand in the sheet's columns from this one on, counted from 1.
     Columns(usize),
-    /// In these rows, as the table is transposed. Its own rows are then numbered by their columns.
+    /// The table is transposed: the cells stand in these rows of the sheet, and its rows are numbered by column.
     Rows(Vec<usize>),
 }
 
 impl Frame {
-    /// Leaves of the `rows` what the `layout` declares.
+    /// Crops `rows` to the layout's `range`, and transposes them if it says so.
     pub fn cut(rows: &mut Vec<SheetRow>, layout: &SheetLayout) -> Result<Self> {
         let left = layout.range.as_ref().map_or(1, |(range, _)| range.left);
         if let Some((range, place)) = &layout.range {
@@ -58,7 +58,7 @@ impl Frame {
         }
     }
 
-    /// For a column that has no header.
+    /// A name such as `column C` for a column that has no header.
     pub fn name(&self, position: usize) -> String {
         match self {
             Self::Columns(left) => format!("column {}", column_letters(left + position)),
@@ -67,6 +67,7 @@ impl Frame {
     }
 }
 
+/// The columns that hold anything, as rows numbered from `left`.
 fn transposed(rows: &[SheetRow], left: usize) -> Result<Vec<SheetRow>> {
     let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
     TABLE_CELLS.check(width.saturating_mul(rows.len()))?;

@@ -10,7 +10,8 @@ use super::layout::SheetLayout;
 use super::words::{is_comment, is_figure};
 use super::{Sheet, SheetCell, SheetRow, TOP, filled, is_label_header, squashed, text_at};
 
-/// With a `separator`, the rows are lines of text, where one mark too many shifts the cells after it.
+/// Splits `rows` into a header and the data under it. `is_known` tells the words that mark a row as the header.
+/// With a `separator`, the rows are lines of text, where one separator too many shifts the cells after it.
 pub(super) fn split(
     mut rows: Vec<SheetRow>,
     file: &str,
@@ -49,7 +50,8 @@ pub(super) fn split(
     Ok(Sheet { warnings, separator, extent: (!is_ranged).then_some(extent), ..sheet })
 }
 
-/// A header may take two rows: a group such as `Defence` over `ac` and `hp`. A row of types may follow it.
+/// Removes the header from `rows`. It may take two, with a group such as `Defence` over `ac` and `hp`.
+/// Rows of types that follow it are dropped.
 fn take_header(rows: &mut Vec<SheetRow>, is_known: &dyn Fn(&str) -> bool) -> SheetRow {
     if rows.is_empty() {
         return SheetRow::new(1, Vec::new());
@@ -73,7 +75,7 @@ fn take_header(rows: &mut Vec<SheetRow>, is_known: &dyn Fn(&str) -> bool) -> She
     header
 }
 
-/// The lower words name the columns. One that stands twice also takes its group's: `Melee hit`.
+/// Merges a header of two rows. The lower words name the columns; a repeated one takes its group's too: `Melee hit`.
 fn joined(upper: &[SheetCell], lower: &[SheetCell]) -> Vec<SheetCell> {
     let mut counts: rustc_hash::FxHashMap<&str, usize> = rustc_hash::FxHashMap::default();
     lower.iter().for_each(|cell| *counts.entry(&cell.text).or_default() += 1);
@@ -115,7 +117,7 @@ fn declared(layout: &SheetLayout, rows: &[SheetRow]) -> Result<SheetRow> {
     Ok(SheetRow::new(0, cells))
 }
 
-/// A line of text with more cells than its header has, as `1,5` makes it between commas.
+/// Refuses a line of text with more cells than its header has, as `1,5` makes it between commas.
 fn reject_surplus(row: &SheetRow, header: &SheetRow) -> Result<()> {
     let is_loose =
         |&(column, cell): &(usize, &SheetCell)| !cell.text.is_empty() && text_at(header, column).is_empty();
@@ -166,6 +168,7 @@ pub(super) fn lined_up(
     Ok(Sheet::new(header, rows))
 }
 
+/// The position of the header among `rows`, below any titles and comments.
 fn find(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<Error>) -> usize {
     if let Some(header_at) = under_comments(rows, is_known) {
         return header_at;
@@ -206,7 +209,8 @@ fn find(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<E
     header_at
 }
 
-/// A comment may name columns too. But with no clear header below it, `# name,ac` is the header itself.
+/// The position of a clear header under leading comments, which may name columns too.
+/// Without one, `# name,ac` may be the header itself.
 fn under_comments(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool) -> Option<usize> {
     let at = rows.iter().take(TOP).position(|row| !is_comment(text_at(row, 0))).filter(|&at| at > 0)?;
     let row = &rows[at];
@@ -215,6 +219,7 @@ fn under_comments(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool) -> Option<
     (is_marked && filled(row) > 1 && row.iter().all(is_word_or_empty)).then_some(at)
 }
 
+/// Whether a cell could be part of a header: it is empty, or has letters and is no figure or `n/a`.
 pub(super) fn is_word_or_empty(cell: &SheetCell) -> bool {
     let text = &cell.text;
     text.is_empty()
@@ -229,12 +234,12 @@ fn heads_figures(row: &[SheetCell], below: &[SheetRow]) -> bool {
     })
 }
 
-/// One row with a figure may be a title's date or version.
+/// Whether several rows have a figure. One alone may be a title's date or version.
 fn has_data(rows: &[SheetRow]) -> bool {
     rows.iter().filter(|row| row.iter().any(|cell| is_figure(&cell.text))).count() > 1
 }
 
-/// A first column with no header holds a matrix's labels, or else a data frame's row numbers, which go.
+/// Settles a first column with no header: a matrix's labels are headed `name`, and a data frame's index is cleared.
 fn settle_corner(header: &mut [SheetCell], body: &mut [SheetRow]) {
     let first_named = header.iter().position(|cell| !cell.text.is_empty()).unwrap_or(0);
     let Some(corner) = first_named.checked_sub(1) else { return };

@@ -8,19 +8,23 @@ use hitcurve_base::source::Place;
 
 use super::{SheetCell, squashed};
 
+/// A table's layout keys, each in the field of its name.
 #[derive(Clone, Default)]
 pub struct SheetLayout {
     pub sheet: Option<String>,
     pub range: Option<(CellRange, Place)>,
     /// `Some(false)` says that the table is the right way round, however it looks.
     pub transpose: Option<bool>,
-    /// Empty where the file has a header.
+    /// The columns' names for a file that has no header; otherwise empty.
     pub header: Vec<SheetCell>,
+    /// The decimal mark.
     pub decimal: Option<char>,
     pub encoding: Option<&'static Encoding>,
+    /// The path to the member that holds the rows, in JSON or YAML.
     pub rows: Option<SheetCell>,
 }
 
+/// The kind of file, as its extension tells it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum SheetFormat {
     Delimited,
@@ -65,7 +69,7 @@ impl SheetLayout {
         }
     }
 
-    /// Words that tell this reading of a sheet from any other; none for the plain one.
+    /// Words that tell this layout from any other, for a packed part's file name; none for the default layout.
     pub(super) fn cut(&self) -> Vec<String> {
         let range = self.range.iter().map(|(range, _)| range.to_string().replace(':', "-"));
         let transposed = self.is_transposed().then(|| "transposed".to_owned());
@@ -76,12 +80,12 @@ impl SheetLayout {
     }
 }
 
-/// An error that a layout key settles. `line` is that key with its value.
+/// Makes `error` one that a layout key settles, with the help `condition: line`. `line` is the key with its value.
 pub fn settled_by(error: Error, condition: &str, line: &str) -> Error {
     error.help(format!("{condition}: `{line}`")).of_kind(ErrorKind::Layout)
 }
 
-/// Says where the key goes that settles an error in the table `name`, which rules may have declared.
+/// Notes on a layout error where its key goes, for the lookup table `name`, which rules may have declared.
 pub fn for_lookup(error: Error, name: &str) -> Error {
     match error.kind() {
         ErrorKind::Layout => error.note(format!("the key goes beside the file's name, under the scenario's `[tables]`: `{name} = {{ table = \"…\", … }}`")),
@@ -89,7 +93,7 @@ pub fn for_lookup(error: Error, name: &str) -> Error {
     }
 }
 
-/// Rows and columns count from 1, and an end that is left open is `None`.
+/// A range in A1 notation, such as `A5:F20`. Rows and columns count from 1, and an open end is `None`.
 #[derive(Clone, Copy)]
 pub struct CellRange {
     pub(super) left: usize,
@@ -114,7 +118,7 @@ impl CellRange {
         Ok(range)
     }
 
-    /// As it is written in a scenario.
+    /// The range as a line of a scenario: `range = "A5:F20"`.
     pub(super) fn line(self) -> String {
         format!("range = \"{self}\"")
     }
@@ -132,7 +136,7 @@ fn corner(text: &str) -> Option<(Option<usize>, Option<usize>)> {
     Some(((column > 0).then_some(column), row))
 }
 
-/// `AB` for 28.
+/// A column's letters, in bijective base 26: `AB` for 28, and none for 0.
 pub(super) fn column_letters(column: usize) -> String {
     let Some(index) = column.checked_sub(1) else { return String::new() };
     format!("{}{}", column_letters(index / 26), char::from(b'A' + (index % 26) as u8))

@@ -1,4 +1,7 @@
 //! Finds the header and the rows in a file as people save it.
+//!
+//! `delimited` and `workbook` give rows of cells, which `frame` crops and `header` splits into a [`Sheet`]; `tree`
+//! makes one of JSON or YAML. [`Sheet::tidy`] then drops the footer, marks suspect rows and settles decimal marks.
 
 mod delimited;
 mod doubts;
@@ -34,9 +37,10 @@ pub use uses::{ColumnUse, ColumnUses};
 pub(crate) use words::fault_in;
 pub use words::{as_name, is_figure, is_label_header, squashed, truth_word};
 
-/// The header is among the first so many rows.
+/// How many rows at the top are searched for the header, and sampled for the separator.
 const TOP: usize = 20;
 
+/// A cell's trimmed text, and its place in the file.
 #[derive(Clone)]
 pub struct SheetCell {
     pub text: String,
@@ -51,13 +55,15 @@ impl SheetCell {
     }
 }
 
+/// A row's cells, to which it dereferences.
 #[derive(Clone)]
 pub struct SheetRow {
-    /// In its sheet, from 1.
+    /// The row's number in its sheet, from 1.
     pub number: usize,
     pub cells: Vec<SheetCell>,
-    /// How many of its last cells its line of text lacks.
+    /// How many cells the row's line of text lacks at its end.
     missing: usize,
+    /// Why the row may be no part of the data.
     pub doubt: Option<SuspectRow>,
 }
 
@@ -81,34 +87,36 @@ impl Deref for SheetRow {
     }
 }
 
+/// A header and its rows, with every cell still text.
 #[derive(Clone)]
 pub struct Sheet {
     pub header: Vec<SheetCell>,
-    /// Each as long as the header.
+    /// The rows under the header, each as long as it.
     pub rows: Vec<SheetRow>,
-    /// `None` for a workbook, JSON or YAML, which tell numbers from text.
+    /// The separator of delimited text. `None` for a workbook, JSON or YAML, which tell numbers from text.
     pub separator: Option<u8>,
     /// How numbers are written, before any column shows more.
     pub notation: Notation,
-    /// For each column, once the sheet is [tidy](Self::tidy).
+    /// How each column writes numbers. Empty until [`tidy`](Self::tidy) has run.
     pub notations: Vec<Notation>,
-    /// What was left out.
+    /// What was left out or guessed in reading.
     pub warnings: Vec<Error>,
-    /// `None` where every row is data: inside a `range`, and in JSON or YAML.
+    /// Where the table stands in its sheet. `None` where every row is data: inside a `range`, or in JSON or YAML.
     extent: Option<Extent>,
-    /// Which of a workbook's sheets it is.
+    /// The workbook's sheet that was read, if the file is a workbook.
     pub tab: Option<Tab>,
-    /// See [`SheetLayout::cut`].
+    /// The words for the layout that it was read with; see [`SheetLayout::cut`].
     cut: Vec<String>,
     pub uses: ColumnUses,
-    /// Whether it is a [`packed`] table, some of whose rows were not shared.
+    /// Whether this is a [`packed`] table, some of whose rows were not shared.
     pub lacks_rows: bool,
 }
 
+/// Which of a workbook's sheets was read.
 #[derive(Clone)]
 pub struct Tab {
     pub name: String,
-    /// Whether it was found other than by its name.
+    /// Whether the sheet was chosen other than by its name.
     pub is_default: bool,
     /// The names of all of the workbook's sheets.
     pub all: Vec<String>,
@@ -125,7 +133,7 @@ impl Tab {
     }
 }
 
-/// The one among a workbook's `names` of sheets that is `wanted`.
+/// The `wanted` one of a workbook's sheet `names`: in any letter case, or failing that with any punctuation.
 fn matching_name<'n>(names: &'n [String], wanted: &str) -> Option<&'n String> {
     let exact = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
     exact.or_else(|| names.iter().find(|name| squashed(name) == squashed(wanted)))
@@ -140,10 +148,12 @@ enum SheetChoice<'a> {
     Preferably(&'a str),
 }
 
+/// How many of the row's cells hold anything.
 fn filled(row: &[SheetCell]) -> usize {
     row.iter().filter(|cell| !cell.text.is_empty()).count()
 }
 
+/// A cell's text, which is empty past the end of the row.
 fn text_at(row: &[SheetCell], column: usize) -> &str {
     row.get(column).map_or("", |cell| &cell.text)
 }
@@ -165,7 +175,8 @@ impl Sheet {
         }
     }
 
-    /// Settles which rows are data, and how each column writes numbers. `sets_int` tells those where `1,500` cannot be 1.5.
+    /// Settles which rows are data, and how each column writes numbers.
+    /// `sets_int` tells by its header whether a column sets an int, where `1,500` cannot be 1.5.
     pub fn tidy(&mut self, label_column: usize, sets_int: impl Fn(&str) -> bool) {
         self.drop_extra_rows(label_column);
         self.mark_missing_cells();
@@ -175,7 +186,8 @@ impl Sheet {
         }
     }
 
-    /// A line that is shorter than most may lack any of its cells, and the others then stand in the wrong columns.
+    /// Marks the cells that an unusually short line lacks, so that reading one is an error.
+    /// Such a line may have lost any of its cells, and the others then stand in the wrong columns.
     fn mark_missing_cells(&mut self) {
         let mut counts: Vec<usize> = self.rows.iter().map(|row| row.missing).collect();
         counts.sort_unstable();
@@ -193,7 +205,7 @@ impl Sheet {
         self.header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(0)
     }
 
-    /// `is_known` tells the words that mark a row as the header.
+    /// Reads the table at `path`. `is_known` tells the words that mark a row as the header.
     /// With no sheet in the `layout`, a `lookup` takes a workbook's sheet of its own name, or else the only table.
     pub fn read(
         files: &dyn Files,
@@ -242,6 +254,7 @@ impl Sheet {
         })
     }
 
+    /// Reads delimited text, packed or not.
     fn from_lines(file: &Place, layout: &SheetLayout, is_known: &dyn Fn(&str) -> bool) -> Result<Self> {
         packed::read_prefaced(file).unwrap_or_else(|| {
             let (rows, separator) = delimited::read(file)?;
@@ -250,7 +263,7 @@ impl Sheet {
     }
 }
 
-/// A text file in which each line ends in a line feed.
+/// Reads a text file in the layout's encoding, with every line ending turned into a line feed.
 fn read_lines(files: &dyn Files, path: &Path, layout: &SheetLayout) -> Result<Place> {
     let encoding = layout.encoding.unwrap_or(encoding_rs::UTF_8);
     let file = read_lossily(files, path, encoding, TABLE_BYTES)?.whole(encoding).map_err(|error| {

@@ -9,7 +9,7 @@ use crate::value::{Literal, without_damage_types};
 /// How a column writes its numbers.
 #[derive(Clone, Copy)]
 pub struct Notation {
-    /// `None` where nothing tells it.
+    /// `.` or `,`; `None` where nothing tells which.
     decimal_mark: Option<char>,
     /// Whether the scenario gives the mark, and so says that the cells are numbers.
     is_declared: bool,
@@ -26,7 +26,8 @@ impl Notation {
         Self { decimal_mark: Some(decimal_mark), is_declared: true }
     }
 
-    /// With the mark that a column's own `texts` show. Another column's `1.2` may be a version, and proves nothing.
+    /// This notation with the mark that a column's own `texts` show.
+    /// Another column's `1.2` may be a version, and proves nothing.
     fn in_column<'a>(
         self,
         texts: impl Iterator<Item = &'a str> + Clone,
@@ -57,7 +58,7 @@ impl Notation {
         self.number_in(&cell.text, cell)
     }
 
-    /// Also the 14 of `14 (natural)`, the 12 of `12+`, and a fraction such as `1/8`.
+    /// The cell as a number, even the 14 of `14 (natural)`, the 12 of `12+`, or a fraction such as `1/8`.
     pub fn number(self, cell: &SheetCell) -> Option<Result<Literal>> {
         let text = without_note(&cell.text);
         self.number_in(text.strip_suffix('+').unwrap_or(text), cell).or_else(|| fraction(text).map(Ok))
@@ -79,6 +80,7 @@ impl Notation {
 }
 
 impl Sheet {
+    /// Infers a column's decimal mark, and respells its true numbers to match if that is a comma.
     /// Where a file tells numbers from text, its text is in quotes, and only that can be ambiguous.
     pub(super) fn settle_notation(&mut self, column: usize, sets_int: bool) -> Notation {
         let is_typed = self.separator.is_none();
@@ -106,12 +108,13 @@ impl Sheet {
     }
 }
 
-/// Whether a workbook's `text` would pass for a number whose mark is known.
+/// Whether a workbook's `text` must be quoted, or it would pass for a number whose mark is known.
 #[cfg(feature = "xlsx")]
 pub(super) fn needs_quotes(text: &str) -> bool {
     is_ambiguous(without_note(text))
 }
 
+/// The error for an ambiguous number, with the `decimal` key for each reading.
 fn unclear_mark(text: &str, cell: &SheetCell) -> hitcurve_base::error::Error {
     let error =
         cell.place.error(format!("`{text}` is ambiguous: its mark may stand for thousands or for decimals"));
@@ -124,7 +127,7 @@ fn unclear_mark(text: &str, cell: &SheetCell) -> hitcurve_base::error::Error {
     settled_by(error.note(format!("{if_decimals}: `{decimals}`")), &if_thousands, &thousands)
 }
 
-/// `100 200`, but not `1 500` or `12 000`. Programs group with a space that does not break.
+/// True of `100 200`, but not of `1 500` or `12 000`. Programs group with a space that does not break.
 fn may_be_two_numbers(text: &str) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit()) && !part.starts_with('0');
     text.split_once(' ')
@@ -149,7 +152,7 @@ fn thousands_mark<'a>(
     (is_shown && !has_other_mark).then_some(mark)
 }
 
-/// A number, and what its last digit counts. The `likelier_mark` for decimals is tried first.
+/// A number, and the place value of its last digit. The `likelier_mark` for decimals is tried first.
 pub(super) fn shown_number(text: &str, likelier_mark: char) -> Option<(f64, f64)> {
     let text = without_note(text);
     let mut marks = [likelier_mark, other_mark(likelier_mark)].into_iter();
@@ -160,12 +163,14 @@ pub(super) fn shown_number(text: &str, likelier_mark: char) -> Option<(f64, f64)
     Some((number, unit * libm::pow(0.1, decimals as f64)))
 }
 
+/// The text before a closing note in brackets: `14` of `14 (natural)`.
 fn without_note(text: &str) -> &str {
     let text = if text.contains(')') { without_damage_types(text) } else { text };
     let before_note = text.strip_suffix(')').and_then(|text| text.split_once('('));
     before_note.map_or(text, |(before, _)| before.trim_end())
 }
 
+/// Each sign with its numerator and denominator.
 const FRACTION_SIGNS: [(char, u8, u8); 12] = [
     ('½', 1, 2),
     ('⅓', 1, 3),
@@ -181,7 +186,7 @@ const FRACTION_SIGNS: [(char, u8, u8); 12] = [
     ('⅒', 1, 10),
 ];
 
-/// `1/8`, `2 3/4` or `1½`. A bare `2/3` is as often two numbers.
+/// Reads `1/8`, `2 3/4` or `1½`, but not a bare `2/3`, which is as often two numbers.
 fn fraction(text: &str) -> Option<Literal> {
     let with_sign =
         |&(sign, above, below): &(char, u8, u8)| Some((text.strip_suffix(sign)?.trim_end(), above, below));
@@ -196,6 +201,7 @@ fn fraction(text: &str) -> Option<Literal> {
     Some(Literal::Float(f64::from(units) + f64::from(above) / f64::from(below)))
 }
 
+/// Whether `text` is a different number with each decimal mark, as `1,500` is.
 fn is_ambiguous(text: &str) -> bool {
     text.contains(['.', ',']) && read(text, '.').zip(read(text, ',')).is_some_and(|(a, b)| a != b)
 }
@@ -213,13 +219,15 @@ fn other_mark(mark: char) -> char {
     if mark == '.' { ',' } else { '.' }
 }
 
-/// Whether `1,500` stands beside a bare number from `least` to 999. What pads 1.5 so would pad that too.
+/// Whether `1,500` stands beside a bare number from `least` to 999.
+/// A format that padded 1.5 to `1,500` would have given that number decimals too.
 fn looks_grouped<'a>(mut column: impl Iterator<Item = &'a str> + Clone, mark: char, least: u64) -> bool {
     let largest_bare = column.clone().filter_map(|text| text.parse::<u64>().ok()).max();
     largest_bare.is_some_and(|bare| (least..1000).contains(&bare))
         && column.any(|text| text.ends_with('0') && is_ambiguous_by(text, mark))
 }
 
+/// Reads a number or a percentage that has this decimal mark.
 fn read(text: &str, decimal_mark: char) -> Option<Literal> {
     match text.strip_suffix('%') {
         Some(count) => read_plain(count.trim_end(), decimal_mark)?.number().map(Literal::Percent),
@@ -227,6 +235,7 @@ fn read(text: &str, decimal_mark: char) -> Option<Literal> {
     }
 }
 
+/// Reads a signed number, whose whole part may be grouped in threes.
 fn read_plain(text: &str, decimal_mark: char) -> Option<Literal> {
     let digits = text.trim_start_matches(['+', '-', '−', '–']);
     let sign = match &text[..text.len() - digits.len()] {
@@ -251,7 +260,7 @@ fn read_plain(text: &str, decimal_mark: char) -> Option<Literal> {
         .map(without_dust)
 }
 
-/// A program that exports its sums writes 14.000000000000002 for 14.
+/// Rounds off floating-point error: a program that exports its sums writes 14.000000000000002 for 14.
 fn without_dust(literal: Literal) -> Literal {
     let Literal::Float(value) = literal else { return literal };
     let is_dust = value.abs() < 1e9 && (value - value.round()).abs() <= 4.0 * f64::EPSILON * value.abs();

@@ -14,11 +14,11 @@ use super::frame::Frame;
 use super::layout::{SheetFormat, SheetLayout};
 use super::{Notation, Sheet, SheetChoice, Tab, delimited, header, matching_name};
 
-/// It has a sheet's name on each line. The first is read where none is named.
+/// The file in a packed workbook that names a sheet on each line. The first is read where none is asked for.
 pub const SHEET_LIST: &str = "sheets.txt";
 
 const LACKS_ROWS: &str = ". Some rows were not shared.";
-/// For an error that asks for such a row.
+/// The note on an error about a row that may have been left out of the pack.
 pub(crate) const NOT_SHARED: &str =
     "this page has only the rows that its scenarios read, and the others were not shared";
 
@@ -33,7 +33,7 @@ pub fn preface(decimal_mark: Option<char>, lacks_rows: bool) -> String {
     marks.map(|(_, word)| format!("# Trimmed table. Decimal mark: {word}{rows}")).collect()
 }
 
-/// `None` unless the file has a [`preface`].
+/// Reads a packed table; `None` unless the file has a [`preface`].
 pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
     let first_line = file.text().lines().next()?;
     let lacks_rows = first_line.ends_with(LACKS_ROWS);
@@ -50,11 +50,12 @@ pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
 }
 
 impl Sheet {
-    /// Its file, where the file that it is read from becomes a folder.
+    /// The name of this sheet's CSV file, in the folder that its source file becomes when packed.
     pub fn part_name(&self) -> String {
         part_name(self.tab.as_ref(), &self.cut)
     }
 
+    /// Whether layout keys other than `sheet` shaped how this sheet was read.
     pub fn is_cut(&self) -> bool {
         !self.cut.is_empty()
     }

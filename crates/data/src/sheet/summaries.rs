@@ -23,6 +23,7 @@ const FILLERS: [&str; 17] = [
     "monster", "monsters", "enemy", "enemies",
 ];
 
+/// What a summary row may report of the rows above it.
 #[derive(Clone, Copy, PartialEq)]
 enum SummaryStatistic {
     Sum,
@@ -50,7 +51,8 @@ impl SummaryStatistic {
         })
     }
 
-    /// What a sheet may give for it: a spread is a sample's or a population's. The `values` are sorted.
+    /// The values that a sheet may give for this statistic of the sorted `values`.
+    /// A spread may be a sample's or a population's, and a count may be of the numbers or of the `rows`.
     fn of(self, values: &[f64], rows: usize) -> Vec<f64> {
         let count = values.len() as f64;
         let sum: f64 = values.iter().sum();
@@ -74,10 +76,11 @@ impl SummaryStatistic {
     }
 }
 
+/// Whether a row sums up those above it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum SummaryVerdict {
     Summary,
-    /// It may be either.
+    /// The row may be a summary or data.
     Doubtful,
     Data,
 }
@@ -85,8 +88,9 @@ pub(super) enum SummaryVerdict {
 /// A label that names a statistic.
 pub(super) struct StatisticLabel {
     statistic: SummaryStatistic,
+    /// Whether the label alone makes its row a summary.
     pub is_certain: bool,
-    /// Whether it names nothing else but columns: `Total HP`, and not `Mean Machine`.
+    /// Whether the label names nothing else but columns: `Total HP`, and not `Mean Machine`.
     is_plain: bool,
 }
 
@@ -108,16 +112,17 @@ impl StatisticLabel {
         Some(Self { statistic, is_certain, is_plain })
     }
 
-    /// `Count` and `Max HP` are as often data.
+    /// Whether the statistic is a count or an extreme: `Count` and `Max HP` are as often data.
     pub fn is_everyday(&self) -> bool {
         self.statistic == SummaryStatistic::Count || self.statistic.is_extreme()
     }
 
-    /// By the label alone.
+    /// Whether the label alone suggests a summary, whatever the row's numbers.
     pub fn is_suspect(&self) -> bool {
         self.is_certain || (self.is_plain && !self.is_everyday())
     }
 
+    /// Weighs the label, and whether the numbers in `row` are its statistic of those `above`.
     pub fn verdict(&self, row: &[SheetCell], above: &[&[SheetCell]]) -> SummaryVerdict {
         if self.is_certain {
             return SummaryVerdict::Summary;
@@ -139,11 +144,11 @@ impl StatisticLabel {
 struct MatchedStatistic {
     statistic: SummaryStatistic,
     shown: f64,
-    /// Sorted.
+    /// The numbers above it in its column, sorted.
     above: Vec<f64>,
 }
 
-/// One for each of the row's numbers, or none unless each is one of the `statistics`.
+/// Matches each of the row's numbers to one of the `statistics` of its column; empty if any has no match.
 fn agreeing(
     statistics: &[SummaryStatistic],
     row: &[SheetCell],
@@ -176,7 +181,7 @@ fn agreeing(
 }
 
 impl MatchedStatistic {
-    /// In 10, 20, 30 the last is the sum by chance, and among equals any is the mean.
+    /// Whether the match is more than chance. In 10, 20, 30 the last is the sum, and among equals any is the mean.
     fn is_telling(&self) -> bool {
         match (self.statistic, &self.above.iter().filter(|&&value| value != 0.0).collect::<Vec<_>>()[..]) {
             (SummaryStatistic::Mean, _) => self.above.first() != self.above.last(),

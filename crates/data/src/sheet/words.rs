@@ -11,17 +11,18 @@ pub fn truth_word(word: &str) -> Option<bool> {
     }
 }
 
-/// A name with its letter case and spacing taken out.
+/// A name's letters and digits alone, in lower case, for loose comparison: `Base Attack` as `baseattack`.
 pub fn squashed(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// `Base Attack` as `base_attack`.
+/// Text in snake case, as formulas spell it: `Base Attack` as `base_attack`.
 pub fn as_name(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
+/// Whether `header` is `name`, which heads the rows' labels by default.
 pub fn is_label_header(header: &str) -> bool {
     squashed(header) == "name"
 }
@@ -31,7 +32,7 @@ pub fn is_figure(text: &str) -> bool {
     text.trim_start_matches(['+', '-', '−', '–', '.']).starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// `#1` is a rank, and a lone `#` heads the rows' numbers.
+/// Whether `text` starts as a comment does, with `#` or `//`. But `#1` is a rank, and a lone `#` heads row numbers.
 pub(super) fn is_comment(text: &str) -> bool {
     let rest = text.strip_prefix('#').or(text.strip_prefix("//"));
     rest.is_some_and(|rest| rest.starts_with(|c: char| !c.is_ascii_digit()))
@@ -45,6 +46,7 @@ pub(super) fn means_nothing(label: &str) -> bool {
 
 /// What a cell holds where its line has ended too soon.
 pub(super) const NO_CELL: &str = "(no cell)";
+/// What a workbook's cell holds where it has a formula but no result.
 pub(super) const NEVER_SAVED: &str = "(a formula whose value was never saved)";
 const FORMULA_ERRORS: [&str; 10] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"];

@@ -33,20 +33,21 @@ impl CellType {
     }
 }
 
+/// A table's column: its cells, what type they seem to be, and their values as each type that is asked for.
 pub struct Field {
     pub header: SheetCell,
     pub cells: List<RowId, SheetCell>,
-    /// What most of its cells are, where nothing else is wanted of them.
+    /// The type of most cells, which is used where no other is wanted.
     pub usual: CellType,
-    /// `Int` or `Float`, for where a number is wanted.
+    /// The type that is used where a number is wanted: `Int` if all numbers are whole, or else `Float`.
     pub numeric: CellType,
-    /// Whether its numbers are all 0 or 1, and so may stand for a condition.
+    /// Whether the column's numbers are all 0 or 1, and so may stand for a condition.
     pub holds_flags: bool,
     pub unit: Unit,
     holds_dice: OnceLock<bool>,
     notation: Notation,
     lexicon: Arc<Lexicon>,
-    /// For each reading that has been asked for; `None` for a cell that cannot be read so.
+    /// The cells' values, cached for each [`CellType`] on first use; `None` for a cell that cannot be read so.
     values: [OnceLock<List<RowId, Option<Value>>>; CellType::COUNT],
 }
 
@@ -95,6 +96,7 @@ impl Field {
         }
     }
 
+    /// Whether the cell in `row` is not blank.
     pub fn has(&self, row: RowId) -> bool {
         !is_blank(&self.cells[row].text)
     }
@@ -123,6 +125,7 @@ impl Field {
         })
     }
 
+    /// The cell in `row` as the type `reading`.
     pub fn value(&self, row: RowId, reading: CellType) -> Result<Value> {
         let all = || self.cells.keys().map(|row| self.read(row, reading).ok()).collect();
         match self.values[reading as usize].get_or_init(all)[row] {
@@ -136,7 +139,7 @@ impl Field {
         }
     }
 
-    /// Of numbers or dice.
+    /// The sum of the cells in `rows`, as numbers or as dice.
     pub(super) fn sum(&self, rows: impl Iterator<Item = RowId>, reading: CellType) -> Result<Value> {
         let mut values = rows.map(|row| self.value(row, reading));
         if reading == CellType::Dice {
@@ -147,6 +150,7 @@ impl Field {
         values.try_fold(reading.ty().zero(), |sum, value| sum.plus(value?).ok_or_else(too_large))
     }
 
+    /// Parses one cell, without the cache.
     fn read(&self, row: RowId, reading: CellType) -> Result<Value> {
         let text = &self.cells[row].text;
         let header = &self.header.text;

@@ -1,4 +1,5 @@
-//! Finds a row by its label or a column by its header: a word by a hash, an int among ranges such as `3-5`.
+//! Finds a row by its label or a column by its header: a word in a hash map, an int by binary search among ranges
+//! such as `3-5`.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,10 +11,12 @@ use smallvec::SmallVec;
 use crate::sheet::{Notation, SheetCell, is_label_header};
 use crate::value::{Lexicon, SymbolKey, Value};
 
+/// How a key finds its row or column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeyKind {
     /// Text or a choice.
     Word,
+    /// An int, which finds the label whose number or range holds it.
     Int,
     /// The row's own number, which a sweep holds.
     Position,
@@ -22,10 +25,10 @@ pub enum KeyKind {
 /// The positions of the labels that a key finds.
 pub(super) type KeyMatches = SmallVec<[usize; 1]>;
 
-/// Each index is made when a key first needs it.
+/// An index of a table's row labels or of its headers. Each part is built when a key first needs it.
 pub(super) struct Keys {
     table: String,
-    /// `row` or `column`.
+    /// What the labels name, for errors: `row` or `column`.
     what: &'static str,
     labels: Vec<SheetCell>,
     /// The header above the labels, where the user may have meant another column.
@@ -33,10 +36,13 @@ pub(super) struct Keys {
     notation: Notation,
     lexicon: Arc<Lexicon>,
     words: OnceLock<FxHashMap<SymbolKey, KeyMatches>>,
+    /// The fallback for a word that matches no label as it is spelled; see [`loose_symbol`].
     loose_words: OnceLock<FxHashMap<SymbolKey, KeyMatches>>,
+    /// The labels that are numbers or ranges, sorted by their first int.
     ranges: OnceLock<Vec<KeyInterval>>,
-    /// These two are for errors, which every point may meet.
+    /// The labels to suggest in an error. Cached, since every point may meet one.
     distinct_labels: OnceLock<Arc<[String]>>,
+    /// The first label that is no number or range, cached for errors too.
     first_unreadable: OnceLock<Option<usize>>,
 }
 
@@ -71,6 +77,7 @@ impl Keys {
         }
     }
 
+    /// Sets the header above the labels, which errors mention unless it is `name`.
     pub fn under(mut self, header: Option<&SheetCell>) -> Self {
         self.doubtful_header = header.map(|header| header.text.clone()).filter(|text| !is_label_header(text));
         self
@@ -84,7 +91,7 @@ impl Keys {
         !self.ranges().is_empty()
     }
 
-    /// Empty if there is no such label.
+    /// The positions of the labels that `key` finds; empty if there is none.
     pub fn find(&self, kind: KeyKind, key: Value) -> KeyMatches {
         match kind {
             KeyKind::Position => KeyMatches::from([key.int() as usize]),
@@ -132,6 +139,7 @@ impl Keys {
         }
     }
 
+    /// The error for a key that finds nothing, with the nearest labels.
     pub fn missing(&self, kind: KeyKind, key: Value) -> Error {
         let error = |key: &str| {
             let error =
@@ -162,6 +170,7 @@ impl Keys {
         self.distinct_labels.get_or_init(distinct).clone()
     }
 
+    /// Points `error` at the first label that is no number or range too, if there is one.
     fn with_unreadable_label(&self, error: Error) -> Error {
         let first = || (0..self.labels.len()).find(|&position| self.range_of(position).is_none());
         match *self.first_unreadable.get_or_init(first) {
@@ -191,10 +200,12 @@ impl Keys {
         })
     }
 
+    /// The position of the first range that ends at or above `key`.
     fn first_not_below(&self, key: i64) -> usize {
         self.ranges().partition_point(|range| range.last < key)
     }
 
+    /// The first and last int of a label such as `4`, `3-5` or `20+`.
     /// Percentile dice show 100 as `00`, so `91-00` and a `00` after 99 end there.
     fn range_of(&self, position: usize) -> Option<(i64, i64)> {
         let label = &self.labels[position];
@@ -235,7 +246,8 @@ impl Keys {
     }
 }
 
-/// `cold_iron` finds `Cold Iron` and `Cold-iron`, but `Sword -1` must not find `Sword 1`.
+/// A word's symbol without its spacing: `cold_iron` finds `Cold Iron` and `Cold-iron`.
+/// A hyphen stays in a word with digits, since `Sword -1` must not find `Sword 1`.
 fn loose_symbol(word: &str) -> Value {
     let has_digit = word.contains(|c: char| c.is_ascii_digit());
     let is_spacing = |c: char| c.is_whitespace() || c == '_' || (c == '-' && !has_digit);

@@ -24,21 +24,24 @@ pub use keys::KeyKind;
 pub use query::{CellQuery, Fields};
 
 index_types! {
+    /// A row's position in its table, from 0.
     RowId;
     /// A table's column. The columns of a run's results are another thing.
     FieldId;
 }
 
+/// A sheet with typed columns, whose rows and columns can be found by key.
 pub struct DataTable {
     pub name: String,
     pub fields: List<FieldId, Field>,
-    /// As they are written, so some may be empty or repeated.
+    /// Each row's label as it is written, so some may be empty or repeated.
     pub labels: List<RowId, SheetCell>,
+    /// The fields that make up the labels.
     pub label_fields: Vec<FieldId>,
     rows: Keys,
-    /// An int finds its row here if no label is a number, as in `roll,name,damage`.
+    /// The index in which an int finds its row if no label is a number, as in `roll,name,damage`.
     first_column: Keys,
-    /// That column, unless it is ignored.
+    /// The field of the sheet's first column, unless that is ignored.
     first_field: Option<FieldId>,
     /// The fields that label nothing, which a second key finds by their headers.
     value_fields: Vec<FieldId>,
@@ -61,7 +64,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// None yet, with the same lexicon.
+    /// An empty set of tables that shares this one's lexicon.
     pub fn without_tables(&self) -> Self {
         Self { lexicon: self.lexicon.clone(), by_name: IndexMap::new() }
     }
@@ -70,7 +73,7 @@ impl Tables {
         self.by_name.values()
     }
 
-    /// It hides any other of its name.
+    /// Adds a table, in place of any other of its name in any letter case.
     pub fn add(&mut self, table: Arc<DataTable>) {
         self.by_name.insert(table.name.to_lowercase(), table);
     }
@@ -143,20 +146,22 @@ impl DataTable {
             .for_each(|column| self.uses.note(column, ColumnUse::Read));
     }
 
+    /// Records whether a shared page needs `row`.
     pub fn set_row_read(&self, row: RowId, is_read: bool) {
         self.uses.set_row(self.numbers[row], is_read);
     }
 
+    /// Records that a shared page needs every row.
     pub fn note_all_rows(&self) {
         self.labels.keys().for_each(|row| self.set_row_read(row, true));
     }
 
-    /// Those that a sweep keeps, and that have been looked up so far.
+    /// The rows that a sweep keeps, or that have been looked up so far.
     pub fn rows_read(&self) -> impl Iterator<Item = RowId> {
         self.numbers.keys().filter(|&row| self.uses.has_row(self.numbers[row]))
     }
 
-    /// Says so, if the row that `error` misses may be one that was not shared.
+    /// Adds a note to the `error` for a missing row, if some rows were not shared.
     pub fn explain_missing_row(&self, error: Error) -> Error {
         if self.lacks_rows { error.note(crate::sheet::packed::NOT_SHARED) } else { error }
     }
@@ -193,7 +198,7 @@ impl DataTable {
         self.fields_read().try_for_each(|field| self.field(&field.header.text, &field.header.place).map(drop))
     }
 
-    /// Adds the layout key, if there is one, without which the table lacks the column `name`.
+    /// Helps the `error` for a missing column `name` with a layout key that might bring it, if there is one.
     pub fn with_layout_help(&self, error: Error, name: &str) -> Error {
         if self.labels.iter().any(|label| squashed(&label.text) == squashed(name)) {
             settled_by(error, "it is a row; if the stats run down the rows", "transpose = true")
@@ -204,7 +209,7 @@ impl DataTable {
         }
     }
 
-    /// Whether its header has numbers over numbers, and nothing marks it as one.
+    /// Whether the header looks like a row of data: it has numbers over numbers, and no `name`.
     pub fn has_data_for_header(&self) -> bool {
         let mut numeric = self
             .value_fields
@@ -216,6 +221,7 @@ impl DataTable {
             && !self.fields.iter().any(|field| is_label_header(&field.header.text))
     }
 
+    /// Helps `error` with a `header` line for a file that has none.
     pub fn offering_header(&self, error: Error) -> Error {
         let others = (2..=self.fields.len()).map(|column| format!("column {column}"));
         let names: Vec<String> = ["name".to_owned()].into_iter().chain(others).collect();
@@ -224,6 +230,7 @@ impl DataTable {
     }
 }
 
+/// A row's label: its cells in `columns`, with spaces between.
 fn label(row: &[SheetCell], columns: &[usize]) -> SheetCell {
     let parts = columns.iter().map(|&column| row[column].text.as_str()).filter(|part| !part.is_empty());
     SheetCell { text: parts.collect::<Vec<_>>().join(" "), place: row[columns[0]].place.clone() }

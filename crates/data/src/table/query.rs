@@ -9,21 +9,24 @@ use super::{CellType, DataTable, Field, FieldId, KeyKind, RowId};
 use crate::sheet::{ColumnUse, for_lookup};
 use crate::value::{Type, Unit, Value};
 
-/// Its keys are the row's, then the column's if that is taken by value.
+/// A lookup of one cell, ready for its keys: the row's, and then the column's if a key finds that too.
 #[derive(Clone, Debug)]
 pub struct CellQuery {
     pub table: Arc<DataTable>,
     pub row: KeyKind,
     pub fields: Fields,
+    /// The type that the cell is read as.
     pub reading: CellType,
-    /// Then its keys are all rows' positions, and it adds their cells up.
+    /// Whether the keys are all rows' positions, and the query adds up their cells.
     pub sums_rows: bool,
 }
 
 /// The columns that a query may read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fields {
+    /// The column that the formula names.
     One(FieldId),
+    /// Any column but the labels', found by a second key.
     ByKey(KeyKind),
 }
 
@@ -44,6 +47,7 @@ impl DataTable {
         one.into_iter().chain(all.iter().copied()).map(|field| &self.fields[field])
     }
 
+    /// The unit that the numbers in these columns have in common.
     pub fn unit(&self, fields: Fields) -> Unit {
         let is_zero = |field: &Field, row: RowId| {
             field.number(row).is_none_or(|number| number.is_ok_and(|number| number.unit().is_none()))
@@ -56,7 +60,7 @@ impl DataTable {
 }
 
 impl CellQuery {
-    /// It reads the cells as what most of them are.
+    /// A query that reads its cells as the type that most of them have.
     pub fn new(table: Arc<DataTable>, row: KeyKind, fields: Fields) -> Result<Self> {
         if row == KeyKind::Int {
             table.rows_for(row).check_ranges()?;
@@ -75,7 +79,7 @@ impl CellQuery {
         Ok(query)
     }
 
-    /// Notes that a formula has it. See [`DataTable::note_read`].
+    /// Records that a formula uses this query's columns. See [`DataTable::note_read`].
     pub fn note_read(&self) {
         let table = &self.table;
         match self.fields {
@@ -87,7 +91,7 @@ impl CellQuery {
         }
     }
 
-    /// Those that it may read, and the first column if it finds its row by that.
+    /// The fields that the query may read, and the first column if it finds its row by that.
     pub fn fields_read(&self) -> Vec<FieldId> {
         let table = &self.table;
         let mut fields = match self.fields {
@@ -100,7 +104,7 @@ impl CellQuery {
         fields
     }
 
-    /// A column of dice, or an empty one, is then no longer taken for text.
+    /// Makes this a query that sums rows. It reads a column of dice as dice, and an empty one as ints.
     pub fn summed(mut self) -> Self {
         let is_empty = |field: &Field| !field.cells.keys().any(|row| field.has(row));
         if self.reading == CellType::Text && self.table.fields_of(self.fields).all(Field::holds_dice) {
@@ -111,7 +115,7 @@ impl CellQuery {
         Self { sums_rows: true, ..self }
     }
 
-    /// If it sums rows: its field, and those of the rows that have something there.
+    /// For a query that sums rows: its field, and those of the rows in `keys` that have something there.
     fn summands(&self, keys: &[Value]) -> Option<(&Field, impl Iterator<Item = RowId>)> {
         let (true, Fields::One(field)) = (self.sums_rows, self.fields) else { return None };
         let field = &self.table.fields[field];
@@ -124,11 +128,12 @@ impl CellQuery {
         if are_whole { CellType::Int } else { CellType::Float }
     }
 
+    /// Whether the cells are read as ints that are all 0 or 1, and so may stand for a condition.
     pub fn holds_flags(&self) -> bool {
         self.reading == CellType::Int && self.table.fields_of(self.fields).all(|field| field.holds_flags)
     }
 
-    /// Reads the cells as a `wanted` from now on, if they can be read so.
+    /// Makes the query read its cells as the type `wanted`, if they can be read so.
     pub fn read_as(&mut self, wanted: &Type) {
         self.reading = match wanted {
             Type::Int | Type::Float if self.reading == CellType::Text => self.numeric(),
@@ -156,7 +161,7 @@ impl CellQuery {
         self.cells(keys).any(|(row, field)| self.table.fields[field].has(row))
     }
 
-    /// A label that is repeated is an error only if the cells differ.
+    /// The value that `keys` find. A label that is repeated is an error only if the cells differ.
     pub fn value(&self, keys: &[Value]) -> Result<Value> {
         if let Some((field, rows)) = self.summands(keys) {
             return field.sum(rows, self.reading);
@@ -176,6 +181,7 @@ impl CellQuery {
         Ok(first)
     }
 
+    /// The index that the key at `position` searches, and the kind of that key.
     fn keys(&self, position: usize) -> (&Keys, KeyKind) {
         match self.fields {
             Fields::ByKey(kind) if position == 1 => (&self.table.headers, kind),
@@ -188,6 +194,7 @@ impl CellQuery {
         labels.find(kind, keys[position])
     }
 
+    /// Every cell that `keys` find. A row that is found by its label is recorded as read.
     fn cells(&self, keys: &[Value]) -> impl Iterator<Item = (RowId, FieldId)> {
         let fields: smallvec::SmallVec<[FieldId; 1]> = match self.fields {
             Fields::One(field) => [field].into(),

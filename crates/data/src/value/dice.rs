@@ -5,13 +5,15 @@ use std::fmt;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::{DICE, DICE_KINDS, DICE_NUMBER, DICE_TEXT};
 
-/// Like dice are gathered and the largest come first, so two spellings of one roll are equal.
+/// A sum of dice and a flat number, in canonical form: like dice are gathered and the largest come first,
+/// so two spellings of one roll are equal.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dice {
     pub groups: Vec<DiceGroup>,
     pub flat: i64,
 }
 
+/// Like dice in a sum, such as `2d6` or `-1d4`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DiceGroup {
     pub is_subtracted: bool,
@@ -37,7 +39,7 @@ impl Dice {
         Ok(Self { groups: vec![DiceGroup { is_subtracted: false, count, sides }], flat: 0 })
     }
 
-    /// `2d6+1`, `D3`, `4`, a range `3-7`, or `59 (7d10+21) fire`. `None` if the text is none of these.
+    /// Parses `2d6+1`, `D3`, `4`, a range `3-7`, or `59 (7d10+21) fire`. `None` if the text is none of these.
     pub fn parse(text: &str) -> Option<Result<Self>> {
         let text = text.trim().to_lowercase().replace(['−', '–'], "-").replace(" to ", "-");
         let text = without_damage_types(text.strip_prefix("roll ").unwrap_or(&text));
@@ -104,6 +106,7 @@ impl Dice {
     }
 
     pub fn mean(&self) -> f64 {
+        // A sum of fair dice is symmetric, so its mean is the middle of its range.
         (self.least() + self.greatest()) as f64 / 2.0
     }
 }
@@ -131,7 +134,7 @@ const DAMAGE_TYPES: [&str; 20] = [
     "thunder",
 ];
 
-/// `1d8 + 3` of `1d8 + 3 slashing damage`. Any other word may change the roll, as `twice` does.
+/// Strips the damage types that end `1d8 + 3 slashing damage`. Any other word may change the roll, as `twice` does.
 pub(crate) fn without_damage_types(mut text: &str) -> &str {
     while let Some((before, word)) = text.trim_end().rsplit_once(' ')
         && DAMAGE_TYPES.iter().any(|known| known.eq_ignore_ascii_case(word))
@@ -141,13 +144,13 @@ pub(crate) fn without_damage_types(mut text: &str) -> &str {
     text.trim()
 }
 
-/// Too many digits give the greatest int, which no limit lets through.
+/// Parses unsigned digits. Too many give the greatest int, which no limit lets through.
 fn whole(digits: &str) -> Option<i64> {
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| digits.parse().unwrap_or(i64::MAX))
 }
 
-/// Each number of a range is as likely as the next, so it is one die and a flat part.
+/// Parses a range such as `3-7`. Its numbers are equally likely, so it is one die and a flat part.
 fn range(text: &str) -> Option<Result<Dice>> {
     let (low, high) = text.split_once('-')?;
     let low = whole(low.trim())?;
@@ -160,6 +163,7 @@ fn range(text: &str) -> Option<Result<Dice>> {
     Some(die.and_then(|die| die.plus(&Dice::flat(low - 1)?)))
 }
 
+/// Parses terms and ranges joined by `+` and `-`.
 fn sum(text: &str) -> Option<Result<Dice>> {
     let text = text.trim();
     if !text.starts_with(|c: char| c.is_ascii_digit() || "d+-".contains(c)) {
@@ -201,6 +205,7 @@ fn range_or_difference(pair: &str) -> Error {
     ))
 }
 
+/// Parses `2d6`, `d%` or a plain number.
 fn term(text: &str) -> Option<Result<Dice>> {
     let Some((count, sides)) = text.split_once('d') else { return Some(Dice::flat(whole(text)?)) };
     let count = if count.is_empty() { 1 } else { whole(count.trim_end())? };

@@ -11,6 +11,7 @@ pub fn mix(state: u64, word: u64) -> u64 {
     scramble(scramble(state.wrapping_add(0x9e37_79b9_7f4a_7c15)) ^ word)
 }
 
+/// A hash of the text's bytes that is the same on every platform.
 pub fn hash_text(text: &str) -> u64 {
     text.bytes().fold(0, |state, byte| mix(state, byte.into()))
 }

@@ -1,4 +1,4 @@
-//! What the symbols of one scenario stand for.
+//! The interner of one scenario: the text and dice that its symbols stand for.
 
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -6,15 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::{Dice, Value};
 
-/// Text and dice travel as [symbols](Value::symbol). A symbol depends on its spelling alone, so the order
-/// in which threads add them changes nothing.
+/// Leads from a [symbol](Value::symbol) back to its text or dice. A symbol depends on its spelling alone,
+/// so the order in which threads add them changes nothing.
 #[derive(Debug, Default)]
 pub struct Lexicon {
     words: RwLock<FxHashMap<SymbolKey, Arc<str>>>,
     dice: RwLock<FxHashMap<SymbolKey, Arc<Dice>>>,
 }
 
-/// Metrics hold every value as a float, so a symbol is found by the float nearest to it.
+/// A symbol as a map's key: the bits of the float nearest to it, since metrics hold every value as a float.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolKey(u64);
 
@@ -25,6 +25,7 @@ impl SymbolKey {
 }
 
 impl Lexicon {
+    /// Interns `word`, and returns its symbol.
     pub fn add_word(&self, word: &str) -> Value {
         let symbol = Value::symbol(word);
         let mut words = self.words.write().unwrap_or_else(PoisonError::into_inner);
@@ -32,6 +33,7 @@ impl Lexicon {
         symbol
     }
 
+    /// Interns `dice`, and returns their symbol.
     pub fn add_dice(&self, dice: Dice) -> Value {
         let symbol = Value::symbol(&dice.to_string());
         let mut known = self.dice.write().unwrap_or_else(PoisonError::into_inner);
@@ -39,13 +41,13 @@ impl Lexicon {
         symbol
     }
 
-    /// Text that was never given a value is empty.
+    /// The text of `symbol`; empty if it was never added.
     pub fn word(&self, symbol: Value) -> Arc<str> {
         let words = self.words.read().unwrap_or_else(PoisonError::into_inner);
         words.get(&SymbolKey::of(symbol)).cloned().unwrap_or_default()
     }
 
-    /// Dice that were never given a value are 0.
+    /// The dice of `symbol`; a flat 0 if they were never added.
     pub fn dice(&self, symbol: Value) -> Arc<Dice> {
         let known = self.dice.read().unwrap_or_else(PoisonError::into_inner);
         known.get(&SymbolKey::of(symbol)).cloned().unwrap_or_default()

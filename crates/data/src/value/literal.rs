@@ -5,6 +5,7 @@ use hitcurve_base::number::hundredth;
 
 use super::{Dice, Unit};
 
+/// A value from a scenario, a cell or the command line, not yet checked against a type.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Int(i64),
@@ -33,7 +34,7 @@ impl Literal {
         Self::guess(text.strip_suffix('%')?.trim_end()).number().map(Self::Percent)
     }
 
-    /// `None` for zero, which is the same in any.
+    /// The unit that the number is written in; `None` for zero, which is the same in any.
     pub fn unit(&self) -> Option<Unit> {
         match self {
             _ if self.number() == Some(0.0) => None,
@@ -61,7 +62,7 @@ impl Literal {
         }
     }
 
-    /// As the dice that `taker` wants.
+    /// The literal as dice. `taker` names what wants them, for the error.
     pub fn dice(&self, taker: &str) -> Result<Dice> {
         let read = match self {
             Self::Text(text) => Dice::parse(text),

@@ -19,6 +19,7 @@ pub use lexicon::{Lexicon, SymbolKey};
 pub use literal::Literal;
 pub use unit::Unit;
 
+/// A scalar that rules compute with.
 /// Choices, text and dice travel as the `Int` that [`Value::symbol`] gives; a [`Lexicon`] leads back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 // A word-sized tag keeps copies to two whole words, which the specialiser makes many of.
@@ -31,7 +32,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// A word's identity, whatever its letter case.
+    /// The int that stands for a word: its hash, whatever its letter case.
     pub fn symbol(word: &str) -> Self {
         Self::Int(hash_text(&word.to_lowercase()) as i64)
     }
@@ -55,8 +56,7 @@ impl Value {
         matches!(self, Self::Bool(true))
     }
 
-    /// Equal for equal values of one type.
-    /// In the type of `self`; `None` if the sum is too large for that.
+    /// The sum: an int if both are ints, or else a float. `None` if it overflows.
     pub fn plus(self, other: Self) -> Option<Self> {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.checked_add(b).map(Self::Int),
@@ -64,6 +64,7 @@ impl Value {
         }
     }
 
+    /// The value as 64 bits, which are equal for equal values of one type: -0 has those of 0.
     pub fn bits(self) -> u64 {
         match self {
             Self::Float(value) => (value + 0.0).to_bits(),
@@ -71,6 +72,7 @@ impl Value {
         }
     }
 
+    /// Compares as numbers: exactly if both are ints, or else as floats.
     pub fn order(self, other: Self) -> Ordering {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.cmp(&b),
@@ -114,6 +116,7 @@ impl fmt::Display for Value {
     }
 }
 
+/// A type of the rules language.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Int,
@@ -123,6 +126,7 @@ pub enum Type {
     Dice,
     /// A value of this type is the number of a list that the specialiser holds.
     List(Arc<Type>),
+    /// One of a fixed set of words: an enumeration.
     Choice(Arc<[String]>),
 }
 
@@ -131,6 +135,7 @@ impl Type {
         matches!(self, Self::Int | Self::Float)
     }
 
+    /// Whether the type is text or a choice.
     pub fn is_word(&self) -> bool {
         matches!(self, Self::Text | Self::Choice(_))
     }
@@ -158,14 +163,17 @@ impl Type {
         }
     }
 
+    /// The words of a choice; empty for any other type.
     pub fn choices(&self) -> &[String] {
         if let Self::Choice(choices) = self { choices } else { &[] }
     }
 
+    /// The word among this type's choices whose symbol is `value`.
     pub fn choice_name(&self, value: Value) -> Option<&str> {
         self.choices().iter().map(String::as_str).find(|choice| Value::symbol(choice) == value)
     }
 
+    /// A value of this type as text for people.
     pub fn show(&self, value: Value, lexicon: &Lexicon) -> String {
         match self {
             Self::Int | Self::Float | Self::Bool => value.to_string(),

@@ -5,16 +5,16 @@
 pub enum Unit {
     #[default]
     Plain,
-    /// It counts percent: 15 is 15%.
+    /// The number counts percent: 15 is 15%.
     Percent,
-    /// It was written `15%`, and holds 0.15.
+    /// The number was written `15%`, and holds 0.15.
     Fraction,
-    /// A `%` went into it, but only into some of its values, or as a factor.
+    /// A `%` went into only some of the values, or into them as a factor.
     Mixed,
 }
 
 impl Unit {
-    /// That of a stat whose values, but for zeros, have these units.
+    /// The unit of a stat whose values, but for zeros, have these `units`.
     pub fn common(mut units: impl Iterator<Item = Self>) -> Self {
         let first = units.next().unwrap_or_default();
         units.fold(first, |so_far, unit| match (so_far, unit) {

@@ -15,6 +15,7 @@ pub(super) fn read(file: &Place) -> Result<TreeNode> {
     node(part(file, whole), 0, &mut 0)
 }
 
+/// Parses the value at `place`. `values` counts the leaves so far, for the limit on cells.
 fn node(place: Place, depth: usize, values: &mut u64) -> Result<TreeNode> {
     check_size(depth, *values, &place)?;
     let written = place.text();
@@ -44,7 +45,8 @@ fn scalar(place: Place) -> Result<TreeNode> {
     Ok(TreeNode::scalar(&text, place))
 }
 
-/// Keeps the order, the repeated keys and the places, which a `serde_json::Value` would lose.
+/// Visits one level of an array or an object, and leaves its members unparsed.
+/// That keeps the order, the repeated keys and the places, which a `serde_json::Value` would lose.
 struct RawMembers;
 
 impl<'de> Visitor<'de> for RawMembers {

@@ -1,4 +1,6 @@
 //! A JSON or YAML file as a table: an object is a row, and its keys are the columns.
+//!
+//! Nested values are flattened to columns such as `skills.def` and `stats[2]`.
 
 mod json;
 mod node;
@@ -14,7 +16,7 @@ use super::layout::{SheetFormat, SheetLayout};
 use super::{Sheet, SheetCell, SheetRow, as_name};
 use node::{TreeMember, TreeNode};
 
-/// So many of an array's items are columns too.
+/// How many of an array's first items get columns of their own.
 const ARRAY_COLUMNS: usize = 100;
 const SHAPES: &str = "a table in JSON or YAML is an array of objects, or an object of them";
 
@@ -63,22 +65,24 @@ pub fn array_of(header: &str) -> Option<&str> {
         .map(|(array, _)| array)
 }
 
+/// A sparse column: it has cells only for the rows that have its key.
 struct TreeColumn {
     header: SheetCell,
-    /// Each with its row, in order.
+    /// Each cell with the position of its row, in order.
     cells: Vec<(usize, SheetCell)>,
 }
 
-/// By the name that formulas use, so that `HP` in one row and `hp` in the next are one column.
+/// The columns by the name that formulas use, so that `HP` in one row and `hp` in the next are one column.
 #[derive(Default)]
 struct TreeColumns {
+    /// The columns that are reached by keys alone.
     own: IndexMap<String, TreeColumn>,
-    /// Those of arrays' items.
+    /// The columns of arrays' items.
     items: IndexMap<String, TreeColumn>,
 }
 
 impl TreeColumns {
-    /// `header` is `None` for the row itself.
+    /// Flattens `value` into cells of `row`. `header` is its path so far, which is `None` for the row itself.
     fn add(
         &mut self,
         row: usize,
@@ -118,7 +122,7 @@ impl TreeColumns {
         Ok(())
     }
 
-    /// `"skills": null` in one row is no column beside the others' `skills.def`.
+    /// Drops an empty column that is the parent of others: `"skills": null` in one row, `skills.def` in the rest.
     fn drop_null_parents(&mut self) {
         let parents = self.own.values().flat_map(|column| {
             let header = &column.header.text;
@@ -140,7 +144,7 @@ impl TreeColumns {
         self.own.shift_insert(0, name.into(), TreeColumn { header, cells });
     }
 
-    /// Items that nothing may ever read must not take a table past its limits.
+    /// Every column, with those of items last and only as far as the limits allow, since nothing may ever read them.
     fn all(mut self, rows: usize) -> impl Iterator<Item = TreeColumn> {
         self.items.retain(|name, _| !self.own.contains_key(name));
         let most = (TABLE_CELLS.most as usize / rows).min(NAMES.most as usize);

@@ -11,15 +11,17 @@ use crate::sheet::SheetCell;
 /// The levels that a wrapper and its list of rows may add to a row's own.
 const LEVELS_ABOVE_A_ROW: usize = 8;
 
+/// A JSON or YAML value and its place.
 #[derive(Clone)]
 pub(super) struct TreeNode {
     pub place: Place,
     pub content: TreeContent,
 }
 
+/// A scalar, a list or a map. Members are shared, so that a YAML alias is cheap to copy.
 #[derive(Clone)]
 pub(super) enum TreeContent {
-    /// Empty for a null. A number keeps its spelling, as in a CSV file: version `1.10` is not `1.1`.
+    /// A scalar, empty for a null. A number keeps its spelling, as in a CSV file: version `1.10` is not `1.1`.
     Text(String),
     List(Rc<[TreeMember]>),
     Map(Rc<[TreeMember]>),
@@ -33,6 +35,7 @@ pub(super) struct TreeMember {
 }
 
 impl TreeMember {
+    /// The member's key, which is empty in a list.
     pub fn name(&self) -> &str {
         self.key.as_ref().map_or("", |key| &key.text)
     }
@@ -51,7 +54,7 @@ impl TreeNode {
         matches!(self.content, TreeContent::List(_))
     }
 
-    /// None for a plain value.
+    /// The entries of a list or a map. A scalar has none.
     pub fn members(&self) -> &[TreeMember] {
         match &self.content {
             TreeContent::Text(_) => &[],
@@ -59,7 +62,7 @@ impl TreeNode {
         }
     }
 
-    /// A list's items, or a map's values, stand between commas.
+    /// A scalar's text, or a list's items or a map's values with commas between.
     pub fn text(&self) -> String {
         match &self.content {
             TreeContent::Text(text) => text.clone(),
@@ -71,6 +74,7 @@ impl TreeNode {
         SheetCell { text: self.text(), place: self.place.clone() }
     }
 
+    /// The place of the value's first character.
     pub fn start(&self) -> Place {
         self.place.part(0..1)
     }

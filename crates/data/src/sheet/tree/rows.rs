@@ -10,11 +10,12 @@ use crate::sheet::{SheetCell, is_label_header, settled_by, squashed};
 /// Keys under which a file tells of itself.
 const ABOUT_THE_FILE: [&str; 9] =
     ["meta", "metadata", "info", "about", "header", "schema", "version", "license", "credits"];
-/// As `rows`, it says that the file's own members are the rows.
+/// The value of `rows` which says that the file's own members are the rows.
 const WHOLE_FILE: &str = ".";
-/// Of the keys in one error.
+/// How many keys one error lists.
 const MOST_NAMED: usize = 10;
 
+/// The members that are rows, under the `declared` path if there is one.
 /// `is_known` tells the keys that name a stat or a label.
 pub(super) fn find<'n>(
     whole: &'n TreeNode,
@@ -52,7 +53,7 @@ pub(super) fn find<'n>(
     Ok(rows)
 }
 
-/// `data.mobs` is the member of that name, or else `mobs` in `data`.
+/// The node at a dotted path: `data.mobs` is the member of that name, or else `mobs` in `data`.
 fn at_path<'n>(node: &'n TreeNode, path: &str) -> Result<&'n TreeNode> {
     let member = |name: &str| {
         let mut members = node.members().iter().filter(|member| member.key.is_some());
@@ -84,7 +85,7 @@ impl TreeMember {
         ABOUT_THE_FILE.contains(&&*squashed(self.name()))
     }
 
-    /// Whether it is a list with objects in it, or an object of nothing else.
+    /// Whether the value is a list with objects in it, or an object of nothing but objects.
     fn is_table(&self) -> bool {
         let mut are_maps = self.value.members().iter().map(|member| member.value.is_map());
         are_maps.clone().any(|is_map| is_map) && (self.value.is_list() || are_maps.all(|is_map| is_map))
@@ -94,7 +95,7 @@ impl TreeMember {
         self.value.members().iter().filter_map(|member| Some(squashed(&member.key.as_ref()?.text)))
     }
 
-    /// Whether none of the objects that were counted has any of its keys.
+    /// Whether this member shares no key with any other of the objects that were counted, among which it must be.
     fn is_unlike(&self, counts: &FxHashMap<String, usize>) -> bool {
         self.keys().all(|key| counts[&key] == 1)
     }

@@ -8,22 +8,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::node::{TreeContent, TreeMember, TreeNode, check_size};
 
-/// What a node comes to once its aliases are expanded.
+/// What a node comes to once its aliases are expanded. Limiting it stops a "billion laughs" file.
 #[derive(Clone, Copy, Default)]
 struct Size {
     values: u64,
     bytes: usize,
 }
 
+/// Builds [`TreeNode`]s from the parser's events, by recursive descent.
 struct YamlTreeReader<'a, Events> {
     file: &'a Place,
     events: Events,
-    /// Each with its size and its depth.
+    /// Each anchored node with its size and its depth, by the parser's id.
     anchors: FxHashMap<usize, (TreeNode, Size, usize)>,
+    /// The size of all that has been read.
     size: Size,
 }
 
-/// Several documents make a list.
+/// Reads a YAML file as one node. Several documents make a list.
 pub(super) fn read(file: &Place) -> Result<TreeNode> {
     let mut options = Options::default();
     options.emit_comments = false;
@@ -58,13 +60,14 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlTree
         Ok((event, self.file.part(span.byte_range().unwrap_or(0..0))))
     }
 
+    /// Adds to the size so far, and checks the limits.
     fn grow(&mut self, more: Size, depth: usize, place: &Place) -> Result<()> {
         self.size = Size { values: self.size.values + more.values, bytes: self.size.bytes + more.bytes };
         check_size(depth, self.size.values, place)?;
         TABLE_BYTES.check(self.size.bytes).map_err(|error| error.at(place))
     }
 
-    /// Also gives how many levels it has.
+    /// Reads the node that starts with `event`, under `above` levels. Also returns how many levels it has itself.
     fn node(&mut self, event: Event<'a>, place: Place, above: usize) -> Result<(TreeNode, usize)> {
         let before = self.size;
         let (node, depth, anchor) = match event {
@@ -101,6 +104,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlTree
         Ok((node, depth))
     }
 
+    /// Reads to the end of a list or a map. Also returns the depth of its deepest value.
     fn members(&mut self, have_keys: bool, above: usize) -> Result<(Vec<TreeMember>, usize)> {
         let mut members = Vec::new();
         let mut deepest = 0;

@@ -15,20 +15,22 @@ use crate::sheet::words::{NEVER_SAVED, is_figure};
 /// A row and a column, from 0.
 pub(super) type Position = (u32, u32);
 
+/// A worksheet's cells as text, by row and then by column. Empty cells take no room.
 #[derive(Default)]
 pub(super) struct SparseCells {
     rows: BTreeMap<u32, BTreeMap<u32, String>>,
     cells: u64,
     bytes: usize,
-    /// Those that have a value saved.
+    /// The cells that have a formula and a saved value.
     formulas: Vec<Position>,
+    /// Whether any formula's saved value is other than 0 or empty text.
     has_formula_result: bool,
     /// The cells that hold text such as `12.000`.
     quoted: FxHashSet<Position>,
 }
 
 impl SparseCells {
-    /// `shown` has the text of those cells whose `values` are wrong.
+    /// Gathers calamine's `values` and `formulas`. `shown` overrides the values that it misreads.
     pub fn of(
         values: &Range<Data>,
         formulas: &Range<String>,
@@ -45,6 +47,7 @@ impl SparseCells {
         Ok(grid)
     }
 
+    /// Stores a cell as text, with a percentage written as `15%`.
     pub fn add(&mut self, at: Position, value: &Data, has_formula: bool, is_percent: bool) -> Result<()> {
         let text = match *value {
             Data::Empty if has_formula => NEVER_SAVED.into(),
@@ -100,7 +103,7 @@ impl SparseCells {
         Ok(())
     }
 
-    /// A merge may keep the values that it hides.
+    /// Clears all of a merged area but its first cell, since a merge may keep the values that it hides.
     fn clear_covered(
         &mut self,
         &Dimensions { start: (top, left), end: (bottom, right) }: &Dimensions,
@@ -115,7 +118,7 @@ impl SparseCells {
         Ok(())
     }
 
-    /// Where no formula has a result, the 0 that stands for each is no value.
+    /// Marks every formula as never saved if none has a result, since the 0 in each is then only a placeholder.
     pub fn void_placeholders(&mut self) {
         if !self.has_formula_result {
             for (row, column) in self.formulas.drain(..) {
@@ -124,6 +127,7 @@ impl SparseCells {
         }
     }
 
+    /// The cells as tab-separated text named `title`, each in its own row and column.
     pub fn as_tab_separated(&self, title: &str) -> Result<Place> {
         let mut text = String::new();
         let mut last_row = 0;
@@ -145,7 +149,7 @@ impl SparseCells {
         Ok(Place::whole(title, text))
     }
 
-    /// Libraries that write workbooks save 0, or empty text, in place of each formula's result.
+    /// A warning if no formula has a result: libraries that write workbooks save 0, or empty text, in place of each.
     pub fn uncalculated(&self, text: &Place) -> Option<Error> {
         let &(row, _) = self.formulas.first().filter(|_| !self.has_formula_result)?;
         let start: usize = text.text().split_inclusive('\n').take(row as usize).map(str::len).sum();
@@ -161,7 +165,7 @@ fn used_positions<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item
     range.used_cells().map(move |(row, column, _)| (top + row as u32, left + column as u32))
 }
 
-/// `=0.14*100` is saved as 14.000000000000002, and shown as 14. A third keeps all its digits.
+/// Rounds off floating-point error: `=0.14*100` is saved as 14.000000000000002. A third keeps all its digits.
 fn without_dust(number: f64) -> f64 {
     let short = significant(number, 10);
     if number.fract() != 0.0 && short == significant(number, 13) { short } else { number }

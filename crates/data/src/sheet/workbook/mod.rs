@@ -17,6 +17,7 @@ use hitcurve_base::source::Place;
 use super::{Sheet, SheetChoice, SheetLayout, SheetRow, TOP, Tab, delimited, filled, header, matching_name};
 use grid::SparseCells;
 
+/// An open workbook in any of the formats.
 trait Workbook {
     fn sheets(&self) -> &[calamine::Sheet];
     fn grid(&mut self, sheet: &str) -> Result<SparseCells>;
@@ -54,6 +55,7 @@ struct Worksheet {
     text: Place,
     rows: Vec<SheetRow>,
     warnings: Vec<Error>,
+    /// Whether a row near the top has a word that marks a header.
     has_known_header: bool,
 }
 
@@ -63,6 +65,7 @@ impl Worksheet {
     }
 }
 
+/// Finds the worksheet that a [`SheetChoice`] asks for.
 struct Chooser<'a> {
     workbook: Box<dyn Workbook + 'a>,
     path: &'a Path,
@@ -104,6 +107,7 @@ impl Chooser<'_> {
         self.page(&name)
     }
 
+    /// The first visible sheet that holds a table, with a warning if that is a guess.
     fn first_table(&mut self) -> Result<Worksheet> {
         let names = self.names();
         for name in self.visible_names() {
@@ -121,6 +125,7 @@ impl Chooser<'_> {
         self.first_visible()
     }
 
+    /// The sheet named `wanted`, or else the only visible one that holds a table.
     fn named_or_only(&mut self, wanted: &str) -> Result<Worksheet> {
         if let Some(name) = self.find(wanted) {
             return self.page(&name);
@@ -141,7 +146,7 @@ impl Chooser<'_> {
         }
     }
 
-    /// For a workbook in which nothing looks like a table, though a single column may be one.
+    /// The first visible sheet, as a last resort: nothing looks like a table, but a single column may be one.
     fn first_visible(&mut self) -> Result<Worksheet> {
         let names = self.names();
         let message = format!("no visible sheet of {} looks like a table", self.path.display());
@@ -163,6 +168,7 @@ fn unreadable(cause: impl Display) -> Error {
     Error::new(format!("cannot read the workbook: {cause}"))
 }
 
+/// Whether an Excel number format shows its value as a percentage.
 /// A `%` in quotes or brackets, or after `\`, is only shown. After `_` it gives a width, and after `*` it pads.
 fn scales_by_100(format_code: &str) -> bool {
     let mut signs = format_code.chars();
@@ -178,7 +184,7 @@ fn scales_by_100(format_code: &str) -> bool {
     false
 }
 
-/// A file in a workbook's archive, up to the limit.
+/// Unzips one file of a workbook's archive, and refuses it if it is past the limit.
 fn member(archive: &[u8], name: &str) -> Result<Vec<u8>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(archive)).map_err(unreadable)?;
     let mut content = Vec::new();

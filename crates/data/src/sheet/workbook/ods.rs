@@ -16,17 +16,18 @@ use super::{Workbook, member, unreadable};
 
 struct OdsFile<'a> {
     values: Ods<Cursor<&'a [u8]>>,
-    /// One for each sheet, in order.
+    /// The formatting of each sheet, in order.
     layouts: Vec<OdsFormatting>,
 }
 
+/// What calamine does not tell of one sheet.
 #[derive(Default)]
 struct OdsFormatting {
     in_percent: FxHashSet<Position>,
     merged: Vec<Dimensions>,
-    /// For the cells that calamine misreads.
+    /// The right text of the cells that calamine misreads.
     shown: FxHashMap<Position, Data>,
-    /// Up to the last cell that holds anything.
+    /// The number of rows, up to the last cell that holds anything. `width` is that of columns.
     height: u64,
     width: u64,
 }
@@ -52,6 +53,7 @@ impl Workbook for OdsFile<'_> {
     }
 }
 
+/// Scans `content.xml` for each sheet's formatting, and checks the limits with repeated cells counted in full.
 fn layouts(content: &[u8]) -> Result<Vec<OdsFormatting>> {
     let mut reader = quick_xml::Reader::from_reader(content);
     reader.config_mut().expand_empty_elements = true;
@@ -104,6 +106,7 @@ fn layouts(content: &[u8]) -> Result<Vec<OdsFormatting>> {
 }
 
 impl OdsFormatting {
+    /// Records whether the cell at `start` is a percentage, and any merged area that it begins.
     fn note(&mut self, cell: &BytesStart<'_>, start: Position) {
         let kind = cell.try_get_attribute("office:value-type").ok().flatten();
         if kind.is_some_and(|kind| kind.value == "percentage") {

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grid::{Position, SparseCells};
 use super::{Workbook, scales_by_100, unreadable};
 
+// The types of BIFF record that are read. An RK is a number packed in four bytes.
 const FORMULA: u16 = 0x0006;
 const END: u16 = 0x000A;
 const SHEET: u16 = 0x0085;
@@ -23,6 +24,7 @@ const FORMAT: u16 = 0x041E;
 
 struct XlsFile<'a> {
     values: Xls<Cursor<&'a [u8]>>,
+    /// The workbook's BIFF records.
     stream: Vec<u8>,
 }
 
@@ -57,6 +59,7 @@ impl Workbook for XlsFile<'_> {
     }
 }
 
+/// The cells of the sheet at this position whose format is a percentage; `None` if a record is cut short.
 fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> {
     // Formats 9 and 10 are built in, as `0%` and `0.00%`.
     let mut is_percent: FxHashMap<u16, bool> = [(9, true), (10, true)].into_iter().collect();
@@ -87,6 +90,7 @@ fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> 
     Some(found)
 }
 
+/// The format string in a `FORMAT` record.
 /// Since Excel 97 a flag says whether its characters take two bytes. Before, the count took one byte, as they did.
 fn format_code(record: &[u8]) -> Option<String> {
     let count = usize::from(word(record, 2)?);
@@ -108,6 +112,7 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     })
 }
 
+/// The little-endian 16 bits at byte `at`.
 fn word(data: &[u8], at: usize) -> Option<u16> {
     Some(u16::from_le_bytes(*data.get(at..)?.first_chunk()?))
 }

@@ -12,7 +12,7 @@ use super::{Workbook, member, scales_by_100, unreadable};
 
 struct XlsxFile<'a> {
     values: Xlsx<Cursor<&'a [u8]>>,
-    /// Libraries that write workbooks ask for this, since they save no results.
+    /// Whether the file asks to be recalculated on loading, as libraries that save no results make it do.
     wants_calculating: bool,
 }
 
