@@ -1,4 +1,5 @@
-//! Appends steps to a program, computing at once whatever needs no roll.
+//! Builds a program in SSA form, step by step, with constant folding and interval analysis on the way. Phi nodes are
+//! placed where the paths of a [`JoinPoint`] bring different values.
 
 use hitcurve_base::error::Error;
 use hitcurve_base::index::{List, Slice};
@@ -19,28 +20,31 @@ use super::{ItemId, Lookup, Node, Operand, Step, StepId};
 pub(super) enum PathEnd {
     /// Every trial on it has finished, failed or jumped.
     Ended,
+    /// The path has met a `break`, and its jump is not yet written.
     Break,
+    /// The path has met a `return`, and its jump is not yet written.
     Return,
     /// A limit was passed; the builder holds the error.
     Refused,
 }
 
+/// `Ok` while the current path goes on, and else where it went. `?` thus skips unreachable code.
 pub(super) type Flow<T = Operand> = Result<T, PathEnd>;
 
-/// The value of a statement.
+/// A placeholder where no value is meant, such as the value of a statement.
 pub(super) const NOTHING: Operand = Operand::Known(Value::Bool(false));
 
-/// Paths that will meet again, and the variables that may differ between them.
+/// A label not yet placed: the paths that will join there, and the variables that may differ between them.
 #[derive(Default)]
 pub(super) struct JoinPoint<'r> {
     variables: &'r [Variable],
     paths: Vec<Path>,
 }
 
-/// One way to a meeting.
+/// One incoming edge of a join point.
 struct Path {
     jump: StepId,
-    /// What the meeting's variables and the states hold on this path, and last the path's own values.
+    /// What the join point's variables and the states hold on this path, and last the path's own values.
     values: SmallVec<[Operand; 4]>,
 }
 
@@ -53,7 +57,7 @@ impl<'r> JoinPoint<'r> {
         self.paths.is_empty()
     }
 
-    /// Gives the paths that have fewer values than the last some that mean nothing, and widen no range.
+    /// Pads each path to as many values as the last has, with fillers that mean nothing and widen no range.
     pub fn pad_paths(&mut self, nodes: &Slice<StepId, Node<'_>>) {
         let Some((last, others)) = self.paths.split_last_mut() else { return };
         for path in others {
@@ -63,10 +67,11 @@ impl<'r> JoinPoint<'r> {
     }
 }
 
+/// The steps so far, and what each variable holds on the current path.
 pub(super) struct Builder<'r> {
     pub nodes: List<StepId, Node<'r>>,
     pub variables: List<Variable, Operand>,
-    /// A call in any expression may change these, so every meeting takes them in.
+    /// A call in any expression may change these, so every join point takes them in.
     pub states: &'r [Variable],
     /// Where a refusal points.
     pub place: &'r Place,
@@ -89,6 +94,7 @@ impl<'r> Builder<'r> {
         }
     }
 
+    /// Abandons the program, since it passes `limit`.
     #[cold]
     pub fn refuse(&mut self, limit: Limit) -> PathEnd {
         let advice = "loops are unrolled and calls inlined, so lower a loop's bound or roll less";
@@ -101,6 +107,7 @@ impl<'r> Builder<'r> {
         PathEnd::Refused
     }
 
+    /// Counts `extra_steps` toward a trial's cost, and checks the limits on size.
     fn charge(&mut self, extra_steps: u64) -> Flow<()> {
         self.extra_steps += extra_steps;
         let steps = self.nodes.len() as u64;
@@ -123,6 +130,7 @@ impl<'r> Builder<'r> {
         self.push(step, Forecast { range: Range::EITHER, may_fail: false }, self.place)
     }
 
+    /// Appends a step that makes a value. The result is a constant if the forecast allows only one.
     pub fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
         self.place = place;
         let only = forecast.range.single().map(Operand::Known);
@@ -136,13 +144,14 @@ impl<'r> Builder<'r> {
         Ok(only.unwrap_or(Operand::Rolled(id)))
     }
 
+    /// Ends the current path: its trials fail with `fault`.
     #[cold]
     pub fn fail(&mut self, fault: Fault, place: &'r Place) -> PathEnd {
         self.place = place;
         self.control(Step::Fail(fault)).err().unwrap_or(PathEnd::Ended)
     }
 
-    /// The trials on this path meet `error`.
+    /// Ends the current path: its trials fail with `error`.
     #[cold]
     pub fn fail_with(&mut self, error: Error, place: &'r Place) -> PathEnd {
         self.explanations.push((self.nodes.next_key(), error.at(place)));
@@ -153,7 +162,7 @@ impl<'r> Builder<'r> {
         self.value(Step::Load(load), Forecast { range, may_fail: false }, self.place)
     }
 
-    /// `values` has an entry for each int in the range of `code`.
+    /// Appends a table lookup. `values` has an entry for each int in the range of `code`.
     pub fn lookup(&mut self, code: StepId, values: Vec<Value>, place: &'r Place) -> Flow {
         if matches!(values[0], Value::Bool(_)) && values.len() > Lookup::MOST_TRUTHS {
             let flag =
@@ -165,6 +174,7 @@ impl<'r> Builder<'r> {
         self.value(Step::Lookup(lookup), Forecast { range, may_fail: false }, place)
     }
 
+    /// Ends the current path: its trials end with `ending` and these `yields`.
     pub fn finish(&mut self, ending: EndingId, yields: Vec<Operand>) -> Flow {
         self.charge(yields.len() as u64)?;
         self.control(Step::Finish { ending, yields })?;
@@ -218,6 +228,7 @@ impl<'r> Builder<'r> {
 
     pub fn roll(&mut self, roll: Roll, arguments: SmallVec<[Operand; 3]>, place: &'r Place) -> Flow {
         if roll == Roll::Dice && arguments[0] == Operand::Known(Value::Int(1)) {
+            // One die's `(count, sides)` is `(1, sides)`, which is also its `(low, high)`.
             return self.roll(Roll::Between, arguments, place);
         }
         let known: Option<SmallVec<[Value; 3]>> = arguments.iter().map(|argument| argument.known()).collect();
@@ -252,7 +263,7 @@ impl<'r> Builder<'r> {
         self.push(Step::Pool(item, count), Forecast { range: Range::EITHER, may_fail: false }, place)
     }
 
-    /// Sends trials to `meeting` with `value`: all of them, or those for which `when` holds.
+    /// Sends trials to `join_point` with `value`: all of them, or those for which `when` holds.
     pub fn leave(
         &mut self,
         join_point: &mut JoinPoint<'r>,
@@ -262,7 +273,8 @@ impl<'r> Builder<'r> {
         self.leave_with(join_point, when, &[value])
     }
 
-    /// Every path to a meeting has equally many values of its `own`.
+    /// As [`leave`](Self::leave), with several values. Each path must bring equally many, or be
+    /// [padded](JoinPoint::pad_paths).
     pub fn leave_with(
         &mut self,
         join_point: &mut JoinPoint<'r>,
@@ -277,11 +289,12 @@ impl<'r> Builder<'r> {
         Ok(())
     }
 
-    /// Goes on from where the paths of `meeting` arrive; the current path must have ended.
+    /// Places the label and phi nodes of `join_point`, and backpatches its jumps. The current path must have ended.
     pub fn resume(&mut self, join_point: JoinPoint<'r>) -> Flow {
         Ok(self.resume_with_all(join_point)?[0])
     }
 
+    /// As [`resume`](Self::resume), but returns all of the paths' own values, merged.
     pub fn resume_with_all(
         &mut self,
         JoinPoint { variables, paths }: JoinPoint<'r>,

@@ -1,7 +1,10 @@
-//! What is left of the rules at one point: a flat list of steps that only jumps forward.
+//! The intermediate representation: what is left of the rules at one point, in static single assignment (SSA) form.
 //!
-//! Calls are inlined, loops unrolled, and everything without a roll is already a number.
-//! `if d20 + 5 < 15 { result miss }` followed by `result hit` becomes:
+//! [`specialise()`] makes it by partial evaluation: calls are inlined, loops unrolled, and everything without a roll
+//! is already a number. It is a flat list of steps that only jumps forward. Each step defines at most one value, and
+//! [`Step::Merged`] is a phi node.
+//!
+//! For example, `if d20 + 5 < 15 { result miss }` followed by `result hit` becomes:
 //!
 //! ```text
 //! 0  Roll(Between, 1, 20)
@@ -61,12 +64,16 @@ impl StepId {
     }
 }
 
+/// What a step reads: a constant, or the SSA value of an earlier step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
+    /// A constant at this point.
     Known(Value),
+    /// A value that is known only in a trial, since it depends on a roll or a load.
     Rolled(StepId),
 }
 
+/// One instruction of a program.
 #[derive(Debug)]
 pub enum Step {
     /// A value that the loop of a fight gives the program.
@@ -75,30 +82,34 @@ pub enum Step {
     Binary(Binary, Operand, Operand),
     Roll(Roll, SmallVec<[Operand; 3]>),
     Lookup(Lookup),
-    /// So many independent rolls of an item; never a negative number. Only `OfPool` reads it, and only the solver
-    /// meets either.
+    /// A number, never negative, of independent rolls of an item. Only `OfPool` reads it, and only the solver meets
+    /// either.
     Pool(ItemId, Operand),
+    /// A question about a `Pool` step, with its argument.
     OfPool(StepId, PoolQuery, Operand),
-    /// Sends trials on to a label, and gives the `Merged` values there theirs.
+    /// Sends trials on to the label `to`: all, or those in which the step in `when` has that truth. `carry` gives
+    /// each `Merged` there its value on this edge.
     Jump {
         when: Option<(StepId, bool)>,
         to: StepId,
         carry: Vec<(StepId, Operand)>,
     },
-    /// Reached only by jumps.
+    /// The start of a basic block that is reached only by jumps.
     Label,
-    /// A value that depends on which jump a trial came by.
+    /// A phi node: a value that depends on which jump a trial came by. Its operands are in those jumps' `carry`.
     Merged,
     /// Ends the trial. It yields each output, then each `share(…)` condition.
     Finish {
         ending: EndingId,
         yields: Vec<Operand>,
     },
+    /// Fails every trial that reaches it.
     Fail(Fault),
+    /// A step that `simplify` has deleted. It keeps its position, so no `StepId` changes.
     Removed,
 }
 
-/// The entry of `values` that a rolled int names, counting from `low`.
+/// A table lookup: the entry of `values` at index `code - low`.
 #[derive(Clone, Debug)]
 pub struct Lookup {
     pub code: StepId,
@@ -109,7 +120,7 @@ pub struct Lookup {
 impl Lookup {
     /// The most entries that a table of truths may have.
     pub const MOST_TRUTHS: usize = 32;
-    /// The most that any table may have, since a code's low 16 bits name its entry.
+    /// The most entries that any table may have, since a code's low 16 bits name its entry.
     pub const MOST_ENTRIES: usize = 1 << 16;
 
     pub fn entry(&self, code: Value) -> Value {
@@ -117,6 +128,7 @@ impl Lookup {
     }
 }
 
+/// A step, with what interval analysis knows of it and where it is written.
 #[derive(Debug)]
 pub struct Node<'r> {
     pub step: Step,
@@ -127,6 +139,7 @@ pub struct Node<'r> {
     pub place: &'r Place,
 }
 
+/// The rules at one point, in SSA form: what the sampler runs and the solver solves.
 pub struct Program<'r> {
     rules: &'r Rules,
     pub nodes: List<StepId, Node<'r>>,
@@ -139,10 +152,10 @@ pub struct Program<'r> {
     pub endings: Vec<EndingId>,
     /// Bounds on each value that `Finish` yields.
     pub yields: Vec<Range>,
-    /// What its pools roll: each yields one number, loads nothing and cannot fail. One may have pools of the items
-    /// before it.
+    /// A program for one item of each pool. Each yields one number, loads nothing and cannot fail, and may have pools
+    /// of the items before it.
     pub items: List<ItemId, Program<'r>>,
-    /// See [`pool`].
+    /// The solver's form of this program, if it has pools; see [`pool`].
     pooled: Option<Box<Program<'r>>>,
     /// The error of each step that fails with [`Fault::Explained`].
     explanations: Vec<(StepId, Error)>,
@@ -155,7 +168,7 @@ pub enum Derived {
     Unassigned,
     /// The same in every trial that assigns it.
     Known(Value),
-    /// It is changed between two places where a trial may end.
+    /// Trials end with different values, since it changes between two places where one may end.
     Rolled,
 }
 
@@ -164,7 +177,7 @@ impl Derived {
         if let Self::Known(value) = self { Some(value) } else { None }
     }
 
-    /// Takes in some more trials, which end with `value`.
+    /// The lattice join with some more trials, which end with `value`.
     fn also(self, value: Option<Value>) -> Self {
         match (self, value) {
             (Self::Unassigned, Some(value)) => Self::Known(value),
@@ -232,6 +245,7 @@ impl Program<'_> {
         self.endings.partition_point(|&listed| listed < ending).into()
     }
 
+    /// Each `Load` step, with what it reads.
     pub fn loads(&self) -> impl Iterator<Item = (StepId, Load)> {
         let load = |(id, node): (StepId, &Node<'_>)| {
             if let Step::Load(load) = node.step { Some((id, load)) } else { None }
@@ -249,7 +263,7 @@ impl Program<'_> {
         self.rules.outcomes.len()
     }
 
-    /// The steps and dice of a trial that takes every path.
+    /// An upper bound on a trial's work: the count of steps and dice on all paths together.
     pub fn most_work(&self) -> u64 {
         let dice = |node: &Node<'_>| {
             let Step::Roll(roll, arguments) = &node.step else { return None };

@@ -13,18 +13,19 @@ index_types! {
     ItemId;
 }
 
-/// The specialiser has seen to it that the argument suits the pool, so none of these can fail. A result has the
-/// type of its step's range.
+/// A question about a pool as a whole. None can fail, since the specialiser has checked the argument. A result has
+/// the type of its step's range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PoolQuery {
-    /// It has no argument.
+    /// The sum of all items. It ignores the argument.
     Sum,
     /// How many items stand in this comparison to the argument.
     Count(Binary),
-    /// The sum of so many of the highest; there may be none.
+    /// The sum of the highest items, as many as the argument says, which may be 0.
     Highest,
+    /// The sum of the lowest items, as many as the argument says, which may be 0.
     Lowest,
-    /// The item at this position, from 1 for the highest.
+    /// An order statistic: the item at the argument's position, from 1 for the highest.
     FromTop,
 }
 
@@ -34,6 +35,7 @@ impl<'r> Program<'r> {
         self.pooled.as_deref().unwrap_or(self)
     }
 
+    /// Attaches the solver's form, and gives both forms the same endings.
     pub(super) fn with_pooled(mut self, mut pooled: Self) -> Self {
         // Either form's ranges may rule out an ending that the other's cannot.
         self.endings.append(&mut pooled.endings);
@@ -45,7 +47,7 @@ impl<'r> Program<'r> {
 }
 
 impl Step {
-    /// For steps that are cut from a program, `by` steps after its start.
+    /// Subtracts `by` from each `StepId` in the step, for steps that are cut from a program at that position.
     pub(super) fn rebase(&mut self, by: StepId) {
         let id = |id: &mut StepId| *id = (usize::from(*id) - usize::from(by)).into();
         let operand = |operand: &mut Operand| {

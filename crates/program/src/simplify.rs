@@ -1,4 +1,4 @@
-//! Removes steps that nothing reads, and moves comparisons onto the roll behind them.
+//! Dead-code elimination, and a rewrite that moves comparisons through monotone steps onto the roll behind them.
 //!
 //! `d20 + 5 >= 15` becomes `d20 > 9`, and `u * 100 < 30` a comparison of `u`. The sampler then
 //! skips the arithmetic, and the solver sees a roll that is only ever held against thresholds.
@@ -11,8 +11,10 @@ use smallvec::SmallVec;
 
 use super::{Node, Operand, Step, StepId};
 
+/// The most monotone steps that one comparison is moved through.
 const LONGEST_CHAIN: u8 = 8;
 
+/// How later steps use a value, from the least demanding use to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ValueUse {
     Unread,
@@ -35,7 +37,7 @@ pub(super) fn simplify(nodes: &mut Slice<StepId, Node<'_>>) {
     }
 }
 
-/// `(x + 1) + 11` becomes `x + 12`, for the sampler: each step is a pass over a batch.
+/// Reassociates `(x + 1) + 11` to `x + 12`, for the sampler: each step is a pass over a batch.
 pub(super) fn fold_offsets(nodes: &mut Slice<StepId, Node<'_>>) {
     for id in nodes.keys() {
         if let Some((inner, second)) = offset(&nodes[id])
@@ -61,7 +63,8 @@ fn offset(node: &Node<'_>) -> Option<(StepId, i64)> {
     }
 }
 
-/// Returns, in order, the monotone steps that lead only to comparisons with thresholds.
+/// Removes dead steps by one backward pass of liveness analysis. Returns, in order, the monotone steps that lead only
+/// to comparisons with thresholds.
 fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
     let mut uses: List<StepId, ValueUse> = filled(ValueUse::Unread, nodes.len());
     let mut bypassed = Vec::new();
@@ -99,6 +102,7 @@ fn remove_unread(nodes: &mut Slice<StepId, Node<'_>>) -> Vec<StepId> {
     bypassed
 }
 
+/// The parts of a step that compares a rolled value with a constant by `<`, `<=`, `>` or `>=`.
 fn threshold_test(step: &Step) -> Option<(Binary, StepId, Value)> {
     let Step::Binary(op, Operand::Rolled(id), Operand::Known(threshold)) = *step else { return None };
     let is_ordering = matches!(op, Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast);
@@ -146,8 +150,8 @@ fn is_monotone_in_first(op: Binary) -> bool {
     }
 }
 
-/// The same test of the value at the start of the chain. Bisection finds the exact new threshold,
-/// whatever the steps round. With it comes its [`blur`].
+/// `test` as a comparison of the value at the start of its chain of `bypassed` steps, with its [`blur`]. Bisection
+/// finds the exact new threshold, whatever the steps round.
 fn bypass(nodes: &Slice<StepId, Node<'_>>, bypassed: &[StepId], test: &Step) -> Option<(Step, f64)> {
     let (op, mut root, threshold) = threshold_test(test)?;
     let mut chain: SmallVec<[&Step; LONGEST_CHAIN as usize]> = SmallVec::new();

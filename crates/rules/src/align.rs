@@ -14,7 +14,7 @@ use super::{DerivedColumn, Input, Outcome, OutputId, Reported, Rules, StatId};
 const SAME: &str = "all builds' rules need the same outcomes and outputs";
 
 impl Rules {
-    /// Puts its outcomes and outputs in the order of `first`'s, which must be the same ones.
+    /// Puts these rules' outcomes and outputs in the order of `first`'s, which must be the same ones.
     pub fn conform_to(&mut self, first: &Self) -> Result<()> {
         fn of_outcome(outcome: &Outcome) -> (&str, &Place) {
             (&outcome.name, &outcome.place)
@@ -75,7 +75,7 @@ pub fn align(all: &mut [&mut Rules]) -> Result<()> {
             columns[number].widen_for(own)?;
         }
     }
-    // Each as the rules that lack it have it.
+    // Every input, in the form that rules which do not declare it are given.
     let mut borrowed: List<StatId, Input> = inputs
         .into_iter()
         .map(|input| Input { is_borrowed: true, state: None, mirror: None, default_formula: None, ..input })
@@ -123,7 +123,7 @@ fn merge<Id: From<usize>, Item: Clone, Key: Hash + Eq>(
 }
 
 impl Rules {
-    /// Its own inputs take their new places among the `borrowed`.
+    /// Applies `numbers` to the code, and puts these rules' own inputs in their new places among the `borrowed`.
     fn renumber(&mut self, numbers: &Renumbering, borrowed: List<StatId, Input>) {
         numbers.block(&mut self.body);
         self.functions.iter_mut().for_each(|function| numbers.block(&mut function.body));

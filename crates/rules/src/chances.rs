@@ -1,4 +1,5 @@
-//! The inputs that reach `chance` unscaled, where 85 would be certainty and not 85%.
+//! Finds the inputs that reach `chance` unscaled, where 85 would be certainty and not 85%, by backward data-flow
+//! analysis.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::{Type, Unit};
@@ -14,13 +15,16 @@ pub const LEAST_COUNT_OF_PERCENT: f64 = 2.0;
 /// Follows the arguments of `chance` back through sums, bounds, choices and variables.
 #[derive(Default)]
 struct ChanceTracer<'r> {
+    /// The expressions that are assigned or passed to each variable.
     sources: FxHashMap<Variable, Vec<&'r Expr>>,
     unscaled: FxHashSet<StatId>,
-    /// The rules may tell 85 from 0.85 themselves, as in `if x > 1 { x / 100 } else { x }`.
+    /// Inputs that also arrive through other arithmetic. The rules may tell 85 from 0.85 themselves, as in
+    /// `if x > 1 { x / 100 } else { x }`.
     scaled: FxHashSet<StatId>,
 }
 
 impl Rules {
+    /// The number inputs, of either fighter, that reach a `chance` only unscaled.
     pub fn chance_inputs(&self) -> FxHashSet<StatId> {
         let mut tracer = ChanceTracer::default();
         let mut worklist = Vec::new();
@@ -81,6 +85,7 @@ impl Rules {
     }
 }
 
+/// The error for a probability that looks like a count of percent, such as 85.
 pub fn count_as_chance(subject: &str, count: f64, ty: &Type) -> Error {
     let error = Error::new(format!("as a chance, {subject} is certain from 1 up, and this is {count}"));
     error.help(match ty {
@@ -90,7 +95,7 @@ pub fn count_as_chance(subject: &str, count: f64, ty: &Type) -> Error {
 }
 
 impl<'r> ChanceTracer<'r> {
-    /// Each of the `open` comes with whether it is scaled on its way.
+    /// Traces each expression of `worklist` to its inputs. Its flag says whether it is scaled on its way to `chance`.
     fn follow(&mut self, mut worklist: Vec<(&'r Expr, bool)>, states: &FxHashMap<Variable, StatId>) {
         let mut followed = FxHashSet::default();
         while let Some((expr, is_scaled)) = worklist.pop() {

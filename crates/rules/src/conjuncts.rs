@@ -5,7 +5,7 @@ use hitcurve_base::source::Place;
 use super::parser::parse_formula;
 use super::syntax::AstExprKind;
 
-/// Text that does not parse is one part, whose check will say why.
+/// The operands of the outermost `and`s, as text. Text that does not parse is one part, whose check will say why.
 pub fn conjuncts(text: &str) -> Vec<String> {
     let whole = Place::whole("", text);
     let Ok(parsed) = parse_formula(text, &|range| whole.part(range)) else { return vec![text.into()] };

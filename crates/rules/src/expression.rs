@@ -6,7 +6,7 @@ use hitcurve_data::value::Type;
 
 use super::{Rules, is_name, parser, with_names_replaced};
 
-/// In rules `D20` may name something, but here nothing has a name.
+/// The text with `D20` as `d20`. In rules `D20` may name something, but here nothing has a name.
 fn with_lower_case_dice(expression: &Place) -> String {
     let as_dice =
         |word: &str| Some(word.to_ascii_lowercase()).filter(|lower| word.starts_with('D') && !is_name(lower));
@@ -14,7 +14,7 @@ fn with_lower_case_dice(expression: &Place) -> String {
 }
 
 impl Rules {
-    /// Its one output is the value, and a truth counts as 1. Returns the expression's own type too.
+    /// Rules whose one output is the expression's value, with a truth as 1 or 0; and the expression's own type.
     pub fn of_expression(expression: &Place) -> Result<(Self, Type)> {
         parser::parse_formula(&with_lower_case_dice(expression), &|range| expression.part(range))?;
         let bare = Self::parse_wrapped(expression, "outcomes rolled\nlet value = (", "\n)\nresult rolled")?;
@@ -40,6 +40,7 @@ impl Rules {
         Ok((rules?, ty))
     }
 
+    /// Parses the expression between `before` and `after`, with errors placed in the expression.
     fn parse_wrapped(expression: &Place, before: &str, after: &str) -> Result<Self> {
         let within = |at: usize| at.saturating_sub(before.len());
         let text = format!("{before}{}{after}", with_lower_case_dice(expression));

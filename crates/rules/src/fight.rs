@@ -94,7 +94,7 @@ impl Team {
         }
     }
 
-    /// Its one fighter.
+    /// The team's one fighter.
     #[inline(always)]
     pub fn fighter(self) -> FighterId {
         FighterId(self)
@@ -121,7 +121,7 @@ impl FighterId {
         self.0
     }
 
-    /// Its position in [`ALL`](Self::ALL).
+    /// The fighter's position in [`ALL`](Self::ALL).
     #[inline(always)]
     pub fn position(self) -> usize {
         self.0 as usize
@@ -178,7 +178,7 @@ pair! {
 pub enum FightValue {
     /// The number of its [`FightOutcome`].
     Outcome,
-    /// The attacker's.
+    /// How many attacks the attacker made.
     Strikes,
     /// A float: the time of the last attack (0 if there was none), or the limit if that ended the fight.
     Duration,
@@ -186,13 +186,13 @@ pub enum FightValue {
     Elapsed,
     /// What the fight's slot of this number holds. No scenario names it; `end(…)` of a stat comes to this.
     Slot(SlotId),
-    /// Of its slot's type, and never below 0.
+    /// A team's hit points at the end, in its slot's type, and never below 0.
     HpLeft(Team),
-    /// The sum over the attacker's attacks, of the output's type.
+    /// An output's sum over the attacker's attacks, in the output's type.
     Total(OutputId),
 }
 
-/// For the attacker.
+/// How a fight ended, from the attacker's side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FightOutcome {
     Win,

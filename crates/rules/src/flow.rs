@@ -1,4 +1,5 @@
-//! Follows values through checked rules: what depends on a roll, and what only feeds an output.
+//! Data-flow analyses of checked rules: taint analysis for what depends on a roll, and dead-code elimination for what
+//! only feeds a dropped output.
 
 use hitcurve_base::error::Result;
 use hitcurve_base::index::{List, Slice, filled};
@@ -6,7 +7,7 @@ use hitcurve_base::index::{List, Slice, filled};
 use super::Rules;
 use super::tree::{Expr, FunctionId, Statement, Variable, walk_statements};
 
-/// A `derived` is one number for a point, so neither its value nor its assignment may hang on a roll.
+/// Refuses a `derived` whose value or assignment depends on a roll, since it is one number for a point.
 pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
     let mut taint = Taint {
         rules,
@@ -18,11 +19,13 @@ pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
     taint.block(&rules.body, false).map(drop)
 }
 
+/// Which variables depend on a roll, by data or by control.
 struct Taint<'r> {
     rules: &'r Rules,
     rolled: List<Variable, bool>,
     function_rolls: List<FunctionId, Option<bool>>,
     touches_state: List<FunctionId, Option<bool>>,
+    /// How many variables have been marked. A loop is at its fixed point once this stops growing.
     changes: usize,
 }
 
@@ -53,7 +56,7 @@ impl Taint<'_> {
                 Statement::For(for_loop) => {
                     let mut body_by_chance =
                         by_chance || self.is_rolled(&for_loop.from) || self.is_rolled(&for_loop.to);
-                    // A later turn reads what an earlier one rolled, so go round until nothing is new.
+                    // A later iteration reads what an earlier one rolled, so go round until nothing is new.
                     loop {
                         let before = self.changes;
                         body_by_chance |= self.rolled[for_loop.counter];

@@ -1,6 +1,7 @@
-//! Works out once what is the same at every point of a sweep, so that each point has less to do.
+//! Constant folding and propagation: works out once what is the same at every point of a sweep, so that each point
+//! has less to do.
 //!
-//! It only removes what specialising would compute and drop, so a point's program stays the same.
+//! This only removes what specialising would compute and drop, so a point's program stays the same.
 
 use hitcurve_base::index::{List, Slice, filled};
 use hitcurve_data::value::Value;
@@ -11,7 +12,7 @@ use super::tree::{Expr, FunctionId, StatId, Statement, Variable};
 /// A call with constant arguments is replaced by what it returns, if that has no more parts than this.
 const MOST_INLINED: usize = 32;
 
-/// `inputs` has a value for each input that never varies.
+/// The rules with constants folded. `inputs` has a value for each input that never varies.
 pub(super) fn fold(rules: &Rules, inputs: &Slice<StatId, Option<Value>>) -> Rules {
     let mut assignments: List<Variable, u32> = filled(0, rules.variables.len());
     let mut start_with_a_value: Vec<Variable> =
@@ -48,11 +49,13 @@ pub(super) fn constant(
         .expr(&mut expr)
 }
 
+/// The state of one pass of constant folding.
 struct ConstantFolder<'a> {
     rules: &'a Rules,
     inputs: &'a Slice<StatId, Option<Value>>,
+    /// How many places give each variable a value, counting one that it starts with.
     assignments: List<Variable, u32>,
-    /// The value of each variable that is only ever given one, and that a constant.
+    /// The value of each variable whose only assignment is a constant.
     constants: List<Variable, Option<Value>>,
     /// The folded body of each function that is still called.
     functions: List<FunctionId, Option<Vec<Statement>>>,
@@ -91,6 +94,7 @@ impl ConstantFolder<'_> {
         kept
     }
 
+    /// Folds `value`. Returns whether `variable` is a constant, so that its assignment can go.
     fn binds_constant(&mut self, variable: Variable, value: &mut Expr) -> bool {
         self.constants[variable] = self.expr(value).filter(|_| self.assignments[variable] <= 1);
         self.constants[variable].is_some()
@@ -109,7 +113,7 @@ impl ConstantFolder<'_> {
         }
     }
 
-    /// Folds `expr` in place, and returns its value if that is now a constant. What fails is left to fail.
+    /// Folds `expr` in place, and returns its value if that is a constant. What fails is left to fail.
     fn expr(&mut self, expr: &mut Expr) -> Option<Value> {
         let value = match expr {
             Expr::Constant(value) => *value,
@@ -164,7 +168,7 @@ impl ConstantFolder<'_> {
         arguments.iter_mut().filter_map(|argument| self.expr(argument)).count() == arguments.len()
     }
 
-    /// `settles` is the truth of the first operand that makes the second moot.
+    /// Folds `and` or `or`. `settles` is the truth of the first operand that short-circuits the second.
     fn logic(&mut self, [first, second]: &mut [Expr; 2], settles: bool) -> Option<Value> {
         match self.expr(first) {
             Some(first) if first.is_true() == settles => Some(first),

@@ -1,4 +1,4 @@
-//! Splits rules text into tokens. Line ends are tokens too, unless the line continues.
+//! The lexer: splits rules text into tokens. Line ends are tokens too, unless the line continues.
 
 use std::ops::Range;
 
@@ -25,11 +25,13 @@ pub(super) enum TokenKind<'t> {
     Text(&'t str),
     /// The name after `].`, which may be any word.
     Field(&'t str),
+    /// An operator or a punctuation mark, from [`SIGNS`].
     Sign(&'static str),
     LineEnd,
     End,
 }
 
+/// A token with its byte range, and its line counted from 0.
 pub(super) struct Token<'t> {
     pub kind: TokenKind<'t>,
     pub range: Range<usize>,
@@ -42,6 +44,7 @@ pub(super) struct Doc<'t> {
     pub alone_on_line: bool,
 }
 
+/// The tokens of a text, and its `##` comments by line.
 pub(super) struct Lexed<'t> {
     pub tokens: Vec<Token<'t>>,
     pub docs_by_line: FxHashMap<usize, Doc<'t>>,
@@ -90,6 +93,7 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
                     brackets.pop();
                 }
                 TokenKind::Word("else") => {
+                    // An `else` on a new line continues the `if` above it.
                     tokens.pop_if(|last| last.kind == TokenKind::LineEnd);
                 }
                 _ => {}
@@ -103,6 +107,7 @@ pub(super) fn lex<'t>(text: &'t str, locate: Locate<'_>) -> Result<Lexed<'t>> {
     Ok(Lexed { tokens, docs_by_line })
 }
 
+/// Whether a line break after this token ends the statement. After an operator, the line continues.
 fn may_end_line(last: TokenKind<'_>) -> bool {
     match last {
         TokenKind::Sign(sign) => matches!(sign, ")" | "}" | "]"),
@@ -215,6 +220,7 @@ fn number(rest: &str) -> Scanned<'static> {
     }
 }
 
+/// Whether `c` may be part of a name, dots included.
 pub fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '.'
 }

@@ -1,4 +1,5 @@
-//! The rules language: text → tokens (`lexer`) → `syntax` (`parser`) → `tree` (`check`).
+//! The compiler's front end for the rules language: text → tokens (`lexer`) → abstract syntax tree (`parser`,
+//! `syntax`) → typed tree (`check`, `tree`).
 
 mod align;
 mod chances;
@@ -42,15 +43,17 @@ pub use schema::Schema;
 pub use syntax::{FightDefaults, TableLine};
 pub use tree::{ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId};
 
+/// The prefixes that an input's name may have, as in `attacker.hp`.
 pub const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
-/// Those of an int `state` that declares none.
+/// The bounds of an int `state` that declares none.
 pub const STATE_BOUNDS: Range = Range { low: Value::Int(-1_000_000_000), high: Value::Int(1_000_000_000) };
 
+/// A rules file, parsed and type-checked.
 #[derive(Clone)]
 pub struct Rules {
     pub doc: String,
     pub outcomes: List<OutcomeId, Outcome>,
-    /// For `[fight]` and `[kill]`, where the scenario leaves these keys out.
+    /// Defaults for `[fight]` and `[kill]`, where the scenario leaves these keys out.
     pub fight: FightDefaults,
     /// Each distinct pair of outcome and reason, in the order of the file.
     pub endings: List<EndingId, Ending>,
@@ -58,12 +61,12 @@ pub struct Rules {
     pub warn_messages: List<WarnId, Error>,
     /// What looks wrong in the text itself.
     pub warnings: Vec<Error>,
-    /// Its own, and those that its scenario gave it.
+    /// The tables that the file declares, and those that its scenario gave it.
     pub tables: Tables,
     pub inputs: List<StatId, Input>,
-    /// These are the first variables, in order.
+    /// The `derived` declarations. Their variables are the first ones, in this order.
     pub derived: List<DerivedId, Reported>,
-    /// One for each of those, and once it is [aligned](align) with other rules, for each of theirs.
+    /// A column for each of `derived`, and once [aligned](align()) with other rules, for each of theirs.
     pub derived_columns: List<DerivedColumnId, DerivedColumn>,
     pub outputs: List<OutputId, Reported>,
     /// The variable of each input that is `state`, in their order.
@@ -75,18 +78,21 @@ pub struct Rules {
     pub place: Place,
 }
 
+/// One name on the `outcomes` line, such as `hit`.
 #[derive(Clone)]
 pub struct Outcome {
     pub name: String,
     pub place: Place,
 }
 
+/// An outcome with a reason, as in `result miss "armour"`. The reason may be empty.
 #[derive(Clone)]
 pub struct Ending {
     pub outcome: OutcomeId,
     pub reason: String,
 }
 
+/// An `input` or `state` declaration.
 #[derive(Clone)]
 pub struct Input {
     pub name: String,
@@ -96,18 +102,19 @@ pub struct Input {
     /// The default as a scenario would spell it, without quotes.
     pub default_text: String,
     pub bounds: Option<Range>,
-    /// If the default reads other inputs. `default` is then its value where those are at theirs.
+    /// The default's formula, if it reads other inputs. `default` is then its value at their defaults.
     pub default_formula: Option<DefaultFormula>,
-    /// Whether it belongs to other rules that these are [aligned](align) with, so that these never read it.
+    /// Whether it belongs to other rules that these are [aligned](align()) with, so that these never read it.
     pub is_borrowed: bool,
-    /// For `state`: the variable that holds it during an attack.
+    /// The variable that holds the input during an attack, if it is `state`.
     pub state: Option<Variable>,
-    /// The other fighter's stat of this name, for `state` and in a fight.
+    /// The other fighter's stat of this name. Only `state` has one, unless there is a fight.
     pub mirror: Option<StatId>,
     pub doc: String,
     pub place: Place,
 }
 
+/// The text of an input's default that reads other inputs.
 #[derive(Clone)]
 pub struct DefaultFormula {
     pub text: String,
@@ -116,9 +123,10 @@ pub struct DefaultFormula {
     pub is_mirrored: bool,
 }
 
+/// A variable's name and type.
 #[derive(Clone)]
 pub struct Declaration {
-    /// The checker's own variables have none.
+    /// `None` for a temporary that the checker made.
     pub name: Option<String>,
     pub ty: Type,
 }
@@ -133,13 +141,14 @@ pub struct Reported {
     pub place: Place,
 }
 
+/// The column of results for every `derived` of one name, across the rules of all builds.
 #[derive(Clone)]
 pub struct DerivedColumn {
     pub name: String,
-    /// It holds the values that any of the rules give it.
+    /// A type wide enough for the values that any of the rules give it.
     pub ty: Type,
     pub place: Place,
-    /// `None` if only other rules have it.
+    /// These rules' `derived` of the name; `None` if only other rules have one.
     pub own: Option<DerivedId>,
 }
 
@@ -156,11 +165,12 @@ impl Input {
         Role::of_stat(&self.name).is_none() && Role::BOTH.into_iter().all(is_choice)
     }
 
-    /// The formula, if there is one, and else the value.
+    /// The default's formula, if there is one, and else its value as text.
     pub fn default_as_written(&self) -> &str {
         self.default_formula.as_ref().map_or(&self.default_text, |formula| &formula.text)
     }
 
+    /// The error for an attack that leaves this `state` outside its bounds.
     pub fn past_bounds(&self) -> Error {
         let bounds =
             self.bounds.map(|Range { low, high }| format!(" of {low} to {high}")).unwrap_or_default();
@@ -177,7 +187,7 @@ impl Reported {
 }
 
 impl Rules {
-    /// `load` gives the tables that the file may look up, from those that it declares.
+    /// Parses and checks a rules file. `load` gives the tables that it may look up, from those that it declares.
     pub fn parse_with_tables(
         file: &Place,
         load: impl FnOnce(&[TableLine]) -> Result<Tables>,
@@ -206,7 +216,7 @@ impl Rules {
         Ok(rules)
     }
 
-    /// For a scenario's formula, which calls no function and ends no trial.
+    /// Rules that do nothing: the context for a scenario's formula, which calls no function and ends no trial.
     pub fn empty() -> Self {
         Self::parse_translated("outcomes done\nresult done", &|_| Place::whole("", ""))
             .expect("these are rules")
@@ -223,7 +233,7 @@ impl Rules {
         flow::drop_work_for(self, &variables);
     }
 
-    /// The same rules, quicker to specialise at points that share these `inputs`.
+    /// The same rules with these `inputs` folded in as constants, so quicker to specialise at points that share them.
     pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
         fold::fold(self, inputs)
     }
@@ -235,6 +245,7 @@ impl Rules {
         if position < self.derived.len() { Some(position.into()) } else { None }
     }
 
+    /// Each input that is `state`, with the variable that holds it.
     pub fn state_inputs(&self) -> impl Iterator<Item = (StatId, &Input, Variable)> {
         self.inputs.iter_enumerated().filter_map(|(stat, input)| Some((stat, input, input.state?)))
     }

@@ -52,7 +52,7 @@ impl DefaultFormula {
     }
 }
 
-/// A fighter's stat is read under both names, so it must suit both declarations.
+/// The type and bounds that suit both declarations, since a fighter's stat is read under both names.
 fn shared_values(own: &Input, other: &Input) -> Result<(Type, Option<Range>)> {
     let clash = |what: &str| {
         let error = other.place.error(format!("`{}` and `{}` {what}", other.name, own.name));
@@ -84,7 +84,7 @@ fn shared_values(own: &Input, other: &Input) -> Result<(Type, Option<Range>)> {
 }
 
 impl Rules {
-    /// Each fighter gets every stat of both groups.
+    /// Mirrors every input, so that each fighter has every stat of both groups.
     pub fn give_both_sides(&mut self) -> Result<()> {
         mirror(&mut self.inputs, |_| true)
     }

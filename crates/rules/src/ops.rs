@@ -4,6 +4,7 @@ use std::fmt;
 
 use hitcurve_data::value::Value::{self, Bool, Float, Int};
 
+/// An operator or a built-in function of one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Negate,
@@ -14,15 +15,16 @@ pub enum Unary {
     Floor,
     Ceil,
     Round,
+    /// Rounds a float to single precision.
     F32,
-    /// An int itself, once it is known to fit 32 bits.
+    /// The int unchanged, or a fault if it does not fit 32 bits.
     I32,
     Sqrt,
     Exp,
     Ln,
 }
 
-/// Both operands have the same type: the checker has widened where needed.
+/// An operator of two values. Both have the same type: the checker has widened where needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Add,
@@ -34,7 +36,7 @@ pub enum Binary {
     Power,
     Min,
     Max,
-    /// The upper of `clamp`'s two bounds, once it is known not to lie below the lower.
+    /// `(low, high)` of a `clamp`: gives `high`, or a fault if it lies below `low`.
     UpperBound,
     Less,
     AtMost,
@@ -72,19 +74,20 @@ macro_rules! arithmetic {
 }
 pub use crate::arithmetic;
 
+/// A primitive random draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Roll {
-    /// `(p)`
+    /// `(p)`: true with probability `p`.
     Chance,
-    /// `(low, high)`
+    /// `(low, high)`: a uniform int, with both ends included.
     Between,
-    /// `(low, high)`
+    /// `(low, high)`: a uniform float.
     Uniform,
-    /// `(count, sides)`
+    /// `(count, sides)`: the sum of the dice.
     Dice,
-    /// `(kept, count, sides)`
+    /// `(kept, count, sides)`: the sum of the `kept` highest dice.
     Highest,
-    /// `(kept, count, sides)`
+    /// `(kept, count, sides)`: the sum of the `kept` lowest dice.
     Lowest,
 }
 
@@ -99,7 +102,7 @@ pub enum Fault {
     EmptyRange,
     NegativeDice,
     TooFewDice,
-    /// The program has the whole error.
+    /// A failure with a message of its own, which the program keeps.
     Explained,
 }
 

@@ -14,6 +14,7 @@ use super::fight::Role;
 use super::ops::Binary;
 use super::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name};
 
+/// Rewrites each `%` in a rules file to suit the unit of the terms beside it.
 pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
     let mut units: FxHashMap<String, Unit> = FxHashMap::default();
     for input in &file.inputs {
@@ -46,6 +47,7 @@ pub(super) fn scale_formula(formula: &mut AstExpr, wanted: Unit, names: &dyn Nam
     scaler.unclear.map_or(Ok(unit), Err)
 }
 
+/// Infers units, and rewrites `%` literals to suit them.
 struct Scaler<'a> {
     unit_of: &'a dyn Fn(&str) -> Unit,
     tables: &'a Tables,
@@ -60,6 +62,7 @@ impl Scaler<'_> {
         self.terms(terms, wanted)
     }
 
+    /// Brings `terms` to one unit, and returns it.
     fn terms(&mut self, terms: Vec<&mut AstExpr>, wanted: Unit) -> Unit {
         let units: Vec<Unit> = terms.iter().map(|term| self.unit(term)).collect();
         let counts_percent = wanted == Unit::Percent || units.contains(&Unit::Percent);
@@ -85,7 +88,7 @@ impl Scaler<'_> {
         }
     }
 
-    /// `value` takes the block's own value, where it has one.
+    /// Rewrites a block's statements, and adds the terms of its value, if it has one, to `value`.
     fn block<'e>(&mut self, block: &'e mut Block, value: &mut Vec<&'e mut AstExpr>) {
         let Some((last, others)) = block.statements.split_last_mut() else { return };
         self.statements(others);
@@ -145,7 +148,7 @@ impl Scaler<'_> {
         }
     }
 
-    /// Of a product it cannot be told, so that counts as plain.
+    /// The unit of one term. A product's cannot be told, so it counts as plain.
     fn unit(&self, term: &AstExpr) -> Unit {
         match &term.kind {
             AstExprKind::Percent(_) => Unit::Fraction,
@@ -182,8 +185,8 @@ impl Scaler<'_> {
         }
     }
 
-    /// `level * 2%` may be two points a level, or a fiftieth of the level. Beside something that counts
-    /// percent, or beside 100, it is a factor.
+    /// Whether a `%` in `term` is ambiguous: `level * 2%` may be two points a level, or a fiftieth of the level.
+    /// Beside something that counts percent, or beside 100, it is a factor.
     fn has_unclear_percent(&self, term: &AstExpr) -> bool {
         let mut has_fraction = false;
         let mut has_scale = false;
@@ -236,7 +239,7 @@ pub(super) fn fraction(count: Value) -> Value {
     Value::Float(hundredth(count.float()))
 }
 
-/// `round(x * 1e11) / 1e9`, since 0.07 × 100 is a hair above 7.
+/// Rewrites a fraction `x` as a count of percent: `round(x * 1e11) / 1e9`, since 0.07 × 100 is a hair above 7.
 fn times_100(term: &mut AstExpr) {
     let place = term.place.clone();
     let span = term.span.clone();

@@ -6,6 +6,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_data::table::{CellQuery, KeyKind};
 use hitcurve_data::value::{Dice, Lexicon, Value};
 
+/// A lookup in a table, or an operation on `dice` values.
 #[derive(Clone, Debug)]
 pub enum Query {
     Cell(CellQuery),
@@ -14,6 +15,7 @@ pub enum Query {
     Dice(DiceQuery, Arc<Lexicon>),
 }
 
+/// Makes, combines or describes `dice` values, without rolling them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DiceQuery {
     FromText,
@@ -25,6 +27,7 @@ pub enum DiceQuery {
     Mean,
     Least,
     Greatest,
+    /// The constant term: the 1 of `2d6 + 1`.
     Flat,
 }
 

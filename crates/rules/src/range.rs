@@ -1,20 +1,20 @@
-//! Bounds on what an operator or a roll can give, from bounds on its operands.
+//! Interval arithmetic: bounds on what an operator or a roll can give, from bounds on its operands.
 //!
-//! They choose the sampler's lane widths, bound rolled loops, and show which steps cannot fail.
+//! The bounds choose the sampler's lane widths, bound rolled loops, and show which steps cannot fail.
 
 use hitcurve_data::value::Value::{self, Bool, Float, Int};
 use smallvec::SmallVec;
 
 use super::ops::{Binary, Fault, Roll, Unary, comparisons};
 
-/// Both ends are included and have the value's type.
+/// A closed interval of values. Both ends have the value's type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
     pub low: Value,
     pub high: Value,
 }
 
-/// What is known of a step before it runs.
+/// What is known of a step before it runs: bounds on its result, and whether it may fail.
 #[derive(Clone, Copy, Debug)]
 pub struct Forecast {
     pub range: Range,
@@ -41,10 +41,12 @@ impl Range {
         self.low.int().unsigned_abs().max(self.high.int().unsigned_abs())
     }
 
+    /// The range's value, if it has only one.
     pub fn single(self) -> Option<Value> {
         (self.low == self.high).then_some(self.low)
     }
 
+    /// The smallest range that holds both.
     pub fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
@@ -70,12 +72,12 @@ impl Range {
         }
     }
 
-    /// The part that lies within `other`, which it must meet.
+    /// The intersection with `other`, which must not be empty.
     pub fn within(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
-    /// `rising` must keep the order of the ends.
+    /// The image under `rising`, which must never decrease.
     pub fn map(self, rising: impl Fn(Value) -> Value) -> Self {
         Self { low: rising(self.low), high: rising(self.high) }
     }
@@ -111,7 +113,8 @@ impl Forecast {
         range.map_or(Self::unknown(widest), |range| Self { range, may_fail })
     }
 
-    /// `exp`, `ln` and `^` may be off in the last bit, so their corners are not quite their extremes.
+    /// Widens a float range a little: `exp`, `ln` and `^` may be off in the last bit, so their corners are not quite
+    /// their extremes.
     fn padded(self) -> Self {
         let (Float(low), Float(high)) = (self.range.low, self.range.high) else { return self };
         let low = (low - low.abs() * 1e-12).max(f64::MIN);

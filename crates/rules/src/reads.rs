@@ -13,7 +13,8 @@ impl Rules {
         }
     }
 
-    /// State does not count where it is read only to be changed, as in `attacker.swings += 1`.
+    /// The inputs that the rules read. State does not count where it is read only to be changed, as in
+    /// `attacker.swings += 1`.
     pub fn inputs_read(&self) -> FxHashSet<StatId> {
         let mut stats = FxHashSet::default();
         let mut variables = FxHashSet::default();

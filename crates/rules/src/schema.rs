@@ -9,7 +9,7 @@ use super::{
     WarnId,
 };
 
-/// The lists that [aligned](super::align) rules number alike, so that those of one serve to read the results of all.
+/// The lists that [aligned](super::align()) rules number alike, so that those of one serve to read the results of all.
 #[derive(Clone, Copy)]
 pub struct Schema<'r> {
     pub outcomes: &'r Slice<OutcomeId, Outcome>,

@@ -1,4 +1,4 @@
-//! A rules file as it was written: names unresolved, types unchecked.
+//! The abstract syntax tree (AST): a rules file as it was written, with names unresolved and types unchecked.
 
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
@@ -8,12 +8,14 @@ use rustc_hash::FxHashSet;
 use super::ops::Binary;
 use super::tree::FunctionId;
 
+/// An identifier, and where it is written.
 #[derive(Clone)]
 pub(super) struct Name {
     pub text: String,
     pub place: Place,
 }
 
+/// A parsed rules file.
 #[derive(Default)]
 pub(super) struct File {
     pub doc: String,
@@ -29,13 +31,14 @@ pub(super) struct File {
     pub reassigned: FxHashSet<String>,
 }
 
+/// `name: type` in a declaration or a parameter list, with its `##` comment.
 pub(super) struct Declared {
     pub name: Name,
     pub ty: Type,
     pub doc: String,
 }
 
-/// `table elements = "game.xlsx" sheet "Elements"`
+/// A `table` declaration, such as `table elements = "game.xlsx" sheet "Elements"`.
 pub struct TableLine {
     pub name: String,
     pub path: String,
@@ -60,6 +63,7 @@ pub(super) struct InputLine {
     pub bounds: Option<(AstExpr, AstExpr)>,
 }
 
+/// An `fn` declaration.
 pub(super) struct AstFunction {
     pub name: Name,
     pub parameters: Vec<Declared>,
@@ -67,12 +71,14 @@ pub(super) struct AstFunction {
     pub body: Block,
 }
 
+/// The statements between braces, or of one `match` arm.
 pub(super) struct Block {
     pub statements: Vec<AstStatement>,
     /// The closing brace, or the one statement of a `match` arm.
     pub end: Place,
 }
 
+/// A statement, and where it is written.
 pub(super) struct AstStatement {
     pub kind: AstStatementKind,
     pub place: Place,
@@ -87,7 +93,7 @@ pub(super) enum AstStatementKind {
     Assign {
         name: Name,
         value: AstExpr,
-        /// `x -= y`, whose value is `x - y`.
+        /// Whether it is a compound assignment such as `x -= y`. `value` is then `x - y`.
         combines: bool,
     },
     For {
@@ -108,10 +114,11 @@ pub(super) enum AstStatementKind {
     Expr(AstExpr),
 }
 
+/// An expression, and where it is written.
 pub(super) struct AstExpr {
     pub kind: AstExprKind,
     pub place: Place,
-    /// In the text that was parsed. A formula with escapes is spelled otherwise at its place.
+    /// The byte range in the parsed text. For a formula with escapes, that text differs from the one at `place`.
     pub span: std::ops::Range<usize>,
     /// The depth of the tree below, which bounds every later stage's recursion.
     pub height: usize,
@@ -159,6 +166,7 @@ pub(super) enum AstExprKind {
     },
 }
 
+/// One pattern of a `match` arm: `_`, `3` or `1 to 5`.
 pub(super) enum Pattern {
     Anything(Place),
     Equal(AstExpr),

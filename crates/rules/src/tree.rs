@@ -1,4 +1,5 @@
-//! Checked rules: names resolved to numbers, widenings written out, `match` turned into `if`.
+//! The typed tree of checked rules: names resolved to numbers, conversions to float written out, and `match`
+//! desugared to `if`.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use super::ops::{Binary, Roll, Unary};
 use super::query::Query;
 
 index_types! {
-    /// There is no recursion, so each variable has one home, parameters included.
+    /// A variable or a parameter. There is no recursion, so each needs only one cell, and there is no stack.
     Variable;
     FunctionId;
     /// One of a point's values: the rules' inputs first, then the scenario's own.
@@ -45,13 +46,13 @@ pub enum TrialValue {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Throw {
     Plain,
-    /// `(dice)`, or `(dice, most)` for at most so many more rolls
+    /// `(dice)` or `(dice, most)`: a die that shows its highest face is rolled again and added, up to `most` times.
     Exploding,
     /// `(dice, low)`: a die that shows so much or less is replaced, once.
     Rerolled,
 }
 
-/// Positions count from 1. Truths in a list are held as 0 and 1.
+/// An operation that makes or reads a list. Positions count from 1, and truths in a list are held as 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ListOp {
     /// `(item, …)`
@@ -74,10 +75,11 @@ pub enum ListOp {
     Lowest,
 }
 
+/// A type-checked expression. A `Place` says where to report a fault.
 #[derive(Clone, Debug)]
 pub enum Expr {
     Constant(Value),
-    /// In a fight's programs, as it stands.
+    /// A stat's value. In a fight's programs it is the current one, unlike [`Start`](Self::Start).
     Stat(StatId),
     /// `start(…)`: a stat as the fight began.
     Start(StatId),
@@ -91,6 +93,7 @@ pub enum Expr {
     Roll(Roll, Vec<Expr>, Place),
     /// A roll of the `dice` value that is its first argument.
     RollDice(Throw, Vec<Expr>, Place),
+    /// A lookup in a table, or an operation on `dice` values.
     Query(Box<Query>, Vec<Expr>, Place),
     List(ListOp, Vec<Expr>, Place),
     Call(FunctionId, Vec<Expr>),
@@ -104,6 +107,7 @@ pub enum Expr {
     },
 }
 
+/// A type-checked statement.
 #[derive(Clone, Debug)]
 pub enum Statement {
     Assign {
@@ -125,6 +129,7 @@ pub enum Statement {
     Fail(String, Place),
 }
 
+/// A `for` loop, with both ends included. `assigned` lists the outer variables that its body may change.
 #[derive(Clone, Debug)]
 pub struct Loop {
     pub counter: Variable,
@@ -135,6 +140,7 @@ pub struct Loop {
     pub place: Place,
 }
 
+/// A type-checked `fn`.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub parameters: Vec<Variable>,
@@ -184,11 +190,12 @@ impl Expr {
         all
     }
 
+    /// Every stat that the expression reads, bare or by `start(…)`.
     pub fn stats(&self) -> BTreeSet<StatId> {
         self.gathered(|part| if let Self::Stat(stat) | Self::Start(stat) = *part { Some(stat) } else { None })
     }
 
-    /// Those that it names without `start` or `end`, in order.
+    /// The stats that the expression names without `start` or `end`, in order.
     pub fn bare_stats(&self) -> Vec<StatId> {
         self.gathered(|part| if let Self::Stat(stat) = *part { Some(stat) } else { None })
     }

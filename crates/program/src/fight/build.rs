@@ -18,6 +18,7 @@ use crate::specialise::{Attack, LoopInput, specialise_formula};
 use crate::{Operand, Program, Step};
 
 impl<'r> Fight<'r> {
+    /// Specialises the fight that `terms` describe at the point whose stats are `values`.
     pub fn new(rules: &'r Rules, terms: &'r Terms, values: &Slice<StatId, Value>) -> Result<Self> {
         let views = RoleViews::new(rules, terms, values);
         let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
@@ -71,7 +72,7 @@ impl<'r> Fight<'r> {
         Ok(fight)
     }
 
-    /// The stats as the `fighter_id`'s first attack sees them, if no other comes before it.
+    /// The stats as this fighter's first attack sees them, if no other comes before it.
     pub fn first_attack_values(
         &self,
         rules: &Rules,
@@ -165,7 +166,7 @@ impl<'r> Fight<'r> {
 impl Fighter<'_> {
     /// How far rounding may carry its times, for each unit of time.
     fn drift(&self) -> f64 {
-        /// Of a long sum of floats.
+        /// The relative error allowed for a long sum of floats.
         const SUMMING: f64 = 1e-11;
         /// Delays that vary are taken to be no shorter on the whole, unless all are.
         const SHORT: f64 = 1e-3;
@@ -179,7 +180,7 @@ impl Fighter<'_> {
         }
     }
 
-    /// With room for the rounding of each delay.
+    /// An upper bound on the fighter's times, with room for the rounding of each delay.
     fn latest_time(&self) -> f64 {
         let longest = match &self.every {
             Delay::Fixed(delay) => *delay,
@@ -280,6 +281,7 @@ fn delay<'r>(
     Ok(constant(&program).map_or(Delay::Varying(program), |delay| Delay::Fixed(delay.float())))
 }
 
+/// The value that a formula's program always yields, if it has one and cannot fail.
 fn constant(program: &Program<'_>) -> Option<Value> {
     let may_fail = program.nodes.iter().any(|node| node.may_fail || matches!(node.step, Step::Fail(_)));
     program.yields[0].single().filter(|_| !may_fail)
@@ -313,7 +315,7 @@ fn finished_slots<'r>(
     analysis.drafts.keys().map(describe).collect()
 }
 
-/// The fight takes the damage off, so rules that do so too would count it twice.
+/// Refuses rules that take the damage off the hit points. The fight does so too, so it would count twice.
 fn reject_own_damage(
     analysis: &SlotAnalysis<'_, '_>,
     fighter_id: FighterId,

@@ -1,14 +1,15 @@
-//! The values that a slot may hold.
+//! The abstract domain of the slot analysis: the values that a slot may hold.
 
 use std::collections::BTreeSet;
 
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::range::Range;
 
+/// An interval, and for text, a choice or dice also a set of symbols.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Domain {
     pub range: Range,
-    /// For text, a choice or dice: each symbol that it may be.
+    /// Each symbol that text, a choice or dice may be; empty for other types.
     pub words: BTreeSet<i64>,
 }
 
@@ -25,8 +26,8 @@ impl Domain {
         Self { range: self.range.union(other.range), words: &self.words | &other.words }
     }
 
-    /// With the values of `more`. A number that passes an end is taken to go on as far as `widest`, so that
-    /// a search for a slot's domain ends soon.
+    /// Widening: the union with `more`, but an end of a number's range that moves jumps to that of `widest`, so that
+    /// the fixed point is reached soon.
     pub fn widened(&self, more: &Self, widest: Range) -> Self {
         let mut both = self.union(more);
         if both.words.is_empty() && both.range.low != self.range.low {

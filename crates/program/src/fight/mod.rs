@@ -3,7 +3,7 @@
 //! No program loops. Sampler and solver each play the turns by themselves, in this way:
 //!
 //! 1. If a fighter is [down](Down), the fight ends.
-//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if the times [tie](Fight::ties).
+//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if times [tie](Fight::ties).
 //!    If none has strikes left, or the earlier time [reaches](Fight::is_past_limit) the limit, it ends undecided.
 //! 3. One that is due attacks, at its own time. Of two, [`First`] says which, or that both do.
 //! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
@@ -41,6 +41,7 @@ pub const PARTS: f64 = 720_720.0 * 10_000.0;
 /// Past this, a float is coarser than those parts.
 const GREATEST_IN_PARTS: f64 = 1e5;
 
+/// A fight at one point, ready to sample or solve.
 pub struct Fight<'r> {
     pub slots: List<SlotId, Slot<'r>>,
     pub fighters: PerFighter<Fighter<'r>>,
@@ -65,13 +66,14 @@ pub struct Slot<'r> {
     pub name: String,
     /// The scenario's stat, if it is one.
     pub stat: Option<StatId>,
+    /// The value as the fight begins.
     pub first: Value,
-    /// Holds whenever an attack starts.
+    /// Bounds on the value whenever an attack starts.
     pub range: Range,
-    /// Holds after any attack too, before its bounds are checked.
+    /// Bounds on the value after any attack too, before `bounds` is checked.
     pub reach: Range,
-    /// Only if `reach` passes them. To be outside after an attack is an error, but for the hit points of
-    /// a fighter who is down.
+    /// The bounds to check after an attack, if `reach` passes them. To be outside is an error, but for the hit points
+    /// of a fighter who is down.
     pub bounds: Option<Range>,
     /// The bounds that an error names. An int stat's are whole, even if its slot keeps a fraction.
     pub stated: Range,
@@ -80,11 +82,14 @@ pub struct Slot<'r> {
     pub place: &'r Place,
 }
 
+/// One fighter's attack, its timing, and when it is down.
 pub struct Fighter<'r> {
-    /// `None` if it has no strikes. It yields each of the rules' outputs, then a value for each of `changes`.
+    /// The attack, or `None` with no strikes. It yields each of the rules' outputs, then a value for each of
+    /// `changes`.
     pub attack: Option<Program<'r>>,
+    /// The slots that the attack may assign.
     pub changes: Vec<SlotId>,
-    /// A float if the damage is one, or the hit points are.
+    /// The slot of its hit points, which is a float if they or the damage are.
     pub hp: Option<SlotId>,
     pub down: Down<'r>,
     /// The time of its first attack; never negative.
@@ -94,18 +99,21 @@ pub struct Fighter<'r> {
     pub strikes: u64,
 }
 
+/// When a fighter is out of the fight.
 pub enum Down<'r> {
     Never,
+    /// Down once the slot holds this value or less.
     AtMost(SlotId, Value),
-    /// It yields one truth, and does not roll. It may load slots and the clock.
+    /// Down once this program yields true. It does not roll, and may load slots and the clock.
     When(Program<'r>),
 }
 
+/// The time from one of a fighter's attacks to its next.
 pub enum Delay<'r> {
-    /// Never negative.
+    /// A constant delay, never negative.
     Fixed(f64),
-    /// It yields one float, and does not roll; it fails by itself on a negative one. It may load the slots
-    /// as the attack left them, the clock, and that attack's outputs and outcome.
+    /// A program that yields the delay as a float, and fails on a negative one. It does not roll. It may load the
+    /// slots as the attack left them, the clock, and that attack's outputs and outcome.
     Varying(Program<'r>),
 }
 
@@ -113,7 +121,7 @@ pub enum Delay<'r> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum First {
     Always(Team),
-    /// Tossed once a fight.
+    /// A coin says who, tossed once a fight.
     Random,
     /// Both read the slots from before either. Then their changes are [merged](Slot::merged), both damages
     /// are taken off, and only then is anything checked. Of the two times, the later is the fight's last.
@@ -126,25 +134,28 @@ pub enum Load {
     Slot(SlotId),
     /// The time of the attack, as a float; 0 before the first.
     Clock,
-    /// Of the attack just made.
+    /// An output of the attack just made.
     Output(OutputId),
-    /// The number of that attack's `OutcomeId`.
+    /// The number of the `OutcomeId` of the attack just made.
     Outcome,
+    /// A figure of the fight, once it has ended.
     Ended(FightValue),
 }
 
+/// A value that is recorded of each fight as it ends.
 pub enum Measure<'r> {
     Value(FightValue),
     /// The duration if this fighter is down at the end, and else [`NEVER_DOWN`].
     DownAt(Team),
-    /// It yields one number or truth, does not roll, and loads only [`Load::Ended`].
+    /// A program that yields one number or truth, does not roll, and loads only [`Load::Ended`].
     Formula(Program<'r>),
 }
 
+/// What [`Measure::DownAt`] gives for a fighter who is still standing.
 pub const NEVER_DOWN: f64 = -1.0;
 
 impl Fight<'_> {
-    /// False only where the terms rule it out.
+    /// Whether the fight may end in `outcome`. It is false only where the terms rule that out.
     pub fn may_end_in(&self, outcome: FightOutcome) -> bool {
         let may_fall = |fighter_id: FighterId| match self.fighters[fighter_id].down {
             Down::Never => false,
@@ -170,7 +181,7 @@ impl Fight<'_> {
         }
     }
 
-    /// Whether there is damage to be done, and the bounds on every attack's rule any out.
+    /// Whether the fight has a `damage` output, and its bounds show that no attack does any.
     pub fn is_harmless(&self) -> bool {
         let mut attacks = self.fighters.0.iter().flat_map(|fighter| &fighter.attack);
         self.damage.is_some_and(|damage| {
@@ -178,6 +189,7 @@ impl Fight<'_> {
         })
     }
 
+    /// Whether `time` has reached the limit, allowing for rounding.
     #[inline(always)]
     pub fn is_past_limit(&self, time: f64) -> bool {
         time >= self.limit - self.rounding(self.limit)
@@ -200,6 +212,7 @@ impl Fight<'_> {
         (a - b).abs() <= self.rounding(a)
     }
 
+    /// How far apart two times near `time` may be and still tie.
     #[inline(always)]
     fn rounding(&self, time: f64) -> f64 {
         let rounding = 2.0 / PARTS + self.drift * time;
@@ -209,6 +222,7 @@ impl Fight<'_> {
 }
 
 impl Measure<'_> {
+    /// The figures of an ended fight that this measure needs.
     pub fn reads(&self) -> Vec<FightValue> {
         match self {
             Self::Value(value) => vec![*value],
@@ -226,7 +240,8 @@ impl Slot<'_> {
     pub fn held(&self, value: Value) -> Value {
         value.max(self.range.low).min(self.range.high)
     }
-    /// What it holds once two attacks, made together, have each changed it from `before`.
+
+    /// The slot's value once two attacks, made together, have each changed it from `before`.
     pub fn merged(&self, before: Value, after: PerFighter<Value>) -> Value {
         let [attacker, defender] = FighterId::ALL.map(|fighter_id| after[fighter_id]);
         match before {
@@ -245,6 +260,7 @@ impl Slot<'_> {
     }
 }
 
+/// The time `delay` later than `time`, rounded to the grid of [`PARTS`].
 #[inline(always)]
 pub fn after(time: f64, delay: f64) -> f64 {
     tidy(time + delay)
@@ -263,8 +279,10 @@ pub fn settled(total: f64) -> f64 {
     if (round - total).abs() <= total.abs() * 1e-11 + 1e-15 { round } else { total }
 }
 
-/// Keeps rounding from adding up: three blows of 10/3 take exactly 10, in whatever order blows fall.
+/// Rounds to the grid of [`PARTS`], so that errors do not add up: three blows of 10/3 take exactly 10, in whatever
+/// order blows fall.
 #[inline(always)]
 pub fn tidy(value: f64) -> f64 {
+    // Adding 0.0 turns -0.0 into 0.0.
     if value.abs() < GREATEST_IN_PARTS { (value * PARTS).round_ties_even() / PARTS + 0.0 } else { value }
 }

@@ -1,6 +1,7 @@
-//! Finds what a fight keeps between attacks, and the values that each of those can come to.
+//! Finds what a fight keeps between attacks, and the values that each slot can come to: abstract interpretation over
+//! intervals, with widening to a fixed point and then one step of narrowing.
 //!
-//! It starts from the first values alone, and widens a slot only once some attack moves it. So state that nothing
+//! The analysis starts from the first values, and widens a slot only once an attack moves it. So state that nothing
 //! changes at this point stays a constant, and hit points that only fall keep narrow lanes.
 
 use hitcurve_base::error::{Error, Result};
@@ -16,29 +17,31 @@ use super::terms::{HitPoints, RoleViews, Terms};
 use super::{Domain, FighterId, First, Load, PerFighter, SlotId, Team, tidy};
 use crate::specialise::{Attack, FightContext, LoopInput, specialise_attack};
 
-/// Hit points without bounds may heal up to this, or to the next if they start above it.
+/// Int hit points without bounds may heal up to this, or to [`GREATEST_HP`] if they start above it.
 const USUAL_MOST: i64 = 1_000_000_000;
 const GREATEST_HP: i64 = 1 << 58;
-/// A later time is no whole number of anything.
+/// The upper bound of the clock's range, where the fight's limit is later.
 const LATEST_CLOCK: f64 = 1e15;
 
+/// A [`Slot`](super::Slot) whose ranges are not yet known.
 pub(super) struct SlotDraft<'r> {
     pub name: String,
     pub stat: Option<StatId>,
     pub ty: Type,
     pub first: Value,
     pub bounds: Range,
-    /// The bounds as the rules see them, who may see hit points rounded up.
+    /// The bounds as the rules see them, which may see hit points rounded up.
     pub stated: Range,
-    /// For hit points: the most at which their fighter is down.
+    /// The most hit points at which their fighter is down, if the slot holds hit points.
     pub down_at: Option<Value>,
-    /// For hit points: the most that healing leaves.
+    /// The most that healing leaves, if the slot holds hit points.
     pub most: Option<Value>,
     pub place: &'r Place,
 }
 
 pub(super) type Domains = List<SlotId, Domain>;
 
+/// A fight's slots, and what is needed to specialise its programs for given domains of them.
 pub(super) struct SlotAnalysis<'r, 'a> {
     pub rules: &'r Rules,
     pub terms: &'r Terms,
@@ -48,10 +51,12 @@ pub(super) struct SlotAnalysis<'r, 'a> {
     pub hp: PerFighter<Option<SlotId>>,
 }
 
+/// Both attacks as specialised for some domains of the slots, and the domains that they lead to.
 pub(super) struct Fixpoint<'r> {
     pub attacks: PerFighter<Option<Attack<'r>>>,
-    /// As an attack starts, and as it ends.
+    /// Each slot's domain as an attack starts.
     pub before: Domains,
+    /// Each slot's domain as an attack ends.
     pub after: Domains,
 }
 
@@ -181,6 +186,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         self.drafts.iter().map(|draft| Domain::only(draft.first, &draft.ty)).collect()
     }
 
+    /// Specialises the attacks again and again, until the domains cover all that the attacks can leave.
     pub fn fixpoint(&self, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
         let mut current = self.attacks_from(self.initial_domains(), strikes)?;
         loop {
@@ -219,7 +225,8 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         Ok(Fixpoint { attacks, before, after })
     }
 
-    /// It takes in the first value, but not the values that an attack leaves alone, which came by another.
+    /// The domain of `slot` after an attack. It takes in the first value, but not the values that an attack leaves
+    /// alone, which came by another.
     fn after(&self, slot: SlotId, before: &Domain, attacks: &PerFighter<Option<Attack<'_>>>) -> Domain {
         let draft = &self.drafts[slot];
         let changed = PerFighter::each(|fighter_id| {
@@ -266,7 +273,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
 }
 
 impl SlotDraft<'_> {
-    /// It holds the first value, even if its fighter starts down.
+    /// The slot's bounds while its fighter is not down. They hold the first value, even if the fighter starts down.
     fn while_standing(&self) -> Range {
         let least =
             self.down_at.map_or(self.bounds.low, |down| down.with_rank(down.rank().saturating_add(1)));

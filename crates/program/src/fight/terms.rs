@@ -12,7 +12,7 @@ use crate::evaluate;
 
 pub const DEFAULT_STRIKES: u64 = 10_000;
 
-/// What is left out has its default.
+/// The settings of a fight, as formulas. What is left out has its default.
 #[derive(Clone)]
 pub struct Terms {
     pub hp: PerTeam<Option<HitPoints>>,
@@ -32,13 +32,16 @@ pub struct Terms {
     pub place: Place,
 }
 
+/// Where a side's hit points come from.
 #[derive(Clone)]
 pub enum HitPoints {
-    /// The rules read it as it falls.
+    /// A stat, which the rules can read as it falls.
     Stat(StatId),
+    /// A formula for their first value. The rules cannot read them.
     Number(Term),
 }
 
+/// The formula of one setting, and whose view of the stats it takes.
 #[derive(Clone)]
 pub struct Term {
     pub formula: Formula,
@@ -119,6 +122,7 @@ impl<'a> RoleViews<'a> {
         Self { own, striking: PerTeam::each(view) }
     }
 
+    /// The values as the rules see them when `view` strikes, or for `None` as the scenario has them.
     pub fn of(&self, view: Option<Team>) -> &Slice<StatId, Value> {
         view.map_or(self.own, |team| &self.striking[team])
     }

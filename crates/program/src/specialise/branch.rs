@@ -1,7 +1,8 @@
-//! Splits trials by a condition, and joins their paths again.
+//! Control flow: splits trials by a condition, and joins their paths again with phi nodes (`Merged`). `and` and `or`
+//! become short-circuit jumps.
 //!
 //! The specialiser follows one path at a time. A [`Flow`] is `Ok` while that path goes on, and an `Err` is
-//! mostly no error: its [`PathEnd`] says where the path went. Trials that leave it wait at a [`Meeting`].
+//! mostly no error: its [`PathEnd`] says where the path went. Trials that leave it wait at a [`JoinPoint`].
 //!
 //! The example for this file is `if d6 == 1 or d8 == 1 { x = 5 }`, then `result done`, with an output `x`:
 //!
@@ -88,6 +89,7 @@ impl<'r> Specialiser<'r, '_> {
         self.join(end, rest)
     }
 
+    /// Fails the trials in which `condition` holds. The others go on.
     pub(super) fn fail_if(
         &mut self,
         condition: Operand,
@@ -111,6 +113,7 @@ impl<'r> Specialiser<'r, '_> {
         for (passes, cap, end) in ends {
             let is_past = self.builder.binary(passes, value, Operand::Known(end), place)?;
             self.fail_if(is_past, place, error)?;
+            // No trial left is past the end, so the cap changes no value: it narrows the range.
             value = self.builder.binary(cap, value, Operand::Known(end), place)?;
         }
         Ok(value)
@@ -187,9 +190,9 @@ impl<'r> Specialiser<'r, '_> {
         Ok(true)
     }
 
-    /// Ends the current path with a jump: to `meeting`, or to where its `break` or `return` leads.
+    /// Ends the current path with a jump: to `join_point`, or to where its `break` or `return` leads.
     ///
-    /// The example's arm runs to its end, so it jumps to `meeting` (step 8). With a `break` in it, it would
+    /// The example's arm runs to its end, so it jumps to `join_point` (step 8). With a `break` in it, it would
     /// jump past the innermost loop; with a `result`, no trial would be left to send.
     fn send(&mut self, path: Flow, join_point: &mut JoinPoint<'r>) -> Flow<()> {
         let (target, value) = match path {
@@ -203,10 +206,10 @@ impl<'r> Specialiser<'r, '_> {
         self.builder.leave(target, None, value)
     }
 
-    /// Joins the current path with those that jumped to `meeting`.
+    /// Joins the current path with those that jumped to `join_point`.
     ///
     /// In the example, the `else` jumps too (step 10), and a label follows (11). `x` is 5 on one path and 0
-    /// on the other, so it becomes a merged value (12). If nothing has jumped, the path goes on as it was.
+    /// on the other, so it becomes a phi node (12). If nothing has jumped, the path goes on as it was.
     #[inline]
     pub(super) fn join(&mut self, mut join_point: JoinPoint<'r>, path: Flow) -> Flow {
         if join_point.is_empty() {

@@ -17,7 +17,7 @@ use crate::builder::{Flow, JoinPoint};
 const LEAST_CHANCE: f64 = 1e-15;
 
 impl<'r> Specialiser<'r, '_> {
-    /// `number` is the second argument of `explode` or `reroll`.
+    /// Rolls `dice` and sums them. `number` is the second argument of `explode` or `reroll`.
     pub(super) fn roll_dice(
         &mut self,
         dice: Value,
@@ -67,6 +67,7 @@ impl<'r> Specialiser<'r, '_> {
         self.branch_on(is_low, &|this, is_low| if is_low { this.die(sides, place) } else { Ok(first) })
     }
 
+    /// One exploding die, unrolled up to `most` explosions, or until the next is less likely than [`LEAST_CHANCE`].
     fn exploding_die(&mut self, sides: i64, most: Option<Operand>, place: &'r Place) -> Flow {
         let until_negligible = (libm::log(1.0 / LEAST_CHANCE) / libm::log(sides as f64)).ceil() as i64;
         let last = match most {

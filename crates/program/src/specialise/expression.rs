@@ -1,4 +1,4 @@
-//! Evaluates expressions, inlining calls.
+//! Partially evaluates expressions, inlining calls.
 
 use std::sync::OnceLock;
 
@@ -112,6 +112,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(values)
     }
 
+    /// Inlines a call, or takes its value from the [`CallMemory`](super::CallMemory).
     fn call(&mut self, id: FunctionId, arguments: &'r [Expr]) -> Flow {
         self.check_evaluations()?;
         let memory = self.memory.filter(|memory| memory.keeps(id));
@@ -143,6 +144,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(value)
     }
 
+    /// Inlines a function's body, once its parameters are set, and joins its `return`s.
     #[inline(always)]
     fn run(&mut self, function: &'r Function) -> Flow {
         self.calls.push(JoinPoint::default());

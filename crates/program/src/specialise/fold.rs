@@ -1,4 +1,4 @@
-//! Answers a question about a list by going through its items, with no jump but where the list may end.
+//! Answers a question about a list by an unrolled fold over its items, with no jump but where the list may end.
 
 use hitcurve_base::error::Error;
 use hitcurve_base::source::Place;
@@ -54,7 +54,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(counts[0])
     }
 
-    /// `better` is `Max` or `Min`.
+    /// The sum of the `kept` best items. `better` is `Max` or `Min`.
     pub(super) fn sum_of_best(
         &mut self,
         source: &ListSource<'_, Self>,
@@ -78,7 +78,7 @@ impl<'r> Specialiser<'r, '_> {
         self.sum(&ListSource::Rolled(best), zero, place)
     }
 
-    /// The `most` best items, the best first: each new one is passed down those so far.
+    /// The `most` best items, the best first, by an insertion sorting network of `min` and `max` steps.
     pub(super) fn best(
         &mut self,
         source: &ListSource<'_, Self>,
@@ -101,7 +101,8 @@ impl<'r> Specialiser<'r, '_> {
         })
     }
 
-    /// Trials whose list has ended wait at the end with their values so far.
+    /// Folds `take` over the items, from `values`. Trials whose list has ended jump to the end with their values so
+    /// far.
     fn fold(
         &mut self,
         source: &ListSource<'_, Self>,
@@ -140,8 +141,8 @@ impl<'r> Specialiser<'r, '_> {
         Ok(self.builder.resume_with_all(ended)?.into_vec())
     }
 
-    /// `item` for the trials in which a list is so long, and some value of its kind for the others.
-    /// `None` if only those go on.
+    /// Evaluates `item` in the trials where `is_within` holds; the others get a filler of its type. `None` if only
+    /// those others go on.
     pub(super) fn item_if(
         &mut self,
         is_within: StepId,
@@ -214,7 +215,7 @@ impl<'r> Specialiser<'r, '_> {
         self.require_within(value, Range { low: Value::Int(least), high }, place, error)
     }
 
-    /// Whether the steps that made the two show it, as they do for `min(a, b)` and the length of `a of d6`.
+    /// Whether the steps that made them prove `low <= high`, as they do for `min(a, b)` and the length of `a of d6`.
     fn is_at_most(&self, low: Operand, high: Operand) -> bool {
         let with_operands =
             |value: Operand, wanted: Binary| match value.id().map(|id| &self.builder.nodes[id].step) {
@@ -224,7 +225,7 @@ impl<'r> Specialiser<'r, '_> {
         with_operands(low, Binary::Min).iter().any(|above| with_operands(high, Binary::Max).contains(above))
     }
 
-    /// Of so many values within `each`.
+    /// Bounds on the sum of `count` values that each lie within `each`.
     fn range_of_sum(&self, each: Range, count: Operand) -> Forecast {
         let counts = count.range(&self.builder.nodes);
         match each.low {

@@ -1,4 +1,5 @@
-//! Lists. None is left in a program: it becomes its items, or for the solver a [pool](crate::pool).
+//! Scalar replacement of lists. None is left in a program: it becomes its items, or for the solver a
+//! [pool](crate::pool).
 
 use std::rc::Rc;
 
@@ -23,26 +24,28 @@ pub(super) struct RolledList {
     pub is_descending: bool,
 }
 
+/// A list's items: an operand for each, or one pool.
 #[derive(Clone)]
 pub(super) enum Items {
-    /// As many as the length may be. Those past it mean nothing.
+    /// As many operands as the length may be. Those past a trial's length mean nothing.
     Each(Rc<[Operand]>),
     Pool(SymbolicPool),
 }
 
+/// A list that stays one `Pool` step.
 #[derive(Clone, Copy)]
 pub(super) struct SymbolicPool {
     pub step: StepId,
     /// Bounds on an item.
     pub range: Range,
-    /// Where it is written.
+    /// The byte offset at which the list is written, which identifies it from one run to the next.
     pub site: usize,
 }
 
-/// What a question is asked of.
+/// The list that a question is asked of.
 pub(super) enum ListSource<'a, S> {
     Rolled(RolledList),
-    /// No one else sees its items, so each is rolled only as it is needed.
+    /// A length, and how to roll an item. No one else sees the items, so each is rolled only as it is needed.
     Lazy(Operand, &'a dyn Fn(&mut S) -> Flow),
 }
 
@@ -133,7 +136,8 @@ impl<'r> Specialiser<'r, '_> {
         self.rules.states.is_empty() || !later.any(|part| matches!(part, Expr::Call(..) | Expr::Variable(_)))
     }
 
-    /// The sum of some or all of `n of d6` is a roll of its own, with kernels and tables made for it.
+    /// The sum of some or all of `n of d6` as one `Roll`, which has kernels and tables of its own. `None` for other
+    /// lists.
     fn plain_dice(&mut self, op: ListOp, arguments: &'r [Expr], place: &'r Place) -> Option<Flow> {
         let (roll, kept, list) = match op {
             ListOp::Sum => (Roll::Dice, None, &arguments[0]),
@@ -155,7 +159,7 @@ impl<'r> Specialiser<'r, '_> {
         Some(run())
     }
 
-    /// So many of `item`, whole if this program is the solver's and they are independent.
+    /// `count of item`: a pool if this program is the solver's and the items are independent, and else a lazy list.
     pub(super) fn repeated<'a>(
         &mut self,
         count: Operand,
@@ -174,7 +178,7 @@ impl<'r> Specialiser<'r, '_> {
         })
     }
 
-    /// An item that `is_harmless` is rolled even past the length, which is quicker than asking.
+    /// Rolls every item. One that `is_harmless` is rolled even past the length, which is quicker than asking.
     fn each_item(
         &mut self,
         length: Operand,
@@ -196,7 +200,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(items)
     }
 
-    /// There are fewer `items` than the length may be if no trial outlives the next one.
+    /// A list of `items`, with `length` capped to their number. They may be fewer if no trial outlives the next one.
     pub(super) fn list_of(
         &mut self,
         mut length: Operand,
@@ -210,6 +214,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(RolledList { length, items: Items::Each(items.into()), is_descending: false })
     }
 
+    /// Keeps the list, and returns its index as the value that stands for it.
     fn store_list(&mut self, list: RolledList) -> Operand {
         self.lists.push(list);
         int(self.lists.len() as i64 - 1)
@@ -240,7 +245,8 @@ impl<'r> Specialiser<'r, '_> {
         self.split_by_list(list, place, ask)
     }
 
-    /// A roll may choose among constant lists. Rolled ones would each exist for only some of the trials.
+    /// Runs `ask` on each list that `list` may be. A roll may choose only among constant lists, since rolled ones
+    /// would each exist for only some of the trials.
     fn split_by_list(
         &mut self,
         list: Operand,

@@ -1,4 +1,5 @@
-//! Remembers calls from point to point. In a grid, a curve of one stat meets the same arguments in every row.
+//! Memoisation of pure calls from point to point. In a grid, a curve of one stat meets the same arguments in every
+//! row.
 
 use std::sync::OnceLock;
 
@@ -12,12 +13,14 @@ use crate::Operand;
 
 const MOST_SLOTS: usize = 1 << 13;
 
-/// For one set of rules. The first call to reach a slot keeps it, so threads share it without waiting.
+/// A direct-mapped cache of calls, for one set of rules. The first call to reach a slot keeps it, so threads share it
+/// without evicting.
 pub struct CallMemory {
     is_worth_keeping: List<FunctionId, bool>,
     slots: Vec<OnceLock<Box<Call>>>,
 }
 
+/// One memoised call.
 pub(super) struct Call {
     pub function: FunctionId,
     pub arguments: SmallVec<[Operand; 3]>,
@@ -43,7 +46,7 @@ impl CallMemory {
         self.is_worth_keeping[function]
     }
 
-    /// `None` if an argument is rolled.
+    /// The slot that this call hashes to; `None` if an argument is rolled.
     pub(super) fn slot(&self, function: FunctionId, arguments: &[Operand]) -> Option<&OnceLock<Box<Call>>> {
         let mut hash = usize::from(function) as u64;
         for argument in arguments {

@@ -1,4 +1,5 @@
-//! Runs the rules with a point's inputs, and writes down only what a roll leaves open.
+//! Online partial evaluation: runs the rules with a point's inputs, and writes down only what a roll leaves open.
+//! That residual program is in SSA form.
 
 mod branch;
 mod dice;
@@ -38,9 +39,9 @@ pub struct TracedAssignment<'r> {
     pub place: &'r Place,
 }
 
-/// The program for one point.
+/// Partially evaluates the rules at the point whose stats are `inputs`.
 ///
-/// Each of `shares` is tested as a trial ends.
+/// Each of `shares` is tested as a trial ends. `trace` collects the assignments outside functions, for `explain`.
 pub fn specialise<'r>(
     rules: &'r Rules,
     shares: &'r [Formula],
@@ -82,7 +83,7 @@ fn run<'r>(
     memory: Option<&CallMemory>,
 ) -> Result<Program<'r>> {
     let mut specialiser = Specialiser { shares, trace, memory, ..Specialiser::of_attack(rules, inputs) };
-    // Every path reaches a `result`, so this always halts; only a refusal is an error.
+    // Every path reaches a `result`, so this is always an `Err`; only a refusal is an error.
     let _ = specialiser.block(&rules.body);
     let has_pools = specialiser.pools.were_met();
     let program = specialiser.into_program()?;
@@ -110,7 +111,7 @@ fn run_with<'r: 'a, 'a>(
     specialiser
 }
 
-/// A program of these steps alone.
+/// Simplifies these steps, and makes a program of them alone.
 fn finished<'r>(rules: &'r Rules, mut nodes: List<StepId, Node<'r>>) -> Program<'r> {
     simplify::simplify(&mut nodes);
     let (endings, yields) = endings_and_yields(&nodes);
@@ -170,6 +171,7 @@ fn first_failure(nodes: &Slice<StepId, Node<'_>>, explanations: &[(StepId, Error
     None
 }
 
+/// What is known of one `derived` while the rules are specialised.
 #[derive(Clone, Copy)]
 struct DerivedSoFar {
     latest: Option<Value>,
@@ -177,14 +179,16 @@ struct DerivedSoFar {
     at_ends: Derived,
 }
 
+/// The partial evaluator: an interpreter of the typed tree whose values are [`Operand`]s.
 struct Specialiser<'r, 'a> {
     rules: &'r Rules,
     shares: &'r [Formula],
     inputs: &'a Slice<StatId, Value>,
     trace: Option<&'a mut Vec<TracedAssignment<'r>>>,
     memory: Option<&'a CallMemory>,
-    /// In a fight.
+    /// What the fight's loop provides; `None` outside a fight.
     turn: Option<Box<TurnContext<'a>>>,
+    /// Every list made so far. A list's value is its index here.
     lists: Vec<list::RolledList>,
     pools: PoolMode<'r>,
     builder: Builder<'r>,
@@ -196,10 +200,11 @@ struct Specialiser<'r, 'a> {
     /// Where `break` and `return` lead, innermost last.
     loops: Vec<JoinPoint<'r>>,
     calls: Vec<JoinPoint<'r>>,
-    /// The counter of each loop whose body this is and whose last turn is rolled, with that last turn.
+    /// The counter and the upper bound of each enclosing loop whose upper bound is rolled.
     counters: Vec<(Operand, Operand)>,
     /// The value of the `return` that the current path has just met.
     returned: Operand,
+    /// The work done so far, which [`EVALUATIONS`] limits.
     evaluations: u64,
 }
 
@@ -269,7 +274,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         Ok(Program { derived, warns_reached, oversized_chance, explanations, ..finished(rules, nodes) })
     }
 
-    /// Only loops and calls can multiply the work, so only they check the count.
+    /// Refuses the program if it has taken too much work. Only loops and calls multiply work, so only they check.
     fn check_evaluations(&mut self) -> Flow<()> {
         if self.evaluations > EVALUATIONS.most { Err(self.builder.refuse(EVALUATIONS)) } else { Ok(()) }
     }

@@ -15,19 +15,22 @@ use crate::{ItemId, Node, Operand, PoolQuery, Program, Step, StepId};
 /// What becomes of `n of item`.
 #[derive(Default)]
 pub(super) enum PoolMode<'r> {
-    /// No such list has been met, and any will be rolled item by item.
+    /// Lists are rolled item by item, and no `n of item` has been met.
     #[default]
     NoneMet,
+    /// Lists are rolled item by item, and one has been met, so the solver's form is worth trying.
     Met,
+    /// This run makes the solver's form.
     Pooled(PooledState<'r>),
 }
 
+/// The state of one attempt at the solver's form.
 #[derive(Default)]
 pub(super) struct PooledState<'r> {
     items: List<ItemId, Program<'r>>,
     /// The sites of the lists that must be rolled item by item all the same.
     broken_up: BTreeSet<usize>,
-    /// Whether one was added to those, so that this program is to be made again.
+    /// Whether this attempt added to `broken_up`, so that the program must be made again.
     must_restart: bool,
 }
 
@@ -70,7 +73,7 @@ impl PoolMode<'_> {
 }
 
 impl<'r> Specialiser<'r, '_> {
-    /// `None` if the list is to be rolled item by item. Then no step has been added.
+    /// `length of item` as one pool. `None` if it is to be rolled item by item; then no step has been added.
     pub(super) fn as_pool(
         &mut self,
         length: Operand,
@@ -121,6 +124,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(Some(super::finished(self.rules, nodes)))
     }
 
+    /// Appends a question about a pool. One that may fail breaks the pool up instead.
     pub(super) fn ask_pool(
         &mut self,
         pool: SymbolicPool,
@@ -135,7 +139,7 @@ impl<'r> Specialiser<'r, '_> {
         self.builder.value(Step::OfPool(pool.step, query, argument), forecast, place)
     }
 
-    /// For a question that only the items one by one can answer.
+    /// Abandons this attempt, so that the next rolls the pool item by item: only the items can answer some questions.
     pub(super) fn break_up(&mut self, pool: SymbolicPool) -> PathEnd {
         if let PoolMode::Pooled(pooling) = &mut self.pools {
             pooling.broken_up.insert(pool.site);

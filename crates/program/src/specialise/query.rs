@@ -1,6 +1,6 @@
 //! Reads tables and dice. Their arguments must be known, so a rolled one is taken case by case.
 //!
-//! Cases are halved by comparisons until they are one, or until they are close ints that all have an answer.
+//! This is switch lowering: a binary search halves the cases until one is left, or close ints that all have an answer.
 //! Those become a single `Lookup` step. So `wounds[d100].damage` is one roll and one lookup.
 
 use std::collections::BTreeSet;
@@ -35,7 +35,7 @@ struct Case {
 struct CaseSplit<'a, 'r, S> {
     key: StepId,
     place: &'r Place,
-    /// For one case.
+    /// Specialises the trials of one case.
     run: &'a dyn Fn(&mut S, Value) -> Flow,
     /// A case's value, if it is known.
     known: &'a dyn Fn(Value) -> Option<Value>,
@@ -70,7 +70,7 @@ impl<'r> Specialiser<'r, '_> {
         self.split(&CaseSplit { key, place, run: &run, known: &known }, &cases)
     }
 
-    /// Runs the trials of each text, choice or dice that `word` may be.
+    /// Splits the trials by which text, choice or dice `word` is, and calls `run` for each.
     pub(super) fn split_by_word(
         &mut self,
         word: Operand,
@@ -107,7 +107,8 @@ impl<'r> Specialiser<'r, '_> {
         )
     }
 
-    /// No step computes a word, so each comes from a table or a load, or by a jump from another.
+    /// Every symbol that step `word` may hold. No step computes one, so each comes from a table or a load, or by a
+    /// jump from another.
     pub(super) fn words_of(&mut self, word: StepId) -> Flow<BTreeSet<i64>> {
         let mut words = BTreeSet::new();
         let mut sources = BTreeSet::from([word]);
@@ -136,6 +137,7 @@ impl<'r> Specialiser<'r, '_> {
         Ok(words)
     }
 
+    /// Partitions the range of `key` into runs of ints for which the query gives the same.
     fn cases_of_int(
         &mut self,
         query: &Query,

@@ -1,4 +1,4 @@
-//! Runs statements, unrolling loops.
+//! Partially evaluates statements, unrolling loops.
 
 use hitcurve_base::error::Error;
 use hitcurve_base::index::filled;
@@ -102,6 +102,7 @@ impl<'r> Specialiser<'r, '_> {
         self.join(end, if path == Err(PathEnd::Break) { Ok(NOTHING) } else { path })
     }
 
+    /// Runs the body once for each iteration that the bounds' ranges allow. Trials past a rolled bound jump out.
     fn unroll(&mut self, for_loop: &'r Loop, from: Operand, to: Operand) -> Flow {
         let nodes = &self.builder.nodes;
         let last_iteration = to.range(nodes).high.int().saturating_sub(from.range(nodes).low.int());

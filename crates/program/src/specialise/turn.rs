@@ -27,12 +27,12 @@ pub(crate) struct LoopInput {
     pub domain: Domain,
     /// The stat that it is, under the name that this program has for it.
     pub stat: Option<StatId>,
-    /// For hit points: the most that healing leaves.
+    /// The most that healing leaves, if the value is hit points.
     pub most: Option<Value>,
 }
 
 impl LoopInput {
-    /// One that is no stat.
+    /// A loop input that is no stat.
     pub fn unnamed(load: Load, domain: Domain) -> Self {
         Self { load, domain, stat: None, most: None }
     }
@@ -49,21 +49,24 @@ pub(crate) struct FightContext<'a> {
     pub wound: Option<(OutputId, Load)>,
 }
 
+/// One fighter's attack in a fight: its program, and the slots that it changes.
 pub(crate) struct Attack<'r> {
     pub program: Program<'r>,
     /// What it yields past the outputs, with the values that each may then have.
     pub changes: Vec<(Load, Domain)>,
 }
 
+/// What the specialiser knows of the fight while it makes one of its programs.
 pub(super) struct TurnContext<'a> {
     context: FightContext<'a>,
-    /// One for each of `changing`.
+    /// One for each of the context's `loop_inputs`.
     loaded_values: Vec<LoadedValue>,
 }
 
+/// A [`LoopInput`] within one program.
 struct LoadedValue {
     loaded: Operand,
-    /// As the rules see it.
+    /// The value as the rules see it: rounded for an int stat, or with the roles swapped.
     seen: Operand,
     /// The rules' variable, if it is state.
     variable: Option<Variable>,
@@ -93,6 +96,7 @@ impl TurnContext<'_> {
     }
 }
 
+/// Specialises the rules as one attack of a fight. State that no path changes is not yielded.
 pub(crate) fn specialise_attack<'r>(rules: &'r Rules, context: FightContext<'_>) -> Result<Attack<'r>> {
     let run = |pools| {
         let mut specialiser = Specialiser { pools, ..Specialiser::of_attack(rules, context.inputs) };
@@ -140,7 +144,7 @@ pub(crate) fn specialise_attack<'r>(rules: &'r Rules, context: FightContext<'_>)
     Ok(Attack { changes: changes.collect(), program })
 }
 
-/// A program that yields the formula's value. A `delay` is a float, and fails if it is negative.
+/// A program that yields the formula's value. With `is_delay` it is a float, and fails if it is negative.
 pub(crate) fn specialise_formula<'r>(
     rules: &'r Rules,
     formula: &'r Formula,
@@ -196,7 +200,8 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         &mut self.turn.as_mut().expect("this is a program of a fight").loaded_values[position]
     }
 
-    /// An int stat shows hit points with a fraction rounded up, and a time rounded down.
+    /// A loaded value as the rules see it. An int stat shows hit points with a fraction rounded up, and a time
+    /// rounded down.
     fn as_seen(&mut self, load: Load, stat: StatId, loaded: Operand) -> Flow {
         let input = &self.rules.inputs[stat];
         let place = &input.place;
@@ -225,6 +230,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         self.split_by_word(value, &input.place, &|_, word| Ok(Operand::Known(Role::swapped(word))))
     }
 
+    /// Ends an attack in a fight: it yields the outputs, then the new value of each state.
     pub(super) fn finish_turn(&mut self, ending: EndingId, mut yields: Vec<Operand>) -> Flow {
         for (value, output) in yields.iter_mut().zip(&self.rules.outputs) {
             if output.ty == Type::Int {
@@ -275,7 +281,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         self.builder.binary(Binary::Max, damage, least, place)
     }
 
-    /// What goes back into a slot, now that the rules have `value` for it.
+    /// What goes back into a slot, where the rules have left `value` in its variable.
     fn stored(&mut self, position: usize, stat: StatId, mut value: Operand) -> Flow {
         let input = &self.rules.inputs[stat];
         let place = &input.place;
@@ -285,6 +291,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         }
         match input.ty {
             Type::Int if matches!(loaded.range(&self.builder.nodes).low, Value::Float(_)) => {
+                // The rules saw the slot rounded up. Adding only their change keeps its fraction.
                 let change = self.builder.binary(Binary::Subtract, value, seen, place)?;
                 let change = self.builder.unary(Unary::ToFloat, change, place)?;
                 value = self.builder.binary(Binary::Add, loaded, change, place)?;
@@ -306,7 +313,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         Ok(value)
     }
 
-    /// Outside a fight nothing else does.
+    /// Fails the trials that leave some state past its bounds. In a fight, the loop checks that instead.
     pub(super) fn check_bounds_of_state(&mut self) -> Flow<()> {
         for (_, input, variable) in self.rules.state_inputs() {
             if let Some(bounds) = input.bounds {
@@ -318,6 +325,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         Ok(())
     }
 
+    /// What a fight's formula reads of the last attack or of the ended fight.
     pub(super) fn loaded_of_trial(&mut self, value: TrialValue) -> Flow {
         let turn = self.turn.as_ref().expect("this is a program of a fight");
         let (load, wanted) = match value {

@@ -1,4 +1,4 @@
-//! A small rolled int that tells a value, and the table of what it tells.
+//! Codes: small rolled ints that index a table of values. Two codes combine as the digits of a mixed-radix number.
 
 use std::sync::Arc;
 
@@ -14,9 +14,10 @@ pub(super) const LARGEST_TABLE: usize = 1 << 12;
 /// An int further from zero is not its own code, so that no arithmetic on codes can overflow.
 const FURTHEST_OWN: u64 = 1 << 20;
 
+/// A value as a code and its table: the value is `values[code - low]`.
 #[derive(Clone)]
 pub(super) struct TableIndex {
-    /// A step of the new program, from `low` on.
+    /// The step of the new program that gives the code, which counts from `low`.
     pub step: StepId,
     pub low: i64,
     pub values: Arc<[Value]>,
@@ -75,6 +76,7 @@ impl Tabulator<'_, '_> {
         }
     }
 
+    /// A code for the old step `id`: the one that it has, or the int itself.
     pub(super) fn code_of(&mut self, id: StepId) -> Option<TableIndex> {
         let (is_own, size) = self.choose_code(id)?;
         if !is_own {
@@ -149,7 +151,7 @@ impl Tabulator<'_, '_> {
         Some((code, stride))
     }
 
-    /// A step that gives what the code tells.
+    /// Appends the steps that decode `code`: a lookup, or for truths perhaps a comparison.
     pub(super) fn read(&mut self, code: &TableIndex) -> StepId {
         let compared = |op: Binary, step: StepId, with: i64| {
             Step::Binary(op, Operand::Rolled(step), Operand::Known(Value::Int(with)))

@@ -1,4 +1,4 @@
-//! Rough costs of the sampler's kernels. They choose between forms that give the same values.
+//! A cost model: rough costs of the sampler's kernels. They choose between forms that give the same values.
 
 use hitcurve_data::value::Value;
 use hitcurve_rules::ops::{Binary, Unary, comparisons};
@@ -6,19 +6,19 @@ use hitcurve_rules::range::Range;
 
 use crate::{Lookup, Node, Operand, Program, Step};
 
-/// In additions of 16-bit lanes.
+/// A cost for each trial, in units of one addition of 16-bit lanes.
 pub(super) type Cost = u64;
 
 pub(super) const NARROW: Cost = 1;
 /// Too little to be worth a table.
 pub(super) const SLIGHT: Cost = 3;
-/// A shared step counts for each of its readers, so a cost could double at every step.
+/// A cap on costs. A shared step counts for each of its readers, so a cost could double at every step.
 pub(super) const GREATEST: Cost = 1 << 20;
 const DIVISION: Cost = 25;
 const LOOKUP: Cost = 16;
 const ONE_BY_ONE: Cost = 500;
 
-/// Of one simple operation on values within `range`.
+/// The cost of one simple operation on values within `range`.
 pub(super) fn of_lanes(range: Range) -> Cost {
     match range.low {
         Value::Bool(_) => NARROW,
@@ -56,6 +56,7 @@ pub(super) fn of_lookup(values: &[Value]) -> Cost {
     }
 }
 
+/// The cost of tallying a yield that lies within `range`.
 pub(super) fn of_counting(range: Range) -> Cost {
     let Value::Int(low) = range.low else { return 60 };
     match range.high.int().abs_diff(low) {
@@ -66,7 +67,8 @@ pub(super) fn of_counting(range: Range) -> Cost {
     }
 }
 
-/// An entry takes as long as one trial's slow step, and many trials' quick ones.
+/// How many trials make one table entry worth filling. An entry takes as long as one trial's slow step, and many
+/// trials' quick ones.
 pub(super) fn trials_to_repay_an_entry(program: &Program<'_>) -> u64 {
     let is_slow = |step: &Step| {
         matches!(step, Step::Unary(Unary::Exp | Unary::Ln, _) | Step::Binary(Binary::Power, ..))

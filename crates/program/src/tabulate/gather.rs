@@ -1,4 +1,4 @@
-//! One code for a value that comes by several paths: a merged value, or a yield.
+//! One code for a value that comes by several paths: a phi node, or a yield.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const MOST_PARTS: usize = 256;
 /// The tables of the paths so far, end to end.
 #[derive(Default)]
 pub(super) struct Gathering {
-    /// Some path has no code.
+    /// Whether some path has no code.
     has_failed: bool,
     values: Vec<Value>,
     /// Each value of the old program that has come, and where its part of the table starts.
@@ -28,6 +28,7 @@ pub(super) struct Gathering {
     coded_cost: Cost,
 }
 
+/// The joint table of all paths, and the costs of the value with and without it.
 pub(super) struct Gathered {
     pub values: Arc<[Value]>,
     /// Each jump or finish, and the code that it gives.
@@ -37,11 +38,12 @@ pub(super) struct Gathered {
 }
 
 impl Gathering {
+    /// Records `step` as the jump or finish that brings the pending code.
     pub fn arrives_by(&mut self, step: StepId) {
         self.codes.extend(self.pending.take().map(|code| (step, code)));
     }
 
-    /// `None` if it has failed, or if the value within `range` is as good a code itself.
+    /// The joint table. `None` if some path has no code, or if the value within `range` is as good a code itself.
     pub fn finish(self, range: Range) -> Option<Gathered> {
         let paths = self.codes.len() as Cost;
         let plain_cost = self.plain_cost + paths * cost::of_lanes(range);

@@ -1,4 +1,5 @@
-//! Rewrites a program so that work on a few possible values is done once, before any trial.
+//! Rewrites a program so that work on a few possible values is done once, before any trial, into lookup tables.
+//! Values are dictionary-encoded: a small int, with a table of what it stands for.
 //!
 //! In `damage = (d6 + 3) * 0.85` the die is a *code* for the damage, and a table of six floats gives its meaning.
 //! The trials roll and count the die alone, and the table is applied to the counts. Two codes make one by
@@ -29,18 +30,19 @@ use gather::Gathering;
 /// Tables that hold more than this in all would take longer to fill than most samples take.
 const MOST_ENTRIES: u64 = 1 << 16;
 
+/// A program after tabulation, with the tables that decode its yields.
 pub struct Tabulated<'r> {
     pub program: Program<'r>,
-    /// For each yield that has become a code: what 0, 1, 2, … stand for.
+    /// The decoding table of each yield that has become a code: what 0, 1, 2, … stand for.
     pub meanings: Vec<Option<Arc<[Value]>>>,
 }
 
-/// `None` if so many trials would gain nothing.
+/// Tabulates a program that will run for `trials` trials. `None` if so many would gain nothing.
 pub fn tabulate<'r>(program: &Program<'r>, trials: u64) -> Option<Tabulated<'r>> {
     rewrite(program, trials, program.yields.iter().map(|_| Gathering::default()).collect())
 }
 
-/// The same for yields that are used and not only counted, so that none may become a code.
+/// As [`tabulate()`], for yields that are used and not only counted, so that none may become a code.
 pub fn tabulate_steps<'r>(program: &Program<'r>, trials: u64) -> Option<Program<'r>> {
     rewrite(program, trials, Vec::new()).map(|tabulated| tabulated.program)
 }
@@ -55,9 +57,11 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
     let mut tabulator = Tabulator {
         old: program,
         nodes: List::new(),
+        /// What has become of each old step so far.
         rewritten_steps: List::new(),
         place: &program.rules.place,
         entries_left: entries,
+        /// The paths gathered so far for each old phi node.
         merging: FxHashMap::default(),
         yielding,
         jumps: Vec::new(),
@@ -74,28 +78,32 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
 /// What has become of a step.
 #[derive(Clone)]
 struct RewrittenStep {
-    /// The step that now gives its value.
+    /// The step of the new program that gives its value.
     plain: StepId,
-    /// Its copy, which for a label or a merged value is what jumps name.
+    /// The step's copy, which for a label or a phi node is what jumps name.
     copy: StepId,
-    /// Of `plain`, from the codes that it could be told by.
+    /// The cost of computing `plain`, starting from the steps that serve as codes.
     cost: Cost,
     code: Option<TableIndex>,
 }
 
+/// Copies the `old` program into `nodes`, with a code beside each value that has one.
 struct Tabulator<'p, 'r> {
     old: &'p Program<'r>,
     nodes: List<StepId, Node<'r>>,
     /// By the old step's position.
     rewritten_steps: List<StepId, RewrittenStep>,
     place: &'r Place,
+    /// The budget of table entries that may still be filled.
     entries_left: usize,
     merging: FxHashMap<StepId, Gathering>,
+    /// The paths gathered so far for each yield.
     yielding: Vec<Gathering>,
     /// The copied jumps, which name old steps ahead until those are copied too.
     jumps: Vec<StepId>,
     /// A jump, a merged code, and what the jump gives it.
     code_carries: Vec<(StepId, StepId, Operand)>,
+    /// Whether any step or yield has become a lookup.
     has_gained: bool,
 }
 
@@ -181,7 +189,7 @@ impl<'r> Tabulator<'_, 'r> {
         self.cheaper(RewrittenStep { cost, code: Some(code), ..RewrittenStep::of(copy) })
     }
 
-    /// `form`, or the same with its value taken from its code.
+    /// `rewritten`, or if it costs less, the same with its value taken from its code.
     fn cheaper(&mut self, rewritten: RewrittenStep) -> RewrittenStep {
         match rewritten.code {
             Some(code) if code.cost + code.cost_of_reading() < rewritten.cost => {

@@ -57,7 +57,7 @@ impl Checker<'_> {
         Some(error.help(format!("write `{}({word} over AXIS)`", name.text)))
     }
 
-    /// A condition counts as 1 or 0.
+    /// Checks `fold(value over axes)`. A condition counts as 1 or 0.
     pub(super) fn aggregate(
         &mut self,
         fold: Fold,

@@ -12,10 +12,11 @@ use crate::syntax;
 use crate::syntax::{AstExprKind, Name};
 use crate::tree::{Expr, ListOp, Throw};
 
+/// How a built-in function is checked.
 #[derive(Clone, Copy)]
 enum Builtin {
     Unary(Unary),
-    /// Takes two or more numbers.
+    /// `min` or `max` of two or more numbers.
     Fold(Binary),
     Clamp,
     Below,
@@ -23,7 +24,7 @@ enum Builtin {
     Share,
     RollDice(Throw),
     OfList(OfList),
-    /// It describes dice, and rolls nothing.
+    /// A figure of a `dice` value, such as its mean. Nothing is rolled.
     OfDice(DiceQuery),
     Has,
     Start,
@@ -66,7 +67,7 @@ const BUILTINS: [(&str, &[&str], Builtin); 33] = [
     ("end", &["stat"], Builtin::End),
 ];
 
-/// For a function that a wiki or another language has.
+/// What to write instead of a function that only a wiki or another language has.
 pub(super) fn advice_for(name: &str) -> Option<&'static str> {
     let name = name.to_lowercase().replace('_', "");
     Some(match name.strip_prefix("math.").or(name.strip_prefix("mathf.")).unwrap_or(&name) {

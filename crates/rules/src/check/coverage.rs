@@ -1,4 +1,4 @@
-//! Which values of a `match`'s subject its arms have taken so far.
+//! Exhaustiveness checking: which values of a `match`'s subject its arms have taken so far.
 
 use std::collections::BTreeMap;
 
@@ -6,11 +6,12 @@ use hitcurve_data::value::{Type, Value};
 
 use crate::range::Range;
 
+/// The values that the arms so far take, as a set of disjoint intervals.
 pub(super) struct MatchCoverage<'t> {
     ty: &'t Type,
     /// The subject's bounds, if it is an int.
     range: Range,
-    /// The first and last value of each stretch that is taken. No two touch.
+    /// The first and last value of each interval that is taken. No two touch.
     taken: BTreeMap<i64, i64>,
 }
 

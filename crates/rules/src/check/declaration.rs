@@ -19,6 +19,7 @@ use crate::{
     STATE_BOUNDS, fold, syntax,
 };
 
+/// The inputs checked so far, as the names that defaults and the body may read.
 #[derive(Default)]
 struct DeclaredInputs {
     tables: Tables,
@@ -142,7 +143,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
     })
 }
 
-/// A scenario checks these again, against its own stats.
+/// Checks the `fight` lines against the inputs. A scenario checks them again, against its own stats.
 fn check_fight(FightDefaults { hp, down, max_hp }: &FightDefaults, inputs: &DeclaredInputs) -> Result<()> {
     for (place, wanted) in [(hp, Type::Float), (down, Type::Bool), (max_hp, Type::Float)] {
         let Some(place) = place else { continue };
@@ -168,7 +169,7 @@ fn explain_order(error: Error, file: &File) -> Error {
     }
 }
 
-/// The value where the inputs `above` are at their defaults, and the formula if it reads any.
+/// A default's value where the inputs `above` are at theirs, and its formula if it reads any.
 fn check_default(
     written: &syntax::AstExpr,
     ty: &Type,
@@ -299,6 +300,7 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// A function's state in the depth-first search. To meet one in progress is to find recursion.
 #[derive(Clone, Copy)]
 enum Depth {
     Unknown,
@@ -306,6 +308,7 @@ enum Depth {
     Known(usize),
 }
 
+/// Which functions each function calls.
 struct CallGraph<'a> {
     file: &'a File,
     calls: List<FunctionId, Vec<(FunctionId, Place)>>,

@@ -12,6 +12,7 @@ use crate::syntax::AstExprKind;
 use crate::tree::Expr;
 
 impl Checker<'_> {
+    /// Checks `expr` as a `dice` value, unrolled.
     pub(super) fn dice(&mut self, expr: &syntax::AstExpr) -> Result<Expr> {
         let place = &expr.place;
         match &expr.kind {
@@ -42,6 +43,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Converts checked text or an int to a `dice` value.
     pub(super) fn to_dice(&self, typed: Typed, place: &Place) -> Result<Expr> {
         let Typed { expr, ty } = typed.read_as(&Type::Dice);
         let mut rolls = false;
@@ -63,7 +65,7 @@ impl Checker<'_> {
         self.dice_query(if op == Binary::Add { DiceQuery::Add } else { DiceQuery::Subtract }, sides, place)
     }
 
-    /// It is worked out at once if it can be, since an input's default is a plain value.
+    /// An operation on dice, folded if its arguments are constants, since an input's default is a plain value.
     pub(super) fn dice_query(&self, query: DiceQuery, arguments: Vec<Expr>, place: &Place) -> Result<Expr> {
         let query = Query::Dice(query, self.names.tables().lexicon.clone());
         let constant =

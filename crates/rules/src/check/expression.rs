@@ -26,7 +26,7 @@ impl Typed {
         }
     }
 
-    /// The expression as a `wanted`.
+    /// Coerces the expression to `wanted`, or fails with advice.
     pub(super) fn into_type(self, wanted: &Type, place: &Place) -> Result<Expr> {
         if !wanted.accepts(&self.ty) {
             let error = place.error(format!("expected `{wanted}`, found `{}`", self.ty));
@@ -56,7 +56,8 @@ impl Checker<'_> {
         self.expr(expr, Some(wanted))?.into_type(wanted, &expr.place)
     }
 
-    /// `hint` is the type that the context would like: it resolves bare choices, and says how to read a cell.
+    /// Checks an expression. `hint` is the type that the context would like: it resolves bare choices, and says how
+    /// to read a cell.
     pub(super) fn expr(&mut self, expr: &syntax::AstExpr, hint: Option<&Type>) -> Result<Typed> {
         match hint {
             Some(Type::Dice) => Ok(Typed { expr: self.dice(expr)?, ty: Type::Dice }),
@@ -65,6 +66,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks an expression by its form, without reading it as dice or retyping a cell to suit `hint`.
     pub(super) fn as_written(&mut self, expr: &syntax::AstExpr, hint: Option<&Type>) -> Result<Typed> {
         let place = &expr.place;
         let (expr, ty) = match &expr.kind {
@@ -231,7 +233,7 @@ impl Checker<'_> {
         Ok(Typed { expr: Expr::Binary(op, operands, place.clone()), ty })
     }
 
-    /// A scenario's formula does not roll, so there a sum with dice in it is dice.
+    /// Checks `+` or `-` in a scenario's formula. That does not roll, so a sum with dice in it is dice.
     fn sum_in_formula(&mut self, op: Binary, pair: &[syntax::AstExpr; 2], place: &Place) -> Result<Typed> {
         let sides = [self.expr(&pair[0], Some(&Type::Float))?, self.expr(&pair[1], Some(&Type::Float))?];
         if sides.iter().any(|side| side.ty == Type::Dice) {

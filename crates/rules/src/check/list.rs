@@ -89,7 +89,7 @@ impl Checker<'_> {
         Ok(Typed { expr, ty: (*ty).clone() })
     }
 
-    /// Told from its form, since checking it as dice would take its rolls for values.
+    /// Whether `expr` is a list, by its syntax alone: checking it as dice would take its rolls for values.
     pub(super) fn is_list(&self, expr: &syntax::AstExpr) -> bool {
         let gives_list = |block: &syntax::Block| {
             let last = block.statements.last().map(|statement| &statement.kind);
@@ -109,7 +109,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The list, and its items' type.
+    /// Checks a list of any type. Returns it, and its items' type.
     fn any_list(&mut self, list: &syntax::AstExpr) -> Result<(Expr, Type)> {
         match self.expr(list, None)? {
             Typed { expr, ty: Type::List(item) } => Ok((expr, (*item).clone())),
@@ -203,6 +203,7 @@ impl Checker<'_> {
         Ok((op, as_item(Typed { expr, ty: ty.clone() }, place)?))
     }
 
+    /// Checks `highest(kept, list)` or `lowest(kept, list)`.
     pub(super) fn kept(
         &mut self,
         op: ListOp,

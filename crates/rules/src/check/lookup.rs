@@ -11,7 +11,7 @@ use crate::syntax::{self, Name};
 use crate::tree::Expr;
 
 impl Typed {
-    /// A cell is read as what is wanted of it, if it can be. Anything else stays as it is.
+    /// Retypes a table's cell as `wanted`, if it can be read so. Any other expression stays as it is.
     pub(super) fn read_as(mut self, wanted: &Type) -> Self {
         if let Expr::Query(query, ..) = &mut self.expr
             && let Query::Cell(cell) = &mut **query

@@ -1,5 +1,6 @@
-//! Resolves names and checks types. This file holds the checker's state and its two entries: a
-//! whole rules file, and one formula of a scenario.
+//! Name resolution and bidirectional type checking: a type that is expected flows down as a hint, and the type found
+//! flows up. This file holds the checker's state and its two entries: a whole rules file, and one formula of a
+//! scenario.
 
 mod aggregate;
 mod call;
@@ -32,6 +33,7 @@ pub(super) use declaration::check_file;
 
 /// The names that come from outside the text being checked.
 pub trait Names {
+    /// The expression that reads `name`, and its type.
     fn resolve(&self, name: &str) -> Option<(Expr, Type)>;
 
     /// Every name, for suggestions.
@@ -83,7 +85,7 @@ pub struct Formula {
 }
 
 impl Formula {
-    /// One of its expressions, to be evaluated by itself. It has no text of its own.
+    /// A subexpression as a formula, to be evaluated by itself. It has no text of its own.
     pub fn part(&self, expr: &Expr) -> Self {
         Self { expr: expr.clone(), text: String::new(), ..self.clone() }
     }
@@ -126,11 +128,13 @@ pub fn formula(
     Ok(Formula { text: text.into(), unit, ..checked })
 }
 
+/// A checked expression and its type.
 struct Typed {
     expr: Expr,
     ty: Type,
 }
 
+/// A variable in scope.
 struct Local {
     variable: Variable,
     /// Why it cannot be assigned, if it cannot.
@@ -138,9 +142,10 @@ struct Local {
     place: Place,
 }
 
+/// The type checker's state for one rules file or one formula.
 struct Checker<'a> {
     names: &'a dyn Names,
-    /// Of a formula.
+    /// The source of the formula being checked; empty for a rules file.
     text: &'a str,
     /// `None` in a formula, which may neither roll nor call.
     file: Option<&'a syntax::File>,
@@ -157,12 +162,14 @@ struct Checker<'a> {
     scopes: Vec<FxHashMap<String, Local>>,
     /// Every assignment so far, from which each `if` and `for` takes its own.
     assignments: Vec<Variable>,
+    /// The return type of the function being checked; `None` outside functions.
     returns: Option<&'a Type>,
     /// The names of the body's variables, once the functions are being checked.
     outer_names: FxHashSet<String>,
     /// The names that the body, or the function being checked, has declared so far.
     own_names: FxHashSet<String>,
     in_loop: bool,
+    /// The calls that the function being checked makes, for the call graph.
     calls: Vec<(FunctionId, Place)>,
 }
 
@@ -195,6 +202,7 @@ impl<'a> Checker<'a> {
         Self { text, ..Self::new(names) }
     }
 
+    /// The text of `part` as it was written.
     fn spelling(&self, part: &syntax::AstExpr) -> String {
         self.text.get(part.span.clone()).unwrap_or(part.place.text()).into()
     }
@@ -227,7 +235,8 @@ impl<'a> Checker<'a> {
         self.variables.push_and_get_key(Declaration { name: None, ty: ty.clone() })
     }
 
-    /// An inner block may hide a variable, but not an output: `let damage = …` would leave it at 0.
+    /// Adds a variable to the innermost scope. It may shadow an outer one, but not an output or a `derived`:
+    /// `let damage = …` would leave the output at 0.
     fn declare(&mut self, name: &Name, ty: &Type, read_only: Option<&'static str>) -> Result<Variable> {
         let reported = self.file.map_or(0, |file| file.derived.len() + file.outputs.len());
         let in_same_block = self.scopes.last().is_some_and(|scope| scope.contains_key(&name.text));

@@ -1,4 +1,4 @@
-//! Turns a `match` into conditions, and checks that it covers every case and that each arm can be reached.
+//! Desugars a `match` into conditions, and checks that it is exhaustive and that each arm can be reached.
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::{Type, Value};
@@ -15,6 +15,7 @@ use crate::tree::{Expr, Variable};
 
 const MOST_WARNINGS: usize = 20;
 
+/// Whether the query reads cells that hold only 0 and 1.
 fn gives_flags(query: &Query) -> bool {
     matches!(query, Query::Cell(cell) if cell.holds_flags())
 }

@@ -10,9 +10,10 @@ use crate::syntax::{AstExprKind, AstStatementKind, Block, Name};
 use crate::tree::{EndingId, Expr, Loop, Statement, Variable};
 use crate::{Ending, syntax};
 
+/// The checked statements of a block.
 pub(super) struct CheckedBlock {
     pub statements: Vec<Statement>,
-    /// Whether every path leaves them by `result`, `return` or `break`.
+    /// Whether every path leaves the block by `result`, `return`, `break` or `fail`.
     pub ends: bool,
 }
 
@@ -30,6 +31,7 @@ impl Checker<'_> {
         self.scoped(|checker| checker.statements(&block.statements))
     }
 
+    /// Appends the checked statement to `out`. Returns whether no path goes on past it.
     fn statement(&mut self, statement: &syntax::AstStatement, out: &mut Vec<Statement>) -> Result<bool> {
         let place = statement.place.clone();
         let checked = match &statement.kind {
@@ -83,7 +85,7 @@ impl Checker<'_> {
         Ok(ends)
     }
 
-    /// In `x -= f()`, `f` may change `x`.
+    /// Makes `x -= f()` evaluate `f()` before it reads `x`, since `f` may change `x`.
     fn reading_target_last(&mut self, mut value: Expr, target: Variable) -> Expr {
         let Expr::Binary(_, pair, _) = &mut value else { return value };
         if !pair[1].any(|part| matches!(part, Expr::Call(..))) {
@@ -130,6 +132,7 @@ impl Checker<'_> {
         }
     }
 
+    /// The number of this outcome and reason, which is added if it is new.
     fn ending(&mut self, outcome: &Name, reason: &str) -> Result<EndingId> {
         let names = self.outcomes.iter().map(|known| &known.name);
         let Some(number) = self.outcomes.position(|known| known.name == outcome.text) else {

@@ -15,7 +15,8 @@ impl Checker<'_> {
         Ok(self.names.share(condition))
     }
 
-    /// `None` if it is the mean of dice. A trial yields the condition, and then the value where that holds, or 0.
+    /// Checks a `mean(…)` over trials; `None` if it is the mean of dice. A trial yields the condition, and then the
+    /// value where that holds, or 0.
     pub(super) fn mean_of_trials(
         &mut self,
         argument: &syntax::AstExpr,
@@ -41,7 +42,7 @@ impl Checker<'_> {
         self.stat(argument).map(|(stat, ty)| Typed { expr: Expr::Start(stat), ty })
     }
 
-    /// Outside a `share` or a `mean` it is the mean, as an output's name is.
+    /// Checks `end(stat)`. Outside a `share` or a `mean` it stands for the mean, as an output's name does.
     pub(super) fn stat_at_end(&mut self, argument: &syntax::AstExpr, place: &Place) -> Result<Typed> {
         let (stat, ty) = self.stat(argument)?;
         let expr = Expr::Trial(TrialValue::End(stat));
@@ -82,7 +83,7 @@ impl Checker<'_> {
         self.names.share(counted)
     }
 
-    /// An int stays one, even where any number is wanted.
+    /// Checks `expr` as a formula of one trial. An int stays one, even where any number is wanted.
     fn of_trial(
         &mut self,
         expr: &syntax::AstExpr,

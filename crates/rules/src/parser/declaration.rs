@@ -48,6 +48,7 @@ impl Keyword {
 }
 
 impl Parser<'_> {
+    /// The keyword of the declaration that starts at the next token, if one does. It consumes nothing.
     pub(super) fn declaration_ahead(&self) -> Option<Keyword> {
         match (self.peek(), self.peek_second()) {
             (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
@@ -65,6 +66,7 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads one top-level declaration or statement into `file`.
     pub(super) fn item(&mut self, file: &mut File) -> Result<()> {
         let Some(keyword) = self.declaration_ahead() else {
             file.body.push(self.statement()?);

@@ -57,6 +57,7 @@ impl Parser<'_> {
         self.expr_from_precedence(0)
     }
 
+    /// Makes the node that spans from token `first` to here, and checks its depth.
     pub(super) fn finish(&self, kind: AstExprKind, first: usize) -> Result<AstExpr> {
         let expr =
             AstExpr { height: kind.height(), kind, place: self.since(first), span: self.span_since(first) };
@@ -97,7 +98,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    /// At the sign of `3-7`, which in a sheet is a range.
+    /// Refuses `3-7` without spaces, which in a sheet is a range. The next token is the operator.
     fn reject_range(&self) -> Result<()> {
         let (TokenKind::Sign("-"), TokenKind::Int(high)) = (self.peek(), self.peek_second()) else {
             return Ok(());
@@ -120,7 +121,7 @@ impl Parser<'_> {
             .help(format!("for any of {low} to {high}, write `{roll}`")))
     }
 
-    /// `2 + n of d6 + 1` could be read in four ways, so it is read in none.
+    /// Reads the rest of `count of item`. Arithmetic beside it is refused: `2 + n of d6 + 1` has four readings.
     fn repetition(&mut self, count: AstExpr, first: usize, least: u8) -> Result<AstExpr> {
         let word = self.here();
         self.next += 1;
@@ -132,6 +133,7 @@ impl Parser<'_> {
         self.finish(AstExprKind::Of(Box::new([count, item])), first)
     }
 
+    /// One operand: a prefix operator with its operand, or a primary expression, then any `[position]`.
     fn prefixed(&mut self) -> Result<AstExpr> {
         let first = self.next;
         let kind = if self.eat("not") {
@@ -195,7 +197,7 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    /// Everything from `over` to the bracket names axes.
+    /// An aggregate's argument: `value`, then any `over`, after which all up to the bracket names axes.
     fn over_axes(&mut self, value: fn(&mut Self) -> Result<AstExpr>) -> Result<AstExpr> {
         let first = self.next;
         let value = value(self)?;
@@ -209,6 +211,7 @@ impl Parser<'_> {
         self.finish(AstExprKind::Over(Box::new(value), axes), first)
     }
 
+    /// The argument of `mean`: `value`, or `value where condition`.
     fn value_on_condition(&mut self) -> Result<AstExpr> {
         let first = self.next;
         let value = self.expr()?;

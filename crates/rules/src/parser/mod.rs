@@ -1,5 +1,5 @@
-//! A hand-written parser. This file steps through tokens; `declaration`, `statement` and `expression` read
-//! the grammar, and `doc` the `##` comments.
+//! A recursive-descent parser. This file steps through tokens; `declaration`, `statement` and `expression` read the
+//! grammar, and `doc` the `##` comments.
 //!
 //! ```text
 //! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | table | fight
@@ -56,11 +56,13 @@ pub(super) fn parse_formula(text: &str, locate: Locate<'_>) -> Result<AstExpr> {
     }
 }
 
+/// A cursor over the tokens of one text.
 struct Parser<'t> {
     text: &'t str,
     locate: Locate<'t>,
     tokens: Vec<Token<'t>>,
     docs_by_line: FxHashMap<usize, Doc<'t>>,
+    /// The index of the next token to read.
     next: usize,
     depth: usize,
     reassigned: FxHashSet<String>,
@@ -88,7 +90,7 @@ impl<'t> Parser<'t> {
         (self.locate)(self.tokens[self.next].range.clone())
     }
 
-    /// From the token at `first` to the last one read.
+    /// The place from the token at `first` to the last one read.
     fn since(&self, first: usize) -> Place {
         (self.locate)(self.span_since(first))
     }
@@ -97,6 +99,7 @@ impl<'t> Parser<'t> {
         self.tokens[first].range.start..self.tokens[self.next - 1].range.end
     }
 
+    /// Consumes the next token if it is this word or sign, and returns whether it was.
     fn eat(&mut self, spelling: &str) -> bool {
         let found = matches!(self.peek(), TokenKind::Word(text) | TokenKind::Sign(text) if text == spelling);
         if found {
@@ -109,6 +112,7 @@ impl<'t> Parser<'t> {
         if self.eat(spelling) { Ok(()) } else { Err(self.expected(&format!("`{spelling}`"))) }
     }
 
+    /// The error "expected `what`, found …" at the next token, with help for common slips.
     fn expected(&self, what: &str) -> Error {
         let token = &self.tokens[self.next];
         let found = match token.kind {
@@ -166,6 +170,7 @@ impl<'t> Parser<'t> {
         }
     }
 
+    /// Runs `parse` one level deeper. The limit on nesting keeps the recursion from overflowing the stack.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
         NESTING.check(self.depth).map_err(|error| error.at(&self.here()))?;
@@ -196,6 +201,7 @@ impl<'t> Parser<'t> {
         Ok(name)
     }
 
+    /// One or more names between separators, which must differ by more than case.
     fn names(&mut self, separator: &str, what: &str) -> Result<Vec<Name>> {
         let mut names = vec![self.name()?];
         let mut seen = FxHashSet::from_iter([names[0].text.to_lowercase()]);

@@ -11,6 +11,7 @@ use crate::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block}
 /// What a mistyped first word of a statement may have been meant as, besides a declaration.
 const STATEMENT_WORDS: [&str; 9] = ["if", "else", "match", "for", "fn", "let", "return", "break", "result"];
 
+/// `=`, or a compound assignment such as `+=`.
 enum AssignmentOperator {
     Replace,
     Combine(Binary),
@@ -103,7 +104,7 @@ impl Parser<'_> {
         Ok(AstStatementKind::Assign { name, value, combines: true })
     }
 
-    /// Two names in a row start no statement, so the first was meant as a keyword.
+    /// Refuses an unknown first word. Two names in a row start no statement, so the first was meant as a keyword.
     fn reject_mistyped_keyword(&self) -> Result<()> {
         let word = match (self.peek(), self.peek_second()) {
             (TokenKind::Word(word @ "continue"), TokenKind::LineEnd | TokenKind::Sign("}")) => word,

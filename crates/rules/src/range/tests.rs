@@ -1,4 +1,5 @@
-//! Holds each forecast against what `ops.rs` gives for values inside the operands' ranges.
+//! Property tests that interval arithmetic is sound: each forecast holds what `ops.rs` gives for values inside the
+//! operands' ranges.
 
 use std::fmt::Debug;
 
@@ -114,7 +115,7 @@ fn check_forecast(
     }
 }
 
-/// Unlike `Range::contains`, it minds the types.
+/// As `Range::contains`, but the types must match too.
 fn encloses(range: Range, value: Value) -> bool {
     match (range.low, value, range.high) {
         (Int(low), Int(value), Int(high)) => (low..=high).contains(&value),
@@ -124,7 +125,7 @@ fn encloses(range: Range, value: Value) -> bool {
     }
 }
 
-/// One at which some operator turns, overflows or loses digits, or a neighbour of that, or any at all.
+/// A random value: often one at or beside which some operator turns, overflows or loses digits.
 fn some_value(kind: Kind, rng: &mut Xoshiro256PlusPlus) -> Value {
     const EDGES: [i64; 9] = [63, 64, 1 << 15, 1 << 31, 3_037_000_500, 1 << 32, 1 << 53, 1 << 62, i64::MAX];
     const FLOAT_EDGES: [f64; 10] = [
