@@ -41,21 +41,21 @@ struct Diagnostic {
     related: Option<(Place, &'static str)>,
     notes: Vec<String>,
     help: Option<String>,
-    nearest: Option<Nearest>,
+    nearest: Option<NearestNames>,
     /// Further errors, each printed in full after this one.
     others: Vec<Error>,
 }
 
 /// A misspelt name and its candidates. They are ranked only when the error is shown, as that reads them all.
 #[derive(Clone)]
-struct Nearest {
+struct NearestNames {
     typed: String,
     candidates: Arc<[String]>,
 }
 
-impl Nearest {
+impl NearestNames {
     /// The help line that lists the closest candidates; `None` if there are no candidates.
-    fn sentence(&self) -> Option<String> {
+    fn help_line(&self) -> Option<String> {
         const SHOWN: usize = 5;
         const LONGEST_COMPARED: usize = 50;
         let start = |text: &str| text.to_lowercase().chars().take(LONGEST_COMPARED).collect::<String>();
@@ -218,7 +218,7 @@ impl Error {
 
     /// As [`suggest`](Self::suggest), but of many candidates it lists the few most like `typed`.
     pub fn suggest_nearest(mut self, typed: &str, candidates: Arc<[String]>) -> Self {
-        self.0.nearest = Some(Nearest { typed: typed.into(), candidates });
+        self.0.nearest = Some(NearestNames { typed: typed.into(), candidates });
         self
     }
 
@@ -237,7 +237,7 @@ impl Error {
     /// The error and those that follow it as text, with source lines, notes and help.
     pub fn render(&self, level: Level<'static>, renderer: &Renderer) -> String {
         let Diagnostic { message, place, related, notes, help, nearest, others, .. } = &*self.0;
-        let help = nearest.as_ref().and_then(Nearest::sentence).or_else(|| help.clone());
+        let help = nearest.as_ref().and_then(NearestNames::help_line).or_else(|| help.clone());
         let group = Group::with_title(level.clone().primary_title(message))
             .elements(place.iter().map(|place| snippet(place, AnnotationKind::Primary, None)))
             .elements(

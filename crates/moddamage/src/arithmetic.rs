@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::shortest;
 use hitcurve_base::source::Place;
 
-use super::code::bare;
+use super::code::unbracketed;
 use super::cursor::Cursor;
 use super::expression::{self, Atom, Chain, Grouped, Operator, Precedence};
 use super::translator::Translator;
@@ -37,7 +37,7 @@ impl NumericCode {
 
     /// The code for the number truncated to a 32-bit int, as the plugin's functions take their arguments.
     pub fn whole(&self) -> String {
-        if self.is_int { self.code.clone() } else { format!("i32({})", bare(&self.code)) }
+        if self.is_int { self.code.clone() } else { format!("i32({})", unbracketed(&self.code)) }
     }
 
     /// The code for the number as a float.
@@ -55,7 +55,7 @@ impl NumericCode {
     pub fn or_zero(self) -> Self {
         let Some(present) = self.present else { return self };
         Self {
-            code: format!("(if {present} {{ {} }} else {{ 0 }})", bare(&self.code)),
+            code: format!("(if {present} {{ {} }} else {{ 0 }})", unbracketed(&self.code)),
             present: None,
             ..self
         }
@@ -78,8 +78,11 @@ impl Translator<'_> {
         if wiki == game {
             return Ok(wiki);
         }
-        let code =
-            format!("(if context.source == wiki {{ {} }} else {{ {} }})", bare(&wiki.code), bare(&game.code));
+        let code = format!(
+            "(if context.source == wiki {{ {} }} else {{ {} }})",
+            unbracketed(&wiki.code),
+            unbracketed(&game.code)
+        );
         Ok(NumericCode { code, is_int: wiki.is_int && game.is_int, present: None })
     }
 
@@ -159,9 +162,10 @@ impl Translator<'_> {
     fn call(&mut self, name: &str, arguments: &[NumericCode], place: &Place) -> Result<NumericCode> {
         let zero = NumericCode::int("0");
         let function = name.to_lowercase();
-        let listed = arguments.iter().map(|argument| bare(&argument.code)).collect::<Vec<_>>().join(", ");
+        let listed =
+            arguments.iter().map(|argument| unbracketed(&argument.code)).collect::<Vec<_>>().join(", ");
         Ok(NumericCode::int(match (function.as_str(), arguments) {
-            ("roll", []) => self.range(&zero, &NumericCode::int(self.slot.number().whole()), place),
+            ("roll", []) => self.range(&zero, &NumericCode::int(self.value_variable.number().whole()), place),
             ("roll", [most]) => self.range(&zero, most, place),
             ("range", [a, b]) => self.range(a, b, place),
             ("range", [a, b, step]) => {
@@ -189,7 +193,7 @@ impl Translator<'_> {
         }
         let function =
             self.helper("range", "(a: int, b: int) -> int", &["return between(min(a, b), max(a, b))"], place);
-        format!("{function}({}, {})", bare(&a.code), bare(&b.code))
+        format!("{function}({}, {})", unbracketed(&a.code), unbracketed(&b.code))
     }
 
     /// Writes the function for `range(a, b, step)`, and returns its name.

@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 
 use super::Syntax;
 use super::arithmetic::NumericCode;
-use super::code::bare;
+use super::code::unbracketed;
 use super::config::Event;
 use super::cursor::Cursor;
 use super::expression::Operator;
@@ -58,7 +58,7 @@ impl Translator<'_> {
             return Err(error.help(format!("write '{}'", line.text)));
         }
         // In a script, what follows `set.NAME:` is an expression, whose minus sign negates.
-        let is_expression = self.syntax == Syntax::Script && self.slot.is_of_set;
+        let is_expression = self.syntax == Syntax::Script && self.value_variable.is_of_set;
         let sign = eat_sign(&mut cursor, is_expression);
         if sign.is_some() && cursor.rest.starts_with(char::is_whitespace) {
             return Err(place.error("the plugin does not load a space after the sign"));
@@ -73,7 +73,7 @@ impl Translator<'_> {
                 place.error("this is simulated as a value routine, but the plugin has none in scripts");
             self.warn(warning.help("write `set.damage: damage + 2`"), place);
         }
-        let old = self.slot.number();
+        let old = self.value_variable.number();
         let present = number.present;
         let operand = match scaling {
             None => number,
@@ -88,7 +88,7 @@ impl Translator<'_> {
             Some(Sign::Replace) | None => operand,
         };
         let new = if old.is_int { new.whole() } else { new.code };
-        let assignment = format!("{} = {}", self.slot.variable, bare(&new));
+        let assignment = format!("{} = {}", self.value_variable.variable, unbracketed(&new));
         match present {
             // A missing value leaves the old one alone.
             Some(present) => self.body.add(&format!("if {present} {{ {assignment} }}"), place),
@@ -116,13 +116,10 @@ impl Translator<'_> {
                 Ok(())
             }
             _ if only == "true" || only == "false" => {
-                let (subject, fact) = self.subject(name, &line.place)?;
+                let (owner, fact) = self.owner(name, &line.place)?;
                 let fact = fact.to_lowercase();
-                let variable = self.scene.variable(
-                    subject,
-                    fact.strip_prefix("is").unwrap_or(&fact),
-                    PropertyType::Fact,
-                );
+                let variable =
+                    self.scene.variable(owner, fact.strip_prefix("is").unwrap_or(&fact), PropertyType::Fact);
                 self.body.add(&format!("{variable} = {only}"), &line.place);
                 Ok(())
             }
@@ -141,12 +138,12 @@ impl Translator<'_> {
         self.body.add(&format!("is_cancelled = {is_cancelled}"), &line.place);
     }
 
-    /// Translates `tag.SUBJECT.NAME` or `untag.SUBJECT.NAME`, with the cursor at the subject.
+    /// Translates `tag.OWNER.NAME` or `untag.OWNER.NAME`, with the cursor at the owner.
     pub fn tag(&mut self, mut cursor: Cursor<'_>, is_tagging: bool, line: &ConfigLine) -> Result<()> {
-        let (subject, _) = self.subject(cursor.word(), &line.place)?;
+        let (owner, _) = self.owner(cursor.word(), &line.place)?;
         cursor.expect(".")?;
         let property = Property {
-            subject,
+            owner,
             name: format!("tag_{}", cursor.word().to_lowercase()),
             ty: PropertyType::Float,
         };
@@ -154,26 +151,26 @@ impl Translator<'_> {
         if is_tagging {
             return self.store_property(&property, line);
         }
-        let variable = self.scene.variable(subject, &property.name, property.ty);
+        let variable = self.scene.variable(owner, &property.name, property.ty);
         self.body.add(&format!("{variable} = 0"), &line.place);
         self.mark_tagged(&property, false, line);
         Ok(())
     }
 
     /// If the property is a tag, sets the fact that its owner has that tag.
-    fn mark_tagged(&mut self, Property { subject, name, .. }: &Property, is_tagged: bool, line: &ConfigLine) {
+    fn mark_tagged(&mut self, Property { owner, name, .. }: &Property, is_tagged: bool, line: &ConfigLine) {
         if let Some(tag) = name.strip_prefix("tag_") {
-            let variable = self.scene.variable(*subject, &format!("tagged_{tag}"), PropertyType::Fact);
+            let variable = self.scene.variable(*owner, &format!("tagged_{tag}"), PropertyType::Fact);
             self.body.add(&format!("{variable} = {is_tagged}"), &line.place);
         }
     }
 
     /// Runs the body of `line` on a property, unless its owner is absent.
     fn store_property(&mut self, property: &Property, line: &ConfigLine) -> Result<()> {
-        self.scene.read(property.subject, &property.name, property.ty);
-        let variable = self.scene.variable(property.subject, &property.name, property.ty);
+        self.scene.read(property.owner, &property.name, property.ty);
+        let variable = self.scene.variable(property.owner, &property.name, property.ty);
         let is_whole = property.ty == PropertyType::Int;
-        let present = property.subject.present();
+        let present = property.owner.present();
         if let Some(present) = present {
             self.body.add(&format!("if {present} {{"), &line.place);
         }
@@ -197,11 +194,11 @@ impl Translator<'_> {
             self.body.add(&format!("let {variable} = {}", target.variable), &line.place);
         }
         let outer = std::mem::replace(
-            &mut self.slot,
+            &mut self.value_variable,
             ValueVariable { variable: variable.clone(), is_of_set: true, ..target },
         );
         self.nested(&line.body, &line.place)?;
-        self.slot = outer;
+        self.value_variable = outer;
         if !is_one_step {
             self.body.add(&format!("{} = {variable}", target.variable), &line.place);
         }

@@ -14,7 +14,7 @@ pub(super) struct GeneratedCode {
 
 impl GeneratedCode {
     /// Adds lines that no line of the config stands behind.
-    pub fn own(&mut self, text: &str) {
+    pub fn add_boilerplate(&mut self, text: &str) {
         text.split('\n').for_each(|line| self.push(line, None));
     }
 
@@ -65,25 +65,25 @@ pub(super) enum Connective {
 }
 
 /// Joins conditions with `and` or `or`. A long list is grouped, to stay within the language's limits.
-pub(super) fn joined(terms: &[String], joint: Connective) -> String {
+pub(super) fn joined(terms: &[String], connective: Connective) -> String {
     const GROUP: usize = 50;
-    let separator = match joint {
+    let separator = match connective {
         Connective::And => " and ",
         Connective::Or => " or ",
     };
     match terms {
-        [] => (joint == Connective::And).to_string(),
+        [] => (connective == Connective::And).to_string(),
         [only] => only.clone(),
         _ if terms.len() <= GROUP => format!("({})", terms.join(separator)),
         _ => {
-            let groups: Vec<String> = terms.chunks(GROUP).map(|group| joined(group, joint)).collect();
-            joined(&groups, joint)
+            let groups: Vec<String> = terms.chunks(GROUP).map(|group| joined(group, connective)).collect();
+            joined(&groups, connective)
         }
     }
 }
 
 /// `text` without the brackets that enclose all of it.
-pub(super) fn bare(text: &str) -> &str {
+pub(super) fn unbracketed(text: &str) -> &str {
     let mut depth = 0;
     let closes = text.find(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');

@@ -5,7 +5,7 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::{CONFIG_NESTING, NAMES};
 
-use super::code::{Connective, bare, joined};
+use super::code::{Connective, joined, unbracketed};
 use super::cursor::Cursor;
 use super::expression::{self, Operator};
 use super::translator::Translator;
@@ -13,7 +13,7 @@ use super::translator::Translator;
 /// A binary logical operator of the plugin.
 #[derive(Clone, Copy, PartialEq)]
 enum Logic {
-    Joint(Connective),
+    Connective(Connective),
     Xor,
     Nand,
     Nor,
@@ -21,8 +21,8 @@ enum Logic {
 }
 
 const LOGIC: [(&str, Logic); 6] = [
-    ("and", Logic::Joint(Connective::And)),
-    ("or", Logic::Joint(Connective::Or)),
+    ("and", Logic::Connective(Connective::And)),
+    ("or", Logic::Connective(Connective::Or)),
     ("xor", Logic::Xor),
     ("nand", Logic::Nand),
     ("nor", Logic::Nor),
@@ -52,22 +52,22 @@ impl Translator<'_> {
         }
         let mut rest = terms.split_off(words.len()).remove(0);
         // A run of one associative operator becomes a flat list, so it counts as a single level of nesting.
-        let runs = words.chunk_by(|a, b| a == b && matches!(a, Logic::Joint(_)));
+        let runs = words.chunk_by(|a, b| a == b && matches!(a, Logic::Connective(_)));
         CONFIG_NESTING.check(runs.clone().count()).map_err(|error| error.at(cursor.place))?;
         for run in runs.rev() {
             let mut firsts = terms.split_off(terms.len() - run.len());
             rest = match run[0] {
-                Logic::Xor => format!("(({}) != ({}))", bare(&firsts[0]), bare(&rest)),
-                Logic::Xnor => format!("(({}) == ({}))", bare(&firsts[0]), bare(&rest)),
+                Logic::Xor => format!("(({}) != ({}))", unbracketed(&firsts[0]), unbracketed(&rest)),
+                Logic::Xnor => format!("(({}) == ({}))", unbracketed(&firsts[0]), unbracketed(&rest)),
                 Logic::Nand => format!("not ({} and {rest})", firsts[0]),
                 Logic::Nor => {
                     let message = "the plugin takes `A nor B` as `!A and B`, and so does this simulation";
                     self.warn(cursor.place.error(message), cursor.place);
                     format!("(not {} and {rest})", firsts[0])
                 }
-                Logic::Joint(joint) => {
+                Logic::Connective(connective) => {
                     firsts.push(rest);
-                    joined(&firsts, joint)
+                    joined(&firsts, connective)
                 }
             };
         }
@@ -77,7 +77,7 @@ impl Translator<'_> {
     /// Translates one operand of the logical operators.
     fn term(&mut self, cursor: &mut Cursor<'_>) -> Result<String> {
         if cursor.eat("!") {
-            return Ok(format!("not ({})", bare(&cursor.nested(|cursor| self.term(cursor))?)));
+            return Ok(format!("not ({})", unbracketed(&cursor.nested(|cursor| self.term(cursor))?)));
         } else if !brackets_hold_a_number(*cursor) && cursor.eat("(") {
             let inner = cursor.nested(|cursor| self.condition(cursor))?;
             cursor.expect(")")?;

@@ -9,7 +9,7 @@ use super::translator::Translator;
 use super::types::{DAMAGE, ENTITIES, TypeTree};
 
 /// The input that holds one of the plugin's enums.
-struct Enum {
+struct EnumInput {
     input: String,
     /// The type tree, and those of its members that the input takes. `None` where it takes any text.
     members: Option<(&'static TypeTree, Vec<&'static str>)>,
@@ -23,7 +23,7 @@ enum Comparand<'t> {
     Text(&'t str),
 }
 
-fn side<'t>(cursor: &mut Cursor<'t>) -> Option<Comparand<'t>> {
+fn comparand<'t>(cursor: &mut Cursor<'t>) -> Option<Comparand<'t>> {
     let Some(quote) = cursor.eat_any(&["\"", "'"]) else { return Some(Comparand::Name(cursor.word())) };
     let (text, rest) = cursor.rest.split_once(quote)?;
     cursor.rest = rest;
@@ -39,12 +39,12 @@ struct Equality<'t> {
 
 /// Parses an equality of a name and text, which may stand on either side.
 fn parse<'t>(cursor: &mut Cursor<'t>) -> Option<Equality<'t>> {
-    let left = side(cursor)?;
+    let left = comparand(cursor)?;
     let is_negated = cursor.eat("!=");
     if !is_negated {
         cursor.eat_any(&["==", "="])?;
     }
-    match (left, side(cursor)?) {
+    match (left, comparand(cursor)?) {
         (Comparand::Name(name), Comparand::Text(text)) | (Comparand::Text(text), Comparand::Name(name)) => {
             Some(Equality { name, text, is_negated })
         }
@@ -61,7 +61,7 @@ impl Translator<'_> {
         if text.contains("%{") {
             return Err(cursor.error(text, "text with `%{…}` in it cannot be compared"));
         }
-        let Enum { input, members, present } = self.named_enum(name, cursor.place)?;
+        let EnumInput { input, members, present } = self.named_enum(name, cursor.place)?;
         let test = match self.member(members, text, cursor.place) {
             Some(member) if is_negated => format!("{input} != {member}"),
             Some(member) => format!("{input} == {member}"),
@@ -74,16 +74,16 @@ impl Translator<'_> {
     }
 
     /// The input for `damage_type`, `reason`, or an entity's type such as `target_type`.
-    fn named_enum(&mut self, name: &str, place: &Place) -> Result<Enum> {
+    fn named_enum(&mut self, name: &str, place: &Place) -> Result<EnumInput> {
         if name == "damage_type" && self.event.has_attacker() {
-            return Ok(Enum {
+            return Ok(EnumInput {
                 input: "context.damage_type".into(),
                 members: Some((&DAMAGE, DAMAGE.all())),
                 present: None,
             });
         } else if name == "reason" && !self.event.has_attacker() {
             self.reads_reason = true;
-            return Ok(Enum { input: "context.reason".into(), members: None, present: None });
+            return Ok(EnumInput { input: "context.reason".into(), members: None, present: None });
         }
         let no_enum = || {
             let error = place.find(name).error(format!("`{name}` cannot be compared with text"));
@@ -92,19 +92,19 @@ impl Translator<'_> {
         if !name.to_lowercase().ends_with("_type") && name != "reason" {
             return Err(no_enum());
         }
-        let (subject, property) = self.subject(name, place)?;
+        let (owner, property) = self.owner(name, place)?;
         if !property.eq_ignore_ascii_case("type") {
             return Err(no_enum());
         }
-        let members = match subject {
+        let members = match owner {
             PropertyOwner::Attacker | PropertyOwner::Defender => ENTITIES.all(),
             PropertyOwner::Projectile => ENTITIES.family("projectile"),
             _ => return Err(no_enum()),
         };
-        Ok(Enum {
-            input: subject.type_input(),
+        Ok(EnumInput {
+            input: owner.type_input(),
             members: Some((&ENTITIES, members)),
-            present: subject.present(),
+            present: owner.present(),
         })
     }
 

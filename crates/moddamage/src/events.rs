@@ -31,11 +31,13 @@ pub(super) fn translate(
     declare(&mut code, &translator, config);
     late_functions(&mut code, &translator);
     code.append(translator.functions);
-    code.own("\nvalue = if context.event == death { trunc(context.value) } else { context.value }\nlet is_cancelled = false");
+    code.add_boilerplate(
+        "\nvalue = if context.event == death { trunc(context.value) } else { context.value }\nlet is_cancelled = false",
+    );
     translator.scene.declare_variables(&mut code);
-    code.own("");
+    code.add_boilerplate("");
     code.append(translator.body);
-    code.own(&ending);
+    code.add_boilerplate(&ending);
 
     warnings.append(&mut translator.warnings);
     let rest = |more: usize| Error::new(format!("and {}", counted(more, "more warning")));
@@ -71,7 +73,7 @@ fn events(translator: &mut Translator<'_>, config: &Config<'_>) -> Result<Vec<Er
             }
         }
         translator.body.add("}", &key.place);
-        translator.body.own("");
+        translator.body.add_boilerplate("");
     }
     // Damage is what a config is for: with that at fault and no other event left, there is nothing to run.
     let fault_of = |event: Event| faults.iter().find(|(faulty, _)| *faulty == event);
@@ -89,7 +91,7 @@ fn declare(code: &mut GeneratedCode, translator: &Translator<'_>, config: &Confi
     let entities = ENTITIES.all().join(" | ");
     let first_event = config.events.first().map_or(Event::Damage, |(event, _)| *event).name();
     let source = if translator.syntax == Syntax::Script { "game" } else { "wiki" };
-    code.own(&format!(
+    code.add_boilerplate(&format!(
         "## A ModDamage config, translated.\n\n\
          outcomes applied, cancelled\n\n\
          input context.event: {events} = {first_event}\n\
@@ -101,16 +103,16 @@ fn declare(code: &mut GeneratedCode, translator: &Translator<'_>, config: &Confi
         DAMAGE.all().join(" | ")
     ));
     if translator.reads_projectile {
-        code.own(&format!(
+        code.add_boilerplate(&format!(
             "input context.projectile_type: none | {} = none",
             ENTITIES.family("projectile").join(" | ")
         ));
     }
     if translator.reads_reason {
-        code.own("input context.reason: text = \"\"");
+        code.add_boilerplate("input context.reason: text = \"\"");
     }
     translator.scene.declare_inputs(code);
-    code.own("\noutput value: float  ## After every routine; 0 when cancelled.\n");
+    code.add_boilerplate("\noutput value: float  ## After every routine; 0 when cancelled.\n");
 }
 
 /// Writes each [`LateFunction`], once every routine has been read.
@@ -118,14 +120,14 @@ fn late_functions(code: &mut GeneratedCode, translator: &Translator<'_>) {
     for (name, function) in &translator.late_functions {
         match function {
             LateFunction::Condition(condition) => {
-                code.own(&format!("fn {name}() -> bool {{ return {condition} }}"))
+                code.add_boilerplate(&format!("fn {name}() -> bool {{ return {condition} }}"))
             }
-            LateFunction::PiecesWorn(subject) => {
-                code.own(&format!("fn {name}() -> int {{\nlet pieces = 0"));
-                for piece in translator.scene.facts(*subject, "wearing_") {
-                    code.own(&format!("if {piece} {{ pieces += 1 }}"));
+            LateFunction::PiecesWorn(owner) => {
+                code.add_boilerplate(&format!("fn {name}() -> int {{\nlet pieces = 0"));
+                for piece in translator.scene.facts(*owner, "wearing_") {
+                    code.add_boilerplate(&format!("if {piece} {{ pieces += 1 }}"));
                 }
-                code.own("return pieces\n}");
+                code.add_boilerplate("return pieces\n}");
             }
         }
     }

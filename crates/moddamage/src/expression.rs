@@ -140,34 +140,39 @@ impl<'t> Chain<'t> {
 
     pub fn grouped(&self, precedence: Precedence) -> Grouped<'_, 't> {
         match precedence {
-            Precedence::Wiki => self.usual(&mut 0, 0),
-            Precedence::Game => self.inverted(),
+            Precedence::Wiki => self.by_usual_precedence(&mut 0, 0),
+            Precedence::Game => self.by_plugin_precedence(),
         }
     }
 
     /// Precedence climbing: groups from operand `next` on, for as long as operators rank at least `least`.
-    fn usual(&self, next: &mut usize, least: u8) -> Grouped<'_, 't> {
+    fn by_usual_precedence(&self, next: &mut usize, least: u8) -> Grouped<'_, 't> {
         let SignedAtom { is_negated, atom } = &self.operands[*next];
         let mut left = Grouped::Atom(atom);
         // `^` associates to the right, and binds tighter than a minus sign on its left.
         if self.operators.get(*next) == Some(&Operator::Power) {
             *next += 1;
-            left =
-                Grouped::Binary(Operator::Power, Box::new([left, self.usual(next, Operator::Power.rank())]));
+            left = Grouped::Binary(
+                Operator::Power,
+                Box::new([left, self.by_usual_precedence(next, Operator::Power.rank())]),
+            );
         }
         left = left.negated_if(*is_negated);
         while let Some(&operator) = self.operators.get(*next)
             && operator.rank() >= least
         {
             *next += 1;
-            left = Grouped::Binary(operator, Box::new([left, self.usual(next, operator.rank() + 1)]));
+            left = Grouped::Binary(
+                operator,
+                Box::new([left, self.by_usual_precedence(next, operator.rank() + 1)]),
+            );
         }
         left
     }
 
     /// Groups as the plugin does: it parses the rest first, and lets the looser operator bind the tighter.
     /// A minus sign covers all that follows it.
-    fn inverted(&self) -> Grouped<'_, 't> {
+    fn by_plugin_precedence(&self) -> Grouped<'_, 't> {
         let last = &self.operands[self.operators.len()];
         let mut rest = Grouped::Atom(&last.atom).negated_if(last.is_negated);
         for (first, &operator) in self.operands.iter().zip(&self.operators).rev() {

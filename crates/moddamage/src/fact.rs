@@ -4,7 +4,7 @@ use hitcurve_base::error::{Result, nearest};
 use hitcurve_base::source::Place;
 
 use super::aliases::{AliasKind, listed};
-use super::code::{Connective, bare, joined};
+use super::code::{Connective, joined, unbracketed};
 use super::cursor::Cursor;
 use super::scene::{PropertyOwner, PropertyType};
 use super::translator::{LateFunction, Translator};
@@ -133,11 +133,11 @@ impl Translator<'_> {
             return Ok(joined(&listed(types).map(is).collect::<Vec<_>>(), Connective::Or));
         }
 
-        let (subject, part) = self.subject(name, place)?;
+        let (owner, part) = self.owner(name, place)?;
 
-        let is_entity = part.is_empty() && !matches!(subject, PropertyOwner::World | PropertyOwner::Server);
+        let is_entity = part.is_empty() && !matches!(owner, PropertyOwner::World | PropertyOwner::Server);
         if is_type_test && is_entity {
-            return self.type_test(TypeOf::Entity(subject), argument, place);
+            return self.type_test(TypeOf::Entity(owner), argument, place);
         }
         let stem = ["is", "has"]
             .iter()
@@ -156,17 +156,17 @@ impl Translator<'_> {
         }
         let needs_list = PLAYER_LISTS.contains(&stem);
         let is_of_players = is_entity && (needs_list || PLAYER_STATES.contains(&stem));
-        if is_of_players && subject == PropertyOwner::Projectile {
+        if is_of_players && owner == PropertyOwner::Projectile {
             return Ok("false".into());
         } else if is_of_players && argument.is_empty() && needs_list {
             return Err(cursor.error(name, format!("the test `{name}.{path}` is not complete")));
         }
         let stem = if part.is_empty() { stem.to_owned() } else { format!("{}_{stem}", part.to_lowercase()) };
-        let holds = self.test(subject, &stem, argument, place)?;
+        let holds = self.test(owner, &stem, argument, place)?;
         let guard = if is_of_players {
-            Some(format!("{} == player", subject.type_input()))
+            Some(format!("{} == player", owner.type_input()))
         } else {
-            subject.present().map(str::to_owned)
+            owner.present().map(str::to_owned)
         };
         Ok(match guard {
             Some(guard) => joined(&[guard, holds], Connective::And),
@@ -174,34 +174,34 @@ impl Translator<'_> {
         })
     }
 
-    /// The condition for the test `stem` of a subject, with `argument` as its list if it has one.
-    fn test(&mut self, subject: PropertyOwner, stem: &str, argument: &str, place: &Place) -> Result<String> {
+    /// The condition for the test `stem` of an owner, with `argument` as its list if it has one.
+    fn test(&mut self, owner: PropertyOwner, stem: &str, argument: &str, place: &Place) -> Result<String> {
         if argument.is_empty() {
-            return Ok(self.scene.read(subject, stem, PropertyType::Fact));
+            return Ok(self.scene.read(owner, stem, PropertyType::Fact));
         }
         let test = ListTest::named(stem);
         let kind = alias_kind(stem);
         let mut tests = Vec::new();
         for member in self.members(kind, argument, place)? {
             tests.push(match test {
-                ListTest::Wielding => self.wielding(subject, &member.item()?),
+                ListTest::Wielding => self.wielding(owner, &member.item()?),
                 ListTest::AnyItem | ListTest::AllItems => {
                     let ItemPattern { material, data, minimum } = member.item()?;
                     let data = data.map(|data| format!("_{data}")).unwrap_or_default();
                     let property = format!("item_{}{data}", material.to_lowercase());
-                    format!("{} >= {minimum}", self.scene.read(subject, &property, PropertyType::Int))
+                    format!("{} >= {minimum}", self.scene.read(owner, &property, PropertyType::Int))
                 }
                 ListTest::Wearing | ListTest::WearingOnly if member.text.contains("*_") => {
                     return Err(member.place.error("an alias cannot be one piece of a set"));
                 }
                 ListTest::Wearing | ListTest::WearingOnly => {
-                    self.wearing(subject, &member.text, test == ListTest::WearingOnly)
+                    self.wearing(owner, &member.text, test == ListTest::WearingOnly)
                 }
                 ListTest::Group => {
-                    self.scene.read(subject, &format!("group_{}", member.text), PropertyType::Fact)
+                    self.scene.read(owner, &format!("group_{}", member.text), PropertyType::Fact)
                 }
                 ListTest::Other => self.scene.read(
-                    subject,
+                    owner,
                     &format!("{stem}_{}", member.text.to_lowercase()),
                     PropertyType::Fact,
                 ),
@@ -248,7 +248,7 @@ impl Translator<'_> {
     fn type_test(&mut self, of: TypeOf, list: &str, place: &Place) -> Result<String> {
         let (input, tree) = match of {
             TypeOf::Damage => ("context.damage_type".into(), &DAMAGE),
-            TypeOf::Entity(subject) => (subject.type_input(), &ENTITIES),
+            TypeOf::Entity(owner) => (owner.type_input(), &ENTITIES),
         };
         let known = tree.all();
         let mut tests = Vec::new();
@@ -271,7 +271,8 @@ impl Translator<'_> {
             tests.push(if family.len() > 1 {
                 let function =
                     format!("{}_is_{name}", input.trim_start_matches("context.").replace('.', "_"));
-                self.late_functions.insert(function.clone(), LateFunction::Condition(bare(&any).into()));
+                self.late_functions
+                    .insert(function.clone(), LateFunction::Condition(unbracketed(&any).into()));
                 function + "()"
             } else {
                 any
@@ -280,34 +281,34 @@ impl Translator<'_> {
         Ok(joined(&tests, Connective::Or))
     }
 
-    fn wielding(&mut self, subject: PropertyOwner, item: &ItemPattern<'_>) -> String {
-        let material = self.scene.read(subject, "wielding", PropertyType::Text);
+    fn wielding(&mut self, owner: PropertyOwner, item: &ItemPattern<'_>) -> String {
+        let material = self.scene.read(owner, "wielding", PropertyType::Text);
         let mut terms = vec![format!("{material} == \"{}\"", item.material)];
         if let Some(wanted) = item.data {
-            let data = self.scene.read(subject, "wielding_data", PropertyType::Int);
+            let data = self.scene.read(owner, "wielding_data", PropertyType::Int);
             terms.push(format!("{data} == {wanted}"));
         }
         if item.minimum > 1 {
-            let amount = self.scene.read(subject, "wielding_amount", PropertyType::Int);
+            let amount = self.scene.read(owner, "wielding_amount", PropertyType::Int);
             terms.push(format!("{amount} >= {}", item.minimum));
         }
         joined(&terms, Connective::And)
     }
 
-    /// The condition that the subject wears each piece of `set`, which has `*` between them.
-    fn wearing(&mut self, subject: PropertyOwner, set: &str, nothing_else: bool) -> String {
+    /// The condition that the owner wears each piece of `set`, which has `*` between them.
+    fn wearing(&mut self, owner: PropertyOwner, set: &str, nothing_else: bool) -> String {
         let mut terms = Vec::new();
         for piece in set.split('*') {
             let property = format!("wearing_{}", piece.trim().to_lowercase());
-            terms.push(self.scene.read(subject, &property, PropertyType::Fact));
+            terms.push(self.scene.read(owner, &property, PropertyType::Fact));
         }
         terms.sort();
         terms.dedup();
         if nothing_else {
-            let function = format!("{}pieces_worn", subject.prefix().replace('.', "_"));
-            self.scene.read(subject, "wearing_other", PropertyType::Fact);
+            let function = format!("{}pieces_worn", owner.prefix().replace('.', "_"));
+            self.scene.read(owner, "wearing_other", PropertyType::Fact);
             terms.push(format!("{function}() == {}", terms.len()));
-            self.late_functions.insert(function, LateFunction::PiecesWorn(subject));
+            self.late_functions.insert(function, LateFunction::PiecesWorn(owner));
         }
         joined(&terms, Connective::And)
     }

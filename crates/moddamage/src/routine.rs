@@ -5,7 +5,7 @@ use hitcurve_base::limits::CONFIG_NESTING;
 use hitcurve_base::source::Place;
 
 use super::aliases::AliasKind;
-use super::code::bare;
+use super::code::unbracketed;
 use super::cursor::Cursor;
 use super::outline::{ConfigLine, LineForm, left_empty};
 use super::translator::{Binding, Translator};
@@ -37,7 +37,7 @@ const EFFECTS: [&str; 21] = [
     "stop",
 ];
 /// First words of the routines that control flow or assign.
-const STEERING: [&str; 15] = [
+const KEYWORDS: [&str; 15] = [
     "if",
     "elif",
     "elseif",
@@ -70,7 +70,7 @@ pub(super) fn is_effect(text: &str) -> bool {
     });
     let verb = end_of_subject.and_then(|end| text[end..].strip_prefix('.')).map(first_word);
     let may_be_subject =
-        !text.starts_with('_') && (!STEERING.contains(&&*first) || first.starts_with("near"));
+        !text.starts_with('_') && (!KEYWORDS.contains(&&*first) || first.starts_with("near"));
     MESSAGES.contains(&&*first) || (may_be_subject && verb.is_some_and(|verb| EFFECTS.contains(&&*verb)))
 }
 
@@ -88,8 +88,8 @@ impl Translator<'_> {
     pub fn routines(&mut self, lines: &[ConfigLine]) -> Result<()> {
         let mut chain = None;
         for line in self.loaded(lines)? {
-            if let Err(fault) = self.link(line, &mut chain) {
-                self.go_past(fault, line)?;
+            if let Err(fault) = self.line_in_chain(line, &mut chain) {
+                self.recover(fault, line)?;
             }
         }
         if let Some(open) = chain {
@@ -99,7 +99,7 @@ impl Translator<'_> {
     }
 
     /// Error recovery: notes the event's fault and reads on, so that a scenario may still set the other lines' inputs.
-    fn go_past(&mut self, fault: Error, line: &ConfigLine) -> Result<()> {
+    fn recover(&mut self, fault: Error, line: &ConfigLine) -> Result<()> {
         // A config that is too large is refused whole.
         self.count(0, &line.place)?;
         self.fault.get_or_insert(fault);
@@ -111,7 +111,7 @@ impl Translator<'_> {
 
     /// Translates one line, which may start, continue or close an `if` chain.
     /// `chain` is the place of the `if` whose chain's last block is still open.
-    fn link<'l>(&mut self, line: &'l ConfigLine, chain: &mut Option<&'l Place>) -> Result<()> {
+    fn line_in_chain<'l>(&mut self, line: &'l ConfigLine, chain: &mut Option<&'l Place>) -> Result<()> {
         // The text that `with` names can only be for a message.
         if !is_effect(&line.text) && first_word(&line.text) != "with" {
             self.check_decoded(&line.text, &line.place)?;
@@ -199,7 +199,7 @@ impl Translator<'_> {
         self.check_decoded(cursor.rest, &line.place)?;
         let condition = self.condition(&mut cursor)?;
         cursor.expect_end()?;
-        self.body.add(&format!("{keyword} {} {{", bare(&condition)), &line.place);
+        self.body.add(&format!("{keyword} {} {{", unbracketed(&condition)), &line.place);
         self.nested(&line.body, &line.place)
     }
 
@@ -235,7 +235,7 @@ impl Translator<'_> {
                 return Err(if is_test {
                     error.help("a condition starts with `if`")
                 } else {
-                    error.suggest(&first, STEERING)
+                    error.suggest(&first, KEYWORDS)
                 });
             }
             "cancel" if cursor.is_at_end() => self.set_cancelled(true, line),
@@ -249,7 +249,7 @@ impl Translator<'_> {
     fn routine_alias(&mut self, line: &ConfigLine) -> Result<()> {
         let alias = self.aliases.get(AliasKind::Routine, &line.text, &line.place)?;
         let outer = std::mem::replace(&mut self.unloaded, alias.unloaded.clone());
-        let code = self.apart(|this| this.nested(alias.lines, &line.place))?;
+        let code = self.capture_code(|this| this.nested(alias.lines, &line.place))?;
         match std::mem::replace(&mut self.unloaded, outer) {
             None => self.body.nest(code),
             Some(why) => {
@@ -272,7 +272,7 @@ impl Translator<'_> {
             let condition = format!("{subject}.{}", case.text);
             let keyword = if index == 0 || runs_all { "if" } else { "} else if" };
             if let Err(fault) = self.branch(keyword, Cursor::new(&condition, &case.place), case) {
-                self.go_past(fault, case)?;
+                self.recover(fault, case)?;
             }
             if runs_all || index + 1 == cases.len() {
                 self.body.add("}", &case.place);
@@ -308,14 +308,14 @@ impl Translator<'_> {
 
     /// What `with value as name` binds. A number is evaluated once, into a variable.
     fn bound(&mut self, value: &str, name: &str, place: &Place) -> Binding {
-        if let Ok((subject, "")) = self.subject(value, place) {
-            return Binding::Subject(subject);
+        if let Ok((owner, "")) = self.owner(value, place) {
+            return Binding::Owner(owner);
         }
         let mut cursor = Cursor::new(value, place);
         match self.number(&mut cursor).and_then(|number| cursor.expect_end().map(|()| number)) {
             Ok(mut number) => {
                 let variable = self.new_variable(&format!("with_{}", name.replace('$', "")));
-                self.body.add(&format!("let {variable} = {}", bare(&number.code)), place);
+                self.body.add(&format!("let {variable} = {}", unbracketed(&number.code)), place);
                 number.code = variable;
                 Binding::Number(number)
             }

@@ -100,10 +100,10 @@ impl Scene {
         scene
     }
 
-    fn entry(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> &mut SceneInput {
-        self.entries.entry((subject, property.into(), kind)).or_insert_with(|| {
+    fn entry(&mut self, owner: PropertyOwner, property: &str, kind: PropertyType) -> &mut SceneInput {
+        self.entries.entry((owner, property.into(), kind)).or_insert_with(|| {
             let plain = property.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
-            let stem = format!("{}{plain}", subject.prefix());
+            let stem = format!("{}{plain}", owner.prefix());
             // Groups and tags may differ in letter case alone, which inputs may not.
             let input =
                 if self.names.contains(&stem) { format!("{stem}_{}", self.names.len()) } else { stem };
@@ -113,26 +113,26 @@ impl Scene {
     }
 
     /// The name that reads a property. Routines never loop, so until one has changed it that is the input itself.
-    pub fn read(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> String {
-        if subject == PropertyOwner::Local {
-            return self.variable(subject, property, kind);
+    pub fn read(&mut self, owner: PropertyOwner, property: &str, kind: PropertyType) -> String {
+        if owner == PropertyOwner::Local {
+            return self.variable(owner, property, kind);
         }
-        let entry = self.entry(subject, property, kind);
+        let entry = self.entry(owner, property, kind);
         entry.is_read = true;
         entry.variable.as_ref().unwrap_or(&entry.input).clone()
     }
 
     /// The variable that holds the property from here on.
-    pub fn variable(&mut self, subject: PropertyOwner, property: &str, kind: PropertyType) -> String {
-        let entry = self.entry(subject, property, kind);
+    pub fn variable(&mut self, owner: PropertyOwner, property: &str, kind: PropertyType) -> String {
+        let entry = self.entry(owner, property, kind);
         let name = entry.input.trim_start_matches("context.").replace('.', "_");
         entry.variable.get_or_insert(name).clone()
     }
 
-    /// The inputs of the subject's facts that start with `start`.
-    pub fn facts(&self, subject: PropertyOwner, start: &str) -> Vec<&str> {
-        let wanted = |(owner, property, kind): &PropertyKey| {
-            *owner == subject && *kind == PropertyType::Fact && property.starts_with(start)
+    /// The inputs of the owner's facts that start with `start`.
+    pub fn facts(&self, owner: PropertyOwner, start: &str) -> Vec<&str> {
+        let wanted = |(its_owner, property, kind): &PropertyKey| {
+            *its_owner == owner && *kind == PropertyType::Fact && property.starts_with(start)
         };
         self.entries.iter().filter(|(key, _)| wanted(key)).map(|(_, entry)| entry.input.as_str()).collect()
     }
@@ -144,15 +144,15 @@ impl Scene {
     pub fn declare_inputs(&self, code: &mut GeneratedCode) {
         let mut read: Vec<(&PropertyKey, &SceneInput)> =
             self.entries.iter().filter(|(_, entry)| entry.is_read).collect();
-        read.sort_by_key(|((subject, ..), entry)| (*subject, &entry.input));
-        for ((subject, property, kind), SceneInput { input, .. }) in read {
-            let is_renamed = input.len() > subject.prefix().len() + property.len();
+        read.sort_by_key(|((owner, ..), entry)| (*owner, &entry.input));
+        for ((owner, property, kind), SceneInput { input, .. }) in read {
+            let is_renamed = input.len() > owner.prefix().len() + property.len();
             let doc =
                 if is_renamed { format!("  ## Spelled {property:?} in the config.") } else { String::new() };
             let ty = kind.name();
-            code.own(&format!("input {input}: {ty} = {}{doc}", default(property, *kind)));
+            code.add_boilerplate(&format!("input {input}: {ty} = {}{doc}", default(property, *kind)));
             if input == "defender.health" && *kind != PropertyType::Fact {
-                code.own("fight hp = defender.health");
+                code.add_boilerplate("fight hp = defender.health");
             }
         }
     }
@@ -162,7 +162,7 @@ impl Scene {
             let Some(variable) = &entry.variable else { continue };
             let ty = if *kind == PropertyType::Float { ": float" } else { "" };
             let first_value = if entry.is_read { &entry.input } else { default(property, *kind) };
-            code.own(&format!("let {variable}{ty} = {first_value}"));
+            code.add_boilerplate(&format!("let {variable}{ty} = {first_value}"));
         }
     }
 }

@@ -53,14 +53,14 @@ impl ValueVariable {
 /// What `with … as` gave a name to.
 pub(super) enum Binding {
     Number(NumericCode),
-    Subject(PropertyOwner),
+    Owner(PropertyOwner),
     /// Text, or something else that is an error only once a number is wanted of it.
     Other(Error),
 }
 
 /// A property, a tag or a `$local`.
 pub(super) struct Property {
-    pub subject: PropertyOwner,
+    pub owner: PropertyOwner,
     pub name: String,
     pub ty: PropertyType,
 }
@@ -73,7 +73,7 @@ pub(super) struct Translator<'a> {
     is_lossy: bool,
     pub event: Event,
     /// The variable that value routines change at this line.
-    pub slot: ValueVariable,
+    pub value_variable: ValueVariable,
     /// The names that `with` has in scope, innermost last.
     pub bindings: Vec<(String, Binding)>,
     pub scene: Scene,
@@ -126,7 +126,7 @@ impl<'a> Translator<'a> {
             syntax,
             is_lossy,
             event: Event::Damage,
-            slot: ValueVariable::of_event(Event::Damage),
+            value_variable: ValueVariable::of_event(Event::Damage),
             bindings: Vec::new(),
             scene: Scene::new(),
             body: GeneratedCode::default(),
@@ -149,10 +149,10 @@ impl<'a> Translator<'a> {
     /// Translates the routines under an event's key.
     pub fn event_routines(&mut self, event: Event, key: &ConfigLine) -> Result<EventRoutines> {
         self.event = event;
-        self.slot = ValueVariable::of_event(event);
+        self.value_variable = ValueVariable::of_event(event);
         self.fault = key.fault.clone();
         self.bindings.clear();
-        let code = self.apart(|this| this.routines(&key.body))?;
+        let code = self.capture_code(|this| this.routines(&key.body))?;
         Ok(match (self.fault.take(), self.unloaded.take()) {
             (Some(fault), _) => EventRoutines::Faulty(fault),
             (None, Some(why)) => EventRoutines::Dropped(why),
@@ -161,7 +161,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Runs `translate`, and returns its code instead of adding it to the body. The inputs that it reads are declared.
-    pub fn apart(&mut self, translate: impl FnOnce(&mut Self) -> Result<()>) -> Result<GeneratedCode> {
+    pub fn capture_code(&mut self, translate: impl FnOnce(&mut Self) -> Result<()>) -> Result<GeneratedCode> {
         let outer = std::mem::take(&mut self.body);
         let translated = translate(self);
         let code = std::mem::replace(&mut self.body, outer);
@@ -213,15 +213,15 @@ impl<'a> Translator<'a> {
         self.bindings.iter().rfind(|(bound, _)| bound == name).map(|(_, binding)| binding)
     }
 
-    /// The subject that `name` is or starts with, and the rest of the name after a `_`.
-    pub fn subject<'n>(&mut self, name: &'n str, place: &Place) -> Result<(PropertyOwner, &'n str)> {
+    /// The owner that `name` is or starts with, and the rest of the name after a `_`.
+    pub fn owner<'n>(&mut self, name: &'n str, place: &Place) -> Result<(PropertyOwner, &'n str)> {
         let (first, rest) = if self.binding(name).is_some() {
             (name, "")
         } else {
             name.split_once('_').unwrap_or((name, ""))
         };
-        let subject = match (self.binding(first), first) {
-            (Some(Binding::Subject(subject)), _) => *subject,
+        let owner = match (self.binding(first), first) {
+            (Some(Binding::Owner(owner)), _) => *owner,
             (Some(Binding::Other(error)), _) => {
                 return Err(error.clone().and_at(&place.find(name), "it is read here"));
             }
@@ -232,8 +232,8 @@ impl<'a> Translator<'a> {
             (_, "server") => PropertyOwner::Server,
             _ => return Err(self.unknown_name(name, first, place)),
         };
-        self.reads_projectile |= subject == PropertyOwner::Projectile;
-        Ok((subject, rest))
+        self.reads_projectile |= owner == PropertyOwner::Projectile;
+        Ok((owner, rest))
     }
 
     fn unknown_name(&self, name: &str, first: &str, place: &Place) -> Error {
@@ -266,21 +266,21 @@ impl<'a> Translator<'a> {
     pub fn property(&mut self, name: &str, place: &Place) -> Result<Property> {
         if let Some(local) = name.strip_prefix('$') {
             return Ok(Property {
-                subject: PropertyOwner::Local,
+                owner: PropertyOwner::Local,
                 name: format!("var_{local}"),
                 ty: PropertyType::Float,
             });
         } else if name == "damage" && self.event == Event::Death && self.binding(name).is_none() {
             return Ok(Property {
-                subject: PropertyOwner::Context,
+                owner: PropertyOwner::Context,
                 name: "last_damage".into(),
                 ty: PropertyType::Float,
             });
         }
-        let (subject, property) = self.subject(name, place)?;
+        let (owner, property) = self.owner(name, place)?;
         let lower = property.to_lowercase();
         if let Some(("tag" | "tagvalue", tag)) = lower.split_once('_') {
-            return Ok(Property { subject, name: format!("tag_{tag}"), ty: PropertyType::Float });
+            return Ok(Property { owner, name: format!("tag_{tag}"), ty: PropertyType::Float });
         } else if property.is_empty() {
             let error = place.find(name).error(format!("`{name}` is not a number"));
             return Err(error.help(format!("a property follows a `_`: `{name}_health`")));
@@ -295,7 +295,7 @@ impl<'a> Translator<'a> {
             self.warn(warning.help(format!("did you mean `{meant}`?")), place);
         }
         Ok(Property {
-            subject,
+            owner,
             ty: if WHOLE_PROPERTIES.contains(&&*lower) { PropertyType::Int } else { PropertyType::Float },
             name: lower,
         })
@@ -305,17 +305,17 @@ impl<'a> Translator<'a> {
     pub fn read(&mut self, name: &str, place: &Place) -> Result<NumericCode> {
         match self.binding(name) {
             Some(Binding::Number(number)) => return Ok(number.clone()),
-            None if name == "value" => return Ok(self.slot.number()),
+            None if name == "value" => return Ok(self.value_variable.number()),
             None if name == self.event.value_name() => {
                 return Ok(ValueVariable::of_event(self.event).number());
             }
             _ => {}
         }
-        let Property { subject, name, ty } = self.property(name, place)?;
+        let Property { owner, name, ty } = self.property(name, place)?;
         Ok(NumericCode {
-            code: self.scene.read(subject, &name, ty),
+            code: self.scene.read(owner, &name, ty),
             is_int: ty == PropertyType::Int,
-            present: subject.present(),
+            present: owner.present(),
         })
     }
 }

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::outline::{ConfigLine, LineForm, repeated};
-use super::yaml_input::CloseComments;
+use super::yaml_input::AdjacentComments;
 
 /// A YAML node as lines, with its size and depth once its aliases are expanded.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ struct YamlOutlineReader<'a, Events> {
 pub(super) fn read(text: &str, shown: &Place, warnings: &mut Vec<Error>) -> Result<Vec<ConfigLine>> {
     let mut options = Options::default();
     options.emit_comments = false;
-    let events = Parser::with_options(CloseComments(StrInput::new(text)), options);
+    let events = Parser::with_options(AdjacentComments(StrInput::new(text)), options);
     let mut reader =
         YamlOutlineReader { text, shown, events, anchors: FxHashMap::default(), items: 0, warnings };
     let mut document = None;

@@ -4,9 +4,9 @@ use granit_parser::input::{SkipTabs, WhitespaceResult};
 use granit_parser::{BorrowedInput, Input, StrInput};
 
 /// The parser's input, which counts a `#` after a token as if a space came first.
-pub(super) struct CloseComments<'a>(pub StrInput<'a>);
+pub(super) struct AdjacentComments<'a>(pub StrInput<'a>);
 
-impl Input for CloseComments<'_> {
+impl Input for AdjacentComments<'_> {
     /// The parser asks this only between tokens, so a `#` within a scalar stays text.
     fn skip_ws_to_eol_blanks(&mut self, skip_tabs: SkipTabs) -> (usize, WhitespaceResult) {
         let (skipped, found) = self.0.skip_ws_to_eol_blanks(skip_tabs);
@@ -59,7 +59,7 @@ impl Input for CloseComments<'_> {
     }
 }
 
-impl<'a> BorrowedInput<'a> for CloseComments<'a> {
+impl<'a> BorrowedInput<'a> for AdjacentComments<'a> {
     fn slice_borrowed(&self, start: usize, end: usize) -> Option<&'a str> {
         self.0.slice_borrowed(start, end)
     }

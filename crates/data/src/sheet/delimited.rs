@@ -4,7 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::TABLE_CELLS;
 use hitcurve_base::source::Place;
 
-use super::{SheetCell, SheetRow, TOP};
+use super::{SheetCell, SheetRow, TOP_ROWS};
 
 /// The rows that are not blank, and their separator, which Excel's `sep=;` line may declare.
 pub(super) fn read(file: &Place) -> Result<(Vec<SheetRow>, u8)> {
@@ -18,7 +18,7 @@ pub(super) fn read(file: &Place) -> Result<(Vec<SheetRow>, u8)> {
     let mut rows = records(file, separator, usize::MAX)?;
     rows.retain(|row| !is_markdown_fence(row));
     if separator == b'|'
-        && let Some(at) = rows.iter().take(TOP).position(|row| is_markdown_rule(row))
+        && let Some(at) = rows.iter().take(TOP_ROWS).position(|row| is_markdown_rule(row))
     {
         rows.remove(at);
     }
@@ -42,7 +42,7 @@ fn is_markdown_rule(row: &[SheetCell]) -> bool {
 fn separator(file: &Place) -> u8 {
     let score = |&separator: &u8| {
         let widths: Vec<usize> =
-            records(file, separator, TOP).unwrap_or_default().iter().map(|row| row.len()).collect();
+            records(file, separator, TOP_ROWS).unwrap_or_default().iter().map(|row| row.len()).collect();
         let split = widths.iter().filter(|&&width| width > 1);
         split.map(|width| (widths.iter().filter(|other| *other == width).count(), *width)).max()
     };

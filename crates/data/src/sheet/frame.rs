@@ -19,7 +19,7 @@ pub(super) enum Frame {
 
 impl Frame {
     /// Crops `rows` to the layout's `range`, and transposes them if it says so.
-    pub fn cut(rows: &mut Vec<SheetRow>, layout: &SheetLayout) -> Result<Self> {
+    pub fn crop(rows: &mut Vec<SheetRow>, layout: &SheetLayout) -> Result<Self> {
         let left = layout.range.as_ref().map_or(1, |(range, _)| range.left);
         if let Some((range, place)) = &layout.range {
             rows.retain(|row| (range.top..=range.bottom.unwrap_or(usize::MAX)).contains(&row.number));

@@ -4,11 +4,11 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::{NAMES, TABLE_CELLS};
 use hitcurve_base::number::counted;
 
-use super::doubts::{Extent, reject_table_below, reject_table_beside};
 use super::frame::Frame;
 use super::layout::SheetLayout;
+use super::suspect_rows::{Extent, reject_table_below, reject_table_beside};
 use super::words::{is_comment, is_figure};
-use super::{Sheet, SheetCell, SheetRow, TOP, filled, is_label_header, squashed, text_at};
+use super::{Sheet, SheetCell, SheetRow, TOP_ROWS, filled, is_label_header, squashed, text_at};
 
 /// Splits `rows` into a header and the data under it. `is_known` tells the words that mark a row as the header.
 /// With a `separator`, the rows are lines of text, where one separator too many shifts the cells after it.
@@ -19,7 +19,7 @@ pub(super) fn split(
     layout: &SheetLayout,
     is_known: &dyn Fn(&str) -> bool,
 ) -> Result<Sheet> {
-    let frame = Frame::cut(&mut rows, layout)?;
+    let frame = Frame::crop(&mut rows, layout)?;
     let is_ranged = layout.range.is_some();
     let mut warnings = Vec::new();
     if layout.header.is_empty() && !is_ranged && !layout.is_transposed() {
@@ -98,14 +98,14 @@ fn joined(upper: &[SheetCell], lower: &[SheetCell]) -> Vec<SheetCell> {
 fn declared(layout: &SheetLayout, rows: &[SheetRow]) -> Result<SheetRow> {
     let names = &layout.header;
     let is_filled = |cell: &SheetCell| !cell.text.is_empty();
-    let reach =
+    let filled_width =
         rows.iter().filter_map(|row| row.iter().rposition(is_filled)).max().map_or(0, |last| last + 1);
     let margin = rows.iter().filter_map(|row| row.iter().position(is_filled)).min().unwrap_or(0);
     let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
     // The empty columns left of a table need no names.
-    let skipped = if names.len() + margin == reach { margin } else { 0 };
-    if !rows.is_empty() && !(reach..=width).contains(&(names.len() + skipped)) {
-        let found = counted(reach - margin, "column");
+    let skipped = if names.len() + margin == filled_width { margin } else { 0 };
+    if !rows.is_empty() && !(filled_width..=width).contains(&(names.len() + skipped)) {
+        let found = counted(filled_width - margin, "column");
         let error = names[0]
             .place
             .error(format!("`header` has {}, and the table {found}", counted(names.len(), "name")));
@@ -173,7 +173,7 @@ fn find(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<E
     if let Some(header_at) = under_comments(rows, is_known) {
         return header_at;
     }
-    let top = &rows[..rows.len().min(TOP)];
+    let top = &rows[..rows.len().min(TOP_ROWS)];
     let widest = top.iter().map(|row| filled(row)).max().unwrap_or(0);
     let has_empty_corner = |at: usize| {
         let is_over_figure = rows.get(at + 1).is_some_and(|next| is_figure(text_at(next, 1)));
@@ -212,7 +212,7 @@ fn find(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool, warnings: &mut Vec<E
 /// The position of a clear header under leading comments, which may name columns too.
 /// Without one, `# name,ac` may be the header itself.
 fn under_comments(rows: &[SheetRow], is_known: &dyn Fn(&str) -> bool) -> Option<usize> {
-    let at = rows.iter().take(TOP).position(|row| !is_comment(text_at(row, 0))).filter(|&at| at > 0)?;
+    let at = rows.iter().take(TOP_ROWS).position(|row| !is_comment(text_at(row, 0))).filter(|&at| at > 0)?;
     let row = &rows[at];
     let has = |holds: &dyn Fn(&str) -> bool| row.iter().any(|cell| holds(&cell.text));
     let is_marked = has(&is_label_header) || (has(is_known) && heads_figures(row, &rows[at + 1..]));
@@ -229,7 +229,8 @@ pub(super) fn is_word_or_empty(cell: &SheetCell) -> bool {
 /// Whether a word of `row` has several figures below it, and nothing else.
 fn heads_figures(row: &[SheetCell], below: &[SheetRow]) -> bool {
     (0..row.len()).filter(|&column| !row[column].text.is_empty()).any(|column| {
-        let texts = below.iter().take(TOP).map(|row| text_at(row, column)).filter(|text| !text.is_empty());
+        let texts =
+            below.iter().take(TOP_ROWS).map(|row| text_at(row, column)).filter(|text| !text.is_empty());
         texts.clone().count() >= 2 && texts.clone().all(is_figure)
     })
 }

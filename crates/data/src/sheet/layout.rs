@@ -70,7 +70,7 @@ impl SheetLayout {
     }
 
     /// Words that tell this layout from any other, for a packed part's file name; none for the default layout.
-    pub(super) fn cut(&self) -> Vec<String> {
+    pub(super) fn layout_words(&self) -> Vec<String> {
         let range = self.range.iter().map(|(range, _)| range.to_string().replace(':', "-"));
         let transposed = self.is_transposed().then(|| "transposed".to_owned());
         let names = self.header.iter().chain(&self.rows).map(|name| squashed(&name.text));
@@ -119,7 +119,7 @@ impl CellRange {
     }
 
     /// The range as a line of a scenario: `range = "A5:F20"`.
-    pub(super) fn line(self) -> String {
+    pub(super) fn toml_line(self) -> String {
         format!("range = \"{self}\"")
     }
 }

@@ -4,14 +4,14 @@
 //! makes one of JSON or YAML. [`Sheet::tidy`] then drops the footer, marks suspect rows and settles decimal marks.
 
 mod delimited;
-mod doubts;
-mod extras;
+mod footer;
 mod frame;
 mod header;
 mod layout;
 mod numbers;
 pub mod packed;
 mod summaries;
+mod suspect_rows;
 mod tree;
 mod uses;
 mod words;
@@ -26,19 +26,19 @@ use hitcurve_base::files::{Files, read_lossily};
 use hitcurve_base::limits::TABLE_BYTES;
 use hitcurve_base::source::Place;
 
-use doubts::Extent;
 use layout::SheetFormat;
+use suspect_rows::Extent;
 
-pub use doubts::SuspectRow;
 pub use layout::{CellRange, SheetLayout, for_lookup, settled_by};
 pub use numbers::Notation;
+pub use suspect_rows::SuspectRow;
 pub use tree::array_of;
 pub use uses::{ColumnUse, ColumnUses};
 pub(crate) use words::fault_in;
 pub use words::{as_name, is_figure, is_label_header, squashed, truth_word};
 
 /// How many rows at the top are searched for the header, and sampled for the separator.
-const TOP: usize = 20;
+const TOP_ROWS: usize = 20;
 
 /// A cell's trimmed text, and its place in the file.
 #[derive(Clone)]
@@ -105,8 +105,8 @@ pub struct Sheet {
     extent: Option<Extent>,
     /// The workbook's sheet that was read, if the file is a workbook.
     pub tab: Option<Tab>,
-    /// The words for the layout that it was read with; see [`SheetLayout::cut`].
-    cut: Vec<String>,
+    /// The words for the layout that it was read with; see [`SheetLayout::layout_words`].
+    layout_words: Vec<String>,
     pub uses: ColumnUses,
     /// Whether this is a [`packed`] table, some of whose rows were not shared.
     pub lacks_rows: bool,
@@ -171,14 +171,14 @@ impl Sheet {
             warnings: Vec::new(),
             extent: None,
             tab: None,
-            cut: Vec::new(),
+            layout_words: Vec::new(),
         }
     }
 
     /// Settles which rows are data, and how each column writes numbers.
     /// `sets_int` tells by its header whether a column sets an int, where `1,500` cannot be 1.5.
     pub fn tidy(&mut self, label_column: usize, sets_int: impl Fn(&str) -> bool) {
-        self.drop_extra_rows(label_column);
+        self.drop_footer(label_column);
         self.mark_missing_cells();
         for column in 0..self.header.len() {
             let notation = self.settle_notation(column, sets_int(&self.header[column].text));
@@ -248,7 +248,7 @@ impl Sheet {
             (None, SheetFormat::Workbook) => return Err(unknown()),
         };
         Ok(Self {
-            cut: layout.cut(),
+            layout_words: layout.layout_words(),
             notation: layout.decimal.map_or(sheet.notation, Notation::declared),
             ..sheet
         })

@@ -257,12 +257,13 @@ fn read_plain(text: &str, decimal_mark: char) -> Option<Literal> {
     let fraction = fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
     Some(Literal::guess(&format!("{sign}{}{fraction}", groups.concat())))
         .filter(|literal| literal.number().is_some())
-        .map(without_dust)
+        .map(without_float_error)
 }
 
 /// Rounds off floating-point error: a program that exports its sums writes 14.000000000000002 for 14.
-fn without_dust(literal: Literal) -> Literal {
+fn without_float_error(literal: Literal) -> Literal {
     let Literal::Float(value) = literal else { return literal };
-    let is_dust = value.abs() < 1e9 && (value - value.round()).abs() <= 4.0 * f64::EPSILON * value.abs();
-    if is_dust { Literal::Float(value.round()) } else { literal }
+    let is_nearly_whole =
+        value.abs() < 1e9 && (value - value.round()).abs() <= 4.0 * f64::EPSILON * value.abs();
+    if is_nearly_whole { Literal::Float(value.round()) } else { literal }
 }

@@ -52,18 +52,18 @@ pub(super) fn read_prefaced(file: &Place) -> Option<Result<Sheet>> {
 impl Sheet {
     /// The name of this sheet's CSV file, in the folder that its source file becomes when packed.
     pub fn part_name(&self) -> String {
-        part_name(self.tab.as_ref(), &self.cut)
+        part_name(self.tab.as_ref(), &self.layout_words)
     }
 
     /// Whether layout keys other than `sheet` shaped how this sheet was read.
     pub fn is_cut(&self) -> bool {
-        !self.cut.is_empty()
+        !self.layout_words.is_empty()
     }
 }
 
-fn part_name(tab: Option<&Tab>, cut: &[String]) -> String {
+fn part_name(tab: Option<&Tab>, layout_words: &[String]) -> String {
     let name = tab.map_or("table", |tab| &tab.name).replace(['/', '\\'], "_");
-    format!("{}.csv", [&[name], cut].concat().join(" "))
+    format!("{}.csv", [&[name], layout_words].concat().join(" "))
 }
 
 /// The `wanted` sheet and its file, if `path` is a folder of parts.
@@ -75,7 +75,7 @@ pub(super) fn find_part(
     layout: &SheetLayout,
 ) -> Option<Result<(Option<Tab>, PathBuf)>> {
     if format != SheetFormat::Workbook {
-        let file = path.join(part_name(None, &layout.cut()));
+        let file = path.join(part_name(None, &layout.layout_words()));
         return files.open(&file).is_ok().then_some(Ok((None, file)));
     }
     let list = read_text(files, &path.join(SHEET_LIST), TABLE_BYTES).ok()?;
@@ -95,6 +95,6 @@ pub(super) fn find_part(
         },
     };
     let tab = Tab::new(name, wanted, &names);
-    let file = path.join(part_name(Some(&tab), &layout.cut()));
+    let file = path.join(part_name(Some(&tab), &layout.layout_words()));
     Some(Ok((Some(tab), file)))
 }

@@ -113,13 +113,13 @@ impl StatisticLabel {
     }
 
     /// Whether the statistic is a count or an extreme: `Count` and `Max HP` are as often data.
-    pub fn is_everyday(&self) -> bool {
+    pub fn is_often_data(&self) -> bool {
         self.statistic == SummaryStatistic::Count || self.statistic.is_extreme()
     }
 
     /// Whether the label alone suggests a summary, whatever the row's numbers.
     pub fn is_suspect(&self) -> bool {
-        self.is_certain || (self.is_plain && !self.is_everyday())
+        self.is_certain || (self.is_plain && !self.is_often_data())
     }
 
     /// Weighs the label, and whether the numbers in `row` are its statistic of those `above`.
@@ -127,7 +127,7 @@ impl StatisticLabel {
         if self.is_certain {
             return SummaryVerdict::Summary;
         }
-        let agreeing = agreeing(&[self.statistic], row, above).len();
+        let agreeing = matched_statistics(&[self.statistic], row, above).len();
         // A mob may well be average, or the strongest, but is hardly the sum of the others.
         let is_beyond_chance = self.statistic == SummaryStatistic::Sum && agreeing > 1 && above.len() > 1;
         if (agreeing > 0 && self.is_plain) || is_beyond_chance {
@@ -149,7 +149,7 @@ struct MatchedStatistic {
 }
 
 /// Matches each of the row's numbers to one of the `statistics` of its column; empty if any has no match.
-fn agreeing(
+fn matched_statistics(
     statistics: &[SummaryStatistic],
     row: &[SheetCell],
     above: &[&[SheetCell]],
@@ -182,7 +182,7 @@ fn agreeing(
 
 impl MatchedStatistic {
     /// Whether the match is more than chance. In 10, 20, 30 the last is the sum, and among equals any is the mean.
-    fn is_telling(&self) -> bool {
+    fn is_evidence(&self) -> bool {
         match (self.statistic, &self.above.iter().filter(|&&value| value != 0.0).collect::<Vec<_>>()[..]) {
             (SummaryStatistic::Mean, _) => self.above.first() != self.above.last(),
             (_, [] | [_]) => false,
@@ -195,14 +195,14 @@ impl MatchedStatistic {
 /// Whether a row's numbers alone show it to sum up those above, whatever the language of its label.
 /// It takes less evidence if the row `is_last`, or `stands_apart` from the data.
 pub(super) fn sums_up(row: &[SheetCell], above: &[&[SheetCell]], is_last: bool, stands_apart: bool) -> bool {
-    let mut telling = agreeing(&[SummaryStatistic::Sum, SummaryStatistic::Mean], row, above);
-    telling.retain(MatchedStatistic::is_telling);
+    let mut evidence = matched_statistics(&[SummaryStatistic::Sum, SummaryStatistic::Mean], row, above);
+    evidence.retain(MatchedStatistic::is_evidence);
     let is_clear = |MatchedStatistic { statistic, shown, above }: &MatchedStatistic| match statistic {
-        SummaryStatistic::Sum => telling.len() > 1 || (is_last && shown.abs() >= 10.0),
+        SummaryStatistic::Sum => evidence.len() > 1 || (is_last && shown.abs() >= 10.0),
         _ => {
-            (stands_apart && telling.len() > 1)
+            (stands_apart && evidence.len() > 1)
                 || (shown.fract() != 0.0 && above.iter().all(|value| value.fract() == 0.0))
         }
     };
-    telling.iter().any(is_clear)
+    evidence.iter().any(is_clear)
 }

@@ -32,7 +32,7 @@ pub(super) struct Keys {
     what: &'static str,
     labels: Vec<SheetCell>,
     /// The header above the labels, where the user may have meant another column.
-    doubtful_header: Option<String>,
+    unusual_header: Option<String>,
     notation: Notation,
     lexicon: Arc<Lexicon>,
     words: OnceLock<FxHashMap<SymbolKey, KeyMatches>>,
@@ -66,7 +66,7 @@ impl Keys {
             table: table.into(),
             what,
             labels,
-            doubtful_header: None,
+            unusual_header: None,
             notation,
             lexicon: lexicon.clone(),
             words: OnceLock::new(),
@@ -79,7 +79,7 @@ impl Keys {
 
     /// Sets the header above the labels, which errors mention unless it is `name`.
     pub fn under(mut self, header: Option<&SheetCell>) -> Self {
-        self.doubtful_header = header.map(|header| header.text.clone()).filter(|text| !is_label_header(text));
+        self.unusual_header = header.map(|header| header.text.clone()).filter(|text| !is_label_header(text));
         self
     }
 
@@ -144,7 +144,7 @@ impl Keys {
         let error = |key: &str| {
             let error =
                 Error::new(format!("`{}` has no {} `{key}`", self.table, self.what)).of_kind(ErrorKind::Cell);
-            match &self.doubtful_header {
+            match &self.unusual_header {
                 Some(header) => error.note(format!(
                     "its labels are under `{header}`; in `[tables]`, `label` picks another column"
                 )),
@@ -192,9 +192,9 @@ impl Keys {
 
     fn ranges(&self) -> &[KeyInterval] {
         self.ranges.get_or_init(|| {
-            let stretch =
+            let interval =
                 |position| self.range_of(position).map(|(first, last)| KeyInterval { first, last, position });
-            let mut ranges: Vec<KeyInterval> = (0..self.labels.len()).filter_map(stretch).collect();
+            let mut ranges: Vec<KeyInterval> = (0..self.labels.len()).filter_map(interval).collect();
             ranges.sort_by_key(|range| range.first);
             ranges
         })

@@ -53,9 +53,9 @@ impl DataTable {
             field.number(row).is_none_or(|number| number.is_ok_and(|number| number.unit().is_none()))
         };
         // A column of zeros is the same in any unit.
-        let telling =
+        let not_all_zero =
             self.fields_of(fields).filter(|field| !field.cells.keys().all(|row| is_zero(field, row)));
-        Unit::common(telling.map(|field| field.unit))
+        Unit::common(not_all_zero.map(|field| field.unit))
     }
 }
 

@@ -31,13 +31,13 @@ pub(super) fn find<'n>(
     };
     let entries = holder.members();
     let counts = entries.iter().any(TreeMember::is_about_the_file).then(|| key_counts(entries.iter()));
-    let is_stranger = |entry: &TreeMember| {
+    let is_metadata = |entry: &TreeMember| {
         entry.is_about_the_file()
             && entries.len() > 1
             && counts.as_ref().is_some_and(|counts| entry.is_unlike(counts))
     };
     let (rows, others): (Vec<&TreeMember>, Vec<&TreeMember>) =
-        entries.iter().partition(|entry| entry.value.is_map() && !is_stranger(entry));
+        entries.iter().partition(|entry| entry.value.is_map() && !is_metadata(entry));
     match others.first() {
         Some(other) if rows.is_empty() => {
             return Err(other.value.place.error("this is not an object").help(SHAPES));

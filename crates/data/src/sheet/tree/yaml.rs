@@ -10,7 +10,7 @@ use super::node::{TreeContent, TreeMember, TreeNode, check_size};
 
 /// What a node comes to once its aliases are expanded. Limiting it stops a "billion laughs" file.
 #[derive(Clone, Copy, Default)]
-struct Size {
+struct ExpandedSize {
     values: u64,
     bytes: usize,
 }
@@ -20,9 +20,9 @@ struct YamlTreeReader<'a, Events> {
     file: &'a Place,
     events: Events,
     /// Each anchored node with its size and its depth, by the parser's id.
-    anchors: FxHashMap<usize, (TreeNode, Size, usize)>,
+    anchors: FxHashMap<usize, (TreeNode, ExpandedSize, usize)>,
     /// The size of all that has been read.
-    size: Size,
+    size: ExpandedSize,
 }
 
 /// Reads a YAML file as one node. Several documents make a list.
@@ -30,7 +30,8 @@ pub(super) fn read(file: &Place) -> Result<TreeNode> {
     let mut options = Options::default();
     options.emit_comments = false;
     let events = Parser::with_options(StrInput::new(file.text()), options);
-    let mut reader = YamlTreeReader { file, events, anchors: FxHashMap::default(), size: Size::default() };
+    let mut reader =
+        YamlTreeReader { file, events, anchors: FxHashMap::default(), size: ExpandedSize::default() };
     let mut documents = Vec::new();
     loop {
         match reader.next()? {
@@ -61,8 +62,9 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlTree
     }
 
     /// Adds to the size so far, and checks the limits.
-    fn grow(&mut self, more: Size, depth: usize, place: &Place) -> Result<()> {
-        self.size = Size { values: self.size.values + more.values, bytes: self.size.bytes + more.bytes };
+    fn grow(&mut self, more: ExpandedSize, depth: usize, place: &Place) -> Result<()> {
+        self.size =
+            ExpandedSize { values: self.size.values + more.values, bytes: self.size.bytes + more.bytes };
         check_size(depth, self.size.values, place)?;
         TABLE_BYTES.check(self.size.bytes).map_err(|error| error.at(place))
     }
@@ -77,13 +79,13 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlTree
                 return self.grow(size, above + depth, &place).map(|()| (node, depth));
             }
             Event::Scalar { value, style, anchor_id, .. } => {
-                self.grow(Size { values: 1, bytes: value.len() }, above, &place)?;
+                self.grow(ExpandedSize { values: 1, bytes: value.len() }, above, &place)?;
                 let is_null = matches!(style, ScalarStyle::Plain { .. })
                     && ["~", "null", "Null", "NULL"].contains(&&*value);
                 (TreeNode::scalar(if is_null { "" } else { &value }, place), 0, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                self.grow(Size { values: 1, bytes: 0 }, above, &place)?;
+                self.grow(ExpandedSize { values: 1, bytes: 0 }, above, &place)?;
                 let is_map = matches!(event, Event::MappingStart { .. });
                 let (members, depth) = self.members(is_map, above + 1)?;
                 let place = members.last().map_or(place.clone(), |last| place.through(&last.value.place));
@@ -97,8 +99,10 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> YamlTree
             _ => return Err(place.error("expected text, a list or a map")),
         };
         if anchor != 0 {
-            let size =
-                Size { values: self.size.values - before.values, bytes: self.size.bytes - before.bytes };
+            let size = ExpandedSize {
+                values: self.size.values - before.values,
+                bytes: self.size.bytes - before.bytes,
+            };
             self.anchors.insert(anchor, (node.clone(), size, depth));
         }
         Ok((node, depth))

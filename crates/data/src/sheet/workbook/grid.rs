@@ -54,10 +54,10 @@ impl SparseCells {
             // Spreadsheets turn `1-5` into a date, whose serial number would be a silent misread.
             Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => "(a date)".into(),
             Data::Float(fraction) if is_percent => {
-                format!("{}%", without_dust(significant(fraction * 100.0, 15)))
+                format!("{}%", without_float_error(significant(fraction * 100.0, 15)))
             }
             Data::Int(whole) if is_percent => format!("{}%", whole.saturating_mul(100)),
-            Data::Float(number) => without_dust(number).to_string(),
+            Data::Float(number) => without_float_error(number).to_string(),
             _ => value.to_string().replace(['\t', '\r', '\n'], " "),
         };
         if matches!(value, Data::String(_)) && needs_quotes(text.trim()) {
@@ -82,7 +82,7 @@ impl SparseCells {
     }
 
     /// Gives a merged cell's value to each row that it spans, and to each column unless it is a heading.
-    pub fn spread(&mut self, merged: &[Dimensions]) -> Result<()> {
+    pub fn fill_merged(&mut self, merged: &[Dimensions]) -> Result<()> {
         merged.iter().try_for_each(|area| self.clear_covered(area))?;
         let has_figure = |cells: &BTreeMap<u32, String>| cells.values().any(|text| is_figure(text));
         let first_data_row = self.rows.iter().find(|(_, cells)| has_figure(cells)).map_or(0, |(row, _)| *row);
@@ -166,7 +166,7 @@ fn used_positions<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item
 }
 
 /// Rounds off floating-point error: `=0.14*100` is saved as 14.000000000000002. A third keeps all its digits.
-fn without_dust(number: f64) -> f64 {
+fn without_float_error(number: f64) -> f64 {
     let short = significant(number, 10);
     if number.fract() != 0.0 && short == significant(number, 13) { short } else { number }
 }

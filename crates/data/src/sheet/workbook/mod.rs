@@ -14,7 +14,9 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::TABLE_BYTES;
 use hitcurve_base::source::Place;
 
-use super::{Sheet, SheetChoice, SheetLayout, SheetRow, TOP, Tab, delimited, filled, header, matching_name};
+use super::{
+    Sheet, SheetChoice, SheetLayout, SheetRow, TOP_ROWS, Tab, delimited, filled, header, matching_name,
+};
 use grid::SparseCells;
 
 /// An open workbook in any of the formats.
@@ -37,15 +39,15 @@ pub(super) fn read(
         "xls" => Box::new(xls::open(bytes).map_err(in_file)?),
         _ => Box::new(xlsx::open(bytes).map_err(in_file)?),
     };
-    let mut chooser = Chooser { workbook, path, is_known };
-    let page = match wanted {
+    let mut chooser = SheetChooser { workbook, path, is_known };
+    let worksheet = match wanted {
         SheetChoice::Named(name) => chooser.named(name)?,
         SheetChoice::FirstTable => chooser.first_table()?,
         SheetChoice::Preferably(name) => chooser.named_or_only(name)?,
     };
-    let mut sheet = header::split(page.rows, page.text.file_name(), None, layout, is_known)?;
-    sheet.warnings.extend(page.warnings);
-    sheet.tab = Some(Tab::new(&page.name, wanted, &chooser.names()));
+    let mut sheet = header::split(worksheet.rows, worksheet.text.file_name(), None, layout, is_known)?;
+    sheet.warnings.extend(worksheet.warnings);
+    sheet.tab = Some(Tab::new(&worksheet.name, wanted, &chooser.names()));
     Ok(sheet)
 }
 
@@ -66,13 +68,13 @@ impl Worksheet {
 }
 
 /// Finds the worksheet that a [`SheetChoice`] asks for.
-struct Chooser<'a> {
+struct SheetChooser<'a> {
     workbook: Box<dyn Workbook + 'a>,
     path: &'a Path,
     is_known: &'a dyn Fn(&str) -> bool,
 }
 
-impl Chooser<'_> {
+impl SheetChooser<'_> {
     fn names(&self) -> Vec<String> {
         self.workbook.sheets().iter().map(|sheet| sheet.name.clone()).collect()
     }
@@ -85,13 +87,13 @@ impl Chooser<'_> {
             .collect()
     }
 
-    fn page(&mut self, name: &str) -> Result<Worksheet> {
+    fn worksheet(&mut self, name: &str) -> Result<Worksheet> {
         let title = format!("{}[{name}]", self.path.display());
         let in_sheet = |error: Error| error.note(format!("in {title}"));
         let grid = self.workbook.grid(name).map_err(in_sheet)?;
         let text = grid.as_tab_separated(&title).map_err(in_sheet)?;
         let rows = delimited::records(&text, b'\t', usize::MAX).map_err(in_sheet)?;
-        let above_last = rows.iter().take(TOP.min(rows.len().saturating_sub(1)));
+        let above_last = rows.iter().take(TOP_ROWS.min(rows.len().saturating_sub(1)));
         let has_known_header = above_last.flat_map(|row| row.iter()).any(|cell| (self.is_known)(&cell.text));
         let warnings = grid.uncalculated(&text).into_iter().collect();
         Ok(Worksheet { name: name.into(), warnings, text, rows, has_known_header })
@@ -104,23 +106,23 @@ impl Chooser<'_> {
     fn named(&mut self, wanted: &str) -> Result<Worksheet> {
         let missing = || Error::new(format!("{} has no sheet `{wanted}`", self.path.display()));
         let name = self.find(wanted).ok_or_else(|| missing().suggest(wanted, self.names()))?;
-        self.page(&name)
+        self.worksheet(&name)
     }
 
     /// The first visible sheet that holds a table, with a warning if that is a guess.
     fn first_table(&mut self) -> Result<Worksheet> {
         let names = self.names();
         for name in self.visible_names() {
-            let mut page = self.page(&name)?;
-            if !page.holds_table() {
+            let mut worksheet = self.worksheet(&name)?;
+            if !worksheet.holds_table() {
                 continue;
             }
-            if names.len() > 1 && (name != names[0] || !page.has_known_header) {
+            if names.len() > 1 && (name != names[0] || !worksheet.has_known_header) {
                 let message =
                     format!("`{name}` is read, as the first visible table in {}", self.path.display());
-                page.warnings.push(self.asking_for_sheet(message, &names));
+                worksheet.warnings.push(self.asking_for_sheet(message, &names));
             }
-            return Ok(page);
+            return Ok(worksheet);
         }
         self.first_visible()
     }
@@ -128,17 +130,17 @@ impl Chooser<'_> {
     /// The sheet named `wanted`, or else the only visible one that holds a table.
     fn named_or_only(&mut self, wanted: &str) -> Result<Worksheet> {
         if let Some(name) = self.find(wanted) {
-            return self.page(&name);
+            return self.worksheet(&name);
         }
         let mut tables = Vec::new();
         for name in self.visible_names() {
-            if self.page(&name)?.holds_table() {
+            if self.worksheet(&name)?.holds_table() {
                 tables.push(name);
             }
         }
         match &tables[..] {
             [] => self.first_visible(),
-            [only] => self.page(only),
+            [only] => self.worksheet(only),
             _ => {
                 let message = format!("{} has several tables, and no sheet `{wanted}`", self.path.display());
                 Err(self.asking_for_sheet(message, &tables))
@@ -150,13 +152,13 @@ impl Chooser<'_> {
     fn first_visible(&mut self) -> Result<Worksheet> {
         let names = self.names();
         let message = format!("no visible sheet of {} looks like a table", self.path.display());
-        let doubt = self.asking_for_sheet(message, &names);
-        let Some(first) = self.visible_names().into_iter().next() else { return Err(doubt) };
-        let mut page = self.page(&first)?;
+        let error = self.asking_for_sheet(message, &names);
+        let Some(first) = self.visible_names().into_iter().next() else { return Err(error) };
+        let mut worksheet = self.worksheet(&first)?;
         if names.len() > 1 {
-            page.warnings.push(doubt.note(format!("`{first}` is read")));
+            worksheet.warnings.push(error.note(format!("`{first}` is read")));
         }
-        Ok(page)
+        Ok(worksheet)
     }
 
     fn asking_for_sheet(&self, message: String, names: &[String]) -> Error {

@@ -1,7 +1,7 @@
 //! The cells of an `.ods` file.
 //!
 //! calamine gives their values, but not which are percentages or merged. It takes a picture's words for its cell's,
-//! and expands repeated rows far past our limit. So the layout is read first.
+//! and expands repeated rows far past our limit. So the formatting is read first.
 
 use std::io::Cursor;
 
@@ -17,7 +17,7 @@ use super::{Workbook, member, unreadable};
 struct OdsFile<'a> {
     values: Ods<Cursor<&'a [u8]>>,
     /// The formatting of each sheet, in order.
-    layouts: Vec<OdsFormatting>,
+    formattings: Vec<OdsFormatting>,
 }
 
 /// What calamine does not tell of one sheet.
@@ -33,8 +33,8 @@ struct OdsFormatting {
 }
 
 pub(super) fn open(bytes: &[u8]) -> Result<impl Workbook> {
-    let layouts = layouts(&member(bytes, "content.xml")?)?;
-    Ok(OdsFile { values: Ods::new(Cursor::new(bytes)).map_err(unreadable)?, layouts })
+    let formattings = read_formatting(&member(bytes, "content.xml")?)?;
+    Ok(OdsFile { values: Ods::new(Cursor::new(bytes)).map_err(unreadable)?, formattings })
 }
 
 impl Workbook for OdsFile<'_> {
@@ -45,30 +45,30 @@ impl Workbook for OdsFile<'_> {
     fn grid(&mut self, sheet: &str) -> Result<SparseCells> {
         let values = self.values.worksheet_range(sheet).map_err(unreadable)?;
         let formulas = self.values.worksheet_formula(sheet).map_err(unreadable)?;
-        let found = self.sheets().iter().zip(&self.layouts).find(|(other, _)| other.name == sheet);
-        let (_, layout) = found.ok_or_else(|| unreadable("a sheet has no table"))?;
-        let mut grid = SparseCells::of(&values, &formulas, &layout.in_percent, &layout.shown)?;
-        grid.spread(&layout.merged)?;
+        let found = self.sheets().iter().zip(&self.formattings).find(|(other, _)| other.name == sheet);
+        let (_, formatting) = found.ok_or_else(|| unreadable("a sheet has no table"))?;
+        let mut grid = SparseCells::of(&values, &formulas, &formatting.in_percent, &formatting.shown)?;
+        grid.fill_merged(&formatting.merged)?;
         Ok(grid)
     }
 }
 
 /// Scans `content.xml` for each sheet's formatting, and checks the limits with repeated cells counted in full.
-fn layouts(content: &[u8]) -> Result<Vec<OdsFormatting>> {
+fn read_formatting(content: &[u8]) -> Result<Vec<OdsFormatting>> {
     let mut reader = quick_xml::Reader::from_reader(content);
     reader.config_mut().expand_empty_elements = true;
-    let mut layouts = Vec::new();
-    let mut layout = OdsFormatting::default();
+    let mut formattings = Vec::new();
+    let mut formatting = OdsFormatting::default();
     let mut earlier_cells = 0;
     let mut bytes = 0;
     let mut rows = 0..0;
     let mut columns = 0..0;
     loop {
         let element = match reader.read_event().map_err(unreadable)? {
-            Event::Eof => return Ok(layouts),
+            Event::Eof => return Ok(formattings),
             Event::End(element) if element.name().as_ref() == "table:table" => {
-                earlier_cells += layout.height * layout.width;
-                layouts.push(std::mem::take(&mut layout));
+                earlier_cells += formatting.height * formatting.width;
+                formattings.push(std::mem::take(&mut formatting));
                 rows = 0..0;
                 continue;
             }
@@ -87,17 +87,17 @@ fn layouts(content: &[u8]) -> Result<Vec<OdsFormatting>> {
                 if !element.attributes().flatten().any(|attribute| is_content(attribute.key.as_ref())) {
                     continue;
                 }
-                layout.height = rows.end.into();
-                layout.width = layout.width.max(columns.end.into());
-                TABLE_CELLS.check((layout.height * layout.width).saturating_add(earlier_cells))?;
+                formatting.height = rows.end.into();
+                formatting.width = formatting.width.max(columns.end.into());
+                TABLE_CELLS.check((formatting.height * formatting.width).saturating_add(earlier_cells))?;
                 let repeats = (rows.len() * columns.len()) as u64;
                 bytes += repeats * (inside.end - inside.start + element.len() as u64);
                 TABLE_BYTES.check(bytes)?;
                 let inside = String::from_utf8_lossy(&content[inside.start as usize..inside.end as usize]);
                 let shown = misread_text(&element, &inside)?;
                 for at in rows.clone().flat_map(|row| columns.clone().map(move |column| (row, column))) {
-                    layout.note(&element, at);
-                    layout.shown.extend(shown.clone().map(|text| (at, Data::String(text))));
+                    formatting.note(&element, at);
+                    formatting.shown.extend(shown.clone().map(|text| (at, Data::String(text))));
                 }
             }
             _ => {}

@@ -54,7 +54,7 @@ impl Workbook for XlsFile<'_> {
         let in_percent = index.and_then(|index| cells_in_percent(&self.stream, index));
         let in_percent = in_percent.ok_or_else(|| unreadable("a record is cut short"))?;
         let mut grid = SparseCells::of(&values, &formulas, &in_percent, &FxHashMap::default())?;
-        grid.spread(&self.values.merge_cells_by_sheet_name(sheet).map_err(unreadable)?)?;
+        grid.fill_merged(&self.values.merge_cells_by_sheet_name(sheet).map_err(unreadable)?)?;
         Ok(grid)
     }
 }
@@ -67,8 +67,8 @@ fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> 
     let mut sheet_starts = Vec::new();
     for (kind, data) in records(stream) {
         match kind {
-            FORMAT => _ = is_percent.insert(word(data, 0)?, scales_by_100(&format_code(data)?)),
-            STYLE => style_formats.push(word(data, 2)?),
+            FORMAT => _ = is_percent.insert(u16_at(data, 0)?, scales_by_100(&format_code(data)?)),
+            STYLE => style_formats.push(u16_at(data, 2)?),
             SHEET => sheet_starts.push(u32::from_le_bytes(*data.first_chunk()?) as usize),
             _ => {}
         }
@@ -81,9 +81,9 @@ fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> 
             _ => 0,
         };
         for cell in 0..cells {
-            let format = style_formats.get(usize::from(word(data, 4 + 6 * cell)?));
+            let format = style_formats.get(usize::from(u16_at(data, 4 + 6 * cell)?));
             if format.and_then(|format| is_percent.get(format)) == Some(&true) {
-                found.insert((word(data, 0)?.into(), u32::from(word(data, 2)?) + cell as u32));
+                found.insert((u16_at(data, 0)?.into(), u32::from(u16_at(data, 2)?) + cell as u32));
             }
         }
     }
@@ -93,7 +93,7 @@ fn cells_in_percent(stream: &[u8], sheet: usize) -> Option<FxHashSet<Position>> 
 /// The format string in a `FORMAT` record.
 /// Since Excel 97 a flag says whether its characters take two bytes. Before, the count took one byte, as they did.
 fn format_code(record: &[u8]) -> Option<String> {
-    let count = usize::from(word(record, 2)?);
+    let count = usize::from(u16_at(record, 2)?);
     let (encoding, text) = match record.get(5..) {
         Some(text) if text.len() == count => (encoding_rs::WINDOWS_1252, text),
         Some(text) if text.len() == 2 * count && record[4] & 1 == 1 => (encoding_rs::UTF_16LE, text),
@@ -105,14 +105,14 @@ fn format_code(record: &[u8]) -> Option<String> {
 /// Each record's kind and data, up to the end of the part that `stream` starts with.
 fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     std::iter::from_fn(move || {
-        let kind = word(stream, 0).filter(|&kind| kind != END)?;
-        let (data, rest) = stream.get(4..)?.split_at_checked(word(stream, 2)?.into())?;
+        let kind = u16_at(stream, 0).filter(|&kind| kind != END)?;
+        let (data, rest) = stream.get(4..)?.split_at_checked(u16_at(stream, 2)?.into())?;
         stream = rest;
         Some((kind, data))
     })
 }
 
 /// The little-endian 16 bits at byte `at`.
-fn word(data: &[u8], at: usize) -> Option<u16> {
+fn u16_at(data: &[u8], at: usize) -> Option<u16> {
     Some(u16::from_le_bytes(*data.get(at..)?.first_chunk()?))
 }

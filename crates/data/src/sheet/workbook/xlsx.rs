@@ -47,7 +47,7 @@ impl Workbook for XlsxFile<'_> {
         if self.wants_calculating {
             grid.void_placeholders();
         }
-        grid.spread(&merged)?;
+        grid.fill_merged(&merged)?;
         Ok(grid)
     }
 }

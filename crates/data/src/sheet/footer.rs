@@ -1,7 +1,7 @@
 //! Drops the footer of a table: the summaries and notes under its data.
 
-use super::doubts::{follows_blank_row, is_double_spaced};
 use super::summaries::{StatisticLabel, SummaryVerdict, sums_up};
+use super::suspect_rows::{follows_blank_row, is_double_spaced};
 use super::words::is_figure;
 use super::{Sheet, SheetCell, SheetRow, filled, squashed};
 
@@ -10,11 +10,11 @@ const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updat
 /// How many dropped rows get a warning each.
 const MOST_WARNINGS: usize = 10;
 /// How many last rows have their numbers tested as summaries: each test reads the whole table, and a footer is short.
-const FOOTER: usize = 16;
+const FOOTER_ROWS: usize = 16;
 
 /// What a row under the data is.
 #[derive(Clone, Copy, PartialEq)]
-enum Extra {
+enum FooterRow {
     Summary,
     Note,
     /// A row with one filled cell: a note if it stands apart from the table, and otherwise perhaps an item such as
@@ -24,24 +24,24 @@ enum Extra {
 
 impl Sheet {
     /// Leaves out, with a warning, the clear summaries and notes under the table, and marks the suspect rows.
-    pub(super) fn drop_extra_rows(&mut self, label_column: usize) {
+    pub(super) fn drop_footer(&mut self, label_column: usize) {
         if self.extent.is_none() {
             return;
         }
         let verdicts = self.verdicts(label_column);
         let from_below = (1..self.rows.len())
             .rev()
-            .map_while(|at| Some((at, self.extra(at, label_column, verdicts[at])?)));
-        let mut tail: Vec<(usize, Extra)> = from_below.collect();
+            .map_while(|at| Some((at, self.footer_row(at, label_column, verdicts[at])?)));
+        let mut tail: Vec<(usize, FooterRow)> = from_below.collect();
         tail.reverse();
         let is_spaced = is_double_spaced(&self.rows);
-        let stays = |&(at, extra): &(usize, Extra)| {
-            extra == Extra::LoneCell && (is_spaced || !follows_blank_row(&self.rows, at))
+        let stays = |&(at, kind): &(usize, FooterRow)| {
+            kind == FooterRow::LoneCell && (is_spaced || !follows_blank_row(&self.rows, at))
         };
-        let dropped: Vec<(usize, Extra)> = tail.into_iter().skip_while(stays).collect();
-        for (count, &(at, extra)) in (1..=MOST_WARNINGS).zip(&dropped) {
+        let dropped: Vec<(usize, FooterRow)> = tail.into_iter().skip_while(stays).collect();
+        for (count, &(at, kind)) in (1..=MOST_WARNINGS).zip(&dropped) {
             let place = &self.rows[at].leading_cell(label_column).place;
-            let what = if extra == Extra::Summary { "a summary" } else { "a note under the table" };
+            let what = if kind == FooterRow::Summary { "a summary" } else { "a note under the table" };
             let warning = place.error(format!("this row looks like {what}, so it is left out"));
             let mut warning = warning.help("a `range` says which rows the table has");
             if count == MOST_WARNINGS && dropped.len() > count {
@@ -54,17 +54,17 @@ impl Sheet {
         // A Max or a Count among the data agrees with the rows above it only by chance.
         let is_doubtful = |&at: &usize| match verdicts[at] {
             SummaryVerdict::Summary => {
-                self.claim(&self.rows[at], label_column).is_some_and(|claim| !claim.is_everyday())
+                self.statistic_label(&self.rows[at], label_column).is_some_and(|label| !label.is_often_data())
             }
             SummaryVerdict::Doubtful => true,
             SummaryVerdict::Data => false,
         };
         let summaries: Vec<usize> = (0..self.rows.len()).filter(is_doubtful).collect();
-        self.mark_doubts(label_column, &summaries, !dropped.is_empty());
+        self.mark_suspect_rows(label_column, &summaries, !dropped.is_empty());
     }
 
     /// The statistic that the row's label names, if it names one.
-    fn claim(&self, row: &SheetRow, label_column: usize) -> Option<StatisticLabel> {
+    fn statistic_label(&self, row: &SheetRow, label_column: usize) -> Option<StatisticLabel> {
         StatisticLabel::of(&row.leading_cell(label_column).text, &self.header)
     }
 
@@ -73,21 +73,21 @@ impl Sheet {
         let mut data: Vec<&[SheetCell]> = Vec::new();
         let mut verdicts = Vec::new();
         for (at, row) in self.rows.iter().enumerate() {
-            let claim = self.claim(row, label_column);
-            let is_suspect = claim.as_ref().is_some_and(StatisticLabel::is_suspect);
-            let is_in_footer = self.rows.len() - at <= FOOTER;
+            let label = self.statistic_label(row, label_column);
+            let is_suspect = label.as_ref().is_some_and(StatisticLabel::is_suspect);
+            let is_in_footer = self.rows.len() - at <= FOOTER_ROWS;
             let is_last = || self.rows.get(at + 1).is_none_or(|next| next.number > row.number + 1);
             let stands_apart = follows_blank_row(&self.rows, at)
                 || verdicts.last().is_some_and(|&last| last != SummaryVerdict::Data);
-            let verdict = match claim {
-                Some(claim) if is_in_footer => claim.verdict(row, &data),
+            let verdict = match label {
+                Some(label) if is_in_footer => label.verdict(row, &data),
                 None if is_in_footer
                     && !is_figure(&row[label_column].text)
                     && sums_up(row, &data, is_last(), stands_apart) =>
                 {
                     SummaryVerdict::Doubtful
                 }
-                Some(claim) if claim.is_certain => SummaryVerdict::Summary,
+                Some(label) if label.is_certain => SummaryVerdict::Summary,
                 _ if is_suspect => SummaryVerdict::Doubtful,
                 _ => SummaryVerdict::Data,
             };
@@ -100,7 +100,7 @@ impl Sheet {
     }
 
     /// What kind of footer row the row `at` would be; `None` if it is data.
-    fn extra(&self, at: usize, label_column: usize, verdict: SummaryVerdict) -> Option<Extra> {
+    fn footer_row(&self, at: usize, label_column: usize, verdict: SummaryVerdict) -> Option<FooterRow> {
         let row = &self.rows[at];
         let text = &row.leading_cell(label_column).text;
         let is_lone = filled(row) == 1 && row.len() > 1;
@@ -110,11 +110,11 @@ impl Sheet {
         let is_aside =
             text.starts_with(['*', '#', '†']) || (row[label_column].text.is_empty() && !has_figures);
         if verdict == SummaryVerdict::Summary {
-            Some(Extra::Summary)
+            Some(FooterRow::Summary)
         } else if opens_as_note || (is_lone && is_aside) {
-            Some(Extra::Note)
+            Some(FooterRow::Note)
         } else {
-            is_lone.then_some(Extra::LoneCell)
+            is_lone.then_some(FooterRow::LoneCell)
         }
     }
 }

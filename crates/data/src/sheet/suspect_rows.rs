@@ -32,7 +32,7 @@ pub(super) struct Extent {
 impl Extent {
     /// The `range = "…"` line for the table's rows from `first` to `last`, or else to the end.
     fn range(&self, first: usize, last: Option<usize>) -> String {
-        self.frame.range(first, last, self.positions.clone()).line()
+        self.frame.range(first, last, self.positions.clone()).toml_line()
     }
 }
 
@@ -57,7 +57,7 @@ pub(super) fn reject_table_beside(header: &SheetRow, body: &[SheetRow], extent: 
     let start = (label..second).rfind(is_gap).map_or((second + first - label).max(label + 1), |gap| gap + 1);
     let end = (first..start).rfind(|column| !is_gap(column)).unwrap_or(first);
     let [left, right] =
-        [first..=end, start..=last].map(|part| extent.frame.range(extent.top, None, part).line());
+        [first..=end, start..=last].map(|part| extent.frame.range(extent.top, None, part).toml_line());
     let error = header[second].place.error("a second table starts here, beside the first");
     Err(two_tables(error.and_at(&header[label].place, "the first"), &left, &right))
 }
@@ -109,7 +109,7 @@ pub(super) fn reject_table_below(
         row.iter().position(is_filled).unwrap_or(0)..=row.iter().rposition(is_filled).unwrap_or(0);
     let error = row[*positions.start()].place.error("this row is the header of a second table");
     let lower = extent.frame.range(row.number, headers.get(1).map(|&third| end_before(third)), positions);
-    Err(two_tables(error, &extent.range(extent.top, Some(end_before(second))), &lower.line()))
+    Err(two_tables(error, &extent.range(extent.top, Some(end_before(second))), &lower.toml_line()))
 }
 
 /// Whether `row` is the header again, but for letter case and punctuation.
@@ -127,14 +127,14 @@ pub(super) fn is_double_spaced(rows: &[SheetRow]) -> bool {
 }
 
 /// The number of cells up to the last that holds anything.
-fn reach(row: &SheetRow) -> usize {
+fn filled_width(row: &SheetRow) -> usize {
     row.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1)
 }
 
 impl Sheet {
     /// Gives a [`SuspectRow`] to each row that may be a heading, a comment, a summary or the like.
     /// `summaries` has the positions of the possible summaries. With `is_cut_short`, rows below have been dropped.
-    pub(super) fn mark_doubts(&mut self, label_column: usize, summaries: &[usize], is_cut_short: bool) {
+    pub(super) fn mark_suspect_rows(&mut self, label_column: usize, summaries: &[usize], is_cut_short: bool) {
         let Some(extent) = &self.extent else { return };
         let rows = &self.rows;
         let mut reasons: Vec<Option<&str>> = vec![None; rows.len()];
@@ -142,15 +142,15 @@ impl Sheet {
         let mut shortest = usize::MAX;
         let mut start = 0;
         for block in rows.chunk_by(|above, row| is_spaced || row.number == above.number + 1) {
-            let reaches = block.iter().filter(|row| filled(row) > 1).map(reach);
+            let widths = block.iter().filter(|row| filled(row) > 1).map(filled_width);
             if start > 0
-                && reaches.clone().max().is_some_and(|longest| longest < shortest)
+                && widths.clone().max().is_some_and(|longest| longest < shortest)
                 && shortest < usize::MAX
             {
                 reasons[start..start + block.len()]
                     .fill(Some("follows a blank row, and is shorter than those above"));
             } else {
-                shortest = reaches.fold(shortest, usize::min);
+                shortest = widths.fold(shortest, usize::min);
             }
             start += block.len();
         }
