@@ -62,7 +62,7 @@ impl CallMemory {
         run(rules, shares, inputs, None, Some(self))
     }
 
-    /// Only the [solver's form](super::pool), for a point that is not sampled.
+    /// Only the [solver's form](Program::for_solver), for a point that is not sampled.
     pub fn specialise_to_solve<'r>(
         &self,
         rules: &'r Rules,
