@@ -24,6 +24,23 @@ jobs:
           key: rust-1.95-${{ matrix.steps }}-${{ hashFiles('Cargo.lock', '.ci/run', '.ci/requirements.txt') }}
       - run: .ci/run ${{ matrix.steps }}
 
+  test-elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.system }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup default 1.95
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cargo/registry
+            target
+          key: rust-1.95-${{ matrix.system }}-${{ hashFiles('Cargo.lock') }}
+      - run: cargo test --locked --no-fail-fast
+
   charts:
     runs-on: ubuntu-latest
     steps:

@@ -140,11 +140,3 @@ fn the_longest_chain_fits_though_the_main_stack_is_as_small_as_on_windows() {
     }
     assert!((sandbox.table("results").numbers("hit_exact")[0] - 4.0 / 6.0).abs() < 1e-9);
 }
-
-#[test]
-fn the_manual_states_every_limit() {
-    for limit in hitcurve_base::limits::ALL {
-        let row = format!("| {} | {} |", hitcurve_base::number::grouped(limit.most), limit.what);
-        assert!(include_str!("../../docs/limits.md").contains(&row), "missing: {row}");
-    }
-}

@@ -77,3 +77,11 @@ fn links_within_the_project_lead_somewhere() {
         }
     }
 }
+
+#[test]
+fn the_manual_states_every_limit() {
+    for limit in hitcurve_base::limits::ALL {
+        let row = format!("| {} | {} |", hitcurve_base::number::grouped(limit.most), limit.what);
+        assert!(include_str!("../../docs/limits.md").contains(&row), "missing: {row}");
+    }
+}

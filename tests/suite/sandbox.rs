@@ -81,8 +81,10 @@ impl Sandbox {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
+        // To a shell's splitting, the backslashes of a Windows path are escapes.
+        let arguments = if cfg!(windows) { with_slashes(arguments) } else { arguments.into() };
         let mut command = Command::new(BINARY);
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(&arguments).unwrap()).current_dir(self.0.path());
         command
     }
 
@@ -91,6 +93,7 @@ impl Sandbox {
     }
 
     /// Runs a line of shell, in which `hitcurve` is the binary under test.
+#[cfg(unix)]
     pub fn shell(&self, line: &str) -> Ran {
         let path =
             format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
@@ -127,9 +130,29 @@ pub fn results_of(scenario: &str, flags: &str) -> Table {
     Sandbox::with(&[("x.toml", scenario)]).results(flags)
 }
 
+/// `text` with `/` for each backslash that stands between two parts of a path.
+fn with_slashes(text: &str) -> String {
+    let mut parts = text.split('\\');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |joined, part| {
+        let is_in_path = joined.ends_with(|letter: char| letter.is_alphanumeric() || ":.".contains(letter))
+            && (part.starts_with(char::is_alphanumeric) || part.starts_with(".tmp"));
+        joined + if is_in_path { "/" } else { "\\" } + part
+    })
+}
+
+/// What the binary printed, with paths and the system's messages as Unix has them.
+fn printed(bytes: Vec<u8>) -> String {
+    let text = String::from_utf8(bytes).unwrap();
+    if !cfg!(windows) {
+        return text;
+    }
+    with_slashes(&text).replace("The system cannot find the file specified.", "No such file or directory")
+}
+
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] = [output.stdout, output.stderr].map(printed);
         Self { code: output.status.code(), stdout, stderr }
     }
 }
