@@ -247,7 +247,7 @@ for (const [engine, addressOf] of ENGINES) {
     await settled(page);
     const figure = page.locator("figure").first();
     const selector = figure.locator("select").first();
-    const picture = () => figure.locator(".picture svg").innerHTML();
+    const picture = async () => (await figure.locator(".picture svg").innerHTML()).split('<g class="file-only"')[0];
     const before = await picture();
     const [chosen] = await selector.selectOption({ index: 1 });
     while ((await picture()) === before) await page.waitForTimeout(20);
