@@ -15,7 +15,7 @@ use super::formula::{across, charted, expect};
 use super::point::measure::{Meter, prepare};
 use super::run::memory;
 use super::run::parallel::each_point;
-use super::search::{Account, Search};
+use super::search::{Search, SearchSummary};
 use super::statistics::agreement::Agreement;
 use super::{Datum, Estimate, Method, Observer, Point, Progress, RunOptions, Workload};
 use crate::scenario::{Axis, Column, CsvPresence, Part, Quantity, Scenario, Stage};
@@ -27,7 +27,7 @@ use crate::scenario::{Axis, Column, CsvPresence, Part, Quantity, Scenario, Stage
 pub struct Results<'s> {
     given: ScenarioHandle<'s>,
     /// What a search went through, and the scenario narrowed to the sets that it chose.
-    searched: Option<(Account, Box<Scenario>)>,
+    searched: Option<(SearchSummary, Box<Scenario>)>,
     options: RunOptions,
     points: Vec<Point>,
     ranking: Option<Ranking>,
@@ -223,7 +223,7 @@ impl<'s> Results<'s> {
         &self.given
     }
 
-    pub(crate) fn search(&self) -> Option<&Account> {
+    pub(crate) fn search(&self) -> Option<&SearchSummary> {
         self.searched.as_ref().map(|(account, _)| account)
     }
 

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use hitcurve_base::error::Result;
-use hitcurve_base::files::Noting;
+use hitcurve_base::files::RecordingFiles;
 use rustc_hash::FxHashMap;
 
 use super::run::scenario_files;
@@ -69,7 +69,7 @@ impl WatchedFiles {
     fn find(scenario: &Path, overrides: &Overrides, mut files: Vec<PathBuf>) -> Self {
         loop {
             let stamps = stamps(&files);
-            let noting = Noting::new(&Disk);
+            let noting = RecordingFiles::new(&Disk);
             // The run reports any error.
             let _ = Scenario::load_from(&noting, scenario, overrides);
             let read = noting.into_paths();

@@ -12,11 +12,11 @@ use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::host::Destination;
 use crate::host::folder::{IfAbsent, InputFiles, write_gallery};
-use crate::report::findings::{self, Expected};
+use crate::report::findings::ExpectationVerdict;
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::ShownRows;
-use crate::report::{Format, plain_text};
+use crate::report::{Format, findings, plain_text};
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;
@@ -192,7 +192,7 @@ fn summary(results: &Results<'_>) -> Vec<String> {
 /// The expectations and the agreement; when `quiet`, only what failed.
 fn verdicts(results: &Results<'_>, quiet: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for Expected { holds, condition, failures } in findings::expectations(results) {
+    for ExpectationVerdict { holds, condition, failures } in findings::expectations(results) {
         if !holds {
             lines.push(format!("FAILED in {}: {condition}", results.scenario().name()));
             lines.extend(failures.iter().map(|failure| format!("  {failure}")));

@@ -6,7 +6,7 @@ use hitcurve_base::files::portable;
 use hitcurve_base::source::Place;
 use serde::Serialize;
 
-use crate::scenario::Mention;
+use crate::scenario::PathMention;
 
 /// A file that a text names.
 #[derive(Debug, PartialEq, Serialize)]
@@ -22,9 +22,9 @@ pub(super) struct NamedFile {
 pub(super) fn named_files(path: &Path, text: &str) -> Vec<NamedFile> {
     let file = Place::whole("", text);
     let is_rules = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"));
-    let mut mentions = if is_rules { Mention::in_rules(&file) } else { Mention::in_scenario(&file) };
+    let mut mentions = if is_rules { PathMention::in_rules(&file) } else { PathMention::in_scenario(&file) };
     mentions.sort_by_key(|mention| mention.place.range().start);
-    let named = |Mention { written, place }: &Mention| {
+    let named = |PathMention { written, place }: &PathMention| {
         let written = written.replace('\\', "/");
         let name = written.rsplit('/').next()?;
         let at = place.range().start + place.text().rfind(name)?;

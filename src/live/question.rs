@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_base::files::{Files, Noting, portable};
+use hitcurve_base::files::{Files, RecordingFiles, portable};
 use serde::{Deserialize, Serialize};
 
 use super::controls::{Control, ControlReading};
@@ -108,7 +108,7 @@ impl Setup<'_> {
     }
 
     fn controls(self) -> Result<Answer> {
-        let noting = Noting::new(self.files);
+        let noting = RecordingFiles::new(self.files);
         let scenario = Setup { files: &noting, ..self }.load()?;
         Ok(Answer::Controls {
             controls: controls::offered(&scenario),

@@ -39,7 +39,8 @@ fn works_with(scenario: &Scenario, stat: StatId, number: f64) -> bool {
     points.dedup();
     points.into_iter().all(|point| {
         let edition = scenario.at(point);
-        let Ok(values) = scenario.values_at(point, Some(Nudge { stat, value, gets_shares: true })) else {
+        let Ok(values) = scenario.values_at(point, Some(Nudge { stat, value, adds_spent_points: true }))
+        else {
             return false;
         };
         match edition.fight() {

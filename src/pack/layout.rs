@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use hitcurve_base::files::{Files, without_detours};
+use hitcurve_base::files::{Files, normalised};
 use hitcurve_base::source::Place;
 
 use super::Original;
-use crate::scenario::Mention;
+use crate::scenario::PathMention;
 
 /// A scenario's folder, as it was typed and as it really is.
 pub(super) struct ScenarioFolder {
@@ -23,7 +23,7 @@ impl ScenarioFolder {
 
     /// The location of a file that the scenario reads: the same by whichever way it is reached.
     pub fn locate(&self, path: &Path) -> PathBuf {
-        without_detours(&self.way_to(path).map_or_else(|| path.into(), |way| self.real.join(way)))
+        normalised(&self.way_to(path).map_or_else(|| path.into(), |way| self.real.join(way)))
     }
 
     /// `None` for a file that is named by an absolute path.
@@ -76,13 +76,13 @@ impl PackPaths {
     }
 
     /// The `text` of the file at `location`, in which each path leads to its file in the pack.
-    pub fn with_paths_mended(&self, location: &Path, text: &Place, mentions: &[Mention]) -> String {
+    pub fn with_paths_mended(&self, location: &Path, text: &Place, mentions: &[PathMention]) -> String {
         let is_rules = location.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"));
-        let mut mentions: Vec<&Mention> = mentions.iter().collect();
+        let mut mentions: Vec<&PathMention> = mentions.iter().collect();
         mentions.sort_by_key(|mention| mention.place.range().start);
         let mut mended = text.text().to_owned();
         // From the last back, so that a replacement does not move the places still to come.
-        for Mention { written, place } in mentions.into_iter().rev() {
+        for PathMention { written, place } in mentions.into_iter().rev() {
             let Some(path) = self.mended(location, &written.replace('\\', "/")) else { continue };
             let quoted = if is_rules { format!("\"{path}\"") } else { toml::Value::String(path).to_string() };
             mended.replace_range(place.range(), &quoted);
@@ -93,14 +93,13 @@ impl PackPaths {
     /// The path to put in place of what is `written` in the file at `location`; `None` if that may stay.
     fn mended(&self, location: &Path, written: &str) -> Option<String> {
         let from = folder_of(&self.0[location]);
-        match self.0.get(&without_detours(&folder_of(location).join(written))) {
-            Some(target) if without_detours(&from.join(written)) == *target => None,
+        match self.0.get(&normalised(&folder_of(location).join(written))) {
+            Some(target) if normalised(&from.join(written)) == *target => None,
             Some(target) => Some(with_slashes(&way(from, target))),
             // Another file stands in for this one, so that only its name matters.
             None => {
                 let (_, name) = written.rsplit_once('/')?;
-                let stays_inside =
-                    !written.contains(':') && only_descends(&without_detours(&from.join(written)));
+                let stays_inside = !written.contains(':') && only_descends(&normalised(&from.join(written)));
                 (!stays_inside).then(|| name.into())
             }
         }
@@ -119,7 +118,7 @@ fn common_folder(originals: &[Original<'_>]) -> PathBuf {
         folders.into_iter().reduce(|common, folder| shared_start(&common, &folder)).unwrap_or_default();
     match originals.first() {
         Some(first) if common.has_root() && common.parent().is_none() => {
-            without_detours(&first.scenario_folder.real)
+            normalised(&first.scenario_folder.real)
         }
         _ => common,
     }

@@ -5,7 +5,7 @@ use hitcurve_rules::fight::{FightOutcome, FightValue};
 
 use crate::analysis::Results;
 use crate::analysis::point::distribution::Bucket;
-use crate::scenario::{Column, FightPlan, Prominence, Quantity};
+use crate::scenario::{Column, FightSettings, Prominence, Quantity};
 
 /// An exact chance below this is what the solver left unfollowed.
 const LEAST_CHANCE: f64 = 1e-12;
@@ -13,7 +13,7 @@ const LEAST_CHANCE: f64 = 1e-12;
 /// What a run's fights came to, over all of its points.
 pub(super) struct FightSummary<'a> {
     results: &'a Results<'a>,
-    plan: &'a FightPlan,
+    plan: &'a FightSettings,
     /// The outcomes that happen at some point.
     outcomes: Vec<FightOutcome>,
 }

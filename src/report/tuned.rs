@@ -85,13 +85,13 @@ impl Tuned {
     /// The rows for people. Each has one cell past the header's, for its notes.
     fn shown_rows(&self) -> Vec<Vec<String>> {
         let (axes, columns, width) = (self.axes(), self.columns(), self.header().len());
-        let row = |TunedPoint { point, found, reservations }: &TunedPoint| {
+        let row = |TunedPoint { point, found, notes }: &TunedPoint| {
             let mut row: Vec<String> = axes.iter().map(|axis| axis.label_at(*point).into()).collect();
             row.push(found.as_ref().map_or("none".into(), |(value, _)| value.to_string()));
             let readings = found.iter().flat_map(|(_, readings)| readings).zip(&columns);
             row.extend(readings.map(|(&reading, column)| shown(reading, column.about.unit)));
             row.resize(width, String::new());
-            row.push(reservations.iter().map(|&one| self.in_words(one)).collect::<Vec<_>>().join("; "));
+            row.push(notes.iter().map(|&one| self.in_words(one)).collect::<Vec<_>>().join("; "));
             row
         };
         self.answers.iter().map(row).collect()
@@ -100,8 +100,8 @@ impl Tuned {
     /// The notes, which the CSV has no place for, as warnings: one for each kind of note.
     pub(crate) fn notes_as_warnings(&self) -> Vec<Error> {
         let mut kinds: Vec<(TuningNote, usize, usize)> = Vec::new();
-        for TunedPoint { point, reservations, .. } in &self.answers {
-            for one in reservations {
+        for TunedPoint { point, notes, .. } in &self.answers {
+            for one in notes {
                 match kinds.iter_mut().find(|(first, ..)| discriminant(first) == discriminant(one)) {
                     Some((.., count)) => *count += 1,
                     None => kinds.push((*one, *point, 1)),

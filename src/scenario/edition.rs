@@ -7,7 +7,7 @@ use hitcurve_rules::{Formula, OutputId, Rules, StatId};
 
 use super::grid::stat::Stats;
 use super::questions::{Questions, dependence};
-use super::{Axis, AxisKind, FightPlan, Grid, Kill, Nudge, QuestionFormula, ShareId, Sources, Tuning};
+use super::{Axis, AxisKind, FightSettings, Grid, Kill, Nudge, QuestionFormula, ShareId, Sources, Tuning};
 
 index_types! {
     /// One of a scenario's editions. The first is that of its first build.
@@ -63,7 +63,7 @@ impl Edition {
         &self.rules
     }
 
-    pub(crate) fn fight(&self) -> Option<&FightPlan> {
+    pub(crate) fn fight(&self) -> Option<&FightSettings> {
         self.questions.fight.as_ref()
     }
 

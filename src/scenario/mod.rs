@@ -16,7 +16,8 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_base::files::{self, Files, MemoryFiles, Noting};
+use hitcurve_base::files;
+use hitcurve_base::files::{Files, MemoryFiles, RecordingFiles};
 use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::FILE_BYTES;
 use hitcurve_base::source::Place;
@@ -42,11 +43,11 @@ pub(crate) use questions::quantity::{
 pub use questions::tuning::Goal;
 pub(crate) use questions::tuning::Tuning;
 pub(crate) use questions::{
-    ChartKind, ChartRequest, Compare, Expectation, FightPlan, Kill, Placing, Top, Weighed, share_in_words,
+    ChartKind, ChartRequest, Compare, Expectation, FightSettings, Kill, Placing, Top, Weighed, share_in_words,
 };
 pub(crate) use settings::effort::Effort;
 pub use settings::effort::Method;
-pub(crate) use source::inventory::{LoadedContents, Mention};
+pub(crate) use source::inventory::{LoadedContents, PathMention};
 pub(crate) use source::overrides::FLAG;
 pub use source::overrides::Overrides;
 pub(crate) use source::rules_file::RulesFile;
@@ -115,14 +116,14 @@ impl Scenario {
 
     /// Reads `file` as the scenario at `path`.
     pub(crate) fn read(file: &Place, path: &Path, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
-        Loader { path, overrides, files: Noting::new(files), inventory: None }.scenario(file)
+        Loader { path, overrides, files: RecordingFiles::new(files), inventory: None }.scenario(file)
     }
 
     /// A scenario of one point for the rules called `name`, with every input at its default.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn of_rules(name: &str, overrides: &Overrides, files: &dyn Files) -> Result<Self> {
         let rules = RulesFile::load(name, Path::new(""), files)?;
-        Loader { path: Path::new(name), overrides, files: Noting::new(files), inventory: None }
+        Loader { path: Path::new(name), overrides, files: RecordingFiles::new(files), inventory: None }
             .bare_rules(name, rules)
     }
 
@@ -131,7 +132,7 @@ impl Scenario {
     pub(crate) fn of_given_rules(rules: Rules, overrides: &Overrides) -> Result<Self> {
         let rules = RulesFile { rules, source: String::new(), warnings: Vec::new() };
         let files = MemoryFiles::default();
-        Loader { path: Path::new(""), overrides, files: Noting::new(&files), inventory: None }
+        Loader { path: Path::new(""), overrides, files: RecordingFiles::new(&files), inventory: None }
             .bare_rules("", rules)
     }
 

@@ -93,7 +93,7 @@ impl Sandbox {
     }
 
     /// Runs a line of shell, in which `hitcurve` is the binary under test.
-#[cfg(unix)]
+    #[cfg(unix)]
     pub fn shell(&self, line: &str) -> Ran {
         let path =
             format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());

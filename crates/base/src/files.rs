@@ -30,20 +30,20 @@ impl MemoryFiles {
     /// Adds a file, or replaces the one at `path`.
     #[must_use]
     pub fn with(mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Self {
-        self.0.insert(without_detours(path.as_ref()), contents.into());
+        self.0.insert(normalised(path.as_ref()), contents.into());
         self
     }
 }
 
 impl Files for MemoryFiles {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        let contents = self.0.get(&without_detours(path)).ok_or(io::ErrorKind::NotFound)?;
+        let contents = self.0.get(&normalised(path)).ok_or(io::ErrorKind::NotFound)?;
         Ok(Box::new(contents.as_slice()))
     }
 }
 
 /// Normalises a path lexically, without asking the disk: `a/../b` and `./b` become `b`.
-pub fn without_detours(path: &Path) -> PathBuf {
+pub fn normalised(path: &Path) -> PathBuf {
     let mut direct = PathBuf::new();
     for part in path.components() {
         match part {
@@ -59,16 +59,16 @@ pub fn without_detours(path: &Path) -> PathBuf {
 
 /// The path as a shared page names it: normalised, and with `/` on any system.
 pub fn portable(path: &Path) -> String {
-    without_detours(path).to_string_lossy().replace('\\', "/")
+    normalised(path).to_string_lossy().replace('\\', "/")
 }
 
 /// Wraps [`Files`] to record each path that is opened, whether or not there is such a file.
-pub struct Noting<'a> {
+pub struct RecordingFiles<'a> {
     files: &'a dyn Files,
     asked_for: RefCell<Vec<PathBuf>>,
 }
 
-impl<'a> Noting<'a> {
+impl<'a> RecordingFiles<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         Self { files, asked_for: RefCell::default() }
     }
@@ -85,7 +85,7 @@ impl<'a> Noting<'a> {
     }
 }
 
-impl Files for Noting<'_> {
+impl Files for RecordingFiles<'_> {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
         self.asked_for.borrow_mut().push(path.into());
         self.files.open(path)

@@ -15,11 +15,11 @@ pub struct Limit {
 impl Limit {
     /// Fails if `amount` is past the limit, or negative.
     pub fn check(self, amount: impl TryInto<u64>) -> Result<()> {
-        if amount.try_into().is_ok_and(|amount| amount <= self.most) { Ok(()) } else { Err(self.passed()) }
+        if amount.try_into().is_ok_and(|amount| amount <= self.most) { Ok(()) } else { Err(self.exceeded()) }
     }
 
     /// The error for an amount that is past the limit.
-    pub fn passed(self) -> Error {
+    pub fn exceeded(self) -> Error {
         Error::new(format!("past the limit of {} {}", grouped(self.most), self.what))
     }
 }

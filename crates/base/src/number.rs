@@ -60,7 +60,7 @@ pub fn float_gap(value: f64) -> f64 {
 }
 
 /// Guards against catastrophic cancellation: 0 if `sum` is only rounding error in terms of this `magnitude`.
-pub fn cancelled(sum: f64, magnitude: f64) -> f64 {
+pub fn zero_if_cancelled(sum: f64, magnitude: f64) -> f64 {
     if sum.abs() < magnitude * 1e-13 { 0.0 } else { sum }
 }
 

@@ -98,7 +98,7 @@ impl<'r> Builder<'r> {
     #[cold]
     pub fn refuse(&mut self, limit: Limit) -> PathEnd {
         let advice = "loops are unrolled and calls inlined, so lower a loop's bound or roll less";
-        self.refuse_with(limit.passed().at(self.place).help(advice))
+        self.refuse_with(limit.exceeded().at(self.place).help(advice))
     }
 
     #[cold]

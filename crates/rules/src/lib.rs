@@ -34,7 +34,7 @@ use tree::{Expr, Function, FunctionId, Statement, Variable};
 
 pub use align::align;
 pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
-pub use check::{AggregateCall, Fold, Formula, Names, formula};
+pub use check::{AggregateCall, AggregateOp, Formula, Names, formula};
 pub use conjuncts::conjuncts;
 pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
 pub use mirror::with_roles_swapped;
@@ -160,7 +160,7 @@ impl DerivedColumn {
 
 impl Input {
     /// Whether it is a `context` choice of `attacker` or `defender`, which swaps with the roles.
-    pub fn names_a_side(&self) -> bool {
+    pub fn names_a_role(&self) -> bool {
         let is_choice = |role: Role| self.ty.choice_name(Value::symbol(role.name())).is_some();
         Role::of_stat(&self.name).is_none() && Role::BOTH.into_iter().all(is_choice)
     }

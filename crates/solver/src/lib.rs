@@ -45,7 +45,7 @@ use walk::failures::Failures;
 use walk::{WalkFailure, WalkOptions, Walked, walk};
 
 pub use chain::{Allowance, FightSolution};
-pub use kill::{Accuracy, Attacks, Bracket, attacks_to_kill};
+pub use kill::{Accuracy, Bracket, KillFigures, attacks_to_kill};
 pub use no_answer::{NoAnswer, Unsolved};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
@@ -69,7 +69,7 @@ pub struct Marginal {
     pub mean: f64,
     /// Each possible value in order, with its probability; `None` if there are too many to list.
     pub values: Option<Vec<(Value, f64)>>,
-    pub unsure: TailSensitive,
+    pub tail_sensitive: TailSensitive,
 }
 
 /// The statistics of a marginal's `values` that the dropped tail of a loop could change.

@@ -50,7 +50,7 @@ pub(crate) struct Standing {
     /// Whether `where` keeps it out. It then has no rank.
     pub is_barred: bool,
     /// Whether `where` went by a sampled value that lies too near its bound to be sure.
-    pub is_entry_in_doubt: bool,
+    pub is_admission_in_doubt: bool,
 }
 
 /// How a contender stands to the baseline.
@@ -70,7 +70,7 @@ impl Standing {
         delta: Estimate::MISSING,
         verdict: None,
         is_barred: false,
-        is_entry_in_doubt: false,
+        is_admission_in_doubt: false,
     };
 }
 
@@ -93,7 +93,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
     let mut races = Vec::new();
     let mut leader_names = FxHashMap::default();
     for origin in grid.combinations(&other_axes) {
-        let mut race = Race { origin, stretches: Vec::new() };
+        let mut race = Race { origin, spans: Vec::new() };
         for &step in &steps {
             let baseline = x.map_or(origin, |x| grid.axes[x].moved(origin, step));
             let admitted = contenders.iter().filter(|&offset| !standings[baseline + offset].is_barred);
@@ -149,7 +149,7 @@ fn admit(scenario: &Scenario, compare: &Compare, points: &[Point]) -> Result<Vec
         let holds = |condition: &QuestionFormula| {
             let truth =
                 evaluate(scenario.at(point).formula(condition), StepConfidence::Usual, &values, &read)?;
-            standing.is_entry_in_doubt |= truth.is_sampled();
+            standing.is_admission_in_doubt |= truth.is_sampled();
             Ok(truth.value == 1.0)
         };
         let failed = failed(compare.conditions.iter().enumerate(), holds);

@@ -8,7 +8,7 @@ use crate::analysis::Estimate;
 pub(crate) struct Race {
     /// The baseline's point at the x axis's first step.
     pub origin: usize,
-    pub stretches: Vec<LeadSpan>,
+    pub spans: Vec<LeadSpan>,
 }
 
 /// Neighbouring steps of the x axis with the same lead.
@@ -55,7 +55,7 @@ impl Race {
     /// Where the lead changes hands. Steps with no known leader are skipped.
     pub fn crossings(&self) -> Vec<Crossing<'_>> {
         let mut crossings = Vec::new();
-        let mut known = self.stretches.iter().filter(|span| !span.lead.leaders().is_empty());
+        let mut known = self.spans.iter().filter(|span| !span.lead.leaders().is_empty());
         let Some(mut latest) = known.next() else { return crossings };
         for span in known {
             let [old_leaders, leaders] = [latest, span].map(|span| span.lead.leaders());
@@ -74,9 +74,9 @@ impl Race {
 
     /// Records the `lead` at the next step.
     pub(crate) fn add(&mut self, step: usize, lead: Lead) {
-        match self.stretches.last_mut() {
+        match self.spans.last_mut() {
             Some(span) if span.lead == lead => span.steps.push(step),
-            _ => self.stretches.push(LeadSpan { lead, steps: vec![step] }),
+            _ => self.spans.push(LeadSpan { lead, steps: vec![step] }),
         }
     }
 }

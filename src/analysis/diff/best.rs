@@ -18,11 +18,11 @@ pub(crate) struct NewBest {
     pub rankings: usize,
     pub changed: usize,
     /// The kinds of change, the commonest first.
-    pub upsets: Truncated<Upset>,
+    pub upsets: Truncated<LeaderChange>,
 }
 
 /// The rankings in which the same leaders gave way to the same others.
-pub(crate) struct Upset {
+pub(crate) struct LeaderChange {
     /// The old leaders: several, if they were tied.
     pub old: Truncated<String>,
     pub new: Truncated<String>,
@@ -46,7 +46,7 @@ struct RankedEntry {
 /// Compares the leaders of the old and the new table. `None` if they stayed, as far as noise lets one tell.
 pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_factor: f64) -> Option<NewBest> {
     let [before, after] = tables.map(|table| rankings_of(table, &contest));
-    let mut upsets: IndexMap<[Vec<&String>; 2], Upset> = IndexMap::new();
+    let mut upsets: IndexMap<[Vec<&String>; 2], LeaderChange> = IndexMap::new();
     let mut rankings = 0;
     for (place, new) in &after {
         let Some(old) = before.get(place) else { continue };
@@ -56,7 +56,7 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
             continue;
         }
         let [old_names, new_names] = leaders.each_ref().map(|names| names.iter().copied().cloned().collect());
-        let upset = upsets.entry(leaders).or_insert(Upset {
+        let upset = upsets.entry(leaders).or_insert(LeaderChange {
             old: old_names,
             new: new_names,
             places: Truncated::default(),
@@ -66,7 +66,7 @@ pub(super) fn new_best(tables: [&StoredResults; 2], contest: Contest, noise_fact
         upset.places.push(place.clone());
         upset.is_too_close |= new.is_too_close(noise_factor);
     }
-    let mut upsets: Vec<Upset> = upsets.into_values().collect();
+    let mut upsets: Vec<LeaderChange> = upsets.into_values().collect();
     upsets.sort_by_key(|upset| Reverse(upset.places.count));
     let changed = upsets.iter().map(|upset| upset.places.count).sum();
     (changed > 0).then(|| NewBest { contest, rankings, changed, upsets: upsets.into_iter().collect() })

@@ -18,9 +18,9 @@ use contest::Contest;
 use moves::Comparer;
 use stored::fingerprint;
 
-pub(crate) use best::{NewBest, Upset};
+pub(crate) use best::{LeaderChange, NewBest};
 pub(crate) use legend::Legend;
-pub(crate) use moves::{Leading, MovedCell, Moves};
+pub(crate) use moves::{LeadingColumn, MovedCell, Moves};
 pub(crate) use row::StoredCell;
 pub(crate) use stored::StoredResults;
 pub(crate) use truncated::Truncated;

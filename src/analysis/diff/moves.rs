@@ -16,13 +16,13 @@ pub(super) const ROUNDING: f64 = 1e-10;
 /// another.
 #[derive(Default)]
 pub(crate) struct Moves {
-    pub leading: Option<Leading>,
+    pub leading: Option<LeadingColumn>,
     pub outcomes: Truncated<MovedCell>,
     pub others: Truncated<MovedCell>,
 }
 
 /// The moves of the column that `--by` names, or else of the one that `[compare]` ranks by.
-pub(crate) struct Leading {
+pub(crate) struct LeadingColumn {
     pub column: String,
     /// Sorted by the absolute change, since all are in one unit.
     pub moved: Truncated<MovedCell>,
@@ -126,7 +126,7 @@ impl<'a> Comparer<'a> {
         let old_outputs = old.outputs();
         let outputs = new.outputs().into_iter().filter_map(|(name, is)| Some((*old_outputs.get(name)?, is)));
         let leading = wanted.iter().find(|&name| columns.iter().any(|column| column.name == name));
-        let leading = leading.map(|&name| Leading {
+        let leading = leading.map(|&name| LeadingColumn {
             column: name.into(),
             moved: Truncated::default(),
             was_compared: false,

@@ -157,7 +157,7 @@ impl<'a> Across<'a> {
     }
 
     fn passes(&self, filter: &PointFilter, point: usize) -> Result<bool> {
-        for other in self.scenario.grid().through(point, &filter.spent_axes) {
+        for other in self.scenario.grid().through(point, &filter.aggregated_axes) {
             if !self.evaluate(&filter.condition, StepConfidence::Usual, other)?.is_surely_false() {
                 return Ok(true);
             }

@@ -13,7 +13,7 @@ use std::cmp::Ordering;
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{List, Slice, filled};
-use hitcurve_base::number::{cancelled, significant};
+use hitcurve_base::number::{significant, zero_if_cancelled};
 use hitcurve_data::value::Value;
 use hitcurve_rules::ops::{Binary, Unary};
 use hitcurve_rules::query::Query;
@@ -171,7 +171,7 @@ fn snapped(x: f64) -> f64 {
 
 /// `x - y`, which is 0 if they differ only by the solver's rounding.
 fn difference(x: f64, y: f64) -> f64 {
-    if x.fract() != 0.0 || y.fract() != 0.0 { cancelled(x - y, x.abs()) } else { x - y }
+    if x.fract() != 0.0 || y.fract() != 0.0 { zero_if_cancelled(x - y, x.abs()) } else { x - y }
 }
 
 fn unary(op: Unary, x: Estimate) -> Estimate {

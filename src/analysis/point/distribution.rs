@@ -1,6 +1,6 @@
 //! An output at one point: its statistics, and its distribution as reports show it.
 
-use hitcurve_base::number::{ALMOST_CERTAIN, cancelled};
+use hitcurve_base::number::{ALMOST_CERTAIN, zero_if_cancelled};
 use hitcurve_data::value::Value;
 use hitcurve_rules::range::Range;
 use hitcurve_sampler::{Bin, Histogram};
@@ -179,14 +179,14 @@ fn exact_statistics(marginal: &Marginal) -> [f64; 7] {
         let least = values[0].0.float();
         let greatest = values[values.len() - 1].0.float();
         let magnitude = weights.clone().map(|(value, probability)| value.abs() * probability).sum();
-        let mean = cancelled(marginal.mean, magnitude).clamp(least, greatest);
+        let mean = zero_if_cancelled(marginal.mean, magnitude).clamp(least, greatest);
         let variance: f64 =
             weights.clone().map(|(value, probability)| probability * (value - mean) * (value - mean)).sum();
         let [p05, p50, p95] = QUANTILES.map(|level| quantile(weights.clone(), level).unwrap_or(greatest));
         let unless = |is_unsure: bool, value: f64| if is_unsure { f64::NAN } else { value };
-        let sd = unless(marginal.unsure.sd, variance.sqrt());
-        let least = unless(marginal.unsure.least, least);
-        let greatest = unless(marginal.unsure.greatest, greatest);
+        let sd = unless(marginal.tail_sensitive.sd, variance.sqrt());
+        let least = unless(marginal.tail_sensitive.least, least);
+        let greatest = unless(marginal.tail_sensitive.greatest, greatest);
         statistics = [mean, sd, least, p05, p50, p95, greatest];
     }
     statistics

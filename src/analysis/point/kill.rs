@@ -1,7 +1,7 @@
 //! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
 use hitcurve_sampler::{Bin, Histogram};
-use hitcurve_solver::{Accuracy, Attacks, Bracket, NoAnswer, attacks_to_kill};
+use hitcurve_solver::{Accuracy, Bracket, KillFigures, NoAnswer, attacks_to_kill};
 
 use super::measure::Answers;
 use crate::analysis::Estimate;
@@ -18,7 +18,7 @@ const STEPS_TO_A_BLOW: f64 = 32.0;
 const STEPS_TO_A_BLOW_OF_MANY: f64 = 512.0;
 
 /// The attacks that a kill takes, or why that is not known.
-pub(super) type KillAnswer = Result<Attacks<Estimate>, NoAnswer>;
+pub(super) type KillAnswer = Result<KillFigures<Estimate>, NoAnswer>;
 
 /// The attacks that it takes to deal `hp`, where each is independent of those before.
 pub(crate) fn attacks(
@@ -80,8 +80,9 @@ fn sampled(
         let reach = reach.min(1.0);
         let mut estimates = figures.clone();
         for damage in [moved(weak.clone(), reach, worst), moved(strong.clone(), reach, best)] {
-            let bound = solve(damage)
-                .unwrap_or_else(|_| Attacks::constant(Estimate::MISSING, Estimate::MISSING, within.len()));
+            let bound = solve(damage).unwrap_or_else(|_| {
+                KillFigures::constant(Estimate::MISSING, Estimate::MISSING, within.len())
+            });
             estimates = estimates.zip(&bound, |so_far, end| {
                 Estimate::spanning(so_far.value, [so_far.low, so_far.high, end.low, end.high])
             });

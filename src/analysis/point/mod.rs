@@ -16,7 +16,7 @@ use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 use hitcurve_rules::{DerivedColumnId, EndingId, OutcomeId, OutputId, Rules, Schema};
-use hitcurve_solver::Attacks;
+use hitcurve_solver::KillFigures;
 
 use super::statistics::estimate::Estimate;
 use super::statistics::wilson;
@@ -36,7 +36,7 @@ pub(crate) struct Point {
     /// What formulas ask of each trial: each `share(…)` and `mean(… where …)`.
     pub shares: List<ShareId, Estimate>,
     pub fight: Option<Box<FightPoint>>,
-    pub kill: Option<Box<Attacks<Estimate>>>,
+    pub kill: Option<Box<KillFigures<Estimate>>>,
     /// The share of attacks that give hit points back, where any are lost.
     pub healing: f64,
     pub metrics: List<MetricId, Estimate>,

@@ -5,7 +5,7 @@ use hitcurve_data::value::Value;
 use hitcurve_program::specialise;
 use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::Team;
-use hitcurve_solver::Attacks;
+use hitcurve_solver::KillFigures;
 
 use crate::analysis::compare::Standing;
 use crate::analysis::compare::weights::Gain;
@@ -50,7 +50,7 @@ pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
     let first = scenario.values_at(0, None).and_then(|values| specialise(rules, &[], &values, None));
     let endings = first.map_or(0, |program| program.endings.len());
     let kill = scenario.first_edition().kill().map_or(0, |kill| {
-        size_of::<Attacks<Estimate>>() + OVERHEAD + list(kill.within.len(), size_of::<Estimate>())
+        size_of::<KillFigures<Estimate>>() + OVERHEAD + list(kill.within.len(), size_of::<Estimate>())
     });
     let compared = scenario
         .compare()

@@ -8,7 +8,7 @@ use hitcurve_base::number::{counted, grouped};
 use super::evaluation::{Admission, EvaluatedSet, Merit, SetEvaluation, keep_best};
 use super::evaluator::SetEvaluator;
 use super::evolve::Rated;
-use super::{Account, SearchPlan};
+use super::{SearchPlan, SearchSummary};
 use crate::analysis::compare::barring::Barring;
 use crate::analysis::run::progress::tell;
 use crate::analysis::{Observer, Progress, SearchProgress};
@@ -21,7 +21,7 @@ const SLACK: usize = 6;
 
 /// The leaderboard of a search's first round.
 pub(super) struct Board<'a> {
-    pub account: Account,
+    pub account: SearchSummary,
     compare: &'a Compare,
     /// The ranked sets that may yet survive, in no order.
     kept: Vec<EvaluatedSet>,
@@ -35,7 +35,7 @@ pub(super) struct Board<'a> {
 impl<'a> Board<'a> {
     pub fn new(compare: &'a Compare, plan: &SearchPlan<'_>, top: usize, progress: Observer<'a>) -> Self {
         Self {
-            account: Account { sets: plan.sets, tries: plan.tries, ..Account::default() },
+            account: SearchSummary { sets: plan.sets, tries: plan.tries, ..SearchSummary::default() },
             compare,
             kept: Vec::new(),
             room: plan.tries.min(MOST_SURVIVORS).max(3 * top),
@@ -108,7 +108,7 @@ impl<'a> Board<'a> {
         if !self.kept.is_empty() {
             return Ok(std::mem::take(&mut self.kept));
         }
-        let Account { sets, looked_at, barred, without_value, .. } = self.account;
+        let SearchSummary { sets, looked_at, barred, without_value, .. } = self.account;
         let error = if without_value > 0 {
             let error = top.place.error(format!("`{}` has no value for any set", self.compare.by.name));
             error.help("with `--method exact`, a value that the solver cannot find is empty")

@@ -36,7 +36,7 @@ const MOST_RIVALS: usize = 2_000;
 
 /// What a search went through.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Account {
+pub(crate) struct SearchSummary {
     pub sets: usize,
     pub looked_at: usize,
     /// How many it set out to look at. The winner's neighbours may come on top.
@@ -59,7 +59,7 @@ pub(crate) struct PassedOver {
     pub value: Estimate,
 }
 
-impl Account {
+impl SearchSummary {
     pub fn is_exhaustive(&self) -> bool {
         self.looked_at == self.sets
     }
@@ -74,7 +74,7 @@ impl Account {
 pub(super) struct Search<'a> {
     /// The baseline, and then the best of the others.
     pub finalists: Vec<usize>,
-    pub account: Account,
+    pub account: SearchSummary,
     is_baseline_among_best: bool,
     plan: SearchPlan<'a>,
     rounds: Rounds<'a>,
@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
                 |other: PassedOver| score(compare, value(point).value) > score(compare, other.value.value);
             if is_among_best
                 && standings[point].is_barred
-                && standings[point].is_entry_in_doubt
+                && standings[point].is_admission_in_doubt
                 && self.account.passed_over.is_none_or(is_better)
             {
                 self.account.passed_over = Some(PassedOver { set, value: value(point) });

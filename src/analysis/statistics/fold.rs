@@ -1,23 +1,27 @@
 //! The mean, sum, least or greatest of several points' values, with its interval.
 
-use hitcurve_base::number::cancelled;
-use hitcurve_rules::Fold;
+use hitcurve_base::number::zero_if_cancelled;
+use hitcurve_rules::AggregateOp;
 
 use super::joint_factor;
 use crate::analysis::Estimate;
 
 /// Aggregates `values`. The result is missing if any value is, since the rest would answer another question. `groups`
 /// gives the sampled values, in groups that err independently.
-pub(crate) fn of(fold: Fold, values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Estimate {
+pub(crate) fn of(
+    fold: AggregateOp,
+    values: &[Estimate],
+    groups: impl FnOnce() -> Vec<Vec<Estimate>>,
+) -> Estimate {
     if values.is_empty() || values.iter().any(|value| value.is_missing()) {
         return Estimate::MISSING;
     }
     let count = values.len() as f64;
     match fold {
-        Fold::Sum => sum(values, groups),
-        Fold::Mean => sum(values, groups).map(|total| total / count),
-        Fold::Max => greatest(values),
-        Fold::Min => {
+        AggregateOp::Sum => sum(values, groups),
+        AggregateOp::Mean => sum(values, groups).map(|total| total / count),
+        AggregateOp::Max => greatest(values),
+        AggregateOp::Min => {
             let negated: Vec<Estimate> = values.iter().map(|value| value.map(|value| -value)).collect();
             greatest(&negated).map(|value| -value)
         }
@@ -27,7 +31,7 @@ pub(crate) fn of(fold: Fold, values: &[Estimate], groups: impl FnOnce() -> Vec<V
 /// The sum of `values`. Errors add outright within a group, and in quadrature between groups.
 fn sum(values: &[Estimate], groups: impl FnOnce() -> Vec<Vec<Estimate>>) -> Estimate {
     let largest = values.iter().fold(0.0, |largest, value| value.value.abs().max(largest));
-    let total = cancelled(values.iter().map(|value| value.value).sum(), largest);
+    let total = zero_if_cancelled(values.iter().map(|value| value.value).sum(), largest);
     let groups = if values.iter().any(|value| value.is_sampled()) { groups() } else { Vec::new() };
     let reach = |end: fn(&Estimate) -> f64| {
         let gap = |value: &Estimate| if end(value) == value.value { 0.0 } else { end(value) - value.value };

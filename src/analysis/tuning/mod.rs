@@ -56,7 +56,7 @@ pub(crate) struct TunedPoint {
     pub point: usize,
     /// The stat's value, and the goal's columns at that value.
     pub found: Option<(Value, Vec<Estimate>)>,
-    pub reservations: Vec<TuningNote>,
+    pub notes: Vec<TuningNote>,
 }
 
 /// What must be said beside an answer.
@@ -154,7 +154,7 @@ pub(super) fn most_points(scenario: &Scenario, tuning: &Tuning) -> u64 {
 /// Sets the tuned stat in `edition`. A table's column is another stat in each, and an input may have another type.
 fn nudge(edition: &Edition, value: Value) -> Result<Nudge> {
     let stat = tuning_of(edition).stat;
-    Ok(Nudge { stat, value: edition.stats()[stat].admit(value)?, gets_shares: true })
+    Ok(Nudge { stat, value: edition.stats()[stat].admit(value)?, adds_spent_points: true })
 }
 
 /// Finds one answer.
@@ -234,19 +234,19 @@ impl Tuner<'_> {
 
     /// Finds the least value that surely meets the condition, by linear search.
     fn least(&mut self) -> Result<TunedPoint> {
-        let mut answer = TunedPoint { point: self.point, found: None, reservations: Vec::new() };
+        let mut answer = TunedPoint { point: self.point, found: None, notes: Vec::new() };
         for &value in &self.tuning.values {
             let Try { is_met, readings, .. } = self.attempt(value)?;
             if is_met.is_surely_true() {
                 answer.found = Some((value, readings));
                 return Ok(answer);
             }
-            if !is_met.is_surely_false() && answer.reservations.is_empty() {
-                answer.reservations.push(TuningNote::Doubtful(value));
+            if !is_met.is_surely_false() && answer.notes.is_empty() {
+                answer.notes.push(TuningNote::Doubtful(value));
             }
         }
-        if answer.reservations.is_empty() {
-            answer.reservations.push(TuningNote::NoneWillDo);
+        if answer.notes.is_empty() {
+            answer.notes.push(TuningNote::NoneWillDo);
         }
         Ok(answer)
     }

@@ -50,7 +50,7 @@ impl Tuner<'_> {
             low != high
                 && [low, high].iter().all(|end| may_be_on_target(&tries[end]) && tries[end].gap.is_sampled())
         });
-        let reservations = [
+        let notes = [
             (crossing.is_none() && nearest.is_some_and(|one| !may_be_on_target(one)), TuningNote::NeverThere),
             (turns_back(with_value().map(|(_, one)| one).collect()), TuningNote::NotMonotone),
             (is_within_noise, TuningNote::WithinNoise),
@@ -59,10 +59,7 @@ impl Tuner<'_> {
         Ok(TunedPoint {
             point: self.point,
             found: nearest.map(|one| (one.value, one.readings.clone())),
-            reservations: reservations
-                .into_iter()
-                .filter_map(|(holds, which)| holds.then_some(which))
-                .collect(),
+            notes: notes.into_iter().filter_map(|(holds, which)| holds.then_some(which)).collect(),
         })
     }
 

@@ -52,7 +52,7 @@ async fn respond(site: Arc<Site>, request: hyper::Request<Incoming>) -> Result<H
         return Ok(routes::plain(StatusCode::FORBIDDEN, &refusal));
     }
     let Ok(body) = Limited::new(body, QUESTION_BYTES.most as usize).collect().await else {
-        return Ok(routes::plain(StatusCode::BAD_REQUEST, QUESTION_BYTES.passed().message()));
+        return Ok(routes::plain(StatusCode::BAD_REQUEST, QUESTION_BYTES.exceeded().message()));
     };
     let on_drop = DropFlag::default();
     let is_abandoned = on_drop.0.clone();

@@ -23,8 +23,8 @@ export const ownEngineReady = compiled.then(async (module) => {
 export const askAtOnce = (task) => {
   const { memory, reserve, reply, replied } = ownEngine;
   const bytes = new TextEncoder().encode(JSON.stringify({ task }));
-  const start = reserve(bytes.length);
+  const start = reserve(bytes.length) >>> 0;
   new Uint8Array(memory.buffer, start).set(bytes);
   const length = reply();
-  return JSON.parse(new TextDecoder().decode(new Uint8Array(memory.buffer, replied(), length)));
+  return JSON.parse(new TextDecoder().decode(new Uint8Array(memory.buffer, replied() >>> 0, length)));
 };

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use hitcurve_base::files::{Files, MemoryFiles, without_detours};
+use hitcurve_base::files::{Files, MemoryFiles, normalised};
 
 use super::{files_of, round_trip, try_pack};
 use crate::pack::Pack;
@@ -28,7 +28,7 @@ impl Files for FromGame {
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        Some(without_detours(&Path::new("/home/secret/game").join(path)))
+        Some(normalised(&Path::new("/home/secret/game").join(path)))
     }
 }
 

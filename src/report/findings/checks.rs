@@ -2,7 +2,7 @@
 
 use hitcurve_base::lists;
 use hitcurve_base::number::{counted, rounded, significant};
-use hitcurve_rules::Fold;
+use hitcurve_rules::AggregateOp;
 use hitcurve_rules::tree::Expr;
 
 use super::MOST_SENTENCES;
@@ -13,7 +13,7 @@ use crate::report::words::{place_in_words, shown};
 use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
 
 /// The verdict on one `[[expect]]`, in words.
-pub(crate) struct Expected {
+pub(crate) struct ExpectationVerdict {
     pub holds: bool,
     /// The condition, as the scenario writes it.
     pub condition: String,
@@ -21,13 +21,13 @@ pub(crate) struct Expected {
     pub failures: Vec<String>,
 }
 
-pub(crate) fn expectations(results: &Results<'_>) -> Vec<Expected> {
+pub(crate) fn expectations(results: &Results<'_>) -> Vec<ExpectationVerdict> {
     let report = |(expectation, judgement): (&Expectation, &Judgement)| {
         let Expectation { that, only_where, .. } = expectation;
         let scope = only_where.as_ref().map(|condition| format!(" where {}", condition.text));
         let failures =
             judgement.failures.iter().map(|one| failure(results, one, judgement.tested, expectation));
-        Expected {
+        ExpectationVerdict {
             holds: judgement.holds(),
             condition: format!("{}{}", that.text, scope.unwrap_or_default()),
             failures: failures.collect(),
@@ -79,7 +79,9 @@ fn reached_by(results: &Results<'_>, point: usize, column: &Column) -> Option<St
     let scenario = results.scenario();
     let Quantity::Metric(id) = column.quantity else { return None };
     let Metric { formula, aggregate, .. } = &scenario.metrics()[id];
-    let aggregate = aggregate.as_ref().filter(|aggregate| matches!(aggregate.fold, Fold::Min | Fold::Max))?;
+    let aggregate = aggregate
+        .as_ref()
+        .filter(|aggregate| matches!(aggregate.fold, AggregateOp::Min | AggregateOp::Max))?;
     let Expr::Column(inner) = scenario.at(point).formula(formula).expr else { return None };
     let extreme = results.read(point, column).value;
     let mut points = scenario.grid().through(point, &aggregate.over);

@@ -7,7 +7,7 @@ use super::MOST_SENTENCES;
 use crate::analysis::Results;
 use crate::analysis::compare::leaders::WinningStep;
 use crate::analysis::compare::score;
-use crate::analysis::search::{Account, PassedOver};
+use crate::analysis::search::{PassedOver, SearchSummary};
 use crate::report::words::{contender, gap, in_words, shown};
 use crate::scenario::Compare;
 
@@ -33,7 +33,7 @@ fn passed_over(results: &Results<'_>, compare: &Compare) -> Option<String> {
 }
 
 /// The sentence on how much a search looked at, and whether its best are proven.
-pub(crate) fn searched(account: &Account) -> String {
+pub(crate) fn searched(account: &SearchSummary) -> String {
     let sets = counted(account.sets, "set");
     let extent = match (account.is_exhaustive(), account.is_inexact) {
         _ if account.is_proven() => format!("These are proven the best of all {sets}"),
@@ -103,7 +103,7 @@ fn barred(results: &Results<'_>, compare: &Compare) -> Option<String> {
         .filter(|&(point, _)| grid.projected(point, &compare.along) == point);
     let judged = judged.map(|(_, standing)| standing);
     let barred = judged.clone().filter(|standing| standing.is_barred).count();
-    let doubtful = judged.clone().filter(|standing| standing.is_entry_in_doubt).count();
+    let doubtful = judged.clone().filter(|standing| standing.is_admission_in_doubt).count();
     let all = counted(judged.count(), if ranking.x.is_some() { "point" } else { "contender" });
     let bars = format!("`where` bars {} of {all}", grouped(barred as u64));
     match (barred, doubtful) {

@@ -15,7 +15,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::weights::{Gain, Weights};
 use crate::scenario::{Column, Compare, Grid};
 
-pub(crate) use checks::{Expected, agreement, expectations, unchecked};
+pub(crate) use checks::{ExpectationVerdict, agreement, expectations, unchecked};
 pub(crate) use leaders::searched;
 pub(crate) use making::{caveats, command, method};
 

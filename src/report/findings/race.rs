@@ -40,7 +40,7 @@ pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranki
         opening += &format!(" at {}", place_in_words(grid, &ranking.other_axes, race.origin));
     }
     let commentary = Commentary { results, compare, ranking, race };
-    let leads = match (ranking.x.map(|x| &grid.axes[x]), &race.stretches[..]) {
+    let leads = match (ranking.x.map(|x| &grid.axes[x]), &race.spans[..]) {
         (None, [only, ..]) => {
             format!("{}{}", commentary.statement(&only.lead), commentary.margin(&only.lead))
         }
@@ -68,7 +68,7 @@ struct Commentary<'a> {
 impl Commentary<'_> {
     /// The clauses for an axis of numbers: `A is ahead up to defender DV 20`, `B from 25`.
     fn along_numbers(&self, axis: &Axis) -> Vec<String> {
-        let stretches = &self.race.stretches;
+        let stretches = &self.race.spans;
         let clause = |(index, span): (usize, &LeadSpan)| {
             let is_one_step = span.first() == span.last();
             let first = axis.label(span.first());
@@ -91,7 +91,7 @@ impl Commentary<'_> {
     /// The clauses for an axis of names: `A is ahead for Rat and Bat`.
     fn among_labels(&self, axis: &Axis) -> Vec<String> {
         let mut by_lead: IndexMap<&Lead, Vec<String>> = IndexMap::new();
-        for LeadSpan { lead, steps } in &self.race.stretches {
+        for LeadSpan { lead, steps } in &self.race.spans {
             by_lead
                 .entry(lead)
                 .or_default()

@@ -23,7 +23,7 @@ pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranki
     };
     let mut disputes = 0;
     for race in &ranking.races {
-        let close = race.stretches.iter().filter(|span| span.lead == Lead::TooClose);
+        let close = race.spans.iter().filter(|span| span.lead == Lead::TooClose);
         for &step in close.flat_map(|span| &span.steps) {
             disputes += disputes_at(ranking.x.map_or(race.origin, |x| grid.axes[x].moved(race.origin, step)));
         }

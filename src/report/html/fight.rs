@@ -3,7 +3,7 @@
 use hitcurve_base::index::{List, filled};
 use hitcurve_base::number::{grouped, rounded};
 use hitcurve_data::value::{Unit, Value};
-use hitcurve_program::fight::{DEFAULT_STRIKES, First, HitPoints, PerTeam, Team, Term, Terms};
+use hitcurve_program::fight::{DEFAULT_STRIKES, HitPoints, PerTeam, Team, Term, Terms, TieBreak};
 use hitcurve_rules::StatId;
 use maud::{Markup, html};
 
@@ -115,7 +115,7 @@ fn stat_cell(edition: &Edition, stat: StatId, seen: &StatSpan) -> Markup {
         return match fixed {
             None => html! { span.default { (input.default_text) " (default)" } },
             Some(Given::Value(_, text)) => html! { (text.as_deref().unwrap_or(&values)) },
-            Some(Given::Share(_)) => unreachable!("only a sweep shares points out"),
+            Some(Given::SpentPoints(_)) => unreachable!("only a sweep shares points out"),
             Some(Given::Formula(formula)) => {
                 html! { (values) br; span.muted { "= " code { (formula.text) } } }
             }
@@ -156,10 +156,10 @@ fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
         HitPoints::Number(term) => Some(term.formula.text.clone()),
     });
     let first = match terms.first {
-        First::Always(Team::Attacker) => None,
-        First::Always(Team::Defender) => Some("defender"),
-        First::Random => Some("random"),
-        First::Together => Some("together"),
+        TieBreak::Always(Team::Attacker) => None,
+        TieBreak::Always(Team::Defender) => Some("defender"),
+        TieBreak::Random => Some("random"),
+        TieBreak::Together => Some("together"),
     };
     let down = if terms.damage.is_some() { "hit points at 0 or less" } else { "never" };
     let mut settings = vec![("hp", for_each(&hp, "none"))];

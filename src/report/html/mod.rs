@@ -22,7 +22,8 @@ use hitcurve_base::number::counted;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::{self, PlannedChart};
-use super::findings::{self, Expected};
+use super::findings;
+use super::findings::ExpectationVerdict;
 use super::words::capitalised;
 use crate::analysis::Results;
 use contents::{Section, contents};
@@ -103,7 +104,7 @@ fn findings_section(results: &Results<'_>) -> Section {
     let body = html! {
         ul {
             @for sentence in findings::all(results) { li { (sentence) } }
-            @for Expected { holds, condition, failures } in findings::expectations(results) {
+            @for ExpectationVerdict { holds, condition, failures } in findings::expectations(results) {
                 li {
                     @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
                     code { (condition) }

@@ -6,7 +6,9 @@ use hitcurve_base::lists;
 use hitcurve_base::number::counted;
 
 use super::detail::MarkdownLimits;
-use crate::analysis::diff::{Changes, Leading, MovedCell, Moves, NewBest, StoredCell, Truncated, Upset};
+use crate::analysis::diff::{
+    Changes, LeaderChange, LeadingColumn, MovedCell, Moves, NewBest, StoredCell, Truncated,
+};
 use crate::report::words::{change, in_words, shown};
 
 /// The rows of each table of moves after the first.
@@ -49,7 +51,7 @@ impl MarkdownLimits {
             _ => format!("{} (tied)", self.in_cell(names)),
         };
         if changed == rankings && upsets.count == 1 {
-            let Upset { old, new, values, is_too_close, .. } = &upsets.listed[0];
+            let LeaderChange { old, new, values, is_too_close, .. } = &upsets.listed[0];
             let [was, is] = values.map(|value| {
                 let is_shown = *rankings == 1 && !value.is_missing();
                 if is_shown {
@@ -67,7 +69,7 @@ impl MarkdownLimits {
         let _ = writeln!(text, ", in {changed} of {}.\n", counted(*rankings, "ranking"));
         *text += "| Old best | New best | Where |\n|---|---|---|\n";
         let (listed, more) = self.at_most(LATER_ROWS).first_of(upsets);
-        for Upset { old, new, places, is_too_close, .. } in listed {
+        for LeaderChange { old, new, places, is_too_close, .. } in listed {
             let close_call = if *is_too_close { format!(" ({TOO_CLOSE})") } else { String::new() };
             let _ =
                 writeln!(text, "| {} | {}{close_call} | {} |", names(old), names(new), self.in_cell(places));
@@ -87,7 +89,7 @@ impl MarkdownLimits {
             let _ = writeln!(text, "\nThese reports share no column {}.", self.text(by));
         }
         let mut tables = Vec::new();
-        if let Some(Leading { column, moved, was_compared }) = leading {
+        if let Some(LeadingColumn { column, moved, was_compared }) = leading {
             let column = self.text(column);
             if moved.count > 0 {
                 tables.push((

@@ -77,7 +77,7 @@ pub(crate) enum Given {
     Value(Value, Option<Box<str>>),
     Formula(Arc<Formula>),
     /// So many points more than the stat would have.
-    Share(i64),
+    SpentPoints(i64),
 }
 
 impl Axis {

@@ -37,7 +37,7 @@ impl Combined {
     pub fn assignments(&self, number: usize) -> SmallVec<[Assignment; 8]> {
         let given = |own: usize| match &self.slots {
             SetSlots::Rows { rows, .. } => Given::Value(Value::Int(usize::from(rows[own].0) as i64), None),
-            SetSlots::Stats { step, .. } => Given::Share(own as i64 * step),
+            SetSlots::Stats { step, .. } => Given::SpentPoints(own as i64 * step),
         };
         let assignment = |(&stat, own): (&StatId, usize)| Assignment { stat, given: given(own) };
         self.stats().iter().zip(self.for_each_stat(number)).map(assignment).collect()

@@ -50,13 +50,13 @@ pub(crate) struct Nudge {
     pub stat: StatId,
     pub value: Value,
     /// Whether points that are spent on the stat come on top, as they do with `--set`.
-    pub gets_shares: bool,
+    pub adds_spent_points: bool,
 }
 
 impl Nudge {
     /// A nudge after which the stat has just this value, with no spent points on top.
     pub fn to(stat: StatId, value: Value) -> Self {
-        Self { stat, value, gets_shares: false }
+        Self { stat, value, adds_spent_points: false }
     }
 }
 
@@ -244,7 +244,7 @@ impl Grid {
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         self.assignments().filter_map(|assignment| match &assignment.given {
             Given::Formula(formula) => Some(&**formula),
-            Given::Value(..) | Given::Share(_) => None,
+            Given::Value(..) | Given::SpentPoints(_) => None,
         })
     }
 

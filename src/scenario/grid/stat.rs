@@ -7,7 +7,7 @@ use hitcurve_base::index::List;
 use hitcurve_base::limits::NAMES;
 use hitcurve_base::number::hundredth;
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::{squashed, truth_word};
+use hitcurve_data::sheet::{loose_name, truth_word};
 use hitcurve_data::table::{CellQuery, Tables};
 use hitcurve_data::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
 use hitcurve_rules::fight::Team;
@@ -253,7 +253,7 @@ impl Stat {
             (Type::Text, _) => lexicon.add_word(&text),
             (Type::Dice, _) => lexicon.add_dice(literal.dice(&self.name)?),
             (Type::Choice(choices), _) => {
-                let loosely = || choices.iter().find(|choice| squashed(choice) == squashed(&text));
+                let loosely = || choices.iter().find(|choice| loose_name(choice) == loose_name(&text));
                 let choice = choices.iter().find(|choice| **choice == text).or_else(loosely);
                 let unknown = || {
                     Error::new(format!("unknown choice `{text}` for `{}`", self.name))

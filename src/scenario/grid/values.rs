@@ -46,9 +46,9 @@ impl Grid {
                 AxisSteps::Labelled(_) => {}
             }
         }
-        if let Some(Nudge { stat, value, gets_shares }) = nudge {
+        if let Some(Nudge { stat, value, adds_spent_points }) = nudge {
             draft.set(stat, value);
-            draft.shares.retain(|(spent_on, _)| gets_shares || *spent_on != stat);
+            draft.shares.retain(|(spent_on, _)| adds_spent_points || *spent_on != stat);
         }
         for &stat in &self.formula_order {
             draft.values[stat] = self.worked_out(stat, &draft)?;
@@ -108,14 +108,14 @@ impl<'a> PointDraft<'a> {
     fn assign(&mut self, assignment: &'a Assignment) {
         match &assignment.given {
             Given::Formula(formula) => self.formulas[assignment.stat] = Some(formula),
-            Given::Value(..) | Given::Share(_) => self.give(assignment),
+            Given::Value(..) | Given::SpentPoints(_) => self.give(assignment),
         }
     }
 
     fn give(&mut self, Assignment { stat, given }: &Assignment) {
         match *given {
             Given::Value(value, _) => self.set(*stat, value),
-            Given::Share(share) => self.shares.push((*stat, share)),
+            Given::SpentPoints(share) => self.shares.push((*stat, share)),
             Given::Formula(_) => unreachable!("a formula is assigned, since it must outlive the draft"),
         }
     }

@@ -69,7 +69,7 @@ impl Patched {
             tables.flat_map(|axis| axis.stats()).filter(|&stat| grid.stats[stat].kind.is_settable());
         let by_formulas = grid.assignments().filter_map(|assignment| match &assignment.given {
             Given::Formula(formula) if self.is_read_by(formula) => Some(assignment.stat),
-            Given::Formula(_) | Given::Value(..) | Given::Share(_) => None,
+            Given::Formula(_) | Given::Value(..) | Given::SpentPoints(_) => None,
         });
         defaults.chain(by_rows).chain(by_formulas)
     }

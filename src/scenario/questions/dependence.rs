@@ -25,7 +25,7 @@ pub(super) fn read_by_attacks(
 
     let hp = terms.hp.0.iter().flatten().filter_map(HitPoints::stat);
     let by_side = terms.context.0.iter().flatten().map(|&(shared, _)| shared);
-    let swapping = rules.inputs.keys().filter(|&stat| rules.inputs[stat].names_a_side());
+    let swapping = rules.inputs.keys().filter(|&stat| rules.inputs[stat].names_a_role());
     hp.chain(terms.clock).chain(by_side).chain(swapping).for_each(|stat| constants[stat] = None);
     let of_side = |team: Team| {
         let as_seen = move |stat: StatId| match rules.inputs.get(stat).and_then(|input| input.mirror) {

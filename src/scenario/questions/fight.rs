@@ -3,7 +3,9 @@
 use hitcurve_base::error::Result;
 use hitcurve_data::table::KeyKind;
 use hitcurve_data::value::{Type, Unit};
-use hitcurve_program::fight::{FightOutcome, FightValue, First, MeasureRequest, PerTeam, Team, Term, Terms};
+use hitcurve_program::fight::{
+    FightOutcome, FightValue, MeasureRequest, PerTeam, Team, Term, Terms, TieBreak,
+};
 use hitcurve_rules::fight::Role;
 use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::TrialValue;
@@ -23,7 +25,7 @@ const KEYS: [&str; 11] =
     ["hp", "max_hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];
 
 /// A `[fight]` section, checked.
-pub(crate) struct FightPlan {
+pub(crate) struct FightSettings {
     /// The fight's terms. Their measures are the scenario's outputs, then its shares, and last each side's `DownAt` if
     /// [`has_down_times`](Self::has_down_times).
     pub terms: Terms,
@@ -33,7 +35,7 @@ pub(crate) struct FightPlan {
     pub has_down_times: bool,
 }
 
-impl FightPlan {
+impl FightSettings {
     /// What one of the scenario's outputs measures.
     pub fn value_of(&self, output: OutputId) -> Option<FightValue> {
         if let MeasureRequest::Value(value) = self.terms.measures[usize::from(output)] {
@@ -55,7 +57,7 @@ pub(super) fn read(
     reader: &mut QuestionReader<'_>,
     item: &Item,
     sections: &QuestionSections,
-) -> Result<FightPlan> {
+) -> Result<FightSettings> {
     item.allow(&KEYS)?;
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
@@ -67,8 +69,12 @@ pub(super) fn read(
         terms.limit = Some(Term { formula: checked(reader, limit, &[], &Type::Float)?, view: None });
     }
     if let Some(first) = item.get("first") {
-        let all =
-            [First::Always(Team::Attacker), First::Always(Team::Defender), First::Random, First::Together];
+        let all = [
+            TieBreak::Always(Team::Attacker),
+            TieBreak::Always(Team::Defender),
+            TieBreak::Random,
+            TieBreak::Together,
+        ];
         terms.first = all[first.one_of("order", &["attacker", "defender", "random", "together"])?];
     }
     terms.clock = item.get("clock").map(|clock| clock_stat(reader, clock)).transpose()?;
@@ -80,7 +86,7 @@ pub(super) fn read(
     let has_duration =
         terms.measures.iter().any(|wanted| matches!(wanted, MeasureRequest::Value(FightValue::Duration)));
     let can_end = terms.damage.is_some() || terms.down.0.iter().any(Option::is_some);
-    Ok(FightPlan { terms, can_end, has_down_times: has_duration && can_end })
+    Ok(FightSettings { terms, can_end, has_down_times: has_duration && can_end })
 }
 
 /// Checks a formula that may read the stats and the `own` names, but no result.

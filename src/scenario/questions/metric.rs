@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hitcurve_base::index::Slice;
-use hitcurve_rules::{ColumnId, Fold};
+use hitcurve_rules::{AggregateOp, ColumnId};
 
 use super::asked::QuestionFormula;
 use super::columns::Columns;
@@ -22,7 +22,7 @@ pub(crate) struct Metric {
 
 /// A fold of a value over some axes, as in `mean(hit over level)`.
 pub(crate) struct Aggregate {
-    pub fold: Fold,
+    pub fold: AggregateOp,
     pub over: Vec<AxisId>,
     pub filter: Option<PointFilter>,
 }
@@ -31,7 +31,7 @@ pub(crate) struct Aggregate {
 pub(crate) struct PointFilter {
     pub condition: QuestionFormula,
     /// The axes that inner aggregates have done away with. A value counts if any point along these passes.
-    pub spent_axes: Vec<AxisId>,
+    pub aggregated_axes: Vec<AxisId>,
 }
 
 /// How much of a run must be done before a value can be worked out.

@@ -7,7 +7,7 @@ use hitcurve_data::value::Type;
 use hitcurve_rules::fight::{FightOutcome, FightValue};
 use hitcurve_rules::ops::{Binary, Unary};
 use hitcurve_rules::tree::{Expr, TrialValue};
-use hitcurve_rules::{AggregateCall, Fold, Formula, RESERVED, is_name};
+use hitcurve_rules::{AggregateCall, AggregateOp, Formula, RESERVED, is_name};
 
 use super::QuestionReader;
 use crate::scenario::grid::axis::{AxisId, AxisSet};
@@ -90,7 +90,7 @@ impl QuestionReader<'_> {
         if value.ty == Type::Bool {
             about.unit = DisplayUnit::Percent;
         }
-        if fold == Fold::Sum {
+        if fold == AggregateOp::Sum {
             about.unit = DisplayUnit::Number;
         }
         self.share_analysis().reject_missing_percent_signs(&value.expr, self.grid)?;
@@ -120,10 +120,10 @@ impl QuestionReader<'_> {
     /// Makes `condition` the filter of an aggregate, whose value then also runs along the axes that it reads.
     fn narrow(&mut self, metric: &mut Metric, condition: &Formula) -> PointFilter {
         let spanned = self.questions.dependencies(metric.formula.columns()).spanned;
-        let spent_axes: Vec<AxisId> = spanned.difference(&metric.along).copied().collect();
-        metric.along.extend(self.along(condition).into_iter().filter(|axis| !spent_axes.contains(axis)));
+        let aggregated_axes: Vec<AxisId> = spanned.difference(&metric.along).copied().collect();
+        metric.along.extend(self.along(condition).into_iter().filter(|axis| !aggregated_axes.contains(axis)));
         metric.stage = metric.stage.max(self.stage(condition));
-        PointFilter { condition: self.ask(condition.clone()), spent_axes }
+        PointFilter { condition: self.ask(condition.clone()), aggregated_axes }
     }
 
     fn add_unlisted(&mut self, text: String, metric: Metric, about: Description) -> Column {

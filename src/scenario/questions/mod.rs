@@ -46,7 +46,7 @@ use shares::ShareAnalysis;
 
 pub(crate) use chart::{ChartKind, ChartRequest, Placing};
 pub(crate) use compare::{Compare, Weighed};
-pub(crate) use fight::FightPlan;
+pub(crate) use fight::FightSettings;
 pub(crate) use kill::Kill;
 pub(crate) use top::Top;
 
@@ -55,7 +55,7 @@ pub(crate) use top::Top;
 pub(crate) struct Questions {
     pub columns: Columns,
     pub outputs: List<OutputId, String>,
-    pub fight: Option<FightPlan>,
+    pub fight: Option<FightSettings>,
     /// What each trial yields past its outputs: the condition of each `share(…)`, and for a `mean(… where …)` its
     /// condition and then its number.
     pub shares: List<ShareId, Formula>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hitcurve_base::error::Result;
-use hitcurve_base::files::{Files, Noting, read_text};
+use hitcurve_base::files::{Files, RecordingFiles, read_text};
 use hitcurve_base::limits::FILE_BYTES;
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::Sheet;
@@ -25,7 +25,7 @@ pub(crate) struct Inventory(RefCell<Vec<(PathBuf, LoadedContents)>>);
 /// What a file held, as far as packing needs to know.
 pub(crate) enum LoadedContents {
     /// A scenario or rules, with all the files that it names. Some may not be read, where others stand in.
-    Text(Place, Vec<Mention>),
+    Text(Place, Vec<PathMention>),
     /// A ModDamage config.
     Config(Syntax),
     /// A table's sheet without its titles, totals and notes, but with the rows that nothing reads.
@@ -33,13 +33,13 @@ pub(crate) enum LoadedContents {
 }
 
 /// A path that is written in a scenario or in rules.
-pub(crate) struct Mention {
+pub(crate) struct PathMention {
     pub written: String,
     /// Where the path is written, with its quotes.
     pub place: Place,
 }
 
-impl Mention {
+impl PathMention {
     pub(super) fn of_table_line(TableLine { path, place, .. }: &TableLine) -> Self {
         Self { written: path.clone(), place: place.find(&format!("\"{path}\"")) }
     }
@@ -76,7 +76,8 @@ impl Scenario {
         let file = read_text(files, path, FILE_BYTES)?;
         let inventory = Inventory::default();
         let overrides = &Overrides::default();
-        let loader = Loader { path, overrides, files: Noting::new(files), inventory: Some(&inventory) };
+        let loader =
+            Loader { path, overrides, files: RecordingFiles::new(files), inventory: Some(&inventory) };
         let scenario = loader.scenario(&file)?;
         inventory.add(path, LoadedContents::Text(file, mentions(&scenario.document)?));
         Ok((scenario, inventory.0.into_inner()))
@@ -128,7 +129,7 @@ impl Scenario {
 }
 
 /// Every path of rules or of a table that a scenario's `document` has.
-fn mentions(document: &Item) -> Result<Vec<Mention>> {
+fn mentions(document: &Item) -> Result<Vec<PathMention>> {
     let mut items: Vec<&Item> =
         document.list("sweep")?.iter().filter_map(|sweep| sweep.get("table")).collect();
     for owner in [document].into_iter().chain(document.list("build")?) {
@@ -137,5 +138,5 @@ fn mentions(document: &Item) -> Result<Vec<Mention>> {
             owner.section("tables")?.iter().map(|Entry { item, .. }| item.get("table").unwrap_or(item)),
         );
     }
-    Ok(items.into_iter().filter_map(Mention::of_item).collect())
+    Ok(items.into_iter().filter_map(PathMention::of_item).collect())
 }

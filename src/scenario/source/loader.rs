@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use hitcurve_base::error::{Error, ErrorKind, Location, Result};
-use hitcurve_base::files::Noting;
+use hitcurve_base::files::RecordingFiles;
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
 use hitcurve_rules::{Formula, Rules};
@@ -38,7 +38,7 @@ pub(crate) struct Loader<'a> {
     /// The path of the scenario's file.
     pub path: &'a Path,
     pub overrides: &'a Overrides,
-    pub files: Noting<'a>,
+    pub files: RecordingFiles<'a>,
     pub inventory: Option<&'a Inventory>,
 }
 

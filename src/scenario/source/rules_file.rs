@@ -9,7 +9,7 @@ use hitcurve_data::table::Tables;
 use hitcurve_moddamage::{self, Syntax, Translation};
 use hitcurve_rules::Rules;
 
-use super::inventory::{LoadedContents, Mention};
+use super::inventory::{LoadedContents, PathMention};
 use crate::builtin;
 use crate::scenario::table::{FileContext, read_declared};
 
@@ -57,7 +57,7 @@ impl RulesFile {
         let rules = Rules::parse_with_tables(&file, |lines| {
             if builtin::source(name).is_none() {
                 file_context.note(&path, || {
-                    LoadedContents::Text(file.clone(), lines.iter().map(Mention::of_table_line).collect())
+                    LoadedContents::Text(file.clone(), lines.iter().map(PathMention::of_table_line).collect())
                 });
             }
             read_declared(lines, given, beside_rules, &mut warnings)

@@ -48,7 +48,7 @@ impl Filter {
         mut known: List<StatId, Option<Value>>,
     ) -> Result<Vec<bool>> {
         let condition = self.formula(stats)?;
-        names.table.reject_twins_read()?;
+        names.table.reject_duplicate_columns()?;
         known[names.row_stat] = Some(Value::Int(0));
         known[names.label_stat] = Some(Value::Int(0));
         if let Some(stat) = condition.expr.stats().into_iter().find(|&stat| known[stat].is_none()) {

@@ -4,7 +4,7 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::{as_name, squashed};
+use hitcurve_data::sheet::{as_name, loose_name};
 use hitcurve_data::table::{Field, FieldId};
 use hitcurve_data::value::Type;
 use hitcurve_rules::fight::Team;
@@ -142,9 +142,9 @@ impl ResultNeeds<'_> {
                         && field.holds_dice();
                     is_in(stat, group)
                         && (is_other_spelling(key, stats[stat].key())
-                            || (is_weapon && squashed(key).contains("damage")))
+                            || (is_weapon && loose_name(key).contains("damage")))
                 }
-                None => squashed(header) == squashed(stats[stat].key()),
+                None => loose_name(header) == loose_name(stats[stat].key()),
             };
             let stats_alike =
                 self.rules.inputs.keys().filter(|&stat| fits(field, &stats[stat])).filter(is_alike);
@@ -243,7 +243,7 @@ pub(super) fn fits(field: &Field, stat: &Stat) -> bool {
 fn is_other_spelling(header: &str, key: &str) -> bool {
     let initials: String = as_name(header).split('_').filter_map(|word| word.chars().next()).collect();
     let is_within = format!("_{}_", as_name(header)).contains(&format!("_{}_", as_name(key)));
-    let (header, key) = (squashed(header), squashed(key));
+    let (header, key) = (loose_name(header), loose_name(key));
     let is_typo =
         key.len() > 4 && header.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(&header, &key) == 1;
     is_within

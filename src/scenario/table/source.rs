@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result, nearest};
 use hitcurve_base::files::Files;
-use hitcurve_data::sheet::{CellRange, Sheet, SheetCell, SheetLayout, is_label_header, squashed};
+use hitcurve_data::sheet::{CellRange, Sheet, SheetCell, SheetLayout, is_label_header, loose_name};
 use hitcurve_data::table::DataTable;
 use hitcurve_data::value::Lexicon;
 
@@ -176,12 +176,12 @@ impl<'a> TableRecipe<'a> {
 }
 
 fn lists(names: &[Item], header: &str) -> bool {
-    names.iter().any(|item| item.text().is_ok_and(|name| squashed(name) == squashed(header)))
+    names.iter().any(|item| item.text().is_ok_and(|name| loose_name(name) == loose_name(header)))
 }
 
 fn column(listed: &Item, sheet: &Sheet) -> Result<usize> {
     let name = listed.text()?;
     let headers = || sheet.header.iter().map(|cell| &cell.text);
     let unknown = || listed.place.error(format!("the table has no column `{name}`")).suggest(name, headers());
-    headers().position(|header| squashed(header) == squashed(name)).ok_or_else(unknown)
+    headers().position(|header| loose_name(header) == loose_name(name)).ok_or_else(unknown)
 }

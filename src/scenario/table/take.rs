@@ -5,7 +5,7 @@ use hitcurve_base::index::List;
 use hitcurve_base::limits::TAKEN_ROWS;
 use hitcurve_base::number::counted;
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::squashed;
+use hitcurve_data::sheet::loose_name;
 use hitcurve_data::table::{CellQuery, CellType, DataTable, FieldId, Fields, KeyKind, RowId};
 use hitcurve_data::value::Type;
 use hitcurve_rules::query::Query;
@@ -40,7 +40,7 @@ impl TakenRows {
             stats.add(&format!("row {nth} of {}", table.name), Type::Int, StatKind::Unread, &item.place)
         };
         let row_stats = (1..=count).map(add).collect::<Result<_>>()?;
-        let stock_field = table.fields.position(|field| squashed(&field.header.text) == "stock");
+        let stock_field = table.fields.position(|field| loose_name(&field.header.text) == "stock");
         let stock =
             table.labels.keys().map(|row| stock_field.map_or(Ok(1), |field| stock(table, field, row)));
         Ok(Self { row_stats, stock: stock.collect::<Result<_>>()?, stock_field, place: item.place.clone() })

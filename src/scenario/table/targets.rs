@@ -1,7 +1,7 @@
 //! The inputs and vars that a table's headers name, and what their cells give them.
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_data::sheet::{SheetCell, squashed};
+use hitcurve_data::sheet::{SheetCell, loose_name};
 use hitcurve_data::table::{CellType, Field, RowId};
 use hitcurve_data::value::{Literal, Type, Unit};
 use hitcurve_rules::{GROUPS, StatId};
@@ -23,7 +23,7 @@ impl Targets {
         let into = item.get("into").map(|into| into.one_of("group", &groups)).transpose()?;
         let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind.is_settable());
         Ok(Self {
-            by_squashed_name: settable.map(|(id, stat)| (squashed(&stat.name), id)).collect(),
+            by_squashed_name: settable.map(|(id, stat)| (loose_name(&stat.name), id)).collect(),
             into: into.map(|group| groups[group]),
         })
     }
@@ -39,7 +39,7 @@ impl Targets {
     }
 
     fn named(&self, name: &str) -> Option<StatId> {
-        self.by_squashed_name.get(&squashed(name)).copied()
+        self.by_squashed_name.get(&loose_name(name)).copied()
     }
 }
 

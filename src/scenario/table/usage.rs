@@ -31,7 +31,7 @@ pub(in crate::scenario) fn review(
     for table in tables {
         table.reject_data_as_header(table.is_read_by_key(formulas))?;
         table.reject_suspect_rows()?;
-        table.names.table.reject_twins_read()?;
+        table.names.table.reject_duplicate_columns()?;
         let Some(take) = &table.take else { continue };
         formulas.iter().try_for_each(|formula| take.reject_text(&table.names, formula, stats))?;
     }

@@ -3,7 +3,7 @@
 use super::summaries::{StatisticLabel, SummaryVerdict, sums_up};
 use super::suspect_rows::{follows_blank_row, is_double_spaced};
 use super::words::is_figure;
-use super::{Sheet, SheetCell, SheetRow, filled, squashed};
+use super::{Sheet, SheetCell, SheetRow, filled, loose_name};
 
 /// The words that a note starts with.
 const NOTES: [&str; 7] = ["source", "sources", "note", "notes", "legend", "updated", "todo"];
@@ -106,7 +106,7 @@ impl Sheet {
         let is_lone = filled(row) == 1 && row.len() > 1;
         let has_figures = row.iter().any(|cell| is_figure(&cell.text));
         let opening = text.split(':').next().unwrap_or_default();
-        let opens_as_note = NOTES.contains(&&*squashed(opening)) && (text.contains(':') || !has_figures);
+        let opens_as_note = NOTES.contains(&&*loose_name(opening)) && (text.contains(':') || !has_figures);
         let is_aside =
             text.starts_with(['*', '#', '†']) || (row[label_column].text.is_empty() && !has_figures);
         if verdict == SummaryVerdict::Summary {

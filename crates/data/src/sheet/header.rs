@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::layout::SheetLayout;
 use super::suspect_rows::{Extent, reject_table_below, reject_table_beside};
 use super::words::{is_comment, is_figure};
-use super::{Sheet, SheetCell, SheetRow, TOP_ROWS, filled, is_label_header, squashed, text_at};
+use super::{Sheet, SheetCell, SheetRow, TOP_ROWS, filled, is_label_header, loose_name, text_at};
 
 /// Splits `rows` into a header and the data under it. `is_known` tells the words that mark a row as the header.
 /// With a `separator`, the rows are lines of text, where one separator too many shifts the cells after it.
@@ -32,7 +32,8 @@ pub(super) fn split(
         return Err(Error::new(format!("{file} has no rows under a header")));
     }
     let is_used = |&column: &usize| {
-        !squashed(&header[column].text).is_empty() || rows.iter().any(|row| !text_at(row, column).is_empty())
+        !loose_name(&header[column].text).is_empty()
+            || rows.iter().any(|row| !text_at(row, column).is_empty())
     };
     let positions =
         (0..header.len()).find(is_used).unwrap_or(0)..=(0..header.len()).rfind(is_used).unwrap_or(0);
@@ -139,7 +140,7 @@ pub(super) fn lined_up(
     frame: &Frame,
     may_shift: bool,
 ) -> Result<Sheet> {
-    let mut is_kept: Vec<bool> = header.iter().map(|cell| !squashed(&cell.text).is_empty()).collect();
+    let mut is_kept: Vec<bool> = header.iter().map(|cell| !loose_name(&cell.text).is_empty()).collect();
     for (column, cell) in
         rows.iter().flat_map(|row| row.iter().enumerate()).filter(|(_, cell)| !cell.text.is_empty())
     {

@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use hitcurve_base::error::{Error, ErrorKind, Result};
 use hitcurve_base::source::Place;
 
-use super::{SheetCell, squashed};
+use super::{SheetCell, loose_name};
 
 /// A table's layout keys, each in the field of its name.
 #[derive(Clone, Default)]
@@ -73,7 +73,7 @@ impl SheetLayout {
     pub(super) fn layout_words(&self) -> Vec<String> {
         let range = self.range.iter().map(|(range, _)| range.to_string().replace(':', "-"));
         let transposed = self.is_transposed().then(|| "transposed".to_owned());
-        let names = self.header.iter().chain(&self.rows).map(|name| squashed(&name.text));
+        let names = self.header.iter().chain(&self.rows).map(|name| loose_name(&name.text));
         let encoding = self.encoding.map(|encoding| encoding.name().to_owned());
         let decimal = self.decimal.map(|mark| if mark == ',' { "comma" } else { "point" }.to_owned());
         range.chain(transposed).chain(names).chain(encoding).chain(decimal).collect()

@@ -35,7 +35,7 @@ pub use suspect_rows::SuspectRow;
 pub use tree::array_of;
 pub use uses::{ColumnUse, ColumnUses};
 pub(crate) use words::fault_in;
-pub use words::{as_name, is_figure, is_label_header, squashed, truth_word};
+pub use words::{as_name, is_figure, is_label_header, loose_name, truth_word};
 
 /// How many rows at the top are searched for the header, and sampled for the separator.
 const TOP_ROWS: usize = 20;
@@ -136,7 +136,7 @@ impl Tab {
 /// The `wanted` one of a workbook's sheet `names`: in any letter case, or failing that with any punctuation.
 fn matching_name<'n>(names: &'n [String], wanted: &str) -> Option<&'n String> {
     let exact = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
-    exact.or_else(|| names.iter().find(|name| squashed(name) == squashed(wanted)))
+    exact.or_else(|| names.iter().find(|name| loose_name(name) == loose_name(wanted)))
 }
 
 /// Which of a workbook's sheets is wanted.

@@ -1,7 +1,7 @@
 //! Tells a row that sums up the others from a mob with such a name, by its label and its numbers.
 
 use super::numbers::shown_number;
-use super::{SheetCell, as_name, squashed};
+use super::{SheetCell, as_name, loose_name};
 
 /// Labels that need no numbers to bear them out.
 const CERTAIN: [&str; 11] = [
@@ -98,7 +98,7 @@ impl StatisticLabel {
     pub fn of(label: &str, header: &[SheetCell]) -> Option<Self> {
         let name = as_name(label);
         let mut words = name.split('_');
-        let whole = squashed(label);
+        let whole = loose_name(label);
         let is_certain = CERTAIN.contains(&&*whole);
         let statistic = words.clone().chain([&*whole]).find_map(SummaryStatistic::named);
         // `GrandTotal` is certain, though it is no statistic's word.

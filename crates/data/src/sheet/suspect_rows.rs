@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::header::is_word_or_empty;
 use super::layout::settled_by;
 use super::words::{is_comment, is_figure, means_nothing};
-use super::{Sheet, SheetCell, SheetRow, filled, is_label_header, squashed, text_at};
+use super::{Sheet, SheetCell, SheetRow, filled, is_label_header, loose_name, text_at};
 
 /// Why a row may be no part of the data. It counts only if a sweep keeps the row.
 #[derive(Clone)]
@@ -45,9 +45,9 @@ fn two_tables(error: Error, first: &str, second: &str) -> Error {
 pub(super) fn reject_table_beside(header: &SheetRow, body: &[SheetRow], extent: &Extent) -> Result<()> {
     let (first, last) = extent.positions.clone().into_inner();
     let label = header.iter().position(|cell| is_label_header(&cell.text)).unwrap_or(first);
-    let name = squashed(&header[label].text);
+    let name = loose_name(&header[label].text);
     let is_second_label = |&column: &usize| {
-        squashed(text_at(header, column)) == name
+        loose_name(text_at(header, column)) == name
             && body.iter().any(|row| text_at(row, column) != text_at(row, label))
     };
     let Some(second) = (label + 2..last).filter(|_| !name.is_empty()).find(is_second_label) else {
@@ -70,8 +70,8 @@ pub(super) fn reject_table_below(
     extent: &Extent,
     is_ranged: bool,
 ) -> Result<()> {
-    let names: rustc_hash::FxHashSet<String> = header.iter().map(|cell| squashed(&cell.text)).collect();
-    let is_name = |cell: &SheetCell| !cell.text.is_empty() && names.contains(&squashed(&cell.text));
+    let names: rustc_hash::FxHashSet<String> = header.iter().map(|cell| loose_name(&cell.text)).collect();
+    let is_name = |cell: &SheetCell| !cell.text.is_empty() && names.contains(&loose_name(&cell.text));
     let is_spaced = is_double_spaced(body);
     let mut has_only_figures: Vec<Option<bool>> = vec![None; header.len()];
     let mut headers = Vec::new();
@@ -114,7 +114,7 @@ pub(super) fn reject_table_below(
 
 /// Whether `row` is the header again, but for letter case and punctuation.
 fn repeats(row: &[SheetCell], header: &[SheetCell]) -> bool {
-    row.iter().enumerate().all(|(column, cell)| squashed(&cell.text) == squashed(text_at(header, column)))
+    row.iter().enumerate().all(|(column, cell)| loose_name(&cell.text) == loose_name(text_at(header, column)))
 }
 
 pub(super) fn follows_blank_row(rows: &[SheetRow], at: usize) -> bool {

@@ -12,7 +12,7 @@ pub fn truth_word(word: &str) -> Option<bool> {
 }
 
 /// A name's letters and digits alone, in lower case, for loose comparison: `Base Attack` as `baseattack`.
-pub fn squashed(name: &str) -> String {
+pub fn loose_name(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -24,7 +24,7 @@ pub fn as_name(text: &str) -> String {
 
 /// Whether `header` is `name`, which heads the rows' labels by default.
 pub fn is_label_header(header: &str) -> bool {
-    squashed(header) == "name"
+    loose_name(header) == "name"
 }
 
 /// Whether a cell starts as a number or dice do, which few headers do.

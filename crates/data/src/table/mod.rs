@@ -14,7 +14,7 @@ use hitcurve_base::source::Place;
 use indexmap::IndexMap;
 
 use crate::sheet::{
-    ColumnUse, ColumnUses, Sheet, SheetCell, as_name, is_figure, is_label_header, settled_by, squashed,
+    ColumnUse, ColumnUses, Sheet, SheetCell, as_name, is_figure, is_label_header, loose_name, settled_by,
 };
 use crate::value::Lexicon;
 use keys::Keys;
@@ -178,7 +178,7 @@ impl DataTable {
             self.fields.keys().filter(matches).collect()
         };
         let named = by(as_name);
-        match if named.is_empty() { by(squashed) } else { named }[..] {
+        match if named.is_empty() { by(loose_name) } else { named }[..] {
             [only] => Ok(only),
             [] => {
                 let error = place.error(format!("`{}` has no column `{name}`", self.name));
@@ -194,13 +194,13 @@ impl DataTable {
     }
 
     /// Refuses two columns of one name, if that name is read.
-    pub fn reject_twins_read(&self) -> Result<()> {
+    pub fn reject_duplicate_columns(&self) -> Result<()> {
         self.fields_read().try_for_each(|field| self.field(&field.header.text, &field.header.place).map(drop))
     }
 
     /// Helps the `error` for a missing column `name` with a layout key that might bring it, if there is one.
     pub fn with_layout_help(&self, error: Error, name: &str) -> Error {
-        if self.labels.iter().any(|label| squashed(&label.text) == squashed(name)) {
+        if self.labels.iter().any(|label| loose_name(&label.text) == loose_name(name)) {
             settled_by(error, "it is a row; if the stats run down the rows", "transpose = true")
         } else if self.has_data_for_header() {
             self.offering_header(error)

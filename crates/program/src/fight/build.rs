@@ -11,8 +11,8 @@ use hitcurve_rules::{Rules, StatId};
 use super::slots::{Domains, Fixpoint, SlotAnalysis};
 use super::terms::{DEFAULT_STRIKES, MeasureRequest, RoleViews, Term, Terms};
 use super::{
-    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, FighterId, Load, Measure, NEVER_DOWN,
-    PARTS, PerFighter, Slot, SlotId, WIDEST_TIE, tidy,
+    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, FighterId, GRID_STEPS, Load, Measure,
+    NEVER_DOWN, PerFighter, Slot, SlotId, WIDEST_TIE, snap_to_grid,
 };
 use crate::specialise::{Attack, LoopInput, specialise_formula};
 use crate::{Operand, Program, Step};
@@ -172,10 +172,10 @@ impl Fighter<'_> {
         const SHORT: f64 = 1e-3;
         match &self.every {
             Delay::Fixed(delay) if delay.fract() == 0.0 => 0.0,
-            Delay::Fixed(delay) => SUMMING + (tidy(*delay) - delay).abs() / delay,
+            Delay::Fixed(delay) => SUMMING + (snap_to_grid(*delay) - delay).abs() / delay,
             Delay::Varying(program) => {
                 let Range { low, high } = program.yields[0];
-                SUMMING + 0.5 / PARTS / low.float().max(SHORT.min(high.float() / 10.0))
+                SUMMING + 0.5 / GRID_STEPS / low.float().max(SHORT.min(high.float() / 10.0))
             }
         }
     }
@@ -202,7 +202,7 @@ fn time(views: &RoleViews<'_>, term: Option<&Term>, key: &str) -> Result<Option<
         time if time < 0.0 => {
             Err(term.formula.place.error(format!("`{key}` is {time}, but no time is negative")))
         }
-        time => Ok(Some(tidy(time))),
+        time => Ok(Some(snap_to_grid(time))),
     }
 }
 

@@ -5,7 +5,7 @@
 //! 1. If a fighter is [down](Down), the fight ends.
 //! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if times [tie](Fight::ties).
 //!    If none has strikes left, or the earlier time [reaches](Fight::is_past_limit) the limit, it ends undecided.
-//! 3. One that is due attacks, at its own time. Of two, [`First`] says which, or that both do.
+//! 3. One that is due attacks, at its own time. Of two, [`TieBreak`] says which, or that both do.
 //! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
 //! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
 //! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](after) by its [`Delay`].
@@ -37,9 +37,9 @@ pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, Term, Terms};
 pub(super) const WIDEST_TIE: f64 = 1e-5;
 /// The grid for fractional hit points and times, in steps to a unit. Thirds, sevenths, five decimal places and so on
 /// lie on it. `[fight]` and `[kill]` share it, so that they agree on when blows add up to a kill.
-pub const PARTS: f64 = 720_720.0 * 10_000.0;
+pub const GRID_STEPS: f64 = 720_720.0 * 10_000.0;
 /// Past this, a float is coarser than those parts.
-const GREATEST_IN_PARTS: f64 = 1e5;
+const GREATEST_ON_GRID: f64 = 1e5;
 
 /// A fight at one point, ready to sample or solve.
 pub struct Fight<'r> {
@@ -47,7 +47,7 @@ pub struct Fight<'r> {
     pub fighters: PerFighter<Fighter<'r>>,
     /// The output that is taken off the other's hit points, where it has any.
     pub damage: Option<OutputId>,
-    pub first: First,
+    pub first: TieBreak,
     /// No attack starts at this time or later. It may be infinite.
     pub limit: f64,
     /// The most that the rounding of delays moves two times apart, for each unit of time.
@@ -119,7 +119,7 @@ pub enum Delay<'r> {
 
 /// Who strikes when both are due.
 #[derive(Clone, Copy, PartialEq)]
-pub enum First {
+pub enum TieBreak {
     Always(Team),
     /// A coin says who, tossed once a fight.
     Random,
@@ -174,7 +174,7 @@ impl Fight<'_> {
             FightOutcome::Lose => may_fall(FighterId::ATTACKER),
             FightOutcome::Draw => {
                 let fall_in_turn =
-                    self.first != First::Together && FighterId::ALL.into_iter().all(falls_only_to_a_blow);
+                    self.first != TieBreak::Together && FighterId::ALL.into_iter().all(falls_only_to_a_blow);
                 FighterId::ALL.into_iter().all(may_fall) && !fall_in_turn
             }
             FightOutcome::Undecided => true,
@@ -215,7 +215,7 @@ impl Fight<'_> {
     /// How far apart two times near `time` may be and still tie.
     #[inline(always)]
     fn rounding(&self, time: f64) -> f64 {
-        let rounding = 2.0 / PARTS + self.drift * time;
+        let rounding = 2.0 / GRID_STEPS + self.drift * time;
         // Unlike `min`, this is one vector instruction. An infinite time without drift gives NaN, and so the widest.
         if rounding < WIDEST_TIE { rounding } else { WIDEST_TIE }
     }
@@ -242,12 +242,12 @@ impl Slot<'_> {
     }
 
     /// The slot's value once two attacks, made together, have each changed it from `before`.
-    pub fn merged(&self, before: Value, after: PerFighter<Value>) -> Value {
-        let [attacker, defender] = FighterId::ALL.map(|fighter_id| after[fighter_id]);
+    pub fn merged(&self, before: Value, time_after: PerFighter<Value>) -> Value {
+        let [attacker, defender] = FighterId::ALL.map(|fighter_id| time_after[fighter_id]);
         match before {
             _ if defender == before => attacker,
             _ if attacker == before || !self.is_number => defender,
-            Value::Float(before) => Value::Float(tidy(attacker.float() + defender.float() - before)),
+            Value::Float(before) => Value::Float(snap_to_grid(attacker.float() + defender.float() - before)),
             _ => Value::Int(attacker.int() + defender.int() - before.int()),
         }
     }
@@ -260,29 +260,36 @@ impl Slot<'_> {
     }
 }
 
-/// The time `delay` later than `time`, rounded to the grid of [`PARTS`].
+/// The time `delay` later than `time`, rounded to the grid of [`GRID_STEPS`].
 #[inline(always)]
-pub fn after(time: f64, delay: f64) -> f64 {
-    tidy(time + delay)
+pub fn time_after(time: f64, delay: f64) -> f64 {
+    snap_to_grid(time + delay)
 }
 
 /// Hit points that are a float, less some damage. Those that are an int need only the subtraction.
 #[inline(always)]
 pub fn wounded(hp: f64, damage: f64) -> f64 {
-    tidy(hp - damage)
+    snap_to_grid(hp - damage)
 }
 
-/// A sum of floats without its rounding, so that fifty blows of 0.2 total 10. Unlike [`tidy`], it keeps tiny sums.
-pub fn settled(total: f64) -> f64 {
-    let round =
-        if total.abs() < GREATEST_IN_PARTS { tidy(total) } else { (total * 1e4).round_ties_even() / 1e4 };
+/// A sum of floats without its rounding, so that fifty blows of 0.2 total 10. Unlike [`snap_to_grid`], it keeps tiny sums.
+pub fn snap_sum(total: f64) -> f64 {
+    let round = if total.abs() < GREATEST_ON_GRID {
+        snap_to_grid(total)
+    } else {
+        (total * 1e4).round_ties_even() / 1e4
+    };
     if (round - total).abs() <= total.abs() * 1e-11 + 1e-15 { round } else { total }
 }
 
-/// Rounds to the grid of [`PARTS`], so that errors do not add up: three blows of 10/3 take exactly 10, in whatever
+/// Rounds to the grid of [`GRID_STEPS`], so that errors do not add up: three blows of 10/3 take exactly 10, in whatever
 /// order blows fall.
 #[inline(always)]
-pub fn tidy(value: f64) -> f64 {
+pub fn snap_to_grid(value: f64) -> f64 {
     // Adding 0.0 turns -0.0 into 0.0.
-    if value.abs() < GREATEST_IN_PARTS { (value * PARTS).round_ties_even() / PARTS + 0.0 } else { value }
+    if value.abs() < GREATEST_ON_GRID {
+        (value * GRID_STEPS).round_ties_even() / GRID_STEPS + 0.0
+    } else {
+        value
+    }
 }

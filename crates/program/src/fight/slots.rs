@@ -14,7 +14,7 @@ use hitcurve_rules::range::{Forecast, Range};
 use hitcurve_rules::{Rules, StatId};
 
 use super::terms::{HitPoints, RoleViews, Terms};
-use super::{Domain, FighterId, First, Load, PerFighter, SlotId, Team, tidy};
+use super::{Domain, FighterId, Load, PerFighter, SlotId, Team, TieBreak, snap_to_grid};
 use crate::specialise::{Attack, FightContext, LoopInput, specialise_attack};
 
 /// Int hit points without bounds may heal up to this, or to [`GREATEST_HP`] if they start above it.
@@ -132,7 +132,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
             || self.terms.damage.is_some_and(|damage| self.rules.outputs[damage].ty == Type::Float)
         {
             let [first, mut low, high] = [draft.first, draft.bounds.low, draft.bounds.high]
-                .map(|value| Value::Float(tidy(value.float())));
+                .map(|value| Value::Float(snap_to_grid(value.float())));
             if draft.ty == Type::Int {
                 // Whatever rounds up to the bound is within it.
                 low = low.min(Value::Float((low.float() - 1.0).next_up()));
@@ -144,8 +144,11 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         if let Some(term) = &self.terms.max_hp[fighter_id.team()] {
             let most =
                 self.views.evaluate(term)?.float().clamp(draft.bounds.low.float(), draft.bounds.high.float());
-            draft.most =
-                Some(if draft.ty == Type::Int { Value::Int(most as i64) } else { Value::Float(tidy(most)) });
+            draft.most = Some(if draft.ty == Type::Int {
+                Value::Int(most as i64)
+            } else {
+                Value::Float(snap_to_grid(most))
+            });
         }
         Ok(slot)
     }
@@ -239,7 +242,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
             .flatten()
             .fold(Domain::only(draft.first, &draft.ty), |all, more| all.union(more));
         let arithmetic = |op: Binary, a: Range, b: Range| Forecast::binary(op, a, b).range;
-        if let ([Some(one), Some(other)], First::Together, true) =
+        if let ([Some(one), Some(other)], TieBreak::Together, true) =
             (changed.0, self.terms.first, draft.ty.is_number())
         {
             let both =
@@ -257,7 +260,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 after.range.union(arithmetic(Binary::Subtract, after.range.union(before.range), damage));
         }
         if draft.ty == Type::Float {
-            after.range = after.range.union(after.range.map(|end| Value::Float(tidy(end.float()))));
+            after.range = after.range.union(after.range.map(|end| Value::Float(snap_to_grid(end.float()))));
         }
         after
     }

@@ -7,7 +7,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, OutputId, Rules, StatId};
 
-use super::{FightValue, First, PerTeam, Role, Team};
+use super::{FightValue, PerTeam, Role, Team, TieBreak};
 use crate::evaluate;
 
 pub const DEFAULT_STRIKES: u64 = 10_000;
@@ -23,7 +23,7 @@ pub struct Terms {
     pub start: PerTeam<Option<Term>>,
     pub strikes: PerTeam<Option<Term>>,
     pub limit: Option<Term>,
-    pub first: First,
+    pub first: TieBreak,
     pub clock: Option<StatId>,
     /// For each side's attacks: a `context` input, and the stat that has its value.
     pub context: PerTeam<Vec<(StatId, StatId)>>,
@@ -68,7 +68,7 @@ impl Terms {
             start: PerTeam::default(),
             strikes: PerTeam::default(),
             limit: None,
-            first: First::Always(Team::Attacker),
+            first: TieBreak::Always(Team::Attacker),
             clock: None,
             context: PerTeam::default(),
             measures: Vec::new(),
@@ -113,7 +113,7 @@ impl<'a> RoleViews<'a> {
             for (stat, input) in rules.inputs.iter_enumerated().filter(|_| team == Team::Defender) {
                 values[stat] = match input.mirror {
                     Some(mirror) => own[mirror],
-                    None if input.names_a_side() => Role::swapped(values[stat]),
+                    None if input.names_a_role() => Role::swapped(values[stat]),
                     None => values[stat],
                 };
             }

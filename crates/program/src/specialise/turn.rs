@@ -224,7 +224,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     fn with_roles_swapped(&mut self, stat: StatId, value: Operand) -> Flow {
         let input = &self.rules.inputs[stat];
         let is_swapped = self.turn.as_ref().is_some_and(|turn| turn.context.is_swapped);
-        if !is_swapped || !input.names_a_side() {
+        if !is_swapped || !input.names_a_role() {
             return Ok(value);
         }
         self.split_by_word(value, &input.place, &|_, word| Ok(Operand::Known(Role::swapped(word))))
@@ -234,7 +234,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     pub(super) fn finish_turn(&mut self, ending: EndingId, mut yields: Vec<Operand>) -> Flow {
         for (value, output) in yields.iter_mut().zip(&self.rules.outputs) {
             if output.ty == Type::Int {
-                let too_large = || FIGHT_OUTPUT.passed().help("declare it as a `float`");
+                let too_large = || FIGHT_OUTPUT.exceeded().help("declare it as a `float`");
                 *value = self.require_within(
                     *value,
                     Range::around_zero(FIGHT_OUTPUT.most as i64),

@@ -57,11 +57,9 @@ fn rewrite<'r>(program: &Program<'r>, trials: u64, yielding: Vec<Gathering>) -> 
     let mut tabulator = Tabulator {
         old: program,
         nodes: List::new(),
-        /// What has become of each old step so far.
         rewritten_steps: List::new(),
         place: &program.rules.place,
         entries_left: entries,
-        /// The paths gathered so far for each old phi node.
         merging: FxHashMap::default(),
         yielding,
         jumps: Vec::new(),

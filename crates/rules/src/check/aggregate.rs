@@ -10,14 +10,14 @@ use crate::syntax::{AstExprKind, Name};
 
 /// How an aggregate makes one value of many.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fold {
+pub enum AggregateOp {
     Mean,
     Min,
     Max,
     Sum,
 }
 
-impl Fold {
+impl AggregateOp {
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "mean" => Some(Self::Mean),
@@ -31,7 +31,7 @@ impl Fold {
 
 /// An aggregate as it is written. Only the scenario knows its axes.
 pub struct AggregateCall {
-    pub fold: Fold,
+    pub fold: AggregateOp,
     pub value: Formula,
     pub axes: Vec<(String, Place)>,
     /// The whole call.
@@ -46,7 +46,8 @@ impl Checker<'_> {
         arguments: &[syntax::AstExpr],
         place: &Place,
     ) -> Option<Error> {
-        let (Some(_), Some(_), [value]) = (Fold::named(&name.text), self.names.in_share(), arguments) else {
+        let (Some(_), Some(_), [value]) = (AggregateOp::named(&name.text), self.names.in_share(), arguments)
+        else {
             return None;
         };
         // Checking it again would double the work at each level of nesting.
@@ -60,7 +61,7 @@ impl Checker<'_> {
     /// Checks `fold(value over axes)`. A condition counts as 1 or 0.
     pub(super) fn aggregate(
         &mut self,
-        fold: Fold,
+        fold: AggregateOp,
         value: &syntax::AstExpr,
         axes: &[Name],
         text: String,

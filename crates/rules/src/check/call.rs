@@ -5,7 +5,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 
 use super::list::OfList;
-use super::{Checker, Fold, Typed};
+use super::{AggregateOp, Checker, Typed};
 use crate::ops::{Binary, Roll, Unary};
 use crate::query::DiceQuery;
 use crate::syntax;
@@ -107,7 +107,7 @@ impl Checker<'_> {
         place: &Place,
     ) -> Result<Typed> {
         if let [argument @ syntax::AstExpr { kind: AstExprKind::Over(value, axes), .. }] = arguments
-            && let Some(fold) = Fold::named(&name.text)
+            && let Some(fold) = AggregateOp::named(&name.text)
         {
             let text = format!("{}({})", name.text, self.spelling(argument));
             return self.aggregate(fold, value, axes, text, place);

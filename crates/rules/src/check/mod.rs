@@ -28,7 +28,7 @@ use super::syntax::{self, Name};
 use super::tree::{EndingId, Expr, FunctionId, OutcomeId, StatId, Variable, WarnId};
 use super::{Declaration, Ending, Outcome};
 
-pub use aggregate::{AggregateCall, Fold};
+pub use aggregate::{AggregateCall, AggregateOp};
 pub(super) use declaration::check_file;
 
 /// The names that come from outside the text being checked.

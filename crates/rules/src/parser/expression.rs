@@ -7,7 +7,7 @@ use hitcurve_base::limits::{EXPRESSION_DEPTH, NAMES};
 use hitcurve_data::value::{Dice, Value};
 
 use super::{Parser, RESERVED, ROUND, SQUARE};
-use crate::Fold;
+use crate::AggregateOp;
 use crate::lexer::TokenKind;
 use crate::ops::Binary;
 use crate::syntax::{AstExpr, AstExprKind, Block, Name, Pattern};
@@ -182,8 +182,8 @@ impl Parser<'_> {
             TokenKind::Word(word) if RESERVED.contains(&word) => return Err(self.expected("a value")),
             TokenKind::Word(_) if self.peek_second() == TokenKind::Sign("(") => {
                 let name = self.dotted_name()?;
-                let argument = match Fold::named(&name.text) {
-                    Some(Fold::Mean) => |parser: &mut Self| parser.over_axes(Self::value_on_condition),
+                let argument = match AggregateOp::named(&name.text) {
+                    Some(AggregateOp::Mean) => |parser: &mut Self| parser.over_axes(Self::value_on_condition),
                     Some(_) => |parser: &mut Self| parser.over_axes(Self::expr),
                     None => Self::expr,
                 };

@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, FighterId, Load, PerFighter, SlotId, after};
+use hitcurve_program::fight::{Delay, FighterId, Load, PerFighter, SlotId, time_after};
 
 use super::columns;
 use super::columns::LaneSource;
@@ -222,14 +222,14 @@ impl Player<'_> {
     ) -> Result<()> {
         let times = columns.all().lanes::<f64>(next);
         if let Delay::Fixed(delay) = self.compiled.fight.fighters[fighter_id].every {
-            dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| after(time, delay))));
+            dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| time_after(time, delay))));
             return Ok(());
         }
         let result = self.run_delay(columns, next, lanes, fighter_id)?;
         let delays = self.formulas.registers().all().lanes::<f64>(result);
         dispatch!(self.level, simd => kernel!(simd, {
             for lane in 0..BATCH {
-                later[lane] = after(times[lane], delays[lane]);
+                later[lane] = time_after(times[lane], delays[lane]);
             }
         }));
         Ok(())

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, SlotId, settled,
+    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, SlotId, snap_sum,
 };
 
 use super::columns;
@@ -186,7 +186,7 @@ impl<'a> EndedColumns<'a> {
         let totals = self.compiled.totals.iter().map(|total| total.column);
         for column in totals.filter(|column| column.width == Width::F64 && self.copied.contains(column)) {
             for total in &mut self.columns.write::<f64>(column).0[..self.filled] {
-                *total = settled(*total);
+                *total = snap_sum(*total);
             }
         }
     }

@@ -136,7 +136,7 @@ impl EndedTogether {
             Measure::DownAt(_) => Value::Float(NEVER_DOWN),
             Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
             | Measure::Formula(_) => {
-                unreachable!("the page counts what a group does not share")
+                unreachable!("`EndedColumns` counts what a group does not share")
             }
         }
     }

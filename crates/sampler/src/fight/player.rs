@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{FightOutcome, FighterId, First, Load, PerFighter};
+use hitcurve_program::fight::{FightOutcome, FighterId, Load, PerFighter, TieBreak};
 use hitcurve_rules::OutcomeId;
 
 use super::columns;
@@ -114,10 +114,10 @@ impl<'a> Player<'a> {
 
     pub fn play(&mut self) -> Result<()> {
         match self.compiled.fight.first {
-            First::Always(team) => self.play_fights(self.fights, alone(team.fighter())),
-            First::Together => self.play_fights(self.fights, &FighterId::ALL),
+            TieBreak::Always(team) => self.play_fights(self.fights, alone(team.fighter())),
+            TieBreak::Together => self.play_fights(self.fights, &FighterId::ALL),
             // All fights begin alike, so it only matters how many tosses each fighter wins.
-            First::Random => {
+            TieBreak::Random => {
                 let won = self.coin_tosses_won();
                 self.play_fights(won, alone(FighterId::ATTACKER))?;
                 self.play_fights(self.fights - won, alone(FighterId::DEFENDER))

@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, FighterId, PerFighter, after};
+use hitcurve_program::fight::{Delay, FighterId, PerFighter, time_after};
 
 use super::columns::all_or_none;
 use super::live_batches::LiveBatches;
@@ -48,7 +48,7 @@ impl Player<'_> {
                 let Delay::Fixed(delay) = compiled.fight.fighters[fighter_id].every else {
                     unreachable!("such a fight has clocks")
                 };
-                resume[fighter_id] = after(next[fighter_id], delay);
+                resume[fighter_id] = time_after(next[fighter_id], delay);
                 next[fighter_id] = if strikes[fighter_id] < compiled.strikes(fighter_id) {
                     resume[fighter_id]
                 } else {

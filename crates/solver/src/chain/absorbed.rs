@@ -3,7 +3,7 @@
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
-    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerFighter, SlotId, settled,
+    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerFighter, SlotId, snap_sum,
 };
 use hitcurve_rules::OutputId;
 
@@ -77,7 +77,7 @@ impl MeasureDistribution {
             _ if values.is_empty() || values.len() > MOST_VALUES => (self.sum / all, None),
             _ => (self.sum / all, Some(sorted(values))),
         };
-        Marginal { mean, values, unsure: TailSensitive::default() }
+        Marginal { mean, values, tail_sensitive: TailSensitive::default() }
     }
 }
 
@@ -215,7 +215,7 @@ impl<'a> Absorbed<'a> {
     /// The outcomes so far, and a marginal for each measure and then for each of the fight's `averaged`.
     fn figures(&self) -> (Vec<f64>, Vec<Marginal>) {
         let all = self.all();
-        let only_mean = |mean| Marginal { mean, values: None, unsure: TailSensitive::default() };
+        let only_mean = |mean| Marginal { mean, values: None, tail_sensitive: TailSensitive::default() };
         let mean_total = |output: &OutputId| {
             let position = self.layout.summed.iter().position(|summed| summed == output);
             only_mean(position.map_or(f64::NAN, |position| self.totals[position] / all))
@@ -266,7 +266,7 @@ fn total(layout: &StateLayout<'_>, group: &EndGroup, output: OutputId) -> Value 
         .output_range(FighterId::ATTACKER, output)
         .map(|range| range.low.with_rank(group.totals[position]))
     {
-        Some(Float(total)) => Float(settled(total)),
+        Some(Float(total)) => Float(snap_sum(total)),
         total => total.unwrap_or(Int(0)),
     }
 }

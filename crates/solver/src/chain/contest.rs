@@ -3,7 +3,7 @@
 //! Where neither fighter touches what the other uses, each has a chain of its own, and the fight is a race: it ends
 //! as one chain does, with the other in any state that still stands.
 
-use hitcurve_program::fight::{FighterId, First, PerFighter};
+use hitcurve_program::fight::{FighterId, PerFighter, TieBreak};
 
 use super::absorbed::Absorbed;
 use super::effort::{ChainResult, WorkMeter};
@@ -67,7 +67,7 @@ impl<'a> Chains<'a> {
 pub(super) struct Contest<'c, 'a> {
     pub layout: &'a StateLayout<'a>,
     /// Who strikes first at a tie. Never `Random`.
-    pub first: First,
+    pub first: TieBreak,
     /// The chance of this order of striking.
     pub weight: f64,
     pub matrices: &'c mut PerFighter<Option<TransitionMatrix<'a>>>,

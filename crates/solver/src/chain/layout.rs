@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 use hitcurve_program::fight::{
-    Delay, Down, Fight, FightValue, FighterId, First, Load, Measure, PerFighter, SlotId,
+    Delay, Down, Fight, FightValue, FighterId, Load, Measure, PerFighter, SlotId, TieBreak,
 };
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
@@ -161,7 +161,7 @@ impl<'a> StateLayout<'a> {
             fighter.attack.is_some()
                 && !self.may_fell(fighter_id, fighter_id)
                 && !fight.slots.keys().any(|slot| self.changes(fighter_id, slot) && is_shared(slot))
-                && (fight.first != First::Together || matches!(fighter.every, Delay::Fixed(_)))
+                && (fight.first != TieBreak::Together || matches!(fighter.every, Delay::Fixed(_)))
         })
     }
 

@@ -26,7 +26,7 @@ mod transitions;
 mod turn;
 
 use hitcurve_base::error::Result;
-use hitcurve_program::fight::{Fight, FighterId, First, PerFighter};
+use hitcurve_program::fight::{Fight, FighterId, PerFighter, TieBreak};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
@@ -103,7 +103,7 @@ fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, meter: &mut WorkMeter) -> Ch
     }
     let mut absorbed = Absorbed::new(&layout);
     let orders = match fight.first {
-        First::Random => FighterId::ALL.map(|fighter_id| First::Always(fighter_id.team())).to_vec(),
+        TieBreak::Random => FighterId::ALL.map(|fighter_id| TieBreak::Always(fighter_id.team())).to_vec(),
         first => vec![first],
     };
     for &first in &orders {

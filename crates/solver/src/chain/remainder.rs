@@ -2,7 +2,7 @@
 
 use hitcurve_data::value::Value::{Float, Int};
 use hitcurve_program::fight::{
-    Delay, Down, FightOutcome, FightValue, FighterId, First, Measure, NEVER_DOWN, PerFighter,
+    Delay, Down, FightOutcome, FightValue, FighterId, Measure, NEVER_DOWN, PerFighter, TieBreak,
 };
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
@@ -42,7 +42,7 @@ impl Remainder {
         let may_fall = PerFighter::each(|fighter_id| may_fall(layout, fighter_id));
         let fells_both =
             |striker| FighterId::ALL.into_iter().all(|fighter_id| layout.may_fell(striker, fighter_id));
-        let may_draw = fight.first == First::Together || FighterId::ALL.into_iter().any(fells_both);
+        let may_draw = fight.first == TieBreak::Together || FighterId::ALL.into_iter().any(fells_both);
         let outcomes = FightOutcome::ALL.map(|outcome| match outcome {
             FightOutcome::Win => may_fall[FighterId::DEFENDER],
             FightOutcome::Lose => may_fall[FighterId::ATTACKER],

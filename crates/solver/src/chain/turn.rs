@@ -2,7 +2,7 @@
 
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    Delay, Down, Fight, FighterId, First, Load, PerFighter, SlotId, after, wounded,
+    Delay, Down, Fight, FighterId, Load, PerFighter, SlotId, TieBreak, time_after, wounded,
 };
 use hitcurve_rules::ops::Binary;
 
@@ -29,11 +29,11 @@ pub(super) enum Due {
 
 impl Due {
     /// Who strikes first, given when each fighter is `next` to.
-    pub fn at(fight: &Fight<'_>, next: PerFighter<f64>, first: First) -> Self {
+    pub fn at(fight: &Fight<'_>, next: PerFighter<f64>, first: TieBreak) -> Self {
         let [attacker, defender] = next.0;
         match first {
-            First::Together if fight.ties(attacker, defender) => Self::Both,
-            First::Always(team) if fight.ties(attacker, defender) => Self::One(team.fighter()),
+            TieBreak::Together if fight.ties(attacker, defender) => Self::Both,
+            TieBreak::Always(team) if fight.ties(attacker, defender) => Self::One(team.fighter()),
             _ if attacker < defender => Self::One(FighterId::ATTACKER),
             _ => Self::One(FighterId::DEFENDER),
         }
@@ -216,8 +216,8 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
                     layout.fight.fighters[FighterId::DEFENDER].changes.iter().zip(&other.changes)
                 {
                     let before = layout.value(before, slot);
-                    let after = PerFighter([layout.value(&changed, slot), before.with_rank(rank)]);
-                    merged[usize::from(slot)] = layout.fight.slots[slot].merged(before, after).rank();
+                    let time_after = PerFighter([layout.value(&changed, slot), before.with_rank(rank)]);
+                    merged[usize::from(slot)] = layout.fight.slots[slot].merged(before, time_after).rank();
                 }
                 for &(damage, chance) in &other.damages {
                     let mut state = merged.clone();
@@ -360,9 +360,9 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
             _ => effect.read(load).unwrap_or_else(|| layout.load(state, time, load)),
         };
         match &layout.fight.fighters[FighterId::ATTACKER].every {
-            Delay::Fixed(delay) => after(time, *delay),
+            Delay::Fixed(delay) => time_after(time, *delay),
             Delay::Varying(program) => {
-                evaluate(program, load).map_or(time, |delay| after(time, delay.float()))
+                evaluate(program, load).map_or(time, |delay| time_after(time, delay.float()))
             }
         }
     }
@@ -376,8 +376,8 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
             let load = |load| effect.read(load).unwrap_or_else(|| self.layout.load(state, time, load));
             moment.next[fighter_id] = match &fighter.every {
                 _ if moment.strikes[fighter_id] == fighter.strikes => f64::INFINITY,
-                Delay::Fixed(delay) => after(time, *delay),
-                Delay::Varying(program) => after(time, evaluate(program, load)?.float()),
+                Delay::Fixed(delay) => time_after(time, *delay),
+                Delay::Varying(program) => time_after(time, evaluate(program, load)?.float()),
             };
         }
         if self.layout.has_elapsed {

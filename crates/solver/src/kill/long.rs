@@ -9,7 +9,7 @@ use super::blow::{BlowDistribution, UNLIKELY};
 use super::misses::{AttacksToKill, TIE};
 use super::rounds::Survival;
 use super::spectrum::{Spectrum, geometric};
-use super::{Attacks, DamagePmf, HittingTime};
+use super::{DamagePmf, HittingTime, KillFigures};
 
 /// Up to so many landed blows, the misses are put back by the binomial distribution. Taken as blows of no damage,
 /// they would leave lumps in a short sum, which take many harmonics.
@@ -20,7 +20,7 @@ const SMALL: f64 = 0.05;
 const UNDERFLOW: f64 = 750.0;
 
 /// Brackets each figure, from the Fourier series of the sums of blows.
-pub(super) fn solve(problem: &HittingTime<'_>) -> Attacks<Bracket> {
+pub(super) fn solve(problem: &HittingTime<'_>) -> KillFigures<Bracket> {
     let &HittingTime { ref increments, target, lands, misses, within } = problem;
     let landed = BlowSums::new(increments.clone(), target);
     let landed_spectrum = landed.spectrum();
@@ -65,7 +65,7 @@ fn figures(
     within: &[u64],
     sums: &BlowSums,
     dead: &dyn Fn(f64) -> Bracket,
-) -> Attacks<Bracket> {
+) -> KillFigures<Bracket> {
     let quantile = |level: f64| {
         let [too_few, _] = bisect(|attacks| dead(attacks).high >= level - TIE);
         let [_, high] = bisect(|attacks| dead(attacks).low >= level - TIE);
@@ -83,7 +83,7 @@ fn figures(
         }
         sums.tail_chance(attacks as f64).map_or(rough, |close| close.intersect(rough)).settled()
     };
-    Attacks {
+    KillFigures {
         mean: mean.settled(),
         median: quantile(0.5),
         p95: quantile(0.95),

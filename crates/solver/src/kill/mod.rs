@@ -17,7 +17,7 @@ mod runs;
 mod spectrum;
 
 use hitcurve_base::number::ALMOST_CERTAIN;
-use hitcurve_program::fight::PARTS;
+use hitcurve_program::fight::GRID_STEPS;
 
 use crate::NoAnswer;
 use crate::distribution::factor::merge_neighbours;
@@ -35,7 +35,7 @@ const GREATEST_COUNT: f64 = 1e30;
 
 /// How many attacks a kill takes.
 #[derive(Clone)]
-pub struct Attacks<T = f64> {
+pub struct KillFigures<T = f64> {
     pub mean: T,
     pub median: T,
     pub p95: T,
@@ -43,15 +43,15 @@ pub struct Attacks<T = f64> {
     pub within: Box<[T]>,
 }
 
-impl<T: Copy> Attacks<T> {
+impl<T: Copy> KillFigures<T> {
     /// The same number of `attacks` for every count, and the same `chance` for each of so many `chances`.
     pub fn constant(attacks: T, chance: T, chances: usize) -> Self {
         Self { mean: attacks, median: attacks, p95: attacks, within: vec![chance; chances].into() }
     }
 
     /// Each figure, combined with the same one of `other`.
-    pub fn zip<U: Copy, R>(&self, other: &Attacks<U>, combine: impl Fn(T, U) -> R) -> Attacks<R> {
-        Attacks {
+    pub fn zip<U: Copy, R>(&self, other: &KillFigures<U>, combine: impl Fn(T, U) -> R) -> KillFigures<R> {
+        KillFigures {
             mean: combine(self.mean, other.mean),
             median: combine(self.median, other.median),
             p95: combine(self.p95, other.p95),
@@ -59,7 +59,7 @@ impl<T: Copy> Attacks<T> {
         }
     }
 
-    pub fn map<R>(&self, change: impl Fn(T) -> R) -> Attacks<R> {
+    pub fn map<R>(&self, change: impl Fn(T) -> R) -> KillFigures<R> {
         self.zip(self, |figure, _| change(figure))
     }
 }
@@ -93,13 +93,13 @@ pub fn attacks_to_kill(
     hp: f64,
     within: &[u64],
     accuracy: Accuracy,
-) -> Result<Attacks<Bracket>, NoAnswer> {
+) -> Result<KillFigures<Bracket>, NoAnswer> {
     let least = damage[0].0;
     let greatest = damage[damage.len() - 1].0;
     if hp <= 0.0 {
-        return Ok(Attacks::constant(0.0, 1.0, within.len()).map(Bracket::exact));
+        return Ok(KillFigures::constant(0.0, 1.0, within.len()).map(Bracket::exact));
     } else if greatest <= 0.0 {
-        return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Bracket::exact));
+        return Ok(KillFigures::constant(f64::INFINITY, 0.0, within.len()).map(Bracket::exact));
     }
     let effective: Vec<(f64, f64)> = damage.iter().copied().filter(|&(value, _)| value != 0.0).collect();
     let lands = total_chance(&effective);
@@ -120,7 +120,7 @@ pub fn attacks_to_kill(
 }
 
 impl HittingTime<'_> {
-    fn without_healing(&self, accuracy: Accuracy) -> Result<Attacks<Bracket>, NoAnswer> {
+    fn without_healing(&self, accuracy: Accuracy) -> Result<KillFigures<Bracket>, NoAnswer> {
         if let Some(attacks) = self.by_rounds(None, Patience::Little) {
             return Ok(if accuracy == Accuracy::Exact { self.with_tiny_chances(attacks) } else { attacks });
         }
@@ -142,7 +142,7 @@ impl HittingTime<'_> {
     }
 
     /// Mends the chances that the rounds have lost with their least likely states.
-    fn with_tiny_chances(&self, mut attacks: Attacks<Bracket>) -> Attacks<Bracket> {
+    fn with_tiny_chances(&self, mut attacks: KillFigures<Bracket>) -> KillFigures<Bracket> {
         self.mark_certainties(&mut attacks);
         for (chance, &attacks) in attacks.within.iter_mut().zip(self.within) {
             if (f64::MIN_POSITIVE..LEAST_SURE).contains(&chance.value)
@@ -156,21 +156,21 @@ impl HittingTime<'_> {
     }
 
     /// Solves by following the total blow by blow; `None` if that is too much work.
-    fn by_rounds(&self, horizon: Option<u64>, patience: Patience) -> Option<Attacks<Bracket>> {
+    fn by_rounds(&self, horizon: Option<u64>, patience: Patience) -> Option<KillFigures<Bracket>> {
         let survival = survival_function(&self.increments, self.target, horizon, patience)?;
         let kill = AttacksToKill { survival, lands: self.lands, misses: self.misses };
         let within = self.within.iter().map(|&attacks| kill.chance_within(attacks as f64)).collect();
         let attacks = if horizon.is_some() {
-            Attacks { mean: f64::INFINITY, median: f64::NAN, p95: f64::NAN, within }
+            KillFigures { mean: f64::INFINITY, median: f64::NAN, p95: f64::NAN, within }
         } else {
             let mean = kill.survival.iter().map(|survival| survival.alive).sum::<f64>() / self.lands;
-            Attacks { mean, median: kill.quantile(0.5), p95: kill.quantile(0.95), within }
+            KillFigures { mean, median: kill.quantile(0.5), p95: kill.quantile(0.95), within }
         };
         Some(attacks.map(Bracket::exact))
     }
 
     /// A chance is 0 just if the kill cannot happen, and 1 just if it cannot fail.
-    fn mark_certainties(&self, attacks: &mut Attacks<Bracket>) {
+    fn mark_certainties(&self, attacks: &mut KillFigures<Bracket>) {
         for (chance, &attacks) in attacks.within.iter_mut().zip(self.within) {
             let is_enough = |increment: i64| i128::from(attacks) * i128::from(increment) >= self.target;
             *chance = if !is_enough(self.increments[self.increments.len() - 1].0) {
@@ -191,7 +191,7 @@ fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Dama
     let can_heal = effective[0].0 < 0.0;
     let capped = |value: f64| if can_heal { value } else { value.min(hp.ceil()) };
     let are_whole = effective.iter().all(|(value, _)| capped(*value).fract() == 0.0);
-    let scale = if are_whole { 1.0 } else { PARTS * libm::exp10(-libm::log10(hp.min(1.0)).floor()) };
+    let scale = if are_whole { 1.0 } else { GRID_STEPS * libm::exp10(-libm::log10(hp.min(1.0)).floor()) };
     if effective.iter().map(|(value, _)| capped(*value).abs()).fold(hp, f64::max) * scale > GREATEST_COUNT {
         return Err(NoAnswer::NumbersTooGreat);
     }

@@ -123,7 +123,7 @@ pub(super) fn walk(
         return Err(failure);
     }
     let wanted_yields = if options.with_yields { program.yields.len() } else { 0 };
-    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), unsure: TailSensitive::default() };
+    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), tail_sensitive: TailSensitive::default() };
     let found = Walked {
         endings: vec![0.0; program.endings.len()],
         yields: vec![nothing; wanted_yields],

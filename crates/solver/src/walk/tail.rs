@@ -150,7 +150,7 @@ impl DroppedTail {
         let least = range.low.order(values[0].0).is_lt();
         let greatest = range.high.order(values[values.len() - 1].0).is_gt();
         let sd = variance_error_ratio.map_or(least || greatest, |ratio| ratio > 1.0);
-        marginal.unsure = TailSensitive { sd, least, greatest };
+        marginal.tail_sensitive = TailSensitive { sd, least, greatest };
         if let [(_, chance)] = &mut values[..]
             && (least || greatest)
         {

@@ -6,7 +6,7 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
     DEFAULT_STRIKES, FightOutcome, FightValue, FighterId, HitPoints, MeasureRequest, Team, Term, Terms,
 };
-use hitcurve_solver::{Attacks, NoAnswer};
+use hitcurve_solver::{KillFigures, NoAnswer};
 
 use super::PlayedFight;
 use crate::analysis::point::distribution::Keep;
@@ -61,7 +61,7 @@ impl PlayedFight<'_> {
     /// Attacks to kill, from the distribution of the fights' strikes.
     fn attacks(&self, within: &[u64]) -> KillAnswer {
         if !self.fight.may_end_in(FightOutcome::Win) {
-            return Ok(Attacks::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));
+            return Ok(KillFigures::constant(f64::INFINITY, 0.0, within.len()).map(Estimate::exact));
         }
         let exact = self.solution.fights.yields.first().and_then(|strikes| strikes.values.as_deref());
         let sample = self.tally.as_ref().map(|tally| &tally.fights);
@@ -89,7 +89,7 @@ impl PlayedFight<'_> {
             match (exact, sample) {
                 (Some(values), _)
                     if values.iter().all(|&(value, _)| is_soon(value))
-                        && !self.solution.fights.yields[0].unsure.greatest =>
+                        && !self.solution.fights.yields[0].tail_sensitive.greatest =>
                 {
                     Estimate::exact(1.0)
                 }
@@ -104,7 +104,7 @@ impl PlayedFight<'_> {
                 (None, None) => Estimate::MISSING,
             }
         };
-        Ok(Attacks {
+        Ok(KillFigures {
             mean: best(Statistic::Mean),
             median: best(Statistic::P50),
             p95: best(Statistic::P95),

@@ -27,7 +27,7 @@ use crate::analysis::Method;
 use crate::analysis::run::progress::{Progress, tell};
 use crate::analysis::run::warnings::{PointWarning, RunWarnings};
 use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
-use crate::scenario::{Effort, FightPlan};
+use crate::scenario::{Effort, FightSettings};
 
 pub(crate) use attacks::PerAttack;
 #[cfg(not(target_family = "wasm"))]
@@ -106,7 +106,7 @@ impl PlayedFight<'_> {
 impl EditionMeter<'_> {
     pub(super) fn measure_fights(
         &self,
-        plan: &FightPlan,
+        plan: &FightSettings,
         index: usize,
         values: List<StatId, Value>,
     ) -> Result<Measured> {

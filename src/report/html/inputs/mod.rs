@@ -128,7 +128,7 @@ fn shared_out(scenario: &Scenario, axis: &Axis) -> Markup {
     for Assignment { stat, given } in axis.first_assignments() {
         let name = &scenario.first_edition().stats()[stat].name;
         match given {
-            Given::Share(_) => spent_on.push(name.as_str()),
+            Given::SpentPoints(_) => spent_on.push(name.as_str()),
             Given::Formula(formula) => sums.push(format!("{name} = {}", formula.text)),
             Given::Value(..) => {}
         }

@@ -143,8 +143,8 @@ impl<'a> StepStats<'a> {
                 Some(Given::Value(value, None)) => shown(edition, stat, *value),
                 Some(Given::Formula(formula)) if is_known => format!("{} = {}", formula.text, value()),
                 Some(Given::Formula(formula)) => formula.text.clone(),
-                Some(Given::Share(_)) | None if is_known => value(),
-                Some(Given::Share(_)) | None => String::new(),
+                Some(Given::SpentPoints(_)) | None if is_known => value(),
+                Some(Given::SpentPoints(_)) | None => String::new(),
             }
         };
         self.stats.iter().map(cell).collect()

@@ -8,7 +8,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::files::{Files, read_text};
 use hitcurve_base::limits::FILE_BYTES;
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::squashed;
+use hitcurve_data::sheet::loose_name;
 use hitcurve_data::value::{Literal, Type};
 use hitcurve_rules::StatId;
 use hitcurve_rules::fight::Team;
@@ -253,7 +253,7 @@ impl Rewriter<'_> {
                 Some((position, swept, swept.targets.position(|&target| target == Some(stat))?))
             })?;
         let header = &swept.table.fields[field].header.text;
-        if self.freeing == Freeing::Ignore && !squashed(header).is_empty() {
+        if self.freeing == Freeing::Ignore && !loose_name(header).is_empty() {
             self.ignore(position, header);
         }
         Some(format!("{}.{}", swept.table.name, hitcurve_data::sheet::as_name(header)))

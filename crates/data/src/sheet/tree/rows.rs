@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::SHAPES;
 use super::node::{TreeMember, TreeNode};
-use crate::sheet::{SheetCell, is_label_header, settled_by, squashed};
+use crate::sheet::{SheetCell, is_label_header, loose_name, settled_by};
 
 /// Keys under which a file tells of itself.
 const ABOUT_THE_FILE: [&str; 9] =
@@ -82,7 +82,7 @@ fn at_path<'n>(node: &'n TreeNode, path: &str) -> Result<&'n TreeNode> {
 
 impl TreeMember {
     fn is_about_the_file(&self) -> bool {
-        ABOUT_THE_FILE.contains(&&*squashed(self.name()))
+        ABOUT_THE_FILE.contains(&&*loose_name(self.name()))
     }
 
     /// Whether the value is a list with objects in it, or an object of nothing but objects.
@@ -92,7 +92,7 @@ impl TreeMember {
     }
 
     fn keys(&self) -> impl Iterator<Item = String> {
-        self.value.members().iter().filter_map(|member| Some(squashed(&member.key.as_ref()?.text)))
+        self.value.members().iter().filter_map(|member| Some(loose_name(&member.key.as_ref()?.text)))
     }
 
     /// Whether this member shares no key with any other of the objects that were counted, among which it must be.

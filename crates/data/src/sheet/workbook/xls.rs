@@ -32,7 +32,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<impl Workbook> {
     let mut options = XlsOptions::default();
     options.max_cells = TABLE_CELLS.most as usize;
     let values = Xls::new_with_options(Cursor::new(bytes), options).map_err(|cause| match cause {
-        XlsError::CellLimitExceeded { .. } => TABLE_CELLS.passed(),
+        XlsError::CellLimitExceeded { .. } => TABLE_CELLS.exceeded(),
         cause => unreadable(cause),
     })?;
     let mut container = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(unreadable)?;
