@@ -89,3 +89,18 @@ fn a_workbooks_cell_that_shows_percent_is_read_as_shown() {
     let results = sandbox.results("--method exact");
     assert_eq!(["dodge", "parry"].map(|outcome| results.first(outcome)), [0.15, 0.15]);
 }
+
+#[test]
+fn a_percent_sign_counts_percent_in_a_match_and_in_a_loops_bounds() {
+    // A dodge of 3% is no more than 5%, so each gives 2.
+    for body in [
+        "x = match defender.dodge > 5% {\ntrue => 1\nfalse => 2\n}",
+        "x = match defender.dodge {\n0% to 5% => 2\n_ => 1\n}",
+        "for turn in 1 to (if defender.dodge > 5% { 1 } else { 2 }) { x += 1 }",
+    ] {
+        let rules = format!(
+            "outcomes done\ninput defender.dodge: int percent = 3\noutput x: int\n{body}\nresult done"
+        );
+        assert_exact(&Sandbox::with_rules(&rules, "").results("--method exact").numbers("x_exact"), &[2.0]);
+    }
+}

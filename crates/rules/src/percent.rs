@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Names;
 use super::fight::Role;
 use super::ops::Binary;
-use super::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name};
+use super::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name, Pattern};
 
 /// Rewrites each `%` in a rules file to suit the unit of the terms beside it.
 pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
@@ -105,7 +105,11 @@ impl Scaler<'_> {
                 | AstStatementKind::Assign { value, .. }
                 | AstStatementKind::Return(value)
                 | AstStatementKind::Expr(value) => _ = self.expr(value, Unit::Plain),
-                AstStatementKind::For { body, .. } => self.statements(&mut body.statements),
+                AstStatementKind::For { from, to, body, .. } => {
+                    self.expr(from, Unit::Plain);
+                    self.expr(to, Unit::Plain);
+                    self.statements(&mut body.statements);
+                }
                 AstStatementKind::Break
                 | AstStatementKind::Result { .. }
                 | AstStatementKind::Warn(_)
@@ -141,7 +145,10 @@ impl Scaler<'_> {
                 }
                 otherwise.iter_mut().for_each(|block| self.block(block, terms));
             }
-            AstExprKind::Match { arms, .. } => {
+            AstExprKind::Match { subject, arms } => {
+                let patterns =
+                    arms.iter_mut().flat_map(|(patterns, _)| patterns).flat_map(Pattern::values_mut);
+                self.comparison([&mut **subject].into_iter().chain(patterns));
                 arms.iter_mut().for_each(|(_, block)| self.block(block, terms))
             }
             _ => {}
@@ -208,7 +215,7 @@ impl Scaler<'_> {
     /// Goes on into a term, each of whose operands has a unit of its own.
     fn operands(&mut self, term: &mut AstExpr) {
         let operands: &mut [AstExpr] = match &mut term.kind {
-            AstExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair),
+            AstExprKind::Binary(op, pair) if op.is_comparison() => return self.comparison(pair.iter_mut()),
             AstExprKind::Binary(_, pair)
             | AstExprKind::And(pair)
             | AstExprKind::Or(pair)
@@ -226,10 +233,10 @@ impl Scaler<'_> {
         }
     }
 
-    fn comparison(&mut self, [left, right]: &mut [AstExpr; 2]) {
+    /// Brings values that are held against each other to one unit.
+    fn comparison<'e>(&mut self, compared: impl Iterator<Item = &'e mut AstExpr>) {
         let mut terms = Vec::new();
-        self.collect_terms(left, &mut terms);
-        self.collect_terms(right, &mut terms);
+        compared.for_each(|value| self.collect_terms(value, &mut terms));
         self.terms(terms, Unit::Plain);
     }
 }

@@ -174,6 +174,14 @@ pub(super) enum Pattern {
 }
 
 impl Pattern {
+    /// The values that the subject is held against.
+    pub fn values_mut(&mut self) -> Vec<&mut AstExpr> {
+        match self {
+            Self::Anything(_) => Vec::new(),
+            Self::Equal(only) => vec![only],
+            Self::Range(first, last) => vec![first, last],
+        }
+    }
     pub fn place(&self) -> Place {
         match self {
             Self::Anything(place) => place.clone(),
