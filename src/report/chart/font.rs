@@ -46,8 +46,26 @@ impl Font {
 
     /// `text` in at most `most_lines` lines.
     pub fn wrap(self, text: &str, room: f64, most_lines: usize) -> Vec<String> {
+        self.fill_lines(text.split_inclusive(' '), room, most_lines)
+    }
+
+    /// As [`wrap`](Self::wrap), but a word that is longer than a line breaks anywhere: some languages have no spaces.
+    pub fn wrap_anywhere(self, text: &str, room: f64, most_lines: usize) -> Vec<String> {
+        let pieces = text.split_inclusive(' ').flat_map(|word| {
+            let is_too_long = self.width(word.trim_end()) > room;
+            word.split_inclusive(move |_| is_too_long)
+        });
+        self.fill_lines(pieces, room, most_lines)
+    }
+
+    fn fill_lines<'t>(
+        self,
+        words: impl Iterator<Item = &'t str>,
+        room: f64,
+        most_lines: usize,
+    ) -> Vec<String> {
         let mut lines = vec![(String::new(), 0.0)];
-        for word in text.split_inclusive(' ').take(500) {
+        for word in words.take(500) {
             let width = self.width(word);
             let is_last = lines.len() == most_lines;
             match lines.last_mut().filter(|(line, used)| line.is_empty() || is_last || used + width <= room) {

@@ -45,7 +45,7 @@ impl ChartWriter {
     }
 
     fn paragraph(&mut self, text: &str, font: Font, most_lines: usize) {
-        for line in font.wrap(text, self.right - self.left, most_lines) {
+        for line in font.wrap_anywhere(text, self.right - self.left, most_lines) {
             self.canvas.text(&line, (self.left, self.y + font.size * 0.7), font, TextAnchor::Left);
             self.y += font.size * 1.45;
         }
