@@ -109,6 +109,7 @@ fn many_outputs(points: u32, metrics: &str) -> Sandbox {
 }
 
 #[test]
+#[ignore = "it takes a minute unoptimised; `.ci/run` runs it"]
 fn nine_million_distributions_fit() {
     let command = "ulimit -v 2000000 && exec hitcurve check x.toml --method sample --threads 2";
     many_outputs(460_000, "").shell(command).exits(0).prints("460,000 points");

@@ -37,8 +37,6 @@ mod series;
 mod table;
 mod tally;
 mod tape;
-#[cfg(test)]
-mod tests;
 
 use std::cell::RefCell;
 

@@ -1,14 +1,15 @@
+//! The sampler on small rules whose distributions are known.
+
 use fearless_simd::Level;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_program::specialise;
 use hitcurve_rules::Rules;
-
-use super::{Sampler, Tally, instruction_sets};
+use hitcurve_sampler::{Sampler, Tally, instruction_sets, listing};
 
 fn sample(rules: &Rules, inputs: &[Value], level: Level, trials: u64) -> Tally {
     let program = specialise(rules, &[], inputs.as_ref(), None).unwrap();
-    Sampler { level, ..Sampler::new(&program, 7, trials, &|_| Ok(())).unwrap() }.sample(trials).unwrap()
+    Sampler::new(&program, 7, trials, &|_| Ok(())).unwrap().with_level(level).sample(trials).unwrap()
 }
 
 fn rules_with(body: &str) -> Rules {
@@ -113,11 +114,10 @@ fn the_attacks_tape_is_printed_as_shown() {
     ))
     .unwrap();
     let tape =
-        super::lower::lower(&specialise(&rules, &[], &hitcurve_base::index::List::new(), None).unwrap())
-            .unwrap();
-    let block: String = tape.to_string().lines().map(|line| format!("//! {line}\n")).collect();
+        listing(&specialise(&rules, &[], &hitcurve_base::index::List::new(), None).unwrap(), 1).unwrap();
+    let block: String = tape.lines().skip(1).map(|line| format!("//! {line}\n")).collect();
     assert!(
-        include_str!("lib.rs").replace('\r', "").contains(&format!("```text\n{block}//! ```")),
+        include_str!("../src/lib.rs").replace('\r', "").contains(&format!("```text\n{block}//! ```")),
         "{block}"
     );
 }
@@ -235,7 +235,8 @@ fn a_tabulated_program_gives_each_trial_what_the_plain_one_does() {
         let program = specialise(&rules, &[], [].as_slice().as_ref(), None).unwrap();
         let [mut plain, mut tabulated] =
             [0, 1 << 30].map(|trials| Sampler::new(&program, 7, trials, &|_| Ok(())).unwrap());
-        assert!(plain.tabulated.is_none() && tabulated.tabulated.is_some(), "{body}");
+        let is_tabulated = |trials| listing(&program, trials).unwrap().starts_with("Tabulated");
+        assert!(!is_tabulated(1) && is_tabulated(1 << 30), "{body}");
         assert!(plain.sample(50_001).unwrap() == tabulated.sample(50_001).unwrap(), "{body}");
     }
 }
