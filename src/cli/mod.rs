@@ -51,8 +51,22 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// `HITCURVE_SIMD` has the sampler use a narrower instruction set than the CPU's, for benchmarks.
+fn choose_instruction_set() -> Result<()> {
+    let Ok(wanted) = std::env::var("HITCURVE_SIMD") else { return Ok(()) };
+    let sets = hitcurve_sampler::instruction_sets();
+    let Some(&(_, level)) = sets.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted)) else {
+        let error =
+            Error::new(format!("HITCURVE_SIMD is `{wanted}`, which is no instruction set of this CPU"));
+        return Err(error.suggest(&wanted, sets.iter().map(|(name, _)| name)));
+    };
+    hitcurve_sampler::choose_instruction_set(level);
+    Ok(())
+}
+
 /// Runs a command, and says whether everything that it tested held.
 fn execute(command: Command) -> Result<bool> {
+    choose_instruction_set()?;
     match command {
         Command::Run(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Run(arguments) => run::run(&arguments, &run::scenario_files(&arguments.paths)?, &[]),

@@ -25,6 +25,7 @@ mod batch;
 mod chunks;
 mod count;
 mod fight;
+mod instruction_set;
 mod kernels;
 mod lanes;
 mod lower;
@@ -51,6 +52,7 @@ use tape::Tape;
 
 pub use fearless_simd::Level;
 pub use fight::{Blow, Change, FightSampler, FightTally, Sums, Trace, TracedTurn, trace_fights};
+pub use instruction_set::{choose_instruction_set, instruction_sets};
 pub use tally::{Bin, Histogram, Tally};
 
 /// Trials in a chunk: long enough to hide seeding and merging, short enough to share out.
@@ -62,19 +64,6 @@ const STEPS_IN_LONG_CHUNK: u64 = 1 << 27;
 
 thread_local! {
     static MACHINE: RefCell<Box<Machine>> = RefCell::new(Box::new(Machine::new()));
-}
-
-/// Every instruction set that this CPU can run.
-pub fn instruction_sets() -> Vec<Level> {
-    let mut levels = vec![Level::baseline(), Level::new()];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend(
-        [Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)]
-            .into_iter()
-            .flatten(),
-    );
-    levels.dedup_by_key(|level| std::mem::discriminant(level));
-    levels
 }
 
 /// The tape that so many trials would run, as text, after the tabulated program if there is one.
@@ -112,7 +101,7 @@ impl<'a> Sampler<'a> {
             chunks: Chunks::of(chunk_trials(run)),
             program,
             tabulated,
-            level: Level::new(),
+            level: crate::instruction_set::level(),
             seed,
             progress,
         })

@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn each_lane_is_rand_xoshiros_own_stream() {
-        for level in instruction_sets() {
+        for (_, level) in instruction_sets() {
             let mut random = Random::new(42);
             let mut words = vec![0; GENERATORS * 500];
             for part in words.chunks_mut(GENERATORS * 100) {

@@ -31,7 +31,7 @@ fn every_instruction_set_counts_the_same() {
          y = min(real, 2.5) + exp(real / 10) + ln(uniform(1, 2)) * uniform(1, 3) ^ 1.7 + uniform(0, 1.0 * d6)",
     );
     let on_baseline = sample(&every_kernel, &[], Level::baseline(), 50_001);
-    for level in instruction_sets() {
+    for (_, level) in instruction_sets() {
         assert!(sample(&every_kernel, &[], level, 50_001) == on_baseline, "{level:?}");
     }
 }

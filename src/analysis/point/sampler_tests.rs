@@ -42,7 +42,7 @@ fn every_instruction_set_counts_the_same_attacks_of_each_builtin() {
             Sampler::new(&program, 7, 50_001, &|_| Ok(())).unwrap().with_level(level).sample(50_001).unwrap()
         };
         let on_baseline = sample(Level::baseline());
-        for level in instruction_sets() {
+        for (_, level) in instruction_sets() {
             assert!(sample(level) == on_baseline, "{level:?}: {name}");
         }
     }
@@ -72,7 +72,7 @@ fn every_instruction_set_counts_the_same_fights() {
     ];
     for (number, scenario) in scenarios.iter().enumerate() {
         let on_baseline = sample(scenario, Level::baseline(), 5001);
-        for level in instruction_sets() {
+        for (_, level) in instruction_sets() {
             assert!(sample(scenario, level, 5001) == on_baseline, "{level:?}, scenario {number}");
         }
     }
