@@ -12,6 +12,13 @@ pub const MISS: usize = 0;
 pub const HIT: usize = 1;
 pub const CRIT: usize = 2;
 
+pub const HIT_OR_MISS: Columns<2> = Columns { outcomes: ["miss", "hit"], output: "damage" };
+
+/// A die that the rules name, so the compiler may know its sides.
+pub fn die(sides: i32) -> Uniform<i32> {
+    Uniform::new_inclusive(1, sides).expect("a die has sides")
+}
+
 /// A stat's range is not known when the program is compiled.
 pub fn between(low: i32, high: i32) -> Uniform<i32> {
     Uniform::new_inclusive(low, black_box(high)).expect("the range is not empty")

@@ -2,13 +2,14 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
 use crate::timing::seconds;
 
+const SIMD: &str = "HITCURVE_SIMD";
 const POLL: Duration = Duration::from_millis(1);
 
 /// A scenario, with a folder of its own for the report.
@@ -70,6 +71,21 @@ impl Job {
         self.time(self.sampling(trials, threads))
     }
 
+    /// As [`Self::sample`] on one thread, with AVX-512. `None` if the CPU lacks it.
+    pub fn sample_with_avx512(&self, trials: u64) -> Option<f64> {
+        let mut command = self.sampling(trials, 1);
+        command.env_remove(SIMD);
+        has_avx512().then(|| self.time(command))
+    }
+
+    /// The seconds that another command than `run` takes on all cores. The scenario follows its first word.
+    pub fn time_command(&self, words: &[&str]) -> f64 {
+        let mut command = binary();
+        command.arg(words[0]).arg(&self.scenario).args(&words[1..]).arg("--quiet").stdout(Stdio::null());
+        command.stderr(File::create(self.log()).expect("the folder is writable"));
+        self.time(command)
+    }
+
     /// The seconds that `--method` takes on one thread.
     pub fn run(&self, method: &str) -> f64 {
         self.time(self.command(method, 1))
@@ -93,7 +109,11 @@ impl Job {
 
     /// The seconds that the default method takes.
     pub fn run_on_all_cores(&self) -> f64 {
-        self.time(self.command("both", cores()))
+        self.on_all_cores("both")
+    }
+
+    pub fn on_all_cores(&self, method: &str) -> f64 {
+        self.time(self.command(method, cores()))
     }
 
     /// The run's peak resident memory in bytes, where Linux's `/proc` tells it.
@@ -154,9 +174,23 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-pub fn hitcurve(scenarios: &Path, out: &Path, formats: &str) -> Command {
+fn has_avx512() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512vbmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// It is held to AVX2 on a wider CPU, since that is what most people have.
+fn binary() -> Command {
     let binary = std::env::var_os("HITCURVE_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_hitcurve").into());
     let mut command = Command::new(binary);
+    command.envs(has_avx512().then_some((SIMD, "avx2")));
+    command
+}
+
+pub fn hitcurve(scenarios: &Path, out: &Path, formats: &str) -> Command {
+    let mut command = binary();
     command.arg("run").arg(scenarios).arg("--out").arg(out).args(["--quiet", "--format", formats]);
     command
 }

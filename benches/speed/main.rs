@@ -11,6 +11,7 @@
 mod baselines;
 mod corpus;
 mod fights;
+mod games;
 mod growth;
 mod job;
 mod pools;
@@ -21,6 +22,7 @@ mod sheets;
 mod solved_fights;
 mod tally;
 mod timing;
+mod whole_jobs;
 
 use std::hint::black_box;
 use std::path::Path;
@@ -75,6 +77,14 @@ const ROWS: &[Row] = &[
     ("An exact d20 point with damage beside icepool", || against_icepool(D20, "icepool-d20")),
     ("An exact d20 duel at 60 hp", solved_fights::duel),
     ("The default method on all 1,200 Quest points", solved_fights::quest),
+    ("All 1,200 Quest points, exactly", solved_fights::quest_exactly),
+    ("The default method on a party's fight, written as a loop", whole_jobs::party),
+    ("The default method on a floor of five fights, at five points", whole_jobs::floor),
+    ("The default method on a kill that reads 3,000 hit points", whole_jobs::long_kill),
+    ("The default method on 100,000 points of 1,000 trials", || whole_jobs::by_default(&grid(1000, 100))),
+    ("`solve --target` over 30 × 30 duels", whole_jobs::target),
+    ("`solve --until` over 30 duels", whole_jobs::until),
+    ("Search: 47,520 Elin sets against three enemies, by attacks to kill", whole_jobs::search_by_kill),
     ("Search: a million Elin sets, by hit chance", search::a_million),
     ("Search: 10^12 Elin sets", search::a_million_million),
     ("Search: 100 problems of about 10^5 sets, as if too large", search::searched_as_if_too_large),
@@ -87,6 +97,7 @@ fn main() {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     println!("| Work | Measured |\n|---|---|");
     corpus::print_rows(&word);
+    games::print_rows(&word);
     sampled_pools::print_rows(&word);
     for (work, measure) in ROWS.iter().filter(|(work, _)| work.contains(&word)) {
         print_row(work, &measure());
@@ -101,7 +112,11 @@ fn print_row(work: &str, measured: &str) {
 /// Elin's hit test over so many skills and DVs.
 fn grid(skills: u32, dvs: u32) -> Job {
     let sweep = |stat: &str, to: u32| format!("[[sweep]]\nstat = '{stat}'\nfrom = 1\nto = {to}\n");
-    Job::new(&format!("{ELIN}{}{}", sweep("attacker.weapon_skill", skills), sweep("defender.dv", dvs)))
+    Job::new(&format!(
+        "trials = 1000\n{ELIN}{}{}",
+        sweep("attacker.weapon_skill", skills),
+        sweep("defender.dv", dvs)
+    ))
 }
 
 fn against_rust(scenario: &str, baseline: Baseline) -> String {
@@ -132,6 +147,7 @@ fn against_numpy() -> String {
     let race = Race {
         ours: Lap { trials, seconds: ours },
         theirs: Lap { trials: TRIALS, seconds: theirs },
+        widest: None,
         peer: "vectorised NumPy",
     };
     race.assert_same_share(&job, &Figure { column: "miss", value: miss });

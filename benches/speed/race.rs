@@ -31,6 +31,8 @@ impl Lap {
 pub struct Race {
     pub ours: Lap,
     pub theirs: Lap,
+    /// The seconds for our trials with AVX-512, where the CPU has it.
+    pub widest: Option<f64>,
     pub peer: &'static str,
 }
 
@@ -40,11 +42,16 @@ impl Race {
         let their_trials =
             calibrate(LEAST_TRIALS, BASELINE_SECONDS, |trials| seconds(|| drop(black_box(baseline(trials)))));
         let mut tally = baseline(0);
-        let (ours, theirs) =
-            side_by_side(|| job.sample(our_trials, 1), || seconds(|| tally = baseline(their_trials)));
+        let mut widest = None;
+        let sample = || {
+            widest = job.sample_with_avx512(our_trials).map(|taken| taken.min(widest.unwrap_or(taken)));
+            job.sample(our_trials, 1)
+        };
+        let (ours, theirs) = side_by_side(sample, || seconds(|| tally = baseline(their_trials)));
         let race = Self {
             ours: Lap { trials: our_trials, seconds: ours },
             theirs: Lap { trials: their_trials, seconds: theirs },
+            widest,
             peer: "hand-written Rust",
         };
         for share in &tally.shares {
@@ -58,6 +65,10 @@ impl Race {
 
     pub fn ratio(&self) -> f64 {
         self.ours.rate() / self.theirs.rate()
+    }
+
+    pub fn ratio_with_avx512(&self) -> Option<f64> {
+        self.widest.map(|seconds| self.ratio() * self.ours.seconds / seconds)
     }
 
     pub fn assert_same_share(&self, job: &Job, theirs: &Figure) {
@@ -87,6 +98,7 @@ impl fmt::Display for Race {
             self.peer,
             millions(&self.ours),
             millions(&self.theirs)
-        )
+        )?;
+        self.ratio_with_avx512().map_or(Ok(()), |ratio| write!(f, "; {ratio:.1}× with AVX-512"))
     }
 }

@@ -44,3 +44,13 @@ pub fn quest() -> String {
         job.filled_cells("win_exact")
     )
 }
+
+pub fn quest_exactly() -> String {
+    let job = Job::open(Path::new("scenarios/quest.toml"));
+    let (sampling, exact) = side_by_side(|| job.on_all_cores("sample"), || job.on_all_cores("exact"));
+    format!(
+        "**{:.1}** times as long as `--method sample`: {exact:.1} s on all cores, with {} points solved",
+        exact / sampling,
+        job.filled_cells("win_exact")
+    )
+}

@@ -5,15 +5,8 @@ use std::hint::black_box;
 use rand::RngExt;
 use rand::distr::{Bernoulli, Distribution, Uniform};
 
-use crate::baselines::{ATTACK, CRIT, HIT, MISS, between, chance};
+use crate::baselines::{ATTACK, CRIT, HIT, HIT_OR_MISS, MISS, between, chance, die};
 use crate::tally::{Columns, Generator, Tally};
-
-const HIT_OR_MISS: Columns<2> = Columns { outcomes: ["miss", "hit"], output: "damage" };
-
-/// A die that the rules name, so the compiler may know its sides.
-fn die(sides: i32) -> Uniform<i32> {
-    Uniform::new_inclusive(1, sides).expect("a die has sides")
-}
 
 fn uniform(low: f64, high: f64) -> Uniform<f64> {
     Uniform::new(low, high).expect("the range is not empty")
