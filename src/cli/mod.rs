@@ -51,16 +51,16 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// `HITCURVE_SIMD` has the sampler use a narrower instruction set than the CPU's, for benchmarks.
+/// `HITCURVE_SIMD` has the kernels use a narrower instruction set than the CPU's, for benchmarks.
 fn choose_instruction_set() -> Result<()> {
     let Ok(wanted) = std::env::var("HITCURVE_SIMD") else { return Ok(()) };
-    let sets = hitcurve_sampler::instruction_sets();
+    let sets = hitcurve_base::simd::instruction_sets();
     let Some(&(_, level)) = sets.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted)) else {
         let error =
             Error::new(format!("HITCURVE_SIMD is `{wanted}`, which is no instruction set of this CPU"));
         return Err(error.suggest(&wanted, sets.iter().map(|(name, _)| name)));
     };
-    hitcurve_sampler::choose_instruction_set(level);
+    hitcurve_base::simd::choose_instruction_set(level);
     Ok(())
 }
 

@@ -6,4 +6,5 @@ pub mod index;
 pub mod limits;
 pub mod lists;
 pub mod number;
+pub mod simd;
 pub mod source;

@@ -25,7 +25,6 @@ mod batch;
 mod chunks;
 mod count;
 mod fight;
-mod instruction_set;
 mod kernels;
 mod lanes;
 mod lower;
@@ -52,7 +51,6 @@ use tape::Tape;
 
 pub use fearless_simd::Level;
 pub use fight::{Blow, Change, FightSampler, FightTally, Sums, Trace, TracedTurn, trace_fights};
-pub use instruction_set::{choose_instruction_set, instruction_sets};
 pub use tally::{Bin, Histogram, Tally};
 
 /// Trials in a chunk: long enough to hide seeding and merging, short enough to share out.
@@ -101,7 +99,7 @@ impl<'a> Sampler<'a> {
             chunks: Chunks::of(chunk_trials(run)),
             program,
             tabulated,
-            level: crate::instruction_set::level(),
+            level: hitcurve_base::simd::level(),
             seed,
             progress,
         })

@@ -80,7 +80,7 @@ impl Random {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::instruction_sets;
+    use hitcurve_base::simd::instruction_sets;
 
     #[test]
     fn each_lane_is_rand_xoshiros_own_stream() {

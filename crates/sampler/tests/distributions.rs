@@ -1,11 +1,12 @@
 //! The sampler on small rules whose distributions are known.
 
 use fearless_simd::Level;
+use hitcurve_base::simd::instruction_sets;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_program::specialise;
 use hitcurve_rules::Rules;
-use hitcurve_sampler::{Sampler, Tally, instruction_sets, listing};
+use hitcurve_sampler::{Sampler, Tally, listing};
 
 fn sample(rules: &Rules, inputs: &[Value], level: Level, trials: u64) -> Tally {
     let program = specialise(rules, &[], inputs.as_ref(), None).unwrap();

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hitcurve_base::error::Error;
+use hitcurve_base::simd::instruction_sets;
 use hitcurve_program::fight::Fight;
 use hitcurve_program::specialise;
-use hitcurve_sampler::{FightSampler, FightTally, Level, Sampler, Sums, instruction_sets};
+use hitcurve_sampler::{FightSampler, FightTally, Level, Sampler, Sums};
 
 use crate::{MemoryFiles, Overrides, Scenario};
 

@@ -53,13 +53,7 @@ impl<'a> FightSampler<'a> {
         progress: &'a (dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Self> {
         let compiled = CompiledFight::new(fight, most_fights)?;
-        Ok(Self {
-            compiled,
-            level: crate::instruction_set::level(),
-            seed,
-            chunks: Chunks::of(CHUNK),
-            progress,
-        })
+        Ok(Self { compiled, level: hitcurve_base::simd::level(), seed, chunks: Chunks::of(CHUNK), progress })
     }
 
     /// Runs on this instruction set, in place of the widest that the CPU has.

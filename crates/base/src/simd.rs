@@ -1,4 +1,4 @@
-//! Which of the CPU's instruction sets the kernels run on. The choice changes the time, and never a count.
+//! Which of the CPU's instruction sets the kernels run on. The choice changes the time, and never a result.
 
 use std::sync::OnceLock;
 
@@ -18,13 +18,14 @@ pub fn instruction_sets() -> Vec<(&'static str, Level)> {
     levels
 }
 
-/// Has the whole process sample on `level`, to measure what a narrower CPU would do. Only the first call counts, and
-/// only before any sample.
+/// Has the whole process work on `level`, to measure what a narrower CPU would do. Only the first call counts, and
+/// only before any work.
 pub fn choose_instruction_set(level: Level) {
     let _ = CHOSEN.set(level);
 }
 
 /// The one that was chosen, or else the widest.
-pub(crate) fn level() -> Level {
+#[inline]
+pub fn level() -> Level {
     *CHOSEN.get_or_init(Level::new)
 }
