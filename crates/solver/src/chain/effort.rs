@@ -111,7 +111,7 @@ impl WorkMeter {
     /// Charges for so many passes over an array of chances.
     #[inline]
     pub fn spend_passes(&mut self, passes: usize, length: usize) -> ChainResult {
-        self.spend(passes.saturating_mul(4 + length / 3))
+        self.spend(passes.saturating_mul(2 + length / 16))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Lumps together the states in which fights end, forgetting all that no measure can read.
 
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FighterId, PerFighter, SlotId};
+use hitcurve_program::fight::{FighterId, PerFighter};
 use smallvec::{SmallVec, smallvec};
 
+use super::block::{Block, View};
 use super::effort::ChainResult;
-use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::queue::Moment;
 use super::states::{OrderedMap, StateKey};
@@ -66,58 +66,79 @@ struct EndGroupKey {
     resume: u64,
     ends: StateKey,
     hp_left: [u64; 2],
-    vector_slot: Option<SlotId>,
+}
+
+/// What has been added to one [`EndGroup`] so far.
+struct PartialGroup {
+    chance: f64,
+    /// Each fighter's hit points, where they are the same throughout the group.
+    hp_left: PerFighter<Value>,
+    /// Where they are not, the chance of each value, as one line.
+    marginals: PerFighter<Block>,
 }
 
 /// Lumps states into [`EndGroup`]s.
 pub(super) struct EndGroups<'a> {
     layout: &'a StateLayout<'a>,
-    vectors: OrderedMap<EndGroupKey, (PerFighter<Value>, HpVector)>,
+    groups: OrderedMap<EndGroupKey, PartialGroup>,
 }
 
 impl<'a> EndGroups<'a> {
     pub fn new(layout: &'a StateLayout<'a>) -> Self {
-        Self { layout, vectors: OrderedMap::default() }
+        Self { layout, groups: OrderedMap::default() }
     }
 
+    /// Adds `states` times `weight`, which together have this `chance`.
     pub fn add(
         &mut self,
         moment: &Moment,
         is_down: PerFighter<bool>,
         state: &[i64],
-        slice: HpSlice<'_>,
+        states: View<'_>,
         weight: f64,
+        chance: f64,
     ) -> ChainResult {
-        let hp = PerFighter::each(|fighter_id| hp_left(self.layout, state, fighter_id));
+        let layout = self.layout;
+        let is_spread = PerFighter::each(|axis| {
+            layout.reads_hp[axis] && layout.axes[axis].is_some() && states.high(axis) > 0
+        });
+        let outer = FighterId::ATTACKER;
+        // A formula that reads both fighters' hit points needs them jointly, so one of them goes into the key.
+        let is_joint = layout.reads_both_hp && is_spread[outer];
+        if is_joint && states.high(outer) > states.low[outer] {
+            for line in (states.low[outer]..=states.high(outer)).map(|hp| states.between(outer, hp, hp)) {
+                self.add(moment, is_down, state, line, weight, line.chance() * weight)?;
+            }
+            return Ok(());
+        }
+        let hp_left = PerFighter::each(|fighter_id| match layout.axes[fighter_id] {
+            _ if is_joint && fighter_id == outer => Value::Int(states.low[outer]),
+            _ if is_spread[fighter_id] => Value::Int(-1),
+            None if layout.reads_hp[fighter_id] => hp_left(layout, state, fighter_id),
+            _ => Value::Int(0),
+        });
         let key = EndGroupKey {
             is_down: is_down.0,
             strikes: moment.strikes[FighterId::ATTACKER],
-            totals: StateKey::from_slice(&state[self.layout.fight.slots.len()..]),
+            totals: StateKey::from_slice(&state[layout.fight.slots.len()..]),
             last: moment.last.map(f64::to_bits),
             resume: moment.resume.to_bits(),
-            ends: ends(self.layout, state),
-            hp_left: hp.0.map(Value::bits),
-            vector_slot: moment.vector_slot,
+            ends: ends(layout, state),
+            hp_left: hp_left.0.map(Value::bits),
         };
-        self.vectors.entry(key).or_insert_with(|| (hp, HpVector::default())).1.add(slice, weight)
+        let blank = || PartialGroup { chance: 0.0, hp_left, marginals: PerFighter::default() };
+        let group = self.groups.entry(key).or_insert_with(blank);
+        group.chance += chance;
+        for axis in FighterId::ALL.into_iter().filter(|&axis| is_spread[axis] && !(is_joint && axis == outer))
+        {
+            group.marginals[axis].add(View::line(states.low[axis], &states.marginal(axis)), weight)?;
+        }
+        Ok(())
     }
 
     pub fn finish(self) -> Vec<EndGroup> {
-        let fighters = &self.layout.fight.fighters;
-        let group = |(key, (hp, vector)): (EndGroupKey, (PerFighter<Value>, HpVector))| {
-            let chance = vector.whole().chance();
-            let hp_left = PerFighter::each(|fighter_id| {
-                if key.vector_slot.is_none() || key.vector_slot != fighters[fighter_id].hp {
-                    return smallvec![(hp[fighter_id], 1.0)];
-                }
-                let (none, some) = vector.whole().split(0);
-                let mut shares = HpLeft::with_capacity(some.chances.len() + 1);
-                shares
-                    .extend(Some((Value::Int(0), none.chance() / chance)).filter(|&(_, share)| share > 0.0));
-                shares.extend(some.entries().map(|(hp, part)| (Value::Int(hp), part / chance)));
-                shares
-            });
-            EndGroup {
+        let group =
+            |(key, PartialGroup { chance, hp_left, marginals }): (EndGroupKey, PartialGroup)| EndGroup {
                 chance,
                 is_down: PerFighter(key.is_down),
                 strikes: key.strikes,
@@ -125,9 +146,19 @@ impl<'a> EndGroups<'a> {
                 last: key.last.map(f64::from_bits),
                 resume: f64::from_bits(key.resume),
                 ends: key.ends,
-                hp_left,
-            }
-        };
-        self.vectors.into_iter().map(group).filter(|group| group.chance > 0.0).collect()
+                hp_left: PerFighter::each(|fighter_id| match marginals[fighter_id].whole() {
+                    line if line.is_empty() => smallvec![(hp_left[fighter_id], 1.0)],
+                    line => shares_from_zero(line, chance),
+                }),
+            };
+        self.groups.into_iter().filter(|(_, group)| group.chance > 0.0).map(group).collect()
     }
+}
+
+/// Each of a `line`'s hit points with its share of `chance`. Those below 0 count as 0.
+fn shares_from_zero(line: View<'_>, chance: f64) -> HpLeft {
+    let along = FighterId::DEFENDER;
+    let (none, some) = (line.between(along, i64::MIN, 0), line.between(along, 1, i64::MAX));
+    let each = [(0, none.chance())].into_iter().chain((some.low[along]..).zip(some.marginal(along)));
+    each.filter(|&(_, part)| part > 0.0).map(|(hp, part)| (Value::Int(hp), part / chance)).collect()
 }

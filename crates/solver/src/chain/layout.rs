@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 use hitcurve_program::fight::{
-    Delay, Down, Fight, FightValue, FighterId, Load, Measure, PerFighter, SlotId, TieBreak,
+    Delay, Down, Fight, FightValue, FighterId, Load, Measure, PerFighter, SlotId, Team, TieBreak,
 };
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
@@ -12,9 +12,9 @@ use hitcurve_rules::range::Range;
 use super::states::StateKey;
 use crate::scalar::evaluate;
 
-/// A vector by hit points repays its gaps if the damage spans no more than this.
+/// An axis of hit points repays its gaps if the damage spans no more than this.
 const NARROW: f64 = 256.0;
-/// Wider damage suits a vector if it takes at least one value in so many of those that it spans.
+/// Wider damage suits an axis if it takes at least one value in so many of those that it spans.
 const SPARSEST: f64 = 64.0;
 
 /// What a state of the fight's chain holds, and how it is stored.
@@ -28,8 +28,11 @@ pub(super) struct StateLayout<'a> {
     pub ended: Vec<SlotId>,
     /// Whether a measure reads when the attacker would next strike.
     pub has_elapsed: bool,
-    /// The slot of hit points that indexes the vectors while each fighter strikes alone.
-    pub vector_slot: PerFighter<Option<SlotId>>,
+    /// Whether a measure reads each fighter's hit points at the end, and whether one formula reads both.
+    pub reads_hp: PerFighter<bool>,
+    pub reads_both_hp: bool,
+    /// Each fighter's slot of hit points, if it is an axis of the [blocks](super::block).
+    pub axes: PerFighter<Option<SlotId>>,
 }
 
 /// The outputs whose totals a formula reads.
@@ -76,7 +79,11 @@ impl<'a> StateLayout<'a> {
             summed,
             ended,
             has_elapsed: is_measured(FightValue::Elapsed),
-            vector_slot: PerFighter::default(),
+            reads_hp: PerFighter::each(|fighter_id| is_measured(FightValue::HpLeft(fighter_id.team()))),
+            reads_both_hp: fight.measures.iter().any(|(measure, _)| {
+                Team::BOTH.iter().all(|&team| measure.reads().contains(&FightValue::HpLeft(team)))
+            }),
+            axes: PerFighter::default(),
         }
     }
 
@@ -131,7 +138,7 @@ impl<'a> StateLayout<'a> {
         let Some(attack) = &fighter.attack else { return false };
         fighter.changes.contains(&slot)
             || loads(attack, Load::Slot(slot))
-            || matches!(&fighter.every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
+            || self.delay_reads(fighter_id, slot)
     }
 
     pub fn changes(&self, fighter_id: FighterId, slot: SlotId) -> bool {
@@ -165,37 +172,61 @@ impl<'a> StateLayout<'a> {
         })
     }
 
-    /// Keeps the target's hit points as a vector, if a fighter's turn only shifts them. `damages` is how many
-    /// different ones its first attack has.
-    pub fn choose_vector_slot(&mut self, fighter_id: FighterId, damages: usize) {
-        let fight = self.fight;
-        let Some(slot) = self.target(fighter_id) else { return };
-        let Some(damage) = fight.damage.and_then(|damage| self.output_range(fighter_id, damage)) else {
-            return;
-        };
+    /// Makes an axis of the hit points that a fighter strikes at, if they suit one. `damages` is how many different
+    /// ones its first attack has.
+    pub fn choose_axis(&mut self, striker: FighterId, damages: usize) {
+        let (fight, owner) = (self.fight, striker.opponent());
+        let Some(slot) = self.target(striker).filter(|&slot| self.is_shifted(slot)) else { return };
+        let Some(damage) = fight.damage.and_then(|damage| self.output_range(striker, damage)) else { return };
         let has_plain_down_test =
             FighterId::ALL.into_iter().all(|tested| match &fight.fighters[tested].down {
                 Down::Never => true,
-                Down::AtMost(read, most) => {
-                    *read != slot || tested != fighter_id && matches!(most, Value::Int(_))
-                }
+                Down::AtMost(read, most) => *read != slot || tested == owner && matches!(most, Value::Int(_)),
                 Down::When(program) => !loads(program, Load::Slot(slot)),
             });
-        let span = width(damage).min(width(fight.slots[slot].range));
-        let is_dense = span <= NARROW.max(damages as f64 * SPARSEST);
-        let is_int = matches!(fight.slots[slot].first, Value::Int(_));
-        if is_int
-            && is_dense
-            && has_plain_down_test
-            && !self.uses(fighter_id, slot)
-            && !self.ended.contains(&slot)
-        {
-            self.vector_slot[fighter_id] = Some(slot);
+        // A delay needs one value of what it reads, which it would not have after the damage.
+        let is_timed = self.delay_reads(striker, slot)
+            || fight.first == TieBreak::Together && self.delay_reads(owner, slot);
+        let is_dense =
+            width(damage).min(width(fight.slots[slot].range)) <= NARROW.max(damages as f64 * SPARSEST);
+        let is_apart = !self.ended.contains(&slot) && fight.fighters[striker].hp != Some(slot);
+        if is_dense && has_plain_down_test && !is_timed && is_apart {
+            self.axes[owner] = Some(slot);
         }
     }
 
-    /// The slot of hit points that indexes the vectors while both strike at once.
-    pub fn vector_slot_together(&self) -> Option<SlotId> {
-        self.vector_slot[FighterId::ATTACKER].filter(|&slot| !self.uses(FighterId::DEFENDER, slot))
+    /// The fighter whose axis the slot is, if it is one.
+    #[inline]
+    pub fn axis_of(&self, slot: SlotId) -> Option<FighterId> {
+        FighterId::ALL.into_iter().find(|&owner| self.axes[owner] == Some(slot))
+    }
+
+    /// Gives the slots that are axes these values in `state`.
+    #[inline]
+    pub fn set_axes(&self, state: &mut [i64], values: PerFighter<i64>) {
+        for owner in FighterId::ALL {
+            self.axes[owner].into_iter().for_each(|slot| state[usize::from(slot)] = values[owner]);
+        }
+    }
+
+    /// The most hit points that leave a fighter down, if they are an axis and decide that.
+    #[inline]
+    pub fn threshold(&self, fighter_id: FighterId) -> Option<i64> {
+        match self.fight.fighters[fighter_id].down {
+            Down::AtMost(slot, most) if self.axes[fighter_id] == Some(slot) => Some(most.int()),
+            _ => None,
+        }
+    }
+
+    /// Whether the slot is whole hit points. A transition row holds how far an attack moves those, and not where
+    /// they end, so that neighbouring values can share the row.
+    #[inline]
+    pub fn is_shifted(&self, slot: SlotId) -> bool {
+        self.fight.fighters.0.iter().any(|fighter| fighter.hp == Some(slot))
+            && matches!(self.fight.slots[slot].first, Value::Int(_))
+    }
+
+    pub fn delay_reads(&self, fighter_id: FighterId, slot: SlotId) -> bool {
+        matches!(&self.fight.fighters[fighter_id].every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
     }
 }

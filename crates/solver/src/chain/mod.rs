@@ -6,17 +6,17 @@
 //! |---|---|
 //! | `layout` | Finds what each fighter reads and changes, and so how the chain may be split and stored. |
 //! | `transitions` | The transition row of each state: a walk of the attack's program, kept for the next time. |
-//! | `states`, `hp_vector` | A state distribution. States that differ only in hit points are one vector. |
+//! | `states`, `block` | A state distribution. States that differ only in hit points are one dense block. |
 //! | `queue`, `turn` | A chain: the state distribution at each moment to come, and one transition from the first. |
 //! | `contest` | Plays one chain, or races two that do not touch, until what is left cannot matter. |
 //! | `group`, `absorbed`, `remainder` | Count the fights that end, and allow for those that were not followed. |
 //! | `effort`, `outlook` | Count the work, and foresee whether the rest will fit. |
 
 mod absorbed;
+mod block;
 mod contest;
 mod effort;
 mod group;
-mod hp_vector;
 mod layout;
 mod outlook;
 mod queue;
@@ -99,7 +99,7 @@ fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, meter: &mut WorkMeter) -> Ch
     let mut matrices = PerFighter::try_each(|fighter_id| TransitionMatrix::new(&layout, fighter_id))?;
     for fighter_id in FighterId::ALL {
         let damages = matrices[fighter_id].as_mut().map_or(0, |matrix| matrix.first_damages(&layout, meter));
-        layout.choose_vector_slot(fighter_id, damages);
+        layout.choose_axis(fighter_id, damages);
     }
     let mut absorbed = Absorbed::new(&layout);
     let orders = match fight.first {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use hitcurve_program::fight::{Down, FighterId, PerFighter, SlotId};
+use hitcurve_program::fight::{Down, FighterId, PerFighter};
 
+use super::block::{Convolution, View};
 use super::effort::{ChainResult, STATE_COST, WorkMeter, hold};
 use super::group::{EndGroup, EndGroups};
-use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::states::StateDistribution;
 
@@ -20,12 +20,10 @@ pub(super) struct Moment {
     pub last: Option<f64>,
     /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
     pub resume: f64,
-    /// The slot that indexes the vectors of this moment's states.
-    pub vector_slot: Option<SlotId>,
 }
 
 /// A key that sorts moments in the order of play. Times are never negative, so their bits are in order too.
-type Order = ([u64; 7], Option<SlotId>);
+type Order = [u64; 7];
 
 impl Moment {
     pub fn time(&self) -> f64 {
@@ -41,18 +39,15 @@ impl Moment {
         let bits = |time: f64| (time + 0.0).to_bits();
         let [attacker, defender] = self.next.0.map(bits);
         let last = self.last.map_or(0, bits);
-        (
-            [
-                attacker.min(defender),
-                self.turns(),
-                self.strikes[FighterId::ATTACKER],
-                attacker,
-                defender,
-                last,
-                bits(self.resume),
-            ],
-            self.vector_slot,
-        )
+        [
+            attacker.min(defender),
+            self.turns(),
+            self.strikes[FighterId::ATTACKER],
+            attacker,
+            defender,
+            last,
+            bits(self.resume),
+        ]
     }
 }
 
@@ -69,6 +64,8 @@ pub(super) struct Queue<'a> {
     waiting: BTreeMap<Order, (Moment, StateDistribution)>,
     /// The memory that the states take, in chances.
     room: usize,
+    /// Memory for the convolutions of a turn, kept for the next.
+    pub scratch: PerFighter<Convolution>,
 }
 
 impl<'a> Queue<'a> {
@@ -83,20 +80,31 @@ impl<'a> Queue<'a> {
             }
         });
         let resume = if layout.has_elapsed { layout.fight.fighters[FighterId::ATTACKER].start } else { 0.0 };
-        let mut moment =
-            Moment { next, strikes: PerFighter::default(), last: None, resume, vector_slot: None };
+        let mut moment = Moment { next, strikes: PerFighter::default(), last: None, resume };
         if moment.time().is_infinite() {
             moment.last = Some(0.0);
         }
-        let mut queue = Self { layout, waiting: BTreeMap::new(), room: 0 };
-        queue.add(moment, &layout.first_state(), HpVector::certain().whole(), 1.0)?;
+        let mut queue = Self { layout, waiting: BTreeMap::new(), room: 0, scratch: PerFighter::default() };
+        let mut state = layout.first_state();
+        let hp = PerFighter::each(|owner| layout.axes[owner].map_or(0, |slot| state[usize::from(slot)]));
+        layout.set_axes(&mut state, PerFighter::default());
+        queue.add(moment, &state, View::certain(hp), 1.0, 1.0)?;
         Ok(queue)
     }
 
-    pub fn add(&mut self, moment: Moment, state: &[i64], slice: HpSlice<'_>, weight: f64) -> ChainResult {
+    /// Adds `states` times `weight`, which together have this `chance`.
+    pub fn add(
+        &mut self,
+        moment: Moment,
+        state: &[i64],
+        states: View<'_>,
+        weight: f64,
+        chance: f64,
+    ) -> ChainResult {
         let (_, distribution) =
             self.waiting.entry(moment.order()).or_insert_with(|| (moment, StateDistribution::default()));
-        self.room += distribution.add(state, slice, weight)?;
+        distribution.chance += chance;
+        self.room += distribution.add(state, states, weight)?;
         hold(self.room)
     }
 
@@ -137,9 +145,16 @@ impl<'a> Queue<'a> {
         for (moment, distribution) in
             self.waiting.values().filter(|(moment, _)| !only_idle || self.is_idle(moment))
         {
-            for (state, vector) in &distribution.vectors {
-                meter.spend(STATE_COST + vector.len())?;
-                groups.add(moment, PerFighter::default(), state, vector.whole(), 1.0)?;
+            for (state, block) in &distribution.blocks {
+                meter.spend(STATE_COST + block.len() / 2)?;
+                groups.add(
+                    moment,
+                    PerFighter::default(),
+                    state,
+                    block.whole(),
+                    1.0,
+                    block.whole().chance(),
+                )?;
             }
         }
         Ok(groups.finish())
@@ -152,13 +167,16 @@ impl<'a> Queue<'a> {
             let Down::AtMost(slot, most) = fight.fighters[fighter_id].down else { return 0.0 };
             let mut chance = 0.0;
             let mut total = 0.0;
-            for (moment, distribution) in self.waiting.values() {
+            for (_, distribution) in self.waiting.values() {
                 chance += distribution.chance;
-                for (state, vector) in &distribution.vectors {
-                    total += if moment.vector_slot == Some(slot) {
-                        vector.whole().entries().map(|(hp, chance)| hp as f64 * chance).sum()
-                    } else {
-                        self.layout.value(state, slot).float() * vector.whole().chance()
+                for (state, block) in &distribution.blocks {
+                    let states = block.whole();
+                    total += match self.layout.axis_of(slot) {
+                        Some(axis) => (states.low[axis]..)
+                            .zip(states.marginal(axis))
+                            .map(|(hp, chance)| hp as f64 * chance)
+                            .sum(),
+                        None => self.layout.value(state, slot).float() * states.chance(),
                     };
                 }
             }

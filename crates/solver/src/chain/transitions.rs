@@ -40,12 +40,29 @@ pub(super) struct TransitionRow {
 
 /// The transitions of a row that differ only in their damage.
 pub(super) struct Effect {
-    /// The rank of the value for each of the fighter's `changes`.
+    /// For each of the fighter's `changes`: the rank of its new value, or how far it moves if it
+    /// [is shifted](StateLayout::is_shifted).
     pub changes: StateKey,
     /// What the delay and the carried totals read of the attack.
     watched: SmallVec<[(Load, Value); 1]>,
     /// Each damage in order, with its chance in all. The damage is 0 if there are no hit points to take it.
     pub damages: Vec<(Value, f64)>,
+}
+
+impl TransitionRow {
+    /// Words that are equal just if two rows of one matrix are.
+    fn words(&self) -> Vec<u64> {
+        let mut words: Vec<u64> =
+            self.endings.iter().chain(&self.means).map(|number| number.to_bits()).collect();
+        for Effect { changes, watched, damages } in &self.effects {
+            words.push(damages.len() as u64);
+            words.extend(
+                changes.iter().map(|&rank| rank as u64).chain(watched.iter().map(|(_, value)| value.bits())),
+            );
+            words.extend(damages.iter().flat_map(|(damage, chance)| [damage.bits(), chance.to_bits()]));
+        }
+        words
+    }
 }
 
 impl Effect {
@@ -64,6 +81,8 @@ pub(super) struct TransitionMatrix<'a> {
     loads: Vec<Load>,
     watched: Vec<Load>,
     known: FxHashMap<StateKey, Rc<TransitionRow>>,
+    /// Each row once, so that states whose rows are equal get the same `Rc`.
+    distinct: FxHashMap<Vec<u64>, Rc<TransitionRow>>,
     room: usize,
     /// The work that the walks have taken.
     pub work: u64,
@@ -89,7 +108,11 @@ impl<'a> TransitionMatrix<'a> {
         if fighter_id == FighterId::ATTACKER {
             watched.extend(layout.carried.iter().copied().map(Load::Output));
         }
-        let loads = attack.loads().map(|(_, load)| load).collect();
+        let mut loads: Vec<Load> = attack.loads().map(|(_, load)| load).collect();
+        // How far hit points move depends on where they were, even if the attack sets them unread.
+        let shifted =
+            fighter.changes.iter().filter(|&&slot| layout.is_shifted(slot)).map(|&slot| Load::Slot(slot));
+        loads.extend(shifted.filter(|load| !loads.contains(load)).collect::<Vec<_>>());
         let dealer = RefCell::new(Dealer::new(attack, &live));
         Ok(Self {
             fighter_id,
@@ -99,6 +122,7 @@ impl<'a> TransitionMatrix<'a> {
             loads,
             watched,
             known: FxHashMap::default(),
+            distinct: FxHashMap::default(),
             room: 0,
             work: 0,
         })
@@ -124,12 +148,17 @@ impl<'a> TransitionMatrix<'a> {
             && !std::ptr::eq(plain, self.attack)
         {
             // Some pools are easier item by item.
-            *self = Self::of(layout, self.fighter_id, plain)?;
+            *self = Self { work: self.work, ..Self::of(layout, self.fighter_id, plain)? };
             return self.row(layout, state, time, meter);
         }
-        let row = Rc::new(walked?);
+        let row = walked?;
         self.work += meter.spent() - spent;
-        self.room += 32 + row.effects.iter().map(|effect| 20 + 3 * effect.damages.len()).sum::<usize>();
+        self.room += 16;
+        let row = self.distinct.entry(row.words()).or_insert_with(|| {
+            self.room += 32 + row.effects.iter().map(|effect| 20 + 5 * effect.damages.len()).sum::<usize>();
+            Rc::new(row)
+        });
+        let row = row.clone();
         hold(self.room)?;
         self.known.insert(key, row.clone());
         Ok(row)
@@ -193,6 +222,10 @@ impl<'a> TransitionMatrix<'a> {
         let mut effects: Vec<Effect> = found.effects.into_values().collect();
         for effect in &mut effects {
             effect.damages = sorted(std::mem::take(&mut effect.damages));
+            let changes = layout.fight.fighters[self.fighter_id].changes.iter().zip(&mut effect.changes);
+            for (&slot, change) in changes.filter(|&(&slot, _)| layout.is_shifted(slot)) {
+                *change -= state[usize::from(slot)];
+            }
         }
         Ok(TransitionRow { effects, endings: found.endings, means: found.means })
     }

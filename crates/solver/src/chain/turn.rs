@@ -1,14 +1,17 @@
 //! Plays one turn of a chain: an attack, or two made together, from every state of its earliest moment.
 
+use std::rc::Rc;
+
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
     Delay, Down, Fight, FighterId, Load, PerFighter, SlotId, TieBreak, time_after, wounded,
 };
 use hitcurve_rules::ops::Binary;
+use smallvec::SmallVec;
 
+use super::block::{Convolution, View};
 use super::effort::{Abandoned, ChainResult, PLAIN_STEP_COST, STATE_COST, WorkMeter};
 use super::group::{EndGroup, EndGroups};
-use super::hp_vector::{HpSlice, HpVector};
 use super::layout::StateLayout;
 use super::queue::{Moment, Queue};
 use super::states::StateKey;
@@ -79,22 +82,24 @@ impl TurnResult {
 
 /// Each fighter's attack in this turn, if it makes one.
 type Effects<'a> = PerFighter<Option<&'a Effect>>;
+/// Each striker's transition row.
+type Rows = PerFighter<Option<Rc<TransitionRow>>>;
 
 /// A turn in progress, which sends each new state to the queue or to the fights that have ended.
 struct ChainTurn<'t, 'a> {
     layout: &'a StateLayout<'a>,
     queue: &'t mut Queue<'a>,
+    matrices: &'t mut PerFighter<Option<TransitionMatrix<'a>>>,
     meter: &'t mut WorkMeter,
     due: Due,
     /// The moment with this turn's strikes counted, but the times not yet moved on.
     moment: Moment,
-    /// The fighter whose hit points index the vectors, and the most that leave it down.
-    threshold: Option<(FighterId, i64)>,
     /// The work of classifying one state after the attack.
     work: usize,
+    result: TurnResult,
     ended: EndGroups<'a>,
-    /// Scratch space for a vector after the damage.
-    wounded: HpVector,
+    /// Scratch space for a block after each fighter's damage.
+    wounded: PerFighter<Convolution>,
 }
 
 /// Takes the earliest state distribution off the `queue`, and applies each state's transition row.
@@ -105,204 +110,194 @@ pub(super) fn play<'a>(
     matrices: &mut PerFighter<Option<TransitionMatrix<'a>>>,
     meter: &mut WorkMeter,
 ) -> ChainResult<TurnResult> {
-    let mut played = TurnResult::default();
-    let Some((mut moment, distribution)) = queue.pop() else { return Ok(played) };
+    let Some((mut moment, distribution)) = queue.pop() else { return Ok(TurnResult::default()) };
     meter.spend(TURN_COST)?;
-    let vector_slot = match due {
-        Due::One(fighter_id) => layout.vector_slot[fighter_id],
-        Due::Both => layout.vector_slot_together(),
-    };
-    let distribution = distribution.transposed(moment.vector_slot, vector_slot, meter)?;
-    moment.vector_slot = vector_slot;
     due.strikers().iter().for_each(|&fighter_id| moment.strikes[fighter_id] += 1);
-    let mut turn = ChainTurn::new(layout, queue, meter, due, moment);
-    for (state, vector) in &distribution.vectors {
-        let (slice, dropped) = vector.whole().above(FLOOR);
-        played.dropped += dropped;
-        if slice.is_empty() {
-            continue;
-        }
-        let chance = slice.chance();
-        played.chance += chance;
-        let mut row = |fighter_id: FighterId| {
-            let matrix = matrices[fighter_id].as_mut().expect("a side that is due has an attack");
-            let row = matrix.row(layout, state, moment.next[fighter_id], turn.meter)?;
-            if fighter_id == FighterId::ATTACKER {
-                played.count(&row, chance);
-            }
-            Ok::<_, Abandoned>(row)
-        };
-        match due {
-            Due::One(fighter_id) => {
-                let row = row(fighter_id)?;
-                turn.alone(fighter_id, &row, state, slice)?;
-            }
-            Due::Both => {
-                let [attacker, defender] = PerFighter::try_each(row)?.0;
-                turn.together(&attacker, &defender, state, slice)?;
-            }
-        }
+    let programs = layout.fight.fighters.0.iter().flat_map(|fighter| {
+        let down = if let Down::When(program) = &fighter.down { Some(program) } else { None };
+        down.into_iter().chain(if let Delay::Varying(program) = &fighter.every {
+            Some(program)
+        } else {
+            None
+        })
+    });
+    let work = 2 * STATE_COST + programs.map(|program| program.nodes.len() * PLAIN_STEP_COST).sum::<usize>();
+    let wounded = std::mem::take(&mut queue.scratch);
+    let (result, ended) = (TurnResult::default(), EndGroups::new(layout));
+    let mut turn = ChainTurn { layout, queue, matrices, meter, due, moment, work, result, ended, wounded };
+    let is_read = |owner: &FighterId| {
+        let uses = |slot: SlotId| due.strikers().iter().any(|&striker| layout.uses(striker, slot));
+        layout.axes[*owner].is_some_and(uses)
+    };
+    let read_axes: SmallVec<[FighterId; 2]> = FighterId::ALL.into_iter().filter(is_read).collect();
+    for (mut state, mut block) in distribution.blocks {
+        turn.meter.spend_passes(4, block.len())?;
+        turn.result.dropped += block.drop_up_to(FLOOR);
+        turn.by_bands(&mut state, block.whole().trimmed(), &read_axes)?;
     }
-    played.ended = turn.ended.finish();
-    Ok(played)
+    turn.queue.scratch = turn.wounded;
+    Ok(TurnResult { ended: turn.ended.finish(), ..turn.result })
 }
 
-impl<'t, 'a> ChainTurn<'t, 'a> {
-    fn new(
-        layout: &'a StateLayout<'a>,
-        queue: &'t mut Queue<'a>,
-        meter: &'t mut WorkMeter,
-        due: Due,
-        moment: Moment,
-    ) -> Self {
-        let mut threshold = None;
-        let mut work = 2 * STATE_COST;
+impl ChainTurn<'_, '_> {
+    /// Cuts `states` along the hit points that the strikers read, into bands that share their transition rows.
+    fn by_bands(&mut self, state: &mut StateKey, states: View<'_>, read_axes: &[FighterId]) -> ChainResult {
+        if states.is_empty() {
+            return Ok(());
+        }
+        let Some((&axis, later_axes)) = read_axes.split_first() else {
+            let rows = self.rows(state)?;
+            return self.apply(&rows, state, states);
+        };
+        let slot = self.layout.axes[axis].expect("only an axis is cut");
+        let is_timed = self.due.strikers().iter().any(|&striker| self.layout.delay_reads(striker, slot));
+        let mut band: Option<(Rows, i64)> = None;
+        // Hit points that have no chance are not asked for a row, which might meet a fault that no fight can.
+        let marginal = states.marginal(axis);
+        for (hp, _) in (states.low[axis]..).zip(marginal).filter(|&(_, chance)| chance > 0.0) {
+            state[usize::from(slot)] = hp;
+            if is_timed || !later_axes.is_empty() {
+                self.by_bands(state, states.between(axis, hp, hp).trimmed(), later_axes)?;
+                continue;
+            }
+            let rows = self.rows(state)?;
+            let pointers = |rows: &Rows| rows.0.each_ref().map(|row| row.as_ref().map(Rc::as_ptr));
+            if band.as_ref().is_none_or(|(current, _)| pointers(current) != pointers(&rows))
+                && let Some((ended, from)) = band.replace((rows, hp))
+            {
+                self.apply(&ended, state, states.between(axis, from, hp - 1))?;
+            }
+        }
+        band.map_or(Ok(()), |(rows, from)| self.apply(&rows, state, states.between(axis, from, i64::MAX)))
+    }
+
+    fn rows(&mut self, state: &[i64]) -> ChainResult<Rows> {
+        let mut rows = Rows::default();
+        for &striker in self.due.strikers() {
+            let matrix = self.matrices[striker].as_mut().expect("a side that is due has an attack");
+            rows[striker] = Some(matrix.row(self.layout, state, self.moment.next[striker], self.meter)?);
+        }
+        Ok(rows)
+    }
+
+    /// Applies each effect of one fighter's row to the `states`, or each pair of effects if both strike.
+    fn apply(&mut self, rows: &Rows, before: &StateKey, states: View<'_>) -> ChainResult {
+        let chance = states.chance();
+        self.result.chance += chance;
+        if let Some(row) = &rows[FighterId::ATTACKER] {
+            self.result.count(row, chance);
+        }
+        let [own, other] = rows.0.each_ref().map(|row| {
+            let effects = row.iter().flat_map(|row| &row.effects).map(Some);
+            effects.chain(row.is_none().then_some(None))
+        });
+        for own in own {
+            for other in other.clone() {
+                let effects = PerFighter([own, other]);
+                let (mut state, states) = self.changed(effects, before, states)?;
+                self.strike(self.due.strikers(), effects, &mut state, states, 1.0)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The states with the attacks' changes stored, and the attacker's outputs added to the totals.
+    fn changed<'v>(
+        &self,
+        effects: Effects<'_>,
+        before: &StateKey,
+        mut states: View<'v>,
+    ) -> ChainResult<(StateKey, View<'v>)> {
+        let (layout, fight) = (self.layout, self.layout.fight);
+        let mut state = before.clone();
         for fighter_id in FighterId::ALL {
-            let fighter = &layout.fight.fighters[fighter_id];
-            match &fighter.down {
-                Down::AtMost(slot, most) if moment.vector_slot == Some(*slot) => {
-                    threshold = Some((fighter_id, most.int()))
-                }
-                Down::When(program) => work += program.nodes.len() * PLAIN_STEP_COST,
-                Down::AtMost(..) | Down::Never => {}
-            }
-            if let Delay::Varying(program) = &fighter.every {
-                work += program.nodes.len() * PLAIN_STEP_COST;
-            }
-        }
-        Self {
-            layout,
-            queue,
-            meter,
-            due,
-            moment,
-            threshold,
-            work,
-            ended: EndGroups::new(layout),
-            wounded: HpVector::default(),
-        }
-    }
-
-    /// Applies one fighter's row to a state.
-    fn alone(
-        &mut self,
-        fighter_id: FighterId,
-        row: &TransitionRow,
-        before: &StateKey,
-        slice: HpSlice<'_>,
-    ) -> ChainResult {
-        for effect in &row.effects {
-            let mut state = self.changed(fighter_id, effect, before)?;
-            let effects = PerFighter::each(|striker| Some(effect).filter(|_| striker == fighter_id));
-            self.strike(fighter_id, effects, &mut state, slice, 1.0)?;
-        }
-        Ok(())
-    }
-
-    /// Applies both fighters' rows to a state at once: each pair of their effects.
-    fn together(
-        &mut self,
-        attacker: &TransitionRow,
-        defender: &TransitionRow,
-        before: &StateKey,
-        slice: HpSlice<'_>,
-    ) -> ChainResult {
-        let layout = self.layout;
-        for own in &attacker.effects {
-            let changed = self.changed(FighterId::ATTACKER, own, before)?;
-            for other in &defender.effects {
-                let mut merged = changed.clone();
-                for (&slot, &rank) in
-                    layout.fight.fighters[FighterId::DEFENDER].changes.iter().zip(&other.changes)
-                {
-                    let before = layout.value(before, slot);
-                    let time_after = PerFighter([layout.value(&changed, slot), before.with_rank(rank)]);
-                    merged[usize::from(slot)] = layout.fight.slots[slot].merged(before, time_after).rank();
-                }
-                for &(damage, chance) in &other.damages {
-                    let mut state = merged.clone();
-                    if let Some(slot) = layout.target(FighterId::DEFENDER) {
-                        state[usize::from(slot)] = hp_after(layout.value(&merged, slot), damage);
-                    }
-                    self.strike(
-                        FighterId::ATTACKER,
-                        PerFighter([Some(own), Some(other)]),
-                        &mut state,
-                        slice,
-                        chance,
-                    )?;
+            let Some(effect) = effects[fighter_id] else { continue };
+            for (&slot, &change) in fight.fighters[fighter_id].changes.iter().zip(&effect.changes) {
+                if let Some(axis) = layout.axis_of(slot) {
+                    states.low[axis] += change;
+                } else if layout.is_shifted(slot) {
+                    state[usize::from(slot)] += change;
+                } else {
+                    let was = layout.value(before, slot);
+                    let both = PerFighter([layout.value(&state, slot), was.with_rank(change)]);
+                    state[usize::from(slot)] = fight.slots[slot].merged(was, both).rank();
                 }
             }
         }
-        Ok(())
-    }
-
-    /// The state with an attack's changes stored, and its outputs added to the totals.
-    fn changed(&self, fighter_id: FighterId, effect: &Effect, before: &StateKey) -> ChainResult<StateKey> {
-        let fight = self.layout.fight;
-        let mut state = StateKey::from_slice(before);
-        for (&slot, &rank) in fight.fighters[fighter_id].changes.iter().zip(&effect.changes) {
-            state[usize::from(slot)] = rank;
-        }
-        if fighter_id == FighterId::ATTACKER {
-            for (total, &output) in state[fight.slots.len()..].iter_mut().zip(&self.layout.carried) {
+        if let Some(effect) = effects[FighterId::ATTACKER] {
+            for (total, &output) in state[fight.slots.len()..].iter_mut().zip(&layout.carried) {
                 let more = effect.read(Load::Output(output)).expect("a carried output is watched");
                 *total =
                     Binary::Add.apply(more.with_rank(*total), more).map_err(|_| Abandoned::TooMuch)?.rank();
             }
         }
-        Ok(state)
+        Ok((state, states))
     }
 
-    /// Takes each damage of a fighter's attack off the other.
+    /// Takes each damage of each of the `strikers` off its opponent.
     fn strike(
         &mut self,
-        fighter_id: FighterId,
+        strikers: &[FighterId],
         effects: Effects<'_>,
         state: &mut [i64],
-        slice: HpSlice<'_>,
+        mut states: View<'_>,
         weight: f64,
     ) -> ChainResult {
-        let damages = effects[fighter_id].map_or(&[][..], |effect| &effect.damages);
-        if self.moment.vector_slot.is_some() {
-            let mut vector = std::mem::take(&mut self.wounded);
-            vector.convolve(slice, damages, self.threshold.map(|(_, most)| most.min(0)), self.meter)?;
-            self.classify(effects, state, vector.whole(), weight)?;
-            self.wounded = vector;
+        let Some((&striker, others)) = strikers.split_first() else {
+            return self.classify(effects, state, states, weight);
+        };
+        let (target, axis) = (self.layout.target(striker), striker.opponent());
+        let damages = effects[striker].map_or(&[][..], |effect| &effect.damages);
+        if self.layout.axes[axis].is_none() {
+            let target = target.map(|slot| (slot, self.layout.value(state, slot)));
+            for &(damage, chance) in damages {
+                target.iter().for_each(|&(slot, hp)| state[usize::from(slot)] = hp_after(hp, damage));
+                self.strike(others, effects, state, states, weight * chance)?;
+            }
+            target.iter().for_each(|&(slot, hp)| state[usize::from(slot)] = hp.rank());
             return Ok(());
         }
-        let target = self.layout.target(fighter_id).map(|slot| (slot, self.layout.value(state, slot)));
-        for &(damage, chance) in damages {
-            if let Some((slot, hp)) = target {
-                state[usize::from(slot)] = hp_after(hp, damage);
-            }
-            self.classify(effects, state, slice, weight * chance)?;
+        if let [(damage, chance)] = *damages {
+            states.low[axis] -= damage.int();
+            return self.strike(others, effects, state, states, weight * chance);
         }
+        let mut wounded = std::mem::take(&mut self.wounded[striker]);
+        let fallen = self.layout.threshold(axis).map(|most| most.min(0));
+        let states = wounded.of(states, axis, damages, fallen, self.meter)?;
+        self.strike(others, effects, state, states, weight)?;
+        self.wounded[striker] = wounded;
         Ok(())
     }
 
-    /// Sees who is down after the attacks, and splits the vector into its absorbing and transient states.
+    /// Sees who is down after the attacks, and splits the states into absorbing and transient ones.
     fn classify(
         &mut self,
         effects: Effects<'_>,
-        state: &[i64],
-        slice: HpSlice<'_>,
+        state: &mut [i64],
+        states: View<'_>,
         weight: f64,
     ) -> ChainResult {
-        self.meter.spend(self.work + slice.chances.len())?;
+        self.meter.spend(self.work)?;
+        self.meter.spend_passes(8, states.len())?;
         let time = self.due.time(self.moment.next);
-        let is_down = PerFighter::try_each(|fighter_id| match self.threshold {
-            Some((along, _)) if along == fighter_id => Ok(false),
-            _ => self.layout.is_down(fighter_id, state, time),
+        // For each fighter: the hit points at which it stands and those at which it is down, or else which it does.
+        let parts = PerFighter::try_each(|fighter_id| match self.layout.threshold(fighter_id) {
+            Some(most) => Ok([Some((true, i64::MIN, most)), Some((false, most.saturating_add(1), i64::MAX))]),
+            None => self
+                .layout
+                .is_down(fighter_id, state, time)
+                .map(|is_down| [Some((is_down, i64::MIN, i64::MAX)), None]),
         })?;
-        let Some((fighter_id, most)) = self.threshold else {
-            return self.absorb_or_queue(effects, is_down, state, slice, weight);
-        };
-        let (fallen, standing) = slice.split(most);
-        let mut with_fallen = is_down;
-        with_fallen[fighter_id] = true;
-        self.absorb_or_queue(effects, with_fallen, state, fallen, weight)?;
-        self.absorb_or_queue(effects, is_down, state, standing, weight)
+        for (has_lost, low, high) in parts[FighterId::ATTACKER].into_iter().flatten() {
+            let states = states.between(FighterId::ATTACKER, low, high);
+            for (has_won, low, high) in parts[FighterId::DEFENDER].into_iter().flatten() {
+                let states = states.between(FighterId::DEFENDER, low, high);
+                if !states.is_empty() {
+                    self.absorb_or_queue(effects, PerFighter([has_lost, has_won]), state, states, weight)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Counts states as absorbed if a fighter is down, and else queues them for their next moment.
@@ -310,24 +305,27 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         &mut self,
         effects: Effects<'_>,
         is_down: PerFighter<bool>,
-        state: &[i64],
-        slice: HpSlice<'_>,
+        state: &mut [i64],
+        states: View<'_>,
         weight: f64,
     ) -> ChainResult {
-        let (slice, _) = slice.above(0.0);
-        if slice.is_empty() {
+        let chance = states.chance() * weight;
+        if chance == 0.0 {
             return Ok(());
         }
-        self.check_bounds(is_down, state, slice)?;
+        self.check_bounds(is_down, state, states)?;
+        // Where a delay reads hit points that are an axis, these states have only one value of them.
+        self.layout.set_axes(state, states.low);
         if is_down.0.contains(&true) {
             let moment = Moment { resume: self.resumption(effects, state), ..self.moment };
-            return self.ended.add(&moment, is_down, state, slice, weight);
+            return self.ended.add(&moment, is_down, state, states, weight, chance);
         }
         let next = self.next_moment(effects, state)?;
-        self.queue.add(next, state, slice, weight)
+        self.layout.set_axes(state, PerFighter::default());
+        self.queue.add(next, state, states, weight, chance)
     }
 
-    fn check_bounds(&self, is_down: PerFighter<bool>, state: &[i64], slice: HpSlice<'_>) -> ChainResult {
+    fn check_bounds(&self, is_down: PerFighter<bool>, state: &[i64], states: View<'_>) -> ChainResult {
         let fight = self.layout.fight;
         let is_of_fallen = |id: SlotId| {
             FighterId::ALL
@@ -336,10 +334,9 @@ impl<'t, 'a> ChainTurn<'t, 'a> {
         };
         for (id, slot) in fight.slots.iter_enumerated() {
             let Some(bounds) = slot.bounds.filter(|_| !is_of_fallen(id)) else { continue };
-            let ends = if self.moment.vector_slot == Some(id) {
-                [slice.low, slice.high()].map(Value::Int)
-            } else {
-                [self.layout.value(state, id); 2]
+            let ends = match self.layout.axis_of(id).map(|axis| (axis, states.trimmed())) {
+                Some((axis, reached)) => [reached.low[axis], reached.high(axis)].map(Value::Int),
+                None => [self.layout.value(state, id); 2],
             };
             if let Some(value) = ends.into_iter().find(|&value| !bounds.contains(value)) {
                 return Err(slot.out_of_bounds(value).into());
