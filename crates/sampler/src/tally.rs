@@ -48,6 +48,10 @@ impl Bin {
     /// Merges `other` in by Chan's parallel variance update, which stays accurate when the spread is small beside the
     /// mean.
     fn absorb(&mut self, other: &Self) {
+        if self.least == other.greatest && self.greatest == other.least {
+            self.count += other.count;
+            return;
+        }
         let gap = other.mean - self.mean;
         let its_share = other.count as f64 / (self.count + other.count) as f64;
         self.squares += other.squares + gap * gap * self.count as f64 * its_share;
@@ -110,8 +114,15 @@ impl Histogram {
     }
 
     pub(super) fn merge(&mut self, later: Self) {
+        // Two large samples of a few thousand values mostly have the very same bins.
+        let pairs = self.bins.iter_mut().zip(&later.bins);
+        let is_same = |(own, its): &(&mut Bin, &Bin)| own.least == its.least && own.greatest == its.greatest;
+        let merged = pairs.take_while(is_same).map(|(own, its)| own.absorb(its)).count();
+        if merged == later.bins.len() && later.dropped_bits <= self.dropped_bits {
+            return;
+        }
         let mut bins = std::mem::take(&mut self.bins);
-        bins.extend(later.bins);
+        bins.extend(&later.bins[merged..]);
         *self = Self::new(bins, self.dropped_bits.max(later.dropped_bits));
     }
 }

@@ -168,15 +168,19 @@ fn count_value_by_value<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPL
     }
 }
 
-/// Makes an increment for each trial.
+/// Makes an increment for each trial. The indices are worked out first, since that much can be done on vectors.
+#[inline(always)]
 fn count_one_by_one<T: Lane>(values: &[T], low: i64, counts: &mut [[u32; SPLITS]]) {
-    let (groups, rest) = values.as_chunks::<SPLITS>();
+    let mut indices = [0u32; BATCH];
+    let indices = &mut indices[..values.len()];
+    for (lane, (index, value)) in indices.iter_mut().zip(values).enumerate() {
+        let offset = (value.int() as u32).wrapping_sub(low as u32);
+        *index = offset.wrapping_mul(SPLITS as u32).wrapping_add((lane % SPLITS) as u32);
+    }
+    let counts = counts.as_flattened_mut();
+    let (groups, rest) = indices.as_chunks::<8>();
     for group in groups {
-        for (split, value) in group.iter().enumerate() {
-            counts[(value.int() - low) as usize][split] += 1;
-        }
+        group.iter().for_each(|&index| counts[index as usize] += 1);
     }
-    for value in rest {
-        counts[(value.int() - low) as usize][0] += 1;
-    }
+    rest.iter().for_each(|&index| counts[index as usize] += 1);
 }
