@@ -11,7 +11,7 @@ use hitcurve_rules::range::Range;
 use super::batch::{BATCH, COLUMNS, ROWS};
 use super::lanes::{Bits, KernelInput, Lane, Lanes};
 use super::mask::Mask;
-use super::series;
+use super::series::{self, MOST_SHORT};
 
 /// A binary operation whose result has the type of its operands.
 #[derive(Clone, Copy, Debug)]
@@ -111,6 +111,15 @@ pub(super) fn divide(target: &mut Lanes<f64>, a: KernelInput<'_, f64>, b: Kernel
     zip(target, a, b, |a, b| a / b);
 }
 
+/// Divides toward zero in single precision. The ratio of two ints up to [`MOST_SHORT`] is too far from the next whole number to
+/// be rounded to it, so cutting it is exact.
+#[inline(always)]
+pub(super) fn short_quotient<T: Lane>(target: &mut Lanes<T>, a: KernelInput<'_, T>, b: KernelInput<'_, T>) {
+    zip(target, a, b, |a, b| {
+        T::from_int(series::nearest_short((a.int() as i32 as f32 / b.int() as i32 as f32).trunc()).into())
+    });
+}
+
 /// Divides toward zero by a positive constant, multiplying by its rounded-up reciprocal
 /// (Granlund and Montgomery, 1994). That is exact for every magnitude below half the lane's range.
 macro_rules! quotient {
@@ -137,7 +146,10 @@ pub(super) fn float_function(op: FloatFunction, target: &mut Lanes<f64>, source:
     match op {
         FloatFunction::F32 => map(target, source, |x| f64::from(x as f32)),
         FloatFunction::Sqrt => map(target, source, f64::sqrt),
-        FloatFunction::Exp => map(target, source, series::exp),
+        FloatFunction::Exp => {
+            map(target, source, series::reduced_for_exp);
+            target.iter_mut().zip(source).for_each(|(reduced, &x)| *reduced = series::exp(x, *reduced));
+        }
         FloatFunction::Ln => map(target, source, series::ln),
     }
 }
@@ -145,7 +157,14 @@ pub(super) fn float_function(op: FloatFunction, target: &mut Lanes<f64>, source:
 #[inline(always)]
 pub(super) fn round<T: Lane>(op: Rounding, target: &mut Lanes<T>, source: &Lanes<f64>) {
     // An `as` cast would saturate, and so go lane by lane.
-    let low_bits = |whole: f64| T::from_int(series::nearest_int(whole));
+    let low_bits = |whole: f64| {
+        let is_short = T::MOST <= MOST_SHORT;
+        T::from_int(if is_short {
+            series::nearest_short(whole as f32).into()
+        } else {
+            series::nearest_int(whole)
+        })
+    };
     match op {
         Rounding::Trunc => map(target, source, |x| low_bits(x.trunc())),
         Rounding::Floor => map(target, source, |x| low_bits(x.floor())),
@@ -283,6 +302,21 @@ pub(super) fn extremes<S: Simd, T: Lane>(simd: S, values: &[T]) -> (T, T) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn single_precision_divides_short_ints_exactly() {
+        let most = MOST_SHORT as i32;
+        for divisor in (1..3000).chain([most / 3, most / 2, most - 1, most]).flat_map(|size| [size, -size]) {
+            let values: Lanes<i32> = std::array::from_fn(|lane| {
+                let lane = lane as i32;
+                let multiple = (most / divisor.abs() - lane / 6).max(0) * divisor.abs();
+                (multiple + lane % 3 - 1).min(most) * if lane % 6 < 3 { 1 } else { -1 }
+            });
+            let mut quotients = [0; BATCH];
+            short_quotient(&mut quotients, KernelInput::Lanes(&values), KernelInput::Constant(divisor));
+            assert_eq!(quotients, values.map(|value| value / divisor), "by {divisor}");
+        }
+    }
 
     #[test]
     fn multiplying_by_the_reciprocal_divides_exactly() {

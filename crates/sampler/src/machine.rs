@@ -265,6 +265,12 @@ impl Machine {
             Instruction::Compare { target, op, a, b } => {
                 registers.masks[target.offset as usize] = compare(simd, registers, op, a, b);
             }
+            Instruction::Divide { target, a, b } if target.width != Width::F64 => {
+                with_lane_type!(target.width, T => kernel!(simd, {
+                    let (lanes, others) = registers.write::<T>(target);
+                    kernels::short_quotient(lanes, others.load(a), others.load(b));
+                }); I16 i16, I32 i32)
+            }
             Instruction::Divide { target, a, b } => kernel!(simd, {
                 let (lanes, others) = registers.write(target);
                 kernels::divide(lanes, others.load(a), others.load(b));
@@ -292,7 +298,7 @@ impl Machine {
             Instruction::Round { target, op, source } => with_lane_type!(target.width, T => kernel!(simd, {
                 let (lanes, others) = registers.write::<T>(target);
                 kernels::round(op, lanes, others.lanes(source));
-            }); I32 i32, I64 i64),
+            }); I16 i16, I32 i32, I64 i64),
             Instruction::Lookup { target, code, ref table } if target.width == Width::Bit => {
                 registers.masks[target.offset as usize] =
                     kernel!(simd, table.truths(registers.all().lanes(code)));

@@ -12,6 +12,8 @@ pub(super) const EXP_DOMAIN: Range = Range { low: Float(-700.0), high: Float(700
 pub(super) const LN_DOMAIN: Range = Range { low: Float(f64::MIN_POSITIVE), high: Float(f64::MAX) };
 /// The greatest magnitude that [`nearest_int`] takes.
 pub(super) const MOST_ROUNDED: i64 = 1 << 50;
+/// The greatest magnitude that [`nearest_short`] takes.
+pub(super) const MOST_SHORT: i64 = (1 << 22) - 1;
 
 /// Adding 1.5 × 2^52 rounds a float, and leaves the result in its low bits.
 const SHIFTER: f64 = (3u64 << 51) as f64;
@@ -26,6 +28,13 @@ pub(super) fn nearest_int(x: f64) -> i64 {
     (x + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i64
 }
 
+/// The same in single precision, where a vector holds twice as many.
+#[inline(always)]
+pub(super) fn nearest_short(x: f32) -> i32 {
+    const SHIFTER: f32 = (3 << 22) as f32;
+    (x + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i32
+}
+
 const TERMS: usize = 12;
 
 /// `Σ terms[n] xⁿ` by Estrin's scheme, whose parts do not wait for each other.
@@ -38,9 +47,17 @@ fn polynomial(terms: &[f64; TERMS], x: f64) -> f64 {
     (four(0) + four(4) * fourth) + four(8) * (fourth * fourth)
 }
 
-/// e^x by range reduction: 2^k × e^r, where r is small enough for Taylor's series.
+/// The r for which e^x is 2^k × e^r, with k whole and r small enough for Taylor's series.
 #[inline(always)]
-pub(super) fn exp(x: f64) -> f64 {
+pub(super) fn reduced_for_exp(x: f64) -> f64 {
+    let k = (x * LOG2_E + SHIFTER) - SHIFTER;
+    (x - k * LN_2_HEAD) - k * LN_2_TAIL
+}
+
+/// e^x, given its [reduced](reduced_for_exp) argument `r`. As two passes over a batch, the halves have chains short
+/// enough for the CPU to overlap.
+#[inline(always)]
+pub(super) fn exp(x: f64, r: f64) -> f64 {
     /// 1/1!, 1/2!, …
     const SERIES: [f64; TERMS] = {
         let mut terms = [0.0; TERMS];
@@ -54,8 +71,6 @@ pub(super) fn exp(x: f64) -> f64 {
         terms
     };
     let shifted = x * LOG2_E + SHIFTER;
-    let k = shifted - SHIFTER;
-    let r = (x - k * LN_2_HEAD) - k * LN_2_TAIL;
     let near_one = 1.0 + r * polynomial(&SERIES, r);
     f64::from_bits(near_one.to_bits().wrapping_add(shifted.to_bits() << MANTISSA_BITS))
 }
@@ -91,7 +106,7 @@ mod tests {
         let is_near = |ours: f64, theirs: f64| ours.to_bits().abs_diff(theirs.to_bits()) <= 4;
         for step in -100_000..=100_000 {
             for x in [0.007, 1.3e-5, 1e-13].map(|size| f64::from(step) * size) {
-                assert!(is_near(exp(x), libm::exp(x)), "exp({x})");
+                assert!(is_near(exp(x, reduced_for_exp(x)), libm::exp(x)), "exp({x})");
                 let y = libm::exp(x);
                 assert!(is_near(ln(y), libm::log(y)), "ln({y})");
             }

@@ -87,7 +87,7 @@ pub(super) enum Instruction {
         a: TapeOperand,
         b: TapeOperand,
     },
-    /// Division of floats.
+    /// Division of floats, or toward zero of small ints. Both operands are in lanes of the target's width.
     Divide {
         target: Register,
         a: TapeOperand,

@@ -14,7 +14,7 @@ use super::continuous::is_continuous;
 use super::fuse::{Fused, fuse};
 use crate::kernels::{Arithmetic, Comparison, FloatFunction, Rounding};
 use crate::lanes::{Register, TapeOperand, Width};
-use crate::series::{EXP_DOMAIN, LN_DOMAIN, MOST_ROUNDED};
+use crate::series::{EXP_DOMAIN, LN_DOMAIN, MOST_ROUNDED, MOST_SHORT};
 use crate::table::LaneTable;
 use crate::tape::{Instruction, SingleStep};
 
@@ -224,7 +224,9 @@ impl Lowering<'_> {
             TapeOperand::Constant(value) => Width::of(Range::only(value)),
         };
         let width = least.max(width_of(a)).max(width_of(b));
-        (self.at_width(a, width), self.at_width(b, width), width)
+        let is_square = matches!((a, b), (TapeOperand::Register(a), TapeOperand::Register(b)) if a == b);
+        let a = self.at_width(a, width);
+        (a, if is_square { a } else { self.at_width(b, width) }, width)
     }
 
     pub(super) fn arithmetic(
@@ -306,7 +308,7 @@ impl Lowering<'_> {
         let most = MOST_ROUNDED as f64;
         self.require(operand, Range { low: Value::Float(-most), high: Value::Float(most) })?;
         let source = self.register(operand.id()?);
-        Some(self.emit(width.max(Width::I32), |target| Instruction::Round { target, op, source }))
+        Some(self.emit(width, |target| Instruction::Round { target, op, source }))
     }
 
     /// Emits the quotient or the remainder of two ints.
@@ -330,12 +332,14 @@ impl Lowering<'_> {
                     let is_zero = self.compare(Comparison::Equal, divisor, ZERO, Width::Bit);
                     self.fallbacks.push(is_zero);
                 }
-                let source = self.divide(dividend, divisor);
-                self.emit(width.max(Width::I32), |target| Instruction::Round {
-                    target,
-                    op: Rounding::Trunc,
-                    source,
-                })
+                if self.range(a).union(self.range(b)).magnitude() <= MOST_SHORT as u64 {
+                    let (a, b) = (self.at_width(dividend, width), self.at_width(divisor, width));
+                    self.emit(width, |target| Instruction::Divide { target, a, b })
+                } else {
+                    let source = self.divide(dividend, divisor);
+                    let op = Rounding::Trunc;
+                    self.emit(width, |target| Instruction::Round { target, op, source })
+                }
             }
         };
         if op == Binary::Quotient {
