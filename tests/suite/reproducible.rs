@@ -53,12 +53,12 @@ fn a_seed_gives_the_same_sample_everywhere() {
         ("below(1_000_000)", "500184.498234"),
         ("between(1, 10_000_000_000)", "4996768546.31"),
         ("below(d20)", "4.75174144487"),
-        ("3d6", "10.4958098859"),
+        ("3d6", "10.5105551331"),
         ("dice(d4, d8)", "6.87778326996"),
-        ("highest(3, 4, 6)", "12.2436692015"),
+        ("highest(3, 4, 6)", "12.2474524715"),
         ("lowest(1, 2, 20)", "7.17868441065"),
         ("uniform(1, 3)", "2.0000695991"),
-        ("uniform(0, d6)", "1.74841537926"),
+        ("uniform(0, d6)", "1.75110738408"),
         ("if uniform(0, 3) < uniform(0, 2) { 1 } else { 0 }", "0.331117870722"),
     ];
     // The trials fill a short chunk and part of a batch of the next, and the input goes into the seed.

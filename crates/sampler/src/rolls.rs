@@ -18,6 +18,9 @@ const PLANES: u32 = 11;
 /// A 16-bit draw is redrawn lane by lane; past this many rejected patterns, 32 bits are quicker.
 pub(super) const MOST_NARROW_REJECTS: u32 = 1024;
 
+/// One word serves two rolls if no more patterns than this are then rejected, so that most batches redraw none.
+const MOST_PAIRED_REJECTS: u32 = 64;
+
 #[repr(align(64))]
 struct Scratch([u64; BATCH]);
 
@@ -47,10 +50,13 @@ fn reloaded<T: Copy>(factors: &T) -> T {
 
 /// Defines a kernel that draws `low..low + count` from random words of one size, by Lemire's method: the high half of
 /// `word × count` is the roll, unless the low half is below the rejection threshold, `2^bits mod count`.
+///
+/// A word may serve several `ROLLS`: each low half is the next one's word, and the last is held against
+/// `2^bits mod count^ROLLS` (Brackett-Rozinsky and Lemire, 2024).
 macro_rules! between {
     ($name:ident, $word:ty, $wide:ty) => {
         #[inline(always)]
-        fn $name<S: Simd, T: Lane>(
+        fn $name<S: Simd, T: Lane, const ROLLS: usize>(
             &mut self,
             simd: S,
             target: &mut Lanes<T>,
@@ -59,7 +65,8 @@ macro_rules! between {
             active: &Mask,
         ) {
             const STEP: usize = 64 / size_of::<$word>();
-            let threshold = count.wrapping_neg() % count;
+            let outcomes = count.pow(ROLLS as u32);
+            let threshold = outcomes.wrapping_neg() % outcomes;
             let offset = T::from_int(low);
             let remainders: &mut [[$word; STEP]] = cast_slice_mut(&mut self.scratch.0);
             let counts = [count; STEP];
@@ -68,19 +75,23 @@ macro_rules! between {
                 simd,
                 #[inline(always)]
                 |stream| {
-                    for (rolls, kept) in target.as_chunks_mut::<STEP>().0.iter_mut().zip(&mut *remainders) {
-                        let words: [$word; STEP] = cast(stream.next().to_array());
-                        let counts = reloaded(&counts);
-                        let mut high = [offset; STEP];
-                        let mut rest = [0; STEP];
+                    let rolls = target.as_chunks_mut::<STEP>().0.as_chunks_mut::<ROLLS>().0;
+                    for (rolls, kept) in rolls.iter_mut().zip(remainders.as_chunks_mut::<ROLLS>().0) {
+                        let mut rest: [$word; STEP] = cast(stream.next().to_array());
+                        for rolls in rolls {
+                            let counts = reloaded(&counts);
+                            let mut high = [offset; STEP];
+                            for lane in 0..STEP {
+                                let product = <$wide>::from(rest[lane]) * <$wide>::from(counts[lane]);
+                                high[lane] = T::from_int((product >> <$word>::BITS) as i64).add(offset);
+                                rest[lane] = rest[lane].wrapping_mul(counts[lane]);
+                            }
+                            *rolls = high;
+                        }
                         for lane in 0..STEP {
-                            let product = <$wide>::from(words[lane]) * <$wide>::from(counts[lane]);
-                            high[lane] = T::from_int((product >> <$word>::BITS) as i64).add(offset);
-                            rest[lane] = words[lane].wrapping_mul(counts[lane]);
                             least[lane] = least[lane].min(rest[lane]);
                         }
-                        *rolls = high;
-                        *kept = rest;
+                        *kept = [rest; ROLLS];
                     }
                 },
             );
@@ -228,10 +239,13 @@ impl Roller {
         }
         match u16::try_from(count) {
             Ok(count @ (2 | 4 | 8 | 16)) => self.between_nibbles(simd, target, low, count),
-            Ok(count) if (1 << 16) % u32::from(count) <= MOST_NARROW_REJECTS => {
-                self.between_16(simd, target, low, count, active)
+            Ok(count @ ..256) if (1 << 16) % u32::from(count * count) <= MOST_PAIRED_REJECTS => {
+                self.between_16::<S, T, 2>(simd, target, low, count, active)
             }
-            _ => self.between_32(simd, target, low, count, active),
+            Ok(count) if (1 << 16) % u32::from(count) <= MOST_NARROW_REJECTS => {
+                self.between_16::<S, T, 1>(simd, target, low, count, active)
+            }
+            _ => self.between_32::<S, T, 1>(simd, target, low, count, active),
         }
     }
 
@@ -354,5 +368,30 @@ impl Roller {
                 Value::Int(dice[..low.int() as usize].iter().sum())
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn two_lanes_that_share_a_random_word_roll_independently() {
+        const BATCHES: usize = 720;
+        let mut roller = Roller::new();
+        let mut counts = [0.0; 36];
+        for _ in 0..BATCHES {
+            let mut rolls = [0i16; BATCH];
+            dispatch!(Level::new(), simd => roller.between(simd, &mut rolls, 0, 6, &Mask::ALL));
+            for [first, second] in rolls.as_chunks::<32>().0.as_chunks::<2>().0 {
+                first.iter().zip(second).for_each(|(a, b)| counts[(a * 6 + b) as usize] += 1.0);
+            }
+        }
+        let expected = (BATCHES * BATCH / 2 / 36) as f64;
+        let statistic: f64 = counts.iter().map(|seen| (seen - expected) * (seen - expected) / expected).sum();
+        // Chi-square with 35 degrees of freedom passes 90 once in a million times.
+        assert!(statistic < 90.0, "{statistic}");
     }
 }

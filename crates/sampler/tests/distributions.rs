@@ -56,7 +56,7 @@ fn assert_distributed(body: &str, chances: &[f64]) {
 #[test]
 fn rolls_are_uniform_also_near_the_word_sizes() {
     let near = |size: i64| [size / 4 * 3, size / 2 + 1, size - 1000, size - 1, size, size + 1];
-    for count in [2, 3, 8, 16, 20, 140, 1000, 3000, 21_600, 32_300]
+    for count in [2, 3, 6, 8, 10, 16, 20, 140, 181, 1000, 3000, 21_600, 32_300]
         .into_iter()
         .chain(near(1 << 16))
         .chain(near(1 << 32))
