@@ -2,8 +2,6 @@
 //!
 //! It has a line for each value of the attacker's hit points, and along a line lie the defender's. Damage is then a
 //! convolution along one axis. Hit points that are no axis have the one coordinate 0.
-//!
-//! Sums are taken in a fixed order whatever the vector width, so every CPU gives the same bits.
 
 use fearless_simd::dispatch;
 use hitcurve_base::simd::level;
@@ -12,13 +10,10 @@ use hitcurve_program::fight::{FighterId, PerFighter};
 use smallvec::SmallVec;
 
 use super::effort::{ChainResult, WorkMeter, hold};
+use crate::distribution::dense::{PARTIAL_SUMS, STRIP, add_scaled, add_up, convolve, drop_up_to};
 
 const OUTER: FighterId = FighterId::ATTACKER;
 const INNER: FighterId = FighterId::DEFENDER;
-/// Partial sums that are kept side by side, since each addition waits for the last.
-const PARTIAL_SUMS: usize = 8;
-/// The chances that a convolution works out together, in registers.
-const STRIP: usize = 32;
 
 /// A matrix of chances, which grows to take in what is added to it.
 #[derive(Default)]
@@ -99,43 +94,8 @@ impl Block {
 
     /// Sets each chance of `floor` or less to 0, and returns what those added up to.
     pub fn drop_up_to(&mut self, floor: f64) -> f64 {
-        let mut dropped = [0.0; PARTIAL_SUMS];
-        let (groups, rest) = self.chances.as_chunks_mut::<PARTIAL_SUMS>();
-        dispatch!(level(), _simd => {
-            for group in groups {
-                drop_up_to(&mut dropped, group, floor);
-            }
-            drop_up_to(&mut dropped, rest, floor);
-        });
-        dropped.iter().sum()
+        drop_up_to(&mut self.chances, floor)
     }
-}
-
-#[inline(always)]
-fn drop_up_to(dropped: &mut [f64; PARTIAL_SUMS], chances: &mut [f64], floor: f64) {
-    for (dropped, chance) in dropped.iter_mut().zip(chances) {
-        let kept = if *chance > floor { *chance } else { 0.0 };
-        *dropped += *chance - kept;
-        *chance = kept;
-    }
-}
-
-#[inline(always)]
-fn add_scaled(sums: &mut [f64], chances: &[f64], weight: f64) {
-    for (sum, chance) in sums.iter_mut().zip(chances) {
-        *sum += chance * weight;
-    }
-}
-
-#[inline(always)]
-fn add_up(sums: &mut [f64; PARTIAL_SUMS], chances: &[f64]) {
-    let (groups, rest) = chances.as_chunks::<PARTIAL_SUMS>();
-    let mut own = [0.0; PARTIAL_SUMS];
-    for group in groups {
-        add_scaled(&mut own, group, 1.0);
-    }
-    add_scaled(sums, &own, 1.0);
-    sums[0] += rest.iter().sum::<f64>();
 }
 
 impl<'a> View<'a> {
@@ -215,7 +175,7 @@ impl<'a> View<'a> {
 
     /// The chance of each value along one axis, from its `low` up.
     pub fn marginal(self, axis: FighterId) -> Vec<f64> {
-        if let Some(chances) = self.flat().filter(|_| self.size[axis.opponent()] == 1) {
+        if let Some(chances) = self.flat().filter(|_| self.size[axis.opponent()] == 1 || self.is_empty()) {
             return chances.to_vec();
         }
         let mut marginal = vec![0.0; self.size[axis]];
@@ -252,7 +212,7 @@ pub(super) struct Convolution {
     /// The input with the output's pitch, between margins of zeros.
     padded: Vec<f64>,
     output: Vec<f64>,
-    /// How far each damage moves a chance in the flat arrays, with its probability; the farthest first.
+    /// How far each damage moves a chance in the flat arrays, with its probability.
     taps: Vec<(usize, f64)>,
 }
 
@@ -278,7 +238,7 @@ impl Convolution {
         hold(length)?;
         let step = if axis == OUTER { pitch } else { 1 };
         self.taps.clear();
-        for entry in damages {
+        for entry in damages.iter().rev() {
             match (self.taps.last_mut(), (most - damage(entry)) as usize * step) {
                 (Some((last, chance)), offset) if *last == offset => *chance += entry.1,
                 (_, offset) => self.taps.push((offset, entry.1)),
@@ -301,29 +261,7 @@ impl Convolution {
             }
         }
         self.padded.resize(filled + 2 * STRIP, 0.0);
-        self.output.resize(self.output.len().max(length.next_multiple_of(STRIP)), 0.0);
-        let Self { padded, output, taps } = self;
-        dispatch!(level(), _simd => convolve(&mut output[..length.next_multiple_of(STRIP)], padded, taps));
-        Ok(View { low, size, chances: output, pitch })
-    }
-}
-
-/// Gives each strip of `output` the sum of the taps that reach it.
-#[inline(always)]
-fn convolve(output: &mut [f64], padded: &[f64], taps: &[(usize, f64)]) {
-    let filled = padded.len() - 2 * STRIP;
-    let (mut first, mut end) = (taps.len(), taps.len());
-    for (strip, start) in output.as_chunks_mut::<STRIP>().0.iter_mut().zip((0..).step_by(STRIP)) {
-        while first > 0 && taps[first - 1].0 < start + STRIP {
-            first -= 1;
-        }
-        while end > first && taps[end - 1].0 + filled <= start {
-            end -= 1;
-        }
-        let mut sums = [0.0; STRIP];
-        for &(offset, probability) in &taps[first..end] {
-            add_scaled(&mut sums, &padded[start + STRIP - offset..][..STRIP], probability);
-        }
-        *strip = sums;
+        convolve(&mut self.output, length, &self.padded, &self.taps);
+        Ok(View { low, size, chances: &self.output, pitch })
     }
 }

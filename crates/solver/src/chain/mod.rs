@@ -21,6 +21,7 @@ mod layout;
 mod outlook;
 mod queue;
 mod remainder;
+mod shifts;
 mod states;
 mod transitions;
 mod turn;

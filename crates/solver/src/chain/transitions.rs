@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Fight, FighterId, Load};
+use hitcurve_program::fight::{Delay, Fight, FighterId, Load, SlotId};
 use hitcurve_program::{Operand, Program, StepId};
 use hitcurve_rules::{EndingId, OutputId};
 use rustc_hash::FxHashMap;
@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::effort::{Abandoned, ChainResult, STATE_COST, WorkMeter, hold};
 use super::layout::{StateLayout, width};
+use super::shifts::alike_from;
 use super::states::{OrderedMap, StateKey};
 use crate::Unsolved;
 use crate::budget::{Budget, Solving, Stop, WORK};
@@ -23,7 +24,7 @@ use crate::walk::liveness::{Live, live_before};
 use crate::walk::walk_loaded;
 use crate::walk::world::World;
 
-/// The work of a unit of a walk's budget, and of a step besides.
+/// The work of a walk's step, besides that of its states.
 const WALKED_STATE_COST: u64 = 120;
 const WALKED_STEP_COST: usize = 300;
 /// No transition counts as less likely, so that what can happen never rounds to what cannot.
@@ -78,7 +79,8 @@ pub(super) struct TransitionMatrix<'a> {
     attack: &'a Program<'a>,
     live: List<StepId, Live>,
     dealer: RefCell<Dealer<'a>>,
-    loads: Vec<Load>,
+    /// What tells one row from another, each with the rank from which on it no longer does.
+    loads: Vec<(Load, i64)>,
     watched: Vec<Load>,
     known: FxHashMap<StateKey, Rc<TransitionRow>>,
     /// Each row once, so that states whose rows are equal get the same `Rc`.
@@ -113,6 +115,14 @@ impl<'a> TransitionMatrix<'a> {
         let shifted =
             fighter.changes.iter().filter(|&&slot| layout.is_shifted(slot)).map(|&slot| Load::Slot(slot));
         loads.extend(shifted.filter(|load| !loads.contains(load)).collect::<Vec<_>>());
+        let with_ceiling = |load: Load| match load {
+            Load::Slot(slot) if layout.is_shifted(slot) => {
+                let from_end = fighter.changes.iter().rev().position(|&changed| changed == slot);
+                (load, alike_from(attack, slot, from_end.map(|place| place + 1)).unwrap_or(i64::MAX))
+            }
+            _ => (load, i64::MAX),
+        };
+        let loads = loads.into_iter().map(with_ceiling).collect();
         let dealer = RefCell::new(Dealer::new(attack, &live));
         Ok(Self {
             fighter_id,
@@ -137,7 +147,10 @@ impl<'a> TransitionMatrix<'a> {
         meter: &mut WorkMeter,
     ) -> ChainResult<Rc<TransitionRow>> {
         meter.spend(STATE_COST)?;
-        let key: StateKey = self.loads.iter().map(|&load| layout.load(state, time, load).rank()).collect();
+        let mut key = StateKey::new();
+        for &(load, ceiling) in &self.loads {
+            key.push(layout.load(state, time, load).rank().min(ceiling));
+        }
         if let Some(row) = self.known.get(&key) {
             return Ok(row.clone());
         }
@@ -164,6 +177,14 @@ impl<'a> TransitionMatrix<'a> {
         Ok(row)
     }
 
+    /// The value of `slot` from which on all greater ones have the same row.
+    pub fn alike_from(&self, slot: SlotId) -> i64 {
+        self.loads
+            .iter()
+            .find(|(load, _)| *load == Load::Slot(slot))
+            .map_or(i64::MIN, |&(_, ceiling)| ceiling)
+    }
+
     /// How many damages the attack can deal from the first state. The fight may never need that row, so a failure
     /// counts as 0.
     pub fn first_damages(&mut self, layout: &StateLayout<'a>, meter: &mut WorkMeter) -> usize {
@@ -174,9 +195,10 @@ impl<'a> TransitionMatrix<'a> {
 
     /// The work of all the rows that the ranges of its loads leave to be walked.
     pub fn most_work_left(&self, fight: &Fight<'_>) -> f64 {
-        let values = |load: &Load| match *load {
+        let values = |&(load, ceiling): &(Load, i64)| match load {
             Load::Slot(slot) if !matches!(fight.slots[slot].first, Value::Float(_)) => {
-                width(fight.slots[slot].range) + 1.0
+                let range = fight.slots[slot].range;
+                width(range).min(ceiling as f64 - range.low.float()).max(0.0) + 1.0
             }
             _ => f64::INFINITY,
         };

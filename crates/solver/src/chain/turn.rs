@@ -152,9 +152,16 @@ impl ChainTurn<'_, '_> {
         let slot = self.layout.axes[axis].expect("only an axis is cut");
         let is_timed = self.due.strikers().iter().any(|&striker| self.layout.delay_reads(striker, slot));
         let mut band: Option<(Rows, i64)> = None;
+        let matrices = self.due.strikers().iter().flat_map(|&striker| &self.matrices[striker]);
+        let alike_from = match matrices.map(|matrix| matrix.alike_from(slot)).max() {
+            Some(least) if !is_timed && later_axes.is_empty() => least,
+            _ => i64::MAX,
+        };
         // Hit points that have no chance are not asked for a row, which might meet a fault that no fight can.
-        let marginal = states.marginal(axis);
-        for (hp, _) in (states.low[axis]..).zip(marginal).filter(|&(_, chance)| chance > 0.0) {
+        let unlike = states.between(axis, i64::MIN, alike_from.saturating_sub(1));
+        let with_chance = (unlike.low[axis]..).zip(unlike.marginal(axis)).filter(|&(_, chance)| chance > 0.0);
+        let first_alike = (states.high(axis) >= alike_from).then(|| alike_from.max(states.low[axis]));
+        for hp in with_chance.map(|(hp, _)| hp).chain(first_alike) {
             state[usize::from(slot)] = hp;
             if is_timed || !later_axes.is_empty() {
                 self.by_bands(state, states.between(axis, hp, hp).trimmed(), later_axes)?;

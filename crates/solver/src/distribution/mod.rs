@@ -2,6 +2,7 @@
 
 pub(crate) mod closed_form;
 pub(crate) mod continuous;
+pub(crate) mod dense;
 pub(crate) mod dice;
 pub(crate) mod factor;
 pub(crate) mod order_statistics;
