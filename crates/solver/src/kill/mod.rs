@@ -15,6 +15,7 @@ mod misses;
 mod rounds;
 mod runs;
 mod spectrum;
+mod totals;
 
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_program::fight::GRID_STEPS;

@@ -1,11 +1,9 @@
 //! Follows the distribution of the total damage blow by blow: repeated convolution, with an absorbing barrier at
 //! the target.
 
-use rustc_hash::FxHashMap;
-
-use super::arithmetic::{KahanSum, total_chance};
+use super::arithmetic::KahanSum;
 use super::runs;
-use super::runs::UniformRun;
+use super::totals::{DamageTotals, DenseTotals, SparseTotals};
 
 /// A fight that takes no more multiply-adds than this is not worth a Fourier series.
 const QUICK: f64 = 2e7;
@@ -18,8 +16,6 @@ const BUDGET_OF_RUNS: f64 = 5e8;
 /// A state in a hash map costs about as much as this many in an array.
 const SPARSE_COST: f64 = 200.0;
 const WIDEST_ARRAY: i64 = 1 << 22;
-/// States less likely than this are dropped.
-const NEGLIGIBLE: f64 = 1e-40;
 /// A chance below this may have lost digits with the dropped states.
 pub(super) const LEAST_SURE: f64 = 1e-25;
 
@@ -71,6 +67,28 @@ pub(super) fn survival_function(
     if fewest_rounds * cost_of(expected_states) > budget {
         return None;
     }
+    let lowest = -(if is_dense { WIDEST_ARRAY } else { i64::MAX / 2 });
+    let mut work = 0.0;
+    let may_go_on = |least_total: i64, states: usize| {
+        work += cost_of(states as f64);
+        work <= budget && least_total >= lowest
+    };
+    if is_dense {
+        follow(DenseTotals::new(runs, [least, greatest]), increments, target, horizon, may_go_on)
+    } else {
+        follow(SparseTotals::new(increments), increments, target, horizon, may_go_on)
+    }
+}
+
+/// Adds blow after blow to the `totals`. Before each, `may_go_on` is given their least and their number.
+fn follow(
+    mut totals: impl DamageTotals,
+    increments: &[(i64, f64)],
+    target: i64,
+    horizon: Option<u64>,
+    mut may_go_on: impl FnMut(i64, usize) -> bool,
+) -> Option<Vec<Survival>> {
+    let greatest = increments[increments.len() - 1].0;
     let mut at_least = vec![0.0; increments.len() + 1];
     let mut tail = KahanSum::default();
     for index in (0..increments.len()).rev() {
@@ -78,67 +96,20 @@ pub(super) fn survival_function(
     }
     let mut dead = KahanSum::default();
     let mut now = Survival { alive: 1.0, dead: 0.0 };
-    let mut states = vec![(0i64, 1.0)];
     let mut survival = vec![now];
-    let mut work = 0.0;
     while now.alive > 1e-17 && horizon.is_none_or(|horizon| survival.len() as u64 <= horizon) {
-        let first = states[0].0;
-        let last = states[states.len() - 1].0;
-        work += cost_of(if is_dense { (last - first) as f64 } else { states.len() as f64 });
-        if work > budget || first < -(if is_dense { WIDEST_ARRAY } else { i64::MAX / 2 }) {
+        if !may_go_on(totals.each().next()?.0, totals.each().len()) {
             return None;
         }
         let mut fatal = 0;
-        for &(total, probability) in states.iter().rev().take_while(|(total, _)| total + greatest >= target) {
+        for (total, probability) in totals.each().rev().take_while(|(total, _)| total + greatest >= target) {
             while fatal < increments.len() && total + increments[fatal].0 < target {
                 fatal += 1;
             }
             now.dead = dead.add(probability * at_least[fatal]);
         }
-        states = if is_dense {
-            dense_round(&states, increments, &runs, target)
-        } else {
-            sparse_round(&states, increments, target)
-        };
-        states.retain(|&(_, probability)| probability > NEGLIGIBLE);
-        now.alive = total_chance(&states);
+        now.alive = totals.add_blow(target);
         survival.push(now);
     }
     Some(survival)
-}
-
-/// One convolution over arrays. Totals that reach the target are left out.
-fn dense_round(
-    states: &[(i64, f64)],
-    increments: &[(i64, f64)],
-    runs: &[UniformRun],
-    target: i64,
-) -> Vec<(i64, f64)> {
-    let first = states[0].0;
-    let last = states[states.len() - 1].0;
-    let mut before = vec![0.0; (last - first) as usize + 1];
-    for &(total, probability) in states {
-        before[(total - first) as usize] = probability;
-    }
-    let start = first + increments[0].0;
-    let mut after =
-        vec![0.0; ((last + increments[increments.len() - 1].0 + 1).min(target) - start).max(0) as usize];
-    for run in runs {
-        run.convolve_into(&before, after.get_mut((first + run.first - start) as usize..).unwrap_or_default());
-    }
-    (start..).zip(after).collect()
-}
-
-/// One convolution over a hash map. Totals that reach the target are left out.
-fn sparse_round(states: &[(i64, f64)], increments: &[(i64, f64)], target: i64) -> Vec<(i64, f64)> {
-    let mut after: FxHashMap<i64, f64> = FxHashMap::default();
-    for &(total, probability) in states {
-        for &(increment, chance) in increments.iter().take_while(|(increment, _)| total + increment < target)
-        {
-            *after.entry(total + increment).or_default() += probability * chance;
-        }
-    }
-    let mut after: Vec<(i64, f64)> = after.into_iter().collect();
-    after.sort_unstable_by_key(|state| state.0);
-    after
 }

@@ -12,8 +12,8 @@ const STRIDES: [i64; 4] = [1, 2, 3, 6];
 pub(super) struct UniformRun {
     pub first: i64,
     stride: usize,
-    length: usize,
-    chance: f64,
+    pub length: usize,
+    pub chance: f64,
 }
 
 /// The cheapest way to write the increments as runs.
@@ -55,9 +55,6 @@ fn with_stride(increments: &[(i64, f64)], stride: i64) -> Vec<UniformRun> {
 impl UniformRun {
     /// Adds the convolution with `before` to `after`, which starts where the run's first value takes it.
     pub fn convolve_into(self, before: &[f64], after: &mut [f64]) {
-        if self.length == 1 {
-            return after.iter_mut().zip(before).for_each(|(after, before)| *after += before * self.chance);
-        }
         // A window is the end of one block and the start of the next. Nothing is subtracted, which would
         // drown the small chances.
         let block = self.length * self.stride;
