@@ -12,7 +12,7 @@ use super::compare::{self, Ranking, weights};
 use super::formula::charted::Charted;
 use super::formula::expect::Judgement;
 use super::formula::{across, charted, expect};
-use super::point::measure::{Meter, prepare};
+use super::point::measure::{Meter, Spared, prepare};
 use super::run::memory;
 use super::run::parallel::each_point;
 use super::search::{Search, SearchSummary};
@@ -118,6 +118,7 @@ impl<'s> Results<'s> {
             method: options.method_for(scenario),
             solver: &Solver::default(),
             keep: &memory::keep(scenario),
+            spared: Spared::default(),
             progress,
         };
         let (mut points, warnings) = each_point(scenario.grid().len(), |index| {

@@ -20,10 +20,24 @@ fn mean(procs: u32, odds: f64, step: f64) -> f64 {
 }
 
 #[test]
+fn by_default_what_the_solver_has_no_time_for_is_one_calm_line_on_any_threads() {
+    let sandbox = sweep("procs", "values = [3, 20, 21]");
+    let [one, four] = [1, 4].map(|threads| {
+        let ran = sandbox.run(&format!("run x.toml --format csv --threads {threads}")).exits(0);
+        (ran.stdout, ran.stderr, sandbox.files("reports/x"))
+    });
+    assert!(one == four);
+    assert_eq!(one.0.matches("Only sampled, for want of time: `damage` at 2 points").count(), 1, "{}", one.0);
+    assert_eq!(one.1, "");
+    assert_exact(&sandbox.table("results").numbers("damage_exact")[..1], &[mean(3, 0.3, 0.01)]);
+}
+
+#[test]
 fn a_sweep_that_fails_everywhere_says_so_once_and_alike_on_any_threads() {
     let sandbox = sweep("flat", "from = 1\nto = 40");
     let [one, four] = [1, 4].map(|threads| {
-        let ran = sandbox.run(&format!("run x.toml --format csv,html --threads {threads}")).exits(0);
+        let ran =
+            sandbox.run(&format!("run x.toml --method exact --format csv,html --threads {threads}")).exits(0);
         (ran.stderr, sandbox.files("reports/x"))
     });
     assert!(one == four);
@@ -35,7 +49,10 @@ fn a_sweep_that_fails_everywhere_says_so_once_and_alike_on_any_threads() {
 
 #[test]
 fn the_first_warning_does_not_wait_for_the_sample() {
-    let sandbox = sweep("flat", "from = 1\nto = 2");
+    let sandbox = Sandbox::with_rules(
+        "outcomes miss, hit\nif uniform(0, 1) * uniform(0, 1) < 0.5 { result hit }\nresult miss",
+        "",
+    );
     let mut command = sandbox.command("check x.toml --trials 1000000000000 --threads 1");
     let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
     let lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);

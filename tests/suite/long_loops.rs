@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sandbox::{Sandbox, Table};
+use crate::sandbox::{Sandbox, Table, assert_within, in_project};
 
 #[track_caller]
 fn assert_digits(table: &Table, column: &str, expected: f64) {
@@ -167,4 +167,63 @@ fn a_loop_that_is_followed_to_its_end_drops_nothing() {
         result endless";
     let table = Sandbox::with_rules(rules, "").results("--method exact");
     assert_eq!([table.first("endless"), table.first("ended"), table.first("total_max")], [0.0, 1.0, 906.0]);
+}
+
+fn job(name: &str, scenario: &str) -> Sandbox {
+    let rules = std::fs::read_to_string(in_project(&format!("benches/speed/jobs/{name}.rules"))).unwrap();
+    Sandbox::with_rules(&rules, scenario)
+}
+
+#[test]
+fn a_party_written_as_a_loop_is_exact_by_default() {
+    // From a separate script, which solves the 8,959 states between rounds.
+    assert_within(
+        &job("party", "trials = 10_000").results("").numbers("win_exact"),
+        &[0.789_130_756_7],
+        1e-10,
+    );
+}
+
+#[test]
+fn a_kill_that_reads_thousands_of_hit_points_is_exact_by_default() {
+    let mut attacks = vec![0.0; 3001];
+    for hp in 1..=3000usize {
+        let share = (hp / 5).min(100);
+        let after = |damage: usize| attacks[hp.saturating_sub(damage)];
+        let plain: f64 = (1..=50).map(after).sum::<f64>() / 50.0;
+        let stays = if share == 0 { 0.37 } else { 0.3 };
+        attacks[hp] = (1.0 + 0.63 * plain + 0.07 * after(share)) / (1.0 - stays);
+    }
+    let results = job("long-kill", "trials = 10_000\nkill.hp = 'defender.hp'").results("");
+    assert_digits(&results, "attacks", attacks[3000]);
+}
+
+#[test]
+fn a_floor_of_five_fights_is_exact_by_default() {
+    // The chance to come through, by room, potions, the foe's hit points and the hero's; from the last room back.
+    let mut beyond: Vec<Vec<f64>> = vec![vec![1.0; 51]; 3];
+    for room in (1..=5usize).rev() {
+        let (full, aim) = (10 + 4 * room, 0.55 + 0.05 * room as f64);
+        let mut through = vec![vec![vec![0.0; 51]; full + 1]; 3];
+        for (potions, foe, hp) in
+            (0..3).flat_map(|p| (1..=full).flat_map(move |f| (1..=50usize).map(move |h| (p, f, h))))
+        {
+            let struck = |row: &[f64], hp: usize| {
+                let hit: f64 = (1..=4 + room).map(|blow| row[hp.saturating_sub(blow)]).sum();
+                aim * hit / (4 + room) as f64 + (1.0 - aim) * row[hp]
+            };
+            through[potions][foe][hp] = if potions > 0 && hp <= 15 {
+                struck(&through[potions - 1][foe], hp + 20)
+            } else {
+                let after = |blow: usize| {
+                    if blow >= foe { beyond[potions][hp] } else { struck(&through[potions][foe - blow], hp) }
+                };
+                let landed: f64 = (3..=10).map(after).sum();
+                // Where both miss the state stays, and its own entry is still 0.
+                (0.1 * landed + 0.2 * struck(&through[potions][foe], hp)) / (1.0 - 0.2 * (1.0 - aim))
+            };
+        }
+        beyond = through.iter().map(|by_foe| by_foe[full].clone()).collect();
+    }
+    assert_digits(&job("floor", "trials = 10_000").results(""), "through_exact", beyond[2][50]);
 }

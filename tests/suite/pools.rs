@@ -196,7 +196,7 @@ fn a_pool_past_the_budget_says_why_and_costs_no_other_point_its_answer() {
     let rules =
         format!("outcomes done\ninput attacker.sides: int = 2\noutput total: int\n{body}\nresult done");
     let sandbox = Sandbox::with_rules(&rules, "[[sweep]]\nstat = 'attacker.sides'\nvalues = [1000, 2]");
-    sandbox.run("run x.toml --format csv --trials 1000 --threads 1").exits(0).warns("too many combinations");
+    sandbox.run("run x.toml --format csv --method exact --threads 1").exits(0).warns("too many combinations");
     let means = sandbox.table("results").numbers("total_exact");
     assert!(means[0].is_nan() && means[1] > 0.0, "{means:?}");
 }

@@ -6,6 +6,10 @@ use crate::NoAnswer;
 
 /// The budget of one walk: about one unit for each state visited.
 pub(super) const WORK: u64 = 5_000_000;
+/// A unit of a budget takes about so many nanoseconds.
+pub(super) const NANOSECONDS_A_UNIT: u64 = 120;
+/// A unit pays for so many steps on plain values.
+const STEPS_A_UNIT: u64 = 24;
 /// The values that one factor may hold, which bounds memory.
 const MOST_ENTRIES: usize = 600_000;
 
@@ -61,6 +65,13 @@ impl Budget {
     /// Charges for as many multiply-adds as the product of `factors`. They are far cheaper than states.
     pub fn spend_arithmetic(&mut self, factors: &[u64]) -> Solving {
         self.spend(factors.iter().fold(1u64, |product, &factor| product.saturating_mul(factor)) / 32)
+    }
+
+    /// Charges for the `unpaid` steps on plain values, and leaves those that come to less than a unit.
+    pub fn pay_for_steps(&mut self, unpaid: &mut u64) -> Solving {
+        let units = *unpaid / STEPS_A_UNIT;
+        *unpaid %= STEPS_A_UNIT;
+        self.spend(units)
     }
 
     /// Gives up now if `times` as much work as was done since `earlier` would not fit.

@@ -15,20 +15,25 @@
 //! | the jump, leaving | 0.55 | 10, or 11 to 20 | two states, of chances 1/11 and 10/11 |
 //! | the sum | 0.55 | forgotten | `hit` gains 0.55, and `damage` 0.05 for each of 12 to 22 |
 //!
-//! A walk follows everything that can happen, if the budget allows. If a loop is too long for that, a second walk
-//! drops its least likely states.
+//! A walk follows everything that can happen, if the budget allows. A long loop whose values depend on one another is
+//! solved on a graph of its states instead. Either may drop the least likely states of a loop.
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `attempts`, `allowance` | Which methods are tried, in what order, and for how long. |
 //! | `walk` | The pass over a program. |
+//! | `graph` | A long loop, as a sparse matrix over its states. |
 //! | `distribution` | Factors, and the operators on them. |
-//! | `pools` | Lists of like dice, and the loops that roll them. |
+//! | `pools` | Lists of like dice. |
 //! | `chain` | A whole fight, as an absorbing Markov chain. |
 //! | `kill` | Attacks to kill, as the first-passage time of a random walk. |
 
+mod allowance;
+mod attempts;
 mod budget;
 mod chain;
 pub(crate) mod distribution;
+mod graph;
 mod kill;
 mod no_answer;
 mod pools;
@@ -39,13 +44,13 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 
-use budget::Stop;
+use attempts::Attempts;
 use distribution::possible::Possible;
 use walk::failures::Failures;
-use walk::{WalkFailure, WalkOptions, Walked, walk};
 
-pub use chain::{Allowance, FightSolution};
-pub use kill::{Accuracy, Bracket, KillFigures, attacks_to_kill};
+pub use allowance::Allowance;
+pub use chain::FightSolution;
+pub use kill::{Accuracy, Bracket, KillFigures, attacks_to_kill, mean_attacks_to_kill};
 pub use no_answer::{NoAnswer, Unsolved};
 
 /// A yield with more possible values than this has an exact mean, but no exact distribution.
@@ -88,84 +93,22 @@ pub struct Solver {
 
 /// [`Solver::solve`], for a program on its own.
 pub fn solve(program: &Program<'_>) -> Result<Solution> {
-    Solver::default().solve(program)
+    Solver::default().solve(program, Allowance::full(0))
 }
 
 impl Solver {
     /// Solves one point's program. An error is one that some trial can reach; giving up only leaves a `gap`.
-    pub fn solve(&self, program: &Program<'_>) -> Result<Solution> {
+    pub fn solve(&self, program: &Program<'_>, allowance: Allowance) -> Result<Solution> {
+        let mut attempts = Attempts { failures: &self.failures, left: allowance.units_for(program) };
         let pooled = program.for_solver();
-        let solution = self.solve_form(pooled)?;
+        let solution = attempts.solve(pooled)?;
         if solution.gap.is_none() || std::ptr::eq(pooled, program) {
             return Ok(solution);
         }
         // Some pools are easier item by item, such as one of `uniform`s.
-        let plain = self.solve_form(program)?;
+        let plain = attempts.solve(program)?;
         let extent = |found: &Solution| (found.gap.is_none(), found.yields.len(), found.endings.is_some());
         Ok(if extent(&plain) > extent(&solution) { plain } else { solution })
-    }
-
-    /// Solves a program in one form, with its pools whole or item by item. Past the budget it drops the tail, and
-    /// then the yields.
-    fn solve_form(&self, program: &Program<'_>) -> Result<Solution> {
-        let failure = match self.whole(program, true)? {
-            Ok(solution) => return Ok(solution),
-            Err(failure) => failure,
-        };
-        // If the outputs are too much, the outcomes alone may not be.
-        let outcomes = if program.yields.is_empty() { None } else { Some(self.whole(program, false)?) };
-        if let Some(mut solution) = self.without_tail(program, true, failure)? {
-            if let Some(Ok(whole)) = outcomes {
-                solution.endings = whole.endings;
-            }
-            return Ok(solution);
-        }
-        let (solution, failure) = match outcomes {
-            Some(Ok(solution)) => (solution, failure),
-            Some(Err(again)) => match self.without_tail(program, false, again)? {
-                Some(solution) => (solution, failure),
-                None => (Solution::default(), again),
-            },
-            None => (Solution::default(), failure),
-        };
-        let Stop::GiveUp(why) = failure.stop else { unreachable!("a fault is an error") };
-        Ok(Solution {
-            gap: Some(Unsolved { why, place: program.nodes[failure.at].place.clone() }),
-            ..solution
-        })
-    }
-
-    /// Solves by a walk that drops no state.
-    fn whole(&self, program: &Program<'_>, with_yields: bool) -> Result<Result<Solution, WalkFailure>> {
-        let walked = self.walk(program, WalkOptions { with_yields, floor: None })?;
-        Ok(walked.map(|walked| walked.into_solution(program)))
-    }
-
-    /// Runs one walk. The outer error is a fault in the rules, and the inner is why the walk gave up.
-    fn walk(&self, program: &Program<'_>, options: WalkOptions) -> Result<Result<Walked, WalkFailure>> {
-        match walk(program, options, &self.failures) {
-            Err(WalkFailure { stop: Stop::Fault(fault), at, .. }) => Err(program.fault(at, fault)),
-            walked => Ok(walked),
-        }
-    }
-
-    /// Walks again after the failure `whole`, dropping unlikely states. `None` if that does not help.
-    fn without_tail(
-        &self,
-        program: &Program<'_>,
-        with_yields: bool,
-        whole: WalkFailure,
-    ) -> Result<Option<Solution>> {
-        if !whole.has_tail {
-            return Ok(None);
-        }
-        let down_to =
-            |floor| self.walk(program, WalkOptions { with_yields, floor: Some(floor) }).map(Result::ok);
-        let floor = walk::tail::first_floor(if with_yields { &program.yields } else { &[] });
-        let Some(first) = down_to(floor)? else { return Ok(None) };
-        let deeper =
-            first.tail.deeper_floor(floor, &first.endings, &first.yields).map(down_to).transpose()?;
-        Ok(Some(deeper.flatten().unwrap_or(first).into_solution(program)))
     }
 }
 

@@ -28,6 +28,13 @@ pub enum NoAnswer {
     NoHitPoints,
 }
 
+impl NoAnswer {
+    /// Whether the solver ran out of the work that it was allowed.
+    pub fn is_for_want_of_time(self) -> bool {
+        matches!(self, Self::TooManyCombinations | Self::TooManyStates | Self::TooManyTotals)
+    }
+}
+
 impl fmt::Display for NoAnswer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

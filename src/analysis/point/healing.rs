@@ -51,7 +51,7 @@ impl EditionMeter<'_> {
             let solution = if self.method == Method::Sample {
                 Solution::default()
             } else {
-                self.solver.solve(&first).unwrap_or_default()
+                self.solver.solve(&first, self.allowance()).unwrap_or_default()
             };
             let is_solved =
                 solution.yields.get(usize::from(damage)).is_some_and(|exact| exact.values.is_some());

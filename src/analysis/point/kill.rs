@@ -1,9 +1,9 @@
 //! Attacks to kill at a point: from the exact damage if there is any, and else from the sample.
 
 use hitcurve_sampler::{Bin, Histogram};
-use hitcurve_solver::{Accuracy, Bracket, KillFigures, NoAnswer, attacks_to_kill};
+use hitcurve_solver::{Accuracy, Bracket, KillFigures, NoAnswer, attacks_to_kill, mean_attacks_to_kill};
 
-use super::measure::Answers;
+use super::measure::{Answers, Spared};
 use crate::analysis::Estimate;
 use crate::analysis::statistics::{dkw_reach, far_dkw_reach};
 use crate::scenario::Kill;
@@ -25,11 +25,16 @@ pub(crate) fn attacks(
     kill: &Kill,
     hp: f64,
     Answers { program, solution, tally }: &Answers<'_>,
+    spared: Spared,
 ) -> KillAnswer {
     let output = usize::from(kill.output);
     if let Some(values) = solution.yields.get(output).and_then(|exact| exact.values.as_ref()) {
         let damage: Vec<(f64, f64)> =
             values.iter().map(|&(value, probability)| (value.float(), probability)).collect();
+        if let Some(mean) = spared.kill_spread.then(|| mean_attacks_to_kill(&damage, hp)).flatten() {
+            let unread = KillFigures::constant(Estimate::MISSING, Estimate::MISSING, kill.within.len());
+            return Ok(KillFigures { mean: Estimate::exact(mean), ..unread });
+        }
         return Ok(attacks_to_kill(&damage, hp, &kill.within, Accuracy::Exact)?.map(estimate));
     }
     let tally = tally.as_ref().ok_or(NoAnswer::NoExactDamage)?;

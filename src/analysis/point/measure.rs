@@ -5,9 +5,9 @@ use hitcurve_base::index::{List, Slice, filled};
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{Formula, OutcomeId, OutputId, StatId};
+use hitcurve_rules::{ColumnId, Formula, OutcomeId, OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
-use hitcurve_solver::{NoAnswer, Solution, Solver, Unsolved};
+use hitcurve_solver::{Allowance, NoAnswer, Solution, Solver, Unsolved};
 
 use super::distribution::Keep;
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
@@ -19,7 +19,7 @@ use crate::analysis::run::progress::{Observer, Progress, tell};
 use crate::analysis::run::warnings::{PointWarning, RunWarnings};
 use crate::analysis::statistics::agreement::Agreement;
 use crate::analysis::{Estimate, Method, UNOBSERVED};
-use crate::scenario::{Edition, EditionId, Effort, Nudge, Scenario, Stage, Statistic};
+use crate::scenario::{Edition, EditionId, Effort, KillFigure, Nudge, Quantity, Scenario, Stage, Statistic};
 
 /// Measures any point of a scenario.
 #[derive(Clone, Copy)]
@@ -29,7 +29,25 @@ pub(crate) struct Meter<'a> {
     pub method: Method,
     pub solver: &'a Solver,
     pub keep: &'a Slice<OutputId, Keep>,
+    pub spared: Spared,
     pub progress: Observer<'a>,
+}
+
+/// The work that a measurement leaves out, since nobody will read its result. A run leaves out none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spared {
+    /// By both methods: the sample of a point that the solver leaves no gap in.
+    pub sample: bool,
+    /// All of attacks to kill but their mean.
+    pub kill_spread: bool,
+}
+
+impl Spared {
+    /// What can be left out where only these `columns` are read. It keeps the sample.
+    pub fn reading(scenario: &Scenario, columns: &[ColumnId]) -> Self {
+        let is_spread = |&column: &ColumnId| matches!(scenario.columns()[column].quantity, Quantity::Kill(figure) if figure != KillFigure::Mean);
+        Self { sample: false, kill_spread: !columns.iter().any(is_spread) }
+    }
 }
 
 /// A [`Meter`] for the points of one edition.
@@ -41,6 +59,7 @@ pub(super) struct EditionMeter<'a> {
     pub method: Method,
     pub solver: &'a Solver,
     pub keep: &'a Slice<OutputId, Keep>,
+    pub spared: Spared,
     pub progress: Observer<'a>,
 }
 
@@ -100,9 +119,9 @@ impl Meter<'_> {
 
     /// Measures all of a point but its metrics.
     pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
-        let Self { scenario, method, solver, keep, progress, .. } = *self;
+        let Self { scenario, method, solver, keep, spared, progress, .. } = *self;
         let (edition, prepared) = (scenario.at(index), &self.prepared[scenario.edition_id_at(index)]);
-        let meter = EditionMeter { scenario, edition, prepared, method, solver, keep, progress };
+        let meter = EditionMeter { scenario, edition, prepared, method, solver, keep, spared, progress };
         match edition.fight() {
             Some(plan) => meter.measure_fights(plan, index, values),
             None => meter.measure_attacks(index, values),
@@ -136,27 +155,66 @@ impl EditionMeter<'_> {
         let point = self.point(&answers, self.prepared.seed(&values));
         let mut measured = Measured { values, point, warnings };
         self.add_kill(index, Some(&answers), &mut measured)?;
-        if let Some(gap) = answers.solution.gap {
-            measured.warnings.note(PointWarning::Unsolved, index, Some(gap));
-        }
+        self.note_gap(PointWarning::Unsolved, answers.solution.gap, index, &mut measured.warnings);
         Ok(measured)
+    }
+
+    /// How long the solver may take over a point.
+    pub fn allowance(&self) -> Allowance {
+        let trials = most_trials(self.scenario.effort());
+        match self.method {
+            Method::Both => Allowance::beside_sample(trials, self.prepared.points),
+            Method::Exact | Method::Sample => Allowance::full(trials),
+        }
+    }
+
+    /// Whether the sample stands in for what the solver had no time for, which is no cause for a warning.
+    pub fn is_left_to_sample(&self, gap: &Unsolved) -> bool {
+        self.method == Method::Both && gap.why.is_for_want_of_time()
+    }
+
+    /// Records the solver's `gap`, if there is one.
+    pub fn note_gap(
+        &self,
+        kind: PointWarning,
+        gap: Option<Unsolved>,
+        index: usize,
+        warnings: &mut RunWarnings,
+    ) {
+        match gap {
+            Some(gap) if self.is_left_to_sample(&gap) => warnings.agreement.lacked_time = true,
+            Some(gap) => warnings.note(kind, index, Some(gap)),
+            None => {}
+        }
+    }
+
+    /// Whether to sample a point, given what the solver made of it. Trials that are spared count as done.
+    pub fn wants_sample(&self, solution: &Solution) -> Result<bool> {
+        if self.method == Method::Both && self.spared.sample && solution.gap.is_none() {
+            tell(self.progress, Progress::Trials(most_trials(self.scenario.effort())))?;
+            return Ok(false);
+        }
+        Ok(self.method != Method::Exact)
     }
 
     /// Specialises the rules to `values`, then solves and samples as the method asks.
     pub fn answers(&self, values: &Slice<StatId, Value>) -> Result<Answers<'_>> {
         if self.method == Method::Exact {
             let program = self.prepared.program_to_solve(values)?;
-            let solution = self.solver.solve(&program)?;
+            let solution = self.solver.solve(&program, self.allowance())?;
             // Pools that are too much as wholes may be solved item by item, in the other form.
             if solution.gap.is_none() || program.items.is_empty() {
                 return self.tell_if_unsolved(Answers { program, solution, tally: None });
             }
         }
         let program = self.prepared.program(values)?;
-        let solution =
-            if self.method == Method::Sample { Solution::default() } else { self.solver.solve(&program)? };
+        let solution = if self.method == Method::Sample {
+            Solution::default()
+        } else {
+            self.solver.solve(&program, self.allowance())?
+        };
         let mut answers = self.tell_if_unsolved(Answers { program, solution, tally: None })?;
-        if self.method != Method::Exact {
+        if self.wants_sample(&answers.solution)? {
             answers.tally = Some(self.sample(&answers.program, values)?);
         }
         Ok(answers)
@@ -164,7 +222,7 @@ impl EditionMeter<'_> {
 
     /// Passes `answers` on, and tells the observer if the solver gave up.
     fn tell_if_unsolved<'r>(&self, answers: Answers<'r>) -> Result<Answers<'r>> {
-        if answers.solution.gap.is_some() {
+        if answers.solution.gap.as_ref().is_some_and(|gap| !self.is_left_to_sample(gap)) {
             tell(self.progress, Progress::Unsolved)?;
         }
         Ok(answers)
@@ -209,10 +267,10 @@ impl EditionMeter<'_> {
             _ if !hp.is_finite() && measured.warnings.has_rolled_derived() => Err(NoAnswer::NoHitPoints),
             _ if !hp.is_finite() => return Err(kill.hp.place.error(NoAnswer::NoHitPoints.to_string())),
             _ if kill.is_played => self.played_kill(kill, hp, index, measured)?,
-            Some(answers) => kill::attacks(kill, hp + kill.excess, answers),
+            Some(answers) => kill::attacks(kill, hp + kill.excess, answers, self.spared),
             None => {
                 let unobserved = Self { progress: UNOBSERVED, ..*self };
-                kill::attacks(kill, hp + kill.excess, &unobserved.answers(&measured.values)?)
+                kill::attacks(kill, hp + kill.excess, &unobserved.answers(&measured.values)?, self.spared)
             }
         };
         match attacks {

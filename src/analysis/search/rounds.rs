@@ -10,7 +10,7 @@ use super::PassedOver;
 use super::evaluation::{Admission, EvaluatedSet, SetEvaluation, keep_best};
 use super::evaluator::SetEvaluator;
 use crate::analysis::point::distribution::Keep;
-use crate::analysis::point::measure::{Meter, prepare};
+use crate::analysis::point::measure::{Meter, Spared, prepare};
 use crate::analysis::statistics::joint_factor;
 use crate::analysis::{Estimate, Method, Observer, most_trials};
 use crate::scenario::{Compare, Scenario};
@@ -79,7 +79,16 @@ impl<'a> Rounds<'a> {
         let keep: List<OutputId, Keep> = scenario.outputs().keys().map(keep).collect();
         let prepared = &prepare(scenario, sets.saturating_mul(scenario.points_of_set()));
         let Self { method, ref solver, progress, .. } = *self;
-        work(&mut SetEvaluator::new(Meter { scenario, prepared, method, solver, keep: &keep, progress }))
+        let spared = Spared::default();
+        work(&mut SetEvaluator::new(Meter {
+            scenario,
+            prepared,
+            method,
+            solver,
+            keep: &keep,
+            spared,
+            progress,
+        }))
     }
 
     fn evaluate(&mut self, part: u64, sets: &[usize]) -> Result<Vec<EvaluatedSet>> {

@@ -23,6 +23,8 @@ pub(crate) struct Agreement {
     points: usize,
     /// For each yield, the number of points at which it had no exact answer to be held against.
     unchecked: BTreeMap<CheckedYield, usize>,
+    /// Whether the solver was stopped at some point, to keep the run short.
+    pub lacked_time: bool,
 }
 
 /// What a check is about.
@@ -99,6 +101,7 @@ impl Agreement {
         }
         self.widest_gap = self.widest_gap.max(later.widest_gap);
         self.points += later.points;
+        self.lacked_time |= later.lacked_time;
         for (subject, points) in later.unchecked {
             *self.unchecked.entry(subject).or_default() += points;
         }

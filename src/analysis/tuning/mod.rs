@@ -17,7 +17,7 @@ use hitcurve_solver::Solver;
 use super::formula::StepConfidence;
 use super::formula::across::{Across, Measurements};
 use super::point::distribution::Keep;
-use super::point::measure::{Measured, Meter, prepare};
+use super::point::measure::{Measured, Meter, Spared, prepare};
 use super::run::parallel::each_point;
 use super::run::warnings::RunWarnings;
 use super::statistics::agreement::Agreement;
@@ -109,6 +109,7 @@ impl TuningTask {
             method,
             solver,
             keep: &keep,
+            spared: Spared::default(),
             progress,
         };
         let columns = scenario.columns().named_in(&tuning.condition);

@@ -107,6 +107,17 @@ pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<Strin
     agreement.unchecked().map(in_words).collect()
 }
 
+/// As [`unchecked`], in one phrase. Where whole points had no exact answer, it does not name each of their figures.
+fn left_to_sample(agreement: &Agreement, scenario: &Scenario) -> String {
+    let mut all = agreement.unchecked();
+    match all.next() {
+        Some((CheckedYield::Outcomes, points)) if all.all(|(_, its)| its == points) => {
+            points.map_or("every figure".into(), |points| counted(points, "point"))
+        }
+        _ => lists::first_names(unchecked(agreement, scenario), MOST_SENTENCES),
+    }
+}
+
 /// The sentence on whether sample and exact answer agree; `None` if there was nothing to check.
 pub(crate) fn agreement(agreement: &Agreement, scenario: &Scenario) -> Option<String> {
     if let Some(point) = agreement.alarm() {
@@ -119,8 +130,14 @@ pub(crate) fn agreement(agreement: &Agreement, scenario: &Scenario) -> Option<St
     let gap = rounded(significant((agreement.widest_gap * 1e9).round() / 1e7, 2));
     let checks = counted(agreement.checks, "check");
     let checks = format!("{checks} within chance, the widest gap {gap} percentage points");
+    let sampled = left_to_sample(agreement, scenario);
+    let in_time = format!("Only sampled, for want of time: {sampled} (`--method exact` tries for longer).");
     match (agreement.checks, unchecked.is_empty()) {
         (0, true) => None,
+        (0, false) if agreement.lacked_time => Some(in_time),
+        (_, false) if agreement.lacked_time => {
+            Some(format!("{in_time} On the rest, sample and exact answer agree: {checks}."))
+        }
         (0, false) => Some(format!("Nothing was checked: the solver has no distribution for {unchecked}.")),
         (_, true) => Some(format!("Sample and exact answer agree: {checks}.")),
         (_, false) => {

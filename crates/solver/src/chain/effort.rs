@@ -3,14 +3,7 @@
 use hitcurve_base::error::Error;
 use hitcurve_program::fight::Fight;
 
-use super::Allowance;
-use crate::Unsolved;
-
-/// What a whole run may always spend.
-const RUN_ALLOWANCE: f64 = 2e9;
-/// The sampler's work on an attack, and on each step of its program. Both err low.
-const SAMPLED_ATTACK: f64 = 1.0;
-const SAMPLED_STEP: f64 = 0.04;
+use crate::{Allowance, Unsolved};
 /// The attacks that a fight is taken to have until its first turns tell more.
 const SHORTEST: f64 = 2.0;
 /// A fight of more attacks earns no more, so that one which cannot end is soon left.
@@ -55,13 +48,12 @@ pub(super) struct WorkMeter {
 impl WorkMeter {
     pub fn new(fight: &Fight<'_>, allowance: Allowance) -> Self {
         let attacks = fight.fighters.0.iter().filter_map(|fighter| fighter.attack.as_ref());
-        // Few trials take every turn of a long loop.
-        let steps = attacks.map(|attack| attack.most_work().min(1000)).min().unwrap_or(0);
+        let steps = attacks.map(|attack| attack.most_work()).min().unwrap_or(0);
         let mut meter = Self {
             spent: 0,
             allowed: 0,
-            run_allowance: RUN_ALLOWANCE * allowance.share_of_run,
-            allowance_per_attack: allowance.fights as f64 * (SAMPLED_ATTACK + SAMPLED_STEP * steps as f64),
+            run_allowance: allowance.share_of_run(),
+            allowance_per_attack: allowance.of_sample(steps),
             is_halved: false,
         };
         meter.expect_attacks(SHORTEST);

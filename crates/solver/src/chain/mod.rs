@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `layout` | Finds what each fighter reads and changes, and so how the chain may be split and stored. |
 //! | `transitions` | The transition row of each state: a walk of the attack's program, kept for the next time. |
+//! | `shifts` | Finds the hit points that share a row, since the attack only moves them. |
 //! | `states`, `block` | A state distribution. States that differ only in hit points are one dense block. |
 //! | `queue`, `turn` | A chain: the state distribution at each moment to come, and one transition from the first. |
 //! | `contest` | Plays one chain, or races two that do not touch, until what is left cannot matter. |
@@ -31,7 +32,7 @@ use hitcurve_program::fight::{Fight, FighterId, PerFighter, TieBreak};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
-use crate::NoAnswer;
+use crate::{Allowance, NoAnswer};
 use absorbed::Absorbed;
 use contest::Contest;
 use effort::{Abandoned, ChainResult, WorkMeter};
@@ -49,15 +50,6 @@ pub struct FightSolution {
     pub endings: Vec<f64>,
     /// The mean total of each of the fight's `averaged`.
     pub averaged: Vec<f64>,
-}
-
-/// How long the solver may take over a fight.
-#[derive(Clone, Copy)]
-pub struct Allowance {
-    /// The solver may always take as long as sampling so many of these fights would.
-    pub fights: u64,
-    /// The share of about two seconds that the solver may take, if that is more.
-    pub share_of_run: f64,
 }
 
 impl Solver {

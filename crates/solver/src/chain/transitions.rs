@@ -17,7 +17,7 @@ use super::layout::{StateLayout, width};
 use super::shifts::alike_from;
 use super::states::{OrderedMap, StateKey};
 use crate::Unsolved;
-use crate::budget::{Budget, Solving, Stop, WORK};
+use crate::budget::{Budget, NANOSECONDS_A_UNIT, Solving, Stop, WORK};
 use crate::distribution::factor::sorted;
 use crate::pools::Dealer;
 use crate::walk::liveness::{Live, live_before};
@@ -25,7 +25,6 @@ use crate::walk::walk_loaded;
 use crate::walk::world::World;
 
 /// The work of a walk's step, besides that of its states.
-const WALKED_STATE_COST: u64 = 120;
 const WALKED_STEP_COST: usize = 300;
 /// No transition counts as less likely, so that what can happen never rounds to what cannot.
 const LEAST_CHANCE: f64 = 1e-100;
@@ -214,7 +213,7 @@ impl<'a> TransitionMatrix<'a> {
         meter: &mut WorkMeter,
     ) -> ChainResult<TransitionRow> {
         meter.spend(self.attack.nodes.len() * WALKED_STEP_COST)?;
-        let granted = ((meter.allowed() - meter.spent()) / WALKED_STATE_COST).min(WORK);
+        let granted = ((meter.allowed() - meter.spent()) / NANOSECONDS_A_UNIT).min(WORK);
         let mut budget = Budget::of(granted);
         let summed: &[OutputId] = if self.fighter_id == FighterId::ATTACKER { &layout.summed } else { &[] };
         let mut found = PartialRow {
@@ -235,7 +234,7 @@ impl<'a> TransitionMatrix<'a> {
             &mut budget,
             |ending, yields, world, budget| found.add(ending, yields, world, budget),
         );
-        meter.spend(((granted - budget.left()) * WALKED_STATE_COST) as usize)?;
+        meter.spend(((granted - budget.left()) * NANOSECONDS_A_UNIT) as usize)?;
         walked.map_err(|(stop, at)| match stop {
             // The fight ran short, and this attack is not to blame.
             Stop::GiveUp(_) if granted < WORK && !self.known.is_empty() => Abandoned::TooMuch,

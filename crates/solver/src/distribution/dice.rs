@@ -1,6 +1,20 @@
 //! Sums of dice, by convolution, and of the highest few. Only additions are used, so the far tails keep their digits.
 
+use hitcurve_data::value::Value;
+use hitcurve_rules::ops::Roll;
+
 use crate::budget::{Budget, Solving};
+
+/// The chance of each total of a roll of several dice, from the least up.
+pub(crate) fn totals(roll: Roll, arguments: &[Value], budget: &mut Budget) -> Solving<Vec<f64>> {
+    let size = |index: usize| arguments[index].int() as usize;
+    match roll {
+        Roll::Dice => sum(size(0), size(1), budget),
+        Roll::Highest => highest(size(0), size(1), size(2), budget),
+        Roll::Lowest => Ok(highest(size(0), size(1), size(2), budget)?.into_iter().rev().collect()),
+        Roll::Chance | Roll::Between | Roll::Uniform => unreachable!("it throws no dice"),
+    }
+}
 
 /// The chance of each total of `count` dice, from the least up.
 pub(crate) fn sum(count: usize, sides: usize, budget: &mut Budget) -> Solving<Vec<f64>> {

@@ -12,6 +12,7 @@ mod arithmetic;
 mod blow;
 mod long;
 mod misses;
+mod renewal;
 mod rounds;
 mod runs;
 mod spectrum;
@@ -120,6 +121,17 @@ pub fn attacks_to_kill(
     Ok(attacks)
 }
 
+/// The mean of [`attacks_to_kill`] alone, which is far less work. `None` with healing, or if the kill is long.
+pub fn mean_attacks_to_kill(damage: &[(f64, f64)], hp: f64) -> Option<f64> {
+    let effective = &damage[usize::from(damage[0].0 == 0.0)..];
+    if hp <= 0.0 || effective.first()?.0 < 0.0 {
+        return None;
+    }
+    let lands = total_chance(effective);
+    let (increments, target) = in_whole_units(effective, lands, hp).ok()?;
+    Some(renewal::mean_blows(&increments, target)? / lands)
+}
+
 impl HittingTime<'_> {
     fn without_healing(&self, accuracy: Accuracy) -> Result<KillFigures<Bracket>, NoAnswer> {
         if let Some(attacks) = self.by_rounds(None, Patience::Little) {
@@ -208,10 +220,11 @@ fn in_whole_units(effective: &[(f64, f64)], lands: f64, hp: f64) -> Result<(Dama
             parts.round() as i128
         }
     };
-    let unit = effective
-        .iter()
-        .fold(0, |unit, &(value, _)| greatest_common_divisor(unit, units(capped(value)).abs()))
-        .max(1);
+    let divisor = |unit: i128, &(value, _): &(f64, f64)| match unit {
+        1 => 1,
+        _ => greatest_common_divisor(unit, units(capped(value)).abs()),
+    };
+    let unit = effective.iter().fold(0, divisor).max(1);
     let mut increments = DamagePmf::with_capacity(effective.len());
     for &(value, probability) in effective {
         let increment = units(capped(value)) / unit;

@@ -14,19 +14,15 @@
 //! | `pairs` | Deals two sorted pools together, and keeps only the winner of each pair. |
 //! | `totals` | The chances of a run of ints, in an array. |
 //! | `sequel` | Takes the arithmetic after a question in one step with it. |
-//! | `regions`, `turns`, `paths` | Find the like turns of a loop, and solve each once from each state. |
 
 mod counts;
 mod deal;
 mod faces;
 mod joint;
 mod pairs;
-pub(crate) mod paths;
-pub(crate) mod regions;
 pub(crate) mod sequel;
 mod survey;
 mod totals;
-pub(crate) mod turns;
 
 use std::cell::RefCell;
 use std::rc::Rc;

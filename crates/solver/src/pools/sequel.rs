@@ -30,12 +30,11 @@ pub(crate) struct Sequel<'p> {
 }
 
 impl<'p> Sequel<'p> {
-    /// The sequel of the `question` to a pool that `factor` holds. It stops before the step `end`.
+    /// The sequel of the `question` to a pool that `factor` holds.
     pub fn of(
         program: &'p Program<'_>,
         live: &Slice<StepId, Live>,
         question: StepId,
-        end: StepId,
         factor: &Factor,
     ) -> Self {
         let mut sequel = Self { steps: Vec::new(), operands: Vec::new(), last: question };
@@ -44,7 +43,7 @@ impl<'p> Sequel<'p> {
                 factor.states.iter().all(|(state, _)| matches!(state[column], Possible::Exact(_)))
             })
         };
-        while STATES.contains(&factor.states.len()) && sequel.last.next() < end {
+        while STATES.contains(&factor.states.len()) {
             let id = sequel.last.next();
             let node = &program.nodes[id];
             let Step::Binary(_, a, b) = node.step else { break };

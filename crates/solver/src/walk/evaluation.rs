@@ -46,10 +46,19 @@ pub(crate) struct Evaluation<'a> {
 impl Evaluation<'_> {
     /// Emits each result that the step can have in this state, which has the given `probability`.
     pub fn run(&mut self, probability: f64) -> Solving {
-        let entries: SmallVec<[Possible; 3]> =
-            self.arguments.iter().map(|&argument| self.entry(argument)).collect();
-        let exact: Option<SmallVec<[Value; 3]>> = entries.iter().map(|entry| entry.exact()).collect();
-        if let Some(values) = exact {
+        // The usual case is taken apart, since it needs no list of the operands.
+        if let (Action::Binary(op), &[a, b]) = (self.action, self.arguments)
+            && let (Possible::Exact(a), Possible::Exact(b)) = (self.entry(a), self.entry(b))
+        {
+            return self.emit(Possible::Exact(op.apply(a, b)?), probability);
+        }
+        let mut entries: SmallVec<[Possible; 3]> = SmallVec::new();
+        let mut values: SmallVec<[Value; 3]> = SmallVec::new();
+        for entry in self.arguments.iter().map(|&argument| self.entry(argument)) {
+            entries.push(entry);
+            entry.exact().into_iter().for_each(|value| values.push(value));
+        }
+        if values.len() == entries.len() {
             return match self.action {
                 Action::Copy => self.emit(entries[0], probability),
                 Action::Unary(op) => self.emit(Possible::Exact(op.apply(values[0])?), probability),
@@ -102,7 +111,6 @@ impl Evaluation<'_> {
         if low == high {
             return self.emit(Possible::Exact(low), probability);
         }
-        let size = |index: usize| arguments[index].int() as usize;
         let totals = match roll {
             Roll::Chance => {
                 self.emit(Possible::Exact(Bool(true)), probability * arguments[0].float())?;
@@ -115,13 +123,7 @@ impl Evaluation<'_> {
                     probability,
                 );
             }
-            Roll::Dice => dice::sum(size(0), size(1), self.budget)?,
-            Roll::Highest => dice::highest(size(0), size(1), size(2), self.budget)?,
-            Roll::Lowest => {
-                let mut mirrored = dice::highest(size(0), size(1), size(2), self.budget)?;
-                mirrored.reverse();
-                mirrored
-            }
+            Roll::Dice | Roll::Highest | Roll::Lowest => dice::totals(roll, arguments, self.budget)?,
         };
         self.budget.spend(totals.len())?;
         for (total, share) in (low.int()..=high.int()).zip(totals) {

@@ -14,11 +14,10 @@ use hitcurve_rules::ops::Binary;
 use rustc_hash::FxHashMap;
 
 use super::foresight::{is_coin, span};
-use super::liveness::Live;
+use super::liveness::{Live, is_needed};
 use super::{WalkFailure, WalkOptions};
 use crate::budget::Budget;
 use crate::pools::Survey;
-use crate::pools::regions::regions;
 
 /// The walks that gave up, memoised by their [`Digest`].
 #[derive(Default)]
@@ -85,12 +84,11 @@ impl<'a> Digest<'a> {
         chances_matter: bool,
     ) -> Self {
         let mut hasher = DefaultHasher::new();
-        (options.with_yields, options.floor.map(f64::to_bits), budget.left(), chances_matter)
+        (options.with_yields, options.floor.map(f64::to_bits), options.work, budget.left(), chances_matter)
             .hash(&mut hasher);
         if !program.items.is_empty() {
             // How a pool is dealt depends on its item, and on questions that the walk may not have reached.
             format!("{:?}", Survey::of(program, live)).hash(&mut hasher);
-            regions(program, live).hash(&mut hasher);
             for node in program.items.iter().flat_map(|item| &item.nodes) {
                 format!("{:?}{:?}", node.step, node.range).hash(&mut hasher);
             }
@@ -103,9 +101,16 @@ impl<'a> Digest<'a> {
         let node = &self.program.nodes[id];
         let is_coin = !self.chances_matter && is_coin(self.program, self.live, id);
         let is_last_shift = self.is_last_shift(id);
-        (discriminant(&node.step), node.may_fail, is_coin, is_last_shift, &self.live[id.next()])
+        (
+            discriminant(&node.step),
+            node.may_fail,
+            node.blur.to_bits(),
+            is_coin,
+            is_last_shift,
+            &self.live[id.next()],
+        )
             .hash(&mut self.hasher);
-        let is_needed = node.may_fail || self.live[id.next()].contains(&id);
+        let is_needed = is_needed(self.program, self.live, id);
         match &node.step {
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) if !is_needed => {}
             Step::Binary(_, a, _) if is_last_shift => self.read(*a),
@@ -191,7 +196,7 @@ mod tests {
             );
             let rules = Rules::parse(&Place::whole("test", text)).unwrap();
             let program = specialise(&rules, &[], Default::default(), None).unwrap();
-            let options = WalkOptions { with_yields: true, floor: None };
+            let options = WalkOptions { with_yields: true, floor: None, work: WORK };
             let known = failures.0.read().unwrap().len();
             let mut budget = Budget::of(WORK);
             let live = live_before(&program, true, &mut budget).ok().unwrap();

@@ -1,6 +1,6 @@
 //! Liveness analysis: which values may still be read at each step. The solver forgets the rest, and so merges states.
 
-use hitcurve_base::index::List;
+use hitcurve_base::index::{List, Slice};
 use hitcurve_program::{Operand, Program, Step, StepId};
 use smallvec::SmallVec;
 
@@ -12,6 +12,11 @@ pub(crate) type Live = SmallVec<[StepId; 6]>;
 
 pub(crate) fn falls_through(step: &Step) -> bool {
     !matches!(step, Step::Finish { .. } | Step::Fail(_) | Step::Jump { when: None, .. })
+}
+
+/// Whether a step that makes a value must be taken: it may fail, or its value is read.
+pub(crate) fn is_needed(program: &Program<'_>, live: &Slice<StepId, Live>, id: StepId) -> bool {
+    program.nodes[id].may_fail || live[id.next()].contains(&id)
 }
 
 /// The values live before each step, and an empty set past the end. A label's set holds the values merged there.

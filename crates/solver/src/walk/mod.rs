@@ -10,8 +10,6 @@ pub(crate) mod liveness;
 pub(crate) mod tail;
 pub(crate) mod world;
 
-use std::ops::Range;
-
 use hitcurve_base::index::Slice;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::Load;
@@ -23,20 +21,18 @@ use smallvec::SmallVec;
 use super::budget::{Budget, Solving, Stop, WORK};
 use super::pools::Dealer;
 use super::{Marginal, Solution, TailSensitive};
-use crate::distribution::factor::above_zero;
 use crate::pools::sequel::Sequel;
-use crate::pools::turns::{TakenRegions, Turns};
 use crate::{NoAnswer, Unsolved};
 use evaluation::Action;
 use failures::{FailureEvidence, Failures};
 use foresight::look_ahead;
-use liveness::{Live, live_before};
+use liveness::{Live, is_needed, live_before};
 use tail::{DroppedTail, HIGHEST_FLOOR};
 use world::World;
 
 /// A walk that may drop a tail earns another budget each time that a path's chance falls by this factor.
 const LIGHTER: f64 = 1e-4;
-const MOST_BUDGETS: u64 = 4;
+pub(super) const MOST_BUDGETS: u64 = 4;
 /// So many ways out, or tests of a value that lives on, suggest a loop that trials leave.
 const LOOP_SIGNS: usize = 6;
 /// A walk looks ahead once a factor has so many states, and again whenever one has eight times as many.
@@ -47,6 +43,8 @@ pub(super) struct WalkOptions {
     pub with_yields: bool,
     /// A state with less chance than this is dropped.
     pub floor: Option<f64>,
+    /// The most work that the walk may do, however many budgets it earns.
+    pub work: u64,
 }
 
 /// What a finished walk found, before its dropped tail is allowed for.
@@ -74,6 +72,8 @@ struct Walk<'a, 'd> {
     floor: Option<f64>,
     budget: Budget,
     budgets_earned: u64,
+    /// The work that may still be earned.
+    reserve: u64,
     /// The worlds that have jumped ahead, by their label.
     waiting: FxHashMap<StepId, Vec<World>>,
     found: Walked,
@@ -82,8 +82,8 @@ struct Walk<'a, 'd> {
     next_look: usize,
     /// The furthest step that foresight or a sequel has read.
     looked_to: StepId,
-    /// The steps still to be taken. A question takes its sequel with it.
-    ahead: Range<StepId>,
+    /// The first step still to be taken. A question takes its sequel with it.
+    ahead: StepId,
 }
 
 /// What a walk has seen. If it fails, this tells whether to try dropping a tail, and how to remember the failure.
@@ -116,49 +116,30 @@ pub(super) fn walk(
         at: StepId::from(0),
         has_tail: true,
     })?;
-    if options.floor.is_some() {
-        budget = Budget::of(WORK);
-    }
+    let is_long = options.floor.is_none() && budget.left() < WORK / 10 * 9;
+    let budget = Budget::of(options.work.min(if options.floor.is_some() { WORK } else { budget.left() }));
     if let Some(failure) = failures.recall(program, &live, options, budget) {
         return Err(failure);
     }
-    let wanted_yields = if options.with_yields { program.yields.len() } else { 0 };
-    let nothing = Marginal { mean: 0.0, values: Some(Vec::new()), tail_sensitive: TailSensitive::default() };
-    let found = Walked {
-        endings: vec![0.0; program.endings.len()],
-        yields: vec![nothing; wanted_yields],
-        tail: DroppedTail::default(),
-    };
     let mut dealer = Dealer::new(program, &live);
-    let mut walk = Walk { floor: options.floor, found, ..Walk::new(program, &live, &mut dealer, budget) };
+    let mut walk = Walk {
+        floor: options.floor,
+        reserve: options.work - budget.left(),
+        found: Walked::nothing(program, options.with_yields),
+        ..Walk::new(program, &live, &mut dealer, budget)
+    };
     let mut current = Some(World::certain());
-    let mut turns = Turns::new(program, &live, options.with_yields);
-    let mut next = StepId::from(0);
-    while next < program.nodes.next_key() {
-        if options.floor.is_none()
-            && let Some(taken) =
-                turns.take(next, current.as_ref().filter(|_| next >= walk.ahead.start), walk.dealer)
-        {
-            next = taken.next;
-            current = walk.take_in(taken);
-            continue;
-        }
-        let mut at = next;
-        next = at.next();
+    for mut at in program.nodes.keys() {
         current = match walk.step(at, current).and_then(|next| walk.foresee(next, &mut at)) {
             Ok(next) => next,
             Err(stop) => {
                 let history = &walk.history;
                 let may_loop = history.may_loop();
-                let is_long = budget.left() < WORK / 10 * 9;
                 let has_tail = is_long || may_loop && (history.has_light_path || history.has_faint_state);
                 let failure = WalkFailure { stop, at, has_tail };
                 let chances_matter = may_loop || history.compared_chances || options.floor.is_some();
                 if walk.budgets_earned > 0 || walk.budget.is_well_used_since(budget) {
-                    let evidence = FailureEvidence {
-                        last_step: at.max(walk.looked_to).max(turns.read_to),
-                        chances_matter,
-                    };
+                    let evidence = FailureEvidence { last_step: at.max(walk.looked_to), chances_matter };
                     failures.keep(program, &live, options, budget, failure, evidence);
                 }
                 return Err(failure);
@@ -201,31 +182,6 @@ pub(super) fn walk_loaded(
     Ok(())
 }
 
-/// Walks some `steps` that no jump enters or leaves, and returns the world that goes on after them.
-pub(super) fn walk_part(
-    program: &Program<'_>,
-    live: &Slice<StepId, Live>,
-    dealer: &mut Dealer<'_>,
-    steps: Range<StepId>,
-    mut current: Option<World>,
-    budget: &mut Budget,
-    mut finish: impl FnMut(EndingId, &[Operand], World, &mut Budget) -> Solving,
-) -> Solving<Option<World>> {
-    budget.spend(program.nodes[steps.clone()].len())?;
-    let mut walk = Walk { ahead: steps.clone(), ..Walk::new(program, live, dealer, *budget) };
-    for id in (usize::from(steps.start)..steps.end.into()).map(StepId::from) {
-        let next = match (&program.nodes[id].step, current) {
-            (Step::Finish { ending, yields }, Some(world)) => {
-                finish(*ending, yields, world, &mut walk.budget).map(|()| None)
-            }
-            (_, world) => walk.step(id, world),
-        };
-        *budget = walk.budget;
-        current = next?;
-    }
-    Ok(current)
-}
-
 impl<'a, 'd> Walk<'a, 'd> {
     fn new(
         program: &'a Program<'a>,
@@ -240,18 +196,19 @@ impl<'a, 'd> Walk<'a, 'd> {
             floor: None,
             budget,
             budgets_earned: 0,
+            reserve: 0,
             waiting: FxHashMap::default(),
             found: Walked::default(),
             history: WalkHistory::default(),
             next_look: FIRST_LOOK,
             looked_to: StepId::from(0),
-            ahead: StepId::from(0)..program.nodes.next_key(),
+            ahead: StepId::from(0),
         }
     }
 
     /// Takes the world that comes from the step before, and returns the one that goes on to the next.
     fn step(&mut self, id: StepId, mut current: Option<World>) -> Solving<Option<World>> {
-        if id < self.ahead.start {
+        if id < self.ahead {
             return Ok(current);
         }
         let budget = &mut self.budget;
@@ -261,19 +218,19 @@ impl<'a, 'd> Walk<'a, 'd> {
         let Some(mut world) = current else { return Ok(None) };
         let node = &self.program.nodes[id];
         let after = &self.live[id.next()];
-        let is_needed = node.may_fail || after.contains(&id);
+        let is_needed = is_needed(self.program, self.live, id);
         match &node.step {
             Step::Pool(_, count) if is_needed => world.compute(id, Action::Copy, &[*count], after, budget)?,
             Step::OfPool(..) | Step::Binary(..) if self.dealer.is_asked_at(id) => {
                 let asking = self.dealer.asking(id, after, budget)?;
                 let pool = world.factor_of(asking.operands[0].id().expect("a pool is rolled"));
-                let sequel = Sequel::of(self.program, self.live, id, self.ahead.end, pool);
-                self.ahead.start = sequel.last.next();
+                let sequel = Sequel::of(self.program, self.live, id, pool);
+                self.ahead = sequel.last.next();
                 // The step that ends the sequel has a say in the work too.
-                self.looked_to = self.looked_to.max(self.ahead.start);
+                self.looked_to = self.looked_to.max(self.ahead);
                 let operands: SmallVec<[Operand; 4]> =
                     asking.operands.iter().chain(&sequel.operands).copied().collect();
-                let after = &self.live[self.ahead.start];
+                let after = &self.live[self.ahead];
                 world.compute(sequel.last, Action::Ask(&asking, &sequel), &operands, after, budget)?
             }
             Step::Unary(op, a) if is_needed => {
@@ -329,22 +286,6 @@ impl<'a, 'd> Walk<'a, 'd> {
         Ok(Some(world))
     }
 
-    /// Counts the trials that end in the regions taken, and returns the world of the others.
-    fn take_in(&mut self, taken: TakenRegions) -> Option<World> {
-        self.history.compared_chances = true;
-        for (row, chance) in &taken.rows {
-            for end in &row.ends {
-                let weight = above_zero(chance * end.chance);
-                self.history.ways_out += 1;
-                self.found.endings[usize::from(self.program.ending_position(end.ending))] += weight;
-                for (marginal, entries) in self.found.yields.iter_mut().zip(&end.yields) {
-                    marginal.add(entries, weight);
-                }
-            }
-        }
-        taken.world
-    }
-
     /// Passes on the world after the step `at`, unless the walk is sure to give up. Then `at` moves to where it would.
     fn foresee(&mut self, world: Option<World>, at: &mut StepId) -> Solving<Option<World>> {
         let is_due = self.floor.is_none() && matches!(self.program.nodes[*at].step, Step::Label);
@@ -374,7 +315,9 @@ impl<'a, 'd> Walk<'a, 'd> {
         let deserved = (1..MOST_BUDGETS).filter(|&times| world.weight < libm::pow(LIGHTER, times as f64));
         for _ in self.budgets_earned..deserved.count() as u64 {
             self.budgets_earned += 1;
-            self.budget.earn(WORK);
+            let earned = self.reserve.min(WORK);
+            self.reserve -= earned;
+            self.budget.earn(earned);
         }
         if !world.has_state_below(floor) {
             return Some(world);
@@ -386,6 +329,16 @@ impl<'a, 'd> Walk<'a, 'd> {
 }
 
 impl Walked {
+    /// What is found before any trial has ended.
+    pub fn nothing(program: &Program<'_>, with_yields: bool) -> Self {
+        let marginal =
+            Marginal { mean: 0.0, values: Some(Vec::new()), tail_sensitive: TailSensitive::default() };
+        Self {
+            endings: vec![0.0; program.endings.len()],
+            yields: vec![marginal; if with_yields { program.yields.len() } else { 0 }],
+            tail: DroppedTail::default(),
+        }
+    }
     pub fn into_solution(mut self, program: &Program<'_>) -> Solution {
         self.tail.allow_for(&mut self.endings, &mut self.yields);
         let has_gap = self.yields.iter().any(|marginal| marginal.mean.is_nan());

@@ -15,7 +15,7 @@ use crate::{Marginal, TailSensitive};
 /// Even if every state that the budget allows is dropped, they add up to less than `TOLERANCE`.
 pub(crate) const HIGHEST_FLOOR: f64 = 1e-22;
 /// Below this, chances lose digits to underflow.
-const LOWEST_FLOOR: f64 = 1e-290;
+pub(crate) const LOWEST_FLOOR: f64 = 1e-290;
 /// The share of a figure that the tail may be: a hundredth of its twelfth digit.
 const TOLERANCE: f64 = 1e-14;
 /// A chance or a mean below this need not have twelve digits of its own.

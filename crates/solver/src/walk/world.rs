@@ -26,16 +26,6 @@ impl World {
         Self { weight: 1.0, factors: Vec::new() }
     }
 
-    pub fn of(weight: f64, factor: Option<Rc<Factor>>) -> Self {
-        Self { weight, factors: factor.into_iter().collect() }
-    }
-
-    /// Whether all that varies is one factor of at most so many `states`.
-    pub fn is_one_factor_within(&self, states: usize) -> bool {
-        let mut sizes = self.factors.iter().map(|factor| factor.states.len()).filter(|&size| size > 1);
-        sizes.next().is_none_or(|size| size <= states) && sizes.next().is_none()
-    }
-
     /// Which factor holds the value, and in which column.
     fn find(&self, id: StepId) -> (usize, usize) {
         let mut places = self.factors.iter().enumerate();

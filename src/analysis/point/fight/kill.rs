@@ -37,6 +37,8 @@ impl EditionMeter<'_> {
                 Agreement::of(&tally.fights, &played.solution.fights, looks(self.scenario.effort()), index);
             let so_far = std::mem::take(&mut measured.warnings.agreement);
             measured.warnings.agreement = so_far.and(checks.of_kill());
+            let gap = played.solution.fights.gap.as_ref();
+            measured.warnings.agreement.lacked_time |= gap.is_some_and(|gap| self.is_left_to_sample(gap));
         }
         if let Some(attack) = &played.fight.fighters[FighterId::ATTACKER].attack {
             measured.warnings.note_warn_statements(attack, index);

@@ -15,7 +15,7 @@ use hitcurve_program::specialise;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId, StatId};
 use hitcurve_sampler::{FightSampler, FightTally};
-use hitcurve_solver::{Allowance, FightSolution};
+use hitcurve_solver::FightSolution;
 
 use super::distribution::{Bucket, Keep};
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
@@ -166,9 +166,7 @@ impl EditionMeter<'_> {
             healing: self.healing_in(&played.fight, &plan.terms, &values),
             metrics: List::with_capacity(self.scenario.metrics().len()),
         };
-        if let Some(gap) = played.solution.fights.gap.take() {
-            warnings.note(PointWarning::UnsolvedFight, index, Some(gap));
-        }
+        self.note_gap(PointWarning::UnsolvedFight, played.solution.fights.gap.take(), index, &mut warnings);
         let mut measured = Measured { values, point, warnings };
         self.add_kill(index, None, &mut measured)?;
         Ok(measured)
@@ -187,17 +185,12 @@ impl EditionMeter<'_> {
         let points = self.prepared.points as u64;
         let solution = match self.method {
             Method::Sample => FightSolution::default(),
-            Method::Exact => {
-                self.solver.solve_fight(&fight, Allowance { fights: most, share_of_run: 1.0 })?
-            }
-            Method::Both => self
-                .solver
-                .solve_fight(&fight, Allowance { fights: most, share_of_run: 1.0 / points as f64 })?,
+            Method::Exact | Method::Both => self.solver.solve_fight(&fight, self.allowance())?,
         };
         let ranges: Vec<Range> = fight.measures.iter().map(|&(_, range)| range).collect();
         let mut tally = None;
         let mut is_endless = false;
-        if self.method != Method::Exact {
+        if self.wants_sample(&solution.fights)? {
             let progress = |fights| tell(self.progress, Progress::Trials(counted(fights)));
             let seed = seed_of_fight(self.prepared.seed(values), &fight, terms, values);
             let mut sampler = FightSampler::new(&fight, seed, most, &progress)?;
