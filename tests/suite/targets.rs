@@ -83,3 +83,16 @@ fn spent_points_come_on_top_of_the_tuned_value_as_with_set() {
     let table = solved(&sandbox, "--for attacker.skill=0..100 --target 'hit = 60%' --method exact");
     assert_eq!(table.texts("attacker.skill"), ["50", "55", "60"]);
 }
+
+#[test]
+fn a_goal_that_the_solver_cannot_read_is_still_sampled() {
+    let rules = "outcomes hit\nstate defender.hp: int = 1\noutput damage: int\ndamage = d2 * 3\nresult hit";
+    let sandbox =
+        Sandbox::with_rules(rules, "trials = 2000\n[fight]\nhp = 'defender.hp'\nstrikes = { defender = 0 }");
+    // A total has no exact distribution. Its least is the hit points, rounded up to a multiple of 3.
+    let sampled = solved(&sandbox, "--for defender.hp=1..20 --target 'damage_total_min = 9'");
+    assert_eq!(sampled.texts("defender.hp"), ["7"]);
+    // With 4 to 6 hit points, half of the kills take a second blow.
+    let exact = solved(&sandbox, "--for defender.hp=1..20 --until 'strikes >= 1.5'");
+    assert_eq!([exact.texts("defender.hp"), exact.texts("strikes")], [["4"], ["1.5"]]);
+}

@@ -11,7 +11,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::files::Files;
 use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::Value;
-use hitcurve_rules::StatId;
+use hitcurve_rules::{ColumnId, StatId};
 use hitcurve_solver::Solver;
 
 use super::formula::StepConfidence;
@@ -21,8 +21,10 @@ use super::point::measure::{Measured, Meter, Spared, prepare};
 use super::run::parallel::each_point;
 use super::run::warnings::RunWarnings;
 use super::statistics::agreement::Agreement;
-use super::{Estimate, Method, Observer, Workload};
-use crate::scenario::{AxisId, Column, Edition, Goal, Nudge, Overrides, Quantity, Scenario, Stage, Tuning};
+use super::{Estimate, Method, Observer, UNOBSERVED, Workload};
+use crate::scenario::{
+    AxisId, Column, Edition, Goal, Nudge, Overrides, Part, Quantity, Scenario, Stage, Tuning,
+};
 
 /// A scenario and a [`Goal`], read and checked together: what `hitcurve solve` works on.
 ///
@@ -96,11 +98,15 @@ impl TuningTask {
         Workload::of(scenario, method)?;
         let tuning = tuning_of(scenario.first_edition());
         let dependencies = scenario.dependencies(tuning.condition.columns());
-        let mut measured = dependencies.measured.iter().map(|&column| scenario.columns()[column].quantity);
-        if measured.any(|quantity| matches!(quantity, Quantity::Rank | Quantity::Delta)) {
+        let measured = Vec::from_iter(dependencies.measured);
+        let read = || measured.iter().map(|&column| &scenario.columns()[column]);
+        if read().any(|column| matches!(column.quantity, Quantity::Rank | Quantity::Delta)) {
             let message = "`solve` takes each build alone, so it cannot read `rank` or `delta`";
             return Err(tuning.condition.place.error(message));
         }
+        let reads_sample = read().any(|column| {
+            matches!(column.part, Part::Low | Part::High) || column.quantity == Quantity::Trials
+        });
         let keep = filled(Keep { most_rows: 1, detail: true }, scenario.outputs().len());
         let solver = &Solver::default();
         let meter = Meter {
@@ -109,7 +115,7 @@ impl TuningTask {
             method,
             solver,
             keep: &keep,
-            spared: Spared::default(),
+            spared: Spared { sample: !reads_sample, ..Spared::reading(scenario, &measured) },
             progress,
         };
         let columns = scenario.columns().named_in(&tuning.condition);
@@ -122,11 +128,15 @@ impl TuningTask {
                 meter,
                 tuning,
                 columns: &columns,
+                measured: &measured,
                 spanned: &spanned,
                 point,
                 warnings: RunWarnings::default(),
             };
             let answer = if tuning.sides.is_some() { tuner.nearest()? } else { tuner.least()? };
+            if let Some((value, _)) = answer.found {
+                tuner.check(value)?;
+            }
             Ok((answer, tuner.warnings))
         })?;
         Ok(Tuned {
@@ -163,6 +173,8 @@ struct Tuner<'a> {
     meter: Meter<'a>,
     tuning: &'a Tuning,
     columns: &'a [&'a Column],
+    /// All the columns that the goal reads of a point, through any metrics.
+    measured: &'a [ColumnId],
     /// The axes that aggregates run over.
     spanned: &'a [AxisId],
     point: usize,
@@ -209,14 +221,41 @@ impl Measurements for TuningGroup<'_> {
 }
 
 impl Tuner<'_> {
+    /// Measures a point with the stat at `value`. It is sampled only if the solver lacks something that the goal reads.
+    fn measure(&self, point: usize, value: Value) -> Result<Measured> {
+        let Meter { scenario, method, .. } = self.meter;
+        let nudge = Some(nudge(scenario.at(point), value)?);
+        let measured = self.meter.measure(point, nudge)?;
+        let is_missing = |&column: &ColumnId| {
+            measured.point.read(scenario.schema(), &scenario.columns()[column]).is_missing()
+        };
+        if method == Method::Both && measured.point.trials == 0 && self.measured.iter().any(is_missing) {
+            return self.sampling_meter().measure(point, nudge);
+        }
+        Ok(measured)
+    }
+
+    fn sampling_meter(&self) -> Meter<'_> {
+        Meter { spared: Spared { sample: false, ..self.meter.spared }, progress: UNOBSERVED, ..self.meter }
+    }
+
+    /// Holds a sample against the exact answer at the `value` that was found, if the tries may have had none.
+    fn check(&mut self, value: Value) -> Result<()> {
+        if self.meter.method == Method::Both && self.meter.spared.sample {
+            let nudge = nudge(self.meter.scenario.at(self.point), value)?;
+            let checks = self.sampling_meter().measure(self.point, Some(nudge))?.warnings.agreement;
+            self.warnings.agreement = std::mem::take(&mut self.warnings.agreement).and(checks);
+        }
+        Ok(())
+    }
+
     /// Measures the points that the goal reads, with the stat at `value`.
     fn attempt(&mut self, value: Value) -> Result<Try> {
         let Self { meter, tuning, point, .. } = *self;
         let scenario = meter.scenario;
         let points: Vec<usize> = scenario.grid().through(point, self.spanned).collect();
         let (measured, warnings) = each_point(points.len(), |position| {
-            let mut measured =
-                meter.measure(points[position], Some(nudge(scenario.at(points[position]), value)?))?;
+            let mut measured = self.measure(points[position], value)?;
             let warnings = std::mem::take(&mut measured.warnings);
             Ok((measured, warnings))
         })?;
