@@ -13,7 +13,7 @@ use crate::analysis::compare::barring::failed;
 use crate::analysis::compare::score;
 use crate::analysis::formula::StepConfidence;
 use crate::analysis::formula::across::{Across, Measurements};
-use crate::analysis::point::measure::{Meter, at_point};
+use crate::analysis::point::measure::{Meter, Spared, at_point};
 use crate::analysis::run::parallel::each;
 use crate::analysis::{Estimate, Method};
 use crate::scenario::{AxisId, AxisKind, Column, Compare, Edition, EditionId, QuestionFormula, Scenario};
@@ -104,12 +104,13 @@ impl<'a> SetEvaluator<'a> {
         others.retain(|axis| spends(scenario) && !compare.across.contains(axis));
         let mut bounded_offsets = scenario.grid().combinations(&others);
         bounded_offsets.retain(|offset| offsets.binary_search(offset).is_err());
+        let columns = Vec::from_iter(dependencies.measured);
         Self {
-            meter,
+            meter: Meter { spared: Spared::reading(scenario, &columns), ..meter },
             compare,
             offsets,
             bounded_offsets,
-            columns: dependencies.measured.into_iter().collect(),
+            columns,
             stats_measured: scenario.editions().map(Edition::stats_measured).collect(),
             reads_only_stats: compare.conditions.iter().map(reads_only_stats).collect(),
             known: FxHashMap::default(),
