@@ -1,26 +1,31 @@
 //! The joint distribution of a few values that depend on each other.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use hashbrown::HashTable;
 use hitcurve_data::value::Value;
 use hitcurve_program::StepId;
-use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::possible::Possible;
 use crate::budget::{Budget, Solving};
 
 /// After so many states, the cost of the rest is foreseen.
 const STATES_TO_FORECAST: usize = 256;
+/// Among so few states, a search is quicker than a hash table.
+const FEW_STATES: usize = 8;
 
 /// One way that a factor's values can be: an entry for each of its columns.
 pub(crate) type FactorRow = SmallVec<[Possible; 2]>;
+/// The values of a factor or of a state, in the order of their entries.
+pub(crate) type Columns = SmallVec<[StepId; 4]>;
 
 /// A table of the joint distribution of some values: a column for each value, and a row for each state.
 #[derive(PartialEq)]
 pub(crate) struct Factor {
-    pub columns: Vec<StepId>,
+    pub columns: Columns,
     /// Distinct states, with probabilities that add up to 1.
     pub states: Vec<(FactorRow, f64)>,
 }
@@ -53,7 +58,7 @@ impl Factor {
         let states = values.map(|(value, probability)| {
             (FactorRow::from_elem(Possible::Exact(value), 1), above_zero(probability))
         });
-        Self { columns: vec![id], states: states.collect() }
+        Self { columns: smallvec![id], states: states.collect() }
     }
 
     /// Whether the two differ in their probabilities at most.
@@ -68,7 +73,7 @@ impl Factor {
     }
 }
 
-pub(crate) fn columns_of(factors: &[Rc<Factor>]) -> Vec<StepId> {
+pub(crate) fn columns_of(factors: &[Rc<Factor>]) -> Columns {
     factors.iter().flat_map(|factor| &factor.columns).copied().collect()
 }
 
@@ -76,12 +81,12 @@ pub(crate) fn columns_of(factors: &[Rc<Factor>]) -> Vec<StepId> {
 pub(crate) fn for_each_state(
     factors: &[Rc<Factor>],
     budget: &mut Budget,
-    mut visit: impl FnMut(&mut Vec<Possible>, f64, &mut Budget) -> Solving,
+    mut visit: impl FnMut(&mut SmallVec<[Possible; 8]>, f64, &mut Budget) -> Solving,
 ) -> Solving {
     let states = factors.iter().fold(1usize, |states, factor| states.saturating_mul(factor.states.len()));
     let width: usize = factors.iter().map(|factor| factor.columns.len()).sum();
     budget.spend(states.saturating_mul(1 + width / 8))?;
-    let mut state = Vec::new();
+    let mut state = SmallVec::new();
     let at_start = *budget;
     for number in 0..states {
         // The first states show what the rest will cost, give or take a half.
@@ -92,9 +97,12 @@ pub(crate) fn for_each_state(
         let mut rest = number;
         let mut probability = 1.0;
         for factor in factors {
-            let (part, share) = &factor.states[rest % factor.states.len()];
-            rest /= factor.states.len();
-            state.extend_from_slice(part);
+            // The test spares a division where there is one factor, as there mostly is.
+            let count = factor.states.len();
+            let position;
+            (rest, position) = if rest < count { (0, rest) } else { (rest / count, rest % count) };
+            let (part, share) = &factor.states[position];
+            part.iter().for_each(|&entry| state.push(entry));
             probability *= share;
         }
         visit(&mut state, probability, budget)?;
@@ -104,15 +112,17 @@ pub(crate) fn for_each_state(
 
 /// Builds a factor, merging equal states.
 pub(crate) struct FactorBuilder {
-    columns: Vec<StepId>,
+    columns: Columns,
     /// Where each of `columns` stands in the states being added.
-    positions: Vec<usize>,
-    states: IndexMap<FactorRow, f64, FxBuildHasher>,
+    positions: SmallVec<[usize; 4]>,
+    states: Vec<(FactorRow, f64)>,
+    /// The position of each of `states`, by its hash. It stays empty while they are few enough to search.
+    index: HashTable<u32>,
 }
 
 impl FactorBuilder {
-    pub fn new(columns: Vec<StepId>) -> Self {
-        Self { positions: (0..columns.len()).collect(), columns, states: IndexMap::default() }
+    pub fn new(columns: Columns) -> Self {
+        Self { positions: (0..columns.len()).collect(), columns, states: Vec::new(), index: HashTable::new() }
     }
 
     /// A builder that keeps the `live` columns of `layout`, and sums out the rest.
@@ -131,9 +141,36 @@ impl FactorBuilder {
     }
 
     pub fn add(&mut self, state: &[Possible], probability: f64) -> Solving {
-        let kept: FactorRow = self.positions.iter().map(|&at| state[at]).collect();
-        *self.states.entry(kept).or_default() += above_zero(probability);
+        let kept = match self.positions[..] {
+            [at] => FactorRow::from_buf_and_len([state[at]; 2], 1),
+            [first, second] => FactorRow::from_buf([state[first], state[second]]),
+            _ => FactorRow::from_vec(self.positions.iter().map(|&at| state[at]).collect()),
+        };
+        let position = self.position_of(&kept);
+        if let Some((_, total)) = self.states.get_mut(position) {
+            *total += above_zero(probability);
+            return Ok(());
+        }
+        self.states.push((kept, above_zero(probability)));
         Budget::hold_states(self.states.len(), self.columns.len())
+    }
+
+    /// Where a state stands. For a new one that is past the end, and the caller must put it there.
+    fn position_of(&mut self, state: &[Possible]) -> usize {
+        let Self { states, index, .. } = self;
+        if states.len() < FEW_STATES {
+            return states.iter().position(|(known, _)| known[..] == *state).unwrap_or(states.len());
+        }
+        let hash_at = |&position: &u32| FxBuildHasher.hash_one(&states[position as usize].0[..]);
+        if index.is_empty() {
+            index.reserve(8 * FEW_STATES, hash_at);
+            for position in 0..states.len() as u32 {
+                index.insert_unique(hash_at(&position), position, hash_at);
+            }
+        }
+        let is_it = |&position: &u32| states[position as usize].0[..] == *state;
+        *index.entry(FxBuildHasher.hash_one(state), is_it, hash_at).or_insert(states.len() as u32).get()
+            as usize
     }
 
     /// The factor; `None` if it has no columns.
@@ -141,6 +178,6 @@ impl FactorBuilder {
         if self.columns.is_empty() {
             return None;
         }
-        Some(Rc::new(Factor { columns: self.columns, states: self.states.into_iter().collect() }))
+        Some(Rc::new(Factor { columns: self.columns, states: self.states }))
     }
 }

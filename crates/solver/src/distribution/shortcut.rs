@@ -1,13 +1,14 @@
-//! Operators on two independent values, for less than the product of their sizes.
+//! Operators on values that are independent of all others, for less work than a pass over joint states.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::rc::Rc;
 
 use hitcurve_data::value::Value;
 use hitcurve_program::StepId;
-use hitcurve_rules::ops::{Binary, comparisons};
+use hitcurve_rules::ops::{Binary, Fault, comparisons};
+use smallvec::smallvec;
 
-use super::factor::{Factor, FactorBuilder, sorted};
+use super::factor::{Factor, FactorBuilder, FactorRow, sorted};
 use super::possible::Possible;
 use crate::budget::{Budget, Solving};
 
@@ -17,6 +18,35 @@ type Listed = Vec<(Value, f64)>;
 
 /// With no more states than this on either side, trying every pair is as quick.
 const MOST_STATES_TO_PAIR: usize = 4;
+
+/// Makes a factor of one value into that of `id`, which is `apply` of it, without hashing. That works if the results
+/// come in order, as most arithmetic's do, since equal ones are then neighbours. Returns whether they did.
+pub(crate) fn map_in_order(
+    id: StepId,
+    factor: &mut Rc<Factor>,
+    apply: impl Fn(Value) -> Result<Value, Fault>,
+    budget: &mut Budget,
+) -> Solving<bool> {
+    let mut states: Vec<(FactorRow, f64)> = Vec::with_capacity(factor.states.len());
+    let mut last = None;
+    let mut direction = Equal;
+    for (state, probability) in &factor.states {
+        let Some(value) = state[0].exact() else { return Ok(false) };
+        let result = apply(value)?;
+        match (last.replace(result.rank()).map(|last| result.rank().cmp(&last)), states.last_mut()) {
+            (Some(Equal), Some((_, total))) => {
+                *total += probability;
+                continue;
+            }
+            (Some(order), _) if order == direction.reverse() => return Ok(false),
+            (order, _) => direction = order.unwrap_or(Equal),
+        }
+        states.push((FactorRow::from_buf_and_len([Possible::Exact(result); 2], 1), *probability));
+    }
+    budget.spend(factor.states.len())?;
+    *factor = Rc::new(Factor { columns: smallvec![id], states });
+    Ok(true)
+}
 
 /// The factor that replaces both operands' and holds `id`, if there is a shortcut.
 pub(crate) fn independent_pair(

@@ -47,7 +47,7 @@ impl World {
         live: &[StepId],
         budget: &mut Budget,
     ) -> Solving {
-        let mut involved: Vec<Rc<Factor>> = Vec::new();
+        let mut involved: SmallVec<[Rc<Factor>; 3]> = SmallVec::new();
         for operand in operands.iter().filter_map(|operand| operand.id()) {
             if !involved.iter().any(|factor| factor.column(operand).is_some()) {
                 let (index, _) = self.find(operand);
@@ -62,6 +62,30 @@ impl World {
         {
             self.factors.push(factor);
             return Ok(());
+        }
+        if let [factor] = &mut involved[..]
+            && let [only] = factor.columns[..]
+            && live.contains(&id)
+            && !live.contains(&only)
+        {
+            let read = |operand: Operand, value: Value| operand.known().unwrap_or(value);
+            let is_mapped = match (action, operands) {
+                (Action::Copy, _) => shortcut::map_in_order(id, factor, Ok, budget)?,
+                (Action::Unary(op), _) => {
+                    shortcut::map_in_order(id, factor, |value| op.apply(value), budget)?
+                }
+                (Action::Binary(op), &[a, b]) => shortcut::map_in_order(
+                    id,
+                    factor,
+                    |value| op.apply(read(a, value), read(b, value)),
+                    budget,
+                )?,
+                _ => false,
+            };
+            if is_mapped {
+                self.factors.extend(involved);
+                return Ok(());
+            }
         }
         let mut layout = columns_of(&involved);
         let arguments: SmallVec<[Argument; 3]> = operands
