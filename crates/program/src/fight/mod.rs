@@ -8,7 +8,7 @@
 //! 3. One that is due attacks, at its own time. Of two, [`TieBreak`] says which, or that both do.
 //! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
 //! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
-//! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](after) by its [`Delay`].
+//! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](time_after) by its [`Delay`].
 //!
 //! For [`FightValue::Elapsed`], the attacker's delay is also read after its last attack. Each slot is then
 //! [held](Slot::held) to what it can be in a fight that goes on, and a delay that fails counts as 0.
