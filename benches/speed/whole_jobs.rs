@@ -35,7 +35,8 @@ pub fn long_kill() -> String {
     let job = Job::with_rules(LONG_KILL, "kill.hp = 'defender.hp'");
     let timed = by_default(&job);
     job.run_on_all_cores();
-    let is_exact = job.cell("attacks_low").is_none();
+    // The bounds have columns only where some value is not exact.
+    let is_exact = job.cell("attacks").is_some() && !job.file("results.csv").contains("attacks_low");
     format!("{timed}; {}", if is_exact { "solved" } else { "not solved" })
 }
 
