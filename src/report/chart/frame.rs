@@ -102,7 +102,7 @@ impl Chart {
     }
 
     fn head(&self, writer: &mut ChartWriter) {
-        writer.paragraph(&self.title, TITLE, 2);
+        writer.paragraph(&self.title, TITLE, 3);
         writer.paragraph(&self.subtitle, SUBTITLE, 2);
     }
 
