@@ -64,5 +64,5 @@ pub use report::explain::Explanation;
 pub use report::markdown::Diff;
 #[cfg(not(target_family = "wasm"))]
 pub use report::odds::{Chance, Odds};
-pub use report::{Cell, Format, ReportFile, Table};
+pub use report::{Cell, Chart, Format, ReportFile, Table};
 pub use scenario::{Goal, Overrides, Scenario, StatInfo, StatType};

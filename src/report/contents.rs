@@ -105,9 +105,8 @@ impl<'r> ReportContents<'r> {
         let shows_charts = has_pictures || formats.contains(&Format::Html);
         let charts = if shows_charts { chart::plan(results) } else { Vec::new() };
         let with_files = charts.par_iter().filter(|planned| has_pictures && planned.has_files);
-        let pictures = with_files
-            .map(|PlannedChart { chart, .. }| (chart.name.clone(), chart.draw(chart::WIDE)))
-            .collect();
+        let pictures =
+            with_files.map(|PlannedChart { chart, .. }| (chart.name().into(), chart.svg())).collect();
         Self { results, formats, tables: results.tables(), charts, pictures }
     }
 

@@ -28,6 +28,7 @@ pub(crate) mod trace;
 pub(crate) mod tuned;
 pub(crate) mod words;
 
+pub use chart::Chart;
 pub use contents::{Format, ReportFile};
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use contents::{ReportContents, names_known_ahead};

@@ -101,7 +101,7 @@ fn a_baseline_far_behind_does_not_flatten_the_leaders() {
     let chart = Drawn::named(&sandbox, "compare");
     assert_eq!(chart.values(0, 0), ["7", "8", "900"]);
     assert!(chart.says("900 baseline"));
-    assert!(chart.says("9 10 Mean damage") && chart.says("A bar with a break"), "{:?}", chart.texts());
+    assert!(chart.says("9 10 7 8 900") && chart.says("A bar with a break"), "{:?}", chart.texts());
 }
 
 #[test]

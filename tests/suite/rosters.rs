@@ -49,7 +49,7 @@ fn a_label_of_numbers_makes_an_axis_of_numbers() {
     let report: serde_json::Value = serde_json::from_str(&sandbox.read("reports/x/results.json")).unwrap();
     assert_eq!(report["tables"]["results"]["rows"][2][0], 20);
     let chart = sandbox.read("reports/x/m-lines.svg");
-    let dots = chart.split("<circle cx=\"").skip(1);
+    let dots = chart.split(" cx=\"").skip(1);
     let across: Vec<f64> = dots.map(|dot| dot.split('"').next().unwrap().parse().unwrap()).collect();
     assert_within(&[(across[1] - across[0]) / (across[2] - across[0])], &[4.0 / 19.0], 0.001);
 }

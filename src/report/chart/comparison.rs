@@ -3,7 +3,7 @@
 use hitcurve_base::number::counted;
 use rustc_hash::FxHashMap;
 
-use super::axes::Scale;
+use super::draw::Scale;
 use super::gather::{ChartSpec, gather};
 use super::layout::{AxisRoles, FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS};
 use super::plotted::Plotted;

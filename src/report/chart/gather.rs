@@ -5,7 +5,7 @@ use hitcurve_base::number::DisplayUnit;
 use super::layout::{AxisRoles, ChartLayout, FEW_PANELS, MOST_HEIGHT};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, WIDE, caption};
 use crate::analysis::Estimate;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
@@ -46,7 +46,7 @@ pub(super) fn within_height(mut layout: ChartLayout<'_>, fill: impl Fn(&ChartLay
         if !layout.has_rows() && chart.panels.len() <= FEW_PANELS {
             return chart;
         }
-        let height = chart.height();
+        let height = f64::from(chart.height(WIDE as u32));
         if height <= MOST_HEIGHT || !layout.shrink(MOST_HEIGHT / height) {
             return chart;
         }

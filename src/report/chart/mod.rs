@@ -1,31 +1,21 @@
 //! Charts. `plan` chooses them, with `fight`, `comparison` and `requested`. `layout` says where a sweep's axes go,
 //! and `gather` fills that with what is `plotted`.
 //! `views` gathers a chart again at other steps, as far as `budget` allows.
-//! `frame` then draws a chart, with `curves`, `bars` or `heatmap` in its panels. Only
-//! `canvas` writes SVG, and only `png` knows resvg and the fonts.
+//! `draw` then draws a chart with plotters, and only `png` knows resvg and the fonts.
 
 mod at_least;
-mod axes;
-mod bars;
 mod before;
 mod budget;
-mod canvas;
 mod caption;
 mod comparison;
-mod crossings;
-mod curves;
 mod dimension;
 mod down;
+mod draw;
 mod fight;
-mod font;
-mod frame;
 mod gather;
 mod ghost;
-mod heatmap;
 mod histogram;
-mod labels;
 mod layout;
-mod paint;
 mod palette;
 mod plan;
 mod planned;
@@ -35,8 +25,6 @@ mod png;
 mod ranking;
 mod repeats;
 mod requested;
-mod ticks;
-mod tips;
 mod views;
 mod weights;
 
@@ -48,26 +36,25 @@ use crate::scenario::{ChartKind, Quantity};
 use palette::Stroke;
 
 pub(super) use budget::allowances;
-pub(super) use frame::Picture;
+pub(super) use draw::{Picture, Tips};
 pub(crate) use ghost::Ghost;
 pub(super) use plan::plan;
 pub(super) use planned::PlannedChart;
 #[cfg(not(target_family = "wasm"))]
 pub(super) use png::png;
 pub(super) use repeats::without_repeats;
-pub(super) use tips::Tips;
 pub(super) use views::{Selector, ViewChoice, Views};
 
 /// Widths in pixels: of the files, and of the page's charts on a phone.
 pub(super) const WIDE: f64 = 960.0;
 pub(super) const NARROW: f64 = 320.0;
 
-/// A chart's data, ready to draw: panels of the same series, side by side (small multiples).
-pub(super) struct Chart {
-    /// The file's stem: letters, digits, `_` and `-`.
-    pub name: String,
-    pub title: String,
-    pub subtitle: String,
+/// One of a report's charts, ready to [draw](Self::draw): panels of the same series, side by side.
+pub struct Chart {
+    name: String,
+    /// The scenario's title, and what this chart shows.
+    title: String,
+    subtitle: String,
     kind: ChartKind,
     x_title: String,
     /// The steps along x are numbers, not categories.
@@ -75,12 +62,12 @@ pub(super) struct Chart {
     join: Join,
     /// What the series are: the legend's title, or a heatmap's y axis.
     series_title: String,
-    pub series: Vec<Series>,
+    series: Vec<Series>,
     /// Where the series are steps that a reader could choose among, how far each lies from a panel's origin.
     series_offsets: Vec<usize>,
     /// The series are steps along a number line.
     series_are_numbers: bool,
-    pub panels: Vec<Panel>,
+    panels: Vec<Panel>,
     /// The fixed stats, the trials and the seed, and how to read the marks.
     footer: Vec<String>,
 }
@@ -96,13 +83,13 @@ enum Join {
 }
 
 /// One curve, one colour of bars, or one row of a heatmap.
-pub(super) struct Series {
-    pub name: String,
+struct Series {
+    name: String,
     stroke: Stroke,
 }
 
 /// One plot of a chart, with axes of its own.
-pub(super) struct Panel {
+struct Panel {
     /// The point from which its series and steps are counted.
     origin: usize,
     title: String,
@@ -110,9 +97,9 @@ pub(super) struct Panel {
     value_title: String,
     scale: ScaleKey,
     unit: DisplayUnit,
-    pub steps: Vec<ChartStep>,
+    steps: Vec<ChartStep>,
     /// For each series, a mark at each step.
-    pub marks: Vec<Vec<Mark>>,
+    marks: Vec<Vec<Mark>>,
     crossings: Vec<CrossingMark>,
     /// The step that the others are held against.
     baseline: Option<usize>,
@@ -135,17 +122,24 @@ struct CrossingMark {
 
 /// One place along a panel's x axis. A category's `position` is unused.
 #[derive(Clone)]
-pub(super) struct ChartStep {
+struct ChartStep {
     position: f64,
-    pub label: String,
+    label: String,
 }
 
 /// The value of one series at one step.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+struct Mark {
     /// The exact value where there is one, and else the sample's.
     best: Estimate,
     sampled: Estimate,
+}
+
+impl Results<'_> {
+    /// The charts that the report has files of, in its order.
+    pub fn charts(&self) -> Vec<Chart> {
+        plan(self).into_iter().filter(|planned| planned.has_files).map(|planned| planned.chart).collect()
+    }
 }
 
 impl Chart {
@@ -168,8 +162,18 @@ impl Chart {
         }
     }
 
+    /// The stem of its files, such as `outcomes`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it shows, such as `Chance of each outcome`.
+    pub fn subject(&self) -> &str {
+        &self.subtitle
+    }
+
     /// The first line of the footer, which a picture on the page leaves out.
-    pub fn conditions(&self) -> &str {
+    fn conditions(&self) -> &str {
         &self.footer[0]
     }
 
@@ -209,7 +213,7 @@ impl ScaleKey {
 
 impl Panel {
     /// The value of one of its marks, as people read it.
-    pub fn shown(&self, mark: &Mark) -> String {
+    fn shown(&self, mark: &Mark) -> String {
         if self.scale.is_change() { change(mark.best.value, self.unit) } else { shown(mark.best, self.unit) }
     }
 

@@ -6,7 +6,7 @@ use super::dimension::Dimension;
 use super::gather::ChartSpec;
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Mark, Panel, PlannedChart, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, WIDE, caption};
 use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::{in_words, joined, place_in_words};
@@ -38,7 +38,7 @@ fn chart(scope: &Scope<'_>, spec: &ChartSpec<'_>, axes: &[AxisId], others: &[Axi
     };
     loop {
         let chart = bars.chart(spec, plotted);
-        let share = MOST_HEIGHT / chart.height();
+        let share = MOST_HEIGHT / f64::from(chart.height(WIDE as u32));
         if share >= 1.0 || !bars.shrink(share) {
             return chart;
         }

@@ -44,7 +44,7 @@ pub(super) fn section(charts: &[PlannedChart<'_>], viewpoint: &Viewpoint) -> Mar
 
 /// One chart's figure. Its other views may take `allowance` bytes; a live page has none, since it can ask for them.
 fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) -> Markup {
-    let name = &all.planned.chart.name;
+    let name = all.planned.chart.name();
     let is_narrow = viewpoint.is_narrow;
     let chosen = selectors::chosen_steps(all, viewpoint);
     let none = Ghost::default();

@@ -32,13 +32,13 @@ impl StoredPicture {
     }
 
     fn of(chart: &Chart, choice: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
-        let Picture { svg, tips } = chart.draw_bare(if is_narrow { NARROW } else { WIDE }, ghost);
-        Self { choice: choice.clone(), title: printable(&chart.subtitle), markup: svg, tips: Some(tips) }
+        let Picture { svg, tips } = chart.picture(if is_narrow { NARROW } else { WIDE }, ghost);
+        Self { choice: choice.clone(), title: printable(chart.subject()), markup: svg, tips: Some(tips) }
     }
 
     fn blank(views: &Views<'_, '_>, choice: &ViewChoice) -> Self {
         let markup = html! { p.muted { "This chart has nothing to show at these steps." } }.into_string();
-        Self { choice: choice.clone(), title: printable(&views.planned.chart.subtitle), markup, tips: None }
+        Self { choice: choice.clone(), title: printable(views.planned.chart.subject()), markup, tips: None }
     }
 }
 

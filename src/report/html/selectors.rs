@@ -12,7 +12,7 @@ const MOST_LIVE_STEPS: usize = 1000;
 
 /// The step that the reader has chosen on each selector, if the axis still has it.
 pub(super) fn chosen_steps(views: &Views<'_, '_>, viewpoint: &Viewpoint) -> Vec<Option<usize>> {
-    let labels = viewpoint.views.get(&views.planned.chart.name);
+    let labels = viewpoint.views.get(views.planned.chart.name());
     let step = |selector: &Selector<'_>| {
         let label = labels?.get(&selector.axis.name)?;
         selector.some_steps(MOST_LIVE_STEPS).into_iter().find(|&step| selector.axis.label(step) == **label)

@@ -30,7 +30,7 @@ fn ghost_of(chart: &Chart) -> Value {
 
 /// The SVG, and the first panel's values from before.
 fn over(chart: &Chart, ghost: Value) -> (String, Value) {
-    let picture = chart.draw_bare(WIDE, &serde_json::from_value(ghost).unwrap());
+    let picture = chart.picture(WIDE, &serde_json::from_value(ghost).unwrap());
     (picture.svg, serde_json::to_value(picture.tips).unwrap()["panels"][0]["before"].take())
 }
 
@@ -45,7 +45,7 @@ fn only_a_curve_that_moved_has_a_ghost_and_the_scale_covers_it() {
     let (svg, before) = over(&now, ghost_of(&lines(&[("Moved", 6), ("Same", -2)])));
     assert_eq!(before, json!(["", "", "80.00%\t55.00%\t30.00%"]));
     assert!(ghosts(&svg) == 1 && svg.contains(NOTE));
-    assert!(svg.contains(">80%<") && !now.draw_bare(WIDE, &Ghost::default()).svg.contains(">80%<"));
+    assert!(svg.contains(">80%<") && !now.picture(WIDE, &Ghost::default()).svg.contains(">80%<"));
     let group = svg.split("class=\"ghost\"").next().unwrap().rsplit("class=\"series\"").next().unwrap();
     assert!(group.starts_with(" data-series=\"2\""), "it hides with its series");
 }
@@ -60,7 +60,7 @@ fn a_chart_that_did_not_change_is_drawn_as_without_a_ghost() {
         ("at_least", "damage", &pair),
     ] {
         let chart = chart(kind, y, rest);
-        assert_eq!(over(&chart, ghost_of(&chart)).0, chart.draw_bare(WIDE, &Ghost::default()).svg, "{kind}");
+        assert_eq!(over(&chart, ghost_of(&chart)).0, chart.picture(WIDE, &Ghost::default()).svg, "{kind}");
     }
 }
 
@@ -105,7 +105,7 @@ fn there_is_none_of_another_x_or_measure_nor_on_a_heatmap_or_a_stack() {
         (with("heatmap", "hit", 0), with("heatmap", "hit", 3)),
         (with("stacked", "hit", 0), with("stacked", "hit", 3)),
     ] {
-        assert_eq!(over(&now, ghost_of(&earlier)).0, now.draw_bare(WIDE, &Ghost::default()).svg);
+        assert_eq!(over(&now, ghost_of(&earlier)).0, now.picture(WIDE, &Ghost::default()).svg);
     }
 }
 
@@ -133,6 +133,6 @@ fn nonsense_that_is_sent_back_draws_a_whole_picture() {
                 "{kind} {field}"
             );
         }
-        assert_eq!(over(&chart, json!({})).0, chart.draw_bare(WIDE, &Ghost::default()).svg);
+        assert_eq!(over(&chart, json!({})).0, chart.picture(WIDE, &Ghost::default()).svg);
     }
 }

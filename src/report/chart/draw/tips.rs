@@ -3,11 +3,11 @@
 use hitcurve_base::number::significant;
 use serde::Serialize;
 
-use super::before::{EarlierSeries, MatchedGhost};
 use super::canvas::Area;
 use super::paint::{Paint, hex};
-use super::{Chart, Join, Mark, Panel};
 use crate::analysis::Estimate;
+use crate::report::chart::before::{EarlierSeries, MatchedGhost};
+use crate::report::chart::{Chart, Join, Mark, Panel};
 use crate::report::words::change;
 use crate::scenario::ChartKind;
 

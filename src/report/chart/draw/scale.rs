@@ -1,26 +1,15 @@
-//! Scales, their ticks, and the axes around a panel.
+//! The range of values along an axis, or of a heatmap's colours.
 
 use hitcurve_base::number::{DisplayUnit, shortest, significant};
 
-use super::before::MatchedGhost;
-use super::canvas::{Area, Canvas, TextAnchor};
-use super::font::Font;
-use super::labels::fitted;
-use super::paint::Paint;
 use super::ticks::round_numbers;
-use super::{Chart, Mark, Panel};
+use crate::report::chart::before::MatchedGhost;
+use crate::report::chart::{Chart, Mark, Panel};
 use crate::scenario::ChartKind;
 
-pub(super) const TICK: Font = Font { size: 12.0, paint: Paint::Muted, bold: false };
-pub(super) const LABEL: Font = Font { size: 13.0, paint: Paint::Ink, bold: false };
-/// The room below a panel for its ticks and its axis's title.
-pub(super) const BELOW: f64 = 44.0;
-/// The least height of a row whose label may take two lines.
-const TWO_LINES: f64 = 30.0;
-
-/// A linear map from a range of values to a position along an axis.
+/// A range of values, with what its ticks need to know of them.
 #[derive(Clone, Copy)]
-pub(super) struct Scale {
+pub(in crate::report::chart) struct Scale {
     pub low: f64,
     pub high: f64,
     is_share: bool,
@@ -134,16 +123,6 @@ impl Scale {
         (libm::log(value / self.low) / libm::log(self.high / self.low)).min(1.0)
     }
 
-    /// The x pixel of `value`, on a horizontal axis.
-    pub fn across(self, area: Area, value: f64) -> f64 {
-        area.left + self.level(value) * area.width()
-    }
-
-    /// The y pixel of `value`, on a vertical axis.
-    pub fn up(self, area: Area, value: f64) -> f64 {
-        area.bottom - self.level(value) * area.height()
-    }
-
     /// Ticks for an axis of `length` pixels, about `spacing` apart or more.
     pub fn ticks(self, length: f64, spacing: f64) -> Vec<(f64, String)> {
         let slack = (self.high - self.low) * 1e-6;
@@ -185,91 +164,4 @@ pub(super) fn end_of_mark(chart: &Chart, panel: &Panel, series: usize, step: usi
     } else {
         panel.marks[series][step].best.value
     }
-}
-
-/// Draws a vertical axis at the left of `outer`, and returns what is left for the data.
-pub(super) fn vertical_axis(
-    canvas: &mut Canvas,
-    outer: Area,
-    scale: Scale,
-    title: &str,
-    gridlines: bool,
-) -> Area {
-    let ticks = scale.ticks(outer.height(), 36.0);
-    let widest = ticks.iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
-    let area = Area { left: outer.left + 28.0 + widest, ..outer };
-    for (value, label) in &ticks {
-        let y = scale.up(area, *value);
-        if gridlines {
-            canvas.line(&[(area.left, y), (area.right, y)], Paint::Grid, 1.0);
-        }
-        canvas.text(label, (area.left - 6.0, y), TICK, TextAnchor::Right);
-    }
-    canvas.text(
-        &LABEL.fit(title, area.height()),
-        (outer.left + 6.0, area.centre().1),
-        LABEL,
-        TextAnchor::Upward,
-    );
-    area
-}
-
-/// Draws a horizontal axis below `area`. A long title may take the whole width of `outer`.
-pub(super) fn horizontal_axis(
-    canvas: &mut Canvas,
-    area: Area,
-    outer: Area,
-    scale: Scale,
-    title: &str,
-    gridlines: bool,
-) {
-    let widest =
-        scale.ticks(area.width(), 56.0).iter().map(|(_, label)| TICK.width(label)).fold(0.0, f64::max);
-    for (value, label) in scale.ticks(area.width(), f64::max(48.0, widest + 14.0)) {
-        let x = scale.across(area, value);
-        canvas.line(
-            &[(x, if gridlines { area.top } else { area.bottom }), (x, area.bottom + 4.0)],
-            if gridlines { Paint::Grid } else { Paint::Muted },
-            1.0,
-        );
-        canvas.text(&label, (x, area.bottom + 14.0), TICK, TextAnchor::Centre);
-    }
-    canvas.line(&[(area.left, area.bottom), (area.right, area.bottom)], Paint::Muted, 1.0);
-    let title = LABEL.fit(title, outer.width());
-    let middle = area.centre().0.min(outer.right - LABEL.width(&title) / 2.0);
-    canvas.text(&title, (middle, area.bottom + 34.0), LABEL, TextAnchor::Centre);
-}
-
-/// The most that the labels of rows may take of a panel so wide.
-pub(super) fn room_for_labels(width: f64) -> f64 {
-    width * 0.45
-}
-
-pub(super) fn widest_label(labels: &[&str]) -> f64 {
-    labels.iter().map(|label| LABEL.width(label) + 3.0).fold(0.0, f64::max)
-}
-
-/// The height of a row: `wanted`, or more if the labels need two lines in a panel so wide.
-pub(super) fn row_pitch(wanted: f64, labels: &[&str], width: f64) -> f64 {
-    if widest_label(labels) > room_for_labels(width) { wanted.max(TWO_LINES + 1.0) } else { wanted }
-}
-
-/// Draws `labels` at the left of equal rows, and returns what is left for the data.
-pub(super) fn row_labels(canvas: &mut Canvas, outer: Area, labels: &[&str]) -> Area {
-    let room = widest_label(labels).min(room_for_labels(outer.width()));
-    let area = Area { left: outer.left + room + 8.0, ..outer };
-    let pitch = outer.height() / labels.len() as f64;
-    for (row, lines) in fitted(LABEL, labels, room, if pitch >= TWO_LINES { 2 } else { 1 }).iter().enumerate()
-    {
-        for (number, line) in lines.iter().enumerate() {
-            let below_middle = 14.0 * (number as f64 - (lines.len() - 1) as f64 / 2.0);
-            canvas.text(
-                line,
-                (area.left - 8.0, area.top + (row as f64 + 0.5) * pitch + below_middle),
-                LABEL,
-                TextAnchor::Right,
-            );
-        }
-    }
-    area
 }

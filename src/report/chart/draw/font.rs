@@ -8,6 +8,9 @@ include!(concat!(env!("OUT_DIR"), "/widths.rs"));
 /// Covers the tables' rounding, and a reader's font that is a little wider still.
 const ALLOWANCE: f64 = 1.02;
 
+pub(super) const TICK: Font = Font { size: 12.0, paint: Paint::Muted, bold: false };
+pub(super) const LABEL: Font = Font { size: 13.0, paint: Paint::Ink, bold: false };
+
 /// A text's size in pixels, its colour and its weight.
 #[derive(Clone, Copy)]
 pub(super) struct Font {
@@ -82,7 +85,6 @@ impl Font {
 
 #[cfg(test)]
 mod tests {
-    use super::super::axes::LABEL;
     use super::*;
 
     #[test]

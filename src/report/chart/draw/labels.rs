@@ -61,7 +61,7 @@ fn where_it_differs(label: &str, twins: &[&str]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::axes::LABEL;
+    use super::super::font::LABEL;
     use super::*;
 
     #[test]

@@ -1,6 +1,6 @@
 //! What a shape is painted with. Files and print are light; `picture.css` makes the same SVG dark.
 
-use super::palette::{Colour, WHITE, blend};
+use crate::report::chart::palette::{Colour, WHITE, blend};
 
 const INK: Colour = [0x1f, 0x29, 0x33];
 const BLACK: Colour = [0, 0, 0];
@@ -80,8 +80,8 @@ fn luminance(colour: Colour) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::palette::{Stroke, diverging, diverging_in_the_dark, sequential};
     use super::*;
+    use crate::report::chart::palette::{Stroke, diverging, diverging_in_the_dark, sequential};
 
     /// `--paper` in `base.css`.
     const DARK_PAPER: Colour = [0x14, 0x19, 0x1f];

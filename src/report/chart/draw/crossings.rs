@@ -1,11 +1,12 @@
 //! Marks where the lead changes: a line through the panel, and above it who takes the lead.
 
-use super::CrossingMark;
-use super::axes::{Scale, TICK};
-use super::canvas::{Area, Canvas, TextAnchor};
-use super::font::Font;
+use super::canvas::{Area, TextAnchor};
+use super::font::{Font, TICK};
 use super::labels::fitted_in_line;
 use super::paint::Paint;
+use super::plot::Plot;
+use super::surface::{Drawn, Surface};
+use crate::report::chart::CrossingMark;
 
 /// The room that the labels take above a panel.
 pub(super) const ABOVE: f64 = 12.0;
@@ -13,21 +14,18 @@ const GAP: f64 = 10.0;
 /// A name cut to less says nothing.
 const NARROWEST_NAME: f64 = 44.0;
 
-pub(super) fn draw(canvas: &mut Canvas, crossings: &[CrossingMark], area: Area, x: Scale) {
-    let places: Vec<f64> = crossings.iter().map(|crossing| x.across(area, crossing.position)).collect();
-    for &at in &places {
-        canvas.line(&[(at, area.top - 3.0), (at, area.bottom)], Paint::Muted, 1.0);
-    }
+pub(super) fn draw<S: Surface>(plot: &mut Plot<'_, S>, crossings: &[CrossingMark]) -> Drawn<S> {
+    crossings.iter().try_for_each(|crossing| plot.rule(crossing.position, Paint::Muted))?;
+    let area = plot.area;
+    let places: Vec<f64> =
+        crossings.iter().map(|crossing| plot.pixel_at((crossing.position, 0.0)).0).collect();
     let labels = labels(crossings, area.width());
     let widths: Vec<f64> = labels.iter().map(|label| TICK.width(label) + GAP).collect();
+    let font = Font { paint: Paint::Ink, ..TICK };
     for (label, left) in labels.iter().zip(spread(&places, &widths, area)) {
-        canvas.text(
-            label,
-            (left + GAP / 2.0, area.top - 11.0),
-            Font { paint: Paint::Ink, ..TICK },
-            TextAnchor::Left,
-        );
+        plot.canvas.text(label, (left + GAP / 2.0, area.top - 11.0), font, TextAnchor::Left)?;
     }
+    Ok(())
 }
 
 /// The labels, as full as fit side by side: names are cut before steps, and then left out.
