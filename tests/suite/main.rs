@@ -37,6 +37,7 @@ mod manual;
 mod meaning;
 mod moddamage;
 mod mutations;
+mod own_backend;
 mod page_inputs;
 mod page_views;
 mod patch_tables;
