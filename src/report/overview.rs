@@ -1,9 +1,9 @@
 //! The main columns, rounded for people: the table on the terminal and on the page.
 
-use hitcurve_base::number::{DisplayUnit, rounded};
+use hitcurve_base::number::rounded;
 
 use super::fight::FightSummary;
-use super::words::{change, shown, verdict_in_words};
+use super::words::{interval_of_change, verdict_in_words};
 use crate::analysis::Results;
 use crate::analysis::compare::{Standing, Verdict};
 use crate::scenario::{Column, Prominence, Quantity};
@@ -52,16 +52,16 @@ pub(crate) fn shown_at(results: &Results<'_>, point: usize, column: &Column) -> 
         return results.label(point, &column.name).unwrap_or_else(|| rounded(f64::NAN));
     }
     match (column.quantity, results.ranking()) {
-        (Quantity::Delta, Some(ranking)) => shown_delta(ranking.standings[point], column.about.unit),
-        _ => shown(results.read(point, column), column.about.unit),
+        (Quantity::Delta, Some(ranking)) => shown_delta(ranking.standings[point], column),
+        _ => column.shown(results.read(point, column)),
     }
 }
 
-fn shown_delta(Standing { delta, verdict, .. }: Standing, unit: DisplayUnit) -> String {
-    let value = change(delta.value, unit);
+fn shown_delta(Standing { delta, verdict, .. }: Standing, column: &Column) -> String {
+    let value = column.shown_change(delta);
     match verdict {
         Some(Verdict::Better | Verdict::Worse) if delta.is_sampled() => {
-            format!("{value} ({} to {})", change(delta.low, unit), change(delta.high, unit))
+            format!("{value} ({})", interval_of_change(delta, column.about.unit))
         }
         Some(Verdict::Better | Verdict::Worse) | None => value,
         Some(verdict @ (Verdict::Baseline | Verdict::Tied | Verdict::TooClose | Verdict::Barred)) => {

@@ -8,7 +8,6 @@ use hitcurve_base::number::counted;
 
 use super::plain_text::{joined_lines, table};
 use super::tables::Cell;
-use super::words::shown;
 use super::{csv, findings};
 use crate::analysis::tuning::{Tuned, TunedPoint, TuningNote, tuning_of};
 use crate::scenario::{Axis, AxisKind, Column, Tuning};
@@ -89,7 +88,7 @@ impl Tuned {
             let mut row: Vec<String> = axes.iter().map(|axis| axis.label_at(*point).into()).collect();
             row.push(found.as_ref().map_or("none".into(), |(value, _)| value.to_string()));
             let readings = found.iter().flat_map(|(_, readings)| readings).zip(&columns);
-            row.extend(readings.map(|(&reading, column)| shown(reading, column.about.unit)));
+            row.extend(readings.map(|(&reading, column)| column.shown(reading)));
             row.resize(width, String::new());
             row.push(notes.iter().map(|&one| self.in_words(one)).collect::<Vec<_>>().join("; "));
             row

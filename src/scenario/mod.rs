@@ -37,7 +37,7 @@ pub(crate) use questions::asked::QuestionFormula;
 pub(crate) use questions::columns::{Column, Columns};
 pub(crate) use questions::metric::{Aggregate, Dependencies, Metric, PointFilter, Stage};
 pub(crate) use questions::quantity::{
-    Caveat, CsvPresence, DefaultChart, Family, KillFigure, MetricId, Part, Prominence, Quantity,
+    Caveat, CsvPresence, DefaultChart, Family, KillFigure, MetricId, Nature, Part, Prominence, Quantity,
     QuantityKind, ShareId, Statistic,
 };
 pub use questions::tuning::Goal;

@@ -147,7 +147,14 @@ fn at_least_reads_a_binned_distribution() {
     let values =
         chart.steps(0).into_iter().map(|step| step.split(' ').next().unwrap().parse::<f64>().unwrap());
     let expected: Vec<f64> = values.map(|value| (20001.0 - value) / 200.0).collect();
-    assert_within(&percents(&chart.values(0, 1)), &expected, 0.02);
+    let shown = chart.values(0, 1);
+    assert_eq!(shown.len(), expected.len());
+    for ((text, found), expected) in shown.iter().zip(percents(&shown)).zip(expected) {
+        // Inside a bin the bounds are wide enough to hide the second decimal.
+        let rounding =
+            if text.split_once('.').is_some_and(|(_, rest)| rest.len() == "5%".len()) { 0.05 } else { 0.0 };
+        assert_within(&[found], &[expected], 0.02 + rounding);
+    }
 }
 
 fn percents(shown: &[&str]) -> Vec<f64> {

@@ -15,6 +15,7 @@ mod charts;
 mod compare;
 mod dice;
 mod diff;
+mod digits;
 mod drawn;
 mod errors;
 mod examples;

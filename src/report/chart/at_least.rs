@@ -12,7 +12,7 @@ use crate::analysis::{Estimate, wilson};
 use crate::report::scope::Scope;
 use crate::report::thinning::thinned;
 use crate::report::words::{capitalised, in_words, place_in_words};
-use crate::scenario::{ChartKind, Column, Placing, Quantity};
+use crate::scenario::{ChartKind, Column, Nature, Placing, Quantity};
 
 const MOST_VALUES: usize = 160;
 /// A curve stops at the last value that is reached at least this often.
@@ -78,6 +78,7 @@ fn panel(scope: &Scope<'_>, layout: &ChartLayout<'_>, output: OutputId, origin: 
         value_title: "Chance".into(),
         scale: ScaleKey::Common,
         unit: DisplayUnit::Percent,
+        nature: Nature::Plain,
         steps: values.iter().map(step).collect(),
         marks: tails.iter().map(|tail| values.iter().map(|&value| tail.mark(value)).collect()).collect(),
         crossings: Vec::new(),

@@ -3,9 +3,9 @@
 use hitcurve_base::number::significant;
 
 use super::Chart;
-use crate::analysis::{Method, Results};
+use crate::analysis::{Estimate, Method, Results};
 use crate::report::findings;
-use crate::report::words::{caveat_in_words, change, joined};
+use crate::report::words::{caveat_in_words, gap, joined};
 use crate::scenario::{Caveat, ChartKind};
 
 /// The rules, the trials, the seed and the fixed stats.
@@ -60,6 +60,6 @@ fn noise_of_changes(chart: &Chart) -> Option<String> {
         chart.panels.iter().find(|panel| chart.kind == ChartKind::Heatmap && panel.scale.is_change())?;
     let changes = chart.marks_like(panel).map(|mark| mark.best);
     let reaches = changes.filter(|one| one.is_sampled()).map(|one| (one.high - one.low) / 2.0);
-    let widest = change(significant(reaches.reduce(f64::max)?, 2), panel.unit);
-    Some(format!("Sampled changes have 95% intervals of up to ±{}.", widest.trim_start_matches('+')))
+    let widest = gap(Estimate::exact(significant(reaches.reduce(f64::max)?, 2)), panel.unit);
+    Some(format!("Sampled changes have 95% intervals of up to ±{widest}."))
 }

@@ -11,7 +11,7 @@ use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::report::scope::Scope;
 use crate::report::thinning::thinned;
 use crate::report::words::{capitalised, place_in_words};
-use crate::scenario::{ChartKind, Quantity};
+use crate::scenario::{ChartKind, Nature, Quantity};
 
 const MOST_PANELS: usize = 6;
 const MOST_MOMENTS: usize = 160;
@@ -80,6 +80,7 @@ fn panel(results: &Results<'_>, index: usize, teams: &[Team]) -> Option<Panel> {
         value_title: "Chance to be down".into(),
         scale: ScaleKey::Common,
         unit: DisplayUnit::Percent,
+        nature: Nature::Plain,
         steps: moments
             .iter()
             .map(|&position| ChartStep { position, label: format!("by {}", rounded(position)) })

@@ -9,7 +9,7 @@ use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, WIDE,
 use crate::analysis::Estimate;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
-use crate::scenario::ChartKind;
+use crate::scenario::{ChartKind, Nature};
 
 /// What a chart is to show.
 pub(super) struct ChartSpec<'a> {
@@ -126,6 +126,11 @@ fn panel(
         value_title,
         scale,
         unit: first.unit(),
+        nature: if group.iter().all(|other| other.nature() == first.nature()) {
+            first.nature()
+        } else {
+            Nature::Plain
+        },
         steps,
         marks,
         crossings: Vec::new(),

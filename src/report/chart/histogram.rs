@@ -10,7 +10,7 @@ use crate::analysis::point::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, in_words, joined, place_in_words, shown};
-use crate::scenario::{AxisId, ChartKind, Column, Quantity};
+use crate::scenario::{AxisId, ChartKind, Column, Nature, Quantity};
 
 const MOST_BARS: usize = 80;
 const MOST_PANELS: usize = 9;
@@ -117,6 +117,7 @@ fn panel(results: &Results<'_>, output: OutputId, point: usize, wording: &Wordin
         value_title: format!("Share of {}", wording.trials),
         scale: ScaleKey::Common,
         unit: DisplayUnit::Percent,
+        nature: Nature::Plain,
         steps: rows.iter().map(|row| step(row, bin_width)).collect(),
         marks: vec![rows.iter().map(|row| Mark::of(share(row, measured.trials))).collect()],
         crossings: Vec::new(),

@@ -31,8 +31,8 @@ mod weights;
 use hitcurve_base::number::DisplayUnit;
 
 use crate::analysis::{Estimate, Results};
-use crate::report::words::{change, shown};
-use crate::scenario::{ChartKind, Quantity};
+use crate::report::words::{change, negligible, shown};
+use crate::scenario::{ChartKind, Nature, Quantity};
 use palette::Stroke;
 
 pub(super) use budget::allowances;
@@ -97,6 +97,7 @@ struct Panel {
     value_title: String,
     scale: ScaleKey,
     unit: DisplayUnit,
+    nature: Nature,
     steps: Vec<ChartStep>,
     /// For each series, a mark at each step.
     marks: Vec<Vec<Mark>>,
@@ -214,7 +215,11 @@ impl ScaleKey {
 impl Panel {
     /// The value of one of its marks, as people read it.
     fn shown(&self, mark: &Mark) -> String {
-        if self.scale.is_change() { change(mark.best.value, self.unit) } else { shown(mark.best, self.unit) }
+        match negligible(mark.best.value, self.nature, self.scale.is_change()) {
+            Some(text) => text.into(),
+            None if self.scale.is_change() => change(mark.best, self.unit),
+            None => shown(mark.best, self.unit),
+        }
     }
 
     /// Where the baseline's bar breaks off, if it is so long that the others could not be told apart.

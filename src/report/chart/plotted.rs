@@ -10,7 +10,7 @@ use super::{Mark, ScaleKey};
 use crate::analysis::Results;
 use crate::report::scope::Scope;
 use crate::report::words::{capitalised, column_in_words, in_words};
-use crate::scenario::{Caveat, Column, Quantity};
+use crate::scenario::{Caveat, Column, Nature, Quantity};
 
 /// A quantity to plot, with its label and its colour.
 #[derive(Clone)]
@@ -122,6 +122,10 @@ impl<'a> Plotted<'a> {
 
     pub fn unit(&self) -> DisplayUnit {
         self.as_column().map_or(DisplayUnit::Percent, |column| column.about.unit)
+    }
+
+    pub fn nature(&self) -> Nature {
+        self.as_column().map_or(Nature::Plain, |column| column.about.nature)
     }
 
     /// The part of `scope` in which no value of `plotted` is repeated along an axis.

@@ -196,6 +196,7 @@ impl Bars<'_> {
             value_title: plotted.title().unwrap_or_default(),
             scale: plotted.scale(),
             unit: plotted.unit(),
+            nature: plotted.nature(),
             steps: points.iter().map(step).collect(),
             marks: vec![
                 points.iter().map(|&point| Mark::of(plotted.mark(scope.results, point).best)).collect(),

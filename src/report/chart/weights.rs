@@ -51,6 +51,7 @@ fn chart(scope: &Scope<'_>, compare: &Compare, point: usize) -> Chart {
         value_title: format!("Change in {} for one more point", column_in_words(&compare.by)),
         scale: ScaleKey::Common,
         unit: compare.by.about.unit,
+        nature: compare.by.about.nature,
         steps: weights.iter().map(step).collect(),
         marks: points.iter().map(marks_at).collect(),
         crossings: Vec::new(),

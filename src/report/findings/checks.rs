@@ -8,8 +8,8 @@ use hitcurve_rules::tree::Expr;
 use super::MOST_SENTENCES;
 use crate::analysis::formula::expect::{Breach, ExpectationFailure, Judgement};
 use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
-use crate::analysis::{Estimate, Method, Results};
-use crate::report::words::{place_in_words, shown};
+use crate::analysis::{Method, Results};
+use crate::report::words::{interval, place_in_words};
 use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
 
 /// The verdict on one `[[expect]]`, in words.
@@ -64,11 +64,9 @@ fn failure(
 
 fn reading(results: &Results<'_>, point: usize, column: &Column) -> String {
     let value = results.read(point, column);
-    let unit = column.about.unit;
-    let mut text = format!("{} = {}", column.name, shown(value, unit));
+    let mut text = format!("{} = {}", column.name, column.shown(value));
     if value.is_sampled() {
-        let end = |end: f64| shown(Estimate::exact(end), unit);
-        text += &format!(" ({} to {})", end(value.low), end(value.high));
+        text += &format!(" ({})", interval(value, column.about.unit));
     }
     text.extend(reached_by(results, point, column).map(|place| format!(" for {place}")));
     text

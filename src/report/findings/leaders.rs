@@ -8,7 +8,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::leaders::WinningStep;
 use crate::analysis::compare::score;
 use crate::analysis::search::{PassedOver, SearchSummary};
-use crate::report::words::{contender, gap, in_words, shown};
+use crate::report::words::{contender, in_words};
 use crate::scenario::Compare;
 
 pub(super) fn sentences(results: &Results<'_>, compare: &Compare) -> Vec<String> {
@@ -28,7 +28,7 @@ fn passed_over(results: &Results<'_>, compare: &Compare) -> Option<String> {
         if score(compare, gain.value) > 0.0 { "better than the winner" } else { "enough for a rank" };
     Some(format!(
         "{name} measured {}, {standing}, but is left out: whether it passes `where` is too close to call.",
-        shown(value, compare.by.about.unit)
+        compare.by.shown(value)
     ))
 }
 
@@ -62,7 +62,6 @@ pub(crate) fn searched(account: &SearchSummary) -> String {
 
 /// The winner's step on each axis against the next best, the largest gap first.
 fn slots_in_words(slots: &[WinningStep], compare: &Compare) -> Option<String> {
-    let unit = compare.by.about.unit;
     let size =
         |slot: &WinningStep| slot.next_best.as_ref().map_or(f64::INFINITY, |(_, gain)| gain.value.abs());
     let mut slots: Vec<&WinningStep> = slots.iter().collect();
@@ -76,12 +75,12 @@ fn slots_in_words(slots: &[WinningStep], compare: &Compare) -> Option<String> {
             }
             Some((rival, gain)) if gain.value == 0.0 => format!("{slot} ties with {rival}"),
             Some((rival, gain)) if score(compare, gain.value) > 0.0 => {
-                format!("{slot} beats {rival} by {}", gap(gain.value, unit))
+                format!("{slot} beats {rival} by {}", compare.by.shown_gap(*gain))
             }
             Some((rival, gain)) => {
                 format!(
                     "{slot} loses by {} to {rival}, a better set that is not ranked",
-                    gap(gain.value, unit)
+                    compare.by.shown_gap(*gain)
                 )
             }
         }

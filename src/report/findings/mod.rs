@@ -10,7 +10,7 @@ mod strictness;
 
 use hitcurve_base::number::{counted, shortest};
 
-use super::words::{change, column_in_words, contender, in_words, place_in_words};
+use super::words::{column_in_words, contender, in_words, place_in_words};
 use crate::analysis::Results;
 use crate::analysis::compare::weights::{Gain, Weights};
 use crate::scenario::{Column, Compare, Grid};
@@ -88,11 +88,7 @@ fn weights(results: &Results<'_>, compare: &Compare) -> String {
         let stat = in_words(grid.stat_name(weights.stat));
         let close_call =
             if weight.is_sampled() && !weight.is_clear_of_zero(1.0) { ", too close to call" } else { "" };
-        format!(
-            "{stat} {} (over {}{close_call})",
-            change(weight.value, compare.by.about.unit),
-            shortest(span)
-        )
+        format!("{stat} {} (over {}{close_call})", compare.by.shown_change(weight), shortest(span))
     };
     let parts: Vec<String> = ranked.into_iter().map(in_brief).collect();
     let mut axes = grid.varying();

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::ranges::ColumnRange;
 use crate::analysis::{Estimate, Results, noise_factor};
 use crate::report::scope::Scope;
-use crate::report::words::{as_one, change, column_in_words, in_words, listed, shown};
+use crate::report::words::{as_one, column_in_words, in_words, listed};
 use crate::scenario::{AxisId, AxisKind, Column, Quantity};
 
 const FEWEST_NAMES: usize = 5;
@@ -125,14 +125,14 @@ impl Outliers {
 
     fn sentence(&self, scope: &Scope<'_>, axis: AxisId, column: &Column) -> String {
         let grid = scope.grid();
-        let unit = column.about.unit;
         let changed = scope.results.scenario().compare().filter(|_| column.quantity == Quantity::Delta);
         let subject = match changed {
             Some(compare) => format!("the change in {}", column_in_words(&compare.by)),
             None => column_in_words(column),
         };
-        let number =
-            |value: Estimate| if changed.is_some() { change(value.value, unit) } else { shown(value, unit) };
+        let number = |value: Estimate| {
+            if changed.is_some() { column.shown_change(value) } else { column.shown(value) }
+        };
         let named = |&(step, value): &(usize, Estimate)| {
             format!(
                 "{} ({})",

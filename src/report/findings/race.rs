@@ -10,7 +10,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::race::{Lead, LeadSpan, Race};
 use crate::analysis::compare::{Ranking, score};
 use crate::report::overview::shown_at;
-use crate::report::words::{as_one, column_in_words, contender, gap, listed, place_in_words, step_in_words};
+use crate::report::words::{as_one, column_in_words, contender, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
 
 /// The races to speak of: all if they are few, and else those in which a contender is farthest from the baseline.
@@ -143,9 +143,9 @@ impl Commentary<'_> {
         let &Lead::Clear(leader) = lead else { return String::new() };
         let point = self.race.origin + leader;
         let value = shown_at(self.results, point, &self.compare.by);
-        let delta = self.ranking.standings[point].delta.value;
-        let by = gap(delta, self.compare.by.about.unit);
-        match score(self.compare, delta) {
+        let delta = self.ranking.standings[point].delta;
+        let by = self.compare.by.shown_gap(delta);
+        match score(self.compare, delta.value) {
             gain if gain > 0.0 => format!(" with {value}, and beats {} by {by}", self.name(0)),
             gain if gain < 0.0 => {
                 format!(" with {value}, but loses by {by} to {}, which is barred", self.name(0))

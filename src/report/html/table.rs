@@ -97,9 +97,12 @@ impl PageTable {
         self.rows.iter().map(|row| self.bytes_of(row)).sum()
     }
 
-    /// A row's size as JSON, in which a tab takes two bytes.
+    /// A row's size as JSON, in which a tab takes two bytes and a `<` six.
     fn bytes_of(&self, row: &str) -> usize {
-        row.len() + self.headings.iter().map(|heading| 1 + heading.values.len()).sum::<usize>() + 2
+        row.len()
+            + 5 * row.matches('<').count()
+            + self.headings.iter().map(|heading| 1 + heading.values.len()).sum::<usize>()
+            + 2
     }
 
     /// The table's HTML. No other table on the page may have this `name`. It is saved under that and the `scenario`'s.

@@ -13,7 +13,7 @@ use crate::report::rows::ShownRows;
 use crate::scenario::Scenario;
 
 /// The table's share of the page. Other rows are left to `results.csv`.
-const TABLE_BYTES: usize = 3_000_000;
+const TABLE_BYTES: usize = 2_500_000;
 const MOST_LEADERS: usize = 1000;
 
 pub(super) fn section(results: &Results<'_>) -> Section {

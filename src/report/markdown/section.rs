@@ -123,7 +123,7 @@ impl MarkdownLimits {
             StoredCell::Text(text) => self.text(text),
         };
         let difference = match (&moved.old, &moved.new) {
-            (StoredCell::Number(old), StoredCell::Number(new)) => change(new.minus(*old).value, moved.unit),
+            (StoredCell::Number(old), StoredCell::Number(new)) => change(new.minus(*old), moved.unit),
             _ => String::new(),
         };
         format!(

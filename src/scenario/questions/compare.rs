@@ -62,8 +62,12 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Compa
     let direction = item.get("lower_is_better");
     if !across.is_empty() {
         reader.add_column("rank", Quantity::Rank, Quantity::Rank.describe(), &item.place)?;
-        let delta =
-            Description { unit: by.about.unit, caveat: by.about.caveat, ..Quantity::Delta.describe() };
+        let delta = Description {
+            unit: by.about.unit,
+            nature: by.about.nature,
+            caveat: by.about.caveat,
+            ..Quantity::Delta.describe()
+        };
         reader.add_column("delta", Quantity::Delta, delta, &item.place)?;
         if by.about.is_unwanted && direction.is_none() {
             let error = named.place.error(format!("say whether more or less `{}` ranks first", by.name));

@@ -14,7 +14,7 @@ use crate::scenario::grid::axis::{AxisId, AxisSet};
 use crate::scenario::questions::columns::Column;
 use crate::scenario::questions::metric::{Aggregate, Metric, PointFilter, Stage};
 use crate::scenario::questions::quantity::{
-    CsvPresence, DefaultChart, Description, Prominence, Quantity, Statistic,
+    CsvPresence, DefaultChart, Description, Nature, Prominence, Quantity, Statistic,
 };
 use crate::scenario::source::document::Entry;
 
@@ -91,7 +91,7 @@ impl QuestionReader<'_> {
             about.unit = DisplayUnit::Percent;
         }
         if fold == AggregateOp::Sum {
-            about.unit = DisplayUnit::Number;
+            about = Description { unit: DisplayUnit::Number, nature: Nature::Plain, ..about };
         }
         self.share_analysis().reject_missing_percent_signs(&value.expr, self.grid)?;
         self.note_formula(&value);
@@ -149,6 +149,11 @@ impl QuestionReader<'_> {
                 DisplayUnit::Percent
             } else {
                 DisplayUnit::Number
+            },
+            nature: if let Expr::Column(only) = formula.expr {
+                columns[only].about.nature
+            } else {
+                Nature::Plain
             },
             caveat: columns.read_by(formula).iter().find_map(|column| column.about.caveat),
             is_cost: matches!(formula.expr, Expr::Column(only) if columns[only].about.is_cost),

@@ -139,11 +139,23 @@ pub(crate) enum Caveat {
     OverAllAttacks,
 }
 
+/// What a quantity's values stand for, where that changes how they are shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Nature {
+    Plain,
+    /// The mean of an output, such as damage or hit points, of which a tiny part is as good as none.
+    Amount,
+    /// A chance for which 50% is an even fight.
+    WinChance,
+    LoseChance,
+}
+
 /// All that tables, charts and formulas need to know of a quantity.
 #[derive(Clone)]
 pub(crate) struct Description {
     pub kind: QuantityKind,
     pub unit: DisplayUnit,
+    pub nature: Nature,
     /// The type that formulas read it as.
     pub ty: Type,
     /// How sentences and axes name it; `{}` is the column's name in words.
@@ -207,6 +219,12 @@ impl Quantity {
         let of_kind = |kind: QuantityKind| Description {
             kind,
             unit: if kind == QuantityKind::Share { DisplayUnit::Percent } else { DisplayUnit::Number },
+            nature: match self {
+                Self::Output(..) | Self::PerAttack(_) => Nature::Amount,
+                Self::FightOutcome(FightOutcome::Win) => Nature::WinChance,
+                Self::FightOutcome(FightOutcome::Lose) => Nature::LoseChance,
+                _ => Nature::Plain,
+            },
             ty: Type::Float,
             wording: "{}",
             parts: &[],

@@ -5,7 +5,8 @@ use hitcurve_base::number::{DisplayUnit, shortest, significant};
 use super::ticks::round_numbers;
 use crate::report::chart::before::MatchedGhost;
 use crate::report::chart::{Chart, Mark, Panel};
-use crate::scenario::ChartKind;
+use crate::report::words::LEAST_AMOUNT;
+use crate::scenario::{ChartKind, Nature};
 
 /// A range of values, with what its ticks need to know of them.
 #[derive(Clone, Copy)]
@@ -83,6 +84,11 @@ impl Scale {
                 .rounded_out()
             }
         };
+        if panel.nature == Nature::Amount && scale.high.max(-scale.low) < LEAST_AMOUNT {
+            // Stretched over the whole axis, amounts that are as good as none would look like something.
+            let low = if is_change { -LEAST_AMOUNT } else { 0.0 };
+            return Self { low, high: LEAST_AMOUNT, is_change, ..scale };
+        }
         Self { is_change, ..scale }
     }
 

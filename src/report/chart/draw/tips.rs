@@ -8,7 +8,7 @@ use super::paint::{Paint, hex};
 use crate::analysis::Estimate;
 use crate::report::chart::before::{EarlierSeries, MatchedGhost};
 use crate::report::chart::{Chart, Join, Mark, Panel};
-use crate::report::words::change;
+use crate::report::words::gap;
 use crate::scenario::ChartKind;
 
 /// A chart of more marks leaves out their margins, which would double its data.
@@ -145,7 +145,9 @@ fn tabbed(texts: impl Iterator<Item = String>) -> String {
 
 fn earlier(panel: &Panel, marks: &[Mark], previous: &EarlierSeries) -> String {
     tabbed(marks.iter().enumerate().map(|(step, mark)| {
-        let text = previous.changed_at(step).map(|value| panel.shown(&Mark::of(Estimate::exact(value))));
+        // It was sampled as finely as the present value.
+        let like_now = |value: f64| Estimate::spanning(value, [value + mark.best.furthest().max(0.0)]);
+        let text = previous.changed_at(step).map(|value| panel.shown(&Mark::of(like_now(value))));
         text.filter(|text| *text != panel.shown(mark)).unwrap_or_default()
     }))
 }
@@ -156,7 +158,7 @@ fn margin(panel: &Panel, mark: &Mark) -> String {
     if !mark.best.is_sampled() || !reach.is_finite() || panel.shown(mark).starts_with(['<', '>']) {
         return String::new();
     }
-    change(significant(reach, 2), panel.unit).trim_start_matches('+').into()
+    gap(Estimate::exact(significant(reach, 2)), panel.unit)
 }
 
 impl Hover {

@@ -2,13 +2,13 @@
 
 use hitcurve_base::number::DisplayUnit;
 
-use super::cell_text::NEARLY_ZERO;
 use crate::analysis::Estimate;
 use crate::report::chart::before::MatchedGhost;
 use crate::report::chart::draw::Scale;
 use crate::report::chart::draw::paint::Paint;
 use crate::report::chart::palette::{diverging, diverging_in_the_dark, sequential};
 use crate::report::chart::{Chart, Mark, Panel};
+use crate::report::words::{NEARLY_ZERO, negligible};
 
 /// The number of colours. It is odd, so that the middle of the scale has one.
 pub(super) const SHADES: usize = 65;
@@ -56,8 +56,12 @@ impl<'a> Shades<'a> {
             if self.is_negligible(end) {
                 return NEARLY_ZERO.into();
             }
-            let mark = self.chart.marks().find(|mark| mark.best.value == end);
-            self.panel.shown(mark.unwrap_or(&Mark::of(Estimate::exact(end))))
+            // A scale of changes is symmetric, so one of its ends only mirrors a cell.
+            let mark = self.chart.marks().find(|mark| mark.best.value.abs() == end.abs());
+            let sign = |mark: &Mark| if mark.best.value == end { 1.0 } else { -1.0 };
+            let estimate =
+                mark.map_or(Estimate::exact(end), |mark| mark.best.map(|value| sign(mark) * value));
+            self.panel.shown(&Mark::of(estimate))
         })
     }
 
@@ -65,6 +69,7 @@ impl<'a> Shades<'a> {
     pub fn is_negligible(&self, value: f64) -> bool {
         let greatest = self.scale.high.max(-self.scale.low);
         let is_tiny = value != 0.0 && value.abs() < f64::min(0.01, greatest * 1e-4);
-        is_tiny && self.panel.unit == DisplayUnit::Number && !self.is_logarithmic
+        (is_tiny && self.panel.unit == DisplayUnit::Number && !self.is_logarithmic)
+            || negligible(value, self.panel.nature, false).is_some()
     }
 }

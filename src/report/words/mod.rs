@@ -1,11 +1,15 @@
 //! Names, places and numbers as people read them.
 
-use hitcurve_base::lists;
-use hitcurve_base::number::{DisplayUnit, percent, rounded, signed, significant};
+mod digits;
 
-use crate::analysis::Estimate;
+use hitcurve_base::lists;
+
 use crate::analysis::compare::Verdict;
 use crate::scenario::{Axis, AxisId, AxisKind, Caveat, Column, Compare, Grid};
+
+pub(crate) use digits::{
+    LEAST_AMOUNT, NEARLY_ZERO, change, gap, interval, interval_of_change, negligible, shown,
+};
 
 const MOST_NAMES: usize = 4;
 
@@ -68,32 +72,6 @@ pub(super) fn place_in_words(grid: &Grid, axes: &[AxisId], point: usize) -> Stri
 /// The contender that `point` belongs to.
 pub(super) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String {
     grid.contender(&compare.across, point, in_words)
-}
-
-/// A value, rounded. A sample that saw an event never, or always, shows its bound and not 0% or 100%.
-pub(crate) fn shown(estimate: Estimate, unit: DisplayUnit) -> String {
-    if unit == DisplayUnit::Number {
-        return rounded(estimate.value);
-    }
-    match significant(estimate.value, 12) {
-        0.0 if estimate.is_sampled() => format!("<{:.2}%", (estimate.high * 1e4).ceil() / 100.0),
-        1.0 if estimate.is_sampled() => format!(">{:.2}%", (estimate.low * 1e4).floor() / 100.0),
-        share => percent(share),
-    }
-}
-
-/// A difference. That of two shares is in percentage points.
-pub(crate) fn change(difference: f64, unit: DisplayUnit) -> String {
-    if unit == DisplayUnit::Percent && difference.is_finite() {
-        format!("{} pp", signed(difference * 100.0))
-    } else {
-        signed(difference)
-    }
-}
-
-/// The size of a [`change`], for words that say which way it goes.
-pub(super) fn gap(difference: f64, unit: DisplayUnit) -> String {
-    change(difference.abs(), unit).trim_start_matches('+').into()
 }
 
 /// A verdict as `compare.csv` has it.
