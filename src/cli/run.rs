@@ -192,7 +192,7 @@ fn summary(results: &Results<'_>) -> Vec<String> {
 /// The expectations and the agreement; when `quiet`, only what failed.
 fn verdicts(results: &Results<'_>, quiet: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for ExpectationVerdict { holds, condition, failures } in findings::expectations(results) {
+    for ExpectationVerdict { holds, condition, failures, .. } in findings::expectations(results) {
         if !holds {
             lines.push(format!("FAILED in {}: {condition}", results.scenario().name()));
             lines.extend(failures.iter().map(|failure| format!("  {failure}")));

@@ -43,11 +43,11 @@ impl<'a> LeaderTable<'a> {
         let standing = scenario.columns().plain().filter(is_standing);
         let columns: Vec<&Column> = [&compare.by].into_iter().chain(standing).collect();
         let row = |point: usize| {
-            let labels = axes.iter().map(|axis| axis.label_at(point).into_owned());
+            let labels = axes.iter().map(|axis| scenario.grid().label_in_words(axis, axis.step(point)));
             labels.chain(columns.iter().map(|column| shown_at(results, point, column))).collect()
         };
         let names = axes.iter().map(|axis| axis.name.as_str());
-        let header = names.chain(columns.iter().map(|column| column.name.as_str())).collect();
+        let header = names.chain(columns.iter().map(|column| column.heading())).collect();
         Some(Self { header, rows: points.iter().copied().map(row).collect(), contenders, points, columns })
     }
 }

@@ -37,11 +37,12 @@ impl<'a> Overview<'a> {
 
     pub fn header(&self) -> Vec<&'a str> {
         let axes = self.results.scenario().grid().columns().map(|axis| axis.name.as_str());
-        axes.chain(self.columns.iter().map(|column| column.name.as_str())).collect()
+        axes.chain(self.columns.iter().map(|column| column.heading())).collect()
     }
 
     pub fn row(&self, point: usize) -> Vec<String> {
-        let labels = self.results.scenario().grid().columns().map(|axis| axis.label_at(point).into_owned());
+        let grid = self.results.scenario().grid();
+        let labels = grid.columns().map(|axis| grid.label_in_words(axis, axis.step(point)));
         labels.chain(self.columns.iter().map(|column| shown_at(self.results, point, column))).collect()
     }
 }

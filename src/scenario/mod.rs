@@ -12,6 +12,7 @@ mod revision;
 pub(crate) mod settings;
 pub(crate) mod source;
 mod table;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
@@ -43,7 +44,7 @@ pub(crate) use questions::quantity::{
 pub use questions::tuning::Goal;
 pub(crate) use questions::tuning::Tuning;
 pub(crate) use questions::{
-    ChartKind, ChartRequest, Compare, Expectation, FightSettings, Kill, Placing, Top, Weighed, share_in_words,
+    ChartKind, ChartRequest, Compare, Expectation, FightSettings, Kill, Placing, Top, Weighed, share_name,
 };
 pub(crate) use settings::effort::Effort;
 pub use settings::effort::Method;
@@ -52,6 +53,7 @@ pub(crate) use source::overrides::FLAG;
 pub use source::overrides::Overrides;
 pub(crate) use source::rules_file::RulesFile;
 pub(crate) use table::FieldsRead;
+pub(crate) use wording::in_words;
 
 /// A scenario file, read and checked: its rules, its points and what to measure at each.
 pub struct Scenario {

@@ -44,6 +44,7 @@ mod page_views;
 mod patch_tables;
 mod patches;
 mod percent;
+mod plain_words;
 mod pools;
 mod process;
 mod published;

@@ -23,11 +23,12 @@ pub(crate) struct WinningStep {
 }
 
 impl WinningStep {
-    pub(crate) fn new(axis: &Axis, winner: usize, next_best: Option<(usize, Estimate)>) -> Self {
+    pub(crate) fn new(grid: &Grid, axis: &Axis, winner: usize, next_best: Option<(usize, Estimate)>) -> Self {
+        let choice = |point: usize| grid.label_in_words(axis, axis.step(point));
         Self {
             axis: axis.name.clone(),
-            choice: axis.label_at(winner).into(),
-            next_best: next_best.map(|(point, gain)| (axis.label_at(point).into(), gain)),
+            choice: choice(winner),
+            next_best: next_best.map(|(point, gain)| (choice(point), gain)),
         }
     }
 }
@@ -55,6 +56,7 @@ impl Leaders {
                 let ranked = rivals.filter(|&rival| rival != winner && !rank(rival).is_nan());
                 let next_best = ranked.min_by(|&a, &b| rank(a).total_cmp(&rank(b)));
                 WinningStep::new(
+                    grid,
                     axis,
                     winner,
                     next_best.map(|rival| (rival, value(winner).minus(value(rival)))),

@@ -128,7 +128,7 @@ pub(super) fn rank(scenario: &Scenario, points: &[Point]) -> Result<Option<Ranki
 
 /// The names of the `leaders`: `A`, or `A = B` if they are tied.
 fn names_of(grid: &Grid, compare: &Compare, leaders: &[usize]) -> String {
-    let names = leaders.iter().map(|&leader| grid.contender(&compare.across, leader, str::to_owned));
+    let names = leaders.iter().map(|&leader| grid.contender(&compare.across, leader));
     let rest = |_| format!("{} more", leaders.len() - MOST_TIED_NAMES);
     // Ties may be many, so those past the first that is left out are never named.
     lists::cut_short(names.take(MOST_TIED_NAMES + 1), MOST_TIED_NAMES, rest).join(" = ")

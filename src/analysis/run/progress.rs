@@ -45,7 +45,7 @@ impl SearchProgress {
     /// The name and the value of the best set so far. `scenario` is the one being run.
     pub fn best(&self, scenario: &Scenario) -> Option<(String, f64)> {
         let (set, bits) = self.best?;
-        let name = scenario.grid().contender(&scenario.compare()?.across, set, str::to_owned);
+        let name = scenario.grid().contender(&scenario.compare()?.across, set);
         Some((name, f64::from_bits(bits)))
     }
 

@@ -22,7 +22,7 @@ use hitcurve_base::error::Result;
 use super::compare::leaders::WinningStep;
 use super::compare::{Ranking, score};
 use super::{Estimate, Method, Observer};
-use crate::scenario::{Axis, Compare, Scenario, Top};
+use crate::scenario::{Axis, Compare, Grid, Scenario, Top};
 use board::Board;
 use evaluation::EvaluatedSet;
 use evaluator::SetEvaluator;
@@ -76,6 +76,7 @@ pub(super) struct Search<'a> {
     pub finalists: Vec<usize>,
     pub account: SearchSummary,
     is_baseline_among_best: bool,
+    grid: &'a Grid,
     plan: SearchPlan<'a>,
     rounds: Rounds<'a>,
 }
@@ -104,7 +105,14 @@ impl<'a> Search<'a> {
         let is_baseline_among_best = baseline.is_none_or(|baseline| best.contains(&baseline));
         let mut finalists: Vec<usize> = baseline.into_iter().collect();
         finalists.extend(best.into_iter().filter(|&set| Some(set) != baseline));
-        Ok(Self { finalists, account: board.account, is_baseline_among_best, plan, rounds })
+        Ok(Self {
+            finalists,
+            account: board.account,
+            is_baseline_among_best,
+            grid: scenario.grid(),
+            plan,
+            rounds,
+        })
     }
 
     /// Adds to the `ranking` of the finalists what only the search knows. `value` gives a point's in their run.
@@ -161,7 +169,7 @@ impl<'a> Search<'a> {
                 Some(rival) => Some((rival, value(winner)?.minus(value(rival)?))),
                 None => None,
             };
-            slots.push(WinningStep::new(axis, winner, next_best));
+            slots.push(WinningStep::new(self.grid, axis, winner, next_best));
         }
         Ok(slots)
     }

@@ -6,7 +6,7 @@ use hitcurve_rules::OutputId;
 use super::gather::{name_series_by_axes, within_height};
 use super::layout::{AxisRoles, ChartLayout};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Join, Mark, Panel, PlannedChart, ScaleKey, caption};
+use super::{Chart, ChartStep, Join, Mark, Panel, PlannedChart, ScaleKey};
 use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, wilson};
 use crate::report::scope::Scope;
@@ -48,13 +48,8 @@ fn fill(scope: &Scope<'_>, column: &Column, output: OutputId, layout: &ChartLayo
         ..Chart::new(results, ChartKind::AtLeast, &format!("{}-at_least", column.name), &subtitle, panels)
     };
     name_series_by_axes(&mut chart, layout);
-    chart.footer.push(caption::how_to_read(
-        &chart,
-        results.method(),
-        column.about.caveat,
-        &layout.left_out(),
-    ));
-    chart.footer.push("It stops where every chance is under 0.01%.".into());
+    chart.explain(results.method(), column.about.caveat, &layout.left_out());
+    chart.caption.notes.push("It stops where every chance is under 0.01%.".into());
     chart
 }
 

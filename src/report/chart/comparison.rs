@@ -45,7 +45,7 @@ pub(super) fn contenders<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
     let races: FxHashMap<usize, &Race> = ranking.races.iter().map(|race| (race.origin, race)).collect();
     Some(gather(&entrants, spec(kind), roles)?.amended(move |chart, scope| {
         if bars_any {
-            chart.footer.push("A contender is left out wherever `where` bars it.".into());
+            chart.caption.notes.push("A contender is left out wherever `where` bars it.".into());
         }
         // The lead changes among all contenders, and not among a few that a reader has chosen.
         let shows_all = !compare.across.iter().any(|&axis| scope.is_pinned(axis));
@@ -101,7 +101,8 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
         let unmoved = all.at(&moved.pins).map_or(0, |all| all.points().len() - moved.points().len());
         if unmoved > 0 {
             chart
-                .footer
+                .caption
+                .notes
                 .push(format!("Left out: {} with no change, or no value.", counted(unmoved, "point")));
         }
     }))

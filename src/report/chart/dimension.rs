@@ -51,7 +51,8 @@ impl<'a> Dimension<'a> {
     pub fn steps(&self) -> Vec<ChartStep> {
         let axes = || self.axes.iter().map(|&axis| &self.scope.grid().axes[axis]);
         let step = |&offset: &usize| {
-            let labels: Vec<_> = axes().map(|axis| axis.label_at(offset).into_owned()).collect();
+            let labels: Vec<_> =
+                axes().map(|axis| self.scope.grid().label_in_words(axis, axis.step(offset))).collect();
             let number = axes().next().and_then(|axis| axis.number(axis.step(offset)));
             ChartStep { position: number.map_or(0.0, |number| number.float()), label: joined_labels(&labels) }
         };

@@ -5,7 +5,7 @@ use hitcurve_rules::fight::{FightOutcome, Team};
 
 use super::dimension::PointsToShow;
 use super::palette::Stroke;
-use super::{Chart, ChartStep, Join, Mark, Panel, PlannedChart, ScaleKey, Series, caption};
+use super::{Chart, ChartStep, Join, Mark, Panel, PlannedChart, ScaleKey, Series};
 use crate::analysis::point::distribution::Bucket;
 use crate::analysis::{Estimate, Point, Results, wilson};
 use crate::report::scope::Scope;
@@ -50,7 +50,7 @@ fn chart(scope: &Scope<'_>) -> Option<Chart> {
         series: teams.iter().map(series).collect(),
         ..Chart::new(results, ChartKind::Lines, "down", &subtitle, panels)
     };
-    chart.footer.push(caption::how_to_read(&chart, results.method(), None, left_out.as_slice()));
+    chart.explain(results.method(), None, left_out.as_slice());
     Some(chart)
 }
 

@@ -9,7 +9,7 @@ use super::layout::AxisRoles;
 use super::plan::{ChartPlan, MOST_CHARTS};
 use super::plotted::Plotted;
 use crate::report::fight::FightSummary;
-use crate::report::words::{capitalised, column_in_words};
+use crate::report::words::capitalised;
 use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Placing, Quantity};
 
 /// A matchup is shown at the ends and the middle of any other axis.
@@ -73,7 +73,7 @@ impl<'a> ChartPlan<'a> {
             }
             [] | [_] => self.add(ChartKind::Lines, "outcomes", subtitle, &plotted),
             _ => {
-                let chance = format!("The attacker's {}", column_in_words(first));
+                let chance = format!("The attacker's {}", first.in_words());
                 self.add_views(&first.name, &chance, &plotted[..1]);
                 // Otherwise the one chance tells the other.
                 let is_neither =
@@ -107,7 +107,7 @@ impl<'a> ChartPlan<'a> {
     }
 
     fn add_mean(&mut self, column: &'a Column) {
-        let subtitle = format!("{}, over all fights", capitalised(&column_in_words(column)));
+        let subtitle = format!("{}, over all fights", capitalised(&column.in_words()));
         self.add_views(&column.name, &subtitle, &[Plotted::column(column)]);
     }
 

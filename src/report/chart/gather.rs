@@ -5,7 +5,7 @@ use hitcurve_base::number::DisplayUnit;
 use super::layout::{AxisRoles, ChartLayout, FEW_PANELS, MOST_HEIGHT};
 use super::palette::{self, Stroke};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, WIDE, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, WIDE};
 use crate::analysis::Estimate;
 use crate::report::scope::Scope;
 use crate::report::words::{joined, place_in_words};
@@ -69,7 +69,7 @@ fn fill(scope: &Scope<'_>, spec: &ChartSpec<'_>, layout: &ChartLayout<'_>) -> Ch
         chart.series = series_of(groups[0]);
     }
     let caveat = spec.plotted.iter().find_map(Plotted::caveat);
-    chart.footer.push(caption::how_to_read(&chart, results.method(), caveat, &layout.left_out()));
+    chart.explain(results.method(), caveat, &layout.left_out());
     chart
 }
 

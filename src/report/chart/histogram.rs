@@ -5,7 +5,7 @@ use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::{FightValue, Team};
 
 use super::dimension::PointsToShow;
-use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey};
 use crate::analysis::point::distribution::{Bucket, bin_rows};
 use crate::analysis::{Estimate, Results, wilson};
 use crate::report::scope::Scope;
@@ -89,7 +89,7 @@ fn chart(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart>
     }
     let mut chart =
         Chart::new(results, ChartKind::Histogram, &format!("{}-histogram", column.name), &subtitle, panels);
-    chart.footer.push(caption::how_to_read(&chart, results.method(), None, left_out.as_slice()));
+    chart.explain(results.method(), None, left_out.as_slice());
     Some(Chart { x_title: wording.x_title, is_numeric: true, ..chart })
 }
 

@@ -33,6 +33,7 @@ use hitcurve_base::number::DisplayUnit;
 use crate::analysis::{Estimate, Results};
 use crate::report::words::{change, negligible, shown};
 use crate::scenario::{ChartKind, Nature, Quantity};
+use caption::Caption;
 use palette::Stroke;
 
 pub(super) use budget::allowances;
@@ -68,8 +69,7 @@ pub struct Chart {
     /// The series are steps along a number line.
     series_are_numbers: bool,
     panels: Vec<Panel>,
-    /// The fixed stats, the trials and the seed, and how to read the marks.
-    footer: Vec<String>,
+    caption: Caption,
 }
 
 /// How a curve gets from one step to the next.
@@ -159,7 +159,7 @@ impl Chart {
             series_offsets: vec![0],
             series_are_numbers: false,
             panels,
-            footer: vec![caption::conditions(results)],
+            caption: Caption::of(results),
         }
     }
 
@@ -171,11 +171,6 @@ impl Chart {
     /// What it shows, such as `Chance of each outcome`.
     pub fn subject(&self) -> &str {
         &self.subtitle
-    }
-
-    /// The first line of the footer, which a picture on the page leaves out.
-    fn conditions(&self) -> &str {
-        &self.footer[0]
     }
 
     fn has_curves(&self) -> bool {

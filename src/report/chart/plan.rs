@@ -11,7 +11,7 @@ use super::{PlannedChart, comparison, requested};
 use crate::analysis::Results;
 use crate::report::fight::FightSummary;
 use crate::report::scope::Scope;
-use crate::report::words::{capitalised, column_in_words};
+use crate::report::words::capitalised;
 use crate::scenario::{ChartKind, Column, DefaultChart, Family, KillFigure, Placing, Quantity};
 
 pub(super) const MOST_CHARTS: usize = 40;
@@ -129,7 +129,7 @@ impl<'a> ChartPlan<'a> {
 
     /// Adds the charts of one column: its value along the axes, and its histogram if it has one.
     pub fn add_own(&mut self, column: &'a Column) {
-        let subtitle = capitalised(&column_in_words(column));
+        let subtitle = capitalised(&column.in_words());
         if !self.results.scenario().axes_of(column).is_empty() {
             self.add_views(&column.name, &subtitle, &[Plotted::column(column)]);
         } else if column.quantity == Quantity::Kill(KillFigure::Mean) {

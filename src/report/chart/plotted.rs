@@ -9,7 +9,7 @@ use super::palette::{self, Stroke};
 use super::{Mark, ScaleKey};
 use crate::analysis::Results;
 use crate::report::scope::Scope;
-use crate::report::words::{capitalised, column_in_words, in_words};
+use crate::report::words::{capitalised, in_words};
 use crate::scenario::{Caveat, Column, Nature, Quantity};
 
 /// A quantity to plot, with its label and its colour.
@@ -38,7 +38,7 @@ impl<'a> Plotted<'a> {
             _ => None,
         };
         Self {
-            label: in_words(&column.name),
+            label: if column.is_unnamed_metric() { column.in_words() } else { in_words(&column.name) },
             stroke,
             value_title: None,
             wording: None,
@@ -49,7 +49,7 @@ impl<'a> Plotted<'a> {
     /// As [`column`](Self::column), but `delta` says what it is the change in.
     pub fn asked(results: &Results<'_>, column: &'a Column) -> Self {
         let compare = results.scenario().compare().filter(|_| column.quantity == Quantity::Delta);
-        let wording = compare.map(|compare| format!("change in {}", column_in_words(&compare.by)));
+        let wording = compare.map(|compare| format!("change in {}", compare.by.in_words()));
         Self { wording, ..Self::column(column) }
     }
 
@@ -90,13 +90,12 @@ impl<'a> Plotted<'a> {
     }
 
     pub fn in_words(&self) -> Option<String> {
-        self.wording.clone().or(self.as_column().map(column_in_words))
+        self.wording.clone().or(self.as_column().map(Column::in_words))
     }
 
     /// The title of an axis that shows it alone.
     pub fn title(&self) -> Option<String> {
-        let is_formula = self.as_column().is_some_and(Column::is_unnamed_metric);
-        self.in_words().map(|words| if is_formula { words } else { capitalised(&words) })
+        self.in_words().map(|words| capitalised(&words))
     }
 
     pub fn is_change(&self) -> bool {

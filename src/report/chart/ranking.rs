@@ -6,10 +6,10 @@ use super::dimension::Dimension;
 use super::gather::ChartSpec;
 use super::layout::{FEW_PANELS, FEW_ROWS, MOST_CATEGORIES, MOST_HEIGHT, MOST_PANELS};
 use super::plotted::Plotted;
-use super::{Chart, ChartStep, Mark, Panel, PlannedChart, WIDE, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, WIDE};
 use crate::report::findings;
 use crate::report::scope::Scope;
-use crate::report::words::{in_words, joined, place_in_words};
+use crate::report::words::{joined, place_in_words};
 use crate::scenario::{AxisId, ChartKind, Placing};
 
 pub(super) fn ranking<'a>(
@@ -126,15 +126,15 @@ impl Bars<'_> {
         let left_out = [omissions.cut.map(|cut| self.kept(cut)), columns, self.panels.left_out()];
         let left_out: Vec<String> = left_out.into_iter().flatten().collect();
         let caveat = plotted.iter().find_map(Plotted::caveat);
-        chart.footer.push(caption::how_to_read(&chart, results.method(), caveat, &left_out));
-        chart.footer.extend(results.search().filter(|_| self.are_contenders).map(findings::searched));
+        chart.explain(results.method(), caveat, &left_out);
+        chart.caption.notes.extend(results.search().filter(|_| self.are_contenders).map(findings::searched));
         if chart.panels.iter().any(|panel| panel.cut_of_baseline().is_some()) {
-            chart.footer.push("A bar with a break is longer than its scale.".into());
+            chart.caption.notes.push("A bar with a break is longer than its scale.".into());
         }
         if omissions.unranked {
             let baseline = if omissions.unranked_baseline { ", the baseline among them" } else { "" };
             let which = if self.are_contenders { "Contenders that are barred or" } else { "Steps that" };
-            chart.footer.push(format!("{which} have no value are left out{baseline}."));
+            chart.caption.notes.push(format!("{which} have no value are left out{baseline}."));
         }
         chart
     }
@@ -186,7 +186,7 @@ impl Bars<'_> {
         let step = |&point: &usize| {
             ChartStep::category(match self.axes[..] {
                 [] => plotted.label.clone(),
-                _ => scope.grid().contender(&self.axes, point, in_words),
+                _ => scope.grid().contender_in_words(&self.axes, point),
             })
         };
         let what = if is_one_of_several { plotted.label.clone() } else { String::new() };

@@ -12,7 +12,7 @@ use super::ranking::ranking;
 use crate::analysis::Results;
 use crate::report::fight::FightSummary;
 use crate::report::scope::Scope;
-use crate::report::words::{capitalised, contender, place_in_words};
+use crate::report::words::{capitalised, condition_in_words, contender, place_in_words};
 use crate::scenario::{AxisId, ChartKind, ChartRequest, Column, Part, Placing, Quantity};
 
 /// Plans the charts of one request. `passes` says which points its `where` lets through.
@@ -43,15 +43,15 @@ pub(super) fn charts<'a>(
 
 /// Adds the request's title and its `where` to a chart. `place` has the steps that the `where` settles.
 fn worded<'a>(chart: PlannedChart<'a>, request: &'a ChartRequest, place: String) -> PlannedChart<'a> {
-    chart.amended(move |chart, _| {
+    chart.amended(move |chart, scope| {
         if let Some(title) = &request.title {
             chart.subtitle.clone_from(title);
         } else if !place.is_empty() {
             chart.subtitle += &format!(" ({place})");
         }
-        chart
-            .footer
-            .extend(request.only_where.iter().map(|condition| format!("Only where {}.", condition.text)));
+        chart.caption.notes.extend(request.only_where.iter().map(|condition| {
+            format!("Only where {}.", condition_in_words(scope.results.scenario(), condition))
+        }));
     })
 }
 
@@ -82,7 +82,7 @@ fn of_columns<'a>(scope: &Scope<'a>, request: &'a ChartRequest) -> Option<Planne
     let chart = gather(scope, spec, AxisRoles::choose(scope, kind, &placing))?;
     Some(chart.amended(move |chart, _| {
         if chart.kind != kind {
-            chart.footer.push("Drawn as bars, since it runs along no axis of numbers.".into());
+            chart.caption.notes.push("Drawn as bars, since it runs along no axis of numbers.".into());
         }
     }))
 }

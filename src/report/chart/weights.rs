@@ -5,11 +5,11 @@ use hitcurve_base::number::shortest;
 use super::dimension::Dimension;
 use super::layout::{MOST_BARS, MOST_CATEGORIES, MOST_SERIES};
 use super::palette::Stroke;
-use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series, caption};
+use super::{Chart, ChartStep, Mark, Panel, PlannedChart, ScaleKey, Series};
 use crate::analysis::compare::weights::Weights;
 use crate::report::findings;
 use crate::report::scope::Scope;
-use crate::report::words::{capitalised, column_in_words, contender, in_words, place_in_words};
+use crate::report::words::{capitalised, contender, in_words, place_in_words};
 use crate::scenario::{ChartKind, Compare};
 
 /// A bar for each stat and contender, at one point of the other axes.
@@ -48,7 +48,7 @@ fn chart(scope: &Scope<'_>, compare: &Compare, point: usize) -> Chart {
     let panel = Panel {
         origin: baseline,
         title: capitalised(&place_in_words(grid, &sweeps, point)),
-        value_title: format!("Change in {} for one more point", column_in_words(&compare.by)),
+        value_title: format!("Change in {} for one more point", compare.by.in_words()),
         scale: ScaleKey::Common,
         unit: compare.by.about.unit,
         nature: compare.by.about.nature,
@@ -67,7 +67,7 @@ fn chart(scope: &Scope<'_>, compare: &Compare, point: usize) -> Chart {
     let all = results.weights().len();
     let stats = (weights.len() < all).then(|| format!("the {} heaviest of {all} stats", weights.len()));
     let left_out: Vec<String> = stats.into_iter().chain(contenders.left_out()).collect();
-    chart.footer.push(caption::how_to_read(&chart, results.method(), compare.by.about.caveat, &left_out));
+    chart.explain(results.method(), compare.by.about.caveat, &left_out);
     chart
 }
 

@@ -9,14 +9,16 @@ use super::MOST_SENTENCES;
 use crate::analysis::formula::expect::{Breach, ExpectationFailure, Judgement};
 use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
 use crate::analysis::{Method, Results};
-use crate::report::words::{interval, place_in_words};
-use crate::scenario::{Column, Expectation, Metric, Quantity, Scenario, share_in_words};
+use crate::report::words::{condition_in_words, interval, joined, place_in_words};
+use crate::scenario::{AxisId, Column, Expectation, Metric, Quantity, QuestionFormula, Scenario, share_name};
 
 /// The verdict on one `[[expect]]`, in words.
 pub(crate) struct ExpectationVerdict {
     pub holds: bool,
     /// The condition, as the scenario writes it.
     pub condition: String,
+    /// The same, in words.
+    pub claim: String,
     /// A line for each way in which it fails.
     pub failures: Vec<String>,
 }
@@ -25,11 +27,14 @@ pub(crate) fn expectations(results: &Results<'_>) -> Vec<ExpectationVerdict> {
     let report = |(expectation, judgement): (&Expectation, &Judgement)| {
         let Expectation { that, only_where, .. } = expectation;
         let scope = only_where.as_ref().map(|condition| format!(" where {}", condition.text));
+        let in_words = |condition: &QuestionFormula| condition_in_words(results.scenario(), condition);
+        let claim = joined([Some(that), only_where.as_ref()].into_iter().flatten().map(in_words), ", where ");
         let failures =
             judgement.failures.iter().map(|one| failure(results, one, judgement.tested, expectation));
         ExpectationVerdict {
             holds: judgement.holds(),
             condition: format!("{}{}", that.text, scope.unwrap_or_default()),
+            claim,
             failures: failures.collect(),
         }
     };
@@ -58,13 +63,19 @@ fn failure(
         return format!("{what}{colon}{readings}{advice}");
     }
     let points = counted(tested, "point");
-    let at = scenario.grid().at_on(&expectation.along, failure.worst_point);
+    let grid = scenario.grid();
+    let axes: Vec<AxisId> = expectation.along.iter().copied().collect();
+    let at = if axes.is_empty() {
+        String::new()
+    } else {
+        format!(" at {}", place_in_words(grid, &axes, failure.worst_point))
+    };
     format!("{what} at {} of {points}; the worst{at}{colon}{readings}{advice}", failure.count)
 }
 
 fn reading(results: &Results<'_>, point: usize, column: &Column) -> String {
     let value = results.read(point, column);
-    let mut text = format!("{} = {}", column.name, column.shown(value));
+    let mut text = format!("{} is {}", column.in_words(), column.shown(value));
     if value.is_sampled() {
         text += &format!(" ({})", interval(value, column.about.unit));
     }
@@ -89,7 +100,7 @@ fn reached_by(results: &Results<'_>, point: usize, column: &Column) -> Option<St
 
 /// What was sampled but had no exact answer.
 pub(crate) fn unchecked(agreement: &Agreement, scenario: &Scenario) -> Vec<String> {
-    let shares = scenario.first_edition().shares().iter().map(share_in_words);
+    let shares = scenario.first_edition().shares().iter().map(share_name);
     let yields: Vec<String> = scenario.outputs().iter().cloned().chain(shares).collect();
     let in_words = |(subject, points): (CheckedYield, Option<usize>)| {
         let name = match subject {

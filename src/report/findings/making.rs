@@ -35,11 +35,16 @@ pub(crate) fn method(results: &Results<'_>) -> String {
             format!("{}{proviso}, seed {seed}", precision_reached(results, reach))
         }
     };
-    let rules: IndexSet<&String> = scenario.editions().map(|edition| &edition.sources().rules).collect();
+    let rules: IndexSet<&str> =
+        scenario.editions().map(|edition| edition.sources().rules.trim_end_matches(".rules")).collect();
     let cut_off = share_at_points(results, |point| point.fight.as_ref().map_or(0.0, |fight| fight.cut_off));
     let cut_off = cut_off
         .map(|share| format!("; {share} of fights are cut off after {} attacks", grouped(DEFAULT_STRIKES)));
-    format!("{} rules, {how}{}", listed(rules.into_iter().cloned().collect()), cut_off.unwrap_or_default())
+    format!(
+        "{} rules, {how}{}",
+        listed(rules.into_iter().map(String::from).collect()),
+        cut_off.unwrap_or_default()
+    )
 }
 
 /// The precision reached, in words. Sampling stops once any outcome is within `asked`, which a mean may not yet be.

@@ -10,7 +10,7 @@ mod strictness;
 
 use hitcurve_base::number::{counted, shortest};
 
-use super::words::{column_in_words, contender, in_words, place_in_words};
+use super::words::{contender, in_words, place_in_words};
 use crate::analysis::Results;
 use crate::analysis::compare::weights::{Gain, Weights};
 use crate::scenario::{Column, Compare, Grid};
@@ -95,5 +95,5 @@ fn weights(results: &Results<'_>, compare: &Compare) -> String {
     axes.retain(|axis| compare.along.contains(axis));
     let at =
         if axes.is_empty() { String::new() } else { format!(" at {}", place_in_words(grid, &axes, point)) };
-    format!("What one more point does to {}{at}: {}.", column_in_words(&compare.by), parts.join(", "))
+    format!("What one more point does to {}{at}: {}.", compare.by.in_words(), parts.join(", "))
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::ranges::ColumnRange;
 use crate::analysis::{Estimate, Results, noise_factor};
 use crate::report::scope::Scope;
-use crate::report::words::{as_one, column_in_words, in_words, listed};
+use crate::report::words::{as_one, in_words, listed};
 use crate::scenario::{AxisId, AxisKind, Column, Quantity};
 
 const FEWEST_NAMES: usize = 5;
@@ -127,8 +127,8 @@ impl Outliers {
         let grid = scope.grid();
         let changed = scope.results.scenario().compare().filter(|_| column.quantity == Quantity::Delta);
         let subject = match changed {
-            Some(compare) => format!("the change in {}", column_in_words(&compare.by)),
-            None => column_in_words(column),
+            Some(compare) => format!("the change in {}", compare.by.in_words()),
+            None => column.in_words(),
         };
         let number = |value: Estimate| {
             if changed.is_some() { column.shown_change(value) } else { column.shown(value) }
@@ -136,7 +136,7 @@ impl Outliers {
         let named = |&(step, value): &(usize, Estimate)| {
             format!(
                 "{} ({})",
-                as_one(grid.contender(&[axis], grid.axes[axis].moved(0, step), in_words)),
+                as_one(grid.contender_in_words(&[axis], grid.axes[axis].moved(0, step))),
                 number(value)
             )
         };

@@ -10,7 +10,7 @@ use crate::analysis::Results;
 use crate::analysis::compare::race::{Lead, LeadSpan, Race};
 use crate::analysis::compare::{Ranking, score};
 use crate::report::overview::shown_at;
-use crate::report::words::{as_one, column_in_words, contender, listed, place_in_words, step_in_words};
+use crate::report::words::{as_one, contender, listed, place_in_words, step_in_words};
 use crate::scenario::{Axis, AxisId, Compare};
 
 /// The races to speak of: all if they are few, and else those in which a contender is farthest from the baseline.
@@ -35,7 +35,7 @@ pub(super) fn most_informative<'a>(
 
 pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranking, race: &Race) -> String {
     let grid = results.scenario().grid();
-    let mut opening = format!("By {}", column_in_words(&compare.by));
+    let mut opening = format!("By {}", compare.by.in_words());
     if !ranking.other_axes.is_empty() {
         opening += &format!(" at {}", place_in_words(grid, &ranking.other_axes, race.origin));
     }
@@ -73,8 +73,10 @@ impl Commentary<'_> {
             let is_one_step = span.first() == span.last();
             let first = axis.label(span.first());
             let extent = match index {
-                0 if is_one_step => format!("at {}", step_in_words(axis, span.last())),
-                0 => format!("up to {}", step_in_words(axis, span.last())),
+                0 if is_one_step => {
+                    format!("at {}", step_in_words(self.results.scenario().grid(), axis, span.last()))
+                }
+                0 => format!("up to {}", step_in_words(self.results.scenario().grid(), axis, span.last())),
                 _ if index + 1 == stretches.len() => format!("from {first}"),
                 _ if is_one_step => format!("at {first}"),
                 _ => format!("from {first} to {}", axis.label(span.last())),
@@ -92,10 +94,9 @@ impl Commentary<'_> {
     fn among_labels(&self, axis: &Axis) -> Vec<String> {
         let mut by_lead: IndexMap<&Lead, Vec<String>> = IndexMap::new();
         for LeadSpan { lead, steps } in &self.race.spans {
-            by_lead
-                .entry(lead)
-                .or_default()
-                .extend(steps.iter().map(|&step| as_one(step_in_words(axis, step))));
+            by_lead.entry(lead).or_default().extend(
+                steps.iter().map(|&step| as_one(step_in_words(self.results.scenario().grid(), axis, step))),
+            );
         }
         // Where a patch leaves most rows as they were, the few that it moves are the news.
         by_lead.sort_by_key(|lead, _| matches!(lead, Lead::Tied(_) | Lead::TooClose));

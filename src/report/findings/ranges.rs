@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use crate::analysis::{Results, noise_factor};
 use crate::report::overview::{main_columns, shown_at};
-use crate::report::words::{capitalised, column_in_words, place_in_words};
+use crate::report::words::{capitalised, place_in_words};
 use crate::scenario::{Column, Part, Quantity, Scenario};
 
 /// So many columns are looked at, in search of those that vary.
@@ -72,9 +72,7 @@ fn named_within<'s>(scenario: &'s Scenario, column: &'s Column) -> Vec<&'s Colum
 
 impl<'a> ColumnRange<'a> {
     fn of(results: &Results<'_>, column: &'a Column, is_asked: bool) -> Option<Self> {
-        let words = column_in_words(column);
-        let is_formula = column.is_unnamed_metric() || matches!(column.quantity, Quantity::Share(_));
-        let name = if is_formula { words } else { capitalised(&words) };
+        let name = capitalised(&column.in_words());
         let values = (0..results.points()).map(|point| (point, results.read(point, column).value));
         let values = values.filter(|(_, value)| !value.is_nan());
         let (least, _) = values.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;

@@ -49,7 +49,7 @@ fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) 
     let chosen = selectors::chosen_steps(all, viewpoint);
     let none = Ghost::default();
     let ghost = viewpoint.ghost_of(name).unwrap_or(&none);
-    let StoredPicture { choice, title, markup, tips } =
+    let StoredPicture { choice, title, markup, tips, notes } =
         StoredPicture::draw(all, &selectors::choice(all, &chosen), is_narrow, ghost);
     let next_ghost = viewpoint.is_live.then(|| all.look_at(&choice, Ghost::of)).flatten();
     let seen = next_ghost.map(|ghost| ChosenView { steps: viewpoint.steps_of(name), ghost });
@@ -63,6 +63,7 @@ fn figure(all: &Views<'_, '_>, allowance: Option<usize>, viewpoint: &Viewpoint) 
             figcaption { span.title { (title) } }
             (selectors::selectors(&views, &chosen, viewpoint))
             div.picture.narrow[is_narrow] { (PreEscaped(markup)) (assets::data(&tips)) }
+            p.notes.muted { (notes) }
             (assets::data(&FigureData { choice, is_narrow, others, seen }))
         }
     }

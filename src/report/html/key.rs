@@ -22,7 +22,7 @@ pub(super) fn section(results: &Results<'_>) -> Section {
         dl {
             @if !outcomes.is_empty() { dt { (outcomes.join(", ")) } dd { (of_outcomes(scenario, &outcomes)) } }
             @for column in &columns {
-                @if let Some(meaning) = meaning(scenario, column) { dt { (column.name) } dd { (meaning) } }
+                @if let Some(meaning) = meaning(scenario, column) { dt { (column.heading()) } dd { (meaning) } }
             }
             @if let Some(kill) = scenario.first_edition().kill() {
                 dt { "[kill]" }
@@ -89,7 +89,9 @@ fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
             html! { "The chance of a kill within " (counted(scenario.first_edition().kill()?.within[position], "attack")) "." }
         }
         Quantity::Kill(_) => html! { "The mean number of attacks that a kill takes." },
-        Quantity::Metric(_) if column.is_unnamed_metric() => html! { "What the contenders are ranked by." },
+        Quantity::Metric(_) if column.is_unnamed_metric() => {
+            html! { "What the contenders are ranked by: " code { (column.name) } }
+        }
         Quantity::Metric(id) => html! { code { (scenario.metrics()[id].formula.text) } },
         Quantity::Rank => html! { "Its place among the contenders; 1 is the best." },
         Quantity::Delta => {

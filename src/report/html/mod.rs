@@ -104,10 +104,10 @@ fn findings_section(results: &Results<'_>) -> Section {
     let body = html! {
         ul {
             @for sentence in findings::all(results) { li { (sentence) } }
-            @for ExpectationVerdict { holds, condition, failures } in findings::expectations(results) {
+            @for ExpectationVerdict { holds, claim, failures, .. } in findings::expectations(results) {
                 li {
                     @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
-                    code { (condition) }
+                    (claim) "."
                     @for failure in failures { br; (capitalised(&failure)) "." }
                 }
             }

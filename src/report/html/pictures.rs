@@ -16,6 +16,7 @@ pub(super) struct StoredPicture {
     /// An `svg`, or a note that there is nothing to show.
     pub markup: String,
     pub tips: Option<Tips>,
+    pub notes: String,
 }
 
 /// For each width, a packed list of [`StoredPicture`].
@@ -32,13 +33,25 @@ impl StoredPicture {
     }
 
     fn of(chart: &Chart, choice: &ViewChoice, is_narrow: bool, ghost: &Ghost) -> Self {
-        let Picture { svg, tips } = chart.picture(if is_narrow { NARROW } else { WIDE }, ghost);
-        Self { choice: choice.clone(), title: printable(chart.subject()), markup: svg, tips: Some(tips) }
+        let Picture { svg, tips, notes } = chart.picture(if is_narrow { NARROW } else { WIDE }, ghost);
+        Self {
+            choice: choice.clone(),
+            title: printable(chart.subject()),
+            markup: svg,
+            tips: Some(tips),
+            notes: printable(&notes),
+        }
     }
 
     fn blank(views: &Views<'_, '_>, choice: &ViewChoice) -> Self {
         let markup = html! { p.muted { "This chart has nothing to show at these steps." } }.into_string();
-        Self { choice: choice.clone(), title: printable(views.planned.chart.subject()), markup, tips: None }
+        Self {
+            choice: choice.clone(),
+            title: printable(views.planned.chart.subject()),
+            markup,
+            tips: None,
+            notes: String::new(),
+        }
     }
 }
 

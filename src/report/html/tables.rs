@@ -10,7 +10,7 @@ use crate::analysis::Results;
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::ShownRows;
-use crate::scenario::Scenario;
+use crate::scenario::{Axis, AxisKind, Scenario};
 
 /// The table's share of the page. Other rows are left to `results.csv`.
 const TABLE_BYTES: usize = 2_500_000;
@@ -47,7 +47,7 @@ fn fitted(results: &Results<'_>) -> FittedTable {
     let mut detail = CellDetail::Intervals;
     let mut shown = ShownRows::many(results, results.points());
     loop {
-        let values = ResultCells::of(results, &overview.columns, detail);
+        let values = ResultCells::of(results, &overview.header(), &overview.columns, detail);
         let (headings, labels) = headings(results.scenario(), &overview.header(), &values);
         let rows = shown.points.iter().map(|&point| [overview.row(point), values.at(point)].concat());
         let table = PageTable::new(headings, labels, rows, TABLE_BYTES);
@@ -73,7 +73,7 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
         return None;
     }
     let LeaderTable { header, rows, contenders, points, columns } = LeaderTable::of(results, MOST_LEADERS)?;
-    let values = ResultCells::of(results, &columns, CellDetail::Intervals);
+    let values = ResultCells::of(results, &header, &columns, CellDetail::Intervals);
     let (headings, labels) = headings(results.scenario(), &header, &values);
     let rows = rows.into_iter().zip(points).map(|(row, point)| [row, values.at(point)].concat());
     let mut table = PageTable::new(headings, labels, rows, usize::MAX);
@@ -90,10 +90,11 @@ pub(super) fn ranking_section(results: &Results<'_>) -> Option<Section> {
 /// The headings for a `header` of axes and then columns, and how many are axes.
 fn headings(scenario: &Scenario, header: &[&str], values: &ResultCells<'_>) -> (Vec<Heading>, usize) {
     let axis = |name: &str| scenario.grid().columns().find(|axis| axis.name == name);
-    let mut headings: Vec<Heading> = header
-        .iter()
-        .map_while(|name| Some(Heading::new(name, CellKind::numbers_if(axis(name)?.is_numeric()))))
-        .collect();
+    let of_axis = |axis: &Axis| Heading {
+        values: Vec::from_iter((axis.kind == AxisKind::Spend).then(|| axis.name.clone())),
+        ..Heading::new(&axis.name, CellKind::numbers_if(axis.is_numeric()))
+    };
+    let mut headings: Vec<Heading> = header.iter().map_while(|name| axis(name).map(of_axis)).collect();
     let labels = headings.len();
     let of_words = scenario.columns().plain().filter(|column| !column.about.ty.is_number());
     let of_words: Vec<&str> = of_words.map(|column| column.name.as_str()).collect();

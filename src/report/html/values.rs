@@ -5,7 +5,7 @@ use hitcurve_base::number::shortest;
 use crate::analysis::Results;
 use crate::report::tables::Cell;
 use crate::report::words::verdict_in_words;
-use crate::scenario::{Column, Part, Quantity};
+use crate::scenario::{Axis, AxisKind, Column, Part, Quantity};
 
 /// What a row carries for each column that is shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,16 +20,21 @@ pub(super) enum CellDetail {
 pub(super) struct ResultCells<'a> {
     detail: CellDetail,
     results: &'a Results<'a>,
+    /// The axes whose labels are shown in other words than `results.csv` has.
+    reworded: Vec<&'a Axis>,
     columns: Vec<(&'a Column, Vec<&'a Column>)>,
 }
 
 impl<'a> ResultCells<'a> {
-    pub fn of(results: &'a Results<'a>, shown: &[&'a Column], detail: CellDetail) -> Self {
+    /// For a table with this `header`, which ends with the `shown` columns.
+    pub fn of(results: &'a Results<'a>, header: &[&str], shown: &[&'a Column], detail: CellDetail) -> Self {
+        let is_reworded = |axis: &&Axis| axis.kind == AxisKind::Spend && header.contains(&axis.name.as_str());
+        let reworded = results.scenario().grid().columns().filter(is_reworded).collect();
         let listed = results.listed_columns();
         let with_parts = |&column: &&'a Column| {
             (column, listed.iter().copied().filter(|part| part.quantity == column.quantity).collect())
         };
-        Self { detail, results, columns: shown.iter().map(with_parts).collect() }
+        Self { detail, results, reworded, columns: shown.iter().map(with_parts).collect() }
     }
 
     /// The names of each column's values. A column of words is its own value, and has none.
@@ -50,7 +55,8 @@ impl<'a> ResultCells<'a> {
 
     pub fn at(&self, point: usize) -> Vec<String> {
         let results = self.results;
-        let mut cells = Vec::new();
+        let mut cells: Vec<Cell<'_>> =
+            self.reworded.iter().map(|axis| Cell::step(axis, axis.step(point))).collect();
         for (column, parts) in self.columns.iter().filter(|(column, _)| column.about.ty.is_number()) {
             match (column.quantity, results.ranking().map(|ranking| ranking.standings[point])) {
                 (Quantity::Rank, _) => cells.push(Cell::measured(results.read(point, column).value)),

@@ -5,23 +5,15 @@ mod digits;
 use hitcurve_base::lists;
 
 use crate::analysis::compare::Verdict;
-use crate::scenario::{Axis, AxisId, AxisKind, Caveat, Column, Compare, Grid};
+use crate::scenario::{Axis, AxisId, AxisKind, Caveat, Compare, Grid, QuestionFormula, Scenario};
+
+pub(crate) use crate::scenario::in_words;
 
 pub(crate) use digits::{
     LEAST_AMOUNT, NEARLY_ZERO, change, gap, interval, interval_of_change, negligible, shown,
 };
 
 const MOST_NAMES: usize = 4;
-
-/// `defender.dv` as `defender DV`, `vars.hero_level` as `hero level`.
-pub(crate) fn in_words(name: &str) -> String {
-    let name = name.trim_start_matches("vars.").trim_start_matches("context.");
-    let part_in_words = |part: &str| {
-        let is_initials = part.len() == 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
-        if is_initials { part.to_uppercase() } else { part.replace('_', " ") }
-    };
-    name.split('.').map(part_in_words).collect::<Vec<_>>().join(" ")
-}
 
 pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
@@ -47,31 +39,33 @@ pub(super) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
 }
 
-/// A column as a chart's axis or a sentence names it.
-pub(crate) fn column_in_words(column: &Column) -> String {
-    if column.is_unnamed_metric() {
-        return column.name.clone();
-    }
-    column.about.wording.replace("{}", &in_words(&column.name))
+/// A condition in words. One that no phrase says is named by its line.
+pub(super) fn condition_in_words(scenario: &Scenario, condition: &QuestionFormula) -> String {
+    let phrase = scenario.columns().phrase(&condition.text, &condition.place);
+    phrase.unwrap_or_else(|| {
+        let line = condition.place.error("").location().map(|at| format!(" on line {}", at.line));
+        format!("the condition{} holds", line.unwrap_or_default())
+    })
 }
 
 /// A step in words that stand alone: `Claymore`, or `defender DV 30`.
-pub(super) fn step_in_words(axis: &Axis, step: usize) -> String {
+pub(super) fn step_in_words(grid: &Grid, axis: &Axis, step: usize) -> String {
+    let label = grid.label_in_words(axis, step);
     match axis.kind {
-        AxisKind::Table | AxisKind::Builds | AxisKind::Sets if !axis.is_numeric() => axis.label(step).into(),
-        _ => format!("{} {}", in_words(&axis.name), axis.label(step)),
+        AxisKind::Table | AxisKind::Builds | AxisKind::Sets | AxisKind::Spend if !axis.is_numeric() => label,
+        _ => format!("{} {label}", in_words(&axis.name)),
     }
 }
 
 /// Where `point` stands on `axes`.
 pub(super) fn place_in_words(grid: &Grid, axes: &[AxisId], point: usize) -> String {
-    let steps = axes.iter().map(|&axis| step_in_words(&grid.axes[axis], grid.axes[axis].step(point)));
+    let steps = axes.iter().map(|&axis| step_in_words(grid, &grid.axes[axis], grid.axes[axis].step(point)));
     steps.map(|step| if axes.len() > 1 { as_one(step) } else { step }).collect::<Vec<_>>().join(", ")
 }
 
 /// The contender that `point` belongs to.
 pub(super) fn contender(grid: &Grid, compare: &Compare, point: usize) -> String {
-    grid.contender(&compare.across, point, in_words)
+    grid.contender_in_words(&compare.across, point)
 }
 
 /// A verdict as `compare.csv` has it.

@@ -127,6 +127,11 @@ impl Axis {
         }
     }
 
+    /// Whether a step's label says nothing without the axis's name, as a number or `true` does.
+    pub fn needs_its_name(&self, step: usize) -> bool {
+        self.is_numeric() || matches!(self.word(step), Some("true" | "false"))
+    }
+
     /// The label of the step at which `point` stands.
     pub fn label_at(&self, point: usize) -> Cow<'_, str> {
         self.label(self.step(point))
@@ -184,7 +189,7 @@ impl Axis {
     }
 
     /// A copy with only the `kept` steps, each of them listed.
-    pub(super) fn with_steps(&self, kept: impl Iterator<Item = usize>) -> Self {
+    pub(in crate::scenario) fn with_steps(&self, kept: impl Iterator<Item = usize>) -> Self {
         let steps = match &self.steps {
             AxisSteps::Numbers { stat, values } => {
                 AxisSteps::Numbers { stat: *stat, values: kept.map(|step| values[step]).collect() }

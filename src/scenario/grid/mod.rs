@@ -145,14 +145,13 @@ impl Grid {
         described(self.columns(), point)
     }
 
-    /// The name of the contender that `point` belongs to, with `stat_name` to put a stat's name in words.
-    pub fn contender(&self, across: &[AxisId], point: usize, stat_name: fn(&str) -> String) -> String {
+    /// The name of the contender that `point` belongs to, as files for programs have it.
+    pub fn contender(&self, across: &[AxisId], point: usize) -> String {
         let name = |&axis: &AxisId| {
             let axis = &self.axes[axis];
             let label = axis.label_at(point);
-            // These say nothing without their stat.
-            if axis.is_numeric() || axis.kind == AxisKind::Spend || matches!(&*label, "true" | "false") {
-                format!("{} {label}", stat_name(&axis.name))
+            if axis.kind == AxisKind::Spend || axis.needs_its_name(axis.step(point)) {
+                format!("{} {label}", axis.name)
             } else {
                 label.into()
             }
@@ -261,7 +260,7 @@ impl Grid {
     /// place of those that do, as the last axis.
     pub(super) fn narrowed(&self, across: &[AxisId], sets: &[usize]) -> Self {
         let step = |&set: &usize| LabelledStep {
-            label: self.contender(across, set, str::to_owned),
+            label: self.contender(across, set),
             number: None,
             assignments: Vec::new(),
         };

@@ -228,7 +228,7 @@ fn add_columns(
                     | FightValue::HpLeft(Team::Defender)
             );
             if quantity == Quantity::Output(output, Statistic::Mean) {
-                about.wording = wording_of_mean(*value);
+                about.wording = wording_of_mean(*value).into();
             }
             reader.add_column(name, quantity, about, &place)?;
         }

@@ -127,7 +127,9 @@ impl QuestionReader<'_> {
     }
 
     fn add_unlisted(&mut self, text: String, metric: Metric, about: Description) -> Column {
-        let about = Description { listing: CsvPresence::Never, chart: DefaultChart::None, ..about };
+        let phrase = self.questions.columns.phrase(&text, &self.rules.place);
+        let wording = phrase.map_or("score".into(), Into::into);
+        let about = Description { wording, listing: CsvPresence::Never, chart: DefaultChart::None, ..about };
         self.summed_by_metrics.push(None);
         let quantity = Quantity::Metric(self.questions.metrics.push_and_get_key(metric));
         self.questions.columns.add_unnamed(text, quantity, about).clone()

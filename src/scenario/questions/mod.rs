@@ -240,7 +240,10 @@ impl<'a> QuestionReader<'a> {
         if share.ty != Type::Bool {
             about = Description { kind: QuantityKind::Mean, unit: DisplayUnit::Number, ..about };
         }
-        questions.columns.add_unnamed(share_in_words(&share), quantity, about);
+        let name = share_name(&share);
+        about.wording =
+            questions.columns.phrase(&name, &share.place).map_or("share of trials".into(), Into::into);
+        questions.columns.add_unnamed(name, quantity, about);
         questions.formulas.push(share.clone());
         questions.stats_measured.extend(share.expr.stats());
         questions.shares.push(share);
@@ -331,6 +334,6 @@ impl<'a> QuestionReader<'a> {
 }
 
 /// The name of a share's column: `share(…)` for a condition, and `mean(…)` for a number.
-pub(crate) fn share_in_words(share: &Formula) -> String {
+pub(crate) fn share_name(share: &Formula) -> String {
     format!("{}({})", if share.ty == Type::Bool { "share" } else { "mean" }, share.text)
 }

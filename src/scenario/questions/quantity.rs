@@ -3,6 +3,8 @@
 //! Tables, charts, findings, formulas and `diff` ask the description, so a new quantity needs only a variant
 //! here, a name in the scenario's `Columns`, and a value in `Point`.
 
+use std::borrow::Cow;
+
 use hitcurve_base::index::index_types;
 use hitcurve_base::number::DisplayUnit;
 use hitcurve_data::value::Type;
@@ -159,7 +161,7 @@ pub(crate) struct Description {
     /// The type that formulas read it as.
     pub ty: Type,
     /// How sentences and axes name it; `{}` is the column's name in words.
-    pub wording: &'static str,
+    pub wording: Cow<'static, str>,
     /// Its columns beside the plain one.
     pub parts: &'static [Part],
     pub listing: CsvPresence,
@@ -226,7 +228,7 @@ impl Quantity {
                 _ => Nature::Plain,
             },
             ty: Type::Float,
-            wording: "{}",
+            wording: "{}".into(),
             parts: &[],
             listing: CsvPresence::Always,
             prominence: Prominence::Hidden,
@@ -244,7 +246,7 @@ impl Quantity {
             ..of_kind(kind)
         };
         let outcome = |wording: &'static str| Description {
-            wording,
+            wording: wording.into(),
             parts: Part::BOUNDS_AND_EXACT,
             ..main(QuantityKind::Share, DefaultChart::Outcomes)
         };
@@ -273,12 +275,12 @@ impl Quantity {
             Self::FightOutcome(FightOutcome::Undecided) => outcome("chance of an undecided fight"),
             Self::Outcome(_) | Self::FightOutcome(_) => outcome("{} chance"),
             Self::Output(_, Statistic::Mean) => Description {
-                wording: "mean {}",
+                wording: "mean {}".into(),
                 parts: Part::BOUNDS_AND_EXACT,
                 ..main(QuantityKind::Mean, DefaultChart::Own)
             },
             Self::PerAttack(_) => Description {
-                wording: "mean {} an attack",
+                wording: "mean {} an attack".into(),
                 parts: Part::BOUNDS_AND_EXACT,
                 prominence: Prominence::Hidden,
                 caveat: Some(Caveat::OverAllAttacks),
@@ -286,12 +288,16 @@ impl Quantity {
             },
             Self::Output(_, statistic) => of_kind(statistic.kind()),
             Self::Kill(KillFigure::Mean) => of_kill(Description {
-                wording: "attacks to kill",
+                wording: "attacks to kill".into(),
                 ..main(QuantityKind::Mean, DefaultChart::Own)
             }),
             Self::Kill(KillFigure::Median | KillFigure::P95) => of_kill(of_kind(QuantityKind::Count)),
             Self::Kill(KillFigure::Within(_)) => {
-                of_kill(main(QuantityKind::Share, DefaultChart::Family(KILL_WITHIN)))
+                let wording = "chance to {}".into();
+                of_kill(Description {
+                    wording,
+                    ..main(QuantityKind::Share, DefaultChart::Family(KILL_WITHIN))
+                })
             }
             Self::Metric(_) => solved_or_bounded(main(QuantityKind::Formula, DefaultChart::Own)),
             Self::Share(_) => Description { listing: CsvPresence::Never, ..of_kind(QuantityKind::Share) },

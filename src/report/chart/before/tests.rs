@@ -31,6 +31,7 @@ fn ghost_of(chart: &Chart) -> Value {
 /// The SVG, and the first panel's values from before.
 fn over(chart: &Chart, ghost: Value) -> (String, Value) {
     let picture = chart.picture(WIDE, &serde_json::from_value(ghost).unwrap());
+    assert_eq!(picture.notes.contains(NOTE), ghosts(&picture.svg) > 0);
     (picture.svg, serde_json::to_value(picture.tips).unwrap()["panels"][0]["before"].take())
 }
 
@@ -44,7 +45,7 @@ fn only_a_curve_that_moved_has_a_ghost_and_the_scale_covers_it() {
     let now = lines(&[("New", -3), ("Same", -2), ("Moved", 0)]);
     let (svg, before) = over(&now, ghost_of(&lines(&[("Moved", 6), ("Same", -2)])));
     assert_eq!(before, json!(["", "", "80.00%\t55.00%\t30.00%"]));
-    assert!(ghosts(&svg) == 1 && svg.contains(NOTE));
+    assert_eq!(ghosts(&svg), 1);
     assert!(svg.contains(">80%<") && !now.picture(WIDE, &Ghost::default()).svg.contains(">80%<"));
     let group = svg.split("class=\"ghost\"").next().unwrap().rsplit("class=\"series\"").next().unwrap();
     assert!(group.starts_with(" data-series=\"2\""), "it hides with its series");

@@ -3,6 +3,7 @@
 
 use super::canvas::{Area, Pixel};
 use super::font::{Font, LABEL};
+use super::footer::{self, FOOTER};
 use super::labels::{fitted, fitted_in_line};
 use super::paint::Paint;
 use super::rows::{room_for_labels, widest_label};
@@ -16,7 +17,6 @@ const GAP: f64 = 26.0;
 const TITLE: Font = Font { size: 18.0, paint: Paint::Ink, bold: true };
 const SUBTITLE: Font = Font { size: 14.0, paint: Paint::Muted, bold: false };
 const PANEL_TITLE: Font = Font { size: 13.0, paint: Paint::Ink, bold: true };
-const FOOTER: Font = Font { size: 11.0, paint: Paint::Muted, bold: false };
 /// The width of a key's sample of its series, and the room between that and its name.
 pub(super) const SWATCH: f64 = 20.0;
 pub(super) const AFTER_SWATCH: f64 = 6.0;
@@ -24,10 +24,10 @@ pub(super) const AFTER_SWATCH: f64 = 6.0;
 /// Where a picture will be seen.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Setting {
-    /// By itself, with its title and its conditions.
+    /// By itself, with its title and its footer.
     File,
-    /// On the page, which has those already.
-    Page { has_ghost: bool },
+    /// On the page, which has those as text.
+    Page,
 }
 
 /// A line of text that starts at a place.
@@ -37,7 +37,7 @@ pub(super) struct TextLine {
     pub font: Font,
 }
 
-/// What a picture from the page needs once it is saved: the head above it, and the conditions below it.
+/// What a picture from the page needs once it is saved: the head above it, and the footer below it.
 pub(super) struct Surround {
     pub lines: Vec<TextLine>,
     pub top: f64,
@@ -72,18 +72,12 @@ impl Frame {
             frame.add_legend(chart);
         }
         frame.add_panels(chart);
-        frame.y += 8.0;
-        let mut foot = Vec::new();
-        for line in
-            chart.footer.iter().skip(usize::from(setting != Setting::File)).filter(|line| !line.is_empty())
-        {
-            foot.extend(frame.paragraph(line, FOOTER, if width > NARROW { 4 } else { 12 }));
+        if setting == Setting::File {
+            frame.foot = frame.footer(chart);
+        } else if width > NARROW {
+            frame.surround = Some(frame.surround(chart));
         }
-        if setting == (Setting::Page { has_ghost: true }) {
-            foot.extend(frame.paragraph("Faint lines are from before the change.", FOOTER, 2));
-        }
-        let surround = (setting != Setting::File && width > NARROW).then(|| frame.surround(chart));
-        Self { foot, surround, ..frame }
+        frame
     }
 
     fn blank(width: f64) -> Self {
@@ -117,13 +111,21 @@ impl Frame {
         lines
     }
 
+    fn footer(&mut self, chart: &Chart) -> Vec<TextLine> {
+        self.y += 8.0;
+        footer::lines(&chart.caption, self.room())
+            .iter()
+            .flat_map(|line| self.paragraph(line, FOOTER, 1))
+            .collect()
+    }
+
     fn surround(&self, chart: &Chart) -> Surround {
         let mut outside = Self::blank(self.width);
         let mut lines = outside.titles(chart);
         let top = -outside.y.ceil();
         lines.iter_mut().for_each(|line| line.start.1 += top);
         outside.y = self.y;
-        lines.extend(outside.paragraph(chart.conditions(), FOOTER, 4));
+        lines.extend(outside.footer(chart));
         Surround { lines, top, bottom: outside.height().ceil() }
     }
 

@@ -7,6 +7,7 @@ mod canvas;
 mod crossings;
 mod curves;
 mod font;
+mod footer;
 mod foreign;
 mod frame;
 mod heatmap;
@@ -48,6 +49,8 @@ const WIDEST: f64 = 100_000.0;
 pub(in crate::report) struct Picture {
     pub svg: String,
     pub tips: Tips,
+    /// The sentences that go under it.
+    pub notes: String,
 }
 
 /// What a chart's panels have in them.
@@ -114,9 +117,11 @@ impl Chart {
     /// The chart for the page. It has faint lines where `ghost` showed something else.
     pub(in crate::report) fn picture(&self, width: f64, ghost: &Ghost) -> Picture {
         let before = MatchedGhost::new(self, ghost);
-        let frame = Frame::of(self, width, Setting::Page { has_ghost: !before.is_empty() });
+        let frame = Frame::of(self, width, Setting::Page);
         let (svg, hovers) = self.as_svg(&frame, &before);
-        Picture { svg, tips: Tips::of(self, hovers, &before) }
+        let of_ghost = (!before.is_empty()).then_some("Faint lines are from before the change.");
+        let notes = self.caption.own().chain(of_ghost).collect::<Vec<_>>().join(" ");
+        Picture { svg, tips: Tips::of(self, hovers, &before), notes }
     }
 
     fn as_svg(&self, frame: &Frame, before: &MatchedGhost<'_>) -> (String, Vec<Hover>) {

@@ -7,7 +7,7 @@ import { enlivenPicture } from "./picture.js";
 /**
  * @typedef {Parameters<typeof enlivenPicture>[1]} PictureTips
  * @typedef {(number | string | null)[]} Choice For each selector a step, or nothing for its default.
- * @typedef {{ choice: Choice, title: string, markup: string, tips: PictureTips | null }} StoredPicture
+ * @typedef {{ choice: Choice, title: string, markup: string, tips: PictureTips | null, notes: string }} StoredPicture
  * @typedef {"wide" | "narrow"} PictureWidth
  * @typedef {{ choice: Choice, is_narrow: boolean, seen: unknown } & Record<PictureWidth, string | null>} FigureData
  */
@@ -22,6 +22,7 @@ export class Figure {
   #unpacking = {};
   #data;
   #title;
+  #notes;
   #wanted;
 
   /** @param {HTMLElement} element */
@@ -32,11 +33,13 @@ export class Figure {
     this.selects = [...element.querySelectorAll("select")];
     this.#data = /** @type {FigureData} */ (dataOf(element));
     this.#title = find(".title", element);
+    this.#notes = find(".notes", element);
+    const [title, notes] = [this.#title, this.#notes].map(({ textContent }) => textContent ?? "");
     const { choice, is_narrow, seen } = this.#data;
     this.seen = seen;
     const tips = /** @type {PictureTips | null} */ (dataOf(this.holder));
     /** @type {StoredPicture} As Rust drew it, with nothing that a script has added since. */
-    this.shown = { choice, title: this.#title.textContent ?? "", markup: find("*", this.holder).outerHTML, tips };
+    this.shown = { choice, title, markup: find("*", this.holder).outerHTML, tips, notes };
     this.#wanted = pictureKey(is_narrow ? "narrow" : "wide", choice);
     this.#pictures.set(this.#wanted, this.shown);
     if (tips) enlivenPicture(this.holder, tips, this.name);
@@ -59,6 +62,7 @@ export class Figure {
     if (picture && picture !== this.shown) {
       this.shown = picture;
       this.#title.textContent = picture.title;
+      this.#notes.textContent = picture.notes;
       this.holder.classList.toggle("narrow", width === "narrow");
       // Rust has escaped the users' text in it.
       this.holder.innerHTML = picture.markup;
