@@ -12,7 +12,7 @@ use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::host::Destination;
 use crate::host::folder::{IfAbsent, InputFiles, write_gallery};
-use crate::report::findings::ExpectationVerdict;
+use crate::report::findings::{ExpectationVerdict, Findings};
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::ShownRows;
@@ -104,10 +104,7 @@ pub(super) fn run(arguments: &RunArguments, files: &[PathBuf], also_read: &[Path
     for (scenario, workload) in &scenarios {
         let results = measure(scenario, workload, &arguments.sampling)?;
         let written = destination.write(&results)?;
-        if !quiet {
-            print_lines(summary(&results))?;
-        }
-        print_lines(verdicts(&results, quiet))?;
+        print_lines(if quiet { verdicts(&results, quiet) } else { summary(&results) })?;
         if !quiet {
             print_lines([wrote(&arguments.out.join(scenario.name()), &written), String::new()])?;
         }
@@ -181,29 +178,48 @@ fn summary(results: &Results<'_>) -> Vec<String> {
         format!("{}, {}", counted(points, "point"), findings::method(results)),
         String::new(),
     ];
+    let Findings { answers, remarks, .. } = Findings::of(results, 0);
+    lines.extend(failures(results));
+    lines.extend(answers);
+    lines.push(String::new());
     lines.extend(table(results));
     lines.push(String::new());
-    lines.extend(findings::answers(results));
-    lines.extend(findings::outliers(results));
+    lines.extend(remarks);
     lines.extend(findings::caveats(results));
+    lines.extend(assurances(results));
     lines
 }
 
 /// The expectations and the agreement; when `quiet`, only what failed.
 fn verdicts(results: &Results<'_>, quiet: bool) -> Vec<String> {
+    let rest = if quiet { Vec::new() } else { assurances(results) };
+    [failures(results), rest].concat()
+}
+
+/// The expectations that fail, and any disagreement of sample and exact answer.
+fn failures(results: &Results<'_>) -> Vec<String> {
     let mut lines = Vec::new();
-    for ExpectationVerdict { holds, condition, failures, .. } in findings::expectations(results) {
-        if !holds {
-            lines.push(format!("FAILED in {}: {condition}", results.scenario().name()));
-            lines.extend(failures.iter().map(|failure| format!("  {failure}")));
-        } else if !quiet {
-            lines.push(format!("ok: {condition}"));
-        }
+    for ExpectationVerdict { condition, failures, .. } in
+        findings::expectations(results).into_iter().filter(|verdict| !verdict.holds)
+    {
+        lines.push(format!("FAILED in {}: {condition}", results.scenario().name()));
+        lines.extend(failures.iter().map(|failure| format!("  {failure}")));
     }
-    if !quiet || results.agreement().alarm().is_some() {
-        lines.extend(findings::agreement(results.agreement(), results.scenario()));
-    }
+    lines.extend(
+        results
+            .agreement()
+            .alarm()
+            .and_then(|_| findings::agreement(results.agreement(), results.scenario())),
+    );
     lines
+}
+
+/// The expectations that hold, and how far the sample was checked.
+fn assurances(results: &Results<'_>) -> Vec<String> {
+    let held = findings::expectations(results).into_iter().filter(|verdict| verdict.holds);
+    let agreement = findings::agreement(results.agreement(), results.scenario())
+        .filter(|_| results.agreement().alarm().is_none());
+    held.map(|verdict| format!("ok: {}", verdict.condition)).chain(agreement).collect()
 }
 
 /// The line that lists a report's files, such as `Wrote reports/x/: results.csv, outcomes.svg+png`.

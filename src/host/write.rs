@@ -66,7 +66,7 @@ impl Destination<'_> {
         let manifest = Manifest {
             format_version: FORMAT_VERSION,
             title: results.scenario().title().into(),
-            finding: if has_page { findings::all(results).into_iter().next() } else { None },
+            finding: if has_page { findings::first(results) } else { None },
             files: files.into_iter().map(|file| file.name).collect(),
             legend: None,
         };

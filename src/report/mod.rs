@@ -13,6 +13,7 @@ mod json;
 pub(crate) mod leaders;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod markdown;
+mod matchup;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod odds;
 pub(crate) mod overview;

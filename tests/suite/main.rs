@@ -8,6 +8,7 @@
 )]
 
 mod aggregates;
+mod answers;
 mod bad_input;
 mod chance;
 mod chart_requests;

@@ -9,6 +9,7 @@ use super::layout::AxisRoles;
 use super::plan::{ChartPlan, MOST_CHARTS};
 use super::plotted::Plotted;
 use crate::report::fight::FightSummary;
+use crate::report::matchup::Matchup;
 use crate::report::words::capitalised;
 use crate::scenario::{AxisId, ChartKind, Column, DefaultChart, Grid, Placing, Quantity};
 
@@ -135,22 +136,13 @@ impl<'a> ChartPlan<'a> {
 }
 
 /// With two axes of names: a row for each attacker, and a column for each defender.
-fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<AxisRoles> {
-    let mut rosters = axes.to_vec();
-    rosters.retain(|&axis| !grid.axes[axis].is_numeric());
-    let sets = |axis: AxisId, team: Team| {
-        let axis = &grid.axes[axis];
-        let mut stats = (0..axis.len()).flat_map(|step| axis.assignments(step));
-        stats.any(|one| Team::of_stat(grid.stat_name(one.stat)).is_some_and(|(own, _)| own == team))
-    };
-    let mut take = |team: Team| {
-        let likeliest =
-            (0..rosters.len()).min_by_key(|&at| (sets(rosters[at], team.other()), !sets(rosters[at], team)));
-        Some(rosters.remove(likeliest?))
-    };
-    let attackers = take(Team::Attacker)?;
-    let defenders = take(Team::Defender)?;
-    let mut panels = axes.to_vec();
-    panels.retain(|axis| ![attackers, defenders].contains(axis));
-    Some(AxisRoles { x: Some(defenders), series: vec![attackers], panels, most_panels: MOST_MATCHUPS })
+pub(super) fn matchup(grid: &Grid, axes: &[AxisId]) -> Option<AxisRoles> {
+    let sides = Matchup::among(grid, axes)?;
+    let panels = sides.others(axes);
+    Some(AxisRoles {
+        x: Some(sides.defenders),
+        series: vec![sides.attackers],
+        panels,
+        most_panels: MOST_MATCHUPS,
+    })
 }

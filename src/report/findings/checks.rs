@@ -18,9 +18,17 @@ pub(crate) struct ExpectationVerdict {
     /// The condition, as the scenario writes it.
     pub condition: String,
     /// The same, in words.
-    pub claim: String,
+    claim: String,
     /// A line for each way in which it fails.
     pub failures: Vec<String>,
+}
+
+impl ExpectationVerdict {
+    /// The words after "Holds:" or "Fails:".
+    pub fn account(&self) -> String {
+        let failures = self.failures.iter().map(|failure| format!(" It is {failure}."));
+        format!("{}.{}", self.claim, failures.collect::<String>())
+    }
 }
 
 pub(crate) fn expectations(results: &Results<'_>) -> Vec<ExpectationVerdict> {

@@ -1,14 +1,19 @@
 //! What a run found, in sentences.
 
 mod checks;
+mod extreme;
 mod leaders;
 mod making;
+mod mirror;
 mod outliers;
+mod patch;
 mod race;
+mod races;
 mod ranges;
 mod strictness;
+mod turning;
 
-use hitcurve_base::number::{counted, shortest};
+use hitcurve_base::number::shortest;
 
 use super::words::{contender, in_words, place_in_words};
 use crate::analysis::Results;
@@ -18,16 +23,59 @@ use crate::scenario::{Column, Compare, Grid};
 pub(crate) use checks::{ExpectationVerdict, agreement, expectations, unchecked};
 pub(crate) use leaders::searched;
 pub(crate) use making::{caveats, command, method};
+pub(super) use patch::is_patch;
+use races::Races;
 
 /// The most sentences of any one kind; the tables have the rest.
 const MOST_SENTENCES: usize = 8;
 
-/// Every finding, the answers to `[compare]` first.
+/// What a run found, but for its expectations.
+pub(crate) struct Findings {
+    /// The answer to the scenario's question.
+    pub answers: Vec<String>,
+    /// What a reader might not have thought to ask: names that stand out, and a mirror match.
+    pub remarks: Vec<String>,
+    /// The least and the greatest of the other columns.
+    pub ranges: Vec<String>,
+}
+
+impl Findings {
+    /// With at most so many `ranges`, since each takes a pass over all points.
+    pub fn of(results: &Results<'_>, ranges: usize) -> Self {
+        let all = ranges::all(results);
+        let mut sentences = all.iter().take(2 * MOST_SENTENCES).map(|range| range.sentence(results));
+        let mut answers = comparison(results);
+        if let Some(lead) = all.first().filter(|_| results.ranking().is_none()) {
+            let turns = [turning::widest_gap, turning::even_odds].into_iter().filter(|_| !lead.is_constant);
+            let turns = turns.filter_map(|sentence| sentence(results, lead.column));
+            answers.extend(turns.chain(sentences.next()));
+        }
+        let remarks =
+            mirror::sentence(results).into_iter().chain(outliers::sentences(results, &all)).collect();
+        Self { answers, remarks, ranges: sentences.take(ranges).collect() }
+    }
+
+    pub fn into_sentences(self) -> impl Iterator<Item = String> {
+        self.answers.into_iter().chain(self.remarks).chain(self.ranges)
+    }
+}
+
+/// Every finding, with any expectation that fails first.
 pub(crate) fn all(results: &Results<'_>) -> Vec<String> {
-    let ranges = ranges::all(results);
-    let outliers = outliers::sentences(results, &ranges);
-    let mut ranges = ranges.into_iter().take(2 * MOST_SENTENCES).map(|range| range.sentence);
-    answers(results).into_iter().chain(ranges.next()).chain(outliers).chain(ranges).collect()
+    failures(results).chain(Findings::of(results, usize::MAX).into_sentences()).collect()
+}
+
+/// The finding that stands for a report in the gallery.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
+pub(crate) fn first(results: &Results<'_>) -> Option<String> {
+    failures(results).next().or_else(|| Findings::of(results, 1).into_sentences().next())
+}
+
+fn failures(results: &Results<'_>) -> impl Iterator<Item = String> + use<> {
+    expectations(results)
+        .into_iter()
+        .filter(|verdict| !verdict.holds)
+        .map(|verdict| format!("Fails: {}", verdict.account()))
 }
 
 /// The column that the findings speak of first.
@@ -35,18 +83,8 @@ pub(super) fn lead_column<'a>(results: &'a Results<'a>) -> Option<&'a Column> {
     ranges::all(results).first().map(|range| range.column)
 }
 
-/// The names that are far from the rest of their roster.
-#[cfg_attr(target_family = "wasm", expect(dead_code))]
-pub(crate) fn outliers(results: &Results<'_>) -> Vec<String> {
-    if outliers::rosters(results).is_empty() {
-        Vec::new()
-    } else {
-        outliers::sentences(results, &ranges::all(results))
-    }
-}
-
 /// The answers to `[compare]`.
-pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
+fn comparison(results: &Results<'_>) -> Vec<String> {
     let Some(compare) = results.scenario().compare() else { return Vec::new() };
     let mut sentences = Vec::new();
     // A search may keep one set of many, so it is the file's grid that counts.
@@ -56,14 +94,17 @@ pub(crate) fn answers(results: &Results<'_>) -> Vec<String> {
         let name = contender(results.scenario().grid(), compare, 0);
         sentences.push(format!("{name} is the only contender, so there is nothing to compare."));
     } else if let Some(ranking) = results.ranking() {
-        for race in race::most_informative(results, compare, ranking) {
-            sentences.push(race::sentence(results, compare, ranking, race));
+        let is_one_curve = ranking.races.len() == 1
+            && ranking.x.is_some_and(|x| results.scenario().grid().axes[x].is_numeric());
+        if is_one_curve || !is_patch(results) {
+            sentences.extend(Races { results, compare, ranking }.sentences());
         }
-        if ranking.races.len() > MOST_SENTENCES {
-            let others = counted(ranking.races.len() - MOST_SENTENCES, "case");
-            sentences.push(format!("compare.csv has the other {others}."));
+        if sentences.iter().any(|sentence| sentence.contains("too close to call")) {
+            sentences.extend(strictness::sentence(results, compare, ranking));
         }
-        sentences.extend(strictness::sentence(results, compare, ranking));
+        if is_patch(results) {
+            sentences.extend(patch::sentences(results, compare, ranking));
+        }
     }
     sentences.extend(leaders::sentences(results, compare));
     if !results.weights().is_empty() {

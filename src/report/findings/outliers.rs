@@ -1,6 +1,6 @@
 //! Outliers in a roster (an axis of names), found by the median absolute deviation.
 
-use hitcurve_base::number::significant;
+use hitcurve_base::number::{DisplayUnit, significant};
 use rustc_hash::FxHashSet;
 
 use super::ranges::ColumnRange;
@@ -20,6 +20,8 @@ const PER_MEDIAN_DEVIATION: f64 = 1.4826;
 const PER_MEAN_DEVIATION: f64 = 1.2533;
 /// An outlier's least gap, as a share of the median. In a nearly level roster, a trifle would otherwise stand out.
 const LEAST_GAP: f64 = 0.1;
+/// Chances nearer than this to 0 or 1 count as equally far out.
+const LEAST_CHANCE: f64 = 0.001;
 
 /// The outliers in a patch's changes, and in the first columns that vary: those that are asked for, if any is.
 pub(super) fn sentences(results: &Results<'_>, ranges: &[ColumnRange<'_>]) -> Vec<String> {
@@ -44,7 +46,13 @@ pub(super) fn sentences(results: &Results<'_>, ranges: &[ColumnRange<'_>]) -> Ve
             scope = scope.without_baseline();
         }
         for &axis in rosters.iter().filter(|axis| scope.axes.contains(axis)) {
-            let Some(outliers) = Outliers::among(&means(&scope, axis, column)) else { continue };
+            let means = means(&scope, axis, column);
+            let is_chance = column.about.unit == DisplayUnit::Percent && column.quantity != Quantity::Delta;
+            let outliers = Outliers::among(&means, |value| value);
+            let Some(outliers) = outliers.or_else(|| Outliers::among(&means, log_odds).filter(|_| is_chance))
+            else {
+                continue;
+            };
             let mut steps: Vec<usize> = outliers.far.iter().map(|&(step, _)| step).collect();
             steps.sort_unstable();
             // Who misses most also hits least.
@@ -91,7 +99,8 @@ struct Outliers {
 }
 
 impl Outliers {
-    fn among(values: &[Estimate]) -> Option<Self> {
+    /// Distances are measured after `scale`, which must rise.
+    fn among(values: &[Estimate], scale: fn(f64) -> f64) -> Option<Self> {
         let known: Vec<(usize, Estimate)> =
             values.iter().copied().enumerate().filter(|(_, value)| !value.is_missing()).collect();
         if known.len() < FEWEST_NAMES {
@@ -103,7 +112,7 @@ impl Outliers {
             median_of(|own| own.value),
             [median_of(|own| own.low), median_of(|own| own.high)],
         );
-        let gap = |value: Estimate| (value.value - middle.value).abs();
+        let gap = |value: Estimate| (scale(value.value) - scale(middle.value)).abs();
         let gaps: Vec<f64> = known.iter().map(|&(_, value)| gap(value)).collect();
         let deviation = match median(gaps.clone()) {
             // Most are equal, which leaves the median nothing to go by.
@@ -113,9 +122,10 @@ impl Outliers {
             }
             usual => PER_MEDIAN_DEVIATION * usual,
         };
-        let least = (FAR * deviation).max(LEAST_GAP * middle.value.abs());
         let is_far = |&(_, value): &(usize, Estimate)| {
-            gap(value) > least && value.minus(middle).is_clear_of_zero(noise_factor(known.len()))
+            gap(value) > FAR * deviation
+                && (value.value - middle.value).abs() > LEAST_GAP * middle.value.abs()
+                && value.minus(middle).is_clear_of_zero(noise_factor(known.len()))
         };
         let mut far: Vec<(usize, Estimate)> = known.iter().copied().filter(is_far).collect();
         far.sort_by(|a, b| gap(b.1).total_cmp(&gap(a.1)));
@@ -152,6 +162,12 @@ impl Outliers {
             number(self.median),
         )
     }
+}
+
+/// Chances crowd between 0 and 1, so among widely spread ones, one that is all but certain is far only on this scale.
+fn log_odds(chance: f64) -> f64 {
+    let chance = chance.clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
+    libm::log(chance / (1.0 - chance))
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

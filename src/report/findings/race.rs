@@ -1,56 +1,15 @@
-//! Who leads where, in one sentence.
-
-use std::cmp::Reverse;
+//! Who leads where in one race, and by how much.
 
 use hitcurve_base::lists;
 use indexmap::IndexMap;
 
 use super::MOST_SENTENCES;
-use crate::analysis::Results;
 use crate::analysis::compare::race::{Lead, LeadSpan, Race};
 use crate::analysis::compare::{Ranking, score};
+use crate::analysis::{Estimate, Results};
 use crate::report::overview::shown_at;
-use crate::report::words::{as_one, contender, listed, place_in_words, step_in_words};
-use crate::scenario::{Axis, AxisId, Compare};
-
-/// The races to speak of: all if they are few, and else those in which a contender is farthest from the baseline.
-pub(super) fn most_informative<'a>(
-    results: &Results<'_>,
-    compare: &Compare,
-    ranking: &'a Ranking,
-) -> Vec<&'a Race> {
-    let mut races: Vec<&Race> = ranking.races.iter().collect();
-    if races.len() > MOST_SENTENCES {
-        let axes: Vec<AxisId> = compare.across.iter().copied().chain(ranking.x).collect();
-        let offsets = results.scenario().grid().combinations(&axes);
-        races.sort_by_cached_key(|race| {
-            let moves =
-                offsets.iter().map(|offset| ranking.standings[race.origin + offset].delta.value.abs());
-            Reverse(moves.fold(0.0, f64::max).to_bits())
-        });
-        races.truncate(MOST_SENTENCES);
-    }
-    races
-}
-
-pub(super) fn sentence(results: &Results<'_>, compare: &Compare, ranking: &Ranking, race: &Race) -> String {
-    let grid = results.scenario().grid();
-    let mut opening = format!("By {}", compare.by.in_words());
-    if !ranking.other_axes.is_empty() {
-        opening += &format!(" at {}", place_in_words(grid, &ranking.other_axes, race.origin));
-    }
-    let commentary = Commentary { results, compare, ranking, race };
-    let leads = match (ranking.x.map(|x| &grid.axes[x]), &race.spans[..]) {
-        (None, [only, ..]) => {
-            format!("{}{}", commentary.statement(&only.lead), commentary.margin(&only.lead))
-        }
-        (Some(_), [only]) => format!("{} throughout", commentary.statement(&only.lead)),
-        (Some(axis), _) if axis.is_numeric() => cut_short(commentary.along_numbers(axis)).join(", "),
-        (Some(axis), _) => cut_short(commentary.among_labels(axis)).join("; "),
-        (None, []) => unreachable!("a race has a step"),
-    };
-    format!("{opening}, {leads}.")
-}
+use crate::report::words::{as_one, contender, listed, step_in_words};
+use crate::scenario::{Axis, Compare};
 
 fn cut_short(clauses: Vec<String>) -> Vec<String> {
     let most = MOST_SENTENCES - usize::from(clauses.len() > MOST_SENTENCES);
@@ -58,14 +17,28 @@ fn cut_short(clauses: Vec<String>) -> Vec<String> {
 }
 
 /// Puts one race into words.
-struct Commentary<'a> {
-    results: &'a Results<'a>,
-    compare: &'a Compare,
-    ranking: &'a Ranking,
-    race: &'a Race,
+pub(super) struct Commentary<'a> {
+    pub results: &'a Results<'a>,
+    pub compare: &'a Compare,
+    pub ranking: &'a Ranking,
+    pub race: &'a Race,
 }
 
 impl Commentary<'_> {
+    fn x(&self) -> Option<&Axis> {
+        self.ranking.x.map(|x| &self.results.scenario().grid().axes[x])
+    }
+
+    /// Who leads at each step.
+    pub fn leads(&self) -> String {
+        match (self.x(), &self.race.spans[..]) {
+            (None, spans) => self.statement(&spans[0].lead),
+            (Some(_), [only]) => format!("{} throughout", self.statement(&only.lead)),
+            (Some(axis), _) if axis.is_numeric() => cut_short(self.along_numbers(axis)).join(", "),
+            (Some(axis), _) => cut_short(self.among_labels(axis)).join("; "),
+        }
+    }
+
     /// The clauses for an axis of numbers: `A is ahead up to defender DV 20`, `B from 25`.
     fn along_numbers(&self, axis: &Axis) -> Vec<String> {
         let stretches = &self.race.spans;
@@ -136,22 +109,80 @@ impl Commentary<'_> {
         format!(" for {without}{}", first.unwrap_or_default())
     }
 
-    /// Where there is one point to speak of: by how much the leader beats the baseline.
-    fn margin(&self, lead: &Lead) -> String {
-        if *lead == Lead::Unknown {
-            return self.among_the_rest();
-        }
-        let &Lead::Clear(leader) = lead else { return String::new() };
-        let point = self.race.origin + leader;
-        let value = shown_at(self.results, point, &self.compare.by);
-        let delta = self.ranking.standings[point].delta;
-        let by = self.compare.by.shown_gap(delta);
-        match score(self.compare, delta.value) {
-            gain if gain > 0.0 => format!(" with {value}, and beats {} by {by}", self.name(0)),
-            gain if gain < 0.0 => {
-                format!(" with {value}, but loses by {by} to {}, which is barred", self.name(0))
+    /// The end of the sentence where the lead never changes: how the leader stands to the runner-up.
+    pub fn margin(&self) -> String {
+        match (self.x(), &self.race.spans[..]) {
+            (None, [LeadSpan { lead: Lead::Unknown, .. }]) => self.among_the_rest(),
+            (None, [LeadSpan { lead: Lead::TooClose, .. }]) => self.between_the_best(),
+            (None, &[LeadSpan { lead: Lead::Clear(leader), .. }]) => self.at_one_point(leader),
+            (Some(axis), &[LeadSpan { lead: Lead::Clear(leader), ref steps }]) => {
+                let baselines = steps.iter().map(|&step| axis.moved(self.race.origin, step));
+                self.along_steps(leader, baselines).unwrap_or_default()
             }
-            _ => format!(" with {value}"),
+            _ => String::new(),
         }
+    }
+
+    /// The best contender but `leader` at a `baseline`'s point, with the leader's gap to it.
+    /// A search that keeps one set has none: its other row is only the baseline.
+    fn runner_up(&self, baseline: usize, leader: usize) -> Option<(usize, Estimate)> {
+        let rivals = self.results.scenario().grid().combinations(&self.compare.across).into_iter();
+        let rank = |rival: usize| self.ranking.standings[baseline + rival].rank.value;
+        let rival = rivals.filter(|&rival| rival != leader).find(|&rival| rank(rival) <= 2.0)?;
+        let value = |offset: usize| self.results.read(baseline + offset, &self.compare.by);
+        Some((rival, value(leader).minus(value(rival))))
+    }
+
+    /// `the runner-up, B,` where there are others too.
+    fn as_runner_up(&self, rival: usize) -> String {
+        let grid = self.results.scenario().grid();
+        let contenders: usize = self.compare.across.iter().map(|&axis| grid.axes[axis].len()).product();
+        if contenders > 2 { format!("the runner-up, {},", self.name(rival)) } else { self.name(rival) }
+    }
+
+    fn between_the_best(&self) -> String {
+        let Some([first, second, ..]) = self.ranking.leaders.as_ref().map(|leaders| &leaders.order[..])
+        else {
+            return String::new();
+        };
+        let with_value = |&point: &usize| {
+            format!("{} ({})", self.name(point), shown_at(self.results, point, &self.compare.by))
+        };
+        format!(" between {} and {}", with_value(first), with_value(second))
+    }
+
+    fn at_one_point(&self, leader: usize) -> String {
+        let by = &self.compare.by;
+        let point = self.race.origin + leader;
+        let delta = self.ranking.standings[point].delta;
+        let rest = match (score(self.compare, delta.value), self.runner_up(self.race.origin, leader)) {
+            (..0.0, _) => {
+                format!(", but loses by {} to {}, which is barred", by.shown_gap(delta), self.name(0))
+            }
+            (_, Some((rival, gap))) => {
+                format!(", and beats {} by {}", self.as_runner_up(rival), by.shown_gap(gap))
+            }
+            (gain, None) if gain > 0.0 => format!(", and beats {} by {}", self.name(0), by.shown_gap(delta)),
+            (_, None) => String::new(),
+        };
+        format!(" with {}{rest}", shown_at(self.results, point, by))
+    }
+
+    fn along_steps(&self, leader: usize, baselines: impl Iterator<Item = usize>) -> Option<String> {
+        let mut gaps: Vec<(usize, Estimate)> =
+            baselines.map(|baseline| self.runner_up(baseline, leader)).collect::<Option<_>>()?;
+        gaps.sort_by(|a, b| a.1.value.abs().total_cmp(&b.1.value.abs()));
+        let (rival, _) = *gaps.first()?;
+        let name = if gaps.iter().all(|&(other, _)| other == rival) {
+            self.as_runner_up(rival)
+        } else {
+            "the runner-up".into()
+        };
+        let [least, most] = [gaps.first()?, gaps.last()?].map(|&(_, gap)| self.compare.by.shown_gap(gap));
+        Some(if least == most {
+            format!(", and beats {name} by {least}")
+        } else {
+            format!(", and beats {name} by {least} to {most}")
+        })
     }
 }

@@ -3,22 +3,24 @@
 use hitcurve_rules::ColumnId;
 use indexmap::IndexSet;
 
+use super::extreme;
 use crate::analysis::{Results, noise_factor};
 use crate::report::overview::{main_columns, shown_at};
-use crate::report::words::{capitalised, place_in_words};
-use crate::scenario::{Column, Part, Quantity, Scenario};
+use crate::report::words::capitalised;
+use crate::scenario::{Column, KillFigure, Part, Quantity, Scenario};
 
 /// So many columns are looked at, in search of those that vary.
 const MOST_COLUMNS: usize = 64;
 
-/// The sentence on one column's least and greatest value.
+/// One column's least and greatest value.
 pub(super) struct ColumnRange<'a> {
     pub column: &'a Column,
     /// Whether one of the scenario's questions names the column.
     pub is_asked: bool,
     /// Whether it runs along an axis, and yet nothing but noise moves it.
     pub is_constant: bool,
-    pub sentence: String,
+    /// The points of its least and its greatest value.
+    ends: [usize; 2],
 }
 
 /// The range of each asked or main column. Constant columns come last.
@@ -44,6 +46,10 @@ fn asked(results: &Results<'_>) -> IndexSet<ColumnId> {
     columns.extend(by.into_iter().flat_map(|by| named_within(scenario, by)));
     columns.extend(main(|quantity| matches!(quantity, Quantity::Metric(_))));
     columns.extend(expected.flat_map(|column| named_within(scenario, column)));
+    columns.extend(
+        main(|quantity| matches!(quantity, Quantity::Kill(KillFigure::Within(_))))
+            .filter(|_| !scenario.is_fight()),
+    );
     // In a fight, it is the fight that was asked for.
     columns.extend(main(|quantity| matches!(quantity, Quantity::Kill(_))).filter(|_| !scenario.is_fight()));
     let is_main = |column: &&Column| main_columns(results).any(|main| main.id == column.id);
@@ -72,25 +78,31 @@ fn named_within<'s>(scenario: &'s Scenario, column: &'s Column) -> Vec<&'s Colum
 
 impl<'a> ColumnRange<'a> {
     fn of(results: &Results<'_>, column: &'a Column, is_asked: bool) -> Option<Self> {
-        let name = capitalised(&column.in_words());
         let values = (0..results.points()).map(|point| (point, results.read(point, column).value));
         let values = values.filter(|(_, value)| !value.is_nan());
         let (least, _) = values.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
         let (greatest, _) = values.min_by(|a, b| b.1.total_cmp(&a.1))?;
+        let is_level = shown_at(results, least, column) == shown_at(results, greatest, column);
+        let spread = results.read(greatest, column).minus(results.read(least, column));
+        let is_noise = spread.is_sampled() && !spread.is_clear_of_zero(noise_factor(results.points()));
+        let is_constant = !results.scenario().axes_of(column).is_empty() && (is_level || is_noise);
+        Some(Self { column, is_asked, is_constant, ends: [least, greatest] })
+    }
+
+    pub fn sentence(&self, results: &Results<'_>) -> String {
+        let Self { column, ends: [least, greatest], .. } = *self;
+        let name = capitalised(&column.in_words());
         let low = shown_at(results, least, column);
         let high = shown_at(results, greatest, column);
         let axes = results.scenario().axes_of(column);
-        let at = |point: usize| place_in_words(results.scenario().grid(), &axes, point);
-        let spread = results.read(greatest, column).minus(results.read(least, column));
-        let is_noise = spread.is_sampled() && !spread.is_clear_of_zero(noise_factor(results.points()));
-        let sentence = match (axes.is_empty(), low == high, is_noise) {
+        let at = |point: usize| extreme::place(results, column, &axes, point);
+        let sentence = match (axes.is_empty(), low == high, self.is_constant) {
             (true, ..) => format!("{name} is {low}"),
             (_, true, _) => format!("{name} is {low} throughout"),
             (.., true) => format!("{name} runs from {low} to {high}, which may be noise alone"),
             _ => format!("{name} runs from {low} ({}) to {high} ({})", at(least), at(greatest)),
         };
         // A search has measured only its best, and the baseline.
-        let sentence = sentence + if results.search().is_some() { ", among these sets." } else { "." };
-        Some(Self { column, is_asked, is_constant: !axes.is_empty() && (low == high || is_noise), sentence })
+        sentence + if results.search().is_some() { ", among these sets." } else { "." }
     }
 }

@@ -23,8 +23,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::{self, PlannedChart};
 use super::findings;
-use super::findings::ExpectationVerdict;
-use super::words::capitalised;
+use super::findings::{ExpectationVerdict, Findings};
 use crate::analysis::Results;
 use contents::{Section, contents};
 
@@ -101,16 +100,13 @@ fn report(results: &Results<'_>, charts: &[PlannedChart<'_>], viewpoint: &Viewpo
 }
 
 fn findings_section(results: &Results<'_>) -> Section {
+    let (held, failed): (Vec<ExpectationVerdict>, _) =
+        findings::expectations(results).into_iter().partition(|verdict| verdict.holds);
     let body = html! {
         ul {
-            @for sentence in findings::all(results) { li { (sentence) } }
-            @for ExpectationVerdict { holds, claim, failures, .. } in findings::expectations(results) {
-                li {
-                    @if holds { strong.holds { "Holds: " } } @else { strong.fails { "Fails: " } }
-                    (claim) "."
-                    @for failure in failures { br; (capitalised(&failure)) "." }
-                }
-            }
+            @for verdict in failed { li { strong.fails { "Fails: " } (verdict.account()) } }
+            @for sentence in Findings::of(results, usize::MAX).into_sentences() { li { (sentence) } }
+            @for verdict in held { li { strong.holds { "Holds: " } (verdict.account()) } }
         }
     };
     Section::new("findings", "Findings", &body)
