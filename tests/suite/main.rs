@@ -14,6 +14,7 @@ mod chance;
 mod chart_requests;
 mod charts;
 mod compare;
+mod covers;
 mod dice;
 mod diff;
 mod digits;

@@ -4,6 +4,7 @@ use hitcurve_base::number::counted;
 use rustc_hash::FxHashMap;
 
 use super::draw::Scale;
+use super::fight::matchup;
 use super::gather::{ChartSpec, gather};
 use super::layout::{AxisRoles, FEW_PANELS, FEW_ROWS, MOST_BARS, MOST_CATEGORIES, MOST_PANELS};
 use super::plotted::Plotted;
@@ -106,6 +107,27 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
                 .push(format!("Left out: {} with no change, or no value.", counted(unmoved, "point")));
         }
     }))
+}
+
+/// What a patch changes in each case, where the cases have two axes or more.
+pub(super) fn heatmap_of_changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
+    let delta =
+        scope.results.scenario().columns().plain().find(|column| column.quantity == Quantity::Delta)?;
+    let plotted = [Plotted::asked(scope.results, delta)];
+    let scope = Plotted::scope(&plotted, scope).without_baseline();
+    let (patches, cases): (Vec<AxisId>, Vec<AxisId>) =
+        scope.axes.iter().partition(|axis| scope.compared().contains(axis));
+    if cases.len() < 2 {
+        return None;
+    }
+    let roles = match matchup(scope.grid(), &cases) {
+        Some(roles) => AxisRoles { panels: [patches, roles.panels].concat(), ..roles },
+        None => {
+            AxisRoles::choose(&scope, ChartKind::Heatmap, &Placing { panels: patches, ..Placing::default() })
+        }
+    };
+    let subtitle = plotted[0].title()? + &between_contenders(&scope);
+    gather(&scope, ChartSpec::new(ChartKind::Heatmap, "delta-heatmap", &subtitle, &plotted), roles)
 }
 
 /// For the `sets` that a search has chosen: each value that went into their rank, along the axes that it aggregates.

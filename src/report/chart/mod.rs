@@ -8,6 +8,7 @@ mod before;
 mod budget;
 mod caption;
 mod comparison;
+mod cover;
 mod dimension;
 mod down;
 mod draw;
@@ -56,6 +57,8 @@ pub struct Chart {
     /// The scenario's title, and what this chart shows.
     title: String,
     subtitle: String,
+    /// Whether the scenario gave it that subtitle.
+    has_own_title: bool,
     kind: ChartKind,
     x_title: String,
     /// The steps along x are numbers, not categories.
@@ -150,6 +153,7 @@ impl Chart {
             name: name.into(),
             title: results.scenario().title().into(),
             subtitle: subtitle.into(),
+            has_own_title: false,
             kind,
             x_title: String::new(),
             is_numeric: false,
@@ -215,6 +219,11 @@ impl Panel {
             None if self.scale.is_change() => change(mark.best, self.unit),
             None => shown(mark.best, self.unit),
         }
+    }
+
+    /// Whether it shows how fights end, so that 50% is the middle of its scale.
+    fn is_of_odds(&self) -> bool {
+        matches!(self.nature, Nature::WinChance | Nature::LoseChance) && !self.scale.is_change()
     }
 
     /// Where the baseline's bar breaks off, if it is so long that the others could not be told apart.

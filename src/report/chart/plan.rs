@@ -7,12 +7,13 @@ use super::histogram::histogram;
 use super::layout::{AxisRoles, MOST_BARS};
 use super::plotted::{Plotted, endings_that_happen};
 use super::weights::weights;
-use super::{PlannedChart, comparison, requested};
+use super::{PlannedChart, comparison, cover, repeats, requested};
 use crate::analysis::Results;
 use crate::report::fight::FightSummary;
+use crate::report::findings;
 use crate::report::scope::Scope;
 use crate::report::words::capitalised;
-use crate::scenario::{ChartKind, Column, DefaultChart, Family, KillFigure, Placing, Quantity};
+use crate::scenario::{ChartKind, ChartRequest, Column, DefaultChart, Family, KillFigure, Placing, Quantity};
 
 pub(super) const MOST_CHARTS: usize = 40;
 const LONGEST_STEM: usize = 60;
@@ -22,6 +23,13 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<PlannedChart<
     let mut plan = ChartPlan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
     let requests = results.scenario().charts();
+    let has_changes = |request: &ChartRequest| {
+        request.kind == ChartKind::Heatmap
+            && request.y.iter().any(|column| column.quantity == Quantity::Delta)
+    };
+    if findings::is_patch(results) && !requests.iter().any(has_changes) {
+        plan.charts.extend(comparison::heatmap_of_changes(&plan.whole));
+    }
     if let (Some(sets), []) = (results.scenario().grid().sets(), requests) {
         plan.charts.extend(comparison::dependencies(&plan.whole, sets));
     } else if requests.is_empty() {
@@ -48,7 +56,9 @@ pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<PlannedChart<
         }
     }
     give_file_names(&mut plan.charts);
+    repeats::pass_titles_on(&mut plan.charts);
     plan.charts.sort_by_key(|chart| chart.is_aside);
+    cover::put_first(results, &mut plan.charts);
     plan.charts
 }
 

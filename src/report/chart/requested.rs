@@ -46,6 +46,7 @@ fn worded<'a>(chart: PlannedChart<'a>, request: &'a ChartRequest, place: String)
     chart.amended(move |chart, scope| {
         if let Some(title) = &request.title {
             chart.subtitle.clone_from(title);
+            chart.has_own_title = true;
         } else if !place.is_empty() {
             chart.subtitle += &format!(" ({place})");
         }

@@ -79,7 +79,7 @@ fn failures(results: &Results<'_>) -> impl Iterator<Item = String> + use<> {
 }
 
 /// The column that the findings speak of first.
-pub(super) fn lead_column<'a>(results: &'a Results<'a>) -> Option<&'a Column> {
+pub(crate) fn lead_column<'a>(results: &'a Results<'a>) -> Option<&'a Column> {
     ranges::all(results).first().map(|range| range.column)
 }
 

@@ -57,6 +57,7 @@ impl Scale {
                 let scale = Self::covering(both_ways, panel.unit);
                 Self { low: -scale.high, ..scale }
             }
+            ChartKind::Heatmap if panel.is_of_odds() => Self::covering([0.0, 1.0].into_iter(), panel.unit),
             ChartKind::Heatmap => Self::covering(marks.map(|mark| mark.best.value), panel.unit),
             ChartKind::Stacked => {
                 let layers =

@@ -9,6 +9,7 @@ use crate::report::chart::draw::paint::Paint;
 use crate::report::chart::palette::{diverging, diverging_in_the_dark, sequential};
 use crate::report::chart::{Chart, Mark, Panel};
 use crate::report::words::{NEARLY_ZERO, negligible};
+use crate::scenario::Nature;
 
 /// The number of colours. It is odd, so that the middle of the scale has one.
 pub(super) const SHADES: usize = 65;
@@ -41,9 +42,15 @@ impl<'a> Shades<'a> {
 
     pub fn paint(&self, shade: usize) -> Paint {
         let level = shade as f64 / (SHADES - 1) as f64;
+        // Whichever chance is drawn, a lost fight has the colour of a loss.
+        let level = if self.panel.is_of_odds() && self.panel.nature == Nature::LoseChance {
+            1.0 - level
+        } else {
+            level
+        };
         match shade {
             SHADES => Paint::Grid,
-            _ if self.panel.scale.is_change() => {
+            _ if self.panel.scale.is_change() || self.panel.is_of_odds() => {
                 Paint::Own { light: diverging(level), dark: diverging_in_the_dark(level) }
             }
             _ => Paint::fixed(sequential(level)),
@@ -57,7 +64,10 @@ impl<'a> Shades<'a> {
                 return NEARLY_ZERO.into();
             }
             // A scale of changes is symmetric, so one of its ends only mirrors a cell.
-            let mark = self.chart.marks().find(|mark| mark.best.value.abs() == end.abs());
+            let mark = self
+                .chart
+                .marks()
+                .find(|mark| mark.best.value.abs() == end.abs() && !self.panel.is_of_odds());
             let sign = |mark: &Mark| if mark.best.value == end { 1.0 } else { -1.0 };
             let estimate =
                 mark.map_or(Estimate::exact(end), |mark| mark.best.map(|value| sign(mark) * value));
