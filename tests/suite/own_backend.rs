@@ -61,6 +61,27 @@ fn a_heatmap_has_its_values_there() {
     assert!(texts(&svg).join(" ").contains("20.00% 45.00% 70.00% 20.00% 45.00% 70.00%"), "{:?}", texts(&svg));
 }
 
+#[test]
+fn long_names_stay_whole_at_the_width_of_a_phone() {
+    let names = [
+        "Battle axe / Strength + Slaying / Fang / Plate / 30 strength",
+        "Battle axe / Aim + Slaying / Fang / Chain / 25 strength + 5 dexterity",
+    ];
+    let text = format!(
+        "rules = 'd20'\nsweep = {{ stat = 'defender.ac', values = [10, 15] }}
+        build = [{{ name = '{}' }}, {{ name = '{}', attacker.bonus = 6 }}]
+        chart = [{{ kind = 'ranking', y = 'hit' }}, {{ kind = 'heatmap', y = 'hit' }}]",
+        names[0], names[1]
+    );
+    let scenario = Scenario::parse(&text, "x.toml", &Overrides::default()).unwrap();
+    let charts = scenario.run(&RunOptions::default().method(Method::Exact)).unwrap().charts();
+    assert_eq!(charts.len(), 2);
+    for chart in charts {
+        let written = texts(&on_the_right(&chart, (320, chart.height(320)))).join(" ");
+        assert!(names.iter().all(|name| written.contains(name)), "{written}");
+    }
+}
+
 struct Unplugged;
 
 impl DrawingBackend for Unplugged {

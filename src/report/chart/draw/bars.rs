@@ -17,20 +17,20 @@ use crate::scenario::ChartKind;
 const VALUE: Font = Font { size: 11.0, paint: Paint::Ink, bold: false };
 
 /// How a panel's bars share its rows.
-struct BarRows<'a> {
-    rows: Rows<'a>,
+struct BarRows {
+    rows: Rows,
     /// The bars in each row.
     abreast: usize,
     /// The height of each in pixels, with the hairline below it.
     thickness: f64,
 }
 
-impl<'a> BarRows<'a> {
-    fn of(chart: &Chart, panel: &'a Panel, width: f64) -> Self {
+impl BarRows {
+    fn of(chart: &Chart, panel: &Panel, width: f64) -> Self {
         let abreast = if chart.kind == ChartKind::Stacked { 1 } else { chart.series.len() };
         let thickness = if abreast * panel.steps.len() > 16 { 14.0 } else { 22.0 };
         Self {
-            rows: Rows::new(panel.step_labels(), thickness * abreast as f64 + 9.0, width),
+            rows: Rows::new(&panel.step_labels(), thickness * abreast as f64 + 9.0, width),
             abreast,
             thickness,
         }
@@ -40,7 +40,7 @@ impl<'a> BarRows<'a> {
     fn edges(&self, series: usize, step: usize) -> [f64; 2] {
         let from_middle = ((series % self.abreast) as f64 - self.abreast as f64 / 2.0) * self.thickness;
         [from_middle, from_middle + self.thickness - 1.0]
-            .map(|pixels| step as f64 + 0.5 + pixels / self.rows.pitch)
+            .map(|pixels| self.rows.middle(step) + pixels / self.rows.pitch)
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) fn draw<S: Surface>(
     let bars = BarRows::of(chart, panel, outer.width());
     let longest_value = if is_change { "+00.00 pp" } else { "00.00%" };
     let right = outer.right - if is_stacked { 8.0 } else { TICK.width(longest_value) };
-    let area = Area { left: outer.left + bars.rows.indent(), right, bottom: outer.bottom - BELOW, ..outer };
+    let area = Area { left: outer.left + bars.rows.indent, right, bottom: outer.bottom - BELOW, ..outer };
     let x = Ruler::across(Scale::of_values(chart, panel, before), area.width());
     let mut plot = Plot::new(canvas, outer, area, x, bars.rows.ruler())?;
     plot.y_axis("", LABEL, AxisLines::None)?;
@@ -69,6 +69,7 @@ pub(super) fn draw<S: Surface>(
     if is_change {
         plot.rule(0.0, Paint::Muted)?;
     }
+    bars.rows.draw_labels_above(&mut plot)?;
 
     for (index, (series, marks)) in chart.series.iter().zip(&panel.marks).enumerate() {
         let usual = Paint::series(series.stroke.colour);
@@ -104,7 +105,7 @@ pub(super) fn draw<S: Surface>(
         mark_baseline(&mut plot, &bars, &panel.marks[0], baseline)?;
     }
 
-    let middles = (0..panel.steps.len()).map(|step| plot.pixel_at((0.0, step as f64 + 0.5)).1);
+    let middles = (0..panel.steps.len()).map(|step| plot.pixel_at((0.0, bars.rows.middle(step))).1);
     let ends = ends(panel, |series, step| plot.pixel_at((end_of_mark(chart, panel, series, step), 0.0)).0);
     let [thickness, zero] = [bars.thickness, plot.pixel_at((0.0, 0.0)).0].map(pixel);
     let shape = if is_stacked {
@@ -119,7 +120,7 @@ pub(super) fn draw<S: Surface>(
 /// If its own bar is longer than the scale, that gets a break.
 fn mark_baseline<S: Surface>(
     plot: &mut Plot<'_, S>,
-    bars: &BarRows<'_>,
+    bars: &BarRows,
     marks: &[Mark],
     baseline: usize,
 ) -> Drawn<S> {

@@ -24,8 +24,8 @@ const LONGEST_TURNED: f64 = 150.0;
 const MOST_LABELS: usize = 16;
 
 /// A panel's rows and columns, with their labels.
-struct CellGrid<'a> {
-    rows: Rows<'a>,
+struct CellGrid {
+    rows: Rows,
     /// The width of a cell.
     pitch: f64,
     /// Every so many columns have a label.
@@ -34,8 +34,8 @@ struct CellGrid<'a> {
     turned_depth: Option<f64>,
 }
 
-impl<'a> CellGrid<'a> {
-    fn of(chart: &'a Chart, panel: &Panel, width: f64) -> Self {
+impl CellGrid {
+    fn of(chart: &Chart, panel: &Panel, width: f64) -> Self {
         let count = chart.series.len();
         let height = usual_height(width);
         let has_ticks = chart.series_are_numbers && count > MOST_LABELS;
@@ -46,9 +46,9 @@ impl<'a> CellGrid<'a> {
         };
         let pitch = height / count as f64;
         let pitch = if has_ticks { pitch } else { pitch.clamp(22.0, 40.0) };
-        let rows = Rows::new((0..count).map(label).collect(), pitch, width - TITLE_WIDTH);
+        let rows = Rows::new(&(0..count).map(label).collect::<Vec<_>>(), pitch, width - TITLE_WIDTH);
 
-        let width = width - TITLE_WIDTH - rows.indent();
+        let width = width - TITLE_WIDTH - rows.indent;
         let pitch = width / panel.steps.len() as f64;
         let widest = panel.steps.iter().map(|step| TICK.width(&step.label)).fold(0.0, f64::max);
         let is_turned = !chart.is_numeric && widest + 6.0 > pitch;
@@ -80,7 +80,7 @@ pub(super) fn draw<S: Surface>(
     let grid = CellGrid::of(chart, panel, outer.width());
     let top = outer.top + KEY_HEIGHT;
     let area = Area {
-        left: outer.left + TITLE_WIDTH + grid.rows.indent(),
+        left: outer.left + TITLE_WIDTH + grid.rows.indent,
         top,
         bottom: top + grid.rows.height(),
         ..outer
@@ -98,7 +98,8 @@ pub(super) fn draw<S: Surface>(
     plot.x_axis(&chart.x_title, AxisLines::None)?;
 
     let shades = Shades::of(chart, panel);
-    draw_cells(&mut plot, chart, panel, &shades)?;
+    grid.rows.draw_labels_above(&mut plot)?;
+    draw_cells(&mut plot, chart, panel, &grid.rows, &shades)?;
     draw_key(canvas, Area { top: top - 16.0, bottom: top - 8.0, ..area }, panel, &shades)?;
     if grid.pitch >= 28.0 && grid.rows.pitch >= 14.0 {
         let size = if grid.pitch < 46.0 { 10.0 } else { 11.0 };
@@ -106,7 +107,7 @@ pub(super) fn draw<S: Surface>(
             for (step, mark) in marks.iter().enumerate() {
                 let font =
                     Font { size, paint: shades.paint(shades.of_mark(mark)).contrasting(), bold: false };
-                let middle = (step as f64 + 0.5, row_of(chart, series) as f64 + 0.5);
+                let middle = (step as f64 + 0.5, grid.rows.middle(row_of(chart, series)));
                 let text = cell_text::of(panel, mark, &shades, grid.pitch);
                 plot.label(&text, middle, (0.0, 0.0), font, TextAnchor::Centre)?;
             }
@@ -126,15 +127,16 @@ fn draw_cells<S: Surface>(
     plot: &mut Plot<'_, S>,
     chart: &Chart,
     panel: &Panel,
+    rows: &Rows,
     shades: &Shades<'_>,
 ) -> Drawn<S> {
     let mut by_shade: Vec<Vec<[Coordinate; 2]>> = vec![Vec::new(); SHADES + 1];
     for (series, marks) in panel.marks.iter().enumerate() {
-        let row = row_of(chart, series) as f64;
+        let row = row_of(chart, series);
         let mut left = 0.0;
         for run in marks.chunk_by(|a, b| shades.of_mark(a) == shades.of_mark(b)) {
             let right = left + run.len() as f64;
-            by_shade[shades.of_mark(&run[0])].push([(left, row), (right, row + 1.0)]);
+            by_shade[shades.of_mark(&run[0])].push([(left, rows.top(row)), (right, row as f64 + 1.0)]);
             left = right;
         }
     }
