@@ -16,7 +16,7 @@ use crate::report::findings::{ExpectationVerdict, Findings};
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
 use crate::report::rows::ShownRows;
-use crate::report::{Format, findings, plain_text};
+use crate::report::{Format, findings, matrix, plain_text};
 use crate::scenario::Scenario;
 
 const MOST_ROWS: usize = 24;
@@ -147,7 +147,20 @@ pub(super) fn check(paths: &[PathBuf], sampling: &Sampling) -> Result<bool> {
     Ok(failed == 0)
 }
 
-/// The summary's table: the best contenders of an overall ranking, or else a selection of the points.
+/// The summary's tables. Two rosters are a matrix, which takes the place of a selection of the points.
+fn tables(results: &Results<'_>) -> Vec<String> {
+    let has_room = results.points() <= MOST_ROWS;
+    let matrix = matrix::lines(results, has_room);
+    if matrix.is_empty() {
+        table(results)
+    } else if has_room || results.leaders().is_some() {
+        [table(results), vec![String::new()], matrix].concat()
+    } else {
+        matrix
+    }
+}
+
+/// The best contenders of an overall ranking, or else a selection of the points.
 fn table(results: &Results<'_>) -> Vec<String> {
     let points = results.points();
     let leaders = LeaderTable::of(results, MOST_ROWS);
@@ -182,7 +195,7 @@ fn summary(results: &Results<'_>) -> Vec<String> {
     lines.extend(failures(results));
     lines.extend(answers);
     lines.push(String::new());
-    lines.extend(table(results));
+    lines.extend(tables(results));
     lines.push(String::new());
     lines.extend(remarks);
     lines.extend(findings::caveats(results));

@@ -15,6 +15,8 @@ pub(crate) mod leaders;
 pub(crate) mod markdown;
 mod matchup;
 #[cfg(not(target_family = "wasm"))]
+pub(crate) mod matrix;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod odds;
 pub(crate) mod overview;
 #[cfg(not(target_family = "wasm"))]

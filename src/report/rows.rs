@@ -49,6 +49,6 @@ impl ShownRows {
 /// The value by which names are chosen.
 fn measure<'a>(results: &'a Results<'a>) -> impl Fn(usize) -> f64 + 'a {
     // It takes a pass over every point, and is needed only where names are thinned.
-    let column = LazyCell::new(|| lead_column(results));
+    let column = LazyCell::new(|| lead_column(results, |_| true));
     move |point| column.map_or(f64::NAN, |column| results.read(point, column).value)
 }

@@ -83,3 +83,30 @@ fn a_heatmap_of_the_win_chance_is_centred_on_an_even_fight() {
     // The neutral colour is in the key, and in that one cell.
     assert_eq!(chart.svg.matches("<path fill=\"#FAFAFA\"").count(), 2);
 }
+
+#[test]
+fn two_rosters_print_as_a_matrix() {
+    let rows = |printed: &str| {
+        printed
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let sandbox = patched();
+    let printed = rows(&draw(&sandbox, "--method exact"));
+    assert!(
+        printed.contains("hero Rat Orc Golem\nMage -15 pp 0 pp +5 pp\nRogue -10 pp 0 pp +10 pp\n"),
+        "{printed}"
+    );
+
+    // A d20 + 1 misses armour class 10 on 8 faces, 14 on 12, and 18 on 16.
+    sandbox.write("x.toml", "rules = 'x.rules'\nvars.level = 0
+        sweep = [{ table = 'hero.csv', into = 'attacker' }, { table = 'foe.csv', into = 'defender' }, { stat = 'vars.level', from = 1, to = 9 }]");
+    let printed = rows(&draw(&sandbox, "--method exact"));
+    assert!(
+        printed.contains("averaged over level:\n\nhero Rat Orc Golem\nMage 40.00% 60.00% 80.00%\n"),
+        "{printed}"
+    );
+    assert!(!printed.contains("rows"), "{printed}");
+}

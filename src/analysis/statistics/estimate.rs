@@ -72,6 +72,13 @@ impl Estimate {
         Self::spanning(value, [value - down, value + up])
     }
 
+    /// The mean of independent estimates; missing if any is.
+    pub fn mean(all: impl Iterator<Item = Self>) -> Self {
+        let add = |(sum, count): (Self, f64), one: Self| (sum.minus(one.map(|value| -value)), count + 1.0);
+        let (sum, count) = all.fold((Self::exact(0.0), 0.0), add);
+        sum.map(|sum| significant(sum / count, 12))
+    }
+
     /// The same value, with an interval that reaches `factor` times as far.
     pub fn stretched(self, factor: f64) -> Self {
         let end = |end: f64| if end == self.value { end } else { self.value + (end - self.value) * factor };

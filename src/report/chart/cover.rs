@@ -24,7 +24,7 @@ fn stems_of_answer(results: &Results<'_>) -> Vec<String> {
     } else if results.ranking().is_some() {
         return Vec::new();
     }
-    let stem = findings::lead_column(results).and_then(|column| match column.about.chart {
+    let stem = findings::lead_column(results, |_| true).and_then(|column| match column.about.chart {
         DefaultChart::Own => Some(column.name.as_str()),
         DefaultChart::Family(family) => Some(family.name),
         DefaultChart::Outcomes | DefaultChart::None => None,

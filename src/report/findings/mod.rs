@@ -78,9 +78,12 @@ fn failures(results: &Results<'_>) -> impl Iterator<Item = String> + use<> {
         .map(|verdict| format!("Fails: {}", verdict.account()))
 }
 
-/// The column that the findings speak of first.
-pub(crate) fn lead_column<'a>(results: &'a Results<'a>) -> Option<&'a Column> {
-    ranges::all(results).first().map(|range| range.column)
+/// Of the columns that are `wanted`, the one that the findings speak of first.
+pub(crate) fn lead_column<'a>(
+    results: &'a Results<'a>,
+    wanted: impl Fn(&&Column) -> bool,
+) -> Option<&'a Column> {
+    ranges::all(results).iter().map(|range| range.column).find(wanted)
 }
 
 /// The answers to `[compare]`.

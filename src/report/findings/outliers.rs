@@ -1,6 +1,6 @@
 //! Outliers in a roster (an axis of names), found by the median absolute deviation.
 
-use hitcurve_base::number::{DisplayUnit, significant};
+use hitcurve_base::number::DisplayUnit;
 use rustc_hash::FxHashSet;
 
 use super::ranges::ColumnRange;
@@ -82,13 +82,12 @@ pub(super) fn rosters(results: &Results<'_>) -> Vec<AxisId> {
 /// For each step of `axis`, the mean over the other axes; missing if any value is.
 fn means(scope: &Scope<'_>, axis: AxisId, column: &Column) -> Vec<Estimate> {
     let axis = &scope.grid().axes[axis];
-    let mut sums = vec![Estimate::exact(0.0); axis.len()];
-    for &point in scope.points() {
-        let sum = &mut sums[axis.step(point)];
-        *sum = sum.minus(scope.results.read(point, column).map(|value| -value));
-    }
-    let each = (scope.points().len() / axis.len()) as f64;
-    sums.into_iter().map(|sum| sum.map(|sum| significant(sum / each, 12))).collect()
+    let mut points = vec![Vec::new(); axis.len()];
+    scope.points().iter().for_each(|&point| points[axis.step(point)].push(point));
+    points
+        .iter()
+        .map(|points| Estimate::mean(points.iter().map(|&point| scope.results.read(point, column))))
+        .collect()
 }
 
 /// The steps of a roster that lie far from its median.
