@@ -65,6 +65,8 @@ impl<'a> FightSummary<'a> {
 
     fn is_informative(&self, column: &Column) -> bool {
         match column.quantity {
+            // With no winner to speak of, how the attacks went is part of the answer.
+            Quantity::Outcome(_) => self.is_never_decided(),
             _ if column.about.prominence == Prominence::Hidden => false,
             Quantity::FightOutcome(_) if !self.plan.can_end => false,
             Quantity::FightOutcome(FightOutcome::Win) => !self.is_never_decided(),
@@ -97,6 +99,7 @@ impl<'a> FightSummary<'a> {
         match (column.quantity, self.value_of(column)) {
             (Quantity::FightOutcome(_), _) if self.is_never_decided() => ColumnOrder::Detail,
             (Quantity::FightOutcome(_), _) => ColumnOrder::Outcome,
+            (Quantity::Outcome(_), _) => ColumnOrder::Detail,
             (Quantity::Derived(_), _) => ColumnOrder::Derived,
             (Quantity::Rank | Quantity::Delta, _) => ColumnOrder::Standing,
             (_, Some(FightValue::Total(_))) if self.is_never_decided() => ColumnOrder::Answer,

@@ -100,3 +100,11 @@ fn a_foe_that_is_hardly_ever_beaten_is_named_among_widely_spread_ones() {
     );
     sandbox.run("run x.toml --method exact --format csv").exits(0).prints("Kraken (99.52%) stands out");
 }
+
+#[test]
+fn a_test_on_a_dummy_shows_how_the_attacks_went() {
+    let (_, printed) = found("defender.ac = 16\nfight.strikes = { attacker = 10, defender = 0 }", 0);
+    let cells: Vec<&str> = printed.split_whitespace().collect();
+    assert!(cells.windows(3).any(|row| row == ["miss", "hit", "crit"]), "{printed}");
+    assert!(cells.windows(3).any(|row| row == ["50.00%", "45.00%", "5.00%"]), "{printed}");
+}

@@ -6,8 +6,9 @@ use hitcurve_program::fight::DEFAULT_STRIKES;
 use indexmap::IndexSet;
 
 use crate::analysis::{Method, Point, Results, most_trials};
+use crate::report::overview::shown_columns;
 use crate::report::words::{caveat_in_words, listed};
-use crate::scenario::{Effort, Prominence, Scenario, Statistic};
+use crate::scenario::{Effort, Scenario, Statistic};
 
 const NEGLIGIBLE_SHARE: f64 = 1e-4;
 const MOST_DEFAULTS: usize = 12;
@@ -82,8 +83,7 @@ fn defaults(scenario: &Scenario) -> Option<String> {
 /// What the results that people are shown take for granted, each thing once.
 pub(crate) fn caveats(results: &Results<'_>) -> Vec<String> {
     let scenario = results.scenario();
-    let shown = scenario.columns().iter().filter(|column| column.about.prominence != Prominence::Hidden);
-    let columns = shown.chain(scenario.compare().map(|compare| &compare.by));
+    let columns = shown_columns(results).into_iter().chain(scenario.compare().map(|compare| &compare.by));
     let of_columns: IndexSet<&str> =
         columns.filter_map(|column| Some(caveat_in_words(column.about.caveat?).in_report)).collect();
     let attacks = if scenario.is_fight() { "a fighter's first attacks" } else { "attacks" };

@@ -15,12 +15,19 @@ use crate::scenario::{Column, Compare, Expectation, KillFigure, Quantity, Scenar
 pub(super) fn section(results: &Results<'_>) -> Section {
     let scenario = results.scenario();
     let columns = shown_columns(results);
-    let is_outcome =
-        |column: &&&Column| matches!(column.quantity, Quantity::Outcome(_) | Quantity::FightOutcome(_));
-    let outcomes: Vec<&str> = columns.iter().filter(is_outcome).map(|column| column.name.as_str()).collect();
+    let names = |is_wanted: fn(Quantity) -> bool| -> Vec<&str> {
+        columns
+            .iter()
+            .filter(|column| is_wanted(column.quantity))
+            .map(|column| column.name.as_str())
+            .collect()
+    };
+    let of_fights = names(|quantity| matches!(quantity, Quantity::FightOutcome(_)));
+    let of_attacks = names(|quantity| matches!(quantity, Quantity::Outcome(_)));
     let body = html! {
         dl {
-            @if !outcomes.is_empty() { dt { (outcomes.join(", ")) } dd { (of_outcomes(scenario, &outcomes)) } }
+            @if !of_fights.is_empty() { dt { (of_fights.join(", ")) } dd { (of_fight_outcomes(&of_fights)) } }
+            @if !of_attacks.is_empty() { dt { (of_attacks.join(", ")) } dd { (of_outcomes(scenario, &of_attacks)) } }
             @for column in &columns {
                 @if let Some(meaning) = meaning(scenario, column) { dt { (column.heading()) } dd { (meaning) } }
             }
@@ -44,25 +51,28 @@ pub(super) fn section(results: &Results<'_>) -> Section {
     Section::new("key", "Key", &body)
 }
 
-fn of_outcomes(scenario: &Scenario, names: &[&str]) -> Markup {
-    if scenario.is_fight() {
-        let said = |outcome: FightOutcome| match outcome {
-            FightOutcome::Win => ("win", "only the defender is down"),
-            FightOutcome::Lose => ("lose", "only the attacker is down"),
-            FightOutcome::Draw => ("draw", "both are down"),
-            FightOutcome::Undecided => ("undecided", "neither is down"),
-        };
-        let shown = FightOutcome::ALL.map(said).into_iter().filter(|(name, _)| names.contains(name));
-        return html! {
-            "The chance that a fight ends so, each in one way only"
-            @for (position, (name, end)) in shown.enumerate() {
-                (if position == 0 { ": " } else { "; " }) code { (name) } " if " (end)
-            }
-            "."
-        };
-    }
+fn of_fight_outcomes(names: &[&str]) -> Markup {
+    let said = |outcome: FightOutcome| match outcome {
+        FightOutcome::Win => ("win", "only the defender is down"),
+        FightOutcome::Lose => ("lose", "only the attacker is down"),
+        FightOutcome::Draw => ("draw", "both are down"),
+        FightOutcome::Undecided => ("undecided", "neither is down"),
+    };
+    let shown = FightOutcome::ALL.map(said).into_iter().filter(|(name, _)| names.contains(name));
     html! {
-        @if let [.., lesser, last] = names {
+        "The chance that a fight ends so, each in one way only"
+        @for (position, (name, end)) in shown.enumerate() {
+            (if position == 0 { ": " } else { "; " }) code { (name) } " if " (end)
+        }
+        "."
+    }
+}
+
+fn of_outcomes(scenario: &Scenario, names: &[&str]) -> Markup {
+    html! {
+        @if scenario.is_fight() {
+            "The share of the attacker's attacks that have each outcome."
+        } @else if let [.., lesser, last] = names {
             "The chance of each outcome. A trial has exactly one, so they add up to 100%"
             @if names.len() > 2 { ", and " code { (lesser) } " does not count " code { (last) } }
             "."
