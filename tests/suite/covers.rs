@@ -110,3 +110,15 @@ fn two_rosters_print_as_a_matrix() {
     );
     assert!(!printed.contains("rows"), "{printed}");
 }
+
+#[test]
+fn a_first_column_of_levels_gives_curves_and_one_of_ids_bars() {
+    let scenario = "rules = 'd20'\nsweep = { table = 'lv.csv', into = 'defender' }\nmetrics.third = 'if lv == \"3\" { 1 } else { 0 }'";
+    let sandbox = Sandbox::with(&[("x.toml", scenario)]);
+    for (header, has_curves) in [("level", true), ("mob id", false)] {
+        sandbox.write("lv.csv", format!("{header},ac\n1,13\n2,13\n3,14\n10,17"));
+        draw(&sandbox, "--method exact");
+        assert_eq!(Drawn::named(&sandbox, "outcomes").svg.contains("<circle"), has_curves);
+        assert_eq!(sandbox.results("--method exact").texts("third"), ["0", "0", "1", "0"]);
+    }
+}

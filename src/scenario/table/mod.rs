@@ -221,7 +221,7 @@ impl SweptTable {
                 ..Setting::plain(target, literal, &cell.place)
             });
         }
-        NamedStep { label, place: place.clone(), settings, row: Some(row), number }
+        NamedStep { label, place: place.clone(), settings, row: Some(row), number: self.names.position(row) }
     }
 
     /// The step that `row` makes under `take`. Every row has the same settings: a formula for each column's sum.

@@ -40,23 +40,26 @@ pub(super) struct RowNames {
     /// Each row's label. No two are alike, but a row without a label has an empty one.
     pub labels: List<RowId, String>,
     /// Each row's label as a number, where the labels make an axis of numbers.
-    pub numbers: Option<List<RowId, Option<Value>>>,
+    numbers: Option<List<RowId, Option<Value>>>,
+    /// Whether formulas read that number, and not the label's text.
+    has_number_label: bool,
     /// The `where` that the table has, which any advice must keep.
     pub condition: Option<String>,
 }
 
 impl RowNames {
-    /// Adds the table's label, row and columns to `stats`. With `may_be_numbers`, one label column of numbers that all
-    /// differ counts as numbers.
+    /// Adds the table's label, row and columns to `stats`. With `may_be_numbers`, formulas read one label column
+    /// of numbers that all differ as numbers.
     pub fn add(
         table: &Arc<DataTable>,
         may_be_numbers: bool,
         place: &Place,
         stats: &mut Stats,
     ) -> Result<Self> {
-        let numbers = label_numbers(table).filter(|_| may_be_numbers);
+        let numbers = label_numbers(table).filter(|numbers| may_be_numbers || is_scale(table, numbers));
+        let has_number_label = may_be_numbers && numbers.is_some();
         let label_type =
-            if numbers.is_some() { table.fields[table.label_fields[0]].numeric.ty() } else { Type::Text };
+            if has_number_label { table.fields[table.label_fields[0]].numeric.ty() } else { Type::Text };
         let label_stat = stats.add(&table.name, label_type, StatKind::ReadOnly, place)?;
         let row_stat = stats.add(&format!("row of {}", table.name), Type::Int, StatKind::Unread, place)?;
         let mut field_stats = List::new();
@@ -82,6 +85,7 @@ impl RowNames {
             field_stats,
             labels: distinct_labels(table),
             numbers,
+            has_number_label,
             condition: None,
         })
     }
@@ -96,9 +100,27 @@ impl RowNames {
         }
     }
 
+    /// The row's label, where formulas read it as a number.
     pub fn number(&self, row: RowId) -> Option<Value> {
+        self.position(row).filter(|_| self.has_number_label)
+    }
+
+    /// Where the row lies, if the rows make an axis of numbers.
+    pub fn position(&self, row: RowId) -> Option<Value> {
         self.numbers.as_ref()?[row]
     }
+}
+
+/// Whether labels that no `label` key names are a scale, such as levels: plain numbers that rise, and no serial numbers.
+fn is_scale(table: &DataTable, numbers: &List<RowId, Option<Value>>) -> bool {
+    let header = as_name(&table.fields[table.label_fields[0]].header.text);
+    let is_serial = ["", "id", "no", "nr", "number", "index", "key"]
+        .contains(&header.rsplit('_').next().unwrap_or_default());
+    let is_plain = |(row, number): (RowId, &Option<Value>)| {
+        number.is_some_and(|number| number.to_string() == table.labels[row].text)
+    };
+    let rises = numbers.iter().map(|number| number.map(Value::rank)).is_sorted();
+    !is_serial && numbers.len() > 2 && rises && numbers.iter_enumerated().all(is_plain)
 }
 
 /// The labels as numbers, if one column has them and they all differ. A row without a label has no number.
