@@ -10,9 +10,7 @@ Damage:
   # Swords add a little, and one swing in eight or so is a triple.
   - 'elif attacker.wielding._sword':
       - '+roll.2'
-      - 'if chance.12':
-          - 'mult.3'
-          - 'message.attacker': 'A clean cut!'
+      - 'if chance.12': 'mult.3'
   - 'if attacker.hasitem.BLAZE_ROD*2': '+div.4'
   - 'if attacker.type.magma_cube': '(attacker_health / 4)'
   - 'if target.type.human and damage_type.is.fall': 'divide.2'

@@ -91,6 +91,7 @@ fn measure<'s>(scenario: &'s Scenario, workload: &Workload, sampling: &Sampling)
 pub(super) fn run(arguments: &RunArguments, files: &[PathBuf], also_read: &[PathBuf]) -> Result<bool> {
     let quiet = arguments.sampling.quiet;
     let mut passed = true;
+    terminal::forget_warnings();
     let scenarios = load(files, &arguments.sampling)?;
     let inputs =
         InputFiles::new(scenarios.iter().flat_map(|(scenario, _)| scenario.files()).chain(also_read));

@@ -1,6 +1,8 @@
 //! Results go to stdout; progress, warnings and errors to stderr.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use annotate_snippets::{Level, Renderer};
 use hitcurve_base::error::{Error, Result};
@@ -33,6 +35,21 @@ pub(super) fn error(error: &Error) {
     note(&error.render(Level::ERROR, &Renderer::styled()));
 }
 
+/// Shows each warning once, however many scenarios share the file that it is about.
 pub(super) fn warn(warnings: &[Error]) {
-    warnings.iter().for_each(|warning| note(&warning.render(Level::WARNING, &Renderer::styled())));
+    for text in warnings.iter().map(|warning| warning.render(Level::WARNING, &Renderer::styled())) {
+        if warnings_shown().insert(text.clone()) {
+            note(&text);
+        }
+    }
+}
+
+/// Lets a run that follows another, as under `--watch`, show its warnings again.
+pub(super) fn forget_warnings() {
+    warnings_shown().clear();
+}
+
+fn warnings_shown() -> MutexGuard<'static, BTreeSet<String>> {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::drawn::strings;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, in_project};
 
 /// The findings of a d20 scenario, and what the terminal shows.
 #[track_caller]
@@ -107,4 +107,23 @@ fn a_test_on_a_dummy_shows_how_the_attacks_went() {
     let cells: Vec<&str> = printed.split_whitespace().collect();
     assert!(cells.windows(3).any(|row| row == ["miss", "hit", "crit"]), "{printed}");
     assert!(cells.windows(3).any(|row| row == ["50.00%", "45.00%", "5.00%"]), "{printed}");
+}
+
+#[test]
+fn a_warning_is_shown_once_and_not_at_all_once_it_is_settled() {
+    let sandbox = Sandbox::with(&[
+        ("c.yml", "Damage:\n  - 'range(12,24,4)'"),
+        ("a.toml", "rules = 'c.yml'"),
+        ("b.toml", "rules = 'c.yml'"),
+    ]);
+    let warnings = |flags: &str| {
+        sandbox.run(&format!("check . --method exact {flags}")).exits(0).stderr.matches("warning").count()
+    };
+    assert_eq!([warnings(""), warnings("--set context.source=game")], [1, 0]);
+}
+
+#[test]
+fn the_shipped_scenarios_have_no_warning() {
+    let command = format!("check {} --method sample --trials 2000", in_project("scenarios").display());
+    assert_eq!(Sandbox::new().run(&command).stderr, "");
 }

@@ -88,6 +88,8 @@ pub enum ErrorKind {
     Layout,
     /// A stat is given a value outside its bounds.
     Bounds,
+    /// Rules that have two readings, between which `context.source` chooses.
+    TwoReadings,
     Cancelled,
 }
 

@@ -1,5 +1,6 @@
 //! Writes the plugin's arithmetic in the rules language: Java's ints and doubles, and missing values.
 
+use hitcurve_base::error::ErrorKind;
 use hitcurve_base::error::Result;
 use hitcurve_base::number::shortest;
 use hitcurve_base::source::Place;
@@ -71,6 +72,7 @@ impl Translator<'_> {
         if chain.depends_on_precedence() {
             let warning =
                 place.error("the plugin groups this arithmetic otherwise than usual precedence does");
+            let warning = warning.of_kind(ErrorKind::TwoReadings);
             self.warn(warning.help("add brackets, or choose with `context.source = wiki | game`"), place);
         }
         let wiki = self.chain(&chain, Precedence::Wiki, place)?;
@@ -205,6 +207,7 @@ impl Translator<'_> {
         if !is_alike {
             let warning =
                 place.error("the plugin stops this `range` one step short of where its wiki page does");
+            let warning = warning.of_kind(ErrorKind::TwoReadings);
             self.warn(warning.help("choose with `context.source = wiki | game`"), place);
         }
         let body = [

@@ -90,6 +90,9 @@ impl Loader<'_> {
             GridCoverage::EveryPoint
         };
         let (mut grid, more_warnings) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
+        if grid.stats.find("context.source").is_some_and(|source| grid.stats_set().contains(&source)) {
+            warnings.retain(|warning| warning.kind() != ErrorKind::TwoReadings);
+        }
         warnings.extend(rules.warnings.iter().cloned().chain(more_warnings));
         // The tuned stat's sweep is there only to have the stat typed and checked, so it makes no axis.
         if tuned_range.is_some() {
