@@ -7,7 +7,7 @@ use super::matchup::Matchup;
 use super::plain_text;
 use super::scope::Scope;
 use super::thinning::steps_to_show;
-use super::words::{capitalised, contender, in_words, listed};
+use super::words::{NEARLY_ZERO, capitalised, contender, in_words, listed};
 use crate::analysis::{Estimate, Results};
 use crate::scenario::{AxisId, AxisKind, Column, Quantity};
 
@@ -24,7 +24,8 @@ pub(crate) fn lines(results: &Results<'_>, has_room: bool) -> Vec<String> {
     let whole = Scope::whole(results);
     let grid = whole.grid();
     let mut rosters = whole.axes.clone();
-    if has_room || rosters.len() > 2 {
+    rosters.retain(|&axis| grid.axes[axis].kind != AxisKind::Builds);
+    if has_room || whole.axes.len() > 2 {
         rosters.retain(|&axis| grid.axes[axis].kind == AxisKind::Table);
     }
     let Some(sides) = Matchup::among(grid, &rosters).filter(|_| results.search().is_none()) else {
@@ -142,13 +143,10 @@ impl<'a> Matrix<'a> {
         let grid = self.scope.grid();
         let first = self.scope.points()[0];
         let point = first - self.scope.offset(&[self.down, self.across], first) + offset;
-        let mean = Estimate::mean(
-            grid.through(point, &self.others).map(|point| self.scope.results.read(point, self.column)),
-        );
-        if self.column.quantity == Quantity::Delta {
-            self.column.shown_change(mean)
-        } else {
-            self.column.shown(mean)
-        }
+        let values =
+            grid.through(point, &self.others).map(|point| self.scope.results.read(point, self.column));
+        let mean = Estimate::mean(values);
+        let is_noise = self.column.about.is_change && mean.is_sampled() && !mean.is_clear_of_zero(1.0);
+        if is_noise { NEARLY_ZERO.into() } else { self.column.shown(mean) }
     }
 }

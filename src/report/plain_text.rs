@@ -8,7 +8,7 @@ pub(crate) fn joined_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> 
     lines.into_iter().map(|line| printable(line.as_ref()) + "\n").collect()
 }
 
-/// The lines of a table. With a header, a column is set to the right if half or more of its cells start like a number.
+/// The lines of a table. With a header, a column is set to the right if half or more of its cells are numbers.
 pub(crate) fn table(header: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<String> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
@@ -18,9 +18,9 @@ pub(crate) fn table(header: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<Str
     table.add_rows(rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
     for (index, column) in table.column_iter_mut().enumerate() {
         let is_number = |row: &&Vec<String>| {
-            row[index]
-                .trim_start_matches(['<', '>', '+', '-'])
-                .starts_with(|c: char| c.is_ascii_digit() || c == '∞')
+            let cell = row[index].trim_start_matches(['<', '>', '+', '-', '≈']);
+            let has_word = cell.split(|c: char| !c.is_alphabetic()).any(|letters| letters.len() > "pp".len());
+            cell.starts_with(|c: char| c.is_ascii_digit() || c == '∞') && !has_word
         };
         let is_numeric = !header.is_empty() && rows.iter().filter(is_number).count() * 2 >= rows.len();
         column.set_padding((2, 0)).set_cell_alignment(if is_numeric {

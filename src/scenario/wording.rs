@@ -3,7 +3,7 @@
 use hitcurve_base::source::Place;
 use hitcurve_rules::{NameWords, StatId, phrase};
 
-use super::{Axis, AxisId, AxisKind, Column, Columns, Given, Grid, joined_labels};
+use super::{Axis, AxisId, AxisKind, Column, Columns, Given, Grid, KillFigure, Quantity, joined_labels};
 
 /// `defender.dv` as `defender DV`, `vars.hero_level` as `hero level`, and `dps` as `DPS`.
 pub(crate) fn in_words(name: &str) -> String {
@@ -20,7 +20,12 @@ pub(crate) fn in_words(name: &str) -> String {
 impl Column {
     /// The column as a chart's axis or a sentence names it.
     pub fn in_words(&self) -> String {
-        self.about.wording.replace("{}", &in_words(&self.name))
+        let noun = match self.quantity {
+            Quantity::Kill(KillFigure::Within(_)) if self.subject.ends_with("_1") => " attack",
+            Quantity::Kill(KillFigure::Within(_)) => " attacks",
+            _ => "",
+        };
+        self.about.wording.replace("{}", &in_words(&self.name)) + noun
     }
 
     /// What stands over it in a table for people: its name, unless that is a formula.

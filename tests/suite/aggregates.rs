@@ -57,15 +57,15 @@ fn a_guard_fails_when_one_class_is_far_ahead_and_names_it() {
         format!("[[expect]]\nthat = 'max({usual} over class) <= {factor} * min({usual} over class)'")
     };
     let ran = game(&guard("1.15")).run("check x.toml").exits(1);
-    ran.prints("broken: max(mean(hit over monster) over class) = 65.00% for Knight, ")
-        .prints("= 45.00% for Mage");
+    ran.prints("broken: the highest hit chance averaged over monster across class is 65.00% for Knight, ")
+        .prints("is 45.00% for Mage");
     game(&guard("1.45")).run("check x.toml").exits(0);
 }
 
 #[test]
 fn an_expectation_is_judged_once_for_each_value() {
     let ran = game("[[expect]]\nthat = 'mean(hit over monster) >= 60%'").run("check x.toml").exits(1);
-    ran.prints("broken at 2 of 3 points; the worst at class = Mage: mean(hit over monster) = 45.00%");
+    ran.prints("broken at 2 of 3 points; the worst for Mage: hit chance averaged over monster is 45.00%");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_ranking_leaves_out_the_axes_that_are_aggregated_away() {
         "[compare]\nby = 'mean(damage over monster)'\nacross = ['class']\nweights = ['attacker.skill']";
     let sandbox = game(&format!("{compare}\n[[expect]]\nthat = 'sum(delta over class) == -6'"));
     let ran = sandbox.run("run x.toml").exits(0);
-    ran.prints("By mean(damage over monster), Mage is ahead with 9");
+    ran.prints("By mean damage averaged over monster, Mage is ahead with 9");
     assert_exact(&sandbox.table("compare").numbers("rank"), &thrice([1.0, 3.0, 2.0]));
     assert_exact(&sandbox.table("weights").numbers("weight"), &thrice([0.2, 0.1, 0.1]));
 }
@@ -145,5 +145,7 @@ fn escaped_quotes_leave_each_part_of_a_formula_its_own_text() {
     let sandbox = game(&format!("{builds}\n[[expect]]\nthat = \"{that}\""));
     sandbox.write("new.csv", "name,dv\nRat,0\nWolf,10\nOgre,70");
     let ran = sandbox.run("check x.toml --method exact").exits(1);
-    ran.prints("at build = New: max(monster.dv over monster) = 70, min(class.skill over class) = 65");
+    ran.prints(
+        "for New: the highest monster DV across monster is 70, the lowest class skill across class is 65",
+    );
 }

@@ -47,7 +47,11 @@ fn an_axis_that_where_leaves_one_step_of_is_named_and_not_drawn() {
         (vec!["Live", "Next"], vec!["2", "3", "4"], 1)
     );
     assert_eq!(chart.values(0, 0), ["40.00%", "45.00%", "50.00%"]);
-    assert!(chart.says("Hit chance (Ogre)") && chart.says("Only where mob == "), "{:?}", chart.texts());
+    assert!(
+        chart.says("Hit chance (Ogre)") && chart.says("Only where mob is “Ogre” and"),
+        "{:?}",
+        chart.texts()
+    );
 }
 
 #[test]

@@ -75,10 +75,16 @@ fn each_panel_marks_the_crossing_that_the_findings_give() {
         for (edge, mark) in titles.zip(marks) {
             let from = 44 + edge.parse::<i32>().unwrap();
             assert!(mark.ends_with(&from.to_string()), "edge {edge}: {mark}");
-            let said = findings.lines().find(|line| line.contains(&format!("at attacker edge {edge},")));
-            assert!(said.is_none_or(|said| said.ends_with(&format!("A is ahead from {from}."))), "{said:?}");
+            let place = format!(" (attacker edge {edge})");
+            assert!(
+                !findings.contains(&place) || findings.contains(&format!(" {from}{place}")),
+                "{findings}"
+            );
         }
-        assert!(findings.contains("at attacker edge -10,"), "{findings}");
+        assert!(
+            findings.contains("A from defender DV ") && findings.contains("34 (attacker edge -10)"),
+            "{findings}"
+        );
     }
 }
 

@@ -108,7 +108,7 @@ fn two_rosters_print_as_a_matrix() {
         printed.contains("averaged over level:\n\nhero Rat Orc Golem\nMage 40.00% 60.00% 80.00%\n"),
         "{printed}"
     );
-    assert!(!printed.contains("rows"), "{printed}");
+    assert!(!printed.contains(" rows"), "{printed}");
 }
 
 #[test]

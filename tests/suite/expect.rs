@@ -21,7 +21,7 @@ fn a_failure_shows_the_expectation_the_count_and_the_worst() {
     let ran = check("that = 'miss <= 35%'", "").exits(1);
     ran.prints("miss <= 35%")
         .prints("at 4 of 14 points")
-        .prints("build = Plain, defender.ac = 16: miss = 50.00%");
+        .prints("at defender AC 16, Plain: miss chance is 50.00%");
 }
 
 #[test]

@@ -20,7 +20,13 @@ const DUMMY: &str = "trials = 2000\nfight = { limit = 10, strikes = { defender =
 /// Runs `x.toml`, and returns the header of the table on the terminal.
 fn header(sandbox: &Sandbox, flags: &str) -> String {
     let stdout = sandbox.run(&format!("run x.toml --format svg,html,json {flags}")).exits(0).stdout;
-    stdout.lines().nth(3).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    stdout
+        .lines()
+        .find(|line| line.starts_with("  "))
+        .unwrap()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn charts(sandbox: &Sandbox) -> String {
@@ -49,7 +55,7 @@ fn a_duel_leads_with_who_wins_and_leaves_out_what_never_happens() {
     assert_eq!(charts(&sandbox), "defender_hp_left-histogram down hp_left-histogram outcomes reasons");
     let json: Value = serde_json::from_str(&sandbox.read("reports/x/results.json")).unwrap();
     assert_eq!(json["findings"][0], "Win chance is 66.67%.");
-    assert_eq!(json["findings"][2], "Mean hit points left is 0.6667.");
+    assert_eq!(json["findings"][3], "Mean hit points left is 0.6667.");
     assert_eq!(
         chart_data(&sandbox, "How the fight ends")["panels"][0]["steps"],
         serde_json::json!(["win", "lose"])
@@ -117,7 +123,7 @@ fn two_rosters_meet_in_a_heatmap_with_the_attackers_as_rows() {
 fn a_test_on_a_dummy_leads_with_its_metrics_and_totals() {
     let more = "sweep = { stat = 'attacker.aim', values = [0.5, 0.8] }\nmetrics.dps = 'damage_total / 10'";
     let sandbox = Sandbox::with_rules(COIN, &format!("{DUMMY}{more}"));
-    assert_eq!(header(&sandbox, ""), "attacker.aim dps damage_total edge");
+    assert_eq!(header(&sandbox, ""), "attacker.aim dps damage_total miss hit edge");
     assert_eq!(charts(&sandbox), "damage_total-histogram damage_total dps reasons");
     assert_eq!(chart_data(&sandbox, "Mean damage total")["panels"][0]["values"][0], "5\t8");
 }

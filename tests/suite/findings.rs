@@ -21,7 +21,7 @@ fn findings_lead_with_what_is_asked_and_never_with_what_is_constant() {
     for (question, lead) in [
         ("", "Mean damage runs from"),
         ("kill.hp = 30", "Attacks to kill runs from"),
-        ("kill.hp = 30\nmetrics = { lands = 'hit + crit', dps = 'damage / 6' }", "Dps runs from"),
+        ("kill.hp = 30\nmetrics = { lands = 'hit + crit', dps = 'damage / 6' }", "DPS runs from"),
         ("kill.hp = 30\nexpect.that = 'miss < 60% and damage_p95 < 100'", "Damage p95 runs from"),
         (
             "kill.hp = 30\nexpect.that = 'max(damage over attacker.damage_bonus) < 100'",

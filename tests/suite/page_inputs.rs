@@ -215,6 +215,6 @@ fn a_chart_calls_no_stat_fixed_that_a_build_changes() {
     let sandbox = Sandbox::with_rules(RULES, scenario);
     sandbox.run("run x.toml --format svg,html --method exact").exits(0);
     for file in ["harm.svg", "index.html"] {
-        assert!(sandbox.read(&format!("reports/x/{file}")).contains("Fixed: attacker.aim = 2."), "{file}");
+        assert!(sandbox.read(&format!("reports/x/{file}")).contains("Fixed: attacker aim 2."), "{file}");
     }
 }

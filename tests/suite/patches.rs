@@ -103,7 +103,7 @@ fn kills_weights_expectations_and_solve_follow_the_build() {
     assert_exact(&results.numbers("attacks"), &[4.0, 8.0]);
     assert_exact(&results.numbers("big"), &[0.0, 0.25]);
     assert_exact(&sandbox.table("weights").numbers("weight"), &[0.4, 0.0, 0.25, -0.25]);
-    sandbox.run("check x.toml --set attacker.power=5").exits(1).prints("the worst at build = new");
+    sandbox.run("check x.toml --set attacker.power=5").exits(1).prints("the worst for new");
 
     let solved =
         sandbox.run("solve x.toml --for attacker.aim=0..10 --until 'hit >= 40%' --method exact").exits(0);
@@ -196,7 +196,7 @@ fn an_input_that_the_patch_renamed_is_not_dropped_in_silence() {
 #[test]
 fn the_report_names_each_builds_rules_and_defaults() {
     let sandbox = patched("", "");
-    sandbox.run("run x.toml --format html,json").exits(0).prints("x.rules and new.rules rules");
+    sandbox.run("run x.toml --format html,json").exits(0).prints("x and new rules");
     let page = sandbox.read("reports/x/index.html");
     assert!(rows(&page, "Each build")[2].starts_with("new|new.rules|"));
     for part in [
@@ -237,7 +237,7 @@ fn aggregates_take_each_point_from_its_own_build() {
     sandbox
         .run("run x.toml --format csv")
         .exits(1)
-        .prints("at build = new: mean(delta over attacker.aim) = -30.00%");
+        .prints("for new: change in hit chance averaged over attacker aim is -30 pp");
     let results = sandbox.table("results");
     assert_exact(&results.numbers("usual"), &[0.6, 0.6, 0.3, 0.3]);
     // Only the rules' defaults tell the builds apart.

@@ -9,7 +9,10 @@ const CLASSES: &str = "[compare]\nby = 'mean(damage over monster)'\nacross = ['c
 #[test]
 fn ranking_csv_lists_the_contenders_from_the_best_down() {
     let sandbox = game(CLASSES);
-    sandbox.run("run x.toml").exits(0).prints("  Knight                        6.5     2      -2.5\n  Rogue");
+    sandbox
+        .run("run x.toml")
+        .exits(0)
+        .prints("  Knight                                6.5     2      -2.5\n  Rogue");
     let table = sandbox.table("ranking");
     assert_eq!(table.header, ["class", "rank", "value", "value_low", "value_high", "proven"]);
     assert_eq!(table.texts("class"), ["Mage", "Knight", "Rogue"]);
@@ -67,7 +70,7 @@ fn the_winner_is_told_what_each_slot_adds() {
     // The least is 50% of 5, and the baseline has 50% of 10.
     let scenario = scenario.replace("by =", "lower_is_better = true, by =");
     let ran = Sandbox::with_rules(RULES, &scenario).run("run x.toml --method exact --format csv").exits(0);
-    ran.prints("with 2.5, and beats attacker skill 50 + attacker power 10 by 2.5.")
+    ran.prints("with 2.5, and beats the runner-up, attacker skill 80 + attacker power 5, by 1.5.")
         .prints("attacker power 5 beats 10 by 2.5; attacker skill 50 beats 80 by 1.5.");
 }
 
@@ -88,15 +91,14 @@ fn crossings_csv_lists_each_change_of_lead() {
 }
 
 #[test]
-fn of_many_races_the_findings_tell_those_that_move_most() {
+fn many_races_that_differ_are_summed_up() {
     let sweeps =
         "sweep = [{ stat = 'defender.dv', values = [0, 5] }, { stat = 'vars.n', from = 1, to = 20 }]";
-    let builds =
-        "build = [{ name = 'Old' }, { name = 'New', attacker.power = 'if vars.n == 17 { 30 } else { 11 }' }]";
+    let builds = "build = [{ name = 'Old' }, { name = 'New', attacker.power = 'if vars.n > 5 or (vars.n < 3 and defender.dv == 5 * vars.n - 5) { 11 } else { 9 }' }]";
     let sandbox =
         Sandbox::with_rules(RULES, &format!("vars.n = 0\ncompare.by = 'damage'\n{sweeps}\n{builds}"));
     let ran = sandbox.run("run x.toml --method exact --format csv").exits(0);
-    ran.prints("\n\nBy mean damage at n 17, New is ahead throughout.\n");
+    ran.prints("\n\nBy mean damage, New is ahead in 32 of 40 cases and Old in 8. compare.csv has each.\n");
 }
 
 #[test]

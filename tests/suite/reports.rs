@@ -102,7 +102,7 @@ fn a_chart_states_its_axes_its_fixed_stats_its_trials_and_its_seed() {
     sandbox.run("run x.toml --format svg,png").exits(0);
     let chart = sandbox.read("reports/x/outcomes.svg");
     for part in
-        ["Duel", "Attacker bonus", "Chance", "20%", "crit", "defender.ac = 17", "1,000 trials", "seed 9"]
+        ["Duel", "Attacker bonus", "Chance", "20%", "crit", "defender AC 17", "1,000 trials", "seed 9"]
     {
         assert!(chart.contains(part), "{part}");
     }

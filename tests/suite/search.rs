@@ -102,7 +102,8 @@ fn where_bars_sets_and_each_slot_is_held_against_those_that_may_compete() {
     let (best, _, labels) = &sets[0];
     let (next, _, rival) = sets[1..].iter().find(|set| set.2[..2] == labels[..2]).unwrap();
     let gain = ((best - next) * 100.0).round() / 100.0;
-    let ran = ran.prints(&format!("points {} beats {} by {gain}", labels[2], rival[2]));
+    let named = |points: &str| points.replace(" + ", " aim + ") + " power";
+    let ran = ran.prints(&format!("points {} beats {} by {gain}", named(&labels[2]), named(&rival[2])));
     assert!(!sets[1..].iter().any(|set| set.2[1..] == labels[1..]));
     ran.prints(&format!("weapon {} has no rival that may compete", labels[0]));
 
@@ -264,7 +265,7 @@ fn a_better_set_on_the_very_limit_of_a_sampled_where_is_named() {
         sandbox.run("run x.toml --method sample --trials 100000 --format csv").exits(0)
     };
     run(50)
-        .prints("defender.dv 20 + attacker.power 10 is ahead")
+        .prints("defender DV 20 + attacker power 10 is ahead")
         .prints("all 8 sets, leaving out those for which `where` is too close to call")
         .prints("\ndefender DV 10 + attacker power 10 measured 1")
         .prints(", better than the winner, but is left out");

@@ -88,7 +88,7 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
     let x = ranking.x.filter(is_long_roster)?;
     let has_moved = |point: usize| ranking.standings[point].delta.value.abs() > 0.0;
     let delta = results.scenario().columns().plain().find(|column| column.quantity == Quantity::Delta)?;
-    let plotted = [Plotted::asked(results, delta)];
+    let plotted = [Plotted::column(delta)];
     let all = Plotted::scope(&plotted, scope).without_baseline();
     let moved = all.only(has_moved);
     if count(grid, &scope.compared()) > FEW_CONTENDERS || !has_moved(moved.points()[0]) {
@@ -113,7 +113,7 @@ pub(super) fn changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
 pub(super) fn heatmap_of_changes<'a>(scope: &Scope<'a>) -> Option<PlannedChart<'a>> {
     let delta =
         scope.results.scenario().columns().plain().find(|column| column.quantity == Quantity::Delta)?;
-    let plotted = [Plotted::asked(scope.results, delta)];
+    let plotted = [Plotted::column(delta)];
     let scope = Plotted::scope(&plotted, scope).without_baseline();
     let (patches, cases): (Vec<AxisId>, Vec<AxisId>) =
         scope.axes.iter().partition(|axis| scope.compared().contains(axis));

@@ -19,8 +19,6 @@ pub(super) struct Plotted<'a> {
     pub stroke: Option<Stroke>,
     /// The axis title of a panel that it shares, where its unit says too little.
     pub value_title: Option<&'static str>,
-    /// Its name in sentences, where the column's own says too little.
-    wording: Option<String>,
     subject: PlottedSubject<'a>,
 }
 
@@ -41,16 +39,8 @@ impl<'a> Plotted<'a> {
             label: if column.is_unnamed_metric() { column.in_words() } else { in_words(&column.name) },
             stroke,
             value_title: None,
-            wording: None,
             subject: PlottedSubject::Column(column),
         }
-    }
-
-    /// As [`column`](Self::column), but `delta` says what it is the change in.
-    pub fn asked(results: &Results<'_>, column: &'a Column) -> Self {
-        let compare = results.scenario().compare().filter(|_| column.quantity == Quantity::Delta);
-        let wording = compare.map(|compare| format!("change in {}", compare.by.in_words()));
-        Self { wording, ..Self::column(column) }
     }
 
     /// A side's hit points left, to be drawn beside the other's.
@@ -77,7 +67,6 @@ impl<'a> Plotted<'a> {
                     label: rules.ending_label(*ending),
                     stroke,
                     value_title: None,
-                    wording: None,
                     subject: PlottedSubject::Reason(*ending),
                 });
             }
@@ -90,7 +79,7 @@ impl<'a> Plotted<'a> {
     }
 
     pub fn in_words(&self) -> Option<String> {
-        self.wording.clone().or(self.as_column().map(Column::in_words))
+        self.as_column().map(Column::in_words)
     }
 
     /// The title of an axis that shows it alone.

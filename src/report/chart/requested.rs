@@ -59,7 +59,7 @@ fn worded<'a>(chart: PlannedChart<'a>, request: &'a ChartRequest, place: String)
 fn of_columns<'a>(scope: &Scope<'a>, request: &'a ChartRequest) -> Option<PlannedChart<'a>> {
     let kind = request.kind;
     let y = without_what_never_happens(scope.results, &request.y);
-    let plotted: Vec<Plotted<'_>> = y.iter().map(|column| Plotted::asked(scope.results, column)).collect();
+    let plotted: Vec<Plotted<'_>> = Plotted::columns(y.iter().copied());
     let names: Vec<&str> = y.iter().map(|column| column.name.as_str()).chain([kind.name()]).collect();
     let mut subtitle =
         capitalised(&plotted.iter().filter_map(Plotted::in_words).collect::<Vec<_>>().join(", "));

@@ -9,13 +9,15 @@ use super::MOST_SENTENCES;
 use crate::analysis::formula::expect::{Breach, ExpectationFailure, Judgement};
 use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
 use crate::analysis::{Method, Results};
-use crate::report::words::{condition_in_words, interval, joined, place_in_words};
+use crate::report::matchup::case_in_words;
+use crate::report::words::{condition_in_words, interval, interval_of_change, joined, place_in_words};
 use crate::scenario::{AxisId, Column, Expectation, Metric, Quantity, QuestionFormula, Scenario, share_name};
 
 /// The verdict on one `[[expect]]`, in words.
 pub(crate) struct ExpectationVerdict {
     pub holds: bool,
     /// The condition, as the scenario writes it.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub condition: String,
     /// The same, in words.
     claim: String,
@@ -76,16 +78,20 @@ fn failure(
     let at = if axes.is_empty() {
         String::new()
     } else {
-        format!(" at {}", place_in_words(grid, &axes, failure.worst_point))
+        format!(" {}", case_in_words(grid, &axes, failure.worst_point))
     };
     format!("{what} at {} of {points}; the worst{at}{colon}{readings}{advice}", failure.count)
 }
 
 fn reading(results: &Results<'_>, point: usize, column: &Column) -> String {
     let value = results.read(point, column);
+    let is_change = column.about.is_change;
     let mut text = format!("{} is {}", column.in_words(), column.shown(value));
     if value.is_sampled() {
-        text += &format!(" ({})", interval(value, column.about.unit));
+        text += &format!(
+            " ({})",
+            if is_change { interval_of_change } else { interval }(value, column.about.unit)
+        );
     }
     text.extend(reached_by(results, point, column).map(|place| format!(" for {place}")));
     text

@@ -134,14 +134,8 @@ impl Outliers {
 
     fn sentence(&self, scope: &Scope<'_>, axis: AxisId, column: &Column) -> String {
         let grid = scope.grid();
-        let changed = scope.results.scenario().compare().filter(|_| column.quantity == Quantity::Delta);
-        let subject = match changed {
-            Some(compare) => format!("the change in {}", compare.by.in_words()),
-            None => column.in_words(),
-        };
-        let number = |value: Estimate| {
-            if changed.is_some() { column.shown_change(value) } else { column.shown(value) }
-        };
+        let subject = format!("{}{}", if column.about.is_change { "the " } else { "" }, column.in_words());
+        let number = |value: Estimate| column.shown(value);
         let named = |&(step, value): &(usize, Estimate)| {
             format!(
                 "{} ({})",

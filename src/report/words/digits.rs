@@ -60,6 +60,9 @@ pub(crate) fn negligible(value: f64, nature: Nature, is_change: bool) -> Option<
 impl Column {
     /// One of its values, as people read it.
     pub(crate) fn shown(&self, value: Estimate) -> String {
+        if self.about.is_change {
+            return self.shown_change(value);
+        }
         negligible(value.value, self.about.nature, false)
             .map_or_else(|| shown(value, self.about.unit), String::from)
     }

@@ -160,6 +160,7 @@ impl Grid {
     }
 
     /// As [`at`](Self::at), of some axes only.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub fn at_on(&self, axes: &AxisSet, point: usize) -> String {
         let columns = self.columns_of(axes);
         if columns.is_empty() { String::new() } else { format!(" at {}", described(columns, point)) }

@@ -65,6 +65,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Compa
         let delta = Description {
             unit: by.about.unit,
             nature: by.about.nature,
+            wording: format!("change in {}", by.in_words()).into(),
             caveat: by.about.caveat,
             ..Quantity::Delta.describe()
         };

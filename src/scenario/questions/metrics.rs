@@ -91,7 +91,8 @@ impl QuestionReader<'_> {
             about.unit = DisplayUnit::Percent;
         }
         if fold == AggregateOp::Sum {
-            about = Description { unit: DisplayUnit::Number, nature: Nature::Plain, ..about };
+            about =
+                Description { unit: DisplayUnit::Number, nature: Nature::Plain, is_change: false, ..about };
         }
         self.share_analysis().reject_missing_percent_signs(&value.expr, self.grid)?;
         self.note_formula(&value);
@@ -158,6 +159,7 @@ impl QuestionReader<'_> {
                 Nature::Plain
             },
             caveat: columns.read_by(formula).iter().find_map(|column| column.about.caveat),
+            is_change: matches!(formula.expr, Expr::Column(only) if columns[only].about.is_change),
             is_cost: matches!(formula.expr, Expr::Column(only) if columns[only].about.is_cost),
             is_unwanted: self.is_unwanted(&formula.expr),
             ..Quantity::Metric(self.questions.metrics.next_key()).describe()

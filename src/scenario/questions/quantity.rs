@@ -168,6 +168,8 @@ pub(crate) struct Description {
     pub prominence: Prominence,
     pub chart: DefaultChart,
     pub caveat: Option<Caveat>,
+    /// Whether it is a difference from the baseline, or an aggregate of one.
+    pub is_change: bool,
     /// Whether the quantity counts attacks to kill.
     pub is_cost: bool,
     /// Whether less of it is most often better, so that a ranking by it must say which way it runs.
@@ -234,6 +236,7 @@ impl Quantity {
             prominence: Prominence::Hidden,
             chart: DefaultChart::None,
             caveat: None,
+            is_change: self == Self::Delta,
             is_cost: false,
             is_unwanted: match self {
                 Self::Outcome(outcome) => usize::from(outcome) == 0,
