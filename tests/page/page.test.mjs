@@ -22,7 +22,8 @@ testPage("it is one file, and users' text stays text", "reports/duel/index.html"
   assert.equal(requests.length, 1);
   assert.equal(await page.textContent("h1"), NAME);
   assert.equal(await page.locator("b").count(), 0);
-  assert.equal(await page.textContent("#findings li"), `By hit chance, ${NAME} is ahead throughout.`);
+  const finding = `By hit chance, ${NAME} is ahead throughout, and beats Plain by 11.25 pp to 20.25 pp.`;
+  assert.equal(await page.textContent("#findings li"), finding);
 });
 
 testPage("it fits a phone", "reports/duel/index.html", PHONE, async (page) => {

@@ -77,11 +77,13 @@ pub(crate) fn live_report(results: &Results<'_>, viewpoint: &Viewpoint) -> Strin
 
 fn report(results: &Results<'_>, charts: &[PlannedChart<'_>], viewpoint: &Viewpoint) -> Markup {
     let scenario = results.scenario();
+    let figures = figures::section(charts, viewpoint);
+    let table = tables::section(results, figures.0.len());
     let sections = [
         Some(findings_section(results)),
-        Some(Section { id: "charts", title: "Charts", markup: figures::section(charts, viewpoint) }),
+        Some(Section { id: "charts", title: "Charts", markup: figures }),
         tables::ranking_section(results),
-        Some(tables::section(results)),
+        Some(table),
         Some(key::section(results)),
         scenario.first_edition().fight().map(|plan| fight::section(scenario, &plan.terms)),
         inputs::section(results.given_scenario()),

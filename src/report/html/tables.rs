@@ -13,11 +13,14 @@ use crate::report::rows::ShownRows;
 use crate::scenario::{Axis, AxisKind, Scenario};
 
 /// The table's share of the page. Other rows are left to `results.csv`.
-const TABLE_BYTES: usize = 2_500_000;
+const TABLE_BYTES: usize = 3_000_000;
+/// The table gives way to charts that would take both past this, down to half of its share.
+const TABLE_AND_CHART_BYTES: usize = 4_700_000;
 const MOST_LEADERS: usize = 1000;
 
-pub(super) fn section(results: &Results<'_>) -> Section {
-    let FittedTable { table, detail, basis } = fitted(results);
+pub(super) fn section(results: &Results<'_>, chart_bytes: usize) -> Section {
+    let bytes = TABLE_AND_CHART_BYTES.saturating_sub(chart_bytes).clamp(TABLE_BYTES / 2, TABLE_BYTES);
+    let FittedTable { table, detail, basis } = fitted(results, bytes);
     let body = html! {
         p.muted {
             "Values are exact where the solver has an answer, and are shown rounded; results.csv has them in full."
@@ -42,7 +45,7 @@ struct FittedTable {
 }
 
 /// Fits the main table in its bytes. Intervals give way before rows do, since a sort or a filter needs every row.
-fn fitted(results: &Results<'_>) -> FittedTable {
+fn fitted(results: &Results<'_>, bytes: usize) -> FittedTable {
     let overview = Overview::of(results);
     let mut detail = CellDetail::Intervals;
     let mut shown = ShownRows::many(results, results.points());
@@ -50,7 +53,7 @@ fn fitted(results: &Results<'_>) -> FittedTable {
         let values = ResultCells::of(results, &overview.header(), &overview.columns, detail);
         let (headings, labels) = headings(results.scenario(), &overview.header(), &values);
         let rows = shown.points.iter().map(|&point| [overview.row(point), values.at(point)].concat());
-        let table = PageTable::new(headings, labels, rows, TABLE_BYTES);
+        let table = PageTable::new(headings, labels, rows, bytes);
         let held = table.rows.len();
         if held == table.total || held == 0 {
             return FittedTable {
