@@ -57,14 +57,14 @@ fn outliers(amounts: &[f64], more: &str) -> Vec<String> {
 fn an_outlier_is_past_three_and_a_half_robust_deviations() {
     // The median is 10 and the median deviation 1, so the bounds are 10 ± 5.19.
     let with = |last: f64| outliers(&[8.0, 9.0, 9.0, 10.0, 10.0, 11.0, last], "");
-    assert_eq!(with(15.3), ["M6 (15.3) stands out in mean damage: the median mob has 10."]);
+    assert_eq!(with(15.3), ["M6 (15.3) stands out in mean damage: the median is 10."]);
     assert!(with(15.1).is_empty());
     // A mean and a standard deviation would let each of these two hide the other.
     let extra = "[[sweep]]\nstat = 'attacker.extra'\nvalues = [0, 2]";
     assert_eq!(
         outliers(&[90.0, 8.0, 9.0, 10.0, 11.0, 9.0, 99.0], extra),
         [
-            "M6 (100) and M0 (91) stand out in mean damage, averaged over attacker extra: the median mob has 11."
+            "M6 (100) and M0 (91) stand out in mean damage, averaged over attacker extra: the median is 11."
         ]
     );
 }
@@ -91,7 +91,7 @@ fn noise_makes_no_outlier() {
 
 #[test]
 fn the_terminal_names_what_a_patch_moved() {
-    let moved = "M37 (-25 pp), M23 (+20 pp) and M7 (-15 pp) stand out in the change in hit chance: the median mob has 0 pp.";
+    let moved = "M37 (-25 pp), M23 (+20 pp) and M7 (-15 pp) stand out in the change in hit chance: the median is 0 pp.";
     patch(40, "").run("run x.toml --method exact --format csv").exits(0).prints(moved);
 }
 

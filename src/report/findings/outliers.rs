@@ -148,10 +148,9 @@ impl Outliers {
         let averaged =
             if others.is_empty() { String::new() } else { format!(", averaged over {}", listed(others)) };
         format!(
-            "{} {} out in {subject}{averaged}: the median {} has {}.",
+            "{} {} out in {subject}{averaged}: the median is {}.",
             listed(self.far.iter().map(named).collect()),
             if self.far.len() == 1 { "stands" } else { "stand" },
-            name_of(&axis),
             number(self.median),
         )
     }
