@@ -63,9 +63,7 @@ fn an_outlier_is_past_three_and_a_half_robust_deviations() {
     let extra = "[[sweep]]\nstat = 'attacker.extra'\nvalues = [0, 2]";
     assert_eq!(
         outliers(&[90.0, 8.0, 9.0, 10.0, 11.0, 9.0, 99.0], extra),
-        [
-            "M6 (100) and M0 (91) stand out in mean damage, averaged over attacker extra: the median is 11."
-        ]
+        ["M6 (100) and M0 (91) stand out in mean damage, averaged over attacker extra: the median is 11."]
     );
 }
 

@@ -5,6 +5,7 @@
 //! vector, so all CPUs draw the same bits for the same trials.
 
 use fearless_simd::{Level, Simd, dispatch};
+use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
 use hitcurve_program::{Program, StepId};
 use hitcurve_rules::ops::Fault;
@@ -27,7 +28,9 @@ pub(super) struct Machine {
     pub roller: Roller,
     spare: SpareDice,
     /// The gates at which trials wait, the nearest last.
-    waiting: Vec<(Gate, Mask)>,
+    occupied: Vec<Gate>,
+    /// The trials at each of the `occupied` gates.
+    waiting: List<Gate, Mask>,
     /// For each yield, the [run](Yield::run) whose value the unfinished trials already hold.
     runs: Vec<Option<StepId>>,
 }
@@ -38,7 +41,8 @@ impl Machine {
             registers: Registers::default(),
             roller: Roller::new(),
             spare: SpareDice::default(),
-            waiting: Vec::new(),
+            occupied: Vec::new(),
+            waiting: List::new(),
             runs: Vec::new(),
         }
     }
@@ -78,7 +82,8 @@ impl Machine {
         endings: &mut [u64],
         masks: &mut [Mask],
     ) -> Result<(), StepFault> {
-        self.waiting.clear();
+        self.occupied.clear();
+        self.waiting.resize(self.waiting.len().max(tape.gates.len()), Mask::NONE);
         dispatch!(level, simd => self.batch(simd, tape, *active, endings, masks))
     }
 
@@ -158,9 +163,9 @@ impl Machine {
                 }
             };
             if path_is_empty {
-                let Some((gate, trials)) = self.waiting.pop() else { break };
+                let Some(gate) = self.occupied.pop() else { break };
                 next = tape.gates[gate];
-                active = trials;
+                active = self.waiting[gate].and(simd, &Mask::ALL);
             }
         }
         Ok(())
@@ -169,20 +174,18 @@ impl Machine {
     /// Adds `trials` to those waiting at `gate`, and returns whether they are the first.
     #[inline(always)]
     fn park<S: Simd>(&mut self, simd: S, gate: Gate, trials: &Mask) -> bool {
-        let after = self.waiting.iter().rposition(|&(other, _)| other >= gate).map_or(0, |at| at + 1);
-        match self.waiting[..after].last_mut() {
-            Some((same, earlier)) if *same == gate => {
-                *earlier = earlier.or(simd, trials);
-                false
-            }
-            _ => {
-                self.waiting.push((gate, *trials));
-                for at in (after + 1..self.waiting.len()).rev() {
-                    self.waiting.swap(at - 1, at);
-                }
-                true
-            }
+        let after = self.occupied.iter().rposition(|&other| other >= gate).map_or(0, |at| at + 1);
+        let waiting = &mut self.waiting[gate];
+        if self.occupied[..after].last() == Some(&gate) {
+            *waiting = waiting.or(simd, trials);
+            return false;
         }
+        *waiting = trials.and(simd, &Mask::ALL);
+        self.occupied.push(gate);
+        for at in (after + 1..self.occupied.len()).rev() {
+            self.occupied.swap(at - 1, at);
+        }
+        true
     }
 
     /// The `active` trials for which `when` holds.

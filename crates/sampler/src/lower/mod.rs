@@ -75,10 +75,12 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     Ok(lowering.tape)
 }
 
-/// The condition under which step `id` ends a trial, if it is all of an `if … { result … }`. The
-/// jump before it and the label after it then need no instructions.
+/// The condition under which trials leave by step `id`, if it is all of an arm, as in `if … { result … }` or
+/// `if … { break }`. The jump before it and the label after it then need no instructions.
 fn guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, id: StepId) -> Option<(StepId, bool)> {
-    let Step::Finish { .. } = program.nodes.get(id)?.step else { return None };
+    let (Step::Finish { .. } | Step::Jump { when: None, .. }) = program.nodes.get(id)?.step else {
+        return None;
+    };
     let Step::Jump { when: Some((condition, truth)), to, ref carry } = program.nodes[id.previous()?].step
     else {
         return None;
@@ -217,7 +219,11 @@ impl Lowering<'_> {
                 });
                 let moves = moves.collect();
                 let when = when.map(|(condition, truth)| (self.register(condition), truth));
-                Some(Instruction::Jump { when, gate: self.steps[*to].gate, moves })
+                Some(Instruction::Jump {
+                    when: when.or_else(|| self.guard_of(id)),
+                    gate: self.steps[*to].gate,
+                    moves,
+                })
             }
             Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
             Step::Label => {
@@ -226,13 +232,7 @@ impl Lowering<'_> {
             }
             Step::Finish { ending, yields } => {
                 let moves = self.yield_moves(id, yields);
-                let when = guard(self.program, &self.steps, id)
-                    .map(|(condition, truth)| (self.register(condition), truth));
-                if when.is_some()
-                    && let Some(jump) = id.previous()
-                {
-                    self.retire_operands(jump);
-                }
+                let when = self.guard_of(id);
                 Some(Instruction::Finish { when, ending: self.program.ending_position(*ending), moves })
             }
             Step::Fail(fault) => Some(Instruction::Fail { fault: *fault, id }),
@@ -240,6 +240,14 @@ impl Lowering<'_> {
         self.tape.instructions.extend(instruction);
         self.retire_operands(id);
         self.release();
+    }
+
+    /// The [`guard`] of step `id`, which takes over the read from the jump before it.
+    fn guard_of(&mut self, id: StepId) -> Option<(Register, bool)> {
+        let (condition, truth) = guard(self.program, &self.steps, id)?;
+        let condition = self.register(condition);
+        self.retire_operands(id.previous()?);
+        Some((condition, truth))
     }
 
     /// Marks for release the registers that step `id` is the last to read.
