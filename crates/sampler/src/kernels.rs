@@ -178,11 +178,13 @@ pub(super) fn round<T: Lane>(op: Rounding, target: &mut Lanes<T>, source: &Lanes
 pub(super) fn pack<B: Bits>(test: impl Fn(usize) -> bool) -> Mask {
     let mut packed = [0u16; COLUMNS];
     for (column, packed) in packed.iter_mut().enumerate() {
-        let mut bits = B::from(false);
-        for row in (0..ROWS).rev() {
-            bits = bits + bits + B::from(test(row * COLUMNS + column));
+        // Each addition waits for the one before, so two halves are packed side by side.
+        let [mut low, mut high] = [B::from(false); 2];
+        for row in (0..ROWS / 2).rev() {
+            low = low + low + B::from(test(row * COLUMNS + column));
+            high = high + high + B::from(test((row + ROWS / 2) * COLUMNS + column));
         }
-        *packed = bits.narrowed();
+        *packed = low.narrowed() | high.narrowed() << (ROWS / 2);
     }
     Mask(cast(packed))
 }
@@ -237,7 +239,6 @@ pub(super) fn blend<S: Simd, T: Lane>(
     whole: bool,
     source: impl Fn(usize) -> T,
 ) {
-    const WORDS_IN_VECTOR: usize = 32;
     if whole {
         for (lane, value) in target.iter_mut().enumerate() {
             *value = source(lane);
@@ -247,6 +248,37 @@ pub(super) fn blend<S: Simd, T: Lane>(
     if size_of::<T>() > size_of::<u16>() && mask.is_sparse(simd) {
         return mask.for_each(simd, |lane| target[lane] = source(lane));
     }
+    choose(simd, target, mask, source, |_, old| old);
+}
+
+/// Fills `target` from `if_true` in the lanes that `mask` has, and from `if_false` in the others.
+#[inline(always)]
+pub(super) fn select<S: Simd, T: Lane>(
+    simd: S,
+    target: &mut Lanes<T>,
+    mask: &Mask,
+    if_true: KernelInput<'_, T>,
+    if_false: KernelInput<'_, T>,
+) {
+    use KernelInput::{Constant, Lanes};
+    match (if_true, if_false) {
+        (Lanes(a), Lanes(b)) => choose(simd, target, mask, |lane| a[lane], |lane, _| b[lane]),
+        (Lanes(a), Constant(b)) => choose(simd, target, mask, |lane| a[lane], |_, _| b),
+        (Constant(a), Lanes(b)) => choose(simd, target, mask, |_| a, |lane, _| b[lane]),
+        (Constant(a), Constant(b)) => choose(simd, target, mask, |_| a, |_, _| b),
+    }
+}
+
+/// The loop of [`blend`] and [`select`]. `if_false` is also given what the lane of `target` holds.
+#[inline(always)]
+fn choose<S: Simd, T: Lane>(
+    simd: S,
+    target: &mut Lanes<T>,
+    mask: &Mask,
+    if_true: impl Fn(usize) -> T,
+    if_false: impl Fn(usize, T) -> T,
+) {
+    const WORDS_IN_VECTOR: usize = 32;
     // Lanes of any width are blended as 16-bit words. Wider ones would become masked stores, which some CPUs
     // take ten times as long over.
     let mut columns = [T::Bits::from(false); COLUMNS];
@@ -258,15 +290,17 @@ pub(super) fn blend<S: Simd, T: Lane>(
     let in_vector = WORDS_IN_VECTOR * size_of::<u16>() / size_of::<T>();
     for (row, lanes) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
         let bit = u16x32::splat(simd, 1 << row);
-        let mut new = [T::from_int(0); COLUMNS];
-        for (column, new) in new.iter_mut().enumerate() {
-            *new = source(row * COLUMNS + column);
-        }
         for vector in 0..COLUMNS / in_vector {
             let part = vector * in_vector..(vector + 1) * in_vector;
-            let is_set = (words_of(simd, &columns[part.clone()]) & bit).simd_eq(bit);
+            let [mut set, mut clear] = [[T::from_int(0); WORDS_IN_VECTOR]; 2];
+            for at in 0..in_vector {
+                let column = part.start + at;
+                set[at] = if_true(row * COLUMNS + column);
+                clear[at] = if_false(row * COLUMNS + column, lanes[column]);
+            }
+            let is_clear = (words_of(simd, &columns[part.clone()]) & bit).simd_eq(0);
             let blended =
-                is_set.select(words_of(simd, &new[part.clone()]), words_of(simd, &lanes[part.clone()]));
+                is_clear.select(words_of(simd, &clear[..in_vector]), words_of(simd, &set[..in_vector]));
             blended.store_slice(cast_slice_mut(&mut lanes[part]));
         }
     }

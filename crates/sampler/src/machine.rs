@@ -152,6 +152,7 @@ impl Machine {
                 | Instruction::Arithmetic { .. }
                 | Instruction::Divide { .. }
                 | Instruction::Compare { .. }
+                | Instruction::Select { .. }
                 | Instruction::Quotient { .. }
                 | Instruction::FloatFunction { .. }
                 | Instruction::Round { .. }
@@ -267,6 +268,19 @@ impl Machine {
             }
             Instruction::Compare { target, op, a, b } => {
                 registers.masks[target.offset as usize] = compare(simd, registers, op, a, b);
+            }
+            Instruction::Select { target, condition, if_true, if_false } => {
+                let holds = registers.masks[condition.offset as usize];
+                if target.width == Width::Bit {
+                    let others = registers.mask(if_false).without(simd, &holds);
+                    registers.masks[target.offset as usize] =
+                        registers.mask(if_true).and(simd, &holds).or(simd, &others);
+                    return;
+                }
+                with_lane_type!(target.width, T => kernel!(simd, {
+                    let (lanes, others) = registers.write::<T>(target);
+                    kernels::select(simd, lanes, &holds, others.load(if_true), others.load(if_false));
+                }))
             }
             Instruction::Divide { target, a, b } if target.width != Width::F64 => {
                 with_lane_type!(target.width, T => kernel!(simd, {

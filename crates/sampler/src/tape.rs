@@ -99,6 +99,13 @@ pub(super) enum Instruction {
         a: Register,
         b: TapeOperand,
     },
+    /// Both values are in lanes of the target's width.
+    Select {
+        target: Register,
+        condition: Register,
+        if_true: TapeOperand,
+        if_false: TapeOperand,
+    },
     /// Division by a constant of at least 2.
     Quotient {
         target: Register,

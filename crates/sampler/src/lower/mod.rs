@@ -1,9 +1,10 @@
 //! Turns a program into a tape, in one pass: instruction selection and linear-scan register allocation.
 //!
 //! Jumps only go forward, so a register is free after the last step that reads it. Nothing is spilled. A phi node
-//! becomes a move on each jump that leads to it.
+//! becomes a move on each jump that leads to it, or a select where the jumps form a `diamond`.
 
 mod continuous;
+mod diamond;
 mod fuse;
 mod roll;
 mod select;
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 
 use super::lanes::{Register, TapeOperand, Width};
 use super::tape::{Gate, Instruction, PhiMove, Tape, Yield};
+use diamond::Diamond;
 use fuse::Fused;
 
 /// What lowering knows of a step: its value's register and reads, or for a label its jumps and gate.
@@ -26,27 +28,25 @@ struct StepInfo {
     reads: u32,
     last_read: StepId,
     jumps: u32,
-    gate: Gate,
+    control: Control,
+}
+
+/// What becomes of a jump or a label.
+#[derive(Clone, Copy, PartialEq)]
+enum Control {
+    Kept,
+    /// It needs no instruction.
+    Dropped,
+    /// A finish or a jump that takes over the condition of the jump before it.
+    Guarded,
+    /// The label at which the [`Diamond`] of this fork ends.
+    Join(StepId),
+    Gate(Gate),
 }
 
 /// Compiles a program to a tape. Fails if it needs too many registers at once.
 pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
-    let unread = StepInfo { register: None, reads: 0, last_read: 0.into(), jumps: 0, gate: 0.into() };
-    let mut steps: List<StepId, StepInfo> = filled(unread, program.nodes.len());
-    let mut gates = 0;
-    for (id, node) in program.nodes.iter_enumerated() {
-        node.step.reads(|read| {
-            steps[read].reads += 1;
-            steps[read].last_read = id;
-        });
-        if let Step::Jump { to, .. } = node.step {
-            steps[to].jumps += 1;
-        }
-        if matches!(node.step, Step::Label) && !follows_guard(program, &steps, id) {
-            steps[id].gate = gates.into();
-            gates += 1;
-        }
-    }
+    let (steps, gates) = survey(program);
     let instructions = Vec::with_capacity(program.nodes.len() + 8);
     let gates = List::with_capacity(gates);
     let tape =
@@ -75,22 +75,50 @@ pub(super) fn lower(program: &Program<'_>) -> Result<Tape> {
     Ok(lowering.tape)
 }
 
-/// The condition under which trials leave by step `id`, if it is all of an arm, as in `if … { result … }` or
-/// `if … { break }`. The jump before it and the label after it then need no instructions.
-fn guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, id: StepId) -> Option<(StepId, bool)> {
-    let (Step::Finish { .. } | Step::Jump { when: None, .. }) = program.nodes.get(id)?.step else {
-        return None;
-    };
-    let Step::Jump { when: Some((condition, truth)), to, ref carry } = program.nodes[id.previous()?].step
-    else {
-        return None;
-    };
-    let skips_only_this = to == id.next() && steps[to].jumps == 1 && carry.is_empty();
-    skips_only_this.then_some((condition, !truth))
+/// Finds the reads of each value, and what becomes of each jump and label. Also returns the number of gates.
+fn survey(program: &Program<'_>) -> (List<StepId, StepInfo>, usize) {
+    let nodes = &program.nodes;
+    let unread = StepInfo { register: None, reads: 0, last_read: 0.into(), jumps: 0, control: Control::Kept };
+    let mut steps: List<StepId, StepInfo> = filled(unread, nodes.len());
+    let mut forks: SmallVec<[StepId; 16]> = SmallVec::new();
+    let mut labels: SmallVec<[StepId; 16]> = SmallVec::new();
+    for (id, node) in nodes.iter_enumerated() {
+        node.step.reads(|read| {
+            steps[read].reads += 1;
+            steps[read].last_read = id;
+        });
+        if let Step::Jump { when, to, .. } = node.step {
+            steps[to].jumps += 1;
+            forks.extend(when.map(|_| id));
+        } else if let Step::Label = node.step {
+            labels.push(id);
+        }
+    }
+    for fork in forks {
+        if let Some(diamond) = Diamond::at(nodes, fork, |label| steps[label].jumps) {
+            let join = diamond.join();
+            diamond.control.iter().for_each(|&id| steps[id].control = Control::Dropped);
+            diamond.reads().for_each(|read| steps[read].last_read = steps[read].last_read.max(join));
+            steps[join].control = Control::Join(fork);
+        } else if is_guard(program, &steps, fork) {
+            steps[fork].control = Control::Dropped;
+            steps[fork.next()].control = Control::Guarded;
+            steps[fork.next().next()].control = Control::Dropped;
+        }
+    }
+    labels.retain(|label| steps[*label].control == Control::Kept);
+    for (gate, &label) in labels.iter().enumerate() {
+        steps[label].control = Control::Gate(gate.into());
+    }
+    (steps, labels.len())
 }
 
-fn follows_guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, label: StepId) -> bool {
-    label.previous().is_some_and(|before| guard(program, steps, before).is_some())
+/// Whether the jump `fork` skips only a step by which trials leave, as in `if … { result … }` or `if … { break }`.
+fn is_guard(program: &Program<'_>, steps: &Slice<StepId, StepInfo>, fork: StepId) -> bool {
+    let Step::Jump { to, ref carry, .. } = program.nodes[fork].step else { return false };
+    let leaves =
+        matches!(program.nodes[fork.next()].step, Step::Finish { .. } | Step::Jump { when: None, .. });
+    leaves && to == fork.next().next() && steps[to].jumps == 1 && carry.is_empty()
 }
 
 /// The state of one pass over a program.
@@ -198,8 +226,7 @@ impl Lowering<'_> {
         let node = &self.program.nodes[id];
         let instruction = match &node.step {
             Step::Load(_) | Step::Removed | Step::Merged => return,
-            Step::Jump { .. } if guard(self.program, &self.steps, id.next()).is_some() => return,
-            Step::Label if follows_guard(self.program, &self.steps, id) => return,
+            Step::Jump { .. } | Step::Label if self.steps[id].control == Control::Dropped => return,
             Step::Roll(..) if self.is_fused_into_reader(id) => return,
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) => {
                 let target = self.value(id);
@@ -219,15 +246,17 @@ impl Lowering<'_> {
                 });
                 let moves = moves.collect();
                 let when = when.map(|(condition, truth)| (self.register(condition), truth));
-                Some(Instruction::Jump {
-                    when: when.or_else(|| self.guard_of(id)),
-                    gate: self.steps[*to].gate,
-                    moves,
-                })
+                let Control::Gate(gate) = self.steps[*to].control else {
+                    unreachable!("a jump that is kept leads to a gate")
+                };
+                Some(Instruction::Jump { when: when.or_else(|| self.guard_of(id)), gate, moves })
             }
             Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
             Step::Label => {
-                self.tape.gates.push(self.tape.instructions.len());
+                match self.steps[id].control {
+                    Control::Join(fork) => self.selects(fork),
+                    _ => self.tape.gates.push(self.tape.instructions.len()),
+                }
                 None
             }
             Step::Finish { ending, yields } => {
@@ -242,12 +271,35 @@ impl Lowering<'_> {
         self.release();
     }
 
-    /// The [`guard`] of step `id`, which takes over the read from the jump before it.
+    /// The condition under which trials leave by step `id`, if it is [guarded](Control::Guarded).
     fn guard_of(&mut self, id: StepId) -> Option<(Register, bool)> {
-        let (condition, truth) = guard(self.program, &self.steps, id)?;
+        let fork = id.previous().filter(|_| self.steps[id].control == Control::Guarded)?;
+        let Step::Jump { when: Some((condition, truth)), .. } = self.program.nodes[fork].step else {
+            return None;
+        };
         let condition = self.register(condition);
-        self.retire_operands(id.previous()?);
-        Some((condition, truth))
+        self.retire_operands(fork);
+        Some((condition, !truth))
+    }
+
+    /// Emits a select for each phi node of the diamond that begins at `fork`.
+    fn selects(&mut self, fork: StepId) {
+        let nodes = &self.program.nodes;
+        let diamond = Diamond::at(nodes, fork, |label| self.steps[label].jumps).expect("the survey found it");
+        let condition = self.register(diamond.condition);
+        for (&(merged, if_true), &(_, if_false)) in diamond.if_true.iter().zip(diamond.if_false) {
+            let width = Width::of(nodes[merged].range);
+            let [if_true, if_false] =
+                [if_true, if_false].map(|value| self.at_width(self.tape_operand(value), width));
+            let target = self.allocate(width);
+            self.steps[merged].register = Some(target);
+            self.tape.instructions.push(Instruction::Select { target, condition, if_true, if_false });
+        }
+        for read in diamond.reads() {
+            if self.steps[read].last_read == diamond.join() {
+                self.scratch.extend(self.steps[read].register.take());
+            }
+        }
     }
 
     /// Marks for release the registers that step `id` is the last to read.
