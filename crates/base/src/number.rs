@@ -39,12 +39,15 @@ pub fn significant(value: f64, digits: i32) -> f64 {
         return value;
     }
     let least = POWERS[digits as usize - 1];
-    // The binary exponent rules out most scales: each three of its steps are less than a power of ten.
-    let exponent = (value.abs().to_bits() >> 52) as i32 - 1023;
-    let skipped = (digits - 2 - exponent.max(0) / 3).max(0) as usize;
-    let scale = POWERS[skipped..].iter().find(|&&scale| value.abs() * scale >= least);
-    match scale {
-        Some(&scale) if value.abs() < least * 10.0 => (value * scale).round() / scale,
+    // The binary exponent leaves two scales, since 1233 / 4096 is a little under log10(2).
+    let exponent = (value.abs().to_bits() >> 52) as i32 - 1022;
+    let first = (digits - 1 - ((exponent * 1233) >> 12)).max(0) as usize;
+    let is_too_small = POWERS.get(first).is_some_and(|scale| value.abs() * scale < least);
+    match POWERS.get(first + usize::from(is_too_small)) {
+        // `round` would be a call on most CPUs.
+        Some(&scale) if (least..=least * 10.0).contains(&(value.abs() * scale)) => {
+            ((value.abs() * scale + 0.5) as i64 as f64 / scale).copysign(value)
+        }
         _ => format!("{value:.*e}", digits as usize - 1).parse().unwrap_or(value),
     }
 }
@@ -118,6 +121,17 @@ mod tests {
         let shown =
             [0.0, 1e-300, 0.00004, 0.0001, 4095.0 / 4096.0, 0.99996, ALMOST_CERTAIN, 1.0].map(percent);
         assert_eq!(shown, ["0%", "<0.01%", "<0.01%", "0.01%", "99.98%", ">99.99%", ">99.99%", "100%"]);
+    }
+
+    #[test]
+    fn rounding_agrees_with_the_standard_library_at_every_size() {
+        for (power, digits) in (-40..40).flat_map(|power| [1, 4, 12].map(|digits| (power, digits))) {
+            for lead in ["1", "1.0000000000001", "1.2345678901234", "-7.7777777777777", "9.9999999999999"] {
+                let value: f64 = format!("{lead}e{power}").parse().unwrap();
+                let expected: f64 = format!("{value:.*e}", digits as usize - 1).parse().unwrap();
+                assert_eq!(significant(value, digits), expected, "{value} to {digits}");
+            }
+        }
     }
 
     #[test]

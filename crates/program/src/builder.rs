@@ -126,11 +126,13 @@ impl<'r> Builder<'r> {
         Ok(self.nodes.push_and_get_key(Node { step, range, may_fail, blur: 0.0, place }))
     }
 
+    #[inline(always)]
     fn control(&mut self, step: Step) -> Flow<StepId> {
         self.push(step, Forecast { range: Range::EITHER, may_fail: false }, self.place)
     }
 
     /// Appends a step that makes a value. The result is a constant if the forecast allows only one.
+    #[inline(always)]
     pub fn value(&mut self, step: Step, forecast: Forecast, place: &'r Place) -> Flow {
         self.place = place;
         let only = forecast.range.single().map(Operand::Known);
@@ -210,6 +212,9 @@ impl<'r> Builder<'r> {
         }
         let of_a = a.range(&self.nodes);
         let of_b = b.range(&self.nodes);
+        if op.is_comparison() {
+            return self.value(Step::Binary(op, a, b), Forecast::binary(op, of_a, of_b), place);
+        }
         let a_is_lower = of_a.high.order(of_b.low).is_le();
         let b_is_lower = of_b.high.order(of_a.low).is_le();
         let b_is = |number: f64| b.known().map(Value::float) == Some(number);
@@ -231,8 +236,10 @@ impl<'r> Builder<'r> {
             // One die's `(count, sides)` is `(1, sides)`, which is also its `(low, high)`.
             return self.roll(Roll::Between, arguments, place);
         }
-        let known: Option<SmallVec<[Value; 3]>> = arguments.iter().map(|argument| argument.known()).collect();
-        let forecast = match known.map(|values| roll.ends(&values)) {
+        let mut known = [Value::Int(0); 3];
+        let fill = |(value, argument): (&mut Value, &Operand)| argument.known().map(|known| *value = known);
+        let ends = known.iter_mut().zip(&arguments).try_for_each(fill).map(|()| roll.ends(&known[..arguments.len()]));
+        let forecast = match ends {
             Some(Ok((low, high))) => Forecast { range: Range { low, high }, may_fail: false },
             Some(Err(fault)) => return Err(self.fail(fault, place)),
             None => {
@@ -284,14 +291,24 @@ impl<'r> Builder<'r> {
         self.charge((join_point.variables.len() + self.states.len() + own.len() / 2) as u64)?;
         // `resume` fills in where it leads and what it carries.
         let jump = self.control(Step::Jump { when, to: StepId::from(0), carry: Vec::new() })?;
-        let values = join_point.variables.iter().chain(self.states).map(|&variable| self.variables[variable]);
-        join_point.paths.push(Path { jump, values: values.chain(own.iter().copied()).collect() });
+        let mut values = SmallVec::new();
+        join_point.variables.iter().chain(self.states).for_each(|&variable| values.push(self.variables[variable]));
+        own.iter().for_each(|&value| values.push(value));
+        join_point.paths.push(Path { jump, values });
         Ok(())
     }
 
     /// Places the label and phi nodes of `join_point`, and backpatches its jumps. The current path must have ended.
     pub fn resume(&mut self, join_point: JoinPoint<'r>) -> Flow {
-        Ok(self.resume_with_all(join_point)?[0])
+        // Most labels have one path, which needs no phi nodes.
+        let [Path { jump, values }] = &join_point.paths[..] else { return Ok(self.resume_with_all(join_point)?[0]) };
+        let label = self.control(Step::Label)?;
+        if let Step::Jump { to, .. } = &mut self.nodes[*jump].step {
+            *to = label;
+        }
+        let variables = join_point.variables.iter().chain(self.states);
+        variables.zip(values).for_each(|(&variable, &value)| self.variables[variable] = value);
+        Ok(values[join_point.variables.len() + self.states.len()])
     }
 
     /// As [`resume`](Self::resume), but returns all of the paths' own values, merged.

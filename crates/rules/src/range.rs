@@ -145,7 +145,7 @@ impl Forecast {
             comparisons!() => Self::safe(comparison(op, a, b)),
             Binary::UpperBound => Self { range: b, may_fail: a.high.order(b.low).is_gt() },
             Binary::Divide if b.contains(Float(0.0)) => Self::unknown(Range::ANY_FLOAT),
-            Binary::Quotient => at_corners(&[], &[-1, 0, 1]),
+            Binary::Quotient if b.low.int() <= 0 => at_corners(&[], &[-1, 0, 1]),
             Binary::Remainder => {
                 let largest = (b.magnitude().max(1) - 1) as i64;
                 let low = a.low.int().clamp(-largest, 0);
@@ -161,8 +161,13 @@ impl Forecast {
             | Binary::Subtract
             | Binary::Multiply
             | Binary::Divide
+            | Binary::Quotient
             | Binary::Min
-            | Binary::Max => at_corners(&[], &[]),
+            | Binary::Max => {
+                let corners = [(a.low, b.low), (a.high, b.high), (a.low, b.high), (a.high, b.low)];
+                let distinct = if b.low == b.high { &corners[..2] } else { &corners };
+                Self::spanning(distinct.iter().map(|&(x, y)| op.apply(x, y)), a.widest())
+            }
         }
     }
 

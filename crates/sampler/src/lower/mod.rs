@@ -89,7 +89,9 @@ fn survey(program: &Program<'_>) -> (List<StepId, StepInfo>, usize) {
         });
         if let Step::Jump { when, to, .. } = node.step {
             steps[to].jumps += 1;
-            forks.extend(when.map(|_| id));
+            if when.is_some() {
+                forks.push(id);
+            }
         } else if let Step::Label = node.step {
             labels.push(id);
         }
@@ -206,6 +208,9 @@ impl Lowering<'_> {
 
     /// The moves of a finish's yields, each marked with its [run](Yield::run).
     fn yield_moves(&mut self, finish: StepId, yields: &[Operand]) -> Vec<Yield> {
+        if yields.is_empty() {
+            return Vec::new();
+        }
         let mut later = self.program.nodes[finish.next()..].iter();
         let next = later.find_map(|node| match &node.step {
             Step::Finish { yields, .. } => Some(yields),
@@ -224,17 +229,18 @@ impl Lowering<'_> {
     /// Emits the instructions for step `id`, and frees the registers that are then dead.
     fn step(&mut self, id: StepId) {
         let node = &self.program.nodes[id];
-        let instruction = match &node.step {
+        match &node.step {
             Step::Load(_) | Step::Removed | Step::Merged => return,
             Step::Jump { .. } | Step::Label if self.steps[id].control == Control::Dropped => return,
             Step::Roll(..) if self.is_fused_into_reader(id) => return,
             Step::Unary(..) | Step::Binary(..) | Step::Roll(..) | Step::Lookup(_) => {
                 let target = self.value(id);
                 if self.steps[id].reads > 0 {
-                    self.scratch.retain(|register| *register != target);
+                    if let Some(position) = self.scratch.iter().rposition(|&register| register == target) {
+                        self.scratch.remove(position);
+                    }
                     self.steps[id].register = Some(target);
                 }
-                None
             }
             Step::Jump { when, to, carry } => {
                 let moves = carry.iter().map(|&(merged, value)| {
@@ -249,7 +255,8 @@ impl Lowering<'_> {
                 let Control::Gate(gate) = self.steps[*to].control else {
                     unreachable!("a jump that is kept leads to a gate")
                 };
-                Some(Instruction::Jump { when: when.or_else(|| self.guard_of(id)), gate, moves })
+                let when = when.or_else(|| self.guard_of(id));
+                self.tape.instructions.push(Instruction::Jump { when, gate, moves });
             }
             Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
             Step::Label => {
@@ -257,16 +264,15 @@ impl Lowering<'_> {
                     Control::Join(fork) => self.selects(fork),
                     _ => self.tape.gates.push(self.tape.instructions.len()),
                 }
-                None
             }
             Step::Finish { ending, yields } => {
                 let moves = self.yield_moves(id, yields);
                 let when = self.guard_of(id);
-                Some(Instruction::Finish { when, ending: self.program.ending_position(*ending), moves })
+                let ending = self.program.ending_position(*ending);
+                self.tape.instructions.push(Instruction::Finish { when, ending, moves });
             }
-            Step::Fail(fault) => Some(Instruction::Fail { fault: *fault, id }),
-        };
-        self.tape.instructions.extend(instruction);
+            Step::Fail(fault) => self.tape.instructions.push(Instruction::Fail { fault: *fault, id }),
+        }
         self.retire_operands(id);
         self.release();
     }
@@ -295,19 +301,19 @@ impl Lowering<'_> {
             self.steps[merged].register = Some(target);
             self.tape.instructions.push(Instruction::Select { target, condition, if_true, if_false });
         }
-        for read in diamond.reads() {
-            if self.steps[read].last_read == diamond.join() {
-                self.scratch.extend(self.steps[read].register.take());
-            }
-        }
+        diamond.reads().for_each(|read| self.retire(read, diamond.join()));
     }
 
     /// Marks for release the registers that step `id` is the last to read.
     fn retire_operands(&mut self, id: StepId) {
-        self.program.nodes[id].step.reads(|read| {
-            if self.steps[read].last_read == id {
-                self.scratch.extend(self.steps[read].register.take());
-            }
-        });
+        self.program.nodes[id].step.reads(|read| self.retire(read, id));
+    }
+
+    #[inline(always)]
+    fn retire(&mut self, read: StepId, reader: StepId) {
+        let step = &mut self.steps[read];
+        if step.last_read == reader && let Some(register) = step.register.take() {
+            self.scratch.push(register);
+        }
     }
 }
