@@ -1,12 +1,12 @@
 //! The joint distribution of a few values that depend on each other.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use hashbrown::HashTable;
 use hitcurve_data::value::Value;
 use hitcurve_program::StepId;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
 
 use super::possible::Possible;
@@ -23,11 +23,28 @@ pub(crate) type FactorRow = SmallVec<[Possible; 2]>;
 pub(crate) type Columns = SmallVec<[StepId; 4]>;
 
 /// A table of the joint distribution of some values: a column for each value, and a row for each state.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Factor {
     pub columns: Columns,
     /// Distinct states, with probabilities that add up to 1.
     pub states: Vec<(FactorRow, f64)>,
+}
+
+/// Where an operand is found: a constant, or a column of the state.
+#[derive(Clone, Copy)]
+pub(crate) enum Argument {
+    Known(Value),
+    Column { index: usize, read_again: bool },
+}
+
+impl Argument {
+    #[inline(always)]
+    pub fn entry(self, state: &[Possible]) -> Possible {
+        match self {
+            Self::Known(value) => Possible::Exact(value),
+            Self::Column { index, .. } => state[index],
+        }
+    }
 }
 
 /// Keeps a probability from underflowing to 0, so that what can happen never looks impossible.
@@ -110,6 +127,12 @@ pub(crate) fn for_each_state(
     Ok(())
 }
 
+fn hash_of<'a>(entries: impl Iterator<Item = &'a Possible>) -> u64 {
+    let mut hasher = FxHasher::default();
+    entries.for_each(|entry| entry.hash(&mut hasher));
+    hasher.finish()
+}
+
 /// Builds a factor, merging equal states.
 pub(crate) struct FactorBuilder {
     columns: Columns,
@@ -141,36 +164,33 @@ impl FactorBuilder {
     }
 
     pub fn add(&mut self, state: &[Possible], probability: f64) -> Solving {
-        let kept = match self.positions[..] {
-            [at] => FactorRow::from_buf_and_len([state[at]; 2], 1),
-            [first, second] => FactorRow::from_buf([state[first], state[second]]),
-            _ => FactorRow::from_vec(self.positions.iter().map(|&at| state[at]).collect()),
-        };
-        let position = self.position_of(&kept);
+        let position = self.position_of(state);
         if let Some((_, total)) = self.states.get_mut(position) {
             *total += above_zero(probability);
             return Ok(());
         }
-        self.states.push((kept, above_zero(probability)));
+        self.states.push((FactorRow::new(), above_zero(probability)));
+        let (kept, _) = &mut self.states[position];
+        kept.reserve_exact(self.positions.len());
+        self.positions.iter().for_each(|&at| kept.push(state[at]));
         Budget::hold_states(self.states.len(), self.columns.len())
     }
 
     /// Where a state stands. For a new one that is past the end, and the caller must put it there.
     fn position_of(&mut self, state: &[Possible]) -> usize {
-        let Self { states, index, .. } = self;
+        let Self { states, index, positions, .. } = self;
+        let entries = positions.iter().map(|&at| &state[at]);
+        let is_it = |known: &FactorRow| known.iter().zip(entries.clone()).all(|(known, entry)| known == entry);
         if states.len() < FEW_STATES {
-            return states.iter().position(|(known, _)| known[..] == *state).unwrap_or(states.len());
+            return states.iter().position(|(known, _)| is_it(known)).unwrap_or(states.len());
         }
-        let hash_at = |&position: &u32| FxBuildHasher.hash_one(&states[position as usize].0[..]);
+        let hash_at = |&position: &u32| hash_of(states[position as usize].0.iter());
         if index.is_empty() {
             index.reserve(8 * FEW_STATES, hash_at);
-            for position in 0..states.len() as u32 {
-                index.insert_unique(hash_at(&position), position, hash_at);
-            }
+            states.iter().zip(0..).for_each(|(_, position)| _ = index.insert_unique(hash_at(&position), position, hash_at));
         }
-        let is_it = |&position: &u32| states[position as usize].0[..] == *state;
-        *index.entry(FxBuildHasher.hash_one(state), is_it, hash_at).or_insert(states.len() as u32).get()
-            as usize
+        let entry = index.entry(hash_of(entries.clone()), |&position| is_it(&states[position as usize].0), hash_at);
+        *entry.or_insert(states.len() as u32).get() as usize
     }
 
     /// The factor; `None` if it has no columns.

@@ -4,11 +4,11 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use std::rc::Rc;
 
 use hitcurve_data::value::Value;
-use hitcurve_program::StepId;
+use hitcurve_program::{Operand, StepId};
 use hitcurve_rules::ops::{Binary, Fault, comparisons};
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
-use super::factor::{Factor, FactorBuilder, FactorRow, sorted};
+use super::factor::{Argument, Factor, FactorBuilder, sorted};
 use super::possible::Possible;
 use crate::budget::{Budget, Solving};
 
@@ -19,33 +19,65 @@ type Listed = Vec<(Value, f64)>;
 /// With no more states than this on either side, trying every pair is as quick.
 const MOST_STATES_TO_PAIR: usize = 4;
 
-/// Makes a factor of one value into that of `id`, which is `apply` of it, without hashing. That works if the results
-/// come in order, as most arithmetic's do, since equal ones are then neighbours. Returns whether they did.
+/// Adds to a factor the value `id`, which is `apply` of one or two `operands`, and drops the columns that are not
+/// `live`. It needs no hashing, since it works only where the order of the states shows which are equal: some column
+/// that stays is in strict order, or `id` alone stays and is in order, as most arithmetic's is. Returns whether it did.
 pub(crate) fn map_in_order(
     id: StepId,
     factor: &mut Rc<Factor>,
-    apply: impl Fn(Value) -> Result<Value, Fault>,
+    operands: &[Operand],
+    live: &[StepId],
     budget: &mut Budget,
+    apply: impl Fn(Value, Value) -> Result<Value, Fault>,
 ) -> Solving<bool> {
-    let mut states: Vec<(FactorRow, f64)> = Vec::with_capacity(factor.states.len());
-    let mut last = None;
-    let mut direction = Equal;
-    for (state, probability) in &factor.states {
-        let Some(value) = state[0].exact() else { return Ok(false) };
-        let result = apply(value)?;
-        match (last.replace(result.rank()).map(|last| result.rank().cmp(&last)), states.last_mut()) {
-            (Some(Equal), Some((_, total))) => {
-                *total += probability;
-                continue;
-            }
-            (Some(order), _) if order == direction.reverse() => return Ok(false),
-            (order, _) => direction = order.unwrap_or(Equal),
-        }
-        states.push((FactorRow::from_buf_and_len([Possible::Exact(result); 2], 1), *probability));
+    let [a, b] = [operands[0], operands[operands.len() - 1]].map(|operand| match operand {
+        Operand::Known(value) => Argument::Known(value),
+        Operand::Rolled(id) => Argument::Column { index: factor.column(id).expect("it is involved"), read_again: false },
+    });
+    let mut results: SmallVec<[Value; 64]> = SmallVec::with_capacity(factor.states.len());
+    for (state, _) in &factor.states {
+        let (Possible::Exact(a), Possible::Exact(b)) = (a.entry(state), b.entry(state)) else { return Ok(false) };
+        results.push(apply(a, b)?);
     }
-    budget.spend(factor.states.len())?;
-    *factor = Rc::new(Factor { columns: smallvec![id], states });
+    let kept: SmallVec<[usize; 4]> = (0..factor.columns.len()).filter(|&at| live.contains(&factor.columns[at])).collect();
+    let tells_apart = |&at: &usize| is_in_order(factor.states.iter().map(|(state, _)| state[at].exact()), true);
+    if !kept.iter().any(tells_apart) && !is_in_order(results.iter().copied().map(Some), !kept.is_empty()) {
+        return Ok(false);
+    }
+    budget.spend(factor.states.len() * (1 + factor.columns.len() / 8))?;
+    Budget::hold_states(factor.states.len(), kept.len() + 1)?;
+
+    let Factor { columns, states } = Rc::make_mut(factor);
+    *columns = kept.iter().map(|&at| columns[at]).chain([id]).collect();
+    let mut length = 0;
+    for (position, &result) in results.iter().enumerate() {
+        if kept.is_empty() && position > 0 && results[position - 1] == result {
+            states[length - 1].1 += states[position].1;
+            continue;
+        }
+        states[length].1 = states[position].1;
+        let state = &mut states[length].0;
+        kept.iter().enumerate().filter(|(to, from)| to != *from).for_each(|(to, &from)| state[to] = state[from]);
+        state.truncate(kept.len());
+        state.push(Possible::Exact(result));
+        length += 1;
+    }
+    states.truncate(length);
     Ok(true)
+}
+
+/// Whether all `values` are exact, and only rise or only fall. Unless `strictly`, neighbours may be equal.
+fn is_in_order(values: impl Iterator<Item = Option<Value>>, strictly: bool) -> bool {
+    let (mut last, mut rises, mut falls, mut stays) = (None, false, false, false);
+    for value in values {
+        let Some(rank) = value.map(Value::rank) else { return false };
+        if let Some(last) = last.replace(rank) {
+            rises |= rank > last;
+            falls |= rank < last;
+            stays |= rank == last;
+        }
+    }
+    !(rises && falls || strictly && stays)
 }
 
 /// The factor that replaces both operands' and holds `id`, if there is a shortcut.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::budget::{Budget, CONTINUOUS, Solving};
 use crate::distribution::continuous::ContinuousRoll;
 use crate::distribution::dice;
-use crate::distribution::factor::FactorBuilder;
+use crate::distribution::factor::{Argument, FactorBuilder};
 use crate::distribution::possible::Possible;
 use crate::pools::Asking;
 use crate::pools::sequel::Sequel;
@@ -25,13 +25,6 @@ pub(crate) enum Action<'a> {
     Lookup(&'a Lookup),
     /// A question to a pool, and its sequel. The sequel's operands follow the question's.
     Ask(&'a Asking<'a>, &'a Sequel<'a>),
-}
-
-/// Where an operand is found: a constant, or a column of the state.
-#[derive(Clone, Copy)]
-pub(crate) enum Argument {
-    Known(Value),
-    Column { index: usize, read_again: bool },
 }
 
 /// One step applied to one state. The result goes in the state's last entry.
@@ -86,10 +79,7 @@ impl Evaluation<'_> {
     }
 
     fn entry(&self, argument: Argument) -> Possible {
-        match argument {
-            Argument::Known(value) => Possible::Exact(value),
-            Argument::Column { index, .. } => self.state[index],
-        }
+        argument.entry(self.state)
     }
 
     /// Whether nothing reads the step's spans and continuous rolls after it.

@@ -6,10 +6,10 @@ use hitcurve_data::value::Value;
 use hitcurve_program::{Operand, StepId};
 use smallvec::SmallVec;
 
-use super::evaluation::{Action, Argument, Evaluation};
+use super::evaluation::{Action, Evaluation};
 use super::liveness::Live;
 use crate::budget::{Budget, CONTINUOUS, Solving};
-use crate::distribution::factor::{Factor, FactorBuilder, above_zero, columns_of, for_each_state};
+use crate::distribution::factor::{Argument, Factor, FactorBuilder, above_zero, columns_of, for_each_state};
 use crate::distribution::possible::Possible;
 use crate::distribution::shortcut;
 
@@ -64,23 +64,13 @@ impl World {
             return Ok(());
         }
         if let [factor] = &mut involved[..]
-            && let [only] = factor.columns[..]
             && live.contains(&id)
-            && !live.contains(&only)
         {
-            let read = |operand: Operand, value: Value| operand.known().unwrap_or(value);
-            let is_mapped = match (action, operands) {
-                (Action::Copy, _) => shortcut::map_in_order(id, factor, Ok, budget)?,
-                (Action::Unary(op), _) => {
-                    shortcut::map_in_order(id, factor, |value| op.apply(value), budget)?
-                }
-                (Action::Binary(op), &[a, b]) => shortcut::map_in_order(
-                    id,
-                    factor,
-                    |value| op.apply(read(a, value), read(b, value)),
-                    budget,
-                )?,
-                _ => false,
+            let is_mapped = match action {
+                Action::Copy => shortcut::map_in_order(id, factor, operands, live, budget, |a, _| Ok(a))?,
+                Action::Unary(op) => shortcut::map_in_order(id, factor, operands, live, budget, |a, _| op.apply(a))?,
+                Action::Binary(op) => shortcut::map_in_order(id, factor, operands, live, budget, |a, b| op.apply(a, b))?,
+                Action::Blurred(..) | Action::Roll(_) | Action::Lookup(_) | Action::Ask(..) => false,
             };
             if is_mapped {
                 self.factors.extend(involved);
