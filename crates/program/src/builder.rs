@@ -238,7 +238,11 @@ impl<'r> Builder<'r> {
         }
         let mut known = [Value::Int(0); 3];
         let fill = |(value, argument): (&mut Value, &Operand)| argument.known().map(|known| *value = known);
-        let ends = known.iter_mut().zip(&arguments).try_for_each(fill).map(|()| roll.ends(&known[..arguments.len()]));
+        let ends = known
+            .iter_mut()
+            .zip(&arguments)
+            .try_for_each(fill)
+            .map(|()| roll.ends(&known[..arguments.len()]));
         let forecast = match ends {
             Some(Ok((low, high))) => Forecast { range: Range { low, high }, may_fail: false },
             Some(Err(fault)) => return Err(self.fail(fault, place)),
@@ -292,7 +296,11 @@ impl<'r> Builder<'r> {
         // `resume` fills in where it leads and what it carries.
         let jump = self.control(Step::Jump { when, to: StepId::from(0), carry: Vec::new() })?;
         let mut values = SmallVec::new();
-        join_point.variables.iter().chain(self.states).for_each(|&variable| values.push(self.variables[variable]));
+        join_point
+            .variables
+            .iter()
+            .chain(self.states)
+            .for_each(|&variable| values.push(self.variables[variable]));
         own.iter().for_each(|&value| values.push(value));
         join_point.paths.push(Path { jump, values });
         Ok(())
@@ -301,7 +309,9 @@ impl<'r> Builder<'r> {
     /// Places the label and phi nodes of `join_point`, and backpatches its jumps. The current path must have ended.
     pub fn resume(&mut self, join_point: JoinPoint<'r>) -> Flow {
         // Most labels have one path, which needs no phi nodes.
-        let [Path { jump, values }] = &join_point.paths[..] else { return Ok(self.resume_with_all(join_point)?[0]) };
+        let [Path { jump, values }] = &join_point.paths[..] else {
+            return Ok(self.resume_with_all(join_point)?[0]);
+        };
         let label = self.control(Step::Label)?;
         if let Step::Jump { to, .. } = &mut self.nodes[*jump].step {
             *to = label;

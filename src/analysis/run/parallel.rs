@@ -1,5 +1,6 @@
 //! Shares points among the threads of the caller's pool, and gathers their results in order.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hitcurve_base::error::Result;
@@ -18,28 +19,26 @@ pub(crate) fn each_point<T: Send>(
     measure: impl Fn(usize) -> Result<(T, RunWarnings)> + Sync,
 ) -> Result<(Vec<T>, RunWarnings)> {
     let first_failed = AtomicUsize::new(usize::MAX);
-    let measure_unless_too_late = |index: usize| {
-        if index > first_failed.load(Ordering::Relaxed) {
-            return None;
+    let measure_share = |share: Range<usize>| -> Result<(Vec<T>, RunWarnings)> {
+        let mut results = Vec::with_capacity(share.len());
+        let mut warnings = RunWarnings::default();
+        for index in share.take_while(|&index| index < first_failed.load(Ordering::Relaxed)) {
+            let (one, more) =
+                measure(index).inspect_err(|_| _ = first_failed.fetch_min(index, Ordering::Relaxed))?;
+            results.push(one);
+            warnings = warnings.and(more);
         }
-        let measured = measure(index);
-        if measured.is_err() {
-            first_failed.fetch_min(index, Ordering::Relaxed);
-        }
-        Some(measured)
+        Ok((results, warnings))
     };
+    let size = 1 + count.min(BLOCK) / SHARES;
     let mut all = Vec::with_capacity(count);
     let mut warnings = RunWarnings::default();
-    let mut block = Vec::new();
     for start in (0..count).step_by(BLOCK) {
-        (start..count.min(start + BLOCK))
-            .into_par_iter()
-            .with_max_len(1 + count.min(BLOCK) / SHARES)
-            .map(measure_unless_too_late)
-            .collect_into_vec(&mut block);
-        for measured in block.drain(..).flatten() {
-            let (one, more) = measured?;
-            all.push(one);
+        let end = count.min(start + BLOCK);
+        let firsts = (start..end).into_par_iter().step_by(size).with_max_len(1);
+        for share in firsts.map(|first| measure_share(first..end.min(first + size))).collect::<Vec<_>>() {
+            let (results, more) = share?;
+            all.extend(results);
             warnings = warnings.and(more);
         }
     }

@@ -259,12 +259,10 @@ impl Lowering<'_> {
                 self.tape.instructions.push(Instruction::Jump { when, gate, moves });
             }
             Step::Pool(..) | Step::OfPool(..) => unreachable!("only the solver keeps pools whole"),
-            Step::Label => {
-                match self.steps[id].control {
-                    Control::Join(fork) => self.selects(fork),
-                    _ => self.tape.gates.push(self.tape.instructions.len()),
-                }
-            }
+            Step::Label => match self.steps[id].control {
+                Control::Join(fork) => self.selects(fork),
+                _ => self.tape.gates.push(self.tape.instructions.len()),
+            },
             Step::Finish { ending, yields } => {
                 let moves = self.yield_moves(id, yields);
                 let when = self.guard_of(id);
@@ -312,7 +310,9 @@ impl Lowering<'_> {
     #[inline(always)]
     fn retire(&mut self, read: StepId, reader: StepId) {
         let step = &mut self.steps[read];
-        if step.last_read == reader && let Some(register) = step.register.take() {
+        if step.last_read == reader
+            && let Some(register) = step.register.take()
+        {
             self.scratch.push(register);
         }
     }

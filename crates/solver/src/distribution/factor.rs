@@ -180,16 +180,21 @@ impl FactorBuilder {
     fn position_of(&mut self, state: &[Possible]) -> usize {
         let Self { states, index, positions, .. } = self;
         let entries = positions.iter().map(|&at| &state[at]);
-        let is_it = |known: &FactorRow| known.iter().zip(entries.clone()).all(|(known, entry)| known == entry);
+        let is_it =
+            |known: &FactorRow| known.iter().zip(entries.clone()).all(|(known, entry)| known == entry);
         if states.len() < FEW_STATES {
             return states.iter().position(|(known, _)| is_it(known)).unwrap_or(states.len());
         }
         let hash_at = |&position: &u32| hash_of(states[position as usize].0.iter());
         if index.is_empty() {
             index.reserve(8 * FEW_STATES, hash_at);
-            states.iter().zip(0..).for_each(|(_, position)| _ = index.insert_unique(hash_at(&position), position, hash_at));
+            states
+                .iter()
+                .zip(0..)
+                .for_each(|(_, position)| _ = index.insert_unique(hash_at(&position), position, hash_at));
         }
-        let entry = index.entry(hash_of(entries.clone()), |&position| is_it(&states[position as usize].0), hash_at);
+        let entry =
+            index.entry(hash_of(entries.clone()), |&position| is_it(&states[position as usize].0), hash_at);
         *entry.or_insert(states.len() as u32).get() as usize
     }
 

@@ -32,15 +32,21 @@ pub(crate) fn map_in_order(
 ) -> Solving<bool> {
     let [a, b] = [operands[0], operands[operands.len() - 1]].map(|operand| match operand {
         Operand::Known(value) => Argument::Known(value),
-        Operand::Rolled(id) => Argument::Column { index: factor.column(id).expect("it is involved"), read_again: false },
+        Operand::Rolled(id) => {
+            Argument::Column { index: factor.column(id).expect("it is involved"), read_again: false }
+        }
     });
     let mut results: SmallVec<[Value; 64]> = SmallVec::with_capacity(factor.states.len());
     for (state, _) in &factor.states {
-        let (Possible::Exact(a), Possible::Exact(b)) = (a.entry(state), b.entry(state)) else { return Ok(false) };
+        let (Possible::Exact(a), Possible::Exact(b)) = (a.entry(state), b.entry(state)) else {
+            return Ok(false);
+        };
         results.push(apply(a, b)?);
     }
-    let kept: SmallVec<[usize; 4]> = (0..factor.columns.len()).filter(|&at| live.contains(&factor.columns[at])).collect();
-    let tells_apart = |&at: &usize| is_in_order(factor.states.iter().map(|(state, _)| state[at].exact()), true);
+    let kept: SmallVec<[usize; 4]> =
+        (0..factor.columns.len()).filter(|&at| live.contains(&factor.columns[at])).collect();
+    let tells_apart =
+        |&at: &usize| is_in_order(factor.states.iter().map(|(state, _)| state[at].exact()), true);
     if !kept.iter().any(tells_apart) && !is_in_order(results.iter().copied().map(Some), !kept.is_empty()) {
         return Ok(false);
     }
@@ -57,7 +63,10 @@ pub(crate) fn map_in_order(
         }
         states[length].1 = states[position].1;
         let state = &mut states[length].0;
-        kept.iter().enumerate().filter(|(to, from)| to != *from).for_each(|(to, &from)| state[to] = state[from]);
+        kept.iter()
+            .enumerate()
+            .filter(|(to, from)| to != *from)
+            .for_each(|(to, &from)| state[to] = state[from]);
         state.truncate(kept.len());
         state.push(Possible::Exact(result));
         length += 1;

@@ -68,8 +68,12 @@ impl World {
         {
             let is_mapped = match action {
                 Action::Copy => shortcut::map_in_order(id, factor, operands, live, budget, |a, _| Ok(a))?,
-                Action::Unary(op) => shortcut::map_in_order(id, factor, operands, live, budget, |a, _| op.apply(a))?,
-                Action::Binary(op) => shortcut::map_in_order(id, factor, operands, live, budget, |a, b| op.apply(a, b))?,
+                Action::Unary(op) => {
+                    shortcut::map_in_order(id, factor, operands, live, budget, |a, _| op.apply(a))?
+                }
+                Action::Binary(op) => {
+                    shortcut::map_in_order(id, factor, operands, live, budget, |a, b| op.apply(a, b))?
+                }
                 Action::Blurred(..) | Action::Roll(_) | Action::Lookup(_) | Action::Ask(..) => false,
             };
             if is_mapped {
