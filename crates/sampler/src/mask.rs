@@ -75,10 +75,10 @@ impl Mask {
     /// The first `count` lanes.
     pub fn first(count: usize) -> Self {
         let mut mask = Self::NONE;
-        for (column, bits) in mask.columns_mut().iter_mut().enumerate() {
-            let rows = count / COLUMNS + usize::from(column < count % COLUMNS);
-            *bits = ((1u32 << rows) - 1) as u16;
-        }
+        let full_rows = ((1u32 << (count / COLUMNS)) - 1) as u16;
+        let (longer, shorter) = mask.columns_mut().split_at_mut(count % COLUMNS);
+        longer.fill(full_rows << 1 | 1);
+        shorter.fill(full_rows);
         mask
     }
 

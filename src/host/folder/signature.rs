@@ -3,6 +3,7 @@
 //! The manifest cannot: a clone has none, a checkout outdates it, and a user may save over a file that it
 //! lists. Each mark here is in released reports, so a new format adds to them and changes none.
 
+use std::cell::LazyCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -18,7 +19,7 @@ const GENERATOR: &str = r#"<meta name="generator" content="hitcurve">"#;
 pub(super) fn is_ours(path: &Path) -> bool {
     let Some(head) = head(path) else { return false };
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let text = String::from_utf8_lossy(&head);
+    let text = LazyCell::new(|| String::from_utf8_lossy(&head));
     match name.as_str() {
         MANIFEST => true,
         "index.html" => text.contains(GENERATOR),

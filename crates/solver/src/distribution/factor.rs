@@ -169,6 +169,9 @@ impl FactorBuilder {
             *total += above_zero(probability);
             return Ok(());
         }
+        if position == FEW_STATES {
+            self.states.reserve(7 * FEW_STATES);
+        }
         self.states.push((FactorRow::new(), above_zero(probability)));
         let (kept, _) = &mut self.states[position];
         kept.reserve_exact(self.positions.len());
