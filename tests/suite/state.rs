@@ -176,3 +176,9 @@ fn an_outcome_that_the_terms_rule_out_is_certain_even_in_a_sample() {
         "rules = 'd20'\nfight = { hp = 9, strikes.defender = 0 }\nexpect = [{ that = 'lose == 0' }]";
     Sandbox::with(&[("x.toml", passive)]).run("check x.toml --method sample").exits(0);
 }
+
+#[test]
+fn a_function_that_returns_nothing_is_called_for_what_it_changes() {
+    let add = "fn add(more: int) {\n if more > 4 { return }\n context.n += more\n}\n";
+    assert_exact(&[mean_of(&format!("{add}add(d6)\nadd(9)\nx = context.n"))], &[1.0 + 10.0 / 6.0]);
+}

@@ -103,7 +103,7 @@ impl Scaler<'_> {
             match &mut statement.kind {
                 AstStatementKind::Let { value, .. }
                 | AstStatementKind::Assign { value, .. }
-                | AstStatementKind::Return(value)
+                | AstStatementKind::Return(Some(value))
                 | AstStatementKind::Expr(value) => _ = self.expr(value, Unit::Plain),
                 AstStatementKind::For { from, to, body, .. } => {
                     self.expr(from, Unit::Plain);
@@ -111,6 +111,7 @@ impl Scaler<'_> {
                     self.statements(&mut body.statements);
                 }
                 AstStatementKind::Break
+                | AstStatementKind::Return(None)
                 | AstStatementKind::Result { .. }
                 | AstStatementKind::Warn(_)
                 | AstStatementKind::Fail(_) => {}

@@ -67,7 +67,8 @@ pub(super) struct InputLine {
 pub(super) struct AstFunction {
     pub name: Name,
     pub parameters: Vec<Declared>,
-    pub returns: Type,
+    /// `None` if it is called only for what it changes.
+    pub returns: Option<Type>,
     pub body: Block,
 }
 
@@ -103,7 +104,7 @@ pub(super) enum AstStatementKind {
         body: Block,
     },
     Break,
-    Return(AstExpr),
+    Return(Option<AstExpr>),
     Result {
         outcome: Name,
         reason: String,
@@ -196,10 +197,11 @@ impl Block {
         let of_statement = |statement: &AstStatement| match &statement.kind {
             AstStatementKind::Let { value, .. }
             | AstStatementKind::Assign { value, .. }
-            | AstStatementKind::Return(value)
+            | AstStatementKind::Return(Some(value))
             | AstStatementKind::Expr(value) => value.height,
             AstStatementKind::For { from, to, body, .. } => from.height.max(to.height).max(body.height()),
             AstStatementKind::Break
+            | AstStatementKind::Return(None)
             | AstStatementKind::Result { .. }
             | AstStatementKind::Warn(_)
             | AstStatementKind::Fail(_) => 0,

@@ -129,6 +129,11 @@ pub enum Statement {
     Fail(String, Place),
 }
 
+impl Statement {
+    /// How a function that returns nothing ends. Nothing reads the value.
+    pub const RETURN_NOTHING: Self = Self::Return(Expr::Constant(Value::Bool(false)));
+}
+
 /// A `for` loop, with both ends included. `assigned` lists the outer variables that its body may change.
 #[derive(Clone, Debug)]
 pub struct Loop {

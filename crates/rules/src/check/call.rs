@@ -1,6 +1,7 @@
 //! Checks calls: the user's functions first, then the built-in ones.
 
-use hitcurve_base::error::Result;
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::number::counted;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 
@@ -10,7 +11,7 @@ use crate::ops::{Binary, Roll, Unary};
 use crate::query::DiceQuery;
 use crate::syntax;
 use crate::syntax::{AstExprKind, Name};
-use crate::tree::{Expr, ListOp, Throw};
+use crate::tree::{Expr, FunctionId, ListOp, Throw};
 
 /// How a built-in function is checked.
 #[derive(Clone, Copy)]
@@ -99,7 +100,12 @@ fn several_dice(expr: &syntax::AstExpr) -> Option<(i64, i64, String)> {
     }
 }
 
-impl Checker<'_> {
+fn wrong_count(name: &Name, parameters: &[&str], given: usize, place: &Place) -> Error {
+    let wanted = counted(parameters.len(), "argument");
+    place.error(format!("`{}({})` takes {wanted}, not {given}", name.text, parameters.join(", ")))
+}
+
+impl<'a> Checker<'a> {
     pub(super) fn call(
         &mut self,
         name: &Name,
@@ -116,33 +122,40 @@ impl Checker<'_> {
             .map_err(|error| self.without_axes(name, arguments, place).unwrap_or(error))
     }
 
+    /// The user's function of this name.
+    pub(super) fn own_function(&self, name: &Name) -> Option<(FunctionId, &'a syntax::AstFunction)> {
+        let id = *self.functions.get(name.text.as_str())?;
+        Some((id, &self.file?.functions[id]))
+    }
+
+    pub(super) fn own_call(
+        &mut self,
+        id: FunctionId,
+        syntax::AstFunction { parameters, .. }: &syntax::AstFunction,
+        name: &Name,
+        arguments: &[syntax::AstExpr],
+        place: &Place,
+    ) -> Result<Expr> {
+        if parameters.len() != arguments.len() {
+            let names: Vec<&str> = parameters.iter().map(|one| one.name.text.as_str()).collect();
+            return Err(wrong_count(name, &names, arguments.len(), place));
+        }
+        self.calls.push((id, name.place.clone()));
+        let checked = arguments
+            .iter()
+            .zip(parameters)
+            .map(|(value, parameter)| self.expr_of_type(value, &parameter.ty));
+        Ok(Expr::Call(id, checked.collect::<Result<_>>()?))
+    }
+
     fn plain_call(&mut self, name: &Name, arguments: &[syntax::AstExpr], place: &Place) -> Result<Typed> {
-        let wrong_count = |parameters: &[&str]| {
-            place.error(format!(
-                "`{}({})` takes {}, not {}",
-                name.text,
-                parameters.join(", "),
-                hitcurve_base::number::counted(parameters.len(), "argument"),
-                arguments.len()
-            ))
-        };
-        if let Some(file) = self.file
-            && let Some(&number) = self.functions.get(name.text.as_str())
-        {
-            let syntax::AstFunction { parameters, returns, .. } = &file.functions[number];
-            if parameters.len() != arguments.len() {
-                let names: Vec<&str> = parameters.iter().map(|one| one.name.text.as_str()).collect();
-                return Err(wrong_count(&names));
-            }
-            self.calls.push((number, name.place.clone()));
-            let checked = arguments
-                .iter()
-                .zip(parameters)
-                .map(|(value, parameter)| self.expr_of_type(value, &parameter.ty));
-            return Ok(Typed {
-                expr: Expr::Call(number, checked.collect::<Result<_>>()?),
-                ty: returns.clone(),
-            });
+        let wrong_count = |parameters: &[&str]| wrong_count(name, parameters, arguments.len(), place);
+        if let Some((id, function)) = self.own_function(name) {
+            let Some(ty) = function.returns.clone() else {
+                let error = place.error(format!("`{}` returns nothing, so it has no value", name.text));
+                return Err(error.help("call it on a line of its own"));
+            };
+            return Ok(Typed { expr: self.own_call(id, function, name, arguments, place)?, ty });
         }
         let Some(&(_, parameters, builtin)) = BUILTINS.iter().find(|builtin| builtin.0 == name.text) else {
             let own =

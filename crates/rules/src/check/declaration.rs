@@ -13,7 +13,7 @@ use super::{Checker, Names, Typed, declared_twice, formula};
 use crate::mirror::mirror;
 use crate::range::Range;
 use crate::syntax::{AstExprKind, Declared, FightDefaults, File};
-use crate::tree::{Expr, Function, FunctionId, StatId};
+use crate::tree::{Expr, Function, FunctionId, StatId, Statement};
 use crate::{
     Declaration, DefaultFormula, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules,
     STATE_BOUNDS, fold, syntax,
@@ -270,7 +270,7 @@ impl<'a> Checker<'a> {
         for function in &file.functions {
             self.own_names.clear();
             self.calls.clear();
-            self.returns = Some(&function.returns);
+            self.function = Some(function);
             functions.push(self.scoped(|checker| checker.function(function))?);
             calls.push(self.calls.clone());
         }
@@ -283,7 +283,7 @@ impl<'a> Checker<'a> {
 
     fn function(&mut self, function: &syntax::AstFunction) -> Result<Function> {
         let declare = |parameter: &Declared| self.declare(&parameter.name, &parameter.ty, None);
-        if matches!(function.returns, Type::List(_)) {
+        if matches!(function.returns, Some(Type::List(_))) {
             return Err(function
                 .name
                 .place
@@ -291,8 +291,10 @@ impl<'a> Checker<'a> {
                 .help("roll it with `of` where it is called"));
         }
         let parameters = function.parameters.iter().map(declare).collect::<Result<_>>()?;
-        let CheckedBlock { statements: body, ends } = self.statements(&function.body.statements)?;
-        if !ends {
+        let CheckedBlock { statements: mut body, ends } = self.statements(&function.body.statements)?;
+        if function.returns.is_none() {
+            body.push(Statement::RETURN_NOTHING);
+        } else if !ends {
             let message = format!("`{}` can end without a `return`", function.name.text);
             return Err(function.body.end.error(message));
         }

@@ -162,8 +162,8 @@ struct Checker<'a> {
     scopes: Vec<FxHashMap<String, Local>>,
     /// Every assignment so far, from which each `if` and `for` takes its own.
     assignments: Vec<Variable>,
-    /// The return type of the function being checked; `None` outside functions.
-    returns: Option<&'a Type>,
+    /// The function being checked; `None` outside functions.
+    function: Option<&'a syntax::AstFunction>,
     /// The names of the body's variables, once the functions are being checked.
     outer_names: FxHashSet<String>,
     /// The names that the body, or the function being checked, has declared so far.
@@ -190,7 +190,7 @@ impl<'a> Checker<'a> {
             fixed_ranges: FxHashMap::default(),
             scopes: Vec::new(),
             assignments: Vec::new(),
-            returns: None,
+            function: None,
             outer_names: FxHashSet::default(),
             own_names: FxHashSet::default(),
             in_loop: false,

@@ -54,11 +54,8 @@ impl Checker<'_> {
             AstStatementKind::For { counter, from, to, body } => self.for_loop(counter, from, to, body)?,
             AstStatementKind::Break if self.in_loop => Statement::Break,
             AstStatementKind::Break => return Err(place.error("`break` outside a loop")),
-            AstStatementKind::Return(value) => match self.returns {
-                Some(ty) => Statement::Return(self.expr_of_type(value, ty)?),
-                None => return Err(place.error("`return` outside a function").help("`result` ends a trial")),
-            },
-            AstStatementKind::Result { .. } if self.returns.is_some() => {
+            AstStatementKind::Return(value) => self.return_statement(value.as_ref(), &place)?,
+            AstStatementKind::Result { .. } if self.function.is_some() => {
                 return Err(place
                     .error("a function cannot give a `result`")
                     .help("return a value, and test it"));
@@ -69,11 +66,13 @@ impl Checker<'_> {
                 Statement::Warn(self.warn_messages.push_and_get_key(place.error(message)))
             }
             AstStatementKind::Fail(message) => Statement::Fail(message.clone(), place),
-            AstStatementKind::Expr(call @ syntax::AstExpr { kind: AstExprKind::Call(name, _), .. })
-                if !self.states.is_empty() && self.functions.contains_key(name.text.as_str()) =>
+            AstStatementKind::Expr(syntax::AstExpr { kind: AstExprKind::Call(name, arguments), .. })
+                if let Some((id, function)) = self.own_function(name)
+                    && (function.returns.is_none() || !self.states.is_empty()) =>
             {
-                let Typed { expr, ty } = self.expr(call, None)?;
-                Statement::Assign { variable: self.temporary(&ty), value: expr, place }
+                let value = self.own_call(id, function, name, arguments, &place)?;
+                let variable = self.temporary(function.returns.as_ref().unwrap_or(&Type::Bool));
+                Statement::Assign { variable, value, place }
             }
             AstStatementKind::Expr(expr) => return self.branching(expr, out),
         };
@@ -83,6 +82,24 @@ impl Checker<'_> {
         );
         out.push(checked);
         Ok(ends)
+    }
+
+    fn return_statement(&mut self, value: Option<&syntax::AstExpr>, place: &Place) -> Result<Statement> {
+        let Some(syntax::AstFunction { name, returns, .. }) = self.function else {
+            return Err(place.error("`return` outside a function").help("`result` ends a trial"));
+        };
+        match (value, returns) {
+            (Some(value), Some(ty)) => Ok(Statement::Return(self.expr_of_type(value, ty)?)),
+            (None, None) => Ok(Statement::RETURN_NOTHING),
+            (None, Some(ty)) => {
+                Err(place.error(format!("`{}` returns `{ty}`, so this needs a value", name.text)))
+            }
+            (Some(value), None) => {
+                let ty = self.expr(value, None)?.ty;
+                let error = value.place.error(format!("`{}` is declared to return nothing", name.text));
+                Err(error.help(format!("write `-> {ty}` after its parameters")))
+            }
+        }
     }
 
     /// Makes `x -= f()` evaluate `f()` before it reads `x`, since `f` may change `x`.
@@ -198,7 +215,7 @@ impl Checker<'_> {
     }
 
     fn unused_value(&self, place: &Place) -> Error {
-        place.error("this value is not used").help(match self.returns {
+        place.error("this value is not used").help(match self.function {
             Some(_) => "write `return` before it",
             None => "assign it to a variable; to continue a line, end it with the operator",
         })

@@ -194,7 +194,10 @@ impl Parser<'_> {
     fn function(&mut self) -> Result<AstFunction> {
         let name = self.name()?;
         let parameters = self.list(ROUND, Self::typed_name)?;
-        self.expect("->")?;
-        Ok(AstFunction { name, parameters, returns: self.ty()?, body: self.block()? })
+        let returns = match self.skip_line_ends() {
+            TokenKind::Sign("{") => None,
+            _ => Some(self.expect("->").and_then(|()| self.ty())?),
+        };
+        Ok(AstFunction { name, parameters, returns, body: self.block()? })
     }
 }

@@ -7,10 +7,10 @@
 //! fight     = "fight" ("hp" | "down" | "max_hp") "=" expr
 //! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
-//! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" "->" type block
+//! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" ["->" type] block
 //! type      = "int" | "float" | "bool" | "text" | "dice" | "list" | name "|" name {"|" name}
 //! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
-//!           | "for" name "in" expr "to" expr block | "break" | "return" expr | "result" name [text]
+//!           | "for" name "in" expr "to" expr block | "break" | "return" [expr] | "result" name [text]
 //!           | ("warn" | "fail") text | expr
 //! block     = "{" {statement} "}"
 //! ```

@@ -58,7 +58,8 @@ impl Parser<'_> {
         } else if self.eat("break") {
             AstStatementKind::Break
         } else if self.eat("return") {
-            AstStatementKind::Return(self.expr()?)
+            let is_bare = matches!(self.peek(), TokenKind::LineEnd | TokenKind::Sign("}" | ","));
+            AstStatementKind::Return(if is_bare { None } else { Some(self.expr()?) })
         } else if self.eat("result") {
             let outcome = self.name()?;
             let mut reason = String::new();
