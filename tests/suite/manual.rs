@@ -8,8 +8,8 @@ use std::fs;
 
 use crate::sandbox::{Sandbox, in_project};
 
-/// Returns how many commands it ran.
-fn follow(page: &str) -> usize {
+/// Returns how many commands it ran, and adds each line that was not printed to `faults`.
+fn follow(page: &str, faults: &mut Vec<String>) -> usize {
     let (sandbox, mut commands) = (Sandbox::new(), 0);
     sandbox.shell(&format!("cp -R '{}' .", in_project("scenarios").display())).exits(0);
     for block in page.split("\n```").skip(1).step_by(2) {
@@ -22,12 +22,9 @@ fn follow(page: &str) -> usize {
             let code = command.rsplit_once("# exits ").map_or(0, |(_, code)| code.parse().unwrap());
             let ran = sandbox.shell(&format!("exec 2>&1; {command}")).exits(code);
             let mut printed = ran.stdout.lines().map(str::trim_end);
-            for line in shown.lines().filter(|line| !matches!(line.trim(), "" | "…")) {
-                assert!(
-                    printed.any(|found| found == line),
-                    "`{command}` does not print\n{line}\nbut\n{}",
-                    ran.stdout
-                );
+            let mut shown = shown.lines().filter(|line| !matches!(line.trim(), "" | "…"));
+            if let Some(line) = shown.find(|&line| !printed.any(|found| found == line)) {
+                faults.push(format!("`{command}` does not print\n{line}\nbut\n{}", ran.stdout));
             }
             commands += 1;
         }
@@ -47,7 +44,10 @@ fn pages() -> Vec<std::path::PathBuf> {
 #[test]
 #[cfg(unix)]
 fn the_examples_print_what_the_manual_shows() {
-    assert!(pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap())).sum::<usize>() >= 15);
+    let mut faults = Vec::new();
+    let commands: usize = pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap(), &mut faults)).sum();
+    assert!(commands >= 15);
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 /// The anchor that GitHub gives each heading.
