@@ -20,7 +20,7 @@ const MOST_HEADERS: usize = 12;
 
 pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     let Some(name) = name else { return list() };
-    let RulesFile { rules, source, warnings } = RulesFile::load(name, Path::new(""), &Disk)?;
+    let RulesFile { rules, source, warnings, .. } = RulesFile::load(name, Path::new(""), &Disk)?;
     terminal::warn(&warnings);
     if wants_source {
         return terminal::print(&source);
@@ -77,7 +77,7 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
 
 /// Each fighter's state beside the other's of that name.
 fn in_pairs(mut states: Vec<&Input>) -> Vec<&Input> {
-    states.sort_by_key(|input| (input.place.range().start, &input.name));
+    states.sort_by_key(|input| (input.place.file_name(), input.place.range().start, &input.name));
     states
 }
 

@@ -135,21 +135,26 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     // A config's translation has bookkeeping of its own, which stands on none of the user's lines.
     let is_from_config =
         |assignment: &TracedAssignment<'_>| assignment.place.file_name() != rules.place.file_name();
-    if trace.iter().any(is_from_config) {
+    if rules.is_translated && trace.iter().any(is_from_config) {
         trace.retain(is_from_config);
     }
     let mut by_line: IndexMap<_, Vec<&TracedAssignment<'_>>> = IndexMap::new();
     trace.iter().for_each(|assignment| {
-        by_line.entry((assignment.variable, assignment.place.range())).or_default().push(assignment)
+        by_line
+            .entry((assignment.variable, assignment.place.file_name(), assignment.place.range()))
+            .or_default()
+            .push(assignment)
     });
-    let rows: Vec<Vec<String>> = by_line.values().take(MOST_STEPS).map(|turns| step(rules, turns)).collect();
+    let has_one_file = scenario.at(0).sources().used.is_empty();
+    let rows: Vec<Vec<String>> =
+        by_line.values().take(MOST_STEPS).map(|turns| step(rules, turns, has_one_file)).collect();
     let more =
         (by_line.len() > MOST_STEPS).then(|| format!("  {}", lists::and_more(by_line.len() - MOST_STEPS)));
     Ok(table(&[""; 0], &rows).into_iter().filter(|_| !rows.is_empty()).chain(more).collect())
 }
 
 /// One line of the rules, with what it assigns on each turn of any loops around it.
-fn step(rules: &Rules, turns: &[&TracedAssignment<'_>]) -> Vec<String> {
+fn step(rules: &Rules, turns: &[&TracedAssignment<'_>], has_one_file: bool) -> Vec<String> {
     let TracedAssignment { variable, range, place } = turns[turns.len() - 1];
     let Declaration { name, ty } = &rules.variables[*variable];
     let name = name.as_deref().unwrap_or_default();
@@ -171,7 +176,8 @@ fn step(rules: &Rules, turns: &[&TracedAssignment<'_>]) -> Vec<String> {
     } else {
         code.to_owned()
     };
-    vec![format!("{name} {value}"), format!("line {}", place.line_number()), code]
+    let line = if has_one_file { format!("line {}", place.line_number()) } else { format!("{place:?}") };
+    vec![format!("{name} {value}"), line, code]
 }
 
 fn reasons(results: &Results<'_>) -> Vec<String> {

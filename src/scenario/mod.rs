@@ -132,7 +132,7 @@ impl Scenario {
     /// A scenario of one point, for rules that come from no file.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) fn of_given_rules(rules: Rules, overrides: &Overrides) -> Result<Self> {
-        let rules = RulesFile { rules, source: String::new(), warnings: Vec::new() };
+        let rules = RulesFile { rules, source: String::new(), used: Vec::new(), warnings: Vec::new() };
         let files = MemoryFiles::default();
         Loader { path: Path::new(""), overrides, files: RecordingFiles::new(&files), inventory: None }
             .bare_rules("", rules)

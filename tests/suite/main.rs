@@ -72,5 +72,6 @@ mod tables;
 mod targets;
 mod thinning;
 mod uniform_ends;
+mod uses;
 mod watch;
 mod workflow;

@@ -45,7 +45,8 @@ fn pages() -> Vec<std::path::PathBuf> {
 #[cfg(unix)]
 fn the_examples_print_what_the_manual_shows() {
     let mut faults = Vec::new();
-    let commands: usize = pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap(), &mut faults)).sum();
+    let commands: usize =
+        pages().iter().map(|page| follow(&fs::read_to_string(page).unwrap(), &mut faults)).sum();
     assert!(commands >= 15);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -43,6 +43,7 @@ limits! {
     EXPRESSION_DEPTH = 400, "operators in a chain";
     CALL_DEPTH = 2_000, "levels of nesting through function calls";
     NAMES = 5_000, "names, choices or entries of one kind";
+    USED_FILES = 100, "files of rules that one uses";
     PATCHES = 100, "builds with rules or tables of their own";
     CONFIG_NESTING = 40, "levels of nesting in a config";
     CONFIG_ITEMS = 200_000, "items in a config once its aliases are expanded";

@@ -1,5 +1,5 @@
 //! The compiler's front end for the rules language: text → tokens (`lexer`) → abstract syntax tree (`parser`,
-//! `syntax`) → typed tree (`check`, `tree`).
+//! `syntax`) → one file of all that are used (`link`) → typed tree (`check`, `tree`).
 
 mod align;
 mod chances;
@@ -10,6 +10,7 @@ pub mod fight;
 mod flow;
 mod fold;
 mod lexer;
+mod link;
 mod mirror;
 pub mod ops;
 mod parser;
@@ -38,11 +39,12 @@ pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
 pub use check::{AggregateCall, AggregateOp, Formula, Names, formula};
 pub use conjuncts::conjuncts;
 pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
+pub use link::{LinkedFile, ParsedFile};
 pub use mirror::with_roles_swapped;
 pub use parser::RESERVED;
 pub use phrase::{NameWords, phrase};
 pub use schema::Schema;
-pub use syntax::{FightDefaults, TableLine};
+pub use syntax::{FightDefaults, TableLine, UseLine};
 pub use tree::{ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId};
 
 /// The prefixes that an input's name may have, as in `attacker.hp`.
@@ -78,6 +80,8 @@ pub struct Rules {
     pub variables: List<Variable, Declaration>,
     /// The `outcomes` line, which stands for the whole file in errors.
     pub place: Place,
+    /// Whether the text was made from a user's file in another language.
+    pub is_translated: bool,
 }
 
 /// One name on the `outcomes` line, such as `hit`.
@@ -189,28 +193,26 @@ impl Reported {
 }
 
 impl Rules {
-    /// Parses and checks a rules file. `load` gives the tables that it may look up, from those that it declares.
-    pub fn parse_with_tables(
-        file: &Place,
-        load: impl FnOnce(&[TableLine]) -> Result<Tables>,
-    ) -> Result<Self> {
-        let locate = |range| file.part(range);
-        let parsed = parser::parse_file(file.text(), &locate)?;
-        let tables = load(&parsed.tables)?;
-        Self::check(parsed, tables, &locate(0..0))
+    /// Links and checks the `files`, the last of which is the main one. They may look up the `tables`.
+    pub fn link(files: Vec<LinkedFile>, tables: Tables) -> Result<Self> {
+        let start = files[files.len() - 1].parsed.text.part(0..0);
+        Self::check(files, tables, &start)
     }
 
-    /// Parses rules that look up no table.
+    /// Parses rules that use no others, and look up no table.
     pub fn parse(file: &Place) -> Result<Self> {
-        Self::parse_with_tables(file, |_| Ok(Tables::default()))
+        Self::link(vec![LinkedFile { parsed: ParsedFile::parse(file)?, uses: Vec::new() }], Tables::default())
     }
 
     /// Parses text made from a user's file; `locate` leads errors back to that file.
     pub fn parse_translated(text: &str, locate: Locate<'_>) -> Result<Self> {
-        Self::check(parser::parse_file(text, locate)?, Tables::default(), &locate(0..0))
+        let parsed = ParsedFile { syntax: parser::parse_file(text, locate)?, text: locate(0..0) };
+        let rules = Self::link(vec![LinkedFile { parsed, uses: Vec::new() }], Tables::default())?;
+        Ok(Self { is_translated: true, ..rules })
     }
 
-    fn check(mut file: syntax::File, tables: Tables, start: &Place) -> Result<Self> {
+    fn check(files: Vec<LinkedFile>, tables: Tables, start: &Place) -> Result<Self> {
+        let mut file = link::link(files)?;
         percent::scale_file(&mut file, &tables)?;
         let rules = check::check_file(&file, tables, start)?;
         flow::reject_rolled_derived(&rules)?;
@@ -264,15 +266,4 @@ impl Rules {
             lexicon: &tables.lexicon,
         }
     }
-}
-
-/// The `table` lines of a rules `file`. Each line is parsed by itself, so a fault in another hides none.
-pub fn table_lines(file: &Place) -> Vec<TableLine> {
-    let mut start = 0;
-    let tables_in = |text: &str| {
-        let line = file.part(start..start + text.len());
-        start += text.len();
-        parser::parse_file(text, &|range| line.part(range)).map(|parsed| parsed.tables).unwrap_or_default()
-    };
-    file.text().split_inclusive('\n').flat_map(tables_in).collect()
 }

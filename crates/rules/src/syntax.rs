@@ -1,5 +1,6 @@
 //! The abstract syntax tree (AST): a rules file as it was written, with names unresolved and types unchecked.
 
+use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Unit, Value};
@@ -19,6 +20,7 @@ pub(super) struct Name {
 #[derive(Default)]
 pub(super) struct File {
     pub doc: String,
+    pub uses: Vec<UseLine>,
     pub outcomes: Vec<Name>,
     pub tables: Vec<TableLine>,
     pub inputs: Vec<InputLine>,
@@ -38,6 +40,14 @@ pub(super) struct Declared {
     pub doc: String,
 }
 
+/// A `use` line, such as `use d20` or `use "combat.rules"`.
+pub struct UseLine {
+    /// A built-in's name, or a path.
+    pub name: String,
+    /// Where the name is written, with its quotes.
+    pub place: Place,
+}
+
 /// A `table` declaration, such as `table elements = "game.xlsx" sheet "Elements"`.
 pub struct TableLine {
     pub name: String,
@@ -54,8 +64,25 @@ pub struct FightDefaults {
     pub max_hp: Option<Place>,
 }
 
+impl FightDefaults {
+    /// Adds the defaults of another file, or of another line.
+    pub(super) fn take_in(&mut self, more: Self) -> Result<()> {
+        for (own, more) in
+            [(&mut self.hp, more.hp), (&mut self.down, more.down), (&mut self.max_hp, more.max_hp)]
+        {
+            if let (Some(earlier), Some(again)) = (&*own, &more) {
+                let error = again.error("this is declared twice").and_at(earlier, "first declared here");
+                return Err(error.help("to change it, set that key in the scenario's `[fight]`"));
+            }
+            *own = own.take().or(more);
+        }
+        Ok(())
+    }
+}
+
 /// An `input` or `state` declaration, whose default and bounds are not yet values.
 pub(super) struct InputLine {
+    pub is_replacement: bool,
     pub declared: Declared,
     pub is_state: bool,
     pub unit: Unit,
@@ -63,8 +90,15 @@ pub(super) struct InputLine {
     pub bounds: Option<(AstExpr, AstExpr)>,
 }
 
+impl InputLine {
+    pub fn type_as_written(&self) -> String {
+        format!("{}{}", self.declared.ty, if self.unit == Unit::Percent { " percent" } else { "" })
+    }
+}
+
 /// An `fn` declaration.
 pub(super) struct AstFunction {
+    pub is_replacement: bool,
     pub name: Name,
     pub parameters: Vec<Declared>,
     /// `None` if it is called only for what it changes.
@@ -190,6 +224,21 @@ impl Pattern {
             Self::Range(first, last) => first.place.through(&last.place),
         }
     }
+}
+
+/// Whether every path through the `statements` comes to a `result` or a `fail`.
+pub(super) fn all_paths_end(statements: &[AstStatement]) -> bool {
+    let ends = |block: &Block| all_paths_end(&block.statements);
+    statements.iter().any(|statement| match &statement.kind {
+        AstStatementKind::Result { .. } | AstStatementKind::Fail(_) => true,
+        AstStatementKind::Expr(AstExpr { kind: AstExprKind::If { arms, otherwise }, .. }) => {
+            otherwise.as_ref().is_some_and(ends) && arms.iter().all(|(_, block)| ends(block))
+        }
+        AstStatementKind::Expr(AstExpr { kind: AstExprKind::Match { arms, .. }, .. }) => {
+            arms.iter().all(|(_, block)| ends(block))
+        }
+        _ => false,
+    })
 }
 
 impl Block {

@@ -99,3 +99,21 @@ fn a_path_of_the_machine_that_enters_the_seeds_is_refused() {
         "cannot share a/x.toml: the build `own` names a file by a path of this machine"
     );
 }
+
+#[test]
+fn used_rules_come_along_with_their_own_tables() {
+    let files = FromGame(files_of(&[
+        ("/home/secret/game/x.toml", "rules = 'main.rules'"),
+        (
+            "/home/secret/game/main.rules",
+            "use \"/opt/secret/base.rules\"\nreplace input defender.ac: int = 9",
+        ),
+        (
+            "/opt/secret/base.rules",
+            "use d20\ntable mobs = \"mobs.csv\"\nreplace fn attack_die() -> int { return mobs[\"Rat\"].ac + d4 }",
+        ),
+        ("/opt/secret/mobs.csv", MOBS),
+    ]));
+    let pack = round_trip(&files, &["x.toml"]);
+    assert_eq!(paths(&pack), ["files/base.rules", "files/mobs.csv", "main.rules", "x.toml"]);
+}

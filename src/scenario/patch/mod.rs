@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::PATCHES;
+use hitcurve_base::source::Place;
 use hitcurve_data::value::{hash_text, mix};
 use hitcurve_rules::Rules;
 
@@ -44,6 +45,8 @@ pub(crate) struct Sources {
     pub rules: String,
     /// The text in the rules language: the file itself, or a config's translation, which has none of its secrets.
     pub rules_text: Arc<str>,
+    /// The text of each file that the rules use.
+    pub used: Vec<Place>,
     pub has_own_rules: bool,
     /// The build's own tables by name, each with its file or else the keys that it changes.
     pub tables: Vec<(String, String)>,
@@ -120,7 +123,7 @@ impl<'d> Patch<'d> {
         error.note(format!("in the build `{name}`"))
     }
 
-    /// This edition's [`Sources`], but for `rules_text` and `swept`, which the caller fills in.
+    /// This edition's [`Sources`], but for `rules_text`, `used` and `swept`, which the caller fills in.
     pub fn sources(&self, document: &Item, rules_name: &str, rules: &Rules) -> Result<Sources> {
         let in_brief = |Entry { key, item, .. }: &Entry| {
             let part = |Entry { key, item, .. }: &Entry| match item.texts().join(", ") {

@@ -11,11 +11,12 @@ use hitcurve_base::source::Place;
 use hitcurve_data::sheet::Sheet;
 use hitcurve_data::table::DataTable;
 use hitcurve_moddamage::Syntax;
-use hitcurve_rules::TableLine;
 use hitcurve_rules::tree::Expr;
+use hitcurve_rules::{ParsedFile, TableLine, UseLine};
 
 use super::document::{Entry, Item};
 use super::loader::Loader;
+use crate::builtin;
 use crate::scenario::{Edition, Effort, Overrides, Scenario};
 
 /// The files that a scenario reads as it loads. A file is listed as often as it is read.
@@ -40,8 +41,15 @@ pub(crate) struct PathMention {
 }
 
 impl PathMention {
-    pub(super) fn of_table_line(TableLine { path, place, .. }: &TableLine) -> Self {
-        Self { written: path.clone(), place: place.find(&format!("\"{path}\"")) }
+    /// The paths of a rules file's tables, and of the files that it uses.
+    pub(super) fn in_parsed(file: &ParsedFile) -> Vec<Self> {
+        let of_table = |TableLine { path, place, .. }: &TableLine| Self {
+            written: path.clone(),
+            place: place.find(&format!("\"{path}\"")),
+        };
+        let used = file.uses().iter().filter(|line| builtin::source(&line.name).is_none());
+        let used = used.map(|UseLine { name, place }| Self { written: name.clone(), place: place.clone() });
+        file.tables().iter().map(of_table).chain(used).collect()
     }
 
     /// The paths in a scenario's `file`, as far as it can be parsed.
@@ -53,7 +61,7 @@ impl PathMention {
     /// The paths in a rules `file`, whatever faults its other lines have.
     #[cfg(any(test, target_family = "wasm"))]
     pub(crate) fn in_rules(file: &Place) -> Vec<Self> {
-        hitcurve_rules::table_lines(file).iter().map(Self::of_table_line).collect()
+        ParsedFile::lines_of(file).iter().flat_map(Self::in_parsed).collect()
     }
 
     fn of_item(item: &Item) -> Option<Self> {

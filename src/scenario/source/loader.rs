@@ -74,7 +74,7 @@ impl Loader<'_> {
         shared: &mut SharedByEditions,
         first: Option<&Edition>,
     ) -> Result<(Edition, Vec<Error>)> {
-        let RulesFile { rules, source, mut warnings } = rules;
+        let RulesFile { rules, source, used, mut warnings } = rules;
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
         stats.patched = shared.patched.clone();
@@ -126,6 +126,7 @@ impl Loader<'_> {
 
         let sources = Sources {
             rules_text: source.into(),
+            used,
             swept: sections.tables.iter().map(SweptTable::swept_rows).collect(),
             ..patch.sources(document, rules_name, &rules)?
         };

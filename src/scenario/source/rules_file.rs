@@ -1,13 +1,14 @@
-//! Finds the rules that a scenario or a command names.
+//! Finds the rules that a scenario or a command names, and all that they use.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_base::files::{Files, read_lossily, read_text};
-use hitcurve_base::limits::FILE_BYTES;
+use hitcurve_base::files::{Files, normalised, read_lossily, read_text};
+use hitcurve_base::limits::{FILE_BYTES, USED_FILES};
+use hitcurve_base::source::Place;
 use hitcurve_data::table::Tables;
 use hitcurve_moddamage::{self, Syntax, Translation};
-use hitcurve_rules::Rules;
+use hitcurve_rules::{LinkedFile, ParsedFile, Rules, UseLine};
 
 use super::inventory::{LoadedContents, PathMention};
 use crate::builtin;
@@ -18,6 +19,8 @@ pub(crate) struct RulesFile {
     pub rules: Rules,
     /// The text in the rules language: the file itself, or a config's translation.
     pub source: String,
+    /// The text of each file that it uses, directly or not.
+    pub used: Vec<Place>,
     pub warnings: Vec<Error>,
 }
 
@@ -29,39 +32,104 @@ impl RulesFile {
 
     /// As [`load`](Self::load). The `given` tables stand in for those of the same names that the rules declare.
     pub(crate) fn load_with(name: &str, file_context: FileContext<'_>, given: &Tables) -> Result<Self> {
-        let files = file_context.files;
         let path = file_context.path(name);
-        let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-        let file = match (builtin::source(name), extension.as_deref()) {
-            (Some(builtin), _) => builtin,
-            (None, Some("rules")) => read_text(files, &path, FILE_BYTES)?,
-            (None, Some(kind @ ("yml" | "yaml" | "mdscript"))) => {
-                let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
-                let Translation { text, mut rules, warnings } = hitcurve_moddamage::translate(
-                    &read_lossily(files, &path, encoding_rs::UTF_8, FILE_BYTES)?,
-                    syntax,
-                )?;
-                file_context.note(&path, || LoadedContents::Config(syntax));
-                rules.tables = given.without_tables();
-                return Ok(Self { rules, source: text, warnings });
-            }
-            _ => {
-                return Err(Error::new(format!("unknown rules `{name}`"))
-                    .note("rules are built in, or a path to a .rules, .yml or .mdscript file")
-                    .suggest(name, builtin::names()));
-            }
-        };
-        let beside_rules =
-            FileContext { folder: path.parent().unwrap_or(file_context.folder), ..file_context };
+        if let Some(kind @ ("yml" | "yaml" | "mdscript")) = extension(&path).as_deref() {
+            let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
+            let config = read_lossily(file_context.files, &path, encoding_rs::UTF_8, FILE_BYTES)?;
+            let Translation { text, mut rules, warnings } = hitcurve_moddamage::translate(&config, syntax)?;
+            file_context.note(&path, || LoadedContents::Config(syntax));
+            rules.tables = given.without_tables();
+            return Ok(Self { rules, source: text, used: Vec::new(), warnings });
+        }
+        let mut reader = UseReader { file_context, files: Vec::new(), origins: Vec::new(), open: Vec::new() };
+        reader.read(name, file_context.folder)?;
+        let UseReader { files, origins, .. } = reader;
+
         let mut warnings = Vec::new();
-        let rules = Rules::parse_with_tables(&file, |lines| {
-            if builtin::source(name).is_none() {
-                file_context.note(&path, || {
-                    LoadedContents::Text(file.clone(), lines.iter().map(PathMention::of_table_line).collect())
-                });
+        let lines = files.iter().zip(&origins).flat_map(|(file, Origin { folder, .. })| {
+            file.parsed.tables().iter().map(move |line| (line, FileContext { folder, ..file_context }))
+        });
+        let tables = read_declared(lines, given, &mut warnings)?;
+        let mut used: Vec<Place> = origins.into_iter().map(|origin| origin.text).collect();
+        let source = used.pop().expect("the main file is read last").text().into();
+        Ok(Self { rules: Rules::link(files, tables)?, source, used, warnings })
+    }
+}
+
+fn extension(path: &Path) -> Option<String> {
+    path.extension().map(|extension| extension.to_string_lossy().to_lowercase())
+}
+
+/// What tells one file of rules from another, however it is named.
+#[derive(Clone, PartialEq)]
+enum Identity {
+    BuiltIn(String),
+    File(PathBuf),
+}
+
+/// Where a file of rules came from.
+struct Origin {
+    identity: Identity,
+    /// The folder from which its own paths start.
+    folder: PathBuf,
+    text: Place,
+}
+
+/// Follows `use` lines, by depth-first search.
+struct UseReader<'a> {
+    file_context: FileContext<'a>,
+    /// Each file that has been read, after those that it uses.
+    files: Vec<LinkedFile>,
+    /// One for each of `files`.
+    origins: Vec<Origin>,
+    /// The files whose `use` lines are being followed, each with the name that it was given.
+    open: Vec<(Identity, String)>,
+}
+
+impl UseReader<'_> {
+    /// Reads the rules called `name` from `folder`, unless they have been read. Returns their position in `files`.
+    fn read(&mut self, name: &str, folder: &Path) -> Result<usize> {
+        let files = self.file_context.files;
+        let path = FileContext { folder, ..self.file_context }.path(name);
+        let built_in = builtin::source(name);
+        let identity = match &built_in {
+            Some(text) => Identity::BuiltIn(text.file_name().into()),
+            None if extension(&path).as_deref() == Some("rules") => {
+                Identity::File(files.real_path(&path).unwrap_or_else(|| normalised(&path)))
             }
-            read_declared(lines, given, beside_rules, &mut warnings)
-        })?;
-        Ok(Self { rules, source: file.text().into(), warnings })
+            None => return Err(self.unknown(name)),
+        };
+        if let Some(known) = self.origins.iter().position(|origin| origin.identity == identity) {
+            return Ok(known);
+        } else if let Some(start) = self.open.iter().position(|(open, _)| *open == identity) {
+            let cycle: Vec<&str> =
+                self.open[start..].iter().map(|(_, name)| name.as_str()).chain([name]).collect();
+            let error = Error::new(format!("these files use each other: {}", cycle.join(" → ")));
+            return Err(error.help("move what both need to a file of its own"));
+        }
+        USED_FILES.check(self.files.len() + self.open.len())?;
+
+        let text = built_in.map_or_else(|| read_text(files, &path, FILE_BYTES), Ok)?;
+        let parsed = ParsedFile::parse(&text)?;
+        if let Identity::File(_) = identity {
+            self.file_context
+                .note(&path, || LoadedContents::Text(text.clone(), PathMention::in_parsed(&parsed)));
+        }
+        let folder = path.parent().unwrap_or(folder).to_path_buf();
+        self.open.push((identity.clone(), name.into()));
+        let follow =
+            |UseLine { name, place }: &UseLine| self.read(name, &folder).map_err(|error| error.at(place));
+        let uses = parsed.uses().iter().map(follow).collect::<Result<_>>()?;
+        self.open.pop();
+        self.files.push(LinkedFile { parsed, uses });
+        self.origins.push(Origin { identity, folder, text });
+        Ok(self.files.len() - 1)
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let kinds = if self.open.is_empty() { "a .rules, .yml or .mdscript file" } else { "a .rules file" };
+        Error::new(format!("unknown rules `{name}`"))
+            .note(format!("rules are built in, or a path to {kinds}"))
+            .suggest(name, builtin::names())
     }
 }

@@ -64,16 +64,16 @@ pub(in crate::scenario) fn add_entry(
     Ok(())
 }
 
-/// Reads the tables that rules declare. A `given` table stands in for the one that is declared under its name.
-pub(in crate::scenario) fn read_declared(
-    lines: &[TableLine],
+/// Reads the tables that rules declare, each from beside its own file. A `given` table stands in for the one that is
+/// declared under its name.
+pub(in crate::scenario) fn read_declared<'a>(
+    lines: impl Iterator<Item = (&'a TableLine, FileContext<'a>)>,
     given: &Tables,
-    file_context: FileContext<'_>,
     warnings: &mut Vec<Error>,
 ) -> Result<Tables> {
     let mut tables = given.without_tables();
     let mut seen = FxHashMap::default();
-    for TableLine { name, path, sheet, place } in lines {
+    for (TableLine { name, path, sheet, place }, file_context) in lines {
         if let Some(earlier) = seen.insert(name.to_lowercase(), place) {
             return Err(place
                 .error(format!("`{name}` is declared twice"))

@@ -9,7 +9,7 @@ use hitcurve_data::value::{Type, Unit, Value};
 use rustc_hash::FxHashMap;
 
 use super::statement::CheckedBlock;
-use super::{Checker, Names, Typed, declared_twice, formula};
+use super::{Checker, Names, Typed, formula};
 use crate::mirror::mirror;
 use crate::range::Range;
 use crate::syntax::{AstExprKind, Declared, FightDefaults, File};
@@ -54,9 +54,6 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
     let mut inputs = DeclaredInputs { tables, ..DeclaredInputs::default() };
     for input in &file.inputs {
         let name = &input.declared.name;
-        if let Some(&earlier) = inputs.numbers.get(&name.text) {
-            return Err(declared_twice(name, &file.inputs[usize::from(earlier)].declared.name.place));
-        }
         let checked = check_input(input, &inputs).map_err(|error| explain_order(error, file))?;
         inputs.numbers.insert(name.text.clone(), inputs.list.push_and_get_key(checked));
     }
@@ -86,11 +83,8 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
         .iter()
         .map(|name| Outcome { name: name.text.clone(), place: name.place.clone() })
         .collect();
-    for (number, function) in file.functions.iter_enumerated() {
-        if let Some(earlier) = checker.functions.insert(&function.name.text, number) {
-            return Err(declared_twice(&function.name, &file.functions[earlier].name.place));
-        }
-    }
+    checker.functions =
+        file.functions.iter_enumerated().map(|(id, function)| (&*function.name.text, id)).collect();
     let (derived, outputs, body) = checker.scoped(|checker| {
         let derived = checker.reported(
             &file.derived,
@@ -140,6 +134,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
         body,
         variables,
         place: first_outcome.place.clone(),
+        is_translated: false,
     })
 }
 

@@ -21,6 +21,7 @@ use hitcurve_data::table::Tables;
 use hitcurve_data::value::{Type, Unit, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::link::declared_twice;
 use super::parser::parse_formula;
 use super::percent::scale_formula;
 use super::range::Range;
@@ -283,8 +284,4 @@ impl<'a> Checker<'a> {
         let outer = self.assignments[first_assignment..].iter().copied();
         Ok((checked, outer.filter(|&variable| variable < first_inner && seen.insert(variable)).collect()))
     }
-}
-
-fn declared_twice(name: &Name, earlier: &Place) -> Error {
-    name.place.error(format!("`{}` is declared twice", name.text)).and_at(earlier, "first declared here")
 }

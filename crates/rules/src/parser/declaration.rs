@@ -6,7 +6,7 @@ use hitcurve_data::value::{Type, Unit};
 
 use super::{Parser, ROUND};
 use crate::lexer::TokenKind;
-use crate::syntax::{AstExpr, AstFunction, Declared, FightDefaults, File, InputLine, TableLine};
+use crate::syntax::{AstExpr, AstFunction, Declared, FightDefaults, File, InputLine, TableLine, UseLine};
 
 /// A word that starts a declaration.
 #[derive(Clone, Copy)]
@@ -19,10 +19,14 @@ pub(super) enum Keyword {
     Output,
     Fight,
     Function,
+    Use,
+    Replace,
 }
 
 impl Keyword {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
+        Self::Use,
+        Self::Replace,
         Self::Outcomes,
         Self::Table,
         Self::Input,
@@ -43,6 +47,8 @@ impl Keyword {
             Self::Output => "output",
             Self::Fight => "fight",
             Self::Function => "fn",
+            Self::Use => "use",
+            Self::Replace => "replace",
         }
     }
 }
@@ -51,6 +57,10 @@ impl Parser<'_> {
     /// The keyword of the declaration that starts at the next token, if one does. It consumes nothing.
     pub(super) fn declaration_ahead(&self) -> Option<Keyword> {
         match (self.peek(), self.peek_second()) {
+            (TokenKind::Word("use"), TokenKind::Text(_)) => Some(Keyword::Use),
+            (TokenKind::Word("use" | "replace"), TokenKind::Word("and" | "or" | "div" | "mod" | "of")) => {
+                None
+            }
             (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
                 let keyword = Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)?;
                 match keyword {
@@ -68,26 +78,40 @@ impl Parser<'_> {
 
     /// Reads one top-level declaration or statement into `file`.
     pub(super) fn item(&mut self, file: &mut File) -> Result<()> {
-        let Some(keyword) = self.declaration_ahead() else {
+        let Some(mut keyword) = self.declaration_ahead() else {
             file.body.push(self.statement()?);
             return Ok(());
         };
         let first = self.next;
         let place = self.here();
         self.next += 1;
+        let is_replacement = matches!(keyword, Keyword::Replace);
+        if is_replacement {
+            let may_be_replaced =
+                |keyword: &Keyword| matches!(keyword, Keyword::Input | Keyword::State | Keyword::Function);
+            keyword = self
+                .declaration_ahead()
+                .filter(may_be_replaced)
+                .ok_or_else(|| self.expected("`fn`, `input` or `state`"))?;
+            self.next += 1;
+        }
         match keyword {
+            Keyword::Replace => unreachable!("it stands before another keyword"),
+            Keyword::Use => file.uses.push(self.use_line()),
             Keyword::Outcomes if !file.outcomes.is_empty() => {
                 let error = place.error("the outcomes are declared twice");
                 return Err(error.and_at(&file.outcomes[0].place, "first declared here"));
             }
             Keyword::Outcomes => file.outcomes = self.names(",", "outcome")?,
             Keyword::Table => file.tables.push(self.table(first)?),
-            Keyword::Input => file.inputs.push(self.input(first)?),
-            Keyword::State => file.inputs.push(InputLine { is_state: true, ..self.input(first)? }),
+            Keyword::Input | Keyword::State => {
+                let is_state = matches!(keyword, Keyword::State);
+                file.inputs.push(InputLine { is_state, is_replacement, ..self.input(first)? })
+            }
             Keyword::Derived => file.derived.push(self.reported(first)?),
             Keyword::Output => file.outputs.push(self.reported(first)?),
             Keyword::Fight => self.fight_default(&mut file.fight)?,
-            Keyword::Function => file.functions.push(self.function()?),
+            Keyword::Function => file.functions.push(self.function(is_replacement)?),
         }
         let counts = [
             file.tables.len(),
@@ -97,6 +121,18 @@ impl Parser<'_> {
             file.outputs.len(),
         ];
         NAMES.check(counts.into_iter().fold(0, usize::max)).map_err(|error| error.at(&place))
+    }
+
+    /// Without quotes, the name is the rest of the line: `d20` is a die elsewhere, and `wow-classic` a subtraction.
+    fn use_line(&mut self) -> UseLine {
+        let first = self.next;
+        if let Ok(name) = self.text("") {
+            return UseLine { name, place: self.since(first) };
+        }
+        while !matches!(self.peek(), TokenKind::LineEnd | TokenKind::End) {
+            self.next += 1;
+        }
+        UseLine { name: self.text[self.span_since(first)].into(), place: self.since(first) }
     }
 
     fn fight_default(&mut self, defaults: &mut FightDefaults) -> Result<()> {
@@ -156,6 +192,7 @@ impl Parser<'_> {
         Ok(InputLine {
             declared: Declared { name, ty, doc: self.doc(first) },
             is_state: false,
+            is_replacement: false,
             unit,
             default,
             bounds,
@@ -191,13 +228,13 @@ impl Parser<'_> {
         }
     }
 
-    fn function(&mut self) -> Result<AstFunction> {
+    fn function(&mut self, is_replacement: bool) -> Result<AstFunction> {
         let name = self.name()?;
         let parameters = self.list(ROUND, Self::typed_name)?;
         let returns = match self.skip_line_ends() {
             TokenKind::Sign("{") => None,
             _ => Some(self.expect("->").and_then(|()| self.ty())?),
         };
-        Ok(AstFunction { name, parameters, returns, body: self.block()? })
+        Ok(AstFunction { is_replacement, name, parameters, returns, body: self.block()? })
     }
 }

@@ -12,7 +12,10 @@ impl Parser<'_> {
         };
         let end = (start..first_code.line).find(|line| !self.docs_by_line.contains_key(line));
         if end.is_none()
-            && matches!(first_code.kind, TokenKind::Word("input" | "state" | "derived" | "output" | "fn"))
+            && matches!(
+                first_code.kind,
+                TokenKind::Word("input" | "state" | "derived" | "output" | "fn" | "replace")
+            )
         {
             return String::new();
         }

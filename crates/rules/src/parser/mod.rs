@@ -2,8 +2,8 @@
 //! grammar, and `doc` the `##` comments.
 //!
 //! ```text
-//! file      = { "outcomes" name {"," name} | input | ("derived" | "output") name ":" type | table | fight
-//!           | function | statement }
+//! file      = { "use" (name | text) | "outcomes" name {"," name} | ("derived" | "output") name ":" type | table
+//!           | fight | ["replace"] (input | function) | statement }
 //! fight     = "fight" ("hp" | "down" | "max_hp") "=" expr
 //! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
