@@ -66,7 +66,7 @@ fn results_at(rules: &Rules, values: &List<StatId, Value>) -> Option<Vec<f64>> {
     let solution = solve(&program).ok()?;
     let mut results = vec![0.0; rules.outcomes.len()];
     for (&ending, chance) in program.endings.iter().zip(solution.endings?) {
-        results[usize::from(rules.endings[ending].outcome)] += chance;
+        rules.endings[ending].outcome.into_iter().for_each(|outcome| results[usize::from(outcome)] += chance);
     }
     results.extend(solution.yields.iter().map(|output| libm::log1p(output.mean.abs()) / 100.0));
     Some(results)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::Type;
 use hitcurve_rules::fight::Team;
-use hitcurve_rules::{GROUPS, Input, Rules};
+use hitcurve_rules::{GROUPS, Input, PLAY, Rules};
 
 use super::examples;
 use super::run::has_extension;
@@ -91,7 +91,10 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
         let _ = writeln!(text, "[{group}]");
         let unswept =
             rules.inputs.iter().filter(|input| sweep.is_none_or(|sweep| sweep.input.name != input.name));
-        text.extend(unswept.filter_map(|input| commented_line(input, group)));
+        let is_play = |input: &&Input| !rules.actions.is_empty() && input.name == format!("{group}.{PLAY}");
+        let (plays, others): (Vec<&Input>, Vec<&Input>) = unswept.partition(is_play);
+        text.extend(plays.iter().map(|_| line_of_play(rules)));
+        text.extend(others.into_iter().filter_map(|input| commented_line(input, group)));
         text.push('\n');
     }
     if let Some(sweep @ StarterSweep { input, from, step }) = sweep {
@@ -112,6 +115,13 @@ fn scenario(title: &str, rules_name: &str, rules: &Rules) -> String {
     text += "# `hitcurve check` fails unless this holds at every point.\n# [[expect]]\n";
     let _ = writeln!(text, "# that = \"{} <= 95%\"", rules.outcomes.raw[0].name);
     text
+}
+
+/// A `play` of the first action, since to have none is an error where there is a choice.
+fn line_of_play(rules: &Rules) -> String {
+    let names: Vec<&str> = rules.declared_actions().iter().map(|action| action.name.as_str()).collect();
+    let setting = format!("{PLAY} = [{}]", quoted(names[0]));
+    format!("{setting:<34} # The preferred first, each with any `if`: {}.\n", names.join(", "))
 }
 
 /// The commented-out line that sets `input` to its default; `None` for an input of another group.

@@ -6,7 +6,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::counted;
 use hitcurve_data::table::DataTable;
 use hitcurve_data::value::Unit;
-use hitcurve_rules::{FightDefaults, Input, Reported, STATE_BOUNDS};
+use hitcurve_rules::{Action, FightDefaults, Input, Reported, STATE_BOUNDS};
 
 use super::terminal::{self, print_lines};
 use crate::builtin;
@@ -51,7 +51,9 @@ pub(super) fn rules(name: Option<&str>, wants_source: bool) -> Result<()> {
     let FightDefaults { hp, down, max_hp } = &rules.fight;
     let fight = [("hp", hp), ("down", down), ("max_hp", max_hp)].into_iter();
     let fight = fight.filter_map(|(key, place)| Some(vec![format!("{key} = {}", place.as_ref()?.text())]));
-    let sections: [(&str, Vec<Vec<String>>); 6] = [
+    let action = |action: &Action| vec![action.name.clone(), action.terms.clone(), action.doc.clone()];
+    let sections: [(&str, Vec<Vec<String>>); 7] = [
+        ("Actions", rules.declared_actions().iter().map(action).collect()),
         ("Inputs and their defaults", inputs.into_iter().map(input).collect()),
         (
             "State, which lasts from one attack to the next, and how it starts",

@@ -2,7 +2,9 @@
 
 use hitcurve_base::number::significant;
 use hitcurve_data::value::Value;
+use hitcurve_program::fight::{ActionUse, Team};
 
+use super::actions;
 use super::words::verdict_in_words;
 use crate::analysis::compare::Ranking;
 use crate::analysis::compare::race::Crossing;
@@ -62,6 +64,7 @@ pub(super) enum TableKind {
     Results,
     Reasons,
     Distributions,
+    Actions,
     Compare,
     Ranking,
     Crossings,
@@ -75,6 +78,7 @@ impl TableKind {
             Self::Results,
             Self::Reasons,
             Self::Distributions,
+            Self::Actions,
             Self::Compare,
             Self::Ranking,
             Self::Crossings,
@@ -85,6 +89,7 @@ impl TableKind {
         all.into_iter().filter(move |kind| match kind {
             Self::Results | Self::Reasons => true,
             Self::Distributions => !scenario.outputs().is_empty(),
+            Self::Actions => scenario.schema().has_actions() && scenario.first_edition().fight().is_some(),
             Self::Compare => contest.is_some(),
             Self::Ranking => has_x == Some(false),
             Self::Crossings => has_x == Some(true),
@@ -97,6 +102,7 @@ impl TableKind {
             Self::Results => "results",
             Self::Reasons => "reasons",
             Self::Distributions => "distributions",
+            Self::Actions => "actions",
             Self::Compare => "compare",
             Self::Ranking => "ranking",
             Self::Crossings => "crossings",
@@ -105,9 +111,13 @@ impl TableKind {
     }
 
     /// The names of the columns after the axes. `results` has none, since its columns are the scenario's.
-    fn fixed_header(self) -> &'static [&'static str] {
+    fn fixed_header(self, scenario: &Scenario) -> &'static [&'static str] {
         match self {
             Self::Results => &[],
+            Self::Reasons if scenario.schema().has_actions() => {
+                &["outcome", "reason", "share", "share_exact", "action"]
+            }
+            Self::Actions => &["side", "fighter", "action", "uses", "damage"],
             Self::Reasons => &["outcome", "reason", "share", "share_exact"],
             Self::Distributions => &["output", "value", "share", "share_exact", "value_max"],
             Self::Compare => {
@@ -142,11 +152,11 @@ impl<'a> Table<'a> {
         };
         let mut header: Vec<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
         header.extend(listed.iter().map(|column| column.name.as_str()));
-        header.extend(kind.fixed_header());
+        header.extend(kind.fixed_header(results.scenario()));
         Self { kind, results, listed, axes, header }
     }
 
-    /// Its file's stem: `results`, `reasons`, `distributions`, `compare`, `ranking`, `crossings` or `weights`.
+    /// Its file's stem: `results`, `reasons`, `distributions`, `actions`, `compare`, `ranking`, `crossings` or `weights`.
     pub fn name(&self) -> &'static str {
         self.kind.name()
     }
@@ -194,7 +204,7 @@ impl<'a> Table<'a> {
 
     /// How many cells of a row follow its [`point_cells`](Self::point_cells).
     pub(super) fn width(&self) -> usize {
-        self.listed.len() + self.kind.fixed_header().len()
+        self.header.len() - self.axes.len()
     }
 
     /// Fills `cells` with the rest of each of the entry's rows, one after another.
@@ -207,6 +217,7 @@ impl<'a> Table<'a> {
             }
             TableKind::Reasons => self.reasons(point, cells),
             TableKind::Distributions => self.distributions(point, cells),
+            TableKind::Actions => self.actions(point, cells),
             TableKind::Compare => self.standing(point, cells),
             TableKind::Ranking => self.place(point, cells),
             TableKind::Crossings => self.crossings(entry, cells),
@@ -220,8 +231,18 @@ impl<'a> Table<'a> {
         for ending in point.endings.iter().filter(|ending| ending.exact != 0.0 || ending.count > 0) {
             let share = point.share_of(ending);
             let named = &rules.endings[ending.id];
-            cells.extend([Cell::Text(&rules.outcomes[named.outcome].name), Cell::Text(&named.reason)]);
+            cells.extend([Cell::Text(rules.outcome_name(ending.id)), Cell::Text(&named.reason)]);
             cells.extend([Cell::measured(share.plain()), Cell::measured(share.exact)]);
+            cells.extend((self.header.last() == Some(&"action")).then_some(Cell::Text(&named.action)));
+        }
+    }
+
+    fn actions(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        for team in Team::BOTH {
+            for (name, ActionUse { uses, damage }) in actions::taken(self.results, point, team) {
+                cells.extend([team.name(), team.name(), name].map(Cell::Text));
+                cells.extend([uses, damage].map(Cell::measured));
+            }
         }
     }
 

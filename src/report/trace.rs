@@ -19,7 +19,14 @@ pub(crate) struct Narrator<'a> {
 impl Narrator<'_> {
     pub fn header(&self) -> Vec<&str> {
         let outputs = self.scenario.schema().outputs.iter().map(|output| output.name.as_str());
-        ["time", "striker", "outcome"].into_iter().chain(outputs).chain(["changes"]).collect()
+        let action = self.scenario.schema().has_actions().then_some("action");
+        ["time", "striker"]
+            .into_iter()
+            .chain(action)
+            .chain(["outcome"])
+            .chain(outputs)
+            .chain(["changes"])
+            .collect()
     }
 
     pub fn rows(&self, trace: &Trace) -> Vec<Vec<String>> {
@@ -54,12 +61,11 @@ impl Narrator<'_> {
     fn turn(&self, turn: &TracedTurn) -> Vec<Vec<String>> {
         let changes: Vec<String> = turn.changes.iter().map(|change| self.change(change)).collect();
         let row = |(position, blow): (usize, &Blow)| {
-            let mut row = vec![
-                number(Value::Float(blow.time)),
-                blow.fighter_id.team().name().into(),
-                self.scenario.schema().ending_label(blow.ending),
-            ];
-            row.extend(blow.outputs.iter().copied().map(number));
+            let rules = self.scenario.schema();
+            let mut row = vec![number(Value::Float(blow.time)), blow.fighter_id.team().name().into()];
+            row.extend(rules.has_actions().then(|| rules.endings[blow.ending].action.clone()));
+            row.push(rules.result_label(blow.ending));
+            row.extend(blow.outputs.iter().take(rules.outputs.len()).copied().map(number));
             row.push(if position + 1 == turn.blows.len() { changes.join(", ") } else { String::new() });
             row
         };

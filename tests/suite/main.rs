@@ -7,6 +7,7 @@
     reason = "tests drive the binary, and compare within tolerances"
 )]
 
+mod actions;
 mod aggregates;
 mod answers;
 mod bad_input;

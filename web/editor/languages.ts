@@ -5,7 +5,7 @@ import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { yaml } from "@codemirror/legacy-modes/mode/yaml";
 import type { Extension } from "@codemirror/state";
 
-const DECLARATIONS = /^(use|replace|outcomes|input|state|derived|output|table|fn|fight)\b/;
+const DECLARATIONS = /^(use|replace|outcomes|input|state|derived|output|table|fn|fight|action)\b/;
 const KEYWORDS = /^(if|else|match|for|in|to|of|let|return|break|result|warn|fail|and|or|not|div|mod|true|false)\b/;
 
 const rules: StreamParser<unknown> = {

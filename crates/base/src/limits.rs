@@ -44,6 +44,8 @@ limits! {
     CALL_DEPTH = 2_000, "levels of nesting through function calls";
     NAMES = 5_000, "names, choices or entries of one kind";
     USED_FILES = 100, "files of rules that one uses";
+    ACTIONS = 100, "actions in the rules, or entries in one `play`";
+    PLAYS = 1_000, "different `play` lists in a scenario";
     PATCHES = 100, "builds with rules or tables of their own";
     CONFIG_NESTING = 40, "levels of nesting in a config";
     CONFIG_ITEMS = 200_000, "items in a config once its aliases are expanded";

@@ -36,7 +36,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::ops::{Binary, Fault, Roll, Unary};
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{DerivedId, EndingId, OutcomeId, Rules, WarnId};
+use hitcurve_rules::{ActionId, DerivedId, EndingId, OutcomeId, Rules, WarnId};
 use smallvec::SmallVec;
 
 use fight::Load;
@@ -253,9 +253,35 @@ impl Program<'_> {
         self.nodes.iter_enumerated().filter_map(load)
     }
 
-    /// The outcome of one of its `endings`.
-    pub fn outcome(&self, ending: EndingId) -> OutcomeId {
+    /// The outcome of one of its `endings`, if that gives a `result`.
+    pub fn outcome(&self, ending: EndingId) -> Option<OutcomeId> {
         self.rules.endings[ending].outcome
+    }
+
+    /// The action that was taken, in a turn that comes to one of its `endings`.
+    pub fn action(&self, ending: EndingId) -> Option<ActionId> {
+        self.rules.action_of(ending)
+    }
+
+    /// What [`Load::Outcome`] or [`Load::Action`] reads after an attack that ends so.
+    pub fn number_for(&self, load: Load, ending: EndingId) -> usize {
+        match load {
+            Load::Outcome => self.outcome(ending).map_or(self.outcome_count(), usize::from),
+            Load::Action => self.action(ending).map_or(self.action_count(), usize::from),
+            Load::Slot(_) | Load::Clock | Load::Output(_) | Load::Ended(_) => {
+                unreachable!("no ending gives {load:?}")
+            }
+        }
+    }
+
+    /// How many actions the rules have, with the wait; 0 if they declare none.
+    pub fn action_count(&self) -> usize {
+        self.rules.actions.len()
+    }
+
+    /// Whether some turn may end without a `result`.
+    pub fn may_lack_result(&self) -> bool {
+        self.endings.iter().any(|&ending| self.outcome(ending).is_none())
     }
 
     /// How many outcomes the rules have.

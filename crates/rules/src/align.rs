@@ -9,7 +9,7 @@ use hitcurve_data::value::Type;
 use indexmap::{IndexMap, IndexSet};
 
 use super::renumber::Renumbering;
-use super::{DerivedColumn, Input, Outcome, OutputId, Reported, Rules, StatId};
+use super::{DerivedColumn, Ending, Input, Outcome, OutputId, Reported, Rules, StatId};
 
 const SAME: &str = "all builds' rules need the same outcomes and outputs";
 
@@ -35,7 +35,7 @@ impl Rules {
             }
         }
         for ending in &mut self.endings {
-            ending.outcome = outcomes[usize::from(ending.outcome)].into();
+            ending.outcome = ending.outcome.map(|outcome| outcomes[usize::from(outcome)].into());
         }
         self.outcomes.sort_by_cached_key(|own| first.outcomes.position(|its| its.name == own.name));
         self.outputs.sort_by_cached_key(|own| first.outputs.position(|its| its.name == own.name));
@@ -65,8 +65,7 @@ fn other_type((name, ty, place): (&str, &Type, &Place), (its_type, its_place): (
 /// all of them, under the same numbers. Each keeps its own declaration of an input that it has.
 pub fn align(all: &mut [&mut Rules]) -> Result<()> {
     let (inputs, input_numbers) = merge(all, |rules| &rules.inputs, |input| input.name.clone());
-    let (endings, ending_numbers) =
-        merge(all, |rules| &rules.endings, |ending| (ending.outcome, ending.reason.clone()));
+    let (endings, ending_numbers) = merge(all, |rules| &rules.endings, Ending::clone);
     let (warn_messages, warn_numbers) = merge(all, |rules| &rules.warn_messages, Error::to_string);
     let (mut columns, column_numbers) =
         merge(all, |rules| &rules.derived_columns, |column| column.name.clone());

@@ -16,7 +16,14 @@ pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
         touches_state: filled(None, rules.functions.len()),
         changes: 0,
     };
-    taint.block(&rules.body, false).map(drop)
+    let Some((opening, actions)) = rules.opening_and_actions() else {
+        return taint.block(&rules.body, false).map(drop);
+    };
+    // Where a roll decides which action is taken, only a point's program can tell whether a `derived` differs.
+    [opening]
+        .into_iter()
+        .chain(actions.iter().map(|(_, body)| &body[..]))
+        .try_for_each(|body| taint.block(body, false).map(drop))
 }
 
 /// Which variables depend on a roll, by data or by control.
@@ -135,6 +142,8 @@ pub(super) fn drop_work_for(rules: &mut Rules, dropped: &[Variable]) {
     let mut roots: Vec<Variable> =
         rules.derived.iter().chain(&rules.outputs).map(|kept| kept.variable).collect();
     roots.extend(&rules.states);
+    // Functions read the inputs that a `with` changes, which the body assigns.
+    roots.extend(&rules.changed_by_actions);
     walk_statements(&rules.body, &mut |expr, target| {
         // A call may change state, so it stays.
         if !rules.states.is_empty() && expr.any(|part| matches!(part, Expr::Call(..))) {

@@ -118,7 +118,7 @@ impl ConstantFolder<'_> {
         let value = match expr {
             Expr::Constant(value) => *value,
             Expr::Stat(stat) | Expr::Start(stat) => self.inputs[*stat]?,
-            Expr::Column(_) | Expr::Trial(_) => return None,
+            Expr::Column(_) | Expr::Trial(_) | Expr::IsFelled => return None,
             Expr::Variable(variable) => self.constants[*variable]?,
             Expr::Unary(op, operand, _) => op.apply(self.expr(operand)?).ok()?,
             Expr::Binary(op, pair, _) => {

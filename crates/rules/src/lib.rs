@@ -1,6 +1,7 @@
 //! The compiler's front end for the rules language: text → tokens (`lexer`) → abstract syntax tree (`parser`,
 //! `syntax`) → one file of all that are used (`link`) → typed tree (`check`, `tree`).
 
+mod action;
 mod align;
 mod chances;
 mod check;
@@ -34,6 +35,7 @@ use fight::Role;
 use range::Range;
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
+pub use action::{Action, PLAY, Play};
 pub use align::align;
 pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
 pub use check::{AggregateCall, AggregateOp, Formula, Names, formula};
@@ -45,7 +47,9 @@ pub use parser::RESERVED;
 pub use phrase::{NameWords, phrase};
 pub use schema::Schema;
 pub use syntax::{FightDefaults, TableLine, UseLine};
-pub use tree::{ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId};
+pub use tree::{
+    ActionId, ColumnId, DerivedColumnId, DerivedId, EndingId, OutcomeId, OutputId, StatId, WarnId,
+};
 
 /// The prefixes that an input's name may have, as in `attacker.hp`.
 pub const GROUPS: [&str; 3] = ["attacker", "defender", "context"];
@@ -59,7 +63,11 @@ pub struct Rules {
     pub outcomes: List<OutcomeId, Outcome>,
     /// Defaults for `[fight]` and `[kill]`, where the scenario leaves these keys out.
     pub fight: FightDefaults,
-    /// Each distinct pair of outcome and reason, in the order of the file.
+    /// What a fighter can do with a turn, and last the wait. Empty if the rules are one attack and nothing else.
+    pub actions: List<ActionId, Action>,
+    /// The variable of each input that an action changes by `with`.
+    changed_by_actions: Vec<Variable>,
+    /// Each distinct way in which a turn ends, in the order of the file.
     pub endings: List<EndingId, Ending>,
     /// What each `warn` statement says.
     pub warn_messages: List<WarnId, Error>,
@@ -92,10 +100,13 @@ pub struct Outcome {
 }
 
 /// An outcome with a reason, as in `result miss "armour"`. The reason may be empty.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Ending {
-    pub outcome: OutcomeId,
+    /// `None` for a turn that gives no `result`, such as a wait.
+    pub outcome: Option<OutcomeId>,
     pub reason: String,
+    /// The name of the action that was taken; empty if the rules have none, or the turn ended before the choice.
+    pub action: String,
 }
 
 /// An `input` or `state` declaration.
@@ -240,6 +251,12 @@ impl Rules {
     /// The same rules with these `inputs` folded in as constants, so quicker to specialise at points that share them.
     pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
         fold::fold(self, inputs)
+    }
+
+    /// The output that is damage unless a scenario names another: the one called that, or else the only one.
+    pub fn usual_damage(&self) -> Option<OutputId> {
+        let only = self.outputs.first_key().filter(|_| self.outputs.len() == 1);
+        self.outputs.position(|output| output.name == "damage").or(only)
     }
 
     /// The `derived` that `variable` holds, if it holds one.

@@ -2,14 +2,16 @@
 //! `replace` takes the place of the earlier one, for the used file's code too.
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_base::limits::NAMES;
+use hitcurve_base::limits::{ACTIONS, NAMES};
 use hitcurve_base::source::Place;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::lexer::is_in_name;
 use super::parser::parse_file;
-use super::syntax::{AstFunction, AstStatement, File, InputLine, Name, TableLine, UseLine, all_paths_end};
+use super::syntax::{
+    AstAction, AstEffect, AstFunction, AstStatement, File, InputLine, Name, TableLine, UseLine, all_paths_end,
+};
 
 /// One rules file, parsed but not yet checked.
 pub struct ParsedFile {
@@ -105,6 +107,28 @@ impl Replaceable for AstFunction {
     }
 }
 
+impl Replaceable for AstAction {
+    const KIND: &str = "action";
+
+    fn name(&self) -> &Name {
+        &self.name
+    }
+
+    fn is_replacement(&self) -> bool {
+        self.is_replacement
+    }
+
+    fn succeed(&mut self, earlier: &Self) -> Result<(), String> {
+        if self.doc.is_empty() {
+            self.doc.clone_from(&earlier.doc);
+        }
+        Ok(())
+    }
+}
+
+/// The action that a file's own statements are, if every path through them ends.
+const ATTACK: &str = "attack";
+
 /// The file that is being linked in.
 struct Linking {
     position: usize,
@@ -166,6 +190,29 @@ impl<T: Replaceable> Declarations<T> {
     }
 }
 
+impl Declarations<AstAction> {
+    /// Adds a file's `statements` as the action `attack`, in place of that of a file which it uses.
+    fn add_attack(&mut self, statements: Vec<AstStatement>, linking: &Linking) -> Result<()> {
+        let place = statements[0].place.clone();
+        let earlier = self.by_name.get(ATTACK);
+        if let Some(rival) = earlier.filter(|earlier| !linking.reached.contains(&earlier.file)) {
+            let error = place.error("two files have statements that are the attack");
+            let error = error.and_at(&rival.declaration.name.place, "the other's begin here");
+            return Err(error.help(NEITHER_USES_THE_OTHER));
+        }
+        let attack = AstAction {
+            is_replacement: earlier.is_some(),
+            name: Name { text: ATTACK.into(), place },
+            doc: String::new(),
+            is_on_self: false,
+            cost: None,
+            condition: None,
+            effect: AstEffect::Block(statements),
+        };
+        self.add(attack, linking)
+    }
+}
+
 impl Declarations<InputLine> {
     /// Moves up the inputs that a replacement's default reads, since it stands where the replaced one stood.
     fn in_reading_order(mut self) -> Self {
@@ -205,7 +252,8 @@ pub(super) fn link(files: Vec<LinkedFile>) -> Result<File> {
     let mut linked = File::default();
     let mut inputs = Declarations::new();
     let mut functions = Declarations::new();
-    let mut attack: Option<usize> = None;
+    let mut actions = Declarations::new();
+    let mut declares_actions = false;
     let mut all: Vec<Linking> = Vec::new();
     for LinkedFile { parsed: ParsedFile { syntax: file, .. }, uses } in files {
         let indirect = uses.iter().flat_map(|&used| &all[used].reached);
@@ -217,14 +265,15 @@ pub(super) fn link(files: Vec<LinkedFile>) -> Result<File> {
         file.inputs.into_iter().try_for_each(|input| inputs.add(input, &linking))?;
         file.functions.into_iter().try_for_each(|function| functions.add(function, &linking))?;
         linked.fight.take_in(file.fight)?;
-        if !file.body.is_empty() {
-            reject_rival_attack(
-                &linked.body,
-                &file.body,
-                attack.is_none_or(|file| linking.reached.contains(&file)),
-            )?;
-            linked.body = file.body;
-            attack = Some(linking.position);
+        if all_paths_end(&file.body) {
+            actions.add_attack(file.body, &linking)?;
+        } else if !file.body.is_empty() {
+            linked.openings.push(file.body);
+        }
+        for action in file.actions {
+            declares_actions = true;
+            ACTIONS.check(actions.by_name.len() + 1).map_err(|error| error.at(&action.name.place))?;
+            actions.add(action, &linking)?;
         }
         linked.doc = file.doc;
         linked.outcomes.extend(file.outcomes);
@@ -235,16 +284,15 @@ pub(super) fn link(files: Vec<LinkedFile>) -> Result<File> {
     }
     linked.inputs = inputs.in_reading_order().into_all().collect();
     linked.functions = functions.into_all().collect();
-    Ok(linked)
-}
-
-/// Refuses statements that would take the place of those of a file which theirs does not use.
-fn reject_rival_attack(earlier: &[AstStatement], later: &[AstStatement], is_used: bool) -> Result<()> {
-    if is_used || !all_paths_end(earlier) {
-        return Ok(());
+    linked.actions = actions.into_all().collect();
+    // With no choice to make and nothing before it, the statements are the whole of the rules.
+    if !declares_actions && (linked.actions.is_empty() || linked.openings.is_empty()) {
+        linked.body = match linked.actions.pop() {
+            Some(AstAction { effect: AstEffect::Block(statements), .. }) => statements,
+            _ => linked.openings.drain(..).flatten().collect(),
+        };
     }
-    let error = later[0].place.error("two files have statements that are the attack");
-    Err(error.and_at(&earlier[0].place, "the other's begin here").help(NEITHER_USES_THE_OTHER))
+    Ok(linked)
 }
 
 pub(super) fn declared_twice(name: &Name, earlier: &Place) -> Error {

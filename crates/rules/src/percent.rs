@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 use super::Names;
 use super::fight::Role;
 use super::ops::Binary;
-use super::syntax::{AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name, Pattern};
+use super::syntax::{
+    AstEffect, AstExpr, AstExprKind, AstStatement, AstStatementKind, Block, File, Name, Pattern,
+};
 
 /// Rewrites each `%` in a rules file to suit the unit of the terms beside it.
 pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
@@ -20,7 +22,8 @@ pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
     for input in &file.inputs {
         let name = &input.declared.name.text;
         units.insert(name.clone(), input.unit);
-        if let Some((role, stat)) = Role::of_stat(name).filter(|_| input.is_state) {
+        if let Some((role, stat)) = Role::of_stat(name).filter(|_| input.is_state || !file.actions.is_empty())
+        {
             units.insert(format!("{}.{stat}", role.other().name()), input.unit);
         }
     }
@@ -36,7 +39,17 @@ pub(super) fn scale_file(file: &mut File, tables: &Tables) -> Result<()> {
     for function in &mut file.functions {
         scaler.statements(&mut function.body.statements);
     }
-    scaler.statements(&mut file.body);
+    for action in &mut file.actions {
+        if let Some(cost) = &mut action.cost {
+            scaler.expr(&mut cost.can_pay, Unit::Plain);
+            scaler.statements(std::slice::from_mut(&mut cost.payment));
+        }
+        action.condition.iter_mut().for_each(|condition| _ = scaler.expr(condition, Unit::Plain));
+        let (AstEffect::Block(statements) | AstEffect::Variant { changes: statements, .. }) =
+            &mut action.effect;
+        scaler.statements(statements);
+    }
+    file.openings.iter_mut().chain([&mut file.body]).for_each(|statements| scaler.statements(statements));
     scaler.unclear.map_or(Ok(()), Err)
 }
 
@@ -101,8 +114,10 @@ impl Scaler<'_> {
     fn statements(&mut self, statements: &mut [AstStatement]) {
         for statement in statements {
             match &mut statement.kind {
+                AstStatementKind::Assign { name, value, .. } => {
+                    _ = self.expr(value, (self.unit_of)(&name.text))
+                }
                 AstStatementKind::Let { value, .. }
-                | AstStatementKind::Assign { value, .. }
                 | AstStatementKind::Return(Some(value))
                 | AstStatementKind::Expr(value) => _ = self.expr(value, Unit::Plain),
                 AstStatementKind::For { from, to, body, .. } => {

@@ -1,5 +1,7 @@
 //! Which inputs the rules read and change.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::tree::{Expr, Variable, walk_statements};
@@ -27,6 +29,15 @@ impl Rules {
         });
         let states = self.state_inputs().filter(|(.., variable)| variables.contains(variable));
         stats.into_iter().chain(states.map(|(stat, ..)| stat)).collect()
+    }
+
+    /// The scenario's own stats, such as vars, that a `play` reads.
+    pub fn read_by_plays(&self) -> BTreeSet<StatId> {
+        let mut stats = BTreeSet::new();
+        if !self.actions.is_empty() {
+            walk_statements(&self.body, &mut |expr, _| stats.extend(expr.stats()));
+        }
+        stats.split_off(&self.inputs.next_key())
     }
 
     /// The state that some line assigns.

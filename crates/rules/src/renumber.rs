@@ -38,7 +38,7 @@ impl Renumbering {
     fn expr(&self, expr: &mut Expr) {
         match expr {
             Expr::Stat(input) | Expr::Start(input) => *input = self.inputs[*input],
-            Expr::Constant(_) | Expr::Column(_) | Expr::Trial(_) | Expr::Variable(_) => {}
+            Expr::Constant(_) | Expr::Column(_) | Expr::Trial(_) | Expr::IsFelled | Expr::Variable(_) => {}
             Expr::Unary(_, operand, _) => self.expr(operand),
             Expr::Binary(_, pair, _) | Expr::And(pair) | Expr::Or(pair) => {
                 pair.iter_mut().for_each(|operand| self.expr(operand));

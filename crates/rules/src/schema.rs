@@ -21,11 +21,26 @@ pub struct Schema<'r> {
     pub lexicon: &'r Lexicon,
 }
 
-impl Schema<'_> {
-    /// `miss: armour`, or just `miss` where no reason is given.
+impl<'r> Schema<'r> {
+    /// `miss: armour`, or just `miss` where no reason is given. An action's name comes first: `power, miss: armour`.
     pub fn ending_label(self, ending: EndingId) -> String {
-        let Ending { outcome, reason } = &self.endings[ending];
-        let outcome = &self.outcomes[*outcome].name;
-        if reason.is_empty() { outcome.clone() } else { format!("{outcome}: {reason}") }
+        let parts = [self.endings[ending].action.clone(), self.result_label(ending)];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// An ending's label without its action; empty for an action that gives no `result`.
+    pub fn result_label(self, ending: EndingId) -> String {
+        let parts = [self.outcome_name(ending), &self.endings[ending].reason];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+    }
+
+    /// Empty for a turn that gives no `result`.
+    pub fn outcome_name(self, ending: EndingId) -> &'r str {
+        self.endings[ending].outcome.map_or("", |outcome| &self.outcomes[outcome].name)
+    }
+
+    /// Whether the rules of any build have actions.
+    pub fn has_actions(self) -> bool {
+        self.endings.iter().any(|ending| !ending.action.is_empty())
     }
 }

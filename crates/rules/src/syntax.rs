@@ -28,6 +28,10 @@ pub(super) struct File {
     pub outputs: Vec<Declared>,
     pub fight: FightDefaults,
     pub functions: List<FunctionId, AstFunction>,
+    /// Once linked, it has the file's statements as `attack` too, unless they are all that the rules have.
+    pub actions: Vec<AstAction>,
+    /// Once linked: each file's statements that run as a turn starts.
+    pub openings: Vec<Vec<AstStatement>>,
     pub body: Vec<AstStatement>,
     /// The names that are assigned anywhere after their `let`.
     pub reassigned: FxHashSet<String>,
@@ -106,6 +110,34 @@ pub(super) struct AstFunction {
     pub body: Block,
 }
 
+/// An `action` declaration.
+pub(super) struct AstAction {
+    pub is_replacement: bool,
+    pub name: Name,
+    pub doc: String,
+    pub is_on_self: bool,
+    pub cost: Option<Cost>,
+    pub condition: Option<AstExpr>,
+    pub effect: AstEffect,
+}
+
+/// `costs 2 attacker.slots`, as `attacker.slots >= 2` and `attacker.slots -= 2`.
+pub(super) struct Cost {
+    pub state: Name,
+    pub can_pay: AstExpr,
+    pub payment: AstStatement,
+}
+
+/// What an action does.
+pub(super) enum AstEffect {
+    Block(Vec<AstStatement>),
+    /// `= attack with attacker.bonus -= 5`. Each change is an assignment.
+    Variant {
+        of: Name,
+        changes: Vec<AstStatement>,
+    },
+}
+
 /// The statements between braces, or of one `match` arm.
 pub(super) struct Block {
     pub statements: Vec<AstStatement>,
@@ -157,6 +189,13 @@ pub(super) struct AstExpr {
     pub span: std::ops::Range<usize>,
     /// The depth of the tree below, which bounds every later stage's recursion.
     pub height: usize,
+}
+
+impl AstExpr {
+    /// A reading of `name` that the text only implies.
+    pub fn of_name(name: &Name) -> Self {
+        Self { kind: AstExprKind::Name(name.text.clone()), place: name.place.clone(), span: 0..0, height: 1 }
+    }
 }
 
 pub(super) enum AstExprKind {

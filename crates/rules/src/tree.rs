@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use hitcurve_base::error::Error;
 use hitcurve_base::index::index_types;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
@@ -22,6 +23,7 @@ index_types! {
     OutcomeId;
     /// An outcome with one of its reasons.
     EndingId;
+    ActionId;
     OutputId;
     DerivedId;
     /// A `derived` of any of the rules that a scenario's builds have.
@@ -36,6 +38,7 @@ pub enum TrialValue {
     Output(OutputId),
     Derived(DerivedId),
     Happened(OutcomeId),
+    Took(ActionId),
     /// `end(…)`: a stat as the trial left it.
     End(StatId),
     OfFight(FightValue),
@@ -85,6 +88,8 @@ pub enum Expr {
     Start(StatId),
     Column(ColumnId),
     Trial(TrialValue),
+    /// Whether what has run of the turn has felled the fighter who takes it. It is false outside a fight.
+    IsFelled,
     Variable(Variable),
     Unary(Unary, Box<Expr>, Place),
     Binary(Binary, Box<[Expr; 2]>, Place),
@@ -126,7 +131,7 @@ pub enum Statement {
     Return(Expr),
     Result(EndingId),
     Warn(WarnId),
-    Fail(String, Place),
+    Fail(Error, Place),
 }
 
 impl Statement {
@@ -153,6 +158,13 @@ pub struct Function {
 }
 
 impl Expr {
+    pub const TRUE: Self = Self::Constant(Value::Bool(true));
+
+    /// The conjunction of the `conditions`, from left to right.
+    pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
+        conditions.into_iter().reduce(|first, next| Self::And(Box::new([first, next]))).unwrap_or(Self::TRUE)
+    }
+
     /// Calls `visit` on this expression and on every one within it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
@@ -162,6 +174,7 @@ impl Expr {
             | Self::Start(_)
             | Self::Column(_)
             | Self::Trial(_)
+            | Self::IsFelled
             | Self::Variable(_) => {}
             Self::Unary(_, operand, _) => operand.walk(visit),
             Self::Binary(_, pair, _) | Self::And(pair) | Self::Or(pair) => {

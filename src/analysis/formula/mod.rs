@@ -88,7 +88,12 @@ impl Evaluator<'_> {
                 self.failure.get_or_insert(error.at(place));
                 Estimate::MISSING
             }),
-            Expr::Roll(..) | Expr::RollDice(..) | Expr::List(..) | Expr::Call(..) | Expr::Trial(_) => {
+            Expr::Roll(..)
+            | Expr::RollDice(..)
+            | Expr::List(..)
+            | Expr::Call(..)
+            | Expr::Trial(_)
+            | Expr::IsFelled => {
                 unreachable!("only a trial has these")
             }
         }

@@ -1,11 +1,12 @@
 //! Measures one point: specialises the rules, samples, solves, and works out the rest from those.
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_base::index::{List, Slice, filled};
+use hitcurve_base::index::{List, Slice};
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
+use hitcurve_program::fight::Load;
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{ColumnId, Formula, OutcomeId, OutputId, StatId};
+use hitcurve_rules::{ColumnId, Formula, OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
 use hitcurve_solver::{Allowance, NoAnswer, Solution, Solver, Unsolved};
 
@@ -308,10 +309,11 @@ impl EditionMeter<'_> {
     }
 
     fn outcome_counts(&self, program: &Program<'_>, tally: &Tally) -> Vec<u64> {
-        let mut counts: List<OutcomeId, u64> = filled(0, self.scenario.schema().outcomes.len());
+        // The last counts the turns with no `result`.
+        let mut counts = vec![0; program.outcome_count() + 1];
         for (&ending, count) in program.endings.iter().zip(&tally.endings) {
-            counts[program.outcome(ending)] += count;
+            counts[program.number_for(Load::Outcome, ending)] += count;
         }
-        counts.into()
+        counts
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct Point {
     pub trials: u64,
     /// The sample's seed. Points with the same seed have the same sample.
     pub seed: u64,
-    /// The endings that the point's program has. In a fight, they are counted over all of the attacker's attacks.
+    /// The endings that the point's program has. In a fight, they are those with a `result`, over all of the attacker's attacks.
     pub endings: Vec<EndingCount>,
     pub outputs: List<OutputId, Output>,
     /// What formulas ask of each trial: each `share(…)` and `mean(… where …)`.
@@ -141,7 +141,7 @@ impl Point {
         let stretch = self.fight.as_ref().and_then(|fight| fight.stretches.get(outcome));
         Share {
             stretch: stretch.copied().unwrap_or(1.0),
-            ..self.share(|ending| rules.endings[ending].outcome == outcome)
+            ..self.share(|ending| rules.endings[ending].outcome == Some(outcome))
         }
     }
 

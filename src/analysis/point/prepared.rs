@@ -35,7 +35,8 @@ impl<'s> PreparedEdition<'s> {
         }
         let mut moving = Vec::new();
         let mut fixed_hashes = edition.sources().salt;
-        for (input, _) in edition.rules().inputs.iter_enumerated().filter(|(_, input)| !input.is_borrowed) {
+        let inputs = edition.rules().inputs.iter_enumerated().filter(|(_, input)| !input.is_borrowed);
+        for input in inputs.map(|(stat, _)| stat).chain(edition.rules().read_by_plays()) {
             match constants[input] {
                 Some(value) => fixed_hashes = fixed_hashes.wrapping_add(hash_of(edition, input, value)),
                 None => moving.push(input),

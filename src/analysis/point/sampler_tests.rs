@@ -93,7 +93,7 @@ fn sums_are_over_fights() {
     let sums = |each: f64| Sums {
         plain: 1500.0 * each,
         squared: 1500.0 * each * each,
-        times_strikes: 7500.0 * each,
+        times_results: 7500.0 * each,
     };
     assert_eq!(tally.outcomes, [sums(3.0), sums(2.0), sums(0.0)]);
     assert_eq!(tally.averaged, [sums(8.0)]);

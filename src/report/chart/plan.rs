@@ -127,7 +127,7 @@ impl<'a> ChartPlan<'a> {
     pub fn add_reasons(&mut self) {
         let rules = self.results.scenario().schema();
         let endings = endings_that_happen(self.results);
-        if endings.iter().any(|&ending| !rules.endings[ending].reason.is_empty()) {
+        if endings.iter().any(|&ending| rules.ending_label(ending) != rules.outcome_name(ending)) {
             let kind = if self.is_one_point() { ChartKind::Bars } else { ChartKind::Stacked };
             let subtitle = match self.results.scenario().first_edition().fight() {
                 Some(_) => "Which rule decided the attack, over all of the attacker's attacks",

@@ -60,8 +60,10 @@ impl<'a> Plotted<'a> {
         for same_outcome in endings.chunk_by(|a, b| outcome(a) == outcome(b)) {
             for (index, ending) in same_outcome.iter().enumerate() {
                 let paleness = index as f64 / same_outcome.len() as f64 * 0.85;
+                // Turns with no `result` have the colour that comes after the outcomes'.
                 let colour =
-                    palette::blend(Stroke::of_outcome(outcome(ending)).colour, palette::WHITE, paleness);
+                    Stroke::of_outcome(outcome(ending).unwrap_or(rules.outcomes.len().into())).colour;
+                let colour = palette::blend(colour, palette::WHITE, paleness);
                 let stroke = Some(Stroke::solid(colour));
                 reasons.push(Self {
                     label: rules.ending_label(*ending),

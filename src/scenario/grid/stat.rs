@@ -14,7 +14,7 @@ use hitcurve_rules::fight::Team;
 use hitcurve_rules::query::Query;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::Expr;
-use hitcurve_rules::{LEAST_COUNT_OF_PERCENT, Names, Rules, StatId, count_as_chance, is_in_name};
+use hitcurve_rules::{LEAST_COUNT_OF_PERCENT, Names, PLAY, Rules, StatId, count_as_chance, is_in_name};
 use rustc_hash::FxHashMap;
 
 use crate::scenario::patch::Patched;
@@ -31,6 +31,8 @@ pub(crate) struct Stat {
     pub kind: StatKind,
     /// Whether the rules give it to `chance` unscaled.
     pub is_chance: bool,
+    /// Whether it is a fighter's priority list.
+    pub is_play: bool,
     /// For a swept table's column, which holds no value itself: what reads its cell in the point's row.
     pub(crate) cell: Option<(Expr, Type)>,
 }
@@ -110,6 +112,10 @@ impl Stats {
             stat.bounds = input.bounds;
         }
         rules.chance_inputs().into_iter().for_each(|stat| stats[stat].is_chance = true);
+        Team::BOTH
+            .into_iter()
+            .filter_map(|team| rules.play_stat(team))
+            .for_each(|stat| stats[stat].is_play = true);
         stats
     }
 
@@ -126,6 +132,7 @@ impl Stats {
             bounds: None,
             kind,
             is_chance: false,
+            is_play: false,
             cell: None,
         });
         number
@@ -166,6 +173,9 @@ impl Stats {
             } else {
                 error
             };
+            if Team::of_stat(name).is_some_and(|(_, key)| key.eq_ignore_ascii_case(PLAY)) {
+                return error.note("a `play` chooses among actions, and these rules declare no `action`");
+            }
             let listing = "`hitcurve rules NAME` lists the inputs";
             error
                 .help(listing)

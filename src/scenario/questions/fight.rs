@@ -8,7 +8,7 @@ use hitcurve_program::fight::{
 };
 use hitcurve_rules::fight::Role;
 use hitcurve_rules::query::Query;
-use hitcurve_rules::tree::TrialValue;
+use hitcurve_rules::tree::{Expr, TrialValue};
 use hitcurve_rules::{Formula, OutputId, StatId, formula};
 
 use super::sections::QuestionSections;
@@ -61,7 +61,7 @@ pub(super) fn read(
     item.allow(&KEYS)?;
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
-    of_attack.retain(|name| !matches!(name.value, TrialValue::Derived(_)));
+    of_attack.retain(|name| !matches!(name.read, Expr::Trial(TrialValue::Derived(_))));
     terms.every = for_each(reader, item.get("every"), Role::Attacker, &of_attack)?;
     terms.start = for_each(reader, item.get("start"), Role::Attacker, &[])?;
     terms.strikes = for_each(reader, item.get("strikes"), Role::Attacker, &[])?;
@@ -211,7 +211,7 @@ fn add_columns(
         reader.add_column(outcome.name(), quantity, quantity.describe(), &place)?;
         reader.trial_names.push(TrialName {
             name: outcome.name().into(),
-            value: TrialValue::FightEndedIn(outcome),
+            read: Expr::Trial(TrialValue::FightEndedIn(outcome)),
             ty: Type::Bool,
         });
     }
@@ -260,7 +260,7 @@ fn add_columns(
                 Type::Float
             }
         };
-        reader.trial_names.push(TrialName { name, value: TrialValue::OfFight(value), ty });
+        reader.trial_names.push(TrialName { name, read: Expr::Trial(TrialValue::OfFight(value)), ty });
     }
     Ok(())
 }

@@ -57,7 +57,11 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill>
     let excess = down.as_ref().map_or(Some(0.0), |down| excess(down, falling?, &rules.outputs[output].ty));
     let is_watched =
         |stat: StatId| rules.inputs_read().contains(&stat) || rules.inputs_changed().contains(&stat);
-    let is_played = rules.has_lasting_state() || falling.is_some_and(is_watched) || excess.is_none();
+    // Only a fight can tell the rules which output an action on oneself keeps from the target.
+    let has_own_damage =
+        rules.usual_damage() != Some(output) && rules.actions.iter().any(|action| action.is_on_self);
+    let is_played =
+        rules.has_lasting_state() || has_own_damage || falling.is_some_and(is_watched) || excess.is_none();
     if is_played && reader.questions.fight.is_none() {
         reader.questions.columns.mark_as_of_first_attack();
     }
@@ -115,12 +119,11 @@ pub(super) fn damage_output(rules: &Rules, item: &Item, needed_by: &str) -> Resu
     if let Some(named) = item.get("damage") {
         return named.one_of("output", &names).map(OutputId::from);
     }
-    if let Some(damage) = rules.outputs.position(|output| output.name == "damage") {
-        return Ok(damage);
-    }
-    match rules.outputs.first_key() {
-        None => Err(item.place.error(format!("{needed_by} needs an output, and this scenario has none"))),
-        Some(only) if names.len() == 1 => Ok(only),
-        Some(_) => Err(item.place.error(format!("say which output is the `damage`: {}", names.join(", ")))),
+    match rules.usual_damage() {
+        Some(damage) => Ok(damage),
+        None if names.is_empty() => {
+            Err(item.place.error(format!("{needed_by} needs an output, and this scenario has none")))
+        }
+        None => Err(item.place.error(format!("say which output is the `damage`: {}", names.join(", ")))),
     }
 }

@@ -138,7 +138,8 @@ pub(crate) struct QuestionReader<'a> {
 
 impl<'a> QuestionReader<'a> {
     pub fn read(sections: &QuestionSections, rules: &'a Rules, grid: &'a Grid) -> Result<Self> {
-        let questions = Questions { columns: Columns::of(rules, &grid.stats)?, ..Questions::default() };
+        let columns = Columns::of(rules, &grid.stats)?;
+        let questions = Questions { columns, stats_measured: rules.read_by_plays(), ..Questions::default() };
         let mut reader = Self {
             rules,
             grid,

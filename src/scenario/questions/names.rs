@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use hitcurve_data::table::Tables;
-use hitcurve_data::value::{Type, Unit};
+use hitcurve_data::value::{Type, Unit, Value};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::{Expr, TrialValue};
-use hitcurve_rules::{AggregateCall, Formula, Names, Rules, StatId};
+use hitcurve_rules::{Action, AggregateCall, Formula, Names, Rules, StatId};
 
 use super::columns::Columns;
 use crate::scenario::grid::stat::Stats;
@@ -82,27 +82,44 @@ pub(crate) struct TrialNames<'a> {
 /// A name for a value of one trial, such as an output.
 pub(crate) struct TrialName {
     pub name: String,
-    pub value: TrialValue,
+    pub read: Expr,
     pub ty: Type,
 }
 
-/// The names of one attack's values: the outputs, the derived values and the outcomes.
-pub(crate) fn of_attack(Rules { outputs, derived, outcomes, .. }: &Rules) -> Vec<TrialName> {
-    let named =
-        |name: &String, value: TrialValue, ty: &Type| TrialName { name: name.clone(), value, ty: ty.clone() };
+/// The names of one attack's values: the outputs, the derived values, the outcomes, and the action.
+pub(crate) fn of_attack(rules: &Rules) -> Vec<TrialName> {
+    let Rules { outputs, derived, outcomes, .. } = rules;
+    let named = |name: &String, value: TrialValue, ty: &Type| TrialName {
+        name: name.clone(),
+        read: Expr::Trial(value),
+        ty: ty.clone(),
+    };
     let outputs =
         outputs.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Output(id), &own.ty));
     let derived =
         derived.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Derived(id), &own.ty));
     let outcomes =
         outcomes.iter_enumerated().map(|(id, own)| named(&own.name, TrialValue::Happened(id), &Type::Bool));
-    outputs.chain(derived).chain(outcomes).collect()
+    outputs.chain(derived).chain(outcomes).chain(action_taken(rules)).collect()
+}
+
+/// The name `action`, a choice among the rules' actions. A turn that ends before the choice counts as a wait.
+fn action_taken(rules: &Rules) -> Option<TrialName> {
+    let word = |action: &Action| Expr::Constant(Value::symbol(&action.name));
+    let otherwise = Box::new(word(rules.actions.last()?));
+    let arms =
+        rules.actions.iter_enumerated().map(|(id, action)| (Expr::Trial(TrialValue::Took(id)), word(action)));
+    Some(TrialName {
+        name: "action".into(),
+        read: Expr::If { arms: arms.collect(), otherwise },
+        ty: Type::Choice(rules.actions.iter().map(|action| action.name.clone()).collect()),
+    })
 }
 
 impl Names for TrialNames<'_> {
     fn resolve(&self, name: &str) -> Option<(Expr, Type)> {
         match self.own.iter().find(|own| own.name == name) {
-            Some(own) => Some((Expr::Trial(own.value), own.ty.clone())),
+            Some(own) => Some((own.read.clone(), own.ty.clone())),
             None => self.stats.resolve(name),
         }
     }

@@ -113,7 +113,7 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
             && text.chars().all(|c| c.is_alphanumeric() || "_ -".contains(c))
     };
     let is_formula = match stat.ty {
-        _ if !setting.may_be_formula => false,
+        _ if !setting.may_be_formula || stat.is_play => false,
         _ if setting.origin == Origin::Rules || stats.has_lookup_in(text) => true,
         Type::Dice => Dice::parse(text).is_none(),
         _ if stat.kind == StatKind::Var => {

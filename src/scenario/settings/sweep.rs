@@ -57,6 +57,9 @@ impl Setting {
     /// The setting that the file's `item` gives `stat`.
     pub fn of(item: &Item, stat: StatId, stats: &Stats, may_be_formula: bool) -> Result<Self> {
         let literal = match stats[stat].ty {
+            Type::Text if stats[stat].is_play => {
+                Literal::Text(item.items().iter().map(Item::text).collect::<Result<Vec<&str>>>()?.join("; "))
+            }
             Type::Text => Literal::Text(item.spelling()?),
             _ => item.literal()?.clone(),
         };
@@ -198,6 +201,18 @@ impl Sweep {
     /// The stats that this sweep sets, sweeps or spends on, some more than once.
     pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
         self.settings().map(|setting| setting.stat).chain(self.stat()).chain(self.spends_on())
+    }
+
+    /// Whether each of its steps sets `stat`.
+    pub fn always_sets(&self, stat: StatId) -> bool {
+        match &self.steps {
+            SweepSteps::Choices(steps) => {
+                steps.iter().all(|step| step.settings.iter().any(|setting| setting.stat == stat))
+            }
+            SweepSteps::Range { .. } | SweepSteps::List { .. } | SweepSteps::Spend(_) => {
+                self.stat() == Some(stat)
+            }
+        }
     }
 
     /// The settings that this sweep lists. A range or a `spend` lists none.

@@ -20,7 +20,7 @@ use crate::scenario::questions::sections::QuestionSections;
 use crate::scenario::questions::tuning::TunedRange;
 use crate::scenario::settings::precedence::BaseFormulas;
 use crate::scenario::settings::sections::{Sections, TOP_KEYS};
-use crate::scenario::settings::{controls, defaults, effort, hit_points, resolve, sides, spend};
+use crate::scenario::settings::{controls, defaults, effort, hit_points, plays, resolve, sides, spend};
 use crate::scenario::table::{FileContext, SweptTable};
 use crate::scenario::{
     Edition, EditionId, Overrides, RulesFile, Scenario, Sources, join_editions, patch, table,
@@ -74,7 +74,7 @@ impl Loader<'_> {
         shared: &mut SharedByEditions,
         first: Option<&Edition>,
     ) -> Result<(Edition, Vec<Error>)> {
-        let RulesFile { rules, source, used, mut warnings } = rules;
+        let RulesFile { mut rules, source, used, mut warnings } = rules;
         rules.tables.iter().for_each(|table| tables.add(table.clone()));
         let mut stats = Stats::of(&rules, tables);
         stats.patched = shared.patched.clone();
@@ -94,6 +94,7 @@ impl Loader<'_> {
             warnings.retain(|warning| warning.kind() != ErrorKind::TwoReadings);
         }
         warnings.extend(rules.warnings.iter().cloned().chain(more_warnings));
+        warnings.extend(plays::add_to(&mut rules, &sections, &grid.stats, document.get("fight").is_some())?);
         // The tuned stat's sweep is there only to have the stat typed and checked, so it makes no axis.
         if tuned_range.is_some() {
             grid.axes.pop();

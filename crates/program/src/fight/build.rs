@@ -6,13 +6,13 @@ use hitcurve_base::limits::STRIKES;
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{Rules, StatId};
+use hitcurve_rules::{OutputId, Rules, StatId};
 
 use super::slots::{Domains, Fixpoint, SlotAnalysis};
 use super::terms::{DEFAULT_STRIKES, MeasureRequest, RoleViews, Term, Terms};
 use super::{
     Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, FighterId, GRID_STEPS, Load, Measure,
-    NEVER_DOWN, PerFighter, Slot, SlotId, WIDEST_TIE, snap_to_grid,
+    NEVER_DOWN, PerFighter, Slot, SlotId, WIDEST_TIE, outputs_yielded, snap_to_grid,
 };
 use crate::specialise::{Attack, LoopInput, specialise_formula};
 use crate::{Operand, Program, Step};
@@ -52,6 +52,8 @@ impl<'r> Fight<'r> {
                 strikes: strikes[fighter_id],
             })
         };
+        let of_results =
+            |&output: &OutputId| (usize::from(output) + outputs_yielded(rules) - rules.outputs.len()).into();
         let mut fight = Self {
             fighters: PerFighter::try_each(fighter)?,
             slots: finished_slots(&analysis, &before, &after),
@@ -60,7 +62,8 @@ impl<'r> Fight<'r> {
             limit,
             drift: 0.0,
             measures: Vec::new(),
-            averaged: terms.averaged.clone(),
+            averaged: terms.averaged.iter().map(of_results).collect(),
+            dealt: analysis.damage(),
             place: &terms.place,
         };
         fight.drift = fight.fighters.0.iter().map(Fighter::drift).sum();
@@ -275,8 +278,11 @@ fn delay<'r>(
     let mut loop_inputs = analysis.loop_inputs(domains, *view);
     let outputs = analysis.rules.outputs.keys().zip(&attack.program.yields);
     loop_inputs.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));
-    let last_outcome = Value::Int(analysis.rules.outcomes.len() as i64 - 1);
-    loop_inputs.push(of_attack(Load::Outcome, Range { low: Value::Int(0), high: last_outcome }));
+    for (load, count) in
+        [(Load::Outcome, analysis.rules.outcomes.len()), (Load::Action, analysis.rules.actions.len())]
+    {
+        loop_inputs.push(of_attack(load, Range { low: Value::Int(0), high: Value::Int(count as i64) }));
+    }
     let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), true)?;
     Ok(constant(&program).map_or(Delay::Varying(program), |delay| Delay::Fixed(delay.float())))
 }
@@ -333,7 +339,7 @@ fn reject_own_damage(
     // The same roll may reach both under another name.
     let as_rolled = program.nodes.iter().find_map(|node| {
         let Step::Finish { yields, .. } = &node.step else { return None };
-        let change = &program.nodes[yields[analysis.rules.outputs.len() + position].id()?];
+        let change = &program.nodes[yields[outputs_yielded(analysis.rules) + position].id()?];
         let Step::Binary(Binary::Subtract, _, taken @ Operand::Rolled(_)) = change.step else { return None };
         (taken == yields[usize::from(damage)]).then(|| change.place.clone())
     });

@@ -19,11 +19,11 @@ mod slots;
 mod terms;
 
 use hitcurve_base::error::Error;
-use hitcurve_base::index::List;
+use hitcurve_base::index::{List, Slice};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{OutputId, StatId};
+use hitcurve_rules::{ActionId, OutputId, Rules, StatId};
 
 use super::Program;
 
@@ -54,8 +54,10 @@ pub struct Fight<'r> {
     drift: f64,
     /// What is counted of each fight as it ends, with bounds on it.
     pub measures: Vec<(Measure<'r>, Range)>,
-    /// The outputs whose mean over the attacker's attacks is wanted.
+    /// The yields whose mean is wanted, over the attacker's attacks that give a `result`.
     pub averaged: Vec<OutputId>,
+    /// The output that each action's [damage](ActionUse::damage) is the sum of.
+    pub dealt: Option<OutputId>,
     /// The scenario's section.
     pub place: &'r Place,
 }
@@ -84,7 +86,7 @@ pub struct Slot<'r> {
 
 /// One fighter's attack, its timing, and when it is down.
 pub struct Fighter<'r> {
-    /// The attack, or `None` with no strikes. It yields each of the rules' outputs, then a value for each of
+    /// The attack, or `None` with no strikes. It yields the rules' [outputs](outputs_yielded), then a value for each of
     /// `changes`.
     pub attack: Option<Program<'r>>,
     /// The slots that the attack may assign.
@@ -136,8 +138,10 @@ pub enum Load {
     Clock,
     /// An output of the attack just made.
     Output(OutputId),
-    /// The number of the `OutcomeId` of the attack just made.
+    /// The number of the `OutcomeId` of the attack just made; with no `result`, one past the last.
     Outcome,
+    /// The number of the `ActionId` of the attack just made; if its turn ended before the choice, one past the last.
+    Action,
     /// A figure of the fight, once it has ended.
     Ended(FightValue),
 }
@@ -149,6 +153,45 @@ pub enum Measure<'r> {
     DownAt(Team),
     /// A program that yields one number or truth, does not roll, and loads only [`Load::Ended`].
     Formula(Program<'r>),
+}
+
+/// How often a fighter took one action, and the damage that it dealt by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ActionUse {
+    pub uses: f64,
+    pub damage: f64,
+}
+
+/// Each fighter's use of each action. A list is empty until its fighter has acted, or if the rules have no actions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ActionUses(pub PerFighter<List<ActionId, ActionUse>>);
+
+impl ActionUses {
+    /// Adds `weight` times a fighter's `uses`.
+    pub fn add(&mut self, fighter_id: FighterId, uses: &Slice<ActionId, ActionUse>, weight: f64) {
+        let sums = &mut self.0[fighter_id];
+        sums.resize(sums.len().max(uses.len()), ActionUse::default());
+        for (sum, more) in sums.iter_mut().zip(uses) {
+            sum.uses += more.uses * weight;
+            sum.damage += more.damage * weight;
+        }
+    }
+
+    /// Adds `weight` times the `other`.
+    pub fn add_all(&mut self, other: &Self, weight: f64) {
+        FighterId::ALL.into_iter().for_each(|fighter_id| self.add(fighter_id, &other.0[fighter_id], weight));
+    }
+
+    pub fn scaled(&self, factor: f64) -> Self {
+        let mut scaled = Self::default();
+        scaled.add_all(self, factor);
+        scaled
+    }
+}
+
+/// How many outputs an attack yields. With actions, each comes a second time, as 0 in a turn that gives no `result`.
+pub(crate) fn outputs_yielded(rules: &Rules) -> usize {
+    rules.outputs.len() * if rules.actions.is_empty() { 1 } else { 2 }
 }
 
 /// What [`Measure::DownAt`] gives for a fighter who is still standing.

@@ -11,11 +11,11 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::{Forecast, Range};
-use hitcurve_rules::{Rules, StatId};
+use hitcurve_rules::{OutputId, Rules, StatId};
 
-use super::terms::{HitPoints, RoleViews, Terms};
+use super::terms::{HitPoints, RoleViews, Term, Terms};
 use super::{Domain, FighterId, Load, PerFighter, SlotId, Team, TieBreak, snap_to_grid};
-use crate::specialise::{Attack, FightContext, LoopInput, specialise_attack};
+use crate::specialise::{Attack, FightContext, LoopInput, OwnDown, specialise_attack};
 
 /// Int hit points without bounds may heal up to this, or to [`GREATEST_HP`] if they start above it.
 const USUAL_MOST: i64 = 1_000_000_000;
@@ -176,13 +176,22 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     }
 
     pub fn context<'b>(&'b self, loop_inputs: &'b [LoopInput], view: Option<Team>) -> FightContext<'b> {
-        let target = view.and_then(|team| self.hp[team.other().fighter()]).map(Load::Slot);
+        let hp = |team: Team| self.hp[team.fighter()];
+        let with_most =
+            |slot: SlotId| (Load::Slot(slot), self.drafts[slot].most.unwrap_or(self.drafts[slot].first));
         FightContext {
             inputs: self.views.of(view),
             loop_inputs,
             is_swapped: view == Some(Team::Defender),
-            wound: self.terms.damage.zip(target),
+            damage: self.damage(),
+            foe_hp: view.map(Team::other).and_then(hp).map(Load::Slot),
+            own_hp: view.and_then(hp).map(with_most),
         }
+    }
+
+    /// The output that is damage, even where no hit points take it.
+    pub fn damage(&self) -> Option<OutputId> {
+        self.terms.damage.or(self.rules.usual_damage())
     }
 
     pub fn initial_domains(&self) -> Domains {
@@ -215,12 +224,16 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     /// The attacks that start from `before`, and where they lead.
     fn attacks_from(&self, before: Domains, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
         let of_fighter = |fighter_id: FighterId| {
-            let loop_inputs = self.loop_inputs(&before, Some(fighter_id.team()));
             if strikes[fighter_id] == 0 {
-                Ok(None)
-            } else {
-                specialise_attack(self.rules, self.context(&loop_inputs, Some(fighter_id.team()))).map(Some)
+                return Ok(None);
             }
+            let team = fighter_id.team();
+            let loop_inputs = self.loop_inputs(&before, Some(team));
+            let down = self.terms.down[team].as_ref().filter(|_| !self.rules.actions.is_empty());
+            let of_down = down.map(|down| self.loop_inputs(&before, down.view)).unwrap_or_default();
+            let own_down = down
+                .map(|Term { formula, view }| OwnDown { formula, context: self.context(&of_down, *view) });
+            specialise_attack(self.rules, self.context(&loop_inputs, Some(team)), own_down).map(Some)
         };
         let attacks = PerFighter::try_each::<Error>(of_fighter)?;
         let after =

@@ -139,6 +139,7 @@ impl<'r> Specialiser<'r, '_> {
             | Expr::Start(_)
             | Expr::Column(_)
             | Expr::Trial(_)
+            | Expr::IsFelled
             | Expr::Variable(_)
             | Expr::Unary(..)
             | Expr::Binary(..)

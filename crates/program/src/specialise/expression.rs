@@ -30,6 +30,7 @@ impl<'r> Specialiser<'r, '_> {
             Expr::Column(_)
             | Expr::Start(_)
             | Expr::Trial(_)
+            | Expr::IsFelled
             | Expr::Unary(..)
             | Expr::And(_)
             | Expr::Or(_)
@@ -62,6 +63,7 @@ impl<'r> Specialiser<'r, '_> {
             Expr::Start(stat) => Ok(Operand::Known(self.inputs[*stat])),
             Expr::Trial(value) if self.turn.is_some() => self.loaded_of_trial(*value),
             Expr::Trial(value) => Ok(self.of_ended_trial(*value)),
+            Expr::IsFelled => self.is_felled(),
             Expr::Column(_) => unreachable!("what reads a result is evaluated after the run"),
             Expr::Unary(op, operand, place) => {
                 let operand = self.expr(operand)?;
@@ -154,11 +156,16 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     fn of_ended_trial(&self, value: TrialValue) -> Operand {
-        let (outcome, variables) = self.ended.as_ref().expect("only a share reads a trial");
+        let (ending, variables) = self.ended.as_ref().expect("only a share reads a trial");
         match value {
             TrialValue::Output(output) => variables[self.rules.outputs[output].variable],
             TrialValue::Derived(derived) => variables[self.rules.derived[derived].variable],
-            TrialValue::Happened(asked) => Operand::Known(Value::Bool(asked == *outcome)),
+            TrialValue::Happened(asked) => {
+                Operand::Known(Value::Bool(Some(asked) == self.rules.endings[*ending].outcome))
+            }
+            TrialValue::Took(asked) => {
+                Operand::Known(Value::Bool(Some(asked) == self.rules.action_of(*ending)))
+            }
             TrialValue::End(stat) => {
                 let state = self.rules.inputs.get(stat).and_then(|input| input.state);
                 state.map_or(Operand::Known(self.inputs[stat]), |state| variables[state])

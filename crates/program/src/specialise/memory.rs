@@ -35,7 +35,11 @@ impl CallMemory {
             .functions
             .iter()
             .map(|function| {
-                points > 1 && has_loop(&function.body) && is_pure(&function.body) && rules.states.is_empty()
+                points > 1
+                    && has_loop(&function.body)
+                    && is_pure(&function.body)
+                    && rules.states.is_empty()
+                    && rules.actions.is_empty()
             })
             .collect();
         let slots = if is_worth_keeping.contains(&true) { points.min(MOST_SLOTS) } else { 0 };

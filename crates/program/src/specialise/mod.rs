@@ -22,7 +22,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::tree::Variable;
-use hitcurve_rules::{DerivedId, EndingId, Formula, OutcomeId, Rules, StatId, WarnId};
+use hitcurve_rules::{DerivedId, EndingId, Formula, Rules, StatId, WarnId};
 
 use super::builder::{Builder, Flow, JoinPoint, NOTHING};
 use super::{Derived, Node, Operand, Program, Step, StepId, failure, simplify};
@@ -30,7 +30,7 @@ use pool::{PoolMode, pooled_form, with_pools};
 use turn::TurnContext;
 
 pub use memory::CallMemory;
-pub(super) use turn::{Attack, FightContext, LoopInput, specialise_attack, specialise_formula};
+pub(super) use turn::{Attack, FightContext, LoopInput, OwnDown, specialise_attack, specialise_formula};
 
 /// One value on the way to a result, for `explain`.
 pub struct TracedAssignment<'r> {
@@ -188,6 +188,8 @@ struct Specialiser<'r, 'a> {
     memory: Option<&'a CallMemory>,
     /// What the fight's loop provides; `None` outside a fight.
     turn: Option<Box<TurnContext<'a>>>,
+    /// In a fight, when the fighter whose turn it is goes down.
+    own_down: Option<OwnDown<'r, 'a>>,
     /// Every list made so far. A list's value is its index here.
     lists: Vec<list::RolledList>,
     pools: PoolMode<'r>,
@@ -196,7 +198,7 @@ struct Specialiser<'r, 'a> {
     warns_reached: BTreeSet<WarnId>,
     oversized_chance: Option<&'r Place>,
     /// While a `share(…)` is tested: how the trial has ended, and the rules' variables, which it sets aside.
-    ended: Option<(OutcomeId, List<Variable, Operand>)>,
+    ended: Option<(EndingId, List<Variable, Operand>)>,
     /// Where `break` and `return` lead, innermost last.
     loops: Vec<JoinPoint<'r>>,
     calls: Vec<JoinPoint<'r>>,
@@ -222,6 +224,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             trace: None,
             memory: None,
             turn: None,
+            own_down: None,
             lists: Vec::new(),
             pools: PoolMode::NoneMet,
             builder: Builder::new(variables, place),

@@ -1,6 +1,5 @@
 //! Partially evaluates statements, unrolling loops.
 
-use hitcurve_base::error::Error;
 use hitcurve_base::index::filled;
 use hitcurve_base::limits::LOOP_TURNS;
 use hitcurve_base::source::Place;
@@ -33,8 +32,8 @@ impl<'r> Specialiser<'r, '_> {
                     return Err(PathEnd::Return);
                 }
                 Statement::Result(ending) => return self.finish(*ending),
-                Statement::Fail(message, place) => {
-                    return Err(self.builder.fail_with(Error::new(message), place));
+                Statement::Fail(error, place) => {
+                    return Err(self.builder.fail_with(error.clone(), place));
                 }
                 Statement::Warn(warn) => {
                     self.warns_reached.insert(*warn);
@@ -57,7 +56,24 @@ impl<'r> Specialiser<'r, '_> {
         }
     }
 
+    /// Ends a trial. What an action does to the fighter itself is no part of the damage that it yields.
     fn finish(&mut self, ending: EndingId) -> Flow {
+        let rules = self.rules;
+        let is_on_self = rules.action_of(ending).is_some_and(|action| rules.actions[action].is_on_self);
+        let damage = || self.turn.as_ref().map_or(rules.usual_damage(), |turn| turn.damage());
+        let Some(output) = is_on_self.then(damage).flatten().map(|damage| &rules.outputs[damage]) else {
+            return self.finish_with(ending, None);
+        };
+        let none = Operand::Known(output.ty.zero());
+        let own_damage = std::mem::replace(&mut self.builder.variables[output.variable], none);
+        let finished = self.finish_with(ending, Some(own_damage));
+        // The paths that are still to be followed read the same variable.
+        self.builder.variables[output.variable] = own_damage;
+        finished
+    }
+
+    #[inline]
+    fn finish_with(&mut self, ending: EndingId, own_damage: Option<Operand>) -> Flow {
         let rules = self.rules;
         for DerivedSoFar { latest, at_ends } in &mut self.derived {
             *at_ends = at_ends.also(*latest);
@@ -65,7 +81,7 @@ impl<'r> Specialiser<'r, '_> {
         let mut yields: Vec<Operand> =
             rules.outputs.iter().map(|output| self.builder.variables[output.variable]).collect();
         if self.turn.is_some() {
-            return self.finish_turn(ending, yields);
+            return self.finish_turn(ending, yields, own_damage);
         }
         if !rules.states.is_empty() {
             self.check_bounds_of_state()?;
@@ -79,10 +95,9 @@ impl<'r> Specialiser<'r, '_> {
     }
 
     fn test_shares(&mut self, ending: EndingId, yields: &mut Vec<Operand>) -> Flow<()> {
-        let rules = self.rules;
         for share in self.shares {
             let variables = std::mem::replace(&mut self.builder.variables, filled(NOTHING, share.variables));
-            self.ended = Some((rules.endings[ending].outcome, variables));
+            self.ended = Some((ending, variables));
             let holds = self.expr(&share.expr);
             if let Some((_, variables)) = self.ended.take() {
                 self.builder.variables = variables;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{Slice, filled};
 use hitcurve_base::limits::FIGHT_OUTPUT;
+use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::fight::Role;
 use hitcurve_rules::ops::{Binary, Unary};
@@ -14,7 +15,7 @@ use hitcurve_rules::{EndingId, Formula, OutputId, Reported, Rules, StatId};
 
 use super::{PoolMode, Specialiser, with_pools};
 use crate::builder::{Flow, NOTHING};
-use crate::fight::{Domain, FightValue, Load, WIDEST_TIE};
+use crate::fight::{Domain, FightValue, Load, WIDEST_TIE, outputs_yielded};
 use crate::{Operand, Program, Step};
 
 /// An int that a fight keeps stays within this, so that adding a few of them cannot overflow.
@@ -45,8 +46,19 @@ pub(crate) struct FightContext<'a> {
     pub loop_inputs: &'a [LoopInput],
     /// Whether the scenario's defender is this program's attacker.
     pub is_swapped: bool,
-    /// The output that an attack takes off its target, and the target's hit points.
-    pub wound: Option<(OutputId, Load)>,
+    /// The output that is damage.
+    pub damage: Option<OutputId>,
+    /// The hit points of the foe, which the loop takes the damage off.
+    pub foe_hp: Option<Load>,
+    /// The hit points of the fighter whose turn it is, and the most that an action on itself heals them to.
+    pub own_hp: Option<(Load, Value)>,
+}
+
+/// The scenario's `down` for the fighter whose turn it is, with the view of the fight that it is written for.
+#[derive(Clone, Copy)]
+pub(crate) struct OwnDown<'r, 'a> {
+    pub formula: &'r Formula,
+    pub context: FightContext<'a>,
 }
 
 /// One fighter's attack in a fight: its program, and the slots that it changes.
@@ -70,11 +82,17 @@ struct LoadedValue {
     seen: Operand,
     /// The rules' variable, if it is state.
     variable: Option<Variable>,
+    /// Whether an attack yields it: it is state, or hit points that the fighter may heal.
+    is_yielded: bool,
     /// The words that the attack may leave in it.
     words: BTreeSet<i64>,
 }
 
 impl TurnContext<'_> {
+    pub fn damage(&self) -> Option<OutputId> {
+        self.context.damage
+    }
+
     /// The stat as it stands, if it changes. Once the fight has ended, only `end(…)` reads it so.
     pub fn seen(&self, stat: StatId) -> Option<Operand> {
         self.seen_if(stat, |load| !matches!(load, Load::Ended(_)))
@@ -97,18 +115,23 @@ impl TurnContext<'_> {
 }
 
 /// Specialises the rules as one attack of a fight. State that no path changes is not yielded.
-pub(crate) fn specialise_attack<'r>(rules: &'r Rules, context: FightContext<'_>) -> Result<Attack<'r>> {
+pub(crate) fn specialise_attack<'r: 'a, 'a>(
+    rules: &'r Rules,
+    context: FightContext<'a>,
+    own_down: Option<OwnDown<'r, 'a>>,
+) -> Result<Attack<'r>> {
     let run = |pools| {
-        let mut specialiser = Specialiser { pools, ..Specialiser::of_attack(rules, context.inputs) };
+        let mut specialiser =
+            Specialiser { pools, own_down, ..Specialiser::of_attack(rules, context.inputs) };
         let _ = specialiser.load(context, true).and_then(|()| specialiser.block(&rules.body));
         specialiser
     };
     let mut specialiser = run(PoolMode::NoneMet);
     let loaded_values = specialiser.turn.take().map(|turn| turn.loaded_values).unwrap_or_default();
     let states: Vec<(&LoopInput, LoadedValue)> =
-        context.loop_inputs.iter().zip(loaded_values).filter(|(_, entry)| entry.variable.is_some()).collect();
+        context.loop_inputs.iter().zip(loaded_values).filter(|(_, entry)| entry.is_yielded).collect();
 
-    let outputs = rules.outputs.len();
+    let outputs = outputs_yielded(rules);
     let mut is_changed = vec![false; states.len()];
     for node in &specialiser.builder.nodes {
         let Step::Finish { yields, .. } = &node.step else { continue };
@@ -135,7 +158,8 @@ pub(crate) fn specialise_attack<'r>(rules: &'r Rules, context: FightContext<'_>)
         });
     }
     if program.endings.is_empty() {
-        program.yields = rules.outputs.iter().map(|output| Range::only(output.ty.zero())).collect();
+        program.yields =
+            rules.outputs.iter().cycle().take(outputs).map(|output| Range::only(output.ty.zero())).collect();
     }
     let changed = states.into_iter().zip(is_changed).filter(|(_, is_changed)| *is_changed);
     let changes = changed.zip(&program.yields[outputs..]);
@@ -175,11 +199,21 @@ pub(crate) fn specialise_formula<'r>(
 
 impl<'r, 'a> Specialiser<'r, 'a> {
     fn load(&mut self, context: FightContext<'a>, is_attack: bool) -> Flow<()> {
-        let mut loaded_values = Vec::new();
-        for LoopInput { load, domain, .. } in context.loop_inputs {
-            let loaded = self.builder.load(*load, domain.range)?;
-            loaded_values.push(LoadedValue { loaded, seen: loaded, variable: None, words: BTreeSet::new() });
-        }
+        let load = |LoopInput { load, domain, .. }: &LoopInput| self.builder.load(*load, domain.range);
+        let loaded = context.loop_inputs.iter().map(load).collect::<Flow<_>>()?;
+        self.enter(context, loaded, is_attack)
+    }
+
+    /// Takes the `context`'s view of the fight, with these values for its loop inputs.
+    fn enter(&mut self, context: FightContext<'a>, values: Vec<Operand>, is_attack: bool) -> Flow<()> {
+        let loaded_value = |(loaded, LoopInput { load, .. }): (Operand, &LoopInput)| LoadedValue {
+            loaded,
+            seen: loaded,
+            variable: None,
+            is_yielded: context.own_hp.is_some_and(|(hp, _)| hp == *load),
+            words: BTreeSet::new(),
+        };
+        let loaded_values = values.into_iter().zip(context.loop_inputs).map(loaded_value).collect();
         self.turn = Some(Box::new(TurnContext { context, loaded_values }));
         for (position, loop_input) in context.loop_inputs.iter().enumerate() {
             let Some(stat) = loop_input.stat else { continue };
@@ -192,6 +226,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             let entry = self.loaded_value(position);
             entry.seen = seen;
             entry.variable = variable;
+            entry.is_yielded |= variable.is_some();
         }
         Ok(())
     }
@@ -230,8 +265,14 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         self.split_by_word(value, &input.place, &|_, word| Ok(Operand::Known(Role::swapped(word))))
     }
 
-    /// Ends an attack in a fight: it yields the outputs, then the new value of each state.
-    pub(super) fn finish_turn(&mut self, ending: EndingId, mut yields: Vec<Operand>) -> Flow {
+    /// Ends an attack in a fight: it yields the [outputs](outputs_yielded), then the new value of each slot that it may
+    /// change.
+    pub(super) fn finish_turn(
+        &mut self,
+        ending: EndingId,
+        mut yields: Vec<Operand>,
+        own_damage: Option<Operand>,
+    ) -> Flow {
         for (value, output) in yields.iter_mut().zip(&self.rules.outputs) {
             if output.ty == Type::Int {
                 let too_large = || FIGHT_OUTPUT.exceeded().help("declare it as a `float`");
@@ -243,28 +284,102 @@ impl<'r, 'a> Specialiser<'r, 'a> {
                 )?;
             }
         }
-        let FightContext { loop_inputs, wound, .. } =
-            self.turn.as_ref().expect("this is a program of a fight").context;
+        let FightContext { loop_inputs, damage, foe_hp, own_hp, .. } = self.context();
+        let mut changes = Vec::new();
         for (position, loop_input) in loop_inputs.iter().enumerate() {
-            let &mut LoadedValue { loaded, variable, .. } = self.loaded_value(position);
-            let mut left = loaded;
-            if let (Some(stat), Some(variable)) = (loop_input.stat, variable) {
-                left = self.stored(position, stat, self.builder.variables[variable])?;
-                if let Some(most) = loop_input.most.filter(|_| left != loaded) {
-                    let place = &self.rules.inputs[stat].place;
-                    let most = self.builder.binary(Binary::Max, loaded, Operand::Known(most), place)?;
-                    left = self.builder.binary(Binary::Min, left, most, place)?;
-                }
-                yields.push(left);
+            let mut left = self.left_in(position)?;
+            if let Some((own_damage, (_, most))) =
+                own_damage.zip(own_hp.filter(|&(hp, _)| hp == loop_input.load))
+            {
+                left = self.after_own_damage(left, own_damage, most)?;
             }
-            if let Some(((output, _), most)) =
-                wound.filter(|&(_, hp)| hp == loop_input.load).zip(loop_input.most)
+            if self.loaded_value(position).is_yielded {
+                changes.push(left);
+            }
+            if let Some((output, most)) =
+                damage.zip(loop_input.most).filter(|_| foe_hp == Some(loop_input.load))
             {
                 yields[usize::from(output)] =
                     self.healing_capped(output, yields[usize::from(output)], left, most)?;
             }
         }
+        let has_result = self.rules.endings[ending].outcome.is_some();
+        for (position, output) in
+            self.rules.outputs.iter().enumerate().take(outputs_yielded(self.rules) - yields.len())
+        {
+            yields.push(if has_result { yields[position] } else { Operand::Known(output.ty.zero()) });
+        }
+        yields.extend(changes);
         self.builder.finish(ending, yields)
+    }
+
+    fn context(&self) -> FightContext<'a> {
+        self.turn.as_ref().expect("this is a program of a fight").context
+    }
+
+    /// What the rules have left in the loop input at `position` so far.
+    fn left_in(&mut self, position: usize) -> Flow {
+        let loop_input = &self.context().loop_inputs[position];
+        let &mut LoadedValue { loaded, variable, .. } = self.loaded_value(position);
+        let Some((stat, variable)) = loop_input.stat.zip(variable) else { return Ok(loaded) };
+        let left = self.stored(position, stat, self.builder.variables[variable])?;
+        match loop_input.most.filter(|_| left != loaded) {
+            Some(most) => self.healed_at_most(loaded, left, most, &self.rules.inputs[stat].place),
+            None => Ok(left),
+        }
+    }
+
+    /// Hit points that go from `before` to `after`, but do not rise past `most`.
+    fn healed_at_most(&mut self, before: Operand, after: Operand, most: Value, place: &'r Place) -> Flow {
+        let most = self.builder.binary(Binary::Max, before, Operand::Known(most), place)?;
+        self.builder.binary(Binary::Min, after, most, place)
+    }
+
+    /// The fighter's `hp`, once an action on itself has dealt it this `damage`.
+    fn after_own_damage(&mut self, hp: Operand, mut damage: Operand, most: Value) -> Flow {
+        let place = self.builder.place;
+        let is_whole = matches!(damage.range(&self.builder.nodes).low, Value::Int(_));
+        if is_whole {
+            let too_large = || FIGHT_OUTPUT.exceeded().help("declare it as a `float`");
+            damage =
+                self.require_within(damage, Range::around_zero(FIGHT_OUTPUT.most as i64), place, &too_large)?;
+        }
+        if is_whole && matches!(most, Value::Float(_)) {
+            damage = self.builder.unary(Unary::ToFloat, damage, place)?;
+        }
+        let after = self.builder.binary(Binary::Subtract, hp, damage, place)?;
+        self.healed_at_most(hp, after, most, place)
+    }
+
+    /// Whether the fighter whose turn it is would be down if the turn ended here.
+    pub(super) fn is_felled(&mut self) -> Flow {
+        let Some(turn) = &self.turn else { return Ok(Operand::Known(Value::Bool(false))) };
+        let FightContext { loop_inputs, own_hp, .. } = turn.context;
+        let left: Vec<Operand> =
+            (0..loop_inputs.len()).map(|position| self.left_in(position)).collect::<Flow<_>>()?;
+        let is_as_loaded = |(position, &left): (usize, &Operand)| self.loaded_value(position).loaded == left;
+        if left.iter().enumerate().all(is_as_loaded) {
+            return Ok(Operand::Known(Value::Bool(false)));
+        }
+        let Some(OwnDown { formula, context }) = self.own_down else {
+            let hp = own_hp
+                .and_then(|(hp, most)| Some((loop_inputs.iter().position(|input| input.load == hp)?, most)));
+            let Some((position, most)) = hp else { return Ok(Operand::Known(Value::Bool(false))) };
+            return self.builder.binary(
+                Binary::AtMost,
+                left[position],
+                Operand::Known(most.with_rank(0)),
+                self.builder.place,
+            );
+        };
+        // The formula has its own variables, and its own names for the stats.
+        let variables = std::mem::replace(&mut self.builder.variables, filled(NOTHING, formula.variables));
+        let states = std::mem::take(&mut self.builder.states);
+        let (inputs, turn) = (std::mem::replace(&mut self.inputs, context.inputs), self.turn.take());
+        let is_down = self.enter(context, left, false).and_then(|()| self.expr(&formula.expr));
+        (self.builder.variables, self.builder.states, self.inputs, self.turn) =
+            (variables, states, inputs, turn);
+        is_down
     }
 
     /// The `damage`, but never so far below 0 that it takes `hp` past `most`.
@@ -345,6 +460,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             }
             TrialValue::OfFight(value) => return Ok(turn.loaded(Load::Ended(value))),
             TrialValue::Happened(outcome) => (Load::Outcome, usize::from(outcome)),
+            TrialValue::Took(action) => (Load::Action, usize::from(action)),
             TrialValue::FightEndedIn(outcome) => (Load::Ended(FightValue::Outcome), outcome as usize),
             TrialValue::Derived(_) => unreachable!("no formula of a fight reads a derived value"),
         };

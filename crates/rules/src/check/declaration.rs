@@ -6,16 +6,18 @@ use hitcurve_base::limits::CALL_DEPTH;
 use hitcurve_base::source::Place;
 use hitcurve_data::table::Tables;
 use hitcurve_data::value::{Type, Unit, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::action::CheckedTurn;
 use super::statement::CheckedBlock;
 use super::{Checker, Names, Typed, formula};
+use crate::fight::Role;
 use crate::mirror::mirror;
 use crate::range::Range;
 use crate::syntax::{AstExprKind, Declared, FightDefaults, File};
 use crate::tree::{Expr, Function, FunctionId, StatId, Statement};
 use crate::{
-    Declaration, DefaultFormula, DerivedColumn, DerivedId, GROUPS, Input, Outcome, Reported, Rules,
+    Declaration, DefaultFormula, DerivedColumn, DerivedId, GROUPS, Input, Outcome, PLAY, Reported, Rules,
     STATE_BOUNDS, fold, syntax,
 };
 
@@ -57,12 +59,17 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
         let checked = check_input(input, &inputs).map_err(|error| explain_order(error, file))?;
         inputs.numbers.insert(name.text.clone(), inputs.list.push_and_get_key(checked));
     }
-    let is_declared_state = |stat: StatId| file.inputs[usize::from(stat)].is_state;
-    mirror(&mut inputs.list, is_declared_state)?;
+    if let Some(action) = file.actions.first() {
+        inputs.list.push(play_input(&inputs.list, &action.name.place)?);
+    }
+    let is_declared_state =
+        |stat: StatId| file.inputs.get(usize::from(stat)).is_some_and(|input| input.is_state);
+    // An action may be about the fighter who takes it, so with actions each has every stat.
+    mirror(&mut inputs.list, |stat| is_declared_state(stat) || !file.actions.is_empty())?;
     let mut states = Vec::new();
     for (stat, input) in inputs.list.iter_mut_enumerated() {
         inputs.numbers.insert(input.name.clone(), stat);
-        if input.mirror.is_some() || is_declared_state(stat) {
+        if input.mirror.is_some_and(is_declared_state) || is_declared_state(stat) {
             input.bounds = input.bounds.or(Some(STATE_BOUNDS).filter(|_| input.ty == Type::Int));
             if input.bounds.is_some_and(|bounds| !bounds.contains(input.default)) {
                 return Err(input
@@ -85,7 +92,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
         .collect();
     checker.functions =
         file.functions.iter_enumerated().map(|(id, function)| (&*function.name.text, id)).collect();
-    let (derived, outputs, body) = checker.scoped(|checker| {
+    let (derived, outputs, CheckedTurn { body, actions, restricted }) = checker.scoped(|checker| {
         let derived = checker.reported(
             &file.derived,
             |ty| !matches!(ty, Type::Text | Type::Dice | Type::List(_)),
@@ -98,6 +105,9 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
                 checker.variables.push_and_get_key(Declaration { name: Some(name.clone()), ty: ty.clone() });
             checker.states.insert(name.clone(), variable);
         }
+        if !file.actions.is_empty() {
+            return Ok((derived, outputs, checker.turn(file, &first_outcome.place)?));
+        }
         let CheckedBlock { statements: body, ends } = checker.statements(&file.body)?;
         if !ends {
             let last = file.body.last().map_or(&first_outcome.place, |statement| &statement.place);
@@ -105,20 +115,28 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
                 .error("a trial can pass this point without a `result`")
                 .help(format!("end the file with a line such as `result {}`", first_outcome.text)));
         }
-        Ok((derived, outputs, body))
+        Ok((derived, outputs, CheckedTurn { body, ..CheckedTurn::default() }))
     })?;
     if let Some(idle) = derived.iter().find(|derived| !file.reassigned.contains(&derived.name)) {
         return Err(idle.place.error(format!("`{}` is never given a value", idle.name)));
     }
     let functions = checker.functions(file)?;
 
-    let Checker { outcomes, endings, warn_messages, warnings, variables, states, .. } = checker;
+    let Checker {
+        outcomes, endings, warn_messages, mut warnings, variables, states, variables_of_stats, ..
+    } = checker;
+    if !actions.is_empty() {
+        let mut seen = FxHashSet::default();
+        warnings.retain(|warning| seen.insert(warning.to_string()));
+    }
     for input in &mut inputs.list {
         input.state = states.get(&input.name).copied();
     }
     let derived: List<DerivedId, Reported> = derived.into();
-    Ok(Rules {
+    let rules = Rules {
         doc: file.doc.clone(),
+        actions,
+        changed_by_actions: variables_of_stats.into_values().collect(),
         fight: file.fight.clone(),
         outcomes,
         endings,
@@ -135,6 +153,33 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
         variables,
         place: first_outcome.place.clone(),
         is_translated: false,
+    };
+    restricted.iter().try_for_each(|part| part.check(&rules))?;
+    Ok(rules)
+}
+
+/// The stat that rules with actions have without declaring it: a fighter's priority list.
+fn play_input(declared: &List<StatId, Input>, place: &Place) -> Result<Input> {
+    let is_named =
+        |input: &&Input| Role::of_stat(&input.name).is_some_and(|(_, name)| name.eq_ignore_ascii_case(PLAY));
+    if let Some(own) = declared.iter().find(is_named) {
+        let error =
+            own.place.error(format!("in rules with actions, `{PLAY}` is the list that chooses among them"));
+        return Err(error.help("give this stat another name"));
+    }
+    Ok(Input {
+        name: format!("attacker.{PLAY}"),
+        ty: Type::Text,
+        unit: Unit::Plain,
+        default: Value::symbol(""),
+        default_text: String::new(),
+        bounds: None,
+        default_formula: None,
+        is_borrowed: false,
+        state: None,
+        mirror: None,
+        doc: "The actions to take, the preferred first, as `drink if attacker.hp < 15; attack`.".into(),
+        place: place.clone(),
     })
 }
 

@@ -159,13 +159,17 @@ impl Checker<'_> {
         Ok(Box::new([self.expr_of_type(a, ty)?, self.expr_of_type(b, ty)?]))
     }
 
-    fn resolve(&self, name: &str) -> Option<Typed> {
+    pub(super) fn resolve(&self, name: &str) -> Option<Typed> {
         let local = self.local(name).map(|local| &local.variable);
         if let Some(&variable) = local.or_else(|| self.states.get(name)) {
             return Some(Typed { expr: Expr::Variable(variable), ty: self.variables[variable].ty.clone() });
         }
-        let (expr, ty) = self.names.resolve(name)?;
-        Some(Typed { expr, ty })
+        Some(match self.names.resolve(name)? {
+            (Expr::Stat(stat), ty) if self.variables_of_stats.contains_key(&stat) => {
+                Typed { expr: Expr::Variable(self.variables_of_stats[&stat]), ty }
+            }
+            (expr, ty) => Typed { expr, ty },
+        })
     }
 
     fn name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {

@@ -2,6 +2,7 @@
 //! flows up. This file holds the checker's state and its two entries: a whole rules file, and one formula of a
 //! scenario.
 
+mod action;
 mod aggregate;
 mod call;
 mod coverage;
@@ -11,6 +12,8 @@ mod expression;
 mod list;
 mod lookup;
 mod pattern;
+mod play;
+mod restriction;
 mod statement;
 mod trial;
 
@@ -31,6 +34,7 @@ use super::{Declaration, Ending, Outcome};
 
 pub use aggregate::{AggregateCall, AggregateOp};
 pub(super) use declaration::check_file;
+pub(super) use play::check_play_entry;
 
 /// The names that come from outside the text being checked.
 pub trait Names {
@@ -152,9 +156,15 @@ struct Checker<'a> {
     file: Option<&'a syntax::File>,
     functions: FxHashMap<&'a str, FunctionId>,
     states: FxHashMap<String, Variable>,
+    /// The stats that are read from a variable, since the turn may have changed them.
+    variables_of_stats: FxHashMap<StatId, Variable>,
     outcomes: List<OutcomeId, Outcome>,
     endings: List<EndingId, Ending>,
-    ending_numbers: FxHashMap<(OutcomeId, String), EndingId>,
+    ending_numbers: FxHashMap<Ending, EndingId>,
+    /// The name of the action being checked; empty outside actions.
+    action: String,
+    /// How many `result` statements have been checked.
+    results: usize,
     warn_messages: List<WarnId, Error>,
     warnings: Vec<Error>,
     variables: List<Variable, Declaration>,
@@ -182,6 +192,9 @@ impl<'a> Checker<'a> {
             file: None,
             functions: FxHashMap::default(),
             states: FxHashMap::default(),
+            variables_of_stats: FxHashMap::default(),
+            action: String::new(),
+            results: 0,
             outcomes: List::new(),
             endings: List::new(),
             ending_numbers: FxHashMap::default(),

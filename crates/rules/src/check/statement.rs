@@ -63,9 +63,16 @@ impl Checker<'_> {
             AstStatementKind::Result { outcome, reason } => Statement::Result(self.ending(outcome, reason)?),
             AstStatementKind::Warn(message) => {
                 NAMES.check(self.warn_messages.len() + 1).map_err(|error| error.at(&place))?;
-                Statement::Warn(self.warn_messages.push_and_get_key(place.error(message)))
+                // An action's block is checked again for each of its variants.
+                let known = self
+                    .warn_messages
+                    .position(|known| known.points_at(&place) && known.message() == message);
+                let known = known.filter(|_| !self.action.is_empty());
+                Statement::Warn(
+                    known.unwrap_or_else(|| self.warn_messages.push_and_get_key(place.error(message))),
+                )
             }
-            AstStatementKind::Fail(message) => Statement::Fail(message.clone(), place),
+            AstStatementKind::Fail(message) => Statement::Fail(Error::new(message), place),
             AstStatementKind::Expr(syntax::AstExpr { kind: AstExprKind::Call(name, arguments), .. })
                 if let Some((id, function)) = self.own_function(name)
                     && (function.returns.is_none() || !self.states.is_empty()) =>
@@ -149,7 +156,6 @@ impl Checker<'_> {
         }
     }
 
-    /// The number of this outcome and reason, which is added if it is new.
     fn ending(&mut self, outcome: &Name, reason: &str) -> Result<EndingId> {
         let names = self.outcomes.iter().map(|known| &known.name);
         let Some(number) = self.outcomes.position(|known| known.name == outcome.text) else {
@@ -158,14 +164,22 @@ impl Checker<'_> {
                 .error(format!("unknown outcome `{}`", outcome.text))
                 .suggest(&outcome.text, names));
         };
-        let key = (number, reason.to_owned());
-        if let Some(&known) = self.ending_numbers.get(&key) {
+        self.results += 1;
+        self.numbered(
+            Ending { outcome: Some(number), reason: reason.into(), action: self.action.clone() },
+            &outcome.place,
+        )
+    }
+
+    /// The number of this `ending`, which is added if it is new.
+    pub(super) fn numbered(&mut self, ending: Ending, place: &Place) -> Result<EndingId> {
+        if let Some(&known) = self.ending_numbers.get(&ending) {
             return Ok(known);
         }
-        NAMES.check(self.endings.len() + 1).map_err(|error| error.at(&outcome.place))?;
-        let ending = self.endings.push_and_get_key(Ending { outcome: number, reason: reason.into() });
-        self.ending_numbers.insert(key, ending);
-        Ok(ending)
+        NAMES.check(self.endings.len() + 1).map_err(|error| error.at(place))?;
+        let number = self.endings.push_and_get_key(ending.clone());
+        self.ending_numbers.insert(ending, number);
+        Ok(number)
     }
 
     fn for_loop(

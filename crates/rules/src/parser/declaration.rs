@@ -19,12 +19,14 @@ pub(super) enum Keyword {
     Output,
     Fight,
     Function,
+    Action,
     Use,
     Replace,
 }
 
 impl Keyword {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
+        Self::Action,
         Self::Use,
         Self::Replace,
         Self::Outcomes,
@@ -47,6 +49,7 @@ impl Keyword {
             Self::Output => "output",
             Self::Fight => "fight",
             Self::Function => "fn",
+            Self::Action => "action",
             Self::Use => "use",
             Self::Replace => "replace",
         }
@@ -58,9 +61,10 @@ impl Parser<'_> {
     pub(super) fn declaration_ahead(&self) -> Option<Keyword> {
         match (self.peek(), self.peek_second()) {
             (TokenKind::Word("use"), TokenKind::Text(_)) => Some(Keyword::Use),
-            (TokenKind::Word("use" | "replace"), TokenKind::Word("and" | "or" | "div" | "mod" | "of")) => {
-                None
-            }
+            (
+                TokenKind::Word("use" | "replace" | "action"),
+                TokenKind::Word("and" | "or" | "div" | "mod" | "of"),
+            ) => None,
             (TokenKind::Word(word), TokenKind::Word(_) | TokenKind::Dice { .. }) => {
                 let keyword = Keyword::ALL.into_iter().find(|keyword| keyword.spelling() == word)?;
                 match keyword {
@@ -87,12 +91,13 @@ impl Parser<'_> {
         self.next += 1;
         let is_replacement = matches!(keyword, Keyword::Replace);
         if is_replacement {
-            let may_be_replaced =
-                |keyword: &Keyword| matches!(keyword, Keyword::Input | Keyword::State | Keyword::Function);
+            let may_be_replaced = |keyword: &Keyword| {
+                matches!(keyword, Keyword::Input | Keyword::State | Keyword::Function | Keyword::Action)
+            };
             keyword = self
                 .declaration_ahead()
                 .filter(may_be_replaced)
-                .ok_or_else(|| self.expected("`fn`, `input` or `state`"))?;
+                .ok_or_else(|| self.expected("`fn`, `input`, `state` or `action`"))?;
             self.next += 1;
         }
         match keyword {
@@ -112,11 +117,13 @@ impl Parser<'_> {
             Keyword::Output => file.outputs.push(self.reported(first)?),
             Keyword::Fight => self.fight_default(&mut file.fight)?,
             Keyword::Function => file.functions.push(self.function(is_replacement)?),
+            Keyword::Action => file.actions.push(self.action(first, is_replacement)?),
         }
         let counts = [
             file.tables.len(),
             file.inputs.len(),
             file.functions.len(),
+            file.actions.len(),
             file.derived.len(),
             file.outputs.len(),
         ];

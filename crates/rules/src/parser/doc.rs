@@ -14,7 +14,7 @@ impl Parser<'_> {
         if end.is_none()
             && matches!(
                 first_code.kind,
-                TokenKind::Word("input" | "state" | "derived" | "output" | "fn" | "replace")
+                TokenKind::Word("input" | "state" | "derived" | "output" | "fn" | "action" | "replace")
             )
         {
             return String::new();

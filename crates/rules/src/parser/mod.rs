@@ -1,9 +1,11 @@
-//! A recursive-descent parser. This file steps through tokens; `declaration`, `statement` and `expression` read the
-//! grammar, and `doc` the `##` comments.
+//! A recursive-descent parser. This file steps through tokens; `declaration`, `action`, `statement` and `expression` read
+//! the grammar, and `doc` the `##` comments.
 //!
 //! ```text
 //! file      = { "use" (name | text) | "outcomes" name {"," name} | ("derived" | "output") name ":" type | table
-//!           | fight | ["replace"] (input | function) | statement }
+//!           | fight | ["replace"] (input | function | action) | statement }
+//! action    = "action" name ["on" "self"] ["costs" expr name] ["if" expr]
+//!             (block | "=" name ["with" assignment {"," assignment}])
 //! fight     = "fight" ("hp" | "down" | "max_hp") "=" expr
 //! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
@@ -15,6 +17,7 @@
 //! block     = "{" {statement} "}"
 //! ```
 
+mod action;
 mod declaration;
 mod doc;
 mod expression;
@@ -54,6 +57,11 @@ pub(super) fn parse_formula(text: &str, locate: Locate<'_>) -> Result<AstExpr> {
         TokenKind::End => Ok(formula),
         _ => Err(parser.expected("the end of the formula")),
     }
+}
+
+/// Parses one entry of a `play`: an action's name, and any condition.
+pub(super) fn parse_play_entry(text: &str, locate: Locate<'_>) -> Result<(Name, Option<AstExpr>)> {
+    Parser::new(text, locate)?.play_entry()
 }
 
 /// A cursor over the tokens of one text.

@@ -95,12 +95,7 @@ impl Parser<'_> {
         let AssignmentOperator::Combine(op) = assignment else {
             return Ok(AstStatementKind::Assign { name, value, combines: false });
         };
-        let old = AstExpr {
-            kind: AstExprKind::Name(name.text.clone()),
-            place: name.place.clone(),
-            span: 0..0,
-            height: 1,
-        };
+        let old = AstExpr::of_name(&name);
         let value = self.finish(AstExprKind::Binary(op, Box::new([old, value])), first)?;
         Ok(AstStatementKind::Assign { name, value, combines: true })
     }

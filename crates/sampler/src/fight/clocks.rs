@@ -16,8 +16,9 @@ use crate::kernels::{kernel, map, pack};
 use crate::lanes::{Lanes, Register, Registers, TapeOperand, Width};
 use crate::mask::Mask;
 
-/// The one register of [`Player::last_outcomes`].
+/// The registers of [`Player::last_endings`].
 const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
+const ACTION: Register = Register { width: Width::I16, offset: BATCH as u32 };
 
 impl Clocks {
     fn moment(self) -> BatchMoment {
@@ -245,14 +246,17 @@ impl Player<'_> {
     ) -> Result<Register> {
         let compiled = self.compiled;
         let delay = compiled.delays[fighter_id].as_ref().expect("a delay that varies has a routine");
-        if delay.loads().any(|load| load == Load::Outcome) {
-            self.number_outcomes(fighter_id);
+        for (load, register) in [(Load::Outcome, OUTCOME), (Load::Action, ACTION)] {
+            if delay.loads().any(|read| read == load) {
+                self.number_endings(fighter_id, load, register);
+            }
         }
         self.formulas.run(delay, lanes, |load| match load {
             Load::Output(output) => {
                 self.attacks[fighter_id].source(compiled.yields(fighter_id).0[usize::from(output)])
             }
-            Load::Outcome => LaneSource::Lanes(&self.last_outcomes, OUTCOME),
+            Load::Outcome => LaneSource::Lanes(&self.last_endings, OUTCOME),
+            Load::Action => LaneSource::Lanes(&self.last_endings, ACTION),
             Load::Slot(_) | Load::Clock | Load::Ended(_) => {
                 compiled.source(columns, load, TapeOperand::Register(time))
             }
@@ -261,15 +265,21 @@ impl Player<'_> {
         Ok(delay.result())
     }
 
-    /// Fills `last_outcomes` from the endings of the fighter's last attack.
-    fn number_outcomes(&mut self, fighter_id: FighterId) {
-        let mut numbers = std::mem::take(&mut self.last_outcomes);
-        numbers.reserve(OUTCOME.width.words(), 0);
-        columns::copy(self.level, &mut numbers, OUTCOME, LaneSource::Constant(Value::Int(0)));
-        for (outcome, lanes) in self.endings(fighter_id) {
-            columns::add_where(self.level, &mut numbers, OUTCOME, lanes, usize::from(outcome) as u16);
+    /// Fills a `register` of `last_endings` with what `load` reads of the fighter's last attack.
+    fn number_endings(&mut self, fighter_id: FighterId, load: Load, register: Register) {
+        let Some(attack) = &self.compiled.attacks[fighter_id] else { return };
+        let numbers = &mut self.last_endings;
+        numbers.reserve(2 * BATCH, 0);
+        columns::copy(self.level, numbers, register, LaneSource::Constant(Value::Int(0)));
+        for (&ending, lanes) in attack.program.endings.iter().zip(&self.attacks[fighter_id].masks) {
+            columns::add_where(
+                self.level,
+                numbers,
+                register,
+                lanes,
+                attack.program.number_for(load, ending) as u16,
+            );
         }
-        self.last_outcomes = numbers;
     }
 }
 

@@ -149,6 +149,33 @@ fn add_by_rows<T: Lane>(target: &mut Lanes<T>, bits: &[u16; COLUMNS], amount: u1
     }
 }
 
+/// The sum of a number over `lanes`, added in the same order on every CPU.
+pub(super) fn sum_where(level: Level, registers: &Registers, source: Register, lanes: &Mask) -> f64 {
+    let (all, bits) = (registers.all(), lanes.columns());
+    dispatch!(level, simd => kernel!(simd, match source.width {
+        Width::I16 => sum_by_rows(all.lanes::<i16>(source), bits, i32::from),
+        Width::I32 => sum_by_rows(all.lanes::<i32>(source), bits, f64::from),
+        Width::I64 => sum_by_rows(all.lanes::<i64>(source), bits, |value| value as f64),
+        Width::F64 => sum_by_rows(all.lanes::<f64>(source), bits, |value| value),
+        Width::Bit => unreachable!("an output is a number"),
+    }))
+}
+
+#[inline(always)]
+fn sum_by_rows<T: Lane, Sum: Lane + Into<f64>>(
+    values: &Lanes<T>,
+    bits: &[u16; COLUMNS],
+    widened: impl Fn(T) -> Sum,
+) -> f64 {
+    let mut sums = [Sum::from_int(0); COLUMNS];
+    for (row, values) in values.as_chunks::<COLUMNS>().0.iter().enumerate() {
+        for ((sum, &value), bits) in sums.iter_mut().zip(values).zip(bits) {
+            *sum = sum.add(widened(if bits & 1 << row == 0 { T::from_int(0) } else { value }));
+        }
+    }
+    sums.into_iter().fold(Sum::from_int(0), Sum::add).into()
+}
+
 /// Copies only the `lanes` of a column, between two sets of the same columns.
 pub(super) fn blend(level: Level, to: &mut Registers, from: &Registers, column: Register, lanes: &Mask) {
     if column.width == Width::Bit {

@@ -148,7 +148,9 @@ impl<'a> CompiledFight<'a> {
         match load {
             Load::Slot(slot) => LaneSource::Lanes(columns, self.column(slot)),
             Load::Clock => LaneSource::of(columns, clock),
-            Load::Output(_) | Load::Outcome | Load::Ended(_) => unreachable!("no column holds {load:?}"),
+            Load::Output(_) | Load::Outcome | Load::Action | Load::Ended(_) => {
+                unreachable!("no column holds {load:?}")
+            }
         }
     }
 
@@ -213,11 +215,11 @@ impl<'a> CompiledFight<'a> {
 
     fn add_outcomes(&mut self) {
         let Some(Routine { program, .. }) = self.attacks[FighterId::ATTACKER] else { return };
-        if program.loads().next().is_none() {
+        if program.loads().next().is_none() && !program.may_lack_result() {
             return;
         }
         let mut outcomes: Vec<OutcomeId> =
-            program.endings.iter().map(|&ending| program.outcome(ending)).collect();
+            program.endings.iter().filter_map(|&ending| program.outcome(ending)).collect();
         outcomes.sort_unstable();
         outcomes.dedup();
         let width = Width::of(Range::around_zero(self.strikes(FighterId::ATTACKER) as i64));

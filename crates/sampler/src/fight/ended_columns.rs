@@ -8,7 +8,7 @@ use hitcurve_program::fight::{
 };
 
 use super::columns;
-use super::columns::LaneSource;
+use super::columns::{LaneSource, Update};
 use super::compile::CompiledFight;
 use super::ledger::defeats;
 use super::routine::Runner;
@@ -37,7 +37,7 @@ pub(super) struct EndedColumns<'a> {
     formulas: Runner,
     /// A counter for each measure, or `None` if the ledger counts it by groups.
     pub counters: Vec<Option<Counter>>,
-    pub squared_strikes: f64,
+    pub squared_results: f64,
     pub outcomes: Vec<Sums>,
     pub averaged: Vec<Sums>,
 }
@@ -105,7 +105,7 @@ impl<'a> EndedColumns<'a> {
             own,
             formulas: Runner::new(level),
             counters,
-            squared_strikes: 0.0,
+            squared_results: 0.0,
             outcomes: vec![Sums::default(); attack.map_or(0, |attack| attack.program.outcome_count())],
             averaged: vec![Sums::default(); fight.averaged.len()],
         }
@@ -228,21 +228,29 @@ impl<'a> EndedColumns<'a> {
         if self.outcomes.is_empty() && self.averaged.is_empty() {
             return;
         }
-        let [values, strikes] = [0, BATCH as u32].map(|offset| Register { width: Width::F64, offset });
+        let [values, results] = [0, BATCH as u32].map(|offset| Register { width: Width::F64, offset });
         let floats = &mut self.formulas.machine.registers;
         floats.reserve(2 * BATCH, 0);
         let load = |floats: &mut Registers, target, column| {
             columns::copy(level, floats, target, LaneSource::Lanes(columns, column));
             floats.write::<f64>(target).0[filled..].fill(0.0);
         };
-        let strikes_column = self.own.column_of(compiled, FightValue::Strikes);
-        load(floats, strikes, strikes_column);
+        if compiled.attacks[FighterId::ATTACKER].iter().any(|attack| attack.program.may_lack_result()) {
+            columns::copy(level, floats, results, LaneSource::Constant(Value::Float(0.0)));
+            for &(_, column) in &compiled.outcomes {
+                columns::update(level, Update::Add, floats, results, columns, column);
+            }
+            floats.write::<f64>(results).0[filled..].fill(0.0);
+        } else {
+            load(floats, results, self.own.column_of(compiled, FightValue::Strikes));
+        }
+        let counts = floats.all().lanes(results);
+        self.squared_results += dispatch!(level, simd => kernel!(simd, sum_of_products(counts, counts)));
         let mut sums_of = |column| {
             load(floats, values, column);
             let all = floats.all();
-            dispatch!(level, simd => kernel!(simd, sums(all.lanes(values), all.lanes(strikes))))
+            dispatch!(level, simd => kernel!(simd, sums(all.lanes(values), all.lanes(results))))
         };
-        self.squared_strikes += sums_of(strikes_column).squared;
         for &(outcome, column) in &compiled.outcomes {
             self.outcomes[usize::from(outcome)].add(sums_of(column));
         }
@@ -279,11 +287,11 @@ fn down_at(fighter_id: FighterId, target: &mut Lanes<f64>, outcomes: &Lanes<i16>
 }
 
 #[inline(always)]
-fn sums(values: &Lanes<f64>, strikes: &Lanes<f64>) -> Sums {
+fn sums(values: &Lanes<f64>, results: &Lanes<f64>) -> Sums {
     Sums {
         plain: sum_of_products(values, &[1.0; BATCH]),
         squared: sum_of_products(values, values),
-        times_strikes: sum_of_products(values, strikes),
+        times_results: sum_of_products(values, results),
     }
 }
 

@@ -6,7 +6,7 @@
 use fearless_simd::Level;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FightOutcome, FightValue, FighterId, Measure, NEVER_DOWN};
+use hitcurve_program::fight::{ActionUses, FightOutcome, FightValue, FighterId, Measure, NEVER_DOWN};
 
 use super::columns;
 use super::compile::CompiledFight;
@@ -81,7 +81,7 @@ impl<'a> Ledger<'a> {
     }
 
     /// Makes the chunk's tally. `endings` counts the attacker's attacks by their ending.
-    pub fn finish(mut self, endings: Vec<u64>) -> Result<FightTally> {
+    pub fn finish(mut self, endings: Vec<u64>, actions: ActionUses) -> Result<FightTally> {
         self.ended.count()?;
         let counters = std::mem::take(&mut self.ended.counters);
         let measures = self.compiled.fight.measures.iter().zip(counters);
@@ -92,7 +92,8 @@ impl<'a> Ledger<'a> {
         Ok(FightTally {
             fights: Tally { trials: self.fights, endings: self.outcomes.into(), yields: yields.collect() },
             endings,
-            squared_strikes: self.ended.squared_strikes,
+            actions,
+            squared_results: self.ended.squared_results,
             outcomes: self.ended.outcomes,
             averaged: self.ended.averaged,
             exhausted: self.exhausted,

@@ -3,14 +3,13 @@
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{FightOutcome, FighterId, Load, PerFighter, TieBreak};
-use hitcurve_rules::OutcomeId;
+use hitcurve_program::fight::{ActionUses, FightOutcome, FighterId, Load, PerFighter, TieBreak};
 
 use super::columns;
 use super::compile::CompiledFight;
 use super::ledger::Ledger;
 use super::live_batches::{Batch, LiveBatches};
-use super::routine::Runner;
+use super::routine::{Routine, Runner};
 use super::tally::FightTally;
 use super::trace::Trace;
 use super::turn::BatchMoment;
@@ -35,8 +34,10 @@ pub(super) struct Player<'a> {
     pub formulas: Runner,
     /// A batch's columns as they stood before the turn, where they are needed.
     pub before: Registers,
-    /// The number of each lane's last outcome, for an `every` that reads it.
-    pub last_outcomes: Registers,
+    /// The numbers of each lane's last outcome and action, for an `every` that reads them.
+    pub last_endings: Registers,
+    /// The sums over all fights so far.
+    pub actions: ActionUses,
     /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be run again.
     pub has_resume_times: bool,
     pub ledger: Ledger<'a>,
@@ -76,7 +77,8 @@ impl<'a> Player<'a> {
             attacks,
             formulas: Runner::new(level),
             before: Registers::default(),
-            last_outcomes: Registers::default(),
+            last_endings: Registers::default(),
+            actions: ActionUses::default(),
             has_resume_times: false,
             ledger: Ledger::new(compiled, level, fights),
             trace: None,
@@ -90,7 +92,12 @@ impl<'a> Player<'a> {
             let delay_reads_outcome = compiled.delays[fighter_id]
                 .iter()
                 .any(|delay| delay.loads().any(|load| load == Load::Outcome));
-            if delay_reads_outcome || fighter_id == FighterId::ATTACKER && !compiled.outcomes.is_empty() {
+            let has_actions =
+                compiled.attacks[fighter_id].iter().any(|attack| attack.program.action_count() > 0);
+            if delay_reads_outcome
+                || has_actions
+                || fighter_id == FighterId::ATTACKER && !compiled.outcomes.is_empty()
+            {
                 player.keep_endings(fighter_id);
             }
         }
@@ -104,12 +111,12 @@ impl<'a> Player<'a> {
         self.attacks[fighter_id].masks.resize(endings, Mask::NONE);
     }
 
-    /// The outcome of each ending that is [kept](Self::keep_endings), and the lanes that have just come to it.
-    pub fn endings(&self, fighter_id: FighterId) -> impl Iterator<Item = (OutcomeId, &Mask)> {
-        let programs = self.compiled.attacks[fighter_id].iter().map(|attack| attack.program);
-        let outcomes =
-            programs.flat_map(|program| program.endings.iter().map(|&ending| program.outcome(ending)));
-        outcomes.zip(&self.attacks[fighter_id].masks)
+    /// The lanes whose last attack gives `load` this `number`. The fighter's endings must be [kept](Self::keep_endings).
+    pub fn lanes_with(&self, fighter_id: FighterId, load: Load, number: usize) -> Mask {
+        let Some(Routine { program, .. }) = self.compiled.attacks[fighter_id] else { return Mask::NONE };
+        let endings = program.endings.iter().zip(&self.attacks[fighter_id].masks);
+        let with_number = endings.filter(|&(&ending, _)| program.number_for(load, ending) == number);
+        with_number.fold(Mask::NONE, |all, (_, lanes)| all | *lanes)
     }
 
     pub fn play(&mut self) -> Result<()> {
@@ -130,7 +137,7 @@ impl<'a> Player<'a> {
         let mut endings = std::mem::take(&mut self.attacks[FighterId::ATTACKER].endings);
         let attack = self.compiled.attacks[FighterId::ATTACKER].as_ref();
         endings.resize(attack.map_or(0, |attack| attack.program.endings.len()), 0);
-        self.ledger.finish(endings)
+        self.ledger.finish(endings, self.actions)
     }
 
     /// Tosses a coin for each fight, and returns how many the attacker wins.

@@ -1,5 +1,7 @@
 //! What a run of fights gave, in memory that grows with neither their number nor their length.
 
+use hitcurve_program::fight::ActionUses;
+
 use crate::Tally;
 
 /// The counts, histograms and sums of a sample of fights.
@@ -9,8 +11,10 @@ pub struct FightTally {
     pub fights: Tally,
     /// How many of the attacker's attacks ended in each of its program's endings.
     pub endings: Vec<u64>,
-    /// The sum of the squares of the attacker's attacks in each fight. Needed only beside some `Sums`.
-    pub squared_strikes: f64,
+    /// The sums over all fights.
+    pub actions: ActionUses,
+    /// The sum of the squares of the attacker's attacks with a `result` in each fight. Needed only beside some `Sums`.
+    pub squared_results: f64,
     /// For each `OutcomeId`, the sums of how often it came in a fight. Empty if the attack loads nothing, since
     /// attacks are then independent.
     pub outcomes: Vec<Sums>,
@@ -21,12 +25,12 @@ pub struct FightTally {
 }
 
 /// Sums over fights of a number that each gives: of the number itself, of its square, and of its product with the
-/// attacker's strikes.
+/// count of the attacker's attacks that gave a `result`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sums {
     pub plain: f64,
     pub squared: f64,
-    pub times_strikes: f64,
+    pub times_results: f64,
 }
 
 impl FightTally {
@@ -35,7 +39,8 @@ impl FightTally {
         for (count, more) in self.endings.iter_mut().zip(later.endings) {
             *count += more;
         }
-        self.squared_strikes += later.squared_strikes;
+        self.actions.add_all(&later.actions, 1.0);
+        self.squared_results += later.squared_results;
         let sums = self.outcomes.iter_mut().chain(&mut self.averaged);
         for (sums, more) in sums.zip(later.outcomes.into_iter().chain(later.averaged)) {
             sums.add(more);
@@ -49,6 +54,6 @@ impl Sums {
     pub(super) fn add(&mut self, more: Self) {
         self.plain += more.plain;
         self.squared += more.squared;
-        self.times_strikes += more.times_strikes;
+        self.times_results += more.times_results;
     }
 }

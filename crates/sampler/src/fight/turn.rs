@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Down, FightOutcome, FighterId, PerFighter, SlotId};
+use hitcurve_program::fight::{ActionUse, Down, FightOutcome, FighterId, Load, PerFighter, SlotId};
 use hitcurve_rules::range::Range;
 
 use super::columns;
@@ -48,6 +48,7 @@ impl Player<'_> {
             let attack = compiled.attacks[fighter_id].as_ref().expect("a fighter that is due has an attack");
             self.attacks[fighter_id]
                 .run(attack, &lanes, |load| compiled.source(&batch.columns, load, turn.times[fighter_id]))?;
+            self.count_actions(fighter_id, attack.program.action_count());
             self.note_work(attack.work)?;
         }
 
@@ -174,9 +175,26 @@ impl Player<'_> {
 
     fn count_outcomes(&self, columns: &mut Registers) {
         for &(outcome, column) in &self.compiled.outcomes {
-            let endings = self.endings(FighterId::ATTACKER).filter(|&(its, _)| its == outcome);
-            let lanes = endings.fold(Mask::NONE, |all, (_, lanes)| all | *lanes);
+            let lanes = self.lanes_with(FighterId::ATTACKER, Load::Outcome, outcome.into());
             columns::add_where(self.level, columns, column, &lanes, 1);
+        }
+    }
+
+    /// Adds the attack that the fighter has just made to its use of each of so many `actions`.
+    fn count_actions(&mut self, fighter_id: FighterId, actions: usize) {
+        self.actions.0[fighter_id].resize(actions, ActionUse::default());
+        for action in 0..actions {
+            let lanes = self.lanes_with(fighter_id, Load::Action, action);
+            if !lanes.has_any() {
+                continue;
+            }
+            let sums = &mut self.actions.0[fighter_id].raw[action];
+            sums.uses += columns::count(self.level, &lanes) as f64;
+            if let Some(output) = self.compiled.fight.dealt {
+                let damage = self.compiled.yields(fighter_id).0[usize::from(output)];
+                sums.damage +=
+                    columns::sum_where(self.level, self.attacks[fighter_id].registers(), damage, &lanes);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
-    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerFighter, SlotId, snap_sum,
+    ActionUses, FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerFighter, SlotId, snap_sum,
 };
 use hitcurve_rules::OutputId;
 
@@ -90,6 +90,7 @@ pub(super) struct Absorbed<'a> {
     endings: Vec<f64>,
     /// The expected total of each output that is summed.
     totals: Vec<f64>,
+    actions: ActionUses,
     remainder: Remainder,
 }
 
@@ -107,11 +108,13 @@ impl<'a> Absorbed<'a> {
                 .collect(),
             endings: vec![0.0; attack.map_or(0, |attack| attack.endings.len())],
             totals: vec![0.0; layout.summed.len()],
+            actions: ActionUses::default(),
             remainder: Remainder::NONE,
         }
     }
 
     pub fn count_attacks(&mut self, played: &TurnResult, weight: f64) {
+        self.actions.add_all(&played.actions, weight);
         for (sums, parts) in [(&mut self.endings, &played.endings), (&mut self.totals, &played.means)] {
             sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * weight);
         }
@@ -247,7 +250,13 @@ impl<'a> Absorbed<'a> {
         let has_gap = yields.iter().any(|marginal| marginal.mean.is_nan());
         let gap = has_gap.then(|| Unsolved { why: NoAnswer::HeavyFightTail, place: fight.place.clone() });
         let averaged = yields.drain(fight.measures.len()..).map(|marginal| marginal.mean).collect();
-        FightSolution { fights: Solution { endings: Some(outcomes), yields, gap }, endings, averaged }
+        let actions = self.actions.scaled(1.0 / self.all());
+        FightSolution {
+            fights: Solution { endings: Some(outcomes), yields, gap },
+            endings,
+            averaged,
+            actions,
+        }
     }
 }
 

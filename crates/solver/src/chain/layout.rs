@@ -103,7 +103,7 @@ impl<'a> StateLayout<'a> {
         match load {
             Load::Slot(slot) => self.value(state, slot),
             Load::Clock => Value::Float(time),
-            Load::Output(_) | Load::Outcome | Load::Ended(_) => {
+            Load::Output(_) | Load::Outcome | Load::Action | Load::Ended(_) => {
                 unreachable!("only a delay or a measure loads it")
             }
         }

@@ -28,7 +28,7 @@ mod transitions;
 mod turn;
 
 use hitcurve_base::error::Result;
-use hitcurve_program::fight::{Fight, FighterId, PerFighter, TieBreak};
+use hitcurve_program::fight::{ActionUses, Fight, FighterId, PerFighter, TieBreak};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
@@ -50,6 +50,8 @@ pub struct FightSolution {
     pub endings: Vec<f64>,
     /// The mean total of each of the fight's `averaged`.
     pub averaged: Vec<f64>,
+    /// The means for one fight.
+    pub actions: ActionUses,
 }
 
 impl Solver {

@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hitcurve_base::index::List;
+use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Fight, FighterId, Load, SlotId};
+use hitcurve_program::fight::{ActionUse, Delay, Fight, FighterId, Load, SlotId};
 use hitcurve_program::{Operand, Program, StepId};
-use hitcurve_rules::{EndingId, OutputId};
+use hitcurve_rules::{ActionId, EndingId, OutputId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -36,6 +36,8 @@ pub(super) struct TransitionRow {
     pub endings: Vec<f64>,
     /// The mean of each output that is summed.
     pub means: Vec<f64>,
+    /// The chance of each action, and its part of the mean damage.
+    pub actions: List<ActionId, ActionUse>,
 }
 
 /// The transitions of a row that differ only in their damage.
@@ -54,6 +56,7 @@ impl TransitionRow {
     fn words(&self) -> Vec<u64> {
         let mut words: Vec<u64> =
             self.endings.iter().chain(&self.means).map(|number| number.to_bits()).collect();
+        words.extend(self.actions.iter().map(|action| action.damage.to_bits()));
         for Effect { changes, watched, damages } in &self.effects {
             words.push(damages.len() as u64);
             words.extend(
@@ -104,7 +107,8 @@ impl<'a> TransitionMatrix<'a> {
         let mut watched = Vec::new();
         if let Delay::Varying(delay) = &fighter.every {
             let loads = delay.loads().map(|(_, load)| load);
-            watched.extend(loads.filter(|load| matches!(load, Load::Output(_) | Load::Outcome)));
+            watched
+                .extend(loads.filter(|load| matches!(load, Load::Output(_) | Load::Outcome | Load::Action)));
         }
         if fighter_id == FighterId::ATTACKER {
             watched.extend(layout.carried.iter().copied().map(Load::Output));
@@ -224,6 +228,7 @@ impl<'a> TransitionMatrix<'a> {
             transitions: 0,
             endings: vec![0.0; self.attack.endings.len()],
             means: vec![0.0; summed.len()],
+            actions: filled(ActionUse::default(), self.attack.action_count()),
         };
         let load = |load| layout.load(state, time, load);
         let walked = walk_loaded(
@@ -248,7 +253,7 @@ impl<'a> TransitionMatrix<'a> {
                 *change -= state[usize::from(slot)];
             }
         }
-        Ok(TransitionRow { effects, endings: found.endings, means: found.means })
+        Ok(TransitionRow { effects, endings: found.endings, means: found.means, actions: found.actions })
     }
 }
 
@@ -268,18 +273,26 @@ struct PartialRow<'a, 'r> {
     transitions: usize,
     endings: Vec<f64>,
     means: Vec<f64>,
+    actions: List<ActionId, ActionUse>,
 }
 
 impl PartialRow<'_, '_> {
     fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
         let TransitionMatrix { fighter_id, attack, ref watched, .. } = *self.matrix;
         self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(LEAST_CHANCE);
-        for (mean, &output) in self.means.iter_mut().zip(self.summed) {
+        let mut part_of_mean = |output: OutputId| -> Solving<f64> {
             let entries = world.distribution_of(yields[usize::from(output)], budget)?;
-            *mean += world.weight * entries.iter().map(|(entry, chance)| entry.mean() * chance).sum::<f64>();
+            Ok(world.weight * entries.iter().map(|(entry, chance)| entry.mean() * chance).sum::<f64>())
+        };
+        for (mean, &output) in self.means.iter_mut().zip(self.summed) {
+            *mean += part_of_mean(output)?;
+        }
+        let fight = self.layout.fight;
+        if let Some(action) = attack.action(ending) {
+            self.actions[action].uses += world.weight;
+            self.actions[action].damage += fight.dealt.map_or(Ok(0.0), part_of_mean)?;
         }
 
-        let fight = self.layout.fight;
         let changes = fight.fighters[fighter_id].changes.len();
         let damage = self.layout.target(fighter_id).and(fight.damage);
         let mut operands =
@@ -287,7 +300,7 @@ impl PartialRow<'_, '_> {
         operands.extend(&yields[yields.len() - changes..]);
         operands.extend(watched.iter().map(|load| match *load {
             Load::Output(output) => yields[usize::from(output)],
-            _ => Operand::Known(Value::Int(usize::from(attack.outcome(ending)) as i64)),
+            other => Operand::Known(Value::Int(attack.number_for(other, ending) as i64)),
         }));
         world.for_each_joint(&operands, budget, |values, chance| {
             let key: StateKey = values[1..].iter().map(|value| value.rank()).collect();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    Delay, Down, Fight, FighterId, Load, PerFighter, SlotId, TieBreak, time_after, wounded,
+    ActionUses, Delay, Down, Fight, FighterId, Load, PerFighter, SlotId, TieBreak, time_after, wounded,
 };
 use hitcurve_rules::ops::Binary;
 use smallvec::SmallVec;
@@ -69,6 +69,8 @@ pub(super) struct TurnResult {
     pub endings: Vec<f64>,
     /// The mean of each summed output, weighed by the chance of each state; empty unless the attacker struck.
     pub means: Vec<f64>,
+    /// The strikers' use of each action, weighed likewise.
+    pub actions: ActionUses,
 }
 
 impl TurnResult {
@@ -193,6 +195,9 @@ impl ChainTurn<'_, '_> {
         self.result.chance += chance;
         if let Some(row) = &rows[FighterId::ATTACKER] {
             self.result.count(row, chance);
+        }
+        for fighter_id in FighterId::ALL {
+            rows[fighter_id].iter().for_each(|row| self.result.actions.add(fighter_id, &row.actions, chance));
         }
         let [own, other] = rows.0.each_ref().map(|row| {
             let effects = row.iter().flat_map(|row| &row.effects).map(Some);

@@ -1,4 +1,4 @@
-//! The rules' own outcomes and outputs, over all of the attacker's attacks in all fights.
+//! The rules' own outcomes and outputs, over all of the attacker's attacks that give a `result`, in all fights.
 //!
 //! Each is a ratio estimator, of two sums over fights. Fights are independent, but with state their attacks are not.
 
@@ -6,7 +6,7 @@ use hitcurve_base::index::List;
 use hitcurve_program::Program;
 use hitcurve_program::fight::{FightValue, FighterId, Measure};
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{OutcomeId, OutputId};
+use hitcurve_rules::{EndingId, OutcomeId, OutputId};
 use hitcurve_sampler::{FightTally, Sums};
 
 use super::PlayedFight;
@@ -26,11 +26,10 @@ pub(crate) struct PerAttack {
     pub exact: f64,
 }
 
-/// The standard error of the total of `sums` for each attack, by the delta method.
-fn error_of_ratio(sums: Sums, tally: &FightTally) -> f64 {
-    let attacks = tally.endings.iter().sum::<u64>() as f64;
+/// The standard error of the total of `sums` for each of so many `attacks`, by the delta method.
+fn error_of_ratio(sums: Sums, attacks: f64, tally: &FightTally) -> f64 {
     let ratio = sums.plain / attacks;
-    let squares = sums.squared - 2.0 * ratio * sums.times_strikes + ratio * ratio * tally.squared_strikes;
+    let squares = sums.squared - 2.0 * ratio * sums.times_results + ratio * ratio * tally.squared_results;
     squares.max(0.0).sqrt() / attacks
 }
 
@@ -44,33 +43,51 @@ impl PlayedFight<'_> {
         if self.solution.fights.endings.is_some() { self.solution.endings.iter().sum() } else { f64::NAN }
     }
 
+    /// The endings of the attacker's program that give a `result`, each with its position among all.
+    fn endings_with_results(&self) -> impl Iterator<Item = (usize, EndingId)> {
+        self.attack().into_iter().flat_map(|attack| {
+            attack.endings.iter().copied().enumerate().filter(|&(_, ending)| attack.outcome(ending).is_some())
+        })
+    }
+
+    /// As [`mean_strikes`](Self::mean_strikes), of the attacks that give a `result`.
+    fn mean_results(&self) -> f64 {
+        let counts =
+            self.endings_with_results().filter_map(|(position, _)| self.solution.endings.get(position));
+        if self.solution.fights.endings.is_some() { counts.sum() } else { f64::NAN }
+    }
+
+    fn sampled_results(&self, tally: &FightTally) -> f64 {
+        self.endings_with_results().map(|(position, _)| tally.endings[position]).sum::<u64>() as f64
+    }
+
     fn output_range(&self, output: OutputId) -> Option<Range> {
         Some(self.attack()?.yields[usize::from(output)])
     }
 
-    /// How the attacker's attacks ended; empty if the attacker never strikes.
+    /// How the attacker's attacks ended; empty if none gives a `result`.
     pub(super) fn endings(&self) -> Vec<EndingCount> {
-        let strikes = self.mean_strikes();
-        let ending = |(position, &id)| EndingCount {
+        let results = self.mean_results();
+        let ending = |(position, id): (usize, EndingId)| EndingCount {
             id,
             count: self.tally.as_ref().map_or(0, |tally| tally.endings[position]),
-            exact: self.solution.endings.get(position).map_or(f64::NAN, |count: &f64| count / strikes),
+            exact: self.solution.endings.get(position).map_or(f64::NAN, |count: &f64| count / results),
         };
-        let attack = self.attack().filter(|_| strikes != 0.0);
-        attack.iter().flat_map(|attack| &attack.endings).enumerate().map(ending).collect()
+        self.endings_with_results().filter(|_| results != 0.0).map(ending).collect()
     }
 
-    pub(super) fn per_attack(&self) -> Vec<PerAttack> {
+    /// The mean of each of the `outputs` that the fight's terms ask for.
+    pub(super) fn per_attack(&self, outputs: &[OutputId]) -> Vec<PerAttack> {
         let mean = |(position, &output): (usize, &OutputId)| {
             let exact =
-                self.solution.averaged.get(position).map_or(f64::NAN, |total| total / self.mean_strikes());
+                self.solution.averaged.get(position).map_or(f64::NAN, |total| total / self.mean_results());
             let Some(tally) = &self.tally else {
                 return PerAttack { output, sampled: Estimate::exact(exact), exact };
             };
-            let attacks = tally.endings.iter().sum::<u64>() as f64;
+            let attacks = self.sampled_results(tally);
             let sums = tally.averaged.get(position).copied().unwrap_or_default();
             let mean = sums.plain / attacks;
-            let reach = Z * error_of_ratio(sums, tally);
+            let reach = Z * error_of_ratio(sums, attacks, tally);
             let ends = match self.output_range(output) {
                 // Seeing one value only does not make it certain.
                 Some(Range { low, high }) if reach == 0.0 => {
@@ -80,18 +97,22 @@ impl PlayedFight<'_> {
             };
             PerAttack { output, sampled: Estimate::spanning(mean, ends), exact }
         };
-        self.fight.averaged.iter().enumerate().map(mean).collect()
+        outputs.iter().enumerate().map(mean).collect()
     }
 
     /// For each outcome, how many times wider its interval is than for independent attacks: the root of the design
     /// effect. Never below 1, since a sample that has seen few of an outcome would understate its error.
     pub(super) fn stretches(&self) -> List<OutcomeId, f64> {
         let Some(tally) = &self.tally else { return List::new() };
-        let attacks = tally.endings.iter().sum::<u64>() as f64;
+        let attacks = self.sampled_results(tally);
         let stretch = |&sums: &Sums| {
             let share = sums.plain / attacks;
             let if_independent = (share * (1.0 - share) / attacks).sqrt();
-            if if_independent > 0.0 { (error_of_ratio(sums, tally) / if_independent).max(1.0) } else { 1.0 }
+            if if_independent > 0.0 {
+                (error_of_ratio(sums, attacks, tally) / if_independent).max(1.0)
+            } else {
+                1.0
+            }
         };
         tally.outcomes.iter().map(stretch).collect()
     }
@@ -110,7 +131,7 @@ impl PlayedFight<'_> {
         }
         for (outcome, &sums) in tally.outcomes.iter().enumerate() {
             let own =
-                exact_counts.clone().filter(|(ending, _)| usize::from(attack.outcome(**ending)) == outcome);
+                exact_counts.clone().filter(|(ending, _)| attack.outcome(**ending) == Some(outcome.into()));
             checks.extend(self.check_of_sums(sums, own.map(|(_, count)| count).sum(), 1.0));
         }
         for ((&output, &sums), &exact) in

@@ -10,7 +10,7 @@ use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::TRIALS;
 use hitcurve_base::number::grouped;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, FightOutcome, FighterId, Measure, PerTeam, Team, Terms};
+use hitcurve_program::fight::{ActionUses, Fight, FightOutcome, FighterId, Measure, PerTeam, Team, Terms};
 use hitcurve_program::specialise;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId, StatId};
@@ -39,6 +39,8 @@ pub(crate) struct FightPoint {
     /// Those that the fight's terms rule out are left out.
     outcomes: Vec<(FightOutcome, u64, f64)>,
     per_attack: Vec<PerAttack>,
+    /// The means for one fight: exact if the fight was solved, and else sampled.
+    pub actions: ActionUses,
     /// How many times wider each outcome's interval is than for independent attacks. Empty if they are independent.
     pub(crate) stretches: List<OutcomeId, f64>,
     /// When each side went down; a negative time stands for never. Empty unless `duration` is an output.
@@ -85,6 +87,13 @@ impl PlayedFight<'_> {
             _ if self.fight.limit.is_infinite() && !undecided.is_nan() => undecided,
             Some(tally) => tally.exhausted as f64 / tally.fights.trials as f64,
             None => 0.0,
+        }
+    }
+
+    fn actions(&self) -> ActionUses {
+        match self.tally.as_ref().filter(|_| self.solution.fights.endings.is_none()) {
+            Some(tally) => tally.actions.scaled(1.0 / tally.fights.trials as f64),
+            None => self.solution.actions.clone(),
         }
     }
 
@@ -148,7 +157,8 @@ impl EditionMeter<'_> {
         };
         let fight = FightPoint {
             outcomes: possible.map(with_counts).collect(),
-            per_attack: played.per_attack(),
+            per_attack: played.per_attack(&plan.terms.averaged),
+            actions: played.actions(),
             stretches: played.stretches(),
             down_times: PerTeam::each(|team| down_times(team).unwrap_or_default()),
             is_endless: played.is_endless,

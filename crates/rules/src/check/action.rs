@@ -1,0 +1,234 @@
+//! Checks a turn: the statements that open it, and the actions, which become the arms of the [choice](crate::action).
+
+use hitcurve_base::error::{Error, Result};
+use hitcurve_base::index::List;
+use hitcurve_base::source::Place;
+use hitcurve_data::value::Type;
+
+use super::Checker;
+use super::restriction::{Restricted, Restriction};
+use super::statement::CheckedBlock;
+use crate::ops::Binary;
+use crate::range::Range;
+use crate::syntax::{AstAction, AstEffect, AstStatement, AstStatementKind, Cost, File, Name};
+use crate::tree::{Expr, StatId, Statement, Variable};
+use crate::{Action, ActionId, Declaration, Ending};
+
+/// What a fighter does when no action fits. It has the second name where the rules have taken the first.
+const WAIT: [&str; 2] = ["wait", "no action"];
+
+/// The checked parts of a turn.
+#[derive(Default)]
+pub(super) struct CheckedTurn {
+    pub body: Vec<Statement>,
+    pub actions: List<ActionId, Action>,
+    /// What can be judged only once the functions are checked.
+    pub restricted: Vec<Restricted>,
+}
+
+impl Checker<'_> {
+    pub(super) fn turn(&mut self, file: &File, outcomes: &Place) -> Result<CheckedTurn> {
+        let mut turn = CheckedTurn::default();
+        let variants = file.actions.iter().flat_map(|action| match &action.effect {
+            AstEffect::Variant { changes, .. } => &changes[..],
+            AstEffect::Block(_) => &[],
+        });
+        for change in variants {
+            self.keep_in_variable(change, &mut turn)?;
+        }
+        // An opening's variables stay in scope for all that follows it.
+        let depth = self.scopes.len();
+        for opening in &file.openings {
+            self.scopes.push(Default::default());
+            for statement in opening {
+                let checked = self.statements(std::slice::from_ref(statement))?.statements;
+                turn.restricted.push(Restriction::Opening.on(&checked, &statement.place));
+                turn.body.extend(checked);
+            }
+        }
+        if !file.openings.is_empty() {
+            let felled = vec![self.without_result("down before acting", outcomes)?];
+            turn.body.push(ending_if(Expr::IsFelled, felled));
+        }
+        let (arms, assigned) = self.noting_assignments(|checker| {
+            file.actions
+                .iter()
+                .map(|action| checker.action(action, file, &mut turn))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        self.scopes.truncate(depth);
+
+        let is_taken = file.actions.iter().any(|action| action.name.text == WAIT[0]);
+        self.action = WAIT[usize::from(is_taken)].into();
+        let (name, place) = (self.action.clone(), outcomes.clone());
+        turn.actions.push(Action {
+            name,
+            doc: String::new(),
+            is_on_self: false,
+            terms: String::new(),
+            place,
+        });
+        turn.body.push(Statement::If { arms, otherwise: vec![self.without_result("", outcomes)?], assigned });
+        Ok(turn)
+    }
+
+    /// Gives the input that a `with` changes a variable, which all code then reads in its place.
+    fn keep_in_variable(&mut self, change: &AstStatement, turn: &mut CheckedTurn) -> Result<()> {
+        let AstStatementKind::Assign { name, .. } = &change.kind else { return Ok(()) };
+        let (stat, ty) = self.changed_input(name)?;
+        if !self.variables_of_stats.contains_key(&stat) {
+            let bounds = self.names.bounds(stat).filter(|_| ty == Type::Int);
+            let variable = self.variables.push_and_get_key(Declaration { name: Some(name.text.clone()), ty });
+            self.fixed_ranges.extend(bounds.map(|bounds| (variable, bounds)));
+            self.variables_of_stats.insert(stat, variable);
+            turn.body.push(Statement::Assign {
+                variable,
+                value: Expr::Stat(stat),
+                place: name.place.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    fn changed_input(&self, Name { text, place }: &Name) -> Result<(StatId, Type)> {
+        match self.names.resolve(text) {
+            _ if self.states.contains_key(text) => Err(place
+                .error(format!("`{text}` is `state`, and `with` changes only an input"))
+                .help("to spend it, write `costs` before the `=`")),
+            Some((Expr::Stat(stat), ty)) => Ok((stat, ty)),
+            _ => Err(place.error(format!("unknown input `{text}`")).suggest(text, self.names.all())),
+        }
+    }
+
+    /// An action's arm of the choice: whether it is available, and what it does.
+    fn action(
+        &mut self,
+        action: &AstAction,
+        file: &File,
+        turn: &mut CheckedTurn,
+    ) -> Result<(Expr, Vec<Statement>)> {
+        let lineage = lineage(action, file)?;
+        let cost = lineage.iter().find_map(|action| action.cost.as_ref());
+        let condition = lineage.iter().find_map(|action| action.condition.as_ref());
+        let is_on_self = lineage.iter().any(|action| action.is_on_self);
+        self.action.clone_from(&action.name.text);
+
+        let mut body = cost.map_or(Ok(Vec::new()), |cost| self.payment(cost))?;
+        let mut conditions = Vec::new();
+        for condition in cost.map(|cost| &cost.can_pay).into_iter().chain(condition) {
+            let checked = self.expr_of_type(condition, &Type::Bool)?;
+            turn.restricted
+                .push(Restriction::Condition.on(&[Statement::Return(checked.clone())], &condition.place));
+            conditions.push(checked);
+        }
+        for AstAction { effect, .. } in &lineage {
+            match effect {
+                AstEffect::Variant { changes, .. } => {
+                    changes.iter().try_for_each(|change| self.change(change, &mut body, turn))?
+                }
+                AstEffect::Block(statements) => body.extend(self.effect(statements, &action.name)?),
+            }
+        }
+        let terms = [
+            is_on_self.then(|| "on self".into()),
+            cost.map(|cost| format!("costs {}", cost.payment.place.text())),
+            condition.map(|condition| format!("if {}", condition.place.text())),
+        ];
+        turn.actions.push(Action {
+            name: action.name.text.clone(),
+            doc: action.doc.clone(),
+            is_on_self,
+            terms: terms.into_iter().flatten().collect::<Vec<String>>().join(" "),
+            place: action.name.place.clone(),
+        });
+        Ok((Expr::all(conditions), body))
+    }
+
+    fn payment(
+        &mut self,
+        Cost { state: Name { text, place }, payment, .. }: &Cost,
+    ) -> Result<Vec<Statement>> {
+        if self.states.contains_key(text) {
+            return Ok(self.statements(std::slice::from_ref(payment))?.statements);
+        } else if self.resolve(text).is_none() {
+            return Err(place.error(format!("unknown state `{text}`")).suggest(text, self.names.all()));
+        }
+        Err(place
+            .error(format!("`{text}` cannot pay a cost, since it is not `state`"))
+            .help("declare it as `state`"))
+    }
+
+    /// Appends one change of a `with`, and the test of the input's bounds.
+    fn change(
+        &mut self,
+        change: &AstStatement,
+        body: &mut Vec<Statement>,
+        turn: &mut CheckedTurn,
+    ) -> Result<()> {
+        let AstStatementKind::Assign { name, value, .. } = &change.kind else { return Ok(()) };
+        let (stat, ty) = self.changed_input(name)?;
+        let variable = self.variables_of_stats[&stat];
+        let assignment = Statement::Assign {
+            variable,
+            value: self.expr_of_type(value, &ty)?,
+            place: change.place.clone(),
+        };
+        self.assignments.push(variable);
+        turn.restricted
+            .push(Restriction::Change(variable).on(std::slice::from_ref(&assignment), &change.place));
+        body.push(assignment);
+        body.extend(
+            self.names.bounds(stat).map(|bounds| within_bounds(variable, bounds, name, &change.place)),
+        );
+        Ok(())
+    }
+
+    /// An action's block. Every path through it gives a `result`, or none does.
+    fn effect(&mut self, statements: &[AstStatement], name: &Name) -> Result<Vec<Statement>> {
+        let results = self.results;
+        let CheckedBlock { statements: mut checked, ends } =
+            self.scoped(|checker| checker.statements(statements))?;
+        if let (false, Some(last)) = (ends, statements.last().filter(|_| self.results > results)) {
+            let error = last.place.error(format!("`{}` can pass this point without a `result`", name.text));
+            return Err(error.note("every path of an action gives one, or none does"));
+        } else if !ends {
+            checked.push(self.without_result("", &name.place)?);
+        }
+        Ok(checked)
+    }
+
+    /// Ends a turn with no outcome.
+    fn without_result(&mut self, reason: &str, place: &Place) -> Result<Statement> {
+        let ending = Ending { outcome: None, reason: reason.into(), action: self.action.clone() };
+        self.numbered(ending, place).map(Statement::Result)
+    }
+}
+
+/// The `action`, the one that it is a variant of, and so on to the one with a block.
+fn lineage<'f>(action: &'f AstAction, file: &'f File) -> Result<Vec<&'f AstAction>> {
+    let mut lineage = vec![action];
+    while let AstEffect::Variant { of: Name { text, place }, .. } = &lineage[lineage.len() - 1].effect {
+        if lineage.iter().any(|known| known.name.text == *text) {
+            return Err(place
+                .error(format!("`{text}` is made from itself"))
+                .help("give the new action another name"));
+        }
+        let names = file.actions.iter().map(|action| &action.name.text);
+        let unknown = || place.error(format!("unknown action `{text}`")).suggest(text, names);
+        lineage.push(file.actions.iter().find(|other| other.name.text == *text).ok_or_else(unknown)?);
+    }
+    Ok(lineage)
+}
+
+/// Runs `end`, which ends the turn, if the `condition` holds.
+fn ending_if(condition: Expr, end: Vec<Statement>) -> Statement {
+    Statement::If { arms: vec![(condition, end)], otherwise: Vec::new(), assigned: Vec::new() }
+}
+
+fn within_bounds(variable: Variable, Range { low, high }: Range, input: &Name, place: &Place) -> Statement {
+    let passes =
+        |op, end| Expr::Binary(op, Box::new([Expr::Variable(variable), Expr::Constant(end)]), place.clone());
+    let error = Error::new(format!("this takes `{}` past its bounds of {low} to {high}", input.text));
+    let failure = Statement::Fail(error.help("cap it with `min` or `max`"), place.clone());
+    ending_if(Expr::Or(Box::new([passes(Binary::Less, low), passes(Binary::Greater, high)])), vec![failure])
+}
