@@ -11,6 +11,6 @@ pub(super) fn taken<'a>(
     team: Team,
 ) -> impl Iterator<Item = (&'a str, ActionUse)> {
     let names = results.scenario().at(point).rules().actions.iter().map(|action| action.name.as_str());
-    let uses = results.point(point).fight.iter().flat_map(move |fight| &fight.actions.0[team.fighter()]);
+    let uses = results.point(point).fight.iter().flat_map(move |fight| &fight.actions.0[team]);
     names.zip(uses.copied()).filter(|(_, used)| used.uses > 0.0)
 }

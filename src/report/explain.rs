@@ -7,7 +7,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::lists;
 use hitcurve_base::number::{DisplayUnit, counted, rounded};
 use hitcurve_data::value::{Type, Value};
-use hitcurve_program::fight::{Fight, FighterId};
+use hitcurve_program::fight::{Fight, Team};
 use hitcurve_program::{TracedAssignment, specialise};
 use hitcurve_rules::{Declaration, Rules};
 use hitcurve_sampler::{FightSampler, listing};
@@ -121,10 +121,10 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     let mut values = scenario.values_at(0, None)?;
     if let Some(plan) = scenario.at(0).fight() {
         let fight = Fight::new(rules, &plan.terms, &values)?;
-        if fight.fighters[FighterId::ATTACKER].attack.is_none() {
+        if fight.fighters[Team::Attacker].attack.is_none() {
             return Ok(Vec::new());
         }
-        values = fight.first_attack_values(rules, &plan.terms, &values, FighterId::ATTACKER);
+        values = fight.first_attack_values(rules, &plan.terms, &values, Team::Attacker);
     }
     let mut trace = Vec::new();
     specialise(rules, &[], &values, Some(&mut trace))?;

@@ -42,8 +42,7 @@ impl Narrator<'_> {
     }
 
     pub fn ending(&self, trace: &Trace) -> String {
-        let has_strikes_left =
-            |team: Team| trace.strikes[team.fighter()] < self.fight.fighters[team.fighter()].strikes;
+        let has_strikes_left = |team: Team| trace.strikes[team] < self.fight.fighters[team].strikes;
         let verdict = match trace.outcome {
             FightOutcome::Win => "The attacker wins".into(),
             FightOutcome::Lose => "The attacker loses".into(),
@@ -62,7 +61,7 @@ impl Narrator<'_> {
         let changes: Vec<String> = turn.changes.iter().map(|change| self.change(change)).collect();
         let row = |(position, blow): (usize, &Blow)| {
             let rules = self.scenario.schema();
-            let mut row = vec![number(Value::Float(blow.time)), blow.fighter_id.team().name().into()];
+            let mut row = vec![number(Value::Float(blow.time)), blow.team.name().into()];
             row.extend(rules.has_actions().then(|| rules.endings[blow.ending].action.clone()));
             row.push(rules.result_label(blow.ending));
             row.extend(blow.outputs.iter().take(rules.outputs.len()).copied().map(number));

@@ -1,12 +1,11 @@
 //! Who takes part in a fight, and what formulas can ask of it.
 //!
-//! The words `attacker` and `defender` mean three things, and each has a type:
+//! The words `attacker` and `defender` mean two things, and each has a type:
 //!
 //! | Type | In | `attacker` is |
 //! |---|---|---|
 //! | [`Role`] | rules | whoever strikes in this attack |
 //! | [`Team`] | a scenario and its report | the side that `[attacker]` describes |
-//! | [`FighterId`] | the sampler and the solver | the fighter of that side |
 
 use std::ops::{Index, IndexMut};
 
@@ -67,6 +66,7 @@ pub enum Team {
 impl Team {
     pub const BOTH: [Self; 2] = [Self::Attacker, Self::Defender];
 
+    #[inline(always)]
     pub fn other(self) -> Self {
         match self {
             Self::Attacker => Self::Defender,
@@ -94,83 +94,41 @@ impl Team {
         }
     }
 
-    /// The team's one fighter.
-    #[inline(always)]
-    pub fn fighter(self) -> FighterId {
-        FighterId(self)
-    }
-}
-
-/// One fighter in a point's fight, with hit points, state and a clock of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FighterId(Team);
-
-impl FighterId {
-    pub const ATTACKER: Self = Self(Team::Attacker);
-    pub const DEFENDER: Self = Self(Team::Defender);
-    pub const ALL: [Self; 2] = [Self::ATTACKER, Self::DEFENDER];
-
-    /// The fighter that this one strikes.
-    #[inline(always)]
-    pub fn opponent(self) -> Self {
-        Self(self.0.other())
-    }
-
-    #[inline(always)]
-    pub fn team(self) -> Team {
-        self.0
-    }
-
-    /// The fighter's position in [`ALL`](Self::ALL).
+    /// The team's position in [`BOTH`](Self::BOTH).
     #[inline(always)]
     pub fn position(self) -> usize {
-        self.0 as usize
+        self as usize
     }
 }
 
-/// Declares an array that only a `$key` can index.
-macro_rules! pair {
-    ($(#[$doc:meta])* $name:ident, $key:ty, $keys:expr, $position:expr) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
-        pub struct $name<T>(pub [T; 2]);
+/// A value for each team.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PerTeam<T>(pub [T; 2]);
 
-        impl<T> $name<T> {
-            pub fn each(make: impl FnMut($key) -> T) -> Self {
-                Self($keys.map(make))
-            }
+impl<T> PerTeam<T> {
+    pub fn each(make: impl FnMut(Team) -> T) -> Self {
+        Self(Team::BOTH.map(make))
+    }
 
-            pub fn try_each<E>(mut make: impl FnMut($key) -> Result<T, E>) -> Result<Self, E> {
-                Ok(Self([make($keys[0])?, make($keys[1])?]))
-            }
-        }
-
-        impl<T> Index<$key> for $name<T> {
-            type Output = T;
-
-            #[inline(always)]
-            fn index(&self, key: $key) -> &T {
-                &self.0[$position(key)]
-            }
-        }
-
-        impl<T> IndexMut<$key> for $name<T> {
-            #[inline(always)]
-            fn index_mut(&mut self, key: $key) -> &mut T {
-                &mut self.0[$position(key)]
-            }
-        }
-    };
+    pub fn try_each<E>(mut make: impl FnMut(Team) -> Result<T, E>) -> Result<Self, E> {
+        Ok(Self([make(Team::Attacker)?, make(Team::Defender)?]))
+    }
 }
 
-pair! {
-    /// A value for each team.
-    PerTeam, Team, Team::BOTH, |team: Team| team as usize
+impl<T> Index<Team> for PerTeam<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, team: Team) -> &T {
+        &self.0[team.position()]
+    }
 }
 
-pair! {
-    /// A value for each fighter.
-    PerFighter, FighterId, FighterId::ALL, FighterId::position
+impl<T> IndexMut<Team> for PerTeam<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, team: Team) -> &mut T {
+        &mut self.0[team.position()]
+    }
 }
 
 /// A figure of a fight that has ended.
@@ -205,8 +163,8 @@ impl FightOutcome {
     /// In the order of their numbers, and of the endings of a fight's tally or solution.
     pub const ALL: [Self; 4] = [Self::Win, Self::Lose, Self::Draw, Self::Undecided];
 
-    pub fn of(is_down: PerFighter<bool>) -> Self {
-        match (is_down[FighterId::ATTACKER], is_down[FighterId::DEFENDER]) {
+    pub fn of(is_down: PerTeam<bool>) -> Self {
+        match (is_down[Team::Attacker], is_down[Team::Defender]) {
             (false, true) => Self::Win,
             (true, false) => Self::Lose,
             (true, true) => Self::Draw,

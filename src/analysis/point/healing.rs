@@ -32,20 +32,14 @@ impl EditionMeter<'_> {
         let rules = self.edition.rules();
         let mut most: f64 = 0.0;
         for team in Team::BOTH {
-            let Some((attack, damage)) = fight.fighters[team.fighter()].attack.as_ref().zip(fight.damage)
-            else {
+            let Some((attack, damage)) = fight.fighters[team].attack.as_ref().zip(fight.damage) else {
                 continue;
             };
             let may_heal = |program: &Program<'_>| program.yields[usize::from(damage)].low.float() < 0.0;
-            if !may_heal(attack) || fight.fighters[team.other().fighter()].hp.is_none() {
+            if !may_heal(attack) || fight.fighters[team.other()].hp.is_none() {
                 continue;
             }
-            let first = specialise(
-                rules,
-                &[],
-                &fight.first_attack_values(rules, terms, values, team.fighter()),
-                None,
-            );
+            let first = specialise(rules, &[], &fight.first_attack_values(rules, terms, values, team), None);
             // An attack that no fight makes may fail.
             let Some(first) = first.ok().filter(may_heal) else { continue };
             let solution = if self.method == Method::Sample {

@@ -11,8 +11,8 @@ use hitcurve_rules::{OutputId, Rules, StatId};
 use super::slots::{Domains, Fixpoint, SlotAnalysis};
 use super::terms::{DEFAULT_STRIKES, MeasureRequest, RoleViews, Term, Terms};
 use super::{
-    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, FighterId, GRID_STEPS, Load, Measure,
-    NEVER_DOWN, PerFighter, Slot, SlotId, WIDEST_TIE, outputs_yielded, snap_to_grid,
+    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, GRID_STEPS, Load, Measure, NEVER_DOWN,
+    PerTeam, Slot, SlotId, Team, WIDEST_TIE, outputs_yielded, snap_to_grid,
 };
 use crate::specialise::{Attack, LoopInput, specialise_formula};
 use crate::{Operand, Program, Step};
@@ -22,40 +22,39 @@ impl<'r> Fight<'r> {
     pub fn new(rules: &'r Rules, terms: &'r Terms, values: &Slice<StatId, Value>) -> Result<Self> {
         let views = RoleViews::new(rules, terms, values);
         let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
-        let strikes =
-            PerFighter::try_each(|fighter_id| strikes(&views, terms.strikes[fighter_id.team()].as_ref()))?;
+        let strikes = PerTeam::try_each(|team| strikes(&views, terms.strikes[team].as_ref()))?;
         let mut analysis = SlotAnalysis::new(rules, terms, &views, limit)?;
-        let thresholds = PerFighter::try_each(|fighter_id| threshold(&analysis, fighter_id))?;
+        let thresholds = PerTeam::try_each(|team| threshold(&analysis, team))?;
         for (slot, value) in thresholds.0.into_iter().flatten() {
             analysis.drafts[slot].down_at = Some(value);
         }
         let Fixpoint { mut attacks, before, after } = analysis.fixpoint(strikes)?;
         let after: Domains = after.iter().zip(&before).map(|(after, before)| after.union(before)).collect();
-        let fighter = |fighter_id: FighterId| -> Result<Fighter<'r>> {
-            let attack = attacks[fighter_id].take();
+        let fighter = |team: Team| -> Result<Fighter<'r>> {
+            let attack = attacks[team].take();
             if let Some(attack) = &attack {
-                reject_own_damage(&analysis, fighter_id, attack)?;
+                reject_own_damage(&analysis, team, attack)?;
             }
-            let every = delay(&analysis, fighter_id, attack.as_ref(), &before)?;
+            let every = delay(&analysis, team, attack.as_ref(), &before)?;
             let changes = attack.iter().flat_map(|attack| &attack.changes);
             Ok(Fighter {
                 changes: changes.filter_map(|(load, _)| load.slot()).collect(),
                 attack: attack.map(|attack| attack.program),
-                hp: analysis.hp[fighter_id],
-                down: match (thresholds[fighter_id], &terms.down[fighter_id.team()]) {
+                hp: analysis.hp[team],
+                down: match (thresholds[team], &terms.down[team]) {
                     (Some((slot, value)), _) => Down::AtMost(slot, value),
                     (None, Some(term)) => down(&analysis, term, &after)?,
                     (None, None) => Down::Never,
                 },
-                start: time(&views, terms.start[fighter_id.team()].as_ref(), "start")?.unwrap_or(0.0),
+                start: time(&views, terms.start[team].as_ref(), "start")?.unwrap_or(0.0),
                 every,
-                strikes: strikes[fighter_id],
+                strikes: strikes[team],
             })
         };
         let of_results =
             |&output: &OutputId| (usize::from(output) + outputs_yielded(rules) - rules.outputs.len()).into();
         let mut fight = Self {
-            fighters: PerFighter::try_each(fighter)?,
+            fighters: PerTeam::try_each(fighter)?,
             slots: finished_slots(&analysis, &before, &after),
             damage: terms.damage,
             first: terms.first,
@@ -81,11 +80,11 @@ impl<'r> Fight<'r> {
         rules: &Rules,
         terms: &Terms,
         values: &Slice<StatId, Value>,
-        fighter_id: FighterId,
+        team: Team,
     ) -> List<StatId, Value> {
-        let mut values = RoleViews::new(rules, terms, values).of(Some(fighter_id.team())).to_vec();
+        let mut values = RoleViews::new(rules, terms, values).of(Some(team)).to_vec();
         if let Some(clock) = terms.clock {
-            let start = self.fighters[fighter_id].start;
+            let start = self.fighters[team].start;
             let is_whole = rules.inputs[clock].ty == Type::Int;
             values[clock] =
                 if is_whole { Value::Int((start + WIDEST_TIE) as i64) } else { Value::Float(start) };
@@ -106,10 +105,10 @@ impl<'r> Fight<'r> {
                 (Measure::DownAt(*team), Range { low: Value::Float(NEVER_DOWN), ..times })
             }
             MeasureRequest::Formula(formula) => {
-                let hp_left = FighterId::ALL
+                let hp_left = Team::BOTH
                     .into_iter()
-                    .filter(|&fighter_id| analysis.hp[fighter_id].is_some())
-                    .map(|fighter_id| FightValue::HpLeft(fighter_id.team()));
+                    .filter(|&team| analysis.hp[team].is_some())
+                    .map(FightValue::HpLeft);
                 let totals = analysis.rules.outputs.keys().map(FightValue::Total);
                 let values =
                     [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
@@ -132,7 +131,7 @@ impl<'r> Fight<'r> {
     }
 
     fn range_of(&self, value: FightValue, rules: &Rules) -> Range {
-        let attacker = &self.fighters[FighterId::ATTACKER];
+        let attacker = &self.fighters[Team::Attacker];
         let from_zero = |high: Value| Range { low: high.with_rank(0), high };
         match value {
             FightValue::Outcome => from_zero(Value::Int(FightOutcome::Undecided as i64)),
@@ -146,9 +145,7 @@ impl<'r> Fight<'r> {
             }
             FightValue::Slot(slot) => self.slots[slot].reach,
             FightValue::HpLeft(team) => {
-                let most = self.slots[self.fighters[team.fighter()].hp.expect("only hit points are left")]
-                    .reach
-                    .high;
+                let most = self.slots[self.fighters[team].hp.expect("only hit points are left")].reach.high;
                 from_zero(most.max(most.with_rank(0)))
             }
             FightValue::Total(output) => {
@@ -220,10 +217,10 @@ fn strikes(views: &RoleViews<'_>, term: Option<&Term>) -> Result<u64> {
     Ok(count.int() as u64)
 }
 
-/// The slot and the value at or below which `fighter_id` is down, if that is all there is to it.
-fn threshold(analysis: &SlotAnalysis<'_, '_>, fighter_id: FighterId) -> Result<Option<(SlotId, Value)>> {
-    let Some(hp) = analysis.hp[fighter_id] else { return Ok(None) };
-    let Some(Term { formula, view }) = &analysis.terms.down[fighter_id.team()] else {
+/// The slot and the value at or below which `team` is down, if that is all there is to it.
+fn threshold(analysis: &SlotAnalysis<'_, '_>, team: Team) -> Result<Option<(SlotId, Value)>> {
+    let Some(hp) = analysis.hp[team] else { return Ok(None) };
+    let Some(Term { formula, view }) = &analysis.terms.down[team] else {
         return Ok(Some((hp, analysis.drafts[hp].first.with_rank(0))));
     };
     let reads = formula.expr.stats();
@@ -266,12 +263,11 @@ fn down<'r>(
 
 fn delay<'r>(
     analysis: &SlotAnalysis<'r, '_>,
-    fighter_id: FighterId,
+    team: Team,
     attack: Option<&Attack<'_>>,
     domains: &Domains,
 ) -> Result<Delay<'r>> {
-    let (Some(Term { formula, view }), Some(attack)) = (&analysis.terms.every[fighter_id.team()], attack)
-    else {
+    let (Some(Term { formula, view }), Some(attack)) = (&analysis.terms.every[team], attack) else {
         return Ok(Delay::Fixed(1.0));
     };
     let of_attack = |load: Load, range: Range| LoopInput::unnamed(load, range.into());
@@ -324,15 +320,15 @@ fn finished_slots<'r>(
 /// Refuses rules that take the damage off the hit points. The fight does so too, so it would count twice.
 fn reject_own_damage(
     analysis: &SlotAnalysis<'_, '_>,
-    fighter_id: FighterId,
+    team: Team,
     Attack { program, changes }: &Attack<'_>,
 ) -> Result<()> {
-    let (Some(hp), Some(damage)) = (analysis.hp[fighter_id.opponent()], analysis.terms.damage) else {
+    let (Some(hp), Some(damage)) = (analysis.hp[team.other()], analysis.terms.damage) else {
         return Ok(());
     };
     let Some(position) = changes.iter().position(|(load, _)| *load == Load::Slot(hp)) else { return Ok(()) };
     let as_seen = |stat: StatId| {
-        if fighter_id == FighterId::DEFENDER { analysis.rules.inputs[stat].mirror } else { Some(stat) }
+        if team == Team::Defender { analysis.rules.inputs[stat].mirror } else { Some(stat) }
     };
     let as_written =
         analysis.drafts[hp].stat.and_then(as_seen).and_then(|stat| analysis.rules.subtraction(damage, stat));

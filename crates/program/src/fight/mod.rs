@@ -28,9 +28,7 @@ use hitcurve_rules::{ActionId, OutputId, Rules, StatId};
 use super::Program;
 
 pub(super) use domain::Domain;
-pub use hitcurve_rules::fight::{
-    FightOutcome, FightValue, FighterId, PerFighter, PerTeam, Role, SlotId, Team,
-};
+pub use hitcurve_rules::fight::{FightOutcome, FightValue, PerTeam, Role, SlotId, Team};
 pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, Term, Terms};
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
@@ -44,7 +42,7 @@ const GREATEST_ON_GRID: f64 = 1e5;
 /// A fight at one point, ready to sample or solve.
 pub struct Fight<'r> {
     pub slots: List<SlotId, Slot<'r>>,
-    pub fighters: PerFighter<Fighter<'r>>,
+    pub fighters: PerTeam<Fighter<'r>>,
     /// The output that is taken off the other's hit points, where it has any.
     pub damage: Option<OutputId>,
     pub first: TieBreak,
@@ -164,12 +162,12 @@ pub struct ActionUse {
 
 /// Each fighter's use of each action. A list is empty until its fighter has acted, or if the rules have no actions.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ActionUses(pub PerFighter<List<ActionId, ActionUse>>);
+pub struct ActionUses(pub PerTeam<List<ActionId, ActionUse>>);
 
 impl ActionUses {
     /// Adds `weight` times a fighter's `uses`.
-    pub fn add(&mut self, fighter_id: FighterId, uses: &Slice<ActionId, ActionUse>, weight: f64) {
-        let sums = &mut self.0[fighter_id];
+    pub fn add(&mut self, team: Team, uses: &Slice<ActionId, ActionUse>, weight: f64) {
+        let sums = &mut self.0[team];
         sums.resize(sums.len().max(uses.len()), ActionUse::default());
         for (sum, more) in sums.iter_mut().zip(uses) {
             sum.uses += more.uses * weight;
@@ -179,7 +177,7 @@ impl ActionUses {
 
     /// Adds `weight` times the `other`.
     pub fn add_all(&mut self, other: &Self, weight: f64) {
-        FighterId::ALL.into_iter().for_each(|fighter_id| self.add(fighter_id, &other.0[fighter_id], weight));
+        Team::BOTH.into_iter().for_each(|team| self.add(team, &other.0[team], weight));
     }
 
     pub fn scaled(&self, factor: f64) -> Self {
@@ -200,25 +198,24 @@ pub const NEVER_DOWN: f64 = -1.0;
 impl Fight<'_> {
     /// Whether the fight may end in `outcome`. It is false only where the terms rule that out.
     pub fn may_end_in(&self, outcome: FightOutcome) -> bool {
-        let may_fall = |fighter_id: FighterId| match self.fighters[fighter_id].down {
+        let may_fall = |team: Team| match self.fighters[team].down {
             Down::Never => false,
             Down::AtMost(slot, most) => self.slots[slot].reach.low.order(most).is_le(),
             Down::When(_) => true,
         };
-        let falls_only_to_a_blow = |fighter_id: FighterId| match self.fighters[fighter_id].down {
+        let falls_only_to_a_blow = |team: Team| match self.fighters[team].down {
             Down::AtMost(slot, most) => {
-                self.slots[slot].first.order(most).is_gt()
-                    && !self.fighters[fighter_id].changes.contains(&slot)
+                self.slots[slot].first.order(most).is_gt() && !self.fighters[team].changes.contains(&slot)
             }
             Down::Never | Down::When(_) => false,
         };
         match outcome {
-            FightOutcome::Win => may_fall(FighterId::DEFENDER),
-            FightOutcome::Lose => may_fall(FighterId::ATTACKER),
+            FightOutcome::Win => may_fall(Team::Defender),
+            FightOutcome::Lose => may_fall(Team::Attacker),
             FightOutcome::Draw => {
                 let fall_in_turn =
-                    self.first != TieBreak::Together && FighterId::ALL.into_iter().all(falls_only_to_a_blow);
-                FighterId::ALL.into_iter().all(may_fall) && !fall_in_turn
+                    self.first != TieBreak::Together && Team::BOTH.into_iter().all(falls_only_to_a_blow);
+                Team::BOTH.into_iter().all(may_fall) && !fall_in_turn
             }
             FightOutcome::Undecided => true,
         }
@@ -285,8 +282,8 @@ impl Slot<'_> {
     }
 
     /// The slot's value once two attacks, made together, have each changed it from `before`.
-    pub fn merged(&self, before: Value, time_after: PerFighter<Value>) -> Value {
-        let [attacker, defender] = FighterId::ALL.map(|fighter_id| time_after[fighter_id]);
+    pub fn merged(&self, before: Value, time_after: PerTeam<Value>) -> Value {
+        let [attacker, defender] = Team::BOTH.map(|team| time_after[team]);
         match before {
             _ if defender == before => attacker,
             _ if attacker == before || !self.is_number => defender,

@@ -14,7 +14,7 @@ use hitcurve_rules::range::{Forecast, Range};
 use hitcurve_rules::{OutputId, Rules, StatId};
 
 use super::terms::{HitPoints, RoleViews, Term, Terms};
-use super::{Domain, FighterId, Load, PerFighter, SlotId, Team, TieBreak, snap_to_grid};
+use super::{Domain, Load, PerTeam, SlotId, Team, TieBreak, snap_to_grid};
 use crate::specialise::{Attack, FightContext, LoopInput, OwnDown, specialise_attack};
 
 /// Int hit points without bounds may heal up to this, or to [`GREATEST_HP`] if they start above it.
@@ -48,12 +48,12 @@ pub(super) struct SlotAnalysis<'r, 'a> {
     pub views: &'a RoleViews<'a>,
     pub limit: f64,
     pub drafts: List<SlotId, SlotDraft<'r>>,
-    pub hp: PerFighter<Option<SlotId>>,
+    pub hp: PerTeam<Option<SlotId>>,
 }
 
 /// Both attacks as specialised for some domains of the slots, and the domains that they lead to.
 pub(super) struct Fixpoint<'r> {
-    pub attacks: PerFighter<Option<Attack<'r>>>,
+    pub attacks: PerTeam<Option<Attack<'r>>>,
     /// Each slot's domain as an attack starts.
     pub before: Domains,
     /// Each slot's domain as an attack ends.
@@ -62,15 +62,12 @@ pub(super) struct Fixpoint<'r> {
 
 impl<'r, 'a> SlotAnalysis<'r, 'a> {
     pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a RoleViews<'a>, limit: f64) -> Result<Self> {
-        let mut slots = Self { rules, terms, views, limit, drafts: List::new(), hp: PerFighter::default() };
+        let mut slots = Self { rules, terms, views, limit, drafts: List::new(), hp: PerTeam::default() };
         for (stat, ..) in rules.state_inputs() {
             slots.drafts.push(slots.of_stat(stat));
         }
-        for fighter_id in FighterId::ALL {
-            slots.hp[fighter_id] = terms.hp[fighter_id.team()]
-                .as_ref()
-                .map(|hp| slots.add_hit_points(fighter_id, hp))
-                .transpose()?;
+        for team in Team::BOTH {
+            slots.hp[team] = terms.hp[team].as_ref().map(|hp| slots.add_hit_points(team, hp)).transpose()?;
         }
         Ok(slots)
     }
@@ -92,7 +89,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         }
     }
 
-    fn add_hit_points(&mut self, fighter_id: FighterId, hp: &'r HitPoints) -> Result<SlotId> {
+    fn add_hit_points(&mut self, team: Team, hp: &'r HitPoints) -> Result<SlotId> {
         let slot = match hp {
             HitPoints::Stat(stat) => match self.drafts.position(|draft| draft.stat == Some(*stat)) {
                 Some(state) => state,
@@ -103,7 +100,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 let is_whole = first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64;
                 let first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
                 self.drafts.push_and_get_key(SlotDraft {
-                    name: format!("{}'s hit points", fighter_id.team().name()),
+                    name: format!("{}'s hit points", team.name()),
                     stat: None,
                     ty: if is_whole { Type::Int } else { Type::Float },
                     first,
@@ -141,7 +138,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
             draft.first = first;
             draft.bounds = Range { low, high };
         }
-        if let Some(term) = &self.terms.max_hp[fighter_id.team()] {
+        if let Some(term) = &self.terms.max_hp[team] {
             let most =
                 self.views.evaluate(term)?.float().clamp(draft.bounds.low.float(), draft.bounds.high.float());
             draft.most = Some(if draft.ty == Type::Int {
@@ -176,7 +173,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     }
 
     pub fn context<'b>(&'b self, loop_inputs: &'b [LoopInput], view: Option<Team>) -> FightContext<'b> {
-        let hp = |team: Team| self.hp[team.fighter()];
+        let hp = |team: Team| self.hp[team];
         let with_most =
             |slot: SlotId| (Load::Slot(slot), self.drafts[slot].most.unwrap_or(self.drafts[slot].first));
         FightContext {
@@ -199,7 +196,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     }
 
     /// Specialises the attacks again and again, until the domains cover all that the attacks can leave.
-    pub fn fixpoint(&self, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
+    pub fn fixpoint(&self, strikes: PerTeam<u64>) -> Result<Fixpoint<'r>> {
         let mut current = self.attacks_from(self.initial_domains(), strikes)?;
         loop {
             let reached = self.standing(&current.after);
@@ -222,12 +219,11 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     }
 
     /// The attacks that start from `before`, and where they lead.
-    fn attacks_from(&self, before: Domains, strikes: PerFighter<u64>) -> Result<Fixpoint<'r>> {
-        let of_fighter = |fighter_id: FighterId| {
-            if strikes[fighter_id] == 0 {
+    fn attacks_from(&self, before: Domains, strikes: PerTeam<u64>) -> Result<Fixpoint<'r>> {
+        let of_fighter = |team: Team| {
+            if strikes[team] == 0 {
                 return Ok(None);
             }
-            let team = fighter_id.team();
             let loop_inputs = self.loop_inputs(&before, Some(team));
             let down = self.terms.down[team].as_ref().filter(|_| !self.rules.actions.is_empty());
             let of_down = down.map(|down| self.loop_inputs(&before, down.view)).unwrap_or_default();
@@ -235,7 +231,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 .map(|Term { formula, view }| OwnDown { formula, context: self.context(&of_down, *view) });
             specialise_attack(self.rules, self.context(&loop_inputs, Some(team)), own_down).map(Some)
         };
-        let attacks = PerFighter::try_each::<Error>(of_fighter)?;
+        let attacks = PerTeam::try_each::<Error>(of_fighter)?;
         let after =
             before.iter_enumerated().map(|(slot, before)| self.after(slot, before, &attacks)).collect();
         Ok(Fixpoint { attacks, before, after })
@@ -243,10 +239,10 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
 
     /// The domain of `slot` after an attack. It takes in the first value, but not the values that an attack leaves
     /// alone, which came by another.
-    fn after(&self, slot: SlotId, before: &Domain, attacks: &PerFighter<Option<Attack<'_>>>) -> Domain {
+    fn after(&self, slot: SlotId, before: &Domain, attacks: &PerTeam<Option<Attack<'_>>>) -> Domain {
         let draft = &self.drafts[slot];
-        let changed = PerFighter::each(|fighter_id| {
-            let changes = &attacks[fighter_id].as_ref()?.changes;
+        let changed = PerTeam::each(|team| {
+            let changes = &attacks[team].as_ref()?.changes;
             changes.iter().find(|(load, _)| *load == Load::Slot(slot)).map(|(_, domain)| domain)
         });
         let mut after = changed
@@ -262,8 +258,8 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
                 arithmetic(Binary::Subtract, arithmetic(Binary::Add, one.range, other.range), before.range);
             after.range = after.range.union(both);
         }
-        for fighter_id in FighterId::ALL.into_iter().filter(|&fighter_id| self.hp[fighter_id] == Some(slot)) {
-            let (Some(attack), Some(damage)) = (&attacks[fighter_id.opponent()], self.terms.damage) else {
+        for team in Team::BOTH.into_iter().filter(|&team| self.hp[team] == Some(slot)) {
+            let (Some(attack), Some(damage)) = (&attacks[team.other()], self.terms.damage) else {
                 continue;
             };
             let damage = attack.program.yields[usize::from(damage)];

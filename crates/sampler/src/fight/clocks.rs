@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, FighterId, Load, PerFighter, SlotId, time_after};
+use hitcurve_program::fight::{Delay, Load, PerTeam, SlotId, Team, time_after};
 
 use super::columns;
 use super::columns::LaneSource;
@@ -23,7 +23,7 @@ const ACTION: Register = Register { width: Width::I16, offset: BATCH as u32 };
 impl Clocks {
     fn moment(self) -> BatchMoment {
         let [time, strikes, resume] =
-            [self.last, self.strikes[FighterId::ATTACKER], self.resume.unwrap_or(self.last)]
+            [self.last, self.strikes[Team::Attacker], self.resume.unwrap_or(self.last)]
                 .map(TapeOperand::Register);
         BatchMoment { time, strikes, resume }
     }
@@ -37,7 +37,7 @@ impl Player<'_> {
         clocks: Clocks,
         on_tie: Strikers,
     ) -> Result<()> {
-        let active = FighterId::ALL.into_iter().filter(|&fighter_id| self.compiled.strikes(fighter_id) > 0);
+        let active = Team::BOTH.into_iter().filter(|&team| self.compiled.strikes(team) > 0);
         let mut round: Vec<Strikers> = active.map(alone).collect();
         if round.len() > 1 && on_tie.len() > 1 {
             round.push(on_tie);
@@ -66,12 +66,12 @@ impl Player<'_> {
             return Ok(());
         }
         self.note_strikes(&mut batch.columns, clocks, &lanes, strikers);
-        let times = PerFighter::each(|fighter_id| TapeOperand::Register(clocks.next[fighter_id]));
+        let times = PerTeam::each(|team| TapeOperand::Register(clocks.next[team]));
         self.take_turn(batch, lanes, &BatchTurn { strikers, times, moment: clocks.moment() })?;
         let going_on = lanes & batch.live;
         if going_on.has_any() {
-            for &fighter_id in strikers {
-                self.advance_clock(&mut batch.columns, clocks, &going_on, fighter_id)?;
+            for &team in strikers {
+                self.advance_clock(&mut batch.columns, clocks, &going_on, team)?;
             }
         }
         Ok(())
@@ -85,18 +85,17 @@ impl Player<'_> {
         if !over.has_any() {
             return Ok(());
         }
-        let out_of_strikes =
-            PerFighter::each(|fighter_id| self.out_of_strikes(&batch.columns, clocks, fighter_id));
+        let out_of_strikes = PerTeam::each(|team| self.out_of_strikes(&batch.columns, clocks, team));
         self.end_undecided(batch, over, out_of_strikes, clocks.moment())
     }
 
     /// The lanes in which the fighter has no strikes left.
-    fn out_of_strikes(&self, columns: &Registers, clocks: Clocks, fighter_id: FighterId) -> Mask {
+    fn out_of_strikes(&self, columns: &Registers, clocks: Clocks, team: Team) -> Mask {
         !columns::at_most(
             self.level,
             columns,
-            clocks.strikes[fighter_id],
-            Value::Int(self.compiled.strikes(fighter_id) as i64 - 1),
+            clocks.strikes[team],
+            Value::Int(self.compiled.strikes(team) as i64 - 1),
         )
     }
 
@@ -106,7 +105,7 @@ impl Player<'_> {
         let is_due_on_tie = strikers == on_tie;
         let is_due_if_earlier = strikers.len() == 1;
         let [own, other] =
-            if strikers[0] == FighterId::ATTACKER { [attacker, defender] } else { [defender, attacker] };
+            if strikers[0] == Team::Attacker { [attacker, defender] } else { [defender, attacker] };
         let fight = self.compiled.fight;
         let is_due = |lane: usize| {
             let is_tie = fight.ties(attacker[lane], defender[lane]);
@@ -117,8 +116,8 @@ impl Player<'_> {
 
     /// Counts the strikers' attacks in `lanes`, and sets the time of the last attack.
     fn note_strikes(&self, columns: &mut Registers, clocks: Clocks, lanes: &Mask, strikers: Strikers) {
-        for &fighter_id in strikers {
-            columns::add_where(self.level, columns, clocks.strikes[fighter_id], lanes, 1);
+        for &team in strikers {
+            columns::add_where(self.level, columns, clocks.strikes[team], lanes, 1);
         }
         let (last, others) = columns.write::<f64>(clocks.last);
         let times = others.lanes::<f64>(clocks.next[strikers[0]]);
@@ -137,18 +136,18 @@ impl Player<'_> {
         columns: &mut Registers,
         clocks: Clocks,
         lanes: &Mask,
-        fighter_id: FighterId,
+        team: Team,
     ) -> Result<()> {
-        let next = clocks.next[fighter_id];
+        let next = clocks.next[team];
         let mut later = [0.0; BATCH];
-        let out_of_strikes = self.out_of_strikes(columns, clocks, fighter_id) & *lanes;
+        let out_of_strikes = self.out_of_strikes(columns, clocks, team) & *lanes;
         let striking_again = *lanes ^ out_of_strikes;
         match clocks.resume {
-            Some(resume) if fighter_id == FighterId::ATTACKER && self.has_resume_times => {
+            Some(resume) if team == Team::Attacker && self.has_resume_times => {
                 later = *columns.all().lanes(resume)
             }
             _ if striking_again.has_any() => {
-                self.add_delay(columns, next, &striking_again, fighter_id, &mut later)?
+                self.add_delay(columns, next, &striking_again, team, &mut later)?
             }
             _ => {}
         }
@@ -162,14 +161,14 @@ impl Player<'_> {
     /// Notes when the attacker, who has just struck in `lanes`, would strike next if the fight went on.
     pub fn note_resume_times(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
         let Some(resume) = clocks.resume else { return Ok(()) };
-        let next = clocks.next[FighterId::ATTACKER];
+        let next = clocks.next[Team::Attacker];
         let clamped = self.clamped_copy(columns, next);
         let mut later = [0.0; BATCH];
         let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(
             clamped.as_ref().unwrap_or(columns),
             next,
             lanes,
-            FighterId::ATTACKER,
+            Team::Attacker,
             later,
         ) {
             Err(error) if error.is_cancelled() => Err(error),
@@ -196,9 +195,8 @@ impl Player<'_> {
     /// an attack can start. `None` if no slot can leave that range.
     fn clamped_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
         let compiled = self.compiled;
-        let loaded = || {
-            compiled.delays[FighterId::ATTACKER].iter().flat_map(|delay| delay.loads().filter_map(Load::slot))
-        };
+        let loaded =
+            || compiled.delays[Team::Attacker].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
         let may_stray = |&slot: &SlotId| compiled.fight.slots[slot].range != compiled.fight.slots[slot].reach;
         loaded().find(may_stray)?;
         let mut clamped = std::mem::take(&mut self.before);
@@ -218,15 +216,15 @@ impl Player<'_> {
         columns: &Registers,
         next: Register,
         lanes: &Mask,
-        fighter_id: FighterId,
+        team: Team,
         later: &mut Lanes<f64>,
     ) -> Result<()> {
         let times = columns.all().lanes::<f64>(next);
-        if let Delay::Fixed(delay) = self.compiled.fight.fighters[fighter_id].every {
+        if let Delay::Fixed(delay) = self.compiled.fight.fighters[team].every {
             dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| time_after(time, delay))));
             return Ok(());
         }
-        let result = self.run_delay(columns, next, lanes, fighter_id)?;
+        let result = self.run_delay(columns, next, lanes, team)?;
         let delays = self.formulas.registers().all().lanes::<f64>(result);
         dispatch!(self.level, simd => kernel!(simd, {
             for lane in 0..BATCH {
@@ -242,19 +240,17 @@ impl Player<'_> {
         columns: &Registers,
         time: Register,
         lanes: &Mask,
-        fighter_id: FighterId,
+        team: Team,
     ) -> Result<Register> {
         let compiled = self.compiled;
-        let delay = compiled.delays[fighter_id].as_ref().expect("a delay that varies has a routine");
+        let delay = compiled.delays[team].as_ref().expect("a delay that varies has a routine");
         for (load, register) in [(Load::Outcome, OUTCOME), (Load::Action, ACTION)] {
             if delay.loads().any(|read| read == load) {
-                self.number_endings(fighter_id, load, register);
+                self.number_endings(team, load, register);
             }
         }
         self.formulas.run(delay, lanes, |load| match load {
-            Load::Output(output) => {
-                self.attacks[fighter_id].source(compiled.yields(fighter_id).0[usize::from(output)])
-            }
+            Load::Output(output) => self.attacks[team].source(compiled.yields(team).0[usize::from(output)]),
             Load::Outcome => LaneSource::Lanes(&self.last_endings, OUTCOME),
             Load::Action => LaneSource::Lanes(&self.last_endings, ACTION),
             Load::Slot(_) | Load::Clock | Load::Ended(_) => {
@@ -266,12 +262,12 @@ impl Player<'_> {
     }
 
     /// Fills a `register` of `last_endings` with what `load` reads of the fighter's last attack.
-    fn number_endings(&mut self, fighter_id: FighterId, load: Load, register: Register) {
-        let Some(attack) = &self.compiled.attacks[fighter_id] else { return };
+    fn number_endings(&mut self, team: Team, load: Load, register: Register) {
+        let Some(attack) = &self.compiled.attacks[team] else { return };
         let numbers = &mut self.last_endings;
         numbers.reserve(2 * BATCH, 0);
         columns::copy(self.level, numbers, register, LaneSource::Constant(Value::Int(0)));
-        for (&ending, lanes) in attack.program.endings.iter().zip(&self.attacks[fighter_id].masks) {
+        for (&ending, lanes) in attack.program.endings.iter().zip(&self.attacks[team].masks) {
             columns::add_where(
                 self.level,
                 numbers,

@@ -3,7 +3,7 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Down, Fight, FightValue, FighterId, Load, Measure, PerFighter, SlotId};
+use hitcurve_program::fight::{Delay, Down, Fight, FightValue, Load, Measure, PerTeam, SlotId, Team};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId};
 
@@ -17,18 +17,18 @@ const USUAL_STRIKES: u64 = 8;
 /// A fight's routines and columns, which all of its chunks share.
 pub(super) struct CompiledFight<'a> {
     pub fight: &'a Fight<'a>,
-    pub attacks: PerFighter<Option<Routine<'a>>>,
+    pub attacks: PerTeam<Option<Routine<'a>>>,
     /// The routine of each [`Down::When`].
-    pub downs: PerFighter<Option<Routine<'a>>>,
+    pub downs: PerTeam<Option<Routine<'a>>>,
     /// The routine of each [`Delay::Varying`] of a fighter that strikes.
-    pub delays: PerFighter<Option<Routine<'a>>>,
+    pub delays: PerTeam<Option<Routine<'a>>>,
     /// The routine of each measure that is a formula.
     pub formulas: Vec<Option<Routine<'a>>>,
     pub layout: ColumnLayout,
     /// Each slot's column. `None` for a slot that nothing reads or changes.
     slots: List<SlotId, Option<Register>>,
     /// The slots that a fighter's attack may change.
-    pub touched: PerFighter<Vec<SlotId>>,
+    pub touched: PerTeam<Vec<SlotId>>,
     pub totals: Vec<Total>,
     /// A column for each possible outcome, which counts it over a fight. Empty if attacks are independent.
     pub outcomes: Vec<(OutcomeId, Register)>,
@@ -56,9 +56,9 @@ pub(super) struct Total {
 #[derive(Clone, Copy)]
 pub(super) struct Clocks {
     /// The time of a fighter's next attack, which is infinite once it has no strikes left.
-    pub next: PerFighter<Register>,
+    pub next: PerTeam<Register>,
     /// How many attacks a fighter has made.
-    pub strikes: PerFighter<Register>,
+    pub strikes: PerTeam<Register>,
     /// The time of the last attack.
     pub last: Register,
     /// When the attacker would next strike, even with no strikes left. `None` unless that is measured.
@@ -83,15 +83,14 @@ impl ColumnLayout {
 impl<'a> CompiledFight<'a> {
     pub fn new(fight: &'a Fight<'a>, most_fights: u64) -> Result<Self> {
         let each_turn = |program| Routine::new(program, most_fights.saturating_mul(USUAL_STRIKES));
-        let attacks = PerFighter::try_each(|fighter_id| {
-            fight.fighters[fighter_id].attack.as_ref().map(each_turn).transpose()
-        })?;
-        let downs = PerFighter::try_each(|fighter_id| match &fight.fighters[fighter_id].down {
+        let attacks =
+            PerTeam::try_each(|team| fight.fighters[team].attack.as_ref().map(each_turn).transpose())?;
+        let downs = PerTeam::try_each(|team| match &fight.fighters[team].down {
             Down::When(program) => each_turn(program).map(Some),
             Down::Never | Down::AtMost(..) => Ok(None),
         })?;
-        let delays = PerFighter::try_each(|fighter_id| match &fight.fighters[fighter_id].every {
-            Delay::Varying(program) if attacks[fighter_id].is_some() => each_turn(program).map(Some),
+        let delays = PerTeam::try_each(|team| match &fight.fighters[team].every {
+            Delay::Varying(program) if attacks[team].is_some() => each_turn(program).map(Some),
             Delay::Varying(_) | Delay::Fixed(_) => Ok(None),
         })?;
         let formulas = fight.measures.iter().map(|(measure, _)| match measure {
@@ -106,7 +105,7 @@ impl<'a> CompiledFight<'a> {
             formulas: formulas.collect::<Result<_>>()?,
             layout: ColumnLayout::default(),
             slots: fight.slots.iter().map(|_| None).collect(),
-            touched: PerFighter::each(|fighter_id| touched_by(fight, fighter_id)),
+            touched: PerTeam::each(|team| touched_by(fight, team)),
             totals: Vec::new(),
             outcomes: Vec::new(),
             clocks: None,
@@ -130,7 +129,7 @@ impl<'a> CompiledFight<'a> {
     /// The column in which a value builds up, if it has one.
     pub fn column_of(&self, value: FightValue) -> Option<Register> {
         match value {
-            FightValue::HpLeft(team) => self.fight.fighters[team.fighter()].hp.map(|hp| self.column(hp)),
+            FightValue::HpLeft(team) => self.fight.fighters[team].hp.map(|hp| self.column(hp)),
             FightValue::Total(output) => Some(self.total(output)),
             FightValue::Slot(slot) => Some(self.column(slot)),
             FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed => None,
@@ -138,9 +137,9 @@ impl<'a> CompiledFight<'a> {
     }
 
     /// Where the fighter's attack leaves its outputs, and the new values of the slots that it changes.
-    pub fn yields(&self, fighter_id: FighterId) -> (&[Register], &[Register]) {
-        let yields = self.attacks[fighter_id].as_ref().map_or(&[][..], |attack| &attack.tape.yields);
-        yields.split_at(yields.len().saturating_sub(self.fight.fighters[fighter_id].changes.len()))
+    pub fn yields(&self, team: Team) -> (&[Register], &[Register]) {
+        let yields = self.attacks[team].as_ref().map_or(&[][..], |attack| &attack.tape.yields);
+        yields.split_at(yields.len().saturating_sub(self.fight.fighters[team].changes.len()))
     }
 
     /// What an attack or a `down` loads, in a batch with these columns.
@@ -155,27 +154,26 @@ impl<'a> CompiledFight<'a> {
     }
 
     /// The columns that a turn may change in lanes that do not take it.
-    pub fn written_by(&self, strikers: &[FighterId]) -> impl Iterator<Item = Register> {
-        let slots =
-            strikers.iter().flat_map(|&fighter_id| &self.touched[fighter_id]).map(|&slot| self.column(slot));
-        let totals = self.totals.iter().filter(|_| strikers.contains(&FighterId::ATTACKER));
+    pub fn written_by(&self, strikers: &[Team]) -> impl Iterator<Item = Register> {
+        let slots = strikers.iter().flat_map(|&team| &self.touched[team]).map(|&slot| self.column(slot));
+        let totals = self.totals.iter().filter(|_| strikers.contains(&Team::Attacker));
         slots.chain(totals.map(|total| total.column))
     }
 
     /// The most attacks that a fighter makes.
-    pub fn strikes(&self, fighter_id: FighterId) -> u64 {
-        if self.attacks[fighter_id].is_some() { self.fight.fighters[fighter_id].strikes } else { 0 }
+    pub fn strikes(&self, team: Team) -> u64 {
+        if self.attacks[team].is_some() { self.fight.fighters[team].strikes } else { 0 }
     }
 
     fn add_slots(&mut self) {
         let mut used = Vec::new();
-        for fighter_id in FighterId::ALL {
-            let fighter = &self.fight.fighters[fighter_id];
+        for team in Team::BOTH {
+            let fighter = &self.fight.fighters[team];
             used.extend(fighter.hp.iter().chain(&fighter.changes));
             if let Down::AtMost(slot, _) = fighter.down {
                 used.push(slot);
             }
-            let routines = [&self.attacks[fighter_id], &self.downs[fighter_id], &self.delays[fighter_id]];
+            let routines = [&self.attacks[team], &self.downs[team], &self.delays[team]];
             let loads = routines.into_iter().flatten().flat_map(Routine::loads);
             used.extend(loads.filter_map(Load::slot));
         }
@@ -200,10 +198,10 @@ impl<'a> CompiledFight<'a> {
         outputs.sort_unstable();
         outputs.dedup();
         for output in outputs {
-            let attack = self.attacks[FighterId::ATTACKER].as_ref();
+            let attack = self.attacks[Team::Attacker].as_ref();
             let each = attack.map_or(Range::FLAG, |attack| attack.program.yields[usize::from(output)]);
-            let most = each.low.float().abs().max(each.high.float().abs())
-                * self.strikes(FighterId::ATTACKER) as f64;
+            let most =
+                each.low.float().abs().max(each.high.float().abs()) * self.strikes(Team::Attacker) as f64;
             let width = match each.low {
                 Value::Float(_) => Width::F64,
                 Value::Int(_) | Value::Bool(_) => Width::of(Range::around_zero(most as i64)),
@@ -214,7 +212,7 @@ impl<'a> CompiledFight<'a> {
     }
 
     fn add_outcomes(&mut self) {
-        let Some(Routine { program, .. }) = self.attacks[FighterId::ATTACKER] else { return };
+        let Some(Routine { program, .. }) = self.attacks[Team::Attacker] else { return };
         if program.loads().next().is_none() && !program.may_lack_result() {
             return;
         }
@@ -222,7 +220,7 @@ impl<'a> CompiledFight<'a> {
             program.endings.iter().filter_map(|&ending| program.outcome(ending)).collect();
         outcomes.sort_unstable();
         outcomes.dedup();
-        let width = Width::of(Range::around_zero(self.strikes(FighterId::ATTACKER) as i64));
+        let width = Width::of(Range::around_zero(self.strikes(Team::Attacker) as i64));
         self.outcomes =
             outcomes.into_iter().map(|outcome| (outcome, self.layout.add(width, Value::Int(0)))).collect();
     }
@@ -231,29 +229,27 @@ impl<'a> CompiledFight<'a> {
         if self.delays.0.iter().all(Option::is_none) {
             return;
         }
-        let starts = PerFighter::each(|fighter_id| self.start(fighter_id));
+        let starts = PerTeam::each(|team| self.start(team));
         self.clocks = Some(Clocks {
-            next: PerFighter::each(|fighter_id| {
-                self.layout.add(Width::F64, Value::Float(starts[fighter_id]))
-            }),
-            strikes: PerFighter::each(|_| self.layout.add(Width::I32, Value::Int(0))),
+            next: PerTeam::each(|team| self.layout.add(Width::F64, Value::Float(starts[team]))),
+            strikes: PerTeam::each(|_| self.layout.add(Width::I32, Value::Int(0))),
             last: self.layout.add(Width::F64, Value::Float(0.0)),
             resume: self.fight.measured().any(|value| value == FightValue::Elapsed).then(|| {
-                self.layout.add(Width::F64, Value::Float(self.fight.fighters[FighterId::ATTACKER].start))
+                self.layout.add(Width::F64, Value::Float(self.fight.fighters[Team::Attacker].start))
             }),
         });
     }
 
     /// The time of a fighter's first attack, or infinity if it never strikes.
-    pub fn start(&self, fighter_id: FighterId) -> f64 {
-        if self.strikes(fighter_id) > 0 { self.fight.fighters[fighter_id].start } else { f64::INFINITY }
+    pub fn start(&self, team: Team) -> f64 {
+        if self.strikes(team) > 0 { self.fight.fighters[team].start } else { f64::INFINITY }
     }
 }
 
 /// The slots that a fighter's attack may change, sorted: its own changes, and the opponent's hit points.
-fn touched_by(fight: &Fight<'_>, fighter_id: FighterId) -> Vec<SlotId> {
-    let wounded = fight.damage.and(fight.fighters[fighter_id.opponent()].hp);
-    let mut slots: Vec<SlotId> = fight.fighters[fighter_id].changes.iter().copied().chain(wounded).collect();
+fn touched_by(fight: &Fight<'_>, team: Team) -> Vec<SlotId> {
+    let wounded = fight.damage.and(fight.fighters[team.other()].hp);
+    let mut slots: Vec<SlotId> = fight.fighters[team].changes.iter().copied().chain(wounded).collect();
     slots.sort_unstable();
     slots.dedup();
     slots

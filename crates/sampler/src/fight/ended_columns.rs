@@ -3,9 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{
-    FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, SlotId, snap_sum,
-};
+use hitcurve_program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOWN, SlotId, Team, snap_sum};
 
 use super::columns;
 use super::columns::{LaneSource, Update};
@@ -95,7 +93,7 @@ impl<'a> EndedColumns<'a> {
         let mut columns = Registers::default();
         layout.reserve(&mut columns);
 
-        let attack = compiled.attacks[FighterId::ATTACKER].as_ref().filter(|_| !compiled.outcomes.is_empty());
+        let attack = compiled.attacks[Team::Attacker].as_ref().filter(|_| !compiled.outcomes.is_empty());
         Self {
             compiled,
             level,
@@ -168,9 +166,7 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn raise_hp_to_zero(&mut self) {
-        let hp = FighterId::ALL
-            .into_iter()
-            .filter_map(|fighter_id| self.compiled.column_of(FightValue::HpLeft(fighter_id.team())));
+        let hp = Team::BOTH.into_iter().filter_map(|team| self.compiled.column_of(FightValue::HpLeft(team)));
         for column in hp.filter(|column| self.copied.contains(column)) {
             with_lane_type!(column.width, T => {
                 let zero = T::from_int(0);
@@ -207,7 +203,7 @@ impl<'a> EndedColumns<'a> {
                 (&Measure::DownAt(team), _) => {
                     let outcomes = columns.all().lanes(own.column_of(compiled, FightValue::Outcome));
                     let durations = columns.all().lanes(own.column_of(compiled, FightValue::Duration));
-                    down_at(team.fighter(), registers.write(counted).0, outcomes, durations);
+                    down_at(team, registers.write(counted).0, outcomes, durations);
                 }
                 (Measure::Formula(_), formula) => {
                     let formula = formula.as_ref().expect("a formula has a routine");
@@ -235,7 +231,7 @@ impl<'a> EndedColumns<'a> {
             columns::copy(level, floats, target, LaneSource::Lanes(columns, column));
             floats.write::<f64>(target).0[filled..].fill(0.0);
         };
-        if compiled.attacks[FighterId::ATTACKER].iter().any(|attack| attack.program.may_lack_result()) {
+        if compiled.attacks[Team::Attacker].iter().any(|attack| attack.program.may_lack_result()) {
             columns::copy(level, floats, results, LaneSource::Constant(Value::Float(0.0)));
             for &(_, column) in &compiled.outcomes {
                 columns::update(level, Update::Add, floats, results, columns, column);
@@ -278,8 +274,8 @@ impl OwnColumns {
 }
 
 /// Gives each fight its duration if the fighter went down, and else [`NEVER_DOWN`].
-fn down_at(fighter_id: FighterId, target: &mut Lanes<f64>, outcomes: &Lanes<i16>, durations: &Lanes<f64>) {
-    let [beaten, drawn] = defeats(fighter_id).map(|outcome| outcome as i16);
+fn down_at(team: Team, target: &mut Lanes<f64>, outcomes: &Lanes<i16>, durations: &Lanes<f64>) {
+    let [beaten, drawn] = defeats(team).map(|outcome| outcome as i16);
     for lane in 0..BATCH {
         let is_down = (outcomes[lane] == beaten) | (outcomes[lane] == drawn);
         target[lane] = if is_down { durations[lane] } else { NEVER_DOWN };

@@ -6,7 +6,7 @@
 use fearless_simd::Level;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUses, FightOutcome, FightValue, FighterId, Measure, NEVER_DOWN};
+use hitcurve_program::fight::{ActionUses, FightOutcome, FightValue, Measure, NEVER_DOWN, Team};
 
 use super::columns;
 use super::compile::CompiledFight;
@@ -114,11 +114,8 @@ fn is_shared_by_a_group(measure: &Measure<'_>) -> bool {
 }
 
 /// The outcomes in which a fighter is down.
-pub(super) fn defeats(fighter_id: FighterId) -> [FightOutcome; 2] {
-    [
-        if fighter_id == FighterId::ATTACKER { FightOutcome::Lose } else { FightOutcome::Win },
-        FightOutcome::Draw,
-    ]
+pub(super) fn defeats(team: Team) -> [FightOutcome; 2] {
+    [if team == Team::Attacker { FightOutcome::Lose } else { FightOutcome::Win }, FightOutcome::Draw]
 }
 
 impl EndedTogether {
@@ -133,7 +130,7 @@ impl EndedTogether {
             Measure::Value(FightValue::Strikes) => self.strikes,
             Measure::Value(FightValue::Duration) => self.duration,
             Measure::Value(FightValue::Elapsed) => self.elapsed,
-            Measure::DownAt(team) if defeats(team.fighter()).contains(&outcome) => self.duration,
+            Measure::DownAt(team) if defeats(team).contains(&outcome) => self.duration,
             Measure::DownAt(_) => Value::Float(NEVER_DOWN),
             Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
             | Measure::Formula(_) => {

@@ -21,7 +21,7 @@ mod turn;
 use fearless_simd::Level;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::mix;
-use hitcurve_program::fight::{Fight, FighterId};
+use hitcurve_program::fight::{Fight, Team};
 
 use super::chunks::{Chunk, Chunks};
 use compile::CompiledFight;
@@ -63,11 +63,11 @@ impl<'a> FightSampler<'a> {
 
     /// Each fighter's attack and its tape, to be printed.
     pub fn listing(&self) -> String {
-        let of_fighter = |fighter_id: FighterId| {
-            let Routine { program, tape, .. } = self.compiled.attacks[fighter_id].as_ref()?;
-            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", fighter_id.team().name()))
+        let of_fighter = |team: Team| {
+            let Routine { program, tape, .. } = self.compiled.attacks[team].as_ref()?;
+            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", team.name()))
         };
-        FighterId::ALL.into_iter().filter_map(of_fighter).collect()
+        Team::BOTH.into_iter().filter_map(of_fighter).collect()
     }
 
     /// Plays so many new fights.

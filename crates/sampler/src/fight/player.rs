@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{ActionUses, FightOutcome, FighterId, Load, PerFighter, TieBreak};
+use hitcurve_program::fight::{ActionUses, FightOutcome, Load, PerTeam, Team, TieBreak};
 
 use super::columns;
 use super::compile::CompiledFight;
@@ -23,13 +23,13 @@ const STEPS_BETWEEN_PROGRESS_CALLS: u64 = 1 << 15;
 const EVEN_CHANCE: u64 = 1 << 63;
 
 /// Who strikes in a turn.
-pub(super) type Strikers = &'static [FighterId];
+pub(super) type Strikers = &'static [Team];
 
 /// The working state of one chunk of fights.
 pub(super) struct Player<'a> {
     pub compiled: &'a CompiledFight<'a>,
     pub level: Level,
-    pub attacks: PerFighter<Runner>,
+    pub attacks: PerTeam<Runner>,
     /// Runs `down` and `every`, apart from the attacks so as not to overwrite their yields.
     pub formulas: Runner,
     /// A batch's columns as they stood before the turn, where they are needed.
@@ -51,10 +51,10 @@ pub(super) struct Player<'a> {
 }
 
 /// The strikers of a turn in which only this fighter strikes.
-pub(super) fn alone(fighter_id: FighterId) -> Strikers {
-    match fighter_id {
-        FighterId::ATTACKER => &[FighterId::ATTACKER],
-        FighterId::DEFENDER => &[FighterId::DEFENDER],
+pub(super) fn alone(team: Team) -> Strikers {
+    match team {
+        Team::Attacker => &[Team::Attacker],
+        Team::Defender => &[Team::Defender],
     }
 }
 
@@ -66,9 +66,9 @@ impl<'a> Player<'a> {
         fights: u64,
         progress: &'a dyn Fn(u64) -> Result<()>,
     ) -> Self {
-        let attacks = PerFighter::each(|fighter_id| {
+        let attacks = PerTeam::each(|team| {
             let mut runner = Runner::new(level);
-            runner.machine.roller.seed(mix(seed, fighter_id.position() as u64));
+            runner.machine.roller.seed(mix(seed, team.position() as u64));
             runner
         });
         let mut player = Self {
@@ -88,61 +88,55 @@ impl<'a> Player<'a> {
             unreported_steps: 0,
             progress,
         };
-        for fighter_id in FighterId::ALL {
-            let delay_reads_outcome = compiled.delays[fighter_id]
-                .iter()
-                .any(|delay| delay.loads().any(|load| load == Load::Outcome));
-            let has_actions =
-                compiled.attacks[fighter_id].iter().any(|attack| attack.program.action_count() > 0);
-            if delay_reads_outcome
-                || has_actions
-                || fighter_id == FighterId::ATTACKER && !compiled.outcomes.is_empty()
-            {
-                player.keep_endings(fighter_id);
+        for team in Team::BOTH {
+            let delay_reads_outcome =
+                compiled.delays[team].iter().any(|delay| delay.loads().any(|load| load == Load::Outcome));
+            let has_actions = compiled.attacks[team].iter().any(|attack| attack.program.action_count() > 0);
+            if delay_reads_outcome || has_actions || team == Team::Attacker && !compiled.outcomes.is_empty() {
+                player.keep_endings(team);
             }
         }
         player
     }
 
     /// Makes the fighter's runner keep a mask of the lanes that come to each ending.
-    pub fn keep_endings(&mut self, fighter_id: FighterId) {
-        let endings =
-            self.compiled.attacks[fighter_id].as_ref().map_or(0, |attack| attack.program.endings.len());
-        self.attacks[fighter_id].masks.resize(endings, Mask::NONE);
+    pub fn keep_endings(&mut self, team: Team) {
+        let endings = self.compiled.attacks[team].as_ref().map_or(0, |attack| attack.program.endings.len());
+        self.attacks[team].masks.resize(endings, Mask::NONE);
     }
 
     /// The lanes whose last attack gives `load` this `number`. The fighter's endings must be [kept](Self::keep_endings).
-    pub fn lanes_with(&self, fighter_id: FighterId, load: Load, number: usize) -> Mask {
-        let Some(Routine { program, .. }) = self.compiled.attacks[fighter_id] else { return Mask::NONE };
-        let endings = program.endings.iter().zip(&self.attacks[fighter_id].masks);
+    pub fn lanes_with(&self, team: Team, load: Load, number: usize) -> Mask {
+        let Some(Routine { program, .. }) = self.compiled.attacks[team] else { return Mask::NONE };
+        let endings = program.endings.iter().zip(&self.attacks[team].masks);
         let with_number = endings.filter(|&(&ending, _)| program.number_for(load, ending) == number);
         with_number.fold(Mask::NONE, |all, (_, lanes)| all | *lanes)
     }
 
     pub fn play(&mut self) -> Result<()> {
         match self.compiled.fight.first {
-            TieBreak::Always(team) => self.play_fights(self.fights, alone(team.fighter())),
-            TieBreak::Together => self.play_fights(self.fights, &FighterId::ALL),
+            TieBreak::Always(team) => self.play_fights(self.fights, alone(team)),
+            TieBreak::Together => self.play_fights(self.fights, &Team::BOTH),
             // All fights begin alike, so it only matters how many tosses each fighter wins.
             TieBreak::Random => {
                 let won = self.coin_tosses_won();
-                self.play_fights(won, alone(FighterId::ATTACKER))?;
-                self.play_fights(self.fights - won, alone(FighterId::DEFENDER))
+                self.play_fights(won, alone(Team::Attacker))?;
+                self.play_fights(self.fights - won, alone(Team::Defender))
             }
         }
     }
 
     pub fn finish(mut self) -> Result<FightTally> {
         (self.progress)(self.fights - self.reported_fights)?;
-        let mut endings = std::mem::take(&mut self.attacks[FighterId::ATTACKER].endings);
-        let attack = self.compiled.attacks[FighterId::ATTACKER].as_ref();
+        let mut endings = std::mem::take(&mut self.attacks[Team::Attacker].endings);
+        let attack = self.compiled.attacks[Team::Attacker].as_ref();
         endings.resize(attack.map_or(0, |attack| attack.program.endings.len()), 0);
         self.ledger.finish(endings, self.actions)
     }
 
     /// Tosses a coin for each fight, and returns how many the attacker wins.
     fn coin_tosses_won(&mut self) -> u64 {
-        let roller = &mut self.attacks[FighterId::ATTACKER].machine.roller;
+        let roller = &mut self.attacks[Team::Attacker].machine.roller;
         let won_in_batch = |tossed: u64| {
             let lanes = Mask::first((self.fights - tossed).min(BATCH as u64) as usize);
             let won = dispatch!(self.level, simd => roller.chance(simd, EVEN_CHANCE, &lanes));
@@ -181,15 +175,15 @@ impl<'a> Player<'a> {
         &mut self,
         batch: &mut Batch,
         lanes: Mask,
-        out_of_strikes: PerFighter<Mask>,
+        out_of_strikes: PerTeam<Mask>,
         moment: BatchMoment,
     ) -> Result<()> {
         let fight = self.compiled.fight;
-        let strikers = FighterId::ALL.into_iter().filter(|&fighter_id| self.compiled.strikes(fighter_id) > 0);
-        let exhausted = strikers.fold(Mask::NONE, |any, fighter_id| any | out_of_strikes[fighter_id]);
+        let strikers = Team::BOTH.into_iter().filter(|&team| self.compiled.strikes(team) > 0);
+        let exhausted = strikers.fold(Mask::NONE, |any, team| any | out_of_strikes[team]);
         self.ledger.exhausted += columns::count(self.level, &(exhausted & lanes));
 
-        let at_limit = lanes & !(out_of_strikes[FighterId::ATTACKER] & out_of_strikes[FighterId::DEFENDER]);
+        let at_limit = lanes & !(out_of_strikes[Team::Attacker] & out_of_strikes[Team::Defender]);
         if at_limit.has_any() && fight.limit.is_infinite() {
             return Err(fight
                 .place

@@ -6,7 +6,7 @@ use fearless_simd::Level;
 use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
 use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{Fight, FightOutcome, FighterId, PerFighter, SlotId};
+use hitcurve_program::fight::{Fight, FightOutcome, PerTeam, SlotId, Team};
 use hitcurve_rules::EndingId;
 
 use super::columns::LaneSource;
@@ -24,7 +24,7 @@ pub struct Trace {
     /// How many attacks came between the opening and the closing turns.
     pub left_out: u64,
     pub closing: VecDeque<TracedTurn>,
-    pub strikes: PerFighter<u64>,
+    pub strikes: PerTeam<u64>,
     /// The slots' values after the last turn.
     pub slots: List<SlotId, Value>,
     pub outcome: FightOutcome,
@@ -40,7 +40,7 @@ pub struct TracedTurn {
 /// One attack in a traced fight.
 pub struct Blow {
     pub time: f64,
-    pub fighter_id: FighterId,
+    pub team: Team,
     pub ending: EndingId,
     pub outputs: Vec<Value>,
 }
@@ -57,14 +57,14 @@ pub fn trace_fights(fight: &Fight<'_>, seed: u64, fights: u64) -> Result<Vec<Tra
     let compiled = CompiledFight::new(fight, fights)?;
     let trace = |number| {
         let mut player = Player::new(&compiled, Level::new(), mix(seed, number), 1, &|_| Ok(()));
-        for fighter_id in FighterId::ALL {
-            player.keep_endings(fighter_id);
+        for team in Team::BOTH {
+            player.keep_endings(team);
         }
         player.trace = Some(Trace {
             opening: Vec::new(),
             left_out: 0,
             closing: VecDeque::new(),
-            strikes: PerFighter::default(),
+            strikes: PerTeam::default(),
             slots: fight.slots.iter().map(|slot| slot.first).collect(),
             outcome: FightOutcome::Undecided,
         });
@@ -84,17 +84,17 @@ impl Player<'_> {
         let Some(trace) = &mut self.trace else { return };
         let mut blows = Vec::new();
         let mut changes = Vec::new();
-        for &fighter_id in turn.strikers {
-            let runner = &self.attacks[fighter_id];
-            let endings = compiled.attacks[fighter_id].iter().flat_map(|attack| &attack.program.endings);
+        for &team in turn.strikers {
+            let runner = &self.attacks[team];
+            let endings = compiled.attacks[team].iter().flat_map(|attack| &attack.program.endings);
             let (&ending, _) =
                 endings.zip(&runner.masks).find(|(_, lanes)| lanes.has(0)).expect("an attack ends");
-            let time = LaneSource::of(&batch.columns, turn.times[fighter_id]).get(0).float();
+            let time = LaneSource::of(&batch.columns, turn.times[team]).get(0).float();
             let outputs =
-                compiled.yields(fighter_id).0.iter().map(|&output| runner.source(output).get(0)).collect();
-            blows.push(Blow { time, fighter_id, ending, outputs });
-            trace.strikes[fighter_id] += 1;
-            for &slot in &compiled.touched[fighter_id] {
+                compiled.yields(team).0.iter().map(|&output| runner.source(output).get(0)).collect();
+            blows.push(Blow { time, team, ending, outputs });
+            trace.strikes[team] += 1;
+            for &slot in &compiled.touched[team] {
                 let after = LaneSource::Lanes(&batch.columns, compiled.column(slot)).get(0);
                 let before = std::mem::replace(&mut trace.slots[slot], after);
                 if before != after {

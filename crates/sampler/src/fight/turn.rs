@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUse, Down, FightOutcome, FighterId, Load, PerFighter, SlotId};
+use hitcurve_program::fight::{ActionUse, Down, FightOutcome, Load, PerTeam, SlotId, Team};
 use hitcurve_rules::range::Range;
 
 use super::columns;
@@ -28,7 +28,7 @@ pub(super) struct BatchMoment {
 pub(super) struct BatchTurn {
     pub strikers: Strikers,
     /// When each striker attacks.
-    pub times: PerFighter<TapeOperand>,
+    pub times: PerTeam<TapeOperand>,
     /// How far the fights have come once the strikers have attacked.
     pub moment: BatchMoment,
 }
@@ -44,11 +44,11 @@ impl Player<'_> {
     /// Plays `turn` in `lanes`, which are live, and ends the fights that it decides.
     pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &BatchTurn) -> Result<()> {
         let compiled = self.compiled;
-        for &fighter_id in turn.strikers {
-            let attack = compiled.attacks[fighter_id].as_ref().expect("a fighter that is due has an attack");
-            self.attacks[fighter_id]
-                .run(attack, &lanes, |load| compiled.source(&batch.columns, load, turn.times[fighter_id]))?;
-            self.count_actions(fighter_id, attack.program.action_count());
+        for &team in turn.strikers {
+            let attack = compiled.attacks[team].as_ref().expect("a fighter that is due has an attack");
+            self.attacks[team]
+                .run(attack, &lanes, |load| compiled.source(&batch.columns, load, turn.times[team]))?;
+            self.count_actions(team, attack.program.action_count());
             self.note_work(attack.work)?;
         }
 
@@ -67,7 +67,7 @@ impl Player<'_> {
         }
         self.store_changes(&mut batch.columns, &lanes, turn.strikers);
         self.take_damage_off(&mut batch.columns, turn.strikers);
-        if turn.strikers.contains(&FighterId::ATTACKER) {
+        if turn.strikers.contains(&Team::Attacker) {
             self.add_to_totals(&mut batch.columns, &lanes)?;
             self.count_outcomes(&mut batch.columns);
         }
@@ -76,23 +76,22 @@ impl Player<'_> {
                 columns::blend(self.level, &mut batch.columns, &self.before, column, &waiting);
             }
         }
-        if let Some(clocks) = compiled.clocks.filter(|_| turn.strikers.contains(&FighterId::ATTACKER)) {
+        if let Some(clocks) = compiled.clocks.filter(|_| turn.strikers.contains(&Team::Attacker)) {
             self.note_resume_times(&mut batch.columns, clocks, &lanes)?;
         }
         if self.trace.is_some() {
             self.trace_turn(batch, turn);
         }
 
-        let is_touched = |slot| {
-            turn.strikers.iter().any(|&fighter_id| compiled.touched[fighter_id].binary_search(&slot).is_ok())
-        };
+        let is_touched =
+            |slot| turn.strikers.iter().any(|&team| compiled.touched[team].binary_search(&slot).is_ok());
         let down = self.who_is_down(batch, &lanes, turn.moment, is_touched)?;
         self.check_bounds(batch, &lanes, turn.strikers, &down)?;
         self.end_decided(batch, &down, turn.moment)
     }
 
     pub fn end_if_down_at_start(&mut self, batch: &mut Batch) -> Result<()> {
-        let moment = BatchMoment::at(0.0, 0, self.compiled.fight.fighters[FighterId::ATTACKER].start);
+        let moment = BatchMoment::at(0.0, 0, self.compiled.fight.fighters[Team::Attacker].start);
         let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
         self.end_decided(batch, &down, moment)
     }
@@ -100,10 +99,8 @@ impl Player<'_> {
     /// Copies the slots' new values from the strikers' yields to their columns.
     fn store_changes(&self, columns: &mut Registers, lanes: &Mask, strikers: Strikers) {
         let fighters = &self.compiled.fight.fighters;
-        for (position, &fighter_id) in strikers.iter().enumerate() {
-            for (&slot, &yielded) in
-                fighters[fighter_id].changes.iter().zip(self.compiled.yields(fighter_id).1)
-            {
+        for (position, &team) in strikers.iter().enumerate() {
+            for (&slot, &yielded) in fighters[team].changes.iter().zip(self.compiled.yields(team).1) {
                 if strikers[..position].iter().any(|&earlier| fighters[earlier].changes.contains(&slot)) {
                     self.merge(columns, lanes, slot, yielded);
                 } else {
@@ -111,7 +108,7 @@ impl Player<'_> {
                         self.level,
                         columns,
                         self.compiled.column(slot),
-                        self.attacks[fighter_id].source(yielded),
+                        self.attacks[team].source(yielded),
                     );
                 }
             }
@@ -122,7 +119,7 @@ impl Player<'_> {
     fn merge(&self, columns: &mut Registers, lanes: &Mask, id: SlotId, yielded: Register) {
         let slot = &self.compiled.fight.slots[id];
         let column = self.compiled.column(id);
-        let defender = &self.attacks[FighterId::DEFENDER];
+        let defender = &self.attacks[Team::Defender];
         let before = LaneSource::Lanes(&self.before, column);
         match column.width {
             Width::Bit => {
@@ -138,8 +135,7 @@ impl Player<'_> {
                 for &lane in columns::list(self.level, lanes, &mut [0; _]) {
                     let lane = usize::from(lane);
                     let after = [LaneSource::Lanes(columns, column), defender.source(yielded)];
-                    let merged =
-                        slot.merged(before.get(lane), PerFighter(after.map(|after| after.get(lane))));
+                    let merged = slot.merged(before.get(lane), PerTeam(after.map(|after| after.get(lane))));
                     columns.set(column, lane, merged);
                 }
             }
@@ -149,19 +145,19 @@ impl Player<'_> {
     fn take_damage_off(&self, columns: &mut Registers, strikers: Strikers) {
         let compiled = self.compiled;
         let Some(output) = compiled.fight.damage else { return };
-        for &fighter_id in strikers {
-            if let Some(hp) = compiled.fight.fighters[fighter_id.opponent()].hp {
-                let damage = compiled.yields(fighter_id).0[usize::from(output)];
-                let yields = self.attacks[fighter_id].registers();
+        for &team in strikers {
+            if let Some(hp) = compiled.fight.fighters[team.other()].hp {
+                let damage = compiled.yields(team).0[usize::from(output)];
+                let yields = self.attacks[team].registers();
                 columns::update(self.level, Update::Wound, columns, compiled.column(hp), yields, damage);
             }
         }
     }
 
     fn add_to_totals(&self, columns: &mut Registers, lanes: &Mask) -> Result<()> {
-        let yields = self.attacks[FighterId::ATTACKER].registers();
+        let yields = self.attacks[Team::Attacker].registers();
         for &Total { output, column, may_overflow } in &self.compiled.totals {
-            let yielded = self.compiled.yields(FighterId::ATTACKER).0[usize::from(output)];
+            let yielded = self.compiled.yields(Team::Attacker).0[usize::from(output)];
             columns::update(self.level, Update::Add, columns, column, yields, yielded);
             if may_overflow
                 && (columns::outside(self.level, columns, column, Range::ANY_FLOAT) & *lanes).has_any()
@@ -175,25 +171,24 @@ impl Player<'_> {
 
     fn count_outcomes(&self, columns: &mut Registers) {
         for &(outcome, column) in &self.compiled.outcomes {
-            let lanes = self.lanes_with(FighterId::ATTACKER, Load::Outcome, outcome.into());
+            let lanes = self.lanes_with(Team::Attacker, Load::Outcome, outcome.into());
             columns::add_where(self.level, columns, column, &lanes, 1);
         }
     }
 
     /// Adds the attack that the fighter has just made to its use of each of so many `actions`.
-    fn count_actions(&mut self, fighter_id: FighterId, actions: usize) {
-        self.actions.0[fighter_id].resize(actions, ActionUse::default());
+    fn count_actions(&mut self, team: Team, actions: usize) {
+        self.actions.0[team].resize(actions, ActionUse::default());
         for action in 0..actions {
-            let lanes = self.lanes_with(fighter_id, Load::Action, action);
+            let lanes = self.lanes_with(team, Load::Action, action);
             if !lanes.has_any() {
                 continue;
             }
-            let sums = &mut self.actions.0[fighter_id].raw[action];
+            let sums = &mut self.actions.0[team].raw[action];
             sums.uses += columns::count(self.level, &lanes) as f64;
             if let Some(output) = self.compiled.fight.dealt {
-                let damage = self.compiled.yields(fighter_id).0[usize::from(output)];
-                sums.damage +=
-                    columns::sum_where(self.level, self.attacks[fighter_id].registers(), damage, &lanes);
+                let damage = self.compiled.yields(team).0[usize::from(output)];
+                sums.damage += columns::sum_where(self.level, self.attacks[team].registers(), damage, &lanes);
             }
         }
     }
@@ -205,19 +200,19 @@ impl Player<'_> {
         lanes: &Mask,
         moment: BatchMoment,
         is_touched: impl Fn(SlotId) -> bool,
-    ) -> Result<PerFighter<Mask>> {
+    ) -> Result<PerTeam<Mask>> {
         let compiled = self.compiled;
-        let mut down = PerFighter([Mask::NONE; 2]);
-        for fighter_id in FighterId::ALL {
-            if let Some(routine) = &compiled.downs[fighter_id] {
+        let mut down = PerTeam([Mask::NONE; 2]);
+        for team in Team::BOTH {
+            if let Some(routine) = &compiled.downs[team] {
                 self.formulas
                     .run(routine, lanes, |load| compiled.source(&batch.columns, load, moment.time))?;
-                down[fighter_id] = self.formulas.source(routine.result()).truths() & *lanes;
+                down[team] = self.formulas.source(routine.result()).truths() & *lanes;
                 self.note_work(routine.work)?;
-            } else if let Down::AtMost(slot, most) = compiled.fight.fighters[fighter_id].down
+            } else if let Down::AtMost(slot, most) = compiled.fight.fighters[team].down
                 && is_touched(slot)
             {
-                down[fighter_id] =
+                down[team] =
                     columns::at_most(self.level, &batch.columns, compiled.column(slot), most) & *lanes;
             }
         }
@@ -230,17 +225,15 @@ impl Player<'_> {
         batch: &Batch,
         lanes: &Mask,
         strikers: Strikers,
-        down: &PerFighter<Mask>,
+        down: &PerTeam<Mask>,
     ) -> Result<()> {
         let fight = self.compiled.fight;
-        for &id in strikers.iter().flat_map(|&fighter_id| &self.compiled.touched[fighter_id]) {
+        for &id in strikers.iter().flat_map(|&team| &self.compiled.touched[team]) {
             let Some(bounds) = fight.slots[id].bounds else { continue };
             let column = self.compiled.column(id);
             let mut outside = columns::outside(self.level, &batch.columns, column, bounds) & *lanes;
-            for fighter_id in
-                FighterId::ALL.into_iter().filter(|&fighter_id| fight.fighters[fighter_id].hp == Some(id))
-            {
-                outside = outside & !down[fighter_id];
+            for team in Team::BOTH.into_iter().filter(|&team| fight.fighters[team].hp == Some(id)) {
+                outside = outside & !down[team];
             }
             if outside.has_any() {
                 let lane = columns::list(self.level, &outside, &mut [0; _])[0];
@@ -252,8 +245,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn end_decided(&mut self, batch: &mut Batch, down: &PerFighter<Mask>, moment: BatchMoment) -> Result<()> {
-        let PerFighter([lost, won]) = *down;
+    fn end_decided(&mut self, batch: &mut Batch, down: &PerTeam<Mask>, moment: BatchMoment) -> Result<()> {
+        let PerTeam([lost, won]) = *down;
         if !(lost | won).has_any() {
             return Ok(());
         }

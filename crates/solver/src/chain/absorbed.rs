@@ -3,7 +3,7 @@
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
-    ActionUses, FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerFighter, SlotId, snap_sum,
+    ActionUses, FightOutcome, FightValue, Load, Measure, NEVER_DOWN, PerTeam, SlotId, Team, snap_sum,
 };
 use hitcurve_rules::OutputId;
 
@@ -29,7 +29,7 @@ enum MeasureAccumulator {
 /// The distribution of one measure over the fights that have ended.
 #[derive(Default)]
 struct MeasureDistribution {
-    reads_hp: PerFighter<bool>,
+    reads_hp: PerTeam<bool>,
     /// The work of finding and counting one value.
     work: usize,
     /// Each value and its chance, by the value's bits. Past `MOST_VALUES`, it takes no more.
@@ -42,18 +42,16 @@ impl MeasureAccumulator {
         let mut values = MeasureDistribution { work: COUNT_COST, ..MeasureDistribution::default() };
         match measure {
             Measure::Value(FightValue::Total(output)) => return Self::MeanTotal(*output),
-            Measure::Value(FightValue::HpLeft(team)) => values.reads_hp[team.fighter()] = true,
+            Measure::Value(FightValue::HpLeft(team)) => values.reads_hp[*team] = true,
             Measure::Value(_) | Measure::DownAt(_) => {}
             Measure::Formula(formula) => {
                 if totals_read(formula).any(|output| !layout.carried.contains(&output)) {
                     return Self::Unsolved;
                 }
-                let reads = |fighter_id: FighterId| {
-                    formula
-                        .loads()
-                        .any(|(_, load)| load == Load::Ended(FightValue::HpLeft(fighter_id.team())))
+                let reads = |team: Team| {
+                    formula.loads().any(|(_, load)| load == Load::Ended(FightValue::HpLeft(team)))
                 };
-                values.reads_hp = PerFighter::each(reads);
+                values.reads_hp = PerTeam::each(reads);
                 values.work += formula.nodes.len() * PLAIN_STEP_COST;
             }
         }
@@ -96,7 +94,7 @@ pub(super) struct Absorbed<'a> {
 
 impl<'a> Absorbed<'a> {
     pub fn new(layout: &'a StateLayout<'a>) -> Self {
-        let attack = layout.fight.fighters[FighterId::ATTACKER].attack.as_ref();
+        let attack = layout.fight.fighters[Team::Attacker].attack.as_ref();
         Self {
             layout,
             outcomes: [0.0; 4],
@@ -128,13 +126,13 @@ impl<'a> Absorbed<'a> {
         weight: f64,
         meter: &mut WorkMeter,
     ) -> ChainResult {
-        self.add_ended(PerFighter([group; 2]), duration, group.chance * weight, meter)
+        self.add_ended(PerTeam([group; 2]), duration, group.chance * weight, meter)
     }
 
     /// Counts the fights that end in a race, given a group from each fighter's own chain.
     pub fn add_pair(
         &mut self,
-        pair: PerFighter<&EndGroup>,
+        pair: PerTeam<&EndGroup>,
         duration: f64,
         weight: f64,
         meter: &mut WorkMeter,
@@ -142,7 +140,7 @@ impl<'a> Absorbed<'a> {
         self.add_ended(
             pair,
             duration,
-            pair[FighterId::ATTACKER].chance * pair[FighterId::DEFENDER].chance * weight,
+            pair[Team::Attacker].chance * pair[Team::Defender].chance * weight,
             meter,
         )
     }
@@ -150,25 +148,21 @@ impl<'a> Absorbed<'a> {
     /// Counts fights that end. Each fighter's group tells what its attacks did to the other.
     fn add_ended(
         &mut self,
-        groups: PerFighter<&EndGroup>,
+        groups: PerTeam<&EndGroup>,
         duration: f64,
         chance: f64,
         meter: &mut WorkMeter,
     ) -> ChainResult {
         let layout = self.layout;
         let chance = chance.max(f64::MIN_POSITIVE);
-        let is_down = PerFighter::each(|fighter_id| groups[fighter_id.opponent()].is_down[fighter_id]);
+        let is_down = PerTeam::each(|team| groups[team.other()].is_down[team]);
         let outcome = FightOutcome::of(is_down);
         self.outcomes[outcome as usize] += chance;
-        let attacker = groups[FighterId::ATTACKER];
+        let attacker = groups[Team::Attacker];
         for (accumulator, (measure, _)) in self.accumulators.iter_mut().zip(&layout.fight.measures) {
             let MeasureAccumulator::Values(values) = accumulator else { continue };
-            let [own, other] = FighterId::ALL.map(|fighter_id| {
-                if values.reads_hp[fighter_id] {
-                    &groups[fighter_id.opponent()].hp_left[fighter_id][..]
-                } else {
-                    &[(Int(0), 1.0)]
-                }
+            let [own, other] = Team::BOTH.map(|team| {
+                if values.reads_hp[team] { &groups[team.other()].hp_left[team][..] } else { &[(Int(0), 1.0)] }
             });
             meter.spend(own.len() * other.len() * values.work)?;
             for (own, other) in own.iter().flat_map(|own| other.iter().map(move |other| (own, other))) {
@@ -178,14 +172,12 @@ impl<'a> Absorbed<'a> {
                     FightValue::Duration => Float(duration),
                     FightValue::Elapsed => Float(layout.fight.elapsed(attacker.resume)),
                     FightValue::Slot(slot) => slot_at_end(layout, groups, slot),
-                    FightValue::HpLeft(team) => PerFighter([own.0, other.0])[team.fighter()],
+                    FightValue::HpLeft(team) => PerTeam([own.0, other.0])[team],
                     FightValue::Total(output) => total(layout, attacker, output),
                 };
                 let value = match measure {
                     Measure::Value(value) => read(*value),
-                    Measure::DownAt(team) => {
-                        Float(if is_down[team.fighter()] { duration } else { NEVER_DOWN })
-                    }
+                    Measure::DownAt(team) => Float(if is_down[*team] { duration } else { NEVER_DOWN }),
                     Measure::Formula(formula) => evaluate(formula, |load| match load {
                         Load::Ended(value) => read(value),
                         _ => unreachable!("a measure loads only what a fight ended with"),
@@ -238,7 +230,7 @@ impl<'a> Absorbed<'a> {
         let mut endings: Vec<f64> = self.endings.iter().map(|count| count / self.all()).collect();
         if self.remainder.chance > 0.0 {
             self.remainder.tail(self.layout).allow_for(&mut outcomes, &mut yields);
-            let attack = fight.fighters[FighterId::ATTACKER].attack.as_ref();
+            let attack = fight.fighters[Team::Attacker].attack.as_ref();
             // An attack that reads something may end in new ways, from a state that was not followed.
             if attack.is_some_and(|attack| attack.loads().next().is_some()) {
                 endings.iter_mut().for_each(|count| *count += self.remainder.chance);
@@ -261,19 +253,16 @@ impl<'a> Absorbed<'a> {
 }
 
 /// A slot's value as the fight ends. In a race, only one fighter's chain changes it.
-fn slot_at_end(layout: &StateLayout<'_>, groups: PerFighter<&EndGroup>, slot: SlotId) -> Value {
+fn slot_at_end(layout: &StateLayout<'_>, groups: PerTeam<&EndGroup>, slot: SlotId) -> Value {
     let position = layout.ended.iter().position(|&ended| ended == slot).expect("a slot that is read is kept");
-    let fighter_id =
-        if layout.changes(FighterId::ATTACKER, slot) { FighterId::ATTACKER } else { FighterId::DEFENDER };
-    layout.fight.slots[slot].first.with_rank(groups[fighter_id].ends[position])
+    let team = if layout.changes(Team::Attacker, slot) { Team::Attacker } else { Team::Defender };
+    layout.fight.slots[slot].first.with_rank(groups[team].ends[position])
 }
 
 fn total(layout: &StateLayout<'_>, group: &EndGroup, output: OutputId) -> Value {
     let position =
         layout.carried.iter().position(|&carried| carried == output).expect("the total is carried");
-    match layout
-        .output_range(FighterId::ATTACKER, output)
-        .map(|range| range.low.with_rank(group.totals[position]))
+    match layout.output_range(Team::Attacker, output).map(|range| range.low.with_rank(group.totals[position]))
     {
         Some(Float(total)) => Float(snap_sum(total)),
         total => total.unwrap_or(Int(0)),

@@ -6,20 +6,20 @@
 use fearless_simd::dispatch;
 use hitcurve_base::simd::level;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FighterId, PerFighter};
+use hitcurve_program::fight::{PerTeam, Team};
 use smallvec::SmallVec;
 
 use super::effort::{ChainResult, WorkMeter, hold};
 use crate::distribution::dense::{PARTIAL_SUMS, STRIP, add_scaled, add_up, convolve, drop_up_to};
 
-const OUTER: FighterId = FighterId::ATTACKER;
-const INNER: FighterId = FighterId::DEFENDER;
+const OUTER: Team = Team::Attacker;
+const INNER: Team = Team::Defender;
 
 /// A matrix of chances, which grows to take in what is added to it.
 #[derive(Default)]
 pub(super) struct Block {
-    low: PerFighter<i64>,
-    size: PerFighter<usize>,
+    low: PerTeam<i64>,
+    size: PerTeam<usize>,
     chances: SmallVec<[f64; 2]>,
     times_grown: u32,
 }
@@ -27,8 +27,8 @@ pub(super) struct Block {
 /// A rectangle of a [`Block`]. To change its `low` shifts the hit points.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
-    pub low: PerFighter<i64>,
-    size: PerFighter<usize>,
+    pub low: PerTeam<i64>,
+    size: PerTeam<usize>,
     /// From its first chance on.
     chances: &'a [f64],
     /// The distance from one line to the next.
@@ -47,11 +47,11 @@ impl Block {
     /// Adds `more` times `weight`.
     pub fn add(&mut self, more: View<'_>, weight: f64) -> ChainResult {
         let own = self.whole();
-        let is_outside = |axis: FighterId| more.low[axis] < own.low[axis] || more.high(axis) > own.high(axis);
+        let is_outside = |axis: Team| more.low[axis] < own.low[axis] || more.high(axis) > own.high(axis);
         if own.is_empty() {
             (self.low, self.size) = (more.low, more.size);
             self.chances = SmallVec::from_elem(0.0, more.len());
-        } else if FighterId::ALL.into_iter().any(is_outside) {
+        } else if Team::BOTH.into_iter().any(is_outside) {
             self.grow_around(more)?;
         }
         self.add_within(more, weight);
@@ -61,7 +61,7 @@ impl Block {
     fn grow_around(&mut self, more: View<'_>) -> ChainResult {
         let own = self.whole();
         let mut wider = Self { times_grown: self.times_grown + 1, ..Self::default() };
-        for axis in FighterId::ALL {
+        for axis in Team::BOTH {
             // A block that keeps growing takes some slack, so that it is copied only a few times.
             let slack = if self.times_grown > 2 { own.size[axis] as i64 / 4 } else { 0 };
             let low = if more.low[axis] < own.low[axis] { more.low[axis] - slack } else { own.low[axis] };
@@ -79,7 +79,7 @@ impl Block {
     }
 
     fn add_within(&mut self, more: View<'_>, weight: f64) {
-        let [line, column] = FighterId::ALL.map(|axis| (more.low[axis] - self.low[axis]) as usize);
+        let [line, column] = Team::BOTH.map(|axis| (more.low[axis] - self.low[axis]) as usize);
         let pitch = self.size[INNER];
         let sums = &mut self.chances[line * pitch + column..];
         dispatch!(level(), _simd => match more.flat().filter(|_| more.size[INNER] == pitch) {
@@ -100,22 +100,17 @@ impl Block {
 
 impl<'a> View<'a> {
     /// One state, which is certain.
-    pub fn certain(low: PerFighter<i64>) -> Self {
-        Self { low, size: PerFighter([1, 1]), chances: &[1.0], pitch: 1 }
+    pub fn certain(low: PerTeam<i64>) -> Self {
+        Self { low, size: PerTeam([1, 1]), chances: &[1.0], pitch: 1 }
     }
 
     /// One line, which starts at `low`.
     pub fn line(low: i64, chances: &'a [f64]) -> Self {
-        Self {
-            low: PerFighter([0, low]),
-            size: PerFighter([1, chances.len()]),
-            chances,
-            pitch: chances.len(),
-        }
+        Self { low: PerTeam([0, low]), size: PerTeam([1, chances.len()]), chances, pitch: chances.len() }
     }
 
     #[inline]
-    pub fn high(self, axis: FighterId) -> i64 {
+    pub fn high(self, axis: Team) -> i64 {
         self.low[axis] + self.size[axis] as i64 - 1
     }
 
@@ -131,7 +126,7 @@ impl<'a> View<'a> {
 
     /// The part from `low` to `high` on one axis, which may be empty.
     #[inline]
-    pub fn between(mut self, axis: FighterId, low: i64, high: i64) -> Self {
+    pub fn between(mut self, axis: Team, low: i64, high: i64) -> Self {
         let (low, high) = (low.max(self.low[axis]), high.min(self.high(axis)));
         if low > high || self.is_empty() {
             self.size[axis] = 0;
@@ -145,7 +140,7 @@ impl<'a> View<'a> {
 
     /// Without the lines and columns at its edges that have no chance.
     pub fn trimmed(mut self) -> Self {
-        for axis in FighterId::ALL {
+        for axis in Team::BOTH {
             let has_chance =
                 |&hp: &i64| self.between(axis, hp, hp).lines().flatten().any(|&chance| chance > 0.0);
             let mut all = self.low[axis]..=self.high(axis);
@@ -174,8 +169,8 @@ impl<'a> View<'a> {
     }
 
     /// The chance of each value along one axis, from its `low` up.
-    pub fn marginal(self, axis: FighterId) -> Vec<f64> {
-        if let Some(chances) = self.flat().filter(|_| self.size[axis.opponent()] == 1 || self.is_empty()) {
+    pub fn marginal(self, axis: Team) -> Vec<f64> {
+        if let Some(chances) = self.flat().filter(|_| self.size[axis.other()] == 1 || self.is_empty()) {
             return chances.to_vec();
         }
         let mut marginal = vec![0.0; self.size[axis]];
@@ -222,7 +217,7 @@ impl Convolution {
     pub fn of(
         &mut self,
         before: View<'_>,
-        axis: FighterId,
+        axis: Team,
         damages: &[(Value, f64)],
         fallen: Option<i64>,
         meter: &mut WorkMeter,

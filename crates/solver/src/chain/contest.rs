@@ -3,7 +3,7 @@
 //! Where neither fighter touches what the other uses, each has a chain of its own, and the fight is a race: it ends
 //! as one chain does, with the other in any state that still stands.
 
-use hitcurve_program::fight::{FighterId, PerFighter, TieBreak};
+use hitcurve_program::fight::{PerTeam, Team, TieBreak};
 
 use super::absorbed::Absorbed;
 use super::effort::{ChainResult, WorkMeter};
@@ -19,7 +19,7 @@ use super::turn::{Due, TurnResult};
 /// A fight's Markov chains: one for both fighters, or an independent one for each.
 enum Chains<'a> {
     Joint(Queue<'a>),
-    Race(PerFighter<Queue<'a>>),
+    Race(PerTeam<Queue<'a>>),
 }
 
 impl<'a> Chains<'a> {
@@ -31,13 +31,12 @@ impl<'a> Chains<'a> {
     }
 
     /// When each fighter's next attack is, in the fights that come first. `None` if no fight goes on.
-    fn next(&self) -> Option<PerFighter<f64>> {
+    fn next(&self) -> Option<PerTeam<f64>> {
         match self {
             Self::Joint(queue) => Some(queue.first()?.next),
-            Self::Race(queues) => PerFighter::try_each(|fighter_id| {
-                Ok::<_, ()>(queues[fighter_id].first().ok_or(())?.next[fighter_id])
-            })
-            .ok(),
+            Self::Race(queues) => {
+                PerTeam::try_each(|team| Ok::<_, ()>(queues[team].first().ok_or(())?.next[team])).ok()
+            }
         }
     }
 
@@ -70,7 +69,7 @@ pub(super) struct Contest<'c, 'a> {
     pub first: TieBreak,
     /// The chance of this order of striking.
     pub weight: f64,
-    pub matrices: &'c mut PerFighter<Option<TransitionMatrix<'a>>>,
+    pub matrices: &'c mut PerTeam<Option<TransitionMatrix<'a>>>,
     pub absorbed: &'c mut Absorbed<'a>,
     pub meter: &'c mut WorkMeter,
 }
@@ -80,9 +79,9 @@ impl<'a> Contest<'_, 'a> {
     pub fn play(mut self) -> ChainResult {
         let layout = self.layout;
         let mut chains = if layout.is_race() {
-            Chains::Race(PerFighter::try_each(|fighter_id| Queue::new(layout, &[fighter_id]))?)
+            Chains::Race(PerTeam::try_each(|team| Queue::new(layout, &[team]))?)
         } else {
-            Chains::Joint(Queue::new(layout, &FighterId::ALL)?)
+            Chains::Joint(Queue::new(layout, &Team::BOTH)?)
         };
         let mut outlook = Outlook::new(layout, self.matrices, self.meter);
         let mut mass_to_leave = NEGLIGIBLE_MASS;
@@ -90,7 +89,7 @@ impl<'a> Contest<'_, 'a> {
         let mut turns_to_look = 0;
         let mut first_drop = None;
         while let Some(next) = chains.next() {
-            let time = next[FighterId::ATTACKER].min(next[FighterId::DEFENDER]);
+            let time = next[Team::Attacker].min(next[Team::Defender]);
             if layout.fight.is_past_limit(time) {
                 break;
             }
@@ -114,7 +113,7 @@ impl<'a> Contest<'_, 'a> {
             }
             turns_to_look -= 1;
             let due = Due::at(layout.fight, next, self.first);
-            let strikes = chains.all()[0].first().map_or(0, |moment| moment.strikes[FighterId::ATTACKER]);
+            let strikes = chains.all()[0].first().map_or(0, |moment| moment.strikes[Team::Attacker]);
             let (chance, dropped) = match &mut chains {
                 Chains::Joint(queue) => self.joint_turn(queue, due, due.time(next))?,
                 Chains::Race(queues) => self.race_turn(queues, due, due.time(next))?,
@@ -143,37 +142,27 @@ impl<'a> Contest<'_, 'a> {
     }
 
     /// Plays a turn of a race. Returns the chance that the turn takes place, and the chance that it dropped.
-    fn race_turn(
-        &mut self,
-        queues: &mut PerFighter<Queue<'a>>,
-        due: Due,
-        time: f64,
-    ) -> ChainResult<(f64, f64)> {
+    fn race_turn(&mut self, queues: &mut PerTeam<Queue<'a>>, due: Due, time: f64) -> ChainResult<(f64, f64)> {
         self.meter.spend(2 * queues.0.iter().map(Queue::moments).sum::<usize>())?;
-        let mass = PerFighter::each(|fighter_id| queues[fighter_id].mass());
-        let mut played: PerFighter<TurnResult> = PerFighter::default();
+        let mass = PerTeam::each(|team| queues[team].mass());
+        let mut played: PerTeam<TurnResult> = PerTeam::default();
         let mut chance = 0.0;
         let mut dropped = 0.0;
-        for &fighter_id in due.strikers() {
-            played[fighter_id] = turn::play(
-                self.layout,
-                &mut queues[fighter_id],
-                Due::One(fighter_id),
-                self.matrices,
-                self.meter,
-            )?;
+        for &team in due.strikers() {
+            played[team] =
+                turn::play(self.layout, &mut queues[team], Due::One(team), self.matrices, self.meter)?;
             // The chains are independent, and a turn counts only while the other chain has not ended the fight.
-            let other = mass[fighter_id.opponent()].busy + mass[fighter_id.opponent()].idle;
-            self.absorbed.count_attacks(&played[fighter_id], self.weight * other);
-            chance = played[fighter_id].chance * other;
-            dropped += played[fighter_id].dropped * other;
+            let other = mass[team.other()].busy + mass[team.other()].idle;
+            self.absorbed.count_attacks(&played[team], self.weight * other);
+            chance = played[team].chance * other;
+            dropped += played[team].dropped * other;
         }
-        let ended = PerFighter::each(|fighter_id| &played[fighter_id].ended[..]);
+        let ended = PerTeam::each(|team| &played[team].ended[..]);
         self.add_pairs(ended, |_| time)?;
-        for fighter_id in FighterId::ALL.into_iter().filter(|&fighter_id| !ended[fighter_id].is_empty()) {
-            let standing = queues[fighter_id.opponent()].groups(false, self.meter)?;
+        for team in Team::BOTH.into_iter().filter(|&team| !ended[team].is_empty()) {
+            let standing = queues[team.other()].groups(false, self.meter)?;
             let mut groups = ended;
-            groups[fighter_id.opponent()] = &standing;
+            groups[team.other()] = &standing;
             self.add_pairs(groups, |_| time)?;
         }
         Ok((chance, dropped))
@@ -182,12 +171,12 @@ impl<'a> Contest<'_, 'a> {
     /// Counts each group of the attacker's chain with each of the defender's.
     fn add_pairs(
         &mut self,
-        groups: PerFighter<&[EndGroup]>,
-        duration: impl Fn(PerFighter<&EndGroup>) -> f64,
+        groups: PerTeam<&[EndGroup]>,
+        duration: impl Fn(PerTeam<&EndGroup>) -> f64,
     ) -> ChainResult {
-        for attacker in groups[FighterId::ATTACKER] {
-            for defender in groups[FighterId::DEFENDER] {
-                let pair = PerFighter([attacker, defender]);
+        for attacker in groups[Team::Attacker] {
+            for defender in groups[Team::Defender] {
+                let pair = PerTeam([attacker, defender]);
                 self.absorbed.add_pair(pair, duration(pair), self.weight, self.meter)?;
             }
         }
@@ -205,15 +194,15 @@ impl<'a> Contest<'_, 'a> {
                 Ok(())
             }
             Chains::Race(queues) => {
-                let groups = PerFighter::try_each(|fighter_id| queues[fighter_id].groups(true, self.meter))?;
+                let groups = PerTeam::try_each(|team| queues[team].groups(true, self.meter))?;
                 let (fight, first) = (self.layout.fight, self.first);
-                self.add_pairs(PerFighter::each(|fighter_id| &groups[fighter_id][..]), |pair| {
+                self.add_pairs(PerTeam::each(|team| &groups[team][..]), |pair| {
                     let [Some(attacker), Some(defender)] = pair.0.map(|group| group.last) else {
                         return limit;
                     };
-                    let last = PerFighter([attacker, defender]);
+                    let last = PerTeam([attacker, defender]);
                     match Due::at(fight, last, first) {
-                        Due::One(earlier) => last[earlier.opponent()],
+                        Due::One(earlier) => last[earlier.other()],
                         Due::Both => Due::Both.time(last),
                     }
                 })

@@ -1,7 +1,7 @@
 //! Lumps together the states in which fights end, forgetting all that no measure can read.
 
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FighterId, PerFighter};
+use hitcurve_program::fight::{PerTeam, Team};
 use smallvec::{SmallVec, smallvec};
 
 use super::block::{Block, View};
@@ -16,7 +16,7 @@ pub(super) type HpLeft = SmallVec<[(Value, f64); 1]>;
 /// Fights that end alike but for the fighters' hit points, which are independent within the group.
 pub(super) struct EndGroup {
     pub chance: f64,
-    pub is_down: PerFighter<bool>,
+    pub is_down: PerTeam<bool>,
     pub strikes: u64,
     /// The rank of each total that is carried.
     pub totals: StateKey,
@@ -26,12 +26,12 @@ pub(super) struct EndGroup {
     pub resume: f64,
     /// The rank of each slot that is read at the end.
     pub ends: StateKey,
-    pub hp_left: PerFighter<HpLeft>,
+    pub hp_left: PerTeam<HpLeft>,
 }
 
 impl EndGroup {
     /// The group of a fight that is over before any attack.
-    pub fn at_first(layout: &StateLayout<'_>, is_down: PerFighter<bool>) -> Self {
+    pub fn at_first(layout: &StateLayout<'_>, is_down: PerTeam<bool>) -> Self {
         let state = layout.first_state();
         Self {
             chance: 1.0,
@@ -39,9 +39,9 @@ impl EndGroup {
             strikes: 0,
             totals: StateKey::from_slice(&state[layout.fight.slots.len()..]),
             last: None,
-            resume: layout.fight.fighters[FighterId::ATTACKER].start,
+            resume: layout.fight.fighters[Team::Attacker].start,
             ends: ends(layout, &state),
-            hp_left: PerFighter::each(|fighter_id| smallvec![(hp_left(layout, &state, fighter_id), 1.0)]),
+            hp_left: PerTeam::each(|team| smallvec![(hp_left(layout, &state, team), 1.0)]),
         }
     }
 }
@@ -50,8 +50,8 @@ fn ends(layout: &StateLayout<'_>, state: &[i64]) -> StateKey {
     layout.ended.iter().map(|&slot| state[usize::from(slot)]).collect()
 }
 
-fn hp_left(layout: &StateLayout<'_>, state: &[i64], fighter_id: FighterId) -> Value {
-    let Some(slot) = layout.fight.fighters[fighter_id].hp else { return Value::Int(0) };
+fn hp_left(layout: &StateLayout<'_>, state: &[i64], team: Team) -> Value {
+    let Some(slot) = layout.fight.fighters[team].hp else { return Value::Int(0) };
     let hp = layout.value(state, slot);
     hp.max(hp.with_rank(0))
 }
@@ -72,9 +72,9 @@ struct EndGroupKey {
 struct PartialGroup {
     chance: f64,
     /// Each fighter's hit points, where they are the same throughout the group.
-    hp_left: PerFighter<Value>,
+    hp_left: PerTeam<Value>,
     /// Where they are not, the chance of each value, as one line.
-    marginals: PerFighter<Block>,
+    marginals: PerTeam<Block>,
 }
 
 /// Lumps states into [`EndGroup`]s.
@@ -92,17 +92,17 @@ impl<'a> EndGroups<'a> {
     pub fn add(
         &mut self,
         moment: &Moment,
-        is_down: PerFighter<bool>,
+        is_down: PerTeam<bool>,
         state: &[i64],
         states: View<'_>,
         weight: f64,
         chance: f64,
     ) -> ChainResult {
         let layout = self.layout;
-        let is_spread = PerFighter::each(|axis| {
+        let is_spread = PerTeam::each(|axis| {
             layout.reads_hp[axis] && layout.axes[axis].is_some() && states.high(axis) > 0
         });
-        let outer = FighterId::ATTACKER;
+        let outer = Team::Attacker;
         // A formula that reads both fighters' hit points needs them jointly, so one of them goes into the key.
         let is_joint = layout.reads_both_hp && is_spread[outer];
         if is_joint && states.high(outer) > states.low[outer] {
@@ -111,26 +111,25 @@ impl<'a> EndGroups<'a> {
             }
             return Ok(());
         }
-        let hp_left = PerFighter::each(|fighter_id| match layout.axes[fighter_id] {
-            _ if is_joint && fighter_id == outer => Value::Int(states.low[outer]),
-            _ if is_spread[fighter_id] => Value::Int(-1),
-            None if layout.reads_hp[fighter_id] => hp_left(layout, state, fighter_id),
+        let hp_left = PerTeam::each(|team| match layout.axes[team] {
+            _ if is_joint && team == outer => Value::Int(states.low[outer]),
+            _ if is_spread[team] => Value::Int(-1),
+            None if layout.reads_hp[team] => hp_left(layout, state, team),
             _ => Value::Int(0),
         });
         let key = EndGroupKey {
             is_down: is_down.0,
-            strikes: moment.strikes[FighterId::ATTACKER],
+            strikes: moment.strikes[Team::Attacker],
             totals: StateKey::from_slice(&state[layout.fight.slots.len()..]),
             last: moment.last.map(f64::to_bits),
             resume: moment.resume.to_bits(),
             ends: ends(layout, state),
             hp_left: hp_left.0.map(Value::bits),
         };
-        let blank = || PartialGroup { chance: 0.0, hp_left, marginals: PerFighter::default() };
+        let blank = || PartialGroup { chance: 0.0, hp_left, marginals: PerTeam::default() };
         let group = self.groups.entry(key).or_insert_with(blank);
         group.chance += chance;
-        for axis in FighterId::ALL.into_iter().filter(|&axis| is_spread[axis] && !(is_joint && axis == outer))
-        {
+        for axis in Team::BOTH.into_iter().filter(|&axis| is_spread[axis] && !(is_joint && axis == outer)) {
             group.marginals[axis].add(View::line(states.low[axis], &states.marginal(axis)), weight)?;
         }
         Ok(())
@@ -140,14 +139,14 @@ impl<'a> EndGroups<'a> {
         let group =
             |(key, PartialGroup { chance, hp_left, marginals }): (EndGroupKey, PartialGroup)| EndGroup {
                 chance,
-                is_down: PerFighter(key.is_down),
+                is_down: PerTeam(key.is_down),
                 strikes: key.strikes,
                 totals: key.totals,
                 last: key.last.map(f64::from_bits),
                 resume: f64::from_bits(key.resume),
                 ends: key.ends,
-                hp_left: PerFighter::each(|fighter_id| match marginals[fighter_id].whole() {
-                    line if line.is_empty() => smallvec![(hp_left[fighter_id], 1.0)],
+                hp_left: PerTeam::each(|team| match marginals[team].whole() {
+                    line if line.is_empty() => smallvec![(hp_left[team], 1.0)],
                     line => shares_from_zero(line, chance),
                 }),
             };
@@ -157,7 +156,7 @@ impl<'a> EndGroups<'a> {
 
 /// Each of a `line`'s hit points with its share of `chance`. Those below 0 count as 0.
 fn shares_from_zero(line: View<'_>, chance: f64) -> HpLeft {
-    let along = FighterId::DEFENDER;
+    let along = Team::Defender;
     let (none, some) = (line.between(along, i64::MIN, 0), line.between(along, 1, i64::MAX));
     let each = [(0, none.chance())].into_iter().chain((some.low[along]..).zip(some.marginal(along)));
     each.filter(|&(_, part)| part > 0.0).map(|(hp, part)| (Value::Int(hp), part / chance)).collect()

@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 use hitcurve_program::fight::{
-    Delay, Down, Fight, FightValue, FighterId, Load, Measure, PerFighter, SlotId, Team, TieBreak,
+    Delay, Down, Fight, FightValue, Load, Measure, PerTeam, SlotId, Team, TieBreak,
 };
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
@@ -29,10 +29,10 @@ pub(super) struct StateLayout<'a> {
     /// Whether a measure reads when the attacker would next strike.
     pub has_elapsed: bool,
     /// Whether a measure reads each fighter's hit points at the end, and whether one formula reads both.
-    pub reads_hp: PerFighter<bool>,
+    pub reads_hp: PerTeam<bool>,
     pub reads_both_hp: bool,
     /// Each fighter's slot of hit points, if it is an axis of the [blocks](super::block).
-    pub axes: PerFighter<Option<SlotId>>,
+    pub axes: PerTeam<Option<SlotId>>,
 }
 
 /// The outputs whose totals a formula reads.
@@ -79,11 +79,11 @@ impl<'a> StateLayout<'a> {
             summed,
             ended,
             has_elapsed: is_measured(FightValue::Elapsed),
-            reads_hp: PerFighter::each(|fighter_id| is_measured(FightValue::HpLeft(fighter_id.team()))),
+            reads_hp: PerTeam::each(|team| is_measured(FightValue::HpLeft(team))),
             reads_both_hp: fight.measures.iter().any(|(measure, _)| {
                 Team::BOTH.iter().all(|&team| measure.reads().contains(&FightValue::HpLeft(team)))
             }),
-            axes: PerFighter::default(),
+            axes: PerTeam::default(),
         }
     }
 
@@ -109,45 +109,43 @@ impl<'a> StateLayout<'a> {
         }
     }
 
-    pub fn is_down(&self, fighter_id: FighterId, state: &[i64], time: f64) -> Result<bool> {
-        Ok(match &self.fight.fighters[fighter_id].down {
+    pub fn is_down(&self, team: Team, state: &[i64], time: f64) -> Result<bool> {
+        Ok(match &self.fight.fighters[team].down {
             Down::Never => false,
             Down::AtMost(slot, most) => self.value(state, *slot).order(*most).is_le(),
             Down::When(program) => evaluate(program, |load| self.load(state, time, load))?.is_true(),
         })
     }
 
-    pub fn is_down_at_first(&self) -> Result<PerFighter<bool>> {
-        PerFighter::try_each(|fighter_id| self.is_down(fighter_id, &self.first_state(), 0.0))
+    pub fn is_down_at_first(&self) -> Result<PerTeam<bool>> {
+        PerTeam::try_each(|team| self.is_down(team, &self.first_state(), 0.0))
     }
 
     /// Bounds on one of the outputs of a fighter's attack.
-    pub fn output_range(&self, fighter_id: FighterId, output: OutputId) -> Option<Range> {
-        Some(self.fight.fighters[fighter_id].attack.as_ref()?.yields[usize::from(output)])
+    pub fn output_range(&self, team: Team, output: OutputId) -> Option<Range> {
+        Some(self.fight.fighters[team].attack.as_ref()?.yields[usize::from(output)])
     }
 
     /// The hit points that a fighter's damage is taken off.
-    pub fn target(&self, fighter_id: FighterId) -> Option<SlotId> {
-        self.fight.fighters[fighter_id].attack.as_ref()?;
-        self.fight.damage.and(self.fight.fighters[fighter_id.opponent()].hp)
+    pub fn target(&self, team: Team) -> Option<SlotId> {
+        self.fight.fighters[team].attack.as_ref()?;
+        self.fight.damage.and(self.fight.fighters[team.other()].hp)
     }
 
     /// Whether a fighter's rules or delay read or change the slot. Taking off the damage does not count.
-    pub fn uses(&self, fighter_id: FighterId, slot: SlotId) -> bool {
-        let fighter = &self.fight.fighters[fighter_id];
+    pub fn uses(&self, team: Team, slot: SlotId) -> bool {
+        let fighter = &self.fight.fighters[team];
         let Some(attack) = &fighter.attack else { return false };
-        fighter.changes.contains(&slot)
-            || loads(attack, Load::Slot(slot))
-            || self.delay_reads(fighter_id, slot)
+        fighter.changes.contains(&slot) || loads(attack, Load::Slot(slot)) || self.delay_reads(team, slot)
     }
 
-    pub fn changes(&self, fighter_id: FighterId, slot: SlotId) -> bool {
-        self.fight.fighters[fighter_id].changes.contains(&slot) || self.target(fighter_id) == Some(slot)
+    pub fn changes(&self, team: Team, slot: SlotId) -> bool {
+        self.fight.fighters[team].changes.contains(&slot) || self.target(team) == Some(slot)
     }
 
-    /// Whether a turn of the `striker` can change whether `fighter_id` is down.
-    pub fn may_fell(&self, striker: FighterId, fighter_id: FighterId) -> bool {
-        match &self.fight.fighters[fighter_id].down {
+    /// Whether a turn of the `striker` can change whether `team` is down.
+    pub fn may_fell(&self, striker: Team, team: Team) -> bool {
+        match &self.fight.fighters[team].down {
             Down::Never => false,
             Down::AtMost(slot, _) => self.changes(striker, *slot),
             Down::When(program) => program.loads().any(|(_, load)| match load {
@@ -160,30 +158,29 @@ impl<'a> StateLayout<'a> {
     /// Whether each fighter's turns are a chain of their own, which ends when the other fighter is down.
     pub fn is_race(&self) -> bool {
         let fight = self.fight;
-        FighterId::ALL.into_iter().all(|fighter_id| {
-            let fighter = &fight.fighters[fighter_id];
-            let other = fighter_id.opponent();
+        Team::BOTH.into_iter().all(|team| {
+            let fighter = &fight.fighters[team];
+            let other = team.other();
             let is_shared =
                 |slot| self.uses(other, slot) || self.changes(other, slot) || fighter.hp == Some(slot);
             fighter.attack.is_some()
-                && !self.may_fell(fighter_id, fighter_id)
-                && !fight.slots.keys().any(|slot| self.changes(fighter_id, slot) && is_shared(slot))
+                && !self.may_fell(team, team)
+                && !fight.slots.keys().any(|slot| self.changes(team, slot) && is_shared(slot))
                 && (fight.first != TieBreak::Together || matches!(fighter.every, Delay::Fixed(_)))
         })
     }
 
     /// Makes an axis of the hit points that a fighter strikes at, if they suit one. `damages` is how many different
     /// ones its first attack has.
-    pub fn choose_axis(&mut self, striker: FighterId, damages: usize) {
-        let (fight, owner) = (self.fight, striker.opponent());
+    pub fn choose_axis(&mut self, striker: Team, damages: usize) {
+        let (fight, owner) = (self.fight, striker.other());
         let Some(slot) = self.target(striker).filter(|&slot| self.is_shifted(slot)) else { return };
         let Some(damage) = fight.damage.and_then(|damage| self.output_range(striker, damage)) else { return };
-        let has_plain_down_test =
-            FighterId::ALL.into_iter().all(|tested| match &fight.fighters[tested].down {
-                Down::Never => true,
-                Down::AtMost(read, most) => *read != slot || tested == owner && matches!(most, Value::Int(_)),
-                Down::When(program) => !loads(program, Load::Slot(slot)),
-            });
+        let has_plain_down_test = Team::BOTH.into_iter().all(|tested| match &fight.fighters[tested].down {
+            Down::Never => true,
+            Down::AtMost(read, most) => *read != slot || tested == owner && matches!(most, Value::Int(_)),
+            Down::When(program) => !loads(program, Load::Slot(slot)),
+        });
         // A delay needs one value of what it reads, which it would not have after the damage.
         let is_timed = self.delay_reads(striker, slot)
             || fight.first == TieBreak::Together && self.delay_reads(owner, slot);
@@ -197,23 +194,23 @@ impl<'a> StateLayout<'a> {
 
     /// The fighter whose axis the slot is, if it is one.
     #[inline]
-    pub fn axis_of(&self, slot: SlotId) -> Option<FighterId> {
-        FighterId::ALL.into_iter().find(|&owner| self.axes[owner] == Some(slot))
+    pub fn axis_of(&self, slot: SlotId) -> Option<Team> {
+        Team::BOTH.into_iter().find(|&owner| self.axes[owner] == Some(slot))
     }
 
     /// Gives the slots that are axes these values in `state`.
     #[inline]
-    pub fn set_axes(&self, state: &mut [i64], values: PerFighter<i64>) {
-        for owner in FighterId::ALL {
+    pub fn set_axes(&self, state: &mut [i64], values: PerTeam<i64>) {
+        for owner in Team::BOTH {
             self.axes[owner].into_iter().for_each(|slot| state[usize::from(slot)] = values[owner]);
         }
     }
 
     /// The most hit points that leave a fighter down, if they are an axis and decide that.
     #[inline]
-    pub fn threshold(&self, fighter_id: FighterId) -> Option<i64> {
-        match self.fight.fighters[fighter_id].down {
-            Down::AtMost(slot, most) if self.axes[fighter_id] == Some(slot) => Some(most.int()),
+    pub fn threshold(&self, team: Team) -> Option<i64> {
+        match self.fight.fighters[team].down {
+            Down::AtMost(slot, most) if self.axes[team] == Some(slot) => Some(most.int()),
             _ => None,
         }
     }
@@ -226,7 +223,7 @@ impl<'a> StateLayout<'a> {
             && matches!(self.fight.slots[slot].first, Value::Int(_))
     }
 
-    pub fn delay_reads(&self, fighter_id: FighterId, slot: SlotId) -> bool {
-        matches!(&self.fight.fighters[fighter_id].every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
+    pub fn delay_reads(&self, team: Team, slot: SlotId) -> bool {
+        matches!(&self.fight.fighters[team].every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
     }
 }

@@ -28,7 +28,7 @@ mod transitions;
 mod turn;
 
 use hitcurve_base::error::Result;
-use hitcurve_program::fight::{ActionUses, Fight, FighterId, PerFighter, TieBreak};
+use hitcurve_program::fight::{ActionUses, Fight, PerTeam, Team, TieBreak};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
@@ -91,14 +91,14 @@ fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, meter: &mut WorkMeter) -> Ch
         absorbed.add(&EndGroup::at_first(&layout, is_down), 0.0, 1.0, meter)?;
         return Ok(absorbed.into_solution());
     }
-    let mut matrices = PerFighter::try_each(|fighter_id| TransitionMatrix::new(&layout, fighter_id))?;
-    for fighter_id in FighterId::ALL {
-        let damages = matrices[fighter_id].as_mut().map_or(0, |matrix| matrix.first_damages(&layout, meter));
-        layout.choose_axis(fighter_id, damages);
+    let mut matrices = PerTeam::try_each(|team| TransitionMatrix::new(&layout, team))?;
+    for team in Team::BOTH {
+        let damages = matrices[team].as_mut().map_or(0, |matrix| matrix.first_damages(&layout, meter));
+        layout.choose_axis(team, damages);
     }
     let mut absorbed = Absorbed::new(&layout);
     let orders = match fight.first {
-        TieBreak::Random => FighterId::ALL.map(|fighter_id| TieBreak::Always(fighter_id.team())).to_vec(),
+        TieBreak::Random => Team::BOTH.map(|team| TieBreak::Always(team)).to_vec(),
         first => vec![first],
     };
     for &first in &orders {

@@ -1,6 +1,6 @@
 //! Foresees, from a fight's first turns, how long it is and whether the rest of the work will fit.
 
-use hitcurve_program::fight::{Down, Fight, PerFighter};
+use hitcurve_program::fight::{Down, Fight, PerTeam};
 
 use super::effort::{Abandoned, ChainResult, WorkMeter};
 use super::layout::StateLayout;
@@ -57,7 +57,7 @@ struct WorkCheckpoint {
 }
 
 impl WorkCheckpoint {
-    fn new(share: f64, matrices: &PerFighter<Option<TransitionMatrix<'_>>>, meter: &WorkMeter) -> Self {
+    fn new(share: f64, matrices: &PerTeam<Option<TransitionMatrix<'_>>>, meter: &WorkMeter) -> Self {
         let on_rows: u64 = matrices.0.iter().flatten().map(|matrix| matrix.work).sum();
         Self { share, on_rows: on_rows as f64, on_turns: (meter.spent() - on_rows) as f64 }
     }
@@ -73,7 +73,7 @@ pub(super) struct Outlook<'a> {
 impl<'a> Outlook<'a> {
     pub fn new(
         layout: &StateLayout<'a>,
-        matrices: &PerFighter<Option<TransitionMatrix<'_>>>,
+        matrices: &PerTeam<Option<TransitionMatrix<'_>>>,
         meter: &WorkMeter,
     ) -> Self {
         Self {
@@ -91,7 +91,7 @@ impl<'a> Outlook<'a> {
     pub fn forecast(
         &mut self,
         progress: &ChainProgress,
-        matrices: &PerFighter<Option<TransitionMatrix<'_>>>,
+        matrices: &PerTeam<Option<TransitionMatrix<'_>>>,
         meter: &mut WorkMeter,
     ) -> ChainResult {
         self.next_look = meter.spent() + meter.spent() / 4;

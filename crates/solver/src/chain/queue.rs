@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hitcurve_program::fight::{Down, FighterId, PerFighter};
+use hitcurve_program::fight::{Down, PerTeam, Team};
 
 use super::block::{Convolution, View};
 use super::effort::{ChainResult, STATE_COST, WorkMeter, hold};
@@ -14,8 +14,8 @@ use super::states::StateDistribution;
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
     /// When each fighter next strikes; infinite for one with no strikes left.
-    pub next: PerFighter<f64>,
-    pub strikes: PerFighter<u64>,
+    pub next: PerTeam<f64>,
+    pub strikes: PerTeam<u64>,
     /// The time of the last attack, once neither fighter has strikes left.
     pub last: Option<f64>,
     /// When the attacker would next strike, even with no strikes left. It is 0 unless a measure reads it.
@@ -27,7 +27,7 @@ type Order = [u64; 7];
 
 impl Moment {
     pub fn time(&self) -> f64 {
-        self.next[FighterId::ATTACKER].min(self.next[FighterId::DEFENDER])
+        self.next[Team::Attacker].min(self.next[Team::Defender])
     }
 
     pub fn turns(&self) -> u64 {
@@ -42,7 +42,7 @@ impl Moment {
         [
             attacker.min(defender),
             self.turns(),
-            self.strikes[FighterId::ATTACKER],
+            self.strikes[Team::Attacker],
             attacker,
             defender,
             last,
@@ -65,29 +65,25 @@ pub(super) struct Queue<'a> {
     /// The memory that the states take, in chances.
     room: usize,
     /// Memory for the convolutions of a turn, kept for the next.
-    pub scratch: PerFighter<Convolution>,
+    pub scratch: PerTeam<Convolution>,
 }
 
 impl<'a> Queue<'a> {
     /// The initial distribution of the chain in which only the `strikers` attack.
-    pub fn new(layout: &'a StateLayout<'a>, strikers: &[FighterId]) -> ChainResult<Self> {
-        let next = PerFighter::each(|fighter_id| {
-            let fighter = &layout.fight.fighters[fighter_id];
-            if strikers.contains(&fighter_id) && fighter.attack.is_some() {
-                fighter.start
-            } else {
-                f64::INFINITY
-            }
+    pub fn new(layout: &'a StateLayout<'a>, strikers: &[Team]) -> ChainResult<Self> {
+        let next = PerTeam::each(|team| {
+            let fighter = &layout.fight.fighters[team];
+            if strikers.contains(&team) && fighter.attack.is_some() { fighter.start } else { f64::INFINITY }
         });
-        let resume = if layout.has_elapsed { layout.fight.fighters[FighterId::ATTACKER].start } else { 0.0 };
-        let mut moment = Moment { next, strikes: PerFighter::default(), last: None, resume };
+        let resume = if layout.has_elapsed { layout.fight.fighters[Team::Attacker].start } else { 0.0 };
+        let mut moment = Moment { next, strikes: PerTeam::default(), last: None, resume };
         if moment.time().is_infinite() {
             moment.last = Some(0.0);
         }
-        let mut queue = Self { layout, waiting: BTreeMap::new(), room: 0, scratch: PerFighter::default() };
+        let mut queue = Self { layout, waiting: BTreeMap::new(), room: 0, scratch: PerTeam::default() };
         let mut state = layout.first_state();
-        let hp = PerFighter::each(|owner| layout.axes[owner].map_or(0, |slot| state[usize::from(slot)]));
-        layout.set_axes(&mut state, PerFighter::default());
+        let hp = PerTeam::each(|owner| layout.axes[owner].map_or(0, |slot| state[usize::from(slot)]));
+        layout.set_axes(&mut state, PerTeam::default());
         queue.add(moment, &state, View::certain(hp), 1.0, 1.0)?;
         Ok(queue)
     }
@@ -123,7 +119,7 @@ impl<'a> Queue<'a> {
     }
 
     pub fn fewest_strikes(&self) -> Option<u64> {
-        self.waiting.values().map(|(moment, _)| moment.strikes[FighterId::ATTACKER]).min()
+        self.waiting.values().map(|(moment, _)| moment.strikes[Team::Attacker]).min()
     }
 
     fn is_idle(&self, moment: &Moment) -> bool {
@@ -147,14 +143,7 @@ impl<'a> Queue<'a> {
         {
             for (state, block) in &distribution.blocks {
                 meter.spend(STATE_COST + block.len() / 2)?;
-                groups.add(
-                    moment,
-                    PerFighter::default(),
-                    state,
-                    block.whole(),
-                    1.0,
-                    block.whole().chance(),
-                )?;
+                groups.add(moment, PerTeam::default(), state, block.whole(), 1.0, block.whole().chance())?;
             }
         }
         Ok(groups.finish())
@@ -163,8 +152,8 @@ impl<'a> Queue<'a> {
     /// How much of the way to being down the more worn fighter has come, on average.
     pub fn wear(&self) -> f64 {
         let fight = self.layout.fight;
-        let of_fighter = |fighter_id: FighterId| {
-            let Down::AtMost(slot, most) = fight.fighters[fighter_id].down else { return 0.0 };
+        let of_fighter = |team: Team| {
+            let Down::AtMost(slot, most) = fight.fighters[team].down else { return 0.0 };
             let mut chance = 0.0;
             let mut total = 0.0;
             for (_, distribution) in self.waiting.values() {
@@ -183,6 +172,6 @@ impl<'a> Queue<'a> {
             let first = fight.slots[slot].first.float();
             (first - total / chance) / (first - most.float())
         };
-        FighterId::ALL.map(of_fighter).into_iter().fold(0.0, f64::max)
+        Team::BOTH.map(of_fighter).into_iter().fold(0.0, f64::max)
     }
 }

@@ -2,7 +2,7 @@
 
 use hitcurve_data::value::Value::{Float, Int};
 use hitcurve_program::fight::{
-    Delay, Down, FightOutcome, FightValue, FighterId, Measure, NEVER_DOWN, PerFighter, TieBreak,
+    Delay, Down, FightOutcome, FightValue, Measure, NEVER_DOWN, PerTeam, Team, TieBreak,
 };
 use hitcurve_rules::OutputId;
 use hitcurve_rules::range::Range;
@@ -39,27 +39,24 @@ impl Remainder {
     /// The remainder as a dropped tail, whose yields are the fight's measures and then the totals of its `averaged`.
     pub fn tail(self, layout: &StateLayout<'_>) -> DroppedTail {
         let fight = layout.fight;
-        let may_fall = PerFighter::each(|fighter_id| may_fall(layout, fighter_id));
-        let fells_both =
-            |striker| FighterId::ALL.into_iter().all(|fighter_id| layout.may_fell(striker, fighter_id));
-        let may_draw = fight.first == TieBreak::Together || FighterId::ALL.into_iter().any(fells_both);
+        let may_fall = PerTeam::each(|team| may_fall(layout, team));
+        let fells_both = |striker| Team::BOTH.into_iter().all(|team| layout.may_fell(striker, team));
+        let may_draw = fight.first == TieBreak::Together || Team::BOTH.into_iter().any(fells_both);
         let outcomes = FightOutcome::ALL.map(|outcome| match outcome {
-            FightOutcome::Win => may_fall[FighterId::DEFENDER],
-            FightOutcome::Lose => may_fall[FighterId::ATTACKER],
+            FightOutcome::Win => may_fall[Team::Defender],
+            FightOutcome::Lose => may_fall[Team::Attacker],
             FightOutcome::Draw => may_draw && may_fall.0 == [true; 2],
-            FightOutcome::Undecided => {
-                !FighterId::ALL.into_iter().any(|fighter_id| must_fell(layout, fighter_id))
-            }
+            FightOutcome::Undecided => !Team::BOTH.into_iter().any(|team| must_fell(layout, team)),
         });
         // An attacker with no strikes left has stopped its clock.
-        let is_attacker_tireless = self.fewest_strikes < fight.fighters[FighterId::ATTACKER].strikes
-            && matches!(fight.fighters[FighterId::ATTACKER].every, Delay::Fixed(_));
+        let is_attacker_tireless = self.fewest_strikes < fight.fighters[Team::Attacker].strikes
+            && matches!(fight.fighters[Team::Attacker].every, Delay::Fixed(_));
         let from = |range: Range, low| Range { low: range.low.max(low).min(range.high), ..range };
         let measures = fight.measures.iter().map(|&(ref measure, range)| match *measure {
             Measure::Value(FightValue::Strikes) => from(range, Int(self.fewest_strikes as i64)),
             Measure::Value(FightValue::Duration) => from(range, Float(self.earliest)),
             Measure::Value(FightValue::Elapsed) if is_attacker_tireless => from(range, Float(self.earliest)),
-            Measure::DownAt(team) if !may_fall[team.fighter()] => Range::only(Float(NEVER_DOWN)),
+            Measure::DownAt(team) if !may_fall[team] => Range::only(Float(NEVER_DOWN)),
             _ => range,
         });
         let averaged = fight.averaged.iter().map(|&output| total_range(layout, output));
@@ -67,31 +64,31 @@ impl Remainder {
     }
 }
 
-fn may_fall(layout: &StateLayout<'_>, fighter_id: FighterId) -> bool {
-    let is_in_reach = match layout.fight.fighters[fighter_id].down {
+fn may_fall(layout: &StateLayout<'_>, team: Team) -> bool {
+    let is_in_reach = match layout.fight.fighters[team].down {
         Down::AtMost(slot, most) => layout.fight.slots[slot].reach.low.order(most).is_le(),
         Down::Never | Down::When(_) => true,
     };
-    is_in_reach && FighterId::ALL.into_iter().any(|striker| layout.may_fell(striker, fighter_id))
+    is_in_reach && Team::BOTH.into_iter().any(|striker| layout.may_fell(striker, team))
 }
 
 /// Whether a fighter's least damage is sure to fell the other, unless the fight ends sooner in another fall.
-fn must_fell(layout: &StateLayout<'_>, fighter_id: FighterId) -> bool {
+fn must_fell(layout: &StateLayout<'_>, team: Team) -> bool {
     let fight = layout.fight;
-    let Down::AtMost(slot, most) = fight.fighters[fighter_id.opponent()].down else { return false };
-    let Some(damage) = fight.damage.and_then(|damage| layout.output_range(fighter_id, damage)) else {
+    let Down::AtMost(slot, most) = fight.fighters[team.other()].down else { return false };
+    let Some(damage) = fight.damage.and_then(|damage| layout.output_range(team, damage)) else {
         return false;
     };
     let needed = width(Range { low: most, high: fight.slots[slot].first });
-    layout.target(fighter_id) == Some(slot)
+    layout.target(team) == Some(slot)
         && fight.limit.is_infinite()
         && fight.fighters.0.iter().all(|fighter| !fighter.changes.contains(&slot))
-        && damage.low.float() * fight.fighters[fighter_id].strikes as f64 > needed
+        && damage.low.float() * fight.fighters[team].strikes as f64 > needed
 }
 
 fn total_range(layout: &StateLayout<'_>, output: OutputId) -> Range {
-    let strikes = layout.fight.fighters[FighterId::ATTACKER].strikes as f64;
-    let each = layout.output_range(FighterId::ATTACKER, output).unwrap_or(Range::only(Int(0)));
+    let strikes = layout.fight.fighters[Team::Attacker].strikes as f64;
+    let each = layout.output_range(Team::Attacker, output).unwrap_or(Range::only(Int(0)));
     Range {
         low: Float(each.low.float().min(0.0) * strikes),
         high: Float(each.high.float().max(0.0) * strikes),

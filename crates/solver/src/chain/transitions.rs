@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUse, Delay, Fight, FighterId, Load, SlotId};
+use hitcurve_program::fight::{ActionUse, Delay, Fight, Load, SlotId, Team};
 use hitcurve_program::{Operand, Program, StepId};
 use hitcurve_rules::{ActionId, EndingId, OutputId};
 use rustc_hash::FxHashMap;
@@ -77,7 +77,7 @@ impl Effect {
 
 /// One fighter's transition rows, memoised by the values that its attack loads.
 pub(super) struct TransitionMatrix<'a> {
-    fighter_id: FighterId,
+    team: Team,
     attack: &'a Program<'a>,
     live: List<StepId, Live>,
     dealer: RefCell<Dealer<'a>>,
@@ -94,14 +94,14 @@ pub(super) struct TransitionMatrix<'a> {
 
 impl<'a> TransitionMatrix<'a> {
     /// An empty matrix; `None` for a fighter that does not attack.
-    pub fn new(layout: &StateLayout<'a>, fighter_id: FighterId) -> ChainResult<Option<Self>> {
-        let attack = layout.fight.fighters[fighter_id].attack.as_ref();
-        attack.map(|attack| Self::of(layout, fighter_id, attack.for_solver())).transpose()
+    pub fn new(layout: &StateLayout<'a>, team: Team) -> ChainResult<Option<Self>> {
+        let attack = layout.fight.fighters[team].attack.as_ref();
+        attack.map(|attack| Self::of(layout, team, attack.for_solver())).transpose()
     }
 
     /// An empty matrix for one form of the fighter's `attack`: with its pools whole, or item by item.
-    fn of(layout: &StateLayout<'a>, fighter_id: FighterId, attack: &'a Program<'a>) -> ChainResult<Self> {
-        let fighter = &layout.fight.fighters[fighter_id];
+    fn of(layout: &StateLayout<'a>, team: Team, attack: &'a Program<'a>) -> ChainResult<Self> {
+        let fighter = &layout.fight.fighters[team];
         let live = live_before(attack, true, &mut Budget::of(WORK))
             .map_err(|stop| abandoned(attack, stop, StepId::from(0)))?;
         let mut watched = Vec::new();
@@ -110,7 +110,7 @@ impl<'a> TransitionMatrix<'a> {
             watched
                 .extend(loads.filter(|load| matches!(load, Load::Output(_) | Load::Outcome | Load::Action)));
         }
-        if fighter_id == FighterId::ATTACKER {
+        if team == Team::Attacker {
             watched.extend(layout.carried.iter().copied().map(Load::Output));
         }
         let mut loads: Vec<Load> = attack.loads().map(|(_, load)| load).collect();
@@ -128,7 +128,7 @@ impl<'a> TransitionMatrix<'a> {
         let loads = loads.into_iter().map(with_ceiling).collect();
         let dealer = RefCell::new(Dealer::new(attack, &live));
         Ok(Self {
-            fighter_id,
+            team,
             attack,
             live,
             dealer,
@@ -159,12 +159,11 @@ impl<'a> TransitionMatrix<'a> {
         }
         let spent = meter.spent();
         let walked = self.walk(layout, state, time, meter);
-        if let (Err(Abandoned::Attack(_)), Some(plain)) =
-            (&walked, &layout.fight.fighters[self.fighter_id].attack)
+        if let (Err(Abandoned::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.team].attack)
             && !std::ptr::eq(plain, self.attack)
         {
             // Some pools are easier item by item.
-            *self = Self { work: self.work, ..Self::of(layout, self.fighter_id, plain)? };
+            *self = Self { work: self.work, ..Self::of(layout, self.team, plain)? };
             return self.row(layout, state, time, meter);
         }
         let row = walked?;
@@ -191,7 +190,7 @@ impl<'a> TransitionMatrix<'a> {
     /// How many damages the attack can deal from the first state. The fight may never need that row, so a failure
     /// counts as 0.
     pub fn first_damages(&mut self, layout: &StateLayout<'a>, meter: &mut WorkMeter) -> usize {
-        let start = layout.fight.fighters[self.fighter_id].start;
+        let start = layout.fight.fighters[self.team].start;
         let row = self.row(layout, &layout.first_state(), start, meter);
         row.map_or(0, |row| row.effects.iter().map(|effect| effect.damages.len()).sum())
     }
@@ -219,7 +218,7 @@ impl<'a> TransitionMatrix<'a> {
         meter.spend(self.attack.nodes.len() * WALKED_STEP_COST)?;
         let granted = ((meter.allowed() - meter.spent()) / NANOSECONDS_A_UNIT).min(WORK);
         let mut budget = Budget::of(granted);
-        let summed: &[OutputId] = if self.fighter_id == FighterId::ATTACKER { &layout.summed } else { &[] };
+        let summed: &[OutputId] = if self.team == Team::Attacker { &layout.summed } else { &[] };
         let mut found = PartialRow {
             matrix: self,
             layout,
@@ -248,7 +247,7 @@ impl<'a> TransitionMatrix<'a> {
         let mut effects: Vec<Effect> = found.effects.into_values().collect();
         for effect in &mut effects {
             effect.damages = sorted(std::mem::take(&mut effect.damages));
-            let changes = layout.fight.fighters[self.fighter_id].changes.iter().zip(&mut effect.changes);
+            let changes = layout.fight.fighters[self.team].changes.iter().zip(&mut effect.changes);
             for (&slot, change) in changes.filter(|&(&slot, _)| layout.is_shifted(slot)) {
                 *change -= state[usize::from(slot)];
             }
@@ -278,7 +277,7 @@ struct PartialRow<'a, 'r> {
 
 impl PartialRow<'_, '_> {
     fn add(&mut self, ending: EndingId, yields: &[Operand], world: World, budget: &mut Budget) -> Solving {
-        let TransitionMatrix { fighter_id, attack, ref watched, .. } = *self.matrix;
+        let TransitionMatrix { team, attack, ref watched, .. } = *self.matrix;
         self.endings[usize::from(attack.ending_position(ending))] += world.weight.max(LEAST_CHANCE);
         let mut part_of_mean = |output: OutputId| -> Solving<f64> {
             let entries = world.distribution_of(yields[usize::from(output)], budget)?;
@@ -293,8 +292,8 @@ impl PartialRow<'_, '_> {
             self.actions[action].damage += fight.dealt.map_or(Ok(0.0), part_of_mean)?;
         }
 
-        let changes = fight.fighters[fighter_id].changes.len();
-        let damage = self.layout.target(fighter_id).and(fight.damage);
+        let changes = fight.fighters[team].changes.len();
+        let damage = self.layout.target(team).and(fight.damage);
         let mut operands =
             vec![damage.map_or(Operand::Known(Value::Int(0)), |output| yields[usize::from(output)])];
         operands.extend(&yields[yields.len() - changes..]);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    ActionUses, Delay, Down, Fight, FighterId, Load, PerFighter, SlotId, TieBreak, time_after, wounded,
+    ActionUses, Delay, Down, Fight, Load, PerTeam, SlotId, Team, TieBreak, time_after, wounded,
 };
 use hitcurve_rules::ops::Binary;
 use smallvec::SmallVec;
@@ -26,33 +26,33 @@ const TURN_COST: usize = 600;
 /// Who strikes in a turn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Due {
-    One(FighterId),
+    One(Team),
     Both,
 }
 
 impl Due {
     /// Who strikes first, given when each fighter is `next` to.
-    pub fn at(fight: &Fight<'_>, next: PerFighter<f64>, first: TieBreak) -> Self {
+    pub fn at(fight: &Fight<'_>, next: PerTeam<f64>, first: TieBreak) -> Self {
         let [attacker, defender] = next.0;
         match first {
             TieBreak::Together if fight.ties(attacker, defender) => Self::Both,
-            TieBreak::Always(team) if fight.ties(attacker, defender) => Self::One(team.fighter()),
-            _ if attacker < defender => Self::One(FighterId::ATTACKER),
-            _ => Self::One(FighterId::DEFENDER),
+            TieBreak::Always(team) if fight.ties(attacker, defender) => Self::One(team),
+            _ if attacker < defender => Self::One(Team::Attacker),
+            _ => Self::One(Team::Defender),
         }
     }
 
-    pub fn strikers(self) -> &'static [FighterId] {
+    pub fn strikers(self) -> &'static [Team] {
         match self {
-            Self::One(FighterId::ATTACKER) => &[FighterId::ATTACKER],
-            Self::One(FighterId::DEFENDER) => &[FighterId::DEFENDER],
-            Self::Both => &FighterId::ALL,
+            Self::One(Team::Attacker) => &[Team::Attacker],
+            Self::One(Team::Defender) => &[Team::Defender],
+            Self::Both => &Team::BOTH,
         }
     }
 
     /// The fight's clock once the strikers have struck.
-    pub fn time(self, next: PerFighter<f64>) -> f64 {
-        self.strikers().iter().map(|&fighter_id| next[fighter_id]).fold(0.0, f64::max)
+    pub fn time(self, next: PerTeam<f64>) -> f64 {
+        self.strikers().iter().map(|&team| next[team]).fold(0.0, f64::max)
     }
 }
 
@@ -83,15 +83,15 @@ impl TurnResult {
 }
 
 /// Each fighter's attack in this turn, if it makes one.
-type Effects<'a> = PerFighter<Option<&'a Effect>>;
+type Effects<'a> = PerTeam<Option<&'a Effect>>;
 /// Each striker's transition row.
-type Rows = PerFighter<Option<Rc<TransitionRow>>>;
+type Rows = PerTeam<Option<Rc<TransitionRow>>>;
 
 /// A turn in progress, which sends each new state to the queue or to the fights that have ended.
 struct ChainTurn<'t, 'a> {
     layout: &'a StateLayout<'a>,
     queue: &'t mut Queue<'a>,
-    matrices: &'t mut PerFighter<Option<TransitionMatrix<'a>>>,
+    matrices: &'t mut PerTeam<Option<TransitionMatrix<'a>>>,
     meter: &'t mut WorkMeter,
     due: Due,
     /// The moment with this turn's strikes counted, but the times not yet moved on.
@@ -101,7 +101,7 @@ struct ChainTurn<'t, 'a> {
     result: TurnResult,
     ended: EndGroups<'a>,
     /// Scratch space for a block after each fighter's damage.
-    wounded: PerFighter<Convolution>,
+    wounded: PerTeam<Convolution>,
 }
 
 /// Takes the earliest state distribution off the `queue`, and applies each state's transition row.
@@ -109,12 +109,12 @@ pub(super) fn play<'a>(
     layout: &'a StateLayout<'a>,
     queue: &mut Queue<'a>,
     due: Due,
-    matrices: &mut PerFighter<Option<TransitionMatrix<'a>>>,
+    matrices: &mut PerTeam<Option<TransitionMatrix<'a>>>,
     meter: &mut WorkMeter,
 ) -> ChainResult<TurnResult> {
     let Some((mut moment, distribution)) = queue.pop() else { return Ok(TurnResult::default()) };
     meter.spend(TURN_COST)?;
-    due.strikers().iter().for_each(|&fighter_id| moment.strikes[fighter_id] += 1);
+    due.strikers().iter().for_each(|&team| moment.strikes[team] += 1);
     let programs = layout.fight.fighters.0.iter().flat_map(|fighter| {
         let down = if let Down::When(program) = &fighter.down { Some(program) } else { None };
         down.into_iter().chain(if let Delay::Varying(program) = &fighter.every {
@@ -127,11 +127,11 @@ pub(super) fn play<'a>(
     let wounded = std::mem::take(&mut queue.scratch);
     let (result, ended) = (TurnResult::default(), EndGroups::new(layout));
     let mut turn = ChainTurn { layout, queue, matrices, meter, due, moment, work, result, ended, wounded };
-    let is_read = |owner: &FighterId| {
+    let is_read = |owner: &Team| {
         let uses = |slot: SlotId| due.strikers().iter().any(|&striker| layout.uses(striker, slot));
         layout.axes[*owner].is_some_and(uses)
     };
-    let read_axes: SmallVec<[FighterId; 2]> = FighterId::ALL.into_iter().filter(is_read).collect();
+    let read_axes: SmallVec<[Team; 2]> = Team::BOTH.into_iter().filter(is_read).collect();
     for (mut state, mut block) in distribution.blocks {
         turn.meter.spend_passes(4, block.len())?;
         turn.result.dropped += block.drop_up_to(FLOOR);
@@ -143,7 +143,7 @@ pub(super) fn play<'a>(
 
 impl ChainTurn<'_, '_> {
     /// Cuts `states` along the hit points that the strikers read, into bands that share their transition rows.
-    fn by_bands(&mut self, state: &mut StateKey, states: View<'_>, read_axes: &[FighterId]) -> ChainResult {
+    fn by_bands(&mut self, state: &mut StateKey, states: View<'_>, read_axes: &[Team]) -> ChainResult {
         if states.is_empty() {
             return Ok(());
         }
@@ -193,11 +193,11 @@ impl ChainTurn<'_, '_> {
     fn apply(&mut self, rows: &Rows, before: &StateKey, states: View<'_>) -> ChainResult {
         let chance = states.chance();
         self.result.chance += chance;
-        if let Some(row) = &rows[FighterId::ATTACKER] {
+        if let Some(row) = &rows[Team::Attacker] {
             self.result.count(row, chance);
         }
-        for fighter_id in FighterId::ALL {
-            rows[fighter_id].iter().for_each(|row| self.result.actions.add(fighter_id, &row.actions, chance));
+        for team in Team::BOTH {
+            rows[team].iter().for_each(|row| self.result.actions.add(team, &row.actions, chance));
         }
         let [own, other] = rows.0.each_ref().map(|row| {
             let effects = row.iter().flat_map(|row| &row.effects).map(Some);
@@ -205,7 +205,7 @@ impl ChainTurn<'_, '_> {
         });
         for own in own {
             for other in other.clone() {
-                let effects = PerFighter([own, other]);
+                let effects = PerTeam([own, other]);
                 let (mut state, states) = self.changed(effects, before, states)?;
                 self.strike(self.due.strikers(), effects, &mut state, states, 1.0)?;
             }
@@ -222,21 +222,21 @@ impl ChainTurn<'_, '_> {
     ) -> ChainResult<(StateKey, View<'v>)> {
         let (layout, fight) = (self.layout, self.layout.fight);
         let mut state = before.clone();
-        for fighter_id in FighterId::ALL {
-            let Some(effect) = effects[fighter_id] else { continue };
-            for (&slot, &change) in fight.fighters[fighter_id].changes.iter().zip(&effect.changes) {
+        for team in Team::BOTH {
+            let Some(effect) = effects[team] else { continue };
+            for (&slot, &change) in fight.fighters[team].changes.iter().zip(&effect.changes) {
                 if let Some(axis) = layout.axis_of(slot) {
                     states.low[axis] += change;
                 } else if layout.is_shifted(slot) {
                     state[usize::from(slot)] += change;
                 } else {
                     let was = layout.value(before, slot);
-                    let both = PerFighter([layout.value(&state, slot), was.with_rank(change)]);
+                    let both = PerTeam([layout.value(&state, slot), was.with_rank(change)]);
                     state[usize::from(slot)] = fight.slots[slot].merged(was, both).rank();
                 }
             }
         }
-        if let Some(effect) = effects[FighterId::ATTACKER] {
+        if let Some(effect) = effects[Team::Attacker] {
             for (total, &output) in state[fight.slots.len()..].iter_mut().zip(&layout.carried) {
                 let more = effect.read(Load::Output(output)).expect("a carried output is watched");
                 *total =
@@ -249,7 +249,7 @@ impl ChainTurn<'_, '_> {
     /// Takes each damage of each of the `strikers` off its opponent.
     fn strike(
         &mut self,
-        strikers: &[FighterId],
+        strikers: &[Team],
         effects: Effects<'_>,
         state: &mut [i64],
         mut states: View<'_>,
@@ -258,7 +258,7 @@ impl ChainTurn<'_, '_> {
         let Some((&striker, others)) = strikers.split_first() else {
             return self.classify(effects, state, states, weight);
         };
-        let (target, axis) = (self.layout.target(striker), striker.opponent());
+        let (target, axis) = (self.layout.target(striker), striker.other());
         let damages = effects[striker].map_or(&[][..], |effect| &effect.damages);
         if self.layout.axes[axis].is_none() {
             let target = target.map(|slot| (slot, self.layout.value(state, slot)));
@@ -293,19 +293,19 @@ impl ChainTurn<'_, '_> {
         self.meter.spend_passes(8, states.len())?;
         let time = self.due.time(self.moment.next);
         // For each fighter: the hit points at which it stands and those at which it is down, or else which it does.
-        let parts = PerFighter::try_each(|fighter_id| match self.layout.threshold(fighter_id) {
+        let parts = PerTeam::try_each(|team| match self.layout.threshold(team) {
             Some(most) => Ok([Some((true, i64::MIN, most)), Some((false, most.saturating_add(1), i64::MAX))]),
             None => self
                 .layout
-                .is_down(fighter_id, state, time)
+                .is_down(team, state, time)
                 .map(|is_down| [Some((is_down, i64::MIN, i64::MAX)), None]),
         })?;
-        for (has_lost, low, high) in parts[FighterId::ATTACKER].into_iter().flatten() {
-            let states = states.between(FighterId::ATTACKER, low, high);
-            for (has_won, low, high) in parts[FighterId::DEFENDER].into_iter().flatten() {
-                let states = states.between(FighterId::DEFENDER, low, high);
+        for (has_lost, low, high) in parts[Team::Attacker].into_iter().flatten() {
+            let states = states.between(Team::Attacker, low, high);
+            for (has_won, low, high) in parts[Team::Defender].into_iter().flatten() {
+                let states = states.between(Team::Defender, low, high);
                 if !states.is_empty() {
-                    self.absorb_or_queue(effects, PerFighter([has_lost, has_won]), state, states, weight)?;
+                    self.absorb_or_queue(effects, PerTeam([has_lost, has_won]), state, states, weight)?;
                 }
             }
         }
@@ -316,7 +316,7 @@ impl ChainTurn<'_, '_> {
     fn absorb_or_queue(
         &mut self,
         effects: Effects<'_>,
-        is_down: PerFighter<bool>,
+        is_down: PerTeam<bool>,
         state: &mut [i64],
         states: View<'_>,
         weight: f64,
@@ -333,16 +333,14 @@ impl ChainTurn<'_, '_> {
             return self.ended.add(&moment, is_down, state, states, weight, chance);
         }
         let next = self.next_moment(effects, state)?;
-        self.layout.set_axes(state, PerFighter::default());
+        self.layout.set_axes(state, PerTeam::default());
         self.queue.add(next, state, states, weight, chance)
     }
 
-    fn check_bounds(&self, is_down: PerFighter<bool>, state: &[i64], states: View<'_>) -> ChainResult {
+    fn check_bounds(&self, is_down: PerTeam<bool>, state: &[i64], states: View<'_>) -> ChainResult {
         let fight = self.layout.fight;
         let is_of_fallen = |id: SlotId| {
-            FighterId::ALL
-                .into_iter()
-                .any(|fighter_id| is_down[fighter_id] && fight.fighters[fighter_id].hp == Some(id))
+            Team::BOTH.into_iter().any(|team| is_down[team] && fight.fighters[team].hp == Some(id))
         };
         for (id, slot) in fight.slots.iter_enumerated() {
             let Some(bounds) = slot.bounds.filter(|_| !is_of_fallen(id)) else { continue };
@@ -360,15 +358,15 @@ impl ChainTurn<'_, '_> {
     /// When the attacker would next strike, though it will not.
     fn resumption(&self, effects: Effects<'_>, state: &[i64]) -> f64 {
         let layout = self.layout;
-        let Some(effect) = effects[FighterId::ATTACKER].filter(|_| layout.has_elapsed) else {
+        let Some(effect) = effects[Team::Attacker].filter(|_| layout.has_elapsed) else {
             return self.moment.resume;
         };
-        let time = self.moment.next[FighterId::ATTACKER];
+        let time = self.moment.next[Team::Attacker];
         let load = |load: Load| match load {
             Load::Slot(slot) => layout.fight.slots[slot].held(layout.value(state, slot)),
             _ => effect.read(load).unwrap_or_else(|| layout.load(state, time, load)),
         };
-        match &layout.fight.fighters[FighterId::ATTACKER].every {
+        match &layout.fight.fighters[Team::Attacker].every {
             Delay::Fixed(delay) => time_after(time, *delay),
             Delay::Varying(program) => {
                 evaluate(program, load).map_or(time, |delay| time_after(time, delay.float()))
@@ -378,19 +376,19 @@ impl ChainTurn<'_, '_> {
 
     fn next_moment(&self, effects: Effects<'_>, state: &[i64]) -> ChainResult<Moment> {
         let mut moment = self.moment;
-        for fighter_id in FighterId::ALL {
-            let Some(effect) = effects[fighter_id] else { continue };
-            let fighter = &self.layout.fight.fighters[fighter_id];
-            let time = moment.next[fighter_id];
+        for team in Team::BOTH {
+            let Some(effect) = effects[team] else { continue };
+            let fighter = &self.layout.fight.fighters[team];
+            let time = moment.next[team];
             let load = |load| effect.read(load).unwrap_or_else(|| self.layout.load(state, time, load));
-            moment.next[fighter_id] = match &fighter.every {
-                _ if moment.strikes[fighter_id] == fighter.strikes => f64::INFINITY,
+            moment.next[team] = match &fighter.every {
+                _ if moment.strikes[team] == fighter.strikes => f64::INFINITY,
                 Delay::Fixed(delay) => time_after(time, *delay),
                 Delay::Varying(program) => time_after(time, evaluate(program, load)?.float()),
             };
         }
         if self.layout.has_elapsed {
-            let next = moment.next[FighterId::ATTACKER];
+            let next = moment.next[Team::Attacker];
             moment.resume = if next.is_finite() { next } else { self.resumption(effects, state) };
         }
         if moment.time().is_infinite() {

@@ -4,7 +4,7 @@
 
 use hitcurve_base::index::List;
 use hitcurve_program::Program;
-use hitcurve_program::fight::{FightValue, FighterId, Measure};
+use hitcurve_program::fight::{FightValue, Measure, Team};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{EndingId, OutcomeId, OutputId};
 use hitcurve_sampler::{FightTally, Sums};
@@ -35,7 +35,7 @@ fn error_of_ratio(sums: Sums, attacks: f64, tally: &FightTally) -> f64 {
 
 impl PlayedFight<'_> {
     fn attack(&self) -> Option<&Program<'_>> {
-        self.fight.fighters[FighterId::ATTACKER].attack.as_ref()
+        self.fight.fighters[Team::Attacker].attack.as_ref()
     }
 
     /// The exact mean number of the attacker's attacks in a fight; NaN if the fight was not solved.

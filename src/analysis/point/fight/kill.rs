@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    DEFAULT_STRIKES, FightOutcome, FightValue, FighterId, HitPoints, MeasureRequest, Team, Term, Terms,
+    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, MeasureRequest, Team, Term, Terms,
 };
 use hitcurve_solver::{KillFigures, NoAnswer};
 
@@ -40,7 +40,7 @@ impl EditionMeter<'_> {
             let gap = played.solution.fights.gap.as_ref();
             measured.warnings.agreement.lacked_time |= gap.is_some_and(|gap| self.is_left_to_sample(gap));
         }
-        if let Some(attack) = &played.fight.fighters[FighterId::ATTACKER].attack {
+        if let Some(attack) = &played.fight.fighters[Team::Attacker].attack {
             measured.warnings.note_warn_statements(attack, index);
         }
         Ok(played.attacks(&kill.within))

@@ -10,7 +10,7 @@ use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::TRIALS;
 use hitcurve_base::number::grouped;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUses, Fight, FightOutcome, FighterId, Measure, PerTeam, Team, Terms};
+use hitcurve_program::fight::{ActionUses, Fight, FightOutcome, Measure, PerTeam, Team, Terms};
 use hitcurve_program::specialise;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId, StatId};
@@ -73,9 +73,7 @@ struct PlayedFight<'r> {
 
 /// Whether the scenario says how many attacks a side makes, and it makes any.
 fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
-    Team::BOTH
-        .into_iter()
-        .any(|team| terms.strikes[team].is_some() && fight.fighters[team.fighter()].strikes > 0)
+    Team::BOTH.into_iter().any(|team| terms.strikes[team].is_some() && fight.fighters[team].strikes > 0)
 }
 
 impl PlayedFight<'_> {
@@ -124,7 +122,7 @@ impl EditionMeter<'_> {
         let first_attack = specialise(
             rules,
             &[],
-            &played.fight.first_attack_values(rules, &plan.terms, &values, FighterId::ATTACKER),
+            &played.fight.first_attack_values(rules, &plan.terms, &values, Team::Attacker),
             None,
         );
         let mut warnings = RunWarnings::default();
