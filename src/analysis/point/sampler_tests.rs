@@ -97,7 +97,7 @@ fn sums_are_over_fights() {
     };
     assert_eq!(tally.outcomes, [sums(3.0), sums(2.0), sums(0.0)]);
     assert_eq!(tally.averaged, [sums(8.0)]);
-    assert_eq!(tally.squared_strikes, 1500.0 * 25.0);
+    assert_eq!(tally.squared_results, 1500.0 * 25.0);
     assert_eq!(tally.endings, [4500, 3000]);
     assert_eq!(tally.exhausted, 1500);
 }

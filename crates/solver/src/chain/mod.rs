@@ -98,7 +98,7 @@ fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, meter: &mut WorkMeter) -> Ch
     }
     let mut absorbed = Absorbed::new(&layout);
     let orders = match fight.first {
-        TieBreak::Random => Team::BOTH.map(|team| TieBreak::Always(team)).to_vec(),
+        TieBreak::Random => Team::BOTH.map(TieBreak::Always).to_vec(),
         first => vec![first],
     };
     for &first in &orders {
