@@ -84,7 +84,7 @@ pub struct Slot<'r> {
 
 /// One fighter's attack, its timing, and when it is down.
 pub struct Fighter<'r> {
-    /// The attack, or `None` with no strikes. It yields the rules' [outputs](outputs_yielded), then a value for each of
+    /// The attack, or `None` with no strikes. It yields the rules' outputs, then a value for each of
     /// `changes`.
     pub attack: Option<Program<'r>>,
     /// The slots that the attack may assign.
